@@ -1,0 +1,162 @@
+/**
+ * The one seam through which a store's files are reached, so that tests can fail a write or forget unsynced bytes.
+ *
+ * Calls that the page cache answers are synchronous, since a trip through the thread pool costs more than they do.
+ * Only syncing waits for the disk.
+ */
+
+import * as fs from 'node:fs';
+import { LogidxError, reasonOf, systemCode } from './errors.js';
+import { requirePackage } from './package.js';
+
+export interface FileSystem {
+  /** `create` makes the file empty; `update` needs it to exist. */
+  open(path: string, mode: 'read' | 'update' | 'create'): OpenFile;
+  /** Makes one folder. Its parent must exist; it may itself. */
+  makeFolder(path: string): void;
+  /** The names in a folder; none if it does not exist. */
+  list(path: string): string[];
+  rename(from: string, to: string): void;
+  /** Removes a file or a tree, if it exists. */
+  remove(path: string): void;
+  /** Makes the folder's list of names durable. */
+  syncFolder(path: string): Promise<void>;
+  /** Takes a lock that ends with the process, and returns its release; undefined if another holds it. */
+  tryLock(path: string): (() => void) | undefined;
+}
+
+export interface OpenFile {
+  size(): number;
+  /** Shorter than asked only at the end of the file. */
+  read(position: number, length: number): Buffer;
+  write(position: number, bytes: Uint8Array): void;
+  truncate(length: number): void;
+  sync(): Promise<void>;
+  close(): void;
+}
+
+const FLAGS = { read: 'r', update: 'r+', create: 'w+' } as const;
+
+export const disk: FileSystem = {
+  open: (path, mode) => new DiskFile(fs.openSync(path, FLAGS[mode], 0o600)),
+
+  makeFolder(path) {
+    fs.mkdirSync(path, { recursive: true, mode: 0o700 });
+  },
+
+  list: (path) => unlessMissing(() => fs.readdirSync(path)) ?? [],
+
+  rename: fs.renameSync,
+
+  remove: (path) => fs.rmSync(path, { recursive: true, force: true }),
+
+  async syncFolder(path) {
+    // Windows cannot open a folder, and journals its names without being asked.
+    if (process.platform !== 'win32') await withFile(disk, path, 'read', (folder) => folder.sync());
+  },
+
+  tryLock(path) {
+    const locks = loadLocks();
+    const descriptor = fs.openSync(path, 'a', 0o600);
+    if (locks.tryLock(descriptor)) return () => fs.closeSync(descriptor);
+    fs.closeSync(descriptor);
+    return undefined;
+  },
+};
+
+function loadLocks(): { tryLock(descriptor: number): boolean } {
+  try {
+    return requirePackage('fs-native-extensions');
+  } catch (cause) {
+    throw new LogidxError('UNSUPPORTED_PLATFORM', {
+      message: `File locks are not available on this system: ${reasonOf(cause).split('\n')[0]}`,
+      remedy: 'Writing to a store needs Linux with glibc, macOS or Windows. Searching one works anywhere.',
+      cause,
+    });
+  }
+}
+
+class DiskFile implements OpenFile {
+  constructor(private readonly descriptor: number) {}
+
+  size(): number {
+    return fs.fstatSync(this.descriptor).size;
+  }
+
+  read(position: number, length: number): Buffer {
+    const bytes = Buffer.allocUnsafe(length);
+    let filled = 0;
+    while (filled < length) {
+      const count = fs.readSync(this.descriptor, bytes, filled, length - filled, position + filled);
+      if (count === 0) return bytes.subarray(0, filled);
+      filled += count;
+    }
+    return bytes;
+  }
+
+  write(position: number, bytes: Uint8Array): void {
+    for (let written = 0; written < bytes.length; ) {
+      written += fs.writeSync(this.descriptor, bytes, written, bytes.length - written, position + written);
+    }
+  }
+
+  truncate(length: number): void {
+    fs.ftruncateSync(this.descriptor, length);
+  }
+
+  sync(): Promise<void> {
+    return new Promise((resolve, reject) => fs.fsync(this.descriptor, (error) => (error ? reject(error) : resolve())));
+  }
+
+  close(): void {
+    fs.closeSync(this.descriptor);
+  }
+}
+
+export async function withFile<T>(
+  files: FileSystem,
+  path: string,
+  mode: keyof typeof FLAGS,
+  use: (file: OpenFile) => T | Promise<T>,
+): Promise<T> {
+  const file = files.open(path, mode);
+  try {
+    return await use(file);
+  } finally {
+    file.close();
+  }
+}
+
+/** The result of `read`, or undefined if the file that it wants does not exist. */
+export function unlessMissing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (systemCode(error) === 'ENOENT' || systemCode(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+export function readWholeFile(files: FileSystem, path: string): Buffer {
+  const file = files.open(path, 'read');
+  try {
+    return file.read(0, file.size());
+  } finally {
+    file.close();
+  }
+}
+
+/** Writes a new file and syncs its bytes. Its name is durable once its folder is synced too. */
+export function writeSynced(files: FileSystem, path: string, bytes: Uint8Array): Promise<void> {
+  return withFile(files, path, 'create', (file) => {
+    file.write(0, bytes);
+    return file.sync();
+  });
+}
+
+/** After a crash at any point, `folder/name` holds the old bytes or the new. Callers take turns by a lock. */
+export async function replaceFile(files: FileSystem, folder: string, name: string, bytes: Uint8Array): Promise<void> {
+  await writeSynced(files, `${folder}/${name}.new`, bytes);
+  files.rename(`${folder}/${name}.new`, `${folder}/${name}`);
+  await files.syncFolder(folder);
+}

@@ -1,0 +1,102 @@
+/**
+ * A column of integers in as few bits as their spread needs. A constant column, or one that counts up evenly,
+ * takes a few bytes whatever its length.
+ *
+ *   u8      layout   bits per number (0 to 24), plus 0x40 if the numbers are steps between values; or 0xff
+ *   f64     first    only with steps: the first value
+ *   signed  least    the smallest number
+ *   varint  unit     only if bits > 0: what divides every (number - least)
+ *   bits             (number - least) / unit for each number, lowest bit first
+ *
+ * Layout 0xff is for a wider spread: each value as an f64.
+ */
+
+import type { ByteReader, ByteWriter } from './bytes.js';
+
+type Numbers = Float64Array | Uint32Array;
+
+const STEPS = 0x40;
+const UNPACKED = 0xff;
+const MAX_BITS = 24;
+const MAX_LEAST = 2 ** 52;
+
+let scratch = new Float64Array(1024);
+
+/** Writes `values[from..to)`. Choose `steps` for values that tend to rise, such as times. */
+export function writeColumn(out: ByteWriter, values: Numbers, from: number, to: number, steps: boolean): void {
+  const count = steps ? to - from - 1 : to - from;
+  if (scratch.length < count) scratch = new Float64Array(count * 2);
+  const numbers = scratch;
+  let least = count > 0 ? Number.POSITIVE_INFINITY : 0;
+  let most = count > 0 ? Number.NEGATIVE_INFINITY : 0;
+  for (let i = 0; i < count; i++) {
+    const number = steps ? values[from + i + 1] - values[from + i] : values[from + i];
+    numbers[i] = number;
+    if (number < least) least = number;
+    if (number > most) most = number;
+  }
+  const unit = most > least ? commonUnit(numbers, count, least) : 1;
+  const spread = (most - least) / unit;
+
+  if (spread >= 2 ** MAX_BITS || Math.abs(least) >= MAX_LEAST || Math.abs(most) >= MAX_LEAST) {
+    out.u8(UNPACKED);
+    for (let i = from; i < to; i++) out.f64(values[i]);
+    return;
+  }
+  const bits = 32 - Math.clz32(spread);
+  out.u8(steps ? bits | STEPS : bits);
+  if (steps) out.f64(values[from]);
+  out.signed(least);
+  if (bits === 0) return;
+  out.varint(unit);
+  out.reserve(count * 3 + 1);
+  let pending = 0;
+  let pendingBits = 0;
+  for (let i = 0; i < count; i++) {
+    pending |= ((numbers[i] - least) / unit) << pendingBits;
+    for (pendingBits += bits; pendingBits >= 8; pendingBits -= 8) {
+      out.bytes[out.length++] = pending;
+      pending >>>= 8;
+    }
+  }
+  if (pendingBits > 0) out.bytes[out.length++] = pending;
+}
+
+/** Times are in microseconds, but most logs give milliseconds or seconds. */
+function commonUnit(numbers: Float64Array, count: number, least: number): number {
+  let unit = 1_000_000;
+  for (let i = 0; i < count && unit > 1; i++) {
+    while (!Number.isInteger((numbers[i] - least) / unit)) unit /= 10;
+  }
+  return unit;
+}
+
+export function readColumn(reader: ByteReader, count: number): Float64Array {
+  const values = new Float64Array(count);
+  const layout = reader.u8();
+  if (layout === UNPACKED) {
+    for (let i = 0; i < count; i++) values[i] = reader.f64();
+    return values;
+  }
+  const steps = (layout & STEPS) !== 0;
+  const bits = layout & ~STEPS;
+  if (steps) values[0] = reader.f64();
+  const least = reader.signed();
+  if (bits === 0 && !steps) return values.fill(least);
+
+  const unit = bits === 0 ? 0 : reader.varint();
+  const mask = (1 << bits) - 1;
+  const { bytes } = reader;
+  let { position } = reader;
+  let pending = 0;
+  let pendingBits = 0;
+  for (let i = steps ? 1 : 0; i < count; i++) {
+    for (; pendingBits < bits; pendingBits += 8) pending |= bytes[position++] << pendingBits;
+    const number = least + (pending & mask) * unit;
+    values[i] = steps ? values[i - 1] + number : number;
+    pending >>>= bits;
+    pendingBits -= bits;
+  }
+  reader.position = position;
+  return values;
+}

@@ -1,0 +1,59 @@
+/** A temporary file for what does not fit in memory. It has no name, so it is gone however the process ends. */
+
+import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { deserialize, serialize } from 'node:v8';
+import { LogidxError, reasonOf } from './errors.js';
+
+export class Spill {
+  private readonly descriptor: number;
+  private size = 0;
+
+  constructor() {
+    this.descriptor = guarded(() => {
+      const folder = mkdtempSync(join(tmpdir(), 'logidx-'));
+      const descriptor = openSync(join(folder, 'spill'), 'w+', 0o600);
+      rmSync(folder, { recursive: true });
+      return descriptor;
+    });
+  }
+
+  /** Stores anything that `structuredClone` could copy, and returns the way to get it back. */
+  put<T>(value: T): () => T {
+    const bytes = serialize(value);
+    const { length } = bytes;
+    const position = this.size;
+    this.size += length;
+    guarded(() => {
+      for (let done = 0; done < length; )
+        done += writeSync(this.descriptor, bytes, done, length - done, position + done);
+    });
+    return this.loader(position, length);
+  }
+
+  /** Apart from `put`, whose closures would keep the bytes in memory. */
+  private loader<T>(position: number, length: number): () => T {
+    return () => {
+      const bytes = Buffer.allocUnsafeSlow(length);
+      guarded(() => readSync(this.descriptor, bytes, 0, length, position));
+      return deserialize(bytes);
+    };
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+  }
+}
+
+function guarded<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (cause) {
+    throw new LogidxError('STORE_IO', {
+      message: `The results do not fit in memory, and cannot be kept in ${tmpdir()}: ${reasonOf(cause)}.`,
+      remedy: 'Point TMPDIR at a disk with room, or narrow the search.',
+      cause,
+    });
+  }
+}

@@ -1,0 +1,66 @@
+/** A set of a bucket's event numbers, one bit each. Plain words, so that it can be sent to a worker. */
+
+import { countBits } from '../base/bytes.js';
+
+export type EventSet = Int32Array;
+
+export function noEvents(eventCount: number): EventSet {
+  return new Int32Array((eventCount + 31) >>> 5);
+}
+
+export function allEvents(eventCount: number): EventSet {
+  const set = noEvents(eventCount);
+  addRange(set, 0, eventCount);
+  return set;
+}
+
+export function has(set: EventSet, event: number): boolean {
+  return (set[event >>> 5] & (1 << event)) !== 0;
+}
+
+export function addEvent(set: EventSet, event: number): void {
+  set[event >>> 5] |= 1 << event;
+}
+
+/** Adds `from..to`, which must not be empty. */
+export function addRange(set: EventSet, from: number, to: number): void {
+  const firstWord = from >>> 5;
+  const lastWord = (to - 1) >>> 5;
+  if (firstWord === lastWord) {
+    set[firstWord] |= (-1 << from) & (-1 >>> -to);
+    return;
+  }
+  set[firstWord] |= -1 << from;
+  set.fill(-1, firstWord + 1, lastWord);
+  set[lastWord] |= -1 >>> -to;
+}
+
+export function intersect(set: EventSet, other: EventSet): void {
+  for (let i = 0; i < set.length; i++) set[i] &= other[i];
+}
+
+export function unite(set: EventSet, other: EventSet): void {
+  for (let i = 0; i < set.length; i++) set[i] |= other[i];
+}
+
+export function subtract(set: EventSet, other: EventSet): void {
+  for (let i = 0; i < set.length; i++) set[i] &= ~other[i];
+}
+
+export function isEmpty(set: EventSet): boolean {
+  for (let i = 0; i < set.length; i++) if (set[i] !== 0) return false;
+  return true;
+}
+
+/** How many of `from..to` are in the set. The range must not be empty. */
+export function countRange(set: EventSet, from: number, to: number): number {
+  const lastWord = (to - 1) >>> 5;
+  let count = 0;
+  for (let i = from >>> 5, mask = -1 << from; i <= lastWord; i++, mask = -1) {
+    let word = set[i] & mask;
+    if (word === 0) continue;
+    if (i === lastWord) word &= -1 >>> -to;
+    count += countBits(word);
+  }
+  return count;
+}

@@ -1,0 +1,57 @@
+/** The `bloom` file: the filter's blocks, in pages. Its number of blocks is in the catalog, so a probe is one read. */
+
+import { BLOCK_BYTES, blockMayContain, blockOf, blocksFor, emptyFilter, fillOf, insert } from '../bloom/split-block.js';
+import { ENTRY_WORDS, HASH_HIGH, HASH_LOW, type Hash, type InvertedTerms } from '../terms/kernel.js';
+import { BLOOM, type RangeReader } from './bucket.js';
+import { PAGE_CONTENT_BYTES, PagedFile, toPages } from './pages.js';
+
+/** With another number of blocks every hash would pick another block, so that is part of what the checksum covers. */
+const identityOf = (bucketId: string, blocks: number): string => `${bucketId}/bloom/${blocks}`;
+
+export function encodeFilter(
+  bucketId: string,
+  terms: InvertedTerms,
+  falsePositiveRate: number,
+): { blocks: number; file: Buffer } {
+  const blocks = blocksFor(terms.count, falsePositiveRate);
+  const filter = emptyFilter(blocks);
+  const { entries } = terms;
+  for (let entry = 0; entry < entries.length; entry += ENTRY_WORDS) {
+    insert(filter, entries[entry + HASH_LOW], entries[entry + HASH_HIGH]);
+  }
+  return { blocks, file: toPages([new Uint8Array(filter.buffer)], identityOf(bucketId, blocks)) };
+}
+
+export class FilterFile {
+  private readonly file: PagedFile;
+
+  constructor(
+    reader: RangeReader,
+    bucketId: string,
+    private readonly blocks: number,
+  ) {
+    this.file = new PagedFile(reader, BLOOM, identityOf(bucketId, blocks));
+  }
+
+  /** For each hash, whether the bucket may hold its term. */
+  async mayContain(hashes: readonly Hash[]): Promise<boolean[]> {
+    const offsetOf = ({ high }: Hash): number => blockOf(high, this.blocks) * BLOCK_BYTES;
+    const probesReadItAll = hashes.length * PAGE_CONTENT_BYTES >= this.blocks * BLOCK_BYTES;
+    if (probesReadItAll) {
+      const filter = await this.whole();
+      return hashes.map((hash) => blockMayContain(filter, offsetOf(hash), hash.low));
+    }
+    const answers: boolean[] = [];
+    for (const hash of hashes)
+      answers.push(blockMayContain(await this.file.read(offsetOf(hash), BLOCK_BYTES), 0, hash.low));
+    return answers;
+  }
+
+  async fill(): Promise<number> {
+    return fillOf(new Int32Array(Uint8Array.from(await this.whole()).buffer));
+  }
+
+  private whole(): Promise<Buffer> {
+    return this.file.read(0, this.blocks * BLOCK_BYTES);
+  }
+}

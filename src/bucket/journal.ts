@@ -1,0 +1,71 @@
+/** The `journal.gz` file: slices back to back. It is the truth, from which a bucket's other files can be rebuilt. */
+
+import type { ByteWriter } from '../base/bytes.js';
+import type { Events } from '../events/events.js';
+import { type Span, spanOf } from '../events/span.js';
+import { damaged, JOURNAL, type RangeReader } from './bucket.js';
+import { SLICE_HEADER_BYTES, Slice, sliceSize, writeSlice } from './slice.js';
+
+/** A slice holds up to this much text, or one larger event. A search inflates whole slices. */
+export const SLICE_BYTES = 64 * 1024;
+
+const READ_AHEAD_BYTES = 1024 * 1024;
+
+export interface SlicePlace extends Span {
+  readonly offset: number;
+  readonly bytes: number;
+  /** The number, within the bucket, of its first event. */
+  readonly firstEvent: number;
+  readonly events: number;
+}
+
+/** Appends one slice of the events from `from` on, which is the bucket's event `firstEvent`, and says where it is. */
+export function appendSlice(
+  journal: ByteWriter,
+  events: Events,
+  from: number,
+  firstEvent: number,
+  sliceBytes = SLICE_BYTES,
+): SlicePlace {
+  const { offsets, count } = events;
+  let to = from + 1;
+  while (to < count && offsets[to + 1] - offsets[from] <= sliceBytes) to++;
+  const offset = journal.length;
+  writeSlice(journal, events, from, to);
+  return { offset, bytes: journal.length - offset, firstEvent, events: to - from, ...spanOf(events, from, to) };
+}
+
+export async function readSlice(
+  reader: RangeReader,
+  { offset, bytes }: Pick<SlicePlace, 'offset' | 'bytes'>,
+): Promise<Slice> {
+  return verify(reader, await reader.read(JOURNAL, offset, bytes), offset);
+}
+
+/** Every slice in the first `journalBytes`, in order, found without the tsidx. */
+export async function* readJournal(
+  reader: RangeReader,
+  journalBytes: number,
+): AsyncGenerator<{ slice: Slice; place: SlicePlace }> {
+  let window: Buffer = Buffer.alloc(0);
+  for (let offset = 0, firstEvent = 0; offset < journalBytes; ) {
+    const ensure = async (bytes: number): Promise<void> => {
+      if (window.length >= bytes) return;
+      window = await reader.read(JOURNAL, offset, Math.min(Math.max(bytes, READ_AHEAD_BYTES), journalBytes - offset));
+    };
+    await ensure(SLICE_HEADER_BYTES);
+    const bytes = sliceSize(window) ?? 0;
+    await ensure(bytes);
+    const slice = verify(reader, window.subarray(0, bytes), offset);
+    yield { slice, place: { offset, bytes, firstEvent, events: slice.count, ...spanOf(slice, 0, slice.count) } };
+    window = window.subarray(bytes);
+    offset += bytes;
+    firstEvent += slice.count;
+  }
+}
+
+function verify(reader: RangeReader, bytes: Buffer, offset: number): Slice {
+  const slice = Slice.verified(bytes);
+  if (!slice) throw damaged(reader, JOURNAL, `is damaged or cut short at byte ${offset}`);
+  return slice;
+}

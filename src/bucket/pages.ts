@@ -1,0 +1,76 @@
+/**
+ * Checksummed pages, in which the filter and the tsidx are stored, so that any range can be verified by itself.
+ *
+ * A page is a u32 checksum, then up to 4,092 bytes of content; only the last is shorter. The checksum is a CRC-32
+ * seeded from the file's identity and the page's number. So zeroed bytes, which a filter would read as "absent",
+ * fail it, and so does a good page in the wrong place.
+ */
+
+import { crc32 } from 'node:zlib';
+import { type BucketFileName, damaged, type RangeReader } from './bucket.js';
+
+const PAGE_BYTES = 4096;
+const CHECKSUM_BYTES = 4;
+export const PAGE_CONTENT_BYTES = PAGE_BYTES - CHECKSUM_BYTES;
+
+function checksum(content: Uint8Array, identity: number, page: number): number {
+  return crc32(content, (identity + page) >>> 0);
+}
+
+/** `identity` tells this file from every other. */
+export function toPages(parts: readonly Uint8Array[], identity: string): Buffer {
+  const length = parts.reduce((sum, part) => sum + part.length, 0);
+  const file = Buffer.allocUnsafe(length + Math.ceil(length / PAGE_CONTENT_BYTES) * CHECKSUM_BYTES);
+  let at = 0;
+  for (const part of parts) {
+    for (let taken = 0; taken < part.length; ) {
+      if (at % PAGE_BYTES === 0) at += CHECKSUM_BYTES;
+      const piece = part.subarray(taken, taken + PAGE_BYTES - (at % PAGE_BYTES));
+      file.set(piece, at);
+      at += piece.length;
+      taken += piece.length;
+    }
+  }
+  const seed = crc32(identity);
+  for (let start = 0; start < file.length; start += PAGE_BYTES) {
+    file.writeUInt32LE(
+      checksum(file.subarray(start + CHECKSUM_BYTES, start + PAGE_BYTES), seed, start / PAGE_BYTES),
+      start,
+    );
+  }
+  return file;
+}
+
+export class PagedFile {
+  private readonly seed: number;
+
+  constructor(
+    private readonly reader: RangeReader,
+    private readonly name: BucketFileName,
+    identity: string,
+  ) {
+    this.seed = crc32(identity);
+  }
+
+  /** Exactly `length` verified bytes of content, or an error. */
+  async read(position: number, length: number): Promise<Buffer> {
+    if (length === 0) return Buffer.alloc(0);
+    const firstPage = Math.floor(position / PAGE_CONTENT_BYTES);
+    const pageCount = Math.ceil((position + length) / PAGE_CONTENT_BYTES) - firstPage;
+    const pages = await this.reader.read(this.name, firstPage * PAGE_BYTES, pageCount * PAGE_BYTES);
+
+    const content = pageCount === 1 ? pages.subarray(CHECKSUM_BYTES) : Buffer.allocUnsafe(pages.length);
+    let contentBytes = 0;
+    for (let start = 0; start + CHECKSUM_BYTES < pages.length; start += PAGE_BYTES) {
+      const page = pages.subarray(start + CHECKSUM_BYTES, start + PAGE_BYTES);
+      if (pages.readUInt32LE(start) !== checksum(page, this.seed, firstPage + start / PAGE_BYTES)) {
+        throw damaged(this.reader, this.name, `fails its checksum at byte ${firstPage * PAGE_BYTES + start}`);
+      }
+      if (pageCount > 1) content.set(page, contentBytes);
+      contentBytes += page.length;
+    }
+    const skipped = position - firstPage * PAGE_CONTENT_BYTES;
+    if (skipped + length > contentBytes) throw damaged(this.reader, this.name, 'is cut short');
+    return content.subarray(skipped, skipped + length);
+  }
+}

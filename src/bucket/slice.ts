@@ -1,0 +1,251 @@
+/**
+ * One slice of a journal: whole events as a gzip member, with their event table in the member's extra field.
+ * A slice needs nothing outside itself, so damage to one loses no other.
+ *
+ *   offset  type   field
+ *        0  10     gzip header, with FEXTRA set
+ *       10  u16    size of the extra field
+ *       12  "LX"   subfield id
+ *       14  u16    size of the subfield
+ *       16  u32    checksum    CRC-32 of the slice from offset 20 to its end
+ *       20  u32    sliceBytes
+ *       24  u8     version
+ *       25         event table
+ *                  deflate data ending in a full flush, an empty final block, and gzip's CRC and size
+ *
+ * An extra field holds under 64 KiB. A longer table goes on in the subfields of further members, and all members
+ * but the last are then empty.
+ *
+ * The table is a varint count of events, then columns: a u8 tag, a varint size, and the data. A reader passes over
+ * tags that it does not know.
+ */
+
+import { constants, crc32, deflateRawSync } from 'node:zlib';
+import { ByteReader, ByteWriter } from '../base/bytes.js';
+import { readColumn, writeColumn } from '../base/packed-column.js';
+import type { Events, Stream } from '../events/events.js';
+import { inflate } from './inflate.js';
+
+export const SLICE_HEADER_BYTES = 25;
+
+const VERSION = 1;
+const MEMBER_START = Buffer.from([0x1f, 0x8b, 8, 4, 0, 0, 0, 0, 0, 255]);
+const SUBFIELD_ID = Buffer.from('LX');
+const SUBFIELD_AT = 16;
+const MAX_SUBFIELD_BYTES = 65_000;
+const FINAL_BLOCK = Buffer.from([3, 0]);
+const TRAILER_BYTES = FINAL_BLOCK.length + 8;
+const NO_TEXT = Buffer.alloc(0);
+
+const DEFLATE_OPTIONS = { level: 2, memLevel: 9, chunkSize: 32 * 1024, finishFlush: constants.Z_FULL_FLUSH };
+
+const TAGS = {
+  lengths: 1,
+  times: 2,
+  zones: 3,
+  indexTimes: 4,
+  lines: 5,
+  writers: 6,
+  sequences: 7,
+  streamNumbers: 8,
+  streams: 9,
+};
+const RISING = ['times', 'lines', 'sequences'] as const;
+const STEADY = ['zones', 'indexTimes', 'writers'] as const;
+
+const table = new ByteWriter();
+const column = new ByteWriter();
+
+/** Appends events `from..to` to a journal. */
+export function writeSlice(journal: ByteWriter, events: Events, from: number, to: number): void {
+  const start = journal.length;
+  const text = events.text.subarray(events.offsets[from], events.offsets[to]);
+  encodeTable(events, from, to);
+  for (let at = 0; at < table.length; at += MAX_SUBFIELD_BYTES) {
+    const end = Math.min(at + MAX_SUBFIELD_BYTES, table.length);
+    writeMember(journal, table.bytes.subarray(at, end), end === table.length ? text : NO_TEXT);
+  }
+  journal.bytes.writeUInt32LE(journal.length - start, start + 20);
+  journal.bytes.writeUInt32LE(crc32(journal.bytes.subarray(start + 20, journal.length)), start + SUBFIELD_AT);
+}
+
+function writeMember(out: ByteWriter, subfield: Uint8Array, text: Uint8Array): void {
+  out.append(MEMBER_START);
+  out.u16(subfield.length + 4);
+  out.append(SUBFIELD_ID);
+  out.u16(subfield.length);
+  out.append(subfield);
+  if (text.length > 0) out.append(deflateRawSync(text, DEFLATE_OPTIONS));
+  out.append(FINAL_BLOCK);
+  out.u32(text.length > 0 ? crc32(text) : 0);
+  out.u32(text.length);
+}
+
+function encodeTable(events: Events, from: number, to: number): void {
+  const addColumn = (tag: number): void => {
+    table.u8(tag);
+    table.varint(column.length);
+    table.append(column.view());
+    column.length = 0;
+  };
+  // The checksum and size are filled in once they are known.
+  table.length = 8;
+  table.u8(VERSION);
+  table.varint(to - from);
+
+  writeColumn(column, events.offsets, from, to + 1, true);
+  addColumn(TAGS.lengths);
+  for (const name of [...RISING, ...STEADY]) {
+    writeColumn(column, events[name], from, to, RISING.includes(name as never));
+    addColumn(TAGS[name]);
+  }
+
+  const used = new Map<number, number>();
+  const numbers = new Uint32Array(to - from);
+  for (let i = from; i < to; i++) {
+    const number = events.streamNumbers[i];
+    if (i > from && number === events.streamNumbers[i - 1]) numbers[i - from] = numbers[i - from - 1];
+    else numbers[i - from] = used.get(number) ?? used.set(number, used.size).size - 1;
+  }
+  writeColumn(column, numbers, 0, numbers.length, false);
+  addColumn(TAGS.streamNumbers);
+  column.append(Buffer.from(JSON.stringify([...used.keys()].map((number) => streamToArray(events.streams[number])))));
+  addColumn(TAGS.streams);
+}
+
+type StreamArray = [string, string, string, string, Pick<Stream, 'table' | 'fields'>?];
+
+function streamToArray({ sourceId, source, host, sourcetype, table, fields }: Stream): StreamArray {
+  return table || fields
+    ? [sourceId, source, host, sourcetype, { table, fields }]
+    : [sourceId, source, host, sourcetype];
+}
+
+/** Neighbouring slices mostly name the same streams, and what is cached by stream depends on their being one object. */
+let lastStreams = { json: '[]', streams: [] as Stream[] };
+
+function parseStreams(json: string): Stream[] {
+  if (json !== lastStreams.json) {
+    const streams = (JSON.parse(json) as StreamArray[]).map(([sourceId, source, host, sourcetype, more]) => ({
+      sourceId,
+      source,
+      host,
+      sourcetype,
+      table: more?.table,
+      fields: more?.fields,
+    }));
+    lastStreams = { json, streams };
+  }
+  return lastStreams.streams;
+}
+
+/** The size of the slice that starts here, or undefined if these bytes start none. Not yet verified. */
+export function sliceSize(header: Buffer): number | undefined {
+  if (header.length < SLICE_HEADER_BYTES || !header.subarray(0, MEMBER_START.length).equals(MEMBER_START))
+    return undefined;
+  const size = header.readUInt32LE(20);
+  return size > SLICE_HEADER_BYTES + TRAILER_BYTES ? size : undefined;
+}
+
+/** Decodes each column, and inflates the text, only when it is first asked for. */
+export class Slice implements Events {
+  readonly count: number;
+  private readonly columnsAt: number[] = [];
+  private readonly columns: (Float64Array | undefined)[] = [];
+  private knownOffsets: Uint32Array | undefined;
+  private knownStreams: Stream[] | undefined;
+  private knownText: Buffer | undefined;
+  private streamsEnd = 0;
+
+  private constructor(
+    private readonly table: Buffer,
+    private readonly data: Buffer,
+    readonly rawBytes: number,
+  ) {
+    const reader = new ByteReader(table, SLICE_HEADER_BYTES - SUBFIELD_AT);
+    this.count = reader.varint();
+    while (!reader.atEnd) {
+      const tag = reader.u8();
+      const size = reader.varint();
+      this.columnsAt[tag] = reader.position;
+      reader.position += size;
+      if (tag === TAGS.streams) this.streamsEnd = reader.position;
+    }
+  }
+
+  /** Undefined if the bytes are not exactly one intact slice. */
+  static verified(bytes: Buffer): Slice | undefined {
+    if (sliceSize(bytes) !== bytes.length || bytes[24] !== VERSION) return undefined;
+    if (bytes.readUInt32LE(SUBFIELD_AT) !== crc32(bytes.subarray(20))) return undefined;
+    const subfields: Buffer[] = [];
+    for (let member = 0; member + SUBFIELD_AT < bytes.length; ) {
+      const size = bytes.readUInt16LE(member + 14);
+      // The checksum starts after the first member's two sizes, so they vouch for each other.
+      if (size + 4 !== bytes.readUInt16LE(member + 10)) return undefined;
+      const dataAt = member + SUBFIELD_AT + size;
+      subfields.push(bytes.subarray(member + SUBFIELD_AT, dataAt));
+      if (bytes[dataAt] !== FINAL_BLOCK[0]) {
+        const table = subfields.length === 1 ? subfields[0] : Buffer.concat(subfields);
+        return new Slice(table, bytes.subarray(dataAt, -TRAILER_BYTES), bytes.readUInt32LE(bytes.length - 4));
+      }
+      member = dataAt + TRAILER_BYTES;
+    }
+    return undefined;
+  }
+
+  get isInflated(): boolean {
+    return this.knownText !== undefined;
+  }
+
+  get text(): Buffer {
+    this.knownText ??= inflate(this.data, this.rawBytes);
+    return this.knownText;
+  }
+
+  get offsets(): Uint32Array {
+    if (!this.knownOffsets) {
+      const stored = readColumn(new ByteReader(this.table, this.columnsAt[TAGS.lengths]), this.count + 1);
+      this.knownOffsets = new Uint32Array(stored.length);
+      for (let i = 1; i < stored.length; i++) this.knownOffsets[i] = stored[i] - stored[0];
+    }
+    return this.knownOffsets;
+  }
+
+  get streams(): Stream[] {
+    this.knownStreams ??= parseStreams(this.table.toString('utf8', this.columnsAt[TAGS.streams], this.streamsEnd));
+    return this.knownStreams;
+  }
+
+  get times(): Float64Array {
+    return this.column(TAGS.times);
+  }
+
+  get zones(): Float64Array {
+    return this.column(TAGS.zones);
+  }
+
+  get indexTimes(): Float64Array {
+    return this.column(TAGS.indexTimes);
+  }
+
+  get lines(): Float64Array {
+    return this.column(TAGS.lines);
+  }
+
+  get writers(): Float64Array {
+    return this.column(TAGS.writers);
+  }
+
+  get sequences(): Float64Array {
+    return this.column(TAGS.sequences);
+  }
+
+  get streamNumbers(): Float64Array {
+    return this.column(TAGS.streamNumbers);
+  }
+
+  private column(tag: number): Float64Array {
+    this.columns[tag] ??= readColumn(new ByteReader(this.table, this.columnsAt[tag]), this.count);
+    return this.columns[tag];
+  }
+}

@@ -1,0 +1,133 @@
+/**
+ * The `tsidx` file: which slices a bucket has, and which events hold each term. Its content, in pages:
+ *
+ *   u32 x 6  version, slice count, block count, and the sizes of the next three sections
+ *            directory, slice table, lexicon blocks
+ *            postings
+ *
+ * The slice table is eight packed columns: each slice's size, its number of events, and its span.
+ */
+
+import { ByteReader, ByteWriter } from '../base/bytes.js';
+import { readColumn, writeColumn } from '../base/packed-column.js';
+import { SPAN_NAMES } from '../events/span.js';
+import type { InvertedTerms } from '../terms/kernel.js';
+import { damaged, type RangeReader, TSIDX } from './bucket.js';
+import { addEvent, type EventSet } from './event-set.js';
+import type { SlicePlace } from './journal.js';
+import { Directory, encodeLexicon, LexiconCursor, type Posting } from './lexicon.js';
+import { PagedFile, toPages } from './pages.js';
+import { readPostings } from './postings.js';
+
+const VERSION = 1;
+const HEADER_BYTES = 24;
+const SLICE_COLUMNS = ['bytes', 'events', ...SPAN_NAMES] as const;
+
+/** Postings closer together than this are fetched in one read. */
+const MAX_GAP_BYTES = 16 * 1024;
+
+const identityOf = (bucketId: string): string => `${bucketId}/tsidx`;
+
+export function encodeTsidx(bucketId: string, slices: readonly SlicePlace[], terms: InvertedTerms): Buffer {
+  const table = new ByteWriter();
+  for (const name of SLICE_COLUMNS) {
+    const values = Float64Array.from(slices, (slice) => slice[name]);
+    writeColumn(table, values, 0, values.length, name !== 'bytes' && name !== 'events');
+  }
+  const { blockCount, directory, blocks, postings } = encodeLexicon(terms);
+  const header = new ByteWriter(HEADER_BYTES);
+  for (const value of [VERSION, slices.length, blockCount, directory.length, table.length, blocks.length])
+    header.u32(value);
+  return toPages([header.view(), directory, table.view(), blocks, postings], identityOf(bucketId));
+}
+
+/** Every look-up reads a few small ranges, and each is verified. */
+export class Tsidx {
+  private directory: Directory | undefined;
+
+  private constructor(
+    private readonly file: PagedFile,
+    private readonly sliceCount: number,
+    private readonly blockCount: number,
+    private readonly tableAt: number,
+    private readonly blocksAt: number,
+    private readonly postingsAt: number,
+  ) {}
+
+  static async open(reader: RangeReader, bucketId: string): Promise<Tsidx> {
+    const file = new PagedFile(reader, TSIDX, identityOf(bucketId));
+    const header = new ByteReader(await file.read(0, HEADER_BYTES));
+    if (header.u32() !== VERSION) throw damaged(reader, TSIDX, 'is of a version that this logidx does not know');
+    const [sliceCount, blockCount] = [header.u32(), header.u32()];
+    const tableAt = HEADER_BYTES + header.u32();
+    const blocksAt = tableAt + header.u32();
+    return new Tsidx(file, sliceCount, blockCount, tableAt, blocksAt, blocksAt + header.u32());
+  }
+
+  async slices(): Promise<SlicePlace[]> {
+    const table = new ByteReader(await this.file.read(this.tableAt, this.blocksAt - this.tableAt));
+    const [bytes, events, earliest, latest, minWriter, maxWriter, minSequence, maxSequence] = SLICE_COLUMNS.map(() =>
+      readColumn(table, this.sliceCount),
+    );
+    const slices: SlicePlace[] = [];
+    for (let i = 0, offset = 0, firstEvent = 0; i < this.sliceCount; offset += bytes[i], firstEvent += events[i++]) {
+      slices.push({
+        offset,
+        bytes: bytes[i],
+        firstEvent,
+        events: events[i],
+        earliest: earliest[i],
+        latest: latest[i],
+        minWriter: minWriter[i],
+        maxWriter: maxWriter[i],
+        minSequence: minSequence[i],
+        maxSequence: maxSequence[i],
+      });
+    }
+    return slices;
+  }
+
+  async find(key: Uint8Array): Promise<Posting | undefined> {
+    const block = (await this.loadDirectory()).blockFor(key);
+    for (const cursor = await this.cursorOver(block, block + 1); cursor.next(); ) {
+      const order = cursor.compare(key);
+      if (order >= 0) return order === 0 ? cursor.posting() : undefined;
+    }
+    return undefined;
+  }
+
+  /** Visits, in order, each term from `first` on, up to the last that starts with `lastPrefix`. */
+  async walk(first: Uint8Array, lastPrefix: Uint8Array, visit: (term: LexiconCursor) => void): Promise<void> {
+    const directory = await this.loadDirectory();
+    // Only an address or a packed id can hold 0xff, and neither is this long.
+    const afterLast = Buffer.concat([lastPrefix, Buffer.alloc(80, 0xff)]);
+    const cursor = await this.cursorOver(directory.blockFor(first), directory.blockFor(afterLast) + 1);
+    let more = cursor.next();
+    while (more && cursor.compare(first) < 0) more = cursor.next();
+    for (; more && cursor.compare(lastPrefix, lastPrefix.length) <= 0; more = cursor.next()) visit(cursor);
+  }
+
+  async addEvents(postings: readonly Posting[], into: EventSet): Promise<void> {
+    for (const { count, at } of postings) if (count === 1) addEvent(into, at);
+    const stored = postings.filter(({ count }) => count > 1).sort((a, b) => a.at - b.at);
+    const endOf = ({ at, bytes }: Posting): number => at + bytes;
+    for (let first = 0, after = 1; first < stored.length; first = after++) {
+      while (after < stored.length && stored[after].at - endOf(stored[after - 1]) < MAX_GAP_BYTES) after++;
+      const start = stored[first].at;
+      const bytes = await this.file.read(this.postingsAt + start, endOf(stored[after - 1]) - start);
+      for (let i = first; i < after; i++) readPostings(bytes, stored[i].at - start, stored[i].count, into);
+    }
+  }
+
+  private async loadDirectory(): Promise<Directory> {
+    this.directory ??= new Directory(await this.file.read(HEADER_BYTES, this.tableAt - HEADER_BYTES), this.blockCount);
+    return this.directory;
+  }
+
+  private async cursorOver(firstBlock: number, endBlock: number): Promise<LexiconCursor> {
+    const directory = await this.loadDirectory();
+    const start = directory.entriesAt(firstBlock);
+    const blocks = await this.file.read(this.blocksAt + start, directory.entriesAt(endBlock) - start);
+    return new LexiconCursor(blocks, directory.postingsAt(firstBlock));
+  }
+}

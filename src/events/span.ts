@@ -1,0 +1,42 @@
+/** The bounds of a set of events, by which a search passes over it or knows when it can hold the next result. */
+
+import type { EventId, Events } from './events.js';
+
+export const SPAN_NAMES = ['earliest', 'latest', 'minWriter', 'maxWriter', 'minSequence', 'maxSequence'] as const;
+
+/** Both ends are included. */
+export type Span = Readonly<Record<(typeof SPAN_NAMES)[number], number>>;
+
+export function spanOf(events: Pick<Events, 'times' | 'writers' | 'sequences'>, from: number, to: number): Span {
+  const [earliest, latest] = extremes(events.times, from, to);
+  const [minWriter, maxWriter] = extremes(events.writers, from, to);
+  const [minSequence, maxSequence] = extremes(events.sequences, from, to);
+  return { earliest, latest, minWriter, maxWriter, minSequence, maxSequence };
+}
+
+function extremes(values: Float64Array, from: number, to: number): [number, number] {
+  let least = values[from];
+  let most = least;
+  for (let i = from + 1; i < to; i++) {
+    if (values[i] < least) least = values[i];
+    if (values[i] > most) most = values[i];
+  }
+  return [least, most];
+}
+
+export function mayHold(span: Span, [writer, sequence]: EventId): boolean {
+  return (
+    writer >= span.minWriter && writer <= span.maxWriter && sequence >= span.minSequence && sequence <= span.maxSequence
+  );
+}
+
+export function joinSpans(a: Span, b: Span): Span {
+  return {
+    earliest: Math.min(a.earliest, b.earliest),
+    latest: Math.max(a.latest, b.latest),
+    minWriter: Math.min(a.minWriter, b.minWriter),
+    maxWriter: Math.max(a.maxWriter, b.maxWriter),
+    minSequence: Math.min(a.minSequence, b.minSequence),
+    maxSequence: Math.max(a.maxSequence, b.maxSequence),
+  };
+}

@@ -1,0 +1,41 @@
+/**
+ * What every search-time extractor promises.
+ *
+ * Invariant: the tokens of each value are tokens of the event, in one of its stages. `user=bob` is narrowed to the
+ * events that hold "bob" on the strength of that, so a value cut from inside a word would be missed unseen.
+ */
+
+/** One string, or several for a multivalue field. */
+export type FieldValue = string | readonly string[];
+
+export type FieldReader = (text: string) => FieldValue | undefined;
+
+/** Of two values for one name, the first is kept. */
+export type FieldSink = (name: string, value: FieldValue) => void;
+
+export interface Extractor {
+  /** Gives every field of the text, in order. */
+  all(text: string, sink: FieldSink): void;
+  /** A quick way to one field, which must agree with `all`. Undefined if this extractor never gives that name. */
+  reader(name: string): FieldReader | undefined;
+}
+
+/** Splunk's rule for a key: other characters become underscores, and a name starts with a letter. */
+export function cleanName(key: string): string {
+  return key.replace(/[^A-Za-z0-9]/gu, '_').replace(/^[_0-9]+/, '');
+}
+
+/** Where the quoted text that opens at `open` closes, passing backslash escapes; -1 if it never does. */
+export function closingQuote(text: string, open: number): number {
+  for (let at = text.indexOf('"', open + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text.charCodeAt(at - 1 - backslashes) === 0x5c) backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return -1;
+}
+
+/** Undoes `\"` and `\\`, and leaves any other pair alone: `C:\new` is a path. */
+export function unescapeQuotes(text: string): string {
+  return text.includes('\\') ? text.replace(/\\(["\\])/g, '$1') : text;
+}

@@ -1,0 +1,152 @@
+/**
+ * The fields of a JSON object, named by path as Splunk names them: `a.b`, and `a{}.b` within an array.
+ *
+ * It reads the text itself and not through `JSON.parse`, which would round long ids, build all of the object for one
+ * field, and give nothing for a record that was cut short. What stands before a fault is kept.
+ */
+
+import { decodeJsonEscapes } from '../terms/stages.js';
+import { closingQuote, type Extractor, type FieldValue } from './extractor.js';
+
+/** Values nested deeper than this are searchable as text, but are not fields. */
+export const MAX_JSON_DEPTH = 100;
+
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const COLON = 0x3a;
+const OPEN_ARRAY = 0x5b;
+const CLOSE_ARRAY = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
+
+/** Return true to stop the walk. */
+type Visitor = (path: string, value: string) => boolean;
+
+class JsonWalk {
+  private at: number;
+
+  /** With `wanted`, only that path is visited, and whatever cannot lead to it is passed over. */
+  constructor(
+    private readonly text: string,
+    start: number,
+    private readonly wanted: string | undefined,
+    private readonly visit: Visitor,
+  ) {
+    this.at = start;
+  }
+
+  /** False once the walk must end, on a fault or at the visitor's word. */
+  value(path: string | undefined, depth: number): boolean {
+    const first = this.peek();
+    if (first === OPEN_OBJECT || first === OPEN_ARRAY) {
+      if (path === undefined || depth >= MAX_JSON_DEPTH) return this.skipNested();
+      return first === OPEN_OBJECT ? this.object(path, depth) : this.array(path, depth);
+    }
+    const start = this.at;
+    if (!(first === QUOTE ? this.skipString() : this.skipLiteral())) return false;
+    if (path === undefined || (this.wanted !== undefined && path.length !== this.wanted.length)) return true;
+    const value =
+      first === QUOTE ? decodeJsonEscapes(this.text.slice(start + 1, this.at - 1)) : this.text.slice(start, this.at);
+    return !this.visit(path, value);
+  }
+
+  private object(path: string, depth: number): boolean {
+    this.at++;
+    const prefix = depth === 0 ? '' : `${path}.`;
+    while (this.peek() === QUOTE) {
+      const start = this.at + 1;
+      if (!this.skipString()) return false;
+      const child = this.leadingOn(prefix + decodeJsonEscapes(this.text.slice(start, this.at - 1)));
+      if (!this.take(COLON) || !this.value(child, depth + 1)) return false;
+      if (!this.take(COMMA)) break;
+    }
+    return this.take(CLOSE_OBJECT);
+  }
+
+  private array(path: string, depth: number): boolean {
+    this.at++;
+    const child = this.leadingOn(`${path}{}`);
+    while (this.peek() !== CLOSE_ARRAY) {
+      if (!this.value(child, depth + 1)) return false;
+      if (!this.take(COMMA)) break;
+    }
+    return this.take(CLOSE_ARRAY);
+  }
+
+  private leadingOn(path: string): string | undefined {
+    return this.wanted === undefined || this.wanted.startsWith(path) ? path : undefined;
+  }
+
+  private skipNested(): boolean {
+    for (let depth = 0; this.at < this.text.length; ) {
+      const code = this.text.charCodeAt(this.at);
+      if (code === QUOTE) {
+        if (!this.skipString()) return false;
+        continue;
+      }
+      this.at++;
+      if (code === OPEN_OBJECT || code === OPEN_ARRAY) depth++;
+      else if ((code === CLOSE_OBJECT || code === CLOSE_ARRAY) && --depth === 0) return true;
+    }
+    return false;
+  }
+
+  private skipString(): boolean {
+    this.at = closingQuote(this.text, this.at) + 1;
+    return this.at > 0;
+  }
+
+  /** A number, `true`, `false` or `null`, kept as written. One that the text ends in may have been cut. */
+  private skipLiteral(): boolean {
+    for (const start = this.at; this.at < this.text.length; this.at++) {
+      const code = this.text.charCodeAt(this.at);
+      if (code <= 0x20 || code === COMMA || code === CLOSE_OBJECT || code === CLOSE_ARRAY) return this.at > start;
+    }
+    return false;
+  }
+
+  private peek(): number {
+    while (this.text.charCodeAt(this.at) <= 0x20) this.at++;
+    return this.text.charCodeAt(this.at);
+  }
+
+  private take(code: number): boolean {
+    if (this.peek() !== code) return false;
+    this.at++;
+    return true;
+  }
+}
+
+/** Whether the text opens as a JSON object. */
+export function isJsonObject(text: string): boolean {
+  return text.charCodeAt(0) === OPEN_OBJECT
+    ? text.charCodeAt(1) === QUOTE || /^\{\s*"/.test(text)
+    : /^\s+\{\s*"/.test(text);
+}
+
+/** The fields of the JSON value at `start`. Within arrays a path collects its values; elsewhere the first is kept. */
+export function jsonFields(text: string, start = 0): Map<string, FieldValue> {
+  const fields = new Map<string, string | string[]>();
+  new JsonWalk(text, start, undefined, (path, value) => {
+    const known = fields.get(path);
+    if (known === undefined) fields.set(path, value);
+    else if (typeof known !== 'string') known.push(value);
+    else if (path.includes('{}')) fields.set(path, [known, value]);
+    return false;
+  }).value('', 0);
+  return fields;
+}
+
+export function jsonField(text: string, start: number, path: string): FieldValue | undefined {
+  const values: string[] = [];
+  const isSingle = !path.includes('{}');
+  new JsonWalk(text, start, path, (_path, value) => values.push(value) > 0 && isSingle).value('', 0);
+  return values.length > 1 ? values : values[0];
+}
+
+export const json: Extractor = {
+  all(text, sink) {
+    for (const [name, value] of jsonFields(text)) sink(name, value);
+  },
+  reader: (name) => (text) => jsonField(text, 0, name),
+};

@@ -1,0 +1,195 @@
+/** Parses the search clause. As in Splunk, NOT binds tightest, then OR, then AND, which is implied between terms. */
+
+import { type Clause, type Comparison, combine, EVERYTHING, type TimeTest } from './clause.js';
+import { type QueryCursor, unescapeQuery } from './cursor.js';
+
+export interface ClauseContext {
+  /** Microseconds, or undefined if the text is no time. */
+  parseTime(text: string): number | undefined;
+  /** Parses the subsearch whose bracket is next. */
+  parseSubsearch(cursor: QueryCursor): Clause;
+}
+
+const keyword = (word: string): RegExp => new RegExp(String.raw`${word}(?=[\s("[]|$)`, 'y');
+const AND = keyword('AND');
+const OR = keyword('OR');
+const NOT = keyword('NOT');
+const IN = /IN\s*(?=\()/iy;
+const COMPARISON = /==|!=|<=|>=|[=<>]/y;
+const WRAPPER = /(CASE|TERM)\(/iy;
+
+/** Brackets that follow a word directly, as in `sshd[24200]` and `connect()`, are part of it. */
+const GLUED = String.raw`\(\)|\[[^\s[\]|"]*\]`;
+const ESCAPE = String.raw`\\["\\|]`;
+const NAME_CHARACTER = String.raw`${ESCAPE}|[^\s"()[\]|,=!<>${'`'}]|!(?!=)`;
+const VALUE_CHARACTER = String.raw`${ESCAPE}|[^\s"()[\]|,${'`'}]`;
+const NAME = new RegExp(`(?:${NAME_CHARACTER})(?:${GLUED}|${NAME_CHARACTER})*`, 'y');
+const VALUE = new RegExp(`(?:${VALUE_CHARACTER})(?:${GLUED}|${VALUE_CHARACTER})*`, 'y');
+const UNTIL_PARENTHESIS = /[^)]+/y;
+const INDEXED = /^([A-Za-z_][\w.-]*)::(.*)$/;
+
+const TIME_MODIFIERS = new Map<string, Pick<TimeTest, 'field' | 'bound'>>([
+  ['earliest', { field: '_time', bound: 'earliest' }],
+  ['latest', { field: '_time', bound: 'latest' }],
+  ['_index_earliest', { field: '_indextime', bound: 'earliest' }],
+  ['_index_latest', { field: '_indextime', bound: 'latest' }],
+]);
+
+export const TIME_EXAMPLES = 'Write a time such as -1h, -1d@d, now, 2026-03-14T09:00:00Z or 03/14/2026:09:00:00.';
+const QUOTE_IT = 'To search for it as text, put it in double quotes.';
+
+/** Reads up to the end of the command: a pipe, a closing bracket or the end of the text. */
+export function parseClause(cursor: QueryCursor, context: ClauseContext): Clause {
+  const clause = new ClauseParser(cursor, context).conjunction();
+  if (!cursor.atCommandEnd()) cursor.fail('This ")" closes nothing.', QUOTE_IT);
+  return clause;
+}
+
+class ClauseParser {
+  constructor(
+    private readonly cursor: QueryCursor,
+    private readonly context: ClauseContext,
+  ) {}
+
+  conjunction(): Clause {
+    const { cursor } = this;
+    const operands: Clause[] = [];
+    while (!this.atEnd()) {
+      if (cursor.take(',')) continue;
+      if (operands.length > 0) this.takeOperator(AND);
+      operands.push(this.disjunction());
+    }
+    return combine('and', operands);
+  }
+
+  private disjunction(): Clause {
+    const operands = [this.negation()];
+    while (this.takeOperator(OR)) operands.push(this.negation());
+    return combine('or', operands);
+  }
+
+  private negation(): Clause {
+    if (!this.takeOperator(NOT)) return this.primary();
+    return { kind: 'not', operand: this.cursor.nested(() => this.negation()) };
+  }
+
+  private takeOperator(operator: RegExp): boolean {
+    const start = this.cursor.mark();
+    const word = this.cursor.match(operator)?.[0];
+    if (word && this.atEnd())
+      this.cursor.fail(
+        `${word} needs a term after it.`,
+        `Add one, or write "${word}" in quotes to find the word.`,
+        start,
+      );
+    return word !== undefined;
+  }
+
+  private atEnd(): boolean {
+    return this.cursor.atCommandEnd() || this.cursor.peek() === ')';
+  }
+
+  private primary(): Clause {
+    const { cursor } = this;
+    const start = cursor.mark();
+    if (cursor.take('(')) {
+      const clause = cursor.nested(() => this.conjunction());
+      cursor.close(')', start);
+      return clause;
+    }
+    if (cursor.peek() === '[') return cursor.nested(() => this.context.parseSubsearch(cursor));
+    const stray = cursor.match(AND) ?? cursor.match(OR);
+    if (stray)
+      cursor.fail(
+        `${stray[0]} needs a term before it.`,
+        `Add one, or write "${stray[0]}" in quotes to find the word.`,
+        start,
+      );
+
+    const wrapped = this.wrapped();
+    if (wrapped?.wrapper === 'TERM') return { kind: 'segment', pattern: wrapped.text };
+    if (wrapped) return textClause(wrapped.text, true);
+
+    const quoted = cursor.quoted();
+    const word = quoted ?? this.bare(NAME) ?? cursor.fail(`"${cursor.peek()}" cannot stand here.`, QUOTE_IT);
+    return (
+      this.fieldTest(word) ?? (quoted === undefined ? this.indexedTest(word) : undefined) ?? textClause(word, false)
+    );
+  }
+
+  private fieldTest(field: string): Clause | undefined {
+    const { cursor } = this;
+    const operatorAt = cursor.mark();
+    const inWord = cursor.match(IN)?.[0];
+    if (inWord) return this.list(field);
+    const operator = cursor.match(COMPARISON)?.[0];
+    if (!operator) return undefined;
+    const comparison = (operator === '==' ? '=' : operator) as Comparison;
+    const modifier = TIME_MODIFIERS.get(field);
+    if (!modifier || comparison !== '=') return this.valueTest(field, comparison, operatorAt);
+
+    const start = cursor.mark();
+    const text = cursor.quoted() ?? this.bare(VALUE) ?? '';
+    const micros =
+      this.context.parseTime(text) ??
+      cursor.fail(`"${text}" is not a time that ${field} can take.`, TIME_EXAMPLES, start);
+    return { kind: 'time', ...modifier, micros };
+  }
+
+  private valueTest(field: string, comparison: Comparison, operatorAt: number): Clause {
+    const { cursor } = this;
+    const wrapped = this.wrapped();
+    const value = wrapped?.text ?? cursor.quoted() ?? this.bare(VALUE);
+    if (value === undefined) {
+      cursor.fail(
+        `"${field}${comparison}" needs a value.`,
+        `Give one, in double quotes if it has spaces or brackets. ${field}=* finds events that have the field.`,
+        operatorAt,
+      );
+    }
+    return { kind: 'field', field, comparison, value: value as string, matchCase: wrapped?.wrapper === 'CASE' };
+  }
+
+  private list(field: string): Clause {
+    const { cursor } = this;
+    const open = cursor.mark();
+    cursor.take('(');
+    const tests: Clause[] = [];
+    while (!this.atEnd()) if (!cursor.take(',')) tests.push(this.valueTest(field, '=', cursor.mark()));
+    cursor.close(')', open);
+    if (tests.length === 0) cursor.fail('This list is empty.', `List the values, as in ${field} IN (a, "b c").`, open);
+    return combine('or', tests);
+  }
+
+  /** `std::vector` and `fe80::1` have the same form, so those that name no default field are looked for as text too. */
+  private indexedTest(word: string): Clause | undefined {
+    const [, field, bare] = INDEXED.exec(word) ?? [];
+    const value = bare === '' && this.cursor.text[this.cursor.position] === '"' ? this.cursor.quoted() : bare;
+    if (!value) return undefined;
+    if (['host', 'source', 'sourcetype', 'index'].includes(field))
+      return { kind: 'field', field, comparison: '=', value, matchCase: false };
+    return combine('or', [{ kind: 'indexed', field, value }, textClause(`${field}::${value}`, false)]);
+  }
+
+  private wrapped(): { wrapper: string; text: string } | undefined {
+    const { cursor } = this;
+    const wrapper = cursor.match(WRAPPER)?.[1].toUpperCase();
+    if (!wrapper) return undefined;
+    const open = cursor.position - 1;
+    const text = cursor.quoted() ?? this.bare(UNTIL_PARENTHESIS)?.trim();
+    cursor.close(')', open);
+    return {
+      wrapper,
+      text: text ?? cursor.fail(`${wrapper}() is empty.`, `Put a term in it, as in ${wrapper}(Error).`, open),
+    };
+  }
+
+  private bare(pattern: RegExp): string | undefined {
+    const found = this.cursor.match(pattern);
+    return found && unescapeQuery(found[0]);
+  }
+}
+
+function textClause(pattern: string, matchCase: boolean): Clause {
+  return /^\**$/.test(pattern) ? EVERYTHING : { kind: 'text', pattern, matchCase };
+}

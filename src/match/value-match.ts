@@ -1,0 +1,67 @@
+/** The test of one field value against the right side of a comparison. */
+
+import type * as Addresses from 'ipaddr.js';
+import { requirePackage } from '../base/package.js';
+import { compareText, parseNumber } from '../base/text.js';
+import { foldCase } from '../terms/tokenizer.js';
+import type { FieldTest } from './clause.js';
+
+export type ValueTest = (value: string) => boolean;
+
+/** The whole value must fit the pattern, in which `*` stands for anything. Case counts. */
+export function wildcardTest(pattern: string): ValueTest {
+  const [first, ...middle] = pattern.split('*');
+  const final = middle.pop();
+  if (final === undefined) return (value) => value === pattern;
+  return (value) => {
+    if (!value.startsWith(first)) return false;
+    let at = first.length;
+    for (const part of middle) {
+      at = value.indexOf(part, at);
+      if (at < 0) return false;
+      at += part.length;
+    }
+    return value.length - final.length >= at && value.endsWith(final);
+  };
+}
+
+/** Undefined unless the text is a subnet such as 10.0.0.0/8 or 2001:db8::/32. */
+export function subnetTest(subnet: string): ValueTest | undefined {
+  if (!/^(?:\d+(?:\.\d+){3}|[\da-f]*:[\da-f:.]+)\/\d+$/i.test(subnet)) return undefined;
+  const addresses = requirePackage<typeof Addresses>('ipaddr.js');
+  if (!addresses.isValidCIDR(subnet)) return undefined;
+  const { IPv4, IPv6 } = addresses;
+  const range = addresses.parseCIDR(subnet);
+  return (value) => {
+    // The library would also take "12345" and "0x7f.1" for addresses.
+    if (!value.includes(':'))
+      return range[0].kind() === 'ipv4' && IPv4.isValidFourPartDecimal(value) && IPv4.parse(value).match(range);
+    if (!IPv6.isValid(value)) return false;
+    const address = IPv6.parse(value);
+    if (range[0].kind() === 'ipv6') return address.match(range);
+    return address.isIPv4MappedAddress() && address.toIPv4Address().match(range);
+  };
+}
+
+export function valueTest({ comparison, value: wanted, matchCase }: Omit<FieldTest, 'kind' | 'field'>): ValueTest {
+  if (comparison === '=' || comparison === '!=') {
+    const fits = wildcardTest(matchCase ? wanted : foldCase(wanted));
+    const inSubnet = subnetTest(wanted);
+    const equals: ValueTest = (value) => fits(matchCase ? value : foldCase(value)) || inSubnet?.(value) === true;
+    return comparison === '=' ? equals : (value) => !equals(value);
+  }
+  const wantedNumber = parseNumber(wanted);
+  const sign = comparison[0] === '<' ? -1 : 1;
+  return (value) => {
+    const number = wantedNumber === undefined ? undefined : parseNumber(value);
+    const order =
+      number === undefined ? compareText(value, wanted) : compareNumbers(number, wantedNumber as number, value, wanted);
+    return order * sign > 0 || (order === 0 && comparison.length === 2);
+  };
+}
+
+/** Ids above 2^53 can differ and yet be the same double. */
+function compareNumbers(a: number, b: number, aText: string, bText: string): number {
+  const areLongIntegers = a === b && !Number.isSafeInteger(a) && /^-?\d+$/.test(aText) && /^-?\d+$/.test(bText);
+  return areLongIntegers ? Number(BigInt(aText) - BigInt(bText)) : a - b;
+}

@@ -1,0 +1,151 @@
+/** Runs one pipeline: decides which of its steps go beside the buckets, sweeps, and runs the rest here. */
+
+import { disk } from '../base/file-system.js';
+import { type Clause, combine } from '../match/clause.js';
+import type { Columns } from '../spl/command.js';
+import type { Environment, Output, Pipeline, Step } from '../spl/environment.js';
+import type { Pages } from '../spl/row.js';
+import { needsOf, outputOf, pagesOf, runSteps } from '../spl/run.js';
+import { resolveFilter } from '../spl/subsearch.js';
+import { foldMatches } from './fold.js';
+import { OrderedMatches } from './merge.js';
+import type { Direction } from './order.js';
+import type { MatchPage } from './page.js';
+import { Plan } from './plan.js';
+import { rowMaker, Scanner, type ScanPlan } from './scanner.js';
+import type { Session } from './session.js';
+import { Sweep } from './sweep.js';
+import { TaskRunner } from './task-runner.js';
+
+/** The steps that can run beside the buckets: the streaming ones at the head, and a mergeable one right after. */
+export function splitSteps(steps: readonly Step[]): { near: Step[]; far: Step[] } {
+  const canMove = (step: Step | undefined, kind: string): boolean =>
+    step?.command.kind === kind && step.subsearches.length === 0;
+  let count = 0;
+  while (canMove(steps[count], 'streaming')) count++;
+  if (canMove(steps[count], 'mergeable')) count++;
+  return { near: steps.slice(0, count), far: steps.slice(count) };
+}
+
+/** What the leading filters require of every event, before any step has changed one. */
+export function hintsOf(steps: readonly Step[]): Clause[] {
+  const hints: Clause[] = [];
+  for (const { command } of steps) {
+    if (command.kind !== 'streaming' || !command.requires) break;
+    hints.push(command.requires);
+  }
+  return hints;
+}
+
+export class Execution {
+  /** Known once the first page has been asked for. */
+  plan: Plan | undefined;
+  private scanner: Scanner | undefined;
+
+  constructor(
+    private readonly session: Session,
+    private readonly pipeline: Pipeline,
+    private readonly direction: Direction,
+  ) {}
+
+  /** The matching events themselves, for a pipeline that has no steps. */
+  async *matches(): AsyncGenerator<MatchPage> {
+    yield* this.inOrder(await this.prepare([]));
+  }
+
+  output(): Output {
+    let output: Output | undefined;
+    const start = async (): Promise<Output> => {
+      const { session, pipeline } = this;
+      if (!pipeline.filter)
+        return runSteps(pipeline.steps, outputOf(pagesOf([])), session.environment(session.settings.requested));
+      const { near, far } = splitSteps(pipeline.steps);
+      const sweep = await this.prepare(near);
+      return runSteps(
+        far,
+        outputOf(this.nearPages(sweep), () => this.nearColumns()),
+        session.environment(sweep.plan.range),
+      );
+    };
+    async function* pages(): Pages {
+      output = await start();
+      yield* output;
+    }
+    return outputOf(pages(), () => output?.columns());
+  }
+
+  private async prepare(near: readonly Step[]): Promise<Sweep> {
+    const { session, pipeline, direction } = this;
+    const { settings, store, funnel, signal } = session;
+    const filter = pipeline.filter ?? { clause: combine('and', []), subsearches: [] };
+    const clause = await resolveFilter(filter, session.environment(settings.requested));
+    const plan = new Plan({
+      clause,
+      hints: hintsOf(pipeline.steps),
+      requested: settings.requested,
+      defaultLatest: session.now,
+    });
+    this.plan = plan;
+
+    const environment: Environment = session.environment(plan.range);
+    const scanPlan: ScanPlan = { clause: plan.clause, range: plan.range, direction, needs: needsOf(pipeline.steps) };
+    this.scanner = await Scanner.start(store.files, scanPlan, near, environment);
+    const order = {
+      plan: scanPlan,
+      stepsText: near.map(({ text }) => text).join(' | '),
+      storePath: store.path,
+      settings,
+    };
+    // Another file system than the disk exists only in this thread.
+    const runner = new TaskRunner(this.scanner, order, store.files === disk ? settings.workers : 0);
+    return new Sweep(session.buckets, {
+      files: store.files,
+      plan,
+      scan: settings.scan,
+      funnel,
+      runner,
+      signal,
+      warn: environment.warn,
+    });
+  }
+
+  private async *inOrder(sweep: Sweep): AsyncGenerator<MatchPage> {
+    try {
+      yield* new OrderedMatches(sweep, this.direction, this.session.settings.maxWaitingBytes).pages();
+      await this.gather(sweep);
+    } finally {
+      sweep.runner.stop();
+    }
+  }
+
+  private async *nearPages(sweep: Sweep): Pages {
+    const { aggregate, stages } = this.scanner as Scanner;
+    if (!aggregate) {
+      const makeRow = rowMaker(needsOf(this.pipeline.steps));
+      for await (const page of this.inOrder(sweep)) yield page.rows(makeRow);
+      return;
+    }
+    try {
+      await foldMatches(sweep, stages.length === 0 ? aggregate.counter : undefined);
+      await this.gather(sweep);
+    } finally {
+      sweep.runner.stop();
+    }
+    yield* pagesOf(aggregate.finish());
+  }
+
+  private async gather(sweep: Sweep): Promise<void> {
+    for (const { state, warnings } of await sweep.runner.end()) {
+      this.scanner?.aggregate?.merge(state);
+      for (const warning of warnings) this.session.warn(warning);
+    }
+  }
+
+  private nearColumns(): Columns {
+    const { stages, aggregate } = this.scanner as Scanner;
+    return [...stages, aggregate].reduce<Columns>(
+      (columns, stage) => (stage?.columns ? stage.columns(columns) : columns),
+      undefined,
+    );
+  }
+}

@@ -1,0 +1,94 @@
+/** Keeps count of what a search skipped and what it read. */
+
+import type { StoredBucket } from '../store/snapshot.js';
+
+export type BucketOutcome =
+  'skippedByTime' | 'skippedByFilter' | 'skippedByLexicon' | 'searched' | 'notNeeded' | 'unavailable';
+
+export interface SearchStats {
+  /** The others add up to `total`. `notNeeded` were left when the search had enough; `unavailable` are damaged. */
+  readonly buckets: Readonly<Record<'total' | BucketOutcome, number>>;
+  readonly slices: { readonly total: number; readonly inflated: number };
+  readonly events: { readonly total: number; readonly examined: number; readonly matched: number };
+  /** From the buckets' files. */
+  readonly bytesRead: number;
+  readonly milliseconds: number;
+}
+
+export interface BucketReport {
+  readonly stored: StoredBucket;
+  outcome: BucketOutcome;
+  /** The term that ruled it out, or what is wrong with it. */
+  reason?: string;
+}
+
+export interface Tally {
+  inflated: number;
+  inflatedBytes: number;
+  examined: number;
+  matched: number;
+  bytesRead: number;
+}
+
+export const emptyTally = (): Tally => ({ inflated: 0, inflatedBytes: 0, examined: 0, matched: 0, bytesRead: 0 });
+
+export class Funnel {
+  readonly reports: BucketReport[] = [];
+  readonly tally = emptyTally();
+  /** What could not be read. If there is any, the answer is incomplete. */
+  readonly losses = new Set<string>();
+  private readonly startedAt = performance.now();
+  private endedAt: number | undefined;
+
+  enter(stored: StoredBucket): BucketReport {
+    const report: BucketReport = { stored, outcome: 'notNeeded' };
+    this.reports.push(report);
+    return report;
+  }
+
+  settle(report: BucketReport, outcome: BucketOutcome, reason?: string): void {
+    if (report.outcome === 'unavailable') return;
+    report.outcome = outcome;
+    report.reason = reason;
+    if (outcome === 'unavailable' && reason) this.losses.add(reason);
+  }
+
+  add(tally: Partial<Tally>): void {
+    for (const name of Object.keys(tally) as (keyof Tally)[]) this.tally[name] += tally[name] ?? 0;
+  }
+
+  end(): void {
+    this.endedAt ??= performance.now();
+  }
+
+  get rawBytes(): number {
+    return this.reports.reduce((sum, { stored }) => sum + stored.bucket.rawBytes, 0);
+  }
+
+  get stats(): SearchStats {
+    const { reports, tally } = this;
+    const buckets = {
+      total: reports.length,
+      skippedByTime: 0,
+      skippedByFilter: 0,
+      skippedByLexicon: 0,
+      searched: 0,
+      notNeeded: 0,
+      unavailable: 0,
+    };
+    let slices = 0;
+    let events = 0;
+    for (const { outcome, stored } of reports) {
+      buckets[outcome]++;
+      slices += stored.bucket.slices;
+      events += stored.bucket.events - stored.superseded.length;
+    }
+    return {
+      buckets,
+      slices: { total: slices, inflated: tally.inflated },
+      events: { total: events, examined: tally.examined, matched: tally.matched },
+      bytesRead: tally.bytesRead,
+      milliseconds: Math.round((this.endedAt ?? performance.now()) - this.startedAt),
+    };
+  }
+}

@@ -1,0 +1,159 @@
+/**
+ * Gives a search's matches in order, reading no more buckets and slices than the reader's progress calls for.
+ *
+ * Invariant: a match is given only once it is before the first place that anything unread could hold.
+ */
+
+import { Heap } from '../base/heap.js';
+import type { Spill } from '../base/spill.js';
+import type { SlicePlace } from '../bucket/journal.js';
+import type { BucketReport } from './funnel.js';
+import type { Candidates } from './narrow.js';
+import { comparePlaces, type Direction, firstPlaceOf, moveToEvent, type Place } from './order.js';
+import { MatchPage } from './page.js';
+import type { Run } from './scanner.js';
+
+import { MAX_TASK_SLICES, type Sweep } from './sweep.js';
+
+const PAGE_MATCHES = 2000;
+/** Matches that wait for their turn go to disk past this much, which takes logs whose times are badly mixed. */
+export const MAX_WAITING_BYTES = 96 * 1024 * 1024;
+/** A reader that has taken this many slices' matches is likely to want the rest. */
+const SLICES_BEFORE_EXPECTING_ALL = 100;
+
+/** Something unread: a bucket, the remaining slices of one, or a run on disk. */
+type Unread = { readonly first: Place } & (
+  | { readonly kind: 'bucket'; readonly report: BucketReport }
+  | {
+      readonly kind: 'slices';
+      readonly report: BucketReport;
+      readonly candidates: Candidates;
+      readonly slices: SlicePlace[];
+    }
+  | { readonly kind: 'spilled'; readonly load: () => Run }
+);
+
+/** The place of a run's next match. */
+interface OpenRun extends Place {
+  readonly run: Run;
+  next: number;
+}
+
+export class OrderedMatches {
+  private readonly unread = new Heap<Unread>((a, b) => comparePlaces(a.first, b.first) < 0);
+  private readonly underWay: { readonly first: Place; readonly run: Promise<Run | undefined> }[] = [];
+  private readonly open = new Heap<OpenRun>((a, b) => comparePlaces(a, b) < 0);
+  private waitingBytes = 0;
+  private slicesStarted = 0;
+  private spill: Spill | undefined;
+
+  constructor(
+    private readonly sweep: Sweep,
+    private readonly direction: Direction,
+    private readonly maxWaitingBytes = MAX_WAITING_BYTES,
+  ) {
+    for (const report of sweep.reports)
+      this.unread.push({ kind: 'bucket', report, first: firstPlaceOf(report.stored.bucket, direction) });
+  }
+
+  async *pages(): AsyncGenerator<MatchPage> {
+    try {
+      while (this.unread.top || this.underWay.length > 0) {
+        while (this.unread.top && this.underWay.length < this.sweep.runner.width) {
+          await this.readNext();
+          // Skipping a bucket may be all that the matches in hand were waiting for.
+          if (this.underWay.length === 0 && this.open.top) break;
+        }
+        const run = await this.underWay.shift()?.run;
+        if (run) this.openRun(run);
+        yield* this.takeBefore(this.frontier());
+        if (this.waitingBytes > this.maxWaitingBytes) await this.spillWaiting();
+      }
+    } finally {
+      this.spill?.close();
+    }
+  }
+
+  private frontier(): Place | undefined {
+    const places = this.underWay.map(({ first }) => first);
+    if (this.unread.top) places.push(this.unread.top.first);
+    return places.sort(comparePlaces)[0];
+  }
+
+  private async readNext(): Promise<void> {
+    const next = this.unread.pop() as Unread;
+    if (next.kind === 'spilled') {
+      this.underWay.push({ first: next.first, run: Promise.resolve(next.load()) });
+    } else if (next.kind === 'bucket') {
+      const candidates = await this.sweep.narrow(next.report);
+      // Last first, so that the next is taken from the end.
+      const slices = candidates?.slices.toSorted((a, b) =>
+        comparePlaces(firstPlaceOf(b, this.direction), firstPlaceOf(a, this.direction)),
+      );
+      if (candidates && slices) this.queueSlices(next.report, candidates, slices);
+    } else {
+      // Tasks start small, for a reader that wants only the first few matches.
+      const slices = next.slices.splice(-Math.min(2 + (this.slicesStarted >> 1), MAX_TASK_SLICES)).reverse();
+      this.slicesStarted += slices.length;
+      const left = next.slices.length * (this.unread.items.length + 1);
+      await this.sweep.runner.expect(this.slicesStarted < SLICES_BEFORE_EXPECTING_ALL ? 0 : this.slicesStarted + left);
+      // In the journal's order, which mostly leaves their events sorted already.
+      const { run } = await this.sweep.start(
+        next.report,
+        next.candidates,
+        slices.sort((a, b) => a.offset - b.offset),
+      );
+      this.underWay.push({ first: next.first, run });
+      this.queueSlices(next.report, next.candidates, next.slices);
+    }
+  }
+
+  private queueSlices(report: BucketReport, candidates: Candidates, slices: SlicePlace[]): void {
+    if (slices.length === 0) return;
+    this.unread.push({
+      kind: 'slices',
+      report,
+      candidates,
+      slices,
+      first: firstPlaceOf(slices[slices.length - 1], this.direction),
+    });
+  }
+
+  private openRun(run: Run): void {
+    const open: OpenRun = { run, next: 0, time: 0, writer: 0, sequence: 0 };
+    moveToEvent(open, run.events, run.order[0], this.direction);
+    this.open.push(open);
+    this.waitingBytes += run.bytes;
+  }
+
+  private *takeBefore(frontier: Place | undefined): Generator<MatchPage> {
+    const { open } = this;
+    let page = new MatchPage();
+    for (let top = open.top; top && (!frontier || comparePlaces(top, frontier) < 0); top = open.top) {
+      const { run } = top;
+      page.add(run, run.order[top.next++]);
+      if (top.next < run.order.length) {
+        moveToEvent(top, run.events, run.order[top.next], this.direction);
+        open.settleTop();
+      } else {
+        open.pop();
+        this.waitingBytes -= run.bytes;
+      }
+      if (page.length < PAGE_MATCHES) continue;
+      yield page;
+      page = new MatchPage();
+    }
+    if (page.length > 0) yield page;
+  }
+
+  private async spillWaiting(): Promise<void> {
+    this.spill ??= new (await import('../base/spill.js')).Spill();
+    for (const page of this.takeBefore(undefined)) {
+      for (const run of page.compacted()) {
+        const first: Place = { time: 0, writer: 0, sequence: 0 };
+        moveToEvent(first, run.events, 0, this.direction);
+        this.unread.push({ kind: 'spilled', first, load: this.spill.put(run) });
+      }
+    }
+  }
+}

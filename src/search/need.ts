@@ -1,0 +1,169 @@
+/**
+ * What a clause needs of the index: a Boolean tree of terms that every matching event has.
+ *
+ * Invariant: no matching event fails the need. Keeping an event too many costs time; dropping one loses a result
+ * unseen. So whatever the index cannot judge keeps every event, and so does the NOT of anything inexact.
+ */
+
+import { COMPUTED_FIELDS } from '../events/computed-fields.js';
+import { STREAM_FIELDS } from '../events/event-fields.js';
+import type { Clause, FieldTest } from '../match/clause.js';
+import { subnetTest, type ValueTest, valueTest } from '../match/value-match.js';
+import { type Hash, hashKey } from '../terms/kernel.js';
+import { addressKey, fieldKey, isLongToken, tokenKey } from '../terms/keys.js';
+import { CharacterClass, classOf, findAddresses, foldCase, tokenize } from '../terms/tokenizer.js';
+
+export type Need =
+  | TermNeed
+  /** Any token that starts with, ends with or holds the text. */
+  | { readonly kind: 'prefix' | 'suffix' | 'infix'; readonly text: string }
+  /** Any value of an indexed field that passes the test. */
+  | { readonly kind: 'values'; readonly field: string; readonly test: ValueTest; readonly label: string }
+  | { readonly kind: 'not'; readonly operand: Need }
+  | { readonly kind: 'and' | 'or'; readonly operands: readonly Need[] };
+
+export interface TermNeed {
+  readonly kind: 'term';
+  readonly key: Buffer;
+  readonly hash: Hash;
+  readonly label: string;
+}
+
+export interface Narrowing {
+  readonly need: Need;
+  /** Whether every event that meets the need also matches, so that postings can answer alone. */
+  readonly isExact: boolean;
+}
+
+export const ANY_EVENT: Need = { kind: 'and', operands: [] };
+const CANNOT_NARROW: Narrowing = { need: ANY_EVENT, isExact: false };
+
+export const keepsAll = (need: Need): boolean => need.kind === 'and' && need.operands.length === 0;
+export const keepsNone = (need: Need): boolean => need.kind === 'or' && need.operands.length === 0;
+
+export function narrowingOf(clause: Clause): Narrowing {
+  switch (clause.kind) {
+    case 'text':
+      return { need: textNeed(clause.pattern), isExact: !clause.matchCase && isOneToken(clause.pattern) };
+    case 'segment':
+      return { need: textNeed(clause.pattern), isExact: false };
+    case 'field':
+      return fieldNarrowing(clause);
+    case 'indexed':
+      return { need: indexedNeed({ ...clause, comparison: '=' }), isExact: true };
+    case 'time':
+    case 'subsearch':
+      return CANNOT_NARROW;
+    case 'not': {
+      const { need, isExact } = narrowingOf(clause.operand);
+      return isExact ? { need: negate(need), isExact } : CANNOT_NARROW;
+    }
+    case 'and':
+    case 'or': {
+      const parts = clause.operands.map(narrowingOf);
+      return {
+        need: join(
+          clause.kind,
+          parts.map(({ need }) => need),
+        ),
+        isExact: parts.every(({ isExact }) => isExact),
+      };
+    }
+  }
+}
+
+function fieldNarrowing(test: FieldTest): Narrowing {
+  const { field, comparison, value, matchCase } = test;
+  if ((STREAM_FIELDS as readonly string[]).includes(field)) {
+    // The lexicon has these values with their case folded, which is all that = and != look at.
+    const ignoresCase = !matchCase && (comparison === '=' || comparison === '!=');
+    return ignoresCase || comparison === '=' ? { need: indexedNeed(test), isExact: ignoresCase } : CANNOT_NARROW;
+  }
+  const isFromText = !COMPUTED_FIELDS.has(field) && !['_time', '_line', 'index'].includes(field);
+  if (comparison !== '=' || !isFromText || subnetTest(value)) return CANNOT_NARROW;
+  return { need: join('or', [textNeed(value), indexedNeed(test)]), isExact: false };
+}
+
+function indexedNeed({ field, comparison, value }: Pick<FieldTest, 'field' | 'comparison' | 'value'>): Need {
+  if (comparison === '=' && !value.includes('*') && !subnetTest(value))
+    return termNeed(fieldKey(field, value), `${field}::${foldCase(value)}`);
+  const label = comparison === '=' ? `${field}::${value}` : `${field}${comparison}${value}`;
+  return { kind: 'values', field, test: valueTest({ comparison, value, matchCase: false }), label };
+}
+
+/** Wildcards cut the pattern into parts. A token that touches one may go on beyond it; any other is whole. */
+export function textNeed(pattern: string): Need {
+  const parts = foldCase(pattern).split('*');
+  return join(
+    'and',
+    parts.flatMap((part, i) => partNeeds(part, i > 0, i < parts.length - 1)),
+  );
+}
+
+function partNeeds(part: string, isOpenBefore: boolean, isOpenAfter: boolean): Need[] {
+  const addresses = findAddresses(part)
+    .filter(({ start, end }) => !(isOpenBefore && start === 0) && !(isOpenAfter && end === part.length))
+    .map(({ octets }) => termNeed(addressKey(octets), octets.join('.')));
+  const tokens = tokenize(part).map(({ start, end }): Need => {
+    const text = part.slice(start, end);
+    const canGoOn = classOf(text.codePointAt(0) as number) !== CharacterClass.alone;
+    const isOpenLeft = canGoOn && isOpenBefore && areMarks(part.slice(0, start));
+    const isOpenRight = canGoOn && isOpenAfter && end === part.length;
+    if (isOpenLeft) return { kind: isOpenRight ? 'infix' : 'suffix', text };
+    return isOpenRight ? { kind: 'prefix', text } : termNeed(tokenKey(text), text);
+  });
+  return [...addresses, ...tokens];
+}
+
+/** Marks start no token, but they carry on one that a wildcard has begun. */
+function areMarks(text: string): boolean {
+  for (const character of text) if (classOf(character.codePointAt(0) as number) !== CharacterClass.mark) return false;
+  return true;
+}
+
+function isOneToken(pattern: string): boolean {
+  const [token] = tokenize(pattern);
+  return token?.start === 0 && token.end === pattern.length && !isLongToken(foldCase(pattern));
+}
+
+function termNeed(key: Buffer, label: string): TermNeed {
+  return { kind: 'term', key, hash: hashKey(key), label };
+}
+
+export function join(kind: 'and' | 'or', needs: readonly Need[]): Need {
+  const operands = needs.flatMap((need) => (need.kind === kind ? need.operands : [need]));
+  return (
+    operands.find(kind === 'and' ? keepsNone : keepsAll) ?? (operands.length === 1 ? operands[0] : { kind, operands })
+  );
+}
+
+function negate(need: Need): Need {
+  if (keepsAll(need)) return { kind: 'or', operands: [] };
+  return keepsNone(need) ? ANY_EVENT : { kind: 'not', operand: need };
+}
+
+/** The terms that the filter is asked about. A term in one event says nothing of the others, so not those under NOT. */
+export function filterTerms(need: Need): TermNeed[] {
+  if (need.kind === 'term') return [need];
+  return need.kind === 'and' || need.kind === 'or' ? need.operands.flatMap(filterTerms) : [];
+}
+
+export function needText(need: Need): string {
+  const operandText = (operand: Need): string => ('operands' in operand ? `(${needText(operand)})` : needText(operand));
+  switch (need.kind) {
+    case 'term':
+    case 'values':
+      return need.label;
+    case 'prefix':
+      return `${need.text}*`;
+    case 'suffix':
+      return `*${need.text}`;
+    case 'infix':
+      return `*${need.text}*`;
+    case 'not':
+      return `NOT ${operandText(need.operand)}`;
+    case 'and':
+    case 'or':
+      return need.operands.map(operandText).join(` ${need.kind.toUpperCase()} `);
+  }
+}

@@ -1,0 +1,77 @@
+/** Some of a search's matches, in order. Events become rows or bytes only when a reader asks for that. */
+
+import { EventCursor } from '../events/event-fields.js';
+import { EventBatch } from '../events/events.js';
+import { keepRow, type Row } from '../spl/row.js';
+import type { Run } from './scanner.js';
+
+export class MatchPage {
+  constructor(
+    private readonly runs: Run[] = [],
+    private readonly numbers: number[] = [],
+  ) {}
+
+  get length(): number {
+    return this.numbers.length;
+  }
+
+  add(run: Run, number: number): void {
+    this.runs.push(run);
+    this.numbers.push(number);
+  }
+
+  first(count: number): MatchPage {
+    return count >= this.length ? this : new MatchPage(this.runs.slice(0, count), this.numbers.slice(0, count));
+  }
+
+  event(i: number): EventCursor {
+    return new EventCursor(this.runs[i].events, this.runs[i].index).moveTo(this.numbers[i]);
+  }
+
+  /** `makeRow` is for the matches that no command has made a row of yet. */
+  rows(makeRow: (event: EventCursor) => Row): Row[] {
+    return this.numbers.map((number, i) => this.runs[i].rows?.[number] ?? makeRow(this.event(i)));
+  }
+
+  /** The events' bytes as they were read, each with a line feed. */
+  text(): Buffer {
+    const { runs, numbers } = this;
+    let size = 0;
+    for (let i = 0; i < numbers.length; i++)
+      size += runs[i].events.offsets[numbers[i] + 1] - runs[i].events.offsets[numbers[i]];
+    const bytes = Buffer.allocUnsafe(size);
+    for (let i = 0, at = 0; i < numbers.length; i++) {
+      const { text, offsets } = runs[i].events;
+      const event = new Uint8Array(
+        text.buffer,
+        text.byteOffset + offsets[numbers[i]],
+        offsets[numbers[i] + 1] - offsets[numbers[i]],
+      );
+      bytes.set(event, at);
+      at += event.length;
+    }
+    return bytes;
+  }
+
+  /** The same matches as runs of their own, one for each index, which hold on to nothing else. */
+  compacted(): Run[] {
+    return [...new Set(this.runs.map(({ index }) => index))].map((index) => {
+      const batch = new EventBatch();
+      const rows: Row[] = [];
+      this.runs.forEach((run, i) => {
+        if (run.index !== index) return;
+        batch.addCopy(run.events, this.numbers[i]);
+        if (run.rows) rows.push(run.rows[this.numbers[i]]);
+      });
+      const events = batch.seal();
+      const bytes = rows.reduce((sum, row) => sum + keepRow(row), batch.memoryBytes);
+      return {
+        index,
+        events,
+        order: Uint32Array.from({ length: events.count }, (_, i) => i),
+        rows: rows.length > 0 ? rows : undefined,
+        bytes,
+      };
+    });
+  }
+}

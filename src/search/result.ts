@@ -1,0 +1,26 @@
+/** Rows as they leave logidx. */
+
+import { numberOf, type Row, type Value } from '../spl/row.js';
+import { isoTime, toMicros } from '../time/calendar.js';
+
+/** A field is a string, or an array of them if it has several values. `_time` is ISO 8601 in UTC. */
+export type Result = Readonly<Record<string, string | readonly string[]>>;
+
+/** A `Date` holds no more. */
+const MAX_SECONDS = 8.64e12;
+
+/** The microseconds of a `_time` that is still a time, and not text that a command has put there. */
+export function timeOf(value: Value | undefined): number | undefined {
+  const seconds = numberOf(value);
+  return seconds !== undefined && Math.abs(seconds) < MAX_SECONDS ? toMicros(seconds) : undefined;
+}
+
+export function outputValue(name: string, value: Value): string | readonly string[] {
+  const micros = name === '_time' ? timeOf(value) : undefined;
+  if (micros !== undefined) return isoTime(micros);
+  return typeof value === 'number' ? String(value) : value;
+}
+
+export function resultOf(row: Row): Result {
+  return Object.fromEntries(Array.from(row, ([name, value]) => [name, outputValue(name, value)]));
+}

@@ -1,0 +1,204 @@
+/**
+ * The unit of work of a search: some slices of one bucket, to a partial result. The same code runs in the search's own
+ * thread and in workers.
+ */
+
+import type { FileSystem } from '../base/file-system.js';
+import { isDamage } from '../bucket/bucket.js';
+import { type EventSet, has } from '../bucket/event-set.js';
+import { readSlice, type SlicePlace } from '../bucket/journal.js';
+import type { Slice } from '../bucket/slice.js';
+import { allEventFields, EventCursor, eventFieldReader } from '../events/event-fields.js';
+import { EventBatch, type Events } from '../events/events.js';
+import type { Clause } from '../match/clause.js';
+import { compileMatcher, EVENT_ACCESS, type Matcher } from '../match/matcher.js';
+import type { Aggregate, StreamingStage } from '../spl/command.js';
+import type { Environment, Step, TimeRange } from '../spl/environment.js';
+import type { Needs } from '../spl/needs.js';
+import { keepRow, type Row } from '../spl/row.js';
+import { chainStages } from '../spl/run.js';
+import { isSuperseded, type StoredBucket, withBucket } from '../store/snapshot.js';
+import { emptyTally, type Tally } from './funnel.js';
+import { type Direction, sortedNumbers } from './order.js';
+
+export interface ScanPlan {
+  readonly clause: Clause;
+  readonly range: TimeRange;
+  readonly direction: Direction;
+  /** What the steps that run beside the buckets need of each event. */
+  readonly needs: Needs;
+}
+
+export interface SliceTask {
+  readonly stored: StoredBucket;
+  readonly slices: readonly SlicePlace[];
+  /** Undefined if every event is a candidate. */
+  readonly events: EventSet | undefined;
+  readonly isExact: boolean;
+}
+
+/** Matches in order: `order` lists their numbers in `events`, and in `rows` if commands have made rows of them. */
+export interface Run {
+  readonly index: string;
+  readonly events: Events;
+  readonly order: Uint32Array;
+  readonly rows?: readonly Row[];
+  readonly bytes: number;
+}
+
+export interface TaskResult {
+  readonly tally: Tally;
+  /** What is wrong with each slice that could not be read. */
+  readonly losses: readonly string[];
+  /** Absent if nothing matched, or if the matches went into the aggregate. */
+  readonly run?: Run;
+}
+
+/** Decoding a whole slice at once pays when more than this many of its events are read. */
+const MANY_EVENTS = 24;
+
+export function rowMaker(needs: Needs): (event: EventCursor) => Row {
+  if (needs === 'all') return allEventFields;
+  const names = [...needs];
+  const readers = names.map(eventFieldReader);
+  return (event) => {
+    const row: Row = new Map();
+    for (let i = 0; i < names.length; i++) {
+      const value = readers[i](event);
+      if (value !== undefined) row.set(names[i], value);
+    }
+    return row;
+  };
+}
+
+export class Scanner {
+  private readonly matches: Matcher<EventCursor>;
+  private readonly makeRow: (event: EventCursor) => Row;
+
+  private constructor(
+    private readonly files: FileSystem,
+    private readonly plan: ScanPlan,
+    readonly stages: readonly StreamingStage[],
+    readonly aggregate: Aggregate | undefined,
+  ) {
+    this.matches = compileMatcher(plan.clause, EVENT_ACCESS);
+    this.makeRow = rowMaker(plan.needs);
+  }
+
+  /** The steps are streaming ones, and then perhaps a mergeable one. */
+  static async start(
+    files: FileSystem,
+    plan: ScanPlan,
+    steps: readonly Step[],
+    environment: Environment,
+  ): Promise<Scanner> {
+    const stages: StreamingStage[] = [];
+    let aggregate: Aggregate | undefined;
+    for (const { command } of steps) {
+      if (command.kind === 'streaming') stages.push(await command.start(environment));
+      if (command.kind === 'mergeable') aggregate = command.start(environment);
+    }
+    return new Scanner(files, plan, stages, aggregate);
+  }
+
+  async scan(task: SliceTask): Promise<TaskResult> {
+    const tally = emptyTally();
+    const losses: string[] = [];
+    const slices = await withBucket(this.files, task.stored, async (reader) => {
+      const read = await Promise.all(
+        task.slices.map((place) =>
+          readSlice(reader, place).catch((error) => {
+            if (!isDamage(error)) throw error;
+            losses.push(error.message);
+          }),
+        ),
+      );
+      tally.bytesRead = reader.bytesRead;
+      return read;
+    });
+
+    const eachMatch = (use: (event: EventCursor) => void): void => {
+      slices.forEach((slice, i) => {
+        if (slice) this.scanSlice(task, task.slices[i], slice, tally, use);
+      });
+    };
+    return {
+      tally,
+      losses,
+      run: this.aggregate ? this.fold(eachMatch, this.aggregate) : this.collect(eachMatch, task.stored.index),
+    };
+  }
+
+  private scanSlice(
+    task: SliceTask,
+    place: SlicePlace,
+    slice: Slice,
+    tally: Tally,
+    use: (event: EventCursor) => void,
+  ): void {
+    const { earliest, latest } = this.plan.range;
+    const isWithinRange = place.earliest >= earliest && place.latest < latest;
+    const hasSuperseded = task.stored.superseded.length > 0;
+    const event = new EventCursor(slice, task.stored.index);
+    let examined = 0;
+    for (let i = 0; i < slice.count; i++) {
+      if (task.events && !has(task.events, place.firstEvent + i)) continue;
+      if (!isWithinRange && (slice.times[i] < earliest || slice.times[i] >= latest)) continue;
+      if (hasSuperseded && isSuperseded(task.stored, slice.writers[i], slice.sequences[i])) continue;
+      if (++examined === MANY_EVENTS) event.expectMany();
+      event.moveTo(i);
+      if (!task.isExact && !this.matches(event)) continue;
+      tally.matched++;
+      use(event);
+    }
+    tally.examined += examined;
+    if (slice.isInflated) {
+      tally.inflated++;
+      tally.inflatedBytes += slice.rawBytes;
+    }
+  }
+
+  private fold(eachMatch: (use: (event: EventCursor) => void) => void, aggregate: Aggregate): undefined {
+    const { direction } = this.plan;
+    const rank: [number, number, number, number] = [0, 0, 0, 0];
+    const feed = chainStages(this.stages, (row) => {
+      rank[3]++;
+      aggregate.add(row, rank);
+    });
+    eachMatch((event) => {
+      const { events, i } = event;
+      rank[0] = events.times[i] * direction;
+      rank[1] = events.writers[i] * direction;
+      rank[2] = events.sequences[i] * direction;
+      rank[3] = 0;
+      feed(this.makeRow(event));
+    });
+    return undefined;
+  }
+
+  private collect(eachMatch: (use: (event: EventCursor) => void) => void, index: string): Run | undefined {
+    const batch = new EventBatch();
+    const rows: Row[] | undefined = this.stages.length > 0 ? [] : undefined;
+    let rowBytes = 0;
+    let current: EventCursor;
+    const feed = chainStages(this.stages, (row) => {
+      batch.addWithoutText(current.events, current.i);
+      rowBytes += keepRow(row);
+      rows?.push(row);
+    });
+    eachMatch((event) => {
+      current = event;
+      if (rows) feed(this.makeRow(event));
+      else batch.addCopy(event.events, event.i);
+    });
+    if (batch.count === 0) return undefined;
+    const events = batch.seal();
+    return {
+      index,
+      events,
+      order: sortedNumbers(events, this.plan.direction),
+      rows,
+      bytes: batch.memoryBytes + rowBytes,
+    };
+  }
+}

@@ -1,0 +1,190 @@
+/** One search, from its text and options to its results. It runs as it is read, and stops when the reader does. */
+
+import { LogidxError } from '../base/errors.js';
+import { plural } from '../base/text.js';
+import { allEventFields } from '../events/event-fields.js';
+import { TIME_EXAMPLES } from '../match/parse-clause.js';
+import type { Columns, View } from '../spl/command.js';
+import { ALL_TIME, type Output, type Pipeline, type TimeRange } from '../spl/environment.js';
+import { type Row, textOf } from '../spl/row.js';
+import { viewOf } from '../spl/run.js';
+import type { StoreFolder } from '../store/store-folder.js';
+import { nowMicros } from '../time/calendar.js';
+import { parseTime } from '../time/relative-time.js';
+import { zoneNamed } from '../time/zone.js';
+import { Execution } from './execution.js';
+import type { SearchStats } from './funnel.js';
+import type { MatchPage } from './page.js';
+import { type Result, resultOf } from './result.js';
+import { Session, type SessionSettings } from './session.js';
+
+export interface SearchOptions {
+  /** A `Date`, or a time as a query would give it, such as `-1h`. The query's own modifiers replace these. */
+  readonly earliest?: Date | string;
+  readonly latest?: Date | string;
+  /** The zone of times that name none, and of days. The machine's by default. */
+  readonly tz?: string;
+  /** The most results to give. */
+  readonly limit?: number;
+  readonly oldestFirst?: boolean;
+  /** Ignores filters and lexicons. The results are the same. */
+  readonly scan?: boolean;
+  /** Makes the iteration throw the signal's reason. */
+  readonly signal?: AbortSignal;
+  /** @internal */
+  readonly tuning?: Pick<SessionSettings, 'workers' | 'maxWaitingBytes'>;
+}
+
+/** Iterate it once. If some bucket cannot be read, it gives what the others hold, and then throws `INCOMPLETE`. */
+export interface Search extends AsyncIterable<Result> {
+  /** So far; final once the iteration has ended. */
+  readonly stats: SearchStats;
+  /** What the user should know about the results, such as a limit that was reached. */
+  readonly warnings: readonly string[];
+}
+
+export interface ResultPage {
+  readonly length: number;
+  rows(): Row[];
+  /** Each row's `_raw`, with a line feed. */
+  text(): Uint8Array;
+  /** The events themselves, if no command has touched them. */
+  readonly matches?: MatchPage;
+}
+
+export function sessionFor(store: StoreFolder, options: SearchOptions): Session {
+  const now = nowMicros();
+  const zone = zoneNamed(options.tz);
+  const bound = (name: keyof TimeRange): number => {
+    const given = options[name];
+    if (given === undefined) return ALL_TIME[name];
+    const micros = given instanceof Date ? given.getTime() * 1000 : parseTime(String(given), now, zone);
+    if (micros !== undefined && !Number.isNaN(micros)) return micros;
+    throw new LogidxError('BAD_OPTION', {
+      message: `"${given}" is not a time that ${name} can take.`,
+      remedy: TIME_EXAMPLES,
+    });
+  };
+  const requested = { earliest: bound('earliest'), latest: bound('latest') };
+  const direction = options.oldestFirst ? 1 : -1;
+  return new Session(
+    store,
+    { now, zoneName: options.tz, requested, direction, scan: options.scan ?? false, ...options.tuning },
+    options.signal,
+  );
+}
+
+export class SearchRun implements Search {
+  readonly session: Session;
+  readonly pipeline: Pipeline;
+  readonly execution: Execution;
+  /** Whether results were left out because of the limit. Known only if `pages` was told to find out. */
+  hasMore = false;
+  private output: Output | undefined;
+  private hasRun = false;
+
+  constructor(
+    store: StoreFolder,
+    readonly query: string,
+    private readonly options: SearchOptions,
+  ) {
+    const { limit } = options;
+    if (limit !== undefined && !(Number.isSafeInteger(limit) && limit > 0)) {
+      throw new LogidxError('BAD_OPTION', {
+        message: `The limit cannot be ${limit}.`,
+        remedy: 'Give a whole number above 0, or none.',
+      });
+    }
+    this.session = sessionFor(store, options);
+    this.pipeline = this.session.parse(query);
+    this.execution = new Execution(this.session, this.pipeline, this.session.settings.direction);
+  }
+
+  get stats(): SearchStats {
+    return this.session.funnel.stats;
+  }
+
+  get warnings(): string[] {
+    return [...this.session.warnings];
+  }
+
+  get view(): View {
+    return viewOf(this.pipeline.steps);
+  }
+
+  /** Known once the first page has come, or the pages have ended. */
+  get columns(): Columns {
+    return this.output?.columns();
+  }
+
+  async *[Symbol.asyncIterator](): AsyncIterator<Result> {
+    for await (const page of this.pages()) {
+      for (const row of page.rows()) {
+        this.options.signal?.throwIfAborted();
+        yield resultOf(row);
+      }
+    }
+    const incomplete = this.incompleteness();
+    if (incomplete) throw incomplete;
+  }
+
+  /** With `looksFurther`, it goes on past the limit just far enough to set `hasMore`. */
+  async *pages(
+    limit = this.options.limit ?? Number.POSITIVE_INFINITY,
+    looksFurther = false,
+  ): AsyncGenerator<ResultPage> {
+    if (this.hasRun)
+      throw new LogidxError('BAD_OPTION', { message: 'This search has already run.', remedy: 'Call search again.' });
+    this.hasRun = true;
+    this.options.signal?.throwIfAborted();
+    let left = limit;
+    try {
+      for await (const page of this.pipeline.steps.length === 0 ? this.execution.matches() : this.startSteps()) {
+        this.options.signal?.throwIfAborted();
+        this.hasMore = page.length > left;
+        if (left > 0) yield Array.isArray(page) ? rowPage(page.slice(0, left)) : eventPage(page, left);
+        left -= page.length;
+        if (left < 0 || (left === 0 && !looksFurther)) return;
+      }
+    } finally {
+      this.session.funnel.end();
+    }
+  }
+
+  incompleteness(): LogidxError | undefined {
+    const [first, ...others] = this.session.funnel.losses;
+    if (first === undefined) return undefined;
+    return new LogidxError('INCOMPLETE', {
+      message: `The answer is incomplete: ${first}${others.length > 0 ? ` So ${others.length === 1 ? 'is' : 'are'} ${plural(others.length, 'more file')}.` : ''}`,
+      remedy:
+        'Search again, in case the bucket was only being replaced. If not, restore it from a backup, or ingest the logs into a new store.',
+    });
+  }
+
+  private startSteps(): Output {
+    this.output = this.execution.output();
+    return this.output;
+  }
+}
+
+function eventPage(matches: MatchPage, limit: number): ResultPage {
+  const page = matches.first(limit);
+  return { length: page.length, rows: () => page.rows(allEventFields), text: () => page.text(), matches: page };
+}
+
+function rowPage(rows: Row[]): ResultPage {
+  return {
+    length: rows.length,
+    rows: () => rows,
+    text: () => Buffer.from(rows.map((row) => `${rawOf(row)}\n`).join('')),
+  };
+}
+
+/** A row that has no `_raw` is shown as its fields. */
+export function rawOf(row: Row): string {
+  const raw = row.get('_raw');
+  if (raw !== undefined) return textOf(raw);
+  return Object.entries(resultOf(row))
+    .map(([name, value]) => `${name}=${/^[^\s"]+$/.test(textOf(value)) ? value : JSON.stringify(value)}`)
+    .join(' ');
+}

@@ -1,0 +1,90 @@
+/** One pass of a plan over the buckets: narrows each when it is reached, and hands out its slices as tasks. */
+
+import type { FileSystem } from '../base/file-system.js';
+import type { SlicePlace } from '../bucket/journal.js';
+import { type StoredBucket, withBucket } from '../store/snapshot.js';
+import type { BucketReport, Funnel } from './funnel.js';
+import { type Candidates, narrowBucket, overlaps } from './narrow.js';
+import { keepsNone } from './need.js';
+import type { Plan } from './plan.js';
+import type { Run } from './scanner.js';
+import type { TaskRunner } from './task-runner.js';
+
+/** A megabyte of text: enough to make light of the trip to a worker, and little enough to share out evenly. */
+export const MAX_TASK_SLICES = 16;
+
+export interface SweepOptions {
+  readonly files: FileSystem;
+  readonly plan: Plan;
+  readonly scan: boolean;
+  readonly funnel: Funnel;
+  readonly runner: TaskRunner;
+  readonly signal: AbortSignal | undefined;
+  warn(message: string): void;
+}
+
+const SKIPS = { time: 'skippedByTime', filter: 'skippedByFilter', lexicon: 'skippedByLexicon' } as const;
+
+export class Sweep {
+  /** The buckets that the time range leaves. */
+  readonly reports: BucketReport[] = [];
+  readonly runner: TaskRunner;
+  readonly plan: Plan;
+  readonly funnel: Funnel;
+
+  constructor(
+    buckets: readonly StoredBucket[],
+    private readonly options: SweepOptions,
+  ) {
+    ({ runner: this.runner, plan: this.plan, funnel: this.funnel } = options);
+    for (const stored of buckets) {
+      // An index that the query leaves out is no part of the search at all.
+      if (keepsNone(this.plan.narrowingFor(stored.index).need)) continue;
+      const report = this.funnel.enter(stored);
+      if (overlaps(stored.bucket, this.plan.range)) this.reports.push(report);
+      else this.funnel.settle(report, 'skippedByTime');
+    }
+  }
+
+  get isScan(): boolean {
+    return this.options.scan;
+  }
+
+  /** Undefined if the bucket is skipped. */
+  narrow(report: BucketReport): Promise<Candidates | undefined> {
+    const { files, plan, scan, funnel, signal, warn } = this.options;
+    const { stored } = report;
+    signal?.throwIfAborted();
+    return withBucket(files, stored, async (reader) => {
+      const narrowed = await narrowBucket(reader, stored, {
+        range: plan.range,
+        narrowing: scan ? undefined : plan.narrowingFor(stored.index),
+        onSlowed: ({ message, remedy }) => warn(`${message} ${remedy}`),
+        onLost: ({ message }) => funnel.settle(report, 'unavailable', message),
+      });
+      funnel.add({ bytesRead: reader.bytesRead });
+      if (!narrowed.skippedBy) return narrowed;
+      funnel.settle(report, SKIPS[narrowed.skippedBy], narrowed.reason);
+      return undefined;
+    });
+  }
+
+  /** Resolves once the task is under way. */
+  async start(
+    report: BucketReport,
+    { events, isExact }: Candidates,
+    slices: readonly SlicePlace[],
+  ): Promise<{ run: Promise<Run | undefined> }> {
+    const { funnel, runner, signal } = this.options;
+    signal?.throwIfAborted();
+    funnel.settle(report, 'searched');
+    const { result } = await runner.start({ stored: report.stored, slices, events, isExact });
+    const run = result.then(({ tally, losses, run }) => {
+      funnel.add(tally);
+      if (losses.length > 0) funnel.settle(report, 'unavailable', losses[0]);
+      return run;
+    });
+    run.catch(() => {});
+    return { run };
+  }
+}

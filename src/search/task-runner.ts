@@ -1,0 +1,84 @@
+/** Shares a search's tasks between its own thread and workers. A small search starts no worker. */
+
+import { requirePackage } from '../base/package.js';
+import { type Executor, inWorkerThread } from '../base/worker-pool.js';
+import type { ScanEnd, ScanOrder, ScanService } from './scan-service.js';
+import type { Scanner, SliceTask, TaskResult } from './scanner.js';
+
+/** About as many as this thread scans in the time that another takes to start. */
+const SLICES_WORTH_WORKERS = 400;
+const MAX_DEFAULT_WORKERS = 7;
+/** This thread cannot hand out work while it scans, so each worker has some in hand. */
+const TASKS_PER_WORKER = 3;
+
+interface Helper {
+  readonly executor: Executor<ScanService>;
+  isReady: boolean;
+  tasks: number;
+}
+
+export class TaskRunner {
+  private readonly helpers: Helper[] = [];
+  private hasStarted = false;
+  private failure: unknown;
+
+  /** `workers` fixes the number of threads, which are then used however small the search. */
+  constructor(
+    private readonly scanner: Scanner,
+    private readonly order: ScanOrder,
+    private readonly workers: number | undefined,
+  ) {}
+
+  /** How many tasks to have under way at once. */
+  get width(): number {
+    return this.helpers.length === 0 ? 1 : (this.helpers.length + 1) * TASKS_PER_WORKER + 2;
+  }
+
+  /** Tells how many slices the search is now thought to need in all. */
+  async expect(slices: number): Promise<void> {
+    if (this.hasStarted || (this.workers === undefined && slices < SLICES_WORTH_WORKERS)) return;
+    this.hasStarted = true;
+    const cores = requirePackage<typeof import('node:os')>('node:os').availableParallelism();
+    const prepared = Array.from({ length: this.workers ?? Math.min(cores - 1, MAX_DEFAULT_WORKERS) }, async () => {
+      const helper: Helper = { executor: inWorkerThread('search-worker.cjs'), isReady: false, tasks: 0 };
+      this.helpers.push(helper);
+      try {
+        await helper.executor.call('prepare', this.order);
+        helper.isReady = true;
+      } catch (error) {
+        this.failure ??= error;
+      }
+    });
+    if (this.workers !== undefined) await Promise.all(prepared);
+  }
+
+  /** Resolves once the task has been handed to a worker, or done here. */
+  async start(task: SliceTask): Promise<{ readonly result: Promise<TaskResult> }> {
+    if (this.failure) throw this.failure;
+    const helper = this.helpers
+      .filter(({ isReady, tasks }) => isReady && tasks < TASKS_PER_WORKER)
+      .sort((a, b) => a.tasks - b.tasks)[0];
+    if (!helper) {
+      const result = await this.scanner.scan(task);
+      // Lets in the workers' replies, and whatever else this thread has to do.
+      await new Promise(setImmediate);
+      return { result: Promise.resolve(result) };
+    }
+    helper.tasks++;
+    const result = helper.executor.call('scan', task).finally(() => helper.tasks--);
+    // A search that stops early never asks for it.
+    result.catch(() => {});
+    return { result };
+  }
+
+  /** What each worker has added up. Call when every task has ended. */
+  end(): Promise<ScanEnd[]> {
+    return Promise.all(
+      this.helpers.filter(({ isReady }) => isReady).map(({ executor }) => executor.call('end', undefined as never)),
+    );
+  }
+
+  stop(): void {
+    for (const { executor } of this.helpers) void executor.stop();
+  }
+}

@@ -1,0 +1,5 @@
+/** Commands that sum up, count or chart rows. */
+
+import type { CommandDefinition } from '../../command.js';
+
+export const SUMMARY_COMMANDS: readonly CommandDefinition[] = [];

@@ -1,0 +1,62 @@
+/** What commands need from outside the pipeline. `search/` supplies it. */
+
+import type { Clause } from '../match/clause.js';
+import type { Zone } from '../time/zone.js';
+import type { Columns, Command } from './command.js';
+import type { Pages } from './row.js';
+
+/** Microseconds; `earliest` is included and `latest` is not. An open end is infinite. */
+export interface TimeRange {
+  readonly earliest: number;
+  readonly latest: number;
+}
+
+export const ALL_TIME: TimeRange = { earliest: Number.NEGATIVE_INFINITY, latest: Number.POSITIVE_INFINITY };
+
+/** A search clause, with the subsearches that its placeholders are numbered by. */
+export interface Filter {
+  readonly clause: Clause;
+  readonly subsearches: readonly Pipeline[];
+}
+
+export interface Step {
+  readonly name: string;
+  /** The command as written, without its pipe. */
+  readonly text: string;
+  readonly command: Command;
+  /** The subsearches among its arguments. A step that has any stays in the search's own thread. */
+  readonly subsearches: readonly Pipeline[];
+}
+
+export interface Pipeline {
+  /** Absent if the first step generates the rows. */
+  readonly filter?: Filter;
+  readonly steps: readonly Step[];
+}
+
+export interface Output extends Pages {
+  /** Ask once the first page has come, or the pages have ended. */
+  columns(): Columns;
+}
+
+/** Fixed when the search starts, and the same in every thread. */
+export interface ParseContext {
+  /** Microseconds. */
+  readonly now: number;
+  readonly zone: Zone;
+  /** Microseconds, or undefined if the text is no time. */
+  parseTime(text: string): number | undefined;
+  /** Tells the user, once, of something that does not stop the search. */
+  warn(message: string): void;
+}
+
+export interface Environment extends ParseContext {
+  /** The time range of the search that feeds this pipeline. */
+  readonly range: TimeRange;
+  /** Runs another search, over the range that the user asked for outside the query. */
+  run(pipeline: Pipeline): Output;
+  /** Parses a whole query, such as one that `map` has filled in. */
+  parse(query: string): Pipeline;
+  /** Parses a search clause, such as a subsearch's result. */
+  parseFilter(text: string): Filter;
+}

@@ -1,0 +1,128 @@
+/** Parses a query: a search clause or a generating command, then commands after pipes. */
+
+import { didYouMean } from '../base/nearest.js';
+import type { Clause } from '../match/clause.js';
+import { QueryCursor } from '../match/cursor.js';
+import { parseClause } from '../match/parse-clause.js';
+import { Arguments, type Grammar } from './arguments.js';
+import type { Filter, ParseContext, Pipeline, Step } from './environment.js';
+import { commandNamed, commandNames } from './registry.js';
+
+const COMMAND_NAME = /[A-Za-z_]\w*/y;
+const SEARCH_WORD = /search(?=[\s("[])/iy;
+
+export class Parser implements Grammar {
+  constructor(readonly context: ParseContext) {}
+
+  /** Macros must have been expanded. */
+  query(text: string): Pipeline {
+    const cursor = new QueryCursor(text);
+    if (cursor.peek() === '') cursor.fail('The query is empty.', 'Give a term to find, or * for every event.');
+    return this.whole(cursor, () => this.pipeline(cursor, cursor.take('|')));
+  }
+
+  filterText(text: string): Filter {
+    const cursor = new QueryCursor(text);
+    return this.whole(cursor, () => this.filter(cursor));
+  }
+
+  stepsText(text: string): Step[] {
+    const cursor = new QueryCursor(text);
+    return this.whole(cursor, () => this.steps(cursor));
+  }
+
+  filter(cursor: QueryCursor): Filter {
+    const subsearches: Pipeline[] = [];
+    const clause = parseClause(cursor, {
+      parseTime: (text) => this.context.parseTime(text),
+      parseSubsearch: (): Clause => ({ kind: 'subsearch', number: subsearches.push(this.subsearch(cursor)) - 1 }),
+    });
+    return { clause, subsearches };
+  }
+
+  subsearch(cursor: QueryCursor): Pipeline {
+    const open = cursor.mark();
+    cursor.take('[');
+    const isCommand = cursor.take('|') || commandNamed(this.peekName(cursor)) !== undefined;
+    if (!isCommand) {
+      cursor.fail(
+        'A bracket opens a subsearch, which starts with "search" or another command.',
+        'To find the brackets as text, put them in double quotes.',
+        open,
+      );
+    }
+    const pipeline = this.pipeline(cursor, true);
+    cursor.close(']', open);
+    return pipeline;
+  }
+
+  /** Commands that are given rows, up to a closing bracket or the end. The first needs no pipe. */
+  steps(cursor: QueryCursor): Step[] {
+    if (cursor.peek() === ']' || cursor.peek() === '') return [];
+    cursor.take('|');
+    const steps: Step[] = [];
+    do {
+      const start = cursor.mark();
+      const step = this.step(cursor);
+      if (step.command.kind === 'generating') {
+        cursor.fail(
+          `${step.name} makes rows of its own, so it must come first.`,
+          `Start the query with "| ${step.name}", or use "append [| ${step.name} ...]".`,
+          start,
+        );
+      }
+      steps.push(step);
+    } while (cursor.take('|'));
+    return steps;
+  }
+
+  private pipeline(cursor: QueryCursor, startsWithCommand: boolean): Pipeline {
+    const rest = (): Step[] => (cursor.peek() === '|' ? this.steps(cursor) : []);
+    const start = cursor.mark();
+    // Alone, or with no term after it, "search" is a word to look for.
+    if (cursor.match(SEARCH_WORD) && cursor.atCommandEnd() && !startsWithCommand) cursor.position = start;
+    if (!startsWithCommand || cursor.position > start) return { filter: this.filter(cursor), steps: rest() };
+    const first = this.step(cursor);
+    if (first.command.kind !== 'generating') {
+      cursor.fail(`${first.name} needs rows to work on.`, `Put a search before it, as in "* | ${first.text}".`, start);
+    }
+    return { steps: [first, ...rest()] };
+  }
+
+  private step(cursor: QueryCursor): Step {
+    const start = cursor.mark();
+    const name =
+      cursor.match(COMMAND_NAME)?.[0] ??
+      cursor.fail('A command must follow the pipe.', 'Add one, or put a pipe that is text in double quotes.');
+    const definition =
+      commandNamed(name) ??
+      cursor.fail(
+        `There is no command "${name}".`,
+        `${didYouMean(name, commandNames())}"logidx help spl" lists the commands.`,
+        start,
+      );
+    const args = new Arguments(cursor, definition, this);
+    const command = definition.parse(args);
+    args.end();
+    return {
+      name: definition.name,
+      text: cursor.text.slice(start, cursor.position).trim(),
+      command,
+      subsearches: args.subsearches,
+    };
+  }
+
+  private peekName(cursor: QueryCursor): string {
+    const start = cursor.mark();
+    const name = cursor.match(COMMAND_NAME)?.[0] ?? '';
+    cursor.position = start;
+    return name;
+  }
+
+  private whole<T>(cursor: QueryCursor, parse: () => T): T {
+    const result = parse();
+    if (cursor.peek() !== '')
+      cursor.fail(`This "${cursor.peek()}" closes nothing.`, 'To search for it as text, put it in double quotes.');
+    return result;
+  }
+}

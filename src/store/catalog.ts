@@ -1,0 +1,129 @@
+/**
+ * An index's catalog as a reader sees it: the sum of its numbered commits. Reading takes no lock.
+ *
+ * Invariant: a catalog that has lost an acknowledged commit is refused. Reading what is left would give a short
+ * answer in silence, and a writer would delete the buckets that it no longer names.
+ */
+
+import { join } from 'node:path';
+import { LogidxError } from '../base/errors.js';
+import { unlessMissing } from '../base/file-system.js';
+import type { Bucket } from '../bucket/bucket.js';
+import type { EventId } from '../events/events.js';
+import { decodeHeader, decodeRecord, HEADER_BYTES } from './catalog-file.js';
+import { type IndexFolder, storeError } from './store-folder.js';
+
+export const CATALOG = 'catalog';
+
+/** What one commit does. Its parts apply in this order. */
+export interface Change {
+  /** New buckets, and new descriptions of known ones. */
+  readonly put?: readonly Bucket[];
+  /** Buckets that leave the index, each with when. Their folders stay a while, for the searches still reading them. */
+  readonly retire?: readonly (readonly [id: string, atMilliseconds: number])[];
+  /** Retired buckets whose folders are gone. */
+  readonly forget?: readonly string[];
+  /** Events that a fuller reading has replaced, such as the first half of a line. Searches pass over them. */
+  readonly supersede?: readonly EventId[];
+  /** Superseded events that no bucket holds any more. */
+  readonly settle?: readonly EventId[];
+}
+
+/** New values by key; null removes one. The catalog keeps them for ingest, and does not look inside. */
+export type CheckpointChanges = Iterable<readonly [key: string, value: object | null]>;
+
+export class Catalog {
+  /** The number of the last commit. */
+  commit = 0;
+  readonly buckets = new Map<string, Bucket>();
+  readonly retired = new Map<string, number>();
+  readonly checkpoints = new Map<string, object>();
+  private readonly supersededIds = new Map<string, EventId>();
+
+  protected firstCommit = -1;
+  /** Where the last whole record ends; 0 if there is no file. */
+  protected validBytes = 0;
+  protected firstRecordBytes = 0;
+  protected readonly path: string;
+
+  /** A search has no use for checkpoints, which can be most of the file. */
+  constructor(
+    readonly index: IndexFolder,
+    private readonly wantsCheckpoints = false,
+  ) {
+    this.path = join(index.path, CATALOG);
+  }
+
+  get superseded(): EventId[] {
+    return [...this.supersededIds.values()];
+  }
+
+  /** Catches up with the commits made since the last call. */
+  refresh(): this {
+    try {
+      // The catalog is made before any bucket, so a second look settles whether it is only just being made.
+      if (this.readFile() || this.index.files.list(this.index.buckets).length === 0 || this.readFile()) return this;
+    } catch (error) {
+      throw storeError(error, 'read', this.index.path);
+    }
+    throw this.damage('is missing');
+  }
+
+  private readFile(): boolean {
+    const file = unlessMissing(() => this.index.files.open(this.path, 'read'));
+    if (!file) return false;
+    try {
+      // The header is read before the size, so the file is at least as long as the header says.
+      const header = decodeHeader(file.read(0, HEADER_BYTES));
+      if (!header) throw this.damage('has no intact header');
+      if (header.firstCommit !== this.firstCommit) this.startOver(header.firstCommit);
+      this.applyRecords(file.read(this.validBytes, Math.max(file.size() - this.validBytes, 0)));
+      if (this.validBytes < header.syncedBytes) throw this.damage(`is damaged or cut short at byte ${this.validBytes}`);
+      return true;
+    } finally {
+      file.close();
+    }
+  }
+
+  private startOver(firstCommit: number): void {
+    for (const map of [this.buckets, this.retired, this.checkpoints, this.supersededIds]) map.clear();
+    this.firstCommit = firstCommit;
+    this.commit = firstCommit - 1;
+    this.validBytes = HEADER_BYTES;
+  }
+
+  private applyRecords(bytes: Buffer): void {
+    for (let at = 0, record = decodeRecord(bytes, at); record; record = decodeRecord(bytes, at)) {
+      const change: Change & { commit: number } = JSON.parse(record.change.toString());
+      if (change.commit !== this.commit + 1)
+        throw this.damage(`has commit ${change.commit} after commit ${this.commit}`);
+      this.apply(change, this.wantsCheckpoints ? JSON.parse(record.checkpoints.toString()) : [], record.bytes);
+      at += record.bytes;
+    }
+  }
+
+  protected apply(change: Change, checkpoints: CheckpointChanges, recordBytes: number): void {
+    for (const bucket of change.put ?? []) this.buckets.set(bucket.id, bucket);
+    for (const [id, at] of change.retire ?? []) {
+      this.buckets.delete(id);
+      this.retired.set(id, at);
+    }
+    for (const id of change.forget ?? []) this.retired.delete(id);
+    for (const id of change.supersede ?? []) this.supersededIds.set(String(id), id);
+    for (const id of change.settle ?? []) this.supersededIds.delete(String(id));
+    for (const [key, value] of checkpoints) {
+      if (value) this.checkpoints.set(key, value);
+      else this.checkpoints.delete(key);
+    }
+    if (++this.commit === this.firstCommit) this.firstRecordBytes = recordBytes;
+    this.validBytes += recordBytes;
+  }
+
+  private damage(fault: string): LogidxError {
+    return new LogidxError('CATALOG_DAMAGED', {
+      message: `The catalog of index ${this.index.name}, ${this.path}, ${fault}. Nothing was changed or deleted.`,
+      remedy:
+        'Restore it from a backup, or ingest the logs again into a new store. zcat reads the events in buckets/*/journal.gz.',
+    });
+  }
+}

@@ -1,0 +1,177 @@
+/**
+ * Finds, makes and recognises a store's folder.
+ *
+ *   store.json                    the format's version
+ *   indexes/NAME/catalog          which buckets the index has
+ *   indexes/NAME/buckets/ID/      journal.gz, tsidx, bloom
+ *   indexes/NAME/staging/ROLE/    buckets that a writer has not committed yet
+ */
+
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { LogidxError, reasonOf, systemCode } from '../base/errors.js';
+import { type FileSystem, readWholeFile, replaceFile, unlessMissing, writeSynced } from '../base/file-system.js';
+
+export const STORE_FORMAT = 1;
+export const DEFAULT_INDEX = 'main';
+export const STORE_MARKER = 'store.json';
+
+const STORE_NAME = '.logidx';
+const INDEX_NAME = /^[a-z0-9][a-z0-9_-]{0,79}$/;
+/** What may be in a folder before it is made a store: a user's own settings, or an attempt that was cut short. */
+const HARMLESS_NAMES = /^(?:logidx\.toml|lookups|indexes|lost\+found|store\.json(?:\.new)?|\..*)$/;
+
+/** The given folder, else `LOGIDX_DATA`, else the nearest `.logidx` in or above the working directory, else one in it. */
+export function locateStore(given: string | undefined): string {
+  const named = given ?? process.env.LOGIDX_DATA;
+  if (named) return resolve(named);
+  for (let folder = process.cwd(); ; folder = dirname(folder)) {
+    if (existsSync(join(folder, STORE_NAME))) return join(folder, STORE_NAME);
+    if (folder === dirname(folder)) return resolve(STORE_NAME);
+  }
+}
+
+export class StoreFolder {
+  constructor(
+    readonly files: FileSystem,
+    readonly path: string,
+  ) {}
+
+  /** Throws if there is a store, but of a format that this version does not know. */
+  exists(): boolean {
+    const marker = this.guard('read', () =>
+      unlessMissing(() => readWholeFile(this.files, join(this.path, STORE_MARKER))),
+    );
+    if (!marker) return false;
+    const format = Number(/^\{"format":(\d+)\}/.exec(marker.toString())?.[1]);
+    if (format === STORE_FORMAT) return true;
+    throw new LogidxError('STORE_VERSION', {
+      message: Number.isNaN(format)
+        ? `${join(this.path, STORE_MARKER)} is damaged, so the store's format is unknown.`
+        : `The store at ${this.path} has format ${format}, and this logidx reads format ${STORE_FORMAT}.`,
+      remedy: Number.isNaN(format)
+        ? `If this logidx wrote the store, put {"format":${STORE_FORMAT}} in that file.`
+        : 'Upgrade logidx.',
+    });
+  }
+
+  mustExist(): void {
+    if (this.exists()) return;
+    throw new LogidxError('NO_STORE', {
+      message: `There is no store at ${this.path}.`,
+      remedy: 'Make one with "logidx ingest ./logs", or name one with --data DIR.',
+    });
+  }
+
+  /** Makes the store and the index, where they do not exist. */
+  async createIndex(name: string): Promise<IndexFolder> {
+    const { files, path } = this;
+    const index = this.index(name);
+    if (!this.exists()) {
+      if (!files.list(path).every((entry) => HARMLESS_NAMES.test(entry))) {
+        throw new LogidxError('BAD_OPTION', {
+          message: `${path} holds other files, so it will not be made a store.`,
+          remedy: 'Give --data a new or empty folder.',
+        });
+      }
+      files.makeFolder(path);
+      await this.mark();
+    }
+    for (const folder of [dirname(index.path), index.path, index.buckets, join(index.path, 'staging')])
+      files.makeFolder(folder);
+    for (const folder of [index.path, dirname(index.path), path, dirname(path)]) await files.syncFolder(folder);
+    return index;
+  }
+
+  private async mark(): Promise<void> {
+    const { files, path } = this;
+    const release = await waitForLock(files, join(path, '.lock'));
+    try {
+      if (this.exists()) return;
+      if (!files.list(path).includes('.gitignore'))
+        await writeSynced(files, join(path, '.gitignore'), Buffer.from('*\n'));
+      await replaceFile(files, path, STORE_MARKER, Buffer.from(`{"format":${STORE_FORMAT}}\n`));
+    } finally {
+      release();
+    }
+  }
+
+  index(name: string): IndexFolder {
+    if (!INDEX_NAME.test(name)) {
+      throw new LogidxError('BAD_OPTION', {
+        message: `"${name}" cannot be the name of an index.`,
+        remedy: 'Use up to 80 lower-case letters, digits, "-" and "_", starting with a letter or digit.',
+      });
+    }
+    return new IndexFolder(this.files, name, join(this.path, 'indexes', name));
+  }
+
+  indexes(): IndexFolder[] {
+    const names = this.guard('read', () => this.files.list(join(this.path, 'indexes')));
+    return names
+      .filter((name) => INDEX_NAME.test(name))
+      .sort()
+      .map((name) => this.index(name));
+  }
+
+  private guard<T>(action: 'read' | 'write', work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      throw storeError(error, action, this.path);
+    }
+  }
+}
+
+export class IndexFolder {
+  readonly buckets: string;
+
+  constructor(
+    readonly files: FileSystem,
+    readonly name: string,
+    readonly path: string,
+  ) {
+    this.buckets = join(path, 'buckets');
+  }
+
+  bucketPath(id: string): string {
+    return `${this.buckets}/${id}`;
+  }
+}
+
+const LOCK_RETRY_MS = 5;
+const LOCK_PATIENCE_MS = 60_000;
+
+/** For locks that are held for moments. */
+export async function waitForLock(files: FileSystem, path: string): Promise<() => void> {
+  for (const deadline = Date.now() + LOCK_PATIENCE_MS; Date.now() < deadline; ) {
+    const release = files.tryLock(path);
+    if (release) return release;
+    await new Promise((resume) => setTimeout(resume, LOCK_RETRY_MS));
+  }
+  throw new LogidxError('STORE_BUSY', {
+    message: `Another logidx process has held ${path} for a minute.`,
+    remedy: 'If it is suspended, resume or end it.',
+  });
+}
+
+const REMEDIES: Readonly<Record<string, string>> = {
+  ENOSPC: 'Free some space and run the command again. Nothing that was committed is lost.',
+  EDQUOT: 'Free some space and run the command again. Nothing that was committed is lost.',
+  EACCES: 'Run as the user who owns the store, or name another with --data DIR.',
+  EPERM: 'Run as the user who owns the store, or name another with --data DIR.',
+  EROFS: 'Name a store on a writable disk with --data DIR.',
+  ENOTDIR: 'Give --data a folder.',
+  EEXIST: 'Give --data a folder.',
+};
+
+/** Words a failed system call for people. Any other error is returned as it is. */
+export function storeError(error: unknown, action: 'read' | 'write', path: string): unknown {
+  const code = systemCode(error);
+  if (!code) return error;
+  return new LogidxError('STORE_IO', {
+    message: `Cannot ${action === 'read' ? 'read' : 'write to'} the store at ${path}: ${reasonOf(error)}.`,
+    remedy: REMEDIES[code] ?? 'Check the disk, then run the command again. Nothing that was committed is lost.',
+    cause: error,
+  });
+}

@@ -1,0 +1,19 @@
+/**
+ * The first byte of a key that is not plain text. No token starts with such a byte, so each kind is a range of the
+ * sorted lexicon. The kernel compiles this file too.
+ */
+
+/** Four octets. */
+export const ADDRESS_KEY = 1;
+/** `name::value`, for host, source, source type and indexed fields. */
+export const FIELD_KEY = 2;
+/** An even number of the digits 0-9a-f, two to a byte. Ids are most of a lexicon, and this halves them. */
+export const EVEN_HEX_KEY = 3;
+/** An odd number of them, padded with a zero. */
+export const ODD_HEX_KEY = 4;
+/** The first `MAX_TOKEN_BYTES` of a longer token. */
+export const LONG_KEY = 5;
+/** Any other token is its own key, which starts at this byte or above. */
+export const FIRST_TEXT_BYTE = 0x30;
+
+export const MAX_TOKEN_BYTES = 128;

@@ -1,0 +1,62 @@
+/** Terms as the filter and the lexicon hold them. `key-kinds.ts` lists the kinds. */
+
+import { ADDRESS_KEY, EVEN_HEX_KEY, FIELD_KEY, LONG_KEY, MAX_TOKEN_BYTES, ODD_HEX_KEY } from './key-kinds.js';
+import { decodedStages } from './stages.js';
+import { findAddresses, foldCase, tokenize } from './tokenizer.js';
+
+/** Ties each event to the content that it was read from. No query can spell this name. */
+export const SOURCE_ID_FIELD = '\0source';
+
+export function isHex(text: string): boolean {
+  return /^[0-9a-f]+$/.test(text);
+}
+
+export function isLongToken(token: string): boolean {
+  return Buffer.byteLength(token) > MAX_TOKEN_BYTES;
+}
+
+/** The key of a token whose case is already folded. */
+export function tokenKey(token: string): Buffer {
+  if (isLongToken(token)) return keyOfKind(LONG_KEY, Buffer.from(token).subarray(0, MAX_TOKEN_BYTES));
+  if (!isHex(token)) return Buffer.from(token);
+  const odd = token.length % 2 === 1;
+  return keyOfKind(odd ? ODD_HEX_KEY : EVEN_HEX_KEY, Buffer.from(odd ? `${token}0` : token, 'hex'));
+}
+
+export function addressKey(octets: readonly number[]): Buffer {
+  return Buffer.from([ADDRESS_KEY, ...octets]);
+}
+
+/** Field names keep their case; values do not. */
+export function fieldKey(name: string, value: string): Buffer {
+  return keyOfKind(FIELD_KEY, Buffer.from(`${name}::${foldCase(value)}`));
+}
+
+export function keyOfKind(kind: number, payload: Uint8Array = new Uint8Array()): Buffer {
+  return Buffer.concat([Uint8Array.of(kind), payload]);
+}
+
+/** The term that a key stands for; of a long token, its start. */
+export function keyText(key: Buffer, length = key.length): string {
+  switch (key[0]) {
+    case ADDRESS_KEY:
+      return key.subarray(1, length).join('.');
+    case EVEN_HEX_KEY:
+      return key.toString('hex', 1, length);
+    case ODD_HEX_KEY:
+      return key.toString('hex', 1, length).slice(0, -1);
+    case FIELD_KEY:
+    case LONG_KEY:
+      return key.toString('utf8', 1, length);
+    default:
+      return key.toString('utf8', 0, length);
+  }
+}
+
+/** The keys of an event's text, with repeats: what the kernel must find, stated plainly. */
+export function keysOfText(text: string): Buffer[] {
+  return [text, ...decodedStages(text)].flatMap((stage) => [
+    ...tokenize(stage).map(({ start, end }) => tokenKey(foldCase(stage.slice(start, end)))),
+    ...findAddresses(stage).map(({ octets }) => addressKey(octets)),
+  ]);
+}

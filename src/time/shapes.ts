@@ -1,0 +1,123 @@
+/** The shapes that a timestamp can have, and the search for any of them in a line. */
+
+import { isDigit, isLetter, type Stamp } from './stamp.js';
+import { TimeFormat } from './time-format.js';
+
+export interface Shape {
+  /** The ways to read it, the likeliest first. Several mean that 03/04 could be March or April. */
+  readonly readings: readonly TimeFormat[];
+  /** A weak shape is common in text that is not a time, so it counts only where a timestamp is to be expected. */
+  readonly isWeak: boolean;
+}
+
+export interface Sighting {
+  readonly shape: Shape;
+  /** The first of the shape's readings that fits. */
+  readonly format: TimeFormat;
+  readonly start: number;
+  readonly end: number;
+}
+
+const CLOCK = '%{gap}%{clock}%{zone}';
+const YEAR_FIRST = '%{year}%{/}%m%{/}%d';
+const MONTH_FIRST = '%m%{/}%d';
+const DAY_FIRST = '%d%{/}%m';
+const DAY_AND_NAME = '%d%{th}%{-}%b';
+const NAME_AND_DAY = '%b%{-}%d%{th}';
+
+const strong = (...readings: string[]): Shape => ({
+  readings: readings.map((text) => new TimeFormat(text)),
+  isWeak: false,
+});
+const weak = (...readings: string[]): Shape => ({ ...strong(...readings), isWeak: true });
+
+let shapes: { readonly afterDigit: Shape[]; readonly afterLetter: Shape[] } | undefined;
+
+/** A shape stands before any that reads only a part of it. */
+function listShapes(): NonNullable<typeof shapes> {
+  return {
+    afterDigit: [
+      strong(`${YEAR_FIRST}${CLOCK}`),
+      strong(`${DAY_AND_NAME}%{-}%{year}${CLOCK}`),
+      strong(`${MONTH_FIRST}%{/}%{year}${CLOCK}`, `${DAY_FIRST}%{/}%{year}${CLOCK}`),
+      strong(`${MONTH_FIRST}%{/}%y${CLOCK}`, `${DAY_FIRST}%{/}%y${CLOCK}`, `%y%{/}%m%{/}%d${CLOCK}`),
+      strong(`%{year}%{-}${NAME_AND_DAY}${CLOCK}`),
+      strong(`${DAY_AND_NAME}%{-}%y%{end}${CLOCK}`),
+      strong(`${DAY_AND_NAME} %{clock}%{zone}`),
+      strong(`%{year}%{mm}%{dd}%{gap}%{hhmmss}%{zone}`),
+      strong(`%{year}%{mm}%{dd}${CLOCK}`),
+      strong(`${YEAR_FIRST}%{gap}%{hhmmss}%{zone}`),
+      strong('%{year}年%m月%d日 %{clock}%{zone}'),
+      strong(`%{clock}%{gap}${YEAR_FIRST}%{end}`),
+      strong(`%{clock}%{gap}${MONTH_FIRST}%{/}%{year}%{end}`, `%{clock}%{gap}${DAY_FIRST}%{/}%{year}%{end}`),
+      strong(`%{clock}%{zone}%{gap}${DAY_AND_NAME}%{-}%{year}%{end}`),
+      weak('%{year}%{mm}%{dd}%{hhmmss}%{zone}'),
+      weak('%{epoch}'),
+      weak('%y%{mm}%{dd}%{gap}%{hhmmss}'),
+      weak(`%y%{mm}%{dd}${CLOCK}`),
+      weak(`${MONTH_FIRST}${CLOCK}`, `${DAY_FIRST}${CLOCK}`),
+      weak('%{mm}%{dd}/%{hhmmss}'),
+      weak(`${YEAR_FIRST}%{end}`),
+      weak(`${MONTH_FIRST}%{/}%{year}%{end}`, `${DAY_FIRST}%{/}%{year}%{end}`),
+      weak(`${DAY_AND_NAME}%{-}%{year}%{end}`),
+      weak('%H:%M:%S%{fraction}%{zone}'),
+    ],
+    afterLetter: [
+      strong(`${NAME_AND_DAY}%{-}%{year}${CLOCK}`),
+      strong(`${NAME_AND_DAY} %{clock}%{zone} %{year}%{end}`),
+      strong(`${NAME_AND_DAY}${CLOCK}`),
+      strong('%{level}%{year}%{mm}%{dd} %{clock}'),
+      strong('%{level}%{mm}%{dd} %{clock}'),
+      weak(`${NAME_AND_DAY}%{-}%{year}%{end}`),
+    ],
+  };
+}
+
+/** The shape that has this reading, if it is one of ours. */
+export function shapeWith(reading: string): Shape | undefined {
+  shapes ??= listShapes();
+  return [...shapes.afterDigit, ...shapes.afterLetter].find(({ readings }) =>
+    readings.some(({ text }) => text === reading),
+  );
+}
+
+/** The timestamp that starts exactly at `start`, of any shape. Its parts are left in `stamp`. */
+export function sightAt(stamp: Stamp, bytes: Buffer, start: number, end: number): Sighting | undefined {
+  shapes ??= listShapes();
+  for (const shape of isDigit(bytes[start]) ? shapes.afterDigit : shapes.afterLetter) {
+    for (const format of shape.readings) {
+      if (format.read(stamp, bytes, start, end)) return { shape, format, start, end: stamp.at };
+    }
+  }
+  return undefined;
+}
+
+/** Each timestamp that starts in `start..stop`, left to right. While one is yielded, its parts are in `stamp`. */
+export function* sightAll(stamp: Stamp, bytes: Buffer, start: number, stop: number, end: number): Generator<Sighting> {
+  for (let at = nextWord(bytes, start, start, stop); at < stop; at = nextWord(bytes, start, at + 1, stop)) {
+    const sighting = sightAt(stamp, bytes, at, end);
+    if (!sighting) continue;
+    yield sighting;
+    at = sighting.end - 1;
+  }
+}
+
+/** The first offset from `from` at which a run of letters and digits starts, or `stop`. Colour codes are passed. */
+export function nextWord(bytes: Buffer, lineStart: number, from: number, stop: number): number {
+  let inWord = from > lineStart && isAlphanumeric(bytes[from - 1]);
+  for (let at = from; at < stop; at++) {
+    if (bytes[at] === 0x1b) {
+      while (at < stop && !isLetter(bytes[at])) at++;
+      inWord = false;
+    } else if (!isAlphanumeric(bytes[at])) {
+      inWord = false;
+    } else if (!inWord) {
+      return at;
+    }
+  }
+  return stop;
+}
+
+function isAlphanumeric(byte: number): boolean {
+  return isDigit(byte) || isLetter(byte);
+}

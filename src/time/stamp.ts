@@ -1,0 +1,297 @@
+/**
+ * One timestamp as written, and the readers of its parts.
+ *
+ * This runs for every line that is ingested, so one `Stamp` is filled in again and again, from bytes. Each reader
+ * starts at `at`, moves it past what it has read, and returns false if the text is not that part.
+ */
+
+import { dayNumber, daysInMonth, MICROS_PER_SECOND, SECONDS_PER_DAY } from './calendar.js';
+import { MONTHS, WEEKDAYS, ZONE_HOURS } from './names.js';
+import type { Zone } from './zone.js';
+
+export const ABSENT = -1;
+/** An `offset` that no zone has. */
+export const NO_OFFSET = 1_000_000;
+
+const SPACE = 0x20;
+const PLUS = 0x2b;
+const COMMA = 0x2c;
+const DASH = 0x2d;
+const DOT = 0x2e;
+const COLON = 0x3a;
+
+const MAX_WORD_BYTES = 12;
+
+export function isDigit(byte: number): boolean {
+  return byte >= 0x30 && byte <= 0x39;
+}
+
+export function isLetter(byte: number): boolean {
+  return (byte | 0x20) >= 0x61 && (byte | 0x20) <= 0x7a;
+}
+
+export class Stamp {
+  bytes: Buffer = Buffer.alloc(0);
+  at = 0;
+  limit = 0;
+
+  year = ABSENT;
+  month = ABSENT;
+  day = ABSENT;
+  hour = 0;
+  minute = 0;
+  second = 0;
+  micros = 0;
+  /** Seconds ahead of UTC. */
+  offset = NO_OFFSET;
+  /** The zone's name, if it has several meanings. `offset` is then the commonest. */
+  ambiguousZone = '';
+  /** Whole seconds since 1970, for a timestamp written that way. */
+  epoch = ABSENT;
+
+  /** The last three-letter month, packed, which saves making a string on nearly every line. */
+  private knownMonthLetters = 0;
+  private knownMonth = 0;
+
+  begin(bytes: Buffer, start: number, limit: number): void {
+    this.bytes = bytes;
+    this.at = start;
+    this.limit = limit;
+    this.year = this.month = this.day = this.epoch = ABSENT;
+    this.hour = this.minute = this.second = this.micros = 0;
+    this.offset = NO_OFFSET;
+    this.ambiguousZone = '';
+  }
+
+  /** Whether the day exists. A missing year may be a leap year. */
+  get isValid(): boolean {
+    return (
+      this.day <= 28 ||
+      this.month === ABSENT ||
+      this.day <= daysInMonth(this.year === ABSENT ? 2000 : this.year, this.month)
+    );
+  }
+
+  get secondOfDay(): number {
+    return this.hour * 3600 + this.minute * 60 + this.second;
+  }
+
+  wallSeconds(year: number): number {
+    return dayNumber(year, Math.max(this.month, 1), Math.max(this.day, 1)) * SECONDS_PER_DAY + this.secondOfDay;
+  }
+
+  /** The moment, in microseconds, given the wall seconds that the date comes to and the zone to assume. */
+  moment(wallSeconds: number, zone: Zone, notBefore?: number): number {
+    let seconds = wallSeconds - this.offset;
+    if (this.epoch !== ABSENT) {
+      seconds = this.epoch;
+    } else if (this.offset === NO_OFFSET) {
+      seconds = zone.toEpoch(wallSeconds, notBefore);
+    } else if (this.ambiguousZone !== '') {
+      const local = zone.toEpoch(wallSeconds, notBefore);
+      if (ZONE_HOURS.get(this.ambiguousZone)?.includes((wallSeconds - local) / 3600)) seconds = local;
+    }
+    return seconds * MICROS_PER_SECOND + this.micros;
+  }
+
+  peek(ahead = 0): number {
+    return this.at + ahead < this.limit ? this.bytes[this.at + ahead] : 0;
+  }
+
+  skip(byte: number): boolean {
+    if (this.peek() !== byte) return false;
+    this.at++;
+    return true;
+  }
+
+  skipSpaces(): void {
+    while (this.peek() === SPACE) this.at++;
+  }
+
+  /** A number of `fewest` to `most` digits that is at most `largest`, or `ABSENT`. */
+  number(fewest: number, most: number, largest: number): number {
+    const { bytes } = this;
+    const start = this.at;
+    const stop = Math.min(start + most, this.limit);
+    let at = start;
+    let value = 0;
+    while (at < stop && isDigit(bytes[at])) value = value * 10 + bytes[at++] - 0x30;
+    this.at = at;
+    return at - start >= fewest && value <= largest ? value : ABSENT;
+  }
+
+  readFraction(): boolean {
+    const start = this.at;
+    let micros = this.number(1, 6, 999_999);
+    if (micros === ABSENT) return false;
+    for (let digits = this.at - start; digits < 6; digits++) micros *= 10;
+    this.micros = micros;
+    while (isDigit(this.peek())) this.at++;
+    return true;
+  }
+
+  /** `9:07`, `09:07:00.123`, `09.07.00` or `9:07:00 PM`. */
+  readClock(): boolean {
+    this.hour = this.number(1, 2, 24);
+    const separator = this.peek();
+    if (this.hour === ABSENT || (separator !== COLON && separator !== DOT && separator !== DASH)) return false;
+    const minuteAt = ++this.at;
+    this.minute = this.number(1, 2, 59);
+    if (this.minute === ABSENT) return false;
+    if (this.peek() === separator && isDigit(this.peek(1))) {
+      this.at++;
+      this.second = this.number(1, 2, 60);
+      if (this.second === ABSENT || isDigit(this.peek())) return false;
+      this.readOptionalFraction();
+    } else if (separator !== COLON || this.at - minuteAt < 2 || isDigit(this.peek())) {
+      return false;
+    }
+    this.readOptionalMeridiem();
+    return true;
+  }
+
+  readOptionalFraction(): void {
+    const mark = this.peek();
+    if ((mark !== DOT && mark !== COMMA && mark !== COLON) || !isDigit(this.peek(1))) return;
+    const start = ++this.at;
+    this.readFraction();
+    // After a colon the number counts milliseconds, and some loggers do not pad it.
+    if (mark === COLON && this.at - start < 3) this.micros /= this.at - start === 1 ? 100 : 10;
+  }
+
+  readOptionalMeridiem(): void {
+    const start = this.at;
+    // Newer Java and macOS put U+202F, a narrow space, here.
+    if (this.peek() === 0xe2 && this.peek(2) === 0xaf) this.at += 3;
+    else this.skip(SPACE);
+    if (!this.readMeridiem()) this.at = start;
+  }
+
+  /** AM, pm or p.m., which corrects the hour that has been read. */
+  readMeridiem(): boolean {
+    const half = this.peek() | 0x20;
+    if (half !== 0x61 && half !== 0x70) return false;
+    const dotted = this.peek(1) === DOT && this.peek(3) === DOT;
+    const size = dotted ? 4 : 2;
+    if ((this.peek(dotted ? 2 : 1) | 0x20) !== 0x6d || !endsWord(this.peek(size))) return false;
+    if (this.hour <= 12) this.hour = (this.hour % 12) + (half === 0x70 ? 12 : 0);
+    this.at += size;
+    return true;
+  }
+
+  readMonthName(): boolean {
+    const letters = (this.peek() << 16) | (this.peek(1) << 8) | this.peek(2);
+    if (letters === this.knownMonthLetters && !isWordByte(this.peek(3))) {
+      this.at += 3;
+      this.month = this.knownMonth;
+      return this.month > 0;
+    }
+    const start = this.at;
+    this.month = MONTHS.get(this.word().toLowerCase()) ?? ABSENT;
+    if (this.at - start === 3) {
+      this.knownMonthLetters = letters;
+      this.knownMonth = this.month;
+    }
+    return this.month !== ABSENT;
+  }
+
+  readWeekday(): boolean {
+    return WEEKDAYS.has(this.word().toLowerCase());
+  }
+
+  /** `Z`, `+01:00`, `-0800`, `+01`, `CET` or `GMT+2`. */
+  readZone(): boolean {
+    if (this.peek() === PLUS || this.peek() === DASH) return this.readOffset(2);
+    if ((this.peek() | 0x20) === 0x7a && endsWord(this.peek(1))) {
+      this.at++;
+      this.offset = 0;
+      return true;
+    }
+    let size = 0;
+    while (this.peek(size) >= 0x41 && this.peek(size) <= 0x5a) size++;
+    // Every name ends in B, C, K, T or Z, which spares making a string of INFO and WARN.
+    const last = this.peek(size - 1);
+    if (size < 2 || size > 4 || (last < 0x54 && last !== 0x43 && last !== 0x4b && last !== 0x42)) return false;
+    const name = this.bytes.toString('latin1', this.at, this.at + size);
+    const hours = ZONE_HOURS.get(name);
+    if (!hours || !endsWord(this.peek(size))) return false;
+    this.at += size;
+    this.offset = hours[0] * 3600;
+    if (hours.length > 1) this.ambiguousZone = name;
+    const afterName = this.at;
+    if (hours[0] === 0 && (this.peek() === PLUS || this.peek() === DASH) && !this.readOffset(1)) this.at = afterName;
+    return true;
+  }
+
+  /** Takes what follows a clock as its zone only if it cannot well be the start of the message. */
+  readOptionalZone(): void {
+    const start = this.at;
+    const spaced = this.skip(SPACE);
+    const first = this.peek();
+    const zoneAt = this.at;
+    const isShort = (): boolean => (isLetter(first) ? first === 0x7a : this.at - zoneAt < 5 && first === DASH);
+    if (this.readZone() && !(spaced && isShort())) return;
+    this.at = start;
+    this.offset = NO_OFFSET;
+  }
+
+  private readOffset(fewestHourDigits: number): boolean {
+    const sign = this.bytes[this.at++] === DASH ? -1 : 1;
+    const hours = this.number(fewestHourDigits, 2, 14);
+    if (this.peek() === COLON && isDigit(this.peek(1))) this.at++;
+    const minutes = isDigit(this.peek()) ? this.number(2, 2, 45) : 0;
+    if (hours === ABSENT || minutes % 15 !== 0 || isDigit(this.peek()) || isLetter(this.peek())) return false;
+    this.offset = sign * (hours * 3600 + minutes * 60) + 0;
+    return true;
+  }
+
+  /** Seconds, milliseconds, microseconds or nanoseconds since 1970, told apart by their number of digits. */
+  readEpoch(): boolean {
+    const start = this.at;
+    if (this.peek(1) === DOT) return this.readScientificEpoch();
+    this.epoch = this.number(10, 10, 4_000_000_000);
+    if (this.epoch < 1_000_000_000) return false;
+    if (isDigit(this.peek())) {
+      this.readFraction();
+      if (this.at - start > 19 || (this.at - start - 10) % 3 !== 0) return false;
+      if (this.at - start === 13 && this.peek() === DOT && isDigit(this.peek(1))) {
+        const milliseconds = this.micros;
+        this.at++;
+        this.readFraction();
+        this.micros = milliseconds + Math.floor(this.micros / 1000);
+      }
+    } else if (this.peek() === DOT && isDigit(this.peek(1))) {
+      this.at++;
+      this.readFraction();
+    }
+    return !isLetter(this.peek());
+  }
+
+  /** Go prints a float as 1.7734804152501e+09. */
+  private readScientificEpoch(): boolean {
+    const text = /^1\.\d{9,18}e\+?0?9/i.exec(
+      this.bytes.toString('latin1', this.at, Math.min(this.at + 24, this.limit)),
+    );
+    if (!text) return false;
+    const micros = Math.round(Number(text[0]) * MICROS_PER_SECOND);
+    this.micros = micros % MICROS_PER_SECOND;
+    this.epoch = (micros - this.micros) / MICROS_PER_SECOND;
+    this.at += text[0].length;
+    return true;
+  }
+
+  private word(): string {
+    const start = this.at;
+    while (isWordByte(this.peek()) && this.at - start < MAX_WORD_BYTES) this.at++;
+    return this.bytes.toString('utf8', start, this.at);
+  }
+}
+
+function isWordByte(byte: number): boolean {
+  return isLetter(byte) || byte >= 0x80;
+}
+
+/** So that `pm2` and `EST_mode=on` are not taken for part of a timestamp. */
+function endsWord(byte: number): boolean {
+  return !isWordByte(byte) && !isDigit(byte) && byte !== 0x5f && byte !== 0x3d;
+}
