@@ -188,18 +188,14 @@ export class IndexWriter {
     this.commits = this.commits.then(() => settled).then(() => undefined);
   }
 
-  /** Rolls what is left, waits for every commit, and lets go of the index. */
-  async close(): Promise<void> {
-    try {
-      await this.roll();
-      await this.flush();
-    } finally {
-      await this.abandon();
-    }
+  /** Rolls what is left, and waits for every commit. */
+  async finish(): Promise<void> {
+    await this.roll();
+    await this.flush();
   }
 
   /** Lets go of the index once the commits under way have ended. What was added since is dropped. */
-  async abandon(): Promise<void> {
+  async release(): Promise<void> {
     await this.commits;
     this.unlock();
   }

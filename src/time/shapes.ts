@@ -33,7 +33,7 @@ const weak = (...readings: string[]): Shape => ({ ...strong(...readings), isWeak
 
 let shapes: { readonly afterDigit: Shape[]; readonly afterLetter: Shape[] } | undefined;
 
-/** A shape stands before any that reads only a part of it. */
+/** A shape stands before any that reads only a part of it, and the weak ones are last. */
 function listShapes(): NonNullable<typeof shapes> {
   return {
     afterDigit: [
@@ -73,18 +73,19 @@ function listShapes(): NonNullable<typeof shapes> {
   };
 }
 
-/** The shape that has this reading, if it is one of ours. */
-export function shapeWith(reading: string): Shape | undefined {
+/** The other ways to read a timestamp of the shape that has this reading. */
+export function otherReadings(reading: string): TimeFormat[] {
   shapes ??= listShapes();
-  return [...shapes.afterDigit, ...shapes.afterLetter].find(({ readings }) =>
-    readings.some(({ text }) => text === reading),
-  );
+  const shape = shapes.afterDigit.find(({ readings }) => readings.some(({ text }) => text === reading));
+  return shape?.readings.filter(({ text }) => text !== reading) ?? [];
 }
 
 /** The timestamp that starts exactly at `start`, of any shape. Its parts are left in `stamp`. */
-export function sightAt(stamp: Stamp, bytes: Buffer, start: number, end: number): Sighting | undefined {
+export function sightAt(stamp: Stamp, bytes: Buffer, start: number, end: number, strongOnly = false): Sighting | undefined {
+  if (!isAlphanumeric(bytes[start])) return undefined;
   shapes ??= listShapes();
   for (const shape of isDigit(bytes[start]) ? shapes.afterDigit : shapes.afterLetter) {
+    if (strongOnly && shape.isWeak) break;
     for (const format of shape.readings) {
       if (format.read(stamp, bytes, start, end)) return { shape, format, start, end: stamp.at };
     }

@@ -1,0 +1,97 @@
+/** Decides how to read a source, from its first bytes. */
+
+import { LogidxError } from '../base/errors.js';
+import type { Format, Parser, ParserContext, ParserState, Piece, Recognition, Sample } from './format.js';
+import { access } from './formats/access.js';
+import { cri } from './formats/cri.js';
+import { csv } from './formats/csv.js';
+import { docker } from './formats/docker.js';
+import { journald } from './formats/journald.js';
+import { jsonDocument } from './formats/json-document.js';
+import { jsonLines } from './formats/json-lines.js';
+import { logfmt } from './formats/logfmt.js';
+import { syslog } from './formats/syslog.js';
+import { TEXT_LAYOUT, text } from './formats/text.js';
+import { w3c } from './formats/w3c.js';
+import { Lines } from './lines.js';
+import { Clock } from './timing/clock.js';
+import { detectTiming, type TimingInput } from './timing/detect-timing.js';
+
+/** The first to recognise a source reads it. Plain text recognises any. */
+const FORMATS = [docker, cri, journald, jsonDocument, jsonLines, w3c, access, syslog, logfmt, csv, text] as readonly Format[];
+
+const SAMPLE_LINES = 400;
+const TEXT_BYTES = 16 * 1024;
+/** A source with this much in it has shown what it is. A smaller one is looked at afresh when it grows. */
+const SETTLED_LINES = 32;
+const SETTLED_BYTES = 32 * 1024;
+
+export interface DetectionInput extends Omit<TimingInput, 'layout' | 'records' | 'known'> {
+  readonly head: Buffer;
+  /** Short stretches from all through the rest, in order, each starting anywhere in a line. */
+  readonly probes: readonly Buffer[];
+  /** A regular expression that the first line of each event matches. */
+  readonly lineBreaker?: string;
+}
+
+export interface Detection {
+  readonly state: ParserState;
+  readonly guesses: readonly string[];
+  readonly isSettled: boolean;
+  readonly isOrderGuessed: boolean;
+}
+
+export function detect(input: DetectionInput): Detection {
+  const { head, name, lineBreaker } = input;
+  const lines = linesOf(head, SAMPLE_LINES);
+  const sample: Sample = { name, head, lines, texts: lines.slice(0, 100).map(textOf) };
+  const [format, recognition] = lineBreaker === undefined ? recognise(sample) : [text, { ...TEXT_LAYOUT, own: { lineBreaker } } as Recognition<unknown>];
+
+  // A probe's first line lacks its start, and its last one may lack its end.
+  const later = input.probes.flatMap((probe) => linesOf(probe, Number.POSITIVE_INFINITY).slice(1).filter((_, i, all) => i < 3 || i >= all.length - 3));
+  const records = [...(recognition.records ?? lines), ...later];
+  const { timing, guesses, isOrderGuessed } = detectTiming({ ...input, layout: recognition.layout, records, known: recognition.timing });
+  return {
+    state: { format: format.name, line: 1, timing, own: recognition.own },
+    guesses: [...(recognition.notes ?? []), ...guesses],
+    isSettled: lines.length >= SETTLED_LINES * (timing.place ? 1 : 4) || head.length >= SETTLED_BYTES,
+    isOrderGuessed,
+  };
+}
+
+function recognise(sample: Sample): [Format, Recognition<unknown>] {
+  for (const format of FORMATS) {
+    const recognition = format.recognise(sample);
+    if (recognition) return [format, recognition];
+  }
+  return [text as Format, TEXT_LAYOUT];
+}
+
+function linesOf(bytes: Buffer, most: number): Piece[] {
+  const pieces: Piece[] = [];
+  for (const lines = new Lines(bytes, 1, true); pieces.length < most && lines.advance(); ) {
+    if (!lines.isBlank) pieces.push({ bytes, start: lines.start, end: lines.end });
+  }
+  return pieces;
+}
+
+/** Of a very long line, its two ends, which are what tell a format. */
+function textOf({ bytes, start, end }: Piece): string {
+  if (end - start <= 4 * TEXT_BYTES) return bytes.toString('utf8', start, end);
+  return bytes.toString('utf8', start, start + TEXT_BYTES) + bytes.toString('utf8', end - TEXT_BYTES, end);
+}
+
+/** The parser changes `state` as it reads. */
+export function createParser(state: ParserState, context: ParserContext): Parser {
+  const format = FORMATS.find(({ name }) => name === state.format);
+  if (format) return format.parser(state, new Clock(state.timing, context), context);
+  throw new LogidxError('STORE_VERSION', {
+    message: `A source was last read as ${state.format}, a format that this logidx does not know.`,
+    remedy: 'Upgrade logidx.',
+  });
+}
+
+export function sourcetypeOf({ format, own }: ParserState): string {
+  if (format === jsonDocument.name) return jsonLines.name;
+  return format === csv.name && (own as { delimiter: string }).delimiter === '\t' ? 'tsv' : format;
+}

@@ -1,0 +1,77 @@
+/** What Docker and CRI logs have in common: a program's lines, wrapped with a time, and long ones split into parts. */
+
+import { type EventSink, NO_TRAITS, type Parser, type ParserContext, type ParserState, type Traits } from '../format.js';
+import { MAX_EVENT_BYTES, SPLIT_NOTE } from '../limits.js';
+import { Lines } from '../lines.js';
+import type { Clock } from '../timing/clock.js';
+
+export interface Unwrapped {
+  /** stdout or stderr. Parts are joined for each by itself. */
+  readonly stream: string;
+  readonly text: Buffer;
+  readonly isWhole: boolean;
+}
+
+/** The parts so far of a line, as Latin-1 so that a character cut in two survives a checkpoint. */
+interface Unfinished {
+  readonly stream: string;
+  text: string;
+  readonly time: number;
+  readonly zone: number;
+  readonly line: number;
+}
+
+export interface ContainerState {
+  unfinished: Unfinished[];
+}
+
+const STREAM_TRAITS = new Map<string, Traits>(['stdout', 'stderr'].map((name) => [name, { fields: [['stream', name]] }]));
+
+export class ContainerParser implements Parser {
+  constructor(
+    private readonly state: ParserState<ContainerState>,
+    private readonly clock: Clock,
+    private readonly context: ParserContext,
+    private readonly unwrap: (lines: Lines) => Unwrapped | undefined,
+  ) {}
+
+  read(bytes: Buffer, isFinal: boolean, sink: EventSink): number {
+    const { clock, state } = this;
+    const lines = new Lines(bytes, state.line, isFinal);
+    while (lines.advance()) {
+      if (lines.isBlank) continue;
+      clock.read(bytes, lines.start, lines.end);
+      // A line that is not of the format is kept as it is.
+      const { stream, text, isWhole } = this.unwrap(lines) ?? { stream: '', text: bytes.subarray(lines.start, lines.end), isWhole: true };
+      let line = state.own.unfinished.find((other) => other.stream === stream);
+      if (!line && isWhole) {
+        emit(sink, text, { stream, time: clock.time, zone: clock.zone, line: lines.number });
+        continue;
+      }
+      if (!line) {
+        line = { stream, text: '', time: clock.time, zone: clock.zone, line: lines.number };
+        state.own.unfinished.push(line);
+      }
+      line.text += text.toString('latin1');
+      const isOverfull = line.text.length >= MAX_EVENT_BYTES;
+      if (isOverfull) this.context.note(SPLIT_NOTE);
+      if (isWhole || isOverfull) this.finish(line, sink);
+    }
+    if (isFinal) for (const line of state.own.unfinished) this.finish(line, sink);
+    state.line = lines.nextNumber;
+    return lines.next;
+  }
+
+  private finish(line: Unfinished, sink: EventSink): void {
+    this.state.own.unfinished = this.state.own.unfinished.filter((other) => other !== line);
+    emit(sink, Buffer.from(line.text, 'latin1'), line);
+  }
+}
+
+function emit(sink: EventSink, text: Buffer, { stream, time, zone, line }: Omit<Unfinished, 'text'>): void {
+  let end = text.length;
+  while (text[end - 1] === 0x0a || text[end - 1] === 0x0d) end--;
+  if (text.some((byte) => byte > 0x20)) sink.add(text, 0, end, time, zone, line, STREAM_TRAITS.get(stream) ?? NO_TRAITS);
+}
+
+export const CONTAINER_TIME = '%Y-%m-%dT%{clock}%{zone}';

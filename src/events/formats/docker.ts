@@ -1,0 +1,29 @@
+/** Docker's json-file driver: `{"log":"text\n","stream":"stdout","time":"..."}`. A part has no closing line feed. */
+
+import { type Format, mostLines } from '../format.js';
+import { CONTAINER_TIME, ContainerParser, type ContainerState, type Unwrapped } from './container.js';
+
+const PLACE = { reading: CONTAINER_TIME, anchor: { kind: 'json', key: 'time', depth: 1 } } as const;
+const KEYS = ['log', 'stream', 'time', 'attrs'];
+
+function unwrap(line: string): Unwrapped | undefined {
+  if (!line.startsWith('{')) return undefined;
+  try {
+    const record = JSON.parse(line);
+    const { log, stream } = record;
+    // A record that a shipper has added to is left whole, since unwrapping it would lose what was added.
+    if (typeof log !== 'string' || typeof stream !== 'string' || !Object.keys(record).every((key) => KEYS.includes(key))) return undefined;
+    return { stream, text: Buffer.from(log), isWhole: log.endsWith('\n') };
+  } catch {
+    return undefined;
+  }
+}
+
+export const docker: Format<ContainerState> = {
+  name: 'docker',
+  recognise(sample) {
+    if (!mostLines(sample, (text) => text.includes('"stream"') && unwrap(text) !== undefined)) return undefined;
+    return { own: { unfinished: [] }, layout: { kind: 'json' }, timing: { place: PLACE } };
+  },
+  parser: (state, clock, context) => new ContainerParser(state, clock, context, (lines) => unwrap(lines.text())),
+};

@@ -1,0 +1,165 @@
+/**
+ * Keeps reading the paths as they change.
+ *
+ * chokidar's events wake the reader at once, but they can be lost, and some file systems send none. So a sweep of
+ * the paths is the truth, and runs as often as it can while taking a small share of one core.
+ */
+
+import { closeSync, fstatSync } from 'node:fs';
+import type { Ingestion } from './ingestion.js';
+import { signatureOf } from './ledger.js';
+import { type ChangedFile, hasChanged, readChanged, reconcile } from './pass.js';
+import { openLog, readFile } from './read-file.js';
+import { SETTLE_MILLISECONDS, UNENDED_LINE_MILLISECONDS } from './read-pipe.js';
+import { type FoundFile, statOrNothing, walk } from './walk.js';
+import { Waker } from './waker.js';
+
+const MIN_SWEEP_MILLISECONDS = 500;
+const MAX_SWEEP_MILLISECONDS = 8000;
+/** The pause between sweeps is this many times as long as one takes. */
+const SWEEP_PAUSE_FACTOR = 60;
+/** A hot bucket that nothing has been added to for this long is rolled. */
+const IDLE_ROLL_MILLISECONDS = 60_000;
+/** Files that were written lately stay open, so that their last lines can be read even if they are deleted. */
+const MAX_HELD_FILES = 32;
+/** How long a rotated file outside the paths is watched, for a writer that still has it open. */
+const ROTATED_MILLISECONDS = 60 * 60_000;
+
+export async function follow(ingestion: Ingestion, roots: readonly string[]): Promise<void> {
+  const follower = new Follower(ingestion, roots);
+  try {
+    await follower.run();
+  } finally {
+    await follower.close();
+  }
+}
+
+class Follower {
+  private readonly waker: Waker;
+  private known = new Map<string, FoundFile>();
+  private readonly rotated = new Map<string, number>();
+  private readonly held = new Map<string, number>();
+  /** Files whose last line has not ended: what they looked like, and since when. */
+  private readonly unended = new Map<string, { signature: string; since: number }>();
+  private nextSweep = 0;
+  private lastAdded = performance.now();
+
+  constructor(
+    private readonly ingestion: Ingestion,
+    private readonly roots: readonly string[],
+  ) {
+    this.waker = new Waker(ingestion.store.path, ingestion.options.signal);
+  }
+
+  async run(): Promise<void> {
+    const { ingestion } = this;
+    while (!ingestion.isStopped) {
+      const hinted = [...new Set([...this.waker.takeHints(), ...this.unended.keys(), ...this.held.keys()])];
+      const isSweepDue = performance.now() >= this.nextSweep;
+      const files = (!isSweepDue && this.restat(hinted)) || (await this.sweep());
+      await this.read(files);
+      ingestion.reportProgress(0, true);
+      const wait = this.unended.size > 0 ? SETTLE_MILLISECONDS : this.nextSweep - performance.now();
+      // Writes come in bursts, such as a line and its stack trace, which are best read together.
+      await this.waker.sleep(wait, SETTLE_MILLISECONDS);
+    }
+  }
+
+  /** The files as they are now; or undefined if any is new, replaced or gone, which takes a sweep to understand. */
+  private restat(paths: readonly string[]): FoundFile[] | undefined {
+    const files: FoundFile[] = [];
+    for (const path of paths) {
+      const before = this.known.get(path);
+      if (!before && !this.ingestion.settings.wantsFile(path)) continue;
+      const stats = before && statOrNothing(path);
+      if (!before || stats?.ino !== before.stats.ino || stats.size < before.stats.size) return undefined;
+      files.push({ path, stats });
+    }
+    return files;
+  }
+
+  private async sweep(): Promise<ChangedFile[]> {
+    const { ingestion, roots } = this;
+    const startedAt = performance.now();
+    const { files, notices } = walk(roots, ingestion.settings, ingestion.store.path);
+    const isFirst = this.nextSweep === 0;
+    // A path that goes away may come back.
+    for (const notice of notices) if (isFirst || !roots.includes(notice.name)) ingestion.notify(notice);
+    this.known = new Map(files.map((file) => [file.path, file]));
+
+    for (const { ledger } of ingestion.openTargets) for (const { path } of reconcile(ledger, roots, files)) this.rotated.set(path, startedAt);
+    const rotated: ChangedFile[] = [];
+    for (const [path, since] of this.rotated) {
+      const stats = startedAt - since < ROTATED_MILLISECONDS ? statOrNothing(path) : undefined;
+      if (stats) rotated.push({ path, stats, knownOnly: true });
+      else this.rotated.delete(path);
+    }
+    const pause = (performance.now() - startedAt) * SWEEP_PAUSE_FACTOR;
+    this.nextSweep = performance.now() + Math.min(Math.max(pause, MIN_SWEEP_MILLISECONDS), MAX_SWEEP_MILLISECONDS);
+    await this.waker.watch(roots);
+    return [...rotated, ...files];
+  }
+
+  private async read(files: readonly ChangedFile[]): Promise<void> {
+    const { ingestion } = this;
+    const eventsBefore = ingestion.counts.events;
+    await this.finishReplaced();
+    const changed: ChangedFile[] = [];
+    for (const file of files) if (!this.isWaitingOnLine(file) && (await hasChanged(ingestion, file))) changed.push(file);
+    await readChanged(ingestion, changed, ({ path, stats }) => ({ wholeLinesOnly: this.unended.get(path)?.signature !== signatureOf(stats) }));
+
+    for (const { path, stats, knownOnly } of changed) {
+      const after = (await ingestion.targetFor(path)).ledger.files.get(path);
+      if (after?.isUnfinished) this.unended.set(path, { signature: signatureOf(stats), since: performance.now() });
+      else this.unended.delete(path);
+      if (knownOnly && !after) this.rotated.delete(path);
+    }
+    for (const { path } of changed.filter(({ knownOnly }) => !knownOnly).slice(-MAX_HELD_FILES)) this.hold(path);
+    for (const path of this.unended.keys()) if (!this.known.has(path)) this.unended.delete(path);
+
+    if (ingestion.counts.events !== eventsBefore) this.lastAdded = performance.now();
+    const isIdle = performance.now() - this.lastAdded > IDLE_ROLL_MILLISECONDS;
+    for (const { writer } of isIdle ? ingestion.openTargets : []) await writer.roll();
+    await ingestion.flush();
+  }
+
+  private isWaitingOnLine({ path, stats }: FoundFile): boolean {
+    const line = this.unended.get(path);
+    return line?.signature === signatureOf(stats) && performance.now() - line.since < UNENDED_LINE_MILLISECONDS;
+  }
+
+  private hold(path: string): void {
+    try {
+      const descriptor = this.held.get(path) ?? openLog(path);
+      this.held.delete(path);
+      this.held.set(path, descriptor);
+    } catch {
+      // It is gone or unreadable, which reading it has reported.
+    }
+    for (const [oldest, descriptor] of this.held) {
+      if (this.held.size <= MAX_HELD_FILES) break;
+      closeSync(descriptor);
+      this.held.delete(oldest);
+    }
+  }
+
+  /** Reads to its end each held file whose path is gone or now leads elsewhere, and lets go of it. */
+  private async finishReplaced(): Promise<void> {
+    for (const [path, descriptor] of this.held) {
+      const stats = fstatSync(descriptor);
+      if (statOrNothing(path)?.ino === stats.ino) continue;
+      this.held.delete(path);
+      const isFoundElsewhere = stats.nlink > 0 && [...this.known.values()].some((file) => file.stats.ino === stats.ino);
+      try {
+        if (!isFoundElsewhere) await readFile(this.ingestion, { path, descriptor });
+      } finally {
+        closeSync(descriptor);
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    for (const descriptor of this.held.values()) closeSync(descriptor);
+    await this.waker.close();
+  }
+}

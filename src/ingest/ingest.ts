@@ -1,0 +1,72 @@
+/** An ingest, from its paths to its summary. */
+
+import { createReadStream } from 'node:fs';
+import { resolve } from 'node:path';
+import { LogidxError } from '../base/errors.js';
+import type { StoreFolder } from '../store/store-folder.js';
+import { Ingestion } from './ingestion.js';
+import type { IngestOptions, IngestSummary } from './options.js';
+import { type ChangedFile, hasChanged, readChanged, reconcile } from './pass.js';
+import { readPipe } from './read-pipe.js';
+import { type Found, statOrNothing, walk } from './walk.js';
+
+export const STDIN = '-';
+
+/** The absolute paths of those that are not standard input. */
+export function rootsOf(paths: readonly string[], options: IngestOptions): string[] {
+  const roots = paths.filter((path) => path !== STDIN).map((path) => resolve(path));
+  const isNothingThere = roots.length === paths.length && !roots.some(statOrNothing);
+  if (paths.includes('') || (isNothingThere && (paths.length === 0 || !options.follow))) {
+    throw new LogidxError('BAD_INPUT', {
+      message: roots.length > 0 && !paths.includes('') ? `There is no readable file or folder at ${roots.join(' or ')}.` : 'No path was given.',
+      remedy: 'Give the path of a log or of a folder of logs, or - for standard input.',
+    });
+  }
+  return roots;
+}
+
+export async function ingest(store: StoreFolder, paths: readonly string[], options: IngestOptions): Promise<IngestSummary> {
+  options.signal?.throwIfAborted();
+  const roots = rootsOf(paths, options);
+  const ingestion = new Ingestion(store, options);
+  const found = walk(roots, ingestion.settings, store.path);
+  const pipes = paths.includes(STDIN) ? [...found.pipes, STDIN] : found.pipes;
+  if (options.follow && pipes.length > 0 && paths.length > 1) {
+    throw new LogidxError('BAD_OPTION', {
+      message: 'A pipe cannot be followed together with other paths.',
+      remedy: 'Run one ingest for the pipe, with an --index of its own, and one for the rest.',
+    });
+  }
+
+  const summary = await ingestion.run(async () => {
+    for (const path of roots) await ingestion.targetFor(path);
+    if (options.follow && pipes.length === 0) await (await import('./follow.js')).follow(ingestion, roots);
+    else await readOnce(ingestion, roots, found);
+    for (const pipe of ingestion.isStopped ? [] : pipes) {
+      await (pipe === STDIN ? readPipe(ingestion, 'stdin', process.stdin) : readPipe(ingestion, pipe, createReadStream(pipe)));
+    }
+  });
+  if (!options.follow) options.signal?.throwIfAborted();
+  return summary;
+}
+
+async function readOnce(ingestion: Ingestion, roots: readonly string[], { files, notices }: Found): Promise<void> {
+  for (const notice of notices) ingestion.notify(notice);
+  const changed: ChangedFile[] = [];
+  for (const file of files) {
+    if (await hasChanged(ingestion, file)) {
+      changed.push(file);
+      continue;
+    }
+    ingestion.counts.sourcesUnchanged++;
+    // A damaged archive is as damaged as before.
+    const before = (await ingestion.targetFor(file.path)).ledger.files.get(file.path);
+    for (const notice of before?.notices ?? []) if (notice.level === 'problem') ingestion.notify(notice);
+  }
+  for (const { ledger } of ingestion.openTargets) changed.unshift(...reconcile(ledger, roots, files));
+  await readChanged(ingestion, changed);
+  for (const notice of notices.filter(({ name }) => !roots.includes(name))) {
+    const { ledger } = await ingestion.targetFor(notice.name);
+    if (!ledger.files.has(notice.name)) ledger.setFile(notice.name, { version: 1, signature: '', inode: 0, realPath: notice.name, notices: [notice] });
+  }
+}

@@ -1,0 +1,88 @@
+/** What one ingest holds while it runs: a writer and a ledger for each index, and the counts that it will report. */
+
+import { BuildPool } from '../store/build-pool.js';
+import { readConfig } from '../store/config.js';
+import { IndexWriter } from '../store/index-writer.js';
+import type { StoreFolder } from '../store/store-folder.js';
+import type { Notice } from './content.js';
+import { Ledger } from './ledger.js';
+import type { IngestOptions, IngestSummary } from './options.js';
+import { SettingsByPath } from './settings.js';
+
+export interface Target {
+  readonly writer: IndexWriter;
+  readonly ledger: Ledger;
+}
+
+/** A follower can run for months, and its summary must not grow for ever. `onNotice` is told of them all. */
+const MAX_KEPT_NOTICES = 100_000;
+
+export class Ingestion {
+  readonly settings: SettingsByPath;
+  readonly counts = { events: 0, bytes: 0, sourcesRead: 0, sourcesUnchanged: 0, bytesDone: 0, bytesTotal: 0 };
+  private readonly targets = new Map<string, Target>();
+  private readonly notices = new Map<string, Notice>();
+  private readonly pool: BuildPool;
+  private readonly startedAt = performance.now();
+
+  constructor(
+    readonly store: StoreFolder,
+    readonly options: IngestOptions,
+  ) {
+    this.settings = new SettingsByPath(options, readConfig(store).sources);
+    if (options.index !== undefined) store.index(options.index);
+    this.pool = new BuildPool(store.files, options.tuning?.workers);
+  }
+
+  get isStopped(): boolean {
+    return this.options.signal?.aborted ?? false;
+  }
+
+  get openTargets(): Target[] {
+    return [...this.targets.values()];
+  }
+
+  /** Where the events of this path go. */
+  async targetFor(path: string): Promise<Target> {
+    const index = this.settings.indexFor(path);
+    let target = this.targets.get(index);
+    if (!target) {
+      const writer = await IndexWriter.open(this.store, index, { role: 'ingest', pool: this.pool, ...this.options.tuning });
+      target = { writer, ledger: new Ledger(writer.catalog.checkpoints, (key, value) => writer.setCheckpoint(key, value)) };
+      this.targets.set(index, target);
+    }
+    return target;
+  }
+
+  /** Each notice is given once. */
+  notify(notice: Notice): void {
+    const key = `${notice.name}\n${notice.message}`;
+    if (this.notices.has(key)) return;
+    if (this.notices.size < MAX_KEPT_NOTICES) this.notices.set(key, notice);
+    this.options.onNotice?.(notice);
+  }
+
+  reportProgress(bytesUnderWay = 0, isWaiting = false): void {
+    const { bytesDone, bytesTotal, events } = this.counts;
+    this.options.onProgress?.({ bytesDone: bytesDone + bytesUnderWay, bytesTotal, events, isWaiting });
+  }
+
+  async flush(): Promise<void> {
+    for (const { writer } of this.targets.values()) await writer.flush();
+  }
+
+  /** Runs the work, and then rolls and commits what it has added. If the work fails, nothing more is committed. */
+  async run(work: () => Promise<void>): Promise<IngestSummary> {
+    try {
+      await work();
+      for (const { writer } of this.targets.values()) await writer.finish();
+    } finally {
+      for (const { writer } of this.targets.values()) await writer.release();
+      await this.pool.stop();
+    }
+    const { events, bytes, sourcesRead, sourcesUnchanged } = this.counts;
+    const buckets = this.openTargets.reduce((sum, { writer }) => sum + writer.bucketsWritten, 0);
+    const milliseconds = Math.round(performance.now() - this.startedAt);
+    return { events, bytes, buckets, sourcesRead, sourcesUnchanged, notices: [...this.notices.values()], milliseconds };
+  }
+}

@@ -1,0 +1,103 @@
+/** The checkpoints of one index: how far each log has been read, and what each file looked like then. */
+
+import type { Stats } from 'node:fs';
+import type { ParserState } from '../events/format.js';
+import type { Notice } from './content.js';
+import { FIRST_MARK_LENGTH, type Fingerprint } from './fingerprint.js';
+import type { Settings } from './settings.js';
+
+/** An event that the end of the bytes closed, and that more bytes could change. */
+export type Provisional = readonly [writer: number, sequence: number, digest: number];
+
+export interface SourceCheckpoint {
+  readonly version: 1;
+  readonly id: string;
+  /** What it was called when it was last read. */
+  readonly name: string;
+  /** Absent for a pipe, which cannot be read again. */
+  readonly fingerprint?: Fingerprint;
+  /** Where to go on parsing, and with what. With no state, the format is detected afresh from offset 0. */
+  readonly offset: number;
+  readonly state?: ParserState;
+  /** The events after `offset` that are stored already, in order. */
+  readonly provisional: readonly Provisional[];
+  /** Whether all of the fingerprinted bytes are in stored events. */
+  readonly isCaughtUp: boolean;
+  readonly settings: Settings;
+  readonly sourcetype: string;
+  readonly events: number;
+  /** Of its events, in microseconds. Absent while it has none. */
+  readonly range?: readonly [earliest: number, latest: number];
+  readonly notes: readonly string[];
+}
+
+export interface FileCheckpoint {
+  readonly version: 1;
+  /** Size, inode and times. While they stay the same, the file is not opened. */
+  readonly signature: string;
+  readonly inode: number;
+  readonly realPath: string;
+  /** The log that a plain file holds. */
+  readonly sourceId?: string;
+  /** For an archive, the globs that chose its members. */
+  readonly filterKey?: string;
+  /** Whether a line that had not ended was held back. */
+  readonly isUnfinished?: boolean;
+  /** Why it, or some of its members, were skipped. */
+  readonly notices?: readonly Notice[];
+}
+
+const SOURCE = 'source:';
+const FILE = 'file:';
+
+export function signatureOf({ size, ino, mtimeMs, ctimeMs }: Stats): string {
+  return `${size} ${ino} ${mtimeMs} ${ctimeMs}`;
+}
+
+export class Ledger {
+  readonly sources = new Map<string, SourceCheckpoint>();
+  readonly files = new Map<string, FileCheckpoint>();
+  private readonly idsByFirstMark = new Map<string, Set<string>>();
+
+  /** `record` is told of each change, to commit it with the events that it accounts for. */
+  constructor(
+    stored: ReadonlyMap<string, object>,
+    private readonly record: (key: string, value: object | null) => void = () => {},
+  ) {
+    for (const [key, value] of stored) {
+      if (key.startsWith(SOURCE)) this.remember(value as SourceCheckpoint);
+      else if (key.startsWith(FILE)) this.files.set(key.slice(FILE.length), value as FileCheckpoint);
+    }
+  }
+
+  setSource(checkpoint: SourceCheckpoint): void {
+    this.remember(checkpoint);
+    this.record(SOURCE + checkpoint.id, checkpoint);
+  }
+
+  setFile(path: string, checkpoint: FileCheckpoint | null): void {
+    if (checkpoint) this.files.set(path, checkpoint);
+    else this.files.delete(path);
+    this.record(FILE + path, checkpoint);
+  }
+
+  /** The logs whose first lines are these, as far as both go. */
+  sourcesLike(marks: string): (SourceCheckpoint & { readonly fingerprint: Fingerprint })[] {
+    const ids = new Set([...(this.idsByFirstMark.get(marks.slice(0, FIRST_MARK_LENGTH)) ?? []), ...(this.idsByFirstMark.get('') ?? [])]);
+    const like = [];
+    for (const id of ids) {
+      const source = this.sources.get(id) as SourceCheckpoint & { readonly fingerprint: Fingerprint };
+      if (marks.startsWith(source.fingerprint.marks) || source.fingerprint.marks.startsWith(marks)) like.push(source);
+    }
+    return like;
+  }
+
+  private remember(checkpoint: SourceCheckpoint): void {
+    const { id, fingerprint } = checkpoint;
+    this.sources.set(id, checkpoint);
+    if (!fingerprint) return;
+    const key = fingerprint.marks.slice(0, FIRST_MARK_LENGTH);
+    this.idsByFirstMark.get('')?.delete(id);
+    this.idsByFirstMark.set(key, (this.idsByFirstMark.get(key) ?? new Set<string>()).add(id));
+  }
+}

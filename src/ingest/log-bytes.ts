@@ -1,0 +1,221 @@
+/**
+ * A log's text as UTF-8, less any byte-order mark and the NULs before it. Offsets and fingerprints are of this text,
+ * so a file, its gzip and its copy in an archive are all the same log.
+ */
+
+import { readSync } from 'node:fs';
+import { decodingOf } from './decoding.js';
+
+export interface LogBytes {
+  /** The offset of the next read. */
+  readonly position: number;
+  /** Whether a seek takes no reading. */
+  readonly isRandomAccess: boolean;
+  /** At most this many bytes, valid until the next call; none at the end. */
+  read(most: number): Promise<Buffer>;
+  seek(position: number): Promise<void>;
+  /** Short stretches from all through the log. If they must be read for, only when `atAnyCost`. */
+  probes(atAnyCost: boolean): Promise<Buffer[]>;
+  /** Says that no seek will come, so that nothing need be kept for one. */
+  goForward(): void;
+  close(): Promise<void>;
+}
+
+/** Small enough to stay in the processor's cache between being read, checksummed and parsed. */
+export const CHUNK_BYTES = 256 * 1024;
+const PROBE_BYTES = 4096;
+const PROBE_COUNT = 48;
+/** A longer run of NULs is a hole in a sparse file, whose end is looked for by halves. */
+const MAX_NUL_SCAN_BYTES = 256 * 1024 * 1024;
+
+const NULS = Buffer.alloc(CHUNK_BYTES);
+const isAllNul = (bytes: Buffer): boolean => bytes.equals(NULS.subarray(0, bytes.length));
+
+export interface OpenFile {
+  readonly descriptor: number;
+  readonly size: number;
+}
+
+export function readAt({ descriptor, size }: OpenFile, position: number, into: Buffer): Buffer {
+  return into.subarray(0, readSync(descriptor, into, 0, Math.max(Math.min(into.length, size - position), 0), position));
+}
+
+export async function* chunksOf(file: OpenFile): AsyncGenerator<Buffer> {
+  for (let position = 0; ; ) {
+    const chunk = readAt(file, position, Buffer.allocUnsafe(Math.min(CHUNK_BYTES, file.size - position)));
+    if (chunk.length === 0) return;
+    position += chunk.length;
+    yield chunk;
+  }
+}
+
+export class FileBytes implements LogBytes {
+  readonly isRandomAccess = true;
+  position = 0;
+  private readonly buffer: Buffer;
+  private readonly start: number;
+  private end: number | undefined;
+
+  constructor(
+    private readonly file: OpenFile,
+    markBytes: number,
+  ) {
+    this.buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, file.size));
+    this.start = this.pastNuls(markBytes);
+  }
+
+  async read(most: number): Promise<Buffer> {
+    this.end ??= this.beforeNuls();
+    const length = Math.max(Math.min(most, this.end - this.start - this.position), 0);
+    const chunk = readAt(this.file, this.start + this.position, this.buffer.subarray(0, length));
+    this.position += chunk.length;
+    return chunk;
+  }
+
+  async seek(position: number): Promise<void> {
+    this.position = position;
+  }
+
+  async probes(): Promise<Buffer[]> {
+    const end = this.end ?? this.file.size;
+    const count = Math.min(Math.ceil((end - this.start) / PROBE_BYTES), PROBE_COUNT);
+    return Array.from({ length: count }, (_, i) => {
+      const probeEnd = this.start + Math.round(((end - this.start) * (i + 1)) / count);
+      return readAt(this.file, Math.max(probeEnd - PROBE_BYTES, this.start), Buffer.allocUnsafe(PROBE_BYTES));
+    });
+  }
+
+  goForward(): void {}
+
+  async close(): Promise<void> {}
+
+  /** A writer that does not append leaves NULs where a copytruncate cut the file. */
+  private pastNuls(from: number): number {
+    const { file, buffer } = this;
+    if (readAt(file, from, buffer.subarray(0, 1))[0] !== 0) return from;
+    let at = from;
+    for (let stride = buffer.length; at < file.size; ) {
+      const probe = Math.min(at + stride, file.size) - Math.min(buffer.length, file.size - at);
+      const chunk = readAt(file, probe, buffer);
+      if (isAllNul(chunk)) at = probe + buffer.length;
+      else if (probe === at) return at + chunk.findIndex((byte) => byte !== 0);
+      stride = at < MAX_NUL_SCAN_BYTES ? buffer.length : Math.max(isAllNul(chunk) ? stride * 2 : Math.floor(stride / 4), buffer.length);
+    }
+    return file.size;
+  }
+
+  /** A writer that sets its file's size in advance has NULs where its next lines will go. */
+  private beforeNuls(): number {
+    const { file, buffer } = this;
+    if (readAt(file, Math.max(file.size - 1, 0), buffer.subarray(0, 1))[0] !== 0) return file.size;
+    for (let end = file.size; end > this.start && file.size - end < MAX_NUL_SCAN_BYTES; end -= buffer.length) {
+      const from = Math.max(end - buffer.length, 0);
+      const chunk = readAt(file, from, buffer.subarray(0, end - from));
+      if (!isAllNul(chunk)) return from + chunk.findLastIndex((byte) => byte !== 0) + 1;
+    }
+    return file.size;
+  }
+}
+
+export async function* decoded(chunks: AsyncIterable<Buffer>, encoding: string | undefined): AsyncGenerator<Buffer> {
+  let convert: ((chunk: Buffer) => Buffer) | undefined;
+  let head: Buffer | undefined = Buffer.alloc(0);
+  let hasBegun = false;
+  for await (let chunk of chunks) {
+    if (head) {
+      head = Buffer.concat([head, chunk]);
+      const decoding = decodingOf(head, encoding);
+      if (head.length < decoding.markBytes) continue;
+      [convert, chunk, head] = [decoding.convert, head.subarray(decoding.markBytes), undefined];
+    }
+    if (convert) chunk = convert(chunk);
+    const first = hasBegun ? 0 : chunk.findIndex((byte) => byte !== 0);
+    hasBegun ||= first >= 0;
+    if (hasBegun && chunk.length > 0) yield chunk.subarray(first);
+  }
+}
+
+/** Enough to go back over the longest event, or over all of a small member, without unpacking it again. */
+const KEPT_BYTES = 12 * 1024 * 1024;
+
+/** For what must be inflated or decoded. A seek to before what it has kept starts the stream again. */
+export class StreamBytes implements LogBytes {
+  readonly isRandomAccess = false;
+  position = 0;
+  private chunks: AsyncIterator<Buffer>;
+  private kept: Buffer[] = [];
+  private keptFrom = 0;
+  private keptTo = 0;
+  private keeps = true;
+
+  constructor(
+    first: AsyncIterable<Buffer>,
+    private readonly again: () => AsyncIterable<Buffer>,
+  ) {
+    this.chunks = first[Symbol.asyncIterator]();
+  }
+
+  async read(most: number): Promise<Buffer> {
+    while (this.position >= this.keptTo) {
+      const { done, value } = await this.chunks.next();
+      if (done) return Buffer.alloc(0);
+      while (this.kept.length > 0 && (!this.keeps || this.keptTo - this.keptFrom > KEPT_BYTES)) {
+        this.keptFrom += (this.kept.shift() as Buffer).length;
+      }
+      this.kept.push(value);
+      this.keptTo += value.length;
+    }
+    let i = this.kept.length - 1;
+    let start = this.keptTo - this.kept[i].length;
+    while (start > this.position) start -= this.kept[--i].length;
+    const chunk = this.kept[i].subarray(this.position - start, this.position - start + most);
+    this.position += chunk.length;
+    return chunk;
+  }
+
+  async seek(position: number): Promise<void> {
+    if (position < this.keptFrom) {
+      await this.close();
+      this.chunks = this.again()[Symbol.asyncIterator]();
+      this.kept = [];
+      this.keptFrom = this.keptTo = 0;
+    }
+    this.position = position;
+  }
+
+  async probes(atAnyCost: boolean): Promise<Buffer[]> {
+    let probes: Buffer[] = [];
+    let stride = 1;
+    let count = 0;
+    let last: Buffer | undefined;
+    for await (const chunk of atAnyCost ? this.again() : this.kept) {
+      last = Buffer.from(chunk.subarray(-PROBE_BYTES));
+      if (count++ % stride === 0) probes.push(last);
+      if (probes.length < 2 * PROBE_COUNT) continue;
+      probes = probes.filter((_, i) => i % 2 === 0);
+      stride *= 2;
+    }
+    return last && probes.at(-1) !== last ? [...probes, last] : probes;
+  }
+
+  goForward(): void {
+    this.keeps = false;
+  }
+
+  async close(): Promise<void> {
+    await this.chunks.return?.();
+  }
+}
+
+/** Up to `length` bytes from `position`, which are the caller's to keep. */
+export async function readRange(bytes: LogBytes, position: number, length: number): Promise<Buffer> {
+  await bytes.seek(position);
+  const chunks: Buffer[] = [];
+  for (let left = length; left > 0; ) {
+    const chunk = await bytes.read(left);
+    if (chunk.length === 0) break;
+    chunks.push(Buffer.from(chunk));
+    left -= chunk.length;
+  }
+  return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+}

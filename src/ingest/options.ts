@@ -1,0 +1,55 @@
+/** What can be asked of an ingest, and what it reports. */
+
+import type { Notice } from './content.js';
+
+/** How to read a source, where detection should not decide. Each replaces a rule of `logidx.toml`. */
+export interface ReadOptions {
+  readonly sourcetype?: string;
+  readonly host?: string;
+  /** The zone of timestamps that name none. The machine's by default. */
+  readonly tz?: string;
+  /** The year of each source's first event, where timestamps name none. */
+  readonly year?: number;
+  /** A strptime format. */
+  readonly timeFormat?: string;
+  /** A label that `TextDecoder` knows. A byte-order mark goes before it. */
+  readonly encoding?: string;
+}
+
+export interface IngestOptions extends ReadOptions {
+  /** `main` by default. */
+  readonly index?: string;
+  /** Globs. One with no slash is tested against the name of each file and folder. */
+  readonly include?: readonly string[];
+  readonly exclude?: readonly string[];
+  /** Goes on reading what is added to the paths, until the signal aborts. */
+  readonly follow?: boolean;
+  /** Keeps what has been read. A plain ingest then throws the signal's reason; one that follows returns. */
+  readonly signal?: AbortSignal;
+  onProgress?(progress: IngestProgress): void;
+  onNotice?(notice: Notice): void;
+  /** @internal */
+  readonly tuning?: { readonly bucketBytes?: number; readonly sliceBytes?: number; readonly workers?: number };
+}
+
+export interface IngestProgress {
+  /** Of the files as they are on disk. The total is 0 for a pipe. */
+  readonly bytesDone: number;
+  readonly bytesTotal: number;
+  readonly events: number;
+  /** Whether it has read all that there is, and is waiting for more. */
+  readonly isWaiting: boolean;
+}
+
+export interface IngestSummary {
+  readonly events: number;
+  /** Of the new events' text. */
+  readonly bytes: number;
+  readonly buckets: number;
+  /** Logs that had something new, and those that had not. A member of an archive is a log. */
+  readonly sourcesRead: number;
+  readonly sourcesUnchanged: number;
+  /** What was guessed, skipped or unreadable. With any `problem`, some log was not read in full. */
+  readonly notices: readonly Notice[];
+  readonly milliseconds: number;
+}

@@ -1,0 +1,127 @@
+/** Reads standard input or another pipe. It cannot be read again, so it has no identity and is never resumed. */
+
+import type { Readable } from 'node:stream';
+import { nowMicros } from '../time/calendar.js';
+import { isPacked, unpack } from './archives/unpack.js';
+import type { Content } from './content.js';
+import { binaryReason } from './decoding.js';
+import type { Ingestion } from './ingestion.js';
+import { decoded } from './log-bytes.js';
+import { detectLog } from './logs-in-file.js';
+import { SourceReader } from './source-reader.js';
+
+/** What has come is made searchable this soon, and a line that has not ended once the pipe has been quiet for longer. */
+export const SETTLE_MILLISECONDS = 300;
+export const UNENDED_LINE_MILLISECONDS = 2000;
+/** A pipe that is never quiet is committed at least this often. */
+const BUSY_COMMIT_MILLISECONDS = 5000;
+
+export async function* contentsOfPipe(name: string, pipe: Readable, notify: Ingestion['notify']): AsyncGenerator<Pick<Content, 'name' | 'chunks'>> {
+  const iterator: AsyncIterator<Buffer> = pipe[Symbol.asyncIterator]();
+  const first = await iterator.next();
+  if (first.done) return;
+  async function* chunks(): AsyncGenerator<Buffer> {
+    yield first.value;
+    yield* { [Symbol.asyncIterator]: () => iterator };
+  }
+  // Only the first chunk is looked at, since a quiet pipe may not send another for hours.
+  if (isPacked(first.value)) yield* unpack({ name, modifiedMilliseconds: Date.now(), chunks: chunks() }, notify);
+  else yield { name, chunks: chunks() };
+}
+
+export async function readPipe(ingestion: Ingestion, name: string, pipe: Readable): Promise<void> {
+  const { signal } = ingestion.options;
+  const stop = (): void => void pipe.destroy();
+  signal?.addEventListener('abort', stop);
+  try {
+    await ingestion.targetFor(name);
+    for await (const content of contentsOfPipe(name, pipe, (notice) => ingestion.notify(notice))) {
+      if (content.name === name || ingestion.settings.wantsLog(content.name)) await readContent(ingestion, content);
+    }
+  } catch (error) {
+    if (!ingestion.isStopped || (error as NodeJS.ErrnoException).code !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
+  } finally {
+    signal?.removeEventListener('abort', stop);
+    stop();
+  }
+}
+
+async function readContent(ingestion: Ingestion, { name, chunks }: Pick<Content, 'name' | 'chunks'>): Promise<void> {
+  const { counts } = ingestion;
+  const { writer, ledger } = await ingestion.targetFor(name);
+  const settings = ingestion.settings.for(name);
+  const reader = new SourceReader(
+    {
+      name,
+      modified: nowMicros,
+      settings,
+      detect: (head) => detectLog({ name, modified: nowMicros() }, head, settings),
+      note: (message) => ingestion.notify({ level: 'note', name, message }),
+    },
+    writer,
+    ledger,
+  );
+  const { events, bytes } = counts;
+  const count = (isWaiting: boolean): void => {
+    counts.events = events + reader.eventsAdded;
+    counts.bytes = bytes + reader.bytesAdded;
+    ingestion.reportProgress(0, isWaiting);
+  };
+
+  try {
+    for await (const arrival of withPauses(decoded(chunks, settings.encoding))) {
+      if (typeof arrival === 'string') {
+        await reader.settle(arrival === 'due');
+        await writer.flush();
+      } else {
+        const reason = reader.position === 0 && binaryReason(arrival);
+        if (reason) return ingestion.notify({ level: 'note', name, message: reason });
+        for (let at = 0, size = reader.appetite; at < arrival.length; at += size, size = reader.appetite) {
+          await reader.push(arrival.subarray(at, at + size));
+        }
+        counts.bytesDone += arrival.length;
+      }
+      count(arrival === 'quiet');
+    }
+  } catch (error) {
+    // What came before Ctrl-C cannot be read again, so it is kept.
+    if (!ingestion.isStopped) throw error;
+  }
+  if (reader.position === 0) return;
+  await reader.settle();
+  count(false);
+  counts.sourcesRead++;
+}
+
+/** The chunks, with `due` where what has come should be committed, and `quiet` once nothing has come for a while. */
+async function* withPauses(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer | 'due' | 'quiet'> {
+  const iterator = chunks[Symbol.asyncIterator]();
+  let next = iterator.next();
+  let waitingSince: number | undefined;
+  let pause: 'due' | 'quiet' | undefined;
+  for (;;) {
+    const waited = performance.now() - (waitingSince ?? 0);
+    // A pipe that still has data ready is in bulk, and commits would only slow it.
+    const delay = pause === 'quiet' ? UNENDED_LINE_MILLISECONDS : Math.max(SETTLE_MILLISECONDS - waited, 20);
+    let timer: NodeJS.Timeout | undefined;
+    const timeUp = new Promise<undefined>((resolve) => {
+      if (pause) timer = setTimeout(resolve, delay, undefined);
+    });
+    const isOverdue = pause === 'due' && waited > BUSY_COMMIT_MILLISECONDS;
+    const arrival = isOverdue ? undefined : await Promise.race([next, timeUp]);
+    clearTimeout(timer);
+    if (arrival?.done) return;
+    if (arrival) {
+      yield arrival.value;
+      next = iterator.next();
+      // It is awaited in its turn, which may come after a commit.
+      next.catch(() => {});
+      waitingSince ??= performance.now();
+      pause = 'due';
+    } else if (pause) {
+      yield pause;
+      waitingSince = undefined;
+      pause = pause === 'due' ? 'quiet' : undefined;
+    }
+  }
+}

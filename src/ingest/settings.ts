@@ -1,0 +1,91 @@
+/** Settles how each path is read, from the options and the store's rules. */
+
+import { basename } from 'node:path';
+import type Picomatch from 'picomatch';
+import { LogidxError } from '../base/errors.js';
+import { requirePackage } from '../base/package.js';
+import type { SourceRule } from '../store/config.js';
+import { DEFAULT_INDEX } from '../store/store-folder.js';
+import { TimeFormat } from '../time/time-format.js';
+import { zoneNamed } from '../time/zone.js';
+import type { IngestOptions, ReadOptions } from './options.js';
+
+export interface Settings extends ReadOptions {
+  readonly index?: string;
+  readonly lineBreaker?: string;
+}
+
+const MAX_NAME_LENGTH = 1000;
+const ARCHIVE_NAME = /\.(?:zip|t(?:ar(?:\.\w+)?|gz|bz2?|xz|zst))$/i;
+
+/** A glob that does not start at the root may start at any folder of the path. */
+function globTest(globs: readonly string[]): (path: string) => boolean {
+  if (globs.length === 0) return () => false;
+  const anywhere = (glob: string): string => (/^(?:\/|\*\*|\w:)/.test(glob) ? glob : `**/${glob.replace(/^\.\//, '')}`).replace(/\/$/, '');
+  const test = requirePackage<typeof Picomatch>('picomatch')(globs.map(anywhere).flatMap((glob) => [glob, `${glob}/**`]), { dot: true });
+  return (path) => test(path.replaceAll('!/', '/').replaceAll('\\', '/'));
+}
+
+export class SettingsByPath {
+  /** Changes when the choice of an archive's members would. */
+  readonly filterKey: string;
+  private readonly given: Settings;
+  private readonly rules: readonly { readonly fits: (path: string) => boolean; readonly settings: Settings }[];
+  private readonly isIncluded: (path: string) => boolean;
+  readonly isExcluded: (path: string) => boolean;
+
+  constructor(options: IngestOptions, rules: readonly SourceRule[]) {
+    const { index, sourcetype, host, tz, year, timeFormat, encoding, include = [], exclude = [] } = options;
+    this.given = defined({ index, sourcetype, host, tz, year, timeFormat, encoding });
+    validate(this.given);
+    if ([...include, ...exclude].includes('')) refuse('A glob cannot be empty.', 'Give one such as "*.log".');
+    this.rules = rules.map(({ path, ...settings }) => ({ fits: globTest([path]), settings: defined(settings) }));
+    this.isIncluded = include.length === 0 ? () => true : globTest(include);
+    this.isExcluded = globTest(exclude);
+    this.filterKey = JSON.stringify([include, exclude]);
+  }
+
+  /** Later rules replace earlier ones, and options replace all. */
+  for(path: string): Settings {
+    return Object.assign({}, ...this.rules.filter(({ fits }) => fits(path)).map(({ settings }) => settings), this.given);
+  }
+
+  indexFor(path: string): string {
+    return this.for(path).index ?? DEFAULT_INDEX;
+  }
+
+  wantsLog(name: string): boolean {
+    return this.isIncluded(name) && !this.isExcluded(name);
+  }
+
+  /** An archive is opened for the members that may be wanted. */
+  wantsFile(path: string): boolean {
+    return this.wantsLog(path) || (ARCHIVE_NAME.test(basename(path)) && !this.isExcluded(path));
+  }
+}
+
+function defined<T extends object>(values: T): T {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as T;
+}
+
+function validate({ sourcetype, host, tz, year, timeFormat, encoding }: Settings): void {
+  zoneNamed(tz);
+  if (timeFormat !== undefined && !new TimeFormat(timeFormat).text.includes('%')) {
+    refuse(`The time format "${timeFormat}" has no directive.`, 'Use strptime directives, as in "%d/%m/%Y %H:%M:%S".');
+  }
+  if (year !== undefined && !(Number.isInteger(year) && year >= 1970 && year < 2200)) {
+    refuse(`The year cannot be ${year}.`, 'Give four digits, from 1970 on.');
+  }
+  if ([sourcetype, host].some((name) => name === '' || (name?.length ?? 0) > MAX_NAME_LENGTH)) {
+    refuse('A host or source type must have from 1 to 1,000 characters.', 'Give another, or leave it to be detected.');
+  }
+  try {
+    new TextDecoder(encoding);
+  } catch {
+    refuse(`"${encoding}" is not a known encoding.`, 'Give one such as utf-16le, windows-1252 or shift_jis.');
+  }
+}
+
+function refuse(message: string, remedy: string): never {
+  throw new LogidxError('BAD_OPTION', { message, remedy });
+}

@@ -1,0 +1,217 @@
+/**
+ * Turns one log's bytes into stored events, and keeps its checkpoint in step.
+ *
+ * The last event of a log may not be whole yet: its line may be half written, or its stack trace still to come. It
+ * is stored all the same, as *provisional*, and the checkpoint stays before it. When more bytes come it is parsed
+ * again, and if it has changed, the new reading supersedes the old. All of a very short log is provisional, since
+ * more of it may show another format.
+ *
+ * Invariant: after each call, the checkpoint accounts for exactly the events that were added.
+ */
+
+import { randomBytes } from 'node:crypto';
+import { crc32 } from 'node:zlib';
+import { ByteWriter, LINE_FEED } from '../base/bytes.js';
+import { thisMachine } from '../events/computed-fields.js';
+import { createParser, type Detection, sourcetypeOf } from '../events/detect.js';
+import { type Stream, UNSTAMPED } from '../events/events.js';
+import type { EventSink, Parser, ParserContext, ParserState, Traits } from '../events/format.js';
+import type { IndexWriter } from '../store/index-writer.js';
+import { zoneNamed } from '../time/zone.js';
+import type { Fingerprinter } from './fingerprint.js';
+import type { Ledger, Provisional, SourceCheckpoint } from './ledger.js';
+import type { Settings } from './settings.js';
+
+/** Formats are detected from this much, or from all of a shorter log. */
+export const SAMPLE_BYTES = 256 * 1024;
+/** A key of the lexicon holds the name, and has 16 bits for its length. */
+const MAX_NAME_LENGTH = 4096;
+
+export interface Source {
+  readonly name: string;
+  /** Microseconds. */
+  modified(): number;
+  readonly settings: Settings;
+  /** Where it was left, if it is known. */
+  readonly checkpoint?: SourceCheckpoint;
+  readonly fingerprinter?: Fingerprinter;
+  detect(head: Buffer): Promise<Detection>;
+  note(message: string): void;
+}
+
+export class SourceReader implements EventSink {
+  /** Since this reader was made, less what was superseded. */
+  eventsAdded = 0;
+  bytesAdded = 0;
+  readonly id: string;
+
+  /** The bytes from `offset` on, which are not yet parsed for good. */
+  private readonly pending = new ByteWriter();
+  private offset: number;
+  private state: ParserState | undefined;
+  private parser: Parser | undefined;
+  private readonly context: ParserContext;
+  private sourcetype: string;
+
+  /** Stored events that the parser is expected to give again, and those of the pass that closes the bytes. */
+  private expected: Provisional[];
+  private closing: Provisional[] | undefined;
+
+  private readonly streams = new WeakMap<Traits, Stream>();
+  private lastTraits: Traits | undefined;
+  private lastStream!: Stream;
+  private earliest: number;
+  private latest: number;
+  private guesses: readonly string[];
+  private readonly notes = new Set<string>();
+
+  constructor(
+    private readonly source: Source,
+    private readonly writer: IndexWriter,
+    private readonly ledger: Ledger,
+  ) {
+    const { checkpoint, settings } = source;
+    this.id = checkpoint?.id ?? randomBytes(6).toString('hex');
+    this.offset = checkpoint?.offset ?? 0;
+    this.state = structuredClone(checkpoint?.state);
+    this.expected = [...(checkpoint?.provisional ?? [])];
+    this.sourcetype = settings.sourcetype ?? checkpoint?.sourcetype ?? 'text';
+    [this.earliest, this.latest] = checkpoint?.range ?? [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+    this.guesses = checkpoint?.notes ?? [];
+    this.context = {
+      zone: zoneNamed(settings.tz),
+      get modified(): number {
+        return source.modified();
+      },
+      note: (message) => {
+        this.notes.add(message);
+        source.note(message);
+      },
+    };
+  }
+
+  /** The offset of the next byte to push. */
+  get position(): number {
+    return this.offset + this.pending.length;
+  }
+
+  /** Pieces of about this size close a bucket near its limit, and leave a long event to be parsed only a few times. */
+  get appetite(): number {
+    return Math.max(this.writer.room, this.pending.length, 1);
+  }
+
+  /** Takes the log's first bytes, for as long as its format is not known. */
+  async learnFormat(head: Buffer): Promise<ParserState> {
+    const { state, guesses, isSettled } = await this.source.detect(head);
+    this.guesses = guesses;
+    for (const guess of guesses) this.source.note(guess);
+    this.sourcetype = this.source.settings.sourcetype ?? sourcetypeOf(state);
+    if (isSettled) this.state = state;
+    return state;
+  }
+
+  get knowsFormat(): boolean {
+    return this.state !== undefined;
+  }
+
+  async push(bytes: Buffer): Promise<void> {
+    const { pending } = this;
+    this.source.fingerprinter?.add(bytes, this.position);
+    pending.append(bytes);
+    if (!this.state && pending.length >= SAMPLE_BYTES) await this.learnFormat(pending.view());
+    if (!this.state) return;
+    this.parser ??= createParser(this.state, this.context);
+    const used = this.parse(this.parser, pending.view(), false);
+    pending.bytes.copyWithin(0, used, pending.length);
+    pending.length -= used;
+    this.offset += used;
+    this.save(false);
+    if (this.writer.room <= 0) await this.writer.roll();
+  }
+
+  /**
+   * Stores what the bytes so far come to. More may be pushed afterwards. With `wholeLinesOnly`, a line that has not
+   * ended is held back, and the result is false.
+   */
+  async settle(wholeLinesOnly = false): Promise<boolean> {
+    const knewFormat = this.knowsFormat;
+    const state = this.state ?? (await this.learnFormat(this.pending.view()));
+    if (this.knowsFormat && !knewFormat) await this.push(Buffer.alloc(0));
+
+    const all = this.pending.view();
+    const bytes = wholeLinesOnly ? all.subarray(0, all.lastIndexOf(LINE_FEED) + 1) : all;
+    this.closing = [];
+    this.parse(createParser(structuredClone(state), this.context), bytes, true);
+    if (bytes.length === all.length) this.supersedeExpected();
+    this.expected = [...this.closing, ...this.expected];
+    this.closing = undefined;
+    this.save(bytes.length === all.length);
+    if (this.writer.room <= 0) await this.writer.roll();
+    return bytes.length === all.length;
+  }
+
+  add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, traits: Traits): void {
+    const stream = traits === this.lastTraits ? this.lastStream : this.streamFor(traits);
+    if ((this.closing || this.expected.length > 0) && this.isStored(bytes.subarray(start, end), time, zone, stream)) return;
+    this.writer.add(bytes, start, end, time, zone, line, stream);
+    this.eventsAdded++;
+    this.bytesAdded += end - start + 1;
+    if (time < this.earliest) this.earliest = time;
+    if (time > this.latest) this.latest = time;
+  }
+
+  private isStored(text: Buffer, time: number, zone: number, { table }: Stream): boolean {
+    // The file's own time and name may have changed without making this another event.
+    const digest = crc32(text, crc32(`${zone === UNSTAMPED ? '' : time} ${table?.columns ?? ''}`));
+    const stored = this.expected[0]?.[2] === digest ? this.expected.shift() : undefined;
+    if (!stored) this.supersedeExpected();
+    this.closing?.push(stored ?? [this.writer.writerId, this.writer.nextSequence, digest]);
+    return stored !== undefined;
+  }
+
+  private supersedeExpected(): void {
+    for (const [writer, sequence] of this.expected) this.writer.supersede([writer, sequence]);
+    this.eventsAdded -= this.expected.length;
+    this.expected = [];
+  }
+
+  private parse(parser: Parser, bytes: Buffer, isFinal: boolean): number {
+    this.writer.begin();
+    const used = parser.read(bytes, isFinal, this);
+    this.writer.end();
+    return used;
+  }
+
+  private streamFor(traits: Traits): Stream {
+    let stream = this.streams.get(traits);
+    if (stream?.sourcetype !== this.sourcetype) {
+      const { name, settings } = this.source;
+      const host = settings.host ?? traits.host ?? thisMachine();
+      stream = { sourceId: this.id, source: name.slice(-MAX_NAME_LENGTH), host, sourcetype: this.sourcetype, table: traits.table, fields: traits.fields };
+      this.streams.set(traits, stream);
+    }
+    // Until the format is settled, the source type may change from one pass to the next.
+    this.lastTraits = this.state ? traits : undefined;
+    this.lastStream = stream;
+    return stream;
+  }
+
+  private save(isCaughtUp: boolean): void {
+    const { name, settings, checkpoint, fingerprinter } = this.source;
+    this.ledger.setSource({
+      version: 1,
+      id: this.id,
+      name,
+      fingerprint: fingerprinter?.fingerprint,
+      offset: this.offset,
+      state: fingerprinter && structuredClone(this.state),
+      provisional: fingerprinter ? [...this.expected] : [],
+      isCaughtUp,
+      settings,
+      sourcetype: this.sourcetype,
+      events: (checkpoint?.events ?? 0) + this.eventsAdded,
+      range: this.earliest <= this.latest ? [this.earliest, this.latest] : undefined,
+      notes: [...new Set([...this.guesses, ...this.notes])],
+    });
+  }
+}

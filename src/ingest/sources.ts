@@ -1,0 +1,36 @@
+/** What a store knows of the logs that it was given. */
+
+import { Catalog } from '../store/catalog.js';
+import type { StoreFolder } from '../store/store-folder.js';
+import { Ledger } from './ledger.js';
+
+export interface SourceInfo {
+  readonly source: string;
+  readonly index: string;
+  /** Absent if it was skipped. */
+  readonly sourcetype?: string;
+  readonly id?: string;
+  readonly events: number;
+  /** Microseconds. */
+  readonly range?: readonly [earliest: number, latest: number];
+  /** What was guessed, or why it was skipped. */
+  readonly notes: readonly string[];
+}
+
+export function listSources(store: StoreFolder): SourceInfo[] {
+  store.mustExist();
+  return store.indexes().flatMap((folder) => {
+    const index = folder.name;
+    const { sources, files } = new Ledger(new Catalog(folder, true).refresh().checkpoints);
+    const skips = new Map<string, string[]>();
+    for (const { name, message } of [...files.values()].flatMap(({ notices = [] }) => notices)) skips.set(name, [...(skips.get(name) ?? []), message]);
+
+    const read = [...sources.values()].map(({ id, name, sourcetype, events, range, notes }): SourceInfo => {
+      const faults = skips.get(name) ?? [];
+      skips.delete(name);
+      return { source: name, index, sourcetype, id, events, range, notes: [...notes, ...faults] };
+    });
+    const skipped = [...skips].map(([source, notes]): SourceInfo => ({ source, index, events: 0, notes }));
+    return [...read, ...skipped].sort((a, b) => (a.source < b.source ? -1 : Number(a.source > b.source)));
+  });
+}

@@ -1,0 +1,45 @@
+/** Puts files in the order of their first events, which keeps each bucket's time range tight. */
+
+import { closeSync, openSync, readSync } from 'node:fs';
+import { constants, gunzipSync } from 'node:zlib';
+import { yearByAge } from '../events/timing/clock.js';
+import { sightAll } from '../time/shapes.js';
+import { ABSENT, Stamp } from '../time/stamp.js';
+import type { FoundFile } from './walk.js';
+
+const PEEK_BYTES = 1024;
+
+export function inTimeOrder<File extends FoundFile>(files: readonly File[]): File[] {
+  if (files.length < 2) return [...files];
+  const stamp = new Stamp();
+  return files
+    .map((file) => ({ file, start: firstTime(file, stamp) ?? file.stats.mtimeMs / 1000 }))
+    .sort((a, b) => a.start - b.start || a.file.stats.mtimeMs - b.file.stats.mtimeMs)
+    .map(({ file }) => file);
+}
+
+/** Rough seconds. A wrong answer costs only some speed, so this takes the first timestamp that it sees. */
+function firstTime({ path, stats }: FoundFile, stamp: Stamp): number | undefined {
+  const head = peek(path);
+  for (const { shape } of sightAll(stamp, head, 0, head.length, head.length)) {
+    if (stamp.epoch !== ABSENT) return stamp.epoch;
+    if (!shape.isWeak) return stamp.wallSeconds(stamp.year === ABSENT ? yearByAge(stamp, stats.mtimeMs * 1000) : stamp.year);
+  }
+  return undefined;
+}
+
+function peek(path: string): Buffer {
+  try {
+    const descriptor = openSync(path, 'r');
+    const bytes = Buffer.allocUnsafe(PEEK_BYTES);
+    try {
+      const head = bytes.subarray(0, readSync(descriptor, bytes));
+      return head[0] === 0x1f ? gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH }).subarray(0, PEEK_BYTES) : head;
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch {
+    // Whatever is wrong is reported when the file is read.
+    return Buffer.alloc(0);
+  }
+}

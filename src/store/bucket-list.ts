@@ -1,0 +1,68 @@
+/** Describes a store's buckets. */
+
+import { BLOCK_BYTES, falsePositiveRate } from '../bloom/split-block.js';
+import { isDamage } from '../bucket/bucket.js';
+import { FilterFile } from '../bucket/filter-file.js';
+import { isoTime } from '../time/calendar.js';
+import { readSnapshot, type StoredBucket, withBucket } from './snapshot.js';
+import type { StoreFolder } from './store-folder.js';
+
+export interface BucketInfo {
+  readonly id: string;
+  readonly index: string;
+  /** `hot` or `warm`. */
+  readonly state: string;
+  /** Its folder. */
+  readonly path: string;
+  /** ISO 8601. */
+  readonly earliest: string;
+  readonly latest: string;
+  readonly events: number;
+  readonly rawBytes: number;
+  readonly diskBytes: number;
+  /** 0 for a hot bucket, which has no lexicon or filter yet. */
+  readonly terms: number;
+  readonly filterBytes: number;
+  /** These three are absent for a bucket that has no filter, or a damaged one. */
+  readonly bitsPerTerm?: number;
+  /** The share of the filter's bits that are set. */
+  readonly fill?: number;
+  readonly falsePositiveRate?: number;
+}
+
+/** By index, then oldest first. */
+export async function listBuckets(store: StoreFolder): Promise<BucketInfo[]> {
+  const buckets = readSnapshot(store).sort((a, b) => (a.index === b.index ? a.bucket.earliest - b.bucket.earliest : 0));
+  const infos: BucketInfo[] = [];
+  for (const stored of buckets) {
+    const { id, state, earliest, latest, events, rawBytes, journalBytes, lexicon } = stored.bucket;
+    infos.push({
+      id,
+      index: stored.index,
+      state,
+      path: stored.folder,
+      earliest: isoTime(earliest),
+      latest: isoTime(latest),
+      events: events - stored.superseded.length,
+      rawBytes,
+      diskBytes: journalBytes + (lexicon ? lexicon.tsidxBytes + lexicon.filterBytes : 0),
+      terms: lexicon?.terms ?? 0,
+      filterBytes: lexicon?.filterBytes ?? 0,
+      ...(await filterFigures(store, stored)),
+    });
+  }
+  return infos;
+}
+
+async function filterFigures(store: StoreFolder, stored: StoredBucket): Promise<Partial<BucketInfo>> {
+  const { id, lexicon } = stored.bucket;
+  if (!lexicon) return {};
+  const { terms, filterBlocks } = lexicon;
+  try {
+    const fill = await withBucket(store.files, stored, (reader) => new FilterFile(reader, id, filterBlocks).fill());
+    return { bitsPerTerm: (filterBlocks * BLOCK_BYTES * 8) / terms, fill, falsePositiveRate: falsePositiveRate(terms, filterBlocks) };
+  } catch (error) {
+    if (isDamage(error)) return {};
+    throw error;
+  }
+}
