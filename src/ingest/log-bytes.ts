@@ -129,7 +129,7 @@ export async function* decoded(chunks: AsyncIterable<Buffer>, encoding: string |
       [convert, chunk, head] = [decoding.convert, head.subarray(decoding.markBytes), undefined];
     }
     if (convert) chunk = convert(chunk);
-    const first = hasBegun ? 0 : chunk.findIndex((byte) => byte !== 0);
+    const first: number = hasBegun ? 0 : chunk.findIndex((byte) => byte !== 0);
     hasBegun ||= first >= 0;
     if (hasBegun && chunk.length > 0) yield chunk.subarray(first);
   }

@@ -17,7 +17,7 @@ export const DEFAULT_INDEX = 'main';
 export const STORE_MARKER = 'store.json';
 
 const STORE_NAME = '.logidx';
-const INDEX_NAME = /^[a-z0-9][a-z0-9_-]{0,79}$/;
+export const INDEX_NAME = /^[a-z0-9][a-z0-9_-]{0,79}$/;
 /** What may be in a folder before it is made a store: a user's own settings, or an attempt that was cut short. */
 const HARMLESS_NAMES = /^(?:logidx\.toml|lookups|indexes|lost\+found|store\.json(?:\.new)?|\..*)$/;
 
