@@ -1,0 +1,34 @@
+/** What stops a file from being read to its end. It becomes a notice, and never leaves this folder as an error. */
+
+/** Its message is one sentence: the cause, then the remedy. */
+export class Damage extends Error {}
+
+/** The bytes ended too soon. */
+export class Cut extends Damage {}
+
+/** Stops the whole file, where other damage stops only the layer that has it. */
+export class Refusal extends Damage {}
+
+export function cutShort(format: string): Cut {
+  return new Cut(
+    `The ${format} data is cut short, so only the part before the cut was read; ingest it again once it is whole.`,
+  );
+}
+
+export function corrupt(format: string, reason: string): Damage {
+  return new Damage(
+    `The ${format} data is damaged (${reason}), so nothing past the damage was read; ingest a sound copy if there is one.`,
+  );
+}
+
+export function badChecksum(format: string): Damage {
+  return new Damage(
+    `The ${format} data fails its checksum, so some of the text that was read may be wrong; compare it with a sound copy.`,
+  );
+}
+
+export function trailingBytes(format: string): Damage {
+  return new Damage(
+    `Other bytes follow the ${format} data and were not read; if they are a log, move them to a file of their own.`,
+  );
+}

@@ -1,0 +1,119 @@
+/**
+ * tar. tar-stream decodes the headers of each entry, in all their dialects. The bodies go around it, because it drops
+ * what it holds of an entry when the archive is cut, misses a cut between entries, and stops at a sparse one.
+ */
+
+import type * as TarStream from 'tar-stream';
+import { requirePackage } from '../../base/package.js';
+import { corrupt, cutShort, trailingBytes } from './damage.js';
+import { type Archive, type Member, skippedKind, type Unread } from './format.js';
+import { type Input, Stretch } from './input.js';
+
+const BLOCK_BYTES = 512;
+const CHECKSUM = { start: 148, end: 156 };
+const TYPE_OFFSET = 156;
+/** Where a GNU sparse header, and then each block that extends it, says that another such block follows. */
+const SPARSE_MORE_OFFSET = { header: 482, extension: 504 };
+/** Long names and pax records before one entry. */
+const MAX_HEADER_BLOCKS = 16_384;
+
+const KINDS = new Map([
+  ['1', 'a hard link'],
+  ['2', 'a symbolic link'],
+  ['3', 'a device'],
+  ['4', 'a device'],
+  ['6', 'a FIFO'],
+]);
+/** Folders, GNU's listings of folders, and volume labels. */
+const STRUCTURE_TYPES = '5DV';
+
+interface Entry {
+  readonly path: string;
+  readonly modifiedMilliseconds: number;
+  readonly size: number;
+  readonly type: string;
+}
+
+export const tar: Archive = {
+  matches: isHeader,
+
+  async *members(input) {
+    for (let isAfterMarker = false; ; ) {
+      const block = await input.peek(BLOCK_BYTES);
+      if (block.length === 0 && isAfterMarker) return;
+      if (block.length > 0 && block.every((byte) => byte === 0)) {
+        // Another archive may have been joined on, and reading to the end checks any compression around this one.
+        if (!(await input.skipZeros())) return;
+        isAfterMarker = true;
+        continue;
+      }
+      if (isAfterMarker && !isHeader(block)) throw trailingBytes('tar');
+      isAfterMarker = false;
+
+      const entry = await readEntry(input);
+      const body = new Stretch(input, entry.size, 'tar');
+      yield memberOf(entry, body);
+      await body.finish();
+      await input.skip((BLOCK_BYTES - (entry.size % BLOCK_BYTES)) % BLOCK_BYTES);
+    }
+  },
+};
+
+/** Headers from before POSIX have no magic, so it is the checksum that tells, with the NUL that no text has. */
+function isHeader(head: Buffer): boolean {
+  const block = head.subarray(0, BLOCK_BYTES);
+  const stated = /^ *([0-7]+)[\0 ]*$/.exec(block.toString('latin1', CHECKSUM.start, CHECKSUM.end));
+  if (!stated || block.length < BLOCK_BYTES || !block.includes(0)) return false;
+  const sum = block.reduce((total, byte, i) => total + (i >= CHECKSUM.start && i < CHECKSUM.end ? 0x20 : byte), 0);
+  return sum === Number.parseInt(stated[1], 8);
+}
+
+let library: typeof TarStream | undefined;
+
+async function readEntry(input: Input): Promise<Entry> {
+  library ??= requirePackage<typeof TarStream>('tar-stream');
+  const extract = library.extract({ allowUnknownFormat: true, highWaterMark: 1 });
+  let settle: (outcome?: TarStream.Header | Error) => void;
+  extract.on('entry', (header) => settle(header));
+  extract.on('error', (error) => settle(error));
+  extract.on('drain', () => settle());
+  try {
+    for (let count = 0; count < MAX_HEADER_BLOCKS; count++) {
+      const block = await input.take(BLOCK_BYTES);
+      if (block.length < BLOCK_BYTES) throw cutShort('tar');
+      const outcome = await new Promise<Parameters<typeof settle>[0]>((resolve) => {
+        settle = resolve;
+        extract.write(block);
+      });
+      if (outcome instanceof Error) break;
+      if (outcome) return await entryOf(outcome, block, input);
+    }
+    throw corrupt('tar', 'a header is not valid');
+  } finally {
+    extract.destroy();
+  }
+}
+
+async function entryOf(header: TarStream.Header, block: Buffer, input: Input): Promise<Entry> {
+  const pax = (header.pax ?? {}) as Record<string, string | undefined>;
+  let type = header.type === 'directory' ? '5' : String.fromCharCode(block[TYPE_OFFSET]);
+  let hasMore = type === 'S' && block[SPARSE_MORE_OFFSET.header] > 0;
+  while (hasMore) hasMore = (await input.take(BLOCK_BYTES))[SPARSE_MORE_OFFSET.extension] > 0;
+  if (Object.keys(pax).some((key) => key.startsWith('GNU.sparse.'))) type = 'S';
+  return {
+    path: pax['GNU.sparse.name'] ?? header.name,
+    modifiedMilliseconds: Number(pax.mtime) * 1000 || header.mtime.getTime(),
+    size: type === '5' ? 0 : header.size,
+    type,
+  };
+}
+
+/** POSIX has a reader take any type that it does not know as a file. */
+function memberOf({ path, modifiedMilliseconds, type }: Entry, chunks: Stretch): Member | Unread {
+  const kind = KINDS.get(type);
+  if (kind) return skippedKind(path, kind);
+  if (STRUCTURE_TYPES.includes(type)) return { path };
+  if (type !== 'S') return { path, modifiedMilliseconds, chunks };
+  const message = 'Not read: it is stored as a sparse file; extract it with tar and ingest the result.';
+  return { path, notice: { level: 'problem', message } };
+}
