@@ -61,7 +61,7 @@ export function valueTest({ comparison, value: wanted, matchCase }: Omit<FieldTe
 }
 
 /** Ids above 2^53 can differ and yet be the same double. */
-function compareNumbers(a: number, b: number, aText: string, bText: string): number {
+export function compareNumbers(a: number, b: number, aText: string, bText: string): number {
   const areLongIntegers = a === b && !Number.isSafeInteger(a) && /^-?\d+$/.test(aText) && /^-?\d+$/.test(bText);
   return areLongIntegers ? Number(BigInt(aText) - BigInt(bText)) : a - b;
 }

@@ -1,0 +1,113 @@
+/** What an eval function declares, and short ways to define the common kinds. */
+
+import { LogidxError } from '../../base/errors.js';
+import type { Grammar } from '../arguments.js';
+import type { Row } from '../row.js';
+import { numberValue } from './numbers.js';
+import { asNumber, asText, type Datum, type Evaluate, type Operand, type Type } from './operand.js';
+
+export interface FunctionDefinition {
+  /** Gives the name and the number of arguments too: those in brackets are optional, and `...` is any more. */
+  readonly syntax: string;
+  readonly summary: string;
+  /** A `LogidxError` thrown here is shown at the call. */
+  compile(operands: readonly Operand[], call: Call): Operand;
+}
+
+export interface Call {
+  readonly grammar: Grammar;
+  /** The fields that each argument reads. */
+  readonly fields: readonly (readonly string[])[];
+  /** Declares a field that the function reads by itself. */
+  reads(field: string): void;
+  /** Fails unless the argument with this number can be true or false. */
+  expectTest(argument: number): void;
+  fail(message: string, argument?: number): never;
+}
+
+/** The most patterns, formats and the like that one call keeps compiled. */
+const MAX_PREPARED = 1000;
+
+export function define(
+  type: Type,
+  syntax: string,
+  summary: string,
+  compile: (operands: readonly Operand[], call: Call) => Evaluate,
+): FunctionDefinition {
+  return { syntax, summary, compile: (operands, call) => ({ type, evaluate: compile(operands, call) }) };
+}
+
+/** A function of at most three values. Null comes as undefined; an argument that is left out, as its default. */
+export function ofValues(
+  type: Type,
+  syntax: string,
+  summary: string,
+  compute: (a: Datum, b: Datum, c: Datum) => Datum,
+  defaults: readonly Datum[] = [],
+): FunctionDefinition {
+  return define(type, syntax, summary, (operands) => {
+    const [a, b, c] = [0, 1, 2].map((i): Evaluate => operands[i]?.evaluate ?? (() => defaults[i]));
+    return (row) => compute(a(row), b(row), c(row));
+  });
+}
+
+/** A function of any number of values. */
+export function ofList(
+  type: Type,
+  syntax: string,
+  summary: string,
+  compute: (data: Datum[]) => Datum,
+): FunctionDefinition {
+  return define(type, syntax, summary, (operands) => (row) => compute(operands.map(({ evaluate }) => evaluate(row))));
+}
+
+/** A function of one or two numbers, which is null if either is anything else. */
+export function ofNumbers(
+  syntax: string,
+  summary: string,
+  compute: (x: number, y: number) => number,
+  yDefault = 0,
+): FunctionDefinition {
+  const computeIfNumbers = (a: Datum, b: Datum): Datum => {
+    const x = asNumber(a);
+    const y = asNumber(b);
+    return x === undefined || y === undefined ? undefined : numberValue(compute(x, y));
+  };
+  return ofValues('number', syntax, summary, computeIfNumbers, [undefined, yDefault]);
+}
+
+/**
+ * For an argument that is costly to make ready, such as a regex. A literal is prepared at once, so that its faults stop
+ * the query. One from a field is prepared when it is met; a fault then gives null and a warning.
+ */
+export function prepared<T>(operand: Operand, call: Call, prepare: (text: string) => T): (row: Row) => T | undefined {
+  if (operand.literal !== undefined) {
+    const ready = prepare(String(operand.literal));
+    return () => ready;
+  }
+  const known = new Map<string, T | undefined>();
+  let hasWarned = false;
+  const attempt = (text: string): T | undefined => {
+    try {
+      return prepare(text);
+    } catch (error) {
+      if (!(error instanceof LogidxError)) throw error;
+      if (!hasWarned)
+        call.grammar.context.warn(`${error.message} The function gave null for it, and for any others like it.`);
+      hasWarned = true;
+      return undefined;
+    }
+  };
+  return (row) => {
+    const text = asText(operand.evaluate(row));
+    if (text === undefined) return undefined;
+    if (known.size >= MAX_PREPARED) known.clear();
+    if (!known.has(text)) known.set(text, attempt(text));
+    return known.get(text);
+  };
+}
+
+/** For a `prepare` that is given what it cannot use. */
+export function refuse(message: string, remedy: string): never {
+  throw new LogidxError('BAD_QUERY', { message, remedy });
+}

@@ -1,0 +1,46 @@
+/** Every eval function, by family and by name. */
+
+import { plural } from '../../../base/text.js';
+import type { FunctionDefinition } from '../function.js';
+import { CONDITIONAL_FUNCTIONS } from './conditional.js';
+import { MATCHING_FUNCTIONS } from './matching.js';
+
+const FAMILIES: Readonly<Record<string, readonly FunctionDefinition[]>> = {
+  Conditions: CONDITIONAL_FUNCTIONS,
+  Matching: MATCHING_FUNCTIONS,
+};
+
+/** A line of the help text and of the manual. */
+export interface EvalFunction {
+  readonly name: string;
+  readonly family: string;
+  readonly syntax: string;
+  readonly summary: string;
+}
+
+export function evalFunctions(): EvalFunction[] {
+  return Object.entries(FAMILIES).flatMap(([family, definitions]) =>
+    definitions.map(({ syntax, summary }) => ({ name: nameIn(syntax), family, syntax, summary })),
+  );
+}
+
+let byName: ReadonlyMap<string, FunctionDefinition> | undefined;
+
+export function functionNamed(name: string): FunctionDefinition | undefined {
+  byName ??= new Map(Object.values(FAMILIES).flatMap((family) => family.map((it) => [nameIn(it.syntax), it] as const)));
+  return byName.get(name.toLowerCase());
+}
+
+/** What is wrong with this number of arguments, if anything. */
+export function arityFault({ syntax }: FunctionDefinition, count: number): string | undefined {
+  const parameters = syntax.match(/\[?[A-Z]+/g) ?? [];
+  const min = parameters.filter((parameter) => !parameter.startsWith('[')).length;
+  const max = syntax.includes('...') ? Number.POSITIVE_INFINITY : parameters.length;
+  if (count >= min && count <= max) return undefined;
+  const wanted = min === max ? '' : count < min ? 'at least ' : 'at most ';
+  return `${nameIn(syntax)} takes ${wanted}${plural(count < min ? min : max, 'argument')}, not ${count}.`;
+}
+
+function nameIn(syntax: string): string {
+  return syntax.slice(0, syntax.indexOf('('));
+}

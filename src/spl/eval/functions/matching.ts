@@ -1,0 +1,111 @@
+/** Tests of a value against a pattern. A multivalue passes if any of its values does. */
+
+import { escapeRegExp } from '../../../base/text.js';
+import { type Clause, combine } from '../../../match/clause.js';
+import { QueryCursor } from '../../../match/cursor.js';
+import { compileMatcher } from '../../../match/matcher.js';
+import { subnetTest, type ValueTest } from '../../../match/value-match.js';
+import type { Grammar } from '../../arguments.js';
+import { NO_FIELDS } from '../../needs.js';
+import { compilePattern } from '../../regex/index.js';
+import { literalClause, regexClause } from '../../regex/literals.js';
+import { clauseNeeds, ROW_ACCESS } from '../../subsearch.js';
+import { type Call, type FunctionDefinition, prepared, refuse } from '../function.js';
+import { anyText, type Operand } from '../operand.js';
+
+export const MATCHING_FUNCTIONS: readonly FunctionDefinition[] = [
+  {
+    syntax: 'match(TEXT, REGEX)',
+    summary: 'Whether the regex matches anywhere in the text. Case counts.',
+    compile: ([subject, pattern], call) =>
+      patternTest(subject, pattern, call, regexTest, (pcre, field) => regexClause(compilePattern(pcre), field)),
+  },
+  {
+    syntax: 'like(TEXT, PATTERN)',
+    summary: 'Whether the whole text fits the pattern, in which % is any text and _ one character. Case counts.',
+    compile: ([subject, pattern], call) => patternTest(subject, pattern, call, likeTest, likeClause),
+  },
+  {
+    syntax: 'cidrmatch(SUBNET, ADDRESS)',
+    summary: 'Whether an IPv4 or IPv6 address is in the subnet.',
+    compile: ([subnet, address], call) => patternTest(address, subnet, call, addressTest),
+  },
+  {
+    syntax: 'searchmatch(CLAUSE)',
+    summary: 'Whether the row matches a search clause.',
+    compile([text], call) {
+      const requires = text.literal === undefined ? undefined : searchClause(String(text.literal), call.grammar);
+      const needs = requires ? clauseNeeds(requires, NO_FIELDS) : 'all';
+      for (const field of needs === 'all' ? ['*'] : needs) call.reads(field);
+      const matcher = prepared(text, call, (clause) => compileMatcher(searchClause(clause, call.grammar), ROW_ACCESS));
+      return { type: 'boolean', evaluate: (row) => matcher(row)?.(row) };
+    },
+  },
+];
+
+function patternTest(
+  { field, evaluate }: Operand,
+  pattern: Operand,
+  call: Call,
+  testOf: (pattern: string) => ValueTest,
+  clauseOf?: (pattern: string, field: string) => Clause,
+): Operand {
+  const testFor = prepared(pattern, call, testOf);
+  return {
+    type: 'boolean',
+    requires:
+      field === undefined || pattern.literal === undefined ? undefined : clauseOf?.(String(pattern.literal), field),
+    evaluate(row) {
+      const test = testFor(row);
+      return test && anyText(evaluate(row), test);
+    },
+  };
+}
+
+function regexTest(pcre: string): ValueTest {
+  const { regex } = compilePattern(pcre);
+  return (text) => regex.test(text);
+}
+
+/** Each part between two `%` is taken as early as it can be, so nothing is tried twice. */
+function likeTest(pattern: string): ValueTest {
+  const parts = pattern.split('%').map((part, i, { length }) => {
+    const source = escapeRegExp(part).replaceAll('_', '.') + (i === length - 1 ? '$' : '');
+    return new RegExp(source, i === 0 ? 'suy' : 'sug');
+  });
+  return (text) => {
+    let at = 0;
+    for (const part of parts) {
+      part.lastIndex = at;
+      if (!part.test(text)) return false;
+      at = part.lastIndex;
+    }
+    return true;
+  };
+}
+
+function likeClause(pattern: string, field: string): Clause {
+  const clauses = pattern
+    .split(/[%_]/)
+    .map((part, i, { length }) =>
+      literalClause(part, field, i === 0 ? 'limit' : 'unknown', i === length - 1 ? 'limit' : 'unknown'),
+    );
+  return combine('and', clauses);
+}
+
+/** An address by itself is a subnet of one. */
+function addressTest(text: string): ValueTest {
+  const subnet = text.trim();
+  return (
+    subnetTest(subnet.includes('/') ? subnet : `${subnet}/${subnet.includes(':') ? 128 : 32}`) ??
+    refuse(`"${text}" is not a subnet.`, 'The subnet comes first, as in cidrmatch("10.0.0.0/8", ip).')
+  );
+}
+
+function searchClause(text: string, grammar: Grammar): Clause {
+  const cursor = new QueryCursor(text);
+  const { clause, subsearches } = grammar.filter(cursor);
+  if (cursor.peek() !== '' || subsearches.length > 0)
+    refuse('searchmatch takes a search clause, without pipes or subsearches.', 'Use the search command for those.');
+  return clause;
+}

@@ -1,0 +1,79 @@
+/**
+ * The expressions of `eval`, `where` and `count(eval(...))`, compiled once to closures.
+ *
+ * Each is read from the arguments up to the first token that cannot continue it.
+ */
+
+import { type Clause, EVERYTHING } from '../../match/clause.js';
+import { QueryCursor } from '../../match/cursor.js';
+import type { Arguments } from '../arguments.js';
+import type { Row, Value } from '../row.js';
+import { located } from './located.js';
+import { asValue } from './operand.js';
+import { ExpressionParser } from './parser.js';
+
+export { type EvalFunction, evalFunctions } from './functions/index.js';
+
+export interface Expression {
+  /** Holds `*` if it may read any. */
+  readonly fields: readonly string[];
+  evaluate(row: Row): Value | undefined;
+}
+
+export interface Condition {
+  readonly fields: readonly string[];
+  /** A search clause that holds for every row on which the test is true. */
+  readonly requires: Clause;
+  /** Undefined is null: a field was missing. */
+  test(row: Row): boolean | undefined;
+}
+
+export function parseExpression({ cursor, grammar }: Arguments): Expression {
+  const start = cursor.mark();
+  const parser = new ExpressionParser(cursor, grammar);
+  const { type, evaluate } = parser.expression();
+  if (type === 'boolean')
+    cursor.fail('A field cannot hold the result of a test.', 'Use if(TEST, "yes", "no") or tostring(TEST).', start);
+  return { fields: fieldsOf(parser), evaluate: (row) => asValue(evaluate(row)) };
+}
+
+/** For `count(eval(...))`: a true test gives 1 and a false one null. Any other value is itself. */
+export function parseStatsExpression({ cursor, grammar }: Arguments): Expression {
+  const parser = new ExpressionParser(cursor, grammar);
+  const { evaluate } = parser.expression();
+  return {
+    fields: fieldsOf(parser),
+    evaluate(row) {
+      const result = evaluate(row);
+      return typeof result === 'boolean' ? (result ? 1 : undefined) : result;
+    },
+  };
+}
+
+export function parseCondition({ cursor, grammar }: Pick<Arguments, 'cursor' | 'grammar'>): Condition {
+  const parser = new ExpressionParser(cursor, grammar);
+  const { evaluate, requires = EVERYTHING } = parser.test();
+  return {
+    fields: fieldsOf(parser),
+    requires,
+    test(row) {
+      const result = evaluate(row);
+      return typeof result === 'boolean' ? result : undefined;
+    },
+  };
+}
+
+/** A condition that an option gave as quoted text. */
+export function parseConditionText(text: string, args: Arguments): Condition {
+  return located(args.cursor, args.cursor.position, () => {
+    const cursor = new QueryCursor(text);
+    const condition = parseCondition({ cursor, grammar: args.grammar });
+    if (cursor.peek() !== '')
+      cursor.fail(`The condition "${text}" has more after its end.`, 'Join tests with AND or OR.');
+    return condition;
+  });
+}
+
+function fieldsOf({ fields }: ExpressionParser): string[] {
+  return [...new Set(fields)];
+}

@@ -1,0 +1,27 @@
+/** How large a value a query may build. A few doublings would otherwise take all of the memory. */
+
+import { LogidxError } from '../../base/errors.js';
+import { formatCount } from '../../base/text.js';
+
+export const MAX_TEXT_LENGTH = 100_000_000;
+export const MAX_VALUES = 1_000_000;
+
+export function checkLength(length: number): void {
+  if (length > MAX_TEXT_LENGTH) refuse(`be longer than ${formatCount(MAX_TEXT_LENGTH)} characters`);
+}
+
+export function checkedText(text: string): string {
+  checkLength(text.length);
+  return text;
+}
+
+export function checkValueCount(count: number): void {
+  if (count > MAX_VALUES) refuse(`have more than ${formatCount(MAX_VALUES)} values`);
+}
+
+function refuse(excess: string): never {
+  throw new LogidxError('LIMIT_EXCEEDED', {
+    message: `A field that the query computes would ${excess}.`,
+    remedy: 'Build a smaller one, or spread it over several rows.',
+  });
+}

@@ -1,0 +1,13 @@
+/** Points an error from a regex, a format or a quoted query at the argument that held it. */
+
+import { LogidxError } from '../../base/errors.js';
+import type { QueryCursor } from '../../match/cursor.js';
+
+export function located<T>(cursor: QueryCursor, offset: number, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof LogidxError) || error.location?.query === cursor.text) throw error;
+    return cursor.fail(error.message, error.remedy, offset);
+  }
+}

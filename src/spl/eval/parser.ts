@@ -1,0 +1,248 @@
+/** Parses an expression and compiles it in the same pass. The methods run from the loosest operator to the tightest. */
+
+import { didYouMean } from '../../base/nearest.js';
+import type { Comparison } from '../../match/clause.js';
+import type { QueryCursor } from '../../match/cursor.js';
+import type { Grammar } from '../arguments.js';
+import { type ArithmeticSign, arithmetic, concatenation } from './arithmetic.js';
+import { comparison, exclusiveOr, junction, membership, negation } from './comparison.js';
+import type { Call } from './function.js';
+import { arityFault, evalFunctions, functionNamed } from './functions/index.js';
+import { located } from './located.js';
+import { numberValue } from './numbers.js';
+import { fieldOperand, literalOperand, type Operand } from './operand.js';
+
+/** Each of them makes the compiled expression one call deeper. */
+const MAX_OPERATORS = 2000;
+
+const NUMBER = /(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?(?![\w\xa1-\uffff])/iy;
+const NAME = /(?!(?:AND|OR|XOR)\s)[\w@\xa1-\u1fff\u3001-\uffff](?:[\w@:\xa1-\u1fff\u3001-\uffff]|\{\d*\})*/y;
+const QUOTED_NAME = /'((?:[^'\\]|\\.)*)'|\$([^$\s]+)\$/sy;
+const SIGN = /[<>!=]=|<>|[<>=]/y;
+const OR = /OR\b/iy;
+const XOR = /XOR\b/iy;
+const AND = /AND\b/iy;
+const NOT = /NOT\b|!(?!=)/iy;
+const IN_OR_LIKE = /(NOT\s+)?(?:(IN)(?=\s*\()|LIKE\b)/iy;
+
+/** An operand, and where it starts. */
+interface Argument {
+  readonly operand: Operand;
+  readonly start: number;
+  readonly fields: readonly string[];
+}
+
+export class ExpressionParser {
+  /** Every mention of a field so far. */
+  readonly fields: string[] = [];
+  private operators = 0;
+
+  constructor(
+    private readonly cursor: QueryCursor,
+    private readonly grammar: Grammar,
+  ) {}
+
+  expression(): Operand {
+    const all = (): Operand =>
+      this.joined(
+        AND,
+        () => this.negated(),
+        (tests) => junction('and', tests),
+      );
+    const any = (): Operand => this.joined(OR, all, (tests) => junction('or', tests));
+    return this.cursor.nested(() => this.joined(XOR, any, exclusiveOr));
+  }
+
+  test(parse = (): Operand => this.expression()): Operand {
+    return this.asTest(this.argument(parse));
+  }
+
+  private joined(word: RegExp, parse: () => Operand, join: (tests: Operand[]) => Operand): Operand {
+    const start = this.cursor.mark();
+    const operand = parse();
+    if (!this.cursor.sees(word)) return operand;
+    const tests = [this.asTest({ operand, start })];
+    while (this.cursor.match(word)) tests.push(this.test(parse));
+    return join(tests);
+  }
+
+  private negated(): Operand {
+    return this.cursor.match(NOT)
+      ? negation(this.cursor.nested(() => this.test(() => this.negated())))
+      : this.compared();
+  }
+
+  private compared(): Operand {
+    const left = this.argument(() => this.concatenated());
+    const sign = this.cursor.match(SIGN)?.[0].replace('==', '=').replace('<>', '!=');
+    if (sign) return comparison(sign as Comparison, left.operand, this.concatenated());
+    const [word, not, isIn] = this.cursor.match(IN_OR_LIKE) ?? [];
+    if (!word) return left.operand;
+    const test = isIn
+      ? membership(
+          left.operand,
+          this.list().map(({ operand }) => operand),
+        )
+      : this.call('like', left.start, () => [left, this.argument(() => this.concatenated())]);
+    return not ? negation(test) : test;
+  }
+
+  private concatenated(): Operand {
+    let left = this.sum();
+    while (this.operator(/\./y)) left = concatenation(left, this.sum());
+    return left;
+  }
+
+  private sum(): Operand {
+    return this.chain(/[+-]/y, () => this.chain(/[*/%]/y, () => this.signed()));
+  }
+
+  private chain(signs: RegExp, parse: () => Operand): Operand {
+    let left = parse();
+    for (;;) {
+      const at = this.cursor.mark();
+      const sign = this.operator(signs);
+      if (!sign) return left;
+      left = this.calculation(sign as ArithmeticSign, left, parse(), at);
+    }
+  }
+
+  private signed(): Operand {
+    const at = this.cursor.mark();
+    const sign = this.operator(/[+-]/y) as ArithmeticSign | undefined;
+    if (!sign) return this.primary();
+    const operand = this.cursor.nested(() => this.signed());
+    const isNumber = operand.type === 'number' && operand.literal !== undefined;
+    if (isNumber && sign === '-' && Number(operand.literal) > 0) return numberLiteral(`-${operand.literal}`);
+    return this.calculation(sign, literalOperand('number', 0), operand, at);
+  }
+
+  private calculation(sign: ArithmeticSign, left: Operand, right: Operand, at: number): Operand {
+    const types = [left.type, right.type];
+    if (types.includes('boolean')) this.cursor.fail(`"${sign}" cannot take a test.`, 'Use if(TEST, 1, 0).', at);
+    if (sign === '+' && types.includes('string') && types.includes('number'))
+      this.cursor.fail(
+        '"+" is given text and a number.',
+        'Join them with ".", or convert the text with tonumber().',
+        at,
+      );
+    if (sign !== '+' && [left, right].some(({ type, literal }) => type === 'string' && literal !== undefined))
+      this.cursor.fail(
+        `"${sign}" takes numbers, not text.`,
+        "Double quotes make text. A field's name goes in single ones.",
+        at,
+      );
+    return arithmetic(sign, left, right);
+  }
+
+  private primary(): Operand {
+    const { cursor } = this;
+    const start = cursor.mark();
+    if (cursor.take('(')) {
+      const inner = this.expression();
+      this.close(start);
+      return inner;
+    }
+    const text = cursor.quoted();
+    if (text !== undefined) return literalOperand('string', text);
+    const number = cursor.match(NUMBER)?.[0];
+    if (number !== undefined) {
+      return Number.isFinite(Number(number))
+        ? numberLiteral(number)
+        : cursor.fail('This number is too large.', 'Keep it below 1e308.', start);
+    }
+    const quoted = cursor.match(QUOTED_NAME);
+    const name = quoted
+      ? (quoted[2] ?? quoted[1].replace(/\\(['\\])/g, '$1'))
+      : (cursor.match(NAME)?.[0] ?? this.missingValue());
+    if (!quoted && cursor.peek() === '(') return this.call(name, start, () => this.list());
+    this.fields.push(name);
+    return fieldOperand(name);
+  }
+
+  private call(name: string, start: number, readArguments: () => Argument[]): Operand {
+    const { cursor } = this;
+    const names = (): string[] => evalFunctions().map((known) => known.name);
+    const definition =
+      functionNamed(name) ??
+      cursor.fail(
+        `There is no function "${name}".`,
+        `${didYouMean(name, names())}"logidx help eval" lists the functions.`,
+        start,
+      );
+    const given = readArguments();
+    const call: Call = {
+      grammar: this.grammar,
+      fields: given.map(({ fields }) => fields),
+      reads: (field) => void this.fields.push(field),
+      expectTest: (i) => void this.asTest(given[i]),
+      fail: (message, i = -1) => cursor.fail(message, `The syntax is: ${definition.syntax}`, given[i]?.start ?? start),
+    };
+    const fault = arityFault(definition, given.length);
+    if (fault) call.fail(fault);
+    return located(cursor, start, () =>
+      definition.compile(
+        given.map(({ operand }) => operand),
+        call,
+      ),
+    );
+  }
+
+  private list(): Argument[] {
+    const open = this.cursor.mark();
+    this.cursor.take('(');
+    const list: Argument[] = [];
+    if (this.cursor.peek() !== ')') {
+      do list.push(this.argument(() => this.expression()));
+      while (this.cursor.take(','));
+    }
+    this.close(open);
+    return list;
+  }
+
+  private argument(parse: () => Operand): Argument {
+    const start = this.cursor.mark();
+    const known = this.fields.length;
+    return { start, operand: parse(), fields: this.fields.slice(known) };
+  }
+
+  private asTest({ operand, start }: Omit<Argument, 'fields'>): Operand {
+    if (operand.type === 'boolean' || (operand.type === 'any' && operand.field === undefined)) return operand;
+    return this.cursor.fail(
+      'A test is needed here, and this is a value.',
+      'Compare it, as in status=500, or use isnotnull().',
+      start,
+    );
+  }
+
+  private operator(signs: RegExp): string | undefined {
+    const sign = this.cursor.match(signs)?.[0];
+    if (sign && ++this.operators > MAX_OPERATORS)
+      this.cursor.fail(`The expression has more than ${MAX_OPERATORS} operators.`, 'Split it into several.');
+    return sign;
+  }
+
+  private close(open: number): void {
+    if (!this.cursor.atCommandEnd() && this.cursor.peek() !== ')')
+      this.cursor.fail(
+        'An operator, a comma or ")" is needed here.',
+        'Join tests with AND or OR, and put text in double quotes.',
+      );
+    this.cursor.close(')', open);
+  }
+
+  private missingValue(): never {
+    if (this.cursor.peek() === "'") this.cursor.fail('This quote is never closed.', "Add a closing '.");
+    return this.cursor.fail(
+      'A value is needed here.',
+      'Give a number, a field, a function, or text in double quotes. For wildcards, use like().',
+    );
+  }
+}
+
+/** Stays as it was written if a double would lose digits or trailing zeros. */
+function numberLiteral(text: string): Operand {
+  const number = Number(text);
+  const isKept = String(number) !== text && /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/.test(text);
+  return literalOperand('number', isKept ? text : (numberValue(number) as string | number));
+}

@@ -1,0 +1,71 @@
+/** Splunk's regexes are PCRE. These turn them into native ones. */
+
+import { parseRegex } from './parse.js';
+import { refuseRegex } from './scanner.js';
+import { Translation } from './translate.js';
+import type { Node } from './tree.js';
+
+/** The native regex numbers its groups in its own way and names none, so read them through `group`. */
+export interface Pattern {
+  readonly regex: RegExp;
+  readonly names: readonly string[];
+  /** Absent if the regex folds case by rules other than the index's, so that its literals promise nothing. */
+  readonly tree: Node | undefined;
+  /** The native group that holds a PCRE group's text in this match, if that took part. */
+  group(match: RegExpExecArray, key: number | string): number | undefined;
+  /** Where the match starts, which `\K` may have moved. */
+  start(match: RegExpExecArray): number;
+}
+
+/** `flags` may hold the native `g`, `y` and `d`, and PCRE's `i`, `m`, `s` and `x`. A bad pattern is a `BAD_QUERY`. */
+export function compileRegex(pcre: string, flags = ''): RegExp {
+  return compilePattern(pcre, flags).regex;
+}
+
+export function compilePattern(pcre: string, flags = ''): Pattern {
+  const tree = parseRegex(pcre, flags.replace(/[gyd]/g, ''));
+  const { source, groups, restarts, references, needsCaseFlag, hasExactCase } = new Translation(tree);
+  const missing = references.find((key) => !groups.has(key));
+  if (missing !== undefined)
+    refuseRegex(
+      pcre,
+      `refers to a group ${missing} that it lacks`,
+      'A literal backslash takes four in a query: \\\\\\\\.',
+    );
+  if (needsCaseFlag && hasExactCase)
+    refuseRegex(pcre, 'has a back reference that ignores case, and other parts that do not', 'Put (?i) at its start.');
+  const nativeFlags = new Set(
+    `u${flags.replace(/[^gyd]/g, '')}${needsCaseFlag ? 'i' : ''}${restarts.length > 0 ? 'd' : ''}`,
+  );
+  return {
+    regex: nativeRegex(pcre, source, [...nativeFlags].join('')),
+    names: [...groups.keys()].filter((key) => typeof key === 'string'),
+    tree: needsCaseFlag ? undefined : tree,
+    group: (match, key) => groups.get(key)?.find((group) => match[group] !== undefined),
+    start: (match) => restarts.reduce((start, group) => Math.max(start, match.indices?.[group]?.[0] ?? 0), match.index),
+  };
+}
+
+function nativeRegex(pcre: string, source: string, flags: string): RegExp {
+  try {
+    const regex = new RegExp(source, flags);
+    // V8 compiles on first use, and only then finds a pattern too large.
+    regex.test('');
+    return regex;
+  } catch {
+    return refuseRegex(pcre, 'is too large', 'Split it into several.');
+  }
+}
+
+/** The matches of a global regex, in order, up to a number of them. */
+export function matchesOf(regex: RegExp, text: string, limit = Number.POSITIVE_INFINITY): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = [];
+  regex.lastIndex = 0;
+  while (matches.length < limit) {
+    const match = regex.exec(text);
+    if (!match) break;
+    matches.push(match);
+    if (match[0] === '') regex.lastIndex += (text.codePointAt(regex.lastIndex) ?? 0) > 0xffff ? 2 : 1;
+  }
+  return matches;
+}

@@ -1,0 +1,89 @@
+/**
+ * The search clause that a regex's literal parts imply, by which the index can narrow.
+ *
+ * Invariant: every value that the regex matches passes the clause. A term cuts no token at its ends, so an end gets a
+ * `*` unless a separator is sure to stand there. `\b` is no such promise: it holds between "é" and "a".
+ */
+
+import { type Clause, combine, EVERYTHING } from '../../match/clause.js';
+import { isAsciiWord } from '../../terms/tokenizer.js';
+import type { Pattern } from './index.js';
+import type { Node, Range } from './tree.js';
+
+/** A shorter piece of a token is in so many others that walking the lexicon for it costs more than it saves. */
+const SHORT_START = /^[A-Za-z0-9]{1,2}(?![A-Za-z0-9\x80-\uffff])/;
+const SHORT_END = /(?<![A-Za-z0-9\x80-\uffff])[A-Za-z0-9]{1,2}$/;
+
+/** What stands beside a run of literal characters. */
+export type Edge = 'unknown' | 'separator' | 'limit';
+
+export function regexClause({ tree }: Pattern, field: string): Clause {
+  return tree ? nodeClause(tree, field, 'unknown', 'unknown') : EVERYTHING;
+}
+
+/** A clause that holds if the field has this text, between such edges. */
+export function literalClause(text: string, field: string, before: Edge, after: Edge): Clause {
+  const isClosed = (edge: Edge): boolean => edge === 'limit' || (edge === 'separator' && field === '_raw');
+  const start = isClosed(before) ? text : `*${text.replace(SHORT_START, '')}`;
+  const pattern = isClosed(after) ? start : `${start.replace(SHORT_END, '')}*`;
+  if (!/[A-Za-z0-9\x80-\uffff]/.test(pattern)) return EVERYTHING;
+  return field === '_raw'
+    ? { kind: 'text', pattern, matchCase: false }
+    : { kind: 'field', field, comparison: '=', value: pattern, matchCase: false };
+}
+
+function nodeClause(node: Node, field: string, before: Edge, after: Edge): Clause {
+  const items = flatten(node);
+  const edgeAt = (i: number, side: 'start' | 'end'): Edge =>
+    i < 0 ? before : i >= items.length ? after : edgeOf(items[i], side);
+  const clauses: Clause[] = [];
+  for (let i = 0; i < items.length; i++) {
+    const item = items[i];
+    const left = edgeAt(i - 1, 'start');
+    if (item.kind === 'character') {
+      let text = String.fromCodePoint(item.code);
+      for (let next = items[i + 1]; next?.kind === 'character'; next = items[++i + 1])
+        text += String.fromCodePoint(next.code);
+      clauses.push(literalClause(text, field, left, edgeAt(i + 1, 'end')));
+    } else if (item.kind === 'choice') {
+      clauses.push(anyOf(item.items.map((option) => nodeClause(option, field, left, edgeAt(i + 1, 'end')))));
+    } else if (item.kind === 'repeat' && item.min > 0) {
+      clauses.push(nodeClause(item.body, field, left, 'unknown'));
+    }
+  }
+  return combine('and', clauses);
+}
+
+/** An OR that is plainly `EVERYTHING` if any of its operands is. */
+export function anyOf(clauses: readonly Clause[]): Clause {
+  return clauses.some((clause) => clause.kind === 'and' && clause.operands.length === 0)
+    ? EVERYTHING
+    : combine('or', clauses);
+}
+
+/** The parts that match one after another, without the groups around them and the tests between them. */
+function flatten(node: Node): Node[] {
+  if (node.kind === 'sequence') return node.items.flatMap(flatten);
+  if (node.kind === 'capture' || node.kind === 'atomic') return flatten(node.body);
+  const isTest = node.kind === 'assertion' && (node.assertion === 'boundary' || node.assertion === 'noBoundary');
+  return isTest || node.kind === 'look' || node.kind === 'restart' ? [] : [node];
+}
+
+/** What a node promises the literal whose `side` it touches. */
+function edgeOf(node: Node, side: 'start' | 'end'): Edge {
+  if (node.kind !== 'assertion') return isSeparator(node) ? 'separator' : 'unknown';
+  if (node.assertion === side) return 'limit';
+  const isLineEdge = side === 'start' ? node.assertion === 'lineStart' : node.assertion.endsWith('End');
+  return isLineEdge ? 'separator' : 'unknown';
+}
+
+function isSeparator(node: Node): boolean {
+  if (node.kind === 'repeat') return node.min > 0 && isSeparator(node.body);
+  if (node.kind === 'character') return areSeparators([node.code, node.code]);
+  return node.kind === 'set' && !node.isNegated && node.properties.length === 0 && node.ranges.every(areSeparators);
+}
+
+function areSeparators([first, last]: Range): boolean {
+  for (let code = first; code <= last; code++) if (code >= 0x80 || isAsciiWord(code)) return false;
+  return true;
+}

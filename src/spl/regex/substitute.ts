@@ -1,0 +1,36 @@
+/** Replaces what a regex matches, for `replace()` and for sed. */
+
+import { matchesOf, type Pattern } from './index.js';
+
+/** Literal text, and the numbers of groups. */
+export type Template = readonly (string | number)[];
+
+/** `\1` is a group, `\0` the whole match and `\\` a backslash. `escapes` says what a backslash makes of others. */
+export function parseTemplate(text: string, escapes: ReadonlyMap<string, string> = new Map()): Template {
+  return text.split(/(\\.)/s).map((piece, i) => {
+    if (i % 2 === 0) return piece;
+    return /\d/.test(piece) ? Number(piece[1]) : piece === '\\\\' ? '\\' : (escapes.get(piece[1]) ?? piece);
+  });
+}
+
+/** Replaces the matches numbered `first` to `last`, from 1. The pattern must be global. */
+export function substitute(
+  text: string,
+  pattern: Pattern,
+  template: Template,
+  first = 1,
+  last = Number.POSITIVE_INFINITY,
+): string {
+  let result = '';
+  let copied = 0;
+  for (const match of matchesOf(pattern.regex, text, last).slice(first - 1)) {
+    const start = pattern.start(match);
+    result += text.slice(copied, start);
+    copied = match.index + match[0].length;
+    for (const piece of template) {
+      if (typeof piece === 'string') result += piece;
+      else result += piece === 0 ? text.slice(start, copied) : (match[pattern.group(match, piece) ?? -1] ?? '');
+    }
+  }
+  return result + text.slice(copied);
+}
