@@ -26,10 +26,13 @@ async function compileKernel() {
 
 const common = { bundle: true, platform: 'node', target: 'node20.19', outdir: 'dist', logLevel: 'warning' };
 
-/** CommonJS, which Node starts sooner than a module. Commander is inside, since every command needs it. */
+/** These are needed by most commands, or can only be modules. The rest are loaded from node_modules when used. */
+const INLINED = ['commander', 'csv-stringify', 'string-width'];
+
+/** CommonJS, which Node starts sooner than a module. */
 function bundleCode() {
   const { dependencies, optionalDependencies } = createRequire(import.meta.url)('./package.json');
-  const packages = Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => name !== 'commander');
+  const packages = Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !INLINED.includes(name));
   return build({
     ...common,
     entryPoints: {
@@ -37,6 +40,7 @@ function bundleCode() {
       cli: 'src/cli/main.ts',
       'build-worker': 'src/bucket/build-worker.ts',
       'search-worker': 'src/search/search-worker.ts',
+      'isolated-worker': 'src/search/isolated-worker.ts',
     },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
@@ -45,7 +49,8 @@ function bundleCode() {
     plugins: [
       {
         name: 'ui-apart',
-        setup: ({ onResolve }) => onResolve({ filter: /\/ui\/index\.js$/ }, () => ({ path: './ui.mjs', external: true })),
+        setup: ({ onResolve }) =>
+          onResolve({ filter: /\/ui\/index\.js$/ }, () => ({ path: './ui.mjs', external: true })),
       },
     ],
   });
@@ -60,7 +65,9 @@ function bundleUi() {
     outExtension: { '.js': '.mjs' },
     minify: true,
     define: { 'process.env.NODE_ENV': '"production"' },
-    banner: { js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);" },
+    banner: {
+      js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+    },
     plugins: [
       {
         name: 'no-devtools',

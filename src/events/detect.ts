@@ -18,7 +18,19 @@ import { Clock } from './timing/clock.js';
 import { detectTiming, type TimingInput } from './timing/detect-timing.js';
 
 /** The first to recognise a source reads it. Plain text recognises any. */
-const FORMATS = [docker, cri, journald, jsonDocument, jsonLines, w3c, access, syslog, logfmt, csv, text] as readonly Format[];
+const FORMATS = [
+  docker,
+  cri,
+  journald,
+  jsonDocument,
+  jsonLines,
+  w3c,
+  access,
+  syslog,
+  logfmt,
+  csv,
+  text,
+] as readonly Format[];
 
 const SAMPLE_LINES = 400;
 const TEXT_BYTES = 16 * 1024;
@@ -45,12 +57,24 @@ export function detect(input: DetectionInput): Detection {
   const { head, name, lineBreaker } = input;
   const lines = linesOf(head, SAMPLE_LINES);
   const sample: Sample = { name, head, lines, texts: lines.slice(0, 100).map(textOf) };
-  const [format, recognition] = lineBreaker === undefined ? recognise(sample) : [text, { ...TEXT_LAYOUT, own: { lineBreaker } } as Recognition<unknown>];
+  const [format, recognition] =
+    lineBreaker === undefined
+      ? recognise(sample)
+      : [text, { ...TEXT_LAYOUT, own: { lineBreaker } } as Recognition<unknown>];
 
   // A probe's first line lacks its start, and its last one may lack its end.
-  const later = input.probes.flatMap((probe) => linesOf(probe, Number.POSITIVE_INFINITY).slice(1).filter((_, i, all) => i < 3 || i >= all.length - 3));
+  const later = input.probes.flatMap((probe) =>
+    linesOf(probe, Number.POSITIVE_INFINITY)
+      .slice(1)
+      .filter((_, i, all) => i < 3 || i >= all.length - 3),
+  );
   const records = [...(recognition.records ?? lines), ...later];
-  const { timing, guesses, isOrderGuessed } = detectTiming({ ...input, layout: recognition.layout, records, known: recognition.timing });
+  const { timing, guesses, isOrderGuessed } = detectTiming({
+    ...input,
+    layout: recognition.layout,
+    records,
+    known: recognition.timing,
+  });
   return {
     state: { format: format.name, line: 1, timing, own: recognition.own },
     guesses: [...(recognition.notes ?? []), ...guesses],

@@ -89,7 +89,8 @@ const positionOf = (index: number): number => (index < 0 ? NOWHERE : index);
 
 /** At or a little before `limit`: after a space or comma if one is near, so that no word is cut, and never in a character. */
 export function cutPoint(bytes: Buffer, limit: number): number {
-  for (let at = limit; at > limit - CUT_SEARCH_BYTES; at--) if (bytes[at - 1] <= 0x20 || bytes[at - 1] === 0x2c) return at;
+  for (let at = limit; at > limit - CUT_SEARCH_BYTES; at--)
+    if (bytes[at - 1] <= 0x20 || bytes[at - 1] === 0x2c) return at;
   let at = limit;
   while (at > limit - 3 && (bytes[at] & 0xc0) === 0x80) at--;
   return at;

@@ -17,13 +17,19 @@ export interface Decoding {
 
 /** `head` is the source's first bytes. */
 export function decodingOf(head: Buffer, given = 'utf-8'): Decoding {
-  const marked = BYTE_ORDER_MARKS.find(({ mark }) => head.subarray(0, mark.length).equals(mark.subarray(0, head.length)));
+  const marked = BYTE_ORDER_MARKS.find(({ mark }) =>
+    head.subarray(0, mark.length).equals(mark.subarray(0, head.length)),
+  );
   const markBytes = marked?.mark.length ?? 0;
   const decoder = new TextDecoder(marked?.encoding ?? given);
-  if (decoder.encoding !== 'utf-8') return { markBytes, convert: (chunk) => Buffer.from(decoder.decode(chunk, { stream: true })) };
+  if (decoder.encoding !== 'utf-8')
+    return { markBytes, convert: (chunk) => Buffer.from(decoder.decode(chunk, { stream: true })) };
   const endsLinesWithReturn = !head.includes(LINE_FEED) && head.subarray(0, -1).includes(CARRIAGE_RETURN);
   if (!endsLinesWithReturn) return { markBytes };
-  return { markBytes, convert: (chunk) => Buffer.from(chunk.map((byte) => (byte === CARRIAGE_RETURN ? LINE_FEED : byte))) };
+  return {
+    markBytes,
+    convert: (chunk) => Buffer.from(chunk.map((byte) => (byte === CARRIAGE_RETURN ? LINE_FEED : byte))),
+  };
 }
 
 const SNIFF_BYTES = 8192;
@@ -38,7 +44,9 @@ export function binaryReason(head: Buffer): string | undefined {
   const odd = text.match(NOT_IN_TEXT) ?? [];
   const textBytes = odd.reduce((left, run) => left - run.length, text.length);
   if (!BINARY_MAGIC.test(text) && odd.length < Math.max(3, textBytes * 0.03)) return undefined;
-  if (/^(?:[\s!-~]\0){8}/.test(text)) return 'Skipped: it looks like UTF-16 with no byte-order mark. Read it with --encoding utf-16le or utf-16be.';
-  if (text.startsWith('LPKSHHRH')) return 'Skipped: it is a binary systemd journal. Read it with: journalctl --file FILE -o json | logidx ingest -';
+  if (/^(?:[\s!-~]\0){8}/.test(text))
+    return 'Skipped: it looks like UTF-16 with no byte-order mark. Read it with --encoding utf-16le or utf-16be.';
+  if (text.startsWith('LPKSHHRH'))
+    return 'Skipped: it is a binary systemd journal. Read it with: journalctl --file FILE -o json | logidx ingest -';
   return 'Skipped: it is a binary file.';
 }

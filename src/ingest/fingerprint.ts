@@ -31,7 +31,10 @@ export function marksOf(head: Buffer): { marks: string; covered: number } {
   let covered = 0;
   for (let count = 0, checksum = 0; count < MAX_MARKS; count++) {
     const window = head.subarray(covered, covered + MAX_MARK_BYTES);
-    const line = window.subarray(0, window.indexOf(LINE_FEED) + 1 || (window.length === MAX_MARK_BYTES ? MAX_MARK_BYTES : 0));
+    const line = window.subarray(
+      0,
+      window.indexOf(LINE_FEED) + 1 || (window.length === MAX_MARK_BYTES ? MAX_MARK_BYTES : 0),
+    );
     if (line.length === 0) break;
     checksum = crc32(line, checksum);
     marks += count === 0 ? digestOf(line) : checksum.toString(36).padStart(7, '0');

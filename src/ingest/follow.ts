@@ -11,8 +11,8 @@ import { signatureOf } from './ledger.js';
 import { type ChangedFile, hasChanged, readChanged, reconcile } from './pass.js';
 import { openLog, readFile } from './read-file.js';
 import { SETTLE_MILLISECONDS, UNENDED_LINE_MILLISECONDS } from './read-pipe.js';
-import { type FoundFile, statOrNothing, walk } from './walk.js';
 import { Waker } from './waker.js';
+import { type FoundFile, statOrNothing, walk } from './walk.js';
 
 const MIN_SWEEP_MILLISECONDS = 500;
 const MAX_SWEEP_MILLISECONDS = 8000;
@@ -87,7 +87,8 @@ class Follower {
     for (const notice of notices) if (isFirst || !roots.includes(notice.name)) ingestion.notify(notice);
     this.known = new Map(files.map((file) => [file.path, file]));
 
-    for (const { ledger } of ingestion.openTargets) for (const { path } of reconcile(ledger, roots, files)) this.rotated.set(path, startedAt);
+    for (const { ledger } of ingestion.openTargets)
+      for (const { path } of reconcile(ledger, roots, files)) this.rotated.set(path, startedAt);
     const rotated: ChangedFile[] = [];
     for (const [path, since] of this.rotated) {
       const stats = startedAt - since < ROTATED_MILLISECONDS ? statOrNothing(path) : undefined;
@@ -105,8 +106,11 @@ class Follower {
     const eventsBefore = ingestion.counts.events;
     await this.finishReplaced();
     const changed: ChangedFile[] = [];
-    for (const file of files) if (!this.isWaitingOnLine(file) && (await hasChanged(ingestion, file))) changed.push(file);
-    await readChanged(ingestion, changed, ({ path, stats }) => ({ wholeLinesOnly: this.unended.get(path)?.signature !== signatureOf(stats) }));
+    for (const file of files)
+      if (!this.isWaitingOnLine(file) && (await hasChanged(ingestion, file))) changed.push(file);
+    await readChanged(ingestion, changed, ({ path, stats }) => ({
+      wholeLinesOnly: this.unended.get(path)?.signature !== signatureOf(stats),
+    }));
 
     for (const { path, stats, knownOnly } of changed) {
       const after = (await ingestion.targetFor(path)).ledger.files.get(path);

@@ -69,7 +69,10 @@ export async function identify(question: IdentityQuestion): Promise<Identity> {
 }
 
 /** No checksum of a longer log can vouch for a shorter one, so this looks for its last events among those stored. */
-async function findOriginal(longer: readonly SourceCheckpoint[], question: IdentityQuestion): Promise<SourceCheckpoint | undefined> {
+async function findOriginal(
+  longer: readonly SourceCheckpoint[],
+  question: IdentityQuestion,
+): Promise<SourceCheckpoint | undefined> {
   if (longer.length === 0) return undefined;
   const last = await lastEvents(question.bytes, await question.detect());
   if (last.length === 0) return longer[0];
@@ -78,9 +81,15 @@ async function findOriginal(longer: readonly SourceCheckpoint[], question: Ident
   const buckets = bucketsOf(writer.catalog);
   const lines = last.map(({ line }) => line);
   for (const source of longer) {
-    const stored = await eventsAtLines(writer.index.files, buckets, { sourceId: source.id, firstLine: Math.min(...lines), lastLine: Math.max(...lines) });
+    const stored = await eventsAtLines(writer.index.files, buckets, {
+      sourceId: source.id,
+      firstLine: Math.min(...lines),
+      lastLine: Math.max(...lines),
+    });
     const isStored = ({ line, text }: ParsedEvent): boolean =>
-      stored.some(({ slice, i }) => slice.lines[i] === line && eventText(slice, i).startsWith(text.replace(/\ufffd$/, '')));
+      stored.some(
+        ({ slice, i }) => slice.lines[i] === line && eventText(slice, i).startsWith(text.replace(/\ufffd$/, '')),
+      );
     if (last.every(isStored)) return source;
   }
   return undefined;
@@ -108,6 +117,10 @@ async function lastEvents(bytes: LogBytes, state: ParserState): Promise<ParsedEv
     rest = Buffer.concat([rest, chunk]);
     rest = rest.subarray(parser.read(rest, false, sink));
   }
-  parser.read(REWRITING_FORMATS.includes(state.format) ? rest.subarray(0, rest.lastIndexOf(LINE_FEED) + 1) : rest, true, sink);
+  parser.read(
+    REWRITING_FORMATS.includes(state.format) ? rest.subarray(0, rest.lastIndexOf(LINE_FEED) + 1) : rest,
+    true,
+    sink,
+  );
   return recent.map(({ bytes: source, start, end, line }) => ({ line, text: source.toString('utf8', start, end) }));
 }

@@ -18,14 +18,21 @@ export function rootsOf(paths: readonly string[], options: IngestOptions): strin
   const isNothingThere = roots.length === paths.length && !roots.some(statOrNothing);
   if (paths.includes('') || (isNothingThere && (paths.length === 0 || !options.follow))) {
     throw new LogidxError('BAD_INPUT', {
-      message: roots.length > 0 && !paths.includes('') ? `There is no readable file or folder at ${roots.join(' or ')}.` : 'No path was given.',
+      message:
+        roots.length > 0 && !paths.includes('')
+          ? `There is no readable file or folder at ${roots.join(' or ')}.`
+          : 'No path was given.',
       remedy: 'Give the path of a log or of a folder of logs, or - for standard input.',
     });
   }
   return roots;
 }
 
-export async function ingest(store: StoreFolder, paths: readonly string[], options: IngestOptions): Promise<IngestSummary> {
+export async function ingest(
+  store: StoreFolder,
+  paths: readonly string[],
+  options: IngestOptions,
+): Promise<IngestSummary> {
   options.signal?.throwIfAborted();
   const roots = rootsOf(paths, options);
   const ingestion = new Ingestion(store, options);
@@ -43,7 +50,9 @@ export async function ingest(store: StoreFolder, paths: readonly string[], optio
     if (options.follow && pipes.length === 0) await (await import('./follow.js')).follow(ingestion, roots);
     else await readOnce(ingestion, roots, found);
     for (const pipe of ingestion.isStopped ? [] : pipes) {
-      await (pipe === STDIN ? readPipe(ingestion, 'stdin', process.stdin) : readPipe(ingestion, pipe, createReadStream(pipe)));
+      await (pipe === STDIN
+        ? readPipe(ingestion, 'stdin', process.stdin)
+        : readPipe(ingestion, pipe, createReadStream(pipe)));
     }
   });
   if (!options.follow) options.signal?.throwIfAborted();
@@ -67,6 +76,7 @@ async function readOnce(ingestion: Ingestion, roots: readonly string[], { files,
   await readChanged(ingestion, changed);
   for (const notice of notices.filter(({ name }) => !roots.includes(name))) {
     const { ledger } = await ingestion.targetFor(notice.name);
-    if (!ledger.files.has(notice.name)) ledger.setFile(notice.name, { version: 1, signature: '', inode: 0, realPath: notice.name, notices: [notice] });
+    if (!ledger.files.has(notice.name))
+      ledger.setFile(notice.name, { version: 1, signature: '', inode: 0, realPath: notice.name, notices: [notice] });
   }
 }

@@ -47,8 +47,15 @@ export class Ingestion {
     const index = this.settings.indexFor(path);
     let target = this.targets.get(index);
     if (!target) {
-      const writer = await IndexWriter.open(this.store, index, { role: 'ingest', pool: this.pool, ...this.options.tuning });
-      target = { writer, ledger: new Ledger(writer.catalog.checkpoints, (key, value) => writer.setCheckpoint(key, value)) };
+      const writer = await IndexWriter.open(this.store, index, {
+        role: 'ingest',
+        pool: this.pool,
+        ...this.options.tuning,
+      });
+      target = {
+        writer,
+        ledger: new Ledger(writer.catalog.checkpoints, (key, value) => writer.setCheckpoint(key, value)),
+      };
       this.targets.set(index, target);
     }
     return target;

@@ -83,7 +83,10 @@ export class Ledger {
 
   /** The logs whose first lines are these, as far as both go. */
   sourcesLike(marks: string): (SourceCheckpoint & { readonly fingerprint: Fingerprint })[] {
-    const ids = new Set([...(this.idsByFirstMark.get(marks.slice(0, FIRST_MARK_LENGTH)) ?? []), ...(this.idsByFirstMark.get('') ?? [])]);
+    const ids = new Set([
+      ...(this.idsByFirstMark.get(marks.slice(0, FIRST_MARK_LENGTH)) ?? []),
+      ...(this.idsByFirstMark.get('') ?? []),
+    ]);
     const like = [];
     for (const id of ids) {
       const source = this.sources.get(id) as SourceCheckpoint & { readonly fingerprint: Fingerprint };

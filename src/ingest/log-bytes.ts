@@ -99,7 +99,10 @@ export class FileBytes implements LogBytes {
       const chunk = readAt(file, probe, buffer);
       if (isAllNul(chunk)) at = probe + buffer.length;
       else if (probe === at) return at + chunk.findIndex((byte) => byte !== 0);
-      stride = at < MAX_NUL_SCAN_BYTES ? buffer.length : Math.max(isAllNul(chunk) ? stride * 2 : Math.floor(stride / 4), buffer.length);
+      stride =
+        at < MAX_NUL_SCAN_BYTES
+          ? buffer.length
+          : Math.max(isAllNul(chunk) ? stride * 2 : Math.floor(stride / 4), buffer.length);
     }
     return file.size;
   }

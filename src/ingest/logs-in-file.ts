@@ -48,7 +48,8 @@ export async function* logsInFile(file: LogFile): AsyncGenerator<Log> {
     const encoding = file.encodingOf(content.name);
     async function* again(): AsyncGenerator<Buffer> {
       let passed = 0;
-      for await (const other of contents(chunksOf(file), () => {})) if (passed++ === number) return yield* decoded(other.chunks, encoding);
+      for await (const other of contents(chunksOf(file), () => {}))
+        if (passed++ === number) return yield* decoded(other.chunks, encoding);
     }
     const bytes = new StreamBytes(decoded(content.chunks, encoding), again);
     try {
@@ -69,10 +70,23 @@ async function* reporting(file: LogFile): AsyncGenerator<Buffer> {
 }
 
 /** Looks through the rest of the log too, and reads it all again if nothing less settles the order of its dates. */
-export async function detectLog(log: Pick<Log, 'name' | 'modified'> & { bytes?: LogBytes }, head: Buffer, settings: Settings): Promise<Detection> {
+export async function detectLog(
+  log: Pick<Log, 'name' | 'modified'> & { bytes?: LogBytes },
+  head: Buffer,
+  settings: Settings,
+): Promise<Detection> {
   const { name, modified, bytes } = log;
   const { tz, year, timeFormat, lineBreaker } = settings;
-  const input = { name, modified, head, zone: zoneNamed(tz), isZoneGiven: tz !== undefined, year, timeFormat, lineBreaker };
+  const input = {
+    name,
+    modified,
+    head,
+    zone: zoneNamed(tz),
+    isZoneGiven: tz !== undefined,
+    year,
+    timeFormat,
+    lineBreaker,
+  };
   const first = detect({ ...input, probes: (await bytes?.probes(false)) ?? [] });
   const mayLearnMore = first.isOrderGuessed && first.isSettled && bytes && !bytes.isRandomAccess;
   return mayLearnMore ? detect({ ...input, probes: await bytes.probes(true) }) : first;

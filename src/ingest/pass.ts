@@ -37,7 +37,9 @@ function rotatedFrom(path: string, before: FileCheckpoint, now: FoundFile | unde
     return readdirSync(folder)
       .filter((name) => name.startsWith(stem) && join(folder, name) !== path)
       .map((name) => ({ path: join(folder, name), stats: statOrNothing(join(folder, name)), knownOnly: true }))
-      .filter((file): file is Required<ChangedFile> => file.stats?.isFile() === true && file.stats.ino !== now?.stats.ino)
+      .filter(
+        (file): file is Required<ChangedFile> => file.stats?.isFile() === true && file.stats.ino !== now?.stats.ino,
+      )
       .filter(({ stats }) => stats.mtimeMs >= Number(before.signature.split(' ')[2]));
   } catch {
     // The folder has gone too.
@@ -54,7 +56,8 @@ export function reconcile(ledger: Ledger, roots: readonly string[], files: reado
     const now = byPath.get(path);
     if (!now && !roots.some((root) => path === root || path.startsWith(root + sep))) continue;
     const isBesideOthersWalked = before.realPath === path && !roots.includes(path);
-    for (const file of isBesideOthersWalked ? [] : rotatedFrom(path, before, now)) if (!inodes.has(file.stats.ino)) rotated.set(file.path, file);
+    for (const file of isBesideOthersWalked ? [] : rotatedFrom(path, before, now))
+      if (!inodes.has(file.stats.ino)) rotated.set(file.path, file);
     if (!now && !statOrNothing(path)) ledger.setFile(path, null);
   }
   return [...rotated.values()];
@@ -76,7 +79,8 @@ export async function readChanged(
     sizes.set(file, size);
     counts.bytesTotal += size;
     // A sparse file's size says nothing of its text.
-    const text = Math.min(size, file.stats.blocks * 512 * 16 || size) * (COMPRESSED_NAME.test(file.path) ? USUAL_COMPRESSION : 1);
+    const text =
+      Math.min(size, file.stats.blocks * 512 * 16 || size) * (COMPRESSED_NAME.test(file.path) ? USUAL_COMPRESSION : 1);
     expected.set(writer, (expected.get(writer) ?? 0) + text);
   }
   for (const { writer } of ingestion.openTargets) writer.expect(expected.get(writer) ?? 0);

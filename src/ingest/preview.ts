@@ -29,7 +29,11 @@ export interface Preview {
 
 const EVENTS_SHOWN = 3;
 
-export async function* preview(store: StoreFolder, paths: readonly string[], options: IngestOptions): AsyncGenerator<Preview | Notice> {
+export async function* preview(
+  store: StoreFolder,
+  paths: readonly string[],
+  options: IngestOptions,
+): AsyncGenerator<Preview | Notice> {
   const settings = new SettingsByPath(options, readConfig(store).sources);
   const { files, pipes, notices } = walk(rootsOf(paths, options), settings, store.path);
   const notify = (notice: Notice): void => void notices.push(notice);
@@ -39,7 +43,14 @@ export async function* preview(store: StoreFolder, paths: readonly string[], opt
     let descriptor: number | undefined;
     try {
       descriptor = openLog(path);
-      for await (const log of logsInFile({ path, descriptor, size: stats.size, modifiedMilliseconds: stats.mtimeMs, encodingOf, notify })) {
+      for await (const log of logsInFile({
+        path,
+        descriptor,
+        size: stats.size,
+        modifiedMilliseconds: stats.mtimeMs,
+        encodingOf,
+        notify,
+      })) {
         if (settings.wantsLog(log.name)) yield await previewLog(log, settings, settings.indexFor(path));
       }
     } catch (error) {

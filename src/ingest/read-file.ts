@@ -100,7 +100,14 @@ class FileReading {
     const { path } = this.request;
     this.ingestion.notify(notice);
     if (this.before?.notices?.[0]?.message === notice.message) return;
-    this.target.ledger.setFile(path, { version: 1, inode: 0, realPath: path, ...this.before, signature: '', notices: [notice] });
+    this.target.ledger.setFile(path, {
+      version: 1,
+      inode: 0,
+      realPath: path,
+      ...this.before,
+      signature: '',
+      notices: [notice],
+    });
   }
 
   private skip(notice: Notice): void {
@@ -119,7 +126,14 @@ class FileReading {
     if (reason) return this.skip({ level: 'note', name, message: reason });
 
     const given = ingestion.settings.for(name);
-    const identity = await identify({ bytes, head, expectedId, ledger, writer, detect: async () => (await detectLog(log, head, given)).state });
+    const identity = await identify({
+      bytes,
+      head,
+      expectedId,
+      ledger,
+      writer,
+      detect: async () => (await detectLog(log, head, given)).state,
+    });
     if (identity.kind === 'new' && request.knownOnly) return;
     const checkpoint = identity.kind === 'new' ? undefined : identity.source;
     if (identity.kind === 'start' || (checkpoint?.isCaughtUp && (await bytes.read(1)).length === 0)) {
@@ -169,7 +183,8 @@ class FileReading {
       // Lets commits, signals and the screen have their turn.
       await new Promise(setImmediate);
     }
-    if (!ingestion.isStopped && !(await reader.settle(isPlain && this.request.wholeLinesOnly))) this.isUnfinished = true;
+    if (!ingestion.isStopped && !(await reader.settle(isPlain && this.request.wholeLinesOnly)))
+      this.isUnfinished = true;
     count();
   }
 }

@@ -16,7 +16,11 @@ export const UNENDED_LINE_MILLISECONDS = 2000;
 /** A pipe that is never quiet is committed at least this often. */
 const BUSY_COMMIT_MILLISECONDS = 5000;
 
-export async function* contentsOfPipe(name: string, pipe: Readable, notify: Ingestion['notify']): AsyncGenerator<Pick<Content, 'name' | 'chunks'>> {
+export async function* contentsOfPipe(
+  name: string,
+  pipe: Readable,
+  notify: Ingestion['notify'],
+): AsyncGenerator<Pick<Content, 'name' | 'chunks'>> {
   const iterator: AsyncIterator<Buffer> = pipe[Symbol.asyncIterator]();
   const first = await iterator.next();
   if (first.done) return;

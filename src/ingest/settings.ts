@@ -21,8 +21,12 @@ const ARCHIVE_NAME = /\.(?:zip|t(?:ar(?:\.\w+)?|gz|bz2?|xz|zst))$/i;
 /** A glob that does not start at the root may start at any folder of the path. */
 function globTest(globs: readonly string[]): (path: string) => boolean {
   if (globs.length === 0) return () => false;
-  const anywhere = (glob: string): string => (/^(?:\/|\*\*|\w:)/.test(glob) ? glob : `**/${glob.replace(/^\.\//, '')}`).replace(/\/$/, '');
-  const test = requirePackage<typeof Picomatch>('picomatch')(globs.map(anywhere).flatMap((glob) => [glob, `${glob}/**`]), { dot: true });
+  const anywhere = (glob: string): string =>
+    (/^(?:\/|\*\*|\w:)/.test(glob) ? glob : `**/${glob.replace(/^\.\//, '')}`).replace(/\/$/, '');
+  const test = requirePackage<typeof Picomatch>('picomatch')(
+    globs.map(anywhere).flatMap((glob) => [glob, `${glob}/**`]),
+    { dot: true },
+  );
   return (path) => test(path.replaceAll('!/', '/').replaceAll('\\', '/'));
 }
 
@@ -47,7 +51,11 @@ export class SettingsByPath {
 
   /** Later rules replace earlier ones, and options replace all. */
   for(path: string): Settings {
-    return Object.assign({}, ...this.rules.filter(({ fits }) => fits(path)).map(({ settings }) => settings), this.given);
+    return Object.assign(
+      {},
+      ...this.rules.filter(({ fits }) => fits(path)).map(({ settings }) => settings),
+      this.given,
+    );
   }
 
   indexFor(path: string): string {

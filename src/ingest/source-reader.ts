@@ -152,7 +152,8 @@ export class SourceReader implements EventSink {
 
   add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, traits: Traits): void {
     const stream = traits === this.lastTraits ? this.lastStream : this.streamFor(traits);
-    if ((this.closing || this.expected.length > 0) && this.isStored(bytes.subarray(start, end), time, zone, stream)) return;
+    if ((this.closing || this.expected.length > 0) && this.isStored(bytes.subarray(start, end), time, zone, stream))
+      return;
     this.writer.add(bytes, start, end, time, zone, line, stream);
     this.eventsAdded++;
     this.bytesAdded += end - start + 1;
@@ -187,7 +188,14 @@ export class SourceReader implements EventSink {
     if (stream?.sourcetype !== this.sourcetype) {
       const { name, settings } = this.source;
       const host = settings.host ?? traits.host ?? thisMachine();
-      stream = { sourceId: this.id, source: name.slice(-MAX_NAME_LENGTH), host, sourcetype: this.sourcetype, table: traits.table, fields: traits.fields };
+      stream = {
+        sourceId: this.id,
+        source: name.slice(-MAX_NAME_LENGTH),
+        host,
+        sourcetype: this.sourcetype,
+        table: traits.table,
+        fields: traits.fields,
+      };
       this.streams.set(traits, stream);
     }
     // Until the format is settled, the source type may change from one pass to the next.

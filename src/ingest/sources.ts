@@ -2,6 +2,7 @@
 
 import { Catalog } from '../store/catalog.js';
 import type { StoreFolder } from '../store/store-folder.js';
+import { isoTime } from '../time/calendar.js';
 import { Ledger } from './ledger.js';
 
 export interface SourceInfo {
@@ -9,10 +10,10 @@ export interface SourceInfo {
   readonly index: string;
   /** Absent if it was skipped. */
   readonly sourcetype?: string;
-  readonly id?: string;
   readonly events: number;
-  /** Microseconds. */
-  readonly range?: readonly [earliest: number, latest: number];
+  /** ISO 8601. Absent if it has no events. */
+  readonly earliest?: string;
+  readonly latest?: string;
   /** What was guessed, or why it was skipped. */
   readonly notes: readonly string[];
 }
@@ -23,12 +24,14 @@ export function listSources(store: StoreFolder): SourceInfo[] {
     const index = folder.name;
     const { sources, files } = new Ledger(new Catalog(folder, true).refresh().checkpoints);
     const skips = new Map<string, string[]>();
-    for (const { name, message } of [...files.values()].flatMap(({ notices = [] }) => notices)) skips.set(name, [...(skips.get(name) ?? []), message]);
+    for (const { name, message } of [...files.values()].flatMap(({ notices = [] }) => notices))
+      skips.set(name, [...(skips.get(name) ?? []), message]);
 
-    const read = [...sources.values()].map(({ id, name, sourcetype, events, range, notes }): SourceInfo => {
+    const read = [...sources.values()].map(({ name, sourcetype, events, range, notes }): SourceInfo => {
       const faults = skips.get(name) ?? [];
       skips.delete(name);
-      return { source: name, index, sourcetype, id, events, range, notes: [...notes, ...faults] };
+      const [earliest, latest] = range?.map(isoTime) ?? [];
+      return { source: name, index, sourcetype, events, earliest, latest, notes: [...notes, ...faults] };
     });
     const skipped = [...skips].map(([source, notes]): SourceInfo => ({ source, index, events: 0, notes }));
     return [...read, ...skipped].sort((a, b) => (a.source < b.source ? -1 : Number(a.source > b.source)));

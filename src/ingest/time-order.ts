@@ -23,7 +23,8 @@ function firstTime({ path, stats }: FoundFile, stamp: Stamp): number | undefined
   const head = peek(path);
   for (const { shape } of sightAll(stamp, head, 0, head.length, head.length)) {
     if (stamp.epoch !== ABSENT) return stamp.epoch;
-    if (!shape.isWeak) return stamp.wallSeconds(stamp.year === ABSENT ? yearByAge(stamp, stats.mtimeMs * 1000) : stamp.year);
+    if (!shape.isWeak)
+      return stamp.wallSeconds(stamp.year === ABSENT ? yearByAge(stamp, stats.mtimeMs * 1000) : stamp.year);
   }
   return undefined;
 }
@@ -34,7 +35,9 @@ function peek(path: string): Buffer {
     const bytes = Buffer.allocUnsafe(PEEK_BYTES);
     try {
       const head = bytes.subarray(0, readSync(descriptor, bytes));
-      return head[0] === 0x1f ? gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH }).subarray(0, PEEK_BYTES) : head;
+      return head[0] === 0x1f
+        ? gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH }).subarray(0, PEEK_BYTES)
+        : head;
     } finally {
       closeSync(descriptor);
     }

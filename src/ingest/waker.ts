@@ -40,7 +40,10 @@ export class Waker {
         atomic: false,
         followSymlinks: false,
         ignorePermissionErrors: true,
-        ignored: (path, stats) => path === this.storePath || basename(path) === '.git' || (stats !== undefined && !stats.isDirectory() && !this.admit(path, stats.isFile())),
+        ignored: (path, stats) =>
+          path === this.storePath ||
+          basename(path) === '.git' ||
+          (stats !== undefined && !stats.isDirectory() && !this.admit(path, stats.isFile())),
       },
     );
     this.watcher.on('all', (event, path) => {

@@ -38,7 +38,12 @@ export function walk(roots: readonly string[], settings: SettingsByPath, storePa
       if (stats.isFile()) found.files.push({ path, stats });
       else if (stats.isDirectory()) visitFolder(path, isRoot);
       else if (isRoot && stats.isFIFO()) found.pipes.push(path);
-      else found.notices.push({ level: 'note', name: path, message: 'Skipped: it is a device, socket or FIFO, not a file.' });
+      else
+        found.notices.push({
+          level: 'note',
+          name: path,
+          message: 'Skipped: it is a device, socket or FIFO, not a file.',
+        });
     } catch (error) {
       const notice = noticeOf(path, error, isRoot);
       if (notice && !settings.isExcluded(path)) found.notices.push(notice);
@@ -72,14 +77,16 @@ function noticeOf(path: string, error: unknown, isRoot: boolean): Notice | undef
   if (!code) throw error;
   if (code !== 'ENOENT' && code !== 'ELOOP') return unreadable(path, error);
   if (isRoot) return { level: 'problem', name: path, message: 'There is no such file or folder. Check the path.' };
-  if (path.includes('\ufffd')) return { level: 'problem', name: path, message: 'Its name is not UTF-8, so it cannot be opened. Rename it.' };
+  if (path.includes('\ufffd'))
+    return { level: 'problem', name: path, message: 'Its name is not UTF-8, so it cannot be opened. Rename it.' };
   // Otherwise it was deleted a moment ago.
   const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
   return isLink ? { level: 'note', name: path, message: 'Skipped: it is a link that leads nowhere.' } : undefined;
 }
 
 export function unreadable(name: string, error: unknown): Notice {
-  const remedy = systemCode(error) === 'EACCES' ? ' Run as a user who may read it, or leave it out with --exclude.' : '';
+  const remedy =
+    systemCode(error) === 'EACCES' ? ' Run as a user who may read it, or leave it out with --exclude.' : '';
   return { level: 'problem', name, message: `It cannot be read: ${reasonOf(error)}.${remedy}` };
 }
 

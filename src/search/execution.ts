@@ -3,19 +3,24 @@
 import { disk } from '../base/file-system.js';
 import { type Clause, combine } from '../match/clause.js';
 import type { Columns } from '../spl/command.js';
-import type { Environment, Output, Pipeline, Step } from '../spl/environment.js';
+import { ALL_TIME, type Environment, type Output, type Pipeline, type Step } from '../spl/environment.js';
 import type { Pages } from '../spl/row.js';
 import { needsOf, outputOf, pagesOf, runSteps } from '../spl/run.js';
 import { resolveFilter } from '../spl/subsearch.js';
+import type { StoredBucket } from '../store/snapshot.js';
 import { foldMatches } from './fold.js';
 import { OrderedMatches } from './merge.js';
 import type { Direction } from './order.js';
 import type { MatchPage } from './page.js';
 import { Plan } from './plan.js';
+import { ResultPage } from './result-page.js';
 import { rowMaker, Scanner, type ScanPlan } from './scanner.js';
 import type { Session } from './session.js';
 import { Sweep } from './sweep.js';
 import { TaskRunner } from './task-runner.js';
+
+/** An event this little ahead of the clock is only a sign that two machines differ. */
+const CLOCK_SLACK_MICROS = 60_000_000;
 
 /** The steps that can run beside the buckets: the streaming ones at the head, and a mergeable one right after. */
 export function splitSteps(steps: readonly Step[]): { near: Step[]; far: Step[] } {
@@ -38,19 +43,25 @@ export function hintsOf(steps: readonly Step[]): Clause[] {
 }
 
 export class Execution {
-  /** Known once the first page has been asked for. */
-  plan: Plan | undefined;
   private scanner: Scanner | undefined;
+  private running: Output | undefined;
 
+  /** A follower gives the buckets, and its range has no end unless the query sets one. */
   constructor(
     private readonly session: Session,
     private readonly pipeline: Pipeline,
     private readonly direction: Direction,
+    private readonly followed?: readonly StoredBucket[],
   ) {}
 
-  /** The matching events themselves, for a pipeline that has no steps. */
-  async *matches(): AsyncGenerator<MatchPage> {
-    yield* this.inOrder(await this.prepare([]));
+  get columns(): Columns {
+    return this.running?.columns();
+  }
+
+  /** With no steps, the matching events go to the reader as they are. */
+  async *pages(): AsyncGenerator<ResultPage> {
+    if (this.pipeline.steps.length > 0) this.running = this.output();
+    for await (const content of this.running ?? this.inOrder(await this.prepare([]))) yield new ResultPage(content);
   }
 
   output(): Output {
@@ -83,9 +94,14 @@ export class Execution {
       clause,
       hints: hintsOf(pipeline.steps),
       requested: settings.requested,
-      defaultLatest: session.now,
+      defaultLatest: this.followed ? ALL_TIME.latest : session.now,
     });
-    this.plan = plan;
+    const buckets = this.followed ?? session.buckets;
+    if (plan.endsByDefault && buckets.some(({ bucket }) => bucket.latest > session.now + CLOCK_SLACK_MICROS)) {
+      session.warn(
+        'With no latest time the search ends now, and the store has events dated later. Add latest=+1y for them.',
+      );
+    }
 
     const environment: Environment = session.environment(plan.range);
     const scanPlan: ScanPlan = { clause: plan.clause, range: plan.range, direction, needs: needsOf(pipeline.steps) };
@@ -98,7 +114,7 @@ export class Execution {
     };
     // Another file system than the disk exists only in this thread.
     const runner = new TaskRunner(this.scanner, order, store.files === disk ? settings.workers : 0);
-    return new Sweep(session.buckets, {
+    return new Sweep(buckets, {
       files: store.files,
       plan,
       scan: settings.scan,

@@ -32,6 +32,8 @@ export interface Tally {
 
 export const emptyTally = (): Tally => ({ inflated: 0, inflatedBytes: 0, examined: 0, matched: 0, bytesRead: 0 });
 
+export type FunnelState = Pick<Funnel, 'reports' | 'tally' | 'losses'>;
+
 export class Funnel {
   readonly reports: BucketReport[] = [];
   readonly tally = emptyTally();
@@ -55,6 +57,17 @@ export class Funnel {
 
   add(tally: Partial<Tally>): void {
     for (const name of Object.keys(tally) as (keyof Tally)[]) this.tally[name] += tally[name] ?? 0;
+  }
+
+  state(): FunnelState {
+    return { reports: this.reports, tally: this.tally, losses: this.losses };
+  }
+
+  /** Takes in the funnel of a search that ran in another thread. */
+  adopt({ reports, tally, losses }: FunnelState): void {
+    for (const report of reports) this.reports.push(report);
+    for (const loss of losses) this.losses.add(loss);
+    this.add(tally);
   }
 
   end(): void {

@@ -5,6 +5,11 @@ import { EventBatch } from '../events/events.js';
 import { keepRow, type Row } from '../spl/row.js';
 import type { Run } from './scanner.js';
 
+export interface PortablePage {
+  readonly runs: Run[];
+  readonly numbers: number[];
+}
+
 export class MatchPage {
   constructor(
     private readonly runs: Run[] = [],
@@ -20,8 +25,12 @@ export class MatchPage {
     this.numbers.push(number);
   }
 
-  first(count: number): MatchPage {
-    return count >= this.length ? this : new MatchPage(this.runs.slice(0, count), this.numbers.slice(0, count));
+  slice(start: number, end: number): MatchPage {
+    return new MatchPage(this.runs.slice(start, end), this.numbers.slice(start, end));
+  }
+
+  toReversed(): MatchPage {
+    return new MatchPage(this.runs.toReversed(), this.numbers.toReversed());
   }
 
   event(i: number): EventCursor {
@@ -51,6 +60,13 @@ export class MatchPage {
       at += event.length;
     }
     return bytes;
+  }
+
+  /** What another thread needs to make this page again. */
+  portable(): PortablePage {
+    const byIndex = new Map(this.compacted().map((run) => [run.index, { run, count: 0 }]));
+    const owners = this.runs.map(({ index }) => byIndex.get(index) as { run: Run; count: number });
+    return { runs: owners.map(({ run }) => run), numbers: owners.map((owner) => owner.count++) };
   }
 
   /** The same matches as runs of their own, one for each index, which hold on to nothing else. */

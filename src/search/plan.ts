@@ -72,7 +72,7 @@ function isTimeModifier(clause: Clause): clause is TimeTest {
 }
 
 /** A range that holds every event that the clause can match. */
-function rangeOf(clause: Clause): TimeRange {
+export function rangeOf(clause: Clause): TimeRange {
   if (isTimeModifier(clause)) return { ...ALL_TIME, [clause.bound]: clause.micros };
   if ((clause.kind !== 'and' && clause.kind !== 'or') || clause.operands.length === 0) return ALL_TIME;
   const [narrower, wider] = clause.kind === 'and' ? [Math.max, Math.min] : [Math.min, Math.max];

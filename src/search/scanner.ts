@@ -17,7 +17,7 @@ import type { Environment, Step, TimeRange } from '../spl/environment.js';
 import type { Needs } from '../spl/needs.js';
 import { keepRow, type Row } from '../spl/row.js';
 import { chainStages } from '../spl/run.js';
-import { isSuperseded, type StoredBucket, withBucket } from '../store/snapshot.js';
+import { isPassedOver, type StoredBucket, withBucket } from '../store/snapshot.js';
 import { emptyTally, type Tally } from './funnel.js';
 import { type Direction, sortedNumbers } from './order.js';
 
@@ -138,13 +138,13 @@ export class Scanner {
   ): void {
     const { earliest, latest } = this.plan.range;
     const isWithinRange = place.earliest >= earliest && place.latest < latest;
-    const hasSuperseded = task.stored.superseded.length > 0;
+    const passesOverSome = task.stored.superseded.length > 0 || task.stored.seen !== undefined;
     const event = new EventCursor(slice, task.stored.index);
     let examined = 0;
     for (let i = 0; i < slice.count; i++) {
       if (task.events && !has(task.events, place.firstEvent + i)) continue;
       if (!isWithinRange && (slice.times[i] < earliest || slice.times[i] >= latest)) continue;
-      if (hasSuperseded && isSuperseded(task.stored, slice.writers[i], slice.sequences[i])) continue;
+      if (passesOverSome && isPassedOver(task.stored, slice.writers[i], slice.sequences[i])) continue;
       if (++examined === MANY_EVENTS) event.expectMany();
       event.moveTo(i);
       if (!task.isExact && !this.matches(event)) continue;

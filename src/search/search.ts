@@ -2,11 +2,9 @@
 
 import { LogidxError } from '../base/errors.js';
 import { plural } from '../base/text.js';
-import { allEventFields } from '../events/event-fields.js';
 import { TIME_EXAMPLES } from '../match/parse-clause.js';
 import type { Columns, View } from '../spl/command.js';
-import { ALL_TIME, type Output, type Pipeline, type TimeRange } from '../spl/environment.js';
-import { type Row, textOf } from '../spl/row.js';
+import { ALL_TIME, type Pipeline, type TimeRange } from '../spl/environment.js';
 import { viewOf } from '../spl/run.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { nowMicros } from '../time/calendar.js';
@@ -14,8 +12,9 @@ import { parseTime } from '../time/relative-time.js';
 import { zoneNamed } from '../time/zone.js';
 import { Execution } from './execution.js';
 import type { SearchStats } from './funnel.js';
-import type { MatchPage } from './page.js';
+import { IsolatedExecution } from './isolated.js';
 import { type Result, resultOf } from './result.js';
+import { limited, type ResultPage } from './result-page.js';
 import { Session, type SessionSettings } from './session.js';
 
 export interface SearchOptions {
@@ -31,6 +30,8 @@ export interface SearchOptions {
   readonly scan?: boolean;
   /** Makes the iteration throw the signal's reason. */
   readonly signal?: AbortSignal;
+  /** Makes the iteration throw `LIMIT_EXCEEDED` after this long. The search then runs in a thread of its own. */
+  readonly timeoutMilliseconds?: number;
   /** @internal */
   readonly tuning?: Pick<SessionSettings, 'workers' | 'maxWaitingBytes'>;
 }
@@ -43,15 +44,6 @@ export interface Search extends AsyncIterable<Result> {
   readonly warnings: readonly string[];
 }
 
-export interface ResultPage {
-  readonly length: number;
-  rows(): Row[];
-  /** Each row's `_raw`, with a line feed. */
-  text(): Uint8Array;
-  /** The events themselves, if no command has touched them. */
-  readonly matches?: MatchPage;
-}
-
 export function sessionFor(store: StoreFolder, options: SearchOptions): Session {
   const now = nowMicros();
   const zone = zoneNamed(options.tz);
@@ -60,10 +52,7 @@ export function sessionFor(store: StoreFolder, options: SearchOptions): Session 
     if (given === undefined) return ALL_TIME[name];
     const micros = given instanceof Date ? given.getTime() * 1000 : parseTime(String(given), now, zone);
     if (micros !== undefined && !Number.isNaN(micros)) return micros;
-    throw new LogidxError('BAD_OPTION', {
-      message: `"${given}" is not a time that ${name} can take.`,
-      remedy: TIME_EXAMPLES,
-    });
+    return refuse(`"${given}" is not a time that ${name} can take.`, TIME_EXAMPLES);
   };
   const requested = { earliest: bound('earliest'), latest: bound('latest') };
   const direction = options.oldestFirst ? 1 : -1;
@@ -77,10 +66,10 @@ export function sessionFor(store: StoreFolder, options: SearchOptions): Session 
 export class SearchRun implements Search {
   readonly session: Session;
   readonly pipeline: Pipeline;
-  readonly execution: Execution;
+  /** The one that is running. A follower starts one after another. */
+  execution: Pick<Execution, 'pages' | 'columns'>;
   /** Whether results were left out because of the limit. Known only if `pages` was told to find out. */
   hasMore = false;
-  private output: Output | undefined;
   private hasRun = false;
 
   constructor(
@@ -88,16 +77,18 @@ export class SearchRun implements Search {
     readonly query: string,
     private readonly options: SearchOptions,
   ) {
-    const { limit } = options;
+    const { limit, timeoutMilliseconds: timeout } = options;
     if (limit !== undefined && !(Number.isSafeInteger(limit) && limit > 0)) {
-      throw new LogidxError('BAD_OPTION', {
-        message: `The limit cannot be ${limit}.`,
-        remedy: 'Give a whole number above 0, or none.',
-      });
+      refuse(`The limit cannot be ${limit}.`, 'Give a whole number above 0, or none.');
+    }
+    if (timeout !== undefined && !(timeout > 0)) {
+      refuse(`The time limit cannot be ${timeout}.`, 'Give a number above 0, or none.');
     }
     this.session = sessionFor(store, options);
     this.pipeline = this.session.parse(query);
-    this.execution = new Execution(this.session, this.pipeline, this.session.settings.direction);
+    this.execution = timeout
+      ? new IsolatedExecution(this.session, query, timeout)
+      : new Execution(this.session, this.pipeline, this.session.settings.direction);
   }
 
   get stats(): SearchStats {
@@ -114,7 +105,7 @@ export class SearchRun implements Search {
 
   /** Known once the first page has come, or the pages have ended. */
   get columns(): Columns {
-    return this.output?.columns();
+    return this.execution.columns;
   }
 
   async *[Symbol.asyncIterator](): AsyncIterator<Result> {
@@ -133,18 +124,17 @@ export class SearchRun implements Search {
     limit = this.options.limit ?? Number.POSITIVE_INFINITY,
     looksFurther = false,
   ): AsyncGenerator<ResultPage> {
-    if (this.hasRun)
-      throw new LogidxError('BAD_OPTION', { message: 'This search has already run.', remedy: 'Call search again.' });
+    if (this.hasRun) refuse('This search has already run.', 'Call search again.');
     this.hasRun = true;
-    this.options.signal?.throwIfAborted();
-    let left = limit;
+    const { signal } = this.options;
+    const noteMore = (): void => {
+      this.hasMore = true;
+    };
+    signal?.throwIfAborted();
     try {
-      for await (const page of this.pipeline.steps.length === 0 ? this.execution.matches() : this.startSteps()) {
-        this.options.signal?.throwIfAborted();
-        this.hasMore = page.length > left;
-        if (left > 0) yield Array.isArray(page) ? rowPage(page.slice(0, left)) : eventPage(page, left);
-        left -= page.length;
-        if (left < 0 || (left === 0 && !looksFurther)) return;
+      for await (const page of limited(this.execution.pages(), limit, looksFurther ? noteMore : undefined)) {
+        signal?.throwIfAborted();
+        yield page;
       }
     } finally {
       this.session.funnel.end();
@@ -154,37 +144,15 @@ export class SearchRun implements Search {
   incompleteness(): LogidxError | undefined {
     const [first, ...others] = this.session.funnel.losses;
     if (first === undefined) return undefined;
+    const more = others.length > 0 ? ` There is damage in ${plural(others.length, 'more place')}.` : '';
     return new LogidxError('INCOMPLETE', {
-      message: `The answer is incomplete: ${first}${others.length > 0 ? ` So ${others.length === 1 ? 'is' : 'are'} ${plural(others.length, 'more file')}.` : ''}`,
+      message: `The answer is incomplete: ${first}${more}`,
       remedy:
         'Search again, in case the bucket was only being replaced. If not, restore it from a backup, or ingest the logs into a new store.',
     });
   }
-
-  private startSteps(): Output {
-    this.output = this.execution.output();
-    return this.output;
-  }
 }
 
-function eventPage(matches: MatchPage, limit: number): ResultPage {
-  const page = matches.first(limit);
-  return { length: page.length, rows: () => page.rows(allEventFields), text: () => page.text(), matches: page };
-}
-
-function rowPage(rows: Row[]): ResultPage {
-  return {
-    length: rows.length,
-    rows: () => rows,
-    text: () => Buffer.from(rows.map((row) => `${rawOf(row)}\n`).join('')),
-  };
-}
-
-/** A row that has no `_raw` is shown as its fields. */
-export function rawOf(row: Row): string {
-  const raw = row.get('_raw');
-  if (raw !== undefined) return textOf(raw);
-  return Object.entries(resultOf(row))
-    .map(([name, value]) => `${name}=${/^[^\s"]+$/.test(textOf(value)) ? value : JSON.stringify(value)}`)
-    .join(' ');
+function refuse(message: string, remedy: string): never {
+  throw new LogidxError('BAD_OPTION', { message, remedy });
 }

@@ -60,7 +60,11 @@ async function filterFigures(store: StoreFolder, stored: StoredBucket): Promise<
   const { terms, filterBlocks } = lexicon;
   try {
     const fill = await withBucket(store.files, stored, (reader) => new FilterFile(reader, id, filterBlocks).fill());
-    return { bitsPerTerm: (filterBlocks * BLOCK_BYTES * 8) / terms, fill, falsePositiveRate: falsePositiveRate(terms, filterBlocks) };
+    return {
+      bitsPerTerm: (filterBlocks * BLOCK_BYTES * 8) / terms,
+      fill,
+      falsePositiveRate: falsePositiveRate(terms, filterBlocks),
+    };
   } catch (error) {
     if (isDamage(error)) return {};
     throw error;

@@ -14,6 +14,8 @@ export interface StoredBucket {
   readonly bucket: Bucket;
   /** The events in it that a search must pass over. */
   readonly superseded: readonly EventId[];
+  /** For a follower: each writer's last sequence number that it has seen, and so also passes over. */
+  readonly seen?: ReadonlyMap<number, number>;
 }
 
 export function bucketsOf(catalog: Catalog): StoredBucket[] {
@@ -48,6 +50,6 @@ export async function withBucket<T>(
   }
 }
 
-export function isSuperseded({ superseded }: StoredBucket, writer: number, sequence: number): boolean {
-  return superseded.some((id) => id[1] === sequence && id[0] === writer);
+export function isPassedOver({ superseded, seen }: StoredBucket, writer: number, sequence: number): boolean {
+  return sequence <= (seen?.get(writer) ?? -1) || superseded.some((id) => id[1] === sequence && id[0] === writer);
 }

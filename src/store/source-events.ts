@@ -11,7 +11,7 @@ import { streamOf } from '../events/events.js';
 import { hashKey } from '../terms/kernel.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../terms/keys.js';
 import { TERM_RULES_VERSION } from '../terms/tokenizer.js';
-import { isSuperseded, type StoredBucket, withBucket } from './snapshot.js';
+import { isPassedOver, type StoredBucket, withBucket } from './snapshot.js';
 
 export interface LineRange {
   readonly sourceId: string;
@@ -37,7 +37,7 @@ export async function eventsAtLines(
     for (const slice of await withBucket(files, stored, (reader) => slicesAtLines(reader, stored, range))) {
       for (const i of eventsOfSource(slice, range.sourceId)) {
         const isWithin = slice.lines[i] >= range.firstLine && slice.lines[i] <= range.lastLine;
-        if (isWithin && !isSuperseded(stored, slice.writers[i], slice.sequences[i])) found.push({ stored, slice, i });
+        if (isWithin && !isPassedOver(stored, slice.writers[i], slice.sequences[i])) found.push({ stored, slice, i });
       }
     }
   }

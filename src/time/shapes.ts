@@ -81,7 +81,13 @@ export function otherReadings(reading: string): TimeFormat[] {
 }
 
 /** The timestamp that starts exactly at `start`, of any shape. Its parts are left in `stamp`. */
-export function sightAt(stamp: Stamp, bytes: Buffer, start: number, end: number, strongOnly = false): Sighting | undefined {
+export function sightAt(
+  stamp: Stamp,
+  bytes: Buffer,
+  start: number,
+  end: number,
+  strongOnly = false,
+): Sighting | undefined {
   if (!isAlphanumeric(bytes[start])) return undefined;
   shapes ??= listShapes();
   for (const shape of isDigit(bytes[start]) ? shapes.afterDigit : shapes.afterLetter) {

@@ -11,7 +11,9 @@ export const access: Format = {
   name: 'access_combined',
   recognise(sample) {
     if (!mostLines(sample, isAccessLine)) return undefined;
-    return mostLines(sample, (text) => USUAL_TIME.test(text)) ? { ...TEXT_LAYOUT, timing: { place: PLACE } } : TEXT_LAYOUT;
+    return mostLines(sample, (text) => USUAL_TIME.test(text))
+      ? { ...TEXT_LAYOUT, timing: { place: PLACE } }
+      : TEXT_LAYOUT;
   },
   parser: (state, clock, context) => new TextParser(state, clock, context),
 };

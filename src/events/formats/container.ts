@@ -1,6 +1,13 @@
 /** What Docker and CRI logs have in common: a program's lines, wrapped with a time, and long ones split into parts. */
 
-import { type EventSink, NO_TRAITS, type Parser, type ParserContext, type ParserState, type Traits } from '../format.js';
+import {
+  type EventSink,
+  NO_TRAITS,
+  type Parser,
+  type ParserContext,
+  type ParserState,
+  type Traits,
+} from '../format.js';
 import { MAX_EVENT_BYTES, SPLIT_NOTE } from '../limits.js';
 import { Lines } from '../lines.js';
 import type { Clock } from '../timing/clock.js';
@@ -25,7 +32,9 @@ export interface ContainerState {
   unfinished: Unfinished[];
 }
 
-const STREAM_TRAITS = new Map<string, Traits>(['stdout', 'stderr'].map((name) => [name, { fields: [['stream', name]] }]));
+const STREAM_TRAITS = new Map<string, Traits>(
+  ['stdout', 'stderr'].map((name) => [name, { fields: [['stream', name]] }]),
+);
 
 export class ContainerParser implements Parser {
   constructor(
@@ -42,7 +51,11 @@ export class ContainerParser implements Parser {
       if (lines.isBlank) continue;
       clock.read(bytes, lines.start, lines.end);
       // A line that is not of the format is kept as it is.
-      const { stream, text, isWhole } = this.unwrap(lines) ?? { stream: '', text: bytes.subarray(lines.start, lines.end), isWhole: true };
+      const { stream, text, isWhole } = this.unwrap(lines) ?? {
+        stream: '',
+        text: bytes.subarray(lines.start, lines.end),
+        isWhole: true,
+      };
       let line = state.own.unfinished.find((other) => other.stream === stream);
       if (!line && isWhole) {
         emit(sink, text, { stream, time: clock.time, zone: clock.zone, line: lines.number });
@@ -71,7 +84,8 @@ export class ContainerParser implements Parser {
 function emit(sink: EventSink, text: Buffer, { stream, time, zone, line }: Omit<Unfinished, 'text'>): void {
   let end = text.length;
   while (text[end - 1] === 0x0a || text[end - 1] === 0x0d) end--;
-  if (text.some((byte) => byte > 0x20)) sink.add(text, 0, end, time, zone, line, STREAM_TRAITS.get(stream) ?? NO_TRAITS);
+  if (text.some((byte) => byte > 0x20))
+    sink.add(text, 0, end, time, zone, line, STREAM_TRAITS.get(stream) ?? NO_TRAITS);
 }
 
 export const CONTAINER_TIME = '%Y-%m-%dT%{clock}%{zone}';

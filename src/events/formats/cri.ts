@@ -10,7 +10,9 @@ const PLACE = { reading: CONTAINER_TIME, anchor: { kind: 'column', number: 0 } }
 
 function unwrap({ bytes, start, end }: Lines): Unwrapped | undefined {
   const prefix = PREFIX.exec(bytes.toString('latin1', start, Math.min(end, start + MAX_PREFIX_BYTES)));
-  return prefix ? { stream: prefix[1], text: bytes.subarray(start + prefix[0].length, end), isWhole: prefix[2] === 'F' } : undefined;
+  return prefix
+    ? { stream: prefix[1], text: bytes.subarray(start + prefix[0].length, end), isWhole: prefix[2] === 'F' }
+    : undefined;
 }
 
 export const cri: Format<ContainerState> = {

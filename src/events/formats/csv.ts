@@ -32,7 +32,9 @@ function finishRow(lines: Lines, delimiter: number, isFinal: boolean): boolean {
     let isStray = false;
     for (let at = lines.start; at < lines.end && !isStray; at++) {
       if (bytes[at] !== QUOTE) continue;
-      if (!isQuoted) isQuoted = at === start || bytes[at - 1] === delimiter || (bytes[at - 1] === 0x20 && bytes[at - 2] === delimiter);
+      if (!isQuoted)
+        isQuoted =
+          at === start || bytes[at - 1] === delimiter || (bytes[at - 1] === 0x20 && bytes[at - 2] === delimiter);
       else if (bytes[at + 1] === QUOTE) at++;
       else if (count > 1 && at + 1 < lines.end && bytes[at + 1] !== delimiter) isStray = true;
       else isQuoted = false;
@@ -114,22 +116,45 @@ function findTable(sample: Sample, delimiter: string): Recognition<TableState> |
   const cells = rows.map((row) => splitCells(textOf(row), delimiter));
   const title = cells.slice(0, MAX_TITLE_LINES).findIndex((names, i) => {
     const below = cells.slice(i + 1);
-    const fitting = below.filter(({ length }) => length === names.length || (isNamedTable && length > Math.max(names.length / 2, 1) && length <= names.length + 1));
+    const fitting = below.filter(
+      ({ length }) =>
+        length === names.length ||
+        (isNamedTable && length > Math.max(names.length / 2, 1) && length <= names.length + 1),
+    );
     // The last row of a sample may be cut short, or be a total.
-    if (!isHeaderLike(names) || fitting.length < Math.min(below.length * 0.8, below.length - 1) || hasTimestamp(rows[i])) return false;
+    if (
+      !isHeaderLike(names) ||
+      fitting.length < Math.min(below.length * 0.8, below.length - 1) ||
+      hasTimestamp(rows[i])
+    )
+      return false;
     if (isNamedTable) return below.length === 0 ? i === 0 : below[0].length <= names.length + 1 && fitting.length > 0;
     const isTerse = names.every((name) => name.split(' ').length <= 3);
-    return isTerse && fitting.length > 0 && (hasTimestamp(rows[i + 1]) || (i === 0 && names.length > 2 && fitting.length > 1));
+    return (
+      isTerse &&
+      fitting.length > 0 &&
+      (hasTimestamp(rows[i + 1]) || (i === 0 && names.length > 2 && fitting.length > 1))
+    );
   });
   if (title < 0 || (!isNamedTable && rows.slice(0, title).filter(hasTimestamp).length > 1)) return undefined;
 
-  const columns = cells[title].map((name, i, all) => (name === '' ? `field${i + 1}` : all.indexOf(name) < i ? `${name}_${i + 1}` : name));
+  const columns = cells[title].map((name, i, all) =>
+    name === '' ? `field${i + 1}` : all.indexOf(name) < i ? `${name}_${i + 1}` : name,
+  );
   const { bytes, start, end } = rows[title];
   return {
     own: { columns, delimiter, header: bytes.toString('latin1', start, end), isPastHeader: false },
     layout: { kind: 'cells', columns, delimiter },
-    records: [...rows.slice(title + 1), ...sample.lines.filter((line) => line.bytes !== bytes || line.start > rows[rows.length - 1].end)],
-    notes: title > 0 ? [`${plural(title, 'line')} above the header ${title === 1 ? 'was' : 'were'} taken for a title, and not indexed.`] : [],
+    records: [
+      ...rows.slice(title + 1),
+      ...sample.lines.filter((line) => line.bytes !== bytes || line.start > rows[rows.length - 1].end),
+    ],
+    notes:
+      title > 0
+        ? [
+            `${plural(title, 'line')} above the header ${title === 1 ? 'was' : 'were'} taken for a title, and not indexed.`,
+          ]
+        : [],
   };
 }
 
@@ -137,7 +162,9 @@ export const csv: Format<TableState> = {
   name: 'csv',
   recognise(sample) {
     const top = sample.texts.slice(0, MAX_TITLE_LINES);
-    const tables = DELIMITERS.filter((delimiter) => top.some((text) => text.includes(delimiter))).flatMap((delimiter) => findTable(sample, delimiter) ?? []);
+    const tables = DELIMITERS.filter((delimiter) => top.some((text) => text.includes(delimiter))).flatMap(
+      (delimiter) => findTable(sample, delimiter) ?? [],
+    );
     return tables.sort((a, b) => b.own.columns.length - a.own.columns.length)[0];
   },
   parser: (state, clock, context) => new TableParser(state, clock, context),

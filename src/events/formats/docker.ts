@@ -12,7 +12,12 @@ function unwrap(line: string): Unwrapped | undefined {
     const record = JSON.parse(line);
     const { log, stream } = record;
     // A record that a shipper has added to is left whole, since unwrapping it would lose what was added.
-    if (typeof log !== 'string' || typeof stream !== 'string' || !Object.keys(record).every((key) => KEYS.includes(key))) return undefined;
+    if (
+      typeof log !== 'string' ||
+      typeof stream !== 'string' ||
+      !Object.keys(record).every((key) => KEYS.includes(key))
+    )
+      return undefined;
     return { stream, text: Buffer.from(log), isWhole: log.endsWith('\n') };
   } catch {
     return undefined;

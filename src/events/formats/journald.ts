@@ -26,7 +26,8 @@ export const journald: Format = {
       },
       rewrite(bytes, start, end) {
         const record = bytes.toString('utf8', start, end);
-        const decode = (list: string): string => JSON.stringify(Buffer.from((list.match(/\d+/g) ?? []).map(Number)).toString());
+        const decode = (list: string): string =>
+          JSON.stringify(Buffer.from((list.match(/\d+/g) ?? []).map(Number)).toString());
         return MESSAGE_BYTES.test(record) ? Buffer.from(record.replace(MESSAGE_BYTES, decode)) : undefined;
       },
     });

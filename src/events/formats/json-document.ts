@@ -1,7 +1,15 @@
 /** JSON that is not one record a line: pretty-printed objects, and the members of a top-level array. */
 
 import { CARRIAGE_RETURN, LINE_FEED } from '../../base/bytes.js';
-import { type EventSink, type Format, NO_TRAITS, type Parser, type ParserContext, type ParserState, type Piece } from '../format.js';
+import {
+  type EventSink,
+  type Format,
+  NO_TRAITS,
+  type Parser,
+  type ParserContext,
+  type ParserState,
+  type Piece,
+} from '../format.js';
 import { MAX_EVENT_BYTES, SPLIT_NOTE } from '../limits.js';
 import { cutPoint, withLineFeeds } from '../lines.js';
 import type { Clock } from '../timing/clock.js';
@@ -14,7 +22,8 @@ const BETWEEN_RECORDS = new Set(Buffer.from(' \t\r\n\0,[]}'));
 /** AWS and Azure export their records as an array under one key. */
 const ENVELOPE = /^\{\s*"[Rr]ecords"\s*:\s*\[/;
 const ENVELOPE_BYTES = 64;
-const DOCUMENT_START = /^(?:\[\s*\{\s*"|\{[ \t]*\r?\n\s*"|\{\s*"[Rr]ecords"\s*:\s*\[\s*\{|\{"[^\n]*?["\d\]}el]\}\{"|\{\s*"[^\n]*,[ \t]*\r?\n\s+")/;
+const DOCUMENT_START =
+  /^(?:\[\s*\{\s*"|\{[ \t]*\r?\n\s*"|\{\s*"[Rr]ecords"\s*:\s*\[\s*\{|\{"[^\n]*?["\d\]}el]\}\{"|\{\s*"[^\n]*,[ \t]*\r?\n\s+")/;
 const MAX_BANNER_LINES = 10;
 
 /** Where the record at `start` ends, or -1 if the bytes end first. Text that is no object ends with its line. */
@@ -25,7 +34,8 @@ function recordEnd(bytes: Buffer, start: number): number {
     const byte = bytes[at];
     if (byte === QUOTE) {
       // No string holds a line feed, so a stray quote spoils only its own line.
-      for (at++; at < bytes.length && bytes[at] !== QUOTE && bytes[at] !== LINE_FEED; at++) if (bytes[at] === 0x5c) at++;
+      for (at++; at < bytes.length && bytes[at] !== QUOTE && bytes[at] !== LINE_FEED; at++)
+        if (bytes[at] === 0x5c) at++;
     } else if (byte === OPEN_BRACE) {
       // A record that was cut short ends where the next begins, in the first column.
       if (depth > 0 && bytes[at - 1] === LINE_FEED && !followsOpener(bytes, at)) return at - 1;
@@ -49,7 +59,8 @@ function nextRecord(bytes: Buffer, from: number): { start: number; end: number }
   let start = from;
   for (;;) {
     while (BETWEEN_RECORDS.has(bytes[start])) start++;
-    const envelope = bytes[start] === OPEN_BRACE && ENVELOPE.exec(bytes.toString('latin1', start, start + ENVELOPE_BYTES));
+    const envelope =
+      bytes[start] === OPEN_BRACE && ENVELOPE.exec(bytes.toString('latin1', start, start + ENVELOPE_BYTES));
     if (!envelope) return { start, end: start < bytes.length ? recordEnd(bytes, start) : -1 };
     start += envelope[0].length;
   }
@@ -67,7 +78,8 @@ class DocumentParser implements Parser {
     let nextLineFeed = bytes.indexOf(LINE_FEED);
     for (let done = 0; ; ) {
       const { start, end: known } = nextRecord(bytes, done);
-      for (; nextLineFeed >= 0 && nextLineFeed < start; nextLineFeed = bytes.indexOf(LINE_FEED, nextLineFeed + 1)) state.line++;
+      for (; nextLineFeed >= 0 && nextLineFeed < start; nextLineFeed = bytes.indexOf(LINE_FEED, nextLineFeed + 1))
+        state.line++;
       done = known < 0 ? bytes.length : known;
       if (done - start > MAX_EVENT_BYTES) {
         done = cutPoint(bytes, start + MAX_EVENT_BYTES);
@@ -90,10 +102,16 @@ export const jsonDocument: Format = {
   recognise({ head, lines, texts }) {
     const first = texts.findIndex((text) => /^(?:\{|\[\s*(?:\{|$))/.test(text));
     // What stands above it must be a title, and not a log line whose message is JSON.
-    if (first < 0 || first > MAX_BANNER_LINES || texts.slice(0, first).some((text) => /\d:\d\d/.test(text))) return undefined;
-    if (!DOCUMENT_START.test(head.toString('latin1', lines[first].start, lines[first].start + 64 * 1024))) return undefined;
+    if (first < 0 || first > MAX_BANNER_LINES || texts.slice(0, first).some((text) => /\d:\d\d/.test(text)))
+      return undefined;
+    if (!DOCUMENT_START.test(head.toString('latin1', lines[first].start, lines[first].start + 64 * 1024)))
+      return undefined;
     const records: Piece[] = [];
-    for (let record = nextRecord(head, lines[first].start); record.end >= 0 && records.length < 2000; record = nextRecord(head, record.end)) {
+    for (
+      let record = nextRecord(head, lines[first].start);
+      record.end >= 0 && records.length < 2000;
+      record = nextRecord(head, record.end)
+    ) {
       records.push({ bytes: head, ...record });
     }
     return { own: null, layout: { kind: 'json' }, records };

@@ -8,10 +8,15 @@ const OPEN_BRACE = 0x7b;
 export const isJsonLine = (text: string): boolean => /^\{\s*".*\}\s*$/s.test(text);
 
 export function jsonRecords(sample: Sample): Recognition<null> {
-  return { own: null, layout: { kind: 'json' }, records: sample.lines.filter(({ bytes, start }) => bytes[start] === OPEN_BRACE) };
+  return {
+    own: null,
+    layout: { kind: 'json' },
+    records: sample.lines.filter(({ bytes, start }) => bytes[start] === OPEN_BRACE),
+  };
 }
 
-export const opensJsonLine: TextHooks['opens'] = ({ bytes, start }, isStamped) => isStamped || bytes[start] === OPEN_BRACE;
+export const opensJsonLine: TextHooks['opens'] = ({ bytes, start }, isStamped) =>
+  isStamped || bytes[start] === OPEN_BRACE;
 
 export const jsonLines: Format = {
   name: 'json',

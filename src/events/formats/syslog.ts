@@ -8,7 +8,10 @@ const OLD_TIME = String.raw`[A-Za-z]{3} [ \d]?\d \d\d:\d\d:\d\d(?:\.\d+)?`;
 const ISO_TIME = String.raw`\d{4}-\d\d-\d\dT\S+`;
 /** "2026-03-14T09:26:53Z INFO worker: started" has the same form, with a level where the host would be. */
 const HOST = String.raw`(?!(?:trace|debug|info|notice|warn|warning|err|error|crit|critical|fatal) )\w[\w.:-]*`;
-const LINE = new RegExp(String.raw`^(?:<\d{1,3}>(?:1 \S+|${OLD_TIME}|${ISO_TIME}) \S+ |(?:${OLD_TIME}|${ISO_TIME}) ${HOST} [^\s=:]+: )`, 'i');
+const LINE = new RegExp(
+  String.raw`^(?:<\d{1,3}>(?:1 \S+|${OLD_TIME}|${ISO_TIME}) \S+ |(?:${OLD_TIME}|${ISO_TIME}) ${HOST} [^\s=:]+: )`,
+  'i',
+);
 
 export const syslog: Format = {
   name: 'syslog',
@@ -17,7 +20,8 @@ export const syslog: Format = {
     const hosts = new HostTraits();
     return new TextParser(state, clock, context, {
       // RFC 5424 lets a message have a dash for its time.
-      opens: ({ bytes, start }, isStamped) => isStamped || (bytes[start] === 0x3c && /^<\d+>/.test(bytes.toString('latin1', start, start + 5))),
+      opens: ({ bytes, start }, isStamped) =>
+        isStamped || (bytes[start] === 0x3c && /^<\d+>/.test(bytes.toString('latin1', start, start + 5))),
       traitsOf({ bytes, end }, isStamped) {
         const start = clock.stamp.at + 1;
         let after = start;

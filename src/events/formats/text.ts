@@ -1,7 +1,15 @@
 /** Plain text. A line with a timestamp starts an event, and the lines without one that follow it are part of it. */
 
 import { CARRIAGE_RETURN } from '../../base/bytes.js';
-import { type EventSink, type Format, NO_TRAITS, type Parser, type ParserContext, type ParserState, type Traits } from '../format.js';
+import {
+  type EventSink,
+  type Format,
+  NO_TRAITS,
+  type Parser,
+  type ParserContext,
+  type ParserState,
+  type Traits,
+} from '../format.js';
 import { MAX_EVENT_BYTES, MAX_EVENT_LINES, SPLIT_NOTE } from '../limits.js';
 import { Lines, withLineFeeds } from '../lines.js';
 import type { Clock } from '../timing/clock.js';
@@ -18,7 +26,16 @@ export interface TextHooks {
 
 export class TextParser implements Parser {
   /** The event that more lines may yet join. Its line count is 0 if there is none. */
-  private readonly open = { start: 0, end: 0, lineCount: 0, line: 0, time: 0, zone: 0, traits: NO_TRAITS, hasReturns: false };
+  private readonly open = {
+    start: 0,
+    end: 0,
+    lineCount: 0,
+    line: 0,
+    time: 0,
+    zone: 0,
+    traits: NO_TRAITS,
+    hasReturns: false,
+  };
 
   constructor(
     private readonly state: ParserState,
@@ -75,7 +92,8 @@ export class TextParser implements Parser {
     const { start, end, time, zone, line, traits, lineCount, hasReturns } = this.open;
     if (lineCount === 0) return;
     this.open.lineCount = 0;
-    const other = this.hooks.rewrite?.(bytes, start, end) ?? (hasReturns ? withLineFeeds(bytes, start, end) : undefined);
+    const other =
+      this.hooks.rewrite?.(bytes, start, end) ?? (hasReturns ? withLineFeeds(bytes, start, end) : undefined);
     if (other) sink.add(other, 0, other.length, time, zone, line, traits);
     else sink.add(bytes, start, end, time, zone, line, traits);
   }

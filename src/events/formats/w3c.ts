@@ -14,7 +14,10 @@ interface W3cState {
 }
 
 function columnsOf(directive: string): string[] | undefined {
-  return FIELDS.exec(directive)?.[1].trim().split(/\s+/).map((name, i) => cleanName(name) || `field${i + 1}`);
+  return FIELDS.exec(directive)?.[1]
+    .trim()
+    .split(/\s+/)
+    .map((name, i) => cleanName(name) || `field${i + 1}`);
 }
 
 class W3cParser implements Parser {
@@ -62,9 +65,19 @@ export const w3c: Format<W3cState> = {
     const columns = directive < 0 ? undefined : columnsOf(texts[directive]);
     if (!columns) return undefined;
     const records = lines.slice(directive).filter(({ bytes, start }) => bytes[start] !== HASH);
-    const delimiter = texts.slice(directive).find((text) => text[0] !== '#')?.includes('\t') ? '\t' : ' ';
+    const delimiter = texts
+      .slice(directive)
+      .find((text) => text[0] !== '#')
+      ?.includes('\t')
+      ? '\t'
+      : ' ';
     const isUtc = !texts.slice(0, directive).some((text) => /^#Time Format: *Local/i.test(text));
-    return { own: { table: { columns, delimiter } }, layout: { kind: 'cells', columns, delimiter }, records, timing: { isUtc } };
+    return {
+      own: { table: { columns, delimiter } },
+      layout: { kind: 'cells', columns, delimiter },
+      records,
+      timing: { isUtc },
+    };
   },
   parser: (state, clock) => new W3cParser(state, clock),
 };

@@ -31,7 +31,8 @@ export function locator(anchor: Anchor, format: TimeFormat): Locate {
     case 'anywhere':
       return (stamp, bytes, start, end) => {
         const stop = Math.min(end, start + LOOKAHEAD_BYTES);
-        for (let at = start; at < stop; at++) if (mayStartAt(bytes, start, at) && format.read(stamp, bytes, at, end)) return true;
+        for (let at = start; at < stop; at++)
+          if (mayStartAt(bytes, start, at) && format.read(stamp, bytes, at, end)) return true;
         return false;
       };
     case 'after': {
@@ -49,18 +50,31 @@ export function locator(anchor: Anchor, format: TimeFormat): Locate {
       const keys = new JsonKeys();
       return (stamp, bytes, start, end) => {
         for (keys.begin(bytes, start, end); keys.advance(); ) {
-          if (keys.depth !== anchor.depth || keys.keyEnd - keys.keyStart !== key.length || !holdsAt(bytes, keys.keyStart, key)) continue;
+          if (
+            keys.depth !== anchor.depth ||
+            keys.keyEnd - keys.keyStart !== key.length ||
+            !holdsAt(bytes, keys.keyStart, key)
+          )
+            continue;
           if (readValue(format, stamp, bytes, keys.valueStart, end)) return true;
         }
         return false;
       };
     }
     case 'cell':
-      return (stamp, bytes, start, end) => readValue(format, stamp, bytes, cellStart(bytes, start, end, anchor.number, anchor.delimiter), end);
+      return (stamp, bytes, start, end) =>
+        readValue(format, stamp, bytes, cellStart(bytes, start, end, anchor.number, anchor.delimiter), end);
   }
 }
 
-function readInColumn(format: TimeFormat, number: number, stamp: Stamp, bytes: Buffer, start: number, end: number): boolean {
+function readInColumn(
+  format: TimeFormat,
+  number: number,
+  stamp: Stamp,
+  bytes: Buffer,
+  start: number,
+  end: number,
+): boolean {
   if (number === 0 && format.read(stamp, bytes, start, end)) return true;
   let at = start;
   for (let passed = 0; passed < number; passed++) {
@@ -90,7 +104,10 @@ function mayStartAt(bytes: Buffer, start: number, at: number): boolean {
 export function valueStarts(bytes: Buffer, start: number, end: number): number[] {
   let at = start;
   while (at < end && (bytes[at] === QUOTE || bytes[at] === 0x20 || bytes[at] === 0x5b)) at++;
-  const weekday = bytes[at] > 0x40 ? /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +/i.exec(bytes.toString('latin1', at, Math.min(at + 12, end))) : null;
+  const weekday =
+    bytes[at] > 0x40
+      ? /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +/i.exec(bytes.toString('latin1', at, Math.min(at + 12, end)))
+      : null;
   return weekday ? [at, at + weekday[0].length] : [at];
 }
 

@@ -82,11 +82,14 @@ export class Clock {
     const { place } = timing;
     const other = place && this.otherReadings.find((format) => locator(place.anchor, format)(stamp, bytes, start, end));
     if (place && other) {
-      this.context.note('The order of day and month changes within this source, so some of its dates may be wrong. Set it with --time-format.');
+      this.context.note(
+        'The order of day and month changes within this source, so some of its dates may be wrong. Set it with --time-format.',
+      );
       this.lock({ ...place, reading: other.text });
       return true;
     }
-    const found = bytes[start] === 0x7b ? jsonTimeKey(stamp, { bytes, start, end }) : this.atLineStart(bytes, start, end);
+    const found =
+      bytes[start] === 0x7b ? jsonTimeKey(stamp, { bytes, start, end }) : this.atLineStart(bytes, start, end);
     if (found && !place) this.lock(found);
     return found !== undefined;
   }
@@ -116,7 +119,12 @@ export class Clock {
       this.zone = 0;
     } else {
       const last = (timing.last ?? this.context.modified) / MICROS_PER_SECOND;
-      const wall = stamp.year !== ABSENT ? stamp.wallSeconds(stamp.year) : stamp.day === ABSENT ? this.dayNear(last) : this.yearNear(last);
+      const wall =
+        stamp.year !== ABSENT
+          ? stamp.wallSeconds(stamp.year)
+          : stamp.day === ABSENT
+            ? this.dayNear(last)
+            : this.yearNear(last);
       this.time = stamp.moment(wall, localZone, timing.last === undefined ? undefined : last - DISORDER_SECONDS);
       this.zone = Math.round((wall - (this.time - stamp.micros) / MICROS_PER_SECOND) / 60);
     }

@@ -34,38 +34,62 @@ export interface DetectedTiming {
 export function detectTiming(input: TimingInput): DetectedTiming {
   const guesses: string[] = [];
   const given = input.timeFormat === undefined ? undefined : givenPlace(input.timeFormat, input.records);
-  if (input.timeFormat !== undefined && !given) guesses.push(`No line fits the time format "${input.timeFormat}", so it was not used.`);
+  if (input.timeFormat !== undefined && !given)
+    guesses.push(`No line fits the time format "${input.timeFormat}", so it was not used.`);
 
   const candidates = given || input.known?.place ? [] : rankCandidates(input.records, input.layout, input.modified);
   const [date, clock] = ['date', 'clock'].map((holds) => candidates.find((candidate) => candidate.holds === holds));
   const isSplit = date && clock && (candidates[0] === date || candidates[0] === clock);
   const dated = isSplit ? date : candidates.at(0);
   const chosen = dated && chooseReading(dated, input);
-  const place = given ?? input.known?.place ?? (isSplit ? { reading: clock.shape.readings[0].text, anchor: clock.anchor } : chosen?.place);
+  const place =
+    given ??
+    input.known?.place ??
+    (isSplit ? { reading: clock.shape.readings[0].text, anchor: clock.anchor } : chosen?.place);
   if (!place) {
-    return { timing: { ...input.known }, guesses: [...guesses, "No timestamps were found, so events have the file's modification time."], isOrderGuessed: false };
+    return {
+      timing: { ...input.known },
+      guesses: [...guesses, "No timestamps were found, so events have the file's modification time."],
+      isOrderGuessed: false,
+    };
   }
   if (chosen?.guess) guesses.push(chosen.guess);
 
-  const timing: Timing = { ...input.known, place, datePlace: isSplit ? chosen?.place : undefined, isYearGiven: input.year !== undefined || undefined };
+  const timing: Timing = {
+    ...input.known,
+    place,
+    datePlace: isSplit ? chosen?.place : undefined,
+    isYearGiven: input.year !== undefined || undefined,
+  };
   const [first] = stampsOf(timing.datePlace ?? place, input.records, 1);
   if (first) {
-    const wall = first.year !== ABSENT || first.epoch !== ABSENT ? first.wallSeconds(first.year) : firstWall(stampsOf(place, input.records), input, guesses);
+    const wall =
+      first.year !== ABSENT || first.epoch !== ABSENT
+        ? first.wallSeconds(first.year)
+        : firstWall(stampsOf(place, input.records), input, guesses);
     timing.last = first.moment(wall, input.zone);
     if (first.epoch === ABSENT && first.offset === NO_OFFSET && !timing.isUtc && !input.isZoneGiven) {
       guesses.push(`Times name no zone, and were read as ${input.zone.label}. Change that with --tz.`);
     }
-    if (first.ambiguousZone) guesses.push(`${first.ambiguousZone} names several zones. It was read as the local one if that fits, else as the commonest. Change that with --tz.`);
+    if (first.ambiguousZone)
+      guesses.push(
+        `${first.ambiguousZone} names several zones. It was read as the local one if that fits, else as the commonest. Change that with --tz.`,
+      );
   }
   return { timing, guesses, isOrderGuessed: chosen?.guess !== undefined };
 }
 
 /** The column where the user's format fits most lines, or anywhere in a line if no one column does. */
 function givenPlace(reading: string, records: readonly Piece[]): Place | undefined {
-  const anchors: Anchor[] = [...Array.from({ length: 8 }, (_, number) => ({ kind: 'column' as const, number })), { kind: 'anywhere' }];
+  const anchors: Anchor[] = [
+    ...Array.from({ length: 8 }, (_, number) => ({ kind: 'column' as const, number })),
+    { kind: 'anywhere' },
+  ];
   const counts = anchors.map((anchor) => stampsOf({ reading, anchor }, records.slice(0, 100)).length);
   const most = Math.max(...counts);
-  return most === 0 ? undefined : { reading, anchor: anchors[counts.findIndex((count) => count >= (counts[0] > 0 ? most / 2 : most))] };
+  return most === 0
+    ? undefined
+    : { reading, anchor: anchors[counts.findIndex((count) => count >= (counts[0] > 0 ? most / 2 : most))] };
 }
 
 function stampsOf({ reading, anchor }: Place, records: readonly Piece[], most = Number.POSITIVE_INFINITY): Stamp[] {
@@ -81,13 +105,18 @@ function stampsOf({ reading, anchor }: Place, records: readonly Piece[], most = 
 }
 
 /** Settles whether 03/04 is in March or April: by a day above 12, by which part counts up, or by the file's age. */
-function chooseReading({ shape, anchor }: Candidate, { records, modified }: TimingInput): { place: Place; guess?: string } {
+function chooseReading(
+  { shape, anchor }: Candidate,
+  { records, modified }: TimingInput,
+): { place: Place; guess?: string } {
   if (shape.readings.length === 1) return { place: { reading: shape.readings[0].text, anchor } };
   const written = modified / MICROS_PER_SECOND;
   let options = shape.readings.map(({ text }) => {
     const place = { reading: text, anchor };
     const stamps = stampsOf(place, records);
-    const seconds = stamps.map((stamp) => stamp.wallSeconds(stamp.year === ABSENT ? yearByAge(stamp, modified) : stamp.year));
+    const seconds = stamps.map((stamp) =>
+      stamp.wallSeconds(stamp.year === ABSENT ? yearByAge(stamp, modified) : stamp.year),
+    );
     const travel = seconds.reduce((sum, second, i) => sum + Math.abs(second - (seconds[i - 1] ?? second)), 0);
     return { place, stamps, travel, first: seconds[0], age: written - (seconds.at(-1) ?? 0) };
   });
@@ -105,26 +134,43 @@ function chooseReading({ shape, anchor }: Candidate, { records, modified }: Timi
   const youngest = Math.min(...options.map(({ age }) => age));
   keep(({ age }) => age < youngest + 365 * SECONDS_PER_DAY);
   const [sample] = options[0].stamps;
-  const isDotted = /\d\.\d\d?\.\d{2,4}\D*\d+:/.test(sample.bytes.toString('latin1', Math.max(sample.at - 40, 0), sample.at));
+  const isDotted = /\d\.\d\d?\.\d{2,4}\D*\d+:/.test(
+    sample.bytes.toString('latin1', Math.max(sample.at - 40, 0), sample.at),
+  );
   keep(({ place }) => !isDotted || place.reading.indexOf('%d') < place.reading.indexOf('%m'));
   const { place } = options[0];
-  const order = [...place.reading.matchAll(/%(d|m|y|\{year\})/g)].map(([, part]) => ({ d: 'day', m: 'month' })[part] ?? 'year').join('/');
-  return { place, guess: `Dates could be read in more than one order, and were read as ${order}. Change that with --time-format.` };
+  const order = [...place.reading.matchAll(/%(d|m|y|\{year\})/g)]
+    .map(([, part]) => ({ d: 'day', m: 'month' })[part] ?? 'year')
+    .join('/');
+  return {
+    place,
+    guess: `Dates could be read in more than one order, and were read as ${order}. Change that with --time-format.`,
+  };
 }
 
 /** The wall seconds of the first of some timestamps that lack a year, or a date altogether. */
-function firstWall(stamps: readonly Stamp[], { name, modified, zone, year: givenYear }: TimingInput, guesses: string[]): number {
+function firstWall(
+  stamps: readonly Stamp[],
+  { name, modified, zone, year: givenYear }: TimingInput,
+  guesses: string[],
+): number {
   const [first] = stamps;
   const last = stamps[stamps.length - 1];
   if (first.day !== ABSENT) {
     // Back from the last line, which is known to be no later than the file.
     let year = yearByAge(last, modified);
-    for (let i = stamps.length - 2; i >= 0; i--) year = yearNear(stamps[i], stamps[i + 1].wallSeconds(year)) ?? yearByAge(stamps[i], modified);
-    if (givenYear === undefined) guesses.push(`Dates name no year, and were taken to start in ${year}, from the file's age. Change that with --year.`);
+    for (let i = stamps.length - 2; i >= 0; i--)
+      year = yearNear(stamps[i], stamps[i + 1].wallSeconds(year)) ?? yearByAge(stamps[i], modified);
+    if (givenYear === undefined)
+      guesses.push(
+        `Dates name no year, and were taken to start in ${year}, from the file's age. Change that with --year.`,
+      );
     return first.wallSeconds(givenYear ?? year);
   }
   const named = /(?<!\d)(20\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-2]\d|3[01])(?!.*[/\\])/.exec(name);
-  const midnights = stamps.filter((stamp, i) => i > 0 && stamp.secondOfDay < stamps[i - 1].secondOfDay - 2 * 3600).length;
+  const midnights = stamps.filter(
+    (stamp, i) => i > 0 && stamp.secondOfDay < stamps[i - 1].secondOfDay - 2 * 3600,
+  ).length;
   const lastDay = Math.floor((zone.toWall(modified / MICROS_PER_SECOND) + 3600 - last.secondOfDay) / SECONDS_PER_DAY);
   const day = named ? dayNumber(Number(named[1]), Number(named[2]), Number(named[3])) : lastDay - midnights;
   const iso = isoTime(day * MICROS_PER_DAY).slice(0, 10);

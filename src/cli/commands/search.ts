@@ -1,0 +1,38 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { addQueryOptions, storeOf, wholeNumber } from '../flags.js';
+import { runSearch, type SearchFlags } from '../run-search.js';
+
+export function addSearch(program: Command): void {
+  addQueryOptions(program.command('search'))
+    .description('print the events that match, newest first, or the table that commands make of them')
+    .addOption(
+      new Option(
+        '--format <format>',
+        'json is JSON Lines (default when piped: raw for events, csv for tables)',
+      ).choices(['raw', 'json', 'csv', 'table']),
+    )
+    .option('--limit <count>', 'the most results; 0 for all (default: all, but 50 events in a terminal)', wholeNumber)
+    .option('--oldest-first', 'in the order in which things happened')
+    .option('-H, --with-source', 'put source:line before each event')
+    .option('-f, --follow', 'print the last 10 matches, then each new one as it is ingested')
+    .option('--timeout <seconds>', 'give up after this long', seconds)
+    .option('--scan', 'read every event, ignoring the index; the results are the same')
+    .addOption(
+      new Option('--stats <format>', 'what was skipped, on standard error')
+        .choices(['text', 'json', 'none'])
+        .default('text'),
+    )
+    .addHelpText(
+      'after',
+      '\nIt exits with 0 if there are results, 1 if not, and 2 on an error or an incomplete answer.',
+    )
+    .action(async (words: string[], flags: SearchFlags, command: Command) =>
+      runSearch(await storeOf(command), words.join(' '), flags),
+    );
+}
+
+function seconds(text: string): number {
+  const count = Number(text.replace(/s$/, ''));
+  if (!(count > 0)) throw new InvalidArgumentError('Give a number of seconds above 0.');
+  return count;
+}

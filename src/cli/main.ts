@@ -1,0 +1,27 @@
+/** The `logidx` command. Each subcommand loads its code only when it runs, which keeps a small search quick. */
+
+import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { addBuckets } from './commands/buckets.js';
+import { addExplain } from './commands/explain.js';
+import { addHelp } from './commands/help.js';
+import { addIngest } from './commands/ingest.js';
+import { addSearch } from './commands/search.js';
+import { addSources } from './commands/sources.js';
+import { EXIT, reportFailure } from './failure.js';
+
+const program = new Command('logidx')
+  .description("Indexes logs, and searches them with Splunk's language.")
+  .version(manifest.version)
+  .option('--data <dir>', 'the store (default: LOGIDX_DATA, else the nearest .logidx)')
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('Add --help to see the usage.')
+  .addHelpText('after', '\nStart with:\n  logidx ingest ./logs\n  logidx search "error user=bob"')
+  .exitOverride();
+
+for (const add of [addIngest, addSearch, addExplain, addSources, addBuckets, addHelp]) add(program);
+
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.success : EXIT.failure;
+  else reportFailure(error);
+});

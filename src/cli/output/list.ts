@@ -1,0 +1,37 @@
+/** Prints a list that is already in memory, such as the buckets or the sources. */
+
+import { csvLines } from '../../base/csv.js';
+import { printable } from '../../base/text.js';
+import { type Screen, screenOf } from '../../ui/text/screen.js';
+import { Table } from '../../ui/text/table.js';
+import type { ListFormat } from '../flags.js';
+import { print, printLines } from './streams.js';
+
+export interface ListColumn<Item> {
+  readonly title: string;
+  readonly isNumeric?: boolean;
+  cell(item: Item, screen: Screen): string;
+}
+
+/** JSON and CSV have every property of the items; `columns` are for people. */
+export async function printList<Item extends object>(
+  items: readonly Item[],
+  format: ListFormat,
+  columns: readonly ListColumn<Item>[],
+): Promise<void> {
+  const screen = screenOf(process.stdout);
+  if (format === 'table') {
+    const cells = items.map((item) => columns.map(({ cell }) => cell(item, screen)));
+    const table = new Table(columns, cells, screen);
+    await printLines([...table.heading, ...table.draw(cells)]);
+    return;
+  }
+  const text = format === 'json' ? items.map((item) => `${JSON.stringify(item)}\n`).join('') : csvOf(items);
+  await print(screen.isTerminal ? printable(text) : text);
+}
+
+function csvOf(items: readonly object[]): string {
+  const records = items.map((item) => new Map<string, unknown>(Object.entries(item)));
+  const names = [...new Set(records.flatMap((record) => [...record.keys()]))];
+  return csvLines([names, ...records.map((record) => names.map((name) => [record.get(name)].flat().join('\n')))]);
+}

@@ -1,0 +1,31 @@
+/** Words what an ingest guessed, skipped or could not read. */
+
+import { relative } from 'node:path';
+import { formatCount } from '../../base/text.js';
+import type { Notice } from '../../index.js';
+
+const NAMES_SHOWN = { note: 3, problem: 20 } as const;
+
+/** From the working directory, if the path is in it. */
+export function shortPath(path: string): string {
+  const short = relative(process.cwd(), path);
+  return short === '' || short.startsWith('..') ? path : short;
+}
+
+/** A line for each message, however many logs it is about. Problems come last, where they are seen. */
+export function noticeLines(notices: readonly Notice[]): string[] {
+  return (['note', 'problem'] as const).flatMap((level) => {
+    const namesByMessage = new Map<string, string[]>();
+    for (const { name, message } of notices.filter((notice) => notice.level === level)) {
+      const names = namesByMessage.get(message) ?? [];
+      names.push(name);
+      namesByMessage.set(message, names);
+    }
+    return [...namesByMessage].map(([message, names]) => {
+      const shown = names.slice(0, NAMES_SHOWN[level]).map(shortPath);
+      const rest = names.length - shown.length;
+      const others = rest > 0 ? ` and ${formatCount(rest)} more (see "logidx sources")` : '';
+      return `${level === 'note' ? 'note' : 'error'}: ${shown.join(', ')}${others}: ${message}`;
+    });
+  });
+}

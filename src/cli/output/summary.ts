@@ -1,0 +1,21 @@
+/** Says what a search skipped: as a picture in a terminal, and otherwise in one line. */
+
+import { formatCount, formatDuration, plural } from '../../base/text.js';
+import type { SearchRun } from '../../search/search.js';
+import { funnelView, outcomeCounts } from '../../ui/text/funnel.js';
+import { isInteractive, say, sayStyled } from './streams.js';
+
+export async function sayFunnel(search: SearchRun, results: number): Promise<void> {
+  const { stats, view, hasMore } = search;
+  if (!search.pipeline.filter && stats.buckets.total === 0) return;
+  const counted = plural(results, view === 'events' ? 'event' : 'row');
+  const found = `${hasMore ? 'over ' : ''}${counted} in ${formatDuration(stats.milliseconds)}`;
+  if (isInteractive()) {
+    const { drawFunnel } = await import('../../ui/index.js');
+    sayStyled(`${results > 0 ? '\n' : ''}${drawFunnel(funnelView(search, found), process.stderr.columns)}`);
+    return;
+  }
+  const outcomes = outcomeCounts(stats).map(({ count, label }) => `${formatCount(count)} ${label}`);
+  const slices = `inflated ${formatCount(stats.slices.inflated)} of ${plural(stats.slices.total, 'slice')}`;
+  say(`${found}; ${plural(stats.buckets.total, 'bucket')}: ${outcomes.join(', ')}; ${slices}`);
+}

@@ -1,0 +1,36 @@
+/** `ingest --dry-run`: how each log would be read. */
+
+import { printable } from '../base/text.js';
+import type { IngestOptions, Store } from '../index.js';
+import { type Preview, preview } from '../ingest/preview.js';
+import { isoTime } from '../time/calendar.js';
+import { type Screen, screenOf } from '../ui/text/screen.js';
+import { EXIT } from './failure.js';
+import { shortPath } from './output/notices.js';
+import { printLines } from './output/streams.js';
+
+const CHARACTERS_SHOWN = 160;
+
+export async function runPreview(store: Store, paths: readonly string[], options: IngestOptions): Promise<void> {
+  const screen = screenOf(process.stdout);
+  for await (const item of preview(store.folder, paths, options)) {
+    if ('level' in item && item.level === 'problem') process.exitCode = EXIT.failure;
+    const details = 'level' in item ? [printable(item.message)] : previewLines(item, screen);
+    const name = screen.paint('bold', printable(shortPath(item.name)));
+    if (!(await printLines([name, ...details.map((line) => `  ${line}`)]))) return;
+  }
+}
+
+function previewLines({ sourcetype, index, guesses, events }: Preview, screen: Screen): string[] {
+  return [
+    printable(`sourcetype=${sourcetype} index=${index}`),
+    ...guesses.map((guess) => screen.paint('yellow', printable(guess))),
+    ...events.map(({ time, line, text }) => {
+      const [first, ...others] = text.split('\n');
+      const cut = first.length > CHARACTERS_SHOWN ? '…' : '';
+      const more = others.length > 0 ? screen.paint('dim', ` (${others.length + 1} lines)`) : '';
+      const start = printable(first.slice(0, CHARACTERS_SHOWN).toWellFormed());
+      return `${screen.paint('dim', `line ${line}`)} ${screen.paint('cyan', isoTime(time))} ${start}${cut}${more}`;
+    }),
+  ];
+}

@@ -1,0 +1,141 @@
+/** Says in plain words how a search would run. It reads no bucket, and so needs no store. */
+
+import { DEFAULT_FIELD_NAMES } from '../events/event-fields.js';
+import { type Clause, clauseText, conjuncts, testsOf } from '../match/clause.js';
+import { subnetTest } from '../match/value-match.js';
+import type { Pipeline, Step, TimeRange } from '../spl/environment.js';
+import { needsOf } from '../spl/run.js';
+import { isoTime } from '../time/calendar.js';
+import { hintsOf, splitSteps } from './execution.js';
+import { join, keepsAll, keepsNone, type Need, narrowingOf, needText } from './need.js';
+import { Plan } from './plan.js';
+import type { SearchRun } from './search.js';
+import type { Session } from './session.js';
+
+export interface Section {
+  readonly title: string;
+  readonly lines: readonly string[];
+}
+
+export function explain({ session, pipeline }: SearchRun): Section[] {
+  session.check(pipeline);
+  const sections = pipeline.filter ? explainSearch(session, pipeline, pipeline.filter.clause) : [];
+  return [...sections, explainSteps(pipeline)]
+    .filter(({ lines }) => lines.length > 0)
+    .sort((a, b) => Number(a.title === ADVICE) - Number(b.title === ADVICE));
+}
+
+const ADVICE = 'To make it faster';
+
+function explainSearch(session: Session, pipeline: Pipeline, clause: Clause): Section[] {
+  const hints = hintsOf(pipeline.steps);
+  const plan = new Plan({ clause, hints, requested: session.settings.requested, defaultLatest: session.now });
+  const parts = conjuncts(plan.clause).filter((part) => !isIndexChoice(part));
+  const need = join(
+    'and',
+    [...parts, ...hints].map((part) => narrowingOf(part).need),
+  );
+  const filtered = filterPart(need);
+  const loose = parts.filter((part) => keepsAll(narrowingOf(part).need));
+  const tested = parts.filter((part) => !narrowingOf(part).isExact);
+  return [
+    { title: 'Search', lines: [clauseText(clause)] },
+    { title: 'Time', lines: [timeText(plan.range)] },
+    {
+      title: 'Bloom filter',
+      lines: [keepsAll(filtered) ? 'Has no whole term to ask about.' : `Skips buckets without: ${shown(filtered)}`],
+    },
+    {
+      title: 'Lexicon',
+      lines: [keepsAll(need) ? 'Keeps every event.' : `Picks the events, and so the slices, with: ${shown(need)}`],
+    },
+    { title: 'Cannot narrow', lines: loose.map((part) => `${clauseText(part)}: ${whyLoose(part)}`) },
+    {
+      title: 'Matcher',
+      lines: [
+        tested.length === 0
+          ? 'Has nothing to test, since the index is exact here.'
+          : `Tests each of those events for: ${tested.map(clauseText).join(', ')}`,
+      ],
+    },
+    { title: ADVICE, lines: advice(plan.range, need, filtered, pipeline) },
+  ];
+}
+
+function isIndexChoice(clause: Clause): boolean {
+  return testsOf(clause).every((test) => test.kind === 'field' && test.field === 'index') && !keepsNoTest(clause);
+}
+
+function keepsNoTest(clause: Clause): boolean {
+  return testsOf(clause).length === 0;
+}
+
+function timeText({ earliest, latest }: TimeRange): string {
+  const ends = [
+    ...(Number.isFinite(earliest) ? [`from ${isoTime(earliest)}`] : []),
+    ...(Number.isFinite(latest) ? [`until ${isoTime(latest)}`] : []),
+  ];
+  return ends.length === 0 ? 'All time.' : `Only buckets and slices with events ${ends.join(' ')}.`;
+}
+
+/** The part of a need that a filter can answer: whole terms, and none under a NOT. */
+function filterPart(need: Need): Need {
+  if (need.kind === 'and' || need.kind === 'or') return join(need.kind, need.operands.map(filterPart));
+  return need.kind === 'term' ? need : join('and', []);
+}
+
+/** Any `f=v` may also be an indexed field, which is noise to a reader whose logs have none. */
+function shown(need: Need): string {
+  const isOwnField = (part: Need): boolean =>
+    'label' in part && part.label.includes('::') && !DEFAULT_FIELD_NAMES.includes(part.label.split('::')[0]);
+  const plain = (part: Need): Need => {
+    if (part.kind !== 'and' && part.kind !== 'or') return part;
+    const kept = part.kind === 'or' ? part.operands.filter((operand) => !isOwnField(operand)) : part.operands;
+    return join(part.kind, (kept.length > 0 ? kept : part.operands).map(plain));
+  };
+  return keepsNone(need) ? '(no event can match)' : needText(plain(need));
+}
+
+function whyLoose(clause: Clause): string {
+  if (clause.kind === 'not') return 'the index can leave out only the events that have one whole term.';
+  if (clause.kind === 'subsearch') return 'its terms are not known until it has run. They narrow then.';
+  if (clause.kind === 'time') return 'this time is not in the index.';
+  if (clause.kind === 'or') return 'one of the alternatives cannot, so any event could match.';
+  if (clause.kind !== 'field') return 'it has no letters or digits to look up.';
+  if (clause.comparison !== '=') return 'the index knows which words an event has, not what its fields compare to.';
+  if (subnetTest(clause.value)) return 'a subnet is not a term. A wildcard such as 10.1.* is.';
+  return /[\p{L}\p{N}]/u.test(clause.value)
+    ? 'this field is worked out during the search, and is not in the text.'
+    : 'the value has no letters or digits to look up.';
+}
+
+function advice(range: TimeRange, need: Need, filtered: Need, { steps }: Pipeline): string[] {
+  const has = (part: Need, kinds: readonly string[]): boolean =>
+    'operands' in part ? part.operands.some((operand) => has(operand, kinds)) : kinds.includes(part.kind);
+  const readsAllFields = steps.some(({ command }) => command.kind === 'mergeable') && needsOf(steps) === 'all';
+  return [
+    keepsAll(filtered) && 'Add a whole word, id or address that every match has. The filter can then skip buckets.',
+    has(need, ['suffix', 'infix']) && 'A leading * walks the whole lexicon. Give the start of the word if you know it.',
+    !Number.isFinite(range.earliest) && 'Give a start, such as earliest=-1d. Older buckets are then never opened.',
+    readsAllFields && 'Name fields instead of using wildcards, so that only those are extracted.',
+  ].filter((line) => line !== false);
+}
+
+function explainSteps({ filter, steps }: Pipeline): Section {
+  const near = filter ? splitSteps(steps).near : [];
+  const how = (step: Step): string => {
+    const { kind } = step.command;
+    if (kind === 'generating') return 'makes the rows';
+    if (!near.includes(step)) return 'runs on the rows in order';
+    return kind === 'streaming' ? 'runs beside the buckets' : 'is summed up beside the buckets, and then merged';
+  };
+  const needs = filter && steps.length > 0 ? needsOf(steps) : undefined;
+  const fields = needs === 'all' ? 'all' : [...(needs ?? [])].join(', ') || 'none';
+  return {
+    title: 'Commands',
+    lines: [
+      ...steps.map((step) => `| ${step.text.replace(/\s+/g, ' ')}: ${how(step)}`),
+      ...(needs ? [`Fields extracted for them: ${fields}`] : []),
+    ],
+  };
+}

@@ -1,0 +1,102 @@
+/**
+ * `tail -f` for a query: the last few matches, and then those of each commit.
+ *
+ * Invariant: no event is given twice, although a roll moves events to a new bucket. A writer commits its events in
+ * order, so one number for each writer says which have been seen.
+ */
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LogidxError } from '../base/errors.js';
+import { EVERYTHING } from '../match/clause.js';
+import { Catalog } from '../store/catalog.js';
+import { bucketsOf, type StoredBucket } from '../store/snapshot.js';
+import type { StoreFolder } from '../store/store-folder.js';
+import { Execution } from './execution.js';
+import type { Direction } from './order.js';
+import { rangeOf } from './plan.js';
+import { limited, type ResultPage } from './result-page.js';
+import type { SearchRun } from './search.js';
+import { Session } from './session.js';
+
+const POLL_MILLISECONDS = 150;
+const DEFAULT_BACKLOG = 10;
+
+/** `backlog` is how many past matches come first; 0 is all. It ends when the search's signal aborts. */
+export async function* follow(search: SearchRun, backlog: number | undefined): AsyncGenerator<ResultPage> {
+  const { session, pipeline } = search;
+  const { store, settings, signal } = session;
+  const summing = pipeline.steps.find(({ command }) => command.kind !== 'streaming');
+  if (summing) {
+    throw new LogidxError('BAD_QUERY', {
+      message: `A search with ${summing.name} cannot be followed, since it does not work on one event at a time.`,
+      remedy: 'Leave out --follow, or keep to commands such as where, eval, rex and table.',
+    });
+  }
+  store.mustExist();
+
+  async function* round(buckets: StoredBucket[], direction: Direction, limit: number): AsyncGenerator<ResultPage> {
+    // A session of its own, so that a follower's memory does not grow.
+    const own = new Session(store, settings, signal);
+    search.execution = new Execution(own, pipeline, direction, buckets);
+    yield* limited(search.execution.pages(), limit);
+    for (const warning of own.warnings) session.warn(warning);
+    for (const loss of own.funnel.losses) session.funnel.losses.add(loss);
+  }
+
+  const watcher = new CommitWatcher(store);
+  const hasStart = [settings.requested, rangeOf(pipeline.filter?.clause ?? EVERYTHING)].some(({ earliest }) =>
+    Number.isFinite(earliest),
+  );
+  const count = backlog ?? (hasStart ? 0 : DEFAULT_BACKLOG);
+  try {
+    if (count > 0) {
+      const newest: ResultPage[] = [];
+      for await (const page of round(watcher.changes(), -1, count)) newest.push(page.reversed());
+      yield* newest.reverse();
+    }
+    for (;;) {
+      const changes = watcher.changes();
+      if (changes.length > 0) yield* round(changes, 1, Number.POSITIVE_INFINITY);
+      await sleep(POLL_MILLISECONDS, undefined, { signal });
+    }
+  } catch (error) {
+    if (!signal?.aborted) throw error;
+  }
+}
+
+class CommitWatcher {
+  private readonly indexes = new Map<string, IndexWatcher>();
+
+  constructor(private readonly store: StoreFolder) {}
+
+  /** The buckets that have changed since the last call, each marked with what had been seen of it. */
+  changes(): StoredBucket[] {
+    return this.store.indexes().flatMap((folder) => {
+      const watcher = this.indexes.get(folder.name) ?? new IndexWatcher(new Catalog(folder));
+      this.indexes.set(folder.name, watcher);
+      return watcher.changes();
+    });
+  }
+}
+
+class IndexWatcher {
+  private commit = 0;
+  private eventCounts = new Map<string, number>();
+  private readonly lastSequences = new Map<number, number>();
+
+  constructor(private readonly catalog: Catalog) {}
+
+  changes(): StoredBucket[] {
+    if (this.catalog.refresh().commit === this.commit) return [];
+    this.commit = this.catalog.commit;
+    const all = bucketsOf(this.catalog);
+    const changed = all.filter(({ bucket }) => this.eventCounts.get(bucket.id) !== bucket.events);
+    this.eventCounts = new Map(all.map(({ bucket }) => [bucket.id, bucket.events]));
+    const seen = new Map(this.lastSequences);
+    for (const { bucket } of changed) {
+      const last = this.lastSequences.get(bucket.maxWriter) ?? -1;
+      this.lastSequences.set(bucket.maxWriter, Math.max(last, bucket.maxSequence));
+    }
+    return changed.map((stored) => ({ ...stored, seen }));
+  }
+}

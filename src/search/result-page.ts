@@ -1,0 +1,61 @@
+/** Results as they are handed to a reader: a page at a time, made into rows or bytes only when asked. */
+
+import { type Row, textOf } from '../spl/row.js';
+import { MatchPage } from './page.js';
+import { resultOf } from './result.js';
+import { rowMaker } from './scanner.js';
+
+export class ResultPage {
+  /** Events that no command has touched, or the rows that commands have made. */
+  constructor(readonly content: MatchPage | Row[]) {}
+
+  get length(): number {
+    return this.content.length;
+  }
+
+  /** Naming the fields that are wanted saves extracting the others. The rows may have more. */
+  rows(fields?: readonly string[]): Row[] {
+    const { content } = this;
+    return content instanceof MatchPage ? content.rows(rowMaker(fields ? new Set(fields) : 'all')) : content;
+  }
+
+  /** Each row's `_raw`, with a line feed. */
+  text(): Uint8Array {
+    const { content } = this;
+    return content instanceof MatchPage
+      ? content.text()
+      : Buffer.from(content.map((row) => `${rawOf(row)}\n`).join(''));
+  }
+
+  first(count: number): ResultPage {
+    return count >= this.length ? this : new ResultPage(this.content.slice(0, count));
+  }
+
+  reversed(): ResultPage {
+    return new ResultPage(this.content.toReversed());
+  }
+}
+
+/** Stops reading at the limit. With `onMore`, it first goes just far enough to tell whether any were left out. */
+export async function* limited(
+  pages: AsyncIterable<ResultPage>,
+  limit: number,
+  onMore?: () => void,
+): AsyncGenerator<ResultPage> {
+  let left = limit;
+  for await (const page of pages) {
+    if (left > 0) yield page.first(left);
+    left -= page.length;
+    if (left < 0) onMore?.();
+    if (left < 0 || (left === 0 && !onMore)) return;
+  }
+}
+
+/** A row that has no `_raw` is shown as its fields. */
+export function rawOf(row: Row): string {
+  const raw = row.get('_raw');
+  if (raw !== undefined) return textOf(raw);
+  return Object.entries(resultOf(row))
+    .map(([name, value]) => `${name}=${/^[^\s"]+$/.test(textOf(value)) ? value : JSON.stringify(value)}`)
+    .join(' ');
+}

@@ -1,0 +1,60 @@
+/** Draws rows in the way that suits the command that made them. */
+
+import { timeOf } from '../../search/result.js';
+import type { View } from '../../spl/command.js';
+import { numberOf, type Row, textOf } from '../../spl/row.js';
+import { strftime } from '../../time/strftime.js';
+import { padded } from './cells.js';
+import { drawBar, drawChart } from './chart.js';
+import type { Screen } from './screen.js';
+import { Table } from './table.js';
+
+const MIN_BAR_WIDTH = 8;
+const MAX_BAR_WIDTH = 40;
+
+export function drawResults(view: View, columns: readonly string[], rows: readonly Row[], screen: Screen): string[] {
+  const chart = view === 'timechart' ? drawChart(columns, rows, screen) : undefined;
+  if (chart) return chart;
+  const { table, heading, draw } = tableFor(columns, rows, screen);
+  const numeric = columns.filter((name) => isNumeric(name, rows));
+  const measure = view === 'bars' && numeric.includes('count') ? 'count' : numeric.at(-1);
+  const hasBars = view === 'bars' || (view === 'chart' && columns.length === 2);
+  const room = Math.min(screen.width - table.width - 2, MAX_BAR_WIDTH);
+  if (!hasBars || measure === undefined || room < MIN_BAR_WIDTH) return [...heading, ...draw(rows)];
+
+  const sizes = rows.map((row) => Math.max(numberOf(row.get(measure)) ?? 0, 0));
+  const most = Math.max(...sizes) || 1;
+  return [
+    ...heading,
+    ...rows.flatMap((row, i) => {
+      const [first, ...others] = draw([row]);
+      return [`${padded(first, table.width)}  ${screen.paint('cyan', drawBar((sizes[i] / most) * room))}`, ...others];
+    }),
+  ];
+}
+
+export interface RowTable {
+  readonly table: Table;
+  readonly heading: readonly string[];
+  draw(rows: readonly Row[]): string[];
+}
+
+export function tableFor(columns: readonly string[], sample: readonly Row[], screen: Screen): RowTable {
+  const hasFractions = sample.some((row) => (timeOf(row.get('_time')) ?? 0) % 1e6 !== 0);
+  const timeFormat = `%Y-%m-%d %H:%M:%S${hasFractions ? '.%3N' : ''}`;
+  const cellsOf = (row: Row): string[] =>
+    columns.map((name) => {
+      const time = name === '_time' ? timeOf(row.get(name)) : undefined;
+      return time === undefined ? textOf(row.get(name) ?? '') : strftime(timeFormat, time, screen.zone);
+    });
+  const table = new Table(
+    columns.map((title) => ({ title, isNumeric: isNumeric(title, sample) })),
+    sample.map(cellsOf),
+    screen,
+  );
+  return { table, heading: table.heading, draw: (rows) => table.draw(rows.map(cellsOf)) };
+}
+
+function isNumeric(name: string, rows: readonly Row[]): boolean {
+  return name !== '_time' && rows.every((row) => !row.has(name) || numberOf(row.get(name)) !== undefined);
+}
