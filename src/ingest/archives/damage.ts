@@ -27,6 +27,11 @@ export function badChecksum(format: string): Damage {
   );
 }
 
+/** For sound data that uses something which the decoder lacks. */
+export function unsupported(feature: string, tool: string): Damage {
+  return new Damage(`It uses ${feature}, which logidx cannot read; unpack it with ${tool} and ingest the result.`);
+}
+
 export function trailingBytes(format: string): Damage {
   return new Damage(
     `Other bytes follow the ${format} data and were not read; if they are a log, move them to a file of their own.`,

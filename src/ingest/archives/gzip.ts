@@ -4,39 +4,28 @@
  */
 
 import { crc32 } from 'node:zlib';
-import { badChecksum, cutShort, trailingBytes } from './damage.js';
-import { type Compression, startsWith } from './format.js';
 import { inflate } from './inflate.js';
 import type { Input } from './input.js';
+import { joinedStreams } from './streams.js';
 
-const MAGIC = '\x1f\x8b\x08';
 const HEADER_BYTES = 10;
 const TRAILER_BYTES = 8;
 const FLAG = { headerChecksum: 2, extra: 4, name: 8, comment: 16 };
 
-export const gzip: Compression = {
-  matches: (head) => startsWith(head, MAGIC),
+export const gzip = joinedStreams({ name: 'gzip', magics: ['\x1f\x8b\x08'], open: async () => decodeMember });
 
-  async *decompress(input, budget) {
-    let isSound = true;
-    do {
-      budget.countOpening();
-      await skipHeader(input);
-      let checksum = 0;
-      let length = 0;
-      for await (const chunk of inflate(input, 'gzip')) {
-        checksum = crc32(chunk, checksum);
-        length += chunk.length;
-        yield chunk;
-      }
-      const trailer = await input.take(TRAILER_BYTES);
-      if (trailer.length < TRAILER_BYTES) throw cutShort('gzip');
-      isSound &&= trailer.readUInt32LE(0) === checksum && trailer.readUInt32LE(4) === length % 2 ** 32;
-    } while (await input.continuesWith(MAGIC));
-    if (!isSound) throw badChecksum('gzip');
-    if (await input.skipZeros()) throw trailingBytes('gzip');
-  },
-};
+async function* decodeMember(input: Input): AsyncGenerator<Buffer, boolean> {
+  await skipHeader(input);
+  let checksum = 0;
+  let length = 0;
+  for await (const chunk of inflate(input, 'gzip')) {
+    checksum = crc32(chunk, checksum);
+    length += chunk.length;
+    yield chunk;
+  }
+  const trailer = await input.demand(TRAILER_BYTES, 'gzip');
+  return trailer.readUInt32LE(0) === checksum && trailer.readUInt32LE(4) === length % 2 ** 32;
+}
 
 /** If the input ends within the header, inflating finds that out. */
 async function skipHeader(input: Input): Promise<void> {

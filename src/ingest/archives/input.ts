@@ -21,6 +21,7 @@ export class Input implements AsyncIterable<Buffer> {
   /** The next to be read is last. */
   private returned: Buffer[] = [];
   private hasEnded = false;
+  private isReading = false;
 
   constructor(
     chunks: AsyncIterable<Buffer>,
@@ -48,6 +49,13 @@ export class Input implements AsyncIterable<Buffer> {
     return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
   }
 
+  /** Throws if there are not that many. */
+  async demand(length: number, format: string): Promise<Buffer> {
+    const bytes = await this.take(length);
+    if (bytes.length < length) throw cutShort(format);
+    return bytes;
+  }
+
   async peek(length: number): Promise<Buffer> {
     const first = await this.next();
     if (first) this.unread(first);
@@ -69,14 +77,12 @@ export class Input implements AsyncIterable<Buffer> {
     return chunks;
   }
 
-  /** Whether there were that many bytes. */
-  async skip(length: number): Promise<boolean> {
+  async skip(length: number): Promise<void> {
     for (let left = length; left > 0; ) {
       const chunk = await this.next(left);
-      if (!chunk) return false;
+      if (!chunk) return;
       left -= chunk.length;
     }
-    return true;
   }
 
   /** Passes over padding, and says whether anything follows it. */
@@ -89,11 +95,6 @@ export class Input implements AsyncIterable<Buffer> {
     return false;
   }
 
-  /** Passes over padding, and says whether `magic` comes next, or as much of it as there are bytes. */
-  async continuesWith(magic: string): Promise<boolean> {
-    return (await this.skipZeros()) && magic.startsWith((await this.peek(magic.length)).toString('latin1'));
-  }
-
   /** Leaving the loop early does not close the input. */
   async *[Symbol.asyncIterator](): AsyncGenerator<Buffer> {
     for (let chunk = await this.next(); chunk; chunk = await this.next()) yield chunk;
@@ -102,10 +103,14 @@ export class Input implements AsyncIterable<Buffer> {
   async close(): Promise<void> {
     this.hasEnded = true;
     this.returned = [];
-    await this.source.return?.();
+    const closing = this.source.return?.();
+    // It would queue behind that read, which on a quiet pipe may never finish.
+    if (this.isReading) closing?.catch(() => {});
+    else await closing;
   }
 
   private async pull(): Promise<Buffer | undefined> {
+    this.isReading = true;
     try {
       while (!this.hasEnded) {
         const { done, value } = await this.source.next();
@@ -116,13 +121,15 @@ export class Input implements AsyncIterable<Buffer> {
       if (!(error instanceof Damage)) throw error;
       this.isDamaged = true;
       this.options.onDamage?.(error);
+    } finally {
+      this.isReading = false;
     }
     this.hasEnded = true;
     return undefined;
   }
 }
 
-/** The next so many bytes of an input: the body of a member. */
+/** The next so many bytes of an input: the body of a member. A second loop over it goes on where the first stopped. */
 export class Stretch implements AsyncIterable<Buffer> {
   constructor(
     private readonly input: Input,
@@ -138,9 +145,9 @@ export class Stretch implements AsyncIterable<Buffer> {
       yield chunk;
     }
   }
+}
 
-  /** Passes over what the member's reader left. */
-  async finish(): Promise<void> {
-    for await (const _ of this);
-  }
+/** Passes over what a member's reader left of its body. */
+export async function drain(body: AsyncIterable<Buffer>): Promise<void> {
+  for await (const _ of body);
 }

@@ -17,8 +17,8 @@ export const OPENING_BYTES = 64 * 1024;
 /** Of one byte value. NULs get more, since a log cut by copytruncate starts with as many as it once had bytes. */
 export const MAX_RUN_BYTES = 64 * MEBIBYTE;
 export const MAX_NUL_RUN_BYTES = 2048 * MEBIBYTE;
-/** The history that zstd or xz may ask its reader to keep. It is also the most that `zstd -d` allows unasked. */
-export const MAX_WINDOW_BYTES = 128 * MEBIBYTE;
+/** How far back zstd data may refer. fzstd decodes longer references wrongly. */
+export const MAX_ZSTD_WINDOW_BYTES = 32 * MEBIBYTE;
 /** Zips that cannot be sought in are held in memory up to this much in all. Larger ones are read front to back. */
 export const MAX_HELD_ZIP_BYTES = 64 * MEBIBYTE;
 

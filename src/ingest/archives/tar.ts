@@ -5,9 +5,9 @@
 
 import type * as TarStream from 'tar-stream';
 import { requirePackage } from '../../base/package.js';
-import { corrupt, cutShort, trailingBytes } from './damage.js';
+import { corrupt, trailingBytes } from './damage.js';
 import { type Archive, type Member, skippedKind, type Unread } from './format.js';
-import { type Input, Stretch } from './input.js';
+import { drain, type Input, Stretch } from './input.js';
 
 const BLOCK_BYTES = 512;
 const CHECKSUM = { start: 148, end: 156 };
@@ -16,6 +16,8 @@ const TYPE_OFFSET = 156;
 const SPARSE_MORE_OFFSET = { header: 482, extension: 504 };
 /** Long names and pax records before one entry. */
 const MAX_HEADER_BLOCKS = 16_384;
+/** With no room to queue, each block that does not finish a header is answered by a `drain` event. */
+const EXTRACT_OPTIONS = { allowUnknownFormat: true, highWaterMark: 1 };
 
 const KINDS = new Map([
   ['1', 'a hard link'],
@@ -53,7 +55,7 @@ export const tar: Archive = {
       const entry = await readEntry(input);
       const body = new Stretch(input, entry.size, 'tar');
       yield memberOf(entry, body);
-      await body.finish();
+      await drain(body);
       await input.skip((BLOCK_BYTES - (entry.size % BLOCK_BYTES)) % BLOCK_BYTES);
     }
   },
@@ -72,15 +74,14 @@ let library: typeof TarStream | undefined;
 
 async function readEntry(input: Input): Promise<Entry> {
   library ??= requirePackage<typeof TarStream>('tar-stream');
-  const extract = library.extract({ allowUnknownFormat: true, highWaterMark: 1 });
+  const extract = library.extract(EXTRACT_OPTIONS);
   let settle: (outcome?: TarStream.Header | Error) => void;
   extract.on('entry', (header) => settle(header));
   extract.on('error', (error) => settle(error));
   extract.on('drain', () => settle());
   try {
     for (let count = 0; count < MAX_HEADER_BLOCKS; count++) {
-      const block = await input.take(BLOCK_BYTES);
-      if (block.length < BLOCK_BYTES) throw cutShort('tar');
+      const block = await input.demand(BLOCK_BYTES, 'tar');
       const outcome = await new Promise<Parameters<typeof settle>[0]>((resolve) => {
         settle = resolve;
         extract.write(block);

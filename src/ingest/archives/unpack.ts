@@ -7,12 +7,16 @@
 
 import type { Content, Notice } from '../content.js';
 import type { OpenFile } from '../log-bytes.js';
+import { bzip2 } from './bzip2.js';
 import { Cut, Damage, Refusal } from './damage.js';
 import { type Archive, type Format, startsWith } from './format.js';
 import { gzip } from './gzip.js';
 import { Input } from './input.js';
 import { Budget, MAX_DEPTH } from './limits.js';
 import { tar } from './tar.js';
+import { xz } from './xz.js';
+import { zip } from './zip.js';
+import { zstd } from './zstd.js';
 
 export interface Packed {
   readonly name: string;
@@ -23,7 +27,7 @@ export interface Packed {
 }
 
 /** tar is first, since it starts with a member's name, which could spell another format's magic. */
-const FORMATS: readonly Format[] = [tar, gzip];
+const FORMATS: readonly Format[] = [tar, gzip, zip, zstd, bzip2, xz];
 const HEAD_BYTES = 512;
 const APPLE_DOUBLE_MAGIC = '\x00\x05\x16\x07';
 
@@ -40,6 +44,8 @@ interface Layer {
   readonly modifiedMilliseconds: number;
   readonly input: Input;
   readonly depth: number;
+  /** The layer that this one was decompressed from. */
+  readonly compressed?: Layer;
   /** Whether a notice has said that its bytes end too soon, which a member and its archive both find. */
   isCutReported?: boolean;
 }
@@ -81,7 +87,8 @@ class Unpacking {
       } else if ('members' in format) {
         yield* this.openMembers(format, layer, file);
       } else {
-        yield* this.open(this.inside(layer, layer, this.budget.metered(format.decompress(input, this.budget))));
+        const chunks = this.budget.metered(format.decompress(input, this.budget));
+        yield* this.open({ ...this.inside(layer, layer, chunks), compressed: layer });
       }
     } finally {
       await input.close();
@@ -118,20 +125,27 @@ class Unpacking {
     if (damage instanceof Refusal) {
       this.isRefused = true;
       this.notify({ level: 'problem', name: this.packed.name, message: damage.message });
-    } else if (!source.input.isDamaged && !source.isCutReported) {
-      source.isCutReported = damage instanceof Cut;
-      this.notify({ level: 'problem', name, message: damage.message });
+      return;
     }
+    if (damage instanceof Cut) {
+      if (source.input.isDamaged || source.isCutReported) return;
+      source.isCutReported = true;
+    }
+    this.notify({ level: 'problem', name, message: damage.message });
   }
 }
 
-function contentOf({ name, modifiedMilliseconds, input }: Layer): Content {
+function contentOf(layer: Layer): Content {
   return {
-    name,
-    modifiedMilliseconds,
-    chunks: input,
+    name: layer.name,
+    modifiedMilliseconds: layer.modifiedMilliseconds,
+    chunks: layer.input,
     get isCutShort() {
-      return input.isDamaged;
+      return isDamaged(layer);
     },
   };
+}
+
+function isDamaged({ input, compressed }: Layer): boolean {
+  return input.isDamaged || (compressed !== undefined && isDamaged(compressed));
 }

@@ -1,0 +1,71 @@
+/**
+ * xz, through the WebAssembly build of XZ Embedded that xz-decompress carries. That package's stream class holds a
+ * lock that an xz inside another would wait on for ever, and drops the text before an error; so this calls the module.
+ */
+
+import { requirePackage } from '../../base/package.js';
+import { corrupt, cutShort, type Damage, trailingBytes, unsupported } from './damage.js';
+import { type Compression, startsWith } from './format.js';
+
+interface Module {
+  readonly memory: { readonly buffer: ArrayBuffer };
+  create_context(): number;
+  /** No bytes mark the end of the input. */
+  supply_input(context: number, length: number): void;
+  get_next_output(context: number): number;
+}
+
+interface Library {
+  readonly XzReadableStream: { _getModuleInstance(): Promise<void>; readonly _moduleInstance: { exports: Module } };
+}
+
+/** The 32-bit words at the start of a context. */
+const WORD = { bufferBytes: 0, input: 1, inputTaken: 2, output: 4, outputLength: 5 };
+const RESULT = { ok: 0, end: 1, noMemory: 3, overLimit: 4, notXz: 5, unknownOptions: 6, badData: 7 };
+
+export const xz: Compression = {
+  matches: (head) => startsWith(head, '\xfd7zXZ\0'),
+
+  /** The module itself goes on from one stream to the next. */
+  async *decompress(input) {
+    const { XzReadableStream: loader } = requirePackage<Library>('xz-decompress');
+    // An instance for each use, so that its memory is collected with it.
+    await loader._getModuleInstance();
+    const { memory, create_context, supply_input, get_next_output } = loader._moduleInstance.exports;
+    const context = create_context();
+    // Views are made for each use, since they are void once the memory has grown.
+    const words = (): Uint32Array => new Uint32Array(memory.buffer, context);
+    const bytes = (word: number, length: number): Uint8Array => new Uint8Array(memory.buffer, words()[word], length);
+    const bufferBytes = words()[WORD.bufferBytes];
+
+    for (let piece = await input.next(bufferBytes); piece; piece = await input.next(bufferBytes)) {
+      bytes(WORD.input, piece.length).set(piece);
+      supply_input(context, piece.length);
+      for (let hasMore = true; hasMore; ) {
+        const result = get_next_output(context);
+        const chunk = Buffer.from(bytes(WORD.output, words()[WORD.outputLength]));
+        words()[WORD.outputLength] = 0;
+        hasMore = words()[WORD.inputTaken] < piece.length || chunk.length === bufferBytes;
+        yield chunk;
+        if (result !== RESULT.ok) throw damageOf(result);
+      }
+    }
+    supply_input(context, 0);
+    // With no input left, the only bad data is zero padding that is not a multiple of four bytes.
+    if (![RESULT.end, RESULT.badData].includes(get_next_output(context))) throw cutShort('xz');
+  },
+};
+
+function damageOf(result: number): Damage {
+  switch (result) {
+    case RESULT.notXz:
+      return trailingBytes('xz');
+    case RESULT.noMemory:
+    case RESULT.overLimit:
+      return unsupported('an xz dictionary of more than 64 MiB', 'xz -d');
+    case RESULT.unknownOptions:
+      return unsupported('an xz filter for machine code or a SHA-256 check', 'xz -d');
+    default:
+      return corrupt('xz', 'a block is not valid or fails its checksum');
+  }
+}

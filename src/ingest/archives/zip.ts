@@ -1,0 +1,135 @@
+/**
+ * zip, by the directory at its end, which yauzl reads. A zip that has lost its directory, or that is too large to
+ * hold and cannot be sought in, is walked from the front instead.
+ */
+
+import type * as Yauzl from 'yauzl';
+import { systemCode } from '../../base/errors.js';
+import { CHUNK_BYTES, type OpenFile, readAt } from '../log-bytes.js';
+import { Damage } from './damage.js';
+import { type Archive, type Member, startsWith, type Unread } from './format.js';
+import { Input, Stretch } from './input.js';
+import { type Budget, bomb, MAX_HELD_ZIP_BYTES, MAX_MEMBERS, tooManyMembers } from './limits.js';
+import {
+  DIRECTORY_MAGIC,
+  entryOf,
+  LOCAL_HEADER_BYTES,
+  LOCAL_HEADER_MAGIC,
+  memberOf,
+  readLocalHeader,
+  yauzl,
+  type ZipEntry,
+} from './zip-entry.js';
+import { walkZip } from './zip-walk.js';
+
+interface Seekable {
+  readonly size: number;
+  read(position: number, length: number): Buffer;
+}
+
+interface Listed extends ZipEntry {
+  readonly offset: number;
+}
+
+/** A zip with no members is only the record that ends the directory. */
+const EMPTY_MAGIC = 'PK\x05\x06\0\0\0\0';
+/** Room for the name and extra fields of a usual header, so that a small member takes one read. */
+const HEADER_ROOM_BYTES = 1024;
+
+export const zip: Archive = {
+  matches: (head) => startsWith(head, LOCAL_HEADER_MAGIC) || startsWith(head, EMPTY_MAGIC),
+
+  async *members(input, budget, file) {
+    if (file) return yield* readSeekable(seekableFile(file), input, budget);
+    const held = await hold(input, MAX_HELD_ZIP_BYTES - budget.heldZipBytes);
+    if (!held) return yield* walkZip(input, budget);
+    budget.heldZipBytes += held.size;
+    try {
+      yield* readSeekable(held, input, budget);
+    } finally {
+      budget.heldZipBytes -= held.size;
+    }
+  },
+};
+
+function seekableFile(file: OpenFile): Seekable {
+  return { size: file.size, read: (position, length) => readAt(file, position, Buffer.allocUnsafe(length)) };
+}
+
+/** All of the input, if it fits. Either way, the input is left where it was. */
+async function hold(input: Input, mostBytes: number): Promise<Seekable | undefined> {
+  const chunks = await input.gather(mostBytes + 1);
+  const size = chunks.reduce((total, chunk) => total + chunk.length, 0);
+  if (size > mostBytes) {
+    for (const chunk of chunks.reverse()) input.unread(chunk);
+    return undefined;
+  }
+  const bytes = Buffer.concat(chunks);
+  input.unread(bytes);
+  return { size, read: (position, length) => bytes.subarray(position, position + length) };
+}
+
+async function* readSeekable(source: Seekable, input: Input, budget: Budget): AsyncGenerator<Member | Unread> {
+  const entries = await readDirectory(source);
+  if (!entries) {
+    yield* walkZip(input, budget);
+    if (input.isDamaged) return;
+    throw new Damage(
+      "The zip's directory is damaged or cut short, so its members were found without it; check that none is missing.",
+    );
+  }
+  for (const entry of entries) {
+    yield memberOf(entry, bodyOf(entry, source), budget);
+    // The input's bytes are not needed, but the caller counts its progress by them.
+    await input.skip(LOCAL_HEADER_BYTES + entry.packedBytes);
+  }
+}
+
+/** In the order of their data. Undefined if the directory cannot be trusted. */
+async function readDirectory(source: Seekable): Promise<Listed[] | undefined> {
+  const entries: Listed[] = [];
+  try {
+    const options = { autoClose: false, decodeStrings: false, validateEntrySizes: false };
+    const directory = await yauzl().fromRandomAccessReaderPromise(readerOf(source), source.size, options);
+    if (directory.entryCount > MAX_MEMBERS) throw tooManyMembers();
+    for await (const entry of directory.eachEntry()) {
+      entries.push({ ...entryOf(entry), offset: entry.relativeOffsetOfLocalHeader });
+    }
+    // Some tools let the count wrap at 65,536.
+    if (startsWith(source.read(Number(directory.readEntryCursor), DIRECTORY_MAGIC.length), DIRECTORY_MAGIC))
+      return undefined;
+  } catch (error) {
+    if (error instanceof Damage || systemCode(error)) throw error;
+    return undefined;
+  }
+
+  entries.sort((a, b) => a.offset - b.offset);
+  let end = 0;
+  for (const { offset, packedBytes } of entries) {
+    const previousEnd = end;
+    end = offset + LOCAL_HEADER_BYTES + packedBytes;
+    if (end > source.size) return undefined;
+    if (offset < previousEnd) throw bomb('its members overlap');
+  }
+  return entries;
+}
+
+function readerOf(source: Seekable): Yauzl.RandomAccessReader {
+  const reader: Yauzl.RandomAccessReader = Reflect.construct(yauzl().RandomAccessReader, []);
+  reader.read = (buffer, offset, length, position, done: (error: Error | null, bytesRead?: number) => void): void => {
+    Promise.resolve()
+      .then(() => source.read(position, length).copy(buffer, offset))
+      .then((bytesRead) => done(null, bytesRead), done);
+  };
+  return reader;
+}
+
+async function* bodyOf({ offset, packedBytes }: Listed, source: Seekable): AsyncGenerator<Buffer> {
+  async function* chunks(): AsyncGenerator<Buffer> {
+    const length = Math.min(packedBytes + HEADER_ROOM_BYTES, CHUNK_BYTES);
+    for (let position = offset; position < source.size; position += length) yield source.read(position, length);
+  }
+  const input = new Input(chunks(), { mayWait: false });
+  await readLocalHeader(input);
+  yield* new Stretch(input, packedBytes, 'zip');
+}
