@@ -14,6 +14,7 @@ export function arithmetic(sign: ArithmeticSign, left: Operand, right: Operand):
   const mayJoin = sign === '+' && left.type === 'any' && right.type === 'any';
   return {
     type: mayJoin ? 'any' : 'number',
+    calculation: { isSum: sign === '+' || sign === '-', inputs: [left, right] },
     evaluate(row) {
       const a = left.evaluate(row);
       const b = right.evaluate(row);

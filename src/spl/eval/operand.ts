@@ -19,6 +19,8 @@ export interface Operand {
   readonly literal?: string | number;
   /** Set if it is a field by itself. */
   readonly field?: string;
+  /** Set if it is the result of arithmetic. */
+  readonly calculation?: { readonly isSum: boolean; readonly inputs: readonly Operand[] };
   /** A search clause that holds for every row on which it is true. */
   readonly requires?: Clause;
 }

@@ -11,6 +11,7 @@ import { arityFault, evalFunctions, functionNamed } from './functions/index.js';
 import { located } from './located.js';
 import { numberValue } from './numbers.js';
 import { fieldOperand, literalOperand, type Operand } from './operand.js';
+import { quotedText } from './quoted.js';
 
 /** Each of them makes the compiled expression one call deeper. */
 const MAX_OPERATORS = 2000;
@@ -143,7 +144,7 @@ export class ExpressionParser {
       this.close(start);
       return inner;
     }
-    const text = cursor.quoted();
+    const text = quotedText(cursor);
     if (text !== undefined) return literalOperand('string', text);
     const number = cursor.match(NUMBER)?.[0];
     if (number !== undefined) {

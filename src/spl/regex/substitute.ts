@@ -1,5 +1,6 @@
 /** Replaces what a regex matches, for `replace()` and for sed. */
 
+import { checkLength } from '../eval/limits.js';
 import { matchesOf, type Pattern } from './index.js';
 
 /** Literal text, and the numbers of groups. */
@@ -31,6 +32,7 @@ export function substitute(
       if (typeof piece === 'string') result += piece;
       else result += piece === 0 ? text.slice(start, copied) : (match[pattern.group(match, piece) ?? -1] ?? '');
     }
+    checkLength(result.length);
   }
   return result + text.slice(copied);
 }

@@ -2,12 +2,29 @@
 
 import { plural } from '../../../base/text.js';
 import type { FunctionDefinition } from '../function.js';
+import { BIT_FUNCTIONS } from './bits.js';
 import { CONDITIONAL_FUNCTIONS } from './conditional.js';
+import { CONVERSION_FUNCTIONS } from './conversion.js';
+import { INFORMATION_FUNCTIONS } from './information.js';
+import { JSON_FUNCTIONS } from './json.js';
 import { MATCHING_FUNCTIONS } from './matching.js';
+import { MATHS_FUNCTIONS, TRIGONOMETRY_FUNCTIONS } from './maths.js';
+import { MULTIVALUE_FUNCTIONS } from './multivalue.js';
+import { TEXT_FUNCTIONS } from './text.js';
+import { TIME_FUNCTIONS } from './time.js';
 
 const FAMILIES: Readonly<Record<string, readonly FunctionDefinition[]>> = {
   Conditions: CONDITIONAL_FUNCTIONS,
   Matching: MATCHING_FUNCTIONS,
+  'Kinds of value': INFORMATION_FUNCTIONS,
+  Text: TEXT_FUNCTIONS,
+  Conversion: CONVERSION_FUNCTIONS,
+  Time: TIME_FUNCTIONS,
+  Multivalues: MULTIVALUE_FUNCTIONS,
+  JSON: JSON_FUNCTIONS,
+  Maths: MATHS_FUNCTIONS,
+  Trigonometry: TRIGONOMETRY_FUNCTIONS,
+  Bits: BIT_FUNCTIONS,
 };
 
 /** A line of the help text and of the manual. */

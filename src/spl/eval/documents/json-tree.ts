@@ -1,0 +1,86 @@
+/** JSON as a tree that keeps what `JSON.parse` loses: every digit of a number, and the order of an object's keys. */
+
+import { closingQuote } from '../../../fields/extractor.js';
+import { MAX_JSON_DEPTH } from '../../../fields/json.js';
+
+/** A number, `true`, `false` or `null`, as written. */
+export interface JsonLiteral {
+  readonly literal: string;
+}
+
+export type JsonObject = Map<string, Json>;
+export type Json = string | JsonLiteral | Json[] | JsonObject;
+
+export const JSON_NULL: JsonLiteral = { literal: 'null' };
+
+const TOKEN = /["[\]{}]|[^\s"[\]{},:]+/g;
+
+export function isValidJson(text: string): boolean {
+  // Most text that is not JSON is turned down here, since an exception is slow.
+  if (!/^\s*(?:[[{"\d-]|true|false|null)/.test(text)) return false;
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Undefined if the text is not JSON, or is nested too deep. */
+export function parseJson(text: string | undefined): Json | undefined {
+  if (text === undefined || !isValidJson(text)) return undefined;
+  const root: Json[] = [];
+  const open: (Json[] | JsonObject)[] = [root];
+  let key: string | undefined;
+  TOKEN.lastIndex = 0;
+  for (let match = TOKEN.exec(text); match; match = TOKEN.exec(text)) {
+    const token = match[0];
+    if (token === '}' || token === ']') {
+      open.pop();
+      continue;
+    }
+    const value: Json =
+      token === '"'
+        ? readString(text, match.index)
+        : token === '{'
+          ? new Map()
+          : token === '['
+            ? []
+            : { literal: token };
+    const parent = open[open.length - 1];
+    if (Array.isArray(parent)) parent.push(value);
+    else if (key === undefined) key = value as string;
+    else {
+      parent.set(key, value);
+      key = undefined;
+    }
+    if (isContainer(value) && open.push(value) > MAX_JSON_DEPTH + 1) return undefined;
+  }
+  return root[0];
+}
+
+function readString(text: string, open: number): string {
+  TOKEN.lastIndex = closingQuote(text, open) + 1;
+  const quoted = text.slice(open, TOKEN.lastIndex);
+  return quoted.includes('\\') ? JSON.parse(quoted) : quoted.slice(1, -1);
+}
+
+export function isContainer(json: Json | undefined): json is Json[] | JsonObject {
+  return Array.isArray(json) || json instanceof Map;
+}
+
+export function jsonText(json: Json): string {
+  if (typeof json === 'string') return JSON.stringify(json);
+  if (Array.isArray(json)) return `[${json.map(jsonText).join(',')}]`;
+  if (!(json instanceof Map)) return json.literal;
+  return `{${Array.from(json, ([key, value]) => `${JSON.stringify(key)}:${jsonText(value)}`).join(',')}}`;
+}
+
+/** As a field holds it: a string without its quotes, and anything else as JSON. */
+export function fieldText(json: Json): string {
+  return typeof json === 'string' ? json : jsonText(json);
+}
+
+export function isJsonNull(json: Json): boolean {
+  return typeof json === 'object' && 'literal' in json && json.literal === 'null';
+}

@@ -1,0 +1,74 @@
+/** XML as logs hold it: perhaps among other text, and perhaps cut short. No DTD is read. */
+
+import type * as Markup from 'htmlparser2';
+import { requirePackage } from '../../../base/package.js';
+import type { PathStep } from './path.js';
+
+/** Reading stops at an element that is nested deeper. */
+const MAX_XML_DEPTH = 100;
+
+export interface XmlElement {
+  readonly name: string;
+  /** Its name after those of its ancestors, with dots between. */
+  readonly path: string;
+  readonly attributes: Map<string, string>;
+  readonly children: XmlElement[];
+  /** Its text; or, if it has children, its content as written. Undefined if it is never closed. */
+  value?: string;
+}
+
+let markup: typeof Markup | undefined;
+
+/** Every element in order, after a nameless one whose children are the outermost. */
+export function parseXml(text: string): XmlElement[] {
+  markup ??= requirePackage<typeof Markup>('htmlparser2');
+  const elements: XmlElement[] = [{ name: '', path: '', attributes: new Map(), children: [] }];
+  const open = [{ element: elements[0], start: 0, text: '' }];
+  let attributes = new Map<string, string>();
+  const handler: Partial<Markup.Handler> = {
+    onattribute: (name, value) => attributes.set(name, value),
+    onopentag(name) {
+      const parent = open[open.length - 1].element;
+      const element = { name, path: open.length > 1 ? `${parent.path}.${name}` : name, attributes, children: [] };
+      attributes = new Map();
+      if (open.push({ element, start: parser.endIndex + 1, text: '' }) > MAX_XML_DEPTH + 1) return parser.pause();
+      parent.children.push(element);
+      elements.push(element);
+    },
+    ontext(piece) {
+      open[open.length - 1].text += piece;
+    },
+    onclosetag(name, isImplied) {
+      const { element, start, text: own } = open[open.length - 1];
+      if (element.name !== name) return;
+      open.pop();
+      if (!isImplied) element.value = (element.children.length > 0 ? text.slice(start, parser.startIndex) : own).trim();
+    },
+  };
+  const parser = new markup.Parser(handler, { xmlMode: true });
+  parser.end(text);
+  return elements;
+}
+
+/** Every attribute and every innermost element's text, by path. */
+export function xmlFields(text: string): Map<string, string[]> {
+  const fields = new Map<string, string[]>();
+  const add = (name: string, value: string): unknown => fields.get(name)?.push(value) ?? fields.set(name, [value]);
+  for (const { path, attributes, children, value } of parseXml(text)) {
+    for (const [name, attribute] of attributes) add(`${path}{@${name}}`, attribute);
+    if (value && children.length === 0) add(path, value);
+  }
+  return fields;
+}
+
+/** An index counts from 1, among the elements of one name in one parent. */
+export function selectXml(text: string, steps: readonly PathStep[]): string[] {
+  let groups = [parseXml(text).slice(0, 1)];
+  for (const step of steps) {
+    if (step.kind === 'attribute') return groups.flat().flatMap(({ attributes }) => attributes.get(step.name) ?? []);
+    if (step.kind === 'key')
+      groups = groups.flat().map(({ children }) => children.filter(({ name }) => name === step.name));
+    if (step.kind === 'index') groups = groups.map((group) => group.filter((_, i) => i === step.index - 1));
+  }
+  return groups.flat().flatMap(({ value }) => value || []);
+}

@@ -1,0 +1,105 @@
+/** Functions of times, which are seconds since 1970. They work in the search's time zone. */
+
+import { parseNumber } from '../../../base/text.js';
+import {
+  dayNumber,
+  MICROS_PER_SECOND,
+  nowMicros,
+  SECONDS_PER_DAY,
+  toMicros,
+  wallClock,
+} from '../../../time/calendar.js';
+import { relativeTime } from '../../../time/relative-time.js';
+import { ABSENT, Stamp } from '../../../time/stamp.js';
+import { strftime } from '../../../time/strftime.js';
+import { TimeFormat } from '../../../time/time-format.js';
+import type { ParseContext } from '../../environment.js';
+import { define, type FunctionDefinition, ofValues, prepared, refuse } from '../function.js';
+import { mapTexts, type Type } from '../operand.js';
+
+/** The end of the year 9999. */
+const MAX_SECONDS = 253_402_300_800;
+
+type Conversion = (text: string) => string | undefined;
+
+export const TIME_FUNCTIONS: readonly FunctionDefinition[] = [
+  define(
+    'number',
+    'now()',
+    'When the search started, in whole seconds.',
+    (_, { grammar }) =>
+      () =>
+        Math.floor(grammar.context.now / MICROS_PER_SECOND),
+  ),
+  ofValues('number', 'time()', 'The present moment, with six decimals.', () => secondsText(nowMicros())),
+  ofTime('string', 'strftime(TIME, FORMAT)', 'Writes a time by a format such as "%Y-%m-%d %H:%M:%S".', timeWriter),
+  ofTime(
+    'number',
+    'strptime(TEXT, FORMAT)',
+    'Reads a time by a format, and is null if the text does not fit it.',
+    timeReader,
+  ),
+  ofTime('number', 'relative_time(TIME, OFFSET)', 'Moves and snaps a time, as "-1d@d" does in earliest.', timeMover),
+];
+
+function ofTime(
+  type: Type,
+  syntax: string,
+  summary: string,
+  prepare: (how: string, context: ParseContext) => Conversion,
+): FunctionDefinition {
+  return define(type, syntax, summary, ([subject, how], call) => {
+    const conversionFor = prepared(how, call, (text) => prepare(text, call.grammar.context));
+    return (row) => {
+      const convert = conversionFor(row);
+      return convert && mapTexts(subject.evaluate(row), convert);
+    };
+  });
+}
+
+export function timeWriter(format: string, { zone }: ParseContext): Conversion {
+  return (text) => {
+    const micros = microsOf(text);
+    return micros === undefined ? undefined : strftime(format, micros, zone);
+  };
+}
+
+/** Text may follow the time. A missing year is this year, and a missing date today. */
+export function timeReader(format: string, { now, zone }: ParseContext): Conversion {
+  const steps = new TimeFormat(format);
+  const stamp = new Stamp();
+  const today = wallClock(zone.toWall(Math.floor(now / MICROS_PER_SECOND)));
+  return (text) => {
+    const bytes = Buffer.from(text.trimStart());
+    if (!steps.read(stamp, bytes, 0, bytes.length)) return undefined;
+    const hasDate = stamp.year !== ABSENT || stamp.month !== ABSENT || stamp.day !== ABSENT;
+    const wall = hasDate
+      ? stamp.wallSeconds(stamp.year === ABSENT ? today.year : stamp.year)
+      : dayNumber(today.year, today.month, today.day) * SECONDS_PER_DAY + stamp.secondOfDay;
+    return secondsText(stamp.moment(wall, zone));
+  };
+}
+
+function timeMover(offset: string, { now, zone }: ParseContext): Conversion {
+  // Splunk takes "1d" for "+1d", and "0" for no change.
+  const steps = offset
+    .trim()
+    .replace(/^[+-]?0$/, 'now')
+    .replace(/^\d/, '+$&');
+  if (relativeTime(now, steps, zone) === undefined)
+    refuse(`"${offset}" is not a relative time.`, 'Write one such as "-15m" or "-1d@d".');
+  return (text) => {
+    const from = microsOf(text);
+    const micros = from === undefined ? undefined : relativeTime(from, steps, zone);
+    return micros === undefined ? undefined : secondsText(micros);
+  };
+}
+
+function microsOf(text: string): number | undefined {
+  const seconds = parseNumber(text);
+  return seconds !== undefined && Math.abs(seconds) < MAX_SECONDS ? toMicros(seconds) : undefined;
+}
+
+function secondsText(micros: number): string {
+  return (micros / MICROS_PER_SECOND).toFixed(6);
+}
