@@ -9,7 +9,8 @@ import { Input } from './input.js';
 const OUTPUT_BYTES = 256 * 1024;
 /** zlib drops the chunk that it was filling when it meets damage. A stream up to this long is replayed to get it. */
 const MAX_REPLAY_BYTES = 16 * 1024 * 1024;
-const REPLAY_STEP_BYTES = 16;
+/** Each replay closes in on the damage from where the last one lost its way. */
+const REPLAY_STEP_BYTES = [512, 1];
 
 export async function* inflate(input: Input, format: string): AsyncGenerator<Buffer> {
   const pass = new Pass(input);
@@ -17,21 +18,27 @@ export async function* inflate(input: Input, format: string): AsyncGenerator<Buf
   if (!pass.error) return;
   if (pass.error.code === 'Z_BUF_ERROR') throw cutShort(format);
 
-  if (pass.pieces) {
-    let given = pass.bytesOut;
-    const replay = new Pass(new Input(inSmallSteps(pass.pieces, pass.soundBytes), input));
-    for await (const chunk of replay.chunks()) {
-      if (chunk.length > given) yield chunk.subarray(given);
-      given = Math.max(given - chunk.length, 0);
-    }
-  }
+  if (pass.pieces) yield* replay(Buffer.concat(pass.pieces), pass);
   throw corrupt(format, reasonOf(pass.error));
 }
 
-async function* inSmallSteps(pieces: Buffer[], from: number): AsyncGenerator<Buffer> {
-  const bytes = Buffer.concat(pieces);
+/** What lies between the last chunk of the failed pass and the damage. */
+async function* replay(bytes: Buffer, failed: Pass): AsyncGenerator<Buffer> {
+  let last = failed;
+  let given = failed.bytesOut;
+  for (const step of REPLAY_STEP_BYTES) {
+    last = new Pass(new Input(inSteps(bytes, last.soundBytes, step), { mayWait: false }));
+    for await (const chunk of last.chunks()) {
+      if (last.bytesOut <= given) continue;
+      yield chunk.subarray(given - last.bytesOut);
+      given = last.bytesOut;
+    }
+  }
+}
+
+async function* inSteps(bytes: Buffer, from: number, step: number): AsyncGenerator<Buffer> {
   yield bytes.subarray(0, from);
-  for (let at = from; at < bytes.length; at += REPLAY_STEP_BYTES) yield bytes.subarray(at, at + REPLAY_STEP_BYTES);
+  for (let at = from; at < bytes.length; at += step) yield bytes.subarray(at, at + step);
 }
 
 /** Drives zlib by hand, since a piped stream reads past the end of its data and drops its output on an error. */

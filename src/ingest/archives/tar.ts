@@ -97,7 +97,11 @@ async function readEntry(input: Input): Promise<Entry> {
 
 async function entryOf(header: TarStream.Header, block: Buffer, input: Input): Promise<Entry> {
   const pax = (header.pax ?? {}) as Record<string, string | undefined>;
-  let type = header.type === 'directory' ? '5' : String.fromCharCode(block[TYPE_OFFSET]);
+  // Before POSIX, only its name marked a folder.
+  let type =
+    header.type === 'file' && header.size === 0 && header.name.endsWith('/')
+      ? '5'
+      : String.fromCharCode(block[TYPE_OFFSET]);
   let hasMore = type === 'S' && block[SPARSE_MORE_OFFSET.header] > 0;
   while (hasMore) hasMore = (await input.take(BLOCK_BYTES))[SPARSE_MORE_OFFSET.extension] > 0;
   if (Object.keys(pax).some((key) => key.startsWith('GNU.sparse.'))) type = 'S';

@@ -126,7 +126,8 @@ async function* decode(entry: ZipEntry, body: AsyncIterable<Buffer>, budget: Bud
   let checksum = 0;
   try {
     for await (const chunk of decompress?.(packed, budget) ?? packed) {
-      checksum = crc32(chunk, checksum);
+      // Given a buffer with no memory behind it, crc32 starts again from zero.
+      if (chunk.length > 0) checksum = crc32(chunk, checksum);
       yield chunk;
     }
     await drain(packed);
