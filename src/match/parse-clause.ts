@@ -1,13 +1,13 @@
 /** Parses the search clause. As in Splunk, NOT binds tightest, then OR, then AND, which is implied between terms. */
 
-import { type Clause, type Comparison, combine, EVERYTHING, type TimeTest } from './clause.js';
+import { type Clause, type Comparison, combine, EVERYTHING, type TimeTest, wordText } from './clause.js';
 import { type QueryCursor, unescapeQuery } from './cursor.js';
 
 export interface ClauseContext {
   /** Microseconds, or undefined if the text is no time. */
   parseTime(text: string): number | undefined;
-  /** Parses the subsearch whose bracket is next. */
-  parseSubsearch(cursor: QueryCursor): Clause;
+  /** Parses the subsearch whose bracket is next. If it stands for a value, `test` is the text before that, as `user=`. */
+  parseSubsearch(cursor: QueryCursor, test?: string): Clause;
 }
 
 const keyword = (word: string): RegExp => new RegExp(String.raw`${word}(?=[\s("[]|$)`, 'y');
@@ -126,7 +126,7 @@ class ClauseParser {
     if (!operator) return undefined;
     const comparison = (operator === '==' ? '=' : operator) as Comparison;
     const modifier = TIME_MODIFIERS.get(field);
-    if (!modifier || comparison !== '=') return this.valueTest(field, comparison, operatorAt);
+    if (!modifier || comparison !== '=' || cursor.peek() === '[') return this.valueTest(field, comparison, operatorAt);
 
     const start = cursor.mark();
     const text = cursor.quoted() ?? this.bare(VALUE) ?? '';
@@ -138,6 +138,8 @@ class ClauseParser {
 
   private valueTest(field: string, comparison: Comparison, operatorAt: number): Clause {
     const { cursor } = this;
+    if (cursor.peek() === '[')
+      return cursor.nested(() => this.context.parseSubsearch(cursor, wordText(field) + comparison));
     const wrapped = this.wrapped();
     const value = wrapped?.text ?? cursor.quoted() ?? this.bare(VALUE);
     if (value === undefined) {

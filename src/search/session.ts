@@ -1,14 +1,20 @@
 /** What a search and all of its subsearches share: one moment, one zone, one snapshot of the store, one funnel. */
 
+import { LogidxError } from '../base/errors.js';
 import type { Environment, Output, ParseContext, Pipeline, TimeRange } from '../spl/environment.js';
 import { Parser } from '../spl/parse.js';
-import { readSnapshot, type StoredBucket } from '../store/snapshot.js';
+import { type Config, readConfig } from '../store/config.js';
+import type { StoredBucket } from '../store/snapshot.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { parseTime } from '../time/relative-time.js';
 import { type Zone, zoneNamed } from '../time/zone.js';
 import { Execution } from './execution.js';
 import { Funnel } from './funnel.js';
 import type { Direction } from './order.js';
+import { StoreView } from './store-view.js';
+
+/** Splunk's is 8. It also ends a `map` whose search runs that `map` again. */
+export const MAX_SUBSEARCH_DEPTH = 20;
 
 /** Plain data, so that a worker can have the same. */
 export interface SessionSettings {
@@ -27,23 +33,35 @@ export interface SessionSettings {
 export class Session implements ParseContext {
   readonly now: number;
   readonly zone: Zone;
-  readonly funnel = new Funnel();
-  readonly warnings = new Set<string>();
-  private knownBuckets: StoredBucket[] | undefined;
+  readonly funnel: Funnel;
+  readonly warnings: Set<string>;
+  private readonly view: StoreView;
+  private readonly depth: number;
+  private config: Config | undefined;
 
+  /** `outer` is the session of the search that this one is a subsearch of. */
   constructor(
     readonly store: StoreFolder,
     readonly settings: SessionSettings,
     readonly signal?: AbortSignal,
+    private readonly outer?: Session,
   ) {
     this.now = settings.now;
     this.zone = zoneNamed(settings.zoneName);
+    this.funnel = outer?.funnel ?? new Funnel();
+    this.warnings = outer?.warnings ?? new Set();
+    this.view = outer?.view ?? new StoreView(store, this.funnel, (message) => this.warn(message));
+    this.depth = outer ? outer.depth + 1 : 0;
+    if (this.depth > MAX_SUBSEARCH_DEPTH) {
+      throw new LogidxError('LIMIT_EXCEEDED', {
+        message: `Subsearches nest more than ${MAX_SUBSEARCH_DEPTH} levels deep.`,
+        remedy: 'Keep an inner result with outputlookup, and read it in a second search.',
+      });
+    }
   }
 
-  /** Read when first asked for, since some queries need no store. */
   get buckets(): readonly StoredBucket[] {
-    this.knownBuckets ??= readSnapshot(this.store);
-    return this.knownBuckets;
+    return this.view.buckets();
   }
 
   parseTime(text: string): number | undefined {
@@ -54,12 +72,25 @@ export class Session implements ParseContext {
     this.warnings.add(message);
   }
 
+  definitions(): Config {
+    this.config ??= this.outer?.definitions() ?? readConfig(this.store);
+    return this.config;
+  }
+
+  /** Expands the query's macros too. */
   parse(query: string): Pipeline {
     return new Parser(this).query(query);
   }
 
+  /** Runs nothing, and warns of each lookup file that the search or its subsearches would not find. */
+  check({ filter, steps }: Pipeline): void {
+    for (const name of steps.flatMap(({ lookups = [] }) => lookups)) this.view.expectLookup(name);
+    for (const pipeline of [filter, ...steps].flatMap((part) => part?.subsearches ?? [])) this.inner().check(pipeline);
+  }
+
+  /** Runs a subsearch. */
   run(pipeline: Pipeline): Output {
-    return new Execution(this, pipeline, -1).output();
+    return new Execution(this.inner(), pipeline, -1).output();
   }
 
   environment(range: TimeRange): Environment {
@@ -72,6 +103,16 @@ export class Session implements ParseContext {
       run: (pipeline) => this.run(pipeline),
       parse: (query) => this.parse(query),
       parseFilter: (text) => new Parser(this).filterText(text),
+      definitions: () => this.definitions(),
+      pause: async () => {
+        await new Promise(setImmediate);
+        this.signal?.throwIfAborted();
+      },
+      store: this.view,
     };
+  }
+
+  private inner(): Session {
+    return new Session(this.store, this.settings, this.signal, this);
   }
 }

@@ -12,6 +12,10 @@ export interface Grammar {
   filter(cursor: QueryCursor): Filter;
   subsearch(cursor: QueryCursor): Pipeline;
   steps(cursor: QueryCursor): Step[];
+  filterText(text: string): Filter;
+  stepsText(text: string): Step[];
+  /** Parses a whole query that a command is short for. `name` tells one from another, to find a loop. */
+  include(name: string, text: string): Pipeline;
 }
 
 /** Turns an option's text into its value, or into undefined if it is not `expected`. */
@@ -47,6 +51,8 @@ const INTEGER = /\d{1,15}(?=[\s,|\]]|$)/y;
 
 export class Arguments {
   readonly subsearches: Pipeline[] = [];
+  /** The names of the lookup files that the command reads. */
+  readonly lookups: string[] = [];
   private optionTypes: OptionTypes = {};
   private optionValues: Record<string, unknown> = {};
 
@@ -54,6 +60,8 @@ export class Arguments {
     readonly cursor: QueryCursor,
     private readonly definition: CommandDefinition,
     readonly grammar: Grammar,
+    /** Whether the command opens its pipeline, and so is given no rows. */
+    readonly isFirst = false,
   ) {}
 
   get context(): ParseContext {
@@ -159,7 +167,10 @@ export class Arguments {
     this.cursor.take('[');
     const steps = this.cursor.nested(() => this.grammar.steps(this.cursor));
     this.cursor.close(']', open);
-    this.subsearches.push(...steps.flatMap((step) => step.subsearches));
+    for (const { subsearches, lookups = [] } of steps) {
+      this.subsearches.push(...subsearches);
+      this.lookups.push(...lookups);
+    }
     return steps;
   }
 

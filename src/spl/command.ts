@@ -7,7 +7,7 @@
 
 import type { Clause } from '../match/clause.js';
 import type { Arguments } from './arguments.js';
-import type { Environment } from './environment.js';
+import type { Environment, Output, Pipeline } from './environment.js';
 import type { Needs } from './needs.js';
 import type { Pages, Row } from './row.js';
 
@@ -92,12 +92,14 @@ export interface SequentialCommand extends AnyCommand {
 }
 
 export interface SequentialStage extends AnyStage {
-  run(input: Pages): Pages;
+  run(input: Output): Pages;
 }
 
 /** Makes rows from nothing, and so stands first, after a leading pipe. */
 export interface GeneratingCommand extends Omit<AnyCommand, 'needs'> {
   readonly kind: 'generating';
+  /** For a command that is short for a search. The parser puts that in its place, so that the two are planned as one. */
+  readonly standsFor?: Pipeline;
   start(environment: Environment): GeneratingStage;
 }
 

@@ -1,6 +1,10 @@
 /** What commands need from outside the pipeline. `search/` supplies it. */
 
 import type { Clause } from '../match/clause.js';
+import type { Config } from '../store/config.js';
+import type { LookupTable } from '../store/lookup-csv.js';
+import type { LookupChange } from '../store/lookups.js';
+import type { StoredBucket } from '../store/snapshot.js';
 import type { Zone } from '../time/zone.js';
 import type { Columns, Command } from './command.js';
 import type { Pages } from './row.js';
@@ -16,7 +20,12 @@ export const ALL_TIME: TimeRange = { earliest: Number.NEGATIVE_INFINITY, latest:
 /** A search clause, with the subsearches that its placeholders are numbered by. */
 export interface Filter {
   readonly clause: Clause;
-  readonly subsearches: readonly Pipeline[];
+  readonly subsearches: readonly Subsearch[];
+}
+
+export interface Subsearch extends Pipeline {
+  /** If it gives the values of a test and not a whole clause: the text of that test up to its value, as in `user=`. */
+  readonly test?: string;
 }
 
 export interface Step {
@@ -26,6 +35,8 @@ export interface Step {
   readonly command: Command;
   /** The subsearches among its arguments. A step that has any stays in the search's own thread. */
   readonly subsearches: readonly Pipeline[];
+  /** The names of the lookup files that it reads. */
+  readonly lookups?: readonly string[];
 }
 
 export interface Pipeline {
@@ -48,6 +59,8 @@ export interface ParseContext {
   parseTime(text: string): number | undefined;
   /** Tells the user, once, of something that does not stop the search. */
   warn(message: string): void;
+  /** Macros and saved searches. The first call reads the store's configuration. */
+  definitions(): Pick<Config, 'macros' | 'searches'>;
 }
 
 export interface Environment extends ParseContext {
@@ -59,4 +72,21 @@ export interface Environment extends ParseContext {
   parse(query: string): Pipeline;
   /** Parses a search clause, such as a subsearch's result. */
   parseFilter(text: string): Filter;
+  /** For a long loop that reads no bucket: lets the thread do other work, and throws if the search was stopped. */
+  pause(): Promise<void>;
+  readonly store: StoreAccess;
 }
+
+/** What commands can reach of the store, besides its events. */
+export interface StoreAccess {
+  /** Throws if there is no such file. */
+  readLookup(name: string): LookupTable;
+  /** Warns if there is no such file. */
+  expectLookup(name: string): boolean;
+  changeLookup(name: string, change: LookupChange): Promise<void>;
+  buckets(): readonly StoredBucket[];
+  /** Visits the lexicon of a bucket that has one: its tokens, or its `name::value` terms. */
+  walkTerms(bucket: StoredBucket, kind: 'tokens' | 'fields', visit: TermVisitor): Promise<void>;
+}
+
+export type TermVisitor = (term: string, events: number) => void;

@@ -1,24 +1,56 @@
 /** Parses a query: a search clause or a generating command, then commands after pipes. */
 
+import { LogidxError } from '../base/errors.js';
 import { didYouMean } from '../base/nearest.js';
 import type { Clause } from '../match/clause.js';
 import { QueryCursor } from '../match/cursor.js';
 import { parseClause } from '../match/parse-clause.js';
+import { absenceOf } from './absent-commands.js';
 import { Arguments, type Grammar } from './arguments.js';
-import type { Filter, ParseContext, Pipeline, Step } from './environment.js';
+import type { Filter, ParseContext, Pipeline, Step, Subsearch } from './environment.js';
+import { parseExpanded } from './macros.js';
 import { commandNamed, commandNames } from './registry.js';
+import { parseSpliced } from './splice.js';
 
 const COMMAND_NAME = /[A-Za-z_]\w*/y;
 const SEARCH_WORD = /search(?=[\s("[])/iy;
 
+/** Saved searches that each name the next twice would otherwise take for ever. */
+export const MAX_INCLUDES = 200;
+
 export class Parser implements Grammar {
+  private readonly including: string[] = [];
+  private includes = 0;
+
   constructor(readonly context: ParseContext) {}
 
-  /** Macros must have been expanded. */
   query(text: string): Pipeline {
-    const cursor = new QueryCursor(text);
-    if (cursor.peek() === '') cursor.fail('The query is empty.', 'Give a term to find, or * for every event.');
-    return this.whole(cursor, () => this.pipeline(cursor, cursor.take('|')));
+    return parseExpanded(text, this.context, (expanded) => {
+      const cursor = new QueryCursor(expanded);
+      if (cursor.peek() === '') cursor.fail('The query is empty.', 'Give a term to find, or * for every event.');
+      return this.whole(cursor, () => this.pipeline(cursor, cursor.take('|')));
+    });
+  }
+
+  include(name: string, text: string): Pipeline {
+    const { including } = this;
+    if (including.includes(name)) {
+      const loop = [...including.slice(including.indexOf(name)), name].join(' > ');
+      throw new LogidxError('BAD_QUERY', {
+        message: `The saved search "${name}" runs itself: ${loop}.`,
+        remedy: 'Break the loop in logidx.toml.',
+      });
+    }
+    if (++this.includes > MAX_INCLUDES) {
+      throw new LogidxError('LIMIT_EXCEEDED', {
+        message: `The query uses saved searches more than ${MAX_INCLUDES} times.`,
+        remedy: 'Split it into several searches.',
+      });
+    }
+    including.push(name);
+    const pipeline = this.query(text);
+    including.pop();
+    return pipeline;
   }
 
   filterText(text: string): Filter {
@@ -32,10 +64,10 @@ export class Parser implements Grammar {
   }
 
   filter(cursor: QueryCursor): Filter {
-    const subsearches: Pipeline[] = [];
+    const subsearches: Subsearch[] = [];
     const clause = parseClause(cursor, {
       parseTime: (text) => this.context.parseTime(text),
-      parseSubsearch: (): Clause => ({ kind: 'subsearch', number: subsearches.push(this.subsearch(cursor)) - 1 }),
+      parseSubsearch: (_cursor, test): Clause => ({ kind: 'subsearch', number: subsearches.push({ ...this.subsearch(cursor), test }) - 1 }),
     });
     return { clause, subsearches };
   }
@@ -43,8 +75,8 @@ export class Parser implements Grammar {
   subsearch(cursor: QueryCursor): Pipeline {
     const open = cursor.mark();
     cursor.take('[');
-    const isCommand = cursor.take('|') || commandNamed(this.peekName(cursor)) !== undefined;
-    if (!isCommand) {
+    const name = this.peekName(cursor);
+    if (!cursor.take('|') && !commandNamed(name) && !absenceOf(name)) {
       cursor.fail(
         'A bracket opens a subsearch, which starts with "search" or another command.',
         'To find the brackets as text, put them in double quotes.',
@@ -82,33 +114,29 @@ export class Parser implements Grammar {
     // Alone, or with no term after it, "search" is a word to look for.
     if (cursor.match(SEARCH_WORD) && cursor.atCommandEnd() && !startsWithCommand) cursor.position = start;
     if (!startsWithCommand || cursor.position > start) return { filter: this.filter(cursor), steps: rest() };
-    const first = this.step(cursor);
+    const first = this.step(cursor, true);
     if (first.command.kind !== 'generating') {
       cursor.fail(`${first.name} needs rows to work on.`, `Put a search before it, as in "* | ${first.text}".`, start);
     }
-    return { steps: [first, ...rest()] };
+    const { filter, steps } = first.command.standsFor ?? { steps: [first] };
+    return { filter, steps: [...steps, ...rest()] };
   }
 
-  private step(cursor: QueryCursor): Step {
+  private step(cursor: QueryCursor, isFirst = false): Step {
     const start = cursor.mark();
     const name =
       cursor.match(COMMAND_NAME)?.[0] ??
       cursor.fail('A command must follow the pipe.', 'Add one, or put a pipe that is text in double quotes.');
-    const definition =
-      commandNamed(name) ??
-      cursor.fail(
-        `There is no command "${name}".`,
-        `${didYouMean(name, commandNames())}"logidx help spl" lists the commands.`,
-        start,
-      );
-    const args = new Arguments(cursor, definition, this);
-    const command = definition.parse(args);
+    const definition = commandNamed(name) ?? refuseCommand(name, cursor, start);
+    const args = new Arguments(cursor, definition, this, isFirst);
+    const command = parseSpliced(definition.name, args) ?? definition.parse(args);
     args.end();
     return {
       name: definition.name,
       text: cursor.text.slice(start, cursor.position).trim(),
       command,
       subsearches: args.subsearches,
+      lookups: args.lookups,
     };
   }
 
@@ -125,4 +153,11 @@ export class Parser implements Grammar {
       cursor.fail(`This "${cursor.peek()}" closes nothing.`, 'To search for it as text, put it in double quotes.');
     return result;
   }
+}
+
+function refuseCommand(name: string, cursor: QueryCursor, start: number): never {
+  const list = '"logidx help spl" lists the commands.';
+  const advice = absenceOf(name);
+  if (advice) cursor.fail(`${name} is a Splunk command that logidx does not have.`, `${advice} ${list}`, start);
+  return cursor.fail(`There is no command "${name}".`, didYouMean(name, commandNames()) + list, start);
 }

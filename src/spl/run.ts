@@ -5,7 +5,7 @@ import type { Environment, Output, Step } from './environment.js';
 import type { Needs } from './needs.js';
 import type { Pages, Row } from './row.js';
 
-const PAGE_ROWS = 1000;
+export const PAGE_ROWS = 1000;
 
 /** The fields that the steps need from their input, for the output to have those of `after`. */
 export function needsOf(steps: readonly Step[], after: Needs = 'all'): Needs {

@@ -1,10 +1,23 @@
-/** Replaces the subsearches of a clause by what they find. */
+/** Runs subsearches, and replaces those of a clause by what they find. */
 
+import { LogidxError } from '../base/errors.js';
+import { formatCount } from '../base/text.js';
 import { type Clause, combine, mapTests, testsOf } from '../match/clause.js';
+import { quote, unescapeQuery } from '../match/cursor.js';
 import type { Access } from '../match/matcher.js';
-import type { Environment, Filter, Pipeline } from './environment.js';
+import type { Columns } from './command.js';
+import type { Environment, Filter, Pipeline, Subsearch } from './environment.js';
+import { holdRows } from './memory.js';
 import { type Needs, needing } from './needs.js';
-import { type Row, valuesOf } from './row.js';
+import { type Pages, type Row, valuesOf } from './row.js';
+import { rowText, SEARCH_FIELD, visibleFields } from './search-text.js';
+
+/** Splunk's limits: for a subsearch that becomes part of a clause, and for one whose rows are used as they are. */
+export const MAX_CLAUSE_ROWS = 10_000;
+export const MAX_SUBSEARCH_ROWS = 50_000;
+
+/** The values in a text such as `a, "b c"`, or `(f="a") OR (f="b")` as `return` writes it. */
+const LISTED_VALUE = /"([^"\\]*(?:\\.[^"\\]*)*)"(?!=)|"[^"]*"=|[^\s,()"]+=(?=")|([^\s,()"]+)/gs;
 
 export const ROW_ACCESS: Access<Row> = {
   field: (name) => (row) => row.get(name),
@@ -21,34 +34,79 @@ export function clauseNeeds(clause: Clause, besides: Needs): Needs {
 
 export async function resolveFilter({ clause, subsearches }: Filter, environment: Environment): Promise<Clause> {
   const results: Clause[] = [];
-  for (const pipeline of subsearches) results.push(await subsearchClause(pipeline, environment));
+  for (const subsearch of subsearches) results.push(await subsearchClause(subsearch, environment));
   return mapTests(clause, (test) => (test.kind === 'subsearch' ? results[test.number] : test));
 }
 
-async function subsearchClause(pipeline: Pipeline, environment: Environment): Promise<Clause> {
-  const alternatives: Clause[] = [];
-  const equals = (field: string, value: string): Clause => ({
-    kind: 'field',
-    field,
-    comparison: '=',
-    value,
-    matchCase: false,
-  });
-  for await (const page of environment.run(pipeline)) {
-    for (const row of page) {
-      const fields = [...row].filter(([name]) => !name.startsWith('_'));
-      alternatives.push(
-        combine(
-          'and',
-          fields.map(([name, value]) =>
-            combine(
-              'or',
-              valuesOf(value).map((text) => equals(name, text)),
-            ),
-          ),
-        ),
-      );
+export interface SubsearchLimit {
+  /** Whose subsearch it is, as a message would start: "The subsearch of join". */
+  readonly subject: string;
+  readonly rows: number;
+  readonly advice: string;
+}
+
+export const CLAUSE_LIMIT: SubsearchLimit = {
+  subject: 'A subsearch',
+  rows: MAX_CLAUSE_ROWS,
+  advice: 'Drop its repeats with dedup, or match against its rows with outputlookup and lookup.',
+};
+
+/** The subsearch's rows up to the limit, with a warning if it has more. */
+export async function runSubsearch(
+  pipeline: Pipeline,
+  environment: Environment,
+  { subject, rows: limit, advice }: SubsearchLimit,
+): Promise<{ rows: Row[]; columns: Columns }> {
+  const output = environment.run(pipeline);
+  async function* upToLimit(): Pages {
+    let left = limit;
+    for await (const page of output) {
+      yield page.slice(0, left);
+      left -= page.length;
+      if (left < 0) return environment.warn(`${subject} was cut to its first ${formatCount(limit)} rows. ${advice}`);
     }
   }
-  return combine('or', alternatives);
+  return { rows: await holdRows(upToLimit(), subject), columns: output.columns() };
+}
+
+/** Each row is an alternative, so no rows match nothing. */
+async function subsearchClause(subsearch: Subsearch, environment: Environment): Promise<Clause> {
+  const { test } = subsearch;
+  const { rows } = await runSubsearch(subsearch, environment, CLAUSE_LIMIT);
+  const texts = new Set(
+    test === undefined
+      ? rows.flatMap((row) => rowText(row) ?? [])
+      : rows.flatMap(listedValues).map((value) => test + quote(value)),
+  );
+  if (test !== undefined && texts.size > 1 && /[!<>]=?$/.test(test)) {
+    throw new LogidxError('BAD_QUERY', {
+      message: `The subsearch after "${test}" gives ${formatCount(texts.size)} values, where there is room for one.`,
+      remedy: 'End it with "| head 1". To leave out several values, write NOT field IN ([subsearch]).',
+    });
+  }
+  return combine('or', Array.from(texts, (text) => parseResult(() => environment.parseFilter(text)).clause));
+}
+
+function listedValues(row: Row): readonly string[] {
+  if (!row.has(SEARCH_FIELD)) return visibleFields(row).flatMap(([, value]) => valuesOf(value));
+  return valuesOf(row.get(SEARCH_FIELD))
+    .flatMap((text) => [...text.matchAll(LISTED_VALUE)])
+    .filter(([, quoted, bare]) => quoted !== undefined || (bare !== undefined && !/^(?:OR|AND|NOT)$/.test(bare)))
+    .map(([, quoted, bare]) => unescapeQuery(quoted ?? bare));
+}
+
+/** Parses text that a subsearch gave. That can come from the logs, so it may not start searches of its own. */
+export function parseResult<T extends { readonly subsearches: readonly Pipeline[] }>(parse: () => T): T {
+  try {
+    const parsed = parse();
+    if (parsed.subsearches.length === 0) return parsed;
+  } catch (error) {
+    if (!(error instanceof LogidxError)) throw error;
+    const { code, message, remedy, location } = error;
+    throw new LogidxError(code, { message: `In the result of a subsearch: ${message}`, remedy, location });
+  }
+  throw new LogidxError('BAD_QUERY', {
+    message: 'The result of a subsearch holds a subsearch, which will not be run.',
+    remedy: 'To look for its values as plain text, name the field "query" and not "search".',
+  });
 }

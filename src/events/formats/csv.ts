@@ -16,8 +16,8 @@ interface TableState extends TableLayout {
 }
 
 const QUOTE = 0x22;
-const DELIMITERS = [',', '\t', ';', '|'];
-const MAX_TITLE_LINES = 20;
+export const DELIMITERS = [',', '\t', ';', '|'];
+export const MAX_TITLE_LINES = 20;
 const MAX_CELL_LINES = 1000;
 const ROWS_TO_CHECK = 50;
 
@@ -98,10 +98,20 @@ function hasTimestamp({ bytes, start, end }: Piece): boolean {
 }
 
 /** A header's cells are short, named, and nearly all filled; a title's are mostly empty, and a row's hold numbers. */
-function isHeaderLike(cells: readonly string[]): boolean {
+export function isHeaderLike(cells: readonly string[]): boolean {
   const names = cells.filter((cell) => cell !== '');
   const isName = (cell: string): boolean => cell.length <= 80 && /[^\d\s.,:/+-]/.test(cell) && !/[={}]/.test(cell);
   return names.length >= 2 && names.length * 2 > cells.length && names.every(isName);
+}
+
+/** A column that has no name, or that of an earlier one, is named by its place. */
+export function columnNames(header: readonly string[]): string[] {
+  const seen = new Set<string>();
+  return header.map((name, i) => {
+    const unique = name === '' ? `field${i + 1}` : seen.has(name) ? `${name}_${i + 1}` : name;
+    seen.add(name);
+    return unique;
+  });
 }
 
 function findTable(sample: Sample, delimiter: string): Recognition<TableState> | undefined {
@@ -138,9 +148,7 @@ function findTable(sample: Sample, delimiter: string): Recognition<TableState> |
   });
   if (title < 0 || (!isNamedTable && rows.slice(0, title).filter(hasTimestamp).length > 1)) return undefined;
 
-  const columns = cells[title].map((name, i, all) =>
-    name === '' ? `field${i + 1}` : all.indexOf(name) < i ? `${name}_${i + 1}` : name,
-  );
+  const columns = columnNames(cells[title]);
   const { bytes, start, end } = rows[title];
   return {
     own: { columns, delimiter, header: bytes.toString('latin1', start, end), isPastHeader: false },

@@ -7,8 +7,7 @@ import { MICROS_PER_SECOND } from '../../../time/calendar.js';
 import { type Arguments, BOOLEAN, COUNT, oneOf, TEXT } from '../../arguments.js';
 import type { Columns, CommandDefinition } from '../../command.js';
 import type { Row, Value } from '../../row.js';
-
-const PAGE_ROWS = 1000;
+import { PAGE_ROWS } from '../../run.js';
 
 interface Table {
   readonly columns: Columns;
@@ -46,11 +45,13 @@ export const makeresults: CommandDefinition = {
     return {
       kind: 'generating',
       view: 'table',
-      start: () => ({
+      start: (environment) => ({
         columns: () => table.columns,
         async *run() {
-          for (let first = 0; first < table.length; first += PAGE_ROWS)
+          for (let first = 0; first < table.length; first += PAGE_ROWS) {
             yield Array.from({ length: Math.min(PAGE_ROWS, table.length - first) }, (_, i) => table.row(first + i));
+ await environment.pause();
+}
         },
       }),
     };

@@ -1,0 +1,68 @@
+/** The store as one search sees it. Each part is read when first asked for, since many queries need none. */
+
+import { LogidxError } from '../base/errors.js';
+import { Tsidx } from '../bucket/tsidx.js';
+import type { StoreAccess, TermVisitor } from '../spl/environment.js';
+import type { LookupTable } from '../store/lookup-csv.js';
+import { type LookupChange, LookupFolder } from '../store/lookups.js';
+import { readSnapshot, type StoredBucket, withBucket } from '../store/snapshot.js';
+import type { StoreFolder } from '../store/store-folder.js';
+import { FIELD_KEY } from '../terms/key-kinds.js';
+import { keyText, SOURCE_ID_FIELD } from '../terms/keys.js';
+import type { Funnel } from './funnel.js';
+
+export class StoreView implements StoreAccess {
+  private readonly lookups: LookupFolder;
+  private readonly tables = new Map<string, LookupTable>();
+  private snapshot: StoredBucket[] | undefined;
+
+  constructor(
+    private readonly store: StoreFolder,
+    private readonly funnel: Funnel,
+    private readonly warn: (message: string) => void,
+  ) {
+    this.lookups = new LookupFolder(store, warn);
+  }
+
+  buckets(): readonly StoredBucket[] {
+    this.snapshot ??= readSnapshot(this.store);
+    return this.snapshot;
+  }
+
+  walkTerms(stored: StoredBucket, kind: 'tokens' | 'fields', visit: TermVisitor): Promise<void> {
+    const [first, last] = kind === 'fields' ? [FIELD_KEY, FIELD_KEY] : [0, 0xff];
+    return withBucket(this.store.files, stored, async (reader) => {
+      const tsidx = await Tsidx.open(reader, stored.bucket.id);
+      await tsidx.walk(Uint8Array.of(first), Uint8Array.of(last), ({ key, keyLength, count }) => {
+        if ((key[0] === FIELD_KEY) !== (kind === 'fields')) return;
+        const term = keyText(key, keyLength);
+        if (!term.startsWith(SOURCE_ID_FIELD)) visit(term, count);
+      });
+    });
+  }
+
+  readLookup(name: string): LookupTable {
+    const table = this.tables.get(name) ?? this.lookups.read(name);
+    this.tables.set(name, table);
+    return table;
+  }
+
+  expectLookup(name: string): boolean {
+    if (this.lookups.has(name)) return true;
+    const { message, remedy } = this.lookups.missing(name);
+    this.warn(`${message} ${remedy}`);
+    return false;
+  }
+
+  async changeLookup(name: string, change: LookupChange): Promise<void> {
+    const [loss] = this.funnel.losses;
+    if (loss !== undefined) {
+      throw new LogidxError('INCOMPLETE', {
+        message: `The lookup "${name}" was left as it is, because the answer is incomplete: ${loss}`,
+        remedy: 'Search again, in case the bucket was only being replaced. If not, restore it from a backup.',
+      });
+    }
+    await this.lookups.change(name, change);
+    this.tables.clear();
+  }
+}

@@ -1,0 +1,35 @@
+/** Splunk's commands that logidx lacks. They are no slips of the hand, so they get advice and not a spelling hint. */
+
+const ABSENT: readonly (readonly [names: string, advice: string])[] = [
+  ['iplocation geostats geom geomfilter', 'It needs a location database. A lookup file of your own can map addresses.'],
+  ['rest audit history typeahead eventcount', "It reads Splunk's own state. dbinspect and metadata describe a store."],
+  ['mstats mcatalog mpreview msearch mcollect meventcollect', 'There are no metrics indexes. Use stats over events.'],
+  ['datamodel datamodelsimple pivot from', 'There are no data models. Search the events, or use inputlookup.'],
+  ['collect tscollect sistats sichart sitimechart sitop sirare overlap', 'Keep a summary with outputlookup.'],
+  ['loadjob inputcsv outputcsv outputtext', 'Keep results with outputlookup, and read them with inputlookup.'],
+  ['multisearch union', 'Join the clauses with OR, or use append.'],
+  ['set selfjoin diff', 'Use join, or stats with BY.'],
+  ['uniq', 'Use dedup consecutive=true.'],
+  ['gentimes', 'Use makeresults count=N, then streamstats count and eval.'],
+  ['trendline autoregress', 'Use streamstats window=N.'],
+  ['erex multikv kvform xpath xmlunescape', 'Extract the fields with rex or spath.'],
+  ['script run sendemail sendalert', 'A search runs no programs. Pipe its output to one.'],
+  ['delete', 'A search never changes events.'],
+  ['typer tags findtypes typelearner searchtxn', 'There are no event types or tags. A macro can name a search.'],
+  ['localop noop redistribute highlight iconify reltime abstract', 'Leave it out.'],
+  [
+    'anomalies anomalousvalue anomalydetection outlier cluster kmeans predict x11 associate correlate arules ' +
+      'analyzefields cofilter contingency fit apply',
+    'stats, eventstats and rare cover the simpler cases.',
+  ],
+  [
+    'fieldformat makecontinuous timewrap concurrency bucketdir gauge localize metasearch require scrub setfields ' +
+      'tojson rtorder folderize',
+    'Most of what it does can be written with eval, stats or streamstats.',
+  ],
+];
+
+/** What to do instead, if Splunk has a command of this name. Ask only of names that logidx does not know. */
+export function absenceOf(name: string): string | undefined {
+  return ABSENT.find(([names]) => names.split(' ').includes(name.toLowerCase()))?.[1];
+}

@@ -1,0 +1,155 @@
+/**
+ * A lookup file's bytes, read as people save them and written so that they read back the same.
+ *
+ * What a plain cell cannot say goes in a column `__mv_NAME`, as in Splunk: several values as `$a$;$b$`, and so the
+ * empty string, which is not null, as `$$`.
+ */
+
+import type * as CsvParse from 'csv-parse/sync';
+import type * as CsvStringify from 'csv-stringify/sync';
+import { LogidxError, reasonOf } from '../base/errors.js';
+import { requirePackage } from '../base/package.js';
+import { parseNumber, plural } from '../base/text.js';
+import { columnNames, DELIMITERS, isHeaderLike, MAX_TITLE_LINES } from '../events/formats/csv.js';
+import type { FieldValue } from '../fields/extractor.js';
+
+export type Cells = readonly (FieldValue | undefined)[];
+
+export interface LookupTable {
+  readonly columns: readonly string[];
+  readonly rows: readonly Cells[];
+}
+
+interface Layout {
+  readonly delimiter: string;
+  /** How many rows stand above the header. */
+  readonly titles: number;
+  readonly width: number;
+  /** How many of the first rows have that width. */
+  readonly fitting: number;
+}
+
+const SAMPLE_ROWS = MAX_TITLE_LINES + 50;
+const VALUES_PREFIX = '__mv_';
+const ENCODED_VALUE = /\$([^$]*(?:\$\$[^$]*)*)\$(?:;|$)/gy;
+/** A spreadsheet would run this. Quotes in front count too, so that one more can always be put on and taken off. */
+const FORMULA = /^'*[\t\r]|^'*\s*[=+\-@＝＋－＠]/;
+/** How `encodeLookup` starts a file. */
+const QUOTED_HEADER = /^(?:"[^"]*")+(?:,(?!""[,\n])(?:"[^"]*")+)+\n/;
+
+export function decodeLookup(bytes: Buffer, path: string, warn: (message: string) => void): LookupTable {
+  const text = textOf(bytes, path);
+  const { delimiter, titles } = layoutOf(text);
+  let rows: string[][];
+  try {
+    rows = parseRows(text, delimiter);
+  } catch (error) {
+    throw unreadable(`${path} is not CSV. ${reasonOf(error)}.`, 'Close the quote, or write a literal one as "".');
+  }
+  if (titles > 0) warn(`${path}: ${plural(titles, 'line')} above the header ${titles > 1 ? 'were' : 'was'} taken for a title.`);
+  const [header = []] = rows.splice(0, titles + 1).slice(titles);
+  const width = rows.reduce((most, row) => Math.max(most, filledLength(row)), filledLength(header));
+  if (width > header.length) {
+    const row = rows.find((cells) => filledLength(cells) > header.length) as string[];
+    throw unreadable(
+      `${path} has ${plural(header.length, 'column')}, but this row has more cells: ${row.join(delimiter).slice(0, 200)}`,
+      `Put each cell that holds a ${JSON.stringify(delimiter)} in double quotes.`,
+    );
+  }
+
+  const names = columnNames(header.slice(0, width).map(unescapeFormula));
+  const places = new Map(names.map((name, i) => [name, i]));
+  const columns = names.filter((name) => !(name.startsWith(VALUES_PREFIX) && places.has(name.slice(VALUES_PREFIX.length))));
+  const sources = columns.map((name) => [places.get(name) as number, places.get(VALUES_PREFIX + name) ?? width]);
+  const cellsOf = (row: readonly string[]): Cells =>
+    sources.map(([plain, encoded]) => (row[encoded] ? decodeValues(row[encoded]) : row[plain] ? unescapeFormula(row[plain]) : undefined));
+  // In place, so that the table is never in memory twice.
+  const table: Cells[] = rows;
+  for (let i = 0; i < rows.length; i++) table[i] = cellsOf(rows[i]);
+  return { columns, rows: table };
+}
+
+/** Every cell is quoted, so that no value can be taken for a sign of another layout. */
+export function encodeLookup({ columns, rows }: LookupTable): Buffer {
+  if (columns.length === 0) return Buffer.alloc(0);
+  const isPlain = (value: FieldValue | undefined): boolean => typeof value !== 'object' && value !== '';
+  const encoded = [...columns.keys()].filter((i) => !rows.every((row) => isPlain(row[i])));
+  const lineOf = (row: Cells): string[] => [
+    ...columns.map((_, i) => escapeFormula([row[i] ?? []].flat().join('\n'))),
+    ...encoded.map((i) => (isPlain(row[i]) ? '' : encodeValues([row[i] ?? []].flat()))),
+  ];
+  const header = [...columns.map(escapeFormula), ...encoded.map((i) => VALUES_PREFIX + columns[i])];
+  const { stringify } = requirePackage<typeof CsvStringify>('csv-stringify/sync');
+  return Buffer.from(stringify([header, ...rows.map(lineOf)], { quoted: true }));
+}
+
+function textOf(bytes: Buffer, path: string): string {
+  const mark = bytes.toString('hex', 0, 2);
+  const encoding = mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8';
+  try {
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    if (!text.slice(0, 2).includes('\0')) return text;
+  } catch {
+    // The same message serves.
+  }
+  throw unreadable(`${path} is neither UTF-8 nor UTF-16 with a byte-order mark.`, 'Save it as "CSV UTF-8".');
+}
+
+/** Blank rows are left out. */
+function parseRows(text: string, delimiter: string, options: CsvParse.Options = {}): string[][] {
+  return requirePackage<typeof CsvParse>('csv-parse/sync').parse(text, {
+    delimiter,
+    record_delimiter: ['\r\n', '\n', '\r'],
+    relax_column_count: true,
+    relax_quotes: true,
+    trim: true,
+    on_record: (row: string[]) => (filledLength(row) > 0 ? row : undefined),
+    ...options,
+  }) as string[][];
+}
+
+/** The separator that gives the most rows of one width, and then the widest. */
+function layoutOf(text: string): Layout {
+  const plain = { delimiter: ',', titles: 0, width: 1, fitting: 0 };
+  if (QUOTED_HEADER.test(text)) return plain;
+  const layouts = DELIMITERS.flatMap((delimiter) => layoutWith(text, delimiter) ?? []);
+  return layouts.sort((a, b) => b.fitting - a.fitting || b.width - a.width)[0] ?? plain;
+}
+
+function layoutWith(text: string, delimiter: string): Layout | undefined {
+  const rows = parseRows(text, delimiter, { to: SAMPLE_ROWS, skip_records_with_error: true });
+  const widest = Math.max(...rows.map(filledLength));
+  const widths = rows.map((row) => Math.min(row.length, widest));
+  const fittingOf = (width: number): number => widths.filter((other) => other === width).length;
+  const usual = widths.toSorted((a, b) => fittingOf(b) - fittingOf(a) || b - a)[0];
+  const titles = rows.slice(0, MAX_TITLE_LINES).findIndex((row, i) => {
+    if (widths[i] < Math.max(usual, 2) || filledLength(row) < 2) return false;
+    return i === 0 ? row.filter(Boolean).length * 2 >= widths[i] : usual > 1 && isHeaderLike(row.slice(0, widths[i]));
+  });
+  return titles < 0 ? undefined : { delimiter, titles, width: widths[titles], fitting: fittingOf(widths[titles]) };
+}
+
+function filledLength(row: readonly string[]): number {
+  return row.findLastIndex((cell) => cell !== '') + 1;
+}
+
+function escapeFormula(text: string): string {
+  return FORMULA.test(text) && parseNumber(text) === undefined ? `'${text}` : text;
+}
+
+function unescapeFormula(text: string): string {
+  return text[0] === "'" && FORMULA.test(text) ? text.slice(1) : text;
+}
+
+function encodeValues(values: readonly string[]): string {
+  return values.map((value) => `$${value.split('$').join('$$')}$`).join(';');
+}
+
+function decodeValues(text: string): FieldValue | undefined {
+  const values = Array.from(text.matchAll(ENCODED_VALUE), ([, value]) => value.split('$$').join('$'));
+  return values.length > 1 ? values : values[0];
+}
+
+function unreadable(message: string, remedy: string): LogidxError {
+  return new LogidxError('BAD_INPUT', { message, remedy });
+}

@@ -1,0 +1,139 @@
+/**
+ * The CSV files in a store's `lookups/`.
+ *
+ * Invariant: no name that a query gives reads or writes a file anywhere else. A name is never a path, and no link is
+ * followed out of the folder.
+ */
+
+import { lstatSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { LogidxError } from '../base/errors.js';
+import { replaceFile, unlessMissing } from '../base/file-system.js';
+import { didYouMean } from '../base/nearest.js';
+import { formatBytes } from '../base/text.js';
+import { decodeLookup, type LookupTable } from './lookup-csv.js';
+import { DEFAULT_INDEX, type StoreFolder, storeError, waitForLock } from './store-folder.js';
+
+/** A table takes about five times its file's size in memory. */
+export const MAX_LOOKUP_BYTES = 32 * 1024 * 1024;
+
+/** Gives the file's new content, or undefined to remove it. `old` reads the table as it is, if there is one. */
+export type LookupChange = (old: () => LookupTable | undefined) => Promise<Uint8Array | undefined>;
+
+const FILE_NAME = /^[^./\\:\x00-\x1f][^/\\:\x00-\x1f]{0,199}$/;
+const EXTENSION = /\.csv$/i;
+
+export function isLookupName(name: string): boolean {
+  return FILE_NAME.test(name);
+}
+
+export class LookupFolder {
+  private readonly path: string;
+
+  constructor(
+    private readonly store: StoreFolder,
+    private readonly warn: (message: string) => void,
+  ) {
+    this.path = join(store.path, 'lookups');
+  }
+
+  has(name: string): boolean {
+    return this.find(name) !== undefined;
+  }
+
+  missing(name: string): LogidxError {
+    const hint = didYouMean(stemOf(name), this.names().filter(isLookupName).map(stemOf));
+    return new LogidxError('BAD_QUERY', {
+      message: `There is no lookup "${name}".`,
+      remedy: `${hint}Put ${fileNameOf(name)} in ${this.path}, or make it with outputlookup.`,
+    });
+  }
+
+  read(name: string): LookupTable {
+    const found = this.find(name);
+    if (found === undefined) throw this.missing(name);
+    const path = join(this.path, found);
+    try {
+      this.refuseLinks(path);
+      const file = this.store.files.open(path, 'read');
+      try {
+        if (file.size() > MAX_LOOKUP_BYTES) throw lookupTooLarge(name);
+        return decodeLookup(file.read(0, file.size()), path, this.warn);
+      } finally {
+        file.close();
+      }
+    } catch (error) {
+      throw storeError(error, 'read', path);
+    }
+  }
+
+  /** A reader sees the old file or the new one. Writers take turns, so that none loses what another has appended. */
+  async change(name: string, change: LookupChange): Promise<void> {
+    const { store, path } = this;
+    const { files } = store;
+    try {
+      if (!store.exists()) await store.createIndex(DEFAULT_INDEX);
+      const release = await waitForLock(files, join(store.path, '.lock'));
+      try {
+        const found = this.find(name);
+        const fileName = found ?? fileNameOf(name);
+        this.refuseLinks(join(path, fileName));
+        const bytes = await change(() => (found === undefined ? undefined : this.read(name)));
+        if (!bytes) return files.remove(join(path, fileName));
+        files.makeFolder(path);
+        // Whatever is there would be written through, if it were a link.
+        files.remove(join(path, `${fileName}.new`));
+        await replaceFile(files, path, fileName, bytes);
+        await files.syncFolder(store.path);
+      } finally {
+        release();
+      }
+    } catch (error) {
+      throw storeError(error, 'write', store.path);
+    }
+  }
+
+  private find(name: string): string | undefined {
+    if (!isLookupName(name)) throw this.outside(`"${name}" is not the name of a file in ${this.path}.`);
+    const names = this.names();
+    return [name, fileNameOf(name)].find((it) => names.includes(it)) ?? names.find((it) => stemOf(it) === stemOf(name));
+  }
+
+  private names(): string[] {
+    try {
+      return this.store.files.list(this.path);
+    } catch (error) {
+      throw storeError(error, 'read', this.store.path);
+    }
+  }
+
+  private refuseLinks(path: string): void {
+    if (unlessMissing(() => lstatSync(this.path))?.isSymbolicLink()) throw this.outside(`${this.path} is a link.`);
+    const target = unlessMissing(() => realpathSync(path));
+    if (target === undefined) return;
+    if (dirname(target) !== realpathSync(this.path)) throw this.outside(`${path} is a link to a file elsewhere.`);
+    if (!statSync(target).isFile()) throw this.outside(`${path} is not a plain file.`);
+  }
+
+  private outside(message: string): LogidxError {
+    return new LogidxError('BAD_INPUT', {
+      message,
+      remedy: "Lookups are files in the store's own lookups folder, and nowhere else. Copy the file there.",
+    });
+  }
+}
+
+export function lookupTooLarge(name: string): LogidxError {
+  return new LogidxError('LIMIT_EXCEEDED', {
+    message: `The lookup "${name}" is larger than the limit of ${formatBytes(MAX_LOOKUP_BYTES)}.`,
+    remedy: 'Keep only the rows and columns that you need, or ingest it and search it as events.',
+  });
+}
+
+function stemOf(name: string): string {
+  return name.replace(EXTENSION, '');
+}
+
+function fileNameOf(name: string): string {
+  return EXTENSION.test(name) ? name : `${name}.csv`;
+}
