@@ -1,0 +1,62 @@
+import type { Aggregate, CommandDefinition, MergeableCommand } from '../../command.js';
+import type { Environment } from '../../environment.js';
+import { MemoryBudget } from '../../memory.js';
+import { needing } from '../../needs.js';
+import { type Aggregation, fieldsOf } from '../../stats/aggregation.js';
+import { parseAggregations, parseBy, refuseClash, STATS_OPTIONS } from '../../stats/clauses.js';
+import { FEWER_GROUPS, Groups, groupRow } from '../../stats/groups.js';
+import { Summary } from '../../stats/summary.js';
+
+export interface StatsPlan {
+  readonly aggregations: readonly Aggregation[];
+  readonly by: readonly string[];
+  readonly allnum?: boolean;
+  readonly dedup_splitvals?: boolean;
+}
+
+export const stats: CommandDefinition = {
+  name: 'stats',
+  syntax: 'stats [allnum=f] [dedup_splitvals=f] FUNCTION(FIELD) [AS NAME]... [BY FIELD...]',
+  summary: 'Sums up the rows, in one row for each group. A row that lacks a BY field is left out.',
+  example: 'status>=500 | stats count avg(bytes) AS size BY host',
+  parse(args) {
+    const options = args.options(STATS_OPTIONS);
+    const aggregations = parseAggregations(args);
+    const by = parseBy(args);
+    refuseClash(args, aggregations, by);
+    args.end();
+    return statsCommand('stats', { ...options, aggregations, by });
+  },
+};
+
+export function statsCommand(name: string, plan: StatsPlan): MergeableCommand {
+  return {
+    kind: 'mergeable',
+    view: 'table',
+    needs: () => needing([...plan.by, ...plan.aggregations.flatMap(fieldsOf)]),
+    start: (environment) => startStats(name, plan, environment),
+  };
+}
+
+function startStats(name: string, plan: StatsPlan, environment: Environment): Aggregate {
+  const { aggregations, by } = plan;
+  const memory = new MemoryBudget(name, FEWER_GROUPS);
+  const summary = new Summary(aggregations, { environment, memory }, plan);
+  const groups = new Groups(by, summary, memory, plan.dedup_splitvals);
+  const { whole } = groups;
+  return {
+    add: (row, rank) => groups.add(row, rank),
+    state: () => groups.states,
+    merge: (states) => groups.merge(states),
+    finish: () =>
+      groups
+        .sorted()
+        .map(({ values, state }) => summary.write(state, groupRow(by, values)))
+        .filter((row) => row.size > 0),
+    columns: () => [...by, ...summary.names()],
+    counter:
+      whole && summary.onlyCountsRows
+        ? { isOneBin: () => true, add: (_micros, count) => summary.addRows(whole, count) }
+        : undefined,
+  };
+}

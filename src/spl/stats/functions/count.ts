@@ -1,0 +1,27 @@
+/** Counting. */
+
+import type { Fold, Reducer, StatsFunction } from '../reducer.js';
+
+export interface Count {
+  count: number;
+}
+
+/** Counts values or rows alike. */
+export const COUNTING: Reducer<Count> & Fold<Count> = {
+  create: () => ({ count: 0 }),
+  add(state: Count): void {
+    state.count++;
+  },
+  merge(state, other) {
+    state.count += other.count;
+  },
+  result: (state) => state.count,
+};
+
+export const count: StatsFunction = {
+  name: 'count',
+  aliases: ['c'],
+  syntax: 'count, count(FIELD)',
+  summary: 'The number of rows, or of values of the field.',
+  reducer: () => COUNTING,
+};

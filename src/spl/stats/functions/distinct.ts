@@ -1,0 +1,118 @@
+/** Functions of the distinct values. Values are told apart as text, so 1 and 1.0 are two. */
+
+import { compareText, detached } from '../../../base/text.js';
+import { fromValues, type Value } from '../../row.js';
+import { ENTRY_BYTES, type Reducer, type ReducerContext, type Running, type StatsFunction } from '../reducer.js';
+import { SortedList } from '../sorted-list.js';
+
+/** How often each value has come. */
+export type Frequencies = Map<string, number>;
+export type Frequency = readonly [text: string, count: number];
+
+/** Adds to a value's count, or takes from it, and returns the count that it had. */
+export function tally(counts: Frequencies, text: string, change: number, { memory }: ReducerContext): number {
+  const before = counts.get(text) ?? 0;
+  if (before === 0) {
+    memory.add(ENTRY_BYTES + text.length);
+    counts.set(detached(text), change);
+  } else if (before + change === 0) {
+    memory.add(-ENTRY_BYTES - text.length);
+    counts.delete(text);
+  } else counts.set(text, before + change);
+  return before;
+}
+
+export function commonestFirst(a: Frequency, b: Frequency): number {
+  return b[1] - a[1] || compareText(a[0], b[0]);
+}
+
+/** Follows the counts as they change, to have its result ready. */
+interface Follower {
+  changed?(text: string, before: number, after: number): void;
+  result(counts: Frequencies): Value | undefined;
+}
+
+function tallying(result: Follower['result'], follow = (): Follower => ({ result })): StatsFunction['reducer'] {
+  return (context): Reducer<Frequencies> => ({
+    create: () => new Map(),
+    add: (counts, value) => void tally(counts, String(value), 1, context),
+    merge(counts, other) {
+      for (const [text, count] of other) tally(counts, text, count, context);
+    },
+    result,
+    running(): Running {
+      const counts: Frequencies = new Map();
+      const follower = follow();
+      const change = (text: string, by: number): void => {
+        const before = tally(counts, text, by, context);
+        follower.changed?.(text, before, before + by);
+      };
+      return {
+        add: (value) => change(String(value), 1),
+        remove: (value) => change(String(value), -1),
+        result: () => follower.result(counts),
+      };
+    },
+  });
+}
+
+function followValues(): Follower {
+  const sorted = new SortedList(compareText);
+  let values: string[] | undefined;
+  return {
+    changed(text, before, after) {
+      if (before === 0) sorted.add(detached(text));
+      if (after === 0) sorted.remove(text);
+      if (before === 0 || after === 0) values = undefined;
+    },
+    result() {
+      values ??= sorted.toArray();
+      return fromValues(values);
+    },
+  };
+}
+
+function mode(counts: Frequencies): string | undefined {
+  let best: Frequency | undefined;
+  for (const entry of counts) if (!best || commonestFirst(entry, best) < 0) best = entry;
+  return best?.[0];
+}
+
+function followMode(): Follower {
+  const sorted = new SortedList(commonestFirst);
+  return {
+    changed(text, before, after) {
+      if (before > 0) sorted.remove([text, before]);
+      if (after > 0) sorted.add([detached(text), after]);
+    },
+    result: () => (sorted.size === 0 ? undefined : sorted.at(0)[0]),
+  };
+}
+
+export const DISTINCT_FUNCTIONS: readonly StatsFunction[] = [
+  {
+    name: 'dc',
+    aliases: ['distinct_count', 'estdc'],
+    syntax: 'dc(FIELD)',
+    summary: 'The exact number of distinct values.',
+    reducer: tallying((counts) => counts.size),
+  },
+  {
+    name: 'estdc_error',
+    syntax: 'estdc_error(FIELD)',
+    summary: 'The error of estdc, which is 0 because estdc is exact.',
+    reducer: () => ({ create: () => undefined, add() {}, merge() {}, result: () => 0 }),
+  },
+  {
+    name: 'values',
+    syntax: 'values(FIELD)',
+    summary: 'The distinct values, in lexicographic order.',
+    reducer: tallying((counts) => fromValues([...counts.keys()].sort(compareText)), followValues),
+  },
+  {
+    name: 'mode',
+    syntax: 'mode(FIELD)',
+    summary: 'The most frequent value; of several, the first in lexicographic order.',
+    reducer: tallying(mode, followMode),
+  },
+];

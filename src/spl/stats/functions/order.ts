@@ -1,0 +1,163 @@
+/** Values picked by where their rows stand: in row order, or in time. */
+
+import type { Rank } from '../../command.js';
+import { fromValues, keptValue, numberOf } from '../../row.js';
+import { difference } from '../decimal.js';
+import {
+  both,
+  compareRanks,
+  ENTRY_BYTES,
+  type Reducer,
+  type ReducerContext,
+  type Single,
+  type StatsFunction,
+  textBytes,
+} from '../reducer.js';
+import { firstNotBelow } from '../sorted-list.js';
+
+export const MAX_LIST_VALUES = 100;
+
+interface Picked {
+  value: Single | undefined;
+  time: number;
+  readonly rank: [number, number, number, number];
+}
+
+const FIRST = -1;
+const LAST = 1;
+
+/** Events come newest first, so of two rows with one time, the one that comes first is the later. */
+function picking({ memory }: ReducerContext, end: number, isByTime: boolean): Reducer<Picked> {
+  const offer = (state: Picked, value: Single, time: number, rank: Rank): void => {
+    if (state.value !== undefined) {
+      const order = isByTime ? time - state.time || compareRanks(state.rank, rank) : compareRanks(rank, state.rank);
+      // A tie is a further value of the same row.
+      if (end === FIRST ? order >= 0 : order < 0) return;
+    }
+    if (value !== state.value) {
+      memory.add(textBytes(value) - textBytes(state.value));
+      state.value = keptValue(value) as Single;
+    }
+    state.time = time;
+    for (let i = 0; i < rank.length; i++) state.rank[i] = rank[i];
+  };
+  return {
+    create: () => ({ value: undefined, time: 0, rank: [0, 0, 0, 0] }),
+    add(state, value, row, rank) {
+      const time = isByTime ? numberOf(row.get('_time')) : 0;
+      if (time !== undefined) offer(state, value, time, rank);
+    },
+    merge(state, other) {
+      if (other.value !== undefined) offer(state, other.value, other.time, other.rank);
+    },
+    result: (state) => state.value,
+  };
+}
+
+function pickingTime(context: ReducerContext, end: number): Reducer<Picked> {
+  return { ...picking(context, end, true), result: ({ value, time }) => (value === undefined ? undefined : time) };
+}
+
+function rate(context: ReducerContext): Reducer<[Picked, Picked]> {
+  const ends = both(picking(context, FIRST, true), picking(context, LAST, true), (earliest, latest) => {
+    if (earliest.time === latest.time) return undefined;
+    const change = difference(latest.value as number, earliest.value as number);
+    return change && change / (difference(latest.time, earliest.time) as number);
+  });
+  return {
+    ...ends,
+    add(state, value, row, rank) {
+      const number = numberOf(value);
+      if (number !== undefined) ends.add(state, number, row, rank);
+    },
+  };
+}
+
+interface Listed {
+  readonly entries: { readonly text: string; readonly rank: Rank }[];
+  isCut: boolean;
+}
+
+function listing({ memory, environment }: ReducerContext): Reducer<Listed> {
+  const offer = (state: Listed, value: Single, rank: Rank): void => {
+    const { entries } = state;
+    if (entries.length === MAX_LIST_VALUES) {
+      state.isCut = true;
+      if (compareRanks(rank, entries[MAX_LIST_VALUES - 1].rank) >= 0) return;
+      memory.add(-2 * ENTRY_BYTES - textBytes(entries.pop()?.text));
+    }
+    const text = String(keptValue(value));
+    memory.add(2 * ENTRY_BYTES + text.length);
+    const place = firstNotBelow(entries.length, (i) => compareRanks(entries[i].rank, rank) || -1);
+    entries.splice(place, 0, { text, rank: [...rank] });
+  };
+  return {
+    create: () => ({ entries: [], isCut: false }),
+    add: (state, value, _row, rank) => offer(state, value, rank),
+    merge(state, other) {
+      state.isCut ||= other.isCut;
+      for (const { text, rank } of other.entries) offer(state, text, rank);
+    },
+    result({ entries, isCut }) {
+      if (isCut) environment.warn(`list() kept only its first ${MAX_LIST_VALUES} values. values() has no such limit.`);
+      return fromValues(entries.map(({ text }) => text));
+    },
+  };
+}
+
+export const ORDER_FUNCTIONS: readonly StatsFunction[] = [
+  {
+    name: 'first',
+    syntax: 'first(FIELD)',
+    summary: 'The first value in row order, which for events is the newest.',
+    reducer: (context) => picking(context, FIRST, false),
+  },
+  {
+    name: 'last',
+    syntax: 'last(FIELD)',
+    summary: 'The last value in row order, which for events is the oldest.',
+    reducer: (context) => picking(context, LAST, false),
+  },
+  {
+    name: 'list',
+    syntax: 'list(FIELD)',
+    summary: `The first ${MAX_LIST_VALUES} values in row order, with repeats.`,
+    reducer: listing,
+  },
+  {
+    name: 'earliest',
+    syntax: 'earliest(FIELD)',
+    summary: 'The value with the earliest _time.',
+    needsTime: true,
+    reducer: (context) => picking(context, FIRST, true),
+  },
+  {
+    name: 'latest',
+    syntax: 'latest(FIELD)',
+    summary: 'The value with the latest _time.',
+    needsTime: true,
+    reducer: (context) => picking(context, LAST, true),
+  },
+  {
+    name: 'earliest_time',
+    syntax: 'earliest_time(FIELD)',
+    summary: 'The earliest _time of a row that has the field.',
+    needsTime: true,
+    reducer: (context) => pickingTime(context, FIRST),
+  },
+  {
+    name: 'latest_time',
+    syntax: 'latest_time(FIELD)',
+    summary: 'The latest _time of a row that has the field.',
+    needsTime: true,
+    reducer: (context) => pickingTime(context, LAST),
+  },
+  {
+    name: 'rate',
+    syntax: 'rate(FIELD)',
+    summary: 'The change per second from the earliest number to the latest.',
+    isNumeric: true,
+    needsTime: true,
+    reducer: rate,
+  },
+];

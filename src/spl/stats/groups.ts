@@ -1,0 +1,140 @@
+/** Sorts rows into groups by the values of some fields. A row that lacks one of them is in no group. */
+
+import { LogidxError } from '../../base/errors.js';
+import { compareText, detached, formatCount } from '../../base/text.js';
+import type { Rank } from '../command.js';
+import { compareValues } from '../compare.js';
+import { type Row, valuesOf } from '../row.js';
+import { ENTRY_BYTES, type Fold, type ReducerContext } from './reducer.js';
+
+/** The groups that one row can be in, by way of several multivalues. */
+export const MAX_GROUPS_OF_ROW = 1_000_000;
+
+export const FEWER_GROUPS =
+  'Group by fields with fewer distinct values, use fewer of values, list, dc and exactperc, or narrow the search.';
+
+export interface Group<State> {
+  readonly values: readonly string[];
+  readonly state: State;
+}
+
+export class Groups<State> {
+  /** By `keyOf` their values. */
+  readonly states = new Map<string, State>();
+  /** The one group, if there are no fields. */
+  readonly whole: State | undefined;
+
+  constructor(
+    private readonly fields: readonly string[],
+    private readonly fold: Fold<State>,
+    private readonly memory: ReducerContext['memory'],
+    /** Whether a value that a multivalue repeats counts once. */
+    private readonly ignoresRepeats = false,
+  ) {
+    this.whole = fields.length === 0 ? this.stateAt('') : undefined;
+  }
+
+  add(row: Row, rank: Rank): void {
+    const { fold, whole } = this;
+    if (whole !== undefined) {
+      fold.add(whole, row, rank);
+      return;
+    }
+    const keys = this.keysOf(row);
+    if (typeof keys === 'string') fold.add(this.stateAt(keys), row, rank);
+    else if (keys) for (const key of keys) fold.add(this.stateAt(key), row, rank);
+  }
+
+  /** The key of the row's group; or, if it has multivalues, of each of its groups. */
+  keysOf(row: Row): string | readonly string[] | undefined {
+    const { fields } = this;
+    let key = '';
+    for (let i = 0; i < fields.length; i++) {
+      const value = row.get(fields[i]);
+      if (value === undefined) return undefined;
+      if (typeof value === 'object') return this.combinations(row);
+      const text = typeof value === 'string' ? value : String(value);
+      if (fields.length === 1) return text;
+      key += keyPart(text, i === fields.length - 1);
+    }
+    return key;
+  }
+
+  stateAt(key: string): State {
+    let state = this.states.get(key);
+    if (state === undefined) {
+      this.memory.add(ENTRY_BYTES + key.length);
+      state = this.fold.create();
+      this.states.set(detached(key), state);
+    }
+    return state;
+  }
+
+  merge(states: unknown): void {
+    for (const [key, state] of states as Map<string, State>) this.fold.merge(this.stateAt(key), state);
+  }
+
+  *all(): Generator<Group<State>> {
+    for (const [key, state] of this.states) yield { values: valuesOfKey(key, this.fields.length), state };
+  }
+
+  /** In lexicographic order, as in Splunk, but with `_time` in the order of time. */
+  sorted(): Group<State>[] {
+    const compare = groupOrder(this.fields);
+    return [...this.all()].sort((a, b) => compare(a.values, b.values));
+  }
+
+  private combinations(row: Row): string[] {
+    const lists = this.fields.map((field) => valuesOf(row.get(field)));
+    const choices = this.ignoresRepeats ? lists.map((values) => [...new Set(values)]) : lists;
+    const count = choices.reduce((product, values) => product * values.length, 1);
+    if (count > MAX_GROUPS_OF_ROW) {
+      throw new LogidxError('LIMIT_EXCEEDED', {
+        message: `The multivalues of ${this.fields.join(', ')} put one row in more than ${formatCount(MAX_GROUPS_OF_ROW)} groups.`,
+        remedy: 'Group by fewer multivalue fields, or make each a single value with mvjoin or mvindex.',
+      });
+    }
+    if (choices.some((values) => values.length === 0)) return [];
+    return choices.reduce<string[]>(
+      (keys, values, i) => keys.flatMap((key) => values.map((text) => key + keyPart(text, i === choices.length - 1))),
+      [''],
+    );
+  }
+}
+
+export function groupOrder(fields: readonly string[]): (a: readonly string[], b: readonly string[]) => number {
+  return (a, b) => {
+    for (let i = 0; i < fields.length; i++) {
+      if (a[i] !== b[i]) return (fields[i] === '_time' && compareValues(a[i], b[i])) || compareText(a[i], b[i]);
+    }
+    return 0;
+  };
+}
+
+/** A row that starts with the group's values. */
+export function groupRow(fields: readonly string[], values: readonly string[]): Row {
+  const row: Row = new Map();
+  for (let i = 0; i < fields.length; i++) row.set(fields[i], values[i]);
+  return row;
+}
+
+/** Each value but the last follows its length, since any character can be in one. */
+export function keyOf(values: readonly string[]): string {
+  return values.map((text, i) => keyPart(text, i === values.length - 1)).join('');
+}
+
+function keyPart(text: string, isLast: boolean): string {
+  return isLast ? text : `${text.length}:${text}`;
+}
+
+function valuesOfKey(key: string, count: number): string[] {
+  const values: string[] = [];
+  let at = 0;
+  while (values.length < count - 1) {
+    const colon = key.indexOf(':', at);
+    at = colon + 1 + Number(key.slice(at, colon));
+    values.push(key.slice(colon + 1, at));
+  }
+  if (count > 0) values.push(key.slice(at));
+  return values;
+}

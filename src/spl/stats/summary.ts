@@ -1,0 +1,142 @@
+/** All of a command's functions over one group of rows. */
+
+import { compareText, detached } from '../../base/text.js';
+import type { Rank } from '../command.js';
+import type { Row } from '../row.js';
+import { type Aggregation, namerOf, readerOf } from './aggregation.js';
+import { type Count, count } from './functions/count.js';
+import { addValue, ENTRY_BYTES, type Fold, type Reducer, type ReducerContext } from './reducer.js';
+
+/** A state for each function. */
+export type Cell = unknown[];
+
+export interface SummaryOptions {
+  /** Wildcards leave these fields. */
+  readonly by: readonly string[];
+  readonly allnum?: boolean;
+}
+
+/** One function, which with a wildcard has any number of results. */
+interface Measure<State = unknown> extends Fold<State> {
+  names(): readonly string[];
+  write(state: State, row: Row, seconds: number | undefined): void;
+}
+
+/** A rough mean of the states that do not grow. */
+export const STATE_BYTES = 96;
+
+export class Summary implements Fold<Cell> {
+  /** Whether the number of rows is all that matters. */
+  readonly onlyCountsRows: boolean;
+  private readonly measures: readonly Measure[];
+
+  constructor(
+    aggregations: readonly Aggregation[],
+    private readonly context: ReducerContext,
+    { by, allnum = false }: SummaryOptions,
+  ) {
+    this.onlyCountsRows = aggregations.every(({ definition, input }) => definition === count && input.kind === 'rows');
+    this.measures = aggregations.map(({ input, name, reducer }) =>
+      input.kind === 'wildcard'
+        ? wildcardMeasure(reducer(context, allnum), namerOf(input.pattern, name, by), context)
+        : plainMeasure(reducer(context, allnum), readerOf(input), name),
+    );
+  }
+
+  create(): Cell {
+    this.context.memory.add(STATE_BYTES * this.measures.length);
+    return this.measures.map((measure) => measure.create());
+  }
+
+  add(cell: Cell, row: Row, rank: Rank): void {
+    const { measures } = this;
+    for (let i = 0; i < measures.length; i++) measures[i].add(cell[i], row, rank);
+  }
+
+  /** Only if `onlyCountsRows`. */
+  addRows(cell: Cell, rows: number): void {
+    for (const state of cell) (state as Count).count += rows;
+  }
+
+  merge(cell: Cell, other: Cell): void {
+    const { measures } = this;
+    for (let i = 0; i < measures.length; i++) measures[i].merge(cell[i], other[i]);
+  }
+
+  /** The names of the results, which wildcards know only once all rows are in. */
+  names(): string[] {
+    return [...new Set(this.measures.flatMap((measure) => measure.names()))];
+  }
+
+  /** Sets each result that is not null. `seconds` is the length of a time chart's bin. */
+  write(cell: Cell, row: Row, seconds?: number): Row {
+    for (const [i, measure] of this.measures.entries()) measure.write(cell[i], row, seconds);
+    return row;
+  }
+}
+
+function plainMeasure(reducer: Reducer, read: ReturnType<typeof readerOf>, name: string): Measure {
+  return {
+    create: () => reducer.create(),
+    add(state, row, rank) {
+      const value = read(row);
+      if (value !== undefined) addValue(reducer, state, value, row, rank);
+    },
+    merge: (state, other) => reducer.merge(state, other),
+    names: () => [name],
+    write(state, row, seconds) {
+      const result = reducer.result(state, seconds);
+      if (result !== undefined) row.set(name, result);
+    },
+  };
+}
+
+function wildcardMeasure(
+  reducer: Reducer,
+  nameOf: ReturnType<typeof namerOf>,
+  { memory }: ReducerContext,
+): Measure<Map<string, unknown>> {
+  /** Each field seen, with its result's name, or null if the wildcard leaves it. */
+  const seen = new Map<string, string | null>();
+  let taken: [field: string, name: string][] | undefined;
+  const takes = (field: string): boolean => {
+    if (!seen.has(field)) {
+      memory.add(2 * (ENTRY_BYTES + field.length));
+      const kept = detached(field);
+      seen.set(kept, nameOf(kept) ?? null);
+      taken = undefined;
+    }
+    return seen.get(field) !== null;
+  };
+  const stateOf = (states: Map<string, unknown>, field: string): unknown => {
+    if (!states.has(field)) {
+      memory.add(ENTRY_BYTES + STATE_BYTES + field.length);
+      states.set(detached(field), reducer.create());
+    }
+    return states.get(field);
+  };
+  const results = (): [field: string, name: string][] => {
+    taken ??= [...seen]
+      .filter((entry): entry is [string, string] => entry[1] !== null)
+      .sort((a, b) => compareText(a[0], b[0]));
+    return taken;
+  };
+  const empty = reducer.create();
+  return {
+    create: () => new Map(),
+    add(states, row, rank) {
+      for (const [field, value] of row) if (takes(field)) addValue(reducer, stateOf(states, field), value, row, rank);
+    },
+    merge(states, other) {
+      for (const [field, state] of other) if (takes(field)) reducer.merge(stateOf(states, field), state);
+    },
+    names: () => results().map(([, name]) => name),
+    write(states, row, seconds) {
+      const ofNothing = reducer.result(empty, seconds);
+      for (const [field, name] of results()) {
+        const result = states.has(field) ? reducer.result(states.get(field), seconds) : ofNothing;
+        if (result !== undefined) row.set(name, result);
+      }
+    },
+  };
+}
