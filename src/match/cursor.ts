@@ -50,16 +50,20 @@ export class QueryCursor {
 
   /** Takes what a sticky (`y`) pattern matches next, if it does. */
   match(pattern: RegExp): RegExpExecArray | undefined {
-    pattern.lastIndex = this.mark();
-    const found = pattern.exec(this.text) ?? undefined;
+    const found = this.ahead(pattern);
     if (found) this.position = pattern.lastIndex;
     return found;
   }
 
+  /** What a sticky pattern matches next, if it does. Takes nothing. */
+  ahead(pattern: RegExp): RegExpExecArray | undefined {
+    pattern.lastIndex = this.mark();
+    return pattern.exec(this.text) ?? undefined;
+  }
+
   /** Whether a sticky pattern matches next. Takes nothing. */
   sees(pattern: RegExp): boolean {
-    pattern.lastIndex = this.mark();
-    return pattern.test(this.text);
+    return this.ahead(pattern) !== undefined;
   }
 
   /** The text between double quotes, if they come next. `\"`, `\\` and `\|` give their second character. */

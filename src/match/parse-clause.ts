@@ -45,6 +45,11 @@ export function parseClause(cursor: QueryCursor, context: ClauseContext): Clause
   return clause;
 }
 
+/** Reads one term, field test or clause in parentheses, for an option whose value is that. */
+export function parseTerm(cursor: QueryCursor, context: ClauseContext): Clause {
+  return new ClauseParser(cursor, context).primary();
+}
+
 class ClauseParser {
   constructor(
     private readonly cursor: QueryCursor,
@@ -89,7 +94,7 @@ class ClauseParser {
     return this.cursor.atCommandEnd() || this.cursor.peek() === ')';
   }
 
-  private primary(): Clause {
+  primary(): Clause {
     const { cursor } = this;
     const start = cursor.mark();
     if (cursor.take('(')) {

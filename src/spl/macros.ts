@@ -109,7 +109,8 @@ class Expander {
     const name = cursor.match(NAME)?.[0] ?? fail('A backtick opens a macro, whose name must follow.', IN_QUOTES);
     const given = cursor.text[cursor.position] === '(' ? cursor.nested(() => this.argumentsAt(cursor)) : [];
     while (cursor.text[cursor.position] === ' ') cursor.position++;
-    if (cursor.text[cursor.position++] !== '`') fail('This macro is never closed.', `End it with a backtick. ${IN_QUOTES}`);
+    if (cursor.text[cursor.position++] !== '`')
+      fail('This macro is never closed.', `End it with a backtick. ${IN_QUOTES}`);
 
     const macro = this.find(name, given.length, fail);
     if (this.open.includes(macro)) {
@@ -162,10 +163,18 @@ class Expander {
     });
     const namesakes = this.macros.filter((macro) => macro.name === name);
     if (namesakes.length === 0) {
-      const hint = didYouMean(name, this.macros.map((macro) => macro.name));
-      fail(`There is no macro \`${name}\`.`, `${hint}Macros are defined under [macros] in the store's logidx.toml. ${IN_QUOTES}`);
+      const hint = didYouMean(
+        name,
+        this.macros.map((macro) => macro.name),
+      );
+      fail(
+        `There is no macro \`${name}\`.`,
+        `${hint}Macros are defined under [macros] in the store's logidx.toml. ${IN_QUOTES}`,
+      );
     }
-    const forms = namesakes.map(({ parameters }) => `\`${name}${parameters.length > 0 ? `(${parameters.join(', ')})` : ''}\``);
+    const forms = namesakes.map(
+      ({ parameters }) => `\`${name}${parameters.length > 0 ? `(${parameters.join(', ')})` : ''}\``,
+    );
     return (
       namesakes.find(({ parameters }) => parameters.length === count) ??
       fail(`The macro \`${name}\` does not take ${plural(count, 'argument')}.`, `Write ${forms.join(' or ')}.`)
@@ -183,7 +192,10 @@ function bind(parameters: readonly string[], given: readonly string[]): Map<stri
       const text = cursor.text.slice(areNamed ? cursor.mark() : 0);
       const isQuoted = /^"[^"\\]*(?:\\.[^"\\]*)*"$/s.test(text);
       // Other escapes are left for the parser, which will meet them again in the macro's text.
-      return [areNamed ? (names[i] as string) : parameters[i], isQuoted ? text.slice(1, -1).replace(/\\./gs, (pair) => (pair === '\\"' ? '"' : pair)) : text];
+      return [
+        areNamed ? (names[i] as string) : parameters[i],
+        isQuoted ? text.slice(1, -1).replace(/\\./gs, (pair) => (pair === '\\"' ? '"' : pair)) : text,
+      ];
     }),
   );
 }

@@ -67,7 +67,10 @@ export class Parser implements Grammar {
     const subsearches: Subsearch[] = [];
     const clause = parseClause(cursor, {
       parseTime: (text) => this.context.parseTime(text),
-      parseSubsearch: (_cursor, test): Clause => ({ kind: 'subsearch', number: subsearches.push({ ...this.subsearch(cursor), test }) - 1 }),
+      parseSubsearch: (_cursor, test): Clause => ({
+        kind: 'subsearch',
+        number: subsearches.push({ ...this.subsearch(cursor), test }) - 1,
+      }),
     });
     return { clause, subsearches };
   }

@@ -27,6 +27,19 @@ export async function* pagesOf(rows: readonly Row[]): Pages {
   for (let start = 0; start < rows.length; start += PAGE_ROWS) yield rows.slice(start, start + PAGE_ROWS);
 }
 
+/** Stops reading at the limit. With `whenCut`, it reads just far enough to tell whether there was more. */
+export async function* firstRows(input: Pages, limit: number, whenCut?: () => void): Pages {
+  let left = limit;
+  if (left === 0 && !whenCut) return;
+  for await (const page of input) {
+    const kept = page.slice(0, left);
+    left -= page.length;
+    if (left < 0) whenCut?.();
+    yield kept;
+    if (left < 0 || (left === 0 && !whenCut)) return;
+  }
+}
+
 /** Nothing runs until the output is read. No page of it is empty. */
 export function runSteps(steps: readonly Step[], input: Output, environment: Environment): Output {
   return steps.reduce((output, { command }) => runCommand(command, output, environment), input);

@@ -37,7 +37,8 @@ export function parseSpliced(name: string, args: Arguments): Command | undefined
 
   const resolve = async (environment: Environment): Promise<Step> => {
     let text = '';
-    for (const part of parts) text += typeof part === 'string' ? part : ((await resultText(part, environment)) ?? noResult);
+    for (const part of parts)
+      text += typeof part === 'string' ? part : ((await resultText(part, environment)) ?? noResult);
     return parseResult(() => onlyStep(grammar.stepsText(text)));
   };
   return {

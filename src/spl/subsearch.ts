@@ -9,7 +9,8 @@ import type { Columns } from './command.js';
 import type { Environment, Filter, Pipeline, Subsearch } from './environment.js';
 import { holdRows } from './memory.js';
 import { type Needs, needing } from './needs.js';
-import { type Pages, type Row, valuesOf } from './row.js';
+import { type Row, valuesOf } from './row.js';
+import { firstRows } from './run.js';
 import { rowText, SEARCH_FIELD, visibleFields } from './search-text.js';
 
 /** Splunk's limits: for a subsearch that becomes part of a clause, and for one whose rows are used as they are. */
@@ -58,15 +59,9 @@ export async function runSubsearch(
   { subject, rows: limit, advice }: SubsearchLimit,
 ): Promise<{ rows: Row[]; columns: Columns }> {
   const output = environment.run(pipeline);
-  async function* upToLimit(): Pages {
-    let left = limit;
-    for await (const page of output) {
-      yield page.slice(0, left);
-      left -= page.length;
-      if (left < 0) return environment.warn(`${subject} was cut to its first ${formatCount(limit)} rows. ${advice}`);
-    }
-  }
-  return { rows: await holdRows(upToLimit(), subject), columns: output.columns() };
+  const warnOfCut = (): void =>
+    environment.warn(`${subject} was cut to its first ${formatCount(limit)} rows. ${advice}`);
+  return { rows: await holdRows(firstRows(output, limit, warnOfCut), subject), columns: output.columns() };
 }
 
 /** Each row is an alternative, so no rows match nothing. */
@@ -84,7 +79,10 @@ async function subsearchClause(subsearch: Subsearch, environment: Environment): 
       remedy: 'End it with "| head 1". To leave out several values, write NOT field IN ([subsearch]).',
     });
   }
-  return combine('or', Array.from(texts, (text) => parseResult(() => environment.parseFilter(text)).clause));
+  return combine(
+    'or',
+    Array.from(texts, (text) => parseResult(() => environment.parseFilter(text)).clause),
+  );
 }
 
 function listedValues(row: Row): readonly string[] {

@@ -46,7 +46,8 @@ export function decodeLookup(bytes: Buffer, path: string, warn: (message: string
   } catch (error) {
     throw unreadable(`${path} is not CSV. ${reasonOf(error)}.`, 'Close the quote, or write a literal one as "".');
   }
-  if (titles > 0) warn(`${path}: ${plural(titles, 'line')} above the header ${titles > 1 ? 'were' : 'was'} taken for a title.`);
+  if (titles > 0)
+    warn(`${path}: ${plural(titles, 'line')} above the header ${titles > 1 ? 'were' : 'was'} taken for a title.`);
   const [header = []] = rows.splice(0, titles + 1).slice(titles);
   const width = rows.reduce((most, row) => Math.max(most, filledLength(row)), filledLength(header));
   if (width > header.length) {
@@ -59,10 +60,14 @@ export function decodeLookup(bytes: Buffer, path: string, warn: (message: string
 
   const names = columnNames(header.slice(0, width).map(unescapeFormula));
   const places = new Map(names.map((name, i) => [name, i]));
-  const columns = names.filter((name) => !(name.startsWith(VALUES_PREFIX) && places.has(name.slice(VALUES_PREFIX.length))));
+  const columns = names.filter(
+    (name) => !(name.startsWith(VALUES_PREFIX) && places.has(name.slice(VALUES_PREFIX.length))),
+  );
   const sources = columns.map((name) => [places.get(name) as number, places.get(VALUES_PREFIX + name) ?? width]);
   const cellsOf = (row: readonly string[]): Cells =>
-    sources.map(([plain, encoded]) => (row[encoded] ? decodeValues(row[encoded]) : row[plain] ? unescapeFormula(row[plain]) : undefined));
+    sources.map(([plain, encoded]) =>
+      row[encoded] ? decodeValues(row[encoded]) : row[plain] ? unescapeFormula(row[plain]) : undefined,
+    );
   // In place, so that the table is never in memory twice.
   const table: Cells[] = rows;
   for (let i = 0; i < rows.length; i++) table[i] = cellsOf(rows[i]);

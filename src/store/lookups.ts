@@ -18,7 +18,7 @@ import { DEFAULT_INDEX, type StoreFolder, storeError, waitForLock } from './stor
 export const MAX_LOOKUP_BYTES = 32 * 1024 * 1024;
 
 /** Gives the file's new content, or undefined to remove it. `old` reads the table as it is, if there is one. */
-export type LookupChange = (old: () => LookupTable | undefined) => Promise<Uint8Array | undefined>;
+export type LookupChange = (old: () => LookupTable | undefined) => Uint8Array | undefined;
 
 const FILE_NAME = /^[^./\\:\x00-\x1f][^/\\:\x00-\x1f]{0,199}$/;
 const EXTENSION = /\.csv$/i;
@@ -78,7 +78,7 @@ export class LookupFolder {
         const found = this.find(name);
         const fileName = found ?? fileNameOf(name);
         this.refuseLinks(join(path, fileName));
-        const bytes = await change(() => (found === undefined ? undefined : this.read(name)));
+        const bytes = change(() => (found === undefined ? undefined : this.read(name)));
         if (!bytes) return files.remove(join(path, fileName));
         files.makeFolder(path);
         // Whatever is there would be written through, if it were a link.

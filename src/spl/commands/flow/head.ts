@@ -1,30 +1,36 @@
-import { COUNT } from '../../arguments.js';
+import { BOOLEAN, COUNT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
+import { parseCondition } from '../../eval/index.js';
+import { needing } from '../../needs.js';
+import type { Pages } from '../../row.js';
+import { firstRows } from '../../run.js';
+
+export const DEFAULT_ROWS = 10;
 
 export const head: CommandDefinition = {
   name: 'head',
-  syntax: 'head [N]',
-  summary: 'Keeps the first N rows, 10 by default, and stops the search there.',
+  syntax: 'head [N] [(CONDITION)] [keeplast=BOOL] [null=BOOL]',
+  summary:
+    'Keeps the first N rows, 10 by default, or those before the first to fail a condition. The search stops there.',
   example: 'error | head 5',
   parse(args) {
-    const options = args.options({ limit: COUNT });
+    const options = args.options({ limit: COUNT, keeplast: BOOLEAN, null: BOOLEAN });
     const count = args.count();
+    const condition = args.atEnd() ? undefined : parseCondition(args);
     args.end();
-    const limit = count ?? options.limit ?? 10;
+    const limit = count ?? options.limit ?? (condition ? Number.POSITIVE_INFINITY : DEFAULT_ROWS);
+
+    async function* whileTrue(input: Pages): Pages {
+      for await (const page of input) {
+        const end = page.findIndex((row) => !(condition?.test(row) ?? options.null));
+        if (end >= 0) return yield page.slice(0, options.keeplast ? end + 1 : end);
+        yield page;
+      }
+    }
     return {
       kind: 'sequential',
-      needs: (after) => after,
-      start: () => ({
-        async *run(input) {
-          let left = limit;
-          if (left === 0) return;
-          for await (const page of input) {
-            yield page.slice(0, left);
-            left -= page.length;
-            if (left <= 0) return;
-          }
-        },
-      }),
+      needs: (after) => needing(condition?.fields ?? [], after),
+      start: () => ({ run: (input) => firstRows(condition ? whileTrue(input) : input, limit) }),
     };
   },
 };

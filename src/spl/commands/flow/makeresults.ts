@@ -50,8 +50,8 @@ export const makeresults: CommandDefinition = {
         async *run() {
           for (let first = 0; first < table.length; first += PAGE_ROWS) {
             yield Array.from({ length: Math.min(PAGE_ROWS, table.length - first) }, (_, i) => table.row(first + i));
- await environment.pause();
-}
+            await environment.pause();
+          }
         },
       }),
     };

@@ -1,0 +1,41 @@
+import { BOOLEAN } from '../../arguments.js';
+import type { CommandDefinition } from '../../command.js';
+import type { Output } from '../../environment.js';
+import { joinNeeds } from '../../needs.js';
+import type { Pages } from '../../row.js';
+import { needsOf, outputOf, runSteps } from '../../run.js';
+import { joinColumns } from './added-search.js';
+import { RowBuffer } from './row-buffer.js';
+
+export const appendpipe: CommandDefinition = {
+  name: 'appendpipe',
+  syntax: 'appendpipe [COMMANDS]',
+  summary: 'Runs commands on the rows so far, and adds what they give at the end.',
+  example: '* | stats count by host | appendpipe [stats sum(count) as count | eval host="all"]',
+  parse(args) {
+    args.options({ run_in_preview: BOOLEAN });
+    const steps = args.subpipeline();
+    return {
+      kind: 'sequential',
+      needs: (after) => joinNeeds(after, needsOf(steps, after)),
+      start(environment) {
+        let added: Output | undefined;
+        return {
+          columns: (before) => joinColumns(before, added?.columns()),
+          run: (input) =>
+            RowBuffer.over(input, (own) => {
+              async function* copies(): Pages {
+                yield* own.pages();
+              }
+              added = runSteps(steps, outputOf(copies(), input.columns), environment);
+              // The commands run first, since the columns must be known with the first page.
+              return RowBuffer.over(added, function* (more) {
+                yield* own.pages();
+                yield* more.pages();
+              });
+            }),
+        };
+      },
+    };
+  },
+};

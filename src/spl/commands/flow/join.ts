@@ -1,0 +1,124 @@
+import { type Arguments, BOOLEAN, COUNT, type Options, oneOf, TEXT } from '../../arguments.js';
+import type { Columns, CommandDefinition } from '../../command.js';
+import { needing } from '../../needs.js';
+import { numberOf, type Pages, type Row } from '../../row.js';
+import { PAGE_ROWS } from '../../run.js';
+import { runSubsearch } from '../../subsearch.js';
+import { joinColumns, limitOf, SUBSEARCH_OPTIONS } from './added-search.js';
+import { RowBuffer } from './row-buffer.js';
+import { groupByKey, rowKey } from './row-key.js';
+
+const OPTIONS = {
+  ...SUBSEARCH_OPTIONS,
+  type: oneOf('inner', 'left', 'outer'),
+  max: COUNT,
+  overwrite: BOOLEAN,
+  usetime: BOOLEAN,
+  earlier: BOOLEAN,
+  left: TEXT,
+  right: TEXT,
+};
+type JoinOptions = Options<typeof OPTIONS>;
+
+/** The fields that must be equal, pair by pair. */
+interface Keys {
+  readonly left: readonly string[];
+  readonly right: readonly string[];
+}
+
+const EQUATION = /([^\s=.,|[\]]+)\.([^\s=,|[\]]+)\s*==?\s*([^\s=.,|[\]]+)\.([^\s=,|[\]]+)/y;
+
+export const join: CommandDefinition = {
+  name: 'join',
+  syntax:
+    'join [type=inner|left] [max=N] [overwrite=BOOL] [usetime=BOOL] [earlier=BOOL] [maxout=N] ' +
+    '[FIELD... | left=L right=R where L.FIELD=R.FIELD...] [SUBSEARCH]',
+  summary:
+    'Adds to each row the fields of the first row of a subsearch that has the same values. max=0 takes them all.',
+  example: 'error | join request_id [search "request started" | table request_id user]',
+  parse(args) {
+    const options = args.options(OPTIONS);
+    const fields = args.fields('where');
+    const equations = fields.length === 0 && args.keyword('where') ? parseEquations(args, options) : undefined;
+    const pipeline = args.subsearch();
+    const keys = equations ?? { left: fields, right: fields };
+    const prefixed = (names: Columns, alias: string | undefined): Columns => names?.map((name) => aliased(name, alias));
+    return {
+      kind: 'sequential',
+      needs: (after) =>
+        keys.left.length === 0 || options.left
+          ? 'all'
+          : needing([...keys.left, ...(options.usetime ? ['_time'] : [])], after),
+      start(environment) {
+        let added: Columns;
+        return {
+          columns: (before) => joinColumns(prefixed(before, options.left), prefixed(added, options.right)),
+          async *run(input) {
+            const { rows, columns } = await runSubsearch(pipeline, environment, limitOf('join', options.maxout));
+            added = columns;
+            if (keys.left.length > 0) return yield* joined(input, rows, keys, options);
+            yield* RowBuffer.over(input, (buffer) => {
+              const shared = [...buffer.names].filter((name) => rows.some((row) => row.has(name)));
+              if (shared.length === 0 && rows.length > 0 && buffer.names.size > 0)
+                environment.warn('join matched nothing, because its two sides have no field in common.');
+              return joined(buffer.pages(), shared.length > 0 ? rows : [], { left: shared, right: shared }, options);
+            });
+          },
+        };
+      },
+    };
+  },
+};
+
+function parseEquations(args: Arguments, { left, right }: JoinOptions): Keys {
+  const keys = { left: [] as string[], right: [] as string[] };
+  do {
+    const start = args.next();
+    const [, firstAlias, first, secondAlias, second] = args.cursor.match(EQUATION) ?? [];
+    const isSwapped = firstAlias === right && secondAlias === left;
+    if (first === undefined || !(isSwapped || (firstAlias === left && secondAlias === right)))
+      args.fail('join needs a test such as L.id=R.id here, where left=L and right=R have named the two sides.', start);
+    keys.left.push(isSwapped ? second : first);
+    keys.right.push(isSwapped ? first : second);
+  } while (args.keyword('and') || args.cursor.sees(EQUATION));
+  return keys;
+}
+
+async function* joined(
+  input: Pages | Iterable<Row[]>,
+  others: readonly Row[],
+  keys: Keys,
+  options: JoinOptions,
+): Pages {
+  const { type = 'inner', max = 1, overwrite = true, usetime = false, earlier = true } = options;
+  const groups = groupByKey(others, (row) => rowKey(row, keys.right));
+  const timeOf = (row: Row): number => numberOf(row.get('_time')) ?? Number.NaN;
+  const isInTime = (row: Row, other: Row): boolean =>
+    earlier ? timeOf(other) <= timeOf(row) : timeOf(other) >= timeOf(row);
+  const add = (into: Row, from: Row, alias: string | undefined): Row => {
+    for (const [name, value] of from)
+      if (overwrite || !into.has(aliased(name, alias))) into.set(aliased(name, alias), value);
+    return into;
+  };
+
+  for await (const page of input) {
+    let output: Row[] = [];
+    for (const row of page) {
+      let matches = 0;
+      for (const other of groups.get(rowKey(row, keys.left) ?? '') ?? []) {
+        if (usetime && !isInTime(row, other)) continue;
+        output.push(add(add(new Map(), row, options.left), other, options.right));
+        if (++matches === max) break;
+      }
+      if (matches === 0 && type !== 'inner') output.push(add(new Map(), row, options.left));
+      if (output.length < PAGE_ROWS) continue;
+      yield output;
+      output = [];
+    }
+    yield output;
+  }
+}
+
+function aliased(name: string, alias: string | undefined): string {
+  return alias === undefined || name.startsWith('_') ? name : `${alias}.${name}`;
+}

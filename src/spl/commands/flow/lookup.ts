@@ -1,0 +1,124 @@
+import { LogidxError } from '../../../base/errors.js';
+import { didYouMean } from '../../../base/nearest.js';
+import type { LookupTable } from '../../../store/lookup-csv.js';
+import { type Arguments, BOOLEAN } from '../../arguments.js';
+import type { CommandDefinition } from '../../command.js';
+import { needing } from '../../needs.js';
+import { fromValues, type Row, setField, type Value, valuesOf } from '../../row.js';
+import { parseLookupName } from './lookup-name.js';
+import { groupByKey, keyOf } from './row-key.js';
+
+/** A column of the file, and the field of the rows that goes with it. */
+interface Pair {
+  readonly column: string;
+  readonly field: string;
+  /** For an output: whether it only fills a field that is null. */
+  readonly isNew: boolean;
+}
+
+export const lookup: CommandDefinition = {
+  name: 'lookup',
+  syntax: 'lookup NAME COLUMN [AS FIELD]... [OUTPUT|OUTPUTNEW COLUMN [AS FIELD]...]',
+  summary: "Adds fields from the matching rows of a CSV file in the store's lookups folder. Case counts.",
+  example: 'error | lookup users name AS user OUTPUT team',
+  parse(args) {
+    args.options({ local: BOOLEAN, update: BOOLEAN });
+    const name = parseLookupName(args);
+    args.lookups.push(name);
+    const keys = parsePairs(args, false);
+    if (keys.length === 0) args.fail('lookup needs a column to match here.');
+    const outputs: Pair[] = [];
+    let isNew = false;
+    while (!args.atEnd()) {
+      isNew = !args.keyword('output') && args.keyword('outputnew');
+      outputs.push(...parsePairs(args, isNew));
+    }
+    return {
+      kind: 'streaming',
+      needs: (after) =>
+        needing(
+          keys.map(({ field }) => field),
+          after,
+        ),
+      start({ store }) {
+        // The file is read at the first row, by when an outputlookup further up has written it.
+        let index: LookupIndex | undefined;
+        return {
+          columns: (before) =>
+            before && [...new Set([...before, ...(index?.outputs ?? outputs).map(({ field }) => field)])],
+          step(row, emit) {
+            index ??= new LookupIndex(name, store.readLookup(name), keys, outputs, isNew);
+            index.fill(row);
+            emit(row);
+          },
+        };
+      },
+    };
+  },
+};
+
+function parsePairs(args: Arguments, isNew: boolean): Pair[] {
+  const pairs: Pair[] = [];
+  while (!args.atEnd() && !args.sees('output') && !args.sees('outputnew')) {
+    const column = args.required('a column');
+    pairs.push({ column, field: args.keyword('as') ? args.required('a field') : column, isNew });
+  }
+  return pairs;
+}
+
+class LookupIndex {
+  readonly outputs: readonly Pair[];
+  /** For each key, a value for each output. */
+  private readonly found = new Map<string, readonly (Value | undefined)[]>();
+
+  constructor(
+    name: string,
+    { columns, rows }: LookupTable,
+    private readonly keys: readonly Pair[],
+    outputs: readonly Pair[],
+    isNew: boolean,
+  ) {
+    const others = columns.filter((column) => !keys.some((key) => key.column === column));
+    this.outputs = outputs.length > 0 ? outputs : others.map((column) => ({ column, field: column, isNew }));
+    // An empty file has no header to check the names against.
+    if (columns.length === 0) return;
+    const placeOf = ({ column }: Pair): number => {
+      if (columns.includes(column)) return columns.indexOf(column);
+      throw new LogidxError('BAD_QUERY', {
+        message: `The lookup "${name}" has no column "${column}".`,
+        remedy: `${didYouMean(column, columns)}Its columns are: ${columns.join(', ')}.`,
+      });
+    };
+    const keyPlaces = keys.map(placeOf);
+    const outputPlaces = this.outputs.map(placeOf);
+    const entries = rows.flatMap((row) => keysOf(keyPlaces.map((place) => row[place])).map((key) => ({ key, row })));
+    for (const [key, matches] of groupByKey(entries, (entry) => entry.key))
+      this.found.set(
+        key,
+        outputPlaces.map((place) => fromValues(matches.flatMap(({ row }) => row[place] ?? []))),
+      );
+  }
+
+  fill(row: Row): void {
+    const matches = keysOf(this.keys.map(({ field }) => row.get(field))).map((key) => this.found.get(key));
+    this.outputs.forEach(({ field, isNew }, i) => {
+      if (isNew && row.has(field)) return;
+      setField(
+        row,
+        field,
+        matches.length === 1 ? matches[0]?.[i] : fromValues(matches.flatMap((match) => valuesOf(match?.[i]))),
+      );
+    });
+  }
+}
+
+/** A multivalue gives a key for each value. Several multivalues are paired by position. */
+function keysOf(values: readonly (Value | undefined)[]): string[] {
+  const length = Math.max(...values.map((value) => (typeof value === 'object' ? value.length : 1)));
+  const keys: string[] = [];
+  for (let i = 0; i < length; i++) {
+    const key = keyOf(values.map((value) => (typeof value === 'object' ? value[i] : value)));
+    if (key !== undefined) keys.push(key);
+  }
+  return keys;
+}

@@ -1,0 +1,54 @@
+import { TEXT } from '../../arguments.js';
+import type { CommandDefinition } from '../../command.js';
+import { FEWER_ROWS, MemoryBudget } from '../../memory.js';
+import { fromValues, keepRow, keptValue, type Row, setField, valuesOf } from '../../row.js';
+import { pagesOf } from '../../run.js';
+import { keyOf } from './row-key.js';
+
+const NOMV_FOLLOWS = /\|\s*nomv\s+(?:"([^"]*)"|([^\s|\]]+))/iy;
+const VALUE_BYTES = 32;
+
+export const mvcombine: CommandDefinition = {
+  name: 'mvcombine',
+  syntax: 'mvcombine [delim=TEXT] FIELD',
+  summary: 'Merges rows that are equal in all but one field, which becomes a multivalue.',
+  example: '* | stats count by host user | fields - count | mvcombine user',
+  parse(args) {
+    const options = args.options({ delim: TEXT });
+    const field = args.required('a field');
+    args.end();
+    // In Splunk the field has a joined text too, hidden until nomv shows it. A value here has one form only.
+    const nomv = args.cursor.ahead(NOMV_FOLLOWS);
+    const isJoined = (nomv?.[1] ?? nomv?.[2]) === field;
+    return {
+      kind: 'sequential',
+      needs: () => 'all',
+      start: () => ({
+        async *run(input) {
+          const budget = new MemoryBudget('mvcombine', FEWER_ROWS);
+          const groups = new Map<string | undefined, { row: Row; values: string[] }>();
+          for await (const page of input) {
+            for (const row of page) {
+              const others = [...row.keys()].filter((name) => name !== field && name !== '_line').sort();
+              const key = keyOf(others.flatMap((name) => [name, row.get(name)]));
+              const group = groups.get(key) ?? { row, values: [] };
+              if (group.row === row) budget.add(keepRow(row) * 2);
+              groups.set(key, group);
+              for (const text of valuesOf(row.get(field))) {
+                budget.add(VALUE_BYTES + text.length);
+                group.values.push(keptValue(text) as string);
+              }
+            }
+          }
+          for (const { row, values } of groups.values())
+            setField(
+              row,
+              field,
+              isJoined && values.length > 1 ? values.join(options.delim ?? ' ') : fromValues(values),
+            );
+          yield* pagesOf(Array.from(groups.values(), ({ row }) => row));
+        },
+      }),
+    };
+  },
+};

@@ -1,0 +1,68 @@
+import { type Cells, encodeLookup, type LookupTable } from '../../../store/lookup-csv.js';
+import { lookupTooLarge, MAX_LOOKUP_BYTES } from '../../../store/lookups.js';
+import { BOOLEAN, COUNT, oneOf } from '../../arguments.js';
+import type { Columns, CommandDefinition } from '../../command.js';
+import { type Row, textOf } from '../../row.js';
+import { parseLookupName } from './lookup-name.js';
+import { RowBuffer } from './row-buffer.js';
+
+export const outputlookup: CommandDefinition = {
+  name: 'outputlookup',
+  syntax: 'outputlookup [append=BOOL] [create_empty=BOOL] [override_if_empty=BOOL] [max=N] NAME',
+  summary: "Writes the rows to a CSV file in the store's lookups folder, in place of what it held, and passes them on.",
+  example: 'login | stats latest(_time) as last_seen by user | outputlookup last_seen.csv',
+  parse(args) {
+    const options = args.options({
+      append: BOOLEAN,
+      create_empty: BOOLEAN,
+      override_if_empty: BOOLEAN,
+      max: COUNT,
+      createinapp: BOOLEAN,
+      output_format: oneOf('splunk_sv_csv', 'splunk_mv_csv'),
+    });
+    const name = parseLookupName(args);
+    args.end();
+    const { append = false, create_empty = true, override_if_empty = true, max = Number.POSITIVE_INFINITY } = options;
+
+    const contentOf = (old: LookupTable | undefined, buffer: RowBuffer, given: Columns): Buffer => {
+      const columns = [...new Set([...(old?.columns ?? []), ...(given ?? []), ...buffer.names])];
+      const rows: Cells[] = [...(old?.rows ?? [])];
+      const end = rows.length + max;
+      let leastBytes = 0;
+      for (const page of buffer.pages()) {
+        for (const row of page.slice(0, end - rows.length)) {
+          rows.push(cellsOf(row, columns));
+          leastBytes += columns.length;
+          for (const value of row.values()) leastBytes += textOf(value).length;
+        }
+        if (leastBytes > MAX_LOOKUP_BYTES) throw lookupTooLarge(name);
+      }
+      const bytes = encodeLookup({ columns, rows });
+      if (bytes.length > MAX_LOOKUP_BYTES) throw lookupTooLarge(name);
+      return bytes;
+    };
+    return {
+      kind: 'sequential',
+      needs: () => 'all',
+      start: ({ store }) => ({
+        run: (input) =>
+          RowBuffer.over(input, async function* (buffer) {
+            const isEmpty = buffer.pageCount === 0;
+            if (!isEmpty || (override_if_empty && !append)) {
+              await store.changeLookup(name, (old) =>
+                isEmpty && !create_empty ? undefined : contentOf(append ? old() : undefined, buffer, input.columns()),
+              );
+            }
+            yield* buffer.pages();
+          }),
+      }),
+    };
+  },
+};
+
+function cellsOf(row: Row, columns: readonly string[]): Cells {
+  return columns.map((column) => {
+    const value = row.get(column);
+    return typeof value === 'number' ? String(value) : value;
+  });
+}

@@ -1,0 +1,52 @@
+import type { Arguments } from '../../arguments.js';
+import type { CommandDefinition } from '../../command.js';
+import { holdRows } from '../../memory.js';
+import { needing } from '../../needs.js';
+import { type Row, valuesOf } from '../../row.js';
+import { firstRows } from '../../run.js';
+import { fieldText, SEARCH_FIELD } from '../../search-text.js';
+
+interface Item {
+  readonly field: string;
+  /** The name to test it under. Absent if the value stands alone. */
+  readonly alias?: string;
+}
+
+export const returnCommand: CommandDefinition = {
+  name: 'return',
+  syntax: 'return [N] FIELD | ALIAS=FIELD | $FIELD...',
+  summary: 'Makes the first N rows of a subsearch, 1 by default, into search text. $FIELD gives the bare value.',
+  example: '[search error | top 1 user | return user] | head 20',
+  parse(args) {
+    const limit = args.count() ?? 1;
+    const items = [parseItem(args)];
+    while (!args.atEnd()) items.push(parseItem(args));
+    const textsOf = (row: Row): readonly string[] =>
+      items.flatMap(({ field, alias }) => {
+        const value = row.get(field);
+        return value === undefined || alias === undefined ? valuesOf(value) : fieldText(alias, value);
+      });
+    return {
+      kind: 'sequential',
+      view: 'table',
+      needs: () => needing(items.map(({ field }) => field)),
+      start: () => ({
+        columns: () => [SEARCH_FIELD],
+        async *run(input) {
+          const rows = await holdRows(firstRows(input, limit), 'return');
+          const texts = rows.map(textsOf).flatMap((parts) => (parts.length > 0 ? parts.join(' ') : []));
+          if (texts.length > 0)
+            yield [new Map([[SEARCH_FIELD, texts.length > 1 ? `(${texts.join(') OR (')})` : texts[0]]])];
+        },
+      }),
+    };
+  },
+};
+
+function parseItem(args: Arguments): Item {
+  args.next();
+  const isBare = args.cursor.take('$');
+  const name = args.word() ?? args.fail('return needs a field here.');
+  if (isBare) return { field: name };
+  return { alias: name, field: args.cursor.take('=') ? args.required('a field').replace(/^\$/, '') : name };
+}

@@ -1,0 +1,23 @@
+/** A text that is equal for equal values, for the commands that match rows by some of their fields. */
+
+import type { Row, Value } from '../../row.js';
+
+/** Undefined if any value is null. Multivalues must be equal in full. */
+export function keyOf(values: readonly (Value | undefined)[]): string | undefined {
+  if (values.includes(undefined)) return undefined;
+  return JSON.stringify(values.map((value) => (typeof value === 'number' ? String(value) : value)));
+}
+
+export function rowKey(row: Row, fields: readonly string[]): string | undefined {
+  return keyOf(fields.map((field) => row.get(field)));
+}
+
+/** The items of each key, in their order. Those that have no key are left out. */
+export function groupByKey<T>(items: Iterable<T>, key: (item: T) => string | undefined): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const text = key(item);
+    if (text !== undefined && !groups.get(text)?.push(item)) groups.set(text, [item]);
+  }
+  return groups;
+}
