@@ -9,15 +9,17 @@ const BOB = { name: 'bob', address: '198.51.100.204', browser: 'Mozilla/5.0 (Mac
 const ORDER = 482_113;
 const RELEASE = 'payments-4.18.0';
 const START = Date.UTC(2026, 2, 11, 13, 40);
+/** The evening before, on the day, and the morning after. */
+const BROWSING_MINUTES = [-1085, -1080, 14, 16, 19, 1130];
 const ATTEMPT_MINUTES = [22, 23, 25, 31, 44, 58, 77];
 
 export function* incident() {
   const after = (minutes) => START + minutes * MINUTE + below(MINUTE);
   yield* release(after(0), 'payments', 'deploy', RELEASE, 'Format amounts for display, with thousands separators');
-  for (const minutes of [14, 16, 19]) yield* pageView(after(minutes), BOB, false);
   for (const minutes of ATTEMPT_MINUTES) yield* failedOrder(after(minutes));
   yield* release(after(95), 'payments', 'rollback', 'payments-4.17.2', `Revert ${RELEASE}: large orders fail`);
   yield* order(after(108), BOB, 124_900, { mayFail: false, id: ORDER });
+  for (const minutes of BROWSING_MINUTES) yield* pageView(after(minutes), BOB, false);
 }
 
 function* failedOrder(time) {

@@ -21,9 +21,9 @@ const GUESSED_ACCOUNTS = ['admin', 'test', 'oracle', 'ubuntu', 'postgres'];
 const CHANGES = ['Update dependencies', 'Tune the connection pool', 'Add request metrics', 'Shorten the retry delay'];
 
 export function* ordinaryDay(day) {
-  for (let i = 0; i < 290; i++) yield* pageView(timeDuring(day), pick(CUSTOMERS));
+  for (let i = 0; i < 400; i++) yield* pageView(timeDuring(day), pick(CUSTOMERS));
   // No ordinary order reaches 1,000.00.
-  for (let i = 0; i < 55; i++) yield* order(timeDuring(day), pick(CUSTOMERS), 900 + skewed(60_000));
+  for (let i = 0; i < 72; i++) yield* order(timeDuring(day), pick(CUSTOMERS), 900 + skewed(60_000));
   for (let i = 0; i < 22; i++) yield* stranger(timeDuring(day));
   for (let i = 0; i < 3; i++) yield lockTimeout(timeDuring(day));
   const service = ['shop', 'ledger'][day % 2];
