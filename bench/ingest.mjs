@@ -1,0 +1,80 @@
+// Measures ingest in each form of the corpus, a second run over the same files, and the size of the store.
+
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { asGzippedFiles, asOneFile, bytesIn, gzipBaseline } from './corpus.mjs';
+import { inTurn, logidx, run, watched } from './processes.mjs';
+import { count, memory, progress, ratio, size, table, versus } from './report.mjs';
+
+const TARGET = { ingest: 1, oneFile: 1.15, gzipped: 1.3, unchanged: 0.1, disk: 0.33 };
+
+export const ingestInto = (store, path) => run(watched(logidx(store, 'ingest', path)));
+
+function ingestAfresh(store, path) {
+  rmSync(store, { recursive: true, force: true });
+  return ingestInto(store, path);
+}
+
+export async function bucketsOf(store) {
+  const { stdout } = await run(logidx(store, 'buckets', '--format', 'json'));
+  const buckets = stdout.trim().split('\n').map(JSON.parse);
+  return { count: buckets.length, events: buckets.reduce((total, bucket) => total + bucket.events, 0) };
+}
+
+/** Leaves the corpus ingested in `store`. */
+export async function measureIngest({ corpus, scratch, store, parts, runs }) {
+  const plain = { name: 'Ingest', path: corpus.folder, store, target: TARGET.ingest, isRepeated: true };
+  const forms = [plain];
+  if (parts.has('one-file')) {
+    const path = await asOneFile(corpus, scratch);
+    forms.push({ name: 'As one file', path, store: join(scratch, 'one-file-store'), target: TARGET.oneFile });
+  }
+  if (parts.has('gzipped')) {
+    const path = await asGzippedFiles(corpus, scratch);
+    forms.push({
+      name: 'As gzipped files',
+      path,
+      store: join(scratch, 'gzipped-store'),
+      target: TARGET.gzipped,
+      isRepeated: true,
+    });
+  }
+  await run(['sync']);
+
+  progress('Timing ingest');
+  const actions = forms.map((form) => () => ingestAfresh(form.store, form.path));
+  const [baseline, ...firsts] = await inTurn(runs, [() => gzipBaseline(corpus, scratch), ...actions]);
+  const row = table('Ingest', [
+    'Measure',
+    'Against',
+    'logidx',
+    'Other',
+    'Ratio',
+    'Target',
+    'Met',
+    'Peak memory',
+    'Events',
+  ]);
+  const { events: plainEvents } = await bucketsOf(store);
+  for (const [i, form] of forms.entries()) {
+    const { events } = await bucketsOf(form.store);
+    const [against, other] = form === plain ? ['`gzip -1`, two processes', baseline] : ['Ingest', firsts[0]];
+    row(form.name, against, ...versus(firsts[i], other, form.target), memory(firsts[i]), count(events));
+    // One file of five formats may rightly be broken into other events.
+    if (!form.isRepeated) continue;
+
+    const [again] = await inTurn(runs, [() => ingestInto(form.store, form.path)]);
+    const { events: eventsAfter } = await bucketsOf(form.store);
+    row(
+      `${form.name}, again`,
+      'The first run',
+      ...versus(again, firsts[i], TARGET.unchanged),
+      memory(again),
+      count(eventsAfter),
+    );
+    if (events !== plainEvents || eventsAfter !== plainEvents)
+      throw new Error(`${form.name}: the count of events differs.`);
+  }
+  const stored = bytesIn(store);
+  row('Size on disk', 'The logs', size(stored), size(corpus.bytes), ...ratio(stored / corpus.bytes, TARGET.disk));
+}

@@ -1,0 +1,75 @@
+// Measures the searches of queries.json beside their peers, and the printing of every event beside zcat.
+
+import { join } from 'node:path';
+import { checkAnswer, FOUND_OR_NOT } from './answers.mjs';
+import { asGzippedFiles, evict, filesIn } from './corpus.mjs';
+import { bucketsOf } from './ingest.mjs';
+import { inBench, inTurn, isOnPath, logidx, run, watched } from './processes.mjs';
+import { count, memory, progress, table, time, versus } from './report.mjs';
+
+const MANY_BUCKETS = 10_000;
+const PRINT_TARGET = 1;
+/** From this size on, the searches that the index answers should leave ripgrep far behind. */
+const LARGE_BYTES = 10 * 2 ** 30;
+const SPEED_UP_WHEN_LARGE = { absent: 15, id: 15, address: 15, newest: 15, day: 15, count: 8, chart: 8, user: 8 };
+
+export function measureSearches(bench) {
+  const speedUps = bench.corpus.bytes >= LARGE_BYTES ? SPEED_UP_WHEN_LARGE : {};
+  const targetOf = ({ name, maxRatio }) => (speedUps[name] ? 1 / speedUps[name] : maxRatio);
+  return searchTable('Searches', bench, { targetOf });
+}
+
+export async function measureCold(bench) {
+  await run(['sync']);
+  const prepare = () => evict(bench.store, bench.corpus.folder);
+  await searchTable('Searches with a cold page cache', bench, { prepare });
+}
+
+export async function measureManyBuckets(bench) {
+  const { corpus, scratch } = bench;
+  const store = join(scratch, 'many-buckets-store');
+  const bucketBytes = String(Math.floor(corpus.bytes / MANY_BUCKETS));
+  progress('Making a store of small buckets');
+  const made = await run(
+    watched([process.execPath, inBench('ingest-small-buckets.mjs'), store, corpus.folder, bucketBytes]),
+  );
+  await searchTable(`Searches in ${count((await bucketsOf(store)).count)} buckets`, { ...bench, store }, {});
+  console.log(`\nIngest took ${time(made)}, in ${memory(made)}.`);
+}
+
+async function searchTable(title, bench, { targetOf, prepare }) {
+  const { corpus, store, runs } = bench;
+  const row = table(title, ['Search', 'Peer', 'logidx', 'Its peer', 'Ratio', 'Target', 'Met', 'Peak memory']);
+  const timed = (command) => async () => {
+    await prepare?.();
+    return run(command, { cwd: corpus.folder, codes: command[0] === 'duckdb' ? [0] : FOUND_OR_NOT });
+  };
+  for (const query of bench.queries) {
+    const { name, search, peer } = query;
+    try {
+      const peak = memory(await checkAnswer(query, store, bench));
+      const actions = [logidx(store, 'search', search), ...(isOnPath(peer[0]) ? [peer] : [])].map(timed);
+      // Checking the answer has warmed the store; this does as much for the peer.
+      if (!prepare) await actions[1]?.();
+      const [ours, theirs] = await inTurn(runs, actions);
+      const cells = theirs ? versus(ours, theirs, targetOf?.(query)) : [time(ours), 'not on PATH', '', '', ''];
+      row(name, peer[0], ...cells, peak);
+    } catch (error) {
+      row(name, peer[0], `**failed: ${error.message.split('\n')[0]}**`);
+      process.exitCode = 1;
+    }
+  }
+}
+
+export async function measurePrinting({ corpus, scratch, store, runs }) {
+  const packed = filesIn(await asGzippedFiles(corpus, scratch)).map(({ path }) => path);
+  const printed = (command) => async () => {
+    const result = await run(['sh', '-c', '"$@" | wc -c', 'sh', ...command]);
+    if (Number(result.stdout) === corpus.bytes) return result;
+    throw new Error(`${command[0]} printed ${count(Number(result.stdout))} bytes, not ${count(corpus.bytes)}.`);
+  };
+  const commands = [watched(logidx(store, 'search', '*')), ['gzip', '-dc', ...packed]];
+  const [ours, theirs] = await inTurn(runs, commands.map(printed));
+  const row = table('Printing every event to a pipe', ['logidx', 'zcat', 'Ratio', 'Target', 'Met', 'Peak memory']);
+  row(...versus(ours, theirs, PRINT_TARGET), memory(ours));
+}
