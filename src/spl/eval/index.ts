@@ -38,7 +38,7 @@ export function parseExpression({ cursor, grammar }: Arguments): Expression {
 }
 
 /** For `count(eval(...))`: a true test gives 1 and a false one null. Any other value is itself. */
-export function parseStatsExpression({ cursor, grammar }: Arguments): Expression {
+export function parseStatsExpression({ cursor, grammar }: Pick<Arguments, 'cursor' | 'grammar'>): Expression {
   const parser = new ExpressionParser(cursor, grammar);
   const { evaluate } = parser.expression();
   return {

@@ -1,0 +1,51 @@
+import type { CommandDefinition } from '../../command.js';
+import type { Output } from '../../environment.js';
+import { needing } from '../../needs.js';
+import type { Row } from '../../row.js';
+import { needsOf, runSteps, viewOf } from '../../run.js';
+import { parseAssignments } from './eval.js';
+import { changing } from './stages.js';
+
+export const fieldformat: CommandDefinition = {
+  name: 'fieldformat',
+  syntax: 'fieldformat FIELD=EXPRESSION',
+  summary: 'Changes how a field is shown in the results. Later commands still see its value.',
+  example: '* | stats sum(bytes) as total by host | fieldformat total=tostring(total, "commas") | sort -total',
+  parse(args) {
+    const { cursor, grammar } = args;
+    const formats = parseAssignments(args);
+    const fields = formats.flatMap(({ target, expression }) => [target, ...expression.fields]);
+    const format = (row: Row): void => {
+      for (const { target, expression } of formats) {
+        const shown = row.has(target) ? expression.evaluate(row) : undefined;
+        if (shown !== undefined) row.set(target, shown);
+      }
+    };
+    if (cursor.peek() !== '|') return changing((after) => needing(fields, after), format);
+
+    // It takes the rest of the pipeline as its own, so as to run after it.
+    const later = cursor.nested(() => grammar.steps(cursor));
+    for (const { subsearches, lookups = [] } of later) {
+      args.subsearches.push(...subsearches);
+      args.lookups.push(...lookups);
+    }
+    return {
+      kind: 'sequential',
+      view: later.some(({ command }) => command.view) ? viewOf(later) : undefined,
+      needs: (after) => needsOf(later, needing(fields, after)),
+      start(environment) {
+        let output: Output | undefined;
+        return {
+          columns: () => output?.columns(),
+          async *run(input) {
+            output = runSteps(later, input, environment);
+            for await (const page of output) {
+              page.forEach(format);
+              yield page;
+            }
+          },
+        };
+      },
+    };
+  },
+};

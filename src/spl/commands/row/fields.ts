@@ -1,0 +1,45 @@
+import { DEFAULT_FIELD_NAMES } from '../../../events/event-fields.js';
+import type { CommandDefinition, StreamingCommand } from '../../command.js';
+import { needing } from '../../needs.js';
+import type { Row } from '../../row.js';
+import { anyFieldTest, expandFields } from '../../wildcards.js';
+import { changing, isInternal, ordinaryPattern } from './stages.js';
+
+export const fields: CommandDefinition = {
+  name: 'fields',
+  syntax: 'fields [+|-] FIELD...',
+  summary: 'Keeps these fields, along with _time, _raw and the others that start with _. After "-", removes them.',
+  example: 'error | fields host user',
+  parse(args) {
+    const removes = args.cursor.match(/[+-]/y)?.[0] === '-';
+    const patterns = args.someFields();
+    return removes ? removing(patterns) : keeping(patterns);
+  },
+};
+
+function keeping(patterns: readonly string[]): StreamingCommand {
+  const isListed = anyFieldTest(patterns);
+  const keeps = (name: string): boolean => isInternal(name) || isListed(name);
+  return changing(
+    (after) =>
+      needing((after === 'all' ? [...DEFAULT_FIELD_NAMES.filter(isInternal), ...patterns] : [...after]).filter(keeps)),
+    keepOnly(keeps),
+    (before) => [...new Set([...expandFields(patterns, before), ...before.filter(isInternal)])],
+  );
+}
+
+function removing(texts: readonly string[]): StreamingCommand {
+  const patterns = texts.map(ordinaryPattern);
+  const keeps = (name: string): boolean => !patterns.some(({ test }) => test(name));
+  return changing(
+    (after) => (after === 'all' ? after : needing([...after].filter(keeps))),
+    keepOnly(keeps),
+    (before) => before.filter(keeps),
+  );
+}
+
+function keepOnly(keeps: (name: string) => boolean): (row: Row) => void {
+  return (row) => {
+    for (const name of row.keys()) if (!keeps(name)) row.delete(name);
+  };
+}

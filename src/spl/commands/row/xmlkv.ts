@@ -1,0 +1,25 @@
+import { COUNT, TEXT } from '../../arguments.js';
+import type { CommandDefinition } from '../../command.js';
+import { parseXml } from '../../eval/documents/xml.js';
+import { textOf } from '../../row.js';
+import { extracting } from './stages.js';
+
+export const xmlkv: CommandDefinition = {
+  name: 'xmlkv',
+  syntax: 'xmlkv [FIELD]',
+  summary: 'Makes a field of each <name>value</name> in a field, by default _raw. Of two with one name, the last wins.',
+  example: '* | xmlkv | stats count by EventID',
+  parse(args) {
+    const options = args.options({ field: TEXT, maxinputs: COUNT });
+    const input = args.atEnd() ? (options.field ?? '_raw') : args.required('a field');
+    return extracting(
+      input,
+      (xml) =>
+        new Map(
+          parseXml(textOf(xml)).flatMap(({ name, value, children }) =>
+            value && children.length === 0 ? [[name, value]] : [],
+          ),
+        ),
+    );
+  },
+};
