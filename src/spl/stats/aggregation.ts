@@ -23,6 +23,8 @@ export type Input =
 export interface Call {
   readonly definition: StatsFunction;
   readonly input: Input;
+  /** As it was written. */
+  readonly source: string;
   /** The result's name, unless AS gives another. */
   readonly text: string;
   reducer(context: ReducerContext, allNumbers: boolean): Reducer;
@@ -88,6 +90,7 @@ export function parseCall(args: Arguments): Call {
   return {
     definition,
     input,
+    source: written,
     text: field === undefined ? written : `${label}(${field})`,
     reducer(context, allNumbers) {
       const reducer = definition.reducer(context, percent ?? 0);
@@ -108,10 +111,12 @@ function parseSparkline(args: Arguments, start: number, open: number): Call {
       ? undefined
       : (TIME_SPAN.read(text) ?? args.fail(`The span must be ${TIME_SPAN.expected}.`, spanAt));
   cursor.close(')', open);
+  const source = cursor.text.slice(start, cursor.position);
   return {
     definition: sparkline,
+    source,
     input: inner.input,
-    text: inner.input.kind === 'wildcard' ? `sparkline(${inner.text})` : cursor.text.slice(start, cursor.position),
+    text: inner.input.kind === 'wildcard' ? `sparkline(${inner.text})` : source,
     reducer: (context, allNumbers) => sparklineOf(inner.reducer(context, allNumbers), context, span),
   };
 }

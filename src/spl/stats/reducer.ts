@@ -31,12 +31,13 @@ export interface Reducer<State = unknown> extends Mergeable<State> {
   /** `seconds` is the length of the bin, in a time chart. */
   result(state: State, seconds?: number): Value | undefined;
   /** For streamstats. Only a function whose state grows with its input needs it. */
-  running?(): Running;
+  running?(willRemove: boolean): Running;
 }
 
 /** A result that is asked for after every change. */
 export interface Running {
   add(value: Single): void;
+  /** Always the oldest value that is still there. */
   remove(value: Single): void;
   result(): Value | undefined;
 }
@@ -70,12 +71,6 @@ export function compareRanks(a: Rank, b: Rank): number {
 
 export function textBytes(value: Single | undefined): number {
   return typeof value === 'string' ? value.length : 0;
-}
-
-/** Calls `use` with each value of a field. */
-export function eachValue(value: Value, use: (single: Single) => void): void {
-  if (typeof value === 'object') for (const single of value) use(single);
-  else use(value);
 }
 
 export function addValue<State>(reducer: Reducer<State>, state: State, value: Value, row: Row, rank: Rank): void {

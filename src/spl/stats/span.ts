@@ -40,7 +40,7 @@ const SUNDAY = 3;
 
 const AMOUNT = String.raw`(\d+\.?\d*|\.\d+)?`;
 const LOG_SPAN = new RegExp(`^${AMOUNT}log${AMOUNT}$`, 'i');
-const PLAIN_SPAN = new RegExp(String.raw`^${AMOUNT}([a-z]+)?(?:@([a-z]+)([0-7])?)?$`, 'i');
+const PLAIN_SPAN = new RegExp(`^${AMOUNT}([a-z]+)?(?:@([a-z]+)([0-7])?)?$`, 'i');
 
 export const SPAN: OptionType<Span> = {
   expected: 'a size such as 100, 30s, 5m, 1h, 1d, 1w, 1mon or log2',

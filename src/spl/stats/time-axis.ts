@@ -51,6 +51,10 @@ export class TimeAxis {
     for (const end of [range.earliest, range.latest - 1]) if (Number.isFinite(end)) this.cover(end);
   }
 
+  get span(): Span {
+    return this.spans[this.level];
+  }
+
   get bins(): Bins {
     return this.scales[this.level];
   }
@@ -79,7 +83,7 @@ export class TimeAxis {
 
   cellAround(micros: number): [start: number, end: number] {
     const [start, end] = binAround(this.bins, micros);
-    if (!this.days || this.spans[this.level].unit?.scale !== 'micros') return [start, end];
+    if (!this.days || this.span.unit?.scale !== 'micros') return [start, end];
     const [dayStart, dayEnd] = binAround(this.days, micros);
     return [Math.max(start, dayStart), Math.min(end, dayEnd)];
   }
@@ -98,7 +102,7 @@ export class TimeAxis {
   refuseTooMany(): void {
     if (this.earliest > this.latest || this.binCount() <= MAX_BINS) return;
     throw new LogidxError('LIMIT_EXCEEDED', {
-      message: `A span of ${this.spans[this.level].text} from ${isoTime(this.earliest)} to ${isoTime(this.latest)} makes more than ${formatCount(MAX_BINS)} bins.`,
+      message: `A span of ${this.span.text} from ${isoTime(this.earliest)} to ${isoTime(this.latest)} makes more than ${formatCount(MAX_BINS)} bins.`,
       remedy: 'Give a longer span or none, or narrow the time range with earliest= and latest=.',
     });
   }

@@ -4,6 +4,7 @@ import type { StatsFunction } from '../reducer.js';
 import { count } from './count.js';
 import { DISTINCT_FUNCTIONS } from './distinct.js';
 import { EXTREME_FUNCTIONS } from './extremes.js';
+import { list } from './list.js';
 import { ORDER_FUNCTIONS } from './order.js';
 import { PERCENTILE_FUNCTIONS } from './percentiles.js';
 import { sparkline } from './sparkline.js';
@@ -12,6 +13,7 @@ import { SUM_FUNCTIONS } from './sums.js';
 export const STATS_FUNCTIONS: readonly StatsFunction[] = [
   count,
   ...DISTINCT_FUNCTIONS,
+  list,
   ...SUM_FUNCTIONS,
   ...EXTREME_FUNCTIONS,
   ...PERCENTILE_FUNCTIONS,

@@ -1,21 +1,17 @@
 /** Values picked by where their rows stand: in row order, or in time. */
 
 import type { Rank } from '../../command.js';
-import { fromValues, keptValue, numberOf } from '../../row.js';
+import { keptValue, numberOf } from '../../row.js';
 import { difference } from '../decimal.js';
 import {
   both,
   compareRanks,
-  ENTRY_BYTES,
   type Reducer,
   type ReducerContext,
   type Single,
   type StatsFunction,
   textBytes,
 } from '../reducer.js';
-import { firstNotBelow } from '../sorted-list.js';
-
-export const MAX_LIST_VALUES = 100;
 
 interface Picked {
   value: Single | undefined;
@@ -73,38 +69,6 @@ function rate(context: ReducerContext): Reducer<[Picked, Picked]> {
   };
 }
 
-interface Listed {
-  readonly entries: { readonly text: string; readonly rank: Rank }[];
-  isCut: boolean;
-}
-
-function listing({ memory, environment }: ReducerContext): Reducer<Listed> {
-  const offer = (state: Listed, value: Single, rank: Rank): void => {
-    const { entries } = state;
-    if (entries.length === MAX_LIST_VALUES) {
-      state.isCut = true;
-      if (compareRanks(rank, entries[MAX_LIST_VALUES - 1].rank) >= 0) return;
-      memory.add(-2 * ENTRY_BYTES - textBytes(entries.pop()?.text));
-    }
-    const text = String(keptValue(value));
-    memory.add(2 * ENTRY_BYTES + text.length);
-    const place = firstNotBelow(entries.length, (i) => compareRanks(entries[i].rank, rank) || -1);
-    entries.splice(place, 0, { text, rank: [...rank] });
-  };
-  return {
-    create: () => ({ entries: [], isCut: false }),
-    add: (state, value, _row, rank) => offer(state, value, rank),
-    merge(state, other) {
-      state.isCut ||= other.isCut;
-      for (const { text, rank } of other.entries) offer(state, text, rank);
-    },
-    result({ entries, isCut }) {
-      if (isCut) environment.warn(`list() kept only its first ${MAX_LIST_VALUES} values. values() has no such limit.`);
-      return fromValues(entries.map(({ text }) => text));
-    },
-  };
-}
-
 export const ORDER_FUNCTIONS: readonly StatsFunction[] = [
   {
     name: 'first',
@@ -117,12 +81,6 @@ export const ORDER_FUNCTIONS: readonly StatsFunction[] = [
     syntax: 'last(FIELD)',
     summary: 'The last value in row order, which for events is the oldest.',
     reducer: (context) => picking(context, LAST, false),
-  },
-  {
-    name: 'list',
-    syntax: 'list(FIELD)',
-    summary: `The first ${MAX_LIST_VALUES} values in row order, with repeats.`,
-    reducer: listing,
   },
   {
     name: 'earliest',

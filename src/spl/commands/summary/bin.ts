@@ -1,0 +1,63 @@
+import type { CommandDefinition } from '../../command.js';
+import { holdRows } from '../../memory.js';
+import { type Needs, needing } from '../../needs.js';
+import { type Row, valuesOf } from '../../row.js';
+import { pagesOf } from '../../run.js';
+import { BIN_OPTIONS, type Binner, binnerFor, checkBinOptions } from '../../stats/binning.js';
+import type { Single } from '../../stats/reducer.js';
+import { adding } from './columns.js';
+
+export const bin: CommandDefinition = {
+  name: 'bin',
+  aliases: ['bucket'],
+  syntax: 'bin [span= | bins=100 minspan= start= end=] [aligntime=] FIELD [AS NAME]',
+  summary: 'Replaces a time by the start of its bin, and any other number by a range such as 10-20.',
+  example: 'error | bin _time span=5m | stats count BY _time host',
+  parse(args) {
+    const options = args.options(BIN_OPTIONS);
+    const field = args.required('a field');
+    const target = args.keyword('as') ? args.required('a name') : field;
+    args.end();
+    checkBinOptions(args, field, options);
+    const needs = (after: Needs): Needs => needing([field], after);
+    const columns = adding(() => [target]);
+    if (options.span) {
+      return {
+        kind: 'streaming',
+        needs,
+        start(environment) {
+          const change = rowBinner(binnerFor(field, options, environment), field, target);
+          return { step: (row, emit) => emit(change(row)), columns };
+        },
+      };
+    }
+    return {
+      kind: 'sequential',
+      needs,
+      start: (environment) => ({
+        async *run(input) {
+          const rows = await holdRows(input, 'bin with no span');
+          const values = rows.flatMap((row) => valuesOf(row.get(field)));
+          yield* pagesOf(rows.map(rowBinner(binnerFor(field, options, environment, values), field, target)));
+        },
+        columns,
+      }),
+    };
+  },
+};
+
+function rowBinner(binner: Binner, field: string, target: string): (row: Row) => Row {
+  let lastIndex: number | undefined;
+  let lastLabel: Single = '';
+  const binned = (value: Single): Single => {
+    const index = binner.indexOf(value);
+    if (index === undefined) return value;
+    if (index !== lastIndex) [lastIndex, lastLabel] = [index, binner.labelOf(index)];
+    return lastLabel;
+  };
+  return (row) => {
+    const value = row.get(field);
+    if (value === undefined) return row;
+    return row.set(target, typeof value === 'object' ? value.map((text) => String(binned(text))) : binned(value));
+  };
+}

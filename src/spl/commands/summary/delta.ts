@@ -1,0 +1,47 @@
+import { COUNT } from '../../arguments.js';
+import type { CommandDefinition } from '../../command.js';
+import { needing } from '../../needs.js';
+import { numberOf, setField } from '../../row.js';
+import { difference } from '../../stats/decimal.js';
+import { adding } from './columns.js';
+
+export const MAX_DELTA_ROWS = 1_000_000;
+
+export const delta: CommandDefinition = {
+  name: 'delta',
+  syntax: 'delta FIELD [AS NAME] [p=1]',
+  summary: 'Adds the field minus its value p rows before, by default as delta(FIELD).',
+  example: 'error | timechart count | delta count AS change',
+  parse(args) {
+    const options = args.options({ p: COUNT });
+    const field = args.required('a field');
+    const target = args.keyword('as') ? args.required('a name') : `delta(${field})`;
+    args.end();
+    const { p: distance = 1 } = options;
+    if (distance < 1 || distance > MAX_DELTA_ROWS) args.fail(`p must be from 1 to ${MAX_DELTA_ROWS}.`);
+    return {
+      kind: 'sequential',
+      needs: (after) => needing([field], after),
+      start: () => ({
+        async *run(input) {
+          const ring: (number | undefined)[] = [];
+          let at = 0;
+          for await (const page of input) {
+            for (const row of page) {
+              const [number, before] = [numberOf(row.get(field)), ring[at]];
+              ring[at] = number;
+              at = (at + 1) % distance;
+              setField(
+                row,
+                target,
+                number === undefined || before === undefined ? undefined : difference(number, before),
+              );
+            }
+            yield page;
+          }
+        },
+        columns: adding(() => [target]),
+      }),
+    };
+  },
+};

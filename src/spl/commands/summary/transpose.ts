@@ -1,0 +1,66 @@
+import { BOOLEAN, TEXT } from '../../arguments.js';
+import type { CommandDefinition } from '../../command.js';
+import type { Output } from '../../environment.js';
+import { holdRows } from '../../memory.js';
+import { type Pages, type Row, textOf } from '../../row.js';
+import { pagesOf } from '../../run.js';
+
+export const DEFAULT_TRANSPOSED_ROWS = 5;
+
+export const transpose: CommandDefinition = {
+  name: 'transpose',
+  syntax: 'transpose [N] [column_name=column] [header_field=] [include_empty=t]',
+  summary: `Turns the first N rows, ${DEFAULT_TRANSPOSED_ROWS} by default and all for 0, into columns.`,
+  example: '* | stats count avg(bytes) max(bytes) | transpose',
+  parse(args) {
+    const options = args.options({ column_name: TEXT, header_field: TEXT, include_empty: BOOLEAN });
+    const count = args.count();
+    args.end();
+    const { column_name: first = 'column', header_field: header, include_empty: includesEmpty = true } = options;
+    const limit = (count ?? DEFAULT_TRANSPOSED_ROWS) || Infinity;
+    return {
+      kind: 'sequential',
+      view: 'table',
+      needs: () => 'all',
+      start(environment) {
+        const columns = new Set([first]);
+        const addColumn = (row: Row, i: number): string => {
+          const title = header === undefined ? undefined : row.get(header);
+          let column = title === undefined ? `row ${i + 1}` : textOf(title);
+          while (columns.has(column)) column += ` (row ${i + 1})`;
+          columns.add(column);
+          return column;
+        };
+        return {
+          async *run(input) {
+            // One row more shows whether the default has cut any.
+            const rows = await holdRows(firstRows(input, limit + 1), 'transpose');
+            if (rows.splice(limit).length > 0 && count === undefined)
+              environment.warn(`transpose kept only the first ${limit} rows. "transpose 0" keeps them all.`);
+            if (rows.length === 0) return;
+            const turned = new Map<string, Row>();
+            const rowFor = (field: string): Row =>
+              turned.get(field) ?? (turned.set(field, new Map([[first, field]])).get(field) as Row);
+            for (const field of (input as Partial<Output>).columns?.() ?? []) rowFor(field);
+            for (const [i, row] of rows.entries()) {
+              const column = addColumn(row, i);
+              for (const [field, value] of row) if (includesEmpty || value !== '') rowFor(field).set(column, value);
+            }
+            if (header !== undefined) turned.delete(header);
+            yield* pagesOf([...turned.values()].filter((row) => includesEmpty || row.size > 1));
+          },
+          columns: () => [...columns],
+        };
+      },
+    };
+  },
+};
+
+async function* firstRows(input: Pages, count: number): Pages {
+  let left = count;
+  for await (const page of input) {
+    yield page.slice(0, left);
+    left -= page.length;
+    if (left <= 0) return;
+  }
+}

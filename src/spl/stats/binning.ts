@@ -1,0 +1,117 @@
+/** Puts the values of a field into bins, for bin and chart. */
+
+import { MICROS_PER_SECOND } from '../../time/calendar.js';
+import { type Arguments, NUMBER, type Options, type OptionType, TEXT } from '../arguments.js';
+import { ALL_TIME, type Environment } from '../environment.js';
+import { numberOf, type Value } from '../row.js';
+import { decimalOf } from './decimal.js';
+import type { Single } from './reducer.js';
+import { type Bins, isTimeSpan, microsOf, SPAN, TIME_SPAN, timeBins } from './span.js';
+import { type AxisOptions, DEFAULT_BINS, MAX_BINS, TimeAxis } from './time-axis.js';
+
+const BIN_COUNT: OptionType<number> = {
+  expected: `a whole number from 1 to ${MAX_BINS}`,
+  read: (text) => (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MAX_BINS ? Number(text) : undefined),
+};
+
+export const BIN_OPTIONS = { span: SPAN, minspan: SPAN, bins: BIN_COUNT, start: NUMBER, end: NUMBER, aligntime: TEXT };
+export type BinOptions = Options<typeof BIN_OPTIONS>;
+
+export interface Binner {
+  /** Undefined for a value that no bin takes, such as text. */
+  indexOf(value: Value): number | undefined;
+  /** A time's bin is its start, and a number's is text such as `10-20`. */
+  labelOf(index: number): Single;
+}
+
+export function checkBinOptions(args: Arguments, field: string, { span, minspan, aligntime }: BinOptions): void {
+  const unfit = [span, minspan].find((it) => it && field === '_time' && !isTimeSpan(it));
+  if (unfit) args.fail(`A span of _time must be ${TIME_SPAN.expected}, not "${unfit.text}".`);
+  if (aligntime === undefined || aligntime === 'earliest' || aligntime === 'latest') return;
+  if (args.context.parseTime(aligntime) === undefined)
+    args.fail(`aligntime must be earliest, latest or a time such as @d+3h, not "${aligntime}".`);
+}
+
+export function axisOptions({ span, minspan, bins, aligntime }: BinOptions, environment: Environment): AxisOptions {
+  const isEnd = aligntime === 'earliest' || aligntime === 'latest';
+  const origin = isEnd ? environment.range[aligntime] : aligntime && environment.parseTime(aligntime);
+  return { span, minspan, bins, origin: Number.isFinite(origin) ? Number(origin) : 0 };
+}
+
+/** With no span among the options, it picks one that suits `values`. */
+export function binnerFor(
+  field: string,
+  options: BinOptions,
+  environment: Environment,
+  values: Iterable<Value> = [],
+): Binner {
+  const { span, minspan } = options;
+  if (field === '_time' || (span ?? minspan)?.unit) {
+    const axis = axisOptions(options, environment);
+    if (span) return timeBinner(timeBins(span, environment.zone, axis.origin));
+    const fitted = new TimeAxis(axis, environment.zone, field === '_time' ? environment.range : ALL_TIME);
+    for (const value of values) {
+      const micros = microsOf(value);
+      if (micros !== undefined) fitted.cover(micros);
+    }
+    return timeBinner(fitted.bins);
+  }
+  if (span?.logBase) return logBinner(span.count, span.logBase);
+  return evenBinner(span?.count ?? automaticSize(options, values));
+}
+
+function timeBinner(bins: Bins): Binner {
+  return {
+    indexOf(value) {
+      const micros = microsOf(value);
+      return micros === undefined ? undefined : bins.indexOf(micros);
+    },
+    labelOf: (index) => bins.startOf(index) / MICROS_PER_SECOND,
+  };
+}
+
+function evenBinner(size: number): Binner {
+  const decimals = Math.min(Math.max(-decimalOf(size).exponent, 0), 100);
+  const edge = (index: number): string => (index * size).toFixed(decimals);
+  const startOf = decimals === 0 ? (index: number) => index * size : (index: number) => Number(edge(index));
+  return numberBinner({ indexOf: (number) => Math.floor(number / size), startOf }, edge);
+}
+
+function logBinner(first: number, base: number): Binner {
+  const startOf = (index: number): number => Number((first * base ** index).toPrecision(15));
+  const indexOf = (number: number): number => Math.floor(Math.log(number / first) / Math.log(base));
+  return numberBinner({ indexOf, startOf }, (index) => String(startOf(index)));
+}
+
+/** Rounding can put a number that is on an edge one bin off, as 0.3 / 0.1 shows. */
+function numberBinner(rough: Bins, edge: (index: number) => string): Binner {
+  return {
+    indexOf(value) {
+      const number = numberOf(value) ?? Number.NaN;
+      const index = rough.indexOf(number);
+      if (!Number.isSafeInteger(index)) return undefined;
+      return number < rough.startOf(index) ? index - 1 : number >= rough.startOf(index + 1) ? index + 1 : index;
+    },
+    labelOf: (index) => `${edge(index)}-${edge(index + 1)}`,
+  };
+}
+
+/** The least power of ten that makes few enough bins. Whole numbers get none below 1. */
+function automaticSize({ start, end, minspan, bins = DEFAULT_BINS }: BinOptions, values: Iterable<Value>): number {
+  let [least, most, areWhole] = [start ?? Infinity, -Infinity, true];
+  for (const value of values) {
+    const number = numberOf(value);
+    if (number === undefined) continue;
+    least = Math.min(least, number);
+    most = Math.max(most, number);
+    areWhole &&= Number.isInteger(number);
+  }
+  const lastBin = (size: number): number => Math.max(Math.floor(most / size), Math.ceil((end ?? most) / size) - 1);
+  // Numbers on both sides of 0 never share a bin.
+  const allowed = Math.max(bins, least < 0 && Math.max(most, end ?? most) >= 0 ? 2 : 1);
+  const fits = (size: number): boolean =>
+    lastBin(size) - Math.floor(least / size) < allowed && size >= (minspan?.count ?? 0);
+  let power = areWhole || least === most ? 0 : -15;
+  while (power < 308 && !fits(Number(`1e${power}`))) power++;
+  return Number(`1e${power}`);
+}

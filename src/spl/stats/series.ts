@@ -1,0 +1,196 @@
+/** Splits a chart's rows by a field, and makes columns of the series that rank highest. */
+
+import { compareText, formatCount } from '../../base/text.js';
+import type { Rank } from '../command.js';
+import { numberOf, type Row } from '../row.js';
+import { type NamedFunction, statsFunctionNamed } from './functions/index.js';
+import { Groups } from './groups.js';
+import { addValue, ENTRY_BYTES, type Fold, type ReducerContext } from './reducer.js';
+import { type Limit, type SeriesOptions, seriesColumn } from './series-options.js';
+import type { Cell, Summary } from './summary.js';
+
+const DEFAULT_LIMIT: Limit = { end: 'top', count: 10 };
+
+/** How a chart lays the rows of one series along its x-axis, whose places are `Key`s. */
+export interface Layout<Line, Key> extends Fold<Line> {
+  cellsOf(line: Line): Map<Key, Cell>;
+  secondsAt?(key: Key): number;
+}
+
+export interface Chart<Key> {
+  /** Without the x-axis. */
+  readonly columns: readonly string[];
+  /** Every place that has rows. */
+  readonly keys: ReadonlySet<Key>;
+  write(key: Key, row: Row): Row;
+}
+
+interface Counted<Line> {
+  rows: number;
+  readonly line: Line;
+}
+
+interface Series<Key> {
+  readonly name: string;
+  readonly rows: number;
+  readonly cells: Map<Key, Cell>;
+}
+
+export interface SplitPlan extends SeriesOptions {
+  readonly x: string;
+  readonly field: string | undefined;
+}
+
+export class Split<Line, Key> {
+  /** The rows that lack the field, which are all rows if there is no field. */
+  readonly rest: Counted<Line>;
+  private readonly fold: Fold<Counted<Line>>;
+  private readonly groups: Groups<Counted<Line>>;
+
+  constructor(
+    private readonly plan: SplitPlan,
+    private readonly layout: Layout<Line, Key>,
+    private readonly summary: Summary,
+    private readonly context: ReducerContext,
+  ) {
+    this.fold = counted(layout);
+    this.rest = this.fold.create();
+    this.groups = new Groups([plan.field ?? ''], this.fold, context.memory, plan.dedup_splitvals);
+  }
+
+  add(row: Row, rank: Rank): void {
+    const { field, usenull = true } = this.plan;
+    if (field !== undefined && row.has(field)) this.groups.add(row, rank);
+    else if (field === undefined || usenull) this.fold.add(this.rest, row, rank);
+  }
+
+  state(): unknown {
+    return [this.rest, this.groups.states];
+  }
+
+  merge(state: unknown): void {
+    const [rest, states] = state as [Counted<Line>, unknown];
+    this.fold.merge(this.rest, rest);
+    this.groups.merge(states);
+  }
+
+  finish(): Chart<Key> {
+    const { plan, layout, summary } = this;
+    const results = summary.names();
+    const seriesOf = (name: string, { rows, line }: Counted<Line>): Series<Key> => ({
+      name,
+      rows,
+      cells: layout.cellsOf(line),
+    });
+    const rest = seriesOf(plan.nullstr ?? 'NULL', this.rest);
+    const all = this.groups.sorted().map(({ values, state }) => seriesOf(values[0], state));
+    const keys = new Set(rest.cells.keys());
+    for (const { cells } of all) for (const key of cells.keys()) keys.add(key);
+
+    const shown = plan.field === undefined ? [rest] : this.shown(all, rest, results);
+    const columnOf = (result: string, { name }: Series<Key>): string =>
+      plan.field === undefined ? result : results.length === 1 ? name : seriesColumn(result, name, plan);
+    const columns = results.map((result) => shown.map((series) => columnOf(result, series)));
+    const empty = summary.create();
+    return {
+      columns: columns.flat(),
+      keys,
+      write: (key, row) => {
+        const parts = shown.map(({ cells }) =>
+          summary.write(cells.get(key) ?? empty, new Map(), layout.secondsAt?.(key)),
+        );
+        results.forEach((result, i) => {
+          parts.forEach((part, j) => {
+            const value = part.get(result);
+            if (value !== undefined) row.set(columns[i][j], value);
+          });
+        });
+        this.context.memory.add(ENTRY_BYTES * (row.size + 2));
+        return row;
+      },
+    };
+  }
+
+  private shown(all: readonly Series<Key>[], rest: Series<Key>, results: readonly string[]): Series<Key>[] {
+    const { x, limit, where, useother = true, otherstr = 'OTHER' } = this.plan;
+    const chosen = new Set(this.chosen(all, results));
+    const others = all.filter((series) => !chosen.has(series));
+    const extras = rest.rows > 0 ? [rest] : [];
+    if (others.length > 0 && useother) extras.push(this.merged(otherstr, others));
+    else if (others.length > 0 && !limit && !where) {
+      this.context.environment.warn(
+        `The chart shows ${DEFAULT_LIMIT.count} of its ${formatCount(all.length)} series. Add limit=0 to see them all.`,
+      );
+    }
+    const taken = new Set([x, ...extras.map(({ name }) => name)]);
+    const withFreeName = (series: Series<Key>): Series<Key> => {
+      let name = /^(?:_|$)/.test(series.name) ? `VALUE${series.name}` : series.name;
+      while (taken.has(name)) name = `VALUE_${name}`;
+      taken.add(name);
+      return { ...series, name };
+    };
+    return [...all.filter((series) => chosen.has(series)).map(withFreeName), ...extras];
+  }
+
+  private chosen(all: readonly Series<Key>[], results: readonly string[]): readonly Series<Key>[] {
+    const { where, agg, limit = DEFAULT_LIMIT } = this.plan;
+    if (!where && (limit.count === 0 || all.length <= limit.count)) return all;
+    const scoreOf = this.scorer(where?.score ?? agg, results);
+    const scored = all.map((series) => ({ series, score: scoreOf(series) }));
+    if (where && 'bound' in where) {
+      const passes = (score: number): boolean => (where.kind === '<' ? score < where.bound : score > where.bound);
+      return scored.filter(({ score }) => passes(score)).map(({ series }) => series);
+    }
+    const { end, count } = where?.limit ?? limit;
+    const sign = end === 'top' ? -1 : 1;
+    const ranked = scored
+      .sort((a, b) => sign * (a.score - b.score) || compareText(a.series.name, b.series.name))
+      .map(({ series }) => series);
+    return where?.kind === 'notin' ? ranked.slice(count) : ranked.slice(0, count);
+  }
+
+  /** A function of the series' results, by default their sum. With several results, its number of rows. */
+  private scorer(score: NamedFunction | undefined, results: readonly string[]): (series: Series<Key>) => number {
+    if (results.length !== 1) return ({ rows }) => rows;
+    const { definition, percent = 0 } = score ?? (statsFunctionNamed('sum') as NamedFunction);
+    const reducer = definition.reducer({ ...this.context, memory: { add() {} } }, percent);
+    const row: Row = new Map();
+    return ({ rows, cells }) => {
+      // "where count > 5" is about rows, and not about how many bins have any.
+      if (definition.name === 'count') return rows;
+      const state = reducer.create();
+      for (const [key, cell] of cells) {
+        row.clear();
+        const value = this.summary.write(cell, row, this.layout.secondsAt?.(key)).get(results[0]);
+        if (value !== undefined) addValue(reducer, state, value, row, [0, 0, 0, 0]);
+      }
+      return numberOf(reducer.result(state)) ?? -Infinity;
+    };
+  }
+
+  private merged(name: string, others: readonly Series<Key>[]): Series<Key> {
+    const cells = new Map<Key, Cell>();
+    for (const series of others) {
+      for (const [key, cell] of series.cells) {
+        const held = cells.get(key);
+        if (held) this.summary.merge(held, cell);
+        else cells.set(key, cell);
+      }
+    }
+    return { name, rows: 0, cells };
+  }
+}
+
+function counted<Line>(fold: Fold<Line>): Fold<Counted<Line>> {
+  return {
+    create: () => ({ rows: 0, line: fold.create() }),
+    add(state, row, rank) {
+      state.rows++;
+      fold.add(state.line, row, rank);
+    },
+    merge(state, other) {
+      state.rows += other.rows;
+      fold.merge(state.line, other.line);
+    },
+  };
+}

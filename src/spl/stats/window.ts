@@ -1,0 +1,111 @@
+/** One function over the recent rows, for streamstats. No row's cost grows with the size of the window. */
+
+import type { Rank } from '../command.js';
+import { keptValue, type Row, type Value } from '../row.js';
+import type { Call } from './aggregation.js';
+import { Queue } from './queue.js';
+import { ENTRY_BYTES, type Reducer, type ReducerContext, type Running, type Single, textBytes } from './reducer.js';
+import { STATE_BYTES } from './summary.js';
+
+/** Rows are numbered by the first part of their rank. */
+export interface Window {
+  add(value: Single, row: Row, rank: Rank): void;
+  /** Forgets the rows up to this one. Absent if the window never slides. */
+  dropThrough?(number: number): void;
+  result(): Value | undefined;
+}
+
+export function windowMaker(call: Call, context: ReducerContext, allNumbers: boolean, slides: boolean): () => Window {
+  const reducer = call.reducer(context, allNumbers);
+  const { running } = reducer;
+  if (running) return () => (slides ? new RemovingWindow(running(true), context.memory) : running(false));
+  if (slides) {
+    // Its states come and go, so the window counts their memory itself.
+    const uncounted = call.reducer({ ...context, memory: { add() {} } }, allNumbers);
+    return () => new MergingWindow(uncounted, context.memory);
+  }
+  return () => {
+    const state = reducer.create();
+    return { add: (value, row, rank) => reducer.add(state, value, row, rank), result: () => reducer.result(state) };
+  };
+}
+
+class RemovingWindow implements Window {
+  private readonly entries = new Queue<{ readonly number: number; readonly value: Single }>();
+
+  constructor(
+    private readonly running: Running,
+    private readonly memory: ReducerContext['memory'],
+  ) {}
+
+  add(value: Single, _row: Row, rank: Rank): void {
+    this.memory.add(ENTRY_BYTES + textBytes(value));
+    this.entries.push({ number: rank[0], value: keptValue(value) as Single });
+    this.running.add(value);
+  }
+
+  dropThrough(number: number): void {
+    while ((this.entries.first?.number ?? Infinity) <= number) {
+      const { value } = this.entries.shift();
+      this.memory.add(-ENTRY_BYTES - textBytes(value));
+      this.running.remove(value);
+    }
+  }
+
+  result(): Value | undefined {
+    return this.running.result();
+  }
+}
+
+interface Entry {
+  readonly number: number;
+  readonly bytes: number;
+  readonly state: unknown;
+}
+
+/** A queue of two stacks, which needs only merges: a maximum, for one, cannot be undone. */
+class MergingWindow implements Window {
+  /** The oldest is last, and each state takes in all those before it. */
+  private older: Entry[] = [];
+  private newer: Entry[] = [];
+  private allNewer: unknown;
+
+  constructor(
+    private readonly reducer: Reducer,
+    private readonly memory: ReducerContext['memory'],
+  ) {
+    this.allNewer = reducer.create();
+  }
+
+  add(value: Single, row: Row, rank: Rank): void {
+    const { reducer } = this;
+    const entry = { number: rank[0], bytes: ENTRY_BYTES + STATE_BYTES + textBytes(value), state: reducer.create() };
+    this.memory.add(entry.bytes);
+    reducer.add(entry.state, value, row, rank);
+    reducer.merge(this.allNewer, entry.state);
+    this.newer.push(entry);
+  }
+
+  dropThrough(number: number): void {
+    while (((this.older.at(-1) ?? this.newer[0])?.number ?? Infinity) <= number) {
+      if (this.older.length === 0) this.turnOver();
+      this.memory.add(-(this.older.pop() as Entry).bytes);
+    }
+  }
+
+  result(): Value | undefined {
+    const { reducer, older } = this;
+    const state = reducer.create();
+    if (older.length > 0) reducer.merge(state, older[older.length - 1].state);
+    reducer.merge(state, this.allNewer);
+    return reducer.result(state);
+  }
+
+  private turnOver(): void {
+    const older = this.newer.reverse();
+    for (let i = 1; i < older.length; i++) this.reducer.merge(older[i].state, older[i - 1].state);
+    this.older = older;
+    this.newer = [];
+    this.allNewer = this.reducer.create();
+  }
+}
