@@ -132,6 +132,7 @@ export async function* decoded(chunks: AsyncIterable<Buffer>, encoding: string |
       [convert, chunk, head] = [decoding.convert, head.subarray(decoding.markBytes), undefined];
     }
     if (convert) chunk = convert(chunk);
+    if (!hasBegun && isAllNul(chunk)) continue;
     const first: number = hasBegun ? 0 : chunk.findIndex((byte) => byte !== 0);
     hasBegun ||= first >= 0;
     if (hasBegun && chunk.length > 0) yield chunk.subarray(first);
