@@ -18,7 +18,7 @@ export const USAGE = `Usage: npm run bench -- [options]
   --runs N         runs of each measure, of which the median counts (default: 5)
   --scan           check each answer with --scan too, as is always done on a corpus with no known answers
   --only NAME,...  run only these parts or searches
-                     parts: ${USUAL_PARTS.join(', ')}
+                     parts: ${USUAL_PARTS.join(', ')} (ingest includes a second run and the size on disk)
                      parts run only by name: buckets (a store of 10,000), cold (an empty page cache; needs GNU dd)
                      searches: ${QUERY_NAMES.join(', ')}
 
