@@ -23,7 +23,7 @@ const ABSENT: readonly (readonly [names: string, advice: string])[] = [
     'stats, eventstats and rare cover the simpler cases.',
   ],
   [
-    'fieldformat makecontinuous timewrap concurrency bucketdir gauge localize metasearch require scrub setfields ' +
+    'makecontinuous timewrap concurrency bucketdir gauge localize metasearch require scrub setfields ' +
       'tojson rtorder folderize',
     'Most of what it does can be written with eval, stats or streamstats.',
   ],

@@ -8,8 +8,9 @@
 import type * as CsvParse from 'csv-parse/sync';
 import type * as CsvStringify from 'csv-stringify/sync';
 import { LogidxError, reasonOf } from '../base/errors.js';
+import { escapeFormula, unescapeFormula } from '../base/formula.js';
 import { requirePackage } from '../base/package.js';
-import { parseNumber, plural } from '../base/text.js';
+import { plural } from '../base/text.js';
 import { columnNames, DELIMITERS, isHeaderLike, MAX_TITLE_LINES } from '../events/formats/csv.js';
 import type { FieldValue } from '../fields/extractor.js';
 
@@ -32,8 +33,6 @@ interface Layout {
 const SAMPLE_ROWS = MAX_TITLE_LINES + 50;
 const VALUES_PREFIX = '__mv_';
 const ENCODED_VALUE = /\$([^$]*(?:\$\$[^$]*)*)\$(?:;|$)/gy;
-/** A spreadsheet would run this. Quotes in front count too, so that one more can always be put on and taken off. */
-const FORMULA = /^'*[\t\r]|^'*\s*[=+\-@＝＋－＠]/;
 /** How `encodeLookup` starts a file. */
 const QUOTED_HEADER = /^(?:"[^"]*")+(?:,(?!""[,\n])(?:"[^"]*")+)+\n/;
 
@@ -129,21 +128,16 @@ function layoutWith(text: string, delimiter: string): Layout | undefined {
   const usual = widths.toSorted((a, b) => fittingOf(b) - fittingOf(a) || b - a)[0];
   const titles = rows.slice(0, MAX_TITLE_LINES).findIndex((row, i) => {
     if (widths[i] < Math.max(usual, 2) || filledLength(row) < 2) return false;
-    return i === 0 ? row.filter(Boolean).length * 2 >= widths[i] : usual > 1 && isHeaderLike(row.slice(0, widths[i]));
+    if (i === 0) return row.filter(Boolean).length * 2 >= widths[i];
+    // One column of values such as "Mozilla (X11; Linux)" is no title over two.
+    const areWhole = row.every((cell) => cell.includes('(') === cell.includes(')'));
+    return usual > 1 && areWhole && isHeaderLike(row.slice(0, widths[i]));
   });
   return titles < 0 ? undefined : { delimiter, titles, width: widths[titles], fitting: fittingOf(widths[titles]) };
 }
 
 function filledLength(row: readonly string[]): number {
   return row.findLastIndex((cell) => cell !== '') + 1;
-}
-
-function escapeFormula(text: string): string {
-  return FORMULA.test(text) && parseNumber(text) === undefined ? `'${text}` : text;
-}
-
-function unescapeFormula(text: string): string {
-  return text[0] === "'" && FORMULA.test(text) ? text.slice(1) : text;
 }
 
 function encodeValues(values: readonly string[]): string {

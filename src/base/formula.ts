@@ -1,0 +1,18 @@
+/** Keeps a CSV cell from being run as a formula by a spreadsheet, in a way that can be undone. */
+
+import { parseNumber } from './text.js';
+
+/**
+ * A sign alone, as access logs write for "none", is no formula. Apostrophes in front count for nothing, so that one
+ * more can always be put on and taken off.
+ */
+const FORMULA = /^'*(?:[=@\t\r]|[+-].)/s;
+
+/** Puts an apostrophe before a formula. Numbers are left alone. */
+export function escapeFormula(cell: string): string {
+  return FORMULA.test(cell) && parseNumber(cell) === undefined ? `'${cell}` : cell;
+}
+
+export function unescapeFormula(cell: string): string {
+  return cell[0] === "'" && FORMULA.test(cell) ? cell.slice(1) : cell;
+}
