@@ -1,10 +1,9 @@
 import type { CommandDefinition } from '../../command.js';
-import { holdRows } from '../../memory.js';
 import { type Needs, needing } from '../../needs.js';
 import { type Row, valuesOf } from '../../row.js';
-import { pagesOf } from '../../run.js';
 import { BIN_OPTIONS, type Binner, binnerFor, checkBinOptions } from '../../stats/binning.js';
 import type { Single } from '../../stats/reducer.js';
+import { RowBuffer } from '../flow/row-buffer.js';
 import { adding } from './columns.js';
 
 export const bin: CommandDefinition = {
@@ -35,16 +34,20 @@ export const bin: CommandDefinition = {
       kind: 'sequential',
       needs,
       start: (environment) => ({
-        async *run(input) {
-          const rows = await holdRows(input, 'bin with no span');
-          const values = rows.flatMap((row) => valuesOf(row.get(field)));
-          yield* pagesOf(rows.map(rowBinner(binnerFor(field, options, environment, values), field, target)));
-        },
+        run: (input) =>
+          RowBuffer.over(input, function* (buffer) {
+            const change = rowBinner(binnerFor(field, options, environment, valuesIn(buffer, field)), field, target);
+            for (const page of buffer.pages()) yield page.map(change);
+          }),
         columns,
       }),
     };
   },
 };
+
+function* valuesIn(buffer: RowBuffer, field: string): Generator<string> {
+  for (const page of buffer.pages()) for (const row of page) yield* valuesOf(row.get(field));
+}
 
 function rowBinner(binner: Binner, field: string, target: string): (row: Row) => Row {
   let lastIndex: number | undefined;

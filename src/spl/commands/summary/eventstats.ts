@@ -1,12 +1,12 @@
 import type { CommandDefinition } from '../../command.js';
-import { holdRows, MemoryBudget } from '../../memory.js';
+import { MemoryBudget } from '../../memory.js';
 import { needing } from '../../needs.js';
-import { fromValues, type Row, setField, valuesOf } from '../../row.js';
-import { pagesOf } from '../../run.js';
+import { fromValues, type Pages, type Row, setField, valuesOf } from '../../row.js';
 import { fieldsOf } from '../../stats/aggregation.js';
 import { parseAggregations, parseBy, STATS_OPTIONS } from '../../stats/clauses.js';
 import { FEWER_GROUPS, Groups } from '../../stats/groups.js';
-import { Summary } from '../../stats/summary.js';
+import { type Cell, Summary } from '../../stats/summary.js';
+import { RowBuffer } from '../flow/row-buffer.js';
 import { adding } from './columns.js';
 
 export const eventstats: CommandDefinition = {
@@ -26,26 +26,34 @@ export const eventstats: CommandDefinition = {
         const summary = new Summary(aggregations, { environment, memory }, { ...options, by });
         const groups = new Groups(by, summary, memory, options.dedup_splitvals);
         return {
-          async *run(input) {
-            const rows = await holdRows(input, 'eventstats');
-            for (const [i, row] of rows.entries()) groups.add(row, [i, 0, 0, 0]);
-            const results = new Map(Array.from(groups.states, ([key, cell]) => [key, summary.write(cell, new Map())]));
-            const resultsAt = (key: string): Row => results.get(key) as Row;
-            for await (const page of pagesOf(rows)) {
-              for (const row of page) {
-                const keys = groups.keysOf(row) ?? [];
-                const found = typeof keys === 'string' ? resultsAt(keys) : joined([...new Set(keys)].map(resultsAt));
-                for (const [name, value] of found) row.set(name, value);
-              }
-              yield page;
-            }
-          },
+          run: (input) => RowBuffer.over(summing(input, groups), (buffer) => withResults(buffer, groups, summary)),
           columns: adding(() => summary.names()),
         };
       },
     };
   },
 };
+
+async function* summing(input: Pages, groups: Groups<Cell>): Pages {
+  let count = 0;
+  for await (const page of input) {
+    for (const row of page) groups.add(row, [count++, 0, 0, 0]);
+    yield page;
+  }
+}
+
+function* withResults(buffer: RowBuffer, groups: Groups<Cell>, summary: Summary): Generator<Row[]> {
+  const results = new Map(Array.from(groups.states, ([key, cell]) => [key, summary.write(cell, new Map())]));
+  const resultsAt = (key: string): Row => results.get(key) as Row;
+  for (const page of buffer.pages()) {
+    for (const row of page) {
+      const keys = groups.keysOf(row) ?? [];
+      const found = typeof keys === 'string' ? resultsAt(keys) : joined([...new Set(keys)].map(resultsAt));
+      for (const [name, value] of found) row.set(name, value);
+    }
+    yield page;
+  }
+}
 
 /** A row that is in several groups gets the results of each. */
 function joined(results: readonly Row[]): Row {

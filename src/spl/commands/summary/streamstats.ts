@@ -3,13 +3,13 @@ import { type Arguments, BOOLEAN, COUNT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
 import { type Condition, parseCondition, parseConditionText } from '../../eval/index.js';
 import { needing } from '../../needs.js';
-import { type Pages, type Row, textOf } from '../../row.js';
+import type { Pages, Row } from '../../row.js';
 import { fieldsOf } from '../../stats/aggregation.js';
 import { parseAggregations, parseBy } from '../../stats/clauses.js';
 import { sparkline } from '../../stats/functions/sparkline.js';
-import { keyOf } from '../../stats/groups.js';
 import { type RunningPlan, RunningStats } from '../../stats/running-stats.js';
 import { microsOf, nominalMicros, TIME_SPAN } from '../../stats/span.js';
+import { rowKey } from '../flow/row-key.js';
 import { adding } from './columns.js';
 
 interface Resets {
@@ -87,7 +87,7 @@ async function* run(input: Pages, running: RunningStats, { by, windowMicros }: R
     for (const given of page) {
       // Long lists go into copies, or the page would hold on to them all.
       const row = hasLongLists ? new Map(given) : given;
-      const [key, micros] = [groupOf(row, by), timeOf(row)];
+      const [key, micros] = [rowKey(row, by), timeOf(row)];
       if (resets.before?.test(row) || (resets.onChange && key !== undefined && key !== lastKey)) running.reset();
       if (key !== undefined && micros !== undefined) values += running.step(row, key, micros);
       if (resets.after?.test(row)) running.reset();
@@ -99,12 +99,6 @@ async function* run(input: Pages, running: RunningStats, { by, windowMicros }: R
     }
     yield output;
   }
-}
-
-/** A multivalue is one group, since a row can have only one running result. */
-function groupOf(row: Row, by: readonly string[]): string | undefined {
-  const values = by.map((field) => row.get(field));
-  return values.every((value) => value !== undefined) ? keyOf(values.map(textOf)) : undefined;
 }
 
 /** Reads each row's time, and fails if the times turn round. */
