@@ -42,7 +42,7 @@ export class Template {
       steps = grammar.stepsText(text);
     } catch (error) {
       if (!(error instanceof LogidxError)) throw error;
-      cursor.fail(`In [${text.trim()}]: ${error.message}`, error.remedy, this.open);
+      return cursor.fail(`In [${text.trim()}]: ${error.message}`, error.remedy, this.open);
     }
     const unfit = steps.find(({ command, subsearches }) => command.kind !== 'streaming' || subsearches.length > 0);
     if (unfit)
