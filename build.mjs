@@ -11,7 +11,7 @@ process.chdir(import.meta.dirname);
 
 async function compileKernel() {
   let binary;
-  const flags = ['-O3', '--enable', 'simd', '--runtime', 'stub', '--noAssert', '--use', 'abort='];
+  const flags = ['-O3', '--converge', '--enable', 'simd', '--runtime', 'stub', '--noAssert', '--use', 'abort='];
   const { error, stderr } = await asc.main(['src/terms/kernel/index.ts', '--outFile', 'kernel.wasm', ...flags], {
     writeFile(_name, contents) {
       binary = Buffer.from(contents);

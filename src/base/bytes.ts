@@ -3,6 +3,11 @@
 export const LINE_FEED = 0x0a;
 export const CARRIAGE_RETURN = 0x0d;
 
+/** A space or a tab. */
+export function isSpace(byte: number): boolean {
+  return byte === 0x20 || byte === 0x09;
+}
+
 export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }

@@ -11,7 +11,7 @@ import { fieldKey, SOURCE_ID_FIELD } from '../terms/keys.js';
 import { TERM_RULES_VERSION } from '../terms/tokenizer.js';
 import { BLOOM, type Bucket, JOURNAL, TSIDX } from './bucket.js';
 import { encodeFilter } from './filter-file.js';
-import { appendSlice, type SlicePlace } from './journal.js';
+import { appendSlice, sliceEnd } from './journal.js';
 import { encodeTsidx } from './tsidx.js';
 
 export interface BuildJob {
@@ -63,15 +63,16 @@ export class BucketBuilder {
     journal.length = 0;
     const indexer = new Indexer(events.count - from);
     const feed = eventFeeder(indexer, events);
-    const slices: SlicePlace[] = [];
+    const starts: number[] = [];
     let to = from;
-    // Each slice is tokenized just after it is deflated, while it is still in the processor's cache.
+    // Indexing and deflating each fill the processor's cache, so they do not take turns.
     while (to < events.count && !indexer.isFull) {
-      const slice = appendSlice(journal, events, to, to - from, sliceBytes);
-      feed(to, to + slice.events);
-      slices.push(slice);
-      to += slice.events;
+      starts.push(to);
+      const end = sliceEnd(events, to, sliceBytes);
+      feed(to, end);
+      to = end;
     }
+    const slices = starts.map((start) => appendSlice(journal, events, start, start - from, sliceBytes));
 
     const id = newBucketId();
     const terms = indexer.finish();

@@ -19,6 +19,13 @@ export interface SlicePlace extends Span {
   readonly events: number;
 }
 
+/** The event after the last of the slice that starts with event `from`. */
+export function sliceEnd({ offsets, count }: Events, from: number, sliceBytes: number): number {
+  let to = from + 1;
+  while (to < count && offsets[to + 1] - offsets[from] <= sliceBytes) to++;
+  return to;
+}
+
 /** Appends one slice of the events from `from` on, which is the bucket's event `firstEvent`, and says where it is. */
 export function appendSlice(
   journal: ByteWriter,
@@ -27,9 +34,7 @@ export function appendSlice(
   firstEvent: number,
   sliceBytes = SLICE_BYTES,
 ): SlicePlace {
-  const { offsets, count } = events;
-  let to = from + 1;
-  while (to < count && offsets[to + 1] - offsets[from] <= sliceBytes) to++;
+  const to = sliceEnd(events, from, sliceBytes);
   const offset = journal.length;
   writeSlice(journal, events, from, to);
   return { offset, bytes: journal.length - offset, firstEvent, events: to - from, ...spanOf(events, from, to) };

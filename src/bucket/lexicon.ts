@@ -7,7 +7,8 @@
  *                    15 means that the length follows as a varint
  *   bytes   suffix
  *   varint  events   2 * event + 1 for a term of one event, which most are; else 2 * count
- *   varint  bytes    only with a count: the size of its postings, which follow those of the term before
+ *   varint  bytes    only with a count: the size of its postings, which follow those of the term before;
+ *                    or 0, then where an earlier term's postings start and their size, if it has the same ones
  *
  * The directory has three u32 for each block and for the end: where its entries, its postings and its first key
  * start. Those keys follow.
@@ -15,11 +16,12 @@
 
 import { ByteReader, ByteWriter } from '../base/bytes.js';
 import { ENTRY_WORDS, EVENTS_END, type InvertedTerms, KEY_AT } from '../terms/kernel.js';
-import { writePostings } from './postings.js';
+import { PostingsWriter } from './postings.js';
 
 const BLOCK_BYTES = 2048;
 const DIRECTORY_ROW_BYTES = 12;
 const LONG_LENGTH = 15;
+const MIN_SHARED_EVENTS = 16;
 
 export interface EncodedLexicon {
   readonly blockCount: number;
@@ -33,6 +35,7 @@ export function encodeLexicon({ count, entries, memory, events }: InvertedTerms)
   const firstKeys = new ByteWriter();
   const blocks = new ByteWriter(count * 12 + 64);
   const postings = new ByteWriter(events.length + 1024);
+  const lists = new PostingLists(postings, events);
   const addDirectoryRow = (): void => {
     directory.u32(blocks.length);
     directory.u32(postings.length);
@@ -62,10 +65,8 @@ export function encodeLexicon({ count, entries, memory, events }: InvertedTerms)
     if (eventsEnd - firstEvent === 1) {
       blocks.varint(events[firstEvent] * 2 + 1);
     } else {
-      const start = postings.length;
-      writePostings(postings, events, firstEvent, eventsEnd);
       blocks.varint((eventsEnd - firstEvent) * 2);
-      blocks.varint(postings.length - start);
+      lists.add(blocks, firstEvent, eventsEnd);
     }
     firstEvent = eventsEnd;
   }
@@ -73,6 +74,41 @@ export function encodeLexicon({ count, entries, memory, events }: InvertedTerms)
   addDirectoryRow();
   directory.append(firstKeys.view());
   return { blockCount, directory: directory.view(), blocks: blocks.view(), postings: postings.view() };
+}
+
+/** The words of one message mostly come together, so many terms have the very same events. Those are stored once. */
+class PostingLists {
+  private readonly writer: PostingsWriter;
+  private readonly written = new Map<number, Posting & { readonly from: number }>();
+
+  constructor(
+    private readonly postings: ByteWriter,
+    private readonly events: Uint32Array,
+  ) {
+    this.writer = new PostingsWriter(postings);
+  }
+
+  /** Stores `events[from..to)`, and ends the term's entry with where they are. */
+  add(entry: ByteWriter, from: number, to: number): void {
+    const { events, postings, written } = this;
+    const count = to - from;
+    const sketch = (Math.imul(events[from], 40_503) ^ Math.imul(events[to - 1], 65_599) ^ count) & 0x3fffffff;
+    const like = count >= MIN_SHARED_EVENTS ? written.get(sketch) : undefined;
+    if (like?.count === count && this.areSame(like.from, from, count)) {
+      for (const number of [0, like.at, like.bytes]) entry.varint(number);
+      return;
+    }
+    const at = postings.length;
+    this.writer.write(events, from, to);
+    entry.varint(postings.length - at);
+    if (count >= MIN_SHARED_EVENTS) written.set(sketch, { count, at, bytes: postings.length - at, from });
+  }
+
+  private areSame(first: number, second: number, count: number): boolean {
+    const { buffer, byteOffset } = this.events;
+    const bytesAt = (from: number): Buffer => Buffer.from(buffer, byteOffset + from * 4, count * 4);
+    return bytesAt(first).equals(bytesAt(second));
+  }
 }
 
 function writeSuffix(out: ByteWriter, memory: Buffer, key: number, shared: number, length: number): void {
@@ -155,6 +191,10 @@ export class LexiconCursor implements Posting {
     this.at = isSingle ? events >>> 1 : this.nextPostings;
     this.bytes = isSingle ? 0 : reader.varint();
     this.nextPostings += this.bytes;
+    if (!isSingle && this.bytes === 0) {
+      this.at = reader.varint();
+      this.bytes = reader.varint();
+    }
     return true;
   }
 

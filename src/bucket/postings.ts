@@ -11,6 +11,7 @@ import type { ByteWriter } from '../base/bytes.js';
 import { addEvent, addRange, type EventSet } from './event-set.js';
 
 const GROUP_SIZE = 32;
+const LONG_RUN = 32;
 const WIDTH_BITS = 5;
 /** With the 7 bits that may be pending, this many still fit an int32. */
 const MAX_PUT_BITS = 24;
@@ -20,71 +21,79 @@ const MAX_GROUP_BYTES = GROUP_SIZE * 12;
 const gaps = new Int32Array(GROUP_SIZE);
 const runs = new Int32Array(GROUP_SIZE);
 
-class BitWriter {
-  bytes: Uint8Array = new Uint8Array();
-  at = 0;
-  pending = 0;
-  pendingBits = 0;
+/** Writes lists of postings one after another, each from a new byte. */
+export class PostingsWriter {
+  private view: DataView = new DataView(new ArrayBuffer(0));
+  /** The bits of the last byte, which is not full yet. */
+  private pending = 0;
+  private pendingBits = 0;
 
-  put(value: number, bits: number): void {
-    let pending = this.pending | (value << this.pendingBits);
-    let pendingBits = this.pendingBits + bits;
-    for (; pendingBits >= 8; pendingBits -= 8) {
-      this.bytes[this.at++] = pending;
-      pending >>>= 8;
+  constructor(private readonly out: ByteWriter) {}
+
+  /** Writes `events[from..to)`, which rise. */
+  write(events: Uint32Array, from: number, to: number): void {
+    let expected = 0;
+    for (let next = from; next < to; ) {
+      let count = 0;
+      let sum = 0;
+      for (; count < GROUP_SIZE && next < to; count++) {
+        const gap = (events[next] - expected) | 0;
+        const run = gap === 0 ? runLength(events, next, to) : 1;
+        gaps[count] = gap;
+        runs[count] = run;
+        sum += gap;
+        next += run;
+        expected += gap + run;
+      }
+      this.writeGroup(count, 31 - Math.clz32((sum / count) | 1));
     }
-    this.pending = pending;
-    this.pendingBits = pendingBits;
+    if (this.pendingBits > 0) this.out.length++;
+    this.pending = this.pendingBits = 0;
+  }
+
+  private writeGroup(count: number, width: number): void {
+    const { out } = this;
+    out.reserve(MAX_GROUP_BYTES);
+    if (this.view.byteLength !== out.bytes.length) this.view = new DataView(out.bytes.buffer);
+    this.put(width, WIDTH_BITS);
+    for (let i = 0; i < count; i++) {
+      this.putCode(gaps[i] >>> width, gaps[i], width);
+      if (gaps[i] !== 0) continue;
+      const runBits = 31 - Math.clz32(runs[i]);
+      this.putCode(runBits, runs[i], runBits);
+    }
   }
 
   /** `zeros` zero bits, a one, then the low `bits` of `value`. */
-  putCode(zeros: number, value: number, bits: number): void {
+  private putCode(zeros: number, value: number, bits: number): void {
     const low = value & ((1 << bits) - 1);
-    if (zeros + 1 + bits <= MAX_PUT_BITS) {
-      this.put(((low << 1) | 1) << zeros, zeros + 1 + bits);
-      return;
-    }
+    if (zeros + 1 + bits <= MAX_PUT_BITS) this.put(((low << 1) | 1) << zeros, zeros + 1 + bits);
+    else this.putLongCode(zeros, low, bits);
+  }
+
+  private putLongCode(zeros: number, low: number, bits: number): void {
     for (let left = zeros; left > 0; left -= MAX_PUT_BITS) this.put(0, Math.min(left, MAX_PUT_BITS));
     this.put(1, 1);
     this.put(low, bits);
   }
+
+  /** Stores four bytes however many are full, which spares a branch that could not be predicted. */
+  private put(value: number, bits: number): void {
+    const word = this.pending | (value << this.pendingBits);
+    const wordBits = this.pendingBits + bits;
+    this.view.setInt32(this.out.length, word, true);
+    this.out.length += wordBits >> 3;
+    this.pending = word >> (wordBits & 24);
+    this.pendingBits = wordBits & 7;
+  }
 }
 
-const writer = new BitWriter();
-
-/** Writes `events[from..to)`, which rise. */
-export function writePostings(out: ByteWriter, events: Uint32Array, from: number, to: number): void {
-  writer.pending = writer.pendingBits = 0;
-  let expected = 0;
-  for (let next = from; next < to; ) {
-    let count = 0;
-    let sum = 0;
-    for (; count < GROUP_SIZE && next < to; count++) {
-      const gap = events[next] - expected;
-      const first = next++;
-      if (gap === 0) while (next < to && events[next] === expected + next - first) next++;
-      gaps[count] = gap;
-      runs[count] = next - first;
-      sum += gap;
-      expected += gap + next - first;
-    }
-    out.reserve(MAX_GROUP_BYTES);
-    writer.bytes = out.bytes;
-    writer.at = out.length;
-    writeGroup(count, 31 - Math.clz32((sum / count) | 1));
-    out.length = writer.at;
-  }
-  if (writer.pendingBits > 0) out.u8(writer.pending);
-}
-
-function writeGroup(count: number, width: number): void {
-  writer.put(width, WIDTH_BITS);
-  for (let i = 0; i < count; i++) {
-    writer.putCode(gaps[i] >>> width, gaps[i], width);
-    if (gaps[i] !== 0) continue;
-    const runBits = 31 - Math.clz32(runs[i]);
-    writer.putCode(runBits, runs[i], runBits);
-  }
+/** How many events from `from` on are consecutive. Events rise, so the two ends of a stretch vouch for all of it. */
+function runLength(events: Uint32Array, from: number, to: number): number {
+  let last = from;
+  while (last + LONG_RUN < to && events[last + LONG_RUN] === events[last] + LONG_RUN) last += LONG_RUN;
+  while (last + 1 < to && events[last + 1] === events[last] + 1) last++;
+  return last + 1 - from;
 }
 
 class BitReader {

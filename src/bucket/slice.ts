@@ -37,7 +37,7 @@ const FINAL_BLOCK = Buffer.from([3, 0]);
 const TRAILER_BYTES = FINAL_BLOCK.length + 8;
 const NO_TEXT = Buffer.alloc(0);
 
-const DEFLATE_OPTIONS = { level: 2, memLevel: 9, chunkSize: 32 * 1024, finishFlush: constants.Z_FULL_FLUSH };
+const DEFLATE_OPTIONS = { level: 2, chunkSize: 32 * 1024, finishFlush: constants.Z_FULL_FLUSH };
 
 const TAGS = {
   lengths: 1,

@@ -125,7 +125,7 @@ export class EventBatch implements Events {
     }
     this.uncopiedEnd = end;
     this.offsets[i + 1] = this.offsets[i] + end - start + 1;
-    if (stream !== this.lastStream) this.useStream(stream);
+    if (stream !== this.lastStream) this.switchStream(stream);
     this.streamNumbers[i] = this.lastStreamNumber;
     return this.count++;
   }
@@ -168,7 +168,7 @@ export class EventBatch implements Events {
     this.sequences[to] = events.sequences[from];
   }
 
-  private useStream(stream: Stream): void {
+  private switchStream(stream: Stream): void {
     let number = this.numberOfStream.get(stream);
     if (number === undefined) {
       number = this.streams.push(stream) - 1;

@@ -5,6 +5,7 @@
  * state and an offset, so a source read in any number of runs gives the same events as in one.
  */
 
+import { isSpace } from '../base/bytes.js';
 import type { TableLayout } from '../fields/table.js';
 import type { Zone } from '../time/zone.js';
 import type { Stream } from './events.js';
@@ -87,7 +88,7 @@ export interface Format<Own = unknown> {
 
 /** Whether most of the sample's lines fit, leaving out indented ones and allowing for a banner. */
 export function mostLines({ texts }: Sample, fits: (text: string) => boolean): boolean {
-  const flush = texts.filter((text) => text.charCodeAt(0) > 0x20).slice(0, 64);
+  const flush = texts.filter((text) => !isSpace(text.charCodeAt(0))).slice(0, 64);
   const first = flush.findIndex(fits);
   return first >= 0 && flush.filter(fits).length * 2 > flush.length - Math.min(first, flush.length / 2);
 }

@@ -61,7 +61,7 @@ function kernel(): KernelExports {
   const describeCodePoint = (codePoint: number): number =>
     ((foldCase(String.fromCodePoint(codePoint)).codePointAt(0) as number) << 2) | classOf(codePoint);
   instance ??= new WebAssembly.Instance(new WebAssembly.Module(Buffer.from(KERNEL_BASE64, 'base64')), {
-    scan: { describeCodePoint },
+    unicode: { describeCodePoint },
   }).exports;
   return instance;
 }

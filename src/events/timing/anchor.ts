@@ -1,5 +1,6 @@
 /** Where in a record its timestamp stands. Locking on to that is fast, and a date in a message then misleads nothing. */
 
+import { isSpace } from '../../base/bytes.js';
 import { nextWord } from '../../time/shapes.js';
 import type { Stamp } from '../../time/stamp.js';
 import type { TimeFormat } from '../../time/time-format.js';
@@ -127,10 +128,6 @@ export function cellStart(bytes: Buffer, start: number, end: number, number: num
     }
   }
   return at;
-}
-
-function isSpace(byte: number): boolean {
-  return byte === 0x20 || byte === 0x09;
 }
 
 export function holdsAt(bytes: Buffer, at: number, text: Uint8Array): boolean {

@@ -1,5 +1,6 @@
 /** Finds where a sample's records have timestamps, and picks the place that holds their own time. */
 
+import { isSpace } from '../../base/bytes.js';
 import { MICROS_PER_SECOND, nowMicros, SECONDS_PER_DAY } from '../../time/calendar.js';
 import { type Shape, type Sighting, sightAll, sightAt } from '../../time/shapes.js';
 import { ABSENT, isDigit, isLetter, Stamp } from '../../time/stamp.js';
@@ -39,7 +40,7 @@ export function rankCandidates(records: readonly Piece[], layout: Layout, modifi
   let examined = 0;
   let sighted = 0;
   for (const record of records) {
-    if (layout.kind === 'text' && record.bytes[record.start] <= 0x20) continue;
+    if (layout.kind === 'text' && isSpace(record.bytes[record.start])) continue;
     const names = new Set<string>();
     for (const { sighting, anchor, placePenalty, isAtStart = false } of sightingsIn(stamp, record, layout)) {
       const name = `${sighting.shape.readings[0].text} ${JSON.stringify(anchor)}`;

@@ -1,5 +1,6 @@
 /** Gives each record of a source its time, filling in what its timestamp leaves out from the records before it. */
 
+import { isSpace } from '../../base/bytes.js';
 import { MICROS_PER_DAY, MICROS_PER_SECOND, SECONDS_PER_DAY, wallClock } from '../../time/calendar.js';
 import { nextWord, otherReadings, sightAt } from '../../time/shapes.js';
 import { ABSENT, NO_OFFSET, Stamp } from '../../time/stamp.js';
@@ -67,7 +68,7 @@ export class Clock {
   read(bytes: Buffer, start: number, end: number): boolean {
     if (this.locate?.(this.stamp, bytes, start, end)) {
       if (this.locateDate?.(this.dateStamp, bytes, start, end)) this.takeDate();
-    } else if (bytes[start] <= 0x20 || !this.readUnexpected(bytes, start, end)) {
+    } else if (isSpace(bytes[start]) || !this.readUnexpected(bytes, start, end)) {
       this.time = this.timing.last ?? this.context.modified;
       this.zone = UNSTAMPED;
       return false;

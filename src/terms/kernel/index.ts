@@ -2,7 +2,7 @@
 
 import { entries, events, invert } from './invert';
 import { Region } from './region';
-import { scanText } from './scan';
+import { guessTerms, hitText, isQueueFull, queueText } from './scan';
 import { hit, hitCount, intern, reserveHits, resetTerms, startEvent, termCount } from './terms';
 import { xxh64 } from './xxh64';
 
@@ -62,23 +62,33 @@ export function addSharedTerm(term: u32): void {
 export function addEvents(count: i32): i32 {
   const used = (eventCount as usize) << 2;
   const hitEnds = hitEndRegion.reserve(used + ((count as usize) << 2), used);
-  for (let done = 1; done <= count; done++) {
-    startEvent(eventCount);
-    reserveHits(sharedTermCount);
-    for (let i: usize = 0; i < sharedTermCount; i++) hit(load<u32>(sharedTermRegion.start + (i << 2)));
-    const start = nextText;
-    nextText += load<u32>(nextLength);
-    nextLength += 4;
-    const mayHideWords = scanText(start, nextText - 1);
-    store<u32>(hitEnds + ((eventCount++ as usize) << 2), hitCount);
-    if (mayHideWords) return -done;
+  let done = 0;
+  let mayHideWords = false;
+  while (done < count && !mayHideWords) {
+    let queued = 0;
+    for (; done < count && !mayHideWords && !isQueueFull(); done++, queued++) {
+      const start = nextText;
+      nextText += load<u32>(nextLength);
+      nextLength += 4;
+      mayHideWords = queueText(start, nextText - 1);
+    }
+    guessTerms();
+    for (let text = 0; text < queued; text++) {
+      startEvent(eventCount);
+      reserveHits(sharedTermCount);
+      for (let i: usize = 0; i < sharedTermCount; i++) hit(load<u32>(sharedTermRegion.start + (i << 2)));
+      hitText(text);
+      store<u32>(hitEnds + ((eventCount++ as usize) << 2), hitCount);
+    }
   }
-  return count;
+  return mayHideWords ? -done : done;
 }
 
 /** Adds the terms of another reading of the last event. */
 export function addStage(length: usize): void {
-  scanText(scratchRegion.start, scratchRegion.start + length);
+  queueText(scratchRegion.start, scratchRegion.start + length);
+  guessTerms();
+  hitText(0);
   store<u32>(hitEndRegion.start + (((eventCount - 1) as usize) << 2), hitCount);
 }
 

@@ -12,8 +12,11 @@ export class Region {
 
   /** Makes room for `bytes`, keeping the first `keep`, and returns the start, which may have moved. */
   reserve(bytes: usize, keep: usize = 0): usize {
-    if (bytes <= this.capacity && this.start !== 0) return this.start;
-    const capacity = max(bytes, this.capacity + (this.capacity >> 1));
+    return bytes < this.capacity ? this.start : this.grow(bytes, keep);
+  }
+
+  private grow(bytes: usize, keep: usize): usize {
+    const capacity = max(bytes + 1, this.capacity + (this.capacity >> 1));
     const start = (heap.alloc(capacity + SLACK + 64) + 63) & ~(63 as usize);
     memory.copy(start, this.start, keep);
     this.start = start;

@@ -1,164 +1,126 @@
-/** Finds the tokens and addresses of a text, by the rules of `../tokenizer.ts`. */
+/**
+ * Records the terms of texts, by the rules of `../tokenizer.ts`.
+ *
+ * The table of terms is far larger than the processor's cache, and waiting for it token by token would take most of
+ * the time. So texts are queued, and short loops that never branch fetch what all of their tokens will need at once.
+ */
 
-import { ADDRESS_KEY, LONG_KEY, MAX_TOKEN_BYTES } from '../key-kinds';
+import { MAX_TOKEN_BYTES } from '../key-kinds';
+import { hitAddresses } from './address';
+import {
+  FIRST,
+  findTokens,
+  GUESS,
+  HAS_ESCAPES,
+  HAS_HIGH_BYTES,
+  isDigit,
+  MAY_HAVE_ADDRESS,
+  SIZE,
+  TOKEN_BYTES,
+  traits,
+} from './classify';
 import { Region } from './region';
-import { firstBytes, hit, intern, internShort, reserveHits } from './terms';
+import {
+  addHit,
+  currentEvent,
+  foldedToken,
+  guessTerm,
+  hitCount,
+  hits,
+  internFolded,
+  internShort,
+  RECORD_SHIFT,
+  records,
+  reserveHits,
+  setHitCount,
+  slotShift,
+  slots,
+} from './terms';
+import { scanUnicode } from './unicode';
 
-/** From the tokenizer: the code point with its case folded, above its 2-bit class. */
-declare function describeCodePoint(codePoint: u32): u32;
+/** Enough tokens to keep the memory busy, and few enough to stay in the cache. */
+const QUEUE_TOKEN_BYTES: usize = 512 * TOKEN_BYTES;
+const MAX_QUEUED_TEXTS: u32 = 64;
 
-const SEPARATOR: u32 = 0;
-const MARK: u32 = 2;
-const ALONE: u32 = 3;
-const DESCRIBED: u32 = 1 << 31;
-const DOT: u32 = 0x2e;
+/** For each queued text, four u32: its start, its end, where its tokens end, and its traits. */
+const texts: usize = memory.data(MAX_QUEUED_TEXTS << 4, 16);
+const tokenRegion = new Region();
+let textCount: u32 = 0;
+let tokenBytes: usize = 0;
 
-const descriptions = new Region();
-/** The token being folded. One byte before it is kept for the mark of a long token. */
-const token: usize = memory.data(MAX_TOKEN_BYTES + 64, 16) + 16;
+/** Tells whether the text may hide further words. */
+export function queueText(start: usize, end: usize): bool {
+  const tokens = tokenRegion.reserve(tokenBytes + ((end - start + 2) >> 1) * TOKEN_BYTES, tokenBytes);
+  tokenBytes = findTokens(start, end, tokens + tokenBytes) - tokens;
+  v128.store(texts + ((textCount++ as usize) << 4), i32x4(start as i32, end as i32, tokenBytes as i32, traits));
+  return (traits & HAS_ESCAPES) !== 0 && hidesWords(start, end);
+}
 
-/** Records the hits of `start..end` for the current event, and tells whether the text may hide further words. */
-export function scanText(start: usize, end: usize): bool {
+export function isQueueFull(): bool {
+  return tokenBytes >= QUEUE_TOKEN_BYTES || textCount === MAX_QUEUED_TEXTS;
+}
+
+/** Closes the queue, whose texts must then go to `hitText` in turn. */
+export function guessTerms(): void {
+  const end = tokenRegion.start + tokenBytes;
+  const table = slots;
+  const shift = slotShift;
+  for (let found = tokenRegion.start; found < end; found += TOKEN_BYTES) {
+    store<u32>(found, inline.always(guessTerm(load<u32>(found, GUESS), table, shift)), GUESS);
+  }
+  const recordsAt = records;
+  let fetched: u32 = 0;
+  for (let found = tokenRegion.start; found < end; found += TOKEN_BYTES) {
+    fetched |= load<u32>(recordsAt + ((load<u32>(found, GUESS) as usize) << RECORD_SHIFT));
+  }
+  // WASM has no prefetch, and a load whose value goes nowhere would be left out.
+  store<u32>(foldedToken, fetched);
+  textCount = 0;
+  tokenBytes = 0;
+}
+
+/** Records the hits of the queued text with this number, for the current event. */
+export function hitText(number: u32): void {
+  const text = texts + ((number as usize) << 4);
+  const start = load<usize>(text);
+  const end = load<usize>(text, 4);
+  const tokens = tokenRegion.start + (number === 0 ? 0 : load<usize>(text - 16, 8));
+  const tokensEnd = tokenRegion.start + load<usize>(text, 8);
+  const ownTraits = load<u32>(text, 12);
   reserveHits(end - start + 1);
-  let high = i8x16.splat(0);
-  let escapes = i8x16.splat(0);
-  for (let at = start; at < end; at += 16) {
-    const bytes = firstBytes(v128.load(at), min(end - at, 16) as u32);
-    high = v128.or(high, bytes);
-    escapes = v128.or(escapes, v128.or(equal(bytes, 0x5c), v128.or(equal(bytes, 0x25), equal(bytes, 0x1b))));
-  }
-  if (i8x16.bitmask(high) === 0) scanAscii(start, end);
-  else scanUnicode(start, end);
-  return v128.any_true(escapes) && hidesWords(start, end);
-}
-
-/** Classifies 64 bytes at a time into a bit mask, whose edges are the starts and ends of tokens. */
-function scanAscii(start: usize, end: usize): void {
-  for (let block = start; block < end; ) {
-    let word = wordMask(block) | (wordMask(block + 16) << 16);
-    word |= (wordMask(block + 32) << 32) | (wordMask(block + 48) << 48);
-    if (end - block < 64) word &= ((1 as u64) << ((end - block) as u64)) - 1;
-    let starts = word & ~(word << 1);
-    let ends = ~word & (word << 1);
-    for (; ends !== 0; starts &= starts - 1, ends &= ends - 1) {
-      const first = block + (ctz(starts) as usize);
-      addAsciiToken(first, (ctz(ends) - ctz(starts)) as u32, end);
-    }
-    if (starts === 0) {
-      block += 64;
-    } else if (starts !== 1) {
-      // A token runs past the block, so the next block starts with it.
-      block += ctz(starts) as usize;
-    } else {
-      let after = block + 64;
-      while (after < end && isAsciiWord(load<u8>(after))) after++;
-      addAsciiToken(block, (after - block) as u32, end);
-      block = after;
-    }
-  }
-}
-
-function addAsciiToken(first: usize, length: u32, textEnd: usize): void {
-  // Digits already have the bit that turns a letter to lower case.
-  const lowerCase = i8x16.splat(0x20);
-  if (length <= 16) {
-    hit(inline.always(internShort(firstBytes(v128.or(v128.load(first), lowerCase), length), length)));
-    if (load<u8>(first + length) === DOT && length <= 3) addAddressAt(first, textEnd);
+  if (ownTraits & HAS_HIGH_BYTES) {
+    scanUnicode(start, end);
     return;
   }
+  hitTokens(tokens, tokensEnd);
+  if (ownTraits & MAY_HAVE_ADDRESS) hitAddresses(tokens, tokensEnd, end);
+}
+
+/** Follows up each guess. A token is looked up in earnest only if its guess is wrong, as it is for a new term. */
+function hitTokens(tokens: usize, tokensEnd: usize): void {
+  const event = currentEvent;
+  const hitsAt = hits;
+  let recordsAt = records;
+  let count = hitCount;
+  for (let found = tokens; found < tokensEnd; found += TOKEN_BYTES) {
+    let term = load<u32>(found, GUESS);
+    if (v128.any_true(v128.xor(v128.load(recordsAt + ((term as usize) << RECORD_SHIFT)), v128.load(found)))) {
+      term = internAscii(found);
+      recordsAt = records;
+    }
+    count = inline.always(addHit(term, recordsAt, hitsAt, count, event));
+  }
+  setHitCount(count);
+}
+
+function internAscii(found: usize): u32 {
+  const length = load<u32>(found, SIZE);
+  if (length < 16) return internShort(v128.load(found), length);
+  const first = load<usize>(found, FIRST);
   for (let at: u32 = 0; at < min(length, MAX_TOKEN_BYTES); at += 16) {
-    v128.store(token + at, v128.or(v128.load(first + at), lowerCase));
+    v128.store(foldedToken + at, v128.or(v128.load(first + at), i8x16.splat(0x20)));
   }
-  addFoldedToken(length);
-}
-
-function addFoldedToken(length: u32): void {
-  if (length === 0) return;
-  if (length <= (MAX_TOKEN_BYTES as u32)) {
-    hit(intern(token, length));
-  } else {
-    store<u8>(token - 1, LONG_KEY);
-    hit(intern(token - 1, MAX_TOKEN_BYTES + 1));
-  }
-}
-
-/** The caller has seen that no ASCII letter or digit stands before `first`. */
-function addAddressAt(first: usize, end: usize): void {
-  let key = ADDRESS_KEY as u64;
-  let at = first;
-  for (let octet: u64 = 1; octet <= 4; octet++) {
-    if (octet > 1 && (at >= end || load<u8>(at++) !== DOT)) return;
-    const digits = at;
-    let value: u32 = 0;
-    while (at < end && at - digits < 3 && isDigit(load<u8>(at))) value = value * 10 + load<u8>(at++) - 0x30;
-    if (at === digits || value > 255) return;
-    key |= (value as u64) << (octet << 3);
-  }
-  if (at < end && isAsciiWord(load<u8>(at))) return;
-  hit(internShort(i64x2(key, 0), 5));
-}
-
-/** One character at a time. A byte that is not UTF-8 separates tokens, as the U+FFFD that it decodes to does. */
-function scanUnicode(start: usize, end: usize): void {
-  let length: u32 = 0;
-  for (let at = start; at < end; ) {
-    const lead = load<u8>(at) as u32;
-    let description: u32 = SEPARATOR;
-    let size: usize = 1;
-    if (lead >= 0x80) {
-      size = sequenceSize(at, end);
-      if (size > 1) description = describe(decode(at, size));
-    } else if (isAsciiWord(lead)) {
-      description = ((lead | 0x20) << 2) | 1;
-      if (isDigit(lead) && (at === start || !isAsciiWord(load<u8>(at - 1)))) addAddressAt(at, end);
-    }
-    at += size;
-
-    const kind = description & 3;
-    if (kind === SEPARATOR || kind === ALONE) {
-      addFoldedToken(length);
-      length = 0;
-      if (kind === ALONE) addFoldedToken(encode(description >> 2, token));
-    } else if ((kind !== MARK || length > 0) && length <= (MAX_TOKEN_BYTES as u32)) {
-      length += encode(description >> 2, token + length);
-    }
-  }
-  addFoldedToken(length);
-}
-
-function describe(codePoint: u32): u32 {
-  const entry = descriptions.reserve(0x110000 << 2) + ((codePoint as usize) << 2);
-  if (load<u32>(entry) === 0) store<u32>(entry, describeCodePoint(codePoint) | DESCRIBED);
-  return load<u32>(entry) & ~DESCRIBED;
-}
-
-/** The size of the well-formed UTF-8 sequence at `at`, or 1 if there is none. */
-function sequenceSize(at: usize, end: usize): usize {
-  const lead = load<u8>(at) as u32;
-  if (lead < 0xc2 || lead > 0xf4) return 1;
-  const size: usize = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  if (at + size > end) return 1;
-  for (let i: usize = 1; i < size; i++) if ((load<u8>(at + i) & 0xc0) !== 0x80) return 1;
-  const codePoint = decode(at, size);
-  if (size === 3 && (codePoint < 0x800 || (codePoint & 0xf800) === 0xd800)) return 1;
-  return size === 4 && (codePoint < 0x10000 || codePoint > 0x10ffff) ? 1 : size;
-}
-
-function decode(at: usize, size: usize): u32 {
-  let codePoint = (load<u8>(at) as u32) & (0x7f >> (size as u32));
-  for (let i: usize = 1; i < size; i++) codePoint = (codePoint << 6) | (load<u8>(at + i) & 0x3f);
-  return codePoint;
-}
-
-function encode(codePoint: u32, to: usize): u32 {
-  if (codePoint < 0x80) {
-    store<u8>(to, codePoint);
-    return 1;
-  }
-  const size: u32 = codePoint < 0x800 ? 2 : codePoint < 0x10000 ? 3 : 4;
-  store<u8>(to, (0xff00 >> size) | (codePoint >> (6 * (size - 1))));
-  for (let i: u32 = 1; i < size; i++) store<u8>(to + i, 0x80 | ((codePoint >> (6 * (size - 1 - i))) & 0x3f));
-  return size;
+  return internFolded(length);
 }
 
 /** Whether decoding could change the tokens. An escaped quote, slash or backslash is a separator either way. */
@@ -179,29 +141,6 @@ function isEscapeLetter(byte: u32): bool {
   return byte === 0x62 || byte === 0x66 || byte === 0x6e || byte === 0x72 || byte === 0x74 || byte === 0x75;
 }
 
-function wordMask(at: usize): u64 {
-  const bytes = v128.load(at);
-  const letters = inRange(v128.or(bytes, i8x16.splat(0x20)), 0x61, 26);
-  return i8x16.bitmask(v128.or(letters, inRange(bytes, 0x30, 10))) as u64;
-}
-
-/** Shifts the range down to the lowest signed values, so that one comparison tests both of its ends. */
-export function inRange(bytes: v128, first: u8, count: u8): v128 {
-  return i8x16.lt_s(i8x16.add(bytes, i8x16.splat((0x80 - first) as i8)), i8x16.splat((0x80 + count) as i8));
-}
-
-function equal(bytes: v128, byte: i8): v128 {
-  return i8x16.eq(bytes, i8x16.splat(byte));
-}
-
-function isDigit(byte: u32): bool {
-  return byte - 0x30 < 10;
-}
-
 function isHexDigit(byte: u32): bool {
   return isDigit(byte) || (byte | 0x20) - 0x61 < 6;
-}
-
-function isAsciiWord(byte: u32): bool {
-  return isDigit(byte) || (byte | 0x20) - 0x61 < 26;
 }
