@@ -32,7 +32,8 @@ export class SortedList<T> {
   }
 
   toArray(): T[] {
-    return this.blocks.flat();
+    // `flat` is many times slower.
+    return ([] as T[]).concat(...this.blocks);
   }
 
   private blockFor(item: T): number {
