@@ -2,8 +2,8 @@ import { BOOLEAN, TEXT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
 import type { Output } from '../../environment.js';
 import { holdRows } from '../../memory.js';
-import { type Pages, type Row, textOf } from '../../row.js';
-import { pagesOf } from '../../run.js';
+import { type Row, textOf } from '../../row.js';
+import { firstRows, pagesOf } from '../../run.js';
 
 export const DEFAULT_TRANSPOSED_ROWS = 5;
 
@@ -33,10 +33,9 @@ export const transpose: CommandDefinition = {
         };
         return {
           async *run(input) {
-            // One row more shows whether the default has cut any.
-            const rows = await holdRows(firstRows(input, limit + 1), 'transpose');
-            if (rows.splice(limit).length > 0 && count === undefined)
+            const warn = (): void =>
               environment.warn(`transpose kept only the first ${limit} rows. "transpose 0" keeps them all.`);
+            const rows = await holdRows(firstRows(input, limit, count === undefined ? warn : undefined), 'transpose');
             if (rows.length === 0) return;
             const turned = new Map<string, Row>();
             const rowFor = (field: string): Row =>
@@ -55,12 +54,3 @@ export const transpose: CommandDefinition = {
     };
   },
 };
-
-async function* firstRows(input: Pages, count: number): Pages {
-  let left = count;
-  for await (const page of input) {
-    yield page.slice(0, left);
-    left -= page.length;
-    if (left <= 0) return;
-  }
-}
