@@ -1,8 +1,9 @@
 /** The operators `+ - * / %` and `.`. Null spreads through them all. */
 
+import type { ErrorDetails } from '../../base/errors.js';
 import { checkedText } from './limits.js';
 import { add, divide, multiply, numberValue, remainder, subtract } from './numbers.js';
-import { asNumber, asText, type Datum, type Operand } from './operand.js';
+import { asNumber, asText, type Datum, isTextLiteral, type Operand } from './operand.js';
 
 const OPERATIONS = { '+': add, '-': subtract, '*': multiply, '/': divide, '%': remainder };
 
@@ -24,6 +25,17 @@ export function arithmetic(sign: ArithmeticSign, left: Operand, right: Operand):
       return mayJoin ? join(a, b) : undefined;
     },
   };
+}
+
+/** What is plainly wrong with the operands before any row is seen. */
+export function typeFault(sign: ArithmeticSign, left: Operand, right: Operand): ErrorDetails | undefined {
+  const types = [left.type, right.type];
+  if (types.includes('boolean')) return { message: `"${sign}" cannot take a test.`, remedy: 'Use if(TEST, 1, 0).' };
+  if (sign === '+' && types.includes('string') && types.includes('number'))
+    return { message: '"+" is given text and a number.', remedy: 'Join them with ".", or use tonumber().' };
+  if (sign !== '+' && [left, right].some(isTextLiteral))
+    return { message: `"${sign}" takes numbers, not text.`, remedy: "A field's name goes in single quotes." };
+  return undefined;
 }
 
 export function concatenation(left: Operand, right: Operand): Operand {

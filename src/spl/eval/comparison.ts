@@ -4,7 +4,16 @@ import { compareText } from '../../base/text.js';
 import { type Clause, type Comparison, combine, EVERYTHING } from '../../match/clause.js';
 import { compareNumbers } from '../../match/value-match.js';
 import { anyOf, literalClause } from '../regex/literals.js';
-import { anyText, asNumber, asText, type Datum, type Operand } from './operand.js';
+import {
+  anyText,
+  asNumber,
+  asText,
+  type Datum,
+  evaluatedOnce,
+  isTextLiteral,
+  type Operand,
+  type Type,
+} from './operand.js';
 
 /** Negative, zero or positive; NaN for text and a number, which are unequal and have no order. */
 type Order = (a: Datum, b: Datum) => number;
@@ -30,6 +39,13 @@ const naturalOrder: Order = (a, b) => {
   return Number.isNaN(order) ? textOrder(a, b) : order;
 };
 
+/** The first type that either side is known to have decides. `ok=true()` holds for a field that says "true". */
+const ORDERS: readonly (readonly [Type, Order])[] = [
+  ['number', numberOrder],
+  ['boolean', (a, b) => compareText(String(a).toLowerCase(), String(b).toLowerCase())],
+  ['string', textOrder],
+];
+
 /** A multivalue passes if any of its values does, and `!=` holds where `=` does not. */
 export function comparison(sign: Comparison, left: Operand, right: Operand): Operand {
   if (sign === '!=') {
@@ -43,9 +59,9 @@ export function comparison(sign: Comparison, left: Operand, right: Operand): Ope
     };
   }
   if (sign === '=' && isTextLiteral(left) && !isTextLiteral(right)) return comparison(sign, right, left);
-  if (sign === '=' && isTextLiteral(right) && left.type !== 'number') return membership(left, [right]);
+  if (sign === '=' && isTextLiteral(right) && isTextual(left)) return membership(left, [right]);
   const types = [left.type, right.type];
-  const order = types.includes('number') ? numberOrder : types.includes('string') ? textOrder : naturalOrder;
+  const order = ORDERS.find(([type]) => types.includes(type))?.[1] ?? naturalOrder;
   const holds = HOLDS[sign];
   const test = (a: Datum, b: Datum): boolean => {
     if (typeof a === 'object') return a.some((text) => test(text, b));
@@ -62,10 +78,12 @@ export function comparison(sign: Comparison, left: Operand, right: Operand): Ope
 }
 
 export function membership(subject: Operand, choices: readonly Operand[]): Operand {
-  if (subject.type === 'number' || !choices.every(isTextLiteral))
-    return junction(
-      'or',
-      choices.map((choice) => comparison('=', subject, choice)),
+  if (!isTextual(subject) || !choices.every(isTextLiteral))
+    return evaluatedOnce(subject, (value) =>
+      junction(
+        'or',
+        choices.map((choice) => comparison('=', value, choice)),
+      ),
     );
   const texts = choices.map(({ literal }) => literal as string);
   const wanted = new Set(texts);
@@ -79,8 +97,8 @@ export function membership(subject: Operand, choices: readonly Operand[]): Opera
   };
 }
 
-function isTextLiteral({ type, literal }: Operand): boolean {
-  return type === 'string' && literal !== undefined;
+function isTextual({ type }: Operand): boolean {
+  return type === 'string' || type === 'any';
 }
 
 /** Stops at the first operand that settles it. If none does, a null among them makes it null. */

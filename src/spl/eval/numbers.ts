@@ -39,7 +39,7 @@ export function fixedText(number: number, decimals: number): string {
 
 /** 1234567.5 as "1,234,567.5". */
 export function withCommas(text: string): string {
-  return text.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
+  return text.replace(/\d+/, (whole) => whole.replace(/\B/g, (_, at) => ((whole.length - at) % 3 === 0 ? ',' : '')));
 }
 
 /** The least power of ten that makes the number whole; NaN if there is none that keeps it exact. */

@@ -33,6 +33,23 @@ export function fieldOperand(field: string): Operand {
   return { type: 'any', field, evaluate: (row) => row.get(field) };
 }
 
+export function isTextLiteral({ type, literal }: Operand): boolean {
+  return type === 'string' && literal !== undefined;
+}
+
+/** Lets `build` use an operand several times over, though it is evaluated once a row: it may be costly, or random. */
+export function evaluatedOnce(operand: Operand, build: (held: Operand) => Operand): Operand {
+  let held: Datum;
+  const built = build({ ...operand, evaluate: () => held });
+  return {
+    ...built,
+    evaluate(row) {
+      held = operand.evaluate(row);
+      return built.evaluate(row);
+    },
+  };
+}
+
 /** A test's result is no value, but it can be written as one. */
 export function asValue(datum: Datum): Value | undefined {
   return typeof datum === 'boolean' ? (datum ? 'True' : 'False') : datum;

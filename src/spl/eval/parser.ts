@@ -4,21 +4,17 @@ import { didYouMean } from '../../base/nearest.js';
 import type { Comparison } from '../../match/clause.js';
 import type { QueryCursor } from '../../match/cursor.js';
 import type { Grammar } from '../arguments.js';
-import { type ArithmeticSign, arithmetic, concatenation } from './arithmetic.js';
+import { type ArithmeticSign, arithmetic, concatenation, typeFault } from './arithmetic.js';
+import { doubtedField, numberLiteral, readLiteral, readName } from './atoms.js';
 import { comparison, exclusiveOr, junction, membership, negation } from './comparison.js';
 import type { Call } from './function.js';
 import { arityFault, evalFunctions, functionNamed } from './functions/index.js';
 import { located } from './located.js';
-import { numberValue } from './numbers.js';
 import { fieldOperand, literalOperand, type Operand } from './operand.js';
-import { quotedText } from './quoted.js';
 
 /** Each of them makes the compiled expression one call deeper. */
 const MAX_OPERATORS = 2000;
 
-const NUMBER = /(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?(?![\w\xa1-\uffff])/iy;
-const NAME = /(?!(?:AND|OR|XOR)\s)[\w@\xa1-\u1fff\u3001-\uffff](?:[\w@:\xa1-\u1fff\u3001-\uffff]|\{\d*\})*/y;
-const QUOTED_NAME = /'((?:[^'\\]|\\.)*)'|\$([^$\s]+)\$/sy;
 const SIGN = /[<>!=]=|<>|[<>=]/y;
 const OR = /OR\b/iy;
 const XOR = /XOR\b/iy;
@@ -119,20 +115,8 @@ export class ExpressionParser {
   }
 
   private calculation(sign: ArithmeticSign, left: Operand, right: Operand, at: number): Operand {
-    const types = [left.type, right.type];
-    if (types.includes('boolean')) this.cursor.fail(`"${sign}" cannot take a test.`, 'Use if(TEST, 1, 0).', at);
-    if (sign === '+' && types.includes('string') && types.includes('number'))
-      this.cursor.fail(
-        '"+" is given text and a number.',
-        'Join them with ".", or convert the text with tonumber().',
-        at,
-      );
-    if (sign !== '+' && [left, right].some(({ type, literal }) => type === 'string' && literal !== undefined))
-      this.cursor.fail(
-        `"${sign}" takes numbers, not text.`,
-        "Double quotes make text. A field's name goes in single ones.",
-        at,
-      );
+    const fault = typeFault(sign, left, right);
+    if (fault) this.cursor.fail(fault.message, fault.remedy, at);
     return arithmetic(sign, left, right);
   }
 
@@ -144,21 +128,14 @@ export class ExpressionParser {
       this.close(start);
       return inner;
     }
-    const text = quotedText(cursor);
-    if (text !== undefined) return literalOperand('string', text);
-    const number = cursor.match(NUMBER)?.[0];
-    if (number !== undefined) {
-      return Number.isFinite(Number(number))
-        ? numberLiteral(number)
-        : cursor.fail('This number is too large.', 'Keep it below 1e308.', start);
-    }
-    const quoted = cursor.match(QUOTED_NAME);
-    const name = quoted
-      ? (quoted[2] ?? quoted[1].replace(/\\(['\\])/g, '$1'))
-      : (cursor.match(NAME)?.[0] ?? this.missingValue());
-    if (!quoted && cursor.peek() === '(') return this.call(name, start, () => this.list());
+    const literal = readLiteral(cursor);
+    if (literal) return literal;
+    const { name, isQuoted, meant } = readName(cursor);
+    if (!isQuoted && cursor.peek() === '(') return this.call(name, start, () => this.list());
     this.fields.push(name);
-    return fieldOperand(name);
+    if (meant === undefined) return fieldOperand(name);
+    this.fields.push(meant);
+    return doubtedField(name, meant, (message) => this.grammar.context.warn(message));
   }
 
   private call(name: string, start: number, readArguments: () => Argument[]): Operand {
@@ -231,19 +208,4 @@ export class ExpressionParser {
       );
     this.cursor.close(')', open);
   }
-
-  private missingValue(): never {
-    if (this.cursor.peek() === "'") this.cursor.fail('This quote is never closed.', "Add a closing '.");
-    return this.cursor.fail(
-      'A value is needed here.',
-      'Give a number, a field, a function, or text in double quotes. For wildcards, use like().',
-    );
-  }
-}
-
-/** Stays as it was written if a double would lose digits or trailing zeros. */
-function numberLiteral(text: string): Operand {
-  const number = Number(text);
-  const isKept = String(number) !== text && /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/.test(text);
-  return literalOperand('number', isKept ? text : (numberValue(number) as string | number));
 }

@@ -1,5 +1,7 @@
 /** Splunk's regexes are PCRE. These turn them into native ones. */
 
+import { LogidxError } from '../../base/errors.js';
+import { formatCount } from '../../base/text.js';
 import { parseRegex } from './parse.js';
 import { refuseRegex } from './scanner.js';
 import { Translation } from './translate.js';
@@ -11,6 +13,8 @@ export interface Pattern {
   readonly names: readonly string[];
   /** Absent if the regex folds case by rules other than the index's, so that its literals promise nothing. */
   readonly tree: Node | undefined;
+  /** For a pattern that is not global. */
+  test(text: string): boolean;
   /** The native group that holds a PCRE group's text in this match, if that took part. */
   group(match: RegExpExecArray, key: number | string): number | undefined;
   /** Where the match starts, which `\K` may have moved. */
@@ -37,8 +41,16 @@ export function compilePattern(pcre: string, flags = ''): Pattern {
   const nativeFlags = new Set(
     `u${flags.replace(/[^gyd]/g, '')}${needsCaseFlag ? 'i' : ''}${restarts.length > 0 ? 'd' : ''}`,
   );
+  const regex = nativeRegex(pcre, source, [...nativeFlags].join(''));
   return {
-    regex: nativeRegex(pcre, source, [...nativeFlags].join('')),
+    regex,
+    test(text) {
+      try {
+        return regex.test(text);
+      } catch {
+        return refuseText(text);
+      }
+    },
     names: [...groups.keys()].filter((key) => typeof key === 'string'),
     tree: needsCaseFlag ? undefined : tree,
     group: (match, key) => groups.get(key)?.find((group) => match[group] !== undefined),
@@ -62,10 +74,26 @@ export function matchesOf(regex: RegExp, text: string, limit = Number.POSITIVE_I
   const matches: RegExpExecArray[] = [];
   regex.lastIndex = 0;
   while (matches.length < limit) {
-    const match = regex.exec(text);
+    const match = nextMatch(regex, text);
     if (!match) break;
     matches.push(match);
     if (match[0] === '') regex.lastIndex += (text.codePointAt(regex.lastIndex) ?? 0) > 0xffff ? 2 : 1;
   }
   return matches;
+}
+
+function nextMatch(regex: RegExp, text: string): RegExpExecArray | null {
+  try {
+    return regex.exec(text);
+  } catch {
+    return refuseText(text);
+  }
+}
+
+/** V8 throws when its stack for backtracking is full. */
+function refuseText(text: string): never {
+  throw new LogidxError('LIMIT_EXCEEDED', {
+    message: `A regex ran out of room for backtracking, on a value of ${formatCount(text.length)} characters.`,
+    remedy: 'Repeat a class and not a group: write [\\s\\S]* for (.|\\n)*.',
+  });
 }

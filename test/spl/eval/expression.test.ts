@@ -66,6 +66,7 @@ holds`
   word LIKE "a_c" => true
   word NOT LIKE "a%" => false
   if(one=1, true(), false()) => true
+  lower("TRUE")=true() => true
 `;
 
 refuses`
@@ -113,4 +114,16 @@ test('sums, products and rounding of decimals agree with whole-number arithmetic
     }),
     { seed: 1, numRuns: 1000 },
   );
+});
+
+test('a name with dots that lacks its quotes gives a warning, if a row has that field', async () => {
+  const run = (commands) => runQuery(`| makeresults | eval "req.ms"=5, a=1, b=2 | ${commands}`);
+  expect(await run('where req.ms=5')).toMatchObject({ rows: [], warnings: [expect.stringContaining("'req.ms'")] });
+  expect((await run("eval c=a.b, d=x.y, e='req.ms'")).warnings).toEqual([]);
+});
+
+test('an argument is evaluated once, so a random one keeps its value', async () => {
+  const { rows } = await runQuery(`| makeresults count=200 | where random()%2 IN (0, 1)
+    | where mvcount(mvindex(split("a b c", " "), random()%3))=1 AND coalesce(nullif(random()%2, 0), 1)=1`);
+  expect(rows).toHaveLength(200);
 });

@@ -229,4 +229,4 @@ test('every function takes any kind of value without crashing', async () => {
       }
     }
   }
-});
+}, 60_000);

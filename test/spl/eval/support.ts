@@ -30,7 +30,7 @@ export function refuses(table) {
   });
 }
 
-export function casesOf({ raw: [text] }) {
+function casesOf({ raw: [text] }) {
   return text
     .trim()
     .split(/\n\s*/)

@@ -43,3 +43,8 @@ test.each([
 ])('%s is refused: %s', (pcre, cause) => {
   expect(() => compileRegex(pcre)).toThrow(expect.objectContaining({ code: 'BAD_QUERY', message: expect.stringContaining(cause) }));
 });
+
+test('running out of room for backtracking is an error with advice', () => {
+  const run = () => compilePattern('^(.|\\n)*x').test('a'.repeat(16e6));
+  expect(run).toThrow(expect.objectContaining({ code: 'LIMIT_EXCEEDED' }));
+});

@@ -17,9 +17,8 @@ export const regex: CommandDefinition = {
     const [, doubleQuoted, singleQuoted, bare = '_raw', sign = '='] = args.cursor.match(SUBJECT) ?? [];
     const field = unescapeQuery(doubleQuoted ?? singleQuoted ?? bare);
     const pattern = regexArgument(args);
-    const matches = (text: string): boolean => pattern.regex.test(text);
     return sign === '='
-      ? filtering([field], regexClause(pattern, field), (row) => anyText(row.get(field), matches))
-      : filtering([field], EVERYTHING, (row) => !anyText(row.get(field), matches));
+      ? filtering([field], regexClause(pattern, field), (row) => anyText(row.get(field), pattern.test))
+      : filtering([field], EVERYTHING, (row) => !anyText(row.get(field), pattern.test));
   },
 };

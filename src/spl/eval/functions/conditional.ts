@@ -2,7 +2,7 @@
 
 import { comparison, membership } from '../comparison.js';
 import { type Call, type FunctionDefinition, ofValues } from '../function.js';
-import type { Operand, Type } from '../operand.js';
+import { evaluatedOnce, type Operand, type Type } from '../operand.js';
 
 export const CONDITIONAL_FUNCTIONS: readonly FunctionDefinition[] = [
   {
@@ -35,10 +35,11 @@ export const CONDITIONAL_FUNCTIONS: readonly FunctionDefinition[] = [
   {
     syntax: 'nullif(A, B)',
     summary: 'Null if the two are equal, else A.',
-    compile([a, b]) {
-      const equal = comparison('=', a, b);
-      return { type: a.type, evaluate: (row) => (equal.evaluate(row) ? undefined : a.evaluate(row)) };
-    },
+    compile: ([first, b]) =>
+      evaluatedOnce(first, (a) => {
+        const equal = comparison('=', a, b);
+        return { type: a.type, evaluate: (row) => (equal.evaluate(row) ? undefined : a.evaluate(row)) };
+      }),
   },
   {
     syntax: 'in(VALUE, CHOICE, ...)',

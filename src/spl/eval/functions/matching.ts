@@ -63,8 +63,7 @@ function patternTest(
 }
 
 function regexTest(pcre: string): ValueTest {
-  const { regex } = compilePattern(pcre);
-  return (text) => regex.test(text);
+  return compilePattern(pcre).test;
 }
 
 /** Each part between two `%` is taken as early as it can be, so nothing is tried twice. */

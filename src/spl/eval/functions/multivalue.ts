@@ -4,7 +4,7 @@ import { compareText } from '../../../base/text.js';
 import { MICROS_PER_SECOND, toMicros } from '../../../time/calendar.js';
 import { addTime, timeUnit } from '../../../time/relative-time.js';
 import type { Zone } from '../../../time/zone.js';
-import { compileRegex } from '../../regex/index.js';
+import { compilePattern } from '../../regex/index.js';
 import { fromValues, type Row, setField } from '../../row.js';
 import { define, type FunctionDefinition, ofList, ofValues, prepared } from '../function.js';
 import { checkLength, checkValueCount } from '../limits.js';
@@ -30,9 +30,11 @@ export const MULTIVALUE_FUNCTIONS: readonly FunctionDefinition[] = [
     'any',
     'mvindex(VALUES, FIRST, [LAST])',
     'The values from FIRST to LAST, counted from 0, or back from the end if negative.',
-    ([values, first, last = first]) =>
-      (row) =>
-        slice(asTexts(values.evaluate(row)), asInteger(first.evaluate(row)), asInteger(last.evaluate(row))),
+    ([values, first, last]) =>
+      (row) => {
+        const index = asInteger(first.evaluate(row));
+        return slice(asTexts(values.evaluate(row)), index, last ? asInteger(last.evaluate(row)) : index);
+      },
   ),
   rearranging('mvdedup(VALUES)', 'The first of each distinct value.', (texts) => [...new Set(texts)]),
   rearranging('mvsort(VALUES)', 'The values in lexicographic order.', (texts) => texts.toSorted(compareText)),
@@ -42,10 +44,10 @@ export const MULTIVALUE_FUNCTIONS: readonly FunctionDefinition[] = [
     'mvfind(VALUES, REGEX)',
     'The index of the first value that the regex matches, else null.',
     ([values, pcre], call) => {
-      const regexFor = prepared(pcre, call, compileRegex);
+      const patternFor = prepared(pcre, call, compilePattern);
       return (row) => {
-        const regex = regexFor(row);
-        const index = asTexts(values.evaluate(row)).findIndex((text) => regex?.test(text));
+        const pattern = patternFor(row);
+        const index = asTexts(values.evaluate(row)).findIndex((text) => pattern?.test(text));
         return index < 0 ? undefined : index;
       };
     },

@@ -195,7 +195,7 @@ test.each([
   ['rex field=m "(?<x>.)" | spath input=j y', 'x', 'j m x'],
   ['convert ctime(t) AS u | mvexpand m | strcat a "-" b', 'u', 'a m t u'],
   ['foreach a b [eval t=t+<<FIELD>>]', 't', 'a b t'],
-  ['foreach mode=multivalue m [eval t=<<ITEM>>.s]', 't', 'm s t'],
+  ['foreach mode=multivalue m [eval t=<<ITEM>>+s]', 't', 'm s t'],
   ['table a b', 'a', 'a b'],
 ])('%s, to give "%s", needs "%s"', (commands, after, needs) => {
   const wanted = new Set(after.split(' ').filter(Boolean));
