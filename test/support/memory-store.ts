@@ -1,0 +1,37 @@
+import { ingest } from '../../src/ingest/ingest.js';
+import { SearchRun } from '../../src/search/search.js';
+import { BuildPool } from '../../src/store/build-pool.js';
+import { IndexWriter } from '../../src/store/index-writer.js';
+import { StoreFolder } from '../../src/store/store-folder.js';
+import { MemoryDisk } from './memory-disk.js';
+
+/** A store on a disk in memory, with the library's methods. */
+export function memoryStore(files = new MemoryDisk()) {
+  const folder = new StoreFolder(files, '/store');
+  return {
+    files,
+    folder,
+    ingest: (paths, options = {}) => ingest(folder, [paths].flat(), options),
+    search: (query, options = {}) => new SearchRun(folder, query, { tz: 'UTC', ...options }),
+  };
+}
+
+const STREAM = { sourceId: 'test', source: 'test.log', host: 'web1', sourcetype: 'text' };
+
+/** Stores events as they are given, with no parsing. With `leavesHot`, the last bucket is not rolled. */
+export async function storeOf(events, { perBucket = 1000, sliceBytes, leavesHot = false, files } = {}) {
+  const store = memoryStore(files);
+  const pool = new BuildPool(store.files);
+  const writer = await IndexWriter.open(store.folder, 'main', { role: 'ingest', pool, sliceBytes, bucketBytes: 4096 });
+  for (const [i, event] of events.entries()) {
+    const { text, seconds = i, ...stream } = typeof event === 'string' ? { text: event } : event;
+    const bytes = Buffer.from(text);
+    if (i % perBucket === 0) await writer.roll();
+    writer.begin();
+    writer.add(bytes, 0, bytes.length, seconds * 1e6, 0, i + 1, { ...STREAM, ...stream });
+    writer.end();
+  }
+  await (leavesHot ? writer.flush() : writer.finish());
+  await writer.release();
+  return store;
+}
