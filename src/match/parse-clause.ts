@@ -14,7 +14,7 @@ const keyword = (word: string): RegExp => new RegExp(String.raw`${word}(?=[\s("[
 const AND = keyword('AND');
 const OR = keyword('OR');
 const NOT = keyword('NOT');
-const IN = /IN\s*(?=\()/iy;
+const IN = /(NOT\s+)?[Ii][Nn]\s*(?=\()/y;
 const COMPARISON = /==|!=|<=|>=|[=<>]/y;
 const WRAPPER = /(CASE|TERM)\(/iy;
 
@@ -25,6 +25,8 @@ const NAME_CHARACTER = String.raw`${ESCAPE}|[^\s"()[\]|,=!<>${'`'}]|!(?!=)`;
 const VALUE_CHARACTER = String.raw`${ESCAPE}|[^\s"()[\]|,${'`'}]`;
 const NAME = new RegExp(`(?:${NAME_CHARACTER})(?:${GLUED}|${NAME_CHARACTER})*`, 'y');
 const VALUE = new RegExp(`(?:${VALUE_CHARACTER})(?:${GLUED}|${VALUE_CHARACTER})*`, 'y');
+/** What stats calls its result, as in `avg(bytes)>100`. */
+const FUNCTION_NAME = /\w+\([^\s()"|]*\)(?=\s*(?:[=<>]|!=))/y;
 const UNTIL_PARENTHESIS = /[^)]+/y;
 const INDEXED = /^([A-Za-z_][\w.-]*)::(.*)$/;
 
@@ -116,7 +118,11 @@ class ClauseParser {
     if (wrapped) return textClause(wrapped.text, true);
 
     const quoted = cursor.quoted();
-    const word = quoted ?? this.bare(NAME) ?? cursor.fail(`"${cursor.peek()}" cannot stand here.`, QUOTE_IT);
+    const word =
+      quoted ??
+      this.bare(FUNCTION_NAME) ??
+      this.bare(NAME) ??
+      cursor.fail(`"${cursor.peek()}" cannot stand here.`, QUOTE_IT);
     return (
       this.fieldTest(word) ?? (quoted === undefined ? this.indexedTest(word) : undefined) ?? textClause(word, false)
     );
@@ -125,8 +131,8 @@ class ClauseParser {
   private fieldTest(field: string): Clause | undefined {
     const { cursor } = this;
     const operatorAt = cursor.mark();
-    const inWord = cursor.match(IN)?.[0];
-    if (inWord) return this.list(field);
+    const inWords = cursor.match(IN);
+    if (inWords) return inWords[1] ? { kind: 'not', operand: this.list(field) } : this.list(field);
     const operator = cursor.match(COMPARISON)?.[0];
     if (!operator) return undefined;
     const comparison = (operator === '==' ? '=' : operator) as Comparison;

@@ -23,9 +23,9 @@ import { TaskRunner } from './task-runner.js';
 const CLOCK_SLACK_MICROS = 60_000_000;
 
 /** The steps that can run beside the buckets: the streaming ones at the head, and a mergeable one right after. */
-export function splitSteps(steps: readonly Step[]): { near: Step[]; far: Step[] } {
+export function splitSteps(steps: readonly Step[], session: Session): { near: Step[]; far: Step[] } {
   const canMove = (step: Step | undefined, kind: string): boolean =>
-    step?.command.kind === kind && step.subsearches.length === 0;
+    step?.command.kind === kind && session.fitsInWorkers(step);
   let count = 0;
   while (canMove(steps[count], 'streaming')) count++;
   if (canMove(steps[count], 'mergeable')) count++;
@@ -70,7 +70,7 @@ export class Execution {
       const { session, pipeline } = this;
       if (!pipeline.filter)
         return runSteps(pipeline.steps, outputOf(pagesOf([])), session.environment(session.settings.requested));
-      const { near, far } = splitSteps(pipeline.steps);
+      const { near, far } = splitSteps(pipeline.steps, session);
       const sweep = await this.prepare(near);
       return runSteps(
         far,

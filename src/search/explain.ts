@@ -20,7 +20,7 @@ export interface Section {
 export function explain({ session, pipeline }: SearchRun): Section[] {
   session.check(pipeline);
   const sections = pipeline.filter ? explainSearch(session, pipeline, pipeline.filter.clause) : [];
-  return [...sections, explainSteps(pipeline)]
+  return [...sections, explainSteps(session, pipeline)]
     .filter(({ lines }) => lines.length > 0)
     .sort((a, b) => Number(a.title === ADVICE) - Number(b.title === ADVICE));
 }
@@ -121,8 +121,8 @@ function advice(range: TimeRange, need: Need, filtered: Need, { steps }: Pipelin
   ].filter((line) => line !== false);
 }
 
-function explainSteps({ filter, steps }: Pipeline): Section {
-  const near = filter ? splitSteps(steps).near : [];
+function explainSteps(session: Session, { filter, steps }: Pipeline): Section {
+  const near = filter ? splitSteps(steps, session).near : [];
   const how = (step: Step): string => {
     const { kind } = step.command;
     if (kind === 'generating') return 'makes the rows';

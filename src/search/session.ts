@@ -1,7 +1,7 @@
 /** What a search and all of its subsearches share: one moment, one zone, one snapshot of the store, one funnel. */
 
 import { LogidxError } from '../base/errors.js';
-import type { Environment, Output, ParseContext, Pipeline, TimeRange } from '../spl/environment.js';
+import type { Environment, Output, ParseContext, Pipeline, Step, TimeRange } from '../spl/environment.js';
 import { Parser } from '../spl/parse.js';
 import { type Config, readConfig } from '../store/config.js';
 import type { StoredBucket } from '../store/snapshot.js';
@@ -15,6 +15,8 @@ import { StoreView } from './store-view.js';
 
 /** Splunk's is 8. It also ends a `map` whose search runs that `map` again. */
 export const MAX_SUBSEARCH_DEPTH = 20;
+/** A table takes over ten times the size of its file, in each thread that reads it. */
+const MAX_WORKER_LOOKUP_BYTES = 1024 * 1024;
 
 /** Plain data, so that a worker can have the same. */
 export interface SessionSettings {
@@ -86,6 +88,11 @@ export class Session implements ParseContext {
   check({ filter, steps }: Pipeline): void {
     for (const name of steps.flatMap(({ lookups = [] }) => lookups)) this.view.expectLookup(name);
     for (const pipeline of [filter, ...steps].flatMap((part) => part?.subsearches ?? [])) this.inner().check(pipeline);
+  }
+
+  /** Each worker would run the step's subsearches again, and hold its own copy of the step's lookups. */
+  fitsInWorkers({ subsearches, lookups = [] }: Step): boolean {
+    return subsearches.length === 0 && lookups.every((name) => this.view.lookupBytes(name) <= MAX_WORKER_LOOKUP_BYTES);
   }
 
   /** Runs a subsearch. */

@@ -47,6 +47,10 @@ export class StoreView implements StoreAccess {
     return table;
   }
 
+  lookupBytes(name: string): number {
+    return this.lookups.sizeOf(name);
+  }
+
   expectLookup(name: string): boolean {
     if (this.lookups.has(name)) return true;
     const { message, remedy } = this.lookups.missing(name);

@@ -2,7 +2,7 @@
  * A lookup file's bytes, read as people save them and written so that they read back the same.
  *
  * What a plain cell cannot say goes in a column `__mv_NAME`, as in Splunk: several values as `$a$;$b$`, and so the
- * empty string, which is not null, as `$$`.
+ * empty string, which is not null, as `$$`. Blank text goes there too, or its row could be taken for a blank one.
  */
 
 import type * as CsvParse from 'csv-parse/sync';
@@ -10,7 +10,7 @@ import type * as CsvStringify from 'csv-stringify/sync';
 import { LogidxError, reasonOf } from '../base/errors.js';
 import { escapeFormula, unescapeFormula } from '../base/formula.js';
 import { requirePackage } from '../base/package.js';
-import { plural } from '../base/text.js';
+import { formatBytes, plural } from '../base/text.js';
 import { columnNames, DELIMITERS, isHeaderLike, MAX_TITLE_LINES } from '../events/formats/csv.js';
 import type { FieldValue } from '../fields/extractor.js';
 
@@ -30,6 +30,11 @@ interface Layout {
   readonly fitting: number;
 }
 
+/** With these, a table and its index fit in the memory that one command may use. */
+export const MAX_LOOKUP_BYTES = 32 * 1024 * 1024;
+export const MAX_LOOKUP_ROWS = 500_000;
+export const MAX_LOOKUP_CELLS = 10_000_000;
+
 const SAMPLE_ROWS = MAX_TITLE_LINES + 50;
 const VALUES_PREFIX = '__mv_';
 const ENCODED_VALUE = /\$([^$]*(?:\$\$[^$]*)*)\$(?:;|$)/gy;
@@ -41,7 +46,7 @@ export function decodeLookup(bytes: Buffer, path: string, warn: (message: string
   const { delimiter, titles } = layoutOf(text);
   let rows: string[][];
   try {
-    rows = parseRows(text, delimiter);
+    rows = parseRows(text, delimiter, { to: MAX_LOOKUP_ROWS + titles + 2 });
   } catch (error) {
     throw unreadable(`${path} is not CSV. ${reasonOf(error)}.`, 'Close the quote, or write a literal one as "".');
   }
@@ -49,6 +54,7 @@ export function decodeLookup(bytes: Buffer, path: string, warn: (message: string
     warn(`${path}: ${plural(titles, 'line')} above the header ${titles > 1 ? 'were' : 'was'} taken for a title.`);
   const [header = []] = rows.splice(0, titles + 1).slice(titles);
   const width = rows.reduce((most, row) => Math.max(most, filledLength(row)), filledLength(header));
+  checkLookupSize(path, { rows: rows.length, columns: width });
   if (width > header.length) {
     const row = rows.find((cells) => filledLength(cells) > header.length) as string[];
     throw unreadable(
@@ -76,7 +82,7 @@ export function decodeLookup(bytes: Buffer, path: string, warn: (message: string
 /** Every cell is quoted, so that no value can be taken for a sign of another layout. */
 export function encodeLookup({ columns, rows }: LookupTable): Buffer {
   if (columns.length === 0) return Buffer.alloc(0);
-  const isPlain = (value: FieldValue | undefined): boolean => typeof value !== 'object' && value !== '';
+  const isPlain = (value: FieldValue | undefined): boolean => typeof value !== 'object' && value?.trim() !== '';
   const encoded = [...columns.keys()].filter((i) => !rows.every((row) => isPlain(row[i])));
   const lineOf = (row: Cells): string[] => [
     ...columns.map((_, i) => escapeFormula([row[i] ?? []].flat().join('\n'))),
@@ -85,6 +91,15 @@ export function encodeLookup({ columns, rows }: LookupTable): Buffer {
   const header = [...columns.map(escapeFormula), ...encoded.map((i) => VALUES_PREFIX + columns[i])];
   const { stringify } = requirePackage<typeof CsvStringify>('csv-stringify/sync');
   return Buffer.from(stringify([header, ...rows.map(lineOf)], { quoted: true }));
+}
+
+export function checkLookupSize(name: string, { bytes = 0, rows = 0, columns = 0 }): void {
+  if (bytes <= MAX_LOOKUP_BYTES && rows <= MAX_LOOKUP_ROWS && rows * columns <= MAX_LOOKUP_CELLS) return;
+  const limits = `${formatBytes(MAX_LOOKUP_BYTES)}, ${plural(MAX_LOOKUP_ROWS, 'row')} or ${plural(MAX_LOOKUP_CELLS, 'cell')}`;
+  throw new LogidxError('LIMIT_EXCEEDED', {
+    message: `${name} is too large for a lookup, which cannot pass ${limits}.`,
+    remedy: 'Keep only the rows and columns that you need, or ingest it and search it as events.',
+  });
 }
 
 function textOf(bytes: Buffer, path: string): string {
@@ -100,14 +115,15 @@ function textOf(bytes: Buffer, path: string): string {
 }
 
 /** Blank rows are left out. */
-function parseRows(text: string, delimiter: string, options: CsvParse.Options = {}): string[][] {
+function parseRows(text: string, delimiter: string, options: CsvParse.Options): string[][] {
   return requirePackage<typeof CsvParse>('csv-parse/sync').parse(text, {
     delimiter,
     record_delimiter: ['\r\n', '\n', '\r'],
     relax_column_count: true,
     relax_quotes: true,
     trim: true,
-    on_record: (row: string[]) => (filledLength(row) > 0 ? row : undefined),
+    skip_records_with_empty_values: true,
+    skip_empty_lines: true,
     ...options,
   }) as string[][];
 }

@@ -8,14 +8,10 @@
 import { lstatSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { LogidxError } from '../base/errors.js';
-import { replaceFile, unlessMissing } from '../base/file-system.js';
+import { type OpenFile, replaceFile, unlessMissing } from '../base/file-system.js';
 import { didYouMean } from '../base/nearest.js';
-import { formatBytes } from '../base/text.js';
-import { decodeLookup, type LookupTable } from './lookup-csv.js';
+import { checkLookupSize, decodeLookup, type LookupTable } from './lookup-csv.js';
 import { DEFAULT_INDEX, type StoreFolder, storeError, waitForLock } from './store-folder.js';
-
-/** A table takes about five times its file's size in memory. */
-export const MAX_LOOKUP_BYTES = 32 * 1024 * 1024;
 
 /** Gives the file's new content, or undefined to remove it. `old` reads the table as it is, if there is one. */
 export type LookupChange = (old: () => LookupTable | undefined) => Uint8Array | undefined;
@@ -49,22 +45,16 @@ export class LookupFolder {
     });
   }
 
+  /** 0 if there is no such file. */
+  sizeOf(name: string): number {
+    return this.has(name) ? this.using(name, (file) => file.size()) : 0;
+  }
+
   read(name: string): LookupTable {
-    const found = this.find(name);
-    if (found === undefined) throw this.missing(name);
-    const path = join(this.path, found);
-    try {
-      this.refuseLinks(path);
-      const file = this.store.files.open(path, 'read');
-      try {
-        if (file.size() > MAX_LOOKUP_BYTES) throw lookupTooLarge(name);
-        return decodeLookup(file.read(0, file.size()), path, this.warn);
-      } finally {
-        file.close();
-      }
-    } catch (error) {
-      throw storeError(error, 'read', path);
-    }
+    return this.using(name, (file, path) => {
+      checkLookupSize(path, { bytes: file.size() });
+      return decodeLookup(file.read(0, file.size()), path, this.warn);
+    });
   }
 
   /** A reader sees the old file or the new one. Writers take turns, so that none loses what another has appended. */
@@ -90,6 +80,22 @@ export class LookupFolder {
       }
     } catch (error) {
       throw storeError(error, 'write', store.path);
+    }
+  }
+
+  private using<T>(name: string, use: (file: OpenFile, path: string) => T): T {
+    const found = this.find(name);
+    if (found === undefined) throw this.missing(name);
+    const path = join(this.path, found);
+    let file: OpenFile | undefined;
+    try {
+      this.refuseLinks(path);
+      file = this.store.files.open(path, 'read');
+      return use(file, path);
+    } catch (error) {
+      throw storeError(error, 'read', path);
+    } finally {
+      file?.close();
     }
   }
 
@@ -121,13 +127,6 @@ export class LookupFolder {
       remedy: "Lookups are files in the store's own lookups folder, and nowhere else. Copy the file there.",
     });
   }
-}
-
-export function lookupTooLarge(name: string): LogidxError {
-  return new LogidxError('LIMIT_EXCEEDED', {
-    message: `The lookup "${name}" is larger than the limit of ${formatBytes(MAX_LOOKUP_BYTES)}.`,
-    remedy: 'Keep only the rows and columns that you need, or ingest it and search it as events.',
-  });
 }
 
 function stemOf(name: string): string {

@@ -24,6 +24,7 @@ ${doubling}
 rows = '| makeresults count=$n$'
 loop = '| makeresults | append [| savedsearch loop]'
 again = '| makeresults | map again'
+mapped = '| makeresults | eval m=$n$$n$$n$ | map search="| makeresults count=$$m$$"'
 typo = '* | haed'
 `;
 const ROWS = 'id,status,ms,name / 1,500,5,"a, b" / 2,200,20,`errors` / 3,503,30,c';
@@ -77,6 +78,7 @@ test('an unknown macro is given the nearest name', async () => {
 
 test('a saved search takes values and macros, and more commands after it', async () => {
   expect((await runQuery('| savedsearch rows n=3 | stats count', options())).rows).toEqual([{ count: '3' }]);
+  expect((await runQuery('| savedsearch mapped n=1', options())).rows).toHaveLength(111);
   expect((await runQuery('| savedsearch "some rows" n=3', options())).rows).toHaveLength(1);
 });
 

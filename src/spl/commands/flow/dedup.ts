@@ -48,7 +48,7 @@ function countInAll(): (key: string) => number {
   const counts = new Map<string, number>();
   return (key) => {
     const count = (counts.get(key) ?? 0) + 1;
-    if (count === 1) budget.add(ENTRY_BYTES + key.length);
+    if (count === 1) budget.add(ENTRY_BYTES + key.length * 2);
     counts.set(key, count);
     return count;
   };

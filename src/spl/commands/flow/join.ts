@@ -6,7 +6,7 @@ import { PAGE_ROWS } from '../../run.js';
 import { runSubsearch } from '../../subsearch.js';
 import { joinColumns, limitOf, SUBSEARCH_OPTIONS } from './added-search.js';
 import { RowBuffer } from './row-buffer.js';
-import { groupByKey, rowKey } from './row-key.js';
+import { rowKey } from './row-key.js';
 
 const OPTIONS = {
   ...SUBSEARCH_OPTIONS,
@@ -91,7 +91,11 @@ async function* joined(
   options: JoinOptions,
 ): Pages {
   const { type = 'inner', max = 1, overwrite = true, usetime = false, earlier = true } = options;
-  const groups = groupByKey(others, (row) => rowKey(row, keys.right));
+  const groups = new Map<string | undefined, Row[]>();
+  for (const other of others) {
+    const key = rowKey(other, keys.right);
+    if (key !== undefined && !groups.get(key)?.push(other)) groups.set(key, [other]);
+  }
   const timeOf = (row: Row): number => numberOf(row.get('_time')) ?? Number.NaN;
   const isInTime = (row: Row, other: Row): boolean =>
     earlier ? timeOf(other) <= timeOf(row) : timeOf(other) >= timeOf(row);
@@ -105,7 +109,7 @@ async function* joined(
     let output: Row[] = [];
     for (const row of page) {
       let matches = 0;
-      for (const other of groups.get(rowKey(row, keys.left) ?? '') ?? []) {
+      for (const other of groups.get(rowKey(row, keys.left)) ?? []) {
         if (usetime && !isInTime(row, other)) continue;
         output.push(add(add(new Map(), row, options.left), other, options.right));
         if (++matches === max) break;

@@ -1,12 +1,12 @@
 import { LogidxError } from '../../../base/errors.js';
 import { didYouMean } from '../../../base/nearest.js';
-import type { LookupTable } from '../../../store/lookup-csv.js';
+import type { Cells, LookupTable } from '../../../store/lookup-csv.js';
 import { type Arguments, BOOLEAN } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
 import { needing } from '../../needs.js';
-import { fromValues, type Row, setField, type Value, valuesOf } from '../../row.js';
+import { type Row, setField, type Value, valuesOf } from '../../row.js';
 import { parseLookupName } from './lookup-name.js';
-import { groupByKey, keyOf } from './row-key.js';
+import { keyOf } from './row-key.js';
 
 /** A column of the file, and the field of the rows that goes with it. */
 interface Pair {
@@ -68,8 +68,9 @@ function parsePairs(args: Arguments, isNew: boolean): Pair[] {
 
 class LookupIndex {
   readonly outputs: readonly Pair[];
-  /** For each key, a value for each output. */
-  private readonly found = new Map<string, readonly (Value | undefined)[]>();
+  /** For each key, its rows as one: a column in which several have a value is a multivalue. */
+  private readonly found = new Map<string, Cells>();
+  private readonly outputPlaces: readonly number[] = [];
 
   constructor(
     name: string,
@@ -90,30 +91,39 @@ class LookupIndex {
       });
     };
     const keyPlaces = keys.map(placeOf);
-    const outputPlaces = this.outputs.map(placeOf);
-    const entries = rows.flatMap((row) => keysOf(keyPlaces.map((place) => row[place])).map((key) => ({ key, row })));
-    for (const [key, matches] of groupByKey(entries, (entry) => entry.key))
+    this.outputPlaces = this.outputs.map(placeOf);
+    const repeated = new Map<string, Cells[]>();
+    for (const row of rows) {
+      for (const key of keysOf(keyPlaces.map((place) => row[place]))) {
+        const first = this.found.get(key);
+        if (!first) this.found.set(key, row);
+        else if (!repeated.get(key)?.push(row)) repeated.set(key, [first, row]);
+      }
+    }
+    for (const [key, matches] of repeated)
       this.found.set(
         key,
-        outputPlaces.map((place) => fromValues(matches.flatMap(({ row }) => row[place] ?? []))),
+        columns.map((_, place) => columnOf(matches, place)),
       );
   }
 
   fill(row: Row): void {
     const matches = keysOf(this.keys.map(({ field }) => row.get(field))).map((key) => this.found.get(key));
     this.outputs.forEach(({ field, isNew }, i) => {
-      if (isNew && row.has(field)) return;
-      setField(
-        row,
-        field,
-        matches.length === 1 ? matches[0]?.[i] : fromValues(matches.flatMap((match) => valuesOf(match?.[i]))),
-      );
+      if (!(isNew && row.has(field))) setField(row, field, columnOf(matches, this.outputPlaces[i]));
     });
   }
 }
 
+function columnOf(rows: readonly (Cells | undefined)[], place: number): Cells[number] {
+  if (rows.length === 1) return rows[0]?.[place];
+  const values = rows.flatMap((row) => row?.[place] ?? []);
+  return values.length > 1 ? values : values[0];
+}
+
 /** A multivalue gives a key for each value. Several multivalues are paired by position. */
-function keysOf(values: readonly (Value | undefined)[]): string[] {
+function keysOf(values: readonly (Value | undefined)[]): readonly string[] {
+  if (values.length === 1) return valuesOf(values[0]);
   const length = Math.max(...values.map((value) => (typeof value === 'object' ? value.length : 1)));
   const keys: string[] = [];
   for (let i = 0; i < length; i++) {

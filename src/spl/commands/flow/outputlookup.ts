@@ -1,5 +1,4 @@
-import { type Cells, encodeLookup, type LookupTable } from '../../../store/lookup-csv.js';
-import { lookupTooLarge, MAX_LOOKUP_BYTES } from '../../../store/lookups.js';
+import { type Cells, checkLookupSize, encodeLookup, type LookupTable } from '../../../store/lookup-csv.js';
 import { BOOLEAN, COUNT, oneOf } from '../../arguments.js';
 import type { Columns, CommandDefinition } from '../../command.js';
 import { type Row, textOf } from '../../row.js';
@@ -32,13 +31,12 @@ export const outputlookup: CommandDefinition = {
       for (const page of buffer.pages()) {
         for (const row of page.slice(0, end - rows.length)) {
           rows.push(cellsOf(row, columns));
-          leastBytes += columns.length;
           for (const value of row.values()) leastBytes += textOf(value).length;
         }
-        if (leastBytes > MAX_LOOKUP_BYTES) throw lookupTooLarge(name);
+        checkLookupSize(`The result for "${name}"`, { bytes: leastBytes, rows: rows.length, columns: columns.length });
       }
       const bytes = encodeLookup({ columns, rows });
-      if (bytes.length > MAX_LOOKUP_BYTES) throw lookupTooLarge(name);
+      checkLookupSize(`The result for "${name}"`, { bytes: bytes.length });
       return bytes;
     };
     return {

@@ -11,13 +11,3 @@ export function keyOf(values: readonly (Value | undefined)[]): string | undefine
 export function rowKey(row: Row, fields: readonly string[]): string | undefined {
   return keyOf(fields.map((field) => row.get(field)));
 }
-
-/** The items of each key, in their order. Those that have no key are left out. */
-export function groupByKey<T>(items: Iterable<T>, key: (item: T) => string | undefined): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const text = key(item);
-    if (text !== undefined && !groups.get(text)?.push(item)) groups.set(text, [item]);
-  }
-  return groups;
-}

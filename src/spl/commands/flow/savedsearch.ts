@@ -19,7 +19,12 @@ export const savedsearch: CommandDefinition = {
     const start = args.next();
     const { name, text } = savedSearch(args);
     const { text: filled, lacking } = fillQuery(text, parseValues(args));
-    if (lacking.length > 0) args.fail(`The saved search "${name}" needs ${lacking[0]}=VALUE.`, start);
+    if (lacking.length > 0)
+      args.fail(
+        `The saved search "${name}" needs ${lacking[0]}=VALUE.`,
+        start,
+        'A token that is meant for a map is written $$name$$. ',
+      );
     return shorthandFor(parseSaved(name, filled, args));
   },
 };

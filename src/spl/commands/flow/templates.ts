@@ -21,10 +21,15 @@ export function fillQuery(template: string, values: Row): { text: string; lackin
   const lacking: string[] = [];
   let isQuoted = false;
   let scanned = 0;
+  let lastEnd = 0;
   const text = fillTokens(template, (name, at) => {
     for (; scanned < at; scanned += template[scanned] === '\\' ? 2 : 1)
       if (template[scanned] === '"') isQuoted = !isQuoted;
+    const end = at + name.length + 2;
+    // `$$name$$` becomes `$name$`, for a map within the search.
+    if (at > lastEnd && template[at - 1] === '$' && template[end] === '$') return name;
     const value = values.get(name);
+    if (value !== undefined) lastEnd = end;
     if (value !== undefined) return isQuoted ? quote(textOf(value)).slice(1, -1) : wordText(textOf(value));
     // Any other text between two dollars is more likely to be part of a regex.
     if (/^[\w.{}:-]+$/.test(name)) lacking.push(name);

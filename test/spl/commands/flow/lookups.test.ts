@@ -86,6 +86,12 @@ describe('a file as people save it', () => {
   ])('%j is refused', (content, message) => expect(read(withUsers(content))).rejects.toThrow(message));
 });
 
+test('a table past the limits is neither read nor written', async () => {
+  const options = withUsers(`${Array.from({ length: 10_000 }, (_, i) => `c${i}`)}\n${'1\n'.repeat(1001)}`);
+  await expect(read(options)).rejects.toThrow('too large');
+  await expect(runQuery('| makeresults count=500001 | outputlookup new', options)).rejects.toThrow('too large');
+}, 30_000);
+
 describe('outputlookup', () => {
   test('replaces, appends to and empties a file', async () => {
     const options = withUsers();
@@ -122,12 +128,17 @@ describe('outputlookup', () => {
     const text = (minLength) =>
       fc.string({ unit: fc.constantFrom(...'a1 ,;|\t\n\r"\'=-$é\ufeff'), minLength, maxLength: 4 });
     const value = fc.oneof(fc.constant(undefined), text(0), fc.array(text(0), { minLength: 2, maxLength: 3 }));
-    const tables = fc.uniqueArray(text(1), { minLength: 1, maxLength: 3 }).chain((columns) =>
-      fc.record({
-        columns: fc.constant(columns),
-        rows: fc.array(fc.tuple(...columns.map(() => value)).filter((row) => row.some((cell) => cell !== undefined))),
-      }),
-    );
+    const tables = fc
+      .uniqueArray(
+        text(1).filter((name) => name.trim() !== ''),
+        { minLength: 1, maxLength: 3 },
+      )
+      .chain((columns) =>
+        fc.record({
+          columns: fc.constant(columns),
+          rows: fc.array(fc.tuple(...columns.map(() => value)).filter((row) => row.some((cell) => cell !== undefined))),
+        }),
+      );
     fc.assert(
       fc.property(
         tables,

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { open } from '../../../../src/index.js';
+import { splitSteps } from '../../../../src/search/execution.js';
 import { storeWith } from '../../../support/scratch-store.js';
 import { runQuery } from '../../../support/spl.js';
 
@@ -76,4 +77,10 @@ test.each([
 test('the time range chooses among buckets', async () => {
   const { rows } = await runQuery('| dbinspect', { store: await filledStore(), earliest: `${START + 30}` });
   expect(rows).toMatchObject([{ index: 'other' }]);
+});
+
+test('a large lookup is read by one thread only', async () => {
+  const store = await open(storeWith({ 'lookups/small.csv': 'a\n', 'lookups/large.csv': 'a\n'.repeat(600_000) }));
+  const { session, pipeline } = store.search('* | lookup small a | lookup large a', {}, true);
+  expect(splitSteps(pipeline.steps, session).near.map(({ text }) => text)).toEqual(['lookup small a']);
 });
