@@ -175,7 +175,10 @@ export class Arguments {
   }
 
   fail(message: string, offset = this.cursor.mark(), advice = ''): never {
-    return this.cursor.fail(message, `${advice}The syntax is: ${this.definition.syntax}`, offset);
+    const { syntax } = this.definition;
+    const isStrayBracket = this.cursor.text[offset] === '[' && !/SUBSEARCH|COMMANDS/.test(syntax);
+    const hint = isStrayBracket ? 'A subsearch cannot give this command its arguments; map can. ' : advice;
+    return this.cursor.fail(message, `${hint}The syntax is: ${syntax}`, offset);
   }
 
   private expectBracket(): number {

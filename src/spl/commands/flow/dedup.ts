@@ -1,3 +1,5 @@
+import type * as Crypto from 'node:crypto';
+import { requirePackage } from '../../../base/package.js';
 import { BOOLEAN } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
 import { MemoryBudget } from '../../memory.js';
@@ -7,7 +9,9 @@ import { rowKey } from './row-key.js';
 import { RowOrder } from './row-order.js';
 import { sortAll } from './sort-all.js';
 
-const ENTRY_BYTES = 80;
+const ENTRY_BYTES = 120;
+/** A longer key is remembered by its SHA-256, so that `dedup _raw` does not keep every event's text. */
+const MAX_KEY_LENGTH = 64;
 const ADVICE = 'Narrow the search, or use "sort 0" on the same fields and then "dedup consecutive=true".';
 
 export const dedup: CommandDefinition = {
@@ -46,9 +50,11 @@ export const dedup: CommandDefinition = {
 function countInAll(): (key: string) => number {
   const budget = new MemoryBudget('dedup', ADVICE);
   const counts = new Map<string, number>();
-  return (key) => {
+  const { hash } = requirePackage<typeof Crypto>('node:crypto');
+  return (text) => {
+    const key = text.length > MAX_KEY_LENGTH ? hash('sha256', text, 'base64') : text;
     const count = (counts.get(key) ?? 0) + 1;
-    if (count === 1) budget.add(ENTRY_BYTES + key.length * 2);
+    if (count === 1) budget.add(ENTRY_BYTES + key.length);
     counts.set(key, count);
     return count;
   };

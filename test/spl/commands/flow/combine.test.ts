@@ -72,6 +72,11 @@ test.each([
   expect(warnings).toEqual([expect.stringContaining(warning)]);
 });
 
+test('a subsearch where none can stand is called one', () =>
+  expect(over(LEFT, `table ${RIGHT}`)).rejects.toMatchObject({
+    remedy: expect.stringContaining('A subsearch cannot'),
+  }));
+
 test('a limit that is just met draws no warning', async () => {
   expect(
     (await runQuery('| makeresults count=10 | map search="| makeresults" | append maxout=2 [| makeresults count=2]'))

@@ -120,6 +120,11 @@ test.each([
   ['filldown v', '2 1 _ 2 10'],
 ])('%s', async (commands, expected) => expect(await column(PAIRS, commands, 'k')).toBe(expected));
 
+test('dedup tells long values apart', async () => {
+  const long = 'x'.repeat(100);
+  expect(await column(`v,k / a,${long}1 / b,${long}2 / c,${long}1`, 'dedup k')).toBe('a b');
+});
+
 test('tail and reverse work across pages', async () => {
   const csv = ['v', ...Array.from({ length: 2500 }, (_, i) => i)].join(' / ');
   const descending = (length) => Array.from({ length }, (_, i) => 2499 - i).join(' ');
