@@ -2,16 +2,14 @@
 
 import { disk } from './base/file-system.js';
 import type { IngestOptions, IngestSummary } from './ingest/options.js';
-import type { Search, SearchOptions } from './search/search.js';
+import type { Search, SearchOptions } from './search/options.js';
 import { SearchRun } from './search/search.js';
-import type { BucketInfo } from './store/bucket-list.js';
+import type { BucketInfo } from './store/bucket-info.js';
 import { locateStore, StoreFolder } from './store/store-folder.js';
 
 export { LogidxError } from './base/errors.js';
-export type { Notice } from './ingest/content.js';
-export type { IngestOptions, IngestProgress, IngestSummary } from './ingest/options.js';
-export type { SearchStats } from './search/funnel.js';
-export type { Result } from './search/result.js';
+export type { IngestOptions, IngestProgress, IngestSummary, Notice } from './ingest/options.js';
+export type { Result, SearchStats } from './search/options.js';
 export type { BucketInfo, Search, SearchOptions };
 
 /** A store holds no file or thread between calls, so there is nothing to close. */

@@ -10,10 +10,20 @@ export function compareText(a: string, b: string): number {
   return a.length - b.length;
 }
 
+const MAX_EXACT_DIGITS = 15;
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
 
 /** The number that a value spells in decimal, or undefined. Unlike `Number`, it refuses '', '0x10' and 'Infinity'. */
 export function parseNumber(text: string): number | undefined {
+  // Most are short whole numbers, which this reads in less time than the regex takes to start.
+  let whole = 0;
+  let at = 0;
+  for (; at < text.length && at < MAX_EXACT_DIGITS; at++) {
+    const digit = text.charCodeAt(at) - 0x30;
+    if (digit < 0 || digit > 9) break;
+    whole = whole * 10 + digit;
+  }
+  if (at > 0 && at === text.length) return whole;
   const number = DECIMAL.test(text) ? Number(text) : Number.NaN;
   return Number.isFinite(number) ? number : undefined;
 }

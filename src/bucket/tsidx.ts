@@ -87,13 +87,24 @@ export class Tsidx {
     return slices;
   }
 
-  async find(key: Uint8Array): Promise<Posting | undefined> {
-    const block = (await this.loadDirectory()).blockFor(key);
-    for (const cursor = await this.cursorOver(block, block + 1); cursor.next(); ) {
-      const order = cursor.compare(key);
-      if (order >= 0) return order === 0 ? cursor.posting() : undefined;
+  /** The postings of those of the keys that are here. Each block is read once, however many keys it has. */
+  async findAll(keys: readonly Buffer[]): Promise<Posting[]> {
+    if (keys.length === 0) return [];
+    const directory = await this.loadDirectory();
+    const found: Posting[] = [];
+    let block = -1;
+    let cursor: LexiconCursor | undefined;
+    for (const key of keys.toSorted(Buffer.compare)) {
+      const wanted = directory.blockFor(key);
+      if (wanted !== block) {
+        block = wanted;
+        cursor = await this.cursorOver(block, block + 1);
+        cursor.next();
+      }
+      while (cursor && cursor.compare(key) < 0) if (!cursor.next()) cursor = undefined;
+      if (cursor?.compare(key) === 0) found.push(cursor.posting());
     }
-    return undefined;
+    return found;
   }
 
   /** Visits, in order, each term from `first` on, up to the last that starts with `lastPrefix`. */

@@ -6,7 +6,7 @@ const QUOTED = String.raw`"([^"\\\n]*(?:\\.[^"\\\n]*)*)"`;
 /** Some servers put their own name first. */
 const LINE = new RegExp(
   String.raw`^(?:\S+ )??(\S+) (\S+) (\S+) \[(\d[^\]\n]{18,40})\] ${QUOTED} (\d{3}|-) (\d+|-)(?!\S)` +
-    String.raw`(?: ${QUOTED}(?: ${QUOTED}(?: ${QUOTED})?)?)?(.*)`,
+    `(?: ${QUOTED}(?: ${QUOTED}(?: ${QUOTED})?)?)?(.*)`,
 );
 const REQUEST = 5;
 const REFERER = 8;

@@ -12,11 +12,3 @@ export interface Content {
   readonly chunks: AsyncIterable<Buffer>;
   readonly isCutShort: boolean;
 }
-
-/** Something that was not read, or not all of it. A `problem` makes the ingest exit 2; a `note` does not. */
-export interface Notice {
-  readonly level: 'note' | 'problem';
-  readonly name: string;
-  /** One sentence that gives the cause, and the remedy if there is one. It does not repeat the name. */
-  readonly message: string;
-}

@@ -43,7 +43,8 @@ export function binaryReason(head: Buffer): string | undefined {
   const text = head.toString('latin1', 0, SNIFF_BYTES);
   const odd = text.match(NOT_IN_TEXT) ?? [];
   const textBytes = odd.reduce((left, run) => left - run.length, text.length);
-  if (!BINARY_MAGIC.test(text) && odd.length < Math.max(3, textBytes * 0.03)) return undefined;
+  const mostOdd = text.includes('\n') ? Math.max(2, textBytes * 0.03) : textBytes * 0.01;
+  if (!BINARY_MAGIC.test(text) && odd.length <= mostOdd) return undefined;
   if (/^(?:[\s!-~]\0){8}/.test(text))
     return 'Skipped: it looks like UTF-16 with no byte-order mark. Read it with --encoding utf-16le or utf-16be.';
   if (text.startsWith('LPKSHHRH'))

@@ -63,7 +63,10 @@ export async function identify(question: IdentityQuestion): Promise<Identity> {
   }
 
   // With no whole line yet, there is too little to go by.
-  const longer = marks === '' ? [] : candidates.filter(({ fingerprint }) => fingerprint.length > fingerprinter.length);
+  const longer = candidates.filter(
+    ({ fingerprint }) =>
+      marks !== '' && fingerprint.marks.startsWith(marks) && fingerprint.length > fingerprinter.length,
+  );
   const original = covered === fingerprinter.length ? longer[0] : await findOriginal(longer, question);
   return original ? { kind: 'start', source: original } : { kind: 'new', fingerprinter: new Fingerprinter(head) };
 }

@@ -4,9 +4,8 @@ import { BuildPool } from '../store/build-pool.js';
 import { readConfig } from '../store/config.js';
 import { IndexWriter } from '../store/index-writer.js';
 import type { StoreFolder } from '../store/store-folder.js';
-import type { Notice } from './content.js';
 import { Ledger } from './ledger.js';
-import type { IngestOptions, IngestSummary } from './options.js';
+import type { IngestOptions, IngestSummary, Notice } from './options.js';
 import { SettingsByPath } from './settings.js';
 
 export interface Target {

@@ -2,8 +2,8 @@
 
 import type { Stats } from 'node:fs';
 import type { ParserState } from '../events/format.js';
-import type { Notice } from './content.js';
 import { FIRST_MARK_LENGTH, type Fingerprint } from './fingerprint.js';
+import type { Notice } from './options.js';
 import type { Settings } from './settings.js';
 
 /** An event that the end of the bytes closed, and that more bytes could change. */

@@ -3,9 +3,10 @@
 import { type Detection, detect } from '../events/detect.js';
 import { zoneNamed } from '../time/zone.js';
 import { isPacked, unpack } from './archives/unpack.js';
-import type { Content, Notice } from './content.js';
+import type { Content } from './content.js';
 import { decodingOf } from './decoding.js';
 import { chunksOf, decoded, FileBytes, type LogBytes, type OpenFile, readAt, StreamBytes } from './log-bytes.js';
+import type { Notice } from './options.js';
 import type { Settings } from './settings.js';
 
 export interface Log {

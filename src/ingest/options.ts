@@ -1,6 +1,4 @@
-/** What can be asked of an ingest, and what it reports. */
-
-import type { Notice } from './content.js';
+/** What can be asked of an ingest, and what it reports. These types are public, so they import nothing. */
 
 /** How to read a source, where detection should not decide. Each replaces a rule of `logidx.toml`. */
 export interface ReadOptions {
@@ -30,6 +28,14 @@ export interface IngestOptions extends ReadOptions {
   onNotice?(notice: Notice): void;
   /** @internal */
   readonly tuning?: { readonly bucketBytes?: number; readonly sliceBytes?: number; readonly workers?: number };
+}
+
+/** Something that was not read, or not all of it. A `problem` makes the ingest exit 2; a `note` does not. */
+export interface Notice {
+  readonly level: 'note' | 'problem';
+  readonly name: string;
+  /** One sentence that gives the cause, and the remedy if there is one. It does not repeat the name. */
+  readonly message: string;
 }
 
 export interface IngestProgress {

@@ -3,13 +3,13 @@
 import { closeSync, constants, fstatSync, openSync, realpathSync } from 'node:fs';
 import { systemCode } from '../base/errors.js';
 import { unlessMissing } from '../base/file-system.js';
-import type { Notice } from './content.js';
 import { binaryReason } from './decoding.js';
 import { identify } from './identity.js';
 import type { Ingestion, Target } from './ingestion.js';
 import { type FileCheckpoint, signatureOf } from './ledger.js';
 import { CHUNK_BYTES, readRange } from './log-bytes.js';
 import { detectLog, type Log, logsInFile } from './logs-in-file.js';
+import type { Notice } from './options.js';
 import { SAMPLE_BYTES, SourceReader } from './source-reader.js';
 import { unreadable } from './walk.js';
 

@@ -161,9 +161,12 @@ export class SourceReader implements EventSink {
     if (time > this.latest) this.latest = time;
   }
 
-  private isStored(text: Buffer, time: number, zone: number, { table }: Stream): boolean {
+  private isStored(text: Buffer, time: number, zone: number, { table, host, sourcetype }: Stream): boolean {
     // The file's own time and name may have changed without making this another event.
-    const digest = crc32(text, crc32(`${zone === UNSTAMPED ? '' : time} ${table?.columns ?? ''}`));
+    const digest = crc32(
+      text,
+      crc32(`${zone === UNSTAMPED ? '' : time} ${host} ${sourcetype} ${table?.columns ?? ''}`),
+    );
     const stored = this.expected[0]?.[2] === digest ? this.expected.shift() : undefined;
     if (!stored) this.supersedeExpected();
     this.closing?.push(stored ?? [this.writer.writerId, this.writer.nextSequence, digest]);

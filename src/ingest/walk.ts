@@ -4,7 +4,7 @@ import { existsSync, lstatSync, readdirSync, type Stats, statSync } from 'node:f
 import { basename, join } from 'node:path';
 import { reasonOf, systemCode } from '../base/errors.js';
 import { STORE_MARKER } from '../store/store-folder.js';
-import type { Notice } from './content.js';
+import type { Notice } from './options.js';
 import type { SettingsByPath } from './settings.js';
 
 export interface FoundFile {

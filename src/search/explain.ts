@@ -4,6 +4,7 @@ import { DEFAULT_FIELD_NAMES } from '../events/event-fields.js';
 import { type Clause, clauseText, conjuncts, testsOf } from '../match/clause.js';
 import { subnetTest } from '../match/value-match.js';
 import type { Pipeline, Step, TimeRange } from '../spl/environment.js';
+import { needsAll } from '../spl/needs.js';
 import { needsOf } from '../spl/run.js';
 import { isoTime } from '../time/calendar.js';
 import { hintsOf, splitSteps } from './execution.js';
@@ -112,7 +113,7 @@ function whyLoose(clause: Clause): string {
 function advice(range: TimeRange, need: Need, filtered: Need, { steps }: Pipeline): string[] {
   const has = (part: Need, kinds: readonly string[]): boolean =>
     'operands' in part ? part.operands.some((operand) => has(operand, kinds)) : kinds.includes(part.kind);
-  const readsAllFields = steps.some(({ command }) => command.kind === 'mergeable') && needsOf(steps) === 'all';
+  const readsAllFields = steps.some(({ command }) => command.kind === 'mergeable') && needsAll(needsOf(steps));
   return [
     keepsAll(filtered) && 'Add a whole word, id or address that every match has. The filter can then skip buckets.',
     has(need, ['suffix', 'infix']) && 'A leading * walks the whole lexicon. Give the start of the word if you know it.',
@@ -130,7 +131,7 @@ function explainSteps(session: Session, { filter, steps }: Pipeline): Section {
     return kind === 'streaming' ? 'runs beside the buckets' : 'is summed up beside the buckets, and then merged';
   };
   const needs = filter && steps.length > 0 ? needsOf(steps) : undefined;
-  const fields = needs === 'all' ? 'all' : [...(needs ?? [])].join(', ') || 'none';
+  const fields = needs && needsAll(needs) ? 'all' : [...(needs ?? [])].join(', ') || 'none';
   return {
     title: 'Commands',
     lines: [

@@ -1,19 +1,7 @@
 /** Keeps count of what a search skipped and what it read. */
 
 import type { StoredBucket } from '../store/snapshot.js';
-
-export type BucketOutcome =
-  'skippedByTime' | 'skippedByFilter' | 'skippedByLexicon' | 'searched' | 'notNeeded' | 'unavailable';
-
-export interface SearchStats {
-  /** The others add up to `total`. `notNeeded` were left when the search had enough; `unavailable` are damaged. */
-  readonly buckets: Readonly<Record<'total' | BucketOutcome, number>>;
-  readonly slices: { readonly total: number; readonly inflated: number };
-  readonly events: { readonly total: number; readonly examined: number; readonly matched: number };
-  /** From the buckets' files. */
-  readonly bytesRead: number;
-  readonly milliseconds: number;
-}
+import type { BucketOutcome, SearchStats } from './options.js';
 
 export interface BucketReport {
   readonly stored: StoredBucket;

@@ -26,7 +26,7 @@ import type { TimeRange } from '../spl/environment.js';
 import type { StoredBucket } from '../store/snapshot.js';
 import { TERM_RULES_VERSION } from '../terms/tokenizer.js';
 import { tokensLike, valuesLike } from './lexicon-walk.js';
-import { keepsAll, type Need, needText } from './need.js';
+import { join, keepsAll, keepsNone, type Narrowing, type Need, NO_EVENT, needText } from './need.js';
 import type { IndexNarrowing } from './plan.js';
 
 /** With this few events left, reading them costs less than walking the lexicon. */
@@ -76,18 +76,26 @@ export async function narrowBucket(
     }
   };
 
+  let need = usable?.need;
   if (lexicon && usable && usable.terms.length > 0) {
     const filter = new FilterFile(reader, bucket.id, lexicon.filterBlocks);
     const answers = await unlessDamaged(() => filter.mayContain(usable.terms.map(({ hash }) => hash)));
-    const reason = answers && absentPart(usable.need, new Set(usable.terms.filter((_, i) => !answers[i])));
-    if (reason) return { skippedBy: 'filter', reason: reasonText(reason) };
+    const absent = new Set(usable.terms.filter((_, i) => answers?.[i] === false));
+    need = without(usable.need, absent);
+    if (keepsNone(need)) return { skippedBy: 'filter', reason: reasonText(absentPart(usable.need, absent)) };
   }
 
   const narrowed =
     lexicon &&
-    (await unlessDamaged(async () => throughLexicon(await Tsidx.open(reader, bucket.id), bucket.events, usable)));
+    (await unlessDamaged(async () =>
+      throughLexicon(
+        await Tsidx.open(reader, bucket.id),
+        bucket.events,
+        need && usable && { need, isExact: usable.isExact },
+      ),
+    ));
   if (narrowed?.skippedBy) return narrowed;
-  const isExact = usable !== undefined && usable.isExact && keepsAll(usable.need);
+  const isExact = usable?.isExact === true && keepsAll(usable.need);
   const candidates = narrowed ?? {
     slices: await listSlices(reader, bucket.journalBytes, options),
     events: undefined,
@@ -97,11 +105,18 @@ export async function narrowBucket(
   return slices.length > 0 ? { ...candidates, slices } : { skippedBy: 'time' };
 }
 
-/** The part of the need that rules the bucket out, given the terms that it is known to lack. */
-function absentPart(need: Need, absent: ReadonlySet<Need>): Need | undefined {
-  if (need.kind === 'or') return need.operands.every((operand) => absentPart(operand, absent)) ? need : undefined;
-  if (need.kind !== 'and') return absent.has(need) ? need : undefined;
-  return need.operands.find((operand) => absentPart(operand, absent));
+/** What is left of a need in a bucket that is known to lack some terms. */
+function without(need: Need, absent: ReadonlySet<Need>): Need {
+  if (need.kind !== 'and' && need.kind !== 'or') return absent.has(need) ? NO_EVENT : need;
+  return join(
+    need.kind,
+    need.operands.map((operand) => without(operand, absent)),
+  );
+}
+
+/** The required part that rules such a bucket out. */
+function absentPart(need: Need, absent: ReadonlySet<Need>): Need {
+  return (need.kind === 'and' && need.operands.find((operand) => keepsNone(without(operand, absent)))) || need;
 }
 
 /** A sweep can have thousands of alternatives, and this is made for every bucket. */
@@ -109,11 +124,7 @@ function reasonText(need: Need): string {
   return need.kind === 'or' && need.operands.length > 6 ? `all ${need.operands.length} alternatives` : needText(need);
 }
 
-async function throughLexicon(
-  tsidx: Tsidx,
-  eventCount: number,
-  narrowing: IndexNarrowing | undefined,
-): Promise<Narrowed> {
+async function throughLexicon(tsidx: Tsidx, eventCount: number, narrowing: Narrowing | undefined): Promise<Narrowed> {
   if (!narrowing || keepsAll(narrowing.need))
     return { slices: await tsidx.slices(), events: undefined, isExact: narrowing?.isExact ?? false };
   const lookUp = new LexiconLookUp(tsidx, eventCount);
@@ -156,9 +167,12 @@ class LexiconLookUp {
       return events;
     }
     const events = noEvents(this.eventCount);
-    for (const operand of need.kind === 'or' ? need.operands : [need]) {
+    const operands = need.kind === 'or' ? need.operands : [need];
+    const keys = operands.filter((operand) => operand.kind === 'term').map(({ key }) => key);
+    await this.tsidx.addEvents(await this.tsidx.findAll(keys), events);
+    for (const operand of operands) {
       if ('operands' in operand || operand.kind === 'not') unite(events, await this.eventsOf(operand));
-      else await this.tsidx.addEvents(await this.postingsOf(operand), events);
+      else if (operand.kind !== 'term') await this.tsidx.addEvents(await this.postingsOf(operand), events);
     }
     this.missing = isEmpty(events) ? need : undefined;
     return events;
@@ -176,10 +190,9 @@ class LexiconLookUp {
     return events;
   }
 
-  private async postingsOf(need: Exclude<Need, { kind: 'and' | 'or' | 'not' }>): Promise<Posting[]> {
-    if (need.kind === 'values') return valuesLike(this.tsidx, need.field, need.test);
-    if (need.kind !== 'term') return tokensLike(this.tsidx, need.kind, need.text);
-    const posting = await this.tsidx.find(need.key);
-    return posting ? [posting] : [];
+  private postingsOf(need: Exclude<Need, { kind: 'and' | 'or' | 'not' | 'term' }>): Promise<Posting[]> {
+    return need.kind === 'values'
+      ? valuesLike(this.tsidx, need.field, need.test)
+      : tokensLike(this.tsidx, need.kind, need.text);
   }
 }

@@ -11,7 +11,7 @@ import type { Clause, FieldTest } from '../match/clause.js';
 import { subnetTest, type ValueTest, valueTest } from '../match/value-match.js';
 import { type Hash, hashKey } from '../terms/kernel.js';
 import { addressKey, fieldKey, isLongToken, tokenKey } from '../terms/keys.js';
-import { CharacterClass, classOf, findAddresses, foldCase, tokenize } from '../terms/tokenizer.js';
+import { CharacterClass, classOf, findAddresses, foldCase, type Token, tokenize } from '../terms/tokenizer.js';
 
 export type Need =
   | TermNeed
@@ -36,6 +36,7 @@ export interface Narrowing {
 }
 
 export const ANY_EVENT: Need = { kind: 'and', operands: [] };
+export const NO_EVENT: Need = { kind: 'or', operands: [] };
 const CANNOT_NARROW: Narrowing = { need: ANY_EVENT, isExact: false };
 
 export const keepsAll = (need: Need): boolean => need.kind === 'and' && need.operands.length === 0;
@@ -101,18 +102,23 @@ export function textNeed(pattern: string): Need {
 }
 
 function partNeeds(part: string, isOpenBefore: boolean, isOpenAfter: boolean): Need[] {
-  const addresses = findAddresses(part)
-    .filter(({ start, end }) => !(isOpenBefore && start === 0) && !(isOpenAfter && end === part.length))
-    .map(({ octets }) => termNeed(addressKey(octets), octets.join('.')));
-  const tokens = tokenize(part).map(({ start, end }): Need => {
-    const text = part.slice(start, end);
-    const canGoOn = classOf(text.codePointAt(0) as number) !== CharacterClass.alone;
-    const isOpenLeft = canGoOn && isOpenBefore && areMarks(part.slice(0, start));
-    const isOpenRight = canGoOn && isOpenAfter && end === part.length;
-    if (isOpenLeft) return { kind: isOpenRight ? 'infix' : 'suffix', text };
-    return isOpenRight ? { kind: 'prefix', text } : termNeed(tokenKey(text), text);
-  });
-  return [...addresses, ...tokens];
+  const addresses = findAddresses(part).filter(
+    ({ start, end }) => !(isOpenBefore && start === 0) && !(isOpenAfter && end === part.length),
+  );
+  // An address is far rarer than its numbers, which would add only work.
+  const isInAddress = (token: Token): boolean =>
+    addresses.some(({ start, end }) => token.start >= start && token.end <= end);
+  const tokens = tokenize(part)
+    .filter((token) => !isInAddress(token))
+    .map(({ start, end }): Need => {
+      const text = part.slice(start, end);
+      const canGoOn = classOf(text.codePointAt(0) as number) !== CharacterClass.alone;
+      const isOpenLeft = canGoOn && isOpenBefore && areMarks(part.slice(0, start));
+      const isOpenRight = canGoOn && isOpenAfter && end === part.length;
+      if (isOpenLeft) return { kind: isOpenRight ? 'infix' : 'suffix', text };
+      return isOpenRight ? { kind: 'prefix', text } : termNeed(tokenKey(text), text);
+    });
+  return [...addresses.map(({ octets }) => termNeed(addressKey(octets), octets.join('.'))), ...tokens];
 }
 
 /** Marks start no token, but they carry on one that a wildcard has begun. */
@@ -138,7 +144,7 @@ export function join(kind: 'and' | 'or', needs: readonly Need[]): Need {
 }
 
 function negate(need: Need): Need {
-  if (keepsAll(need)) return { kind: 'or', operands: [] };
+  if (keepsAll(need)) return NO_EVENT;
   return keepsNone(need) ? ANY_EVENT : { kind: 'not', operand: need };
 }
 

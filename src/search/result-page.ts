@@ -1,5 +1,6 @@
 /** Results as they are handed to a reader: a page at a time, made into rows or bytes only when asked. */
 
+import { ALL_FIELDS, type Needs } from '../spl/needs.js';
 import { type Row, textOf } from '../spl/row.js';
 import { MatchPage } from './page.js';
 import { resultOf } from './result.js';
@@ -14,9 +15,9 @@ export class ResultPage {
   }
 
   /** Naming the fields that are wanted saves extracting the others. The rows may have more. */
-  rows(fields?: readonly string[]): Row[] {
+  rows(fields: Needs = ALL_FIELDS): Row[] {
     const { content } = this;
-    return content instanceof MatchPage ? content.rows(rowMaker(fields ? new Set(fields) : 'all')) : content;
+    return content instanceof MatchPage ? content.rows(rowMaker(fields)) : content;
   }
 
   /** Each row's `_raw`, with a line feed. */

@@ -2,9 +2,7 @@
 
 import { numberOf, type Row, type Value } from '../spl/row.js';
 import { isoTime, toMicros } from '../time/calendar.js';
-
-/** A field is a string, or an array of them if it has several values. `_time` is ISO 8601 in UTC. */
-export type Result = Readonly<Record<string, string | readonly string[]>>;
+import type { Result } from './options.js';
 
 /** A `Date` holds no more. */
 const MAX_SECONDS = 8.64e12;

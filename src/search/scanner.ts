@@ -14,7 +14,7 @@ import type { Clause } from '../match/clause.js';
 import { compileMatcher, EVENT_ACCESS, type Matcher } from '../match/matcher.js';
 import type { Aggregate, StreamingStage } from '../spl/command.js';
 import type { Environment, Step, TimeRange } from '../spl/environment.js';
-import type { Needs } from '../spl/needs.js';
+import { type Needs, namedIn, needsAll } from '../spl/needs.js';
 import { keepRow, type Row } from '../spl/row.js';
 import { chainStages } from '../spl/run.js';
 import { isPassedOver, type StoredBucket, withBucket } from '../store/snapshot.js';
@@ -58,11 +58,11 @@ export interface TaskResult {
 const MANY_EVENTS = 24;
 
 export function rowMaker(needs: Needs): (event: EventCursor) => Row {
-  if (needs === 'all') return allEventFields;
-  const names = [...needs];
+  const names = namedIn(needs);
+  const startsWithAll = needsAll(needs);
   const readers = names.map(eventFieldReader);
   return (event) => {
-    const row: Row = new Map();
+    const row: Row = startsWithAll ? allEventFields(event) : new Map();
     for (let i = 0; i < names.length; i++) {
       const value = readers[i](event);
       if (value !== undefined) row.set(names[i], value);

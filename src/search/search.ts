@@ -11,38 +11,11 @@ import { nowMicros } from '../time/calendar.js';
 import { parseTime } from '../time/relative-time.js';
 import { zoneNamed } from '../time/zone.js';
 import { Execution } from './execution.js';
-import type { SearchStats } from './funnel.js';
 import { IsolatedExecution } from './isolated.js';
-import { type Result, resultOf } from './result.js';
+import type { Result, Search, SearchOptions, SearchStats } from './options.js';
+import { resultOf } from './result.js';
 import { limited, type ResultPage } from './result-page.js';
-import { Session, type SessionSettings } from './session.js';
-
-export interface SearchOptions {
-  /** A `Date`, or a time as a query would give it, such as `-1h`. The query's own modifiers replace these. */
-  readonly earliest?: Date | string;
-  readonly latest?: Date | string;
-  /** The zone of times that name none, and of days. The machine's by default. */
-  readonly tz?: string;
-  /** The most results to give. */
-  readonly limit?: number;
-  readonly oldestFirst?: boolean;
-  /** Ignores filters and lexicons. The results are the same. */
-  readonly scan?: boolean;
-  /** Makes the iteration throw the signal's reason. */
-  readonly signal?: AbortSignal;
-  /** Makes the iteration throw `LIMIT_EXCEEDED` after this long. The search then runs in a thread of its own. */
-  readonly timeoutMilliseconds?: number;
-  /** @internal */
-  readonly tuning?: Pick<SessionSettings, 'workers' | 'maxWaitingBytes'>;
-}
-
-/** Iterate it once. If some bucket cannot be read, it gives what the others hold, and then throws `INCOMPLETE`. */
-export interface Search extends AsyncIterable<Result> {
-  /** So far; final once the iteration has ended. */
-  readonly stats: SearchStats;
-  /** What the user should know about the results, such as a limit that was reached. */
-  readonly warnings: readonly string[];
-}
+import { Session } from './session.js';
 
 export function sessionFor(store: StoreFolder, options: SearchOptions): Session {
   const now = nowMicros();

@@ -105,6 +105,7 @@ export class Session implements ParseContext {
       now: this.now,
       zone: this.zone,
       range,
+      isOldestFirst: this.settings.direction === 1 && !this.outer,
       parseTime: (text) => this.parseTime(text),
       warn: (message) => this.warn(message),
       run: (pipeline) => this.run(pipeline),

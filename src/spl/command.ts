@@ -74,7 +74,7 @@ export interface Aggregate extends AnyStage {
   /** All that was added, as data that `structuredClone` can copy. Called at most once. */
   state(): unknown;
   merge(state: unknown): void;
-  finish(): Row[];
+  finish(): Iterable<Row>;
   /** Present if only the number of rows in each stretch of time matters, which postings can tell. */
   readonly counter?: Counter;
 }

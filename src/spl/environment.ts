@@ -66,6 +66,7 @@ export interface ParseContext {
 export interface Environment extends ParseContext {
   /** The time range of the search that feeds this pipeline. */
   readonly range: TimeRange;
+  readonly isOldestFirst: boolean;
   /** Runs another search, over the range that the user asked for outside the query. */
   run(pipeline: Pipeline): Output;
   /** Parses a whole query, such as one that `map` has filled in. */

@@ -1,21 +1,30 @@
 /** Which fields the rest of a pipeline reads. Only those are extracted from events. */
 
-export type Needs = ReadonlySet<string> | 'all';
+/** `*` among them stands for all that an event shows. The others still matter: `date_hour` is there only if named. */
+export type Needs = ReadonlySet<string>;
 
 export const NO_FIELDS: Needs = new Set();
+export const ALL_FIELDS: Needs = new Set(['*']);
+
+export function needsAll(needs: Needs): boolean {
+  return needs.has('*');
+}
+
+export function namedIn(needs: Needs): string[] {
+  return [...needs].filter((name) => name !== '*');
+}
 
 /** A name with a wildcard needs every field. */
 export function needing(names: Iterable<string>, besides: Needs = NO_FIELDS): Needs {
-  const added = [...names];
-  return besides === 'all' || added.some((name) => name.includes('*')) ? 'all' : new Set([...besides, ...added]);
+  return new Set([...besides, ...Array.from(names, (name) => (name.includes('*') ? '*' : name))]);
 }
 
-export function joinNeeds(a: Needs, b: Needs): Needs {
-  return a === 'all' ? 'all' : needing(a, b);
+export function needingAll(besides: Needs): Needs {
+  return needing(ALL_FIELDS, besides);
 }
 
 /** For fields that a command always overwrites or removes, so that their earlier values do not matter. */
 export function notNeeding(names: Iterable<string>, needs: Needs): Needs {
   const dropped = new Set(names);
-  return needs === 'all' ? 'all' : new Set([...needs].filter((name) => !dropped.has(name)));
+  return new Set([...needs].filter((name) => name === '*' || !dropped.has(name)));
 }

@@ -2,13 +2,13 @@
 
 import type { Aggregate, Columns, Command, StreamingStage, View } from './command.js';
 import type { Environment, Output, Step } from './environment.js';
-import type { Needs } from './needs.js';
+import { ALL_FIELDS, type Needs } from './needs.js';
 import type { Pages, Row } from './row.js';
 
 export const PAGE_ROWS = 1000;
 
 /** The fields that the steps need from their input, for the output to have those of `after`. */
-export function needsOf(steps: readonly Step[], after: Needs = 'all'): Needs {
+export function needsOf(steps: readonly Step[], after: Needs = ALL_FIELDS): Needs {
   return steps.reduceRight(
     (needs, { command }) => (command.kind === 'generating' ? needs : command.needs(needs)),
     after,
@@ -23,8 +23,14 @@ export function outputOf(pages: Pages, columns: () => Columns = () => undefined)
   return { [Symbol.asyncIterator]: () => pages[Symbol.asyncIterator](), columns };
 }
 
-export async function* pagesOf(rows: readonly Row[]): Pages {
-  for (let start = 0; start < rows.length; start += PAGE_ROWS) yield rows.slice(start, start + PAGE_ROWS);
+export async function* pagesOf(rows: Iterable<Row>): Pages {
+  let page: Row[] = [];
+  for (const row of rows) {
+    if (page.push(row) < PAGE_ROWS) continue;
+    yield page;
+    page = [];
+  }
+  if (page.length > 0) yield page;
 }
 
 /** Stops reading at the limit. With `whenCut`, it reads just far enough to tell whether there was more. */

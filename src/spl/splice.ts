@@ -4,6 +4,7 @@ import { LogidxError } from '../base/errors.js';
 import type { Arguments } from './arguments.js';
 import type { Command } from './command.js';
 import type { Environment, Output, Pipeline, Step } from './environment.js';
+import { needingAll } from './needs.js';
 import { runSteps } from './run.js';
 import { rowText, SEARCH_FIELD } from './search-text.js';
 import { CLAUSE_LIMIT, parseResult, runSubsearch } from './subsearch.js';
@@ -43,7 +44,7 @@ export function parseSpliced(name: string, args: Arguments): Command | undefined
   };
   return {
     kind: 'sequential',
-    needs: () => 'all',
+    needs: needingAll,
     start(environment) {
       let output: Output | undefined;
       return {

@@ -70,7 +70,7 @@ async function throughLexicon(reader: RangeReader, { bucket }: StoredBucket, ran
     hashKey(key),
   ]);
   const tsidx = mayHave ? await Tsidx.open(reader, bucket.id) : undefined;
-  const posting = await tsidx?.find(key);
+  const [posting] = (await tsidx?.findAll([key])) ?? [];
   if (!tsidx || !posting) return [];
   const events = noEvents(bucket.events);
   await tsidx.addEvents([posting], events);

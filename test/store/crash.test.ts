@@ -31,12 +31,14 @@ function coin(seed) {
   };
 }
 
+const mended = (disk) => Object.assign(disk, { failAt: Number.POSITIVE_INFINITY });
+
 const AFTERMATHS = {
   'the write fails, and the process ends cleanly': {
     staysDown: false,
     after: (disk) => disk.afterPowerCut(() => true),
   },
-  'the process dies': { staysDown: true, after: (disk) => disk.afterPowerCut(() => true) },
+  'the process dies': { staysDown: true, after: mended },
   'the power fails, and all unsynced bytes are lost': { staysDown: true, after: (disk) => disk.afterPowerCut() },
   'the power fails, and some are lost': { staysDown: true, after: (disk) => disk.afterPowerCut(coin(disk.failAt + 7)) },
 };
@@ -70,7 +72,7 @@ for (const isNew of [true, false]) {
           expect(new Set(found).size).toBe(found.length);
         }
         await store.ingest(logs, OPTIONS);
-        expect(await allRaw(store), `write ${failAt}`).toEqual(expected);
+        expect(await allRaw(memoryStore(store.files.afterPowerCut())), `write ${failAt}`).toEqual(expected);
       }
       expect(failAt).toBeGreaterThan(80);
     },

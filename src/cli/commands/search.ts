@@ -15,7 +15,7 @@ export function addSearch(program: Command): void {
     .option('--oldest-first', 'in the order in which things happened')
     .option('-H, --with-source', 'put source:line before each event')
     .option('-f, --follow', 'print the last 10 matches, then each new one as it is ingested')
-    .option('--timeout <seconds>', 'give up after this long', seconds)
+    .addOption(new Option('--timeout <seconds>', 'give up after this long').argParser(seconds).conflicts('follow'))
     .option('--scan', 'read every event, ignoring the index; the results are the same')
     .addOption(
       new Option('--stats <format>', 'what was skipped, on standard error')

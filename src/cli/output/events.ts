@@ -9,6 +9,8 @@ import { marker } from '../../ui/text/marks.js';
 import type { Screen } from '../../ui/text/screen.js';
 import type { Printable, Printer } from './printer.js';
 
+const SHOWN_FIELDS = new Set(['source', '_line', '_raw']);
+
 /** The bytes as they were read. */
 export async function* rawPrinter({ pages }: Printable): AsyncGenerator<Uint8Array> {
   for await (const page of pages) yield page.text();
@@ -32,7 +34,7 @@ export function eventPrinter({ origin, marked }: EventStyle, screen: Screen): Pr
   return async function* ({ pages }) {
     for await (const page of pages) {
       yield page
-        .rows(['source', '_line', '_raw'])
+        .rows(SHOWN_FIELDS)
         .map((row) => `${originOf(row)}${mark(rawOf(row))}\n`)
         .join('');
     }

@@ -1,7 +1,7 @@
 /** What each kind of compression and of archive provides. Either throws `Damage` after all that it could read. */
 
-import type { Notice } from '../content.js';
 import type { OpenFile } from '../log-bytes.js';
+import type { Notice } from '../options.js';
 import type { Input } from './input.js';
 import type { Budget } from './limits.js';
 

@@ -5,8 +5,9 @@
  * Invariant: whatever is not read has a notice, and one fault has one notice, however many layers it cuts short.
  */
 
-import type { Content, Notice } from '../content.js';
+import type { Content } from '../content.js';
 import type { OpenFile } from '../log-bytes.js';
+import type { Notice } from '../options.js';
 import { bzip2 } from './bzip2.js';
 import { Cut, Damage, Refusal } from './damage.js';
 import { type Archive, type Format, startsWith } from './format.js';

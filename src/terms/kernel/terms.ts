@@ -108,7 +108,8 @@ export function guessTerm(hash: u32, slots: usize, slotShift: u32): u32 {
 export function internShort(head: v128, length: u32): u32 {
   const hash = inline.always(hashOf(head));
   let index = hash >> slotShift;
-  for (let slot: u32; (slot = load<u32>(slots + ((index as usize) << 2))) !== 0; index = (index + 1) & slotMask) {
+  for (; slotAt(index) !== 0; index = (index + 1) & slotMask) {
+    const slot = slotAt(index);
     if (((slot ^ hash) & TAG_MASK) !== 0) continue;
     const term = (slot >> TAG_BITS) - 1;
     const record = records + ((term as usize) << RECORD_SHIFT);
@@ -122,7 +123,8 @@ export function intern(bytes: usize, length: u32): u32 {
   if (length <= 16) return internShort(firstBytes(v128.load(bytes), length), length);
   const hash = hashOfLong(bytes, length);
   let index = hash >> slotShift;
-  for (let slot: u32; (slot = load<u32>(slots + ((index as usize) << 2))) !== 0; index = (index + 1) & slotMask) {
+  for (; slotAt(index) !== 0; index = (index + 1) & slotMask) {
+    const slot = slotAt(index);
     const known = (slot >> TAG_BITS) - 1;
     if (((slot ^ hash) & TAG_MASK) !== 0 || lengthOf(known) !== length) continue;
     if (memory.compare(bytesOf(known), bytes, length) === 0) return known;
@@ -154,6 +156,10 @@ function firstBytes(bytes: v128, count: u32): v128 {
   return v128.and(bytes, i8x16.lt_s(positions, i8x16.splat(count as i8)));
 }
 
+function slotAt(index: u32): u32 {
+  return load<u32>(slots + ((index as usize) << 2));
+}
+
 function addTerm(head: v128, length: u32, hash: u32, index: u32, tail: u32 = 0): u32 {
   if (((termCount + 2) as usize) << RECORD_SHIFT > recordRegion.capacity) reserveRecords(termCount + 1);
   const term = termCount++;
@@ -175,7 +181,7 @@ function resizeTable(slotCount: u32): void {
     const length = lengthOf(term);
     const hash = length <= 16 ? hashOf(v128.load(bytesOf(term))) : hashOfLong(bytesOf(term), length);
     let index = hash >> slotShift;
-    while (load<u32>(slots + ((index as usize) << 2)) !== 0) index = (index + 1) & slotMask;
+    while (slotAt(index) !== 0) index = (index + 1) & slotMask;
     store<u32>(slots + ((index as usize) << 2), ((term + 1) << TAG_BITS) | (hash & TAG_MASK));
   }
 }

@@ -17,6 +17,13 @@ export function drawBar(cells: number): string {
   return '█'.repeat(eighths >> 3) + WIDENING[eighths & 7];
 }
 
+/** The highest of each `size` values in turn, so that a peak survives being drawn small. */
+export function highestOf(values: readonly number[], size: number): number[] {
+  return Array.from({ length: Math.ceil(values.length / size) }, (_, i) =>
+    Math.max(...values.slice(i * size, (i + 1) * size)),
+  );
+}
+
 /** Upright bars, top line first. A value above the floor always shows, however small. */
 export function drawBars(values: readonly number[], floor: number, top: number, lines: number): string[] {
   const eighths = values.map((value) =>
@@ -58,10 +65,7 @@ export function drawChart(columns: readonly string[], rows: readonly Row[], scre
   const height = Math.max(Math.floor(CHART_LINES / series.length), 2);
 
   const charts = series.flatMap(({ name, values, top, floor, peakAt }, i) => {
-    const cells = Array.from({ length: width }, (_, cell) => {
-      const first = Math.floor(cell / cellsPerBin) * binsPerCell;
-      return Math.max(...values.slice(first, first + binsPerCell));
-    });
+    const cells = highestOf(values, binsPerCell).flatMap((value) => Array<number>(cellsPerBin).fill(value));
     const peak = top > 0 ? screen.paint('dim', `  peak at ${screen.minute(peakAt)}`) : '';
     return [
       `${' '.repeat(margin + 2)}${screen.paint('bold', printable(name))}${peak}`,

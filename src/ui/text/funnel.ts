@@ -1,7 +1,7 @@
 /** What the picture of a search shows, as plain data. */
 
 import { formatBytes, formatCount, formatShare, plural, printable } from '../../base/text.js';
-import type { BucketOutcome, SearchStats } from '../../search/funnel.js';
+import type { BucketOutcome, SearchStats } from '../../search/options.js';
 import type { SearchRun } from '../../search/search.js';
 import { strftime } from '../../time/strftime.js';
 import type { Zone } from '../../time/zone.js';

@@ -2,15 +2,17 @@
 
 import { timeOf } from '../../search/result.js';
 import type { View } from '../../spl/command.js';
-import { numberOf, type Row, textOf } from '../../spl/row.js';
+import { numberOf, type Row, textOf, type Value } from '../../spl/row.js';
+import { SPARKLINE_MARK } from '../../spl/stats/functions/sparkline.js';
 import { strftime } from '../../time/strftime.js';
 import { padded } from './cells.js';
-import { drawBar, drawChart } from './chart.js';
+import { drawBar, drawBars, drawChart, highestOf } from './chart.js';
 import type { Screen } from './screen.js';
 import { Table } from './table.js';
 
 const MIN_BAR_WIDTH = 8;
 const MAX_BAR_WIDTH = 40;
+const MAX_SPARKLINE_WIDTH = 40;
 
 export function drawResults(view: View, columns: readonly string[], rows: readonly Row[], screen: Screen): string[] {
   const chart = view === 'timechart' ? drawChart(columns, rows, screen) : undefined;
@@ -45,7 +47,7 @@ export function tableFor(columns: readonly string[], sample: readonly Row[], scr
   const cellsOf = (row: Row): string[] =>
     columns.map((name) => {
       const time = name === '_time' ? timeOf(row.get(name)) : undefined;
-      return time === undefined ? textOf(row.get(name) ?? '') : strftime(timeFormat, time, screen.zone);
+      return time === undefined ? cellText(row.get(name) ?? '') : strftime(timeFormat, time, screen.zone);
     });
   const table = new Table(
     columns.map((title) => ({ title, isNumeric: isNumeric(title, sample) })),
@@ -53,6 +55,13 @@ export function tableFor(columns: readonly string[], sample: readonly Row[], scr
     screen,
   );
   return { table, heading: table.heading, draw: (rows) => table.draw(rows.map(cellsOf)) };
+}
+
+function cellText(value: Value): string {
+  if (typeof value !== 'object' || value[0] !== SPARKLINE_MARK) return textOf(value);
+  const heights = value.slice(1).map((text) => numberOf(text) ?? 0);
+  const shown = highestOf(heights, Math.ceil(heights.length / MAX_SPARKLINE_WIDTH));
+  return drawBars(shown, Math.min(...shown, 0), Math.max(...shown), 1)[0];
 }
 
 function isNumeric(name: string, rows: readonly Row[]): boolean {

@@ -1,7 +1,7 @@
 import { BOOLEAN } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
 import type { Output } from '../../environment.js';
-import { joinNeeds } from '../../needs.js';
+import { needing } from '../../needs.js';
 import type { Pages } from '../../row.js';
 import { needsOf, outputOf, runSteps } from '../../run.js';
 import { joinColumns } from './added-search.js';
@@ -17,7 +17,7 @@ export const appendpipe: CommandDefinition = {
     const steps = args.subpipeline();
     return {
       kind: 'sequential',
-      needs: (after) => joinNeeds(after, needsOf(steps, after)),
+      needs: (after) => needing(after, needsOf(steps, after)),
       start(environment) {
         let added: Output | undefined;
         return {

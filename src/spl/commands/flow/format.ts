@@ -1,6 +1,7 @@
 import { COUNT, TEXT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
 import { FEWER_ROWS, MemoryBudget } from '../../memory.js';
+import { needingAll } from '../../needs.js';
 import { firstRows } from '../../run.js';
 import { rowTests, SEARCH_FIELD } from '../../search-text.js';
 
@@ -21,7 +22,7 @@ export const format: CommandDefinition = {
     return {
       kind: 'sequential',
       view: 'table',
-      needs: () => 'all',
+      needs: needingAll,
       start: () => ({
         columns: () => [SEARCH_FIELD],
         async *run(input) {

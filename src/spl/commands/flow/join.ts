@@ -1,6 +1,6 @@
 import { type Arguments, BOOLEAN, COUNT, type Options, oneOf, TEXT } from '../../arguments.js';
 import type { Columns, CommandDefinition } from '../../command.js';
-import { needing } from '../../needs.js';
+import { needing, needingAll } from '../../needs.js';
 import { numberOf, type Pages, type Row } from '../../row.js';
 import { PAGE_ROWS } from '../../run.js';
 import { runSubsearch } from '../../subsearch.js';
@@ -47,7 +47,7 @@ export const join: CommandDefinition = {
       kind: 'sequential',
       needs: (after) =>
         keys.left.length === 0 || options.left
-          ? 'all'
+          ? needingAll(after)
           : needing([...keys.left, ...(options.usetime ? ['_time'] : [])], after),
       start(environment) {
         let added: Columns;

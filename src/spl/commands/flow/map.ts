@@ -2,6 +2,7 @@ import { formatCount } from '../../../base/text.js';
 import { type Arguments, COUNT, TEXT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
 import { holdRows } from '../../memory.js';
+import { needingAll } from '../../needs.js';
 import { firstRows } from '../../run.js';
 import { fillQuery, savedSearch } from './templates.js';
 
@@ -25,7 +26,7 @@ export const map: CommandDefinition = {
     return {
       kind: 'sequential',
       view: query.includes('|') ? 'table' : 'events',
-      needs: () => 'all',
+      needs: needingAll,
       start: (environment) => ({
         columns: () => undefined,
         async *run(input) {

@@ -1,6 +1,7 @@
 import { TEXT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
 import { FEWER_ROWS, MemoryBudget } from '../../memory.js';
+import { needingAll } from '../../needs.js';
 import { fromValues, keepRow, keptValue, type Row, setField, valuesOf } from '../../row.js';
 import { pagesOf } from '../../run.js';
 import { keyOf } from './row-key.js';
@@ -22,7 +23,7 @@ export const mvcombine: CommandDefinition = {
     const isJoined = (nomv?.[1] ?? nomv?.[2]) === field;
     return {
       kind: 'sequential',
-      needs: () => 'all',
+      needs: needingAll,
       start: () => ({
         async *run(input) {
           const budget = new MemoryBudget('mvcombine', FEWER_ROWS);

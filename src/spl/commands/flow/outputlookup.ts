@@ -1,6 +1,7 @@
 import { type Cells, checkLookupSize, encodeLookup, type LookupTable } from '../../../store/lookup-csv.js';
 import { BOOLEAN, COUNT, oneOf } from '../../arguments.js';
 import type { Columns, CommandDefinition } from '../../command.js';
+import { needingAll } from '../../needs.js';
 import { type Row, textOf } from '../../row.js';
 import { parseLookupName } from './lookup-name.js';
 import { RowBuffer } from './row-buffer.js';
@@ -41,7 +42,7 @@ export const outputlookup: CommandDefinition = {
     };
     return {
       kind: 'sequential',
-      needs: () => 'all',
+      needs: needingAll,
       start: ({ store }) => ({
         run: (input) =>
           RowBuffer.over(input, async function* (buffer) {

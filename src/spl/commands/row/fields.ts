@@ -1,6 +1,6 @@
 import { DEFAULT_FIELD_NAMES } from '../../../events/event-fields.js';
 import type { CommandDefinition, StreamingCommand } from '../../command.js';
-import { needing } from '../../needs.js';
+import { namedIn, needing, needsAll, notNeeding } from '../../needs.js';
 import type { Row } from '../../row.js';
 import { anyFieldTest, expandFields } from '../../wildcards.js';
 import { changing, isInternal, ordinaryPattern } from './stages.js';
@@ -22,7 +22,7 @@ function keeping(patterns: readonly string[]): StreamingCommand {
   const keeps = (name: string): boolean => isInternal(name) || isListed(name);
   return changing(
     (after) =>
-      needing((after === 'all' ? [...DEFAULT_FIELD_NAMES.filter(isInternal), ...patterns] : [...after]).filter(keeps)),
+      needing([...(needsAll(after) ? [...DEFAULT_FIELD_NAMES, ...patterns] : []), ...namedIn(after)].filter(keeps)),
     keepOnly(keeps),
     (before) => [...new Set([...expandFields(patterns, before), ...before.filter(isInternal)])],
   );
@@ -32,7 +32,11 @@ function removing(texts: readonly string[]): StreamingCommand {
   const patterns = texts.map(ordinaryPattern);
   const keeps = (name: string): boolean => !patterns.some(({ test }) => test(name));
   return changing(
-    (after) => (after === 'all' ? after : needing([...after].filter(keeps))),
+    (after) =>
+      notNeeding(
+        [...after].filter((name) => !keeps(name)),
+        after,
+      ),
     keepOnly(keeps),
     (before) => before.filter(keeps),
   );

@@ -2,7 +2,7 @@ import { type OptionType, oneOf } from '../../arguments.js';
 import type { CommandDefinition, SequentialCommand, StreamingCommand, StreamingStage } from '../../command.js';
 import type { Step } from '../../environment.js';
 import { fieldText, parseJson } from '../../eval/documents/json-tree.js';
-import { joinNeeds, needing, notNeeding } from '../../needs.js';
+import { needing, needingAll, notNeeding } from '../../needs.js';
 import { type Row, textOf, type Value, valuesOf } from '../../row.js';
 import { needsOf } from '../../run.js';
 import { expandFields } from '../../wildcards.js';
@@ -89,7 +89,7 @@ function eachMatch(
   const patterns = texts.map(ordinaryPattern);
   return {
     kind: 'sequential',
-    needs: () => 'all',
+    needs: needingAll,
     start(environment) {
       const started = new Map<string, StreamingStage[]>();
       const stagesFor = async (names: Iterable<string>): Promise<StreamingStage[]> => {
@@ -141,7 +141,7 @@ function eachItem(
   return {
     kind: 'streaming',
     // The commands may run any number of times, none included.
-    needs: (after) => joinNeeds(needing([field], after), notNeeding(lent, needsOf(steps, after))),
+    needs: (after) => needing(needing([field], after), notNeeding(lent, needsOf(steps, after))),
     async start(environment) {
       const stages = await startSteps(steps, environment);
       return {

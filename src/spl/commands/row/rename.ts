@@ -1,6 +1,6 @@
 import type { Arguments } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
-import { type Needs, needing, notNeeding } from '../../needs.js';
+import { type Needs, needing, needsAll, notNeeding } from '../../needs.js';
 import { type Row, setField } from '../../row.js';
 import { fieldPattern, fillPattern, wildcardCount } from '../../wildcards.js';
 import { changing, ordinaryPattern } from './stages.js';
@@ -62,7 +62,7 @@ class Renaming {
 
   needs(after: Needs): Needs {
     const { from, to } = this;
-    if (after === 'all' || wildcardCount(from) > 1) return needing([from], after);
+    if (needsAll(after) || wildcardCount(from) > 1) return needing([from], after);
     const { captures, isLiteral } = fieldPattern(to);
     const sources = [...after].flatMap((name) => {
       const parts = captures(name);

@@ -42,7 +42,7 @@ export function extracting(
   extract: (value: Value, row: Row) => Iterable<readonly [string, Value | undefined]>,
 ): StreamingCommand {
   return changing(
-    (after) => (after === 'all' ? after : needing([input, ...Array.from(after, ownName)], after)),
+    (after) => needing([input, ...Array.from(after, ownName)], after),
     (row) => {
       const value = row.get(input);
       if (value === undefined) return;

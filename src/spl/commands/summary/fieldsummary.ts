@@ -3,7 +3,7 @@ import { COUNT } from '../../arguments.js';
 import type { Aggregate, CommandDefinition } from '../../command.js';
 import type { Environment } from '../../environment.js';
 import { MemoryBudget } from '../../memory.js';
-import { needing } from '../../needs.js';
+import { ALL_FIELDS, needing } from '../../needs.js';
 import { numberOf, type Row, setField } from '../../row.js';
 import { commonestFirst } from '../../stats/functions/distinct.js';
 import { type NamedFunction, statsFunctionNamed } from '../../stats/functions/index.js';
@@ -34,7 +34,7 @@ export const fieldsummary: CommandDefinition = {
     return {
       kind: 'mergeable',
       view: 'table',
-      needs: () => (patterns.length > 0 ? needing(patterns) : 'all'),
+      needs: () => (patterns.length > 0 ? needing(patterns) : ALL_FIELDS),
       start: (environment) => startFieldSummary(patterns, (options.maxvals ?? 100) || Infinity, environment),
     };
   },

@@ -48,11 +48,12 @@ function startStats(name: string, plan: StatsPlan, environment: Environment): Ag
     add: (row, rank) => groups.add(row, rank),
     state: () => groups.states,
     merge: (states) => groups.merge(states),
-    finish: () =>
-      groups
-        .sorted()
-        .map(({ values, state }) => summary.write(state, groupRow(by, values)))
-        .filter((row) => row.size > 0),
+    *finish() {
+      for (const { values, state } of groups.sorted()) {
+        const row = summary.write(state, groupRow(by, values));
+        if (row.size > 0) yield row;
+      }
+    },
     columns: () => [...by, ...summary.names()],
     counter:
       whole && summary.onlyCountsRows

@@ -2,6 +2,7 @@ import { BOOLEAN, TEXT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
 import type { Output } from '../../environment.js';
 import { holdRows } from '../../memory.js';
+import { needingAll } from '../../needs.js';
 import { type Row, textOf } from '../../row.js';
 import { firstRows, pagesOf } from '../../run.js';
 
@@ -21,7 +22,7 @@ export const transpose: CommandDefinition = {
     return {
       kind: 'sequential',
       view: 'table',
-      needs: () => 'all',
+      needs: needingAll,
       start(environment) {
         const columns = new Set([first]);
         const addColumn = (row: Row, i: number): string => {

@@ -1,4 +1,5 @@
 import type { CommandDefinition } from '../../command.js';
+import { needingAll } from '../../needs.js';
 import type { Row } from '../../row.js';
 
 export const untable: CommandDefinition = {
@@ -14,7 +15,7 @@ export const untable: CommandDefinition = {
     return {
       kind: 'streaming',
       view: 'table',
-      needs: () => 'all',
+      needs: needingAll,
       start: () => ({
         step(row, emit) {
           const place = row.get(x);

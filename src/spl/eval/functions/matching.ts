@@ -6,7 +6,7 @@ import { QueryCursor } from '../../../match/cursor.js';
 import { compileMatcher } from '../../../match/matcher.js';
 import { subnetTest, type ValueTest } from '../../../match/value-match.js';
 import type { Grammar } from '../../arguments.js';
-import { NO_FIELDS } from '../../needs.js';
+import { ALL_FIELDS, NO_FIELDS } from '../../needs.js';
 import { compilePattern } from '../../regex/index.js';
 import { literalClause, regexClause } from '../../regex/literals.js';
 import { clauseNeeds, ROW_ACCESS } from '../../subsearch.js';
@@ -35,8 +35,8 @@ export const MATCHING_FUNCTIONS: readonly FunctionDefinition[] = [
     summary: 'Whether the row matches a search clause.',
     compile([text], call) {
       const requires = text.literal === undefined ? undefined : searchClause(String(text.literal), call.grammar);
-      const needs = requires ? clauseNeeds(requires, NO_FIELDS) : 'all';
-      for (const field of needs === 'all' ? ['*'] : needs) call.reads(field);
+      const needs = requires ? clauseNeeds(requires, NO_FIELDS) : ALL_FIELDS;
+      for (const field of needs) call.reads(field);
       const matcher = prepared(text, call, (clause) => compileMatcher(searchClause(clause, call.grammar), ROW_ACCESS));
       return { type: 'boolean', evaluate: (row) => matcher(row)?.(row) };
     },

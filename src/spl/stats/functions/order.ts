@@ -22,11 +22,14 @@ interface Picked {
 const FIRST = -1;
 const LAST = 1;
 
-/** Events come newest first, so of two rows with one time, the one that comes first is the later. */
-function picking({ memory }: ReducerContext, end: number, isByTime: boolean): Reducer<Picked> {
+/** Of two rows with one time, the later is the one that comes first, unless the search gives the oldest first. */
+function picking({ memory, environment }: ReducerContext, end: number, isByTime: boolean): Reducer<Picked> {
+  const tieSign = environment.isOldestFirst ? -1 : 1;
   const offer = (state: Picked, value: Single, time: number, rank: Rank): void => {
     if (state.value !== undefined) {
-      const order = isByTime ? time - state.time || compareRanks(state.rank, rank) : compareRanks(rank, state.rank);
+      const order = isByTime
+        ? time - state.time || compareRanks(state.rank, rank) * tieSign
+        : compareRanks(rank, state.rank);
       // A tie is a further value of the same row.
       if (end === FIRST ? order >= 0 : order < 0) return;
     }

@@ -2,7 +2,7 @@ import { addTime, timeUnit } from '../../../../time/relative-time.js';
 import { zoneNamed } from '../../../../time/zone.js';
 import { type Arguments, BOOLEAN, type OptionType, TEXT } from '../../../arguments.js';
 import type { CommandDefinition } from '../../../command.js';
-import { joinNeeds, needing } from '../../../needs.js';
+import { needing } from '../../../needs.js';
 import type { Row } from '../../../row.js';
 import { pagesOf } from '../../../run.js';
 import { Grouping } from './grouping.js';
@@ -65,7 +65,7 @@ export const transaction: CommandDefinition = {
       kind: 'sequential',
       needs: (after) =>
         [...markers.values()].reduce(
-          (needs, marker) => joinNeeds(needs, marker.needs),
+          (needs, marker) => needing(needs, marker.needs),
           needing([...fields, '_time'], after),
         ),
       start: ({ warn }) => ({

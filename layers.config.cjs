@@ -1,0 +1,40 @@
+// The folders of src/, from the top. Each may import only from the rows below its own.
+const LAYERS = [
+  ['cli/'],
+  ['ui/', 'server/', 'cluster/'],
+  ['index.ts'],
+  ['ingest/', 'search/'],
+  ['spl/'],
+  ['store/'],
+  ['bucket/', 'match/'],
+  ['events/'],
+  ['fields/'],
+  ['terms/', 'bloom/', 'time/'],
+  ['base/'],
+];
+
+const anyOf = (folders) => `^src/(${folders.join('|')})`;
+
+const layerRules = LAYERS.flatMap((row, i) =>
+  row.map((folder) => ({
+    name: `layer-${folder.replace(/\W.*/, '')}`,
+    severity: 'error',
+    from: { path: anyOf([folder]) },
+    to: { path: '^src/', pathNot: anyOf([folder, ...LAYERS.slice(i + 1).flat()]) },
+  })),
+);
+
+module.exports = {
+  forbidden: [
+    ...layerRules,
+    { name: 'in-no-layer', severity: 'error', from: { path: '^src/', pathNot: anyOf(LAYERS.flat()) }, to: {} },
+    {
+      name: 'ink-only-in-ui',
+      comment: 'A piped command must not load Ink, and ui/text is bundled with the commands.',
+      severity: 'error',
+      from: { pathNot: '^src/ui/(?!text/)' },
+      to: { path: 'node_modules/(ink|react)/' },
+    },
+  ],
+  options: { tsPreCompilationDeps: true, doNotFollow: { path: 'node_modules' } },
+};

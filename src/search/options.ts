@@ -1,0 +1,44 @@
+/** What can be asked of a search, and what it gives. These types are public, so they import nothing. */
+
+export interface SearchOptions {
+  /** A `Date`, or a time as a query would give it, such as `-1h`. The query's own modifiers replace these. */
+  readonly earliest?: Date | string;
+  readonly latest?: Date | string;
+  /** The zone of times that name none, and of days. The machine's by default. */
+  readonly tz?: string;
+  /** The most results to give. */
+  readonly limit?: number;
+  readonly oldestFirst?: boolean;
+  /** Ignores filters and lexicons. The results are the same. */
+  readonly scan?: boolean;
+  /** Makes the iteration throw the signal's reason. */
+  readonly signal?: AbortSignal;
+  /** Makes the iteration throw `LIMIT_EXCEEDED` after this long. The search then runs in a thread of its own. */
+  readonly timeoutMilliseconds?: number;
+  /** @internal */
+  readonly tuning?: { readonly workers?: number; readonly maxWaitingBytes?: number };
+}
+
+/** Iterate it once. If some bucket cannot be read, it gives what the others hold, and then throws `INCOMPLETE`. */
+export interface Search extends AsyncIterable<Result> {
+  /** So far; final once the iteration has ended. */
+  readonly stats: SearchStats;
+  /** What the user should know about the results, such as a limit that was reached. */
+  readonly warnings: readonly string[];
+}
+
+/** A field is a string, or an array of them if it has several values. `_time` is ISO 8601 in UTC. */
+export type Result = Readonly<Record<string, string | readonly string[]>>;
+
+export type BucketOutcome =
+  'skippedByTime' | 'skippedByFilter' | 'skippedByLexicon' | 'searched' | 'notNeeded' | 'unavailable';
+
+export interface SearchStats {
+  /** The others add up to `total`. `notNeeded` were left when the search had enough; `unavailable` are damaged. */
+  readonly buckets: Readonly<Record<'total' | BucketOutcome, number>>;
+  readonly slices: { readonly total: number; readonly inflated: number };
+  readonly events: { readonly total: number; readonly examined: number; readonly matched: number };
+  /** From the buckets' files. */
+  readonly bytesRead: number;
+  readonly milliseconds: number;
+}

@@ -1,0 +1,24 @@
+/** A bucket as the library describes it. */
+
+export interface BucketInfo {
+  readonly id: string;
+  readonly index: string;
+  /** `hot` or `warm`. */
+  readonly state: string;
+  /** Its folder. */
+  readonly path: string;
+  /** ISO 8601. */
+  readonly earliest: string;
+  readonly latest: string;
+  readonly events: number;
+  readonly rawBytes: number;
+  readonly diskBytes: number;
+  /** 0 for a hot bucket, which has no lexicon or filter yet. */
+  readonly terms: number;
+  readonly filterBytes: number;
+  /** These three are absent for a bucket that has no filter, or a damaged one. */
+  readonly bitsPerTerm?: number;
+  /** The share of the filter's bits that are set. */
+  readonly fill?: number;
+  readonly falsePositiveRate?: number;
+}

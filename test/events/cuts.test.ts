@@ -1,0 +1,48 @@
+import { readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { memoryStore } from '../support/memory-store.js';
+import { collect, scratch } from '../support/scratch.js';
+
+const WRITTEN = new Date('2026-03-15T12:00:00Z');
+const cases = join(import.meta.dirname, '../cases');
+const samples = readdirSync(cases, { recursive: true }).filter(
+  (path) => path.includes('/input/') && statSync(join(cases, path)).isFile() && statSync(join(cases, path)).size > 0,
+);
+
+/** The events of a file that grew to each of these sizes in turn, with a run of ingest after each. */
+async function eventsAfter(path, bytes, sizes) {
+  const store = memoryStore();
+  for (const size of [...sizes, bytes.length]) {
+    writeFileSync(path, bytes.subarray(0, size));
+    utimesSync(path, WRITTEN, WRITTEN);
+    await store.ingest(path, { tz: 'America/New_York', tuning: { bucketBytes: 3000 } });
+  }
+  const events = await collect(store.search('*'));
+  return events.map((event) => JSON.stringify(event)).sort();
+}
+
+/** Long enough for the format to be settled, so that a restart resumes from a checkpoint and not from the start. */
+function lengthened(bytes) {
+  const isMarked = bytes[0] >= 0xef;
+  const body = isMarked ? bytes.subarray(bytes[0] === 0xef ? 3 : 2) : bytes;
+  return Buffer.concat([bytes, ...Array(Math.min(Math.ceil(40_000 / bytes.length), 150)).fill(body)]);
+}
+
+test.each(samples)('%s gives the same events wherever it is cut and resumed', async (sample) => {
+  const path = join(scratch(), basename(sample));
+  const original = readFileSync(join(cases, sample));
+  for (const bytes of /\.(?:gz|tar|tgz)$/.test(sample) ? [original] : [original, lengthened(original)]) {
+    const whole = await eventsAfter(path, bytes, []);
+    const cuts = fc
+      .array(fc.noBias(fc.nat(bytes.length)), { minLength: 1, maxLength: 4 })
+      .map((sizes) => sizes.sort((a, b) => a - b));
+    await fc.assert(
+      fc.asyncProperty(cuts, async (sizes) => {
+        expect(await eventsAfter(path, bytes, sizes)).toEqual(whole);
+      }),
+      { seed: Number(process.env.SEED ?? 1), numRuns: bytes === original ? 12 : 3, endOnFailure: true },
+    );
+  }
+});

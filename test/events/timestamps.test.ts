@@ -1,0 +1,87 @@
+import { expect, test } from 'vitest';
+import { MAX_EVENT_BYTES, MAX_EVENT_LINES } from '../../src/events/limits.js';
+import { memoryStore } from '../support/memory-store.js';
+import { collect, scratch } from '../support/scratch.js';
+
+async function read(text, options = {}) {
+  const store = memoryStore();
+  const { notices } = await store.ingest(scratch({ 'app.log': text }, '2026-03-20T12:00:00Z'), {
+    tz: 'UTC',
+    ...options,
+  });
+  const events = (await collect(store.search('*', { oldestFirst: true }))).sort((a, b) => a._line - b._line);
+  return { events, times: events.map(({ _time }) => _time), notes: notices.map(({ message }) => message).join('\n') };
+}
+
+// Each is the line of a log, whose next line has 54 where this has 53.
+// biome-ignore format: a table
+test.each([
+  ['2026-03-14T09:26:53Z x'], ['2026-03-14 09:26:53,589 INFO x', '.589'], ['2026/03/14 9:26:53 x'], ['2026.3.14 09:26:53 x'],
+  ['2026-03-14T09:26:53.123456789Z x', '.123456'], ['2026-03-14 10:26:53 +0100 x'], ['2026-03-14 04:26:53 EST x'],
+  ['2026-03-14T14:56:53+05:30 x'], ['2026-03-14 11:26:53 GMT+2 x'], ['2026-03-14-09.26.53.589000 x', '.589'],
+  ['20260314T092653Z x'], ['20260314 09:26:53 x'], ['20260314092653 x'], ['260314 092653 148 INFO x'], ['20260314-9:26:53:58|x', '.058'],
+  ['03/14/2026 09:26:53 x'], ['14/03/2026 09:26:53 x'], ['14.03.26 09:26:53 x'], ['3/14/2026 9:26:53 AM x'], ['3/14/2026, 9:26:53\u202fam x'],
+  ['Mar 14 09:26:53 host app: x'], ['MAR 14 2026 09:26:53 x'], ['March 14th, 2026 at 9:26:53 a.m. x'], ['14-Mar-2026 09:26:53.589 x', '.589'],
+  ['[Sat Mar 14 09:26:53 2026] [error] x'], ['Sat Mar 14 10:26:53 CET 2026 x'], ['Sat, 14 Mar 2026 09:26:53 GMT x'], ['1:M 14 Mar 2026 09:26:53.589 * x', '.589'],
+  ['I0314 09:26:53.589000 1 main.go:1] x', '.589'], ['03-14 09:26:53.589 1702 2395 D Tag: x', '.589'], ['[03.14 09:26:53] x'], ['2026年3月14日 09:26:53 x'],
+  ['INFO [main] 2026-03-14 09:26:53 x'], ['api.log.2026-01-02_03:04:05 2026-03-14 09:26:53 x'], ['2026-03-14 09:26:53 due 2020-01-01 00:00:00'],
+  ['level=info expires=2030-01-01T00:00:00Z ts=2026-03-14T09:26:53Z'], ['{"born":"1990-01-01T00:00:00Z","@timestamp":"2026-03-14T09:26:53Z"}'],
+])('%s', async (line, fraction = '.000') => {
+  const { times } = await read(`${line}\n${line.replace('53', '54')}\n`);
+  expect(times).toEqual([53, 54].map((second) => `2026-03-14T09:26:${second}${fraction}Z`));
+});
+
+test.each(['1773480413', '1773480413.000', '1773480413000', '1773480413000000', '1773480413000000000'])(
+  'the epoch %s, in any column',
+  async (epoch) => {
+    for (const line of [
+      `${epoch} x`,
+      `- node7 ${epoch} x`,
+      `{"id":7,"ts":${epoch}}`,
+      `type=X msg=audit(${epoch}:7): x`,
+    ]) {
+      expect((await read(`${line}\n${line.replace('413', '414')}\n`)).times[0], line).toBe('2026-03-14T09:26:53.000Z');
+    }
+  },
+);
+
+test('the order of day and month is settled by a later line, or else is said to be a guess', async () => {
+  const settled = await read(`${'02/03/2024 09:00:00 x\n'.repeat(20_000)}13/03/2024 09:00:00 x\n`);
+  expect([settled.times[0], settled.notes]).toEqual(['2024-03-02T09:00:00.000Z', '']);
+  expect((await read('02/03/2024 09:00:00 x\n')).notes).toContain('were read as month/day/year');
+  expect((await read('02/03/2024 09:00:00 x\n', { timeFormat: '%d/%m/%Y %T' })).times).toEqual([
+    '2024-03-02T09:00:00.000Z',
+  ]);
+});
+
+test('the hour that repeats when clocks go back is read twice, in order', async () => {
+  const { times } = await read(['02:50', '02:10', '03:00'].map((clock) => `2025-10-26 ${clock}:00 x\n`).join(''), {
+    tz: 'Europe/Berlin',
+  });
+  expect(times).toEqual(['00:50', '01:10', '02:00'].map((clock) => `2025-10-26T${clock}:00.000Z`));
+});
+
+test('a given year is that of the first line, and goes on across New Year', async () => {
+  const { times } = await read('Dec 31 23:59:59 h a: x\nJan  1 00:00:00 h a: x\n', { year: 2019 });
+  expect(times).toEqual(['2019-12-31T23:59:59.000Z', '2020-01-01T00:00:00.000Z']);
+});
+
+test('an event past a limit is split and reported, and nothing is dropped', async () => {
+  const start = '2026-03-14T09:26:53Z';
+  for (const [text, glue] of [
+    [`${start}${' word'.repeat(MAX_EVENT_BYTES / 4)}`, ''],
+    [`${start}${'\n at frame'.repeat(MAX_EVENT_LINES)}`, '\n'],
+  ]) {
+    const { events, times, notes } = await read(`${text}\n`);
+    expect(events.map(({ _raw }) => _raw).join(glue) === text).toBe(true);
+    expect(times).toEqual(Array(2).fill('2026-03-14T09:26:53.000Z'));
+    expect(notes).toContain('was split');
+  }
+});
+
+test('--encoding picks the decoder', async () => {
+  const { events } = await read(Buffer.from('2026-03-14T09:26:53Z user=José\n', 'latin1'), {
+    encoding: 'windows-1252',
+  });
+  expect(events).toMatchObject([{ user: 'José' }]);
+});
