@@ -48,6 +48,7 @@ export function showProgress(first: IngestProgress, startedAt: number): Progress
     close() {
       clearTimeout(timer);
       app.rerender(null);
+      app.clear();
       app.unmount();
     },
   };
