@@ -4,6 +4,8 @@ import { isAscii } from 'node:buffer';
 import { asBuffer } from '../base/bytes.js';
 import { extractAll, extractOne } from '../fields/extract.js';
 import type { FieldValue } from '../fields/extractor.js';
+import { declaredLevel } from '../fields/level/level.js';
+import { type Level, levelNamed } from '../fields/level/names.js';
 import { MICROS_PER_SECOND } from '../time/calendar.js';
 import { COMPUTED_FIELDS } from './computed-fields.js';
 import { type Events, eventText, type Stream, streamOf } from './events.js';
@@ -53,8 +55,8 @@ export class EventCursor {
 
 export type EventFieldReader = (event: EventCursor) => Value | undefined;
 
-/** Every event has these, in this order. An extracted field of the same name becomes `extracted_NAME`. */
-const DEFAULT_FIELDS = new Map<string, (event: EventCursor) => Value>([
+/** Every event has these, in this order, but `_level` only if it declares one. An extracted field of the same name becomes `extracted_NAME`. */
+const DEFAULT_FIELDS = new Map<string, EventFieldReader>([
   ['_time', ({ events, i }) => events.times[i] / MICROS_PER_SECOND],
   ['_raw', (event) => event.text],
   ['_line', ({ events, i }) => events.lines[i]],
@@ -62,7 +64,19 @@ const DEFAULT_FIELDS = new Map<string, (event: EventCursor) => Value>([
   ['source', (event) => event.stream.source],
   ['sourcetype', (event) => event.stream.sourcetype],
   ['index', (event) => event.index],
+  ['_level', levelOf],
 ]);
+
+/** The indexed fields in which a sender may give the level. */
+export const INDEXED_LEVEL_FIELDS = ['level', 'severity'] as const;
+
+function levelOf({ stream, text }: EventCursor): Level | undefined {
+  for (const name of stream.fields ? INDEXED_LEVEL_FIELDS : []) {
+    const value = indexedValue(stream, name);
+    if (typeof value === 'string' && levelNamed(value)) return levelNamed(value);
+  }
+  return declaredLevel(text, stream.sourcetype, stream.table);
+}
 
 export const DEFAULT_FIELD_NAMES: readonly string[] = [...DEFAULT_FIELDS.keys()];
 
@@ -86,6 +100,7 @@ export function eventFieldReader(name: string): EventFieldReader {
   if (readDefault) return readDefault;
   const own = ownName(name);
   const readOwn = ownFieldReader(own);
+  if (name === 'level') return (event) => readOwn(event) ?? levelOf(event);
   const fallback = own === name ? COMPUTED_FIELDS.get(name) : ownFieldReader(name);
   return fallback ? (event) => readOwn(event) ?? fallback(event) : readOwn;
 }
@@ -106,7 +121,10 @@ export function indexedValue(stream: Stream, name: string): FieldValue | undefin
 /** All but the computed fields, which are there only for a search that names them. */
 export function allEventFields(event: EventCursor): Map<string, Value> {
   const fields = new Map<string, Value>();
-  for (const [name, read] of DEFAULT_FIELDS) fields.set(name, read(event));
+  for (const [name, read] of DEFAULT_FIELDS) {
+    const value = read(event);
+    if (value !== undefined) fields.set(name, value);
+  }
   const add = (own: string, value: FieldValue): void => {
     const name = visibleName(own);
     if (!fields.has(name)) fields.set(name, value);
@@ -114,5 +132,7 @@ export function allEventFields(event: EventCursor): Map<string, Value> {
   const { stream } = event;
   for (const [name] of stream.fields ?? []) add(name, indexedValue(stream, name) as FieldValue);
   extractAll(event.text, stream.table, add);
+  const level = fields.get('_level');
+  if (level !== undefined) add('level', level as Level);
   return fields;
 }

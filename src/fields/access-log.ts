@@ -1,6 +1,6 @@
 /** Common and combined access logs, with the field names of Splunk's `access_combined`. A dash stays a dash. */
 
-import { type Extractor, unescapeQuotes } from './extractor.js';
+import { extractorFrom, unescapeQuotes } from './extractor.js';
 
 const QUOTED = String.raw`"([^"\\\n]*(?:\\.[^"\\\n]*)*)"`;
 /** Some servers put their own name first. */
@@ -64,24 +64,4 @@ export function isAccessLine(text: string): boolean {
   return LINE.test(text);
 }
 
-export const accessLog: Extractor = {
-  all(text, sink) {
-    const parts = LINE.exec(text);
-    if (!parts) return;
-    for (const [name, read] of FIELDS) {
-      const value = read(parts);
-      if (value) sink(name, value);
-    }
-  },
-
-  reader(name) {
-    const read = FIELDS.get(name);
-    return (
-      read &&
-      ((text) => {
-        const parts = LINE.exec(text);
-        return (parts && read(parts)) || undefined;
-      })
-    );
-  },
-};
+export const accessLog = extractorFrom((text) => LINE.exec(text) ?? undefined, FIELDS);

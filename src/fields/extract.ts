@@ -2,9 +2,13 @@
 
 import { removeColours } from '../terms/stages.js';
 import { accessLog } from './access-log.js';
+import { auth } from './auth.js';
 import type { Extractor, FieldReader, FieldSink, FieldValue } from './extractor.js';
-import { isJsonObject, json, jsonFields } from './json.js';
+import { isJsonObject, json, jsonAfterPrefix, jsonFields } from './json.js';
 import { keyValue } from './key-value.js';
+import { log4j } from './log4j.js';
+import { requestInLine } from './request.js';
+import { syslog } from './syslog.js';
 import { allCells, cellReader, type TableLayout } from './table.js';
 
 /** `user=bob` within a JSON message is a field too, as it would be in a plain line. */
@@ -32,7 +36,7 @@ const pairsInJson: Extractor = {
 
 /** The first to give a name wins. */
 const FOR_JSON: readonly Extractor[] = [json, pairsInJson];
-const FOR_TEXT: readonly Extractor[] = [accessLog, keyValue];
+const FOR_TEXT: readonly Extractor[] = [accessLog, auth, keyValue, jsonAfterPrefix, syslog, log4j, requestInLine];
 
 export function extractAll(raw: string, table: TableLayout | undefined, sink: FieldSink): void {
   const text = removeColours(raw);

@@ -3,6 +3,7 @@
  *
  * Invariant: the tokens of each value are tokens of the event, in one of its stages. `user=bob` is narrowed to the
  * events that hold "bob" on the strength of that, so a value cut from inside a word would be missed unseen.
+ * The one exception is `action`, whose spellings `auth.ts` lists.
  */
 
 /** One string, or several for a multivalue field. */
@@ -38,4 +39,40 @@ export function closingQuote(text: string, open: number): number {
 /** Undoes `\"` and `\\`, and leaves any other pair alone: `C:\new` is a path. */
 export function unescapeQuotes(text: string): string {
   return text.includes('\\') ? text.replace(/\\(["\\])/g, '$1') : text;
+}
+
+/** An extractor of a few known fields, each of which is read from one parse of the text. */
+export function extractorFrom<Parts>(
+  parse: (text: string) => Parts | undefined,
+  fields: ReadonlyMap<string, (parts: Parts) => string | undefined>,
+): Extractor {
+  return {
+    all(text, sink) {
+      const parts = parse(text);
+      if (!parts) return;
+      for (const [name, read] of fields) {
+        const value = read(parts);
+        if (value) sink(name, value);
+      }
+    },
+
+    reader(name) {
+      const read = fields.get(name);
+      return (
+        read &&
+        ((text) => {
+          const parts = parse(text);
+          return (parts && read(parts)) || undefined;
+        })
+      );
+    },
+  };
+}
+
+/** The same, where the fields are properties of what the parse gives. */
+export function extractorOf<Name extends string>(
+  names: readonly Name[],
+  parse: (text: string) => Readonly<Partial<Record<NoInfer<Name>, string>>> | undefined,
+): Extractor {
+  return extractorFrom(parse, new Map(names.map((name) => [name, (parts) => parts[name]])));
 }

@@ -150,3 +150,22 @@ export const json: Extractor = {
   },
   reader: (name) => (text) => jsonField(text, 0, name),
 };
+
+/** Where a JSON object opens after some other text, or -1. One on a later line is part of a dump or a trace. */
+export function embeddedJsonStart(text: string): number {
+  const brace = text.indexOf('{');
+  if (brace < 0) return -1;
+  const start = text.charCodeAt(brace + 1) === QUOTE ? brace : text.search(/\{ ?"/);
+  return start < 0 || text.lastIndexOf('\n', start) >= 0 ? -1 : start;
+}
+
+export const jsonAfterPrefix: Extractor = {
+  all(text, sink) {
+    const start = embeddedJsonStart(text);
+    if (start >= 0) for (const [name, value] of jsonFields(text, start)) sink(name, value);
+  },
+  reader: (name) => (text) => {
+    const start = embeddedJsonStart(text);
+    return start < 0 ? undefined : jsonField(text, start, name);
+  },
+};

@@ -108,3 +108,8 @@ export const keyValue: Extractor = {
     };
   },
 };
+
+export function firstPairValue(text: string, isWanted: (name: string) => boolean): string | undefined {
+  for (const pairs = new Pairs(text); pairs.next(); ) if (isWanted(pairs.name())) return pairs.value();
+  return undefined;
+}

@@ -9,7 +9,7 @@ import { foldCase } from '../terms/tokenizer.js';
 import { toMicros } from '../time/calendar.js';
 import type { Clause, FieldTest } from './clause.js';
 import { segmentTest, type TextTest, termTest } from './text-match.js';
-import { subnetTest, type ValueTest, valueTest } from './value-match.js';
+import { severityTest, subnetTest, type ValueTest, valueTest } from './value-match.js';
 
 export type Matcher<Subject> = (subject: Subject) => boolean;
 
@@ -34,7 +34,7 @@ export function compileMatcher<Subject>(clause: Clause, access: Access<Subject>)
     case 'segment':
       return onText(segmentTest(clause.pattern));
     case 'field':
-      return anyValue(access.field(clause.field), valueTest(clause));
+      return anyValue(access.field(clause.field), severityTest(clause) ?? valueTest(clause));
     case 'indexed':
       return anyValue(
         access.indexedField(clause.field),

@@ -3,6 +3,7 @@
 import type * as Addresses from 'ipaddr.js';
 import { requirePackage } from '../base/package.js';
 import { compareText, parseNumber } from '../base/text.js';
+import { LEVELS, type Level, levelNamed } from '../fields/level/names.js';
 import { foldCase } from '../terms/tokenizer.js';
 import type { FieldTest } from './clause.js';
 
@@ -40,6 +41,18 @@ export function subnetTest(subnet: string): ValueTest | undefined {
     const address = IPv6.parse(value);
     if (range[0].kind() === 'ipv6') return address.match(range);
     return address.isIPv4MappedAddress() && address.toIPv4Address().match(range);
+  };
+}
+
+/** `level>=warn` compares by severity. Undefined for any other test. */
+export function severityTest({ field, comparison, value }: FieldTest): ValueTest | undefined {
+  const wanted = (field === 'level' || field === '_level') && /^[<>]/.test(comparison) && levelNamed(value);
+  if (!wanted) return undefined;
+  const rankOf = (level: Level): string => String(LEVELS.indexOf(level));
+  const compares = valueTest({ comparison, value: rankOf(wanted), matchCase: false });
+  return (word) => {
+    const level = levelNamed(word);
+    return level !== undefined && compares(rankOf(level));
   };
 }
 

@@ -8,7 +8,8 @@ import { needsAll } from '../spl/needs.js';
 import { needsOf } from '../spl/run.js';
 import { isoTime } from '../time/calendar.js';
 import { hintsOf, splitSteps } from './execution.js';
-import { join, keepsAll, keepsNone, type Need, narrowingOf, needText } from './need.js';
+import { narrowingOf } from './narrowing.js';
+import { join, keepsAll, keepsNone, type Need, needText } from './need.js';
 import { Plan } from './plan.js';
 import type { SearchRun } from './search.js';
 import type { Session } from './session.js';
@@ -82,6 +83,7 @@ function timeText({ earliest, latest }: TimeRange): string {
 /** The part of a need that a filter can answer: whole terms, and none under a NOT. */
 function filterPart(need: Need): Need {
   if (need.kind === 'and' || need.kind === 'or') return join(need.kind, need.operands.map(filterPart));
+  if (need.kind === 'named') return keepsAll(filterPart(need.operand)) ? join('and', []) : need;
   return need.kind === 'term' ? need : join('and', []);
 }
 

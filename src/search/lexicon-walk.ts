@@ -38,9 +38,15 @@ const TESTS: Readonly<Record<'prefix' | 'suffix' | 'infix', TokenTest>> = {
   },
 };
 
-export async function tokensLike(tsidx: Tsidx, kind: keyof typeof TESTS, text: string): Promise<Posting[]> {
+export async function tokensLike(
+  tsidx: Tsidx,
+  kind: keyof typeof TESTS,
+  text: string,
+  size?: number,
+): Promise<Posting[]> {
   const bytes = Buffer.from(text);
-  const test = TESTS[kind];
+  const fits = TESTS[kind];
+  const test: TokenTest = size ? (token, length, part) => length === size && fits(token, length, part) : fits;
   const isPrefix = kind === 'prefix';
   const found: Posting[] = [];
 

@@ -26,7 +26,7 @@ import type { TimeRange } from '../spl/environment.js';
 import type { StoredBucket } from '../store/snapshot.js';
 import { TERM_RULES_VERSION } from '../terms/tokenizer.js';
 import { tokensLike, valuesLike } from './lexicon-walk.js';
-import { join, keepsAll, keepsNone, type Narrowing, type Need, NO_EVENT, needText } from './need.js';
+import { join, keepsAll, keepsNone, type Narrowing, type Need, NO_EVENT, named, needText } from './need.js';
 import type { IndexNarrowing } from './plan.js';
 
 /** With this few events left, reading them costs less than walking the lexicon. */
@@ -107,6 +107,7 @@ export async function narrowBucket(
 
 /** What is left of a need in a bucket that is known to lack some terms. */
 function without(need: Need, absent: ReadonlySet<Need>): Need {
+  if (need.kind === 'named') return named(need.label, without(need.operand, absent));
   if (need.kind !== 'and' && need.kind !== 'or') return absent.has(need) ? NO_EVENT : need;
   return join(
     need.kind,
@@ -160,6 +161,11 @@ class LexiconLookUp {
 
   async eventsOf(need: Need): Promise<EventSet> {
     if (need.kind === 'and') return this.eventsOfAll(need.operands);
+    if (need.kind === 'named') {
+      const events = await this.eventsOf(need.operand);
+      this.missing = isEmpty(events) ? need : undefined;
+      return events;
+    }
     if (need.kind === 'not') {
       const events = allEvents(this.eventCount);
       subtract(events, await this.eventsOf(need.operand));
@@ -171,7 +177,7 @@ class LexiconLookUp {
     const keys = operands.filter((operand) => operand.kind === 'term').map(({ key }) => key);
     await this.tsidx.addEvents(await this.tsidx.findAll(keys), events);
     for (const operand of operands) {
-      if ('operands' in operand || operand.kind === 'not') unite(events, await this.eventsOf(operand));
+      if ('operands' in operand || 'operand' in operand) unite(events, await this.eventsOf(operand));
       else if (operand.kind !== 'term') await this.tsidx.addEvents(await this.postingsOf(operand), events);
     }
     this.missing = isEmpty(events) ? need : undefined;
@@ -190,9 +196,9 @@ class LexiconLookUp {
     return events;
   }
 
-  private postingsOf(need: Exclude<Need, { kind: 'and' | 'or' | 'not' | 'term' }>): Promise<Posting[]> {
+  private postingsOf(need: Exclude<Need, { kind: 'and' | 'or' | 'not' | 'named' | 'term' }>): Promise<Posting[]> {
     return need.kind === 'values'
       ? valuesLike(this.tsidx, need.field, need.test)
-      : tokensLike(this.tsidx, need.kind, need.text);
+      : tokensLike(this.tsidx, need.kind, need.text, need.bytes);
   }
 }

@@ -1,22 +1,22 @@
 /**
- * What a clause needs of the index: a Boolean tree of terms that every matching event has.
+ * What a search needs of the index: a Boolean tree of terms that every matching event has.
  *
  * Invariant: no matching event fails the need. Keeping an event too many costs time; dropping one loses a result
  * unseen. So whatever the index cannot judge keeps every event, and so does the NOT of anything inexact.
  */
 
-import { COMPUTED_FIELDS } from '../events/computed-fields.js';
-import { STREAM_FIELDS } from '../events/event-fields.js';
-import type { Clause, FieldTest } from '../match/clause.js';
+import type { FieldTest } from '../match/clause.js';
 import { subnetTest, type ValueTest, valueTest } from '../match/value-match.js';
 import { type Hash, hashKey } from '../terms/kernel.js';
-import { addressKey, fieldKey, isLongToken, tokenKey } from '../terms/keys.js';
+import { addressKey, fieldKey, tokenKey } from '../terms/keys.js';
 import { CharacterClass, classOf, findAddresses, foldCase, type Token, tokenize } from '../terms/tokenizer.js';
 
 export type Need =
   | TermNeed
-  /** Any token that starts with, ends with or holds the text. */
-  | { readonly kind: 'prefix' | 'suffix' | 'infix'; readonly text: string }
+  /** Any token that starts with, ends with or holds the text; with `bytes`, only one of that length. */
+  | { readonly kind: 'prefix' | 'suffix' | 'infix'; readonly text: string; readonly bytes?: number }
+  /** Stands for its operand, under a name that is shorter to read. */
+  | { readonly kind: 'named'; readonly label: string; readonly operand: Need }
   /** Any value of an indexed field that passes the test. */
   | { readonly kind: 'values'; readonly field: string; readonly test: ValueTest; readonly label: string }
   | { readonly kind: 'not'; readonly operand: Need }
@@ -37,55 +37,11 @@ export interface Narrowing {
 
 export const ANY_EVENT: Need = { kind: 'and', operands: [] };
 export const NO_EVENT: Need = { kind: 'or', operands: [] };
-const CANNOT_NARROW: Narrowing = { need: ANY_EVENT, isExact: false };
 
 export const keepsAll = (need: Need): boolean => need.kind === 'and' && need.operands.length === 0;
 export const keepsNone = (need: Need): boolean => need.kind === 'or' && need.operands.length === 0;
 
-export function narrowingOf(clause: Clause): Narrowing {
-  switch (clause.kind) {
-    case 'text':
-      return { need: textNeed(clause.pattern), isExact: !clause.matchCase && isOneToken(clause.pattern) };
-    case 'segment':
-      return { need: textNeed(clause.pattern), isExact: false };
-    case 'field':
-      return fieldNarrowing(clause);
-    case 'indexed':
-      return { need: indexedNeed({ ...clause, comparison: '=' }), isExact: true };
-    case 'time':
-    case 'subsearch':
-      return CANNOT_NARROW;
-    case 'not': {
-      const { need, isExact } = narrowingOf(clause.operand);
-      return isExact ? { need: negate(need), isExact } : CANNOT_NARROW;
-    }
-    case 'and':
-    case 'or': {
-      const parts = clause.operands.map(narrowingOf);
-      return {
-        need: join(
-          clause.kind,
-          parts.map(({ need }) => need),
-        ),
-        isExact: parts.every(({ isExact }) => isExact),
-      };
-    }
-  }
-}
-
-function fieldNarrowing(test: FieldTest): Narrowing {
-  const { field, comparison, value, matchCase } = test;
-  if ((STREAM_FIELDS as readonly string[]).includes(field)) {
-    // The lexicon has these values with their case folded, which is all that = and != look at.
-    const ignoresCase = !matchCase && (comparison === '=' || comparison === '!=');
-    return ignoresCase || comparison === '=' ? { need: indexedNeed(test), isExact: ignoresCase } : CANNOT_NARROW;
-  }
-  const isFromText = !COMPUTED_FIELDS.has(field) && !['_time', '_line', 'index'].includes(field);
-  if (comparison !== '=' || !isFromText || subnetTest(value)) return CANNOT_NARROW;
-  return { need: join('or', [textNeed(value), indexedNeed(test)]), isExact: false };
-}
-
-function indexedNeed({ field, comparison, value }: Pick<FieldTest, 'field' | 'comparison' | 'value'>): Need {
+export function indexedNeed({ field, comparison, value }: Pick<FieldTest, 'field' | 'comparison' | 'value'>): Need {
   if (comparison === '=' && !value.includes('*') && !subnetTest(value))
     return termNeed(fieldKey(field, value), `${field}::${foldCase(value)}`);
   const label = comparison === '=' ? `${field}::${value}` : `${field}${comparison}${value}`;
@@ -127,11 +83,6 @@ function areMarks(text: string): boolean {
   return true;
 }
 
-function isOneToken(pattern: string): boolean {
-  const [token] = tokenize(pattern);
-  return token?.start === 0 && token.end === pattern.length && !isLongToken(foldCase(pattern));
-}
-
 function termNeed(key: Buffer, label: string): TermNeed {
   return { kind: 'term', key, hash: hashKey(key), label };
 }
@@ -143,7 +94,11 @@ export function join(kind: 'and' | 'or', needs: readonly Need[]): Need {
   );
 }
 
-function negate(need: Need): Need {
+export function named(label: string, operand: Need): Need {
+  return keepsAll(operand) || keepsNone(operand) ? operand : { kind: 'named', label, operand };
+}
+
+export function negate(need: Need): Need {
   if (keepsAll(need)) return NO_EVENT;
   return keepsNone(need) ? ANY_EVENT : { kind: 'not', operand: need };
 }
@@ -151,6 +106,7 @@ function negate(need: Need): Need {
 /** The terms that the filter is asked about. A term in one event says nothing of the others, so not those under NOT. */
 export function filterTerms(need: Need): TermNeed[] {
   if (need.kind === 'term') return [need];
+  if (need.kind === 'named') return filterTerms(need.operand);
   return need.kind === 'and' || need.kind === 'or' ? need.operands.flatMap(filterTerms) : [];
 }
 
@@ -159,6 +115,7 @@ export function needText(need: Need): string {
   switch (need.kind) {
     case 'term':
     case 'values':
+    case 'named':
       return need.label;
     case 'prefix':
       return `${need.text}*`;

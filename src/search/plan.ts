@@ -5,7 +5,8 @@ import { type Clause, combine, conjuncts, EVERYTHING, mapTests, NOTHING, type Ti
 import { valueTest } from '../match/value-match.js';
 import { ALL_TIME, type TimeRange } from '../spl/environment.js';
 import { isoTime } from '../time/calendar.js';
-import { filterTerms, join, type Narrowing, narrowingOf, type TermNeed } from './need.js';
+import { narrowingOf } from './narrowing.js';
+import { filterTerms, join, type Narrowing, type TermNeed } from './need.js';
 
 export interface IndexNarrowing extends Narrowing {
   readonly terms: readonly TermNeed[];

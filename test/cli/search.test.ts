@@ -62,8 +62,10 @@ test('JSON has the default fields first, and strings for values', () => {
       source: join(folder, 'logs/app.log'),
       sourcetype: 'text',
       index: 'main',
+      _level: 'info',
       user: 'alice',
       extracted_host: 'inner',
+      level: 'info',
     }),
   );
   expect(second._time).toBe('2026-03-14T09:00:01.000250Z');
@@ -77,7 +79,7 @@ test('a piped table is CSV, whose formulas stay text and whose numbers stay numb
     'user   count\nalice      1\nbob        2\n',
   );
   expect(search('*', '--format', 'csv').stdout.split('\n')[0]).toBe(
-    '_time,_raw,_line,host,source,sourcetype,index,user,note,delta,extracted_host',
+    '_time,_raw,_line,host,source,sourcetype,index,_level,user,level,note,delta,extracted_host',
   );
 });
 

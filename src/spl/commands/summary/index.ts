@@ -7,6 +7,7 @@ import { chart } from './chart.js';
 import { delta } from './delta.js';
 import { eventstats } from './eventstats.js';
 import { fieldsummary } from './fieldsummary.js';
+import { patterns } from './patterns/index.js';
 import { stats } from './stats.js';
 import { streamstats } from './streamstats.js';
 import { timechart } from './timechart.js';
@@ -35,4 +36,5 @@ export const SUMMARY_COMMANDS: readonly CommandDefinition[] = [
   untable,
   transpose,
   fieldsummary,
+  patterns,
 ];

@@ -1,0 +1,67 @@
+/**
+ * The level that an event declares. It is never guessed from the message.
+ *
+ * Invariant: an event has one of the spellings that `spellings.ts` lists for its level. A new way to read a level needs
+ * its spelling there, or an indexed search would miss what a scan finds.
+ */
+
+import { removeColours } from '../../terms/stages.js';
+import { foldCase } from '../../terms/tokenizer.js';
+import { embeddedJsonStart, isJsonObject } from '../json.js';
+import { firstPairValue } from '../key-value.js';
+import { splitCells, type TableLayout } from '../table.js';
+import { levelInHeader } from './header.js';
+import { LEVEL_KEY, levelInJson } from './json-level.js';
+import { type Level, levelNamed, SYSLOG_PRIORITY } from './names.js';
+
+/** A priority's number is in every clock too. Not looking for one in these lets the index narrow them by words. */
+export const TYPES_WITHOUT_PRIORITY: readonly string[] = ['json', 'logfmt', 'access_combined'];
+
+const PRIORITY = /^<(\d{1,3})>/;
+const GLOG = /^([IWEF])[01]\d{3} \d\d:/;
+const REDIS = /^\d+:[MSCX] \d\d \w{3} (?:\d{4} )?[\d:.]+ ([.*#-]) /;
+const REDIS_MARKS: Readonly<Record<string, Level>> = { '.': 'debug', '-': 'debug', '*': 'info', '#': 'warn' };
+/** java.util.logging puts the level on the line after the time. */
+const SECOND_LINE = /^[^\n]{1,40} [AP]M [\w.$]+(?: \S+)?\r?\n([A-Z]{4,7}): /;
+const IS_LEVEL_KEY = new RegExp(`^(?:${LEVEL_KEY})$`, 'i');
+const MAY_HAVE_PAIR = /(?:level|lvl|severity|name|text)=/i;
+const isLevelKey = (key: string): boolean => key === 'level' || IS_LEVEL_KEY.test(key);
+
+export function declaredLevel(raw: string, sourcetype: string, table: TableLayout | undefined): Level | undefined {
+  const text = removeColours(raw);
+  if (table) return levelInCells(text, table);
+  if (isJsonObject(text)) return levelInJson(text, text.indexOf('{'));
+  return levelAtStart(text, sourcetype) ?? levelInHeader(text)?.level ?? levelAfterHeader(text);
+}
+
+function levelAtStart(text: string, sourcetype: string): Level | undefined {
+  const first = text.charCodeAt(0);
+  if (first === 0x3c)
+    return TYPES_WITHOUT_PRIORITY.includes(foldCase(sourcetype))
+      ? undefined
+      : SYSLOG_PRIORITY.get(PRIORITY.exec(text)?.[1] ?? '');
+  if (first <= 0x39) return REDIS_MARKS[REDIS.exec(text)?.[1] ?? ''];
+  const letter = GLOG.exec(text)?.[1];
+  return letter === undefined ? undefined : levelNamed(letter);
+}
+
+function levelAfterHeader(text: string): Level | undefined {
+  const value = text.includes('=') && MAY_HAVE_PAIR.test(text) ? firstPairValue(text, isLevelKey) : undefined;
+  if (value !== undefined) return levelNamed(value);
+  const start = embeddedJsonStart(text);
+  if (start >= 0) return levelInJson(text, start);
+  return text.includes('\n') ? levelNamed(SECOND_LINE.exec(text)?.[1] ?? '') : undefined;
+}
+
+const levelColumns = new WeakMap<TableLayout, number>();
+
+function levelInCells(text: string, table: TableLayout): Level | undefined {
+  let column = levelColumns.get(table);
+  if (column === undefined) {
+    const names = table.columns.map((name) => name.replaceAll(' ', ''));
+    // Windows exports a number as Level, and its word beside it.
+    column = Math.max(names.indexOf('LevelDisplayName'), names.findIndex(isLevelKey));
+    levelColumns.set(table, column);
+  }
+  return column < 0 ? undefined : levelNamed(splitCells(text, table.delimiter)[column] ?? '');
+}

@@ -1,0 +1,40 @@
+/** What the index can tell of a value that is worked out from the text, and is not written in it. */
+
+import { INDEXED_LEVEL_FIELDS } from '../events/event-fields.js';
+import { ACTION_WORDS } from '../fields/auth.js';
+import { LEVEL_WORDS, LEVELS, type Level } from '../fields/level/names.js';
+import { levelSpellings, type Spelling } from '../fields/level/spellings.js';
+import type { FieldTest } from '../match/clause.js';
+import { severityTest, valueTest } from '../match/value-match.js';
+import { indexedNeed, join, type Need, NO_EVENT, named, negate, textNeed } from './need.js';
+
+/** Met by every event whose derived value passes the test. */
+export function derivedNeed(test: FieldTest): Need {
+  const passes = severityTest(test) ?? valueTest(test);
+  if (test.field === 'level' || test.field === '_level') return join('or', LEVELS.filter(passes).map(levelNeed));
+  if (test.field !== 'action') return NO_EVENT;
+  const words = Object.entries(ACTION_WORDS).flatMap(([action, spellings]) => (passes(action) ? spellings : []));
+  return join('or', [...new Set(words)].map(textNeed));
+}
+
+function levelNeed(level: Level): Need {
+  const indexed = INDEXED_LEVEL_FIELDS.flatMap((field) => LEVEL_WORDS[level].map((word) => equals(field, word)));
+  return named(
+    `a spelling of the level ${level}`,
+    join('or', [...levelSpellings(level).map(spellingNeed), ...indexed]),
+  );
+}
+
+function spellingNeed({ anyOf, beside = '', notIn = [] }: Spelling): Need {
+  const termNeed = (term: string): Need =>
+    term.endsWith('?') ? { kind: 'prefix', text: term.replaceAll('?', ''), bytes: term.length } : textNeed(term);
+  return join('and', [
+    textNeed(beside),
+    ...notIn.map((type) => negate(equals('sourcetype', type))),
+    join('or', anyOf.map(termNeed)),
+  ]);
+}
+
+function equals(field: string, value: string): Need {
+  return indexedNeed({ field, comparison: '=', value });
+}

@@ -1,0 +1,62 @@
+/** Works out what each test of a clause needs of the index, under the invariant of `need.ts`. */
+
+import { COMPUTED_FIELDS } from '../events/computed-fields.js';
+import { STREAM_FIELDS } from '../events/event-fields.js';
+import type { Clause, FieldTest } from '../match/clause.js';
+import { severityTest, subnetTest } from '../match/value-match.js';
+import { isLongToken } from '../terms/keys.js';
+import { foldCase, tokenize } from '../terms/tokenizer.js';
+import { derivedNeed } from './derived-need.js';
+import { ANY_EVENT, indexedNeed, join, type Narrowing, negate, textNeed } from './need.js';
+
+const CANNOT_NARROW: Narrowing = { need: ANY_EVENT, isExact: false };
+
+export function narrowingOf(clause: Clause): Narrowing {
+  switch (clause.kind) {
+    case 'text':
+      return { need: textNeed(clause.pattern), isExact: !clause.matchCase && isOneToken(clause.pattern) };
+    case 'segment':
+      return { need: textNeed(clause.pattern), isExact: false };
+    case 'field':
+      return fieldNarrowing(clause);
+    case 'indexed':
+      return { need: indexedNeed({ ...clause, comparison: '=' }), isExact: true };
+    case 'time':
+    case 'subsearch':
+      return CANNOT_NARROW;
+    case 'not': {
+      const { need, isExact } = narrowingOf(clause.operand);
+      return isExact ? { need: negate(need), isExact } : CANNOT_NARROW;
+    }
+    case 'and':
+    case 'or': {
+      const parts = clause.operands.map(narrowingOf);
+      return {
+        need: join(
+          clause.kind,
+          parts.map(({ need }) => need),
+        ),
+        isExact: parts.every(({ isExact }) => isExact),
+      };
+    }
+  }
+}
+
+function fieldNarrowing(test: FieldTest): Narrowing {
+  const { field, comparison, value, matchCase } = test;
+  if ((STREAM_FIELDS as readonly string[]).includes(field)) {
+    // The lexicon has these values with their case folded, which is all that = and != look at.
+    const ignoresCase = !matchCase && (comparison === '=' || comparison === '!=');
+    return ignoresCase || comparison === '=' ? { need: indexedNeed(test), isExact: ignoresCase } : CANNOT_NARROW;
+  }
+  const isFromText = !COMPUTED_FIELDS.has(field) && !['_time', '_line', 'index'].includes(field);
+  if (severityTest(test)) return { need: derivedNeed(test), isExact: false };
+  if (comparison !== '=' || !isFromText || subnetTest(value)) return CANNOT_NARROW;
+  const asWritten = field === '_level' ? [] : [textNeed(value), indexedNeed(test)];
+  return { need: join('or', [...asWritten, derivedNeed(test)]), isExact: false };
+}
+
+function isOneToken(pattern: string): boolean {
+  const [token] = tokenize(pattern);
+  return token?.start === 0 && token.end === pattern.length && !isLongToken(foldCase(pattern));
+}
