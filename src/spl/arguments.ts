@@ -165,8 +165,14 @@ export class Arguments {
   subpipeline(): Step[] {
     const open = this.expectBracket();
     this.cursor.take('[');
-    const steps = this.cursor.nested(() => this.grammar.steps(this.cursor));
+    const steps = this.steps();
     this.cursor.close(']', open);
+    return steps;
+  }
+
+  /** Commands up to a closing bracket or the end, which become part of this one. */
+  steps(): Step[] {
+    const steps = this.cursor.nested(() => this.grammar.steps(this.cursor));
     for (const { subsearches, lookups = [] } of steps) {
       this.subsearches.push(...subsearches);
       this.lookups.push(...lookups);

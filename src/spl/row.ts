@@ -14,6 +14,11 @@ export type Row = Map<string, Value>;
 /** Rows come in pages, since a wait for each would cost more than most commands do. */
 export type Pages = AsyncIterable<Row[]>;
 
+/** `_time`, `_raw` and the like, which most commands leave alone unless they are named. */
+export function isInternal(name: string): boolean {
+  return name.startsWith('_');
+}
+
 export function valuesOf(value: Value | undefined): readonly string[] {
   if (value === undefined) return [];
   return typeof value === 'object' ? value : [String(value)];

@@ -3,7 +3,7 @@
 import { compareText } from '../base/text.js';
 import { wordText } from '../match/clause.js';
 import { quote } from '../match/cursor.js';
-import { type Row, type Value, valuesOf } from './row.js';
+import { isInternal, type Row, type Value, valuesOf } from './row.js';
 
 /** Its value is search text already. */
 export const SEARCH_FIELD = 'search';
@@ -11,7 +11,7 @@ export const SEARCH_FIELD = 'search';
 const QUERY_FIELD = 'query';
 
 export function visibleFields(row: Row): [string, Value][] {
-  return [...row].filter(([name]) => !name.startsWith('_'));
+  return [...row].filter(([name]) => !isInternal(name));
 }
 
 /** A test for each of the row's fields, in the order of their names. */

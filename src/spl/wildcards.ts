@@ -2,6 +2,7 @@
 
 import { compareText } from '../base/text.js';
 import { wildcardTest } from '../match/value-match.js';
+import { isInternal } from './row.js';
 
 export interface FieldPattern {
   readonly isLiteral: boolean;
@@ -29,6 +30,17 @@ export function fieldPattern(pattern: string): FieldPattern {
   };
 }
 
+/** A pattern whose wildcards leave out internal fields, unless it starts with `_` itself. */
+export function ordinaryPattern(text: string): FieldPattern {
+  const pattern = fieldPattern(text);
+  const mayFit = (name: string): boolean => isInternal(text) || !isInternal(name);
+  return {
+    isLiteral: pattern.isLiteral,
+    test: (name) => mayFit(name) && pattern.test(name),
+    captures: (name) => (mayFit(name) ? pattern.captures(name) : undefined),
+  };
+}
+
 /** The pattern with each `*` replaced by the next capture. */
 export function fillPattern(pattern: string, captures: readonly string[]): string {
   return pattern.split('*').reduce((filled, part, i) => filled + (captures[i - 1] ?? '') + part);
@@ -53,4 +65,11 @@ export function anyFieldTest(patterns: readonly string[]): (name: string) => boo
   return tests.length === 0
     ? (name) => literals.has(name)
     : (name) => literals.has(name) || tests.some((test) => test(name));
+}
+
+/** As `anyFieldTest`, by the rule of `ordinaryPattern`. No patterns stand for `*`. */
+export function visibleFieldTest(patterns: readonly string[]): (name: string) => boolean {
+  const isListed = anyFieldTest(patterns.length > 0 ? patterns : ['*']);
+  const isListedInternal = anyFieldTest(patterns.filter(isInternal));
+  return (name) => (isInternal(name) ? isListedInternal(name) : isListed(name));
 }

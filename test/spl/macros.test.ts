@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { storeWith } from '../support/scratch-store.js';
+import { storeWith } from '../support/scratch.js';
 import { over, runQuery } from '../support/spl.js';
 
 const doubling = Array.from({ length: 40 }, (_, i) => `big${i} = '\`big${i + 1}\` \`big${i + 1}\`'`).join('\n');

@@ -15,6 +15,12 @@ export function scratch(files = {}, modified = undefined) {
   return folder;
 }
 
+/** The path of a store that lasts for one test, with these files in it. Its parent folder is the test's own too. */
+export function storeWith(files = {}) {
+  const inStore = Object.entries(files).map(([name, content]) => [join('store', name), content]);
+  return join(scratch(Object.fromEntries(inStore)), 'store');
+}
+
 /** Lines that are each one event, a second apart, and tell which they are. */
 export function logLines(tag, from, count) {
   return Array.from({ length: count }, (_, i) => {

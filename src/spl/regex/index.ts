@@ -22,10 +22,6 @@ export interface Pattern {
 }
 
 /** `flags` may hold the native `g`, `y` and `d`, and PCRE's `i`, `m`, `s` and `x`. A bad pattern is a `BAD_QUERY`. */
-export function compileRegex(pcre: string, flags = ''): RegExp {
-  return compilePattern(pcre, flags).regex;
-}
-
 export function compilePattern(pcre: string, flags = ''): Pattern {
   const tree = parseRegex(pcre, flags.replace(/[gyd]/g, ''));
   const { source, groups, restarts, references, needsCaseFlag, hasExactCase } = new Translation(tree);

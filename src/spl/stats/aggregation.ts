@@ -5,7 +5,7 @@ import { parseNumber } from '../../base/text.js';
 import type { Arguments } from '../arguments.js';
 import { parseStatsExpression } from '../eval/index.js';
 import type { Row, Value } from '../row.js';
-import { fieldPattern, fillPattern, wildcardCount } from '../wildcards.js';
+import { fillPattern, ordinaryPattern, wildcardCount } from '../wildcards.js';
 import { onlyIfAllNumbers } from './all-numbers.js';
 import { count } from './functions/count.js';
 import { statsFunctionNamed, statsFunctionNames } from './functions/index.js';
@@ -157,9 +157,9 @@ export function readerOf(input: Exclude<Input, { kind: 'wildcard' }>): (row: Row
 
 /** Gives the name of a field's result, if the wildcard takes it. It leaves BY fields, and those that start with _. */
 export function namerOf(pattern: string, name: string, by: readonly string[]): (field: string) => string | undefined {
-  const wanted = fieldPattern(pattern);
+  const wanted = ordinaryPattern(pattern);
   return (field) => {
-    if (by.includes(field) || (field.startsWith('_') && !pattern.startsWith('_'))) return undefined;
+    if (by.includes(field)) return undefined;
     const captures = wanted.captures(field);
     return captures && fillPattern(name, captures);
   };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compilePattern, compileRegex } from '../../../src/spl/regex/index.js';
+import { compilePattern } from '../../../src/spl/regex/index.js';
 
 const r = String.raw;
 
@@ -19,7 +19,7 @@ test.each([
   ['[]a]+', ']a', ']a'], ['[^]]+', ']a', 'a'], [r`[\w-.]+`, 'a-b.c', 'a-b.c'], [r`[.-\w]+`, 'a-b.c', 'a-b.c'], ['[a-]+', 'a-', 'a-'], ['[[a]+', '[a', '[a'],
   [r`\X`, 'e\u0301', 'e\u0301'], ['%0%', '%0%', '%0%'], ['(?=a)*a', 'a', 'a'],
 ])('%s in %j finds %j', (pcre, text, found) => {
-  expect(compileRegex(pcre).exec(text)?.[0]).toBe(found);
+  expect(compilePattern(pcre).regex.exec(text)?.[0]).toBe(found);
 });
 
 test.each([
@@ -41,7 +41,7 @@ test.each([
   ['[[:nope:]]', 'unknown class'], ['(a(?R)?)', 'recursion'], ['(a)?(?(1)b|c)', 'condition'], ['a(*SKIP)', 'verb'], [r`\Ga`, r`\G`],
   [r`\x{d800}`, 'no character'], ['(?z)', 'no known kind'], [r`b(?i)(a)\1`, 'ignores case'], ['('.repeat(300), '250 groups deep'],
 ])('%s is refused: %s', (pcre, cause) => {
-  expect(() => compileRegex(pcre)).toThrow(expect.objectContaining({ code: 'BAD_QUERY', message: expect.stringContaining(cause) }));
+  expect(() => compilePattern(pcre).regex).toThrow(expect.objectContaining({ code: 'BAD_QUERY', message: expect.stringContaining(cause) }));
 });
 
 test('running out of room for backtracking is an error with advice', () => {

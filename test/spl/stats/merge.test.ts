@@ -12,7 +12,7 @@ function starter(text) {
   return () => command.start(environment);
 }
 
-const resultOf = (aggregate) => [aggregate.finish().map((row) => [...row].map(String)), aggregate.columns()];
+const resultOf = (aggregate) => [Array.from(aggregate.finish(), (row) => [...row].map(String)), aggregate.columns()];
 
 /** Each row goes to its `part`, in the order of its `turn`. The parts are then merged as threads' would be. */
 function summed(start, events, parts = 1) {

@@ -1,7 +1,6 @@
 /** What `append`, `appendcols` and `join` share: a subsearch whose rows are used as they are. */
 
 import { COUNT, TEXT } from '../../arguments.js';
-import type { Columns } from '../../command.js';
 import { MAX_SUBSEARCH_ROWS, type SubsearchLimit } from '../../subsearch.js';
 
 /** A subsearch here has no time limit, so the last two are accepted and do nothing. */
@@ -13,8 +12,4 @@ export function limitOf(command: string, maxout: number | undefined): SubsearchL
     rows: maxout === 0 ? Number.POSITIVE_INFINITY : (maxout ?? MAX_SUBSEARCH_ROWS),
     advice: `Narrow it, or write "${command} maxout=0" for all.`,
   };
-}
-
-export function joinColumns(a: Columns, b: Columns): Columns {
-  return a && b && [...new Set([...a, ...b])];
 }

@@ -1,8 +1,9 @@
 import { BOOLEAN } from '../../arguments.js';
+import { joinColumns } from '../../columns.js';
 import type { Columns, CommandDefinition } from '../../command.js';
 import { pagesOf } from '../../run.js';
 import { runSubsearch } from '../../subsearch.js';
-import { joinColumns, limitOf, SUBSEARCH_OPTIONS } from './added-search.js';
+import { limitOf, SUBSEARCH_OPTIONS } from './added-search.js';
 
 export const append: CommandDefinition = {
   name: 'append',

@@ -1,10 +1,11 @@
 import { BOOLEAN } from '../../arguments.js';
+import { joinColumns } from '../../columns.js';
 import type { Columns, CommandDefinition } from '../../command.js';
-import type { Row } from '../../row.js';
+import { isInternal, type Row } from '../../row.js';
 import { pagesOf } from '../../run.js';
 import { visibleFields } from '../../search-text.js';
 import { runSubsearch } from '../../subsearch.js';
-import { joinColumns, limitOf, SUBSEARCH_OPTIONS } from './added-search.js';
+import { limitOf, SUBSEARCH_OPTIONS } from './added-search.js';
 
 export const appendcols: CommandDefinition = {
   name: 'appendcols',
@@ -28,7 +29,7 @@ export const appendcols: CommandDefinition = {
           columns: (before) => joinColumns(before, added),
           async *run(input) {
             const { rows, columns } = await runSubsearch(pipeline, environment, limitOf('appendcols', options.maxout));
-            added = columns?.filter((name) => !name.startsWith('_'));
+            added = columns?.filter((name) => !isInternal(name));
             let next = 0;
             for await (const page of input) yield page.map((row) => merge(row, rows[next++]));
             yield* pagesOf(rows.slice(next).map((other) => merge(new Map(), other)));

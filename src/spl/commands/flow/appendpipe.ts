@@ -1,11 +1,11 @@
 import { BOOLEAN } from '../../arguments.js';
+import { joinColumns } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
 import type { Output } from '../../environment.js';
 import { needing } from '../../needs.js';
 import type { Pages } from '../../row.js';
+import { RowBuffer } from '../../row-buffer.js';
 import { needsOf, outputOf, runSteps } from '../../run.js';
-import { joinColumns } from './added-search.js';
-import { RowBuffer } from './row-buffer.js';
 
 export const appendpipe: CommandDefinition = {
   name: 'appendpipe',

@@ -5,7 +5,7 @@ import type { CommandDefinition } from '../../command.js';
 import { MemoryBudget } from '../../memory.js';
 import { needing } from '../../needs.js';
 import type { Row } from '../../row.js';
-import { rowKey } from './row-key.js';
+import { rowKey } from '../../row-key.js';
 import { RowOrder } from './row-order.js';
 import { sortAll } from './sort-all.js';
 

@@ -1,6 +1,6 @@
 import type { CommandDefinition } from '../../command.js';
 import type { Row } from '../../row.js';
-import { anyFieldTest } from '../../wildcards.js';
+import { visibleFieldTest } from '../../wildcards.js';
 
 export const filldown: CommandDefinition = {
   name: 'filldown',
@@ -9,7 +9,7 @@ export const filldown: CommandDefinition = {
   example: '* | reverse | filldown request_id',
   parse(args) {
     const patterns = args.fields();
-    const isFilled = patterns.length > 0 ? anyFieldTest(patterns) : (name: string) => !name.startsWith('_');
+    const isFilled = visibleFieldTest(patterns);
     return {
       kind: 'sequential',
       needs: (after) => after,

@@ -1,8 +1,9 @@
 import { TEXT } from '../../arguments.js';
-import type { Columns, CommandDefinition } from '../../command.js';
-import type { Row } from '../../row.js';
+import { adding } from '../../columns.js';
+import type { CommandDefinition } from '../../command.js';
+import { isInternal, type Row } from '../../row.js';
+import { RowBuffer } from '../../row-buffer.js';
 import { expandFields } from '../../wildcards.js';
-import { RowBuffer } from './row-buffer.js';
 
 export const fillnull: CommandDefinition = {
   name: 'fillnull',
@@ -14,7 +15,7 @@ export const fillnull: CommandDefinition = {
     const patterns = args.fields();
     const value = options.value ?? '0';
     const literals = patterns.filter((pattern) => !pattern.includes('*'));
-    const columns = (before: Columns): Columns => before && [...new Set([...before, ...literals])];
+    const columns = adding(literals);
     const fill = (row: Row, names: readonly string[]): Row => {
       for (const name of names) if (!row.has(name)) row.set(name, value);
       return row;
@@ -28,7 +29,7 @@ export const fillnull: CommandDefinition = {
     }
 
     function* filled(buffer: RowBuffer): Generator<Row[]> {
-      const visible = [...buffer.names].filter((name) => !name.startsWith('_'));
+      const visible = [...buffer.names].filter((name) => !isInternal(name));
       const names = patterns.length > 0 ? expandFields(patterns, visible) : visible;
       for (const page of buffer.pages()) yield page.map((row) => fill(row, names));
     }

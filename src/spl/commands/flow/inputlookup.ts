@@ -1,12 +1,12 @@
 import { compileMatcher } from '../../../match/matcher.js';
 import type { Cells } from '../../../store/lookup-csv.js';
 import { BOOLEAN, COUNT } from '../../arguments.js';
+import { joinColumns } from '../../columns.js';
 import type { Columns, CommandDefinition } from '../../command.js';
 import type { Environment } from '../../environment.js';
 import { type Pages, type Row, setField } from '../../row.js';
 import { firstRows, PAGE_ROWS } from '../../run.js';
 import { ROW_ACCESS, resolveFilter } from '../../subsearch.js';
-import { joinColumns } from './added-search.js';
 import { parseLookupName } from './lookup-name.js';
 
 export const inputlookup: CommandDefinition = {

@@ -1,12 +1,13 @@
 import { type Arguments, BOOLEAN, COUNT, type Options, oneOf, TEXT } from '../../arguments.js';
+import { joinColumns } from '../../columns.js';
 import type { Columns, CommandDefinition } from '../../command.js';
 import { needing, needingAll } from '../../needs.js';
-import { numberOf, type Pages, type Row } from '../../row.js';
+import { isInternal, numberOf, type Pages, type Row } from '../../row.js';
+import { RowBuffer } from '../../row-buffer.js';
+import { rowKey } from '../../row-key.js';
 import { PAGE_ROWS } from '../../run.js';
 import { runSubsearch } from '../../subsearch.js';
-import { joinColumns, limitOf, SUBSEARCH_OPTIONS } from './added-search.js';
-import { RowBuffer } from './row-buffer.js';
-import { rowKey } from './row-key.js';
+import { limitOf, SUBSEARCH_OPTIONS } from './added-search.js';
 
 const OPTIONS = {
   ...SUBSEARCH_OPTIONS,
@@ -124,5 +125,5 @@ async function* joined(
 }
 
 function aliased(name: string, alias: string | undefined): string {
-  return alias === undefined || name.startsWith('_') ? name : `${alias}.${name}`;
+  return alias === undefined || isInternal(name) ? name : `${alias}.${name}`;
 }

@@ -2,11 +2,12 @@ import { LogidxError } from '../../../base/errors.js';
 import { didYouMean } from '../../../base/nearest.js';
 import type { Cells, LookupTable } from '../../../store/lookup-csv.js';
 import { type Arguments, BOOLEAN } from '../../arguments.js';
+import { joinColumns } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
 import { needing } from '../../needs.js';
 import { type Row, setField, type Value, valuesOf } from '../../row.js';
+import { valuesKey } from '../../row-key.js';
 import { parseLookupName } from './lookup-name.js';
-import { keyOf } from './row-key.js';
 
 /** A column of the file, and the field of the rows that goes with it. */
 interface Pair {
@@ -45,7 +46,10 @@ export const lookup: CommandDefinition = {
         let index: LookupIndex | undefined;
         return {
           columns: (before) =>
-            before && [...new Set([...before, ...(index?.outputs ?? outputs).map(({ field }) => field)])],
+            joinColumns(
+              before,
+              (index?.outputs ?? outputs).map(({ field }) => field),
+            ),
           step(row, emit) {
             index ??= new LookupIndex(name, store.readLookup(name), keys, outputs, isNew);
             index.fill(row);
@@ -127,7 +131,7 @@ function keysOf(values: readonly (Value | undefined)[]): readonly string[] {
   const length = Math.max(...values.map((value) => (typeof value === 'object' ? value.length : 1)));
   const keys: string[] = [];
   for (let i = 0; i < length; i++) {
-    const key = keyOf(values.map((value) => (typeof value === 'object' ? value[i] : value)));
+    const key = valuesKey(values.map((value) => (typeof value === 'object' ? value[i] : value)));
     if (key !== undefined) keys.push(key);
   }
   return keys;

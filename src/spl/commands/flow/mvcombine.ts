@@ -3,8 +3,8 @@ import type { CommandDefinition } from '../../command.js';
 import { FEWER_ROWS, MemoryBudget } from '../../memory.js';
 import { needingAll } from '../../needs.js';
 import { fromValues, keepRow, keptValue, type Row, setField, valuesOf } from '../../row.js';
+import { valuesKey } from '../../row-key.js';
 import { pagesOf } from '../../run.js';
-import { keyOf } from './row-key.js';
 
 const NOMV_FOLLOWS = /\|\s*nomv\s+(?:"([^"]*)"|([^\s|\]]+))/iy;
 const VALUE_BYTES = 32;
@@ -31,7 +31,7 @@ export const mvcombine: CommandDefinition = {
           for await (const page of input) {
             for (const row of page) {
               const others = [...row.keys()].filter((name) => name !== field && name !== '_line').sort();
-              const key = keyOf(others.flatMap((name) => [name, row.get(name)]));
+              const key = valuesKey(others.flatMap((name) => [name, row.get(name)]));
               const group = groups.get(key) ?? { row, values: [] };
               if (group.row === row) budget.add(keepRow(row) * 2);
               groups.set(key, group);

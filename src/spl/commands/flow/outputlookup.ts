@@ -3,8 +3,8 @@ import { BOOLEAN, COUNT, oneOf } from '../../arguments.js';
 import type { Columns, CommandDefinition } from '../../command.js';
 import { needingAll } from '../../needs.js';
 import { type Row, textOf } from '../../row.js';
+import { RowBuffer } from '../../row-buffer.js';
 import { parseLookupName } from './lookup-name.js';
-import { RowBuffer } from './row-buffer.js';
 
 export const outputlookup: CommandDefinition = {
   name: 'outputlookup',

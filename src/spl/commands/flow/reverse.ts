@@ -1,5 +1,5 @@
 import type { CommandDefinition } from '../../command.js';
-import { RowBuffer } from './row-buffer.js';
+import { RowBuffer } from '../../row-buffer.js';
 
 export const reverse: CommandDefinition = {
   name: 'reverse',

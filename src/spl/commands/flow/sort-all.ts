@@ -2,8 +2,8 @@
 
 import { Heap } from '../../../base/heap.js';
 import { keepRow, type Pages, type Row } from '../../row.js';
+import { MAX_BUFFERED_BYTES, RowBuffer } from '../../row-buffer.js';
 import { PAGE_ROWS, pagesOf } from '../../run.js';
-import { MAX_BUFFERED_BYTES, RowBuffer } from './row-buffer.js';
 import type { RowKeys, RowOrder } from './row-order.js';
 
 const KEY_BYTES = 100;

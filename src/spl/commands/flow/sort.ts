@@ -6,6 +6,7 @@ import { MemoryBudget } from '../../memory.js';
 import { type Needs, needing } from '../../needs.js';
 import { keepRow, type Row } from '../../row.js';
 import { firstRows } from '../../run.js';
+import { compareRanks } from '../../stats/reducer.js';
 import { DEFAULT_ROWS } from './head.js';
 import { type RowKeys, RowOrder } from './row-order.js';
 import { sortAll } from './sort-all.js';
@@ -104,7 +105,7 @@ class BestRows implements Aggregate {
     return this.heap.items.sort((a, b) => this.compare(a.keys, a.rank, b)).map(({ row }) => row);
   }
 
-  private compare(keys: RowKeys, a: Rank, { keys: otherKeys, rank: b }: Entry): number {
-    return this.order.compare(keys, otherKeys) || a[0] - b[0] || a[1] - b[1] || a[2] - b[2] || a[3] - b[3];
+  private compare(keys: RowKeys, rank: Rank, other: Entry): number {
+    return this.order.compare(keys, other.keys) || compareRanks(rank, other.rank);
   }
 }

@@ -1,7 +1,7 @@
 import { MICROS_PER_SECOND } from '../../../time/calendar.js';
+import { adding } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
 import { notNeeding } from '../../needs.js';
-import { adding } from './stages.js';
 
 const NAMES = ['info_min_time', 'info_max_time', 'info_search_time', 'info_sid'];
 
@@ -23,7 +23,7 @@ export const addinfo: CommandDefinition = {
         seconds(now, 6),
       ];
       return {
-        columns: (before) => before && adding(NAMES)(before),
+        columns: adding(NAMES),
         step(row, emit) {
           for (const [i, name] of NAMES.entries()) row.set(name, values[i]);
           emit(row);

@@ -2,6 +2,7 @@ import { didYouMean } from '../../../base/nearest.js';
 import { parseNumber } from '../../../base/text.js';
 import { SECONDS_PER_DAY } from '../../../time/calendar.js';
 import { type Arguments, TEXT } from '../../arguments.js';
+import { joinColumns } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
 import type { ParseContext } from '../../environment.js';
 import { timeReader, timeWriter } from '../../eval/functions/time.js';
@@ -10,9 +11,9 @@ import { add, multiply, numberValue } from '../../eval/numbers.js';
 import { mapTexts } from '../../eval/operand.js';
 import { needing } from '../../needs.js';
 import { setField, type Value } from '../../row.js';
-import { anyFieldTest, fillPattern } from '../../wildcards.js';
+import { anyFieldTest, fillPattern, ordinaryPattern } from '../../wildcards.js';
 import { parseNewName } from './rename.js';
-import { adding, changing, ordinaryPattern } from './stages.js';
+import { changing } from './stages.js';
 
 type Convert = (text: string) => Value | undefined;
 
@@ -69,8 +70,9 @@ export const convert: CommandDefinition = {
         }
       },
       (before) =>
-        adding(conversions.flatMap(({ moves }) => moves(before).flatMap(([from, to]) => (from === to ? [] : to))))(
+        joinColumns(
           before,
+          conversions.flatMap(({ moves }) => moves(before).flatMap(([from, to]) => (from === to ? [] : to))),
         ),
     );
   },

@@ -1,9 +1,10 @@
 import type { Arguments } from '../../arguments.js';
+import { adding } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
 import { type Expression, parseExpression } from '../../eval/index.js';
 import { needing, notNeeding } from '../../needs.js';
 import { type Row, setField, textOf } from '../../row.js';
-import { adding, changing } from './stages.js';
+import { changing } from './stages.js';
 
 /** A name on the left may hold nearly anything, as in `low-user=` and `avg(bytes)=`. */
 const TARGET = /'([^']*)'(?=\s*=)|(?:[^\s=|,[\]"<>!]|[ ](?=[^\s=]))+/y;

@@ -12,7 +12,6 @@ export const fieldformat: CommandDefinition = {
   summary: 'Changes how a field is shown in the results. Later commands still see its value.',
   example: '* | stats sum(bytes) as total by host | fieldformat total=tostring(total, "commas") | sort -total',
   parse(args) {
-    const { cursor, grammar } = args;
     const formats = parseAssignments(args);
     const fields = formats.flatMap(({ target, expression }) => [target, ...expression.fields]);
     const format = (row: Row): void => {
@@ -21,14 +20,10 @@ export const fieldformat: CommandDefinition = {
         if (shown !== undefined) row.set(target, shown);
       }
     };
-    if (cursor.peek() !== '|') return changing((after) => needing(fields, after), format);
+    if (args.cursor.peek() !== '|') return changing((after) => needing(fields, after), format);
 
     // It takes the rest of the pipeline as its own, so as to run after it.
-    const later = cursor.nested(() => grammar.steps(cursor));
-    for (const { subsearches, lookups = [] } of later) {
-      args.subsearches.push(...subsearches);
-      args.lookups.push(...lookups);
-    }
+    const later = args.steps();
     return {
       kind: 'sequential',
       view: later.some(({ command }) => command.view) ? viewOf(later) : undefined,

@@ -1,9 +1,9 @@
 import { DEFAULT_FIELD_NAMES } from '../../../events/event-fields.js';
 import type { CommandDefinition, StreamingCommand } from '../../command.js';
 import { namedIn, needing, needsAll, notNeeding } from '../../needs.js';
-import type { Row } from '../../row.js';
-import { anyFieldTest, expandFields } from '../../wildcards.js';
-import { changing, isInternal, ordinaryPattern } from './stages.js';
+import { isInternal, type Row } from '../../row.js';
+import { anyFieldTest, expandFields, ordinaryPattern } from '../../wildcards.js';
+import { changing } from './stages.js';
 
 export const fields: CommandDefinition = {
   name: 'fields',

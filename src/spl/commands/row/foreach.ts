@@ -5,8 +5,7 @@ import { fieldText, parseJson } from '../../eval/documents/json-tree.js';
 import { needing, needingAll, notNeeding } from '../../needs.js';
 import { type Row, textOf, type Value, valuesOf } from '../../row.js';
 import { needsOf } from '../../run.js';
-import { expandFields } from '../../wildcards.js';
-import { ordinaryPattern } from './stages.js';
+import { expandFields, ordinaryPattern } from '../../wildcards.js';
 import { columnsAfter, startSteps, Template, through } from './template.js';
 
 /** The most fields whose commands are kept compiled. */

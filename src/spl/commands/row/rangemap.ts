@@ -1,8 +1,9 @@
 import { type Arguments, TEXT } from '../../arguments.js';
+import { adding } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
 import { needing } from '../../needs.js';
 import { fromValues, numberOf, valuesOf } from '../../row.js';
-import { adding, changing } from './stages.js';
+import { changing } from './stages.js';
 
 const BOUNDS = /=\s*("?)(-?\d*\.?\d+)\s*-\s*(-?\d*\.?\d+)\1/y;
 

@@ -2,8 +2,8 @@ import type { Arguments } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
 import { type Needs, needing, needsAll, notNeeding } from '../../needs.js';
 import { type Row, setField } from '../../row.js';
-import { fieldPattern, fillPattern, wildcardCount } from '../../wildcards.js';
-import { changing, ordinaryPattern } from './stages.js';
+import { fieldPattern, fillPattern, ordinaryPattern, wildcardCount } from '../../wildcards.js';
+import { changing } from './stages.js';
 
 export const rename: CommandDefinition = {
   name: 'rename',

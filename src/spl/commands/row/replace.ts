@@ -1,8 +1,8 @@
 import type { CommandDefinition } from '../../command.js';
 import { mapTexts } from '../../eval/operand.js';
 import { setField } from '../../row.js';
-import { type FieldPattern, fieldPattern, fillPattern, wildcardCount } from '../../wildcards.js';
-import { changing, ordinaryPattern } from './stages.js';
+import { type FieldPattern, fieldPattern, fillPattern, ordinaryPattern, wildcardCount } from '../../wildcards.js';
+import { changing } from './stages.js';
 
 export const replace: CommandDefinition = {
   name: 'replace',

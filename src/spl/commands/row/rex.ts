@@ -1,4 +1,5 @@
 import { COUNT, oneOf, TEXT } from '../../arguments.js';
+import { adding } from '../../columns.js';
 import type { CommandDefinition, StreamingCommand } from '../../command.js';
 import { located } from '../../eval/located.js';
 import { mapTexts } from '../../eval/operand.js';
@@ -7,7 +8,7 @@ import { compilePattern, matchesOf, type Pattern } from '../../regex/index.js';
 import { compileSed } from '../../regex/sed.js';
 import { fromValues, setField, valuesOf } from '../../row.js';
 import { regexText } from './regex-argument.js';
-import { adding, changing } from './stages.js';
+import { changing } from './stages.js';
 
 export const rex: CommandDefinition = {
   name: 'rex',

@@ -1,9 +1,10 @@
 import { TEXT } from '../../arguments.js';
+import { adding } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
 import { documentFields, pathReader } from '../../eval/documents/index.js';
 import { needing } from '../../needs.js';
 import { fromValues, type Value, valuesOf } from '../../row.js';
-import { adding, changing, extracting } from './stages.js';
+import { changing, extracting } from './stages.js';
 
 export const spath: CommandDefinition = {
   name: 'spath',

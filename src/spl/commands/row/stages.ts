@@ -5,7 +5,6 @@ import type { Clause } from '../../../match/clause.js';
 import type { Columns, StreamingCommand } from '../../command.js';
 import { type Needs, needing } from '../../needs.js';
 import { type Row, setField, type Value } from '../../row.js';
-import { type FieldPattern, fieldPattern } from '../../wildcards.js';
 
 /** A command that changes each row in place. */
 export function changing(
@@ -50,23 +49,4 @@ export function extracting(
     },
     () => undefined,
   );
-}
-
-export function adding(names: readonly string[]): (before: readonly string[]) => Columns {
-  return (before) => [...new Set([...before, ...names])];
-}
-
-export function isInternal(name: string): boolean {
-  return name.startsWith('_');
-}
-
-/** A pattern whose wildcards leave out `_time`, `_raw` and the like, unless it starts with `_` itself. */
-export function ordinaryPattern(text: string): FieldPattern {
-  const pattern = fieldPattern(text);
-  const mayFit = (name: string): boolean => isInternal(text) || !isInternal(name);
-  return {
-    isLiteral: pattern.isLiteral,
-    test: (name) => mayFit(name) && pattern.test(name),
-    captures: (name) => (mayFit(name) ? pattern.captures(name) : undefined),
-  };
 }

@@ -1,9 +1,10 @@
 import { BOOLEAN } from '../../arguments.js';
+import { adding } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
 import { checkedText } from '../../eval/limits.js';
 import { needing } from '../../needs.js';
 import { textOf } from '../../row.js';
-import { adding, changing } from './stages.js';
+import { changing } from './stages.js';
 
 export const strcat: CommandDefinition = {
   name: 'strcat',

@@ -1,8 +1,8 @@
+import { adding } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
 import { needing } from '../../needs.js';
 import { numberOf, setField } from '../../row.js';
 import { addTerm, emptySum, total } from '../../stats/exact-sum.js';
-import { adding } from './columns.js';
 
 export const accum: CommandDefinition = {
   name: 'accum',
@@ -28,7 +28,7 @@ export const accum: CommandDefinition = {
             yield page;
           }
         },
-        columns: adding(() => [target]),
+        columns: adding([target]),
       }),
     };
   },

@@ -1,10 +1,10 @@
+import { adding } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
 import { type Needs, needing } from '../../needs.js';
 import { type Row, valuesOf } from '../../row.js';
+import { RowBuffer } from '../../row-buffer.js';
 import { BIN_OPTIONS, type Binner, binnerFor, checkBinOptions } from '../../stats/binning.js';
 import type { Single } from '../../stats/reducer.js';
-import { RowBuffer } from '../flow/row-buffer.js';
-import { adding } from './columns.js';
 
 export const bin: CommandDefinition = {
   name: 'bin',
@@ -19,7 +19,7 @@ export const bin: CommandDefinition = {
     args.end();
     checkBinOptions(args, field, options);
     const needs = (after: Needs): Needs => needing([field], after);
-    const columns = adding(() => [target]);
+    const columns = adding([target]);
     if (options.span) {
       return {
         kind: 'streaming',

@@ -1,9 +1,9 @@
 import { COUNT } from '../../arguments.js';
+import { adding } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
 import { needing } from '../../needs.js';
 import { numberOf, setField } from '../../row.js';
 import { difference } from '../../stats/decimal.js';
-import { adding } from './columns.js';
 
 export const MAX_DELTA_ROWS = 1_000_000;
 
@@ -40,7 +40,7 @@ export const delta: CommandDefinition = {
             yield page;
           }
         },
-        columns: adding(() => [target]),
+        columns: adding([target]),
       }),
     };
   },

@@ -1,13 +1,13 @@
+import { joinColumns } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
 import { MemoryBudget } from '../../memory.js';
 import { needing } from '../../needs.js';
 import { fromValues, type Pages, type Row, setField, valuesOf } from '../../row.js';
+import { RowBuffer } from '../../row-buffer.js';
 import { fieldsOf } from '../../stats/aggregation.js';
 import { parseAggregations, parseBy, STATS_OPTIONS } from '../../stats/clauses.js';
 import { FEWER_GROUPS, Groups } from '../../stats/groups.js';
 import { type Cell, Summary } from '../../stats/summary.js';
-import { RowBuffer } from '../flow/row-buffer.js';
-import { adding } from './columns.js';
 
 export const eventstats: CommandDefinition = {
   name: 'eventstats',
@@ -27,7 +27,7 @@ export const eventstats: CommandDefinition = {
         const groups = new Groups(by, summary, memory, options.dedup_splitvals);
         return {
           run: (input) => RowBuffer.over(summing(input, groups), (buffer) => withResults(buffer, groups, summary)),
-          columns: adding(() => summary.names()),
+          columns: (before) => joinColumns(before, summary.names()),
         };
       },
     };

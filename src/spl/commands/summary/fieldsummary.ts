@@ -11,7 +11,7 @@ import { Groups } from '../../stats/groups.js';
 import type { Fold, Reducer, ReducerContext, Single } from '../../stats/reducer.js';
 import { STATE_BYTES } from '../../stats/summary.js';
 import { MAX_SAMPLE_VALUES, type ValueSample, valueSampler } from '../../stats/value-sample.js';
-import { visibleFieldTest } from './columns.js';
+import { visibleFieldTest } from '../../wildcards.js';
 
 /** The columns that are stats functions of the field's numbers. */
 const OF_NUMBERS = { max: 'max', mean: 'avg', min: 'min', numeric_count: 'count', stdev: 'stdev' };

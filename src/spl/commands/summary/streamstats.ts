@@ -1,16 +1,16 @@
 import { LogidxError } from '../../../base/errors.js';
 import { type Arguments, BOOLEAN, COUNT } from '../../arguments.js';
+import { adding } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
 import { type Condition, parseCondition, parseConditionText } from '../../eval/index.js';
 import { needing } from '../../needs.js';
 import type { Pages, Row } from '../../row.js';
+import { rowKey } from '../../row-key.js';
 import { fieldsOf } from '../../stats/aggregation.js';
 import { parseAggregations, parseBy } from '../../stats/clauses.js';
 import { sparkline } from '../../stats/functions/sparkline.js';
 import { type RunningPlan, RunningStats } from '../../stats/running-stats.js';
 import { microsOf, nominalMicros, TIME_SPAN } from '../../stats/span.js';
-import { rowKey } from '../flow/row-key.js';
-import { adding } from './columns.js';
 
 interface Resets {
   before?: Condition;
@@ -64,7 +64,7 @@ export const streamstats: CommandDefinition = {
         const named = aggregations.filter(({ input }) => input.kind !== 'wildcard').map(({ name }) => name);
         return {
           run: (input) => run(input, running, plan, { ...resets, onChange: options.reset_on_change }),
-          columns: named.length === aggregations.length ? adding(() => named) : () => undefined,
+          columns: adding(named.length === aggregations.length ? named : undefined),
         };
       },
     };

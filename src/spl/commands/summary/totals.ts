@@ -1,12 +1,13 @@
 import { detached } from '../../../base/text.js';
 import { BOOLEAN, TEXT } from '../../arguments.js';
+import { adding } from '../../columns.js';
 import type { CommandDefinition, SequentialStage } from '../../command.js';
 import { MemoryBudget } from '../../memory.js';
 import { type Needs, needing } from '../../needs.js';
 import { numberOf, type Row, setField } from '../../row.js';
 import { addTerm, type ExactSum, emptySum, total } from '../../stats/exact-sum.js';
 import { STATE_BYTES } from '../../stats/summary.js';
-import { adding, visibleFieldTest } from './columns.js';
+import { visibleFieldTest } from '../../wildcards.js';
 
 interface Label {
   readonly labelfield?: string;
@@ -39,7 +40,7 @@ export const addtotals: CommandDefinition = {
     return {
       kind: 'streaming',
       needs,
-      start: () => ({ step: (row, emit) => emit(withTotal(row)), columns: adding(() => added) }),
+      start: () => ({ step: (row, emit) => emit(withTotal(row)), columns: adding(added) }),
     };
   },
 };
@@ -99,6 +100,6 @@ function columnTotals(
       if (labelfield !== undefined) last.set(labelfield, label);
       if (hasRows) yield [last];
     },
-    columns: adding(() => (labelfield === undefined ? added : [...added, labelfield])),
+    columns: adding(labelfield === undefined ? added : [...added, labelfield]),
   };
 }

@@ -1,6 +1,5 @@
 import { BOOLEAN, TEXT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
-import type { Output } from '../../environment.js';
 import { holdRows } from '../../memory.js';
 import { needingAll } from '../../needs.js';
 import { type Row, textOf } from '../../row.js';
@@ -41,7 +40,7 @@ export const transpose: CommandDefinition = {
             const turned = new Map<string, Row>();
             const rowFor = (field: string): Row =>
               turned.get(field) ?? (turned.set(field, new Map([[first, field]])).get(field) as Row);
-            for (const field of (input as Partial<Output>).columns?.() ?? []) rowFor(field);
+            for (const field of input.columns() ?? []) rowFor(field);
             for (const [i, row] of rows.entries()) {
               const column = addColumn(row, i);
               for (const [field, value] of row) if (includesEmpty || value !== '') rowFor(field).set(column, value);

@@ -1,6 +1,6 @@
 import type { CommandDefinition } from '../../command.js';
 import { needingAll } from '../../needs.js';
-import type { Row } from '../../row.js';
+import { isInternal, type Row } from '../../row.js';
 
 export const untable: CommandDefinition = {
   name: 'untable',
@@ -21,7 +21,7 @@ export const untable: CommandDefinition = {
           const place = row.get(x);
           if (place === undefined) return;
           for (const [name, value] of row) {
-            if (name === x || name.startsWith('_')) continue;
+            if (name === x || isInternal(name)) continue;
             const long: Row = new Map([[x, place]]);
             emit(long.set(nameField, name).set(valueField, value));
           }

@@ -6,7 +6,7 @@ import { disk } from '../../../../src/base/file-system.js';
 import { sessionFor } from '../../../../src/search/search.js';
 import { decodeLookup, encodeLookup } from '../../../../src/store/lookup-csv.js';
 import { StoreFolder } from '../../../../src/store/store-folder.js';
-import { storeWith } from '../../../support/scratch-store.js';
+import { storeWith } from '../../../support/scratch.js';
 import { over, runQuery } from '../../../support/spl.js';
 
 const USERS = 'name,team,site\nal,pay,rome\nbo,ops,\nbo,web,oslo\n';

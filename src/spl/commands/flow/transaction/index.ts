@@ -1,6 +1,8 @@
+import { formatCount } from '../../../../base/text.js';
 import { addTime, timeUnit } from '../../../../time/relative-time.js';
 import { zoneNamed } from '../../../../time/zone.js';
 import { type Arguments, BOOLEAN, type OptionType, TEXT } from '../../../arguments.js';
+import { adding } from '../../../columns.js';
 import type { CommandDefinition } from '../../../command.js';
 import { needing } from '../../../needs.js';
 import type { Row } from '../../../row.js';
@@ -69,16 +71,7 @@ export const transaction: CommandDefinition = {
           needing([...fields, '_time'], after),
         ),
       start: ({ warn }) => ({
-        columns: (before) =>
-          before && [
-            ...new Set([
-              ...before,
-              'duration',
-              'eventcount',
-              'closed_txn',
-              ...(options.keeporphans ? ['_txn_orphan'] : []),
-            ]),
-          ],
+        columns: adding(['duration', 'eventcount', 'closed_txn', ...(options.keeporphans ? ['_txn_orphan'] : [])]),
         async *run(input) {
           const grouping = new Grouping({
             fields,
@@ -92,7 +85,9 @@ export const transaction: CommandDefinition = {
           const finished = (isEnd: boolean): Row[] =>
             grouping.takeFinished(isEnd).flatMap((group) => {
               if (group.isFull && options.maxevents === undefined)
-                warn('transaction ended a group at 1,000 events. maxevents=-1 lifts that limit.');
+                warn(
+                  `transaction ended a group at ${formatCount(DEFAULT_MAX_EVENTS)} events. maxevents=-1 lifts that limit.`,
+                );
               if (group.isWhole || (options.keepevicted && !group.isStray)) return renderTransaction(group, rendering);
               return options.keeporphans ? group.events.map(({ row }) => row.set('_txn_orphan', 1)) : [];
             });

@@ -2,7 +2,7 @@
 
 import { compareText } from '../../../../base/text.js';
 import { MICROS_PER_SECOND } from '../../../../time/calendar.js';
-import { fromValues, numberOf, type Row, setField, type Value, valuesOf } from '../../../row.js';
+import { fromValues, isInternal, numberOf, type Row, setField, type Value, valuesOf } from '../../../row.js';
 import type { Group } from './grouping.js';
 
 export interface Rendering {
@@ -21,7 +21,7 @@ export function renderTransaction(group: Group, { isListed, mvraw, nullstr }: Re
 
   const merged = (name: string, values: readonly Value[]): Value | undefined => {
     if (name === '_raw') return mvraw ? fromValues(values.flatMap(valuesOf)) : values.flatMap(valuesOf).join('\n');
-    if (name.startsWith('_')) return values[0];
+    if (isInternal(name)) return values[0];
     if (name === 'linecount') return values.reduce<number>((sum, value) => sum + (numberOf(value) ?? 0), 0);
     if (isListed(name)) return fromValues(rows.flatMap((row) => valuesOf(row.get(name) ?? nullstr)));
     return fromValues([...new Set(values.flatMap(valuesOf))].sort(compareText));

@@ -1,8 +1,8 @@
 /** Keeps any number of rows for a command that must see them all first. Those that do not fit wait on disk. */
 
-import { Spill } from '../../../base/spill.js';
-import { keepRow, type Pages, type Row } from '../../row.js';
-import { PAGE_ROWS } from '../../run.js';
+import { Spill } from '../base/spill.js';
+import { keepRow, type Pages, type Row } from './row.js';
+import { PAGE_ROWS } from './run.js';
 
 export const MAX_BUFFERED_BYTES = 48 * 1024 * 1024;
 /** Small, since a merge has one page of every run in memory. */
