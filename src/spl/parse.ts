@@ -5,7 +5,7 @@ import { didYouMean } from '../base/nearest.js';
 import type { Clause } from '../match/clause.js';
 import { QueryCursor } from '../match/cursor.js';
 import { parseClause } from '../match/parse-clause.js';
-import { absenceOf } from './absent-commands.js';
+import { absenceOf } from './absent.js';
 import { Arguments, type Grammar } from './arguments.js';
 import type { Filter, ParseContext, Pipeline, Step, Subsearch } from './environment.js';
 import { parseExpanded } from './macros.js';

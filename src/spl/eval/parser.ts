@@ -3,6 +3,7 @@
 import { didYouMean } from '../../base/nearest.js';
 import type { Comparison } from '../../match/clause.js';
 import type { QueryCursor } from '../../match/cursor.js';
+import { ABSENT_FUNCTIONS, absenceOf } from '../absent.js';
 import type { Grammar } from '../arguments.js';
 import { type ArithmeticSign, arithmetic, concatenation, typeFault } from './arithmetic.js';
 import { doubtedField, numberLiteral, readLiteral, readName } from './atoms.js';
@@ -140,14 +141,7 @@ export class ExpressionParser {
 
   private call(name: string, start: number, readArguments: () => Argument[]): Operand {
     const { cursor } = this;
-    const names = (): string[] => evalFunctions().map((known) => known.name);
-    const definition =
-      functionNamed(name) ??
-      cursor.fail(
-        `There is no function "${name}".`,
-        `${didYouMean(name, names())}"logidx help eval" lists the functions.`,
-        start,
-      );
+    const definition = functionNamed(name) ?? refuseFunction(name, cursor, start);
     const given = readArguments();
     const call: Call = {
       grammar: this.grammar,
@@ -208,4 +202,12 @@ export class ExpressionParser {
       );
     this.cursor.close(')', open);
   }
+}
+
+function refuseFunction(name: string, cursor: QueryCursor, start: number): never {
+  const list = '"logidx help eval" lists the functions.';
+  const advice = absenceOf(name, ABSENT_FUNCTIONS);
+  if (advice) cursor.fail(`${name}() is a Splunk function that logidx does not have.`, `${advice} ${list}`, start);
+  const names = evalFunctions().map((known) => known.name);
+  return cursor.fail(`There is no function "${name}".`, didYouMean(name, names) + list, start);
 }

@@ -59,6 +59,11 @@ export function named(args: Arguments, call: Call): Aggregation {
 export function parseCall(args: Arguments): Call {
   const { cursor } = args;
   const start = cursor.mark();
+  if (cursor.sees(EVAL))
+    cursor.fail(
+      'eval must be inside a function here, as in count(eval(status>=500)).',
+      'Work on the results with "| eval" afterwards.',
+    );
   const word = cursor.match(FUNCTION_NAME)?.[0] ?? args.fail('A function such as count or avg(FIELD) must stand here.');
   const found =
     statsFunctionNamed(word) ??

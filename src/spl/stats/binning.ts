@@ -3,7 +3,7 @@
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
 import { type Arguments, NUMBER, type Options, type OptionType, TEXT } from '../arguments.js';
 import { ALL_TIME, type Environment } from '../environment.js';
-import { numberOf, type Value } from '../row.js';
+import { numberOf, type Row, type Value } from '../row.js';
 import { decimalOf } from './decimal.js';
 import type { Single } from './reducer.js';
 import { type Bins, isTimeSpan, microsOf, SPAN, TIME_SPAN, timeBins } from './span.js';
@@ -58,6 +58,23 @@ export function binnerFor(
   }
   if (span?.logBase) return logBinner(span.count, span.logBase);
   return evenBinner(span?.count ?? automaticSize(options, values));
+}
+
+/** Sets `target` to the bin of each value of `field`. A value that no bin takes stays as it is. */
+export function rowBinner(binner: Binner, field: string, target: string): (row: Row) => Row {
+  let lastIndex: number | undefined;
+  let lastLabel: Single = '';
+  const binned = (value: Single): Single => {
+    const index = binner.indexOf(value);
+    if (index === undefined) return value;
+    if (index !== lastIndex) [lastIndex, lastLabel] = [index, binner.labelOf(index)];
+    return lastLabel;
+  };
+  return (row) => {
+    const value = row.get(field);
+    if (value === undefined) return row;
+    return row.set(target, typeof value === 'object' ? value.map((text) => String(binned(text))) : binned(value));
+  };
 }
 
 function timeBinner(bins: Bins): Binner {

@@ -3,7 +3,7 @@
 import { type Arguments, BOOLEAN, COUNT, TEXT } from '../arguments.js';
 import { type Aggregation, parseAggregation } from './aggregation.js';
 
-/** `delim` and `partitions` change nothing here, and are taken so that Splunk's searches run. */
+/** `partitions` changes nothing here, and is taken so that Splunk's searches run. */
 export const STATS_OPTIONS = { allnum: BOOLEAN, dedup_splitvals: BOOLEAN, delim: TEXT, partitions: COUNT };
 
 export interface ClauseRules {
@@ -14,6 +14,8 @@ export interface ClauseRules {
   readonly parse?: (args: Arguments) => Aggregation;
   /** Takes an argument of the command's own, if one is next. */
   readonly takeOther?: () => boolean;
+  /** Takes what belongs to a BY field, from straight after it. */
+  readonly afterField?: (field: string) => void;
 }
 
 const OPTION = /[A-Za-z_][\w.]*\s*=/y;
@@ -44,11 +46,14 @@ export function parseAggregations(args: Arguments, rules: ClauseRules = {}): Agg
 }
 
 /** The fields after BY, or none if BY is not next. */
-export function parseBy(args: Arguments, { until = [], takeOther }: ClauseRules = {}): string[] {
+export function parseBy(args: Arguments, { until = [], takeOther, afterField }: ClauseRules = {}): string[] {
   if (!args.keyword('by')) return [];
   const fields = new Set<string>();
   while (!args.atEnd() && !until.some((keyword) => args.sees(keyword))) {
-    if (!takeOther?.()) fields.add(groupField(args));
+    if (takeOther?.()) continue;
+    const field = groupField(args);
+    fields.add(field);
+    afterField?.(field);
   }
   if (fields.size === 0) args.fail('BY needs a field after it.');
   return [...fields];

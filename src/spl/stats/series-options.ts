@@ -2,7 +2,9 @@
 
 import { parseNumber } from '../../base/text.js';
 import { type Arguments, BOOLEAN, type Options, type OptionType, TEXT } from '../arguments.js';
+import { parseBy } from './clauses.js';
 import { type NamedFunction, statsFunctionNamed } from './functions/index.js';
+import { SPAN, type Span } from './span.js';
 
 export interface Limit {
   readonly end: 'top' | 'bottom';
@@ -47,9 +49,28 @@ export const SERIES_OPTIONS = {
   dedup_splitvals: BOOLEAN,
 };
 
-export type SeriesOptions = Options<typeof SERIES_OPTIONS> & { readonly where?: SeriesTest };
+export type SeriesOptions = Options<typeof SERIES_OPTIONS> & {
+  readonly where?: SeriesTest;
+  /** Makes each bin of the BY field's numbers a series. */
+  readonly seriesSpan?: Span;
+};
 
 const WHERE = /([\w.]+)(?:\([^()|]*\))?\s*(?:(in|not\s*in)\s+((?:top|bottom)\s*\d+)|([<>])\s*([^\s|\]]+))/iy;
+
+const SPAN_OPTION = /span\s*=\s*"?([^\s,|\]"]+)"?/iy;
+
+/** The BY fields of a chart. A span straight after one bins its numbers, unless it is a length of time with a unit. */
+export function parseChartBy(args: Arguments, until: readonly string[]): { by: string[]; spans: Map<string, Span> } {
+  const spans = new Map<string, Span>();
+  const afterField = (field: string): void => {
+    const text = args.cursor.ahead(SPAN_OPTION)?.[1];
+    const span = text === undefined ? undefined : SPAN.read(text);
+    if (!span || span.unit) return;
+    args.cursor.match(SPAN_OPTION);
+    spans.set(field, span);
+  };
+  return { by: parseBy(args, { until, afterField }), spans };
+}
 
 export function parseSeriesTest(args: Arguments): SeriesTest | undefined {
   if (!args.keyword('where')) return undefined;

@@ -3,13 +3,17 @@
 import { compareText, formatCount } from '../../base/text.js';
 import type { Rank } from '../command.js';
 import { numberOf, type Row } from '../row.js';
+import { binnerFor, rowBinner } from './binning.js';
 import { type NamedFunction, statsFunctionNamed } from './functions/index.js';
 import { Groups } from './groups.js';
 import { addValue, ENTRY_BYTES, type Fold, type ReducerContext } from './reducer.js';
 import { type Limit, type SeriesOptions, seriesColumn } from './series-options.js';
+import type { Span } from './span.js';
 import type { Cell, Summary } from './summary.js';
 
 const DEFAULT_LIMIT: Limit = { end: 'top', count: 10 };
+/** Holds the bin of the BY field, whose own value the functions may still need. */
+const BIN_FIELD = '_series_bin';
 
 /** How a chart lays the rows of one series along its x-axis, whose places are `Key`s. */
 export interface Layout<Line, Key> extends Fold<Line> {
@@ -46,6 +50,7 @@ export class Split<Line, Key> {
   readonly rest: Counted<Line>;
   private readonly fold: Fold<Counted<Line>>;
   private readonly groups: Groups<Counted<Line>>;
+  private readonly withBin: ((row: Row) => Row) | undefined;
 
   constructor(
     private readonly plan: SplitPlan,
@@ -55,12 +60,14 @@ export class Split<Line, Key> {
   ) {
     this.fold = counted(layout);
     this.rest = this.fold.create();
-    this.groups = new Groups([plan.field ?? ''], this.fold, context.memory, plan.dedup_splitvals);
+    const { field = '', seriesSpan } = plan;
+    this.withBin = seriesSpan && seriesBinner(field, seriesSpan, context);
+    this.groups = new Groups([seriesSpan ? BIN_FIELD : field], this.fold, context.memory, plan.dedup_splitvals);
   }
 
   add(row: Row, rank: Rank): void {
     const { field, usenull = true } = this.plan;
-    if (field !== undefined && row.has(field)) this.groups.add(row, rank);
+    if (field !== undefined && row.has(field)) this.groups.add(this.withBin?.(row) ?? row, rank);
     else if (field === undefined || usenull) this.fold.add(this.rest, row, rank);
   }
 
@@ -179,6 +186,16 @@ export class Split<Line, Key> {
     }
     return { name, rows: 0, cells };
   }
+}
+
+function seriesBinner(field: string, span: Span, { environment }: ReducerContext): (row: Row) => Row {
+  const withBin = rowBinner(binnerFor(field, { span }, environment), field, BIN_FIELD);
+  const warning = `span=${span.text} after BY ${field} bins that field, in which some values are not numbers. A span of time needs a unit, as in 60s.`;
+  return (row) => {
+    const value = row.get(field);
+    if (typeof value === 'string' && numberOf(value) === undefined) environment.warn(warning);
+    return withBin(row);
+  };
 }
 
 function counted<Line>(fold: Fold<Line>): Fold<Counted<Line>> {

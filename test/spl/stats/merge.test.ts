@@ -52,6 +52,7 @@ const calls = STATS_FUNCTIONS.map(({ name, takesPercent, isTimechartOnly }) => {
 test.each([
   ...calls,
   'stats count allnum=t sum(n) latest(*) by g h',
+  'timechart span=1d sum(n) by n span=10',
   'timechart count',
   'timechart limit=2 avg(n) by g',
   'timechart bins=7 limit=1 list(n) dc(n) first(n) by g',

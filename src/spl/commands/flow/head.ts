@@ -16,7 +16,7 @@ export const head: CommandDefinition = {
   parse(args) {
     const options = args.options({ limit: COUNT, keeplast: BOOLEAN, null: BOOLEAN });
     const count = args.count();
-    const condition = args.atEnd() ? undefined : parseCondition(args);
+    const condition = args.atEnd() || args.cursor.peek() === '[' ? undefined : parseCondition(args);
     args.end();
     const limit = count ?? options.limit ?? (condition ? Number.POSITIVE_INFINITY : DEFAULT_ROWS);
 

@@ -1,12 +1,12 @@
 import { TEXT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
+import { joinedByNomv } from '../../joined-by-nomv.js';
 import { FEWER_ROWS, MemoryBudget } from '../../memory.js';
 import { needingAll } from '../../needs.js';
 import { fromValues, keepRow, keptValue, type Row, setField, valuesOf } from '../../row.js';
 import { valuesKey } from '../../row-key.js';
 import { pagesOf } from '../../run.js';
 
-const NOMV_FOLLOWS = /\|\s*nomv\s+(?:"([^"]*)"|([^\s|\]]+))/iy;
 const VALUE_BYTES = 32;
 
 export const mvcombine: CommandDefinition = {
@@ -18,9 +18,7 @@ export const mvcombine: CommandDefinition = {
     const options = args.options({ delim: TEXT });
     const field = args.required('a field');
     args.end();
-    // In Splunk the field has a joined text too, hidden until nomv shows it. A value here has one form only.
-    const nomv = args.cursor.ahead(NOMV_FOLLOWS);
-    const isJoined = (nomv?.[1] ?? nomv?.[2]) === field;
+    const isJoined = joinedByNomv(args).includes(field);
     return {
       kind: 'sequential',
       needs: needingAll,

@@ -16,7 +16,7 @@ interface Criterion {
 
 const SIGN = /[+-]/y;
 const TYPED = /(auto|num|str|ip)\(/iy;
-const LAST_WORD_DESC = /desc\s*(?=[|\]]|$)/iy;
+const LAST_WORD_DESC = /d(?:esc)?\s*(?=[|\]]|$)/iy;
 
 const textKey = (value: Value): SortKey => ({ kind: KINDS.text, number: 0, text: textOf(value) });
 
@@ -40,8 +40,6 @@ export class RowOrder {
     const { cursor } = args;
     const criteria: Criterion[] = [];
     do {
-      if (criteria.length > 0 && cursor.match(LAST_WORD_DESC))
-        return new RowOrder(criteria.map((criterion) => ({ ...criterion, sign: -criterion.sign })));
       args.next();
       const sign = cursor.match(SIGN)?.[0] === '-' ? -1 : 1;
       const type = cursor.match(TYPED)?.[1].toLowerCase();
@@ -49,6 +47,9 @@ export class RowOrder {
       const field = args.required('a field');
       if (type) cursor.close(')', open);
       criteria.push({ field, sign, keyOf: KEY_MAKERS[type ?? 'auto'] });
+      // After a comma, the word is a field.
+      if (cursor.match(LAST_WORD_DESC))
+        return new RowOrder(criteria.map((criterion) => ({ ...criterion, sign: -criterion.sign })));
     } while (!args.atEnd());
     return new RowOrder(criteria);
   }

@@ -17,7 +17,7 @@ const HEAD_FOLLOWS = /\|\s*head(?:\s+(?:limit\s*=\s*)?(\d+))?\s*(?=[|\]]|$)/iy;
 
 export const sort: CommandDefinition = {
   name: 'sort',
-  syntax: 'sort [N] [-|+]FIELD|num(FIELD)|str(FIELD)|ip(FIELD)... [desc]',
+  syntax: 'sort [N] [-|+]FIELD|num(FIELD)|str(FIELD)|ip(FIELD)... [d|desc]',
   summary: 'Orders the rows, and keeps the first N: 10,000 by default, and all with 0. A minus means descending.',
   example: 'status=500 | sort -duration_ms, path',
   parse(args) {

@@ -13,7 +13,7 @@ export const fields: CommandDefinition = {
   parse(args) {
     const removes = args.cursor.match(/[+-]/y)?.[0] === '-';
     const patterns = args.someFields();
-    return removes ? removing(patterns) : keeping(patterns);
+    return removes ? removing(patterns.map((pattern) => pattern.replace(/^-(?=.)/, ''))) : keeping(patterns);
   },
 };
 

@@ -1,10 +1,9 @@
 import { adding } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
 import { type Needs, needing } from '../../needs.js';
-import { type Row, valuesOf } from '../../row.js';
+import { valuesOf } from '../../row.js';
 import { RowBuffer } from '../../row-buffer.js';
-import { BIN_OPTIONS, type Binner, binnerFor, checkBinOptions } from '../../stats/binning.js';
-import type { Single } from '../../stats/reducer.js';
+import { BIN_OPTIONS, binnerFor, checkBinOptions, rowBinner } from '../../stats/binning.js';
 
 export const bin: CommandDefinition = {
   name: 'bin',
@@ -47,20 +46,4 @@ export const bin: CommandDefinition = {
 
 function* valuesIn(buffer: RowBuffer, field: string): Generator<string> {
   for (const page of buffer.pages()) for (const row of page) yield* valuesOf(row.get(field));
-}
-
-function rowBinner(binner: Binner, field: string, target: string): (row: Row) => Row {
-  let lastIndex: number | undefined;
-  let lastLabel: Single = '';
-  const binned = (value: Single): Single => {
-    const index = binner.indexOf(value);
-    if (index === undefined) return value;
-    if (index !== lastIndex) [lastIndex, lastLabel] = [index, binner.labelOf(index)];
-    return lastLabel;
-  };
-  return (row) => {
-    const value = row.get(field);
-    if (value === undefined) return row;
-    return row.set(target, typeof value === 'object' ? value.map((text) => String(binned(text))) : binned(value));
-  };
 }

@@ -9,12 +9,12 @@ import { needing } from '../../needs.js';
 import { valuesOf } from '../../row.js';
 import { type Aggregation, fieldsOf } from '../../stats/aggregation.js';
 import { BIN_OPTIONS, type Binner, type BinOptions, binnerFor, checkBinOptions } from '../../stats/binning.js';
-import { groupField, parseAggregations, parseBy, refuseClash } from '../../stats/clauses.js';
+import { groupField, parseAggregations, refuseClash } from '../../stats/clauses.js';
 import { parseChartAggregation } from '../../stats/formula.js';
 import { FEWER_GROUPS } from '../../stats/groups.js';
 import { ENTRY_BYTES } from '../../stats/reducer.js';
 import { type Layout, Split } from '../../stats/series.js';
-import { parseSeriesTest, SERIES_OPTIONS, type SeriesOptions } from '../../stats/series-options.js';
+import { parseChartBy, parseSeriesTest, SERIES_OPTIONS, type SeriesOptions } from '../../stats/series-options.js';
 import { type Cell, Summary } from '../../stats/summary.js';
 import { MAX_BINS } from '../../stats/time-axis.js';
 import { statsCommand } from './stats.js';
@@ -36,7 +36,7 @@ const RANGE = /^(-?\d+(?:\.\d+)?)--?\d+(?:\.\d+)?$/;
 export const chart: CommandDefinition = {
   name: 'chart',
   syntax:
-    'chart [limit=10] [useother=t] [usenull=t] FUNCTION(FIELD) [AS NAME]... [OVER X [span= | bins=] [cont=t]] [BY Y [WHERE sum IN top5]]',
+    'chart [limit=10] [useother=t] [usenull=t] FUNCTION(FIELD) [AS NAME]... [OVER X [span= | bins=] [cont=t]] [BY Y [span=N] [WHERE sum IN top5]]',
   summary: 'Sums up the rows, with a row for each value of X and a column for each value of Y. "BY X Y" is the same.',
   example: '* | chart count OVER host BY status',
   parse(args) {
@@ -44,19 +44,27 @@ export const chart: CommandDefinition = {
     const aggregations = parseAggregations(args, { until: ['over', 'by'], parse: parseChartAggregation });
     const start = args.next();
     const over = (): string[] => (args.keyword('over') ? [groupField(args)] : []);
-    const [before, listed, after] = [over(), parseBy(args, { until: ['where', 'over'] }), over()];
+    const [before, { by: listed, spans }, after] = [over(), parseChartBy(args, ['where', 'over']), over()];
     const by = [...before, ...after, ...listed];
     if (by.length > 2) args.fail('chart groups by two fields at most.', start, 'stats takes any number. ');
     const where = parseSeriesTest(args);
     args.end();
     if (by.length === 0) return { ...statsCommand('chart', { aggregations, by }), view: 'chart' };
     if (by.length === 1) refuseClash(args, aggregations, by);
-    checkBinOptions(args, by[0], options);
+    const plan = {
+      ...options,
+      aggregations,
+      by,
+      where,
+      span: spans.get(by[0]) ?? options.span,
+      seriesSpan: spans.get(by[1]),
+    };
+    checkBinOptions(args, by[0], plan);
     return {
       kind: 'mergeable',
       view: 'chart',
       needs: () => needing([...by, ...aggregations.flatMap(fieldsOf)]),
-      start: (environment) => startChart({ ...options, aggregations, by, where }, environment),
+      start: (environment) => startChart(plan, environment),
     };
   },
 };

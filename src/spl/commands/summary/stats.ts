@@ -1,7 +1,9 @@
 import type { Aggregate, CommandDefinition, MergeableCommand } from '../../command.js';
 import type { Environment } from '../../environment.js';
+import { joinedByNomv } from '../../joined-by-nomv.js';
 import { MemoryBudget } from '../../memory.js';
 import { needing } from '../../needs.js';
+import { valuesOf } from '../../row.js';
 import { type Aggregation, fieldsOf } from '../../stats/aggregation.js';
 import { parseAggregations, parseBy, refuseClash, STATS_OPTIONS } from '../../stats/clauses.js';
 import { FEWER_GROUPS, Groups, groupRow } from '../../stats/groups.js';
@@ -12,11 +14,14 @@ export interface StatsPlan {
   readonly by: readonly string[];
   readonly allnum?: boolean;
   readonly dedup_splitvals?: boolean;
+  readonly delim?: string;
+  /** The results whose values are made one text, with `delim` between them. */
+  readonly joined?: readonly string[];
 }
 
 export const stats: CommandDefinition = {
   name: 'stats',
-  syntax: 'stats [allnum=f] [dedup_splitvals=f] FUNCTION(FIELD) [AS NAME]... [BY FIELD...]',
+  syntax: 'stats [allnum=f] [dedup_splitvals=f] [delim=TEXT] FUNCTION(FIELD) [AS NAME]... [BY FIELD...]',
   summary: 'Sums up the rows, in one row for each group. A row that lacks a BY field is left out.',
   example: 'status>=500 | stats count avg(bytes) AS size BY host',
   parse(args) {
@@ -25,7 +30,8 @@ export const stats: CommandDefinition = {
     const by = parseBy(args);
     refuseClash(args, aggregations, by);
     args.end();
-    return statsCommand('stats', { ...options, aggregations, by });
+    const joined = options.delim === undefined ? [] : joinedByNomv(args);
+    return statsCommand('stats', { ...options, aggregations, by, joined });
   },
 };
 
@@ -39,7 +45,7 @@ export function statsCommand(name: string, plan: StatsPlan): MergeableCommand {
 }
 
 function startStats(name: string, plan: StatsPlan, environment: Environment): Aggregate {
-  const { aggregations, by } = plan;
+  const { aggregations, by, delim, joined = [] } = plan;
   const memory = new MemoryBudget(name, FEWER_GROUPS);
   const summary = new Summary(aggregations, { environment, memory }, plan);
   const groups = new Groups(by, summary, memory, plan.dedup_splitvals);
@@ -51,6 +57,7 @@ function startStats(name: string, plan: StatsPlan, environment: Environment): Ag
     *finish() {
       for (const { values, state } of groups.sorted()) {
         const row = summary.write(state, groupRow(by, values));
+        for (const field of joined) if (row.has(field)) row.set(field, valuesOf(row.get(field)).join(delim));
         if (row.size > 0) yield row;
       }
     },

@@ -6,10 +6,10 @@ import { MemoryBudget } from '../../memory.js';
 import { needing } from '../../needs.js';
 import { type Aggregation, fieldsOf } from '../../stats/aggregation.js';
 import { axisOptions, BIN_OPTIONS, type BinOptions, checkBinOptions } from '../../stats/binning.js';
-import { parseAggregations, parseBy, refuseClash } from '../../stats/clauses.js';
+import { parseAggregations, refuseClash } from '../../stats/clauses.js';
 import { parseChartAggregation } from '../../stats/formula.js';
 import { type Layout, Split } from '../../stats/series.js';
-import { parseSeriesTest, SERIES_OPTIONS, type SeriesOptions } from '../../stats/series-options.js';
+import { parseChartBy, parseSeriesTest, SERIES_OPTIONS, type SeriesOptions } from '../../stats/series-options.js';
 import { microsOf } from '../../stats/span.js';
 import { type Cell, Summary } from '../../stats/summary.js';
 import { TimeAxis } from '../../stats/time-axis.js';
@@ -28,7 +28,7 @@ const ADVICE = 'Give a longer span, split by a field with fewer distinct values,
 export const timechart: CommandDefinition = {
   name: 'timechart',
   syntax:
-    'timechart [span=1h | bins=100 minspan=] [aligntime=] [cont=t] [fixedrange=t] [partial=t] [limit=10] [useother=t] [usenull=t] FUNCTION(FIELD) [AS NAME]... [BY FIELD [WHERE sum IN top5]]',
+    'timechart [span=1h | bins=100 minspan=] [aligntime=] [cont=t] [fixedrange=t] [partial=t] [limit=10] [useother=t] [usenull=t] FUNCTION(FIELD) [AS NAME]... [BY FIELD [span=N] [WHERE sum IN top5]]',
   summary: 'Sums up the rows for each bin of time, with a column for each value of the BY field.',
   example: 'error | timechart span=5m count BY host',
   parse(args) {
@@ -41,7 +41,7 @@ export const timechart: CommandDefinition = {
     });
     const aggregations = parseAggregations(args, { isTimechart: true, parse: parseChartAggregation });
     const start = args.next();
-    const by = parseBy(args, { until: ['where'] });
+    const { by, spans } = parseChartBy(args, ['where']);
     if (by.length > 1) args.fail('timechart splits by one field.', start, 'Join them first: eval key=a.":".b. ');
     const where = parseSeriesTest(args);
     args.end();
@@ -51,7 +51,8 @@ export const timechart: CommandDefinition = {
       kind: 'mergeable',
       view: 'timechart',
       needs: () => needing(['_time', ...by, ...aggregations.flatMap(fieldsOf)]),
-      start: (environment) => startTimechart({ ...options, aggregations, by, where }, environment),
+      start: (environment) =>
+        startTimechart({ ...options, aggregations, by, where, seriesSpan: spans.get(by[0]) }, environment),
     };
   },
 };

@@ -30,6 +30,8 @@ describe('sort', () => {
     [PAIRS, 'sort - k', 'e a d b c'],
     [PAIRS, 'sort 0 -k, -v', 'e d a b c'],
     [PAIRS, 'sort k v desc', 'e d a b c'],
+    [PAIRS, 'sort k v d', 'e d a b c'],
+    ['v,k,d / a,1,2 / b,1,1 / c,2,0', 'sort k, d', 'b a c'],
     [PAIRS, 'sort 2 +k', 'b a'],
     [PAIRS, 'sort limit=2 -num(k)', 'e a'],
     [PAIRS, 'sort k | head 0', ''],

@@ -48,6 +48,7 @@ describe('table, fields and rename', () => {
   makes('a,b,c / 1,2,3', 'fields + a, c*', { a: '1', c: '3' });
   makes('a,_b / 1,2', 'fields - *', { _b: '2' });
   makes('a,b / 1,2', 'fields -a', { b: '2' });
+  makes('a,b,c / 1,2,3', 'fields -a -b', { c: '3' });
   makes('a,b / 1,2', 'rename a AS t, b as a t AS "b c"', { a: '2', 'b c': '1' });
   makes('a,xa,_b / 1,2,3', 'rename * AS x*', { xa: '1', xxa: '2', _b: '3' });
   makes('a / 1', 'rename a AS a', { a: '1' });

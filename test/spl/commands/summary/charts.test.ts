@@ -8,6 +8,7 @@ test.each([
   ['span=1m count sum(n) as s', 't,count,s / 0,2,3 / 60,0, / 120,3,13'],
   ['span=1m cont=f count', 't,count / 0,2 / 120,3'],
   ['count by h span=2m', 't,a,b,c,NULL / 0,1,1,0,0 / 120,1,0,1,1'],
+  ['span=2m sum(n) by n span=5', 't,0-5,5-10 / 0,3, / 120,7,6'],
   ['span=2m limit=1 sum(n) by h', 't,a,NULL,OTHER / 0,1,,2 / 120,6,4,3'],
   ['span=5m limit=1 avg(n) by h usenull=f otherstr=rest', 't,a,rest / 0,3.5,2.5'],
   ['span=5m limit=bottom1 useother=f usenull=f sum(n) by h', 't,b / 0,2'],
@@ -133,3 +134,17 @@ test.each([
   ['bin _time span=1h aligntime=soon', /aligntime must be/],
   ['bin span=5', /needs a field/],
 ])('refuses %s', (commands, pattern) => refuses(commands, pattern, '_time,n / 0,0 / 1000000,1000'));
+
+test.each([
+  ['count over x by y span=10', 'x,0-10,10-20 / 1,2,0 / 7,0,1'],
+  ['count by x y span=10', 'x,0-10,10-20 / 1,2,0 / 7,0,1'],
+  ['count by x span=5 y', 'x,15,2,3 / 0-5,0,1,1 / 5-10,1,0,0'],
+  ['sum(y) over x span=5 by y span=10', 'x,0-10,10-20 / 0-5,5, / 5-10,,15'],
+])('a span bins the field that it follows: chart %s', (text, expected) =>
+  gives('x,y / 1,2 / 1,3 / 7,15', `chart ${text}`, expected),
+);
+
+test('a span with no unit after a BY field of text is warned of', async () => {
+  const { warnings } = await search(HITS, 'timechart count by h span=60');
+  expect(warnings).toEqual([expect.stringContaining('needs a unit')]);
+});

@@ -126,3 +126,15 @@ test.each([
   ['stats sparkline(count, soon)', /length of time/],
   ['eval b=mvrange(0,2000), c=b | stats count by b c', /more than 1,000,000 groups/],
 ])('refuses %s', (commands, pattern) => refuses(commands, pattern));
+
+test('nomv shows values and lists joined by the delim of stats', async () => {
+  const csv = 'a / y / x';
+  await gives(csv, 'stats delim="+" values(a) as v list(a) as l | nomv v | nomv l', 'v,l / x+y,y+x');
+  await gives(csv, 'stats delim="+" values(a) as v list(a) as l | nomv l', 'v,l / x;y,y+x');
+});
+
+test.each([
+  ['stats eval(sum(a) / 2)', /eval must be inside a function/],
+  ['eval b=tomv(a)', /tomv\(\) is a Splunk function that logidx does not have. Use split/],
+  ['head [| makeresults | return 1 _time]', /subsearch cannot give this command its arguments/],
+])('%s says what to write instead', (commands, pattern) => refuses(commands, pattern));

@@ -1,6 +1,8 @@
-/** Splunk's commands that logidx lacks. They are no slips of the hand, so they get advice and not a spelling hint. */
+/** What Splunk has and logidx lacks. These are no slips of the hand, so they get advice and not a spelling hint. */
 
-const ABSENT: readonly (readonly [names: string, advice: string])[] = [
+export type Absences = readonly (readonly [names: string, advice: string])[];
+
+export const ABSENT_COMMANDS: Absences = [
   ['iplocation geostats geom geomfilter', 'It needs a location database. A lookup file of your own can map addresses.'],
   ['rest audit history typeahead eventcount', "It reads Splunk's own state. dbinspect and metadata describe a store."],
   ['mstats mcatalog mpreview msearch mcollect meventcollect', 'There are no metrics indexes. Use stats over events.'],
@@ -29,7 +31,14 @@ const ABSENT: readonly (readonly [names: string, advice: string])[] = [
   ],
 ];
 
-/** What to do instead, if Splunk has a command of this name. Ask only of names that logidx does not know. */
-export function absenceOf(name: string): string | undefined {
-  return ABSENT.find(([names]) => names.split(' ').includes(name.toLowerCase()))?.[1];
+export const ABSENT_FUNCTIONS: Absences = [
+  ['lookup', 'Use the lookup command.'],
+  ['toarray toobject', 'Use json(), json_array() or json_object().'],
+  ['tomv', 'Use split() or json_array_to_mv().'],
+  ['commands', 'Use split() on the pipes.'],
+];
+
+/** What to do instead, if the name is among these. Ask only of names that logidx does not know. */
+export function absenceOf(name: string, absences = ABSENT_COMMANDS): string | undefined {
+  return absences.find(([names]) => names.split(' ').includes(name.toLowerCase()))?.[1];
 }
