@@ -54,9 +54,16 @@ export function signatureOf({ size, ino, mtimeMs, ctimeMs }: Stats): string {
   return `${size} ${ino} ${mtimeMs} ${ctimeMs}`;
 }
 
+/** A pipe is never resumed, so all that came under one name share a checkpoint, which only counts them. */
+function keyOf({ id, name, fingerprint }: SourceCheckpoint): string {
+  return fingerprint ? id : `pipe:${name}`;
+}
+
 export class Ledger {
   readonly sources = new Map<string, SourceCheckpoint>();
   readonly files = new Map<string, FileCheckpoint>();
+  /** For each pipe's name, what had come down it before the reading that is under way. */
+  private readonly earlierPipes = new Map<string, SourceCheckpoint | undefined>();
   private readonly idsByFirstMark = new Map<string, Set<string>>();
 
   /** `record` is told of each change, to commit it with the events that it accounts for. */
@@ -71,8 +78,9 @@ export class Ledger {
   }
 
   setSource(checkpoint: SourceCheckpoint): void {
-    this.remember(checkpoint);
-    this.record(SOURCE + checkpoint.id, checkpoint);
+    const kept = checkpoint.fingerprint ? checkpoint : this.withEarlierPipes(checkpoint);
+    this.remember(kept);
+    this.record(SOURCE + keyOf(kept), kept);
   }
 
   setFile(path: string, checkpoint: FileCheckpoint | null): void {
@@ -95,9 +103,19 @@ export class Ledger {
     return like;
   }
 
+  private withEarlierPipes(checkpoint: SourceCheckpoint): SourceCheckpoint {
+    const { id, name, events, range = [] } = checkpoint;
+    const latest = this.sources.get(keyOf(checkpoint));
+    if (latest?.id !== id) this.earlierPipes.set(name, latest);
+    const earlier = this.earlierPipes.get(name);
+    if (!earlier?.range) return checkpoint;
+    const times = [...earlier.range, ...range];
+    return { ...checkpoint, events: earlier.events + events, range: [Math.min(...times), Math.max(...times)] };
+  }
+
   private remember(checkpoint: SourceCheckpoint): void {
     const { id, fingerprint } = checkpoint;
-    this.sources.set(id, checkpoint);
+    this.sources.set(keyOf(checkpoint), checkpoint);
     if (!fingerprint) return;
     const key = fingerprint.marks.slice(0, FIRST_MARK_LENGTH);
     this.idsByFirstMark.get('')?.delete(id);

@@ -61,7 +61,9 @@ export async function* preview(
   }
   for (const pipe of paths.includes(STDIN) ? [...pipes, STDIN] : pipes) {
     const stream = pipe === STDIN ? process.stdin : createReadStream(pipe);
-    for await (const { name, chunks } of contentsOfPipe(pipe === STDIN ? 'stdin' : pipe, stream, notify)) {
+    const pipeName = pipe === STDIN ? 'stdin' : pipe;
+    for await (const { name, chunks } of contentsOfPipe(pipeName, stream, notify)) {
+      if (name !== pipeName && !settings.wantsLog(name)) continue;
       const bytes = new StreamBytes(decoded(chunks, encodingOf(name)), async function* () {});
       yield await previewLog({ name, modified: nowMicros(), bytes, isPlain: false }, settings, settings.indexFor(name));
       await bytes.close();

@@ -15,6 +15,8 @@ export const SETTLE_MILLISECONDS = 300;
 export const UNENDED_LINE_MILLISECONDS = 2000;
 /** A pipe that is never quiet is committed at least this often. */
 const BUSY_COMMIT_MILLISECONDS = 5000;
+/** A pipe's size is not known. It is taken to hold this many times what it has sent since it was last quiet. */
+const EXPECTED_GROWTH = 5;
 
 export async function* contentsOfPipe(
   name: string,
@@ -72,11 +74,13 @@ async function readContent(ingestion: Ingestion, { name, chunks }: Pick<Content,
     ingestion.reportProgress(0, isWaiting);
   };
 
+  let quietAt = 0;
   try {
     for await (const arrival of withPauses(decoded(chunks, settings.encoding))) {
       if (typeof arrival === 'string') {
         await reader.settle(arrival === 'due');
         await writer.flush();
+        if (arrival === 'quiet') quietAt = counts.bytesDone;
       } else {
         const reason = reader.position === 0 && binaryReason(arrival);
         if (reason) return ingestion.notify({ level: 'note', name, message: reason });
@@ -84,6 +88,7 @@ async function readContent(ingestion: Ingestion, { name, chunks }: Pick<Content,
           await reader.push(arrival.subarray(at, at + size));
         }
         counts.bytesDone += arrival.length;
+        writer.expect((counts.bytesDone - quietAt) * EXPECTED_GROWTH);
       }
       count(arrival === 'quiet');
     }
