@@ -40,7 +40,7 @@ const SETTLED_BYTES = 32 * 1024;
 
 export interface DetectionInput extends Omit<TimingInput, 'layout' | 'records' | 'known'> {
   readonly head: Buffer;
-  /** Short stretches from all through the rest, in order, each starting anywhere in a line. */
+  /** Short stretches from all through the source, in order, each starting anywhere in a line. */
   readonly probes: readonly Buffer[];
   /** A regular expression that the first line of each event matches. */
   readonly lineBreaker?: string;
@@ -62,12 +62,7 @@ export function detect(input: DetectionInput): Detection {
       ? recognise(sample)
       : [text, { ...TEXT_LAYOUT, own: { lineBreaker } } as Recognition<unknown>];
 
-  // A probe's first line lacks its start, and its last one may lack its end.
-  const later = input.probes.flatMap((probe) =>
-    linesOf(probe, Number.POSITIVE_INFINITY)
-      .slice(1)
-      .filter((_, i, all) => i < 3 || i >= all.length - 3),
-  );
+  const later = laterLines(input.probes, head.subarray(0, lines.at(-1)?.end ?? 0));
   const records = [...(recognition.records ?? lines), ...later];
   const { timing, guesses, isOrderGuessed } = detectTiming({
     ...input,
@@ -89,6 +84,17 @@ function recognise(sample: Sample): [Format, Recognition<unknown>] {
     if (recognition) return [format, recognition];
   }
   return [text as Format, TEXT_LAYOUT];
+}
+
+/** A few lines from each end of each probe. Those that were sampled already would make time seem to start again. */
+function laterLines(probes: readonly Buffer[], sampled: Buffer): Piece[] {
+  return probes.flatMap((probe) =>
+    linesOf(probe, Number.POSITIVE_INFINITY)
+      // The first lacks its start, and the last may lack its end.
+      .slice(1)
+      .filter((_, i, all) => i < 3 || i >= all.length - 3)
+      .filter(({ start, end }) => !sampled.includes(probe.subarray(start, end))),
+  );
 }
 
 function linesOf(bytes: Buffer, most: number): Piece[] {

@@ -31,7 +31,7 @@ const strong = (...readings: string[]): Shape => ({
 });
 const weak = (...readings: string[]): Shape => ({ ...strong(...readings), isWeak: true });
 
-let shapes: { readonly afterDigit: Shape[]; readonly afterLetter: Shape[] } | undefined;
+let shapes: Readonly<Record<'afterDigit' | 'afterLetter' | 'afterSlash', Shape[]>> | undefined;
 
 /** A shape stands before any that reads only a part of it, and the weak ones are last. */
 function listShapes(): NonNullable<typeof shapes> {
@@ -67,9 +67,12 @@ function listShapes(): NonNullable<typeof shapes> {
       strong(`${NAME_AND_DAY} %{clock}%{zone} %{year}%{end}`),
       strong(`${NAME_AND_DAY}${CLOCK}`),
       strong('%{level}%{year}%{mm}%{dd} %{clock}'),
+      strong('%{level}%y%{mm}%{dd} %{clock}'),
       strong('%{level}%{mm}%{dd} %{clock}'),
       weak(`${NAME_AND_DAY}%{-}%{year}%{end}`),
     ],
+    // How .NET and Windows PowerShell write a time in JSON.
+    afterSlash: [strong('\\/Date(%{epoch}'), strong('/Date(%{epoch}')],
   };
 }
 
@@ -88,15 +91,26 @@ export function sightAt(
   end: number,
   strongOnly = false,
 ): Sighting | undefined {
-  if (!isAlphanumeric(bytes[start])) return undefined;
-  shapes ??= listShapes();
-  for (const shape of isDigit(bytes[start]) ? shapes.afterDigit : shapes.afterLetter) {
+  for (const shape of shapesAfter(bytes[start])) {
     if (strongOnly && shape.isWeak) break;
     for (const format of shape.readings) {
-      if (format.read(stamp, bytes, start, end)) return { shape, format, start, end: stamp.at };
+      if (format.read(stamp, bytes, start, end) && !startsWithOtherNumber(format, bytes, start))
+        return { shape, format, start, end: stamp.at };
     }
   }
   return undefined;
+}
+
+/** A clock may have dots after its date. Before one, they are those of an address or a version: `10.0.0.1 at DATE`. */
+function startsWithOtherNumber(format: TimeFormat, bytes: Buffer, start: number): boolean {
+  return format.text.startsWith('%{clock}') && bytes[start + 1] !== 0x3a && bytes[start + 2] !== 0x3a;
+}
+
+function shapesAfter(first: number): readonly Shape[] {
+  shapes ??= listShapes();
+  if (isDigit(first)) return shapes.afterDigit;
+  if (isLetter(first)) return shapes.afterLetter;
+  return first === 0x2f || first === 0x5c ? shapes.afterSlash : [];
 }
 
 /** Each timestamp that starts in `start..stop`, left to right. While one is yielded, its parts are in `stamp`. */

@@ -114,6 +114,13 @@ export function columnNames(header: readonly string[]): string[] {
   });
 }
 
+/** Whether a cell comes again and again in its column, as a value does and a name does not. */
+function recursIn(cells: readonly string[], rows: readonly (readonly string[])[]): boolean {
+  const others = rows.filter((row) => row.some((cell, i) => cell !== cells[i]));
+  const alike = others.filter((row) => row.some((cell, i) => cell !== '' && cell === cells[i]));
+  return alike.length >= Math.max(others.length / 4, 2);
+}
+
 function findTable(sample: Sample, delimiter: string): Recognition<TableState> | undefined {
   const isNamedTable = /\.[ctp]sv(?:\.\w+)*$/i.test(sample.name);
   const textOf = ({ bytes, start, end }: Piece): string => bytes.toString('utf8', start, end);
@@ -135,7 +142,8 @@ function findTable(sample: Sample, delimiter: string): Recognition<TableState> |
     if (
       !isHeaderLike(names) ||
       fitting.length < Math.min(below.length * 0.8, below.length - 1) ||
-      hasTimestamp(rows[i])
+      hasTimestamp(rows[i]) ||
+      recursIn(names, below)
     )
       return false;
     if (isNamedTable) return below.length === 0 ? i === 0 : below[0].length <= names.length + 1 && fitting.length > 0;

@@ -9,9 +9,11 @@ import {
   type ParserContext,
   type ParserState,
   type Piece,
+  type Recognition,
 } from '../format.js';
 import { MAX_EVENT_BYTES, SPLIT_NOTE } from '../limits.js';
 import { cutPoint, withLineFeeds } from '../lines.js';
+import { rankCandidates } from '../timing/candidates.js';
 import type { Clock } from '../timing/clock.js';
 
 const QUOTE = 0x22;
@@ -20,11 +22,20 @@ const CLOSE_BRACE = 0x7d;
 const BETWEEN_RECORDS = new Set(Buffer.from(' \t\r\n\0,[]}'));
 
 /** AWS and Azure export their records as an array under one key. */
-const ENVELOPE = /^\{\s*"[Rr]ecords"\s*:\s*\[/;
-const ENVELOPE_BYTES = 64;
+const RECORDS_ENVELOPE = /^\{\s*"[Rr]ecords"\s*:\s*\[/;
+const RECORDS_ENVELOPE_BYTES = 64;
+/** Other tools have a key of their own, perhaps after a few plain values: `{"apiVersion": "v1", "items": [`. */
+const OTHER_ENVELOPE = /^\{((?:\s*"[^"\\]*"\s*:\s*(?:"[^"\\]*"|[\w.-]+)\s*,)*)\s*"[^"\\]*"\s*:\s*\[(?=\s*\{)/;
+const OTHER_ENVELOPE_BYTES = 1024;
+const SAMPLE_RECORDS = 2000;
+
+/** What opens an envelope of the other kind, as Latin-1. If that holds values, it is an event, so that none is lost. */
+type DocumentState = { readonly envelope: string; readonly hasValues: boolean } | null;
+
 const DOCUMENT_START =
   /^(?:\[\s*\{\s*"|\{[ \t]*\r?\n\s*"|\{\s*"[Rr]ecords"\s*:\s*\[\s*\{|\{"[^\n]*?["\d\]}el]\}\{"|\{\s*"[^\n]*,[ \t]*\r?\n\s+")/;
 const MAX_BANNER_LINES = 10;
+const LAYOUT = { kind: 'json' } as const;
 
 /** Where the record at `start` ends, or -1 if the bytes end first. Text that is no object ends with its line. */
 function recordEnd(bytes: Buffer, start: number): number {
@@ -55,20 +66,48 @@ function followsOpener(bytes: Buffer, offset: number): boolean {
 }
 
 /** The next record from `from`. Its `end` is -1 if that is not known yet. */
-function nextRecord(bytes: Buffer, from: number): { start: number; end: number } {
+function nextRecord(bytes: Buffer, from: number, own: DocumentState): { start: number; end: number } {
   let start = from;
   for (;;) {
     while (BETWEEN_RECORDS.has(bytes[start])) start++;
-    const envelope =
-      bytes[start] === OPEN_BRACE && ENVELOPE.exec(bytes.toString('latin1', start, start + ENVELOPE_BYTES));
-    if (!envelope) return { start, end: start < bytes.length ? recordEnd(bytes, start) : -1 };
-    start += envelope[0].length;
+    const opening = bytes[start] === OPEN_BRACE ? envelopeBytes(bytes, start, own) : 0;
+    if (opening === 0) return { start, end: start < bytes.length ? recordEnd(bytes, start) : -1 };
+    if (own?.hasValues) return { start, end: start + opening };
+    start += opening;
   }
+}
+
+function envelopeBytes(bytes: Buffer, start: number, own: DocumentState): number {
+  if (own && bytes.toString('latin1', start, start + own.envelope.length) === own.envelope) return own.envelope.length;
+  return RECORDS_ENVELOPE.exec(bytes.toString('latin1', start, start + RECORDS_ENVELOPE_BYTES))?.[0].length ?? 0;
+}
+
+function recordsOf(head: Buffer, start: number, own: DocumentState): Piece[] {
+  const records: Piece[] = [];
+  let record = nextRecord(head, start, own);
+  for (; record.end >= 0 && records.length < SAMPLE_RECORDS; record = nextRecord(head, record.end, own))
+    records.push({ bytes: head, ...record });
+  return records;
+}
+
+/** An object is an envelope if it is alone in its source, and its array's members have times while it has none. */
+function inEnvelope(head: Buffer, start: number): Recognition<DocumentState> | undefined {
+  const [envelope, values] = OTHER_ENVELOPE.exec(head.toString('latin1', start, start + OTHER_ENVELOPE_BYTES)) ?? [];
+  if (envelope === undefined) return undefined;
+  const end = recordEnd(head, start);
+  const whole = { bytes: head, start, end: end < 0 ? head.length : end };
+  const hasOwnTime = rankCandidates([whole], LAYOUT, 0).some(
+    ({ anchor }) => anchor.kind === 'json' && anchor.depth === 1,
+  );
+  if (hasOwnTime || head.includes(OPEN_BRACE, whole.end)) return undefined;
+  const own = { envelope, hasValues: values !== '' };
+  const records = recordsOf(head, start, own);
+  return rankCandidates(records, LAYOUT, 0).length > 0 ? { own, layout: LAYOUT, records } : undefined;
 }
 
 class DocumentParser implements Parser {
   constructor(
-    private readonly state: ParserState,
+    private readonly state: ParserState<DocumentState>,
     private readonly clock: Clock,
     private readonly context: ParserContext,
   ) {}
@@ -77,7 +116,7 @@ class DocumentParser implements Parser {
     const { state, clock } = this;
     let nextLineFeed = bytes.indexOf(LINE_FEED);
     for (let done = 0; ; ) {
-      const { start, end: known } = nextRecord(bytes, done);
+      const { start, end: known } = nextRecord(bytes, done, state.own);
       for (; nextLineFeed >= 0 && nextLineFeed < start; nextLineFeed = bytes.indexOf(LINE_FEED, nextLineFeed + 1))
         state.line++;
       done = known < 0 ? bytes.length : known;
@@ -97,24 +136,17 @@ class DocumentParser implements Parser {
   }
 }
 
-export const jsonDocument: Format = {
+export const jsonDocument: Format<DocumentState> = {
   name: 'json_document',
   recognise({ head, lines, texts }) {
     const first = texts.findIndex((text) => /^(?:\{|\[\s*(?:\{|$))/.test(text));
     // What stands above it must be a title, and not a log line whose message is JSON.
     if (first < 0 || first > MAX_BANNER_LINES || texts.slice(0, first).some((text) => /\d:\d\d/.test(text)))
       return undefined;
-    if (!DOCUMENT_START.test(head.toString('latin1', lines[first].start, lines[first].start + 64 * 1024)))
-      return undefined;
-    const records: Piece[] = [];
-    for (
-      let record = nextRecord(head, lines[first].start);
-      record.end >= 0 && records.length < 2000;
-      record = nextRecord(head, record.end)
-    ) {
-      records.push({ bytes: head, ...record });
-    }
-    return { own: null, layout: { kind: 'json' }, records };
+    const { start } = lines[first];
+    const wrapped = inEnvelope(head, start);
+    if (wrapped || !DOCUMENT_START.test(head.toString('latin1', start, start + 64 * 1024))) return wrapped;
+    return { own: null, layout: LAYOUT, records: recordsOf(head, start, null) };
   },
   parser: (state, clock, context) => new DocumentParser(state, clock, context),
 };

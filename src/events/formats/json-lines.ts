@@ -4,8 +4,13 @@ import { type Format, mostLines, type Recognition, type Sample } from '../format
 import { type TextHooks, TextParser } from './text.js';
 
 const OPEN_BRACE = 0x7b;
+const LONG_RECORD_BYTES = 32 * 1024;
 
 export const isJsonLine = (text: string): boolean => /^\{\s*".*\}\s*$/s.test(text);
+
+function isWithinFirstRecord({ head, texts }: Sample): boolean {
+  return texts.length === 1 && head.length >= LONG_RECORD_BYTES && /^\{\s*"/.test(texts[0]);
+}
 
 export function jsonRecords(sample: Sample): Recognition<null> {
   return {
@@ -20,6 +25,7 @@ export const opensJsonLine: TextHooks['opens'] = ({ bytes, start }, isStamped) =
 
 export const jsonLines: Format = {
   name: 'json',
-  recognise: (sample) => (mostLines(sample, isJsonLine) ? jsonRecords(sample) : undefined),
+  recognise: (sample) =>
+    mostLines(sample, isJsonLine) || isWithinFirstRecord(sample) ? jsonRecords(sample) : undefined,
   parser: (state, clock, context) => new TextParser(state, clock, context, { opens: opensJsonLine }),
 };

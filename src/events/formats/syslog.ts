@@ -5,9 +5,12 @@ import { HostTraits } from './host-traits.js';
 import { TEXT_LAYOUT, TextParser } from './text.js';
 
 const OLD_TIME = String.raw`[A-Za-z]{3} [ \d]?\d \d\d:\d\d:\d\d(?:\.\d+)?`;
-const ISO_TIME = String.raw`\d{4}-\d\d-\d\dT\S+`;
+/** With a comma before its fraction it is from dmesg or log4j, which name no host. */
+const ISO_TIME = String.raw`\d{4}-\d\d-\d\dT[^\s,]+`;
+const LEVEL =
+  'trace|trc|verbose|debug|dbg|inf|info|information|notice|warn|warning|wrn|err|error|severe|crit|critical|fatal';
 /** "2026-03-14T09:26:53Z INFO worker: started" has the same form, with a level where the host would be. */
-const HOST = String.raw`(?!(?:trace|debug|info|notice|warn|warning|err|error|crit|critical|fatal) )\w[\w.:-]*`;
+const HOST = String.raw`(?!(?:${LEVEL}) )\w[\w.:-]*`;
 const LINE = new RegExp(
   String.raw`^(?:<\d{1,3}>(?:1 \S+|${OLD_TIME}|${ISO_TIME}) \S+ |(?:${OLD_TIME}|${ISO_TIME}) ${HOST} [^\s=:]+: )`,
   'i',

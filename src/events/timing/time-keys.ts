@@ -7,7 +7,7 @@ import { JsonKeys, valueStarts } from './anchor.js';
 import type { Place } from './clock.js';
 
 const OWN_TIME =
-  /^(?:time|timestamp|ts|t|date|datetime|asctime|when|epoch|(?:event|log|realtime|unix|utc|iso)(?:time|timestamp|date|ts)?|time(?:stamp)?(?:utc|local|iso8601|generated|created|ms|millis|unix(?:nano)?))$/;
+  /^(?:time|timestamp|ts|t|rt|date|datetime|asctime|when|epoch|(?:event|log|realtime|unix|utc|iso)(?:time|timestamp|date|ts)?|time(?:stamp)?(?:utc|local|iso8601|generated|created|ms|millis|unix(?:nano)?))$/;
 const SOME_TIME = /time|date|epoch|created|(?:^|[^a-z])(?:ts|at)$|[a-z](?:At|Ts)$/;
 const LATER_TIME = /expir|retry|deadline|until|next|due|birth|end|elapsed|monotonic|uptime/i;
 

@@ -1,0 +1,74 @@
+/** Finds the timestamps in one record, and the ways to describe the place of each. */
+
+import { type Sighting, sightAll, sightAt } from '../../time/shapes.js';
+import { isDigit, isLetter, type Stamp } from '../../time/stamp.js';
+import type { Layout, Piece } from '../format.js';
+import { type Anchor, cellStart, columnAt, JsonKeys, LOOKAHEAD_BYTES, valueStarts } from './anchor.js';
+import { keyPenalty } from './time-keys.js';
+
+/** What may stand before a timestamp that starts its line: colours, brackets, a priority, a weekday or "# Time:". */
+const LINE_OPENING = /^(?:(?:\x1b\[[\d;]*m|[^\w\s]|<\d+>)*(?:[A-Z][a-z]{2},? +)?|# Time: +)$/;
+/** A padded number, or a word in brackets, such as "[INFO ]" or "[main]". Others will have more or fewer spaces. */
+const UNSTEADY_OPENING = /^ +\d|(?<!\x1b)\[ *[A-Za-z][^[\]]*\]/;
+const KEY_BEFORE = /(?:^|\s)([A-Za-z_@][\w.-]*=)"?$/;
+
+interface Seen {
+  readonly sighting: Sighting;
+  readonly anchor: Anchor;
+  readonly placePenalty: number;
+  readonly isAtStart?: boolean;
+}
+
+/** While one is yielded, its parts are in `stamp`. */
+export function* sightingsIn(stamp: Stamp, { bytes, start, end }: Piece, layout: Layout): Generator<Seen> {
+  function* inValue(valueStart: number, anchor: Anchor, placePenalty: number): Generator<Seen> {
+    for (const at of valueStarts(bytes, valueStart, end)) {
+      const sighting = sightAt(stamp, bytes, at, end);
+      if (sighting) return yield { sighting, anchor, placePenalty };
+    }
+  }
+  if (layout.kind === 'cells') {
+    for (const [number, name] of layout.columns.entries()) {
+      yield* inValue(
+        cellStart(bytes, start, end, number, layout.delimiter),
+        { kind: 'cell', number, delimiter: layout.delimiter },
+        keyPenalty(name),
+      );
+    }
+  } else if (layout.kind === 'json') {
+    const keys = new JsonKeys();
+    for (keys.begin(bytes, start, end); keys.advance(); ) {
+      const key = bytes.toString('utf8', keys.keyStart, keys.keyEnd);
+      yield* inValue(
+        keys.valueStart,
+        { kind: 'json', key, depth: keys.depth },
+        keyPenalty(key) + (keys.depth > 1 ? 0.5 : 0),
+      );
+    }
+  } else {
+    let isFirst = true;
+    for (const sighting of sightAll(stamp, bytes, start, Math.min(end, start + LOOKAHEAD_BYTES), end)) {
+      yield* placesInText(sighting, bytes, start, isFirst);
+      isFirst = false;
+    }
+  }
+}
+
+function placesInText(sighting: Sighting, bytes: Buffer, start: number, isFirst: boolean): Seen[] {
+  const before = bytes.toString('latin1', start, sighting.start);
+  const key = KEY_BEFORE.exec(before)?.[1];
+  if (key) return [{ sighting, anchor: { kind: 'after', text: key }, placePenalty: keyPenalty(key.slice(0, -1)) }];
+  const glue = bytes[sighting.start - 2];
+  const isInName = /[._/-]$/.test(before) && (isDigit(glue) || isLetter(glue));
+  const isAtStart = LINE_OPENING.test(before);
+  const column: Seen = {
+    sighting,
+    anchor: { kind: 'column', number: columnAt(bytes, start, sighting.start) },
+    placePenalty: isInName ? 4 : 0,
+    isAtStart,
+  };
+  if (sighting.shape.isWeak || isInName) return [column];
+  // The column may vary, even if it does not in the sample.
+  const placePenalty = isFirst && UNSTEADY_OPENING.test(before) ? -0.1 : 0.25;
+  return [column, { sighting, anchor: { kind: 'anywhere' }, placePenalty }];
+}
