@@ -13,8 +13,9 @@ import { bucketsOf } from '../store/snapshot.js';
 import { eventsAtLines } from '../store/source-events.js';
 import { zoneNamed } from '../time/zone.js';
 import { digestOf, Fingerprinter, marksOf, TAIL_BYTES } from './fingerprint.js';
-import type { Ledger, SourceCheckpoint } from './ledger.js';
+import type { Known, Ledger, SourceCheckpoint } from './ledger.js';
 import { CHUNK_BYTES, type LogBytes, readRange } from './log-bytes.js';
+import { statOrNothing } from './walk.js';
 
 export type Identity =
   | { readonly kind: 'new'; readonly fingerprinter: Fingerprinter }
@@ -40,18 +41,20 @@ const EVENTS_TO_COMPARE = 8;
 export async function identify(question: IdentityQuestion): Promise<Identity> {
   const { bytes, head, expectedId, ledger } = question;
   const { marks, covered } = marksOf(head);
-  const candidates = ledger.sourcesLike(marks).sort((a, b) => a.fingerprint.length - b.fingerprint.length);
-  const fingerprinter = new Fingerprinter(head);
+  const candidates = ledger
+    .sourcesLike(marks)
+    .filter((source) => source.id === expectedId || !isScrapOfAnother(source, question))
+    .sort((a, b) => a.fingerprint.length - b.fingerprint.length);
 
   const expected = candidates.find(({ id }) => id === expectedId);
   if (expected && bytes.isRandomAccess && expected.fingerprint.length > TRUSTED_BYTES) {
-    const tail = await readRange(bytes, expected.fingerprint.length - TAIL_BYTES, TAIL_BYTES);
-    if (digestOf(tail) === expected.fingerprint.tail) {
-      fingerprinter.jumpTo(expected.fingerprint, tail);
-      return { kind: 'known', source: expected, fingerprinter };
-    }
+    const identity = await resume(expected, question);
+    if (identity) return identity;
   }
 
+  // Several may fit, and all but the longest would have some bytes read twice.
+  let longest: Known | undefined;
+  const fingerprinter = new Fingerprinter(head);
   await bytes.seek(0);
   for (const source of candidates) {
     while (fingerprinter.length < source.fingerprint.length) {
@@ -59,8 +62,10 @@ export async function identify(question: IdentityQuestion): Promise<Identity> {
       if (chunk.length === 0) break;
       fingerprinter.add(chunk, fingerprinter.length);
     }
-    if (fingerprinter.equals(source.fingerprint)) return { kind: 'known', source, fingerprinter };
+    if (fingerprinter.equals(source.fingerprint) && source.fingerprint.length !== longest?.fingerprint.length)
+      longest = source;
   }
+  if (longest?.fingerprint.length === fingerprinter.length) return { kind: 'known', source: longest, fingerprinter };
 
   // With no whole line yet, there is too little to go by.
   const longer = candidates.filter(
@@ -68,7 +73,25 @@ export async function identify(question: IdentityQuestion): Promise<Identity> {
       marks !== '' && fingerprint.marks.startsWith(marks) && fingerprint.length > fingerprinter.length,
   );
   const original = covered === fingerprinter.length ? longer[0] : await findOriginal(longer, question);
-  return original ? { kind: 'start', source: original } : { kind: 'new', fingerprinter: new Fingerprinter(head) };
+  if (original) return { kind: 'start', source: original };
+  return (longest && (await resume(longest, question))) ?? { kind: 'new', fingerprinter: new Fingerprinter(head) };
+}
+
+/** Goes to the end of what was read of this log, if its last bytes are there. */
+async function resume(source: Known, { bytes, head }: IdentityQuestion): Promise<Identity | undefined> {
+  const { length } = source.fingerprint;
+  const tail = await readRange(bytes, Math.max(length - TAIL_BYTES, 0), Math.min(length, TAIL_BYTES));
+  if (digestOf(tail) !== source.fingerprint.tail) return undefined;
+  const fingerprinter = new Fingerprinter(head);
+  fingerprinter.jumpTo(source.fingerprint, tail);
+  return { kind: 'known', source, fingerprinter };
+}
+
+/** Less than a line, such as a process id, starts many a log by chance. While its own file is there, it is no start. */
+function isScrapOfAnother({ id, name, fingerprint }: Known, { head, ledger }: IdentityQuestion): boolean {
+  if (fingerprint.marks !== '' || head.length === fingerprint.length) return false;
+  const file = ledger.files.get(name);
+  return file?.sourceId === id && statOrNothing(name)?.ino === file.inode;
 }
 
 /** No checksum of a longer log can vouch for a shorter one, so this looks for its last events among those stored. */

@@ -31,6 +31,9 @@ export interface SourceCheckpoint {
   readonly notes: readonly string[];
 }
 
+/** A log that can be known again. */
+export type Known = SourceCheckpoint & { readonly fingerprint: Fingerprint };
+
 export interface FileCheckpoint {
   readonly version: 1;
   /** Size, inode and times. While they stay the same, the file is not opened. */
@@ -90,14 +93,14 @@ export class Ledger {
   }
 
   /** The logs whose first lines are these, as far as both go. */
-  sourcesLike(marks: string): (SourceCheckpoint & { readonly fingerprint: Fingerprint })[] {
+  sourcesLike(marks: string): Known[] {
     const ids = new Set([
       ...(this.idsByFirstMark.get(marks.slice(0, FIRST_MARK_LENGTH)) ?? []),
       ...(this.idsByFirstMark.get('') ?? []),
     ]);
     const like = [];
     for (const id of ids) {
-      const source = this.sources.get(id) as SourceCheckpoint & { readonly fingerprint: Fingerprint };
+      const source = this.sources.get(id) as Known;
       if (marks.startsWith(source.fingerprint.marks) || source.fingerprint.marks.startsWith(marks)) like.push(source);
     }
     return like;

@@ -53,6 +53,19 @@ const TRACE = ['2026-03-14T09:00:00.000Z ERROR boom', 'java.lang.Error: x', '\ta
 const docker = (log) => JSON.stringify({ log, stream: 'stdout', time: '2026-03-14T09:00:00.000000001Z' });
 
 const SCENARIOS = {
+  async 'a scrap of a line that happens to start other logs'({ write, append, sees, at }) {
+    write('app.log', a);
+    await sees(a);
+    write('app.pid', '2026');
+    await sees(a, '2026');
+    write('other.log', c);
+    append('app.log', b);
+    await sees(a, b, c, '2026');
+    fs.rmSync(at('app.pid'));
+    write('app.log.gz', gzipSync(asText(a)));
+    append('app.log', d);
+    await sees(a, b, c, d, '2026');
+  },
   async 'nothing changed, even after touch'({ write, sees, at }) {
     write('app.log', a);
     await sees(a);
