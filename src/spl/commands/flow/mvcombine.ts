@@ -7,6 +7,8 @@ import { fromValues, keepRow, keptValue, type Row, setField, valuesOf } from '..
 import { valuesKey } from '../../row-key.js';
 import { pagesOf } from '../../run.js';
 
+/** Splunk's events lack these, so its users do not think to remove them. */
+const UNCOMPARED = new Set(['_line', '_level']);
 const VALUE_BYTES = 32;
 
 export const mvcombine: CommandDefinition = {
@@ -28,7 +30,7 @@ export const mvcombine: CommandDefinition = {
           const groups = new Map<string | undefined, { row: Row; values: string[] }>();
           for await (const page of input) {
             for (const row of page) {
-              const others = [...row.keys()].filter((name) => name !== field && name !== '_line').sort();
+              const others = [...row.keys()].filter((name) => name !== field && !UNCOMPARED.has(name)).sort();
               const key = valuesKey(others.flatMap((name) => [name, row.get(name)]));
               const group = groups.get(key) ?? { row, values: [] };
               if (group.row === row) budget.add(keepRow(row) * 2);

@@ -146,6 +146,7 @@ test('mvcombine merges rows that are equal in all else', async () => {
     { v: 'e', k: '10' },
   ]);
   expect(await column(PAIRS, 'mvcombine delim="+" v | nomv v')).toBe('a+d b c e');
+  expect(await over('v,_line,_level / a,1,info / b,2,error', 'mvcombine v | table v')).toEqual([{ v: ['a', 'b'] }]);
 });
 
 test('buffered rows come back from the disk as they were', () => {
