@@ -35,12 +35,16 @@ export function decodingOf(head: Buffer, given = 'utf-8'): Decoding {
 const SNIFF_BYTES = 8192;
 /** These open with enough text to pass for a log. */
 const BINARY_MAGIC = /^(?:%PDF-|SQLite format 3|LPKSHHRH|\x7fELF|\x89PNG|GIF8[79]a|ElfFile)/;
+/** lz4, 7z, rar and compress. They may well hold logs, and a short one can pass for text. */
+const UNREAD_PACKING = /^(?:\x04\x22\x4d\x18|7z\xbc\xaf\x27\x1c|Rar!\x1a\x07|\x1f\x9d)/;
 /** Colour codes, bells, backspaces and the separators of FIX and of JSON sequences occur in logs; these do not. */
 const NOT_IN_TEXT = /\0+|[\x02-\x06\x0e-\x1a\x1c\x1d\x7f]/g;
 
 /** Why this is no log, if it is not. */
 export function binaryReason(head: Buffer): string | undefined {
   const text = head.toString('latin1', 0, SNIFF_BYTES);
+  if (UNREAD_PACKING.test(text))
+    return 'Skipped: it is a binary file, packed in a way that logidx cannot read. Unpack it and ingest the result.';
   const odd = text.match(NOT_IN_TEXT) ?? [];
   const textBytes = odd.reduce((left, run) => left - run.length, text.length);
   const mostOdd = text.includes('\n') ? Math.max(2, textBytes * 0.03) : textBytes * 0.01;

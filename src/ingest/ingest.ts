@@ -8,9 +8,13 @@ import { Ingestion } from './ingestion.js';
 import type { IngestOptions, IngestSummary } from './options.js';
 import { type ChangedFile, hasChanged, readChanged, reconcile } from './pass.js';
 import { readPipe } from './read-pipe.js';
+import { differsFrom } from './settings.js';
 import { type Found, statOrNothing, walk } from './walk.js';
 
 export const STDIN = '-';
+
+const READ_OTHERWISE =
+  'It was read with other settings, and stored events do not change. To read it again, use another --index or --data.';
 
 /** The absolute paths of those that are not standard input. */
 export function rootsOf(paths: readonly string[], options: IngestOptions): string[] {
@@ -69,8 +73,12 @@ async function readOnce(ingestion: Ingestion, roots: readonly string[], { files,
     }
     ingestion.counts.sourcesUnchanged++;
     // A damaged archive is as damaged as before.
-    const before = (await ingestion.targetFor(file.path)).ledger.files.get(file.path);
+    const { ledger } = await ingestion.targetFor(file.path);
+    const before = ledger.files.get(file.path);
     for (const notice of before?.notices ?? []) if (notice.level === 'problem') ingestion.notify(notice);
+    const source = ledger.sources.get(before?.sourceId ?? '');
+    if (source && differsFrom(ingestion.settings.for(file.path), source.settings))
+      ingestion.notify({ level: 'note', name: file.path, message: READ_OTHERWISE });
   }
   for (const { ledger } of ingestion.openTargets) changed.unshift(...reconcile(ledger, roots, files));
   await readChanged(ingestion, changed);

@@ -72,6 +72,11 @@ export class SettingsByPath {
   }
 }
 
+/** Whether any setting that is given now would have read a log another way. */
+export function differsFrom({ index: _index, ...given }: Settings, earlier: Settings): boolean {
+  return Object.entries(given).some(([name, value]) => value !== earlier[name as keyof Settings]);
+}
+
 function defined<T extends object>(values: T): T {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as T;
 }

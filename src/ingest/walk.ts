@@ -68,7 +68,7 @@ export function walk(roots: readonly string[], settings: SettingsByPath, storePa
   return found;
 }
 
-export function isStore(folder: string): boolean {
+function isStore(folder: string): boolean {
   return existsSync(join(folder, STORE_MARKER)) && existsSync(join(folder, 'indexes'));
 }
 

@@ -44,6 +44,13 @@ test('ingest and sources say what was guessed and what was skipped', () => {
   `);
 });
 
+test('a kind of compression that cannot be read is skipped, with a remedy', () => {
+  const folder = scratch({ 'app.log.lz4': Buffer.from('\x04\x22\x4d\x18\x64\x40\xa7 09:00:00 started\n', 'latin1') });
+  const { status, stderr } = logidx(folder, ['ingest', '.']);
+  expect(status).toBe(0);
+  expect(stderr).toMatch(/Skipped: .* Unpack it and ingest the result\.\nNo events/);
+});
+
 test('flags replace guesses, and globs choose files', () => {
   const folder = scratch({ ...LOGS, 'logs/old/messages.1': 'Mar 13 09:00:00 web1 cron[1]: older\n' });
   const flags = [
@@ -62,6 +69,15 @@ test('flags replace guesses, and globs choose files', () => {
   expect(jsonLines(logidx(folder, ['sources', '--format', 'json']).stdout)).toMatchObject([
     { sourcetype: 'cron', events: 2, earliest: '2019-03-14T00:00:00.000Z', notes: [] },
   ]);
+});
+
+test('a flag that comes too late for a file is said to have changed nothing', () => {
+  const folder = scratch(LOGS);
+  logidx(folder, ['ingest', 'logs', '--tz', 'UTC']);
+  expect(logidx(folder, ['ingest', 'logs', '--tz', 'UTC', '--index', 'main']).stderr).toMatch(/^Nothing new/);
+  expect(logidx(folder, ['ingest', 'logs', '--tz', 'Asia/Tokyo']).stderr).toMatch(
+    /^note: logs\/messages: It was read with other settings.*\nNothing new/,
+  );
 });
 
 test('logidx.toml sets how each path is read', () => {

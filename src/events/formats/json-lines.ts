@@ -6,7 +6,7 @@ import { type TextHooks, TextParser } from './text.js';
 const OPEN_BRACE = 0x7b;
 const LONG_RECORD_BYTES = 32 * 1024;
 
-export const isJsonLine = (text: string): boolean => /^\{\s*".*\}\s*$/s.test(text);
+const isJsonLine = (text: string): boolean => /^\{\s*".*\}\s*$/s.test(text);
 
 function isWithinFirstRecord({ head, texts }: Sample): boolean {
   return texts.length === 1 && head.length >= LONG_RECORD_BYTES && /^\{\s*"/.test(texts[0]);

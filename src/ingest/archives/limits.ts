@@ -9,14 +9,14 @@ const MEBIBYTE = 1024 * 1024;
 export const MAX_DEPTH = 12;
 export const MAX_MEMBERS = 1_000_000;
 /** One line repeated without end reaches 1,000 under gzip, 7,000 under xz and 11,000 under zstd. */
-export const MAX_EXPANSION = 20_000;
+const MAX_EXPANSION = 20_000;
 /** Any file may unpack to this much, however small it is. */
 export const FREE_BYTES = 256 * MEBIBYTE;
 /** What opening a member or a compressed stream counts as, so that millions of empty ones are a bomb too. */
-export const OPENING_BYTES = 64 * 1024;
+const OPENING_BYTES = 64 * 1024;
 /** Of one byte value. NULs get more, since a log cut by copytruncate starts with as many as it once had bytes. */
 export const MAX_RUN_BYTES = 64 * MEBIBYTE;
-export const MAX_NUL_RUN_BYTES = 2048 * MEBIBYTE;
+const MAX_NUL_RUN_BYTES = 2048 * MEBIBYTE;
 /** How far back zstd data may refer. fzstd decodes longer references wrongly. */
 export const MAX_ZSTD_WINDOW_BYTES = 32 * MEBIBYTE;
 /** Zips that cannot be sought in are held in memory up to this much in all. Larger ones are read front to back. */
