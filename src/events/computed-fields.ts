@@ -55,7 +55,27 @@ function punctuation({ text }: EventCursor): string {
     .replaceAll('\t', 't');
 }
 
+/** Lets a row that has been through commands find its event's neighbours. */
+export const ORIGIN = '_origin';
+
+export interface Origin {
+  readonly line: number;
+  readonly sequence: number;
+  readonly index: string;
+  readonly sourceId: string;
+}
+
+function originOf({ events, i, index, stream }: EventCursor): string {
+  return `${events.lines[i]} ${events.sequences[i]} ${index} ${stream.sourceId}`;
+}
+
+export function parseOrigin(value: unknown): Origin | undefined {
+  const [, line, sequence, index, sourceId] = /^(\d+) (\d+) (\S+) (.*)$/.exec(String(value)) ?? [];
+  return sourceId === undefined ? undefined : { line: Number(line), sequence: Number(sequence), index, sourceId };
+}
+
 export const COMPUTED_FIELDS: ReadonlyMap<string, EventFieldReader> = new Map<string, EventFieldReader>([
+  [ORIGIN, originOf],
   ['_indextime', ({ events, i }) => events.indexTimes[i]],
   ['linecount', ({ text }) => text.split('\n').length],
   ['splunk_server', thisMachine],

@@ -31,13 +31,15 @@ export function log4jLine(text: string): Log4jLine | undefined {
   if (!place) return undefined;
   const before = text.slice(0, place.start);
   let rest = text.slice(place.end);
-  const threadAfter = THREAD_AFTER.exec(rest);
+  const level = text.slice(place.start, place.end);
+  // After Apache's "[error]", the brackets hold a client.
+  const threadAfter = level === level.toUpperCase() ? THREAD_AFTER.exec(rest) : null;
   rest = rest.slice(threadAfter?.[0].length);
   const loggerAfter = LOGGER_AFTER.exec(rest);
   const inBrackets = (THREAD_BEFORE.exec(before) ?? threadAfter)?.[1].trim();
   const [, thread = inBrackets, className] = THREAD_AND_CLASS.exec(inBrackets ?? '') ?? [];
   return {
-    level: text.slice(place.start, place.end),
+    level,
     thread,
     logger: loggerAfter?.slice(1).find(Boolean) ?? className ?? LOGGER_BEFORE.exec(before)?.[1],
     message: rest.slice(loggerAfter?.[0].length),

@@ -16,6 +16,8 @@ export interface SourceInfo {
   readonly latest?: string;
   /** What was guessed, or why it was skipped. */
   readonly notes: readonly string[];
+  /** What its events are found by: the id of its content, and its times in microseconds. Absent if it has none. */
+  readonly stored?: { readonly id: string; readonly range: readonly [earliest: number, latest: number] };
 }
 
 export function listSources(store: StoreFolder): SourceInfo[] {
@@ -27,11 +29,20 @@ export function listSources(store: StoreFolder): SourceInfo[] {
     for (const { name, message } of [...files.values()].flatMap(({ notices = [] }) => notices))
       skips.set(name, [...(skips.get(name) ?? []), message]);
 
-    const read = [...sources.values()].map(({ name, sourcetype, events, range, notes }): SourceInfo => {
+    const read = [...sources.values()].map(({ id, name, sourcetype, events, range, notes }): SourceInfo => {
       const faults = skips.get(name) ?? [];
       skips.delete(name);
       const [earliest, latest] = range?.map(isoTime) ?? [];
-      return { source: name, index, sourcetype, events, earliest, latest, notes: [...notes, ...faults] };
+      return {
+        source: name,
+        index,
+        sourcetype,
+        events,
+        earliest,
+        latest,
+        notes: [...notes, ...faults],
+        stored: range && { id, range },
+      };
     });
     const skipped = [...skips].map(([source, notes]): SourceInfo => ({ source, index, events: 0, notes }));
     return [...read, ...skipped].sort((a, b) => (a.source < b.source ? -1 : Number(a.source > b.source)));

@@ -37,7 +37,8 @@ const TIME_MODIFIERS = new Map<string, Pick<TimeTest, 'field' | 'bound'>>([
   ['_index_latest', { field: '_indextime', bound: 'latest' }],
 ]);
 
-export const TIME_EXAMPLES = 'Write a time such as -1h, -1d@d, now, 2026-03-14T09:00:00Z or 03/14/2026:09:00:00.';
+export const TIME_EXAMPLES =
+  'Write a time such as -1h, -1d@d, now, newest-1h, 2026-03-14T09:00:00Z or 03/14/2026:09:00:00.';
 const QUOTE_IT = 'To search for it as text, put it in double quotes.';
 
 /** Reads up to the end of the command: a pipe, a closing bracket or the end of the text. */

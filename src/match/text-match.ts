@@ -9,7 +9,7 @@ export type TextTest = (text: string) => boolean;
 /** The readings of the last text, since each term of a query asks for them in turn. */
 const last = { text: '', stages: [''], folded: [''] as string[] | undefined };
 
-function readings(text: string, matchCase: boolean): readonly string[] {
+export function readings(text: string, matchCase: boolean): readonly string[] {
   if (text !== last.text) {
     last.text = text;
     last.stages = mayHideText(text) ? [text, ...decodedStages(text)] : [text];

@@ -1,9 +1,11 @@
 /** Runs one pipeline: decides which of its steps go beside the buckets, sweeps, and runs the rest here. */
 
 import { disk } from '../base/file-system.js';
-import { type Clause, combine } from '../match/clause.js';
+import { ORIGIN } from '../events/computed-fields.js';
+import { combine } from '../match/clause.js';
 import type { Columns } from '../spl/command.js';
-import { ALL_TIME, type Environment, type Output, type Pipeline, type Step } from '../spl/environment.js';
+import type { Environment, Output, Pipeline, Step } from '../spl/environment.js';
+import { type Needs, needing } from '../spl/needs.js';
 import type { Pages } from '../spl/row.js';
 import { needsOf, outputOf, pagesOf, runSteps } from '../spl/run.js';
 import { resolveFilter } from '../spl/subsearch.js';
@@ -12,9 +14,8 @@ import { foldMatches } from './fold.js';
 import { OrderedMatches } from './merge.js';
 import type { Direction } from './order.js';
 import type { MatchPage } from './page.js';
-import { Plan } from './plan.js';
 import { ResultPage } from './result-page.js';
-import { rowMaker, Scanner, type ScanPlan } from './scanner.js';
+import { Scanner, type ScanPlan } from './scanner.js';
 import type { Session } from './session.js';
 import { Sweep } from './sweep.js';
 import { TaskRunner } from './task-runner.js';
@@ -30,16 +31,6 @@ export function splitSteps(steps: readonly Step[], session: Session): { near: St
   while (canMove(steps[count], 'streaming')) count++;
   if (canMove(steps[count], 'mergeable')) count++;
   return { near: steps.slice(0, count), far: steps.slice(count) };
-}
-
-/** What the leading filters require of every event, before any step has changed one. */
-export function hintsOf(steps: readonly Step[]): Clause[] {
-  const hints: Clause[] = [];
-  for (const { command } of steps) {
-    if (command.kind !== 'streaming' || !command.requires) break;
-    hints.push(command.requires);
-  }
-  return hints;
 }
 
 export class Execution {
@@ -61,7 +52,8 @@ export class Execution {
   /** With no steps, the matching events go to the reader as they are. */
   async *pages(): AsyncGenerator<ResultPage> {
     if (this.pipeline.steps.length > 0) this.running = this.output();
-    for await (const content of this.running ?? this.inOrder(await this.prepare([]))) yield new ResultPage(content);
+    for await (const content of this.running ?? this.inOrder(await this.prepare([])))
+      yield new ResultPage(content, this.session);
   }
 
   output(): Output {
@@ -90,12 +82,7 @@ export class Execution {
     const { settings, store, funnel, signal } = session;
     const filter = pipeline.filter ?? { clause: combine('and', []), subsearches: [] };
     const clause = await resolveFilter(filter, session.environment(settings.requested));
-    const plan = new Plan({
-      clause,
-      hints: hintsOf(pipeline.steps),
-      requested: settings.requested,
-      defaultLatest: this.followed ? ALL_TIME.latest : session.now,
-    });
+    const plan = session.plan(clause, pipeline.steps, this.followed !== undefined);
     const buckets = this.followed ?? session.buckets;
     if (plan.endsByDefault && buckets.some(({ bucket }) => bucket.latest > session.now + CLOCK_SLACK_MICROS)) {
       session.warn(
@@ -104,8 +91,14 @@ export class Execution {
     }
 
     const environment: Environment = session.environment(plan.range);
-    const scanPlan: ScanPlan = { clause: plan.clause, range: plan.range, direction, needs: needsOf(pipeline.steps) };
-    this.scanner = await Scanner.start(store.files, scanPlan, near, environment);
+    const scanPlan: ScanPlan = {
+      clause: plan.clause,
+      range: plan.range,
+      direction,
+      needs: this.needs(),
+      added: plan.fields.added,
+    };
+    this.scanner = await Scanner.start(store.files, scanPlan, near, environment, plan.fields);
     const order = {
       plan: scanPlan,
       stepsText: near.map(({ text }) => text).join(' | '),
@@ -125,6 +118,10 @@ export class Execution {
     });
   }
 
+  private needs(): Needs {
+    return needing(this.session.settings.keepsOrigin ? [ORIGIN] : [], needsOf(this.pipeline.steps));
+  }
+
   private async *inOrder(sweep: Sweep): AsyncGenerator<MatchPage> {
     try {
       yield* new OrderedMatches(sweep, this.direction, this.session.settings.maxWaitingBytes).pages();
@@ -137,7 +134,7 @@ export class Execution {
   private async *nearPages(sweep: Sweep): Pages {
     const { aggregate, stages } = this.scanner as Scanner;
     if (!aggregate) {
-      const makeRow = rowMaker(needsOf(this.pipeline.steps));
+      const makeRow = sweep.plan.fields.rowMaker(this.needs());
       for await (const page of this.inOrder(sweep)) yield page.rows(makeRow);
       return;
     }

@@ -7,10 +7,10 @@ import type { Pipeline, Step, TimeRange } from '../spl/environment.js';
 import { needsAll } from '../spl/needs.js';
 import { needsOf } from '../spl/run.js';
 import { isoTime } from '../time/calendar.js';
-import { hintsOf, splitSteps } from './execution.js';
+import { splitSteps } from './execution.js';
+import type { FieldReaders } from './field-readers.js';
 import { narrowingOf } from './narrowing.js';
 import { join, keepsAll, keepsNone, type Need, needText } from './need.js';
-import { Plan } from './plan.js';
 import type { SearchRun } from './search.js';
 import type { Session } from './session.js';
 
@@ -30,16 +30,16 @@ export function explain({ session, pipeline }: SearchRun): Section[] {
 const ADVICE = 'To make it faster';
 
 function explainSearch(session: Session, pipeline: Pipeline, clause: Clause): Section[] {
-  const hints = hintsOf(pipeline.steps);
-  const plan = new Plan({ clause, hints, requested: session.settings.requested, defaultLatest: session.now });
+  const plan = session.plan(clause, pipeline.steps);
+  const { hints, fields } = plan;
   const parts = conjuncts(plan.clause).filter((part) => !isIndexChoice(part));
   const need = join(
     'and',
-    [...parts, ...hints].map((part) => narrowingOf(part).need),
+    [...parts, ...hints].map((part) => narrowingOf(part, fields).need),
   );
   const filtered = filterPart(need);
-  const loose = parts.filter((part) => keepsAll(narrowingOf(part).need));
-  const tested = parts.filter((part) => !narrowingOf(part).isExact);
+  const loose = parts.filter((part) => keepsAll(narrowingOf(part, fields).need));
+  const tested = parts.filter((part) => !narrowingOf(part, fields).isExact);
   return [
     { title: 'Search', lines: [clauseText(clause)] },
     { title: 'Time', lines: [timeText(plan.range)] },
@@ -51,7 +51,7 @@ function explainSearch(session: Session, pipeline: Pipeline, clause: Clause): Se
       title: 'Lexicon',
       lines: [keepsAll(need) ? 'Keeps every event.' : `Picks the events, and so the slices, with: ${shown(need)}`],
     },
-    { title: 'Cannot narrow', lines: loose.map((part) => `${clauseText(part)}: ${whyLoose(part)}`) },
+    { title: 'Cannot narrow', lines: loose.map((part) => `${clauseText(part)}: ${whyLoose(part, fields)}`) },
     {
       title: 'Matcher',
       lines: [
@@ -99,12 +99,14 @@ function shown(need: Need): string {
   return keepsNone(need) ? '(no event can match)' : needText(plain(need));
 }
 
-function whyLoose(clause: Clause): string {
+function whyLoose(clause: Clause, fields: FieldReaders): string {
   if (clause.kind === 'not') return 'the index can leave out only the events that have one whole term.';
   if (clause.kind === 'subsearch') return 'its terms are not known until it has run. They narrow then.';
   if (clause.kind === 'time') return 'this time is not in the index.';
   if (clause.kind === 'or') return 'one of the alternatives cannot, so any event could match.';
   if (clause.kind !== 'field') return 'it has no letters or digits to look up.';
+  if (fields.extractionsOf(clause.field).length > 0)
+    return 'a regex in logidx.toml gives this field, and may cut it from inside a word. Give that a source or sourcetype.';
   if (clause.comparison !== '=') return 'the index knows which words an event has, not what its fields compare to.';
   if (subnetTest(clause.value)) return 'a subnet is not a term. A wildcard such as 10.1.* is.';
   return /[\p{L}\p{N}]/u.test(clause.value)

@@ -20,13 +20,15 @@ export interface Tally {
 
 export const emptyTally = (): Tally => ({ inflated: 0, inflatedBytes: 0, examined: 0, matched: 0, bytesRead: 0 });
 
-export type FunnelState = Pick<Funnel, 'reports' | 'tally' | 'losses'>;
+export type FunnelState = Pick<Funnel, 'reports' | 'tally' | 'losses' | 'hits'>;
 
 export class Funnel {
   readonly reports: BucketReport[] = [];
   readonly tally = emptyTally();
   /** What could not be read. If there is any, the answer is incomplete. */
   readonly losses = new Set<string>();
+  /** The entries of the list of terms that some match has. */
+  readonly hits = new Set<string>();
   private readonly startedAt = performance.now();
   private endedAt: number | undefined;
 
@@ -48,11 +50,12 @@ export class Funnel {
   }
 
   state(): FunnelState {
-    return { reports: this.reports, tally: this.tally, losses: this.losses };
+    return { reports: this.reports, tally: this.tally, losses: this.losses, hits: this.hits };
   }
 
   /** Takes in the funnel of a search that ran in another thread. */
-  adopt({ reports, tally, losses }: FunnelState): void {
+  adopt({ reports, tally, losses, hits }: FunnelState): void {
+    for (const entry of hits) this.hits.add(entry);
     for (const report of reports) this.reports.push(report);
     for (const loss of losses) this.losses.add(loss);
     this.add(tally);

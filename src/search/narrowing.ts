@@ -1,36 +1,39 @@
 /** Works out what each test of a clause needs of the index, under the invariant of `need.ts`. */
 
+import { plural } from '../base/text.js';
 import { COMPUTED_FIELDS } from '../events/computed-fields.js';
 import { STREAM_FIELDS } from '../events/event-fields.js';
 import type { Clause, FieldTest } from '../match/clause.js';
-import { severityTest, subnetTest } from '../match/value-match.js';
+import { severityTest, subnetTest, valueTest } from '../match/value-match.js';
 import { isLongToken } from '../terms/keys.js';
 import { foldCase, tokenize } from '../terms/tokenizer.js';
+import { MATCHED } from './added-fields.js';
 import { derivedNeed } from './derived-need.js';
-import { ANY_EVENT, indexedNeed, join, type Narrowing, negate, textNeed } from './need.js';
+import type { FieldReaders } from './field-readers.js';
+import { ANY_EVENT, indexedNeed, join, type Narrowing, named, negate, textNeed } from './need.js';
 
 const CANNOT_NARROW: Narrowing = { need: ANY_EVENT, isExact: false };
 
-export function narrowingOf(clause: Clause): Narrowing {
+export function narrowingOf(clause: Clause, fields: FieldReaders): Narrowing {
   switch (clause.kind) {
     case 'text':
       return { need: textNeed(clause.pattern), isExact: !clause.matchCase && isOneToken(clause.pattern) };
     case 'segment':
       return { need: textNeed(clause.pattern), isExact: false };
     case 'field':
-      return fieldNarrowing(clause);
+      return withAddedFields(clause, fields);
     case 'indexed':
       return { need: indexedNeed({ ...clause, comparison: '=' }), isExact: true };
     case 'time':
     case 'subsearch':
       return CANNOT_NARROW;
     case 'not': {
-      const { need, isExact } = narrowingOf(clause.operand);
+      const { need, isExact } = narrowingOf(clause.operand, fields);
       return isExact ? { need: negate(need), isExact } : CANNOT_NARROW;
     }
     case 'and':
     case 'or': {
-      const parts = clause.operands.map(narrowingOf);
+      const parts = clause.operands.map((operand) => narrowingOf(operand, fields));
       return {
         need: join(
           clause.kind,
@@ -40,6 +43,19 @@ export function narrowingOf(clause: Clause): Narrowing {
       };
     }
   }
+}
+
+function withAddedFields(test: FieldTest, fields: FieldReaders): Narrowing {
+  const { terms } = fields.added;
+  if (terms && test.field === MATCHED) {
+    const entries = terms.filter(valueTest(test));
+    const label = `one of ${plural(entries.length, 'entry', 'entries')} of the list`;
+    return { need: named(label, join('or', entries.map(textNeed))), isExact: false };
+  }
+  // A regex can cut a value from inside a word, so every event that it is tried on is kept.
+  const scopes = fields.extractionsOf(test.field).map(({ scope }) => narrowingOf(scope, fields).need);
+  const own = fieldNarrowing(test);
+  return scopes.length === 0 ? own : { need: join('or', [own.need, ...scopes]), isExact: false };
 }
 
 function fieldNarrowing(test: FieldTest): Narrowing {

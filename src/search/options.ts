@@ -1,7 +1,7 @@
 /** What can be asked of a search, and what it gives. These types are public, so they import nothing. */
 
 export interface SearchOptions {
-  /** A `Date`, or a time as a query would give it, such as `-1h`. The query's own modifiers replace these. */
+  /** A `Date`, or a time as a query would give it, such as `-1h` or `newest-1h`. The query's own modifiers replace these. */
   readonly earliest?: Date | string;
   readonly latest?: Date | string;
   /** The zone of times that name none, and of days. The machine's by default. */
@@ -9,6 +9,10 @@ export interface SearchOptions {
   /** The most results to give. */
   readonly limit?: number;
   readonly oldestFirst?: boolean;
+  /** Keeps the events that have any of these terms, each as in a query, and names them in the field `matched`. */
+  readonly terms?: readonly string[];
+  /** @internal */
+  readonly keepsOrigin?: boolean;
   /** Ignores filters and lexicons. The results are the same. */
   readonly scan?: boolean;
   /** Makes the iteration throw the signal's reason. */

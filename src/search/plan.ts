@@ -3,8 +3,9 @@
 import { LogidxError } from '../base/errors.js';
 import { type Clause, combine, conjuncts, EVERYTHING, mapTests, NOTHING, type TimeTest } from '../match/clause.js';
 import { valueTest } from '../match/value-match.js';
-import { ALL_TIME, type TimeRange } from '../spl/environment.js';
+import { ALL_TIME, type Step, type TimeRange } from '../spl/environment.js';
 import { isoTime } from '../time/calendar.js';
+import type { FieldReaders } from './field-readers.js';
 import { narrowingOf } from './narrowing.js';
 import { filterTerms, join, type Narrowing, type TermNeed } from './need.js';
 
@@ -20,6 +21,7 @@ export interface PlanInput {
   readonly requested: TimeRange;
   /** Where a range that has only a start ends. */
   readonly defaultLatest: number;
+  readonly fields: FieldReaders;
 }
 
 export class Plan {
@@ -29,9 +31,11 @@ export class Plan {
   /** The clause without the modifiers that `range` stands for. */
   readonly clause: Clause;
   readonly hints: readonly Clause[];
+  readonly fields: FieldReaders;
   private readonly narrowings = new Map<string, IndexNarrowing>();
 
-  constructor({ clause, hints, requested, defaultLatest }: PlanInput) {
+  constructor({ clause, hints, requested, defaultLatest, fields }: PlanInput) {
+    this.fields = fields;
     this.clause = combine(
       'and',
       conjuncts(clause).filter((part) => !isTimeModifier(part)),
@@ -59,13 +63,26 @@ export class Plan {
   narrowingFor(index: string): IndexNarrowing {
     let known = this.narrowings.get(index);
     if (!known) {
-      const { need: own, isExact } = narrowingOf(forIndex(this.clause, index));
-      const need = join('and', [own, ...this.hints.map((hint) => narrowingOf(forIndex(hint, index)).need)]);
+      const { need: own, isExact } = narrowingOf(forIndex(this.clause, index), this.fields);
+      const need = join('and', [
+        own,
+        ...this.hints.map((hint) => narrowingOf(forIndex(hint, index), this.fields).need),
+      ]);
       known = { need, isExact, terms: filterTerms(need) };
       this.narrowings.set(index, known);
     }
     return known;
   }
+}
+
+/** What the leading filters require of every event, before any step has changed one. */
+export function hintsOf(steps: readonly Step[]): Clause[] {
+  const hints: Clause[] = [];
+  for (const { command } of steps) {
+    if (command.kind !== 'streaming' || !command.requires) break;
+    hints.push(command.requires);
+  }
+  return hints;
 }
 
 function isTimeModifier(clause: Clause): clause is TimeTest {

@@ -2,13 +2,17 @@
 
 import { ALL_FIELDS, type Needs } from '../spl/needs.js';
 import { type Row, textOf } from '../spl/row.js';
+import { NO_ADDED_FIELDS } from './added-fields.js';
+import { FieldReaders } from './field-readers.js';
 import { MatchPage } from './page.js';
 import { resultOf } from './result.js';
-import { rowMaker } from './scanner.js';
 
 export class ResultPage {
   /** Events that no command has touched, or the rows that commands have made. */
-  constructor(readonly content: MatchPage | Row[]) {}
+  constructor(
+    readonly content: MatchPage | Row[],
+    private readonly search?: { readonly fields: FieldReaders },
+  ) {}
 
   get length(): number {
     return this.content.length;
@@ -17,7 +21,8 @@ export class ResultPage {
   /** Naming the fields that are wanted saves extracting the others. The rows may have more. */
   rows(fields: Needs = ALL_FIELDS): Row[] {
     const { content } = this;
-    return content instanceof MatchPage ? content.rows(rowMaker(fields)) : content;
+    if (!(content instanceof MatchPage)) return content;
+    return content.rows((this.search?.fields ?? new FieldReaders(NO_ADDED_FIELDS)).rowMaker(fields));
   }
 
   /** Each row's `_raw`, with a line feed. */
@@ -29,13 +34,19 @@ export class ResultPage {
   }
 
   first(count: number): ResultPage {
-    return count >= this.length ? this : new ResultPage(this.content.slice(0, count));
+    return count >= this.length ? this : new ResultPage(this.content.slice(0, count), this.search);
   }
 
   reversed(): ResultPage {
-    return new ResultPage(this.content.toReversed());
+    return new ResultPage(this.content.toReversed(), this.search);
   }
 }
+
+/** With neighbours shown: a page that does not go on from the one before it. */
+export class PassagePage extends ResultPage {}
+
+/** A neighbour has this field, and a match does not. */
+export const CONTEXT = '_context';
 
 /** Stops reading at the limit. With `onMore`, it first goes just far enough to tell whether any were left out. */
 export async function* limited(

@@ -8,16 +8,18 @@ import { isDamage } from '../bucket/bucket.js';
 import { type EventSet, has } from '../bucket/event-set.js';
 import { readSlice, type SlicePlace } from '../bucket/journal.js';
 import type { Slice } from '../bucket/slice.js';
-import { allEventFields, EventCursor, eventFieldReader } from '../events/event-fields.js';
+import { EventCursor } from '../events/event-fields.js';
 import { EventBatch, type Events } from '../events/events.js';
 import type { Clause } from '../match/clause.js';
-import { compileMatcher, EVENT_ACCESS, type Matcher } from '../match/matcher.js';
+import { compileMatcher, type Matcher } from '../match/matcher.js';
 import type { Aggregate, StreamingStage } from '../spl/command.js';
 import type { Environment, Step, TimeRange } from '../spl/environment.js';
-import { type Needs, namedIn, needsAll } from '../spl/needs.js';
+import type { Needs } from '../spl/needs.js';
 import { keepRow, type Row } from '../spl/row.js';
 import { chainStages } from '../spl/run.js';
 import { isPassedOver, type StoredBucket, withBucket } from '../store/snapshot.js';
+import type { AddedFields } from './added-fields.js';
+import { FieldReaders } from './field-readers.js';
 import { emptyTally, type Tally } from './funnel.js';
 import { type Direction, sortedNumbers } from './order.js';
 
@@ -27,6 +29,7 @@ export interface ScanPlan {
   readonly direction: Direction;
   /** What the steps that run beside the buckets need of each event. */
   readonly needs: Needs;
+  readonly added: AddedFields;
 }
 
 export interface SliceTask {
@@ -50,26 +53,14 @@ export interface TaskResult {
   readonly tally: Tally;
   /** What is wrong with each slice that could not be read. */
   readonly losses: readonly string[];
+  /** The entries of the list of terms that the matches have. */
+  readonly hits: ReadonlySet<string>;
   /** Absent if nothing matched, or if the matches went into the aggregate. */
   readonly run?: Run;
 }
 
 /** Decoding a whole slice at once pays when more than this many of its events are read. */
 const MANY_EVENTS = 24;
-
-export function rowMaker(needs: Needs): (event: EventCursor) => Row {
-  const names = namedIn(needs);
-  const startsWithAll = needsAll(needs);
-  const readers = names.map(eventFieldReader);
-  return (event) => {
-    const row: Row = startsWithAll ? allEventFields(event) : new Map();
-    for (let i = 0; i < names.length; i++) {
-      const value = readers[i](event);
-      if (value !== undefined) row.set(names[i], value);
-    }
-    return row;
-  };
-}
 
 export class Scanner {
   private readonly matches: Matcher<EventCursor>;
@@ -80,9 +71,10 @@ export class Scanner {
     private readonly plan: ScanPlan,
     readonly stages: readonly StreamingStage[],
     readonly aggregate: Aggregate | undefined,
+    private readonly fields: FieldReaders,
   ) {
-    this.matches = compileMatcher(plan.clause, EVENT_ACCESS);
-    this.makeRow = rowMaker(plan.needs);
+    this.matches = compileMatcher(plan.clause, fields);
+    this.makeRow = fields.rowMaker(plan.needs);
   }
 
   /** The steps are streaming ones, and then perhaps a mergeable one. */
@@ -91,6 +83,7 @@ export class Scanner {
     plan: ScanPlan,
     steps: readonly Step[],
     environment: Environment,
+    fields = new FieldReaders(plan.added),
   ): Promise<Scanner> {
     const stages: StreamingStage[] = [];
     let aggregate: Aggregate | undefined;
@@ -98,7 +91,7 @@ export class Scanner {
       if (command.kind === 'streaming') stages.push(await command.start(environment));
       if (command.kind === 'mergeable') aggregate = command.start(environment);
     }
-    return new Scanner(files, plan, stages, aggregate);
+    return new Scanner(files, plan, stages, aggregate, fields);
   }
 
   async scan(task: SliceTask): Promise<TaskResult> {
@@ -117,14 +110,21 @@ export class Scanner {
       return read;
     });
 
+    const hits = new Set<string>();
+    const { list } = this.fields;
     const eachMatch = (use: (event: EventCursor) => void): void => {
+      const noteAndUse = (event: EventCursor): void => {
+        for (const entry of list?.foundIn(event.text) ?? []) hits.add(entry);
+        use(event);
+      };
       slices.forEach((slice, i) => {
-        if (slice) this.scanSlice(task, task.slices[i], slice, tally, use);
+        if (slice) this.scanSlice(task, task.slices[i], slice, tally, list ? noteAndUse : use);
       });
     };
     return {
       tally,
       losses,
+      hits,
       run: this.aggregate ? this.fold(eachMatch, this.aggregate) : this.collect(eachMatch, task.stored.index),
     };
   }

@@ -1,39 +1,43 @@
 /** One search, from its text and options to its results. It runs as it is read, and stops when the reader does. */
 
 import { LogidxError } from '../base/errors.js';
-import { plural } from '../base/text.js';
+import { formatCount, plural } from '../base/text.js';
 import { TIME_EXAMPLES } from '../match/parse-clause.js';
 import type { Columns, View } from '../spl/command.js';
 import { ALL_TIME, type Pipeline, type TimeRange } from '../spl/environment.js';
 import { viewOf } from '../spl/run.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { nowMicros } from '../time/calendar.js';
-import { parseTime } from '../time/relative-time.js';
-import { zoneNamed } from '../time/zone.js';
 import { Execution } from './execution.js';
 import { IsolatedExecution } from './isolated.js';
 import type { Result, Search, SearchOptions, SearchStats } from './options.js';
 import { resultOf } from './result.js';
-import { limited, type ResultPage } from './result-page.js';
+import { limited, ResultPage } from './result-page.js';
 import { Session } from './session.js';
 
+const MAX_TERMS = 200_000;
+
 export function sessionFor(store: StoreFolder, options: SearchOptions): Session {
-  const now = nowMicros();
-  const zone = zoneNamed(options.tz);
+  const { tz, oldestFirst, scan = false, terms, keepsOrigin, tuning, signal } = options;
+  if (terms && terms.length > MAX_TERMS)
+    refuse(`The list has more than ${formatCount(MAX_TERMS)} terms.`, 'Split it, and search for each part.');
+  if (terms?.some((term) => /^\**$/.test(term))) refuse('The list has an empty term.', 'Take it out.');
+  const direction = oldestFirst ? 1 : -1;
+  const settings = { now: nowMicros(), zoneName: tz, direction, scan, terms, keepsOrigin, ...tuning } as const;
+  const allTime = new Session(store, { ...settings, requested: ALL_TIME });
   const bound = (name: keyof TimeRange): number => {
     const given = options[name];
-    if (given === undefined) return ALL_TIME[name];
-    const micros = given instanceof Date ? given.getTime() * 1000 : parseTime(String(given), now, zone);
-    if (micros !== undefined && !Number.isNaN(micros)) return micros;
-    return refuse(`"${given}" is not a time that ${name} can take.`, TIME_EXAMPLES);
+    return given === undefined ? ALL_TIME[name] : timeOption(allTime, name, given);
   };
   const requested = { earliest: bound('earliest'), latest: bound('latest') };
-  const direction = options.oldestFirst ? 1 : -1;
-  return new Session(
-    store,
-    { now, zoneName: options.tz, requested, direction, scan: options.scan ?? false, ...options.tuning },
-    options.signal,
-  );
+  return new Session(store, { ...settings, requested, countsFromData: allTime.countsFromData }, signal);
+}
+
+/** Microseconds. */
+export function timeOption(session: Session, name: string, given: Date | string): number {
+  const micros = given instanceof Date ? given.getTime() * 1000 : session.parseTime(String(given));
+  if (micros !== undefined && !Number.isNaN(micros)) return micros;
+  return refuse(`"${given}" is not a time that ${name} can take.`, TIME_EXAMPLES);
 }
 
 export class SearchRun implements Search {
@@ -59,6 +63,8 @@ export class SearchRun implements Search {
     }
     this.session = sessionFor(store, options);
     this.pipeline = this.session.parse(query);
+    if (options.terms && !this.pipeline.filter)
+      refuse('A list of terms picks events, and this query reads none.', 'Start it with a search, or with *.');
     this.execution = timeout
       ? new IsolatedExecution(this.session, query, timeout)
       : new Execution(this.session, this.pipeline, this.session.settings.direction);
@@ -107,7 +113,7 @@ export class SearchRun implements Search {
     try {
       for await (const page of limited(this.execution.pages(), limit, looksFurther ? noteMore : undefined)) {
         signal?.throwIfAborted();
-        yield page;
+        yield new ResultPage(page.content, this.session);
       }
     } finally {
       this.session.funnel.end();

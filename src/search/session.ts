@@ -1,16 +1,28 @@
 /** What a search and all of its subsearches share: one moment, one zone, one snapshot of the store, one funnel. */
 
 import { LogidxError } from '../base/errors.js';
-import type { Environment, Output, ParseContext, Pipeline, Step, TimeRange } from '../spl/environment.js';
+import { type Clause, combine, testsOf } from '../match/clause.js';
+import {
+  ALL_TIME,
+  type Environment,
+  type Output,
+  type ParseContext,
+  type Pipeline,
+  type Step,
+  type TimeRange,
+} from '../spl/environment.js';
 import { Parser } from '../spl/parse.js';
 import { type Config, readConfig } from '../store/config.js';
 import type { StoredBucket } from '../store/snapshot.js';
 import type { StoreFolder } from '../store/store-folder.js';
-import { parseTime } from '../time/relative-time.js';
+import { parseTime, relativeTime } from '../time/relative-time.js';
 import { type Zone, zoneNamed } from '../time/zone.js';
+import { HAS_MATCHED, NO_ADDED_FIELDS } from './added-fields.js';
 import { Execution } from './execution.js';
+import { FieldReaders } from './field-readers.js';
 import { Funnel } from './funnel.js';
 import type { Direction } from './order.js';
+import { hintsOf, Plan } from './plan.js';
 import { StoreView } from './store-view.js';
 
 /** Splunk's is 8. It also ends a `map` whose search runs that `map` again. */
@@ -27,6 +39,12 @@ export interface SessionSettings {
   readonly requested: TimeRange;
   readonly direction: Direction;
   readonly scan: boolean;
+  /** Every match has one of these. They are no part of a subsearch. */
+  readonly terms?: readonly string[];
+  /** Whether rows keep `_origin`, by which their neighbours are found. */
+  readonly keepsOrigin?: boolean;
+  /** Whether `requested` counts from the data's own times. */
+  readonly countsFromData?: boolean;
   /** Fixes the number of worker threads. */
   readonly workers?: number;
   readonly maxWaitingBytes?: number;
@@ -39,6 +57,9 @@ export class Session implements ParseContext {
   readonly warnings: Set<string>;
   private readonly view: StoreView;
   private readonly depth: number;
+  /** Whether a time has been counted from `newest` or `oldest`, so that the present has no part in the range. */
+  countsFromData: boolean;
+  private readers: FieldReaders | undefined;
   private config: Config | undefined;
 
   /** `outer` is the session of the search that this one is a subsearch of. */
@@ -49,6 +70,7 @@ export class Session implements ParseContext {
     private readonly outer?: Session,
   ) {
     this.now = settings.now;
+    this.countsFromData = outer?.countsFromData ?? settings.countsFromData ?? false;
     this.zone = zoneNamed(settings.zoneName);
     this.funnel = outer?.funnel ?? new Funnel();
     this.warnings = outer?.warnings ?? new Set();
@@ -67,7 +89,42 @@ export class Session implements ParseContext {
   }
 
   parseTime(text: string): number | undefined {
-    return parseTime(text, this.now, this.zone);
+    const [, end, steps] = /^\s*(newest|oldest)(.*?)\s*$/i.exec(text) ?? [];
+    if (end === undefined) return parseTime(text, this.now, this.zone);
+    this.countsFromData = true;
+    const from = this.span()?.[end.toLowerCase() === 'newest' ? 'latest' : 'earliest'] ?? this.now;
+    return steps === '' ? from : relativeTime(from, steps, this.zone);
+  }
+
+  /** The times of the store's oldest and newest events, if it has any. */
+  span(): TimeRange | undefined {
+    const spans: TimeRange[] = this.buckets.map(({ bucket }) => bucket).filter(({ events }) => events > 0);
+    if (spans.length === 0) return undefined;
+    return spans.reduce((a, b) => ({
+      earliest: Math.min(a.earliest, b.earliest),
+      latest: Math.max(a.latest, b.latest),
+    }));
+  }
+
+  /** The first call reads the store's configuration. */
+  get fields(): FieldReaders {
+    const terms = this.outer ? undefined : this.settings.terms;
+    this.readers ??= new FieldReaders({ rules: this.definitions().extractions, terms });
+    return this.readers;
+  }
+
+  /** A follower's range has no end unless the query sets one. */
+  plan(own: Clause, steps: readonly Step[], isFollowed = false): Plan {
+    const clause = this.settings.terms && !this.outer ? combine('and', [own, HAS_MATCHED]) : own;
+    // A search for words alone is spared the reading of the configuration.
+    const readsFields = steps.length > 0 || testsOf(clause).some(({ kind }) => kind === 'field');
+    return new Plan({
+      clause,
+      hints: hintsOf(steps),
+      requested: this.settings.requested,
+      defaultLatest: isFollowed || this.countsFromData ? ALL_TIME.latest : this.now,
+      fields: readsFields ? this.fields : new FieldReaders(NO_ADDED_FIELDS),
+    });
   }
 
   warn(message: string): void {

@@ -79,7 +79,8 @@ export class Sweep {
     signal?.throwIfAborted();
     funnel.settle(report, 'searched');
     const { result } = await runner.start({ stored: report.stored, slices, events, isExact });
-    const run = result.then(({ tally, losses, run }) => {
+    const run = result.then(({ tally, losses, hits, run }) => {
+      for (const entry of hits) funnel.hits.add(entry);
       funnel.add(tally);
       if (losses.length > 0) funnel.settle(report, 'unavailable', losses[0]);
       return run;

@@ -6,7 +6,8 @@ import { zoneNamed } from '../time/zone.js';
 import { INDEX_NAME } from './store-folder.js';
 
 export const KNOWN_KEYS: ReadonlyMap<string, readonly string[]> = new Map([
-  ['', ['source', 'macros', 'searches']],
+  ['', ['source', 'extract', 'macros', 'searches']],
+  ['extract', ['regex', 'source', 'sourcetype']],
   ['source', ['path', 'index', 'sourcetype', 'host', 'tz', 'year', 'time_format', 'line_breaker', 'encoding']],
 ]);
 
@@ -24,6 +25,7 @@ interface SourceTable {
 
 export interface ConfigFile {
   source?: SourceTable[];
+  extract?: { regex: string; source?: string; sourcetype?: string }[];
   macros?: Record<string, string>;
   searches?: Record<string, string>;
 }
@@ -55,9 +57,14 @@ export function configSchema(v: typeof Valibot): Valibot.GenericSchema<ConfigFil
     },
     'must be tables, each headed [[source]]',
   );
+  const extract = v.strictObject(
+    { regex: text, source: v.optional(text), sourcetype: v.optional(text) },
+    'must be tables, each headed [[extract]]',
+  );
   const texts = v.optional(v.record(v.string(), text, 'must be a table of names and texts'));
   return v.strictObject({
     source: v.optional(v.array(source, 'must be headed [[source]], in double brackets')),
+    extract: v.optional(v.array(extract, 'must be headed [[extract]], in double brackets')),
     macros: texts,
     searches: texts,
   });

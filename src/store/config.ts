@@ -23,7 +23,17 @@ export interface SourceRule {
   readonly encoding?: string;
 }
 
+/** Fields from the named groups of a regex. `source` and `sourcetype` are as in a query, with `*` for anything. */
+export interface ExtractRule {
+  readonly regex: string;
+  readonly source?: string;
+  readonly sourcetype?: string;
+  /** The file and the line, for an error to name. */
+  readonly place: string;
+}
+
 export interface Config {
+  readonly extractions: readonly ExtractRule[];
   readonly sources: readonly SourceRule[];
   /** A key is a name, with any arguments in parentheses: `slow(ms)`. */
   readonly macros: ReadonlyMap<string, string>;
@@ -38,18 +48,22 @@ export function readConfig(store: StoreFolder): Config {
   } catch (error) {
     throw storeError(error, 'read', store.path);
   }
-  if (!bytes) return { sources: [], macros: new Map(), searches: new Map() };
+  if (!bytes) return { sources: [], extractions: [], macros: new Map(), searches: new Map() };
 
   const text = new TextDecoder().decode(bytes);
   const valibot = requirePackage<typeof Valibot>('valibot');
   const checked = valibot.safeParse(configSchema(valibot), parseToml(text, path), { abortEarly: true });
   if (!checked.success) throw misfit(checked.issues[0], text, path);
-  const { source = [], macros = {}, searches = {} } = checked.output;
+  const { source = [], extract = [], macros = {}, searches = {} } = checked.output;
   return {
     sources: source.map(({ time_format, line_breaker, ...rule }) => ({
       ...rule,
       timeFormat: time_format,
       lineBreaker: line_breaker,
+    })),
+    extractions: extract.map((rule, i) => ({
+      ...rule,
+      place: `${path}, line ${lineOf(text, ['extract', i, 'regex'])}`,
     })),
     macros: new Map(Object.entries(macros)),
     searches: new Map(Object.entries(searches)),

@@ -1,10 +1,11 @@
 /** Finds stored events by where they stood in their source. */
 
 import type { FileSystem } from '../base/file-system.js';
-import { isDamage, type RangeReader } from '../bucket/bucket.js';
+import { type Bucket, isDamage, type RangeReader } from '../bucket/bucket.js';
 import { countRange, noEvents } from '../bucket/event-set.js';
 import { FilterFile } from '../bucket/filter-file.js';
-import { readJournal, readSlice } from '../bucket/journal.js';
+import { readJournal, readSlice, type SlicePlace } from '../bucket/journal.js';
+import type { Posting } from '../bucket/lexicon.js';
 import type { Slice } from '../bucket/slice.js';
 import { Tsidx } from '../bucket/tsidx.js';
 import { streamOf } from '../events/events.js';
@@ -18,6 +19,12 @@ export interface LineRange {
   /** Both are included. */
   readonly firstLine: number;
   readonly lastLine: number;
+}
+
+/** The events that one source has in one slice. */
+export interface Share {
+  readonly place: SlicePlace;
+  readonly count: number;
 }
 
 export interface FoundEvent {
@@ -50,11 +57,8 @@ export async function eventsAtLines(
 }
 
 async function slicesAtLines(reader: RangeReader, stored: StoredBucket, range: LineRange): Promise<Slice[]> {
-  try {
-    if (stored.bucket.lexicon?.rules === TERM_RULES_VERSION) return await throughLexicon(reader, stored, range);
-  } catch (error) {
-    if (!isDamage(error)) throw error;
-  }
+  const found = await ifLexiconServes(stored.bucket, () => throughLexicon(reader, stored, range));
+  if (found) return found;
   const slices: Slice[] = [];
   for await (const { slice } of readJournal(reader, stored.bucket.journalBytes)) {
     const { first, last } = linesOf(slice, range.sourceId);
@@ -65,19 +69,7 @@ async function slicesAtLines(reader: RangeReader, stored: StoredBucket, range: L
 
 /** A source's lines rise through a bucket, so its slices can be searched by halves. */
 async function throughLexicon(reader: RangeReader, { bucket }: StoredBucket, range: LineRange): Promise<Slice[]> {
-  const key = fieldKey(SOURCE_ID_FIELD, range.sourceId);
-  const [mayHave] = await new FilterFile(reader, bucket.id, bucket.lexicon?.filterBlocks ?? 0).mayContain([
-    hashKey(key),
-  ]);
-  const tsidx = mayHave ? await Tsidx.open(reader, bucket.id) : undefined;
-  const [posting] = (await tsidx?.findAll([key])) ?? [];
-  if (!tsidx || !posting) return [];
-  const events = noEvents(bucket.events);
-  await tsidx.addEvents([posting], events);
-  const places = (await tsidx.slices()).filter(
-    ({ firstEvent, events: count }) => countRange(events, firstEvent, firstEvent + count) > 0,
-  );
-
+  const places = (await sharesInLexicon(reader, bucket, range.sourceId)).map(({ place }) => place);
   let low = 0;
   for (let high = places.length; low < high; ) {
     const middle = (low + high) >> 1;
@@ -93,7 +85,77 @@ async function throughLexicon(reader: RangeReader, { bucket }: StoredBucket, ran
   return slices;
 }
 
-function eventsOfSource(slice: Slice, sourceId: string): number[] {
+/** The slices of a bucket that hold events of a source, in order. */
+export async function sharesOfSource(
+  reader: RangeReader,
+  { bucket }: StoredBucket,
+  sourceId: string,
+): Promise<Share[]> {
+  const shares = await ifLexiconServes(bucket, () => sharesInLexicon(reader, bucket, sourceId));
+  return shares ?? (await sharesInJournal(reader, bucket)).get(sourceId) ?? [];
+}
+
+/** The same for every source, by its id. */
+export async function sharesOfAllSources(reader: RangeReader, { bucket }: StoredBucket): Promise<Map<string, Share[]>> {
+  const bySource = await ifLexiconServes(bucket, async () => {
+    const tsidx = await Tsidx.open(reader, bucket.id);
+    const prefix = fieldKey(SOURCE_ID_FIELD, '');
+    const postings = new Map<string, Posting>();
+    await tsidx.walk(prefix, prefix, (term) => {
+      postings.set(term.key.toString('utf8', prefix.length, term.keyLength), term.posting());
+    });
+    const places = await tsidx.slices();
+    const shares = new Map<string, Share[]>();
+    for (const [id, posting] of postings) shares.set(id, await sharesOfPosting(tsidx, bucket, places, posting));
+    return shares;
+  });
+  return bySource ?? sharesInJournal(reader, bucket);
+}
+
+/** Undefined if the lexicon is missing, damaged or built by other rules, so that the journal must answer. */
+async function ifLexiconServes<T>(bucket: Bucket, read: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return bucket.lexicon?.rules === TERM_RULES_VERSION ? await read() : undefined;
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    return undefined;
+  }
+}
+
+async function sharesInLexicon(reader: RangeReader, bucket: Bucket, sourceId: string): Promise<Share[]> {
+  const key = fieldKey(SOURCE_ID_FIELD, sourceId);
+  const filter = new FilterFile(reader, bucket.id, bucket.lexicon?.filterBlocks ?? 0);
+  const [mayHave] = await filter.mayContain([hashKey(key)]);
+  const tsidx = mayHave ? await Tsidx.open(reader, bucket.id) : undefined;
+  const [posting] = (await tsidx?.findAll([key])) ?? [];
+  return tsidx && posting ? sharesOfPosting(tsidx, bucket, await tsidx.slices(), posting) : [];
+}
+
+async function sharesOfPosting(
+  tsidx: Tsidx,
+  bucket: Bucket,
+  places: readonly SlicePlace[],
+  posting: Posting,
+): Promise<Share[]> {
+  const events = noEvents(bucket.events);
+  await tsidx.addEvents([posting], events);
+  return places
+    .map((place) => ({ place, count: countRange(events, place.firstEvent, place.firstEvent + place.events) }))
+    .filter(({ count }) => count > 0);
+}
+
+async function sharesInJournal(reader: RangeReader, bucket: Bucket): Promise<Map<string, Share[]>> {
+  const bySource = new Map<string, Share[]>();
+  for await (const { slice, place } of readJournal(reader, bucket.journalBytes)) {
+    for (const id of new Set(slice.streams.map(({ sourceId }) => sourceId))) {
+      const share = { place, count: eventsOfSource(slice, id).length };
+      if (share.count > 0 && !bySource.get(id)?.push(share)) bySource.set(id, [share]);
+    }
+  }
+  return bySource;
+}
+
+export function eventsOfSource(slice: Slice, sourceId: string): number[] {
   if (!slice.streams.some((stream) => stream.sourceId === sourceId)) return [];
   return Array.from({ length: slice.count }, (_, i) => i).filter((i) => streamOf(slice, i).sourceId === sourceId);
 }

@@ -14,6 +14,12 @@ export function addSearch(program: Command): void {
     .option('--limit <count>', 'the most results; 0 for all (default: all, but 50 events in a terminal)', wholeNumber)
     .option('--oldest-first', 'in the order in which things happened')
     .option('-H, --with-source', 'put source:line before each event')
+    .addOption(
+      new Option('-C, --context <count>', 'show this many events of the same file before and after each match')
+        .argParser(neighbours)
+        .conflicts('follow'),
+    )
+    .option('--why-empty', 'if nothing is found, say why (default: only in a terminal)')
     .option('-f, --follow', 'print the last 10 matches, then each new one as it is ingested')
     .addOption(new Option('--timeout <seconds>', 'give up after this long').argParser(seconds).conflicts('follow'))
     .option('--scan', 'read every event, ignoring the index; the results are the same')
@@ -27,8 +33,16 @@ export function addSearch(program: Command): void {
       '\nIt exits with 0 if there are results, 1 if not, and 2 on an error or an incomplete answer.',
     )
     .action(async (words: string[], flags: SearchFlags, command: Command) =>
-      runSearch(await storeOf(command), words.join(' '), flags),
+      runSearch(await storeOf(command), words, flags),
     );
+}
+
+const MAX_NEIGHBOURS = 10_000;
+
+function neighbours(text: string): number {
+  const count = wholeNumber(text);
+  if (count > MAX_NEIGHBOURS) throw new InvalidArgumentError('Give at most 10000.');
+  return count;
 }
 
 function seconds(text: string): number {

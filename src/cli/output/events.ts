@@ -3,13 +3,18 @@
 import { basename } from 'node:path';
 import { printable } from '../../base/text.js';
 import type { Clause } from '../../match/clause.js';
-import { rawOf } from '../../search/result-page.js';
-import type { Row } from '../../spl/row.js';
+import { MATCHED } from '../../search/added-fields.js';
+import { CONTEXT, PassagePage, rawOf } from '../../search/result-page.js';
+import type { SearchRun } from '../../search/search.js';
+import type { Needs } from '../../spl/needs.js';
+import { type Row, valuesOf } from '../../spl/row.js';
 import { marker } from '../../ui/text/marks.js';
 import type { Screen } from '../../ui/text/screen.js';
 import type { Printable, Printer } from './printer.js';
 
-const SHOWN_FIELDS = new Set(['source', '_line', '_raw']);
+export function shownFields({ session }: SearchRun): Needs {
+  return new Set(['source', '_line', '_raw', ...(session.settings.terms ? [MATCHED] : [])]);
+}
 
 /** The bytes as they were read. */
 export async function* rawPrinter({ pages }: Printable): AsyncGenerator<Uint8Array> {
@@ -21,22 +26,31 @@ export interface EventStyle {
   readonly origin: 'path' | 'name' | 'none';
   /** The clause whose terms are marked. */
   readonly marked: Clause | undefined;
+  readonly fields: Needs;
 }
 
-export function eventPrinter({ origin, marked }: EventStyle, screen: Screen): Printer {
-  const mark = screen.isTerminal ? marker(marked, screen) : (text: string): string => text;
+export function eventPrinter({ origin, marked, fields }: EventStyle, screen: Screen): Printer {
+  const mark = marker(marked, screen);
   const originOf = (row: Row): string => {
     const [source, line] = [row.get('source'), row.get('_line')];
     if (origin === 'none' || source === undefined) return '';
-    const place = `${origin === 'name' ? basename(String(source)) : source}${line === undefined ? '' : `:${line}`}`;
-    return screen.isTerminal ? `${screen.paint('magenta', printable(place))} ` : `${place}:`;
+    const isNeighbour = row.has(CONTEXT);
+    // As in grep, a neighbour has dashes where a match has colons.
+    const sign = isNeighbour ? '-' : ':';
+    const place = `${origin === 'name' ? basename(String(source)) : source}${line === undefined ? '' : `${sign}${line}`}`;
+    if (!screen.isTerminal) return place + sign;
+    return `${screen.paint(isNeighbour ? 'dim' : 'magenta', printable(place))} `;
+  };
+  const textOf = (row: Row): string => {
+    if (!screen.isTerminal) return rawOf(row);
+    return row.has(CONTEXT) ? screen.paint('dim', printable(rawOf(row))) : mark(rawOf(row), valuesOf(row.get(MATCHED)));
   };
   return async function* ({ pages }) {
+    let isFirst = true;
     for await (const page of pages) {
-      yield page
-        .rows(SHOWN_FIELDS)
-        .map((row) => `${originOf(row)}${mark(rawOf(row))}\n`)
-        .join('');
+      const lines = page.rows(fields).map((row) => `${originOf(row)}${textOf(row)}\n`);
+      yield (page instanceof PassagePage && !isFirst ? '--\n' : '') + lines.join('');
+      isFirst = false;
     }
   };
 }

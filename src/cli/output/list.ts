@@ -31,7 +31,13 @@ export async function printList<Item extends object>(
 }
 
 function csvOf(items: readonly object[]): string {
-  const records = items.map((item) => new Map<string, unknown>(Object.entries(item)));
+  const records = items.map((item) => new Map(Object.entries(item).flatMap(flattened)));
   const names = [...new Set(records.flatMap((record) => [...record.keys()]))];
   return csvLines([names, ...records.map((record) => names.map((name) => [record.get(name)].flat().join('\n')))]);
+}
+
+/** An object's properties are columns of their own, as in `levels.error`. */
+function flattened([name, value]: [string, unknown]): [string, unknown][] {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return [[name, value]];
+  return Object.entries(value).map(([key, inner]) => [`${name}.${key}`, inner]);
 }

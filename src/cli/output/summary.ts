@@ -19,3 +19,13 @@ export async function sayFunnel(search: SearchRun, results: number): Promise<voi
   const slices = `inflated ${formatCount(stats.slices.inflated)} of ${plural(stats.slices.total, 'slice')}`;
   say(`${found}; ${plural(stats.buckets.total, 'bucket')}: ${outcomes.join(', ')}; ${slices}`);
 }
+
+/** How many entries of the list of terms hit. A search that stopped early may not have seen them all. */
+export function sayHits({ session, stats, pipeline }: SearchRun, wasCut: boolean): void {
+  const { terms } = session.settings;
+  if (!terms) return;
+  const mayHaveStopped = wasCut || stats.buckets.notNeeded > 0 || pipeline.steps.some(({ name }) => name === 'head');
+  const { size } = session.funnel.hits;
+  const bound = mayHaveStopped && size < terms.length ? 'At least ' : '';
+  say(`${bound}${formatCount(size)} of ${plural(terms.length, 'entry', 'entries')} hit.`);
+}

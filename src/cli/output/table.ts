@@ -1,14 +1,15 @@
 /** Results as an aligned table, with bars or a chart where the search calls for them and a terminal can show them. */
 
 import type { View } from '../../spl/command.js';
-import type { Row } from '../../spl/row.js';
+import { type Row, setField } from '../../spl/row.js';
 import { drawResults, tableFor } from '../../ui/text/results.js';
 import type { Screen } from '../../ui/text/screen.js';
 import { inColumns } from './columns.js';
-import type { Printer } from './printer.js';
+import type { Printable, Printer } from './printer.js';
 
 /** The widths are those of this many rows, so that a long table can stream. */
 const ROWS_MEASURED = 1000;
+const WIDE = 120;
 
 export function tablePrinter(view: View, screen: Screen): Printer {
   return async function* (results) {
@@ -29,6 +30,37 @@ export function tablePrinter(view: View, screen: Screen): Printer {
     }
     if (!draw && first.length > 0) yield text(drawResults(view, names, first, screen));
   };
+}
+
+/** A pattern needs the width of a terminal, so its example is left out and its times are to the second. */
+export function patternPrinter(screen: Screen): Printer {
+  const print = tablePrinter('table', screen);
+  async function* brief(pages: Printable['pages']): Printable['pages'] {
+    for await (const page of pages) {
+      for (const row of page.rows()) {
+        for (const name of ['first', 'last'])
+          setField(
+            row,
+            name,
+            row
+              .get(name)
+              ?.toString()
+              .replace(/^(\d{4}-\d\d-\d\d)T([\d:]{8}).*/, '$1 $2'),
+          );
+      }
+      yield page;
+    }
+  }
+  const rank = (name: string): number => ['count', 'first', 'last', 'pattern'].indexOf(name);
+  const isShown = (name: string): boolean => name !== 'example' && (name !== 'last' || screen.width >= WIDE);
+  return ({ pages, columns }) =>
+    print({
+      pages: brief(pages),
+      columns: () =>
+        columns()
+          ?.filter(isShown)
+          .sort((a, b) => rank(a) - rank(b)),
+    });
 }
 
 function text(lines: readonly string[]): string {

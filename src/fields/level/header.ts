@@ -36,24 +36,30 @@ for (const [characters, kind] of [
   for (const character of characters) KINDS[character.charCodeAt(0)] = kind;
 }
 
+const OPENS_MESSAGE = /^(?:(?:level|lvl|msg)=|I\/O)/;
+const FACILITY = String.raw`(?:kern|user|daemon|auth|authpriv|cron|mail|syslog|local\d)\.`;
+const BEFORE_FACILITY = new RegExp(` ${FACILITY}`, 'y');
 const CALENDAR_WORD = /^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|[ap]m)$/;
 /** What sets a word apart as a column of its own. */
-const COLUMN_END = /\t| {2}| ?\|| - | ?\[/y;
+const COLUMN_END = /\t| {2}| ?\|| - | ?\[(?!\d\d\/)/y;
 /** `ERROR:root:text`, `error:`, Celery's `ERROR/Worker`, logcat's `E/Tag`, and Telegraf's `E!`. */
 const LEADING = /^([A-Za-z]+\d?)(?::(?!:)|[!,]$|\/[A-Za-z])/;
 /** Apache's `core:error`, Monolog's `app.ERROR:`, and BusyBox's `daemon.err`. */
-const TRAILING =
-  /^(?:\w*:([a-z]+)\d?|[\w-]+\.([A-Z]+):|(?:kern|user|daemon|auth|authpriv|cron|mail|syslog|local\d)\.([a-z]+))$/;
+const TRAILING = new RegExp(String.raw`^(?:\w*:([a-z]+)|[\w-]+\.([A-Z]+):|${FACILITY}([a-z]+))$`);
+/** Before a lone letter: a bracket, a time, or logcat's process and thread. */
+const BEFORE_LETTER = /(?:\[|:\d\d[\d.+Z-]* +|\d +\d+ )$/;
 /** After a lone letter: a logcat tag, a MongoDB component, or a date. */
 const AFTER_LETTER = / +(?:[\w.$/-]+ *: |[A-Z_-]+ +\[|\d{6} )/y;
 
-/** These are everyday words too, so each counts only in the form in which some program declares it. */
+/** These mean other things too, so each counts only in the form in which some program declares it. */
 const ONLY_AS: Readonly<Record<string, RegExp>> = {
   log: /LOG: {2}/y,
   note: /Note\]/y,
   system: /System\] \[MY-/y,
   alert: /alert[\]>:]|ALERT[\]>:]/y,
   fine: /FINE/y,
+  fail: /^fail: /y,
+  trace: /trace(?! \/)/iy,
 };
 
 export function levelInHeader(text: string): LevelPlace | undefined {
@@ -76,7 +82,7 @@ export function levelInHeader(text: string): LevelPlace | undefined {
       const word = text.slice(start, at);
       const place = kinds & SIGN ? withinWord(text, word, start, depth > 0) : asWord(text, word, start, kinds);
       if (place) return place;
-      if (word.includes('=') && depth === 0 && /^(?:level|lvl|msg)=/.test(word)) return undefined;
+      if (kinds & SIGN && depth === 0 && OPENS_MESSAGE.test(word)) return undefined;
       if (depth === 0 && isProse(text, word, at, kinds)) {
         // Syslog's host and program are bare words too.
         const header = hasPassedHost ? null : SYSLOG_HEADER.exec(text);
@@ -96,7 +102,7 @@ export function levelInHeader(text: string): LevelPlace | undefined {
 
 function isProse(text: string, word: string, end: number, kinds: number): boolean {
   if (!(kinds & LOWER) || kinds & (DIGIT | SIGN)) return false;
-  return !CALENDAR_WORD.test(word) && !isAt(COLUMN_END, text, end);
+  return !CALENDAR_WORD.test(word) && !isAt(COLUMN_END, text, end) && !isAt(BEFORE_FACILITY, text, end);
 }
 
 function asWord(text: string, word: string, start: number, kinds: number): LevelPlace | undefined {
@@ -110,7 +116,7 @@ function asWord(text: string, word: string, start: number, kinds: number): Level
       ? isShouted &&
         (isEnclosed ||
           isAt(/ ?\||\t/y, text, end) ||
-          (/[\d[] *$/.test(text.slice(0, start)) && isAt(AFTER_LETTER, text, end)))
+          (BEFORE_LETTER.test(text.slice(0, start)) && isAt(AFTER_LETTER, text, end)))
       : isShouted || isEnclosed || isAt(COLUMN_END, text, end);
   return isDeclared ? { level, start, end } : undefined;
 }
@@ -125,7 +131,7 @@ function withinWord(text: string, word: string, start: number, isInBrackets: boo
     if (level && !word.startsWith('I/O')) return { level, start, end: start + leading.length };
   }
   const [, afterModule, afterChannel, afterFacility] = TRAILING.exec(word) ?? [];
-  const name = (isInBrackets && !/\d$/.test(word) ? afterModule : undefined) ?? afterChannel ?? afterFacility;
+  const name = (isInBrackets ? afterModule : undefined) ?? afterChannel ?? afterFacility;
   const level = name !== undefined && name.length > 1 ? levelNamed(name) : undefined;
   return level && { level, start, end: start + word.length };
 }

@@ -9,7 +9,7 @@ export const LEVEL_WORDS: Readonly<Record<Level, readonly string[]>> = {
   debug: ['debug', 'dbg', 'dbug', 'debu', 'fine', 'debug1', 'debug2', 'debug3', 'debug4', 'debug5', 'd'],
   info: ['info', 'inf', 'information', 'informational', 'notice', 'note', 'log', 'system', 'i'],
   warn: ['warn', 'warning', 'wrn', 'w'],
-  error: ['error', 'err', 'eror', 'erro', 'severe', 'e'],
+  error: ['error', 'err', 'eror', 'erro', 'severe', 'fail', 'e'],
   fatal: ['fatal', 'ftl', 'fata', 'critical', 'crit', 'alert', 'emerg', 'emergency', 'panic', 'dpanic', 'f'],
 };
 

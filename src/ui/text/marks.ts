@@ -10,13 +10,15 @@ import type { Screen } from './screen.js';
 /** A subsearch can make thousands, and each is looked for in every event shown. */
 const MAX_MARKED_TERMS = 200;
 
-/** The text, safe for a terminal, with the clause's terms standing out. */
-export function marker(clause: Clause | undefined, screen: Screen): (text: string) => string {
-  const terms = (clause ? wantedTexts(clause) : []).slice(0, MAX_MARKED_TERMS).map((text) => foldCase(text).split('*'));
-  return (text) => {
+/** The text, safe for a terminal, with the clause's terms, and any more that are given, standing out. */
+export function marker(clause: Clause | undefined, screen: Screen): (text: string, more?: readonly string[]) => string {
+  const partsOf = (texts: readonly string[]): string[][] =>
+    texts.slice(0, MAX_MARKED_TERMS).map((text) => foldCase(text).split('*'));
+  const terms = partsOf(clause ? wantedTexts(clause) : []);
+  return (text, more = []) => {
     let marked = '';
     let done = 0;
-    for (const { start, end } of placesOf(terms, foldCase(text))) {
+    for (const { start, end } of placesOf([...terms, ...partsOf(more)], foldCase(text))) {
       if (end <= done) continue;
       const from = Math.max(start, done);
       marked += printable(text.slice(done, from)) + screen.paint(['bold', 'red'], printable(text.slice(from, end)));

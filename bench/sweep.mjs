@@ -1,0 +1,46 @@
+// Measures a sweep for a list of addresses, beside ripgrep's search for the same fixed words.
+
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { FOUND_OR_NOT } from './answers.mjs';
+import { inTurn, isOnPath, logidx, run, watched } from './processes.mjs';
+import { list, seeded } from './random.mjs';
+import { count, memory, table, versus } from './report.mjs';
+
+const ADDRESSES = 10_000;
+/** Most of a real list is in nobody's logs. */
+const PRESENT = 100;
+const TARGET = 1;
+
+export async function measureSweep({ corpus, scratch, store, runs }) {
+  const columns = ['Addresses', 'Events found', 'logidx', 'rg -wFf', 'Ratio', 'Target', 'Met', 'Peak memory'];
+  const row = table('Sweeping a list of addresses', columns);
+  if (!isOnPath('rg')) return row(count(ADDRESSES), '', '', 'not on PATH');
+  const file = join(scratch, 'addresses.txt');
+  writeFileSync(file, `${(await addressesFor(store)).join('\n')}\n`);
+  const [ours, theirs] = [
+    watched(logidx(store, 'search', '--terms-from', file)),
+    ['rg', '--no-filename', '-wFf', file, '.'],
+  ].map((command) => () => run(command, { cwd: corpus.folder, codes: FOUND_OR_NOT }));
+
+  // Checking the answer warms both.
+  const [found, expected] = [await ours(), await theirs()].map(({ stdout }) =>
+    stdout.split('\n').filter(Boolean).sort(),
+  );
+  if (found.length === 0 || found.join('\n') !== expected.join('\n')) {
+    process.exitCode = 1;
+    return row(count(ADDRESSES), `**failed: ${count(found.length)} lines, and rg has ${count(expected.length)}**`);
+  }
+  const times = await inTurn(runs, [ours, theirs]);
+  row(count(ADDRESSES), count(found.length), ...versus(...times, TARGET), memory(times[0]));
+}
+
+/** Random ones, and some that are spread evenly through the corpus's own clients, without regard to how busy each is. */
+async function addressesFor(store) {
+  const { stdout } = await run(logidx(store, 'search', 'clientip=* | stats count BY clientip | table clientip'));
+  const clients = stdout.trim().split('\n').slice(1);
+  const addresses = new Set(list(PRESENT, (i) => clients[Math.floor((i * clients.length) / PRESENT)]));
+  const { below } = seeded(1);
+  while (addresses.size < ADDRESSES) addresses.add([1 + below(223), ...list(3, () => below(256))].join('.'));
+  return [...addresses];
+}

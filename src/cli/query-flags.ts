@@ -1,0 +1,71 @@
+/** Turns the flags that say what a query means into a query and its options. */
+
+import { readFileSync } from 'node:fs';
+import { LogidxError, reasonOf } from '../base/errors.js';
+import type { SearchOptions, Store } from '../index.js';
+import { sessionFor, timeOption } from '../search/search.js';
+import { isoTime } from '../time/calendar.js';
+import { relativeTime } from '../time/relative-time.js';
+import { say } from './output/streams.js';
+
+export interface QueryFlags {
+  readonly earliest?: string;
+  readonly latest?: string;
+  readonly around?: string;
+  readonly window?: string;
+  readonly tz?: string;
+  readonly termsFrom?: string;
+}
+
+const DEFAULT_WINDOW = '5m';
+
+export async function resolveQuery(
+  store: Store,
+  words: readonly string[],
+  flags: QueryFlags,
+): Promise<{ query: string; options: SearchOptions }> {
+  const { earliest, latest, around, window, tz, termsFrom } = flags;
+  if (window !== undefined && around === undefined) refuse('--window needs --around.', 'Give the time in its middle.');
+  const mayBeBare = around !== undefined || termsFrom !== undefined;
+  if (words.length === 0 && !mayBeBare)
+    refuse('There is no query.', 'Give one, such as "error user=bob", or "*" for every event.');
+  const query = words.join(' ');
+  const range = around === undefined ? { earliest, latest } : rangeAround(store, around, flags);
+  const terms = termsFrom === undefined ? undefined : await readTerms(termsFrom);
+  // The list or the time is then the search, and the query only its commands.
+  return {
+    query: mayBeBare && /^\s*(?:\||$)/.test(query) ? `* ${query}`.trim() : query,
+    options: { ...range, tz, terms },
+  };
+}
+
+function rangeAround(store: Store, time: string, { window = DEFAULT_WINDOW, tz }: QueryFlags): SearchOptions {
+  const session = sessionFor(store.folder, { tz });
+  const middle = timeOption(session, '--around', time);
+  const [from, to] = ['-', '+'].map(
+    (sign) =>
+      (/^\d+[a-z]+$/i.test(window) ? relativeTime(middle, sign + window, session.zone) : undefined) ??
+      refuse(`"${window}" is not a length of time.`, 'Give one such as 30s, 5m or 2h.'),
+  );
+  return { earliest: isoTime(from), latest: isoTime(to + 1) };
+}
+
+async function readTerms(path: string): Promise<string[]> {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(path === '-' ? 0 : path);
+  } catch (error) {
+    return refuse(
+      `${path} cannot be read: ${reasonOf(error)}.`,
+      'Give --terms-from a file with one term on each line.',
+    );
+  }
+  const { parseTermsFile } = await import('../search/terms-file.js');
+  const { terms, warnings } = parseTermsFile(new TextDecoder().decode(bytes), path === '-' ? 'Standard input' : path);
+  for (const warning of warnings) say(`note: ${warning}`);
+  return terms;
+}
+
+function refuse(message: string, remedy: string): never {
+  throw new LogidxError('BAD_OPTION', { message, remedy });
+}

@@ -1,0 +1,88 @@
+/** The fields that one search adds to those that events have: the user's own extractions, and `matched`. */
+
+import { LogidxError } from '../base/errors.js';
+import { type EventCursor, type EventFieldReader, visibleName } from '../events/event-fields.js';
+import type { Stream } from '../events/events.js';
+import { type Clause, combine } from '../match/clause.js';
+import { valueTest } from '../match/value-match.js';
+import { compilePattern, matchesOf, type Pattern } from '../spl/regex/index.js';
+import type { ExtractRule } from '../store/config.js';
+import { removeColours } from '../terms/stages.js';
+
+/** Plain data, so that a worker extracts the same. */
+export interface AddedFields {
+  readonly rules: readonly ExtractRule[];
+  /** The list of `--terms-from`. */
+  readonly terms?: readonly string[];
+}
+
+export const NO_ADDED_FIELDS: AddedFields = { rules: [] };
+
+export const MATCHED = 'matched';
+
+/** A search with a list of terms has this as a part of its clause. */
+export const HAS_MATCHED: Clause = { kind: 'field', field: MATCHED, comparison: '=', value: '*', matchCase: false };
+
+const SCOPES = ['source', 'sourcetype'] as const;
+
+/** One `[[extract]]` of the configuration. */
+export class Extraction {
+  /** The group that gives each field. */
+  readonly groups: ReadonlyMap<string, string>;
+  /** Holds for the events that the rule is for. */
+  readonly scope: Clause;
+  private readonly pattern: Pattern;
+  private readonly streamTests: ((stream: Stream) => boolean)[];
+  private lastStream: Stream | undefined;
+  private appliesToLast = false;
+  private lastText: string | undefined;
+  private lastMatch: RegExpExecArray | undefined;
+
+  constructor(rule: ExtractRule) {
+    this.pattern = compileRule(rule);
+    this.groups = new Map(this.pattern.names.map((name) => [visibleName(name), name]));
+    const tests = SCOPES.flatMap((field) => {
+      const value = rule[field];
+      return value === undefined ? [] : ({ kind: 'field', field, comparison: '=', value, matchCase: false } as const);
+    });
+    this.scope = combine('and', tests);
+    this.streamTests = tests.map((test) => (stream) => valueTest(test)(stream[test.field]));
+  }
+
+  reader(name: string): EventFieldReader {
+    const group = this.groups.get(name) as string;
+    return (event) => {
+      const match = this.matchIn(event);
+      return match?.[this.pattern.group(match, group) ?? -1] || undefined;
+    };
+  }
+
+  private matchIn(event: EventCursor): RegExpExecArray | undefined {
+    const { stream } = event;
+    if (stream !== this.lastStream) {
+      this.lastStream = stream;
+      this.appliesToLast = this.streamTests.every((test) => test(stream));
+    }
+    if (!this.appliesToLast) return undefined;
+    if (event.text !== this.lastText) {
+      [this.lastMatch] = matchesOf(this.pattern.regex, removeColours(event.text), 1);
+      this.lastText = event.text;
+    }
+    return this.lastMatch;
+  }
+}
+
+function compileRule({ regex, place }: ExtractRule): Pattern {
+  let pattern: Pattern;
+  try {
+    pattern = compilePattern(regex, 'g');
+  } catch (error) {
+    if (!(error instanceof LogidxError)) throw error;
+    throw new LogidxError('BAD_CONFIG', { message: `${place}: ${error.message}`, remedy: error.remedy });
+  }
+  if (pattern.names.length > 0) return pattern;
+  throw new LogidxError('BAD_CONFIG', {
+    message: `${place}: the regex has no named group, so it would make no field.`,
+    remedy: String.raw`Name one, as in 'ticket (?<ticket>\w+)'.`,
+  });
+}

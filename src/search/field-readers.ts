@@ -1,0 +1,58 @@
+/** Reads any field of an event for one search, and makes rows of events. */
+
+import { allEventFields, type EventCursor, type EventFieldReader, eventFieldReader } from '../events/event-fields.js';
+import { levelNamed } from '../fields/level/names.js';
+import { type Access, EVENT_ACCESS } from '../match/matcher.js';
+import { TermList } from '../match/term-list.js';
+import { type Needs, namedIn, needsAll } from '../spl/needs.js';
+import { fromValues, type Row } from '../spl/row.js';
+import { type AddedFields, Extraction, MATCHED } from './added-fields.js';
+
+export class FieldReaders implements Access<EventCursor> {
+  readonly indexedField = EVENT_ACCESS.indexedField;
+  readonly list: TermList | undefined;
+  private readonly extractions: readonly Extraction[];
+
+  constructor(readonly added: AddedFields) {
+    this.extractions = added.rules.map((rule) => new Extraction(rule));
+    this.list = added.terms && new TermList(added.terms);
+  }
+
+  /** The user's extractions that can give the field. One that gives `level` gives `_level` too. */
+  extractionsOf(name: string): Extraction[] {
+    return this.extractions.filter(({ groups }) => groups.has(name === '_level' ? 'level' : name));
+  }
+
+  /** The first of the user's extractions that gives a value wins, and then what the event has without them. */
+  field(name: string): EventFieldReader {
+    const { list } = this;
+    if (list && name === MATCHED) return ({ text }) => fromValues(list.foundIn(text));
+    return this.extractionsOf(name).reduceRight((otherwise, extraction): EventFieldReader => {
+      if (name !== '_level') {
+        const read = extraction.reader(name);
+        return (event) => read(event) ?? otherwise(event);
+      }
+      const read = extraction.reader('level');
+      return (event) => levelNamed(String(read(event) ?? '')) ?? otherwise(event);
+    }, eventFieldReader(name));
+  }
+
+  rowMaker(needs: Needs): (event: EventCursor) => Row {
+    const startsWithAll = needsAll(needs);
+    const names = [...new Set([...(startsWithAll ? this.addedNames() : []), ...namedIn(needs)])];
+    const readers = names.map((name) => this.field(name));
+    return (event) => {
+      const row: Row = startsWithAll ? allEventFields(event) : new Map();
+      for (let i = 0; i < names.length; i++) {
+        const value = readers[i](event);
+        if (value !== undefined) row.set(names[i], value);
+      }
+      return row;
+    };
+  }
+
+  private addedNames(): string[] {
+    const names = this.extractions.flatMap(({ groups }) => [...groups.keys()]);
+    return [...names, ...(names.includes('level') ? ['_level'] : []), ...(this.list ? [MATCHED] : [])];
+  }
+}

@@ -1,0 +1,42 @@
+/** Looks through the lexicons for the word that was probably meant. */
+
+import { nearest } from '../base/nearest.js';
+import { isDamage } from '../bucket/bucket.js';
+import { Tsidx } from '../bucket/tsidx.js';
+import { withBucket } from '../store/snapshot.js';
+import { FIRST_TEXT_BYTE } from '../terms/key-kinds.js';
+import type { Session } from './session.js';
+
+/** The newest of them. Words repeat from bucket to bucket, and only ids do not. */
+const MAX_BUCKETS_WALKED = 40;
+const MAX_EDITS = 3;
+
+/** Of words that are equally near, the commonest. Failing that, the commonest that starts with the word. */
+export async function nearestTerm(
+  { buckets, store }: Session,
+  word: string,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const bytes = Buffer.from(word);
+  const counts = new Map<string, number>();
+  const newest = buckets.filter(({ bucket }) => bucket.lexicon).sort((a, b) => b.bucket.latest - a.bucket.latest);
+  for (const stored of newest.slice(0, MAX_BUCKETS_WALKED)) {
+    await new Promise(setImmediate);
+    if (signal.aborted) break;
+    await withBucket(store.files, stored, async (reader) => {
+      const tsidx = await Tsidx.open(reader, stored.bucket.id);
+      await tsidx.walk(Uint8Array.of(FIRST_TEXT_BYTE), Uint8Array.of(0xff), ({ key, keyLength, count }) => {
+        // A slip seldom changes both ends of a word.
+        const sharesAnEnd = key[0] === bytes[0] || key[keyLength - 1] === bytes.at(-1);
+        if (!sharesAnEnd || keyLength < bytes.length - MAX_EDITS) return;
+        const term = key.toString('utf8', 0, keyLength);
+        if (keyLength <= bytes.length + MAX_EDITS || term.startsWith(word))
+          counts.set(term, (counts.get(term) ?? 0) + count);
+      });
+    }).catch((error) => {
+      if (!isDamage(error)) throw error;
+    });
+  }
+  const commonestFirst = [...counts].sort((a, b) => b[1] - a[1]).map(([term]) => term);
+  return nearest(word, commonestFirst) ?? commonestFirst.find((term) => term.startsWith(word));
+}

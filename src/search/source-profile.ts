@@ -1,0 +1,140 @@
+/**
+ * How many events of each level each source has, and when it was busy.
+ *
+ * The lexicon tells how many events a source has in each slice. Levels need the text, so in a large store only some of
+ * each source's slices are read, spread evenly through it.
+ */
+
+import { isDamage } from '../bucket/bucket.js';
+import { readSlice } from '../bucket/journal.js';
+import type { Slice } from '../bucket/slice.js';
+import { EventCursor, type EventFieldReader } from '../events/event-fields.js';
+import type { Span } from '../events/span.js';
+import { LEVELS, type Level } from '../fields/level/names.js';
+import { isPassedOver, type StoredBucket, withBucket } from '../store/snapshot.js';
+import { type Share, sharesOfAllSources } from '../store/source-events.js';
+import type { Session } from './session.js';
+
+/** About 128 MiB of text, which takes about a second. */
+const MAX_SLICES_READ = 2000;
+const MIN_SLICES_OF_SOURCE = 2;
+export const ACTIVITY_BINS = 16;
+
+export interface ProfiledSource {
+  readonly id: string;
+  readonly index: string;
+  readonly events: number;
+  readonly range: readonly [earliest: number, latest: number];
+}
+
+export interface Profile {
+  readonly levels: Partial<Record<Level, number>>;
+  /** Events in equal stretches of time, from the source's first to its last. */
+  readonly activity: number[];
+  /** Whether these come from a sample. */
+  readonly isEstimate: boolean;
+}
+
+export async function profileSources(
+  session: Session,
+  sources: readonly ProfiledSource[],
+  isExact: boolean,
+): Promise<Profile[]> {
+  const { buckets, store } = session;
+  const readsAll = isExact || buckets.reduce((sum, { bucket }) => sum + bucket.slices, 0) <= MAX_SLICES_READ;
+  const samples = Math.max(MAX_SLICES_READ / sources.length, MIN_SLICES_OF_SOURCE);
+  const tallies = sources.map((source) => new SourceTally(source, readsAll ? 1 : source.events / samples));
+  const byKey = new Map(sources.map(({ index, id }, i) => [`${index} ${id}`, tallies[i]]));
+  const readLevel = session.fields.field('_level');
+
+  for (const stored of buckets) {
+    await withBucket(store.files, stored, async (reader) => {
+      const wanted = new Map<number, { share: Share; tallies: Map<string, SourceTally> }>();
+      for (const [id, shares] of await sharesOfAllSources(reader, stored)) {
+        const tally = byKey.get(`${stored.index} ${id}`);
+        for (const share of shares) {
+          if (!tally?.wants(share)) continue;
+          const others = wanted.get(share.place.offset)?.tallies ?? new Map();
+          wanted.set(share.place.offset, { share, tallies: others.set(id, tally) });
+        }
+      }
+      for (const { share, tallies: readers } of wanted.values())
+        tallySlice(stored, await readSlice(reader, share.place), readers, readLevel);
+    }).catch((error) => {
+      if (!isDamage(error)) throw error;
+      session.warn(`${error.message} Its events are left out of the levels and the activity.`);
+    });
+  }
+  return tallies.map((tally) => tally.profile());
+}
+
+function tallySlice(
+  stored: StoredBucket,
+  slice: Slice,
+  tallies: ReadonlyMap<string, SourceTally>,
+  readLevel: EventFieldReader,
+): void {
+  const event = new EventCursor(slice, stored.index);
+  event.expectMany();
+  for (let i = 0; i < slice.count; i++) {
+    if (isPassedOver(stored, slice.writers[i], slice.sequences[i])) continue;
+    tallies.get(event.moveTo(i).stream.sourceId)?.add(slice.times[i], readLevel(event) as Level | undefined);
+  }
+}
+
+class SourceTally {
+  private readonly levels = new Map<Level, number>();
+  private readonly activity: number[] = new Array(ACTIVITY_BINS).fill(0);
+  private passed = 0;
+  private read = 0;
+  private isEstimate = false;
+
+  /** A slice is read for each `stride` events. */
+  constructor(
+    private readonly source: ProfiledSource,
+    private readonly stride: number,
+  ) {}
+
+  /** The events of a slice that is not wanted are taken to be spread evenly over its time. */
+  wants({ place, count }: Share): boolean {
+    const before = Math.ceil(this.passed / this.stride);
+    this.passed += count;
+    if (Math.ceil(this.passed / this.stride) > before) return true;
+    this.isEstimate = true;
+    this.spread(place, count);
+    return false;
+  }
+
+  add(micros: number, level: Level | undefined): void {
+    this.read++;
+    this.activity[this.binOf(micros)]++;
+    if (level) this.levels.set(level, (this.levels.get(level) ?? 0) + 1);
+  }
+
+  profile(): Profile {
+    const { levels, isEstimate } = this;
+    const scale = isEstimate ? this.source.events / this.read : 1;
+    const counts = LEVELS.filter((level) => levels.has(level)).map((level) => [
+      level,
+      Math.round(Number(levels.get(level)) * scale),
+    ]);
+    return { levels: Object.fromEntries(counts), activity: this.activity.map(Math.round), isEstimate };
+  }
+
+  private spread({ earliest, latest }: Span, count: number): void {
+    const [from, to] = [this.placeOf(earliest), this.placeOf(latest)];
+    const [first, last] = [this.binOf(earliest), this.binOf(latest)];
+    for (let bin = first; bin <= last; bin++)
+      this.activity[bin] +=
+        first === last ? count : (count * (Math.min(to, bin + 1) - Math.max(from, bin))) / (to - from);
+  }
+
+  private placeOf(micros: number): number {
+    const [earliest, latest] = this.source.range;
+    return Math.min(Math.max((micros - earliest) / (latest - earliest || 1), 0), 1) * ACTIVITY_BINS;
+  }
+
+  private binOf(micros: number): number {
+    return Math.min(Math.floor(this.placeOf(micros)), ACTIVITY_BINS - 1);
+  }
+}

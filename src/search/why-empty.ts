@@ -1,0 +1,196 @@
+/** Says why a search found nothing, by running smaller ones. Each claim is the answer of a real search. */
+
+import { didYouMean } from '../base/nearest.js';
+import { plural } from '../base/text.js';
+import { levelNamed } from '../fields/level/names.js';
+import { type Clause, clauseText, combine, conjuncts, type FieldTest, testsOf, wordText } from '../match/clause.js';
+import { quote } from '../match/cursor.js';
+import { ALL_TIME, type TimeRange } from '../spl/environment.js';
+import { NO_FIELDS, namedIn } from '../spl/needs.js';
+import { type Row, valuesOf } from '../spl/row.js';
+import { needsOf } from '../spl/run.js';
+import { foldCase, tokenize } from '../terms/tokenizer.js';
+import { toMicros } from '../time/calendar.js';
+import { strftime } from '../time/strftime.js';
+import { Execution } from './execution.js';
+import { nearestTerm } from './nearest-term.js';
+import type { SearchRun } from './search.js';
+import { Session } from './session.js';
+
+/** The reasons are a courtesy, so what is not known by then is left unsaid. */
+const PATIENCE_MILLISECONDS = 3000;
+const MAX_PARTS = 12;
+const SAMPLE_EVENTS = 2000;
+const VALUES_SHOWN = 5;
+const MAX_SHOWN_LENGTH = 60;
+
+export async function whyEmpty(search: SearchRun): Promise<string[]> {
+  const { filter } = search.pipeline;
+  if (!filter || filter.subsearches.length > 0) return [];
+  const inquiry = new Inquiry(search, filter.clause);
+  const reasons: string[] = [];
+  try {
+    for await (const reason of inquiry.reasons()) reasons.push(reason);
+  } catch (error) {
+    if (!inquiry.signal.aborted) throw error;
+  }
+  return reasons;
+}
+
+class Inquiry {
+  readonly signal = AbortSignal.timeout(PATIENCE_MILLISECONDS);
+  private readonly session: Session;
+  private readonly range: TimeRange;
+  private readonly parts: readonly Clause[];
+
+  constructor(
+    private readonly search: SearchRun,
+    clause: Clause,
+  ) {
+    this.session = search.session;
+    const plan = this.session.plan(clause, []);
+    this.range = plan.range;
+    this.parts = conjuncts(clause).filter((part) => conjuncts(plan.clause).includes(part));
+  }
+
+  async *reasons(): AsyncGenerator<string> {
+    const { session, range, parts } = this;
+    const span = session.span();
+    if (!span) return yield 'The store has no events. Add some with "logidx ingest PATH".';
+    if (span.latest < range.earliest || span.earliest >= range.latest) {
+      const data = `${this.timeText(span.earliest)} to ${this.timeText(span.latest)}`;
+      return yield `The time range is outside the data, which runs from ${data}. earliest=newest-1h is its last hour.`;
+    }
+    const hasSteps = this.search.pipeline.steps.length > 0;
+    if (hasSteps && (await this.rows(parts, 'head 1', range, true)).length > 0) return yield* this.aboutCommands();
+    const isBounded = Number.isFinite(range.earliest) || Number.isFinite(range.latest);
+    const [outside] = isBounded ? await this.rows(parts, 'head 1', ALL_TIME, true) : [];
+    if (outside) {
+      const time = this.timeText(toMicros(Number(outside.get('_time'))));
+      return yield `There are matches, but not in this time range. The newest is at ${time}.`;
+    }
+    yield* this.aboutParts();
+  }
+
+  private async *aboutParts(): AsyncGenerator<string> {
+    const { parts, session } = this;
+    if (parts.length > MAX_PARTS) return;
+    // Words first: the index answers for them at once.
+    const words = parts.filter((part) => testsOf(part).every(({ kind }) => kind !== 'field'));
+    let isExplained = false;
+    for (const part of words) {
+      if (await this.exists([part])) continue;
+      isExplained = true;
+      yield await this.aboutWords(part);
+    }
+    if (isExplained) return;
+    const kept: Clause[] = [];
+    const isOfStream = (part: Clause): boolean => part.kind === 'field' && /^(?:source|host|index)/.test(part.field);
+    for (const part of new Set([...parts.filter(isOfStream), ...words, ...parts])) {
+      if (await this.exists([...kept, part])) kept.push(part);
+      else if (part.kind === 'field') return yield await this.aboutField(part, kept);
+      else return yield `${noEventWith(kept)} ${kept.length > 0 ? 'also ' : ''}matches ${clauseText(part)}.`;
+    }
+    if (session.settings.terms) yield `${noEventWith(kept)} has an entry of the list.`;
+  }
+
+  private async aboutWords(part: Clause): Promise<string> {
+    const plain = `No event matches ${clauseText(part)}.`;
+    if (part.kind !== 'text' || part.pattern.includes('*')) return plain;
+    const text = (pattern: string): Clause => ({ kind: 'text', pattern, matchCase: false });
+    if (part.matchCase && (await this.exists([text(part.pattern)]))) return `${plain} Some do without CASE().`;
+    const folded = foldCase(part.pattern);
+    const tokens = tokenize(folded).map(({ start, end }) => folded.slice(start, end));
+    for (const token of /\p{L}/u.test(folded) ? tokens.slice(0, MAX_PARTS) : []) {
+      if (await this.exists([text(token)])) continue;
+      const near = /\d/.test(token) ? undefined : await nearestTerm(this.session, token, this.signal);
+      const hint = near === undefined ? '' : ` The nearest that is in one is "${near}".`;
+      const isPiece = near?.includes(token) ?? (await this.exists([text(`*${token}*`)]));
+      const wildcard = near?.startsWith(token) ? `${token}*` : `*${token}*`;
+      return `"${token}" is in no bucket.${hint}${isPiece ? ` A term is a whole word: ${wildcard} finds longer ones.` : ''}`;
+    }
+    return /\p{L}/u.test(folded) && tokens.length > 1 ? `${plain} Its words occur, but not as that phrase.` : plain;
+  }
+
+  private async aboutField(test: FieldTest, others: readonly Clause[]): Promise<string> {
+    const { field, value, comparison } = test;
+    const having = [...others, { ...test, comparison: '=', value: '*' } as const];
+    const sample = await this.rows(having, `head ${SAMPLE_EVENTS} | table ${quote(field)}`);
+    if (sample.length > 0) {
+      const values = commonestFirst(sample.flatMap((row) => valuesOf(row.get(field))));
+      const shown = values.slice(0, VALUES_SHOWN).map((text) => wordText(shortened(text)));
+      const hint = (await this.betterTest(test, others)) ?? didYouMean(value, values);
+      const isWhole = field === 'source' && !value.includes('*') && values.some((path) => path.includes(value));
+      const advice = isWhole ? `A source is a whole path: try source=*${value}*. ` : hint;
+      return `${noEventWith(others)} has ${clauseText(test)}. ${advice}Its values include ${shown.join(', ')}.`;
+    }
+    const isText = comparison === '=' && /[^*]/.test(value);
+    const asText: Clause = { kind: 'text', pattern: value, matchCase: false };
+    const hint = isText && (await this.exists([...others, asText])) ? `Some have ${clauseText(asText)} as text.` : '';
+    return `${await this.lacks(field, others)}${hint}`.trimEnd();
+  }
+
+  /** A test like this one that does find events: of the level in any spelling, or of a word that is near. */
+  private async betterTest(test: FieldTest, others: readonly Clause[]): Promise<string | undefined> {
+    const level = /^_?level$/.test(test.field) ? levelNamed(test.value) : undefined;
+    const isWord = !level && /^\p{L}+$/u.test(test.value);
+    const value = isWord ? await nearestTerm(this.session, foldCase(test.value), this.signal) : level;
+    if (value === undefined || test.comparison !== '=') return undefined;
+    const better = { ...test, field: level ? '_level' : test.field, value };
+    return (await this.exists([...others, better])) ? `Some have ${clauseText(better)}. ` : undefined;
+  }
+
+  private async *aboutCommands(): AsyncGenerator<string> {
+    const { parts, range, search } = this;
+    const matched = search.stats.events.matched;
+    yield `${matched > 0 ? plural(matched, 'event') : 'Events'} matched the search, but its commands left no rows.`;
+    for (const field of namedIn(needsOf(search.pipeline.steps, NO_FIELDS)).slice(0, MAX_PARTS)) {
+      const has: Clause = { kind: 'field', field, comparison: '=', value: '*', matchCase: false };
+      const isMade = search.pipeline.steps.some(({ name }) => /^(?:rex|spath|extract|lookup|eval|rename)$/.test(name));
+      if (!isMade && (await this.rows([...parts, has], 'head 1', range, true)).length === 0)
+        yield (await this.lacks(field, parts)).trimEnd();
+    }
+  }
+
+  private async lacks(field: string, others: readonly Clause[]): Promise<string> {
+    const names = commonestFirst((await this.rows(others, `head ${SAMPLE_EVENTS}`)).flatMap((row) => [...row.keys()]));
+    return `${noEventWith(others)} has the field "${field}". ${names.includes(field) ? '' : didYouMean(field, names)}`;
+  }
+
+  private async exists(parts: readonly Clause[]): Promise<boolean> {
+    return (await this.rows(parts, 'head 1 | table _time')).length > 0;
+  }
+
+  private async rows(parts: readonly Clause[], steps: string, requested = ALL_TIME, keepsList = false): Promise<Row[]> {
+    const { store, settings } = this.session;
+    const terms = keepsList ? settings.terms : undefined;
+    const session = new Session(store, { ...settings, requested, terms, scan: false }, this.signal);
+    const filter = { clause: combine('and', parts), subsearches: [] };
+    const rows: Row[] = [];
+    for await (const page of new Execution(
+      session,
+      { filter, steps: session.parse(`* | ${steps}`).steps },
+      -1,
+    ).output())
+      rows.push(...page);
+    return rows;
+  }
+
+  private timeText(micros: number): string {
+    return strftime('%Y-%m-%d %H:%M:%S', micros, this.session.zone);
+  }
+}
+
+function noEventWith(parts: readonly Clause[]): string {
+  return parts.length > 0 ? `No event with ${parts.map(clauseText).join(' ')}` : 'No event';
+}
+
+function commonestFirst(texts: readonly string[]): string[] {
+  const counts = new Map<string, number>();
+  for (const text of texts) counts.set(text, (counts.get(text) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1]).map(([text]) => text);
+}
+
+function shortened(text: string): string {
+  return text.length > MAX_SHOWN_LENGTH ? `…${text.slice(-MAX_SHOWN_LENGTH)}` : text;
+}

@@ -1,0 +1,47 @@
+import { expect, test } from 'vitest';
+import { declaredLevel } from '../../src/fields/level/level.js';
+import { storeOf } from '../support/memory-store.js';
+import { collect } from '../support/scratch.js';
+import { LEVEL_LINES } from './level-lines.js';
+
+test.each(LEVEL_LINES)('%j declares %s', (line, level) => {
+  expect(declaredLevel(line, 'text', undefined)).toBe(level);
+});
+
+test('the index keeps every spelling of every level, and skips buckets with none', async () => {
+  const store = await storeOf(
+    LEVEL_LINES.map(([line]) => line),
+    { perBucket: 1 },
+  );
+  for (const wanted of ['trace', 'debug', 'info', 'warn', 'error', 'fatal']) {
+    const search = store.search(`_level=${wanted}`, { oldestFirst: true });
+    expect((await collect(search)).map(({ _raw }) => _raw)).toEqual(
+      LEVEL_LINES.filter(([, level]) => level === wanted).map(([line]) => line),
+    );
+    expect(search.stats.buckets.skippedByFilter + search.stats.buckets.skippedByLexicon).toBeGreaterThan(0);
+  }
+});
+
+test("an event's own level keeps its value, and _level has the usual word", async () => {
+  const table = { columns: ['Time', 'Level'], delimiter: ',' };
+  const store = await storeOf([
+    '{"level":50}',
+    'level=WARNING',
+    'ERR x',
+    { text: '9:00,Information', table },
+    { text: 'sent', fields: [['severity', 'crit']] },
+    'plain',
+  ]);
+  const levels = async (query) => collect(store.search(`${query} | table level _level`, { oldestFirst: true }));
+  const all = [
+    { level: '50', _level: 'error' },
+    { level: 'WARNING', _level: 'warn' },
+    { level: 'error', _level: 'error' },
+    { level: 'info', _level: 'info' },
+    { level: 'fatal', _level: 'fatal' },
+  ];
+  expect(await levels('level=*')).toEqual(all);
+  expect(await levels('level=error')).toEqual([all[2]]);
+  expect(await levels('_level>=error')).toEqual([all[0], all[2], all[4]]);
+  expect(await levels('level<error')).toEqual([all[1], all[3]]);
+});
