@@ -10,7 +10,7 @@ import { isoTime } from '../time/calendar.js';
 import { splitSteps } from './execution.js';
 import type { FieldReaders } from './field-readers.js';
 import { narrowingOf } from './narrowing.js';
-import { join, keepsAll, keepsNone, type Need, needText } from './need.js';
+import { filterTerms, join, keepsAll, keepsNone, type Need, needText } from './need.js';
 import type { SearchRun } from './search.js';
 import type { Session } from './session.js';
 
@@ -45,7 +45,7 @@ function explainSearch(session: Session, pipeline: Pipeline, clause: Clause): Se
     { title: 'Time', lines: [timeText(plan.range)] },
     {
       title: 'Bloom filter',
-      lines: [keepsAll(filtered) ? 'Has no whole term to ask about.' : `Skips buckets without: ${shown(filtered)}`],
+      lines: [keepsAll(filtered) ? whyNoFilter(need) : `Skips buckets without: ${shown(filtered)}`],
     },
     {
       title: 'Lexicon',
@@ -85,6 +85,12 @@ function filterPart(need: Need): Need {
   if (need.kind === 'and' || need.kind === 'or') return join(need.kind, need.operands.map(filterPart));
   if (need.kind === 'named') return keepsAll(filterPart(need.operand)) ? join('and', []) : need;
   return need.kind === 'term' ? need : join('and', []);
+}
+
+function whyNoFilter(need: Need): string {
+  return filterTerms(need).length === 0
+    ? 'Has no whole term to ask about.'
+    : 'Cannot skip a bucket, since some of the alternatives are not whole terms.';
 }
 
 /** Any `f=v` may also be an indexed field, which is noise to a reader whose logs have none. */

@@ -102,7 +102,7 @@ test.each([
   [['search', 'x', '--tz', 'Mars'], /not a time zone/],
   [['search', 'x', '--format', 'xml'], /Allowed choices are raw, json, csv, table/],
   [['search', 'x', '--limit', 'few'], /Give a whole number/],
-  [['search'], /missing required argument/],
+  [['search'], /There is no query/],
   [['ingest', 'nowhere'], /no readable file or folder at .*nowhere/],
   [['ingest', '.', '--index', '../up'], /cannot be the name of an index/],
   [['help', 'stast'], /Did you mean "stats"/],

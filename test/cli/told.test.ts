@@ -33,9 +33,9 @@ test('ingest and sources say what was guessed and what was skipped', () => {
   expect(status).toBe(0);
   expect(stderr).toContain('note: logs/core: Skipped: it is a binary file.');
   expect(logidx(folder, ['sources']).stdout).toMatchInlineSnapshot(`
-    "source         index  sourcetype  events  earliest          latest            notes
-    logs/core      main   (skipped)        0                                      [1]
-    logs/messages  main   syslog           2  2026-03-14 09:00  2026-03-14 09:00  [2][3]
+    "source         index  sourcetype  events  earliest          activity          latest            notes
+    logs/core      main   (skipped)        0                                                        [1]
+    logs/messages  main   syslog           2  2026-03-14 09:00  █              █  2026-03-14 09:00  [2][3]
 
     [1] Skipped: it is a binary file.
     [2] Dates name no year, and were taken to start in 2026, from the file's age. Change that with --year.

@@ -1,6 +1,6 @@
-import { writeSynced } from '../../src/base/file-system.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { writeSynced } from '../../src/base/file-system.js';
 import { LEVEL_LINES } from '../fields/level-lines.js';
 import { storeOf } from '../support/memory-store.js';
 import { collect } from '../support/scratch.js';

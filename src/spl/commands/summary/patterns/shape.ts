@@ -22,7 +22,8 @@ const PAIR =
 const TIMESTAMP_WORDS =
   /\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +(?=\d)/g;
 /** A word with a digit in it, or a path, but not a function. It is tried only at the start of a word, which keeps it linear. */
-const VARIABLE = /(?<![^\s"'=,;()[\]{}<>|])(?![A-Za-z_]\w*\()(?:[^\s"'=,;()[\]{}<>|\d]*\d|\/\w|\w+:\/\/)[^\s"'=,;()[\]{}<>|]*/g;
+const VARIABLE =
+  /(?<![^\s"'=,;()[\]{}<>|])(?![A-Za-z_]\w*\()(?:[^\s"'=,;()[\]{}<>|\d]*\d|\/\w|\w+:\/\/)[^\s"'=,;()[\]{}<>|]*/g;
 const RUN_OF_VARIABLES = /<\*>(?:[ ,]+<\*>)+/g;
 const LEADING_VARIABLES = /^(?:[\s\]:|,-]|\[?(?:(?:time|ts|t)=)?<\*>)+/;
 
