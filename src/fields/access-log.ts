@@ -64,4 +64,4 @@ export function isAccessLine(text: string): boolean {
   return LINE.test(text);
 }
 
-export const accessLog = extractorFrom((text) => LINE.exec(text) ?? undefined, FIELDS);
+export const accessLog = extractorFrom((text) => (text.includes('] "') && LINE.exec(text)) || undefined, FIELDS);

@@ -81,7 +81,9 @@ const REPEATED = /^(?:last )?message repeated (\d+) times(?:: \[ ?(.*)\])?/;
 function parseAuth(text: string): Record<string, string | undefined> | undefined {
   const line = syslogLine(text);
   if (!line || line.message.length > MAX_MESSAGE_LENGTH) return undefined;
-  const [, repeated, said = line.message] = REPEATED.exec(line.message) ?? [];
+  const repeat = REPEATED.exec(line.message);
+  const repeated = repeat?.[1];
+  const said = repeat?.[2] ?? line.message;
   for (const [pattern, action] of BY_PROCESS.get(line.process ?? '') ?? OF_PAM) {
     const parts = pattern.exec(said)?.groups;
     if (!parts) continue;

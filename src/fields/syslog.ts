@@ -8,7 +8,11 @@ const HOST = String.raw`(?!(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|CRITICA
 const RFC_3164 = String.raw`(?:<\d{1,3}>)?${TIME} ${HOST} ([^\s=:[(]{1,100})(?:\([\w-]{1,30}\))?(?:\[(\d{1,10})\])?: `;
 const RFC_5424 = String.raw`<\d{1,3}>1 \S+ \S+ (\S+) (\S+) \S+ (?:- )?`;
 
-export const SYSLOG_HEADER: RegExp = new RegExp(`^(?:${RFC_3164}|${RFC_5424})`);
+const HEADER = new RegExp(`^(?:${RFC_3164}|${RFC_5424})`);
+
+export function syslogHeader(text: string): RegExpExecArray | undefined {
+  return ((text.charCodeAt(0) === 0x3c || text.includes(': ')) && HEADER.exec(text)) || undefined;
+}
 
 export interface SyslogLine {
   readonly process: string | undefined;
@@ -17,7 +21,7 @@ export interface SyslogLine {
 }
 
 export function syslogLine(text: string): SyslogLine | undefined {
-  const header = SYSLOG_HEADER.exec(text);
+  const header = syslogHeader(text);
   if (!header) return undefined;
   const given = (part: string | undefined): string | undefined => (part === '-' ? undefined : part);
   return {

@@ -78,7 +78,7 @@ function headedColumn(lines: readonly string[]): Column | undefined {
     const cells = splitCells(line, delimiter);
     const at = cells.findIndex((cell) => HEADING.test(cell));
     // Further down a plain list, "domain" is only another word.
-    const isHeading = at >= 0 && (row === 0 || cells.length > 1) && row < lines.length - 1;
+    const isHeading = at >= 0 && (cells.length > 1 || (row === 0 && lines.length > 1));
     if (isHeading) return { row, heading: cells[at], cellOf: (text) => splitCells(text, delimiter)[at] ?? '' };
   }
   return undefined;

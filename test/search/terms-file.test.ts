@@ -14,6 +14,7 @@ test.each([
 
 test.each([
   ['# nothing\n', 'list has no terms.'],
+  ['indicator,seen\n', 'list has no terms.'],
   ['a\n10.0.0.0/8', 'list, line 2: 10.0.0.0/8 is a subnet'],
   ['192.0.2.1,scanner', 'list, line 1, has several columns.'],
   ['a\0b\0', 'list is not a text file'],

@@ -28,7 +28,10 @@ export async function printSources(store: StoreFolder, format: ListFormat, isExa
 
   const notes = [...new Set(sources.flatMap((source) => source.notes))];
   await printList(sources, format, columnsFor(sources, notes));
+  const { width, minute } = screenOf(process.stdout);
+  const span = width < MEDIUM ? session.span() : undefined;
   const footnotes = [
+    ...(span ? [`The events run from ${minute(span.earliest)} to ${minute(span.latest)}.`] : []),
     ...notes.map((note, i) => `[${i + 1}] ${printable(note)}`),
     ...(sources.some(({ isEstimate }) => isEstimate) ? [ESTIMATES] : []),
   ];

@@ -4,8 +4,8 @@
  * Invariant: it stops where the message starts, at the first word of prose. "retrying after ERROR" declares nothing.
  */
 
-import { SYSLOG_HEADER } from '../syslog.js';
-import { type Level, LONGEST_LEVEL_WORD, levelNamed } from './names.js';
+import { syslogHeader } from '../syslog.js';
+import { LEVEL_BY_WORD, type Level, LONGEST_LEVEL_WORD } from './names.js';
 
 export interface LevelPlace {
   readonly level: Level;
@@ -52,21 +52,23 @@ const BEFORE_LETTER = /(?:\[|:\d\d[\d.+Z-]* +|\d +\d+ )$/;
 const AFTER_LETTER = / +(?:[\w.$/-]+ *: |[A-Z_-]+ +\[|\d{6} )/y;
 
 /** These mean other things too, so each counts only in the form in which some program declares it. */
-const ONLY_AS: Readonly<Record<string, RegExp>> = {
-  log: /LOG: {2}/y,
-  note: /Note\]/y,
-  system: /System\] \[MY-/y,
-  alert: /alert[\]>:]|ALERT[\]>:]/y,
-  fine: /FINE/y,
-  fail: /^fail: /y,
-  trace: /trace(?! \/)/iy,
-};
+const ONLY_AS = new Map(
+  Object.entries({
+    log: /LOG: {2}/y,
+    note: /Note\]/y,
+    system: /System\] \[MY-/y,
+    alert: /alert[\]>:]|ALERT[\]>:]/y,
+    fine: /FINE/y,
+    fail: /^fail: /y,
+    trace: /trace(?! \/)/iy,
+  }),
+);
 
 export function levelInHeader(text: string): LevelPlace | undefined {
   const limit = Math.min(text.length, MAX_HEADER_LENGTH);
   let depth = 0;
-  let hasPassedHost = false;
-  for (let at = 0, words = 0; at < limit && words < MAX_HEADER_WORDS; ) {
+  // Syslog's host and program are bare words, and yet no prose.
+  for (let at = syslogHeader(text)?.[0].length ?? 0, words = 0; at < limit && words < MAX_HEADER_WORDS; ) {
     const start = at;
     let kinds = 0;
     let kind = 0;
@@ -83,14 +85,7 @@ export function levelInHeader(text: string): LevelPlace | undefined {
       const place = kinds & SIGN ? withinWord(text, word, start, depth > 0) : asWord(text, word, start, kinds);
       if (place) return place;
       if (kinds & SIGN && depth === 0 && OPENS_MESSAGE.test(word)) return undefined;
-      if (depth === 0 && isProse(text, word, at, kinds)) {
-        // Syslog's host and program are bare words too.
-        const header = hasPassedHost ? null : SYSLOG_HEADER.exec(text);
-        if (!header || header[0].length < at) return undefined;
-        hasPassedHost = true;
-        at = header[0].length;
-        continue;
-      }
+      if (depth === 0 && isProse(text, word, at, kinds)) return undefined;
     }
     if (kind === ENDS_HEADER) return undefined;
     if (kind === OPENS) depth++;
@@ -110,6 +105,7 @@ function asWord(text: string, word: string, start: number, kinds: number): Level
   const level = word.length <= LONGEST_LEVEL_WORD ? usableLevel(text, word, start) : undefined;
   if (!level) return undefined;
   const isShouted = !(kinds & LOWER);
+  if (isShouted && word.length > 1) return { level, start, end };
   const isEnclosed = /[[<(] *$/.test(text.slice(Math.max(start - 4, 0), start)) && isAt(/ *[\]>)]/y, text, end);
   const isDeclared =
     word.length === 1
@@ -117,7 +113,7 @@ function asWord(text: string, word: string, start: number, kinds: number): Level
         (isEnclosed ||
           isAt(/ ?\||\t/y, text, end) ||
           (BEFORE_LETTER.test(text.slice(0, start)) && isAt(AFTER_LETTER, text, end)))
-      : isShouted || isEnclosed || isAt(COLUMN_END, text, end);
+      : isEnclosed || isAt(COLUMN_END, text, end);
   return isDeclared ? { level, start, end } : undefined;
 }
 
@@ -132,13 +128,13 @@ function withinWord(text: string, word: string, start: number, isInBrackets: boo
   }
   const [, afterModule, afterChannel, afterFacility] = TRAILING.exec(word) ?? [];
   const name = (isInBrackets ? afterModule : undefined) ?? afterChannel ?? afterFacility;
-  const level = name !== undefined && name.length > 1 ? levelNamed(name) : undefined;
+  const level = name !== undefined && name.length > 1 ? LEVEL_BY_WORD.get(name) : undefined;
   return level && { level, start, end: start + word.length };
 }
 
 function usableLevel(text: string, word: string, start: number): Level | undefined {
-  const level = levelNamed(word);
-  const form = level && ONLY_AS[word.toLowerCase()];
+  const level = LEVEL_BY_WORD.get(word);
+  const form = level && ONLY_AS.get(word.toLowerCase());
   return form && !isAt(form, text, start) ? undefined : level;
 }
 

@@ -10,6 +10,8 @@ const MEMBER = new RegExp(
   String.raw`"(${LEVEL_KEY}|@l|@level|levelno|severity_?number|priority|s)"\s*:\s*"?(\w{1,20})(?=["\s,}])`,
   'gi',
 );
+/** A quick way for the commonest form: the key "level", after at most a few plain strings. */
+const USUAL = /\{(?:"\w+":"[^"\\]*",){0,2}"level":"(\w+)"/y;
 /** An object may have any number of such keys within it, and each costs a walk. */
 const MAX_TRIES = 8;
 
@@ -36,6 +38,9 @@ export const NUMBERED_KEYS: readonly NumberedKey[] = [
 export const SERILOG_OPENING = '{"@t":';
 
 export function levelInJson(text: string, start: number): Level | undefined {
+  USUAL.lastIndex = start;
+  const usual = levelNamed(USUAL.exec(text)?.[1] ?? '');
+  if (usual) return usual;
   MEMBER.lastIndex = start;
   for (let tries = 0; tries < MAX_TRIES; tries++) {
     const member = MEMBER.exec(text);

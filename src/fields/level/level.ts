@@ -19,7 +19,8 @@ export const TYPES_WITHOUT_PRIORITY: readonly string[] = ['json', 'logfmt', 'acc
 
 const PRIORITY = /^<(\d{1,3})>/;
 const GLOG = /^([IWEF])[01]\d{3} \d\d:/;
-const REDIS = /^\d+:[MSCX] \d\d \w{3} (?:\d{4} )?[\d:.]+ ([.*#-]) /;
+/** Logfmt's usual opening would be found further on too. It is here because it is so common. */
+const LOGFMT_OR_REDIS = /^\d+(?:-[\d:.TZ+-]+ level=([a-z]+) |:[MSCX] \d\d \w{3} (?:\d{4} )?[\d:.]+ ([.*#-]) )/;
 const REDIS_MARKS: Readonly<Record<string, Level>> = { '.': 'debug', '-': 'debug', '*': 'info', '#': 'warn' };
 /** java.util.logging puts the level on the line after the time. */
 const SECOND_LINE = /^[^\n]{1,40} [AP]M [\w.$]+(?: \S+)?\r?\n([A-Z]{4,7}): /;
@@ -40,7 +41,10 @@ function levelAtStart(text: string, sourcetype: string): Level | undefined {
     return TYPES_WITHOUT_PRIORITY.includes(foldCase(sourcetype))
       ? undefined
       : SYSLOG_PRIORITY.get(PRIORITY.exec(text)?.[1] ?? '');
-  if (first <= 0x39) return REDIS_MARKS[REDIS.exec(text)?.[1] ?? ''];
+  if (first <= 0x39) {
+    const parts = LOGFMT_OR_REDIS.exec(text);
+    return parts ? (parts[1] ? levelNamed(parts[1]) : REDIS_MARKS[parts[2]]) : undefined;
+  }
   const letter = GLOG.exec(text)?.[1];
   return letter === undefined ? undefined : levelNamed(letter);
 }
@@ -50,7 +54,7 @@ function levelAfterHeader(text: string): Level | undefined {
   if (value !== undefined) return levelNamed(value);
   const start = embeddedJsonStart(text);
   if (start >= 0) return levelInJson(text, start);
-  return text.includes('\n') ? levelNamed(SECOND_LINE.exec(text)?.[1] ?? '') : undefined;
+  return text.includes('M ') && text.includes('\n') ? levelNamed(SECOND_LINE.exec(text)?.[1] ?? '') : undefined;
 }
 
 const levelColumns = new WeakMap<TableLayout, number>();

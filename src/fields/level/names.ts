@@ -13,12 +13,17 @@ export const LEVEL_WORDS: Readonly<Record<Level, readonly string[]>> = {
   fatal: ['fatal', 'ftl', 'fata', 'critical', 'crit', 'alert', 'emerg', 'emergency', 'panic', 'dpanic', 'f'],
 };
 
-const BY_WORD = new Map(LEVELS.flatMap((level) => LEVEL_WORDS[level].map((word) => [word, level] as const)));
+const usualCases = (word: string): string[] => [word, word.toUpperCase(), word[0].toUpperCase() + word.slice(1)];
+
+/** Each word in lower case, in capitals, and with a capital. */
+export const LEVEL_BY_WORD: ReadonlyMap<string, Level> = new Map(
+  LEVELS.flatMap((level) => LEVEL_WORDS[level].flatMap(usualCases).map((word) => [word, level] as const)),
+);
 
 export const LONGEST_LEVEL_WORD = 13;
 
 export function levelNamed(word: string): Level | undefined {
-  return BY_WORD.get(word) ?? BY_WORD.get(word.toLowerCase());
+  return LEVEL_BY_WORD.get(word) ?? LEVEL_BY_WORD.get(word.toLowerCase());
 }
 
 /** Levels by their numbers, as text. */

@@ -46,6 +46,12 @@ test('names vary, and words that say what happened do not', async () => {
   ]);
 });
 
+test('a part of a path that takes many values varies, whatever the status', async () => {
+  const request = (path, status) => `::1 - - [14/Mar/2026:09:00:01 +0000] "GET ${path} HTTP/1.1" ${status} 1`;
+  const lines = Array.from({ length: 30 }, (_, i) => request(`/v2/users/${'a'.repeat(i + 1)}/cart`, i ? 200 : 503));
+  expect(counts(await patternsOf(lines))).toEqual(['29 200 GET /v2/users/<*>/cart', '1 503 GET /v2/users/<*>/cart']);
+});
+
 test('groups share their templates, and another field can be the text', async () => {
   const lines = ['ann', 'bob', 'cy', 'dee'].map((name, i) => ({
     text: `why="no seat for ${name}"`,

@@ -3,10 +3,12 @@
  * otherwise the same have many different words. The result depends on which shapes there are, and not on their order.
  */
 
-import { MESSAGE_MARK, VARIES } from './shape.js';
+import { MESSAGE_MARK, PATH_MARK, VARIES } from './shape.js';
 
 /** Two or three words in one place are more often different messages: opened and closed, up and down. */
 const MIN_VARIANTS = 4;
+/** A site has many more routes than that. */
+const MIN_PATH_VARIANTS = 30;
 /** A message's first word mostly says what happened, and so does a second one if there is no third. */
 const MIN_WORDS = 3;
 const MAX_VARYING_PLACE = 40;
@@ -24,8 +26,9 @@ export function generalise(shapes: Iterable<string>): Map<string, string> {
     const mark = shape.indexOf(MESSAGE_MARK) + 1;
     const words = shape.slice(mark).split(' ');
     if (words.length < MIN_WORDS) continue;
-    words[0] = shape.slice(0, mark) + words[0];
-    addTo(families, `${words.length} ${words[0]}`, { words, shapes: [shape] });
+    // A path's parts vary alike whatever the method and the status.
+    const label = words[0].startsWith(PATH_MARK) ? '' : shape.slice(0, mark);
+    addTo(families, `${words.length} ${label}${words[0]}`, { words, shapes: [shape] });
   }
   const templates = new Map<string, string>();
   for (let family of families.values()) {
@@ -34,8 +37,11 @@ export function generalise(shapes: Iterable<string>): Map<string, string> {
       for (let place = 1; place < places && family.length > 1; place++) family = mergedAt(family, place);
     }
     for (const { words, shapes: members } of family) {
-      const template = words.join(' ');
-      for (const shape of members) if (shape !== template) templates.set(shape, template);
+      const message = words.join(' ');
+      for (const shape of members) {
+        const template = shape.slice(0, shape.indexOf(MESSAGE_MARK) + 1) + message;
+        if (shape !== template) templates.set(shape, template);
+      }
     }
   }
   return templates;
@@ -46,8 +52,9 @@ function mergedAt(family: Template[], place: number): Template[] {
   const alike = new Map<string, Template[]>();
   for (const template of family) addTo(alike, template.words.with(place, '').join(' '), template);
   return [...alike.values()].flatMap((group) => {
-    const variants = group.map(({ words }) => words[place]);
-    const varies = group.length >= MIN_VARIANTS || (group.length > 1 && variants.includes(VARIES));
+    const variants = [...new Set(group.map(({ words }) => words[place]))];
+    const enough = group[0].words[0].startsWith(PATH_MARK) ? MIN_PATH_VARIANTS : MIN_VARIANTS;
+    const varies = variants.length >= enough || (variants.length > 1 && variants.includes(VARIES));
     // The words of key=value that are left say what happened.
     if (!varies || variants.some((word) => /[="]/.test(word))) return group;
     return { words: group[0].words.with(place, VARIES), shapes: group.flatMap(({ shapes }) => shapes) };

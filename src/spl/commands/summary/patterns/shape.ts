@@ -12,6 +12,9 @@ export const VARIES = '<*>';
 /** Parts what is never generalised, such as the level and the logger, from the message. */
 export const MESSAGE_MARK = '\n';
 
+/** Opens a message that is a request's path, each part of which is written as a word. */
+export const PATH_MARK = '\t';
+
 const MAX_LINE_LENGTH = 1000;
 const MAX_JSON_KEYS = 30;
 
@@ -37,8 +40,11 @@ export function shapeOf(raw: string): string {
   const line = firstLine(text);
   const status = line.includes('] "') ? readStatus(line) : undefined;
   if (status) {
-    const path = String(readPath(line) ?? '').replace(/(?<=\/)[^/\d]*\d[^/]*/g, VARIES);
-    return joined([String(status), masked(String(readMethod(line) ?? ''))], path);
+    const path = String(readPath(line) ?? '').replace(/(?<=\/)(?!v\d+\/)[^/\d]*\d[^/]*/g, VARIES);
+    return joined(
+      [String(status), masked(String(readMethod(line) ?? ''))],
+      PATH_MARK + path.replaceAll('/', ' / ').trim(),
+    );
   }
   const syslog = syslogLine(line);
   const message = syslog?.message ?? line;
@@ -80,5 +86,6 @@ function joined(labels: readonly (string | undefined)[], message: string): strin
 
 /** As it is shown. */
 export function patternText(shape: string): string {
-  return shape.replace(MESSAGE_MARK, ' ').replace(RUN_OF_VARIABLES, VARIES).trim();
+  const text = shape.includes(MESSAGE_MARK + PATH_MARK) ? shape.replace(/ ?\/ ?/g, '/').replace(PATH_MARK, '') : shape;
+  return text.replace(MESSAGE_MARK, ' ').replace(RUN_OF_VARIABLES, VARIES).trim();
 }
