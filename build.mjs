@@ -41,6 +41,8 @@ function bundleCode() {
       'build-worker': 'src/bucket/build-worker.ts',
       'search-worker': 'src/search/search-worker.ts',
       'isolated-worker': 'src/search/isolated-worker.ts',
+      'browse-worker': 'src/search/browse/browse-worker.ts',
+      'ingest-process': 'src/ui/ingest-process.ts',
     },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },

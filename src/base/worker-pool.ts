@@ -10,7 +10,9 @@ import { type ErrorCode, type ErrorDetails, LogidxError } from './errors.js';
 import { builtFile, requirePackage } from './package.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: the only bound that every method satisfies
-type Method = (argument: any) => unknown;
+type Method = (argument: any, tell?: Tell) => unknown;
+/** Passes on a part of the result while the call is still running. */
+type Tell = (part: unknown) => void;
 type Methods<Service> = { [Name in keyof Service]: Service[Name] extends Method ? Name : never }[keyof Service];
 type ArgumentOf<M> = M extends (argument: infer Argument) => unknown ? Argument : never;
 type ResultOf<M> = M extends Method ? Awaited<ReturnType<M>> : never;
@@ -21,6 +23,7 @@ export interface Executor<Service> {
     name: Name,
     argument: ArgumentOf<Service[Name]>,
     transfer?: TransferListItem[],
+    onPart?: Tell,
   ): Promise<ResultOf<Service[Name]>>;
   stop(): Promise<void>;
 }
@@ -34,6 +37,7 @@ interface Request {
 interface Reply {
   readonly id: number;
   readonly result?: unknown;
+  readonly part?: unknown;
   readonly failure?: Failure;
 }
 
@@ -52,7 +56,7 @@ const threads = (): typeof import('node:worker_threads') => requirePackage('node
 
 export function inThisThread<Service>(service: Service): Executor<Service> {
   return {
-    call: async (name, argument) => (await (service[name] as Method)(argument)) as never,
+    call: async (name, argument, _transfer, onPart) => (await (service[name] as Method)(argument, onPart)) as never,
     stop: async () => {},
   };
 }
@@ -60,7 +64,7 @@ export function inThisThread<Service>(service: Service): Executor<Service> {
 /** Starts `dist/<script>`, which must call `serve`. */
 export function inWorkerThread<Service>(script: string): Executor<Service> {
   const worker: Worker = new (threads().Worker)(builtFile(script), { resourceLimits: RESOURCE_LIMITS, execArgv: [] });
-  const waiting = new Map<number, { resolve(result: never): void; reject(error: unknown): void }>();
+  const waiting = new Map<number, { resolve(result: never): void; reject(error: unknown): void; onPart?: Tell }>();
   let nextId = 0;
   let death: unknown;
 
@@ -71,8 +75,9 @@ export function inWorkerThread<Service>(script: string): Executor<Service> {
   };
   worker.on('error', die);
   worker.on('exit', () => die(new Error('A worker thread stopped before it had answered.')));
-  worker.on('message', ({ id, result, failure }: Reply) => {
+  worker.on('message', ({ id, result, part, failure }: Reply) => {
     const caller = waiting.get(id);
+    if (part !== undefined) return caller?.onPart?.(part);
     waiting.delete(id);
     if (waiting.size === 0) worker.unref();
     if (failure) caller?.reject(revive(failure));
@@ -82,11 +87,11 @@ export function inWorkerThread<Service>(script: string): Executor<Service> {
   worker.unref();
 
   return {
-    call: (name, argument, transfer) =>
+    call: (name, argument, transfer, onPart) =>
       new Promise((resolve, reject) => {
         if (death) return reject(death);
         worker.postMessage({ id: nextId, name: name as string, argument } satisfies Request, transfer);
-        waiting.set(nextId++, { resolve, reject });
+        waiting.set(nextId++, { resolve, reject, onPart });
         worker.ref();
       }),
     async stop() {
@@ -100,7 +105,8 @@ export function serve(service: object, movable: (result: never) => TransferListI
   const port = threads().parentPort;
   port?.on('message', async ({ id, name, argument }: Request) => {
     try {
-      const result = await (service as Record<string, Method>)[name](argument);
+      const tell: Tell = (part) => port.postMessage({ id, part } satisfies Reply);
+      const result = await (service as Record<string, Method>)[name](argument, tell);
       port.postMessage({ id, result } satisfies Reply, result ? movable(result as never) : []);
     } catch (error) {
       port.postMessage({ id, failure: describe(error) } satisfies Reply);

@@ -8,6 +8,7 @@ import { addHelp } from './commands/help.js';
 import { addIngest } from './commands/ingest.js';
 import { addSearch } from './commands/search.js';
 import { addSources } from './commands/sources.js';
+import { addUi } from './commands/ui.js';
 import { EXIT, reportFailure } from './failure.js';
 
 const program = new Command('logidx')
@@ -16,10 +17,10 @@ const program = new Command('logidx')
   .option('--data <dir>', 'the store (default: LOGIDX_DATA, else the nearest .logidx)')
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('Add --help to see the usage.')
-  .addHelpText('after', '\nStart with:\n  logidx ingest ./logs\n  logidx search "error user=bob"')
+  .addHelpText('after', '\nStart with:\n  logidx ingest ./logs\n  logidx search "error user=bob"\n  logidx ui')
   .exitOverride();
 
-for (const add of [addIngest, addSearch, addExplain, addSources, addBuckets, addHelp]) add(program);
+for (const add of [addIngest, addSearch, addUi, addExplain, addSources, addBuckets, addHelp]) add(program);
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.success : EXIT.failure;

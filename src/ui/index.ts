@@ -8,6 +8,8 @@ import { Funnel } from './components/funnel.js';
 import { Progress } from './components/progress.js';
 import type { FunnelView } from './text/funnel.js';
 
+export { runUi } from './run.js';
+
 const MAX_FUNNEL_WIDTH = 100;
 const PROGRESS_FRAME_MS = 150;
 

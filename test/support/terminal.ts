@@ -1,12 +1,15 @@
+import { join } from 'node:path';
 import { spawn } from '@lydell/node-pty';
 import xterm from '@xterm/headless';
-import { onTestFinished } from 'vitest';
-import { BIN, environment } from './cli.js';
+import { expect, onTestFinished } from 'vitest';
+import { BIN, environment, PATIENCE } from './cli.js';
 
-/** Runs the real command in a pseudo-terminal, and keeps the screen that a terminal would show. */
-export function inTerminal(cwd, args, { cols = 100, rows = 80, env = {} } = {}) {
+/** Runs the real command in a pseudo-terminal, and keeps the screen that a terminal would show. In `shell`, it is "$@". */
+export function inTerminal(cwd, args, { cols = 100, rows = 80, env = {}, shell } = {}) {
   const terminal = new xterm.Terminal({ cols, rows, allowProposedApi: true });
-  const child = spawn(process.execPath, [BIN, ...args], {
+  const command = [process.execPath, BIN, ...args];
+  const [program, ...words] = shell ? ['sh', '-c', shell, 'sh', ...command] : command;
+  const child = spawn(program, words, {
     cwd,
     cols,
     rows,
@@ -31,4 +34,21 @@ export function inTerminal(cwd, args, { cols = 100, rows = 80, env = {} } = {}) 
   });
   onTestFinished(() => child.kill('SIGKILL'));
   return session;
+}
+
+/** `logidx ui`, with its history kept in the folder. */
+export function inUi(cwd, args = [], { env, ...options } = {}) {
+  const settings = { cols: 80, rows: 24, ...options, env: { XDG_STATE_HOME: join(cwd, '.state'), ...env } };
+  const session = inTerminal(cwd, ['ui', ...args], settings);
+  const shows = async (...wanted) => {
+    for (const each of wanted) await expect.poll(session.screen, PATIENCE).toMatch(each);
+  };
+  return Object.assign(session, {
+    shows,
+    /** Types the keys, and waits until the screen has shown each of the texts. */
+    press(keys, ...wanted) {
+      session.child.write(keys);
+      return shows(...wanted);
+    },
+  });
 }

@@ -2,10 +2,38 @@
 
 import stringWidth from 'string-width';
 
-const PLAIN = /^[\x20-\x7e]*$/;
+/** Each of these takes one cell: ASCII, accented Latin, and the arrows, lines and blocks that pictures are made of. */
+const PLAIN = /^[\x20-\x7e\xae-\u02af…←-↓─-▟▲▶▸◆●❯\u2801-\u28ff]*$/;
+/** A character with its marks, and whatever is joined to it. `Intl.Segmenter` is quadratic on a long text. */
+const CLUSTER = /\p{RI}{2}|[\s\S](?:\u200d\p{Extended_Pictographic}|[\p{M}\p{Emoji_Modifier}]){0,30}/uy;
+const MAX_KNOWN_CLUSTERS = 20_000;
 
+const clusterWidths = new Map<string, number>();
+
+/** Of text with no escape codes. */
 export function widthOf(text: string): number {
-  return PLAIN.test(text) ? text.length : stringWidth(text);
+  return PLAIN.test(text) ? text.length : measured(text, Number.POSITIVE_INFINITY).cells;
+}
+
+/** How many UTF-16 units from the start of the text fit in the width, with no character cut in two. */
+export function fittingLength(text: string, width: number): number {
+  const room = Math.max(width, 0);
+  return PLAIN.test(text.slice(0, room + 1)) ? Math.min(text.length, room) : measured(text, room).length;
+}
+
+function measured(text: string, room: number): { length: number; cells: number } {
+  let [length, cells] = [0, 0];
+  while (length < text.length) {
+    CLUSTER.lastIndex = length;
+    const [cluster] = CLUSTER.exec(text) as RegExpExecArray;
+    if (clusterWidths.size >= MAX_KNOWN_CLUSTERS) clusterWidths.clear();
+    const width = clusterWidths.get(cluster) ?? stringWidth(cluster);
+    clusterWidths.set(cluster, width);
+    if (cells + width > room) break;
+    length += cluster.length;
+    cells += width;
+  }
+  return { length, cells };
 }
 
 export function padded(text: string, width: number, side: 'left' | 'right' = 'right'): string {

@@ -6,7 +6,7 @@ import { numberOf, type Row } from '../../spl/row.js';
 import { padded, widthOf } from './cells.js';
 import type { Screen, Style } from './screen.js';
 
-const RISING = ' ▁▂▃▄▅▆▇█';
+export const RISING = ' ▁▂▃▄▅▆▇█';
 const WIDENING = ['', ...'▏▎▍▌▋▊▉'];
 const COLOURS: readonly Style[] = ['cyan', 'yellow', 'magenta', 'green', 'blue', 'red'];
 const CHART_LINES = 12;
@@ -36,9 +36,14 @@ export function drawBars(values: readonly number[], floor: number, top: number, 
 
 /**
  * A small chart for each series, one above another, so that none hides another and colour is not needed.
- * Undefined if the rows are not numbers over rising times.
+ * Undefined if the rows are not numbers over rising times. With `room`, it fills a part of a full screen.
  */
-export function drawChart(columns: readonly string[], rows: readonly Row[], screen: Screen): string[] | undefined {
+export function drawChart(
+  columns: readonly string[],
+  rows: readonly Row[],
+  screen: Screen,
+  room?: { readonly height: number },
+): string[] | undefined {
   const times = rows.map((row) => timeOf(row.get('_time')) ?? Number.NaN);
   const names = columns.filter((name) => !name.startsWith('_'));
   const isPlottable = (row: Row): boolean =>
@@ -58,11 +63,18 @@ export function drawChart(columns: readonly string[], rows: readonly Row[], scre
     };
   });
   const margin = Math.max(...series.flatMap(({ top, floor }) => [figure(top).length, figure(floor).length]));
-  const room = Math.max(screen.width - margin - 2, 10);
-  const binsPerCell = Math.ceil(rows.length / room);
-  const cellsPerBin = Math.min(Math.max(Math.floor(room / rows.length), 1), MAX_CELLS_PER_BIN);
+  const across = Math.max(screen.width - margin - 2, 10);
+  const binsPerCell = Math.ceil(rows.length / across);
+  const cellsPerBin = Math.min(Math.max(Math.floor(across / rows.length), 1), room ? across : MAX_CELLS_PER_BIN);
   const width = Math.ceil(rows.length / binsPerCell) * cellsPerBin;
-  const height = Math.max(Math.floor(CHART_LINES / series.length), 2);
+  const advice = [
+    binsPerCell > 1 && `Each bar is the highest of ${binsPerCell} rows.`,
+    !room && 'Add --format table for the figures.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+  const lines = room ? room.height - series.length - (advice ? 3 : 2) : CHART_LINES;
+  const height = Math.max(Math.floor(lines / series.length), room ? 1 : 2);
 
   const charts = series.flatMap(({ name, values, top, floor, peakAt }, i) => {
     const cells = highestOf(values, binsPerCell).flatMap((value) => Array<number>(cellsPerBin).fill(value));
@@ -80,7 +92,7 @@ export function drawChart(columns: readonly string[], rows: readonly Row[], scre
   const footer = [
     `${' '.repeat(margin + 1)}└${'─'.repeat(width)}`,
     `${' '.repeat(margin + 2)}${first} ${padded(last, width - widthOf(first) - 1, 'left')}`,
-    `${binsPerCell > 1 ? `Each bar is the highest of ${binsPerCell} rows. ` : ''}Add --format table for the figures.`,
+    ...(advice ? [advice] : []),
   ];
   return [...charts, ...footer.map((line) => screen.paint('dim', line))];
 }

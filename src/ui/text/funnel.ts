@@ -32,7 +32,7 @@ export interface FunnelView {
   /** Oldest bucket first. */
   readonly outcomes: readonly BucketOutcome[];
   readonly period: string;
-  readonly counts: readonly (OutcomeLook & { readonly count: number })[];
+  readonly counts: readonly (OutcomeLook & { readonly outcome: BucketOutcome; readonly count: number })[];
   readonly reading: string;
 }
 
@@ -54,6 +54,7 @@ export function outcomeCounts({ buckets }: SearchStats): FunnelView['counts'] {
   const isRare = (outcome: BucketOutcome): boolean => outcome === 'notNeeded' || outcome === 'unavailable';
   return OUTCOME_ORDER.filter((outcome) => buckets[outcome] > 0 || !isRare(outcome)).map((outcome) => ({
     ...OUTCOMES[outcome],
+    outcome,
     count: buckets[outcome],
   }));
 }

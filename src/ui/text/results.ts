@@ -17,22 +17,33 @@ const MAX_SPARKLINE_WIDTH = 40;
 export function drawResults(view: View, columns: readonly string[], rows: readonly Row[], screen: Screen): string[] {
   const chart = view === 'timechart' ? drawChart(columns, rows, screen) : undefined;
   if (chart) return chart;
-  const { table, heading, draw } = tableFor(columns, rows, screen);
-  const numeric = columns.filter((name) => isNumeric(name, rows));
+  const { heading, draw } = tableWithBars(view, columns, rows, screen);
+  return [...heading, ...draw(rows)];
+}
+
+/** Each row has a bar beside it, if the view calls for that and there is room. */
+export function tableWithBars(
+  view: View,
+  columns: readonly string[],
+  sample: readonly Row[],
+  screen: Screen,
+): RowTable {
+  const plain = tableFor(columns, sample, screen);
+  const { table, heading } = plain;
+  const numeric = columns.filter((name) => isNumeric(name, sample));
   const measure = view === 'bars' && numeric.includes('count') ? 'count' : numeric.at(-1);
   const hasBars = view === 'bars' || (view === 'chart' && columns.length === 2);
   const room = Math.min(screen.width - table.width - 2, MAX_BAR_WIDTH);
-  if (!hasBars || measure === undefined || room < MIN_BAR_WIDTH) return [...heading, ...draw(rows)];
+  if (!hasBars || measure === undefined || room < MIN_BAR_WIDTH) return plain;
 
-  const sizes = rows.map((row) => Math.max(numberOf(row.get(measure)) ?? 0, 0));
-  const most = Math.max(...sizes) || 1;
-  return [
-    ...heading,
-    ...rows.flatMap((row, i) => {
-      const [first, ...others] = draw([row]);
-      return [`${padded(first, table.width)}  ${screen.paint('cyan', drawBar((sizes[i] / most) * room))}`, ...others];
-    }),
-  ];
+  const sizeOf = (row: Row): number => Math.max(numberOf(row.get(measure)) ?? 0, 0);
+  const most = Math.max(...sample.map(sizeOf)) || 1;
+  const drawRow = (row: Row): string[] => {
+    const [first, ...others] = plain.draw([row]);
+    const bar = drawBar(Math.min(sizeOf(row) / most, 1) * room);
+    return [`${padded(first, table.width)}  ${screen.paint('cyan', bar)}`, ...others];
+  };
+  return { table, heading, draw: (rows) => rows.flatMap(drawRow) };
 }
 
 export interface RowTable {

@@ -1,0 +1,55 @@
+/** Tells what kind of results a query has, and which of its parts give the events. */
+
+import { combine } from '../../match/clause.js';
+import type { Pipeline } from '../../spl/environment.js';
+import { viewOf } from '../../spl/run.js';
+import { narrowingOf } from '../narrowing.js';
+import { hintsOf } from '../plan.js';
+import type { Session } from '../session.js';
+import type { Outline } from './backend.js';
+import { joinParts, partsOf } from './query-parts.js';
+
+const FILTERS = ['search', 'where', 'regex'];
+const WRITERS = ['outputlookup', 'collect', 'delete'];
+
+export function isTimeline({ filter, steps }: Pipeline): boolean {
+  return filter !== undefined && steps.every(({ command }) => command.kind === 'streaming' && !isTabular(command.view));
+}
+
+const isTabular = (view: string | undefined): boolean => view !== undefined && view !== 'events';
+
+export function outlineOf(session: Session, query: string): Outline {
+  const pipeline = session.parse(query);
+  const { filter, steps } = pipeline;
+  const parts = partsOf(query);
+  // A macro can hide pipes, so the steps cannot be matched to the parts by counting.
+  let events: Pipeline | undefined;
+  let eventParts = 0;
+  for (let count = parts[0] === '' ? 2 : 1; filter && count <= parts.length; count++) {
+    const start = session.parse(joinParts(parts.slice(0, count)));
+    if (!isTimeline(start)) break;
+    [events, eventParts] = [start, count];
+  }
+  const plan = filter && session.plan(filter.clause, []);
+  const finite = (time: number | undefined): number | undefined => (Number.isFinite(time) ? time : undefined);
+  return {
+    view: viewOf(steps),
+    isTimeline: isTimeline(pipeline),
+    eventParts,
+    changesFields: events?.steps.some(({ name }) => !FILTERS.includes(name)) ?? false,
+    isCountable:
+      events?.steps.length === 0 &&
+      filter?.subsearches.length === 0 &&
+      !!plan &&
+      narrowingOf(plan.clause, plan.fields).isExact,
+    writes: writes(pipeline),
+    earliest: finite(plan?.range.earliest),
+    latest: finite(plan?.range.latest),
+    marked: filter && combine('and', [filter.clause, ...hintsOf(steps)]),
+  };
+}
+
+function writes({ filter, steps }: Pipeline): boolean {
+  const inner = [filter, ...steps].flatMap((part) => part?.subsearches ?? []);
+  return steps.some(({ name }) => WRITERS.includes(name)) || inner.some(writes);
+}

@@ -1,0 +1,114 @@
+/**
+ * A page of a search's results, from any place and in either direction. Nothing is kept between pages.
+ *
+ * Invariant: pages that follow one another give every row once. A time alone could not say where to go on, since any
+ * number of events can share one, so an event's place has its id too.
+ */
+
+import type { EventCursor } from '../../events/event-fields.js';
+import { type Clause, combine } from '../../match/clause.js';
+import type { StreamingStage } from '../../spl/command.js';
+import type { Filter, Pipeline, TimeRange } from '../../spl/environment.js';
+import type { Row } from '../../spl/row.js';
+import { chainStages, needsOf } from '../../spl/run.js';
+import { resolveFilter } from '../../spl/subsearch.js';
+import type { StoredBucket } from '../../store/snapshot.js';
+import { Execution } from '../execution.js';
+import type { MatchPage } from '../page.js';
+import type { Session } from '../session.js';
+import type { Page, Paging, Place } from './backend.js';
+import type { PageMaker } from './page-maker.js';
+import { isBeyond } from './place.js';
+
+export async function timelinePage(
+  session: Session,
+  { filter, steps }: Pipeline,
+  paging: Paging,
+  maker: PageMaker,
+): Promise<Page> {
+  const { requested } = session.settings;
+  const clause = await resolveFilter(filter as Filter, session.environment(requested));
+  const plan = session.plan(clause, steps);
+  const stages: StreamingStage[] = [];
+  for (const { command } of steps) {
+    if (command.kind === 'streaming') stages.push(await command.start(session.environment(plan.range)));
+  }
+  const made: Row[] = [];
+  const feed = chainStages(stages, (row) => made.push(row));
+  const makeRow = plan.fields.rowMaker(needsOf(steps));
+
+  for await (const page of matchesFrom(session, combine('and', [plan.clause, ...plan.hints]), plan.range, paging)) {
+    const lastRow = paging.direction * Number.MAX_SAFE_INTEGER;
+    if (!isBeyond(placeOf(page.event(page.length - 1), lastRow), paging)) continue;
+    for (let i = 0; i < page.length; i++) {
+      const event = page.event(i);
+      if (!isBeyond(placeOf(event, lastRow), paging)) continue;
+      feed(makeRow(event));
+      const rows = [...made.splice(0).entries()];
+      for (const [number, row] of paging.direction === 1 ? rows : rows.reverse()) {
+        const place = placeOf(event, number);
+        if (isBeyond(place, paging)) maker.add(place, row);
+        if (maker.isFull) return maker.finish(false);
+      }
+    }
+  }
+  return maker.finish(true);
+}
+
+/** A command can make several rows of one event. */
+function placeOf({ events, i }: EventCursor, row: number): Place {
+  return [events.times[i], events.writers[i], events.sequences[i], row];
+}
+
+/** The matches from the time of the place on. The first of them may still be before the place. */
+export async function* matchesFrom(
+  session: Session,
+  clause: Clause,
+  range: TimeRange,
+  paging: Omit<Paging, 'limit'>,
+): AsyncGenerator<MatchPage> {
+  const { after, direction } = paging;
+  const earliest = after && direction === 1 ? Math.max(range.earliest, after[0]) : range.earliest;
+  const latest = after && direction === -1 ? Math.min(range.latest, after[0] + 1) : range.latest;
+  if (earliest >= latest) return;
+  const bounds = (['earliest', 'latest'] as const)
+    .map((bound) => ({ kind: 'time', field: '_time', bound, micros: { earliest, latest }[bound] }) as const)
+    .filter(({ micros }) => Number.isFinite(micros));
+  const filter = { clause: combine('and', [clause, ...bounds]), subsearches: [] };
+  const buckets = session.buckets.filter((stored) => isBeyond(farEndOf(stored, direction), paging));
+  for await (const page of new Execution(session, { filter, steps: [] }, direction, buckets).pages()) {
+    yield page.content as MatchPage;
+  }
+}
+
+function farEndOf({ bucket }: StoredBucket, direction: number): Place {
+  return direction === 1
+    ? [bucket.latest, bucket.maxWriter, bucket.maxSequence, Number.MAX_SAFE_INTEGER]
+    : [bucket.earliest, bucket.minWriter, bucket.minSequence, -1];
+}
+
+/** For rows in an order of the commands' making: the search runs again, and those before the page are dropped. */
+export async function numberedPage(
+  session: Session,
+  pipeline: Pipeline,
+  paging: Paging,
+  maker: PageMaker,
+): Promise<Page> {
+  const { after, direction, limit } = paging;
+  const execution = new Execution(session, pipeline, -1);
+  const latest: [number, Row][] = [];
+  let number = -1;
+  reading: for await (const page of execution.pages()) {
+    for (const row of page.rows()) {
+      number++;
+      if (direction === -1 && after && number >= after[0]) break reading;
+      if (direction === -1) latest.push([number, row]);
+      else if (maker.isFull) return maker.finish(false, execution.columns);
+      else if (isBeyond([number], paging)) maker.add([number], row);
+    }
+    latest.splice(0, latest.length - limit);
+  }
+  const kept = latest.slice(-limit);
+  for (const [place, row] of kept.toReversed()) maker.add([place], row);
+  return maker.finish(kept.length === 0 || kept[0][0] === 0, execution.columns);
+}

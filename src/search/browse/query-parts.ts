@@ -1,0 +1,36 @@
+/** Finds the parts of a query's text without parsing it, so that one can be edited and the rest left as typed. */
+
+const OPAQUE = /```[\s\S]*?(?:```|$)|`[^`]*`?|"(?:[^"\\]|\\[\s\S]?)*"?|\\["\\|]/g;
+
+const blanked = (text: string): string => '_'.repeat(text.length);
+
+/** The text with its strings, comments and macros blanked out. Every offset stays. */
+export function withoutStrings(query: string): string {
+  return query.replace(OPAQUE, blanked);
+}
+
+/** The same, and with what is in brackets blanked out too. */
+export function topLevelOf(query: string): string {
+  let depth = 0;
+  return withoutStrings(query).replace(/[[(]|[\])]|[^[\]()]+/g, (piece) => {
+    if (piece === '[' || piece === '(') depth++;
+    const shown = depth > 0 ? blanked(piece) : piece;
+    if (piece === ']' || piece === ')') depth = Math.max(depth - 1, 0);
+    return shown;
+  });
+}
+
+/** The search clause, which may be empty, and then each command. */
+export function partsOf(query: string): string[] {
+  let at = 0;
+  return topLevelOf(query)
+    .split('|')
+    .map(({ length }) => {
+      at += length + 1;
+      return query.slice(at - length - 1, at - 1).trim();
+    });
+}
+
+export function joinParts(parts: readonly string[]): string {
+  return parts.join(' | ').trim();
+}

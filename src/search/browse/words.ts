@@ -1,0 +1,59 @@
+/** What can complete a word of a query. */
+
+import { plural } from '../../base/text.js';
+import { isDamage } from '../../bucket/bucket.js';
+import { Tsidx } from '../../bucket/tsidx.js';
+import { evalFunctions } from '../../spl/eval/functions/index.js';
+import { COMMANDS } from '../../spl/registry.js';
+import { statsFunctionNames } from '../../spl/stats/functions/index.js';
+import { withBucket } from '../../store/snapshot.js';
+import { EVEN_HEX_KEY, ODD_HEX_KEY } from '../../terms/key-kinds.js';
+import { isHex, keyOfKind, keyText } from '../../terms/keys.js';
+import { foldCase } from '../../terms/tokenizer.js';
+import type { Session } from '../session.js';
+import type { Word, WordsRequest } from './backend.js';
+
+const MAX_TERMS = 30;
+/** The newest lexicons are read for this long. An offer that comes later than the next key is no use. */
+const WALK_MILLISECONDS = 120;
+/** With fewer digits, most of a lexicon's ids would fit. */
+const MIN_ID_PREFIX = 3;
+
+export async function wordsFor(session: Session, { kind, prefix }: WordsRequest): Promise<Word[]> {
+  if (kind === 'term') return termsFrom(session, foldCase(prefix));
+  const all = {
+    command: () => COMMANDS.map(({ name, summary }) => ({ text: name, note: summary })),
+    function: () => evalFunctions().map(({ name, syntax }) => ({ text: `${name}(`, note: syntax })),
+    aggregate: () => statsFunctionNames().map((text) => ({ text, note: 'function' })),
+  }[kind]();
+  return all.filter(({ text }) => text.startsWith(prefix.toLowerCase())).sort((a, b) => a.text.length - b.text.length);
+}
+
+async function termsFrom({ buckets, store }: Session, prefix: string): Promise<Word[]> {
+  const ranges: [Buffer, Buffer][] = [[Buffer.from(prefix), Buffer.from(prefix)]];
+  for (const kind of isHex(prefix) && prefix.length >= MIN_ID_PREFIX ? [EVEN_HEX_KEY, ODD_HEX_KEY] : []) {
+    const bound = (padding: string): Buffer => keyOfKind(kind, Buffer.from(prefix + padding, 'hex'));
+    ranges.push([bound('0'), bound('f')]);
+  }
+  const counts = new Map<string, number>();
+  const deadline = performance.now() + WALK_MILLISECONDS;
+  const warm = buckets.filter(({ bucket }) => bucket.lexicon).sort((a, b) => a.bucket.latest - b.bucket.latest);
+  for (let stored = warm.pop(); stored; stored = performance.now() < deadline ? warm.pop() : undefined) {
+    const { id } = stored.bucket;
+    await withBucket(store.files, stored, async (reader) => {
+      const tsidx = await Tsidx.open(reader, id);
+      for (const [first, last] of ranges) {
+        await tsidx.walk(first, last, ({ key, keyLength, count }) => {
+          const term = keyText(key, keyLength);
+          if (term.startsWith(prefix)) counts.set(term, (counts.get(term) ?? 0) + count);
+        });
+      }
+    }).catch((error: unknown) => {
+      if (!isDamage(error)) throw error;
+    });
+  }
+  return [...counts]
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, MAX_TERMS)
+    .map(([text, count]) => ({ text, note: `${warm.length > 0 ? 'at least ' : ''}${plural(count, 'event')}` }));
+}

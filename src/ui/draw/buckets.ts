@@ -1,0 +1,130 @@
+/** The map of the buckets, the funnel's counts, and the page that says what became of each bucket. */
+
+import { formatBytes, formatCount, formatShare, plural } from '../../base/text.js';
+import type { BucketFigures, FunnelPicture } from '../../search/browse/backend.js';
+import type { BucketOutcome } from '../../search/options.js';
+import type { Buckets } from '../state/buckets.js';
+import { condensed, OUTCOMES, outcomeCounts } from '../text/funnel.js';
+import { cellsIn, filled, fitted, inverted, oneLine, type Pen, type Styles } from './pen.js';
+
+const MAX_CELLS_PER_BUCKET = 4;
+const SIDE_BY_SIDE = 140;
+const SHORT_LABELS: Readonly<Record<BucketOutcome, string>> = {
+  skippedByTime: 'time',
+  skippedByFilter: 'Bloom',
+  skippedByLexicon: 'lexicon',
+  notNeeded: 'unread',
+  searched: 'searched',
+  unavailable: 'damaged',
+};
+
+/** Redrawing must not walk ten thousand buckets at every key. */
+const maps = new WeakMap<FunnelPicture, { readonly room: number; readonly cells: BucketOutcome[] }>();
+
+function glyphOf(outcome: BucketOutcome, pen: Pen, cells = 1): string {
+  const { glyph, colour = 'dim' } = OUTCOMES[outcome];
+  return pen.paint(colour as Styles, glyph.repeat(cells));
+}
+
+/** Two lines. `selected` is the number of a bucket to point out. */
+export function drawFunnel(
+  funnel: FunnelPicture | undefined,
+  isSweeping: boolean,
+  selected: number | undefined,
+  pen: Pen,
+): string[] {
+  if (!funnel?.outcomes.length) return ['', pen.dim(isSweeping ? '' : ' No bucket was searched.')];
+  const { outcomes, stats } = funnel;
+  const reading = `${formatCount(stats.slices.inflated)} of ${plural(stats.slices.total, 'slice')}, ${formatBytes(stats.bytesRead)} read `;
+  // The room for the figures does not change as they grow, so the map holds still.
+  const room = Math.max(pen.width - 2 * formatCount(stats.slices.total).length - 30, 8);
+  if (maps.get(funnel)?.room !== room) maps.set(funnel, { room, cells: condensed(outcomes, room) });
+  const cells = maps.get(funnel)?.cells ?? [];
+  const size = Math.min(Math.floor(room / cells.length), MAX_CELLS_PER_BUCKET);
+  const perCell = Math.ceil(outcomes.length / room);
+  const gap = size > 2 ? ' ' : '';
+  const map = cells.map((outcome, i) =>
+    selected !== undefined && i === Math.floor(selected / perCell)
+      ? pen.paint(['bold', 'magenta'], '◆'.repeat(size - gap.length))
+      : glyphOf(outcome, pen, size - gap.length),
+  );
+  const legend = (isShort: boolean): string => {
+    const counts = outcomeCounts(stats).map(({ outcome, count, label }) => {
+      const words = outcome === 'notNeeded' && isSweeping ? 'to go' : isShort ? SHORT_LABELS[outcome] : label;
+      return `${glyphOf(outcome, pen)} ${pen.paint(count === 0 ? 'dim' : undefined, `${formatCount(count)} ${words}`)}`;
+    });
+    return ` ${[plural(outcomes.length, 'bucket'), ...counts].join('  ')}`;
+  };
+  const scale = perCell > 1 ? pen.dim(`${perCell} to a cell `) : '';
+  return [
+    pen.spread(` ${map.join(gap)}`, pen.dim(reading)),
+    pen.spread(legend(cellsIn(legend(false)) > pen.width), scale),
+  ];
+}
+
+export function drawBuckets(buckets: Buckets, funnel: FunnelPicture, pen: Pen, height: number): string[] {
+  const { cursor, figures } = buckets;
+  const isWide = pen.width >= SIDE_BY_SIDE;
+  const list = pen.within(isWide ? Math.floor(pen.width / 2) : pen.width);
+  const side = pen.within(isWide ? pen.width - list.width - 1 : pen.width);
+  const room = isWide ? height : Math.max(height - 8, 1);
+  const rows = cursor.inSight(room).map((i) => {
+    const head = `${pen.minute(funnel.times[i])} ${formatBytes(funnel.sizes[i]).padStart(9)}`;
+    const isSelected = i === cursor.index;
+    const start = pen.gutter(isSelected) + (isSelected ? inverted(head) : pen.dim(head));
+    return `${start}  ${glyphOf(funnel.outcomes[i], pen)} ${verdict(funnel, i)[0]}`;
+  });
+  const about = [
+    side.rule(`Bucket ${formatCount(cursor.index + 1)} of ${formatCount(funnel.ids.length)}`, funnel.ids[cursor.index]),
+    ...side.paragraph(verdict(funnel, cursor.index)[1]),
+    ...(figures ? figureLines(figures, side) : figures === null ? side.paragraph('It has since been replaced.') : []),
+  ];
+  return isWide ? list.beside(rows, about, height) : [...filled(rows, room), ...about];
+}
+
+/** In a few words, and in a sentence. */
+function verdict({ outcomes, reasons, falsePositives }: FunnelPicture, i: number): [string, string] {
+  // A field's value is looked for as a word and as an indexed field, and the word alone says it.
+  const reason = oneLine(reasons[i]).replace(/ OR [\w.-]+::[^\s)]+/g, '');
+  switch (outcomes[i]) {
+    case 'skippedByTime':
+      return ['outside the time range', 'Skipped by time: none of its events is in the range.'];
+    case 'skippedByFilter':
+      return [`Bloom filter has no ${reason}`, `Skipped by its Bloom filter, which rules out ${reason}.`];
+    case 'skippedByLexicon':
+      if (falsePositives.includes(i)) {
+        return [
+          `false positive for ${reason}`,
+          `A false positive: its Bloom filter passed ${reason}, and its lexicon then showed that no event has it.`,
+        ];
+      }
+      return reason
+        ? [`lexicon has no ${reason}`, `Skipped by its lexicon, which has no ${reason}. A filter cannot judge that.`]
+        : ['no event has all the terms', 'Skipped by its lexicon: the terms are in it, but never in the same event.'];
+    case 'searched':
+      return ['searched', 'Searched: nothing ruled it out. Only the slices that can hold a match are read.'];
+    case 'notNeeded':
+      return ['not read', 'Not read: the search has not come to it, or had enough without it.'];
+    case 'unavailable':
+      return ['unavailable', `Unavailable: ${reason}`];
+  }
+}
+
+function figureLines(bucket: BucketFigures, pen: Pen): string[] {
+  const { lexicon, filter } = bucket;
+  const gauge = (share: number): string =>
+    pen.paint('cyan', '█'.repeat(Math.round(share * 10))) + pen.dim('░'.repeat(10 - Math.round(share * 10)));
+  const lines = {
+    state: `${bucket.state}, in index ${bucket.index}`,
+    range: `${pen.time('%F %T', bucket.earliest)} → ${pen.time('%F %T', bucket.latest)}`,
+    journal: `${plural(bucket.events, 'event')} in ${plural(bucket.slices, 'slice')}: ${formatBytes(bucket.rawBytes)}, stored in ${formatBytes(bucket.journalBytes)}`,
+    lexicon: lexicon ? `${plural(lexicon.terms, 'term')} in ${formatBytes(lexicon.tsidxBytes)}` : 'none until it rolls',
+    filter:
+      lexicon && filter
+        ? `${gauge(filter.fill)} ${formatShare(filter.fill)} full, ${formatBytes(lexicon.filterBytes)}, ${formatShare(filter.falsePositiveRate)} false positives`
+        : lexicon
+          ? 'damaged'
+          : 'none until it rolls',
+  };
+  return Object.entries(lines).map(([name, text]) => ` ${pen.paint('cyan', fitted(name, 8))} ${text}`);
+}

@@ -1,0 +1,165 @@
+/** Events as lines: one column of times, levels and sources for all formats, and then the text. */
+
+import { basename, dirname } from 'node:path';
+import { formatCount, plural } from '../../base/text.js';
+import type { Clause } from '../../match/clause.js';
+import type { FoundRow } from '../../search/browse/backend.js';
+import { rawOf } from '../../search/result-page.js';
+import type { App } from '../state/app.js';
+import type { Pager } from '../state/pager.js';
+import { rowOf, textIn, timeIn } from '../state/rows.js';
+import { marker } from '../text/marks.js';
+import { cellsIn, cut, fitted, inverted, oneLine, type Pen, type Styles, wrap } from './pen.js';
+
+const FOLDED_LINES = 3;
+const WIDE = 120;
+const LEVEL_STYLES: Readonly<Record<string, Styles>> = {
+  fatal: ['bold', 'red', 'inverse'],
+  error: ['bold', 'red'],
+  warn: ['bold', 'yellow'],
+};
+const SOURCE_STYLES: readonly Styles[] = ['cyan', 'magenta', 'green', 'blue'];
+/** `printable` leaves neither of these in the text. */
+const [MARK_START, MARK_END] = ['\x01', '\x02'];
+const SPELLED_CONTROL = /\\x1b\[[\d;]{0,40}[A-Za-z]|\\x[01][\da-f]/g;
+
+export function levelStyle(level: string): Styles {
+  return LEVEL_STYLES[level] ?? 'dim';
+}
+
+/** Gives the lines of a text, safe and with the search's terms marked. */
+export function markedLines(clause: Clause | undefined, pen: Pen): (text: string) => string[] {
+  const mark = marker(clause, { ...pen, minute: String, paint: (_style, text) => MARK_START + text + MARK_END });
+  const style: Styles = pen.hasColours ? ['black', 'bgYellow'] : ['bold', 'underline'];
+  const painted = (piece: string, i: number): string =>
+    i % 2 === 1
+      ? piece.replace(/[^\n]+/g, (line) => pen.paint(style, line))
+      : piece.replace(SPELLED_CONTROL, (control) => pen.dim(control));
+  return (text) =>
+    mark(text.replaceAll('\r\n', '\n').replaceAll('\t', '    '))
+      .split(/[\x01\x02]/)
+      .map(painted)
+      .join('')
+      .split('\n');
+}
+
+/** A file's name without what rotation adds to it. */
+export function sourceLabel(source: string): string {
+  const name = basename(source)
+    .slice(0, 200)
+    .replace(/(?:\.(?:log|txt|out|jsonl?|csv|gz|bz2|xz|zst|\d+))+$/i, '')
+    .replace(/[-_.]?\d{4}-?\d\d-?\d\d.*/, '');
+  return oneLine(/\p{L}/u.test(name) ? name : basename(dirname(source)) || source);
+}
+
+/** Sources take the colours in turn as they are met, so that the few in sight differ. */
+const sourceStyles = new Map<string, Styles>();
+
+function sourceStyle(label: string): Styles {
+  if (!sourceStyles.has(label)) sourceStyles.set(label, SOURCE_STYLES[sourceStyles.size % SOURCE_STYLES.length]);
+  return sourceStyles.get(label);
+}
+
+export interface ListStyle {
+  readonly marked: Clause | undefined;
+  /** For the events of one source, which show their line numbers and whole text: the line that it was opened at. */
+  readonly line?: number;
+}
+
+export function drawEvents(app: App, pager: Pager, style: ListStyle, pen: Pen, height: number): string[] {
+  const { rows, cursor } = pager;
+  const mark = markedLines(style.marked, pen);
+  const headOf = style.line === undefined ? timelineHead(rows, pen) : lineHead(rows, style.line, pen);
+  const drawn = new Map<number, string[]>();
+  const linesOf = (index: number): string[] => {
+    const lines = drawn.get(index) ?? drawEvent(rows[index], index === cursor.index);
+    drawn.set(index, lines);
+    return lines;
+  };
+
+  function drawEvent(row: FoundRow, isSelected: boolean): string[] {
+    const head = headOf(row);
+    const indent = pen.width >= WIDE || style.line !== undefined ? cellsIn(head) : 3;
+    const raw = rawOf(rowOf(row)).slice(style.line === undefined ? row.stampLength : 0);
+    const isUnfolded = app.unfolded.has(row.place.join()) !== app.unfoldsAll;
+    const most = isUnfolded ? height - 1 : Math.min(FOLDED_LINES, height);
+    const room = pen.width - 1 - indent;
+    const texts = raw.split('\n');
+    // Marking more than can show would only cost time.
+    const shown = texts.slice(0, isUnfolded ? most : 1).map((text) => text.slice(0, app.sideways + room * (most + 1)));
+    const marked = mark(shown.join('\n'));
+    const start = isSelected ? inverted(head.slice(0, -1)) + head.slice(-1) : head;
+    const margin = ' '.repeat(indent);
+    const lines = marked.flatMap((text, i) => {
+      const lead = i === 0 ? start : margin;
+      const first = pen.width - 1 - cellsIn(lead);
+      if (!app.wraps) return lead + cut(text, first, app.sideways);
+      return wrap(text, room, most + 1, first).map((piece, n) => (n === 0 ? lead : margin) + piece);
+    });
+    const kept = lines.slice(0, most);
+    const hidden = texts.length - shown.length;
+    if (hidden > 0 || lines.length > most) {
+      const rest = hidden > 0 && !(isUnfolded && app.wraps) ? plural(hidden, 'more line') : 'more';
+      const hint = isUnfolded ? ': Enter shows all' : hidden > 0 ? `  ${oneLine(causeIn(texts))}` : '';
+      const fold = pen.paint('cyan', `▸ ${rest}`);
+      if (app.wraps || isUnfolded) kept.push(margin + cut(fold + (isUnfolded ? pen.dim(hint) : mark(hint)[0]), room));
+      else kept[0] = `${cut(kept[0], pen.width - 2 - cellsIn(fold))} ${fold}`;
+    }
+    return kept.map((line) => pen.gutter(isSelected) + line);
+  }
+
+  return cursor
+    .inSight(height, (index) => linesOf(index).length)
+    .flatMap(linesOf)
+    .slice(0, height);
+}
+
+/** The line of a folded trace that says most: its last exception, else the line after the first. */
+function causeIn(texts: readonly string[]): string {
+  const starts = texts.slice(1).map((text) => text.slice(0, 300));
+  return (starts.findLast((text) => /^\S[^\n]*(?:Exception|Error)\b|^panic:/.test(text)) ?? starts[0]).trim();
+}
+
+function levelLetter(row: FoundRow, pen: Pen): string {
+  const level = textIn(row, '_level');
+  return pen.paint(levelStyle(level), oneLine(level.charAt(0).toUpperCase()) || ' ');
+}
+
+function timelineHead(rows: readonly FoundRow[], pen: Pen): (row: FoundRow) => string {
+  const isWide = pen.width >= WIDE;
+  const labels = new Map<string, string>();
+  for (const row of rows) {
+    const source = textIn(row, 'source');
+    if (!labels.has(source)) labels.set(source, sourceLabel(source));
+  }
+  const width = Math.min(Math.max(...[...labels.values()].map(cellsIn)), isWide ? 16 : 8);
+  return (row) => {
+    const time = timeIn(row);
+    const stamp = time === undefined ? '' : pen.time(isWide ? '%F %T.%3N' : '%m-%d %T', time);
+    const label = labels.get(textIn(row, 'source')) ?? '';
+    return `${pen.dim(stamp)} ${levelLetter(row, pen)} ${pen.paint(sourceStyle(label), fitted(label, width))} `;
+  };
+}
+
+function lineHead(rows: readonly FoundRow[], line: number, pen: Pen): (row: FoundRow) => string {
+  const width = formatCount(rows.at(-1)?.place[0] ?? 0).length;
+  return (row) => {
+    const isOrigin = row.place[0] === line;
+    const number = formatCount(row.place[0]).padStart(width);
+    return `${pen.paint(isOrigin ? ['bold', 'cyan'] : 'dim', `${isOrigin ? '▶' : ' '}${number}`)} ${levelLetter(row, pen)} `;
+  };
+}
+
+const HERE = `${process.cwd()}/`;
+
+export function shortSource(source: string): string {
+  return source.startsWith(HERE) ? source.slice(HERE.length) : source;
+}
+
+/** `source:line`, shortened from its start. */
+export function originText(row: FoundRow, width: number): string {
+  const [source, line] = [textIn(row, 'source'), textIn(row, '_line')];
+  const text = oneLine(shortSource(source) + (line && `:${line}`));
+  const excess = cellsIn(text) - width;
+  return excess > 0 ? `…${cut(text, width + 1, excess + 1)}` : text;
+}

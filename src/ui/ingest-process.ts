@@ -1,0 +1,62 @@
+/**
+ * The entry of the process that ingests for `logidx ui PATH...`, and then follows the paths. It is a process, and not
+ * a thread, so that it can be given the UI's standard input and a lower priority. It stops when the UI lets go of it.
+ */
+
+import { statSync } from 'node:fs';
+import { LogidxError, reasonOf } from '../base/errors.js';
+import { type IngestOptions, type IngestProgress, type Notice, open } from '../index.js';
+
+export interface IngestOrder {
+  readonly storePath: string;
+  readonly paths: readonly string[];
+  readonly options: IngestOptions;
+}
+
+export interface IngestReport {
+  readonly progress?: IngestProgress;
+  readonly notices?: readonly Notice[];
+  readonly failure?: string;
+  readonly isCaughtUp?: boolean;
+}
+
+const REPORT_MILLISECONDS = 200;
+
+async function ingest({ storePath, paths, options }: IngestOrder, signal: AbortSignal): Promise<void> {
+  let progress: IngestProgress | undefined;
+  const notices: Notice[] = [];
+  const report = (more: IngestReport = {}): void => {
+    // The callback keeps a send to a UI that has just gone from being an error.
+    if (process.connected) process.send?.({ progress, notices: notices.splice(0), ...more }, () => {});
+    progress = undefined;
+  };
+  const timer = setInterval(() => (progress || notices.length > 0) && report(), REPORT_MILLISECONDS);
+  const watched: IngestOptions = {
+    ...options,
+    signal,
+    onNotice: (notice) => notices.push(notice),
+    onProgress(latest) {
+      progress = latest;
+    },
+  };
+  try {
+    const store = await open(storePath);
+    // A plain ingest rolls its last bucket, which one that follows would leave hot.
+    await store.ingest(paths, watched);
+    report({ isCaughtUp: true });
+    const lasting = paths.filter((path) => path !== '-' && !statSync(path, { throwIfNoEntry: false })?.isFIFO());
+    if (lasting.length > 0) await store.ingest(lasting, { ...watched, follow: true, onProgress: undefined });
+  } catch (error) {
+    const failure = error instanceof LogidxError ? `${error.message} ${error.remedy}` : reasonOf(error);
+    report({ failure: `The ingest has stopped. ${failure}`, isCaughtUp: true });
+  }
+  clearInterval(timer);
+}
+
+const stop = new AbortController();
+for (const name of ['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stop.abort());
+process.once('message', async (order: IngestOrder) => {
+  await ingest(order, stop.signal);
+  if (!stop.signal.aborted) await new Promise((resolve) => stop.signal.addEventListener('abort', resolve));
+  process.exit();
+});

@@ -1,0 +1,168 @@
+/** The actions that leave the query as it is. */
+
+import type { FoundRow, Place } from '../../search/browse/backend.js';
+import { compareRowPlaces, startOf } from '../../search/browse/place.js';
+import { nowMicros } from '../../time/calendar.js';
+import { strftime } from '../../time/strftime.js';
+import type { App } from './app.js';
+import { Editor } from './editor.js';
+import { setRange } from './filters.js';
+import { type Fault, faultText } from './host.js';
+import { Detail, originOf, Source } from './overlays.js';
+import type { Pager } from './pager.js';
+import { withTerm } from './query-edit.js';
+import { textIn, timeIn } from './rows.js';
+import { typedTime } from './time-range.js';
+
+const ERROR_LEVELS = ['error', 'fatal'];
+const NO_TIMELINE = 'These results are not in the order of time.';
+
+const isError = (row: FoundRow): boolean => ERROR_LEVELS.includes(textIn(row, '_level'));
+
+function select(pager: Pager, place: Place): void {
+  const index = pager.rows.findIndex((row) => compareRowPlaces(row.place, place) === 0);
+  if (index < 0) pager.openAt(place);
+  else pager.move(index - pager.cursor.index);
+}
+
+/** Goes round past the last one, as a search in an editor does. */
+export async function nextError(app: App, direction: 1 | -1): Promise<void> {
+  const { results, pager } = app;
+  if (!results || !pager?.selected || app.errand) return;
+  const { rows, cursor } = pager;
+  const near = (direction === 1 ? rows.slice(cursor.index + 1) : rows.slice(0, cursor.index).reverse()).find(isError);
+  if (near) return select(pager, near.place);
+  if (pager !== results.pager || !results.outline.isTimeline) return app.say('There is no other error nearby.');
+
+  const errand = new AbortController();
+  app.errand = errand;
+  const query = withTerm(results.query, results.outline, `_level IN (${ERROR_LEVELS})`);
+  const first = async (after?: Place): Promise<FoundRow | undefined> =>
+    (await app.backend.ask('search', { query, after, direction, limit: 1 }, { signal: errand.signal })).rows[0];
+  try {
+    const next = await first(pager.selected.place);
+    const found = next ?? (await first());
+    if (errand.signal.aborted) return;
+    if (found) select(pager, found.place);
+    if (!found) app.say('None of these events is an error.');
+    else if (!next)
+      app.say(`No ${direction === 1 ? 'later error, so this is the first' : 'earlier error, so this is the last'}.`);
+  } catch (error) {
+    if (errand.signal.aborted) return;
+    app.warn(faultText(error as Fault));
+  }
+  app.errand = undefined;
+  app.changed();
+}
+
+export function nextBar(app: App, direction: 1 | -1): void {
+  const { results } = app;
+  const time = timeIn(results?.pager.selected);
+  if (!results?.outline.isTimeline || time === undefined) return void app.say(NO_TIMELINE);
+  const start = results.histogram?.nextBar(time, direction);
+  if (start !== undefined) results.pager.openAt(startOf(start));
+}
+
+export function askTime(app: App): void {
+  if (!app.results?.outline.isTimeline) return void app.say(NO_TIMELINE);
+  const { pager } = app.results;
+  const near = timeIn(pager.selected) ?? nowMicros();
+  const hint = `14:05, ${strftime('%m-%d %H:%M', near, app.zone)}, ${strftime('%F', near, app.zone)}, -10m or +1h`;
+  const answer = (text: string): void => {
+    const time = typedTime(text, near, app.zone);
+    if (time === undefined) app.say(`"${text}" is not a time. Write one such as ${hint}.`);
+    else pager.openAt(startOf(time));
+  };
+  app.prompt = { label: 'Go to', hint, editor: new Editor(), answer };
+}
+
+export function askRange(app: App): void {
+  const answer = (text: string): void => {
+    const [earliest, latest] = text.split(/\s+to\s+/).map((end) => end.replace(/^\d+[a-z]+$/i, '-$&'));
+    setRange(app, earliest, latest);
+  };
+  app.prompt = { label: 'Time range', hint: '15m, 24h, @d or 2026-03-11 to 2026-03-12', editor: new Editor(), answer };
+}
+
+export function askFile(app: App): void {
+  const { results, host } = app;
+  if (!results) return;
+  const answer = (path: string): void => {
+    app.say(`Saving to ${path} …`);
+    host.save(results.query, path, results.outline.isTimeline).then(
+      (outcome) => app.say(outcome),
+      (fault: Fault) => app.warn(faultText(fault)),
+    );
+  };
+  const name = `${strftime('results-%Y%m%d-%H%M%S', nowMicros(), app.zone)}.${results.outline.view === 'events' ? 'log' : 'csv'}`;
+  app.prompt = { label: 'Save all to', hint: '.log, .csv or .json', editor: new Editor(name, true), answer };
+}
+
+export function copy(app: App): void {
+  const { overlay, results, host } = app;
+  const value = overlay?.kind === 'detail' ? overlay.chosen?.value : undefined;
+  const text = value ?? host.commandFor(results?.query ?? '*');
+  app.device.copy(text);
+  app.say(`Copied: ${text}`);
+}
+
+export function copyEvent(app: App): void {
+  const row = app.overlay?.kind === 'detail' ? app.overlay.row : app.pager?.selected;
+  if (!row) return;
+  app.device.copy(textIn(row, '_raw'));
+  app.say(row.isCut ? 'Copied the start of the event. Its detail has all of it.' : 'Copied the event.');
+}
+
+export function openDetail(app: App): Detail | undefined {
+  const { pager, results } = app;
+  if (!pager?.selected) return undefined;
+  const detail = new Detail(pager.selected, pager === results?.pager ? results.query : undefined, app);
+  app.overlays.push(detail);
+  return detail;
+}
+
+export function stepDetail(app: App, by: number): void {
+  const { overlay } = app;
+  app.overlays.pop();
+  app.pager?.move(by);
+  const detail = openDetail(app);
+  const field = overlay?.kind === 'detail' ? overlay.chosen?.field : undefined;
+  if (detail)
+    detail.cursor.index = Math.max(
+      detail.entries.findIndex((entry) => entry.field === field),
+      0,
+    );
+}
+
+export function openSource(app: App): void {
+  const row = app.pager?.selected;
+  const origin = row && originOf(row);
+  if (origin) app.overlays.push(new Source(origin, app.results?.outline.marked, app));
+  else if (row) app.say('A command has removed the source, line or time of this row.');
+}
+
+export function toggleFold({ pager, unfolded }: App): void {
+  const place = pager?.selected?.place.join();
+  if (place && !unfolded.delete(place)) unfolded.add(place);
+}
+
+export function toggleTail(app: App): void {
+  if (app.results?.outline.writes) return void app.say('A search that writes is run only when you ask.');
+  app.isTailing = !app.isTailing;
+  if (!app.isTailing) return;
+  app.closeOverlays();
+  app.refresh();
+  if (/\blatest\s*=/.test(app.results?.query ?? ''))
+    app.say('The time range has an end. Press 0 to see all that is new.');
+}
+
+/** One step out: of an overlay, of a running search, or of a tab. */
+export function back(app: App): void {
+  if (app.overlay) app.closeOverlays(app.overlays.length - 1);
+  else if (app.tab === 'fields' && app.fields.isOnValues) app.fields.focusValues(false);
+  else if (app.tab !== 'results') app.show('results');
+  else if (app.isBusy || app.isTailing) {
+    app.stopSearches();
+    app.isTailing = false;
+  }
+}

@@ -1,0 +1,228 @@
+/** The whole state of the UI. It knows nothing of terminals or of React. */
+
+import type { Backend, Place } from '../../search/browse/backend.js';
+import { type Zone, zoneNamed } from '../../time/zone.js';
+import { Buckets } from './buckets.js';
+import type { Movable } from './cursor.js';
+import type { Editor } from './editor.js';
+import { type Fault, faultText, type Host, type Surroundings } from './host.js';
+import type { Overlay } from './overlays.js';
+import type { Pager } from './pager.js';
+import { Results } from './results.js';
+import { namesIn } from './rows.js';
+import { SearchBar } from './search-bar.js';
+import { StoreWatch } from './store-watch.js';
+import { Fields, Patterns } from './summaries.js';
+
+export const TABS = ['results', 'fields', 'patterns', 'buckets'] as const;
+export type Tab = (typeof TABS)[number];
+
+/** What only the terminal can do. */
+export interface Device {
+  changed(): void;
+  copy(text: string): void;
+  redraw(): void;
+  suspend(): void;
+  quit(): void;
+}
+
+/** A line at the bottom that asks for one thing. */
+export interface Prompt {
+  readonly label: string;
+  readonly hint: string;
+  readonly editor: Editor;
+  answer(text: string): void;
+}
+
+const MAX_NOTES = 500;
+const MAX_UNDO = 200;
+const MAX_KNOWN_FIELDS = 5000;
+
+export class App implements Surroundings {
+  readonly backend: Backend;
+  readonly zone: Zone;
+  readonly store: StoreWatch;
+  results: Results | undefined;
+  tab: Tab = 'results';
+  readonly fields = new Fields(this);
+  readonly patterns = new Patterns(this);
+  readonly buckets = new Buckets(() => this.results?.funnel, this);
+  overlays: Overlay[] = [];
+  bar: SearchBar | undefined;
+  prompt: Prompt | undefined;
+  message: { readonly text: string; readonly isWarning: boolean } | undefined;
+  readonly notes: string[] = [];
+  isTailing = false;
+  wraps = true;
+  /** The places of the events that are unfolded, or with `unfoldsAll` of those that are not. */
+  readonly unfolded = new Set<string>();
+  unfoldsAll = false;
+  /** Cells scrolled off the left. */
+  sideways = 0;
+  /** A search beside the results, such as the one for the next error. */
+  errand: AbortController | undefined;
+  /** Set while a query is being parsed. Keys wait for it, since what they mean depends on the outcome. */
+  parsing: Promise<void> | undefined;
+  private readonly history: string[];
+  private readonly earlier: { readonly query: string; readonly place?: Place; readonly tab: Tab }[] = [];
+  private readonly knownFields = new Set<string>();
+
+  constructor(
+    readonly host: Host,
+    readonly device: Device,
+  ) {
+    this.backend = host.backend;
+    this.zone = zoneNamed(host.tz);
+    this.history = [...host.history];
+    this.store = new StoreWatch(this, () => this.storeChanged());
+  }
+
+  get overlay(): Overlay | undefined {
+    return this.overlays.at(-1);
+  }
+
+  get storeEvents(): number {
+    return this.store.overview?.events ?? 0;
+  }
+
+  /** The events or rows that the keys are on, or that the detail was opened from. */
+  get pager(): Pager | undefined {
+    return this.overlays.findLast((overlay) => overlay.kind === 'source')?.pager ?? this.results?.pager;
+  }
+
+  get summary(): Fields | Patterns | undefined {
+    return this.tab === 'fields' || this.tab === 'patterns' ? this[this.tab] : undefined;
+  }
+
+  get isBusy(): boolean {
+    return Boolean(this.results?.isBusy || this.pager?.isLoading || this.summary?.isLoading || this.errand);
+  }
+
+  /** What the keys that move are moving. */
+  get focus(): Movable | undefined {
+    const { overlay, tab, results, fields } = this;
+    if (overlay)
+      return overlay.kind === 'source' ? overlay.pager : overlay.kind === 'detail' ? overlay.cursor : overlay.scroll;
+    if (tab === 'results') return results?.showsChart ? results.chart : results?.pager;
+    return tab === 'fields' && fields.isOnValues ? fields.valueCursor : this[tab].cursor;
+  }
+
+  start(): void {
+    this.host.watchIngest?.((news) => this.store.hear(news));
+    this.parsing = this.store.start(Boolean(this.host.watchIngest)).then(() => this.open(this.host.query, {}));
+  }
+
+  stop(): void {
+    this.store.stop();
+    this.stopSearches();
+    this.bar?.close();
+  }
+
+  changed(): void {
+    if (this.tab === 'buckets') void this.buckets.load();
+    this.device.changed();
+  }
+
+  say(text: string): void {
+    this.message = { text, isWarning: false };
+    this.changed();
+  }
+
+  warn(text: string): void {
+    this.note(text);
+    this.message = { text, isWarning: true };
+    this.changed();
+  }
+
+  note(text: string): void {
+    if (!this.notes.includes(text) && this.notes.push(text) > MAX_NOTES) this.notes.shift();
+  }
+
+  edit(query = this.results?.query ?? ''): SearchBar {
+    const rows = this.results?.outline.view === 'events' ? this.results.pager.rows : [];
+    for (const name of [...namesIn(rows), ...this.fields.items.map((field) => field.name)]) {
+      if (this.knownFields.size < MAX_KNOWN_FIELDS) this.knownFields.add(name);
+    }
+    this.bar = new SearchBar(query === '*' ? '' : query, this.history, [...this.knownFields], this);
+    return this.bar;
+  }
+
+  /** Replaces the results, unless the query is malformed: then the search bar shows where. */
+  search(query: string, view: { place?: Place; tab?: Tab } = {}): void {
+    this.parsing = this.open(query, view);
+  }
+
+  undo(): void {
+    const last = this.earlier.pop();
+    if (last) this.parsing = this.open(last.query, last, false);
+    else this.say('There is no earlier search.');
+  }
+
+  show(tab: Tab): void {
+    this.closeOverlays();
+    if (tab !== this.tab) this.summary?.stop();
+    if (tab === 'buckets' && tab !== this.tab) this.buckets.selectNewestSearched();
+    this.tab = tab;
+    if (this.results) void this.summary?.show(this.results);
+  }
+
+  closeOverlays(kept = 0): void {
+    for (const overlay of this.overlays.splice(kept)) if (overlay.kind === 'source') overlay.pager.stop();
+  }
+
+  refresh(): void {
+    const { results } = this;
+    if (!results) return;
+    this.store.markSeen();
+    results.refresh(this.isTailing || results.pager.isAtEnd || results.pager.rows.length === 0);
+    void this.summary?.show(results, true);
+  }
+
+  stopSearches(): void {
+    for (const search of [this.results, this.pager, this.summary]) search?.stop();
+    this.errand?.abort();
+    this.errand = undefined;
+  }
+
+  private async open(query: string, view: { place?: Place; tab?: Tab }, canUndo = true): Promise<void> {
+    try {
+      const outline = await this.backend.ask('outline', { query });
+      const { results, tab } = this;
+      if (results && canUndo && results.query !== query) {
+        this.earlier.push({ query: results.query, place: results.pager.selected?.place, tab });
+        this.earlier.splice(0, this.earlier.length - MAX_UNDO);
+      }
+      this.stopSearches();
+      this.bar?.close();
+      this.unfolded.clear();
+      Object.assign(this, { bar: undefined, sideways: 0, results: new Results(query, outline, this) });
+      this.isTailing &&= !outline.writes;
+      this.store.markSeen();
+      this.results?.start(this.isTailing ? undefined : view.place);
+      this.show(view.tab ?? tab);
+      this.remember(query);
+    } catch (fault) {
+      if ((fault as Fault).remedy) (this.bar ?? this.edit(query)).refuse(fault as Fault);
+      else this.warn(faultText(fault as Fault));
+    }
+    this.parsing = undefined;
+    this.changed();
+  }
+
+  private remember(query: string): void {
+    const at = this.history.indexOf(query);
+    if (query === '*' || (at >= 0 && at === this.history.length - 1)) return;
+    if (at >= 0) this.history.splice(at, 1);
+    this.history.push(query);
+    this.host.remember(query);
+  }
+
+  /** Results follow the store while it is first being filled, and in a live tail. Otherwise they hold still. */
+  private storeChanged(): void {
+    const { results, store } = this;
+    if (!results || results.outline.writes || results.isStopped || this.isBusy || this.overlay) return;
+    if (this.isTailing || store.wasFilling || (results.outline.isTimeline && results.pager.rows.length === 0)) {
+      this.refresh();
+    }
+  }
+}

@@ -1,0 +1,52 @@
+/** The bucket that is selected on the map. */
+
+import type { BucketFigures, FunnelPicture } from '../../search/browse/backend.js';
+import { Cursor } from './cursor.js';
+import { type Fault, faultText, type Surroundings } from './host.js';
+
+export class Buckets {
+  readonly cursor = new Cursor(() => this.funnel()?.ids.length ?? 0);
+  private known: { readonly id: string; readonly figures: BucketFigures | null } | undefined;
+  private isAsking = false;
+
+  constructor(
+    private readonly funnel: () => FunnelPicture | undefined,
+    private readonly around: Surroundings,
+  ) {}
+
+  private get id(): string | undefined {
+    return this.funnel()?.ids[this.cursor.index];
+  }
+
+  /** Undefined until they are loaded; null if the bucket has gone since the search. */
+  get figures(): BucketFigures | null | undefined {
+    return this.known?.id === this.id ? this.known?.figures : undefined;
+  }
+
+  /** Asks about one bucket at a time, so a key that is held down queues nothing. */
+  async load(): Promise<void> {
+    if (this.isAsking) return;
+    this.isAsking = true;
+    for (let { id } = this; id !== undefined && id !== this.known?.id; { id } = this) {
+      const figures = await this.around.backend.ask('bucket', { id }).catch((error: Fault) => {
+        this.around.warn(faultText(error));
+        return null;
+      });
+      this.known = { id, figures };
+      this.around.changed();
+    }
+    this.isAsking = false;
+  }
+
+  selectNewestSearched(): void {
+    this.cursor.index = Math.max(this.funnel()?.outcomes.lastIndexOf('searched') ?? 0, 0);
+  }
+
+  /** To the nearest bucket whose outcome differs from this one's. */
+  toNextOutcome(direction: 1 | -1): void {
+    const outcomes = this.funnel()?.outcomes ?? [];
+    let next = this.cursor.index;
+    while (next in outcomes && outcomes[next] === outcomes[this.cursor.index]) next += direction;
+    if (next in outcomes) this.cursor.index = next;
+  }
+}

@@ -1,0 +1,134 @@
+/** The actions that edit the query. */
+
+import { plural } from '../../base/text.js';
+import { wordText } from '../../match/clause.js';
+import type { Place } from '../../search/browse/backend.js';
+import { startOf } from '../../search/browse/place.js';
+import { partsOf } from '../../search/browse/query-parts.js';
+import type { TimeRange } from '../../spl/environment.js';
+import { valuesOf } from '../../spl/row.js';
+import { MICROS_PER_SECOND } from '../../time/calendar.js';
+import type { App } from './app.js';
+import { patternTerm } from './pattern-term.js';
+import { type FieldValue, groupColumns, ofEvents, withRange, withTerm, withValue } from './query-edit.js';
+import { namesIn, timeIn, valueIn } from './rows.js';
+import { panned, timeText, zoomed } from './time-range.js';
+
+const ZOOM = 4;
+
+/** The place of the selected event, which stays selected through an edit if it still matches. */
+function keptPlace({ results, overlays }: App): Place | undefined {
+  if (!results?.outline.isTimeline) return undefined;
+  const inSource = overlays.findLast((overlay) => overlay.kind === 'source')?.pager.selected;
+  // A place in a source is the same event's id, after its line instead of its time.
+  if (inSource) return inSource.place.with(0, timeIn(inSource) ?? 0);
+  return results.pager.isAtEnd && overlays.length === 0 ? undefined : results.pager.selected?.place;
+}
+
+function chosenValue({ overlay, fields }: App): FieldValue | undefined {
+  return overlay?.kind === 'detail' ? overlay.chosen : fields.chosen;
+}
+
+export function filterValue(app: App, keeps: boolean): void {
+  const { results } = app;
+  const chosen = chosenValue(app);
+  if (!results || !chosen) return;
+  const query = withValue(results.query, results.outline, chosen, keeps);
+  app.search(query, { place: keptPlace(app), tab: keeps || app.overlay ? 'results' : 'fields' });
+}
+
+/** Other sources may have the value under another name, or under none, so it is looked for as text. */
+export function pivot(app: App): void {
+  const { field, value = '' } = chosenValue(app) ?? {};
+  if (value.trim() === '') return;
+  const isInText = !['host', 'source', 'sourcetype', 'index'].includes(field ?? '');
+  app.search(`${isInText ? '' : `${field}=`}${wordText(value)}`, { place: keptPlace(app), tab: 'results' });
+}
+
+export function filterPattern(app: App, keeps: boolean): void {
+  const { results, patterns } = app;
+  if (!results || !patterns.selected) return;
+  const found = patternTerm(patterns.selected, patterns.items);
+  if (!found) return void app.say('This pattern has no fixed text to search by.');
+  const query = withTerm(results.query, results.outline, keeps ? found.term : `NOT ${found.term}`);
+  app.search(query, { place: keptPlace(app), tab: keeps ? 'results' : 'patterns' });
+  if (found.alsoMatches > 0) app.warn(`That term also matches ${plural(found.alsoMatches, 'other pattern')}.`);
+}
+
+export function sumUpField(app: App, command: string): void {
+  const { results, fields } = app;
+  if (!results || !fields.selected) return;
+  app.search(ofEvents(results.query, results.outline, `${command} ${wordText(fields.selected.name)}`), {
+    tab: 'results',
+  });
+}
+
+/** From a row of a table to the events that it stands for, or with `keeps` false to the table without them. */
+export function drillDown(app: App, keeps: boolean): void {
+  const { results, zone } = app;
+  const row = results?.pager.selected;
+  if (!results || !row) return;
+  const { outline, pager } = results;
+  const chosen = groupColumns(results.query, outline, namesIn([row])).flatMap((field) =>
+    valuesOf(valueIn(row, field)).map((value) => ({ field, value })),
+  );
+  const time = timeIn(row);
+  if (!keeps && chosen.length === 1) return void app.search(withValue(results.query, outline, chosen[0], false));
+  if (!keeps) return void app.say('A row can be hidden only from a table that is split by one field.');
+  if (outline.eventParts === 0 || (chosen.length === 0 && time === undefined)) {
+    return void app.say('This row names no field or time that its events could be found by.');
+  }
+  const events = ofEvents(results.query, outline);
+  const query = chosen.reduce(
+    (text, value) => withValue(text, { ...outline, eventParts: partsOf(text).length }, value, true),
+    events,
+  );
+  if (time === undefined) return void app.search(query);
+  if (outline.view !== 'timechart') return void app.search(query, { place: startOf(time) });
+  const end = timeIn(pager.rows[pager.cursor.index + 1]) ?? outline.latest;
+  app.search(withRange(query, timeText(time, zone), end === undefined ? undefined : timeText(end, zone)) ?? query);
+}
+
+export function setRange(app: App, earliest?: string, latest?: string): void {
+  const query = withRange(app.results?.query ?? '*', earliest, latest);
+  if (query) app.search(query, { place: keptPlace(app) });
+  else app.say('This query has no search clause to put a time range in.');
+}
+
+function setTimes(app: App, { earliest, latest }: TimeRange): void {
+  app.isTailing = false;
+  setRange(app, timeText(earliest, app.zone), timeText(latest, app.zone));
+}
+
+/** The query's own range, with its open ends where the histogram or the store has them. */
+function shownRange({ results, store }: App): TimeRange | undefined {
+  const fallback = results?.histogram?.shownRange ?? store.overview;
+  const earliest = results?.outline.earliest ?? fallback?.earliest;
+  const latest = results?.outline.latest ?? fallback?.latest;
+  return earliest === undefined || latest === undefined ? undefined : { earliest, latest };
+}
+
+export function zoom(app: App, direction: 'in' | 'out'): void {
+  const range = shownRange(app);
+  if (!range) return;
+  const middle = (range.earliest + range.latest) / 2;
+  const selected = app.results?.showsChart ? undefined : timeIn(app.results?.pager.selected);
+  if (direction === 'in') return void setTimes(app, zoomed(range, 1 / ZOOM, selected ?? middle, app.zone));
+  const wider = zoomed(range, ZOOM, middle, app.zone);
+  const { earliest = 0, latest = 0 } = app.store.overview ?? {};
+  if (wider.earliest <= Math.max(earliest, 0) && wider.latest > latest) setRange(app);
+  else setTimes(app, wider);
+}
+
+export function pan(app: App, direction: 1 | -1): void {
+  const range = shownRange(app);
+  if (range) setTimes(app, panned(range, direction));
+}
+
+export function zoomToBucket(app: App): void {
+  const { figures } = app.buckets;
+  if (!figures) return;
+  const second = (time: number): number => Math.floor(time / MICROS_PER_SECOND) * MICROS_PER_SECOND;
+  app.show('results');
+  setTimes(app, { earliest: second(figures.earliest), latest: second(figures.latest) + MICROS_PER_SECOND });
+}

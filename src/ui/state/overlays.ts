@@ -1,0 +1,121 @@
+/** What opens over the results: an event's detail, its source, and pages of text. */
+
+import type { Clause } from '../../match/clause.js';
+import type { FoundRow, NeighboursRequest } from '../../search/browse/backend.js';
+import { justBefore, startOf } from '../../search/browse/place.js';
+import { valuesOf } from '../../spl/row.js';
+import { Cursor, Scroll } from './cursor.js';
+import { type Fault, faultText, type Surroundings } from './host.js';
+import { Pager } from './pager.js';
+import type { FieldValue } from './query-edit.js';
+import { textIn, timeIn } from './rows.js';
+
+export type Overlay = Detail | Source | TextPage;
+
+const NEIGHBOURS_SHOWN = 8;
+const LINES_PER_PAGE = 200;
+const MAX_IDS = 20;
+const ID_SEARCH_CHARACTERS = 4000;
+/** An address, a UUID, or a long word with a run of digits or hex in it. */
+const ID =
+  /(?<![\w.])(?:\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=[a-z]{0,40}\d)[\da-f]{12,128}\b|[a-z]{2,20}_-?\d{6,40}\w{0,40})/gi;
+const LAST_FIELDS = ['host', 'source', 'sourcetype', 'index'];
+
+type Origin = Pick<NeighboursRequest, 'host' | 'source' | 'line' | 'time'>;
+
+/** Undefined if a command has taken away what tells where the event came from. */
+export function originOf(row: FoundRow): Origin | undefined {
+  const [host, source, line, time] = [textIn(row, 'host'), textIn(row, 'source'), textIn(row, '_line'), timeIn(row)];
+  return source && line && time !== undefined ? { host, source, line: Number(line), time } : undefined;
+}
+
+export class Detail {
+  readonly kind = 'detail';
+  /** The fields, a value each, and then the ids and addresses that are in no field. */
+  entries: FieldValue[];
+  readonly cursor = new Cursor(() => this.entries.length);
+  readonly text = new Scroll();
+  before: readonly FoundRow[] = [];
+  after: readonly FoundRow[] = [];
+
+  /** `query` is the one that the row came from, if it can be asked for the rest of a long row. */
+  constructor(
+    public row: FoundRow,
+    query: string | undefined,
+    private readonly around: Surroundings,
+  ) {
+    this.entries = entriesOf(row);
+    this.load(query).catch((error: Fault) => around.warn(faultText(error)));
+  }
+
+  get chosen(): FieldValue | undefined {
+    return this.entries[this.cursor.index];
+  }
+
+  /** Selects the entry that is most likely to be an id. */
+  selectId(): void {
+    const isId = ({ field = '', value }: FieldValue): boolean => value.match(ID)?.[0] === value || /id$/i.test(field);
+    this.cursor.index = Math.max(this.entries.findIndex(isId), 0);
+  }
+
+  private async load(query: string | undefined): Promise<void> {
+    const { backend } = this.around;
+    const origin = originOf(this.row);
+    if (this.row.isCut) {
+      const paging = { after: justBefore(this.row.place), direction: 1, limit: 1 } as const;
+      const whole = query
+        ? await backend.ask('search', { query, ...paging })
+        : origin && (await backend.ask('neighbours', { ...origin, ...paging }));
+      this.row = whole?.rows[0] ?? this.row;
+      this.entries = entriesOf(this.row);
+    }
+    if (origin) {
+      const limit = NEIGHBOURS_SHOWN;
+      const before = await backend.ask('neighbours', { ...origin, after: startOf(origin.line), direction: -1, limit });
+      const after = await backend.ask('neighbours', {
+        ...origin,
+        after: startOf(origin.line + 1),
+        direction: 1,
+        limit,
+      });
+      [this.before, this.after] = [before.rows.toReversed(), after.rows];
+    }
+    this.around.changed();
+  }
+}
+
+function entriesOf(row: FoundRow): FieldValue[] {
+  const fields = row.fields
+    .filter(([name]) => !name.startsWith('_'))
+    .flatMap(([field, value]) => valuesOf(value).map((text) => ({ field, value: text })));
+  const ids = [...new Set(textIn(row, '_raw').slice(0, ID_SEARCH_CHARACTERS).match(ID))]
+    .filter((id) => !fields.some(({ value }) => value === id))
+    .slice(0, MAX_IDS);
+  const isLast = ({ field }: { field: string }): boolean => LAST_FIELDS.includes(field);
+  return [...fields.filter((it) => !isLast(it)), ...ids.map((value) => ({ value })), ...fields.filter(isLast)];
+}
+
+/** The events of one source, as they stood in it. */
+export class Source {
+  readonly kind = 'source';
+  readonly pager: Pager;
+
+  constructor(
+    readonly origin: Origin,
+    readonly marked: Clause | undefined,
+    around: Surroundings,
+  ) {
+    this.pager = new Pager({
+      pageRows: LINES_PER_PAGE,
+      changed: () => around.changed(),
+      load: (paging, options) => around.backend.ask('neighbours', { ...origin, ...paging }, options),
+    });
+    this.pager.openAt(startOf(origin.line));
+  }
+}
+
+export class TextPage {
+  readonly scroll = new Scroll();
+
+  constructor(readonly kind: 'help' | 'notes') {}
+}

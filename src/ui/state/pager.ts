@@ -1,0 +1,166 @@
+/** A window of a few pages on any number of rows. It loads ahead of the cursor, and lets go of what is far behind. */
+
+import type { AskOptions, FoundRow, Page, Paging, Place } from '../../search/browse/backend.js';
+import { justBefore } from '../../search/browse/place.js';
+import type { Direction } from '../../search/order.js';
+import { Cursor, type Movable } from './cursor.js';
+import type { Fault } from './host.js';
+
+export interface PageSource {
+  readonly pageRows: number;
+  load(paging: Paging, options: AskOptions<Page>): Promise<Page>;
+  changed(): void;
+}
+
+const PAGES_HELD = 4;
+
+export class Pager implements Movable {
+  rows: readonly FoundRow[] = [];
+  readonly cursor = new Cursor(() => this.rows.length);
+  columns: readonly string[] | undefined;
+  fault: Fault | undefined;
+  /** Whether there may be rows beyond those held, in each direction. */
+  readonly hasMore = { [-1]: false, 1: false };
+  private readonly loads = new Map<Direction, AbortController>();
+  /** Where the rows were opened, for as long as there are none to go on from. */
+  private origin: Place | undefined;
+  /** The rows of before stay in sight until the first new ones come. */
+  private isStale = false;
+  private wantsCentre = false;
+
+  constructor(private readonly source: PageSource) {}
+
+  get selected(): FoundRow | undefined {
+    return this.rows[this.cursor.index];
+  }
+
+  get isLoading(): boolean {
+    return this.loads.size > 0;
+  }
+
+  /** Whether it is on its way to rows other than the last. */
+  get isSeeking(): boolean {
+    return this.isStale && this.loads.has(1);
+  }
+
+  get isAtEnd(): boolean {
+    return this.cursor.index >= this.rows.length - 1 && !this.hasMore[1];
+  }
+
+  move(by: number): void {
+    this.cursor.move(by);
+    this.moved();
+  }
+
+  turn(pages: number): void {
+    this.cursor.turn(pages);
+    this.moved();
+  }
+
+  toEnd(direction: Direction): void {
+    if (this.hasMore[direction] || this.isStale) this.openEnd(direction);
+    else this.move(direction * this.rows.length);
+  }
+
+  openEnd(end: Direction): void {
+    this.open(end === 1 ? -1 : 1, undefined);
+  }
+
+  /** Selects the row at the place, else the first after it, else the last. */
+  openAt(place: Place): void {
+    this.open(1, justBefore(place));
+    this.wantsCentre = true;
+  }
+
+  /** Loads again what is in sight. */
+  reload(): void {
+    const { top, index } = this.cursor;
+    if (this.rows[top]) this.open(1, justBefore(this.rows[top].place), index - top);
+    else this.openEnd(-1);
+  }
+
+  stop(): void {
+    for (const load of this.loads.values()) load.abort();
+    this.loads.clear();
+  }
+
+  private open(direction: Direction, after: Place | undefined, index = 0): void {
+    this.stop();
+    Object.assign(this, { origin: after, isStale: true, wantsCentre: false, fault: undefined });
+    this.hasMore[direction] = true;
+    this.hasMore[-direction as Direction] = after !== undefined && (after.length > 1 || after[0] >= 0);
+    void this.load(direction, after, index);
+  }
+
+  private moved(): void {
+    this.wantsCentre = false;
+    this.loadAhead();
+  }
+
+  private loadAhead(): void {
+    if (this.isStale || this.fault) return;
+    const { rows, cursor, origin } = this;
+    for (const direction of [1, -1] as const) {
+      const left = direction === 1 ? rows.length - cursor.index : cursor.index;
+      if (!this.hasMore[direction] || this.loads.has(direction) || left > this.source.pageRows / 2) continue;
+      const edge = rows.at(direction === 1 ? -1 : 0)?.place;
+      // The origin was left out of the page that began there, so this one must take it in.
+      void this.load(direction, edge ?? origin?.with(-1, origin[origin.length - 1] + 1));
+    }
+  }
+
+  private async load(direction: Direction, after: Place | undefined, firstIndex = 0): Promise<void> {
+    const load = new AbortController();
+    const { signal } = load;
+    this.loads.set(direction, load);
+    const take = (page: Page, isLast: boolean): void => {
+      if (this.isStale && (isLast || page.rows.length > 0)) {
+        Object.assign(this, { rows: [], isStale: false });
+        Object.assign(this.cursor, { index: firstIndex, top: 0 });
+      }
+      this.add(page.rows, direction);
+      this.source.changed();
+    };
+    try {
+      const paging = { after, direction, limit: this.source.pageRows };
+      const page = await this.source.load(paging, { signal, onPart: (part) => take(part, false) });
+      if (signal.aborted) return;
+      this.loads.delete(direction);
+      this.hasMore[direction] = !page.isEnd;
+      this.columns = page.columns;
+      take(page, true);
+      this.loadAhead();
+    } catch (error) {
+      if (signal.aborted) return;
+      this.loads.delete(direction);
+      this.fault = error as Fault;
+      this.source.changed();
+    }
+  }
+
+  private add(rows: readonly FoundRow[], direction: Direction): void {
+    if (rows.length === 0) return;
+    const { cursor } = this;
+    if (direction === 1) {
+      this.rows = [...this.rows, ...rows];
+    } else {
+      this.shift(this.rows.length > 0 ? rows.length : rows.length - 1 - cursor.index);
+      this.rows = [...rows.toReversed(), ...this.rows];
+      if (this.wantsCentre) cursor.top = Math.max(cursor.index - Math.floor(cursor.shown / 3), 0);
+    }
+    const behind = direction === 1 ? cursor.top : this.rows.length - cursor.index - cursor.shown - 1;
+    const excess = Math.min(this.rows.length - PAGES_HELD * this.source.pageRows, behind);
+    if (excess <= 0) return;
+    const back = -direction as Direction;
+    this.loads.get(back)?.abort();
+    this.loads.delete(back);
+    this.hasMore[back] = true;
+    this.rows = direction === 1 ? this.rows.slice(excess) : this.rows.slice(0, -excess);
+    if (direction === 1) this.shift(-excess);
+  }
+
+  private shift(by: number): void {
+    this.cursor.index += by;
+    this.cursor.top = Math.max(this.cursor.top + by, 0);
+  }
+}

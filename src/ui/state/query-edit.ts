@@ -1,0 +1,72 @@
+/** Every filter, zoom and drill-down is an edit of the query's text, which keeps the rest as it was typed. */
+
+import { wordText } from '../../match/clause.js';
+import { quote } from '../../match/cursor.js';
+import type { Outline } from '../../search/browse/backend.js';
+import { joinParts, partsOf, topLevelOf } from '../../search/browse/query-parts.js';
+
+type Shape = Pick<Outline, 'eventParts' | 'changesFields'>;
+
+export interface FieldValue {
+  /** Absent for text that is in no field. */
+  readonly field?: string;
+  readonly value: string;
+}
+
+const TIME_MODIFIER = /(?:^|\s+(?:AND\s+)?)(?:earliest|latest)\s*=\s*\S+/g;
+
+/** The start of the query that gives events, with more commands after it. */
+export function ofEvents(query: string, { eventParts }: Shape, ...commands: string[]): string {
+  return joinParts([...partsOf(query).slice(0, eventParts), ...commands]);
+}
+
+/** The query with one more thing that its events must match. */
+export function withTerm(query: string, shape: Shape, term: string): string {
+  const parts = partsOf(query);
+  const last = shape.eventParts - 1;
+  if (!shape.changesFields && last >= 0 && parts[0] !== '') {
+    return joinParts(parts.with(0, parts[0] === '*' ? term : `${parts[0]} ${term}`));
+  }
+  if (last > 0 && /^search\s/i.test(parts[last])) return joinParts(parts.with(last, `${parts[last]} ${term}`));
+  return withCommand(query, shape, `search ${term}`);
+}
+
+function withCommand(query: string, { eventParts }: Shape, command: string): string {
+  const parts = partsOf(query);
+  return joinParts(parts.toSpliced(eventParts || parts.length, 0, command));
+}
+
+/** Keeps only the events with the value, or only the others. */
+export function withValue(query: string, shape: Shape, { field, value }: FieldValue, keeps: boolean): string {
+  const not = keeps ? '' : 'NOT ';
+  if (field === undefined) return withTerm(query, shape, not + wordText(value));
+  // A search clause has no way to say a literal star, or a field that is named as a time modifier is.
+  if (!value.includes('*') && !/^(?:earliest|latest)$/.test(field)) {
+    return withTerm(query, shape, `${not}${wordText(field)}=${wordText(value)}`);
+  }
+  const name = `'${field.replace(/['\\]/g, '\\$&')}'`;
+  return withCommand(query, shape, `where ${keeps ? '' : `isnull(${name}) OR NOT `}${name}=${quote(value)}`);
+}
+
+/** Replaces the time modifiers of the search clause. Undefined if the query has no clause. */
+export function withRange(query: string, earliest?: string, latest?: string): string | undefined {
+  const [clause, ...commands] = partsOf(query);
+  if (clause === '') return undefined;
+  let rest = clause;
+  for (const { index, 0: found } of [...topLevelOf(clause).matchAll(TIME_MODIFIER)].reverse()) {
+    rest = rest.slice(0, index) + rest.slice(index + found.length);
+  }
+  const modifiers = Object.entries({ earliest, latest }).flatMap(([name, time]) =>
+    time ? [`${name}=${wordText(time)}`] : [],
+  );
+  const words = [rest.trim().replace(/^AND\s+|^\*$/, ''), ...modifiers].filter(Boolean);
+  return joinParts([words.join(' ') || '*', ...commands]);
+}
+
+/** The columns of a table that name its groups: those that its first summing command splits by. */
+export function groupColumns(query: string, { eventParts }: Shape, columns: readonly string[]): string[] {
+  const command = eventParts > 0 ? (partsOf(query)[eventParts] ?? '') : '';
+  const list = /^(?:top|rare|table)\s(.*)$/is.exec(command)?.[1] ?? /\s(?:by|over)\s(.*)$/is.exec(command)?.[1] ?? '';
+  const names = list.split(/[\s,]+/).map((name) => name.replace(/^["']|["']$/g, ''));
+  return columns.filter((name) => name !== '_time' && names.includes(name));
+}

@@ -1,0 +1,74 @@
+/** Zooming, panning, and the times that people type. All are microseconds. */
+
+import type { TimeRange } from '../../spl/environment.js';
+import { MICROS_PER_SECOND, nowMicros } from '../../time/calendar.js';
+import { parseTime } from '../../time/relative-time.js';
+import { strftime } from '../../time/strftime.js';
+import type { Zone } from '../../time/zone.js';
+
+const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
+const ROUND_STEPS = [
+  ...[1, 2, 5, 10, 15, 30].flatMap((count) => [count, count * MINUTE]),
+  ...[1, 2, 3, 6, 12].map((count) => count * HOUR),
+  ...[1, 2, 7, 14, 31, 92, 183, 366, 3660, 36_600].map((count) => count * DAY),
+]
+  .sort((a, b) => a - b)
+  .map((seconds) => seconds * MICROS_PER_SECOND);
+
+const GRID_LINES = 16;
+
+/** The least round length of time that is at least this long, and a whole number of `unit` if any is. */
+export function roundStep(least: number, unit = 1): number {
+  const fitting = ROUND_STEPS.filter((step) => step >= least);
+  return fitting.find((step) => step % unit === 0) ?? fitting[0] ?? least;
+}
+
+export function stepText(step: number): string {
+  const seconds = step / MICROS_PER_SECOND;
+  const [size, unit] = (
+    [
+      [DAY, 'd'],
+      [HOUR, 'h'],
+      [MINUTE, 'min'],
+    ] as const
+  ).find(([it]) => seconds >= it) ?? [1, 's'];
+  return `${Math.round(seconds / size)} ${unit}`;
+}
+
+/** Back to a whole step by the zone's clock. */
+export function floored(time: number, step: number, zone: Zone): number {
+  const wall = zone.toWall(Math.floor(time / MICROS_PER_SECOND));
+  if (step <= HOUR * MICROS_PER_SECOND) {
+    const offset = (wall - Math.floor(time / MICROS_PER_SECOND)) * MICROS_PER_SECOND;
+    return Math.floor((time + offset) / step) * step - offset;
+  }
+  const seconds = step / MICROS_PER_SECOND;
+  return zone.toEpoch(Math.floor(wall / seconds) * seconds) * MICROS_PER_SECOND;
+}
+
+/** A range `factor` times as long around the centre, with round ends. */
+export function zoomed({ earliest, latest }: TimeRange, factor: number, centre: number, zone: Zone): TimeRange {
+  const length = Math.max((latest - earliest) * factor, MICROS_PER_SECOND);
+  const step = roundStep(length / GRID_LINES);
+  const start = floored(centre - length / 2 + step / 2, step, zone);
+  return { earliest: start, latest: start + Math.max(Math.round(length / step), 1) * step };
+}
+
+export function panned({ earliest, latest }: TimeRange, direction: 1 | -1): TimeRange {
+  const by = direction * Math.max(Math.round((latest - earliest) / 2 / MICROS_PER_SECOND), 1) * MICROS_PER_SECOND;
+  return { earliest: earliest + by, latest: latest + by };
+}
+
+/** As short as reads back as the same moment. In the hour that a clock repeats, that takes the offset. */
+export function timeText(time: number, zone: Zone): string {
+  const forms = ['%F', '%FT%H:%M', '%FT%T', '%FT%T%:z', '%FT%T.%6N%:z'].map((format) => strftime(format, time, zone));
+  return forms.find((text) => parseTime(text, 0, zone) === time) ?? forms[forms.length - 1];
+}
+
+/** What is left out, such as the day of `14:05`, is that of `near`, which `-5m` counts from too. */
+export function typedTime(text: string, near: number, zone: Zone): number | undefined {
+  const typed = text.trim().replace(/^\d:/, '0$&');
+  const starts = ['', strftime('%Y-', near, zone), strftime('%F ', near, zone)];
+  const from = /^now/i.test(typed) ? nowMicros() : near;
+  return starts.map((start) => parseTime(start + typed, from, zone)).find((time) => time !== undefined);
+}
