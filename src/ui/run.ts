@@ -30,19 +30,20 @@ export function runUi(host: Host, input: ReadStream): Promise<Ending> {
   const ink = render(null, { stdout, stdin: input, debug: true, patchConsole: false, exitOnCtrlC: false });
   let timer: NodeJS.Timeout | undefined;
   let isDue = false;
+  let drawnAt = 0;
   /** A new one makes every row draw itself again. */
   let generation = 0;
 
   return new Promise((resolve, reject) => {
     const draw = (): void => {
       clearTimeout(timer);
-      [timer, isDue] = [undefined, false];
+      [timer, isDue, drawnAt] = [undefined, false, performance.now()];
       const pen = new Pen(stdout.columns || 80, app.zone, stdout.hasColors());
       const frame = drawFrame(app, pen, stdout.rows || 24);
       terminal.show(() => ink.rerender(createElement(Screen, { ...frame, key: generation })));
     };
     const changed = (): void => {
-      timer ??= setTimeout(draw, FRAME_MILLISECONDS);
+      timer ??= setTimeout(draw, Math.max(drawnAt + FRAME_MILLISECONDS - performance.now(), 0));
     };
     const drawSoon = (): void => {
       if (!isDue) setImmediate(draw);

@@ -8,11 +8,15 @@ import type { Fault } from './host.js';
 
 export interface PageSource {
   readonly pageRows: number;
+  /** A smaller first page fills the screen sooner. */
+  readonly firstRows?: number;
   load(paging: Paging, options: AskOptions<Page>): Promise<Page>;
   changed(): void;
 }
 
 const PAGES_HELD = 4;
+/** The next page is asked for with this many rows still to go, or nearly a page if that is less. */
+const ROWS_AHEAD = 350;
 
 export class Pager implements Movable {
   rows: readonly FoundRow[] = [];
@@ -27,6 +31,8 @@ export class Pager implements Movable {
   /** The rows of before stay in sight until the first new ones come. */
   private isStale = false;
   private wantsCentre = false;
+  /** A move that met the edge of the rows held. It is made when more have come. */
+  private owed: (() => void) | undefined;
 
   constructor(private readonly source: PageSource) {}
 
@@ -48,13 +54,11 @@ export class Pager implements Movable {
   }
 
   move(by: number): void {
-    this.cursor.move(by);
-    this.moved();
+    this.moveCursor(by, () => this.cursor.move(by));
   }
 
   turn(pages: number): void {
-    this.cursor.turn(pages);
-    this.moved();
+    this.moveCursor(pages, () => this.cursor.turn(pages));
   }
 
   toEnd(direction: Direction): void {
@@ -86,13 +90,16 @@ export class Pager implements Movable {
 
   private open(direction: Direction, after: Place | undefined, index = 0): void {
     this.stop();
-    Object.assign(this, { origin: after, isStale: true, wantsCentre: false, fault: undefined });
+    Object.assign(this, { origin: after, isStale: true, wantsCentre: false, owed: undefined, fault: undefined });
     this.hasMore[direction] = true;
     this.hasMore[-direction as Direction] = after !== undefined && (after.length > 1 || after[0] >= 0);
     void this.load(direction, after, index);
   }
 
-  private moved(): void {
+  private moveCursor(by: number, move: () => void): void {
+    const { index } = this.cursor;
+    move();
+    this.owed = by !== 0 && this.cursor.index === index && this.hasMore[by > 0 ? 1 : -1] ? move : undefined;
     this.wantsCentre = false;
     this.loadAhead();
   }
@@ -100,9 +107,10 @@ export class Pager implements Movable {
   private loadAhead(): void {
     if (this.isStale || this.fault) return;
     const { rows, cursor, origin } = this;
+    const ahead = Math.min(this.source.pageRows * 0.9, ROWS_AHEAD);
     for (const direction of [1, -1] as const) {
       const left = direction === 1 ? rows.length - cursor.index : cursor.index;
-      if (!this.hasMore[direction] || this.loads.has(direction) || left > this.source.pageRows / 2) continue;
+      if (!this.hasMore[direction] || this.loads.has(direction) || left > ahead) continue;
       const edge = rows.at(direction === 1 ? -1 : 0)?.place;
       // The origin was left out of the page that began there, so this one must take it in.
       void this.load(direction, edge ?? origin?.with(-1, origin[origin.length - 1] + 1));
@@ -119,10 +127,14 @@ export class Pager implements Movable {
         Object.assign(this.cursor, { index: firstIndex, top: 0 });
       }
       this.add(page.rows, direction);
+      if (page.rows.length > 0) {
+        this.owed?.();
+        this.owed = undefined;
+      }
       this.source.changed();
     };
     try {
-      const paging = { after, direction, limit: this.source.pageRows };
+      const paging = { after, direction, limit: (this.isStale && this.source.firstRows) || this.source.pageRows };
       const page = await this.source.load(paging, { signal, onPart: (part) => take(part, false) });
       if (signal.aborted) return;
       this.loads.delete(direction);

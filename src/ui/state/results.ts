@@ -8,7 +8,8 @@ import { type Fault, faultText, type Surroundings } from './host.js';
 import { Pager } from './pager.js';
 import { ofEvents } from './query-edit.js';
 
-const EVENTS_PER_PAGE = 300;
+const EVENTS_PER_PAGE = 400;
+const FIRST_EVENTS = 120;
 /** Each page of these runs the whole search again. */
 const ROWS_PER_PAGE = 2000;
 /** In a store with more events, waiting for their levels would leave the histogram empty for too long. */
@@ -38,6 +39,7 @@ export class Results {
     this.showsChart = outline.view === 'timechart';
     this.pager = new Pager({
       pageRows: outline.isTimeline ? EVENTS_PER_PAGE : ROWS_PER_PAGE,
+      firstRows: outline.isTimeline ? FIRST_EVENTS : undefined,
       changed: () => around.changed(),
       load: async (paging, { signal, onPart }) => {
         // A timeline's pages stop early, so its funnel is that of the histogram, which covers the whole range.
