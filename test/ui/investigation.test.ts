@@ -114,6 +114,14 @@ test('saving writes every result, and never over a file', async () => {
   expect(ui.output).toContain(`\x1b]52;c;${btoa('logidx search sourcetype=logfmt')}\x07`);
 });
 
+test('a search that writes runs only when Enter is pressed on it', async () => {
+  const ui = await onSamples('error user=bob | stats count | outputlookup append=t seen.csv');
+  await ui.press('+', 'This search writes');
+  await ui.press(ESCAPE, 'q quit');
+  await ui.press('f', 'run only when you ask');
+  expect(logidx(ui.folder, ['search', '| inputlookup seen.csv']).stdout).toBe('count\n7\n');
+});
+
 test('a live tail follows the file, and pauses when the reader moves up', async () => {
   const folder = scratch({ 'app.log': asText(logLines('app', 0, 50)) });
   const ui = inUi(folder, ['app.log']);

@@ -7,7 +7,7 @@ import type { Buckets } from '../state/buckets.js';
 import { condensed, OUTCOMES, outcomeCounts } from '../text/funnel.js';
 import { cellsIn, filled, fitted, inverted, oneLine, type Pen, type Styles } from './pen.js';
 
-const MAX_CELLS_PER_BUCKET = 4;
+const MAX_CELLS_PER_BUCKET = 7;
 const SIDE_BY_SIDE = 140;
 const SHORT_LABELS: Readonly<Record<BucketOutcome, string>> = {
   skippedByTime: 'time',

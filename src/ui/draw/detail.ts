@@ -13,8 +13,10 @@ import { prettyJson } from './pretty-json.js';
 const SIDE_BY_SIDE = 120;
 const MAX_NAME_WIDTH = 24;
 const MAX_VALUE_CHARACTERS = 1000;
+/** Laying out more would hold up the keys. */
+const MAX_TEXT_CHARACTERS = 300_000;
 
-/** An event can be megabytes, so its lines are made once for each width. */
+/** An event can be long, so its lines are made once for each width. */
 const laidOut = new WeakMap<FoundRow, { readonly width: number; readonly lines: string[] }>();
 
 export function drawDetail(detail: Detail, marked: Clause | undefined, pen: Pen, height: number): string[] {
@@ -48,12 +50,15 @@ function textLines(row: FoundRow, marked: Clause | undefined, pen: Pen): string[
   const pretty = prettyJson(raw);
   const withKey = (line: string): string =>
     line.replace(/^( +)("[^"\x1b]*")(?=: )/, (_, indent, key) => indent + pen.paint('cyan', key));
+  const text = pretty ?? raw;
   const lines = markedLines(
     marked,
     pen,
-  )(pretty ?? raw)
+  )(text.slice(0, MAX_TEXT_CHARACTERS))
     .flatMap((line) => wrap(pretty ? withKey(line) : line, pen.width - 2))
     .map((line) => ` ${line}`);
+  const left = text.length - MAX_TEXT_CHARACTERS;
+  if (left > 0) lines.push(pen.paint('cyan', ` ▸ ${plural(left, 'more character')}: Y copies it all, and s saves it`));
   laidOut.set(row, { width: pen.width, lines });
   return lines;
 }
@@ -61,9 +66,13 @@ function textLines(row: FoundRow, marked: Clause | undefined, pen: Pen): string[
 function fields({ entries, cursor }: Detail, pen: Pen, height: number): string[] {
   const inSight = cursor.inSight(height - 1);
   const nameOf = (i: number): string => oneLine(entries[i].field ?? '(in text)');
-  const widest = entries.slice(0, 200).reduce((most, _, i) => Math.max(most, cellsIn(nameOf(i))), 0);
+  const widest = [...entries.slice(0, 200).keys(), ...inSight].reduce(
+    (most, i) => Math.max(most, cellsIn(nameOf(i))),
+    0,
+  );
   const width = Math.min(widest, MAX_NAME_WIDTH);
-  const note = inSight.length < entries.length ? `${cursor.index + 1} of ${formatCount(entries.length)}` : '';
+  const note =
+    inSight.length < entries.length ? `${formatCount(cursor.index + 1)} of ${formatCount(entries.length)}` : '';
   return [
     pen.rule('Fields', note),
     ...inSight.map((i) => {

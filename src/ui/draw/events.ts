@@ -99,7 +99,7 @@ export function drawEvents(app: App, pager: Pager, style: ListStyle, pen: Pen, h
     const kept = lines.slice(0, most);
     const hidden = texts.length - shown.length;
     if (hidden > 0 || lines.length > most) {
-      const rest = hidden > 0 && !(isUnfolded && app.wraps) ? plural(hidden, 'more line') : 'more';
+      const rest = hidden > 0 && !isUnfolded && !row.isCut ? plural(hidden, 'more line') : 'more';
       const hint = isUnfolded ? ': Enter shows all' : hidden > 0 ? `  ${oneLine(causeIn(texts))}` : '';
       const fold = pen.paint('cyan', `▸ ${rest}`);
       if (app.wraps || isUnfolded) kept.push(margin + cut(fold + (isUnfolded ? pen.dim(hint) : mark(hint)[0]), room));

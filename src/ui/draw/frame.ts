@@ -81,13 +81,14 @@ function aboutBody({ overlay, summary, results, pager, tab }: App, pen: Pen, roo
   const total = results?.histogram?.total;
   if (summary && !overlay) {
     const isSample = !summary.isOfAll && (total?.all ?? Number.POSITIVE_INFINITY) > SAMPLE_EVENTS;
-    if (isSample) return pen.paint('yellow', `newest ${formatCount(SAMPLE_EVENTS)} only; a: all`);
-    return pen.dim(summary.isCut ? `the first ${formatCount(summary.items.length)}` : 'of all the events');
+    if (isSample) return pen.paint('yellow', cut(`newest ${formatCount(SAMPLE_EVENTS)}; a: all`, room));
+    return pen.dim(summary.isCut ? `the first ${formatCount(summary.items.length)}` : 'of all events');
   }
   const levels = [
     total?.error && pen.paint('red', plural(total.error, 'error')),
     total?.warn && pen.paint('yellow', plural(total.warn, 'warning')),
   ].filter(Boolean);
+  while (levels.length > 0 && cellsIn(levels.join(' ')) > room) levels.pop();
   const counts = overlay ? '' : levels.join(' ');
   const left = room - cellsIn(counts) - 2;
   const row = results?.outline.view === 'events' && left >= 24 ? pager?.selected : undefined;

@@ -76,7 +76,7 @@ function axis({ earliest, latest, step }: Bars, selected: number | undefined, wi
   let [free, lastDay] = [0, ''];
   for (let near = earliest; near < latest + tick; near += tick) {
     const time = floored(near, tick, pen.zone);
-    const day = pen.time(tick > 31 * MICROS_PER_DAY ? '%b %Y' : '%b %-d', time);
+    const day = pen.time(tick > 365 * MICROS_PER_DAY ? '%Y' : tick > 30 * MICROS_PER_DAY ? '%b %Y' : '%b %-d', time);
     const label = `┴${tick >= MICROS_PER_DAY ? day : `${day === lastDay ? '' : `${day} `}${pen.time(clock, time)}`} `;
     const column = Math.ceil(exactColumn(time));
     const isUnderPointer = pointer > column && pointer < column + label.length - 1;

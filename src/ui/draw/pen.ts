@@ -13,8 +13,7 @@ import type { Screen, Style } from '../text/screen.js';
 export type Styles = Style | undefined;
 
 const RESET = '\x1b[0m';
-const CODE = /(\x1b\[[\d;]*m)/;
-const CODES = new RegExp(CODE, 'g');
+const CODES = /\x1b\[[\d;]*m/g;
 const COLOURLESS = ['bold', 'dim', 'inverse', 'underline'];
 
 export class Pen implements Screen {
@@ -97,15 +96,19 @@ export function inverted(line: string): string {
 /** The first `width` cells, and the rest, each with the paint that it had. */
 function split(line: string, width: number): [string, string] {
   let paint = RESET;
-  let at = 0;
   let room = width;
-  for (const [i, piece] of line.split(CODE).entries()) {
-    const length = i % 2 === 1 ? piece.length : fittingLength(piece, room);
-    at += length;
-    if (i % 2 === 1) paint = piece;
-    else if (length === piece.length) room -= widthOf(piece);
-    else if (paint === RESET) return [line.slice(0, at), line.slice(at)];
-    else return [line.slice(0, at) + RESET, paint + line.slice(at)];
+  for (let at = 0; at < line.length; ) {
+    const code = line.indexOf('\x1b', at);
+    const text = line.slice(at, code < 0 ? line.length : code);
+    const length = fittingLength(text, room);
+    if (length < text.length) {
+      const [head, rest] = [line.slice(0, at + length), line.slice(at + length)];
+      return paint === RESET ? [head, rest] : [head + RESET, paint + rest];
+    }
+    if (code < 0) break;
+    room -= widthOf(text);
+    at = line.indexOf('m', code) + 1 || line.length;
+    paint = line.slice(code, at);
   }
   return [line, ''];
 }

@@ -9,6 +9,11 @@ import { cut, filled, fitted, inverted, oneLine, type Pen } from './pen.js';
 const MAX_SHOWN_CHARACTERS = 1000;
 const EXAMPLE_LINES = 3;
 
+/** The package of a class, as in org.example.app.Main. */
+const PACKAGE = /(?<![\w.])(?:[a-z]\w{0,40}\.){3,20}(?=[A-Z])/g;
+
+const shareText = (share: number): string => (share < 0.001 ? '<0.1%' : formatShare(share));
+
 export function drawFields(fields: Fields, pen: Pen, height: number): string[] {
   const { items, cursor, selected } = fields;
   const list = pen.within(Math.min(Math.max(Math.floor(pen.width * 0.4), 30), 48));
@@ -18,7 +23,7 @@ export function drawFields(fields: Fields, pen: Pen, height: number): string[] {
     const { name, count, distinct, isExact } = items[i];
     const isSelected = i === cursor.index;
     const shown = fitted(oneLine(name), nameWidth);
-    const figures = `${`${isExact ? '' : '~'}${formatCount(distinct)}`.padStart(8)} ${formatShare(count / all).padStart(5)}`;
+    const figures = `${`${isExact ? '' : '~'}${formatCount(distinct)}`.padStart(8)} ${shareText(count / all).padStart(5)}`;
     const painted =
       isSelected && !fields.isOnValues ? inverted(shown) : pen.paint(isSelected ? ['bold', 'cyan'] : 'cyan', shown);
     return pen.gutter(isSelected) + painted + pen.dim(figures);
@@ -47,7 +52,7 @@ function drawValues({ valueCursor, isOnValues }: Fields, field: FieldSummary, pe
     ...valueCursor.inSight(height - 1).map((i) => {
       const isSelected = isOnValues && i === valueCursor.index;
       const text = fitted(texts[i], width);
-      const share = pen.dim(formatShare(values[i].count / count).padStart(6));
+      const share = pen.dim(shareText(values[i].count / count).padStart(6));
       const bar = pen.paint('blue', drawBar((values[i].count / values[0].count) * barWidth));
       return `${pen.gutter(isSelected)}${isSelected ? inverted(text) : text} ${formatCount(values[i].count).padStart(countWidth)}${share} ${bar}`;
     }),
@@ -67,9 +72,10 @@ export function drawPatterns(
   const room = Math.max(height - EXAMPLE_LINES - 1, 1);
   const rows = cursor.inSight(room).map((i) => {
     const { pattern, count } = items[i];
-    const figures = `${formatCount(count).padStart(formatCount(most).length)} ${formatShare(count / total).padStart(6)}`;
+    const figures = `${formatCount(count).padStart(formatCount(most).length)} ${shareText(count / total).padStart(6)}`;
     const bar = pen.paint('blue', fitted(drawBar((count / most) * barWidth), barWidth));
-    const text = oneLine(pattern).replaceAll('<*>', pen.dim('<*>'));
+    const isTooLong = pattern.length > pen.width - figures.length - barWidth - 3;
+    const text = oneLine(isTooLong ? pattern.replace(PACKAGE, '…') : pattern).replaceAll('<*>', pen.dim('<*>'));
     const isSelected = i === cursor.index;
     return `${pen.gutter(isSelected)}${isSelected ? inverted(figures) : figures} ${bar} ${cut(text, pen.width - figures.length - barWidth - 3, sideways)}`;
   });

@@ -188,6 +188,11 @@ export class App implements Surroundings {
     try {
       const outline = await this.backend.ask('outline', { query });
       const { results, tab } = this;
+      if (outline.writes && results && !this.bar) {
+        this.edit(query);
+        this.say('This search writes. Press Enter to run it.');
+        return;
+      }
       if (results && canUndo && results.query !== query) {
         this.earlier.push({ query: results.query, place: results.pager.selected?.place, tab });
         this.earlier.splice(0, this.earlier.length - MAX_UNDO);
@@ -204,9 +209,10 @@ export class App implements Surroundings {
     } catch (fault) {
       if ((fault as Fault).remedy) (this.bar ?? this.edit(query)).refuse(fault as Fault);
       else this.warn(faultText(fault as Fault));
+    } finally {
+      this.parsing = undefined;
+      this.changed();
     }
-    this.parsing = undefined;
-    this.changed();
   }
 
   private remember(query: string): void {

@@ -12,7 +12,7 @@ import { textIn, timeIn } from './rows.js';
 
 export type Overlay = Detail | Source | TextPage;
 
-const NEIGHBOURS_SHOWN = 8;
+const NEIGHBOURS_SHOWN = 20;
 const LINES_PER_PAGE = 200;
 const MAX_IDS = 20;
 const ID_SEARCH_CHARACTERS = 4000;
@@ -68,6 +68,7 @@ export class Detail {
         : origin && (await backend.ask('neighbours', { ...origin, ...paging }));
       this.row = whole?.rows[0] ?? this.row;
       this.entries = entriesOf(this.row);
+      this.around.changed();
     }
     if (origin) {
       const limit = NEIGHBOURS_SHOWN;

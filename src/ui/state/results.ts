@@ -54,7 +54,9 @@ export class Results {
           void this.count(false);
         }
         if (!paging.after && page.isEnd && page.rows.length === 0 && around.storeEvents > 0) void this.explain();
-        return this.noted(page);
+        if (!outline.writes || page.isEnd) return this.noted(page);
+        this.warnOnce('Only the first rows are shown, since getting more would make the search write again.');
+        return this.noted({ ...page, isEnd: true });
       },
     });
   }

@@ -2,7 +2,7 @@
 
 import type { TimeRange } from '../../spl/environment.js';
 import { MICROS_PER_SECOND, nowMicros } from '../../time/calendar.js';
-import { parseTime } from '../../time/relative-time.js';
+import { parseTime, snapTime } from '../../time/relative-time.js';
 import { strftime } from '../../time/strftime.js';
 import type { Zone } from '../../time/zone.js';
 
@@ -10,7 +10,7 @@ const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
 const ROUND_STEPS = [
   ...[1, 2, 5, 10, 15, 30].flatMap((count) => [count, count * MINUTE]),
   ...[1, 2, 3, 6, 12].map((count) => count * HOUR),
-  ...[1, 2, 7, 14, 31, 92, 183, 366, 3660, 36_600].map((count) => count * DAY),
+  ...[1, 2, 7, 14, 31, 92, 183, 366, 732, 1830, 3660, 36_600].map((count) => count * DAY),
 ]
   .sort((a, b) => a - b)
   .map((seconds) => seconds * MICROS_PER_SECOND);
@@ -37,6 +37,8 @@ export function stepText(step: number): string {
 
 /** Back to a whole step by the zone's clock. */
 export function floored(time: number, step: number, zone: Zone): number {
+  const months = Math.floor(step / MICROS_PER_SECOND / DAY / 30);
+  if (months > 0) return snapTime(time, { scale: 'months', size: Math.min(months, 12) }, zone);
   const wall = zone.toWall(Math.floor(time / MICROS_PER_SECOND));
   if (step <= HOUR * MICROS_PER_SECOND) {
     const offset = (wall - Math.floor(time / MICROS_PER_SECOND)) * MICROS_PER_SECOND;

@@ -65,8 +65,8 @@ export function drawChart(
   const margin = Math.max(...series.flatMap(({ top, floor }) => [figure(top).length, figure(floor).length]));
   const across = Math.max(screen.width - margin - 2, 10);
   const binsPerCell = Math.ceil(rows.length / across);
-  const cellsPerBin = Math.min(Math.max(Math.floor(across / rows.length), 1), room ? across : MAX_CELLS_PER_BIN);
-  const width = Math.ceil(rows.length / binsPerCell) * cellsPerBin;
+  const cellsPerBin = Math.min(Math.max(Math.floor(across / rows.length), 1), MAX_CELLS_PER_BIN);
+  const width = room ? across : Math.ceil(rows.length / binsPerCell) * cellsPerBin;
   const advice = [
     binsPerCell > 1 && `Each bar is the highest of ${binsPerCell} rows.`,
     !room && 'Add --format table for the figures.',
@@ -77,7 +77,8 @@ export function drawChart(
   const height = Math.max(Math.floor(lines / series.length), room ? 1 : 2);
 
   const charts = series.flatMap(({ name, values, top, floor, peakAt }, i) => {
-    const cells = highestOf(values, binsPerCell).flatMap((value) => Array<number>(cellsPerBin).fill(value));
+    const highest = highestOf(values, binsPerCell);
+    const cells = Array.from({ length: width }, (_, cell) => highest[Math.floor((cell * highest.length) / width)]);
     const peak = top > 0 ? screen.paint('dim', `  peak at ${screen.minute(peakAt)}`) : '';
     return [
       `${' '.repeat(margin + 2)}${screen.paint('bold', printable(name))}${peak}`,
