@@ -24,10 +24,14 @@ const REPORT_MILLISECONDS = 200;
 
 async function ingest({ storePath, paths, options }: IngestOrder, signal: AbortSignal): Promise<void> {
   let progress: IngestProgress | undefined;
+  let isCaughtUp = false;
   const notices: Notice[] = [];
   const report = (more: IngestReport = {}): void => {
+    // Notes wait for the end of the first pass, so that those with the same message can share a line.
+    isCaughtUp ||= more.isCaughtUp === true;
+    const due = isCaughtUp || notices.some(({ level }) => level === 'problem') ? notices.splice(0) : [];
     // The callback keeps a send to a UI that has just gone from being an error.
-    if (process.connected) process.send?.({ progress, notices: notices.splice(0), ...more }, () => {});
+    if (process.connected) process.send?.({ progress, notices: due, ...more }, () => {});
     progress = undefined;
   };
   const timer = setInterval(() => (progress || notices.length > 0) && report(), REPORT_MILLISECONDS);

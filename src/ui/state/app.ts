@@ -170,11 +170,11 @@ export class App implements Surroundings {
     for (const overlay of this.overlays.splice(kept)) if (overlay.kind === 'source') overlay.pager.stop();
   }
 
-  refresh(): void {
+  refresh(keepsCounting = false): void {
     const { results } = this;
     if (!results) return;
     this.store.markSeen();
-    results.refresh(this.isTailing || results.pager.isAtEnd || results.pager.rows.length === 0);
+    results.refresh(this.isTailing || results.pager.isAtEnd || results.pager.rows.length === 0, keepsCounting);
     void this.summary?.show(results, true);
   }
 
@@ -226,9 +226,10 @@ export class App implements Surroundings {
   /** Results follow the store while it is first being filled, and in a live tail. Otherwise they hold still. */
   private storeChanged(): void {
     const { results, store } = this;
-    if (!results || results.outline.writes || results.isStopped || this.isBusy || this.overlay) return;
+    if (!results || results.outline.writes || results.isStopped || this.overlay) return;
+    if (results.pager.isLoading || this.summary?.isLoading || this.errand) return;
     if (this.isTailing || store.wasFilling || (results.outline.isTimeline && results.pager.rows.length === 0)) {
-      this.refresh();
+      this.refresh(true);
     }
   }
 }

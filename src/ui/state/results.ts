@@ -29,6 +29,7 @@ export class Results {
   /** Why there may be no results. */
   reasons: readonly string[] = [];
   private counting: AbortController | undefined;
+  private isCountStale = false;
   private readonly warned = new Set<string>();
 
   constructor(
@@ -74,8 +75,10 @@ export class Results {
   }
 
   /** Runs it again. What is on the screen stays until it is replaced. */
-  refresh(followsEnd: boolean): void {
-    this.sweep();
+  refresh(followsEnd: boolean, keepsCounting: boolean): void {
+    // New events must not wait for a count of the whole range, nor keep one from ever ending.
+    if (keepsCounting && this.counting && this.outline.isTimeline) this.isCountStale = true;
+    else this.sweep();
     if (this.outline.isTimeline && followsEnd) this.pager.openEnd(1);
     else this.pager.reload();
   }
@@ -90,6 +93,7 @@ export class Results {
   private sweep(): void {
     this.stop();
     this.isStopped = false;
+    this.isCountStale = false;
     this.isSweeping = true;
     // After the rows have been asked for, which should get the thread that is ready.
     if (this.outline.isTimeline) queueMicrotask(() => void this.count(true));
@@ -124,7 +128,11 @@ export class Results {
       if (!this.pager.fault) this.warnOnce(faultText(error as Fault));
     }
     this.counting = undefined;
-    if (isSweep) this.isSweeping = false;
+    if (isSweep) this.isSweeping = this.isCountStale;
+    if (this.isCountStale) {
+      this.isCountStale = false;
+      void this.count(true);
+    }
     around.changed();
   }
 
