@@ -88,13 +88,14 @@ function recognise(sample: Sample): [Format, Recognition<unknown>] {
 
 /** A few lines from each end of each probe. Those that were sampled already would make time seem to start again. */
 function laterLines(probes: readonly Buffer[], sampled: Buffer): Piece[] {
-  return probes.flatMap((probe) =>
+  const pieces = probes.flatMap((probe) =>
     linesOf(probe, Number.POSITIVE_INFINITY)
       // The first lacks its start, and the last may lack its end.
       .slice(1)
-      .filter((_, i, all) => i < 3 || i >= all.length - 3)
-      .filter(({ start, end }) => !sampled.includes(probe.subarray(start, end))),
+      .filter((_, i, all) => i < 3 || i >= all.length - 3),
   );
+  const firstNew = pieces.findIndex(({ bytes, start, end }) => !sampled.includes(bytes.subarray(start, end)));
+  return firstNew < 0 ? [] : pieces.slice(firstNew);
 }
 
 function linesOf(bytes: Buffer, most: number): Piece[] {
@@ -114,7 +115,17 @@ function textOf({ bytes, start, end }: Piece): string {
 /** The parser changes `state` as it reads. */
 export function createParser(state: ParserState, context: ParserContext): Parser {
   const format = FORMATS.find(({ name }) => name === state.format);
-  if (format) return format.parser(state, new Clock(state.timing, context), context);
+  if (format) {
+    const clock = new Clock(state.timing, context);
+    const parser = format.parser(state, clock, context);
+    return {
+      read(bytes, isFinal, sink) {
+        const used = parser.read(bytes, isFinal, sink);
+        clock.save();
+        return used;
+      },
+    };
+  }
   throw new LogidxError('STORE_VERSION', {
     message: `A source was last read as ${state.format}, a format that this logidx does not know.`,
     remedy: 'Upgrade logidx.',

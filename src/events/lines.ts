@@ -45,7 +45,7 @@ export class Lines {
       while (bytes[this.next] === 0) this.next++;
       return true;
     }
-    if (this.nextNuls < start) this.nextNuls = positionOf(bytes.indexOf(NUL_RUN, start));
+    if (this.nextNuls < start) this.nextNuls = nextNulRun(bytes, start);
     const lineFeed = positionOf(bytes.indexOf(LINE_FEED, start));
     let end = Math.min(lineFeed, this.nextNuls, bytes.length);
 
@@ -86,6 +86,12 @@ export class Lines {
 
 const NOWHERE = 2 ** 30 - 1;
 const positionOf = (index: number): number => (index < 0 ? NOWHERE : index);
+
+/** Looking for one byte is many times quicker, and most logs have none. */
+function nextNulRun(bytes: Buffer, from: number): number {
+  const nul = bytes.indexOf(0, from);
+  return positionOf(nul < 0 ? nul : bytes.indexOf(NUL_RUN, nul));
+}
 
 /** At or a little before `limit`: after a space or comma if one is near, so that no word is cut, and never in a character. */
 export function cutPoint(bytes: Buffer, limit: number): number {

@@ -18,8 +18,6 @@ export const TAIL_BYTES = 1024;
 export const FIRST_MARK_LENGTH = 16;
 const MAX_MARKS = 100;
 const MAX_MARK_BYTES = 512;
-/** The marks are all within this many bytes. */
-export const MARKED_BYTES = MAX_MARKS * MAX_MARK_BYTES;
 
 export function digestOf(bytes: Uint8Array): string {
   return createHash('sha256').update(bytes).digest('base64url').slice(0, FIRST_MARK_LENGTH);
@@ -49,7 +47,7 @@ export class Fingerprinter {
   private tail: Buffer = Buffer.alloc(0);
   private marks: { marks: string; covered: number };
 
-  /** `head` is the log's first `MARKED_BYTES`, or all of a shorter one. */
+  /** `head` is the log's start, at least as far as its marks can reach. */
   constructor(private readonly head: Buffer) {
     this.marks = marksOf(head);
   }

@@ -21,8 +21,8 @@ export interface LogBytes {
   close(): Promise<void>;
 }
 
-/** Small enough to stay in the processor's cache between being read, checksummed and parsed. */
-export const CHUNK_BYTES = 256 * 1024;
+/** Enough to make light of the checkpoint after each, and little enough to stay in the processor's cache. */
+export const CHUNK_BYTES = 1024 * 1024;
 const PROBE_BYTES = 4096;
 const PROBE_COUNT = 48;
 /** A longer run of NULs is a hole in a sparse file, whose end is looked for by halves. */

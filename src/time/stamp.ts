@@ -49,15 +49,25 @@ export class Stamp {
   /** Whole seconds since 1970, for a timestamp written that way. */
   epoch = ABSENT;
 
+  /** Where `readClock` found its minutes, and where its seconds or their fraction end. For `RecentStamp`. */
+  minuteAt = ABSENT;
+  clockEnd = ABSENT;
+  /** The last byte that had a say in the reading, unless that is the one at `at`. */
+  peekedAt = 0;
+
   /** The last three-letter month, packed, which saves making a string on nearly every line. */
   private knownMonthLetters = 0;
   private knownMonth = 0;
+  /** The last date, packed, and its number of days since 1970. */
+  private knownDate = ABSENT;
+  private knownDays = 0;
 
   begin(bytes: Buffer, start: number, limit: number): void {
     this.bytes = bytes;
     this.at = start;
     this.limit = limit;
-    this.year = this.month = this.day = this.epoch = ABSENT;
+    this.peekedAt = start;
+    this.year = this.month = this.day = this.epoch = this.clockEnd = ABSENT;
     this.hour = this.minute = this.second = this.micros = 0;
     this.offset = NO_OFFSET;
     this.ambiguousZone = '';
@@ -77,7 +87,14 @@ export class Stamp {
   }
 
   wallSeconds(year: number): number {
-    return dayNumber(year, Math.max(this.month, 1), Math.max(this.day, 1)) * SECONDS_PER_DAY + this.secondOfDay;
+    const month = Math.max(this.month, 1);
+    const day = Math.max(this.day, 1);
+    const date = (year << 13) | (month << 9) | day;
+    if (date !== this.knownDate) {
+      this.knownDate = date;
+      this.knownDays = dayNumber(year, month, day);
+    }
+    return this.knownDays * SECONDS_PER_DAY + this.secondOfDay;
   }
 
   /** The moment, in microseconds, given the wall seconds that the date comes to and the zone to assume. */
@@ -95,6 +112,7 @@ export class Stamp {
   }
 
   peek(ahead = 0): number {
+    this.peekedAt = Math.max(this.peekedAt, this.at + ahead);
     return this.at + ahead < this.limit ? this.bytes[this.at + ahead] : 0;
   }
 
@@ -135,7 +153,7 @@ export class Stamp {
     this.hour = this.number(1, 2, 24);
     const separator = this.peek();
     if (this.hour === ABSENT || (separator !== COLON && separator !== DOT && separator !== DASH)) return false;
-    const minuteAt = ++this.at;
+    this.minuteAt = ++this.at;
     this.minute = this.number(1, 2, 59);
     if (this.minute === ABSENT) return false;
     if (this.peek() === separator && isDigit(this.peek(1))) {
@@ -143,7 +161,8 @@ export class Stamp {
       this.second = this.number(1, 2, 60);
       if (this.second === ABSENT || isDigit(this.peek())) return false;
       this.readOptionalFraction();
-    } else if (separator !== COLON || this.at - minuteAt < 2 || isDigit(this.peek())) {
+      this.clockEnd = this.at;
+    } else if (separator !== COLON || this.at - this.minuteAt < 2 || isDigit(this.peek())) {
       return false;
     }
     this.readOptionalMeridiem();
@@ -229,7 +248,10 @@ export class Stamp {
     const spaced = this.skip(SPACE);
     const first = this.peek();
     const zoneAt = this.at;
-    const isShort = (): boolean => (isLetter(first) ? first === 0x7a : this.at - zoneAt < 5 && first === DASH);
+    // Postgres writes a bare `-03` before its bracketed process id.
+    const isBeforeBracket = (): boolean => this.peek() === SPACE && this.peek(1) === 0x5b;
+    const isShort = (): boolean =>
+      isLetter(first) ? first === 0x7a : this.at - zoneAt < 5 && first === DASH && !isBeforeBracket();
     if (this.readZone() && !(spaced && isShort())) return;
     this.at = start;
     this.offset = NO_OFFSET;

@@ -6,6 +6,7 @@
  */
 
 import { LogidxError } from '../base/errors.js';
+import { RecentStamp } from './recent-stamp.js';
 import { ABSENT, isDigit, isLetter, type Stamp } from './stamp.js';
 
 /** A step below 256 is that byte. */
@@ -52,6 +53,7 @@ const DIRECTIVE = /%(\{[^}]*\})|%[-_:]*\d?(.?)|\s+|./gsu;
 
 export class TimeFormat {
   private readonly steps: Int32Array;
+  private readonly recent = new RecentStamp();
 
   constructor(readonly text: string) {
     this.steps = Int32Array.from(compile(text));
@@ -59,11 +61,16 @@ export class TimeFormat {
 
   /** Whether `bytes` hold such a timestamp at `start`. If so, `stamp` has its parts, and `stamp.at` its end. */
   read(stamp: Stamp, bytes: Buffer, start: number, limit: number): boolean {
+    return this.recent.recall(stamp, bytes, start, limit) || this.parse(stamp, bytes, start, limit);
+  }
+
+  private parse(stamp: Stamp, bytes: Buffer, start: number, limit: number): boolean {
     stamp.begin(bytes, start, limit);
     const { steps } = this;
     for (let i = 0; i < steps.length; i++) {
       if (!(steps[i] < 256 ? stamp.skip(steps[i]) : takeStep(stamp, steps[i]))) return false;
     }
+    if (stamp.isValid) this.recent.remember(stamp, start);
     return stamp.isValid;
   }
 }

@@ -94,3 +94,8 @@ test('JSON Lines are known though the first is longer than the sample', async ()
   const { events, times } = await read(asText(records));
   expect([events[1].sourcetype, times]).toEqual(['json', TIMES]);
 });
+
+test('with no timestamps, indented lines stay with the line before', async () => {
+  const records = recordsLike('info: App[SS]\n      Now listening');
+  expect((await read(asText(records))).texts).toEqual(records);
+});

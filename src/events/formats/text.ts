@@ -1,6 +1,6 @@
 /** Plain text. A line with a timestamp starts an event, and the lines without one that follow it are part of it. */
 
-import { CARRIAGE_RETURN } from '../../base/bytes.js';
+import { CARRIAGE_RETURN, isSpace } from '../../base/bytes.js';
 import {
   type EventSink,
   type Format,
@@ -16,7 +16,7 @@ import type { Clock } from '../timing/clock.js';
 
 /** What the formats that are built on lines of text can add. */
 export interface TextHooks {
-  /** Whether the line starts an event. By default, if it has a timestamp or the source has none. */
+  /** Whether the line starts an event. By default, if it has a timestamp; in a source with none, if it is not indented. */
   opens?(lines: Lines, isStamped: boolean): boolean;
   /** Called for the first line of an event, while the clock's stamp is still that line's. */
   traitsOf?(lines: Lines, isStamped: boolean): Traits;
@@ -37,12 +37,17 @@ export class TextParser implements Parser {
     hasReturns: false,
   };
 
+  /** Copied, so that they have one shape whatever the format. */
+  private readonly hooks: TextHooks;
+
   constructor(
     private readonly state: ParserState,
     private readonly clock: Clock,
     private readonly context: ParserContext,
-    private readonly hooks: TextHooks = {},
-  ) {}
+    { opens, traitsOf, rewrite }: TextHooks = {},
+  ) {
+    this.hooks = { opens, traitsOf, rewrite };
+  }
 
   read(bytes: Buffer, isFinal: boolean, sink: EventSink): number {
     const { open, clock, hooks } = this;
@@ -54,8 +59,9 @@ export class TextParser implements Parser {
         continue;
       }
       const isStamped = clock.read(bytes, lines.start, lines.end);
-      const isLone = !clock.timing.place && !hooks.opens;
-      const opens = hooks.opens ? hooks.opens(lines, isStamped) : isStamped || isLone;
+      const opens = hooks.opens
+        ? hooks.opens(lines, isStamped)
+        : isStamped || (!clock.hasPlace && !isSpace(bytes[lines.start]));
       if (open.lineCount > 0 && !opens && !this.isOverfull(lines, open.lineCount + 1)) {
         open.hasReturns ||= bytes[lines.start - 2] === CARRIAGE_RETURN;
         open.lineCount++;
@@ -65,8 +71,9 @@ export class TextParser implements Parser {
         this.begin(lines, isStamped);
       }
       open.end = lines.end;
-      if (lines.isCut) this.context.note(SPLIT_NOTE);
-      if (lines.isCut || isLone) this.close(bytes, sink);
+      if (!lines.isCut) continue;
+      this.context.note(SPLIT_NOTE);
+      this.close(bytes, sink);
     }
     if (isFinal) this.close(bytes, sink);
     this.state.line = open.lineCount > 0 ? open.line : lines.nextNumber;

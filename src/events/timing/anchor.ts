@@ -16,55 +16,82 @@ export type Anchor =
   | { readonly kind: 'json'; readonly key: string; readonly depth: number }
   | { readonly kind: 'cell'; readonly number: number; readonly delimiter: string };
 
-/** Whether the record has a timestamp there. If so, its parts are in the stamp. */
-export type Locate = (stamp: Stamp, bytes: Buffer, start: number, end: number) => boolean;
-
 /** How far into a line a timestamp that has no fixed place is looked for. */
 export const LOOKAHEAD_BYTES = 400;
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 
-export function locator(anchor: Anchor, format: TimeFormat): Locate {
-  switch (anchor.kind) {
-    case 'column':
-      return (stamp, bytes, start, end) => readInColumn(format, anchor.number, stamp, bytes, start, end);
-    case 'anywhere':
-      return (stamp, bytes, start, end) => {
-        const stop = Math.min(end, start + LOOKAHEAD_BYTES);
-        for (let at = start; at < stop; at++)
-          if (mayStartAt(bytes, start, at) && format.read(stamp, bytes, at, end)) return true;
-        return false;
-      };
-    case 'after': {
-      const text = Buffer.from(anchor.text);
-      return (stamp, bytes, start, end) => {
-        for (let at = start; at + text.length < end; at++) {
-          if (bytes[at] !== text[0] || (at > start && bytes[at - 1] > 0x20) || !holdsAt(bytes, at, text)) continue;
-          if (readValue(format, stamp, bytes, at + text.length, end)) return true;
-        }
-        return false;
-      };
+type AnchorParts = Partial<Record<'text' | 'key' | 'delimiter', string> & Record<'number' | 'depth', number>>;
+
+/** One class for every kind, since a closure for each source would make V8 compile its callers again and again. */
+export class Locator {
+  private readonly kind: Anchor['kind'];
+  /** The anchor's text, key or delimiter, and its number or depth. */
+  private readonly text: Buffer;
+  private readonly number: number;
+
+  constructor(
+    anchor: Anchor,
+    private readonly format: TimeFormat,
+  ) {
+    const { text, key, delimiter, number, depth } = anchor as AnchorParts;
+    this.kind = anchor.kind;
+    this.text = Buffer.from(text ?? key ?? delimiter ?? '');
+    this.number = number ?? depth ?? 0;
+  }
+
+  /** Whether the record has a timestamp there. If so, its parts are in the stamp. */
+  locate(stamp: Stamp, bytes: Buffer, start: number, end: number): boolean {
+    const { format, number } = this;
+    switch (this.kind) {
+      case 'column':
+        return (
+          (number === 0 && format.read(stamp, bytes, start, end)) ||
+          readInColumn(format, number, stamp, bytes, start, end)
+        );
+      case 'after':
+        return this.afterText(stamp, bytes, start, end);
+      case 'json':
+        return this.underKey(stamp, bytes, start, end);
+      case 'cell':
+        return readValue(
+          format,
+          stamp,
+          bytes,
+          cellStart(bytes, start, end, number, String.fromCharCode(this.text[0])),
+          end,
+        );
+      case 'anywhere':
+        return this.anywhere(stamp, bytes, start, end);
     }
-    case 'json': {
-      const key = Buffer.from(anchor.key);
-      const keys = new JsonKeys();
-      return (stamp, bytes, start, end) => {
-        for (keys.begin(bytes, start, end); keys.advance(); ) {
-          if (
-            keys.depth !== anchor.depth ||
-            keys.keyEnd - keys.keyStart !== key.length ||
-            !holdsAt(bytes, keys.keyStart, key)
-          )
-            continue;
-          if (readValue(format, stamp, bytes, keys.valueStart, end)) return true;
-        }
-        return false;
-      };
+  }
+
+  private anywhere(stamp: Stamp, bytes: Buffer, start: number, end: number): boolean {
+    for (let at = start, stop = Math.min(end, start + LOOKAHEAD_BYTES); at < stop; at++) {
+      if (mayStartAt(bytes, start, at) && this.format.read(stamp, bytes, at, end)) return true;
     }
-    case 'cell':
-      return (stamp, bytes, start, end) =>
-        readValue(format, stamp, bytes, cellStart(bytes, start, end, anchor.number, anchor.delimiter), end);
+    return false;
+  }
+
+  private afterText(stamp: Stamp, bytes: Buffer, start: number, end: number): boolean {
+    const { text } = this;
+    const first = text[0];
+    for (let at = start, stop = end - text.length; at < stop; at++) {
+      if (bytes[at] !== first || (at > start && bytes[at - 1] > 0x20) || !holdsAt(bytes, at, text)) continue;
+      if (readValue(this.format, stamp, bytes, at + text.length, end)) return true;
+    }
+    return false;
+  }
+
+  private underKey(stamp: Stamp, bytes: Buffer, start: number, end: number): boolean {
+    const { text } = this;
+    for (keys.begin(bytes, start, end); keys.advance(); ) {
+      const fits = keys.depth === this.number && keys.keyEnd - keys.keyStart === text.length;
+      if (fits && holdsAt(bytes, keys.keyStart, text) && readValue(this.format, stamp, bytes, keys.valueStart, end))
+        return true;
+    }
+    return false;
   }
 }
 
@@ -76,7 +103,6 @@ function readInColumn(
   start: number,
   end: number,
 ): boolean {
-  if (number === 0 && format.read(stamp, bytes, start, end)) return true;
   let at = start;
   for (let passed = 0; passed < number; passed++) {
     while (at < end && !isSpace(bytes[at])) at++;
@@ -114,7 +140,8 @@ export function valueStarts(bytes: Buffer, start: number, end: number): number[]
 
 function readValue(format: TimeFormat, stamp: Stamp, bytes: Buffer, start: number, end: number): boolean {
   if (format.read(stamp, bytes, bytes[start] === QUOTE ? start + 1 : start, end)) return true;
-  return valueStarts(bytes, start, end).some((at) => format.read(stamp, bytes, at, end));
+  for (const at of valueStarts(bytes, start, end)) if (format.read(stamp, bytes, at, end)) return true;
+  return false;
 }
 
 export function cellStart(bytes: Buffer, start: number, end: number, number: number, delimiter: string): number {
@@ -170,3 +197,5 @@ export class JsonKeys {
     return false;
   }
 }
+
+const keys = new JsonKeys();

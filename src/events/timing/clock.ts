@@ -8,7 +8,7 @@ import { TimeFormat } from '../../time/time-format.js';
 import { type Zone, zoneNamed } from '../../time/zone.js';
 import { UNSTAMPED } from '../events.js';
 import type { ParserContext } from '../format.js';
-import { type Anchor, type Locate, locator, valueStarts } from './anchor.js';
+import { type Anchor, Locator, valueStarts } from './anchor.js';
 import { jsonTimeKey } from './time-keys.js';
 
 export interface Place {
@@ -28,6 +28,8 @@ export interface Timing {
   readonly isYearGiven?: boolean;
   /** The format defines its times as UTC. */
   readonly isUtc?: boolean;
+  /** The zone that the first timestamp names in full, as Europe/Berlin. */
+  readonly zone?: string;
 }
 
 /** Lines this close in the calendar are taken to be this close in time, whatever year that puts them in. */
@@ -44,32 +46,48 @@ export class Clock {
   readonly stamp = new Stamp();
   private readonly dateStamp = new Stamp();
   private readonly localZone: Zone;
-  private locate: Locate | undefined;
-  private readonly locateDate: Locate | undefined;
+  private locator: Locator | undefined;
+  private readonly dateLocator: Locator | undefined;
   private otherReadings: TimeFormat[] = [];
   private lastYear = 0;
+  /** `timing.last`. Timings come in many shapes, so V8 is slow to reach into one for every line. */
+  private last = Number.NaN;
 
   constructor(
     readonly timing: Timing,
     private readonly context: ParserContext,
   ) {
-    this.localZone = timing.isUtc ? zoneNamed('UTC') : context.zone;
+    this.last = timing.last ?? Number.NaN;
+    this.localZone = timing.isUtc || timing.zone ? zoneNamed(timing.zone ?? 'UTC') : context.zone;
     if (timing.place) this.lock(timing.place);
-    this.locateDate = timing.datePlace && locatorOf(timing.datePlace);
+    this.dateLocator = timing.datePlace && locatorOf(timing.datePlace);
+  }
+
+  get hasPlace(): boolean {
+    return this.locator !== undefined;
+  }
+
+  private get hasLast(): boolean {
+    return !Number.isNaN(this.last);
+  }
+
+  /** Brings `timing` up to date. */
+  save(): void {
+    if (this.hasLast) this.timing.last = this.last;
   }
 
   lock(place: Place): void {
     this.timing.place = place;
-    this.locate = locatorOf(place);
+    this.locator = locatorOf(place);
     this.otherReadings = otherReadings(place.reading);
   }
 
   /** Whether the record has a timestamp. If not, it has the time of the one before, or else the file's. */
   read(bytes: Buffer, start: number, end: number): boolean {
-    if (this.locate?.(this.stamp, bytes, start, end)) {
-      if (this.locateDate?.(this.dateStamp, bytes, start, end)) this.takeDate();
+    if (this.locator?.locate(this.stamp, bytes, start, end)) {
+      if (this.dateLocator?.locate(this.dateStamp, bytes, start, end)) this.takeDate();
     } else if (isSpace(bytes[start]) || !this.readUnexpected(bytes, start, end)) {
-      this.time = this.timing.last ?? this.context.modified;
+      this.time = this.hasLast ? this.last : this.context.modified;
       this.zone = UNSTAMPED;
       return false;
     }
@@ -81,7 +99,8 @@ export class Clock {
   private readUnexpected(bytes: Buffer, start: number, end: number): boolean {
     const { stamp, timing } = this;
     const { place } = timing;
-    const other = place && this.otherReadings.find((format) => locator(place.anchor, format)(stamp, bytes, start, end));
+    const other =
+      place && this.otherReadings.find((format) => new Locator(place.anchor, format).locate(stamp, bytes, start, end));
     if (place && other) {
       this.context.note(
         'The order of day and month changes within this source, so some of its dates may be wrong. Set it with --time-format.',
@@ -114,22 +133,22 @@ export class Clock {
   }
 
   private resolve(): void {
-    const { stamp, timing, localZone } = this;
+    const { stamp, localZone } = this;
     if (stamp.epoch !== ABSENT) {
       this.time = stamp.moment(0, localZone);
       this.zone = 0;
     } else {
-      const last = (timing.last ?? this.context.modified) / MICROS_PER_SECOND;
+      const last = (this.hasLast ? this.last : this.context.modified) / MICROS_PER_SECOND;
       const wall =
         stamp.year !== ABSENT
           ? stamp.wallSeconds(stamp.year)
           : stamp.day === ABSENT
             ? this.dayNear(last)
             : this.yearNear(last);
-      this.time = stamp.moment(wall, localZone, timing.last === undefined ? undefined : last - DISORDER_SECONDS);
+      this.time = stamp.moment(wall, localZone, this.hasLast ? last - DISORDER_SECONDS : Number.NEGATIVE_INFINITY);
       this.zone = Math.round((wall - (this.time - stamp.micros) / MICROS_PER_SECOND) / 60);
     }
-    timing.last = this.time;
+    this.last = this.time;
   }
 
   /** A time of day alone is on the day of the one before, or on the next if it is much earlier. */
@@ -140,18 +159,21 @@ export class Clock {
   }
 
   private yearNear(last: number): number {
+    const likely = this.stamp.wallSeconds(this.lastYear);
+    return Math.abs(likely - last) < NEAR_SECONDS && this.hasLast ? likely : this.otherYearNear(last);
+  }
+
+  private otherYearNear(last: number): number {
     const { stamp, timing } = this;
-    const likely = stamp.wallSeconds(this.lastYear);
-    if (Math.abs(likely - last) < NEAR_SECONDS && timing.last !== undefined) return likely;
-    const near = timing.last === undefined ? undefined : yearNear(stamp, last);
+    const near = this.hasLast ? yearNear(stamp, last) : undefined;
     const afterLast = (): number => latestYearUpTo(stamp, last + 365 * SECONDS_PER_DAY - NEAR_SECONDS);
     this.lastYear = near ?? (timing.isYearGiven ? afterLast() : yearByAge(stamp, this.context.modified));
     return stamp.wallSeconds(this.lastYear);
   }
 }
 
-export function locatorOf({ anchor, reading }: Place): Locate {
-  return locator(anchor, new TimeFormat(reading));
+function locatorOf({ anchor, reading }: Place): Locator {
+  return new Locator(anchor, new TimeFormat(reading));
 }
 
 type Dated = Pick<Stamp, 'wallSeconds'>;

@@ -3,9 +3,9 @@
 import { dayNumber, isoTime, MICROS_PER_DAY, MICROS_PER_SECOND, SECONDS_PER_DAY } from '../../time/calendar.js';
 import { ABSENT, NO_OFFSET, Stamp } from '../../time/stamp.js';
 import { TimeFormat } from '../../time/time-format.js';
-import type { Zone } from '../../time/zone.js';
+import { type Zone, zoneNamed } from '../../time/zone.js';
 import type { Layout, Piece } from '../format.js';
-import { type Anchor, locator } from './anchor.js';
+import { type Anchor, Locator } from './anchor.js';
 import { type Candidate, rankCandidates } from './candidates.js';
 import { type Place, type Timing, yearByAge, yearNear } from './clock.js';
 
@@ -55,20 +55,23 @@ export function detectTiming(input: TimingInput): DetectedTiming {
   }
   if (chosen?.guess) guesses.push(chosen.guess);
 
+  const datePlace = isSplit ? chosen?.place : undefined;
+  const [first] = stampsOf(datePlace ?? place, input.records, 1);
+  const ownZone = first && zoneAfter(first);
   const timing: Timing = {
     ...input.known,
     place,
-    datePlace: isSplit ? chosen?.place : undefined,
+    datePlace,
     isYearGiven: input.year !== undefined || undefined,
+    zone: ownZone?.name,
   };
-  const [first] = stampsOf(timing.datePlace ?? place, input.records, 1);
   if (first) {
     const wall =
       first.year !== ABSENT || first.epoch !== ABSENT
         ? first.wallSeconds(first.year)
         : firstWall(stampsOf(place, input.records), input, guesses);
-    timing.last = first.moment(wall, input.zone);
-    if (first.epoch === ABSENT && first.offset === NO_OFFSET && !timing.isUtc && !input.isZoneGiven) {
+    timing.last = first.moment(wall, ownZone ?? input.zone);
+    if (first.epoch === ABSENT && first.offset === NO_OFFSET && !timing.isUtc && !ownZone && !input.isZoneGiven) {
       guesses.push(`Times name no zone, and were read as ${input.zone.label}. Change that with --tz.`);
     }
     if (first.ambiguousZone)
@@ -77,6 +80,12 @@ export function detectTiming(input: TimingInput): DetectedTiming {
       );
   }
   return { timing, guesses, isOrderGuessed: chosen?.guess !== undefined };
+}
+
+/** PHP and Java can write a zone's full name after the time. */
+function zoneAfter({ bytes, at, limit }: Stamp): Zone | undefined {
+  const name = /^[ []([A-Z][a-z]+\/[A-Z][\w/-]+)/.exec(bytes.toString('latin1', at, Math.min(at + 40, limit)))?.[1];
+  return name && Intl.supportedValuesOf('timeZone').includes(name) ? zoneNamed(name) : undefined;
 }
 
 /** The column where the user's format fits most lines, or anywhere in a line if no one column does. */
@@ -93,11 +102,11 @@ function givenPlace(reading: string, records: readonly Piece[]): Place | undefin
 }
 
 function stampsOf({ reading, anchor }: Place, records: readonly Piece[], most = Number.POSITIVE_INFINITY): Stamp[] {
-  const locate = locator(anchor, new TimeFormat(reading));
+  const locator = new Locator(anchor, new TimeFormat(reading));
   const stamps: Stamp[] = [];
   let stamp = new Stamp();
   for (const { bytes, start, end } of records) {
-    if (!locate(stamp, bytes, start, end)) continue;
+    if (!locator.locate(stamp, bytes, start, end)) continue;
     if (stamps.push(stamp) >= most) break;
     stamp = new Stamp();
   }

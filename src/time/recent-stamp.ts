@@ -1,0 +1,112 @@
+/**
+ * Remembers a timestamp, so that one that differs only in its minutes, seconds and fraction need not be parsed.
+ *
+ * Invariant: every other byte that the parser looked at must be the same, so the parser would have agreed.
+ */
+
+import { ABSENT, Stamp } from './stamp.js';
+
+const MAX_WORDS = 16;
+/** From the minutes: `MM:SS.fraction` */
+const SECOND_AT = 3;
+const FRACTION_AT = 6;
+const MICRO_DIGITS = 6;
+
+export class RecentStamp {
+  private readonly known = new Stamp();
+  /** The bytes looked at, four to a word, and which of their bits must be the same again. */
+  private readonly words = new Int32Array(MAX_WORDS);
+  private readonly masks = new Int32Array(MAX_WORDS);
+  private wordCount = 0;
+  /** These three count from the timestamp's start. */
+  private minuteAt = 0;
+  private clockEnd = 0;
+  private size = 0;
+  private microsPerUnit = 0;
+
+  /** Keeps what has just been read from `start`, if its clock is of the usual kind. */
+  remember(stamp: Stamp, start: number): void {
+    const { bytes, minuteAt, clockEnd } = stamp;
+    const seenBytes = Math.max(stamp.peekedAt, stamp.at) + 1 - start;
+    const wordCount = (seenBytes + 3) >> 2;
+    const fractionDigits = clockEnd - minuteAt - FRACTION_AT;
+    const isUsual = bytes[minuteAt + 2] === 0x3a && (fractionDigits === -1 || fractionDigits >= 3);
+    if (clockEnd === ABSENT || !isUsual || wordCount > MAX_WORDS || start + wordCount * 4 > stamp.limit) return;
+    if (twoDigits(bytes, minuteAt) !== stamp.minute || twoDigits(bytes, minuteAt + SECOND_AT) !== stamp.second) return;
+
+    const view = viewOf(bytes);
+    for (let i = 0; i < wordCount; i++) {
+      let mask = 0;
+      for (let at = i * 4; at < Math.min(i * 4 + 4, seenBytes); at++) {
+        const inClock = start + at - minuteAt;
+        const mayChange = inClock >= 0 && start + at < clockEnd && inClock !== 2 && inClock !== 5;
+        if (!mayChange) mask |= 0xff << (at * 8);
+      }
+      this.masks[i] = mask;
+      this.words[i] = view.getInt32(start + i * 4, true);
+    }
+    this.wordCount = wordCount;
+    this.minuteAt = minuteAt - start;
+    this.clockEnd = clockEnd - start;
+    this.size = stamp.at - start;
+    this.microsPerUnit = (10 ** Math.max(MICRO_DIGITS - Math.max(fractionDigits, 0), 0)) | 0;
+    copyHour(stamp, this.known);
+  }
+
+  /** Whether the bytes at `start` are like those remembered. If so, the stamp is filled in. */
+  recall(stamp: Stamp, bytes: Buffer, start: number, limit: number): boolean {
+    const { words, masks, wordCount } = this;
+    if (wordCount === 0 || start + wordCount * 4 > limit) return false;
+    const view = viewOf(bytes);
+    for (let i = 0; i < wordCount; i++) {
+      if (((view.getInt32(start + i * 4, true) ^ words[i]) & masks[i]) !== 0) return false;
+    }
+    const minuteAt = start + this.minuteAt;
+    const minute = twoDigits(bytes, minuteAt);
+    const second = twoDigits(bytes, minuteAt + SECOND_AT);
+    if (minute > 59 || second > 60) return false;
+    let fraction = 0;
+    for (let at = minuteAt + FRACTION_AT; at < start + this.clockEnd; at++) {
+      const digit = bytes[at] ^ 0x30;
+      if (digit > 9) return false;
+      if (at < minuteAt + FRACTION_AT + MICRO_DIGITS) fraction = fraction * 10 + digit;
+    }
+    copyHour(this.known, stamp);
+    stamp.minute = minute;
+    stamp.second = second;
+    stamp.micros = fraction * this.microsPerUnit;
+    stamp.at = start + this.size;
+    stamp.limit = limit;
+    if (stamp.bytes !== bytes) stamp.bytes = bytes;
+    return true;
+  }
+}
+
+/** Above 99 unless both are digits. */
+function twoDigits(bytes: Buffer, at: number): number {
+  const ones = bytes[at + 1] ^ 0x30;
+  return ones > 9 ? 100 : (bytes[at] ^ 0x30) * 10 + ones;
+}
+
+function copyHour(from: Stamp, to: Stamp): void {
+  to.year = from.year;
+  to.month = from.month;
+  to.day = from.day;
+  to.hour = from.hour;
+  to.epoch = from.epoch;
+  to.offset = from.offset;
+  to.ambiguousZone = from.ambiguousZone;
+}
+
+const last: { bytes: Buffer | undefined; view: DataView } = {
+  bytes: undefined,
+  view: new DataView(new ArrayBuffer(0)),
+};
+
+function viewOf(bytes: Buffer): DataView {
+  if (bytes !== last.bytes) {
+    last.bytes = bytes;
+    last.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+  return last.view;
+}
