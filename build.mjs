@@ -1,28 +1,13 @@
 // Compiles the kernel, bundles the code into dist/, and writes the library's type declarations.
 // With --no-types it leaves the declarations out, which is most of the time that it takes.
+// With --profile the kernel keeps the names of its functions.
 
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import asc from 'assemblyscript/asc';
 import { build } from 'esbuild';
+import { compileKernel } from './build-kernel.mjs';
 
 process.chdir(import.meta.dirname);
-
-async function compileKernel() {
-  let binary;
-  const flags = ['-O3', '--converge', '--enable', 'simd', '--runtime', 'stub', '--noAssert', '--use', 'abort='];
-  const { error, stderr } = await asc.main(['src/terms/kernel/index.ts', '--outFile', 'kernel.wasm', ...flags], {
-    writeFile(_name, contents) {
-      binary = Buffer.from(contents);
-    },
-  });
-  if (error) throw new Error(`The kernel does not compile.\n${stderr}`);
-  writeFileSync(
-    'src/terms/kernel-binary.ts',
-    `// Written by build.mjs from kernel/.\nexport const KERNEL_BASE64: string = '${binary.toString('base64')}';\n`,
-  );
-}
 
 const common = { bundle: true, platform: 'node', target: 'node20.19', outdir: 'dist', logLevel: 'warning' };
 
@@ -82,7 +67,8 @@ function bundleUi() {
   });
 }
 
-await compileKernel();
+await compileKernel('terms', 'hash.ts');
+await compileKernel('bucket', 'index.ts');
 await Promise.all([bundleCode(), bundleUi()]);
 if (!process.argv.includes('--no-types')) {
   execFileSync(process.execPath, [createRequire(import.meta.url).resolve('typescript/bin/tsc')], { stdio: 'inherit' });

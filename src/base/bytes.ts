@@ -12,6 +12,11 @@ export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
+/** For shared memory, which `set` and `copy` move a byte at a time. Filling a buffer with another is a plain memcpy. */
+export function copyShared(source: Uint8Array, target: Buffer, at: number): void {
+  if (source.length > 0) target.fill(source, at, at + source.length);
+}
+
 export class ByteWriter {
   /** Hot loops call `reserve`, then write here and advance `length` themselves. */
   bytes: Buffer;

@@ -13,24 +13,27 @@
 
 import type { ByteReader, ByteWriter } from './bytes.js';
 
-type Numbers = Float64Array | Uint32Array;
-
 const STEPS = 0x40;
 const UNPACKED = 0xff;
 const MAX_BITS = 24;
 const MAX_LEAST = 2 ** 52;
 
+/** Times are in microseconds, but most logs give milliseconds or seconds. */
+const LARGEST_UNIT = 1_000_000;
+
 let scratch = new Float64Array(1024);
 
 /** Writes `values[from..to)`. Choose `steps` for values that tend to rise, such as times. */
-export function writeColumn(out: ByteWriter, values: Numbers, from: number, to: number, steps: boolean): void {
+export function writeColumn(out: ByteWriter, values: Float64Array, from: number, to: number, steps: boolean): void {
   const count = steps ? to - from - 1 : to - from;
+  let least = count > 0 ? numberAt(values, from, steps) : 0;
+  let most = least;
+  let same = 1;
+  while (same < count && numberAt(values, from + same, steps) === least) same++;
   if (scratch.length < count) scratch = new Float64Array(count * 2);
   const numbers = scratch;
-  let least = count > 0 ? Number.POSITIVE_INFINITY : 0;
-  let most = count > 0 ? Number.NEGATIVE_INFINITY : 0;
-  for (let i = 0; i < count; i++) {
-    const number = steps ? values[from + i + 1] - values[from + i] : values[from + i];
+  for (let i = same < count ? 0 : count; i < count; i++) {
+    const number = numberAt(values, from + i, steps);
     numbers[i] = number;
     if (number < least) least = number;
     if (number > most) most = number;
@@ -49,26 +52,38 @@ export function writeColumn(out: ByteWriter, values: Numbers, from: number, to: 
   out.signed(least);
   if (bits === 0) return;
   out.varint(unit);
-  out.reserve(count * 3 + 1);
+  pack(out, count, least, unit, bits);
+}
+
+function numberAt(values: Float64Array, i: number, steps: boolean): number {
+  return steps ? values[i + 1] - values[i] : values[i];
+}
+
+function commonUnit(numbers: Float64Array, count: number, least: number): number {
+  let unit = LARGEST_UNIT;
+  for (let i = 0; i < count && unit > 1; i++) {
+    while (Math.floor((numbers[i] - least) / unit) * unit !== numbers[i] - least && unit > 1) unit /= 10;
+  }
+  return unit;
+}
+
+/** Stores four bytes however many are full, which spares a branch that could not be predicted. */
+function pack(out: ByteWriter, count: number, least: number, unit: number, bits: number): void {
+  out.reserve(count * 3 + 4);
+  const view = new DataView(out.bytes.buffer);
+  const numbers = scratch;
+  let at = out.length;
   let pending = 0;
   let pendingBits = 0;
   for (let i = 0; i < count; i++) {
     pending |= ((numbers[i] - least) / unit) << pendingBits;
-    for (pendingBits += bits; pendingBits >= 8; pendingBits -= 8) {
-      out.bytes[out.length++] = pending;
-      pending >>>= 8;
-    }
+    pendingBits += bits;
+    view.setInt32(at, pending, true);
+    at += pendingBits >> 3;
+    pending >>= pendingBits & 24;
+    pendingBits &= 7;
   }
-  if (pendingBits > 0) out.bytes[out.length++] = pending;
-}
-
-/** Times are in microseconds, but most logs give milliseconds or seconds. */
-function commonUnit(numbers: Float64Array, count: number, least: number): number {
-  let unit = 1_000_000;
-  for (let i = 0; i < count && unit > 1; i++) {
-    while (!Number.isInteger((numbers[i] - least) / unit)) unit /= 10;
-  }
-  return unit;
+  out.length = pendingBits > 0 ? at + 1 : at;
 }
 
 export function readColumn(reader: ByteReader, count: number): Float64Array {

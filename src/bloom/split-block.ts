@@ -22,14 +22,15 @@ const SALTS = Int32Array.of(
   0x5c6bfb31,
 );
 
-/** The top 32 bits of `hashHigh * blockCount`, in two halves because the product can pass 2^53. */
+/** The top 32 bits of `hashHigh * blockCount`, in two halves where the product could pass 2^53. */
 export function blockOf(hashHigh: number, blockCount: number): number {
+  if (blockCount < 2 ** 21) return ((hashHigh * blockCount) / 2 ** 32) | 0;
   const carry = Math.floor(((hashHigh & 0xffff) * blockCount) / 0x10000);
   return Math.floor(((hashHigh >>> 16) * blockCount + carry) / 0x10000);
 }
 
 export function insert(filter: Int32Array, hashLow: number, hashHigh: number): void {
-  const first = blockOf(hashHigh, filter.length / WORDS) * WORDS;
+  const first = blockOf(hashHigh, filter.length >>> 3) * WORDS;
   for (let word = 0; word < WORDS; word++) filter[first + word] |= 1 << (Math.imul(hashLow, SALTS[word]) >>> 27);
 }
 

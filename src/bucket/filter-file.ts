@@ -1,25 +1,27 @@
 /** The `bloom` file: the filter's blocks, in pages. Its number of blocks is in the catalog, so a probe is one read. */
 
 import { BLOCK_BYTES, blockMayContain, blockOf, blocksFor, emptyFilter, fillOf, insert } from '../bloom/split-block.js';
-import { ENTRY_WORDS, HASH_HIGH, HASH_LOW, type Hash, type InvertedTerms } from '../terms/kernel.js';
+import type { Hash } from '../terms/kernel.js';
 import { BLOOM, type RangeReader } from './bucket.js';
 import { PAGE_CONTENT_BYTES, PagedFile, toPages } from './pages.js';
 
 /** With another number of blocks every hash would pick another block, so that is part of what the checksum covers. */
 const identityOf = (bucketId: string, blocks: number): string => `${bucketId}/bloom/${blocks}`;
 
+/** `hashes` has the low and high half of each term's. */
 export function encodeFilter(
   bucketId: string,
-  terms: InvertedTerms,
+  hashes: Uint32Array,
   falsePositiveRate: number,
 ): { blocks: number; file: Buffer } {
-  const blocks = blocksFor(terms.count, falsePositiveRate);
+  const blocks = blocksFor(hashes.length / 2, falsePositiveRate);
   const filter = emptyFilter(blocks);
-  const { entries } = terms;
-  for (let entry = 0; entry < entries.length; entry += ENTRY_WORDS) {
-    insert(filter, entries[entry + HASH_LOW], entries[entry + HASH_HIGH]);
-  }
+  insertAll(filter, hashes);
   return { blocks, file: toPages([new Uint8Array(filter.buffer)], identityOf(bucketId, blocks)) };
+}
+
+function insertAll(filter: Int32Array, hashes: Uint32Array): void {
+  for (let i = 0; i < hashes.length; i += 2) insert(filter, hashes[i] | 0, hashes[i + 1]);
 }
 
 export class FilterFile {

@@ -20,7 +20,7 @@ export interface SlicePlace extends Span {
 }
 
 /** The event after the last of the slice that starts with event `from`. */
-export function sliceEnd({ offsets, count }: Events, from: number, sliceBytes: number): number {
+function sliceEnd({ offsets, count }: Events, from: number, sliceBytes: number): number {
   let to = from + 1;
   while (to < count && offsets[to + 1] - offsets[from] <= sliceBytes) to++;
   return to;

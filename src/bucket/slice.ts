@@ -17,14 +17,15 @@
  * but the last are then empty.
  *
  * The table is a varint count of events, then columns: a u8 tag, a varint size, and the data. A reader passes over
- * tags that it does not know.
+ * tags that it does not know. With no column of lengths, each event is one line.
  */
 
-import { constants, crc32, deflateRawSync } from 'node:zlib';
-import { ByteReader, ByteWriter } from '../base/bytes.js';
+import { crc32 } from 'node:zlib';
+import { ByteReader, ByteWriter, LINE_FEED } from '../base/bytes.js';
 import { readColumn, writeColumn } from '../base/packed-column.js';
 import type { Events, Stream } from '../events/events.js';
 import { inflate } from './inflate.js';
+import { deflate } from './kernel.js';
 
 export const SLICE_HEADER_BYTES = 25;
 
@@ -37,8 +38,6 @@ const FINAL_BLOCK = Buffer.from([3, 0]);
 const TRAILER_BYTES = FINAL_BLOCK.length + 8;
 const NO_TEXT = Buffer.alloc(0);
 
-const DEFLATE_OPTIONS = { level: 2, chunkSize: 32 * 1024, finishFlush: constants.Z_FULL_FLUSH };
-
 const TAGS = {
   lengths: 1,
   times: 2,
@@ -50,8 +49,6 @@ const TAGS = {
   streamNumbers: 8,
   streams: 9,
 };
-const RISING = ['times', 'lines', 'sequences'] as const;
-const STEADY = ['zones', 'indexTimes', 'writers'] as const;
 
 const table = new ByteWriter();
 const column = new ByteWriter();
@@ -60,57 +57,77 @@ const column = new ByteWriter();
 export function writeSlice(journal: ByteWriter, events: Events, from: number, to: number): void {
   const start = journal.length;
   const text = events.text.subarray(events.offsets[from], events.offsets[to]);
-  encodeTable(events, from, to);
+  const { data, lineFeeds } = deflate(text);
+  encodeTable(events, from, to, lineFeeds);
   for (let at = 0; at < table.length; at += MAX_SUBFIELD_BYTES) {
     const end = Math.min(at + MAX_SUBFIELD_BYTES, table.length);
-    writeMember(journal, table.bytes.subarray(at, end), end === table.length ? text : NO_TEXT);
+    if (end === table.length) writeMember(journal, table.bytes.subarray(at, end), text, data);
+    else writeMember(journal, table.bytes.subarray(at, end), NO_TEXT, NO_TEXT);
   }
   journal.bytes.writeUInt32LE(journal.length - start, start + 20);
   journal.bytes.writeUInt32LE(crc32(journal.bytes.subarray(start + 20, journal.length)), start + SUBFIELD_AT);
 }
 
-function writeMember(out: ByteWriter, subfield: Uint8Array, text: Uint8Array): void {
+function writeMember(out: ByteWriter, subfield: Uint8Array, text: Uint8Array, data: Uint8Array): void {
   out.append(MEMBER_START);
   out.u16(subfield.length + 4);
   out.append(SUBFIELD_ID);
   out.u16(subfield.length);
   out.append(subfield);
-  if (text.length > 0) out.append(deflateRawSync(text, DEFLATE_OPTIONS));
+  out.append(data);
   out.append(FINAL_BLOCK);
   out.u32(text.length > 0 ? crc32(text) : 0);
   out.u32(text.length);
 }
 
-function encodeTable(events: Events, from: number, to: number): void {
-  const addColumn = (tag: number): void => {
-    table.u8(tag);
-    table.varint(column.length);
-    table.append(column.view());
-    column.length = 0;
-  };
+/** For the columns that are not in the events as they are stored. */
+let scratch = new Float64Array(1024);
+
+function encodeTable(events: Events, from: number, to: number, lineFeeds: number): void {
+  const count = to - from;
   // The checksum and size are filled in once they are known.
   table.length = 8;
   table.u8(VERSION);
-  table.varint(to - from);
+  table.varint(count);
 
-  writeColumn(column, events.offsets, from, to + 1, true);
-  addColumn(TAGS.lengths);
-  for (const name of [...RISING, ...STEADY]) {
-    writeColumn(column, events[name], from, to, RISING.includes(name as never));
-    addColumn(TAGS[name]);
+  if (scratch.length <= count) scratch = new Float64Array(count * 2);
+  if (lineFeeds !== count) {
+    scratch.set(events.offsets.subarray(from, to + 1));
+    addNumbers(TAGS.lengths, scratch, 0, count + 1, true);
   }
+  addNumbers(TAGS.times, events.times, from, to, true);
+  addNumbers(TAGS.lines, events.lines, from, to, true);
+  addNumbers(TAGS.sequences, events.sequences, from, to, true);
+  addNumbers(TAGS.zones, events.zones, from, to, false);
+  addNumbers(TAGS.indexTimes, events.indexTimes, from, to, false);
+  addNumbers(TAGS.writers, events.writers, from, to, false);
 
+  const used = renumber(events.streamNumbers, from, to, scratch);
+  addNumbers(TAGS.streamNumbers, scratch, 0, count, false);
+  addColumn(TAGS.streams, Buffer.from(JSON.stringify(used.map((number) => streamToArray(events.streams[number])))));
+}
+
+function addNumbers(tag: number, values: Float64Array, from: number, to: number, steps: boolean): void {
+  column.length = 0;
+  writeColumn(column, values, from, to, steps);
+  addColumn(tag, column.view());
+}
+
+function addColumn(tag: number, data: Uint8Array): void {
+  table.u8(tag);
+  table.varint(data.length);
+  table.append(data);
+}
+
+/** Numbers the distinct values of `values[from..to)` from 0, into `numbers`, and returns them. */
+function renumber(values: Float64Array, from: number, to: number, numbers: Float64Array): number[] {
   const used = new Map<number, number>();
-  const numbers = new Uint32Array(to - from);
-  for (let i = from; i < to; i++) {
-    const number = events.streamNumbers[i];
-    if (i > from && number === events.streamNumbers[i - 1]) numbers[i - from] = numbers[i - from - 1];
-    else numbers[i - from] = used.get(number) ?? used.set(number, used.size).size - 1;
+  for (let i = from, number = 0; i < to; i++) {
+    if (i === from || values[i] !== values[i - 1])
+      number = used.get(values[i]) ?? used.set(values[i], used.size).size - 1;
+    numbers[i - from] = number;
   }
-  writeColumn(column, numbers, 0, numbers.length, false);
-  addColumn(TAGS.streamNumbers);
-  column.append(Buffer.from(JSON.stringify([...used.keys()].map((number) => streamToArray(events.streams[number])))));
-  addColumn(TAGS.streams);
+  return [...used.keys()];
 }
 
 type StreamArray = [string, string, string, string, Pick<Stream, 'table' | 'fields'>?];
@@ -145,6 +162,12 @@ export function sliceSize(header: Buffer): number | undefined {
     return undefined;
   const size = header.readUInt32LE(20);
   return size > SLICE_HEADER_BYTES + TRAILER_BYTES ? size : undefined;
+}
+
+function lineOffsets(text: Buffer, count: number): Uint32Array {
+  const offsets = new Uint32Array(count + 1);
+  for (let i = 0; i < count; i++) offsets[i + 1] = text.indexOf(LINE_FEED, offsets[i]) + 1;
+  return offsets;
 }
 
 /** Decodes each column, and inflates the text, only when it is first asked for. */
@@ -203,11 +226,7 @@ export class Slice implements Events {
   }
 
   get offsets(): Uint32Array {
-    if (!this.knownOffsets) {
-      const stored = readColumn(new ByteReader(this.table, this.columnsAt[TAGS.lengths]), this.count + 1);
-      this.knownOffsets = new Uint32Array(stored.length);
-      for (let i = 1; i < stored.length; i++) this.knownOffsets[i] = stored[i] - stored[0];
-    }
+    this.knownOffsets ??= TAGS.lengths in this.columnsAt ? this.storedOffsets() : lineOffsets(this.text, this.count);
     return this.knownOffsets;
   }
 
@@ -242,6 +261,13 @@ export class Slice implements Events {
 
   get streamNumbers(): Float64Array {
     return this.column(TAGS.streamNumbers);
+  }
+
+  private storedOffsets(): Uint32Array {
+    const stored = readColumn(new ByteReader(this.table, this.columnsAt[TAGS.lengths]), this.count + 1);
+    const offsets = new Uint32Array(stored.length);
+    for (let i = 1; i < stored.length; i++) offsets[i] = stored[i] - stored[0];
+    return offsets;
   }
 
   private column(tag: number): Float64Array {

@@ -11,11 +11,11 @@
 import { ByteReader, ByteWriter } from '../base/bytes.js';
 import { readColumn, writeColumn } from '../base/packed-column.js';
 import { SPAN_NAMES } from '../events/span.js';
-import type { InvertedTerms } from '../terms/kernel.js';
 import { damaged, type RangeReader, TSIDX } from './bucket.js';
 import { addEvent, type EventSet } from './event-set.js';
+import type { EncodedTerms } from './indexer.js';
 import type { SlicePlace } from './journal.js';
-import { Directory, encodeLexicon, LexiconCursor, type Posting } from './lexicon.js';
+import { Directory, LexiconCursor, type Posting } from './lexicon.js';
 import { PagedFile, toPages } from './pages.js';
 import { readPostings } from './postings.js';
 
@@ -28,17 +28,18 @@ const MAX_GAP_BYTES = 16 * 1024;
 
 const identityOf = (bucketId: string): string => `${bucketId}/tsidx`;
 
-export function encodeTsidx(bucketId: string, slices: readonly SlicePlace[], terms: InvertedTerms): Buffer {
+export function encodeTsidx(bucketId: string, slices: readonly SlicePlace[], terms: EncodedTerms): Buffer {
   const table = new ByteWriter();
   for (const name of SLICE_COLUMNS) {
     const values = Float64Array.from(slices, (slice) => slice[name]);
     writeColumn(table, values, 0, values.length, name !== 'bytes' && name !== 'events');
   }
-  const { blockCount, directory, blocks, postings } = encodeLexicon(terms);
+  const { blockCount, directory, blocks, postings } = terms;
+  const directoryBytes = directory.reduce((sum, part) => sum + part.length, 0);
   const header = new ByteWriter(HEADER_BYTES);
-  for (const value of [VERSION, slices.length, blockCount, directory.length, table.length, blocks.length])
+  for (const value of [VERSION, slices.length, blockCount, directoryBytes, table.length, blocks.length])
     header.u32(value);
-  return toPages([header.view(), directory, table.view(), blocks, postings], identityOf(bucketId));
+  return toPages([header.view(), ...directory, table.view(), blocks, postings], identityOf(bucketId));
 }
 
 /** Every look-up reads a few small ranges, and each is verified. */

@@ -1,6 +1,6 @@
 /** Events in columns. They move between threads and into the kernel this way, with no object for each. */
 
-import { asBuffer, LINE_FEED } from '../base/bytes.js';
+import { asBuffer, copyShared, LINE_FEED } from '../base/bytes.js';
 import type { TableLayout } from '../fields/table.js';
 
 /** What a run of events has in common. */
@@ -18,7 +18,7 @@ export interface Stream {
 /** An event's `zone` if its text has no timestamp. Otherwise that is the timestamp's minutes ahead of UTC. */
 export const UNSTAMPED = 1000;
 
-export const COLUMN_NAMES = ['times', 'zones', 'indexTimes', 'lines', 'writers', 'sequences', 'streamNumbers'] as const;
+const COLUMN_NAMES = ['times', 'zones', 'indexTimes', 'lines', 'writers', 'sequences', 'streamNumbers'] as const;
 export type ColumnName = (typeof COLUMN_NAMES)[number];
 
 /**
@@ -74,8 +74,11 @@ export class EventBatch implements Events {
   private uncopiedEnd = 0;
   private copiedBytes = 0;
 
-  /** `spent` gives its memory to the new batch. */
-  constructor(spent?: Events) {
+  /** `spent` gives its memory to the new batch. What a shared batch grows into, other threads can read in place. */
+  constructor(
+    spent?: Events,
+    private readonly isShared = false,
+  ) {
     const column = (name: ColumnName): Float64Array => spent?.[name] ?? new Float64Array(8);
     this.text = spent ? asBuffer(spent.text) : Buffer.allocUnsafeSlow(1024);
     this.offsets = spent?.offsets ?? new Uint32Array(9);
@@ -99,16 +102,16 @@ export class EventBatch implements Events {
   /** Saves the copying that growth takes. Memory that is never written costs nothing. */
   reserve(textBytes: number, count: number): void {
     if (textBytes > this.text.length) {
-      const text = Buffer.allocUnsafeSlow(textBytes);
+      const text = this.isShared ? Buffer.from(this.allocate(textBytes)) : Buffer.allocUnsafeSlow(textBytes);
       this.text.copy(text, 0, 0, this.copiedBytes);
       this.text = text;
     }
     if (count <= this.times.length) return;
-    const offsets = new Uint32Array(count + 1);
+    const offsets = new Uint32Array(this.allocate((count + 1) * 4));
     offsets.set(this.offsets.subarray(0, this.count + 1));
     this.offsets = offsets;
     for (const name of COLUMN_NAMES) {
-      const column = new Float64Array(count);
+      const column = new Float64Array(this.allocate(count * 8));
       column.set(this[name].subarray(0, this.count));
       this[name] = column;
     }
@@ -146,7 +149,9 @@ export class EventBatch implements Events {
   settle(): void {
     if (!this.uncopied) return;
     if (this.textBytes > this.text.length) this.reserve(Math.max(this.textBytes, this.text.length * 2), 0);
-    this.text.set(this.uncopied.subarray(this.uncopiedStart, this.uncopiedEnd), this.copiedBytes);
+    const source = this.uncopied.subarray(this.uncopiedStart, this.uncopiedEnd);
+    if (this.isShared && source.length > SMALL_COPY_BYTES) copyShared(source, this.text, this.copiedBytes);
+    else this.text.set(source, this.copiedBytes);
     this.copiedBytes = this.textBytes;
     this.text[this.copiedBytes - 1] = LINE_FEED;
     this.uncopied = undefined;
@@ -157,6 +162,10 @@ export class EventBatch implements Events {
     this.settle();
     const { count, text, offsets, streams, times, zones, indexTimes, lines, writers, sequences, streamNumbers } = this;
     return { count, text, offsets, streams, times, zones, indexTimes, lines, writers, sequences, streamNumbers };
+  }
+
+  private allocate(bytes: number): ArrayBufferLike {
+    return this.isShared ? new SharedArrayBuffer(bytes) : new ArrayBuffer(bytes);
   }
 
   private copyColumns(events: Events, from: number, to: number): void {
@@ -179,4 +188,5 @@ export class EventBatch implements Events {
   }
 }
 
-const NO_TEXT = new Uint8Array();
+const SMALL_COPY_BYTES = 256;
+const NO_TEXT = Buffer.alloc(0);

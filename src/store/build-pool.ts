@@ -5,7 +5,7 @@ import { disk, type FileSystem } from '../base/file-system.js';
 import { type Executor, inThisThread, inWorkerThread } from '../base/worker-pool.js';
 import type { Bucket } from '../bucket/bucket.js';
 import { BucketBuilder, type BuildJob } from '../bucket/builder.js';
-import { buffersOf, EventBatch, type Events } from '../events/events.js';
+import { EventBatch, type Events } from '../events/events.js';
 
 /** Each takes up to about 170 MB. Beyond this many, the one thread that reads the logs cannot keep them fed. */
 const MAX_DEFAULT_WORKERS = 4;
@@ -37,20 +37,21 @@ export class BuildPool {
     for (const worker of this.all) this.release(worker);
   }
 
+  /** Its memory is shared, since handing a bucket's worth to another thread and back makes both collect garbage. */
   newBatch(): EventBatch {
-    return new EventBatch(this.spent.pop());
+    return new EventBatch(this.spent.pop(), true);
   }
 
-  /** Resolves once a thread has taken the job, and with it the job's memory. */
+  /** Resolves once a thread has taken the job. Its events' memory is then the pool's. */
   async start(job: BuildJob): Promise<{ built: Promise<Bucket[]> }> {
     this.bytesSeen += job.events.offsets[job.events.count];
     this.expect(0);
     const executor =
       this.idle.pop() ?? (await new Promise<Executor<BucketBuilder>>((resolve) => this.waiting.push(resolve)));
     const built = executor
-      .call('build', job, buffersOf(job.events))
-      .then(({ buckets, spent }) => {
-        this.spent.push(spent);
+      .call('build', job)
+      .then((buckets) => {
+        this.spent.push(job.events);
         return buckets;
       })
       .finally(() => this.release(executor));

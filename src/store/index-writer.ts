@@ -48,7 +48,7 @@ export class IndexWriter {
   nextSequence = 0;
   bucketsWritten = 0;
 
-  private batch = new EventBatch();
+  private batch: EventBatch;
   private hot: Bucket | undefined;
   private checkpoints = new Map<string, object | null>();
   private superseded: EventId[] = [];
@@ -65,6 +65,7 @@ export class IndexWriter {
     private readonly settings: WriterSettings,
     private readonly unlock: () => void,
   ) {
+    this.batch = settings.pool.newBatch();
     this.staging = join(index.path, 'staging', settings.role);
     // Later runs get larger ids, which keeps events of equal time in the order they were read.
     this.writerId = Date.now() * 2048 + Math.floor(Math.random() * 2048);

@@ -1,20 +1,25 @@
 /** Finds IPv4 addresses, each of which is a term besides its four tokens. */
 
 import { ADDRESS_KEY } from '../key-kinds';
-import { FIRST, isAsciiWord, isDigit, SIZE, TOKEN_BYTES } from './classify';
-import { hit, internShort } from './terms';
+import { isAsciiWord, isDigit } from './ascii';
+import { addTerm } from './frequent';
 
 const DOT: u32 = 0x2e;
 
-/** Looks closer only where three short tokens in a row are each followed by a dot. */
-export function hitAddresses(tokens: usize, tokensEnd: usize, textEnd: usize): void {
-  let dotted: u32 = 0;
-  for (let found = tokens; found < tokensEnd; found += TOKEN_BYTES) {
-    const length = load<u32>(found, SIZE);
-    const mayBeOctet = ((length <= 3) as u32) & ((load<u8>(load<usize>(found, FIRST) + length) === DOT) as u32);
-    dotted = (dotted + 1) * mayBeOctet;
-    if (dotted >= 3) addAddressAt(load<usize>(found - 2 * TOKEN_BYTES, FIRST), textEnd);
-  }
+/** Of a block's dots that end a token, those that two more follow closely, here or perhaps in the next block. */
+export function mayStartAddress(dots: u64): u64 {
+  return dots & justBefore(dots & justBefore(dots));
+}
+
+function justBefore(dots: u64): u64 {
+  return (dots >> 2) | (dots >> 3) | (dots >> 4) | ((0xf as u64) << 60);
+}
+
+/** Adds the address whose first dot this is, if it is one's. No token reaches back past `block`. */
+export function addAddressBefore(dot: usize, block: usize, end: usize): void {
+  let first = dot;
+  while (first > block && isDigit(load<u8>(first - 1))) first--;
+  if (first === block || !isAsciiWord(load<u8>(first - 1))) addAddressAt(first, end);
 }
 
 /** The caller has seen that no ASCII letter or digit stands before `first`. */
@@ -30,5 +35,5 @@ export function addAddressAt(first: usize, end: usize): void {
     key |= (value as u64) << (octet << 3);
   }
   if (at < end && isAsciiWord(load<u8>(at))) return;
-  hit(internShort(i64x2(key, 0), 5));
+  addTerm(i64x2(key, 0));
 }

@@ -8,19 +8,34 @@ const SLACK: usize = 128;
 @final
 export class Region {
   start: usize = 0;
-  capacity: usize = 0;
+  /** How much is filled. Only that much is kept when it grows. */
+  size: usize = 0;
+  private capacity: usize = 0;
 
-  /** Makes room for `bytes`, keeping the first `keep`, and returns the start, which may have moved. */
-  reserve(bytes: usize, keep: usize = 0): usize {
-    return bytes < this.capacity ? this.start : this.grow(bytes, keep);
+  /** Makes room for `bytes` more, and returns where they go. They count once `size` is raised. */
+  room(bytes: usize): usize {
+    if (this.size + bytes >= this.capacity) this.grow(this.size + bytes);
+    return this.start + this.size;
   }
 
-  private grow(bytes: usize, keep: usize): usize {
-    const capacity = max(bytes + 1, this.capacity + (this.capacity >> 1));
+  /** Adds `bytes`, and returns where they are. */
+  add(bytes: usize): usize {
+    const at = this.room(bytes);
+    this.size += bytes;
+    return at;
+  }
+
+  /** Forgets what it holds, makes room for `bytes`, and returns the start. */
+  clear(bytes: usize = 0): usize {
+    this.size = 0;
+    return this.room(bytes);
+  }
+
+  private grow(bytes: usize): void {
+    const capacity = max(bytes + 1, this.capacity * 2);
     const start = (heap.alloc(capacity + SLACK + 64) + 63) & ~(63 as usize);
-    memory.copy(start, this.start, keep);
+    memory.copy(start, this.start, this.size);
     this.start = start;
     this.capacity = capacity;
-    return start;
   }
 }

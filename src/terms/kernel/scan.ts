@@ -1,126 +1,119 @@
-/**
- * Records the terms of texts, by the rules of `../tokenizer.ts`.
- *
- * The table of terms is far larger than the processor's cache, and waiting for it token by token would take most of
- * the time. So texts are queued, and short loops that never branch fetch what all of their tokens will need at once.
- */
+/** Records the terms of a text for the current event, by the rules of `../tokenizer.ts`. */
 
 import { MAX_TOKEN_BYTES } from '../key-kinds';
-import { hitAddresses } from './address';
-import {
-  FIRST,
-  findTokens,
-  GUESS,
-  HAS_ESCAPES,
-  HAS_HIGH_BYTES,
-  isDigit,
-  MAY_HAVE_ADDRESS,
-  SIZE,
-  TOKEN_BYTES,
-  traits,
-} from './classify';
-import { Region } from './region';
-import {
-  addHit,
-  currentEvent,
-  foldedToken,
-  guessTerm,
-  hitCount,
-  hits,
-  internFolded,
-  internShort,
-  RECORD_SHIFT,
-  records,
-  reserveHits,
-  setHitCount,
-  slotShift,
-  slots,
-} from './terms';
+import { addAddressBefore, mayStartAddress } from './address';
+import { isAsciiWord, isDigit } from './ascii';
+import { addTerm, currentEvent, hashOf, hits, holds, homeOf, stamp } from './frequent';
+import { foldedToken, mentionFolded } from './mentions';
 import { scanUnicode } from './unicode';
 
-/** Enough tokens to keep the memory busy, and few enough to stay in the cache. */
-const QUEUE_TOKEN_BYTES: usize = 512 * TOKEN_BYTES;
-const MAX_QUEUED_TEXTS: u32 = 64;
+/**
+ * A byte's class is what its two nibbles' entries have in common. Bits 0 to 2 are digits and the two rows of letters
+ * in each case, 3 to 5 are "%", "\" and escape, and 7 is the dot.
+ */
+// biome-ignore format: a table
+const NIBBLE_CLASSES: usize = memory.data<u8>([
+  0x05, 0x07, 0x07, 0x07, 0x07, 0x0f, 0x07, 0x07, 0x07, 0x07, 0x06, 0x22, 0x12, 0x02, 0x82, 0x02,
+  0x00, 0x20, 0x88, 0x01, 0x02, 0x14, 0x02, 0x04, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00,
+], 16);
+const WORD_CLASSES: i8 = 0x07;
+const ESCAPE_CLASSES: i8 = 0x38;
 
-/** For each queued text, four u32: its start, its end, where its tokens end, and its traits. */
-const texts: usize = memory.data(MAX_QUEUED_TEXTS << 4, 16);
-const tokenRegion = new Region();
-let textCount: u32 = 0;
-let tokenBytes: usize = 0;
+/** For each size up to 64, the mask of a token's head. A token of more than 16 bytes has none. */
+const HEAD_MASKS: usize = memory.data(65 << 4, 16);
+for (let size: usize = 1; size <= 16; size++) memory.fill(HEAD_MASKS + (size << 4), 0xff, size);
 
-/** Tells whether the text may hide further words. */
-export function queueText(start: usize, end: usize): bool {
-  const tokens = tokenRegion.reserve(tokenBytes + ((end - start + 2) >> 1) * TOKEN_BYTES, tokenBytes);
-  tokenBytes = findTokens(start, end, tokens + tokenBytes) - tokens;
-  v128.store(texts + ((textCount++ as usize) << 4), i32x4(start as i32, end as i32, tokenBytes as i32, traits));
-  return (traits & HAS_ESCAPES) !== 0 && hidesWords(start, end);
-}
+/** The tokens of a block that were not at home in the table: for each, where it is and its size, as u32. */
+const STRANGERS: usize = memory.data(33 << 3, 16);
 
-export function isQueueFull(): bool {
-  return tokenBytes >= QUEUE_TOKEN_BYTES || textCount === MAX_QUEUED_TEXTS;
-}
-
-/** Closes the queue, whose texts must then go to `hitText` in turn. */
-export function guessTerms(): void {
-  const end = tokenRegion.start + tokenBytes;
-  const table = slots;
-  const shift = slotShift;
-  for (let found = tokenRegion.start; found < end; found += TOKEN_BYTES) {
-    store<u32>(found, inline.always(guessTerm(load<u32>(found, GUESS), table, shift)), GUESS);
-  }
-  const recordsAt = records;
-  let fetched: u32 = 0;
-  for (let found = tokenRegion.start; found < end; found += TOKEN_BYTES) {
-    fetched |= load<u32>(recordsAt + ((load<u32>(found, GUESS) as usize) << RECORD_SHIFT));
-  }
-  // WASM has no prefetch, and a load whose value goes nowhere would be left out.
-  store<u32>(foldedToken, fetched);
-  textCount = 0;
-  tokenBytes = 0;
-}
-
-/** Records the hits of the queued text with this number, for the current event. */
-export function hitText(number: u32): void {
-  const text = texts + ((number as usize) << 4);
-  const start = load<usize>(text);
-  const end = load<usize>(text, 4);
-  const tokens = tokenRegion.start + (number === 0 ? 0 : load<usize>(text - 16, 8));
-  const tokensEnd = tokenRegion.start + load<usize>(text, 8);
-  const ownTraits = load<u32>(text, 12);
-  reserveHits(end - start + 1);
-  if (ownTraits & HAS_HIGH_BYTES) {
-    scanUnicode(start, end);
-    return;
-  }
-  hitTokens(tokens, tokensEnd);
-  if (ownTraits & MAY_HAVE_ADDRESS) hitAddresses(tokens, tokensEnd, end);
-}
-
-/** Follows up each guess. A token is looked up in earnest only if its guess is wrong, as it is for a new term. */
-function hitTokens(tokens: usize, tokensEnd: usize): void {
-  const event = currentEvent;
-  const hitsAt = hits;
-  let recordsAt = records;
-  let count = hitCount;
-  for (let found = tokens; found < tokensEnd; found += TOKEN_BYTES) {
-    let term = load<u32>(found, GUESS);
-    if (v128.any_true(v128.xor(v128.load(recordsAt + ((term as usize) << RECORD_SHIFT)), v128.load(found)))) {
-      term = internAscii(found);
-      recordsAt = records;
+/**
+ * Classifies 64 bytes at a time into a bit mask, whose edges are the starts and ends of tokens. Tells whether the
+ * text may hide further words.
+ */
+export function scanText(start: usize, end: usize): bool {
+  hits.room((end - start + 1) << 2);
+  let escapes = 0;
+  for (let block = start; block < end; ) {
+    let other: u64 = 0;
+    let dot: u64 = 0;
+    let allBytes = i8x16.splat(0);
+    let allClasses = i8x16.splat(0);
+    for (let at: usize = 0; at < 64; at += 16) {
+      const bytes = v128.load(block + at);
+      const byLow = i8x16.swizzle(v128.load(NIBBLE_CLASSES), v128.and(bytes, i8x16.splat(0x0f)));
+      const classes = v128.and(byLow, i8x16.swizzle(v128.load(NIBBLE_CLASSES, 16), i8x16.shr_u(bytes, 4)));
+      const isOther = i8x16.eq(v128.and(classes, i8x16.splat(WORD_CLASSES)), i8x16.splat(0));
+      other = (other >> 16) | ((i8x16.bitmask(isOther) as u64) << 48);
+      dot = (dot >> 16) | ((i8x16.bitmask(classes) as u64) << 48);
+      allBytes = v128.or(allBytes, bytes);
+      allClasses = v128.or(allClasses, classes);
     }
-    count = inline.always(addHit(term, recordsAt, hitsAt, count, event));
+    // Bytes just past the end may set either of these too, which costs only time.
+    if (i8x16.bitmask(allBytes) !== 0) return scanRestSlowly(start, block, end);
+    escapes |= v128.any_true(v128.and(allClasses, i8x16.splat(ESCAPE_CLASSES))) as i32;
+
+    const word = ~other & select<u64>(((1 as u64) << ((end - block) as u64)) - 1, -1, end - block < 64);
+    const ends = ~word & (word << 1);
+    if (word === -1) {
+      let after = block + 64;
+      while (after < end && isAsciiWord(load<u8>(after))) after++;
+      if (after < end && load<u8>(after) >= 0x80) return scanRestSlowly(start, block, end);
+      addLongToken(block, (after - block) as u32);
+      block = after;
+      continue;
+    }
+    addTokens(block, word & ~(word << 1), ends);
+    for (let dots = mayStartAddress(ends & dot); dots !== 0; dots &= dots - 1) {
+      addAddressBefore(block + (ctz(dots) as usize), block, end);
+    }
+    // If a token runs past the block, the next block starts with it.
+    block += 64 - (clz(~word) as usize);
   }
-  setHitCount(count);
+  return escapes !== 0 && hidesWords(start, end);
 }
 
-function internAscii(found: usize): u32 {
-  const length = load<u32>(found, SIZE);
-  if (length < 16) return internShort(v128.load(found), length);
-  const first = load<usize>(found, FIRST);
-  for (let at: u32 = 0; at < min(length, MAX_TOKEN_BYTES); at += 16) {
+function scanRestSlowly(start: usize, from: usize, end: usize): bool {
+  scanUnicode(from, end);
+  return hidesWords(start, end);
+}
+
+/** The first loop, which settles most tokens, neither calls nor branches: which are ids cannot be predicted. */
+function addTokens(block: usize, allStarts: u64, allEnds: u64): void {
+  const eventStamp = stamp;
+  let nextHit = hits.start + hits.size;
+  let strangersEnd = STRANGERS;
+  for (let starts = allStarts, ends = allEnds; ends !== 0; starts &= starts - 1, ends &= ends - 1) {
+    const first = block + (ctz(starts) as usize);
+    const size = (ctz(ends) - ctz(starts)) as u32;
+    const head = headOf(first, size);
+    const slot = homeOf(hashOf(head));
+    const isHome = holds(slot, head);
+    store<u32>(nextHit, eventStamp | (slot as u32));
+    nextHit += select<usize>(4, 0, isHome);
+    store<u32>(strangersEnd, first);
+    store<u32>(strangersEnd, size, 4);
+    strangersEnd += select<usize>(0, 8, isHome);
+  }
+  hits.size = nextHit - hits.start;
+
+  for (let stranger = STRANGERS; stranger < strangersEnd; stranger += 8) {
+    const first = load<usize>(stranger);
+    const size = load<u32>(stranger, 4);
+    if (size <= 16) addTerm(headOf(first, size));
+    else addLongToken(first, size);
+  }
+}
+
+/** Digits already have the bit that turns a letter to lower case. */
+function headOf(first: usize, size: u32): v128 {
+  return v128.and(v128.or(v128.load(first), i8x16.splat(0x20)), v128.load((size as usize) << 4, HEAD_MASKS));
+}
+
+function addLongToken(first: usize, size: u32): void {
+  for (let at: u32 = 0; at < min(size, MAX_TOKEN_BYTES); at += 16) {
     v128.store(foldedToken + at, v128.or(v128.load(first + at), i8x16.splat(0x20)));
   }
-  return internFolded(length);
+  mentionFolded(size, currentEvent);
 }
 
 /** Whether decoding could change the tokens. An escaped quote, slash or backslash is a separator either way. */

@@ -2,9 +2,10 @@
 
 import { MAX_TOKEN_BYTES } from '../key-kinds';
 import { addAddressAt } from './address';
-import { isAsciiWord, isDigit } from './classify';
+import { isAsciiWord, isDigit } from './ascii';
+import { addTerm, currentEvent } from './frequent';
+import { firstBytes, foldedToken, mentionFolded } from './mentions';
 import { Region } from './region';
-import { foldedToken, hit, internFolded } from './terms';
 
 /** From the tokenizer: the code point with its case folded, above its 2-bit class. */
 declare function describeCodePoint(codePoint: u32): u32;
@@ -45,7 +46,7 @@ export function scanUnicode(start: usize, end: usize): void {
 }
 
 function describe(codePoint: u32): u32 {
-  const entry = descriptions.reserve(0x110000 << 2) + ((codePoint as usize) << 2);
+  const entry = descriptions.room(0x110000 << 2) + ((codePoint as usize) << 2);
   if (load<u32>(entry) === 0) store<u32>(entry, describeCodePoint(codePoint) | DESCRIBED);
   return load<u32>(entry) & ~DESCRIBED;
 }
@@ -80,5 +81,6 @@ function encode(codePoint: u32, to: usize): u32 {
 }
 
 function addFoldedToken(length: u32): void {
-  if (length > 0) hit(internFolded(length));
+  if (length > 16) mentionFolded(length, currentEvent);
+  else if (length > 0) addTerm(firstBytes(v128.load(foldedToken), length));
 }

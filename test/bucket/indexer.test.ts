@@ -1,32 +1,45 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import xxhash from 'xxhash-wasm';
-import { ENTRY_WORDS, EVENTS_END, HASH_HIGH, HASH_LOW, hashKey, Indexer, KEY_AT } from '../../src/terms/kernel.js';
+import { has, noEvents } from '../../src/bucket/event-set.js';
+import { Indexer } from '../../src/bucket/indexer.js';
+import { LexiconCursor } from '../../src/bucket/lexicon.js';
+import { readPostings } from '../../src/bucket/postings.js';
+import { EventBatch } from '../../src/events/events.js';
+import { hashKey } from '../../src/terms/kernel.js';
+import { FIELD_KEY } from '../../src/terms/key-kinds.js';
 import { keysOfText, keyText } from '../../src/terms/keys.js';
 
-/** Each key, in the kernel's order, with its events and its hash. */
+const STREAM = { sourceId: 'id', source: 'app.log', host: 'web1', sourcetype: 'text' };
+
+/** Each key of the texts, in the kernel's order, with its events and its hash. */
 function invert(texts) {
-  const offsets = [0];
-  for (const text of texts) offsets.push(offsets.at(-1) + text.length + 1);
-  const indexer = new Indexer(texts.length);
-  indexer.load(
-    Buffer.concat(texts.flatMap((text) => [text, Buffer.from('\n')])),
-    Uint32Array.from(offsets),
-    0,
-    texts.length,
-  );
-  indexer.addLoaded(texts.length, []);
-  const { count, entries, memory, events } = indexer.finish();
-  return Array.from({ length: count }, (_, i) => {
-    const at = entries[i * ENTRY_WORDS + KEY_AT];
-    return {
-      key: memory.toString('hex', at + 2, at + 2 + memory.readUInt16LE(at)),
-      events: [
-        ...events.subarray(entries[(i - 1) * ENTRY_WORDS + EVENTS_END] ?? 0, entries[i * ENTRY_WORDS + EVENTS_END]),
-      ],
-      hash: { low: entries[i * ENTRY_WORDS + HASH_LOW], high: entries[i * ENTRY_WORDS + HASH_HIGH] },
-    };
-  });
+  const batch = new EventBatch();
+  for (const text of texts) batch.add(text, 0, text.length, STREAM);
+  const indexer = new Indexer(batch.seal(), 0);
+  indexer.addUpTo(texts.length);
+  const { blocks, postings, hashes } = indexer.finish();
+  const terms = [];
+  for (let i = 0, term = new LexiconCursor(blocks, 0); term.next(); i += 2) {
+    if (term.key[0] === FIELD_KEY) continue;
+    terms.push({
+      key: term.key.toString('hex', 0, term.keyLength),
+      events: term.count === 1 ? [term.at] : eventsOf(postings, term, texts.length),
+      hash: { low: hashes[i], high: hashes[i + 1] },
+    });
+  }
+  return terms;
+}
+
+function eventsOf(postings, { at, count }, eventCount) {
+  const set = noEvents(eventCount);
+  readPostings(postings, at, count, set);
+  const events = [];
+  for (const [i, word] of set.entries()) {
+    for (let event = i * 32; word !== 0 && event < i * 32 + 32; event++) if (has(set, event)) events.push(event);
+  }
+  expect(events.length).toBe(count);
+  return events;
 }
 
 function expectAgreement(texts) {
@@ -46,7 +59,7 @@ function expectAgreement(texts) {
 const PIECES = [
   'error', 'ERROR', 'a', 'Z', '0', '7', '255', '256', '010', 'deadBEEF', '.', '.', '.', ' ', ' ', '_', '\n', '@', '[', '`', '{',
   '10.1.2.3', 'é', 'É', '\u0301', '日', 'カ', 'Σ', 'ς', 'İ', '𐐀', '😀', '\\n', '\\u00e9', '\\\\', '\\', '%20', '%C3%A9', '%', '\x1b[31m',
-  'x'.repeat(15), 'y'.repeat(16), 'f'.repeat(63), 'Q'.repeat(64), 'é'.repeat(64), 'w'.repeat(127),
+  'v'.repeat(11), 'a1'.repeat(8), 'x'.repeat(15), 'y'.repeat(16), 'f'.repeat(63), 'Q'.repeat(64), 'é'.repeat(64), 'w'.repeat(127),
 ];
 
 test('the kernel finds what the tokenizer finds', () => {
@@ -69,9 +82,29 @@ test('every pair of ASCII characters is classified alike', () => {
   expectAgreement(Array.from({ length: 128 * 128 }, (_, i) => Buffer.from([0x61, i >> 7, i & 127, 0x62])));
 });
 
-test('the table can grow in the middle of an event, many times', () => {
-  const words = (from) => Array.from({ length: 20_000 }, (_, i) => `id${(from + i).toString(36)}`).join(' ');
-  expectAgreement([words(0), words(10_000), words(5)].map((text) => Buffer.from(text)));
+test('terms keep their events as the table of frequent ones fills and starts afresh', () => {
+  const words = (from) => Array.from({ length: 9000 }, (_, i) => `id${(from + (i >> 1)).toString(36)}`).join(' ');
+  const lines = Array.from(
+    { length: 40_000 },
+    (_, i) => `id${(i % 977).toString(36)} ${i >> 2} a long${'x'.repeat(i % 40)}`,
+  );
+  expectAgreement([words(0), words(3000), ...lines, words(5)].map((text) => Buffer.from(text)));
+});
+
+test('postings with runs and gaps of any size read back', () => {
+  const stretch = fc.tuple(
+    fc.oneof(fc.nat(3), fc.nat(3), fc.nat(300), fc.nat(30_000)),
+    fc.oneof(fc.constant(1), fc.integer({ min: 1, max: 150 })),
+  );
+  const [blank, term] = [Buffer.from(' '), Buffer.from('one same')];
+  fc.assert(
+    fc.property(fc.array(stretch, { minLength: 1, maxLength: 80, size: 'max' }), (stretches) => {
+      const texts = stretches.flatMap(([gap, run]) => [...Array(gap).fill(blank), ...Array(run).fill(term)]);
+      const events = [...texts.keys()].filter((i) => texts[i] === term).join();
+      expect(invert(texts).map((found) => found.events.join())).toEqual([events, events]);
+    }),
+    { seed: 1, numRuns: 25 },
+  );
 });
 
 test('hashes are XXH64, as the Parquet filter requires', async () => {

@@ -1,0 +1,35 @@
+/** A WASM module that is compiled when it is first used. */
+
+interface WithMemory {
+  readonly memory: { readonly buffer: ArrayBuffer };
+}
+
+// Node has WebAssembly, but TypeScript declares it only among the browser's types.
+declare const WebAssembly: {
+  Module: new (bytes: Uint8Array) => object;
+  Instance: new <Exports>(module: object, imports: object) => { exports: Exports };
+};
+
+export class WasmModule<Exports> {
+  private instance: (Exports & WithMemory) | undefined;
+  private view: Buffer = Buffer.alloc(0);
+
+  constructor(
+    private readonly base64: string,
+    private readonly imports: object = {},
+  ) {}
+
+  get exports(): Exports & WithMemory {
+    this.instance ??= new WebAssembly.Instance<Exports & WithMemory>(
+      new WebAssembly.Module(Buffer.from(this.base64, 'base64')),
+      this.imports,
+    ).exports;
+    return this.instance;
+  }
+
+  /** Ask for it again after each call, since growing the memory empties every earlier view of it. */
+  get memory(): Buffer {
+    if (this.view.length === 0) this.view = Buffer.from(this.exports.memory.buffer);
+    return this.view;
+  }
+}

@@ -1,0 +1,48 @@
+/** Loads the WASM module that does a roll's work on every byte. A thread has one, whose memory it reuses. */
+
+import { copyShared } from '../base/bytes.js';
+import { WasmModule } from '../base/wasm.js';
+import { classOf, foldCase } from '../terms/tokenizer.js';
+import { KERNEL_BASE64 } from './kernel-binary.js';
+
+/** Each is described where it is defined, in `kernel/` and `terms/kernel/`. */
+interface KernelExports {
+  reset(room: number): void;
+  usedBytes(): number;
+  textBuffer(bytes: number): number;
+  offsetBuffer(count: number): number;
+  scratchBuffer(bytes: number): number;
+  addEvents(count: number): number;
+  addStage(length: number): void;
+  addKey(length: number, count: number): number;
+  sortTerms(): void;
+  writeTerms(count: number): number;
+  sectionAt(section: number): number;
+  sectionBytes(section: number): number;
+  deflateInput(bytes: number): number;
+  countLineFeeds(bytes: number): number;
+  deflate(bytes: number): number;
+  deflateOutput(): number;
+}
+
+function describeCodePoint(codePoint: number): number {
+  return ((foldCase(String.fromCodePoint(codePoint)).codePointAt(0) as number) << 2) | classOf(codePoint);
+}
+
+export const kernel = new WasmModule<KernelExports>(KERNEL_BASE64, { unicode: { describeCodePoint } });
+
+export interface Deflated {
+  /** Raw deflate data that ends with a full flush, valid until the kernel is next called. */
+  readonly data: Buffer;
+  readonly lineFeeds: number;
+}
+
+/** The text must not be empty. */
+export function deflate(text: Uint8Array): Deflated {
+  const { exports } = kernel;
+  const input = exports.deflateInput(text.length);
+  copyShared(text, kernel.memory, input);
+  const lineFeeds = exports.countLineFeeds(text.length);
+  const bytes = exports.deflate(text.length);
+  return { data: Buffer.from(kernel.memory.buffer, exports.deflateOutput(), bytes), lineFeeds };
+}

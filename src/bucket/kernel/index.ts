@@ -1,0 +1,5 @@
+/** The exports of the module that builds buckets. This folder is AssemblyScript, and `../kernel.ts` loads it. */
+
+export * from '../../terms/kernel/index';
+export { countLineFeeds, deflate, deflateInput, deflateOutput } from './deflate';
+export { sectionAt, sectionBytes, sortTerms, writeTerms } from './lexicon';

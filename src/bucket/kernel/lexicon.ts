@@ -1,0 +1,207 @@
+/** Turns the mentions into a lexicon and its postings, in the form that `../lexicon.ts` describes. */
+
+import { mentionHits } from '../../terms/kernel/frequent';
+import {
+  heldKey,
+  IN_LONG_KEY,
+  IN_STRETCH,
+  LONG_KEY_BYTES,
+  LONG_KEY_LENGTH,
+  longKeyOf,
+  MENTION_BYTES,
+  mentions,
+  stretchAt,
+  TAIL,
+  WHERE,
+} from '../../terms/kernel/mentions';
+import { Region } from '../../terms/kernel/region';
+import { holdSame, sortMentions } from '../../terms/kernel/sort';
+import { xxh64 } from '../../terms/kernel/xxh64';
+import { DIRECTORY_ROW_BYTES, LONG_SHARED, LONG_SUFFIX } from '../layout';
+import { maxPostingsBytes, writePostings } from './postings';
+
+const BLOCK_BYTES: usize = 2048;
+/** An entry's numbers take no more than this. */
+const MAX_ENTRY_EXTRA_BYTES: usize = 32;
+const MIN_SHARED_EVENTS: u32 = 16;
+
+const directoryRows = new Region();
+const firstKeys = new Region();
+const blocks = new Region();
+const postings = new Region();
+const hashes = new Region();
+/** In the order of their numbers in `../layout.ts`. */
+const sections: StaticArray<Region> = [directoryRows, firstKeys, blocks, postings, hashes];
+
+/** The events of the term in hand. */
+const events = new Region();
+/** Two places for a key that its mention holds, used in turn, so that the one before is still there. */
+const HELD_KEYS: usize = memory.data(48, 16);
+/** By a hash of their bytes, postings that were written: where they start, their size and their count, as u32. */
+const WRITTEN_COUNT: u32 = 1 << 12;
+const WRITTEN: usize = memory.data(WRITTEN_COUNT << 4, 16);
+
+let nextMention: usize = 0;
+let blockEnd: usize = 0;
+let previousKey: usize = 0;
+let previousLength: u32 = 0;
+
+export function sectionAt(number: i32): usize {
+  return sections[number].start;
+}
+
+export function sectionBytes(number: i32): usize {
+  return sections[number].size;
+}
+
+export function sortTerms(): void {
+  mentionHits(0);
+  sortMentions(mentions.start, mentions.start + mentions.size);
+  for (let number = 0; number < sections.length; number++) sections[number].clear();
+  memory.fill(WRITTEN, 0, WRITTEN_COUNT << 4);
+  nextMention = mentions.start;
+  blockEnd = 0;
+}
+
+/** Writes up to `count` more terms, and tells whether any are left. Short calls let V8 swap in optimised code. */
+export function writeTerms(count: u32): bool {
+  const end = mentions.start + mentions.size;
+  let mention = nextMention;
+  for (let done: u32 = 0; done < count && mention < end; done++) {
+    let key = previousKey === HELD_KEYS ? HELD_KEYS + 16 : HELD_KEYS;
+    let length = load<u8>(mention, TAIL) as u32;
+    let where = load<u32>(mention, WHERE);
+    let after = mention + MENTION_BYTES;
+    if (where & IN_LONG_KEY) {
+      const entry = longKeyOf(mention);
+      key = entry + LONG_KEY_BYTES;
+      length = load<u32>(entry, LONG_KEY_LENGTH);
+      where = load<u32>(entry);
+      while (after < end && hasLongKey(after, key, length)) after += MENTION_BYTES;
+    } else {
+      v128.store(key, heldKey(v128.load(mention)));
+      while (after < end && holdSame(mention, after) && !(load<u32>(after, WHERE) & IN_LONG_KEY)) {
+        after += MENTION_BYTES;
+      }
+    }
+    store<u64>(hashes.add(8), xxh64(key, length));
+    const shared = startEntry(key, length);
+    if (after - mention === MENTION_BYTES && !(where & IN_STRETCH)) writeSingle(key, shared, length - shared, where);
+    else writeEntry(key, shared, length - shared, mention, after);
+    mention = after;
+  }
+  nextMention = mention;
+  if (mention === end) addDirectoryRow();
+  return mention < end;
+}
+
+function hasLongKey(mention: usize, key: usize, length: u32): bool {
+  if (!(load<u32>(mention, WHERE) & IN_LONG_KEY)) return false;
+  const entry = longKeyOf(mention);
+  return load<u32>(entry, LONG_KEY_LENGTH) === length && sharedBytes(entry + LONG_KEY_BYTES, key, length) === length;
+}
+
+function sharedBytes(a: usize, b: usize, most: u32): u32 {
+  let shared: u32 = 0;
+  let same: u32 = 16;
+  for (; same === 16 && shared < most; shared += same) {
+    same = ctz(~i8x16.bitmask(i8x16.eq(v128.load(a + shared), v128.load(b + shared))));
+  }
+  return min(shared, most);
+}
+
+function addDirectoryRow(): void {
+  const row = directoryRows.add(DIRECTORY_ROW_BYTES);
+  store<u32>(row, blocks.size);
+  store<u32>(row, postings.size, 4);
+  store<u32>(row, firstKeys.size, 8);
+}
+
+/** Starts a block if it is time, and returns how many bytes the key shares with the one before it. */
+function startEntry(key: usize, length: u32): u32 {
+  if (blocks.size >= blockEnd) {
+    blockEnd = blocks.size + BLOCK_BYTES;
+    addDirectoryRow();
+    memory.copy(firstKeys.add(length), key, length);
+    previousLength = 0;
+  }
+  const shared = sharedBytes(previousKey, key, previousLength);
+  previousKey = key;
+  previousLength = length;
+  return shared;
+}
+
+function writeSingle(key: usize, shared: u32, rest: u32, event: u32): void {
+  if ((((shared - 1) >> 2) | ((rest - 1) >> 3) | (event >> 18)) !== 0) {
+    blocks.size = varint(writeKey(key, shared, rest), event * 2 + 1) - blocks.start;
+    return;
+  }
+  const at = blocks.add(3 + rest);
+  store<u32>(at, 1 | ((shared - 1) << 1) | ((rest - 1) << 3) | (event << 6));
+  store<u64>(at, load<u64>(key + shared), 3);
+}
+
+/** Writes the start of a full entry, and returns where it goes on. */
+function writeKey(key: usize, shared: u32, rest: u32): usize {
+  let at = blocks.room(rest + MAX_ENTRY_EXTRA_BYTES);
+  store<u8>(at++, (min<u32>(shared, LONG_SHARED) << 1) | (min<u32>(rest, LONG_SUFFIX) << 4));
+  if (shared >= (LONG_SHARED as u32)) at = varint(at, shared);
+  if (rest >= (LONG_SUFFIX as u32)) at = varint(at, rest);
+  for (let copied: u32 = 0; copied < rest; copied += 16) v128.store(at + copied, v128.load(key + shared + copied));
+  return at + rest;
+}
+
+/** For a key with the mentions `first..end`. */
+function writeEntry(key: usize, shared: u32, rest: u32, first: usize, end: usize): void {
+  gatherEvents(first, end);
+  if (events.size === 4) writeSingle(key, shared, rest, load<u32>(events.start));
+  else blocks.size = writeEvents(writeKey(key, shared, rest)) - blocks.start;
+}
+
+/** Ends an entry with the gathered events, and returns where it ends. */
+function writeEvents(at: usize): usize {
+  const count = (events.size >> 2) as u32;
+  const start = postings.room(maxPostingsBytes(count));
+  const bytes = writePostings(events.start, events.start + events.size, start) as u32;
+  const afterCount = varint(at, count * 2);
+  if (count >= MIN_SHARED_EVENTS) {
+    // The words of one message mostly come together, so many terms have the very same events.
+    const written = WRITTEN + (((xxh64(start, bytes) as u32) & (WRITTEN_COUNT - 1)) << 4);
+    const isAlike = load<u32>(written, 4) === bytes && load<u32>(written, 8) === count;
+    if (isAlike && sharedBytes(postings.start + load<u32>(written), start, bytes) === bytes) {
+      return varint(varint(varint(afterCount, 0), load<u32>(written)), bytes);
+    }
+    if (bytes > load<u32>(written, 4) >> 2) v128.store(written, i32x4(postings.size as i32, bytes, count, 0));
+  }
+  postings.size += bytes;
+  return varint(afterCount, bytes);
+}
+
+/** An event can end one mention and start the next, and is taken once. */
+function gatherEvents(first: usize, end: usize): void {
+  events.clear();
+  let last: u32 = -1;
+  for (let mention = first; mention < end; mention += MENTION_BYTES) {
+    let where = load<u32>(mention, WHERE);
+    if (where & IN_LONG_KEY) where = load<u32>(longKeyOf(mention));
+    if (where & IN_STRETCH) {
+      const stretch = stretchAt(where);
+      const from = stretch + (load<u32>(stretch, 4) === last ? 8 : 4);
+      const to = stretch + 4 + (load<usize>(stretch) << 2);
+      const target = events.add(to - from);
+      for (let at: usize = 0; at < to - from; at += 16) v128.store(target + at, v128.load(from + at));
+      last = load<u32>(to - 4);
+    } else if (where !== last) {
+      store<u32>(events.add(4), where);
+      last = where;
+    }
+  }
+}
+
+function varint(start: usize, value: u32): usize {
+  let at = start;
+  let rest = value;
+  for (; rest >= 0x80; rest >>= 7) store<u8>(at++, rest | 0x80);
+  store<u8>(at, rest);
+  return at + 1;
+}

@@ -1,0 +1,7 @@
+export function isDigit(byte: u32): bool {
+  return byte - 0x30 < 10;
+}
+
+export function isAsciiWord(byte: u32): bool {
+  return isDigit(byte) || (byte | 0x20) - 0x61 < 26;
+}
