@@ -2,10 +2,13 @@
 
 import {
   appendFileSync,
+  closeSync,
   createReadStream,
   existsSync,
   mkdirSync,
+  openSync,
   readdirSync,
+  readSync,
   renameSync,
   rmSync,
   statSync,
@@ -55,6 +58,7 @@ function inHalves(files, job) {
 export async function gzipBaseline({ files }, scratch) {
   const folder = join(scratch, 'baseline');
   mkdirSync(folder);
+  for (const { path } of files) warm(path);
   const start = performance.now();
   await inHalves(files, (half, i) => gzipInto(join(folder, `${i}.gz`), ['-1', ...half.map(({ path }) => path)]));
   const milliseconds = performance.now() - start;
@@ -86,6 +90,24 @@ export async function asOneFile({ files }, scratch) {
   }
   await utimes(target, files.at(-1).stats.atime, files.at(-1).stats.mtime);
   return target;
+}
+
+/** Reads a file or a folder's files, since some machines empty their page cache of whatever has lain idle. */
+export function warm(path) {
+  const buffer = Buffer.allocUnsafe(2 ** 20);
+  for (const file of statSync(path).isDirectory() ? filesIn(path) : [{ path }]) {
+    const descriptor = openSync(file.path, 'r');
+    while (readSync(descriptor, buffer) > 0);
+    closeSync(descriptor);
+  }
+}
+
+/** Waits for a folder's files to reach the disk, so that their writing slows nothing that is timed. */
+export async function settle(folder) {
+  for (const { path } of filesIn(folder)) {
+    const file = await open(path, 'r');
+    await file.sync().finally(() => file.close());
+  }
 }
 
 /** Drops these folders' files from the page cache, which takes no privileges. */

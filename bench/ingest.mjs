@@ -2,7 +2,7 @@
 
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { asGzippedFiles, asOneFile, bytesIn, gzipBaseline } from './corpus.mjs';
+import { asGzippedFiles, asOneFile, bytesIn, gzipBaseline, settle, warm } from './corpus.mjs';
 import { inTurn, logidx, run, watched } from './processes.mjs';
 import { count, memory, progress, ratio, size, table, versus } from './report.mjs';
 
@@ -12,6 +12,7 @@ export const ingestInto = (store, path) => run(watched(logidx(store, 'ingest', p
 
 function ingestAfresh(store, path) {
   rmSync(store, { recursive: true, force: true });
+  warm(path);
   return ingestInto(store, path);
 }
 
@@ -39,7 +40,7 @@ export async function measureIngest({ corpus, scratch, store, parts, runs }) {
       isRepeated: true,
     });
   }
-  await run(['sync']);
+  await settle(scratch);
 
   progress('Timing ingest');
   const actions = forms.map((form) => () => ingestAfresh(form.store, form.path));

@@ -10,6 +10,8 @@ import { readOptions, USAGE } from './options.mjs';
 import { inBench, isOnPath, run } from './processes.mjs';
 import { printSetting } from './report.mjs';
 import { measureCold, measureManyBuckets, measurePrinting, measureSearches } from './searches.mjs';
+import { measureSweep } from './sweep.mjs';
+import { measureUi } from './ui.mjs';
 
 const PACKAGES = { rg: 'ripgrep', duckdb: 'duckdb-cli' };
 
@@ -31,9 +33,11 @@ async function main() {
 
   printSetting(bench, versions);
   if (wants('ingest', 'one-file', 'gzipped')) await measureIngest(bench);
-  else if (wants('searches', 'print', 'cold')) await ingestInto(bench.store, corpus.folder);
+  else if (wants('searches', 'print', 'sweep', 'ui', 'cold')) await ingestInto(bench.store, corpus.folder);
   if (wants('searches')) await measureSearches(bench);
   if (wants('print')) await measurePrinting(bench);
+  if (wants('sweep')) await measureSweep(bench);
+  if (wants('ui')) await measureUi(bench);
   if (wants('buckets')) await measureManyBuckets(bench);
   if (wants('cold')) await measureCold(bench);
 }

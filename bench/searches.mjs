@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { checkAnswer, FOUND_OR_NOT } from './answers.mjs';
-import { asGzippedFiles, evict, filesIn } from './corpus.mjs';
+import { asGzippedFiles, evict, filesIn, settle } from './corpus.mjs';
 import { bucketsOf } from './ingest.mjs';
 import { inBench, inTurn, isOnPath, logidx, run, watched } from './processes.mjs';
 import { count, memory, progress, table, time, versus } from './report.mjs';
@@ -20,7 +20,8 @@ export function measureSearches(bench) {
 }
 
 export async function measureCold(bench) {
-  await run(['sync']);
+  await settle(bench.store);
+  await settle(bench.corpus.folder);
   const prepare = () => evict(bench.store, bench.corpus.folder);
   await searchTable('Searches with a cold page cache', bench, { prepare });
 }
