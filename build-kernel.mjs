@@ -6,17 +6,17 @@ import binaryen from 'assemblyscript/binaryen';
 
 const FLAGS = '--enable simd --runtime stub --noAssert --uncheckedBehavior always --use abort= --debug'.split(' ');
 
-/** From `src/<folder>/kernel/<entry>` to `src/<folder>/kernel-binary.ts`. */
+/** From `src/<folder>/kernel/<entry>.ts` to `src/<folder>/<entry>-binary.ts`. */
 export async function compileKernel(folder, entry) {
   let binary;
-  const { error, stderr } = await asc.main([`src/${folder}/kernel/${entry}`, '--outFile', 'kernel.wasm', ...FLAGS], {
+  const { error, stderr } = await asc.main([`src/${folder}/kernel/${entry}.ts`, '--outFile', 'kernel.wasm', ...FLAGS], {
     writeFile(_name, contents) {
       binary = contents;
     },
   });
   if (error) throw new Error(`The kernel does not compile.\n${stderr}`);
   writeFileSync(
-    `src/${folder}/kernel-binary.ts`,
+    `src/${folder}/${entry}-binary.ts`,
     `// Written by build.mjs from kernel/.\nexport const KERNEL_BASE64: string = '${optimised(binary).toString('base64')}';\n`,
   );
 }

@@ -2,8 +2,11 @@
 // With --no-types it leaves the declarations out, which is most of the time that it takes.
 // With --profile the kernel keeps the names of its functions.
 
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { build } from 'esbuild';
 import { compileKernel } from './build-kernel.mjs';
 
@@ -14,33 +17,76 @@ const common = { bundle: true, platform: 'node', target: 'node20.19', outdir: 'd
 /** These are needed by most commands, or can only be modules. The rest are loaded from node_modules when used. */
 const INLINED = ['commander', 'csv-stringify', 'string-width'];
 
+/** The command, and the threads and process that it starts. */
+const PROGRAMS = {
+  cli: 'src/cli/main.ts',
+  'build-worker': 'src/bucket/build-worker.ts',
+  'search-worker': 'src/search/search-worker.ts',
+  'isolated-worker': 'src/search/isolated-worker.ts',
+  'browse-worker': 'src/search/browse/browse-worker.ts',
+  'ingest-process': 'src/ui/ingest-process.ts',
+};
+
+/** Commander loads `child_process`, and with it most of Node's networking, for a feature that logidx does not use. */
+const noSubprocesses = {
+  name: 'no-subprocesses',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      importer.includes('commander') ? { path, namespace: 'absent' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'absent' }, () => ({ contents: '' }));
+  },
+};
+
+const uiApart = {
+  name: 'ui-apart',
+  setup: ({ onResolve }) => onResolve({ filter: /\/ui\/index\.js$/ }, () => ({ path: './ui.mjs', external: true })),
+};
+
 /** CommonJS, which Node starts sooner than a module. */
-function bundleCode() {
+function bundleCode(options) {
   const { dependencies, optionalDependencies } = createRequire(import.meta.url)('./package.json');
-  const packages = Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !INLINED.includes(name));
   return build({
     ...common,
-    entryPoints: {
-      index: 'src/index.ts',
-      cli: 'src/cli/main.ts',
-      'build-worker': 'src/bucket/build-worker.ts',
-      'search-worker': 'src/search/search-worker.ts',
-      'isolated-worker': 'src/search/isolated-worker.ts',
-      'browse-worker': 'src/search/browse/browse-worker.ts',
-      'ingest-process': 'src/ui/ingest-process.ts',
-    },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     define: { 'import.meta.filename': '__filename' },
-    external: packages,
-    plugins: [
-      {
-        name: 'ui-apart',
-        setup: ({ onResolve }) =>
-          onResolve({ filter: /\/ui\/index\.js$/ }, () => ({ path: './ui.mjs', external: true })),
-      },
-    ],
+    external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !INLINED.includes(name)),
+    plugins: [uiApart, noSubprocesses],
+    ...options,
   });
+}
+
+/** Writes the function that `bin/run-bundle.cjs` calls, and a file to start each program by. */
+async function bundlePrograms() {
+  const starts = Object.entries(PROGRAMS).map(([name, path]) => `if (program === '${name}') require('./${path}');`);
+  const stdin = { contents: starts.join('\n'), resolveDir: '.' };
+  const { outputFiles } = await bundleCode({ stdin, write: false, minifyWhitespace: true, lineLimit: 200 });
+  // ASCII is read without decoding.
+  const body = outputFiles[0].text
+    .replaceAll(/\bimport\("/g, 'importModule("')
+    .replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  writeFileSync('dist/programs.js', `(function (program, require, __filename, importModule) {${body}\n})`);
+  writeFileSync('dist/programs.js.cache', '');
+  for (const name of Object.keys(PROGRAMS))
+    writeFileSync(`dist/${name}.cjs`, `require('../bin/run-bundle.cjs')('${name}');\n`);
+}
+
+/** Runs some usual searches, each of which adds to the saved code. If they fail, starting is only slower. */
+function saveCompiledCode() {
+  const store = mkdtempSync(join(tmpdir(), 'logidx-build-'));
+  const logidx = (start, ...args) => spawnSync(process.execPath, ['-e', start, '--', '--data', store, ...args]);
+  const run = "const script = require('./bin/run-bundle.cjs')('cli');";
+  const save = "process.on('exit', () => fs.writeFileSync('dist/programs.js.cache', script.createCachedData()));";
+  logidx(run, 'ingest', 'sample-logs');
+  for (const query of [
+    'error user=bob OR 10.0.0.1 OR *exception* earliest=03/01/2026:00:00:00 | head 100',
+    '"checkout failed" level=error | regex "order" | stats count avg(total) by user',
+    'error | timechart span=1d count',
+    'error',
+  ])
+    logidx(run + save, 'search', query);
+  rmSync(store, { recursive: true });
 }
 
 /** Ink can only be a module. Bundled for production, it loads in a third of the time. */
@@ -67,9 +113,12 @@ function bundleUi() {
   });
 }
 
-await compileKernel('terms', 'hash.ts');
-await compileKernel('bucket', 'index.ts');
-await Promise.all([bundleCode(), bundleUi()]);
+await compileKernel('terms', 'hash');
+await compileKernel('bucket', 'builder');
+await compileKernel('bucket', 'reader');
+mkdirSync('dist', { recursive: true });
+await Promise.all([bundleCode({ entryPoints: { index: 'src/index.ts' } }), bundlePrograms(), bundleUi()]);
+saveCompiledCode();
 if (!process.argv.includes('--no-types')) {
   execFileSync(process.execPath, [createRequire(import.meta.url).resolve('typescript/bin/tsc')], { stdio: 'inherit' });
 }

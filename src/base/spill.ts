@@ -1,10 +1,13 @@
 /** A temporary file for what does not fit in memory. It has no name, so it is gone however the process ends. */
 
 import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { deserialize, serialize } from 'node:v8';
 import { LogidxError, reasonOf } from './errors.js';
+import { requirePackage } from './package.js';
+
+// Loaded on first use, because most searches spill nothing.
+const v8 = (): typeof import('node:v8') => requirePackage('node:v8');
+const tmpdir = (): string => requirePackage<typeof import('node:os')>('node:os').tmpdir();
 
 export class Spill {
   private readonly descriptor: number;
@@ -21,7 +24,7 @@ export class Spill {
 
   /** Stores anything that `structuredClone` could copy, and returns the way to get it back. */
   put<T>(value: T): () => T {
-    const bytes = serialize(value);
+    const bytes = v8().serialize(value);
     const { length } = bytes;
     const position = this.size;
     this.size += length;
@@ -37,7 +40,7 @@ export class Spill {
     return () => {
       const bytes = Buffer.allocUnsafeSlow(length);
       guarded(() => readSync(this.descriptor, bytes, 0, length, position));
-      return deserialize(bytes);
+      return v8().deserialize(bytes);
     };
   }
 

@@ -18,6 +18,14 @@ export function has(set: EventSet, event: number): boolean {
   return (set[event >>> 5] & (1 << event)) !== 0;
 }
 
+/** The first event of the set from `from` on; or, if there is none before `to`, any number from `to` on. */
+export function nextEvent(set: EventSet, from: number, to: number): number {
+  let i = from >>> 5;
+  let word = set[i] & (-1 << from);
+  while (word === 0 && (i + 1) * 32 < to) word = set[++i];
+  return word === 0 ? to : i * 32 + 31 - Math.clz32(word & -word);
+}
+
 export function addEvent(set: EventSet, event: number): void {
   set[event >>> 5] |= 1 << event;
 }

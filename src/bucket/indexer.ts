@@ -5,7 +5,7 @@ import { STREAM_FIELDS, visibleName } from '../events/event-fields.js';
 import { type Events, eventText, type Stream } from '../events/events.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../terms/keys.js';
 import { decodedStages } from '../terms/stages.js';
-import { kernel } from './kernel.js';
+import { kernel } from './builder-kernel.js';
 import { BLOCKS, DIRECTORY_ROW_BYTES, DIRECTORY_ROWS, FIRST_KEYS, HASHES, POSTINGS } from './layout.js';
 
 /** Views of the kernel's memory, valid until it is next called. */

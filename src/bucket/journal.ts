@@ -1,9 +1,10 @@
 /** The `journal.gz` file: slices back to back. It is the truth, from which a bucket's other files can be rebuilt. */
 
 import type { ByteWriter } from '../base/bytes.js';
+import type { LogidxError } from '../base/errors.js';
 import type { Events } from '../events/events.js';
 import { type Span, spanOf } from '../events/span.js';
-import { damaged, JOURNAL, type RangeReader } from './bucket.js';
+import { damaged, isDamage, JOURNAL, type RangeReader } from './bucket.js';
 import { SLICE_HEADER_BYTES, Slice, sliceSize, writeSlice } from './slice.js';
 
 /** A slice holds up to this much text, or one larger event. A search inflates whole slices. */
@@ -47,6 +48,33 @@ export async function readSlice(
   return verify(reader, await reader.read(JOURNAL, offset, bytes), offset);
 }
 
+/** Each slice, or what is wrong with it. Neighbours are fetched in one read, and the reads go side by side. */
+export async function readSlices(reader: RangeReader, places: readonly SlicePlace[]): Promise<(Slice | LogidxError)[]> {
+  const groups: SlicePlace[][] = [];
+  places.forEach((place, i) => {
+    if (i > 0 && place.offset === places[i - 1].offset + places[i - 1].bytes) groups[groups.length - 1].push(place);
+    else groups.push([place]);
+  });
+  const read = async (group: SlicePlace[]): Promise<(Slice | LogidxError)[]> => {
+    const start = group[0].offset;
+    try {
+      const all = await reader.read(
+        JOURNAL,
+        start,
+        group.reduce((sum, { bytes }) => sum + bytes, 0),
+      );
+      return group.map(
+        ({ offset, bytes }) =>
+          Slice.verified(all.subarray(offset - start, offset - start + bytes)) ?? cutOrDamaged(reader, offset),
+      );
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      return group.map(() => error);
+    }
+  };
+  return (await Promise.all(groups.map(read))).flat();
+}
+
 /** Every slice in the first `journalBytes`, in order, found without the tsidx. */
 export async function* readJournal(
   reader: RangeReader,
@@ -71,6 +99,10 @@ export async function* readJournal(
 
 function verify(reader: RangeReader, bytes: Buffer, offset: number): Slice {
   const slice = Slice.verified(bytes);
-  if (!slice) throw damaged(reader, JOURNAL, `is damaged or cut short at byte ${offset}`);
+  if (!slice) throw cutOrDamaged(reader, offset);
   return slice;
+}
+
+function cutOrDamaged(reader: RangeReader, offset: number): LogidxError {
+  return damaged(reader, JOURNAL, `is damaged or cut short at byte ${offset}`);
 }

@@ -1,4 +1,4 @@
-/** What the kernel, which writes the lexicon and the postings, must agree on with their readers. It compiles this too. */
+/** What the kernels and the TypeScript around them must agree on. Both compile this file. */
 
 export const DIRECTORY_ROW_BYTES = 12;
 /** In the bits that an entry has for its two lengths, these mean that the length follows. */
@@ -10,6 +10,10 @@ export const GROUP_SIZE = 32;
 export const WIDTH_BITS = 5;
 /** The width that stands for a group of runs. */
 export const RUNS = 31;
+
+/** In the first byte of a packed column. */
+export const STEPS = 0x40;
+export const UNPACKED = 0xff;
 
 /** The sections that the kernel hands back. */
 export const DIRECTORY_ROWS = 0;

@@ -21,11 +21,12 @@
  */
 
 import { crc32 } from 'node:zlib';
-import { ByteReader, ByteWriter, LINE_FEED } from '../base/bytes.js';
-import { readColumn, writeColumn } from '../base/packed-column.js';
+import { ByteReader, ByteWriter } from '../base/bytes.js';
 import type { Events, Stream } from '../events/events.js';
+import { deflate } from './builder-kernel.js';
 import { inflate } from './inflate.js';
-import { deflate } from './kernel.js';
+import { writeColumn } from './packed-column.js';
+import { lineOffsets, readColumns } from './reader-kernel.js';
 
 export const SLICE_HEADER_BYTES = 25;
 
@@ -164,21 +165,15 @@ export function sliceSize(header: Buffer): number | undefined {
   return size > SLICE_HEADER_BYTES + TRAILER_BYTES ? size : undefined;
 }
 
-function lineOffsets(text: Buffer, count: number): Uint32Array {
-  const offsets = new Uint32Array(count + 1);
-  for (let i = 0; i < count; i++) offsets[i + 1] = text.indexOf(LINE_FEED, offsets[i]) + 1;
-  return offsets;
-}
-
 /** Decodes each column, and inflates the text, only when it is first asked for. */
 export class Slice implements Events {
   readonly count: number;
   private readonly columnsAt: number[] = [];
+  private readonly columnsEnd: number[] = [];
   private readonly columns: (Float64Array | undefined)[] = [];
   private knownOffsets: Uint32Array | undefined;
   private knownStreams: Stream[] | undefined;
   private knownText: Buffer | undefined;
-  private streamsEnd = 0;
 
   private constructor(
     private readonly table: Buffer,
@@ -192,7 +187,7 @@ export class Slice implements Events {
       const size = reader.varint();
       this.columnsAt[tag] = reader.position;
       reader.position += size;
-      if (tag === TAGS.streams) this.streamsEnd = reader.position;
+      this.columnsEnd[tag] = reader.position;
     }
   }
 
@@ -231,7 +226,9 @@ export class Slice implements Events {
   }
 
   get streams(): Stream[] {
-    this.knownStreams ??= parseStreams(this.table.toString('utf8', this.columnsAt[TAGS.streams], this.streamsEnd));
+    this.knownStreams ??= parseStreams(
+      this.table.toString('utf8', this.columnsAt[TAGS.streams], this.columnsEnd[TAGS.streams]),
+    );
     return this.knownStreams;
   }
 
@@ -264,14 +261,18 @@ export class Slice implements Events {
   }
 
   private storedOffsets(): Uint32Array {
-    const stored = readColumn(new ByteReader(this.table, this.columnsAt[TAGS.lengths]), this.count + 1);
+    const stored = this.decode(TAGS.lengths, this.count + 1);
     const offsets = new Uint32Array(stored.length);
     for (let i = 1; i < stored.length; i++) offsets[i] = stored[i] - stored[0];
     return offsets;
   }
 
   private column(tag: number): Float64Array {
-    this.columns[tag] ??= readColumn(new ByteReader(this.table, this.columnsAt[tag]), this.count);
+    this.columns[tag] ??= this.decode(tag, this.count);
     return this.columns[tag];
+  }
+
+  private decode(tag: number, count: number): Float64Array {
+    return readColumns(this.table.subarray(this.columnsAt[tag], this.columnsEnd[tag]), 1, count)[0];
   }
 }

@@ -4,24 +4,20 @@
  *   u32 x 6  version, slice count, block count, and the sizes of the next three sections
  *            directory, slice table, lexicon blocks
  *            postings
- *
- * The slice table is eight packed columns: each slice's size, its number of events, and its span.
  */
 
 import { ByteReader, ByteWriter } from '../base/bytes.js';
-import { readColumn, writeColumn } from '../base/packed-column.js';
-import { SPAN_NAMES } from '../events/span.js';
 import { damaged, type RangeReader, TSIDX } from './bucket.js';
 import { addEvent, type EventSet } from './event-set.js';
 import type { EncodedTerms } from './indexer.js';
 import type { SlicePlace } from './journal.js';
 import { Directory, LexiconCursor, type Posting } from './lexicon.js';
 import { PagedFile, toPages } from './pages.js';
-import { readPostings } from './postings.js';
+import { readPostings } from './reader-kernel.js';
+import { type Absorb, encodeSliceTable, listSlices } from './slice-table.js';
 
 const VERSION = 1;
 const HEADER_BYTES = 24;
-const SLICE_COLUMNS = ['bytes', 'events', ...SPAN_NAMES] as const;
 
 /** Postings closer together than this are fetched in one read. */
 const MAX_GAP_BYTES = 16 * 1024;
@@ -29,17 +25,13 @@ const MAX_GAP_BYTES = 16 * 1024;
 const identityOf = (bucketId: string): string => `${bucketId}/tsidx`;
 
 export function encodeTsidx(bucketId: string, slices: readonly SlicePlace[], terms: EncodedTerms): Buffer {
-  const table = new ByteWriter();
-  for (const name of SLICE_COLUMNS) {
-    const values = Float64Array.from(slices, (slice) => slice[name]);
-    writeColumn(table, values, 0, values.length, name !== 'bytes' && name !== 'events');
-  }
+  const table = encodeSliceTable(slices);
   const { blockCount, directory, blocks, postings } = terms;
   const directoryBytes = directory.reduce((sum, part) => sum + part.length, 0);
   const header = new ByteWriter(HEADER_BYTES);
   for (const value of [VERSION, slices.length, blockCount, directoryBytes, table.length, blocks.length])
     header.u32(value);
-  return toPages([header.view(), ...directory, table.view(), blocks, postings], identityOf(bucketId));
+  return toPages([header.view(), ...directory, table, blocks, postings], identityOf(bucketId));
 }
 
 /** Every look-up reads a few small ranges, and each is verified. */
@@ -65,27 +57,10 @@ export class Tsidx {
     return new Tsidx(file, sliceCount, blockCount, tableAt, blocksAt, blocksAt + header.u32());
   }
 
-  async slices(): Promise<SlicePlace[]> {
-    const table = new ByteReader(await this.file.read(this.tableAt, this.blocksAt - this.tableAt));
-    const [bytes, events, earliest, latest, minWriter, maxWriter, minSequence, maxSequence] = SLICE_COLUMNS.map(() =>
-      readColumn(table, this.sliceCount),
-    );
-    const slices: SlicePlace[] = [];
-    for (let i = 0, offset = 0, firstEvent = 0; i < this.sliceCount; offset += bytes[i], firstEvent += events[i++]) {
-      slices.push({
-        offset,
-        bytes: bytes[i],
-        firstEvent,
-        events: events[i],
-        earliest: earliest[i],
-        latest: latest[i],
-        minWriter: minWriter[i],
-        maxWriter: maxWriter[i],
-        minSequence: minSequence[i],
-        maxSequence: maxSequence[i],
-      });
-    }
-    return slices;
+  /** Those that hold any of `holding`, if that is given, less those that `absorb` has dealt with. */
+  async slices(holding?: EventSet, absorb?: Absorb): Promise<SlicePlace[]> {
+    const table = await this.file.read(this.tableAt, this.blocksAt - this.tableAt);
+    return listSlices(table, this.sliceCount, holding, absorb);
   }
 
   /** The postings of those of the keys that are here. Each block is read once, however many keys it has. */
@@ -127,7 +102,7 @@ export class Tsidx {
       while (after < stored.length && stored[after].at - endOf(stored[after - 1]) < MAX_GAP_BYTES) after++;
       const start = stored[first].at;
       const bytes = await this.file.read(this.postingsAt + start, endOf(stored[after - 1]) - start);
-      for (let i = first; i < after; i++) readPostings(bytes, stored[i].at - start, stored[i].count, into);
+      readPostings(bytes, start, stored.slice(first, after), into);
     }
   }
 

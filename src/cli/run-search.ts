@@ -6,10 +6,9 @@ import type { Store } from '../index.js';
 import type { ResultPage } from '../search/result-page.js';
 import type { SearchRun } from '../search/search.js';
 import { ALL_FIELDS } from '../spl/needs.js';
-import { screenOf } from '../ui/text/screen.js';
 import { EXIT, reportFailure } from './failure.js';
 import type { Printer } from './output/printer.js';
-import { print, say } from './output/streams.js';
+import { outputScreen, print, say } from './output/streams.js';
 import { sayFunnel, sayHits } from './output/summary.js';
 import { type QueryFlags, resolveQuery } from './query-flags.js';
 import { stopSignal } from './stop-signal.js';
@@ -33,7 +32,7 @@ const TERMINAL_ROWS = 1000;
 export async function runSearch(store: Store, words: readonly string[], flags: SearchFlags): Promise<void> {
   const { oldestFirst, scan, follow, timeout, context } = flags;
   const { query, options } = await resolveQuery(store, words, flags);
-  const isTerminal = Boolean(process.stdout.isTTY);
+  const isTerminal = outputScreen().isTerminal;
   // Otherwise Ctrl-C is left to the system, which can end even a regex that has run away.
   const signal = follow ? stopSignal() : undefined;
   const timeoutMilliseconds = timeout && timeout * 1000;
@@ -95,7 +94,7 @@ async function amongNeighbours(
 
 async function printerFor(search: SearchRun, flags: SearchFlags, isTerminal: boolean): Promise<Printer> {
   const { view, pipeline, session } = search;
-  const screen = screenOf(process.stdout, session.zone);
+  const screen = outputScreen(session.zone);
   switch (flags.format ?? (view === 'events' ? 'raw' : isTerminal ? 'table' : 'csv')) {
     case 'json':
       return (await import('./output/json.js')).jsonPrinter;

@@ -1,13 +1,13 @@
 /** Common and combined access logs, with the field names of Splunk's `access_combined`. A dash stays a dash. */
 
-import { extractorFrom, unescapeQuotes } from './extractor.js';
+import { type Extractor, extractorFrom, unescapeQuotes } from './extractor.js';
 
 const QUOTED = String.raw`"([^"\\\n]*(?:\\.[^"\\\n]*)*)"`;
 /** Some servers put their own name first. */
-const LINE = new RegExp(
-  String.raw`^(?:\S+ )??(\S+) (\S+) (\S+) \[(\d[^\]\n]{18,40})\] ${QUOTED} (\d{3}|-) (\d+|-)(?!\S)` +
-    `(?: ${QUOTED}(?: ${QUOTED}(?: ${QUOTED})?)?)?(.*)`,
-);
+const COMMON = String.raw`^(?:\S+ )??(\S+) (\S+) (\S+) \[(\d[^\]\n]{18,40})\] ${QUOTED} (\d{3}|-) (\d+|-)(?!\S)`;
+const LINE = new RegExp(`${COMMON}(?: ${QUOTED}(?: ${QUOTED}(?: ${QUOTED})?)?)?(.*)`);
+/** The fields that are simply a group of `COMMON`, by its number. */
+const PLAIN_GROUPS = ['', 'clientip', 'ident', 'user', 'req_time', '', 'status', 'bytes'];
 const REQUEST = 5;
 const REFERER = 8;
 
@@ -64,4 +64,16 @@ export function isAccessLine(text: string): boolean {
   return LINE.test(text);
 }
 
-export const accessLog = extractorFrom((text) => (text.includes('] "') && LINE.exec(text)) || undefined, FIELDS);
+const wholeLine = extractorFrom((text) => (text.includes('] "') && LINE.exec(text)) || undefined, FIELDS);
+
+export const accessLog: Extractor = {
+  all: wholeLine.all,
+  reader(name) {
+    const wanted = name === '' ? -1 : PLAIN_GROUPS.indexOf(name);
+    if (wanted < 0) return wholeLine.reader(name);
+    // Making the other groups' strings would take most of the time.
+    let group = 0;
+    const pattern = new RegExp(COMMON.replace(/\((?!\?)/g, () => (++group === wanted ? '(' : '(?:')));
+    return (text) => (text.includes('] "') ? pattern.exec(text)?.[1] : undefined);
+  },
+};

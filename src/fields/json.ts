@@ -25,7 +25,7 @@ type Visitor = (path: string, value: string) => boolean;
 class JsonWalk {
   private at: number;
 
-  /** With `wanted`, only that path is visited, and whatever cannot lead to it is passed over. */
+  /** With `wanted`, only that path is visited, and no string is made of whatever cannot lead to it. */
   constructor(
     private readonly text: string,
     start: number,
@@ -39,7 +39,7 @@ class JsonWalk {
   value(path: string | undefined, depth: number): boolean {
     const first = this.peek();
     if (first === OPEN_OBJECT || first === OPEN_ARRAY) {
-      if (path === undefined || depth >= MAX_JSON_DEPTH) return this.skipNested();
+      if (depth >= MAX_JSON_DEPTH) return this.skipNested();
       return first === OPEN_OBJECT ? this.object(path, depth) : this.array(path, depth);
     }
     const start = this.at;
@@ -50,22 +50,23 @@ class JsonWalk {
     return !this.visit(path, value);
   }
 
-  private object(path: string, depth: number): boolean {
+  private object(path: string | undefined, depth: number): boolean {
     this.at++;
     const prefix = depth === 0 ? '' : `${path}.`;
     while (this.peek() === QUOTE) {
       const start = this.at + 1;
       if (!this.skipString()) return false;
-      const child = this.leadingOn(prefix + decodeJsonEscapes(this.text.slice(start, this.at - 1)));
+      const child =
+        path === undefined ? path : this.leadingOn(prefix + decodeJsonEscapes(this.text.slice(start, this.at - 1)));
       if (!this.take(COLON) || !this.value(child, depth + 1)) return false;
       if (!this.take(COMMA)) break;
     }
     return this.take(CLOSE_OBJECT);
   }
 
-  private array(path: string, depth: number): boolean {
+  private array(path: string | undefined, depth: number): boolean {
     this.at++;
-    const child = this.leadingOn(`${path}{}`);
+    const child = path === undefined ? path : this.leadingOn(`${path}{}`);
     while (this.peek() !== CLOSE_ARRAY) {
       if (!this.value(child, depth + 1)) return false;
       if (!this.take(COMMA)) break;
@@ -119,9 +120,9 @@ class JsonWalk {
 
 /** Whether the text opens as a JSON object. */
 export function isJsonObject(text: string): boolean {
-  return text.charCodeAt(0) === OPEN_OBJECT
-    ? text.charCodeAt(1) === QUOTE || /^\{\s*"/.test(text)
-    : /^\s+\{\s*"/.test(text);
+  const first = text.charCodeAt(0);
+  if (first === OPEN_OBJECT && text.charCodeAt(1) === QUOTE) return true;
+  return (first === OPEN_OBJECT || first <= 0x20 || first >= 0x80) && /^\s*\{\s*"/.test(text);
 }
 
 /** The fields of the JSON value at `start`. Within arrays a path collects its values; elsewhere the first is kept. */
@@ -144,11 +145,34 @@ export function jsonField(text: string, start: number, path: string): FieldValue
   return values.length > 1 ? values : values[0];
 }
 
+const MAX_USUAL_LENGTH = 16_384;
+const KEY = String.raw`"[^"\\]*": ?`;
+const LITERAL = String.raw`[\w.+-]+(?=[,}\]])`;
+const SCALAR = String.raw`(?:"[^"\\]*(?:\\[^][^"\\]*)*"|${LITERAL})`;
+const FLAT_OBJECT = String.raw`\{(?:${KEY}${SCALAR}(?:, ?(?=")|(?=\})))*\}`;
+const FLAT_ARRAY = String.raw`\[(?:${SCALAR}(?:, ?(?!\])|(?=\])))*\]`;
+
+/**
+ * Finds a top-level key in a compact and shallow record, several times sooner than a walk does. Wherever it finds
+ * anything, that is what the walk would.
+ */
+function usualPlaceOf(name: string): RegExp | undefined {
+  if (!/^[\w@-]+$/.test(name)) return undefined;
+  const other = `(?!"${name}")${KEY}(?:${SCALAR}|${FLAT_OBJECT}|${FLAT_ARRAY}), ?`;
+  return new RegExp(String.raw`^\{(?:${other})*?"${name}": ?(?:"([^"\\]*)"|(${LITERAL}))`);
+}
+
 export const json: Extractor = {
   all(text, sink) {
     for (const [name, value] of jsonFields(text)) sink(name, value);
   },
-  reader: (name) => (text) => jsonField(text, 0, name),
+  reader(name) {
+    const usual = usualPlaceOf(name);
+    return (text) => {
+      const found = text.length < MAX_USUAL_LENGTH ? usual?.exec(text) : undefined;
+      return found ? (found[1] ?? found[2]) : jsonField(text, 0, name);
+    };
+  },
 };
 
 /** Where a JSON object opens after some other text, or -1. One on a later line is part of a dump or a trace. */

@@ -4,10 +4,11 @@
  * Invariant: this is the only judge. The index may spare it events that cannot match, and nothing more.
  */
 
+import { detached } from '../base/text.js';
 import { type EventCursor, eventFieldReader, indexedValue, ownName, type Value } from '../events/event-fields.js';
 import { foldCase } from '../terms/tokenizer.js';
 import { toMicros } from '../time/calendar.js';
-import type { Clause, FieldTest } from './clause.js';
+import { type Clause, combine, conjuncts, type FieldTest } from './clause.js';
 import { segmentTest, type TextTest, termTest } from './text-match.js';
 import { severityTest, subnetTest, type ValueTest, valueTest } from './value-match.js';
 
@@ -65,24 +66,52 @@ export function compileMatcher<Subject>(clause: Clause, access: Access<Subject>)
   }
 }
 
-/** A list of a field's values, from IN or a subsearch, reads the field once and looks it up in a set. */
+/**
+ * Alternatives come by the thousand from IN and subsearches. Those that require a field to equal a value are filed
+ * under it, so that a subject meets only the ones that it could match.
+ */
 function compileAlternatives<Subject>(operands: readonly Clause[], access: Access<Subject>): Matcher<Subject>[] {
-  const valuesByField = new Map<string, Set<string>>();
+  const restsByField = new Map<string, Map<string, Clause[]>>();
   const others: Matcher<Subject>[] = [];
   for (const operand of operands) {
-    if (operand.kind === 'field' && isPlainEquality(operand)) {
-      valuesByField.set(
-        operand.field,
-        (valuesByField.get(operand.field) ?? new Set<string>()).add(foldCase(operand.value)),
-      );
-    } else {
+    const parts = conjuncts(operand);
+    const test = parts.find((part): part is FieldTest => part.kind === 'field' && isPlainEquality(part));
+    if (!test) {
       others.push(compileMatcher(operand, access));
+      continue;
     }
+    const byValue = restsByField.get(test.field) ?? new Map<string, Clause[]>();
+    const rests = byValue.get(foldCase(test.value)) ?? [];
+    rests.push(
+      combine(
+        'and',
+        parts.filter((part) => part !== test),
+      ),
+    );
+    restsByField.set(test.field, byValue.set(foldCase(test.value), rests));
   }
-  const lists = [...valuesByField].map(([field, values]) =>
-    anyValue(access.field(field), (value) => values.has(foldCase(value))),
-  );
-  return [...lists, ...others];
+  const filed = [...restsByField].map(([field, byValue]) => filedMatcher(access.field(field), byValue, access));
+  return [...filed, ...others];
+}
+
+function filedMatcher<Subject>(
+  read: Reader<Subject>,
+  restsByValue: ReadonlyMap<string, readonly Clause[]>,
+  access: Access<Subject>,
+): Matcher<Subject> {
+  const compiled = new Map<string, Matcher<Subject>>();
+  const holdsWith = (subject: Subject, value: string): boolean => {
+    const rests = restsByValue.get(value);
+    if (!rests) return false;
+    if (!compiled.has(value)) compiled.set(detached(value), compileMatcher(combine('or', rests), access));
+    return (compiled.get(value) as Matcher<Subject>)(subject);
+  };
+  return (subject) => {
+    const value = read(subject);
+    if (value === undefined) return false;
+    if (typeof value !== 'object') return holdsWith(subject, foldCase(String(value)));
+    return value.some((one) => holdsWith(subject, foldCase(one)));
+  };
 }
 
 export function isPlainEquality({ comparison, matchCase, value }: FieldTest): boolean {

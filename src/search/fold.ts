@@ -1,23 +1,20 @@
 /** Runs a search whose matches all go into an aggregate, so that their order does not matter. */
 
-import { countRange } from '../bucket/event-set.js';
-import type { SlicePlace } from '../bucket/journal.js';
-import { mayHold, type Span } from '../events/span.js';
+import type { Absorb } from '../bucket/slice-table.js';
 import type { Counter } from '../spl/command.js';
 import type { BucketReport } from './funnel.js';
-import type { Candidates } from './narrow.js';
 import { keepsAll } from './need.js';
 import { MAX_TASK_SLICES, type Sweep } from './sweep.js';
 
 /** With a counter, whatever the catalog or the postings can count exactly is never read. */
 export async function foldMatches(sweep: Sweep, counter: Counter | undefined): Promise<void> {
-  const counting = counter && !sweep.isScan ? new Counting(sweep, counter) : undefined;
   const underWay = new Set<Promise<unknown>>();
   let slicesSoFar = 0;
   for (const [i, report] of sweep.reports.entries()) {
-    const candidates = counting?.countedWhole(report) ? undefined : await sweep.narrow(report);
+    const absorb = counter && !sweep.isScan ? absorber(sweep, report, counter) : undefined;
+    const candidates = absorb && isCountedWhole(sweep, report, absorb) ? undefined : await sweep.narrow(report, absorb);
     if (!candidates) continue;
-    const slices = candidates.slices.filter((slice) => !counting?.countedSlice(report, candidates, slice));
+    const { slices } = candidates;
     slicesSoFar += slices.length;
     // The buckets to come are taken to be like those so far.
     if (slices.length > 0) await sweep.runner.expect((slicesSoFar * sweep.reports.length) / (i + 1));
@@ -33,37 +30,20 @@ export async function foldMatches(sweep: Sweep, counter: Counter | undefined): P
   await Promise.all(underWay);
 }
 
-class Counting {
-  constructor(
-    private readonly sweep: Sweep,
-    private readonly counter: Counter,
-  ) {}
+function isCountedWhole({ plan }: Sweep, { stored: { bucket, index } }: BucketReport, absorb: Absorb): boolean {
+  const { need, isExact } = plan.narrowingFor(index);
+  return isExact && keepsAll(need) && absorb(bucket.earliest, bucket.latest, bucket.events);
+}
 
-  countedWhole(report: BucketReport): boolean {
-    const { bucket, index } = report.stored;
-    const { need, isExact } = this.sweep.plan.narrowingFor(index);
-    return isExact && keepsAll(need) && this.counted(report, bucket, bucket.events);
-  }
-
-  countedSlice(report: BucketReport, { events, isExact }: Candidates, slice: SlicePlace): boolean {
-    return (
-      isExact &&
-      this.counted(
-        report,
-        slice,
-        events ? countRange(events, slice.firstEvent, slice.firstEvent + slice.events) : slice.events,
-      )
-    );
-  }
-
-  private counted(report: BucketReport, span: Span, count: number): boolean {
-    const { plan, funnel } = this.sweep;
-    const isWithinRange = span.earliest >= plan.range.earliest && span.latest < plan.range.latest;
-    if (!isWithinRange || !this.counter.isOneBin(span.earliest, span.latest)) return false;
-    if (report.stored.superseded.some((id) => mayHold(span, id))) return false;
-    this.counter.add(span.earliest, count);
+/** The index still counts the events that a search must pass over, so a bucket with any is read. */
+function absorber({ plan, funnel }: Sweep, report: BucketReport, counter: Counter): Absorb | undefined {
+  if (report.stored.superseded.length > 0) return undefined;
+  return (earliest, latest, count) => {
+    if (earliest < plan.range.earliest || latest >= plan.range.latest || !counter.isOneBin(earliest, latest))
+      return false;
+    counter.add(earliest, count);
     funnel.add({ matched: count });
     funnel.settle(report, 'searched');
     return true;
-  }
+  };
 }

@@ -22,6 +22,9 @@ export const emptyTally = (): Tally => ({ inflated: 0, inflatedBytes: 0, examine
 
 export type FunnelState = Pick<Funnel, 'reports' | 'tally' | 'losses' | 'hits'>;
 
+/** `performance` takes a millisecond to load. */
+const uptimeMilliseconds = (): number => process.uptime() * 1000;
+
 export class Funnel {
   readonly reports: BucketReport[] = [];
   readonly tally = emptyTally();
@@ -29,7 +32,7 @@ export class Funnel {
   readonly losses = new Set<string>();
   /** The entries of the list of terms that some match has. */
   readonly hits = new Set<string>();
-  private readonly startedAt = performance.now();
+  private readonly startedAt = uptimeMilliseconds();
   private endedAt: number | undefined;
 
   enter(stored: StoredBucket): BucketReport {
@@ -62,7 +65,7 @@ export class Funnel {
   }
 
   end(): void {
-    this.endedAt ??= performance.now();
+    this.endedAt ??= uptimeMilliseconds();
   }
 
   get rawBytes(): number {
@@ -92,7 +95,7 @@ export class Funnel {
       slices: { total: slices, inflated: tally.inflated },
       events: { total: events, examined: tally.examined, matched: tally.matched },
       bytesRead: tally.bytesRead,
-      milliseconds: Math.round((this.endedAt ?? performance.now()) - this.startedAt),
+      milliseconds: Math.round((this.endedAt ?? uptimeMilliseconds()) - this.startedAt),
     };
   }
 }

@@ -20,6 +20,7 @@ import {
 import { FilterFile } from '../bucket/filter-file.js';
 import { readJournal, type SlicePlace } from '../bucket/journal.js';
 import type { Posting } from '../bucket/lexicon.js';
+import type { Absorb } from '../bucket/slice-table.js';
 import { Tsidx } from '../bucket/tsidx.js';
 import type { Span } from '../events/span.js';
 import type { TimeRange } from '../spl/environment.js';
@@ -48,6 +49,8 @@ export interface NarrowOptions {
   readonly range: TimeRange;
   /** Undefined for a scan. */
   readonly narrowing: IndexNarrowing | undefined;
+  /** Is offered the counts of exact matches, so that their slices need not be listed. */
+  readonly absorb?: Absorb;
   /** Told of damage that costs time, and of damage that costs events. */
   onSlowed(damage: LogidxError): void;
   onLost(damage: LogidxError): void;
@@ -92,6 +95,7 @@ export async function narrowBucket(
         await Tsidx.open(reader, bucket.id),
         bucket.events,
         need && usable && { need, isExact: usable.isExact },
+        usable?.isExact ? options.absorb : undefined,
       ),
     ));
   if (narrowed?.skippedBy) return narrowed;
@@ -125,15 +129,18 @@ function reasonText(need: Need): string {
   return need.kind === 'or' && need.operands.length > 6 ? `all ${need.operands.length} alternatives` : needText(need);
 }
 
-async function throughLexicon(tsidx: Tsidx, eventCount: number, narrowing: Narrowing | undefined): Promise<Narrowed> {
+async function throughLexicon(
+  tsidx: Tsidx,
+  eventCount: number,
+  narrowing: Narrowing | undefined,
+  absorb?: Absorb,
+): Promise<Narrowed> {
   if (!narrowing || keepsAll(narrowing.need))
-    return { slices: await tsidx.slices(), events: undefined, isExact: narrowing?.isExact ?? false };
+    return { slices: await tsidx.slices(undefined, absorb), events: undefined, isExact: narrowing?.isExact ?? false };
   const lookUp = new LexiconLookUp(tsidx, eventCount);
   const events = await lookUp.eventsOf(narrowing.need);
   if (isEmpty(events)) return { skippedBy: 'lexicon', reason: lookUp.missing && reasonText(lookUp.missing) };
-  const slices = (await tsidx.slices()).filter(
-    (slice) => countRange(events, slice.firstEvent, slice.firstEvent + slice.events) > 0,
-  );
+  const slices = await tsidx.slices(events, absorb);
   return { slices, events, isExact: narrowing.isExact };
 }
 

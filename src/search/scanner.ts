@@ -4,10 +4,9 @@
  */
 
 import type { FileSystem } from '../base/file-system.js';
-import { isDamage } from '../bucket/bucket.js';
-import { type EventSet, has } from '../bucket/event-set.js';
-import { readSlice, type SlicePlace } from '../bucket/journal.js';
-import type { Slice } from '../bucket/slice.js';
+import { type EventSet, nextEvent } from '../bucket/event-set.js';
+import { readSlices, type SlicePlace } from '../bucket/journal.js';
+import { Slice } from '../bucket/slice.js';
 import { EventCursor } from '../events/event-fields.js';
 import { EventBatch, type Events } from '../events/events.js';
 import type { Clause } from '../match/clause.js';
@@ -96,16 +95,8 @@ export class Scanner {
 
   async scan(task: SliceTask): Promise<TaskResult> {
     const tally = emptyTally();
-    const losses: string[] = [];
     const slices = await withBucket(this.files, task.stored, async (reader) => {
-      const read = await Promise.all(
-        task.slices.map((place) =>
-          readSlice(reader, place).catch((error) => {
-            if (!isDamage(error)) throw error;
-            losses.push(error.message);
-          }),
-        ),
-      );
+      const read = await readSlices(reader, task.slices);
       tally.bytesRead = reader.bytesRead;
       return read;
     });
@@ -118,12 +109,12 @@ export class Scanner {
         use(event);
       };
       slices.forEach((slice, i) => {
-        if (slice) this.scanSlice(task, task.slices[i], slice, tally, list ? noteAndUse : use);
+        if (slice instanceof Slice) this.scanSlice(task, task.slices[i], slice, tally, list ? noteAndUse : use);
       });
     };
     return {
       tally,
-      losses,
+      losses: slices.flatMap((slice) => (slice instanceof Slice ? [] : [slice.message])),
       hits,
       run: this.aggregate ? this.fold(eachMatch, this.aggregate) : this.collect(eachMatch, task.stored.index),
     };
@@ -141,8 +132,11 @@ export class Scanner {
     const passesOverSome = task.stored.superseded.length > 0 || task.stored.seen !== undefined;
     const event = new EventCursor(slice, task.stored.index);
     let examined = 0;
+    const { events } = task;
+    const { firstEvent } = place;
     for (let i = 0; i < slice.count; i++) {
-      if (task.events && !has(task.events, place.firstEvent + i)) continue;
+      if (events) i = nextEvent(events, firstEvent + i, firstEvent + slice.count) - firstEvent;
+      if (i >= slice.count) break;
       if (!isWithinRange && (slice.times[i] < earliest || slice.times[i] >= latest)) continue;
       if (passesOverSome && isPassedOver(task.stored, slice.writers[i], slice.sequences[i])) continue;
       if (++examined === MANY_EVENTS) event.expectMany();

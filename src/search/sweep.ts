@@ -2,6 +2,7 @@
 
 import type { FileSystem } from '../base/file-system.js';
 import type { SlicePlace } from '../bucket/journal.js';
+import type { Absorb } from '../bucket/slice-table.js';
 import { type StoredBucket, withBucket } from '../store/snapshot.js';
 import type { BucketReport, Funnel } from './funnel.js';
 import { type Candidates, narrowBucket, overlaps } from './narrow.js';
@@ -51,7 +52,7 @@ export class Sweep {
   }
 
   /** Undefined if the bucket is skipped. */
-  narrow(report: BucketReport): Promise<Candidates | undefined> {
+  narrow(report: BucketReport, absorb?: Absorb): Promise<Candidates | undefined> {
     const { files, plan, scan, funnel, signal, warn } = this.options;
     const { stored } = report;
     signal?.throwIfAborted();
@@ -59,12 +60,13 @@ export class Sweep {
       const narrowed = await narrowBucket(reader, stored, {
         range: plan.range,
         narrowing: scan ? undefined : plan.narrowingFor(stored.index),
+        absorb,
         onSlowed: ({ message, remedy }) => warn(`${message} ${remedy}`),
         onLost: ({ message }) => funnel.settle(report, 'unavailable', message),
       });
       funnel.add({ bytesRead: reader.bytesRead });
       if (!narrowed.skippedBy) return narrowed;
-      funnel.settle(report, SKIPS[narrowed.skippedBy], narrowed.reason);
+      if (report.outcome !== 'searched') funnel.settle(report, SKIPS[narrowed.skippedBy], narrowed.reason);
       return undefined;
     });
   }

@@ -1,7 +1,7 @@
 /** The hash by which a key is known to a Bloom filter, from the same WASM code that hashes it at the roll. */
 
 import { WasmModule } from '../base/wasm.js';
-import { KERNEL_BASE64 } from './kernel-binary.js';
+import { KERNEL_BASE64 } from './hash-binary.js';
 
 export interface Hash {
   readonly low: number;

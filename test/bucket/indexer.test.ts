@@ -4,7 +4,7 @@ import xxhash from 'xxhash-wasm';
 import { has, noEvents } from '../../src/bucket/event-set.js';
 import { Indexer } from '../../src/bucket/indexer.js';
 import { LexiconCursor } from '../../src/bucket/lexicon.js';
-import { readPostings } from '../../src/bucket/postings.js';
+import { readPostings } from '../../src/bucket/reader-kernel.js';
 import { EventBatch } from '../../src/events/events.js';
 import { hashKey } from '../../src/terms/kernel.js';
 import { FIELD_KEY } from '../../src/terms/key-kinds.js';
@@ -33,7 +33,7 @@ function invert(texts) {
 
 function eventsOf(postings, { at, count }, eventCount) {
   const set = noEvents(eventCount);
-  readPostings(postings, at, count, set);
+  readPostings(postings, 0, [{ at, count }], set);
   const events = [];
   for (const [i, word] of set.entries()) {
     for (let event = i * 32; word !== 0 && event < i * 32 + 32; event++) if (has(set, event)) events.push(event);

@@ -1,4 +1,14 @@
-/** Writes a term's events, in the form that `../postings.ts` describes. */
+/**
+ * Writes a term's event numbers, as Rice-coded gaps with runs. Logs have both extremes: a key that is in every event of a
+ * file costs a few bytes, and scattered values come within a bit of their entropy.
+ *
+ * Bits are packed lowest first. The first event is a 5-bit size and then that many bits. The others follow in groups
+ * of 32, or fewer at the end, each group after its own 5-bit width k. A gap counts the events passed over: `gap >> k`
+ * zero bits, a one, then its low k bits.
+ *
+ * With a width of 31 the group is runs of consecutive events instead, until they come to 32 events or more. A run is
+ * its gap plus one, and its length, each as n zero bits, a one, then the n bits below its highest.
+ */
 
 import { GROUP_SIZE, RUNS, WIDTH_BITS } from '../layout';
 

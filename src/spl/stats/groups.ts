@@ -45,19 +45,8 @@ export class Groups<State> {
     else if (keys) for (const key of keys) fold.add(this.stateAt(key), row, rank);
   }
 
-  /** The key of the row's group; or, if it has multivalues, of each of its groups. */
   keysOf(row: Row): string | readonly string[] | undefined {
-    const { fields } = this;
-    let key = '';
-    for (let i = 0; i < fields.length; i++) {
-      const value = row.get(fields[i]);
-      if (value === undefined) return undefined;
-      if (typeof value === 'object') return this.combinations(row);
-      const text = typeof value === 'string' ? value : String(value);
-      if (fields.length === 1) return text;
-      key += keyPart(text, i === fields.length - 1);
-    }
-    return key;
+    return groupKeys(row, this.fields, this.ignoresRepeats);
   }
 
   stateAt(key: string): State {
@@ -83,23 +72,41 @@ export class Groups<State> {
     const compare = groupOrder(this.fields);
     return [...this.all()].sort((a, b) => compare(a.values, b.values));
   }
+}
 
-  private combinations(row: Row): string[] {
-    const lists = this.fields.map((field) => valuesOf(row.get(field)));
-    const choices = this.ignoresRepeats ? lists.map((values) => [...new Set(values)]) : lists;
-    const count = choices.reduce((product, values) => product * values.length, 1);
-    if (count > MAX_GROUPS_OF_ROW) {
-      throw new LogidxError('LIMIT_EXCEEDED', {
-        message: `The multivalues of ${this.fields.join(', ')} put one row in more than ${formatCount(MAX_GROUPS_OF_ROW)} groups.`,
-        remedy: 'Group by fewer multivalue fields, or make each a single value with mvjoin or mvindex.',
-      });
-    }
-    if (choices.some((values) => values.length === 0)) return [];
-    return choices.reduce<string[]>(
-      (keys, values, i) => keys.flatMap((key) => values.map((text) => key + keyPart(text, i === choices.length - 1))),
-      [''],
-    );
+/** The key of the row's group; or, if it has multivalues, of each of its groups. */
+export function groupKeys(
+  row: Row,
+  fields: readonly string[],
+  ignoresRepeats = false,
+): string | readonly string[] | undefined {
+  let key = '';
+  for (let i = 0; i < fields.length; i++) {
+    const value = row.get(fields[i]);
+    if (value === undefined) return undefined;
+    if (typeof value === 'object') return combinations(row, fields, ignoresRepeats);
+    const text = typeof value === 'string' ? value : String(value);
+    if (fields.length === 1) return text;
+    key += keyPart(text, i === fields.length - 1);
   }
+  return key;
+}
+
+function combinations(row: Row, fields: readonly string[], ignoresRepeats: boolean): string[] {
+  const lists = fields.map((field) => valuesOf(row.get(field)));
+  const choices = ignoresRepeats ? lists.map((values) => [...new Set(values)]) : lists;
+  const count = choices.reduce((product, values) => product * values.length, 1);
+  if (count > MAX_GROUPS_OF_ROW) {
+    throw new LogidxError('LIMIT_EXCEEDED', {
+      message: `The multivalues of ${fields.join(', ')} put one row in more than ${formatCount(MAX_GROUPS_OF_ROW)} groups.`,
+      remedy: 'Group by fewer multivalue fields, or make each a single value with mvjoin or mvindex.',
+    });
+  }
+  if (choices.some((values) => values.length === 0)) return [];
+  return choices.reduce<string[]>(
+    (keys, values, i) => keys.flatMap((key) => values.map((text) => key + keyPart(text, i === choices.length - 1))),
+    [''],
+  );
 }
 
 export function groupOrder(fields: readonly string[]): (a: readonly string[], b: readonly string[]) => number {
@@ -127,7 +134,7 @@ function keyPart(text: string, isLast: boolean): string {
   return isLast ? text : `${text.length}:${text}`;
 }
 
-function valuesOfKey(key: string, count: number): string[] {
+export function valuesOfKey(key: string, count: number): string[] {
   const values: string[] = [];
   let at = 0;
   while (values.length < count - 1) {

@@ -18,12 +18,13 @@ export interface Screen {
 
 const DEFAULT_WIDTH = 80;
 
-export function screenOf(stream: NodeJS.WriteStream, zone: Zone = zoneNamed(undefined)): Screen {
-  const isTerminal = Boolean(stream.isTTY);
-  const hasColours = isTerminal && stream.hasColors();
+/** With no stream, that of a pipe. */
+export function screenOf(stream: NodeJS.WriteStream | undefined, zone: Zone = zoneNamed(undefined)): Screen {
+  const isTerminal = Boolean(stream?.isTTY);
+  const hasColours = isTerminal && stream?.hasColors();
   return {
     isTerminal,
-    width: isTerminal ? stream.columns || DEFAULT_WIDTH : Number.POSITIVE_INFINITY,
+    width: isTerminal ? stream?.columns || DEFAULT_WIDTH : Number.POSITIVE_INFINITY,
     zone,
     paint: (style, text) => (hasColours && text !== '' ? styleText(style, text) : text),
     minute: (micros) => strftime('%Y-%m-%d %H:%M', micros, zone),

@@ -1,5 +1,5 @@
-import { hostname } from 'node:os';
 import { isDamage } from '../../../bucket/bucket.js';
+import { thisMachine } from '../../../events/computed-fields.js';
 import type { StoredBucket } from '../../../store/snapshot.js';
 import { MICROS_PER_SECOND } from '../../../time/calendar.js';
 import type { CommandDefinition } from '../../command.js';
@@ -22,7 +22,7 @@ const FIELDS = new Map<string, (stored: StoredBucket) => Value>([
       ((journalBytes + (lexicon ? lexicon.tsidxBytes + lexicon.filterBytes : 0)) / 2 ** 20).toFixed(6),
   ],
   ['path', ({ folder }) => folder],
-  ['splunk_server', () => hostname()],
+  ['splunk_server', () => thisMachine()],
 ]);
 
 /** The column that counts the distinct values of each default field. */

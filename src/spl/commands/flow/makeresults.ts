@@ -1,7 +1,7 @@
-import { hostname } from 'node:os';
 import type * as Csv from 'csv-parse/sync';
 import { reasonOf } from '../../../base/errors.js';
 import { requirePackage } from '../../../base/package.js';
+import { thisMachine } from '../../../events/computed-fields.js';
 import { jsonFields } from '../../../fields/json.js';
 import { MICROS_PER_SECOND } from '../../../time/calendar.js';
 import { type Arguments, BOOLEAN, COUNT, oneOf, TEXT } from '../../arguments.js';
@@ -60,7 +60,7 @@ export const makeresults: CommandDefinition = {
 
 function plainTable(length: number, time: number, annotate: boolean): Table {
   const row: Row = new Map([['_time', time]]);
-  if (annotate) row.set('splunk_server', hostname());
+  if (annotate) row.set('splunk_server', thisMachine());
   return { columns: [...row.keys()], length, row: () => new Map(row) };
 }
 

@@ -5,8 +5,8 @@ import { MemoryBudget } from '../../memory.js';
 import { needing } from '../../needs.js';
 import type { Row } from '../../row.js';
 import { groupField, parseBy } from '../../stats/clauses.js';
-import { COUNTING, type Count } from '../../stats/functions/count.js';
-import { type Group, Groups, groupOrder, groupRow, keyOf } from '../../stats/groups.js';
+import { groupKeys, groupOrder, groupRow, keyOf, valuesOfKey } from '../../stats/groups.js';
+import { Tallies, type TallyState } from '../../stats/tallies.js';
 
 const SYNTAX =
   '[N | limit=10] [countfield=count] [percentfield=percent] [showcount=t] [showperc=t] [useother=f] [otherstr=OTHER] FIELD... [BY FIELD...]';
@@ -27,11 +27,16 @@ export const rare: CommandDefinition = {
   parse: (args) => parseRanking(args, 'rare', 1),
 };
 
+interface Entrant {
+  readonly values: readonly string[];
+  readonly count: number;
+}
+
 /** The values that go with one combination of the BY fields. */
 interface Ranking {
   readonly by: readonly string[];
   /** The worst of them is on top, to be pushed out by a better one. */
-  readonly best: Heap<Group<Count>>;
+  readonly best: Heap<Entrant>;
   total: number;
 }
 
@@ -68,12 +73,11 @@ function parseRanking(args: Arguments, name: string, sign: number): MergeableCom
     return row;
   };
   const byValues = groupOrder(fields);
-  const compare = (a: Group<Count>, b: Group<Count>): number =>
-    sign * (a.state.count - b.state.count) || byValues(a.values, b.values);
+  const compare = (a: Entrant, b: Entrant): number => sign * (a.count - b.count) || byValues(a.values, b.values);
   const rowsOf = (ranking: Ranking): Row[] => {
     const best = ranking.best.items.sort(compare);
-    const rows = best.map(({ values, state }) => rowOf(values, state.count, ranking.total));
-    const others = best.reduce((left, { state }) => left - state.count, ranking.total);
+    const rows = best.map(({ values, count }) => rowOf(values, count, ranking.total));
+    const others = best.reduce((left, { count }) => left - count, ranking.total);
     const otherValues = fields.map((_, i) => ranking.by[i] ?? options.otherstr ?? 'OTHER');
     return options.useother && others > 0 ? [...rows, rowOf(otherValues, others, ranking.total)] : rows;
   };
@@ -83,35 +87,48 @@ function parseRanking(args: Arguments, name: string, sign: number): MergeableCom
     needs: () => needing(fields),
     start() {
       const memory = new MemoryBudget(name, 'Use fields with fewer distinct values, or narrow the search.');
-      const groups = new Groups(fields, COUNTING, memory);
+      const tallies = new Tallies(memory);
       return {
-        add: (row, rank) => groups.add(row, rank),
-        state: () => groups.states,
-        merge: (states) => groups.merge(states),
-        finish: () => rankings(groups.all(), by, limit, compare).flatMap(rowsOf),
+        add(row) {
+          const keys = groupKeys(row, fields);
+          if (typeof keys === 'string') tallies.add(keys);
+          else for (const key of keys ?? []) tallies.add(key);
+        },
+        state: () => tallies.state(),
+        merge: (state) => tallies.merge(state as TallyState),
+        finish: () => rankings(tallies, { fields, by, limit, sign, compare }).flatMap(rowsOf),
         columns: () => [...fields, ...added],
       };
     },
   };
 }
 
-function rankings(
-  groups: Iterable<Group<Count>>,
-  byFields: readonly string[],
-  limit: number,
-  compare: (a: Group<Count>, b: Group<Count>) => number,
-): Ranking[] {
+interface Contest {
+  readonly fields: readonly string[];
+  /** The first of the fields. */
+  readonly by: readonly string[];
+  readonly limit: number;
+  readonly sign: number;
+  compare(a: Entrant, b: Entrant): number;
+}
+
+function rankings(tallies: Tallies, { fields, by: byFields, limit, sign, compare }: Contest): Ranking[] {
   const all = new Map<string, Ranking>();
-  for (const group of groups) {
-    const by = group.values.slice(0, byFields.length);
-    const key = keyOf(by);
-    const ranking = all.get(key) ?? { by, best: new Heap((a, b) => compare(a, b) > 0), total: 0 };
-    all.set(key, ranking);
-    ranking.total += group.state.count;
+  const valuesAt = (i: number): string[] => valuesOfKey(tallies.keyAt(i), fields.length);
+  for (let i = 0; i < tallies.size; i++) {
+    const count = tallies.counts[i];
+    const by = byFields.length > 0 ? valuesAt(i).slice(0, byFields.length) : byFields;
+    const key = byFields.length > 0 ? keyOf(by) : '';
+    if (!all.has(key)) all.set(key, { by, best: new Heap((a, b) => compare(a, b) > 0), total: 0 });
+    const ranking = all.get(key) as Ranking;
+    ranking.total += count;
     const { best } = ranking;
-    if (best.items.length < limit) best.push(group);
-    else if (compare(group, best.items[0]) < 0) {
-      best.items[0] = group;
+    // Most lose by their count alone, and are spared being made strings.
+    if (best.items.length === limit && sign * (count - best.items[0].count) > 0) continue;
+    const entrant = { values: valuesAt(i), count };
+    if (best.items.length < limit) best.push(entrant);
+    else if (compare(entrant, best.items[0]) < 0) {
+      best.items[0] = entrant;
       best.settleTop();
     }
   }

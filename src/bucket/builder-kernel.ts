@@ -3,7 +3,7 @@
 import { copyShared } from '../base/bytes.js';
 import { WasmModule } from '../base/wasm.js';
 import { classOf, foldCase } from '../terms/tokenizer.js';
-import { KERNEL_BASE64 } from './kernel-binary.js';
+import { KERNEL_BASE64 } from './builder-binary.js';
 
 /** Each is described where it is defined, in `kernel/` and `terms/kernel/`. */
 interface KernelExports {

@@ -8,13 +8,12 @@
  *   varint  unit     only if bits > 0: what divides every (number - least)
  *   bits             (number - least) / unit for each number, lowest bit first
  *
- * Layout 0xff is for a wider spread: each value as an f64.
+ * Layout 0xff is for a wider spread: each value as an f64. `kernel/reader.ts` reads them.
  */
 
-import type { ByteReader, ByteWriter } from './bytes.js';
+import type { ByteWriter } from '../base/bytes.js';
+import { STEPS, UNPACKED } from './layout.js';
 
-const STEPS = 0x40;
-const UNPACKED = 0xff;
 const MAX_BITS = 24;
 const MAX_LEAST = 2 ** 52;
 
@@ -84,34 +83,4 @@ function pack(out: ByteWriter, count: number, least: number, unit: number, bits:
     pendingBits &= 7;
   }
   out.length = pendingBits > 0 ? at + 1 : at;
-}
-
-export function readColumn(reader: ByteReader, count: number): Float64Array {
-  const values = new Float64Array(count);
-  const layout = reader.u8();
-  if (layout === UNPACKED) {
-    for (let i = 0; i < count; i++) values[i] = reader.f64();
-    return values;
-  }
-  const steps = (layout & STEPS) !== 0;
-  const bits = layout & ~STEPS;
-  if (steps) values[0] = reader.f64();
-  const least = reader.signed();
-  if (bits === 0 && !steps) return values.fill(least);
-
-  const unit = bits === 0 ? 0 : reader.varint();
-  const mask = (1 << bits) - 1;
-  const { bytes } = reader;
-  let { position } = reader;
-  let pending = 0;
-  let pendingBits = 0;
-  for (let i = steps ? 1 : 0; i < count; i++) {
-    for (; pendingBits < bits; pendingBits += 8) pending |= bytes[position++] << pendingBits;
-    const number = least + (pending & mask) * unit;
-    values[i] = steps ? values[i - 1] + number : number;
-    pending >>>= bits;
-    pendingBits -= bits;
-  }
-  reader.position = position;
-  return values;
 }

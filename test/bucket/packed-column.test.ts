@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ByteReader, ByteWriter } from '../../src/base/bytes.js';
-import { readColumn, writeColumn } from '../../src/base/packed-column.js';
+import { ByteWriter } from '../../src/base/bytes.js';
+import { writeColumn } from '../../src/bucket/packed-column.js';
+import { readColumns } from '../../src/bucket/reader-kernel.js';
 
 test('a column reads back, whatever its spread', () => {
   const numbers = fc
@@ -16,9 +17,8 @@ test('a column reads back, whatever its spread', () => {
     fc.property(numbers, fc.boolean(), (values, steps) => {
       const out = new ByteWriter();
       writeColumn(out, Float64Array.from(values), 0, values.length, steps);
-      const reader = new ByteReader(out.view());
-      expect([...readColumn(reader, values.length)]).toEqual(values);
-      expect(reader.atEnd).toBe(true);
+      writeColumn(out, Float64Array.from(values), 0, values.length, !steps);
+      expect(readColumns(out.view(), 2, values.length).map((column) => [...column])).toEqual([values, values]);
     }),
     { seed: 1, numRuns: 1000 },
   );

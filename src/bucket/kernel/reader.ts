@@ -1,0 +1,140 @@
+/**
+ * The module that a search loads. A short search ends before V8 has optimised any JavaScript, whereas these loops are
+ * quick from their first turn. `../reader-kernel.ts` is their caller.
+ */
+
+import { Region } from '../../terms/kernel/region';
+import { GROUP_SIZE, RUNS, STEPS, UNPACKED, WIDTH_BITS } from '../layout';
+
+const input = new Region();
+const output = new Region();
+/** In bits, from the start of the input. */
+let position: usize = 0;
+
+export function inputBuffer(bytes: usize): usize {
+  return input.room(bytes);
+}
+
+export function outputBuffer(bytes: usize): usize {
+  return output.room(bytes);
+}
+
+/** The next 57 bits or more. */
+function peek(): u64 {
+  return load<u64>(input.start + (position >> 3)) >> ((position & 7) as u64);
+}
+
+function take(bits: u32): u32 {
+  const value = (peek() as u32) & ((1 << bits) - 1);
+  position += bits;
+  return value;
+}
+
+/** Counts zero bits, and passes the one after them. */
+function takeZeros(): u32 {
+  const start = position;
+  while (peek() === 0) position += 56;
+  position += (ctz(peek()) as usize) + 1;
+  return (position - start - 1) as u32;
+}
+
+function takeGamma(): u32 {
+  const bits = takeZeros();
+  return (1 << bits) | take(bits);
+}
+
+function takeVarint(): u64 {
+  let value: u64 = 0;
+  for (let shift: u64 = 0, byte: u32 = 0x80; byte >= 0x80; shift += 7) {
+    byte = take(8);
+    value |= ((byte & 0x7f) as u64) << shift;
+  }
+  return value;
+}
+
+function takeFloat(): f64 {
+  position += 64;
+  return load<f64>(input.start + (position >> 3) - 8);
+}
+
+function setBits(event: u32, bits: u32): void {
+  const word = output.start + (((event >> 5) as usize) << 2);
+  store<u32>(word, load<u32>(word) | (bits << event));
+}
+
+/** Sets the output's bits for the `count` events whose postings are at `start`. `postings.ts` has their form. */
+export function readPostings(start: usize, count: i32): void {
+  position = start << 3;
+  let event = take(take(WIDTH_BITS));
+  setBits(event++, 1);
+  for (let left = count - 1; left > 0; ) {
+    const width = take(WIDTH_BITS);
+    const stop = max(left - GROUP_SIZE, 0);
+    for (; left > stop && width !== (RUNS as u32); left--) {
+      event += takeZeros() << width;
+      event += take(width);
+      setBits(event++, 1);
+    }
+    while (left > stop) {
+      event += takeGamma() - 1;
+      const end = event + takeGamma();
+      left -= end - event;
+      for (; event < end; event = min((event | 31) + 1, end))
+        setBits(event, (-1 as u32) >> (32 - min(end - event, 32)));
+    }
+  }
+}
+
+/** Writes `count` f64, and returns where the column ends. `../packed-column.ts` has its form. */
+export function readColumn(start: usize, count: usize): usize {
+  position = start << 3;
+  const end = output.start + (count << 3);
+  const layout = take(8) as i32;
+  let at = output.start;
+  if (layout === UNPACKED) {
+    for (; at < end; at += 8) store<f64>(at, takeFloat());
+    return position >> 3;
+  }
+  const bits = layout & ~STEPS;
+  const steps = bits !== layout;
+  let value: f64 = 0;
+  if (steps) {
+    value = takeFloat();
+    store<f64>(at, value);
+    at += 8;
+  }
+  const signed = takeVarint();
+  const least = (signed & 1 ? -((signed >> 1) as i64) : ((signed >> 1) as i64)) as f64;
+  const unit = bits === 0 ? 0 : (takeVarint() as f64);
+  for (; at < end; at += 8) {
+    value = select<f64>(value, 0, steps) + (least + (take(bits) as i32 as f64) * unit);
+    store<f64>(at, value);
+  }
+  return (position + 7) >> 3;
+}
+
+/** Writes 0 and then, as u32, the offset after each of the input's first `count` line feeds. */
+export function findLineEnds(count: usize): void {
+  const text = input.start;
+  const end = output.start + (count << 2);
+  let out = output.start;
+  store<u32>(out, 0);
+  for (let offset: usize = 0; out < end; offset += 32) {
+    const low = i8x16.bitmask(i8x16.eq(v128.load(text + offset), i8x16.splat(0x0a)));
+    const high = i8x16.bitmask(i8x16.eq(v128.load(text + offset, 16), i8x16.splat(0x0a)));
+    for (let found = low | (high << 16); found !== 0 && out < end; found &= found - 1) {
+      out += 4;
+      store<u32>(out, offset + ctz(found) + 1);
+    }
+  }
+}
+
+/** The input is a set of bits. Replaces each of the output's `count` f64, the sizes of its parts, by the bits set there. */
+export function countParts(count: usize): void {
+  position = 0;
+  for (let at = output.start; at < output.start + (count << 3); at += 8) {
+    let set: u32 = 0;
+    for (let left = load<f64>(at) as i32; left > 0; left -= 31) set += popcnt(take(min(left, 31)));
+    store<f64>(at, set as f64);
+  }
+}

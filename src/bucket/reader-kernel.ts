@@ -1,0 +1,83 @@
+/** The loops that decode a bucket, which run in WASM. Their input has had its checksum verified. */
+
+import { WasmModule } from '../base/wasm.js';
+import type { EventSet } from './event-set.js';
+import type { Posting } from './lexicon.js';
+import { KERNEL_BASE64 } from './reader-binary.js';
+
+const kernel = new WasmModule<{
+  inputBuffer(bytes: number): number;
+  outputBuffer(bytes: number): number;
+  readPostings(start: number, count: number): void;
+  readColumn(start: number, count: number): number;
+  findLineEnds(count: number): void;
+  countParts(count: number): void;
+}>(KERNEL_BASE64);
+
+const POOL_BYTES = 256 * 1024;
+let pool = new Uint8Array();
+let poolUsed = 0;
+
+function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
+  return new Uint8Array(buffer, byteOffset, byteLength);
+}
+
+/** Copies the input in, and returns where the output will be. */
+function prepare(input: Uint8Array, outputBytes: number): number {
+  const inputAt = kernel.exports.inputBuffer(input.length);
+  const outputAt = kernel.exports.outputBuffer(outputBytes);
+  kernel.memory.set(input, inputAt);
+  return outputAt;
+}
+
+/** Copies output to the pool, and returns its offset there. Memory of its own would cost more than the decoding. */
+function keep(outputAt: number, bytes: number): number {
+  if (poolUsed + bytes > pool.length) {
+    pool = Buffer.allocUnsafeSlow(Math.max(bytes, POOL_BYTES));
+    poolUsed = 0;
+  }
+  const at = poolUsed;
+  pool.set(new Uint8Array(kernel.memory.buffer, outputAt, bytes), at);
+  poolUsed += (bytes + 7) & ~7;
+  return at;
+}
+
+function keepNumbers(outputAt: number, count: number): Float64Array {
+  const at = keep(outputAt, count * 8);
+  return new Float64Array(pool.buffer, at, count);
+}
+
+/** Adds the events of some terms. `bytes` are the postings from the offset `start` on. */
+export function readPostings(bytes: Uint8Array, start: number, terms: readonly Posting[], into: EventSet): void {
+  const outputAt = prepare(bytes, into.byteLength);
+  kernel.memory.set(bytesOf(into), outputAt);
+  for (const { at, count } of terms) kernel.exports.readPostings(at - start, count);
+  into.set(new Int32Array(kernel.memory.buffer, outputAt, into.length));
+}
+
+/** Packed columns that stand back to back, each of `count` numbers. */
+export function readColumns(bytes: Uint8Array, columnCount: number, count: number): Float64Array[] {
+  const outputAt = prepare(bytes, count * 8);
+  const columns: Float64Array[] = [];
+  for (let start = 0; columns.length < columnCount; ) {
+    start = kernel.exports.readColumn(start, count);
+    columns.push(keepNumbers(outputAt, count));
+  }
+  return columns;
+}
+
+/** Where each of the text's `count` lines starts, and where the last one ends. */
+export function lineOffsets(text: Uint8Array, count: number): Uint32Array {
+  const outputAt = prepare(text, (count + 1) * 4);
+  kernel.exports.findLineEnds(count);
+  const at = keep(outputAt, (count + 1) * 4);
+  return new Uint32Array(pool.buffer, at, count + 1);
+}
+
+/** Cuts the events into parts of these sizes, and tells how many of each are in the set. */
+export function countParts(set: EventSet, sizes: Float64Array): Float64Array {
+  const outputAt = prepare(bytesOf(set), sizes.byteLength);
+  kernel.memory.set(bytesOf(sizes), outputAt);
+  kernel.exports.countParts(sizes.length);
+  return keepNumbers(outputAt, sizes.length);
+}

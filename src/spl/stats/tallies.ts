@@ -1,0 +1,110 @@
+/**
+ * Counts strings, in typed arrays. With a `Map`, hashing a piece of an event's text takes a call into V8's runtime,
+ * each look-up misses the cache several times, and sending the counts to another thread takes as long as making them.
+ */
+
+import type { ReducerContext } from './reducer.js';
+
+/** Key `i` is `text[ends[i]..ends[i + 1])`. */
+export interface TallyState {
+  readonly size: number;
+  readonly text: Uint16Array;
+  readonly ends: Int32Array;
+  readonly counts: Float64Array;
+}
+
+/** With the room that growth by doubling leaves. */
+const BYTES_PER_KEY = 56;
+
+export class Tallies implements TallyState {
+  size = 0;
+  text: Uint16Array = new Uint16Array(1024);
+  ends: Int32Array = new Int32Array(65);
+  counts: Float64Array = new Float64Array(64);
+  /** Open addressing. A slot is a key's hash, and its number from 1. */
+  private slots = new Int32Array(256);
+  /** So that no log can be written to make its values collide. */
+  private readonly seed = (Math.random() * 2 ** 30) | 0;
+
+  constructor(private readonly memory: ReducerContext['memory']) {}
+
+  add(key: string): void {
+    const start = this.roomFor(key.length);
+    const { text } = this;
+    for (let i = 0; i < key.length; i++) text[start + i] = key.charCodeAt(i);
+    this.countLast(start, key.length, 1);
+  }
+
+  state(): TallyState {
+    const { size } = this;
+    const text = this.text.slice(0, this.ends[size]);
+    return { size, text, ends: this.ends.slice(0, size + 1), counts: this.counts.slice(0, size) };
+  }
+
+  merge({ size, text, ends, counts }: TallyState): void {
+    for (let i = 0; i < size; i++) {
+      const length = ends[i + 1] - ends[i];
+      const start = this.roomFor(length);
+      for (let at = 0; at < length; at++) this.text[start + at] = text[ends[i] + at];
+      this.countLast(start, length, counts[i]);
+    }
+  }
+
+  keyAt(i: number): string {
+    return Buffer.from(this.text.buffer).toString('utf16le', this.ends[i] * 2, this.ends[i + 1] * 2);
+  }
+
+  private roomFor(length: number): number {
+    const start = this.ends[this.size];
+    if (start + length > this.text.length) this.text = grown(this.text, new Uint16Array((start + length) * 2));
+    return start;
+  }
+
+  /** Counts the key that stands after the others, and keeps it there if it is new. */
+  private countLast(start: number, length: number, count: number): void {
+    const { text, slots, ends } = this;
+    let hash = this.seed;
+    for (let i = 0; i < length; i++) hash = Math.imul(((hash << 5) | (hash >>> 27)) ^ text[start + i], 0x9e3779b1);
+    let slot = firstSlot(hash, slots);
+    for (; slots[slot + 1] !== 0; slot = (slot + 2) & (slots.length - 1)) {
+      const known = slots[slot + 1] - 1;
+      if (slots[slot] !== hash || ends[known + 1] - ends[known] !== length) continue;
+      let same = 0;
+      for (const from = ends[known]; same < length && text[from + same] === text[start + same]; ) same++;
+      if (same < length) continue;
+      this.counts[known] += count;
+      return;
+    }
+    this.memory.add(BYTES_PER_KEY + length * 3);
+    this.counts[this.size++] = count;
+    ends[this.size] = start + length;
+    slots[slot] = hash;
+    slots[slot + 1] = this.size;
+    if (this.size === this.counts.length) this.grow();
+  }
+
+  private grow(): void {
+    this.counts = grown(this.counts, new Float64Array(this.size * 2));
+    this.ends = grown(this.ends, new Int32Array(this.size * 2 + 1));
+    const old = this.slots;
+    const slots = new Int32Array(old.length * 2);
+    for (let from = 0; from < old.length; from += 2) {
+      if (old[from + 1] === 0) continue;
+      let slot = firstSlot(old[from], slots);
+      while (slots[slot + 1] !== 0) slot = (slot + 2) & (slots.length - 1);
+      slots[slot] = old[from];
+      slots[slot + 1] = old[from + 1];
+    }
+    this.slots = slots;
+  }
+}
+
+/** By the hash's highest bits, which are its best. */
+function firstSlot(hash: number, slots: Int32Array): number {
+  return (hash >>> (Math.clz32(slots.length) + 1)) & ~1;
+}
+
+function grown<Numbers extends Uint16Array | Int32Array | Float64Array>(old: Numbers, larger: Numbers): Numbers {
+  larger.set(old);
+  return larger;
+}
