@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { formatBytes, formatCount, formatShare, plural } from '../../base/text.js';
-import type { BucketInfo } from '../../index.js';
-import { type ListFormat, listFormatOption, storeOf } from '../flags.js';
-import type { ListColumn } from '../output/list.js';
-import { say } from '../output/streams.js';
+import { formatBytes, formatCount, formatShare, plural } from '../../../base/text.js';
+import type { BucketInfo } from '../../../index.js';
+import { type ListFormat, listFormatOption, storeOf } from '../../flags.js';
+import type { ListColumn } from '../../output/list.js';
+import { say } from '../../output/streams.js';
 
 export function addBuckets(program: Command): void {
   program
@@ -12,7 +12,7 @@ export function addBuckets(program: Command): void {
     .addOption(listFormatOption())
     .action(async ({ format }: { format: ListFormat }, command: Command) => {
       const buckets = await (await storeOf(command)).buckets();
-      await (await import('../output/list.js')).printList(buckets, format, COLUMNS);
+      await (await import('../../output/list.js')).printList(buckets, format, COLUMNS);
       if (format === 'table') say(totals(buckets));
     });
 }

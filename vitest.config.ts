@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config';
+
+/** These need programs besides Node on the PATH, so they run only with `--mode servers`. */
+const WITH_SERVERS = 'test/**/*.servers.test.ts';
+
+export default defineConfig(({ mode }) => ({
+  test: {
+    include: [mode === 'servers' ? WITH_SERVERS : 'test/**/*.test.{ts,tsx}'],
+    exclude: mode === 'servers' ? [] : [WITH_SERVERS],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    env: { TZ: 'UTC' },
+  },
+}));
