@@ -1,5 +1,14 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
-  test: { include: ['test/**/*.test.{ts,tsx}'], testTimeout: 120_000, hookTimeout: 120_000, env: { TZ: 'UTC' } },
-});
+/** These need programs besides Node on the PATH, so they run only with `--mode servers`. */
+const WITH_SERVERS = 'test/**/*.servers.test.ts';
+
+export default defineConfig(({ mode }) => ({
+  test: {
+    include: [mode === 'servers' ? WITH_SERVERS : 'test/**/*.test.{ts,tsx}'],
+    exclude: mode === 'servers' ? [] : [WITH_SERVERS],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    env: { TZ: 'UTC' },
+  },
+}));
