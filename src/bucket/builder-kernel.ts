@@ -15,7 +15,7 @@ interface KernelExports {
   addEvents(count: number): number;
   addStage(length: number): void;
   addKey(length: number, count: number): number;
-  sortTerms(): void;
+  sortTerms(eventBits: number): void;
   writeTerms(count: number): number;
   sectionAt(section: number): number;
   sectionBytes(section: number): number;

@@ -8,6 +8,11 @@ export function noEvents(eventCount: number): EventSet {
   return new Int32Array((eventCount + 31) >>> 5);
 }
 
+/** How many bits it takes to number the events that a set can hold. */
+export function eventBitsOf(set: EventSet): number {
+  return 32 - Math.clz32(set.length * 32 - 1);
+}
+
 export function allEvents(eventCount: number): EventSet {
   const set = noEvents(eventCount);
   addRange(set, 0, eventCount);

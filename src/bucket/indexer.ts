@@ -6,6 +6,7 @@ import { type Events, eventText, type Stream } from '../events/events.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../terms/keys.js';
 import { decodedStages } from '../terms/stages.js';
 import { kernel } from './builder-kernel.js';
+import { eventBitsOf, noEvents } from './event-set.js';
 import { BLOCKS, DIRECTORY_ROW_BYTES, DIRECTORY_ROWS, FIRST_KEYS, HASHES, POSTINGS } from './layout.js';
 
 /** Views of the kernel's memory, valid until it is next called. */
@@ -76,7 +77,7 @@ export class Indexer {
   finish(): EncodedTerms {
     const { exports } = kernel;
     for (const term of this.streamTerms.values()) addStreamTerm(term);
-    exports.sortTerms();
+    exports.sortTerms(eventBitsOf(noEvents(this.next - this.first)));
     while (exports.writeTerms(TERMS_PER_CALL));
     const [rows, firstKeys, blocks, postings, hashes] = [DIRECTORY_ROWS, FIRST_KEYS, BLOCKS, POSTINGS, HASHES].map(
       (section) => Buffer.from(kernel.memory.buffer, exports.sectionAt(section), exports.sectionBytes(section)),

@@ -13,9 +13,9 @@
  *   u8      lengths  a clear bit, the shared bytes in 3 bits, and the size of the suffix in 4;
  *                    for 7 or 15 the number follows as a varint
  *   bytes   suffix
- *   varint  events   2 * event + 1 for a term of one event; else 2 * count
- *   varint  bytes    only with a count: the size of its postings, which follow those of the term before;
- *                    or 0, then where an earlier term's postings start and their size, if it has the same ones
+ *   varint  sizes    for a term of one event, 2 * event + 1. Else 8 * bytes + 2 * (count - 1), or for a count
+ *                    above 4, 8 * bytes and then the count. `bytes` is the size of its postings, which follow those
+ *                    of the term before; or 0, then where an earlier term's postings start and their size
  *
  * The directory has three u32 for each block and for the end: where its entries, its postings and its first key
  * start. Those keys follow. `kernel/lexicon.ts` writes all this.
@@ -90,11 +90,11 @@ export class LexiconCursor implements Posting {
     const shared = ((first >> 1) & 7) === LONG_SHARED ? reader.varint() : (first >> 1) & 7;
     this.takeSuffix(shared, first >> 4 === LONG_SUFFIX ? reader.varint() : first >> 4);
 
-    const events = reader.varint();
-    const isSingle = (events & 1) === 1;
-    this.count = isSingle ? 1 : events >>> 1;
-    this.at = isSingle ? events >>> 1 : this.nextPostings;
-    this.bytes = isSingle ? 0 : reader.varint();
+    const sizes = reader.varint();
+    const isSingle = (sizes & 1) === 1;
+    this.count = isSingle ? 1 : (sizes & 6) === 0 ? reader.varint() : ((sizes & 6) >> 1) + 1;
+    this.at = isSingle ? sizes >>> 1 : this.nextPostings;
+    this.bytes = isSingle ? 0 : sizes >>> 3;
     this.nextPostings += this.bytes;
     if (!isSingle && this.bytes === 0) {
       this.at = reader.varint();

@@ -1,14 +1,14 @@
 /** The loops that decode a bucket, which run in WASM. Their input has had its checksum verified. */
 
 import { WasmModule } from '../base/wasm.js';
-import type { EventSet } from './event-set.js';
+import { type EventSet, eventBitsOf } from './event-set.js';
 import type { Posting } from './lexicon.js';
 import { KERNEL_BASE64 } from './reader-binary.js';
 
 const kernel = new WasmModule<{
   inputBuffer(bytes: number): number;
   outputBuffer(bytes: number): number;
-  readPostings(start: number, count: number): void;
+  readPostings(start: number, count: number, eventBits: number): void;
   readColumn(start: number, count: number): number;
   findLineEnds(count: number): void;
   countParts(count: number): void;
@@ -47,11 +47,11 @@ function keepNumbers(outputAt: number, count: number): Float64Array {
   return new Float64Array(pool.buffer, at, count);
 }
 
-/** Adds the events of some terms. `bytes` are the postings from the offset `start` on. */
+/** Adds the events of some terms. `bytes` are the postings from the offset `start` on, and `into` is of the bucket's size. */
 export function readPostings(bytes: Uint8Array, start: number, terms: readonly Posting[], into: EventSet): void {
   const outputAt = prepare(bytes, into.byteLength);
   kernel.memory.set(bytesOf(into), outputAt);
-  for (const { at, count } of terms) kernel.exports.readPostings(at - start, count);
+  for (const { at, count } of terms) kernel.exports.readPostings(at - start, count, eventBitsOf(into));
   into.set(new Int32Array(kernel.memory.buffer, outputAt, into.length));
 }
 

@@ -65,11 +65,11 @@ export class EventBatch implements Events {
   readonly streams: Stream[] = [];
 
   private readonly numberOfStream = new Map<Stream, number>();
-  private lastStream: Stream | undefined;
+  private lastStream: Stream | undefined = undefined;
   private lastStreamNumber = 0;
 
   /** Events that follow each other in their source are copied in one call. */
-  private uncopied: Uint8Array | undefined;
+  private uncopied: Uint8Array | undefined = undefined;
   private uncopiedStart = 0;
   private uncopiedEnd = 0;
   private copiedBytes = 0;

@@ -10,9 +10,12 @@ import {
   longKeyOf,
   MENTION_BYTES,
   mentions,
+  STRETCH_BASE,
+  STRETCH_EVENTS,
   stretchAt,
   TAIL,
   WHERE,
+  WIDE,
 } from '../../terms/kernel/mentions';
 import { Region } from '../../terms/kernel/region';
 import { holdSame, sortMentions } from '../../terms/kernel/sort';
@@ -42,6 +45,7 @@ const WRITTEN_COUNT: u32 = 1 << 12;
 const WRITTEN: usize = memory.data(WRITTEN_COUNT << 4, 16);
 
 let nextMention: usize = 0;
+let eventBits: u32 = 0;
 let blockEnd: usize = 0;
 let previousKey: usize = 0;
 let previousLength: u32 = 0;
@@ -54,7 +58,8 @@ export function sectionBytes(number: i32): usize {
   return sections[number].size;
 }
 
-export function sortTerms(): void {
+export function sortTerms(eventBitCount: u32): void {
+  eventBits = eventBitCount;
   mentionHits(0);
   sortMentions(mentions.start, mentions.start + mentions.size);
   for (let number = 0; number < sections.length; number++) sections[number].clear();
@@ -162,19 +167,22 @@ function writeEntry(key: usize, shared: u32, rest: u32, first: usize, end: usize
 function writeEvents(at: usize): usize {
   const count = (events.size >> 2) as u32;
   const start = postings.room(maxPostingsBytes(count));
-  const bytes = writePostings(events.start, events.start + events.size, start) as u32;
-  const afterCount = varint(at, count * 2);
+  const bytes = writePostings(events.start, events.start + events.size, eventBits, start) as u32;
   if (count >= MIN_SHARED_EVENTS) {
     // The words of one message mostly come together, so many terms have the very same events.
     const written = WRITTEN + (((xxh64(start, bytes) as u32) & (WRITTEN_COUNT - 1)) << 4);
     const isAlike = load<u32>(written, 4) === bytes && load<u32>(written, 8) === count;
     if (isAlike && sharedBytes(postings.start + load<u32>(written), start, bytes) === bytes) {
-      return varint(varint(varint(afterCount, 0), load<u32>(written)), bytes);
+      return varint(varint(writeSizes(at, count, 0), load<u32>(written)), bytes);
     }
     if (bytes > load<u32>(written, 4) >> 2) v128.store(written, i32x4(postings.size as i32, bytes, count, 0));
   }
   postings.size += bytes;
-  return varint(afterCount, bytes);
+  return writeSizes(at, count, bytes);
+}
+
+function writeSizes(at: usize, count: u32, bytes: u32): usize {
+  return count <= 4 ? varint(at, (bytes * 4 + count - 1) * 2) : varint(varint(at, bytes * 8), count);
 }
 
 /** An event can end one mention and start the next, and is taken once. */
@@ -185,17 +193,29 @@ function gatherEvents(first: usize, end: usize): void {
     let where = load<u32>(mention, WHERE);
     if (where & IN_LONG_KEY) where = load<u32>(longKeyOf(mention));
     if (where & IN_STRETCH) {
-      const stretch = stretchAt(where);
-      const from = stretch + (load<u32>(stretch, 4) === last ? 8 : 4);
-      const to = stretch + 4 + (load<usize>(stretch) << 2);
-      const target = events.add(to - from);
-      for (let at: usize = 0; at < to - from; at += 16) v128.store(target + at, v128.load(from + at));
-      last = load<u32>(to - 4);
+      last = gatherStretch(stretchAt(where), last);
     } else if (where !== last) {
       store<u32>(events.add(4), where);
       last = where;
     }
   }
+}
+
+/** Returns its last event. */
+function gatherStretch(stretch: usize, last: u32): u32 {
+  const count = load<usize>(stretch);
+  const base = load<u32>(stretch, STRETCH_BASE);
+  const first = stretch + STRETCH_EVENTS;
+  if (base === WIDE) {
+    memory.copy(events.add(count << 2), first, count << 2);
+  } else {
+    if (base + load<u16>(first) === last) events.size -= 4;
+    const target = events.add(count << 2);
+    for (let at: usize = 0; at < count << 1; at += 8) {
+      v128.store(target + (at << 1), i32x4.add(v128.load16x4_u(first + at), i32x4.splat(base)));
+    }
+  }
+  return load<u32>(events.start + events.size - 4);
 }
 
 function varint(start: usize, value: u32): usize {

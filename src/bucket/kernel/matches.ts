@@ -59,11 +59,17 @@ export function findSteps(start: usize, from: usize, stop: usize, end: usize, st
     }
     const older = (places >> 32) as usize;
     const other = select<usize>(older, earlier, at - older <= WINDOW_BYTES);
-    earlier = select<usize>(other, earlier, sameOf32(at, other) > sameOf32(at, earlier));
-    for (; at > literalsFrom && earlier > start && load<u8>(at - 1) === load<u8>(earlier - 1); at--, earlier--)
-      next -= 4;
-    const length = sameBytes(at, earlier, min(MAX_COPY, (end - at) as u32));
+    const sameAtEarlier = sameOf32(at, earlier);
+    const sameAtOther = sameOf32(at, other);
+    earlier = select<usize>(other, earlier, sameAtOther > sameAtEarlier);
+    let ahead = max(sameAtEarlier, sameAtOther);
+    for (let same = ahead; same === 32 && ahead < MAX_COPY; ahead += same) same = sameOf32(at + ahead, earlier + ahead);
+    const sameBehind = (clz(load<u64>(at - 8) ^ load<u64>(earlier - 8)) as usize) >> 3;
+    const behind = min(sameBehind, min(at - literalsFrom, earlier - start));
+    const length = min(min(ahead, (end - at) as u32) + (behind as u32), MAX_COPY);
     const step = copyStep(length, (at - earlier) as u32);
+    at -= behind;
+    next -= behind << 2;
     const count = ((step >> DISTANCE_SHIFT) & DISTANCE_MASK) << 2;
     store<u32>(count, load<u32>(count, DISTANCE_COUNTS) + 1, DISTANCE_COUNTS);
     store<u32>(next, step);
@@ -82,12 +88,6 @@ function sameOf32(a: usize, b: usize): u32 {
   const low = i8x16.bitmask(i8x16.eq(v128.load(a), v128.load(b)));
   const high = i8x16.bitmask(i8x16.eq(v128.load(a, 16), v128.load(b, 16)));
   return ctz(~(low | (high << 16)));
-}
-
-function sameBytes(a: usize, b: usize, most: u32): u32 {
-  let count: u32 = 0;
-  for (let same: u32 = 32; same === 32 && count < most; count += same) same = sameOf32(a + count, b + count);
-  return min(count, most);
 }
 
 /** A distance code is the place of the highest bit of the distance less one, and the bit below that. */

@@ -2,7 +2,7 @@
  * Writes a term's event numbers, as Rice-coded gaps with runs. Logs have both extremes: a key that is in every event of a
  * file costs a few bytes, and scattered values come within a bit of their entropy.
  *
- * Bits are packed lowest first. The first event is a 5-bit size and then that many bits. The others follow in groups
+ * Bits are packed lowest first. The first event has as many as `eventBitsOf` says. The others follow in groups
  * of 32, or fewer at the end, each group after its own 5-bit width k. A gap counts the events passed over: `gap >> k`
  * zero bits, a one, then its low k bits.
  *
@@ -26,12 +26,11 @@ export function maxPostingsBytes(count: usize): usize {
 }
 
 /** Writes the rising u32 of `first..end` from `to` on, and returns the bytes taken. */
-export function writePostings(first: usize, end: usize, to: usize): usize {
+export function writePostings(first: usize, end: usize, eventBits: u32, to: usize): usize {
   out = to;
   pending = 0;
   pendingBits = 0;
-  put(32 - clz(load<u32>(first)), WIDTH_BITS);
-  put(load<u32>(first), 32 - clz(load<u32>(first)));
+  put(load<u32>(first), eventBits);
   for (let next = first + 4; next < end; ) {
     const groupEnd = min(next + GROUP_BYTES, end);
     if (groupEnd - next === GROUP_BYTES && countFollowers(next) >= FOLLOWERS_FOR_RUNS) {

@@ -63,9 +63,9 @@ function setBits(event: u32, bits: u32): void {
 }
 
 /** Sets the output's bits for the `count` events whose postings are at `start`. `postings.ts` has their form. */
-export function readPostings(start: usize, count: i32): void {
+export function readPostings(start: usize, count: i32, eventBits: u32): void {
   position = start << 3;
-  let event = take(take(WIDTH_BITS));
+  let event = take(eventBits);
   setBits(event++, 1);
   for (let left = count - 1; left > 0; ) {
     const width = take(WIDTH_BITS);

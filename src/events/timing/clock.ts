@@ -46,7 +46,7 @@ export class Clock {
   readonly stamp = new Stamp();
   private readonly dateStamp = new Stamp();
   private readonly localZone: Zone;
-  private locator: Locator | undefined;
+  private locator: Locator | undefined = undefined;
   private readonly dateLocator: Locator | undefined;
   private otherReadings: TimeFormat[] = [];
   private lastYear = 0;

@@ -7,7 +7,7 @@
  * A hit is a slot's offset plus an event's *stamp*: its number since the table was started, from 1, in the high bits.
  */
 
-import { addStretch, mentionShort, stretchAt, stretches } from './mentions';
+import { addStretch, mentionShort, narrowStretchBytes, STRETCH_EVENTS, stretchAt, stretches } from './mentions';
 import { Region } from './region';
 
 const SLOT_BITS: u32 = 13;
@@ -42,9 +42,8 @@ export function startEvent(event: u32): void {
 }
 
 export function hashOf(head: v128): u32 {
-  const low = (i64x2.extract_lane(head, 0) as u64) * 0x9e3779b97f4a7c15;
-  const high = (i64x2.extract_lane(head, 1) as u64) * 0xc2b2ae3d27d4eb4f;
-  return ((low + high) >> 32) as u32;
+  const folded = (i64x2.extract_lane(head, 0) as u64) + rotl<u64>(i64x2.extract_lane(head, 1) as u64, 3);
+  return ((folded * 0x9e3779b97f4a7c15) >> 32) as u32;
 }
 
 /** The offset of the slot where a term is, unless another was there first. */
@@ -52,15 +51,15 @@ export function homeOf(hash: u32): usize {
   return ((hash >> (32 - SLOT_BITS)) * SLOT_BYTES) as usize;
 }
 
-export function holds(slot: usize, head: v128): bool {
-  return !v128.any_true(v128.xor(v128.load(slot, TABLE), head));
+export function differs(slot: usize, head: v128): bool {
+  return v128.any_true(v128.xor(v128.load(slot, TABLE), head));
 }
 
 /** Records that the current event has this term. The caller has made room for a hit. */
 export function addTerm(head: v128): void {
   const hash = hashOf(head);
   let slot = homeOf(hash);
-  while (!holds(slot, head)) {
+  while (differs(slot, head)) {
     if (load<i8>(slot, TABLE) === -1) {
       const seen = SEEN + (((hash >> 16) & (SEEN_COUNT - 1)) << 1);
       if (load<u16>(seen) !== (hash as u16) || termCount === MAX_TERMS) {
@@ -91,29 +90,28 @@ export function mentionHits(nextEvent: u32): void {
   }
   const usedEnd = USED + (termCount << 2);
   // So that no stretch moves while the cursors point into it.
-  let stretch = stretches.room(hits.size + (termCount << 2));
+  let stretch = stretches.room(hits.size + termCount * STRETCH_EVENTS);
   for (let used = USED; used < usedEnd; used += 4) {
     const slot = load<usize>(used);
-    const where = addStretch(load<u32>(cursorOf(slot)));
+    const where = addStretch(load<u32>(cursorOf(slot)), firstEvent);
     mentionShort(v128.load(slot, TABLE), where);
     v128.store(slot, i8x16.splat(-1), TABLE);
-    store<usize>(cursorOf(slot), stretchAt(where) + 4);
+    store<usize>(cursorOf(slot), stretchAt(where) + STRETCH_EVENTS);
   }
 
-  const eventBefore = firstEvent - 1;
   for (let at = hits.start; at < hitsEnd; at += 4) {
     const hit = load<u32>(at);
     const cursor = cursorOf(hit);
     const target = load<usize>(cursor);
-    store<u32>(target, eventBefore + (hit >> STAMP_SHIFT));
-    store<usize>(cursor, target + select<usize>(0, 4, hit === load<u32>(cursor, 4)));
+    store<u16>(target, (hit >> STAMP_SHIFT) - 1);
+    store<usize>(cursor, target + select<usize>(0, 2, hit === load<u32>(cursor, 4)));
     store<u32>(cursor, hit, 4);
   }
   // A term that came twice in an event has left its stretch shorter than its count.
   for (let used = USED; used < usedEnd; used += 4) {
     const cursor = cursorOf(load<usize>(used));
-    const next = stretch + 4 + (load<usize>(stretch) << 2);
-    store<usize>(stretch, (load<usize>(cursor) - stretch - 4) >> 2);
+    const next = stretch + narrowStretchBytes(load<u32>(stretch));
+    store<usize>(stretch, (load<usize>(cursor) - stretch - STRETCH_EVENTS) >> 1);
     store<u64>(cursor, 0);
     stretch = next;
   }

@@ -1,7 +1,7 @@
 /** What `bucket/indexer.ts` calls to turn events into mentions. This folder is AssemblyScript. */
 
 import { mentionHits, startEvent } from './frequent';
-import { addStretch, longKeys, mentionKey, mentions, stretchAt, stretches } from './mentions';
+import { addStretch, longKeys, mentionKey, mentions, STRETCH_EVENTS, stretchAt, stretches, WIDE } from './mentions';
 import { Region } from './region';
 import { scanText } from './scan';
 
@@ -66,7 +66,7 @@ export function addStage(length: usize): void {
 
 /** Adds a key that is in no text, such as a source's. Returns where to put its events' rising numbers, as u32. */
 export function addKey(length: u32, count: u32): usize {
-  const where = addStretch(count);
+  const where = addStretch(count, WIDE);
   mentionKey(scratchRegion.start, length, where);
-  return stretchAt(where) + 4;
+  return stretchAt(where) + STRETCH_EVENTS;
 }

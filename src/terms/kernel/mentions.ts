@@ -10,8 +10,8 @@
  *        8  u32   where   an event's number; or, by its flags, an offset in `stretches` or in `longKeys`
  *       12  u32   the key's next 3 bytes, above its length, or above `GOES_ON`
  *
- * A longer key is in `longKeys`: a u32 `where`, a u32 length, then all of its bytes. A stretch is a u32 count, then
- * that many u32 event numbers.
+ * A longer key is in `longKeys`: a u32 `where`, a u32 length, then all of its bytes. A stretch is a u32 count and a
+ * u32 base, then that many u16 to add to the base; or, if the base is `WIDE`, that many u32.
  */
 
 import { ADDRESS_KEY, EVEN_HEX_KEY, LONG_KEY, MAX_TOKEN_BYTES, ODD_HEX_KEY } from '../key-kinds';
@@ -27,6 +27,10 @@ export const IN_STRETCH: u32 = 1 << 31;
 export const IN_LONG_KEY: u32 = 1 << 30;
 export const LONG_KEY_LENGTH: usize = 4;
 export const LONG_KEY_BYTES: usize = 8;
+
+export const STRETCH_BASE: usize = 4;
+export const STRETCH_EVENTS: usize = 8;
+export const WIDE: u32 = -1;
 
 export const mentions = new Region();
 export const stretches = new Region();
@@ -58,10 +62,17 @@ export function longKeyOf(mention: usize): usize {
   return longKeys.start + (load<u32>(mention, WHERE) & ~IN_LONG_KEY);
 }
 
+/** Padded, so that a wide one after it can be seen as a `Uint32Array`. */
+export function narrowStretchBytes(count: u32): usize {
+  return STRETCH_EVENTS + (((count + 1) >> 1) << 2);
+}
+
 /** Makes room for a stretch, and returns its `where`. */
-export function addStretch(count: u32): u32 {
+export function addStretch(count: u32, base: u32): u32 {
   const offset = stretches.size as u32;
-  store<u32>(stretches.add(((count + 1) as usize) << 2), count);
+  const stretch = stretches.add(base === WIDE ? STRETCH_EVENTS + (count << 2) : narrowStretchBytes(count));
+  store<u32>(stretch, count);
+  store<u32>(stretch, base, STRETCH_BASE);
   return offset | IN_STRETCH;
 }
 

@@ -1,5 +1,5 @@
-/** Spare bytes after every region, so that a 64-byte load or a 16-byte store near its end stays inside it. */
-const SLACK: usize = 128;
+/** Spare bytes after every region, for the loads and stores that run past what is wanted. The longest is a copy's. */
+const SLACK: usize = 320;
 
 /**
  * A stretch of memory that can grow. Nothing is ever freed: one kernel builds bucket after bucket in the same

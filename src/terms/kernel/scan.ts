@@ -3,7 +3,7 @@
 import { MAX_TOKEN_BYTES } from '../key-kinds';
 import { addAddressBefore, mayStartAddress } from './address';
 import { isAsciiWord, isDigit } from './ascii';
-import { addTerm, currentEvent, hashOf, hits, holds, homeOf, stamp } from './frequent';
+import { addTerm, currentEvent, differs, hashOf, hits, homeOf, stamp } from './frequent';
 import { foldedToken, mentionFolded } from './mentions';
 import { scanUnicode } from './unicode';
 
@@ -23,8 +23,8 @@ const ESCAPE_CLASSES: i8 = 0x38;
 const HEAD_MASKS: usize = memory.data(65 << 4, 16);
 for (let size: usize = 1; size <= 16; size++) memory.fill(HEAD_MASKS + (size << 4), 0xff, size);
 
-/** The tokens of a block that were not at home in the table: for each, where it is and its size, as u32. */
-const STRANGERS: usize = memory.data(33 << 3, 16);
+/** The tokens of a block that were not at home in the table: for each a u32, its offset above its size. */
+const STRANGERS: usize = memory.data(33 << 2, 16);
 
 /**
  * Classifies 64 bytes at a time into a bit mask, whose edges are the starts and ends of tokens. Tells whether the
@@ -87,18 +87,17 @@ function addTokens(block: usize, allStarts: u64, allEnds: u64): void {
     const size = (ctz(ends) - ctz(starts)) as u32;
     const head = headOf(first, size);
     const slot = homeOf(hashOf(head));
-    const isHome = holds(slot, head);
+    const isStranger = differs(slot, head) as usize;
     store<u32>(nextHit, eventStamp | (slot as u32));
-    nextHit += select<usize>(4, 0, isHome);
-    store<u32>(strangersEnd, first);
-    store<u32>(strangersEnd, size, 4);
-    strangersEnd += select<usize>(0, 8, isHome);
+    nextHit += 4 - (isStranger << 2);
+    store<u32>(strangersEnd, ((ctz(starts) as u32) << 8) | size);
+    strangersEnd += isStranger << 2;
   }
   hits.size = nextHit - hits.start;
 
-  for (let stranger = STRANGERS; stranger < strangersEnd; stranger += 8) {
-    const first = load<usize>(stranger);
-    const size = load<u32>(stranger, 4);
+  for (let stranger = STRANGERS; stranger < strangersEnd; stranger += 4) {
+    const first = block + load<u8>(stranger, 1);
+    const size = load<u8>(stranger) as u32;
     if (size <= 16) addTerm(headOf(first, size));
     else addLongToken(first, size);
   }
