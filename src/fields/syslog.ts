@@ -10,8 +10,13 @@ const RFC_5424 = String.raw`<\d{1,3}>1 \S+ \S+ (\S+) (\S+) \S+ (?:- )?`;
 
 const HEADER = new RegExp(`^(?:${RFC_3164}|${RFC_5424})`);
 
-export function syslogHeader(text: string): RegExpExecArray | undefined {
+function syslogHeader(text: string): RegExpExecArray | undefined {
   return ((text.charCodeAt(0) === 0x3c || text.includes(': ')) && HEADER.exec(text)) || undefined;
+}
+
+/** 0 if there is none. */
+export function syslogHeaderLength(text: string): number {
+  return syslogHeader(text)?.[0].length ?? 0;
 }
 
 export interface SyslogLine {

@@ -4,7 +4,7 @@
  * Invariant: it stops where the message starts, at the first word of prose. "retrying after ERROR" declares nothing.
  */
 
-import { syslogHeader } from '../syslog.js';
+import { syslogHeaderLength } from '../syslog.js';
 import { LEVEL_BY_WORD, type Level, LONGEST_LEVEL_WORD } from './names.js';
 
 export interface LevelPlace {
@@ -36,6 +36,10 @@ for (const [characters, kind] of [
   for (const character of characters) KINDS[character.charCodeAt(0)] = kind;
 }
 
+/** Airflow's `{file.py:12}` and ClickHouse's `{query id}`. Any other brace opens the message. */
+const BRACED_COLUMN = /\{[\w.:/-]{0,100}\} /y;
+/** In an access log this is the user's name, which the client chose. */
+const ACCESS_USER = /(?<=^\S+ - )\w+ \[\d\d\//y;
 const OPENS_MESSAGE = /^(?:(?:level|lvl|msg)=|I\/O)/;
 const FACILITY = String.raw`(?:kern|user|daemon|auth|authpriv|cron|mail|syslog|local\d)\.`;
 const BEFORE_FACILITY = new RegExp(` ${FACILITY}`, 'y');
@@ -64,11 +68,11 @@ const ONLY_AS = new Map(
   }),
 );
 
-export function levelInHeader(text: string): LevelPlace | undefined {
+/** It starts after a syslog header, whose host and program are bare words, and yet no prose. */
+export function levelInHeader(text: string, from = syslogHeaderLength(text)): LevelPlace | undefined {
   const limit = Math.min(text.length, MAX_HEADER_LENGTH);
   let depth = 0;
-  // Syslog's host and program are bare words, and yet no prose.
-  for (let at = syslogHeader(text)?.[0].length ?? 0, words = 0; at < limit && words < MAX_HEADER_WORDS; ) {
+  for (let at = from, words = 0; at < limit && words < MAX_HEADER_WORDS; ) {
     const start = at;
     let kinds = 0;
     let kind = 0;
@@ -87,7 +91,10 @@ export function levelInHeader(text: string): LevelPlace | undefined {
       if (kinds & SIGN && depth === 0 && OPENS_MESSAGE.test(word)) return undefined;
       if (depth === 0 && isProse(text, word, at, kinds)) return undefined;
     }
-    if (kind === ENDS_HEADER) return undefined;
+    if (kind === ENDS_HEADER) {
+      if (!isAt(BRACED_COLUMN, text, at)) return undefined;
+      at = BRACED_COLUMN.lastIndex - 1;
+    }
     if (kind === OPENS) depth++;
     else if (kind === CLOSES && depth > 0) depth--;
     at++;
@@ -105,7 +112,7 @@ function asWord(text: string, word: string, start: number, kinds: number): Level
   const level = word.length <= LONGEST_LEVEL_WORD ? usableLevel(text, word, start) : undefined;
   if (!level) return undefined;
   const isShouted = !(kinds & LOWER);
-  if (isShouted && word.length > 1) return { level, start, end };
+  if (isShouted && word.length > 1) return isAt(ACCESS_USER, text, start) ? undefined : { level, start, end };
   const isEnclosed = /[[<(] *$/.test(text.slice(Math.max(start - 4, 0), start)) && isAt(/ *[\]>)]/y, text, end);
   const isDeclared =
     word.length === 1

@@ -20,7 +20,8 @@ export function levelSpellings(level: Level): Spelling[] {
   const isIn = (...levels: Level[]): boolean => levels.includes(level);
   return [
     { anyOf: LEVEL_WORDS[level] },
-    { anyOf: isIn('trace', 'debug') ? [] : [`${level[0]}0???`, `${level[0]}1???`] },
+    // glog's letter and date, with or without the year.
+    { anyOf: isIn('trace', 'debug') ? [] : [`${level[0]}0???`, `${level[0]}1???`, `${level[0]}20??????`] },
     { anyOf: numbersIn(SYSLOG_PRIORITY), notIn: TYPES_WITHOUT_PRIORITY },
     ...NUMBERED_KEYS.map(({ key, scale, mark }) => ({ anyOf: numbersIn(scale), beside: mark ?? key })),
     { anyOf: isIn('debug', 'info', 'warn') ? REDIS_ROLES : [] },
