@@ -32,11 +32,14 @@ export function firstPlaceOf(span: Span, direction: Direction): Place {
 
 /** The numbers of the events, in order. Rows made from one event keep theirs. */
 export function sortedNumbers({ count, times, writers, sequences }: Events, direction: Direction): Uint32Array {
-  // An array's sort takes runs that are already in order, either way, in one pass. A typed array's does not.
-  const numbers: number[] = [];
-  for (let i = 0; i < count; i++) numbers.push(i);
-  numbers.sort(
-    (a, b) => (times[a] - times[b] || writers[a] - writers[b] || sequences[a] - sequences[b]) * direction || a - b,
-  );
-  return Uint32Array.from(numbers);
+  const compare = (a: number, b: number): number =>
+    (times[a] - times[b] || writers[a] - writers[b] || sequences[a] - sequences[b]) * direction || a - b;
+  const numbers = new Uint32Array(count);
+  let isSorted = true;
+  for (let i = 0; i < count; i++) {
+    numbers[i] = direction === 1 ? i : count - 1 - i;
+    isSorted &&= i === 0 || compare(numbers[i - 1], numbers[i]) < 0;
+  }
+  // An array's sort takes runs that are already in order in one pass. A typed array's does not.
+  return isSorted ? numbers : Uint32Array.from(Array.from(numbers).sort(compare));
 }

@@ -8,7 +8,6 @@ import { type Screen, screenOf } from '../../ui/text/screen.js';
 
 const STDOUT = 1;
 const STDERR = 2;
-const FULL_PIPE_PAUSE_MS = 1;
 
 /** Node's own streams take a tenth of a small search's time to set up, so only a terminal gets one. */
 function terminalAt(descriptor: number): NodeJS.WriteStream | undefined {
@@ -21,27 +20,35 @@ export function outputScreen(zone?: Zone): Screen {
   return screenOf(terminalAt(STDOUT), zone);
 }
 
-function write(descriptor: number, output: string | Uint8Array): void {
-  const terminal = terminalAt(descriptor);
-  // A failed write is also an event, which would end the process if nothing listened.
-  if (terminal?.listenerCount('error') === 0) terminal.on('error', () => {});
-  if (terminal) return void terminal.write(output);
-  const bytes = typeof output === 'string' ? Buffer.from(output) : output;
-  for (let done = 0; done < bytes.length; ) {
-    try {
-      done += writeSync(descriptor, bytes, done);
-    } catch (error) {
-      // Whoever shares the pipe may have made it non-blocking.
-      if (systemCode(error) !== 'EAGAIN') throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, FULL_PIPE_PAUSE_MS);
-    }
+/** Returns how many bytes are written, which is fewer than all only if the pipe is full and set not to wait. */
+function writeAtOnce(descriptor: number, bytes: Uint8Array): number {
+  let done = 0;
+  try {
+    while (done < bytes.length) done += writeSync(descriptor, bytes, done);
+  } catch (error) {
+    if (systemCode(error) !== 'EAGAIN') throw error;
   }
+  return done;
+}
+
+/** A descriptor that has once needed its stream keeps to it, so that nothing overtakes what waits there. */
+const streamed = new Set<number>();
+
+async function write(descriptor: number, output: string | Uint8Array): Promise<void> {
+  let rest = typeof output === 'string' ? Buffer.from(output) : output;
+  if (!streamed.has(descriptor) && !terminalAt(descriptor)) rest = rest.subarray(writeAtOnce(descriptor, rest));
+  if (rest.length === 0) return;
+  const stream = descriptor === STDOUT ? process.stdout : process.stderr;
+  // A failed write is also an event, which would end the process if nothing listened.
+  if (!streamed.has(descriptor)) stream.on('error', () => {});
+  streamed.add(descriptor);
+  await new Promise<void>((resolve, reject) => stream.write(rest, (error) => (error ? reject(error) : resolve())));
 }
 
 /** Writes results. Resolves to false once the reader has gone, as `head` does. */
 export async function print(output: string | Uint8Array): Promise<boolean> {
   try {
-    write(STDOUT, output);
+    await write(STDOUT, output);
     return true;
   } catch (error) {
     if (systemCode(error) === 'EPIPE') return false;
@@ -61,11 +68,8 @@ export function say(text: string): void {
 
 /** For text that is safe already, and may have colours. */
 export function sayStyled(text: string): void {
-  try {
-    write(STDERR, `${text}\n`);
-  } catch {
-    // There is nowhere left to say so.
-  }
+  // If that fails, there is nowhere left to say so.
+  write(STDERR, `${text}\n`).catch(() => {});
 }
 
 /** Whether a person is looking at both streams, so that Ink is worth loading. */
