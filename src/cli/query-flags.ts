@@ -61,7 +61,9 @@ async function readTerms(path: string): Promise<string[]> {
     );
   }
   const { parseTermsFile } = await import('../search/terms-file.js');
-  const { terms, warnings } = parseTermsFile(new TextDecoder().decode(bytes), path === '-' ? 'Standard input' : path);
+  const { decodingOf } = await import('../ingest/decoding.js');
+  const text = new TextDecoder().decode(decodingOf(bytes).convert?.(bytes) ?? bytes);
+  const { terms, warnings } = parseTermsFile(text, path === '-' ? 'Standard input' : path);
   for (const warning of warnings) say(`note: ${warning}`);
   return terms;
 }

@@ -59,7 +59,9 @@ test('--terms-from works alone, with a query and with commands, and counts its h
   const { search, numbers } = ingested({
     ...twoFiles(20),
     'list.txt': '\ufeff# ids\r\nn=17\r\n\r\nN=19\r\nabsent\r\n',
+    'wide.txt': Buffer.from('\ufeffn=17\r\n', 'utf16le'),
   });
+  expect(numbers('--terms-from', 'wide.txt', 'berry')).toBe('17');
   expect(search('--terms-from', 'list.txt').stderr).toContain('2 of 3 entries hit.');
   expect(numbers('--terms-from', 'list.txt', 'berry')).toBe('19 17');
   expect(search('--terms-from', 'list.txt', '| stats count BY matched').stdout).toBe('matched,count\nN=19,2\nn=17,2\n');
