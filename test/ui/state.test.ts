@@ -55,6 +55,7 @@ test.each([
   ['one two', ['ctrl-w', 'ctrl-a', 'x'], 'xone '],
   ['a😀e\u0301', ['backspace', 'left', 'delete'], 'a'],
   ['', ['a\n  | b\x1b'], 'a | b'],
+  ['stats cnt(', ['home', 'right', 'ctrl-u', 'x'], 'x'],
 ])('editing %j with %j', (start, keys, expected) => {
   const editor = new Editor(start, true);
   for (const name of keys) editor.press({ name, text: /^[a-z-]{2,}$/.test(name) ? undefined : name });

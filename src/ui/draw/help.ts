@@ -14,7 +14,7 @@ const SEARCH_BAR: readonly Hint[] = [
   ['↑ ↓ ^R', 'earlier searches'],
   ['Space |', 'add to the last query'],
   ['^A ^E', 'start, end'],
-  ['^W ^U ^K', 'cut a word, back, on'],
+  ['^W ^U ^K', 'cut a word, all, the rest'],
 ];
 
 const EXTRA_HINTS: Partial<Record<Scope, readonly Hint[]>> = {

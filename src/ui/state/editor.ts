@@ -52,7 +52,7 @@ export class Editor {
     else if (is('delete ctrl-d')) this.replace(at, on(CHARACTER_AFTER));
     else if (is('ctrl-w alt-backspace')) this.replace(back(/\S*\s*$/), at);
     else if (is('alt-d')) this.replace(at, on(/^\s*\S*/));
-    else if (is('ctrl-u')) this.replace(0, at);
+    else if (is('ctrl-u')) this.set('');
     else if (is('ctrl-k')) this.replace(at, text.length);
   }
 

@@ -14,6 +14,8 @@ const FIRST_EVENTS = 120;
 const ROWS_PER_PAGE = 2000;
 /** In a store with more events, waiting for their levels would leave the histogram empty for too long. */
 const MANY_EVENTS = 200_000;
+/** Counting that many takes every core, so it waits up to this long for the first rows. */
+const HEAD_START_MILLISECONDS = 200;
 
 export class Results {
   readonly pager: Pager;
@@ -30,6 +32,7 @@ export class Results {
   reasons: readonly string[] = [];
   private counting: AbortController | undefined;
   private isCountStale = false;
+  private endHeadStart: (() => void) | undefined;
   private readonly warned = new Set<string>();
 
   constructor(
@@ -41,7 +44,10 @@ export class Results {
     this.pager = new Pager({
       pageRows: outline.isTimeline ? EVENTS_PER_PAGE : ROWS_PER_PAGE,
       firstRows: outline.isTimeline ? FIRST_EVENTS : undefined,
-      changed: () => around.changed(),
+      changed: () => {
+        this.endHeadStart?.();
+        around.changed();
+      },
       load: async (paging, { signal, onPart }) => {
         // A timeline's pages stop early, so its funnel is that of the histogram, which covers the whole range.
         const wantsFunnel = !outline.isTimeline && this.isSweeping;
@@ -106,7 +112,9 @@ export class Results {
     const { signal } = counting;
     this.counting = counting;
     const startedAt = performance.now();
-    const isQuickFirst = outline.isCountable && around.storeEvents > MANY_EVENTS && !this.histogram;
+    const isLong = around.storeEvents > MANY_EVENTS && !this.histogram;
+    const isQuickFirst = isLong && outline.isCountable;
+    if (isLong && isSweep) await this.headStart();
     try {
       for (const split of isQuickFirst ? ['', ' by _level'] : [' by _level']) {
         const chart = ofEvents(query, outline, `timechart bins=${FINE_BINS} count${split}`);
@@ -134,6 +142,13 @@ export class Results {
       void this.count(true);
     }
     around.changed();
+  }
+
+  private headStart(): Promise<void> {
+    return new Promise((resolve) => {
+      this.endHeadStart = resolve;
+      setTimeout(resolve, HEAD_START_MILLISECONDS);
+    });
   }
 
   private async explain(): Promise<void> {
