@@ -114,7 +114,7 @@ function filedMatcher<Subject>(
   };
 }
 
-export function isPlainEquality({ comparison, matchCase, value }: FieldTest): boolean {
+function isPlainEquality({ comparison, matchCase, value }: FieldTest): boolean {
   return comparison === '=' && !matchCase && !value.includes('*') && !subnetTest(value);
 }
 

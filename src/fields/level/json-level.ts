@@ -35,7 +35,7 @@ export const NUMBERED_KEYS: readonly NumberedKey[] = [
 ];
 
 /** Serilog's compact format leaves the level out when it is Information. */
-export const SERILOG_OPENING = '{"@t":';
+const SERILOG_OPENING = '{"@t":';
 
 export function levelInJson(text: string, start: number): Level | undefined {
   USUAL.lastIndex = start;

@@ -20,7 +20,6 @@ import { type Level, levelNamed, SYSLOG_PRIORITY } from './names.js';
 export const TYPES_WITHOUT_PRIORITY: readonly string[] = ['json', 'logfmt', 'access_combined'];
 
 const PRIORITY = /^<(\d{1,3})>/;
-const GLOG = /^([IWEF])(?:20\d\d)?[01]\d{3} \d\d:/;
 /** Logfmt's usual opening would be found further on too. It is here because it is so common. */
 const LOGFMT_OR_REDIS = /^\d+(?:-[\d:.TZ+-]+ level=([a-z]+) |:[MSCX] \d\d \w{3} (?:\d{4} )?[\d:.]+ ([.*#-]) )/;
 const REDIS_MARKS: Readonly<Record<string, Level>> = { '.': 'debug', '-': 'debug', '*': 'info', '#': 'warn' };
@@ -42,12 +41,7 @@ export function declaredLevel(raw: string, sourcetype: string, table: TableLayou
   // What a program prints reaches syslog with a header of its own.
   const messageAt = syslogHeaderLength(text);
   const message = text.slice(messageAt);
-  return (
-    levelNamed(GLOG.exec(message)?.[1] ?? '') ??
-    levelInLayout(message) ??
-    levelInHeader(text, messageAt)?.level ??
-    levelAfterHeader(message)
-  );
+  return levelInLayout(message) ?? levelInHeader(text, messageAt)?.level ?? levelAfterHeader(message);
 }
 
 function levelAtStart(text: string, sourcetype: string): Level | undefined {

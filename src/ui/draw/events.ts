@@ -44,7 +44,7 @@ export function markedLines(clause: Clause | undefined, pen: Pen): (text: string
 }
 
 /** A file's name without what rotation adds to it. */
-export function sourceLabel(source: string): string {
+function sourceLabel(source: string): string {
   const name = basename(source)
     .slice(0, 200)
     .replace(/(?:\.(?:log|txt|out|jsonl?|csv|gz|bz2|xz|zst|\d+))+$/i, '')
