@@ -133,3 +133,14 @@ test.each([
 ])('the terms of %j', (text, terms) => {
   expect([...new Set(keysOfText(text).map((key) => keyText(key)))]).toEqual(terms);
 });
+
+test('keys that agree for 300,000 bytes are sorted', () => {
+  const batch = new EventBatch();
+  for (const last of 'bca') batch.add(Buffer.from('x'), 0, 1, { ...STREAM, host: 'h'.repeat(300_000) + last });
+  const indexer = new Indexer(batch.seal(), 0);
+  indexer.addUpTo(3);
+  const events = [];
+  for (const term = new LexiconCursor(indexer.finish().blocks, 0); term.next(); )
+    if (term.keyLength > 300_000) events.push(term.at);
+  expect(events).toEqual([2, 0, 1]);
+});

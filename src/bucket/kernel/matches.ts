@@ -77,7 +77,7 @@ export function findSteps(start: usize, from: usize, stop: usize, end: usize, st
     at += length;
     literalsFrom = at;
     // Where a copy ends is where another line's may start.
-    visit(at - 6);
+    visit(max(at - 6, start));
   }
   for (; at < stop; at++, next += 4) store<u32>(next, load<u8>(at));
   parsedTo = at;

@@ -35,7 +35,8 @@ export function holdSame(a: usize, b: usize): bool {
 }
 
 /** Where keys agree in all that their mentions hold, gives those their next bytes, from `depth`, and sorts again. */
-function sortLongKeys(start: usize, end: usize, depth: u32): void {
+function sortLongKeys(start: usize, end: usize, firstDepth: u32): void {
+  let depth = firstDepth;
   for (let first = start; first < end; ) {
     let after = first + MENTION_BYTES;
     if (load<u8>(first, TAIL) === GOES_ON) while (after < end && holdSame(first, after)) after += MENTION_BYTES;
@@ -47,6 +48,11 @@ function sortLongKeys(start: usize, end: usize, depth: u32): void {
         setMention(mention, bytes, left > HELD_BYTES ? GOES_ON : left, load<u32>(mention, WHERE));
       }
       sortHeld(first, after, OFFSETS);
+      // A loop, not a call, for bytes that all the keys share, however many those are.
+      if (after - first === end - start) {
+        depth += HELD_BYTES;
+        continue;
+      }
       sortLongKeys(first, after, depth + HELD_BYTES);
     }
     first = after;
