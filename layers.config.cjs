@@ -3,6 +3,7 @@ const LAYERS = [
   ['cli/'],
   ['ui/', 'server/', 'cluster/'],
   ['index.ts'],
+  ['curate/'],
   ['ingest/', 'search/'],
   ['spl/'],
   ['store/'],

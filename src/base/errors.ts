@@ -12,6 +12,7 @@ export type ErrorCode =
   | 'STORE_IO'
   | 'CATALOG_DAMAGED'
   | 'BUCKET_DAMAGED'
+  | 'REMOTE_FAILED'
   | 'INCOMPLETE'
   | 'UNSUPPORTED_PLATFORM';
 

@@ -9,9 +9,14 @@ export const TSIDX = 'tsidx';
 export const BLOOM = 'bloom';
 export type BucketFileName = typeof JOURNAL | typeof TSIDX | typeof BLOOM;
 
+/** Anything else among the buckets' folders was put there by someone else, and is left alone. */
+export const BUCKET_ID = /^[0-9a-z]{9}-[0-9a-f]{10}$/;
+
+export type BucketState = 'hot' | 'warm' | 'cold' | 'remote' | 'frozen';
+
 export interface Bucket extends Span {
   readonly id: string;
-  readonly state: 'hot' | 'warm';
+  readonly state: BucketState;
   readonly events: number;
   readonly slices: number;
   readonly rawBytes: number;
@@ -21,6 +26,25 @@ export interface Bucket extends Span {
   readonly owner?: string;
   /** Absent until the roll. */
   readonly lexicon?: LexiconSummary;
+  /** The number of the commit that brought its last event. A rewrite keeps it. */
+  readonly arrived?: number;
+  /** Where all but its filter has gone: a folder if it is cold, an archive if frozen, an `s3://` URL if remote. */
+  readonly home?: string;
+  /** It was thawed, so no setting moves or merges it. */
+  readonly isThawed?: boolean;
+  /** It is another store's, so its remote files are only ever read. */
+  readonly isAttached?: boolean;
+}
+
+/** What it takes on this machine's disks, less any archive. */
+export function diskBytesOf({ state, journalBytes, lexicon }: Bucket): number {
+  const isAway = state === 'remote' || state === 'frozen';
+  return (lexicon?.filterBytes ?? 0) + (isAway ? 0 : journalBytes + (lexicon?.tsidxBytes ?? 0));
+}
+
+/** The order in which buckets' events were read. Each source's lines rise along it. */
+export function byArrival(a: Bucket, b: Bucket): number {
+  return (a.arrived ?? 0) - (b.arrived ?? 0) || a.minWriter - b.minWriter || a.minSequence - b.minSequence;
 }
 
 export interface LexiconSummary {
@@ -32,12 +56,18 @@ export interface LexiconSummary {
   readonly tsidxBytes: number;
 }
 
+export interface RemoteTraffic {
+  requests: number;
+  bytes: number;
+}
+
 export interface RangeReader {
   /** Shorter than asked only at the end of the file. */
   read(file: BucketFileName, position: number, length: number): Promise<Buffer>;
   /** Where the file is, for messages. */
   pathOf(file: BucketFileName): string;
   readonly bytesRead: number;
+  readonly traffic?: RemoteTraffic;
   close(): void;
 }
 
@@ -58,7 +88,7 @@ export class FolderReader implements RangeReader {
       this.bytesRead += bytes.length;
       return bytes;
     } catch (error) {
-      throw systemCode(error) ? damaged(this, name, `cannot be read (${reasonOf(error)})`, error) : error;
+      throw unreadable(this, name, error);
     }
   }
 
@@ -72,17 +102,32 @@ export class FolderReader implements RangeReader {
   }
 }
 
+const REMEDY_FOR_JOURNAL = 'Restore the file from a backup, or run "logidx fsck --repair" to save what is intact.';
+const REMEDY_FOR_INDEX = 'Searches stay right but read more. Run "logidx fsck --repair" to rebuild it.';
+
 export function damaged(reader: RangeReader, file: BucketFileName, fault: string, cause?: unknown): LogidxError {
   return new LogidxError('BUCKET_DAMAGED', {
     message: `${reader.pathOf(file)} ${fault}.`,
-    remedy:
-      file === JOURNAL
-        ? 'Restore the file from a backup, or ingest the logs again into a new store.'
-        : 'Searches stay right but read more. Ingest the logs into a new store to make them fast again.',
+    remedy: file === JOURNAL ? REMEDY_FOR_JOURNAL : REMEDY_FOR_INDEX,
     cause,
   });
 }
 
+/** A file that is not there at all, which may only mean that its bucket has moved or been replaced. */
+export class MissingFile extends LogidxError {
+  constructor(reader: RangeReader, file: BucketFileName, fault = 'is missing') {
+    super('BUCKET_DAMAGED', damaged(reader, file, fault));
+  }
+}
+
+/** Words a failed system call. Any other error is returned as it is. */
+export function unreadable(reader: RangeReader, file: BucketFileName, error: unknown): unknown {
+  const code = systemCode(error);
+  if (code === 'ENOENT') return new MissingFile(reader, file);
+  return code ? damaged(reader, file, `cannot be read (${reasonOf(error)})`, error) : error;
+}
+
+/** Whether a bucket's bytes cannot be had, so that what they would have told is unknown. */
 export function isDamage(error: unknown): error is LogidxError {
-  return error instanceof LogidxError && error.code === 'BUCKET_DAMAGED';
+  return error instanceof LogidxError && (error.code === 'BUCKET_DAMAGED' || error.code === 'REMOTE_FAILED');
 }

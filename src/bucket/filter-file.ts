@@ -6,7 +6,7 @@ import { BLOOM, type RangeReader } from './bucket.js';
 import { PAGE_CONTENT_BYTES, PagedFile, toPages } from './pages.js';
 
 /** With another number of blocks every hash would pick another block, so that is part of what the checksum covers. */
-const identityOf = (bucketId: string, blocks: number): string => `${bucketId}/bloom/${blocks}`;
+export const filterIdentity = (bucketId: string, blocks: number): string => `${bucketId}/bloom/${blocks}`;
 
 /** `hashes` has the low and high half of each term's. */
 export function encodeFilter(
@@ -17,7 +17,7 @@ export function encodeFilter(
   const blocks = blocksFor(hashes.length / 2, falsePositiveRate);
   const filter = emptyFilter(blocks);
   insertAll(filter, hashes);
-  return { blocks, file: toPages([new Uint8Array(filter.buffer)], identityOf(bucketId, blocks)) };
+  return { blocks, file: toPages([new Uint8Array(filter.buffer)], filterIdentity(bucketId, blocks)) };
 }
 
 function insertAll(filter: Int32Array, hashes: Uint32Array): void {
@@ -32,7 +32,7 @@ export class FilterFile {
     bucketId: string,
     private readonly blocks: number,
   ) {
-    this.file = new PagedFile(reader, BLOOM, identityOf(bucketId, blocks));
+    this.file = new PagedFile(reader, BLOOM, filterIdentity(bucketId, blocks));
   }
 
   /** For each hash, whether the bucket may hold its term. */

@@ -52,6 +52,11 @@ export class PagedFile {
     this.seed = crc32(identity);
   }
 
+  /** Throws unless every page of a file of this size is intact. */
+  async verify(fileBytes: number): Promise<void> {
+    await this.read(0, fileBytes - Math.ceil(fileBytes / PAGE_BYTES) * CHECKSUM_BYTES);
+  }
+
   /** Exactly `length` verified bytes of content, or an error. */
   async read(position: number, length: number): Promise<Buffer> {
     if (length === 0) return Buffer.alloc(0);

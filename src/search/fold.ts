@@ -10,9 +10,12 @@ import { MAX_TASK_SLICES, type Sweep } from './sweep.js';
 export async function foldMatches(sweep: Sweep, counter: Counter | undefined): Promise<void> {
   const underWay = new Set<Promise<unknown>>();
   let slicesSoFar = 0;
-  for (const [i, report] of sweep.reports.entries()) {
+  const narrow = sweep.inTurn(sweep.reports, async (report) => {
     const absorb = counter && !sweep.isScan ? absorber(sweep, report, counter) : undefined;
-    const candidates = absorb && isCountedWhole(sweep, report, absorb) ? undefined : await sweep.narrow(report, absorb);
+    return absorb && isCountedWhole(sweep, report, absorb) ? undefined : sweep.narrow(report, absorb);
+  });
+  for (const [i, report] of sweep.reports.entries()) {
+    const candidates = await narrow(report);
     if (!candidates) continue;
     const { slices } = candidates;
     slicesSoFar += slices.length;
@@ -37,7 +40,7 @@ function isCountedWhole({ plan }: Sweep, { stored: { bucket, index } }: BucketRe
 
 /** The index still counts the events that a search must pass over, so a bucket with any is read. */
 function absorber({ plan, funnel }: Sweep, report: BucketReport, counter: Counter): Absorb | undefined {
-  if (report.stored.superseded.length > 0) return undefined;
+  if (report.stored.superseded.length > 0 || report.stored.bucket.state === 'frozen') return undefined;
   return (earliest, latest, count) => {
     if (earliest < plan.range.earliest || latest >= plan.range.latest || !counter.isOneBin(earliest, latest))
       return false;

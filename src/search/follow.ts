@@ -2,14 +2,18 @@
  * `tail -f` for a query: the last few matches, and then those of each commit.
  *
  * Invariant: no event is given twice, although a roll moves events to a new bucket. A writer commits its events in
- * order, so one number for each writer says which have been seen.
+ * order, so one number for each writer says which have been seen. A bucket that is only rewritten or moved has
+ * nothing new, which the number of its last event's commit shows.
  */
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LogidxError } from '../base/errors.js';
+import { isDamage } from '../bucket/bucket.js';
+import { readJournal } from '../bucket/journal.js';
 import { EVERYTHING } from '../match/clause.js';
+import { MAX_BUCKET_BYTES } from '../store/bucket-size.js';
 import { Catalog } from '../store/catalog.js';
-import { bucketsOf, type StoredBucket } from '../store/snapshot.js';
+import { bucketsOf, type StoredBucket, withBucket } from '../store/snapshot.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { Execution } from './execution.js';
 import type { Direction } from './order.js';
@@ -51,11 +55,11 @@ export async function* follow(search: SearchRun, backlog: number | undefined): A
   try {
     if (count > 0) {
       const newest: ResultPage[] = [];
-      for await (const page of round(watcher.changes(), -1, count)) newest.push(page.reversed());
+      for await (const page of round(await watcher.changes(), -1, count)) newest.push(page.reversed());
       yield* newest.reverse();
     }
     for (;;) {
-      const changes = watcher.changes();
+      const changes = await watcher.changes();
       if (changes.length > 0) yield* round(changes, 1, Number.POSITIVE_INFINITY);
       await sleep(POLL_MILLISECONDS, undefined, { signal });
     }
@@ -70,33 +74,50 @@ class CommitWatcher {
   constructor(private readonly store: StoreFolder) {}
 
   /** The buckets that have changed since the last call, each marked with what had been seen of it. */
-  changes(): StoredBucket[] {
-    return this.store.indexes().flatMap((folder) => {
+  async changes(): Promise<StoredBucket[]> {
+    const changes: StoredBucket[][] = [];
+    for (const folder of this.store.indexes()) {
       const watcher = this.indexes.get(folder.name) ?? new IndexWatcher(new Catalog(folder));
       this.indexes.set(folder.name, watcher);
-      return watcher.changes();
-    });
+      changes.push(await watcher.changes());
+    }
+    return changes.flat();
   }
 }
 
 class IndexWatcher {
-  private commit = 0;
-  private eventCounts = new Map<string, number>();
+  private commit = -1;
+  private ids = new Set<string>();
   private readonly lastSequences = new Map<number, number>();
 
   constructor(private readonly catalog: Catalog) {}
 
-  changes(): StoredBucket[] {
-    if (this.catalog.refresh().commit === this.commit) return [];
+  async changes(): Promise<StoredBucket[]> {
+    const { commit, ids } = this;
+    if (this.catalog.refresh().commit === commit) return [];
     this.commit = this.catalog.commit;
     const all = bucketsOf(this.catalog);
-    const changed = all.filter(({ bucket }) => this.eventCounts.get(bucket.id) !== bucket.events);
-    this.eventCounts = new Map(all.map(({ bucket }) => [bucket.id, bucket.events]));
+    this.ids = new Set(this.catalog.buckets.keys());
+    const isChanged = ({ bucket }: StoredBucket): boolean => (bucket.arrived ?? 0) > commit;
     const seen = new Map(this.lastSequences);
-    for (const { bucket } of changed) {
-      const last = this.lastSequences.get(bucket.maxWriter) ?? -1;
-      this.lastSequences.set(bucket.maxWriter, Math.max(last, bucket.maxSequence));
-    }
-    return changed.map((stored) => ({ ...stored, seen }));
+    for (const stored of all) if (isChanged(stored) || !ids.has(stored.bucket.id)) await this.markSeen(stored);
+    return all.filter(isChanged).map((stored) => ({ ...stored, seen }));
+  }
+
+  /** Only its journal knows each writer of a merged bucket. That matters if new events can be merged with it. */
+  private async markSeen(stored: StoredBucket): Promise<void> {
+    const { minWriter, maxWriter, maxSequence, state, rawBytes, journalBytes } = stored.bucket;
+    if (minWriter === maxWriter) return this.mark(maxWriter, maxSequence);
+    if (state !== 'warm' || rawBytes >= MAX_BUCKET_BYTES / 2) return;
+    await withBucket(this.catalog.index.files, stored, async (reader) => {
+      for await (const { slice } of readJournal(reader, journalBytes))
+        for (let i = 0; i < slice.count; i++) this.mark(slice.writers[i], slice.sequences[i]);
+    }).catch((error) => {
+      if (!isDamage(error)) throw error;
+    });
+  }
+
+  private mark(writer: number, sequence: number): void {
+    if (sequence > (this.lastSequences.get(writer) ?? -1)) this.lastSequences.set(writer, sequence);
   }
 }

@@ -1,5 +1,6 @@
 /** Keeps count of what a search skipped and what it read. */
 
+import type { RangeReader } from '../bucket/bucket.js';
 import type { StoredBucket } from '../store/snapshot.js';
 import type { BucketOutcome, SearchStats } from './options.js';
 
@@ -16,9 +17,26 @@ export interface Tally {
   examined: number;
   matched: number;
   bytesRead: number;
+  remoteRequests: number;
+  remoteBytes: number;
 }
 
-export const emptyTally = (): Tally => ({ inflated: 0, inflatedBytes: 0, examined: 0, matched: 0, bytesRead: 0 });
+export const emptyTally = (): Tally => ({
+  inflated: 0,
+  inflatedBytes: 0,
+  examined: 0,
+  matched: 0,
+  bytesRead: 0,
+  remoteRequests: 0,
+  remoteBytes: 0,
+});
+
+export function tallyOfReads({ bytesRead, traffic }: RangeReader): Partial<Tally> {
+  return { bytesRead, remoteRequests: traffic?.requests ?? 0, remoteBytes: traffic?.bytes ?? 0 };
+}
+
+/** Stands among the losses for every frozen bucket that may hold a match. */
+export const FROZEN_LOSS = 'Frozen buckets may hold this; "logidx thaw QUERY" restores them.';
 
 export type FunnelState = Pick<Funnel, 'reports' | 'tally' | 'losses' | 'hits'>;
 
@@ -68,6 +86,12 @@ export class Funnel {
     this.endedAt ??= uptimeMilliseconds();
   }
 
+  /** The frozen buckets that may hold a match. Subsearches may each have met the same one. */
+  get frozen(): StoredBucket[] {
+    const met = this.reports.filter(({ reason }) => reason === FROZEN_LOSS);
+    return [...new Map(met.map(({ stored }) => [stored.folder, stored])).values()];
+  }
+
   get rawBytes(): number {
     return this.reports.reduce((sum, { stored }) => sum + stored.bucket.rawBytes, 0);
   }
@@ -95,6 +119,7 @@ export class Funnel {
       slices: { total: slices, inflated: tally.inflated },
       events: { total: events, examined: tally.examined, matched: tally.matched },
       bytesRead: tally.bytesRead,
+      remote: { requests: tally.remoteRequests, bytes: tally.remoteBytes },
       milliseconds: Math.round((this.endedAt ?? uptimeMilliseconds()) - this.startedAt),
     };
   }

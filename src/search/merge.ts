@@ -46,14 +46,17 @@ export class OrderedMatches {
   private waitingBytes = 0;
   private slicesStarted = 0;
   private spill: Spill | undefined;
+  private readonly narrow: (report: BucketReport) => Promise<Candidates | undefined>;
 
   constructor(
     private readonly sweep: Sweep,
     private readonly direction: Direction,
     private readonly maxWaitingBytes = MAX_WAITING_BYTES,
   ) {
-    for (const report of sweep.reports)
-      this.unread.push({ kind: 'bucket', report, first: firstPlaceOf(report.stored.bucket, direction) });
+    const firstOf = ({ stored }: BucketReport): Place => firstPlaceOf(stored.bucket, direction);
+    for (const report of sweep.reports) this.unread.push({ kind: 'bucket', report, first: firstOf(report) });
+    const remote = sweep.reports.filter(({ stored }) => stored.bucket.state === 'remote');
+    this.narrow = sweep.inTurn(remote.sort((a, b) => comparePlaces(firstOf(a), firstOf(b))));
   }
 
   async *pages(): AsyncGenerator<MatchPage> {
@@ -85,7 +88,7 @@ export class OrderedMatches {
     if (next.kind === 'spilled') {
       this.underWay.push({ first: next.first, run: Promise.resolve(next.load()) });
     } else if (next.kind === 'bucket') {
-      const candidates = await this.sweep.narrow(next.report);
+      const candidates = await this.narrow(next.report);
       // Last first, so that the next is taken from the end.
       const slices = candidates?.slices.toSorted((a, b) =>
         comparePlaces(firstPlaceOf(b, this.direction), firstPlaceOf(a, this.direction)),

@@ -33,7 +33,8 @@ import type { IndexNarrowing } from './plan.js';
 /** With this few events left, reading them costs less than walking the lexicon. */
 const TOO_FEW_TO_WALK = 8;
 
-export type Narrowed = { readonly skippedBy: 'time' | 'filter' | 'lexicon'; readonly reason?: string } | Candidates;
+export type Narrowed =
+  { readonly skippedBy: 'time' | 'filter' | 'lexicon' | 'frozen'; readonly reason?: string } | Candidates;
 
 export interface Candidates {
   readonly skippedBy?: undefined;
@@ -62,7 +63,7 @@ export function overlaps({ earliest, latest }: Span, range: TimeRange): boolean 
 
 export async function narrowBucket(
   reader: RangeReader,
-  { bucket }: StoredBucket,
+  { bucket, isDirect }: StoredBucket,
   options: NarrowOptions,
 ): Promise<Narrowed> {
   const { range, narrowing } = options;
@@ -74,7 +75,7 @@ export async function narrowBucket(
       return await read();
     } catch (error) {
       if (!isDamage(error)) throw error;
-      if (narrowing) options.onSlowed(error);
+      if (narrowing && error.code !== 'REMOTE_FAILED') options.onSlowed(error);
       return undefined;
     }
   };
@@ -88,16 +89,19 @@ export async function narrowBucket(
     if (keepsNone(need)) return { skippedBy: 'filter', reason: reasonText(absentPart(usable.need, absent)) };
   }
 
+  if (bucket.state === 'frozen' && !isDirect) return { skippedBy: 'frozen' };
+
   const narrowed =
-    lexicon &&
-    (await unlessDamaged(async () =>
-      throughLexicon(
-        await Tsidx.open(reader, bucket.id),
-        bucket.events,
-        need && usable && { need, isExact: usable.isExact },
-        usable?.isExact ? options.absorb : undefined,
-      ),
-    ));
+    lexicon && bucket.state !== 'frozen'
+      ? await unlessDamaged(async () =>
+          throughLexicon(
+            await Tsidx.open(reader, bucket.id),
+            bucket.events,
+            need && usable && { need, isExact: usable.isExact },
+            usable?.isExact ? options.absorb : undefined,
+          ),
+        )
+      : undefined;
   if (narrowed?.skippedBy) return narrowed;
   const isExact = usable?.isExact === true && keepsAll(usable.need);
   const candidates = narrowed ?? {

@@ -19,7 +19,9 @@ export async function nearestTerm(
 ): Promise<string | undefined> {
   const bytes = Buffer.from(word);
   const counts = new Map<string, number>();
-  const newest = buckets.filter(({ bucket }) => bucket.lexicon).sort((a, b) => b.bucket.latest - a.bucket.latest);
+  const newest = buckets
+    .filter(({ bucket }) => bucket.state === 'warm' || bucket.state === 'cold')
+    .sort((a, b) => b.bucket.latest - a.bucket.latest);
   for (const stored of newest.slice(0, MAX_BUCKETS_WALKED)) {
     await new Promise(setImmediate);
     if (signal.aborted) break;

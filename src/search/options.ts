@@ -38,11 +38,13 @@ export type BucketOutcome =
   'skippedByTime' | 'skippedByFilter' | 'skippedByLexicon' | 'searched' | 'notNeeded' | 'unavailable';
 
 export interface SearchStats {
-  /** The others add up to `total`. `notNeeded` were left when the search had enough; `unavailable` are damaged. */
+  /** The others add up to `total`. `notNeeded` were left when the search had enough; `unavailable` are damaged, frozen or out of reach. */
   readonly buckets: Readonly<Record<'total' | BucketOutcome, number>>;
   readonly slices: { readonly total: number; readonly inflated: number };
   readonly events: { readonly total: number; readonly examined: number; readonly matched: number };
   /** From the buckets' files. */
   readonly bytesRead: number;
+  /** What was fetched from remote buckets, and not found in the cache. */
+  readonly remote: { readonly requests: number; readonly bytes: number };
   readonly milliseconds: number;
 }

@@ -19,7 +19,7 @@ import { chainStages } from '../spl/run.js';
 import { isPassedOver, type StoredBucket, withBucket } from '../store/snapshot.js';
 import type { AddedFields } from './added-fields.js';
 import { FieldReaders } from './field-readers.js';
-import { emptyTally, type Tally } from './funnel.js';
+import { emptyTally, type Tally, tallyOfReads } from './funnel.js';
 import { type Direction, sortedNumbers } from './order.js';
 
 export interface ScanPlan {
@@ -97,7 +97,7 @@ export class Scanner {
     const tally = emptyTally();
     const slices = await withBucket(this.files, task.stored, async (reader) => {
       const read = await readSlices(reader, task.slices);
-      tally.bytesRead = reader.bytesRead;
+      Object.assign(tally, tallyOfReads(reader));
       return read;
     });
 

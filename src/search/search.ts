@@ -1,7 +1,7 @@
 /** One search, from its text and options to its results. It runs as it is read, and stops when the reader does. */
 
 import { LogidxError } from '../base/errors.js';
-import { formatCount, plural } from '../base/text.js';
+import { formatCount } from '../base/text.js';
 import { TIME_EXAMPLES } from '../match/parse-clause.js';
 import type { Columns, View } from '../spl/command.js';
 import { ALL_TIME, type Pipeline, type TimeRange } from '../spl/environment.js';
@@ -9,6 +9,7 @@ import { viewOf } from '../spl/run.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { nowMicros } from '../time/calendar.js';
 import { Execution } from './execution.js';
+import { incompleteness } from './incompleteness.js';
 import { IsolatedExecution } from './isolated.js';
 import type { Result, Search, SearchOptions, SearchStats } from './options.js';
 import { resultOf } from './result.js';
@@ -121,14 +122,7 @@ export class SearchRun implements Search {
   }
 
   incompleteness(): LogidxError | undefined {
-    const [first, ...others] = this.session.funnel.losses;
-    if (first === undefined) return undefined;
-    const more = others.length > 0 ? ` There is damage in ${plural(others.length, 'more place')}.` : '';
-    return new LogidxError('INCOMPLETE', {
-      message: `The answer is incomplete: ${first}${more}`,
-      remedy:
-        'Search again, in case the bucket was only being replaced. If not, restore it from a backup, or ingest the logs into a new store.',
-    });
+    return incompleteness(this.session, this.query, this.options);
   }
 }
 

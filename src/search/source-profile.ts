@@ -48,6 +48,10 @@ export async function profileSources(
   const readLevel = session.fields.field('_level');
 
   for (const stored of buckets) {
+    if (stored.bucket.state === 'frozen') {
+      session.warn('The events of frozen buckets are left out of the levels and the activity.');
+      continue;
+    }
     await withBucket(store.files, stored, async (reader) => {
       const wanted = new Map<number, { share: Share; tallies: Map<string, SourceTally> }>();
       for (const [id, shares] of await sharesOfAllSources(reader, stored)) {

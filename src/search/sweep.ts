@@ -4,12 +4,12 @@ import type { FileSystem } from '../base/file-system.js';
 import type { SlicePlace } from '../bucket/journal.js';
 import type { Absorb } from '../bucket/slice-table.js';
 import { type StoredBucket, withBucket } from '../store/snapshot.js';
-import type { BucketReport, Funnel } from './funnel.js';
+import { type BucketReport, FROZEN_LOSS, type Funnel, tallyOfReads } from './funnel.js';
 import { type Candidates, narrowBucket, overlaps } from './narrow.js';
 import { keepsNone } from './need.js';
 import type { Plan } from './plan.js';
 import type { Run } from './scanner.js';
-import type { TaskRunner } from './task-runner.js';
+import { REMOTE_WIDTH, type TaskRunner } from './task-runner.js';
 
 /** A megabyte of text: enough to make light of the trip to a worker, and little enough to share out evenly. */
 export const MAX_TASK_SLICES = 16;
@@ -64,11 +64,39 @@ export class Sweep {
         onSlowed: ({ message, remedy }) => warn(`${message} ${remedy}`),
         onLost: ({ message }) => funnel.settle(report, 'unavailable', message),
       });
-      funnel.add({ bytesRead: reader.bytesRead });
+      funnel.add(tallyOfReads(reader));
       if (!narrowed.skippedBy) return narrowed;
-      if (report.outcome !== 'searched') funnel.settle(report, SKIPS[narrowed.skippedBy], narrowed.reason);
+      if (narrowed.skippedBy === 'frozen') funnel.settle(report, 'unavailable', FROZEN_LOSS);
+      else if (report.outcome !== 'searched') funnel.settle(report, SKIPS[narrowed.skippedBy], narrowed.reason);
       return undefined;
     });
+  }
+
+  /**
+   * Gives a function that narrows the buckets, which must be asked for in about this order. Each remote one takes
+   * several round trips, so the next few are begun early: more of them, the further the search has gone.
+   */
+  inTurn(
+    reports: readonly BucketReport[],
+    narrow: (report: BucketReport) => Promise<Candidates | undefined> = (report) => this.narrow(report),
+  ): (report: BucketReport) => Promise<Candidates | undefined> {
+    const waiting = new Set(reports.filter(({ stored }) => stored.bucket.state === 'remote'));
+    if (waiting.size === 0) return narrow;
+    const begun = new Map<BucketReport, Promise<Candidates | undefined>>();
+    let taken = 0;
+    return (report) => {
+      const result = begun.get(report) ?? narrow(report);
+      if (begun.delete(report) || waiting.delete(report)) taken++;
+      for (const next of waiting) {
+        if (begun.size >= Math.min(taken - 1, REMOTE_WIDTH)) break;
+        waiting.delete(next);
+        const early = narrow(next);
+        // A search that stops early never asks for it.
+        early.catch(() => {});
+        begun.set(next, early);
+      }
+      return result;
+    };
   }
 
   /** Resolves once the task is under way. */

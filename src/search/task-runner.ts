@@ -11,6 +11,9 @@ const MAX_DEFAULT_WORKERS = 7;
 /** This thread cannot hand out work while it scans, so each worker has some in hand. */
 const TASKS_PER_WORKER = 3;
 
+/** How many remote buckets, and how many of their tasks, wait on the network at once. */
+export const REMOTE_WIDTH = 8;
+
 interface Helper {
   readonly executor: Executor<ScanService>;
   isReady: boolean;
@@ -21,6 +24,8 @@ export class TaskRunner {
   private readonly helpers: Helper[] = [];
   private hasStarted = false;
   private failure: unknown;
+  private readonly fetching = new Set<Promise<unknown>>();
+  private remoteTasks = 0;
 
   /** `workers` fixes the number of threads, which are then used however small the search. */
   constructor(
@@ -31,7 +36,8 @@ export class TaskRunner {
 
   /** How many tasks to have under way at once. */
   get width(): number {
-    return this.helpers.length === 0 ? 1 : (this.helpers.length + 1) * TASKS_PER_WORKER + 2;
+    const forThreads = this.helpers.length === 0 ? 1 : (this.helpers.length + 1) * TASKS_PER_WORKER + 2;
+    return Math.max(forThreads, Math.min(this.remoteTasks, REMOTE_WIDTH));
   }
 
   /** Tells how many slices the search is now thought to need in all. */
@@ -58,6 +64,7 @@ export class TaskRunner {
     const helper = this.helpers
       .filter(({ isReady, tasks }) => isReady && tasks < TASKS_PER_WORKER)
       .sort((a, b) => a.tasks - b.tasks)[0];
+    if (!helper && task.stored.bucket.state === 'remote') return this.startRemote(task);
     if (!helper) {
       const result = await this.scanner.scan(task);
       // Lets in the workers' replies, and whatever else this thread has to do.
@@ -68,6 +75,15 @@ export class TaskRunner {
     const result = helper.executor.call('scan', task).finally(() => helper.tasks--);
     // A search that stops early never asks for it.
     result.catch(() => {});
+    return { result };
+  }
+
+  private async startRemote(task: SliceTask): Promise<{ readonly result: Promise<TaskResult> }> {
+    while (this.fetching.size >= REMOTE_WIDTH) await Promise.race(this.fetching);
+    this.remoteTasks++;
+    const result = this.scanner.scan(task);
+    const ended: Promise<unknown> = result.catch(() => {}).then(() => this.fetching.delete(ended));
+    this.fetching.add(ended);
     return { result };
   }
 

@@ -3,15 +3,18 @@
 export interface BucketInfo {
   readonly id: string;
   readonly index: string;
-  /** `hot` or `warm`. */
+  /** `hot`, `warm`, `cold`, `remote` or `frozen`. */
   readonly state: string;
-  /** Its folder. */
+  /** Its folder in the store, which always has its filter. */
   readonly path: string;
+  /** Where the rest is, if it has moved: a folder, an `s3://` URL or an archive. */
+  readonly location?: string;
   /** ISO 8601. */
   readonly earliest: string;
   readonly latest: string;
   readonly events: number;
   readonly rawBytes: number;
+  /** On this machine, less any archive. */
   readonly diskBytes: number;
   /** 0 for a hot bucket, which has no lexicon or filter yet. */
   readonly terms: number;

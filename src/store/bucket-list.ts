@@ -1,10 +1,11 @@
 /** Describes a store's buckets. */
 
 import { BLOCK_BYTES, falsePositiveRate } from '../bloom/split-block.js';
-import { isDamage } from '../bucket/bucket.js';
+import { diskBytesOf, isDamage } from '../bucket/bucket.js';
 import { FilterFile } from '../bucket/filter-file.js';
 import { isoTime } from '../time/calendar.js';
 import type { BucketInfo } from './bucket-info.js';
+import { locate } from './bucket-reader.js';
 import { readSnapshot, type StoredBucket, withBucket } from './snapshot.js';
 import type { StoreFolder } from './store-folder.js';
 
@@ -13,17 +14,18 @@ export async function listBuckets(store: StoreFolder): Promise<BucketInfo[]> {
   const buckets = readSnapshot(store).sort((a, b) => (a.index === b.index ? a.bucket.earliest - b.bucket.earliest : 0));
   const infos: BucketInfo[] = [];
   for (const stored of buckets) {
-    const { id, state, earliest, latest, events, rawBytes, journalBytes, lexicon } = stored.bucket;
+    const { id, state, earliest, latest, events, rawBytes, home, lexicon } = stored.bucket;
     infos.push({
       id,
       index: stored.index,
       state,
       path: stored.folder,
+      ...(home && { location: locate(store.path, home) }),
       earliest: isoTime(earliest),
       latest: isoTime(latest),
       events: events - stored.superseded.length,
       rawBytes,
-      diskBytes: journalBytes + (lexicon ? lexicon.tsidxBytes + lexicon.filterBytes : 0),
+      diskBytes: diskBytesOf(stored.bucket),
       terms: lexicon?.terms ?? 0,
       filterBytes: lexicon?.filterBytes ?? 0,
       ...(await filterFigures(store, stored)),

@@ -7,9 +7,10 @@
 
 import { join } from 'node:path';
 import { LogidxError } from '../base/errors.js';
-import { replaceFile, withFile } from '../base/file-system.js';
-import { CATALOG, Catalog, type Change, type CheckpointChanges } from './catalog.js';
-import { encodeRecord, encodeSlot, HEADER_BYTES, slotPosition } from './catalog-file.js';
+import { readWholeFile, replaceFile, unlessMissing, withFile } from '../base/file-system.js';
+import { BUCKET_ID } from '../bucket/bucket.js';
+import { CATALOG, Catalog, type Change, type CheckpointChanges, SPARE_CATALOG } from './catalog.js';
+import { decodeHeader, encodeRecord, encodeSlot, HEADER_BYTES, slotPosition } from './catalog-file.js';
 import { type IndexFolder, waitForLock } from './store-folder.js';
 
 /** How long a replaced bucket's folder stays, for the searches that began before it was replaced. */
@@ -34,14 +35,29 @@ export class CatalogWriter extends Catalog {
     return this.locked(async () => {
       const { files, buckets } = this.index;
       if (this.validBytes === 0) await this.compact();
-      // The last commit may have been written but not synced, and what it retired must outlive a power cut.
-      await withFile(files, this.path, 'update', (file) => file.sync());
-      await files.syncFolder(this.index.path);
+      await this.sync();
       for (const id of files.list(buckets)) {
         if (!this.buckets.has(id) && !this.retired.has(id) && BUCKET_ID.test(id))
           files.remove(this.index.bucketPath(id));
       }
       if (this.expired().length > 0) await this.append({ forget: await this.removeExpired() }, []);
+    });
+  }
+
+  /** The last commit may have been written but not synced, and what it gave up must outlive a power cut. */
+  async sync(): Promise<void> {
+    await withFile(this.index.files, this.path, 'update', (file) => file.sync());
+    await this.index.files.syncFolder(this.index.path);
+  }
+
+  /** Leaves nothing of the past: no replaced bucket, whoever may be reading it, and no earlier checkpoint. */
+  purge(): Promise<void> {
+    return this.locked(async () => {
+      await this.sync();
+      for (const id of this.retired.keys()) this.index.files.remove(this.index.bucketPath(id));
+      await this.index.files.syncFolder(this.index.buckets);
+      this.retired.clear();
+      await this.compact();
     });
   }
 
@@ -60,13 +76,14 @@ export class CatalogWriter extends Catalog {
         await files.syncFolder(this.index.buckets);
       }
       const forget = await this.removeExpired();
-      await this.append(forget.length > 0 ? { ...change, forget } : change, [...checkpoints]);
+      const put = change.put?.map((bucket) => ({ ...bucket, arrived: bucket.arrived ?? this.commit + 1 }));
+      await this.append({ ...change, put, forget: forget.length > 0 ? forget : undefined }, [...checkpoints]);
       if (this.validBytes > 2 * this.firstRecordBytes + COMPACTION_SLACK_BYTES) await this.compact();
     });
   }
 
   private async locked(work: () => Promise<void>): Promise<void> {
-    const release = await waitForLock(this.index.files, join(this.index.path, 'catalog.lock'));
+    const release = await lockCatalog(this.index);
     try {
       this.refresh();
       await work();
@@ -86,19 +103,30 @@ export class CatalogWriter extends Catalog {
         slotPosition(this.commit),
         encodeSlot({ firstCommit: this.firstCommit, syncedBytes: this.validBytes }),
       );
+      await this.appendToSpare(record);
     });
+  }
+
+  /** It is not synced: if a crash leaves it behind, the next commit copies the catalog afresh. */
+  private async appendToSpare(record: Buffer): Promise<void> {
+    const { files, path } = this.index;
+    const position = this.validBytes - record.length;
+    const spare = unlessMissing(() => files.open(join(path, SPARE_CATALOG), 'update'));
+    try {
+      if (spare?.size() === position && decodeHeader(spare.read(0, HEADER_BYTES))?.firstCommit === this.firstCommit)
+        return spare.write(position, record);
+    } finally {
+      spare?.close();
+    }
+    await replaceFile(files, path, SPARE_CATALOG, readWholeFile(files, this.path));
   }
 
   /** Replaces the log by one commit that says it all. */
   private async compact(): Promise<void> {
     const commit = this.commit + 1;
-    const whole: Change = { put: [...this.buckets.values()], retire: [...this.retired], supersede: this.superseded };
-    const record = encodeRecord({ commit, ...whole }, [...this.checkpoints]);
-    const slot = encodeSlot({ firstCommit: commit, syncedBytes: HEADER_BYTES + record.length });
-    await replaceFile(this.index.files, this.index.path, CATALOG, Buffer.concat([slot, slot, record]));
+    this.validBytes = await writeWholeCatalog(this, commit);
     this.commit = this.firstCommit = commit;
-    this.firstRecordBytes = record.length;
-    this.validBytes = HEADER_BYTES + record.length;
+    this.firstRecordBytes = this.validBytes - HEADER_BYTES;
   }
 
   private expired(): string[] {
@@ -113,5 +141,22 @@ export class CatalogWriter extends Catalog {
   }
 }
 
-/** Anything else in `buckets/` was put there by someone else, and is left alone. */
-const BUCKET_ID = /^[0-9a-z]{9}-[0-9a-f]{10}$/;
+export function lockCatalog(index: IndexFolder): Promise<() => void> {
+  return waitForLock(index.files, join(index.path, 'catalog.lock'));
+}
+
+/** Writes both copies as one commit, and returns their size. The caller holds the lock. */
+export async function writeWholeCatalog(catalog: Catalog, commit: number): Promise<number> {
+  const { index, buckets, retired, superseded, litter, checkpoints } = catalog;
+  const whole: Change = {
+    put: [...buckets.values()],
+    retire: [...retired],
+    supersede: superseded,
+    litter: [...litter],
+  };
+  const record = encodeRecord({ commit, ...whole }, [...checkpoints]);
+  const slot = encodeSlot({ firstCommit: commit, syncedBytes: HEADER_BYTES + record.length });
+  const bytes = Buffer.concat([slot, slot, record]);
+  for (const name of [CATALOG, SPARE_CATALOG]) await replaceFile(index.files, index.path, name, bytes);
+  return bytes.length;
+}

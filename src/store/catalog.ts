@@ -14,6 +14,8 @@ import { decodeHeader, decodeRecord, HEADER_BYTES } from './catalog-file.js';
 import { type IndexFolder, storeError } from './store-folder.js';
 
 export const CATALOG = 'catalog';
+/** A second copy, which only a repair reads. The buckets cannot tell how far each log has been read. */
+export const SPARE_CATALOG = 'catalog.spare';
 
 /** What one commit does. Its parts apply in this order. */
 export interface Change {
@@ -27,6 +29,10 @@ export interface Change {
   readonly supersede?: readonly EventId[];
   /** Superseded events that no bucket holds any more. */
   readonly settle?: readonly EventId[];
+  /** Places that may hold a copy of a bucket that is not in use: one about to be written, or one left behind. */
+  readonly litter?: readonly string[];
+  /** Litter that has been removed, or has come into use. */
+  readonly clear?: readonly string[];
 }
 
 /** New values by key; null removes one. The catalog keeps them for ingest, and does not look inside. */
@@ -37,6 +43,7 @@ export class Catalog {
   commit = 0;
   readonly buckets = new Map<string, Bucket>();
   readonly retired = new Map<string, number>();
+  readonly litter = new Set<string>();
   readonly checkpoints = new Map<string, object>();
   private readonly supersededIds = new Map<string, EventId>();
 
@@ -50,8 +57,9 @@ export class Catalog {
   constructor(
     readonly index: IndexFolder,
     private readonly wantsCheckpoints = false,
+    name = CATALOG,
   ) {
-    this.path = join(index.path, CATALOG);
+    this.path = join(index.path, name);
   }
 
   get superseded(): EventId[] {
@@ -86,7 +94,7 @@ export class Catalog {
   }
 
   private startOver(firstCommit: number): void {
-    for (const map of [this.buckets, this.retired, this.checkpoints, this.supersededIds]) map.clear();
+    for (const map of [this.buckets, this.retired, this.litter, this.checkpoints, this.supersededIds]) map.clear();
     this.firstCommit = firstCommit;
     this.commit = firstCommit - 1;
     this.validBytes = HEADER_BYTES;
@@ -111,6 +119,8 @@ export class Catalog {
     for (const id of change.forget ?? []) this.retired.delete(id);
     for (const id of change.supersede ?? []) this.supersededIds.set(String(id), id);
     for (const id of change.settle ?? []) this.supersededIds.delete(String(id));
+    for (const place of change.litter ?? []) this.litter.add(place);
+    for (const place of change.clear ?? []) this.litter.delete(place);
     for (const [key, value] of checkpoints) {
       if (value) this.checkpoints.set(key, value);
       else this.checkpoints.delete(key);
@@ -122,8 +132,7 @@ export class Catalog {
   private damage(fault: string): LogidxError {
     return new LogidxError('CATALOG_DAMAGED', {
       message: `The catalog of index ${this.index.name}, ${this.path}, ${fault}. Nothing was changed or deleted.`,
-      remedy:
-        'Restore it from a backup, or ingest the logs again into a new store. zcat reads the events in buckets/*/journal.gz.',
+      remedy: 'Run "logidx fsck --repair" to rebuild it.',
     });
   }
 }

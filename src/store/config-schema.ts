@@ -3,10 +3,27 @@
 import type * as Valibot from 'valibot';
 import { TimeFormat } from '../time/time-format.js';
 import { zoneNamed } from '../time/zone.js';
+import { parseAge, parseSize } from './quantities.js';
+import { parseRemoteUrl } from './remote/remote-url.js';
 import { INDEX_NAME } from './store-folder.js';
 
 export const KNOWN_KEYS: ReadonlyMap<string, readonly string[]> = new Map([
-  ['', ['source', 'extract', 'macros', 'searches']],
+  ['', ['source', 'extract', 'macros', 'searches', 'index', 'cache_size']],
+  [
+    'index',
+    [
+      'merge',
+      'cold_after',
+      'max_warm_size',
+      'cold_path',
+      'remote',
+      'remote_after',
+      'frozen_after',
+      'max_size',
+      'frozen_path',
+      'delete_instead_of_freezing',
+    ],
+  ],
   ['extract', ['regex', 'source', 'sourcetype']],
   ['source', ['path', 'index', 'sourcetype', 'host', 'tz', 'year', 'time_format', 'line_breaker', 'encoding']],
 ]);
@@ -23,7 +40,22 @@ interface SourceTable {
   encoding?: string;
 }
 
+export interface IndexTable {
+  merge?: boolean;
+  cold_after?: string;
+  max_warm_size?: string;
+  cold_path?: string;
+  remote?: string;
+  remote_after?: string;
+  frozen_after?: string;
+  max_size?: string;
+  frozen_path?: string;
+  delete_instead_of_freezing?: boolean;
+}
+
 export interface ConfigFile {
+  index?: Record<string, IndexTable>;
+  cache_size?: string;
   source?: SourceTable[];
   extract?: { regex: string; source?: string; sourcetype?: string }[];
   macros?: Record<string, string>;
@@ -62,7 +94,32 @@ export function configSchema(v: typeof Valibot): Valibot.GenericSchema<ConfigFil
     'must be tables, each headed [[extract]]',
   );
   const texts = v.optional(v.record(v.string(), text, 'must be a table of names and texts'));
+  const age = textThat((value) => parseAge(value) !== undefined, 'must be an age such as "12h", "30d" or "1y"');
+  const size = textThat((value) => parseSize(value) !== undefined, 'must be a size such as "500MB" or "2GiB"');
+  const flag = v.optional(v.boolean('must be true or false, without quotes'));
+  const perIndex = 'must be in a table headed [index.NAME], or [index."*"] for every index';
+  const index = v.strictObject(
+    {
+      merge: flag,
+      cold_after: age,
+      max_warm_size: size,
+      cold_path: v.optional(text),
+      remote: textThat(parseRemoteUrl, 'must be a URL such as "s3://bucket/prefix", with no credentials in it'),
+      remote_after: age,
+      frozen_after: age,
+      max_size: size,
+      frozen_path: v.optional(text),
+      delete_instead_of_freezing: flag,
+    },
+    perIndex,
+  );
+  const indexName = v.pipe(
+    v.string(),
+    v.check((name) => name === '*' || INDEX_NAME.test(name), 'cannot be the name of an index'),
+  );
   return v.strictObject({
+    index: v.optional(v.record(indexName, index, perIndex)),
+    cache_size: size,
     source: v.optional(v.array(source, 'must be headed [[source]], in double brackets')),
     extract: v.optional(v.array(extract, 'must be headed [[extract]], in double brackets')),
     macros: texts,

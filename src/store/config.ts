@@ -7,7 +7,7 @@ import { LogidxError } from '../base/errors.js';
 import { readWholeFile, unlessMissing } from '../base/file-system.js';
 import { didYouMean } from '../base/nearest.js';
 import { requirePackage } from '../base/package.js';
-import { configSchema, KNOWN_KEYS } from './config-schema.js';
+import { configSchema, type IndexTable, KNOWN_KEYS } from './config-schema.js';
 import { type StoreFolder, storeError } from './store-folder.js';
 
 /** How to read the paths that fit a glob. */
@@ -38,6 +38,9 @@ export interface Config {
   /** A key is a name, with any arguments in parentheses: `slow(ms)`. */
   readonly macros: ReadonlyMap<string, string>;
   readonly searches: ReadonlyMap<string, string>;
+  /** The settings of the life cycle, by index or `*`. */
+  readonly indexes?: ReadonlyMap<string, IndexTable>;
+  readonly cacheSize?: string;
 }
 
 export function readConfig(store: StoreFolder): Config {
@@ -54,7 +57,7 @@ export function readConfig(store: StoreFolder): Config {
   const valibot = requirePackage<typeof Valibot>('valibot');
   const checked = valibot.safeParse(configSchema(valibot), parseToml(text, path), { abortEarly: true });
   if (!checked.success) throw misfit(checked.issues[0], text, path);
-  const { source = [], extract = [], macros = {}, searches = {} } = checked.output;
+  const { source = [], extract = [], macros = {}, searches = {}, index = {}, cache_size } = checked.output;
   return {
     sources: source.map(({ time_format, line_breaker, ...rule }) => ({
       ...rule,
@@ -67,6 +70,8 @@ export function readConfig(store: StoreFolder): Config {
     })),
     macros: new Map(Object.entries(macros)),
     searches: new Map(Object.entries(searches)),
+    indexes: new Map(Object.entries(index)),
+    cacheSize: cache_size,
   };
 }
 
@@ -98,9 +103,10 @@ function misfit(issue: Valibot.BaseIssue<unknown>, text: string, path: string): 
 
 /** The parser keeps no positions, so this follows the keys down the text. A number counts the headers of an array. */
 function lineOf(text: string, keys: readonly (string | number)[]): number {
-  const names = text.split('\n').map((line) => /^\s*\[*\s*["']?([^"'=\]]*?)["']?\s*[=\]]/.exec(line)?.[1]);
-  let line = -1;
-  keys.forEach((key, i) => {
+  const names = text.split('\n').map((line) => /^\s*\[*\s*["']?([^=\]]*?)["']?\s*[=\]]/.exec(line)?.[1]);
+  // A header can hold two keys, as in [index.main].
+  let line = names.findIndex((name) => name?.replace(/["']/g, '') === keys.slice(0, 2).join('.'));
+  keys.slice(line < 0 ? 0 : 2).forEach((key, i) => {
     const [name, times] = typeof key === 'number' ? [keys[i - 1], key] : [key, 1];
     for (let n = 0; n < times; n++) line = Math.max(line, names.indexOf(String(name), line + 1));
   });

@@ -1,27 +1,35 @@
 /** The buckets of a store at one moment, and the way to each one's files. */
 
 import type { FileSystem } from '../base/file-system.js';
-import { type Bucket, FolderReader, type RangeReader } from '../bucket/bucket.js';
+import type { Bucket, RangeReader } from '../bucket/bucket.js';
 import type { EventId } from '../events/events.js';
+import { IdSet } from '../events/id-set.js';
 import { mayHold } from '../events/span.js';
+import { BucketReader } from './bucket-reader.js';
 import { Catalog } from './catalog.js';
 import type { StoreFolder } from './store-folder.js';
 
 /** Plain data, with all that another thread needs to read the bucket. */
 export interface StoredBucket {
   readonly index: string;
+  readonly storePath: string;
+  /** In the store. Wherever the bucket moves, its filter stays here. */
   readonly folder: string;
   readonly bucket: Bucket;
   /** The events in it that a search must pass over. */
   readonly superseded: readonly EventId[];
   /** For a follower: each writer's last sequence number that it has seen, and so also passes over. */
   readonly seen?: ReadonlyMap<number, number>;
+  /** For upkeep, which reads frozen buckets too, and remote ones without the cache. */
+  readonly isDirect?: boolean;
 }
 
 export function bucketsOf(catalog: Catalog): StoredBucket[] {
   const { index, superseded } = catalog;
+  const { storePath } = index;
   return [...catalog.buckets.values()].map((bucket) => ({
     index: index.name,
+    storePath,
     folder: index.bucketPath(bucket.id),
     bucket,
     superseded: superseded.filter((id) => mayHold(bucket, id)),
@@ -33,8 +41,8 @@ export function readSnapshot(store: StoreFolder): StoredBucket[] {
   return store.indexes().flatMap((index) => bucketsOf(new Catalog(index).refresh()));
 }
 
-export function openBucket(files: FileSystem, { folder }: StoredBucket): RangeReader {
-  return new FolderReader(files, folder);
+export function openBucket(files: FileSystem, stored: StoredBucket): RangeReader {
+  return new BucketReader(files, stored);
 }
 
 export async function withBucket<T>(
@@ -50,6 +58,11 @@ export async function withBucket<T>(
   }
 }
 
+const supersededSets = new WeakMap<readonly EventId[], IdSet>();
+
 export function isPassedOver({ superseded, seen }: StoredBucket, writer: number, sequence: number): boolean {
-  return sequence <= (seen?.get(writer) ?? -1) || superseded.some((id) => id[1] === sequence && id[0] === writer);
+  if (sequence <= (seen?.get(writer) ?? -1)) return true;
+  if (superseded.length === 0) return false;
+  if (!supersededSets.has(superseded)) supersededSets.set(superseded, new IdSet(superseded));
+  return (supersededSets.get(superseded) as IdSet).has(writer, sequence);
 }

@@ -112,6 +112,14 @@ export async function sharesOfAllSources(reader: RangeReader, { bucket }: Stored
   return bySource ?? sharesInJournal(reader, bucket);
 }
 
+/** False only if the bucket's filter rules out each of the lexicon's keys. */
+export async function mayHoldAny(files: FileSystem, stored: StoredBucket, keys: readonly Buffer[]): Promise<boolean> {
+  const { id, lexicon } = stored.bucket;
+  const probe = (reader: RangeReader): Promise<boolean[]> =>
+    new FilterFile(reader, id, lexicon?.filterBlocks ?? 0).mayContain(keys.map((key) => hashKey(key)));
+  return (await ifLexiconServes(stored.bucket, () => withBucket(files, stored, probe)))?.includes(true) ?? true;
+}
+
 /** Undefined if the lexicon is missing, damaged or built by other rules, so that the journal must answer. */
 async function ifLexiconServes<T>(bucket: Bucket, read: () => Promise<T>): Promise<T | undefined> {
   try {

@@ -2,9 +2,12 @@
  * Finds, makes and recognises a store's folder.
  *
  *   store.json                    the format's version
- *   indexes/NAME/catalog          which buckets the index has
+ *   indexes/NAME/catalog          which buckets the index has, with a second copy in catalog.spare
  *   indexes/NAME/buckets/ID/      journal.gz, tsidx, bloom
  *   indexes/NAME/staging/ROLE/    buckets that a writer has not committed yet
+ *   cold/, frozen/                buckets that have moved, unless another folder is named
+ *   cache/                        blocks of remote buckets
+ *   damaged/                      what a repair could not use
  */
 
 import { existsSync } from 'node:fs';
@@ -132,6 +135,10 @@ export class IndexFolder {
     readonly path: string,
   ) {
     this.buckets = join(path, 'buckets');
+  }
+
+  get storePath(): string {
+    return dirname(dirname(this.path));
   }
 
   bucketPath(id: string): string {

@@ -2,7 +2,7 @@
 
 import { formatCount, formatDuration, plural } from '../../base/text.js';
 import type { SearchRun } from '../../search/search.js';
-import { funnelView, outcomeCounts } from '../../ui/text/funnel.js';
+import { fetchedText, funnelView, outcomeCounts } from '../../ui/text/funnel.js';
 import { isInteractive, say, sayStyled } from './streams.js';
 
 export async function sayFunnel(search: SearchRun, results: number): Promise<void> {
@@ -17,7 +17,7 @@ export async function sayFunnel(search: SearchRun, results: number): Promise<voi
   }
   const outcomes = outcomeCounts(stats).map(({ count, label }) => `${formatCount(count)} ${label}`);
   const slices = `inflated ${formatCount(stats.slices.inflated)} of ${plural(stats.slices.total, 'slice')}`;
-  say(`${found}; ${plural(stats.buckets.total, 'bucket')}: ${outcomes.join(', ')}; ${slices}`);
+  say(`${found}; ${plural(stats.buckets.total, 'bucket')}: ${outcomes.join(', ')}; ${slices}${fetchedText(stats)}`);
 }
 
 /** How many entries of the list of terms hit. A search that stopped early may not have seen them all. */

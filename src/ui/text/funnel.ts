@@ -46,8 +46,13 @@ export function funnelView({ query, stats, session: { funnel, zone } }: SearchRu
     outcomes: reports.map(({ outcome }) => outcome),
     period: reports.length > 0 ? periodText(reports[0].stored.bucket.earliest, latest, zone) : '',
     counts: outcomeCounts(stats),
-    reading: `inflated ${formatCount(stats.slices.inflated)} of ${plural(stats.slices.total, 'slice')}: ${share} of ${formatBytes(funnel.rawBytes)}`,
+    reading: `inflated ${formatCount(stats.slices.inflated)} of ${plural(stats.slices.total, 'slice')}: ${share} of ${formatBytes(funnel.rawBytes)}${fetchedText(stats)}`,
   };
+}
+
+/** Goes on from what a search inflated. Empty if it fetched nothing. */
+export function fetchedText({ remote }: SearchStats): string {
+  return remote.requests > 0 ? `; fetched ${formatBytes(remote.bytes)} in ${plural(remote.requests, 'request')}` : '';
 }
 
 export function outcomeCounts({ buckets }: SearchStats): FunnelView['counts'] {

@@ -1,4 +1,4 @@
-import { isDamage } from '../../../bucket/bucket.js';
+import { diskBytesOf, isDamage } from '../../../bucket/bucket.js';
 import { thisMachine } from '../../../events/computed-fields.js';
 import type { StoredBucket } from '../../../store/snapshot.js';
 import { MICROS_PER_SECOND } from '../../../time/calendar.js';
@@ -16,11 +16,7 @@ const FIELDS = new Map<string, (stored: StoredBucket) => Value>([
   ['endEpoch', ({ bucket }) => Math.floor(bucket.latest / MICROS_PER_SECOND)],
   ['eventCount', ({ bucket, superseded }) => bucket.events - superseded.length],
   ['rawSize', ({ bucket }) => bucket.rawBytes],
-  [
-    'sizeOnDiskMB',
-    ({ bucket: { journalBytes, lexicon } }) =>
-      ((journalBytes + (lexicon ? lexicon.tsidxBytes + lexicon.filterBytes : 0)) / 2 ** 20).toFixed(6),
-  ],
+  ['sizeOnDiskMB', ({ bucket }) => (diskBytesOf(bucket) / 2 ** 20).toFixed(6)],
   ['path', ({ folder }) => folder],
   ['splunk_server', () => thisMachine()],
 ]);
@@ -55,10 +51,10 @@ export const dbinspect: CommandDefinition = {
   },
 };
 
-/** They come from the lexicon, so a hot bucket has none. */
+/** They come from the lexicon, so a hot or frozen bucket has none. */
 async function countsOf(stored: StoredBucket, { store, warn }: Environment): Promise<Row> {
   const counts = new Map<string, number>();
-  if (!stored.bucket.lexicon) return counts;
+  if (!stored.bucket.lexicon || stored.bucket.state === 'frozen') return counts;
   try {
     await store.walkTerms(stored, 'fields', (term) => {
       const column = COUNTS.get(term.slice(0, term.indexOf('::')));

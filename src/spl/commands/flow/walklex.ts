@@ -46,7 +46,9 @@ export const walklex: CommandDefinition = {
           const hot = buckets.filter(({ bucket }) => !bucket.lexicon).length;
           if (hot > 0)
             environment.warn(`walklex passed over ${plural(hot, 'hot bucket')}: a lexicon is made at the roll.`);
-          for (const stored of buckets.filter(({ bucket }) => bucket.lexicon)) {
+          const frozen = buckets.filter(({ bucket }) => bucket.state === 'frozen').length;
+          if (frozen > 0) environment.warn(`walklex passed over ${plural(frozen, 'frozen bucket')}, with no lexicon.`);
+          for (const stored of buckets.filter(({ bucket }) => bucket.lexicon && bucket.state !== 'frozen')) {
             const terms = await termsOf(stored, environment.store);
             const place: [string, Value][] = [
               ['index', stored.index],

@@ -1,0 +1,59 @@
+/** Collects the events of journals, ids and all, to be built into new buckets. Every merge and rewrite starts here. */
+
+import { EventBatch, type Events, type Stream } from '../events/events.js';
+import { type Bucket, damaged, JOURNAL, type RangeReader } from './bucket.js';
+import { readJournal } from './journal.js';
+import type { Slice } from './slice.js';
+
+export type EventTest = (slice: Slice, i: number) => boolean;
+
+export class Gathering {
+  readonly batch = new EventBatch(undefined, true);
+  /** Each slice has its own objects for its streams, and a batch tells streams apart by their objects. */
+  private readonly streams = new Map<string, Stream>();
+
+  async addJournal(reader: RangeReader, bucket: Bucket, keep?: EventTest): Promise<void> {
+    let events = 0;
+    for await (const { slice } of readJournal(reader, bucket.journalBytes)) {
+      this.addSlice(slice, keep);
+      events += slice.count;
+      // A server has requests to answer meanwhile.
+      await new Promise(setImmediate);
+    }
+    if (events !== bucket.events) throw damaged(reader, JOURNAL, `has ${events} events, not ${bucket.events}`);
+  }
+
+  addSlice(slice: Slice, keep?: EventTest): void {
+    let events: Events | undefined;
+    for (let i = 0; i < slice.count; i++) {
+      if (keep && !keep(slice, i)) continue;
+      events ??= this.withKnownStreams(slice);
+      this.batch.addCopy(events, i);
+    }
+    this.batch.settle();
+  }
+
+  /** In the order of their ids, which is the order of each source's lines. */
+  inOrder(): Events {
+    const events = this.batch.seal();
+    const { count, writers, sequences } = events;
+    const compare = (a: number, b: number): number => writers[a] - writers[b] || sequences[a] - sequences[b];
+    let inPlace = 1;
+    while (inPlace < count && compare(inPlace - 1, inPlace) < 0) inPlace++;
+    if (inPlace >= count) return events;
+    const sorted = new EventBatch(undefined, true);
+    sorted.reserve(this.batch.textBytes, count);
+    for (const i of Array.from({ length: count }, (_, i) => i).sort(compare)) sorted.addCopy(events, i);
+    return sorted.seal();
+  }
+
+  private withKnownStreams(slice: Slice): Events {
+    const { count, text, offsets, times, zones, indexTimes, lines, writers, sequences, streamNumbers } = slice;
+    const streams = slice.streams.map((stream) => {
+      const key = JSON.stringify(stream);
+      if (!this.streams.has(key)) this.streams.set(key, stream);
+      return this.streams.get(key) as Stream;
+    });
+    return { count, text, offsets, times, zones, indexTimes, lines, writers, sequences, streamNumbers, streams };
+  }
+}

@@ -1,0 +1,30 @@
+/**
+ * `bucket.json` describes a bucket that has moved, so that it can be found and used without the catalog. One is left
+ * in its folder in the store, and one goes with it. It is `{"checksum":N,"content":{...}}`, the checksum being the
+ * CRC-32 of the content's JSON.
+ */
+
+import { crc32 } from 'node:zlib';
+import { BUCKET_ID, type Bucket } from './bucket.js';
+
+export const MANIFEST = 'bucket.json';
+const VERSION = 1;
+
+export interface Manifest {
+  readonly bucket: Bucket;
+  /** The buckets that it was rewritten from, which may not have been removed yet. */
+  readonly replaces?: readonly string[];
+}
+
+export function encodeManifest(manifest: Manifest): Buffer {
+  const content = JSON.stringify({ version: VERSION, ...manifest });
+  return Buffer.from(`{"checksum":${crc32(content)},"content":${content}}\n`);
+}
+
+/** Undefined if it is damaged, or of an unknown version. */
+export function decodeManifest(bytes: Buffer): Manifest | undefined {
+  const [, checksum, content] = /^\{"checksum":(\d+),"content":(.*)\}\n$/s.exec(bytes.toString()) ?? [];
+  if (content === undefined || crc32(content) !== Number(checksum)) return undefined;
+  const manifest: Manifest & { version: number } = JSON.parse(content);
+  return manifest.version === VERSION && BUCKET_ID.test(manifest.bucket.id) ? manifest : undefined;
+}

@@ -1,0 +1,45 @@
+/** Words what a search could not read, and what to do about it. */
+
+import { LogidxError } from '../base/errors.js';
+import { plural } from '../base/text.js';
+import { locateStore } from '../store/store-folder.js';
+import { FROZEN_LOSS } from './funnel.js';
+import type { SearchOptions } from './options.js';
+import type { Session } from './session.js';
+
+export function incompleteness(session: Session, query: string, options: SearchOptions): LogidxError | undefined {
+  const { losses, frozen, reports } = session.funnel;
+  if (losses.size === 0) return undefined;
+  const [first, ...others] = [...losses].filter((loss) => loss !== FROZEN_LOSS);
+  const causes: string[] = [];
+  const remedies: string[] = [];
+  if (first !== undefined) {
+    const isRemote = reports.find(({ reason }) => reason === first)?.stored.bucket.state === 'remote';
+    causes.push(first, ...(others.length > 0 ? [`${plural(others.length, 'more place')} could not be read.`] : []));
+    remedies.push(
+      isRemote
+        ? 'Check the network and the AWS_* settings, and search again. If the buckets are attached, attach them again.'
+        : 'Search again, in case the bucket was only being replaced. If not, run "logidx fsck".',
+    );
+  }
+  if (losses.has(FROZEN_LOSS)) {
+    causes.push(`${frozen.length > 0 ? plural(frozen.length, 'frozen bucket') : 'Frozen buckets'} may hold this.`);
+    remedies.push(`To restore ${frozen.length === 1 ? 'it' : 'them'}, run: ${thawCommand(session, query, options)}`);
+  }
+  return new LogidxError('INCOMPLETE', {
+    message: `The answer is incomplete: ${causes.join(' ')}`,
+    remedy: remedies.join('\n'),
+  });
+}
+
+function thawCommand({ store }: Session, query: string, { earliest, latest, tz }: SearchOptions): string {
+  const data = store.path === locateStore(undefined) ? undefined : store.path;
+  const flags = Object.entries({ data, earliest, latest, tz }).flatMap(([name, value]) =>
+    value === undefined ? [] : `--${name}=${forShell(value instanceof Date ? value.toISOString() : value)}`,
+  );
+  return ['logidx thaw', ...flags, ...(query.startsWith('-') ? ['--'] : []), forShell(query)].join(' ');
+}
+
+function forShell(text: string): string {
+  return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,214 @@
+/**
+ * Rewrites and moves the buckets of one index, for the holder of the upkeep lock. Ingest and searches go on meanwhile.
+ *
+ * Invariant: each change is one commit, made after the new copy is durable and before the old one is removed. A place
+ * outside the bucket's folder is recorded as litter before it is written and when it is given up. So a crash loses no
+ * event, and leaves no copy that the catalog does not know of.
+ */
+
+import { join } from 'node:path';
+import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
+import { readWholeFile, replaceFile, withFile } from '../../base/file-system.js';
+import { DEFAULT_FALSE_POSITIVE_RATE } from '../../bloom/split-block.js';
+import { BLOOM, type Bucket, JOURNAL, TSIDX } from '../../bucket/bucket.js';
+import { readContents } from '../../bucket/contents.js';
+import { type EventTest, Gathering } from '../../bucket/gathering.js';
+import { SLICE_BYTES } from '../../bucket/journal.js';
+import type { EventId, Events } from '../../events/events.js';
+import { locate } from '../bucket-reader.js';
+import { BuildPool } from '../build-pool.js';
+import { CatalogWriter } from '../catalog-writer.js';
+import { bucketsOf, isPassedOver, type StoredBucket, withBucket } from '../snapshot.js';
+import type { IndexFolder } from '../store-folder.js';
+import {
+  bucketIdIn,
+  type Destination,
+  homeFor,
+  placesOf,
+  prepareHome,
+  removePlace,
+  writeHome,
+  writeNote,
+} from './homes.js';
+
+export const UPKEEP_ROLE = 'upkeep';
+
+export class Keeper {
+  readonly catalog: CatalogWriter;
+  readonly staging: string;
+  /** Why each place that was given up still holds its copy. */
+  readonly remains = new Map<string, string>();
+  private pool: BuildPool | undefined;
+
+  private constructor(readonly index: IndexFolder) {
+    this.catalog = new CatalogWriter(index);
+    this.staging = join(index.path, 'staging', UPKEEP_ROLE);
+  }
+
+  static async open(index: IndexFolder): Promise<Keeper> {
+    const keeper = new Keeper(index);
+    await keeper.catalog.recover();
+    index.files.remove(keeper.staging);
+    index.files.makeFolder(keeper.staging);
+    await index.files.syncFolder(join(index.path, 'staging'));
+    await keeper.sweep();
+    return keeper;
+  }
+
+  buckets(): StoredBucket[] {
+    return bucketsOf(this.catalog.refresh()).map((stored) => ({ ...stored, isDirect: true }));
+  }
+
+  /** Replaces buckets by new ones of their events, less those that are superseded or that `drop` picks. */
+  async rewrite(inputs: readonly StoredBucket[], drop?: EventTest): Promise<Bucket[]> {
+    const gathering = new Gathering();
+    const total = (name: 'rawBytes' | 'events'): number => inputs.reduce((sum, { bucket }) => sum + bucket[name], 0);
+    gathering.batch.reserve(total('rawBytes'), total('events'));
+    const settle: EventId[] = [];
+    for (const stored of inputs) {
+      const keep: EventTest = (slice, i) => {
+        if (!isPassedOver(stored, slice.writers[i], slice.sequences[i])) return !drop?.(slice, i);
+        settle.push([slice.writers[i], slice.sequences[i]]);
+        return false;
+      };
+      await withBucket(this.index.files, stored, (reader) => gathering.addJournal(reader, stored.bucket, keep));
+    }
+    return this.replace(
+      inputs.map(({ bucket }) => bucket),
+      gathering.inOrder(),
+      settle,
+    );
+  }
+
+  /** Puts events in the place of some buckets, or of none. The new buckets go wherever the first of the old was. */
+  async replace(old: readonly Bucket[], events: Events, settle?: readonly EventId[]): Promise<Bucket[]> {
+    const [first] = old;
+    const arrived = first && old.reduce((last, bucket) => Math.max(last, bucket.arrived ?? 0), 0);
+    const put: Bucket[] = [];
+    for (const built of await this.stage(events)) {
+      const bucket = { ...built, arrived, isThawed: first?.isThawed };
+      const home = first?.home?.replace(first.id, built.id);
+      put.push(home ? await this.sendHome({ ...bucket, state: first.state, home }, old) : bucket);
+    }
+    await this.catalog.write({
+      put,
+      stagedIn: put.length > 0 ? this.staging : undefined,
+      retire: old.map(({ id }) => [id, Date.now()]),
+      settle,
+      litter: this.homesOf(old),
+      clear: this.homesOf(put),
+    });
+    await this.sweep();
+    return put;
+  }
+
+  /** Takes buckets out of the index, and removes their files at once. */
+  async remove(old: readonly Bucket[]): Promise<void> {
+    await this.catalog.write({ retire: old.map(({ id }) => [id, 0]), litter: this.homesOf(old) });
+    await this.catalog.recover();
+    await this.sweep();
+  }
+
+  /** The bucket keeps its id. With no destination it stays where it is, and its tsidx and filter are made afresh. */
+  async move(stored: StoredBucket, to?: Destination): Promise<void> {
+    const { index, catalog } = this;
+    const old = stored.bucket;
+    const { bucket, contents } = await withBucket(index.files, stored, (reader) => readContents(reader, old, !to));
+    const isThawed = (old.state === 'frozen' && to?.state === 'warm') || undefined;
+    const moved: Bucket = to ? { ...bucket, state: to.state, home: homeFor(index, old.id, to), isThawed } : bucket;
+    const places = to ? placesOf(index, moved) : [];
+    if (!old.isAttached) {
+      await prepareHome(index, moved);
+      if (to) await catalog.write({ litter: places });
+      await writeHome(index, moved, contents);
+    }
+    if (bucket !== old) {
+      index.files.makeFolder(stored.folder);
+      await replaceFile(index.files, stored.folder, BLOOM, contents.bloom);
+    }
+    await catalog.write({ put: [moved], litter: to && placesOf(index, old), clear: places });
+    if (!to) await writeNote(index.files, stored.folder, moved);
+    await this.sweep();
+  }
+
+  /** Removes the litter. What cannot be reached stays on record for another time. */
+  async sweep(): Promise<void> {
+    const { index, catalog, remains } = this;
+    const litter = [...catalog.litter].filter((place) => !remains.has(place));
+    if (litter.length === 0) return;
+    await catalog.sync();
+    for (const id of new Set(litter.map(bucketIdIn))) {
+      const bucket = catalog.buckets.get(id ?? '');
+      if (bucket) await writeNote(index.files, index.bucketPath(bucket.id), bucket);
+    }
+    const clear: string[] = [];
+    for (const place of litter) {
+      try {
+        if (bucketIdIn(place) && !(await removePlace(index, place)))
+          remains.set(place, 'S3 keeps earlier versions of it.');
+        clear.push(place);
+      } catch (error) {
+        if (!systemCode(error) && !(error instanceof LogidxError)) throw error;
+        remains.set(place, systemCode(error) ? `It cannot be removed: ${reasonOf(error)}.` : reasonOf(error));
+      }
+    }
+    if (clear.length > 0) await catalog.write({ clear });
+  }
+
+  /** A sentence for each reason why copies remain. */
+  describeRemains(): string[] {
+    return [...new Set(this.remains.values())].map((reason) => {
+      const [first, ...others] = [...this.remains].filter(([, why]) => why === reason).map(([place]) => place);
+      const more = others.length > 0 ? ` and ${others.length} more like it` : '';
+      return `An old copy may remain at ${locate(this.index.storePath, first)}${more}. ${reason}`;
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.pool?.stop();
+  }
+
+  private homesOf(buckets: readonly Bucket[]): string[] {
+    return buckets.flatMap((bucket) => (bucket.home ? placesOf(this.index, bucket) : []));
+  }
+
+  private async stage(events: Events): Promise<Bucket[]> {
+    const { files } = this.index;
+    this.pool ??= new BuildPool(files, 1);
+    const job = {
+      events,
+      folder: this.staging,
+      falsePositiveRate: DEFAULT_FALSE_POSITIVE_RATE,
+      sliceBytes: SLICE_BYTES,
+    };
+    const buckets = await (await this.pool.start(job)).built;
+    // The pool keeps a job's memory until a batch asks for it.
+    this.pool.newBatch();
+    for (const { id } of buckets) {
+      const sync = (name: string): Promise<void> =>
+        withFile(files, join(this.staging, id, name), 'update', (file) => file.sync());
+      await Promise.all([JOURNAL, TSIDX, BLOOM].map(sync));
+      await files.syncFolder(join(this.staging, id));
+    }
+    return buckets;
+  }
+
+  /** Moves a staged bucket to its home, all but its filter. */
+  private async sendHome(bucket: Bucket, old: readonly Bucket[]): Promise<Bucket> {
+    const { index } = this;
+    const folder = join(this.staging, bucket.id);
+    const [journal, tsidx, bloom] = [JOURNAL, TSIDX, BLOOM].map((name) =>
+      readWholeFile(index.files, join(folder, name)),
+    );
+    await this.catalog.write({ litter: placesOf(index, bucket) });
+    await writeHome(
+      index,
+      bucket,
+      { [JOURNAL]: journal, tsidx, bloom },
+      old.map(({ id }) => id),
+    );
+    for (const name of [JOURNAL, TSIDX]) index.files.remove(join(folder, name));
+    await writeNote(index.files, folder, bucket);
+    return bucket;
+  }
+}

@@ -1,0 +1,43 @@
+/** Takes superseded events, which searches only pass over, out of the buckets that hold them. */
+
+import { readJournal } from '../../bucket/journal.js';
+import type { EventId } from '../../events/events.js';
+import { IdSet } from '../../events/id-set.js';
+import { isPassedOver, type StoredBucket, withBucket } from '../snapshot.js';
+import type { Destination } from './homes.js';
+import type { Keeper } from './keeper.js';
+
+/** A hot bucket is its writer's, and an attached one another store's. */
+export const canRewrite = ({ bucket }: StoredBucket): boolean => bucket.state !== 'hot' && !bucket.isAttached;
+
+/** An archive may be on a shelf. */
+export const isWithinReach = (stored: StoredBucket): boolean => canRewrite(stored) && stored.bucket.state !== 'frozen';
+
+export async function dropSuperseded(keeper: Keeper, isWanted: (stored: StoredBucket) => boolean): Promise<void> {
+  const suspects = keeper.buckets().filter(({ superseded }) => superseded.length > 0);
+  const ids: EventId[] = keeper.catalog.superseded;
+  for (const stored of suspects.filter(isWanted))
+    if (await holdsSuperseded(keeper, stored)) await keeper.rewrite([stored]);
+  // The others were deleted before they were superseded.
+  const stillHeld = new IdSet(suspects.filter((stored) => !isWanted(stored)).flatMap(({ superseded }) => superseded));
+  const onRecord = new IdSet(keeper.catalog.superseded);
+  const settle = ids.filter((id) => onRecord.has(...id) && !stillHeld.has(...id));
+  if (settle.length > 0) await keeper.catalog.write({ settle });
+}
+
+/** Whoever attaches or unpacks a bucket does not know what is superseded, so that is dropped before it leaves. */
+export async function moveBucket(keeper: Keeper, stored: StoredBucket, to: Destination): Promise<void> {
+  if (!(await holdsSuperseded(keeper, stored))) return keeper.move(stored, to);
+  for (const bucket of await keeper.rewrite([stored]))
+    await keeper.move({ ...stored, bucket, folder: keeper.index.bucketPath(bucket.id) }, to);
+}
+
+/** The catalog knows only the bounds of a bucket's ids. */
+async function holdsSuperseded({ index }: Keeper, stored: StoredBucket): Promise<boolean> {
+  if (stored.superseded.length === 0) return false;
+  return withBucket(index.files, stored, async (reader) => {
+    for await (const { slice } of readJournal(reader, stored.bucket.journalBytes))
+      if (slice.writers.some((writer, i) => isPassedOver(stored, writer, slice.sequences[i]))) return true;
+    return false;
+  });
+}

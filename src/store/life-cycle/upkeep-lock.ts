@@ -1,0 +1,43 @@
+/** One process at a time rewrites or moves a store's buckets. */
+
+import { join } from 'node:path';
+import { type StoreFolder, storeError, waitForLock } from '../store-folder.js';
+import { Keeper } from './keeper.js';
+
+const LOCK = 'upkeep.lock';
+
+/** Gives the keeper of an index, which it makes if need be. */
+export type Keepers = (index: string) => Promise<Keeper>;
+
+/** Waits for its turn. */
+export async function withUpkeep<T>(store: StoreFolder, work: (keeperOf: Keepers) => Promise<T>): Promise<T> {
+  store.mustExist();
+  try {
+    return await holding(await waitForLock(store.files, join(store.path, LOCK)), store, work);
+  } catch (error) {
+    throw storeError(error, 'write', store.path);
+  }
+}
+
+/** Does nothing if another process is at it. */
+export async function withUpkeepIfFree(store: StoreFolder, work: (keeperOf: Keepers) => Promise<void>): Promise<void> {
+  const release = store.files.tryLock(join(store.path, LOCK));
+  if (release) await holding(release, store, work);
+}
+
+async function holding<T>(
+  release: () => void,
+  store: StoreFolder,
+  work: (keeperOf: Keepers) => Promise<T>,
+): Promise<T> {
+  const keepers = new Map<string, Keeper>();
+  try {
+    return await work(async (name) => {
+      if (!keepers.has(name)) keepers.set(name, await Keeper.open(await store.createIndex(name)));
+      return keepers.get(name) as Keeper;
+    });
+  } finally {
+    release();
+    for (const keeper of keepers.values()) await keeper.close();
+  }
+}

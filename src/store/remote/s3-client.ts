@@ -1,0 +1,187 @@
+/** The few S3 requests that logidx makes, signed, timed and retried. Objects are named by their `s3://` URLs. */
+
+import { createHash } from 'node:crypto';
+import { type IncomingHttpHeaders, request as requestHttp } from 'node:http';
+import { request as requestHttps } from 'node:https';
+import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type * as Aws from 'aws4fetch';
+import type * as Html from 'htmlparser2';
+import { LogidxError, reasonOf } from '../../base/errors.js';
+import { requirePackage } from '../../base/package.js';
+import type { RemoteTraffic } from '../../bucket/bucket.js';
+import { type AwsSettings, awsSettings, REGION } from './aws-settings.js';
+import { parseRemoteUrl } from './remote-url.js';
+
+const FIRST_PAUSE_MS = 40;
+const MAX_PAUSE_MS = 800;
+const MAX_TIMEOUTS = 3;
+/** After a request has used up its attempts, others fail at once for this long, so that a search soon ends. */
+const REST_MS = 1000;
+/** Profile files are read again this often, since their credentials may be renewed. */
+const SETTINGS_LIFE_MS = 60_000;
+const PASSING_FAULTS = ['RequestTimeout', 'BadDigest', 'IncompleteBody'];
+
+interface S3Request {
+  readonly method: 'GET' | 'PUT' | 'DELETE';
+  readonly key: string;
+  readonly query?: Readonly<Record<string, string>>;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: Buffer;
+  readonly traffic?: RemoteTraffic;
+}
+
+interface S3Response {
+  readonly status: number;
+  readonly headers: IncomingHttpHeaders;
+  readonly body: Buffer;
+}
+
+const clients = new Map<string, { client: S3Client; until: number }>();
+
+/** The thread's client for the S3 bucket in a URL. */
+export function clientFor(url: string): S3Client {
+  const { bucket } = parseRemoteUrl(url);
+  const key = `${bucket} ${process.env.AWS_ENDPOINT_URL}`;
+  const known = clients.get(key);
+  if (known && known.until > Date.now()) return known.client;
+  const client = new S3Client(bucket, awsSettings());
+  clients.set(key, { client, until: Date.now() + SETTINGS_LIFE_MS });
+  return client;
+}
+
+export class S3Client {
+  private region: string;
+  private readonly signingKeys = new Map<string, ArrayBuffer>();
+  private outage: { error: LogidxError; until: number } | undefined;
+
+  constructor(
+    private readonly bucket: string,
+    private readonly settings: AwsSettings,
+  ) {
+    this.region = settings.region;
+  }
+
+  /** Undefined if there is no such object. A range is shorter than asked only at the object's end. */
+  async get(url: string, range?: { start: number; end: number }, traffic?: RemoteTraffic): Promise<Buffer | undefined> {
+    const headers = range && { range: `bytes=${range.start}-${range.end - 1}` };
+    const { status, body } = await this.send({ method: 'GET', key: parseRemoteUrl(url).key, headers, traffic });
+    if (status === 404) return undefined;
+    if (status === 416) return Buffer.alloc(0);
+    // A server may ignore the range.
+    return range && status === 200 ? body.subarray(range.start, range.end) : body;
+  }
+
+  async put(url: string, body: Buffer): Promise<void> {
+    const headers = { 'content-md5': createHash('md5').update(body).digest('base64') };
+    await this.send({ method: 'PUT', key: parseRemoteUrl(url).key, headers, body });
+  }
+
+  /** Resolves to false if S3 has only hidden the object, as it does where it keeps versions. */
+  async delete(url: string): Promise<boolean> {
+    const { headers } = await this.send({ method: 'DELETE', key: parseRemoteUrl(url).key });
+    return headers['x-amz-delete-marker'] !== 'true';
+  }
+
+  /** The name of every object under a URL, from there on. */
+  async *list(url: string, pageSize = 1000): AsyncGenerator<string> {
+    const { key } = parseRemoteUrl(url);
+    const prefix = key && `${key}/`;
+    let token: string | undefined;
+    do {
+      const query = { 'list-type': '2', 'max-keys': String(pageSize), prefix };
+      const page = await this.send({
+        method: 'GET',
+        key: '',
+        query: token ? { ...query, 'continuation-token': token } : query,
+      });
+      const texts = textsIn(page.body);
+      if (texts('ListBucketResult').length === 0) throw this.failure('does not answer as S3 does');
+      for (const name of texts('Key')) yield name.slice(prefix.length);
+      [token] = texts('NextContinuationToken');
+    } while (token);
+  }
+
+  private async send(request: S3Request): Promise<S3Response> {
+    let timeouts = 0;
+    for (let attempt = 1; ; attempt++) {
+      if (this.outage && this.outage.until > Date.now()) throw this.outage.error;
+      const response = await this.attempt(request).catch((error: Error) => error);
+      if (response instanceof Timeout) timeouts++;
+      const fault = response instanceof Error ? networkFault(response) : this.passingFault(request, response);
+      if (fault === undefined) return response as S3Response;
+      if (attempt >= this.settings.maxAttempts || timeouts >= MAX_TIMEOUTS) {
+        this.outage = { error: this.failure(`cannot be reached (${fault})`), until: Date.now() + REST_MS };
+        throw this.outage.error;
+      }
+      await sleep(Math.min(FIRST_PAUSE_MS * 2 ** (attempt - 1), MAX_PAUSE_MS) * (0.5 + Math.random() / 2));
+    }
+  }
+
+  /** Undefined for an answer, and the fault if another attempt may do better. It throws for any other. */
+  private passingFault({ method }: S3Request, { status, headers, body }: S3Response): string | undefined {
+    if (status < 300 || status === 416) return undefined;
+    // Only the code is quoted: the rest of an error can repeat the request's credentials.
+    const code = /^[A-Za-z]{1,60}$/.exec(textsIn(body)('Code')[0] ?? '')?.[0];
+    if (status === 404 && code === 'NoSuchKey' && method !== 'PUT') return undefined;
+    const fault = code ? `${status} ${code}` : `status ${status}`;
+    const region = String(headers['x-amz-bucket-region'] ?? this.region);
+    const hasMoved = region !== this.settings.region && status !== 403 && status !== 404 && REGION.test(region);
+    if (hasMoved) this.region = region;
+    if (hasMoved || status >= 500 || status === 429 || status === 408 || PASSING_FAULTS.includes(code ?? ''))
+      return fault;
+    throw this.failure(code === 'NoSuchBucket' ? 'does not exist' : `refused a ${method} (${fault})`);
+  }
+
+  private async attempt({ method, key, query = {}, headers, body, traffic }: S3Request): Promise<S3Response> {
+    const { accessKeyId, secretAccessKey, sessionToken, timeoutMilliseconds } = this.settings;
+    const search = Object.entries(query).map(([name, value]) => `${name}=${encodeURIComponent(value)}`);
+    const url = `${this.base}/${key.split('/').map(encodeURIComponent).join('/')}${search.length > 0 ? '?' : ''}${search.join('&')}`;
+    const { AwsV4Signer } = requirePackage<typeof Aws>('aws4fetch');
+    const signing = { accessKeyId, secretAccessKey, sessionToken, region: this.region, cache: this.signingKeys };
+    const signed = await new AwsV4Signer({ url, method, headers, service: 's3', ...signing }).sign();
+    if (traffic) traffic.requests++;
+    return new Promise((resolve, reject) => {
+      const options = { method, headers: Object.fromEntries(signed.headers), timeout: timeoutMilliseconds };
+      const sent = (signed.url.protocol === 'https:' ? requestHttps : requestHttp)(signed.url, options, (response) => {
+        buffer(response).then((bytes) => {
+          if (traffic) traffic.bytes += bytes.length;
+          resolve({ status: response.statusCode ?? 0, headers: response.headers, body: bytes });
+        }, reject);
+      });
+      sent.on('error', reject).on('timeout', () => {
+        reject(new Timeout(`no answer for ${timeoutMilliseconds / 1000} s`));
+        sent.destroy();
+      });
+      sent.end(body);
+    });
+  }
+
+  private get base(): string {
+    const { bucket, region, settings } = this;
+    if (settings.endpoint) return `${settings.endpoint}/${bucket}`;
+    const host = `s3.${region}.amazonaws.com${region.startsWith('cn-') ? '.cn' : ''}`;
+    // AWS's certificate covers only a name that is one label.
+    return /^[a-z0-9-]+$/.test(bucket) ? `https://${bucket}.${host}` : `https://${host}/${bucket}`;
+  }
+
+  private failure(fault: string): LogidxError {
+    return new LogidxError('REMOTE_FAILED', {
+      message: `s3://${this.bucket} at ${this.settings.endpoint ?? 'AWS'} ${fault}.`,
+      remedy: "Check the bucket's name, the network and the AWS_* settings, then run the command again.",
+    });
+  }
+}
+
+class Timeout extends Error {}
+
+function networkFault(error: NodeJS.ErrnoException): string {
+  return error.code ?? reasonOf(error);
+}
+
+/** Gives the texts of the XML elements of a name. */
+function textsIn(xml: Buffer): (name: string) => string[] {
+  const { parseDocument, DomUtils } = requirePackage<typeof Html>('htmlparser2');
+  const document = parseDocument(xml.toString(), { xmlMode: true });
+  return (name) => DomUtils.getElementsByTagName(name, document).map((element) => DomUtils.textContent(element));
+}

@@ -1,0 +1,47 @@
+/** The upkeep that writers do as they go: what `logidx maintain` does, but never waiting and never failing. */
+
+import { LogidxError, reasonOf } from '../base/errors.js';
+import { Catalog } from './catalog.js';
+import { readConfig } from './config.js';
+import { maintainIndex, needsTidying, planSteps } from './life-cycle/maintain.js';
+import { settingsOf } from './life-cycle/policy.js';
+import { withUpkeepIfFree } from './life-cycle/upkeep-lock.js';
+import { type StoreFolder, storeError } from './store-folder.js';
+
+export interface UpkeepOptions {
+  /** All of them by default. */
+  readonly indexes?: readonly string[];
+  /** Stops it after the bucket in hand. */
+  readonly signal?: AbortSignal;
+  onNotice?(message: string): void;
+}
+
+/** With nothing to do, it only reads the catalogs. It returns at once if another process is at it. */
+export async function upkeep(store: StoreFolder, { indexes, signal, onNotice }: UpkeepOptions = {}): Promise<void> {
+  const told = new Set<string>();
+  const onFailure = (cause: unknown): void => {
+    const error = storeError(cause, 'write', store.path);
+    const text = error instanceof LogidxError ? `${error.message} ${error.remedy}` : reasonOf(error);
+    if (!told.has(text)) onNotice?.(`Some upkeep was put off: ${text}`);
+    told.add(text);
+  };
+  try {
+    if (!store.exists()) return;
+    const config = readConfig(store);
+    for (const index of store.indexes().filter(({ name }) => indexes?.includes(name) ?? true)) {
+      if (signal?.aborted) return;
+      const settings = settingsOf(config, index.name);
+      try {
+        const catalog = new Catalog(index).refresh();
+        if (!needsTidying(catalog) && (await planSteps(catalog, settings, false)).length === 0) continue;
+        await withUpkeepIfFree(store, async (keeperOf) =>
+          maintainIndex(await keeperOf(index.name), settings, false, { signal, onFailure }),
+        );
+      } catch (error) {
+        onFailure(error);
+      }
+    }
+  } catch (error) {
+    onFailure(error);
+  }
+}
