@@ -61,9 +61,20 @@ export function inThisThread<Service>(service: Service): Executor<Service> {
   };
 }
 
+export interface ThreadOptions {
+  /** A thread whose objects pass this ends with `ERR_WORKER_OUT_OF_MEMORY`. */
+  readonly heapMegabytes?: number;
+  /** As for `nice`: the higher, the sooner it gives way to other threads. It has an effect only on Linux. */
+  readonly niceness?: number;
+}
+
 /** Starts `dist/<script>`, which must call `serve`. */
-export function inWorkerThread<Service>(script: string): Executor<Service> {
-  const worker: Worker = new (threads().Worker)(builtFile(script), { resourceLimits: RESOURCE_LIMITS, execArgv: [] });
+export function inWorkerThread<Service>(script: string, options: ThreadOptions = {}): Executor<Service> {
+  const worker: Worker = new (threads().Worker)(builtFile(script), {
+    resourceLimits: { ...RESOURCE_LIMITS, maxOldGenerationSizeMb: options.heapMegabytes },
+    workerData: options,
+    execArgv: [],
+  });
   const waiting = new Map<number, { resolve(result: never): void; reject(error: unknown): void; onPart?: Tell }>();
   let nextId = 0;
   let death: unknown;
@@ -103,6 +114,7 @@ export function inWorkerThread<Service>(script: string): Executor<Service> {
 /** Answers calls from the parent thread. `movable` lists the buffers of a result to hand over instead of copying. */
 export function serve(service: object, movable: (result: never) => TransferListItem[]): void {
   const port = threads().parentPort;
+  giveWay(threads().workerData);
   port?.on('message', async ({ id, name, argument }: Request) => {
     try {
       const tell: Tell = (part) => port.postMessage({ id, part } satisfies Reply);
@@ -112,6 +124,16 @@ export function serve(service: object, movable: (result: never) => TransferListI
       port.postMessage({ id, failure: describe(error) } satisfies Reply);
     }
   });
+}
+
+function giveWay({ niceness }: ThreadOptions): void {
+  try {
+    // On Linux a priority is a thread's own, and those that it starts inherit it.
+    if (niceness && process.platform === 'linux')
+      requirePackage<typeof import('node:os')>('node:os').setPriority(niceness);
+  } catch {
+    // It is lower than that already.
+  }
 }
 
 function describe(error: unknown): Failure {

@@ -2,7 +2,7 @@
 
 import { availableParallelism } from 'node:os';
 import { disk, type FileSystem } from '../base/file-system.js';
-import { type Executor, inThisThread, inWorkerThread } from '../base/worker-pool.js';
+import { type Executor, inThisThread, inWorkerThread, type ThreadOptions } from '../base/worker-pool.js';
 import type { Bucket } from '../bucket/bucket.js';
 import { BucketBuilder, type BuildJob } from '../bucket/builder.js';
 import { EventBatch, type Events } from '../events/events.js';
@@ -22,7 +22,11 @@ export class BuildPool {
   private readonly maxWorkers: number;
   private bytesSeen = 0;
 
-  constructor(files: FileSystem, workers = Math.min(availableParallelism(), MAX_DEFAULT_WORKERS)) {
+  constructor(
+    files: FileSystem,
+    workers = Math.min(availableParallelism(), MAX_DEFAULT_WORKERS),
+    private readonly threadOptions?: ThreadOptions,
+  ) {
     // Another file system than the disk exists only in this thread.
     this.maxWorkers = files === disk ? workers : 0;
     this.inline = inThisThread(new BucketBuilder(files));
@@ -32,7 +36,7 @@ export class BuildPool {
   /** Starts the threads, if this many more bytes make it worth while. */
   expect(bytes: number): void {
     if (this.bytesSeen + bytes < MIN_BYTES_FOR_WORKERS || this.all.length === this.maxWorkers) return;
-    while (this.all.length < this.maxWorkers) this.all.push(inWorkerThread('build-worker.cjs'));
+    while (this.all.length < this.maxWorkers) this.all.push(inWorkerThread('build-worker.cjs', this.threadOptions));
     this.idle.length = 0;
     for (const worker of this.all) this.release(worker);
   }

@@ -7,7 +7,8 @@
  *
  * Invariant: commits are made in the order in which their events were added, each with the checkpoints set by then,
  * and none after one has failed. So the catalog's checkpoints always describe exactly the events that it holds.
- * Callers must flush and roll only where their checkpoints cover every event added, and one call at a time.
+ * Callers must flush and roll only where their checkpoints cover every event added, and must let a roll resolve before
+ * they call anything else. A flush need not be waited for.
  */
 
 import { join } from 'node:path';
@@ -39,6 +40,7 @@ export interface WriterSettings {
   /** Fixes the size of buckets, which otherwise grows with the index. */
   readonly bucketBytes?: number;
   readonly sliceBytes?: number;
+  readonly maxHotSlices?: number;
   readonly falsePositiveRate?: number;
 }
 
@@ -102,7 +104,8 @@ export class IndexWriter {
   /** How many more bytes the present bucket should take. It is full at zero or less. */
   get room(): number {
     const { batch, hot } = this;
-    if (batch.count >= MAX_BUCKET_EVENTS || (hot?.slices ?? 0) >= MAX_HOT_SLICES) return 0;
+    if (batch.count >= MAX_BUCKET_EVENTS || (hot?.slices ?? 0) >= (this.settings.maxHotSlices ?? MAX_HOT_SLICES))
+      return 0;
     const share = Math.ceil(Math.max(this.expectedBytes, this.heldBytes) / BUCKETS_WANTED);
     return (
       (this.settings.bucketBytes ?? Math.min(Math.max(share, MIN_BUCKET_BYTES), MAX_BUCKET_BYTES)) - batch.textBytes

@@ -1,15 +1,15 @@
 /** The user's earlier searches, a line each. A store can be shared or read-only, so they are kept apart from it. */
 
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { stateHome } from '../../base/state-home.js';
 
 const MAX_QUERIES = 500;
 /** A query can hold a user's name or a token. */
 const PRIVATE = { mode: 0o600 };
 
 export class HistoryFile {
-  private readonly path = join(process.env.XDG_STATE_HOME || join(homedir(), '.local/state'), 'logidx/history');
+  private readonly path = join(stateHome(), 'history');
 
   /** Oldest first, and each once. */
   read(): string[] {

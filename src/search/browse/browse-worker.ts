@@ -1,6 +1,5 @@
 /** The entry of a thread that answers the UI's questions, one at a time. */
 
-import { constants, setPriority } from 'node:os';
 import { disk } from '../../base/file-system.js';
 import { serve } from '../../base/worker-pool.js';
 import { StoreFolder } from '../../store/store-folder.js';
@@ -24,12 +23,5 @@ const service = {
 };
 
 export type BrowseService = typeof service;
-
-try {
-  // On Linux a priority is a thread's own, and those that it starts inherit it. So keys go before any scan.
-  if (process.platform === 'linux') setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
-} catch {
-  // It is lower than that already.
-}
 
 serve(service, () => []);
