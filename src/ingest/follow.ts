@@ -119,7 +119,8 @@ class Follower {
       if (knownOnly && !after) this.rotated.delete(path);
     }
     for (const { path } of changed.filter(({ knownOnly }) => !knownOnly).slice(-MAX_HELD_FILES)) this.hold(path);
-    for (const path of this.unended.keys()) if (!this.known.has(path)) this.unended.delete(path);
+    for (const path of this.unended.keys())
+      if (!this.known.has(path) && !this.rotated.has(path)) this.unended.delete(path);
 
     if (ingestion.counts.events !== eventsBefore) this.lastAdded = performance.now();
     const isIdle = performance.now() - this.lastAdded > IDLE_ROLL_MILLISECONDS;

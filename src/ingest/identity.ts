@@ -8,10 +8,10 @@ import { LINE_FEED } from '../base/bytes.js';
 import { createParser } from '../events/detect.js';
 import { eventText } from '../events/events.js';
 import type { ParserState } from '../events/format.js';
-import type { IndexWriter } from '../store/index-writer.js';
 import { bucketsOf } from '../store/snapshot.js';
 import { eventsAtLines } from '../store/source-events.js';
 import { zoneNamed } from '../time/zone.js';
+import type { EventWriter } from './event-writer.js';
 import { digestOf, Fingerprinter, marksOf, TAIL_BYTES } from './fingerprint.js';
 import type { Known, Ledger, SourceCheckpoint } from './ledger.js';
 import { CHUNK_BYTES, type LogBytes, readRange } from './log-bytes.js';
@@ -29,7 +29,7 @@ export interface IdentityQuestion {
   /** The log that this very file held last time. */
   readonly expectedId: string | undefined;
   readonly ledger: Ledger;
-  readonly writer: IndexWriter;
+  readonly writer: EventWriter;
   /** How the bytes would be parsed. */
   detect(): Promise<ParserState>;
 }
@@ -107,7 +107,7 @@ async function findOriginal(
   const buckets = bucketsOf(writer.catalog);
   const lines = last.map(({ line }) => line);
   for (const source of longer) {
-    const stored = await eventsAtLines(writer.index.files, buckets, {
+    const stored = await eventsAtLines(writer.catalog.index.files, buckets, {
       sourceId: source.id,
       firstLine: Math.min(...lines),
       lastLine: Math.max(...lines),

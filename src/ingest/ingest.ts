@@ -4,7 +4,7 @@ import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
 import { LogidxError } from '../base/errors.js';
 import type { StoreFolder } from '../store/store-folder.js';
-import { Ingestion } from './ingestion.js';
+import { Ingestion, type OpenWriter } from './ingestion.js';
 import type { IngestOptions, IngestSummary } from './options.js';
 import { type ChangedFile, hasChanged, readChanged, reconcile } from './pass.js';
 import { readPipe } from './read-pipe.js';
@@ -36,10 +36,11 @@ export async function ingest(
   store: StoreFolder,
   paths: readonly string[],
   options: IngestOptions,
+  elsewhere?: OpenWriter,
 ): Promise<IngestSummary> {
   options.signal?.throwIfAborted();
   const roots = rootsOf(paths, options);
-  const ingestion = new Ingestion(store, options);
+  const ingestion = new Ingestion(store, options, elsewhere);
   const found = walk(roots, ingestion.settings, store.path);
   const pipes = paths.includes(STDIN) ? [...found.pipes, STDIN] : found.pipes;
   if (options.follow && pipes.length > 0 && paths.length > 1) {

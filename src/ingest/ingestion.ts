@@ -4,14 +4,18 @@ import { BuildPool } from '../store/build-pool.js';
 import { readConfig } from '../store/config.js';
 import { IndexWriter } from '../store/index-writer.js';
 import type { StoreFolder } from '../store/store-folder.js';
+import type { EventWriter } from './event-writer.js';
 import { Ledger } from './ledger.js';
 import type { IngestOptions, IngestSummary, Notice } from './options.js';
 import { SettingsByPath } from './settings.js';
 
 export interface Target {
-  readonly writer: IndexWriter;
+  readonly writer: EventWriter;
   readonly ledger: Ledger;
 }
+
+/** The index is undefined if neither an option nor a rule names one. */
+export type OpenWriter = (index: string | undefined) => Promise<EventWriter>;
 
 /** A follower can run for months, and its summary must not grow for ever. `onNotice` is told of them all. */
 const MAX_KEPT_NOTICES = 100_000;
@@ -24,9 +28,11 @@ export class Ingestion {
   private readonly pool: BuildPool;
   private readonly startedAt = performance.now();
 
+  /** With `elsewhere`, the store gives only its rules, and nothing is written to it. */
   constructor(
     readonly store: StoreFolder,
     readonly options: IngestOptions,
+    private readonly elsewhere?: OpenWriter,
   ) {
     this.settings = new SettingsByPath(options, readConfig(store).sources);
     if (options.index !== undefined) store.index(options.index);
@@ -46,11 +52,8 @@ export class Ingestion {
     const index = this.settings.indexFor(path);
     let target = this.targets.get(index);
     if (!target) {
-      const writer = await IndexWriter.open(this.store, index, {
-        role: 'ingest',
-        pool: this.pool,
-        ...this.options.tuning,
-      });
+      const writer = await (this.elsewhere?.(this.settings.for(path).index) ??
+        IndexWriter.open(this.store, index, { role: 'ingest', pool: this.pool, ...this.options.tuning }));
       target = {
         writer,
         ledger: new Ledger(writer.catalog.checkpoints, (key, value) => writer.setCheckpoint(key, value)),

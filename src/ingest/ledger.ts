@@ -4,10 +4,11 @@ import type { Stats } from 'node:fs';
 import type { ParserState } from '../events/format.js';
 import { FIRST_MARK_LENGTH, type Fingerprint } from './fingerprint.js';
 import type { Notice } from './options.js';
+import type { SentText } from './overlap.js';
 import type { Settings } from './settings.js';
 
 /** An event that the end of the bytes closed, and that more bytes could change. */
-export type Provisional = readonly [writer: number, sequence: number, digest: number];
+export type Provisional = readonly [writer: number, sequence: number, digest: number, sent?: SentText];
 
 export interface SourceCheckpoint {
   readonly version: 1;
@@ -21,6 +22,8 @@ export interface SourceCheckpoint {
   readonly state?: ParserState;
   /** The events after `offset` that are stored already, in order. */
   readonly provisional: readonly Provisional[];
+  /** What a forwarder has sent of the events after those, which it could not take back when they changed. */
+  readonly overlap?: readonly SentText[];
   /** Whether all of the fingerprinted bytes are in stored events. */
   readonly isCaughtUp: boolean;
   readonly settings: Settings;

@@ -4,7 +4,7 @@
  * The last event of a log may not be whole yet: its line may be half written, or its stack trace still to come. It
  * is stored all the same, as *provisional*, and the checkpoint stays before it. When more bytes come it is parsed
  * again, and if it has changed, the new reading supersedes the old. All of a very short log is provisional, since
- * more of it may show another format.
+ * more of it may show another format. A writer that cannot supersede is given only what the new reading adds.
  *
  * Invariant: after each call, the checkpoint accounts for exactly the events that were added.
  */
@@ -16,10 +16,11 @@ import { thisMachine } from '../events/computed-fields.js';
 import { createParser, type Detection, sourcetypeOf } from '../events/detect.js';
 import { type Stream, UNSTAMPED } from '../events/events.js';
 import type { EventSink, Parser, ParserContext, ParserState, Traits } from '../events/format.js';
-import type { IndexWriter } from '../store/index-writer.js';
 import { zoneNamed } from '../time/zone.js';
+import type { EventWriter } from './event-writer.js';
 import type { Fingerprinter } from './fingerprint.js';
 import type { Ledger, Provisional, SourceCheckpoint } from './ledger.js';
+import { Overlap, sentText } from './overlap.js';
 import type { Settings } from './settings.js';
 
 /** Formats are detected from this much, or from all of a shorter log. */
@@ -56,6 +57,7 @@ export class SourceReader implements EventSink {
   /** Stored events that the parser is expected to give again, and those of the pass that closes the bytes. */
   private expected: Provisional[];
   private closing: Provisional[] | undefined;
+  private readonly overlap: Overlap;
 
   private readonly streams = new WeakMap<Traits, Stream>();
   private lastTraits: Traits | undefined;
@@ -67,7 +69,7 @@ export class SourceReader implements EventSink {
 
   constructor(
     private readonly source: Source,
-    private readonly writer: IndexWriter,
+    private readonly writer: EventWriter,
     private readonly ledger: Ledger,
   ) {
     const { checkpoint, settings } = source;
@@ -75,6 +77,7 @@ export class SourceReader implements EventSink {
     this.offset = checkpoint?.offset ?? 0;
     this.state = structuredClone(checkpoint?.state);
     this.expected = [...(checkpoint?.provisional ?? [])];
+    this.overlap = new Overlap(checkpoint?.overlap);
     this.sourcetype = settings.sourcetype ?? checkpoint?.sourcetype ?? 'text';
     [this.earliest, this.latest] = checkpoint?.range ?? [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
     this.guesses = checkpoint?.notes ?? [];
@@ -131,7 +134,7 @@ export class SourceReader implements EventSink {
 
   /**
    * Stores what the bytes so far come to. More may be pushed afterwards. With `wholeLinesOnly`, a line that has not
-   * ended is held back, and the result is false.
+   * ended is held back, and the result is false. So is the whole last event, if it could not be superseded.
    */
   async settle(wholeLinesOnly = false): Promise<boolean> {
     const knewFormat = this.knowsFormat;
@@ -139,7 +142,8 @@ export class SourceReader implements EventSink {
     if (this.knowsFormat && !knewFormat) await this.push(Buffer.alloc(0));
 
     const all = this.pending.view();
-    const bytes = wholeLinesOnly ? all.subarray(0, all.lastIndexOf(LINE_FEED) + 1) : all;
+    const wholeBytes = this.knowsFormat && !this.writer.supersede ? 0 : all.lastIndexOf(LINE_FEED) + 1;
+    const bytes = wholeLinesOnly ? all.subarray(0, wholeBytes) : all;
     this.closing = [];
     this.parse(createParser(structuredClone(state), this.context), bytes, true);
     if (bytes.length === all.length) this.supersedeExpected();
@@ -152,16 +156,30 @@ export class SourceReader implements EventSink {
 
   add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, traits: Traits): void {
     const stream = traits === this.lastTraits ? this.lastStream : this.streamFor(traits);
-    if ((this.closing || this.expected.length > 0) && this.isStored(bytes.subarray(start, end), time, zone, stream))
+    if (
+      (this.closing || this.expected.length > 0) &&
+      this.isStored(bytes.subarray(start, end), time, zone, line, stream)
+    )
       return;
-    this.writer.add(bytes, start, end, time, zone, line, stream);
+    if (this.overlap.isEmpty) {
+      this.writer.add(bytes, start, end, time, zone, line, stream);
+    } else {
+      const rest = this.overlap.restOf(bytes.subarray(start, end), line);
+      if (rest.start < end - start) this.writer.add(bytes, start + rest.start, end, time, zone, rest.line, stream);
+    }
     this.eventsAdded++;
     this.bytesAdded += end - start + 1;
     if (time < this.earliest) this.earliest = time;
     if (time > this.latest) this.latest = time;
   }
 
-  private isStored(text: Buffer, time: number, zone: number, { table, host, sourcetype }: Stream): boolean {
+  private isStored(
+    text: Buffer,
+    time: number,
+    zone: number,
+    line: number,
+    { table, host, sourcetype }: Stream,
+  ): boolean {
     // The file's own time and name may have changed without making this another event.
     const digest = crc32(
       text,
@@ -169,12 +187,18 @@ export class SourceReader implements EventSink {
     );
     const stored = this.expected[0]?.[2] === digest ? this.expected.shift() : undefined;
     if (!stored) this.supersedeExpected();
-    this.closing?.push(stored ?? [this.writer.writerId, this.writer.nextSequence, digest]);
+    const { writerId, nextSequence, supersede } = this.writer;
+    this.closing?.push(
+      stored ?? (supersede ? [writerId, nextSequence, digest] : [writerId, nextSequence, digest, sentText(text, line)]),
+    );
     return stored !== undefined;
   }
 
   private supersedeExpected(): void {
-    for (const [writer, sequence] of this.expected) this.writer.supersede([writer, sequence]);
+    for (const [writer, sequence, , sent] of this.expected) {
+      if (sent) this.overlap.add(sent);
+      else this.writer.supersede?.([writer, sequence]);
+    }
     this.eventsAdded -= this.expected.length;
     this.expected = [];
   }
@@ -217,6 +241,7 @@ export class SourceReader implements EventSink {
       offset: this.offset,
       state: fingerprinter && structuredClone(this.state),
       provisional: fingerprinter ? [...this.expected] : [],
+      overlap: this.overlap.saved(),
       isCaughtUp,
       settings,
       sourcetype: this.sourcetype,

@@ -1,0 +1,47 @@
+/**
+ * Leaves out of an event the text that a forwarder has sent already, when a later reading has made the event longer.
+ *
+ * Invariant: text is left out only if the same bytes were sent from the same line. When in doubt, it is sent again.
+ */
+
+import { crc32 } from 'node:zlib';
+import { LINE_FEED } from '../base/bytes.js';
+
+export type SentText = readonly [line: number, bytes: number, checksum: number];
+
+export function sentText(text: Buffer, line: number): SentText {
+  return [line, text.length, crc32(text)];
+}
+
+export class Overlap {
+  private readonly sent: SentText[];
+
+  constructor(saved: readonly SentText[] = []) {
+    this.sent = [...saved];
+  }
+
+  get isEmpty(): boolean {
+    return this.sent.length === 0;
+  }
+
+  add(text: SentText): void {
+    this.sent.push(text);
+  }
+
+  saved(): SentText[] | undefined {
+    return this.isEmpty ? undefined : [...this.sent];
+  }
+
+  /** Where the unsent part of an event starts, and on which line. Events must come in order. */
+  restOf(text: Buffer, firstLine: number): { start: number; line: number } {
+    let [start, line] = [0, firstLine];
+    while (start < text.length && this.sent.length > 0 && this.sent[0][0] <= line) {
+      const [sentLine, bytes, checksum] = this.sent.shift() as SentText;
+      if (sentLine !== line || crc32(text.subarray(start, start + bytes)) !== checksum) continue;
+      for (const end = start + bytes; start < end || text[start] === LINE_FEED; start++) {
+        if (text[start] === LINE_FEED) line++;
+      }
+    }
+    return { start, line };
+  }
+}
