@@ -89,9 +89,9 @@ export class IsolatedExecution {
   }
 }
 
-const MAX_TIMER_MILLISECONDS = 2 ** 31 - 1;
+export const MAX_TIMER_MILLISECONDS = 2 ** 31 - 1;
 
-function timedOut(milliseconds: number): LogidxError {
+export function timedOut(milliseconds: number): LogidxError {
   return new LogidxError('LIMIT_EXCEEDED', {
     message: `The search was stopped at its time limit of ${formatDuration(milliseconds)}.`,
     remedy: 'Narrow it, or raise the limit. A regex with nested repeats, such as (a+)+, can take for ever.',

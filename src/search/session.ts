@@ -18,11 +18,13 @@ import type { StoreFolder } from '../store/store-folder.js';
 import { parseTime, relativeTime } from '../time/relative-time.js';
 import { type Zone, zoneNamed } from '../time/zone.js';
 import { HAS_MATCHED, NO_ADDED_FIELDS } from './added-fields.js';
+import { DistantStore } from './distant-store.js';
 import { Execution } from './execution.js';
 import { FieldReaders } from './field-readers.js';
 import { Funnel } from './funnel.js';
 import type { Direction } from './order.js';
 import { hintsOf, Plan } from './plan.js';
+import { type Scope, ScopedStore } from './scoped-store.js';
 import { StoreView } from './store-view.js';
 
 /** Splunk's is 8. It also ends a `map` whose search runs that `map` again. */
@@ -45,12 +47,16 @@ export interface SessionSettings {
   readonly keepsOrigin?: boolean;
   /** Whether `requested` counts from the data's own times. */
   readonly countsFromData?: boolean;
+  /** Taken from the store, if that has one, so that it reaches every thread. */
+  readonly scope?: Scope;
   /** Fixes the number of worker threads. */
   readonly workers?: number;
   readonly maxWaitingBytes?: number;
 }
 
 export class Session implements ParseContext {
+  readonly store: StoreFolder;
+  readonly settings: SessionSettings;
   readonly now: number;
   readonly zone: Zone;
   readonly funnel: Funnel;
@@ -64,17 +70,19 @@ export class Session implements ParseContext {
 
   /** `outer` is the session of the search that this one is a subsearch of. */
   constructor(
-    readonly store: StoreFolder,
-    readonly settings: SessionSettings,
+    store: StoreFolder,
+    settings: SessionSettings,
     readonly signal?: AbortSignal,
     private readonly outer?: Session,
   ) {
+    this.store = settings.scope ? new ScopedStore(store, settings.scope) : store;
+    this.settings = this.store instanceof ScopedStore ? { ...settings, scope: this.store.scope } : settings;
     this.now = settings.now;
     this.countsFromData = outer?.countsFromData ?? settings.countsFromData ?? false;
     this.zone = zoneNamed(settings.zoneName);
     this.funnel = outer?.funnel ?? new Funnel();
     this.warnings = outer?.warnings ?? new Set();
-    this.view = outer?.view ?? new StoreView(store, this.funnel, (message) => this.warn(message));
+    this.view = outer?.view ?? new StoreView(this.store, this.funnel, (message) => this.warn(message));
     this.depth = outer ? outer.depth + 1 : 0;
     if (this.depth > MAX_SUBSEARCH_DEPTH) {
       throw new LogidxError('LIMIT_EXCEEDED', {
@@ -98,6 +106,7 @@ export class Session implements ParseContext {
 
   /** The times of the store's oldest and newest events, if it has any. */
   span(): TimeRange | undefined {
+    if (this.store instanceof DistantStore) return this.store.summary.span;
     const spans: TimeRange[] = this.buckets.map(({ bucket }) => bucket).filter(({ events }) => events > 0);
     if (spans.length === 0) return undefined;
     return spans.reduce((a, b) => ({
@@ -132,7 +141,8 @@ export class Session implements ParseContext {
   }
 
   definitions(): Config {
-    this.config ??= this.outer?.definitions() ?? readConfig(this.store);
+    this.config ??=
+      this.outer?.definitions() ?? (this.store instanceof DistantStore ? this.store.config() : readConfig(this.store));
     return this.config;
   }
 

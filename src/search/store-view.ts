@@ -10,6 +10,7 @@ import type { StoreFolder } from '../store/store-folder.js';
 import { FIELD_KEY } from '../terms/key-kinds.js';
 import { keyText, SOURCE_ID_FIELD } from '../terms/keys.js';
 import type { Funnel } from './funnel.js';
+import { mustBeWritable } from './scoped-store.js';
 
 export class StoreView implements StoreAccess {
   private readonly lookups: LookupFolder;
@@ -59,6 +60,7 @@ export class StoreView implements StoreAccess {
   }
 
   async changeLookup(name: string, change: LookupChange): Promise<void> {
+    mustBeWritable(this.store, `the lookup "${name}"`);
     const [loss] = this.funnel.losses;
     if (loss !== undefined) {
       throw new LogidxError('INCOMPLETE', {
