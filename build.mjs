@@ -24,6 +24,7 @@ const PROGRAMS = {
   'search-worker': 'src/search/search-worker.ts',
   'isolated-worker': 'src/search/isolated-worker.ts',
   'browse-worker': 'src/search/browse/browse-worker.ts',
+  'server-search-worker': 'src/server/searching/worker.ts',
   'ingest-process': 'src/ui/ingest-process.ts',
 };
 

@@ -12,6 +12,12 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+export function seconds(text: string): number {
+  const count = Number(text.replace(/s$/, ''));
+  if (!(count > 0)) throw new InvalidArgumentError('Give a number of seconds above 0.');
+  return count;
+}
+
 export function repeated(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
 }
@@ -37,4 +43,21 @@ export function addQueryOptions(command: Command): Command {
       'only events with a term of this list, which is put in "matched"; - is standard input',
     )
     .option('--tz <zone>', "the zone of days, and of times that name none (default: the machine's)");
+}
+
+/** The flags that say which files to read and how, which `ingest` and `forward` both take. */
+export function addReadOptions(command: Command): Command {
+  return command
+    .option('--include <glob>', 'read only the files that fit; may be repeated', repeated)
+    .option('--exclude <glob>', 'leave out the files and folders that fit; may be repeated', repeated)
+    .option('--sourcetype <name>', 'the source type (default: the detected format)')
+    .option('--host <name>', "the host (default: the event's own, else this machine)")
+    .option('--tz <zone>', "the zone of timestamps that name none (default: the machine's)")
+    .option('--year <year>', "the year of each file's first event, if its timestamps name none", wholeNumber)
+    .option('--time-format <format>', 'a strptime format, such as "%d/%m/%Y %H:%M:%S"')
+    .option('--encoding <label>', 'such as utf-16le or windows-1252 (default: by byte-order mark, else UTF-8)');
+}
+
+export function serverOption(): Option {
+  return new Option('--server <url>', 'search the store of a "logidx serve", with the token in LOGIDX_TOKEN');
 }

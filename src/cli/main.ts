@@ -3,11 +3,14 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { addExplain } from './commands/explain.js';
+import { addForward } from './commands/forward.js';
 import { addHelp } from './commands/help.js';
 import { addIngest } from './commands/ingest.js';
 import { addSearch } from './commands/search.js';
+import { addServe } from './commands/serve.js';
 import { addSources } from './commands/sources.js';
 import { addStoreCommands } from './commands/store/index.js';
+import { addToken } from './commands/token.js';
 import { addUi } from './commands/ui.js';
 import { EXIT, reportFailure } from './failure.js';
 
@@ -20,7 +23,19 @@ const program = new Command('logidx')
   .addHelpText('after', '\nStart with:\n  logidx ingest ./logs\n  logidx search "error user=bob"\n  logidx ui')
   .exitOverride();
 
-for (const add of [addIngest, addSearch, addUi, addExplain, addSources, addStoreCommands, addHelp]) add(program);
+for (const add of [
+  addIngest,
+  addSearch,
+  addUi,
+  addExplain,
+  addSources,
+  addStoreCommands,
+  addServe,
+  addToken,
+  addForward,
+  addHelp,
+])
+  add(program);
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.success : EXIT.failure;

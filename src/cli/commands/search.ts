@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { addQueryOptions, storeOf, wholeNumber } from '../flags.js';
+import { addQueryOptions, seconds, serverOption, storeOf, wholeNumber } from '../flags.js';
 import { runSearch, type SearchFlags } from '../run-search.js';
 
 export function addSearch(program: Command): void {
@@ -28,6 +28,7 @@ export function addSearch(program: Command): void {
         .choices(['text', 'json', 'none'])
         .default('text'),
     )
+    .addOption(serverOption())
     .addHelpText(
       'after',
       '\nIt exits with 0 if there are results, 1 if not, and 2 on an error or an incomplete answer.',
@@ -42,11 +43,5 @@ const MAX_NEIGHBOURS = 10_000;
 function neighbours(text: string): number {
   const count = wholeNumber(text);
   if (count > MAX_NEIGHBOURS) throw new InvalidArgumentError('Give at most 10000.');
-  return count;
-}
-
-function seconds(text: string): number {
-  const count = Number(text.replace(/s$/, ''));
-  if (!(count > 0)) throw new InvalidArgumentError('Give a number of seconds above 0.');
   return count;
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { repeated, storeOf, wholeNumber } from '../flags.js';
+import { repeated, serverOption, storeOf, wholeNumber } from '../flags.js';
 
 export function addUi(program: Command): void {
   program
@@ -12,6 +12,7 @@ export function addUi(program: Command): void {
     .option('--include <glob>', 'read only the files that fit; may be repeated', repeated)
     .option('--exclude <glob>', 'leave out the files and folders that fit; may be repeated', repeated)
     .option('--year <year>', "the year of each file's first event, if its timestamps name none", wholeNumber)
+    .addOption(serverOption())
     .addHelpText('after', '\nPress ? in it for the keys.')
     .action(async (paths: string[], { query, ...options }, command: Command) =>
       (await import('../ui/run-ui.js')).openUi(await storeOf(command), paths, query, options),

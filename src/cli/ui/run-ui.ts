@@ -1,9 +1,10 @@
-/** Starts the full-screen UI on a store, and gives it what it needs of this machine. */
+/** Starts the full-screen UI on a store or a server, and gives it what it needs of this machine. */
 
 import { existsSync, openSync } from 'node:fs';
 import { ReadStream } from 'node:tty';
 import { LogidxError } from '../../base/errors.js';
 import type { IngestOptions, Store } from '../../index.js';
+import type { Backend } from '../../search/browse/backend.js';
 import { ThreadBackend } from '../../search/browse/threads.js';
 import { locateStore } from '../../store/store-folder.js';
 import { zoneNamed } from '../../time/zone.js';
@@ -11,24 +12,42 @@ import type { Host } from '../../ui/state/host.js';
 import { reportFailure } from '../failure.js';
 import { shortPath } from '../output/notices.js';
 import { say } from '../output/streams.js';
+import { machineZone } from '../search-target.js';
 import { BackgroundIngest } from './background-ingest.js';
 import { HistoryFile } from './history-file.js';
 import { Saver } from './saver.js';
 
-export async function openUi(store: Store, given: string[], query: string, options: IngestOptions): Promise<void> {
+interface UiFlags extends IngestOptions {
+  readonly server?: string;
+}
+
+/** What the UI searches. */
+interface Engine {
+  readonly backend: Backend;
+  /** The flags by which `logidx search` finds the same store, in full and as they are shown. */
+  readonly flags: readonly string[];
+  readonly shownFlags: readonly string[];
+  close?(): Promise<void>;
+}
+
+export async function openUi(
+  store: Store,
+  given: string[],
+  query: string,
+  { server, ...options }: UiFlags,
+): Promise<void> {
   const { tz } = options;
   const input = keyboard();
   const paths = given.length === 0 && !process.stdin.isTTY ? ['-'] : given;
   checkPaths(paths);
   zoneNamed(tz);
-  if (paths.length === 0 || store.folder.exists()) store.folder.mustExist();
+  const engine = server === undefined ? localEngine(store, paths, tz) : await serverEngine(server, paths, tz);
 
-  const backend = new ThreadBackend(store.path, tz);
+  const { backend, shownFlags: storeFlags } = engine;
   const ingest = paths.length > 0 ? new BackgroundIngest({ storePath: store.path, paths, options }) : undefined;
   const history = new HistoryFile();
   const zoneFlags = tz ? ['--tz', tz] : [];
-  const saver = new Saver(['--data', store.path, ...zoneFlags]);
-  const storeFlags = store.path === locateStore(undefined) ? [] : ['--data', shortPath(store.path)];
+  const saver = new Saver([...engine.flags, ...zoneFlags]);
   const host: Host = {
     backend,
     query,
@@ -51,8 +70,28 @@ export async function openUi(store: Store, given: string[], query: string, optio
   }
   // The UI's listeners stay, and would swallow a Ctrl-C during the wait below.
   for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => process.exit());
-  await Promise.all([backend.close(), ingest?.stop(), saver.finish()]);
+  await Promise.all([engine.close?.(), ingest?.stop(), saver.finish()]);
   process.exit();
+}
+
+function localEngine(store: Store, paths: readonly string[], tz: string | undefined): Engine {
+  if (paths.length === 0 || store.folder.exists()) store.folder.mustExist();
+  const backend = new ThreadBackend(store.path, tz);
+  const shownFlags = store.path === locateStore(undefined) ? [] : ['--data', shortPath(store.path)];
+  return { backend, flags: ['--data', store.path], shownFlags, close: () => backend.close() };
+}
+
+async function serverEngine(url: string, paths: readonly string[], tz: string | undefined): Promise<Engine> {
+  if (paths.length > 0) {
+    throw new LogidxError('BAD_OPTION', {
+      message: 'With --server, the UI reads no logs of this machine.',
+      remedy: 'Send them with "logidx forward". A search goes after --query.',
+    });
+  }
+  const backend = new (await import('../../server/head/remote.js')).Remote(url, tz ?? machineZone());
+  // A wrong URL or token is told before the screen is taken over.
+  await backend.summary();
+  return { backend, flags: ['--server', backend.url], shownFlags: ['--server', backend.url] };
 }
 
 /** When logs are piped in, the keys come from the terminal itself. */

@@ -1,0 +1,29 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { seconds, storeOf, wholeNumber } from '../flags.js';
+
+export function addServe(program: Command): void {
+  program
+    .command('serve')
+    .description("take events by Splunk's HTTP Event Collector and syslog, and answer its REST search API")
+    .option('--port <port>', 'for both APIs; 0 takes a free one', port, 8088)
+    .option('--bind <address>', 'the address to listen on; 0.0.0.0 is all of them', '127.0.0.1')
+    .option('--tls-cert <file>', 'serve HTTPS with this PEM certificate')
+    .option('--tls-key <file>', "the certificate's key")
+    .option('--syslog-tcp <port>', 'take syslog over TCP, from anyone who can reach the port', port)
+    .option('--syslog-udp <port>', 'the same over UDP', port)
+    .option('--syslog-index <name>', 'the index that syslog goes to (default: main)')
+    .option('--search-timeout <seconds>', 'the longest that a search may take (default: 600)', seconds)
+    .addHelpText(
+      'after',
+      '\nThe main token is LOGIDX_TOKEN, or is made and printed at the first start. "logidx token" adds others.',
+    )
+    .action(async (flags, command: Command) =>
+      (await import('../run-serve.js')).runServe(await storeOf(command), flags),
+    );
+}
+
+function port(text: string): number {
+  const number = wholeNumber(text);
+  if (number > 65_535) throw new InvalidArgumentError('Give a port from 0 to 65535.');
+  return number;
+}

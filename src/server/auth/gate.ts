@@ -1,0 +1,93 @@
+/** Tells who a request is from. The token file is looked at each time, so a revocation holds at once. */
+
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { join } from 'node:path';
+import { signatureOf } from '../../ingest/ledger.js';
+import { statOrNothing } from '../../ingest/walk.js';
+import type { Scope } from '../../search/scoped-store.js';
+import type { StoreFolder } from '../../store/store-folder.js';
+import { RecentMap } from '../recent-map.js';
+import { faultText } from '../refusal.js';
+import { type Grant, hashOf, type Right, readTokens, TOKEN_FILE } from './token-file.js';
+
+export const MAIN_TOKEN_NAME = 'main';
+
+const SESSION_MILLISECONDS = 60 * 60_000;
+const MAX_SESSIONS = 10_000;
+
+export interface Caller extends Grant {
+  readonly hash: string;
+}
+
+export function may({ can }: Grant, right: Right): boolean {
+  return can === 'all' || can === right;
+}
+
+export function scopeOf({ can, indexes }: Grant): Scope {
+  return { indexes, mayWrite: can === 'all' };
+}
+
+/** The token in an `Authorization` header: `Splunk T`, `Bearer T`, or Basic with it as the password. */
+export function secretIn(authorization: string): string | undefined {
+  const [, scheme, secret] = /^(splunk|bearer|basic) +(\S.*)$/i.exec(authorization) ?? [];
+  if (scheme?.toLowerCase() !== 'basic') return secret;
+  const pair = Buffer.from(secret, 'base64').toString();
+  return pair.slice(pair.indexOf(':') + 1);
+}
+
+export class Gate {
+  private readonly given: Caller[];
+  private stored: Caller[] = [];
+  private signature: string | undefined;
+  /** By the hash of their keys. */
+  private readonly sessions = new RecentMap<{ readonly tokenHash: string; readonly endsAt: number }>(MAX_SESSIONS);
+
+  constructor(
+    private readonly store: StoreFolder,
+    mainToken: string | undefined,
+    private readonly log: (message: string) => void,
+  ) {
+    this.given = mainToken ? [{ name: MAIN_TOKEN_NAME, can: 'all', hash: hashOf(mainToken) }] : [];
+  }
+
+  withToken(token: string): Caller | undefined {
+    return this.withHash(hashOf(token));
+  }
+
+  withTokenOrSession(secret: string): Caller | undefined {
+    const hash = hashOf(secret);
+    const session = this.sessions.get(hash);
+    return this.withHash(session && session.endsAt > Date.now() ? session.tokenHash : hash);
+  }
+
+  isStillValid({ hash }: Caller): boolean {
+    return this.withHash(hash) !== undefined;
+  }
+
+  /** Returns a session key, which stands for the caller's token for a while. */
+  logIn({ hash }: Caller): string {
+    const key = randomBytes(32).toString('base64url');
+    this.sessions.set(hashOf(key), { tokenHash: hash, endsAt: Date.now() + SESSION_MILLISECONDS });
+    return key;
+  }
+
+  /** Every token is compared in full, whichever fits. */
+  private withHash(hash: string): Caller | undefined {
+    const wanted = Buffer.from(hash);
+    return [...this.given, ...this.current()].filter((token) => timingSafeEqual(Buffer.from(token.hash), wanted))[0];
+  }
+
+  private current(): Caller[] {
+    const stats = statOrNothing(join(this.store.path, TOKEN_FILE));
+    const signature = stats && signatureOf(stats);
+    if (signature === this.signature) return this.stored;
+    this.stored = [];
+    try {
+      this.stored = readTokens(this.store);
+      this.signature = signature;
+    } catch (error) {
+      this.log(faultText(error));
+    }
+    return this.stored;
+  }
+}

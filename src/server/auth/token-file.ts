@@ -1,0 +1,102 @@
+/** The store's `tokens.json`: each token's name, what it may do, and its hash. The token itself is never kept. */
+
+import { createHash, randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { LogidxError } from '../../base/errors.js';
+import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-system.js';
+import { DEFAULT_INDEX, type StoreFolder, storeError, waitForLock } from '../../store/store-folder.js';
+
+export const TOKEN_FILE = 'tokens.json';
+
+export type Right = 'ingest' | 'search';
+
+export interface Grant {
+  readonly name: string;
+  /** `all` is both, and the writing of lookups. */
+  readonly can: Right | 'all';
+  /** Absent for all of them. */
+  readonly indexes?: readonly string[];
+}
+
+export interface StoredToken extends Grant {
+  /** SHA-256, in hex. A token is 122 random bits, so a slow hash would add nothing. */
+  readonly hash: string;
+  readonly created: string;
+}
+
+const NAME = /^\w[\w.-]{0,63}$/;
+
+const SCHEMA = v.object({
+  tokens: v.array(
+    v.object({
+      name: v.string(),
+      can: v.picklist(['ingest', 'search', 'all']),
+      indexes: v.optional(v.array(v.string())),
+      hash: v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/)),
+      created: v.string(),
+    }),
+  ),
+});
+
+export function hashOf(token: string): string {
+  return createHash('sha256').update(token).digest('hex');
+}
+
+export function readTokens(store: StoreFolder): StoredToken[] {
+  const path = join(store.path, TOKEN_FILE);
+  let bytes: Buffer | undefined;
+  try {
+    bytes = unlessMissing(() => readWholeFile(store.files, path));
+  } catch (error) {
+    throw storeError(error, 'read', store.path);
+  }
+  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), SCHEMA), bytes?.toString() ?? '{"tokens":[]}');
+  if (parsed.success) return parsed.output.tokens;
+  throw new LogidxError('BAD_CONFIG', {
+    message: `${path} is damaged, so none of its tokens can be used.`,
+    remedy: 'Restore it, or delete it and add the tokens again with "logidx token add".',
+  });
+}
+
+/** Returns the new token. It has the form of a GUID, which some of HEC's clients insist on. */
+export async function addToken(store: StoreFolder, grant: Grant): Promise<string> {
+  const { name, indexes = [] } = grant;
+  if (!NAME.test(name))
+    refuse(`"${name}" cannot be the name of a token.`, 'Use up to 64 letters, digits, ".", "-" and "_".');
+  for (const index of indexes) store.index(index);
+  const token = randomUUID();
+  await change(store, (tokens) => {
+    if (tokens.some((other) => other.name === name))
+      refuse(`There is a token named "${name}" already.`, 'Give another name, or revoke that one first.');
+    return [...tokens, { ...grant, hash: hashOf(token), created: new Date().toISOString() }];
+  });
+  return token;
+}
+
+export async function revokeToken(store: StoreFolder, name: string): Promise<void> {
+  store.mustExist();
+  await change(store, (tokens) => {
+    if (!tokens.some((token) => token.name === name))
+      refuse(`There is no token named "${name}".`, '"logidx token list" shows their names.');
+    return tokens.filter((token) => token.name !== name);
+  });
+}
+
+async function change(store: StoreFolder, changed: (tokens: StoredToken[]) => StoredToken[]): Promise<void> {
+  let release: (() => void) | undefined;
+  try {
+    if (!store.exists()) await store.createIndex(DEFAULT_INDEX);
+    release = await waitForLock(store.files, join(store.path, '.lock'));
+    const text = JSON.stringify({ tokens: changed(readTokens(store)) }, undefined, 2);
+    await replaceFile(store.files, store.path, TOKEN_FILE, Buffer.from(`${text}\n`));
+  } catch (error) {
+    throw storeError(error, 'write', store.path);
+  } finally {
+    release?.();
+  }
+}
+
+function refuse(message: string, remedy: string): never {
+  throw new LogidxError('BAD_OPTION', { message, remedy });
+}

@@ -1,0 +1,75 @@
+/** Reads request bodies whole, within a limit on each and one on them all. */
+
+import type { IncomingMessage } from 'node:http';
+import { createGunzip } from 'node:zlib';
+import { formatBytes } from '../base/text.js';
+import { MAX_BODY_BYTES, MAX_BYTES_IN_HAND } from './limits.js';
+import { Refusal } from './refusal.js';
+
+/** A body this small is always let in, so that a flood of events does not lock searches out. */
+const SMALL_BYTES = 64 * 1024;
+
+export class BodyReader {
+  private bytesInHand = 0;
+
+  /** The body counts against the limit until `use` has ended. */
+  async with<T>(
+    request: IncomingMessage,
+    use: (body: Buffer) => T | Promise<T>,
+    maxBytes = MAX_BODY_BYTES,
+  ): Promise<T> {
+    let held = 0;
+    const hold = (bytes: number): void => {
+      held += bytes;
+      this.bytesInHand += bytes;
+      if (held > SMALL_BYTES && this.bytesInHand > MAX_BYTES_IN_HAND)
+        throw new Refusal(503, 'The server has too many large requests in hand.', 'Send it again shortly.');
+    };
+    try {
+      return await use(await readBody(request, maxBytes, hold));
+    } finally {
+      this.bytesInHand -= held;
+    }
+  }
+}
+
+function readBody(request: IncomingMessage, maxBytes: number, hold: (bytes: number) => void): Promise<Buffer> {
+  const tooLarge = (): Refusal =>
+    new Refusal(
+      413,
+      `The body is larger than ${formatBytes(maxBytes)}, as sent or once inflated.`,
+      'Send less at a time.',
+    );
+  const encoding = request.headers['content-encoding']?.toLowerCase() || 'identity';
+  if (!['identity', 'gzip', 'x-gzip'].includes(encoding))
+    throw new Refusal(415, 'That Content-Encoding is not supported.', 'Use gzip, or none.');
+  if (Number(request.headers['content-length']) > maxBytes) throw tooLarge();
+
+  return new Promise((resolve, reject) => {
+    const gunzip = encoding === 'identity' ? undefined : createGunzip({ chunkSize: SMALL_BYTES });
+    const source = gunzip ? request.pipe(gunzip) : request;
+    const chunks: Buffer[] = [];
+    let size = 0;
+    const fail = (error: unknown): void => {
+      source.off('data', keep);
+      chunks.length = 0;
+      // The rest is read and dropped, or the client would see a broken connection and not the reply.
+      request.unpipe().resume();
+      gunzip?.destroy();
+      reject(error);
+    };
+    const keep = (chunk: Buffer): void => {
+      try {
+        size += chunk.length;
+        if (size > maxBytes) throw tooLarge();
+        hold(chunk.length);
+        chunks.push(chunk);
+      } catch (error) {
+        fail(error);
+      }
+    };
+    source.on('data', keep).on('end', () => resolve(Buffer.concat(chunks.splice(0))));
+    gunzip?.on('error', () => fail(new Refusal(400, 'The body is not whole gzip data.')));
+    request.on('error', () => fail(new Refusal(400, 'The body was cut short.')));
+  });
+}

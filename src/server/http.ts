@@ -1,0 +1,68 @@
+/** The one HTTP port, with every API on it. */
+
+import type { Server } from 'node:http';
+import { type FastifyInstance, fastify } from 'fastify';
+import { callerOf } from './exchange.js';
+import { addSearchHead } from './head/routes.js';
+import { COLLECTOR, LOGIDX_HEADER, LOGIDX_PROTOCOL } from './hec/protocol.js';
+import { addCollector } from './hec/routes.js';
+import { HEADERS_MILLISECONDS, MAX_CONNECTIONS, REQUEST_MILLISECONDS } from './limits.js';
+import { faultText, Refusal, statusOf } from './refusal.js';
+import { addRestApi, sendFailure } from './rest/routes.js';
+import type { Services } from './services.js';
+
+const CHECK_MILLISECONDS = 1000;
+const PROBE_MILLISECONDS = 60_000;
+const MAX_SID_LENGTH = 128;
+
+export interface Tls {
+  readonly cert: Buffer;
+  readonly key: Buffer;
+}
+
+export function httpServer(services: Services, tls: Tls | undefined): FastifyInstance {
+  const { metrics, stopping, log } = services;
+  const sockets = {
+    headersTimeout: HEADERS_MILLISECONDS,
+    connectionsCheckingInterval: CHECK_MILLISECONDS,
+    keepAlive: true,
+    keepAliveInitialDelay: PROBE_MILLISECONDS,
+  };
+  const app = fastify({
+    ...(tls ? { https: { ...tls, ...sockets, handshakeTimeout: HEADERS_MILLISECONDS } } : { http: sockets }),
+    requestTimeout: REQUEST_MILLISECONDS,
+    // Each API has its own way to say so.
+    return503OnClosing: false,
+    routerOptions: { ignoreTrailingSlash: true, maxParamLength: MAX_SID_LENGTH },
+  }) as unknown as FastifyInstance<Server>;
+  app.server.maxConnections = MAX_CONNECTIONS;
+
+  // A route reads its body itself, and only once it knows who sent it. Clients mislabel bodies, so the type is dropped.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', (_request, _payload, done) => done(null));
+  app.addHook('onRequest', (request, { raw }, done) => {
+    delete request.raw.headers['content-type'];
+    raw.setHeader(LOGIDX_HEADER, LOGIDX_PROTOCOL);
+    if (stopping.aborted) raw.setHeader('connection', 'close');
+    const stopTimer = metrics.requests.startTimer();
+    raw.once('close', () => stopTimer({ api: apiOf(request.routeOptions.url), status: raw.statusCode }));
+    done();
+  });
+  app.addHook('onError', (_request, _reply, error, done) => {
+    if (statusOf(error) === 500) log(faultText(error));
+    done();
+  });
+  app.setErrorHandler((error, _request, reply) => sendFailure(reply, error));
+  app.setNotFoundHandler(async (request) => {
+    callerOf(request, services);
+    throw new Refusal(404, 'Not Found');
+  });
+
+  for (const add of [addCollector, addRestApi, addSearchHead]) app.register(async (scope) => add(scope, services));
+  return app;
+}
+
+function apiOf(route = ''): string {
+  if (route.startsWith(COLLECTOR)) return 'hec';
+  return route.startsWith('/services') ? 'rest' : route.startsWith('/logidx') ? 'search_head' : 'other';
+}

@@ -1,0 +1,81 @@
+/** Gathers the events of one request, or of one read from a socket, into a batch for each index. */
+
+import { ByteWriter, LINE_FEED } from '../../base/bytes.js';
+import { formatBytes, formatCount } from '../../base/text.js';
+import type { Stream } from '../../events/events.js';
+import { MAX_BODY_BYTES, MAX_REQUEST_EVENTS } from '../limits.js';
+import { Refusal } from '../refusal.js';
+import type { Arrival, Batch, Receipt } from './intake.js';
+
+/** Roughly what each takes in memory, besides its text. */
+const EVENT_BYTES = 100;
+const STREAM_BYTES = 300;
+/** Names that are given once for a request are repeated in each of its streams. */
+const MAX_STREAM_BYTES = 2 * MAX_BODY_BYTES;
+
+interface Part {
+  readonly events: Arrival[];
+  readonly streams: Stream[];
+  bytes: number;
+}
+
+/** A stream of one index. */
+export interface Destination {
+  readonly part: Part;
+  readonly stream: number;
+}
+
+export class BatchMaker {
+  /** An event's bytes are put here, and then `add` is called. */
+  readonly text: ByteWriter;
+  count = 0;
+  private readonly parts = new Map<string, Part>();
+  private readonly destinations = new Map<string, Destination>();
+  private streamBytes = 0;
+
+  constructor(expectedBytes?: number) {
+    this.text = new ByteWriter(expectedBytes);
+  }
+
+  destination(index: string, stream: Stream): Destination {
+    const key = index + JSON.stringify(stream);
+    const known = this.destinations.get(key);
+    if (known) return known;
+    const part = this.parts.get(index) ?? { events: [], streams: [], bytes: 0 };
+    const destination = { part, stream: part.streams.push(stream) - 1 };
+    this.parts.set(index, part);
+    this.destinations.set(key, destination);
+    part.bytes += key.length + STREAM_BYTES;
+    this.streamBytes += key.length + STREAM_BYTES;
+    if (this.streamBytes > MAX_STREAM_BYTES)
+      tooMuch(`names and fields that come to over ${formatBytes(MAX_STREAM_BYTES)}`);
+    return destination;
+  }
+
+  /** The event is the text from `start` on. */
+  add({ part, stream }: Destination, start: number, time: number, zone: number, line: number): void {
+    if (++this.count > MAX_REQUEST_EVENTS) tooMuch(`more than ${formatCount(MAX_REQUEST_EVENTS)} events`);
+    const end = this.text.length;
+    // With line feeds between them, a run of events is copied in one call.
+    this.text.u8(LINE_FEED);
+    part.events.push({ start, end, time, zone, line, stream });
+    part.bytes += end - start + EVENT_BYTES;
+  }
+
+  addCopy(destination: Destination, bytes: Uint8Array, time: number, zone: number): void {
+    const start = this.text.length;
+    this.text.append(bytes);
+    this.add(destination, start, time, zone, 0);
+  }
+
+  batches(receipt?: Receipt): Batch[] {
+    const text = this.text.view();
+    return [...this.parts]
+      .filter(([, { events }]) => events.length > 0)
+      .map(([index, part]) => ({ index, text, ...part, receipt }));
+  }
+}
+
+function tooMuch(what: string): never {
+  throw new Refusal(413, `The request has ${what}.`, 'Send smaller batches.');
+}

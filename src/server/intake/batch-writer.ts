@@ -1,0 +1,100 @@
+/**
+ * Puts batches into one index's writer.
+ *
+ * Invariant: a sender's last batch number is committed with that batch's events. So after any crash, the server knows
+ * exactly whether it has a batch that is sent again.
+ */
+
+import { randomBytes } from 'node:crypto';
+import type { Stream } from '../../events/events.js';
+import type { IndexWriter } from '../../store/index-writer.js';
+import { RecentMap } from '../recent-map.js';
+import type { Batch, Receipt } from './intake.js';
+
+const SENDER = 'sender:';
+const MAX_SENDERS = 10_000;
+/** Past this many, all begin again under new ids, which only parts their events from their earlier neighbours. */
+const MAX_SOURCES = 10_000;
+/** Short events with long fields fill memory before they fill a bucket. */
+const MAX_HELD_BYTES = 8 * 1024 * 1024;
+
+/** The events of one host and source are numbered like the lines of a file, so that each has neighbours. */
+interface Source {
+  readonly id: string;
+  lines: number;
+}
+
+interface Sender {
+  readonly number: number;
+  readonly atMilliseconds: number;
+}
+
+export class BatchWriter {
+  private readonly senders = new RecentMap<Sender>(MAX_SENDERS, (key) => this.writer.setCheckpoint(key, null));
+  private readonly sources = new Map<string, Source>();
+  /** Those of the present bucket. Equal streams must be one object, or each slice would spell them all out. */
+  private readonly streams = new Map<string, Stream>();
+  private readonly idPrefix = randomBytes(6).toString('hex');
+  private sourceCount = 0;
+  private heldBytes = 0;
+
+  constructor(readonly writer: IndexWriter) {
+    const stored = [...writer.catalog.checkpoints].filter(([key]) => key.startsWith(SENDER)) as [string, Sender][];
+    for (const [key, sender] of stored.sort((a, b) => a[1].atMilliseconds - b[1].atMilliseconds))
+      this.senders.set(key, sender);
+  }
+
+  get isFull(): boolean {
+    return this.writer.room <= 0 || this.heldBytes >= MAX_HELD_BYTES;
+  }
+
+  /** False if it is a repeat. */
+  add(batch: Batch): boolean {
+    if (batch.receipt && !this.isNew(batch.receipt)) return false;
+    const { writer } = this;
+    const sources = batch.streams.map((stream) => (stream.sourceId === '' ? this.sourceOf(stream) : undefined));
+    const streams = batch.streams.map((stream, i) =>
+      this.shared({ ...stream, sourceId: sources[i]?.id ?? stream.sourceId }),
+    );
+    writer.begin();
+    for (const { start, end, time, zone, line, stream } of batch.events) {
+      const source = sources[stream];
+      writer.add(batch.text, start, end, time, zone, source ? ++source.lines : line, streams[stream]);
+    }
+    writer.end();
+    this.heldBytes += batch.bytes;
+    return true;
+  }
+
+  roll(): Promise<void> {
+    this.streams.clear();
+    this.heldBytes = 0;
+    return this.writer.roll();
+  }
+
+  private isNew({ sender, number }: Receipt): boolean {
+    const key = SENDER + sender;
+    if (number <= (this.senders.get(key)?.number ?? -1)) return false;
+    const latest: Sender = { number, atMilliseconds: Date.now() };
+    this.senders.set(key, latest);
+    this.writer.setCheckpoint(key, latest);
+    return true;
+  }
+
+  private sourceOf({ host, source }: Stream): Source {
+    const key = `${host}\n${source}`;
+    let known = this.sources.get(key);
+    if (!known) {
+      if (this.sources.size >= MAX_SOURCES) this.sources.clear();
+      known = { id: this.idPrefix + (this.sourceCount++).toString(16), lines: 0 };
+      this.sources.set(key, known);
+    }
+    return known;
+  }
+
+  private shared(stream: Stream): Stream {
+    const key = JSON.stringify(stream);
+    if (!this.streams.has(key)) this.streams.set(key, stream);
+    return this.streams.get(key) as Stream;
+  }
+}

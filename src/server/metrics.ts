@@ -1,0 +1,53 @@
+/** What `/metrics` tells Prometheus. No label holds anything that a client chose, so their number is fixed. */
+
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import type { Batch } from './intake/intake.js';
+
+const SECONDS = [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1, 5, 30, 300];
+
+export class Metrics {
+  readonly registry = new Registry();
+  private readonly events = this.counter('events_total', 'Events stored.');
+  private readonly bytes = this.counter('event_bytes_total', 'Bytes of text in the events stored.');
+  readonly repeats = this.counter(
+    'repeated_batches_total',
+    'Batches that a forwarder sent again, and were not stored twice.',
+  );
+  readonly syslogDropped = this.counter(
+    'syslog_dropped_total',
+    'Syslog messages that were read and could not be stored.',
+  );
+  readonly buckets = this.counter('search_buckets_total', 'Buckets that searches skipped or read.', ['outcome']);
+  readonly requests = new Histogram({
+    name: 'logidx_request_seconds',
+    help: 'How long HTTP requests took.',
+    labelNames: ['api', 'status'],
+    buckets: SECONDS,
+    registers: [this.registry],
+  });
+
+  constructor() {
+    collectDefaultMetrics({ register: this.registry });
+  }
+
+  countStored({ events }: Batch): void {
+    this.events.inc(events.length);
+    this.bytes.inc(events.reduce((sum, { start, end }) => sum + end - start, 0));
+  }
+
+  /** `read` is called at each scrape. */
+  gauge(name: string, help: string, read: () => number): void {
+    new Gauge({
+      name: `logidx_${name}`,
+      help,
+      registers: [this.registry],
+      collect() {
+        this.set(read());
+      },
+    });
+  }
+
+  private counter(name: string, help: string, labelNames: string[] = []): Counter {
+    return new Counter({ name: `logidx_${name}`, help, labelNames, registers: [this.registry] });
+  }
+}

@@ -1,0 +1,50 @@
+/** How a request fails. */
+
+import { type ErrorCode, LogidxError, type QueryLocation } from '../base/errors.js';
+
+/** A failure whose HTTP status does not follow from its code. */
+export class Refusal extends LogidxError {
+  constructor(
+    readonly status: number,
+    message: string,
+    remedy = '',
+  ) {
+    super(status === 503 ? 'STORE_BUSY' : 'BAD_INPUT', { message, remedy });
+  }
+}
+
+/** An error as JSON. */
+export interface Fault {
+  readonly code: ErrorCode;
+  readonly message: string;
+  readonly remedy: string;
+  readonly location?: QueryLocation;
+}
+
+const CALLERS_FAULTS: readonly ErrorCode[] = ['BAD_OPTION', 'BAD_QUERY', 'BAD_INPUT', 'LIMIT_EXCEEDED'];
+
+export function statusOf(error: unknown): number {
+  if (error instanceof Refusal) return error.status;
+  if (error instanceof LogidxError) return CALLERS_FAULTS.includes(error.code) ? 400 : 503;
+  return (error as { statusCode?: number } | undefined)?.statusCode ?? 500;
+}
+
+export function faultOf(error: unknown): Fault {
+  if (error instanceof LogidxError) {
+    const { code, message, remedy, location } = error;
+    return { code, message, remedy, location };
+  }
+  const message = error instanceof Error ? error.message : String(error);
+  return statusOf(error) < 500
+    ? { code: 'BAD_INPUT', message, remedy: '' }
+    : { code: 'INCOMPLETE', message: `Internal error: ${message}`, remedy: 'This is a bug in logidx.' };
+}
+
+export function faultText(error: unknown): string {
+  const { message, remedy } = faultOf(error);
+  return `${message} ${remedy}`.trim();
+}
+
+export function shuttingDown(): Refusal {
+  return new Refusal(503, 'The server is shutting down.', 'Try again when it is back.');
+}

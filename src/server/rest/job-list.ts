@@ -1,0 +1,68 @@
+/** The jobs that can be asked about, until they expire or the room is needed. They do not outlive the server. */
+
+import type { Caller } from '../auth/gate.js';
+import { MAX_BYTES_OF_ALL_JOBS, MAX_JOBS } from '../limits.js';
+import { Refusal } from '../refusal.js';
+import type { Job } from './job.js';
+
+const SID = /^\w[\w.-]{0,127}$/;
+const SWEEP_MILLISECONDS = 1000;
+
+export class JobList {
+  private readonly jobs = new Map<string, Job>();
+  private readonly timer = setInterval(() => this.sweep(), SWEEP_MILLISECONDS).unref();
+  private made = 0;
+
+  get size(): number {
+    return this.jobs.size;
+  }
+
+  /** Returns its id. */
+  add(start: () => Job, chosenSid: string | undefined): { sid: string; job: Job } {
+    const sid = chosenSid ?? `${Math.floor(Date.now() / 1000)}.${++this.made}`;
+    if (!SID.test(sid) || sid === 'export')
+      throw new Refusal(400, 'Invalid id.', 'Use up to 128 letters, digits, ".", "-" and "_".');
+    if (this.jobs.has(sid)) throw new Refusal(409, 'There is a job with that id already.');
+    const job = start();
+    this.jobs.set(sid, job);
+    if (this.jobs.size > MAX_JOBS) this.sweep();
+    return { sid, job };
+  }
+
+  /** Another token's job is as unknown as one that never was. */
+  get(sid: string, caller: Caller): Job {
+    const job = this.jobs.get(sid);
+    if (!job || job.isExpired || !isVisible(job, caller)) throw new Refusal(404, 'Unknown sid.');
+    job.touchedAt = Date.now();
+    return job;
+  }
+
+  visibleTo(caller: Caller): [sid: string, job: Job][] {
+    return [...this.jobs].filter(([, job]) => !job.isExpired && isVisible(job, caller)).reverse();
+  }
+
+  remove(sid: string, job: Job): void {
+    if (this.jobs.get(sid) !== job) return;
+    this.jobs.delete(sid);
+    job.discard();
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+    for (const [sid, job] of this.jobs) this.remove(sid, job);
+  }
+
+  private sweep(): void {
+    let bytes = [...this.jobs.values()].reduce((sum, { rows }) => sum + rows.bytes, 0);
+    for (const [sid, job] of [...this.jobs].sort((a, b) => a[1].touchedAt - b[1].touchedAt)) {
+      const isCrowded = this.jobs.size > MAX_JOBS || bytes > MAX_BYTES_OF_ALL_JOBS;
+      if (!job.isExpired && !(job.isDone && isCrowded)) continue;
+      bytes -= job.rows.bytes;
+      this.remove(sid, job);
+    }
+  }
+}
+
+function isVisible({ owner }: Job, { hash, can, indexes }: Caller): boolean {
+  return owner.hash === hash || (can === 'all' && indexes === undefined);
+}

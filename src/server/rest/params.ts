@@ -1,0 +1,74 @@
+/** The parameters of a REST call, from its query string and its form-encoded body. */
+
+import type { FastifyRequest } from 'fastify';
+import { formatCount, parseNumber } from '../../base/text.js';
+import { queryOf } from '../exchange.js';
+import { Refusal } from '../refusal.js';
+import type { SearchOrder } from '../searching/searcher.js';
+import type { Services } from '../services.js';
+
+const MAX_FORM_BYTES = 1024 * 1024;
+const MAX_PARAMETERS = 1000;
+
+export class Params {
+  private constructor(private readonly values: URLSearchParams) {}
+
+  /** The body is a form whatever its `Content-Type`, which Splunk's own client sometimes leaves out. */
+  static async of(request: FastifyRequest, { bodies }: Services, maxBytes = MAX_FORM_BYTES): Promise<Params> {
+    const form = new URLSearchParams(request.method === 'POST' ? await bodies.with(request.raw, String, maxBytes) : '');
+    if (form.size > MAX_PARAMETERS)
+      throw new Refusal(400, `A call can have ${formatCount(MAX_PARAMETERS)} parameters.`);
+    return new Params(new URLSearchParams([...queryOf(request), ...form]));
+  }
+
+  /** The last one given, unless that is empty. */
+  text(name: string): string | undefined {
+    return this.values.getAll(name).at(-1) || undefined;
+  }
+
+  all(name: string): string[] {
+    return this.values.getAll(name);
+  }
+
+  /** A whole number. A negative one, which Splunk takes to mean no limit, is 0. */
+  count(name: string): number | undefined {
+    const text = this.text(name);
+    const number = text === undefined ? undefined : parseNumber(text);
+    if (text !== undefined && !Number.isSafeInteger(number))
+      throw new Refusal(400, `Invalid ${name}.`, 'Give a whole number.');
+    return number && Math.max(number, 0);
+  }
+
+  oneOf<Choice extends string>(name: string, choices: readonly Choice[]): Choice {
+    const text = this.text(name)?.toLowerCase() ?? choices[0];
+    if (choices.includes(text as Choice)) return text as Choice;
+    throw new Refusal(400, `Invalid ${name}.`, `This server has ${choices.join(', ')}.`);
+  }
+
+  /** For what would change the answer, and so must not be passed over. */
+  refuse(name: string, remedy: string): void {
+    if (this.text(name) !== undefined) throw new Refusal(400, `The parameter ${name} is not supported here.`, remedy);
+  }
+
+  searchOrder(): SearchOrder {
+    const search = this.text('search');
+    if (search === undefined)
+      throw new Refusal(400, 'The search parameter is missing.', 'Give one, as in search=search error.');
+    this.refuse('now', 'Give earliest_time and latest_time as absolute times.');
+    const bounds = ['index_earliest', 'index_latest'].flatMap((name) => {
+      const time = this.text(name);
+      return time === undefined ? [] : [`_${name}=${JSON.stringify(time)}`];
+    });
+    const own = search.replace(/^\s*search(?:\s+|$)/i, '');
+    const readsEvents = own !== search || !/^\s*\|/.test(own);
+    if (!readsEvents)
+      for (const name of ['index_earliest', 'index_latest']) this.refuse(name, 'Start the query with a search.');
+    // Splunk's `search` with no terms is every event.
+    const start = readsEvents && /^\s*(?:\||$)/.test(own) ? ['*'] : [];
+    return {
+      query: [...bounds, ...start, own].join(' '),
+      earliest: this.text('earliest_time'),
+      latest: this.text('latest_time'),
+    };
+  }
+}

@@ -1,0 +1,129 @@
+/** The searcher of a server that stands alone: each search has a thread, with limits on its time and memory. */
+
+import { LogidxError } from '../../base/errors.js';
+import { WarmThreads } from '../../base/warm-threads.js';
+import type { Executor } from '../../base/worker-pool.js';
+import { MAX_TIMER_MILLISECONDS, timedOut } from '../../search/isolated.js';
+import type { Scope } from '../../search/scoped-store.js';
+import { MAX_FOLLOWERS, MAX_RUNNING_SEARCHES, MAX_WAITING_SEARCHES, SEARCH_HEAP_MEGABYTES } from '../limits.js';
+import type { Metrics } from '../metrics.js';
+import { shuttingDown } from '../refusal.js';
+import type { Frame, Question, Searcher, SearchOrder } from './searcher.js';
+import type { SearchThread } from './service.js';
+import { Turns } from './turns.js';
+
+type Work<T> = (thread: Executor<SearchThread>, controller: AbortController) => Promise<T>;
+
+export class ThreadSearcher implements Searcher {
+  private readonly threads = new WarmThreads<SearchThread>('server-search-worker.cjs', {
+    heapMegabytes: SEARCH_HEAP_MEGABYTES,
+  });
+  private readonly searches = new Turns(MAX_RUNNING_SEARCHES, MAX_WAITING_SEARCHES, 'searches');
+  /** A follower keeps its thread for as long as it is watched, so it must not take a search's turn. */
+  private readonly followers = new Turns(MAX_FOLLOWERS, 0, 'followed searches');
+  private readonly controllers = new Set<AbortController>();
+
+  constructor(
+    private readonly storePath: string,
+    private readonly maxMilliseconds: number,
+    private readonly metrics: Metrics,
+  ) {}
+
+  get running(): number {
+    return this.searches.running + this.followers.running;
+  }
+
+  get waiting(): number {
+    return this.searches.waiting;
+  }
+
+  search(
+    order: SearchOrder,
+    scope: Scope,
+    use: (frame: Frame) => Promise<void> | void,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const work: Work<void> = async (thread, controller) => {
+      const tell = (name: 'taken' | 'cancel'): void => void thread.call(name, undefined as never).catch(() => {});
+      const cancel = (): void => tell('cancel');
+      let using = Promise.resolve();
+      const pass = (frame: unknown): void => {
+        using = using
+          .then(() => (controller.signal.aborted ? undefined : use(frame as Frame)))
+          .then(
+            () => tell('taken'),
+            (error: unknown) => controller.abort(error),
+          );
+      };
+      controller.signal.addEventListener('abort', cancel);
+      try {
+        const ending = await thread.call('search', { storePath: this.storePath, scope, order }, undefined, pass);
+        const { total: _total, ...outcomes } = ending.stats.buckets;
+        for (const [outcome, count] of Object.entries(outcomes)) this.metrics.buckets.inc({ outcome }, count);
+        pass(ending);
+      } catch (error) {
+        // A thread that heeded the cancellation is fit for the next search.
+        if (!controller.signal.aborted) throw error;
+      } finally {
+        await using;
+        controller.signal.removeEventListener('abort', cancel);
+      }
+    };
+    return order.follow
+      ? this.run(this.followers, work, signal, undefined)
+      : this.run(
+          this.searches,
+          work,
+          signal,
+          Math.min(order.timeoutMilliseconds ?? this.maxMilliseconds, this.maxMilliseconds),
+        );
+  }
+
+  ask(question: Question, scope: Scope, onPart: (part: unknown) => void, signal: AbortSignal): Promise<unknown> {
+    const work: Work<unknown> = (thread, controller) =>
+      thread.call(
+        'ask',
+        { storePath: this.storePath, scope, question },
+        undefined,
+        (part) => controller.signal.aborted || onPart(part),
+      );
+    return this.run(this.searches, work, signal, this.maxMilliseconds);
+  }
+
+  async close(): Promise<void> {
+    for (const controller of this.controllers) controller.abort(shuttingDown());
+    await this.threads.close();
+  }
+
+  private async run<T>(turns: Turns, work: Work<T>, signal: AbortSignal, milliseconds: number | undefined): Promise<T> {
+    signal.throwIfAborted();
+    const controller = new AbortController();
+    const abort = (): void => controller.abort(signal.reason);
+    let timer: NodeJS.Timeout | undefined;
+    signal.addEventListener('abort', abort);
+    this.controllers.add(controller);
+    try {
+      return await turns.take(() => {
+        if (milliseconds !== undefined)
+          timer = setTimeout(
+            () => controller.abort(timedOut(milliseconds)),
+            Math.min(milliseconds, MAX_TIMER_MILLISECONDS),
+          );
+        return this.threads.use((thread) => work(thread, controller), controller.signal);
+      }, controller.signal);
+    } catch (error) {
+      throw (error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY' ? outOfMemory() : error;
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', abort);
+      this.controllers.delete(controller);
+    }
+  }
+}
+
+function outOfMemory(): LogidxError {
+  return new LogidxError('LIMIT_EXCEEDED', {
+    message: `The search needs more than the ${SEARCH_HEAP_MEGABYTES} MiB of memory that the server gives one.`,
+    remedy: 'Narrow it, or keep fewer fields and groups.',
+  });
+}

@@ -1,0 +1,187 @@
+/** Starts a server on a store, and stops it without losing what it has been sent. */
+
+import { setMaxListeners } from 'node:events';
+import { readFileSync } from 'node:fs';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { createSecureContext } from 'node:tls';
+import type { FastifyInstance } from 'fastify';
+import { LogidxError, reasonOf, systemCode } from '../base/errors.js';
+import { SettingsByPath } from '../ingest/settings.js';
+import { readConfig } from '../store/config.js';
+import { DEFAULT_INDEX, type StoreFolder, storeError } from '../store/store-folder.js';
+import { Gate, MAIN_TOKEN_NAME } from './auth/gate.js';
+import { addToken, readTokens } from './auth/token-file.js';
+import { BodyReader } from './body.js';
+import { httpServer, type Tls } from './http.js';
+import { StoreIntake } from './intake/store-intake.js';
+import { DEFAULT_SEARCH_SECONDS, DRAIN_MILLISECONDS } from './limits.js';
+import { Metrics } from './metrics.js';
+import { RecentMap } from './recent-map.js';
+import { ThreadSearcher } from './searching/thread-searcher.js';
+import type { Services } from './services.js';
+import { type Listener, listenForTcp, listenForUdp } from './syslog/listeners.js';
+
+const REPEAT_MILLISECONDS = 60_000;
+const MAX_REMEMBERED_MESSAGES = 100;
+const IDLE_CHECK_MILLISECONDS = 50;
+/** Of the time for draining, searches get this much, which leaves time to tell their clients. */
+const SEARCH_DRAIN_MILLISECONDS = DRAIN_MILLISECONDS / 2;
+
+export interface ServeOptions {
+  readonly bind: string;
+  readonly port: number;
+  readonly tlsCert?: string;
+  readonly tlsKey?: string;
+  readonly syslogTcp?: number;
+  readonly syslogUdp?: number;
+  readonly syslogIndex?: string;
+  /** Seconds. */
+  readonly searchTimeout?: number;
+  /** May do anything, and is not stored. */
+  readonly token?: string;
+  log(message: string): void;
+}
+
+export interface RunningServer {
+  readonly url: string;
+  readonly syslogUrls: readonly string[];
+  /** Present if this start has made the main token. It cannot be had again. */
+  readonly newToken?: string;
+  stop(): Promise<void>;
+}
+
+export async function serve(store: StoreFolder, options: ServeOptions): Promise<RunningServer> {
+  const { bind, syslogIndex: index = DEFAULT_INDEX, searchTimeout = DEFAULT_SEARCH_SECONDS } = options;
+  const tls = readTls(options);
+  const rules = new SettingsByPath({}, readConfig(store).sources);
+  store.index(index);
+  const needsToken = !readTokens(store).some(({ name }) => name === MAIN_TOKEN_NAME) && !options.token;
+  const unlock = await lockStore(store);
+
+  const log = withoutRepeats(options.log);
+  const metrics = new Metrics();
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const services: Services = {
+    intake: new StoreIntake(store, metrics, log),
+    searcher: new ThreadSearcher(store.path, searchTimeout * 1000, metrics),
+    gate: new Gate(store, options.token, log),
+    bodies: new BodyReader(),
+    metrics,
+    rules,
+    stopping: stopping.signal,
+    log,
+  };
+  addGauges(services);
+  const app = httpServer(services, tls);
+  const syslog = new Map<string, Listener>();
+  const stop = async (): Promise<void> => {
+    stopping.abort();
+    await Promise.all([drain(app, services), ...[...syslog.values()].map((listener) => listener.close())]);
+    await Promise.all([services.intake.close(), services.searcher.close()]);
+    unlock();
+  };
+
+  try {
+    await listening(bind, options.port, app.listen({ host: bind, port: options.port }));
+    const { address, port } = app.server.address() as AddressInfo;
+    for (const [scheme, port, listen] of [
+      ['tcp', options.syslogTcp, listenForTcp],
+      ['udp', options.syslogUdp, listenForUdp],
+    ] as const)
+      if (port !== undefined)
+        syslog.set(scheme, await listening(bind, port, listen({ address, port, index }, services)));
+    const host = address.includes(':') ? `[${address}]` : address;
+    return {
+      url: `${tls ? 'https' : 'http'}://${host}:${port}`,
+      syslogUrls: [...syslog].map(([scheme, listener]) => `${scheme}://${host}:${listener.port}`),
+      newToken: needsToken ? await addToken(store, { name: MAIN_TOKEN_NAME, can: 'all' }) : undefined,
+      stop,
+    };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+async function drain(app: FastifyInstance, { searcher }: Services): Promise<void> {
+  const timers = [
+    setInterval(() => app.server.closeIdleConnections(), IDLE_CHECK_MILLISECONDS),
+    setTimeout(() => void searcher.close(), SEARCH_DRAIN_MILLISECONDS),
+    setTimeout(() => app.server.closeAllConnections(), DRAIN_MILLISECONDS),
+  ];
+  await app.close();
+  timers.forEach(clearTimeout);
+}
+
+function addGauges({ metrics, intake, searcher }: Services): void {
+  metrics.gauge('healthy', '1 if events are being taken, and 0 if they are refused.', () => Number(!intake.trouble));
+  metrics.gauge('queued_bytes', 'Memory taken by events that wait for the disk.', () => intake.queuedBytes);
+  metrics.gauge('searches_running', 'Searches that have a thread.', () => searcher.running);
+  metrics.gauge('searches_waiting', 'Searches that wait for their turn.', () => searcher.waiting);
+}
+
+/** Makes the store if there is none. */
+async function lockStore(store: StoreFolder): Promise<() => void> {
+  try {
+    if (!store.exists()) await store.createIndex(DEFAULT_INDEX);
+    const unlock = store.files.tryLock(join(store.path, 'serve.lock'));
+    if (unlock) return unlock;
+  } catch (error) {
+    throw storeError(error, 'write', store.path);
+  }
+  throw new LogidxError('STORE_BUSY', {
+    message: `Another logidx is serving the store at ${store.path}.`,
+    remedy: 'Stop that one, or serve another store with --data DIR.',
+  });
+}
+
+function readTls({ tlsCert, tlsKey }: ServeOptions): Tls | undefined {
+  if (tlsCert === undefined && tlsKey === undefined) return undefined;
+  const remedy = 'Give --tls-cert a certificate and --tls-key its key, both as PEM files.';
+  if (tlsCert === undefined || tlsKey === undefined)
+    throw new LogidxError('BAD_OPTION', { message: 'TLS needs both a certificate and a key.', remedy });
+  try {
+    const tls = { cert: readFileSync(tlsCert), key: readFileSync(tlsKey) };
+    createSecureContext(tls);
+    return tls;
+  } catch (cause) {
+    const reason = (cause as { reason?: string }).reason ?? reasonOf(cause);
+    throw new LogidxError('BAD_OPTION', {
+      message: `${tlsCert} and ${tlsKey} cannot be used for TLS: ${reason}.`,
+      remedy,
+      cause,
+    });
+  }
+}
+
+async function listening<T>(address: string, port: number, start: Promise<T>): Promise<T> {
+  try {
+    return await start;
+  } catch (cause) {
+    if (!systemCode(cause)) throw cause;
+    const [reason, remedy] = {
+      EADDRINUSE: ['it is in use', 'Stop the program that has it, or give another port.'],
+      EACCES: ['that takes privileges', 'Give a port from 1024 up.'],
+    }[systemCode(cause) as string] ?? [
+      'this machine has no such address',
+      'Give --bind one that it has, or 0.0.0.0 for all.',
+    ];
+    throw new LogidxError('BAD_OPTION', {
+      message: `Cannot listen on port ${port} of ${address}: ${reason}.`,
+      remedy,
+      cause,
+    });
+  }
+}
+
+/** A fault that lasts would otherwise be told with every request. */
+function withoutRepeats(log: ServeOptions['log']): ServeOptions['log'] {
+  const toldAt = new RecentMap<number>(MAX_REMEMBERED_MESSAGES);
+  return (message) => {
+    if (Date.now() - (toldAt.get(message) ?? 0) < REPEAT_MILLISECONDS) return;
+    toldAt.set(message, Date.now());
+    log(message);
+  };
+}

@@ -1,0 +1,21 @@
+/** What the routes and listeners are given. */
+
+import type { SettingsByPath } from '../ingest/settings.js';
+import type { Gate } from './auth/gate.js';
+import type { BodyReader } from './body.js';
+import type { Intake } from './intake/intake.js';
+import type { Metrics } from './metrics.js';
+import type { Searcher } from './searching/searcher.js';
+
+export interface Services {
+  readonly intake: Intake;
+  readonly searcher: Searcher;
+  readonly gate: Gate;
+  readonly bodies: BodyReader;
+  readonly metrics: Metrics;
+  /** The store's `[[source]]` rules, by which raw text is read. */
+  readonly rules: SettingsByPath;
+  /** Aborts when the server is told to stop. */
+  readonly stopping: AbortSignal;
+  log(message: string): void;
+}

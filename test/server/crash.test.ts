@@ -1,0 +1,62 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { PATIENCE } from '../support/cli.js';
+import { asText, logLines, scratch } from '../support/scratch.js';
+import { freePort, launch, run, startServer } from './support.js';
+
+const KILLS = 20;
+
+test("20 kills under load lose no acknowledged event, and a forwarder's lines arrive once", {
+  timeout: 600_000,
+}, async () => {
+  const [port, cwd, edge] = [await freePort(), scratch(), scratch({ 'app.log': '' })];
+  const forward = (...more) =>
+    launch(edge, ['forward', 'app.log', '--to', `http://127.0.0.1:${port}`, '--index', 'files', ...more]);
+  const acknowledged = new Map();
+  let forwarder = forward();
+  let [batches, lines] = [0, 0];
+
+  for (let kill = 0; kill < KILLS; kill++) {
+    const server = await startServer({ cwd, port });
+    let isAlive = true;
+    // Small batches go to the hot journal, and large ones straight into warm buckets.
+    const posting = [1, 20, 4000].map(async (size) => {
+      while (isAlive) {
+        const id = `b${batches++}`;
+        const events = Array.from({ length: size }, (_, i) => ({ event: `${i} ${'pad '.repeat(100)}`, source: id }));
+        if ((await server.post(events).catch(() => {}))?.status === 200) acknowledged.set(id, size);
+      }
+    });
+    const writing = (async () => {
+      for (; isAlive; lines += 100, await sleep(10))
+        appendFileSync(join(edge, 'app.log'), asText(logLines('app', lines, 100)));
+    })();
+    const stored = async () => Number((await server.results('index=files | stats count'))[0].count);
+    const before = await stored();
+    await expect.poll(stored, PATIENCE).toBeGreaterThan(before);
+    await sleep((kill * 37) % 300);
+
+    const isForwarderKilled = kill % 2 === 1;
+    await Promise.all([server.end('SIGKILL'), isForwarderKilled && forwarder.end('SIGKILL')]);
+    isAlive = false;
+    await Promise.all([...posting, writing]);
+    if (isForwarderKilled) forwarder = forward();
+  }
+
+  await forwarder.end('SIGKILL');
+  const server = await startServer({ cwd, port });
+  expect(await forward('--once').exit).toBe(0);
+  const { stdout } = await run(cwd, ['search', 'index=files', '--oldest-first']);
+  expect(stdout === asText(logLines('app', 0, lines))).toBe(true);
+  const counts = new Map(
+    (await server.results('| tstats count where index=main by source')).map(({ source, count }) => [
+      source,
+      Number(count),
+    ]),
+  );
+  expect(acknowledged.size).toBeGreaterThan(KILLS);
+  expect([...acknowledged].filter(([id, size]) => counts.get(id) !== size)).toEqual([]);
+  expect([...new Set(counts.values())].filter((count) => ![1, 20, 4000].includes(count))).toEqual([]);
+});

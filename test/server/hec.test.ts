@@ -1,0 +1,247 @@
+import { readdirSync } from 'node:fs';
+import { request } from 'node:http';
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { Logger } from 'splunk-logging';
+import { expect, test } from 'vitest';
+import { readEnvelopes } from '../../src/server/hec/envelopes.js';
+import { BatchMaker } from '../../src/server/intake/batch-maker.js';
+import { PATIENCE } from '../support/cli.js';
+import { run, startServer, TOKEN } from './support.js';
+
+const HEC = '/services/collector';
+const CHANNEL = 'fe0ecfad-13d5-401b-847d-77833bd77131';
+
+test('splunk-logging sends single events and batches', async () => {
+  const server = await startServer();
+  const logger = new Logger({ token: TOKEN, url: server.url, host: '127.0.0.1', port: server.port, maxBatchCount: 0 });
+  logger.send({ message: { user: 'bob' }, severity: 'error', metadata: { source: 'shop', time: 1773446400.25 } });
+  logger.send({ message: 'second', metadata: { index: 'Audit', time: 1773446401 } });
+  const body = await new Promise((resolve, reject) =>
+    logger.flush((error, _reply, said) => (error ? reject(error) : resolve(said))),
+  );
+
+  expect(body).toEqual({ text: 'Success', code: 0 });
+  expect(await server.results('* | table _time index source sourcetype severity message.user')).toEqual([
+    {
+      _time: '2026-03-14T00:00:01.000+00:00',
+      index: 'audit',
+      source: 'http:main',
+      sourcetype: 'httpevent',
+      severity: 'info',
+    },
+    {
+      _time: '2026-03-14T00:00:00.250+00:00',
+      index: 'main',
+      source: 'shop',
+      sourcetype: 'httpevent',
+      severity: 'error',
+      'message.user': 'bob',
+    },
+  ]);
+});
+
+test('envelopes are read as JSON.parse reads them, however they are spelt and joined', () => {
+  const name = fc.constantFrom('a', 'ab', 'é"', 1, 12);
+  const text = fc.string({ unit: 'binary', minLength: 1 });
+  const envelope = fc.record(
+    {
+      host: name,
+      event: fc.oneof(text, fc.dictionary(text, fc.jsonValue())),
+      time: fc.nat(4e9).map((n) => n / 4),
+      fields: fc.record({ f: name }),
+      other: fc.jsonValue(),
+    },
+    { requiredKeys: ['event'] },
+  );
+  const escaped = (json) =>
+    json.replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const spell = fc.constantFrom(
+    JSON.stringify,
+    (one) => escaped(JSON.stringify(one)),
+    (one) => JSON.stringify(one, null, 1),
+  );
+  const join = fc.constantFrom(
+    (all) => all.join(''),
+    (all) => all.join('\r\n'),
+    (all) => `\ufeff[${all.join(' , ')}]`,
+  );
+  const defaults = { index: 'main', host: 'h', source: 's', time: 7, checkIndex() {} };
+  fc.assert(
+    fc.property(fc.array(envelope, { minLength: 1 }), spell, join, (envelopes, spelt, joined) => {
+      const maker = new BatchMaker();
+      readEnvelopes(Buffer.from(joined(envelopes.map((one) => spelt(one)))), defaults, maker);
+      const [{ text, events, streams }] = maker.batches();
+      const found = events.map(({ start, end, time, stream }, i) => {
+        const raw = text.toString('utf8', start, end);
+        return [
+          JSON.stringify(typeof envelopes[i].event === 'string' ? raw : JSON.parse(raw)),
+          time,
+          streams[stream].host,
+          streams[stream].fields,
+        ];
+      });
+      expect(found).toEqual(
+        envelopes.map(({ event, time, host = 'h', fields }) => [
+          JSON.stringify(event),
+          time === undefined ? 7 : time * 1e6,
+          `${host}`,
+          fields && [['f', `${fields.f}`]],
+        ]),
+      );
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test('defaults, indexed fields, gzip, long numbers and times in other units', async () => {
+  const server = await startServer();
+  const body = `{"event":{"id":12345678901234567890},"time":"1773446400.000007","fields":{"zone":["a","b"],"n":1}}
+    {"event":"millis","time":1773446401500,"host":"own"}{"event":"nanos","time":"1773446402000000000"}{"event":"default"}`;
+  const path = `${HEC}/event/1.0?host=h&source=s&sourcetype=t&index=app&time=1773446403`;
+  expect(
+    (
+      await server.call(path, {
+        body: gzipSync(body),
+        headers: { 'content-encoding': 'gzip', 'content-type': 'nonsense' },
+      })
+    ).status,
+  ).toBe(200);
+
+  expect(await server.results('index=app source=s sourcetype=t | table _time _raw host')).toEqual([
+    { _time: '2026-03-14T00:00:03.000+00:00', _raw: 'default', host: 'h' },
+    { _time: '2026-03-14T00:00:02.000+00:00', _raw: 'nanos', host: 'h' },
+    { _time: '2026-03-14T00:00:01.500+00:00', _raw: 'millis', host: 'own' },
+    { _time: '2026-03-14T00:00:00.000007+00:00', _raw: '{"id":12345678901234567890}', host: 'h' },
+  ]);
+  await server.end('SIGTERM');
+  expect((await run(server.cwd, ['search', 'zone=b | table zone n', '--format', 'json'])).stdout).toBe(
+    '{"zone":["a","b"],"n":"1"}\n',
+  );
+});
+
+test('raw text is broken into events and timed as a file would be', async () => {
+  const server = await startServer();
+  const log = '2026-03-14T09:00:00Z ERROR failed\n\tat Shop.pay(Shop.java:1)\n2026-03-14T09:00:01Z INFO next\n';
+  await server.call(`${HEC}/raw?source=app`, { body: log });
+  await server.call(`${HEC}/raw?source=rows`, { body: 'ann,oslo,new\nbob,rome,3\ncid,bern,4\ndee,kyiv,5\n' });
+  await server.call(`${HEC}/event?source=found&auto_extract_timestamp=true`, {
+    body: '{"event":"at 2026-03-14 10:00:00 it began"}',
+  });
+
+  expect(await server.results('source=app OR source=found | table _time _raw')).toEqual([
+    { _time: '2026-03-14T10:00:00.000+00:00', _raw: 'at 2026-03-14 10:00:00 it began' },
+    { _time: '2026-03-14T09:00:01.000+00:00', _raw: '2026-03-14T09:00:01Z INFO next' },
+    { _time: '2026-03-14T09:00:00.000+00:00', _raw: '2026-03-14T09:00:00Z ERROR failed\n\tat Shop.pay(Shop.java:1)' },
+  ]);
+  expect(await server.texts('source=rows')).toHaveLength(4);
+});
+
+test("each fault has Splunk's code, and only the events before a bad one are stored", async () => {
+  const server = await startServer();
+  const good = '{"event":"kept"}';
+  const cases = [
+    [401, 2, good, { token: null }],
+    [401, 3, good, { headers: { authorization: 'Token abc' } }],
+    [403, 4, good, { token: 'wrong' }],
+    [400, 16, good, { token: null, query: `?token=${TOKEN}` }],
+    [400, 11, good, { query: '?channel=x' }],
+    [400, 5, ''],
+    [400, 5, ' \n', { query: '/raw' }],
+    [400, 6, 'hello', {}, 0],
+    [400, 6, `${good}{"event":"cut`, {}, 1],
+    [400, 6, `${good}{"event":{"a":nope}}`, {}, 1],
+    [400, 6, '{"event":"\\q"}', {}, 0],
+    [400, 6, `{"event":"x","host":"${'h'.repeat(5000)}"}`, {}, 0],
+    [400, 7, `${good}{"event":"x","index":"../../up"}${good}`, {}, 2],
+    [400, 12, '{"host":"h"}', {}, 0],
+    [400, 13, '{"event":""}', {}, 0],
+    [400, 15, '{"event":"x","fields":{"a":{"b":1}}}', {}, 0],
+    [400, 15, `{"event":"x","fields":{"a":"${'v'.repeat(70_000)}"}}`, {}, 0],
+    [400, 15, '{"event":"x","time":"noon"}', {}, 0],
+    [400, 15, '{"event":"x","time":1e300}', {}, 0],
+    [415, 6, good, { headers: { 'content-encoding': 'deflate' } }],
+    [400, 6, good, { headers: { 'content-encoding': 'gzip' } }],
+    [413, 6, gzipSync(Buffer.alloc(33 * 2 ** 20, ' ')), { headers: { 'content-encoding': 'gzip' } }],
+    [413, 6, Buffer.alloc(33 * 2 ** 20, ' ')],
+  ];
+  for (const [status, code, body, { query = '', ...init } = {}, number] of cases) {
+    const reply = await server.call(HEC + query, { body, ...init });
+    expect([reply.status, reply.json.code, reply.json['invalid-event-number']], reply.text).toEqual([
+      status,
+      code,
+      number,
+    ]);
+  }
+  expect(await server.texts()).toEqual(['kept', 'kept', 'kept']);
+  expect(readdirSync(`${server.cwd}/.logidx/indexes`)).toEqual(['main']);
+});
+
+test('health and OPTIONS need no token, and a channel gets acknowledgements', async () => {
+  const server = await startServer();
+  expect((await server.call(`${HEC}/health`, { token: null })).json).toEqual({ text: 'HEC is healthy', code: 17 });
+  expect((await server.call(`${HEC}/event/1.0`, { method: 'OPTIONS', token: null })).status).toBe(200);
+
+  const headers = { 'x-splunk-request-channel': CHANNEL, authorization: `Basic ${btoa(`x:${TOKEN}`)}` };
+  for (const ackId of [0, 1])
+    expect((await server.post([{ event: 'e' }], { headers })).json).toEqual({ text: 'Success', code: 0, ackId });
+  const body = '{"acks":[0,1,2]}';
+  expect((await server.call(`${HEC}/ack?channel=${CHANNEL}`, { body })).json).toEqual({
+    acks: { 0: true, 1: true, 2: false },
+  });
+  expect((await server.call(`${HEC}/ack`, { body })).json.code).toBe(10);
+});
+
+test('a numbered batch is stored once, even across a crash', async () => {
+  const first = await startServer();
+  const send = (server, number) =>
+    server.post([{ event: `batch ${number}` }], { headers: { 'x-logidx-batch': `${CHANNEL}/${number}` } });
+  await Promise.all([send(first, 0), send(first, 0)]);
+  await first.end('SIGKILL');
+  const second = await startServer({ cwd: first.cwd });
+  for (const number of [0, 1, 1, 0]) expect((await send(second, number)).status).toBe(200);
+  expect(await second.texts()).toEqual(['batch 0', 'batch 1']);
+});
+
+test.skipIf(process.platform === 'win32')(
+  'a disk that takes no more gives 503, and loses nothing that got a 200',
+  async () => {
+    const server = await startServer({ shell: 'ulimit -f 200; exec "$@"' });
+    const noise = (i) => `n=${i} ${Buffer.from(crypto.getRandomValues(new Uint8Array(30_000))).toString('base64')}`;
+    const taken = [];
+    const postNext = () => server.post([{ event: noise(taken.length) }]);
+    let reply = await postNext();
+    for (; reply.status === 200; reply = await postNext()) taken.push(String(taken.length));
+
+    expect([reply.status, reply.json.code]).toEqual([503, 9]);
+    expect((await server.call(`${HEC}/health`)).json.code).toBe(18);
+    await expect.poll(() => server.stderr, PATIENCE).toMatch(/Cannot write to the store/);
+    expect(taken.length).toBeGreaterThan(0);
+    expect((await server.results('* | table n')).map(({ n }) => n).reverse()).toEqual(taken);
+  },
+);
+
+test('SIGTERM lets a request under way finish, and leaves no hot bucket', async () => {
+  const server = await startServer();
+  const headers = { authorization: `Splunk ${TOKEN}`, expect: '100-continue' };
+  const slow = request(server.url + HEC, { method: 'POST', headers });
+  const status = new Promise((resolve) => slow.on('response', (reply) => resolve(reply.resume().statusCode)));
+  await new Promise((resolve) => slow.on('continue', resolve).flushHeaders());
+  await server.post([{ event: 'early' }]);
+  server.child.kill('SIGTERM');
+  await expect
+    .poll(
+      () =>
+        server.call(`${HEC}/health`).then(
+          ({ status }) => status,
+          () => 503,
+        ),
+      PATIENCE,
+    )
+    .toBe(503);
+  slow.end('{"event":"late"}');
+
+  expect([await status, await server.exit]).toEqual([200, 0]);
+  expect((await run(server.cwd, ['search', '*'])).stdout).toBe('late\nearly\n');
+  expect((await run(server.cwd, ['buckets', '--format', 'json'])).stdout).not.toMatch(/"hot"/);
+});

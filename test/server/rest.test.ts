@@ -1,0 +1,153 @@
+import splunk from 'splunk-sdk';
+import { expect, test } from 'vitest';
+import { jsonLines, PATIENCE } from '../support/cli.js';
+import { startServer, TOKEN } from './support.js';
+
+const JOBS = '/services/search/jobs';
+const RUNAWAY = `| makeresults | eval text="${'a'.repeat(60)}!" | regex text="^(a+)+$"`;
+
+async function serverWithEvents(count = 250, options = {}) {
+  const server = await startServer(options);
+  await server.post(
+    Array.from({ length: count }, (_, n) => ({
+      event: `n=${n} kind=${n % 2 ? 'odd' : 'even'}`,
+      time: 1773446400 + n,
+      host: 'h',
+    })),
+  );
+  return server;
+}
+
+test.each([
+  ['v2, logged in', { username: 'admin', password: TOKEN }],
+  ['v1, by session key, in an app', { sessionKey: TOKEN, app: 'search', owner: 'nobody' }],
+])('splunk-sdk searches, tracks, pages and cancels (%s)', async (_name, credentials) => {
+  const server = await serverWithEvents();
+  const service = new splunk.Service({ scheme: 'http', host: '127.0.0.1', port: server.port, ...credentials });
+  if (credentials.password) await service.login();
+
+  expect(await service.oneshotSearch('search * | stats count by kind', {})).toMatchObject({
+    fields: ['kind', 'count'],
+    rows: [
+      ['even', '125'],
+      ['odd', '125'],
+    ],
+  });
+
+  const job = await service.search('search kind=odd | table n', {
+    earliest_time: '2026-03-14T00:00:10Z',
+    latest_time: 1773446640,
+  });
+  await new Promise((done, error) => job.track({ period: 20 }, { done, error, failed: error }));
+  expect(job.properties()).toMatchObject({
+    isDone: true,
+    dispatchState: 'DONE',
+    resultCount: 115,
+    funnel: { buckets: { total: 1 } },
+  });
+  expect((await job.results({ count: 2, offset: 1 }))[0].rows).toEqual([['237'], ['235']]);
+  expect((await job.results({}))[0].rows).toHaveLength(100);
+  expect((await service.jobs().fetch()).list().map(({ sid }) => sid)).toEqual([job.sid]);
+
+  await job.cancel();
+  await expect(service.getJob(job.sid)).rejects.toMatchObject({ status: 404 });
+  await service.log('logged by the SDK', { index: 'main', source: 'sdk' });
+  expect(await server.texts('source=sdk')).toEqual(['logged by the SDK']);
+});
+
+test('each output mode, for a page and for an export', async () => {
+  const server = await serverWithEvents(2);
+  const search = 'search * | eval both=if(n=1, mvappend("a", "=b"), null()) | table n both';
+  const page = (output_mode, more) => server.oneshot(search, { output_mode, ...more });
+  const all = (output_mode, query = search) => server.form(`${JOBS}/export`, { search: query, output_mode });
+
+  expect((await page('json')).json).toMatchObject({
+    fields: [{ name: 'n' }, { name: 'both' }],
+    results: [{ n: '1', both: ['a', '=b'] }, { n: '0' }],
+  });
+  expect((await page('json_rows')).json.rows).toEqual([
+    ['1', ['a', '=b']],
+    ['0', null],
+  ]);
+  expect((await page('json_cols')).json.columns).toEqual([
+    ['1', '0'],
+    [['a', '=b'], null],
+  ]);
+  expect((await page('json', { f: 'n', count: 1 })).json).toMatchObject({
+    results: [{ n: '1' }],
+    messages: [{ type: 'WARN' }],
+  });
+  for (const reply of [await page('csv'), await all('csv')]) expect(reply.text).toBe('n,both\n1,"a\n=b"\n0,\n');
+  expect(jsonLines((await all('json')).text)).toEqual([
+    { preview: false, offset: 0, result: { n: '1', both: ['a', '=b'] } },
+    { preview: false, offset: 1, lastrow: true, result: { n: '0' } },
+  ]);
+  expect((await all('json', 'search absent')).text).toBe('{"preview":false,"lastrow":true}\n');
+  expect((await all('raw', 'search')).text).toBe('n=1 kind=odd\nn=0 kind=even\n');
+  expect((await all('csv', 'search n=0')).text).toMatch(
+    /^_line,_raw,_time,host,.*\n1,n=0 kind=even,2026-03-14T00:00:00.000\+00:00,h,/,
+  );
+});
+
+test('a large job is paged from disk with every row once, and tells of skipped buckets', async () => {
+  const server = await serverWithEvents(60_000);
+  const start = async (search) => (await server.form(JOBS, { search, exec_mode: 'blocking' })).json.sid;
+  const sid = await start('search * | table n');
+  const found = [];
+  for (const offset of [0, 50_000, 60_000])
+    found.push(...(await server.call(`${JOBS}/${sid}/results?count=0&offset=${offset}`)).json.results);
+  expect(found.map(({ n }) => Number(n))).toEqual(Array.from({ length: 60_000 }, (_, i) => 59_999 - i));
+  expect(await server.texts()).toHaveLength(60_000);
+
+  const { content } = (await server.call(`${JOBS}/${await start('search * earliest=-1s')}`)).json.entry[0];
+  expect(content).toMatchObject({ searchTotalEliminatedBucketsCount: 1, funnel: { buckets: { skippedByTime: 1 } } });
+});
+
+test('faults are told as Splunk tells them', async () => {
+  const server = await serverWithEvents(1);
+  const told = async (call) => {
+    const { status, json } = await call;
+    return `${status} ${json.messages[0].type} ${json.messages[0].text}`;
+  };
+  expect(await told(server.call(JOBS, { token: null }))).toBe('401 ERROR Unauthorized');
+  expect(await told(server.call(JOBS, { token: 'wrong' }))).toBe('401 WARN call not properly authenticated');
+  expect(await told(server.form('/services/auth/login', { password: 'wrong' }))).toBe('401 WARN Login failed');
+  expect(await told(server.call(`${JOBS}/..%2F..%2Ftokens.json`))).toBe('404 FATAL Unknown sid.');
+  expect(await told(server.call('/services/data/indexes'))).toBe('404 FATAL Not Found');
+  for (const path of [JOBS, `${JOBS}/export`])
+    expect(await told(server.form(path, { search: 'search * | statz' }))).toMatch(/^400 FATAL .*statz/);
+  for (const params of [
+    { earliest_time: 'noon-ish' },
+    { output_mode: 'xml' },
+    { count: 'many' },
+    { now: '5' },
+    { search: '' },
+  ])
+    expect(await told(server.oneshot('search *', params))).toMatch(/^400 FATAL/);
+});
+
+test('a runaway search holds up nothing else, and can be cancelled, finalized or timed out', async () => {
+  const server = await serverWithEvents(1);
+  const state = async (sid) => (await server.call(`${JOBS}/${sid}`)).json.entry?.[0].content;
+  for (const id of ['cancel', 'finalize']) expect((await server.form(JOBS, { search: RUNAWAY, id })).status).toBe(201);
+  expect((await server.call(`${JOBS}/cancel/results`)).status).toBe(204);
+  expect((await server.post([{ event: 'meanwhile' }])).status).toBe(200);
+  expect(await server.texts('meanwhile')).toEqual(['meanwhile']);
+
+  for (const action of ['cancel', 'finalize']) await server.form(`${JOBS}/${action}/control`, { action });
+  expect(await state('cancel')).toBeUndefined();
+  expect(await state('finalize')).toMatchObject({ isDone: true, isFinalized: true, isFailed: false });
+  expect((await server.call('/metrics')).text).toMatch(/^logidx_searches_running 0$/m);
+  await server.form(`${JOBS}/finalize/control`, { action: 'setttl', ttl: 1 });
+  await expect.poll(async () => (await server.call(JOBS)).json.entry, PATIENCE).toEqual([]);
+
+  const strict = await startServer({ args: ['--search-timeout', '0.3'] });
+  expect((await strict.oneshot(RUNAWAY)).json.messages[0].text).toMatch(/stopped at its time limit/);
+});
+
+test('searches past the limit wait their turn', async () => {
+  const server = await serverWithEvents(10);
+  const counts = await Promise.all(Array.from({ length: 30 }, () => server.results('search * | stats count')));
+  expect(counts).toEqual(Array(30).fill([{ count: '10' }]));
+  expect((await server.call('/metrics')).text).toMatch(/^logidx_events_total 10$/m);
+});

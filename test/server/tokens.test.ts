@@ -1,0 +1,124 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { jsonLines, PATIENCE } from '../support/cli.js';
+import { asText, logLines, scratch } from '../support/scratch.js';
+import { launch, run, startServer } from './support.js';
+
+test('the first start makes a token, shows it once and keeps only its hash', async () => {
+  const env = { LOGIDX_TOKEN: undefined };
+  const first = await startServer({ env });
+  const [, token] = /LOGIDX_TOKEN=(\S+)/.exec(first.stderr);
+  expect(first.url).toMatch(/^http:\/\/127\.0\.0\.1:/);
+  expect(readFileSync(`${first.cwd}/.logidx/tokens.json`, 'utf8')).not.toContain(token);
+  expect((await run(first.cwd, ['serve', '--port', '0'])).stderr).toMatch(/Another logidx is serving/);
+  expect((await run(scratch(), ['serve', '--port', String(first.port)])).stderr).toMatch(/it is in use/);
+  await first.end('SIGTERM');
+
+  const second = await startServer({ cwd: first.cwd, env });
+  expect(second.stderr).not.toContain('LOGIDX_TOKEN');
+  expect((await second.post([{ event: 'hello' }], { token })).status).toBe(200);
+  for (const path of [
+    '/',
+    '/metrics',
+    '/services/server/info',
+    '/services/search/jobs',
+    '/servicesNS/-/-/search/v2/jobs/export?search=*',
+  ])
+    expect((await second.call(path, { token: null })).status, path).toBe(401);
+  for (const path of [
+    '/logidx/v1/search',
+    '/logidx/v1/ask',
+    '/services/receivers/simple',
+    '/services/collector/ack',
+    '/services/collector/raw',
+  ])
+    expect((await second.call(path, { token: null, body: '{}' })).status, path).toBe(401);
+});
+
+test('a token does only what it was made for, until it is revoked', async () => {
+  const server = await startServer();
+  const sender = await server.addToken('sender', '--can', 'ingest', '--index', 'web', '--index', 'db');
+  const reader = await server.addToken('reader', '--can', 'search');
+  const code = async (envelope, token) => (await server.post([{ event: 'e', ...envelope }], { token })).json.code;
+  expect([
+    await code({}, sender),
+    await code({ index: 'db' }, sender),
+    await code({ index: 'main' }, sender),
+    await code({}, reader),
+  ]).toEqual([0, 0, 7, 4]);
+  expect((await server.call('/services/receivers/simple', { body: 'e', token: reader })).status).toBe(403);
+  expect((await server.oneshot('search *', {}, { token: sender })).status).toBe(403);
+  expect(await server.results('* | table index source', { token: reader })).toEqual(
+    ['db', 'web'].map((index) => ({ index, source: 'http:sender' })),
+  );
+
+  for (const search of [
+    '* | outputlookup x.csv',
+    '* [ search * | outputlookup x.csv ]',
+    '* | map search="search * | outputlookup x.csv"',
+  ])
+    expect((await server.oneshot(search, {}, { token: reader })).text).toMatch(/may only read/);
+  expect(existsSync(`${server.cwd}/.logidx/lookups/x.csv`)).toBe(false);
+  expect(await server.results('* | table index | outputlookup x.csv')).toHaveLength(2);
+
+  const { sid } = (await server.form('/services/search/jobs', { search: '*' })).json;
+  expect((await server.call(`/services/search/jobs/${sid}`, { token: reader })).status).toBe(404);
+  expect(
+    jsonLines((await run(server.cwd, ['token', 'list', '--format', 'json'])).stdout).map(({ name }) => name),
+  ).toEqual(['sender', 'reader']);
+
+  const { sessionKey } = (await server.form('/services/auth/login', { password: reader })).json;
+  const follower = launch(server.cwd, ['search', '--server', server.url, '--follow', '*'], {
+    env: { LOGIDX_TOKEN: reader },
+  });
+  await expect.poll(() => follower.stdout, PATIENCE).toBe('e\ne\n');
+  await run(server.cwd, ['token', 'revoke', 'reader']);
+  for (const token of [reader, sessionKey]) expect((await server.oneshot('*', {}, { token })).status).toBe(401);
+  expect([await follower.exit, follower.stderr]).toEqual([2, expect.stringMatching(/revoked/)]);
+});
+
+test('no way of asking shows anything of an index that the token lacks', async () => {
+  const cwd = scratch({
+    'open.log': asText(logLines('public', 0, 50)),
+    'classified.log': asText(logLines('classified', 100, 50)),
+  });
+  await run(cwd, ['ingest', 'open.log', '--index', 'open']);
+  await run(cwd, ['ingest', 'classified.log', '--index', 'vault']);
+  const server = await startServer({ cwd });
+  const token = await server.addToken('limited', '--can', 'search', '--index', 'open');
+  const vault = jsonLines((await run(cwd, ['buckets', '--format', 'json'])).stdout).find(
+    ({ index }) => index === 'vault',
+  );
+  const secret = /classified|vault/;
+
+  const searches = [
+    '*',
+    'index=* OR index=vault | stats count by source',
+    '| makeresults | append [ search index=vault ]',
+    '| makeresults | map search="search n=120"',
+    '| dbinspect index=*',
+    '| metadata type=sources index=*',
+    '| walklex index=* type=term',
+    '| tstats count where index=* by index',
+  ].map((search) => (as) => server.oneshot(search, {}, as));
+  const questions = Object.entries({
+    words: { kind: 'term', prefix: 'class' },
+    bucket: { id: vault.id },
+    whyEmpty: { query: 'clasified' },
+    search: { query: '*', direction: -1, limit: 200, wantsFunnel: true },
+    neighbours: { host: '*', source: '*', line: 1, time: (1773446400 + 100) * 1e6, direction: 1, limit: 5 },
+  }).map(
+    ([name, request]) =>
+      (as) =>
+        server.call('/logidx/v1/ask', { body: JSON.stringify({ name, request }), ...as }),
+  );
+  const head = (as) =>
+    server.call('/logidx/v1/search', { body: '{"query":"n=120","context":2,"wantsFunnel":true}', ...as });
+
+  for (const ask of [...searches, ...questions, head]) {
+    expect((await ask({})).text).toMatch(secret);
+    const { status, text } = await ask({ token });
+    expect(status).toBe(200);
+    expect(text).not.toMatch(secret);
+  }
+});
