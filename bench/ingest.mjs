@@ -10,7 +10,7 @@ const TARGET = { ingest: 1, oneFile: 1.15, gzipped: 1.3, unchanged: 0.1, disk: 0
 
 export const ingestInto = (store, path) => run(watched(logidx(store, 'ingest', path)));
 
-function ingestAfresh(store, path) {
+export function ingestAfresh(store, path) {
   rmSync(store, { recursive: true, force: true });
   warm(path);
   return ingestInto(store, path);

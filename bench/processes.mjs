@@ -5,7 +5,7 @@ import { accessSync, constants } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
 /** Extra certificates would add some 70 ms to every start of Node. */
-const ENVIRONMENT = { ...process.env, TZ: 'UTC', NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined };
+export const ENVIRONMENT = { ...process.env, TZ: 'UTC', NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined };
 const MEMORY_DESCRIPTOR = 3;
 
 export const inBench = (name) => join(import.meta.dirname, name);
@@ -49,7 +49,7 @@ export async function inTurn(runs, actions) {
   }));
 }
 
-function median(values) {
+export function median(values) {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }

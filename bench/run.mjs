@@ -10,6 +10,7 @@ import { readOptions, USAGE } from './options.mjs';
 import { inBench, isOnPath, run } from './processes.mjs';
 import { printSetting } from './report.mjs';
 import { measureCold, measureManyBuckets, measurePrinting, measureSearches } from './searches.mjs';
+import { measureServer } from './server.mjs';
 import { measureSweep } from './sweep.mjs';
 import { measureUi } from './ui.mjs';
 
@@ -38,6 +39,7 @@ async function main() {
   if (wants('print')) await measurePrinting(bench);
   if (wants('sweep')) await measureSweep(bench);
   if (wants('ui')) await measureUi(bench);
+  if (wants('server')) await measureServer(bench);
   if (wants('buckets')) await measureManyBuckets(bench);
   if (wants('cold')) await measureCold(bench);
 }
