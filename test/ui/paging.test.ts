@@ -97,3 +97,14 @@ test('the term of each pattern of the sample logs finds just its events', async 
     expect.soft(count, `${pattern.pattern} as ${term}`).toBe(pattern.count);
   }
 });
+
+test('keys pressed while the rows are loaded again are not undone', async () => {
+  const { ask } = await storeOf({ 'a.log': crowded('a') });
+  const pager = new Pager({ pageRows: 7, changed() {}, load: (paging) => ask('search', { query: '*', ...paging }) });
+  pager.openEnd(1);
+  await settled(pager);
+  pager.reload();
+  for (let i = 0; i < 4; i++) pager.move(-1);
+  await settled(pager);
+  expect(textIn(pager.selected, '_raw')).toContain('n=145 ');
+});

@@ -31,8 +31,8 @@ export class Pager implements Movable {
   /** The rows of before stay in sight until the first new ones come. */
   private isStale = false;
   private wantsCentre = false;
-  /** A move that met the edge of the rows held. It is made when more have come. */
-  private owed: (() => void) | undefined;
+  /** Moves that met the edge of the rows held, or were made among stale rows. They are made when more have come. */
+  private owed: (() => void)[] = [];
 
   constructor(private readonly source: PageSource) {}
 
@@ -90,7 +90,7 @@ export class Pager implements Movable {
 
   private open(direction: Direction, after: Place | undefined, index = 0): void {
     this.stop();
-    Object.assign(this, { origin: after, isStale: true, wantsCentre: false, owed: undefined, fault: undefined });
+    Object.assign(this, { origin: after, isStale: true, wantsCentre: false, owed: [], fault: undefined });
     this.hasMore[direction] = true;
     this.hasMore[-direction as Direction] = after !== undefined && (after.length > 1 || after[0] >= 0);
     void this.load(direction, after, index);
@@ -99,7 +99,9 @@ export class Pager implements Movable {
   private moveCursor(by: number, move: () => void): void {
     const { index } = this.cursor;
     move();
-    this.owed = by !== 0 && this.cursor.index === index && this.hasMore[by > 0 ? 1 : -1] ? move : undefined;
+    const again = (): void => this.moveCursor(by, move);
+    if (this.isStale) this.owed.push(again);
+    else this.owed = by !== 0 && this.cursor.index === index && this.hasMore[by > 0 ? 1 : -1] ? [again] : [];
     this.wantsCentre = false;
     this.loadAhead();
   }
@@ -127,10 +129,7 @@ export class Pager implements Movable {
         Object.assign(this.cursor, { index: firstIndex, top: 0 });
       }
       this.add(page.rows, direction);
-      if (page.rows.length > 0) {
-        this.owed?.();
-        this.owed = undefined;
-      }
+      if (page.rows.length > 0) for (const move of this.owed.splice(0)) move();
       this.source.changed();
     };
     try {
