@@ -1,16 +1,12 @@
 /** A set of a bucket's event numbers, one bit each. Plain words, so that it can be sent to a worker. */
 
-import { countBits } from '../base/bytes.js';
+import { INTERSECT, SUBTRACT, UNITE } from './layout.js';
+import { combineSets, countSet } from './reader-kernel.js';
 
 export type EventSet = Int32Array;
 
 export function noEvents(eventCount: number): EventSet {
   return new Int32Array((eventCount + 31) >>> 5);
-}
-
-/** How many bits it takes to number the events that a set can hold. */
-export function eventBitsOf(set: EventSet): number {
-  return 32 - Math.clz32(set.length * 32 - 1);
 }
 
 export function allEvents(eventCount: number): EventSet {
@@ -49,31 +45,17 @@ export function addRange(set: EventSet, from: number, to: number): void {
 }
 
 export function intersect(set: EventSet, other: EventSet): void {
-  for (let i = 0; i < set.length; i++) set[i] &= other[i];
+  combineSets(INTERSECT, set, other);
 }
 
 export function unite(set: EventSet, other: EventSet): void {
-  for (let i = 0; i < set.length; i++) set[i] |= other[i];
+  combineSets(UNITE, set, other);
 }
 
 export function subtract(set: EventSet, other: EventSet): void {
-  for (let i = 0; i < set.length; i++) set[i] &= ~other[i];
+  combineSets(SUBTRACT, set, other);
 }
 
 export function isEmpty(set: EventSet): boolean {
-  for (let i = 0; i < set.length; i++) if (set[i] !== 0) return false;
-  return true;
-}
-
-/** How many of `from..to` are in the set. The range must not be empty. */
-export function countRange(set: EventSet, from: number, to: number): number {
-  const lastWord = (to - 1) >>> 5;
-  let count = 0;
-  for (let i = from >>> 5, mask = -1 << from; i <= lastWord; i++, mask = -1) {
-    let word = set[i] & mask;
-    if (word === 0) continue;
-    if (i === lastWord) word &= -1 >>> -to;
-    count += countBits(word);
-  }
-  return count;
+  return countSet(set) === 0;
 }

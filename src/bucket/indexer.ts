@@ -6,8 +6,9 @@ import { type Events, eventText, type Stream } from '../events/events.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../terms/keys.js';
 import { decodedStages } from '../terms/stages.js';
 import { kernel } from './builder-kernel.js';
-import { eventBitsOf, noEvents } from './event-set.js';
+import { noEvents } from './event-set.js';
 import { BLOCKS, DIRECTORY_ROW_BYTES, DIRECTORY_ROWS, FIRST_KEYS, HASHES, POSTINGS } from './layout.js';
+import { eventBitsOf } from './reader-kernel.js';
 
 /** Views of the kernel's memory, valid until it is next called. */
 export interface EncodedTerms {

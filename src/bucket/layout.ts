@@ -5,6 +5,16 @@ export const DIRECTORY_ROW_BYTES = 12;
 export const LONG_SHARED = 7;
 export const LONG_SUFFIX = 15;
 
+/** Where a token must have a text. */
+export const PREFIX = 0;
+export const SUFFIX = 1;
+export const INFIX = 2;
+
+/** What one set of events is to do with another. */
+export const INTERSECT = 0;
+export const UNITE = 1;
+export const SUBTRACT = 2;
+
 /** Gaps in postings come in groups of this many, each after its width. */
 export const GROUP_SIZE = 32;
 export const WIDTH_BITS = 5;

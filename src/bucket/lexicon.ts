@@ -18,11 +18,11 @@
  *                    of the term before; or 0, then where an earlier term's postings start and their size
  *
  * The directory has three u32 for each block and for the end: where its entries, its postings and its first key
- * start. Those keys follow. `kernel/lexicon.ts` writes all this.
+ * start. Those keys follow. `kernel/lexicon.ts` writes all this, and `kernel/terms.ts` reads the entries.
  */
 
-import { ByteReader } from '../base/bytes.js';
-import { DIRECTORY_ROW_BYTES, LONG_SHARED, LONG_SUFFIX } from './layout.js';
+import { DIRECTORY_ROW_BYTES, INFIX, PREFIX, SUFFIX } from './layout.js';
+import { kernel, type Posting } from './reader-kernel.js';
 
 export class Directory {
   constructor(
@@ -52,75 +52,52 @@ export class Directory {
   }
 }
 
-/** Where a term's events are. */
-export interface Posting {
-  readonly count: number;
-  /** The event itself if the count is 1; else where the postings start. */
-  readonly at: number;
-  readonly bytes: number;
+export interface Term extends Posting {
+  /** Good only until the cursor moves. */
+  readonly key: Buffer;
 }
 
-/** Steps through the entries of consecutive blocks. Its key is overwritten by each step. */
-export class LexiconCursor implements Posting {
-  key: Buffer = Buffer.allocUnsafe(256);
-  keyLength = 0;
-  count = 0;
-  at = 0;
-  bytes = 0;
-  private readonly reader: ByteReader;
+/** A text that a token must have in a place, and the token's size if that is known. */
+export interface TokenShape {
+  readonly place: keyof typeof PLACES;
+  readonly text: Uint8Array;
+  readonly size?: number;
+}
 
-  constructor(
-    blocks: Buffer,
-    private nextPostings: number,
-  ) {
-    this.reader = new ByteReader(blocks);
+const PLACES = { prefix: PREFIX, suffix: SUFFIX, infix: INFIX } as const;
+
+/** Steps through the entries of consecutive blocks. Its state is the kernel's, so a new cursor ends the last. */
+export class LexiconCursor {
+  constructor(blocks: Uint8Array, postingsAt: number) {
+    const at = kernel.exports.openBlocks(blocks.length, postingsAt);
+    kernel.memory.set(blocks, at);
   }
 
-  next(): boolean {
-    const { reader } = this;
-    if (reader.atEnd) return false;
-    const first = reader.u8();
-    if ((first & 1) === 1) {
-      this.count = 1;
-      this.at = (first >> 6) | (reader.u8() << 2) | (reader.u8() << 10);
-      this.bytes = 0;
-      this.takeSuffix(((first >> 1) & 3) + 1, ((first >> 3) & 7) + 1);
-      return true;
-    }
-    const shared = ((first >> 1) & 7) === LONG_SHARED ? reader.varint() : (first >> 1) & 7;
-    this.takeSuffix(shared, first >> 4 === LONG_SUFFIX ? reader.varint() : first >> 4);
-
-    const sizes = reader.varint();
-    const isSingle = (sizes & 1) === 1;
-    this.count = isSingle ? 1 : (sizes & 6) === 0 ? reader.varint() : ((sizes & 6) >> 1) + 1;
-    this.at = isSingle ? sizes >>> 1 : this.nextPostings;
-    this.bytes = isSingle ? 0 : sizes >>> 3;
-    this.nextPostings += this.bytes;
-    if (!isSingle && this.bytes === 0) {
-      this.at = reader.varint();
-      this.bytes = reader.varint();
-    }
-    return true;
+  /** Keys must be asked for in order. */
+  find(key: Uint8Array): Posting | undefined {
+    seek(key);
+    return kernel.exports.seekKey() === 0 ? currentTerm() : undefined;
   }
 
-  private takeSuffix(shared: number, length: number): void {
-    const { reader } = this;
-    this.keyLength = shared + length;
-    if (this.keyLength > this.key.length) this.key = Buffer.concat([this.key], this.keyLength * 2);
-    const { key } = this;
-    for (let i = 0; i < length; i++) key[shared + i] = reader.bytes[reader.position + i];
-    reader.position += length;
+  /** From the first key that is not before `first`. */
+  *terms(first: Uint8Array, shape?: TokenShape): Generator<Term> {
+    const { seekKey, seekFitting, nextTerm } = kernel.exports;
+    seek(first);
+    let hasTerm = seekKey() >= 0;
+    if (shape) seek(shape.text);
+    for (; hasTerm && (!shape || seekFitting(PLACES[shape.place], shape.size ?? 0)); hasTerm = nextTerm() === 1)
+      yield currentTerm();
   }
+}
 
-  /** Negative if this key sorts before `other`. With `limit`, only that many bytes of this key count. */
-  compare(other: Uint8Array, limit = this.keyLength): number {
-    const length = Math.min(this.keyLength, limit);
-    const shared = Math.min(length, other.length);
-    for (let i = 0; i < shared; i++) if (this.key[i] !== other[i]) return this.key[i] - other[i];
-    return length - other.length;
-  }
+function seek(text: Uint8Array): void {
+  const at = kernel.exports.soughtText(text.length);
+  kernel.memory.set(text, at);
+}
 
-  posting(): Posting {
-    return { count: this.count, at: this.at, bytes: this.bytes };
-  }
+function currentTerm(): Term {
+  const term = kernel.exports.currentTerm();
+  const { memory } = kernel;
+  const field = (number: number): number => memory.readUInt32LE(term + number * 4);
+  return { key: memory.subarray(field(0), field(0) + field(1)), count: field(2), at: field(3), bytes: field(4) };
 }

@@ -1,17 +1,31 @@
 /** The loops that decode a bucket, which run in WASM. Their input has had its checksum verified. */
 
 import { WasmModule } from '../base/wasm.js';
-import { type EventSet, eventBitsOf } from './event-set.js';
-import type { Posting } from './lexicon.js';
 import { KERNEL_BASE64 } from './reader-binary.js';
 
-const kernel = new WasmModule<{
+/** Where a term's events are. */
+export interface Posting {
+  readonly count: number;
+  /** The event itself if the count is 1; else where the postings start. */
+  readonly at: number;
+  readonly bytes: number;
+}
+
+export const kernel = new WasmModule<{
   inputBuffer(bytes: number): number;
   outputBuffer(bytes: number): number;
   readPostings(start: number, count: number, eventBits: number): void;
   readColumn(start: number, count: number): number;
   findLineEnds(count: number): void;
   countParts(count: number): void;
+  combineSets(operation: number, bytes: number): void;
+  countSet(bytes: number): number;
+  openBlocks(size: number, postingsAt: number): number;
+  soughtText(size: number): number;
+  currentTerm(): number;
+  nextTerm(): number;
+  seekKey(): number;
+  seekFitting(place: number, size: number): number;
 }>(KERNEL_BASE64);
 
 const POOL_BYTES = 256 * 1024;
@@ -47,8 +61,25 @@ function keepNumbers(outputAt: number, count: number): Float64Array {
   return new Float64Array(pool.buffer, at, count);
 }
 
+/** How many bits it takes to number the events that a set can hold. */
+export function eventBitsOf(set: Int32Array): number {
+  return 32 - Math.clz32(set.length * 32 - 1);
+}
+
+export function combineSets(operation: number, set: Int32Array, other: Int32Array): void {
+  const outputAt = prepare(bytesOf(other), set.byteLength);
+  kernel.memory.set(bytesOf(set), outputAt);
+  kernel.exports.combineSets(operation, set.byteLength);
+  set.set(new Int32Array(kernel.memory.buffer, outputAt, set.length));
+}
+
+export function countSet(set: Int32Array): number {
+  prepare(bytesOf(set), 0);
+  return kernel.exports.countSet(set.byteLength);
+}
+
 /** Adds the events of some terms. `bytes` are the postings from the offset `start` on, and `into` is of the bucket's size. */
-export function readPostings(bytes: Uint8Array, start: number, terms: readonly Posting[], into: EventSet): void {
+export function readPostings(bytes: Uint8Array, start: number, terms: readonly Posting[], into: Int32Array): void {
   const outputAt = prepare(bytes, into.byteLength);
   kernel.memory.set(bytesOf(into), outputAt);
   for (const { at, count } of terms) kernel.exports.readPostings(at - start, count, eventBitsOf(into));
@@ -75,7 +106,7 @@ export function lineOffsets(text: Uint8Array, count: number): Uint32Array {
 }
 
 /** Cuts the events into parts of these sizes, and tells how many of each are in the set. */
-export function countParts(set: EventSet, sizes: Float64Array): Float64Array {
+export function countParts(set: Int32Array, sizes: Float64Array): Float64Array {
   const outputAt = prepare(bytesOf(set), sizes.byteLength);
   kernel.memory.set(bytesOf(sizes), outputAt);
   kernel.exports.countParts(sizes.length);

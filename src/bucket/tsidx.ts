@@ -11,9 +11,9 @@ import { damaged, type RangeReader, TSIDX } from './bucket.js';
 import { addEvent, type EventSet } from './event-set.js';
 import type { EncodedTerms } from './indexer.js';
 import type { SlicePlace } from './journal.js';
-import { Directory, LexiconCursor, type Posting } from './lexicon.js';
+import { Directory, LexiconCursor, type Term, type TokenShape } from './lexicon.js';
 import { PagedFile, toPages } from './pages.js';
-import { readPostings } from './reader-kernel.js';
+import { type Posting, readPostings } from './reader-kernel.js';
 import { type Absorb, encodeSliceTable, listSlices } from './slice-table.js';
 
 const VERSION = 1;
@@ -74,24 +74,30 @@ export class Tsidx {
       const wanted = directory.blockFor(key);
       if (wanted !== block) {
         block = wanted;
-        cursor = await this.cursorOver(block, block + 1);
-        cursor.next();
+        cursor = new LexiconCursor(await this.blocks(directory, block, block + 1), directory.postingsAt(block));
       }
-      while (cursor && cursor.compare(key) < 0) if (!cursor.next()) cursor = undefined;
-      if (cursor?.compare(key) === 0) found.push(cursor.posting());
+      const posting = cursor?.find(key);
+      if (posting) found.push(posting);
     }
     return found;
   }
 
-  /** Visits, in order, each term from `first` on, up to the last that starts with `lastPrefix`. */
-  async walk(first: Uint8Array, lastPrefix: Uint8Array, visit: (term: LexiconCursor) => void): Promise<void> {
+  /** Visits, in order, each term from `first` on, up to the last that starts with `lastPrefix`; or those of a shape. */
+  async walk(
+    first: Uint8Array,
+    lastPrefix: Uint8Array,
+    visit: (term: Term) => void,
+    shape?: TokenShape,
+  ): Promise<void> {
     const directory = await this.loadDirectory();
     // Only an address or a packed id can hold 0xff, and neither is this long.
     const afterLast = Buffer.concat([lastPrefix, Buffer.alloc(80, 0xff)]);
-    const cursor = await this.cursorOver(directory.blockFor(first), directory.blockFor(afterLast) + 1);
-    let more = cursor.next();
-    while (more && cursor.compare(first) < 0) more = cursor.next();
-    for (; more && cursor.compare(lastPrefix, lastPrefix.length) <= 0; more = cursor.next()) visit(cursor);
+    const block = directory.blockFor(first);
+    const blocks = await this.blocks(directory, block, directory.blockFor(afterLast) + 1);
+    for (const term of new LexiconCursor(blocks, directory.postingsAt(block)).terms(first, shape)) {
+      if (afterLast.compare(term.key) < 0) break;
+      visit(term);
+    }
   }
 
   async addEvents(postings: readonly Posting[], into: EventSet): Promise<void> {
@@ -111,10 +117,8 @@ export class Tsidx {
     return this.directory;
   }
 
-  private async cursorOver(firstBlock: number, endBlock: number): Promise<LexiconCursor> {
-    const directory = await this.loadDirectory();
-    const start = directory.entriesAt(firstBlock);
-    const blocks = await this.file.read(this.blocksAt + start, directory.entriesAt(endBlock) - start);
-    return new LexiconCursor(blocks, directory.postingsAt(firstBlock));
+  private blocks(directory: Directory, first: number, end: number): Promise<Buffer> {
+    const start = directory.entriesAt(first);
+    return this.file.read(this.blocksAt + start, directory.entriesAt(end) - start);
   }
 }

@@ -7,19 +7,10 @@
 
 import type { LogidxError } from '../base/errors.js';
 import { isDamage, type RangeReader } from '../bucket/bucket.js';
-import {
-  allEvents,
-  countRange,
-  type EventSet,
-  intersect,
-  isEmpty,
-  noEvents,
-  subtract,
-  unite,
-} from '../bucket/event-set.js';
+import { allEvents, type EventSet, intersect, isEmpty, noEvents, subtract, unite } from '../bucket/event-set.js';
 import { FilterFile } from '../bucket/filter-file.js';
 import { readJournal, type SlicePlace } from '../bucket/journal.js';
-import type { Posting } from '../bucket/lexicon.js';
+import { countSet, type Posting } from '../bucket/reader-kernel.js';
 import type { Absorb } from '../bucket/slice-table.js';
 import { Tsidx } from '../bucket/tsidx.js';
 import type { Span } from '../events/span.js';
@@ -202,7 +193,7 @@ class LexiconLookUp {
       // A walk is never part of an exact need, so leaving it out only keeps more.
       if (left === 0 || (walksTokens(need) && left <= TOO_FEW_TO_WALK && left < this.eventCount)) break;
       intersect(events, await this.eventsOf(need));
-      left = countRange(events, 0, this.eventCount);
+      left = countSet(events);
     }
     return events;
   }

@@ -27,12 +27,12 @@ export async function nearestTerm(
     if (signal.aborted) break;
     await withBucket(store.files, stored, async (reader) => {
       const tsidx = await Tsidx.open(reader, stored.bucket.id);
-      await tsidx.walk(Uint8Array.of(FIRST_TEXT_BYTE), Uint8Array.of(0xff), ({ key, keyLength, count }) => {
+      await tsidx.walk(Uint8Array.of(FIRST_TEXT_BYTE), Uint8Array.of(0xff), ({ key, count }) => {
         // A slip seldom changes both ends of a word.
-        const sharesAnEnd = key[0] === bytes[0] || key[keyLength - 1] === bytes.at(-1);
-        if (!sharesAnEnd || keyLength < bytes.length - MAX_EDITS) return;
-        const term = key.toString('utf8', 0, keyLength);
-        if (keyLength <= bytes.length + MAX_EDITS || term.startsWith(word))
+        const sharesAnEnd = key[0] === bytes[0] || key.at(-1) === bytes.at(-1);
+        if (!sharesAnEnd || key.length < bytes.length - MAX_EDITS) return;
+        const term = key.toString();
+        if (key.length <= bytes.length + MAX_EDITS || term.startsWith(word))
           counts.set(term, (counts.get(term) ?? 0) + count);
       });
     }).catch((error) => {

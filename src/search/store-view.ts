@@ -34,9 +34,9 @@ export class StoreView implements StoreAccess {
     const [first, last] = kind === 'fields' ? [FIELD_KEY, FIELD_KEY] : [0, 0xff];
     return withBucket(this.store.files, stored, async (reader) => {
       const tsidx = await Tsidx.open(reader, stored.bucket.id);
-      await tsidx.walk(Uint8Array.of(first), Uint8Array.of(last), ({ key, keyLength, count }) => {
+      await tsidx.walk(Uint8Array.of(first), Uint8Array.of(last), ({ key, count }) => {
         if ((key[0] === FIELD_KEY) !== (kind === 'fields')) return;
-        const term = keyText(key, keyLength);
+        const term = keyText(key);
         if (!term.startsWith(SOURCE_ID_FIELD)) visit(term, count);
       });
     });

@@ -2,10 +2,10 @@
 
 import type { FileSystem } from '../base/file-system.js';
 import { type Bucket, isDamage, type RangeReader } from '../bucket/bucket.js';
-import { countRange, noEvents } from '../bucket/event-set.js';
+import { noEvents } from '../bucket/event-set.js';
 import { FilterFile } from '../bucket/filter-file.js';
 import { readJournal, readSlice, type SlicePlace } from '../bucket/journal.js';
-import type { Posting } from '../bucket/lexicon.js';
+import { countParts, type Posting } from '../bucket/reader-kernel.js';
 import type { Slice } from '../bucket/slice.js';
 import { Tsidx } from '../bucket/tsidx.js';
 import { streamOf } from '../events/events.js';
@@ -102,7 +102,7 @@ export async function sharesOfAllSources(reader: RangeReader, { bucket }: Stored
     const prefix = fieldKey(SOURCE_ID_FIELD, '');
     const postings = new Map<string, Posting>();
     await tsidx.walk(prefix, prefix, (term) => {
-      postings.set(term.key.toString('utf8', prefix.length, term.keyLength), term.posting());
+      postings.set(term.key.toString('utf8', prefix.length), term);
     });
     const places = await tsidx.slices();
     const shares = new Map<string, Share[]>();
@@ -147,9 +147,11 @@ async function sharesOfPosting(
 ): Promise<Share[]> {
   const events = noEvents(bucket.events);
   await tsidx.addEvents([posting], events);
-  return places
-    .map((place) => ({ place, count: countRange(events, place.firstEvent, place.firstEvent + place.events) }))
-    .filter(({ count }) => count > 0);
+  const counts = countParts(
+    events,
+    Float64Array.from(places, (place) => place.events),
+  );
+  return places.map((place, i) => ({ place, count: counts[i] })).filter(({ count }) => count > 0);
 }
 
 async function sharesInJournal(reader: RangeReader, bucket: Bucket): Promise<Map<string, Share[]>> {

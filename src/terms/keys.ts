@@ -37,19 +37,19 @@ export function keyOfKind(kind: number, payload: Uint8Array = new Uint8Array()):
 }
 
 /** The term that a key stands for; of a long token, its start. */
-export function keyText(key: Buffer, length = key.length): string {
+export function keyText(key: Buffer): string {
   switch (key[0]) {
     case ADDRESS_KEY:
-      return key.subarray(1, length).join('.');
+      return key.subarray(1).join('.');
     case EVEN_HEX_KEY:
-      return key.toString('hex', 1, length);
+      return key.toString('hex', 1);
     case ODD_HEX_KEY:
-      return key.toString('hex', 1, length).slice(0, -1);
+      return key.toString('hex', 1).slice(0, -1);
     case FIELD_KEY:
     case LONG_KEY:
-      return key.toString('utf8', 1, length);
+      return key.toString('utf8', 1);
     default:
-      return key.toString('utf8', 0, length);
+      return key.toString();
   }
 }
 

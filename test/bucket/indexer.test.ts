@@ -20,10 +20,12 @@ function invert(texts) {
   indexer.addUpTo(texts.length);
   const { blocks, postings, hashes } = indexer.finish();
   const terms = [];
-  for (let i = 0, term = new LexiconCursor(blocks, 0); term.next(); i += 2) {
+  let i = -2;
+  for (const term of new LexiconCursor(blocks, 0).terms(Uint8Array.of(0))) {
+    i += 2;
     if (term.key[0] === FIELD_KEY) continue;
     terms.push({
-      key: term.key.toString('hex', 0, term.keyLength),
+      key: term.key.toString('hex'),
       events: term.count === 1 ? [term.at] : eventsOf(postings, term, texts.length),
       hash: { low: hashes[i], high: hashes[i + 1] },
     });
@@ -140,7 +142,7 @@ test('keys that agree for 300,000 bytes are sorted', () => {
   const indexer = new Indexer(batch.seal(), 0);
   indexer.addUpTo(3);
   const events = [];
-  for (const term = new LexiconCursor(indexer.finish().blocks, 0); term.next(); )
-    if (term.keyLength > 300_000) events.push(term.at);
+  for (const term of new LexiconCursor(indexer.finish().blocks, 0).terms(Uint8Array.of(0)))
+    if (term.key.length > 300_000) events.push(term.at);
   expect(events).toEqual([2, 0, 1]);
 });

@@ -4,7 +4,9 @@
  */
 
 import { Region } from '../../terms/kernel/region';
-import { GROUP_SIZE, RUNS, STEPS, UNPACKED, WIDTH_BITS } from '../layout';
+import { GROUP_SIZE, INTERSECT, RUNS, STEPS, UNITE, UNPACKED, WIDTH_BITS } from '../layout';
+
+export { currentTerm, nextTerm, openBlocks, seekFitting, seekKey, soughtText } from './terms';
 
 const input = new Region();
 const output = new Region();
@@ -137,4 +139,20 @@ export function countParts(count: usize): void {
     for (let left = load<f64>(at) as i32; left > 0; left -= 31) set += popcnt(take(min(left, 31)));
     store<f64>(at, set as f64);
   }
+}
+
+/** Both buffers hold sets of this size. The result replaces the output's. */
+export function combineSets(operation: i32, bytes: usize): void {
+  for (let i: usize = 0; i < bytes; i += 16) {
+    const set = v128.load(output.start + i);
+    const other = v128.load(input.start + i);
+    const kept = operation === INTERSECT ? v128.and(set, other) : v128.andnot(set, other);
+    v128.store(output.start + i, operation === UNITE ? v128.or(set, other) : kept);
+  }
+}
+
+export function countSet(bytes: usize): u32 {
+  let count: u32 = 0;
+  for (let i: usize = 0; i < bytes; i += 4) count += popcnt(load<u32>(input.start + i));
+  return count;
 }

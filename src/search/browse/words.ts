@@ -43,8 +43,8 @@ async function termsFrom({ buckets, store }: Session, prefix: string): Promise<W
     await withBucket(store.files, stored, async (reader) => {
       const tsidx = await Tsidx.open(reader, id);
       for (const [first, last] of ranges) {
-        await tsidx.walk(first, last, ({ key, keyLength, count }) => {
-          const term = keyText(key, keyLength);
+        await tsidx.walk(first, last, ({ key, count }) => {
+          const term = keyText(key);
           if (term.startsWith(prefix)) counts.set(term, (counts.get(term) ?? 0) + count);
         });
       }
