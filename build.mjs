@@ -115,6 +115,7 @@ function bundleUi() {
 }
 
 await compileKernel('terms', 'hash');
+await compileKernel('bloom', 'insert');
 await compileKernel('bucket', 'builder');
 await compileKernel('bucket', 'reader');
 mkdirSync('dist', { recursive: true });

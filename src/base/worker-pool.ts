@@ -49,7 +49,7 @@ interface Failure {
 }
 
 /** The young generation is where a worker's short-lived strings die; the default lets it grow to 48 MB a thread. */
-const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 24 };
+const YOUNG_MEGABYTES = 24;
 
 // Loaded on first use, because most searches start no thread.
 const threads = (): typeof import('node:worker_threads') => requirePackage('node:worker_threads');
@@ -64,6 +64,8 @@ export function inThisThread<Service>(service: Service): Executor<Service> {
 export interface ThreadOptions {
   /** A thread whose objects pass this ends with `ERR_WORKER_OUT_OF_MEMORY`. */
   readonly heapMegabytes?: number;
+  /** Less suits a thread that makes few objects. */
+  readonly youngMegabytes?: number;
   /** As for `nice`: the higher, the sooner it gives way to other threads. It has an effect only on Linux. */
   readonly niceness?: number;
 }
@@ -71,7 +73,10 @@ export interface ThreadOptions {
 /** Starts `dist/<script>`, which must call `serve`. */
 export function inWorkerThread<Service>(script: string, options: ThreadOptions = {}): Executor<Service> {
   const worker: Worker = new (threads().Worker)(builtFile(script), {
-    resourceLimits: { ...RESOURCE_LIMITS, maxOldGenerationSizeMb: options.heapMegabytes },
+    resourceLimits: {
+      maxYoungGenerationSizeMb: options.youngMegabytes ?? YOUNG_MEGABYTES,
+      maxOldGenerationSizeMb: options.heapMegabytes,
+    },
     workerData: options,
     execArgv: [],
   });

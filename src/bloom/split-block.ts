@@ -6,6 +6,8 @@
  */
 
 import { countBits } from '../base/bytes.js';
+import { WasmModule } from '../base/wasm.js';
+import { KERNEL_BASE64 } from './insert-binary.js';
 
 export const BLOCK_BYTES = 32;
 export const DEFAULT_FALSE_POSITIVE_RATE = 0.001;
@@ -29,9 +31,19 @@ export function blockOf(hashHigh: number, blockCount: number): number {
   return Math.floor(((hashHigh >>> 16) * blockCount + carry) / 0x10000);
 }
 
-export function insert(filter: Int32Array, hashLow: number, hashHigh: number): void {
-  const first = blockOf(hashHigh, filter.length >>> 3) * WORDS;
-  for (let word = 0; word < WORDS; word++) filter[first + word] |= 1 << (Math.imul(hashLow, SALTS[word]) >>> 27);
+const kernel = new WasmModule<{
+  inputBuffer(bytes: number): number;
+  insertAll(count: number, blocks: number): number;
+}>(KERNEL_BASE64);
+
+/** `hashes` has the low and high half of each. The filter is valid until the next call. */
+export function filterOf(hashes: Uint32Array, blockCount: number): Buffer {
+  const inputAt = kernel.exports.inputBuffer(SALTS.byteLength + hashes.byteLength);
+  const input = new Uint32Array(kernel.memory.buffer, inputAt);
+  input.set(SALTS);
+  input.set(hashes, SALTS.length);
+  const at = kernel.exports.insertAll(hashes.length / 2, blockCount);
+  return kernel.memory.subarray(at, at + blockCount * BLOCK_BYTES);
 }
 
 /** Tests the block that starts at `offset` of `bytes`. */
@@ -41,10 +53,6 @@ export function blockMayContain(bytes: Uint8Array, offset: number, hashLow: numb
     if ((bytes[offset + word * 4 + (bit >> 3)] & (1 << (bit & 7))) === 0) return false;
   }
   return true;
-}
-
-export function emptyFilter(blockCount: number): Int32Array {
-  return new Int32Array(blockCount * WORDS);
 }
 
 /** The fewest blocks that hold `termCount` distinct terms at the given false-positive rate. */

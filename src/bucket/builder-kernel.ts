@@ -1,9 +1,11 @@
 /** Loads the WASM module that does a roll's work on every byte. A thread has one, whose memory it reuses. */
 
+import { crc32 } from 'node:zlib';
 import { copyShared } from '../base/bytes.js';
 import { WasmModule } from '../base/wasm.js';
 import { classOf, foldCase } from '../terms/tokenizer.js';
 import { KERNEL_BASE64 } from './builder-binary.js';
+import { CRC_FOLD_BYTES } from './layout.js';
 
 /** Each is described where it is defined, in `kernel/` and `terms/kernel/`. */
 interface KernelExports {
@@ -23,6 +25,7 @@ interface KernelExports {
   countLineFeeds(bytes: number): number;
   deflate(bytes: number): number;
   deflateOutput(): number;
+  foldForCrc(text: number, bytes: number): number;
 }
 
 function describeCodePoint(codePoint: number): number {
@@ -35,7 +38,12 @@ export interface Deflated {
   /** Raw deflate data that ends with a full flush, valid until the kernel is next called. */
   readonly data: Buffer;
   readonly lineFeeds: number;
+  /** The text's CRC-32. */
+  readonly crc: number;
 }
+
+/** zlib inverts the sum that it is to go on from. */
+const ZERO_REGISTER = 0xffffffff;
 
 /** The text must not be empty. */
 export function deflate(text: Uint8Array): Deflated {
@@ -44,5 +52,10 @@ export function deflate(text: Uint8Array): Deflated {
   copyShared(text, kernel.memory, input);
   const lineFeeds = exports.countLineFeeds(text.length);
   const bytes = exports.deflate(text.length);
-  return { data: Buffer.from(kernel.memory.buffer, exports.deflateOutput(), bytes), lineFeeds };
+  const folded = text.length > CRC_FOLD_BYTES ? exports.foldForCrc(input, text.length) : undefined;
+  const crc =
+    folded === undefined
+      ? crc32(text)
+      : crc32(kernel.memory.subarray(input + folded, input + text.length), ZERO_REGISTER);
+  return { data: Buffer.from(kernel.memory.buffer, exports.deflateOutput(), bytes), lineFeeds, crc };
 }

@@ -1,6 +1,6 @@
 /** The `bloom` file: the filter's blocks, in pages. Its number of blocks is in the catalog, so a probe is one read. */
 
-import { BLOCK_BYTES, blockMayContain, blockOf, blocksFor, emptyFilter, fillOf, insert } from '../bloom/split-block.js';
+import { BLOCK_BYTES, blockMayContain, blockOf, blocksFor, fillOf, filterOf } from '../bloom/split-block.js';
 import type { Hash } from '../terms/kernel.js';
 import { BLOOM, type RangeReader } from './bucket.js';
 import { PAGE_CONTENT_BYTES, PagedFile, toPages } from './pages.js';
@@ -15,13 +15,7 @@ export function encodeFilter(
   falsePositiveRate: number,
 ): { blocks: number; file: Buffer } {
   const blocks = blocksFor(hashes.length / 2, falsePositiveRate);
-  const filter = emptyFilter(blocks);
-  insertAll(filter, hashes);
-  return { blocks, file: toPages([new Uint8Array(filter.buffer)], filterIdentity(bucketId, blocks)) };
-}
-
-function insertAll(filter: Int32Array, hashes: Uint32Array): void {
-  for (let i = 0; i < hashes.length; i += 2) insert(filter, hashes[i] | 0, hashes[i + 1]);
+  return { blocks, file: toPages([filterOf(hashes, blocks)], filterIdentity(bucketId, blocks)) };
 }
 
 export class FilterFile {

@@ -21,6 +21,9 @@ export const WIDTH_BITS = 5;
 /** The width that stands for a group of runs. */
 export const RUNS = 31;
 
+/** What is left of a text that has been folded for its CRC, at least. */
+export const CRC_FOLD_BYTES = 8 * 300;
+
 /** In the first byte of a packed column. */
 export const STEPS = 0x40;
 export const UNPACKED = 0xff;

@@ -58,18 +58,18 @@ const column = new ByteWriter();
 export function writeSlice(journal: ByteWriter, events: Events, from: number, to: number): void {
   const start = journal.length;
   const text = events.text.subarray(events.offsets[from], events.offsets[to]);
-  const { data, lineFeeds } = deflate(text);
+  const { data, lineFeeds, crc } = deflate(text);
   encodeTable(events, from, to, lineFeeds);
   for (let at = 0; at < table.length; at += MAX_SUBFIELD_BYTES) {
     const end = Math.min(at + MAX_SUBFIELD_BYTES, table.length);
-    if (end === table.length) writeMember(journal, table.bytes.subarray(at, end), text, data);
-    else writeMember(journal, table.bytes.subarray(at, end), NO_TEXT, NO_TEXT);
+    if (end === table.length) writeMember(journal, table.bytes.subarray(at, end), data, crc, text.length);
+    else writeMember(journal, table.bytes.subarray(at, end), NO_TEXT, 0, 0);
   }
   journal.bytes.writeUInt32LE(journal.length - start, start + 20);
   journal.bytes.writeUInt32LE(crc32(journal.bytes.subarray(start + 20, journal.length)), start + SUBFIELD_AT);
 }
 
-function writeMember(out: ByteWriter, subfield: Uint8Array, text: Uint8Array, data: Uint8Array): void {
+function writeMember(out: ByteWriter, subfield: Uint8Array, data: Uint8Array, crc: number, textBytes: number): void {
   out.append(MEMBER_START);
   out.u16(subfield.length + 4);
   out.append(SUBFIELD_ID);
@@ -77,8 +77,8 @@ function writeMember(out: ByteWriter, subfield: Uint8Array, text: Uint8Array, da
   out.append(subfield);
   out.append(data);
   out.append(FINAL_BLOCK);
-  out.u32(text.length > 0 ? crc32(text) : 0);
-  out.u32(text.length);
+  out.u32(crc);
+  out.u32(textBytes);
 }
 
 /** For the columns that are not in the events as they are stored. */

@@ -50,18 +50,18 @@ export class SourceReader implements EventSink {
   private readonly pending = new ByteWriter();
   private offset: number;
   private state: ParserState | undefined;
-  private parser: Parser | undefined;
+  private parser: Parser | undefined = undefined;
   private readonly context: ParserContext;
   private sourcetype: string;
 
   /** Stored events that the parser is expected to give again, and those of the pass that closes the bytes. */
   private expected: Provisional[];
-  private closing: Provisional[] | undefined;
+  private closing: Provisional[] | undefined = undefined;
   private readonly overlap: Overlap;
 
   private readonly streams = new WeakMap<Traits, Stream>();
-  private lastTraits: Traits | undefined;
-  private lastStream!: Stream;
+  private lastTraits: Traits | undefined = undefined;
+  private lastStream: Stream | undefined = undefined;
   private earliest: number;
   private latest: number;
   private guesses: readonly string[];
@@ -155,7 +155,7 @@ export class SourceReader implements EventSink {
   }
 
   add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, traits: Traits): void {
-    const stream = traits === this.lastTraits ? this.lastStream : this.streamFor(traits);
+    const stream = traits === this.lastTraits ? (this.lastStream as Stream) : this.streamFor(traits);
     if (
       (this.closing || this.expected.length > 0) &&
       this.isStored(bytes.subarray(start, end), time, zone, line, stream)

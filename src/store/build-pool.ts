@@ -36,7 +36,8 @@ export class BuildPool {
   /** Starts the threads, if this many more bytes make it worth while. */
   expect(bytes: number): void {
     if (this.bytesSeen + bytes < MIN_BYTES_FOR_WORKERS || this.all.length === this.maxWorkers) return;
-    while (this.all.length < this.maxWorkers) this.all.push(inWorkerThread('build-worker.cjs', this.threadOptions));
+    while (this.all.length < this.maxWorkers)
+      this.all.push(inWorkerThread('build-worker.cjs', { youngMegabytes: 3, ...this.threadOptions }));
     this.idle.length = 0;
     for (const worker of this.all) this.release(worker);
   }

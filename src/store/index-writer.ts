@@ -51,7 +51,7 @@ export class IndexWriter {
   bucketsWritten = 0;
 
   private batch: EventBatch;
-  private hot: Bucket | undefined;
+  private hot: Bucket | undefined = undefined;
   private checkpoints = new Map<string, object | null>();
   private superseded: EventId[] = [];
   private commits: Promise<void> = Promise.resolve();

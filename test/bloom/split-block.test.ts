@@ -4,9 +4,8 @@ import {
   blockMayContain,
   blockOf,
   blocksFor,
-  emptyFilter,
   falsePositiveRate,
-  insert,
+  filterOf,
 } from '../../src/bloom/split-block.js';
 import { hashKey } from '../../src/terms/kernel.js';
 
@@ -20,9 +19,7 @@ test.each([
   [16.9, 0.001],
 ])("at %d bits a term there is no false negative, and Parquet's rate of %d", (bits, rate) => {
   const blocks = Math.round((TERMS * bits) / (BLOCK_BYTES * 8));
-  const filter = emptyFilter(blocks);
-  for (const { low, high } of present) insert(filter, low, high);
-  const bytes = new Uint8Array(filter.buffer);
+  const bytes = filterOf(Uint32Array.from(present.flatMap(({ low, high }) => [low, high])), blocks);
   const mayContain = ({ low, high }) => blockMayContain(bytes, blockOf(high, blocks) * BLOCK_BYTES, low);
 
   expect(present.every(mayContain)).toBe(true);
