@@ -7,8 +7,14 @@
  */
 
 import { constants, inflateRawSync } from 'node:zlib';
-import type { Inflate } from 'zlib-sync';
 import { requirePackage } from '../base/package.js';
+
+/** Declared here, since the package and its types are absent where it could not be built. */
+interface Inflate {
+  readonly result: Buffer | null;
+  readonly err: number;
+  push(data: Buffer, flush: number): void;
+}
 
 /** Takes deflate data that ends at a flush, and the size that it inflates to. */
 export type Inflater = (data: Buffer, rawBytes: number) => Buffer;
@@ -25,7 +31,7 @@ export const nodeInflater: Inflater = (data, rawBytes) =>
 
 /** Undefined if the addon is not installed or was not built. */
 export function addonInflater(): Inflater | undefined {
-  let addon: { Inflate: typeof Inflate };
+  let addon: { Inflate: new (options: { windowBits: number; chunkSize: number }) => Inflate };
   try {
     addon = requirePackage('zlib-sync');
   } catch {
@@ -37,7 +43,7 @@ export function addonInflater(): Inflater | undefined {
     stream ??= new addon.Inflate({ windowBits: -15, chunkSize: ADDON_BUFFER_BYTES });
     stream.push(data, constants.Z_SYNC_FLUSH);
     const { result } = stream;
-    if (stream.err === 0 && result?.length === rawBytes) return result as Buffer;
+    if (stream.err === 0 && result?.length === rawBytes) return result;
     // A fault would spoil the next slice too.
     stream = undefined;
     throw new RangeError('The slice does not inflate to its recorded size.');
