@@ -25,6 +25,8 @@ const PROGRAMS = {
   'isolated-worker': 'src/search/isolated-worker.ts',
   'browse-worker': 'src/search/browse/browse-worker.ts',
   'server-search-worker': 'src/server/searching/worker.ts',
+  'server-reader-worker': 'src/server/hec/reader-worker.ts',
+  'server-upkeep-worker': 'src/server/upkeep/worker.ts',
   'ingest-process': 'src/ui/ingest-process.ts',
 };
 

@@ -11,6 +11,8 @@ export const MAX_BYTES_IN_HAND = 128 * MEBIBYTE;
 /** Of events that wait for the disk. */
 export const MAX_QUEUED_BYTES = 128 * MEBIBYTE;
 export const MAX_REQUEST_EVENTS = 500_000;
+/** Different mixes of host, source, source type and indexed fields. Each takes as much memory as ten events. */
+export const MAX_REQUEST_STREAMS = 50_000;
 /** Above what the readers make one event of, so that a forwarder is never refused. */
 export const MAX_POSTED_EVENT_BYTES = 8 * MEBIBYTE;
 export const MAX_NAME_LENGTH = 4096;
@@ -19,6 +21,13 @@ export const MAX_FIELD_LENGTH = 16_000;
 export const MAX_EVENT_FIELDS = 1000;
 /** Events that name a new index make it, up to this many in the store. */
 export const MAX_INDEXES = 200;
+
+/** Seconds: from 1940 to 2200. The difference of any two is still exact in microseconds. */
+export const TIME_RANGE = [-946_771_200, 7_258_118_400] as const;
+
+export function isInTimeRange(micros: number): boolean {
+  return micros >= TIME_RANGE[0] * 1e6 && micros <= TIME_RANGE[1] * 1e6;
+}
 
 /** For each listener. */
 export const MAX_CONNECTIONS = 1000;
@@ -38,3 +47,7 @@ export const DEFAULT_SEARCH_SECONDS = 600;
 export const MAX_JOBS = 500;
 export const MAX_JOB_BYTES = 512 * MEBIBYTE;
 export const MAX_BYTES_OF_ALL_JOBS = 2048 * MEBIBYTE;
+
+/** Searches go before the reading and indexing of events, and those before upkeep. */
+export const INTAKE_NICENESS = 5;
+export const UPKEEP_NICENESS = 10;

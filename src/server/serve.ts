@@ -13,6 +13,7 @@ import { DEFAULT_INDEX, type StoreFolder, storeError } from '../store/store-fold
 import { Gate, MAIN_TOKEN_NAME } from './auth/gate.js';
 import { addToken, readTokens } from './auth/token-file.js';
 import { BodyReader } from './body.js';
+import { Readers } from './hec/readers.js';
 import { httpServer, type Tls } from './http.js';
 import { StoreIntake } from './intake/store-intake.js';
 import { DEFAULT_SEARCH_SECONDS, DRAIN_MILLISECONDS } from './limits.js';
@@ -21,6 +22,7 @@ import { RecentMap } from './recent-map.js';
 import { ThreadSearcher } from './searching/thread-searcher.js';
 import type { Services } from './services.js';
 import { type Listener, listenForTcp, listenForUdp } from './syslog/listeners.js';
+import { keepUp } from './upkeep/rounds.js';
 
 const REPEAT_MILLISECONDS = 60_000;
 const MAX_REMEMBERED_MESSAGES = 100;
@@ -68,6 +70,7 @@ export async function serve(store: StoreFolder, options: ServeOptions): Promise<
     searcher: new ThreadSearcher(store.path, searchTimeout * 1000, metrics),
     gate: new Gate(store, options.token, log),
     bodies: new BodyReader(),
+    readers: new Readers(),
     metrics,
     rules,
     stopping: stopping.signal,
@@ -76,10 +79,11 @@ export async function serve(store: StoreFolder, options: ServeOptions): Promise<
   addGauges(services);
   const app = httpServer(services, tls);
   const syslog = new Map<string, Listener>();
+  const upkeep = keepUp(store.path, services);
   const stop = async (): Promise<void> => {
     stopping.abort();
     await Promise.all([drain(app, services), ...[...syslog.values()].map((listener) => listener.close())]);
-    await Promise.all([services.intake.close(), services.searcher.close()]);
+    await Promise.all([services.intake.close(), services.searcher.close(), services.readers.close(), upkeep]);
     unlock();
   };
 

@@ -3,6 +3,7 @@
 import type { SettingsByPath } from '../ingest/settings.js';
 import type { Gate } from './auth/gate.js';
 import type { BodyReader } from './body.js';
+import type { Readers } from './hec/readers.js';
 import type { Intake } from './intake/intake.js';
 import type { Metrics } from './metrics.js';
 import type { Searcher } from './searching/searcher.js';
@@ -12,6 +13,7 @@ export interface Services {
   readonly searcher: Searcher;
   readonly gate: Gate;
   readonly bodies: BodyReader;
+  readonly readers: Readers;
   readonly metrics: Metrics;
   /** The store's `[[source]]` rules, by which raw text is read. */
   readonly rules: SettingsByPath;

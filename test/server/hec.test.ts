@@ -6,6 +6,7 @@ import { Logger } from 'splunk-logging';
 import { expect, test } from 'vitest';
 import { readEnvelopes } from '../../src/server/hec/envelopes.js';
 import { BatchMaker } from '../../src/server/intake/batch-maker.js';
+import { ARRIVAL_WIDTH } from '../../src/server/intake/intake.js';
 import { PATIENCE } from '../support/cli.js';
 import { run, startServer, TOKEN } from './support.js';
 
@@ -64,15 +65,16 @@ test('envelopes are read as JSON.parse reads them, however they are spelt and jo
   const join = fc.constantFrom(
     (all) => all.join(''),
     (all) => all.join('\r\n'),
-    (all) => `\ufeff[${all.join(' , ')}]`,
+    (all) => `[${all.join(' , ')}]`,
   );
-  const defaults = { index: 'main', host: 'h', source: 's', time: 7, checkIndex() {} };
+  const defaults = { index: 'main', host: 'h', source: 's', time: 7 };
   fc.assert(
     fc.property(fc.array(envelope, { minLength: 1 }), spell, join, (envelopes, spelt, joined) => {
       const maker = new BatchMaker();
       readEnvelopes(Buffer.from(joined(envelopes.map((one) => spelt(one)))), defaults, maker);
       const [{ text, events, streams }] = maker.batches();
-      const found = events.map(({ start, end, time, stream }, i) => {
+      const found = envelopes.map((_, i) => {
+        const [start, end, time, , , stream] = events.subarray(i * ARRIVAL_WIDTH);
         const raw = text.toString('utf8', start, end);
         return [
           JSON.stringify(typeof envelopes[i].event === 'string' ? raw : JSON.parse(raw)),
@@ -81,6 +83,7 @@ test('envelopes are read as JSON.parse reads them, however they are spelt and jo
           streams[stream].fields,
         ];
       });
+      expect(maker.count).toBe(envelopes.length);
       expect(found).toEqual(
         envelopes.map(({ event, time, host = 'h', fields }) => [
           JSON.stringify(event),
@@ -244,4 +247,52 @@ test('SIGTERM lets a request under way finish, and leaves no hot bucket', async 
   expect([await status, await server.exit]).toEqual([200, 0]);
   expect((await run(server.cwd, ['search', '*'])).stdout).toBe('late\nearly\n');
   expect((await run(server.cwd, ['buckets', '--format', 'json'])).stdout).not.toMatch(/"hot"/);
+});
+
+test('a file that is posted as Windows saved it gives the same events', async () => {
+  const server = await startServer();
+  const lines = ['2026-03-14T09:00:00Z José', '2026-03-14T09:00:01Z next'];
+  const forms = { '/raw': lines.join('\r\n'), '/event': lines.map((event) => JSON.stringify({ event })).join('\r\n') };
+  for (const [path, text] of Object.entries(forms)) {
+    for (const encoding of ['utf8', 'utf16le']) {
+      const source = path.slice(1) + encoding;
+      await server.call(`${HEC}${path}?source=${source}`, { body: Buffer.from(`\ufeff${text}`, encoding) });
+      expect(await server.texts(`source=${source}`)).toEqual(lines);
+    }
+  }
+});
+
+test('a large body, which another thread reads, fails as a small one does', async () => {
+  const server = await startServer();
+  const good = Array.from({ length: 5000 }, (_, n) => ({ event: `n=${n}`, index: n % 2 ? 'odd' : 'even' }));
+  const bad = [...good, { event: '' }, { event: 'after' }];
+  const numbered = { headers: { 'x-logidx-batch': `${CHANNEL}/0` } };
+  const counts = () => server.results('* | stats count by index');
+  const each = (count) => ['even', 'odd'].map((index) => ({ index, count }));
+
+  expect((await server.post(bad)).json).toMatchObject({ code: 13, 'invalid-event-number': 5000 });
+  expect(await counts()).toEqual(each('2500'));
+  // None of a numbered batch is kept, so it can be mended and sent again.
+  expect((await server.post(bad, numbered)).json.code).toBe(13);
+  expect(await counts()).toEqual(each('2500'));
+  expect((await server.post(good, numbered)).json.code).toBe(0);
+  expect(await counts()).toEqual(each('5000'));
+});
+
+test('events may each have their own host and fields, up to a limit on one request', async () => {
+  const server = await startServer();
+  const events = (length) => Array.from({ length }, (_, n) => ({ event: 'e', host: `h${n}`, fields: { trace: n } }));
+  const refused = await server.post(events(50_001));
+  expect([refused.status, refused.json.detail]).toEqual([413, expect.stringMatching(/50,000 different mixes/)]);
+  expect((await server.post(events(12_000))).status).toBe(200);
+  expect(await server.results('trace=11999 | table host')).toEqual([{ host: 'h11999' }]);
+  expect(await server.results('| dbinspect index=main | table state')).toEqual([{ state: 'warm' }]);
+});
+
+test('a request for too many indexes makes none, and uses up no room', async () => {
+  const server = await startServer();
+  const reply = await server.post(Array.from({ length: 200 }, (_, n) => ({ event: 'e', index: `i${n}` })));
+  expect(reply.json).toMatchObject({ code: 7, detail: expect.stringMatching(/200 indexes/) });
+  expect((await server.post([{ event: 'e', index: 'other' }])).status).toBe(200);
+  expect(readdirSync(`${server.cwd}/.logidx/indexes`).sort()).toEqual(['main', 'other']);
 });

@@ -32,6 +32,7 @@ test('a message has the time and host of its header, or else of its arrival', as
     '<13>Mar 14 09:00:00 cron[9]: n=3',
     '<13>1 - db1 pg - - - n=4',
     'no header n=5',
+    '<13>1 9999-12-31T23:59:59Z clockless app - - - n=7',
   ];
   connect(server.syslogPort('tcp'), '127.0.0.1').end(lines.join('\n'));
   const udp = createSocket('udp4');
@@ -39,7 +40,7 @@ test('a message has the time and host of its header, or else of its arrival', as
 
   const search =
     'index=net sourcetype=syslog | eval host=if(host=splunk_server, "peer", host) | sort n | table _time host process source';
-  await expect.poll(() => server.results(search), PATIENCE).toHaveLength(6);
+  await expect.poll(() => server.results(search), PATIENCE).toHaveLength(7);
   expect(await server.results(search)).toMatchObject([
     {
       _time: '2026-03-14T07:00:00.123456+00:00',
@@ -52,6 +53,7 @@ test('a message has the time and host of its header, or else of its arrival', as
     { host: 'db1' },
     { host: 'peer' },
     { host: 'edge', source: `udp:${server.syslogPort('udp')}` },
+    { _time: expect.stringMatching(/^2\d{3}-/), host: 'clockless' },
   ]);
 });
 

@@ -2,7 +2,7 @@
 
 import { type Stream, UNSTAMPED } from '../../events/events.js';
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
-import { TIME_RANGE } from '../hec/metadata.js';
+import { TIME_RANGE } from '../limits.js';
 
 /** What only a logidx server reads comes last in an envelope, from this on. Within a string, the quotes would be escaped. */
 const OWN_MEMBERS = ',"logidx_source":';

@@ -16,7 +16,7 @@ import {
   OPEN_BRACKET,
   QUOTE,
 } from './json-scanner.js';
-import { type Defaults, fieldsFrom, nameFrom, originFrom, timeFrom, wholeNumberFrom } from './metadata.js';
+import { checkIndex, type Defaults, fieldsFrom, nameFrom, originFrom, timeFrom, wholeNumberFrom } from './metadata.js';
 import type { TimeFinder } from './raw.js';
 import { HecRefusal } from './status.js';
 
@@ -24,7 +24,6 @@ import { HecRefusal } from './status.js';
 const STREAM_KEYS = ['host', 'source', 'sourcetype', 'index', 'fields', 'logidx_source'] as const;
 const KEYS = [...STREAM_KEYS, 'event', 'time', 'logidx_line', 'logidx_zone'] as const;
 const QUOTED_KEYS = KEYS.map((key) => Buffer.from(`"${key}"`));
-const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 const MAX_LINE = 2 ** 48;
 const MINUTES_PER_DAY = 24 * 60;
 
@@ -33,7 +32,6 @@ export function readEnvelopes(body: Buffer, defaults: Defaults, maker: BatchMake
   const json = new JsonScanner(body);
   const reader = new EnvelopeReader(json, defaults, maker, finder);
   maker.text.reserve(body.length);
-  json.takeBytes(BYTE_ORDER_MARK);
   try {
     while (json.peek() !== END) {
       if (!json.take(OPEN_BRACKET)) {
@@ -70,7 +68,10 @@ class EnvelopeReader {
   read(): void {
     const { json, maker } = this;
     const start = maker.text.length;
-    let [given, line, zone, hasEvent] = [0, 0, UNSTAMPED, false];
+    let given = 0;
+    let line = 0;
+    let zone = UNSTAMPED;
+    let hasEvent = false;
     let time: number | undefined;
     json.expect(OPEN_BRACE);
     for (let goesOn = json.peek() !== CLOSE_BRACE; goesOn; goesOn = json.take(COMMA)) {
@@ -143,13 +144,13 @@ class EnvelopeReader {
     const stream = {
       sourceId: origin?.id ?? '',
       source: nameFrom('source', source) ?? defaults.source,
-      host: nameFrom('host', host) ?? defaults.host,
+      host: nameFrom('host', host) ?? defaults.host ?? defaults.peer,
       sourcetype: nameFrom('sourcetype', sourcetype) ?? defaults.sourcetype ?? 'httpevent',
       table: origin?.table,
       fields: fieldsFrom(fields),
     };
     const index = nameFrom('index', named)?.toLowerCase() ?? defaults.index;
-    defaults.checkIndex(index);
+    checkIndex(index, defaults);
     return this.maker.destination(index, stream);
   }
 }

@@ -21,6 +21,14 @@ const SPACE = code(' ');
 const POINT = code('.');
 const ZERO = code('0');
 const MAX_EXACT_DIGITS = 15;
+const WORD_BYTES = 4;
+const ONES = 0x01010101;
+const QUOTES = QUOTE * ONES;
+const BACKSLASHES = BACKSLASH * ONES;
+
+/** The lowest bit that is set is the top one of the word's first zero byte. */
+const marksOfZeros = (word: number): number => (word - ONES) & ~word & (ONES << 7);
+const wordsOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 /** What the letter after a backslash stands for; 0 if it is not that simple. */
 const UNESCAPED = new Uint8Array(256);
@@ -29,7 +37,12 @@ for (const letter of '"\\/bfnrt') UNESCAPED[code(letter)] = code(JSON.parse(`"\\
 export class JsonScanner {
   at = 0;
 
-  constructor(readonly bytes: Buffer) {}
+  private readonly words: DataView;
+  private copiedTo: { readonly bytes: Buffer; readonly words: DataView } | undefined;
+
+  constructor(readonly bytes: Buffer) {
+    this.words = wordsOf(bytes);
+  }
 
   /** The next byte that is not white space, which it moves to. */
   peek(): number {
@@ -73,7 +86,9 @@ export class JsonScanner {
     const isQuoted = this.peek() === QUOTE;
     const { bytes } = this;
     let at = this.at + Number(isQuoted);
-    let [digits, whole, scale] = [0, 0, 0];
+    let digits = 0;
+    let whole = 0;
+    let scale = 0;
     for (; at < bytes.length; at++) {
       const digit = bytes[at] - ZERO;
       if (digit >= 0 && digit <= 9) {
@@ -91,10 +106,26 @@ export class JsonScanner {
 
   /** Appends the text of the string that comes next. `out` must have room for the rest of the body. */
   copyString(out: ByteWriter): void {
-    const { bytes } = this;
-    const target = out.bytes;
+    const { bytes, words } = this;
+    if (this.copiedTo?.bytes !== out.bytes) this.copiedTo = { bytes: out.bytes, words: wordsOf(out.bytes) };
+    const { bytes: target, words: targetWords } = this.copiedTo;
+    const lastWord = bytes.length - 1 - WORD_BYTES;
     let to = out.length;
     for (let at = this.at + 1; at < bytes.length; ) {
+      // Fast path: a word at a time, up to the next quote or backslash.
+      while (at <= lastWord) {
+        const word = words.getInt32(at, true);
+        targetWords.setInt32(to, word, true);
+        const marks = marksOfZeros(word ^ QUOTES) | marksOfZeros(word ^ BACKSLASHES);
+        if (marks !== 0) {
+          const plainBytes = (31 - Math.clz32(marks & -marks)) >> 3;
+          at += plainBytes;
+          to += plainBytes;
+          break;
+        }
+        at += WORD_BYTES;
+        to += WORD_BYTES;
+      }
       const byte = bytes[at++];
       if (byte === QUOTE) {
         this.at = at;

@@ -4,23 +4,23 @@ import * as v from 'valibot';
 import { formatCount, parseNumber } from '../../base/text.js';
 import type { Stream } from '../../events/events.js';
 import { INDEX_NAME } from '../../store/store-folder.js';
-import { MAX_EVENT_FIELDS, MAX_FIELD_LENGTH, MAX_INDEXES, MAX_NAME_LENGTH } from '../limits.js';
+import { isInTimeRange, MAX_EVENT_FIELDS, MAX_FIELD_LENGTH, MAX_NAME_LENGTH } from '../limits.js';
 import { HecRefusal } from './status.js';
 
 /** What holds for each event of a request, unless it says otherwise. */
 export interface Defaults {
   readonly index: string;
-  readonly host: string;
+  /** Absent for all of them. */
+  readonly allowedIndexes?: readonly string[];
+  readonly host: string | undefined;
+  /** The host of events that nothing else gives one. */
+  readonly peer: string;
   readonly source: string;
   readonly sourcetype: string | undefined;
   /** Microseconds. */
   readonly time: number | undefined;
-  /** Throws unless the sender may write to the index. */
-  checkIndex(index: string): void;
 }
 
-/** Seconds: from 1940 to 2200. The difference of any two is still exact in microseconds. */
-export const TIME_RANGE = [-946_771_200, 7_258_118_400] as const;
 /** A count of seconds this large would be in the year 5138, so it is of thousandths, or of thousandths of those. */
 const LEAST_MILLISECONDS = 1e11;
 
@@ -31,9 +31,9 @@ export function timeFrom(value: unknown): number | undefined {
     (typeof value === 'string' ? parseNumber(value.trim()) : typeof value === 'number' ? value : undefined) ??
     Number.NaN;
   let microsEach = 1e6;
-  for (; count >= LEAST_MILLISECONDS * (1e6 / microsEach) && microsEach >= 1; ) microsEach /= 1000;
+  while (count >= LEAST_MILLISECONDS * (1e6 / microsEach) && microsEach >= 1) microsEach /= 1000;
   count = Math.round(count * microsEach);
-  if (count >= TIME_RANGE[0] * 1e6 && count <= TIME_RANGE[1] * 1e6) return count;
+  if (isInTimeRange(count)) return count;
   throw new HecRefusal('badFields', '"time" must be a number of seconds since 1970, for a year from 1940 to 2199.');
 }
 
@@ -43,19 +43,14 @@ export function nameFrom(key: string, value: unknown): string | undefined {
   throw new HecRefusal('invalidFormat', `"${key}" must be text of up to ${formatCount(MAX_NAME_LENGTH)} characters.`);
 }
 
-export function indexChecker(
-  allowed: readonly string[] | undefined,
-  hasRoomFor: (index: string) => boolean,
-): Defaults['checkIndex'] {
-  return (index) => {
-    const refuse = (detail: string): never => {
-      throw new HecRefusal('incorrectIndex', detail);
-    };
-    if (!INDEX_NAME.test(index))
-      refuse('The name of an index is up to 80 letters, digits, "-" and "_", and starts with neither sign.');
-    if (allowed && !allowed.includes(index)) refuse(`This token may write only to ${allowed.join(', ')}.`);
-    if (!hasRoomFor(index)) refuse(`The store has ${MAX_INDEXES} indexes, so no more are made.`);
+/** Throws unless the sender may write to the index. */
+export function checkIndex(index: string, { allowedIndexes }: Defaults): void {
+  const refuse = (detail: string): never => {
+    throw new HecRefusal('incorrectIndex', detail);
   };
+  if (!INDEX_NAME.test(index))
+    refuse('The name of an index is up to 80 letters, digits, "-" and "_", and starts with neither sign.');
+  if (allowedIndexes?.includes(index) === false) refuse(`This token may write only to ${allowedIndexes.join(', ')}.`);
 }
 
 export function fieldsFrom(value: unknown): Stream['fields'] {

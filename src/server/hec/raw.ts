@@ -8,7 +8,7 @@ import { SAMPLE_BYTES } from '../../ingest/source-reader.js';
 import { nowMicros } from '../../time/calendar.js';
 import { zoneNamed } from '../../time/zone.js';
 import type { BatchMaker, Destination } from '../intake/batch-maker.js';
-import type { Defaults } from './metadata.js';
+import { checkIndex, type Defaults } from './metadata.js';
 
 const UNINDENTED_LINE = '^\\S';
 /** Detection takes far longer than reading a time, so a request gets only this many. */
@@ -37,16 +37,9 @@ function formatOf(
   }).state;
 }
 
-/** `hostIsGiven` says that the request's host goes before any that the lines name. */
-export function readRaw(
-  body: Buffer,
-  defaults: Defaults,
-  settings: Settings,
-  hostIsGiven: boolean,
-  maker: BatchMaker,
-): void {
+export function readRaw(body: Buffer, defaults: Defaults, settings: Settings, maker: BatchMaker): void {
   const { index, source } = defaults;
-  defaults.checkIndex(index);
+  checkIndex(index, defaults);
   const context = contextOf(settings);
   const named = defaults.sourcetype ?? settings.sourcetype;
   let state = formatOf(body, settings, context);
@@ -58,7 +51,7 @@ export function readRaw(
   const destinations = new Map<Traits, Destination>();
   const destinationOf = (traits: Traits): Destination => {
     const { table, fields } = traits;
-    const host = hostIsGiven ? defaults.host : (settings.host ?? traits.host ?? defaults.host);
+    const host = defaults.host ?? settings.host ?? traits.host ?? defaults.peer;
     const destination = maker.destination(index, { sourceId: '', source, host, sourcetype, table, fields });
     destinations.set(traits, destination);
     return destination;

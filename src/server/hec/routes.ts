@@ -7,18 +7,13 @@
 
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import * as v from 'valibot';
-import { DEFAULT_INDEX } from '../../store/store-folder.js';
 import { type Caller, may, secretIn } from '../auth/gate.js';
-import { peerName, queryOf } from '../exchange.js';
-import { BatchMaker } from '../intake/batch-maker.js';
-import type { Receipt } from '../intake/intake.js';
+import { queryOf } from '../exchange.js';
 import { RecentMap } from '../recent-map.js';
 import { statusOf } from '../refusal.js';
 import type { Services } from '../services.js';
-import { readEnvelopes } from './envelopes.js';
-import { type Defaults, indexChecker, nameFrom, timeFrom } from './metadata.js';
-import { BATCH_HEADER, CHANNEL_HEADER, COLLECTOR } from './protocol.js';
-import { readRaw, TimeFinder } from './raw.js';
+import { collect } from './collect.js';
+import { CHANNEL_HEADER, COLLECTOR } from './protocol.js';
 import { HecRefusal, hecFailure, hecReply } from './status.js';
 
 const EVENT_PATHS = ['', '/event', '/event/1.0'];
@@ -67,44 +62,6 @@ export function addCollector(app: FastifyInstance, services: Services): void {
   });
 }
 
-/** Stores the events of a request, and resolves to the bytes of its body. */
-export function collect(
-  request: FastifyRequest,
-  caller: Caller,
-  isRaw: boolean,
-  { intake, bodies, rules }: Services,
-): Promise<number> {
-  const query = queryOf(request);
-  const given = (key: string): string | undefined => nameFrom(key, query.get(key));
-  const source = given('source') ?? `http:${caller.name}`;
-  const settings = rules.for(source);
-  const defaults: Defaults = {
-    index: given('index')?.toLowerCase() ?? caller.indexes?.[0] ?? DEFAULT_INDEX,
-    host: given('host') ?? peerName(request.socket.remoteAddress),
-    source,
-    sourcetype: given('sourcetype'),
-    time: timeFrom(query.get('time')),
-    checkIndex: indexChecker(caller.indexes, (index) => intake.hasRoomFor(index)),
-  };
-  const receipt = receiptOf(request);
-  const finder = /^(?:true|1)$/i.test(query.get('auto_extract_timestamp') ?? '') ? new TimeFinder(settings) : undefined;
-
-  return bodies.with(request.raw, async (body) => {
-    const maker = new BatchMaker(body.length + 1);
-    let badEvent: HecRefusal | undefined;
-    try {
-      if (isRaw) readRaw(body, defaults, settings, given('host') !== undefined, maker);
-      else readEnvelopes(body, defaults, maker, finder);
-    } catch (error) {
-      if (!(error instanceof HecRefusal)) throw error;
-      badEvent = error;
-    }
-    await Promise.all(maker.batches(receipt).map((batch) => intake.accept(batch)));
-    if (badEvent || maker.count === 0) throw badEvent ?? new HecRefusal('noData');
-    return body.length;
-  });
-}
-
 function senderOf(request: FastifyRequest, { gate }: Services): Caller {
   const { authorization } = request.headers;
   if (!authorization) {
@@ -127,16 +84,4 @@ function channelOf(request: FastifyRequest, { name }: Caller): string | undefine
   if (!channel) return undefined;
   if (!GUID.test(String(channel))) throw new HecRefusal('invalidChannel', 'A channel is a GUID.');
   return `${name} ${channel}`.toLowerCase();
-}
-
-/** A sender's name is random and known only to itself, so it stays the same when its token is replaced. */
-function receiptOf(request: FastifyRequest): Receipt | undefined {
-  const header = request.headers[BATCH_HEADER];
-  if (header === undefined) return undefined;
-  const [, sender, number] = /^([\w-]{16,64})\/(\d{1,15})$/.exec(String(header)) ?? [];
-  if (sender !== undefined) return { sender, number: Number(number) };
-  throw new HecRefusal(
-    'invalidFormat',
-    'X-Logidx-Batch must be SENDER/NUMBER, with 16 to 64 letters and digits as the sender.',
-  );
 }

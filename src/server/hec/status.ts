@@ -38,12 +38,11 @@ export function hecReply(name: StatusName): HecReply {
 }
 
 export class HecRefusal extends Refusal {
-  /** From 0. The events before it are stored. */
-  eventNumber: number | undefined;
-
   constructor(
     readonly kind: StatusName,
     readonly detail?: string,
+    /** From 0. */
+    public eventNumber?: number,
   ) {
     super(STATUSES[kind][1], STATUSES[kind][2]);
   }

@@ -3,19 +3,20 @@
 import { ByteWriter, LINE_FEED } from '../../base/bytes.js';
 import { formatBytes, formatCount } from '../../base/text.js';
 import type { Stream } from '../../events/events.js';
-import { MAX_BODY_BYTES, MAX_REQUEST_EVENTS } from '../limits.js';
+import { MAX_BODY_BYTES, MAX_REQUEST_EVENTS, MAX_REQUEST_STREAMS } from '../limits.js';
 import { Refusal } from '../refusal.js';
-import type { Arrival, Batch, Receipt } from './intake.js';
+import type { Batch } from './intake.js';
 
 /** Roughly what each takes in memory, besides its text. */
 const EVENT_BYTES = 100;
-const STREAM_BYTES = 300;
+export const STREAM_BYTES = 1000;
 /** Names that are given once for a request are repeated in each of its streams. */
-const MAX_STREAM_BYTES = 2 * MAX_BODY_BYTES;
+const MAX_NAME_BYTES = 2 * MAX_BODY_BYTES;
 
 interface Part {
-  readonly events: Arrival[];
+  readonly events: number[];
   readonly streams: Stream[];
+  textBytes: number;
   bytes: number;
 }
 
@@ -31,7 +32,7 @@ export class BatchMaker {
   count = 0;
   private readonly parts = new Map<string, Part>();
   private readonly destinations = new Map<string, Destination>();
-  private streamBytes = 0;
+  private nameBytes = 0;
 
   constructor(expectedBytes?: number) {
     this.text = new ByteWriter(expectedBytes);
@@ -41,14 +42,15 @@ export class BatchMaker {
     const key = index + JSON.stringify(stream);
     const known = this.destinations.get(key);
     if (known) return known;
-    const part = this.parts.get(index) ?? { events: [], streams: [], bytes: 0 };
+    const part = this.parts.get(index) ?? { events: [], streams: [], textBytes: 0, bytes: 0 };
     const destination = { part, stream: part.streams.push(stream) - 1 };
     this.parts.set(index, part);
     this.destinations.set(key, destination);
     part.bytes += key.length + STREAM_BYTES;
-    this.streamBytes += key.length + STREAM_BYTES;
-    if (this.streamBytes > MAX_STREAM_BYTES)
-      tooMuch(`names and fields that come to over ${formatBytes(MAX_STREAM_BYTES)}`);
+    this.nameBytes += key.length;
+    if (this.nameBytes > MAX_NAME_BYTES) tooMuch(`names and fields that come to over ${formatBytes(MAX_NAME_BYTES)}`);
+    if (this.destinations.size > MAX_REQUEST_STREAMS)
+      tooMuch(`more than ${formatCount(MAX_REQUEST_STREAMS)} different mixes of host, source and indexed fields`);
     return destination;
   }
 
@@ -58,7 +60,8 @@ export class BatchMaker {
     const end = this.text.length;
     // With line feeds between them, a run of events is copied in one call.
     this.text.u8(LINE_FEED);
-    part.events.push({ start, end, time, zone, line, stream });
+    part.events.push(start, end, time, zone, line, stream);
+    part.textBytes += end - start;
     part.bytes += end - start + EVENT_BYTES;
   }
 
@@ -68,11 +71,11 @@ export class BatchMaker {
     this.add(destination, start, time, zone, 0);
   }
 
-  batches(receipt?: Receipt): Batch[] {
+  batches(): Batch[] {
     const text = this.text.view();
     return [...this.parts]
       .filter(([, { events }]) => events.length > 0)
-      .map(([index, part]) => ({ index, text, ...part, receipt }));
+      .map(([index, part]) => ({ index, text, ...part, events: new Float64Array(part.events) }));
   }
 }
 

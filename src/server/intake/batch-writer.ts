@@ -9,14 +9,15 @@ import { randomBytes } from 'node:crypto';
 import type { Stream } from '../../events/events.js';
 import type { IndexWriter } from '../../store/index-writer.js';
 import { RecentMap } from '../recent-map.js';
-import type { Batch, Receipt } from './intake.js';
+import { STREAM_BYTES } from './batch-maker.js';
+import { ARRIVAL, ARRIVAL_WIDTH, type Batch, type Receipt } from './intake.js';
 
 const SENDER = 'sender:';
 const MAX_SENDERS = 10_000;
 /** Past this many, all begin again under new ids, which only parts their events from their earlier neighbours. */
 const MAX_SOURCES = 10_000;
-/** Short events with long fields fill memory before they fill a bucket. */
-const MAX_HELD_BYTES = 8 * 1024 * 1024;
+/** Short events that each have their own host or fields fill memory before they fill a bucket. */
+const MAX_STREAM_BYTES = 8 * 1024 * 1024;
 
 /** The events of one host and source are numbered like the lines of a file, so that each has neighbours. */
 interface Source {
@@ -36,7 +37,7 @@ export class BatchWriter {
   private readonly streams = new Map<string, Stream>();
   private readonly idPrefix = randomBytes(6).toString('hex');
   private sourceCount = 0;
-  private heldBytes = 0;
+  private streamBytes = 0;
 
   constructor(readonly writer: IndexWriter) {
     const stored = [...writer.catalog.checkpoints].filter(([key]) => key.startsWith(SENDER)) as [string, Sender][];
@@ -45,7 +46,7 @@ export class BatchWriter {
   }
 
   get isFull(): boolean {
-    return this.writer.room <= 0 || this.heldBytes >= MAX_HELD_BYTES;
+    return this.writer.room <= 0 || this.streamBytes >= MAX_STREAM_BYTES;
   }
 
   /** False if it is a repeat. */
@@ -57,18 +58,27 @@ export class BatchWriter {
       this.shared({ ...stream, sourceId: sources[i]?.id ?? stream.sourceId }),
     );
     writer.begin();
-    for (const { start, end, time, zone, line, stream } of batch.events) {
+    const { events, text } = batch;
+    for (let at = 0; at < events.length; at += ARRIVAL_WIDTH) {
+      const stream = events[at + ARRIVAL.stream];
       const source = sources[stream];
-      writer.add(batch.text, start, end, time, zone, source ? ++source.lines : line, streams[stream]);
+      writer.add(
+        text,
+        events[at + ARRIVAL.start] | 0,
+        events[at + ARRIVAL.end] | 0,
+        events[at + ARRIVAL.time],
+        events[at + ARRIVAL.zone],
+        source ? ++source.lines : events[at + ARRIVAL.line],
+        streams[stream],
+      );
     }
     writer.end();
-    this.heldBytes += batch.bytes;
     return true;
   }
 
   roll(): Promise<void> {
     this.streams.clear();
-    this.heldBytes = 0;
+    this.streamBytes = 0;
     return this.writer.roll();
   }
 
@@ -94,7 +104,10 @@ export class BatchWriter {
 
   private shared(stream: Stream): Stream {
     const key = JSON.stringify(stream);
-    if (!this.streams.has(key)) this.streams.set(key, stream);
-    return this.streams.get(key) as Stream;
+    const known = this.streams.get(key);
+    if (known) return known;
+    this.streams.set(key, stream);
+    this.streamBytes += key.length + STREAM_BYTES;
+    return stream;
   }
 }

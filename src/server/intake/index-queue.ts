@@ -15,7 +15,9 @@ import type { Batch } from './intake.js';
 export const BUCKET_BYTES = 2 * 1024 * 1024;
 /** Of memory, which is about half as much again as the text. */
 const FULL_GROUP_BYTES = 3 * BUCKET_BYTES;
-const MAX_GROUP_BYTES = 24 * 1024 * 1024;
+const MAX_GROUP_BYTES = 16 * 1024 * 1024;
+/** After copying this much, the event loop is given a turn. */
+const LARGE_BATCH_BYTES = 256 * 1024;
 /** So that one bucket is built while the one before it is synced. */
 const MAX_COMMITS_UNDER_WAY = 2;
 const IDLE_ROLL_MILLISECONDS = 60_000;
@@ -102,7 +104,11 @@ export class IndexQueue {
   private async commit(target: BatchWriter): Promise<void> {
     let [count, bytes] = [0, 0];
     while (count < this.waiting.length && bytes < MAX_GROUP_BYTES) bytes += this.waiting[count++].batch.bytes;
-    const areNew = this.waiting.slice(0, count).map(({ batch }) => target.add(batch));
+    const areNew: boolean[] = [];
+    for (const { batch } of this.waiting.slice(0, count)) {
+      areNew.push(target.add(batch));
+      if (batch.bytes >= LARGE_BATCH_BYTES) await new Promise(setImmediate);
+    }
     const mustRoll = this.isRollDue || target.isFull;
     this.isRollDue = false;
     if (mustRoll) await target.roll();

@@ -5,8 +5,8 @@ import type { Stream } from '../../events/events.js';
 export interface Intake {
   /** Resolves once the batch is durable. If it rejects, the sender must be told to send it again. */
   accept(batch: Batch): Promise<void>;
-  /** Whether events for an index of this valid name can be taken. */
-  hasRoomFor(index: string): boolean;
+  /** Whether all these valid names are indexes, or can be made so. */
+  admits(indexes: readonly string[]): boolean;
   /** Why batches are being refused, if they are. */
   readonly trouble: string | undefined;
   readonly queuedBytes: number;
@@ -18,7 +18,9 @@ export interface Intake {
 export interface Batch {
   readonly index: string;
   readonly text: Uint8Array;
-  readonly events: readonly Arrival[];
+  /** A row of `ARRIVAL` for each. */
+  readonly events: Float64Array;
+  readonly textBytes: number;
   readonly streams: readonly Stream[];
   /** About how much memory it takes. */
   readonly bytes: number;
@@ -26,17 +28,23 @@ export interface Batch {
   readonly receipt?: Receipt;
 }
 
-export interface Arrival {
+/** Where each of an event's numbers is in its row. */
+export const ARRIVAL = {
   /** Within the batch's text. */
-  readonly start: number;
-  readonly end: number;
+  start: 0,
+  end: 1,
   /** Microseconds. */
-  readonly time: number;
-  readonly zone: number;
+  time: 2,
+  zone: 3,
   /** Used only if its stream has a source id. If that is empty, the intake gives both. */
-  readonly line: number;
+  line: 4,
   /** Its place in the batch's streams. */
-  readonly stream: number;
+  stream: 5,
+} as const;
+export const ARRIVAL_WIDTH = 6;
+
+export function eventCount({ events }: Batch): number {
+  return events.length / ARRIVAL_WIDTH;
 }
 
 export interface Receipt {

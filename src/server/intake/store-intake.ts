@@ -4,7 +4,7 @@ import { BuildPool } from '../../store/build-pool.js';
 import { Catalog } from '../../store/catalog.js';
 import { IndexWriter } from '../../store/index-writer.js';
 import type { StoreFolder } from '../../store/store-folder.js';
-import { MAX_INDEXES, MAX_QUEUED_BYTES } from '../limits.js';
+import { INTAKE_NICENESS, MAX_INDEXES, MAX_QUEUED_BYTES } from '../limits.js';
 import type { Metrics } from '../metrics.js';
 import { faultOf, Refusal, shuttingDown } from '../refusal.js';
 import { BUCKET_BYTES, IndexQueue } from './index-queue.js';
@@ -12,8 +12,6 @@ import type { Batch, Intake } from './intake.js';
 
 const ROLE = 'serve';
 const BUILD_THREADS = 2;
-/** Searches and new requests go before the building of buckets. */
-const BUILD_NICENESS = 5;
 /** Each small commit adds a slice, which every search must read until the bucket rolls. */
 const MAX_HOT_SLICES = 500;
 const QUEUE_FULL = 'More events are waiting for the disk than the queue holds.';
@@ -35,7 +33,7 @@ export class StoreIntake implements Intake {
       [...new Catalog(folder).refresh().buckets.values()].some(({ owner }) => owner === ROLE),
     );
     this.indexes = new Set(folders.map(({ name }) => name));
-    this.pool = new BuildPool(store.files, BUILD_THREADS, { niceness: BUILD_NICENESS });
+    this.pool = new BuildPool(store.files, BUILD_THREADS, { niceness: INTAKE_NICENESS });
     // However small a bucket is, it is not built on the event loop.
     this.pool.expect(Number.POSITIVE_INFINITY);
     for (const { name } of leftHot) this.queueOf(name).rollSoon();
@@ -47,9 +45,15 @@ export class StoreIntake implements Intake {
     return this.queuedBytes >= MAX_QUEUED_BYTES ? QUEUE_FULL : undefined;
   }
 
-  hasRoomFor(index: string): boolean {
-    if (this.indexes.size < MAX_INDEXES) this.indexes.add(index);
-    return this.indexes.has(index) || this.store.indexes().some(({ name }) => name === index);
+  admits(indexes: readonly string[]): boolean {
+    const unknown = (): string[] => indexes.filter((name) => !this.indexes.has(name));
+    if (unknown().length === 0) return true;
+    // An ingest may have made some since.
+    for (const { name } of this.store.indexes()) this.indexes.add(name);
+    const added = unknown();
+    if (added.length > 0 && this.indexes.size + added.length > MAX_INDEXES) return false;
+    for (const name of added) this.indexes.add(name);
+    return true;
   }
 
   async accept(batch: Batch): Promise<void> {

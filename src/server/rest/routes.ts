@@ -4,7 +4,7 @@ import type { FastifyInstance, FastifyReply } from 'fastify';
 import manifest from '../../../package.json' with { type: 'json' };
 import { thisMachine } from '../../events/computed-fields.js';
 import { callerOf } from '../exchange.js';
-import { collect } from '../hec/routes.js';
+import { collect } from '../hec/collect.js';
 import { HecRefusal } from '../hec/status.js';
 import { MAX_LOGIN_BYTES } from '../limits.js';
 import { faultText, Refusal, statusOf } from '../refusal.js';

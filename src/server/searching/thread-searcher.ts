@@ -8,9 +8,9 @@ import type { Scope } from '../../search/scoped-store.js';
 import { MAX_FOLLOWERS, MAX_RUNNING_SEARCHES, MAX_WAITING_SEARCHES, SEARCH_HEAP_MEGABYTES } from '../limits.js';
 import type { Metrics } from '../metrics.js';
 import { shuttingDown } from '../refusal.js';
+import { Turns } from '../turns.js';
 import type { Frame, Question, Searcher, SearchOrder } from './searcher.js';
 import type { SearchThread } from './service.js';
-import { Turns } from './turns.js';
 
 type Work<T> = (thread: Executor<SearchThread>, controller: AbortController) => Promise<T>;
 

@@ -9,6 +9,7 @@ import { type AddressInfo, createServer, isIPv6, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { zoneNamed } from '../../time/zone.js';
 import { peerName } from '../exchange.js';
+import { eventCount } from '../intake/intake.js';
 import { DRAIN_MILLISECONDS, MAX_CONNECTIONS, REQUEST_MILLISECONDS } from '../limits.js';
 import { faultOf } from '../refusal.js';
 import type { Services } from '../services.js';
@@ -131,11 +132,12 @@ function settingsOf({ index }: SyslogOrder, source: string, { rules }: Services)
 /** False if it is to be tried again. */
 async function store(messages: SyslogBatch, { intake, metrics, log }: Services, mayRetry: boolean): Promise<boolean> {
   const batch = messages.finish();
+  if (!batch) return true;
   try {
-    if (batch) await intake.accept(batch);
+    await intake.accept(batch);
   } catch (error) {
     if (mayRetry) return false;
-    metrics.syslogDropped.inc(batch?.events.length);
+    metrics.syslogDropped.inc(eventCount(batch));
     log(`Syslog messages are being dropped: ${faultOf(error).message}`);
   }
   return true;

@@ -8,6 +8,7 @@ import { TimeFormat } from '../../time/time-format.js';
 import type { Zone } from '../../time/zone.js';
 import { BatchMaker, type Destination } from '../intake/batch-maker.js';
 import type { Batch } from '../intake/intake.js';
+import { isInTimeRange } from '../limits.js';
 
 const HEADER_BYTES = 320;
 const PRIORITY = /^(?:<\d{1,3}>(?:1 )?)?/;
@@ -67,6 +68,7 @@ function readHeader(message: Buffer, localZone: Zone): { host?: string; time: nu
   }
   const wallSeconds = stamp.wallSeconds(stamp.year === ABSENT ? yearByAge(stamp, now) : stamp.year);
   const time = stamp.moment(wallSeconds, localZone);
+  if (!isInTimeRange(time)) return { host: hostAfter(stamp.at), time: now, zone: UNSTAMPED };
   return {
     host: hostAfter(stamp.at),
     time,

@@ -1,6 +1,6 @@
 /** Lets so many pieces of work run at once, and so many more wait their turn. */
 
-import { Refusal } from '../refusal.js';
+import { Refusal } from './refusal.js';
 
 export class Turns {
   running = 0;
@@ -16,8 +16,8 @@ export class Turns {
     return this.queue.size;
   }
 
-  async take<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
-    signal.throwIfAborted();
+  async take<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    signal?.throwIfAborted();
     if (this.running < this.maxRunning) this.running++;
     else await this.wait(signal);
     try {
@@ -29,7 +29,7 @@ export class Turns {
     }
   }
 
-  private wait(signal: AbortSignal): Promise<void> {
+  private wait(signal: AbortSignal | undefined): Promise<void> {
     if (this.queue.size >= this.maxWaiting)
       throw new Refusal(
         503,
@@ -39,12 +39,12 @@ export class Turns {
     return new Promise((resolve, reject) => {
       const leave = (): void => {
         this.queue.delete(leave);
-        signal.removeEventListener('abort', leave);
-        if (signal.aborted) reject(signal.reason);
+        signal?.removeEventListener('abort', leave);
+        if (signal?.aborted) reject(signal.reason);
         else resolve();
       };
       this.queue.add(leave);
-      signal.addEventListener('abort', leave);
+      signal?.addEventListener('abort', leave);
     });
   }
 }

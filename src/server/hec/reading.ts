@@ -1,0 +1,54 @@
+/** Turns the body of a request into batches. What goes in and comes out is plain data, so any thread can do it. */
+
+import { asBuffer } from '../../base/bytes.js';
+import { decodingOf } from '../../ingest/decoding.js';
+import type { Settings } from '../../ingest/settings.js';
+import { BatchMaker } from '../intake/batch-maker.js';
+import type { Batch } from '../intake/intake.js';
+import { Refusal } from '../refusal.js';
+import { readEnvelopes } from './envelopes.js';
+import type { Defaults } from './metadata.js';
+import { readRaw, TimeFinder } from './raw.js';
+import { HecRefusal } from './status.js';
+
+export interface Posted {
+  readonly body: Uint8Array;
+  readonly isRaw: boolean;
+  readonly defaults: Defaults;
+  readonly settings: Settings;
+  /** Whether an envelope with no time is searched for one. */
+  readonly findsTimes: boolean;
+}
+
+export interface Reading {
+  /** They share one text. */
+  readonly batches: readonly Batch[];
+  /** The batches have the events before it. */
+  readonly badEvent?: Pick<HecRefusal, 'kind' | 'detail' | 'eventNumber'>;
+  /** Of the whole request. */
+  readonly refusal?: Pick<Refusal, 'status' | 'message' | 'remedy'>;
+}
+
+export function readPosted({ body, isRaw, defaults, settings, findsTimes }: Posted): Reading {
+  const text = decoded(asBuffer(body), isRaw ? settings.encoding : undefined);
+  const maker = new BatchMaker(text.length + 1);
+  try {
+    if (isRaw) readRaw(text, defaults, settings, maker);
+    else readEnvelopes(text, defaults, maker, findsTimes ? new TimeFinder(settings) : undefined);
+    return { batches: maker.batches() };
+  } catch (error) {
+    if (error instanceof HecRefusal) {
+      const { kind, detail, eventNumber } = error;
+      return { batches: maker.batches(), badEvent: { kind, detail, eventNumber } };
+    }
+    if (!(error instanceof Refusal)) throw error;
+    return { batches: [], refusal: { status: error.status, message: error.message, remedy: error.remedy } };
+  }
+}
+
+/** A file that is posted whole may have a byte-order mark, be UTF-16, or end its lines with carriage returns. */
+function decoded(body: Buffer, encoding: string | undefined): Buffer {
+  const { markBytes, convert } = decodingOf(body, encoding);
+  const text = body.subarray(markBytes);
+  return convert?.(text) ?? text;
+}

@@ -1,0 +1,40 @@
+/** Merges small buckets and applies the store's retention while it is served. A round has a thread of its own. */
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import { inWorkerThread } from '../../base/worker-pool.js';
+import { DRAIN_MILLISECONDS, UPKEEP_NICENESS } from '../limits.js';
+import { faultText } from '../refusal.js';
+import type { Services } from '../services.js';
+import type { UpkeepService } from './worker.js';
+
+const FIRST_PAUSE_MILLISECONDS = 2000;
+const PAUSE_MILLISECONDS = 30_000;
+
+/** Resolves when the server is stopping and the round under way has ended. */
+export async function keepUp(storePath: string, services: Services): Promise<void> {
+  const { stopping } = services;
+  const hasWaited = (milliseconds: number): Promise<boolean> =>
+    sleep(milliseconds, true, { signal: stopping }).catch(() => false);
+  for (let pause = FIRST_PAUSE_MILLISECONDS; await hasWaited(pause); pause = PAUSE_MILLISECONDS)
+    await round(storePath, services);
+}
+
+async function round(storePath: string, { stopping, log }: Services): Promise<void> {
+  const thread = inWorkerThread<UpkeepService>('server-upkeep-worker.cjs', { niceness: UPKEEP_NICENESS });
+  let deadline: NodeJS.Timeout | undefined;
+  const stop = (): void => {
+    thread.call('stop', undefined as never).catch(() => {});
+    // An upload may hang. Ending it is no worse than a crash, which upkeep is made to survive.
+    deadline = setTimeout(() => void thread.stop(), DRAIN_MILLISECONDS);
+  };
+  stopping.addEventListener('abort', stop);
+  try {
+    await thread.call('run', storePath, undefined, (notice) => log(String(notice)));
+  } catch (error) {
+    if (!stopping.aborted) log(`Some upkeep was put off: ${faultText(error)}`);
+  } finally {
+    stopping.removeEventListener('abort', stop);
+    clearTimeout(deadline);
+    await thread.stop();
+  }
+}

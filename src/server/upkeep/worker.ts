@@ -1,0 +1,18 @@
+/** The entry of a thread that does one round of the store's upkeep. */
+
+import { disk } from '../../base/file-system.js';
+import { serve } from '../../base/worker-pool.js';
+import { StoreFolder } from '../../store/store-folder.js';
+import { upkeep } from '../../store/upkeep.js';
+
+const controller = new AbortController();
+
+const service = {
+  run: (storePath: string, onNotice?: (message: string) => void): Promise<void> =>
+    upkeep(new StoreFolder(disk, storePath), { signal: controller.signal, onNotice }),
+  stop: (): void => controller.abort(),
+};
+
+export type UpkeepService = typeof service;
+
+serve(service, () => []);

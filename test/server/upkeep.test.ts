@@ -1,0 +1,24 @@
+import { writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { PATIENCE } from '../support/cli.js';
+import { scratch } from '../support/scratch.js';
+import { startServer } from './support.js';
+
+test('a server merges the small buckets of earlier runs while it takes more', async () => {
+  const cwd = scratch({ '.logidx/logidx.toml': '[index.main]\nmerge = false\n' });
+  const texts = ['a', 'b', 'c', 'd'];
+  for (const event of texts) {
+    const earlier = await startServer({ cwd });
+    await earlier.post([{ event }]);
+    await earlier.end('SIGTERM');
+  }
+  writeFileSync(`${cwd}/.logidx/logidx.toml`, '');
+
+  const server = await startServer({ cwd });
+  await server.post([{ event: 'e' }]);
+  const warm = () => server.results('| dbinspect index=main | where state="warm" | table eventCount');
+  await expect.poll(warm, PATIENCE).toEqual([{ eventCount: '4' }]);
+  await server.post([{ event: 'f' }]);
+  expect(await server.texts()).toEqual([...texts, 'e', 'f']);
+  expect([await server.end('SIGTERM'), server.stderr]).toEqual([0, expect.not.stringMatching(/warning/)]);
+});
