@@ -3,12 +3,13 @@
 // With --profile the kernel keeps the names of its functions.
 
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { compileKernel } from './build-kernel.mjs';
+import { compileKernel } from './build/kernel.mjs';
+import { bundlePacks } from './build/packs.mjs';
 
 process.chdir(import.meta.dirname);
 
@@ -46,41 +47,25 @@ const uiApart = {
   setup: ({ onResolve }) => onResolve({ filter: /\/ui\/index\.js$/ }, () => ({ path: './ui.mjs', external: true })),
 };
 
-/** CommonJS, which Node starts sooner than a module. */
-function bundleCode(options) {
-  const { dependencies, optionalDependencies } = createRequire(import.meta.url)('./package.json');
-  return build({
-    ...common,
-    format: 'cjs',
-    outExtension: { '.js': '.cjs' },
-    define: { 'import.meta.filename': '__filename' },
-    external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !INLINED.includes(name)),
-    plugins: [uiApart, noSubprocesses],
-    ...options,
-  });
-}
+const { dependencies, optionalDependencies } = createRequire(import.meta.url)('./package.json');
+const ownCode = {
+  ...common,
+  define: { 'import.meta.filename': '__filename' },
+  external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !INLINED.includes(name)),
+  plugins: [uiApart, noSubprocesses],
+};
 
-/** Writes the function that `bin/run-bundle.cjs` calls, and a file to start each program by. */
-async function bundlePrograms() {
-  const starts = Object.entries(PROGRAMS).map(([name, path]) => `if (program === '${name}') require('./${path}');`);
-  const stdin = { contents: starts.join('\n'), resolveDir: '.' };
-  const { outputFiles } = await bundleCode({ stdin, write: false, minifyWhitespace: true, lineLimit: 200 });
-  // ASCII is read without decoding.
-  const body = outputFiles[0].text
-    .replaceAll(/\bimport\("/g, 'importModule("')
-    .replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  writeFileSync('dist/programs.js', `(function (program, require, __filename, importModule) {${body}\n})`);
-  writeFileSync('dist/programs.js.cache', '');
-  for (const name of Object.keys(PROGRAMS))
-    writeFileSync(`dist/${name}.cjs`, `require('../bin/run-bundle.cjs')('${name}');\n`);
+function bundleLibrary() {
+  return build({ ...ownCode, entryPoints: ['src/index.ts'], format: 'cjs', outExtension: { '.js': '.cjs' } });
 }
 
 /** Runs some usual searches, each of which adds to the saved code. If they fail, starting is only slower. */
 function saveCompiledCode() {
   const store = mkdtempSync(join(tmpdir(), 'logidx-build-'));
   const logidx = (start, ...args) => spawnSync(process.execPath, ['-e', start, '--', '--data', store, ...args]);
-  const run = "const script = require('./bin/run-bundle.cjs')('cli');";
-  const save = "process.on('exit', () => fs.writeFileSync('dist/programs.js.cache', script.createCachedData()));";
+  const run = "require('./bin/logidx.cjs');";
+  const save = `process.on('exit', () => require('./bin/run-bundle.cjs').packs.forEach(({ script }, name) =>
+    fs.writeFileSync(\`dist/\${name}.pack.cache\`, script.createCachedData())));`;
   logidx(run, 'ingest', 'sample-logs');
   for (const query of [
     'error user=bob OR 10.0.0.1 OR *exception* earliest=03/01/2026:00:00:00 | head 100',
@@ -100,7 +85,7 @@ function bundleUi() {
     format: 'esm',
     outExtension: { '.js': '.mjs' },
     minify: true,
-    define: { 'process.env.NODE_ENV': '"production"' },
+    define: { 'process.env.NODE_ENV': '"production"', fetch: 'undefined' },
     banner: {
       js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
     },
@@ -121,7 +106,7 @@ await compileKernel('bloom', 'insert');
 await compileKernel('bucket', 'builder');
 await compileKernel('bucket', 'reader');
 mkdirSync('dist', { recursive: true });
-await Promise.all([bundleCode({ entryPoints: { index: 'src/index.ts' } }), bundlePrograms(), bundleUi()]);
+await Promise.all([bundleLibrary(), bundlePacks(PROGRAMS, ownCode), bundleUi()]);
 saveCompiledCode();
 if (!process.argv.includes('--no-types')) {
   execFileSync(process.execPath, [createRequire(import.meta.url).resolve('typescript/bin/tsc')], { stdio: 'inherit' });

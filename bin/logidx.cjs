@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-require('./run-bundle.cjs')('cli');
+require('./run-bundle.cjs').loadChunk('search', 'cli.js');

@@ -27,7 +27,7 @@ export interface Delivery {
 }
 
 export function needsFor({ fields }: Wishes): Needs {
-  return Array.isArray(fields) ? new Set(fields) : ALL_FIELDS;
+  return fields ? new Set(fields === 'text' ? ['_raw'] : fields) : ALL_FIELDS;
 }
 
 export class LocalDelivery implements Delivery {
@@ -55,7 +55,7 @@ export class LocalDelivery implements Delivery {
     const { search, wishes } = this;
     const pages = wishes.follow
       ? (await import('./follow.js')).follow(search, wishes.limit)
-      : search.pages(wishes.limit || Number.POSITIVE_INFINITY, wishes.looksFurther);
+      : search.pages(wishes.limit || Number.POSITIVE_INFINITY, wishes.looksFurther, needsFor(wishes));
     for await (const page of pages) {
       this.count += page.length;
       yield page;

@@ -5,7 +5,7 @@ import { ORIGIN } from '../events/computed-fields.js';
 import { combine } from '../match/clause.js';
 import type { Columns } from '../spl/command.js';
 import type { Environment, Output, Pipeline, Step } from '../spl/environment.js';
-import { type Needs, needing } from '../spl/needs.js';
+import { ALL_FIELDS, type Needs, needing } from '../spl/needs.js';
 import type { Pages } from '../spl/row.js';
 import { needsOf, outputOf, pagesOf, runSteps } from '../spl/run.js';
 import { resolveFilter } from '../spl/subsearch.js';
@@ -33,9 +33,16 @@ export function splitSteps(steps: readonly Step[], session: Session): { near: St
   return { near: steps.slice(0, count), far: steps.slice(count) };
 }
 
+/** A row that has lost its `_raw` is shown as all of its fields, whichever the reader asked for. */
+function keepsRaw(steps: readonly Step[]): boolean {
+  return needsOf(steps, new Set(['_raw'])).has('_raw') && !steps.some(({ text }) => text.includes('_raw'));
+}
+
 export class Execution {
   private scanner: Scanner | undefined;
   private running: Output | undefined;
+  /** The fields that the reader will use. */
+  private wanted: Needs = ALL_FIELDS;
 
   /** A follower gives the buckets, and its range has no end unless the query sets one. */
   constructor(
@@ -50,7 +57,8 @@ export class Execution {
   }
 
   /** With no steps, the matching events go to the reader as they are. */
-  async *pages(): AsyncGenerator<ResultPage> {
+  async *pages(wanted = ALL_FIELDS): AsyncGenerator<ResultPage> {
+    this.wanted = keepsRaw(this.pipeline.steps) ? wanted : ALL_FIELDS;
     if (this.pipeline.steps.length > 0) this.running = this.output();
     for await (const content of this.running ?? this.inOrder(await this.prepare([])))
       yield new ResultPage(content, this.session);
@@ -119,7 +127,7 @@ export class Execution {
   }
 
   private needs(): Needs {
-    return needing(this.session.settings.keepsOrigin ? [ORIGIN] : [], needsOf(this.pipeline.steps));
+    return needing(this.session.settings.keepsOrigin ? [ORIGIN] : [], needsOf(this.pipeline.steps, this.wanted));
   }
 
   private async *inOrder(sweep: Sweep): AsyncGenerator<MatchPage> {

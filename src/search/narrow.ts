@@ -6,7 +6,7 @@
  */
 
 import type { LogidxError } from '../base/errors.js';
-import { isDamage, type RangeReader } from '../bucket/bucket.js';
+import { type Bucket, isDamage, type RangeReader } from '../bucket/bucket.js';
 import { allEvents, type EventSet, intersect, isEmpty, noEvents, subtract, unite } from '../bucket/event-set.js';
 import { FilterFile } from '../bucket/filter-file.js';
 import { readJournal, type SlicePlace } from '../bucket/journal.js';
@@ -87,7 +87,7 @@ export async function narrowBucket(
       ? await unlessDamaged(async () =>
           throughLexicon(
             await Tsidx.open(reader, bucket.id),
-            bucket.events,
+            bucket,
             need && usable && { need, isExact: usable.isExact },
             usable?.isExact ? options.absorb : undefined,
           ),
@@ -126,16 +126,17 @@ function reasonText(need: Need): string {
 
 async function throughLexicon(
   tsidx: Tsidx,
-  eventCount: number,
+  bucket: Bucket,
   narrowing: Narrowing | undefined,
   absorb?: Absorb,
 ): Promise<Narrowed> {
   if (!narrowing || keepsAll(narrowing.need))
     return { slices: await tsidx.slices(undefined, absorb), events: undefined, isExact: narrowing?.isExact ?? false };
-  const lookUp = new LexiconLookUp(tsidx, eventCount);
+  const lookUp = new LexiconLookUp(tsidx, bucket.events);
   const events = await lookUp.eventsOf(narrowing.need);
-  if (isEmpty(events)) return { skippedBy: 'lexicon', reason: lookUp.missing && reasonText(lookUp.missing) };
-  const slices = await tsidx.slices(events, absorb);
+  const count = countSet(events);
+  if (count === 0) return { skippedBy: 'lexicon', reason: lookUp.missing && reasonText(lookUp.missing) };
+  const slices = absorb?.(bucket.earliest, bucket.latest, count) ? [] : await tsidx.slices(events, absorb);
   return { slices, events, isExact: narrowing.isExact };
 }
 

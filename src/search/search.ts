@@ -5,6 +5,7 @@ import { formatCount } from '../base/text.js';
 import { TIME_EXAMPLES } from '../match/parse-clause.js';
 import type { Columns, View } from '../spl/command.js';
 import { ALL_TIME, type Pipeline, type TimeRange } from '../spl/environment.js';
+import type { Needs } from '../spl/needs.js';
 import { viewOf } from '../spl/run.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { nowMicros } from '../time/calendar.js';
@@ -103,6 +104,7 @@ export class SearchRun implements Search {
   async *pages(
     limit = this.options.limit ?? Number.POSITIVE_INFINITY,
     looksFurther = false,
+    wanted?: Needs,
   ): AsyncGenerator<ResultPage> {
     if (this.hasRun) refuse('This search has already run.', 'Call search again.');
     this.hasRun = true;
@@ -112,7 +114,7 @@ export class SearchRun implements Search {
     };
     signal?.throwIfAborted();
     try {
-      for await (const page of limited(this.execution.pages(), limit, looksFurther ? noteMore : undefined)) {
+      for await (const page of limited(this.execution.pages(wanted), limit, looksFurther ? noteMore : undefined)) {
         signal?.throwIfAborted();
         yield new ResultPage(page.content, this.session);
       }

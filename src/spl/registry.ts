@@ -1,17 +1,29 @@
-/** Every command, by name. */
+/** Every command, by name. The build has each of these imports loaded only when the arrow that gives it is called. */
 
 import type { CommandDefinition } from './command.js';
-import { FLOW_COMMANDS } from './commands/flow/index.js';
-import { ROW_COMMANDS } from './commands/row/index.js';
-import { SUMMARY_COMMANDS } from './commands/summary/index.js';
+import { head } from './commands/flow/head.js';
+import { COMMANDS } from './commands/index.js';
+import { stats } from './commands/summary/stats.js';
+import { timechart } from './commands/summary/timechart.js';
+import { top } from './commands/summary/top.js';
 
-export const COMMANDS: readonly CommandDefinition[] = [...FLOW_COMMANDS, ...ROW_COMMANDS, ...SUMMARY_COMMANDS];
+const allCommands = (): readonly CommandDefinition[] => COMMANDS;
+
+/** A search with only these may end sooner than the others could load. */
+const QUICK = new Map<string, () => CommandDefinition>([
+  ['head', () => head],
+  ['stats', () => stats],
+  ['timechart', () => timechart],
+  ['top', () => top],
+]);
 
 export function commandNamed(name: string): CommandDefinition | undefined {
   const wanted = name.toLowerCase();
-  return COMMANDS.find((definition) => definition.name === wanted || definition.aliases?.includes(wanted));
+  return (
+    QUICK.get(wanted)?.() ?? allCommands().find(({ name, aliases }) => name === wanted || aliases?.includes(wanted))
+  );
 }
 
 export function commandNames(): string[] {
-  return COMMANDS.flatMap(({ name, aliases = [] }) => [name, ...aliases]);
+  return allCommands().flatMap(({ name, aliases = [] }) => [name, ...aliases]);
 }

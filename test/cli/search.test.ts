@@ -167,3 +167,10 @@ test('--follow prints the last matches, and then each new one once, across rolls
   expect(await tail.exit).toBe(0);
   expect(logidx(folder, ['search', '--follow', '* | stats count']).stderr).toContain('stats cannot be followed');
 });
+
+test('printing only the text takes no field from a command, or from a row that has lost its text', () => {
+  const { search } = ingested();
+  expect(search('* | dedup user | where delta=-5 OR host="web1" | tail 1').stdout).toBe(`${LINES[0]}\n`);
+  for (const loss of ['fields - _raw', 'rename _raw as text', 'eval _raw=if(user="bob", _raw, null())'])
+    expect(search(`started | ${loss}`, '--format', 'raw').stdout).toContain('sourcetype=');
+});

@@ -3,8 +3,8 @@
 import { plural } from '../../base/text.js';
 import { isDamage } from '../../bucket/bucket.js';
 import { Tsidx } from '../../bucket/tsidx.js';
+import { COMMANDS } from '../../spl/commands/index.js';
 import { evalFunctions } from '../../spl/eval/functions/index.js';
-import { COMMANDS } from '../../spl/registry.js';
 import { statsFunctionNames } from '../../spl/stats/functions/index.js';
 import { withBucket } from '../../store/snapshot.js';
 import { EVEN_HEX_KEY, ODD_HEX_KEY } from '../../terms/key-kinds.js';
