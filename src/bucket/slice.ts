@@ -165,6 +165,11 @@ export function sliceSize(header: Buffer): number | undefined {
   return size > SLICE_HEADER_BYTES + TRAILER_BYTES ? size : undefined;
 }
 
+/** Where a slice may next start, or -1. */
+export function nextSliceStart(bytes: Buffer, from: number): number {
+  return bytes.indexOf(MEMBER_START, from);
+}
+
 /** Decodes each column, and inflates the text, only when it is first asked for. */
 export class Slice implements Events {
   readonly count: number;

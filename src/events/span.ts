@@ -30,6 +30,15 @@ export function mayHold(span: Span, [writer, sequence]: EventId): boolean {
   );
 }
 
+/** False only if no event can be in both. */
+export function mayShareEvents(a: Span, b: Span): boolean {
+  return (
+    Math.max(a.earliest, b.earliest) <= Math.min(a.latest, b.latest) &&
+    Math.max(a.minWriter, b.minWriter) <= Math.min(a.maxWriter, b.maxWriter) &&
+    Math.max(a.minSequence, b.minSequence) <= Math.min(a.maxSequence, b.maxSequence)
+  );
+}
+
 export function joinSpans(a: Span, b: Span): Span {
   return {
     earliest: Math.min(a.earliest, b.earliest),

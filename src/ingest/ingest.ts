@@ -4,6 +4,7 @@ import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
 import { LogidxError } from '../base/errors.js';
 import type { StoreFolder } from '../store/store-folder.js';
+import { withUpkeepAlongside } from '../store/upkeep.js';
 import { Ingestion, type OpenWriter } from './ingestion.js';
 import type { IngestOptions, IngestSummary } from './options.js';
 import { type ChangedFile, hasChanged, readChanged, reconcile } from './pass.js';
@@ -14,7 +15,7 @@ import { type Found, statOrNothing, walk } from './walk.js';
 export const STDIN = '-';
 
 const READ_OTHERWISE =
-  'It was read with other settings, and stored events do not change. To read it again, use another --index or --data.';
+  'It was read with other settings, and stored events do not change. To read it again, run "logidx forget" on it first.';
 
 /** The absolute paths of those that are not standard input. */
 export function rootsOf(paths: readonly string[], options: IngestOptions): string[] {
@@ -50,7 +51,7 @@ export async function ingest(
     });
   }
 
-  const summary = await ingestion.run(async () => {
+  const read = async (): Promise<void> => {
     for (const path of roots) await ingestion.targetFor(path);
     if (options.follow && pipes.length === 0) await (await import('./follow.js')).follow(ingestion, roots);
     else await readOnce(ingestion, roots, found);
@@ -59,6 +60,12 @@ export async function ingest(
         ? readPipe(ingestion, 'stdin', process.stdin)
         : readPipe(ingestion, pipe, createReadStream(pipe)));
     }
+  };
+  const summary = await withUpkeepAlongside(store, () => ingestion.run(read), {
+    // Merging would undo a fixed size of bucket.
+    indexes: () => (options.tuning?.bucketBytes ? [] : ingestion.openTargets.map(({ writer }) => writer.index.name)),
+    signal: options.signal,
+    onNotice: (message) => ingestion.notify({ level: 'note', name: store.path, message }),
   });
   if (!options.follow) options.signal?.throwIfAborted();
   return summary;

@@ -89,6 +89,12 @@ export class Ledger {
     this.record(SOURCE + keyOf(kept), kept);
   }
 
+  dropSource(checkpoint: SourceCheckpoint): void {
+    this.sources.delete(keyOf(checkpoint));
+    for (const ids of this.idsByFirstMark.values()) ids.delete(checkpoint.id);
+    this.record(SOURCE + keyOf(checkpoint), null);
+  }
+
   setFile(path: string, checkpoint: FileCheckpoint | null): void {
     if (checkpoint) this.files.set(path, checkpoint);
     else this.files.delete(path);

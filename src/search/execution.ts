@@ -64,6 +64,11 @@ export class Execution {
       yield new ResultPage(content, this.session);
   }
 
+  /** The events that get through the steps, all of which must be streaming ones. */
+  async *matches(): AsyncGenerator<MatchPage> {
+    yield* this.inOrder(await this.prepare(this.pipeline.steps));
+  }
+
   output(): Output {
     let output: Output | undefined;
     const start = async (): Promise<Output> => {

@@ -13,6 +13,8 @@ export interface SearchOptions {
   readonly terms?: readonly string[];
   /** @internal */
   readonly keepsOrigin?: boolean;
+  /** @internal Reads frozen buckets in their archives, and remote ones without the cache. */
+  readonly isDirect?: boolean;
   /** Ignores filters and lexicons. The results are the same. */
   readonly scan?: boolean;
   /** Makes the iteration throw the signal's reason. */

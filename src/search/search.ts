@@ -20,12 +20,21 @@ import { Session } from './session.js';
 const MAX_TERMS = 200_000;
 
 export function sessionFor(store: StoreFolder, options: SearchOptions): Session {
-  const { tz, oldestFirst, scan = false, terms, keepsOrigin, tuning, signal } = options;
+  const { tz, oldestFirst, scan = false, terms, keepsOrigin, isDirect, tuning, signal } = options;
   if (terms && terms.length > MAX_TERMS)
     refuse(`The list has more than ${formatCount(MAX_TERMS)} terms.`, 'Split it, and search for each part.');
   if (terms?.some((term) => /^\**$/.test(term))) refuse('The list has an empty term.', 'Take it out.');
   const direction = oldestFirst ? 1 : -1;
-  const settings = { now: nowMicros(), zoneName: tz, direction, scan, terms, keepsOrigin, ...tuning } as const;
+  const settings = {
+    now: nowMicros(),
+    zoneName: tz,
+    direction,
+    scan,
+    terms,
+    keepsOrigin,
+    isDirect,
+    ...tuning,
+  } as const;
   const allTime = new Session(store, { ...settings, requested: ALL_TIME });
   const bound = (name: keyof TimeRange): number => {
     const given = options[name];

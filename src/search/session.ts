@@ -45,6 +45,7 @@ export interface SessionSettings {
   readonly terms?: readonly string[];
   /** Whether rows keep `_origin`, by which their neighbours are found. */
   readonly keepsOrigin?: boolean;
+  readonly isDirect?: boolean;
   /** Whether `requested` counts from the data's own times. */
   readonly countsFromData?: boolean;
   /** Taken from the store, if that has one, so that it reaches every thread. */
@@ -82,7 +83,7 @@ export class Session implements ParseContext {
     this.zone = zoneNamed(settings.zoneName);
     this.funnel = outer?.funnel ?? new Funnel();
     this.warnings = outer?.warnings ?? new Set();
-    this.view = outer?.view ?? new StoreView(this.store, this.funnel, (message) => this.warn(message));
+    this.view = outer?.view ?? new StoreView(this.store, this.funnel, (message) => this.warn(message), settings.isDirect);
     this.depth = outer ? outer.depth + 1 : 0;
     if (this.depth > MAX_SUBSEARCH_DEPTH) {
       throw new LogidxError('LIMIT_EXCEEDED', {

@@ -21,12 +21,13 @@ export class StoreView implements StoreAccess {
     private readonly store: StoreFolder,
     private readonly funnel: Funnel,
     private readonly warn: (message: string) => void,
+    private readonly isDirect = false,
   ) {
     this.lookups = new LookupFolder(store, warn);
   }
 
   buckets(): readonly StoredBucket[] {
-    this.snapshot ??= readSnapshot(this.store);
+    this.snapshot ??= readSnapshot(this.store, this.isDirect);
     return this.snapshot;
   }
 
@@ -65,7 +66,7 @@ export class StoreView implements StoreAccess {
     if (loss !== undefined) {
       throw new LogidxError('INCOMPLETE', {
         message: `The lookup "${name}" was left as it is, because the answer is incomplete: ${loss}`,
-        remedy: 'Search again, in case the bucket was only being replaced. If not, restore it from a backup.',
+        remedy: 'Search again, in case the bucket was only being replaced. If not, thaw it or run "logidx fsck".',
       });
     }
     await this.lookups.change(name, change);

@@ -49,6 +49,10 @@ export function slotPosition(commit: number): number {
   return (commit % 2) * SLOT_BYTES;
 }
 
+export function areSlotsIntact(bytes: Buffer): boolean {
+  return bytes.length >= HEADER_BYTES && [0, SLOT_BYTES].every((at) => isIntact(bytes.subarray(at, at + SLOT_BYTES)));
+}
+
 /** The later of the intact slots. */
 export function decodeHeader(bytes: Buffer): Header | undefined {
   if (bytes.length < HEADER_BYTES) return undefined;

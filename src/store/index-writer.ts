@@ -18,18 +18,13 @@ import { BLOOM, type Bucket, FolderReader, JOURNAL, TSIDX } from '../bucket/buck
 import { readJournal, SLICE_BYTES } from '../bucket/journal.js';
 import { EventBatch, type EventId, type Events, type Stream } from '../events/events.js';
 import { mayHold, spanOf } from '../events/span.js';
+import { bucketBytesFor, MAX_BUCKET_EVENTS } from './bucket-size.js';
 import type { BuildPool } from './build-pool.js';
 import { CatalogWriter, type Commit } from './catalog-writer.js';
 import { encodeAppend, writeAppend } from './hot-bucket.js';
 import { lockRole } from './role-lock.js';
 import { type IndexFolder, type StoreFolder, storeError } from './store-folder.js';
 
-/** A bucket is this share of the index, so that a small folder too has buckets to skip. */
-const BUCKETS_WANTED = 32;
-const MIN_BUCKET_BYTES = 128 * 1024;
-/** With the limit on events, this is what bounds the memory of a thread that builds one. */
-const MAX_BUCKET_BYTES = 32 * 1024 * 1024;
-const MAX_BUCKET_EVENTS = 400_000;
 /** A hot bucket is scanned, and each flush adds a slice. */
 const MAX_HOT_SLICES = 2000;
 
@@ -106,9 +101,8 @@ export class IndexWriter {
     const { batch, hot } = this;
     if (batch.count >= MAX_BUCKET_EVENTS || (hot?.slices ?? 0) >= (this.settings.maxHotSlices ?? MAX_HOT_SLICES))
       return 0;
-    const share = Math.ceil(Math.max(this.expectedBytes, this.heldBytes) / BUCKETS_WANTED);
     return (
-      (this.settings.bucketBytes ?? Math.min(Math.max(share, MIN_BUCKET_BYTES), MAX_BUCKET_BYTES)) - batch.textBytes
+      (this.settings.bucketBytes ?? bucketBytesFor(Math.max(this.expectedBytes, this.heldBytes))) - batch.textBytes
     );
   }
 

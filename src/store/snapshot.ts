@@ -24,7 +24,7 @@ export interface StoredBucket {
   readonly isDirect?: boolean;
 }
 
-export function bucketsOf(catalog: Catalog): StoredBucket[] {
+export function bucketsOf(catalog: Catalog, isDirect = false): StoredBucket[] {
   const { index, superseded } = catalog;
   const { storePath } = index;
   return [...catalog.buckets.values()].map((bucket) => ({
@@ -33,12 +33,13 @@ export function bucketsOf(catalog: Catalog): StoredBucket[] {
     folder: index.bucketPath(bucket.id),
     bucket,
     superseded: superseded.filter((id) => mayHold(bucket, id)),
+    isDirect,
   }));
 }
 
-export function readSnapshot(store: StoreFolder): StoredBucket[] {
+export function readSnapshot(store: StoreFolder, isDirect = false): StoredBucket[] {
   store.mustExist();
-  return store.indexes().flatMap((index) => bucketsOf(new Catalog(index).refresh()));
+  return store.indexes().flatMap((index) => bucketsOf(new Catalog(index).refresh(), isDirect));
 }
 
 export function openBucket(files: FileSystem, stored: StoredBucket): RangeReader {

@@ -18,6 +18,7 @@ import { type FileSystem, readWholeFile, replaceFile, unlessMissing, writeSynced
 export const STORE_FORMAT = 1;
 export const DEFAULT_INDEX = 'main';
 export const STORE_MARKER = 'store.json';
+export const DAMAGED_FOLDER = 'damaged';
 
 const STORE_NAME = '.logidx';
 export const INDEX_NAME = /^[a-z0-9][a-z0-9_-]{0,79}$/;
@@ -53,7 +54,7 @@ export class StoreFolder {
         ? `${join(this.path, STORE_MARKER)} is damaged, so the store's format is unknown.`
         : `The store at ${this.path} has format ${format}, and this logidx reads format ${STORE_FORMAT}.`,
       remedy: Number.isNaN(format)
-        ? `If this logidx wrote the store, put {"format":${STORE_FORMAT}} in that file.`
+        ? 'If this version of logidx wrote the store, run "logidx fsck --repair".'
         : 'Upgrade logidx.',
     });
   }
@@ -93,10 +94,26 @@ export class StoreFolder {
       if (this.exists()) return;
       if (!files.list(path).includes('.gitignore'))
         await writeSynced(files, join(path, '.gitignore'), Buffer.from('*\n'));
-      await replaceFile(files, path, STORE_MARKER, Buffer.from(`{"format":${STORE_FORMAT}}\n`));
+      await this.writeMarker();
     } finally {
       release();
     }
+  }
+
+  writeMarker(): Promise<void> {
+    return replaceFile(this.files, this.path, STORE_MARKER, Buffer.from(`{"format":${STORE_FORMAT}}\n`));
+  }
+
+  /** The index of that name, which must exist; or all of them. */
+  chosenIndexes(name: string | undefined): IndexFolder[] {
+    this.mustExist();
+    const all = this.indexes();
+    const chosen = all.filter((index) => name === undefined || index.name === name);
+    if (name === undefined || chosen.length > 0) return chosen;
+    throw new LogidxError('BAD_OPTION', {
+      message: `There is no index "${name}".`,
+      remedy: `The store has ${all.map((index) => index.name).join(', ') || 'none'}.`,
+    });
   }
 
   index(name: string): IndexFolder {

@@ -45,3 +45,25 @@ export async function upkeep(store: StoreFolder, { indexes, signal, onNotice }: 
     onFailure(error);
   }
 }
+
+const UPKEEP_INTERVAL_MILLISECONDS = 60_000;
+
+/** Does the upkeep every minute while a writer works, and once more when it has finished. */
+export async function withUpkeepAlongside<T>(
+  store: StoreFolder,
+  work: () => Promise<T>,
+  options: Omit<UpkeepOptions, 'indexes'> & { indexes(): readonly string[] },
+): Promise<T> {
+  let running: Promise<void> | undefined;
+  const start = (): Promise<void> =>
+    (running ??= upkeep(store, { ...options, indexes: options.indexes() }).finally(() => {
+      running = undefined;
+    }));
+  const timer = setInterval(start, UPKEEP_INTERVAL_MILLISECONDS).unref();
+  const result = await work().finally(() => {
+    clearInterval(timer);
+    return running;
+  });
+  await start();
+  return result;
+}

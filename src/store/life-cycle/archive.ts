@@ -13,7 +13,7 @@ import {
   type RangeReader,
   unreadable,
 } from '../../bucket/bucket.js';
-import { encodeManifest, MANIFEST } from '../../bucket/manifest.js';
+import { decodeManifest, encodeManifest, MANIFEST } from '../../bucket/manifest.js';
 
 /** The journal is the first entry, and its name is short, so it follows one header. */
 const JOURNAL_AT = 512;
@@ -26,16 +26,16 @@ export function packArchive(bucket: Bucket, journal: Buffer): Promise<Buffer> {
   return buffer(pack as AsyncIterable<Buffer>);
 }
 
-/** The manifest in an archive. Undefined if tar could not get at it. */
-export async function manifestInArchive(archive: Buffer): Promise<Buffer | undefined> {
+/** Whether tar can read it to its end, where an intact manifest stands. */
+export async function isArchiveWhole(archive: Buffer): Promise<boolean> {
   const extract = requirePackage<typeof TarStream>('tar-stream').extract();
   extract.end(archive);
   try {
     let last: Buffer | undefined;
     for await (const entry of extract) last = await buffer(entry as AsyncIterable<Buffer>);
-    return last;
+    return last !== undefined && decodeManifest(last) !== undefined;
   } catch {
-    return undefined;
+    return false;
   }
 }
 

@@ -14,6 +14,7 @@ import { BLOOM, type Bucket, JOURNAL, TSIDX } from '../../bucket/bucket.js';
 import { readContents } from '../../bucket/contents.js';
 import { type EventTest, Gathering } from '../../bucket/gathering.js';
 import { SLICE_BYTES } from '../../bucket/journal.js';
+import { MANIFEST } from '../../bucket/manifest.js';
 import type { EventId, Events } from '../../events/events.js';
 import { locate } from '../bucket-reader.js';
 import { BuildPool } from '../build-pool.js';
@@ -56,7 +57,7 @@ export class Keeper {
   }
 
   buckets(): StoredBucket[] {
-    return bucketsOf(this.catalog.refresh()).map((stored) => ({ ...stored, isDirect: true }));
+    return bucketsOf(this.catalog.refresh(), true);
   }
 
   /** Replaces buckets by new ones of their events, less those that are superseded or that `drop` picks. */
@@ -140,6 +141,8 @@ export class Keeper {
     for (const id of new Set(litter.map(bucketIdIn))) {
       const bucket = catalog.buckets.get(id ?? '');
       if (bucket) await writeNote(index.files, index.bucketPath(bucket.id), bucket);
+      // A repair must not take a replaced bucket for one whose disk is away.
+      else if (id && catalog.retired.has(id)) index.files.remove(join(index.bucketPath(id), MANIFEST));
     }
     const clear: string[] = [];
     for (const place of litter) {

@@ -95,7 +95,7 @@ export async function applyMoves(keeper: Keeper, moves: readonly Move[], progres
   }
 }
 
-async function attempt(
+export async function attempt(
   keeper: Keeper,
   progress: Progress,
   step: Step | undefined,
@@ -114,7 +114,7 @@ async function attempt(
   }
 }
 
-function stepOf(index: string, { bucket, to, reason }: Move): Step {
+export function stepOf(index: string, { bucket, to, reason }: Move): Step {
   return { index, action: to?.state ?? 'delete', buckets: [bucket], reason };
 }
 

@@ -11,8 +11,8 @@ export interface Move {
   readonly bucket: Bucket;
   /** Absent if it is to be deleted. */
   readonly to?: Destination;
-  /** The setting that calls for it. */
-  readonly reason: string;
+  /** The setting that calls for it, if any does. */
+  readonly reason?: string;
 }
 
 export function settingsOf({ indexes }: Config, index: string): IndexTable {

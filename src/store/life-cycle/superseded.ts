@@ -1,9 +1,10 @@
 /** Takes superseded events, which searches only pass over, out of the buckets that hold them. */
 
-import { readJournal } from '../../bucket/journal.js';
+import type { EventTest } from '../../bucket/gathering.js';
 import type { EventId } from '../../events/events.js';
 import { IdSet } from '../../events/id-set.js';
-import { isPassedOver, type StoredBucket, withBucket } from '../snapshot.js';
+import { isPassedOver, type StoredBucket } from '../snapshot.js';
+import { idsIn } from './held-ids.js';
 import type { Destination } from './homes.js';
 import type { Keeper } from './keeper.js';
 
@@ -32,12 +33,8 @@ export async function moveBucket(keeper: Keeper, stored: StoredBucket, to: Desti
     await keeper.move({ ...stored, bucket, folder: keeper.index.bucketPath(bucket.id) }, to);
 }
 
-/** The catalog knows only the bounds of a bucket's ids. */
 async function holdsSuperseded({ index }: Keeper, stored: StoredBucket): Promise<boolean> {
   if (stored.superseded.length === 0) return false;
-  return withBucket(index.files, stored, async (reader) => {
-    for await (const { slice } of readJournal(reader, stored.bucket.journalBytes))
-      if (slice.writers.some((writer, i) => isPassedOver(stored, writer, slice.sequences[i]))) return true;
-    return false;
-  });
+  const isSuperseded: EventTest = (slice, i) => isPassedOver(stored, slice.writers[i], slice.sequences[i]);
+  return (await idsIn(index.files, stored, isSuperseded)).size > 0;
 }

@@ -1,0 +1,23 @@
+import type { Command } from 'commander';
+import { addQueryOptions, storeOf } from '../../flags.js';
+
+const run = (): Promise<typeof import('./run-removals.js')> => import('./run-removals.js');
+
+export function addRemovals(program: Command): void {
+  const add = (name: string, description: string): Command =>
+    program
+      .command(name)
+      .description(description)
+      .option('-y, --yes', 'do not ask first')
+      .option('--dry-run', 'only count the events');
+
+  addQueryOptions(add('delete', 'remove the events that match, for good, from frozen and remote buckets too')).action(
+    async (words: string[], flags, command: Command) => (await run()).runDelete(await storeOf(command), words, flags),
+  );
+  add('forget', 'remove the events of a log and how far it was read, so that it can be ingested again')
+    .argument('<sources...>', 'as "logidx sources" lists them, or folders or archives of them')
+    .option('--index <name>', 'only in this index')
+    .action(async (names: string[], flags, command: Command) =>
+      (await run()).runForget(await storeOf(command), names, flags),
+    );
+}

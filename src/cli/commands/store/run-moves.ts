@@ -1,0 +1,97 @@
+/** Runs the commands that merge and move buckets, and says what each did. */
+
+import { resolve } from 'node:path';
+import { formatBytes, plural } from '../../../base/text.js';
+import type { Store } from '../../../index.js';
+import { sessionFor, timeOption } from '../../../search/search.js';
+import type { Step } from '../../../store/life-cycle/maintain.js';
+import { freeze, maintain, offload, type Request } from '../../../store/life-cycle/on-request.js';
+import { EXIT, reportFailure } from '../../failure.js';
+import { printLines, say } from '../../output/streams.js';
+import { type QueryFlags, resolveQuery } from '../../query-flags.js';
+import { stopSignal } from '../../stop-signal.js';
+
+interface MoveFlags {
+  readonly index?: string;
+  readonly dryRun?: boolean;
+  readonly before?: string;
+  readonly to?: string;
+  readonly tz?: string;
+}
+
+const WORDS: Readonly<Record<Step['action'], readonly [done: string, planned: string]>> = {
+  merge: ['Merged', 'Would merge'],
+  delete: ['Deleted', 'Would delete'],
+  warm: ['Thawed', 'Would thaw'],
+  cold: ['Moved to cold', 'Would move to cold'],
+  frozen: ['Froze', 'Would freeze'],
+  remote: ['Offloaded', 'Would offload'],
+};
+
+export function runMaintain({ folder }: Store, flags: MoveFlags): Promise<void> {
+  return reporting(flags, 'There is nothing to do.', (request) => maintain(folder, request));
+}
+
+export function runFreeze(store: Store, flags: MoveFlags): Promise<void> {
+  const before = beforeOf(store, flags);
+  return reporting(flags, 'No bucket that can be frozen ends before that time.', (request) =>
+    freeze(store.folder, before, flags.to && resolve(flags.to), request),
+  );
+}
+
+export function runOffload(store: Store, url: string | undefined, flags: MoveFlags): Promise<void> {
+  const before = beforeOf(store, flags);
+  return reporting(flags, 'There is no warm or cold bucket to offload.', (request) =>
+    offload(store.folder, url, before, request),
+  );
+}
+
+export async function runThaw(store: Store, words: readonly string[], flags: MoveFlags & QueryFlags): Promise<void> {
+  const { query, options } = await resolveQuery(store, words, flags);
+  const { thaw } = await import('../../../curate/thaw.js');
+  return reporting(flags, 'No frozen bucket can hold this.', (request) => thaw(store.folder, query, options, request));
+}
+
+function beforeOf({ folder }: Store, { before, tz }: MoveFlags): number {
+  return before === undefined ? Number.POSITIVE_INFINITY : timeOption(sessionFor(folder, { tz }), '--before', before);
+}
+
+async function reporting(
+  { index, dryRun }: MoveFlags,
+  ifIdle: string,
+  work: (request: Request) => Promise<void>,
+): Promise<void> {
+  const signal = stopSignal();
+  const steps: Step[] = [];
+  const failures = new Set<string>();
+  try {
+    await work({
+      index,
+      dryRun,
+      signal,
+      onStep: (step) => steps.push(step),
+      onRemains: (message) => say(`warning: ${message}`),
+      onFailure(error) {
+        if (!failures.has(error.message)) reportFailure(error);
+        failures.add(error.message);
+      },
+    });
+  } finally {
+    await printLines(summaryOf(steps, dryRun));
+  }
+  if (signal.aborted) {
+    say('Stopped. Run the same command to go on from there.');
+    process.exitCode = EXIT.interrupted;
+  } else if (steps.length + failures.size === 0) say(ifIdle);
+}
+
+/** A line for each kind of step in each index. */
+function summaryOf(steps: readonly Step[], isPlan = false): string[] {
+  const kindOf = ({ action, index, reason }: Step): string => `${action} ${index} ${reason}`;
+  return [...new Map(steps.map((step) => [kindOf(step), step]))].map(([kind, { action, index, reason }]) => {
+    const buckets = steps.filter((step) => kindOf(step) === kind).flatMap((step) => step.buckets);
+    const sum = (name: 'events' | 'rawBytes'): number => buckets.reduce((total, bucket) => total + bucket[name], 0);
+    const size = `${plural(sum('events'), 'event')}, ${formatBytes(sum('rawBytes'))}`;
+    return `${WORDS[action][Number(isPlan)]} ${plural(buckets.length, 'bucket')} of index ${index} (${size})${reason ? `, for ${reason}` : ''}.`;
+  });
+}

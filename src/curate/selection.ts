@@ -1,0 +1,61 @@
+/** The events that a query picks, by their ids, which stay true however the buckets are rewritten meanwhile. */
+
+import { LogidxError } from '../base/errors.js';
+import { IdSet } from '../events/id-set.js';
+import { Execution } from '../search/execution.js';
+import type { SearchOptions } from '../search/options.js';
+import { SearchRun } from '../search/search.js';
+import type { Victims } from '../store/life-cycle/erase.js';
+import type { StoredBucket } from '../store/snapshot.js';
+import type { StoreFolder } from '../store/store-folder.js';
+
+export class Selection {
+  /** By index. */
+  readonly ids = new Map<string, IdSet>();
+
+  private constructor(readonly search: SearchRun) {}
+
+  /** It looks in frozen buckets too. */
+  static async of(store: StoreFolder, query: string, options: SearchOptions = {}): Promise<Selection> {
+    store.mustExist();
+    const selection = new Selection(new SearchRun(store, query, { ...options, isDirect: true }));
+    const { session, pipeline } = selection.search;
+    const misfit = pipeline.steps.find(({ command }) => command.kind !== 'streaming');
+    if (misfit || !pipeline.filter) {
+      throw new LogidxError('BAD_QUERY', {
+        message: `The query must pick events one by one, which ${misfit ? `"${misfit.name}"` : 'this one'} does not.`,
+        remedy: 'Give a search, and after it only commands such as where, regex, rex and eval.',
+      });
+    }
+    for await (const page of new Execution(session, pipeline, -1).matches()) {
+      for (let n = 0; n < page.length; n++) {
+        const { events, i, index } = page.event(n);
+        const ids = selection.ids.get(index) ?? new IdSet();
+        selection.ids.set(index, ids);
+        ids.add(events.writers[i], events.sequences[i]);
+      }
+    }
+    return selection;
+  }
+
+  get count(): number {
+    return [...this.ids.values()].reduce((sum, { size }) => sum + size, 0);
+  }
+
+  /** The buckets that the search saw. */
+  get buckets(): readonly StoredBucket[] {
+    return this.search.session.buckets;
+  }
+
+  within(index: string): Victims {
+    const ids = this.ids.get(index) ?? new IdSet();
+    const { reports } = this.search.session.funnel;
+    const opened = reports.filter(({ outcome }) => outcome === 'searched' || outcome === 'unavailable');
+    const passed = new Set(this.buckets.map(({ folder }) => folder));
+    for (const { stored } of opened) passed.delete(stored.folder);
+    return {
+      mayBeIn: ({ folder }) => ids.size > 0 && !passed.has(folder),
+      test: (slice, i) => ids.has(slice.writers[i], slice.sequences[i]),
+    };
+  }
+}

@@ -1,0 +1,83 @@
+/**
+ * Takes events out of one index, so that no file that the store knows of still has their text.
+ *
+ * Invariant: wherever that cannot be done, it is said. A crash leaves some events deleted and the rest whole, and
+ * the same request finishes the work.
+ */
+
+import { join } from 'node:path';
+import { isDamage } from '../../bucket/bucket.js';
+import type { EventTest } from '../../bucket/gathering.js';
+import { locate } from '../bucket-reader.js';
+import { emptyCache } from '../remote/store-cache.js';
+import { isPassedOver, type StoredBucket } from '../snapshot.js';
+import { DAMAGED_FOLDER, StoreFolder } from '../store-folder.js';
+import { rollAbandoned } from './abandoned.js';
+import { idsIn } from './held-ids.js';
+import type { Keeper } from './keeper.js';
+import { canRewrite, dropSuperseded } from './superseded.js';
+
+export interface Victims {
+  /** False only if the bucket holds none. */
+  mayBeIn(stored: StoredBucket): boolean | Promise<boolean>;
+  readonly test: EventTest;
+}
+
+export interface Erasure {
+  events: number;
+  /** Why some buckets could not be read or rewritten. Their events are still there. */
+  readonly failures: string[];
+  /** Where the text of events that no search finds any more may still be. */
+  readonly remains: string[];
+}
+
+/** The victims among the events that a search would find. */
+export function stillThere(stored: StoredBucket, { test }: Victims): EventTest {
+  return (slice, i) => test(slice, i) && !isPassedOver(stored, slice.writers[i], slice.sequences[i]);
+}
+
+export async function erase(keeper: Keeper, victims: Victims, erasure: Erasure): Promise<void> {
+  const { index, catalog } = keeper;
+  const noting = async (complaints: string[], work: () => Promise<void>): Promise<void> => {
+    try {
+      await work();
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      if (!complaints.includes(error.message)) complaints.push(error.message);
+    }
+  };
+  await noting(erasure.failures, () => rollAbandoned(keeper));
+  for (const stored of keeper.buckets()) {
+    await noting(erasure.failures, async () => {
+      if (!(await victims.mayBeIn(stored))) return;
+      const ids = await idsIn(index.files, stored, stillThere(stored, victims));
+      if (ids.size === 0) return;
+      if (canRewrite(stored)) {
+        await keeper.rewrite([stored], victims.test);
+      } else {
+        await catalog.write({ supersede: [...ids] });
+        erasure.remains.push(whyOnlyHidden(stored));
+      }
+      erasure.events += ids.size;
+    });
+  }
+  // The earlier half of a line may hold what the whole one did.
+  await noting(erasure.remains, () => dropSuperseded(keeper, canRewrite));
+}
+
+/** Removes what held the text besides the buckets in use: those that were replaced, old checkpoints and the cache. */
+export async function purge(keeper: Keeper, { remains }: Erasure): Promise<void> {
+  const { files, storePath, name } = keeper.index;
+  await keeper.catalog.purge();
+  await emptyCache(new StoreFolder(files, storePath));
+  remains.push(...keeper.describeRemains());
+  const damaged = join(storePath, DAMAGED_FOLDER, name);
+  if (files.list(damaged).length > 0)
+    remains.push(`A repair set files aside in ${damaged}. Remove them if they are of no more use.`);
+}
+
+function whyOnlyHidden({ bucket, folder, storePath }: StoredBucket): string {
+  return bucket.home
+    ? `${locate(storePath, bucket.home)} belongs to another store. Delete the events there too.`
+    : `${folder} is still being written. Run the command again once its writer has stopped or rolled it.`;
+}

@@ -1,0 +1,73 @@
+/** Verifies every checksum of one bucket, wherever its files are. */
+
+import { join } from 'node:path';
+import { type FileSystem, readWholeFile } from '../../base/file-system.js';
+import { BLOOM, type Bucket, isDamage, MissingFile, TSIDX } from '../../bucket/bucket.js';
+import { wholeJournal, wholePagedFile } from '../../bucket/contents.js';
+import { decodeManifest, MANIFEST } from '../../bucket/manifest.js';
+import { locate, readNote } from '../bucket-reader.js';
+import { isArchiveWhole } from '../life-cycle/archive.js';
+import { type StoredBucket, withBucket } from '../snapshot.js';
+
+export interface BucketFaults {
+  /** Nothing can be rebuilt without the journal, so the other files are checked only if it is whole. */
+  readonly kind: 'unreachable' | 'journal-missing' | 'journal-damaged' | 'rebuildable';
+  readonly messages: readonly string[];
+}
+
+/** A note is written after the commit that moves its bucket, so `isSettled` says whether it must be there yet. */
+export function checkBucket(
+  files: FileSystem,
+  stored: StoredBucket,
+  isSettled: boolean,
+): Promise<BucketFaults | undefined> {
+  const { bucket } = stored;
+  return withBucket(files, stored, async (reader) => {
+    const messages: string[] = [];
+    let isReachable = true;
+    const check = (work: () => Promise<unknown>): Promise<unknown> =>
+      work().then(
+        () => undefined,
+        (error) => {
+          if (!isDamage(error)) throw error;
+          isReachable &&= error.code !== 'REMOTE_FAILED';
+          messages.push(error.message);
+          return error;
+        },
+      );
+    const loss = await check(() => wholeJournal(reader, bucket));
+    if (!loss && bucket.state !== 'hot') {
+      await check(() => wholePagedFile(reader, bucket, BLOOM));
+      if (bucket.state !== 'frozen') await check(() => wholePagedFile(reader, bucket, TSIDX));
+      if (bucket.home) await check(() => checkHome(files, stored, isSettled, messages));
+    }
+    if (messages.length === 0) return undefined;
+    const ofJournal = loss instanceof MissingFile ? 'journal-missing' : 'journal-damaged';
+    return { kind: !isReachable ? 'unreachable' : loss ? ofJournal : 'rebuildable', messages };
+  });
+}
+
+async function checkHome(
+  files: FileSystem,
+  stored: StoredBucket,
+  isSettled: boolean,
+  messages: string[],
+): Promise<void> {
+  const { bucket, folder, storePath } = stored;
+  const home = locate(storePath, bucket.home as string);
+  if (isSettled && (await readNote(files, folder))?.home !== bucket.home)
+    messages.push(`${join(folder, MANIFEST)} is missing or damaged.`);
+  if (bucket.state === 'frozen' && !(await isArchiveWhole(readWholeFile(files, home))))
+    messages.push(`${home} is damaged outside its journal.`);
+  if (bucket.state === 'remote' && !bucket.isAttached) await checkRemoteCopies(home, bucket, messages);
+}
+
+/** Only a store that attaches the bucket reads these. */
+async function checkRemoteCopies(home: string, bucket: Bucket, messages: string[]): Promise<void> {
+  const { clientFor } = await import('../remote/s3-client.js');
+  const { RemoteReader } = await import('../remote/remote-reader.js');
+  const url = `${home}/${MANIFEST}`;
+  const manifest = await clientFor(url).get(url);
+  if (!manifest || !decodeManifest(manifest)) messages.push(`${url} is missing or damaged.`);
+  await wholePagedFile(new RemoteReader(home), bucket, BLOOM);
+}

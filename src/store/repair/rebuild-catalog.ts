@@ -1,0 +1,185 @@
+/**
+ * Checks a catalog, and makes one again from what is left of its two copies and from the buckets' folders.
+ *
+ * Invariant: each event in a folder is afterwards in one bucket of the index, or in a journal that was set aside.
+ */
+
+import { join } from 'node:path';
+import { LogidxError } from '../../base/errors.js';
+import { readWholeFile, unlessMissing } from '../../base/file-system.js';
+import { plural } from '../../base/text.js';
+import { BUCKET_ID, type Bucket, JOURNAL, MissingFile } from '../../bucket/bucket.js';
+import { IdSet } from '../../events/id-set.js';
+import { joinSpans, mayShareEvents, spanOf } from '../../events/span.js';
+import { readNote } from '../bucket-reader.js';
+import { CATALOG, Catalog, SPARE_CATALOG } from '../catalog.js';
+import { areSlotsIntact, decodeHeader, HEADER_BYTES } from '../catalog-file.js';
+import { lockCatalog, writeWholeCatalog } from '../catalog-writer.js';
+import { rolesOf } from '../life-cycle/abandoned.js';
+import { lockRole } from '../role-lock.js';
+import { type StoredBucket, withBucket } from '../snapshot.js';
+import type { IndexFolder } from '../store-folder.js';
+import { intactSlices } from './salvage.js';
+import { setAside } from './set-aside.js';
+
+const CHECKPOINTS_LOST =
+  'How far each log had been read may be lost too: "logidx forget" a log before ingesting it again, or its events may be stored twice.';
+
+export interface CatalogFault {
+  readonly message: string;
+  /** Whether searches and writers still get on with it. */
+  readonly isUsable: boolean;
+}
+
+export function checkCatalog(index: IndexFolder): CatalogFault | undefined {
+  const { fault } = readAsFarAsIntact(index, CATALOG);
+  if (fault) return { message: fault.replace(/ Nothing was .*/, ''), isUsable: false };
+  // In this order, since the spare is written second.
+  const [spare, main] = [SPARE_CATALOG, CATALOG].map((name) => fileIn(index, name));
+  const bad = (name: string): CatalogFault => ({
+    message: `${join(index.path, name)} fails a checksum.`,
+    isUsable: true,
+  });
+  if (!main) return undefined;
+  if (!areSlotsIntact(main)) return bad(CATALOG);
+  if (!spare) return undefined;
+  const isOfSameLog = decodeHeader(spare)?.firstCommit === decodeHeader(main)?.firstCommit;
+  const agrees = !isOfSameLog || spare.subarray(HEADER_BYTES).equals(main.subarray(HEADER_BYTES, spare.length));
+  return areSlotsIntact(spare) && agrees ? undefined : bad(SPARE_CATALOG);
+}
+
+/** Resolves to what came of it. */
+export async function rebuildCatalog(index: IndexFolder): Promise<string> {
+  const releases: (() => void)[] = [];
+  try {
+    // A running writer has the catalog in memory, and may not know of the damage.
+    for (const role of rolesOf(index)) releases.push(await lockRole(index, role));
+    releases.push(await lockCatalog(index));
+    const main = readAsFarAsIntact(index, CATALOG);
+    if (!main.fault) {
+      await writeWholeCatalog(main.catalog, main.catalog.commit + 1);
+      return 'Wrote both copies afresh.';
+    }
+    const spare = readAsFarAsIntact(index, SPARE_CATALOG).catalog;
+    const catalog = spare.commit >= main.catalog.commit ? spare : main.catalog;
+    const damaged = fileIn(index, CATALOG);
+    const notes = await reconcile(catalog);
+    if (damaged && notes.length > 0) await setAside(index, `${Date.now()}.${CATALOG}`, damaged);
+    await writeWholeCatalog(catalog, catalog.commit + 1);
+    const origin = notes.length > 0 ? 'the buckets' : 'its spare copy';
+    return [`Rebuilt it from ${origin}, with ${plural(catalog.buckets.size, 'bucket')}.`, ...notes].join(' ');
+  } finally {
+    for (const release of releases) release();
+  }
+}
+
+function fileIn({ files, path }: IndexFolder, ...names: string[]): Buffer | undefined {
+  return unlessMissing(() => readWholeFile(files, join(path, ...names)));
+}
+
+function readAsFarAsIntact(index: IndexFolder, name: string): { catalog: Catalog; fault?: string } {
+  const catalog = new Catalog(index, true, name);
+  try {
+    return { catalog: catalog.refresh() };
+  } catch (error) {
+    if (!(error instanceof LogidxError && error.code === 'CATALOG_DAMAGED')) throw error;
+    return { catalog, fault: error.message };
+  }
+}
+
+/** Makes the catalog agree with the folders. If it does already, there is nothing to say. */
+async function reconcile(catalog: Catalog): Promise<string[]> {
+  const { index, buckets, retired } = catalog;
+  const folders = index.files.list(index.buckets).filter((id) => BUCKET_ID.test(id) && !retired.has(id));
+  const found: Bucket[] = [];
+  const notes: string[] = [];
+  for (const id of folders) {
+    const bucket = await describe(index, id, buckets.get(id));
+    if (bucket) found.push(bucket);
+    else notes.push(...(await giveUp(index, id, 'has no events that can be found')));
+  }
+  if (found.every((bucket) => bucket === buckets.get(bucket.id)) && notes.length === 0) return [];
+
+  const gone = [...buckets.keys()].filter((id) => !folders.includes(id));
+  if (gone.length > 0) notes.push(`${plural(gone.length, 'bucket')} of an older catalog had been replaced or lost.`);
+  buckets.clear();
+  // A rewrite is newer than what it replaced, and ids are in the order of their making.
+  for (const bucket of found.sort((a, b) => (a.id < b.id ? 1 : -1))) {
+    const { shared, own } = await compare(index, bucket, [...buckets.values()]);
+    if (shared === 0) buckets.set(bucket.id, { ...bucket, arrived: catalog.commit + 1 });
+    else if (own > 0) notes.push(...(await giveUp(index, bucket.id, 'was replaced by one without some of its events')));
+  }
+  for (const { id, home } of buckets.values())
+    for (const place of catalog.litter)
+      if (home ? place === home : place.includes(join('buckets', id))) catalog.litter.delete(place);
+  return [...notes, CHECKPOINTS_LOST];
+}
+
+/** Gives `known` itself if the folder bears it out. */
+async function describe(index: IndexFolder, id: string, known: Bucket | undefined): Promise<Bucket | undefined> {
+  const noted = await readNote(index.files, index.bucketPath(id));
+  const journal = fileIn(index, 'buckets', id, JOURNAL);
+  if (known?.home && (noted?.home === known.home || !(noted || journal))) return known;
+  if (noted && !journal) return noted;
+  if (!journal || ((known?.state === 'warm' || known?.journalBytes === journal.length) && !known.home)) return known;
+
+  let bucket: Bucket | undefined;
+  for (const { slice, end } of intactSlices(journal)) {
+    const span = spanOf(slice, 0, slice.count);
+    bucket = {
+      id,
+      state: 'warm',
+      events: (bucket?.events ?? 0) + slice.count,
+      slices: (bucket?.slices ?? 0) + 1,
+      rawBytes: (bucket?.rawBytes ?? 0) + slice.rawBytes,
+      // Only a hot journal may end with a torn write. In any other, that is damage, which the next check finds.
+      journalBytes: index.files.list(index.bucketPath(id)).length === 1 ? end : journal.length,
+      ...(bucket ? joinSpans(bucket, span) : span),
+    };
+  }
+  return bucket;
+}
+
+async function giveUp(index: IndexFolder, id: string, why: string): Promise<string[]> {
+  const journal = fileIn(index, 'buckets', id, JOURNAL);
+  const kept = journal && `, and its journal is kept as ${await setAside(index, `${id}.${JOURNAL}`, journal)}`;
+  return [`Bucket ${id} ${why}. It is left out${kept ?? ''}.`];
+}
+
+/** How many of a bucket's events are among the others', and how many are not. */
+async function compare(
+  index: IndexFolder,
+  bucket: Bucket,
+  others: readonly Bucket[],
+): Promise<{ shared: number; own: number }> {
+  const rivals = others.filter((other) => mayShareEvents(other, bucket));
+  if (rivals.length === 0) return { shared: 0, own: bucket.events };
+  const [theirs, ours] = [await intactIds(index, rivals), await intactIds(index, [bucket])];
+  let shared = 0;
+  for (const id of ours) if (theirs.has(...id)) shared++;
+  return { shared, own: ours.size - shared };
+}
+
+async function intactIds(index: IndexFolder, buckets: readonly Bucket[]): Promise<IdSet> {
+  const ids = new IdSet();
+  for (const bucket of buckets) {
+    const { name, storePath } = index;
+    const stored: StoredBucket = {
+      index: name,
+      storePath,
+      folder: index.bucketPath(bucket.id),
+      bucket,
+      superseded: [],
+      isDirect: true,
+    };
+    const journal = await withBucket(index.files, stored, (reader) =>
+      reader.read(JOURNAL, 0, bucket.journalBytes),
+    ).catch((error) => {
+      if (!(error instanceof MissingFile)) throw error;
+      return Buffer.alloc(0);
+    });
+    for (const { slice } of intactSlices(journal))
+      for (let i = 0; i < slice.count; i++) ids.add(slice.writers[i], slice.sequences[i]);
+  }
+  return ids;
+}

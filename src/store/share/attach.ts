@@ -1,0 +1,145 @@
+/** Lets a store search the buckets that another has offloaded. It fetches their filters, and never writes to S3. */
+
+import { join } from 'node:path';
+import { LogidxError } from '../../base/errors.js';
+import { writeSynced } from '../../base/file-system.js';
+import { BLOOM, BUCKET_ID, type Bucket } from '../../bucket/bucket.js';
+import { wholePagedFile } from '../../bucket/contents.js';
+import { decodeManifest, MANIFEST, type Manifest } from '../../bucket/manifest.js';
+import { writeNote } from '../life-cycle/homes.js';
+import type { Keeper } from '../life-cycle/keeper.js';
+import { withUpkeep } from '../life-cycle/upkeep-lock.js';
+import { RemoteReader } from '../remote/remote-reader.js';
+import { remoteUrl } from '../remote/remote-url.js';
+import { clientFor } from '../remote/s3-client.js';
+import { emptyCache } from '../remote/store-cache.js';
+import { INDEX_NAME, type StoreFolder } from '../store-folder.js';
+
+/** How many buckets are fetched side by side. */
+const WIDTH = 8;
+
+export interface Attachment {
+  added: number;
+  /** Those that the store had already. */
+  known: number;
+  /** Those that their owner has since replaced or taken back. */
+  dropped: number;
+  /** Descriptions that are damaged. Their buckets are left out. */
+  readonly unreadable: string[];
+}
+
+/** Brings the store up to date with the prefix, so it can be run again. */
+export async function attach(store: StoreFolder, url: string): Promise<Attachment> {
+  const prefix = remoteUrl(url);
+  const listed = await bucketsUnder(prefix);
+  const indexes = new Set([...listed.keys(), ...(store.exists() ? store.indexes().map(({ name }) => name) : [])]);
+  const attachment: Attachment = { added: 0, known: 0, dropped: 0, unreadable: [] };
+  for (const name of indexes) {
+    await store.createIndex(name);
+    await withUpkeep(store, async (keeperOf) =>
+      attachIndex(await keeperOf(name), prefix, listed.get(name) ?? [], attachment),
+    );
+  }
+  if (attachment.dropped > 0) await emptyCache(store);
+  if (listed.size > 0 || attachment.dropped > 0) return attachment;
+  throw new LogidxError('BAD_INPUT', {
+    message: `There are no buckets under ${prefix}.`,
+    remedy: 'Give the URL that "logidx offload" was given.',
+  });
+}
+
+/** Resolves to how many buckets left the store. It asks nothing of S3. */
+export function detach(store: StoreFolder, url: string): Promise<number> {
+  const prefix = remoteUrl(url);
+  return withUpkeep(store, async (keeperOf) => {
+    let count = 0;
+    for (const { name } of store.indexes()) {
+      const keeper = await keeperOf(name);
+      const attached = attachedFrom(keeper, prefix);
+      if (attached.length > 0) await keeper.remove(attached);
+      count += attached.length;
+    }
+    if (count > 0) await emptyCache(store);
+    return count;
+  });
+}
+
+/** The ids of the whole buckets, by index. */
+async function bucketsUnder(prefix: string): Promise<Map<string, string[]>> {
+  const listed = new Map<string, string[]>();
+  for await (const key of clientFor(prefix).list(prefix)) {
+    const [index, id, name] = key.split('/');
+    if (name === MANIFEST && INDEX_NAME.test(index) && BUCKET_ID.test(id) && !listed.get(index)?.push(id))
+      listed.set(index, [id]);
+  }
+  return listed;
+}
+
+function attachedFrom(keeper: Keeper, prefix: string): Bucket[] {
+  return [...keeper.catalog.refresh().buckets.values()].filter(
+    ({ id, home, isAttached }) => isAttached && home === remoteUrl(prefix, keeper.index.name, id),
+  );
+}
+
+async function attachIndex(
+  keeper: Keeper,
+  prefix: string,
+  ids: readonly string[],
+  attachment: Attachment,
+): Promise<void> {
+  const { catalog, index } = keeper;
+  const homeOf = (id: string): string => remoteUrl(prefix, index.name, id);
+  const manifests: Manifest[] = [];
+  await sideBySide(ids, async (id) => {
+    const url = `${homeOf(id)}/${MANIFEST}`;
+    const bytes = await clientFor(url).get(url);
+    const manifest = bytes && decodeManifest(bytes);
+    if (manifest?.bucket.id === id) manifests.push(manifest);
+    else if (bytes) attachment.unreadable.push(url);
+  });
+  const replaced = new Set(manifests.flatMap(({ replaces = [] }) => replaces));
+  const current = new Set(ids.filter((id) => !replaced.has(id)));
+  const gone = attachedFrom(keeper, prefix).filter(({ id }) => !current.has(id));
+  const put = manifests
+    .map(({ bucket }) => bucket)
+    // This store's own old copies are no buckets of another.
+    .filter(({ id }) => current.has(id) && !catalog.buckets.has(id) && !catalog.litter.has(homeOf(id)))
+    .map(
+      (bucket): Bucket => ({
+        ...bucket,
+        state: 'remote',
+        home: homeOf(bucket.id),
+        isAttached: true,
+        arrived: undefined,
+      }),
+    );
+  await sideBySide(put, (bucket) => stageFilter(keeper, bucket));
+  if (put.length + gone.length > 0) {
+    await catalog.recover();
+    await catalog.write({ put, stagedIn: keeper.staging, retire: gone.map(({ id }) => [id, 0]) });
+    await catalog.recover();
+  }
+  attachment.added += put.length;
+  attachment.known += manifests.filter(({ bucket }) => current.has(bucket.id)).length - put.length;
+  attachment.dropped += gone.length;
+}
+
+async function stageFilter({ index: { files }, staging }: Keeper, bucket: Bucket): Promise<void> {
+  const folder = join(staging, bucket.id);
+  files.makeFolder(folder);
+  try {
+    await writeSynced(
+      files,
+      join(folder, BLOOM),
+      await wholePagedFile(new RemoteReader(bucket.home as string), bucket, BLOOM),
+    );
+  } catch (error) {
+    // A search does without a filter, and says so.
+    if (!(error instanceof LogidxError && error.code === 'BUCKET_DAMAGED')) throw error;
+  }
+  await writeNote(files, folder, bucket);
+}
+
+async function sideBySide<T>(items: readonly T[], work: (item: T) => Promise<void>): Promise<void> {
+  for (let at = 0; at < items.length; at += WIDTH) await Promise.all(items.slice(at, at + WIDTH).map(work));
+}

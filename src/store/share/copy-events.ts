@@ -1,0 +1,39 @@
+/** Copies events, ids and all, from the buckets of one store into an index of another. */
+
+import type { FileSystem } from '../../base/file-system.js';
+import { byArrival } from '../../bucket/bucket.js';
+import { type EventTest, Gathering } from '../../bucket/gathering.js';
+import { readJournal } from '../../bucket/journal.js';
+import { MAX_BUCKET_EVENTS } from '../bucket-size.js';
+import type { Keeper } from '../life-cycle/keeper.js';
+import { isPassedOver, type StoredBucket, withBucket } from '../snapshot.js';
+
+/** Resolves to how many it copied. */
+export async function copyEvents(
+  files: FileSystem,
+  sources: readonly StoredBucket[],
+  isWanted: EventTest,
+  keeper: Keeper,
+  bucketBytes: number,
+): Promise<number> {
+  let gathering = new Gathering();
+  let copied = 0;
+  const commit = async (): Promise<void> => {
+    if (gathering.batch.count === 0) return;
+    copied += gathering.batch.count;
+    await keeper.replace([], gathering.inOrder());
+    gathering = new Gathering();
+  };
+  for (const stored of sources.toSorted((a, b) => byArrival(a.bucket, b.bucket))) {
+    const keep: EventTest = (slice, i) =>
+      isWanted(slice, i) && !isPassedOver(stored, slice.writers[i], slice.sequences[i]);
+    await withBucket(files, stored, async (reader) => {
+      for await (const { slice } of readJournal(reader, stored.bucket.journalBytes)) {
+        gathering.addSlice(slice, keep);
+        if (gathering.batch.textBytes >= bucketBytes || gathering.batch.count >= MAX_BUCKET_EVENTS) await commit();
+      }
+    });
+  }
+  await commit();
+  return copied;
+}

@@ -1,0 +1,85 @@
+import { appendFileSync, existsSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ROOT } from '../../support/cli.js';
+import { ALL, commandsIn, DAYS, filesHolding, threeDays } from '../../support/life-cycle.js';
+import { scratch } from '../../support/scratch.js';
+
+test('with no settings, maintain merges small buckets and deletes nothing', async () => {
+  const { store, ok, found, states } = await threeDays();
+  writeFileSync(join(store, 'logidx.toml'), '');
+  expect(ok('maintain', '--dry-run')).toMatch(/^Would merge 3 buckets of index main \(600 events/);
+  expect(states()).toHaveLength(3);
+  expect(ok('maintain')).toMatch(/^Merged 3 buckets/);
+  expect(states()).toEqual(['warm']);
+  expect(found()).toEqual(ALL);
+  expect(found('bravo n=86401', '-C', '1').join('\n')).toMatch(/n=86400\n.*n=86401\n.*n=86402$/);
+});
+
+test('the sample logs keep their buckets', () => {
+  const { ok, states } = commandsIn(scratch());
+  const written = /into (\d+) buckets/.exec(commandsIn(scratch()).run('ingest', join(ROOT, 'sample-logs')).stderr)[1];
+  ok('ingest', join(ROOT, 'sample-logs'));
+  expect(ok('maintain')).toBe('');
+  expect(states()).toHaveLength(Number(written));
+});
+
+test('cold buckets move to another folder and stay searchable; if that is away, the search says so', async () => {
+  const { folder, run, ok, found, states } = await threeDays('max_warm_size = "12KB"\ncold_path = "../slow"');
+  expect(ok('maintain')).toMatch(/^Moved to cold \d buckets? .* for max_warm_size = "12KB"/);
+  expect([states()[0], states()[2]]).toEqual(['cold', 'warm']);
+  expect(found()).toEqual(ALL);
+  renameSync(join(folder, 'slow'), join(folder, 'away'));
+  expect(run('search', 'alpha')).toMatchObject({ status: 2, stderr: expect.stringContaining('is missing') });
+});
+
+test('a search names the frozen buckets that may hold it, and thaw restores just those until they are frozen again', async () => {
+  const { store, run, ok, found, states } = await threeDays('frozen_after = "1d"');
+  ok('maintain');
+  expect(filesHolding(store, 'bravo line')).toEqual([expect.stringMatching(/frozen\/main\/.*\.tar$/)]);
+  expect(run('search', 'absent').status).toBe(1);
+  const { status, stderr } = run('search', 'alpha OR bravo', '--stats', 'json');
+  expect(status).toBe(2);
+  expect(stderr).toContain("2 frozen buckets may hold this.\nTo restore them, run: logidx thaw 'alpha OR bravo'");
+  expect(JSON.parse(stderr.trim().split('\n').at(-1)).buckets).toMatchObject({ unavailable: 2, skippedByFilter: 1 });
+  expect(run('search', '* | stats count').status).toBe(2);
+
+  expect(ok('thaw', 'alpha OR bravo')).toMatch(/^Thawed 2 buckets/);
+  ok('maintain');
+  expect(states()).toEqual(['warm', 'warm', 'frozen']);
+  expect(found('alpha OR bravo')).toEqual([...DAYS[0], ...DAYS[1]]);
+  ok('freeze', '--before', '2026-03-15');
+  expect(states()).toEqual(['frozen', 'warm', 'frozen']);
+});
+
+test('thaw follows a subsearch from one frozen bucket to another, and writes no lookup', async () => {
+  const { folder, store, ok, states } = await threeDays();
+  ok('freeze', '--before', 'now', '--to', 'shelf');
+  expect(readdirSync(join(folder, 'shelf/main'))).toHaveLength(3);
+  ok('thaw', '[search alpha | head 1 | eval n=n+86400-199 | fields n] | outputlookup seen.csv');
+  expect(states()).toEqual(['warm', 'warm', 'frozen']);
+  expect(existsSync(join(store, 'lookups/seen.csv'))).toBe(false);
+});
+
+test('ingest applies the settings, and deletes only if told to', async () => {
+  const { folder, ok, found, states } = await threeDays('frozen_after = "30d"\ndelete_instead_of_freezing = true');
+  expect(ok('maintain', '--dry-run')).toMatch(/^Would delete 3 buckets/);
+  const line = `${new Date().toISOString()} INFO fresh`;
+  writeFileSync(join(folder, 'logs/new.log'), `${line}\n`);
+  ok('ingest', 'logs');
+  expect(states()).toEqual(['warm']);
+  expect(found()).toEqual([line]);
+});
+
+test('a bad setting or argument is refused with its cause', async () => {
+  const { store, run } = await threeDays();
+  expect(run('freeze', '--before', 'soon').stderr).toContain('"soon" is not a time');
+  expect(run('maintain', '--index', 'web').stderr).toContain('There is no index "web".');
+  expect(run('offload').stderr).toContain('There is nowhere to offload to.');
+  expect(run('offload', 's3://me:hunter2@logs').stderr).not.toContain('hunter2');
+  appendFileSync(join(store, 'logidx.toml'), 'frozen_after = "3m"\n');
+  expect(run('maintain')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('line 3: "frozen_after" must be an age'),
+  });
+});

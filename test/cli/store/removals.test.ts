@@ -1,0 +1,98 @@
+import { appendFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { PATIENCE, start } from '../../support/cli.js';
+import { ALL, commandsIn, DAYS, filesHolding, threeDays } from '../../support/life-cycle.js';
+import { asText, logLines, scratch } from '../../support/scratch.js';
+
+test('delete counts, wants consent, and takes the text out of warm, cold and frozen buckets for good', async () => {
+  const { store, run, ok, found, states } = await threeDays('max_warm_size = "8KB"');
+  ok('freeze', '--before', '2026-03-15');
+  ok('maintain');
+  expect(states()).toEqual(['frozen', 'cold', 'warm']);
+  const query = 'line | where n % 86400 = 177';
+  expect(run('delete', query)).toMatchObject({ status: 2, stdout: '3 events match, of 600 events.\n' });
+  expect(run('delete', '* | head 1', '--yes').stderr).toContain('which "head" does not');
+  expect(filesHolding(store, 'line n=177')).toHaveLength(1);
+
+  expect(ok('delete', query, '--yes')).toContain('Deleted 3 events.');
+  expect(states()).toEqual(['frozen', 'cold', 'warm']);
+  for (const day of [0, 1, 2]) expect(filesHolding(store, `line n=${day * 86_400 + 177}`)).toEqual([]);
+  ok('thaw', '*');
+  ok('ingest', 'logs');
+  expect(found()).toEqual(ALL.filter((_, i) => i % 200 !== 177));
+  ok('fsck');
+});
+
+test('delete says where the text remains if an archive is away', async () => {
+  const { folder, run, ok } = await threeDays();
+  ok('freeze', '--before', '2026-03-15', '--to', 'shelf');
+  renameSync(join(folder, 'shelf'), join(folder, 'away'));
+  const { status, stdout, stderr } = run('delete', 'alpha OR bravo', '--yes');
+  expect([status, stdout]).toEqual([2, expect.stringContaining('Deleted 200 events.')]);
+  expect(stderr).toMatch(/Events may remain .*shelf\/main\/.*\.tar is missing/);
+});
+
+test('delete takes the first half of a line, and the parts of one in a checkpoint', () => {
+  const cri = (stream, tag, text) => `2026-03-14T00:00:00.000000000Z ${stream} ${tag} ${text}`;
+  const filler = Array.from({ length: 5000 }, (_, i) => cri('stdout', 'F', `request number ${i} was served`));
+  const folder = scratch({
+    'logs/app.log': `${asText(logLines('app', 0, 3))}2026-03-14T01:00:00Z INFO key=hunter2`,
+    'logs/pod.log': asText([...filler, cri('stderr', 'P', 'key=hunter2 '), ...filler.slice(0, 5)]),
+  });
+  const { store, ok, found } = commandsIn(folder);
+  ok('ingest', 'logs');
+  appendFileSync(join(folder, 'logs/app.log'), ' and more\n');
+  ok('ingest', 'logs');
+  expect(filesHolding(store, 'hunter2')).toContain(join(store, 'indexes/main/catalog'));
+  expect(ok('delete', 'hunter2', '--yes')).toContain('Deleted 2 events.');
+  expect(filesHolding(store, 'hunter2')).toEqual([]);
+  appendFileSync(join(folder, 'logs/pod.log'), asText([cri('stderr', 'F', 'the end')]));
+  ok('ingest', 'logs');
+  expect(found('hunter2 OR end')).toEqual(['the end']);
+  expect(found('served')).toHaveLength(5005);
+});
+
+test("a running writer's events are hidden at once, and gone when delete is run again", async () => {
+  const folder = scratch({ 'app.log': asText(logLines('app', 0, 20)) });
+  const { store, run, ok, found } = commandsIn(folder);
+  const follower = start(folder, ['ingest', 'app.log', '--follow']);
+  await expect.poll(() => run('search', 'n=19').status, PATIENCE).toBe(0);
+  expect(run('delete', 'n=13', '--yes')).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining('is still being written'),
+  });
+  expect(found()).toHaveLength(19);
+  expect(run('forget', 'app.log', '--yes').stderr).toContain('is already being written');
+  follower.child.kill('SIGKILL');
+  await follower.exit;
+  ok('delete', 'n=13', '--yes');
+  expect(filesHolding(store, 'line n=13')).toEqual([]);
+  expect(found()).toHaveLength(19);
+});
+
+test('a forgotten log can be ingested again, with other settings', async () => {
+  const { run, ok, found } = await threeDays();
+  expect(run('forget', 'logs/day', '--yes').stderr).toContain('no source called "logs/day"');
+  expect(run('forget', '', '--yes').status).toBe(2);
+  expect(ok('forget', 'logs/day1.log', '--yes')).toContain('Deleted 200 events.');
+  expect(found()).toEqual([...DAYS[0], ...DAYS[2]]);
+  expect(ok('sources')).not.toContain('day1');
+  ok('ingest', 'logs', '--host', 'other');
+  expect(found()).toEqual(ALL);
+  expect(found('host=other')).toEqual(DAYS[1]);
+  expect(ok('forget', 'logs', '--yes')).toContain('Deleted 600 events.');
+});
+
+test('forget leaves the log that was rotated away from the same name', () => {
+  const folder = scratch({ 'logs/app.log': asText(DAYS[0]) });
+  const { ok, found } = commandsIn(folder);
+  ok('ingest', 'logs');
+  renameSync(join(folder, 'logs/app.log'), join(folder, 'logs/app.log.1'));
+  writeFileSync(join(folder, 'logs/app.log'), asText(DAYS[1]));
+  ok('ingest', 'logs');
+  ok('forget', 'logs/app.log', '--yes');
+  expect(found()).toEqual(DAYS[0]);
+  ok('ingest', 'logs');
+  expect(found()).toEqual([...DAYS[0], ...DAYS[1]]);
+});

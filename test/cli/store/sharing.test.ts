@@ -1,0 +1,56 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { ALL, commandsIn, threeDays } from '../../support/life-cycle.js';
+import { scratch } from '../../support/scratch.js';
+
+test('an export holds just the matching events, with their fields, and importing it twice adds them once', async () => {
+  const { folder, run, ok, found } = await threeDays();
+  const query = 'alpha OR charlie | where n % 2 = 0';
+  const expected = found(query, '--format', 'json');
+  ok('freeze', '--before', '2026-03-15');
+  expect(ok('export', query, '-o', 'ticket.tar')).toBe('Exported 200 events to ticket.tar.\n');
+  const tar = join(folder, 'ticket.tar');
+
+  const other = commandsIn(scratch({ 'ticket.tgz': gzipSync(readFileSync(tar)) }));
+  expect(other.ok('import', tar)).toBe('Imported 200 events.\n');
+  expect(other.ok('import', 'ticket.tgz')).toBe('Imported 0 events; the store had 200 already.\n');
+  expect(other.found('* | where n % 1 = 0', '--format', 'json')).toEqual(expected);
+  other.ok('fsck');
+
+  expect(ok('import', tar)).toContain('Imported 0 events');
+  ok('import', tar, '--index', 'ticket');
+  ok('thaw', '*');
+  expect(found('index=main')).toEqual(ALL);
+  expect(found('index=ticket')).toHaveLength(200);
+  expect(run('export', 'absent', '-o', 'none.tar').status).toBe(1);
+  expect(existsSync(join(folder, 'none.tar'))).toBe(false);
+  expect(run('export', 'alpha', '-o', 'no/such.tar').stderr).toContain('no/such.tar cannot be written');
+});
+
+test('a file that is cut short, damaged or no export is refused, and makes no store', async () => {
+  const { folder, ok } = await threeDays();
+  ok('export', '*', '-o', 'all.tar');
+  const tar = readFileSync(join(folder, 'all.tar'));
+  const journalAt = tar.indexOf('/journal.gz') & ~511;
+  const flipped = Buffer.from(tar);
+  flipped[journalAt + 600] ^= 1;
+  const other = commandsIn(scratch());
+  for (const bytes of [
+    flipped,
+    tar.subarray(0, journalAt),
+    tar.subarray(0, journalAt + 700),
+    tar.subarray(0, 1024),
+    'text\n'.repeat(300),
+    '',
+  ]) {
+    writeFileSync(join(other.folder, 'bad.tar'), bytes);
+    expect(other.run('import', 'bad.tar')).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/^logidx: bad.tar cannot be imported/),
+    });
+  }
+  expect(other.run('import', 'missing.tar').stderr).toContain('no such file');
+  expect(existsSync(other.store)).toBe(false);
+});
