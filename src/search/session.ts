@@ -83,7 +83,8 @@ export class Session implements ParseContext {
     this.zone = zoneNamed(settings.zoneName);
     this.funnel = outer?.funnel ?? new Funnel();
     this.warnings = outer?.warnings ?? new Set();
-    this.view = outer?.view ?? new StoreView(this.store, this.funnel, (message) => this.warn(message), settings.isDirect);
+    this.view =
+      outer?.view ?? new StoreView(this.store, this.funnel, (message) => this.warn(message), settings.isDirect);
     this.depth = outer ? outer.depth + 1 : 0;
     if (this.depth > MAX_SUBSEARCH_DEPTH) {
       throw new LogidxError('LIMIT_EXCEEDED', {

@@ -10,7 +10,7 @@ import { LogidxError } from '../base/errors.js';
 import { readWholeFile, replaceFile, unlessMissing, withFile } from '../base/file-system.js';
 import { BUCKET_ID } from '../bucket/bucket.js';
 import { CATALOG, Catalog, type Change, type CheckpointChanges, SPARE_CATALOG } from './catalog.js';
-import { decodeHeader, encodeRecord, encodeSlot, HEADER_BYTES, slotPosition } from './catalog-file.js';
+import { areSlotsIntact, decodeHeader, encodeRecord, encodeSlot, HEADER_BYTES, slotPosition } from './catalog-file.js';
 import { type IndexFolder, waitForLock } from './store-folder.js';
 
 /** How long a replaced bucket's folder stays, for the searches that began before it was replaced. */
@@ -34,7 +34,8 @@ export class CatalogWriter extends Catalog {
   recover(): Promise<void> {
     return this.locked(async () => {
       const { files, buckets } = this.index;
-      if (this.validBytes === 0) await this.compact();
+      const header = (): Promise<Buffer> => withFile(files, this.path, 'read', (file) => file.read(0, HEADER_BYTES));
+      if (this.validBytes === 0 || !areSlotsIntact(await header())) await this.compact();
       await this.sync();
       for (const id of files.list(buckets)) {
         if (!this.buckets.has(id) && !this.retired.has(id) && BUCKET_ID.test(id))

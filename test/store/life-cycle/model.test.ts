@@ -1,0 +1,9 @@
+import { expect, test } from 'vitest';
+import { checkLifeCycle } from '../../support/life-cycle-model.js';
+
+test.each([1, 2])(
+  'no search is wrong or silently short, through random operations and crashes (seed %i)',
+  async (seed) => {
+    expect(await checkLifeCycle({ runs: 15, seed })).toEqual(['cold', 'frozen', 'hot', 'warm']);
+  },
+);

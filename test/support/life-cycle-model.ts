@@ -1,0 +1,203 @@
+/** Random operations on a store in memory, cut short by crashes, against a set of the lines that it should have. */
+
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect } from 'vitest';
+import { deleteEvents } from '../../src/curate/delete.js';
+import { Selection } from '../../src/curate/selection.js';
+import { thaw } from '../../src/curate/thaw.js';
+import { BuildPool } from '../../src/store/build-pool.js';
+import { IndexWriter } from '../../src/store/index-writer.js';
+import { freeze, maintain, offload } from '../../src/store/life-cycle/on-request.js';
+import { fsck } from '../../src/store/repair/fsck.js';
+import { readSnapshot } from '../../src/store/snapshot.js';
+import { MemoryDisk } from './memory-disk.js';
+import { memoryStore } from './memory-store.js';
+import { asText, collect, scratch } from './scratch.js';
+
+const WORDS = ['red', 'green', 'blue', 'grey', 'pink'];
+const START = Date.UTC(2026, 2, 14);
+const strictly = {
+  onFailure(error) {
+    throw error;
+  },
+};
+
+class World {
+  store = memoryStore();
+  /** What a search must find, and what it may: they differ while an operation is under way. */
+  must = new Set();
+  may = new Set();
+  lines = 0;
+  logs = scratch();
+
+  constructor(remote) {
+    this.remote = remote;
+  }
+
+  newLines(count) {
+    return Array.from({ length: count }, () => {
+      const n = this.lines++;
+      const line = `${new Date(START + n * 1000).toISOString()} n=${n} ${WORDS[(n >> 2) % WORDS.length]}`;
+      this.may.add(line);
+      return line;
+    });
+  }
+
+  settings(text) {
+    this.store.files
+      .existing('/store')
+      .names.set('logidx.toml', { bytes: Buffer.from(text), syncedBytes: Buffer.from(text) });
+  }
+
+  /** Each gives work that can be done again after a crash, and that settles the model once it has finished. */
+  operations = {
+    ingest: (size) => {
+      const lines = this.newLines(size);
+      appendFileSync(join(this.logs, `${size % 2}.log`), asText(lines));
+      return async () => {
+        await this.store.ingest(this.logs, { tuning: { bucketBytes: 500, sliceBytes: 200 } });
+        for (const line of lines) this.must.add(line);
+      };
+    },
+    // A writer that leaves a hot bucket, for the next one to roll. It is not tried again, as a server's client would.
+    append: (size) => async () => {
+      const lines = this.newLines(size);
+      const { files, folder } = this.store;
+      const writer = await IndexWriter.open(folder, 'main', { role: 'server', pool: new BuildPool(files) });
+      try {
+        for (const line of lines) {
+          const stream = { sourceId: 'net', source: 'net', host: 'web1', sourcetype: 'text' };
+          writer.begin();
+          writer.add(Buffer.from(line), 0, line.length, Date.parse(line.split(' ')[0]) * 1000, 0, 1, stream);
+          writer.end();
+        }
+        await writer.flush();
+      } finally {
+        await writer.release();
+      }
+      for (const line of lines) this.must.add(line);
+    },
+    merge: () => () => {
+      this.settings('');
+      return maintain(this.store.folder, strictly);
+    },
+    cool: (size) => () => {
+      this.settings(`[index.main]\nmerge = false\nmax_warm_size = "${size * 100}B"`);
+      return maintain(this.store.folder, strictly);
+    },
+    freeze: (size) => () => freeze(this.store.folder, (START + this.lines * size * 40) * 1000, undefined, strictly),
+    thaw: (size) => () => thaw(this.store.folder, WORDS[size % WORDS.length], {}, strictly),
+    offload: () => () => offload(this.store.folder, this.remote, Number.POSITIVE_INFINITY, strictly),
+    delete: (size) => {
+      const word = WORDS[size % WORDS.length];
+      const doomed = [...this.may].filter((line) => line.endsWith(word));
+      for (const line of doomed) this.must.delete(line);
+      return async () => {
+        const { folder } = this.store;
+        const { failures, remains } = await deleteEvents(folder, await Selection.of(folder, word));
+        const [complaint] = [...failures, ...remains];
+        if (complaint) throw Object.assign(new Error(complaint), { code: 'STORE_IO' });
+        for (const line of doomed) this.may.delete(line);
+      };
+    },
+  };
+
+  /** Frozen buckets excuse a short answer, and so does a deletion or a move under way, but only if it is said. */
+  async search(word, { isDirect = false, isQuiet = false } = {}) {
+    const must = [...this.must].filter((line) => line.includes(word));
+    const search = this.store.search(word || '*', { isDirect });
+    const lines = [];
+    let excuse;
+    try {
+      for await (const { _raw } of search) {
+        lines.push(_raw);
+        // A slow reader, whose snapshot grows old.
+        if (!isQuiet) await null;
+      }
+    } catch (error) {
+      if (error.code !== 'INCOMPLETE') throw error;
+      excuse = error.message;
+    }
+    expect(lines.filter((line) => !this.may.has(line) || !line.includes(word))).toEqual([]);
+    expect(lines).toEqual([...new Set(lines)].sort().reverse());
+    if (!excuse) expect(must.filter((line) => !lines.includes(line))).toEqual([]);
+    else if (isQuiet)
+      expect(isDirect ? undefined : excuse, excuse).toMatch(/incomplete: \d+ frozen buckets? may hold this\.$/);
+    return lines;
+  }
+
+  async whileSearching(work) {
+    let isDone = false;
+    const may = new Set(this.may);
+    const searcher = Object.create(this, { may: { value: { has: (line) => may.has(line) || this.may.has(line) } } });
+    const searching = (async () => {
+      for (let i = 0; !isDone; i++) {
+        await searcher.search(['', ...WORDS][i % 6]);
+        await new Promise(setImmediate);
+      }
+    })();
+    searching.catch(() => {});
+    try {
+      await work();
+    } finally {
+      isDone = true;
+      await searching;
+    }
+  }
+
+  /** The disk yields at each sync, so that searches get in between the writes. */
+  mount(disk) {
+    const syncFolder = MemoryDisk.prototype.syncFolder.bind(disk);
+    disk.syncFolder = (path) => new Promise(setImmediate).then(() => syncFolder(path));
+    this.store = memoryStore(disk);
+  }
+
+  async step({ name, size, crash }) {
+    const work = this.operations[name](size);
+    const { files } = this.store;
+    if (crash) {
+      Object.assign(files, { failAt: files.changes + crash.after, staysDown: true });
+      await this.whileSearching(work).catch((error) => {
+        if (error.code !== 'STORE_IO' || files.changes <= files.failAt) throw error;
+      });
+      let turn = 0;
+      this.mount(files.afterPowerCut(() => crash.survivors[turn++ % crash.survivors.length]));
+      await this.search('', { isDirect: true, isQuiet: true });
+    }
+    if (!crash || name === 'ingest' || name === 'delete') await this.whileSearching(work);
+    // What a crash left in doubt is settled by what is there now.
+    const lines = await this.search('', { isDirect: true, isQuiet: true });
+    [this.must, this.may] = [new Set(lines), new Set(lines)];
+    await this.search(WORDS[size % WORDS.length], { isQuiet: true });
+  }
+}
+
+/** Resolves to the states that buckets were seen in. Offloading takes part if `newRemote` gives S3 prefixes. */
+export async function checkLifeCycle({ runs, seed, newRemote = undefined }) {
+  const names = ['ingest', 'ingest', 'append', 'merge', 'cool', 'freeze', 'thaw', 'delete'];
+  const step = fc.record({
+    name: fc.constantFrom(...names, ...(newRemote ? ['offload', 'offload'] : [])),
+    size: fc.integer({ min: 1, max: 30 }),
+    crash: fc.option(fc.record({ after: fc.nat(110), survivors: fc.array(fc.boolean(), { minLength: 1 }) }), {
+      freq: 3,
+    }),
+  });
+  const states = new Set();
+  const property = fc.asyncProperty(fc.array(step, { minLength: 12, maxLength: 16 }), async (steps) => {
+    const world = new World(newRemote?.());
+    world.mount(new MemoryDisk());
+    await world.operations.ingest(30)();
+    for (const next of steps) {
+      await world.step(next);
+      for (const { bucket } of readSnapshot(world.store.folder)) states.add(bucket.state);
+    }
+    const { folder } = world.store;
+    await thaw(folder, '*', {}, strictly);
+    expect(await collect(world.store.search('* | stats count'))).toEqual([{ count: String(world.must.size) }]);
+    await fsck(folder, { onFinding: ({ fault }) => expect.fail(fault) });
+  });
+  await fc.assert(property, { numRuns: runs, seed, endOnFailure: true, unbiased: true });
+  return [...states].sort();
+}
