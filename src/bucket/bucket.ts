@@ -68,6 +68,8 @@ export interface RangeReader {
   pathOf(file: BucketFileName): string;
   readonly bytesRead: number;
   readonly traffic?: RemoteTraffic;
+  /** Told that what it gave of a file was bad, so that no cache keeps it. */
+  distrust?(file: BucketFileName): void;
   close(): void;
 }
 
@@ -106,6 +108,7 @@ const REMEDY_FOR_JOURNAL = 'Restore the file from a backup, or run "logidx fsck 
 const REMEDY_FOR_INDEX = 'Searches stay right but read more. Run "logidx fsck --repair" to rebuild it.';
 
 export function damaged(reader: RangeReader, file: BucketFileName, fault: string, cause?: unknown): LogidxError {
+  reader.distrust?.(file);
   return new LogidxError('BUCKET_DAMAGED', {
     message: `${reader.pathOf(file)} ${fault}.`,
     remedy: file === JOURNAL ? REMEDY_FOR_JOURNAL : REMEDY_FOR_INDEX,

@@ -63,8 +63,7 @@ export async function ingest(
   };
   const summary = await withUpkeepAlongside(store, () => ingestion.run(read), {
     // Merging would undo a fixed size of bucket.
-    indexes: () =>
-      elsewhere || options.tuning?.bucketBytes ? [] : ingestion.openTargets.map(({ writer }) => writer.index.name),
+    indexes: () => (elsewhere || options.tuning?.bucketBytes ? [] : ingestion.openIndexes),
     signal: options.signal,
     onNotice: (message) => ingestion.notify({ level: 'note', name: store.path, message }),
   });

@@ -43,6 +43,10 @@ export class Ingestion {
     return this.options.signal?.aborted ?? false;
   }
 
+  get openIndexes(): string[] {
+    return [...this.targets.keys()];
+  }
+
   get openTargets(): Target[] {
     return [...this.targets.values()];
   }

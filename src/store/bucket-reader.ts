@@ -62,6 +62,10 @@ export class BucketReader implements RangeReader {
     return (name === BLOOM ? this.local : (this.away ?? this.local)).pathOf(name);
   }
 
+  distrust(name: BucketFileName): void {
+    this.away?.distrust?.(name);
+  }
+
   close(): void {
     this.local.close();
     this.away?.close();

@@ -14,7 +14,7 @@ export function commandsIn(folder, env = {}) {
   const run = (...args) => logidx(folder, args, { env });
   const ok = (...args) => {
     const result = run(...args);
-    expect(result.status, result.stderr + result.stdout).toBe(0);
+    expect(result.status, result.stderr + result.stdout.slice(0, 500)).toBe(0);
     return result.stdout;
   };
   return {

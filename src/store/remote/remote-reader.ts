@@ -9,6 +9,7 @@ export class RemoteReader implements RangeReader {
   readonly traffic: RemoteTraffic = { requests: 0, bytes: 0 };
   /** Reads that go side by side often want the same block. */
   private readonly fetching = new Map<string, Promise<Buffer>>();
+  private readonly used = new Set<string>();
 
   constructor(
     private readonly url: string,
@@ -28,6 +29,10 @@ export class RemoteReader implements RangeReader {
     return `${this.url}/${name}`;
   }
 
+  distrust(name: BucketFileName): void {
+    for (const key of this.used) if (key.startsWith(this.pathOf(name)) && this.used.delete(key)) this.cache?.drop(key);
+  }
+
   close(): void {}
 
   private async readBlocks(cache: BlockCache, name: BucketFileName, start: number, end: number): Promise<Buffer> {
@@ -45,6 +50,7 @@ export class RemoteReader implements RangeReader {
       for (let i = from; i < to; i++) blocks[i] = this.keep(cache, keys[i], run, (i - from) * CACHE_BLOCK_BYTES);
     }
     const bytes = Buffer.concat((await Promise.all(blocks)) as Buffer[]);
+    for (const key of keys) this.used.add(key);
     return bytes.subarray(start - first * CACHE_BLOCK_BYTES, end - first * CACHE_BLOCK_BYTES);
   }
 

@@ -1,0 +1,210 @@
+import { execFile } from 'node:child_process';
+import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { clientFor } from '../../../src/store/remote/s3-client.js';
+import { BIN, environment } from '../../support/cli.js';
+import { ALL, commandsIn, DAYS, filesHolding, filesUnder, threeDays } from '../../support/life-cycle.js';
+import { checkLifeCycle } from '../../support/life-cycle-model.js';
+import { KEYS, startMinio, startProxy } from '../../support/minio.js';
+import { asText, collect, logLines, scratch } from '../../support/scratch.js';
+
+let minio;
+beforeAll(async () => {
+  minio = await startMinio();
+  for (const [name, value] of Object.entries(minio.env())) vi.stubEnv(name, value);
+});
+afterAll(() => minio?.stop());
+
+const remoteOf = ({ stderr }) => JSON.parse(stderr.trim().split('\n').at(-1)).remote;
+const bytesAt = async (key) => Buffer.from(await (await minio.send(`logs/${key}`)).arrayBuffer());
+
+/** The proxy runs in this process, so a command that goes through it must not block. */
+async function proxied(folder, more = {}) {
+  const proxy = await startProxy(minio.endpoint);
+  onTestFinished(proxy.stop);
+  const options = { cwd: folder, env: environment({ ...minio.env(proxy.url), ...more }) };
+  const run = (...args) =>
+    new Promise((resolve) =>
+      execFile(process.execPath, [BIN, ...args], options, (error, stdout, stderr) =>
+        resolve({ status: error?.code ?? 0, stdout, stderr }),
+      ),
+    );
+  return { proxy, run };
+}
+
+test('offloaded buckets keep only their filters here, and a search fetches what it needs once', async () => {
+  const { store, run, ok, found, buckets } = await threeDays();
+  expect(ok('offload', 's3://logs/a b/é+1/')).toMatch(/^Offloaded 3 buckets/);
+  for (const { state, path } of buckets())
+    expect([state, readdirSync(path).sort()]).toEqual(['remote', ['bloom', 'bucket.json']]);
+  expect(remoteOf(run('search', 'absent', '--stats', 'json'))).toEqual({ requests: 0, bytes: 0 });
+  expect(remoteOf(run('search', 'n=86401', '--stats', 'json')).requests).toBe(2);
+  expect(remoteOf(run('search', 'n=86401', '--stats', 'json')).requests).toBe(0);
+  expect(found()).toEqual(ALL);
+  for (const path of filesUnder(join(store, 'cache'))) writeFileSync(path, Buffer.alloc(statSync(path).size));
+  expect(found('*', '--scan')).toEqual(ALL);
+  ok('fsck');
+  for (const secret of Object.values(KEYS)) expect(filesHolding(store, secret)).toEqual([]);
+});
+
+test('a setting offloads as ingest goes, and the cache keeps within its size', () => {
+  const lines = logLines('app', 0, 40_000);
+  const settings = 'cache_size = "200KB"\n[index.main]\nremote = "s3://logs/setting"\nremote_after = "1d"';
+  const { store, ok, found, states } = commandsIn(
+    scratch({ 'app.log': asText(lines), '.logidx/logidx.toml': settings }),
+  );
+  ok('ingest', 'app.log');
+  expect(new Set(states())).toEqual(new Set(['remote']));
+  expect(found()).toEqual(lines);
+  expect(filesUnder(join(store, 'cache')).length).toBe(3);
+});
+
+test('another store attaches the prefix, catches up with a deletion, and never writes to it', async () => {
+  const owner = await threeDays();
+  owner.ok('offload', 's3://logs/shared');
+  const guest = commandsIn(scratch());
+  expect(guest.run('attach', 's3://logs/share').stderr).toContain('There are no buckets under');
+  expect(guest.ok('attach', 's3://logs/shared')).toBe('Attached 3 buckets.\n');
+  expect(guest.found('alpha OR charlie')).toEqual([...DAYS[0], ...DAYS[2]]);
+
+  owner.found('bravo');
+  owner.ok('delete', 'n=86401', '--yes');
+  expect(filesUnder(owner.store).filter((path) => path.includes('cache'))).toEqual([]);
+  const keys = await minio.keys('shared/');
+  expect(keys).toHaveLength(12);
+  for (const key of keys.filter((key) => key.endsWith('.gz')))
+    expect(gunzipSync(await bytesAt(key)).includes('n=86401')).toBe(false);
+  expect(guest.run('search', 'bravo')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('attach them again'),
+  });
+  expect(guest.ok('attach', 's3://logs/shared')).toMatch(/^Attached 1 bucket; the store had 2 already; dropped 1/);
+  expect(guest.found('bravo')).toHaveLength(199);
+
+  expect(guest.run('delete', 'n=5', '--yes').stderr).toContain('belongs to another store');
+  expect(guest.found('alpha')).toHaveLength(199);
+  guest.ok('freeze', '--before', 'now');
+  guest.ok('fsck');
+  expect(guest.ok('detach', 's3://logs/shared')).toBe('Detached 3 buckets.\n');
+  expect(await minio.keys('shared/')).toEqual(keys);
+});
+
+test('delete says so where S3 keeps versions', async () => {
+  await minio.send('versioned', { method: 'PUT' });
+  const body = '<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>';
+  await minio.send('versioned?versioning', { method: 'PUT', body });
+  const { run, ok } = await threeDays();
+  ok('offload', 's3://versioned');
+  expect(run('delete', 'n=5', '--yes').stderr).toContain('S3 keeps earlier versions of it.');
+});
+
+test('fsck finds damage to each kind of object, and repairs it in place', async () => {
+  const { run, ok, found } = await threeDays();
+  ok('offload', 's3://logs/damaged');
+  const keys = await minio.keys('damaged/');
+  const flip = async (name, nth) => {
+    const key = keys.filter((key) => key.endsWith(name))[nth];
+    const body = await bytesAt(key);
+    body[body.length >> 1] ^= 1;
+    await minio.send(`logs/${key}`, { method: 'PUT', body });
+  };
+  await Promise.all([flip('tsidx', 0), flip('bloom', 1), flip('bucket.json', 2)]);
+  expect(found('line')).toEqual(ALL);
+  expect(run('fsck')).toMatchObject({ status: 2, stdout: expect.stringContaining('3 faults') });
+  ok('fsck', '--repair');
+  ok('fsck');
+  await flip('journal.gz', 1);
+  expect(run('search', 'bravo').status).toBe(2);
+  expect(ok('fsck', '--repair')).toMatch(/Saved 1[78]\d events/);
+  expect(found('alpha OR charlie')).toHaveLength(400);
+  ok('fsck');
+});
+
+test('credentials come from a profile too, and a refusal quotes none', async () => {
+  const { folder, store, states } = await threeDays();
+  const credentials = join(folder, 'credentials');
+  const env = { AWS_ACCESS_KEY_ID: '', AWS_SHARED_CREDENTIALS_FILE: credentials, AWS_PROFILE: 'on.call' };
+  const { run, ok } = commandsIn(folder, env);
+  const profile = (secret) =>
+    `\ufeff[on.call]\r\naws_access_key_id = ${KEYS.accessKeyId}\r\naws_secret_access_key = ${secret}\r\n`;
+  expect(run('offload', 's3://logs/profile').stderr).toContain('There are no S3 credentials');
+  writeFileSync(credentials, profile('wrong-hunter2'));
+  const { status, stderr } = run('offload', 's3://logs/profile');
+  expect([status, stderr]).toEqual([2, expect.stringContaining('403 SignatureDoesNotMatch')]);
+  expect(stderr).not.toMatch(/hunter2|logidx-tester/);
+  expect(filesHolding(store, 'hunter2')).toEqual([]);
+  writeFileSync(credentials, profile(KEYS.secretAccessKey));
+  expect(run('offload', 's3://no-such/profile').stderr).toContain('does not exist');
+  expect(states()).toEqual(['warm', 'warm', 'warm']);
+  ok('offload', 's3://logs/profile');
+  expect(run('maintain').stderr).toBe('There is nothing to do.\n');
+});
+
+test('a listing goes on over pages', async () => {
+  const names = ['a', 'b&c', 'd/e', 'f', 'g'];
+  const client = clientFor('s3://logs');
+  for (const name of names) await client.put(`s3://logs/paged/${name}`, Buffer.from(name));
+  expect(await collect(client.list('s3://logs/paged', 2))).toEqual(names);
+});
+
+test('requests that are dropped, delayed, failed, cut short or left hanging are made again', async () => {
+  const { folder } = await threeDays();
+  const { proxy, run } = await proxied(folder, { LOGIDX_REMOTE_TIMEOUT: '3' });
+  const faults = ['drop', 'fail', 'delay', 'cut', undefined];
+  const tries = new Map();
+  let count = 0;
+  proxy.fault = ({ method, url }) => {
+    tries.set(method + url, (tries.get(method + url) ?? 0) + 1);
+    if (++count === 5) return 'hang';
+    return tries.get(method + url) % 3 === 0 ? undefined : faults[count % faults.length];
+  };
+  expect(await run('offload', 's3://logs/flaky')).toMatchObject({ status: 0 });
+  expect(await run('search', 'line', '--oldest-first')).toMatchObject({ status: 0, stdout: asText(ALL) });
+});
+
+test('an upload that does not read back leaves the local copy, and no object', async () => {
+  const { folder, found, states } = await threeDays();
+  const { proxy, run } = await proxied(folder);
+  proxy.fault = ({ method }) => (method === 'GET' ? 'flip' : undefined);
+  expect(await run('offload', 's3://logs/garbled')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('does not read back'),
+  });
+  expect(states()).toEqual(['warm', 'warm', 'warm']);
+  expect(found()).toEqual(ALL);
+  expect(await minio.keys('garbled/')).toEqual([]);
+});
+
+test('a download that was garbled on its way is an error, and is not kept', async () => {
+  const { folder, ok, found } = await threeDays();
+  ok('offload', 's3://logs/noisy');
+  const { proxy, run } = await proxied(folder);
+  proxy.fault = () => 'flip';
+  expect((await run('search', 'line')).status).toBe(2);
+  expect(found('line')).toEqual(ALL);
+});
+
+test.each(['drop', 'fail', 'hang'])('a remote whose requests all %s makes the answer incomplete', async (fault) => {
+  const { folder, store, ok } = await threeDays();
+  ok('offload', `s3://logs/${fault}`, '--before', '2026-03-16');
+  rmSync(join(store, 'cache'), { recursive: true, force: true });
+  const { proxy, run } = await proxied(folder, { LOGIDX_REMOTE_TIMEOUT: '0.2', AWS_MAX_ATTEMPTS: '2' });
+  proxy.fault = () => fault;
+  const { status, stdout, stderr } = await run('search', 'line', '--oldest-first');
+  expect([status, stdout]).toEqual([2, asText(DAYS[2])]);
+  expect(stderr).toMatch(/The answer is incomplete: s3:\/\/logs at .* cannot be reached/);
+  expect((await run('search', 'line | stats count')).status).toBe(2);
+  expect((await run('search', 'charlie')).status).toBe(0);
+  expect(await run('fsck', '--drop-missing')).toMatchObject({
+    status: 2,
+    stdout: expect.stringContaining('2 buckets could not be checked'),
+  });
+});
+
+test('no search is wrong or silently short, through random operations, offloads and crashes', async () => {
+  let prefixes = 0;
+  const states = await checkLifeCycle({ runs: 12, seed: 3, newRemote: () => `s3://logs/model${prefixes++}` });
+  expect(states).toEqual(['cold', 'frozen', 'hot', 'remote', 'warm']);
+});
