@@ -9,7 +9,7 @@ import { inBench } from './processes.mjs';
 const QUERIES = JSON.parse(readFileSync(inBench('queries.json'), 'utf8'));
 const QUERY_NAMES = QUERIES.map((query) => query.name);
 const USUAL_PARTS = ['ingest', 'one-file', 'gzipped', 'searches', 'print', 'sweep', 'ui', 'server'];
-const OTHER_PARTS = ['buckets', 'cold'];
+const OTHER_PARTS = ['buckets', 'cold', 'remote'];
 
 export const USAGE = `Usage: npm run bench -- [options]
 
@@ -19,7 +19,8 @@ export const USAGE = `Usage: npm run bench -- [options]
   --scan           check each answer with --scan too, as is always done on a corpus with no known answers
   --only NAME,...  run only these parts or searches
                      parts: ${USUAL_PARTS.join(', ')} (ingest includes a second run and the size on disk)
-                     parts run only by name: buckets (a store of 10,000), cold (an empty page cache; needs GNU dd)
+                     parts run only by name: buckets (a store of 10,000), cold (an empty page cache; needs GNU dd),
+                       remote (the store in S3; needs minio)
                      searches: ${QUERY_NAMES.join(', ')}
 
 Stores and copies go in the temporary folder (TMPDIR), and take about twice the corpus's size.`;

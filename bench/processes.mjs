@@ -31,7 +31,7 @@ export function run([program, ...args], { cwd, codes = [0], output = 'pipe' } = 
       const milliseconds = performance.now() - start;
       const texts = chunks.map((parts) => Buffer.concat(parts).toString());
       const [, stdout, stderr] = texts;
-      if (codes.includes(code)) resolve({ milliseconds, stdout, peakBytes: Number(texts[MEMORY_DESCRIPTOR]) });
+      if (codes.includes(code)) resolve({ milliseconds, stdout, stderr, peakBytes: Number(texts[MEMORY_DESCRIPTOR]) });
       else reject(new Error(`${program} ended with ${code ?? signal}: ${stderr.trim().slice(0, 500)}`));
     });
   });

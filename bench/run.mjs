@@ -8,6 +8,7 @@ import { openCorpus } from './corpus.mjs';
 import { ingestInto, measureIngest } from './ingest.mjs';
 import { readOptions, USAGE } from './options.mjs';
 import { inBench, isOnPath, run } from './processes.mjs';
+import { measureRemote } from './remote.mjs';
 import { printSetting } from './report.mjs';
 import { measureCold, measureManyBuckets, measurePrinting, measureSearches } from './searches.mjs';
 import { measureServer } from './server.mjs';
@@ -34,7 +35,7 @@ async function main() {
 
   printSetting(bench, versions);
   if (wants('ingest', 'one-file', 'gzipped')) await measureIngest(bench);
-  else if (wants('searches', 'print', 'sweep', 'ui', 'cold')) await ingestInto(bench.store, corpus.folder);
+  else if (wants('searches', 'print', 'sweep', 'ui', 'cold', 'remote')) await ingestInto(bench.store, corpus.folder);
   if (wants('searches')) await measureSearches(bench);
   if (wants('print')) await measurePrinting(bench);
   if (wants('sweep')) await measureSweep(bench);
@@ -42,6 +43,8 @@ async function main() {
   if (wants('server')) await measureServer(bench);
   if (wants('buckets')) await measureManyBuckets(bench);
   if (wants('cold')) await measureCold(bench);
+  // It comes last, since it moves the store.
+  if (wants('remote')) await measureRemote(bench);
 }
 
 async function versionsOf(programs) {

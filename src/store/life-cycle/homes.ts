@@ -35,7 +35,8 @@ export function bucketIdIn(place: string): string | undefined {
 
 /** Makes the folder that a home goes in. Once that exists, its absence means that a disk is away. */
 export async function prepareHome({ files, storePath }: IndexFolder, { state, home }: Bucket): Promise<void> {
-  if (!home || state === 'remote') return;
+  if (!home) return;
+  if (state === 'remote') return (await import('../remote/remote-bucket.js')).expectReachable(home);
   const parent = dirname(locate(storePath, home));
   for (const folder of [dirname(parent), parent]) {
     files.makeFolder(folder);

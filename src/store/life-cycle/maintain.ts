@@ -93,6 +93,8 @@ export async function applyMoves(keeper: Keeper, moves: readonly Move[], progres
       to ? moveBucket(keeper, stored, to) : keeper.remove([bucket]),
     );
   }
+  // A move that failed may have left half a copy.
+  await attempt(keeper, progress, undefined, () => keeper.sweep());
 }
 
 export async function attempt(

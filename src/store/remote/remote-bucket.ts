@@ -12,6 +12,11 @@ import { clientFor } from './s3-client.js';
 
 const FILES = [JOURNAL, TSIDX, BLOOM] as const;
 
+/** A mistyped name or a wrong key then fails before the place is on record as one that may need clearing. */
+export async function expectReachable(url: string): Promise<void> {
+  await clientFor(url).get(`${url}/${MANIFEST}`);
+}
+
 /** Resolves once every object has been read back unchanged. */
 export async function upload(url: string, contents: Contents, manifest: Manifest): Promise<void> {
   // None may still be on its way when a failure is cleaned up after.

@@ -7,7 +7,7 @@ import { clientFor } from '../../../src/store/remote/s3-client.js';
 import { BIN, environment } from '../../support/cli.js';
 import { ALL, commandsIn, DAYS, filesHolding, filesUnder, threeDays } from '../../support/life-cycle.js';
 import { checkLifeCycle } from '../../support/life-cycle-model.js';
-import { KEYS, startMinio, startProxy } from '../../support/minio.js';
+import { KEYS, startMinio, startProxy } from '../../support/minio.mjs';
 import { asText, collect, logLines, scratch } from '../../support/scratch.js';
 
 let minio;

@@ -78,7 +78,7 @@ export async function startProxy(endpoint) {
     const { method, headers, url } = incoming;
     const passed = request(endpoint + url, { method, headers }, async (response) => {
       const body = Buffer.concat(await response.toArray());
-      if (fault === 'flip') body[body.length >> 1] ^= 1;
+      if (fault === 'flip' && response.statusCode < 300) body[body.length >> 1] ^= 1;
       outgoing.writeHead(response.statusCode, response.headers);
       if (fault === 'cut') outgoing.write(body.subarray(0, body.length >> 1), () => outgoing.destroy());
       else outgoing.end(body);
