@@ -18,7 +18,7 @@ export function incompleteness(session: Session, query: string, options: SearchO
     causes.push(first, ...(others.length > 0 ? [`${plural(others.length, 'more place')} could not be read.`] : []));
     remedies.push(
       isRemote
-        ? 'Check the network and the AWS_* settings, and search again. If the buckets are attached, attach them again.'
+        ? 'Check the network and the AWS_* settings, and search again. If the buckets are attached, attach them again; if damaged, run "logidx fsck".'
         : 'Search again, in case the bucket was only being replaced. If not, run "logidx fsck".',
     );
   }

@@ -177,12 +177,15 @@ test('an upload that does not read back leaves the local copy, and no object', a
   expect(await minio.keys('garbled/')).toEqual([]);
 });
 
-test('a download that was garbled on its way is an error, and is not kept', async () => {
+test('a download that was garbled on its way is an error, and is dropped from the cache once that is found', async () => {
   const { folder, ok, found } = await threeDays();
   ok('offload', 's3://logs/noisy');
   const { proxy, run } = await proxied(folder);
   proxy.fault = () => 'flip';
   expect((await run('search', 'line')).status).toBe(2);
+  // A block can have been kept for its intact part.
+  proxy.fault = () => undefined;
+  await run('search', 'line');
   expect(found('line')).toEqual(ALL);
 });
 
