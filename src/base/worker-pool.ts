@@ -79,6 +79,9 @@ export function inWorkerThread<Service>(script: string, options: ThreadOptions =
     },
     workerData: options,
     execArgv: [],
+    // Otherwise Node sets up this thread's own streams for them, which makes its pipes stop waiting.
+    stdout: true,
+    stderr: true,
   });
   const waiting = new Map<number, { resolve(result: never): void; reject(error: unknown): void; onPart?: Tell }>();
   let nextId = 0;

@@ -6,8 +6,11 @@ import { quote } from './cursor.js';
 export type Comparison = '=' | '!=' | '<' | '<=' | '>' | '>=';
 
 export type Clause =
-  /** A term or phrase in the event's text. `*` is a wildcard. */
-  | { readonly kind: 'text'; readonly pattern: string; readonly matchCase: boolean }
+  /**
+   * A term or phrase in the event's text. `*` is a wildcard. A clause that only narrows may give `tokenBytes`, if the
+   * pattern is the start of one token whose size is known.
+   */
+  | { readonly kind: 'text'; readonly pattern: string; readonly matchCase: boolean; readonly tokenBytes?: number }
   /** `TERM(pattern)` */
   | { readonly kind: 'segment'; readonly pattern: string }
   | FieldTest

@@ -17,6 +17,11 @@ const CANNOT_NARROW: Narrowing = { need: ANY_EVENT, isExact: false };
 export function narrowingOf(clause: Clause, fields: FieldReaders): Narrowing {
   switch (clause.kind) {
     case 'text':
+      if (clause.tokenBytes)
+        return {
+          need: { kind: 'prefix', text: foldCase(clause.pattern.slice(0, -1)), bytes: clause.tokenBytes },
+          isExact: false,
+        };
       return { need: textNeed(clause.pattern), isExact: !clause.matchCase && isOneToken(clause.pattern) };
     case 'segment':
       return { need: textNeed(clause.pattern), isExact: false };

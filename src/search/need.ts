@@ -118,7 +118,7 @@ export function needText(need: Need): string {
     case 'named':
       return need.label;
     case 'prefix':
-      return `${need.text}*`;
+      return need.bytes ? need.text.padEnd(need.bytes, '?') : `${need.text}*`;
     case 'suffix':
       return `*${need.text}`;
     case 'infix':

@@ -94,3 +94,19 @@ test('a list of terms finds what a naive search for each would', async () => {
   });
   await fc.assert(property, { ...SETTINGS, numRuns: 30 });
 });
+
+test('a regex narrows by the size of a number only where that is certain', async () => {
+  const numbers = ['5', '50', '503', '5031', '1503', 'a503', '503a', 'é503', '503é', '5.03', '-503-', 'e503'];
+  const texts = numbers.flatMap((number) => [`got ${number} ms`, number, `x=${number}`]);
+  const store = await storeOf(texts.map((text) => ({ text })));
+  const found = async (query, scan) => (await collect(store.search(query, { scan }))).map(({ _raw }) => _raw);
+  for (const before of ['', '^', ' ', '=', '\\b', '-', '(?i) E'])
+    for (const digits of ['5\\d\\d', '5[0-9]{2}', '50\\d', '5\\d{1,2}', '5\\d\\w', '5\\d\\d?'])
+      for (const after of ['', '$', ' ', '\\b', '[ -]', '\\d']) {
+        const query = `* | regex "${before}${digits}${after}"`;
+        expect(await found(query, false), query).toEqual(await found(query, true));
+      }
+  const search = store.search('* | regex " 5\\d\\d "');
+  expect(await collect(search)).toHaveLength(1);
+  expect(search.stats.events.examined).toBeLessThan(7);
+});

@@ -6,6 +6,7 @@
  */
 
 import { type Clause, combine, EVERYTHING } from '../../match/clause.js';
+import { MAX_TOKEN_BYTES } from '../../terms/key-kinds.js';
 import { isAsciiWord } from '../../terms/tokenizer.js';
 import type { Pattern } from './index.js';
 import type { Node, Range } from './tree.js';
@@ -45,6 +46,10 @@ function nodeClause(node: Node, field: string, before: Edge, after: Edge): Claus
       for (let next = items[i + 1]; next?.kind === 'character'; next = items[++i + 1])
         text += String.fromCodePoint(next.code);
       clauses.push(literalClause(text, field, left, edgeAt(i + 1, 'end')));
+      let end = i + 1;
+      while (end < items.length && digitsIn(items[end]) > 0) end++;
+      if (field === '_raw' && end > i + 1 && edgeAt(end, 'end') !== 'unknown')
+        clauses.push(numberClause(left === 'unknown' ? text : ` ${text}`, items.slice(i + 1, end)));
     } else if (item.kind === 'choice') {
       clauses.push(anyOf(item.items.map((option) => nodeClause(option, field, left, edgeAt(i + 1, 'end')))));
     } else if (item.kind === 'repeat' && item.min > 0) {
@@ -52,6 +57,23 @@ function nodeClause(node: Node, field: string, before: Edge, after: Edge): Claus
     }
   }
   return combine('and', clauses);
+}
+
+/** For such as ` 5\d\d `, where the token's size makes up for a start that is too short to narrow by. */
+function numberClause(text: string, rest: readonly Node[]): Clause {
+  const start = SHORT_END.exec(text);
+  if (!start?.index) return EVERYTHING;
+  const tokenBytes = rest.reduce((sum, node) => sum + digitsIn(node), start[0].length);
+  return tokenBytes > MAX_TOKEN_BYTES
+    ? EVERYTHING
+    : { kind: 'text', pattern: `${start[0]}*`, matchCase: false, tokenBytes };
+}
+
+/** How many digits a node matches, if it matches nothing else and always as many. Otherwise 0. */
+function digitsIn(node: Node): number {
+  if (node.kind === 'repeat') return node.min === node.max ? node.min * digitsIn(node.body) : 0;
+  const isPlainSet = node.kind === 'set' && !node.isNegated && node.properties.length === 0;
+  return isPlainSet && node.ranges.every(([first, last]) => first >= 0x30 && last <= 0x39) ? 1 : 0;
 }
 
 /** An OR that is plainly `EVERYTHING` if any of its operands is. */

@@ -9,7 +9,7 @@ import { ROW_ACCESS } from '../../../src/spl/subsearch.js';
 const commandOf = (text) => new Parser({ warn() {} }).stepsText(text)[0].command;
 
 test.each([
-  [String.raw`regex "order \d{7} after 8\d\d ms"`, '"*order *" AND "* after *"'],
+  [String.raw`regex "order \d{7} after 8\d\d ms"`, '"*order *" AND "* after *" AND 8*'],
   [String.raw`regex "^error\s+(disk|network)\b"`, 'error AND (disk* OR network*)'],
   ['regex "timeout|.+"', '*'],
   ['regex "colou?rful"', '*colo* AND *rful*'],
