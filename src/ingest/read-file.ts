@@ -3,6 +3,7 @@
 import { closeSync, constants, fstatSync, openSync, realpathSync } from 'node:fs';
 import { systemCode } from '../base/errors.js';
 import { unlessMissing } from '../base/file-system.js';
+import { isPartOfStore } from '../store/store-folder.js';
 import { binaryReason } from './decoding.js';
 import { identify } from './identity.js';
 import type { Ingestion, Target } from './ingestion.js';
@@ -12,6 +13,8 @@ import { detectLog, type Log, logsInFile } from './logs-in-file.js';
 import type { Notice } from './options.js';
 import { SAMPLE_BYTES, SourceReader } from './source-reader.js';
 import { unreadable } from './walk.js';
+
+const PART_OF_STORE = 'Skipped: it is part of a logidx store. An export is read by "logidx import".';
 
 export interface FileRequest {
   readonly path: string;
@@ -80,7 +83,8 @@ class FileReading {
       },
     })) {
       isArchive ||= log.name !== path;
-      if (request.knownOnly || ingestion.settings.wantsLog(log.name)) await this.readLog(log, remembered?.id);
+      if (isPartOfStore(log.name)) ingestion.notify({ level: 'note', name: path, message: PART_OF_STORE });
+      else if (request.knownOnly || ingestion.settings.wantsLog(log.name)) await this.readLog(log, remembered?.id);
       if (ingestion.isStopped) return;
     }
     if (request.descriptor !== undefined || (request.knownOnly && this.sourceId === undefined)) return;

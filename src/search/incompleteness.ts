@@ -24,7 +24,9 @@ export function incompleteness(session: Session, query: string, options: SearchO
   }
   if (losses.has(FROZEN_LOSS)) {
     causes.push(`${frozen.length > 0 ? plural(frozen.length, 'frozen bucket') : 'Frozen buckets'} may hold this.`);
-    remedies.push(`To restore ${frozen.length === 1 ? 'it' : 'them'}, run: ${thawCommand(session, query, options)}`);
+    remedies.push(
+      `To restore ${frozen.length === 1 ? 'it' : 'them'}, run: ${thawCommand(session, options.scan ? '*' : query, options)}`,
+    );
   }
   return new LogidxError('INCOMPLETE', {
     message: `The answer is incomplete: ${causes.join(' ')}`,

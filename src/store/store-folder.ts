@@ -35,6 +35,11 @@ export function locateStore(given: string | undefined): string {
   }
 }
 
+/** Whether a file, or a member of an archive, belongs to a cold or frozen bucket or to an export. */
+export function isPartOfStore(name: string): boolean {
+  return /[\\/][0-9a-z]{9}-[0-9a-f]{10}[\\/](?:journal\.gz|tsidx|bloom|bucket\.json)$|!\/logidx-export\//.test(name);
+}
+
 export class StoreFolder {
   constructor(
     readonly files: FileSystem,

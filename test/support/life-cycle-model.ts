@@ -8,21 +8,28 @@ import { deleteEvents } from '../../src/curate/delete.js';
 import { Selection } from '../../src/curate/selection.js';
 import { thaw } from '../../src/curate/thaw.js';
 import { BuildPool } from '../../src/store/build-pool.js';
+import { CatalogWriter } from '../../src/store/catalog-writer.js';
 import { IndexWriter } from '../../src/store/index-writer.js';
 import { freeze, maintain, offload } from '../../src/store/life-cycle/on-request.js';
 import { fsck } from '../../src/store/repair/fsck.js';
+import { intactSlices } from '../../src/store/repair/salvage.js';
 import { readSnapshot } from '../../src/store/snapshot.js';
 import { MemoryDisk } from './memory-disk.js';
 import { memoryStore } from './memory-store.js';
 import { asText, collect, scratch } from './scratch.js';
 
 const WORDS = ['red', 'green', 'blue', 'grey', 'pink'];
+const SURVIVORS = [[false], [true], [true, false, false]];
 const START = Date.UTC(2026, 2, 14);
 const strictly = {
   onFailure(error) {
     throw error;
   },
 };
+
+/** What every journal on a disk says, be it in use, staged, replaced or archived. */
+const textOn = ({ names, bytes }) =>
+  (names ? [...names.values()].map(textOn) : [...intactSlices(bytes)].map(({ slice }) => slice.text)).join('');
 
 class World {
   store = memoryStore();
@@ -90,6 +97,11 @@ class World {
     freeze: (size) => () => freeze(this.store.folder, (START + this.lines * size * 40) * 1000, undefined, strictly),
     thaw: (size) => () => thaw(this.store.folder, WORDS[size % WORDS.length], {}, strictly),
     offload: () => () => offload(this.store.folder, this.remote, Number.POSITIVE_INFINITY, strictly),
+    repair: (size) => {
+      const rolled = readSnapshot(this.store.folder).filter(({ bucket }) => bucket.lexicon);
+      if (rolled.length > 0) this.store.files.remove(`${rolled[size % rolled.length].folder}/bloom`);
+      return () => fsck(this.store.folder, { repair: true, onFinding() {} });
+    },
     delete: (size) => {
       const word = WORDS[size % WORDS.length];
       const doomed = [...this.may].filter((line) => line.endsWith(word));
@@ -100,6 +112,7 @@ class World {
         const [complaint] = [...failures, ...remains];
         if (complaint) throw Object.assign(new Error(complaint), { code: 'STORE_IO' });
         for (const line of doomed) this.may.delete(line);
+        expect(textOn(this.store.files.afterPowerCut().root)).not.toContain(word);
       };
     },
   };
@@ -154,6 +167,15 @@ class World {
     this.store = memoryStore(disk);
   }
 
+  async expectWhole() {
+    const { folder } = this.store;
+    await thaw(folder, '*', {}, strictly);
+    expect(await collect(this.store.search('* | stats count'))).toEqual([{ count: String(this.must.size) }]);
+    // A torn header harms no reader, and the next writer mends it.
+    await new CatalogWriter(folder.index('main')).recover();
+    await fsck(folder, { onFinding: ({ fault }) => expect.fail(fault) });
+  }
+
   async step({ name, size, crash }) {
     const work = this.operations[name](size);
     const { files } = this.store;
@@ -166,7 +188,7 @@ class World {
       this.mount(files.afterPowerCut(() => crash.survivors[turn++ % crash.survivors.length]));
       await this.search('', { isDirect: true, isQuiet: true });
     }
-    if (!crash || name === 'ingest' || name === 'delete') await this.whileSearching(work);
+    if (!crash || ['ingest', 'delete', 'repair'].includes(name)) await this.whileSearching(work);
     // What a crash left in doubt is settled by what is there now.
     const lines = await this.search('', { isDirect: true, isQuiet: true });
     [this.must, this.may] = [new Set(lines), new Set(lines)];
@@ -176,7 +198,7 @@ class World {
 
 /** Resolves to the states that buckets were seen in. Offloading takes part if `newRemote` gives S3 prefixes. */
 export async function checkLifeCycle({ runs, seed, newRemote = undefined }) {
-  const names = ['ingest', 'ingest', 'append', 'merge', 'cool', 'freeze', 'thaw', 'delete'];
+  const names = ['ingest', 'ingest', 'append', 'merge', 'cool', 'freeze', 'thaw', 'delete', 'repair'];
   const step = fc.record({
     name: fc.constantFrom(...names, ...(newRemote ? ['offload', 'offload'] : [])),
     size: fc.integer({ min: 1, max: 30 }),
@@ -193,11 +215,29 @@ export async function checkLifeCycle({ runs, seed, newRemote = undefined }) {
       await world.step(next);
       for (const { bucket } of readSnapshot(world.store.folder)) states.add(bucket.state);
     }
-    const { folder } = world.store;
-    await thaw(folder, '*', {}, strictly);
-    expect(await collect(world.store.search('* | stats count'))).toEqual([{ count: String(world.must.size) }]);
-    await fsck(folder, { onFinding: ({ fault }) => expect.fail(fault) });
+    await world.expectWhole();
   });
   await fc.assert(property, { numRuns: runs, seed, endOnFailure: true, unbiased: true });
   return [...states].sort();
+}
+
+/** Cuts the power at each write of an operation in turn, and resolves to how many writes it makes. */
+export async function checkEachCrash(name, newRemote = undefined) {
+  const before = new World();
+  before.mount(new MemoryDisk());
+  await before.operations.ingest(30)();
+  const history = { freeze: 30, ingest: 10, append: 9 };
+  for (const [name, size] of Object.entries(history)) await before.step({ name, size });
+  for (let after = 0; ; after++) {
+    const world = Object.assign(new World(newRemote?.()), {
+      lines: before.lines,
+      must: new Set(before.must),
+      may: new Set(before.may),
+    });
+    world.mount(before.store.files.afterPowerCut(() => true));
+    const disk = world.store.files;
+    await world.step({ name, size: name === 'freeze' ? 30 : 1, crash: { after, survivors: SURVIVORS[after % 3] } });
+    await world.expectWhole();
+    if (disk.changes <= disk.failAt) return after;
+  }
 }

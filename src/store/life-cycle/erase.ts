@@ -52,17 +52,15 @@ export async function erase(keeper: Keeper, victims: Victims, erasure: Erasure):
       if (!(await victims.mayBeIn(stored))) return;
       const ids = await idsIn(index.files, stored, stillThere(stored, victims));
       if (ids.size === 0) return;
-      if (canRewrite(stored)) {
-        await keeper.rewrite([stored], victims.test);
-      } else {
-        await catalog.write({ supersede: [...ids] });
-        erasure.remains.push(whyOnlyHidden(stored));
-      }
+      if (canRewrite(stored)) await keeper.rewrite([stored], victims.test);
+      else await catalog.write({ supersede: [...ids] });
       erasure.events += ids.size;
     });
   }
   // The earlier half of a line may hold what the whole one did.
   await noting(erasure.remains, () => dropSuperseded(keeper, canRewrite));
+  const hiding = keeper.buckets().filter((stored) => !canRewrite(stored) && stored.superseded.length > 0);
+  erasure.remains.push(...hiding.map(whyOnlyHidden));
 }
 
 /** Removes what held the text besides the buckets in use: those that were replaced, old checkpoints and the cache. */

@@ -63,6 +63,7 @@ test("a running writer's events are hidden at once, and gone when delete is run 
     stderr: expect.stringContaining('is still being written'),
   });
   expect(found()).toHaveLength(19);
+  expect(run('delete', 'n=13').stderr).toContain('is still being written');
   expect(run('forget', 'app.log', '--yes').stderr).toContain('is already being written');
   follower.child.kill('SIGKILL');
   await follower.exit;

@@ -54,3 +54,13 @@ test('a file that is cut short, damaged or no export is refused, and makes no st
   expect(other.run('import', 'missing.tar').stderr).toContain('no such file');
   expect(existsSync(other.store)).toBe(false);
 });
+
+test('an ingest passes over exports, and cold and frozen buckets, that lie among the logs', async () => {
+  const { run, ok, found } = await threeDays('cold_after = "1d"\ncold_path = "../logs/cold"');
+  ok('export', '*', '-o', 'logs/all.tar');
+  ok('freeze', '--before', '2026-03-15', '--to', 'logs/shelf');
+  ok('maintain');
+  expect(run('ingest', 'logs').stderr).toMatch(/part of a logidx store.*\nNothing new/s);
+  ok('thaw', '*');
+  expect(found()).toEqual(ALL);
+});

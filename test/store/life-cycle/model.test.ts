@@ -1,9 +1,16 @@
 import { expect, test } from 'vitest';
-import { checkLifeCycle } from '../../support/life-cycle-model.js';
+import { checkEachCrash, checkLifeCycle } from '../../support/life-cycle-model.js';
 
 test.each([1, 2])(
   'no search is wrong or silently short, through random operations and crashes (seed %i)',
   async (seed) => {
     expect(await checkLifeCycle({ runs: 15, seed })).toEqual(['cold', 'frozen', 'hot', 'warm']);
+  },
+);
+
+test.each(['merge', 'cool', 'freeze', 'thaw', 'delete', 'repair'])(
+  'a crash at any write of a %s loses nothing',
+  async (name) => {
+    expect(await checkEachCrash(name)).toBeGreaterThan(30);
   },
 );

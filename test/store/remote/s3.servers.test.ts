@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { clientFor } from '../../../src/store/remote/s3-client.js';
 import { BIN, environment } from '../../support/cli.js';
 import { ALL, commandsIn, DAYS, filesHolding, filesUnder, threeDays } from '../../support/life-cycle.js';
-import { checkLifeCycle } from '../../support/life-cycle-model.js';
+import { checkEachCrash, checkLifeCycle } from '../../support/life-cycle-model.js';
 import { KEYS, startMinio, startProxy } from '../../support/minio.mjs';
 import { asText, collect, logLines, scratch } from '../../support/scratch.js';
 
@@ -210,4 +210,9 @@ test('no search is wrong or silently short, through random operations, offloads 
   let prefixes = 0;
   const states = await checkLifeCycle({ runs: 12, seed: 3, newRemote: () => `s3://logs/model${prefixes++}` });
   expect(states).toEqual(['cold', 'frozen', 'hot', 'remote', 'warm']);
+});
+
+test('a crash at any write of an offload loses nothing', async () => {
+  let prefixes = 0;
+  expect(await checkEachCrash('offload', () => `s3://logs/crash${prefixes++}`)).toBeGreaterThan(30);
 });

@@ -34,8 +34,8 @@ export async function runDelete(
   // A subsearch that missed something can make the query pick events that it should not.
   const hasSubsearch = [search.pipeline.filter, ...search.pipeline.steps].some((part) => part?.subsearches.length);
   if (incomplete && (hasSubsearch || !flags.yes || flags.dryRun)) throw incomplete;
-  if (flags.dryRun || (count === 0 && !flags.yes)) return;
-  if (await isAgreed(flags, `Delete ${count === 1 ? 'it' : 'them'} for good?`))
+  if (flags.dryRun) return;
+  if (count === 0 || (await isAgreed(flags, `Delete ${count === 1 ? 'it' : 'them'} for good?`)))
     await tell(await deleteEvents(store.folder, selection));
 }
 
