@@ -7,6 +7,7 @@ const SECONDS = [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1, 5, 30, 300];
 
 export class Metrics {
   readonly registry = new Registry();
+  storedBytes = 0;
   private readonly events = this.counter('events_total', 'Events stored.');
   private readonly bytes = this.counter('event_bytes_total', 'Bytes of text in the events stored.');
   readonly repeats = this.counter(
@@ -33,6 +34,7 @@ export class Metrics {
   countStored(batch: Batch): void {
     this.events.inc(eventCount(batch));
     this.bytes.inc(batch.textBytes);
+    this.storedBytes += batch.textBytes;
   }
 
   /** `read` is called at each scrape. */

@@ -9,14 +9,23 @@ import type { UpkeepService } from './worker.js';
 
 const FIRST_PAUSE_MILLISECONDS = 2000;
 const PAUSE_MILLISECONDS = 30_000;
+/** A burst above this needs the cores and the memory more. Retention cannot wait for ever, though. */
+const BURST_BYTES_PER_SECOND = 4 * 1024 * 1024;
+const MAX_DELAY_MILLISECONDS = 10 * 60_000;
 
 /** Resolves when the server is stopping and the round under way has ended. */
 export async function keepUp(storePath: string, services: Services): Promise<void> {
-  const { stopping } = services;
-  const hasWaited = (milliseconds: number): Promise<boolean> =>
-    sleep(milliseconds, true, { signal: stopping }).catch(() => false);
-  for (let pause = FIRST_PAUSE_MILLISECONDS; await hasWaited(pause); pause = PAUSE_MILLISECONDS)
+  const { stopping, metrics } = services;
+  let lastRoundAt = performance.now();
+  for (let pause = FIRST_PAUSE_MILLISECONDS; ; pause = PAUSE_MILLISECONDS) {
+    const bytesBefore = metrics.storedBytes;
+    await sleep(pause, undefined, { signal: stopping }).catch(() => {});
+    if (stopping.aborted) return;
+    const isBurst = metrics.storedBytes - bytesBefore > (BURST_BYTES_PER_SECOND * pause) / 1000;
+    if (isBurst && performance.now() - lastRoundAt < MAX_DELAY_MILLISECONDS) continue;
     await round(storePath, services);
+    lastRoundAt = performance.now();
+  }
 }
 
 async function round(storePath: string, { stopping, log }: Services): Promise<void> {
