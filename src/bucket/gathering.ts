@@ -8,9 +8,10 @@ import type { Slice } from './slice.js';
 export type EventTest = (slice: Slice, i: number) => boolean;
 
 export class Gathering {
-  readonly batch = new EventBatch(undefined, true);
   /** Each slice has its own objects for its streams, and a batch tells streams apart by their objects. */
   private readonly streams = new Map<string, Stream>();
+
+  constructor(readonly batch: EventBatch) {}
 
   async addJournal(reader: RangeReader, bucket: Bucket, keep?: EventTest): Promise<void> {
     let events = 0;

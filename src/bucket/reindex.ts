@@ -1,6 +1,7 @@
 /** Makes a bucket's tsidx and filter again from its journal, which stays as it is. */
 
 import { DEFAULT_FALSE_POSITIVE_RATE } from '../bloom/split-block.js';
+import { EventBatch } from '../events/events.js';
 import { TERM_RULES_VERSION } from '../terms/tokenizer.js';
 import type { Bucket, LexiconSummary, RangeReader } from './bucket.js';
 import { encodeFilter } from './filter-file.js';
@@ -15,8 +16,11 @@ export interface Reindexed {
   readonly lexicon: LexiconSummary;
 }
 
-export async function reindex(reader: RangeReader, { id, journalBytes }: Bucket): Promise<Reindexed> {
-  const gathering = new Gathering();
+export async function reindex(reader: RangeReader, bucket: Bucket): Promise<Reindexed> {
+  const { id, journalBytes } = bucket;
+  // Memory that is not shared is collected sooner.
+  const gathering = new Gathering(new EventBatch());
+  gathering.batch.reserve(bucket.rawBytes, bucket.events);
   const places: SlicePlace[] = [];
   for await (const { slice, place } of readJournal(reader, journalBytes)) {
     gathering.addSlice(slice);

@@ -39,10 +39,11 @@ export class Keeper {
   readonly staging: string;
   /** Why each place that was given up still holds its copy. */
   readonly remains = new Map<string, string>();
-  private pool: BuildPool | undefined;
+  private readonly pool: BuildPool;
 
   private constructor(readonly index: IndexFolder) {
     this.catalog = new CatalogWriter(index);
+    this.pool = new BuildPool(index.files, 1);
     this.staging = join(index.path, 'staging', UPKEEP_ROLE);
   }
 
@@ -60,9 +61,14 @@ export class Keeper {
     return bucketsOf(this.catalog.refresh(), true);
   }
 
+  /** It has the memory of the last bucket that was built. */
+  newGathering(): Gathering {
+    return new Gathering(this.pool.newBatch());
+  }
+
   /** Replaces buckets by new ones of their events, less those that are superseded or that `drop` picks. */
   async rewrite(inputs: readonly StoredBucket[], drop?: EventTest): Promise<Bucket[]> {
-    const gathering = new Gathering();
+    const gathering = this.newGathering();
     const total = (name: 'rawBytes' | 'events'): number => inputs.reduce((sum, { bucket }) => sum + bucket[name], 0);
     gathering.batch.reserve(total('rawBytes'), total('events'));
     const settle: EventId[] = [];
@@ -168,7 +174,7 @@ export class Keeper {
   }
 
   async close(): Promise<void> {
-    await this.pool?.stop();
+    await this.pool.stop();
   }
 
   private homesOf(buckets: readonly Bucket[]): string[] {
@@ -177,7 +183,6 @@ export class Keeper {
 
   private async stage(events: Events): Promise<Bucket[]> {
     const { files } = this.index;
-    this.pool ??= new BuildPool(files, 1);
     const job = {
       events,
       folder: this.staging,
@@ -185,8 +190,6 @@ export class Keeper {
       sliceBytes: SLICE_BYTES,
     };
     const buckets = await (await this.pool.start(job)).built;
-    // The pool keeps a job's memory until a batch asks for it.
-    this.pool.newBatch();
     for (const { id } of buckets) {
       const sync = (name: string): Promise<void> =>
         withFile(files, join(this.staging, id, name), 'update', (file) => file.sync());

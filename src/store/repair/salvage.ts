@@ -2,7 +2,6 @@
 
 import { plural } from '../../base/text.js';
 import { JOURNAL } from '../../bucket/bucket.js';
-import { Gathering } from '../../bucket/gathering.js';
 import { nextSliceStart, Slice, sliceSize } from '../../bucket/slice.js';
 import type { Keeper } from '../life-cycle/keeper.js';
 import { type StoredBucket, withBucket } from '../snapshot.js';
@@ -25,7 +24,7 @@ export async function salvage(keeper: Keeper, stored: StoredBucket): Promise<str
     reader.read(JOURNAL, 0, bucket.journalBytes),
   );
   const kept = await setAside(keeper.index, `${bucket.id}.${JOURNAL}`, journal);
-  const gathering = new Gathering();
+  const gathering = keeper.newGathering();
   for (const { slice } of intactSlices(journal)) gathering.addSlice(slice);
   const saved = gathering.batch.count;
   await keeper.replace([bucket], gathering.inOrder());

@@ -2,7 +2,7 @@
 
 import type { FileSystem } from '../../base/file-system.js';
 import { byArrival } from '../../bucket/bucket.js';
-import { type EventTest, Gathering } from '../../bucket/gathering.js';
+import type { EventTest } from '../../bucket/gathering.js';
 import { readJournal } from '../../bucket/journal.js';
 import { MAX_BUCKET_EVENTS } from '../bucket-size.js';
 import type { Keeper } from '../life-cycle/keeper.js';
@@ -16,13 +16,13 @@ export async function copyEvents(
   keeper: Keeper,
   bucketBytes: number,
 ): Promise<number> {
-  let gathering = new Gathering();
+  let gathering = keeper.newGathering();
   let copied = 0;
   const commit = async (): Promise<void> => {
     if (gathering.batch.count === 0) return;
     copied += gathering.batch.count;
     await keeper.replace([], gathering.inOrder());
-    gathering = new Gathering();
+    gathering = keeper.newGathering();
   };
   for (const stored of sources.toSorted((a, b) => byArrival(a.bucket, b.bucket))) {
     const keep: EventTest = (slice, i) =>

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { PATIENCE, start } from '../../support/cli.js';
 import { ALL, commandsIn, DAYS, filesHolding, threeDays } from '../../support/life-cycle.js';
 import { asText, logLines, scratch } from '../../support/scratch.js';
+import { inTerminal } from '../../support/terminal.js';
 
 test('delete counts, wants consent, and takes the text out of warm, cold and frozen buckets for good', async () => {
   const { store, run, ok, found, states } = await threeDays('max_warm_size = "8KB"');
@@ -96,4 +97,18 @@ test('forget leaves the log that was rotated away from the same name', () => {
   expect(found()).toEqual(DAYS[0]);
   ok('ingest', 'logs');
   expect(found()).toEqual([...DAYS[0], ...DAYS[1]]);
+});
+
+test('in a terminal, delete asks, and only a yes will do', async () => {
+  const { folder, found } = await threeDays();
+  for (const [keys, status, left] of [
+    ['\r', 1, 600],
+    ['\x03', 1, 600],
+    ['y\r', 0, 400],
+  ]) {
+    const session = inTerminal(folder, ['delete', 'bravo']);
+    await expect.poll(session.screen, PATIENCE).toMatch(/200 events match.*\nDelete them for good\? \[y\/N\]/);
+    session.child.write(keys);
+    expect([await session.exit, found().length]).toEqual([status, left]);
+  }
 });
