@@ -11,7 +11,7 @@ import { SettingsByPath } from '../ingest/settings.js';
 import { readConfig } from '../store/config.js';
 import { DEFAULT_INDEX, type StoreFolder, storeError } from '../store/store-folder.js';
 import { Gate, MAIN_TOKEN_NAME } from './auth/gate.js';
-import { addToken, readTokens } from './auth/token-file.js';
+import { addToken, hashOf, readTokens } from './auth/token-file.js';
 import { BodyReader } from './body.js';
 import { Readers } from './hec/readers.js';
 import { httpServer, type Tls } from './http.js';
@@ -58,7 +58,10 @@ export async function serve(store: StoreFolder, options: ServeOptions): Promise<
   const tls = readTls(options);
   const rules = new SettingsByPath({}, readConfig(store).sources);
   store.index(index);
-  const needsToken = !readTokens(store).some(({ name }) => name === MAIN_TOKEN_NAME) && !options.token;
+  const stored = readTokens(store);
+  // A stored token that was left in the environment keeps its limits, and can still be revoked.
+  const mainToken = stored.some(({ hash }) => hash === hashOf(options.token ?? '')) ? undefined : options.token;
+  const needsToken = !mainToken && !stored.some(({ name }) => name === MAIN_TOKEN_NAME);
   const unlock = await lockStore(store);
 
   const log = withoutRepeats(options.log);
@@ -68,7 +71,7 @@ export async function serve(store: StoreFolder, options: ServeOptions): Promise<
   const services: Services = {
     intake: new StoreIntake(store, metrics, log),
     searcher: new ThreadSearcher(store.path, searchTimeout * 1000, metrics),
-    gate: new Gate(store, options.token, log),
+    gate: new Gate(store, mainToken, log),
     bodies: new BodyReader(),
     readers: new Readers(),
     metrics,

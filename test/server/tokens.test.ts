@@ -122,3 +122,13 @@ test('no way of asking shows anything of an index that the token lacks', async (
     expect(text).not.toMatch(secret);
   }
 });
+
+test("a stored token in the server's own environment gains nothing, and can be revoked", async () => {
+  const cwd = scratch();
+  const token = (await run(cwd, ['token', 'add', 'reader', '--can', 'search'])).stdout.trim();
+  const server = await startServer({ cwd, env: { LOGIDX_TOKEN: token } });
+  expect((await server.post([{ event: 'e' }], { token })).status).toBe(403);
+  expect((await server.oneshot('*', {}, { token })).status).toBe(200);
+  await run(cwd, ['token', 'revoke', 'reader']);
+  expect((await server.oneshot('*', {}, { token })).status).toBe(401);
+});
