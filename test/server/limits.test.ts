@@ -1,0 +1,33 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
+import { PATIENCE } from '../support/cli.js';
+import { startServer, TOKEN } from './support.js';
+
+test('a client that never ends its headers is closed, and others are served meanwhile', async () => {
+  const server = await startServer();
+  const socket = connect(server.port, '127.0.0.1');
+  socket.write('POST /services/collector HTTP/1.1\r\nHost: localhost\r\n');
+  expect((await server.post([{ event: 'e' }])).status).toBe(200);
+  expect(await text(socket)).toMatch(/^HTTP\/1.1 408/);
+});
+
+test('large bodies get 503 while too many are in hand, and are taken once those have gone', async () => {
+  const server = await startServer();
+  const most = Buffer.alloc(32 * 2 ** 20 - 1, ' ');
+  const head = `POST /services/collector HTTP/1.1\r\nHost: localhost\r\nAuthorization: Splunk ${TOKEN}\r\n`;
+  const unfinished = Array.from({ length: 4 }, () => connect(server.port, '127.0.0.1').on('error', () => {}));
+  const hangUp = () => unfinished.map((socket) => socket.destroy());
+  onTestFinished(() => void hangUp());
+  for (const socket of unfinished) {
+    socket.write(`${head}Content-Length: ${most.length + 1}\r\n\r\n`);
+    if (!socket.write(most)) await once(socket, 'drain');
+  }
+  const large = async () => (await server.post([{ event: 'e'.repeat(100_000) }])).json.code;
+
+  await expect.poll(large, PATIENCE).toBe(9);
+  expect((await server.post([{ event: 'small' }])).status).toBe(200);
+  hangUp();
+  await expect.poll(large, PATIENCE).toBe(0);
+});
