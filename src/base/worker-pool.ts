@@ -135,12 +135,13 @@ export function serve(service: object, movable: (result: never) => TransferListI
 }
 
 function giveWay({ niceness }: ThreadOptions): void {
+  // On Linux a priority is a thread's own, and those that it starts inherit it.
+  if (!niceness || process.platform !== 'linux') return;
+  const { constants, getPriority, setPriority } = requirePackage<typeof import('node:os')>('node:os');
   try {
-    // On Linux a priority is a thread's own, and those that it starts inherit it.
-    if (niceness && process.platform === 'linux')
-      requirePackage<typeof import('node:os')>('node:os').setPriority(niceness);
+    setPriority(Math.min(getPriority() + niceness, constants.priority.PRIORITY_LOW));
   } catch {
-    // It is lower than that already.
+    // A sandbox may forbid it.
   }
 }
 
