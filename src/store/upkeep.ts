@@ -3,7 +3,8 @@
 import { LogidxError, reasonOf } from '../base/errors.js';
 import { Catalog } from './catalog.js';
 import { readConfig } from './config.js';
-import { maintainIndex, needsTidying, planSteps } from './life-cycle/maintain.js';
+import { describeSteps } from './life-cycle/describe-steps.js';
+import { maintainIndex, needsTidying, planSteps, type Step } from './life-cycle/maintain.js';
 import { settingsOf } from './life-cycle/policy.js';
 import { withUpkeepIfFree } from './life-cycle/upkeep-lock.js';
 import { type StoreFolder, storeError } from './store-folder.js';
@@ -34,9 +35,17 @@ export async function upkeep(store: StoreFolder, { indexes, signal, onNotice }: 
       try {
         const catalog = new Catalog(index).refresh();
         if (!needsTidying(catalog) && (await planSteps(catalog, settings, false)).length === 0) continue;
+        const steps: Step[] = [];
         await withUpkeepIfFree(store, async (keeperOf) =>
-          maintainIndex(await keeperOf(index.name), settings, false, { signal, onFailure }),
+          maintainIndex(await keeperOf(index.name), settings, false, {
+            signal,
+            onFailure,
+            onStep: (step) => steps.push(step),
+          }),
         );
+        // Searches no longer give these events, which must not come as a surprise.
+        for (const line of describeSteps(steps.filter(({ action }) => action === 'frozen' || action === 'delete')))
+          onNotice?.(line);
       } catch (error) {
         onFailure(error);
       }

@@ -62,11 +62,11 @@ test('thaw follows a subsearch from one frozen bucket to another, and writes no 
 });
 
 test('ingest applies the settings, and deletes only if told to', async () => {
-  const { folder, ok, found, states } = await threeDays('frozen_after = "30d"\ndelete_instead_of_freezing = true');
+  const { folder, run, ok, found, states } = await threeDays('frozen_after = "30d"\ndelete_instead_of_freezing = true');
   expect(ok('maintain', '--dry-run')).toMatch(/^Would delete 3 buckets/);
   const line = `${new Date().toISOString()} INFO fresh`;
   writeFileSync(join(folder, 'logs/new.log'), `${line}\n`);
-  ok('ingest', 'logs');
+  expect(run('ingest', 'logs').stderr).toMatch(/Deleted 3 buckets of index main .* for frozen_after = "30d"/);
   expect(states()).toEqual(['warm']);
   expect(found()).toEqual([line]);
 });

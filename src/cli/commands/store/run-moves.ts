@@ -1,9 +1,9 @@
 /** Runs the commands that merge and move buckets, and says what each did. */
 
 import { resolve } from 'node:path';
-import { formatBytes, plural } from '../../../base/text.js';
 import type { Store } from '../../../index.js';
 import { sessionFor, timeOption } from '../../../search/search.js';
+import { describeSteps } from '../../../store/life-cycle/describe-steps.js';
 import type { Step } from '../../../store/life-cycle/maintain.js';
 import { freeze, maintain, offload, type Request } from '../../../store/life-cycle/on-request.js';
 import { EXIT, reportFailure } from '../../failure.js';
@@ -18,15 +18,6 @@ interface MoveFlags {
   readonly to?: string;
   readonly tz?: string;
 }
-
-const WORDS: Readonly<Record<Step['action'], readonly [done: string, planned: string]>> = {
-  merge: ['Merged', 'Would merge'],
-  delete: ['Deleted', 'Would delete'],
-  warm: ['Thawed', 'Would thaw'],
-  cold: ['Moved to cold', 'Would move to cold'],
-  frozen: ['Froze', 'Would freeze'],
-  remote: ['Offloaded', 'Would offload'],
-};
 
 export function runMaintain({ folder }: Store, flags: MoveFlags): Promise<void> {
   return reporting(flags, 'There is nothing to do.', (request) => maintain(folder, request));
@@ -77,21 +68,10 @@ async function reporting(
       },
     });
   } finally {
-    await printLines(summaryOf(steps, dryRun));
+    await printLines(describeSteps(steps, dryRun));
   }
   if (signal.aborted) {
     say('Stopped. Run the same command to go on from there.');
     process.exitCode = EXIT.interrupted;
   } else if (steps.length + failures.size === 0) say(ifIdle);
-}
-
-/** A line for each kind of step in each index. */
-function summaryOf(steps: readonly Step[], isPlan = false): string[] {
-  const kindOf = ({ action, index, reason }: Step): string => `${action} ${index} ${reason}`;
-  return [...new Map(steps.map((step) => [kindOf(step), step]))].map(([kind, { action, index, reason }]) => {
-    const buckets = steps.filter((step) => kindOf(step) === kind).flatMap((step) => step.buckets);
-    const sum = (name: 'events' | 'rawBytes'): number => buckets.reduce((total, bucket) => total + bucket[name], 0);
-    const size = `${plural(sum('events'), 'event')}, ${formatBytes(sum('rawBytes'))}`;
-    return `${WORDS[action][Number(isPlan)]} ${plural(buckets.length, 'bucket')} of index ${index} (${size})${reason ? `, for ${reason}` : ''}.`;
-  });
 }
