@@ -1,6 +1,6 @@
 /** Sets a filter's bits, as `../split-block.ts` describes them. */
 
-import { Region } from '../../terms/kernel/region';
+import { Region } from '../../base/kernel/region';
 
 const input = new Region();
 const filter = new Region();

@@ -1,5 +1,6 @@
 /** Turns the mentions into a lexicon and its postings, in the form that `../lexicon.ts` describes. */
 
+import { Region } from '../../base/kernel/region';
 import { mentionHits } from '../../terms/kernel/frequent';
 import {
   heldKey,
@@ -17,7 +18,6 @@ import {
   WHERE,
   WIDE,
 } from '../../terms/kernel/mentions';
-import { Region } from '../../terms/kernel/region';
 import { holdSame, sortMentions } from '../../terms/kernel/sort';
 import { xxh64 } from '../../terms/kernel/xxh64';
 import { DIRECTORY_ROW_BYTES, LONG_SHARED, LONG_SUFFIX } from '../layout';

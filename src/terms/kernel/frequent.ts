@@ -7,8 +7,8 @@
  * A hit is a slot's offset plus an event's *stamp*: its number since the table was started, from 1, in the high bits.
  */
 
+import { Region } from '../../base/kernel/region';
 import { addStretch, mentionShort, narrowStretchBytes, STRETCH_EVENTS, stretchAt, stretches } from './mentions';
-import { Region } from './region';
 
 const SLOT_BITS: u32 = 13;
 const SLOT_BYTES: u32 = 16;

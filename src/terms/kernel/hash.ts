@@ -1,6 +1,6 @@
 /** The module that a search loads: only the hash of a key. `../kernel.ts` is its caller. */
 
-import { Region } from './region';
+import { Region } from '../../base/kernel/region';
 import { xxh64 } from './xxh64';
 
 const key = new Region();

@@ -1,8 +1,8 @@
 /** What `bucket/indexer.ts` calls to turn events into mentions. This folder is AssemblyScript. */
 
+import { Region } from '../../base/kernel/region';
 import { mentionHits, startEvent } from './frequent';
 import { addStretch, longKeys, mentionKey, mentions, STRETCH_EVENTS, stretchAt, stretches, WIDE } from './mentions';
-import { Region } from './region';
 import { scanText } from './scan';
 
 const textRegion = new Region();

@@ -14,8 +14,8 @@
  * u32 base, then that many u16 to add to the base; or, if the base is `WIDE`, that many u32.
  */
 
+import { Region } from '../../base/kernel/region';
 import { ADDRESS_KEY, EVEN_HEX_KEY, LONG_KEY, MAX_TOKEN_BYTES, ODD_HEX_KEY } from '../key-kinds';
-import { Region } from './region';
 
 export const MENTION_BYTES: usize = 16;
 export const WHERE: usize = 8;

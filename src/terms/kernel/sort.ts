@@ -1,5 +1,6 @@
 /** Sorts mentions by their keys, and keeps those of one key in order. A radix sort, highest bits first. */
 
+import { Region } from '../../base/kernel/region';
 import {
   firstBytes,
   GOES_ON,
@@ -12,7 +13,6 @@ import {
   TAIL,
   WHERE,
 } from './mentions';
-import { Region } from './region';
 
 const FEW_BYTES: usize = 16 * MENTION_BYTES;
 /** With more, a pass would write to more places than the processor's cache has lines. */

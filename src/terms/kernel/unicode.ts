@@ -1,11 +1,11 @@
 /** The slow way through a text, for one that is not all ASCII. */
 
+import { Region } from '../../base/kernel/region';
 import { MAX_TOKEN_BYTES } from '../key-kinds';
 import { addAddressAt } from './address';
 import { isAsciiWord, isDigit } from './ascii';
 import { addTerm, currentEvent } from './frequent';
 import { firstBytes, foldedToken, mentionFolded } from './mentions';
-import { Region } from './region';
 
 /** From the tokenizer: the code point with its case folded, above its 2-bit class. */
 declare function describeCodePoint(codePoint: u32): u32;
