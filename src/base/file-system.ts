@@ -6,6 +6,7 @@
  */
 
 import * as fs from 'node:fs';
+import { dirname } from 'node:path';
 import { LogidxError, reasonOf, systemCode } from './errors.js';
 import { requirePackage } from './package.js';
 
@@ -152,6 +153,14 @@ export function writeSynced(files: FileSystem, path: string, bytes: Uint8Array):
     file.write(0, bytes);
     return file.sync();
   });
+}
+
+/** Makes a folder and its parent, so that both outlive a power cut. */
+export async function makeSyncedFolders(files: FileSystem, folder: string): Promise<void> {
+  for (const path of [dirname(folder), folder]) {
+    files.makeFolder(path);
+    await files.syncFolder(dirname(path));
+  }
 }
 
 /** After a crash at any point, `folder/name` holds the old bytes or the new. Callers take turns by a lock. */

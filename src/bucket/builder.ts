@@ -5,12 +5,10 @@ import { ByteWriter } from '../base/bytes.js';
 import { type FileSystem, withFile } from '../base/file-system.js';
 import type { Events } from '../events/events.js';
 import { spanOf } from '../events/span.js';
-import { TERM_RULES_VERSION } from '../terms/tokenizer.js';
 import { BLOOM, type Bucket, JOURNAL, TSIDX } from './bucket.js';
-import { encodeFilter } from './filter-file.js';
+import { encodeIndexFiles } from './index-files.js';
 import { Indexer } from './indexer.js';
 import { appendSlice, type SlicePlace } from './journal.js';
-import { encodeTsidx } from './tsidx.js';
 
 export interface BuildJob {
   readonly events: Events;
@@ -64,9 +62,7 @@ export class BucketBuilder {
     }
 
     const id = newBucketId();
-    const terms = indexer.finish();
-    const tsidx = encodeTsidx(id, slices, terms);
-    const filter = encodeFilter(id, terms.hashes, falsePositiveRate);
+    const { tsidx, bloom, lexicon } = encodeIndexFiles(id, slices, indexer.finish(), falsePositiveRate);
     const bucket: Bucket = {
       id,
       state: 'warm',
@@ -75,20 +71,14 @@ export class BucketBuilder {
       rawBytes: events.offsets[to] - events.offsets[from],
       journalBytes: journal.length,
       ...spanOf(events, from, to),
-      lexicon: {
-        rules: TERM_RULES_VERSION,
-        terms: terms.count,
-        filterBlocks: filter.blocks,
-        filterBytes: filter.file.length,
-        tsidxBytes: tsidx.length,
-      },
+      lexicon,
     };
     return {
       bucket,
       contents: [
         [JOURNAL, journal.view()],
         [TSIDX, tsidx],
-        [BLOOM, filter.file],
+        [BLOOM, bloom],
       ],
     };
   }

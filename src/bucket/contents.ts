@@ -14,6 +14,7 @@ import { filterIdentity } from './filter-file.js';
 import { readJournal } from './journal.js';
 import { PagedFile } from './pages.js';
 import { reindex } from './reindex.js';
+import { tsidxIdentity } from './tsidx.js';
 
 export type Contents = Readonly<Record<BucketFileName, Buffer>>;
 
@@ -45,7 +46,7 @@ export async function wholePagedFile(
   const [size, identity] =
     name === BLOOM
       ? [lexicon.filterBytes, filterIdentity(id, lexicon.filterBlocks)]
-      : [lexicon.tsidxBytes, `${id}/${TSIDX}`];
+      : [lexicon.tsidxBytes, tsidxIdentity(id)];
   const bytes = await reader.read(name, 0, size + 1);
   if (bytes.length !== size) throw damaged(reader, name, bytes.length < size ? 'is cut short' : 'is too long');
   await new PagedFile(readerOf({ [name]: bytes }, reader), name, identity).verify(size);

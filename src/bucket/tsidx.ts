@@ -22,7 +22,7 @@ const HEADER_BYTES = 24;
 /** Postings closer together than this are fetched in one read. */
 const MAX_GAP_BYTES = 16 * 1024;
 
-const identityOf = (bucketId: string): string => `${bucketId}/tsidx`;
+export const tsidxIdentity = (bucketId: string): string => `${bucketId}/tsidx`;
 
 export function encodeTsidx(bucketId: string, slices: readonly SlicePlace[], terms: EncodedTerms): Buffer {
   const table = encodeSliceTable(slices);
@@ -31,7 +31,7 @@ export function encodeTsidx(bucketId: string, slices: readonly SlicePlace[], ter
   const header = new ByteWriter(HEADER_BYTES);
   for (const value of [VERSION, slices.length, blockCount, directoryBytes, table.length, blocks.length])
     header.u32(value);
-  return toPages([header.view(), ...directory, table, blocks, postings], identityOf(bucketId));
+  return toPages([header.view(), ...directory, table, blocks, postings], tsidxIdentity(bucketId));
 }
 
 /** Every look-up reads a few small ranges, and each is verified. */
@@ -48,7 +48,7 @@ export class Tsidx {
   ) {}
 
   static async open(reader: RangeReader, bucketId: string): Promise<Tsidx> {
-    const file = new PagedFile(reader, TSIDX, identityOf(bucketId));
+    const file = new PagedFile(reader, TSIDX, tsidxIdentity(bucketId));
     const header = new ByteReader(await file.read(0, HEADER_BYTES));
     if (header.u32() !== VERSION) throw damaged(reader, TSIDX, 'is of a version that this logidx does not know');
     const [sliceCount, blockCount] = [header.u32(), header.u32()];

@@ -49,7 +49,7 @@ async function dropParts(keeper: Keeper, ids: IdSet, { test }: Victims, { remain
   }
   try {
     await asWriter(index, 'ingest', (writer) => {
-      const ledger = new Ledger(writer.catalog.checkpoints, (key, value) => writer.setCheckpoint(key, value));
+      const ledger = Ledger.keptBy(writer);
       for (const source of ledger.sources.values()) {
         const kept = partsOf(source).filter(({ line }) => !starts.has(`${source.id} ${line}`));
         if (source.state && kept.length < partsOf(source).length)

@@ -61,7 +61,7 @@ export function forget(store: StoreFolder, names: readonly string[], memories: r
     for (const { index } of memories) {
       const keeper = await keeperOf(index.name);
       await asWriter(index, 'ingest', async (writer) => {
-        const ledger = new Ledger(writer.catalog.checkpoints, (key, value) => writer.setCheckpoint(key, value));
+        const ledger = Ledger.keptBy(writer);
         await erase(keeper, eventsOf(index, ledger, names), erasure);
         if (erasure.failures.length > 0) return;
         for (const path of filesNamed(ledger, names)) ledger.setFile(path, null);

@@ -58,10 +58,7 @@ export class Ingestion {
     if (!target) {
       const writer = await (this.elsewhere?.(this.settings.for(path).index) ??
         IndexWriter.open(this.store, index, { role: 'ingest', pool: this.pool, ...this.options.tuning }));
-      target = {
-        writer,
-        ledger: new Ledger(writer.catalog.checkpoints, (key, value) => writer.setCheckpoint(key, value)),
-      };
+      target = { writer, ledger: Ledger.keptBy(writer) };
       this.targets.set(index, target);
     }
     return target;

@@ -2,6 +2,7 @@
 
 import type { Stats } from 'node:fs';
 import type { ParserState } from '../events/format.js';
+import type { EventWriter } from './event-writer.js';
 import { FIRST_MARK_LENGTH, type Fingerprint } from './fingerprint.js';
 import type { Notice } from './options.js';
 import type { SentText } from './overlap.js';
@@ -71,6 +72,11 @@ export class Ledger {
   /** For each pipe's name, what had come down it before the reading that is under way. */
   private readonly earlierPipes = new Map<string, SourceCheckpoint | undefined>();
   private readonly idsByFirstMark = new Map<string, Set<string>>();
+
+  /** One whose changes go into the writer's next commit. */
+  static keptBy(writer: EventWriter): Ledger {
+    return new Ledger(writer.catalog.checkpoints, (key, value) => writer.setCheckpoint(key, value));
+  }
 
   /** `record` is told of each change, to commit it with the events that it accounts for. */
   constructor(

@@ -4,6 +4,8 @@ import { ALL_FIELDS, type Needs } from '../spl/needs.js';
 import type { ResultPage } from './result-page.js';
 import type { SearchRun } from './search.js';
 
+export const MAX_NEIGHBOURS = 10_000;
+
 /** Plain JSON data. */
 export interface Wishes {
   /** For a follower, how many past matches come first. 0 is all. */

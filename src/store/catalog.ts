@@ -129,9 +129,16 @@ export class Catalog {
     this.validBytes += recordBytes;
   }
 
-  private damage(fault: string): LogidxError {
-    return new LogidxError('CATALOG_DAMAGED', {
-      message: `The catalog of index ${this.index.name}, ${this.path}, ${fault}. Nothing was changed or deleted.`,
+  private damage(fault: string): CatalogDamage {
+    return new CatalogDamage(`The catalog of index ${this.index.name}, ${this.path}, ${fault}.`);
+  }
+}
+
+export class CatalogDamage extends LogidxError {
+  /** `fault` is the message without its assurance, for callers that go on to say what they did. */
+  constructor(readonly fault: string) {
+    super('CATALOG_DAMAGED', {
+      message: `${fault} Nothing was changed or deleted.`,
       remedy: 'Run "logidx fsck --repair" to rebuild it.',
     });
   }

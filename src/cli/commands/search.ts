@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { MAX_NEIGHBOURS } from '../../search/delivery.js';
 import { addQueryOptions, seconds, serverOption, storeOf, wholeNumber } from '../flags.js';
 import { runSearch, type SearchFlags } from '../run-search.js';
 
@@ -37,8 +38,6 @@ export function addSearch(program: Command): void {
       runSearch(await storeOf(command), words, flags),
     );
 }
-
-const MAX_NEIGHBOURS = 10_000;
 
 function neighbours(text: string): number {
   const count = wholeNumber(text);

@@ -2,6 +2,7 @@
 
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import * as v from 'valibot';
+import { MAX_NEIGHBOURS } from '../../search/delivery.js';
 import type { Scope } from '../../search/scoped-store.js';
 import { scopeOf } from '../auth/gate.js';
 import { callerOf, Outflow } from '../exchange.js';
@@ -10,7 +11,6 @@ import type { Services } from '../services.js';
 import { ASK_PATH, type Line, SEARCH_PATH } from './protocol.js';
 
 const MAX_ORDER_BYTES = 16 * 1024 * 1024;
-const MAX_NEIGHBOURS = 10_000;
 const MAX_PAGE_ROWS = 100_000;
 /** A search can be followed for days, and must end when its token is revoked. */
 const RECHECK_MILLISECONDS = 1000;

@@ -1,7 +1,7 @@
 /** Writes and removes the copies of a bucket outside its folder in the store. */
 
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { type FileSystem, replaceFile } from '../../base/file-system.js';
+import { type FileSystem, makeSyncedFolders, replaceFile } from '../../base/file-system.js';
 import { BUCKET_ID, type Bucket, JOURNAL, TSIDX } from '../../bucket/bucket.js';
 import type { Contents } from '../../bucket/contents.js';
 import { encodeManifest, MANIFEST } from '../../bucket/manifest.js';
@@ -37,11 +37,7 @@ export function bucketIdIn(place: string): string | undefined {
 export async function prepareHome({ files, storePath }: IndexFolder, { state, home }: Bucket): Promise<void> {
   if (!home) return;
   if (state === 'remote') return (await import('../remote/remote-bucket.js')).expectReachable(home);
-  const parent = dirname(locate(storePath, home));
-  for (const folder of [dirname(parent), parent]) {
-    files.makeFolder(folder);
-    await files.syncFolder(dirname(folder));
-  }
+  await makeSyncedFolders(files, dirname(locate(storePath, home)));
 }
 
 /** Resolves once the copy is durable. One that is there already stays whole meanwhile. */

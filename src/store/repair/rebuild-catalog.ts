@@ -5,14 +5,13 @@
  */
 
 import { join } from 'node:path';
-import { LogidxError } from '../../base/errors.js';
 import { readWholeFile, unlessMissing } from '../../base/file-system.js';
 import { plural } from '../../base/text.js';
 import { BUCKET_ID, type Bucket, JOURNAL, MissingFile } from '../../bucket/bucket.js';
 import { IdSet } from '../../events/id-set.js';
 import { joinSpans, mayShareEvents, spanOf } from '../../events/span.js';
 import { readNote } from '../bucket-reader.js';
-import { CATALOG, Catalog, SPARE_CATALOG } from '../catalog.js';
+import { CATALOG, Catalog, CatalogDamage, SPARE_CATALOG } from '../catalog.js';
 import { areSlotsIntact, decodeHeader, HEADER_BYTES } from '../catalog-file.js';
 import { lockCatalog, writeWholeCatalog } from '../catalog-writer.js';
 import { rolesOf } from '../life-cycle/abandoned.js';
@@ -33,7 +32,7 @@ export interface CatalogFault {
 
 export function checkCatalog(index: IndexFolder): CatalogFault | undefined {
   const { fault } = readAsFarAsIntact(index, CATALOG);
-  if (fault) return { message: fault.replace(/ Nothing was .*/, ''), isUsable: false };
+  if (fault) return { message: fault, isUsable: false };
   // In this order, since the spare is written second.
   const [spare, main] = [SPARE_CATALOG, CATALOG].map((name) => fileIn(index, name));
   const bad = (name: string): CatalogFault => ({
@@ -82,8 +81,8 @@ function readAsFarAsIntact(index: IndexFolder, name: string): { catalog: Catalog
   try {
     return { catalog: catalog.refresh() };
   } catch (error) {
-    if (!(error instanceof LogidxError && error.code === 'CATALOG_DAMAGED')) throw error;
-    return { catalog, fault: error.message };
+    if (!(error instanceof CatalogDamage)) throw error;
+    return { catalog, fault: error.fault };
   }
 }
 

@@ -1,7 +1,7 @@
 /** Keeps what a repair cannot use in `damaged/INDEX/`, since someone may yet make more of it. */
 
-import { dirname, join } from 'node:path';
-import { replaceFile } from '../../base/file-system.js';
+import { join } from 'node:path';
+import { makeSyncedFolders, replaceFile } from '../../base/file-system.js';
 import { DAMAGED_FOLDER, type IndexFolder } from '../store-folder.js';
 
 /** Resolves to the file's path, once it is durable. */
@@ -11,10 +11,7 @@ export async function setAside(
   bytes: Buffer,
 ): Promise<string> {
   const folder = join(storePath, DAMAGED_FOLDER, index);
-  for (const path of [dirname(folder), folder]) {
-    files.makeFolder(path);
-    await files.syncFolder(dirname(path));
-  }
+  await makeSyncedFolders(files, folder);
   await replaceFile(files, folder, name, bytes);
   return join(folder, name);
 }

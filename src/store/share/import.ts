@@ -12,6 +12,7 @@ import type { EventTest } from '../../bucket/gathering.js';
 import { IdSet } from '../../events/id-set.js';
 import { mayShareEvents } from '../../events/span.js';
 import { bucketBytesFor } from '../bucket-size.js';
+import { CatalogDamage } from '../catalog.js';
 import { idsIn } from '../life-cycle/held-ids.js';
 import type { Keeper } from '../life-cycle/keeper.js';
 import { withUpkeep } from '../life-cycle/upkeep-lock.js';
@@ -57,7 +58,8 @@ async function verifiedBuckets(portable: StoreFolder, path: string): Promise<Sto
     return buckets;
   } catch (error) {
     if (!(error instanceof Error) || (error instanceof LogidxError && error.code === 'STORE_VERSION')) throw error;
-    throw notAnExport(path, error.message.replaceAll(`${portable.path}/`, '').replace(/ Nothing was .*/, ''));
+    const fault = error instanceof CatalogDamage ? error.fault : error.message;
+    throw notAnExport(path, fault.replaceAll(`${portable.path}/`, ''));
   }
 }
 
