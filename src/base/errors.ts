@@ -13,6 +13,7 @@ export type ErrorCode =
   | 'CATALOG_DAMAGED'
   | 'BUCKET_DAMAGED'
   | 'REMOTE_FAILED'
+  | 'CLUSTER_FAILED'
   | 'INCOMPLETE'
   | 'UNSUPPORTED_PLATFORM';
 

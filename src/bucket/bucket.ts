@@ -34,12 +34,19 @@ export interface Bucket extends Span {
   readonly isThawed?: boolean;
   /** It is another store's, so its remote files are only ever read. */
   readonly isAttached?: boolean;
+  /** It is a cluster's, so its filter is remote too, and a store has no folder for it. */
+  readonly inCluster?: boolean;
 }
 
 /** What it takes on this machine's disks, less any archive. */
-export function diskBytesOf({ state, journalBytes, lexicon }: Bucket): number {
+export function diskBytesOf({ state, journalBytes, lexicon, inCluster }: Bucket): number {
+  if (inCluster) return 0;
   const isAway = state === 'remote' || state === 'frozen';
   return (lexicon?.filterBytes ?? 0) + (isAway ? 0 : journalBytes + (lexicon?.tsidxBytes ?? 0));
+}
+
+export function isMergeable({ state, isThawed, inCluster }: Bucket): boolean {
+  return inCluster === true || (state === 'warm' && !isThawed);
 }
 
 /** The order in which buckets' events were read. Each source's lines rise along it. */

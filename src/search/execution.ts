@@ -10,12 +10,12 @@ import type { Pages } from '../spl/row.js';
 import { needsOf, outputOf, pagesOf, runSteps } from '../spl/run.js';
 import { resolveFilter } from '../spl/subsearch.js';
 import type { StoredBucket } from '../store/snapshot.js';
-import { foldMatches } from './fold.js';
 import { OrderedMatches } from './merge.js';
 import type { Direction } from './order.js';
 import type { MatchPage } from './page.js';
 import { ResultPage } from './result-page.js';
 import { Scanner, type ScanPlan } from './scanner.js';
+import { ScopedStore } from './scoped-store.js';
 import type { Session } from './session.js';
 import { Sweep } from './sweep.js';
 import { TaskRunner } from './task-runner.js';
@@ -118,17 +118,11 @@ export class Execution {
       storePath: store.path,
       settings,
     };
+    const options = { files: store.files, plan, scan: settings.scan, funnel, signal, warn: environment.warn };
+    if (store instanceof ScopedStore && store.peers) return store.peers.sweep(buckets, options, order, this.scanner);
     // Another file system than the disk exists only in this thread.
     const runner = new TaskRunner(this.scanner, order, store.files === disk ? settings.workers : 0);
-    return new Sweep(buckets, {
-      files: store.files,
-      plan,
-      scan: settings.scan,
-      funnel,
-      runner,
-      signal,
-      warn: environment.warn,
-    });
+    return new Sweep(buckets, { ...options, runner });
   }
 
   private needs(): Needs {
@@ -152,7 +146,7 @@ export class Execution {
       return;
     }
     try {
-      await foldMatches(sweep, stages.length === 0 ? aggregate.counter : undefined);
+      await sweep.fold(stages.length === 0 ? aggregate.counter : undefined);
       await this.gather(sweep);
     } finally {
       sweep.runner.stop();

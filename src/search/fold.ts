@@ -4,16 +4,16 @@ import type { Absorb } from '../bucket/slice-table.js';
 import type { Counter } from '../spl/command.js';
 import type { BucketReport } from './funnel.js';
 import { keepsAll } from './need.js';
-import { MAX_TASK_SLICES, type Sweep } from './sweep.js';
+import { MAX_TASK_SLICES } from './scanner.js';
+import type { Sweep } from './sweep.js';
 
 /** With a counter, whatever the catalog or the postings can count exactly is never read. */
 export async function foldMatches(sweep: Sweep, counter: Counter | undefined): Promise<void> {
   const underWay = new Set<Promise<unknown>>();
   let slicesSoFar = 0;
-  const narrow = sweep.inTurn(sweep.reports, async (report) => {
-    const absorb = counter && !sweep.isScan ? absorber(sweep, report, counter) : undefined;
-    return absorb && isCountedWhole(sweep, report, absorb) ? undefined : sweep.narrow(report, absorb);
-  });
+  const narrow = sweep.inTurn(sweep.reports, async (report) =>
+    isCountedWhole(sweep, report, counter) ? undefined : sweep.narrow(report, absorber(sweep, report, counter)),
+  );
   for (const [i, report] of sweep.reports.entries()) {
     const candidates = await narrow(report);
     if (!candidates) continue;
@@ -33,13 +33,21 @@ export async function foldMatches(sweep: Sweep, counter: Counter | undefined): P
   await Promise.all(underWay);
 }
 
-function isCountedWhole({ plan }: Sweep, { stored: { bucket, index } }: BucketReport, absorb: Absorb): boolean {
-  const { need, isExact } = plan.narrowingFor(index);
-  return isExact && keepsAll(need) && absorb(bucket.earliest, bucket.latest, bucket.events);
+/** Counts the bucket from the catalog alone, if it can. */
+export function isCountedWhole(sweep: Sweep, report: BucketReport, counter: Counter | undefined): boolean {
+  const { bucket, index } = report.stored;
+  const { need, isExact } = sweep.plan.narrowingFor(index);
+  if (!isExact || !keepsAll(need)) return false;
+  return absorber(sweep, report, counter)?.(bucket.earliest, bucket.latest, bucket.events) ?? false;
 }
 
 /** The index still counts the events that a search must pass over, so a bucket with any is read. */
-function absorber({ plan, funnel }: Sweep, report: BucketReport, counter: Counter): Absorb | undefined {
+function absorber(
+  { plan, funnel, isScan }: Sweep,
+  report: BucketReport,
+  counter: Counter | undefined,
+): Absorb | undefined {
+  if (!counter || isScan) return undefined;
   if (report.stored.superseded.length > 0 || report.stored.bucket.state === 'frozen') return undefined;
   return (earliest, latest, count) => {
     if (earliest < plan.range.earliest || latest >= plan.range.latest || !counter.isOneBin(earliest, latest))

@@ -8,7 +8,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LogidxError } from '../base/errors.js';
-import { isDamage } from '../bucket/bucket.js';
+import { isDamage, isMergeable } from '../bucket/bucket.js';
 import { readJournal } from '../bucket/journal.js';
 import { EVERYTHING } from '../match/clause.js';
 import { MAX_BUCKET_BYTES } from '../store/bucket-size.js';
@@ -87,18 +87,20 @@ class CommitWatcher {
 
 class IndexWatcher {
   private commit = -1;
+  private lastArrival = -1;
   private ids = new Set<string>();
   private readonly lastSequences = new Map<number, number>();
 
   constructor(private readonly catalog: Catalog) {}
 
   async changes(): Promise<StoredBucket[]> {
-    const { commit, ids } = this;
+    const { commit, ids, lastArrival } = this;
     if (this.catalog.refresh().commit === commit) return [];
     this.commit = this.catalog.commit;
     const all = bucketsOf(this.catalog);
     this.ids = new Set(this.catalog.buckets.keys());
-    const isChanged = ({ bucket }: StoredBucket): boolean => (bucket.arrived ?? 0) > commit;
+    this.lastArrival = all.reduce((last, { bucket }) => Math.max(last, bucket.arrived ?? 0), lastArrival);
+    const isChanged = ({ bucket }: StoredBucket): boolean => (bucket.arrived ?? 0) > lastArrival;
     const seen = new Map(this.lastSequences);
     for (const stored of all) if (isChanged(stored) || !ids.has(stored.bucket.id)) await this.markSeen(stored);
     return all.filter(isChanged).map((stored) => ({ ...stored, seen }));
@@ -106,9 +108,9 @@ class IndexWatcher {
 
   /** Only its journal knows each writer of a merged bucket. That matters if new events can be merged with it. */
   private async markSeen(stored: StoredBucket): Promise<void> {
-    const { minWriter, maxWriter, maxSequence, state, rawBytes, journalBytes } = stored.bucket;
+    const { minWriter, maxWriter, maxSequence, rawBytes, journalBytes } = stored.bucket;
     if (minWriter === maxWriter) return this.mark(maxWriter, maxSequence);
-    if (state !== 'warm' || rawBytes >= MAX_BUCKET_BYTES / 2) return;
+    if (!isMergeable(stored.bucket) || rawBytes >= MAX_BUCKET_BYTES / 2) return;
     await withBucket(this.catalog.index.files, stored, async (reader) => {
       for await (const { slice } of readJournal(reader, journalBytes))
         for (let i = 0; i < slice.count; i++) this.mark(slice.writers[i], slice.sequences[i]);

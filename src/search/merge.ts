@@ -11,9 +11,8 @@ import type { BucketReport } from './funnel.js';
 import type { Candidates } from './narrow.js';
 import { comparePlaces, type Direction, firstPlaceOf, moveToEvent, type Place } from './order.js';
 import { MatchPage } from './page.js';
-import type { Run } from './scanner.js';
-
-import { MAX_TASK_SLICES, type Sweep } from './sweep.js';
+import { MAX_TASK_SLICES, type Run } from './scanner.js';
+import type { Sweep } from './sweep.js';
 
 const PAGE_MATCHES = 2000;
 /** Matches that wait for their turn go to disk past this much, which takes logs whose times are badly mixed. */

@@ -34,7 +34,8 @@ export class Plan {
   readonly fields: FieldReaders;
   private readonly narrowings = new Map<string, IndexNarrowing>();
 
-  constructor({ clause, hints, requested, defaultLatest, fields }: PlanInput) {
+  constructor(readonly input: PlanInput) {
+    const { clause, hints, requested, defaultLatest, fields } = input;
     this.fields = fields;
     this.clause = combine(
       'and',

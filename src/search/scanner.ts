@@ -31,6 +31,9 @@ export interface ScanPlan {
   readonly added: AddedFields;
 }
 
+/** A megabyte of text: enough to make light of the trip to a worker, and little enough to share out evenly. */
+export const MAX_TASK_SLICES = 16;
+
 export interface SliceTask {
   readonly stored: StoredBucket;
   readonly slices: readonly SlicePlace[];

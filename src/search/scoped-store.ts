@@ -7,6 +7,7 @@
 
 import { LogidxError } from '../base/errors.js';
 import { type IndexFolder, StoreFolder } from '../store/store-folder.js';
+import type { Peers } from './peers.js';
 
 export interface Scope {
   /** Absent for all of them. */
@@ -18,6 +19,8 @@ export class ScopedStore extends StoreFolder {
   constructor(
     whole: StoreFolder,
     readonly scope: Scope,
+    /** Present if other machines share the work of searching it. */
+    readonly peers: Peers | undefined = whole instanceof ScopedStore ? whole.peers : undefined,
   ) {
     super(whole.files, whole.path);
   }

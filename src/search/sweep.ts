@@ -3,23 +3,22 @@
 import type { FileSystem } from '../base/file-system.js';
 import type { SlicePlace } from '../bucket/journal.js';
 import type { Absorb } from '../bucket/slice-table.js';
+import type { Counter } from '../spl/command.js';
 import { type StoredBucket, withBucket } from '../store/snapshot.js';
+import { foldMatches } from './fold.js';
 import { type BucketReport, FROZEN_LOSS, type Funnel, tallyOfReads } from './funnel.js';
 import { type Candidates, narrowBucket, overlaps } from './narrow.js';
 import { keepsNone } from './need.js';
 import type { Plan } from './plan.js';
 import type { Run } from './scanner.js';
-import { REMOTE_WIDTH, type TaskRunner } from './task-runner.js';
-
-/** A megabyte of text: enough to make light of the trip to a worker, and little enough to share out evenly. */
-export const MAX_TASK_SLICES = 16;
+import { REMOTE_WIDTH, type Runner } from './task-runner.js';
 
 export interface SweepOptions {
   readonly files: FileSystem;
   readonly plan: Plan;
   readonly scan: boolean;
   readonly funnel: Funnel;
-  readonly runner: TaskRunner;
+  readonly runner: Runner;
   readonly signal: AbortSignal | undefined;
   warn(message: string): void;
 }
@@ -29,13 +28,13 @@ const SKIPS = { time: 'skippedByTime', filter: 'skippedByFilter', lexicon: 'skip
 export class Sweep {
   /** The buckets that the time range leaves. */
   readonly reports: BucketReport[] = [];
-  readonly runner: TaskRunner;
+  readonly runner: Runner;
   readonly plan: Plan;
   readonly funnel: Funnel;
 
   constructor(
     buckets: readonly StoredBucket[],
-    private readonly options: SweepOptions,
+    protected readonly options: SweepOptions,
   ) {
     ({ runner: this.runner, plan: this.plan, funnel: this.funnel } = options);
     for (const stored of buckets) {
@@ -97,6 +96,11 @@ export class Sweep {
       }
       return result;
     };
+  }
+
+  /** Gives every match to the aggregate. */
+  fold(counter: Counter | undefined): Promise<void> {
+    return foldMatches(this, counter);
   }
 
   /** Resolves once the task is under way. */

@@ -20,6 +20,9 @@ interface Helper {
   tasks: number;
 }
 
+/** Whatever does a search's tasks: this machine's threads, or a cluster's nodes. */
+export type Runner = Pick<TaskRunner, 'width' | 'expect' | 'start' | 'end' | 'stop'>;
+
 export class TaskRunner {
   private readonly helpers: Helper[] = [];
   private hasStarted = false;

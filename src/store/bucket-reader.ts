@@ -55,11 +55,11 @@ export class BucketReader implements RangeReader {
   }
 
   read(name: BucketFileName, position: number, length: number): Promise<Buffer> {
-    return name === BLOOM ? this.local.read(name, position, length) : this.readAtHome(name, position, length);
+    return this.isLocal(name) ? this.local.read(name, position, length) : this.readAtHome(name, position, length);
   }
 
   pathOf(name: BucketFileName): string {
-    return (name === BLOOM ? this.local : (this.away ?? this.local)).pathOf(name);
+    return (this.isLocal(name) ? this.local : (this.away ?? this.local)).pathOf(name);
   }
 
   distrust(name: BucketFileName): void {
@@ -69,6 +69,10 @@ export class BucketReader implements RangeReader {
   close(): void {
     this.local.close();
     this.away?.close();
+  }
+
+  private isLocal(name: BucketFileName): boolean {
+    return name === BLOOM && !this.stored.bucket.inCluster;
   }
 
   private async readAtHome(name: BucketFileName, position: number, length: number): Promise<Buffer> {

@@ -17,7 +17,8 @@ export class BuildPool {
   private readonly all: Executor<BucketBuilder>[] = [];
   private readonly idle: Executor<BucketBuilder>[] = [];
   private readonly waiting: ((executor: Executor<BucketBuilder>) => void)[] = [];
-  private readonly spent: Events[] = [];
+  /** By owner, so that a quiet index does not come to hold the memory that a busy one has filled. */
+  private readonly spent = new WeakMap<object, Events[]>();
   private readonly inline: Executor<BucketBuilder>;
   private readonly maxWorkers: number;
   private bytesSeen = 0;
@@ -43,12 +44,12 @@ export class BuildPool {
   }
 
   /** Its memory is shared, since handing a bucket's worth to another thread and back makes both collect garbage. */
-  newBatch(): EventBatch {
-    return new EventBatch(this.spent.pop(), true);
+  newBatch(owner: object = this): EventBatch {
+    return new EventBatch(this.spent.get(owner)?.pop(), true);
   }
 
   /** Resolves once a thread has taken the job. Its events' memory is then the pool's. */
-  async start(job: BuildJob): Promise<{ built: Promise<Bucket[]> }> {
+  async start(job: BuildJob, owner: object = this): Promise<{ built: Promise<Bucket[]> }> {
     this.bytesSeen += job.events.offsets[job.events.count];
     this.expect(0);
     const executor =
@@ -56,7 +57,7 @@ export class BuildPool {
     const built = executor
       .call('build', job)
       .then((buckets) => {
-        this.spent.push(job.events);
+        this.spent.set(owner, [...(this.spent.get(owner) ?? []), job.events]);
         return buckets;
       })
       .finally(() => this.release(executor));

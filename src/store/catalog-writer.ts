@@ -9,8 +9,9 @@ import { join } from 'node:path';
 import { LogidxError } from '../base/errors.js';
 import { readWholeFile, replaceFile, unlessMissing, withFile } from '../base/file-system.js';
 import { BUCKET_ID } from '../bucket/bucket.js';
-import { CATALOG, Catalog, type Change, type CheckpointChanges, SPARE_CATALOG } from './catalog.js';
+import { CATALOG, Catalog, SPARE_CATALOG } from './catalog.js';
 import { areSlotsIntact, decodeHeader, encodeRecord, encodeSlot, HEADER_BYTES, slotPosition } from './catalog-file.js';
+import type { Change, CheckpointChanges } from './catalog-state.js';
 import { type IndexFolder, waitForLock } from './store-folder.js';
 
 /** How long a replaced bucket's folder stays, for the searches that began before it was replaced. */
@@ -24,6 +25,9 @@ export interface Commit extends Change {
   /** The folder that holds those of `put` that are new, already synced. */
   readonly stagedIn?: string;
 }
+
+/** All that a writer of events needs of a catalog. A cluster supplies its own. */
+export type WritableCatalog = Pick<CatalogWriter, 'index' | 'buckets' | 'superseded' | 'checkpoints' | 'write'>;
 
 export class CatalogWriter extends Catalog {
   constructor(index: IndexFolder) {
@@ -99,7 +103,7 @@ export class CatalogWriter extends Catalog {
       if (file.size() > this.validBytes) file.truncate(this.validBytes);
       file.write(this.validBytes, record);
       await file.sync();
-      this.apply(change, checkpoints, record.length);
+      this.advance(change, checkpoints, record.length);
       file.write(
         slotPosition(this.commit),
         encodeSlot({ firstCommit: this.firstCommit, syncedBytes: this.validBytes }),
@@ -148,14 +152,8 @@ export function lockCatalog(index: IndexFolder): Promise<() => void> {
 
 /** Writes both copies as one commit, and returns their size. The caller holds the lock. */
 export async function writeWholeCatalog(catalog: Catalog, commit: number): Promise<number> {
-  const { index, buckets, retired, superseded, litter, checkpoints } = catalog;
-  const whole: Change = {
-    put: [...buckets.values()],
-    retire: [...retired],
-    supersede: superseded,
-    litter: [...litter],
-  };
-  const record = encodeRecord({ commit, ...whole }, [...checkpoints]);
+  const { index, checkpoints } = catalog;
+  const record = encodeRecord({ commit, ...catalog.asChange() }, [...checkpoints]);
   const slot = encodeSlot({ firstCommit: commit, syncedBytes: HEADER_BYTES + record.length });
   const bytes = Buffer.concat([slot, slot, record]);
   for (const name of [CATALOG, SPARE_CATALOG]) await replaceFile(index.files, index.path, name, bytes);

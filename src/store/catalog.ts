@@ -8,44 +8,17 @@
 import { join } from 'node:path';
 import { LogidxError } from '../base/errors.js';
 import { unlessMissing } from '../base/file-system.js';
-import type { Bucket } from '../bucket/bucket.js';
-import type { EventId } from '../events/events.js';
 import { decodeHeader, decodeRecord, HEADER_BYTES } from './catalog-file.js';
+import { CatalogState, type Change, type CheckpointChanges } from './catalog-state.js';
 import { type IndexFolder, storeError } from './store-folder.js';
 
 export const CATALOG = 'catalog';
 /** A second copy, which only a repair reads. The buckets cannot tell how far each log has been read. */
 export const SPARE_CATALOG = 'catalog.spare';
 
-/** What one commit does. Its parts apply in this order. */
-export interface Change {
-  /** New buckets, and new descriptions of known ones. */
-  readonly put?: readonly Bucket[];
-  /** Buckets that leave the index, each with when. Their folders stay a while, for the searches still reading them. */
-  readonly retire?: readonly (readonly [id: string, atMilliseconds: number])[];
-  /** Retired buckets whose folders are gone. */
-  readonly forget?: readonly string[];
-  /** Events that a fuller reading has replaced, such as the first half of a line. Searches pass over them. */
-  readonly supersede?: readonly EventId[];
-  /** Superseded events that no bucket holds any more. */
-  readonly settle?: readonly EventId[];
-  /** Places that may hold a copy of a bucket that is not in use: one about to be written, or one left behind. */
-  readonly litter?: readonly string[];
-  /** Litter that has been removed, or has come into use. */
-  readonly clear?: readonly string[];
-}
-
-/** New values by key; null removes one. The catalog keeps them for ingest, and does not look inside. */
-export type CheckpointChanges = Iterable<readonly [key: string, value: object | null]>;
-
-export class Catalog {
+export class Catalog extends CatalogState {
   /** The number of the last commit. */
   commit = 0;
-  readonly buckets = new Map<string, Bucket>();
-  readonly retired = new Map<string, number>();
-  readonly litter = new Set<string>();
-  readonly checkpoints = new Map<string, object>();
-  private readonly supersededIds = new Map<string, EventId>();
 
   protected firstCommit = -1;
   /** Where the last whole record ends; 0 if there is no file. */
@@ -59,11 +32,8 @@ export class Catalog {
     private readonly wantsCheckpoints = false,
     name = CATALOG,
   ) {
+    super();
     this.path = join(index.path, name);
-  }
-
-  get superseded(): EventId[] {
-    return [...this.supersededIds.values()];
   }
 
   /** Catches up with the commits made since the last call. */
@@ -94,7 +64,7 @@ export class Catalog {
   }
 
   private startOver(firstCommit: number): void {
-    for (const map of [this.buckets, this.retired, this.litter, this.checkpoints, this.supersededIds]) map.clear();
+    this.reset();
     this.firstCommit = firstCommit;
     this.commit = firstCommit - 1;
     this.validBytes = HEADER_BYTES;
@@ -105,26 +75,13 @@ export class Catalog {
       const change: Change & { commit: number } = JSON.parse(record.change.toString());
       if (change.commit !== this.commit + 1)
         throw this.damage(`has commit ${change.commit} after commit ${this.commit}`);
-      this.apply(change, this.wantsCheckpoints ? JSON.parse(record.checkpoints.toString()) : [], record.bytes);
+      this.advance(change, this.wantsCheckpoints ? JSON.parse(record.checkpoints.toString()) : [], record.bytes);
       at += record.bytes;
     }
   }
 
-  protected apply(change: Change, checkpoints: CheckpointChanges, recordBytes: number): void {
-    for (const bucket of change.put ?? []) this.buckets.set(bucket.id, bucket);
-    for (const [id, at] of change.retire ?? []) {
-      this.buckets.delete(id);
-      this.retired.set(id, at);
-    }
-    for (const id of change.forget ?? []) this.retired.delete(id);
-    for (const id of change.supersede ?? []) this.supersededIds.set(String(id), id);
-    for (const id of change.settle ?? []) this.supersededIds.delete(String(id));
-    for (const place of change.litter ?? []) this.litter.add(place);
-    for (const place of change.clear ?? []) this.litter.delete(place);
-    for (const [key, value] of checkpoints) {
-      if (value) this.checkpoints.set(key, value);
-      else this.checkpoints.delete(key);
-    }
+  protected advance(change: Change, checkpoints: CheckpointChanges, recordBytes: number): void {
+    this.apply(change, checkpoints);
     if (++this.commit === this.firstCommit) this.firstRecordBytes = recordBytes;
     this.validBytes += recordBytes;
   }

@@ -20,7 +20,7 @@ import { EventBatch, type EventId, type Events, type Stream } from '../events/ev
 import { mayHold, spanOf } from '../events/span.js';
 import { bucketBytesFor, MAX_BUCKET_EVENTS } from './bucket-size.js';
 import type { BuildPool } from './build-pool.js';
-import { CatalogWriter, type Commit } from './catalog-writer.js';
+import { CatalogWriter, type Commit, type WritableCatalog } from './catalog-writer.js';
 import { encodeAppend, writeAppend } from './hot-bucket.js';
 import { lockRole } from './role-lock.js';
 import { type IndexFolder, type StoreFolder, storeError } from './store-folder.js';
@@ -32,6 +32,7 @@ export interface WriterSettings {
   /** The kind of writer. An index has one of each kind at a time. */
   readonly role: string;
   readonly pool: BuildPool;
+  readonly writerId?: number;
   /** Fixes the size of buckets, which otherwise grows with the index. */
   readonly bucketBytes?: number;
   readonly sliceBytes?: number;
@@ -39,7 +40,13 @@ export interface WriterSettings {
   readonly falsePositiveRate?: number;
 }
 
+/** Later runs get larger ids, which keeps events of equal time in the order they were read. */
+export function writerIdAfter(last: number): number {
+  return Math.max(Date.now() * 2048 + Math.floor(Math.random() * 2048), last + 1);
+}
+
 export class IndexWriter {
+  readonly index: IndexFolder;
   /** With a sequence number, an event's id. */
   readonly writerId: number;
   nextSequence = 0;
@@ -56,32 +63,34 @@ export class IndexWriter {
   private indexTime = 0;
   private readonly staging: string;
 
-  private constructor(
-    readonly index: IndexFolder,
-    readonly catalog: CatalogWriter,
+  /** Only for a catalog that keeps other writers out by itself. Otherwise, use `open`. */
+  constructor(
+    readonly catalog: WritableCatalog,
     private readonly settings: WriterSettings,
-    private readonly unlock: () => void,
+    private readonly unlock?: () => void,
   ) {
-    this.batch = settings.pool.newBatch();
-    this.staging = join(index.path, 'staging', settings.role);
-    // Later runs get larger ids, which keeps events of equal time in the order they were read.
-    this.writerId = Date.now() * 2048 + Math.floor(Math.random() * 2048);
+    this.index = catalog.index;
+    this.batch = settings.pool.newBatch(this);
+    this.staging = join(this.index.path, 'staging', settings.role);
+    let lastWriter = 0;
     for (const bucket of catalog.buckets.values()) {
       this.heldBytes += bucket.rawBytes;
-      this.writerId = Math.max(this.writerId, bucket.maxWriter + 1);
+      lastWriter = Math.max(lastWriter, bucket.maxWriter);
     }
+    this.writerId = settings.writerId ?? writerIdAfter(lastWriter);
     this.expectedBytes = this.heldBytes;
   }
 
   /** Makes the store and the index if need be, and takes over from a writer of this role that died. */
   static async open(store: StoreFolder, name: string, settings: WriterSettings): Promise<IndexWriter> {
     let unlock: (() => void) | undefined;
+    store.mustStandAlone();
     try {
       const index = await store.createIndex(name);
       unlock = await lockRole(index, settings.role);
       const catalog = new CatalogWriter(index);
       await catalog.recover();
-      const writer = new IndexWriter(index, catalog, settings, unlock);
+      const writer = new IndexWriter(catalog, settings, unlock);
       await writer.takeOver();
       return writer;
     } catch (error) {
@@ -172,10 +181,10 @@ export class IndexWriter {
     const retire = this.hot && ([[this.hot.id, Date.now()]] as const);
     this.heldBytes += this.batch.textBytes;
 
-    const { built } = await pool.start({ events, folder: this.staging, falsePositiveRate, sliceBytes });
+    const { built } = await pool.start({ events, folder: this.staging, falsePositiveRate, sliceBytes }, this);
     // Its failure is met in its turn, unless an earlier one has ended the commits.
     const settled = built.catch(() => undefined);
-    this.batch = pool.newBatch();
+    this.batch = pool.newBatch(this);
     this.hot = undefined;
     this.enqueue(async () => {
       const put = await built;
@@ -195,7 +204,7 @@ export class IndexWriter {
   /** Lets go of the index once the commits under way have ended. What was added since is dropped. */
   async release(): Promise<void> {
     await this.commits;
-    this.unlock();
+    this.unlock?.();
   }
 
   private enqueue(prepare: () => Promise<Commit>): void {

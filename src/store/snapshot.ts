@@ -24,7 +24,9 @@ export interface StoredBucket {
   readonly isDirect?: boolean;
 }
 
-export function bucketsOf(catalog: Catalog, isDirect = false): StoredBucket[] {
+export type CatalogView = Pick<Catalog, 'index' | 'buckets' | 'superseded'>;
+
+export function bucketsOf(catalog: CatalogView, isDirect = false): StoredBucket[] {
   const { index, superseded } = catalog;
   const { storePath } = index;
   return [...catalog.buckets.values()].map((bucket) => ({

@@ -18,6 +18,8 @@ import { type FileSystem, readWholeFile, replaceFile, unlessMissing, writeSynced
 export const STORE_FORMAT = 1;
 export const DEFAULT_INDEX = 'main';
 export const STORE_MARKER = 'store.json';
+/** In the store of a cluster's node, and at the top of the cluster's place in S3. */
+export const CLUSTER_MARKER = 'cluster.json';
 export const DAMAGED_FOLDER = 'damaged';
 
 const STORE_NAME = '.logidx';
@@ -69,6 +71,16 @@ export class StoreFolder {
     throw new LogidxError('NO_STORE', {
       message: `There is no store at ${this.path}.`,
       remedy: 'Make one with "logidx ingest ./logs", or name one with --data DIR.',
+    });
+  }
+
+  /** For whatever would add or change buckets. */
+  mustStandAlone(): void {
+    if (!this.guard('read', () => this.files.list(this.path)).includes(CLUSTER_MARKER)) return;
+    throw new LogidxError('BAD_OPTION', {
+      message: `The store at ${this.path} is the cache of a cluster's node, so only the cluster changes its buckets.`,
+      remedy:
+        'Start the node with --cluster and --remote, and send logs to it with "logidx forward". Or name another store with --data DIR.',
     });
   }
 

@@ -9,7 +9,7 @@ import { nowMicros } from '../../time/calendar.js';
 import type { Catalog } from '../catalog.js';
 import { GRACE_MILLISECONDS } from '../catalog-writer.js';
 import type { IndexTable } from '../config-schema.js';
-import { bucketsOf, type StoredBucket, withBucket } from '../snapshot.js';
+import { bucketsOf, type CatalogView, type StoredBucket, withBucket } from '../snapshot.js';
 import { mayHoldAny, sharesOfAllSources } from '../source-events.js';
 import { storeError } from '../store-folder.js';
 import type { Destination } from './homes.js';
@@ -125,7 +125,7 @@ function movesFor(buckets: readonly Bucket[], settings: IndexTable): Move[] {
   return planMoves(buckets, settings, waiting, nowMicros());
 }
 
-async function planMerges(catalog: Catalog, settings: IndexTable, isEager: boolean): Promise<Bucket[][]> {
+export async function planMerges(catalog: CatalogView, settings: IndexTable, isEager: boolean): Promise<Bucket[][]> {
   if (settings.merge === false) return [];
   const all = bucketsOf(catalog);
   const storedOf = new Map(all.map((stored) => [stored.bucket, stored]));

@@ -6,7 +6,7 @@
  * that stretch would then have to open it.
  */
 
-import { type Bucket, byArrival } from '../../bucket/bucket.js';
+import { type Bucket, byArrival, isMergeable } from '../../bucket/bucket.js';
 import { bucketBytesFor, MAX_BUCKET_BYTES, MAX_BUCKET_EVENTS, MIN_BUCKET_BYTES } from '../bucket-size.js';
 
 /** Fewer than this wait for company, unless they make a full bucket. */
@@ -34,8 +34,8 @@ export class MergePlanner {
     this.inArrivalOrder = buckets.filter(({ state, isAttached }) => state !== 'hot' && !isAttached).sort(byArrival);
   }
 
-  isSmall({ state, isThawed, rawBytes, events }: Bucket): boolean {
-    return state === 'warm' && !isThawed && rawBytes < this.maxBytes / 2 && events < MAX_BUCKET_EVENTS / 2;
+  isSmall(bucket: Bucket): boolean {
+    return isMergeable(bucket) && bucket.rawBytes < this.maxBytes / 2 && bucket.events < MAX_BUCKET_EVENTS / 2;
   }
 
   /** Each group is in the order of arrival. Buckets that came one after another go first, then neighbours in time. */

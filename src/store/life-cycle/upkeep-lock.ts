@@ -12,6 +12,7 @@ export type Keepers = (index: string) => Promise<Keeper>;
 /** Waits for its turn. */
 export async function withUpkeep<T>(store: StoreFolder, work: (keeperOf: Keepers) => Promise<T>): Promise<T> {
   store.mustExist();
+  store.mustStandAlone();
   try {
     return await holding(await waitForLock(store.files, join(store.path, LOCK)), store, work);
   } catch (error) {

@@ -1,0 +1,16 @@
+/** The seam through which a search hands its buckets to other machines. */
+
+import type { StoredBucket } from '../store/snapshot.js';
+import type { ScanOrder } from './scan-service.js';
+import type { Scanner } from './scanner.js';
+import type { Sweep, SweepOptions } from './sweep.js';
+
+export interface Peers {
+  /** `order` is what another machine needs to make a scanner like this one, whose aggregate gathers theirs. */
+  sweep(
+    buckets: readonly StoredBucket[],
+    options: Omit<SweepOptions, 'runner'>,
+    order: ScanOrder,
+    scanner: Scanner,
+  ): Sweep;
+}
