@@ -62,7 +62,7 @@ export function inThisThread<Service>(service: Service): Executor<Service> {
 }
 
 export interface ThreadOptions {
-  /** A thread whose objects pass this ends with `ERR_WORKER_OUT_OF_MEMORY`. */
+  /** A thread whose objects pass this ends with `ERR_WORKER_OUT_OF_MEMORY`. Those that it starts inherit it. */
   readonly heapMegabytes?: number;
   /** Less suits a thread that makes few objects. */
   readonly youngMegabytes?: number;
@@ -72,12 +72,13 @@ export interface ThreadOptions {
 
 /** Starts `dist/<script>`, which must call `serve`. */
 export function inWorkerThread<Service>(script: string, options: ThreadOptions = {}): Executor<Service> {
+  const { heapMegabytes = (threads().workerData as ThreadOptions | null)?.heapMegabytes } = options;
   const worker: Worker = new (threads().Worker)(builtFile(script), {
     resourceLimits: {
       maxYoungGenerationSizeMb: options.youngMegabytes ?? YOUNG_MEGABYTES,
-      maxOldGenerationSizeMb: options.heapMegabytes,
+      maxOldGenerationSizeMb: heapMegabytes,
     },
-    workerData: options,
+    workerData: { ...options, heapMegabytes },
     execArgv: [],
     // Otherwise Node sets up this thread's own streams for them, which makes its pipes stop waiting.
     stdout: true,
