@@ -1,7 +1,9 @@
 /** Runs a server until it is told to stop, and says where it is. */
 
 import { once } from 'node:events';
+import { LogidxError } from '../base/errors.js';
 import type { Store } from '../index.js';
+import { isRevoked } from '../server/auth/token-file.js';
 import { isLoopback } from '../server/exchange.js';
 import { type ServeOptions, serve } from '../server/serve.js';
 import { shortPath } from './output/notices.js';
@@ -11,6 +13,12 @@ import { stopSignal } from './stop-signal.js';
 export async function runServe(store: Store, flags: Omit<ServeOptions, 'log'>): Promise<void> {
   const stopped = once(stopSignal(), 'abort');
   const token = process.env.LOGIDX_TOKEN?.trim();
+  if (token && isRevoked(store.folder, token)) {
+    throw new LogidxError('BAD_OPTION', {
+      message: 'LOGIDX_TOKEN holds a token that was revoked, which must not become the main one.',
+      remedy: 'Unset it, or set it to a new secret.',
+    });
+  }
   const { url, syslogUrls, newToken, stop } = await serve(store.folder, {
     ...flags,
     token,

@@ -8,7 +8,7 @@ import { printLines, say } from './output/streams.js';
 
 export async function runAdd({ folder }: Store, grant: Grant): Promise<void> {
   await printLines([await addToken(folder, grant)]);
-  say(`That is the token "${grant.name}". It is not shown again.`);
+  say(`That is the token "${grant.name}", for the server of ${folder.path}. It is not shown again.`);
 }
 
 export async function runList({ folder }: Store, format: ListFormat): Promise<void> {

@@ -131,4 +131,6 @@ test("a stored token in the server's own environment gains nothing, and can be r
   expect((await server.oneshot('*', {}, { token })).status).toBe(200);
   await run(cwd, ['token', 'revoke', 'reader']);
   expect((await server.oneshot('*', {}, { token })).status).toBe(401);
+  await server.end('SIGTERM');
+  expect((await run(cwd, ['serve', '--port', '0'], { env: { LOGIDX_TOKEN: token } })).stderr).toMatch(/was revoked/);
 });

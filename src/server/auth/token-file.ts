@@ -37,13 +37,28 @@ const SCHEMA = v.object({
       created: v.string(),
     }),
   ),
+  /** Hashes. A revoked token that is still in the server's environment would otherwise come back as the main one. */
+  revoked: v.optional(v.array(v.string()), []),
 });
+
+interface TokenFile {
+  readonly tokens: StoredToken[];
+  readonly revoked: string[];
+}
 
 export function hashOf(token: string): string {
   return createHash('sha256').update(token).digest('hex');
 }
 
 export function readTokens(store: StoreFolder): StoredToken[] {
+  return readTokenFile(store).tokens;
+}
+
+export function isRevoked(store: StoreFolder, token: string): boolean {
+  return readTokenFile(store).revoked.includes(hashOf(token));
+}
+
+function readTokenFile(store: StoreFolder): TokenFile {
   const path = join(store.path, TOKEN_FILE);
   let bytes: Buffer | undefined;
   try {
@@ -52,7 +67,7 @@ export function readTokens(store: StoreFolder): StoredToken[] {
     throw storeError(error, 'read', store.path);
   }
   const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), SCHEMA), bytes?.toString() ?? '{"tokens":[]}');
-  if (parsed.success) return parsed.output.tokens;
+  if (parsed.success) return parsed.output;
   throw new LogidxError('BAD_CONFIG', {
     message: `${path} is damaged, so none of its tokens can be used.`,
     remedy: 'Restore it, or delete it and add the tokens again with "logidx token add".',
@@ -66,29 +81,29 @@ export async function addToken(store: StoreFolder, grant: Grant): Promise<string
     refuse(`"${name}" cannot be the name of a token.`, 'Use up to 64 letters, digits, ".", "-" and "_".');
   for (const index of indexes) store.index(index);
   const token = randomUUID();
-  await change(store, (tokens) => {
+  await change(store, ({ tokens, revoked }) => {
     if (tokens.some((other) => other.name === name))
       refuse(`There is a token named "${name}" already.`, 'Give another name, or revoke that one first.');
-    return [...tokens, { ...grant, hash: hashOf(token), created: new Date().toISOString() }];
+    return { tokens: [...tokens, { ...grant, hash: hashOf(token), created: new Date().toISOString() }], revoked };
   });
   return token;
 }
 
 export async function revokeToken(store: StoreFolder, name: string): Promise<void> {
   store.mustExist();
-  await change(store, (tokens) => {
-    if (!tokens.some((token) => token.name === name))
-      refuse(`There is no token named "${name}".`, '"logidx token list" shows their names.');
-    return tokens.filter((token) => token.name !== name);
+  await change(store, ({ tokens, revoked }) => {
+    const named = tokens.find((token) => token.name === name);
+    if (!named) refuse(`There is no token named "${name}".`, '"logidx token list" shows their names.');
+    return { tokens: tokens.filter((token) => token !== named), revoked: [...revoked, named.hash] };
   });
 }
 
-async function change(store: StoreFolder, changed: (tokens: StoredToken[]) => StoredToken[]): Promise<void> {
+async function change(store: StoreFolder, changed: (file: TokenFile) => TokenFile): Promise<void> {
   let release: (() => void) | undefined;
   try {
     if (!store.exists()) await store.createIndex(DEFAULT_INDEX);
     release = await waitForLock(store.files, join(store.path, '.lock'));
-    const text = JSON.stringify({ tokens: changed(readTokens(store)) }, undefined, 2);
+    const text = JSON.stringify(changed(readTokenFile(store)), undefined, 2);
     await replaceFile(store.files, store.path, TOKEN_FILE, Buffer.from(`${text}\n`));
   } catch (error) {
     throw storeError(error, 'write', store.path);
