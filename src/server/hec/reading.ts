@@ -1,6 +1,7 @@
 /** Turns the body of a request into batches. What goes in and comes out is plain data, so any thread can do it. */
 
 import { asBuffer } from '../../base/bytes.js';
+import { isPacked } from '../../ingest/archives/unpack.js';
 import { decodingOf } from '../../ingest/decoding.js';
 import type { Settings } from '../../ingest/settings.js';
 import { BatchMaker } from '../intake/batch-maker.js';
@@ -30,6 +31,10 @@ export interface Reading {
 }
 
 export function readPosted({ body, isRaw, defaults, settings, findsTimes }: Posted): Reading {
+  if (isPacked(asBuffer(body))) {
+    const detail = 'The body is compressed, or an archive. For gzip, add "Content-Encoding: gzip". Unpack any other.';
+    return { batches: [], badEvent: { kind: 'invalidFormat', detail } };
+  }
   const text = decoded(asBuffer(body), isRaw ? settings.encoding : undefined);
   const maker = new BatchMaker(text.length + 1);
   try {

@@ -21,6 +21,8 @@ export class StoreIntake implements Intake {
   private readonly queues = new Map<string, IndexQueue>();
   private readonly indexes: Set<string>;
   private readonly pool: BuildPool;
+  /** The batches of one request share a text. Were only some let in, the sender would send those twice. */
+  private readonly admitted = new WeakSet<Uint8Array>();
   private isClosed = false;
 
   constructor(
@@ -58,7 +60,9 @@ export class StoreIntake implements Intake {
 
   async accept(batch: Batch): Promise<void> {
     if (this.isClosed) throw shuttingDown();
-    if (this.queuedBytes >= MAX_QUEUED_BYTES) throw new Refusal(503, QUEUE_FULL, 'Send it again shortly.');
+    if (this.queuedBytes >= MAX_QUEUED_BYTES && !this.admitted.has(batch.text))
+      throw new Refusal(503, QUEUE_FULL, 'Send it again shortly.');
+    this.admitted.add(batch.text);
     this.queuedBytes += batch.bytes;
     try {
       if (await this.queueOf(batch.index).push(batch)) this.metrics.countStored(batch);
