@@ -1,15 +1,27 @@
-/** What several routes need of a request and its reply. */
+/** What several routes and listeners need of a connection, a request and its reply. */
 
 import { once } from 'node:events';
+import type { Server } from 'node:net';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { formatCount } from '../base/text.js';
 import { thisMachine } from '../events/computed-fields.js';
 import { type Caller, may, secretIn } from './auth/gate.js';
 import type { Right } from './auth/token-file.js';
-import { STALL_MILLISECONDS } from './limits.js';
+import { MAX_CONNECTIONS, STALL_MILLISECONDS } from './limits.js';
 import { Refusal } from './refusal.js';
 import type { Services } from './services.js';
 
 export const JSON_TYPE = 'application/json; charset=utf-8';
+/** As nginx has it. No reply is sent with it. */
+export const CLIENT_GONE = 499;
+const RECHECK_MILLISECONDS = 1000;
+
+export function capConnections(server: Server, protocol: string, log: Services['log']): void {
+  server.maxConnections = MAX_CONNECTIONS;
+  server.on('drop', () =>
+    log(`New ${protocol} connections are being closed, because ${formatCount(MAX_CONNECTIONS)} are open.`),
+  );
+}
 
 export function queryOf({ url }: FastifyRequest): URLSearchParams {
   return new URLSearchParams(url.includes('?') ? url.slice(url.indexOf('?')) : '');
@@ -35,24 +47,32 @@ export function callerOf({ headers }: FastifyRequest, { gate }: Services, right?
   return caller;
 }
 
-/** Aborts if the client goes away before it has had the whole reply. */
-export function whileConnected({ raw }: FastifyReply): AbortSignal {
-  const controller = new AbortController();
-  const abort = (): void => controller.abort(new Refusal(499, 'The client has gone.'));
-  if (raw.destroyed) abort();
-  raw.once('close', () => raw.writableFinished || abort());
-  return controller.signal;
-}
-
 /** A reply that is written as it is made. Until the first write, an error can still be sent in its place. */
 export class Outflow {
-  readonly signal: AbortSignal;
+  private readonly controller = new AbortController();
+  /** Aborts if the client goes away before it has had the whole reply, or its token is revoked. */
+  readonly signal: AbortSignal = this.controller.signal;
 
   constructor(
     private readonly reply: FastifyReply,
     private readonly contentType: string,
+    isAllowed: () => boolean,
   ) {
-    this.signal = whileConnected(reply);
+    const { raw } = reply;
+    const gone = (): Refusal => new Refusal(CLIENT_GONE, 'The client has gone.');
+    if (raw.destroyed) throw gone();
+    const timer = setInterval(
+      () => isAllowed() || this.abort(new Refusal(401, 'The token has been revoked.', 'Ask for another.')),
+      RECHECK_MILLISECONDS,
+    ).unref();
+    raw.once('close', () => {
+      clearInterval(timer);
+      if (!raw.writableFinished) this.abort(gone());
+    });
+  }
+
+  abort(reason: Refusal): void {
+    this.controller.abort(reason);
   }
 
   get hasBegun(): boolean {
@@ -61,27 +81,29 @@ export class Outflow {
 
   /** Resolves when the client is ready for more. */
   async write(text: string): Promise<void> {
-    const { raw } = this.begin();
+    const { raw } = this.reply;
     this.signal.throwIfAborted();
-    if (text === '') return new Promise<void>(setImmediate);
-    if (raw.write(text)) return;
-    const timer = setTimeout(() => raw.destroy(), STALL_MILLISECONDS);
-    await once(raw, 'drain', { signal: this.signal })
-      .catch(() => {})
-      .finally(() => clearTimeout(timer));
+    if (text !== '') {
+      if (this.begin().raw.write(text)) return;
+      const timer = setTimeout(() => raw.destroy(), STALL_MILLISECONDS);
+      await once(raw, 'drain', { signal: this.signal })
+        .catch(() => {})
+        .finally(() => clearTimeout(timer));
+    }
+    // A quick reader drains the socket within this turn of the event loop, and would keep all others waiting.
+    await new Promise(setImmediate);
     this.signal.throwIfAborted();
   }
 
   end(text = ''): void {
-    this.begin().raw.end(text);
+    this.begin().raw.setTimeout(STALL_MILLISECONDS).end(text);
   }
 
   /** Leaves the reply unfinished, which is how HTTP says that it is not whole. */
   breakOff(lastWords = ''): void {
     const { raw } = this.begin();
     raw.flushHeaders();
-    raw.write(lastWords, () => raw.destroy());
-    setTimeout(() => raw.destroy(), STALL_MILLISECONDS).unref();
+    raw.setTimeout(STALL_MILLISECONDS).write(lastWords, () => raw.destroy());
   }
 
   private begin(): FastifyReply {

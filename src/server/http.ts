@@ -2,12 +2,12 @@
 
 import type { Server } from 'node:http';
 import { type FastifyInstance, fastify } from 'fastify';
-import { callerOf } from './exchange.js';
+import { CLIENT_GONE, callerOf, capConnections } from './exchange.js';
 import { addSearchHead } from './head/routes.js';
 import { COLLECTOR, LOGIDX_HEADER, LOGIDX_PROTOCOL } from './hec/protocol.js';
 import { addCollector } from './hec/routes.js';
-import { HEADERS_MILLISECONDS, MAX_CONNECTIONS, REQUEST_MILLISECONDS } from './limits.js';
-import { faultText, Refusal, statusOf } from './refusal.js';
+import { HEADERS_MILLISECONDS, REQUEST_MILLISECONDS } from './limits.js';
+import { faultText, statusOf } from './refusal.js';
 import { addRestApi, sendFailure } from './rest/routes.js';
 import type { Services } from './services.js';
 
@@ -35,7 +35,7 @@ export function httpServer(services: Services, tls: Tls | undefined): FastifyIns
     return503OnClosing: false,
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: MAX_SID_LENGTH },
   }) as unknown as FastifyInstance<Server>;
-  app.server.maxConnections = MAX_CONNECTIONS;
+  capConnections(app.server, 'HTTP', log);
 
   // A route reads its body itself, and only once it knows who sent it. Clients mislabel bodies, so the type is dropped.
   app.removeAllContentTypeParsers();
@@ -45,7 +45,9 @@ export function httpServer(services: Services, tls: Tls | undefined): FastifyIns
     raw.setHeader(LOGIDX_HEADER, LOGIDX_PROTOCOL);
     if (stopping.aborted) raw.setHeader('connection', 'close');
     const stopTimer = metrics.requests.startTimer();
-    raw.once('close', () => stopTimer({ api: apiOf(request.routeOptions.url), status: raw.statusCode }));
+    raw.once('close', () =>
+      stopTimer({ api: apiOf(request.routeOptions.url), status: raw.headersSent ? raw.statusCode : CLIENT_GONE }),
+    );
     done();
   });
   app.addHook('onError', (_request, _reply, error, done) => {
@@ -53,9 +55,14 @@ export function httpServer(services: Services, tls: Tls | undefined): FastifyIns
     done();
   });
   app.setErrorHandler((error, _request, reply) => sendFailure(reply, error));
-  app.setNotFoundHandler(async (request) => {
-    callerOf(request, services);
-    throw new Refusal(404, 'Not Found');
+  app.setNotFoundHandler(async (request, reply) => {
+    if (!request.url.startsWith(COLLECTOR)) callerOf(request, services);
+    // In the shapes of both APIs: splunk-logging takes any reply with no code for a success.
+    return reply.code(404).send({
+      text: 'The requested URL was not found on this server.',
+      code: 404,
+      messages: [{ type: 'FATAL', text: 'Not Found' }],
+    });
   });
 
   for (const add of [addCollector, addRestApi, addSearchHead]) app.register(async (scope) => add(scope, services));

@@ -47,6 +47,10 @@ export const DEFAULT_SEARCH_SECONDS = 600;
 export const MAX_JOBS = 500;
 export const MAX_JOB_BYTES = 512 * MEBIBYTE;
 export const MAX_BYTES_OF_ALL_JOBS = 2048 * MEBIBYTE;
+/** Of results as a table, in which every row has a cell for each. */
+export const MAX_COLUMNS = 10_000;
+/** Results by column cannot be streamed. */
+export const MAX_COLUMNS_BYTES = 64 * MEBIBYTE;
 
 /** Searches go before the reading and indexing of events, and those before upkeep. */
 export const INTAKE_NICENESS = 5;

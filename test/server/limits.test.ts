@@ -31,3 +31,17 @@ test('large bodies get 503 while too many are in hand, and are taken once those 
   hangUp();
   await expect.poll(large, PATIENCE).toBe(0);
 });
+
+test('a connection past the limit is closed, which is logged, and others are taken once there is room', async () => {
+  const server = await startServer({ args: ['--syslog-tcp', '0'] });
+  const open = () => connect(server.syslogPort('tcp'), '127.0.0.1').on('error', () => {});
+  const held = [];
+  onTestFinished(() => held.forEach((socket) => void socket.destroy()));
+  while (held.length < 1000) await once(held[held.push(open()) - 1], 'connect');
+  expect(await text(open())).toBe('');
+  await expect.poll(() => server.stderr, PATIENCE).toMatch(/syslog connections are being closed, because 1,000/);
+
+  await text(held.pop().end());
+  await text(open().end('<13>room\n'));
+  await expect.poll(() => server.texts(), PATIENCE).toEqual(['<13>room']);
+});

@@ -43,6 +43,9 @@ test.each([
     isDone: true,
     dispatchState: 'DONE',
     resultCount: 115,
+    doneProgress: 1,
+    earliestTime: '2026-03-14T00:00:10.000+00:00',
+    latestTime: '2026-03-14T00:04:00.000+00:00',
     funnel: { buckets: { total: 1 } },
   });
   expect((await job.results({ count: 2, offset: 1 }))[0].rows).toEqual([['237'], ['235']]);
@@ -85,7 +88,7 @@ test('each output mode, for a page and for an export', async () => {
   expect((await all('json', 'search absent')).text).toBe('{"preview":false,"lastrow":true}\n');
   expect((await all('raw', 'search')).text).toBe('n=1 kind=odd\nn=0 kind=even\n');
   expect((await all('csv', 'search n=0')).text).toMatch(
-    /^_line,_raw,_time,host,.*\n1,n=0 kind=even,2026-03-14T00:00:00.000\+00:00,h,/,
+    /^_indextime,_line,_raw,_time,host,.*,linecount,.*,splunk_server\n\d+,1,n=0 kind=even,2026-03-14T00:00:00.000\+00:00,h,/,
   );
 });
 
@@ -150,4 +153,23 @@ test('searches past the limit wait their turn', async () => {
   const counts = await Promise.all(Array.from({ length: 30 }, () => server.results('search * | stats count')));
   expect(counts).toEqual(Array(30).fill([{ count: '10' }]));
   expect((await server.call('/metrics')).text).toMatch(/^logidx_events_total 10$/m);
+});
+
+test('a job that must wait its turn is made at once, and says that it is queued', async () => {
+  const server = await startServer();
+  const start = async (search) => (await server.form(JOBS, { search })).json.sid;
+  const state = async (sid) => (await server.call(`${JOBS}/${sid}`)).json.entry[0].content.dispatchState;
+  const [first] = await Promise.all(Array.from({ length: 8 }, () => start(RUNAWAY)));
+  const last = await start('| makeresults');
+  expect([await state(first), await state(last)]).toEqual(['RUNNING', 'QUEUED']);
+  await server.call(`${JOBS}/${first}`, { method: 'DELETE' });
+  await expect.poll(() => state(last), PATIENCE).toBe('DONE');
+});
+
+test('results with too many different fields for a table are refused as one, and given as JSON', async () => {
+  const server = await startServer();
+  await server.post(Array.from({ length: 10_001 }, (_, n) => ({ event: `key${n}=1` })));
+  expect((await server.oneshot('*', { output_mode: 'csv' })).json.messages[0].text).toMatch(/too many for a table/);
+  expect((await server.oneshot('*', { output_mode: 'csv', f: 'key10000', count: 1 })).text).toBe('key10000\n1\n');
+  expect(await server.results('*')).toHaveLength(10_001);
 });

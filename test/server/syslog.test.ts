@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Framer } from '../../src/server/syslog/framing.js';
 import { PATIENCE } from '../support/cli.js';
-import { run, startServer } from './support.js';
+import { run, startServer, TOKEN } from './support.js';
 
 test('both framings give the same messages wherever the stream is cut', () => {
   const message = fc.tuple(fc.stringMatching(/^<13>[a-c1 <]{0,20}x$/), fc.constantFrom('count', '\n', '\r\n', '\0'));
@@ -66,4 +66,12 @@ test('what a connection has sent is stored when the server stops', async () => {
   expect(await server.end('SIGTERM')).toBe(0);
   socket.destroy();
   expect((await run(server.cwd, ['search', '*'])).stdout).toBe('<13>unended\n<13>whole\n');
+});
+
+test('a request that comes to the syslog port by mistake is not stored, with its token', async () => {
+  const server = await startServer({ args: ['--syslog-tcp', '0'] });
+  const url = `http://127.0.0.1:${server.syslogPort('tcp')}/services/collector`;
+  await expect(fetch(url, { headers: { authorization: `Splunk ${TOKEN}` } })).rejects.toThrow();
+  await expect.poll(() => server.stderr, PATIENCE).toMatch(/spoke HTTP to the port for plain syslog/);
+  expect(await server.texts()).toEqual([]);
 });

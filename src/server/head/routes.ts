@@ -12,8 +12,6 @@ import { ASK_PATH, type Line, SEARCH_PATH } from './protocol.js';
 
 const MAX_ORDER_BYTES = 16 * 1024 * 1024;
 const MAX_PAGE_ROWS = 100_000;
-/** A search can be followed for days, and must end when its token is revoked. */
-const RECHECK_MILLISECONDS = 1000;
 
 const text = v.optional(v.string());
 const flag = v.optional(v.boolean());
@@ -53,12 +51,7 @@ const QUESTION = v.variant('name', [
   asking(['words'], v.object({ kind: v.picklist(['command', 'function', 'aggregate', 'term']), prefix: v.string() })),
 ]);
 
-type Answerer<Asked> = (
-  asked: Asked,
-  scope: Scope,
-  send: (line: Line) => Promise<void>,
-  controller: AbortController,
-) => Promise<void>;
+type Answerer<Asked> = (asked: Asked, scope: Scope, send: (line: Line) => Promise<void>, out: Outflow) => Promise<void>;
 
 export function addSearchHead(app: FastifyInstance, services: Services): void {
   const { searcher, stopping } = services;
@@ -67,18 +60,16 @@ export function addSearchHead(app: FastifyInstance, services: Services): void {
   );
 
   app.post(SEARCH_PATH, (request, reply) =>
-    answer(request, reply, services, ORDER, async (order, scope, send, controller) => {
-      const stop = (): void => controller.abort(shuttingDown());
+    answer(request, reply, services, ORDER, async (order, scope, send, out) => {
+      const stop = (): void => out.abort(shuttingDown());
       if (order.follow) stopping.addEventListener('abort', stop);
-      await searcher
-        .search(order, scope, send, controller.signal)
-        .finally(() => stopping.removeEventListener('abort', stop));
+      await searcher.search(order, scope, send, out.signal).finally(() => stopping.removeEventListener('abort', stop));
     }),
   );
   app.post(ASK_PATH, (request, reply) =>
-    answer(request, reply, services, QUESTION, async (question, scope, send, controller) => {
+    answer(request, reply, services, QUESTION, async (question, scope, send, out) => {
       const onPart = (value: unknown): void => void send({ kind: 'part', value }).catch(() => {});
-      await send({ kind: 'answer', value: await searcher.ask(question, scope, onPart, controller.signal) });
+      await send({ kind: 'answer', value: await searcher.ask(question, scope, onPart, out.signal) });
     }),
   );
 }
@@ -101,21 +92,12 @@ async function answer<Asked>(
     throw new Refusal(400, 'The server cannot read this request.', 'Use the same version of logidx at both ends.');
   if (stopping.aborted) throw shuttingDown();
 
-  const out = new Outflow(reply, 'application/x-ndjson');
-  const controller = new AbortController();
-  out.signal.throwIfAborted();
-  out.signal.addEventListener('abort', () => controller.abort(out.signal.reason));
-  const timer = setInterval(() => {
-    if (!gate.isStillValid(caller))
-      controller.abort(new Refusal(401, 'The token has been revoked.', 'Ask for another.'));
-  }, RECHECK_MILLISECONDS);
+  const out = new Outflow(reply, 'application/x-ndjson', () => gate.isStillValid(caller));
   try {
-    await answerer(asked.output, scopeOf(caller), (line) => out.write(`${JSON.stringify(line)}\n`), controller);
+    await answerer(asked.output, scopeOf(caller), (line) => out.write(`${JSON.stringify(line)}\n`), out);
     out.end();
   } catch (error) {
     if (!out.hasBegun) throw error;
     out.end(`${JSON.stringify({ kind: 'fault', fault: faultOf(error) } satisfies Line)}\n`);
-  } finally {
-    clearInterval(timer);
   }
 }

@@ -1,40 +1,33 @@
 /** Streams all the results of a search. A stream that is not the whole answer is broken off, so no client takes it for one. */
 
-import type { FastifyReply } from 'fastify';
 import { formatBytes } from '../../base/text.js';
-import { type Caller, scopeOf } from '../auth/gate.js';
-import { Outflow } from '../exchange.js';
+import { scopeOf } from '../auth/gate.js';
 import { MAX_JOB_BYTES } from '../limits.js';
 import { faultText, Refusal } from '../refusal.js';
 import type { Ending, Frame, PlainRow, Searcher } from '../searching/searcher.js';
 import { Formatter, type Message } from './formats.js';
 import { HeldRows } from './held-rows.js';
 import { messagesOf } from './job.js';
-import type { Params } from './params.js';
+import { type Call, outflowOf } from './results.js';
 
 type Rows = Extract<Frame, { kind: 'rows' }>;
 
 interface Exporter {
-  page(frame: Rows): string;
+  page(frame: Rows): Iterable<string>;
   end(ending: Ending): Iterable<string>;
   failed(message: Message): string;
 }
 
-export async function sendExport(
-  reply: FastifyReply,
-  params: Params,
-  caller: Caller,
-  searcher: Searcher,
-): Promise<void> {
-  const order = params.searchOrder();
+export async function sendExport(call: Call, searcher: Searcher): Promise<void> {
+  const { params, caller } = call;
   const format = new Formatter(params);
-  const out = new Outflow(reply, format.contentType);
+  const order = { ...params.searchOrder(), ...(format.mode === 'raw' && { fields: ['_raw'] }) };
+  const out = outflowOf(call, format);
   const held = new HeldRows();
   const exporter = format.mode === 'json' ? new JsonExporter(format) : new TableExporter(format, held);
   let ending: Ending | undefined;
   const use = async (frame: Frame): Promise<void> => {
-    const text = frame.kind === 'rows' ? exporter.page(frame) : '';
-    if (text !== '') await out.write(text);
+    if (frame.kind === 'rows') for (const text of exporter.page(frame)) await out.write(text);
     if (frame.kind === 'end') ending = frame;
   };
   try {
@@ -57,8 +50,8 @@ class JsonExporter implements Exporter {
 
   constructor(private readonly format: Formatter) {}
 
-  page({ rows }: Rows): string {
-    return rows.map((row) => this.swap(row)).join('');
+  page({ rows }: Rows): string[] {
+    return [rows.map((row) => this.swap(row)).join('')];
   }
 
   end(ending: Ending): string[] {
@@ -92,15 +85,15 @@ class TableExporter implements Exporter {
     private readonly held: HeldRows,
   ) {}
 
-  page({ rows, columns }: Rows): string {
+  *page({ rows, columns }: Rows): Generator<string> {
     const { format, held } = this;
-    if (this.fields) return format.lines(rows, this.fields);
-    if (format.mode === 'raw' || (format.mode === 'csv' && columns && held.count === 0)) {
+    if (!this.fields && (format.mode === 'raw' || (format.mode === 'csv' && columns && held.count === 0))) {
       this.fields = format.fieldsAmong(columns ?? []);
-      return format.header(this.fields) + format.lines(rows, this.fields);
+      yield format.header(this.fields);
     }
+    if (this.fields) return yield* format.lines([rows], this.fields);
     held.add(rows);
-    if (held.bytes < MAX_JOB_BYTES) return '';
+    if (held.bytes < MAX_JOB_BYTES) return yield '';
     const remedy = 'Export as json, or as csv with the fields named by "| table".';
     throw new Refusal(
       400,

@@ -1,6 +1,7 @@
 /** Results in the shapes of Splunk's `output_mode`. Every value is a string, or an array of them. */
 
 import { csvLines } from '../../base/csv.js';
+import { formatBytes, formatCount } from '../../base/text.js';
 import { timeOf } from '../../search/result.js';
 import { rawOf } from '../../search/result-page.js';
 import { textOf, type Value } from '../../spl/row.js';
@@ -8,6 +9,8 @@ import { anyFieldTest, expandFields } from '../../spl/wildcards.js';
 import { strftime } from '../../time/strftime.js';
 import { zoneNamed } from '../../time/zone.js';
 import { JSON_TYPE } from '../exchange.js';
+import { MAX_COLUMNS, MAX_COLUMNS_BYTES } from '../limits.js';
+import { Refusal } from '../refusal.js';
 import type { PlainRow } from '../searching/searcher.js';
 import type { Params } from './params.js';
 
@@ -19,7 +22,12 @@ export interface Message {
   readonly text: string;
 }
 
+type Pages = Iterable<readonly PlainRow[]>;
 type Shown = string | readonly string[];
+
+/** The event loop makes each piece of a reply in one go. */
+const PIECE_CELLS = 20_000;
+const LOCAL_ZONE = zoneNamed(undefined);
 
 export class Formatter {
   readonly mode: OutputMode;
@@ -29,9 +37,7 @@ export class Formatter {
 
   constructor(params: Params) {
     this.mode = params.oneOf('output_mode', OUTPUT_MODES);
-    this.patterns = [...params.all('f'), ...(params.text('field_list')?.split(',') ?? [])]
-      .map((name) => name.trim())
-      .filter(Boolean);
+    this.patterns = params.fieldList();
     this.isWanted = this.patterns.length > 0 ? anyFieldTest(this.patterns) : () => true;
   }
 
@@ -45,7 +51,15 @@ export class Formatter {
   }
 
   fieldsAmong(all: readonly string[]): readonly string[] {
-    return this.patterns.length > 0 ? expandFields(this.patterns, all) : all;
+    const { patterns } = this;
+    const fields = patterns.length > 0 ? expandFields(patterns, all) : all;
+    const among = patterns.some((pattern) => pattern.includes('*')) ? all : fields;
+    if (among.length <= MAX_COLUMNS || this.mode === 'json' || this.mode === 'raw') return fields;
+    throw new Refusal(
+      400,
+      `The results have more than ${formatCount(MAX_COLUMNS)} different fields, too many for a table.`,
+      'Use output_mode=json, or name the fields with "| table".',
+    );
   }
 
   object(row: PlainRow): string {
@@ -57,9 +71,11 @@ export class Formatter {
   }
 
   /** For CSV and raw text. */
-  lines(rows: readonly PlainRow[], fields: readonly string[]): string {
-    if (this.mode === 'raw') return rows.map((row) => `${rawOf(new Map(row))}\n`).join('');
-    return csvLines(rows.map((row) => cellsOf(row, fields).map((cell) => textOf(cell ?? ''))));
+  *lines(pages: Pages, fields: readonly string[]): Generator<string> {
+    for (const rows of this.pieces(pages, fields))
+      yield this.mode === 'raw'
+        ? rows.map((row) => `${rawOf(new Map(row))}\n`).join('')
+        : csvLines(rows.map((row) => cellsOf(row, fields).map((cell) => textOf(cell ?? ''))));
   }
 
   header(fields: readonly string[]): string {
@@ -67,41 +83,51 @@ export class Formatter {
   }
 
   /** A whole reply, piece by piece. */
-  *document(
-    pages: Iterable<readonly PlainRow[]>,
-    all: readonly string[],
-    offset: number,
-    messages: readonly Message[],
-  ): Generator<string> {
+  *document(pages: Pages, all: readonly string[], offset: number, messages: readonly Message[]): Generator<string> {
     const fields = this.fieldsAmong(all);
     if (!this.hasMessages) {
       yield this.header(fields);
-      for (const rows of pages) yield this.lines(rows, fields);
-      return;
+      return yield* this.lines(pages, fields);
     }
     const named = this.mode === 'json' ? fields.map((name) => ({ name })) : fields;
-    yield JSON.stringify({ preview: false, init_offset: offset, messages, fields: named }).slice(0, -1);
-    if (this.mode === 'json_cols') return yield* columnsOf(pages, fields);
-    yield this.mode === 'json' ? ',"results":[' : ',"rows":[';
+    const head = JSON.stringify({ preview: false, init_offset: offset, messages, fields: named }).slice(0, -1);
+    if (this.mode === 'json_cols') return yield* columnsOf(head, this.pieces(pages, fields), fields);
+    yield head + (this.mode === 'json' ? ',"results":[' : ',"rows":[');
     let separator = '';
-    for (const rows of pages) {
+    for (const rows of this.pieces(pages, fields)) {
       yield separator +
         rows.map((row) => (this.mode === 'json' ? this.object(row) : JSON.stringify(cellsOf(row, fields)))).join();
       separator = ',';
     }
     yield this.mode === 'json' ? '],"highlighted":{}}\n' : ']}\n';
   }
+
+  private *pieces(pages: Pages, fields: readonly string[]): Pages {
+    const size = Math.ceil(PIECE_CELLS / (this.mode === 'json' || this.mode === 'raw' ? 1 : fields.length || 1));
+    for (const rows of pages) for (let at = 0; at < rows.length; at += size) yield rows.slice(at, at + size);
+  }
 }
 
-function* columnsOf(pages: Iterable<readonly PlainRow[]>, fields: readonly string[]): Generator<string> {
+function* columnsOf(head: string, pages: Pages, fields: readonly string[]): Generator<string> {
   const columns = fields.map((): string[] => []);
+  let bytes = 0;
   for (const rows of pages) {
     const cells = rows.map((row) => cellsOf(row, fields));
-    for (const [i, parts] of columns.entries()) parts.push(JSON.stringify(cells.map((row) => row[i])).slice(1, -1));
+    for (const [i, parts] of columns.entries()) {
+      const part = JSON.stringify(cells.map((row) => row[i])).slice(1, -1);
+      parts.push(part);
+      bytes += part.length;
+    }
+    if (bytes > MAX_COLUMNS_BYTES)
+      throw new Refusal(
+        400,
+        `A reply in json_cols can have ${formatBytes(MAX_COLUMNS_BYTES)}.`,
+        'Use json_rows, or ask for fewer results at a time.',
+      );
     // Gives the event loop its turn.
     yield '';
   }
-  yield ',"columns":[';
+  yield `${head},"columns":[`;
   for (const [i, parts] of columns.entries()) yield `${i > 0 ? ',' : ''}[${parts.join()}]`;
   yield ']}\n';
 }
@@ -113,6 +139,10 @@ function cellsOf(row: PlainRow, fields: readonly string[]): (Shown | null)[] {
 
 function shown(name: string, value: Value): Shown {
   const micros = name === '_time' ? timeOf(value) : undefined;
-  if (micros === undefined) return typeof value === 'number' ? String(value) : value;
-  return strftime(`%Y-%m-%dT%H:%M:%S.%${micros % 1000 === 0 ? 3 : 6}N%:z`, micros, zoneNamed(undefined));
+  if (micros !== undefined) return splunkTime(micros);
+  return typeof value === 'number' ? String(value) : value;
+}
+
+export function splunkTime(micros: number): string {
+  return strftime(`%Y-%m-%dT%H:%M:%S.%${micros % 1000 === 0 ? 3 : 6}N%:z`, micros, LOCAL_ZONE);
 }

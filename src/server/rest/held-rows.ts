@@ -3,6 +3,7 @@
 import { Spill } from '../../base/spill.js';
 import type { Columns } from '../../spl/command.js';
 import { textOf } from '../../spl/row.js';
+import { MAX_COLUMNS } from '../limits.js';
 import type { PlainRow } from '../searching/searcher.js';
 
 const MAX_BYTES_IN_MEMORY = 64 * 1024;
@@ -19,6 +20,7 @@ export class HeldRows {
   /** Whoever made it, and each reader. */
   private holders = 1;
 
+  /** If there are more than a table can have, not all are listed. */
   get fields(): readonly string[] {
     return this.columns ?? [...this.names].sort();
   }
@@ -26,7 +28,7 @@ export class HeldRows {
   add(rows: readonly PlainRow[]): void {
     for (const row of rows) {
       for (const [name, value] of row) {
-        this.names.add(name);
+        if (this.names.size <= MAX_COLUMNS) this.names.add(name);
         this.bytes += FIELD_BYTES + name.length + textOf(value).length;
       }
     }

@@ -1,43 +1,34 @@
 /** Splunk's `search/jobs`, in both of its versions. */
 
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { MAX_TIMER_MILLISECONDS } from '../../search/isolated.js';
-import type { Caller } from '../auth/gate.js';
 import { callerOf } from '../exchange.js';
 import { Refusal, shuttingDown } from '../refusal.js';
 import type { Services } from '../services.js';
 import { sendExport } from './export.js';
-import { Formatter } from './formats.js';
-import { DEFAULT_TTL_SECONDS, Job } from './job.js';
+import { Job } from './job.js';
 import type { JobList } from './job-list.js';
 import { Params } from './params.js';
-import { rangeIn, sendOneshot, sendPage } from './results.js';
+import { type Call, sendOneshot, sendPage } from './results.js';
 
 const DEFAULT_MAX_COUNT = 500_000;
 const DEFAULT_LISTED = 30;
 const ACTIONS = ['cancel', 'finalize', 'touch', 'setttl', 'setpriority', 'enablepreview', 'disablepreview'] as const;
 
-interface Call {
-  readonly caller: Caller;
-  readonly params: Params;
-  readonly sid: string;
-  readonly reply: FastifyReply;
-}
-
 /** `base` is the path of the collection. */
 export function addJobRoutes(app: FastifyInstance, base: string, jobs: JobList, services: Services): void {
-  const { searcher, stopping } = services;
+  const { searcher, stopping, gate } = services;
   const route = (method: string[], path: string, answer: (call: Call) => unknown): void => {
     const handler = async (request: FastifyRequest, reply: FastifyReply): Promise<unknown> => {
       const caller = callerOf(request, services, 'search');
       if (stopping.aborted) throw shuttingDown();
       const { sid = '' } = request.params as { sid?: string };
-      return answer({ caller, params: await Params.of(request, services), sid, reply });
+      const isAllowed = (): boolean => gate.isStillValid(caller);
+      return answer({ caller, params: await Params.of(request, services), sid, reply, isAllowed });
     };
     app.route({ method, url: base + path, handler });
   };
 
-  route(['GET', 'POST'], '/export', ({ reply, params, caller }) => sendExport(reply, params, caller, searcher));
+  route(['GET', 'POST'], '/export', (call) => sendExport(call, searcher));
   route(['POST'], '', (call) => create(call, jobs, services));
   route(['GET'], '', ({ caller, params }) => {
     const all = jobs.visibleTo(caller);
@@ -54,7 +45,8 @@ export function addJobRoutes(app: FastifyInstance, base: string, jobs: JobList, 
   route(['POST'], '/:sid/control', (call) => control(call, jobs));
 
   for (const part of ['results', 'events', 'results_preview']) {
-    route(['GET', 'POST'], `/:sid/${part}`, ({ sid, caller, params, reply }) => {
+    route(['GET', 'POST'], `/:sid/${part}`, (call) => {
+      const { sid, caller, params, reply } = call;
       const job = jobs.get(sid, caller);
       params.refuse('search', 'Start a new job with those commands added.');
       if (part === 'results' && !job.isDone) return reply.code(204).send();
@@ -64,27 +56,19 @@ export function addJobRoutes(app: FastifyInstance, base: string, jobs: JobList, 
           'A job that makes a table keeps no events.',
           'Ask for its results, or search without its commands.',
         );
-      return sendPage(reply, job, new Formatter(params), rangeIn(params));
+      return sendPage(call, job);
     });
   }
 }
 
-async function create({ caller, params, reply }: Call, jobs: JobList, { searcher }: Services): Promise<unknown> {
+async function create(call: Call, jobs: JobList, { searcher }: Services): Promise<unknown> {
+  const { caller, params, reply } = call;
   const mode = params.oneOf('exec_mode', ['normal', 'blocking', 'oneshot']);
-  if (mode === 'oneshot') return sendOneshot(reply, params, caller, searcher);
-  const order = { ...params.searchOrder(), limit: params.count('max_count') || DEFAULT_MAX_COUNT };
-  const [ttlSeconds, maxSeconds] = [params.count('timeout') || DEFAULT_TTL_SECONDS, params.count('max_time')];
-  const { sid, job } = jobs.add(() => new Job(order, caller, searcher, 'max_count'), params.text('id'));
-  job.ttlSeconds = ttlSeconds;
-  if (maxSeconds) {
-    const text = `The search was finalized at its max_time of ${maxSeconds} s, so it may lack results.`;
-    const timer = setTimeout(
-      () => job.finalize({ type: 'WARN', text }),
-      Math.min(maxSeconds * 1000, MAX_TIMER_MILLISECONDS),
-    );
-    void job.ended.then(() => clearTimeout(timer));
-  }
-  await job.begun;
+  if (mode === 'oneshot') return sendOneshot(call, searcher);
+  const limit = { name: 'max_count', rows: params.count('max_count') || DEFAULT_MAX_COUNT };
+  const { sid, job } = jobs.add(() => new Job(params, caller, searcher, limit), params.text('id'));
+  // A fault in the query is told at once, unless the job must wait its turn to be parsed.
+  if (mode === 'blocking' || searcher.waiting === 0) await job.begun;
   if (job.failure !== undefined) {
     jobs.remove(sid, job);
     throw job.failure;
@@ -108,7 +92,7 @@ async function control({ sid, caller, params }: Call, jobs: JobList): Promise<ob
 
 function entryOf(sid: string, job: Job): object {
   const acl = { owner: job.owner.name, app: 'search', sharing: 'global' };
-  return { name: job.order.query, author: job.owner.name, content: { sid, ...job.content() }, acl, links: {} };
+  return { name: job.search, author: job.owner.name, content: { sid, ...job.content() }, acl, links: {} };
 }
 
 function told(text: string): object {

@@ -1,14 +1,25 @@
 /** One search whose results are kept, and its state as Splunk describes a job's. */
 
 import { formatBytes, formatCount } from '../../base/text.js';
+import { MAX_TIMER_MILLISECONDS } from '../../search/isolated.js';
+import type { SearchStats } from '../../search/options.js';
 import { type Caller, scopeOf } from '../auth/gate.js';
 import { MAX_JOB_BYTES } from '../limits.js';
 import { faultText, Refusal } from '../refusal.js';
-import type { Ending, Frame, Searcher, SearchOrder } from '../searching/searcher.js';
-import type { Message } from './formats.js';
+import type { Ending, Frame, Searcher, SearchOrder, Start } from '../searching/searcher.js';
+import { type Message, splunkTime } from './formats.js';
 import { HeldRows } from './held-rows.js';
+import type { Params } from './params.js';
 
-export const DEFAULT_TTL_SECONDS = 600;
+const DEFAULT_TTL_SECONDS = 600;
+/** Commands may have much to do after the last bucket has been read. */
+const MOST_PROGRESS = 0.99;
+
+interface Limit {
+  /** The parameter that set it. */
+  readonly name: string;
+  readonly rows: number;
+}
 
 export function messagesOf({ warnings, incompleteness }: Ending): Message[] {
   const messages = warnings.map((text): Message => ({ type: 'WARN', text }));
@@ -24,40 +35,57 @@ export class Job {
   readonly begun: Promise<void>;
   /** Never rejects. */
   readonly ended: Promise<void>;
+  /** As it was given. */
+  readonly search: string;
   isDone = false;
   failure: unknown;
-  ending: Ending | undefined;
-  givesEvents = false;
-  ttlSeconds = DEFAULT_TTL_SECONDS;
+  ttlSeconds: number;
   touchedAt = Date.now();
+  private readonly order: SearchOrder;
+  private start: Start | undefined;
+  private stats: SearchStats | undefined;
+  private progress = 0;
+  private hasEnding = false;
   private isFinalized = false;
   private readonly createdAt = Date.now();
   private endedAt: number | undefined;
   private readonly controller = new AbortController();
   private onBegun!: () => void;
 
-  /** `limitName` is the parameter that set the order's limit. */
   constructor(
-    readonly order: SearchOrder,
+    params: Params,
     readonly owner: Caller,
     searcher: Searcher,
-    private readonly limitName: string,
+    private readonly limit: Limit,
   ) {
+    this.order = { ...params.searchOrder(), limit: limit.rows, looksFurther: true, wantsProgress: true };
+    this.search = params.text('search') as string;
+    this.ttlSeconds = params.count('timeout') || DEFAULT_TTL_SECONDS;
+    const maxSeconds = params.count('max_time');
+    const text = `The search was finalized at its max_time of ${maxSeconds} s, so it may lack results.`;
+    const timer = maxSeconds
+      ? setTimeout(() => this.finalize({ type: 'WARN', text }), Math.min(maxSeconds * 1000, MAX_TIMER_MILLISECONDS))
+      : undefined;
     this.begun = new Promise((resolve) => {
       this.onBegun = resolve;
     });
     this.ended = searcher
-      .search({ ...order, looksFurther: true }, scopeOf(owner), (frame) => this.take(frame), this.controller.signal)
+      .search(this.order, scopeOf(owner), (frame) => this.take(frame), this.controller.signal)
       .catch((error: unknown) => {
         if (this.isFinalized) return;
         this.failure = error;
         this.messages.push({ type: 'FATAL', text: faultText(error) });
       })
       .finally(() => {
+        clearTimeout(timer);
         this.isDone = true;
         this.touchedAt = this.endedAt = Date.now();
         this.onBegun();
       });
+  }
+
+  get givesEvents(): boolean {
+    return (this.start?.view ?? 'events') === 'events';
   }
 
   /** Whether a reader must not take the results for all that it asked for. */
@@ -71,7 +99,7 @@ export class Job {
 
   /** Stops the search, and keeps what it has found. */
   finalize(message: Message): void {
-    if (this.isDone || this.ending || this.controller.signal.aborted) return;
+    if (this.isDone || this.hasEnding || this.controller.signal.aborted) return;
     this.isFinalized = true;
     this.messages.push(message);
     this.controller.abort();
@@ -83,35 +111,42 @@ export class Job {
   }
 
   content(): object {
-    const { isDone, ending, order, rows } = this;
+    const { isDone, start, stats, order, rows, search } = this;
     const isFailed = this.failure !== undefined;
     return {
-      dispatchState: isFailed ? 'FAILED' : isDone ? 'DONE' : 'RUNNING',
+      dispatchState: isFailed ? 'FAILED' : isDone ? 'DONE' : start ? 'RUNNING' : 'QUEUED',
       isDone,
       isFailed,
       isFinalized: this.isFinalized,
       isPaused: false,
-      doneProgress: Number(isDone),
-      scanCount: ending?.stats.events.examined ?? 0,
-      eventCount: this.givesEvents ? rows.count : (ending?.stats.events.matched ?? 0),
+      doneProgress: isDone ? 1 : this.progress,
+      scanCount: stats?.events.examined ?? 0,
+      eventCount: this.givesEvents ? rows.count : (stats?.events.matched ?? 0),
       eventAvailableCount: this.givesEvents ? rows.count : 0,
       resultCount: rows.count,
       resultPreviewCount: rows.count,
       runDuration: ((this.endedAt ?? Date.now()) - this.createdAt) / 1000,
       ttl: this.ttlSeconds,
-      search: order.query,
-      request: { search: order.query, earliest_time: order.earliest, latest_time: order.latest },
+      earliestTime: splunkTime(start?.earliest ?? 0),
+      latestTime: start?.latest === undefined ? undefined : splunkTime(start.latest),
+      search,
+      request: { search, earliest_time: order.earliest, latest_time: order.latest },
       messages: this.messages,
-      searchTotalBucketsCount: ending?.stats.buckets.total ?? 0,
-      searchTotalEliminatedBucketsCount: ending ? skippedIn(ending) : 0,
-      funnel: ending?.stats,
+      searchTotalBucketsCount: stats?.buckets.total ?? 0,
+      searchTotalEliminatedBucketsCount: stats ? skippedIn(stats) : 0,
+      funnel: stats,
     };
   }
 
   private take(frame: Frame): void {
     if (frame.kind === 'start') {
-      this.givesEvents = frame.view === 'events';
+      this.start = frame;
       this.onBegun();
+    } else if (frame.kind === 'progress') {
+      this.stats = frame.stats;
+      const { total, notNeeded } = frame.stats.buckets;
+      // A subsearch adds buckets as it begins, which must not set the progress back.
+      this.progress = Math.max(this.progress, Math.min((total - notNeeded) / (total || 1), MOST_PROGRESS));
     } else if (frame.kind === 'rows') {
       this.rows.columns = frame.columns;
       this.rows.add(frame.rows);
@@ -119,18 +154,19 @@ export class Job {
       const text = `The results were cut at ${formatBytes(MAX_JOB_BYTES)}. Export them as JSON, or name their fields with table.`;
       this.finalize({ type: 'ERROR', text });
     } else if (frame.kind === 'end') {
-      this.ending = frame;
+      this.hasEnding = true;
+      this.stats = frame.stats;
       this.rows.columns = frame.columns;
       this.messages.push(...messagesOf(frame));
       if (frame.hasMore)
         this.messages.push({
           type: 'WARN',
-          text: `There are more results than the ${formatCount(frame.count)} that ${this.limitName} allows.`,
+          text: `There are more results than the ${formatCount(frame.count)} that ${this.limit.name} allows.`,
         });
     }
   }
 }
 
-function skippedIn({ stats: { buckets } }: Ending): number {
+function skippedIn({ buckets }: SearchStats): number {
   return buckets.skippedByTime + buckets.skippedByFilter + buckets.skippedByLexicon;
 }

@@ -2,6 +2,7 @@
 
 import type { FastifyRequest } from 'fastify';
 import { formatCount, parseNumber } from '../../base/text.js';
+import { needing } from '../../spl/needs.js';
 import { queryOf } from '../exchange.js';
 import { Refusal } from '../refusal.js';
 import type { SearchOrder } from '../searching/searcher.js';
@@ -9,6 +10,8 @@ import type { Services } from '../services.js';
 
 const MAX_FORM_BYTES = 1024 * 1024;
 const MAX_PARAMETERS = 1000;
+/** Splunk gives these with every event. logidx works them out only for a search that names them. */
+const USUAL_FIELDS = ['*', '_indextime', 'linecount', 'splunk_server'];
 
 export class Params {
   private constructor(private readonly values: URLSearchParams) {}
@@ -26,8 +29,11 @@ export class Params {
     return this.values.getAll(name).at(-1) || undefined;
   }
 
-  all(name: string): string[] {
-    return this.values.getAll(name);
+  /** The fields that the reply is to have. None is all. */
+  fieldList(): string[] {
+    return [...this.values.getAll('f'), ...(this.text('field_list')?.split(',') ?? [])]
+      .map((name) => name.trim())
+      .filter(Boolean);
   }
 
   /** A whole number. A negative one, which Splunk takes to mean no limit, is 0. */
@@ -69,6 +75,7 @@ export class Params {
       query: [...bounds, ...start, own].join(' '),
       earliest: this.text('earliest_time'),
       latest: this.text('latest_time'),
+      fields: [...needing([...USUAL_FIELDS, ...this.values.getAll('rf'), ...this.fieldList()])],
     };
   }
 }

@@ -2,7 +2,7 @@
 
 import type { FastifyReply } from 'fastify';
 import type { Caller } from '../auth/gate.js';
-import { Outflow, whileConnected } from '../exchange.js';
+import { Outflow } from '../exchange.js';
 import type { Searcher } from '../searching/searcher.js';
 import { Formatter } from './formats.js';
 import { Job } from './job.js';
@@ -11,20 +11,38 @@ import type { Params } from './params.js';
 const DEFAULT_COUNT = 100;
 const MAX_COUNT = 50_000;
 
+/** A request about jobs, from a caller who may search. */
+export interface Call {
+  readonly caller: Caller;
+  readonly params: Params;
+  readonly sid: string;
+  readonly reply: FastifyReply;
+  /** False once the caller's token has been revoked. */
+  isAllowed(): boolean;
+}
+
+export function outflowOf({ reply, isAllowed }: Call, { contentType }: Formatter): Outflow {
+  return new Outflow(reply, contentType, isAllowed);
+}
+
 interface Range {
   readonly from: number;
   readonly to: number;
 }
 
-export function rangeIn(params: Params): Range {
+function rangeIn(params: Params): Range {
   const from = params.count('offset') ?? 0;
   return { from, to: from + Math.min((params.count('count') ?? DEFAULT_COUNT) || MAX_COUNT, MAX_COUNT) };
 }
 
-export async function sendPage(reply: FastifyReply, job: Job, format: Formatter, { from, to }: Range): Promise<void> {
+export function sendPage(call: Call, job: Job): Promise<void> {
+  const format = new Formatter(call.params);
+  return writePage(outflowOf(call, format), job, format, rangeIn(call.params));
+}
+
+async function writePage(out: Outflow, job: Job, format: Formatter, { from, to }: Range): Promise<void> {
   if (job.failure !== undefined) throw job.failure;
   const { rows, messages } = job;
-  const out = new Outflow(reply, format.contentType);
   await rows.whileHeld(async () => {
     try {
       for (const text of format.document(rows.read(from, to), rows.fields, from, messages)) await out.write(text);
@@ -37,21 +55,16 @@ export async function sendPage(reply: FastifyReply, job: Job, format: Formatter,
   });
 }
 
-export async function sendOneshot(
-  reply: FastifyReply,
-  params: Params,
-  caller: Caller,
-  searcher: Searcher,
-): Promise<void> {
+export async function sendOneshot(call: Call, searcher: Searcher): Promise<void> {
+  const { params, caller } = call;
   const range = rangeIn(params);
   const format = new Formatter(params);
-  const gone = whileConnected(reply);
-  gone.throwIfAborted();
-  const job = new Job({ ...params.searchOrder(), limit: range.to }, caller, searcher, 'count');
+  const out = outflowOf(call, format);
+  const job = new Job(params, caller, searcher, { name: 'count', rows: range.to });
   try {
-    await Promise.race([job.ended, new Promise((resolve) => gone.addEventListener('abort', resolve))]);
-    gone.throwIfAborted();
-    await sendPage(reply, job, format, range);
+    await Promise.race([job.ended, new Promise((resolve) => out.signal.addEventListener('abort', resolve))]);
+    out.signal.throwIfAborted();
+    await writePage(out, job, format, range);
   } finally {
     job.discard();
   }

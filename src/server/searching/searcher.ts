@@ -41,11 +41,14 @@ export interface SearchOrder extends Wishes {
   readonly timeoutMilliseconds?: number;
   /** Whether the ending tells what became of each bucket. */
   readonly wantsFunnel?: boolean;
+  /** Whether the counts so far are sent now and then. */
+  readonly wantsProgress?: boolean;
 }
 
 /** A start once the query has been parsed, then any pages, then an ending. */
 export type Frame =
-  | { readonly kind: 'start'; readonly view: View }
+  | Start
+  | { readonly kind: 'progress'; readonly stats: SearchStats }
   | {
       readonly kind: 'rows';
       readonly rows: readonly PlainRow[];
@@ -55,6 +58,14 @@ export type Frame =
   /** The events' bytes, in base64. */
   | { readonly kind: 'text'; readonly text: string; readonly count: number }
   | Ending;
+
+export interface Start {
+  readonly kind: 'start';
+  readonly view: View;
+  /** The order's own bounds, in microseconds. */
+  readonly earliest?: number;
+  readonly latest?: number;
+}
 
 export type PlainRow = readonly (readonly [name: string, value: Value])[];
 

@@ -11,13 +11,14 @@ import type { Columns } from '../../spl/command.js';
 import { type Row, textOf } from '../../spl/row.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import { faultOf } from '../refusal.js';
-import type { Ending, Frame, PlainRow, Question, SearchOrder } from './searcher.js';
+import type { Ending, Frame, PlainRow, Question, SearchOrder, Start } from './searcher.js';
 
 /** Enough that a small search never waits for its reader. */
 const MAX_FRAMES_AHEAD = 4;
 /** The event loop turns each frame into text in one go. */
 const MAX_FRAME_ROWS = 500;
 const MAX_FRAME_CHARACTERS = 1024 * 1024;
+const PROGRESS_MILLISECONDS = 250;
 
 interface Where {
   readonly storePath: string;
@@ -44,9 +45,17 @@ export class SearchThread {
     const options = { earliest, latest, tz, oldestFirst, scan, terms, signal, keepsOrigin: Boolean(context) };
     const search = new SearchRun(storeAt(where), query, options);
     const delivery = new LocalDelivery(search, order);
-    await send({ kind: 'start', view: search.view });
-    for await (const page of delivery.pages())
-      for (const frame of framesOf(page, order, search.columns)) await send(frame);
+    await send(startOf(search));
+    const report = (): void => {
+      if (this.framesAhead < MAX_FRAMES_AHEAD) send({ kind: 'progress', stats: search.stats }).catch(() => {});
+    };
+    const timer = order.wantsProgress ? setInterval(report, PROGRESS_MILLISECONDS) : undefined;
+    try {
+      for await (const page of delivery.pages())
+        for (const frame of framesOf(page, order, search.columns)) await send(frame);
+    } finally {
+      clearInterval(timer);
+    }
     return endingOf(search, delivery, order);
   }
 
@@ -75,6 +84,12 @@ export class SearchThread {
 
 function storeAt({ storePath, scope }: Where): StoreFolder {
   return new ScopedStore(new StoreFolder(disk, storePath), scope);
+}
+
+function startOf({ view, session }: SearchRun): Start {
+  const { earliest, latest } = session.settings.requested;
+  const finite = (micros: number): number | undefined => (Number.isFinite(micros) ? micros : undefined);
+  return { kind: 'start', view, earliest: finite(earliest), latest: finite(latest) };
 }
 
 function* framesOf(page: ResultPage, order: SearchOrder, columns: Columns): Generator<Frame> {

@@ -8,12 +8,12 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer, isIPv6, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { zoneNamed } from '../../time/zone.js';
-import { peerName } from '../exchange.js';
+import { capConnections, peerName } from '../exchange.js';
 import { eventCount } from '../intake/intake.js';
-import { DRAIN_MILLISECONDS, MAX_CONNECTIONS, REQUEST_MILLISECONDS } from '../limits.js';
+import { DRAIN_MILLISECONDS, REQUEST_MILLISECONDS } from '../limits.js';
 import { faultOf } from '../refusal.js';
 import type { Services } from '../services.js';
-import { Framer } from './framing.js';
+import { Framer, otherProtocolIn } from './framing.js';
 import { SyslogBatch, type SyslogSettings } from './message.js';
 
 const RETRY_MILLISECONDS = 500;
@@ -37,7 +37,7 @@ export interface Listener {
 
 export async function listenForTcp(order: SyslogOrder, services: Services): Promise<Listener> {
   const server = createServer({ keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MILLISECONDS });
-  server.maxConnections = MAX_CONNECTIONS;
+  capConnections(server, 'syslog', services.log);
   await once(server.listen(order.port, order.address), 'listening');
   const { port } = server.address() as AddressInfo;
   const settings = settingsOf(order, `tcp:${port}`, services);
@@ -67,6 +67,7 @@ async function readConnection(socket: Socket, settings: SyslogSettings, services
   const peer = peerName(socket.remoteAddress);
   const framer = new Framer();
   let isStoring = false;
+  let isFirst = true;
   const storeAll = async (fill: (use: (message: Buffer) => void) => void): Promise<void> => {
     const messages = new SyslogBatch(settings);
     fill((message) => messages.add(message, peer));
@@ -80,7 +81,14 @@ async function readConnection(socket: Socket, settings: SyslogSettings, services
     else if (framer.hasPart || services.stopping.aborted) socket.destroy();
   });
   try {
-    for await (const chunk of socket) await storeAll((use) => framer.push(chunk, use));
+    for await (const chunk of socket) {
+      // Stored, a request that came to the wrong port would show its token to whoever may search.
+      const other = isFirst && otherProtocolIn(chunk);
+      isFirst = false;
+      if (other)
+        return services.log(`A sender at ${peer} spoke ${other} to the port for plain syslog, and was cut off.`);
+      await storeAll((use) => framer.push(chunk, use));
+    }
   } catch {
     // A connection that breaks has ended, like any other.
   }

@@ -11,7 +11,7 @@ import type { Batch } from '../intake/intake.js';
 import { isInTimeRange } from '../limits.js';
 
 const HEADER_BYTES = 320;
-const PRIORITY = /^(?:<\d{1,3}>(?:1 )?)?/;
+const PRIORITY = /^(?:<\d{1,3}>(?:1 | )?)?/;
 /** RFC 5424's, then RFC 3164's with and without the year that some devices add. */
 const TIME_FORMATS = ['%Y-%m-%d%{gap}%{clock}%{zone}', '%b %d %Y %{clock}', '%b %d %{clock}'].map(
   (text) => new TimeFormat(text),
