@@ -14,6 +14,7 @@ export class WarmThreads<Service> {
   constructor(
     private readonly script: string,
     private readonly options?: ThreadOptions,
+    private readonly maxIdle = MAX_IDLE_THREADS,
   ) {
     this.idle = [this.start()];
   }
@@ -31,7 +32,7 @@ export class WarmThreads<Service> {
       const release = (isSound: boolean): void => {
         clearTimeout(timer);
         signal?.removeEventListener('abort', cancel);
-        if (isSound && this.all.has(thread) && this.idle.length < MAX_IDLE_THREADS) this.idle.push(thread);
+        if (isSound && this.all.has(thread) && this.idle.length < this.maxIdle) this.idle.push(thread);
         else this.end(thread);
       };
       signal?.addEventListener('abort', cancel);

@@ -13,6 +13,11 @@ export class Gathering {
 
   constructor(readonly batch: EventBatch) {}
 
+  reserveFor(buckets: readonly Bucket[]): void {
+    const total = (name: 'rawBytes' | 'events'): number => buckets.reduce((sum, bucket) => sum + bucket[name], 0);
+    this.batch.reserve(total('rawBytes'), total('events'));
+  }
+
   async addJournal(reader: RangeReader, bucket: Bucket, keep?: EventTest): Promise<void> {
     let events = 0;
     for await (const { slice } of readJournal(reader, bucket.journalBytes)) {

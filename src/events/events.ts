@@ -50,6 +50,13 @@ export function buffersOf(events: Events): ArrayBuffer[] {
   );
 }
 
+/** Without the room that their batch had left, for a copy that takes only what it must. */
+export function trimmed(events: Events): Events {
+  const { count, text, offsets } = events;
+  const columns = Object.fromEntries(COLUMN_NAMES.map((name) => [name, events[name].subarray(0, count)]));
+  return { ...events, ...columns, text: text.subarray(0, offsets[count]), offsets: offsets.subarray(0, count + 1) };
+}
+
 /** Collects events. Call `settle` before the bytes given to `add` change, and before reading `text`. */
 export class EventBatch implements Events {
   count = 0;

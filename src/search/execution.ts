@@ -139,14 +139,14 @@ export class Execution {
   }
 
   private async *nearPages(sweep: Sweep): Pages {
-    const { aggregate, stages } = this.scanner as Scanner;
+    const { aggregate, counter } = this.scanner as Scanner;
     if (!aggregate) {
       const makeRow = sweep.plan.fields.rowMaker(this.needs());
       for await (const page of this.inOrder(sweep)) yield page.rows(makeRow);
       return;
     }
     try {
-      await sweep.fold(stages.length === 0 ? aggregate.counter : undefined);
+      await sweep.fold(counter);
       await this.gather(sweep);
     } finally {
       sweep.runner.stop();

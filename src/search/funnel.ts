@@ -38,6 +38,9 @@ export function tallyOfReads({ bytesRead, traffic }: RangeReader): Partial<Tally
 /** Stands among the losses for every frozen bucket that may hold a match. */
 export const FROZEN_LOSS = 'Frozen buckets may hold this; "logidx thaw QUERY" restores them.';
 
+/** Begins the loss of a cluster's node that cannot learn of new buckets. */
+export const STALE_LOSS = 'The newest events may be missing.';
+
 export type FunnelState = Pick<Funnel, 'reports' | 'tally' | 'losses' | 'hits'>;
 
 /** `performance` takes a millisecond to load. */

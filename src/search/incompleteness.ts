@@ -2,8 +2,9 @@
 
 import { LogidxError } from '../base/errors.js';
 import { plural } from '../base/text.js';
+import type { Bucket } from '../bucket/bucket.js';
 import { locateStore } from '../store/store-folder.js';
-import { FROZEN_LOSS } from './funnel.js';
+import { FROZEN_LOSS, STALE_LOSS } from './funnel.js';
 import type { SearchOptions } from './options.js';
 import type { Session } from './session.js';
 
@@ -14,13 +15,8 @@ export function incompleteness(session: Session, query: string, options: SearchO
   const causes: string[] = [];
   const remedies: string[] = [];
   if (first !== undefined) {
-    const isRemote = reports.find(({ reason }) => reason === first)?.stored.bucket.state === 'remote';
     causes.push(first, ...(others.length > 0 ? [`${plural(others.length, 'more place')} could not be read.`] : []));
-    remedies.push(
-      isRemote
-        ? 'Check the network and the AWS_* settings, and search again. If the buckets are attached, attach them again; if damaged, run "logidx fsck".'
-        : 'Search again, in case the bucket was only being replaced. If not, run "logidx fsck".',
-    );
+    remedies.push(remedyFor(first, reports.find(({ reason }) => reason === first)?.stored.bucket));
   }
   if (losses.has(FROZEN_LOSS)) {
     causes.push(`${frozen.length > 0 ? plural(frozen.length, 'frozen bucket') : 'Frozen buckets'} may hold this.`);
@@ -32,6 +28,16 @@ export function incompleteness(session: Session, query: string, options: SearchO
     message: `The answer is incomplete: ${causes.join(' ')}`,
     remedy: remedies.join('\n'),
   });
+}
+
+function remedyFor(loss: string, bucket: Bucket | undefined): string {
+  if (loss.startsWith(STALE_LOSS)) return 'Search again when "logidx cluster status" shows no problem.';
+  if (bucket?.state !== 'remote')
+    return 'Search again, in case the bucket was only being replaced. If not, run "logidx fsck".';
+  const check = 'Check the network and the AWS_* settings, and search again.';
+  return bucket.inCluster
+    ? check
+    : `${check} If the buckets are attached, attach them again; if damaged, run "logidx fsck".`;
 }
 
 function thawCommand({ store }: Session, query: string, { earliest, latest, tz }: SearchOptions): string {

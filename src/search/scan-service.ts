@@ -20,8 +20,8 @@ export interface ScanEnd {
 }
 
 export class ScanService {
-  private session!: Session;
-  private scanner!: Scanner;
+  session!: Session;
+  scanner!: Scanner;
 
   async prepare({ plan, stepsText, storePath, settings }: ScanOrder): Promise<void> {
     this.session = new Session(new StoreFolder(disk, storePath), settings);

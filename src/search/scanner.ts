@@ -11,7 +11,7 @@ import { EventCursor } from '../events/event-fields.js';
 import { EventBatch, type Events } from '../events/events.js';
 import type { Clause } from '../match/clause.js';
 import { compileMatcher, type Matcher } from '../match/matcher.js';
-import type { Aggregate, StreamingStage } from '../spl/command.js';
+import type { Aggregate, Counter, StreamingStage } from '../spl/command.js';
 import type { Environment, Step, TimeRange } from '../spl/environment.js';
 import type { Needs } from '../spl/needs.js';
 import { keepRow, type Row } from '../spl/row.js';
@@ -94,6 +94,11 @@ export class Scanner {
       if (command.kind === 'mergeable') aggregate = command.start(environment);
     }
     return new Scanner(files, plan, stages, aggregate, fields);
+  }
+
+  /** Present if matches can be counted without being read. */
+  get counter(): Counter | undefined {
+    return this.stages.length === 0 ? this.aggregate?.counter : undefined;
   }
 
   async scan(task: SliceTask): Promise<TaskResult> {

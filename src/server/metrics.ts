@@ -1,7 +1,7 @@
 /** What `/metrics` tells Prometheus. No label holds anything that a client chose, so their number is fixed. */
 
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
-import { type Batch, eventCount } from './intake/intake.js';
+import { type Batch, eventCount } from './intake/batch.js';
 
 const SECONDS = [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1, 5, 30, 300];
 

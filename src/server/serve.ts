@@ -11,18 +11,18 @@ import { SettingsByPath } from '../ingest/settings.js';
 import { readConfig } from '../store/config.js';
 import { DEFAULT_INDEX, type StoreFolder, storeError } from '../store/store-folder.js';
 import { Gate, MAIN_TOKEN_NAME } from './auth/gate.js';
-import { addToken, hashOf, readTokens } from './auth/token-file.js';
+import { addToken } from './auth/token-file.js';
+import { type Backend, type Premises, standAlone } from './backend.js';
 import { BodyReader } from './body.js';
 import { Readers } from './hec/readers.js';
 import { httpServer, type Tls } from './http.js';
-import { StoreIntake } from './intake/store-intake.js';
+import { Intake } from './intake/intake.js';
 import { DEFAULT_SEARCH_SECONDS, DRAIN_MILLISECONDS } from './limits.js';
 import { Metrics } from './metrics.js';
 import { RecentMap } from './recent-map.js';
 import { ThreadSearcher } from './searching/thread-searcher.js';
 import type { Services } from './services.js';
 import { type Listener, listenForTcp, listenForUdp } from './syslog/listeners.js';
-import { keepUp } from './upkeep/rounds.js';
 
 const REPEAT_MILLISECONDS = 60_000;
 const MAX_REMEMBERED_MESSAGES = 100;
@@ -53,44 +53,39 @@ export interface RunningServer {
   stop(): Promise<void>;
 }
 
-export async function serve(store: StoreFolder, options: ServeOptions): Promise<RunningServer> {
-  const { bind, syslogIndex: index = DEFAULT_INDEX, searchTimeout = DEFAULT_SEARCH_SECONDS } = options;
+export async function serve(
+  store: StoreFolder,
+  options: ServeOptions,
+  openBackend: (premises: Premises) => Promise<Backend> = standAlone,
+): Promise<RunningServer> {
+  const { bind, syslogIndex: index = DEFAULT_INDEX } = options;
   const tls = readTls(options);
-  const rules = new SettingsByPath({}, readConfig(store).sources);
   store.index(index);
-  const stored = readTokens(store);
-  // A stored token that was left in the environment keeps its limits, and can still be revoked.
-  const mainToken = stored.some(({ hash }) => hash === hashOf(options.token ?? '')) ? undefined : options.token;
-  const needsToken = !mainToken && !stored.some(({ name }) => name === MAIN_TOKEN_NAME);
   const unlock = await lockStore(store);
-
-  const log = withoutRepeats(options.log);
-  const metrics = new Metrics();
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
-  const services: Services = {
-    intake: new StoreIntake(store, metrics, log),
-    searcher: new ThreadSearcher(store.path, searchTimeout * 1000, metrics),
-    gate: new Gate(store, mainToken, log),
-    bodies: new BodyReader(),
-    readers: new Readers(),
-    metrics,
-    rules,
-    stopping: stopping.signal,
-    log,
-  };
-  addGauges(services);
-  const app = httpServer(services, tls);
+  const premises = { store, metrics: new Metrics(), stopping: stopping.signal, log: withoutRepeats(options.log) };
   const syslog = new Map<string, Listener>();
-  const upkeep = keepUp(store.path, services);
+  let backend: Backend | undefined;
+  let serving: { readonly app: FastifyInstance; readonly services: Services } | undefined;
   const stop = async (): Promise<void> => {
     stopping.abort();
-    await Promise.all([drain(app, services), ...[...syslog.values()].map((listener) => listener.close())]);
-    await Promise.all([services.intake.close(), services.searcher.close(), services.readers.close(), upkeep]);
+    if (serving) {
+      const { app, services } = serving;
+      await Promise.all([drain(app, services), ...[...syslog.values()].map((listener) => listener.close())]);
+      await Promise.all([services.searcher.close(), services.readers.close()]);
+    }
+    await (serving?.services.intake ?? backend?.sink)?.close();
+    await backend?.close();
     unlock();
   };
 
   try {
+    // A cluster brings its settings and tokens with it.
+    backend = await openBackend(premises);
+    const services = servicesFor(premises, backend, options);
+    const app = httpServer(services, tls);
+    serving = { app, services };
     await listening(bind, options.port, app.listen({ host: bind, port: options.port }));
     const { address, port } = app.server.address() as AddressInfo;
     for (const [scheme, port, listen] of [
@@ -100,16 +95,41 @@ export async function serve(store: StoreFolder, options: ServeOptions): Promise<
       if (port !== undefined)
         syslog.set(scheme, await listening(bind, port, listen({ address, port, index }, services)));
     const host = address.includes(':') ? `[${address}]` : address;
+    const url = `${tls ? 'https' : 'http'}://${host}:${port}`;
+    const newToken = services.gate.hasMainToken
+      ? undefined
+      : await addToken(store, { name: MAIN_TOKEN_NAME, can: 'all' });
+    await backend.start(url);
     return {
-      url: `${tls ? 'https' : 'http'}://${host}:${port}`,
+      url,
       syslogUrls: [...syslog].map(([scheme, listener]) => `${scheme}://${host}:${listener.port}`),
-      newToken: needsToken ? await addToken(store, { name: MAIN_TOKEN_NAME, can: 'all' }) : undefined,
+      // Another node that started at the same moment may have been first to make one.
+      newToken: newToken && services.gate.withToken(newToken) ? newToken : undefined,
       stop,
     };
   } catch (error) {
     await stop();
     throw error;
   }
+}
+
+function servicesFor(premises: Premises, { sink, site }: Backend, options: ServeOptions): Services {
+  const { store, metrics, stopping, log } = premises;
+  const { searchTimeout = DEFAULT_SEARCH_SECONDS } = options;
+  const rules = new SettingsByPath({}, readConfig(store).sources);
+  const services: Services = {
+    gate: new Gate(store, options.token, log),
+    intake: new Intake(store, sink, metrics),
+    searcher: new ThreadSearcher(store.path, site, searchTimeout * 1000, metrics),
+    bodies: new BodyReader(),
+    readers: new Readers(),
+    metrics,
+    rules,
+    stopping,
+    log,
+  };
+  addGauges(services);
+  return services;
 }
 
 async function drain(app: FastifyInstance, { searcher }: Services): Promise<void> {

@@ -11,6 +11,8 @@ import { configSchema, type IndexTable, KNOWN_KEYS } from './config-schema.js';
 import { type StoreFolder, storeError } from './store-folder.js';
 
 /** How to read the paths that fit a glob. */
+export const CONFIG_FILE = 'logidx.toml';
+
 export interface SourceRule {
   readonly path: string;
   readonly index?: string;
@@ -44,7 +46,7 @@ export interface Config {
 }
 
 export function readConfig(store: StoreFolder): Config {
-  const path = join(store.path, 'logidx.toml');
+  const path = join(store.path, CONFIG_FILE);
   let bytes: Buffer | undefined;
   try {
     bytes = unlessMissing(() => readWholeFile(store.files, path));

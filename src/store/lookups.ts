@@ -11,10 +11,12 @@ import { LogidxError } from '../base/errors.js';
 import { type OpenFile, replaceFile, unlessMissing } from '../base/file-system.js';
 import { didYouMean } from '../base/nearest.js';
 import { checkLookupSize, decodeLookup, type LookupTable } from './lookup-csv.js';
-import { DEFAULT_INDEX, type StoreFolder, storeError, waitForLock } from './store-folder.js';
+import { DEFAULT_INDEX, type StoreFolder, storeError } from './store-folder.js';
 
 /** Gives the file's new content, or undefined to remove it. `old` reads the table as it is, if there is one. */
 export type LookupChange = (old: () => LookupTable | undefined) => Uint8Array | undefined;
+
+export const LOOKUP_FOLDER = 'lookups';
 
 const FILE_NAME = /^[^./\\:\x00-\x1f][^/\\:\x00-\x1f]{0,199}$/;
 const EXTENSION = /\.csv$/i;
@@ -30,7 +32,7 @@ export class LookupFolder {
     private readonly store: StoreFolder,
     private readonly warn: (message: string) => void,
   ) {
-    this.path = join(store.path, 'lookups');
+    this.path = join(store.path, LOOKUP_FOLDER);
   }
 
   has(name: string): boolean {
@@ -63,7 +65,7 @@ export class LookupFolder {
     const { files } = store;
     try {
       if (!store.exists()) await store.createIndex(DEFAULT_INDEX);
-      const release = await waitForLock(files, join(store.path, '.lock'));
+      const release = await store.lock();
       try {
         const found = this.find(name);
         const fileName = found ?? fileNameOf(name);

@@ -104,9 +104,14 @@ export class StoreFolder {
     return index;
   }
 
+  /** For changing the files at the top of the store, and its lookups. It resolves to the release. */
+  lock(): Promise<() => void> {
+    return waitForLock(this.files, join(this.path, '.lock'));
+  }
+
   private async mark(): Promise<void> {
     const { files, path } = this;
-    const release = await waitForLock(files, join(path, '.lock'));
+    const release = await this.lock();
     try {
       if (this.exists()) return;
       if (!files.list(path).includes('.gitignore'))

@@ -5,8 +5,8 @@ import fc from 'fast-check';
 import { Logger } from 'splunk-logging';
 import { expect, test } from 'vitest';
 import { readEnvelopes } from '../../src/server/hec/envelopes.js';
+import { ARRIVAL_WIDTH } from '../../src/server/intake/batch.js';
 import { BatchMaker } from '../../src/server/intake/batch-maker.js';
-import { ARRIVAL_WIDTH } from '../../src/server/intake/intake.js';
 import { PATIENCE } from '../support/cli.js';
 import { run, startServer, TOKEN } from './support.js';
 

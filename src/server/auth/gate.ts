@@ -2,13 +2,14 @@
 
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { join } from 'node:path';
+import { LogidxError } from '../../base/errors.js';
 import { signatureOf } from '../../ingest/ledger.js';
 import { statOrNothing } from '../../ingest/walk.js';
 import type { Scope } from '../../search/scoped-store.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { RecentMap } from '../recent-map.js';
 import { faultText } from '../refusal.js';
-import { type Grant, hashOf, type Right, readTokens, TOKEN_FILE } from './token-file.js';
+import { type Grant, hashOf, isRevoked, type Right, readTokens, TOKEN_FILE } from './token-file.js';
 
 export const MAIN_TOKEN_NAME = 'main';
 
@@ -36,6 +37,8 @@ export function secretIn(authorization: string): string | undefined {
 }
 
 export class Gate {
+  /** When it was made. */
+  readonly hasMainToken: boolean;
   private readonly given: Caller[];
   private stored: Caller[] = [];
   private signature: string | undefined;
@@ -47,7 +50,18 @@ export class Gate {
     mainToken: string | undefined,
     private readonly log: (message: string) => void,
   ) {
-    this.given = mainToken ? [{ name: MAIN_TOKEN_NAME, can: 'all', hash: hashOf(mainToken) }] : [];
+    if (mainToken && isRevoked(store, mainToken)) {
+      throw new LogidxError('BAD_OPTION', {
+        message: 'LOGIDX_TOKEN holds a token that was revoked, which must not become the main one.',
+        remedy: 'Unset it, or set it to a new secret.',
+      });
+    }
+    const stored = readTokens(store);
+    const hash = mainToken && hashOf(mainToken);
+    // A stored token that was left in the environment keeps its limits, and can still be revoked.
+    this.given =
+      hash && !stored.some((token) => token.hash === hash) ? [{ name: MAIN_TOKEN_NAME, can: 'all', hash }] : [];
+    this.hasMainToken = [...this.given, ...stored].some(({ name }) => name === MAIN_TOKEN_NAME);
   }
 
   withToken(token: string): Caller | undefined {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { LogidxError } from '../../base/errors.js';
 import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-system.js';
-import { DEFAULT_INDEX, type StoreFolder, storeError, waitForLock } from '../../store/store-folder.js';
+import { DEFAULT_INDEX, type StoreFolder, storeError } from '../../store/store-folder.js';
 
 export const TOKEN_FILE = 'tokens.json';
 
@@ -102,14 +102,25 @@ async function change(store: StoreFolder, changed: (file: TokenFile) => TokenFil
   let release: (() => void) | undefined;
   try {
     if (!store.exists()) await store.createIndex(DEFAULT_INDEX);
-    release = await waitForLock(store.files, join(store.path, '.lock'));
-    const text = JSON.stringify(changed(readTokenFile(store)), undefined, 2);
-    await replaceFile(store.files, store.path, TOKEN_FILE, Buffer.from(`${text}\n`));
+    release = await store.lock();
+    await replaceFile(store.files, store.path, TOKEN_FILE, encode(changed(readTokenFile(store))));
   } catch (error) {
     throw storeError(error, 'write', store.path);
   } finally {
     release?.();
   }
+}
+
+/** Joins two sound files. A token that either has revoked stays so, and the first file keeps any name that both use. */
+export function mergeTokens(first: Buffer, second: Buffer): Buffer {
+  const [a, b] = [first, second].map((bytes) => v.parse(SCHEMA, JSON.parse(bytes.toString())));
+  const revoked = [...new Set([...a.revoked, ...b.revoked])];
+  const valid = [...a.tokens, ...b.tokens].filter(({ hash }) => !revoked.includes(hash));
+  return encode({ tokens: valid.filter((token) => token === valid.find(({ name }) => name === token.name)), revoked });
+}
+
+function encode(file: TokenFile): Buffer {
+  return Buffer.from(`${JSON.stringify(file, undefined, 2)}\n`);
 }
 
 function refuse(message: string, remedy: string): never {

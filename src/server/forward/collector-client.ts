@@ -7,7 +7,7 @@ import { gzipSync } from 'node:zlib';
 import { LogidxError } from '../../base/errors.js';
 import type { Call, Client } from '../client.js';
 import { BATCH_HEADER, CHANNEL_HEADER, COLLECTOR, LOGIDX_HEADER } from '../hec/protocol.js';
-import type { Receipt } from '../intake/intake.js';
+import type { Receipt } from '../intake/batch.js';
 import { BYTES, forSplunk } from './envelope.js';
 
 const FIRST_PAUSE_MILLISECONDS = 100;

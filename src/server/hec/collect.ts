@@ -4,7 +4,7 @@ import type { FastifyRequest } from 'fastify';
 import { DEFAULT_INDEX } from '../../store/store-folder.js';
 import type { Caller } from '../auth/gate.js';
 import { peerName, queryOf } from '../exchange.js';
-import type { Receipt } from '../intake/intake.js';
+import type { Receipt } from '../intake/batch.js';
 import { MAX_INDEXES } from '../limits.js';
 import { Refusal } from '../refusal.js';
 import type { Services } from '../services.js';

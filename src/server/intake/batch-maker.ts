@@ -5,7 +5,7 @@ import { formatBytes, formatCount } from '../../base/text.js';
 import type { Stream } from '../../events/events.js';
 import { MAX_BODY_BYTES, MAX_REQUEST_EVENTS, MAX_REQUEST_STREAMS } from '../limits.js';
 import { Refusal } from '../refusal.js';
-import type { Batch } from './intake.js';
+import type { Batch } from './batch.js';
 
 /** Roughly what each takes in memory, besides its text. */
 const EVENT_BYTES = 100;

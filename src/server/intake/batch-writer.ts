@@ -9,8 +9,8 @@ import { randomBytes } from 'node:crypto';
 import type { Stream } from '../../events/events.js';
 import type { IndexWriter } from '../../store/index-writer.js';
 import { RecentMap } from '../recent-map.js';
+import { ARRIVAL, ARRIVAL_WIDTH, type Batch, type Receipt } from './batch.js';
 import { STREAM_BYTES } from './batch-maker.js';
-import { ARRIVAL, ARRIVAL_WIDTH, type Batch, type Receipt } from './intake.js';
 
 const SENDER = 'sender:';
 const MAX_SENDERS = 10_000;
@@ -82,7 +82,8 @@ export class BatchWriter {
     return this.writer.roll();
   }
 
-  private isNew({ sender, number }: Receipt): boolean {
+  /** Notes it, so that it is not new again. */
+  isNew({ sender, number }: Receipt): boolean {
     const key = SENDER + sender;
     if (number <= (this.senders.get(key)?.number ?? -1)) return false;
     const latest: Sender = { number, atMilliseconds: Date.now() };

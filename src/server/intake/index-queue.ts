@@ -8,8 +8,8 @@
  */
 
 import type { IndexWriter } from '../../store/index-writer.js';
+import type { Batch } from './batch.js';
 import { BatchWriter } from './batch-writer.js';
-import type { Batch } from './intake.js';
 
 /** A hot bucket of this size is scanned in a few milliseconds. Upkeep merges the small buckets that come of it. */
 export const BUCKET_BYTES = 2 * 1024 * 1024;

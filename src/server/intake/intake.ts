@@ -1,53 +1,72 @@
-/** All that the listeners ask of whatever keeps their events. */
+/** Lets the listeners' batches in, within the limits on memory and indexes, and passes them to whatever keeps them. */
 
-import type { Stream } from '../../events/events.js';
+import type { StoreFolder } from '../../store/store-folder.js';
+import { MAX_INDEXES, MAX_QUEUED_BYTES } from '../limits.js';
+import type { Metrics } from '../metrics.js';
+import { faultOf, Refusal, shuttingDown } from '../refusal.js';
+import type { Batch } from './batch.js';
 
-export interface Intake {
-  /** Resolves once the batch is durable. If it rejects, the sender must be told to send it again. */
-  accept(batch: Batch): Promise<void>;
-  /** Whether all these valid names are indexes, or can be made so. */
-  admits(indexes: readonly string[]): boolean;
+const QUEUE_FULL = 'More events are waiting for the disk than the queue holds.';
+
+export interface Sink {
+  /** Resolves once the batch is durable, and to false if it is known to be a repeat. */
+  push(batch: Batch): Promise<boolean>;
   /** Why batches are being refused, if they are. */
-  readonly trouble: string | undefined;
-  readonly queuedBytes: number;
-  /** Waits for what has been accepted. */
+  readonly failure: unknown;
+  /** Waits for what has been pushed. */
   close(): Promise<void>;
 }
 
-/** Events for one index, as plain data. All of it is kept, or none. */
-export interface Batch {
-  readonly index: string;
-  readonly text: Uint8Array;
-  /** A row of `ARRIVAL` for each. */
-  readonly events: Float64Array;
-  readonly textBytes: number;
-  readonly streams: readonly Stream[];
-  /** About how much memory it takes. */
-  readonly bytes: number;
-  /** A batch is dropped as a repeat unless its number is above the last of its sender. */
-  readonly receipt?: Receipt;
-}
+export class Intake {
+  queuedBytes = 0;
+  private readonly indexes = new Set<string>();
+  /** The batches of one request share a text. Were only some let in, the sender would send those twice. */
+  private readonly admitted = new WeakSet<Uint8Array>();
+  private isClosed = false;
 
-/** Where each of an event's numbers is in its row. */
-export const ARRIVAL = {
-  /** Within the batch's text. */
-  start: 0,
-  end: 1,
-  /** Microseconds. */
-  time: 2,
-  zone: 3,
-  /** Used only if its stream has a source id. If that is empty, the intake gives both. */
-  line: 4,
-  /** Its place in the batch's streams. */
-  stream: 5,
-} as const;
-export const ARRIVAL_WIDTH = 6;
+  constructor(
+    private readonly store: StoreFolder,
+    private readonly sink: Sink,
+    private readonly metrics: Metrics,
+  ) {}
 
-export function eventCount({ events }: Batch): number {
-  return events.length / ARRIVAL_WIDTH;
-}
+  get trouble(): string | undefined {
+    const { failure } = this.sink;
+    if (failure) return faultOf(failure).message;
+    return this.queuedBytes >= MAX_QUEUED_BYTES ? QUEUE_FULL : undefined;
+  }
 
-export interface Receipt {
-  readonly sender: string;
-  readonly number: number;
+  /** Whether all these valid names are indexes, or can be made so. */
+  admits(indexes: readonly string[]): boolean {
+    const unknown = (): string[] => indexes.filter((name) => !this.indexes.has(name));
+    if (unknown().length === 0) return true;
+    // An ingest or another node may have made some since.
+    for (const { name } of this.store.indexes()) this.indexes.add(name);
+    const added = unknown();
+    if (added.length > 0 && this.indexes.size + added.length > MAX_INDEXES) return false;
+    for (const name of added) this.indexes.add(name);
+    return true;
+  }
+
+  /** Resolves once the batch is durable. If it rejects, the sender must be told to send it again. */
+  async accept(batch: Batch): Promise<void> {
+    if (this.isClosed) throw shuttingDown();
+    if (this.queuedBytes >= MAX_QUEUED_BYTES && !this.admitted.has(batch.text))
+      throw new Refusal(503, QUEUE_FULL, 'Send it again shortly.');
+    this.admitted.add(batch.text);
+    this.queuedBytes += batch.bytes;
+    try {
+      if (await this.sink.push(batch)) this.metrics.countStored(batch);
+      else this.metrics.repeats.inc();
+    } catch (error) {
+      throw new Refusal(503, faultOf(error).message, 'Send it again later.');
+    } finally {
+      this.queuedBytes -= batch.bytes;
+    }
+  }
+
+  close(): Promise<void> {
+    this.isClosed = true;
+    return this.sink.close();
+  }
 }

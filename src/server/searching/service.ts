@@ -4,6 +4,7 @@ import { disk } from '../../base/file-system.js';
 import { StoreBackend } from '../../search/browse/service.js';
 import { LocalDelivery, needsFor } from '../../search/delivery.js';
 import type { StoreSummary } from '../../search/distant-store.js';
+import type { Peers } from '../../search/peers.js';
 import { PassagePage, type ResultPage } from '../../search/result-page.js';
 import { type Scope, ScopedStore } from '../../search/scoped-store.js';
 import { SearchRun, sessionFor } from '../../search/search.js';
@@ -20,15 +21,18 @@ const MAX_FRAME_ROWS = 500;
 const MAX_FRAME_CHARACTERS = 1024 * 1024;
 const PROGRESS_MILLISECONDS = 250;
 
-interface Where {
+export interface Where {
   readonly storePath: string;
   readonly scope: Scope;
+  readonly briefing?: unknown;
 }
 
 export class SearchThread {
   private controller = new AbortController();
   private framesAhead = 0;
   private wake: (() => void) | undefined;
+
+  constructor(private readonly peersFrom?: (briefing: unknown) => Peers) {}
 
   async search({ order, ...where }: Where & { order: SearchOrder }, tell?: (frame: Frame) => void): Promise<Ending> {
     const { query, earliest, latest, tz, oldestFirst, scan, terms, context } = order;
@@ -43,7 +47,7 @@ export class SearchThread {
       tell?.(frame);
     };
     const options = { earliest, latest, tz, oldestFirst, scan, terms, signal, keepsOrigin: Boolean(context) };
-    const search = new SearchRun(storeAt(where), query, options);
+    const search = new SearchRun(this.storeAt(where), query, options);
     const delivery = new LocalDelivery(search, order);
     await send(startOf(search));
     const report = (): void => {
@@ -75,15 +79,15 @@ export class SearchThread {
     onPart?: (part: unknown) => void,
   ): Promise<unknown> {
     const { name, request, tz } = question;
-    if (name !== 'summary') return new StoreBackend(storeAt(where), tz).ask(name, request as never, { onPart });
-    const session = sessionFor(storeAt(where), {});
+    if (name !== 'summary') return new StoreBackend(this.storeAt(where), tz).ask(name, request as never, { onPart });
+    const session = sessionFor(this.storeAt(where), {});
     const { macros, searches } = session.definitions();
     return { span: session.span(), macros: [...macros], searches: [...searches] } satisfies StoreSummary;
   }
-}
 
-function storeAt({ storePath, scope }: Where): StoreFolder {
-  return new ScopedStore(new StoreFolder(disk, storePath), scope);
+  private storeAt({ storePath, scope, briefing }: Where): StoreFolder {
+    return new ScopedStore(new StoreFolder(disk, storePath), scope, this.peersFrom?.(briefing));
+  }
 }
 
 function startOf({ view, session }: SearchRun): Start {

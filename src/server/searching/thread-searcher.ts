@@ -1,4 +1,4 @@
-/** The searcher of a server that stands alone: each search has a thread, with limits on its time and memory. */
+/** Gives each search a thread, with limits on its time and memory. */
 
 import { LogidxError } from '../../base/errors.js';
 import { WarmThreads } from '../../base/warm-threads.js';
@@ -10,14 +10,22 @@ import type { Metrics } from '../metrics.js';
 import { shuttingDown } from '../refusal.js';
 import { Turns } from '../turns.js';
 import type { Frame, Question, Searcher, SearchOrder } from './searcher.js';
-import type { SearchThread } from './service.js';
+import type { SearchThread, Where } from './service.js';
 
 type Work<T> = (thread: Executor<SearchThread>, controller: AbortController) => Promise<T>;
 
+/** Where searches run. Only a cluster has anything to do around one. */
+export interface SearchSite {
+  /** It must serve a `SearchThread`. */
+  readonly script: string;
+  /** Called before each search. The thread makes its peers from the plain data that this gives. */
+  brief?(isFollowed: boolean): Promise<unknown>;
+  /** Called before a search's ending is given, which gains these warnings. */
+  debrief?(): Promise<readonly string[]>;
+}
+
 export class ThreadSearcher implements Searcher {
-  private readonly threads = new WarmThreads<SearchThread>('server-search-worker.cjs', {
-    heapMegabytes: SEARCH_HEAP_MEGABYTES,
-  });
+  private readonly threads: WarmThreads<SearchThread>;
   private readonly searches = new Turns(MAX_RUNNING_SEARCHES, MAX_WAITING_SEARCHES, 'searches');
   /** A follower keeps its thread for as long as it is watched, so it must not take a search's turn. */
   private readonly followers = new Turns(MAX_FOLLOWERS, 0, 'followed searches');
@@ -25,9 +33,12 @@ export class ThreadSearcher implements Searcher {
 
   constructor(
     private readonly storePath: string,
+    private readonly site: SearchSite,
     private readonly maxMilliseconds: number,
     private readonly metrics: Metrics,
-  ) {}
+  ) {
+    this.threads = new WarmThreads(site.script, { heapMegabytes: SEARCH_HEAP_MEGABYTES });
+  }
 
   get running(): number {
     return this.searches.running + this.followers.running;
@@ -57,10 +68,12 @@ export class ThreadSearcher implements Searcher {
       };
       controller.signal.addEventListener('abort', cancel);
       try {
-        const ending = await thread.call('search', { storePath: this.storePath, scope, order }, undefined, pass);
+        const where = await this.where(scope, order.follow);
+        controller.signal.throwIfAborted();
+        const ending = await thread.call('search', { ...where, order }, undefined, pass);
         const { total: _total, ...outcomes } = ending.stats.buckets;
         for (const [outcome, count] of Object.entries(outcomes)) this.metrics.buckets.inc({ outcome }, count);
-        pass(ending);
+        pass({ ...ending, warnings: [...ending.warnings, ...((await this.site.debrief?.()) ?? [])] });
       } catch (error) {
         // A thread that heeded the cancellation is fit for the next search.
         if (!controller.signal.aborted) throw error;
@@ -80,10 +93,10 @@ export class ThreadSearcher implements Searcher {
   }
 
   ask(question: Question, scope: Scope, onPart: (part: unknown) => void, signal: AbortSignal): Promise<unknown> {
-    const work: Work<unknown> = (thread, controller) =>
+    const work: Work<unknown> = async (thread, controller) =>
       thread.call(
         'ask',
-        { storePath: this.storePath, scope, question },
+        { ...(await this.where(scope)), question },
         undefined,
         (part) => controller.signal.aborted || onPart(part),
       );
@@ -93,6 +106,10 @@ export class ThreadSearcher implements Searcher {
   async close(): Promise<void> {
     for (const controller of this.controllers) controller.abort(shuttingDown());
     await this.threads.close();
+  }
+
+  private async where(scope: Scope, isFollowed = false): Promise<Where> {
+    return { storePath: this.storePath, scope, briefing: await this.site.brief?.(isFollowed) };
   }
 
   private async run<T>(turns: Turns, work: Work<T>, signal: AbortSignal, milliseconds: number | undefined): Promise<T> {

@@ -9,7 +9,7 @@ import { type AddressInfo, createServer, isIPv6, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { zoneNamed } from '../../time/zone.js';
 import { capConnections, peerName } from '../exchange.js';
-import { eventCount } from '../intake/intake.js';
+import { eventCount } from '../intake/batch.js';
 import { DRAIN_MILLISECONDS, REQUEST_MILLISECONDS } from '../limits.js';
 import { faultOf } from '../refusal.js';
 import type { Services } from '../services.js';

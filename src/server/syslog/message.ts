@@ -6,8 +6,8 @@ import { MICROS_PER_SECOND, nowMicros } from '../../time/calendar.js';
 import { ABSENT, Stamp } from '../../time/stamp.js';
 import { TimeFormat } from '../../time/time-format.js';
 import type { Zone } from '../../time/zone.js';
+import type { Batch } from '../intake/batch.js';
 import { BatchMaker, type Destination } from '../intake/batch-maker.js';
-import type { Batch } from '../intake/intake.js';
 import { isInTimeRange } from '../limits.js';
 
 const HEADER_BYTES = 320;

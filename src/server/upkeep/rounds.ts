@@ -2,9 +2,9 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inWorkerThread } from '../../base/worker-pool.js';
+import type { Premises } from '../backend.js';
 import { DRAIN_MILLISECONDS, UPKEEP_NICENESS } from '../limits.js';
 import { faultText } from '../refusal.js';
-import type { Services } from '../services.js';
 import type { UpkeepService } from './worker.js';
 
 const FIRST_PAUSE_MILLISECONDS = 2000;
@@ -14,8 +14,8 @@ const BURST_BYTES_PER_SECOND = 4 * 1024 * 1024;
 const MAX_DELAY_MILLISECONDS = 10 * 60_000;
 
 /** Resolves when the server is stopping and the round under way has ended. */
-export async function keepUp(storePath: string, services: Services): Promise<void> {
-  const { stopping, metrics } = services;
+export async function keepUp(premises: Premises): Promise<void> {
+  const { stopping, metrics } = premises;
   let lastRoundAt = performance.now();
   for (let pause = FIRST_PAUSE_MILLISECONDS; ; pause = PAUSE_MILLISECONDS) {
     const bytesBefore = metrics.storedBytes;
@@ -23,12 +23,12 @@ export async function keepUp(storePath: string, services: Services): Promise<voi
     if (stopping.aborted) return;
     const isBurst = metrics.storedBytes - bytesBefore > (BURST_BYTES_PER_SECOND * pause) / 1000;
     if (isBurst && performance.now() - lastRoundAt < MAX_DELAY_MILLISECONDS) continue;
-    await round(storePath, services);
+    await round(premises);
     lastRoundAt = performance.now();
   }
 }
 
-async function round(storePath: string, { stopping, log }: Services): Promise<void> {
+async function round({ store, stopping, log }: Premises): Promise<void> {
   const thread = inWorkerThread<UpkeepService>('server-upkeep-worker.cjs', { niceness: UPKEEP_NICENESS });
   let deadline: NodeJS.Timeout | undefined;
   const stop = (): void => {
@@ -38,7 +38,7 @@ async function round(storePath: string, { stopping, log }: Services): Promise<vo
   };
   stopping.addEventListener('abort', stop);
   try {
-    await thread.call('run', storePath, undefined, (notice) => log(String(notice)));
+    await thread.call('run', store.path, undefined, (notice) => log(String(notice)));
   } catch (error) {
     if (!stopping.aborted) log(`Some upkeep was put off: ${faultText(error)}`);
   } finally {

@@ -69,8 +69,8 @@ export class Keeper {
   /** Replaces buckets by new ones of their events, less those that are superseded or that `drop` picks. */
   async rewrite(inputs: readonly StoredBucket[], drop?: EventTest): Promise<Bucket[]> {
     const gathering = this.newGathering();
-    const total = (name: 'rawBytes' | 'events'): number => inputs.reduce((sum, { bucket }) => sum + bucket[name], 0);
-    gathering.batch.reserve(total('rawBytes'), total('events'));
+    const old = inputs.map(({ bucket }) => bucket);
+    gathering.reserveFor(old);
     const settle: EventId[] = [];
     for (const stored of inputs) {
       const keep: EventTest = (slice, i) => {
@@ -80,11 +80,7 @@ export class Keeper {
       };
       await withBucket(this.index.files, stored, (reader) => gathering.addJournal(reader, stored.bucket, keep));
     }
-    return this.replace(
-      inputs.map(({ bucket }) => bucket),
-      gathering.inOrder(),
-      settle,
-    );
+    return this.replace(old, gathering.inOrder(), settle);
   }
 
   /** Puts events in the place of some buckets, or of none. The new buckets go wherever the first of the old was. */

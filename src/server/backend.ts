@@ -1,0 +1,40 @@
+/** What keeps a server's events and shares in its searches: its own store, or a cluster. */
+
+import type { StoreFolder } from '../store/store-folder.js';
+import type { Sink } from './intake/intake.js';
+import { StoreSink } from './intake/store-sink.js';
+import type { Metrics } from './metrics.js';
+import type { SearchSite } from './searching/thread-searcher.js';
+import { keepUp } from './upkeep/rounds.js';
+
+export interface Backend {
+  readonly sink: Sink;
+  readonly site: SearchSite;
+  /** Called once the server listens and has its main token. */
+  start(url: string): Promise<void>;
+  /** Called once the sink has been closed. */
+  close(): Promise<void>;
+}
+
+/** What a backend is given. The store is locked for it. */
+export interface Premises {
+  readonly store: StoreFolder;
+  readonly metrics: Metrics;
+  /** Aborts when the server is told to stop. */
+  readonly stopping: AbortSignal;
+  log(message: string): void;
+}
+
+export async function standAlone(premises: Premises): Promise<Backend> {
+  const { store, log } = premises;
+  store.mustStandAlone();
+  let upkeep: Promise<void> | undefined;
+  return {
+    sink: new StoreSink(store, log),
+    site: { script: 'server-search-worker.cjs' },
+    async start() {
+      upkeep = keepUp(premises);
+    },
+    close: async () => upkeep,
+  };
+}

@@ -1,0 +1,65 @@
+/** Where the batches of a server that stands alone go: its own store. */
+
+import { BuildPool } from '../../store/build-pool.js';
+import { Catalog } from '../../store/catalog.js';
+import { IndexWriter } from '../../store/index-writer.js';
+import type { StoreFolder } from '../../store/store-folder.js';
+import { INTAKE_NICENESS } from '../limits.js';
+import { faultOf } from '../refusal.js';
+import type { Batch } from './batch.js';
+import { BUCKET_BYTES, IndexQueue } from './index-queue.js';
+import type { Sink } from './intake.js';
+
+const ROLE = 'serve';
+const BUILD_THREADS = 2;
+/** Each small commit adds a slice, which every search must read until the bucket rolls. */
+const MAX_HOT_SLICES = 500;
+
+export function serversBuildPool({ files }: StoreFolder): BuildPool {
+  const pool = new BuildPool(files, BUILD_THREADS, { niceness: INTAKE_NICENESS });
+  // However small a bucket is, it is not built on the event loop.
+  pool.expect(Number.POSITIVE_INFINITY);
+  return pool;
+}
+
+export class StoreSink implements Sink {
+  private readonly queues = new Map<string, IndexQueue>();
+  private readonly pool: BuildPool;
+
+  constructor(
+    private readonly store: StoreFolder,
+    private readonly log: (message: string) => void,
+  ) {
+    const leftHot = store
+      .indexes()
+      .filter((folder) => [...new Catalog(folder).refresh().buckets.values()].some(({ owner }) => owner === ROLE));
+    this.pool = serversBuildPool(store);
+    for (const { name } of leftHot) this.queueOf(name).rollSoon();
+  }
+
+  get failure(): unknown {
+    return [...this.queues.values()].find((queue) => queue.failure)?.failure;
+  }
+
+  push(batch: Batch): Promise<boolean> {
+    return this.queueOf(batch.index).push(batch);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.queues.values()].map((queue) => queue.close()));
+    await this.pool.stop();
+  }
+
+  private queueOf(index: string): IndexQueue {
+    let queue = this.queues.get(index);
+    if (!queue) {
+      const settings = { role: ROLE, pool: this.pool, bucketBytes: BUCKET_BYTES, maxHotSlices: MAX_HOT_SLICES };
+      queue = new IndexQueue(
+        () => IndexWriter.open(this.store, index, settings),
+        (error) => this.log(`${faultOf(error).message} Events for index ${index} are refused until that is mended.`),
+      );
+      this.queues.set(index, queue);
+    }
+    return queue;
+  }
+}
