@@ -28,6 +28,9 @@ const PROGRAMS = {
   'server-search-worker': 'src/server/searching/worker.ts',
   'server-reader-worker': 'src/server/hec/reader-worker.ts',
   'server-upkeep-worker': 'src/server/upkeep/worker.ts',
+  'cluster-head-worker': 'src/cluster/search/head-worker.ts',
+  'cluster-task-worker': 'src/cluster/search/task-worker.ts',
+  'cluster-upkeep-worker': 'src/cluster/upkeep/worker.ts',
   'ingest-process': 'src/ui/ingest-process.ts',
 };
 

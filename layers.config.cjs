@@ -1,7 +1,8 @@
 // The folders of src/, from the top. Each may import only from the rows below its own.
 const LAYERS = [
   ['cli/'],
-  ['ui/', 'server/', 'cluster/'],
+  ['cluster/'],
+  ['ui/', 'server/'],
   ['index.ts'],
   ['curate/'],
   ['ingest/', 'search/'],

@@ -2,6 +2,7 @@
 
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { addCluster } from './commands/cluster.js';
 import { addExplain } from './commands/explain.js';
 import { addForward } from './commands/forward.js';
 import { addHelp } from './commands/help.js';
@@ -33,6 +34,7 @@ for (const add of [
   addServe,
   addToken,
   addForward,
+  addCluster,
   addHelp,
 ])
   add(program);

@@ -2,28 +2,23 @@
 
 import { once } from 'node:events';
 import { LogidxError } from '../base/errors.js';
+import type { NodeOptions } from '../cluster/node.js';
 import type { Store } from '../index.js';
-import { isRevoked } from '../server/auth/token-file.js';
 import { isLoopback } from '../server/exchange.js';
 import { type ServeOptions, serve } from '../server/serve.js';
 import { shortPath } from './output/notices.js';
 import { say } from './output/streams.js';
 import { stopSignal } from './stop-signal.js';
 
-export async function runServe(store: Store, flags: Omit<ServeOptions, 'log'>): Promise<void> {
+export interface ServeFlags extends Omit<ServeOptions, 'log'>, Partial<NodeOptions> {}
+
+export async function runServe(store: Store, flags: ServeFlags): Promise<void> {
   const stopped = once(stopSignal(), 'abort');
-  const token = process.env.LOGIDX_TOKEN?.trim();
-  if (token && isRevoked(store.folder, token)) {
-    throw new LogidxError('BAD_OPTION', {
-      message: 'LOGIDX_TOKEN holds a token that was revoked, which must not become the main one.',
-      remedy: 'Unset it, or set it to a new secret.',
-    });
-  }
-  const { url, syslogUrls, newToken, stop } = await serve(store.folder, {
-    ...flags,
-    token,
-    log: (text) => say(`warning: ${text}`),
-  });
+  const options = { ...flags, token: process.env.LOGIDX_TOKEN?.trim(), log: (text: string) => say(`warning: ${text}`) };
+  const node = nodeOptionsIn(flags);
+  const openBackend: Parameters<typeof serve>[2] =
+    node && (async (premises) => (await import('../cluster/node.js')).joinCluster(premises, node));
+  const { url, syslogUrls, newToken, stop } = await serve(store.folder, options, openBackend);
   if (!isLoopback(flags.bind) && !flags.tlsCert)
     say('warning: Tokens and logs will cross the network as plain text. Add --tls-cert and --tls-key.');
   if (newToken) {
@@ -34,8 +29,17 @@ export async function runServe(store: Store, flags: Omit<ServeOptions, 'log'>): 
     say(`  logidx search --server ${url} hello\n`);
   }
   for (const syslogUrl of syslogUrls) say(`Taking syslog at ${syslogUrl}`);
-  say(`Serving ${shortPath(store.path)} at ${url}`);
+  say(`Serving ${node ? `the cluster on ${node.remote}` : shortPath(store.path)} at ${url}`);
   await stopped;
   await stop();
-  say('Stopped. Every event that was acknowledged is on disk.');
+  say(`Stopped. Every event that was acknowledged is ${node ? 'in the cluster' : 'on disk'}.`);
+}
+
+function nodeOptionsIn({ cluster, remote, replicas, partitions }: ServeFlags): NodeOptions | undefined {
+  if (cluster !== undefined && remote !== undefined) return { cluster, remote, replicas, partitions };
+  if ((cluster ?? remote ?? replicas ?? partitions) === undefined) return undefined;
+  throw new LogidxError('BAD_OPTION', {
+    message: "A cluster's node needs both --cluster nats://HOST:PORT and --remote s3://bucket/prefix.",
+    remedy: 'To keep the buckets of one machine in S3, set remote in logidx.toml instead.',
+  });
 }

@@ -29,19 +29,26 @@ export async function startMinio() {
     MINIO_ROOT_USER: KEYS.accessKeyId,
     MINIO_ROOT_PASSWORD: KEYS.secretAccessKey,
   };
-  const child = spawn('minio', ['server', join(folder, 'data'), '--address', `127.0.0.1:${port}`], {
-    env,
-    stdio: 'ignore',
-  });
-  await once(child, 'spawn');
-  const exit = once(child, 'exit');
   const endpoint = `http://127.0.0.1:${port}`;
   const client = new AwsClient({ ...KEYS, service: 's3', region: 'us-east-1', retries: 0 });
   const send = (path, init) => client.fetch(`${endpoint}/${path}`, init);
-  while (!(await send('logs', { method: 'PUT' }).catch(() => {}))?.ok) {
-    if (child.exitCode !== null) throw new Error('MinIO did not start.');
-    await sleep(100);
-  }
+  let kill;
+  const start = async () => {
+    const args = ['server', join(folder, 'data'), '--address', `127.0.0.1:${port}`];
+    const child = spawn('minio', args, { env, stdio: 'ignore' });
+    await once(child, 'spawn');
+    const exit = once(child, 'exit');
+    kill = () => {
+      child.kill('SIGKILL');
+      return exit;
+    };
+    // 409 says that it has the bucket already.
+    while (![200, 409].includes((await send('logs', { method: 'PUT' }).catch(() => {}))?.status)) {
+      if (child.exitCode !== null) throw new Error('MinIO did not start.');
+      await sleep(100);
+    }
+  };
+  await start();
   return {
     endpoint,
     send,
@@ -58,9 +65,11 @@ export async function startMinio() {
       const xml = await (await send(`logs?list-type=2&prefix=${encodeURIComponent(prefix)}`)).text();
       return [...xml.matchAll(/<Key>(.*?)<\/Key>/g)].map(([, key]) => key);
     },
+    kill: () => kill(),
+    /** On the same port and data as before. */
+    start,
     async stop() {
-      child.kill('SIGKILL');
-      await exit;
+      await kill();
       rmSync(folder, { recursive: true, force: true });
     },
   };

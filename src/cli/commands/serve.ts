@@ -13,6 +13,14 @@ export function addServe(program: Command): void {
     .option('--syslog-udp <port>', 'the same over UDP', port)
     .option('--syslog-index <name>', 'the index that syslog goes to (default: main)')
     .option('--search-timeout <seconds>', 'the longest that a search may take (default: 600)', seconds)
+    .option('--cluster <url>', 'be a node of the cluster on this NATS, such as nats://HOST:4222')
+    .option('--remote <url>', "the cluster's buckets, as s3://bucket/prefix")
+    .option(
+      '--replicas <count>',
+      'how many NATS servers keep each batch and commit (default: as before, or 1)',
+      upTo(5),
+    )
+    .option('--partitions <count>', 'the most nodes that can index; fixed by the first node (default: 8)', upTo(256))
     .addHelpText(
       'after',
       '\nThe main token is LOGIDX_TOKEN, or is made and printed at the first start. "logidx token" adds others.',
@@ -20,6 +28,14 @@ export function addServe(program: Command): void {
     .action(async (flags, command: Command) =>
       (await import('../run-serve.js')).runServe(await storeOf(command), flags),
     );
+}
+
+function upTo(most: number): (text: string) => number {
+  return (text) => {
+    const count = wholeNumber(text);
+    if (count < 1 || count > most) throw new InvalidArgumentError(`Give a number from 1 to ${most}.`);
+    return count;
+  };
 }
 
 function port(text: string): number {

@@ -1,0 +1,63 @@
+/**
+ * Uploads buckets, and commits them to the cluster's catalogs.
+ *
+ * Invariant: no commit names a bucket that was made before the *horizon*. The collector moves that by a commit of its
+ * own before it removes anything, so it cannot take the objects of a bucket that a stalled node is about to commit.
+ */
+
+import { join } from 'node:path';
+import { LogidxError } from '../../base/errors.js';
+import { type FileSystem, readWholeFile } from '../../base/file-system.js';
+import { BLOOM, type Bucket, JOURNAL, TSIDX } from '../../bucket/bucket.js';
+import { upload } from '../../store/remote/remote-bucket.js';
+import { remoteUrl } from '../../store/remote/remote-url.js';
+import type { CommitLog } from './commit-log.js';
+
+export const HORIZON = 'horizon';
+
+export interface Horizon {
+  readonly milliseconds: number;
+}
+
+/** By the clock of the node that made it. */
+export function madeAt(bucketId: string): number {
+  return Number.parseInt(bucketId, 36);
+}
+
+export function mustBeAfterHorizon(log: CommitLog, buckets: readonly Bucket[]): void {
+  const horizon = log.value<Horizon>(HORIZON)?.milliseconds ?? 0;
+  if (buckets.every(({ id }) => madeAt(id) >= horizon)) return;
+  throw new LogidxError('CLUSTER_FAILED', {
+    message: 'A bucket was made too long ago to be committed, and will be made again.',
+    remedy: "If this node was not paused, set the nodes' clocks.",
+  });
+}
+
+export interface UploadOrder {
+  /** The cluster's prefix, and then the index. */
+  readonly under: string;
+  /** The folder that holds theirs, which are removed whatever happens. */
+  readonly stagedIn: string;
+  readonly replaces?: readonly string[];
+}
+
+/** Returns the buckets as the catalog is to describe them. */
+export async function uploadStaged(
+  files: FileSystem,
+  built: readonly Bucket[],
+  { under, stagedIn, replaces }: UploadOrder,
+): Promise<Bucket[]> {
+  const uploaded: Bucket[] = [];
+  try {
+    for (const staged of built) {
+      const home = remoteUrl(under, staged.id);
+      const bucket: Bucket = { ...staged, state: 'remote', home };
+      const read = (name: string): Buffer => readWholeFile(files, join(stagedIn, staged.id, name));
+      await upload(home, { [JOURNAL]: read(JOURNAL), tsidx: read(TSIDX), bloom: read(BLOOM) }, { bucket, replaces });
+      uploaded.push({ ...bucket, inCluster: true });
+    }
+    return uploaded;
+  } finally {
+    for (const { id } of built) files.remove(join(stagedIn, id));
+  }
+}

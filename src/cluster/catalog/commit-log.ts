@@ -1,0 +1,192 @@
+/**
+ * The cluster's catalogs, as one stream of commits. A commit's number is its place in the stream.
+ *
+ * Invariant: NATS takes a commit only on top of the one that its writer saw last. So whatever a writer checked in the
+ * catalogs still holds when its commit lands, however long it was stalled in between. Nothing else keeps nodes apart.
+ */
+
+import { promisify } from 'node:util';
+import { gunzip, gzip } from 'node:zlib';
+import type { StoredMsg } from '@nats-io/jetstream';
+import { LogidxError } from '../../base/errors.js';
+import { CatalogState, type Change } from '../../store/catalog-state.js';
+import { STORE_FORMAT } from '../../store/store-folder.js';
+import type { Blobs } from '../nats/blobs.js';
+import type { Link } from '../nats/link.js';
+import { inSeries, shared } from '../pacing.js';
+
+const STREAM = 'LOGIDX_COMMITS';
+const ANY_SUBJECT = 'logidx.commit.*';
+const CHANGE_SUBJECT = 'logidx.commit.change';
+/** So that a node which is too far behind can find the latest. */
+const SNAPSHOT_SUBJECT = 'logidx.commit.snapshot';
+
+/** The catalog that has no buckets, and whose checkpoints are the cluster's own. No index can have this name. */
+export const CLUSTER = '';
+
+export interface Entry {
+  readonly index: string;
+  readonly change?: Change;
+  readonly checkpoints?: readonly (readonly [key: string, value: object | null])[];
+}
+
+export interface Snapshot {
+  /** The last commit that it has. */
+  readonly commit: number;
+  readonly blob: string;
+  readonly madeAt: number;
+  /** When the snapshot before it was made. The stream keeps the commits since then. */
+  readonly keptSince: number;
+}
+
+/** Another node has done the work first, or has made it void. */
+export class Overtaken extends Error {}
+
+export class CommitLog {
+  commit = 0;
+  /** Told of each commit as it is applied, and with no entry when the catalogs are replaced whole. */
+  onChange: (entry?: Entry) => void = () => {};
+  private catalogs = new Map<string, CatalogState>();
+  private readonly inTurn = inSeries();
+
+  constructor(
+    private readonly link: Link,
+    private readonly blobs: Blobs,
+  ) {}
+
+  /** Applies every commit that was made before the call. */
+  readonly catchUp = shared(() => this.inTurn(() => this.readOn()));
+
+  ensure(replicas: number | undefined): Promise<void> {
+    return this.link.ensureStream({ name: STREAM, subjects: [ANY_SUBJECT] }, replicas);
+  }
+
+  exists(): Promise<boolean> {
+    return this.link.streamInfo(STREAM).then(Boolean);
+  }
+
+  get indexes(): string[] {
+    return [...this.catalogs.keys()].filter((name) => name !== CLUSTER);
+  }
+
+  catalog(index: string): CatalogState {
+    return this.catalogs.get(index) ?? new CatalogState();
+  }
+
+  /** One of the cluster's own checkpoints. */
+  value<Value>(key: string): Value | undefined {
+    return this.catalog(CLUSTER).checkpoints.get(key) as Value | undefined;
+  }
+
+  /**
+   * `decide` looks at the catalogs, and is asked again whenever another commit comes first. It gives nothing, or throws,
+   * to call the commit off. After any other failure the commit may or may not have been made.
+   */
+  write(decide: () => Entry | undefined, subject = CHANGE_SUBJECT): Promise<void> {
+    return this.inTurn(async () => {
+      for (;;) {
+        await this.readOn();
+        const entry = decide();
+        if (!entry) return;
+        const { data, headers } = await this.blobs.wrap('commit', await encode([entry]));
+        const options = { headers, expect: { lastSequence: this.commit } };
+        const stored = await this.link.compareAndSet(() => this.link.js.publish(subject, data, options));
+        if (stored) return this.apply([entry], stored.seq);
+        await this.mustNotBeAhead();
+      }
+    });
+  }
+
+  /** Makes a snapshot, and drops the commits that the one before had. A node that is a little behind needs neither. */
+  async compact(): Promise<void> {
+    const { commit, snapshot: previous } = this;
+    const madeAt = Date.now();
+    const entries = [...this.catalogs].map(([index, catalog]) => ({
+      index,
+      change: catalog.asChange(),
+      checkpoints: [...catalog.checkpoints],
+    }));
+    const blob = await this.blobs.put('snapshot', await encode(entries));
+    const snapshot: Snapshot = { commit, blob, madeAt, keptSince: previous?.madeAt ?? 0 };
+    await this.write(() => {
+      if (this.snapshot?.commit !== previous?.commit) throw new Overtaken();
+      return { index: CLUSTER, checkpoints: [['snapshot', snapshot]] };
+    }, SNAPSHOT_SUBJECT);
+    if (previous) await this.link.ask(() => this.link.streams.purge(STREAM, { seq: previous.commit + 1 }));
+  }
+
+  get snapshot(): Snapshot | undefined {
+    return this.value('snapshot');
+  }
+
+  private async readOn(): Promise<void> {
+    for (;;) {
+      const next = await this.get({ seq: this.commit + 1, next_by_subj: ANY_SUBJECT });
+      if (!next) return;
+      if (next.seq === this.commit + 1) this.apply(await this.entriesIn(next), next.seq);
+      else await this.loadSnapshot();
+    }
+  }
+
+  private async loadSnapshot(): Promise<void> {
+    const last = await this.get({ last_by_subj: SNAPSHOT_SUBJECT });
+    const snapshot = last && ((await this.entriesIn(last))[0].checkpoints?.[0][1] as Snapshot);
+    if (!snapshot || snapshot.commit <= this.commit) throw this.loss(`commit ${this.commit + 1}`);
+    const entries = await this.decode(await this.blobs.get(snapshot.blob));
+    this.catalogs = new Map();
+    this.apply(entries, snapshot.commit);
+    this.onChange();
+  }
+
+  private apply(entries: readonly Entry[], commit: number): void {
+    this.commit = commit;
+    for (const entry of entries) {
+      const { index, change = {}, checkpoints = [] } = entry;
+      const catalog = this.catalog(index);
+      const put = change.put?.map((bucket) => ({ ...bucket, arrived: bucket.arrived ?? commit }));
+      catalog.apply({ ...change, put }, checkpoints);
+      this.catalogs.set(index, catalog);
+      this.onChange(entry);
+    }
+  }
+
+  /** Otherwise a writer would try for ever to commit on top of what NATS has lost. */
+  private async mustNotBeAhead(): Promise<void> {
+    const { state } = await this.link.ask(() => this.link.streams.info(STREAM));
+    if (state.last_seq < this.commit) throw this.loss(`every commit after ${state.last_seq}`);
+  }
+
+  private get(query: { seq: number; next_by_subj: string } | { last_by_subj: string }): Promise<StoredMsg | null> {
+    return this.link.ask(() => this.link.streams.getMessage(STREAM, query));
+  }
+
+  private async entriesIn({ data, header }: StoredMsg): Promise<Entry[]> {
+    return this.decode(await this.blobs.unwrap(data, header));
+  }
+
+  private async decode(bytes: Uint8Array | undefined): Promise<Entry[]> {
+    if (!bytes) throw this.loss('a part');
+    const { format, entries } = JSON.parse((await promisify(gunzip)(bytes)).toString());
+    mustBeOwnFormat(format);
+    return entries;
+  }
+
+  private loss(what: string): LogidxError {
+    return new LogidxError('CATALOG_DAMAGED', {
+      message: `NATS at ${this.link.address} has lost ${what} of the cluster's catalog.`,
+      remedy: 'Stop the nodes, and restore its data. docs/cluster.md says what to do with no backup.',
+    });
+  }
+}
+
+export function mustBeOwnFormat(format: number): void {
+  if (format === STORE_FORMAT) return;
+  throw new LogidxError('STORE_VERSION', {
+    message: `The cluster has format ${format}, and this logidx reads format ${STORE_FORMAT}.`,
+    remedy: 'Upgrade logidx.',
+  });
+}
+
+function encode(entries: readonly Entry[]): Promise<Buffer> {
+  return promisify(gzip)(JSON.stringify({ format: STORE_FORMAT, entries }));
+}

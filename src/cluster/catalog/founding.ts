@@ -1,0 +1,67 @@
+/**
+ * A cluster's first commit, which ties one NATS account to one S3 prefix.
+ *
+ * Invariant: everything under the prefix was put there by the cluster whose id is in its marker. The collector removes
+ * whatever no commit names, so on any other prefix, or with a NATS that has lost its data, it would destroy buckets.
+ */
+
+import { randomUUID } from 'node:crypto';
+import { LogidxError } from '../../base/errors.js';
+import { clientFor } from '../../store/remote/s3-client.js';
+import { CLUSTER_MARKER } from '../../store/store-folder.js';
+import { DEFAULT_PARTITIONS } from '../limits.js';
+import { CLUSTER, type CommitLog } from './commit-log.js';
+
+const FOUNDING = 'founding';
+
+export interface Founding {
+  readonly id: string;
+  readonly remote: string;
+  readonly partitions: number;
+}
+
+export function foundingIn(log: CommitLog): Founding | undefined {
+  return log.value(FOUNDING);
+}
+
+export async function foundOrJoin(log: CommitLog, remote: string, partitions: number | undefined): Promise<Founding> {
+  // Before the catalog is read, since a node that founds the cluster meanwhile writes them in the other order.
+  const isUsed = !(await clientFor(remote).list(remote, 1).next()).done;
+  await log.write(() => {
+    if (foundingIn(log)) return undefined;
+    if (isUsed) throw notOurs(remote);
+    const founding: Founding = { id: randomUUID(), remote, partitions: partitions ?? DEFAULT_PARTITIONS };
+    return { index: CLUSTER, checkpoints: [[FOUNDING, founding]] };
+  });
+  const founding = foundingIn(log) as Founding;
+  mustAgree('--remote', remote, founding.remote);
+  mustAgree('--partitions', partitions ?? founding.partitions, founding.partitions);
+  if (!isUsed) await clientFor(remote).put(`${remote}/${CLUSTER_MARKER}`, markerOf(founding));
+  await mustBeMarked(founding);
+  return founding;
+}
+
+export async function mustBeMarked(founding: Founding): Promise<void> {
+  const { remote } = founding;
+  if (!(await clientFor(remote).get(`${remote}/${CLUSTER_MARKER}`))?.equals(markerOf(founding))) throw notOurs(remote);
+}
+
+function markerOf({ id }: Founding): Buffer {
+  return Buffer.from(`${JSON.stringify({ cluster: id })}\n`);
+}
+
+function notOurs(remote: string): LogidxError {
+  return new LogidxError('BAD_OPTION', {
+    message: `${remote} holds objects that the cluster on this NATS did not put there.`,
+    remedy:
+      'Give a new cluster a prefix of its own, and an old one its own NATS. If NATS has lost its data, see docs/cluster.md.',
+  });
+}
+
+function mustAgree(flag: string, given: string | number, founded: string | number): void {
+  if (given === founded) return;
+  throw new LogidxError('BAD_OPTION', {
+    message: `The cluster on this NATS was founded with ${flag} ${founded}, not ${given}.`,
+    remedy: 'Give the same, or give a second cluster a NATS account of its own.',
+  });
+}

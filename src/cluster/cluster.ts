@@ -1,0 +1,46 @@
+/** One connection's view of a cluster: what NATS keeps for it. */
+
+import { LogidxError } from '../base/errors.js';
+import { CommitLog } from './catalog/commit-log.js';
+import { type Founding, foundingIn } from './catalog/founding.js';
+import { Blobs } from './nats/blobs.js';
+import { Link } from './nats/link.js';
+import { Queue } from './queue/queue.js';
+
+export interface Cluster {
+  readonly link: Link;
+  readonly blobs: Blobs;
+  readonly log: CommitLog;
+  readonly queue: Queue;
+  readonly founding: Founding;
+}
+
+/** `find` gives the cluster's first commit, or makes it. */
+export async function connectToCluster(
+  url: string,
+  find: (parts: Pick<Cluster, 'link' | 'blobs' | 'log'>) => Promise<Founding>,
+): Promise<Cluster> {
+  const link = await Link.open(url);
+  try {
+    const blobs = new Blobs(link);
+    const log = new CommitLog(link, blobs);
+    const founding = await find({ link, blobs, log });
+    return { link, blobs, log, founding, queue: new Queue(link, blobs, founding.partitions) };
+  } catch (error) {
+    await link.connection.close();
+    throw error;
+  }
+}
+
+/** For whatever must not found one. */
+export function existingCluster(url: string): Promise<Cluster> {
+  return connectToCluster(url, async ({ link, log }) => {
+    if (await log.exists()) await log.catchUp();
+    const founding = foundingIn(log);
+    if (founding) return founding;
+    throw new LogidxError('CLUSTER_FAILED', {
+      message: `NATS at ${link.address} has no logidx cluster.`,
+      remedy: 'Start a node with "logidx serve --cluster URL --remote s3://bucket/prefix".',
+    });
+  });
+}

@@ -1,0 +1,128 @@
+/** A connection to NATS that comes back by itself, and whose failures are worded for people. */
+
+import { EventEmitter, once } from 'node:events';
+import {
+  JetStreamApiCodes,
+  JetStreamApiError,
+  type JetStreamClient,
+  jetstream,
+  jetstreamManager,
+  type StreamAPI,
+  type StreamConfig,
+  type StreamInfo,
+} from '@nats-io/jetstream';
+import { connect, type NatsConnection } from '@nats-io/transport-node';
+import { LogidxError, reasonOf } from '../../base/errors.js';
+import { REQUEST_MILLISECONDS } from '../limits.js';
+import { connectionOptions, publicAddress } from './settings.js';
+
+const RECONNECT_MILLISECONDS = 250;
+/** Two missed pings end a connection that has only gone silent. */
+const PING_MILLISECONDS = 5000;
+/** NATS's default limit. A larger message would hold up the others on the connection. */
+const MAX_MESSAGE_BYTES = 1024 * 1024;
+const HEADER_BYTES = 1024;
+
+export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
+  isUp = true;
+  readonly js: JetStreamClient;
+
+  private constructor(
+    readonly connection: NatsConnection,
+    readonly streams: StreamAPI,
+    readonly address: string,
+  ) {
+    super();
+    this.setMaxListeners(0);
+    this.js = jetstream(connection, { timeout: REQUEST_MILLISECONDS });
+    void this.watch();
+  }
+
+  static async open(cluster: string): Promise<Link> {
+    const address = publicAddress(cluster);
+    const options = connectionOptions(cluster);
+    try {
+      const connection = await connect({
+        ...options,
+        name: 'logidx',
+        timeout: REQUEST_MILLISECONDS,
+        maxReconnectAttempts: -1,
+        reconnectTimeWait: RECONNECT_MILLISECONDS,
+        reconnectJitterTLS: RECONNECT_MILLISECONDS,
+        pingInterval: PING_MILLISECONDS,
+        ignoreAuthErrorAbort: true,
+        noAsyncTraces: true,
+      });
+      const { streams } = await jetstreamManager(connection, { timeout: REQUEST_MILLISECONDS, checkAPI: false });
+      return new Link(connection, streams, address);
+    } catch (error) {
+      throw new LogidxError('CLUSTER_FAILED', {
+        message: `Cannot connect to NATS at ${address}: ${reasonOf(error)}.`,
+        remedy:
+          'Check that "nats-server -js" runs there. Credentials go in NATS_USER and NATS_PASSWORD, NATS_TOKEN, NATS_NKEY or NATS_CREDS, and certificates in NATS_CA, NATS_CERT and NATS_KEY.',
+      });
+    }
+  }
+
+  /** The most that one message may carry, besides its headers. */
+  get maxBodyBytes(): number {
+    return Math.min(this.connection.info?.max_payload ?? MAX_MESSAGE_BYTES, MAX_MESSAGE_BYTES) - HEADER_BYTES;
+  }
+
+  /** Makes a call of NATS's client. What is sent while the connection is down would be dropped, so it waits first. */
+  async ask<T>(call: () => Promise<T>): Promise<T> {
+    try {
+      if (!this.isUp) await once(this, 'reconnect', { signal: AbortSignal.timeout(REQUEST_MILLISECONDS) });
+      return await call();
+    } catch (error) {
+      throw this.failure(error);
+    }
+  }
+
+  /** Resolves to undefined if NATS refuses it because another write came first. */
+  compareAndSet<T>(write: () => Promise<T>): Promise<T | undefined> {
+    const { StreamWrongLastSequence, StreamWrongLastSequenceUnknown } = JetStreamApiCodes;
+    return this.ask(() => unless([StreamWrongLastSequence, StreamWrongLastSequenceUnknown], write()));
+  }
+
+  streamInfo(name: string): Promise<StreamInfo | undefined> {
+    return this.ask(() => unless([JetStreamApiCodes.StreamNotFound], this.streams.info(name)));
+  }
+
+  /** Makes the stream if there is none. `replicas` also changes one that exists. */
+  ensureStream(config: Partial<StreamConfig> & { name: string }, replicas: number | undefined): Promise<void> {
+    return this.ask(async () => {
+      const known = await this.streamInfo(config.name);
+      if (!known) await this.streams.add({ ...config, num_replicas: replicas ?? 1 });
+      else if (replicas && replicas !== known.config.num_replicas)
+        await this.streams.update(config.name, { num_replicas: replicas });
+    });
+  }
+
+  failure(error: unknown): LogidxError {
+    if (error instanceof LogidxError) return error;
+    return new LogidxError('CLUSTER_FAILED', {
+      message: `NATS at ${this.address} ${this.isUp ? `failed: ${reasonOf(error)}` : 'cannot be reached'}.`,
+      remedy: 'Check that it runs with JetStream (-js), has room on its disk, and has as many servers as --replicas.',
+      cause: error,
+    });
+  }
+
+  private async watch(): Promise<void> {
+    for await (const { type } of this.connection.status()) {
+      if (type !== 'disconnect' && type !== 'reconnect') continue;
+      this.isUp = type === 'reconnect';
+      this.emit(type);
+    }
+  }
+}
+
+/** Undefined if JetStream answers with one of these codes. */
+async function unless<T>(codes: readonly number[], call: Promise<T>): Promise<T | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (error instanceof JetStreamApiError && codes.includes(error.code)) return undefined;
+    throw error;
+  }
+}

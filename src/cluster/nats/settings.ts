@@ -1,0 +1,67 @@
+/** How to reach NATS: the URLs of `--cluster`, and the variables that NATS's own command line reads. */
+
+import { readFileSync } from 'node:fs';
+import { unescape as unescapeUrl } from 'node:querystring';
+import {
+  type Authenticator,
+  credsAuthenticator,
+  type NodeConnectionOptions,
+  nkeyAuthenticator,
+  tokenAuthenticator,
+  usernamePasswordAuthenticator,
+} from '@nats-io/transport-node';
+import { LogidxError, reasonOf } from '../../base/errors.js';
+
+/** With no user, password or token, so that it can be stored and shown. */
+export function publicAddress(cluster: string): string {
+  return urlsIn(cluster)
+    .map(({ protocol, host }) => `${protocol}//${host}`)
+    .join(',');
+}
+
+export function connectionOptions(cluster: string, env = process.env): NodeConnectionOptions {
+  const urls = urlsIn(cluster);
+  const [ca, cert, key] = ['NATS_CA', 'NATS_CERT', 'NATS_KEY'].map((name) => fileNamedBy(name, env)?.toString());
+  const needsTls = ca || cert || urls.some(({ protocol }) => protocol === 'tls:');
+  return {
+    servers: urls.map(({ host }) => host),
+    authenticator: authenticatorOf(urls[0], env),
+    ...(needsTls && { tls: { ca, cert, key } }),
+  };
+}
+
+function urlsIn(cluster: string): URL[] {
+  return cluster.split(',').map((part) => {
+    const text = part.includes('://') ? part.trim() : `nats://${part.trim()}`;
+    if (/^(nats|tls):\/\/[^/?#]+\/?$/i.test(text) && URL.canParse(text)) return new URL(text);
+    // It is not quoted, since what is wrong with it may be a password.
+    throw new LogidxError('BAD_OPTION', {
+      message: '--cluster is not a URL of the form nats://HOST:PORT or tls://HOST:PORT.',
+      remedy: 'Put commas between several. A password with punctuation is easiest in NATS_PASSWORD.',
+    });
+  });
+}
+
+function authenticatorOf(url: URL, env: NodeJS.ProcessEnv): Authenticator | undefined {
+  const [creds, seed] = ['NATS_CREDS', 'NATS_NKEY'].map((name) => fileNamedBy(name, env));
+  if (creds) return credsAuthenticator(creds);
+  if (seed) return nkeyAuthenticator(Buffer.from(seed.toString().trim()));
+  const user = unescapeUrl(url.username) || env.NATS_USER;
+  const password = unescapeUrl(url.password) || env.NATS_PASSWORD;
+  if (user && password) return usernamePasswordAuthenticator(user, password);
+  // A user with no password is a token, by NATS's convention.
+  const token = env.NATS_TOKEN || user;
+  return token ? tokenAuthenticator(token) : undefined;
+}
+
+function fileNamedBy(variable: string, env: NodeJS.ProcessEnv): Buffer | undefined {
+  const path = env[variable];
+  try {
+    return path ? readFileSync(path) : undefined;
+  } catch (error) {
+    throw new LogidxError('BAD_OPTION', {
+      message: `The file that ${variable} names cannot be read: ${reasonOf(error)}.`,
+      remedy: `Set ${variable} to the path of a file, not to its content.`,
+    });
+  }
+}

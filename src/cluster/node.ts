@@ -1,0 +1,165 @@
+/** Makes a server a node of a cluster: the backend whose queue is NATS and whose buckets are in S3. */
+
+import { randomBytes } from 'node:crypto';
+import { availableParallelism, hostname } from 'node:os';
+import manifest from '../../package.json' with { type: 'json' };
+import { formatDuration } from '../base/text.js';
+import { STALE_LOSS } from '../search/funnel.js';
+import type { Backend, Premises } from '../server/backend.js';
+import { serversBuildPool } from '../server/intake/store-sink.js';
+import { faultOf, faultText } from '../server/refusal.js';
+import type { SearchSite } from '../server/searching/thread-searcher.js';
+import type { BuildPool } from '../store/build-pool.js';
+import { remoteUrl } from '../store/remote/remote-url.js';
+import { foundOrJoin } from './catalog/founding.js';
+import { type Cluster, connectToCluster } from './cluster.js';
+import { BEAT_MILLISECONDS, LAG_WARNING_MILLISECONDS } from './limits.js';
+import { Lease } from './members/lease.js';
+import { Presence } from './members/presence.js';
+import { repeat } from './pacing.js';
+import { backlogOf } from './queue/backlog.js';
+import { keepIndexing } from './queue/indexer.js';
+import { Publisher } from './queue/publisher.js';
+import { markAsNode, mustHaveNoOwnBuckets, type NodeFile } from './replica/node-file.js';
+import { Replica } from './replica/replica.js';
+import type { Briefing } from './search/errand.js';
+import { TaskDesk } from './search/task-desk.js';
+import { keepUpUnderLease } from './upkeep/leased.js';
+
+/** A task waits for S3 much of its time. */
+const TASK_THREADS_PER_CORE = 2;
+const MAX_TASK_THREADS = 16;
+
+export interface NodeOptions {
+  /** NATS's URLs. */
+  readonly cluster: string;
+  readonly remote: string;
+  readonly replicas?: number;
+  readonly partitions?: number;
+}
+
+export async function joinCluster(premises: Premises, options: NodeOptions): Promise<Backend> {
+  const { store, log: warn } = premises;
+  const { replicas } = options;
+  const remote = remoteUrl(options.remote);
+  mustHaveNoOwnBuckets(store);
+  const cluster = await connectToCluster(options.cluster, async ({ blobs, log }) => {
+    await blobs.ensure(replicas);
+    await log.ensure(replicas);
+    return foundOrJoin(log, remote, options.partitions);
+  });
+  try {
+    await cluster.queue.ensure(replicas);
+    const runId = randomBytes(8).toString('hex');
+    const lease = await Lease.open(cluster.link, runId, replicas);
+    const file = await markAsNode(store, cluster.founding.id, cluster.link.address);
+    const replica = new Replica(cluster, store, file, warn);
+    await replica.update();
+    return new ClusterNode({ premises, cluster, url: options.cluster, runId, file, lease, replica });
+  } catch (error) {
+    await cluster.link.connection.close();
+    throw error;
+  }
+}
+
+interface Parts {
+  readonly premises: Premises;
+  readonly cluster: Cluster;
+  readonly url: string;
+  readonly runId: string;
+  readonly file: NodeFile;
+  readonly lease: Lease;
+  readonly replica: Replica;
+}
+
+class ClusterNode implements Backend, SearchSite {
+  readonly script = 'cluster-head-worker.cjs';
+  readonly site: SearchSite = this;
+  readonly sink: Publisher;
+  private readonly presence: Presence;
+  private readonly desk: TaskDesk;
+  private readonly pool: BuildPool;
+  private readonly closing = new AbortController();
+  private readonly loops: Promise<void>[] = [];
+  private lagMilliseconds = 0;
+
+  constructor(private readonly parts: Parts) {
+    const { premises, cluster, runId, file, replica } = parts;
+    const { store, metrics } = premises;
+    const threads = Math.min(availableParallelism() * TASK_THREADS_PER_CORE, MAX_TASK_THREADS);
+    const self = { runId, name: file.name, host: hostname(), version: manifest.version, threads, partitions: [] };
+    this.sink = new Publisher(cluster, runId);
+    this.desk = new TaskDesk(cluster.link, self, store.path, (commit) => replica.reach(commit));
+    this.presence = new Presence(cluster.link, cluster.queue.partitions, self);
+    this.pool = serversBuildPool(store);
+    metrics.gauge('cluster_nodes', 'Nodes that this one hears.', () => this.presence.roster.members.length);
+    metrics.gauge('cluster_partitions', 'Partitions that it indexes.', () => this.presence.self.partitions.length);
+    metrics.gauge(
+      'cluster_lag_seconds',
+      'How long the oldest queued event has waited.',
+      () => this.lagMilliseconds / 1000,
+    );
+  }
+
+  async start(ownUrl: string): Promise<void> {
+    const { presence, pool } = this;
+    const { premises, cluster, url, lease, replica } = this.parts;
+    const { store, metrics, stopping, log: warn } = premises;
+    const { signal } = this.closing;
+    await replica.shareFiles();
+    presence.tell({ url: ownUrl });
+    stopping.addEventListener('abort', () => presence.tell({ state: 'leaving' }));
+    this.loops.push(
+      repeat(
+        BEAT_MILLISECONDS,
+        signal,
+        () => this.catchUp(),
+        (error) => warn(faultText(error)),
+      ),
+      keepIndexing({ cluster, store, pool, warn, onRepeat: () => metrics.repeats.inc() }, presence, signal),
+      keepUpUnderLease(lease, presence, { url, storePath: store.path }, warn, stopping),
+    );
+  }
+
+  async brief(isFollowed: boolean): Promise<Briefing> {
+    const { url, cluster, replica } = this.parts;
+    try {
+      if (!cluster.link.isUp) throw cluster.link.failure(undefined);
+      await replica.update();
+    } catch (error) {
+      return { url, nodes: [], commit: 0, loss: `${STALE_LOSS} ${faultOf(error).message}` };
+    }
+    const { roster, self } = this.presence;
+    const warning = `Indexing is ${formatDuration(this.lagMilliseconds)} behind, so the newest events are missing. See "logidx cluster status".`;
+    return {
+      url,
+      // A follower outlives any list of nodes, and each of its rounds is small.
+      nodes: isFollowed ? [] : roster.members.filter(({ state, version }) => !state && version === self.version),
+      commit: replica.commit,
+      warning: this.lagMilliseconds > LAG_WARNING_MILLISECONDS && !isFollowed ? warning : undefined,
+    };
+  }
+
+  debrief(): Promise<string[]> {
+    return this.parts.replica
+      .shareFiles()
+      .catch((error: unknown) => [`A changed lookup has not reached the other nodes yet. ${faultOf(error).message}`]);
+  }
+
+  async close(): Promise<void> {
+    const { connection } = this.parts.cluster.link;
+    this.closing.abort();
+    await Promise.all(this.loops);
+    this.presence.leave();
+    await Promise.all([this.desk.close(), this.pool.stop()]);
+    await connection.close();
+  }
+
+  private async catchUp(): Promise<void> {
+    const { cluster, replica } = this.parts;
+    await replica.update();
+    const backlog = await backlogOf(cluster);
+    this.sink.noteBacklog(backlog);
+    this.lagMilliseconds = backlog.milliseconds;
+  }
+}

@@ -1,0 +1,157 @@
+/**
+ * Turns the messages of some partitions into buckets, until it is told to stop or anything fails. What it has read and
+ * not committed is still in the queue, so the next shift, on any node, simply begins at the queue's first message.
+ */
+
+import { join } from 'node:path';
+import { BatchWriter } from '../../server/intake/batch-writer.js';
+import { MAX_BUCKET_BYTES } from '../../store/bucket-size.js';
+import type { BuildPool } from '../../store/build-pool.js';
+import { IndexWriter, writerIdAfter } from '../../store/index-writer.js';
+import type { StoreFolder } from '../../store/store-folder.js';
+import { CLUSTER } from '../catalog/commit-log.js';
+import type { Cluster } from '../cluster.js';
+import { inSeries } from '../pacing.js';
+import { type Message, positionKey } from './queue.js';
+import { ShiftCatalog } from './shift-catalog.js';
+
+const ROLE = 'cluster';
+const LAST_WRITER = 'lastWriter';
+/** With the time to build and upload, this is how soon an event is searchable. Less would make more small buckets. */
+const CUT_MILLISECONDS = 2000;
+/** After a quiet spell, events wait only this long for others. */
+const GATHER_MILLISECONDS = 200;
+/** A writer keeps the memory of its largest bucket. */
+const IDLE_WRITER_MILLISECONDS = 60_000;
+
+export interface Workplace {
+  readonly cluster: Cluster;
+  readonly store: StoreFolder;
+  readonly pool: BuildPool;
+  onRepeat(): void;
+  warn(message: string): void;
+}
+
+interface Target {
+  readonly catalog: ShiftCatalog;
+  readonly batches: BatchWriter;
+  usedAt: number;
+}
+
+export class Shift {
+  private readonly targets = new Map<string, Target>();
+  private readonly inTurn = inSeries();
+  private readonly ending = new AbortController();
+  private failure: unknown;
+  /** What has been read since the last cut: each partition's last message, and the blobs of all. */
+  private lastRead = new Map<number, number>();
+  private blobs: string[] = [];
+  private bytes = 0;
+  private cutAt = Number.NEGATIVE_INFINITY;
+  private timer: NodeJS.Timeout | undefined;
+  private committed: Promise<void> = Promise.resolve();
+
+  constructor(private readonly place: Workplace) {}
+
+  /** Once the signal aborts, it commits what it has read and resolves. */
+  async run(partitions: readonly number[], signal: AbortSignal): Promise<void> {
+    const { queue, log } = this.place.cluster;
+    const stop = AbortSignal.any([signal, this.ending.signal]);
+    const read = async (partition: number): Promise<void> => {
+      for await (const message of queue.read(partition, stop)) await this.step(() => this.add(message));
+      this.ending.abort();
+    };
+    await log.catchUp();
+    await Promise.all(partitions.map((partition) => read(partition).catch((error) => this.fail(error))));
+    await this.step(() => this.cut());
+    clearTimeout(this.timer);
+    await this.committed;
+    await Promise.all([...this.targets.values()].map(({ batches }) => batches.writer.release()));
+    if (this.failure) throw this.failure;
+  }
+
+  private step(work: () => Promise<void>): Promise<void> {
+    return this.inTurn(() => (this.failure ? undefined : work().catch((error) => this.fail(error))));
+  }
+
+  private fail(error: unknown): void {
+    this.failure ??= error;
+    this.ending.abort();
+  }
+
+  private async add(message: Message): Promise<void> {
+    const { partition, index, position, receipt, blob } = message;
+    const target = this.targets.get(index) ?? (await this.open(index));
+    const { catalog, batches } = target;
+    target.usedAt = performance.now();
+    this.lastRead.set(partition, position.sequence);
+    if (blob) this.blobs.push(blob);
+    if (!catalog.holds(message)) {
+      batches.writer.setCheckpoint(positionKey(partition), position);
+      const inside = batches.isNew(receipt) ? await message.batches() : [];
+      if (!inside) await this.noteGone(message);
+      for (const batch of inside ?? []) {
+        if (batches.add(batch)) this.bytes += batch.textBytes;
+        else this.place.onRepeat();
+      }
+    }
+    if (batches.isFull || this.bytes >= MAX_BUCKET_BYTES) return this.cut();
+    const wait = Math.max(this.cutAt + CUT_MILLISECONDS - performance.now(), GATHER_MILLISECONDS);
+    this.timer ??= setTimeout(() => void this.step(() => this.cut()), wait);
+  }
+
+  /** A message's blob goes when the message has been committed, so as a rule another node has overtaken this one. */
+  private async noteGone({ partition, index }: Message): Promise<void> {
+    const { log, link } = this.place.cluster;
+    await this.committed;
+    await log.catchUp();
+    this.targets.get(index)?.catalog.mustBeUnmoved(positionKey(partition));
+    this.place.warn(`NATS at ${link.address} has lost a large batch of events for index ${index}.`);
+  }
+
+  private async open(name: string): Promise<Target> {
+    const { cluster, store, pool } = this.place;
+    const index = await store.createIndex(name);
+    const staging = join(index.path, 'staging', ROLE);
+    store.files.remove(staging);
+    store.files.makeFolder(staging);
+    let writerId = 0;
+    await cluster.log.write(() => {
+      writerId = writerIdAfter(cluster.log.value<{ id: number }>(LAST_WRITER)?.id ?? 0);
+      return { index: CLUSTER, checkpoints: [[LAST_WRITER, { id: writerId }]] };
+    });
+    const catalog = new ShiftCatalog(index, cluster);
+    const writer = new IndexWriter(catalog, { role: ROLE, pool, writerId, bucketBytes: MAX_BUCKET_BYTES });
+    const target: Target = { catalog, batches: new BatchWriter(writer), usedAt: performance.now() };
+    this.targets.set(name, target);
+    return target;
+  }
+
+  /** Starts a bucket for each index that has events, and waits only for the cut before. */
+  private async cut(): Promise<void> {
+    const { lastRead, blobs, committed: earlier } = this;
+    clearTimeout(this.timer);
+    [this.timer, this.lastRead, this.blobs, this.bytes] = [undefined, new Map(), [], 0];
+    if (lastRead.size === 0) return;
+    this.cutAt = performance.now();
+    const commits = [earlier];
+    const idle = [...this.targets].filter(
+      ([, { batches, usedAt }]) => !batches.writer.hasUnflushed && usedAt < this.cutAt - IDLE_WRITER_MILLISECONDS,
+    );
+    for (const { batches } of this.targets.values()) {
+      await batches.roll();
+      commits.push(batches.writer.flush().catch((error) => this.fail(error)));
+    }
+    this.committed = Promise.all(commits)
+      .then(() => (this.failure ? undefined : this.release(lastRead, blobs)))
+      .catch((error) => this.fail(error));
+    await earlier;
+    for (const [name] of idle) this.targets.delete(name);
+  }
+
+  private async release(lastRead: ReadonlyMap<number, number>, blobs: readonly string[]): Promise<void> {
+    const { cluster } = this.place;
+    await Promise.all([...lastRead].map(([partition, sequence]) => cluster.queue.trim(partition, sequence)));
+    for (const blob of blobs) await cluster.blobs.remove(blob);
+  }
+}

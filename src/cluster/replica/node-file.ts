@@ -1,0 +1,51 @@
+/** The `cluster.json` of a node's store, which marks it as a cache of the cluster's. */
+
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { LogidxError } from '../../base/errors.js';
+import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-system.js';
+import { readSnapshot } from '../../store/snapshot.js';
+import { CLUSTER_MARKER, type StoreFolder, storeError } from '../../store/store-folder.js';
+
+const SCHEMA = v.object({
+  cluster: v.string(),
+  /** With no credentials. */
+  nats: v.string(),
+  name: v.string(),
+  /** The hash of each shared file when this node and the cluster last agreed on it. */
+  files: v.record(v.string(), v.string()),
+});
+
+export type NodeFile = v.InferOutput<typeof SCHEMA>;
+
+/** Undefined too if it is damaged, since a node can start afresh. */
+export function readNodeFile(store: StoreFolder): NodeFile | undefined {
+  const text = unlessMissing(() => readWholeFile(store.files, join(store.path, CLUSTER_MARKER)))?.toString();
+  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), SCHEMA), text);
+  return parsed.success ? parsed.output : undefined;
+}
+
+export function writeNodeFile(store: StoreFolder, file: NodeFile): Promise<void> {
+  return replaceFile(store.files, store.path, CLUSTER_MARKER, Buffer.from(`${JSON.stringify(file)}\n`));
+}
+
+export function mustHaveNoOwnBuckets(store: StoreFolder): void {
+  if (readSnapshot(store).every(({ bucket }) => bucket.inCluster)) return;
+  throw new LogidxError('BAD_OPTION', {
+    message: `The store at ${store.path} has events of its own, and a node's store is only a cache.`,
+    remedy: 'Give the node a new folder with --data DIR, and send it logs with "logidx forward".',
+  });
+}
+
+export async function markAsNode(store: StoreFolder, cluster: string, nats: string): Promise<NodeFile> {
+  try {
+    const known = readNodeFile(store);
+    const fresh = { cluster, name: randomBytes(4).toString('hex'), files: {} };
+    const file: NodeFile = { ...(known?.cluster === cluster ? known : fresh), nats };
+    await writeNodeFile(store, file);
+    return file;
+  } catch (error) {
+    throw storeError(error, 'write', store.path);
+  }
+}

@@ -1,0 +1,51 @@
+/** A node's store, kept up to date with the cluster: its catalogs and its shared files. */
+
+import { type StoreFolder, storeError } from '../../store/store-folder.js';
+import type { Cluster } from '../cluster.js';
+import { inSeries, shared } from '../pacing.js';
+import { Mirror } from './mirror.js';
+import type { NodeFile } from './node-file.js';
+import { SharedFiles } from './shared-files.js';
+
+export class Replica {
+  /** The store has all that this commit has. */
+  commit = 0;
+  private readonly mirror: Mirror;
+  private readonly files: SharedFiles;
+  private readonly inTurn = inSeries();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly store: StoreFolder,
+    node: NodeFile,
+    private readonly warn: (message: string) => void,
+  ) {
+    this.mirror = new Mirror(store, cluster.log);
+    this.files = new SharedFiles(cluster, store, node);
+  }
+
+  /** Takes in every commit that was made before the call. */
+  readonly update = shared(async () => {
+    const { log } = this.cluster;
+    await log.catchUp();
+    const { commit } = log;
+    await this.mirror.update();
+    await this.shareFiles();
+    this.commit = commit;
+  });
+
+  async reach(commit: number): Promise<void> {
+    if (this.commit < commit) await this.update();
+  }
+
+  /** Resolves to a sentence for each change that the cluster has not taken. */
+  shareFiles(): Promise<string[]> {
+    return this.inTurn(async () => {
+      const notices = await this.files.sync().catch((error: unknown) => {
+        throw storeError(error, 'write', this.store.path);
+      });
+      notices.forEach(this.warn);
+      return notices;
+    });
+  }
+}

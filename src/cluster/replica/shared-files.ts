@@ -1,0 +1,164 @@
+/**
+ * Keeps a node's tokens, settings and lookups the same as the cluster's. A change on any node reaches the others.
+ *
+ * Invariant: a file that was changed here is never overwritten. It is published or, if the cluster's has changed too,
+ * merged or set aside.
+ */
+
+import { hash } from 'node:crypto';
+import { lstatSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-system.js';
+import { signatureOf } from '../../ingest/ledger.js';
+import { statOrNothing } from '../../ingest/walk.js';
+import { mergeTokens, readTokens, TOKEN_FILE } from '../../server/auth/token-file.js';
+import { faultText } from '../../server/refusal.js';
+import { CONFIG_FILE, readConfig } from '../../store/config.js';
+import { checkLookupSize } from '../../store/lookup-csv.js';
+import { isLookupName, LOOKUP_FOLDER } from '../../store/lookups.js';
+import type { StoreFolder } from '../../store/store-folder.js';
+import { CLUSTER, type CommitLog } from '../catalog/commit-log.js';
+import type { Cluster } from '../cluster.js';
+import { type NodeFile, readNodeFile, writeNodeFile } from './node-file.js';
+
+const FILE = 'file:';
+const SET_ASIDE = '.conflict';
+/** What is set aside, half written, or an editor's copy. */
+const NOT_A_VERSION = /(?:\.conflict|\.new|~)$/;
+
+interface Published {
+  readonly hash: string;
+  readonly blob: string;
+}
+
+/** Undefined for a file that is absent. */
+type Hash = string | undefined;
+
+export function publishedFiles(log: CommitLog): Map<string, Published> {
+  const entries = [...log.catalog(CLUSTER).checkpoints].filter(([key]) => key.startsWith(FILE));
+  return new Map(entries.map(([key, file]) => [key.slice(FILE.length), file as Published]));
+}
+
+export class SharedFiles {
+  private readonly hashes = new Map<string, { readonly signature: string; readonly hash: string }>();
+  private notices: string[] = [];
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly store: StoreFolder,
+    private readonly node: NodeFile,
+  ) {}
+
+  /** Resolves to a sentence for each change of this node's that the cluster has not taken. Calls must take turns. */
+  async sync(): Promise<string[]> {
+    const { store } = this;
+    const lookups = store.files.list(join(store.path, LOOKUP_FOLDER)).map((name) => `${LOOKUP_FOLDER}/${name}`);
+    const names = new Set([TOKEN_FILE, CONFIG_FILE, ...lookups, ...publishedFiles(this.cluster.log).keys()]);
+    // From the disk, so that a store which has been emptied is not taken for a wish to remove every lookup.
+    const before = readNodeFile(store)?.files;
+    const files: Record<string, string> = {};
+    this.notices = [];
+    for (const name of [...names].filter((name) => this.isShared(name))) {
+      const agreed = await this.reconcile(name, before?.[name]);
+      if (agreed) files[name] = agreed;
+    }
+    if (JSON.stringify(files) !== JSON.stringify(before)) await writeNodeFile(store, { ...this.node, files });
+    return this.notices;
+  }
+
+  /** `agreed` is the version that both sides last had. It resolves to the new one. */
+  private async reconcile(name: string, agreed: Hash): Promise<Hash> {
+    for (;;) {
+      const own = this.hashOf(name);
+      const theirs = this.cluster.log.value<Published>(FILE + name);
+      if (own === theirs?.hash) return own;
+      // A cluster's tokens and settings are too easily lost with a folder, so only a lookup's removal spreads.
+      const isChangedHere = own !== agreed && (own !== undefined || this.isAmongLookups(name));
+      if (isChangedHere && own !== undefined && !this.isSound(name)) return agreed;
+      if (isChangedHere && theirs?.hash === agreed) agreed = await this.publish(name, theirs);
+      else if (await this.fetch(name, theirs, own, isChangedHere)) agreed = theirs?.hash;
+    }
+  }
+
+  /** Resolves to the hash that it published, or to that of `replaced` if another node was first. */
+  private async publish(name: string, replaced: Published | undefined): Promise<Hash> {
+    const { log, blobs } = this.cluster;
+    const bytes = this.read(name);
+    const file: Published | null = bytes ? { hash: hash('sha256', bytes), blob: await blobs.put('file', bytes) } : null;
+    let isFirst = false;
+    await log.write(() => {
+      isFirst = log.value<Published>(FILE + name)?.blob === replaced?.blob;
+      return isFirst ? { index: CLUSTER, checkpoints: [[FILE + name, file]] } : undefined;
+    });
+    return isFirst ? file?.hash : replaced?.hash;
+  }
+
+  /** Resolves to false if the file here is no longer `own`. */
+  private async fetch(
+    name: string,
+    theirs: Published | undefined,
+    own: Hash,
+    isChangedHere: boolean,
+  ): Promise<boolean> {
+    const { store, cluster } = this;
+    const path = join(store.path, name);
+    let bytes = theirs && (await cluster.blobs.get(theirs.blob));
+    if (theirs && !bytes) throw cluster.link.failure(new Error(`it has lost ${name}`));
+    const release = await store.lock();
+    try {
+      if (this.hashOf(name) !== own) return false;
+      const changed = isChangedHere ? this.read(name) : undefined;
+      if (changed && bytes && name === TOKEN_FILE) {
+        bytes = mergeTokens(bytes, changed);
+      } else if (changed) {
+        store.files.rename(path, path + SET_ASIDE);
+        this.notices.push(`Another node has changed ${name} too, so this node's version is now ${path}${SET_ASIDE}.`);
+      }
+      store.files.makeFolder(dirname(path));
+      if (bytes) await replaceFile(store.files, dirname(path), basename(path), bytes);
+      else store.files.remove(path);
+      return true;
+    } finally {
+      release();
+    }
+  }
+
+  /** One node's slip must not stop every node's searches. */
+  private isSound(name: string): boolean {
+    try {
+      if (name === TOKEN_FILE) readTokens(this.store);
+      else if (name === CONFIG_FILE) readConfig(this.store);
+      else checkLookupSize(name, { bytes: statSync(join(this.store.path, name)).size });
+      return true;
+    } catch (error) {
+      this.notices.push(`The other nodes do not get this ${name}. ${faultText(error)}`);
+      return false;
+    }
+  }
+
+  /** No link among the lookups is followed, as in a search. */
+  private isShared(name: string): boolean {
+    if (name === TOKEN_FILE || name === CONFIG_FILE) return true;
+    const isLink = (path: string): boolean | undefined =>
+      lstatSync(join(this.store.path, path), { throwIfNoEntry: false })?.isSymbolicLink();
+    const isLookup = name === `${LOOKUP_FOLDER}/${basename(name)}` && isLookupName(basename(name));
+    return isLookup && !NOT_A_VERSION.test(name) && !isLink(LOOKUP_FOLDER) && !isLink(name);
+  }
+
+  private isAmongLookups(name: string): boolean {
+    return dirname(name) === LOOKUP_FOLDER && this.store.files.list(this.store.path).includes(LOOKUP_FOLDER);
+  }
+
+  private hashOf(name: string): Hash {
+    const stats = statOrNothing(join(this.store.path, name));
+    if (!stats?.isFile()) return undefined;
+    const signature = signatureOf(stats);
+    if (this.hashes.get(name)?.signature !== signature)
+      this.hashes.set(name, { signature, hash: hash('sha256', this.read(name) ?? '') });
+    return this.hashes.get(name)?.hash;
+  }
+
+  private read(name: string): Buffer | undefined {
+    return unlessMissing(() => readWholeFile(this.store.files, join(this.store.path, name)));
+  }
+}

@@ -1,0 +1,93 @@
+/**
+ * Finds a node for each task of one sweep, and another if that one fails.
+ *
+ * Invariant: a task has one answer, whole, however often it was run. So a retry neither loses nor doubles a match.
+ */
+
+import { hash, randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { deserialize, serialize } from 'node:v8';
+import type { ScanOrder } from '../../search/scan-service.js';
+import type { SweepOptions } from '../../search/sweep.js';
+import type { StoredBucket } from '../../store/snapshot.js';
+import type { Link } from '../nats/link.js';
+import type { Answers, Briefing, Errand, TaskKind, Tasks } from './errand.js';
+import { deliver } from './exchange.js';
+import { TaskService } from './task-service.js';
+
+/** After these, the head does the task itself. */
+const NODES_TRIED = 2;
+
+export type Node = Briefing['nodes'][number];
+
+export class Dispatcher {
+  /** Those that have not fallen silent. */
+  private readonly nodes: Set<Node>;
+  private readonly common: Omit<Errand, 'kind' | 'task'>;
+  private readonly stopping = new AbortController();
+  private readonly signal: AbortSignal;
+  private readonly own: TaskService;
+
+  constructor(
+    private readonly link: () => Promise<Link>,
+    private readonly briefing: Briefing,
+    order: ScanOrder,
+    { plan, signal }: Pick<SweepOptions, 'plan' | 'signal'>,
+  ) {
+    this.nodes = new Set(briefing.nodes);
+    const { fields: _fields, ...input } = plan.input;
+    // The machine's zone must be the head's.
+    const { zoneName = 'local' } = order.settings;
+    const zone = zoneName === 'local' ? Intl.DateTimeFormat().resolvedOptions().timeZone : zoneName;
+    this.common = {
+      sweepId: randomUUID(),
+      input,
+      order: { ...order, settings: { ...order.settings, zoneName: zone } },
+    };
+    this.signal = AbortSignal.any(signal ? [signal, this.stopping.signal] : [this.stopping.signal]);
+    setMaxListeners(0, this.signal);
+    this.own = new TaskService(order.storePath, this.signal);
+  }
+
+  get threads(): number {
+    return [...this.nodes].reduce((sum, { threads }) => sum + threads, 0);
+  }
+
+  /**
+   * The nodes in the order in which a bucket prefers them. Every head works out the same, and a node that comes or
+   * goes changes it for only its own share, so a bucket is nearly always read where it is cached.
+   */
+  nodesFor({ bucket }: StoredBucket): Node[] {
+    const weighed = [...this.nodes].map((node) => ({ node, weight: hash('md5', node.name + bucket.id) }));
+    return weighed.sort((a, b) => (a.weight < b.weight ? -1 : 1)).map(({ node }) => node);
+  }
+
+  /** `first` is the task's first bucket. */
+  async run<Kind extends TaskKind>(kind: Kind, task: Tasks[Kind], first: StoredBucket): Promise<Answers[Kind]> {
+    const errand: Errand<Kind> = { ...this.common, kind, task };
+    let partial: Answers[Kind] | undefined;
+    for (const node of this.nodesFor(first).slice(0, NODES_TRIED)) {
+      const answer = this.nodes.has(node) ? await this.send(node, errand) : undefined;
+      // What one node cannot fetch, another may.
+      if (answer?.losses.length === 0) return answer;
+      partial ??= answer;
+    }
+    return partial ?? this.own.run(errand);
+  }
+
+  stop(): void {
+    this.stopping.abort();
+  }
+
+  private async send<Kind extends TaskKind>(node: Node, errand: Errand<Kind>): Promise<Answers[Kind] | undefined> {
+    const delivery = { runId: node.runId, id: randomUUID(), commit: this.briefing.commit, errand: serialize(errand) };
+    try {
+      const answer = await deliver(await this.link(), delivery, this.signal);
+      return answer && deserialize(answer);
+    } catch {
+      this.signal.throwIfAborted();
+      this.nodes.delete(node);
+      return undefined;
+    }
+  }
+}

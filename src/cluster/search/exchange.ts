@@ -1,0 +1,68 @@
+/**
+ * How an errand and its answer cross NATS: in pieces under its limit, each asked for by the head. So a node sends no
+ * faster than the head takes, and each side soon learns that the other has gone.
+ *
+ *   logidx.task.NODE.put.ID        a piece of the errand; the reply is empty
+ *   logidx.task.NODE.run.ID        its last piece, with the header Logidx-Commit; the reply is as for `next`
+ *   logidx.task.NODE.next.ID       the reply is a piece of the answer, and its header Logidx-Status says which
+ *   logidx.task.NODE.drop.ID       the answer is not wanted; there is no reply
+ */
+
+import { type MsgHdrs, headers as newHeaders } from '@nats-io/transport-node';
+import { REQUEST_MILLISECONDS } from '../limits.js';
+import type { Link } from '../nats/link.js';
+
+export type Verb = 'put' | 'run' | 'next' | 'drop';
+export type Status = 'working' | 'more' | 'last' | 'failed';
+
+export const COMMIT_HEADER = 'Logidx-Commit';
+export const STATUS_HEADER = 'Logidx-Status';
+
+export function subjectOf(runId: string, verb: Verb | '*', id: string): string {
+  return `logidx.task.${runId}.${verb}.${id}`;
+}
+
+export function headerOf(name: string, value: string): MsgHdrs {
+  const headers = newHeaders();
+  headers.set(name, value);
+  return headers;
+}
+
+export interface Delivery {
+  readonly runId: string;
+  readonly id: string;
+  readonly commit: number;
+  readonly errand: Uint8Array;
+}
+
+/** Undefined if the node could not do the errand. It rejects if the node does not answer. */
+export async function deliver(
+  { connection, maxBodyBytes }: Link,
+  { runId, id, commit, errand }: Delivery,
+  signal: AbortSignal,
+): Promise<Buffer | undefined> {
+  const ask = async (verb: Verb, data?: Uint8Array, headers?: MsgHdrs): Promise<[Status, Uint8Array]> => {
+    signal.throwIfAborted();
+    const reply = await connection.request(subjectOf(runId, verb, id), data, {
+      headers,
+      timeout: REQUEST_MILLISECONDS,
+    });
+    return [reply.headers?.get(STATUS_HEADER) as Status, reply.data];
+  };
+  const drop = (): void => connection.publish(subjectOf(runId, 'drop', id));
+  signal.addEventListener('abort', drop);
+  try {
+    let rest = errand;
+    for (; rest.length > maxBodyBytes; rest = rest.subarray(maxBodyBytes))
+      await ask('put', rest.subarray(0, maxBodyBytes));
+    const pieces: Uint8Array[] = [];
+    for (let reply = await ask('run', rest, headerOf(COMMIT_HEADER, String(commit))); ; reply = await ask('next')) {
+      const [status, piece] = reply;
+      if (status === 'failed') return undefined;
+      pieces.push(piece);
+      if (status === 'last') return Buffer.concat(pieces);
+    }
+  } finally {
+    signal.removeEventListener('abort', drop);
+  }
+}

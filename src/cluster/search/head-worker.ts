@@ -1,0 +1,31 @@
+/** The entry of a thread that runs a node's searches, and shares out their buckets. */
+
+import { serve } from '../../base/worker-pool.js';
+import { SearchThread } from '../../server/searching/service.js';
+import { Link } from '../nats/link.js';
+import { ClusterSweep } from './cluster-sweep.js';
+import { Dispatcher } from './dispatcher.js';
+import type { Briefing } from './errand.js';
+
+let link: Promise<Link> | undefined;
+
+/** The thread's own connection keeps results off the main thread, which has events to take. */
+function linkTo(url: string): Promise<Link> {
+  link ??= Link.open(url).catch((error: unknown) => {
+    link = undefined;
+    throw error;
+  });
+  return link;
+}
+
+const thread = new SearchThread((told) => ({
+  sweep(buckets, options, order, scanner) {
+    const briefing = told as Briefing;
+    if (briefing.loss) options.funnel.losses.add(briefing.loss);
+    if (briefing.warning) options.warn(briefing.warning);
+    const dispatcher = new Dispatcher(() => linkTo(briefing.url), briefing, order, options);
+    return new ClusterSweep(buckets, options, dispatcher, scanner);
+  },
+}));
+
+serve(thread, () => []);

@@ -1,0 +1,18 @@
+/** The entry of a thread that does errands. It takes and gives bytes, so that the node's main thread parses none. */
+
+import { deserialize, serialize } from 'node:v8';
+import { serve } from '../../base/worker-pool.js';
+import { TaskService } from './task-service.js';
+
+let tasks: TaskService | undefined;
+
+const service = {
+  async run({ storePath, errand }: { storePath: string; errand: Uint8Array }): Promise<Uint8Array> {
+    tasks ??= new TaskService(storePath);
+    return serialize(await tasks.run(deserialize(errand)));
+  },
+};
+
+export type TaskThread = typeof service;
+
+serve(service, () => []);

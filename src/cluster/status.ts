@@ -1,0 +1,84 @@
+/** Asks a cluster how it is. */
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import { formatDuration } from '../base/text.js';
+import { existingCluster } from './cluster.js';
+import { LAG_WARNING_MILLISECONDS } from './limits.js';
+import { CALL_MILLISECONDS, type Member, Roster } from './members/roster.js';
+import { type Backlog, backlogOf } from './queue/backlog.js';
+
+export interface ClusterStatus {
+  readonly nats: string;
+  readonly remote: string;
+  readonly buckets: number;
+  readonly events: number;
+  readonly rawBytes: number;
+  readonly nodes: readonly NodeStatus[];
+  readonly partitions: readonly PartitionStatus[];
+  /** A sentence for each thing that is wrong. */
+  readonly problems: readonly string[];
+}
+
+export interface NodeStatus {
+  readonly name: string;
+  readonly host: string;
+  readonly url?: string;
+  readonly version: string;
+  readonly partitions: readonly number[];
+  readonly hasUpkeep: boolean;
+}
+
+export interface PartitionStatus {
+  readonly partition: number;
+  /** Absent while no node indexes it. */
+  readonly node?: string;
+  readonly waitingMessages: number;
+  readonly lagSeconds: number;
+}
+
+export async function clusterStatus(url: string): Promise<ClusterStatus> {
+  const cluster = await existingCluster(url);
+  const { link, log, founding } = cluster;
+  try {
+    const roster = new Roster(link);
+    roster.call();
+    await sleep(CALL_MILLISECONDS);
+    await log.catchUp();
+    const backlog = await backlogOf(cluster);
+    const { members } = roster;
+    const buckets = log.indexes.flatMap((index) => [...log.catalog(index).buckets.values()]);
+    return {
+      nats: link.address,
+      remote: founding.remote,
+      buckets: buckets.length,
+      events: buckets.reduce((sum, { events }) => sum + events, 0),
+      rawBytes: buckets.reduce((sum, { rawBytes }) => sum + rawBytes, 0),
+      nodes: members.map(({ name, host, url, version, partitions, hasUpkeep = false }) => ({
+        name,
+        host,
+        url,
+        version,
+        partitions,
+        hasUpkeep,
+      })),
+      partitions: backlog.partitions.map(({ messages, milliseconds }, partition) => ({
+        partition,
+        node: members.find((member) => member.partitions.includes(partition))?.name,
+        waitingMessages: messages,
+        lagSeconds: milliseconds / 1000,
+      })),
+      problems: problemsIn(members, backlog),
+    };
+  } finally {
+    await link.connection.close();
+  }
+}
+
+function problemsIn(members: readonly Member[], { milliseconds, isFull }: Backlog): string[] {
+  return [
+    members.length === 0 && 'No node is running.',
+    ...members.map(({ name, trouble }) => trouble && `Node ${name} cannot index: ${trouble}`),
+    milliseconds > LAG_WARNING_MILLISECONDS && `Indexing is ${formatDuration(milliseconds)} behind.`,
+    isFull && 'The queue is full, so events are refused.',
+  ].filter((problem) => typeof problem === 'string');
+}

@@ -1,0 +1,65 @@
+/** Removes from S3 and NATS what no commit needs any more. `now` is in milliseconds. */
+
+import { BUCKET_ID } from '../../bucket/bucket.js';
+import { removeRemote } from '../../store/remote/remote-bucket.js';
+import { remoteUrl } from '../../store/remote/remote-url.js';
+import { clientFor } from '../../store/remote/s3-client.js';
+import { HORIZON, type Horizon, madeAt } from '../catalog/bucket-commits.js';
+import { CLUSTER } from '../catalog/commit-log.js';
+import { mustBeMarked } from '../catalog/founding.js';
+import type { Cluster } from '../cluster.js';
+import { ORPHAN_MILLISECONDS, RETIRED_MILLISECONDS } from '../limits.js';
+import type { BlobKind } from '../nats/blobs.js';
+import { backlogOf } from '../queue/backlog.js';
+import { publishedFiles } from '../replica/shared-files.js';
+
+const REMOVALS_AT_ONCE = 16;
+/** A blob's writer may be stalled between writing it and naming it, and nothing fences that but time. */
+const BLOB_MILLISECONDS = 24 * 3_600_000;
+
+/** The buckets that merges and retention have replaced. */
+export async function removeRetired({ log, founding }: Cluster, index: string, now: number): Promise<void> {
+  const forget = [...log.catalog(index).retired].flatMap(([id, at]) => (at <= now - RETIRED_MILLISECONDS ? [id] : []));
+  if (forget.length === 0) return;
+  await removeAll(forget.map((id) => remoteUrl(founding.remote, index, id)));
+  await log.write(() => ({ index, change: { forget } }));
+}
+
+/** The buckets that were uploaded by a node that then died or was overtaken. */
+export async function removeOrphans({ log, founding }: Cluster, now: number): Promise<void> {
+  await mustBeMarked(founding);
+  const horizon: Horizon = { milliseconds: now - ORPHAN_MILLISECONDS };
+  await log.write(() => {
+    const isLater = horizon.milliseconds > (log.value<Horizon>(HORIZON)?.milliseconds ?? 0);
+    return isLater ? { index: CLUSTER, checkpoints: [[HORIZON, horizon]] } : undefined;
+  });
+  const orphans = new Set<string>();
+  for await (const name of clientFor(founding.remote).list(founding.remote)) {
+    const [index, id = '', ...file] = name.split('/');
+    if (file.length !== 1 || !BUCKET_ID.test(id) || madeAt(id) >= horizon.milliseconds) continue;
+    const { buckets, retired } = log.catalog(index);
+    if (!buckets.has(id) && !retired.has(id)) orphans.add(remoteUrl(founding.remote, index, id));
+  }
+  await removeAll([...orphans]);
+}
+
+export async function removeStrayBlobs(cluster: Cluster, now: number): Promise<void> {
+  const { log, blobs } = cluster;
+  await log.catchUp();
+  const named = new Set([log.snapshot, ...publishedFiles(log).values()].map((file) => file?.blob));
+  const neededSince: Record<BlobKind, number> = {
+    batch: now - (await backlogOf(cluster)).milliseconds,
+    commit: log.snapshot?.keptSince ?? 0,
+    snapshot: log.snapshot?.madeAt ?? 0,
+    file: now,
+  };
+  for (const { name, kind, madeAt } of await blobs.list()) {
+    const grace = kind === 'snapshot' ? 0 : BLOB_MILLISECONDS;
+    if (!named.has(name) && madeAt < neededSince[kind] - grace) await blobs.remove(name);
+  }
+}
+
+async function removeAll(homes: readonly string[]): Promise<void> {
+  for (let first = 0; first < homes.length; first += REMOVALS_AT_ONCE)
+    await Promise.all(homes.slice(first, first + REMOVALS_AT_ONCE).map(removeRemote));
+}

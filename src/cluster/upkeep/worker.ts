@@ -1,0 +1,54 @@
+/** The entry of the thread that does a cluster's upkeep. It is ended, at any point, when its node loses the lease. */
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import { disk } from '../../base/file-system.js';
+import { serve } from '../../base/worker-pool.js';
+import { faultText } from '../../server/refusal.js';
+import { BuildPool } from '../../store/build-pool.js';
+import { readConfig } from '../../store/config.js';
+import { settingsOf } from '../../store/life-cycle/policy.js';
+import { StoreFolder } from '../../store/store-folder.js';
+import { Overtaken } from '../catalog/commit-log.js';
+import { existingCluster } from '../cluster.js';
+import { removeOrphans, removeRetired, removeStrayBlobs } from './collector.js';
+import { IndexUpkeep } from './index-upkeep.js';
+
+const ROUND_MILLISECONDS = 5000;
+/** It lists every object under the prefix. */
+const COLLECTION_MILLISECONDS = 3_600_000;
+/** A node that starts reads up to this many one by one, after the snapshot. */
+const COMMITS_PER_SNAPSHOT = 2000;
+
+const service = {
+  async run({ url, storePath }: { url: string; storePath: string }, tell?: (message: string) => void): Promise<never> {
+    const store = new StoreFolder(disk, storePath);
+    const cluster = await existingCluster(url);
+    const { log } = cluster;
+    const pool = new BuildPool(disk, 0);
+    const say = (message: string): void => tell?.(message);
+    // One damaged bucket must not hold up the other indexes, or the collection.
+    const attempt = (work: () => Promise<unknown>): Promise<unknown> =>
+      work().catch((error) => error instanceof Overtaken || say(`Some upkeep was put off: ${faultText(error)}`));
+
+    for (let collectedAt = 0; ; await sleep(ROUND_MILLISECONDS)) {
+      await attempt(log.catchUp);
+      for (const name of log.indexes) {
+        const upkeep = new IndexUpkeep(cluster, store.index(name), pool, say);
+        await attempt(async () => upkeep.run(settingsOf(readConfig(store), name)));
+        await attempt(() => removeRetired(cluster, name, Date.now()));
+      }
+      if (log.commit - (log.snapshot?.commit ?? 0) >= COMMITS_PER_SNAPSHOT)
+        await attempt(() => log.compact().then(() => removeStrayBlobs(cluster, Date.now())));
+      if (Date.now() - collectedAt < COLLECTION_MILLISECONDS) continue;
+      await attempt(async () => {
+        await removeOrphans(cluster, Date.now());
+        await removeStrayBlobs(cluster, Date.now());
+        collectedAt = Date.now();
+      });
+    }
+  },
+};
+
+export type UpkeepThread = typeof service;
+
+serve(service, () => []);

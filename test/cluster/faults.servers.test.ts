@@ -1,0 +1,100 @@
+import { rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { clustersOnMinio, expectEachOnce, SLOWLY, startLoad } from './support.js';
+
+const startCluster = clustersOnMinio();
+
+async function underLoad(fault) {
+  const cluster = await startCluster();
+  const load = startLoad(cluster.nodes);
+  try {
+    await load.more();
+    await fault(cluster, load);
+    await load.more();
+  } finally {
+    load.isOn = false;
+  }
+  await load.stop();
+  await cluster.settled();
+  for (const node of cluster.nodes) await expectEachOnce(node, load.acknowledged);
+}
+
+async function keeperOf(cluster) {
+  await expect.poll(async () => (await cluster.status()).nodes.some((node) => node.hasUpkeep), SLOWLY).toBe(true);
+  const { url } = (await cluster.status()).nodes.find((node) => node.hasUpkeep);
+  return cluster.nodes.findIndex((node) => node.url === url);
+}
+
+async function takenOverFrom(cluster, { url }) {
+  const others = async () => {
+    const nodes = (await cluster.status()).nodes.filter((node) => node.url !== url);
+    return [nodes.flatMap((node) => node.partitions).length, nodes.filter((node) => node.hasUpkeep).length];
+  };
+  await expect.poll(others, SLOWLY).toEqual([8, 1]);
+}
+
+test('a node that is killed, and whose disk is deleted, loses and doubles nothing', () =>
+  underLoad(async (cluster, load) => {
+    const i = await keeperOf(cluster);
+    const node = cluster.nodes[i];
+    await node.end('SIGKILL');
+    rmSync(`${node.cwd}/.logidx`, { recursive: true });
+    await takenOverFrom(cluster, node);
+    await load.more();
+    cluster.nodes[i] = await cluster.join({ cwd: node.cwd });
+  }));
+
+test('nor does one that is paused past its lease, with events in hand, and then resumes', () =>
+  underLoad(async (cluster, load) => {
+    for (let round = 0; round < 2; round++) {
+      const node = cluster.nodes[await keeperOf(cluster)];
+      node.child.kill('SIGSTOP');
+      await takenOverFrom(cluster, node);
+      // Its successors commit what it had read.
+      await sleep(3000);
+      node.child.kill('SIGCONT');
+      await load.more();
+    }
+  }));
+
+test('nor does a crash of NATS, during which a search says that it may be short', () =>
+  underLoad(async ({ nats, nodes }, load) => {
+    await nats.kill();
+    await expect
+      .poll(async () => (await nodes[0].oneshot('* | stats count')).text, SLOWLY)
+      .toMatch(/incomplete: The newest events may be missing. NATS at \S+ cannot be reached/);
+    expect((await nodes[0].call('/services/collector/health')).status).toBe(503);
+    await nats.start();
+    await load.more();
+    await nats.kill();
+    await nats.start();
+  }));
+
+test('nor does a crash of MinIO, during which events are still taken', () =>
+  underLoad(async (cluster, load) => {
+    const { minio, nodes } = cluster;
+    await expect.poll(async () => (await cluster.status()).events, SLOWLY).toBeGreaterThan(0);
+    await minio.kill();
+    try {
+      await load.more();
+      await expect
+        .poll(async () => (await cluster.status()).problems.join(' '), SLOWLY)
+        .toMatch(/cannot index: s3:.* cannot be reached.*Indexing is .* behind/);
+      await expect
+        .poll(async () => (await nodes[0].oneshot('user=u3 | stats count')).text, SLOWLY)
+        .toMatch(/Indexing is .* behind.*incomplete: s3:.* cannot be reached/);
+    } finally {
+      await minio.start();
+    }
+  }));
+
+test('nodes that are stopped one after another, as for an upgrade, hand over and lose nothing', () =>
+  underLoad(async (cluster, load) => {
+    for (const [i, node] of cluster.nodes.entries()) {
+      expect(await node.end('SIGTERM')).toBe(0);
+      expect(node.stderr).not.toMatch(/warning/);
+      cluster.nodes[i] = await cluster.join({ cwd: node.cwd });
+      await load.more(1000);
+    }
+  }));

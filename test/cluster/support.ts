@@ -1,0 +1,97 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { run, startServer } from '../server/support.js';
+import { PATIENCE } from '../support/cli.js';
+import { startMinio } from '../support/minio.mjs';
+import { startNats } from '../support/nats.mjs';
+import { scratch } from '../support/scratch.js';
+
+export const SLOWLY = { timeout: 60_000, interval: 250 };
+
+/** One MinIO for the file. The function that it gives starts a cluster with a NATS and a prefix of its own. */
+export function clustersOnMinio() {
+  let minio: Awaited<ReturnType<typeof startMinio>>;
+  beforeAll(async () => {
+    minio = await startMinio();
+  });
+  afterAll(() => minio?.stop());
+
+  return async (size = 3, { natsConfig = '', env = {} } = {}) => {
+    const nats = await startNats(natsConfig);
+    onTestFinished(() => nats.stop());
+    const prefix = randomUUID();
+    const cluster = {
+      nats,
+      minio,
+      prefix,
+      env: { ...minio.env(), ...env },
+      args: ['--cluster', nats.url, '--remote', `s3://logs/${prefix}`],
+      nodes: [],
+      join: (options = {}) => startServer({ args: cluster.args, ...options, env: { ...cluster.env, ...options.env } }),
+      /** For a start that should fail. */
+      refusal: async (args, more = {}, cwd = scratch()) => {
+        const { status, stderr } = await run(cwd, ['serve', '--port', '0', ...args], {
+          env: { ...cluster.env, ...more },
+        });
+        expect(status).toBe(2);
+        return stderr;
+      },
+      async status() {
+        const args = ['cluster', 'status', '--cluster', nats.url, '--format', 'json'];
+        const { stdout, stderr } = await run(scratch(), args, { env: cluster.env });
+        return JSON.parse(stdout || JSON.stringify({ stderr, nodes: [], partitions: [{}] }));
+      },
+      /** Until this many nodes share all the partitions, and nothing waits in them. */
+      settled: (count = size) =>
+        expect
+          .poll(async () => {
+            const { nodes, partitions } = await cluster.status();
+            const isDone = partitions.every(({ node, waitingMessages }) => node && waitingMessages === 0);
+            return { working: nodes.filter((node) => node.partitions.length > 0).length, isDone };
+          }, SLOWLY)
+          .toEqual({ working: count, isDone: true }),
+    };
+    cluster.nodes = await Promise.all(Array.from({ length: size }, () => cluster.join()));
+    if (size > 0) await cluster.settled();
+    return cluster;
+  };
+}
+
+export const countOn = async (node, search = '*') => Number((await node.results(`${search} | stats count`))[0].count);
+
+/** Senders that each post numbered events to one node after another, and never send one twice. */
+export function startLoad(nodes) {
+  const load = { acknowledged: [], isOn: true };
+  const send = async (sender) => {
+    for (let round = 0; load.isOn; round++, await sleep(15)) {
+      const texts = Array.from({ length: 20 }, (_, i) => `event ${sender}-${round}-${i} user=u${i}`);
+      const envelopes = texts.map((event, i) => ({ event, source: `s${round % 16}`, index: i % 5 ? 'main' : 'other' }));
+      const reply = await nodes[(sender + (round >> 3)) % nodes.length].post(envelopes).catch(() => undefined);
+      if (reply?.status === 200) load.acknowledged.push(...texts);
+    }
+  };
+  const senders = [0, 1, 2, 3, 4, 5].map(send);
+  return Object.assign(load, {
+    /** Until this many more have been acknowledged. */
+    async more(count = 3000) {
+      const wanted = load.acknowledged.length + count;
+      await expect
+        .poll(() => load.acknowledged.length, { ...PATIENCE, timeout: SLOWLY.timeout })
+        .toBeGreaterThan(wanted);
+    },
+    async stop() {
+      load.isOn = false;
+      await Promise.all(senders);
+    },
+  });
+}
+
+/** An event whose request failed may be there or not, but no event may be there twice. */
+export async function expectEachOnce(node, acknowledged) {
+  const found = await node.texts('event');
+  const distinct = new Set(found);
+  expect(found.length - distinct.size, 'doubled').toBe(0);
+  expect(acknowledged.filter((text) => !distinct.has(text)).slice(0, 5), 'lost').toEqual([]);
+  expect(await countOn(node)).toBe(found.length);
+}
