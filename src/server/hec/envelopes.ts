@@ -128,7 +128,7 @@ class EnvelopeReader {
     const last = this.lastBytes[number];
     if (!(last && json.takeBytes(last) && (json.peek() === COMMA || json.peek() === CLOSE_BRACE))) {
       json.at = start;
-      this.lastValues[number] = json.value();
+      this.lastValues[number] = json.valueAsText();
       this.lastBytes[number] = json.bytes.subarray(start, json.at);
       this.destination = undefined;
     }

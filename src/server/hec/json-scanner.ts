@@ -21,6 +21,7 @@ const SPACE = code(' ');
 const POINT = code('.');
 const ZERO = code('0');
 const MAX_EXACT_DIGITS = 15;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\[\s\S][^"\\]*)*"?|-?\d+(?:\.\d+)?(?:e[+-]?\d+)?/gi;
 const WORD_BYTES = 4;
 const ONES = 0x01010101;
 const QUOTES = QUOTE * ONES;
@@ -72,13 +73,14 @@ export class JsonScanner {
 
   /** Parses the next value. */
   value(): unknown {
-    const start = this.skipValue();
-    try {
-      return JSON.parse(this.bytes.toString('utf8', start, this.at));
-    } catch {
-      this.at = start;
-      return this.fail();
-    }
+    return this.parse(JSON.parse);
+  }
+
+  /** As `value`, but each number is the text that was sent. A double would round a long id. */
+  valueAsText(): unknown {
+    return this.parse((text) =>
+      JSON.parse(text.replace(STRING_OR_NUMBER, (token) => (token[0] === '"' ? token : `"${token}"`))),
+    );
   }
 
   /** As `value`, but quicker for a plain decimal, which it reads as a number even if it is in quotes. */
@@ -147,6 +149,16 @@ export class JsonScanner {
 
   fail(): never {
     throw new HecRefusal('invalidFormat', `The body is not JSON objects, one after another, at byte ${this.at}.`);
+  }
+
+  private parse(read: (text: string) => unknown): unknown {
+    const start = this.skipValue();
+    try {
+      return read(this.bytes.toString('utf8', start, this.at));
+    } catch {
+      this.at = start;
+      return this.fail();
+    }
   }
 
   /** Of a `\uXXXX`, or of two that are a surrogate pair. */
