@@ -70,9 +70,14 @@ export interface ThreadOptions {
   readonly niceness?: number;
 }
 
+/** The limit that this thread was started with, if any. */
+export function ownHeapMegabytes(): number | undefined {
+  return (threads().workerData as ThreadOptions | null)?.heapMegabytes;
+}
+
 /** Starts `dist/<script>`, which must call `serve`. */
 export function inWorkerThread<Service>(script: string, options: ThreadOptions = {}): Executor<Service> {
-  const { heapMegabytes = (threads().workerData as ThreadOptions | null)?.heapMegabytes } = options;
+  const { heapMegabytes = ownHeapMegabytes() } = options;
   const worker: Worker = new (threads().Worker)(builtFile(script), {
     resourceLimits: {
       maxYoungGenerationSizeMb: options.youngMegabytes ?? YOUNG_MEGABYTES,

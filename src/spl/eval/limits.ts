@@ -2,12 +2,17 @@
 
 import { LogidxError } from '../../base/errors.js';
 import { formatCount } from '../../base/text.js';
+import { ownHeapMegabytes } from '../../base/worker-pool.js';
 
 export const MAX_TEXT_LENGTH = 100_000_000;
+/** When one object takes a thread more than 16 MiB past its heap limit, V8 aborts the whole process. */
+const MAX_TEXT_LENGTH_IN_LIMITED_HEAP = 8_000_000;
 export const MAX_VALUES = 1_000_000;
 
 export function checkLength(length: number): void {
-  if (length > MAX_TEXT_LENGTH) refuse(`be longer than ${formatCount(MAX_TEXT_LENGTH)} characters`);
+  if (length <= MAX_TEXT_LENGTH_IN_LIMITED_HEAP) return;
+  const most = ownHeapMegabytes() ? MAX_TEXT_LENGTH_IN_LIMITED_HEAP : MAX_TEXT_LENGTH;
+  if (length > most) refuse(`be longer than ${formatCount(most)} characters`);
 }
 
 export function checkedText(text: string): string {

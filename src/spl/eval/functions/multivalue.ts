@@ -100,6 +100,7 @@ function rearranging(
 
 function checked(texts: readonly string[]): Datum {
   checkValueCount(texts.length);
+  checkLength(texts.reduce((length, text) => length + text.length, 0));
   return fromValues(texts);
 }
 
@@ -136,14 +137,14 @@ function withEach(row: Row, field: string, values: Datum, evaluate: Evaluate): D
     return result;
   });
   setField(row, field, original);
-  return fromValues(results);
+  return checked(results);
 }
 
 function zip(left: Datum, right: Datum, between: Datum): Datum {
   const delimiter = asText(between);
   const seconds = asTexts(right);
   if (delimiter === undefined) return undefined;
-  return fromValues(
+  return checked(
     asTexts(left)
       .slice(0, seconds.length)
       .map((first, i) => first + delimiter + seconds[i]),
