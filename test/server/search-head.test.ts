@@ -1,6 +1,10 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { text as textOf } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
+import { LOGIDX_HEADER, LOGIDX_PROTOCOL } from '../../src/server/hec/protocol.js';
 import { PATIENCE, ROOT } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { inTerminal, inUi } from '../support/terminal.js';
@@ -73,6 +77,21 @@ test('a wrong URL or token is explained', async () => {
   expect(await said(server.url, 'wrong')).toMatch(/does not accept the token/);
   expect(await said(server.url.replace('http', 'https'), TOKEN)).toMatch(/does not speak TLS/);
   expect(await said(`http://127.0.0.1:${await freePort()}`, TOKEN)).toMatch(/Cannot reach/);
+});
+
+test('a reply that a proxy has cut short at the end of a line is not taken for the answer', async () => {
+  const server = await startServer();
+  await server.post([{ event: 'e' }]);
+  const proxy = createServer(async (request, reply) => {
+    const answer = await server.call(request.url, { body: await textOf(request) });
+    reply.setHeader(LOGIDX_HEADER, LOGIDX_PROTOCOL).end(answer.text.replace(/^\{"kind":"end".*\n/m, ''));
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  expect(await run(scratch(), ['search', '--server', `127.0.0.1:${proxy.address().port}`, '*'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/broke before the answer was whole/),
+  });
 });
 
 test('ui --server searches and saves', async () => {

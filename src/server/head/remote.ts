@@ -59,11 +59,15 @@ export class Remote implements Backend {
         });
       }
       if (reply.statusCode === 401) throw client.refusedToken();
+      // A proxy may pass on a reply that broke off as if it had ended.
+      let isWhole = false;
       for await (const text of linesOf(reply.setEncoding('utf8'))) {
         const line: Line = JSON.parse(text);
         if (line.kind === 'fault') throw new LogidxError(line.fault.code, line.fault);
+        isWhole = line.kind === 'end' || line.kind === 'answer';
         yield line;
       }
+      if (!isWhole) throw new Error('The last line is missing.');
     } catch (error) {
       signal?.throwIfAborted();
       if (error instanceof LogidxError) throw error;
