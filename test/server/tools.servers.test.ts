@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
@@ -62,7 +63,7 @@ test('logger sends in each of its formats and framings', async () => {
   await expect.poll(() => server.results(search), PATIENCE).toEqual(ways.map((_, n) => ({ n: `${n}` })));
 });
 
-test('with TLS, clients that trust the certificate are served', async () => {
+test('with TLS, clients that trust the certificate are served, and a forwarder goes on from where it was', async () => {
   const cwd = scratch({ 'app.log': asText(logLines('app', 0, 1)) });
   const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1'];
   await tool(
@@ -70,12 +71,22 @@ test('with TLS, clients that trust the certificate are served', async () => {
     ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', 'key.pem', '-out', 'cert.pem', ...subject],
     cwd,
   );
-  const { url } = await startServer({ cwd, args: ['--tls-cert', 'cert.pem', '--tls-key', 'key.pem'] });
+  const plain = await startServer({ cwd });
+  await run(cwd, ['forward', 'app.log', '--to', plain.url, '--once']);
+  await plain.end('SIGTERM');
+  appendFileSync(join(cwd, 'app.log'), asText(logLines('app', 1, 1)));
+  const { url } = await startServer({
+    cwd,
+    port: plain.port,
+    args: ['--tls-cert', 'cert.pem', '--tls-key', 'key.pem'],
+  });
   const env = { NODE_EXTRA_CA_CERTS: join(cwd, 'cert.pem') };
 
   expect(await curl('--cacert', env.NODE_EXTRA_CA_CERTS, `${url}/services/collector/health`)).toMatch(/HEC is healthy/);
   expect((await run(cwd, ['forward', 'app.log', '--to', url, '--once'], { env })).status).toBe(0);
-  expect((await run(cwd, ['search', '--server', url, 'app'], { env })).stdout).toBe(asText(logLines('app', 0, 1)));
+  expect((await run(cwd, ['search', '--server', url, 'app', '--oldest-first'], { env })).stdout).toBe(
+    asText(logLines('app', 0, 2)),
+  );
   expect((await run(cwd, ['search', '--server', url, 'app'])).stderr).toMatch(/NODE_EXTRA_CA_CERTS/);
   expect((await run(scratch(), ['serve', '--port', '0', '--tls-cert', env.NODE_EXTRA_CA_CERTS])).stderr).toMatch(
     /both/,

@@ -18,10 +18,13 @@ export interface ForwardOptions extends IngestOptions {
   say(message: string): void;
 }
 
-/** One for each server, since what one has been sent says nothing of another. */
+/** One for each server, since what one has been sent says nothing of another. It is the same one once it has TLS. */
 export function stateFolderFor({ url }: Client, given: string | undefined): string {
   if (given !== undefined) return resolve(given);
-  const digest = createHash('sha256').update(url).digest('hex').slice(0, 8);
+  const digest = createHash('sha256')
+    .update(url.replace(/^https?:/, ''))
+    .digest('hex')
+    .slice(0, 8);
   return join(stateHome(), 'forward', `${new URL(url).host.replace(/[^\w.-]/g, '-')}-${digest}`);
 }
 
