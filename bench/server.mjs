@@ -179,7 +179,10 @@ async function withServer(store, use) {
       post: (query, body) => call(`/services/collector/event${query}`, body),
       search: async (search) =>
         JSON.parse(
-          await call('/services/search/v2/jobs', String(new URLSearchParams({ search, exec_mode: 'oneshot' }))),
+          await call(
+            '/services/search/v2/jobs',
+            String(new URLSearchParams({ search, exec_mode: 'oneshot', output_mode: 'json' })),
+          ),
         ).results,
       memory: async () => Number(/^process_resident_memory_bytes (\d+)/m.exec(await call('/metrics'))[1]),
     });

@@ -1,14 +1,15 @@
 /** The one HTTP port, with every API on it. */
 
 import type { Server } from 'node:http';
-import { type FastifyInstance, fastify } from 'fastify';
+import { type FastifyInstance, type FastifyReply, fastify } from 'fastify';
 import { CLIENT_GONE, callerOf, capConnections } from './exchange.js';
 import { addSearchHead } from './head/routes.js';
 import { COLLECTOR, LOGIDX_HEADER, LOGIDX_PROTOCOL } from './hec/protocol.js';
 import { addCollector } from './hec/routes.js';
 import { HEADERS_MILLISECONDS, REQUEST_MILLISECONDS } from './limits.js';
 import { faultText, statusOf } from './refusal.js';
-import { addRestApi, sendFailure } from './rest/routes.js';
+import { sendFailure } from './rest/replies.js';
+import { addRestApi } from './rest/routes.js';
 import type { Services } from './services.js';
 
 const CHECK_MILLISECONDS = 1000;
@@ -33,6 +34,7 @@ export function httpServer(services: Services, tls: Tls | undefined): FastifyIns
     requestTimeout: REQUEST_MILLISECONDS,
     // Each API has its own way to say so.
     return503OnClosing: false,
+    frameworkErrors: (_error, _request, reply) => sendNotFound(reply),
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: MAX_SID_LENGTH },
   }) as unknown as FastifyInstance<Server>;
   capConnections(app.server, 'HTTP', log);
@@ -57,16 +59,20 @@ export function httpServer(services: Services, tls: Tls | undefined): FastifyIns
   app.setErrorHandler((error, _request, reply) => sendFailure(reply, error));
   app.setNotFoundHandler(async (request, reply) => {
     if (!request.url.startsWith(COLLECTOR)) callerOf(request, services);
-    // In the shapes of both APIs: splunk-logging takes any reply with no code for a success.
-    return reply.code(404).send({
-      text: 'The requested URL was not found on this server.',
-      code: 404,
-      messages: [{ type: 'FATAL', text: 'Not Found' }],
-    });
+    return sendNotFound(reply);
   });
 
   for (const add of [addCollector, addRestApi, addSearchHead]) app.register(async (scope) => add(scope, services));
   return app;
+}
+
+/** In the shapes of both APIs: splunk-logging takes any reply with no code for a success. */
+function sendNotFound(reply: FastifyReply): FastifyReply {
+  return reply.code(404).send({
+    text: 'The requested URL was not found on this server.',
+    code: 404,
+    messages: [{ type: 'FATAL', text: 'Not Found' }],
+  });
 }
 
 function apiOf(route = ''): string {

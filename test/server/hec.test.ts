@@ -296,3 +296,18 @@ test('a request for too many indexes makes none, and uses up no room', async () 
   expect((await server.post([{ event: 'e', index: 'other' }])).status).toBe(200);
   expect(readdirSync(`${server.cwd}/.logidx/indexes`).sort()).toEqual(['main', 'other']);
 });
+
+test('a number in an indexed field is kept as it was written', async () => {
+  const server = await startServer();
+  const fields = '{"span":12345678901234567891,"ratio":[1.10,-2e3],"note":"a\\"1 2"}';
+  expect((await server.call('/services/collector', { body: `{"event":"e","fields":${fields}}` })).status).toBe(200);
+  expect(await server.results('span::12345678901234567891 | table span ratio note')).toEqual([
+    { span: '12345678901234567891', ratio: ['1.10', '-2e3'], note: 'a"1 2' },
+  ]);
+});
+
+test('a URL that leads nowhere gets a code, which is all that some senders look at', async () => {
+  const server = await startServer();
+  for (const path of ['/services/collector/events', '/services/collector/%zz'])
+    expect(await server.call(path, { body: '{"event":"e"}' })).toMatchObject({ status: 404, json: { code: 404 } });
+});

@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import splunk from 'splunk-sdk';
 import { expect, test } from 'vitest';
-import { jsonLines, PATIENCE } from '../support/cli.js';
-import { startServer, TOKEN } from './support.js';
+import { jsonLines, PATIENCE, ROOT } from '../support/cli.js';
+import { scratch } from '../support/scratch.js';
+import { run, startServer, TOKEN } from './support.js';
 
 const JOBS = '/services/search/jobs';
 const RUNAWAY = `| makeresults | eval text="${'a'.repeat(60)}!" | regex text="^(a+)+$"`;
@@ -97,13 +99,48 @@ test('a large job is paged from disk with every row once, and tells of skipped b
   const start = async (search) => (await server.form(JOBS, { search, exec_mode: 'blocking' })).json.sid;
   const sid = await start('search * | table n');
   const found = [];
-  for (const offset of [0, 50_000, 60_000])
-    found.push(...(await server.call(`${JOBS}/${sid}/results?count=0&offset=${offset}`)).json.results);
+  for (const offset of [0, 55_000, 60_000])
+    found.push(...(await server.call(`${JOBS}/${sid}/results?count=55000&offset=${offset}`)).json.results);
   expect(found.map(({ n }) => Number(n))).toEqual(Array.from({ length: 60_000 }, (_, i) => 59_999 - i));
   expect(await server.texts()).toHaveLength(60_000);
+  expect(await server.results('* | table n')).toHaveLength(60_000);
 
   const { content } = (await server.call(`${JOBS}/${await start('search * earliest=-1s')}`)).json.entry[0];
   expect(content).toMatchObject({ searchTotalEliminatedBucketsCount: 1, funnel: { buckets: { skippedByTime: 1 } } });
+});
+
+test('times are read and written by the formats that a call gives', async () => {
+  const server = await startServer();
+  await server.post(['03-05', '04-05'].map((day) => ({ event: 'e', time: Date.parse(`2020-${day}T09:00Z`) / 1000 })));
+  const formats = { time_format: '%d/%m/%Y:%H:%M:%S', output_time_format: '%d %b' };
+  const bounds = { earliest_time: '03/04/2020:00:00:00', latest_time: '-1d' };
+  expect((await server.oneshot('* | table _time', { ...formats, ...bounds })).json.results).toEqual([
+    { _time: '05 Apr' },
+  ]);
+});
+
+test('a running job says how far it is', async () => {
+  const cwd = scratch();
+  await run(cwd, ['ingest', join(ROOT, 'sample-logs')]);
+  const server = await startServer({ cwd });
+  const search = '* | eval n=mvrange(0, 1000) | mvexpand n | where md5(n._raw)="none"';
+  const { sid } = (await server.form(JOBS, { search })).json;
+  const progress = async () => (await server.call(`${JOBS}/${sid}`)).json.entry[0].content.doneProgress;
+  await expect.poll(progress, PATIENCE).toSatisfy((part) => part > 0 && part < 1);
+});
+
+test('a search that outgrows its heap fails by itself, in small steps or large', async () => {
+  const server = await startServer();
+  const fault = async (tenfolds, more) => {
+    const grown = `| makeresults | eval a="xxxxx", ${Array(tenfolds).fill('a=a.a.a.a.a.a.a.a.a.a')}`;
+    return (await server.oneshot(`${grown}, ${more} | stats count(b*)`)).json.messages[0].text;
+  };
+  const copies = Array.from({ length: 120 }, (_, i) => `b${i}=upper(a."${i}")`);
+  expect(await fault(6, copies)).toMatch(/more than the 512 MiB/);
+  expect(await fault(7, copies)).toMatch(/longer than 8,000,000/);
+  for (const many of ['b=mvappend(a, a)', 'n=mvrange(0, 99), b=mvmap(n, a)'])
+    expect(await fault(6, many)).toMatch(/longer than 8,000,000/);
+  expect(await server.results('| makeresults | stats count')).toEqual([{ count: '1' }]);
 });
 
 test('faults are told as Splunk tells them', async () => {
@@ -121,9 +158,11 @@ test('faults are told as Splunk tells them', async () => {
     expect(await told(server.form(path, { search: 'search * | statz' }))).toMatch(/^400 FATAL .*statz/);
   for (const params of [
     { earliest_time: 'noon-ish' },
-    { output_mode: 'xml' },
+    { output_mode: 'json_tree' },
     { count: 'many' },
     { now: '5' },
+    { search_mode: 'realtime' },
+    { earliest_time: '1', time_format: '%v%i' },
     { search: '' },
   ])
     expect(await told(server.oneshot('search *', params))).toMatch(/^400 FATAL/);
@@ -169,7 +208,20 @@ test('a job that must wait its turn is made at once, and says that it is queued'
 test('results with too many different fields for a table are refused as one, and given as JSON', async () => {
   const server = await startServer();
   await server.post(Array.from({ length: 10_001 }, (_, n) => ({ event: `key${n}=1` })));
-  expect((await server.oneshot('*', { output_mode: 'csv' })).json.messages[0].text).toMatch(/too many for a table/);
+  expect((await server.oneshot('*', { output_mode: 'csv' })).text).toMatch(/too many for a table/);
   expect((await server.oneshot('*', { output_mode: 'csv', f: 'key10000', count: 1 })).text).toBe('key10000\n1\n');
   expect(await server.results('*')).toHaveLength(10_001);
+});
+
+test('CSV that reaches a limit which nobody asked for is broken off, and not passed off as whole', async () => {
+  const server = await startServer();
+  const search = '| makeresults count=500001 | eval n=1 | table n';
+  const last = async (params, count) => {
+    const { sid } = (await server.form(JOBS, { search, exec_mode: 'blocking', ...params })).json;
+    return (await server.call(`${JOBS}/${sid}/results?output_mode=csv&offset=499999&count=${count}`)).text;
+  };
+  await expect(last({}, 0)).rejects.toThrow('terminated');
+  expect(await last({}, 1)).toBe('n\n1\n');
+  expect(await last({ max_count: 500_000 }, 0)).toBe('n\n1\n');
+  expect(await last({ max_count: 0 }, 0)).toBe('n\n1\n1\n');
 });

@@ -44,7 +44,10 @@ export async function startServer({ cwd = scratch(), args = [], port = 0, ...opt
   await expect.poll(() => running.stderr, PATIENCE).toMatch(/^(Serving |logidx:)/m);
   const [, url, bound] = /^Serving .* at (\S+:(\d+))$/m.exec(running.stderr) ?? expect.fail(running.stderr);
 
-  const call = async (path, { token = TOKEN, headers, ...init } = {}) => {
+  /** Asks the REST API for JSON, unless the call names another mode or `asIs` is set. */
+  const call = async (path, { token = TOKEN, headers, asIs, ...init } = {}) => {
+    const isRest = /^\/services(?!\/collector)/.test(path);
+    if (isRest && !asIs && !path.includes('output_mode')) path += `${path.includes('?') ? '&' : '?'}output_mode=json`;
     const authorization = token ? { authorization: `Splunk ${token}` } : {};
     const method = init.body === undefined ? 'GET' : 'POST';
     const reply = await fetch(url + path, { method, headers: { ...authorization, ...headers }, ...init });

@@ -5,10 +5,11 @@ import { scopeOf } from '../auth/gate.js';
 import { MAX_JOB_BYTES } from '../limits.js';
 import { faultText, Refusal } from '../refusal.js';
 import type { Ending, Frame, PlainRow, Searcher } from '../searching/searcher.js';
-import { Formatter, type Message } from './formats.js';
+import { Formatter } from './formats.js';
 import { HeldRows } from './held-rows.js';
 import { messagesOf } from './job.js';
 import { type Call, outflowOf } from './results.js';
+import type { Message } from './xml.js';
 
 type Rows = Extract<Frame, { kind: 'rows' }>;
 

@@ -13,48 +13,51 @@ import { MAX_COLUMNS, MAX_COLUMNS_BYTES } from '../limits.js';
 import { Refusal } from '../refusal.js';
 import type { PlainRow } from '../searching/searcher.js';
 import type { Params } from './params.js';
+import { element, type Message, messagesXml, XML_DECLARATION, XML_TYPE, xmlText } from './xml.js';
 
-export const OUTPUT_MODES = ['json', 'json_rows', 'json_cols', 'csv', 'raw'] as const;
+export const OUTPUT_MODES = ['xml', 'json', 'json_rows', 'json_cols', 'csv', 'raw'] as const;
 export type OutputMode = (typeof OUTPUT_MODES)[number];
-
-export interface Message {
-  readonly type: 'INFO' | 'WARN' | 'ERROR' | 'FATAL';
-  readonly text: string;
-}
 
 type Pages = Iterable<readonly PlainRow[]>;
 type Shown = string | readonly string[];
+type Cells = (Shown | null)[];
 
 /** The event loop makes each piece of a reply in one go. */
 const PIECE_CELLS = 20_000;
+const MAX_TIME_FORMAT_LENGTH = 100;
 const LOCAL_ZONE = zoneNamed(undefined);
 
 export class Formatter {
   readonly mode: OutputMode;
   /** The fields that were asked for. None is all. */
   private readonly patterns: string[];
+  private readonly timeFormat: string | undefined;
   private readonly isWanted: (name: string) => boolean;
 
   constructor(params: Params) {
     this.mode = params.oneOf('output_mode', OUTPUT_MODES);
+    this.timeFormat = params.text('output_time_format');
+    if ((this.timeFormat?.length ?? 0) > MAX_TIME_FORMAT_LENGTH)
+      throw new Refusal(400, 'Invalid output_time_format.', `Use up to ${MAX_TIME_FORMAT_LENGTH} characters.`);
     this.patterns = params.fieldList();
     this.isWanted = this.patterns.length > 0 ? anyFieldTest(this.patterns) : () => true;
   }
 
   get contentType(): string {
+    if (this.mode === 'xml') return XML_TYPE;
     return this.hasMessages ? JSON_TYPE : `text/${this.mode === 'csv' ? 'csv' : 'plain'}; charset=utf-8`;
   }
 
   /** Whether it has a place for anything but the results. */
   get hasMessages(): boolean {
-    return this.mode.startsWith('json');
+    return this.mode !== 'csv' && this.mode !== 'raw';
   }
 
   fieldsAmong(all: readonly string[]): readonly string[] {
     const { patterns } = this;
     const fields = patterns.length > 0 ? expandFields(patterns, all) : all;
     const among = patterns.some((pattern) => pattern.includes('*')) ? all : fields;
-    if (among.length <= MAX_COLUMNS || this.mode === 'json' || this.mode === 'raw') return fields;
+    if (among.length <= MAX_COLUMNS || !this.isTable) return fields;
     throw new Refusal(
       400,
       `The results have more than ${formatCount(MAX_COLUMNS)} different fields, too many for a table.`,
@@ -65,7 +68,7 @@ export class Formatter {
   object(row: PlainRow): string {
     return JSON.stringify(
       Object.fromEntries(
-        row.filter(([name]) => this.isWanted(name)).map(([name, value]) => [name, shown(name, value)]),
+        row.filter(([name]) => this.isWanted(name)).map(([name, value]) => [name, this.shown(name, value)]),
       ),
     );
   }
@@ -75,7 +78,7 @@ export class Formatter {
     for (const rows of this.pieces(pages, fields))
       yield this.mode === 'raw'
         ? rows.map((row) => `${rawOf(new Map(row))}\n`).join('')
-        : csvLines(rows.map((row) => cellsOf(row, fields).map((cell) => textOf(cell ?? ''))));
+        : csvLines(rows.map((row) => this.cellsOf(row, fields).map((cell) => textOf(cell ?? ''))));
   }
 
   header(fields: readonly string[]): string {
@@ -89,30 +92,75 @@ export class Formatter {
       yield this.header(fields);
       return yield* this.lines(pages, fields);
     }
+    if (this.mode === 'xml') return yield* this.xmlDocument(pages, fields, offset, messages);
     const named = this.mode === 'json' ? fields.map((name) => ({ name })) : fields;
     const head = JSON.stringify({ preview: false, init_offset: offset, messages, fields: named }).slice(0, -1);
-    if (this.mode === 'json_cols') return yield* columnsOf(head, this.pieces(pages, fields), fields);
+    if (this.mode === 'json_cols')
+      return yield* columnsOf(head, this.pieces(pages, fields), fields, (row) => this.cellsOf(row, fields));
     yield head + (this.mode === 'json' ? ',"results":[' : ',"rows":[');
     let separator = '';
     for (const rows of this.pieces(pages, fields)) {
       yield separator +
-        rows.map((row) => (this.mode === 'json' ? this.object(row) : JSON.stringify(cellsOf(row, fields)))).join();
+        rows.map((row) => (this.mode === 'json' ? this.object(row) : JSON.stringify(this.cellsOf(row, fields)))).join();
       separator = ',';
     }
     yield this.mode === 'json' ? '],"highlighted":{}}\n' : ']}\n';
   }
 
+  /** Whether every row has a cell for each field. */
+  private get isTable(): boolean {
+    return this.mode === 'csv' || this.mode === 'json_rows' || this.mode === 'json_cols';
+  }
+
+  private *xmlDocument(
+    pages: Pages,
+    fields: readonly string[],
+    offset: number,
+    messages: readonly Message[],
+  ): Generator<string> {
+    const order = element('fieldOrder', fields.map((name) => element('field', xmlText(name))).join(''));
+    yield `${XML_DECLARATION}<results preview="0">\n${element('meta', order)}\n`;
+    if (messages.length > 0) yield `${messagesXml(messages)}\n`;
+    let next = offset;
+    for (const rows of this.pieces(pages, fields)) yield rows.map((row) => this.xmlResult(row, next++)).join('');
+    yield '</results>\n';
+  }
+
+  private xmlResult(row: PlainRow, offset: number): string {
+    const fields = row
+      .filter(([name]) => this.isWanted(name))
+      .map(([name, value]) => fieldXml(name, this.shown(name, value)));
+    return `${element('result', fields.join(''), { offset })}\n`;
+  }
+
+  private cellsOf(row: PlainRow, fields: readonly string[]): Cells {
+    const values = new Map(row);
+    return fields.map((name) => (values.has(name) ? this.shown(name, values.get(name) as Value) : null));
+  }
+
+  private shown(name: string, value: Value): Shown {
+    const micros = name === '_time' ? timeOf(value) : undefined;
+    if (micros !== undefined)
+      return this.timeFormat ? strftime(this.timeFormat, micros, LOCAL_ZONE) : splunkTime(micros);
+    return typeof value === 'number' ? String(value) : value;
+  }
+
   private *pieces(pages: Pages, fields: readonly string[]): Pages {
-    const size = Math.ceil(PIECE_CELLS / (this.mode === 'json' || this.mode === 'raw' ? 1 : fields.length || 1));
+    const size = Math.ceil(PIECE_CELLS / (this.isTable ? fields.length || 1 : 1));
     for (const rows of pages) for (let at = 0; at < rows.length; at += size) yield rows.slice(at, at + size);
   }
 }
 
-function* columnsOf(head: string, pages: Pages, fields: readonly string[]): Generator<string> {
+function* columnsOf(
+  head: string,
+  pages: Pages,
+  fields: readonly string[],
+  cellsOf: (row: PlainRow) => Cells,
+): Generator<string> {
   const columns = fields.map((): string[] => []);
   let bytes = 0;
   for (const rows of pages) {
-    const cells = rows.map((row) => cellsOf(row, fields));
+    const cells = rows.map(cellsOf);
     for (const [i, parts] of columns.entries()) {
       const part = JSON.stringify(cells.map((row) => row[i])).slice(1, -1);
       parts.push(part);
@@ -132,15 +180,12 @@ function* columnsOf(head: string, pages: Pages, fields: readonly string[]): Gene
   yield ']}\n';
 }
 
-function cellsOf(row: PlainRow, fields: readonly string[]): (Shown | null)[] {
-  const values = new Map(row);
-  return fields.map((name) => (values.has(name) ? shown(name, values.get(name) as Value) : null));
-}
-
-function shown(name: string, value: Value): Shown {
-  const micros = name === '_time' ? timeOf(value) : undefined;
-  if (micros !== undefined) return splunkTime(micros);
-  return typeof value === 'number' ? String(value) : value;
+function fieldXml(name: string, value: Shown): string {
+  const valueXml = (text: string): string =>
+    name === '_raw'
+      ? element('v', xmlText(text), { 'xml:space': 'preserve', trunc: 0 })
+      : element('value', element('text', xmlText(text)));
+  return element('field', [value].flat().map(valueXml).join(''), { k: name });
 }
 
 export function splunkTime(micros: number): string {

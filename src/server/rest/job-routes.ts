@@ -8,9 +8,10 @@ import { sendExport } from './export.js';
 import { Job } from './job.js';
 import type { JobList } from './job-list.js';
 import { Params } from './params.js';
+import { type Entry, sendEntry, sendFeed, sendMessage, sendValue } from './replies.js';
 import { type Call, sendOneshot, sendPage } from './results.js';
 
-const DEFAULT_MAX_COUNT = 500_000;
+const DEFAULT_LIMIT = { name: 'max_count', rows: 500_000, isUnasked: true };
 const DEFAULT_LISTED = 30;
 const ACTIONS = ['cancel', 'finalize', 'touch', 'setttl', 'setpriority', 'enablepreview', 'disablepreview'] as const;
 
@@ -30,17 +31,17 @@ export function addJobRoutes(app: FastifyInstance, base: string, jobs: JobList, 
 
   route(['GET', 'POST'], '/export', (call) => sendExport(call, searcher));
   route(['POST'], '', (call) => create(call, jobs, services));
-  route(['GET'], '', ({ caller, params }) => {
+  route(['GET'], '', ({ caller, params, reply }) => {
     const all = jobs.visibleTo(caller);
     const offset = params.count('offset') ?? 0;
     const perPage = (params.count('count') ?? DEFAULT_LISTED) || all.length;
-    const entry = all.slice(offset, offset + perPage).map(([sid, job]) => entryOf(sid, job));
-    return { entry, paging: { total: all.length, perPage, offset }, messages: [] };
+    const entries = all.slice(offset, offset + perPage).map(([sid, job]) => entryOf(sid, job));
+    return sendFeed(reply, 'jobs', entries, { total: all.length, perPage, offset });
   });
-  route(['GET'], '/:sid', ({ sid, caller }) => ({ entry: [entryOf(sid, jobs.get(sid, caller))], messages: [] }));
-  route(['DELETE'], '/:sid', ({ sid, caller }) => {
+  route(['GET'], '/:sid', ({ sid, caller, reply }) => sendEntry(reply, entryOf(sid, jobs.get(sid, caller))));
+  route(['DELETE'], '/:sid', ({ sid, caller, reply }) => {
     jobs.remove(sid, jobs.get(sid, caller));
-    return told('Search job cancelled.');
+    return sendMessage(reply, { type: 'INFO', text: 'Search job cancelled.' });
   });
   route(['POST'], '/:sid/control', (call) => control(call, jobs));
 
@@ -65,7 +66,8 @@ async function create(call: Call, jobs: JobList, { searcher }: Services): Promis
   const { caller, params, reply } = call;
   const mode = params.oneOf('exec_mode', ['normal', 'blocking', 'oneshot']);
   if (mode === 'oneshot') return sendOneshot(call, searcher);
-  const limit = { name: 'max_count', rows: params.count('max_count') || DEFAULT_MAX_COUNT };
+  const rows = params.count('max_count');
+  const limit = rows === undefined ? DEFAULT_LIMIT : { name: 'max_count', rows: rows || Number.POSITIVE_INFINITY };
   const { sid, job } = jobs.add(() => new Job(params, caller, searcher, limit), params.text('id'));
   // A fault in the query is told at once, unless the job must wait its turn to be parsed.
   if (mode === 'blocking' || searcher.waiting === 0) await job.begun;
@@ -74,10 +76,10 @@ async function create(call: Call, jobs: JobList, { searcher }: Services): Promis
     throw job.failure;
   }
   if (mode === 'blocking') await job.ended;
-  return reply.code(201).send({ sid });
+  return sendValue(reply.code(201), 'sid', sid);
 }
 
-async function control({ sid, caller, params }: Call, jobs: JobList): Promise<object> {
+async function control({ sid, caller, params, reply }: Call, jobs: JobList): Promise<unknown> {
   const job = jobs.get(sid, caller);
   if (params.text('action') === undefined) throw new Refusal(400, 'The action parameter is missing.');
   const action = params.oneOf('action', ACTIONS);
@@ -87,14 +89,11 @@ async function control({ sid, caller, params }: Call, jobs: JobList): Promise<ob
     job.finalize({ type: 'WARN', text: 'The search was finalized, so it may lack results.' });
     await job.ended;
   }
-  return told(`Done: ${action}.`);
+  return sendMessage(reply, { type: 'INFO', text: `Done: ${action}.` });
 }
 
-function entryOf(sid: string, job: Job): object {
+function entryOf(sid: string, job: Job): Entry {
   const acl = { owner: job.owner.name, app: 'search', sharing: 'global' };
-  return { name: job.search, author: job.owner.name, content: { sid, ...job.content() }, acl, links: {} };
-}
-
-function told(text: string): object {
-  return { messages: [{ type: 'INFO', text }] };
+  const links = { alternate: `/services/search/jobs/${sid}` };
+  return { name: job.search, author: job.owner.name, content: { sid, ...job.content() }, acl, links };
 }

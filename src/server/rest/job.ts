@@ -7,9 +7,10 @@ import { type Caller, scopeOf } from '../auth/gate.js';
 import { MAX_JOB_BYTES } from '../limits.js';
 import { faultText, Refusal } from '../refusal.js';
 import type { Ending, Frame, Searcher, SearchOrder, Start } from '../searching/searcher.js';
-import { type Message, splunkTime } from './formats.js';
+import { splunkTime } from './formats.js';
 import { HeldRows } from './held-rows.js';
 import type { Params } from './params.js';
+import type { Message } from './xml.js';
 
 const DEFAULT_TTL_SECONDS = 600;
 /** Commands may have much to do after the last bucket has been read. */
@@ -19,6 +20,8 @@ interface Limit {
   /** The parameter that set it. */
   readonly name: string;
   readonly rows: number;
+  /** Whether it is only a default, which the caller may not know of. */
+  readonly isUnasked?: boolean;
 }
 
 export function messagesOf({ warnings, incompleteness }: Ending): Message[] {
@@ -46,6 +49,7 @@ export class Job {
   private stats: SearchStats | undefined;
   private progress = 0;
   private hasEnding = false;
+  private hasMore = false;
   private isFinalized = false;
   private readonly createdAt = Date.now();
   private endedAt: number | undefined;
@@ -58,7 +62,8 @@ export class Job {
     searcher: Searcher,
     private readonly limit: Limit,
   ) {
-    this.order = { ...params.searchOrder(), limit: limit.rows, looksFurther: true, wantsProgress: true };
+    const rows = Number.isFinite(limit.rows) ? limit.rows : undefined;
+    this.order = { ...params.searchOrder(), limit: rows, looksFurther: true, wantsProgress: true };
     this.search = params.text('search') as string;
     this.ttlSeconds = params.count('timeout') || DEFAULT_TTL_SECONDS;
     const maxSeconds = params.count('max_time');
@@ -88,9 +93,10 @@ export class Job {
     return (this.start?.view ?? 'events') === 'events';
   }
 
-  /** Whether a reader must not take the results for all that it asked for. */
-  get isIncomplete(): boolean {
-    return this.messages.some(({ type }) => type === 'ERROR');
+  /** Whether a reader of the results up to this one must not take them for all that it asked for. */
+  isIncompleteUpTo(end: number): boolean {
+    const isCut = this.hasMore && this.limit.isUnasked && end > this.rows.count;
+    return isCut || this.messages.some(({ type }) => type === 'ERROR');
   }
 
   get isExpired(): boolean {
@@ -155,6 +161,7 @@ export class Job {
       this.finalize({ type: 'ERROR', text });
     } else if (frame.kind === 'end') {
       this.hasEnding = true;
+      this.hasMore = frame.hasMore;
       this.stats = frame.stats;
       this.rows.columns = frame.columns;
       this.messages.push(...messagesOf(frame));

@@ -2,7 +2,10 @@
 
 import type { FastifyRequest } from 'fastify';
 import { formatCount, parseNumber } from '../../base/text.js';
+import { timeReader } from '../../spl/eval/functions/time.js';
 import { needing } from '../../spl/needs.js';
+import { nowMicros } from '../../time/calendar.js';
+import { zoneNamed } from '../../time/zone.js';
 import { queryOf } from '../exchange.js';
 import { Refusal } from '../refusal.js';
 import type { SearchOrder } from '../searching/searcher.js';
@@ -13,15 +16,25 @@ const MAX_PARAMETERS = 1000;
 /** Splunk gives these with every event. logidx works them out only for a search that names them. */
 const USUAL_FIELDS = ['*', '_indextime', 'linecount', 'splunk_server'];
 
+const readSoFar = new WeakMap<FastifyRequest, Params>();
+
+/** A call that is refused before its body is read is judged by its query string. */
+export function wantsJson(request: FastifyRequest): boolean {
+  const params = readSoFar.get(request) ?? new Params(queryOf(request));
+  return /^json/i.test(params.text('output_mode') ?? '');
+}
+
 export class Params {
-  private constructor(private readonly values: URLSearchParams) {}
+  constructor(private readonly values: URLSearchParams) {}
 
   /** The body is a form whatever its `Content-Type`, which Splunk's own client sometimes leaves out. */
   static async of(request: FastifyRequest, { bodies }: Services, maxBytes = MAX_FORM_BYTES): Promise<Params> {
     const form = new URLSearchParams(request.method === 'POST' ? await bodies.with(request.raw, String, maxBytes) : '');
     if (form.size > MAX_PARAMETERS)
       throw new Refusal(400, `A call can have ${formatCount(MAX_PARAMETERS)} parameters.`);
-    return new Params(new URLSearchParams([...queryOf(request), ...form]));
+    const params = new Params(new URLSearchParams([...queryOf(request), ...form]));
+    readSoFar.set(request, params);
+    return params;
   }
 
   /** The last one given, unless that is empty. */
@@ -61,8 +74,9 @@ export class Params {
     if (search === undefined)
       throw new Refusal(400, 'The search parameter is missing.', 'Give one, as in search=search error.');
     this.refuse('now', 'Give earliest_time and latest_time as absolute times.');
+    this.oneOf('search_mode', ['normal']);
     const bounds = ['index_earliest', 'index_latest'].flatMap((name) => {
-      const time = this.text(name);
+      const time = this.time(name);
       return time === undefined ? [] : [`_${name}=${JSON.stringify(time)}`];
     });
     const own = search.replace(/^\s*search(?:\s+|$)/i, '');
@@ -73,9 +87,16 @@ export class Params {
     const start = readsEvents && /^\s*(?:\||$)/.test(own) ? ['*'] : [];
     return {
       query: [...bounds, ...start, own].join(' '),
-      earliest: this.text('earliest_time'),
-      latest: this.text('latest_time'),
+      earliest: this.time('earliest_time'),
+      latest: this.time('latest_time'),
       fields: [...needing([...USUAL_FIELDS, ...this.values.getAll('rf'), ...this.fieldList()])],
     };
+  }
+
+  /** One that does not fit `time_format` may be relative, and is left for the search to read. */
+  private time(name: string): string | undefined {
+    const [text, format] = [this.text(name), this.text('time_format')];
+    if (text === undefined || format === undefined) return text;
+    return timeReader(format, { now: nowMicros(), zone: zoneNamed(undefined) })(text) ?? text;
   }
 }

@@ -9,7 +9,6 @@ import { Job } from './job.js';
 import type { Params } from './params.js';
 
 const DEFAULT_COUNT = 100;
-const MAX_COUNT = 50_000;
 
 /** A request about jobs, from a caller who may search. */
 export interface Call {
@@ -32,7 +31,7 @@ interface Range {
 
 function rangeIn(params: Params): Range {
   const from = params.count('offset') ?? 0;
-  return { from, to: from + Math.min((params.count('count') ?? DEFAULT_COUNT) || MAX_COUNT, MAX_COUNT) };
+  return { from, to: from + ((params.count('count') ?? DEFAULT_COUNT) || Number.POSITIVE_INFINITY) };
 }
 
 export function sendPage(call: Call, job: Job): Promise<void> {
@@ -50,7 +49,7 @@ async function writePage(out: Outflow, job: Job, format: Formatter, { from, to }
       if (!out.hasBegun) throw error;
       return out.breakOff();
     }
-    if (job.isIncomplete && !format.hasMessages) out.breakOff();
+    if (job.isIncompleteUpTo(to) && !format.hasMessages) out.breakOff();
     else out.end();
   });
 }

@@ -65,7 +65,7 @@ export function timeWriter(format: string, { zone }: ParseContext): Conversion {
 }
 
 /** Text may follow the time. A missing year is this year, and a missing date today. */
-export function timeReader(format: string, { now, zone }: ParseContext): Conversion {
+export function timeReader(format: string, { now, zone }: Pick<ParseContext, 'now' | 'zone'>): Conversion {
   const steps = new TimeFormat(format);
   const stamp = new Stamp();
   const today = wallClock(zone.toWall(Math.floor(now / MICROS_PER_SECOND)));
