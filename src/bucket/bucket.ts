@@ -61,7 +61,12 @@ export interface LexiconSummary {
   readonly filterBlocks: number;
   readonly filterBytes: number;
   readonly tsidxBytes: number;
+  /** The memory that its terms took while it was built. */
+  readonly buildBytes: number;
 }
+
+/** Past this a bucket is closed early, so that text made only of ids takes no more memory than any. */
+export const MAX_BUILD_BYTES = 80 * 1024 * 1024;
 
 export interface RemoteTraffic {
   requests: number;
@@ -75,8 +80,8 @@ export interface RangeReader {
   pathOf(file: BucketFileName): string;
   readonly bytesRead: number;
   readonly traffic?: RemoteTraffic;
-  /** Told that what it gave of a file was bad, so that no cache keeps it. */
-  distrust?(file: BucketFileName): void;
+  /** Fetches afresh a range that failed its checksum, if it may have been garbled on its way here. */
+  reread?(file: BucketFileName, position: number, length: number): Promise<Buffer> | undefined;
   close(): void;
 }
 
@@ -112,10 +117,10 @@ export class FolderReader implements RangeReader {
 }
 
 const REMEDY_FOR_JOURNAL = 'Restore the file from a backup, or run "logidx fsck --repair" to save what is intact.';
+const REMEDY_FOR_ABSENCE = 'If its disk or archive is away, bring it back. Otherwise run "logidx fsck --repair".';
 const REMEDY_FOR_INDEX = 'Searches stay right but read more. Run "logidx fsck --repair" to rebuild it.';
 
 export function damaged(reader: RangeReader, file: BucketFileName, fault: string, cause?: unknown): LogidxError {
-  reader.distrust?.(file);
   return new LogidxError('BUCKET_DAMAGED', {
     message: `${reader.pathOf(file)} ${fault}.`,
     remedy: file === JOURNAL ? REMEDY_FOR_JOURNAL : REMEDY_FOR_INDEX,
@@ -126,7 +131,8 @@ export function damaged(reader: RangeReader, file: BucketFileName, fault: string
 /** A file that is not there at all, which may only mean that its bucket has moved or been replaced. */
 export class MissingFile extends LogidxError {
   constructor(reader: RangeReader, file: BucketFileName, fault = 'is missing') {
-    super('BUCKET_DAMAGED', damaged(reader, file, fault));
+    const { message, remedy } = damaged(reader, file, fault);
+    super('BUCKET_DAMAGED', { message, remedy: file === JOURNAL ? REMEDY_FOR_ABSENCE : remedy });
   }
 }
 

@@ -27,6 +27,7 @@ export function encodeIndexFiles(
     filterBlocks: blocks,
     filterBytes: bloom.length,
     tsidxBytes: tsidx.length,
+    buildBytes: terms.buildBytes,
   };
   return { tsidx, bloom, lexicon };
 }

@@ -5,6 +5,7 @@ import { STREAM_FIELDS, visibleName } from '../events/event-fields.js';
 import { type Events, eventText, type Stream } from '../events/events.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../terms/keys.js';
 import { decodedStages } from '../terms/stages.js';
+import { MAX_BUILD_BYTES } from './bucket.js';
 import { kernel } from './builder-kernel.js';
 import { noEvents } from './event-set.js';
 import { BLOCKS, DIRECTORY_ROW_BYTES, DIRECTORY_ROWS, FIRST_KEYS, HASHES, POSTINGS } from './layout.js';
@@ -19,10 +20,9 @@ export interface EncodedTerms {
   readonly postings: Buffer;
   /** The low and high half of each key's hash. */
   readonly hashes: Uint32Array;
+  readonly buildBytes: number;
 }
 
-/** Past this a bucket is closed early, so that text made only of ids takes no more memory than any. */
-const MAX_KERNEL_BYTES = 80 * 1024 * 1024;
 /** What a stream's term and each run of its events take until the end, roughly. */
 const STREAM_TERM_BYTES = 300;
 const RUN_BYTES = 20;
@@ -48,11 +48,15 @@ export class Indexer {
     private readonly first: number,
   ) {
     this.next = first;
-    kernel.exports.reset(Math.min((events.offsets[events.count] - events.offsets[first]) * 2, MAX_KERNEL_BYTES));
+    kernel.exports.reset(Math.min((events.offsets[events.count] - events.offsets[first]) * 2, MAX_BUILD_BYTES));
   }
 
   get isFull(): boolean {
-    return kernel.exports.usedBytes() + this.streamTermBytes >= MAX_KERNEL_BYTES;
+    return this.usedBytes >= MAX_BUILD_BYTES;
+  }
+
+  private get usedBytes(): number {
+    return kernel.exports.usedBytes() + this.streamTermBytes;
   }
 
   /** Adds the events up to `to`. A slice at a time keeps their text in the processor's cache. */
@@ -77,6 +81,7 @@ export class Indexer {
 
   finish(): EncodedTerms {
     const { exports } = kernel;
+    const buildBytes = this.usedBytes;
     for (const term of this.streamTerms.values()) addStreamTerm(term);
     exports.sortTerms(eventBitsOf(noEvents(this.next - this.first)));
     while (exports.writeTerms(TERMS_PER_CALL));
@@ -90,6 +95,7 @@ export class Indexer {
       blocks,
       postings,
       hashes: new Uint32Array(hashes.buffer, hashes.byteOffset, hashes.length / 4),
+      buildBytes,
     };
   }
 

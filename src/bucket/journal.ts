@@ -41,11 +41,10 @@ export function appendSlice(
   return { offset, bytes: journal.length - offset, firstEvent, events: to - from, ...spanOf(events, from, to) };
 }
 
-export async function readSlice(
-  reader: RangeReader,
-  { offset, bytes }: Pick<SlicePlace, 'offset' | 'bytes'>,
-): Promise<Slice> {
-  return verify(reader, await reader.read(JOURNAL, offset, bytes), offset);
+export async function readSlice(reader: RangeReader, place: SlicePlace): Promise<Slice> {
+  const [slice] = await readSlices(reader, [place]);
+  if (slice instanceof Slice) return slice;
+  throw slice;
 }
 
 /** Each slice, or what is wrong with it. Neighbours are fetched in one read, and the reads go side by side. */
@@ -57,16 +56,14 @@ export async function readSlices(reader: RangeReader, places: readonly SlicePlac
   });
   const read = async (group: SlicePlace[]): Promise<(Slice | LogidxError)[]> => {
     const start = group[0].offset;
+    const length = group.reduce((sum, { bytes }) => sum + bytes, 0);
+    const slicesIn = (all: Buffer): (Slice | undefined)[] =>
+      group.map(({ offset, bytes }) => Slice.verified(all.subarray(offset - start, offset - start + bytes)));
     try {
-      const all = await reader.read(
-        JOURNAL,
-        start,
-        group.reduce((sum, { bytes }) => sum + bytes, 0),
-      );
-      return group.map(
-        ({ offset, bytes }) =>
-          Slice.verified(all.subarray(offset - start, offset - start + bytes)) ?? cutOrDamaged(reader, offset),
-      );
+      const slices = slicesIn(await reader.read(JOURNAL, start, length));
+      const again = slices.includes(undefined) && (await reader.reread?.(JOURNAL, start, length));
+      const others = again ? slicesIn(again) : [];
+      return slices.map((slice, i) => slice ?? others[i] ?? cutOrDamaged(reader, group[i].offset));
     } catch (error) {
       if (!isDamage(error)) throw error;
       return group.map(() => error);
@@ -82,25 +79,26 @@ export async function* readJournal(
 ): AsyncGenerator<{ slice: Slice; place: SlicePlace }> {
   let window: Buffer = Buffer.alloc(0);
   for (let offset = 0, firstEvent = 0; offset < journalBytes; ) {
-    const ensure = async (bytes: number): Promise<void> => {
-      if (window.length >= bytes) return;
-      window = await reader.read(JOURNAL, offset, Math.min(Math.max(bytes, READ_AHEAD_BYTES), journalBytes - offset));
+    let bytes = 0;
+    const next = async (how: 'read' | 'reread'): Promise<Slice | undefined> => {
+      const ensure = async (wanted: number): Promise<void> => {
+        if (window.length >= wanted) return;
+        const length = Math.min(Math.max(wanted, READ_AHEAD_BYTES), journalBytes - offset);
+        window = (await reader[how]?.(JOURNAL, offset, length)) ?? window;
+      };
+      if (how === 'reread') window = Buffer.alloc(0);
+      await ensure(SLICE_HEADER_BYTES);
+      bytes = sliceSize(window) ?? 0;
+      await ensure(bytes);
+      return Slice.verified(window.subarray(0, bytes));
     };
-    await ensure(SLICE_HEADER_BYTES);
-    const bytes = sliceSize(window) ?? 0;
-    await ensure(bytes);
-    const slice = verify(reader, window.subarray(0, bytes), offset);
+    const slice = (await next('read')) ?? (await next('reread'));
+    if (!slice) throw cutOrDamaged(reader, offset);
     yield { slice, place: { offset, bytes, firstEvent, events: slice.count, ...spanOf(slice, 0, slice.count) } };
     window = window.subarray(bytes);
     offset += bytes;
     firstEvent += slice.count;
   }
-}
-
-function verify(reader: RangeReader, bytes: Buffer, offset: number): Slice {
-  const slice = Slice.verified(bytes);
-  if (!slice) throw cutOrDamaged(reader, offset);
-  return slice;
 }
 
 function cutOrDamaged(reader: RangeReader, offset: number): LogidxError {

@@ -7,7 +7,7 @@
  */
 
 import { crc32 } from 'node:zlib';
-import { type BucketFileName, damaged, type RangeReader } from './bucket.js';
+import { type BucketFileName, damaged, isDamage, type RangeReader } from './bucket.js';
 
 const PAGE_BYTES = 4096;
 const CHECKSUM_BYTES = 4;
@@ -62,19 +62,30 @@ export class PagedFile {
     if (length === 0) return Buffer.alloc(0);
     const firstPage = Math.floor(position / PAGE_CONTENT_BYTES);
     const pageCount = Math.ceil((position + length) / PAGE_CONTENT_BYTES) - firstPage;
-    const pages = await this.reader.read(this.name, firstPage * PAGE_BYTES, pageCount * PAGE_BYTES);
+    const range = [this.name, firstPage * PAGE_BYTES, pageCount * PAGE_BYTES] as const;
+    const skipped = position - firstPage * PAGE_CONTENT_BYTES;
+    const pages = await this.reader.read(...range);
+    try {
+      return this.contentOf(pages, firstPage, skipped, length);
+    } catch (error) {
+      const again = isDamage(error) && (await this.reader.reread?.(...range));
+      if (!again) throw error;
+      return this.contentOf(again, firstPage, skipped, length);
+    }
+  }
 
-    const content = pageCount === 1 ? pages.subarray(CHECKSUM_BYTES) : Buffer.allocUnsafe(pages.length);
+  private contentOf(pages: Buffer, firstPage: number, skipped: number, length: number): Buffer {
+    const isOnePage = pages.length <= PAGE_BYTES;
+    const content = isOnePage ? pages.subarray(CHECKSUM_BYTES) : Buffer.allocUnsafe(pages.length);
     let contentBytes = 0;
     for (let start = 0; start + CHECKSUM_BYTES < pages.length; start += PAGE_BYTES) {
       const page = pages.subarray(start + CHECKSUM_BYTES, start + PAGE_BYTES);
       if (pages.readUInt32LE(start) !== checksum(page, this.seed, firstPage + start / PAGE_BYTES)) {
         throw damaged(this.reader, this.name, `fails its checksum at byte ${firstPage * PAGE_BYTES + start}`);
       }
-      if (pageCount > 1) content.set(page, contentBytes);
+      if (!isOnePage) content.set(page, contentBytes);
       contentBytes += page.length;
     }
-    const skipped = position - firstPage * PAGE_CONTENT_BYTES;
     if (skipped + length > contentBytes) throw damaged(this.reader, this.name, 'is cut short');
     return content.subarray(skipped, skipped + length);
   }

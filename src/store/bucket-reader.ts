@@ -62,8 +62,8 @@ export class BucketReader implements RangeReader {
     return (this.isLocal(name) ? this.local : (this.away ?? this.local)).pathOf(name);
   }
 
-  distrust(name: BucketFileName): void {
-    this.away?.distrust?.(name);
+  reread(name: BucketFileName, position: number, length: number): Promise<Buffer> | undefined {
+    return this.isLocal(name) ? undefined : this.away?.reread?.(name, position, length);
   }
 
   close(): void {

@@ -19,10 +19,13 @@ export function memoryStore(files = new MemoryDisk()) {
 const STREAM = { sourceId: 'test', source: 'test.log', host: 'web1', sourcetype: 'text' };
 
 /** Stores events as they are given, with no parsing. With `leavesHot`, the last bucket is not rolled. */
-export async function storeOf(events, { perBucket = 1000, sliceBytes, leavesHot = false, files } = {}) {
+export async function storeOf(
+  events,
+  { perBucket = 1000, bucketBytes = 4096, sliceBytes, leavesHot = false, files } = {},
+) {
   const store = memoryStore(files);
   const pool = new BuildPool(store.files);
-  const writer = await IndexWriter.open(store.folder, 'main', { role: 'ingest', pool, sliceBytes, bucketBytes: 4096 });
+  const writer = await IndexWriter.open(store.folder, 'main', { role: 'ingest', pool, sliceBytes, bucketBytes });
   for (const [i, event] of events.entries()) {
     const { text, seconds = i, ...stream } = typeof event === 'string' ? { text: event } : event;
     const bytes = Buffer.from(text);

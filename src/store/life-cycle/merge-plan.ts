@@ -6,12 +6,14 @@
  * that stretch would then have to open it.
  */
 
-import { type Bucket, byArrival, isMergeable } from '../../bucket/bucket.js';
+import { type Bucket, byArrival, isMergeable, MAX_BUILD_BYTES } from '../../bucket/bucket.js';
 import { bucketBytesFor, MAX_BUCKET_BYTES, MAX_BUCKET_EVENTS, MIN_BUCKET_BYTES } from '../bucket-size.js';
 
 /** Fewer than this wait for company, unless they make a full bucket. */
 const BUCKETS_WORTH_MERGING = 4;
 const MIN_GROWTH = 1.5;
+
+const buildBytesOf = ({ lexicon }: Bucket): number => lexicon?.buildBytes ?? 0;
 
 export class MergePlanner {
   private readonly maxBytes: number;
@@ -34,8 +36,10 @@ export class MergePlanner {
     this.inArrivalOrder = buckets.filter(({ state, isAttached }) => state !== 'hot' && !isAttached).sort(byArrival);
   }
 
+  /** It is under half of each limit. One that its terms had filled would be split again by every merge, for ever. */
   isSmall(bucket: Bucket): boolean {
-    return isMergeable(bucket) && bucket.rawBytes < this.maxBytes / 2 && bucket.events < MAX_BUCKET_EVENTS / 2;
+    if (!isMergeable(bucket) || buildBytesOf(bucket) >= MAX_BUILD_BYTES / 2) return false;
+    return bucket.rawBytes < this.maxBytes / 2 && bucket.events < MAX_BUCKET_EVENTS / 2;
   }
 
   /** Each group is in the order of arrival. Buckets that came one after another go first, then neighbours in time. */
@@ -73,13 +77,15 @@ export class MergePlanner {
 
   private longestGroup(buckets: readonly Bucket[], start: number): number {
     let { earliest, latest } = buckets[start];
-    let [longest, bytes, events, largest, bytesSpanned] = [0, 0, 0, 0, 0];
+    let [longest, bytes, events, buildBytes, largest, bytesSpanned] = [0, 0, 0, 0, 0, 0];
     for (let i = start; i < buckets.length && this.isSmall(buckets[i]); i++) {
       const next = buckets[i];
       bytes += next.rawBytes;
       events += next.events;
+      buildBytes += buildBytesOf(next);
       bytesSpanned += this.bytesBetween(latest, next.earliest) + this.bytesBetween(next.latest, earliest);
-      if (bytes > this.maxBytes || events > MAX_BUCKET_EVENTS || bytesSpanned > this.maxBytes / 2) break;
+      const isOverfull = bytes > this.maxBytes || events > MAX_BUCKET_EVENTS || buildBytes > MAX_BUILD_BYTES;
+      if (isOverfull || bytesSpanned > this.maxBytes / 2) break;
       [earliest, latest] = [Math.min(earliest, next.earliest), Math.max(latest, next.latest)];
       largest = Math.max(largest, next.rawBytes);
       if (this.isWorthMerging(i - start + 1, bytes, largest)) longest = i - start + 1;

@@ -56,16 +56,6 @@ export class BlockCache {
     }
   }
 
-  drop(key: string): void {
-    const digest = digestOf(key);
-    try {
-      for (const path of this.pathsFor(digest))
-        if (this.read(path)?.subarray(DIGEST_AT, BLOCK_AT).equals(digest)) this.files.remove(path);
-    } catch (error) {
-      if (!systemCode(error)) throw error;
-    }
-  }
-
   /** Removes the slots that a larger size has left. */
   trim(): void {
     for (const name of this.files.list(this.folder))

@@ -9,17 +9,16 @@ export class RemoteReader implements RangeReader {
   readonly traffic: RemoteTraffic = { requests: 0, bytes: 0 };
   /** Reads that go side by side often want the same block. */
   private readonly fetching = new Map<string, Promise<Buffer>>();
-  private readonly used = new Set<string>();
 
   constructor(
     private readonly url: string,
     private readonly cache?: BlockCache,
   ) {}
 
-  async read(name: BucketFileName, position: number, length: number): Promise<Buffer> {
+  async read(name: BucketFileName, position: number, length: number, isAfresh = false): Promise<Buffer> {
     if (length === 0) return Buffer.alloc(0);
     const bytes = await (this.cache
-      ? this.readBlocks(this.cache, name, position, position + length)
+      ? this.readBlocks(this.cache, name, position, position + length, isAfresh)
       : this.fetch(name, position, position + length));
     this.bytesRead += bytes.length;
     return bytes;
@@ -29,19 +28,26 @@ export class RemoteReader implements RangeReader {
     return `${this.url}/${name}`;
   }
 
-  distrust(name: BucketFileName): void {
-    for (const key of this.used) if (key.startsWith(this.pathOf(name)) && this.used.delete(key)) this.cache?.drop(key);
+  /** The blocks that it fetches take the place of those in the cache. */
+  reread(name: BucketFileName, position: number, length: number): Promise<Buffer> {
+    return this.read(name, position, length, true);
   }
 
   close(): void {}
 
-  private async readBlocks(cache: BlockCache, name: BucketFileName, start: number, end: number): Promise<Buffer> {
+  private async readBlocks(
+    cache: BlockCache,
+    name: BucketFileName,
+    start: number,
+    end: number,
+    isAfresh: boolean,
+  ): Promise<Buffer> {
     const first = Math.floor(start / CACHE_BLOCK_BYTES);
     const keys = Array.from(
       { length: Math.ceil(end / CACHE_BLOCK_BYTES) - first },
       (_, i) => `${this.pathOf(name)} ${first + i}`,
     );
-    const blocks = keys.map((key) => this.fetching.get(key) ?? cache.get(key));
+    const blocks = keys.map((key) => (isAfresh ? undefined : (this.fetching.get(key) ?? cache.get(key))));
     // Each run of missing blocks is one request.
     for (let from = blocks.indexOf(undefined); from >= 0; from = blocks.indexOf(undefined, from)) {
       let to = from;
@@ -50,7 +56,6 @@ export class RemoteReader implements RangeReader {
       for (let i = from; i < to; i++) blocks[i] = this.keep(cache, keys[i], run, (i - from) * CACHE_BLOCK_BYTES);
     }
     const bytes = Buffer.concat((await Promise.all(blocks)) as Buffer[]);
-    for (const key of keys) this.used.add(key);
     return bytes.subarray(start - first * CACHE_BLOCK_BYTES, end - first * CACHE_BLOCK_BYTES);
   }
 

@@ -1,10 +1,12 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { MAX_BUILD_BYTES } from '../../../src/bucket/bucket.js';
 import { follow } from '../../../src/search/follow.js';
+import { MergePlanner } from '../../../src/store/life-cycle/merge-plan.js';
 import { readSnapshot } from '../../../src/store/snapshot.js';
 import { PATIENCE } from '../../support/cli.js';
-import { memoryStore } from '../../support/memory-store.js';
+import { memoryStore, storeOf } from '../../support/memory-store.js';
 import { allRaw, asText, logLines, scratch } from '../../support/scratch.js';
 
 test('many small ingests leave about as few buckets as one large one', async () => {
@@ -42,4 +44,39 @@ test('a follower gets each event once, although old and new ones are merged', as
   await following;
   expect(readSnapshot(store.folder).length).toBeLessThan(5);
   expect(seen).toEqual(logLines('app', 0, 32));
+});
+
+test('buckets that their terms have filled are not merged, since they would only be split again', async () => {
+  const ids = (n) => Array.from({ length: 1000 }, (_, i) => `x${(n * 1000 + i).toString(36)}`).join(' ');
+  const { folder } = await storeOf(
+    Array.from({ length: 4000 }, (_, n) => ids(n)),
+    { perBucket: 4000, bucketBytes: 2 ** 25 },
+  );
+  const [full] = readSnapshot(folder).map(({ bucket }) => bucket);
+  expect(full.lexicon.buildBytes).toBeGreaterThanOrEqual(MAX_BUILD_BYTES);
+  const large = { ...full, state: 'cold', arrived: 0, rawBytes: 2 ** 31, earliest: -2, latest: -1 };
+  const groupsOf = (buildBytes) => {
+    const small = [1, 2, 3, 4].map((arrived) => ({ ...full, arrived, rawBytes: 1e6, lexicon: { buildBytes } }));
+    return new MergePlanner([large, ...small], true).groups().map(({ length }) => length);
+  };
+  expect([1, 0.4, 0.1].map((share) => groupsOf(full.lexicon.buildBytes * share))).toEqual([[], [2, 2], [4]]);
+});
+
+test('an ingest that follows applies the settings each minute', async () => {
+  const logs = scratch({ 'app.log': asText(logLines('app', 0, 10)) });
+  const store = memoryStore();
+  await store.ingest(logs);
+  store.files.open('/store/logidx.toml', 'create').write(0, Buffer.from('[index.main]\ncold_after = "1d"'));
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(vi.useRealTimers);
+  const stop = new AbortController();
+  appendFileSync(join(logs, 'app.log'), asText(logLines('app', 10, 10)));
+  const following = store.ingest(logs, { follow: true, signal: stop.signal });
+  const states = () => readSnapshot(store.folder).map(({ bucket }) => bucket.state);
+  await expect.poll(states, PATIENCE).toEqual(['warm', 'hot']);
+  vi.advanceTimersByTime(60_000);
+  await expect.poll(states, PATIENCE).toEqual(['cold', 'hot']);
+  stop.abort();
+  await following;
+  expect(await allRaw(store)).toEqual(logLines('app', 0, 20));
 });
