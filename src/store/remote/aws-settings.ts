@@ -27,11 +27,10 @@ type Profile = Partial<Record<string, string>>;
 
 export function awsSettings(env = process.env): AwsSettings {
   const name = env.AWS_PROFILE || env.AWS_DEFAULT_PROFILE || 'default';
+  const configPath = env.AWS_CONFIG_FILE || join(homedir(), '.aws/config');
   const profile: Profile = {
-    ...readProfile(
-      env.AWS_CONFIG_FILE || join(homedir(), '.aws/config'),
-      name === 'default' ? name : `profile ${name}`,
-    ),
+    ...(name === 'default' && readProfile(configPath, name)),
+    ...readProfile(configPath, `profile ${name}`),
     ...readProfile(env.AWS_SHARED_CREDENTIALS_FILE || join(homedir(), '.aws/credentials'), name),
   };
   const [accessKeyId, secretAccessKey, sessionToken] = (
@@ -74,10 +73,14 @@ function readProfile(path: string, section: string): Profile {
     refuse(`${path} cannot be read: ${reasonOf(error)}.`, 'Mend its permissions, or move it away.');
   }
   if (!bytes) return {};
-  const sections = requirePackage<typeof Ini>('ini').parse(new TextDecoder().decode(bytes));
+  // The parser would take a "#" or ";" within a secret for the start of a comment.
+  const text = new TextDecoder().decode(bytes).replace(/(?<=\S)[#;\\]/g, '\\$&');
+  const sections = requirePackage<typeof Ini>('ini').parse(text);
   // The parser nests sections at the dots in their names.
   const values = section.split('.').reduce((outer, name) => outer?.[name], sections) ?? {};
-  return Object.fromEntries(Object.entries(values).filter(([, value]) => typeof value === 'string'));
+  return Object.fromEntries(
+    Object.entries(values).flatMap(([key, value]) => (typeof value === 'string' ? [[key.toLowerCase(), value]] : [])),
+  );
 }
 
 /** Without any user and password, which must not reach a message. */
