@@ -35,7 +35,7 @@ export async function resolveQuery(
   // The list or the time is then the search, and the query only its commands.
   return {
     query: mayBeBare && /^\s*(?:\||$)/.test(query) ? `* ${query}`.trim() : query,
-    options: { ...range, tz, terms },
+    options: { ...range, tz, terms, termsPath: termsFrom },
   };
 }
 

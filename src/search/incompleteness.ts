@@ -1,7 +1,7 @@
 /** Words what a search could not read, and what to do about it. */
 
 import { LogidxError } from '../base/errors.js';
-import { plural } from '../base/text.js';
+import { plural, shellWord } from '../base/text.js';
 import type { Bucket } from '../bucket/bucket.js';
 import { locateStore } from '../store/store-folder.js';
 import { FROZEN_LOSS, STALE_LOSS } from './funnel.js';
@@ -20,9 +20,10 @@ export function incompleteness(session: Session, query: string, options: SearchO
   }
   if (losses.has(FROZEN_LOSS)) {
     causes.push(`${frozen.length > 0 ? plural(frozen.length, 'frozen bucket') : 'Frozen buckets'} may hold this.`);
-    remedies.push(
-      `To restore ${frozen.length === 1 ? 'it' : 'them'}, run: ${thawCommand(session, options.scan ? '*' : query, options)}`,
-    );
+    const command = options.scan
+      ? thawCommand(session, '*', { ...options, termsPath: undefined })
+      : thawCommand(session, query, options);
+    remedies.push(`To restore ${frozen.length === 1 ? 'it' : 'them'}, run: ${command}`);
   }
   return new LogidxError('INCOMPLETE', {
     message: `The answer is incomplete: ${causes.join(' ')}`,
@@ -32,6 +33,8 @@ export function incompleteness(session: Session, query: string, options: SearchO
 
 function remedyFor(loss: string, bucket: Bucket | undefined): string {
   if (loss.startsWith(STALE_LOSS)) return 'Search again when "logidx cluster status" shows no problem.';
+  if (bucket?.state === 'cold' || bucket?.state === 'frozen')
+    return 'If its disk or archive is away, bring it back. If it is there, try again, and then run "logidx fsck".';
   if (bucket?.state !== 'remote')
     return 'Search again, in case the bucket was only being replaced. If not, run "logidx fsck".';
   const check = 'Check the network and the AWS_* settings, and search again.';
@@ -40,14 +43,10 @@ function remedyFor(loss: string, bucket: Bucket | undefined): string {
     : `${check} If the buckets are attached, attach them again; if damaged, run "logidx fsck".`;
 }
 
-function thawCommand({ store }: Session, query: string, { earliest, latest, tz }: SearchOptions): string {
+function thawCommand({ store }: Session, query: string, { earliest, latest, tz, termsPath }: SearchOptions): string {
   const data = store.path === locateStore(undefined) ? undefined : store.path;
-  const flags = Object.entries({ data, earliest, latest, tz }).flatMap(([name, value]) =>
-    value === undefined ? [] : `--${name}=${forShell(value instanceof Date ? value.toISOString() : value)}`,
+  const flags = Object.entries({ data, earliest, latest, tz, 'terms-from': termsPath }).flatMap(([name, value]) =>
+    value === undefined ? [] : `--${name}=${shellWord(value instanceof Date ? value.toISOString() : value)}`,
   );
-  return ['logidx thaw', ...flags, ...(query.startsWith('-') ? ['--'] : []), forShell(query)].join(' ');
-}
-
-function forShell(text: string): string {
-  return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  return ['logidx thaw', ...flags, ...(query.startsWith('-') ? ['--'] : []), shellWord(query)].join(' ');
 }

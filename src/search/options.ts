@@ -11,6 +11,8 @@ export interface SearchOptions {
   readonly oldestFirst?: boolean;
   /** Keeps the events that have any of these terms, each as in a query, and names them in the field `matched`. */
   readonly terms?: readonly string[];
+  /** @internal The file that they came from, for a message that gives a command. */
+  readonly termsPath?: string;
   /** @internal */
   readonly keepsOrigin?: boolean;
   /** @internal Reads frozen buckets in their archives, and remote ones without the cache. */

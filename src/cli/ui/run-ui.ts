@@ -3,6 +3,7 @@
 import { existsSync, openSync } from 'node:fs';
 import { ReadStream } from 'node:tty';
 import { LogidxError } from '../../base/errors.js';
+import { shellWord } from '../../base/text.js';
 import type { IngestOptions, Store } from '../../index.js';
 import type { Backend } from '../../search/browse/backend.js';
 import { ThreadBackend } from '../../search/browse/threads.js';
@@ -116,8 +117,4 @@ function checkPaths(paths: readonly string[]): void {
     message: missing === '-' ? 'Nothing is piped to standard input.' : `There is no file or folder at ${missing}.`,
     remedy: 'Give the path of a log or of a folder of logs, or pipe one in. A search goes after --query.',
   });
-}
-
-function shellWord(word: string): string {
-  return /^[\w./:=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
