@@ -1,6 +1,7 @@
 /** Turns Ctrl-C into a request to stop cleanly. A second one ends the process at once, which loses nothing either. */
 
 import { EXIT } from './failure.js';
+import { say } from './output/streams.js';
 
 export function stopSignal(): AbortSignal {
   const controller = new AbortController();
@@ -9,4 +10,17 @@ export function stopSignal(): AbortSignal {
     process.on(name, () => (controller.signal.aborted ? process.exit(EXIT.interrupted) : controller.abort()));
   }
   return controller.signal;
+}
+
+/** For work that a stop may end or cut short, and that can be run again. */
+export async function untilStopped(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  const signal = stopSignal();
+  try {
+    await work(signal);
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  }
+  if (!signal.aborted) return;
+  say('Stopped. Run the same command to finish it.');
+  process.exitCode = EXIT.interrupted;
 }

@@ -10,7 +10,9 @@ import type { StoreFolder } from '../store/store-folder.js';
 export async function thaw(store: StoreFolder, query: string, options: SearchOptions, request: Request): Promise<void> {
   store.mustExist();
   for (const tried = new Set<string>(); !request.signal?.aborted; ) {
-    const wanted = (await frozenFor(new SearchRun(store, query, options))).filter((id) => !tried.has(id));
+    const wanted = (await frozenFor(new SearchRun(store, query, { ...options, signal: request.signal }))).filter(
+      (id) => !tried.has(id),
+    );
     if (wanted.length === 0) return;
     for (const id of wanted) tried.add(id);
     await thawBuckets(store, new Set(wanted), request);

@@ -3,7 +3,7 @@
 import type * as Valibot from 'valibot';
 import { TimeFormat } from '../time/time-format.js';
 import { zoneNamed } from '../time/zone.js';
-import { parseAge, parseSize } from './quantities.js';
+import { isUrl, parseAge, parseSize } from './quantities.js';
 import { parseRemoteUrl } from './remote/remote-url.js';
 import { INDEX_NAME } from './store-folder.js';
 
@@ -94,21 +94,33 @@ export function configSchema(v: typeof Valibot): Valibot.GenericSchema<ConfigFil
     'must be tables, each headed [[extract]]',
   );
   const texts = v.optional(v.record(v.string(), text, 'must be a table of names and texts'));
-  const age = textThat((value) => parseAge(value) !== undefined, 'must be an age such as "12h", "30d" or "1y"');
-  const size = textThat((value) => parseSize(value) !== undefined, 'must be a size such as "500MB" or "2GiB"');
+  const quantity = (
+    parse: (text: string) => number | undefined,
+    message: string,
+  ): Valibot.GenericSchema<string | undefined> =>
+    v.optional(v.custom<string>((value) => typeof value === 'string' && parse(value) !== undefined, message));
+  const age = quantity(parseAge, 'must be an age such as "90min", "12h", "30d", "6mon" or "1y"');
+  const size = quantity(parseSize, 'must be a size such as "500MB" or "2GiB"');
+  const folder = textThat((path) => !isUrl(path), 'must be a folder; S3 is named by "remote"');
   const flag = v.optional(v.boolean('must be true or false, without quotes'));
   const perIndex = 'must be in a table headed [index.NAME], or [index."*"] for every index';
+  // The schemas of objects would take an array for one.
+  const single = <T>(table: Valibot.GenericSchema<T>): Valibot.GenericSchema<T> =>
+    v.pipe(
+      v.custom<T>((value) => !Array.isArray(value), perIndex),
+      table,
+    );
   const index = v.strictObject(
     {
       merge: flag,
       cold_after: age,
       max_warm_size: size,
-      cold_path: v.optional(text),
+      cold_path: folder,
       remote: textThat(parseRemoteUrl, 'must be a URL such as "s3://bucket/prefix", with no credentials in it'),
       remote_after: age,
       frozen_after: age,
       max_size: size,
-      frozen_path: v.optional(text),
+      frozen_path: folder,
       delete_instead_of_freezing: flag,
     },
     perIndex,
@@ -118,7 +130,7 @@ export function configSchema(v: typeof Valibot): Valibot.GenericSchema<ConfigFil
     v.check((name) => name === '*' || INDEX_NAME.test(name), 'cannot be the name of an index'),
   );
   return v.strictObject({
-    index: v.optional(v.record(indexName, index, perIndex)),
+    index: v.optional(single(v.record(indexName, single(index), perIndex))),
     cache_size: size,
     source: v.optional(v.array(source, 'must be headed [[source]], in double brackets')),
     extract: v.optional(v.array(extract, 'must be headed [[extract]], in double brackets')),

@@ -85,7 +85,9 @@ function parseToml(text: string, path: string): unknown {
     if (!(error instanceof TomlError)) throw error;
     throw new LogidxError('BAD_CONFIG', {
       message: `${path}, line ${error.line}: ${error.message.split('\n')[0]}.`,
-      remedy: "Mend that line. Text goes in quotes; a regex or a Windows path is easiest in 'single' ones.",
+      remedy: /^\s*\[index\.\*/.test(text.split('\n')[error.line - 1] ?? '')
+        ? 'Write [index."*"], with the quotes.'
+        : "Mend that line. Text goes in quotes; a regex or a Windows path is easiest in 'single' ones.",
     });
   }
 }
@@ -95,11 +97,17 @@ function misfit(issue: Valibot.BaseIssue<unknown>, text: string, path: string): 
   const name = String(keys.findLast((key) => typeof key === 'string'));
   const known = KNOWN_KEYS.get(keys.length > 1 ? String(keys[0]) : '') ?? [];
   const isKeyFault = issue.path?.at(-1)?.origin === 'key' && issue.type === 'strict_object';
+  const home =
+    name === 'cache_size'
+      ? 'above the first table'
+      : KNOWN_KEYS.get('index')?.includes(name) && 'in a table headed [index.NAME], or [index."*"] for every index';
   const [fault, remedy] = !isKeyFault
     ? [`"${name}" ${issue.message}`, 'Mend or remove it.']
     : known.includes(name)
       ? [`this [[${keys[0]}]] has no "${name}"`, 'Add one.']
-      : [`"${name}" is not a setting`, `${didYouMean(name, known)}The settings there are ${known.join(', ')}.`];
+      : home
+        ? [`"${name}" is in the wrong place`, `Put it ${home}.`]
+        : [`"${name}" is not a setting`, `${didYouMean(name, known)}The settings there are ${known.join(', ')}.`];
   return new LogidxError('BAD_CONFIG', { message: `${path}, line ${lineOf(text, keys)}: ${fault}.`, remedy });
 }
 

@@ -1,4 +1,4 @@
-/** The ages and sizes that settings are given in. */
+/** The ages, sizes and folders that settings are given in. */
 
 const HOUR = 3600;
 const DAY = 24 * HOUR;
@@ -25,9 +25,12 @@ export function parseAge(text: string): number | undefined {
   return seconds && amount * seconds * 1e6;
 }
 
-/** Bytes. GB is 1000³, and GiB and G are 1024³. */
+/** As a path, a URL would quietly name a folder on this machine. */
+export const isUrl = (text: string): boolean => /^[a-z][a-z0-9+]+:\/\//i.test(text);
+
+/** Bytes. GB is 1000³, and GiB, Gi and G are 1024³. */
 export function parseSize(text: string): number | undefined {
   const [amount, unit] = split(text);
-  if (!/^(?:b|[kmgt](?:i?b)?)$/.test(unit)) return undefined;
+  if (!/^(?:b|[kmgt]i?b?)$/.test(unit)) return undefined;
   return Math.floor(amount * (/^.b$/.test(unit) ? 1000 : 1024) ** 'bkmgt'.indexOf(unit[0]));
 }

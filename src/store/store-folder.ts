@@ -11,9 +11,10 @@
  */
 
 import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { LogidxError, reasonOf, systemCode } from '../base/errors.js';
 import { type FileSystem, readWholeFile, replaceFile, unlessMissing, writeSynced } from '../base/file-system.js';
+import { BUCKET_ID } from '../bucket/bucket.js';
 
 export const STORE_FORMAT = 1;
 export const DEFAULT_INDEX = 'main';
@@ -21,11 +22,16 @@ export const STORE_MARKER = 'store.json';
 /** In the store of a cluster's node, and at the top of the cluster's place in S3. */
 export const CLUSTER_MARKER = 'cluster.json';
 export const DAMAGED_FOLDER = 'damaged';
+export const CACHE_FOLDER = 'cache';
+/** The top folder in an export. It is not `.logidx`, since unpacking that could overwrite a store. */
+export const EXPORT_FOLDER = 'logidx-export';
 
 const STORE_NAME = '.logidx';
 export const INDEX_NAME = /^[a-z0-9][a-z0-9_-]{0,79}$/;
 /** What may be in a folder before it is made a store: a user's own settings, or an attempt that was cut short. */
 const HARMLESS_NAMES = /^(?:logidx\.toml|lookups|indexes|lost\+found|store\.json(?:\.new)?|\..*)$/;
+/** One that is still being written too. */
+const BUCKET_FILE = /^(?:journal\.gz|tsidx|bloom|bucket\.json)(?:\.new)?$/;
 
 /** The given folder, else `LOGIDX_DATA`, else the nearest `.logidx` in or above the working directory, else one in it. */
 export function locateStore(given: string | undefined): string {
@@ -37,9 +43,12 @@ export function locateStore(given: string | undefined): string {
   }
 }
 
-/** Whether a file, or a member of an archive, belongs to a cold or frozen bucket or to an export. */
+/** Whether a file, or a member of an archive, is in a cold or frozen bucket or in an export. */
 export function isPartOfStore(name: string): boolean {
-  return /[\\/][0-9a-z]{9}-[0-9a-f]{10}[\\/](?:journal\.gz|tsidx|bloom|bucket\.json)$|!\/logidx-export\//.test(name);
+  return (
+    (BUCKET_ID.test(basename(dirname(name))) && BUCKET_FILE.test(basename(name))) ||
+    name.includes(`!/${EXPORT_FOLDER}/`)
+  );
 }
 
 export class StoreFolder {
@@ -188,16 +197,16 @@ export class IndexFolder {
 const LOCK_RETRY_MS = 5;
 const LOCK_PATIENCE_MS = 60_000;
 
-/** For locks that are held for moments. */
-export async function waitForLock(files: FileSystem, path: string): Promise<() => void> {
+export async function waitForLock(files: FileSystem, path: string, signal?: AbortSignal): Promise<() => void> {
   for (const deadline = Date.now() + LOCK_PATIENCE_MS; Date.now() < deadline; ) {
+    signal?.throwIfAborted();
     const release = files.tryLock(path);
     if (release) return release;
     await new Promise((resume) => setTimeout(resume, LOCK_RETRY_MS));
   }
   throw new LogidxError('STORE_BUSY', {
     message: `Another logidx process has held ${path} for a minute.`,
-    remedy: 'If it is suspended, resume or end it.',
+    remedy: 'Run the command again once it has finished. If it is suspended, resume or end it.',
   });
 }
 

@@ -36,16 +36,13 @@ export async function upkeep(store: StoreFolder, { indexes, signal, onNotice }: 
         const catalog = new Catalog(index).refresh();
         if (!needsTidying(catalog) && (await planSteps(catalog, settings, false)).length === 0) continue;
         const steps: Step[] = [];
-        await withUpkeepIfFree(store, async (keeperOf) =>
-          maintainIndex(await keeperOf(index.name), settings, false, {
-            signal,
-            onFailure,
-            onStep: (step) => steps.push(step),
-          }),
-        );
-        // Searches no longer give these events, which must not come as a surprise.
-        for (const line of describeSteps(steps.filter(({ action }) => action === 'frozen' || action === 'delete')))
-          onNotice?.(line);
+        await withUpkeepIfFree(store, async (keeperOf) => {
+          const keeper = await keeperOf(index.name);
+          await maintainIndex(keeper, settings, false, { signal, onFailure, onStep: (step) => steps.push(step) });
+          // Searches no longer give these events, which must not come as a surprise.
+          const hidden = describeSteps(steps.filter(({ action }) => action === 'frozen' || action === 'delete'));
+          if (hidden.length > 0) for (const line of [...hidden, ...keeper.describeRemains()]) onNotice?.(line);
+        });
       } catch (error) {
         onFailure(error);
       }

@@ -1,24 +1,37 @@
 /** Writes and removes the copies of a bucket outside its folder in the store. */
 
-import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
 import { type FileSystem, makeSyncedFolders, replaceFile } from '../../base/file-system.js';
 import { BUCKET_ID, type Bucket, JOURNAL, TSIDX } from '../../bucket/bucket.js';
 import type { Contents } from '../../bucket/contents.js';
 import { encodeManifest, MANIFEST } from '../../bucket/manifest.js';
 import { locate } from '../bucket-reader.js';
 import { remoteUrl } from '../remote/remote-url.js';
-import type { IndexFolder } from '../store-folder.js';
+import { CACHE_FOLDER, DAMAGED_FOLDER, type IndexFolder } from '../store-folder.js';
 import { packArchive } from './archive.js';
 
 /** `under` is a folder, which may be relative to the store, or an `s3://` prefix. */
 export type Destination =
   { readonly state: 'warm' } | { readonly state: 'cold' | 'frozen' | 'remote'; readonly under: string };
 
+/** A folder for cold or frozen buckets cannot be used, whichever bucket it is. */
+export class FolderFault extends LogidxError {
+  constructor(state: string, folder: string, fault: string, remedy: string) {
+    super('STORE_IO', { message: `${folder} cannot take ${state} buckets: ${fault}.`, remedy });
+  }
+}
+
+/** What is in these is removed without a second look. */
+const RESERVED_FOLDERS = ['indexes', CACHE_FOLDER, DAMAGED_FOLDER];
+
 export function homeFor(index: IndexFolder, id: string, to: Destination): string | undefined {
   if (to.state === 'warm') return undefined;
   if (to.state === 'remote') return remoteUrl(to.under, index.name, id);
   const path = resolve(index.storePath, to.under, index.name, to.state === 'frozen' ? `${id}.tar` : id);
   const within = relative(index.storePath, path);
+  if (RESERVED_FOLDERS.includes(within.split(sep)[0]))
+    throw new FolderFault(to.state, dirname(path), 'the store has another use for it', 'Name another folder.');
   return within.startsWith('..') || isAbsolute(within) ? path : within;
 }
 
@@ -33,11 +46,36 @@ export function bucketIdIn(place: string): string | undefined {
   return [basename(place, '.tar'), basename(dirname(place))].find((name) => BUCKET_ID.test(name));
 }
 
-/** Makes the folder that a home goes in. Once that exists, its absence means that a disk is away. */
-export async function prepareHome({ files, storePath }: IndexFolder, { state, home }: Bucket): Promise<void> {
+/**
+ * Makes the folder that a home goes in. Once that exists, its absence means that a disk is away: buckets put in its
+ * place would be hidden when the disk is back. Archives are exempt, since they may have been taken offline.
+ */
+export async function prepareHome(
+  { files, storePath }: IndexFolder,
+  { state, home }: Bucket,
+  others: Iterable<Bucket> = [],
+): Promise<void> {
   if (!home) return;
   if (state === 'remote') return (await import('../remote/remote-bucket.js')).expectReachable(home);
-  await makeSyncedFolders(files, dirname(locate(storePath, home)));
+  const folder = dirname(locate(storePath, home));
+  const isNeighbour = (other: Bucket): boolean => other.state === 'cold' && dirname(other.home ?? '') === dirname(home);
+  await writingIn(state, folder, async () => {
+    if (state === 'cold' && files.list(folder).length === 0 && [...others].some(isNeighbour)) {
+      const remedy = 'If its disk is away, bring it back. If it is lost, run "logidx fsck --drop-missing".';
+      throw new FolderFault(state, folder, 'those that it had are missing', remedy);
+    }
+    await makeSyncedFolders(files, folder);
+  });
+}
+
+async function writingIn(state: string, folder: string, write: () => Promise<void>): Promise<void> {
+  try {
+    await write();
+  } catch (error) {
+    if (!systemCode(error) || state === 'warm') throw error;
+    const fault = ['EEXIST', 'ENOTDIR'].includes(systemCode(error) ?? '') ? 'it is not a folder' : reasonOf(error);
+    throw new FolderFault(state, folder, fault, 'Make it a folder that is writable and has room. Nothing is lost.');
+  }
 }
 
 /** Resolves once the copy is durable. One that is there already stays whole meanwhile. */
@@ -49,15 +87,15 @@ export async function writeHome(
 ): Promise<void> {
   const { files } = index;
   const path = bucket.home ? locate(index.storePath, bucket.home) : index.bucketPath(bucket.id);
-  if (bucket.state === 'remote') {
-    await (await import('../remote/remote-bucket.js')).upload(path, contents, { bucket, replaces });
-  } else if (bucket.state === 'frozen') {
-    await replaceFile(files, dirname(path), basename(path), await packArchive(bucket, contents[JOURNAL]));
-  } else {
+  if (bucket.state === 'remote')
+    return (await import('../remote/remote-bucket.js')).upload(path, contents, { bucket, replaces });
+  await writingIn(bucket.state, dirname(path), async () => {
+    if (bucket.state === 'frozen')
+      return replaceFile(files, dirname(path), basename(path), await packArchive(bucket, contents[JOURNAL]));
     files.makeFolder(path);
     for (const name of [JOURNAL, TSIDX] as const) await replaceFile(files, path, name, contents[name]);
     await files.syncFolder(dirname(path));
-  }
+  });
 }
 
 /** Says in a bucket's folder where the rest of it is. */

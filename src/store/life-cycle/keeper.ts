@@ -121,7 +121,7 @@ export class Keeper {
     const moved: Bucket = to ? { ...bucket, state: to.state, home: homeFor(index, old.id, to), isThawed } : bucket;
     const places = to ? placesOf(index, moved) : [];
     if (!old.isAttached) {
-      await prepareHome(index, moved);
+      await prepareHome(index, moved, catalog.buckets.values());
       if (to) await catalog.write({ litter: places });
       await writeHome(index, moved, contents);
     }

@@ -12,7 +12,7 @@ import type { IndexTable } from '../config-schema.js';
 import { bucketsOf, type CatalogView, type StoredBucket, withBucket } from '../snapshot.js';
 import { mayHoldAny, sharesOfAllSources } from '../source-events.js';
 import { storeError } from '../store-folder.js';
-import type { Destination } from './homes.js';
+import { type Destination, FolderFault } from './homes.js';
 import type { Keeper } from './keeper.js';
 import { MergePlanner } from './merge-plan.js';
 import { type Move, planMoves } from './policy.js';
@@ -77,19 +77,18 @@ export async function maintainIndex(
 
 export async function applyMoves(keeper: Keeper, moves: readonly Move[], progress: Progress): Promise<void> {
   const storedById = new Map(keeper.buckets().map((stored) => [stored.bucket.id, stored]));
-  let isRemoteDown = false;
-  const noting: Progress = {
-    ...progress,
-    onFailure(error) {
-      isRemoteDown ||= error.code === 'REMOTE_FAILED';
-      progress.onFailure(error);
-    },
-  };
+  // The states whose place has failed, and would for the next bucket too.
+  const closed = new Set<string | undefined>();
   for (const move of moves) {
     const { bucket, to } = move;
-    if (isRemoteDown && (to?.state === 'remote' || bucket.state === 'remote')) continue;
+    if (closed.has(to?.state) || (bucket.state === 'remote' && closed.has('remote'))) continue;
+    const onFailure = (error: LogidxError): void => {
+      if (error.code === 'REMOTE_FAILED') closed.add('remote');
+      if (to && error instanceof FolderFault) closed.add(to.state);
+      progress.onFailure(error);
+    };
     const stored = storedById.get(bucket.id) as StoredBucket;
-    await attempt(keeper, noting, stepOf(keeper.index.name, move), () =>
+    await attempt(keeper, { ...progress, onFailure }, stepOf(keeper.index.name, move), () =>
       to ? moveBucket(keeper, stored, to) : keeper.remove([bucket]),
     );
   }

@@ -12,7 +12,7 @@ import { rollAbandoned } from './abandoned.js';
 import type { Destination } from './homes.js';
 import type { Keeper } from './keeper.js';
 import { applyMoves, attempt, maintainIndex, type Progress, planSteps, stepOf } from './maintain.js';
-import { freezerOf, type Move, settingsOf } from './policy.js';
+import { freezerOf, idleSettings, type Move, settingsOf } from './policy.js';
 import { withUpkeep } from './upkeep-lock.js';
 
 export interface Request extends Progress {
@@ -20,12 +20,14 @@ export interface Request extends Progress {
   readonly index?: string;
   /** Tells the steps, and takes none. */
   readonly dryRun?: boolean;
-  /** Told of old copies that could not be removed. */
-  onRemains?(message: string): void;
+  /** Told of old copies that could not be removed, and of settings that do nothing. */
+  onWarning?(message: string): void;
 }
 
 export async function maintain(store: StoreFolder, request: Request): Promise<void> {
   const config = readConfig(store);
+  const names = store.chosenIndexes(undefined).map(({ name }) => name);
+  for (const message of idleSettings(config, names)) request.onWarning?.(message);
   for (const index of store.chosenIndexes(request.index)) {
     const settings = settingsOf(config, index.name);
     if (request.dryRun) {
@@ -105,10 +107,14 @@ function withKeeper(
   request: Request,
   work: (keeper: Keeper) => Promise<void>,
 ): Promise<void> {
-  return withUpkeep(store, async (keeperOf) => {
-    const keeper = await keeperOf(index);
-    await attempt(keeper, request, undefined, () => rollAbandoned(keeper));
-    await work(keeper);
-    for (const message of keeper.describeRemains()) request.onRemains?.(message);
-  });
+  return withUpkeep(
+    store,
+    async (keeperOf) => {
+      const keeper = await keeperOf(index);
+      await attempt(keeper, request, undefined, () => rollAbandoned(keeper));
+      await work(keeper);
+      for (const message of keeper.describeRemains()) request.onWarning?.(message);
+    },
+    request.signal,
+  );
 }

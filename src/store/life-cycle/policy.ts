@@ -1,6 +1,7 @@
 /** An index's settings, and the moves that they call for. With no settings there are none. */
 
 import { homedir } from 'node:os';
+import { didYouMean } from '../../base/nearest.js';
 import { type Bucket, diskBytesOf } from '../../bucket/bucket.js';
 import type { Config } from '../config.js';
 import type { IndexTable } from '../config-schema.js';
@@ -23,6 +24,35 @@ const fromHome = (path: string): string => path.replace(/^~(?=[\\/]|$)/, homedir
 
 export function freezerOf({ frozen_path = 'frozen' }: IndexTable): Destination {
   return { state: 'frozen', under: fromHome(frozen_path) };
+}
+
+export function coolerOf({ cold_path = 'cold' }: IndexTable): Destination {
+  return { state: 'cold', under: fromHome(cold_path) };
+}
+
+/** Each setting is of no use without one of the others. */
+const NEEDS: readonly (readonly [keyof IndexTable, ...(keyof IndexTable)[]])[] = [
+  ['remote_after', 'remote'],
+  ['cold_path', 'cold_after', 'max_warm_size'],
+  ['delete_instead_of_freezing', 'frozen_after', 'max_size'],
+];
+
+/** A sentence for each setting that has no effect on a store of these indexes, and so may be a slip. */
+export function idleSettings(config: Config, indexes: readonly string[]): string[] {
+  const strangers = [...(config.indexes?.keys() ?? [])].filter((name) => name !== '*' && !indexes.includes(name));
+  const unmet = indexes.flatMap((index) => {
+    const settings = settingsOf(config, index);
+    return NEEDS.filter(([setting, ...others]) => settings[setting] && !others.some((other) => settings[other])).map(
+      ([setting, ...others]) =>
+        `In logidx.toml, ${setting} does nothing for index ${index} without ${others.join(' or ')}.`,
+    );
+  });
+  return [
+    ...strangers.map((name) =>
+      `logidx.toml has settings for index ${name}, which the store does not have. ${didYouMean(name, indexes)}`.trim(),
+    ),
+    ...unmet,
+  ];
 }
 
 /** `waiting` are small buckets that should be merged before they go remote. `now` is in microseconds. */
@@ -55,7 +85,7 @@ export function planMoves(
     take(settings.remote_after ? 'remote_after' : 'remote', ready, { state: 'remote', under: settings.remote });
   }
   take('max_size', beyond(settings.max_size, inState('warm', 'cold')), freezer);
-  const cold: Destination = { state: 'cold', under: fromHome(settings.cold_path ?? 'cold') };
+  const cold = coolerOf(settings);
   take('cold_after', olderThan(settings.cold_after, inState('warm')), cold);
   take('max_warm_size', beyond(settings.max_warm_size, inState('warm')), cold);
   return moves;

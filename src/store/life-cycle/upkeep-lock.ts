@@ -10,11 +10,15 @@ const LOCK = 'upkeep.lock';
 export type Keepers = (index: string) => Promise<Keeper>;
 
 /** Waits for its turn. */
-export async function withUpkeep<T>(store: StoreFolder, work: (keeperOf: Keepers) => Promise<T>): Promise<T> {
+export async function withUpkeep<T>(
+  store: StoreFolder,
+  work: (keeperOf: Keepers) => Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
   store.mustExist();
   store.mustStandAlone();
   try {
-    return await holding(await waitForLock(store.files, join(store.path, LOCK)), store, work);
+    return await holding(await waitForLock(store.files, join(store.path, LOCK), signal), store, work);
   } catch (error) {
     throw storeError(error, 'write', store.path);
   }

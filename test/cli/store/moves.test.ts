@@ -33,6 +33,38 @@ test('cold buckets move to another folder and stay searchable; if that is away, 
   expect(run('search', 'alpha')).toMatchObject({ status: 2, stderr: expect.stringContaining('is missing') });
 });
 
+test('no bucket goes cold in the place of a disk that is away', async () => {
+  const { folder, store, run, ok, found } = await threeDays('cold_path = "../slow"\nmax_warm_size = "12KB"');
+  ok('maintain');
+  renameSync(join(folder, 'slow'), join(folder, 'away'));
+  appendFileSync(join(store, 'logidx.toml'), '\ncold_after = "1d"');
+  expect(run('maintain')).toMatchObject({ status: 2, stderr: expect.stringContaining('If its disk is away') });
+  renameSync(join(folder, 'away'), join(folder, 'slow'));
+  expect(found()).toEqual(ALL);
+});
+
+test('a place that cannot take archives is refused once, and nothing moves', async () => {
+  const { run, states } = await threeDays();
+  for (const [to, why] of [
+    ['logs/day0.log', 'it is not a folder'],
+    ['.logidx/cache', 'the store has another use for it'],
+    ['s3://logs/shelf', '--to takes a folder'],
+  ]) {
+    const { status, stderr } = run('freeze', '--before', 'now', '--to', to);
+    expect([status, stderr.split(why).length]).toEqual([2, 2]);
+  }
+  expect(states()).toEqual(['warm', 'warm', 'warm']);
+});
+
+test('the thaw command that a search gives has its list of terms', async () => {
+  const { folder, run, ok, states } = await threeDays();
+  ok('freeze', '--before', 'now');
+  writeFileSync(join(folder, 'terms.txt'), 'bravo\n');
+  const [, command] = /run: logidx (.*)/.exec(run('search', 'line', '--terms-from', 'terms.txt').stderr);
+  ok(...command.split(' '));
+  expect(states()).toEqual(['frozen', 'warm', 'frozen']);
+});
+
 test('a search names the frozen buckets that may hold it, and thaw restores just those until they are frozen again', async () => {
   const { store, run, ok, found, states } = await threeDays('frozen_after = "1d"');
   ok('maintain');
@@ -82,4 +114,21 @@ test('a bad setting or argument is refused with its cause', async () => {
     status: 2,
     stderr: expect.stringContaining('line 3: "frozen_after" must be an age'),
   });
+});
+
+test('a setting that is misplaced or does nothing is pointed out', async () => {
+  const { store, run } = await threeDays();
+  for (const [settings, message] of [
+    ['frozen_after = "1d"', '"frozen_after" is in the wrong place'],
+    ['[index.main]\ncache_size = "1GB"', 'Put it above the first table.'],
+    ['[index.*]', 'Write [index."*"], with the quotes.'],
+    ['[[index.main]]', 'must be in a table headed [index.NAME]'],
+    ['[index.main]\ncold_after = 30', 'must be an age such as'],
+    ['[index.main]\ncold_path = "s3://logs"', 'must be a folder'],
+    ['[index.main]\nremote_after = "1d"', 'remote_after does nothing for index main without remote.'],
+    ['[index.mian]\nmerge = false', 'index mian, which the store does not have.'],
+  ]) {
+    writeFileSync(join(store, 'logidx.toml'), settings);
+    expect(run('maintain', '--dry-run').stderr).toContain(message);
+  }
 });

@@ -1,15 +1,17 @@
 /** Runs the commands that merge and move buckets, and says what each did. */
 
 import { resolve } from 'node:path';
+import { LogidxError } from '../../../base/errors.js';
 import type { Store } from '../../../index.js';
 import { sessionFor, timeOption } from '../../../search/search.js';
 import { describeSteps } from '../../../store/life-cycle/describe-steps.js';
 import type { Step } from '../../../store/life-cycle/maintain.js';
 import { freeze, maintain, offload, type Request } from '../../../store/life-cycle/on-request.js';
-import { EXIT, reportFailure } from '../../failure.js';
+import { isUrl } from '../../../store/quantities.js';
+import { reportFailure } from '../../failure.js';
 import { printLines, say } from '../../output/streams.js';
 import { type QueryFlags, resolveQuery } from '../../query-flags.js';
-import { stopSignal } from '../../stop-signal.js';
+import { untilStopped } from '../../stop-signal.js';
 
 interface MoveFlags {
   readonly index?: string;
@@ -24,6 +26,8 @@ export function runMaintain({ folder }: Store, flags: MoveFlags): Promise<void> 
 }
 
 export function runFreeze(store: Store, flags: MoveFlags): Promise<void> {
+  if (isUrl(flags.to ?? ''))
+    throw new LogidxError('BAD_OPTION', { message: '--to takes a folder.', remedy: 'For S3, use "logidx offload".' });
   const before = beforeOf(store, flags);
   return reporting(flags, 'No bucket that can be frozen ends before that time.', (request) =>
     freeze(store.folder, before, flags.to && resolve(flags.to), request),
@@ -47,31 +51,29 @@ function beforeOf({ folder }: Store, { before, tz }: MoveFlags): number {
   return before === undefined ? Number.POSITIVE_INFINITY : timeOption(sessionFor(folder, { tz }), '--before', before);
 }
 
-async function reporting(
+function reporting(
   { index, dryRun }: MoveFlags,
   ifIdle: string,
   work: (request: Request) => Promise<void>,
 ): Promise<void> {
-  const signal = stopSignal();
-  const steps: Step[] = [];
-  const failures = new Set<string>();
-  try {
-    await work({
-      index,
-      dryRun,
-      signal,
-      onStep: (step) => steps.push(step),
-      onRemains: (message) => say(`warning: ${message}`),
-      onFailure(error) {
-        if (!failures.has(error.message)) reportFailure(error);
-        failures.add(error.message);
-      },
-    });
-  } finally {
-    await printLines(describeSteps(steps, dryRun));
-  }
-  if (signal.aborted) {
-    say('Stopped. Run the same command to go on from there.');
-    process.exitCode = EXIT.interrupted;
-  } else if (steps.length + failures.size === 0) say(ifIdle);
+  return untilStopped(async (signal) => {
+    const steps: Step[] = [];
+    const failures = new Set<string>();
+    try {
+      await work({
+        index,
+        dryRun,
+        signal,
+        onStep: (step) => steps.push(step),
+        onWarning: (message) => say(`warning: ${message}`),
+        onFailure(error) {
+          if (!failures.has(error.message)) reportFailure(error);
+          failures.add(error.message);
+        },
+      });
+    } finally {
+      await printLines(describeSteps(steps, dryRun));
+    }
+    if (steps.length + failures.size === 0 && !signal.aborted) say(ifIdle);
+  });
 }
