@@ -14,11 +14,14 @@ import { bucketsOf, type StoredBucket } from '../snapshot.js';
 import { type IndexFolder, STORE_MARKER, type StoreFolder, storeError } from '../store-folder.js';
 import { type BucketFaults, checkBucket } from './check-bucket.js';
 import { checkCatalog, rebuildCatalog } from './rebuild-catalog.js';
+import { relocate } from './relocate.js';
 import { salvage } from './salvage.js';
 
 export interface Finding {
   readonly fault: string;
   readonly isRepaired: boolean;
+  /** Whether it is only that buckets could not be reached. */
+  readonly isUnchecked?: boolean;
   /** What a repair did, or why it could not. */
   readonly outcome?: string;
 }
@@ -33,7 +36,6 @@ export interface FsckOptions {
 
 /** Resolves to how many buckets it checked. */
 export async function fsck(store: StoreFolder, options: FsckOptions): Promise<number> {
-  if (!(await checkMarker(store, options))) return 0;
   const checkAll = async (keeperOf?: Keepers): Promise<number> => {
     let buckets = 0;
     for (const index of store.chosenIndexes(options.index)) buckets += await checkIndex(index, options, keeperOf);
@@ -41,7 +43,12 @@ export async function fsck(store: StoreFolder, options: FsckOptions): Promise<nu
     if (keeperOf) await emptyCache(store);
     return buckets;
   };
-  return options.repair ? withUpkeep(store, checkAll) : checkAll();
+  try {
+    if (!(await checkMarker(store, options))) return 0;
+    return await (options.repair ? withUpkeep(store, checkAll) : checkAll());
+  } catch (error) {
+    throw storeError(error, 'read', store.path);
+  }
 }
 
 /** Resolves to whether the store can be opened. One of another format is refused, never "repaired". */
@@ -84,9 +91,13 @@ async function checkIndex(index: IndexFolder, options: FsckOptions, keeperOf?: K
     }
     left = hasChanged ? bucketsOf(catalog, true).filter(({ bucket }) => !checked.has(bucket.id)) : [];
   }
-  for (const [why, count] of unreachable)
-    options.onFinding({ fault: `${plural(count, 'bucket')} could not be checked: ${why}`, isRepaired: false });
-  return checked.size;
+  let count = checked.size;
+  for (const [why, missed] of unreachable) {
+    const fault = `${plural(missed, 'bucket')} could not be checked: ${why}`;
+    options.onFinding({ fault, isRepaired: false, isUnchecked: true });
+    count -= missed;
+  }
+  return count;
 }
 
 /** Resolves to whether it was repaired. */
@@ -121,8 +132,14 @@ async function repairBucket(
     messages.every((message) => message.startsWith(folder)) && bucket.lexicon?.rules === TERM_RULES_VERSION;
   if (bucket.isAttached && !isOwnFault) refuse('It belongs to another store. Repair that one, and attach it again.');
   if (kind === 'rebuildable') return rebuildIndex(keeper, stored);
-  if (kind === 'journal-missing' && !options.dropMissing)
-    refuse(`Put it back, or add --drop-missing to give up its ${plural(bucket.events, 'event')}.`);
+  if (kind === 'journal-missing') {
+    const home = await relocate(keeper, stored);
+    if (home) return `Found it at ${home}.`;
+    const ifMoved =
+      bucket.state === 'cold' || bucket.state === 'frozen' ? ` set ${bucket.state}_path to where it is,` : '';
+    if (!options.dropMissing)
+      refuse(`Put it back,${ifMoved} or add --drop-missing to give up its ${plural(bucket.events, 'event')}.`);
+  }
   const release = bucket.owner ? await lockRole(keeper.index, bucket.owner) : undefined;
   try {
     if (kind === 'journal-damaged') return await salvage(keeper, stored);

@@ -1,10 +1,15 @@
 /** Saves every intact slice of a damaged journal. */
 
+import { LogidxError } from '../../base/errors.js';
+import { readWholeFile } from '../../base/file-system.js';
 import { plural } from '../../base/text.js';
 import { JOURNAL } from '../../bucket/bucket.js';
 import { nextSliceStart, Slice, sliceSize } from '../../bucket/slice.js';
+import { IdSet } from '../../events/id-set.js';
+import { mayHold } from '../../events/span.js';
+import { locate } from '../bucket-reader.js';
 import type { Keeper } from '../life-cycle/keeper.js';
-import { type StoredBucket, withBucket } from '../snapshot.js';
+import type { StoredBucket } from '../snapshot.js';
 import { setAside } from './set-aside.js';
 
 /** Each with where it ends. Past damage, it looks for the next header whose checksum holds. */
@@ -20,15 +25,37 @@ export function* intactSlices(journal: Buffer): Generator<{ slice: Slice; end: n
 /** Replaces the bucket by one of what is intact, and says what came of it. */
 export async function salvage(keeper: Keeper, stored: StoredBucket): Promise<string> {
   const { bucket } = stored;
-  const journal = await withBucket(keeper.index.files, stored, (reader) =>
-    reader.read(JOURNAL, 0, bucket.journalBytes),
-  );
-  const kept = await setAside(keeper.index, `${bucket.id}.${JOURNAL}`, journal);
+  const file = await wholeFileOf(keeper, stored);
   const gathering = keeper.newGathering();
-  for (const { slice } of intactSlices(journal)) gathering.addSlice(slice);
-  const saved = gathering.batch.count;
+  const seen = new IdSet();
+  let strangers = 0;
+  // What a hot journal has past its committed length will be read from its source again.
+  for (const { slice } of intactSlices(bucket.state === 'hot' ? file.subarray(0, bucket.journalBytes) : file)) {
+    gathering.addSlice(slice, ({ writers, sequences }, i) => {
+      const before = seen.size;
+      if (mayHold(bucket, [writers[i], sequences[i]])) seen.add(writers[i], sequences[i]);
+      else strangers++;
+      return seen.size > before;
+    });
+  }
+  const saved = seen.size;
+  if (strangers > 0 && saved === 0) {
+    throw new LogidxError('BUCKET_DAMAGED', {
+      message: 'It holds the events of another bucket.',
+      remedy: 'Put the right file in its place, or move it away and add --drop-missing.',
+    });
+  }
+  const kept = await setAside(keeper.index, `${bucket.id}.${bucket.state === 'frozen' ? 'tar' : JOURNAL}`, file);
   await keeper.replace([bucket], gathering.inOrder());
   // A catalog that was rebuilt has counted only the intact ones.
-  const lost = bucket.events > saved ? plural(bucket.events - saved, 'event') : 'an unknown number';
-  return `Saved ${plural(saved, 'event')}, and lost ${lost}. The damaged journal is kept as ${kept}.`;
+  const lost = bucket.lexicon || bucket.owner ? plural(bucket.events - saved, 'event') : 'an unknown number';
+  return `Saved ${plural(saved, 'event')}, and lost ${lost}. The damaged file is kept as ${kept}.`;
+}
+
+/** All of it, since the original is removed: a file that was packed again has its journal at another offset. */
+async function wholeFileOf({ index }: Keeper, { bucket, folder, storePath }: StoredBucket): Promise<Buffer> {
+  const home = bucket.home ? locate(storePath, bucket.home) : folder;
+  const path = bucket.state === 'frozen' ? home : `${home}/${JOURNAL}`;
+  if (bucket.state !== 'remote') return readWholeFile(index.files, path);
+  return (await (await import('../remote/s3-client.js')).clientFor(path).get(path)) ?? Buffer.alloc(0);
 }

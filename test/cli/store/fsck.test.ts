@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ALL, threeDays } from '../../support/life-cycle.js';
@@ -31,4 +31,39 @@ test('a repair saves the intact slices of a journal, and keeps the damaged file'
   expect(found()).toHaveLength(600 - lost);
   expect(readFileSync(join(store, `damaged/main/${id}.journal.gz`))).toEqual(bytes);
   expect(run('delete', 'bravo', '--yes').stderr).toContain('A repair set files aside');
+});
+
+test('a repair finds cold and frozen buckets in the folders that the settings name now', async () => {
+  const { folder, store, run, ok, found } = await threeDays('cold_after = "1d"');
+  ok('freeze', '--before', '2026-03-15');
+  ok('maintain');
+  for (const state of ['cold', 'frozen']) renameSync(join(store, state), join(folder, state));
+  expect(run('fsck', '--repair')).toMatchObject({ status: 2, stdout: expect.stringContaining('set cold_path to') });
+  appendFileSync(join(store, 'logidx.toml'), '\ncold_path = "../cold"\nfrozen_path = "../frozen"');
+  expect(ok('fsck', '--drop-missing').match(/Found it at/g)).toHaveLength(3);
+  ok('fsck');
+  ok('thaw', '*');
+  expect(found()).toEqual(ALL);
+});
+
+test('a repair loses nothing of an archive that was packed again, with its journal further in', async () => {
+  const { ok, found, buckets } = await threeDays();
+  ok('freeze', '--before', '2026-03-15');
+  const { location } = buckets()[0];
+  writeFileSync(location, Buffer.concat([Buffer.alloc(1024), readFileSync(location)]));
+  expect(ok('fsck', '--repair')).toContain('Saved 200 events, and lost 0 events.');
+  ok('thaw', '*');
+  expect(found()).toEqual(ALL);
+});
+
+test("another bucket's journal is neither searched nor saved as a bucket's own", async () => {
+  const { run, buckets } = await threeDays();
+  const [, second, third] = buckets().map(({ path }) => join(path, 'journal.gz'));
+  copyFileSync(second, third);
+  for (const flags of [[], ['--scan']])
+    expect(run('search', '*', '--earliest', '2026-03-16', ...flags)).toMatchObject({ status: 2, stdout: '' });
+  expect(run('fsck', '--repair')).toMatchObject({
+    status: 2,
+    stdout: expect.stringContaining('It holds the events of another bucket.'),
+  });
 });

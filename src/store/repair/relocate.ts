@@ -1,0 +1,25 @@
+/** Finds a cold or frozen bucket whose folder has been moved, in the folder that the settings name now. */
+
+import { locate } from '../bucket-reader.js';
+import { readConfig } from '../config.js';
+import { homeFor, writeNote } from '../life-cycle/homes.js';
+import type { Keeper } from '../life-cycle/keeper.js';
+import { coolerOf, freezerOf, settingsOf } from '../life-cycle/policy.js';
+import type { StoredBucket } from '../snapshot.js';
+import { StoreFolder } from '../store-folder.js';
+import { checkBucket } from './check-bucket.js';
+
+/** Resolves to where it is, if its whole journal is there. */
+export async function relocate(keeper: Keeper, stored: StoredBucket): Promise<string | undefined> {
+  const { index, catalog } = keeper;
+  const { id, state } = stored.bucket;
+  if (state !== 'cold' && state !== 'frozen') return undefined;
+  const settings = settingsOf(readConfig(new StoreFolder(index.files, index.storePath)), index.name);
+  const home = homeFor(index, id, (state === 'cold' ? coolerOf : freezerOf)(settings)) as string;
+  const moved = { ...stored, bucket: { ...stored.bucket, home } };
+  const faults = await checkBucket(index.files, moved, false);
+  if (faults && faults.kind !== 'rebuildable') return undefined;
+  await catalog.write({ put: [moved.bucket], clear: [home] });
+  await (faults ? keeper.move(moved) : writeNote(index.files, stored.folder, moved.bucket));
+  return locate(index.storePath, home);
+}
