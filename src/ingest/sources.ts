@@ -10,6 +10,7 @@ export interface SourceInfo {
   readonly index: string;
   /** Absent if it was skipped. */
   readonly sourcetype?: string;
+  /** As they were read. */
   readonly events: number;
   /** ISO 8601. Absent if it has no events. */
   readonly earliest?: string;
@@ -17,7 +18,12 @@ export interface SourceInfo {
   /** What was guessed, or why it was skipped. */
   readonly notes: readonly string[];
   /** What its events are found by: the id of its content, and its times in microseconds. Absent if it has none. */
-  readonly stored?: { readonly id: string; readonly range: readonly [earliest: number, latest: number] };
+  readonly stored?: {
+    readonly id: string;
+    readonly range: readonly [earliest: number, latest: number];
+    /** Each reading of a pipe has an id of its own, and `id` is only the last. */
+    readonly isPipe: boolean;
+  };
 }
 
 export function listSources(store: StoreFolder): SourceInfo[] {
@@ -29,21 +35,23 @@ export function listSources(store: StoreFolder): SourceInfo[] {
     for (const { name, message } of [...files.values()].flatMap(({ notices = [] }) => notices))
       skips.set(name, [...(skips.get(name) ?? []), message]);
 
-    const read = [...sources.values()].map(({ id, name, sourcetype, events, range, notes }): SourceInfo => {
-      const faults = skips.get(name) ?? [];
-      skips.delete(name);
-      const [earliest, latest] = range?.map(isoTime) ?? [];
-      return {
-        source: name,
-        index,
-        sourcetype,
-        events,
-        earliest,
-        latest,
-        notes: [...notes, ...faults],
-        stored: range && { id, range },
-      };
-    });
+    const read = [...sources.values()].map(
+      ({ id, name, fingerprint, sourcetype, events, range, notes }): SourceInfo => {
+        const faults = skips.get(name) ?? [];
+        skips.delete(name);
+        const [earliest, latest] = range?.map(isoTime) ?? [];
+        return {
+          source: name,
+          index,
+          sourcetype,
+          events,
+          earliest,
+          latest,
+          notes: [...notes, ...faults],
+          stored: range && { id, range, isPipe: !fingerprint },
+        };
+      },
+    );
     const skipped = [...skips].map(([source, notes]): SourceInfo => ({ source, index, events: 0, notes }));
     return [...read, ...skipped].sort((a, b) => (a.source < b.source ? -1 : Number(a.source > b.source)));
   });

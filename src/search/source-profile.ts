@@ -1,15 +1,16 @@
 /**
- * How many events of each level each source has, and when it was busy.
+ * How many events each source still has, how many of each level, and when it was busy.
  *
  * The lexicon tells how many events a source has in each slice. Levels need the text, so in a large store only some of
  * each source's slices are read, spread evenly through it.
  */
 
-import { isDamage } from '../bucket/bucket.js';
+import { plural } from '../base/text.js';
+import { isDamage, type RangeReader } from '../bucket/bucket.js';
 import { readSlice } from '../bucket/journal.js';
 import type { Slice } from '../bucket/slice.js';
 import { EventCursor, type EventFieldReader } from '../events/event-fields.js';
-import type { Span } from '../events/span.js';
+import { mayHold, type Span } from '../events/span.js';
 import { LEVELS, type Level } from '../fields/level/names.js';
 import { isPassedOver, type StoredBucket, withBucket } from '../store/snapshot.js';
 import { type Share, sharesOfAllSources } from '../store/source-events.js';
@@ -21,13 +22,17 @@ const MIN_SLICES_OF_SOURCE = 2;
 export const ACTIVITY_BINS = 16;
 
 export interface ProfiledSource {
+  readonly source: string;
   readonly id: string;
+  readonly isPipe: boolean;
   readonly index: string;
   readonly events: number;
   readonly range: readonly [earliest: number, latest: number];
 }
 
 export interface Profile {
+  /** Less those that were deleted. If some may be in a bucket that was not read, as many as were ingested. */
+  readonly events: number;
   readonly levels: Partial<Record<Level, number>>;
   /** Events in equal stretches of time, from the source's first to its last. */
   readonly activity: number[];
@@ -46,18 +51,32 @@ export async function profileSources(
   const tallies = sources.map((source) => new SourceTally(source, readsAll ? 1 : source.events / samples));
   const byKey = new Map(sources.map(({ index, id }, i) => [`${index} ${id}`, tallies[i]]));
   const readLevel = session.fields.field('_level');
+  const pipes = new Map(
+    tallies
+      .filter(({ source }) => source.isPipe)
+      .map((tally) => [`${tally.source.index} ${tally.source.source}`, tally]),
+  );
+  const passOver = (stored: StoredBucket, warning: string): void => {
+    session.warn(warning);
+    for (const tally of tallies) tally.passOver(stored);
+  };
+  let unlisted = 0;
 
   for (const stored of buckets) {
     if (stored.bucket.state === 'frozen') {
-      session.warn('The events of frozen buckets are left out of the levels and the activity.');
+      passOver(stored, 'The events of frozen buckets are left out of the levels and the activity.');
       continue;
     }
     await withBucket(store.files, stored, async (reader) => {
       const wanted = new Map<number, { share: Share; tallies: Map<string, SourceTally> }>();
       for (const [id, shares] of await sharesOfAllSources(reader, stored)) {
-        const tally = byKey.get(`${stored.index} ${id}`);
+        let tally = byKey.get(`${stored.index} ${id}`);
+        if (!tally && pipes.size > 0) tally = pipes.get(`${stored.index} ${await nameOf(reader, id, shares[0])}`);
         for (const share of shares) {
-          if (!tally?.wants(share)) continue;
+          if (!tally) unlisted += share.count;
+          // Only the slice tells whose its hidden events are.
+          const mayHide = stored.superseded.some((hidden) => mayHold(share.place, hidden));
+          if (!tally?.wants(share, mayHide)) continue;
           const others = wanted.get(share.place.offset)?.tallies ?? new Map();
           wanted.set(share.place.offset, { share, tallies: others.set(id, tally) });
         }
@@ -66,10 +85,20 @@ export async function profileSources(
         tallySlice(stored, await readSlice(reader, share.place), readers, readLevel);
     }).catch((error) => {
       if (!isDamage(error)) throw error;
-      session.warn(`${error.message} Its events are left out of the levels and the activity.`);
+      passOver(stored, `${error.message} Its events are left out of the levels and the activity.`);
     });
   }
+  if (unlisted > 0) {
+    const search = `logidx search '| metadata type=sources'`;
+    session.warn(
+      `The list leaves out ${plural(unlisted, 'event')} that a server, import or attach brought. Try: ${search}`,
+    );
+  }
   return tallies.map((tally) => tally.profile());
+}
+
+async function nameOf(reader: RangeReader, id: string, { place }: Share): Promise<string | undefined> {
+  return (await readSlice(reader, place)).streams.find(({ sourceId }) => sourceId === id)?.source;
 }
 
 function tallySlice(
@@ -81,29 +110,37 @@ function tallySlice(
   const event = new EventCursor(slice, stored.index);
   event.expectMany();
   for (let i = 0; i < slice.count; i++) {
-    if (isPassedOver(stored, slice.writers[i], slice.sequences[i])) continue;
-    tallies.get(event.moveTo(i).stream.sourceId)?.add(slice.times[i], readLevel(event) as Level | undefined);
+    const tally = tallies.get(event.moveTo(i).stream.sourceId);
+    if (tally && isPassedOver(stored, slice.writers[i], slice.sequences[i])) tally.hidden++;
+    else tally?.add(slice.times[i], readLevel(event) as Level | undefined);
   }
 }
 
 class SourceTally {
+  hidden = 0;
   private readonly levels = new Map<Level, number>();
   private readonly activity: number[] = new Array(ACTIVITY_BINS).fill(0);
   private passed = 0;
   private read = 0;
   private isEstimate = false;
+  private isWhole = true;
 
   /** A slice is read for each `stride` events. */
   constructor(
-    private readonly source: ProfiledSource,
+    readonly source: ProfiledSource,
     private readonly stride: number,
   ) {}
 
+  passOver({ index, bucket }: StoredBucket): void {
+    const [earliest, latest] = this.source.range;
+    if (index === this.source.index && bucket.earliest <= latest && bucket.latest >= earliest) this.isWhole = false;
+  }
+
   /** The events of a slice that is not wanted are taken to be spread evenly over its time. */
-  wants({ place, count }: Share): boolean {
+  wants({ place, count }: Share, isNeeded: boolean): boolean {
     const before = Math.ceil(this.passed / this.stride);
     this.passed += count;
-    if (Math.ceil(this.passed / this.stride) > before) return true;
+    if (isNeeded || Math.ceil(this.passed / this.stride) > before) return true;
     this.isEstimate = true;
     this.spread(place, count);
     return false;
@@ -117,12 +154,18 @@ class SourceTally {
 
   profile(): Profile {
     const { levels, isEstimate } = this;
-    const scale = isEstimate ? this.source.events / this.read : 1;
+    const counted = this.passed - this.hidden;
+    const scale = isEstimate ? counted / this.read : 1;
     const counts = LEVELS.filter((level) => levels.has(level)).map((level) => [
       level,
       Math.round(Number(levels.get(level)) * scale),
     ]);
-    return { levels: Object.fromEntries(counts), activity: this.activity.map(Math.round), isEstimate };
+    return {
+      events: this.isWhole ? counted : this.source.events,
+      levels: Object.fromEntries(counts),
+      activity: this.activity.map(Math.round),
+      isEstimate,
+    };
   }
 
   private spread({ earliest, latest }: Span, count: number): void {

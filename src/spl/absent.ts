@@ -16,7 +16,7 @@ export const ABSENT_COMMANDS: Absences = [
   ['trendline autoregress', 'Use streamstats window=N.'],
   ['erex multikv kvform xpath xmlunescape', 'Extract the fields with rex or spath.'],
   ['script run sendemail sendalert', 'A search runs no programs. Pipe its output to one.'],
-  ['delete', 'A search never changes events.'],
+  ['delete', 'A search never changes events: "logidx delete QUERY" does.'],
   ['typer tags findtypes typelearner searchtxn', 'There are no event types or tags. A macro can name a search.'],
   ['localop noop redistribute highlight iconify reltime abstract', 'Leave it out.'],
   [

@@ -22,7 +22,9 @@ const MEDIUM = 110;
 export async function printSources(store: StoreFolder, format: ListFormat, isExact: boolean): Promise<void> {
   const listed = listSources(store);
   const session = sessionFor(store, {});
-  const profiled = listed.flatMap(({ index, events, stored }) => (stored ? { index, events, ...stored } : []));
+  const profiled = listed.flatMap(({ source, index, events, stored }) =>
+    stored ? { source, index, events, ...stored } : [],
+  );
   const profiles = (await profileSources(session, profiled, isExact)).values();
   const sources = listed.map(({ stored, ...info }): Source => ({ ...info, ...(stored && profiles.next().value) }));
 

@@ -5,17 +5,22 @@
  * the same request finishes the work.
  */
 
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { formatCount } from '../../base/text.js';
 import { isDamage } from '../../bucket/bucket.js';
 import type { EventTest } from '../../bucket/gathering.js';
-import { locate } from '../bucket-reader.js';
+import type { IdSet } from '../../events/id-set.js';
 import { emptyCache } from '../remote/store-cache.js';
 import { isPassedOver, type StoredBucket } from '../snapshot.js';
 import { DAMAGED_FOLDER, StoreFolder } from '../store-folder.js';
 import { rollAbandoned } from './abandoned.js';
 import { idsIn } from './held-ids.js';
+import { FolderFault } from './homes.js';
 import type { Keeper } from './keeper.js';
 import { canRewrite, dropSuperseded } from './superseded.js';
+
+/** Every search reads the ids of the hidden events, and those of attached buckets stay hidden for good. */
+const MAX_HIDDEN_EVENTS = 100_000;
 
 export interface Victims {
   /** False only if the bucket holds none. */
@@ -42,25 +47,42 @@ export async function erase(keeper: Keeper, victims: Victims, erasure: Erasure):
     try {
       await work();
     } catch (error) {
-      if (!isDamage(error)) throw error;
+      if (!(error instanceof FolderFault) && !isDamage(error)) throw error;
       if (!complaints.includes(error.message)) complaints.push(error.message);
     }
   };
   await noting(erasure.failures, () => rollAbandoned(keeper));
+  const attached: IdSet[] = [];
   for (const stored of keeper.buckets()) {
     await noting(erasure.failures, async () => {
       if (!(await victims.mayBeIn(stored))) return;
       const ids = await idsIn(index.files, stored, stillThere(stored, victims));
       if (ids.size === 0) return;
+      if (stored.bucket.isAttached) return void attached.push(ids);
       if (canRewrite(stored)) await keeper.rewrite([stored], victims.test);
       else await catalog.write({ supersede: [...ids] });
       erasure.events += ids.size;
     });
   }
-  // The earlier half of a line may hold what the whole one did.
-  await noting(erasure.remains, () => dropSuperseded(keeper, canRewrite));
+  await hideAttached(keeper, attached, erasure);
+  // In this order, a hot bucket that rolls meanwhile is either named or rewritten.
   const hiding = keeper.buckets().filter((stored) => !canRewrite(stored) && stored.superseded.length > 0);
   erasure.remains.push(...hiding.map(whyOnlyHidden));
+  // The earlier half of a line may hold what the whole one did.
+  await noting(erasure.remains, () => dropSuperseded(keeper, canRewrite));
+}
+
+async function hideAttached({ catalog, index }: Keeper, sets: readonly IdSet[], erasure: Erasure): Promise<void> {
+  const count = sets.reduce((sum, { size }) => sum + size, 0);
+  if (count === 0) return;
+  if (catalog.superseded.length + count > MAX_HIDDEN_EVENTS) {
+    erasure.failures.push(
+      `Index ${index.name} has ${formatCount(count)} in attached buckets, and can hide only ${formatCount(MAX_HIDDEN_EVENTS)}: delete them in the store that owns them, or detach it.`,
+    );
+    return;
+  }
+  await catalog.write({ supersede: sets.flatMap((ids) => [...ids]) });
+  erasure.events += count;
 }
 
 /** Removes what held the text besides the buckets in use: those that were replaced, old checkpoints and the cache. */
@@ -74,8 +96,8 @@ export async function purge(keeper: Keeper, { remains }: Erasure): Promise<void>
     remains.push(`A repair set files aside in ${damaged}. Remove them if they are of no more use.`);
 }
 
-function whyOnlyHidden({ bucket, folder, storePath }: StoredBucket): string {
+function whyOnlyHidden({ bucket, folder }: StoredBucket): string {
   return bucket.home
-    ? `${locate(storePath, bucket.home)} belongs to another store. Delete the events there too.`
+    ? `${dirname(bucket.home)} belongs to another store. Delete the events there too.`
     : `${folder} is still being written. Run the command again once its writer has stopped or rolled it.`;
 }

@@ -1,7 +1,7 @@
 import { appendFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { PATIENCE, start } from '../../support/cli.js';
+import { jsonLines, PATIENCE, start } from '../../support/cli.js';
 import { ALL, commandsIn, DAYS, filesHolding, threeDays } from '../../support/life-cycle.js';
 import { asText, logLines, scratch } from '../../support/scratch.js';
 import { inTerminal } from '../../support/terminal.js';
@@ -111,4 +111,21 @@ test('in a terminal, delete asks, and only a yes will do', async () => {
     session.child.write(keys);
     expect([await session.exit, found().length]).toEqual([status, left]);
   }
+});
+
+test('delete --yes does not act on a subsearch that was cut short', () => {
+  const { run, ok } = commandsIn(scratch({ 'app.log': asText(logLines('app', 0, 10_001)) }));
+  ok('ingest', 'app.log');
+  expect(run('delete', 'NOT [search app | fields n]', '--yes')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Nothing was deleted, since a subsearch'),
+  });
+  expect(ok('search', '* | stats count', '--format', 'csv')).toContain('10001');
+});
+
+test('sources counts only the events that are left', async () => {
+  const { ok } = await threeDays();
+  ok('delete', 'alpha OR n=86401', '--yes');
+  expect(jsonLines(ok('sources', '--format', 'json')).map(({ events }) => events)).toEqual([0, 199, 200]);
+  expect(ok('sources')).not.toMatch(/NaN|undefined/);
 });

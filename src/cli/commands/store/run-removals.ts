@@ -35,6 +35,12 @@ export async function runDelete(
   const hasSubsearch = [search.pipeline.filter, ...search.pipeline.steps].some((part) => part?.subsearches.length);
   if (incomplete && (hasSubsearch || !flags.yes || flags.dryRun)) throw incomplete;
   if (flags.dryRun) return;
+  if (hasSubsearch && flags.yes && search.warnings.length > 0) {
+    throw new LogidxError('INCOMPLETE', {
+      message: 'Nothing was deleted, since a subsearch that gives a warning may pick the wrong events.',
+      remedy: 'Mend what it warns of, or leave out --yes and answer in a terminal.',
+    });
+  }
   if (count === 0 || (await isAgreed(flags, `Delete ${count === 1 ? 'it' : 'them'} for good?`)))
     await tell(await deleteEvents(store.folder, selection));
 }
