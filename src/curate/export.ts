@@ -9,7 +9,7 @@ import type { StoredBucket } from '../store/snapshot.js';
 import type { Selection } from './selection.js';
 
 /** Only the events go in: no checkpoint, setting or lookup. */
-export function exportEvents(selection: Selection, path: string): Promise<void> {
+export function exportEvents(selection: Selection, path: string, signal?: AbortSignal): Promise<void> {
   const total = (name: 'rawBytes' | 'events'): number =>
     selection.buckets.reduce((sum, { bucket }) => sum + bucket[name], 0);
   const bucketBytes = bucketBytesFor((selection.count * total('rawBytes')) / total('events'));
@@ -21,9 +21,9 @@ export function exportEvents(selection: Selection, path: string): Promise<void> 
         if (stored.index === name && (await mayBeIn(stored))) sources.push(stored);
       await portable.createIndex(name);
       await withUpkeep(portable, async (keeperOf) =>
-        copyEvents(disk, sources, test, await keeperOf(name), bucketBytes),
+        copyEvents(disk, sources, test, await keeperOf(name), bucketBytes, signal),
       );
     }
-    await packStore(portable, path);
+    await packStore(portable, path, signal);
   });
 }

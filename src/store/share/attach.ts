@@ -6,6 +6,8 @@ import { writeSynced } from '../../base/file-system.js';
 import { BLOOM, BUCKET_ID, type Bucket } from '../../bucket/bucket.js';
 import { wholePagedFile } from '../../bucket/contents.js';
 import { decodeManifest, MANIFEST, type Manifest } from '../../bucket/manifest.js';
+import { mayShareEvents } from '../../events/span.js';
+import { idsIn } from '../life-cycle/held-ids.js';
 import { writeNote } from '../life-cycle/homes.js';
 import type { Keeper } from '../life-cycle/keeper.js';
 import { withUpkeep } from '../life-cycle/upkeep-lock.js';
@@ -13,6 +15,7 @@ import { RemoteReader } from '../remote/remote-reader.js';
 import { remoteUrl } from '../remote/remote-url.js';
 import { clientFor } from '../remote/s3-client.js';
 import { emptyCache } from '../remote/store-cache.js';
+import type { StoredBucket } from '../snapshot.js';
 import { INDEX_NAME, type StoreFolder } from '../store-folder.js';
 
 /** How many buckets are fetched side by side. */
@@ -24,7 +27,7 @@ export interface Attachment {
   known: number;
   /** Those that their owner has since replaced or taken back. */
   dropped: number;
-  /** Descriptions that are damaged. Their buckets are left out. */
+  /** Descriptions that are damaged, or that went while they were being fetched. Their buckets are left out. */
   readonly unreadable: string[];
 }
 
@@ -95,7 +98,7 @@ async function attachIndex(
     const bytes = await clientFor(url).get(url);
     const manifest = bytes && decodeManifest(bytes);
     if (manifest?.bucket.id === id) manifests.push(manifest);
-    else if (bytes) attachment.unreadable.push(url);
+    else attachment.unreadable.push(url);
   });
   const replaced = new Set(manifests.flatMap(({ replaces = [] }) => replaces));
   const current = new Set(ids.filter((id) => !replaced.has(id)));
@@ -113,6 +116,7 @@ async function attachIndex(
         arrived: undefined,
       }),
     );
+  await expectOnlyNewEvents(keeper, put);
   await sideBySide(put, (bucket) => stageFilter(keeper, bucket));
   if (put.length + gone.length > 0) {
     await catalog.recover();
@@ -122,6 +126,25 @@ async function attachIndex(
   attachment.added += put.length;
   attachment.known += manifests.filter(({ bucket }) => current.has(bucket.id)).length - put.length;
   attachment.dropped += gone.length;
+}
+
+/** An import, or a copy of the owner, has the same events in other buckets. A search would give them twice. */
+async function expectOnlyNewEvents(keeper: Keeper, buckets: readonly Bucket[]): Promise<void> {
+  const { files, name, storePath } = keeper.index;
+  for (const own of keeper.buckets().filter(({ bucket }) => !bucket.isAttached)) {
+    const suspects = buckets.filter((bucket) => mayShareEvents(bucket, own.bucket));
+    if (suspects.length === 0) continue;
+    const held = await idsIn(files, own);
+    for (const bucket of suspects) {
+      const theirs: StoredBucket = { ...own, bucket, folder: keeper.index.bucketPath(bucket.id) };
+      if ((await idsIn(files, theirs, (slice, i) => held.has(slice.writers[i], slice.sequences[i]))).size === 0)
+        continue;
+      throw new LogidxError('BAD_INPUT', {
+        message: `Index ${name} of ${storePath} has events of ${bucket.home} already, and would give them twice.`,
+        remedy: 'Attach it to a new store with --data DIR, or first delete the events that were imported from it.',
+      });
+    }
+  }
 }
 
 async function stageFilter({ index: { files }, staging }: Keeper, bucket: Bucket): Promise<void> {

@@ -1,5 +1,6 @@
 /** Copies events, ids and all, from the buckets of one store into an index of another. */
 
+import { setImmediate as pause } from 'node:timers/promises';
 import type { FileSystem } from '../../base/file-system.js';
 import { byArrival } from '../../bucket/bucket.js';
 import type { EventTest } from '../../bucket/gathering.js';
@@ -15,6 +16,7 @@ export async function copyEvents(
   isWanted: EventTest,
   keeper: Keeper,
   bucketBytes: number,
+  signal?: AbortSignal,
 ): Promise<number> {
   let gathering = keeper.newGathering();
   let copied = 0;
@@ -29,6 +31,7 @@ export async function copyEvents(
       isWanted(slice, i) && !isPassedOver(stored, slice.writers[i], slice.sequences[i]);
     await withBucket(files, stored, async (reader) => {
       for await (const { slice } of readJournal(reader, stored.bucket.journalBytes)) {
+        await pause(undefined, { signal });
         gathering.addSlice(slice, keep);
         if (gathering.batch.textBytes >= bucketBytes || gathering.batch.count >= MAX_BUCKET_EVENTS) await commit();
       }

@@ -3,9 +3,10 @@
  * An event keeps its id, so one that the index has already is not added again.
  */
 
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import { setImmediate as pause } from 'node:timers/promises';
 import { LogidxError } from '../../base/errors.js';
-import { disk, unlessMissing } from '../../base/file-system.js';
+import { disk } from '../../base/file-system.js';
 import { BUCKET_ID } from '../../bucket/bucket.js';
 import { wholeJournal } from '../../bucket/contents.js';
 import type { EventTest } from '../../bucket/gathering.js';
@@ -28,28 +29,34 @@ export interface Imported {
 }
 
 /** `path` is the tar file, or the folder that was unpacked from it. Events keep their index unless one is named. */
-export function importStore(store: StoreFolder, path: string, indexName?: string): Promise<Imported> {
+export function importStore(
+  store: StoreFolder,
+  path: string,
+  indexName?: string,
+  signal?: AbortSignal,
+): Promise<Imported> {
   if (indexName !== undefined) store.index(indexName);
   return withScratchStore(async (scratch) => {
-    const isFolder = unlessMissing(() => statSync(path))?.isDirectory();
-    if (!isFolder) await unpackStore(path, scratch);
-    const buckets = await verifiedBuckets(isFolder ? new StoreFolder(disk, path) : scratch, path);
+    const isFolder = existsSync(path) && statSync(path).isDirectory();
+    if (!isFolder) await unpackStore(path, scratch, signal);
+    const buckets = await verifiedBuckets(isFolder ? new StoreFolder(disk, path) : scratch, path, signal);
     const imported: Imported = { added: 0, known: 0 };
     for (const from of new Set(buckets.map(({ index }) => index))) {
       const { name } = await store.createIndex(indexName ?? from);
       const sources = buckets.filter(({ index }) => index === from);
-      await withUpkeep(store, async (keeperOf) => addNew(await keeperOf(name), sources, imported));
+      await withUpkeep(store, async (keeperOf) => addNew(await keeperOf(name), sources, imported, signal), signal);
     }
     return imported;
   });
 }
 
-async function verifiedBuckets(portable: StoreFolder, path: string): Promise<StoredBucket[]> {
+async function verifiedBuckets(portable: StoreFolder, path: string, signal?: AbortSignal): Promise<StoredBucket[]> {
   try {
     const buckets = portable.exists() ? readSnapshot(portable, true) : [];
     const isEachListed = portable.indexes().every(({ name }) => buckets.some(({ index }) => index === name));
     if (buckets.length === 0 || !isEachListed) throw new Error('it holds no exported events');
     for (const stored of buckets) {
+      await pause(undefined, { signal });
       // Someone else's catalog must not lead to other files, or to a server.
       if (stored.bucket.home !== undefined || !BUCKET_ID.test(stored.bucket.id))
         throw new Error('some of its buckets are elsewhere');
@@ -63,7 +70,12 @@ async function verifiedBuckets(portable: StoreFolder, path: string): Promise<Sto
   }
 }
 
-async function addNew(keeper: Keeper, sources: readonly StoredBucket[], imported: Imported): Promise<void> {
+async function addNew(
+  keeper: Keeper,
+  sources: readonly StoredBucket[],
+  imported: Imported,
+  signal?: AbortSignal,
+): Promise<void> {
   const own = keeper.buckets();
   const held = new IdSet();
   for (const stored of own) {
@@ -76,5 +88,5 @@ async function addNew(keeper: Keeper, sources: readonly StoredBucket[], imported
     if (isHeld) imported.known++;
     return !isHeld;
   };
-  imported.added += await copyEvents(disk, sources, isNew, keeper, bucketBytesFor(bytes));
+  imported.added += await copyEvents(disk, sources, isNew, keeper, bucketBytesFor(bytes), signal);
 }

@@ -1,36 +1,64 @@
 /** A store in a plain tar file, under one folder, so that `tar xf` gives what `--data` can search. */
 
-import { createReadStream, createWriteStream, mkdtempSync } from 'node:fs';
+import { createReadStream, createWriteStream, existsSync, mkdtempSync, openSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative, sep } from 'node:path';
+import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { createGunzip } from 'node:zlib';
+import { createGunzip, createGzip } from 'node:zlib';
 import type * as TarStream from 'tar-stream';
 import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
 import { disk, readWholeFile, withFile } from '../../base/file-system.js';
 import { requirePackage } from '../../base/package.js';
 import { BLOOM, JOURNAL, TSIDX } from '../../bucket/bucket.js';
 import { CATALOG } from '../catalog.js';
-import { STORE_MARKER, StoreFolder } from '../store-folder.js';
+import { EXPORT_FOLDER, STORE_MARKER, StoreFolder } from '../store-folder.js';
 
-/** Not `.logidx`, since unpacking that could overwrite a store. */
-const TOP_FOLDER = 'logidx-export';
 /** All that an import needs. No other entry is unpacked, so none can name a path outside the folder. */
 const NEEDED_ENTRY = /(?:^|\/)(store\.json|indexes\/[\w-]+\/(?:catalog|buckets\/[\w-]+\/journal\.gz))$/;
 /** Far above any journal or catalog. It bounds what is later read into memory. */
 const MAX_ENTRY_BYTES = 1024 ** 3;
 
 export async function withScratchStore<T>(use: (store: StoreFolder) => Promise<T>): Promise<T> {
-  const path = mkdtempSync(join(tmpdir(), 'logidx-'));
+  let path: string;
   try {
-    return await use(new StoreFolder(disk, path));
+    path = mkdtempSync(join(tmpdir(), 'logidx-'));
+  } catch (error) {
+    throw noScratch(error);
+  }
+  return removedAfter(path, () => use(new StoreFolder(disk, path)));
+}
+
+function noScratch(error: unknown): LogidxError {
+  return new LogidxError('STORE_IO', {
+    message: `The events cannot be kept in ${tmpdir()} meanwhile: ${reasonOf(error)}.`,
+    remedy: 'Set TMPDIR to a folder that has room.',
+  });
+}
+
+/** It has the text of events, so it goes even if a second Ctrl-C ends the process. */
+async function removedAfter<T>(path: string, work: () => Promise<T>): Promise<T> {
+  const remove = (): void => disk.remove(path);
+  process.once('exit', remove);
+  try {
+    return await work();
   } finally {
-    disk.remove(path);
+    process.off('exit', remove);
+    remove();
   }
 }
 
-/** The file appears whole or not at all. */
-export async function packStore(store: StoreFolder, path: string): Promise<void> {
+/** The export is renamed into place, which would replace a device or a pipe. */
+export function expectFileName(path: string): void {
+  if (path !== '' && path !== '-' && (!existsSync(path) || statSync(path).isFile())) return;
+  throw new LogidxError('BAD_OPTION', {
+    message: `An export goes in a plain file, which "${path}" is not.`,
+    remedy: 'Give -o a name such as ticket.tar.',
+  });
+}
+
+/** The file appears whole or not at all. It is gzipped if its name says so. */
+export async function packStore(store: StoreFolder, path: string, signal?: AbortSignal): Promise<void> {
   const indexes = store.indexes();
   const buckets = indexes.flatMap((index) => disk.list(index.buckets).map((id) => index.bucketPath(id)));
   // A journal comes last, so that an archive that is cut short always lacks something that an import checks.
@@ -42,7 +70,7 @@ export async function packStore(store: StoreFolder, path: string): Promise<void>
   const pack = requirePackage<typeof TarStream>('tar-stream').pack();
   const fill = async (): Promise<void> => {
     for (const file of paths) {
-      const name = [TOP_FOLDER, ...relative(store.path, file).split(sep)].join('/');
+      const name = [EXPORT_FOLDER, ...relative(store.path, file).split(sep)].join('/');
       await new Promise<void>((resolve, reject) =>
         pack.entry({ name, mode: 0o600 }, readWholeFile(disk, file), (error) => (error ? reject(error) : resolve())),
       );
@@ -51,11 +79,14 @@ export async function packStore(store: StoreFolder, path: string): Promise<void>
   };
   const partial = `${path}.${process.pid}.new`;
   try {
-    await Promise.all([pipeline(pack, createWriteStream(partial, { mode: 0o600, flush: true })), fill()]);
-    disk.rename(partial, path);
+    const file = createWriteStream(partial, { fd: openSync(partial, 'w', 0o600), flush: true });
+    await removedAfter(partial, async () => {
+      const encoder = /\.t?gz$/i.test(path) ? createGzip() : new PassThrough();
+      await Promise.all([pipeline(pack, encoder, file, { signal }), fill()]);
+      disk.rename(partial, path);
+    });
   } catch (error) {
     if (!systemCode(error)) throw error;
-    if (systemCode(error) !== 'ENOTDIR') disk.remove(partial);
     throw new LogidxError('STORE_IO', {
       message: `${path} cannot be written: ${reasonOf(error)}.`,
       remedy: 'Give -o a file in a folder that exists and has room.',
@@ -64,7 +95,7 @@ export async function packStore(store: StoreFolder, path: string): Promise<void>
 }
 
 /** The file may have been gzipped on its way. */
-export async function unpackStore(path: string, store: StoreFolder): Promise<void> {
+export async function unpackStore(path: string, store: StoreFolder, signal?: AbortSignal): Promise<void> {
   const extract = requirePackage<typeof TarStream>('tar-stream').extract();
   const drain = async (): Promise<void> => {
     for await (const entry of extract) {
@@ -81,9 +112,12 @@ export async function unpackStore(path: string, store: StoreFolder): Promise<voi
   };
   try {
     const isGzip = await withFile(disk, path, 'read', (file) => file.read(0, 2).toString('hex') === '1f8b');
-    await Promise.all([pipeline([createReadStream(path), ...(isGzip ? [createGunzip()] : []), extract]), drain()]);
+    await Promise.all([
+      pipeline([createReadStream(path), ...(isGzip ? [createGunzip()] : []), extract], { signal }),
+      drain(),
+    ]);
   } catch (error) {
-    throw notAnExport(path, reasonOf(error));
+    throw (error as NodeJS.ErrnoException).syscall === 'write' ? noScratch(error) : notAnExport(path, reasonOf(error));
   }
 }
 

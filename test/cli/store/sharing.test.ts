@@ -1,7 +1,9 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { disk } from '../../../src/base/file-system.js';
+import { PATIENCE, start } from '../../support/cli.js';
 import { ALL, commandsIn, threeDays } from '../../support/life-cycle.js';
 import { scratch } from '../../support/scratch.js';
 
@@ -18,6 +20,7 @@ test('an export holds just the matching events, with their fields, and importing
   expect(other.ok('import', 'ticket.tgz')).toBe('Imported 0 events; the store had 200 already.\n');
   expect(other.found('* | where n % 1 = 0', '--format', 'json')).toEqual(expected);
   other.ok('fsck');
+  expect(other.run('sources').stderr).toContain('The list leaves out 200 events');
 
   expect(ok('import', tar)).toContain('Imported 0 events');
   ok('import', tar, '--index', 'ticket');
@@ -63,4 +66,29 @@ test('an ingest passes over exports, and cold and frozen buckets, that lie among
   expect(run('ingest', 'logs').stderr).toMatch(/part of a logidx store.*\nNothing new/s);
   ok('thaw', '*');
   expect(found()).toEqual(ALL);
+});
+
+test('an export is gzipped if its name says so, and takes the place of nothing but a file', async () => {
+  const { folder, run, ok } = await threeDays();
+  ok('export', 'alpha', '-o', 'ticket.tgz');
+  expect(gunzipSync(readFileSync(join(folder, 'ticket.tgz'))).toString('latin1', 0, 14)).toBe('logidx-export/');
+  for (const name of ['-', 'logs']) expect(run('export', 'alpha', '-o', name).stderr).toContain('goes in a plain file');
+  const cramped = commandsIn(folder, { TMPDIR: join(folder, 'none') });
+  expect(cramped.run('export', 'alpha', '-o', 'ticket.tar').stderr).toContain('Set TMPDIR');
+});
+
+test('Ctrl-C leaves no events in the temporary folder', async () => {
+  const { folder, store, ok } = await threeDays();
+  ok('export', 'alpha', '-o', 'ticket.tar');
+  const temporary = scratch();
+  vi.stubEnv('TMPDIR', temporary);
+  onTestFinished(vi.unstubAllEnvs);
+  // The import then waits for its turn, with the file unpacked.
+  onTestFinished(disk.tryLock(join(store, 'upkeep.lock')));
+  const running = start(folder, ['import', 'ticket.tar', '--index', 'ticket']);
+  await expect.poll(() => existsSync(join(store, 'indexes/ticket')), PATIENCE).toBe(true);
+  expect(readdirSync(temporary).filter((name) => name.startsWith('logidx-'))).not.toEqual([]);
+  running.child.kill('SIGINT');
+  expect([await running.exit, running.stderr]).toEqual([130, expect.stringContaining('Stopped.')]);
+  expect(readdirSync(temporary, { recursive: true }).filter((name) => name.endsWith('.gz'))).toEqual([]);
 });

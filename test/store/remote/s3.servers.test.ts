@@ -4,11 +4,14 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { clientFor } from '../../../src/store/remote/s3-client.js';
+import { attach } from '../../../src/store/share/attach.js';
 import { BIN, environment } from '../../support/cli.js';
+import { afterEachCrash } from '../../support/each-crash.js';
 import { ALL, commandsIn, DAYS, filesHolding, filesUnder, threeDays } from '../../support/life-cycle.js';
 import { checkEachCrash, checkLifeCycle } from '../../support/life-cycle-model.js';
+import { MemoryDisk } from '../../support/memory-disk.js';
 import { KEYS, startMinio, startProxy } from '../../support/minio.mjs';
-import { asText, collect, logLines, scratch } from '../../support/scratch.js';
+import { allRaw, asText, collect, logLines, scratch } from '../../support/scratch.js';
 
 let minio;
 beforeAll(async () => {
@@ -177,16 +180,21 @@ test('an upload that does not read back leaves the local copy, and no object', a
   expect(await minio.keys('garbled/')).toEqual([]);
 });
 
-test('a download that was garbled on its way is an error, and is dropped from the cache once that is found', async () => {
-  const { folder, ok, found } = await threeDays();
+test('a download that was garbled on its way is fetched again, and fails no later search', async () => {
+  const { folder, store, ok, found } = await threeDays();
   ok('offload', 's3://logs/noisy');
   const { proxy, run } = await proxied(folder);
   proxy.fault = () => 'flip';
   expect((await run('search', 'line')).status).toBe(2);
-  // A block can have been kept for its intact part.
-  proxy.fault = () => undefined;
-  await run('search', 'line');
   expect(found('line')).toEqual(ALL);
+
+  rmSync(join(store, 'cache'), { recursive: true });
+  const seen = new Set();
+  proxy.fault = ({ url }) => (seen.size < seen.add(url).size ? 'flip' : undefined);
+  expect(await run('search', 'line', '--oldest-first')).toEqual({ status: 0, stdout: asText(ALL), stderr: '' });
+  seen.clear();
+  proxy.fault = ({ url }) => (url.endsWith('.gz') && seen.size < seen.add(url).size ? 'flip' : undefined);
+  expect(await run('fsck')).toMatchObject({ status: 0 });
 });
 
 test.each(['drop', 'fail', 'hang'])('a remote whose requests all %s makes the answer incomplete', async (fault) => {
@@ -202,7 +210,7 @@ test.each(['drop', 'fail', 'hang'])('a remote whose requests all %s makes the an
   expect((await run('search', 'charlie')).status).toBe(0);
   expect(await run('fsck', '--drop-missing')).toMatchObject({
     status: 2,
-    stdout: expect.stringContaining('2 buckets could not be checked'),
+    stdout: expect.stringMatching(/^unchecked: 2 buckets could not be checked.*\nChecked 1 bucket: no damage/),
   });
 });
 
@@ -215,4 +223,39 @@ test('no search is wrong or silently short, through random operations, offloads 
 test('a crash at any write of an offload loses nothing', async () => {
   let prefixes = 0;
   expect(await checkEachCrash('offload', () => `s3://logs/crash${prefixes++}`)).toBeGreaterThan(30);
+});
+
+test('after a crash at any write of an attach, attaching again gives each event once', async () => {
+  (await threeDays()).ok('offload', 's3://logs/guest');
+  const work = ({ folder }) => attach(folder, 's3://logs/guest');
+  const writes = await afterEachCrash(new MemoryDisk(), work, async (store) => {
+    await work(store);
+    expect(await allRaw(store)).toEqual(ALL);
+  });
+  expect(writes).toBeGreaterThan(30);
+});
+
+test('a store that has imported some of the events does not attach them too', async () => {
+  const owner = await threeDays();
+  owner.ok('export', 'n=5', '-o', 'ticket.tar');
+  owner.ok('offload', 's3://logs/twice');
+  const guest = commandsIn(scratch());
+  guest.ok('import', join(owner.folder, 'ticket.tar'));
+  expect(guest.run('attach', 's3://logs/twice').stderr).toContain('would give them twice');
+  guest.ok('delete', '*', '--yes');
+  guest.ok('attach', 's3://logs/twice');
+  expect(guest.found()).toEqual(ALL);
+});
+
+test('a store hides only so many events of attached buckets', () => {
+  const owner = commandsIn(scratch({ 'app.log': asText(logLines('app', 0, 100_001)) }));
+  owner.ok('ingest', 'app.log');
+  owner.ok('offload', 's3://logs/many');
+  const guest = commandsIn(scratch());
+  guest.ok('attach', 's3://logs/many');
+  expect(guest.run('delete', 'app', '--yes')).toMatchObject({
+    status: 2,
+    stdout: expect.stringContaining('Deleted 0 events.'),
+    stderr: expect.stringContaining('can hide only 100,000'),
+  });
 });

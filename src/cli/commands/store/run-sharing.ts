@@ -7,15 +7,18 @@ import { Selection } from '../../../curate/selection.js';
 import type { Store } from '../../../index.js';
 import { attach, detach } from '../../../store/share/attach.js';
 import { importStore } from '../../../store/share/import.js';
+import { expectFileName } from '../../../store/share/portable-store.js';
 import { EXIT } from '../../failure.js';
 import { printLines, say } from '../../output/streams.js';
 import { type QueryFlags, resolveQuery } from '../../query-flags.js';
+import { untilStopped } from '../../stop-signal.js';
 
 export async function runExport(
   store: Store,
   words: readonly string[],
   flags: QueryFlags & { output: string },
 ): Promise<void> {
+  expectFileName(flags.output);
   const { query, options } = await resolveQuery(store, words, flags);
   const selection = await Selection.of(store.folder, query, options);
   for (const warning of selection.search.warnings) say(`warning: ${warning}`);
@@ -26,13 +29,17 @@ export async function runExport(
     process.exitCode = EXIT.nothingFound;
     return;
   }
-  await exportEvents(selection, flags.output);
-  await printLines([`Exported ${plural(selection.count, 'event')} to ${printable(flags.output)}.`]);
+  await untilStopped(async (signal) => {
+    await exportEvents(selection, flags.output, signal);
+    await printLines([`Exported ${plural(selection.count, 'event')} to ${printable(flags.output)}.`]);
+  });
 }
 
-export async function runImport({ folder }: Store, path: string, index: string | undefined): Promise<void> {
-  const { added, known } = await importStore(folder, path, index);
-  await printLines([`Imported ${plural(added, 'event')}${alreadyThere(known)}.`]);
+export function runImport({ folder }: Store, path: string, index: string | undefined): Promise<void> {
+  return untilStopped(async (signal) => {
+    const { added, known } = await importStore(folder, path, index, signal);
+    await printLines([`Imported ${plural(added, 'event')}${alreadyThere(known)}.`]);
+  });
 }
 
 export async function runAttach({ folder }: Store, url: string): Promise<void> {
@@ -41,15 +48,16 @@ export async function runAttach({ folder }: Store, url: string): Promise<void> {
   await printLines([`Attached ${plural(added, 'bucket')}${alreadyThere(known)}${gone}.`]);
   if (unreadable.length === 0) return;
   throw new LogidxError('BUCKET_DAMAGED', {
-    message: `${plural(unreadable.length, 'bucket')} could not be attached: ${unreadable[0]} is damaged.`,
-    remedy: 'Run "logidx fsck --repair" on the store that offloaded them, and attach again.',
+    message: `${plural(unreadable.length, 'bucket')} could not be attached: ${unreadable[0]} is damaged, or has just been replaced.`,
+    remedy: 'Attach again. If that fails too, run "logidx fsck --repair" on the store that offloaded them.',
   });
 }
 
 export async function runDetach({ folder }: Store, url: string): Promise<void> {
   const count = await detach(folder, url);
-  await printLines([`Detached ${plural(count, 'bucket')}.`]);
-  if (count === 0) process.exitCode = EXIT.nothingFound;
+  if (count > 0) return void (await printLines([`Detached ${plural(count, 'bucket')}.`]));
+  say('Nothing is attached from there. "logidx buckets --format json" gives the location of each bucket.');
+  process.exitCode = EXIT.nothingFound;
 }
 
 const alreadyThere = (count: number): string => (count > 0 ? `; the store had ${formatCount(count)} already` : '');
