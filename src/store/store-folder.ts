@@ -95,8 +95,17 @@ export class StoreFolder {
 
   /** Makes the store and the index, where they do not exist. */
   async createIndex(name: string): Promise<IndexFolder> {
-    const { files, path } = this;
     const index = this.index(name);
+    try {
+      await this.makeFolders(index);
+    } catch (error) {
+      throw storeError(error, 'write', this.path);
+    }
+    return index;
+  }
+
+  private async makeFolders(index: IndexFolder): Promise<void> {
+    const { files, path } = this;
     if (!this.exists()) {
       if (!files.list(path).every((entry) => HARMLESS_NAMES.test(entry))) {
         throw new LogidxError('BAD_OPTION', {
@@ -110,7 +119,6 @@ export class StoreFolder {
     for (const folder of [dirname(index.path), index.path, index.buckets, join(index.path, 'staging')])
       files.makeFolder(folder);
     for (const folder of [index.path, dirname(index.path), path, dirname(path)]) await files.syncFolder(folder);
-    return index;
   }
 
   /** For changing the files at the top of the store, and its lookups. It resolves to the release. */
