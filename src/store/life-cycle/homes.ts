@@ -56,7 +56,7 @@ export async function prepareHome(
   others: Iterable<Bucket> = [],
 ): Promise<void> {
   if (!home) return;
-  if (state === 'remote') return (await import('../remote/remote-bucket.js')).expectReachable(home);
+  if (state === 'remote') return (await import('../remote/remote-bucket.js')).expectNoCluster(home);
   const folder = dirname(locate(storePath, home));
   const isNeighbour = (other: Bucket): boolean => other.state === 'cold' && dirname(other.home ?? '') === dirname(home);
   await writingIn(state, folder, async () => {

@@ -8,13 +8,22 @@ import { LogidxError } from '../../base/errors.js';
 import { BLOOM, JOURNAL, TSIDX } from '../../bucket/bucket.js';
 import type { Contents } from '../../bucket/contents.js';
 import { encodeManifest, MANIFEST, type Manifest } from '../../bucket/manifest.js';
+import { CLUSTER_MARKER } from '../store-folder.js';
 import { clientFor } from './s3-client.js';
 
 const FILES = [JOURNAL, TSIDX, BLOOM] as const;
 
-/** A mistyped name or a wrong key then fails before the place is on record as one that may need clearing. */
-export async function expectReachable(url: string): Promise<void> {
-  await clientFor(url).get(`${url}/${MANIFEST}`);
+/**
+ * A cluster removes every bucket under its prefix that it does not know. Asking also makes a mistyped name or a wrong
+ * key fail before the place is on record as one that may need clearing.
+ */
+export async function expectNoCluster(url: string): Promise<void> {
+  const prefix = url.split('/').slice(0, -2).join('/');
+  if (!(await clientFor(url).get(`${prefix}/${CLUSTER_MARKER}`))) return;
+  throw new LogidxError('REMOTE_FAILED', {
+    message: `${prefix} belongs to a cluster, which would remove this store's buckets from it.`,
+    remedy: 'Offload to another prefix. To search the cluster\'s buckets, use "logidx attach".',
+  });
 }
 
 /** Resolves once every object has been read back unchanged. */

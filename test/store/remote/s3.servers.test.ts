@@ -94,6 +94,27 @@ test('another store attaches the prefix, catches up with a deletion, and never w
   expect(await minio.keys('shared/')).toEqual(keys);
 });
 
+test("nothing is offloaded to a cluster's prefix, which can still be attached", async () => {
+  (await threeDays()).ok('offload', 's3://logs/cluster');
+  await minio.send('logs/cluster/cluster.json', { method: 'PUT', body: '{"cluster":"1"}\n' });
+  const keys = await minio.keys('cluster/');
+  const { run, ok, states } = await threeDays('remote = "s3://logs/cluster/"\nremote_after = "1d"');
+  for (const [status, ...args] of [
+    [2, 'offload', 's3://logs/cluster'],
+    [2, 'maintain'],
+    [0, 'ingest', 'logs'],
+  ]) {
+    const result = run(...args);
+    expect([result.status, result.stderr.split('s3://logs/cluster belongs to a cluster').length]).toEqual([status, 2]);
+  }
+  expect(states()).toEqual(['warm', 'warm', 'warm']);
+  const guest = commandsIn(scratch());
+  guest.ok('attach', 's3://logs/cluster');
+  expect(guest.found()).toEqual(ALL);
+  expect(await minio.keys('cluster/')).toEqual(keys);
+  ok('offload', 's3://logs/cluster-not');
+});
+
 test('delete says so where S3 keeps versions', async () => {
   await minio.send('versioned', { method: 'PUT' });
   const body = '<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>';
