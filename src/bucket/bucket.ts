@@ -116,6 +116,22 @@ export class FolderReader implements RangeReader {
   }
 }
 
+/** `verify` throws on damage, which counts only if a fresh copy of the range has it too. */
+export async function readVerified(
+  reader: RangeReader,
+  range: Parameters<RangeReader['read']>,
+  verify: (bytes: Buffer) => Buffer | Promise<Buffer>,
+): Promise<Buffer> {
+  const bytes = await reader.read(...range);
+  try {
+    return await verify(bytes);
+  } catch (error) {
+    const again = isDamage(error) && (await reader.reread?.(...range));
+    if (!again) throw error;
+    return verify(again);
+  }
+}
+
 const REMEDY_FOR_JOURNAL = 'Restore the file from a backup, or run "logidx fsck --repair" to save what is intact.';
 const REMEDY_FOR_ABSENCE = 'If its disk or archive is away, bring it back. Otherwise run "logidx fsck --repair".';
 const REMEDY_FOR_INDEX = 'Searches stay right but read more. Run "logidx fsck --repair" to rebuild it.';

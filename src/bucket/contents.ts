@@ -8,6 +8,7 @@ import {
   isDamage,
   JOURNAL,
   type RangeReader,
+  readVerified,
   TSIDX,
 } from './bucket.js';
 import { filterIdentity } from './filter-file.js';
@@ -28,12 +29,14 @@ export function readerOf(contents: Partial<Contents>, origin: RangeReader): Rang
   };
 }
 
-export async function wholeJournal(reader: RangeReader, { journalBytes, events }: Bucket): Promise<Buffer> {
-  const bytes = await reader.read(JOURNAL, 0, journalBytes);
-  let found = 0;
-  for await (const { slice } of readJournal(readerOf({ [JOURNAL]: bytes }, reader), journalBytes)) found += slice.count;
-  if (found !== events) throw damaged(reader, JOURNAL, `has ${found} events, not ${events}`);
-  return bytes;
+export function wholeJournal(reader: RangeReader, { journalBytes, events }: Bucket): Promise<Buffer> {
+  return readVerified(reader, [JOURNAL, 0, journalBytes], async (bytes) => {
+    let found = 0;
+    for await (const { slice } of readJournal(readerOf({ [JOURNAL]: bytes }, reader), journalBytes))
+      found += slice.count;
+    if (found !== events) throw damaged(reader, JOURNAL, `has ${found} events, not ${events}`);
+    return bytes;
+  });
 }
 
 export async function wholePagedFile(
@@ -47,10 +50,11 @@ export async function wholePagedFile(
     name === BLOOM
       ? [lexicon.filterBytes, filterIdentity(id, lexicon.filterBlocks)]
       : [lexicon.tsidxBytes, tsidxIdentity(id)];
-  const bytes = await reader.read(name, 0, size + 1);
-  if (bytes.length !== size) throw damaged(reader, name, bytes.length < size ? 'is cut short' : 'is too long');
-  await new PagedFile(readerOf({ [name]: bytes }, reader), name, identity).verify(size);
-  return bytes;
+  return readVerified(reader, [name, 0, size + 1], async (bytes) => {
+    if (bytes.length !== size) throw damaged(reader, name, bytes.length < size ? 'is cut short' : 'is too long');
+    await new PagedFile(readerOf({ [name]: bytes }, reader), name, identity).verify(size);
+    return bytes;
+  });
 }
 
 /** A tsidx or filter that is missing or damaged is made again, as both are with `afresh`. */

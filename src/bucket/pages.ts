@@ -7,7 +7,7 @@
  */
 
 import { crc32 } from 'node:zlib';
-import { type BucketFileName, damaged, isDamage, type RangeReader } from './bucket.js';
+import { type BucketFileName, damaged, type RangeReader, readVerified } from './bucket.js';
 
 const PAGE_BYTES = 4096;
 const CHECKSUM_BYTES = 4;
@@ -62,16 +62,10 @@ export class PagedFile {
     if (length === 0) return Buffer.alloc(0);
     const firstPage = Math.floor(position / PAGE_CONTENT_BYTES);
     const pageCount = Math.ceil((position + length) / PAGE_CONTENT_BYTES) - firstPage;
-    const range = [this.name, firstPage * PAGE_BYTES, pageCount * PAGE_BYTES] as const;
     const skipped = position - firstPage * PAGE_CONTENT_BYTES;
-    const pages = await this.reader.read(...range);
-    try {
-      return this.contentOf(pages, firstPage, skipped, length);
-    } catch (error) {
-      const again = isDamage(error) && (await this.reader.reread?.(...range));
-      if (!again) throw error;
-      return this.contentOf(again, firstPage, skipped, length);
-    }
+    return readVerified(this.reader, [this.name, firstPage * PAGE_BYTES, pageCount * PAGE_BYTES], (pages) =>
+      this.contentOf(pages, firstPage, skipped, length),
+    );
   }
 
   private contentOf(pages: Buffer, firstPage: number, skipped: number, length: number): Buffer {

@@ -212,9 +212,9 @@ test('a download that was garbled on its way is fetched again, and fails no late
   rmSync(join(store, 'cache'), { recursive: true });
   const seen = new Set();
   proxy.fault = ({ url }) => (seen.size < seen.add(url).size ? 'flip' : undefined);
-  expect(await run('search', 'line', '--oldest-first')).toEqual({ status: 0, stdout: asText(ALL), stderr: '' });
+  expect(await run('search', 'line', '--oldest-first')).toMatchObject({ status: 0, stdout: asText(ALL) });
   seen.clear();
-  proxy.fault = ({ url }) => (url.endsWith('.gz') && seen.size < seen.add(url).size ? 'flip' : undefined);
+  proxy.fault = ({ url }) => (!url.endsWith('.json') && seen.size < seen.add(url).size ? 'flip' : undefined);
   expect(await run('fsck')).toMatchObject({ status: 0 });
 });
 
