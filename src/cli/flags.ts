@@ -28,10 +28,10 @@ export function listFormatOption(): Option {
   return new Option('--format <format>', 'json is JSON Lines').choices(['table', 'json', 'csv']).default('table');
 }
 
-/** The flags that say what a query means, which `search` and `explain` both take. */
-export function addQueryOptions(command: Command): Command {
+/** The flags that say what a query means, for every command that takes one. */
+export function addQueryOptions(command: Command, example = 'error user=bob | top src'): Command {
   return command
-    .argument('[query...]', 'a search such as "error user=bob | top src"; several arguments are joined by spaces')
+    .argument('[query...]', `a search such as "${example}"; several arguments are joined by spaces`)
     .option('--earliest <time>', 'the start, such as -1h, -1d@d, newest-1h or 2026-03-14T09:00')
     .option('--latest <time>', 'the end, which is left out')
     .addOption(

@@ -123,6 +123,13 @@ test('delete --yes does not act on a subsearch that was cut short', () => {
   expect(ok('search', '* | stats count', '--format', 'csv')).toContain('10001');
 });
 
+test('the queries that the help of delete and export gives are ones that they take', async () => {
+  const { run, ok } = await threeDays();
+  const exampleOf = (command) => /such as "(.*?)"/.exec(ok(command, '--help'))[1];
+  ok('delete', exampleOf('delete'), '--dry-run');
+  expect(run('export', exampleOf('export'), '-o', 'ticket.tar').status).toBe(1);
+});
+
 test('sources counts only the events that are left', async () => {
   const { ok } = await threeDays();
   ok('delete', 'alpha OR n=86401', '--yes');

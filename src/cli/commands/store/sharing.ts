@@ -4,7 +4,7 @@ import { addQueryOptions, storeOf } from '../../flags.js';
 const run = (): Promise<typeof import('./run-sharing.js')> => import('./run-sharing.js');
 
 export function addSharing(program: Command): void {
-  addQueryOptions(program.command('export'))
+  addQueryOptions(program.command('export'), 'error user=bob')
     .description('write the events that match as a portable store')
     .requiredOption('-o, --output <file>', 'the tar file to write')
     .action(async (words: string[], flags, command: Command) =>
