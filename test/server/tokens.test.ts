@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { chownSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { jsonLines, PATIENCE } from '../support/cli.js';
 import { asText, logLines, scratch } from '../support/scratch.js';
@@ -75,6 +75,46 @@ test('a token does only what it was made for, until it is revoked', async () => 
   await run(server.cwd, ['token', 'revoke', 'reader']);
   for (const token of [reader, sessionKey]) expect((await server.oneshot('*', {}, { token })).status).toBe(401);
   expect([await follower.exit, follower.stderr]).toEqual([2, expect.stringMatching(/revoked/)]);
+});
+
+test('an empty --bind is refused, and not taken for every address', async () => {
+  expect(await run(scratch(), ['serve', '--port', '0', '--bind', ''])).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/Give an address/),
+  });
+});
+
+test('while the tokens cannot be read, senders are told to wait, and a forwarder does', async () => {
+  const server = await startServer({ cwd: scratch({ 'app.log': asText(logLines('app', 0, 2)) }) });
+  const token = await server.addToken('edge', '--can', 'all');
+  const path = `${server.cwd}/.logidx/tokens.json`;
+  const sound = readFileSync(path);
+  writeFileSync(path, '{');
+  expect(await server.post([{ event: 'e' }], { token })).toMatchObject({ status: 503, json: { code: 9 } });
+  expect((await server.oneshot('*', {}, { token })).status).toBe(503);
+  expect(await server.texts()).toEqual([]);
+
+  const env = { LOGIDX_TOKEN: token };
+  const forwarder = launch(server.cwd, ['forward', 'app.log', '--to', server.url, '--once'], { env });
+  await expect.poll(() => forwarder.stderr, PATIENCE).toMatch(/cannot read its tokens/);
+  expect(server.stderr).toMatch(/tokens\.json is damaged/);
+  writeFileSync(path, sound);
+  expect(await forwarder.exit).toBe(0);
+  expect(await server.texts()).toEqual(logLines('app', 0, 2));
+  expect((await server.post([{ event: 'e' }], { token: 'wrong' })).status).toBe(403);
+});
+
+test.runIf(process.geteuid?.() === 0)("root does not take the tokens' file from the store's owner", async () => {
+  const cwd = scratch();
+  await run(cwd, ['token', 'add', 'first', '--can', 'search']);
+  chownSync(`${cwd}/.logidx/store.json`, 4321, 4321);
+  const before = readFileSync(`${cwd}/.logidx/tokens.json`, 'utf8');
+  for (const args of [
+    ['add', 'second', '--can', 'search'],
+    ['revoke', 'first'],
+  ])
+    expect(await run(cwd, ['token', ...args])).toMatchObject({ status: 2, stderr: expect.stringMatching(/#4321/) });
+  expect(readFileSync(`${cwd}/.logidx/tokens.json`, 'utf8')).toBe(before);
 });
 
 test('no way of asking shows anything of an index that the token lacks', async () => {

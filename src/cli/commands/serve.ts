@@ -1,12 +1,14 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { seconds, storeOf, wholeNumber } from '../flags.js';
 
+const LOOPBACK = '127.0.0.1';
+
 export function addServe(program: Command): void {
   program
     .command('serve')
     .description("take events by Splunk's HTTP Event Collector and syslog, and answer its REST search API")
     .option('--port <port>', 'for both APIs; 0 takes a free one', port, 8088)
-    .option('--bind <address>', 'the address to listen on; 0.0.0.0 is all of them', '127.0.0.1')
+    .option('--bind <address>', 'the address to listen on; 0.0.0.0 is all of them', address, LOOPBACK)
     .option('--tls-cert <file>', 'serve HTTPS with this PEM certificate')
     .option('--tls-key <file>', "the certificate's key")
     .option('--syslog-tcp <port>', 'take syslog over TCP, from anyone who can reach the port', port)
@@ -36,6 +38,13 @@ function upTo(most: number): (text: string) => number {
     if (count < 1 || count > most) throw new InvalidArgumentError(`Give a number from 1 to ${most}.`);
     return count;
   };
+}
+
+function address(text: string): string {
+  // Node takes it for every address, and it is what an unset variable gives.
+  if (text === '') throw new InvalidArgumentError('Give an address, or 0.0.0.0 for all of them.');
+  // For this one name Fastify may open a second listener, which the limits and the drain would not reach.
+  return text === 'localhost' ? LOOPBACK : text;
 }
 
 function port(text: string): number {

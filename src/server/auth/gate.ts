@@ -8,7 +8,7 @@ import { statOrNothing } from '../../ingest/walk.js';
 import type { Scope } from '../../search/scoped-store.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { RecentMap } from '../recent-map.js';
-import { faultText } from '../refusal.js';
+import { faultText, Refusal } from '../refusal.js';
 import { type Grant, hashOf, isRevoked, type Right, readTokens, TOKEN_FILE } from './token-file.js';
 
 export const MAIN_TOKEN_NAME = 'main';
@@ -42,6 +42,7 @@ export class Gate {
   private readonly given: Caller[];
   private stored: Caller[] = [];
   private signature: string | undefined;
+  private isUnreadable = false;
   /** By the hash of their keys. */
   private readonly sessions = new RecentMap<{ readonly tokenHash: string; readonly endsAt: number }>(MAX_SESSIONS);
 
@@ -65,13 +66,13 @@ export class Gate {
   }
 
   withToken(token: string): Caller | undefined {
-    return this.withHash(hashOf(token));
+    return this.identify(hashOf(token));
   }
 
   withTokenOrSession(secret: string): Caller | undefined {
     const hash = hashOf(secret);
     const session = this.sessions.get(hash);
-    return this.withHash(session && session.endsAt > Date.now() ? session.tokenHash : hash);
+    return this.identify(session && session.endsAt > Date.now() ? session.tokenHash : hash);
   }
 
   isStillValid({ hash }: Caller): boolean {
@@ -85,6 +86,13 @@ export class Gate {
     return key;
   }
 
+  /** Told that its token is wrong, a sender would give up or drop its events. So that is said only when it is known. */
+  private identify(hash: string): Caller | undefined {
+    const caller = this.withHash(hash);
+    if (caller || !this.isUnreadable) return caller;
+    throw new Refusal(503, 'The server cannot read its tokens, and its log says why.', 'Try again later.');
+  }
+
   /** Every token is compared in full, whichever fits. */
   private withHash(hash: string): Caller | undefined {
     const wanted = Buffer.from(hash);
@@ -94,12 +102,14 @@ export class Gate {
   private current(): Caller[] {
     const stats = statOrNothing(join(this.store.path, TOKEN_FILE));
     const signature = stats && signatureOf(stats);
-    if (signature === this.signature) return this.stored;
+    if (signature === this.signature && !this.isUnreadable) return this.stored;
     this.stored = [];
     try {
       this.stored = readTokens(this.store);
       this.signature = signature;
+      this.isUnreadable = false;
     } catch (error) {
+      this.isUnreadable = true;
       this.log(faultText(error));
     }
     return this.stored;

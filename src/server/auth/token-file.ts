@@ -3,7 +3,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { LogidxError } from '../../base/errors.js';
+import { LogidxError, reasonOf } from '../../base/errors.js';
 import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-system.js';
 import { DEFAULT_INDEX, type StoreFolder, storeError } from '../../store/store-folder.js';
 
@@ -63,8 +63,12 @@ function readTokenFile(store: StoreFolder): TokenFile {
   let bytes: Buffer | undefined;
   try {
     bytes = unlessMissing(() => readWholeFile(store.files, path));
-  } catch (error) {
-    throw storeError(error, 'read', store.path);
+  } catch (cause) {
+    throw new LogidxError('STORE_IO', {
+      message: `Cannot read ${path}: ${reasonOf(cause)}.`,
+      remedy: 'Run as the user who owns the store, and check that the file belongs to that user too.',
+      cause,
+    });
   }
   const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), SCHEMA), bytes?.toString() ?? '{"tokens":[]}');
   if (parsed.success) return parsed.output;
