@@ -6,7 +6,6 @@ import type { NodeOptions } from '../cluster/node.js';
 import type { Store } from '../index.js';
 import { isLoopback } from '../server/exchange.js';
 import { type ServeOptions, serve } from '../server/serve.js';
-import { shortPath } from './output/notices.js';
 import { say } from './output/streams.js';
 import { stopSignal } from './stop-signal.js';
 
@@ -29,7 +28,7 @@ export async function runServe(store: Store, flags: ServeFlags): Promise<void> {
     say(`  logidx search --server ${url} hello\n`);
   }
   for (const syslogUrl of syslogUrls) say(`Taking syslog at ${syslogUrl}`);
-  say(`Serving ${node ? `the cluster on ${node.remote}` : shortPath(store.path)} at ${url}`);
+  say(`Serving ${node ? `the cluster on ${node.remote}` : store.path} at ${url}`);
   await stopped;
   await stop();
   say(`Stopped. Every event that was acknowledged is ${node ? 'in the cluster' : 'on disk'}.`);

@@ -15,6 +15,9 @@ import type { Services } from './services.js';
 const CHECK_MILLISECONDS = 1000;
 const PROBE_MILLISECONDS = 60_000;
 const MAX_SID_LENGTH = 128;
+const NOT_FOUND =
+  "Not Found. Of Splunk's API, this server has collector, auth/login, server/info, search/jobs and receivers/simple, " +
+  'under /services. Check the method too.';
 
 export interface Tls {
   readonly cert: Buffer;
@@ -71,7 +74,7 @@ function sendNotFound(reply: FastifyReply): FastifyReply {
   return reply.code(404).send({
     text: 'The requested URL was not found on this server.',
     code: 404,
-    messages: [{ type: 'FATAL', text: 'Not Found' }],
+    messages: [{ type: 'FATAL', text: NOT_FOUND }],
   });
 }
 

@@ -8,6 +8,7 @@ import { readEnvelopes } from '../../src/server/hec/envelopes.js';
 import { ARRIVAL_WIDTH } from '../../src/server/intake/batch.js';
 import { BatchMaker } from '../../src/server/intake/batch-maker.js';
 import { PATIENCE } from '../support/cli.js';
+import { scratch } from '../support/scratch.js';
 import { run, startServer, TOKEN } from './support.js';
 
 const HEC = '/services/collector';
@@ -304,10 +305,22 @@ test('a number in an indexed field is kept as it was written', async () => {
   expect(await server.results('span::12345678901234567891 | table span ratio note')).toEqual([
     { span: '12345678901234567891', ratio: ['1.10', '-2e3'], note: 'a"1 2' },
   ]);
+  for (const bad of ['{12:3}', '{"a":01}', '{"a":1.}', '{"a":-}'])
+    expect((await server.call(HEC, { body: `{"event":"e","fields":${bad}}` })).json.code, bad).toBe(6);
 });
 
 test('a URL that leads nowhere gets a code, which is all that some senders look at', async () => {
   const server = await startServer();
   for (const path of ['/services/collector/events', '/services/collector/%zz'])
     expect(await server.call(path, { body: '{"event":"e"}' })).toMatchObject({ status: 404, json: { code: 404 } });
+  expect((await server.call('/services/data/indexes')).json.messages[0].text).toMatch(/this server has .*search\/jobs/);
+});
+
+test('the list of sources says that it lacks what was posted, and how to see that', async () => {
+  const server = await startServer({ cwd: scratch({ 'a.log': 'read\n' }) });
+  await run(server.cwd, ['ingest', 'a.log']);
+  expect((await run(server.cwd, ['sources'])).stderr).toBe('');
+  await server.post([{ event: 'posted', source: 'app' }]);
+  const [, query] = /logidx search '(.*)'/.exec((await run(server.cwd, ['sources'])).stderr);
+  expect((await run(server.cwd, ['search', query])).stdout).toMatch(/\bapp\b/);
 });

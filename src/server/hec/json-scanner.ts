@@ -21,7 +21,9 @@ const SPACE = code(' ');
 const POINT = code('.');
 const ZERO = code('0');
 const MAX_EXACT_DIGITS = 15;
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\[\s\S][^"\\]*)*"?|-?\d+(?:\.\d+)?(?:e[+-]?\d+)?/gi;
+/** Only a number that JSON allows, where it allows one, so that quoting it cannot mend a bad body. */
+const STRING_OR_NUMBER =
+  /"[^"\\]*(?:\\[\s\S][^"\\]*)*"?|(?<![\d.])-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?(?!\d|\s*:)/gi;
 const WORD_BYTES = 4;
 const ONES = 0x01010101;
 const QUOTES = QUOTE * ONES;
