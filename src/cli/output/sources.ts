@@ -20,10 +20,8 @@ const WIDE = 150;
 const MEDIUM = 110;
 
 export async function printSources(store: StoreFolder, format: ListFormat, isExact: boolean): Promise<void> {
-  const session = sessionFor(store, {});
-  // Counted first, so that an ingest under way adds only to the list.
-  const held = session.buckets.reduce((sum, { bucket, superseded }) => sum + bucket.events - superseded.length, 0);
   const listed = listSources(store);
+  const session = sessionFor(store, {});
   const profiled = listed.flatMap(({ source, index, events, stored }) =>
     stored ? { source, index, events, ...stored } : [],
   );
@@ -40,11 +38,9 @@ export async function printSources(store: StoreFolder, format: ListFormat, isExa
     ...(sources.some(({ isEstimate }) => isEstimate) ? [ESTIMATES] : []),
   ];
   if (format === 'table' && footnotes.length > 0) await printLines(['', ...footnotes]);
-  if (held > listed.reduce((sum, { events }) => sum + events, 0)) say(UNLISTED);
   for (const warning of session.warnings) say(`warning: ${warning}`);
 }
 
-const UNLISTED = `note: Events that were sent to a server or imported are not listed. For all, run: logidx search '| metadata type=sources'`;
 const ESTIMATES = '~ marks an estimate from a sample, which can miss a rare level. --exact reads every event.';
 
 function columnsFor(sources: readonly Source[], notes: readonly string[]): ListColumn<Source>[] {
