@@ -81,6 +81,17 @@ test('a refusal ends it with the cause, and the checkpoint stays', async () => {
   expect(await server.texts('index=web')).toEqual(logLines('app', 0, 3));
 });
 
+test('a --state that is a store of events, a file or a folder in use is refused, and named as the cause', async () => {
+  const server = await startServer();
+  const cwd = scratch({ 'logs/app.log': asText(logLines('app', 0, 3)) });
+  await run(cwd, ['ingest', 'logs']);
+  for (const state of ['.logidx', 'logs', 'logs/app.log'])
+    expect(await run(cwd, ['forward', 'logs', '--to', server.url, '--once', '--state', state]), state).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/Give --state a new or empty folder/),
+    });
+});
+
 test("another collector gets only Splunk's members, and its acknowledgement is waited for", async () => {
   const [bodies, replies] = [
     [],

@@ -13,7 +13,8 @@ import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-syste
 import type { Stream } from '../../events/events.js';
 import type { EventWriter } from '../../ingest/event-writer.js';
 import { CatalogWriter } from '../../store/catalog-writer.js';
-import { DEFAULT_INDEX, type StoreFolder, storeError } from '../../store/store-folder.js';
+import { readSnapshot } from '../../store/snapshot.js';
+import { DEFAULT_INDEX, type IndexFolder, type StoreFolder, storeError } from '../../store/store-folder.js';
 import type { CollectorClient } from './collector-client.js';
 import { BYTES, EnvelopeMaker } from './envelope.js';
 
@@ -56,7 +57,7 @@ export class Outbox implements EventWriter {
   static async open(state: StoreFolder, index: string | undefined, collector: CollectorClient): Promise<Outbox> {
     let unlock: (() => void) | undefined;
     try {
-      const folder = await state.createIndex(index ?? DEFAULT_INDEX);
+      const folder = await folderIn(state, index ?? DEFAULT_INDEX);
       unlock = state.files.tryLock(join(folder.path, 'forward.lock'));
       if (!unlock) {
         throw new LogidxError('STORE_BUSY', {
@@ -142,4 +143,16 @@ export class Outbox implements EventWriter {
     await this.catalog.write({ checkpoints: JSON.parse(Buffer.from(checkpoints, BYTES).toString()) });
     index.files.remove(join(index.path, PARCEL_FILE));
   }
+}
+
+async function folderIn(state: StoreFolder, index: string): Promise<IndexFolder> {
+  const remedy = 'Give --state a new or empty folder that you may write to.';
+  state.index(index);
+  try {
+    // Sharing a store's checkpoints, a forwarder would pass over what was ingested, and an ingest what was sent.
+    if (!state.exists() || readSnapshot(state).length === 0) return await state.createIndex(index);
+  } catch (cause) {
+    throw cause instanceof LogidxError ? new LogidxError(cause.code, { message: cause.message, remedy, cause }) : cause;
+  }
+  throw new LogidxError('BAD_OPTION', { message: `${state.path} is a store of events.`, remedy });
 }
