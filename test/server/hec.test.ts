@@ -313,7 +313,6 @@ test('a URL that leads nowhere gets a code, which is all that some senders look 
   const server = await startServer();
   for (const path of ['/services/collector/events', '/services/collector/%zz'])
     expect(await server.call(path, { body: '{"event":"e"}' })).toMatchObject({ status: 404, json: { code: 404 } });
-  expect((await server.call('/services/data/indexes')).json.messages[0].text).toMatch(/this server has .*search\/jobs/);
 });
 
 test('the list of sources says that it lacks what was posted, and how to see that', async () => {

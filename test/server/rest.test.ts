@@ -153,7 +153,7 @@ test('faults are told as Splunk tells them', async () => {
   expect(await told(server.call(JOBS, { token: 'wrong' }))).toBe('401 WARN call not properly authenticated');
   expect(await told(server.form('/services/auth/login', { password: 'wrong' }))).toBe('401 WARN Login failed');
   expect(await told(server.call(`${JOBS}/..%2F..%2Ftokens.json`))).toBe('404 FATAL Unknown sid.');
-  expect(await told(server.call('/services/data/indexes'))).toBe('404 FATAL Not Found');
+  expect(await told(server.call('/services/data/indexes'))).toMatch(/^404 FATAL Not Found\. .*search\/jobs/);
   for (const path of [JOBS, `${JOBS}/export`])
     expect(await told(server.form(path, { search: 'search * | statz' }))).toMatch(/^400 FATAL .*statz/);
   for (const params of [
