@@ -58,6 +58,9 @@ export function clustersOnMinio() {
   };
 }
 
+export const envelopesOf = (count, make) =>
+  Array.from({ length: count }, (_, i) => ({ event: make(i), source: `s${i % 9}` }));
+
 export const countOn = async (node, search = '*') => Number((await node.results(`${search} | stats count`))[0].count);
 
 /** Senders that each post numbered events to one node after another, and never send one twice. */

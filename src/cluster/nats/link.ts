@@ -92,6 +92,8 @@ export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
   /** Makes the stream if there is none. `replicas` also changes one that exists. */
   ensureStream(config: Partial<StreamConfig> & { name: string }, replicas: number | undefined): Promise<void> {
     return this.ask(async () => {
+      // A lone server would take the number for a stream that exists, and keep one copy.
+      if (replicas && replicas > 1 && !this.connection.info?.cluster) throw new Error('it is not in a cluster');
       const known = await this.streamInfo(config.name);
       if (!known) await this.streams.add({ ...config, num_replicas: replicas ?? 1 });
       else if (replicas && replicas !== known.config.num_replicas)

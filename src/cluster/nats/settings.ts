@@ -2,6 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import { unescape as unescapeUrl } from 'node:querystring';
+import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import {
   type Authenticator,
   credsAuthenticator,
@@ -23,11 +24,18 @@ export function connectionOptions(cluster: string, env = process.env): NodeConne
   const urls = urlsIn(cluster);
   const [ca, cert, key] = ['NATS_CA', 'NATS_CERT', 'NATS_KEY'].map((name) => fileNamedBy(name, env)?.toString());
   const needsTls = ca || cert || urls.some(({ protocol }) => protocol === 'tls:');
+  const tls = { ca, cert, key, checkServerIdentity: (_: string, shown: PeerCertificate) => mismatchOf(shown, urls) };
   return {
     servers: urls.map(({ host }) => host),
     authenticator: authenticatorOf(urls[0], env),
-    ...(needsTls && { tls: { ca, cert, key } }),
+    ...(needsTls && { tls }),
   };
+}
+
+/** NATS's client would check the certificate of a server that is given by its address against "localhost". */
+function mismatchOf(certificate: PeerCertificate, urls: readonly URL[]): Error | undefined {
+  const mismatches = urls.map(({ hostname }) => checkServerIdentity(hostname.replace(/^\[|\]$/g, ''), certificate));
+  return mismatches.includes(undefined) ? undefined : mismatches[0];
 }
 
 function urlsIn(cluster: string): URL[] {
