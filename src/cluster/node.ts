@@ -2,6 +2,7 @@
 
 import { randomBytes } from 'node:crypto';
 import { availableParallelism, hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import manifest from '../../package.json' with { type: 'json' };
 import { formatDuration } from '../base/text.js';
 import { STALE_LOSS } from '../search/funnel.js';
@@ -16,6 +17,7 @@ import { type Cluster, connectToCluster } from './cluster.js';
 import { BEAT_MILLISECONDS, LAG_WARNING_MILLISECONDS } from './limits.js';
 import { Lease } from './members/lease.js';
 import { Presence } from './members/presence.js';
+import { MaybeElecting } from './nats/link.js';
 import { repeat } from './pacing.js';
 import { backlogOf } from './queue/backlog.js';
 import { keepIndexing } from './queue/indexer.js';
@@ -29,6 +31,7 @@ import { keepUpUnderLease } from './upkeep/leased.js';
 /** A task waits for S3 much of its time. */
 const TASK_THREADS_PER_CORE = 2;
 const MAX_TASK_THREADS = 16;
+const JOIN_MILLISECONDS = 20_000;
 
 export interface NodeOptions {
   /** NATS's URLs. */
@@ -39,6 +42,16 @@ export interface NodeOptions {
 }
 
 export async function joinCluster(premises: Premises, options: NodeOptions): Promise<Backend> {
+  for (const deadline = performance.now() + JOIN_MILLISECONDS; ; await sleep(BEAT_MILLISECONDS)) {
+    try {
+      return await join(premises, options);
+    } catch (error) {
+      if (!(error instanceof MaybeElecting) || performance.now() > deadline) throw error;
+    }
+  }
+}
+
+async function join(premises: Premises, options: NodeOptions): Promise<Backend> {
   const { store, log: warn } = premises;
   const { replicas } = options;
   const remote = remoteUrl(options.remote);

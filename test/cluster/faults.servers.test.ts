@@ -1,12 +1,14 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { freePort } from '../server/support.js';
+import { startNats } from '../support/nats.mjs';
 import { clustersOnMinio, expectEachOnce, SLOWLY, startLoad } from './support.js';
 
 const startCluster = clustersOnMinio();
 
-async function underLoad(fault) {
-  const cluster = await startCluster();
+async function underLoad(fault, options = {}) {
+  const cluster = await startCluster(3, options);
   const load = startLoad(cluster.nodes);
   try {
     await load.more();
@@ -88,6 +90,17 @@ test('nor does a crash of MinIO, during which events are still taken', () =>
       await minio.start();
     }
   }));
+
+test('with three replicas, nor does the loss of a NATS server for good', async () => {
+  const ports = [await freePort(), await freePort(), await freePort()];
+  const routes = ports.map((port) => `"nats://127.0.0.1:${port}"`);
+  const configs = ports.map(
+    (port) => `server_name: n${port}\ncluster { name: c, listen: "127.0.0.1:${port}", routes: [${routes}] }`,
+  );
+  const others = await Promise.all(configs.slice(1).map(startNats));
+  onTestFinished(() => Promise.all(others.map((other) => other.stop())));
+  await underLoad(({ nats }) => nats.kill(), { natsConfig: configs[0], otherUrls: others.map(({ url }) => url) });
+});
 
 test('nodes that are stopped one after another, as for an upgrade, hand over and lose nothing', () =>
   underLoad(async (cluster, load) => {

@@ -1,13 +1,21 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { freePort, run } from '../server/support.js';
+import { freePort, run, startServer } from '../server/support.js';
 import { makeCertificate } from '../support/certificate.js';
 import { startNats } from '../support/nats.mjs';
 import { asText, logLines, scratch } from '../support/scratch.js';
 import { clustersOnMinio, countOn, SLOWLY } from './support.js';
 
 const startCluster = clustersOnMinio();
+
+test('one machine loads neither NATS nor S3', async () => {
+  const server = await startServer({ env: { NODE_DEBUG: 'module' } });
+  await server.post([{ event: 'hello' }]);
+  expect(await server.texts()).toEqual(['hello']);
+  expect(server.stderr).toMatch(/prom-client/);
+  expect(server.stderr).not.toMatch(/@nats-io|aws4fetch/);
+});
 
 test('a start that could lose events is refused, with its cause', async () => {
   const { args, nats, refusal } = await startCluster(1);

@@ -17,16 +17,18 @@ export function clustersOnMinio() {
   });
   afterAll(() => minio?.stop());
 
-  return async (size = 3, { natsConfig = '', env = {} } = {}) => {
+  return async (size = 3, { natsConfig = '', env = {}, otherUrls = [] } = {}) => {
     const nats = await startNats(natsConfig);
     onTestFinished(() => nats.stop());
+    const urls = [nats.url, ...otherUrls];
+    const replicas = otherUrls.length > 0 ? ['--replicas', String(urls.length)] : [];
     const prefix = randomUUID();
     const cluster = {
       nats,
       minio,
       prefix,
       env: { ...minio.env(), ...env },
-      args: ['--cluster', nats.url, '--remote', `s3://logs/${prefix}`],
+      args: ['--cluster', urls.join(), '--remote', `s3://logs/${prefix}`, ...replicas],
       nodes: [],
       join: (options = {}) => startServer({ args: cluster.args, ...options, env: { ...cluster.env, ...options.env } }),
       /** For a start that should fail. */
@@ -38,7 +40,7 @@ export function clustersOnMinio() {
         return stderr;
       },
       async status() {
-        const args = ['cluster', 'status', '--cluster', nats.url, '--format', 'json'];
+        const args = ['cluster', 'status', '--cluster', urls.join(), '--format', 'json'];
         const { stdout, stderr } = await run(scratch(), args, { env: cluster.env });
         return JSON.parse(stdout || JSON.stringify({ stderr, nodes: [], partitions: [{}] }));
       },

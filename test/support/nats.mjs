@@ -15,6 +15,9 @@ export async function startNats(config = '') {
     get url() {
       return `nats://127.0.0.1:${port}`;
     },
+    get pid() {
+      return running.child.pid;
+    },
     /** On the same port and data as before. */
     async start() {
       const args = ['-c', join(folder, 'nats.conf'), '-a', '127.0.0.1', '-p', String(port), '-js', '-sd', folder];

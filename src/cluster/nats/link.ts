@@ -23,6 +23,9 @@ const PING_MILLISECONDS = 5000;
 const MAX_MESSAGE_BYTES = 1024 * 1024;
 const HEADER_BYTES = 1024;
 
+/** A failure of NATS servers in a cluster, which for a while fail like this whenever they choose a leader. */
+export class MaybeElecting extends LogidxError {}
+
 export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
   isUp = true;
   readonly js: JetStreamClient;
@@ -93,7 +96,7 @@ export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
   ensureStream(config: Partial<StreamConfig> & { name: string }, replicas: number | undefined): Promise<void> {
     return this.ask(async () => {
       // A lone server would take the number for a stream that exists, and keep one copy.
-      if (replicas && replicas > 1 && !this.connection.info?.cluster) throw new Error('it is not in a cluster');
+      if (replicas && replicas > 1 && !this.isInCluster) throw new Error('it is not in a cluster');
       const known = await this.streamInfo(config.name);
       if (!known) await this.streams.add({ ...config, num_replicas: replicas ?? 1 });
       else if (replicas && replicas !== known.config.num_replicas)
@@ -103,11 +106,16 @@ export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
 
   failure(error: unknown): LogidxError {
     if (error instanceof LogidxError) return error;
-    return new LogidxError('CLUSTER_FAILED', {
+    const Failure = this.isInCluster ? MaybeElecting : LogidxError;
+    return new Failure('CLUSTER_FAILED', {
       message: `NATS at ${this.address} ${this.isUp ? `failed: ${reasonOf(error)}` : 'cannot be reached'}.`,
       remedy: 'Check that it runs with JetStream (-js), has room on its disk, and has as many servers as --replicas.',
       cause: error,
     });
+  }
+
+  private get isInCluster(): boolean {
+    return Boolean(this.connection.info?.cluster);
   }
 
   private async watch(): Promise<void> {
