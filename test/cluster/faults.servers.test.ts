@@ -19,7 +19,10 @@ async function underLoad(fault, options = {}) {
   }
   await load.stop();
   await cluster.settled();
-  for (const node of cluster.nodes) await expectEachOnce(node, load.acknowledged);
+  for (const node of cluster.nodes) {
+    await expectEachOnce(node, load.acknowledged);
+    expect(node.stderr).not.toMatch(/has lost/);
+  }
 }
 
 async function keeperOf(cluster) {

@@ -46,6 +46,19 @@ test('small buckets are merged and old ones expire, and their objects go a while
   expect(await second.texts()).toEqual(['new']);
 });
 
+test('trimming the queue keeps the message that it names, and a gap there is told of', async () => {
+  const cluster = await startCluster(1);
+  await cluster.nodes[0].end('SIGTERM');
+  const { queue, link } = await connectAsKeeper(cluster);
+  for (const number of [1, 2, 3]) await queue.publish(0, 'main', await queue.pack([], { sender: 'test', number }));
+  for (const sequence of [1, 2]) {
+    await queue.trim(0, sequence);
+    expect((await link.streamInfo('LOGIDX_QUEUE_0')).state).toMatchObject({ first_seq: sequence, last_seq: 3 });
+  }
+  const node = await cluster.join();
+  await expect.poll(() => node.stderr, SLOWLY).toMatch(/has lost messages of partition 0/);
+});
+
 test('objects that no commit names are collected, unless a commit still could', async () => {
   const cluster = await startCluster(1);
   const { minio, prefix, nodes } = cluster;

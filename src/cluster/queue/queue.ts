@@ -98,7 +98,8 @@ export class Queue {
 
   /** Removes the messages before this one. It stays, so that NATS cannot forget the stream's count in a crash. */
   async trim(partition: number, sequence: number): Promise<void> {
-    await this.link.ask(() => this.link.streams.purge(streamOf(partition), { seq: sequence }));
+    // NATS 2.9 takes "before 1" to mean all of them.
+    if (sequence > 1) await this.link.ask(() => this.link.streams.purge(streamOf(partition), { seq: sequence }));
   }
 
   private open(partition: number, { subject, seq, info, data, headers }: JsMsg): Message {

@@ -40,6 +40,7 @@ interface Target {
 
 export class Shift {
   private readonly targets = new Map<string, Target>();
+  private readonly begun = new Set<number>();
   private readonly inTurn = inSeries();
   private readonly ending = new AbortController();
   private failure: unknown;
@@ -86,10 +87,14 @@ export class Shift {
     target.usedAt = performance.now();
     this.lastRead.set(partition, position.sequence);
     if (blob) this.blobs.push(blob);
+    const isFirst = !this.begun.has(partition);
+    this.begun.add(partition);
     if (!catalog.holds(message)) {
+      // Trimming leaves a message that has been committed.
+      if (isFirst && position.sequence > 1) await this.noteGone(message, `messages of partition ${partition}`);
       batches.writer.setCheckpoint(positionKey(partition), position);
       const inside = batches.isNew(receipt) ? await message.batches() : [];
-      if (!inside) await this.noteGone(message);
+      if (!inside) await this.noteGone(message, `a large batch of events for index ${index}`);
       for (const batch of inside ?? []) {
         if (batches.add(batch)) this.bytes += batch.textBytes;
         else this.place.onRepeat();
@@ -100,13 +105,13 @@ export class Shift {
     this.timer ??= setTimeout(() => void this.step(() => this.cut()), wait);
   }
 
-  /** A message's blob goes when the message has been committed, so as a rule another node has overtaken this one. */
-  private async noteGone({ partition, index }: Message): Promise<void> {
+  /** Messages and their blobs go when they have been committed, so as a rule another node has overtaken this one. */
+  private async noteGone({ partition, index }: Message, what: string): Promise<void> {
     const { log, link } = this.place.cluster;
     await this.committed;
     await log.catchUp();
     this.targets.get(index)?.catalog.mustBeUnmoved(positionKey(partition));
-    this.place.warn(`NATS at ${link.address} has lost a large batch of events for index ${index}.`);
+    this.place.warn(`NATS at ${link.address} has lost ${what}.`);
   }
 
   private async open(name: string): Promise<Target> {
