@@ -9,7 +9,7 @@ import { inBench } from './processes.mjs';
 const QUERIES = JSON.parse(readFileSync(inBench('queries.json'), 'utf8'));
 const QUERY_NAMES = QUERIES.map((query) => query.name);
 const USUAL_PARTS = ['ingest', 'one-file', 'gzipped', 'searches', 'print', 'sweep', 'ui', 'server'];
-const OTHER_PARTS = ['buckets', 'cold', 'remote'];
+const OTHER_PARTS = ['buckets', 'cold', 'remote', 'cluster'];
 
 export const USAGE = `Usage: npm run bench -- [options]
 
@@ -20,7 +20,7 @@ export const USAGE = `Usage: npm run bench -- [options]
   --only NAME,...  run only these parts or searches
                      parts: ${USUAL_PARTS.join(', ')} (ingest includes a second run and the size on disk)
                      parts run only by name: buckets (a store of 10,000), cold (an empty page cache; needs GNU dd),
-                       remote (the store in S3; needs minio)
+                       remote (the store in S3; needs minio), cluster (its costs; needs Linux, minio and nats-server)
                      searches: ${QUERY_NAMES.join(', ')}
 
 Stores and copies go in the temporary folder (TMPDIR), and take about twice the corpus's size.`;

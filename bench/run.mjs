@@ -4,6 +4,7 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { measureCluster } from './cluster.mjs';
 import { openCorpus } from './corpus.mjs';
 import { ingestInto, measureIngest } from './ingest.mjs';
 import { readOptions, USAGE } from './options.mjs';
@@ -41,6 +42,7 @@ async function main() {
   if (wants('sweep')) await measureSweep(bench);
   if (wants('ui')) await measureUi(bench);
   if (wants('server')) await measureServer(bench);
+  if (wants('cluster')) await measureCluster(bench);
   if (wants('buckets')) await measureManyBuckets(bench);
   if (wants('cold')) await measureCold(bench);
   // It comes last, since it moves the store.

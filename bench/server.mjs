@@ -1,29 +1,20 @@
 // Measures `logidx serve`: the corpus posted to HEC beside an ingest of its files, and a rare search meanwhile.
 
-import { spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { appendFileSync, readFileSync, rmSync } from 'node:fs';
-import { open } from 'node:fs/promises';
-import { Agent, request } from 'node:http';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { text as textOf } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { settle, warm } from './corpus.mjs';
+import { BATCH_BYTES, postBatches, SENDERS, withServer, writeBatches } from './hec.mjs';
 import { ingestAfresh } from './ingest.mjs';
-import { ENVIRONMENT, logidx, median } from './processes.mjs';
-import { count, MEBIBYTE, progress, ratio, size, table, time } from './report.mjs';
+import { median } from './processes.mjs';
+import { count, progress, ratio, size, table, time } from './report.mjs';
 
 const TARGET = { ingest: 2, searchMilliseconds: 20, memoryGrowth: 1.25 };
-const BATCH_BYTES = MEBIBYTE;
-const SENDERS = 16;
 const SEARCH_GAP_MILLISECONDS = 100;
 const QUIET_SEARCHES = 50;
 const SINGLES = { senders: 64, events: 20_000 };
 /** It is posted first, so that every search has an event to find among all the buckets. */
 const RARE_TERM = 'needle5eed0fca11';
-const FIRST_SECOND = 1_772_323_200;
 
 export async function measureServer({ corpus, scratch, runs }) {
   const store = join(scratch, 'server-store');
@@ -70,51 +61,26 @@ export async function measureServer({ corpus, scratch, runs }) {
   row(`One event a request, ${SINGLES.senders} senders`, `${count(singles)} a second`);
 }
 
-/** Made beforehand, since the senders share the server's cores. An envelope has a line and a time. */
-function writeBatches({ files }, path) {
-  const batches = [];
-  let [events, position] = [0, 0];
-  for (const file of files) {
-    let body = '';
-    const close = () => {
-      appendFileSync(path, body, 'latin1');
-      batches.push({ source: file.path, position, length: body.length });
-      position += body.length;
-      body = '';
-    };
-    for (const line of readFileSync(file.path, 'latin1').split('\n').filter(Boolean)) {
-      body += `{"time":${(FIRST_SECOND + events++ / 8).toFixed(3)},"event":${JSON.stringify(line)}}`;
-      if (body.length >= BATCH_BYTES) close();
-    }
-    if (body !== '') close();
-  }
-  return { path, batches, events };
-}
-
-async function underLoad(server, { path, batches, events }) {
+async function underLoad(server, posts) {
+  const { path, batches, events } = posts;
   warm(path);
   await server.post('', JSON.stringify({ event: RARE_TERM }));
-  const file = await open(path);
   const samples = [];
-  let next = 0;
-  const send = async () => {
-    const buffer = Buffer.allocUnsafe(Math.max(...batches.map(({ length }) => length)));
-    while (next < batches.length) {
-      const { source, position, length } = batches[next++];
-      await file.read(buffer, 0, length, position);
-      await server.post(`?${new URLSearchParams({ source })}`, buffer.subarray(0, length));
-    }
-  };
+  let posted = 0;
   const watch = async () => {
     do {
-      const quarter = Math.floor((4 * next) / (batches.length + 1));
-      samples.push({ quarter, search: await timeSearch(server), memory: await server.memory() });
+      const quarter = Math.floor((4 * posted) / (batches.length + 1));
+      samples.push({
+        quarter,
+        search: await timeSearch(server),
+        memory: await server.metric('process_resident_memory_bytes'),
+      });
       await sleep(SEARCH_GAP_MILLISECONDS);
-    } while (next < batches.length);
+    } while (posted < batches.length);
   };
   const start = performance.now();
-  const sending = Promise.all(Array.from({ length: SENDERS }, send)).then(() => performance.now() - start);
-  const [posting] = await Promise.all([sending, watch()]).finally(() => file.close());
+  const sending = postBatches(server, posts, (count) => (posted = count)).then(() => performance.now() - start);
+  const [posting] = await Promise.all([sending, watch()]);
 
   const quiet = [];
   while (quiet.length < QUIET_SEARCHES) quiet.push(await timeSearch(server));
@@ -149,56 +115,4 @@ async function postSingles(server) {
   const start = performance.now();
   await Promise.all(Array.from({ length: SINGLES.senders }, send));
   return (SINGLES.events * 1000) / (performance.now() - start);
-}
-
-/** Serves an empty store on a free loopback port, and removes it afterwards. */
-async function withServer(store, use) {
-  rmSync(store, { recursive: true, force: true });
-  const token = randomUUID();
-  const [node, ...args] = logidx(store, 'serve', '--port', '0');
-  const child = spawn(node, args, {
-    env: { ...ENVIRONMENT, LOGIDX_TOKEN: token },
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
-  const exited = once(child, 'exit');
-  const agent = new Agent({ keepAlive: true });
-  try {
-    const url = await urlOf(child);
-    const call = async (path, body) => {
-      const sent = request(url + path, {
-        method: body ? 'POST' : 'GET',
-        agent,
-        headers: { authorization: `Splunk ${token}` },
-      });
-      const [reply] = await once(sent.end(body), 'response');
-      const text = await textOf(reply);
-      if (reply.statusCode !== 200) throw new Error(`${path} gave ${reply.statusCode}: ${text}`);
-      return text;
-    };
-    return await use({
-      post: (query, body) => call(`/services/collector/event${query}`, body),
-      search: async (search) =>
-        JSON.parse(
-          await call(
-            '/services/search/v2/jobs',
-            String(new URLSearchParams({ search, exec_mode: 'oneshot', output_mode: 'json' })),
-          ),
-        ).results,
-      memory: async () => Number(/^process_resident_memory_bytes (\d+)/m.exec(await call('/metrics'))[1]),
-    });
-  } finally {
-    agent.destroy();
-    child.kill();
-    await exited;
-    rmSync(store, { recursive: true, force: true });
-  }
-}
-
-async function urlOf({ stderr }) {
-  for await (const line of createInterface(stderr)) {
-    const url = /^Serving .* at (\S+)$/.exec(line)?.[1];
-    if (url) return url;
-    console.error(line);
-  }
-  throw new Error('The server did not start.');
 }
