@@ -24,7 +24,12 @@ async function frozenFor({ session, pipeline }: SearchRun): Promise<string[]> {
   if (frozen.length === 0) return [];
   const steps = pipeline.steps.filter(({ name }) => name !== 'outputlookup');
   // With no commands, the other buckets have no say in it.
-  const execution = new Execution(session, { ...pipeline, steps }, -1, steps.length === 0 ? frozen : undefined);
+  const execution = new Execution(
+    session,
+    { ...pipeline, steps },
+    session.settings.direction,
+    steps.length === 0 ? frozen : undefined,
+  );
   for await (const _page of execution.pages());
   return session.funnel.frozen.map(({ bucket }) => bucket.id);
 }

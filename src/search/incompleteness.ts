@@ -43,10 +43,12 @@ function remedyFor(loss: string, bucket: Bucket | undefined): string {
     : `${check} If the buckets are attached, attach them again; if damaged, run "logidx fsck".`;
 }
 
-function thawCommand({ store }: Session, query: string, { earliest, latest, tz, termsPath }: SearchOptions): string {
+function thawCommand({ store }: Session, query: string, options: SearchOptions): string {
+  const { earliest, latest, tz, termsPath, oldestFirst } = options;
   const data = store.path === locateStore(undefined) ? undefined : store.path;
   const flags = Object.entries({ data, earliest, latest, tz, 'terms-from': termsPath }).flatMap(([name, value]) =>
     value === undefined ? [] : `--${name}=${shellWord(value instanceof Date ? value.toISOString() : value)}`,
   );
+  if (oldestFirst) flags.push('--oldest-first');
   return ['logidx thaw', ...flags, ...(query.startsWith('-') ? ['--'] : []), shellWord(query)].join(' ');
 }

@@ -65,6 +65,14 @@ test('the thaw command that a search gives has its list of terms', async () => {
   expect(states()).toEqual(['frozen', 'warm', 'frozen']);
 });
 
+test("the thaw command that a search gives has the search's order", async () => {
+  const { run, ok, found } = await threeDays();
+  ok('freeze', '--before', '2026-03-15');
+  const [, flags, query] = /run: logidx (.*) '(.*)'/.exec(run('search', '* | head 1', '--oldest-first').stderr);
+  ok(...flags.split(' '), query);
+  expect(found('* | head 1')).toEqual([ALL[0]]);
+});
+
 test('a search names the frozen buckets that may hold it, and thaw restores just those until they are frozen again', async () => {
   const { store, run, ok, found, states } = await threeDays('frozen_after = "1d"');
   ok('maintain');

@@ -20,9 +20,11 @@ export function addMoves(program: Command): void {
     .option('--to <dir>', "where the archives go (default: frozen_path, else the store's frozen/)")
     .option(...zone)
     .action(async (flags, command: Command) => (await run()).runFreeze(await storeOf(command), flags));
-  addQueryOptions(add('thaw', 'restore the frozen buckets that may hold what a search wants')).action(
-    async (words: string[], flags, command: Command) => (await run()).runThaw(await storeOf(command), words, flags),
-  );
+  addQueryOptions(add('thaw', 'restore the frozen buckets that may hold what a search wants'))
+    .option('--oldest-first', 'as the search had it, which decides what head takes')
+    .action(async (words: string[], flags, command: Command) =>
+      (await run()).runThaw(await storeOf(command), words, flags),
+    );
   add('offload', 'move buckets to S3, where they stay searchable')
     .argument('[url]', 's3://bucket/prefix (default: remote in logidx.toml)')
     .option('--before <time>', 'only those whose events are all before this')

@@ -15,6 +15,7 @@ import { untilStopped } from '../../stop-signal.js';
 
 interface MoveFlags {
   readonly index?: string;
+  readonly oldestFirst?: boolean;
   readonly dryRun?: boolean;
   readonly before?: string;
   readonly to?: string;
@@ -44,7 +45,9 @@ export function runOffload(store: Store, url: string | undefined, flags: MoveFla
 export async function runThaw(store: Store, words: readonly string[], flags: MoveFlags & QueryFlags): Promise<void> {
   const { query, options } = await resolveQuery(store, words, flags);
   const { thaw } = await import('../../../curate/thaw.js');
-  return reporting(flags, 'No frozen bucket can hold this.', (request) => thaw(store.folder, query, options, request));
+  return reporting(flags, 'No frozen bucket can hold this.', (request) =>
+    thaw(store.folder, query, { ...options, oldestFirst: flags.oldestFirst }, request),
+  );
 }
 
 function beforeOf({ folder }: Store, { before, tz }: MoveFlags): number {
