@@ -24,6 +24,8 @@ export interface FileSystem {
   syncFolder(path: string): Promise<void>;
   /** Takes a lock that ends with the process, and returns its release; undefined if another holds it. */
   tryLock(path: string): (() => void) | undefined;
+  /** The id of the user who owns a folder, unless it is missing or what this process makes there is theirs too. */
+  otherOwnerOf(folder: string): number | undefined;
 }
 
 export interface OpenFile {
@@ -63,7 +65,27 @@ export const disk: FileSystem = {
     fs.closeSync(descriptor);
     return undefined;
   },
+
+  otherOwnerOf(folder) {
+    const owner = unlessMissing(() => fs.statSync(folder))?.uid;
+    if (owner === undefined || !process.geteuid || owner === process.geteuid()) return undefined;
+    return ownerOfNewFileIn(folder) === owner ? undefined : owner;
+  },
 };
+
+/** Some mounts give every file to one user, whoever makes it: FAT, SMB, and NFS for root. Only a trial tells. */
+function ownerOfNewFileIn(folder: string): number | undefined {
+  const path = `${folder}/.trial-${Math.random()}`;
+  try {
+    fs.writeFileSync(path, '', { flag: 'wx' });
+    const { uid } = fs.statSync(path);
+    fs.unlinkSync(path);
+    return uid;
+  } catch (error) {
+    if (systemCode(error)) return undefined;
+    throw error;
+  }
+}
 
 function loadLocks(): { tryLock(descriptor: number): boolean } {
   try {

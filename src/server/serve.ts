@@ -3,7 +3,6 @@
 import { setMaxListeners } from 'node:events';
 import { readFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import { createSecureContext } from 'node:tls';
 import type { FastifyInstance } from 'fastify';
 import { LogidxError, reasonOf, systemCode } from '../base/errors.js';
@@ -152,8 +151,8 @@ function addGauges({ metrics, intake, searcher }: Services): void {
 /** Makes the store if there is none. */
 async function lockStore(store: StoreFolder): Promise<() => void> {
   try {
-    if (!store.exists()) await store.createIndex(DEFAULT_INDEX);
-    const unlock = store.files.tryLock(join(store.path, 'serve.lock'));
+    await store.createIfMissing();
+    const unlock = store.tryLock('serve');
     if (unlock) return unlock;
   } catch (error) {
     throw storeError(error, 'write', store.path);

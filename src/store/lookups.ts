@@ -11,7 +11,7 @@ import { LogidxError } from '../base/errors.js';
 import { type OpenFile, replaceFile, unlessMissing } from '../base/file-system.js';
 import { didYouMean } from '../base/nearest.js';
 import { checkLookupSize, decodeLookup, type LookupTable } from './lookup-csv.js';
-import { DEFAULT_INDEX, type StoreFolder, storeError } from './store-folder.js';
+import { type StoreFolder, storeError } from './store-folder.js';
 
 /** Gives the file's new content, or undefined to remove it. `old` reads the table as it is, if there is one. */
 export type LookupChange = (old: () => LookupTable | undefined) => Uint8Array | undefined;
@@ -64,7 +64,7 @@ export class LookupFolder {
     const { store, path } = this;
     const { files } = store;
     try {
-      if (!store.exists()) await store.createIndex(DEFAULT_INDEX);
+      await store.createIfMissing();
       const release = await store.lock();
       try {
         const found = this.find(name);

@@ -93,9 +93,29 @@ export class StoreFolder {
     });
   }
 
+  /** The user whose store it is, if they could not read what this process wrote: files are private to their maker. */
+  otherOwner(): number | undefined {
+    return this.guard('read', () => this.files.otherOwnerOf(join(this.path, 'indexes')));
+  }
+
+  /** Every writer passes here, since it first makes an index or takes one of the store's locks. */
+  private mustOwn(): void {
+    const owner = this.otherOwner();
+    if (owner === undefined) return;
+    throw new LogidxError('BAD_OPTION', {
+      message: `The store at ${this.path} belongs to another user, who could not read what you would write.`,
+      remedy: `Run the command as that user, with "sudo -u '#${owner}'" before it. Or name another store with --data DIR.`,
+    });
+  }
+
+  async createIfMissing(): Promise<void> {
+    if (!this.exists()) await this.createIndex(DEFAULT_INDEX);
+  }
+
   /** Makes the store and the index, where they do not exist. */
   async createIndex(name: string): Promise<IndexFolder> {
     const index = this.index(name);
+    this.mustOwn();
     try {
       await this.makeFolders(index);
     } catch (error) {
@@ -121,9 +141,16 @@ export class StoreFolder {
     for (const folder of [index.path, dirname(index.path), path, dirname(path)]) await files.syncFolder(folder);
   }
 
-  /** For changing the files at the top of the store, and its lookups. It resolves to the release. */
-  lock(): Promise<() => void> {
-    return waitForLock(this.files, join(this.path, '.lock'));
+  /** Resolves to the release. The lock with no name is for the files at the top of the store, and its lookups. */
+  async lock(name = '', signal?: AbortSignal): Promise<() => void> {
+    this.mustOwn();
+    return waitForLock(this.files, join(this.path, `${name}.lock`), signal);
+  }
+
+  /** Undefined if another process holds it. */
+  tryLock(name: string): (() => void) | undefined {
+    this.mustOwn();
+    return this.files.tryLock(join(this.path, `${name}.lock`));
   }
 
   private async mark(): Promise<void> {
@@ -139,7 +166,8 @@ export class StoreFolder {
     }
   }
 
-  writeMarker(): Promise<void> {
+  async writeMarker(): Promise<void> {
+    this.mustOwn();
     return replaceFile(this.files, this.path, STORE_MARKER, Buffer.from(`{"format":${STORE_FORMAT}}\n`));
   }
 

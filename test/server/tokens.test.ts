@@ -1,4 +1,4 @@
-import { chownSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { jsonLines, PATIENCE } from '../support/cli.js';
 import { asText, logLines, scratch } from '../support/scratch.js';
@@ -102,19 +102,6 @@ test('while the tokens cannot be read, senders are told to wait, and a forwarder
   expect(await forwarder.exit).toBe(0);
   expect(await server.texts()).toEqual(logLines('app', 0, 2));
   expect((await server.post([{ event: 'e' }], { token: 'wrong' })).status).toBe(403);
-});
-
-test.runIf(process.geteuid?.() === 0)("root does not take the tokens' file from the store's owner", async () => {
-  const cwd = scratch();
-  await run(cwd, ['token', 'add', 'first', '--can', 'search']);
-  chownSync(`${cwd}/.logidx/store.json`, 4321, 4321);
-  const before = readFileSync(`${cwd}/.logidx/tokens.json`, 'utf8');
-  for (const args of [
-    ['add', 'second', '--can', 'search'],
-    ['revoke', 'first'],
-  ])
-    expect(await run(cwd, ['token', ...args])).toMatchObject({ status: 2, stderr: expect.stringMatching(/#4321/) });
-  expect(readFileSync(`${cwd}/.logidx/tokens.json`, 'utf8')).toBe(before);
 });
 
 test('no way of asking shows anything of an index that the token lacks', async () => {

@@ -3,6 +3,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { makeCertificate } from '../support/certificate.js';
 import { PATIENCE } from '../support/cli.js';
 import { asText, logLines, scratch } from '../support/scratch.js';
 import { run, startServer, TOKEN } from './support.js';
@@ -65,12 +66,7 @@ test('logger sends in each of its formats and framings', async () => {
 
 test('with TLS, clients that trust the certificate are served, and a forwarder goes on from where it was', async () => {
   const cwd = scratch({ 'app.log': asText(logLines('app', 0, 1)) });
-  const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1'];
-  await tool(
-    'openssl',
-    ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', 'key.pem', '-out', 'cert.pem', ...subject],
-    cwd,
-  );
+  makeCertificate(cwd);
   const plain = await startServer({ cwd });
   await run(cwd, ['forward', 'app.log', '--to', plain.url, '--once']);
   await plain.end('SIGTERM');

@@ -109,4 +109,8 @@ export class MemoryDisk {
     this.locks.add(path);
     return () => this.locks.delete(path);
   }
+
+  otherOwnerOf() {
+    return undefined;
+  }
 }

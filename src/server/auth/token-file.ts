@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { LogidxError, reasonOf } from '../../base/errors.js';
 import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-system.js';
-import { DEFAULT_INDEX, type StoreFolder, storeError } from '../../store/store-folder.js';
+import { type StoreFolder, storeError } from '../../store/store-folder.js';
 
 export const TOKEN_FILE = 'tokens.json';
 
@@ -105,7 +105,7 @@ export async function revokeToken(store: StoreFolder, name: string): Promise<voi
 async function change(store: StoreFolder, changed: (file: TokenFile) => TokenFile): Promise<void> {
   let release: (() => void) | undefined;
   try {
-    if (!store.exists()) await store.createIndex(DEFAULT_INDEX);
+    await store.createIfMissing();
     release = await store.lock();
     await replaceFile(store.files, store.path, TOKEN_FILE, encode(changed(readTokenFile(store))));
   } catch (error) {

@@ -36,7 +36,7 @@ export async function maintain(store: StoreFolder, request: Request): Promise<vo
       await withKeeper(store, index.name, request, (keeper) => maintainIndex(keeper, settings, true, request));
     }
   }
-  if (!request.dryRun) cacheOf(store.files, store.path).trim();
+  if (!request.dryRun) cacheOf(store.files, store.path)?.trim();
 }
 
 /** Freezes the buckets whose events are all before a time, in microseconds. It never deletes, whatever the settings. */

@@ -1,10 +1,9 @@
 /** One process at a time rewrites or moves a store's buckets. */
 
-import { join } from 'node:path';
-import { type StoreFolder, storeError, waitForLock } from '../store-folder.js';
+import { type StoreFolder, storeError } from '../store-folder.js';
 import { Keeper } from './keeper.js';
 
-const LOCK = 'upkeep.lock';
+const LOCK = 'upkeep';
 
 /** Gives the keeper of an index, which it makes if need be. */
 export type Keepers = (index: string) => Promise<Keeper>;
@@ -18,7 +17,7 @@ export async function withUpkeep<T>(
   store.mustExist();
   store.mustStandAlone();
   try {
-    return await holding(await waitForLock(store.files, join(store.path, LOCK), signal), store, work);
+    return await holding(await store.lock(LOCK, signal), store, work);
   } catch (error) {
     throw storeError(error, 'write', store.path);
   }
@@ -26,7 +25,7 @@ export async function withUpkeep<T>(
 
 /** Does nothing if another process is at it. */
 export async function withUpkeepIfFree(store: StoreFolder, work: (keeperOf: Keepers) => Promise<void>): Promise<void> {
-  const release = store.files.tryLock(join(store.path, LOCK));
+  const release = store.tryLock(LOCK);
   if (release) await holding(release, store, work);
 }
 

@@ -11,12 +11,15 @@ const DEFAULT_SIZE = '1GiB';
 /** A search opens a bucket for each of its tasks, and a server should still follow a new size. */
 const SIZE_LIFE_MS = 10_000;
 
-let known: { files: FileSystem; storePath: string; cache: BlockCache; until: number } | undefined;
+let known: { files: FileSystem; storePath: string; cache?: BlockCache; until: number } | undefined;
 
-export function cacheOf(files: FileSystem, storePath: string): BlockCache {
+/** Another user's store is searched without one, since its owner could neither use nor remove the blocks. */
+export function cacheOf(files: FileSystem, storePath: string): BlockCache | undefined {
   if (known?.files === files && known.storePath === storePath && known.until > Date.now()) return known.cache;
-  const { cacheSize = DEFAULT_SIZE } = readConfig(new StoreFolder(files, storePath));
-  const cache = new BlockCache(files, join(storePath, CACHE_FOLDER), parseSize(cacheSize) ?? 0);
+  const store = new StoreFolder(files, storePath);
+  const maxBytes = parseSize(readConfig(store).cacheSize ?? DEFAULT_SIZE) ?? 0;
+  const isOwn = store.otherOwner() === undefined;
+  const cache = isOwn ? new BlockCache(files, join(storePath, CACHE_FOLDER), maxBytes) : undefined;
   known = { files, storePath, cache, until: Date.now() + SIZE_LIFE_MS };
   return cache;
 }

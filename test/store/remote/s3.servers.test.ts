@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chownSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
@@ -50,6 +50,14 @@ test('offloaded buckets keep only their filters here, and a search fetches what 
   expect(found('*', '--scan')).toEqual(ALL);
   ok('fsck');
   for (const secret of Object.values(KEYS)) expect(filesHolding(store, secret)).toEqual([]);
+});
+
+test.runIf(process.geteuid?.() === 0)("root's search leaves no blocks in another user's store", async () => {
+  const { store, ok, found } = await threeDays();
+  ok('offload', 's3://logs/theirs');
+  chownSync(join(store, 'indexes'), 4321, 4321);
+  expect(found()).toEqual(ALL);
+  expect(existsSync(join(store, 'cache'))).toBe(false);
 });
 
 test('a setting offloads as ingest goes, and the cache keeps within its size', () => {
