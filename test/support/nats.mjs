@@ -5,9 +5,8 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** A real NATS with JetStream on loopback. `config` is the text of its configuration file. */
-export async function startNats(config = '') {
-  const folder = mkdtempSync(join(tmpdir(), 'logidx-nats-'));
+/** A real NATS with JetStream on loopback. `config` is the text of its configuration file. Stopping removes `folder`. */
+export async function startNats(config = '', folder = mkdtempSync(join(tmpdir(), 'logidx-nats-'))) {
   writeFileSync(join(folder, 'nats.conf'), config);
   let port = -1;
   let running;
