@@ -50,7 +50,7 @@ export class LocalDelivery implements Delivery {
   async reasons(): Promise<readonly string[]> {
     const { search, wishes, count } = this;
     if (!wishes.whyEmpty || wishes.follow || count > 0 || search.incompleteness()) return [];
-    return (await import('./why-empty.js')).whyEmpty(search);
+    return (await import('./advice/why-empty.js')).whyEmpty(search);
   }
 
   private async *matches(): AsyncGenerator<ResultPage> {

@@ -10,15 +10,15 @@ import type { Pages } from '../spl/row.js';
 import { needsOf, outputOf, pagesOf, runSteps } from '../spl/run.js';
 import { resolveFilter } from '../spl/subsearch.js';
 import type { StoredBucket } from '../store/snapshot.js';
-import { OrderedMatches } from './merge.js';
 import type { Direction } from './order.js';
-import type { MatchPage } from './page.js';
 import { ResultPage } from './result-page.js';
-import { Scanner, type ScanPlan } from './scanner.js';
 import { ScopedStore } from './scoped-store.js';
 import type { Session } from './session.js';
-import { Sweep } from './sweep.js';
-import { TaskRunner } from './task-runner.js';
+import { OrderedMatches } from './sweep/merge.js';
+import type { MatchPage } from './sweep/page.js';
+import { Scanner, type ScanPlan } from './sweep/scanner.js';
+import { Sweep } from './sweep/sweep.js';
+import { TaskRunner } from './sweep/task-runner.js';
 
 /** An event this little ahead of the clock is only a sign that two machines differ. */
 const CLOCK_SLACK_MICROS = 60_000_000;

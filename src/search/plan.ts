@@ -6,8 +6,8 @@ import { valueTest } from '../match/value-match.js';
 import { ALL_TIME, type Step, type TimeRange } from '../spl/environment.js';
 import { isoTime } from '../time/calendar.js';
 import type { FieldReaders } from './field-readers.js';
-import { narrowingOf } from './narrowing.js';
-import { filterTerms, join, type Narrowing, type TermNeed } from './need.js';
+import { narrowingOf } from './narrow/clause-need.js';
+import { filterTerms, join, type Narrowing, type TermNeed } from './narrow/need.js';
 
 export interface IndexNarrowing extends Narrowing {
   readonly terms: readonly TermNeed[];

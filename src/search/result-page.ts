@@ -4,8 +4,8 @@ import { ALL_FIELDS, type Needs } from '../spl/needs.js';
 import { type Row, textOf } from '../spl/row.js';
 import { NO_ADDED_FIELDS } from './added-fields.js';
 import { FieldReaders } from './field-readers.js';
-import { MatchPage } from './page.js';
 import { resultOf } from './result.js';
+import { MatchPage } from './sweep/page.js';
 
 export class ResultPage {
   /** Events that no command has touched, or the rows that commands have made. */

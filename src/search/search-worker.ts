@@ -2,8 +2,8 @@
 
 import { serve } from '../base/worker-pool.js';
 import { buffersOf } from '../events/events.js';
-import { ScanService } from './scan-service.js';
-import type { TaskResult } from './scanner.js';
+import { ScanService } from './sweep/scan-service.js';
+import type { TaskResult } from './sweep/scanner.js';
 
 serve(new ScanService(), ({ run }: Partial<TaskResult>) =>
   run ? [...buffersOf(run.events), run.order.buffer as ArrayBuffer] : [],

@@ -1,11 +1,11 @@
 /** A sweep whose buckets are narrowed, scanned and folded by the cluster's nodes. Only pruning by time stays here. */
 
-import { isCountedWhole } from '../../search/fold.js';
 import type { BucketReport } from '../../search/funnel.js';
-import type { Candidates } from '../../search/narrow.js';
-import type { Scanner } from '../../search/scanner.js';
-import { Sweep, type SweepOptions } from '../../search/sweep.js';
-import type { Runner } from '../../search/task-runner.js';
+import type { Candidates } from '../../search/narrow/narrow-bucket.js';
+import { isCountedWhole } from '../../search/sweep/fold.js';
+import type { Scanner } from '../../search/sweep/scanner.js';
+import { Sweep, type SweepOptions } from '../../search/sweep/sweep.js';
+import type { Runner } from '../../search/sweep/task-runner.js';
 import type { Counter } from '../../spl/command.js';
 import type { StoredBucket } from '../../store/snapshot.js';
 import type { Dispatcher, Node } from './dispatcher.js';

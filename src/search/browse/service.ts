@@ -6,9 +6,9 @@ import { FilterFile } from '../../bucket/filter-file.js';
 import { Catalog } from '../../store/catalog.js';
 import { bucketsOf, type StoredBucket, withBucket } from '../../store/snapshot.js';
 import type { StoreFolder } from '../../store/store-folder.js';
+import { whyEmpty } from '../advice/why-empty.js';
 import { SearchRun, sessionFor } from '../search.js';
 import type { Session } from '../session.js';
-import { whyEmpty } from '../why-empty.js';
 import type {
   AnswerOf,
   AskOptions,

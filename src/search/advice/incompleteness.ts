@@ -1,12 +1,12 @@
 /** Words what a search could not read, and what to do about it. */
 
-import { LogidxError } from '../base/errors.js';
-import { plural, shellWord } from '../base/text.js';
-import type { Bucket } from '../bucket/bucket.js';
-import { locateStore } from '../store/store-folder.js';
-import { FROZEN_LOSS, STALE_LOSS } from './funnel.js';
-import type { SearchOptions } from './options.js';
-import type { Session } from './session.js';
+import { LogidxError } from '../../base/errors.js';
+import { plural, shellWord } from '../../base/text.js';
+import type { Bucket } from '../../bucket/bucket.js';
+import { locateStore } from '../../store/store-folder.js';
+import { FROZEN_LOSS, STALE_LOSS } from '../funnel.js';
+import type { SearchOptions } from '../options.js';
+import type { Session } from '../session.js';
 
 export function incompleteness(session: Session, query: string, options: SearchOptions): LogidxError | undefined {
   const { losses, frozen, reports } = session.funnel;

@@ -5,11 +5,11 @@
  * unseen. So whatever the index cannot judge keeps every event, and so does the NOT of anything inexact.
  */
 
-import type { FieldTest } from '../match/clause.js';
-import { subnetTest, type ValueTest, valueTest } from '../match/value-match.js';
-import { type Hash, hashKey } from '../terms/kernel.js';
-import { addressKey, fieldKey, tokenKey } from '../terms/keys.js';
-import { CharacterClass, classOf, findAddresses, foldCase, type Token, tokenize } from '../terms/tokenizer.js';
+import type { FieldTest } from '../../match/clause.js';
+import { subnetTest, type ValueTest, valueTest } from '../../match/value-match.js';
+import { type Hash, hashKey } from '../../terms/kernel.js';
+import { addressKey, fieldKey, tokenKey } from '../../terms/keys.js';
+import { CharacterClass, classOf, findAddresses, foldCase, type Token, tokenize } from '../../terms/tokenizer.js';
 
 export type Need =
   | TermNeed

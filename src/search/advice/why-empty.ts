@@ -1,21 +1,21 @@
 /** Says why a search found nothing, by running smaller ones. Each claim is the answer of a real search. */
 
-import { didYouMean } from '../base/nearest.js';
-import { plural } from '../base/text.js';
-import { levelNamed } from '../fields/level/names.js';
-import { type Clause, clauseText, combine, conjuncts, type FieldTest, testsOf, wordText } from '../match/clause.js';
-import { quote } from '../match/cursor.js';
-import { ALL_TIME, type TimeRange } from '../spl/environment.js';
-import { NO_FIELDS, namedIn } from '../spl/needs.js';
-import { type Row, valuesOf } from '../spl/row.js';
-import { needsOf } from '../spl/run.js';
-import { foldCase, tokenize } from '../terms/tokenizer.js';
-import { toMicros } from '../time/calendar.js';
-import { strftime } from '../time/strftime.js';
-import { Execution } from './execution.js';
+import { didYouMean } from '../../base/nearest.js';
+import { plural } from '../../base/text.js';
+import { levelNamed } from '../../fields/level/names.js';
+import { type Clause, clauseText, combine, conjuncts, type FieldTest, testsOf, wordText } from '../../match/clause.js';
+import { quote } from '../../match/cursor.js';
+import { ALL_TIME, type TimeRange } from '../../spl/environment.js';
+import { NO_FIELDS, namedIn } from '../../spl/needs.js';
+import { type Row, valuesOf } from '../../spl/row.js';
+import { needsOf } from '../../spl/run.js';
+import { foldCase, tokenize } from '../../terms/tokenizer.js';
+import { toMicros } from '../../time/calendar.js';
+import { strftime } from '../../time/strftime.js';
+import { Execution } from '../execution.js';
+import type { SearchRun } from '../search.js';
+import { Session } from '../session.js';
 import { nearestTerm } from './nearest-term.js';
-import type { SearchRun } from './search.js';
-import { Session } from './session.js';
 
 /** The reasons are a courtesy, so what is not known by then is left unsaid. */
 const PATIENCE_MILLISECONDS = 3000;

@@ -3,24 +3,24 @@
  * thread and in workers.
  */
 
-import type { FileSystem } from '../base/file-system.js';
-import { type EventSet, nextEvent } from '../bucket/event-set.js';
-import { readSlices, type SlicePlace } from '../bucket/journal.js';
-import { Slice } from '../bucket/slice.js';
-import { EventCursor } from '../events/event-fields.js';
-import { EventBatch, type Events } from '../events/events.js';
-import type { Clause } from '../match/clause.js';
-import { compileMatcher, type Matcher } from '../match/matcher.js';
-import type { Aggregate, Counter, StreamingStage } from '../spl/command.js';
-import type { Environment, Step, TimeRange } from '../spl/environment.js';
-import type { Needs } from '../spl/needs.js';
-import { keepRow, type Row } from '../spl/row.js';
-import { chainStages } from '../spl/run.js';
-import { isPassedOver, type StoredBucket, withBucket } from '../store/snapshot.js';
-import type { AddedFields } from './added-fields.js';
-import { FieldReaders } from './field-readers.js';
-import { emptyTally, type Tally, tallyOfReads } from './funnel.js';
-import { type Direction, sortedNumbers } from './order.js';
+import type { FileSystem } from '../../base/file-system.js';
+import { type EventSet, nextEvent } from '../../bucket/event-set.js';
+import { readSlices, type SlicePlace } from '../../bucket/journal.js';
+import { Slice } from '../../bucket/slice.js';
+import { EventCursor } from '../../events/event-fields.js';
+import { EventBatch, type Events } from '../../events/events.js';
+import type { Clause } from '../../match/clause.js';
+import { compileMatcher, type Matcher } from '../../match/matcher.js';
+import type { Aggregate, Counter, StreamingStage } from '../../spl/command.js';
+import type { Environment, Step, TimeRange } from '../../spl/environment.js';
+import type { Needs } from '../../spl/needs.js';
+import { keepRow, type Row } from '../../spl/row.js';
+import { chainStages } from '../../spl/run.js';
+import { isPassedOver, type StoredBucket, withBucket } from '../../store/snapshot.js';
+import type { AddedFields } from '../added-fields.js';
+import { FieldReaders } from '../field-readers.js';
+import { emptyTally, type Tally, tallyOfReads } from '../funnel.js';
+import { type Direction, sortedNumbers } from '../order.js';
 
 export interface ScanPlan {
   readonly clause: Clause;

@@ -5,21 +5,21 @@
  * built by other rules is passed over, and the journal answers instead.
  */
 
-import type { LogidxError } from '../base/errors.js';
-import { type Bucket, isDamage, type RangeReader } from '../bucket/bucket.js';
-import { allEvents, type EventSet, intersect, isEmpty, noEvents, subtract, unite } from '../bucket/event-set.js';
-import { FilterFile } from '../bucket/filter-file.js';
-import { readJournal, type SlicePlace } from '../bucket/journal.js';
-import { countSet, type Posting } from '../bucket/reader-kernel.js';
-import type { Absorb } from '../bucket/slice-table.js';
-import { Tsidx } from '../bucket/tsidx.js';
-import type { Span } from '../events/span.js';
-import type { TimeRange } from '../spl/environment.js';
-import type { StoredBucket } from '../store/snapshot.js';
-import { TERM_RULES_VERSION } from '../terms/tokenizer.js';
+import type { LogidxError } from '../../base/errors.js';
+import { type Bucket, isDamage, type RangeReader } from '../../bucket/bucket.js';
+import { allEvents, type EventSet, intersect, isEmpty, noEvents, subtract, unite } from '../../bucket/event-set.js';
+import { FilterFile } from '../../bucket/filter-file.js';
+import { readJournal, type SlicePlace } from '../../bucket/journal.js';
+import { countSet, type Posting } from '../../bucket/reader-kernel.js';
+import type { Absorb } from '../../bucket/slice-table.js';
+import { Tsidx } from '../../bucket/tsidx.js';
+import type { Span } from '../../events/span.js';
+import type { TimeRange } from '../../spl/environment.js';
+import type { StoredBucket } from '../../store/snapshot.js';
+import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';
+import type { IndexNarrowing } from '../plan.js';
 import { tokensLike, valuesLike } from './lexicon-walk.js';
 import { join, keepsAll, keepsNone, type Narrowing, type Need, NO_EVENT, named, needText } from './need.js';
-import type { IndexNarrowing } from './plan.js';
 
 /** With this few events left, reading them costs less than walking the lexicon. */
 const TOO_FEW_TO_WALK = 8;

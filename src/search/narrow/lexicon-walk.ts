@@ -1,11 +1,11 @@
 /** Finds the terms of a lexicon that a wildcard can stand for. */
 
-import type { TokenShape } from '../bucket/lexicon.js';
-import type { Posting } from '../bucket/reader-kernel.js';
-import type { Tsidx } from '../bucket/tsidx.js';
-import type { ValueTest } from '../match/value-match.js';
-import { EVEN_HEX_KEY, FIRST_TEXT_BYTE, LONG_KEY, MAX_TOKEN_BYTES, ODD_HEX_KEY } from '../terms/key-kinds.js';
-import { fieldKey, isHex, keyOfKind } from '../terms/keys.js';
+import type { TokenShape } from '../../bucket/lexicon.js';
+import type { Posting } from '../../bucket/reader-kernel.js';
+import type { Tsidx } from '../../bucket/tsidx.js';
+import type { ValueTest } from '../../match/value-match.js';
+import { EVEN_HEX_KEY, FIRST_TEXT_BYTE, LONG_KEY, MAX_TOKEN_BYTES, ODD_HEX_KEY } from '../../terms/key-kinds.js';
+import { fieldKey, isHex, keyOfKind } from '../../terms/keys.js';
 
 const FIRST_TEXT_KEY = Uint8Array.of(FIRST_TEXT_BYTE);
 const LAST_TEXT_KEY = Uint8Array.of(0xff);

@@ -1,11 +1,11 @@
 /** Looks through the lexicons for the word that was probably meant. */
 
-import { nearest } from '../base/nearest.js';
-import { isDamage } from '../bucket/bucket.js';
-import { Tsidx } from '../bucket/tsidx.js';
-import { withBucket } from '../store/snapshot.js';
-import { FIRST_TEXT_BYTE } from '../terms/key-kinds.js';
-import type { Session } from './session.js';
+import { nearest } from '../../base/nearest.js';
+import { isDamage } from '../../bucket/bucket.js';
+import { Tsidx } from '../../bucket/tsidx.js';
+import { withBucket } from '../../store/snapshot.js';
+import { FIRST_TEXT_BYTE } from '../../terms/key-kinds.js';
+import type { Session } from '../session.js';
 
 /** The newest of them. Words repeat from bucket to bucket, and only ids do not. */
 const MAX_BUCKETS_WALKED = 40;

@@ -1,15 +1,15 @@
 /** Works out what each test of a clause needs of the index, under the invariant of `need.ts`. */
 
-import { plural } from '../base/text.js';
-import { COMPUTED_FIELDS } from '../events/computed-fields.js';
-import { STREAM_FIELDS } from '../events/event-fields.js';
-import type { Clause, FieldTest } from '../match/clause.js';
-import { severityTest, subnetTest, valueTest } from '../match/value-match.js';
-import { isLongToken } from '../terms/keys.js';
-import { foldCase, tokenize } from '../terms/tokenizer.js';
-import { MATCHED } from './added-fields.js';
+import { plural } from '../../base/text.js';
+import { COMPUTED_FIELDS } from '../../events/computed-fields.js';
+import { STREAM_FIELDS } from '../../events/event-fields.js';
+import type { Clause, FieldTest } from '../../match/clause.js';
+import { severityTest, subnetTest, valueTest } from '../../match/value-match.js';
+import { isLongToken } from '../../terms/keys.js';
+import { foldCase, tokenize } from '../../terms/tokenizer.js';
+import { MATCHED } from '../added-fields.js';
+import type { FieldReaders } from '../field-readers.js';
 import { derivedNeed } from './derived-need.js';
-import type { FieldReaders } from './field-readers.js';
 import { ANY_EVENT, indexedNeed, join, type Narrowing, named, negate, textNeed } from './need.js';
 
 const CANNOT_NARROW: Narrowing = { need: ANY_EVENT, isExact: false };

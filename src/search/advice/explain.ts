@@ -1,18 +1,18 @@
 /** Says in plain words how a search would run. It reads no bucket, and so needs no store. */
 
-import { DEFAULT_FIELD_NAMES } from '../events/event-fields.js';
-import { type Clause, clauseText, conjuncts, testsOf } from '../match/clause.js';
-import { subnetTest } from '../match/value-match.js';
-import type { Pipeline, Step, TimeRange } from '../spl/environment.js';
-import { needsAll } from '../spl/needs.js';
-import { needsOf } from '../spl/run.js';
-import { isoTime } from '../time/calendar.js';
-import { splitSteps } from './execution.js';
-import type { FieldReaders } from './field-readers.js';
-import { narrowingOf } from './narrowing.js';
-import { filterTerms, join, keepsAll, keepsNone, type Need, needText } from './need.js';
-import type { SearchRun } from './search.js';
-import type { Session } from './session.js';
+import { DEFAULT_FIELD_NAMES } from '../../events/event-fields.js';
+import { type Clause, clauseText, conjuncts, testsOf } from '../../match/clause.js';
+import { subnetTest } from '../../match/value-match.js';
+import type { Pipeline, Step, TimeRange } from '../../spl/environment.js';
+import { needsAll } from '../../spl/needs.js';
+import { needsOf } from '../../spl/run.js';
+import { isoTime } from '../../time/calendar.js';
+import { splitSteps } from '../execution.js';
+import type { FieldReaders } from '../field-readers.js';
+import { narrowingOf } from '../narrow/clause-need.js';
+import { filterTerms, join, keepsAll, keepsNone, type Need, needText } from '../narrow/need.js';
+import type { SearchRun } from '../search.js';
+import type { Session } from '../session.js';
 
 export interface Section {
   readonly title: string;

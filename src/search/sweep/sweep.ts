@@ -1,15 +1,15 @@
 /** One pass of a plan over the buckets: narrows each when it is reached, and hands out its slices as tasks. */
 
-import type { FileSystem } from '../base/file-system.js';
-import type { SlicePlace } from '../bucket/journal.js';
-import type { Absorb } from '../bucket/slice-table.js';
-import type { Counter } from '../spl/command.js';
-import { type StoredBucket, withBucket } from '../store/snapshot.js';
+import type { FileSystem } from '../../base/file-system.js';
+import type { SlicePlace } from '../../bucket/journal.js';
+import type { Absorb } from '../../bucket/slice-table.js';
+import type { Counter } from '../../spl/command.js';
+import { type StoredBucket, withBucket } from '../../store/snapshot.js';
+import { type BucketReport, FROZEN_LOSS, type Funnel, tallyOfReads } from '../funnel.js';
+import { type Candidates, narrowBucket, overlaps } from '../narrow/narrow-bucket.js';
+import { keepsNone } from '../narrow/need.js';
+import type { Plan } from '../plan.js';
 import { foldMatches } from './fold.js';
-import { type BucketReport, FROZEN_LOSS, type Funnel, tallyOfReads } from './funnel.js';
-import { type Candidates, narrowBucket, overlaps } from './narrow.js';
-import { keepsNone } from './need.js';
-import type { Plan } from './plan.js';
 import type { Run } from './scanner.js';
 import { REMOTE_WIDTH, type Runner } from './task-runner.js';
 

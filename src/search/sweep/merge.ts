@@ -4,12 +4,12 @@
  * Invariant: a match is given only once it is before the first place that anything unread could hold.
  */
 
-import { Heap } from '../base/heap.js';
-import type { Spill } from '../base/spill.js';
-import type { SlicePlace } from '../bucket/journal.js';
-import type { BucketReport } from './funnel.js';
-import type { Candidates } from './narrow.js';
-import { comparePlaces, type Direction, firstPlaceOf, moveToEvent, type Place } from './order.js';
+import { Heap } from '../../base/heap.js';
+import type { Spill } from '../../base/spill.js';
+import type { SlicePlace } from '../../bucket/journal.js';
+import type { BucketReport } from '../funnel.js';
+import type { Candidates } from '../narrow/narrow-bucket.js';
+import { comparePlaces, type Direction, firstPlaceOf, moveToEvent, type Place } from '../order.js';
 import { MatchPage } from './page.js';
 import { MAX_TASK_SLICES, type Run } from './scanner.js';
 import type { Sweep } from './sweep.js';
@@ -149,7 +149,7 @@ export class OrderedMatches {
   }
 
   private async spillWaiting(): Promise<void> {
-    this.spill ??= new (await import('../base/spill.js')).Spill();
+    this.spill ??= new (await import('../../base/spill.js')).Spill();
     for (const page of this.takeBefore(undefined)) {
       for (const run of page.compacted()) {
         const first: Place = { time: 0, writer: 0, sequence: 0 };

@@ -1,9 +1,9 @@
 /** Runs a search whose matches all go into an aggregate, so that their order does not matter. */
 
-import type { Absorb } from '../bucket/slice-table.js';
-import type { Counter } from '../spl/command.js';
-import type { BucketReport } from './funnel.js';
-import { keepsAll } from './need.js';
+import type { Absorb } from '../../bucket/slice-table.js';
+import type { Counter } from '../../spl/command.js';
+import type { BucketReport } from '../funnel.js';
+import { keepsAll } from '../narrow/need.js';
 import { MAX_TASK_SLICES } from './scanner.js';
 import type { Sweep } from './sweep.js';
 

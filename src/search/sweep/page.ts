@@ -1,8 +1,8 @@
 /** Some of a search's matches, in order. Events become rows or bytes only when a reader asks for that. */
 
-import { EventCursor } from '../events/event-fields.js';
-import { EventBatch } from '../events/events.js';
-import { keepRow, type Row } from '../spl/row.js';
+import { EventCursor } from '../../events/event-fields.js';
+import { EventBatch } from '../../events/events.js';
+import { keepRow, type Row } from '../../spl/row.js';
 import type { Run } from './scanner.js';
 
 export interface PortablePage {
