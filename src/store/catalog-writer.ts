@@ -12,7 +12,8 @@ import { BUCKET_ID } from '../bucket/bucket.js';
 import { CATALOG, Catalog, SPARE_CATALOG } from './catalog.js';
 import { areSlotsIntact, decodeHeader, encodeRecord, encodeSlot, HEADER_BYTES, slotPosition } from './catalog-file.js';
 import type { Change, CheckpointChanges } from './catalog-state.js';
-import { type IndexFolder, waitForLock } from './store-folder.js';
+import type { IndexFolder } from './store-folder.js';
+import { waitForLock } from './wait-for-lock.js';
 
 /** How long a replaced bucket's folder stays, for the searches that began before it was replaced. */
 export const GRACE_MILLISECONDS = 5 * 60_000;

@@ -10,7 +10,8 @@ import { LogidxError } from '../base/errors.js';
 import { unlessMissing } from '../base/file-system.js';
 import { decodeHeader, decodeRecord, HEADER_BYTES } from './catalog-file.js';
 import { CatalogState, type Change, type CheckpointChanges } from './catalog-state.js';
-import { type IndexFolder, storeError } from './store-folder.js';
+import { storeError } from './store-error.js';
+import type { IndexFolder } from './store-folder.js';
 
 export const CATALOG = 'catalog';
 /** A second copy, which only a repair reads. The buckets cannot tell how far each log has been read. */

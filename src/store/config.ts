@@ -8,7 +8,8 @@ import { readWholeFile, unlessMissing } from '../base/file-system.js';
 import { didYouMean } from '../base/nearest.js';
 import { requirePackage } from '../base/package.js';
 import { configSchema, type IndexTable, KNOWN_KEYS } from './config-schema.js';
-import { type StoreFolder, storeError } from './store-folder.js';
+import { storeError } from './store-error.js';
+import type { StoreFolder } from './store-folder.js';
 
 /** How to read the paths that fit a glob. */
 export const CONFIG_FILE = 'logidx.toml';

@@ -23,7 +23,8 @@ import type { BuildPool } from './build-pool.js';
 import { CatalogWriter, type Commit, type WritableCatalog } from './catalog-writer.js';
 import { encodeAppend, writeAppend } from './hot-bucket.js';
 import { lockRole } from './role-lock.js';
-import { type IndexFolder, type StoreFolder, storeError } from './store-folder.js';
+import { storeError } from './store-error.js';
+import type { IndexFolder, StoreFolder } from './store-folder.js';
 
 /** A hot bucket is scanned, and each flush adds a slice. */
 const MAX_HOT_SLICES = 2000;

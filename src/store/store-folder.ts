@@ -12,9 +12,11 @@
 
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { LogidxError, reasonOf, systemCode } from '../base/errors.js';
+import { LogidxError } from '../base/errors.js';
 import { type FileSystem, readWholeFile, replaceFile, unlessMissing, writeSynced } from '../base/file-system.js';
 import { BUCKET_ID } from '../bucket/bucket.js';
+import { storeError } from './store-error.js';
+import { waitForLock } from './wait-for-lock.js';
 
 export const STORE_FORMAT = 1;
 export const DEFAULT_INDEX = 'main';
@@ -228,41 +230,4 @@ export class IndexFolder {
   bucketPath(id: string): string {
     return `${this.buckets}/${id}`;
   }
-}
-
-const LOCK_RETRY_MS = 5;
-const LOCK_PATIENCE_MS = 60_000;
-
-export async function waitForLock(files: FileSystem, path: string, signal?: AbortSignal): Promise<() => void> {
-  for (const deadline = Date.now() + LOCK_PATIENCE_MS; Date.now() < deadline; ) {
-    signal?.throwIfAborted();
-    const release = files.tryLock(path);
-    if (release) return release;
-    await new Promise((resume) => setTimeout(resume, LOCK_RETRY_MS));
-  }
-  throw new LogidxError('STORE_BUSY', {
-    message: `Another logidx process has held ${path} for a minute.`,
-    remedy: 'Run the command again once it has finished. If it is suspended, resume or end it.',
-  });
-}
-
-const REMEDIES: Readonly<Record<string, string>> = {
-  ENOSPC: 'Free some space and run the command again. Nothing that was committed is lost.',
-  EDQUOT: 'Free some space and run the command again. Nothing that was committed is lost.',
-  EACCES: 'Run as the user who owns the store, or name another with --data DIR.',
-  EPERM: 'Run as the user who owns the store, or name another with --data DIR.',
-  EROFS: 'Name a store on a writable disk with --data DIR.',
-  ENOTDIR: 'Give --data a folder.',
-  EEXIST: 'Give --data a folder.',
-};
-
-/** Words a failed system call for people. Any other error is returned as it is. */
-export function storeError(error: unknown, action: 'read' | 'write', path: string): unknown {
-  const code = systemCode(error);
-  if (!code) return error;
-  return new LogidxError('STORE_IO', {
-    message: `Cannot ${action === 'read' ? 'read' : 'write to'} the store at ${path}: ${reasonOf(error)}.`,
-    remedy: REMEDIES[code] ?? 'Check the disk, then run the command again. Nothing that was committed is lost.',
-    cause: error,
-  });
 }

@@ -7,7 +7,8 @@ import { describeSteps } from './life-cycle/describe-steps.js';
 import { maintainIndex, needsTidying, planSteps, type Step } from './life-cycle/maintain.js';
 import { settingsOf } from './life-cycle/policy.js';
 import { withUpkeepIfFree } from './life-cycle/upkeep-lock.js';
-import { type StoreFolder, storeError } from './store-folder.js';
+import { storeError } from './store-error.js';
+import type { StoreFolder } from './store-folder.js';
 
 export interface UpkeepOptions {
   /** All of them by default. */

@@ -2,7 +2,8 @@
 
 import type { Bucket } from '../../bucket/bucket.js';
 import { CatalogWriter } from '../../store/catalog-writer.js';
-import { type StoreFolder, storeError } from '../../store/store-folder.js';
+import { storeError } from '../../store/store-error.js';
+import type { StoreFolder } from '../../store/store-folder.js';
 import { CLUSTER, type CommitLog, type Entry } from '../catalog/commit-log.js';
 
 export class Mirror {

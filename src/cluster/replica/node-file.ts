@@ -6,7 +6,8 @@ import * as v from 'valibot';
 import { LogidxError } from '../../base/errors.js';
 import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-system.js';
 import { readSnapshot } from '../../store/snapshot.js';
-import { CLUSTER_MARKER, type StoreFolder, storeError } from '../../store/store-folder.js';
+import { storeError } from '../../store/store-error.js';
+import { CLUSTER_MARKER, type StoreFolder } from '../../store/store-folder.js';
 
 const SCHEMA = v.object({
   cluster: v.string(),

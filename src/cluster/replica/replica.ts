@@ -1,6 +1,7 @@
 /** A node's store, kept up to date with the cluster: its catalogs and its shared files. */
 
-import { type StoreFolder, storeError } from '../../store/store-folder.js';
+import { storeError } from '../../store/store-error.js';
+import type { StoreFolder } from '../../store/store-folder.js';
 import type { Cluster } from '../cluster.js';
 import { inSeries, shared } from '../pacing.js';
 import { Mirror } from './mirror.js';

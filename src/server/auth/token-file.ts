@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { LogidxError, reasonOf } from '../../base/errors.js';
 import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-system.js';
-import { type StoreFolder, storeError } from '../../store/store-folder.js';
+import { storeError } from '../../store/store-error.js';
+import type { StoreFolder } from '../../store/store-folder.js';
 
 export const TOKEN_FILE = 'tokens.json';
 

@@ -14,7 +14,8 @@ import type { Stream } from '../../events/events.js';
 import type { EventWriter } from '../../ingest/event-writer.js';
 import { CatalogWriter } from '../../store/catalog-writer.js';
 import { readSnapshot } from '../../store/snapshot.js';
-import { DEFAULT_INDEX, type IndexFolder, type StoreFolder, storeError } from '../../store/store-folder.js';
+import { storeError } from '../../store/store-error.js';
+import { DEFAULT_INDEX, type IndexFolder, type StoreFolder } from '../../store/store-folder.js';
 import type { CollectorClient } from './collector-client.js';
 import { BYTES, EnvelopeMaker } from './envelope.js';
 

@@ -11,7 +11,7 @@ import { GRACE_MILLISECONDS } from '../catalog-writer.js';
 import type { IndexTable } from '../config-schema.js';
 import { bucketsOf, type CatalogView, type StoredBucket, withBucket } from '../snapshot.js';
 import { mayHoldAny, sharesOfAllSources } from '../source-events.js';
-import { storeError } from '../store-folder.js';
+import { storeError } from '../store-error.js';
 import { type Destination, FolderFault } from './homes.js';
 import type { Keeper } from './keeper.js';
 import { MergePlanner } from './merge-plan.js';

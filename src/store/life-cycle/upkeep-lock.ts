@@ -1,6 +1,7 @@
 /** One process at a time rewrites or moves a store's buckets. */
 
-import { type StoreFolder, storeError } from '../store-folder.js';
+import { storeError } from '../store-error.js';
+import type { StoreFolder } from '../store-folder.js';
 import { Keeper } from './keeper.js';
 
 const LOCK = 'upkeep';
