@@ -1,10 +1,24 @@
 /** What the subcommands share in reading their flags. */
 
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { LogidxError } from '../base/errors.js';
 import { open, type Store } from '../index.js';
 
 export function storeOf(command: Command): Promise<Store> {
   return open(command.optsWithGlobals<{ data?: string }>().data);
+}
+
+export function refuse(message: string, remedy: string): never {
+  throw new LogidxError('BAD_OPTION', { message, remedy });
+}
+
+/** An unset shell variable gives an empty value. Taking the default instead could delete from the wrong store. */
+export function refuseEmptyFlags(command: Command): void {
+  for (const option of command.options) {
+    if ([command.getOptionValue(option.attributeName())].flat().includes(''))
+      refuse(`The value of ${option.long} is empty.`, 'Give it one, or leave the flag out. Is a shell variable unset?');
+  }
+  if (command.parent) refuseEmptyFlags(command.parent);
 }
 
 export function wholeNumber(text: string): number {
@@ -30,30 +44,42 @@ export function listFormatOption(): Option {
 
 /** The flags that say what a query means, for every command that takes one. */
 export function addQueryOptions(command: Command, example = 'error user=bob | top src'): Command {
+  return (
+    command
+      .argument('[query...]', `a search such as "${example}"; several arguments are joined by spaces`)
+      .option('--earliest <time>', 'the start, such as -1h, -1d@d, newest-1h or 2026-03-14T09:00')
+      .option('--latest <time>', 'the end, which is left out')
+      .addOption(
+        new Option('--around <time>', 'only events within --window of this time').conflicts(['earliest', 'latest']),
+      )
+      .option('--window <span>', 'how far --around reaches each way (default: 5m)')
+      .option(
+        '--terms-from <file>',
+        'only events with a term of this list, which is put in "matched"; - is standard input',
+      )
+      .option('--tz <zone>', "the zone of days, and of times that name none (default: the machine's)")
+      // Other commands have it, so people try it here too.
+      .addOption(new Option('--index <name>').hideHelp())
+      .on('option:index', (name: string) =>
+        refuse(`"${command.name()}" has no --index.`, `Put index=${name} in the query.`),
+      )
+  );
+}
+
+/** Those of the flags for reading that `ui` takes too. */
+export function addPathOptions(command: Command): Command {
   return command
-    .argument('[query...]', `a search such as "${example}"; several arguments are joined by spaces`)
-    .option('--earliest <time>', 'the start, such as -1h, -1d@d, newest-1h or 2026-03-14T09:00')
-    .option('--latest <time>', 'the end, which is left out')
-    .addOption(
-      new Option('--around <time>', 'only events within --window of this time').conflicts(['earliest', 'latest']),
-    )
-    .option('--window <span>', 'how far --around reaches each way (default: 5m)')
-    .option(
-      '--terms-from <file>',
-      'only events with a term of this list, which is put in "matched"; - is standard input',
-    )
-    .option('--tz <zone>', "the zone of days, and of times that name none (default: the machine's)");
+    .option('--include <glob>', 'read only the files that fit; may be repeated', repeated)
+    .option('--exclude <glob>', 'leave out the files and folders that fit; may be repeated', repeated)
+    .option('--year <year>', "the year of each file's first event, if its timestamps name none", wholeNumber);
 }
 
 /** The flags that say which files to read and how, which `ingest` and `forward` both take. */
 export function addReadOptions(command: Command): Command {
-  return command
-    .option('--include <glob>', 'read only the files that fit; may be repeated', repeated)
-    .option('--exclude <glob>', 'leave out the files and folders that fit; may be repeated', repeated)
+  return addPathOptions(command)
     .option('--sourcetype <name>', 'the source type (default: the detected format)')
     .option('--host <name>', "the host (default: the event's own, else this machine)")
     .option('--tz <zone>', "the zone of timestamps that name none (default: the machine's)")
-    .option('--year <year>', "the year of each file's first event, if its timestamps name none", wholeNumber)
     .option('--time-format <format>', 'a strptime format, such as "%d/%m/%Y %H:%M:%S"')
     .option('--encoding <label>', 'such as utf-16le or windows-1252 (default: by byte-order mark, else UTF-8)');
 }

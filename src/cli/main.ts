@@ -14,14 +14,17 @@ import { addStoreCommands } from './commands/store/index.js';
 import { addToken } from './commands/token.js';
 import { addUi } from './commands/ui.js';
 import { EXIT, reportFailure } from './failure.js';
+import { refuseEmptyFlags } from './flags.js';
 
 const program = new Command('logidx')
   .description("Indexes logs, and searches them with Splunk's language.")
   .version(manifest.version)
   .option('--data <dir>', 'the store (default: LOGIDX_DATA, else the nearest .logidx)')
   .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'logidx:')) })
   .showHelpAfterError('Add --help to see the usage.')
   .addHelpText('after', '\nStart with:\n  logidx ingest ./logs\n  logidx search "error user=bob"\n  logidx ui')
+  .hook('preAction', (_program, command) => refuseEmptyFlags(command))
   .exitOverride();
 
 for (const add of [

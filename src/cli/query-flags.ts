@@ -1,11 +1,12 @@
 /** Turns the flags that say what a query means into a query and its options. */
 
 import { readFileSync } from 'node:fs';
-import { LogidxError, reasonOf } from '../base/errors.js';
+import { reasonOf } from '../base/errors.js';
 import type { SearchOptions, Store } from '../index.js';
 import { sessionFor, timeOption } from '../search/search.js';
 import { isoTime } from '../time/calendar.js';
 import { relativeTime } from '../time/relative-time.js';
+import { refuse } from './flags.js';
 import { say } from './output/streams.js';
 
 export interface QueryFlags {
@@ -66,8 +67,4 @@ async function readTerms(path: string): Promise<string[]> {
   const { terms, warnings } = parseTermsFile(text, path === '-' ? 'Standard input' : path);
   for (const warning of warnings) say(`note: ${warning}`);
   return terms;
-}
-
-function refuse(message: string, remedy: string): never {
-  throw new LogidxError('BAD_OPTION', { message, remedy });
 }

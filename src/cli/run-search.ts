@@ -7,7 +7,7 @@ import type { Wishes } from '../search/delivery.js';
 import type { SearchRun } from '../search/search.js';
 import { EXIT, reportFailure } from './failure.js';
 import type { Printer } from './output/printer.js';
-import { outputScreen, print, say } from './output/streams.js';
+import { outputScreen, print, say, warn } from './output/streams.js';
 import { sayFunnel, sayHits } from './output/summary.js';
 import { type QueryFlags, resolveQuery } from './query-flags.js';
 import { localTarget, serverTarget } from './search-target.js';
@@ -79,7 +79,7 @@ export async function runSearch(store: Store, words: readonly string[], flags: S
 
   const { count } = delivery;
   process.exitCode = count > 0 || follow ? EXIT.success : EXIT.nothingFound;
-  for (const warning of search.warnings) say(`warning: ${warning}`);
+  for (const warning of search.warnings) warn(warning);
   const incomplete = search.incompleteness();
   if (incomplete) reportFailure(incomplete);
   if (flags.stats === 'text' && !follow) await sayFunnel(search, count);

@@ -6,20 +6,20 @@ import type { NodeOptions } from '../cluster/node.js';
 import type { Store } from '../index.js';
 import { isLoopback } from '../server/exchange.js';
 import { type ServeOptions, serve } from '../server/serve.js';
-import { say } from './output/streams.js';
+import { say, warn } from './output/streams.js';
 import { stopSignal } from './stop-signal.js';
 
 export interface ServeFlags extends Omit<ServeOptions, 'log'>, Partial<NodeOptions> {}
 
 export async function runServe(store: Store, flags: ServeFlags): Promise<void> {
   const stopped = once(stopSignal(), 'abort');
-  const options = { ...flags, token: process.env.LOGIDX_TOKEN?.trim(), log: (text: string) => say(`warning: ${text}`) };
+  const options = { ...flags, token: process.env.LOGIDX_TOKEN?.trim(), log: warn };
   const node = nodeOptionsIn(flags);
   const openBackend: Parameters<typeof serve>[2] =
     node && (async (premises) => (await import('../cluster/node.js')).joinCluster(premises, node));
   const { url, syslogUrls, newToken, stop } = await serve(store.folder, options, openBackend);
   if (!isLoopback(flags.bind) && !flags.tlsCert)
-    say('warning: Tokens and logs will cross the network as plain text. Add --tls-cert and --tls-key.');
+    warn('Tokens and logs will cross the network as plain text. Add --tls-cert and --tls-key.');
   if (newToken) {
     say(`The main token is shown only this once. It may do anything:\n\n  export LOGIDX_TOKEN=${newToken}\n`);
     say(

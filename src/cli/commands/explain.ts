@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { printable } from '../../base/text.js';
 import { screenOf } from '../../ui/text/screen.js';
 import { addQueryOptions, storeOf } from '../flags.js';
-import { printLines, say } from '../output/streams.js';
+import { printLines, warn } from '../output/streams.js';
 import { type QueryFlags, resolveQuery } from '../query-flags.js';
 
 export function addExplain(program: Command): void {
@@ -17,6 +17,6 @@ export function addExplain(program: Command): void {
       await printLines(
         sections.flatMap(({ title, lines }) => [paint('bold', title), ...lines.map((line) => `  ${printable(line)}`)]),
       );
-      for (const warning of search.warnings) say(`warning: ${warning}`);
+      for (const warning of search.warnings) warn(warning);
     });
 }

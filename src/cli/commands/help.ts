@@ -6,10 +6,14 @@ export function addHelp(program: Command): void {
     .helpCommand(false)
     .command('help')
     .description('explain a subcommand, or a search command or function such as stats; "help spl" lists those')
-    .argument('[topic]')
-    .action(async (topic: string | undefined) => {
-      const command = topic === undefined ? program : program.commands.find((known) => known.name() === topic);
+    .argument('[topic...]')
+    .action(async (words: string[]) => {
+      const command = words.reduce<Command | undefined>(
+        (parent, word) => parent?.commands.find((known) => known.name() === word),
+        program,
+      );
       command?.outputHelp();
-      if (topic !== undefined) await printLines((await import('../spl-help.js')).splHelp(topic, command !== undefined));
+      if (words.length === 0) return;
+      await printLines((await import('../spl-help.js')).splHelp(words.join(' '), command !== undefined));
     });
 }

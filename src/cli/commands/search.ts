@@ -12,7 +12,11 @@ export function addSearch(program: Command): void {
         'json is JSON Lines (default when piped: raw for events, csv for tables)',
       ).choices(['raw', 'json', 'csv', 'table']),
     )
-    .option('--limit <count>', 'the most results; 0 for all (default: all, but 50 events in a terminal)', wholeNumber)
+    .option(
+      '--limit <count>',
+      'the most results; 0 for all (default: all, but 50 events or 1,000 rows in a terminal)',
+      wholeNumber,
+    )
     .option('--oldest-first', 'in the order in which things happened')
     .option('-H, --with-source', 'put source:line before each event')
     .addOption(
@@ -41,6 +45,6 @@ export function addSearch(program: Command): void {
 
 function neighbours(text: string): number {
   const count = wholeNumber(text);
-  if (count > MAX_NEIGHBOURS) throw new InvalidArgumentError('Give at most 10000.');
+  if (count > MAX_NEIGHBOURS) throw new InvalidArgumentError(`Give at most ${MAX_NEIGHBOURS}.`);
   return count;
 }

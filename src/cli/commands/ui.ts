@@ -1,20 +1,18 @@
 import type { Command } from 'commander';
-import { repeated, serverOption, storeOf, wholeNumber } from '../flags.js';
+import { addPathOptions, serverOption, storeOf } from '../flags.js';
 
 export function addUi(program: Command): void {
-  program
+  const command = program
     .command('ui')
     .description('read and search the store on a full screen; with paths, ingest and follow them meanwhile')
     .argument('[path...]', 'a file or folder, or - for standard input')
     .option('-q, --query <query>', 'the search to start with', '*')
     .option('--tz <zone>', "the zone of the times shown, and of timestamps that name none (default: the machine's)")
-    .option('--index <name>', 'the index that the paths go to (default: main)')
-    .option('--include <glob>', 'read only the files that fit; may be repeated', repeated)
-    .option('--exclude <glob>', 'leave out the files and folders that fit; may be repeated', repeated)
-    .option('--year <year>', "the year of each file's first event, if its timestamps name none", wholeNumber)
+    .option('--index <name>', 'the index that the paths go to (default: main)');
+  addPathOptions(command)
     .addOption(serverOption())
     .addHelpText('after', '\nPress ? in it for the keys.')
-    .action(async (paths: string[], { query, ...options }, command: Command) =>
+    .action(async (paths: string[], { query, ...options }) =>
       (await import('../ui/run-ui.js')).openUi(await storeOf(command), paths, query, options),
     );
 }

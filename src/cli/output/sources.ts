@@ -11,7 +11,7 @@ import { screenOf } from '../../ui/text/screen.js';
 import type { ListFormat } from '../flags.js';
 import { type ListColumn, printList } from './list.js';
 import { shortPath } from './notices.js';
-import { printLines, say } from './streams.js';
+import { printLines, warn } from './streams.js';
 
 type Source = Omit<SourceInfo, 'stored'> & Partial<Profile>;
 
@@ -38,7 +38,7 @@ export async function printSources(store: StoreFolder, format: ListFormat, isExa
     ...(sources.some(({ isEstimate }) => isEstimate) ? [ESTIMATES] : []),
   ];
   if (format === 'table' && footnotes.length > 0) await printLines(['', ...footnotes]);
-  for (const warning of session.warnings) say(`warning: ${warning}`);
+  for (const warning of session.warnings) warn(warning);
 }
 
 const ESTIMATES = '~ marks an estimate from a sample, which can miss a rare level. --exact reads every event.';

@@ -66,6 +66,10 @@ export function say(text: string): void {
   sayStyled(printable(text));
 }
 
+export function warn(text: string): void {
+  say(`warning: ${text}`);
+}
+
 /** For text that is safe already, and may have colours. */
 export function sayStyled(text: string): void {
   // If that fails, there is nowhere left to say so.

@@ -18,7 +18,7 @@ export function addRemovals(program: Command): void {
     (await run()).runDelete(await storeOf(command), words, flags),
   );
   add('forget', 'remove the events of a log and how far it was read, so that it can be ingested again')
-    .argument('<sources...>', 'as "logidx sources" lists them, or folders or archives of them')
+    .argument('<source...>', 'as "logidx sources" lists it, or a folder or archive of them')
     .option('--index <name>', 'only in this index')
     .action(async (names: string[], flags, command: Command) =>
       (await run()).runForget(await storeOf(command), names, flags),

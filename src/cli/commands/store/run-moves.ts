@@ -1,7 +1,6 @@
 /** Runs the commands that merge and move buckets, and says what each did. */
 
 import { resolve } from 'node:path';
-import { LogidxError } from '../../../base/errors.js';
 import type { Store } from '../../../index.js';
 import { sessionFor, timeOption } from '../../../search/search.js';
 import { describeSteps } from '../../../store/life-cycle/describe-steps.js';
@@ -9,7 +8,8 @@ import type { Step } from '../../../store/life-cycle/maintain.js';
 import { freeze, maintain, offload, type Request } from '../../../store/life-cycle/on-request.js';
 import { isUrl } from '../../../store/quantities.js';
 import { reportFailure } from '../../failure.js';
-import { printLines, say } from '../../output/streams.js';
+import { refuse } from '../../flags.js';
+import { printLines, say, warn } from '../../output/streams.js';
 import { type QueryFlags, resolveQuery } from '../../query-flags.js';
 import { untilStopped } from '../../stop-signal.js';
 
@@ -27,8 +27,7 @@ export function runMaintain({ folder }: Store, flags: MoveFlags): Promise<void> 
 }
 
 export function runFreeze(store: Store, flags: MoveFlags): Promise<void> {
-  if (isUrl(flags.to ?? ''))
-    throw new LogidxError('BAD_OPTION', { message: '--to takes a folder.', remedy: 'For S3, use "logidx offload".' });
+  if (isUrl(flags.to ?? '')) refuse('--to takes a folder.', 'For S3, use "logidx offload".');
   const before = beforeOf(store, flags);
   return reporting(flags, 'No bucket that can be frozen ends before that time.', (request) =>
     freeze(store.folder, before, flags.to && resolve(flags.to), request),
@@ -37,9 +36,10 @@ export function runFreeze(store: Store, flags: MoveFlags): Promise<void> {
 
 export function runOffload(store: Store, url: string | undefined, flags: MoveFlags): Promise<void> {
   const before = beforeOf(store, flags);
-  return reporting(flags, 'There is no warm or cold bucket to offload.', (request) =>
-    offload(store.folder, url, before, request),
-  );
+  const ifIdle = flags.before
+    ? 'No warm or cold bucket ends before that time.'
+    : 'There is no warm or cold bucket to offload.';
+  return reporting(flags, ifIdle, (request) => offload(store.folder, url, before, request));
 }
 
 export async function runThaw(store: Store, words: readonly string[], flags: MoveFlags & QueryFlags): Promise<void> {
@@ -68,7 +68,7 @@ function reporting(
         dryRun,
         signal,
         onStep: (step) => steps.push(step),
-        onWarning: (message) => say(`warning: ${message}`),
+        onWarning: warn,
         onFailure(error) {
           if (!failures.has(error.message)) reportFailure(error);
           failures.add(error.message);

@@ -9,7 +9,7 @@ import { Selection } from '../../../curate/selection.js';
 import type { Store } from '../../../index.js';
 import type { Erasure } from '../../../store/life-cycle/erase.js';
 import { EXIT } from '../../failure.js';
-import { printLines, say } from '../../output/streams.js';
+import { printLines, say, warn } from '../../output/streams.js';
 import { type QueryFlags, resolveQuery } from '../../query-flags.js';
 
 interface RemovalFlags {
@@ -26,7 +26,7 @@ export async function runDelete(
   const { query, options } = await resolveQuery(store, words, flags);
   const selection = await Selection.of(store.folder, query, options);
   const { count, search } = selection;
-  for (const warning of search.warnings) say(`warning: ${warning}`);
+  for (const warning of search.warnings) warn(warning);
   await printLines([
     `${plural(count, 'event matches', 'events match')}, of ${plural(search.stats.events.total, 'event')}.`,
   ]);
@@ -78,7 +78,7 @@ async function isAgreed({ yes }: RemovalFlags, question: string): Promise<boolea
 
 async function tell({ events, failures, remains }: Erasure): Promise<void> {
   await printLines([`Deleted ${plural(events, 'event')}.`]);
-  for (const place of new Set(remains)) say(`warning: The text may remain, though no search finds it: ${place}`);
+  for (const place of new Set(remains)) warn(`The text may remain, though no search finds it: ${place}`);
   if (failures.length === 0) return;
   throw new LogidxError('INCOMPLETE', {
     message: `Events may remain in buckets that could not be read or rewritten: ${[...new Set(failures)].join(' ')}`,

@@ -9,7 +9,7 @@ import { attach, detach } from '../../../store/share/attach.js';
 import { importStore } from '../../../store/share/import.js';
 import { expectFileName } from '../../../store/share/portable-store.js';
 import { EXIT } from '../../failure.js';
-import { printLines, say } from '../../output/streams.js';
+import { printLines, say, warn } from '../../output/streams.js';
 import { type QueryFlags, resolveQuery } from '../../query-flags.js';
 import { untilStopped } from '../../stop-signal.js';
 
@@ -21,7 +21,7 @@ export async function runExport(
   expectFileName(flags.output);
   const { query, options } = await resolveQuery(store, words, flags);
   const selection = await Selection.of(store.folder, query, options);
-  for (const warning of selection.search.warnings) say(`warning: ${warning}`);
+  for (const warning of selection.search.warnings) warn(warning);
   const incomplete = selection.search.incompleteness();
   if (incomplete) throw incomplete;
   if (selection.count === 0) {

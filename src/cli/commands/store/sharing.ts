@@ -6,7 +6,7 @@ const run = (): Promise<typeof import('./run-sharing.js')> => import('./run-shar
 export function addSharing(program: Command): void {
   addQueryOptions(program.command('export'), 'error user=bob')
     .description('write the events that match as a portable store')
-    .requiredOption('-o, --output <file>', 'the tar file to write')
+    .requiredOption('-o, --output <file>', 'the tar file to write or replace; gzipped if it ends in .gz or .tgz')
     .action(async (words: string[], flags, command: Command) =>
       (await run()).runExport(await storeOf(command), words, flags),
     );

@@ -1,0 +1,36 @@
+/** Runs a check or a repair, and says each fault as it is found. */
+
+import { plural, printable } from '../../../base/text.js';
+import type { Store } from '../../../index.js';
+import { fsck } from '../../../store/repair/fsck.js';
+import { EXIT } from '../../failure.js';
+import { printLines } from '../../output/streams.js';
+
+interface FsckFlags {
+  readonly index?: string;
+  readonly repair?: boolean;
+  readonly dropMissing?: boolean;
+}
+
+export async function runFsck({ folder }: Store, flags: FsckFlags): Promise<void> {
+  const counts = { repaired: 0, damaged: 0, unchecked: 0 };
+  let printing: Promise<unknown> = Promise.resolve();
+  const buckets = await fsck(folder, {
+    ...flags,
+    onFinding({ fault, isRepaired, isUnchecked, outcome }) {
+      const label = isRepaired ? 'repaired' : isUnchecked ? 'unchecked' : 'damaged';
+      counts[label]++;
+      const line = `${label}: ${fault}${outcome ? ` ${outcome}` : ''}`;
+      printing = printing.then(() => printLines([printable(line)]));
+    },
+  });
+  await printing;
+  const { repaired, damaged, unchecked } = counts;
+  const faults = flags.repair
+    ? `${plural(repaired, 'fault')} repaired, ${damaged} left.`
+    : `${plural(damaged, 'fault')}. Run "logidx fsck --repair".`;
+  const verdict = repaired + damaged > 0 ? faults : 'no damage.';
+  const others = unchecked > 0 ? ' For the others, check the network and the AWS_* settings.' : '';
+  await printLines([`Checked ${plural(buckets, 'bucket')}: ${verdict}${others}`]);
+  if (damaged + unchecked > 0) process.exitCode = EXIT.failure;
+}
