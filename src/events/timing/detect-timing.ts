@@ -49,7 +49,10 @@ export function detectTiming(input: TimingInput): DetectedTiming {
   if (!place) {
     return {
       timing: { ...input.known },
-      guesses: [...guesses, "No timestamps were found, so events have the file's modification time."],
+      guesses: [
+        ...guesses,
+        "No timestamps were found, so events have the file's modification time, or a pipe's time of reading.",
+      ],
       isOrderGuessed: false,
     };
   }

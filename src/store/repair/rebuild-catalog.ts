@@ -22,7 +22,7 @@ import { intactSlices } from './salvage.js';
 import { setAside } from './set-aside.js';
 
 const CHECKPOINTS_LOST =
-  'How far each log had been read may be lost too: "logidx forget" a log before ingesting it again, or its events may be stored twice.';
+  'How far each log had been read may be lost too: "logidx forget" each file, by its own path, before ingesting it again, or its events may be stored twice.';
 
 export interface CatalogFault {
   readonly message: string;

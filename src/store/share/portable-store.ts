@@ -117,7 +117,9 @@ export async function unpackStore(path: string, store: StoreFolder, signal?: Abo
       drain(),
     ]);
   } catch (error) {
-    throw (error as NodeJS.ErrnoException).syscall === 'write' ? noScratch(error) : notAnExport(path, reasonOf(error));
+    if ((error as NodeJS.ErrnoException).syscall === 'write') throw noScratch(error);
+    // The library goes on to advise gunzipping it, which has been done.
+    throw notAnExport(path, reasonOf(error).replace(/^Invalid tar header.*/, 'it is not a tar file, or is damaged'));
   }
 }
 

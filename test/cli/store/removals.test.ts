@@ -1,4 +1,4 @@
-import { appendFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { jsonLines, PATIENCE, start } from '../../support/cli.js';
@@ -84,6 +84,17 @@ test('a forgotten log can be ingested again, with other settings', async () => {
   expect(found()).toEqual(ALL);
   expect(found('host=other')).toEqual(DAYS[1]);
   expect(ok('forget', 'logs', '--yes')).toContain('Deleted 600 events.');
+});
+
+test('once the catalog is lost, a file is forgotten by its path, and a folder is sent to delete', async () => {
+  const { store, run, ok, found } = await threeDays();
+  for (const name of ['catalog', 'catalog.spare']) rmSync(join(store, 'indexes/main', name));
+  ok('fsck', '--repair');
+  expect(ok('forget', 'logs/day1.log', '--yes')).toContain('Deleted 200 events.');
+  expect(run('forget', 'logs', '--yes').stderr).toContain("logidx delete 'source=FOLDER/*'");
+  expect(ok('delete', 'source=*logs/*', '--yes')).toContain('Deleted 400 events.');
+  ok('ingest', 'logs');
+  expect(found()).toEqual(ALL);
 });
 
 test('forget leaves the log that was rotated away from the same name', () => {

@@ -55,6 +55,8 @@ test('a file that is cut short, damaged or no export is refused, and makes no st
     });
   }
   expect(other.run('import', 'missing.tar').stderr).toContain('no such file');
+  writeFileSync(join(other.folder, 'notes.txt'), 'words\n'.repeat(500));
+  expect(other.run('import', 'notes.txt').stderr).toContain('imported: it is not a tar file, or is damaged. Nothing');
   expect(existsSync(other.store)).toBe(false);
 });
 
