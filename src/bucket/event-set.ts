@@ -32,7 +32,7 @@ export function addEvent(set: EventSet, event: number): void {
 }
 
 /** Adds `from..to`, which must not be empty. */
-export function addRange(set: EventSet, from: number, to: number): void {
+function addRange(set: EventSet, from: number, to: number): void {
   const firstWord = from >>> 5;
   const lastWord = (to - 1) >>> 5;
   if (firstWord === lastWord) {

@@ -19,7 +19,7 @@ import type { Session } from './session.js';
 /** About 128 MiB of text, which takes about a second. */
 const MAX_SLICES_READ = 2000;
 const MIN_SLICES_OF_SOURCE = 2;
-export const ACTIVITY_BINS = 16;
+const ACTIVITY_BINS = 16;
 
 export interface ProfiledSource {
   readonly source: string;

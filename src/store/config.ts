@@ -11,9 +11,9 @@ import { configSchema, type IndexTable, KNOWN_KEYS } from './config-schema.js';
 import { storeError } from './store-error.js';
 import type { StoreFolder } from './store-folder.js';
 
-/** How to read the paths that fit a glob. */
 export const CONFIG_FILE = 'logidx.toml';
 
+/** How to read the paths that fit a glob. */
 export interface SourceRule {
   readonly path: string;
   readonly index?: string;

@@ -258,10 +258,7 @@ export class IndexWriter {
 }
 
 /** The events less those that were superseded, and the ids of those. */
-export function withoutSuperseded(
-  events: Events,
-  superseded: readonly EventId[],
-): { events: Events; settle?: EventId[] } {
+function withoutSuperseded(events: Events, superseded: readonly EventId[]): { events: Events; settle?: EventId[] } {
   const span = superseded.length > 0 && spanOf(events, 0, events.count);
   const suspects = new Set(span ? superseded.filter((id) => mayHold(span, id)).map(String) : []);
   if (suspects.size === 0) return { events };

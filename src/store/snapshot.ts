@@ -44,16 +44,12 @@ export function readSnapshot(store: StoreFolder, isDirect = false): StoredBucket
   return store.indexes().flatMap((index) => bucketsOf(new Catalog(index).refresh(), isDirect));
 }
 
-export function openBucket(files: FileSystem, stored: StoredBucket): RangeReader {
-  return new BucketReader(files, stored);
-}
-
 export async function withBucket<T>(
   files: FileSystem,
   stored: StoredBucket,
   use: (reader: RangeReader) => Promise<T>,
 ): Promise<T> {
-  const reader = openBucket(files, stored);
+  const reader = new BucketReader(files, stored);
   try {
     return await use(reader);
   } finally {

@@ -1,8 +1,7 @@
 /** Terms as the filter and the lexicon hold them. `key-kinds.ts` lists the kinds. */
 
 import { ADDRESS_KEY, EVEN_HEX_KEY, FIELD_KEY, LONG_KEY, MAX_TOKEN_BYTES, ODD_HEX_KEY } from './key-kinds.js';
-import { decodedStages } from './stages.js';
-import { findAddresses, foldCase, tokenize } from './tokenizer.js';
+import { foldCase } from './tokenizer.js';
 
 /** Ties each event to the content that it was read from. No query can spell this name. */
 export const SOURCE_ID_FIELD = '\0source';
@@ -51,12 +50,4 @@ export function keyText(key: Buffer): string {
     default:
       return key.toString();
   }
-}
-
-/** The keys of an event's text, with repeats: what the kernel must find, stated plainly. */
-export function keysOfText(text: string): Buffer[] {
-  return [text, ...decodedStages(text)].flatMap((stage) => [
-    ...tokenize(stage).map(({ start, end }) => tokenKey(foldCase(stage.slice(start, end)))),
-    ...findAddresses(stage).map(({ octets }) => addressKey(octets)),
-  ]);
 }

@@ -38,7 +38,7 @@ export function removeColours(text: string): string {
   return text.includes('\x1b') ? text.replace(COLOUR_CODE, '') : text;
 }
 
-export function decodePercents(text: string): string {
+function decodePercents(text: string): string {
   if (!text.includes('%')) return text;
   return text.replace(PERCENT_RUN, (run) =>
     run.length === 3 && run[1] < '8'

@@ -11,7 +11,7 @@ import type { FunnelView } from './text/funnel.js';
 export { runUi } from './run.js';
 
 const MAX_FUNNEL_WIDTH = 100;
-const PROGRESS_FRAME_MS = 150;
+const PROGRESS_FRAME_MILLISECONDS = 150;
 
 export function drawFunnel(view: FunnelView, columns: number): string {
   const width = Math.min(columns || 80, MAX_FUNNEL_WIDTH);
@@ -41,7 +41,7 @@ export function showProgress(first: IngestProgress, startedAt: number): Progress
     update(next) {
       const isSame = next.isWaiting && progress.isWaiting && next.events === progress.events;
       progress = next;
-      if (!isSame) timer ??= setTimeout(redraw, PROGRESS_FRAME_MS);
+      if (!isSame) timer ??= setTimeout(redraw, PROGRESS_FRAME_MILLISECONDS);
     },
     say(line) {
       said = [...said, printable(line)];

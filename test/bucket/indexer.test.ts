@@ -8,9 +8,19 @@ import { readPostings } from '../../src/bucket/reader-kernel.js';
 import { EventBatch } from '../../src/events/events.js';
 import { hashKey } from '../../src/terms/kernel.js';
 import { FIELD_KEY } from '../../src/terms/key-kinds.js';
-import { keysOfText, keyText } from '../../src/terms/keys.js';
+import { addressKey, keyText, tokenKey } from '../../src/terms/keys.js';
+import { decodedStages } from '../../src/terms/stages.js';
+import { findAddresses, foldCase, tokenize } from '../../src/terms/tokenizer.js';
 
 const STREAM = { sourceId: 'id', source: 'app.log', host: 'web1', sourcetype: 'text' };
+
+/** The keys of an event's text, with repeats: what the kernel must find, stated plainly. */
+function keysOfText(text) {
+  return [text, ...decodedStages(text)].flatMap((stage) => [
+    ...tokenize(stage).map(({ start, end }) => tokenKey(foldCase(stage.slice(start, end)))),
+    ...findAddresses(stage).map(({ octets }) => addressKey(octets)),
+  ]);
+}
 
 /** Each key of the texts, in the kernel's order, with its events and its hash. */
 function invert(texts) {

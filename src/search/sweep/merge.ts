@@ -16,7 +16,7 @@ import type { Sweep } from './sweep.js';
 
 const PAGE_MATCHES = 2000;
 /** Matches that wait for their turn go to disk past this much, which takes logs whose times are badly mixed. */
-export const MAX_WAITING_BYTES = 96 * 1024 * 1024;
+const MAX_WAITING_BYTES = 96 * 1024 * 1024;
 /** A reader that has taken this many slices' matches is likely to want the rest. */
 const SLICES_BEFORE_EXPECTING_ALL = 100;
 

@@ -15,7 +15,7 @@ import type { PlainRow } from '../searching/searcher.js';
 import type { Params } from './params.js';
 import { element, type Message, messagesXml, XML_DECLARATION, XML_TYPE, xmlText } from './xml.js';
 
-export const OUTPUT_MODES = ['xml', 'json', 'json_rows', 'json_cols', 'csv', 'raw'] as const;
+const OUTPUT_MODES = ['xml', 'json', 'json_rows', 'json_cols', 'csv', 'raw'] as const;
 export type OutputMode = (typeof OUTPUT_MODES)[number];
 
 type Pages = Iterable<readonly PlainRow[]>;

@@ -13,13 +13,13 @@ import type { RemoteTraffic } from '../../bucket/bucket.js';
 import { type AwsSettings, awsSettings, REGION } from './aws-settings.js';
 import { parseRemoteUrl } from './remote-url.js';
 
-const FIRST_PAUSE_MS = 40;
-const MAX_PAUSE_MS = 800;
+const FIRST_PAUSE_MILLISECONDS = 40;
+const MAX_PAUSE_MILLISECONDS = 800;
 const MAX_TIMEOUTS = 3;
 /** After a request has used up its attempts, others fail at once for this long, so that a search soon ends. */
-const REST_MS = 1000;
+const REST_MILLISECONDS = 1000;
 /** Profile files are read again this often, since their credentials may be renewed. */
-const SETTINGS_LIFE_MS = 60_000;
+const SETTINGS_LIFE_MILLISECONDS = 60_000;
 const PASSING_FAULTS = ['RequestTimeout', 'BadDigest', 'IncompleteBody'];
 
 interface S3Request {
@@ -46,7 +46,7 @@ export function clientFor(url: string): S3Client {
   const known = clients.get(key);
   if (known && known.until > Date.now()) return known.client;
   const client = new S3Client(bucket, awsSettings());
-  clients.set(key, { client, until: Date.now() + SETTINGS_LIFE_MS });
+  clients.set(key, { client, until: Date.now() + SETTINGS_LIFE_MILLISECONDS });
   return client;
 }
 
@@ -111,10 +111,12 @@ export class S3Client {
       const fault = response instanceof Error ? networkFault(response) : this.passingFault(request, response);
       if (fault === undefined) return response as S3Response;
       if (attempt >= this.settings.maxAttempts || timeouts >= MAX_TIMEOUTS) {
-        this.outage = { error: this.failure(`cannot be reached (${fault})`), until: Date.now() + REST_MS };
+        this.outage = { error: this.failure(`cannot be reached (${fault})`), until: Date.now() + REST_MILLISECONDS };
         throw this.outage.error;
       }
-      await sleep(Math.min(FIRST_PAUSE_MS * 2 ** (attempt - 1), MAX_PAUSE_MS) * (0.5 + Math.random() / 2));
+      await sleep(
+        Math.min(FIRST_PAUSE_MILLISECONDS * 2 ** (attempt - 1), MAX_PAUSE_MILLISECONDS) * (0.5 + Math.random() / 2),
+      );
     }
   }
 

@@ -9,7 +9,7 @@ import { BlockCache } from './block-cache.js';
 
 const DEFAULT_SIZE = '1GiB';
 /** A search opens a bucket for each of its tasks, and a server should still follow a new size. */
-const SIZE_LIFE_MS = 10_000;
+const SIZE_LIFE_MILLISECONDS = 10_000;
 
 let known: { files: FileSystem; storePath: string; cache?: BlockCache; until: number } | undefined;
 
@@ -20,7 +20,7 @@ export function cacheOf(files: FileSystem, storePath: string): BlockCache | unde
   const maxBytes = parseSize(readConfig(store).cacheSize ?? DEFAULT_SIZE) ?? 0;
   const isOwn = store.otherOwner() === undefined;
   const cache = isOwn ? new BlockCache(files, join(storePath, CACHE_FOLDER), maxBytes) : undefined;
-  known = { files, storePath, cache, until: Date.now() + SIZE_LIFE_MS };
+  known = { files, storePath, cache, until: Date.now() + SIZE_LIFE_MILLISECONDS };
   return cache;
 }
 

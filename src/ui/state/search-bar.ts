@@ -6,9 +6,9 @@ import { offersFor, type Slot, slotAt } from './completion.js';
 import { Editor, type Key } from './editor.js';
 import type { Fault, Surroundings } from './host.js';
 
-const OFFER_DELAY_MS = 40;
+const OFFER_DELAY_MILLISECONDS = 40;
 /** Half of what is typed is wrong only because it is not finished. */
-const CHECK_DELAY_MS = 500;
+const CHECK_DELAY_MILLISECONDS = 500;
 
 export class SearchBar {
   readonly editor: Editor;
@@ -95,7 +95,7 @@ export class SearchBar {
       this.offering = this.offer(slot, signal).catch(() => {});
     }
     if (editor.text.trim() === '') return;
-    sleep(CHECK_DELAY_MS, undefined, { signal })
+    sleep(CHECK_DELAY_MILLISECONDS, undefined, { signal })
       .then(() => around.backend.ask('outline', { query: editor.text }))
       .catch((fault: Fault) => {
         if (signal.aborted) return;
@@ -105,7 +105,7 @@ export class SearchBar {
   }
 
   private async offer(slot: Slot, signal: AbortSignal): Promise<void> {
-    await sleep(OFFER_DELAY_MS, undefined, { signal });
+    await sleep(OFFER_DELAY_MILLISECONDS, undefined, { signal });
     const offers = await offersFor(slot, this.fields, this.around.backend, signal);
     if (signal.aborted) return;
     Object.assign(this, { slot, offers: offers.length === 1 && offers[0].text === slot.prefix ? [] : offers });

@@ -5,7 +5,7 @@ import { needing } from '../../needs.js';
 import { numberOf, setField } from '../../row.js';
 import { difference } from '../../stats/decimal.js';
 
-export const MAX_DELTA_ROWS = 1_000_000;
+const MAX_DELTA_ROWS = 1_000_000;
 
 export const delta: CommandDefinition = {
   name: 'delta',

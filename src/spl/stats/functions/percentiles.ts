@@ -13,7 +13,7 @@ import { firstNotBelow, SortedList } from '../sorted-list.js';
 
 /** Distinct numbers in one group. */
 export const MAX_EXACT_NUMBERS = 10_000;
-export const SKETCH_ACCURACY = 0.001;
+const SKETCH_ACCURACY = 0.001;
 /** An estimate has no more digits than this that mean anything. */
 const ESTIMATE_DIGITS = 6;
 
