@@ -56,3 +56,12 @@ export function reasonOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
   return systemCode(error) ? (/^\w+: ([^,]+)/.exec(message)?.[1] ?? message) : message;
 }
+
+/** The reason, and then the remedy if there is one, for a warning or a line of a log. */
+export function reasonAndRemedy(error: unknown): string {
+  return error instanceof LogidxError ? `${error.message} ${error.remedy}` : reasonOf(error);
+}
+
+export function refuseOption(message: string, remedy: string): never {
+  throw new LogidxError('BAD_OPTION', { message, remedy });
+}

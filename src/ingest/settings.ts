@@ -2,7 +2,7 @@
 
 import { basename } from 'node:path';
 import type Picomatch from 'picomatch';
-import { LogidxError } from '../base/errors.js';
+import { refuseOption } from '../base/errors.js';
 import { requirePackage } from '../base/package.js';
 import type { SourceRule } from '../store/config.js';
 import { DEFAULT_INDEX } from '../store/store-folder.js';
@@ -42,7 +42,7 @@ export class SettingsByPath {
     const { index, sourcetype, host, tz, year, timeFormat, encoding, include = [], exclude = [] } = options;
     this.given = defined({ index, sourcetype, host, tz, year, timeFormat, encoding });
     validate(this.given);
-    if ([...include, ...exclude].includes('')) refuse('A glob cannot be empty.', 'Give one such as "*.log".');
+    if ([...include, ...exclude].includes('')) refuseOption('A glob cannot be empty.', 'Give one such as "*.log".');
     this.rules = rules.map(({ path, ...settings }) => ({ fits: globTest([path]), settings: defined(settings) }));
     this.isIncluded = include.length === 0 ? () => true : globTest(include);
     this.isExcluded = globTest(exclude);
@@ -84,21 +84,23 @@ function defined<T extends object>(values: T): T {
 function validate({ sourcetype, host, tz, year, timeFormat, encoding }: Settings): void {
   zoneNamed(tz);
   if (timeFormat !== undefined && !new TimeFormat(timeFormat).text.includes('%')) {
-    refuse(`The time format "${timeFormat}" has no directive.`, 'Use strptime directives, as in "%d/%m/%Y %H:%M:%S".');
+    refuseOption(
+      `The time format "${timeFormat}" has no directive.`,
+      'Use strptime directives, as in "%d/%m/%Y %H:%M:%S".',
+    );
   }
   if (year !== undefined && !(Number.isInteger(year) && year >= 1970 && year < 2200)) {
-    refuse(`The year cannot be ${year}.`, 'Give four digits, from 1970 on.');
+    refuseOption(`The year cannot be ${year}.`, 'Give four digits, from 1970 on.');
   }
   if ([sourcetype, host].some((name) => name === '' || (name?.length ?? 0) > MAX_NAME_LENGTH)) {
-    refuse('A host or source type must have from 1 to 1,000 characters.', 'Give another, or leave it to be detected.');
+    refuseOption(
+      'A host or source type must have from 1 to 1,000 characters.',
+      'Give another, or leave it to be detected.',
+    );
   }
   try {
     new TextDecoder(encoding);
   } catch {
-    refuse(`"${encoding}" is not a known encoding.`, 'Give one such as utf-16le, windows-1252 or shift_jis.');
+    refuseOption(`"${encoding}" is not a known encoding.`, 'Give one such as utf-16le, windows-1252 or shift_jis.');
   }
-}
-
-function refuse(message: string, remedy: string): never {
-  throw new LogidxError('BAD_OPTION', { message, remedy });
 }

@@ -1,6 +1,6 @@
 /** One search, from its text and options to its results. It runs as it is read, and stops when the reader does. */
 
-import { LogidxError } from '../base/errors.js';
+import { type LogidxError, refuseOption } from '../base/errors.js';
 import { formatCount } from '../base/text.js';
 import { TIME_EXAMPLES } from '../match/parse-clause.js';
 import type { Columns, View } from '../spl/command.js';
@@ -22,8 +22,8 @@ const MAX_TERMS = 200_000;
 export function sessionFor(store: StoreFolder, options: SearchOptions): Session {
   const { tz, oldestFirst, scan = false, terms, keepsOrigin, isDirect, tuning, signal } = options;
   if (terms && terms.length > MAX_TERMS)
-    refuse(`The list has more than ${formatCount(MAX_TERMS)} terms.`, 'Split it, and search for each part.');
-  if (terms?.some((term) => /^\**$/.test(term))) refuse('The list has an empty term.', 'Take it out.');
+    refuseOption(`The list has more than ${formatCount(MAX_TERMS)} terms.`, 'Split it, and search for each part.');
+  if (terms?.some((term) => /^\**$/.test(term))) refuseOption('The list has an empty term.', 'Take it out.');
   const direction = oldestFirst ? 1 : -1;
   const settings = {
     now: nowMicros(),
@@ -48,7 +48,7 @@ export function sessionFor(store: StoreFolder, options: SearchOptions): Session 
 export function timeOption(session: Session, name: string, given: Date | string): number {
   const micros = given instanceof Date ? given.getTime() * 1000 : session.parseTime(String(given));
   if (micros !== undefined && !Number.isNaN(micros)) return micros;
-  return refuse(`"${given}" is not a time that ${name} can take.`, TIME_EXAMPLES);
+  return refuseOption(`"${given}" is not a time that ${name} can take.`, TIME_EXAMPLES);
 }
 
 export class SearchRun implements Search {
@@ -67,15 +67,15 @@ export class SearchRun implements Search {
   ) {
     const { limit, timeoutMilliseconds: timeout } = options;
     if (limit !== undefined && !(Number.isSafeInteger(limit) && limit > 0)) {
-      refuse(`The limit cannot be ${limit}.`, 'Give a whole number above 0, or none.');
+      refuseOption(`The limit cannot be ${limit}.`, 'Give a whole number above 0, or none.');
     }
     if (timeout !== undefined && !(timeout > 0)) {
-      refuse(`The time limit cannot be ${timeout}.`, 'Give a number above 0, or none.');
+      refuseOption(`The time limit cannot be ${timeout}.`, 'Give a number above 0, or none.');
     }
     this.session = sessionFor(store, options);
     this.pipeline = this.session.parse(query);
     if (options.terms && !this.pipeline.filter)
-      refuse('A list of terms picks events, and this query reads none.', 'Start it with a search, or with *.');
+      refuseOption('A list of terms picks events, and this query reads none.', 'Start it with a search, or with *.');
     this.execution = timeout
       ? new IsolatedExecution(this.session, query, timeout)
       : new Execution(this.session, this.pipeline, this.session.settings.direction);
@@ -115,7 +115,7 @@ export class SearchRun implements Search {
     looksFurther = false,
     wanted?: Needs,
   ): AsyncGenerator<ResultPage> {
-    if (this.hasRun) refuse('This search has already run.', 'Call search again.');
+    if (this.hasRun) refuseOption('This search has already run.', 'Call search again.');
     this.hasRun = true;
     const { signal } = this.options;
     const noteMore = (): void => {
@@ -135,8 +135,4 @@ export class SearchRun implements Search {
   incompleteness(): LogidxError | undefined {
     return incompleteness(this.session, this.query, this.options);
   }
-}
-
-function refuse(message: string, remedy: string): never {
-  throw new LogidxError('BAD_OPTION', { message, remedy });
 }

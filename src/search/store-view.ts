@@ -1,6 +1,6 @@
 /** The store as one search sees it. Each part is read when first asked for, since many queries need none. */
 
-import { LogidxError } from '../base/errors.js';
+import { LogidxError, reasonAndRemedy } from '../base/errors.js';
 import { Tsidx } from '../bucket/tsidx.js';
 import type { StoreAccess, TermVisitor } from '../spl/environment.js';
 import type { LookupTable } from '../store/lookup-csv.js';
@@ -55,8 +55,7 @@ export class StoreView implements StoreAccess {
 
   expectLookup(name: string): boolean {
     if (this.lookups.has(name)) return true;
-    const { message, remedy } = this.lookups.missing(name);
-    this.warn(`${message} ${remedy}`);
+    this.warn(reasonAndRemedy(this.lookups.missing(name)));
     return false;
   }
 

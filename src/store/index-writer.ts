@@ -12,9 +12,8 @@
  */
 
 import { join } from 'node:path';
-import { withFile } from '../base/file-system.js';
 import { DEFAULT_FALSE_POSITIVE_RATE } from '../bloom/split-block.js';
-import { BLOOM, type Bucket, FolderReader, JOURNAL, TSIDX } from '../bucket/bucket.js';
+import { type Bucket, FolderReader } from '../bucket/bucket.js';
 import { readJournal, SLICE_BYTES } from '../bucket/journal.js';
 import { EventBatch, type EventId, type Events, type Stream } from '../events/events.js';
 import { mayHold, spanOf } from '../events/span.js';
@@ -25,6 +24,7 @@ import { encodeAppend, writeAppend } from './hot-bucket.js';
 import { lockRole } from './role-lock.js';
 import { storeError } from './store-error.js';
 import type { IndexFolder, StoreFolder } from './store-folder.js';
+import { syncStaged } from './sync-staged.js';
 
 /** A hot bucket is scanned, and each flush adds a slice. */
 const MAX_HOT_SLICES = 2000;
@@ -189,7 +189,7 @@ export class IndexWriter {
     this.hot = undefined;
     this.enqueue(async () => {
       const put = await built;
-      await Promise.all(put.map(({ id }) => this.syncStaged(id)));
+      await Promise.all(put.map(({ id }) => syncStaged(this.index.files, join(this.staging, id))));
       this.bucketsWritten += put.length;
       return { put, retire, settle, stagedIn: this.staging };
     });
@@ -224,15 +224,6 @@ export class IndexWriter {
         this.failure = storeError(error, 'write', this.index.path);
       }
     });
-  }
-
-  private async syncStaged(id: string): Promise<void> {
-    const { files } = this.index;
-    const folder = join(this.staging, id);
-    await Promise.all(
-      [JOURNAL, TSIDX, BLOOM].map((name) => withFile(files, join(folder, name), 'update', (file) => file.sync())),
-    );
-    await files.syncFolder(folder);
   }
 
   private async takeOver(): Promise<void> {

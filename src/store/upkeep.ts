@@ -1,6 +1,6 @@
 /** The upkeep that writers do as they go: what `logidx maintain` does, but never waiting and never failing. */
 
-import { LogidxError, reasonOf } from '../base/errors.js';
+import { reasonAndRemedy } from '../base/errors.js';
 import { Catalog } from './catalog.js';
 import { readConfig } from './config.js';
 import { describeSteps } from './life-cycle/describe-steps.js';
@@ -22,8 +22,7 @@ export interface UpkeepOptions {
 export async function upkeep(store: StoreFolder, { indexes, signal, onNotice }: UpkeepOptions = {}): Promise<void> {
   const told = new Set<string>();
   const onFailure = (cause: unknown): void => {
-    const error = storeError(cause, 'write', store.path);
-    const text = error instanceof LogidxError ? `${error.message} ${error.remedy}` : reasonOf(error);
+    const text = reasonAndRemedy(storeError(cause, 'write', store.path));
     if (!told.has(text)) onNotice?.(`Some upkeep was put off: ${text}`);
     told.add(text);
   };

@@ -3,6 +3,8 @@
 export const MICROS_PER_SECOND = 1_000_000;
 export const SECONDS_PER_DAY = 86_400;
 export const MICROS_PER_DAY = SECONDS_PER_DAY * MICROS_PER_SECOND;
+/** In seconds. No later time has a year of four digits. */
+export const END_OF_YEAR_9999 = 253_402_300_800;
 
 export const MONTH_NAMES =
   'January February March April May June July August September October November December'.split(' ');

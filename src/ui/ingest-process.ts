@@ -4,7 +4,7 @@
  */
 
 import { statSync } from 'node:fs';
-import { LogidxError, reasonOf } from '../base/errors.js';
+import { reasonAndRemedy } from '../base/errors.js';
 import { type IngestOptions, type IngestProgress, type Notice, open } from '../index.js';
 
 export interface IngestOrder {
@@ -51,8 +51,7 @@ async function ingest({ storePath, paths, options }: IngestOrder, signal: AbortS
     const lasting = paths.filter((path) => path !== '-' && !statSync(path, { throwIfNoEntry: false })?.isFIFO());
     if (lasting.length > 0) await store.ingest(lasting, { ...watched, follow: true, onProgress: undefined });
   } catch (error) {
-    const failure = error instanceof LogidxError ? `${error.message} ${error.remedy}` : reasonOf(error);
-    report({ failure: `The ingest has stopped. ${failure}`, isCaughtUp: true });
+    report({ failure: `The ingest has stopped. ${reasonAndRemedy(error)}`, isCaughtUp: true });
   }
   clearInterval(timer);
 }

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { expect, onTestFinished } from 'vitest';
-import { BIN, environment, PATIENCE } from '../support/cli.js';
+import { expect } from 'vitest';
+import { BIN, environment, PATIENCE, watched } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 
 export const TOKEN = '11111111-2222-4333-8444-555555555555';
@@ -15,20 +15,7 @@ export function launch(cwd, args, { env = {}, shell } = {}) {
     cwd,
     env: environment({ LOGIDX_TOKEN: TOKEN, XDG_STATE_HOME: `${cwd}/.state`, ...env }),
   });
-  const running = {
-    child,
-    stdout: '',
-    stderr: '',
-    exit: once(child, 'close').then(([code, signal]) => code ?? signal),
-    end(signal) {
-      child.kill(signal);
-      return running.exit;
-    },
-  };
-  child.stdout.setEncoding('latin1').on('data', (text) => (running.stdout += text));
-  child.stderr.setEncoding('utf8').on('data', (text) => (running.stderr += text));
-  onTestFinished(() => running.end('SIGKILL'));
-  return running;
+  return watched(child, 'latin1');
 }
 
 /** Runs it to its end, without blocking the test's own sockets. */

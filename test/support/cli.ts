@@ -23,24 +23,26 @@ export const jsonLines = (text) =>
     .filter(Boolean)
     .map((line) => JSON.parse(line));
 
-/** Starts the real command, and kills it when the test ends. */
+/** Starts the real command, and does not wait for it. */
 export function start(cwd, args) {
-  const child = spawn(process.execPath, [BIN, ...args], { cwd, env: environment() });
+  return watched(spawn(process.execPath, [BIN, ...args], { cwd, env: environment() }));
+}
+
+/** Collects a process's output, and kills it when the test ends. */
+export function watched(child, stdoutEncoding = 'utf8') {
   const running = {
     child,
     stdout: '',
     stderr: '',
     exit: once(child, 'close').then(([code, signal]) => code ?? signal),
+    end(signal) {
+      child.kill(signal);
+      return running.exit;
+    },
   };
-  for (const name of ['stdout', 'stderr']) {
-    child[name].setEncoding('utf8').on('data', (text) => {
-      running[name] += text;
-    });
-  }
-  onTestFinished(() => {
-    child.kill('SIGKILL');
-    return running.exit;
-  });
+  child.stdout.setEncoding(stdoutEncoding).on('data', (text) => (running.stdout += text));
+  child.stderr.setEncoding('utf8').on('data', (text) => (running.stderr += text));
+  onTestFinished(() => running.end('SIGKILL'));
   return running;
 }
 

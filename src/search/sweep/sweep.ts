@@ -1,5 +1,6 @@
 /** One pass of a plan over the buckets: narrows each when it is reached, and hands out its slices as tasks. */
 
+import { reasonAndRemedy } from '../../base/errors.js';
 import type { FileSystem } from '../../base/file-system.js';
 import type { SlicePlace } from '../../bucket/journal.js';
 import type { Absorb } from '../../bucket/slice-table.js';
@@ -60,7 +61,7 @@ export class Sweep {
         range: plan.range,
         narrowing: scan ? undefined : plan.narrowingFor(stored.index),
         absorb,
-        onSlowed: ({ message, remedy }) => warn(`${message} ${remedy}`),
+        onSlowed: (damage) => warn(reasonAndRemedy(damage)),
         onLost: ({ message }) => funnel.settle(report, 'unavailable', message),
       });
       funnel.add(tallyOfReads(reader));

@@ -3,7 +3,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { LogidxError, reasonOf } from '../../base/errors.js';
+import { LogidxError, reasonOf, refuseOption } from '../../base/errors.js';
 import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-system.js';
 import { storeError } from '../../store/store-error.js';
 import type { StoreFolder } from '../../store/store-folder.js';
@@ -83,12 +83,12 @@ function readTokenFile(store: StoreFolder): TokenFile {
 export async function addToken(store: StoreFolder, grant: Grant): Promise<string> {
   const { name, indexes = [] } = grant;
   if (!NAME.test(name))
-    refuse(`"${name}" cannot be the name of a token.`, 'Use up to 64 letters, digits, ".", "-" and "_".');
+    refuseOption(`"${name}" cannot be the name of a token.`, 'Use up to 64 letters, digits, ".", "-" and "_".');
   for (const index of indexes) store.index(index);
   const token = randomUUID();
   await change(store, ({ tokens, revoked }) => {
     if (tokens.some((other) => other.name === name))
-      refuse(`There is a token named "${name}" already.`, 'Give another name, or revoke that one first.');
+      refuseOption(`There is a token named "${name}" already.`, 'Give another name, or revoke that one first.');
     return { tokens: [...tokens, { ...grant, hash: hashOf(token), created: new Date().toISOString() }], revoked };
   });
   return token;
@@ -98,7 +98,7 @@ export async function revokeToken(store: StoreFolder, name: string): Promise<voi
   store.mustExist();
   await change(store, ({ tokens, revoked }) => {
     const named = tokens.find((token) => token.name === name);
-    if (!named) refuse(`There is no token named "${name}".`, '"logidx token list" shows their names.');
+    if (!named) refuseOption(`There is no token named "${name}".`, '"logidx token list" shows their names.');
     return { tokens: tokens.filter((token) => token !== named), revoked: [...revoked, named.hash] };
   });
 }
@@ -126,8 +126,4 @@ export function mergeTokens(first: Buffer, second: Buffer): Buffer {
 
 function encode(file: TokenFile): Buffer {
   return Buffer.from(`${JSON.stringify(file, undefined, 2)}\n`);
-}
-
-function refuse(message: string, remedy: string): never {
-  throw new LogidxError('BAD_OPTION', { message, remedy });
 }

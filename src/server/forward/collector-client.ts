@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { text as textOf } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
-import { LogidxError } from '../../base/errors.js';
+import { LogidxError, reasonAndRemedy } from '../../base/errors.js';
 import type { Call, Client } from '../client.js';
 import { BATCH_HEADER, CHANNEL_HEADER, COLLECTOR, LOGIDX_HEADER } from '../hec/protocol.js';
 import type { Receipt } from '../intake/batch.js';
@@ -124,8 +124,7 @@ export class CollectorClient {
 
   private outageIn(error: unknown): string {
     if (error instanceof LogidxError && error.code !== 'STORE_IO') throw error;
-    const { message, remedy } = error instanceof LogidxError ? error : this.client.unreachable(error);
-    return `${message} ${remedy}`;
+    return reasonAndRemedy(error instanceof LogidxError ? error : this.client.unreachable(error));
   }
 }
 

@@ -8,7 +8,7 @@
 
 import { join } from 'node:path';
 import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
-import { readWholeFile, replaceFile, withFile } from '../../base/file-system.js';
+import { readWholeFile, replaceFile } from '../../base/file-system.js';
 import { DEFAULT_FALSE_POSITIVE_RATE } from '../../bloom/split-block.js';
 import { BLOOM, type Bucket, JOURNAL, TSIDX } from '../../bucket/bucket.js';
 import { readContents } from '../../bucket/contents.js';
@@ -21,6 +21,7 @@ import { BuildPool } from '../build-pool.js';
 import { CatalogWriter } from '../catalog-writer.js';
 import { bucketsOf, isPassedOver, type StoredBucket, withBucket } from '../snapshot.js';
 import type { IndexFolder } from '../store-folder.js';
+import { syncStaged } from '../sync-staged.js';
 import {
   bucketIdIn,
   type Destination,
@@ -186,12 +187,7 @@ export class Keeper {
       sliceBytes: SLICE_BYTES,
     };
     const buckets = await (await this.pool.start(job)).built;
-    for (const { id } of buckets) {
-      const sync = (name: string): Promise<void> =>
-        withFile(files, join(this.staging, id, name), 'update', (file) => file.sync());
-      await Promise.all([JOURNAL, TSIDX, BLOOM].map(sync));
-      await files.syncFolder(join(this.staging, id));
-    }
+    for (const { id } of buckets) await syncStaged(files, join(this.staging, id));
     return buckets;
   }
 

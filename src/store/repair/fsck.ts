@@ -1,7 +1,7 @@
 /** Verifies a store, and repairs it if asked. A check alone takes no lock and writes nothing. */
 
 import { join } from 'node:path';
-import { LogidxError } from '../../base/errors.js';
+import { LogidxError, reasonAndRemedy } from '../../base/errors.js';
 import { readWholeFile, unlessMissing } from '../../base/file-system.js';
 import { plural } from '../../base/text.js';
 import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';
@@ -113,7 +113,7 @@ async function report(
   } catch (cause) {
     const error = storeError(cause, 'write', (cause as NodeJS.ErrnoException).path ?? 'its folder');
     if (!(error instanceof LogidxError)) throw error;
-    finding = { ...finding, outcome: error.message === fault ? error.remedy : `${error.message} ${error.remedy}` };
+    finding = { ...finding, outcome: error.message === fault ? error.remedy : reasonAndRemedy(error) };
   }
   onFinding(finding);
   return finding.isRepaired;

@@ -3,6 +3,7 @@
 import { parseNumber } from '../../../base/text.js';
 import {
   dayNumber,
+  END_OF_YEAR_9999,
   MICROS_PER_SECOND,
   nowMicros,
   SECONDS_PER_DAY,
@@ -16,9 +17,6 @@ import { TimeFormat } from '../../../time/time-format.js';
 import type { ParseContext } from '../../environment.js';
 import { define, type FunctionDefinition, ofValues, prepared, refuse } from '../function.js';
 import { mapTexts, type Type } from '../operand.js';
-
-/** The end of the year 9999. */
-const MAX_SECONDS = 253_402_300_800;
 
 type Conversion = (text: string) => string | undefined;
 
@@ -97,7 +95,7 @@ function timeMover(offset: string, { now, zone }: ParseContext): Conversion {
 
 function microsOf(text: string): number | undefined {
   const seconds = parseNumber(text);
-  return seconds !== undefined && Math.abs(seconds) < MAX_SECONDS ? toMicros(seconds) : undefined;
+  return seconds !== undefined && Math.abs(seconds) < END_OF_YEAR_9999 ? toMicros(seconds) : undefined;
 }
 
 function secondsText(micros: number): string {

@@ -1,5 +1,5 @@
 import { compareText, formatCount } from '../../../../base/text.js';
-import { isoTime, toMicros } from '../../../../time/calendar.js';
+import { END_OF_YEAR_9999, isoTime, toMicros } from '../../../../time/calendar.js';
 import { strftime } from '../../../../time/strftime.js';
 import type { Zone } from '../../../../time/zone.js';
 import { TEXT } from '../../../arguments.js';
@@ -14,8 +14,6 @@ import { patternText, shapeOf } from './shape.js';
 import { addTally, MAX_PATTERNS, OTHER, Tallies, type Tally } from './tallies.js';
 
 const COLUMNS = ['pattern', 'count', 'first', 'last', 'example'];
-/** The end of the year 9999. */
-const MAX_SECONDS = 253_402_300_800;
 
 export const patterns: CommandDefinition = {
   name: 'patterns',
@@ -83,7 +81,7 @@ function commonestFirst(shapes: ReadonlyMap<string, Tally>): [string, Tally][] {
 
 /** ISO 8601, by the clock of the search's zone. */
 function timeText(seconds: number, zone: Zone): string | undefined {
-  if (!(Math.abs(seconds) < MAX_SECONDS)) return undefined;
+  if (!(Math.abs(seconds) < END_OF_YEAR_9999)) return undefined;
   const micros = toMicros(seconds);
   return zone.offsetAt(seconds) === 0 ? isoTime(micros) : strftime('%Y-%m-%dT%H:%M:%S.%3N%:z', micros, zone);
 }
