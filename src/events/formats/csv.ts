@@ -5,9 +5,10 @@ import { splitCells, type TableLayout } from '../../fields/table.js';
 import { sightAll } from '../../time/shapes.js';
 import { Stamp } from '../../time/stamp.js';
 import type { EventSink, Format, Parser, ParserContext, ParserState, Piece, Recognition, Sample } from '../format.js';
-import { MAX_EVENT_BYTES, SPLIT_NOTE } from '../limits.js';
+import { SPLIT_NOTE } from '../limits.js';
 import { Lines, withLineFeeds } from '../lines.js';
 import type { Clock } from '../timing/clock.js';
+import { rowsOf } from './csv-rows.js';
 
 interface TableState extends TableLayout {
   /** The header's bytes, as Latin-1. Rows before it are a title, and a row like it is the header again. */
@@ -15,52 +16,9 @@ interface TableState extends TableLayout {
   isPastHeader: boolean;
 }
 
-const QUOTE = 0x22;
 export const DELIMITERS = [',', '\t', ';', '|'];
 export const MAX_TITLE_LINES = 20;
-const MAX_CELL_LINES = 1000;
 const ROWS_TO_CHECK = 50;
-
-/**
- * Steps to the end of the row that starts on the present line, which a quoted cell can carry over several. False if
- * that end is not known yet. A quote that is never closed properly is an ordinary character.
- */
-function finishRow(lines: Lines, delimiter: number, isFinal: boolean): boolean {
-  const { bytes, start, number } = lines;
-  let isQuoted = false;
-  for (let count = 1; count <= MAX_CELL_LINES && lines.end - start <= MAX_EVENT_BYTES; count++) {
-    let isStray = false;
-    for (let at = lines.start; at < lines.end && !isStray; at++) {
-      if (bytes[at] !== QUOTE) continue;
-      if (!isQuoted)
-        isQuoted =
-          at === start || bytes[at - 1] === delimiter || (bytes[at - 1] === 0x20 && bytes[at - 2] === delimiter);
-      else if (bytes[at + 1] === QUOTE) at++;
-      else if (count > 1 && at + 1 < lines.end && bytes[at + 1] !== delimiter) isStray = true;
-      else isQuoted = false;
-    }
-    if (isStray) break;
-    if (!isQuoted) return true;
-    if (lines.advance()) continue;
-    if (isFinal) break;
-    lines.rewind(start, number);
-    return false;
-  }
-  lines.rewind(start, number);
-  return lines.advance();
-}
-
-function* rowsOf(lines: Lines, delimiter: string, isFinal: boolean): Generator<Piece & { readonly number: number }> {
-  const { bytes } = lines;
-  const separator = delimiter.charCodeAt(0);
-  while (lines.advance()) {
-    const { start, number } = lines;
-    if (!finishRow(lines, separator, isFinal)) return;
-    let at = start;
-    while (at < lines.end && (bytes[at] <= 0x20 || bytes[at] === separator || bytes[at] === QUOTE)) at++;
-    if (at < lines.end) yield { bytes, start, end: lines.end, number };
-  }
-}
 
 class TableParser implements Parser {
   private readonly traits: { readonly table: TableLayout };
@@ -121,6 +79,24 @@ function recursIn(cells: readonly string[], rows: readonly (readonly string[])[]
   return alike.length >= Math.max(others.length / 4, 2);
 }
 
+/** Whether a row names the columns of those below it. Less proof is asked of a file that is named as a table. */
+function isHeaderAt(i: number, rows: readonly Piece[], cells: readonly string[][], isNamedTable: boolean): boolean {
+  const names = cells[i];
+  const below = cells.slice(i + 1);
+  const fitting = below.filter(
+    ({ length }) =>
+      length === names.length || (isNamedTable && length > Math.max(names.length / 2, 1) && length <= names.length + 1),
+  );
+  // The last row of a sample may be cut short, or be a total.
+  const doMostFit = fitting.length >= Math.min(below.length * 0.8, below.length - 1);
+  if (!isHeaderLike(names) || !doMostFit || hasTimestamp(rows[i]) || recursIn(names, below)) return false;
+  if (isNamedTable) return below.length === 0 ? i === 0 : below[0].length <= names.length + 1 && fitting.length > 0;
+  const isTerse = names.every((name) => name.split(' ').length <= 3);
+  return (
+    isTerse && fitting.length > 0 && (hasTimestamp(rows[i + 1]) || (i === 0 && names.length > 2 && fitting.length > 1))
+  );
+}
+
 function findTable(sample: Sample, delimiter: string): Recognition<TableState> | undefined {
   const isNamedTable = /\.[ctp]sv(?:\.\w+)*$/i.test(sample.name);
   const textOf = ({ bytes, start, end }: Piece): string => bytes.toString('utf8', start, end);
@@ -131,29 +107,7 @@ function findTable(sample: Sample, delimiter: string): Recognition<TableState> |
     if (rows.push(row) > MAX_TITLE_LINES + ROWS_TO_CHECK) break;
   }
   const cells = rows.map((row) => splitCells(textOf(row), delimiter));
-  const title = cells.slice(0, MAX_TITLE_LINES).findIndex((names, i) => {
-    const below = cells.slice(i + 1);
-    const fitting = below.filter(
-      ({ length }) =>
-        length === names.length ||
-        (isNamedTable && length > Math.max(names.length / 2, 1) && length <= names.length + 1),
-    );
-    // The last row of a sample may be cut short, or be a total.
-    if (
-      !isHeaderLike(names) ||
-      fitting.length < Math.min(below.length * 0.8, below.length - 1) ||
-      hasTimestamp(rows[i]) ||
-      recursIn(names, below)
-    )
-      return false;
-    if (isNamedTable) return below.length === 0 ? i === 0 : below[0].length <= names.length + 1 && fitting.length > 0;
-    const isTerse = names.every((name) => name.split(' ').length <= 3);
-    return (
-      isTerse &&
-      fitting.length > 0 &&
-      (hasTimestamp(rows[i + 1]) || (i === 0 && names.length > 2 && fitting.length > 1))
-    );
-  });
+  const title = cells.slice(0, MAX_TITLE_LINES).findIndex((_, i) => isHeaderAt(i, rows, cells, isNamedTable));
   if (title < 0 || (!isNamedTable && rows.slice(0, title).filter(hasTimestamp).length > 1)) return undefined;
 
   const columns = columnNames(cells[title]);

@@ -7,10 +7,10 @@
 
 import type { LogidxError } from '../../base/errors.js';
 import { type Bucket, isDamage, type RangeReader } from '../../bucket/bucket.js';
-import { allEvents, type EventSet, intersect, isEmpty, noEvents, subtract, unite } from '../../bucket/event-set.js';
+import type { EventSet } from '../../bucket/event-set.js';
 import { FilterFile } from '../../bucket/filter-file.js';
 import { readJournal, type SlicePlace } from '../../bucket/journal.js';
-import { countSet, type Posting } from '../../bucket/reader-kernel.js';
+import { countSet } from '../../bucket/reader-kernel.js';
 import type { Absorb } from '../../bucket/slice-table.js';
 import { Tsidx } from '../../bucket/tsidx.js';
 import type { Span } from '../../events/span.js';
@@ -18,11 +18,8 @@ import type { TimeRange } from '../../spl/environment.js';
 import type { StoredBucket } from '../../store/snapshot.js';
 import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';
 import type { IndexNarrowing } from '../plan.js';
-import { tokensLike, valuesLike } from './lexicon-walk.js';
+import { LexiconLookUp } from './lexicon-look-up.js';
 import { join, keepsAll, keepsNone, type Narrowing, type Need, NO_EVENT, named, needText } from './need.js';
-
-/** With this few events left, reading them costs less than walking the lexicon. */
-const TOO_FEW_TO_WALK = 8;
 
 export type Narrowed =
   { readonly skippedBy: 'time' | 'filter' | 'lexicon' | 'frozen'; readonly reason?: string } | Candidates;
@@ -149,59 +146,4 @@ async function listSlices(reader: RangeReader, journalBytes: number, options: Na
     options.onLost(error);
   }
   return slices;
-}
-
-const walksTokens = ({ kind }: Need): boolean => kind === 'prefix' || kind === 'suffix' || kind === 'infix';
-
-class LexiconLookUp {
-  /** The last required part that no event had. If there is none, the terms are here but never together. */
-  missing: Need | undefined;
-
-  constructor(
-    private readonly tsidx: Tsidx,
-    private readonly eventCount: number,
-  ) {}
-
-  async eventsOf(need: Need): Promise<EventSet> {
-    if (need.kind === 'and') return this.eventsOfAll(need.operands);
-    if (need.kind === 'named') {
-      const events = await this.eventsOf(need.operand);
-      this.missing = isEmpty(events) ? need : undefined;
-      return events;
-    }
-    if (need.kind === 'not') {
-      const events = allEvents(this.eventCount);
-      subtract(events, await this.eventsOf(need.operand));
-      this.missing = undefined;
-      return events;
-    }
-    const events = noEvents(this.eventCount);
-    const operands = need.kind === 'or' ? need.operands : [need];
-    const keys = operands.filter((operand) => operand.kind === 'term').map(({ key }) => key);
-    await this.tsidx.addEvents(await this.tsidx.findAll(keys), events);
-    for (const operand of operands) {
-      if ('operands' in operand || 'operand' in operand) unite(events, await this.eventsOf(operand));
-      else if (operand.kind !== 'term') await this.tsidx.addEvents(await this.postingsOf(operand), events);
-    }
-    this.missing = isEmpty(events) ? need : undefined;
-    return events;
-  }
-
-  private async eventsOfAll(needs: readonly Need[]): Promise<EventSet> {
-    const events = allEvents(this.eventCount);
-    let left = this.eventCount;
-    for (const need of [...needs.filter((need) => !walksTokens(need)), ...needs.filter(walksTokens)]) {
-      // A walk is never part of an exact need, so leaving it out only keeps more.
-      if (left === 0 || (walksTokens(need) && left <= TOO_FEW_TO_WALK && left < this.eventCount)) break;
-      intersect(events, await this.eventsOf(need));
-      left = countSet(events);
-    }
-    return events;
-  }
-
-  private postingsOf(need: Exclude<Need, { kind: 'and' | 'or' | 'not' | 'named' | 'term' }>): Promise<Posting[]> {
-    return need.kind === 'values'
-      ? valuesLike(this.tsidx, need.field, need.test)
-      : tokensLike(this.tsidx, need.kind, need.text, need.bytes);
-  }
 }
