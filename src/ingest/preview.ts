@@ -16,7 +16,7 @@ import { openLog } from './read-file.js';
 import { contentsOfPipe } from './read-pipe.js';
 import { SettingsByPath } from './settings.js';
 import { SAMPLE_BYTES } from './source-reader.js';
-import { unreadable, walk } from './walk.js';
+import { type Found, unreadable, walk } from './walk.js';
 
 export interface Preview {
   readonly name: string;
@@ -36,40 +36,44 @@ export async function* preview(
   const settings = new SettingsByPath(options, readConfig(store).sources);
   const { files, pipes, notices } = walk(rootsOf(paths, options), settings, store.path);
   const notify = (notice: Notice): void => void notices.push(notice);
-  const encodingOf = (name: string): string | undefined => settings.for(name).encoding;
-
-  for (const { path, stats } of files) {
-    let descriptor: number | undefined;
-    try {
-      descriptor = openLog(path);
-      for await (const log of logsInFile({
-        path,
-        descriptor,
-        size: stats.size,
-        modifiedMilliseconds: stats.mtimeMs,
-        encodingOf,
-        notify,
-      })) {
-        if (settings.wantsLog(log.name)) yield await previewLog(log, settings, settings.indexFor(path));
-      }
-    } catch (error) {
-      if (!systemCode(error)) throw error;
-      notify(unreadable(path, error));
-    } finally {
-      if (descriptor !== undefined) closeSync(descriptor);
-    }
-  }
-  for (const pipe of paths.includes(STDIN) ? [...pipes, STDIN] : pipes) {
-    const stream = pipe === STDIN ? process.stdin : createReadStream(pipe);
-    const pipeName = pipe === STDIN ? 'stdin' : pipe;
-    for await (const { name, chunks } of contentsOfPipe(pipeName, stream, notify)) {
-      if (name !== pipeName && !settings.wantsLog(name)) continue;
-      const bytes = new StreamBytes(decoded(chunks, encodingOf(name)), async function* () {});
-      yield await previewLog({ name, modified: nowMicros(), bytes, isPlain: false }, settings, settings.indexFor(name));
-      await bytes.close();
-    }
-  }
+  for (const file of files) yield* previewFile(file, settings, notify);
+  for (const pipe of paths.includes(STDIN) ? [...pipes, STDIN] : pipes) yield* previewPipe(pipe, settings, notify);
   yield* notices;
+}
+
+async function* previewFile(
+  { path, stats }: Found['files'][number],
+  settings: SettingsByPath,
+  notify: (notice: Notice) => void,
+): AsyncGenerator<Preview | Notice> {
+  const encodingOf = (name: string): string | undefined => settings.for(name).encoding;
+  let descriptor: number | undefined;
+  try {
+    descriptor = openLog(path);
+    const file = { path, descriptor, size: stats.size, modifiedMilliseconds: stats.mtimeMs, encodingOf, notify };
+    for await (const log of logsInFile(file))
+      if (settings.wantsLog(log.name)) yield await previewLog(log, settings, settings.indexFor(path));
+  } catch (error) {
+    if (!systemCode(error)) throw error;
+    notify(unreadable(path, error));
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+async function* previewPipe(
+  pipe: string,
+  settings: SettingsByPath,
+  notify: (notice: Notice) => void,
+): AsyncGenerator<Preview | Notice> {
+  const stream = pipe === STDIN ? process.stdin : createReadStream(pipe);
+  const pipeName = pipe === STDIN ? 'stdin' : pipe;
+  for await (const { name, chunks } of contentsOfPipe(pipeName, stream, notify)) {
+    if (name !== pipeName && !settings.wantsLog(name)) continue;
+    const bytes = new StreamBytes(decoded(chunks, settings.for(name).encoding), async function* () {});
+    yield await previewLog({ name, modified: nowMicros(), bytes, isPlain: false }, settings, settings.indexFor(name));
+    await bytes.close();
+  }
 }
 
 async function previewLog(log: Log, byPath: SettingsByPath, index: string): Promise<Preview | Notice> {

@@ -49,13 +49,8 @@ export async function profileSources(
   const readsAll = isExact || buckets.reduce((sum, { bucket }) => sum + bucket.slices, 0) <= MAX_SLICES_READ;
   const samples = Math.max(MAX_SLICES_READ / sources.length, MIN_SLICES_OF_SOURCE);
   const tallies = sources.map((source) => new SourceTally(source, readsAll ? 1 : source.events / samples));
-  const byKey = new Map(sources.map(({ index, id }, i) => [`${index} ${id}`, tallies[i]]));
+  const tallyOf = tallyFinder(tallies);
   const readLevel = session.fields.field('_level');
-  const pipes = new Map(
-    tallies
-      .filter(({ source }) => source.isPipe)
-      .map((tally) => [`${tally.source.index} ${tally.source.source}`, tally]),
-  );
   const passOver = (stored: StoredBucket, warning: string): void => {
     session.warn(warning);
     for (const tally of tallies) tally.passOver(stored);
@@ -70,8 +65,7 @@ export async function profileSources(
     await withBucket(store.files, stored, async (reader) => {
       const wanted = new Map<number, { share: Share; tallies: Map<string, SourceTally> }>();
       for (const [id, shares] of await sharesOfAllSources(reader, stored)) {
-        let tally = byKey.get(`${stored.index} ${id}`);
-        if (!tally && pipes.size > 0) tally = pipes.get(`${stored.index} ${await nameOf(reader, id, shares[0])}`);
+        const tally = await tallyOf(stored.index, id, () => nameOf(reader, id, shares[0]));
         for (const share of shares) {
           if (!tally) unlisted += share.count;
           // Only the slice tells whose its hidden events are.
@@ -95,6 +89,21 @@ export async function profileSources(
     );
   }
   return tallies.map((tally) => tally.profile());
+}
+
+type TallyFinder = (
+  index: string,
+  id: string,
+  readName: () => Promise<string | undefined>,
+) => Promise<SourceTally | undefined>;
+
+/** Each reading of a pipe has an id of its own, so those are known by their name, which costs a slice to learn. */
+function tallyFinder(tallies: readonly SourceTally[]): TallyFinder {
+  const byId = new Map(tallies.map((tally) => [`${tally.source.index} ${tally.source.id}`, tally]));
+  const pipes = tallies.filter(({ source }) => source.isPipe);
+  const byName = new Map(pipes.map((tally) => [`${tally.source.index} ${tally.source.source}`, tally]));
+  return async (index, id, readName) =>
+    byId.get(`${index} ${id}`) ?? (pipes.length > 0 ? byName.get(`${index} ${await readName()}`) : undefined);
 }
 
 async function nameOf(reader: RangeReader, id: string, { place }: Share): Promise<string | undefined> {

@@ -3,12 +3,13 @@
 import { reasonAndRemedy } from '../base/errors.js';
 import { Catalog } from './catalog.js';
 import { readConfig } from './config.js';
+import type { IndexTable } from './config-schema.js';
 import { describeSteps } from './life-cycle/describe-steps.js';
 import { maintainIndex, needsTidying, planSteps, type Step } from './life-cycle/maintain.js';
 import { settingsOf } from './life-cycle/policy.js';
 import { withUpkeepIfFree } from './life-cycle/upkeep-lock.js';
 import { storeError } from './store-error.js';
-import type { StoreFolder } from './store-folder.js';
+import type { IndexFolder, StoreFolder } from './store-folder.js';
 
 export interface UpkeepOptions {
   /** All of them by default. */
@@ -31,25 +32,29 @@ export async function upkeep(store: StoreFolder, { indexes, signal, onNotice }: 
     const config = readConfig(store);
     for (const index of store.indexes().filter(({ name }) => indexes?.includes(name) ?? true)) {
       if (signal?.aborted) return;
-      const settings = settingsOf(config, index.name);
-      try {
-        const catalog = new Catalog(index).refresh();
-        if (!needsTidying(catalog) && (await planSteps(catalog, settings, false)).length === 0) continue;
-        const steps: Step[] = [];
-        await withUpkeepIfFree(store, async (keeperOf) => {
-          const keeper = await keeperOf(index.name);
-          await maintainIndex(keeper, settings, false, { signal, onFailure, onStep: (step) => steps.push(step) });
-          // Searches no longer give these events, which must not come as a surprise.
-          const hidden = describeSteps(steps.filter(({ action }) => action === 'frozen' || action === 'delete'));
-          if (hidden.length > 0) for (const line of [...hidden, ...keeper.describeRemains()]) onNotice?.(line);
-        });
-      } catch (error) {
-        onFailure(error);
-      }
+      await keepIndexUp(store, index, settingsOf(config, index.name), { signal, onNotice, onFailure }).catch(onFailure);
     }
   } catch (error) {
     onFailure(error);
   }
+}
+
+async function keepIndexUp(
+  store: StoreFolder,
+  index: IndexFolder,
+  settings: IndexTable,
+  { signal, onNotice, onFailure }: UpkeepOptions & { onFailure(cause: unknown): void },
+): Promise<void> {
+  const catalog = new Catalog(index).refresh();
+  if (!needsTidying(catalog) && (await planSteps(catalog, settings, false)).length === 0) return;
+  const steps: Step[] = [];
+  await withUpkeepIfFree(store, async (keeperOf) => {
+    const keeper = await keeperOf(index.name);
+    await maintainIndex(keeper, settings, false, { signal, onFailure, onStep: (step) => steps.push(step) });
+    // Searches no longer give these events, which must not come as a surprise.
+    const hidden = describeSteps(steps.filter(({ action }) => action === 'frozen' || action === 'delete'));
+    if (hidden.length > 0) for (const line of [...hidden, ...keeper.describeRemains()]) onNotice?.(line);
+  });
 }
 
 const UPKEEP_INTERVAL_MILLISECONDS = 60_000;

@@ -45,23 +45,9 @@ export function drawChart(
   room?: { readonly height: number },
 ): string[] | undefined {
   const times = rows.map((row) => timeOf(row.get('_time')) ?? Number.NaN);
-  const names = columns.filter((name) => !name.startsWith('_'));
-  const isPlottable = (row: Row): boolean =>
-    names.every((name) => !row.has(name) || numberOf(row.get(name)) !== undefined);
-  const isRising = times.every((time, i) => time > (times[i - 1] ?? Number.NEGATIVE_INFINITY));
-  if (rows.length < 2 || names.length === 0 || !isRising || !rows.every(isPlottable)) return undefined;
+  const series = seriesOf(columns, rows, times);
+  if (!series) return undefined;
 
-  const series = names.map((name) => {
-    const values = rows.map((row) => numberOf(row.get(name)) ?? Number.NEGATIVE_INFINITY);
-    const top = Math.max(...values, 0);
-    return {
-      name,
-      values,
-      top,
-      floor: Math.min(...values.filter(Number.isFinite), 0),
-      peakAt: times[values.indexOf(top)],
-    };
-  });
   const margin = Math.max(...series.flatMap(({ top, floor }) => [figure(top).length, figure(floor).length]));
   const across = Math.max(screen.width - margin - 2, 10);
   const binsPerCell = Math.ceil(rows.length / across);
@@ -96,6 +82,28 @@ export function drawChart(
     ...(advice ? [advice] : []),
   ];
   return [...charts, ...footer.map((line) => screen.paint('dim', line))];
+}
+
+interface Series {
+  readonly name: string;
+  readonly values: readonly number[];
+  readonly top: number;
+  readonly floor: number;
+  readonly peakAt: number;
+}
+
+function seriesOf(columns: readonly string[], rows: readonly Row[], times: readonly number[]): Series[] | undefined {
+  const names = columns.filter((name) => !name.startsWith('_'));
+  const isPlottable = (row: Row): boolean =>
+    names.every((name) => !row.has(name) || numberOf(row.get(name)) !== undefined);
+  const isRising = times.every((time, i) => time > (times[i - 1] ?? Number.NEGATIVE_INFINITY));
+  if (rows.length < 2 || names.length === 0 || !isRising || !rows.every(isPlottable)) return undefined;
+  return names.map((name) => {
+    const values = rows.map((row) => numberOf(row.get(name)) ?? Number.NEGATIVE_INFINITY);
+    const top = Math.max(...values, 0);
+    const floor = Math.min(...values.filter(Number.isFinite), 0);
+    return { name, values, top, floor, peakAt: times[values.indexOf(top)] };
+  });
 }
 
 function figure(value: number): string {

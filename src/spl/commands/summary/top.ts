@@ -1,6 +1,6 @@
 import { Heap } from '../../../base/heap.js';
 import { type Arguments, BOOLEAN, COUNT, TEXT } from '../../arguments.js';
-import type { CommandDefinition, MergeableCommand } from '../../command.js';
+import type { Aggregate, CommandDefinition, MergeableCommand } from '../../command.js';
 import { MemoryBudget } from '../../memory.js';
 import { needing } from '../../needs.js';
 import type { Row } from '../../row.js';
@@ -10,6 +10,16 @@ import { Tallies, type TallyState } from '../../stats/tallies.js';
 
 const SYNTAX =
   '[N | limit=10] [countfield=count] [percentfield=percent] [showcount=t] [showperc=t] [useother=f] [otherstr=OTHER] FIELD... [BY FIELD...]';
+
+const OPTIONS = {
+  limit: COUNT,
+  countfield: TEXT,
+  percentfield: TEXT,
+  showcount: BOOLEAN,
+  showperc: BOOLEAN,
+  useother: BOOLEAN,
+  otherstr: TEXT,
+};
 
 export const top: CommandDefinition = {
   name: 'top',
@@ -41,15 +51,7 @@ interface Ranking {
 }
 
 function parseRanking(args: Arguments, name: string, sign: number): MergeableCommand {
-  const options = args.options({
-    limit: COUNT,
-    countfield: TEXT,
-    percentfield: TEXT,
-    showcount: BOOLEAN,
-    showperc: BOOLEAN,
-    useother: BOOLEAN,
-    otherstr: TEXT,
-  });
+  const options = args.options(OPTIONS);
   const count = args.count();
   const listed = new Set<string>();
   while (listed.size === 0 || !(args.atEnd() || args.sees('by'))) {
@@ -85,21 +87,7 @@ function parseRanking(args: Arguments, name: string, sign: number): MergeableCom
     kind: 'mergeable',
     view: 'bars',
     needs: () => needing(fields),
-    start() {
-      const memory = new MemoryBudget(name, 'Use fields with fewer distinct values, or narrow the search.');
-      const tallies = new Tallies(memory);
-      return {
-        add(row) {
-          const keys = groupKeys(row, fields);
-          if (typeof keys === 'string') tallies.add(keys);
-          else for (const key of keys ?? []) tallies.add(key);
-        },
-        state: () => tallies.state(),
-        merge: (state) => tallies.merge(state as TallyState),
-        finish: () => rankings(tallies, { fields, by, limit, sign, compare }).flatMap(rowsOf),
-        columns: () => [...fields, ...added],
-      };
-    },
+    start: () => startRanking(name, { fields, by, limit, sign, compare }, rowsOf, [...fields, ...added]),
   };
 }
 
@@ -110,6 +98,28 @@ interface Contest {
   readonly limit: number;
   readonly sign: number;
   compare(a: Entrant, b: Entrant): number;
+}
+
+function startRanking(
+  name: string,
+  contest: Contest,
+  rowsOf: (ranking: Ranking) => Row[],
+  columns: readonly string[],
+): Aggregate {
+  const { fields } = contest;
+  const memory = new MemoryBudget(name, 'Use fields with fewer distinct values, or narrow the search.');
+  const tallies = new Tallies(memory);
+  return {
+    add(row) {
+      const keys = groupKeys(row, fields);
+      if (typeof keys === 'string') tallies.add(keys);
+      else for (const key of keys ?? []) tallies.add(key);
+    },
+    state: () => tallies.state(),
+    merge: (state) => tallies.merge(state as TallyState),
+    finish: () => rankings(tallies, contest).flatMap(rowsOf),
+    columns: () => columns,
+  };
 }
 
 function rankings(tallies: Tallies, { fields, by: byFields, limit, sign, compare }: Contest): Ranking[] {

@@ -2,7 +2,7 @@ import { QueryCursor, quote } from '../../../match/cursor.js';
 import { type Arguments, BOOLEAN, COUNT, TEXT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
 import { ALL_TIME, type Environment, type Filter, type Output } from '../../environment.js';
-import { fieldsOf } from '../../stats/aggregation.js';
+import { type Aggregation, fieldsOf } from '../../stats/aggregation.js';
 import { groupField, parseAggregations, refuseClash } from '../../stats/clauses.js';
 import { microsOf, TIME_SPAN } from '../../stats/span.js';
 import { TimeAxis } from '../../stats/time-axis.js';
@@ -11,24 +11,26 @@ const BY = /(?:by|groupby)(?=[\s"]|$)/iy;
 const AFTER_COMPARISON = /[=<>]\s*$/;
 const TOKEN = /(?:\\.|[^\s"()[\]|])+|[^"]/y;
 
+/** Those that nothing reads only tune how Splunk uses its summaries. */
+const OPTIONS = {
+  span: TIME_SPAN,
+  fillnull_value: TEXT,
+  prestats: BOOLEAN,
+  append: BOOLEAN,
+  summariesonly: BOOLEAN,
+  allow_old_summaries: BOOLEAN,
+  include_reduced_buckets: BOOLEAN,
+  local: BOOLEAN,
+  chunk_size: COUNT,
+};
+
 export const tstats: CommandDefinition = {
   name: 'tstats',
   syntax: 'tstats [fillnull_value=] FUNCTION(FIELD) [AS NAME]... [WHERE CLAUSE] [BY FIELD... [_time span=1h]]',
   summary: 'Gives what a search for the clause, followed by stats, would give. Any field can be used.',
   example: '| tstats count WHERE index=main BY sourcetype _time span=1h',
   parse(args) {
-    // Those that are not read below only tune how Splunk uses its summaries.
-    const options = args.options({
-      span: TIME_SPAN,
-      fillnull_value: TEXT,
-      prestats: BOOLEAN,
-      append: BOOLEAN,
-      summariesonly: BOOLEAN,
-      allow_old_summaries: BOOLEAN,
-      include_reduced_buckets: BOOLEAN,
-      local: BOOLEAN,
-      chunk_size: COUNT,
-    });
+    const options = args.options(OPTIONS);
     const { cursor } = args;
     const start = args.next();
     const aggregations = parseAggregations(args, { until: ['from', 'where', 'by', 'groupby'] });
@@ -54,11 +56,7 @@ export const tstats: CommandDefinition = {
     if ([...by, ...aggregations.flatMap(fieldsOf)].some((field) => /^prefix\(/i.test(field)))
       cursor.fail('tstats has no PREFIX() here.', 'Name the field itself: it need not be indexed.', start);
 
-    const fields = [...by].map(quote).join(' ');
-    const { fillnull_value: filler } = options;
-    const fill = filler !== undefined && by.size > 0 ? `fillnull value=${quote(filler)} ${fields} | ` : '';
-    const calls = aggregations.map(({ source, name }) => `${source} AS ${quote(name)}`);
-    const stats = `${fill}stats ${calls.join(' ')}${by.size > 0 ? ` BY ${fields}` : ''}`;
+    const stats = statsText(aggregations, [...by], options.fillnull_value);
     return {
       kind: 'generating',
       view: 'table',
@@ -92,6 +90,14 @@ function parseWhere(args: Arguments): Filter {
   const clause = new QueryCursor(cursor.text.slice(0, cursor.position));
   clause.position = start;
   return args.grammar.filter(clause);
+}
+
+function statsText(aggregations: readonly Aggregation[], by: readonly string[], filler: string | undefined): string {
+  const stats = `stats ${aggregations.map(({ source, name }) => `${source} AS ${quote(name)}`).join(' ')}`;
+  if (by.length === 0) return stats;
+  const fields = by.map(quote).join(' ');
+  const fill = filler === undefined ? '' : `fillnull value=${quote(filler)} ${fields} | `;
+  return `${fill}${stats} BY ${fields}`;
 }
 
 function search(filter: Filter, commands: string, environment: Environment): Output {
