@@ -8,14 +8,13 @@ import { Screen } from './components/screen.js';
 import { drawFrame } from './draw/frame.js';
 import { Pen } from './draw/pen.js';
 import { SPIN_MILLISECONDS } from './draw/search-bar.js';
+import { FRAME_MILLISECONDS, FramePacer } from './frame-pacer.js';
 import { App } from './state/app.js';
 import type { Host } from './state/host.js';
 import { Keyboard } from './state/keyboard.js';
 import { Terminal } from './terminal.js';
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
-/** News from searches is drawn no more often than this. A key is drawn at once. */
-const FRAME_MILLISECONDS = 30;
 
 export interface Ending {
   readonly query: string | undefined;
@@ -28,30 +27,19 @@ export function runUi(host: Host, input: ReadStream): Promise<Ending> {
   const terminal = new Terminal(input, stdout);
   // In debug mode Ink writes only its own output, which is empty here, and does so the same way under CI.
   const ink = render(null, { stdout, stdin: input, debug: true, patchConsole: false, exitOnCtrlC: false });
-  let timer: NodeJS.Timeout | undefined;
-  let isDue = false;
-  let drawnAt = 0;
   /** A new one makes every row draw itself again. */
   let generation = 0;
 
   return new Promise((resolve, reject) => {
-    const draw = (): void => {
-      clearTimeout(timer);
-      [timer, isDue, drawnAt] = [undefined, false, performance.now()];
+    const frames = new FramePacer(() => {
       const pen = new Pen(stdout.columns || 80, app.zone, stdout.hasColors());
       const frame = drawFrame(app, pen, stdout.rows || 24);
       terminal.show(() => ink.rerender(createElement(Screen, { ...frame, key: generation })));
-    };
-    const changed = (): void => {
-      timer ??= setTimeout(draw, Math.max(drawnAt + FRAME_MILLISECONDS - performance.now(), 0));
-    };
-    const drawSoon = (): void => {
-      if (!isDue) setImmediate(draw);
-      isDue = true;
-    };
+    });
+    const changed = (): void => frames.atNextFrame();
     const redraw = (): void => {
       generation++;
-      drawSoon();
+      frames.soon();
     };
     const spinner = setInterval(() => app.isBusy && changed(), SPIN_MILLISECONDS);
     const close = (): void => {
@@ -88,9 +76,9 @@ export function runUi(host: Host, input: ReadStream): Promise<Ending> {
     terminal.take();
     terminal.onKey((key) => {
       keyboard.press(key);
-      drawSoon();
+      frames.soon();
     });
     app.start();
-    draw();
+    frames.now();
   });
 }
