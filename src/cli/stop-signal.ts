@@ -3,12 +3,19 @@
 import { EXIT } from './failure.js';
 import { say } from './output/streams.js';
 
+/** `timeout` and `npx` pass on a signal that the process has had already, and that is no second request. */
+const ECHO_MS = 250;
+
 export function stopSignal(): AbortSignal {
   const controller = new AbortController();
+  let firstAt: number | undefined;
+  const stop = (): void => {
+    firstAt ??= performance.now();
+    if (performance.now() - firstAt > ECHO_MS) process.exit(EXIT.interrupted);
+    controller.abort();
+  };
   // The listeners stay, since Ink kills the process on a signal that only it listens for.
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-    process.on(name, () => (controller.signal.aborted ? process.exit(EXIT.interrupted) : controller.abort()));
-  }
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, stop);
   return controller.signal;
 }
 
