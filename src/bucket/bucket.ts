@@ -148,7 +148,8 @@ export function damaged(reader: RangeReader, file: BucketFileName, fault: string
 export class MissingFile extends LogidxError {
   constructor(reader: RangeReader, file: BucketFileName, fault = 'is missing') {
     const { message, remedy } = damaged(reader, file, fault);
-    super('BUCKET_DAMAGED', { message, remedy: file === JOURNAL ? REMEDY_FOR_ABSENCE : remedy });
+    // Only the filter never leaves the store. When a lexicon is away, its journal is likely to be too.
+    super('BUCKET_DAMAGED', { message, remedy: file === BLOOM ? remedy : REMEDY_FOR_ABSENCE });
   }
 }
 

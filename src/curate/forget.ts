@@ -51,7 +51,7 @@ export async function recall(store: StoreFolder, names: readonly string[], index
   if (unknown.size === 0) return memories;
   throw new LogidxError('BAD_INPUT', {
     message: `The store has no source called ${[...unknown].map((name) => `"${name}"`).join(' or ')}.`,
-    remedy: `Run "logidx sources" to see those that it has. One that it leaves out needs its whole name, or: logidx delete 'source=FOLDER/*'`,
+    remedy: `Run "logidx sources" to see those that it has. One that it leaves out needs its whole name, or: logidx delete 'source=/PATH/*'`,
   });
 }
 

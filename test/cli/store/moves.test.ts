@@ -30,7 +30,9 @@ test('cold buckets move to another folder and stay searchable; if that is away, 
   expect([states()[0], states()[2]]).toEqual(['cold', 'warm']);
   expect(found()).toEqual(ALL);
   renameSync(join(folder, 'slow'), join(folder, 'away'));
-  expect(run('search', 'alpha')).toMatchObject({ status: 2, stderr: expect.stringContaining('is missing') });
+  const { status, stderr } = run('search', 'alpha');
+  expect([status, stderr]).toEqual([2, expect.stringContaining('is missing')]);
+  expect(stderr).not.toContain('Searches stay right');
 });
 
 test('no bucket goes cold in the place of a disk that is away', async () => {

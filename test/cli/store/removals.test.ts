@@ -91,7 +91,7 @@ test('once the catalog is lost, a file is forgotten by its path, and a folder is
   for (const name of ['catalog', 'catalog.spare']) rmSync(join(store, 'indexes/main', name));
   ok('fsck', '--repair');
   expect(ok('forget', 'logs/day1.log', '--yes')).toContain('Deleted 200 events.');
-  expect(run('forget', 'logs', '--yes').stderr).toContain("logidx delete 'source=FOLDER/*'");
+  expect(run('forget', 'logs', '--yes').stderr).toContain("logidx delete 'source=/PATH/*'");
   expect(ok('delete', 'source=*logs/*', '--yes')).toContain('Deleted 400 events.');
   ok('ingest', 'logs');
   expect(found()).toEqual(ALL);

@@ -66,12 +66,13 @@ async function isAgreed({ yes }: RemovalFlags, question: string): Promise<boolea
     });
   }
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await new Promise<string>((resolve) =>
-    terminal.on('close', () => resolve('')).question(`${question} [y/N] `, resolve),
+  const answer = await new Promise<string | undefined>((resolve) =>
+    terminal.on('close', () => resolve(undefined)).question(`${question} [y/N] `, resolve),
   );
   terminal.close();
-  if (/^y(?:es)?$/i.test(answer.trim())) return true;
-  say('Nothing was deleted.');
+  if (/^y(?:es)?$/i.test(answer?.trim() ?? '')) return true;
+  // Ctrl-C and Ctrl-D leave the cursor after the question.
+  say(`${answer === undefined ? '\n' : ''}Nothing was deleted.`);
   process.exitCode = EXIT.nothingFound;
   return false;
 }
