@@ -74,6 +74,7 @@ class Display {
 function summaryText(summary: IngestSummary, store: Store): string {
   const { events, bytes, buckets, sourcesRead, sourcesUnchanged, milliseconds } = summary;
   const unchanged = `${plural(sourcesUnchanged, 'file')} had been read already`;
+  if (events <= 0 && bytes > 0) return 'No new events, but one that was unfinished has grown.';
   if (events === 0) return sourcesUnchanged > 0 ? `Nothing new: ${unchanged}.` : 'No events were found.';
   const rate = milliseconds >= 1000 ? ` (${formatBytes((bytes / milliseconds) * 1000)}/s)` : '';
   return (

@@ -113,6 +113,14 @@ test.each([
   expect(stderr).not.toMatch(/\n\s+at /);
 });
 
+test('an ingest that only finishes a line says so', () => {
+  const folder = scratch({ 'app.log': '2026-03-14T09:00:00Z paid ord' });
+  logidx(folder, ['ingest', 'app.log']);
+  appendFileSync(join(folder, 'app.log'), 'er=7\n');
+  expect(logidx(folder, ['ingest', 'app.log']).stderr).toMatch(/^No new events, but one .* has grown/);
+  expect(logidx(folder, ['search', 'paid']).stdout).toBe('2026-03-14T09:00:00Z paid order=7\n');
+});
+
 test('the store is private, is found from a subfolder, is not ingested, and gunzip reads its journals', () => {
   const { folder } = ingested();
   expect(statSync(join(folder, '.logidx')).mode & 0o777).toBe(0o700);

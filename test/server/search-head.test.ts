@@ -105,3 +105,10 @@ test('ui --server searches and saves', async () => {
     (await run(server.cwd, ['search', '`bobs`', '--oldest-first'])).stdout,
   );
 });
+
+test("the thaw command that search --server gives is for the server's store", async () => {
+  const server = await serverWithSamples();
+  await run(server.cwd, ['freeze', '--before', 'now']);
+  const { status, stderr } = await run(scratch(), ['search', '--server', server.url, 'error']);
+  expect([status, stderr]).toEqual([2, expect.stringContaining("on the server's store: logidx thaw error\n")]);
+});

@@ -4,6 +4,7 @@ import { LogidxError } from '../../base/errors.js';
 import { plural, shellWord } from '../../base/text.js';
 import type { Bucket } from '../../bucket/bucket.js';
 import { locateStore } from '../../store/store-folder.js';
+import { DistantStore } from '../distant-store.js';
 import { FROZEN_LOSS, STALE_LOSS } from '../funnel.js';
 import type { SearchOptions } from '../options.js';
 import type { Session } from '../session.js';
@@ -23,7 +24,8 @@ export function incompleteness(session: Session, query: string, options: SearchO
     const command = options.scan
       ? thawCommand(session, '*', { ...options, termsPath: undefined })
       : thawCommand(session, query, options);
-    remedies.push(`To restore ${frozen.length === 1 ? 'it' : 'them'}, run: ${command}`);
+    const where = session.store instanceof DistantStore ? " on the server's store" : '';
+    remedies.push(`To restore ${frozen.length === 1 ? 'it' : 'them'}, run${where}: ${command}`);
   }
   return new LogidxError('INCOMPLETE', {
     message: `The answer is incomplete: ${causes.join(' ')}`,
@@ -45,7 +47,7 @@ function remedyFor(loss: string, bucket: Bucket | undefined): string {
 
 function thawCommand({ store }: Session, query: string, options: SearchOptions): string {
   const { earliest, latest, tz, termsPath, oldestFirst } = options;
-  const data = store.path === locateStore(undefined) ? undefined : store.path;
+  const data = store instanceof DistantStore || store.path === locateStore(undefined) ? undefined : store.path;
   const flags = Object.entries({ data, earliest, latest, tz, 'terms-from': termsPath }).flatMap(([name, value]) =>
     value === undefined ? [] : `--${name}=${shellWord(value instanceof Date ? value.toISOString() : value)}`,
   );

@@ -57,13 +57,16 @@ export class Sweep {
     const { stored } = report;
     signal?.throwIfAborted();
     return withBucket(files, stored, async (reader) => {
+      const slowedBy: string[] = [];
       const narrowed = await narrowBucket(reader, stored, {
         range: plan.range,
         narrowing: scan ? undefined : plan.narrowingFor(stored.index),
         absorb,
-        onSlowed: (damage) => warn(reasonAndRemedy(damage)),
+        onSlowed: (damage) => slowedBy.push(reasonAndRemedy(damage)),
         onLost: ({ message }) => funnel.settle(report, 'unavailable', message),
       });
+      // A disk that is away would otherwise give a warning for each of its buckets, besides the one error.
+      if (report.outcome !== 'unavailable') for (const message of slowedBy) warn(message);
       funnel.add(tallyOfReads(reader));
       if (!narrowed.skippedBy) return narrowed;
       if (narrowed.skippedBy === 'frozen') funnel.settle(report, 'unavailable', FROZEN_LOSS);

@@ -32,7 +32,7 @@ test('cold buckets move to another folder and stay searchable; if that is away, 
   renameSync(join(folder, 'slow'), join(folder, 'away'));
   const { status, stderr } = run('search', 'alpha');
   expect([status, stderr]).toEqual([2, expect.stringContaining('is missing')]);
-  expect(stderr).not.toContain('Searches stay right');
+  expect(stderr.match(/is missing/g)).toHaveLength(1);
 });
 
 test('no bucket goes cold in the place of a disk that is away', async () => {

@@ -23,6 +23,7 @@ export async function runDelete(
   words: readonly string[],
   flags: RemovalFlags & QueryFlags,
 ): Promise<void> {
+  store.folder.mustStandAlone();
   const { query, options } = await resolveQuery(store, words, flags);
   const selection = await Selection.of(store.folder, query, options);
   const { count, search } = selection;
@@ -46,6 +47,7 @@ export async function runDelete(
 }
 
 export async function runForget({ folder }: Store, names: readonly string[], flags: RemovalFlags): Promise<void> {
+  folder.mustStandAlone();
   const memories = await recall(folder, names, flags.index);
   await printLines(
     memories.map(
