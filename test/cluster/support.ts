@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, vi } from 'vitest';
+import { existingCluster } from '../../src/cluster/cluster.js';
 import { run, startServer } from '../server/support.js';
 import { PATIENCE } from '../support/cli.js';
 import { startMinio } from '../support/minio.mjs';
@@ -58,6 +59,14 @@ export function clustersOnMinio() {
     if (size > 0) await cluster.settled();
     return cluster;
   };
+}
+
+/** For the upkeep that would otherwise wait for minutes, or for thousands of commits. */
+export async function connectAsKeeper({ nats, env }) {
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  const keeper = await existingCluster(nats.url);
+  onTestFinished(() => keeper.link.connection.close().finally(vi.unstubAllEnvs));
+  return keeper;
 }
 
 export const envelopesOf = (count, make) =>

@@ -1,15 +1,23 @@
-/** Copies the cluster's catalogs into the node's own store, which a search then reads as it would any other. */
+/**
+ * Copies the cluster's catalogs into the node's own store, which a search then reads as it would any other.
+ *
+ * Invariant: each write brings an index to how it was at one commit, although commits go on arriving meanwhile. Part
+ * of a merge would hide events, or show them twice.
+ */
 
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Bucket } from '../../bucket/bucket.js';
+import { CATALOG, CatalogDamage } from '../../store/catalog.js';
 import { CatalogWriter } from '../../store/catalog-writer.js';
 import { storeError } from '../../store/store-error.js';
-import type { StoreFolder } from '../../store/store-folder.js';
-import { CLUSTER, type CommitLog, type Entry } from '../catalog/commit-log.js';
+import type { IndexFolder, StoreFolder } from '../../store/store-folder.js';
+import type { CommitLog, Entry } from '../catalog/commit-log.js';
 
 export class Mirror {
   private readonly writers = new Map<string, CatalogWriter>();
-  /** The ids that commits have touched, by index. Undefined while every bucket must be compared. */
-  private touched: Map<string, Set<string>> | undefined;
+  /** The ids that commits have touched since each index was copied. One that is absent must be compared whole. */
+  private readonly touched = new Map<string, Set<string>>();
 
   constructor(
     private readonly store: StoreFolder,
@@ -21,33 +29,26 @@ export class Mirror {
   /** Calls must take turns. */
   async update(): Promise<void> {
     const { log, store } = this;
-    // A store that was deleted under a running node is only an empty cache.
-    const touched = store.exists() ? this.touched : undefined;
-    this.touched = new Map();
     try {
-      if (!touched) this.writers.clear();
-      const indexes = touched?.keys() ?? new Set([...log.indexes, ...store.indexes().map(({ name }) => name)]);
-      for (const index of indexes) await this.copy(index, touched?.get(index));
+      for (const name of new Set([...log.indexes, ...store.indexes().map(({ name }) => name)])) await this.copy(name);
     } catch (error) {
-      this.touched = undefined;
+      this.writers.clear();
       throw storeError(error, 'write', store.path);
     }
   }
 
   private note(entry: Entry | undefined): void {
-    if (!entry) this.touched = undefined;
-    if (!entry || !this.touched || entry.index === CLUSTER) return;
-    const { index, change: { put = [], retire = [] } = {} } = entry;
-    const ids = this.touched.get(index) ?? new Set();
-    for (const { id } of put) ids.add(id);
-    for (const [id] of retire) ids.add(id);
-    this.touched.set(index, ids);
+    if (!entry) this.touched.clear();
+    const ids = entry && this.touched.get(entry.index);
+    for (const { id } of entry?.change?.put ?? []) ids?.add(id);
+    for (const [id] of entry?.change?.retire ?? []) ids?.add(id);
   }
 
-  private async copy(index: string, touched: Set<string> | undefined): Promise<void> {
+  private async copy(index: string): Promise<void> {
     const own = await this.writerOf(index);
     const { buckets } = this.log.catalog(index);
-    const ids = [...(touched ?? new Set([...buckets.keys(), ...own.buckets.keys()]))];
+    const ids = [...(this.touched.get(index) ?? new Set([...buckets.keys(), ...own.buckets.keys()]))];
+    this.touched.set(index, new Set());
     const put = ids
       .filter((id) => buckets.has(id) && !own.buckets.has(id))
       .map((id): Bucket => ({ ...(buckets.get(id) as Bucket), isAttached: true }));
@@ -57,11 +58,24 @@ export class Mirror {
 
   private async writerOf(name: string): Promise<CatalogWriter> {
     const known = this.writers.get(name);
-    if (known) return known;
-    const index = await this.store.createIndex(name);
-    const writer = new CatalogWriter(index);
-    await writer.recover();
+    // With no bucket's folder beside it, a search would take a catalog that was deleted for an empty one.
+    if (known && existsSync(join(known.index.path, CATALOG))) return known;
+    const writer = await openCopy(await this.store.createIndex(name));
     this.writers.set(name, writer);
+    this.touched.delete(name);
     return writer;
+  }
+}
+
+/** A damaged one is begun afresh. */
+async function openCopy(index: IndexFolder): Promise<CatalogWriter> {
+  const writer = new CatalogWriter(index);
+  try {
+    await writer.recover();
+    return writer;
+  } catch (error) {
+    if (!(error instanceof CatalogDamage) || !existsSync(join(index.path, CATALOG))) throw error;
+    index.files.remove(join(index.path, CATALOG));
+    return openCopy(index);
   }
 }

@@ -32,7 +32,8 @@ export function writeNodeFile(store: StoreFolder, file: NodeFile): Promise<void>
 }
 
 export function mustHaveNoOwnBuckets(store: StoreFolder): void {
-  if (readSnapshot(store).every(({ bucket }) => bucket.inCluster)) return;
+  // Nothing can add any to a node's store, whose catalogs may be damaged at no cost.
+  if (readNodeFile(store) || readSnapshot(store).every(({ bucket }) => bucket.inCluster)) return;
   throw new LogidxError('BAD_OPTION', {
     message: `The store at ${store.path} has events of its own, and a node's store is only a cache.`,
     remedy: 'Give the node a new folder with --data DIR, and send it logs with "logidx forward".',

@@ -10,7 +10,7 @@ import { SharedFiles } from './shared-files.js';
 
 export class Replica {
   /** The store has all that this commit has. */
-  commit = 0;
+  private commit = 0;
   private readonly mirror: Mirror;
   private readonly files: SharedFiles;
   private readonly inTurn = inSeries();

@@ -13,6 +13,7 @@ import type { StoredBucket } from '../../store/snapshot.js';
 import type { Link } from '../nats/link.js';
 import type { Answers, Briefing, Errand, TaskKind, Tasks } from './errand.js';
 import { deliver } from './exchange.js';
+import { lookupPrintsOf } from './lookup-prints.js';
 import { TaskService } from './task-service.js';
 
 /** After these, the head does the task itself. */
@@ -42,6 +43,7 @@ export class Dispatcher {
     this.common = {
       sweepId: randomUUID(),
       input,
+      lookups: lookupPrintsOf(order),
       order: { ...order, settings: { ...order.settings, zoneName: zone } },
     };
     this.signal = AbortSignal.any(signal ? [signal, this.stopping.signal] : [this.stopping.signal]);
@@ -72,7 +74,7 @@ export class Dispatcher {
       if (answer?.losses.length === 0) return answer;
       partial ??= answer;
     }
-    return partial ?? this.own.run(errand);
+    return partial ?? this.own.run({ ...errand, lookups: new Map() });
   }
 
   stop(): void {
@@ -80,7 +82,8 @@ export class Dispatcher {
   }
 
   private async send<Kind extends TaskKind>(node: Node, errand: Errand<Kind>): Promise<Answers[Kind] | undefined> {
-    const delivery = { runId: node.runId, id: randomUUID(), commit: this.briefing.commit, errand: serialize(errand) };
+    const commit = errand.lookups.size > 0 ? this.briefing.commit : 0;
+    const delivery = { runId: node.runId, id: randomUUID(), commit, errand: serialize(errand) };
     try {
       const answer = await deliver(await this.link(), delivery, this.signal);
       return answer && deserialize(answer);

@@ -7,13 +7,14 @@ import type { ScanOrder } from '../../search/sweep/scan-service.js';
 import type { SliceTask, TaskResult } from '../../search/sweep/scanner.js';
 import type { StoredBucket } from '../../store/snapshot.js';
 import type { Member } from '../members/roster.js';
+import type { LookupPrints } from './lookup-prints.js';
 
 /** What a node's main thread tells the thread of a search that it is about to start. */
 export interface Briefing {
   /** With its credentials. */
   readonly url: string;
   readonly nodes: readonly Pick<Member, 'runId' | 'name' | 'threads'>[];
-  /** A node must have come this far, to have the same settings and lookups. */
+  /** A node must have come this far, to have the same lookups. */
   readonly commit: number;
   /** Why the store may lack buckets. */
   readonly loss?: string;
@@ -25,6 +26,8 @@ export interface Errand<Kind extends TaskKind = TaskKind> {
   readonly sweepId: string;
   readonly order: ScanOrder;
   readonly input: Omit<PlanInput, 'fields'>;
+  /** A node that has others must refuse the errand. */
+  readonly lookups: LookupPrints;
   readonly kind: Kind;
   readonly task: Tasks[Kind];
 }

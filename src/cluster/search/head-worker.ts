@@ -1,6 +1,7 @@
 /** The entry of a thread that runs a node's searches, and shares out their buckets. */
 
 import { serve } from '../../base/worker-pool.js';
+import type { Ending } from '../../server/searching/searcher.js';
 import { SearchThread } from '../../server/searching/service.js';
 import { Link } from '../nats/link.js';
 import { ClusterSweep } from './cluster-sweep.js';
@@ -18,7 +19,17 @@ function linkTo(url: string): Promise<Link> {
   return link;
 }
 
-const thread = new SearchThread((told) => ({
+class HeadThread extends SearchThread {
+  /** A command such as dbinspect reads the catalog with no sweep, and so has not heard that it may be stale. */
+  override async search(...call: Parameters<SearchThread['search']>): Promise<Ending> {
+    const ending = await super.search(...call);
+    const { loss, warning } = call[0].briefing as Briefing;
+    const unheard = ending.incompleteness ? warning : (loss ?? warning);
+    return unheard ? { ...ending, warnings: [...new Set([...ending.warnings, unheard])] } : ending;
+  }
+}
+
+const thread = new HeadThread((told) => ({
   sweep(buckets, options, order, scanner) {
     const briefing = told as Briefing;
     if (briefing.loss) options.funnel.losses.add(briefing.loss);

@@ -13,6 +13,7 @@ import { RecentMap } from '../../server/recent-map.js';
 import type { StoredBucket } from '../../store/snapshot.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import type { Answers, Errand, Swept, TaskKind } from './errand.js';
+import { mustHaveLookups } from './lookup-prints.js';
 
 const SCANNERS_KEPT = 4;
 
@@ -81,9 +82,10 @@ export class TaskService {
     return service;
   }
 
-  private async prepared({ order }: Errand): Promise<ScanService> {
+  private async prepared({ order, lookups }: Errand): Promise<ScanService> {
     const service = new ScanService();
     await service.prepare({ ...order, storePath: this.store.path });
+    mustHaveLookups(service.session.environment(order.plan.range).store, lookups);
     return service;
   }
 
