@@ -13,6 +13,7 @@ import type { SearchSite } from '../server/searching/thread-searcher.js';
 import type { BuildPool } from '../store/build-pool.js';
 import { remoteUrl } from '../store/remote/remote-url.js';
 import { foundOrJoin } from './catalog/founding.js';
+import { mustNotBeBehindS3 } from './catalog/progress.js';
 import { type Cluster, connectToCluster } from './cluster.js';
 import { BEAT_MILLISECONDS, LAG_WARNING_MILLISECONDS } from './limits.js';
 import { Lease } from './members/lease.js';
@@ -62,6 +63,7 @@ async function join(premises: Premises, options: NodeOptions): Promise<Backend> 
     return foundOrJoin(log, remote, options.partitions);
   });
   try {
+    await mustNotBeBehindS3(cluster);
     await cluster.queue.ensure(replicas);
     const runId = randomBytes(8).toString('hex');
     const lease = await Lease.open(cluster.link, runId, replicas);
@@ -148,7 +150,8 @@ class ClusterNode implements Backend, SearchSite {
       url,
       // A follower outlives any list of nodes, and each of its rounds is small.
       nodes: isFollowed ? [] : roster.members.filter(({ state, version }) => !state && version === self.version),
-      commit: replica.commit,
+      // The update may itself have committed a lookup.
+      commit: cluster.log.commit,
       warning: this.lagMilliseconds > LAG_WARNING_MILLISECONDS && !isFollowed ? warning : undefined,
     };
   }

@@ -18,7 +18,7 @@ test('one machine loads neither NATS nor S3', async () => {
 });
 
 test('a start that could lose events is refused, with its cause', async () => {
-  const { args, nats, refusal } = await startCluster(1);
+  const { args, minio, nats, prefix, refusal } = await startCluster(1);
   const [, , , remote] = args;
   expect(await refusal(['--cluster', nats.url])).toMatch(/needs both --cluster .* and --remote/);
   expect(await refusal(['--cluster', nats.url, '--remote', `${remote}2`])).toMatch(/was founded with --remote/);
@@ -28,6 +28,11 @@ test('a start that could lose events is refused, with its cause', async () => {
   const nowhere = await refusal(['--cluster', `nats://u:hush@127.0.0.1:${await freePort()}`, '--remote', remote]);
   expect(nowhere).toMatch(/Cannot connect to NATS/);
   expect(nowhere).not.toMatch(/hush/);
+  await minio.send(`logs/${prefix}/cluster.json`, { method: 'DELETE' });
+  await minio.send(`logs/${prefix}/progress.json`, { method: 'DELETE' });
+  expect(await refusal(args)).toMatch(/cluster.json is missing.*AWS_ENDPOINT_URL/s);
+  process.kill(nats.pid, 'SIGSTOP');
+  expect(await refusal(args)).toMatch(/Cannot connect to NATS .* timeout/);
 
   const used = scratch({ 'app.log': asText(logLines('app', 0, 3)) });
   await run(used, ['ingest', 'app.log']);

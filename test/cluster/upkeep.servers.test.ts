@@ -1,20 +1,12 @@
-import { writeFileSync } from 'node:fs';
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { existingCluster } from '../../src/cluster/cluster.js';
+import { expect, test } from 'vitest';
 import { RETIRED_MILLISECONDS } from '../../src/cluster/limits.js';
-import { removeRetired, removeStrayBlobs } from '../../src/cluster/upkeep/collector.js';
-import { clustersOnMinio, countOn, SLOWLY } from './support.js';
+import { removeOrphans, removeRetired, removeStrayBlobs } from '../../src/cluster/upkeep/collector.js';
+import { scratch } from '../support/scratch.js';
+import { clustersOnMinio, connectAsKeeper, countOn, SLOWLY } from './support.js';
 
 const startCluster = clustersOnMinio();
-
-/** For the upkeep that would otherwise wait for minutes, or for thousands of commits. */
-async function connectAsKeeper({ nats, env }) {
-  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
-  const keeper = await existingCluster(nats.url);
-  onTestFinished(() => keeper.link.connection.close().finally(vi.unstubAllEnvs));
-  return keeper;
-}
 
 const idsIn = async ({ minio, prefix }, index) => [
   ...new Set((await minio.keys(`${prefix}/${index}/`)).map((key) => key.split('/')[2])),
@@ -59,6 +51,58 @@ test('trimming the queue keeps the message that it names, and a gap there is tol
   await expect.poll(() => node.stderr, SLOWLY).toMatch(/has lost messages of partition 0/);
 });
 
+test('a message that cannot be read is named, and once it is removed its partition goes on', async () => {
+  const cluster = await startCluster(0);
+  const node = await cluster.join({ args: [...cluster.args, '--partitions', '1'] });
+  await node.post([{ event: 'before' }]);
+  await cluster.settled(1);
+  const { link } = await connectAsKeeper(cluster);
+  await link.js.publish('logidx.queue.0.main', 'not a batch');
+  await node.post([{ event: 'after' }]);
+  await expect.poll(() => node.stderr, SLOWLY).toMatch(/Message 2 .* cannot be read.*nats stream rmm LOGIDX_QUEUE_0 2/);
+  await link.streams.deleteMessage('LOGIDX_QUEUE_0', 2);
+  await expect.poll(() => node.texts(), SLOWLY).toEqual(['before', 'after']);
+  expect(node.stderr).toMatch(/has lost messages of partition 0/);
+});
+
+test('a damaged bucket does not keep the others from being merged', async () => {
+  const cluster = await startCluster(1);
+  const [node] = cluster.nodes;
+  const post = async (event) => {
+    await node.post([{ event }]);
+    await cluster.settled();
+  };
+  await post('damaged');
+  const [id] = await idsIn(cluster, 'main');
+  await cluster.minio.send(`logs/${cluster.prefix}/main/${id}/journal.gz`, { method: 'DELETE' });
+  for (const event of ['a', 'b', 'c', 'd']) await post(event);
+  await expect.poll(async () => (await cluster.status()).buckets, SLOWLY).toBe(2);
+  expect(node.stderr).toMatch(new RegExp(`${id}/journal.gz`));
+});
+
+test('a NATS that is restored from an old backup is not trusted, so the newer buckets stay', async () => {
+  const cluster = await startCluster(1);
+  const { args, minio, nats, nodes, prefix } = cluster;
+  const [data, backup] = [join(nats.folder, 'jetstream'), scratch()];
+  await nats.kill();
+  cpSync(data, backup, { recursive: true });
+  await nats.start();
+  await nodes[0].post([{ event: 'newer' }]);
+  await cluster.settled();
+  const { log } = await connectAsKeeper(cluster);
+  const recorded = async () => (await minio.send(`logs/${prefix}/progress.json`)).json().catch(() => ({}));
+  await expect.poll(async () => (await recorded()).commit, SLOWLY).toBeGreaterThanOrEqual(log.commit);
+
+  await nats.kill();
+  rmSync(data, { recursive: true });
+  cpSync(backup, data, { recursive: true });
+  await nats.start();
+  await expect.poll(async () => (await nodes[0].oneshot('*')).text, SLOWLY).toMatch(/incomplete: .* has lost/);
+  expect(await cluster.refusal(args)).toMatch(/has lost .*progress.json/s);
+  await minio.send(`logs/${prefix}/progress.json`, { method: 'DELETE' });
+  expect(await countOn(await cluster.join())).toBe(0);
+});
+
 test('objects that no commit names are collected, unless a commit still could', async () => {
   const cluster = await startCluster(1);
   const { minio, prefix, nodes } = cluster;
@@ -73,6 +117,11 @@ test('objects that no commit names are collected, unless a commit still could', 
   const node = await cluster.join();
   await expect.poll(() => idsIn(cluster, 'main'), SLOWLY).toEqual([named, young, 'notes']);
   expect(await node.texts()).toEqual(['kept']);
+
+  // A collector whose clock is a year ahead must not bar every commit for that long.
+  await removeOrphans(await connectAsKeeper(cluster), Date.now() + 365 * 86_400_000);
+  await node.post([{ event: 'later' }]);
+  await expect.poll(() => node.texts(), SLOWLY).toEqual(['kept', 'later']);
 });
 
 test('once old commits are dropped, a new node and one that was paused start from the snapshot', async () => {

@@ -14,6 +14,7 @@ export async function startNats(config = '', folder = mkdtempSync(join(tmpdir(),
     get url() {
       return `nats://127.0.0.1:${port}`;
     },
+    folder,
     get pid() {
       return running.child.pid;
     },

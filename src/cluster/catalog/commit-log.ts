@@ -5,13 +5,15 @@
  * catalogs still holds when its commit lands, however long it was stalled in between. Nothing else keeps nodes apart.
  */
 
+import { hash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import type { StoredMsg } from '@nats-io/jetstream';
+import type { MsgHdrs } from '@nats-io/transport-node';
 import { LogidxError } from '../../base/errors.js';
 import { CatalogState, type Change } from '../../store/catalog-state.js';
 import { STORE_FORMAT } from '../../store/store-folder.js';
-import type { Blobs } from '../nats/blobs.js';
+import { type Blobs, blobNamedIn } from '../nats/blobs.js';
 import type { Link } from '../nats/link.js';
 import { inSeries, shared } from '../pacing.js';
 
@@ -47,12 +49,18 @@ export class CommitLog {
   /** Told of each commit as it is applied, and with no entry when the catalogs are replaced whole. */
   onChange: (entry?: Entry) => void = () => {};
   private catalogs = new Map<string, CatalogState>();
+  /** Of the last commit's message, unless it came in a snapshot. */
+  private print = '';
+  /** Whether NATS may have lost that commit, and given its number to another. */
+  private isInDoubt = false;
   private readonly inTurn = inSeries();
 
   constructor(
     private readonly link: Link,
     private readonly blobs: Blobs,
-  ) {}
+  ) {
+    link.on('reconnect', () => (this.isInDoubt = true));
+  }
 
   /** Applies every commit that was made before the call. */
   readonly catchUp = shared(() => this.inTurn(() => this.readOn()));
@@ -63,6 +71,11 @@ export class CommitLog {
 
   exists(): Promise<boolean> {
     return this.link.streamInfo(STREAM).then(Boolean);
+  }
+
+  /** Milliseconds, by NATS's clock. */
+  async lastCommittedAt(): Promise<number> {
+    return Date.parse((await this.link.ask(() => this.link.streams.info(STREAM))).state.last_ts);
   }
 
   get indexes(): string[] {
@@ -91,8 +104,8 @@ export class CommitLog {
         const { data, headers } = await this.blobs.wrap('commit', await encode([entry]));
         const options = { headers, expect: { lastSequence: this.commit } };
         const stored = await this.link.compareAndSet(() => this.link.js.publish(subject, data, options));
-        if (stored) return this.apply([entry], stored.seq);
-        await this.mustNotBeAhead();
+        if (stored) return this.apply([entry], stored.seq, printOf(data, headers));
+        this.isInDoubt = true;
       }
     });
   }
@@ -122,8 +135,10 @@ export class CommitLog {
   private async readOn(): Promise<void> {
     for (;;) {
       const next = await this.get({ seq: this.commit + 1, next_by_subj: ANY_SUBJECT });
+      if (this.isInDoubt) await this.mustStillHaveLast();
       if (!next) return;
-      if (next.seq === this.commit + 1) this.apply(await this.entriesIn(next), next.seq);
+      if (next.seq === this.commit + 1)
+        this.apply(await this.entriesIn(next), next.seq, printOf(next.data, next.header));
       else await this.loadSnapshot();
     }
   }
@@ -134,12 +149,13 @@ export class CommitLog {
     if (!snapshot || snapshot.commit <= this.commit) throw this.loss(`commit ${this.commit + 1}`);
     const entries = await this.decode(await this.blobs.get(snapshot.blob));
     this.catalogs = new Map();
-    this.apply(entries, snapshot.commit);
+    this.apply(entries, snapshot.commit, '');
     this.onChange();
   }
 
-  private apply(entries: readonly Entry[], commit: number): void {
+  private apply(entries: readonly Entry[], commit: number, print: string): void {
     this.commit = commit;
+    this.print = print;
     for (const entry of entries) {
       const { index, change = {}, checkpoints = [] } = entry;
       const catalog = this.catalog(index);
@@ -150,10 +166,15 @@ export class CommitLog {
     }
   }
 
-  /** Otherwise a writer would try for ever to commit on top of what NATS has lost. */
-  private async mustNotBeAhead(): Promise<void> {
-    const { state } = await this.link.ask(() => this.link.streams.info(STREAM));
-    if (state.last_seq < this.commit) throw this.loss(`every commit after ${state.last_seq}`);
+  /** Otherwise this node would go on from a catalog that no other has. */
+  private async mustStillHaveLast(): Promise<void> {
+    if (this.print) {
+      const kept = await this.get({ seq: this.commit, next_by_subj: ANY_SUBJECT });
+      // A later one means that it was dropped for a snapshot.
+      if (!kept || (kept.seq === this.commit && printOf(kept.data, kept.header) !== this.print))
+        throw this.loss('the latest commits');
+    }
+    this.isInDoubt = false;
   }
 
   private get(query: { seq: number; next_by_subj: string } | { last_by_subj: string }): Promise<StoredMsg | null> {
@@ -185,6 +206,10 @@ export function mustBeOwnFormat(format: number): void {
     message: `The cluster has format ${format}, and this logidx reads format ${STORE_FORMAT}.`,
     remedy: 'Upgrade logidx.',
   });
+}
+
+function printOf(data: Uint8Array, headers: MsgHdrs | undefined): string {
+  return blobNamedIn(headers) ?? hash('sha1', data);
 }
 
 function encode(entries: readonly Entry[]): Promise<Buffer> {

@@ -13,6 +13,8 @@ import { DEFAULT_PARTITIONS } from '../limits.js';
 import { CLUSTER, type CommitLog } from './commit-log.js';
 
 const FOUNDING = 'founding';
+/** Set once the marker is in S3. From then on, a node that finds none is looking at another S3. */
+const MARKED = 'marked';
 
 export interface Founding {
   readonly id: string;
@@ -36,14 +38,22 @@ export async function foundOrJoin(log: CommitLog, remote: string, partitions: nu
   const founding = foundingIn(log) as Founding;
   mustAgree('--remote', remote, founding.remote);
   mustAgree('--partitions', partitions ?? founding.partitions, founding.partitions);
-  if (!isUsed) await clientFor(remote).put(`${remote}/${CLUSTER_MARKER}`, markerOf(founding));
+  if (!isUsed && !log.value(MARKED)) await clientFor(remote).put(`${remote}/${CLUSTER_MARKER}`, markerOf(founding));
   await mustBeMarked(founding);
+  await log.write(() => (log.value(MARKED) ? undefined : { index: CLUSTER, checkpoints: [[MARKED, {}]] }));
   return founding;
 }
 
 export async function mustBeMarked(founding: Founding): Promise<void> {
   const { remote } = founding;
-  if (!(await clientFor(remote).get(`${remote}/${CLUSTER_MARKER}`))?.equals(markerOf(founding))) throw notOurs(remote);
+  const url = `${remote}/${CLUSTER_MARKER}`;
+  const marker = await clientFor(remote).get(url);
+  if (marker?.equals(markerOf(founding))) return;
+  if (marker) throw notOurs(remote);
+  throw new LogidxError('BAD_OPTION', {
+    message: `${url} is missing, so this is not the S3 that the cluster on this NATS was founded on, or it has been emptied.`,
+    remedy: 'Give every node the same AWS_ENDPOINT_URL. A cluster that starts afresh needs a NATS with no data, too.',
+  });
 }
 
 function markerOf({ id }: Founding): Buffer {

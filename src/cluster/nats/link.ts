@@ -1,6 +1,8 @@
 /** A connection to NATS that comes back by itself, and whose failures are worded for people. */
 
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { EventEmitter, once } from 'node:events';
+import type { Socket } from 'node:net';
 import {
   JetStreamApiCodes,
   JetStreamApiError,
@@ -11,7 +13,7 @@ import {
   type StreamConfig,
   type StreamInfo,
 } from '@nats-io/jetstream';
-import { connect, type NatsConnection } from '@nats-io/transport-node';
+import { connect, type NatsConnection, type NodeConnectionOptions } from '@nats-io/transport-node';
 import { LogidxError, reasonOf } from '../../base/errors.js';
 import { REQUEST_MILLISECONDS } from '../limits.js';
 import { connectionOptions, publicAddress } from './settings.js';
@@ -45,7 +47,7 @@ export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
     const address = publicAddress(cluster);
     const options = connectionOptions(cluster);
     try {
-      const connection = await connect({
+      const connection = await connectOrHangUp({
         ...options,
         name: 'logidx',
         timeout: REQUEST_MILLISECONDS,
@@ -124,6 +126,21 @@ export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
       this.isUp = type === 'reconnect';
       this.emit(type);
     }
+  }
+}
+
+/** After a timeout NATS's client leaves its socket open and out of reach, which would keep the process from ending. */
+async function connectOrHangUp(options: NodeConnectionOptions): Promise<NatsConnection> {
+  const sockets: Socket[] = [];
+  const note = (message: unknown): void => void sockets.push((message as { socket: Socket }).socket);
+  subscribe('net.client.socket', note);
+  try {
+    return await connect(options);
+  } catch (error) {
+    for (const socket of sockets) socket.destroy();
+    throw error;
+  } finally {
+    unsubscribe('net.client.socket', note);
   }
 }
 

@@ -4,13 +4,13 @@ import { promisify } from 'node:util';
 import { deserialize, serialize } from 'node:v8';
 import { constants, gunzip, gzip } from 'node:zlib';
 import type { ConsumerMessages, JsMsg } from '@nats-io/jetstream';
+import { LogidxError, reasonOf } from '../../base/errors.js';
 import type { Batch, Receipt } from '../../server/intake/batch.js';
 import { STORE_FORMAT } from '../../store/store-folder.js';
 import { mustBeOwnFormat } from '../catalog/commit-log.js';
 import { type Blobs, blobNamedIn, type Parcel } from '../nats/blobs.js';
 import type { Link } from '../nats/link.js';
 
-const SUBJECT = 'logidx.queue';
 const SENDER_HEADER = 'Logidx-Sender';
 const NUMBER_HEADER = 'Logidx-Number';
 const MESSAGES_READ_AHEAD = 8;
@@ -37,12 +37,16 @@ export interface Message {
   readonly position: Position;
   /** Of the node that published it, which may have done so twice. */
   readonly receipt: Receipt;
+  /** Whether the message before it had gone when it was read: trimmed as a rule, but perhaps lost. */
+  readonly followsGap: boolean;
   readonly blob?: string;
   /** Undefined if its blob has been removed. */
   batches(): Promise<Batch[] | undefined>;
 }
 
 export const streamOf = (partition: number): string => `LOGIDX_QUEUE_${partition}`;
+
+const subjectOf = (partition: number, index: string): string => `logidx.queue.${partition}.${index}`;
 
 export class Queue {
   constructor(
@@ -53,7 +57,7 @@ export class Queue {
 
   async ensure(replicas: number | undefined): Promise<void> {
     for (let partition = 0; partition < this.partitions; partition++) {
-      await this.link.ensureStream({ name: streamOf(partition), subjects: [`${SUBJECT}.${partition}.*`] }, replicas);
+      await this.link.ensureStream({ name: streamOf(partition), subjects: [subjectOf(partition, '*')] }, replicas);
     }
   }
 
@@ -66,7 +70,7 @@ export class Queue {
   }
 
   async publish(partition: number, index: string, { data, headers }: Parcel): Promise<void> {
-    await this.link.ask(() => this.link.js.publish(`${SUBJECT}.${partition}.${index}`, data, { headers }));
+    await this.link.ask(() => this.link.js.publish(subjectOf(partition, index), data, { headers }));
   }
 
   /** Gives every message that the partition holds or gets. It ends at the signal, or where it might skip one. */
@@ -80,11 +84,12 @@ export class Queue {
     void stopWhenLost(messages);
     try {
       if (signal.aborted) return;
-      let last: number | undefined;
+      let last = 0;
       for await (const message of messages) {
-        if (signal.aborted || (last !== undefined && message.seq !== last + 1)) return;
+        const followsGap = message.seq !== last + 1;
+        if (signal.aborted || (followsGap && !(await this.isNext(partition, last, message.seq)))) return;
         last = message.seq;
-        yield this.open(partition, message);
+        yield this.open(partition, message, followsGap);
       }
     } catch (error) {
       throw link.failure(error);
@@ -102,22 +107,42 @@ export class Queue {
     if (sequence > 1) await this.link.ask(() => this.link.streams.purge(streamOf(partition), { seq: sequence }));
   }
 
-  private open(partition: number, { subject, seq, info, data, headers }: JsMsg): Message {
+  /** Whether the partition holds nothing between the two. */
+  private async isNext(partition: number, last: number, sequence: number): Promise<boolean> {
+    const query = { seq: last + 1, next_by_subj: subjectOf(partition, '*') };
+    const next = await this.link.ask(() => this.link.streams.getMessage(streamOf(partition), query));
+    return sequence > last && next !== null && next.seq >= sequence;
+  }
+
+  private open(partition: number, { subject, seq, info, data, headers }: JsMsg, followsGap: boolean): Message {
     return {
       partition,
       index: subject.slice(subject.lastIndexOf('.') + 1),
       position: { sequence: seq, nanos: info.timestampNanos },
       receipt: { sender: String(headers?.get(SENDER_HEADER)), number: Number(headers?.get(NUMBER_HEADER)) },
+      followsGap,
       blob: blobNamedIn(headers),
       batches: async () => {
         const packed = await this.blobs.unwrap(data, headers);
         if (!packed) return undefined;
-        const { format, batches } = deserialize(await promisify(gunzip)(packed));
+        const { format, batches } = await promisify(gunzip)(packed)
+          .then(deserialize)
+          .catch((error: unknown) => {
+            throw unreadable(streamOf(partition), seq, error);
+          });
         mustBeOwnFormat(format);
         return batches;
       },
     };
   }
+}
+
+function unreadable(stream: string, sequence: number, cause: unknown): LogidxError {
+  return new LogidxError('CLUSTER_FAILED', {
+    message: `Message ${sequence} of NATS's stream ${stream} cannot be read: ${reasonOf(cause)}.`,
+    remedy: `Give every node the same major version of Node. To give up its events, run "nats stream rmm ${stream} ${sequence}".`,
+    cause,
+  });
 }
 
 async function stopWhenLost(messages: ConsumerMessages): Promise<void> {

@@ -40,7 +40,6 @@ interface Target {
 
 export class Shift {
   private readonly targets = new Map<string, Target>();
-  private readonly begun = new Set<number>();
   private readonly inTurn = inSeries();
   private readonly ending = new AbortController();
   private failure: unknown;
@@ -81,17 +80,15 @@ export class Shift {
   }
 
   private async add(message: Message): Promise<void> {
-    const { partition, index, position, receipt, blob } = message;
+    const { partition, index, position, receipt, followsGap, blob } = message;
     const target = this.targets.get(index) ?? (await this.open(index));
     const { catalog, batches } = target;
     target.usedAt = performance.now();
     this.lastRead.set(partition, position.sequence);
     if (blob) this.blobs.push(blob);
-    const isFirst = !this.begun.has(partition);
-    this.begun.add(partition);
     if (!catalog.holds(message)) {
       // Trimming leaves a message that has been committed.
-      if (isFirst && position.sequence > 1) await this.noteGone(message, `messages of partition ${partition}`);
+      if (followsGap) await this.noteGone(message, `messages of partition ${partition}`);
       batches.writer.setCheckpoint(positionKey(partition), position);
       const inside = batches.isNew(receipt) ? await message.batches() : [];
       if (!inside) await this.noteGone(message, `a large batch of events for index ${index}`);

@@ -28,7 +28,8 @@ export async function removeRetired({ log, founding }: Cluster, index: string, n
 /** The buckets that were uploaded by a node that then died or was overtaken. */
 export async function removeOrphans({ log, founding }: Cluster, now: number): Promise<void> {
   await mustBeMarked(founding);
-  const horizon: Horizon = { milliseconds: now - ORPHAN_MILLISECONDS };
+  // The horizon never moves back, so one clock that is far ahead must not be able to bar every commit.
+  const horizon: Horizon = { milliseconds: Math.min(now, await log.lastCommittedAt()) - ORPHAN_MILLISECONDS };
   await log.write(() => {
     const isLater = horizon.milliseconds > (log.value<Horizon>(HORIZON)?.milliseconds ?? 0);
     return isLater ? { index: CLUSTER, checkpoints: [[HORIZON, horizon]] } : undefined;

@@ -1,6 +1,7 @@
 /** Merges one index's small buckets and applies its retention, by the same plans as on one machine. */
 
 import { join } from 'node:path';
+import { LogidxError } from '../../base/errors.js';
 import { DEFAULT_FALSE_POSITIVE_RATE } from '../../bloom/split-block.js';
 import type { Bucket } from '../../bucket/bucket.js';
 import { Gathering } from '../../bucket/gathering.js';
@@ -22,6 +23,9 @@ import type { Cluster } from '../cluster.js';
 const SETTINGS_THAT_APPLY = ['merge', 'frozen_after', 'delete_instead_of_freezing'];
 
 export class IndexUpkeep {
+  /** A merge would otherwise meet the same one in every round, and never come to the others. */
+  private readonly damaged = new Set<string>();
+
   constructor(
     private readonly cluster: Cluster,
     private readonly index: IndexFolder,
@@ -37,7 +41,8 @@ export class IndexUpkeep {
     if (frozen_after && !delete_instead_of_freezing)
       this.tell(`A cluster cannot freeze, so index ${name} keeps its events. Set delete_instead_of_freezing = true.`);
     if (delete_instead_of_freezing) await this.expire({ frozen_after, delete_instead_of_freezing });
-    for (const group of await planMerges(this.view(this.buckets.values()), settings, false)) await this.merge(group);
+    const sound = [...this.buckets.values()].filter(({ id }) => !this.damaged.has(id));
+    for (const group of await planMerges(this.view(sound), settings, false)) await this.merge(group);
   }
 
   private get buckets(): Map<string, Bucket> {
@@ -63,8 +68,12 @@ export class IndexUpkeep {
     const { files } = index;
     const gathering = new Gathering(pool.newBatch());
     gathering.reserveFor(group);
-    for (const stored of bucketsOf(this.view(group), true))
-      await withBucket(files, stored, (reader) => gathering.addJournal(reader, stored.bucket));
+    for (const stored of bucketsOf(this.view(group), true)) {
+      await withBucket(files, stored, (reader) => gathering.addJournal(reader, stored.bucket)).catch((error) => {
+        if (error instanceof LogidxError && error.code === 'BUCKET_DAMAGED') this.damaged.add(stored.bucket.id);
+        throw error;
+      });
+    }
 
     const folder = join(index.path, 'staging', 'upkeep');
     files.remove(folder);

@@ -9,6 +9,7 @@ import { readConfig } from '../../store/config.js';
 import { settingsOf } from '../../store/life-cycle/policy.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import { Overtaken } from '../catalog/commit-log.js';
+import { recordProgress } from '../catalog/progress.js';
 import { existingCluster } from '../cluster.js';
 import { removeOrphans, removeRetired, removeStrayBlobs } from './collector.js';
 import { IndexUpkeep } from './index-upkeep.js';
@@ -26,14 +27,28 @@ const service = {
     const { log } = cluster;
     const pool = new BuildPool(disk, 0);
     const say = (message: string): void => tell?.(message);
-    // One damaged bucket must not hold up the other indexes, or the collection.
-    const attempt = (work: () => Promise<unknown>): Promise<unknown> =>
-      work().catch((error) => error instanceof Overtaken || say(`Some upkeep was put off: ${faultText(error)}`));
+    // One index's trouble must not hold up the others, or the collection.
+    const attempt = (work: () => Promise<unknown>): Promise<boolean> =>
+      work().then(
+        () => true,
+        (error) => {
+          if (!(error instanceof Overtaken)) say(`Some upkeep was put off: ${faultText(error)}`);
+          return false;
+        },
+      );
+    const upkeeps = new Map<string, IndexUpkeep>();
+    let recorded = 0;
+    const catchUp = async (): Promise<void> => {
+      await log.catchUp();
+      if (log.commit !== recorded) await recordProgress(cluster);
+      recorded = log.commit;
+    };
 
     for (let collectedAt = 0; ; await sleep(ROUND_MILLISECONDS)) {
-      await attempt(log.catchUp);
+      if (!(await attempt(catchUp))) continue;
       for (const name of log.indexes) {
-        const upkeep = new IndexUpkeep(cluster, store.index(name), pool, say);
+        const upkeep = upkeeps.get(name) ?? new IndexUpkeep(cluster, store.index(name), pool, say);
+        upkeeps.set(name, upkeep);
         await attempt(async () => upkeep.run(settingsOf(readConfig(store), name)));
         await attempt(() => removeRetired(cluster, name, Date.now()));
       }
