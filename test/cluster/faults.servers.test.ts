@@ -100,7 +100,7 @@ test('with three replicas, nor does the loss of a NATS server for good', async (
   const configs = ports.map(
     (port) => `server_name: n${port}\ncluster { name: c, listen: "127.0.0.1:${port}", routes: [${routes}] }`,
   );
-  const others = await Promise.all(configs.slice(1).map(startNats));
+  const others = await Promise.all(configs.slice(1).map((config) => startNats(config)));
   onTestFinished(() => Promise.all(others.map((other) => other.stop())));
   await underLoad(({ nats }) => nats.kill(), { natsConfig: configs[0], otherUrls: others.map(({ url }) => url) });
 });

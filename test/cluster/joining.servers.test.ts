@@ -127,6 +127,11 @@ test('status shows nodes, partitions and lag, and fails when no node runs', asyn
     status: 1,
     stdout: expect.stringMatching(/No node is running/),
   });
-  expect((await run(node.cwd, ['ingest', '-'])).stderr).toMatch(/cluster/);
+  for (const args of [
+    ['ingest', '-'],
+    ['delete', 'hello'],
+    ['forget', 'app.log'],
+  ])
+    expect(await run(node.cwd, args)).toMatchObject({ status: 2, stderr: expect.stringMatching(/cluster/) });
   expect((await run(scratch(), ['cluster', 'status'])).stderr).toMatch(/--cluster nats:/);
 });
