@@ -36,6 +36,8 @@ export interface WriterSettings {
   readonly writerId?: number;
   /** Fixes the size of buckets, which otherwise grows with the index. */
   readonly bucketBytes?: number;
+  /** The memory that a bucket begins with, if not enough for all of it. */
+  readonly reservedBytes?: number;
   readonly sliceBytes?: number;
   readonly maxHotSlices?: number;
   readonly falsePositiveRate?: number;
@@ -123,9 +125,10 @@ export class IndexWriter {
   /** Call before a run of `add`. */
   begin(): void {
     this.indexTime = Math.floor(Date.now() / 1000);
+    if (this.batch.count > 0) return;
+    const bytes = this.settings.reservedBytes ?? this.room;
     // A quarter more, since the bucket is closed only between two pieces of input.
-    if (this.batch.count === 0)
-      this.batch.reserve(Math.ceil(this.room * 1.25), Math.min(this.room >> 5, MAX_BUCKET_EVENTS * 1.25));
+    this.batch.reserve(Math.ceil(bytes * 1.25), Math.min(bytes >> 5, MAX_BUCKET_EVENTS * 1.25));
   }
 
   add(bytes: Uint8Array, start: number, end: number, time: number, zone: number, line: number, stream: Stream): void {

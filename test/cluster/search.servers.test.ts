@@ -93,3 +93,19 @@ test('what one node takes by HEC or syslog is followed on another, which then ha
   await requests(head);
   expect(await requests(other)).toBe(0);
 });
+
+test('events for many indexes at once, some far more than a bucket starts with, are each found once', async () => {
+  const { nodes, settled } = await startCluster(2);
+  const sizes = Array.from({ length: 30 }, (_, i) => (i % 10 === 0 ? 3000 : 3));
+  for (const round of [1, 2]) {
+    const envelopes = sizes.flatMap((size, i) =>
+      Array.from({ length: size }, (_, n) => ({ event: `round ${round} event ${n} `.padEnd(80, 'x'), index: `i${i}` })),
+    );
+    expect((await nodes[round - 1].post(envelopes)).status).toBe(200);
+  }
+  await settled();
+  const rows = await nodes[0].results('index=* | stats count, dc(_raw) as distinct by index');
+  expect(Object.fromEntries(rows.map((row) => [row.index, [Number(row.count), Number(row.distinct)]]))).toEqual(
+    Object.fromEntries(sizes.map((size, i) => [`i${i}`, [size * 2, size * 2]])),
+  );
+});

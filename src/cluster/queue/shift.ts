@@ -7,22 +7,23 @@ import { join } from 'node:path';
 import { BatchWriter } from '../../server/intake/batch-writer.js';
 import { MAX_BUCKET_BYTES } from '../../store/bucket-size.js';
 import type { BuildPool } from '../../store/build-pool.js';
-import { IndexWriter, writerIdAfter } from '../../store/index-writer.js';
+import { IndexWriter } from '../../store/index-writer.js';
 import type { StoreFolder } from '../../store/store-folder.js';
-import { CLUSTER } from '../catalog/commit-log.js';
 import type { Cluster } from '../cluster.js';
 import { inSeries } from '../pacing.js';
 import { type Message, positionKey } from './queue.js';
 import { ShiftCatalog } from './shift-catalog.js';
+import { writerIds } from './writer-ids.js';
 
 const ROLE = 'cluster';
-const LAST_WRITER = 'lastWriter';
 /** With the time to build and upload, this is how soon an event is searchable. Less would make more small buckets. */
 const CUT_MILLISECONDS = 2000;
 /** After a quiet spell, events wait only this long for others. */
 const GATHER_MILLISECONDS = 200;
 /** A writer keeps the memory of its largest bucket. */
 const IDLE_WRITER_MILLISECONDS = 60_000;
+/** Most buckets here are cut long before they fill, and there may be one for each of many indexes. */
+const RESERVED_BYTES = 64 * 1024;
 
 export interface Workplace {
   readonly cluster: Cluster;
@@ -50,8 +51,11 @@ export class Shift {
   private cutAt = Number.NEGATIVE_INFINITY;
   private timer: NodeJS.Timeout | undefined;
   private committed: Promise<void> = Promise.resolve();
+  private readonly writerIds: AsyncGenerator<number, never>;
 
-  constructor(private readonly place: Workplace) {}
+  constructor(private readonly place: Workplace) {
+    this.writerIds = writerIds(place.cluster.log);
+  }
 
   /** Once the signal aborts, it commits what it has read and resolves. */
   async run(partitions: readonly number[], signal: AbortSignal): Promise<void> {
@@ -99,7 +103,14 @@ export class Shift {
     }
     if (batches.isFull || this.bytes >= MAX_BUCKET_BYTES) return this.cut();
     const wait = Math.max(this.cutAt + CUT_MILLISECONDS - performance.now(), GATHER_MILLISECONDS);
-    this.timer ??= setTimeout(() => void this.step(() => this.cut()), wait);
+    this.timer ??= setTimeout(() => void this.cutWhenFree(), wait);
+  }
+
+  /** Reading goes on meanwhile. So a shift that is behind makes fewer and larger buckets, and catches up. */
+  private async cutWhenFree(): Promise<void> {
+    const { timer } = this;
+    await this.committed;
+    await this.step(async () => (this.timer === timer ? this.cut() : undefined));
   }
 
   /** Messages and their blobs go when they have been committed, so as a rule another node has overtaken this one. */
@@ -117,13 +128,15 @@ export class Shift {
     const staging = join(index.path, 'staging', ROLE);
     store.files.remove(staging);
     store.files.makeFolder(staging);
-    let writerId = 0;
-    await cluster.log.write(() => {
-      writerId = writerIdAfter(cluster.log.value<{ id: number }>(LAST_WRITER)?.id ?? 0);
-      return { index: CLUSTER, checkpoints: [[LAST_WRITER, { id: writerId }]] };
-    });
+    const { value: writerId } = await this.writerIds.next();
     const catalog = new ShiftCatalog(index, cluster);
-    const writer = new IndexWriter(catalog, { role: ROLE, pool, writerId, bucketBytes: MAX_BUCKET_BYTES });
+    const writer = new IndexWriter(catalog, {
+      role: ROLE,
+      pool,
+      writerId,
+      bucketBytes: MAX_BUCKET_BYTES,
+      reservedBytes: RESERVED_BYTES,
+    });
     const target: Target = { catalog, batches: new BatchWriter(writer), usedAt: performance.now() };
     this.targets.set(name, target);
     return target;
