@@ -8,6 +8,7 @@
 import type { TransferListItem, Worker } from 'node:worker_threads';
 import { type ErrorCode, type ErrorDetails, LogidxError } from './errors.js';
 import { builtFile, requirePackage } from './package.js';
+import { adoptGates, closeGate, gatesForNewThread } from './thread-gate.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: the only bound that every method satisfies
 type Method = (argument: any, tell?: Tell) => unknown;
@@ -78,12 +79,13 @@ export function ownHeapMegabytes(): number | undefined {
 /** Starts `dist/<script>`, which must call `serve`. */
 export function inWorkerThread<Service>(script: string, options: ThreadOptions = {}): Executor<Service> {
   const { heapMegabytes = ownHeapMegabytes() } = options;
+  const gates = gatesForNewThread();
   const worker: Worker = new (threads().Worker)(builtFile(script), {
     resourceLimits: {
       maxYoungGenerationSizeMb: options.youngMegabytes ?? YOUNG_MEGABYTES,
       maxOldGenerationSizeMb: heapMegabytes,
     },
-    workerData: { ...options, heapMegabytes },
+    workerData: { ...options, heapMegabytes, gates },
     execArgv: [],
     // Otherwise Node sets up this thread's own streams for them, which makes its pipes stop waiting.
     stdout: true,
@@ -120,6 +122,7 @@ export function inWorkerThread<Service>(script: string, options: ThreadOptions =
         worker.ref();
       }),
     async stop() {
+      closeGate(gates[0]);
       await worker.terminate();
     },
   };
@@ -127,8 +130,9 @@ export function inWorkerThread<Service>(script: string, options: ThreadOptions =
 
 /** Answers calls from the parent thread. `movable` lists the buffers of a result to hand over instead of copying. */
 export function serve(service: object, movable: (result: never) => TransferListItem[]): void {
-  const port = threads().parentPort;
-  giveWay(threads().workerData);
+  const { parentPort: port, workerData } = threads();
+  adoptGates(workerData.gates);
+  giveWay(workerData);
   port?.on('message', async ({ id, name, argument }: Request) => {
     try {
       const tell: Tell = (part) => port.postMessage({ id, part } satisfies Reply);

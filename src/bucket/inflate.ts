@@ -8,6 +8,7 @@
 
 import { constants, inflateRawSync } from 'node:zlib';
 import { requirePackage } from '../base/package.js';
+import { uninterrupted } from '../base/thread-gate.js';
 
 /** Declared here, since the package and its types are absent where it could not be built. */
 interface Inflate {
@@ -58,5 +59,5 @@ let chosen = nodeInflater;
 
 export const inflate: Inflater = (data, rawBytes) => {
   if (slicesInflated++ === SLICES_BEFORE_ADDON) chosen = addonInflater() ?? nodeInflater;
-  return chosen(data, rawBytes);
+  return uninterrupted(() => chosen(data, rawBytes));
 };

@@ -11,6 +11,7 @@ import { gunzip, gzip } from 'node:zlib';
 import type { StoredMsg } from '@nats-io/jetstream';
 import type { MsgHdrs } from '@nats-io/transport-node';
 import { LogidxError } from '../../base/errors.js';
+import { uninterrupted } from '../../base/thread-gate.js';
 import { CatalogState, type Change } from '../../store/catalog-state.js';
 import { STORE_FORMAT } from '../../store/store-folder.js';
 import { type Blobs, blobNamedIn } from '../nats/blobs.js';
@@ -187,7 +188,7 @@ export class CommitLog {
 
   private async decode(bytes: Uint8Array | undefined): Promise<Entry[]> {
     if (!bytes) throw this.loss('a part');
-    const { format, entries } = JSON.parse((await promisify(gunzip)(bytes)).toString());
+    const { format, entries } = JSON.parse((await uninterrupted(() => promisify(gunzip)(bytes))).toString());
     mustBeOwnFormat(format);
     return entries;
   }
@@ -213,5 +214,6 @@ function printOf(data: Uint8Array, headers: MsgHdrs | undefined): string {
 }
 
 function encode(entries: readonly Entry[]): Promise<Buffer> {
-  return promisify(gzip)(JSON.stringify({ format: STORE_FORMAT, entries }));
+  const text = JSON.stringify({ format: STORE_FORMAT, entries });
+  return uninterrupted(() => promisify(gzip)(text));
 }
