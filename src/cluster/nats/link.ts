@@ -24,6 +24,11 @@ const PING_MILLISECONDS = 5000;
 /** NATS's default limit. A larger message would hold up the others on the connection. */
 const MAX_MESSAGE_BYTES = 1024 * 1024;
 const HEADER_BYTES = 1024;
+/** NATS's client spreads this many over four or five seconds. */
+const PROBES = 7;
+/** Codes of JetStream that its client has no names for. */
+const WRONG_STREAM = 10060;
+const SUBJECTS_OVERLAP = 10065;
 
 /** A failure of NATS servers in a cluster, which for a while fail like this whenever they choose a leader. */
 export class MaybeElecting extends LogidxError {}
@@ -90,18 +95,22 @@ export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
     return this.ask(() => unless([StreamWrongLastSequence, StreamWrongLastSequenceUnknown], write()));
   }
 
+  /** Undefined if there is no such stream. One that is still being made is waited for. */
   streamInfo(name: string): Promise<StreamInfo | undefined> {
-    return this.ask(() => unless([JetStreamApiCodes.StreamNotFound], this.streams.info(name)));
+    return this.ask(async () => {
+      const info = await unless([JetStreamApiCodes.StreamNotFound], this.streams.info(name));
+      if (info?.state.last_seq === 0) await this.untilListening(info.config);
+      return info;
+    });
   }
 
-  /** Makes the stream if there is none. `replicas` also changes one that exists. */
+  /** Makes the stream if there is none, as other nodes may be doing too. `replicas` also changes one that exists. */
   ensureStream(config: Partial<StreamConfig> & { name: string }, replicas: number | undefined): Promise<void> {
     return this.ask(async () => {
       // A lone server would take the number for a stream that exists, and keep one copy.
       if (replicas && replicas > 1 && !this.isInCluster) throw new Error('it is not in a cluster');
-      const known = await this.streamInfo(config.name);
-      if (!known) await this.streams.add({ ...config, num_replicas: replicas ?? 1 });
-      else if (replicas && replicas !== known.config.num_replicas)
+      const known = (await this.streamInfo(config.name)) ?? (await this.addStream(config, replicas ?? 1));
+      if (replicas && replicas !== known.config.num_replicas)
         await this.streams.update(config.name, { num_replicas: replicas });
     });
   }
@@ -118,6 +127,31 @@ export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
 
   private get isInCluster(): boolean {
     return Boolean(this.connection.info?.cluster);
+  }
+
+  /** Whether NATS takes or refuses a request that races another's says little, so the stream is looked up after it. */
+  private async addStream(config: Partial<StreamConfig> & { name: string }, replicas: number): Promise<StreamInfo> {
+    const refusal = await this.streams.add({ ...config, num_replicas: replicas }).then(
+      () => new Error(`it has no stream ${config.name}`),
+      (error: unknown) => error,
+    );
+    const info = await this.streamInfo(config.name);
+    if (info) return info;
+    if (!(refusal instanceof JetStreamApiError) || refusal.code !== SUBJECTS_OVERLAP) throw refusal;
+    throw new LogidxError('CLUSTER_FAILED', {
+      message: `NATS at ${this.address} cannot make the stream ${config.name}: ${reasonOf(refusal)}.`,
+      remedy: 'Give logidx a NATS account of its own, or one in which no other stream takes the subjects logidx.>.',
+    });
+  }
+
+  /**
+   * NATS lists a stream before it has its files, and reading it then crashes NATS 2.9. Listening is the last step, so
+   * this sends a message that the stream must refuse, until it does.
+   */
+  private async untilListening({ name, subjects }: StreamConfig): Promise<void> {
+    const subject = subjects[0].replace(/[*>]/, 'probe');
+    const options = { expect: { streamName: `NOT_${name}` }, retries: PROBES };
+    await unless([WRONG_STREAM], this.js.publish(subject, undefined, options));
   }
 
   private async watch(): Promise<void> {
