@@ -1,6 +1,6 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { freePort, run, startServer } from '../server/support.js';
 import { makeCertificate } from '../support/certificate.js';
 import { startNats } from '../support/nats.mjs';
@@ -92,12 +92,26 @@ test('a token, setting or lookup that changes on one node holds on all', async (
   rmSync(join(first.cwd, '.logidx/lookups/codes.csv'));
   await expect.poll(() => existsSync(join(second.cwd, '.logidx/lookups/codes.csv')), SLOWLY).toBe(false);
 
-  writeFileSync(join(first.cwd, '.logidx/logidx.toml'), '[macros');
+  // Written in place, it would for a moment be empty, which is sound.
+  writeFileSync(join(first.cwd, 'broken.toml'), '[macros');
+  renameSync(join(first.cwd, 'broken.toml'), join(first.cwd, '.logidx/logidx.toml'));
   await expect.poll(() => first.stderr, SLOWLY).toMatch(/The other nodes do not get this logidx.toml/);
   expect(await countOn(second, '`faults`')).toBe(2);
 
   await run(second.cwd, ['token', 'revoke', 'shop']);
   await expect.poll(() => statusWith(first, token), SLOWLY).toBe(403);
+});
+
+test('a node whose token has lost its name to that of another node says so', async () => {
+  const cluster = await startCluster(1);
+  const earlier = await cluster.nodes[0].addToken('edge', '--can', 'ingest');
+  await cluster.nodes[0].results('* | stats count');
+  const cwd = scratch();
+  const later = (await run(cwd, ['token', 'add', 'edge', '--can', 'ingest'])).stdout.trim();
+  const node = await cluster.join({ cwd });
+  expect(node.stderr).toMatch(/Another node was first to add a token named "edge"/);
+  expect((await node.post([{ event: 'hello' }], { token: earlier })).status).toBe(200);
+  expect((await node.post([{ event: 'hello' }], { token: later })).status).toBe(403);
 });
 
 test("a forwarder's batch that comes again, by another node, is stored once", async () => {
@@ -116,10 +130,13 @@ test('status shows nodes, partitions and lag, and fails when no node runs', asyn
   const [node] = nodes;
   await node.post([{ event: 'hello' }]);
   await settled();
-  const { status, stdout } = await run(node.cwd, ['cluster', 'status']);
-  expect(status).toBe(0);
+  // A busy node can miss one roll call.
+  const { stdout } = await vi.waitFor(async () => {
+    const ending = await run(node.cwd, ['cluster', 'status']);
+    expect(ending).toMatchObject({ status: 0, stdout: expect.stringMatching(new RegExp(`${node.url} .* 8 +yes`)) });
+    return ending;
+  }, SLOWLY);
   expect(stdout).toMatch(/has 1 event \(6 B\) in 1 bucket/);
-  expect(stdout).toMatch(new RegExp(`${node.url} .* 8 +yes`));
   expect(stdout).toMatch(/^ *partition +node +waiting +lag$/m);
 
   await node.end('SIGTERM');

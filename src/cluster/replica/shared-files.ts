@@ -109,7 +109,10 @@ export class SharedFiles {
       if (this.hashOf(name) !== own) return false;
       const changed = isChangedHere ? this.read(name) : undefined;
       if (changed && bytes && name === TOKEN_FILE) {
-        bytes = mergeTokens(bytes, changed);
+        const merged = mergeTokens(bytes, changed);
+        bytes = merged.bytes;
+        for (const dropped of merged.droppedNames)
+          this.notices.push(`Another node was first to add a token named "${dropped}", so only that node's works.`);
       } else if (changed) {
         store.files.rename(path, path + SET_ASIDE);
         this.notices.push(`Another node has changed ${name} too, so this node's version is now ${path}${SET_ASIDE}.`);

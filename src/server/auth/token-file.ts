@@ -117,11 +117,16 @@ async function change(store: StoreFolder, changed: (file: TokenFile) => TokenFil
 }
 
 /** Joins two sound files. A token that either has revoked stays so, and the first file keeps any name that both use. */
-export function mergeTokens(first: Buffer, second: Buffer): Buffer {
+export function mergeTokens(
+  first: Buffer,
+  second: Buffer,
+): { readonly bytes: Buffer; readonly droppedNames: string[] } {
   const [a, b] = [first, second].map((bytes) => v.parse(SCHEMA, JSON.parse(bytes.toString())));
   const revoked = [...new Set([...a.revoked, ...b.revoked])];
   const valid = [...a.tokens, ...b.tokens].filter(({ hash }) => !revoked.includes(hash));
-  return encode({ tokens: valid.filter((token) => token === valid.find(({ name }) => name === token.name)), revoked });
+  const tokens = valid.filter((token) => token === valid.find(({ name }) => name === token.name));
+  const dropped = valid.filter(({ hash }) => !tokens.some((kept) => kept.hash === hash));
+  return { bytes: encode({ tokens, revoked }), droppedNames: dropped.map(({ name }) => name) };
 }
 
 function encode(file: TokenFile): Buffer {
