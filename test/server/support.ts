@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { expect } from 'vitest';
@@ -77,10 +78,16 @@ export async function startServer({ cwd = scratch(), args = [], port = 0, ...opt
   });
 }
 
+/** Below those that the system hands out, so that no other socket takes it while it is unbound. */
 export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
+  const port = randomInt(20_000, 32_768);
+  const server = createServer().listen(port, '127.0.0.1');
+  const failure = await once(server, 'listening').then(
+    () => undefined,
+    (error) => error,
+  );
+  if (failure?.code === 'EADDRINUSE') return freePort();
+  if (failure) throw failure;
   await new Promise((resolve) => server.close(resolve));
   return port;
 }
