@@ -19,7 +19,7 @@ import { BEAT_MILLISECONDS, LAG_WARNING_MILLISECONDS } from './limits.js';
 import { Lease } from './members/lease.js';
 import { Presence } from './members/presence.js';
 import { MaybeElecting } from './nats/link.js';
-import { repeat } from './pacing.js';
+import { repeat, shared } from './pacing.js';
 import { backlogOf } from './queue/backlog.js';
 import { keepIndexing } from './queue/indexer.js';
 import { Publisher } from './queue/publisher.js';
@@ -33,6 +33,8 @@ import { keepUpUnderLease } from './upkeep/leased.js';
 const TASK_THREADS_PER_CORE = 2;
 const MAX_TASK_THREADS = 16;
 const JOIN_MILLISECONDS = 20_000;
+/** A search trusts a reading of the lag this long. An older one means a start, a pause, or a queue that cannot be read. */
+const LAG_FRESH_MILLISECONDS = 2 * BEAT_MILLISECONDS;
 
 export interface NodeOptions {
   /** NATS's URLs. */
@@ -97,6 +99,7 @@ class ClusterNode implements Backend, SearchSite {
   private readonly closing = new AbortController();
   private readonly loops: Promise<void>[] = [];
   private lagMilliseconds = 0;
+  private lagReadAt = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly parts: Parts) {
     const { premises, cluster, runId, file, replica } = parts;
@@ -121,7 +124,8 @@ class ClusterNode implements Backend, SearchSite {
     const { premises, cluster, url, lease, replica } = this.parts;
     const { store, metrics, stopping, log: warn } = premises;
     const { signal } = this.closing;
-    await replica.shareFiles();
+    // The next beat tries again. To fail here would keep a new main token that was never shown.
+    await replica.shareFiles().catch((error: unknown) => warn(faultText(error)));
     presence.tell({ url: ownUrl });
     stopping.addEventListener('abort', () => presence.tell({ state: 'leaving' }));
     this.loops.push(
@@ -141,6 +145,7 @@ class ClusterNode implements Backend, SearchSite {
     try {
       if (!cluster.link.isUp) throw cluster.link.failure(undefined);
       await replica.update();
+      if (performance.now() - this.lagReadAt > LAG_FRESH_MILLISECONDS) await this.readBacklog();
     } catch (error) {
       return { url, nodes: [], commit: 0, loss: `${STALE_LOSS} ${faultOf(error).message}` };
     }
@@ -172,10 +177,15 @@ class ClusterNode implements Backend, SearchSite {
   }
 
   private async catchUp(): Promise<void> {
-    const { cluster, replica } = this.parts;
-    await replica.update();
-    const backlog = await backlogOf(cluster);
+    await this.parts.replica.update();
+    await this.readBacklog();
+  }
+
+  private readonly readBacklog = shared(async () => {
+    const askedAt = performance.now();
+    const backlog = await backlogOf(this.parts.cluster);
     this.sink.noteBacklog(backlog);
     this.lagMilliseconds = backlog.milliseconds;
-  }
+    this.lagReadAt = askedAt;
+  });
 }

@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../server/support.js';
 import { startNats } from '../support/nats.mjs';
-import { clustersOnMinio, expectEachOnce, SLOWLY, startLoad } from './support.js';
+import { clustersOnMinio, connectAsKeeper, expectEachOnce, SLOWLY, startLoad } from './support.js';
 
 const startCluster = clustersOnMinio();
 
@@ -26,8 +26,7 @@ async function underLoad(fault, options = {}) {
 }
 
 async function keeperOf(cluster) {
-  await expect.poll(async () => (await cluster.status()).nodes.some((node) => node.hasUpkeep), SLOWLY).toBe(true);
-  const { url } = (await cluster.status()).nodes.find((node) => node.hasUpkeep);
+  const { url } = await vi.waitUntil(async () => (await cluster.status()).nodes.find((node) => node.hasUpkeep), SLOWLY);
   return cluster.nodes.findIndex((node) => node.url === url);
 }
 
@@ -93,6 +92,15 @@ test('nor does a crash of MinIO, during which events are still taken', () =>
       await minio.start();
     }
   }));
+
+test('a search says that it may be short while the queue cannot be read, though the catalog can', async () => {
+  const cluster = await startCluster(1);
+  const { link } = await connectAsKeeper(cluster);
+  await link.streams.delete('LOGIDX_QUEUE_3');
+  await expect
+    .poll(async () => (await cluster.nodes[0].oneshot('* | stats count')).text, SLOWLY)
+    .toMatch(/incomplete: The newest events may be missing.*no stream LOGIDX_QUEUE_3/);
+});
 
 test('with three replicas, nor does the loss of a NATS server for good', async () => {
   const ports = [await freePort(), await freePort(), await freePort()];

@@ -65,6 +65,21 @@ test('a message that cannot be read is named, and once it is removed its partiti
   expect(node.stderr).toMatch(/has lost messages of partition 0/);
 });
 
+test('the lag is that of the oldest message that waits, though the one before it has been removed', async () => {
+  const cluster = await startCluster(0);
+  const node = await cluster.join({ args: [...cluster.args, '--partitions', '1'] });
+  await node.post([{ event: 'before' }]);
+  await cluster.settled(1);
+  const { link } = await connectAsKeeper(cluster);
+  for (let i = 0; i < 2; i++) await link.js.publish('logidx.queue.0.main', 'not a batch');
+  await link.streams.deleteMessage('LOGIDX_QUEUE_0', 2);
+  await expect.poll(async () => (await cluster.status()).problems.join(' '), SLOWLY).toMatch(/Indexing is .* behind/);
+
+  await node.end('SIGKILL');
+  const again = await cluster.join();
+  expect((await again.oneshot('* | stats count')).text).toMatch(/Indexing is .* behind/);
+});
+
 test('a damaged bucket does not keep the others from being merged', async () => {
   const cluster = await startCluster(1);
   const [node] = cluster.nodes;

@@ -37,7 +37,7 @@ export async function backlogOf(cluster: Cluster): Promise<Backlog> {
   };
 }
 
-async function lagOf({ link, log }: Cluster, partition: number, state: StreamState | undefined): Promise<Lag> {
+async function lagOf({ link, log, queue }: Cluster, partition: number, state: StreamState | undefined): Promise<Lag> {
   if (!state) throw link.failure(new Error(`it has no stream ${streamOf(partition)}`));
   // Trimming leaves the last message that was committed.
   const isFirstDone = log.indexes.some((index) => {
@@ -48,7 +48,7 @@ async function lagOf({ link, log }: Cluster, partition: number, state: StreamSta
   if (messages <= 0) return { messages: 0, milliseconds: 0 };
   let since = Date.parse(state.first_ts);
   if (isFirstDone && since < Date.now() - LAG_WARNING_MILLISECONDS) {
-    const next = await link.ask(() => link.streams.getMessage(streamOf(partition), { seq: state.first_seq + 1 }));
+    const next = await queue.after(partition, state.first_seq);
     since = next?.time.getTime() ?? Date.now();
   }
   return { messages, milliseconds: Math.max(Date.now() - since, 0) };

@@ -3,7 +3,7 @@
 import { promisify } from 'node:util';
 import { deserialize, serialize } from 'node:v8';
 import { constants, gunzip, gzip } from 'node:zlib';
-import type { ConsumerMessages, JsMsg } from '@nats-io/jetstream';
+import type { ConsumerMessages, JsMsg, StoredMsg } from '@nats-io/jetstream';
 import { LogidxError, reasonOf } from '../../base/errors.js';
 import type { Batch, Receipt } from '../../server/intake/batch.js';
 import { STORE_FORMAT } from '../../store/store-folder.js';
@@ -107,10 +107,15 @@ export class Queue {
     if (sequence > 1) await this.link.ask(() => this.link.streams.purge(streamOf(partition), { seq: sequence }));
   }
 
+  /** The first message that the partition holds after this one, or null. Some may have been removed. */
+  after(partition: number, sequence: number): Promise<StoredMsg | null> {
+    const query = { seq: sequence + 1, next_by_subj: subjectOf(partition, '*') };
+    return this.link.ask(() => this.link.streams.getMessage(streamOf(partition), query));
+  }
+
   /** Whether the partition holds nothing between the two. */
   private async isNext(partition: number, last: number, sequence: number): Promise<boolean> {
-    const query = { seq: last + 1, next_by_subj: subjectOf(partition, '*') };
-    const next = await this.link.ask(() => this.link.streams.getMessage(streamOf(partition), query));
+    const next = await this.after(partition, last);
     return sequence > last && next !== null && next.seq >= sequence;
   }
 
