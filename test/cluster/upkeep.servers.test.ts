@@ -51,12 +51,18 @@ test('trimming the queue keeps the message that it names, and a gap there is tol
   await expect.poll(() => node.stderr, SLOWLY).toMatch(/has lost messages of partition 0/);
 });
 
-test('a message that cannot be read is named, and once it is removed its partition goes on', async () => {
+/** Message 1 of the partition is the event "before", and has been indexed. */
+async function onePartitionWithAnEvent() {
   const cluster = await startCluster(0);
   const node = await cluster.join({ args: [...cluster.args, '--partitions', '1'] });
   await node.post([{ event: 'before' }]);
   await cluster.settled(1);
   const { link } = await connectAsKeeper(cluster);
+  return { cluster, node, link };
+}
+
+test('a message that cannot be read is named, and once it is removed its partition goes on', async () => {
+  const { node, link } = await onePartitionWithAnEvent();
   await link.js.publish('logidx.queue.0.main', 'not a batch');
   await node.post([{ event: 'after' }]);
   await expect.poll(() => node.stderr, SLOWLY).toMatch(/Message 2 .* cannot be read.*nats stream rmm LOGIDX_QUEUE_0 2/);
@@ -66,11 +72,7 @@ test('a message that cannot be read is named, and once it is removed its partiti
 });
 
 test('the lag is that of the oldest message that waits, though the one before it has been removed', async () => {
-  const cluster = await startCluster(0);
-  const node = await cluster.join({ args: [...cluster.args, '--partitions', '1'] });
-  await node.post([{ event: 'before' }]);
-  await cluster.settled(1);
-  const { link } = await connectAsKeeper(cluster);
+  const { cluster, node, link } = await onePartitionWithAnEvent();
   for (let i = 0; i < 2; i++) await link.js.publish('logidx.queue.0.main', 'not a batch');
   await link.streams.deleteMessage('LOGIDX_QUEUE_0', 2);
   await expect.poll(async () => (await cluster.status()).problems.join(' '), SLOWLY).toMatch(/Indexing is .* behind/);
