@@ -9,6 +9,7 @@ export default defineConfig(({ mode }) => ({
     exclude: mode === 'servers' ? [] : [WITH_SERVERS],
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    env: { TZ: 'UTC' },
+    // No test may ask a cloud machine's metadata service for credentials.
+    env: { TZ: 'UTC', AWS_EC2_METADATA_DISABLED: 'true' },
   },
 }));

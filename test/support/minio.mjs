@@ -55,6 +55,7 @@ export async function startMinio() {
     /** All that logidx needs to reach it, and nothing of this machine's own AWS settings. */
     env: (url = endpoint) => ({
       ...Object.fromEntries(Object.keys(process.env).flatMap((name) => (name.startsWith('AWS_') ? [[name, '']] : []))),
+      AWS_EC2_METADATA_DISABLED: 'true',
       AWS_ENDPOINT_URL: url,
       AWS_ACCESS_KEY_ID: KEYS.accessKeyId,
       AWS_SECRET_ACCESS_KEY: KEYS.secretAccessKey,
