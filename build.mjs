@@ -2,11 +2,9 @@
 // With --no-types it leaves the declarations out, which is most of the time that it takes.
 // With --profile the kernel keeps the names of its functions.
 
-import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { build } from 'esbuild';
 import { compileKernel } from './build/kernel.mjs';
 import { bundlePacks } from './build/packs.mjs';
@@ -62,24 +60,6 @@ function bundleLibrary() {
   return build({ ...ownCode, entryPoints: ['src/index.ts'], format: 'cjs', outExtension: { '.js': '.cjs' } });
 }
 
-/** Runs some usual searches, each of which adds to the saved code. If they fail, starting is only slower. */
-function saveCompiledCode() {
-  const store = mkdtempSync(join(tmpdir(), 'logidx-build-'));
-  const logidx = (start, ...args) => spawnSync(process.execPath, ['-e', start, '--', '--data', store, ...args]);
-  const run = "require('./bin/logidx.cjs');";
-  const save = `process.on('exit', () => require('./bin/run-bundle.cjs').packs.forEach(({ script }, name) =>
-    fs.writeFileSync(\`dist/\${name}.pack.cache\`, script.createCachedData())));`;
-  logidx(run, 'ingest', 'sample-logs');
-  for (const query of [
-    'error user=bob OR 10.0.0.1 OR *exception* earliest=03/01/2026:00:00:00 | head 100',
-    '"checkout failed" level=error | regex "order" | stats count avg(total) by user',
-    'error | timechart span=1d count',
-    'error',
-  ])
-    logidx(run + save, 'search', query);
-  rmSync(store, { recursive: true });
-}
-
 /** Ink can only be a module. Bundled for production, it loads in a third of the time. */
 function bundleUi() {
   return build({
@@ -110,7 +90,6 @@ await compileKernel('bucket', 'builder');
 await compileKernel('bucket', 'reader');
 mkdirSync('dist', { recursive: true });
 await Promise.all([bundleLibrary(), bundlePacks(PROGRAMS, ownCode), bundleUi()]);
-saveCompiledCode();
 if (!process.argv.includes('--no-types')) {
   execFileSync(process.execPath, [createRequire(import.meta.url).resolve('typescript/bin/tsc')], { stdio: 'inherit' });
 }

@@ -1,2 +1,5 @@
 #!/usr/bin/env node
-require('./run-bundle.cjs').loadChunk('search', 'cli.js');
+const { loadChunk, saveCodeCaches } = require('./run-bundle.cjs');
+
+process.on('exit', saveCodeCaches);
+loadChunk('search', 'cli.js');

@@ -1,22 +1,19 @@
-// Loads the chunks of dist/*.pack, which build/packs.mjs describes. The build saves V8's code for what a search runs,
-// which spares compiling it at every start. Under another version of Node, V8 ignores that code and compiles as usual.
+// Loads the chunks of dist/*.pack, which build/packs.mjs describes.
 
-const { readFileSync } = require('node:fs');
-const { Script } = require('node:vm');
+const { join } = require('node:path');
+const { CachedScript } = require('./code-cache.cjs');
 
+const DIST = join(__dirname, '../dist');
 const packs = new Map();
 const loaded = new Map();
 
-// A script that comes from saved code cannot import by itself.
+// A script that comes from a code cache cannot import by itself.
 const importModule = (specifier) => import(specifier.replace(/^\.\//, '../dist/'));
 
 function openPack(name) {
-  const filename = `${__dirname}/../dist/${name}.pack`;
-  const script = new Script(readFileSync(filename, 'latin1'), {
-    filename,
-    cachedData: readFileSync(`${filename}.cache`),
-  });
-  packs.set(name, { script, chunks: script.runInThisContext()(loadChunk, require, importModule, filename) });
+  const cached = new CachedScript(DIST, `${name}.pack`);
+  const chunks = cached.script.runInThisContext()(loadChunk, require, importModule, join(DIST, `${name}.pack`));
+  packs.set(name, { cached, chunks });
 }
 
 function loadChunk(pack, chunk) {
@@ -25,4 +22,10 @@ function loadChunk(pack, chunk) {
   return loaded.get(chunk);
 }
 
-module.exports = { loadChunk, packs };
+/** Runs that loaded the same chunks and ended alike have called much the same functions. */
+function saveCodeCaches(exitCode) {
+  const kindOfRun = [exitCode, ...loaded.keys()].join();
+  for (const { cached } of packs.values()) cached.save(kindOfRun);
+}
+
+module.exports = { loadChunk, saveCodeCaches };

@@ -58,7 +58,6 @@ export async function bundlePacks(programs, options) {
     const functions = chunks.map(({ path, text }) => `"${basename(path)}"() {\n${asFunctionBody(text, load)}},\n`);
     const script = `"use strict";((loadChunk, require, importModule, __filename) => ({\n${functions.join('')}}))`;
     writeFileSync(`dist/${pack}.pack`, asAscii(script));
-    writeFileSync(`dist/${pack}.pack.cache`, '');
   }
   for (const [name, module] of Object.entries(programs))
     writeFileSync(`dist/${name}.cjs`, `require('../bin/run-bundle.cjs').${load(chunkOf(module))};\n`);
