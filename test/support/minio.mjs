@@ -66,6 +66,12 @@ export async function startMinio() {
       const xml = await (await send(`logs?list-type=2&prefix=${encodeURIComponent(prefix)}`)).text();
       return [...xml.matchAll(/<Key>(.*?)<\/Key>/g)].map(([, key]) => key);
     },
+    /** The XML of temporary credentials. */
+    async assumeRole() {
+      const body = 'Action=AssumeRole&Version=2011-06-15&DurationSeconds=3600';
+      const headers = { 'content-type': 'application/x-www-form-urlencoded' };
+      return (await send('', { method: 'POST', body, headers, aws: { service: 'sts' } })).text();
+    },
     kill: () => kill(),
     /** On the same port and data as before. */
     start,
@@ -76,7 +82,7 @@ export async function startMinio() {
   };
 }
 
-/** Passes requests on, unless `proxy.fault(request)` says drop, hang, delay, fail, cut or flip. */
+/** Passes requests on, unless `proxy.fault(request)` says drop, hang, delay, fail, archive, expire, cut or flip. */
 export async function startProxy(endpoint) {
   const proxy = { fault: () => undefined };
   const server = createServer(async (incoming, outgoing) => {
@@ -84,6 +90,8 @@ export async function startProxy(endpoint) {
     if (fault === 'hang') return;
     if (fault === 'drop') return incoming.socket.destroy();
     if (fault === 'fail') return outgoing.writeHead(503).end('<Error><Code>SlowDown</Code></Error>');
+    if (fault === 'archive') return outgoing.writeHead(403).end('<Error><Code>InvalidObjectState</Code></Error>');
+    if (fault === 'expire') return outgoing.writeHead(400).end('<Error><Code>ExpiredToken</Code></Error>');
     if (fault === 'delay') await sleep(150);
     const { method, headers, url } = incoming;
     const passed = request(endpoint + url, { method, headers }, async (response) => {

@@ -9,6 +9,7 @@ import { nowMicros } from '../../time/calendar.js';
 import type { Catalog } from '../catalog.js';
 import { GRACE_MILLISECONDS } from '../catalog-writer.js';
 import type { IndexTable } from '../config-schema.js';
+import { ArchivedObject } from '../remote/archived-object.js';
 import { bucketsOf, type CatalogView, type StoredBucket, withBucket } from '../snapshot.js';
 import { mayHoldAny, sharesOfAllSources } from '../source-events.js';
 import { storeError } from '../store-error.js';
@@ -79,11 +80,15 @@ export async function applyMoves(keeper: Keeper, moves: readonly Move[], progres
   const storedById = new Map(keeper.buckets().map((stored) => [stored.bucket.id, stored]));
   // The states whose place has failed, and would for the next bucket too.
   const closed = new Set<string | undefined>();
+  let canFetch = true;
   for (const move of moves) {
     const { bucket, to } = move;
-    if (closed.has(to?.state) || (bucket.state === 'remote' && closed.has('remote'))) continue;
+    if (closed.has(to?.state) || (bucket.state === 'remote' && !canFetch)) continue;
     const onFailure = (error: LogidxError): void => {
-      if (error.code === 'REMOTE_FAILED') closed.add('remote');
+      if (error.code === 'REMOTE_FAILED' && !(error instanceof ArchivedObject)) {
+        if (bucket.state === 'remote') canFetch = false;
+        else closed.add('remote');
+      }
       if (to && error instanceof FolderFault) closed.add(to.state);
       progress.onFailure(error);
     };

@@ -9,6 +9,7 @@ import { BLOOM, JOURNAL, TSIDX } from '../../bucket/bucket.js';
 import type { Contents } from '../../bucket/contents.js';
 import { encodeManifest, MANIFEST, type Manifest } from '../../bucket/manifest.js';
 import { CLUSTER_MARKER } from '../store-folder.js';
+import { ArchivedObject } from './archived-object.js';
 import { clientFor } from './s3-client.js';
 
 const FILES = [JOURNAL, TSIDX, BLOOM] as const;
@@ -19,7 +20,11 @@ const FILES = [JOURNAL, TSIDX, BLOOM] as const;
  */
 export async function expectNoCluster(url: string): Promise<void> {
   const prefix = url.split('/').slice(0, -2).join('/');
-  if (!(await clientFor(url).get(`${prefix}/${CLUSTER_MARKER}`))) return;
+  try {
+    if (!(await clientFor(url).get(`${prefix}/${CLUSTER_MARKER}`))) return;
+  } catch (error) {
+    if (!(error instanceof ArchivedObject)) throw error;
+  }
   throw new LogidxError('REMOTE_FAILED', {
     message: `${prefix} belongs to a cluster, which would remove this store's buckets from it.`,
     remedy: 'Offload to another prefix. To search the cluster\'s buckets, use "logidx attach".',

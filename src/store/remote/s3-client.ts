@@ -10,6 +10,8 @@ import type * as Html from 'htmlparser2';
 import { LogidxError, reasonOf } from '../../base/errors.js';
 import { requirePackage } from '../../base/package.js';
 import type { RemoteTraffic } from '../../bucket/bucket.js';
+import { ArchivedObject } from './archived-object.js';
+import { awsCredentials, type Credentials } from './aws-credentials.js';
 import { type AwsSettings, awsSettings, REGION } from './aws-settings.js';
 import { parseRemoteUrl } from './remote-url.js';
 
@@ -21,6 +23,9 @@ const REST_MILLISECONDS = 1000;
 /** Profile files are read again this often, since their credentials may be renewed. */
 const SETTINGS_LIFE_MILLISECONDS = 60_000;
 const PASSING_FAULTS = ['RequestTimeout', 'BadDigest', 'IncompleteBody'];
+const EXPIRED_FAULTS = ['ExpiredToken', 'TokenRefreshRequired'];
+/** The empty objects by which consoles and Hadoop's tools show a folder. */
+const FOLDER_MARKER = /(?:\/|_\$folder\$)$/;
 
 interface S3Request {
   readonly method: 'GET' | 'PUT' | 'DELETE';
@@ -37,30 +42,25 @@ interface S3Response {
   readonly body: Buffer;
 }
 
-const clients = new Map<string, { client: S3Client; until: number }>();
+const clients = new Map<string, S3Client>();
 
 /** The thread's client for the S3 bucket in a URL. */
 export function clientFor(url: string): S3Client {
   const { bucket } = parseRemoteUrl(url);
   const key = `${bucket} ${process.env.AWS_ENDPOINT_URL}`;
-  const known = clients.get(key);
-  if (known && known.until > Date.now()) return known.client;
-  const client = new S3Client(bucket, awsSettings());
-  clients.set(key, { client, until: Date.now() + SETTINGS_LIFE_MILLISECONDS });
+  const client = clients.get(key) ?? new S3Client(bucket);
+  clients.set(key, client);
   return client;
 }
 
 export class S3Client {
-  private region: string;
+  /** Where S3 has said that the bucket is, if that is not the region in the settings. */
+  private region: string | undefined;
+  private known: { settings: Promise<AwsSettings>; until: number } | undefined;
   private readonly signingKeys = new Map<string, ArrayBuffer>();
   private outage: { error: LogidxError; until: number } | undefined;
 
-  constructor(
-    private readonly bucket: string,
-    private readonly settings: AwsSettings,
-  ) {
-    this.region = settings.region;
-  }
+  constructor(private readonly bucket: string) {}
 
   /** Undefined if there is no such object. A range is shorter than asked only at the object's end. */
   async get(url: string, range?: { start: number; end: number }, traffic?: RemoteTraffic): Promise<Buffer | undefined> {
@@ -83,7 +83,7 @@ export class S3Client {
     return headers['x-amz-delete-marker'] !== 'true';
   }
 
-  /** The name of every object under a URL, from there on. */
+  /** The name of every object under a URL, from there on, but for the markers of folders. */
   async *list(url: string, pageSize = 1000): AsyncGenerator<string> {
     const { key } = parseRemoteUrl(url);
     const prefix = key && `${key}/`;
@@ -96,22 +96,47 @@ export class S3Client {
         query: token ? { ...query, 'continuation-token': token } : query,
       });
       const texts = textsIn(page.body);
-      if (texts('ListBucketResult').length === 0) throw this.failure('does not answer as S3 does');
-      for (const name of texts('Key')) yield name.slice(prefix.length);
+      if (texts('ListBucketResult').length === 0)
+        throw this.failure(await this.settings(), 'does not answer as S3 does');
+      for (const name of texts('Key')) if (!FOLDER_MARKER.test(name)) yield name.slice(prefix.length);
       [token] = texts('NextContinuationToken');
     } while (token);
   }
 
-  private async send(request: S3Request): Promise<S3Response> {
+  private settings(): Promise<AwsSettings> {
+    if (!this.known || this.known.until <= Date.now())
+      this.known = { settings: awsSettings(), until: Date.now() + SETTINGS_LIFE_MILLISECONDS };
+    return this.known.settings;
+  }
+
+  private async credentials(forceRefresh: boolean): Promise<{ settings: AwsSettings; credentials: Credentials }> {
+    if (forceRefresh) this.known = undefined;
+    try {
+      const settings = await this.settings();
+      return { settings, credentials: await awsCredentials(settings, forceRefresh) };
+    } catch (error) {
+      this.known = undefined;
+      if (error instanceof LogidxError) this.outage = { error, until: Date.now() + REST_MILLISECONDS };
+      throw error;
+    }
+  }
+
+  private async send(request: S3Request, hasExpired = false): Promise<S3Response> {
     let timeouts = 0;
     for (let attempt = 1; ; attempt++) {
       if (this.outage && this.outage.until > Date.now()) throw this.outage.error;
-      const response = await this.attempt(request).catch((error: Error) => error);
+      const { settings, credentials } = await this.credentials(hasExpired && attempt === 1);
+      const response = await this.attempt(settings, credentials, request).catch((error: Error) => error);
       if (response instanceof Timeout) timeouts++;
-      const fault = response instanceof Error ? networkFault(response) : this.passingFault(request, response);
+      if (!hasExpired && !(response instanceof Error) && EXPIRED_FAULTS.includes(errorCodeOf(response) ?? ''))
+        return this.send(request, true);
+      const fault = response instanceof Error ? networkFault(response) : this.passingFault(settings, request, response);
       if (fault === undefined) return response as S3Response;
-      if (attempt >= this.settings.maxAttempts || timeouts >= MAX_TIMEOUTS) {
-        this.outage = { error: this.failure(`cannot be reached (${fault})`), until: Date.now() + REST_MILLISECONDS };
+      if (attempt >= settings.maxAttempts || timeouts >= MAX_TIMEOUTS) {
+        this.outage = {
+          error: this.failure(settings, `cannot be reached (${fault})`),
+          until: Date.now() + REST_MILLISECONDS,
+        };
         throw this.outage.error;
       }
       await sleep(
@@ -121,26 +146,32 @@ export class S3Client {
   }
 
   /** Undefined for an answer, and the fault if another attempt may do better. It throws for any other. */
-  private passingFault({ method }: S3Request, { status, headers, body }: S3Response): string | undefined {
+  private passingFault(settings: AwsSettings, { method, key }: S3Request, response: S3Response): string | undefined {
+    const { status, headers } = response;
     if (status < 300 || status === 416) return undefined;
-    // Only the code is quoted: the rest of an error can repeat the request's credentials.
-    const code = /^[A-Za-z]{1,60}$/.exec(textsIn(body)('Code')[0] ?? '')?.[0];
+    const code = errorCodeOf(response);
+    if (code === 'InvalidObjectState') throw new ArchivedObject(`s3://${this.bucket}/${key}`);
     if (status === 404 && code === 'NoSuchKey' && method !== 'PUT') return undefined;
     const fault = code ? `${status} ${code}` : `status ${status}`;
-    const region = String(headers['x-amz-bucket-region'] ?? this.region);
-    const hasMoved = region !== this.settings.region && status !== 403 && status !== 404 && REGION.test(region);
+    const region = String(headers['x-amz-bucket-region'] ?? settings.region);
+    const hasMoved = region !== settings.region && status !== 403 && status !== 404 && REGION.test(region);
     if (hasMoved) this.region = region;
     if (hasMoved || status >= 500 || status === 429 || status === 408 || PASSING_FAULTS.includes(code ?? ''))
       return fault;
-    throw this.failure(code === 'NoSuchBucket' ? 'does not exist' : `refused a ${method} (${fault})`);
+    throw this.failure(settings, code === 'NoSuchBucket' ? 'does not exist' : `refused a ${method} (${fault})`);
   }
 
-  private async attempt({ method, key, query = {}, headers, body, traffic }: S3Request): Promise<S3Response> {
-    const { accessKeyId, secretAccessKey, sessionToken, timeoutMilliseconds } = this.settings;
+  private async attempt(
+    settings: AwsSettings,
+    credentials: Credentials,
+    { method, key, query = {}, headers, body, traffic }: S3Request,
+  ): Promise<S3Response> {
+    const { endpoint, timeoutMilliseconds } = settings;
+    const region = this.region ?? settings.region;
     const search = Object.entries(query).map(([name, value]) => `${name}=${encodeURIComponent(value)}`);
-    const url = `${this.base}/${key.split('/').map(encodeURIComponent).join('/')}${search.length > 0 ? '?' : ''}${search.join('&')}`;
+    const url = `${this.base(endpoint, region)}/${key.split('/').map(encodeURIComponent).join('/')}${search.length > 0 ? '?' : ''}${search.join('&')}`;
     const { AwsV4Signer } = requirePackage<typeof Aws>('aws4fetch');
-    const signing = { accessKeyId, secretAccessKey, sessionToken, region: this.region, cache: this.signingKeys };
+    const signing = { ...credentials, region, cache: this.signingKeys };
     const signed = await new AwsV4Signer({ url, method, headers, service: 's3', ...signing }).sign();
     if (traffic) traffic.requests++;
     return new Promise((resolve, reject) => {
@@ -159,23 +190,28 @@ export class S3Client {
     });
   }
 
-  private get base(): string {
-    const { bucket, region, settings } = this;
-    if (settings.endpoint) return `${settings.endpoint}/${bucket}`;
+  private base(endpoint: string | undefined, region: string): string {
+    const { bucket } = this;
+    if (endpoint) return `${endpoint}/${bucket}`;
     const host = `s3.${region}.amazonaws.com${region.startsWith('cn-') ? '.cn' : ''}`;
     // AWS's certificate covers only a name that is one label.
     return /^[a-z0-9-]+$/.test(bucket) ? `https://${bucket}.${host}` : `https://${host}/${bucket}`;
   }
 
-  private failure(fault: string): LogidxError {
+  private failure({ endpoint }: AwsSettings, fault: string): LogidxError {
     return new LogidxError('REMOTE_FAILED', {
-      message: `s3://${this.bucket} at ${this.settings.endpoint ?? 'AWS'} ${fault}.`,
+      message: `s3://${this.bucket} at ${endpoint ?? 'AWS'} ${fault}.`,
       remedy: "Check the bucket's name, the network and the AWS_* settings, then run the command again.",
     });
   }
 }
 
 class Timeout extends Error {}
+
+/** Only the code is ever quoted: the rest of an error can repeat the request's credentials. */
+function errorCodeOf({ status, body }: S3Response): string | undefined {
+  return status < 300 ? undefined : /^[A-Za-z]{1,60}$/.exec(textsIn(body)('Code')[0] ?? '')?.[0];
+}
 
 function networkFault(error: NodeJS.ErrnoException): string {
   return error.code ?? reasonOf(error);

@@ -13,6 +13,8 @@ export interface BucketFaults {
   /** Nothing can be rebuilt without the journal, so the other files are checked only if it is whole. */
   readonly kind: 'unreachable' | 'journal-missing' | 'journal-damaged' | 'rebuildable';
   readonly messages: readonly string[];
+  /** What would bring it within reach, if it is unreachable. */
+  readonly remedy?: string;
 }
 
 /** A note is written after the commit that moves its bucket, so `isSettled` says whether it must be there yet. */
@@ -24,13 +26,13 @@ export function checkBucket(
   const { bucket } = stored;
   return withBucket(files, stored, async (reader) => {
     const messages: string[] = [];
-    let isReachable = true;
+    let remedy: string | undefined;
     const check = (work: () => Promise<unknown>): Promise<unknown> =>
       work().then(
         () => undefined,
         (error) => {
           if (!isDamage(error)) throw error;
-          isReachable &&= error.code !== 'REMOTE_FAILED';
+          if (error.code === 'REMOTE_FAILED') remedy = error.remedy;
           messages.push(error.message);
           return error;
         },
@@ -43,7 +45,7 @@ export function checkBucket(
     }
     if (messages.length === 0) return undefined;
     const ofJournal = loss instanceof MissingFile ? 'journal-missing' : 'journal-damaged';
-    return { kind: !isReachable ? 'unreachable' : loss ? ofJournal : 'rebuildable', messages };
+    return { kind: remedy ? 'unreachable' : loss ? ofJournal : 'rebuildable', messages, remedy };
   });
 }
 

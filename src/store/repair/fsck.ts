@@ -82,7 +82,7 @@ async function checkIndex(index: IndexFolder, options: FsckOptions, keeperOf?: K
       }
       checked.add(id);
       if (faults?.kind === 'unreachable') {
-        const why = faults.messages.at(-1) as string;
+        const why = `${faults.messages.at(-1)} ${faults.remedy}`;
         unreachable.set(why, (unreachable.get(why) ?? 0) + 1);
       } else if (faults) {
         await report(faults.messages.join(' '), options, () => repairBucket(keeper as Keeper, stored, faults, options));

@@ -11,6 +11,7 @@ import { idsIn } from '../life-cycle/held-ids.js';
 import { writeNote } from '../life-cycle/homes.js';
 import type { Keeper } from '../life-cycle/keeper.js';
 import { withUpkeep } from '../life-cycle/upkeep-lock.js';
+import { ArchivedObject } from '../remote/archived-object.js';
 import { RemoteReader } from '../remote/remote-reader.js';
 import { remoteUrl } from '../remote/remote-url.js';
 import { clientFor } from '../remote/s3-client.js';
@@ -29,6 +30,8 @@ export interface Attachment {
   dropped: number;
   /** Descriptions that are damaged, or that went while they were being fetched. Their buckets are left out. */
   readonly unreadable: string[];
+  /** Why each of the buckets whose description is in Glacier is left out. */
+  readonly archived: ArchivedObject[];
 }
 
 /** Brings the store up to date with the prefix, so it can be run again. */
@@ -36,7 +39,7 @@ export async function attach(store: StoreFolder, url: string): Promise<Attachmen
   const prefix = remoteUrl(url);
   const listed = await bucketsUnder(prefix);
   const indexes = new Set([...listed.keys(), ...(store.exists() ? store.indexes().map(({ name }) => name) : [])]);
-  const attachment: Attachment = { added: 0, known: 0, dropped: 0, unreadable: [] };
+  const attachment: Attachment = { added: 0, known: 0, dropped: 0, unreadable: [], archived: [] };
   for (const name of indexes) {
     await store.createIndex(name);
     await withUpkeep(store, async (keeperOf) =>
@@ -95,10 +98,16 @@ async function attachIndex(
   const manifests: Manifest[] = [];
   await sideBySide(ids, async (id) => {
     const url = `${homeOf(id)}/${MANIFEST}`;
-    const bytes = await clientFor(url).get(url);
-    const manifest = bytes && decodeManifest(bytes);
-    if (manifest?.bucket.id === id) manifests.push(manifest);
-    else attachment.unreadable.push(url);
+    try {
+      const bytes = await clientFor(url).get(url);
+      const manifest = bytes && decodeManifest(bytes);
+      if (manifest?.bucket.id === id) manifests.push(manifest);
+      else attachment.unreadable.push(url);
+    } catch (error) {
+      if (!(error instanceof ArchivedObject)) throw error;
+      if (catalog.buckets.has(id)) attachment.known++;
+      else attachment.archived.push(error);
+    }
   });
   const replaced = new Set(manifests.flatMap(({ replaces = [] }) => replaces));
   const current = new Set(ids.filter((id) => !replaced.has(id)));
@@ -158,7 +167,8 @@ async function stageFilter({ index: { files }, staging }: Keeper, bucket: Bucket
     );
   } catch (error) {
     // A search does without a filter, and says so.
-    if (!(error instanceof LogidxError && error.code === 'BUCKET_DAMAGED')) throw error;
+    const isDamaged = error instanceof LogidxError && error.code === 'BUCKET_DAMAGED';
+    if (!isDamaged && !(error instanceof ArchivedObject)) throw error;
   }
   await writeNote(files, folder, bucket);
 }

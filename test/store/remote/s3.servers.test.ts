@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { chownSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chownSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
@@ -179,6 +179,51 @@ test('a listing goes on over pages', async () => {
   const client = clientFor('s3://logs');
   for (const name of names) await client.put(`s3://logs/paged/${name}`, Buffer.from(name));
   expect(await collect(client.list('s3://logs/paged', 2))).toEqual(names);
+});
+
+test("a console's markers of folders are not objects", async () => {
+  for (const key of ['marked/', 'marked/main/', 'marked/main_$folder$'])
+    expect((await minio.send(`logs/${key}`, { method: 'PUT', body: '' })).status).toBe(200);
+  expect(await collect(clientFor('s3://logs').list('s3://logs/marked', 1))).toEqual([]);
+  (await threeDays()).ok('offload', 's3://logs/marked');
+  expect(commandsIn(scratch()).ok('attach', 's3://logs/marked')).toBe('Attached 3 buckets.\n');
+});
+
+test('a bucket in Glacier is named, and stops no work on the others', async () => {
+  const { folder, store, ok, buckets, states } = await threeDays();
+  ok('offload', 's3://logs/glacier', '--before', '2026-03-16');
+  const [{ id }] = buckets();
+  const { proxy, run } = await proxied(folder);
+  const archive =
+    (ending) =>
+    ({ method, url }) =>
+      method === 'GET' && url.includes(id) && ending.test(url) ? 'archive' : undefined;
+  proxy.fault = archive(/./);
+  const named = expect.stringMatching(new RegExp(`${id}/.* is archived in S3 Glacier`));
+
+  expect(await run('search', 'line', '--oldest-first')).toMatchObject({
+    status: 2,
+    stdout: asText(ALL.slice(200)),
+    stderr: named,
+  });
+  expect(await run('search', 'bravo')).toMatchObject({ status: 0 });
+  const checked = await run('fsck', '--drop-missing');
+  expect([checked.stdout, checked.stdout]).toEqual([named, expect.stringContaining('Checked 2 buckets: no damage')]);
+  expect(await run('--data', 'guest', 'attach', 's3://logs/glacier')).toMatchObject({
+    status: 2,
+    stdout: 'Attached 1 bucket.\n',
+    stderr: named,
+  });
+  proxy.fault = archive(/(?<!json)$/);
+  expect(await run('--data', 'guest', 'attach', 's3://logs/glacier')).toMatchObject({ status: 0 });
+
+  const hours = Math.floor((Date.now() - Date.UTC(2026, 2, 15, 12)) / 3_600_000);
+  appendFileSync(
+    join(store, 'logidx.toml'),
+    `frozen_after = "${hours}h"\nremote = "s3://logs/glacier"\nremote_after = "1d"`,
+  );
+  expect(await run('maintain')).toMatchObject({ status: 2, stderr: named });
+  expect(states()).toEqual(['remote', 'frozen', 'remote']);
 });
 
 test('requests that are dropped, delayed, failed, cut short or left hanging are made again', async () => {

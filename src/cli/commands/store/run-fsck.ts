@@ -30,7 +30,7 @@ export async function runFsck({ folder }: Store, flags: FsckFlags): Promise<void
     ? `${plural(repaired, 'fault')} repaired, ${damaged} left.`
     : `${plural(damaged, 'fault')}. Run "logidx fsck --repair".`;
   const verdict = repaired + damaged > 0 ? faults : 'no damage.';
-  const others = unchecked > 0 ? ' For the others, check the network and the AWS_* settings.' : '';
+  const others = unchecked > 0 ? ' Others could not be checked.' : '';
   await printLines([`Checked ${plural(buckets, 'bucket')}: ${verdict}${others}`]);
   if (damaged + unchecked > 0) process.exitCode = EXIT.failure;
 }

@@ -8,7 +8,7 @@ import type { Store } from '../../../index.js';
 import { attach, detach } from '../../../store/share/attach.js';
 import { importStore } from '../../../store/share/import.js';
 import { expectFileName } from '../../../store/share/portable-store.js';
-import { EXIT } from '../../failure.js';
+import { EXIT, reportFailure } from '../../failure.js';
 import { printLines, say, warn } from '../../output/streams.js';
 import { type QueryFlags, resolveQuery } from '../../query-flags.js';
 import { untilStopped } from '../../stop-signal.js';
@@ -43,9 +43,18 @@ export function runImport({ folder }: Store, path: string, index: string | undef
 }
 
 export async function runAttach({ folder }: Store, url: string): Promise<void> {
-  const { added, known, dropped, unreadable } = await attach(folder, url);
+  const { added, known, dropped, unreadable, archived } = await attach(folder, url);
   const gone = dropped > 0 ? `; dropped ${formatCount(dropped)} that the owner no longer has there` : '';
   await printLines([`Attached ${plural(added, 'bucket')}${alreadyThere(known)}${gone}.`]);
+  if (archived.length > 0) {
+    const [{ code, message, remedy }] = archived;
+    reportFailure(
+      new LogidxError(code, {
+        message: `${plural(archived.length, 'bucket')} could not be attached: ${message}`,
+        remedy,
+      }),
+    );
+  }
   if (unreadable.length === 0) return;
   throw new LogidxError('BUCKET_DAMAGED', {
     message: `${plural(unreadable.length, 'bucket')} could not be attached: ${unreadable[0]} is damaged, or has just been replaced.`,
