@@ -118,6 +118,12 @@ export function indexedValue(stream: Stream, name: string): FieldValue | undefin
   return values.length > 1 ? values : values[0];
 }
 
+function valuesByName(pairs: NonNullable<Stream['fields']>): Map<string, string[]> {
+  const values = new Map<string, string[]>();
+  for (const [name, value] of pairs) if (!values.get(name)?.push(value)) values.set(name, [value]);
+  return values;
+}
+
 /** All but the computed fields, which are there only for a search that names them. */
 export function allEventFields(event: EventCursor): Map<string, Value> {
   const fields = new Map<string, Value>();
@@ -130,7 +136,8 @@ export function allEventFields(event: EventCursor): Map<string, Value> {
     if (!fields.has(name)) fields.set(name, value);
   };
   const { stream } = event;
-  for (const [name] of stream.fields ?? []) add(name, indexedValue(stream, name) as FieldValue);
+  for (const [name, values] of stream.fields ? valuesByName(stream.fields) : [])
+    add(name, values.length > 1 ? values : values[0]);
   extractAll(event.text, stream.table, add);
   const level = fields.get('_level');
   if (level !== undefined) add('level', level as Level);

@@ -4,7 +4,7 @@ import { removeColours } from '../terms/stages.js';
 import { accessLog } from './access-log.js';
 import { auth } from './auth.js';
 import type { Extractor, FieldReader, FieldSink, FieldValue } from './extractor.js';
-import { isJsonObject, json, jsonAfterPrefix, jsonFields } from './json.js';
+import { isJsonObject, json, jsonAfterPrefix, jsonValues } from './json.js';
 import { keyValue } from './key-value.js';
 import { log4j } from './log4j.js';
 import { requestInLine } from './request.js';
@@ -15,7 +15,7 @@ import { allCells, cellReader, type TableLayout } from './table.js';
 const pairsInJson: Extractor = {
   all(text, sink) {
     if (!text.includes('=')) return;
-    for (const value of [...jsonFields(text).values()].flat()) keyValue.all(removeColours(value), sink);
+    for (const value of jsonValues(text)) keyValue.all(removeColours(value), sink);
   },
 
   reader(name) {
@@ -25,7 +25,7 @@ const pairsInJson: Extractor = {
     return (text) => {
       if (!text.includes('=') || !(text.includes(`${lastWord}=`) || text.includes('\\u') || lastWord === ''))
         return undefined;
-      for (const value of [...jsonFields(text).values()].flat()) {
+      for (const value of jsonValues(text)) {
         const found = read(removeColours(value));
         if (found !== undefined) return found;
       }

@@ -11,6 +11,14 @@ import { closingQuote, type Extractor, type FieldValue } from './extractor.js';
 /** Values nested deeper than this are searchable as text, but are not fields. */
 export const MAX_JSON_DEPTH = 100;
 
+/**
+ * A key is repeated in the path of every value under it, so long paths can be far larger than their text. They are
+ * listed only if they stay within both limits together. One that a search names is always read.
+ */
+const LONG_PATH_LENGTH = 256;
+const MAX_LONG_PATH_GROWTH = 32;
+const MAX_LONG_PATHS_LENGTH = 4 * 1024 * 1024;
+
 const QUOTE = 0x22;
 const COMMA = 0x2c;
 const COLON = 0x3a;
@@ -20,10 +28,12 @@ const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
 
 /** Return true to stop the walk. */
-type Visitor = (path: string, value: string) => boolean;
+type Visitor = (path: string, value: string, isPathNew: boolean) => boolean;
 
 class JsonWalk {
   private at: number;
+  /** Whether a path was made since the last visit. The plain values of an array share one. */
+  private isPathNew = false;
 
   /** With `wanted`, only that path is visited, and no string is made of whatever cannot lead to it. */
   constructor(
@@ -47,17 +57,19 @@ class JsonWalk {
     if (path === undefined || (this.wanted !== undefined && path.length !== this.wanted.length)) return true;
     const value =
       first === QUOTE ? decodeJsonEscapes(this.text.slice(start + 1, this.at - 1)) : this.text.slice(start, this.at);
-    return !this.visit(path, value);
+    const { isPathNew } = this;
+    this.isPathNew = false;
+    return !this.visit(path, value, isPathNew);
   }
 
   private object(path: string | undefined, depth: number): boolean {
     this.at++;
-    const prefix = depth === 0 ? '' : `${path}.`;
+    const prefix = depth === 0 ? '' : this.extended(path, '.');
     while (this.peek() === QUOTE) {
       const start = this.at + 1;
       if (!this.skipString()) return false;
       const child =
-        path === undefined ? path : this.leadingOn(prefix + decodeJsonEscapes(this.text.slice(start, this.at - 1)));
+        prefix === undefined ? prefix : this.extended(prefix, decodeJsonEscapes(this.text.slice(start, this.at - 1)));
       if (!this.take(COLON) || !this.value(child, depth + 1)) return false;
       if (!this.take(COMMA)) break;
     }
@@ -66,7 +78,7 @@ class JsonWalk {
 
   private array(path: string | undefined, depth: number): boolean {
     this.at++;
-    const child = path === undefined ? path : this.leadingOn(`${path}{}`);
+    const child = this.extended(path, '{}');
     while (this.peek() !== CLOSE_ARRAY) {
       if (!this.value(child, depth + 1)) return false;
       if (!this.take(COMMA)) break;
@@ -74,8 +86,12 @@ class JsonWalk {
     return this.take(CLOSE_ARRAY);
   }
 
-  private leadingOn(path: string): string | undefined {
-    return this.wanted === undefined || this.wanted.startsWith(path) ? path : undefined;
+  /** Undefined if it cannot lead to the wanted path. Only the new part is compared, however long the rest is. */
+  private extended(path: string | undefined, part: string): string | undefined {
+    if (path === undefined || (this.wanted !== undefined && !this.wanted.startsWith(part, path.length)))
+      return undefined;
+    this.isPathNew = true;
+    return path + part;
   }
 
   private skipNested(): boolean {
@@ -128,14 +144,31 @@ export function isJsonObject(text: string): boolean {
 /** The fields of the JSON value at `start`. Within arrays a path collects its values; elsewhere the first is kept. */
 export function jsonFields(text: string, start = 0): Map<string, FieldValue> {
   const fields = new Map<string, string | string[]>();
-  new JsonWalk(text, start, undefined, (path, value) => {
+  let room = Math.min(text.length * MAX_LONG_PATH_GROWTH, MAX_LONG_PATHS_LENGTH);
+  new JsonWalk(text, start, undefined, (path, value, isPathNew) => {
+    if (path.length > LONG_PATH_LENGTH) {
+      if (isPathNew) room -= path.length;
+      if (room < 0) return false;
+    }
     const known = fields.get(path);
     if (known === undefined) fields.set(path, value);
     else if (typeof known !== 'string') known.push(value);
     else if (path.includes('{}')) fields.set(path, [known, value]);
     return false;
   }).value('', 0);
+  // Those that fitted may lack some of their values.
+  if (room < 0) for (const path of fields.keys()) if (path.length > LONG_PATH_LENGTH) fields.delete(path);
   return fields;
+}
+
+/** Every plain value of the JSON at the start of the text, in order. */
+export function jsonValues(text: string): string[] {
+  const values: string[] = [];
+  new JsonWalk(text, 0, undefined, (_path, value) => {
+    values.push(value);
+    return false;
+  }).value('', 0);
+  return values;
 }
 
 export function jsonField(text: string, start: number, path: string): FieldValue | undefined {
