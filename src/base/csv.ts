@@ -1,12 +1,24 @@
-/** Writes CSV that a spreadsheet shows as it is. */
+/** Writes CSV that a spreadsheet shows as it is. A CSV library would visit every empty cell of a wide table. */
 
-import { stringify } from 'csv-stringify/sync';
 import { escapeFormula } from './formula.js';
+import { cellPlacer, joinCells } from './sparse-rows.js';
 
-/** A cell that would run as a formula gets an apostrophe before it. Numbers are left alone. */
-export function csvLines(records: readonly (readonly string[])[]): string {
-  return stringify(
-    records.map((record) => record.map(escapeFormula)),
-    { quoted_match: /\r/ },
-  );
+const NEEDS_QUOTES = /[",\r\n]/;
+
+export function csvLine(cells: readonly string[]): string {
+  return `${cells.map(csvCell).join()}\n`;
+}
+
+/** Makes a function that writes a row's fields under these columns. */
+export function csvRowWriter<Value>(
+  columns: readonly string[],
+  textOf: (name: string, value: Value) => string,
+): (row: Iterable<readonly [name: string, value: Value]>) => string {
+  const place = cellPlacer(columns, (name, value: Value) => csvCell(textOf(name, value)));
+  return (row) => `${joinCells(place(row), columns.length)}\n`;
+}
+
+function csvCell(text: string): string {
+  const cell = escapeFormula(text);
+  return NEEDS_QUOTES.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell;
 }

@@ -1,21 +1,17 @@
 /** Results as CSV. A multivalue is one cell, with a value on each line. */
 
-import { csvLines } from '../../base/csv.js';
+import { csvLine, csvRowWriter } from '../../base/csv.js';
+import { inPieces } from '../../base/sparse-rows.js';
 import { outputValue } from '../../search/result.js';
-import { type Row, textOf } from '../../spl/row.js';
+import { type Row, textOf, type Value } from '../../spl/row.js';
 import { inColumns } from './columns.js';
 import type { Printable } from './printer.js';
 
 export async function* csvPrinter(results: Printable): AsyncGenerator<string> {
-  let hasHeader = false;
+  let lineOf: ((row: Row) => string) | undefined;
   for await (const { columns, rows } of inColumns(results)) {
-    if (!hasHeader) yield csvLines([columns]);
-    hasHeader = true;
-    yield csvLines(rows.map((row) => columns.map((name) => cellOf(row, name))));
+    if (!lineOf) yield csvLine(columns);
+    lineOf ??= csvRowWriter(columns, (name, value: Value) => textOf(outputValue(name, value)));
+    yield* inPieces(rows, lineOf);
   }
-}
-
-function cellOf(row: Row, name: string): string {
-  const value = row.get(name);
-  return value === undefined ? '' : textOf(outputValue(name, value));
 }

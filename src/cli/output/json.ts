@@ -1,26 +1,29 @@
-/** Results as JSON Lines. */
+/** Results as JSON Lines. They are written by hand only because an object would move names such as "404" to the front. */
 
+import { cellPlacer, inPieces } from '../../base/sparse-rows.js';
 import { outputValue } from '../../search/result.js';
-import type { Columns } from '../../spl/command.js';
-import type { Row } from '../../spl/row.js';
+import type { Row, Value } from '../../spl/row.js';
 import type { Printable } from './printer.js';
 
 export async function* jsonPrinter({ pages, columns }: Printable): AsyncGenerator<string> {
+  let lineOf: ((row: Row) => string) | undefined;
   for await (const page of pages) {
-    const first = columns();
-    yield page
-      .rows()
-      .map((row) => jsonLine(row, first))
-      .join('');
+    lineOf ??= lineWriter(columns() ?? []);
+    yield* inPieces(page.rows(), lineOf);
   }
 }
 
-/** Written by hand only because an object would move names such as "404" to the front. */
-function jsonLine(row: Row, first: Columns): string {
-  const members: string[] = [];
-  for (const name of first ? new Set([...first, ...row.keys()]) : row.keys()) {
-    const value = row.get(name);
-    if (value !== undefined) members.push(`${JSON.stringify(name)}:${JSON.stringify(outputValue(name, value))}`);
-  }
-  return `{${members.join(',')}}\n`;
+/** The fields that are among the columns come first. */
+function lineWriter(columns: readonly string[]): (row: Row) => string {
+  const known = new Set(columns);
+  const place = cellPlacer([...known], memberOf);
+  return (row) => {
+    const members = known.size > 0 ? place(row).map(([, member]) => member) : [];
+    for (const [name, value] of row) if (!known.has(name)) members.push(memberOf(name, value));
+    return `{${members.join()}}\n`;
+  };
+}
+
+function memberOf(name: string, value: Value): string {
+  return `${JSON.stringify(name)}:${JSON.stringify(outputValue(name, value))}`;
 }

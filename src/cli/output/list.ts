@@ -1,6 +1,6 @@
 /** Prints a list that is already in memory, such as the buckets or the sources. */
 
-import { csvLines } from '../../base/csv.js';
+import { csvLine, csvRowWriter } from '../../base/csv.js';
 import { printable } from '../../base/text.js';
 import { type Screen, screenOf } from '../../ui/text/screen.js';
 import { Table } from '../../ui/text/table.js';
@@ -21,9 +21,9 @@ export async function printList<Item extends object>(
 ): Promise<void> {
   const screen = screenOf(process.stdout);
   if (format === 'table') {
-    const cells = items.map((item) => columns.map(({ cell }) => cell(item, screen)));
+    const cells = items.map((item) => columns.map(({ cell }, i) => [i, cell(item, screen)] as const));
     const table = new Table(columns, cells, screen);
-    await printLines([...table.heading, ...table.draw(cells)]);
+    await printLines([...table.heading, ...cells.flatMap((row) => table.drawRow(row))]);
     return;
   }
   const text = format === 'json' ? items.map((item) => `${JSON.stringify(item)}\n`).join('') : csvOf(items);
@@ -33,7 +33,7 @@ export async function printList<Item extends object>(
 function csvOf(items: readonly object[]): string {
   const records = items.map((item) => new Map(Object.entries(item).flatMap(flattened)));
   const names = [...new Set(records.flatMap((record) => [...record.keys()]))];
-  return csvLines([names, ...records.map((record) => names.map((name) => [record.get(name)].flat().join('\n')))]);
+  return csvLine(names) + records.map(csvRowWriter(names, (_name, value) => [value].flat().join('\n'))).join('');
 }
 
 /** An object's properties are columns of their own, as in `levels.error`. */

@@ -1,5 +1,6 @@
 /** Results as an aligned table, with bars or a chart where the search calls for them and a terminal can show them. */
 
+import { inPieces } from '../../base/sparse-rows.js';
 import type { View } from '../../spl/command.js';
 import { type Row, setField } from '../../spl/row.js';
 import { drawResults, tableFor } from '../../ui/text/results.js';
@@ -15,20 +16,21 @@ export function tablePrinter(view: View, screen: Screen): Printer {
   return async function* (results) {
     let first: readonly Row[] = [];
     let names: readonly string[] = [];
-    let draw: ((rows: readonly Row[]) => string[]) | undefined;
+    let drawRow: ((row: Row) => string) | undefined;
     for await (const { columns, rows } of inColumns(results)) {
       names = columns;
-      if (draw) {
-        yield text(draw(rows));
+      if (drawRow) {
+        yield* inPieces(rows, drawRow);
         continue;
       }
       first = first.concat(rows);
       if (first.length <= ROWS_MEASURED) continue;
-      const table = tableFor(columns, first, screen);
-      draw = table.draw;
-      yield text([...table.heading, ...draw(first)]);
+      const { heading, draw } = tableFor(columns, first, screen);
+      drawRow = (row) => text(draw([row]));
+      yield text(heading);
+      yield* inPieces(first, drawRow);
     }
-    if (!draw && first.length > 0) yield text(drawResults(view, names, first, screen));
+    if (!drawRow && first.length > 0) yield* inPieces(drawResults(view, names, first, screen), (line) => `${line}\n`);
   };
 }
 

@@ -1,6 +1,7 @@
 /** Results in the shapes of Splunk's `output_mode`. Every value is a string, or an array of them. */
 
-import { csvLines } from '../../base/csv.js';
+import { csvLine, csvRowWriter } from '../../base/csv.js';
+import { type CellPlacer, cellPlacer, joinCells } from '../../base/sparse-rows.js';
 import { formatBytes, formatCount } from '../../base/text.js';
 import { timeOf } from '../../search/result.js';
 import { rawOf } from '../../search/result-page.js';
@@ -20,10 +21,10 @@ export type OutputMode = (typeof OUTPUT_MODES)[number];
 
 type Pages = Iterable<readonly PlainRow[]>;
 type Shown = string | readonly string[];
-type Cells = (Shown | null)[];
 
 /** The event loop makes each piece of a reply in one go. */
 const PIECE_CELLS = 20_000;
+const NULL_CELL = ',null';
 const MAX_TIME_FORMAT_LENGTH = 100;
 const LOCAL_ZONE = zoneNamed(undefined);
 
@@ -75,14 +76,15 @@ export class Formatter {
 
   /** For CSV and raw text. */
   *lines(pages: Pages, fields: readonly string[]): Generator<string> {
-    for (const rows of this.pieces(pages, fields))
-      yield this.mode === 'raw'
-        ? rows.map((row) => `${rawOf(new Map(row))}\n`).join('')
-        : csvLines(rows.map((row) => this.cellsOf(row, fields).map((cell) => textOf(cell ?? ''))));
+    const lineOf =
+      this.mode === 'raw'
+        ? (row: PlainRow): string => `${rawOf(new Map(row))}\n`
+        : csvRowWriter(fields, (name, value: Value) => textOf(this.shown(name, value)));
+    for (const rows of this.pieces(pages, fields)) yield rows.map(lineOf).join('');
   }
 
   header(fields: readonly string[]): string {
-    return this.mode === 'csv' && fields.length > 0 ? csvLines([fields]) : '';
+    return this.mode === 'csv' && fields.length > 0 ? csvLine(fields) : '';
   }
 
   /** A whole reply, piece by piece. */
@@ -95,13 +97,14 @@ export class Formatter {
     if (this.mode === 'xml') return yield* this.xmlDocument(pages, fields, offset, messages);
     const named = this.mode === 'json' ? fields.map((name) => ({ name })) : fields;
     const head = JSON.stringify({ preview: false, init_offset: offset, messages, fields: named }).slice(0, -1);
-    if (this.mode === 'json_cols')
-      return yield* columnsOf(head, this.pieces(pages, fields), fields, (row) => this.cellsOf(row, fields));
+    const cellsOf = cellPlacer(fields, (name, value: Value) => JSON.stringify(this.shown(name, value)));
+    if (this.mode === 'json_cols') return yield* columnsOf(head, this.pieces(pages, fields), fields, cellsOf);
+    const jsonOf = (row: PlainRow): string =>
+      this.mode === 'json' ? this.object(row) : `[${joinCells(cellsOf(row), fields.length, 'null')}]`;
     yield head + (this.mode === 'json' ? ',"results":[' : ',"rows":[');
     let separator = '';
     for (const rows of this.pieces(pages, fields)) {
-      yield separator +
-        rows.map((row) => (this.mode === 'json' ? this.object(row) : JSON.stringify(this.cellsOf(row, fields)))).join();
+      yield separator + rows.map(jsonOf).join();
       separator = ',';
     }
     yield this.mode === 'json' ? '],"highlighted":{}}\n' : ']}\n';
@@ -133,11 +136,6 @@ export class Formatter {
     return `${element('result', fields.join(''), { offset })}\n`;
   }
 
-  private cellsOf(row: PlainRow, fields: readonly string[]): Cells {
-    const values = new Map(row);
-    return fields.map((name) => (values.has(name) ? this.shown(name, values.get(name) as Value) : null));
-  }
-
   private shown(name: string, value: Value): Shown {
     const micros = name === '_time' ? timeOf(value) : undefined;
     if (micros !== undefined)
@@ -155,17 +153,27 @@ function* columnsOf(
   head: string,
   pages: Pages,
   fields: readonly string[],
-  cellsOf: (row: PlainRow) => Cells,
+  cellsOf: CellPlacer<Value, string>,
 ): Generator<string> {
-  const columns = fields.map((): string[] => []);
+  // Each cell is kept with the commas and nulls that come before it.
+  const columns = fields.map(() => ({ parts: [] as string[], count: 0 }));
+  let count = 0;
   let bytes = 0;
   for (const rows of pages) {
-    const cells = rows.map(cellsOf);
-    for (const [i, parts] of columns.entries()) {
-      const part = JSON.stringify(cells.map((row) => row[i])).slice(1, -1);
-      parts.push(part);
-      bytes += part.length;
+    const added = new Map<number, string[]>();
+    for (const row of rows) {
+      const cells = cellsOf(row);
+      for (const [i, cell] of cells) {
+        const texts = added.get(i) ?? [];
+        texts.push(NULL_CELL.repeat(count - columns[i].count), `,${cell}`);
+        added.set(i, texts);
+        columns[i].count = count + 1;
+        bytes += cell.length + 1;
+      }
+      bytes += (fields.length - cells.length) * NULL_CELL.length;
+      count++;
     }
+    for (const [i, texts] of added) columns[i].parts.push(texts.join(''));
     if (bytes > MAX_COLUMNS_BYTES)
       throw new Refusal(
         400,
@@ -176,7 +184,10 @@ function* columnsOf(
     yield '';
   }
   yield `${head},"columns":[`;
-  for (const [i, parts] of columns.entries()) yield `${i > 0 ? ',' : ''}[${parts.join()}]`;
+  for (const [i, column] of columns.entries()) {
+    const cells = column.parts.join('') + NULL_CELL.repeat(count - column.count);
+    yield `${i > 0 ? ',' : ''}[${cells.slice(1)}]`;
+  }
   yield ']}\n';
 }
 

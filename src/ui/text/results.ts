@@ -1,5 +1,6 @@
 /** Draws rows in the way that suits the command that made them. */
 
+import { cellPlacer } from '../../base/sparse-rows.js';
 import { timeOf } from '../../search/result.js';
 import type { View } from '../../spl/command.js';
 import { numberOf, type Row, textOf, type Value } from '../../spl/row.js';
@@ -14,11 +15,17 @@ const MIN_BAR_WIDTH = 8;
 const MAX_BAR_WIDTH = 40;
 const MAX_SPARKLINE_WIDTH = 40;
 
-export function drawResults(view: View, columns: readonly string[], rows: readonly Row[], screen: Screen): string[] {
+export function* drawResults(
+  view: View,
+  columns: readonly string[],
+  rows: readonly Row[],
+  screen: Screen,
+): Generator<string> {
   const chart = view === 'timechart' ? drawChart(columns, rows, screen) : undefined;
-  if (chart) return chart;
+  if (chart) return yield* chart;
   const { heading, draw } = tableWithBars(view, columns, rows, screen);
-  return [...heading, ...draw(rows)];
+  yield* heading;
+  for (const row of rows) yield* draw([row]);
 }
 
 /** Each row has a bar beside it, if the view calls for that and there is room. */
@@ -30,7 +37,7 @@ export function tableWithBars(
 ): RowTable {
   const plain = tableFor(columns, sample, screen);
   const { table, heading } = plain;
-  const numeric = columns.filter((name) => isNumeric(name, sample));
+  const numeric = columns.filter(numericTest(sample));
   const measure = view === 'bars' && numeric.includes('count') ? 'count' : numeric.at(-1);
   const hasBars = view === 'bars' || (view === 'chart' && columns.length === 2);
   const room = Math.min(screen.width - table.width - 2, MAX_BAR_WIDTH);
@@ -55,17 +62,17 @@ export interface RowTable {
 export function tableFor(columns: readonly string[], sample: readonly Row[], screen: Screen): RowTable {
   const hasFractions = sample.some((row) => (timeOf(row.get('_time')) ?? 0) % 1e6 !== 0);
   const timeFormat = `%Y-%m-%d %H:%M:%S${hasFractions ? '.%3N' : ''}`;
-  const cellsOf = (row: Row): string[] =>
-    columns.map((name) => {
-      const time = name === '_time' ? timeOf(row.get(name)) : undefined;
-      return time === undefined ? cellText(row.get(name) ?? '') : strftime(timeFormat, time, screen.zone);
-    });
+  const cellsOf = cellPlacer(columns, (name, value: Value) => {
+    const time = name === '_time' ? timeOf(value) : undefined;
+    return time === undefined ? cellText(value) : strftime(timeFormat, time, screen.zone);
+  });
+  const isNumeric = numericTest(sample);
   const table = new Table(
-    columns.map((title) => ({ title, isNumeric: isNumeric(title, sample) })),
+    columns.map((title) => ({ title, isNumeric: isNumeric(title) })),
     sample.map(cellsOf),
     screen,
   );
-  return { table, heading: table.heading, draw: (rows) => table.draw(rows.map(cellsOf)) };
+  return { table, heading: table.heading, draw: (rows) => rows.flatMap((row) => table.drawRow(cellsOf(row))) };
 }
 
 function cellText(value: Value): string {
@@ -75,6 +82,9 @@ function cellText(value: Value): string {
   return drawBars(shown, Math.min(...shown, 0), Math.max(...shown), 1)[0];
 }
 
-function isNumeric(name: string, rows: readonly Row[]): boolean {
-  return name !== '_time' && rows.every((row) => !row.has(name) || numberOf(row.get(name)) !== undefined);
+/** Makes a test of whether a column holds only numbers in these rows. */
+function numericTest(rows: readonly Row[]): (name: string) => boolean {
+  const others = new Set(['_time']);
+  for (const row of rows) for (const [name, value] of row) if (numberOf(value) === undefined) others.add(name);
+  return (name) => !others.has(name);
 }
