@@ -1,15 +1,25 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
-/** These need programs besides Node on the PATH, so they run only with `--mode servers`. */
+const ALL = 'test/**/*.test.{ts,tsx}';
+/** These need programs besides Node on the PATH, so they run only with `--mode servers` or `--mode soak`. */
 const WITH_SERVERS = 'test/**/*.servers.test.ts';
 
 export default defineConfig(({ mode }) => ({
   test: {
-    include: [mode === 'servers' ? WITH_SERVERS : 'test/**/*.test.{ts,tsx}'],
-    exclude: mode === 'servers' ? [] : [WITH_SERVERS],
-    testTimeout: 120_000,
+    include: [mode === 'servers' ? WITH_SERVERS : ALL],
+    exclude: mode === 'servers' || mode === 'soak' ? [] : [WITH_SERVERS],
+    // Many tests wait for a process or a timer, so the cores have room for more than one each.
+    maxWorkers: availableParallelism() + 1,
+    // In `npm test` a worker loads the engine once for all its files, so those must leave no global state behind.
+    isolate: mode !== 'test',
+    testTimeout: mode === 'soak' ? 900_000 : 120_000,
     hookTimeout: 120_000,
-    // No test may ask a cloud machine's metadata service for credentials.
-    env: { TZ: 'UTC', AWS_EC2_METADATA_DISABLED: 'true' },
+    env: {
+      TZ: 'UTC',
+      // No test may ask a cloud machine's metadata service for credentials.
+      AWS_EC2_METADATA_DISABLED: 'true',
+      ...(mode === 'soak' && { LOGIDX_SOAK: '1' }),
+    },
   },
 }));

@@ -1,12 +1,13 @@
 import { cpSync, existsSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { open } from '../src/index.js';
 import { jsonLines, logidx } from './support/cli.js';
-import { scratch } from './support/scratch.js';
+import { collect, scratch } from './support/scratch.js';
 
 const root = join(import.meta.dirname, 'cases');
 
-test.each(readdirSync(root).filter((name) => existsSync(join(root, name, 'case.json'))))('%s', (name) => {
+test.each(readdirSync(root).filter((name) => existsSync(join(root, name, 'case.json'))))('%s', async (name) => {
   const { tz, mtime, checks } = JSON.parse(readFileSync(join(root, name, 'case.json'), 'utf8'));
   const folder = scratch();
   const input = join(folder, 'input');
@@ -17,8 +18,11 @@ test.each(readdirSync(root).filter((name) => existsSync(join(root, name, 'case.j
   const run = (...args) => logidx(folder, args, { env: { TZ: tz } });
   expect(run('ingest', 'input').status).toBe(0);
 
-  for (const { search, count, first = {} } of checks) {
-    const rows = jsonLines(run('search', '--format', 'json', search).stdout);
+  const store = await open(join(folder, '.logidx'));
+  for (const [i, { search, count, first = {} }] of checks.entries()) {
+    const rows = await collect(store.search(search, { tz }));
+    // One search shows that the command prints what the library finds.
+    if (i === 0) expect(jsonLines(run('search', '--format', 'json', search).stdout), search).toEqual(rows);
     expect(rows, search).toHaveLength(count);
     for (const [field, expected] of Object.entries(first)) {
       // The labels give times to the millisecond.

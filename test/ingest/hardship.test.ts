@@ -10,6 +10,7 @@ import { expect, test } from 'vitest';
 import { open } from '../../src/index.js';
 import { BIN, environment, logidx, PATIENCE, start } from '../support/cli.js';
 import { allRaw, asText, collect, logLines, scratch } from '../support/scratch.js';
+import { shortOrSoak } from '../support/soak.js';
 
 const stored = (folder) => logidx(folder, ['search', '*']).stdout.split('\n').filter(Boolean).sort();
 
@@ -22,7 +23,10 @@ function underLimit(folder, limit, args) {
   });
 }
 
-test('killed 50 times at random moments, inside archives too, it ends with each event once', async () => {
+const KILLS = shortOrSoak(12, 50);
+const FILES = shortOrSoak(2500, 10_000);
+
+test('killed at random moments, inside archives too, it ends with each event once', async () => {
   const logs = Array.from({ length: 5 }, (_, i) => logLines(`log${i}`, i * 1000, 20_000));
   const tar = pack();
   tar.entry({ name: 'one.log' }, asText(logs[0]));
@@ -41,7 +45,7 @@ test('killed 50 times at random moments, inside archives too, it ends with each 
   };
 
   let partlyDone = 0;
-  for (let kills = 0, round = 0, seed = 1; kills < 50; round++) {
+  for (let kills = 0, round = 0, seed = 1; kills < KILLS || (partlyDone <= 5 && kills < 5 * KILLS); round++) {
     const data = `store${round}`;
     // Patience grows until a run gets somewhere, so that a slow machine too is killed in the middle.
     for (let held = 0, patience = 150; ; ) {
@@ -65,20 +69,22 @@ test('killed 50 times at random moments, inside archives too, it ends with each 
   expect(partlyDone).toBeGreaterThan(5);
 }, 300_000);
 
-test('10,000 files are read with 256 descriptors, and a follower notices a change among them', async () => {
-  const files = Array.from({ length: 10_000 }, (_, i) => [
+test('more files than a follower watches are read with 256 descriptors, and it notices a change among them', async () => {
+  const files = Array.from({ length: FILES }, (_, i) => [
     `logs/${i % 50}/${i}.log`,
     asText(logLines(`file${i}`, i, 1)),
   ]);
   const folder = scratch(Object.fromEntries(files));
   expect(underLimit(folder, '-n 256', ['ingest', 'logs'])).toMatchObject({ status: 0 });
-  expect(stored(folder)).toHaveLength(10_000);
-  expect(underLimit(folder, '-n 256', ['ingest', 'logs']).stderr).toContain('Nothing new: 10,000 files');
+  expect(stored(folder)).toHaveLength(FILES);
+  expect(underLimit(folder, '-n 256', ['ingest', 'logs']).stderr).toContain(
+    `Nothing new: ${FILES.toLocaleString('en-US')} files`,
+  );
 
   start(folder, ['ingest', '--follow', 'logs']);
   const store = await open(join(folder, '.logidx'));
   for (const name of ['first', 'second']) {
-    writeFileSync(join(folder, 'logs/49/9999.log'), asText(logLines(name, 0, 1)), { flag: 'a' });
+    writeFileSync(join(folder, `logs/49/${FILES - 1}.log`), asText(logLines(name, 0, 1)), { flag: 'a' });
     await expect.poll(() => collect(store.search(name)), PATIENCE).toHaveLength(1);
   }
 });

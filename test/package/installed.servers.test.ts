@@ -135,7 +135,8 @@ describe.each(NODES)('under %s', (node) => {
     });
     const logidx = (...args) => output(cwd, args, using(node));
     await logidx('ingest', 'logs');
-    expect(await logidx('search', '* | stats count by index | outputlookup counts | inputlookup counts')).toBe(
+    await logidx('search', '* | stats count by index | outputlookup counts');
+    expect(await logidx('search', '| inputlookup counts')).toBe(
       'index,count\nbzip2,2500\ngzip,2500\ntar,2500\nxz,2500\nzip,2500\nzstd,2500\n',
     );
     const query = `| makeresults count=200000 | streamstats count as n | stats perc50(n) as median

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { storeOf } from '../support/memory-store.js';
 import { collect } from '../support/scratch.js';
+import { shortOrSoak } from '../support/soak.js';
 import { holds, queryText } from './oracle.js';
 
 // Few pieces, so that queries hit.
@@ -105,8 +106,9 @@ test('the index, a scan and a naive oracle find the same events in the same orde
       hits += Math.sign(rising.length);
     }
   });
-  await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: 250 });
+  const numRuns = shortOrSoak(100, 1000);
+  await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns });
   // The test would prove little if searches mostly found nothing, or never skipped.
-  expect(hits).toBeGreaterThan(1000);
-  expect(skips).toBeGreaterThan(1000);
+  expect(hits).toBeGreaterThan(4 * numRuns);
+  expect(skips).toBeGreaterThan(4 * numRuns);
 });

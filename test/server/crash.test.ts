@@ -4,11 +4,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { PATIENCE } from '../support/cli.js';
 import { asText, logLines, scratch } from '../support/scratch.js';
+import { shortOrSoak } from '../support/soak.js';
 import { freePort, launch, run, startServer } from './support.js';
 
-const KILLS = 20;
+const KILLS = shortOrSoak(4, 20);
 
-test("20 kills under load lose no acknowledged event, and a forwarder's lines arrive once", {
+test("kills under load lose no acknowledged event, and a forwarder's lines arrive once", {
   timeout: 600_000,
 }, async () => {
   const [port, cwd, edge] = [await freePort(), scratch(), scratch({ 'app.log': '' })];
@@ -36,7 +37,7 @@ test("20 kills under load lose no acknowledged event, and a forwarder's lines ar
     const stored = async () => Number((await server.results('index=files | stats count'))[0].count);
     const before = await stored();
     await expect.poll(stored, PATIENCE).toBeGreaterThan(before);
-    await sleep((kill * 37) % 300);
+    await sleep((kill * 97) % 300);
 
     const isForwarderKilled = kill % 2 === 1;
     await Promise.all([server.end('SIGKILL'), isForwarderKilled && forwarder.end('SIGKILL')]);

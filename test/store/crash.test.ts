@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { MemoryDisk } from '../support/memory-disk.js';
 import { memoryStore } from '../support/memory-store.js';
 import { allRaw, asText, logLines, scratch } from '../support/scratch.js';
+import { shortOrSoak } from '../support/soak.js';
 
 const OPTIONS = { tuning: { bucketBytes: 2000, sliceBytes: 500 } };
 
@@ -43,14 +44,17 @@ const AFTERMATHS = {
   'the power fails, and some are lost': { staysDown: true, after: (disk) => disk.afterPowerCut(coin(disk.failAt + 7)) },
 };
 
+/** A short run cuts the power at every write, and tries each other aftermath at every fourth, from its own start. */
+const strideOf = (name) => (name.includes('all unsynced') ? 1 : shortOrSoak(4, 1));
+
 for (const isNew of [true, false]) {
   test.each(Object.entries(AFTERMATHS))(
     `at any write to ${isNew ? 'a new' : 'an old'} store, %s`,
-    async (_name, { staysDown, after }) => {
+    async (name, { staysDown, after }) => {
       const { logs, disk: old, expected } = await grownLogs();
       const kept = isNew ? [] : (await allRaw(memoryStore(old))).filter((line) => expected.includes(line));
-      let failAt = 0;
-      for (; ; failAt++) {
+      let failAt = Object.keys(AFTERMATHS).indexOf(name) % strideOf(name);
+      for (; ; failAt += strideOf(name)) {
         const disk = Object.assign(isNew ? new MemoryDisk() : old.afterPowerCut(), { failAt, staysDown });
         const failure = await memoryStore(disk)
           .ingest(logs, OPTIONS)
@@ -68,7 +72,7 @@ for (const isNew of [true, false]) {
         const store = memoryStore(after(disk));
         if (store.folder.exists()) {
           const found = await allRaw(store);
-          expect(found).toEqual(expect.arrayContaining(kept));
+          expect(kept.filter((line) => !found.includes(line))).toEqual([]);
           expect(new Set(found).size).toBe(found.length);
         }
         await store.ingest(logs, OPTIONS);

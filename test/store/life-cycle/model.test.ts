@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { checkEachCrash, checkLifeCycle } from '../../support/life-cycle-model.js';
+import { shortOrSoak } from '../../support/soak.js';
 
-test.each([1, 2])(
+test.each(shortOrSoak([1], [1, 2, 3, 4]))(
   'no search is wrong or silently short, through random operations and crashes (seed %i)',
   async (seed) => {
     expect(await checkLifeCycle({ runs: 15, seed })).toEqual(['cold', 'frozen', 'hot', 'warm']);
