@@ -1,10 +1,12 @@
 /** Decides how to read a source, from its first bytes. */
 
+import { isUtf8 } from 'node:buffer';
+import { LINE_FEED } from '../base/bytes.js';
 import { LogidxError } from '../base/errors.js';
 import type { Format, Parser, ParserContext, ParserState, Piece, Recognition, Sample } from './format.js';
 import { access } from './formats/access.js';
 import { cri } from './formats/cri.js';
-import { csv } from './formats/csv.js';
+import { csv, lacksRows } from './formats/csv.js';
 import { docker } from './formats/docker.js';
 import { journald } from './formats/journald.js';
 import { jsonDocument } from './formats/json-document.js';
@@ -14,6 +16,7 @@ import { syslog } from './formats/syslog.js';
 import { TEXT_LAYOUT, text } from './formats/text.js';
 import { w3c } from './formats/w3c.js';
 import { Lines } from './lines.js';
+import { isBinaryLine } from './log-lines.js';
 import { Clock } from './timing/clock.js';
 import { detectTiming, type TimingInput } from './timing/detect-timing.js';
 
@@ -33,6 +36,7 @@ const FORMATS = [
 ] as readonly Format[];
 
 const SAMPLE_LINES = 400;
+const MAX_LINES_WITH_BINARY = 4000;
 const TEXT_BYTES = 16 * 1024;
 /** A source with this much in it has shown what it is. A smaller one is looked at afresh when it grows. */
 const SETTLED_LINES = 32;
@@ -55,7 +59,7 @@ export interface Detection {
 
 export function detect(input: DetectionInput): Detection {
   const { head, name, lineBreaker } = input;
-  const lines = linesOf(head, SAMPLE_LINES);
+  const lines = sampleLines(head);
   const sample: Sample = { name, head, lines, texts: lines.slice(0, 100).map(textOf) };
   const [format, recognition] =
     lineBreaker === undefined
@@ -70,10 +74,14 @@ export function detect(input: DetectionInput): Detection {
     records,
     known: recognition.timing,
   });
+  const isLong = head.length >= SETTLED_BYTES;
+  const wantsMore = isLong && (format === csv || format === text) && lacksRows(sample);
+  const isCut = head[head.length - 1] !== LINE_FEED;
   return {
     state: { format: format.name, line: 1, timing, own: recognition.own },
-    guesses: [...(recognition.notes ?? []), ...guesses],
-    isSettled: lines.length >= SETTLED_LINES * (timing.place ? 1 : 4) || head.length >= SETTLED_BYTES,
+    // What is guessed of a part of a row may not hold for all of it.
+    guesses: wantsMore && isCut ? [] : [...(recognition.notes ?? []), ...guesses],
+    isSettled: lines.length >= SETTLED_LINES * (timing.place ? 1 : 4) || (isLong && !wantsMore),
     isOrderGuessed,
   };
 }
@@ -96,6 +104,19 @@ function laterLines(probes: readonly Buffer[], sampled: Buffer): Piece[] {
   );
   const firstNew = pieces.findIndex(({ bytes, start, end }) => !sampled.includes(bytes.subarray(start, end)));
   return firstNew < 0 ? [] : pieces.slice(firstNew);
+}
+
+/** A burst of binary would hide the format of the lines around it. */
+function sampleLines(head: Buffer): Piece[] {
+  const lines = linesOf(head, SAMPLE_LINES);
+  if (!lines.some(isBinaryLine)) return lines;
+  const all = linesOf(head, MAX_LINES_WITH_BINARY);
+  const isBinary = all.map(isBinaryLine);
+  // By chance, a burst has a few short lines with nothing odd in them.
+  const isNoise = ({ bytes, start, end }: Piece, i: number): boolean =>
+    isBinary[i] || end - start < 3 || !isUtf8(bytes.subarray(start, end));
+  const clean = all.filter((line, i) => !isNoise(line, i));
+  return clean.length > 0 ? clean.slice(0, SAMPLE_LINES) : lines;
 }
 
 function linesOf(bytes: Buffer, most: number): Piece[] {

@@ -17,6 +17,8 @@ import { rankCandidates } from '../timing/candidates.js';
 import type { Clock } from '../timing/clock.js';
 
 const QUOTE = 0x22;
+const SPACE = 0x20;
+const OPEN_BRACKET = 0x5b;
 const OPEN_BRACE = 0x7b;
 const CLOSE_BRACE = 0x7d;
 const BETWEEN_RECORDS = new Set(Buffer.from(' \t\r\n\0,[]}'));
@@ -66,10 +68,16 @@ function followsOpener(bytes: Buffer, offset: number): boolean {
 }
 
 /** The next record from `from`. Its `end` is -1 if that is not known yet. */
-function nextRecord(bytes: Buffer, from: number, own: DocumentState): { start: number; end: number } {
+function nextRecord(bytes: Buffer, from: number, own: DocumentState, isFinal = true): { start: number; end: number } {
   let start = from;
   for (;;) {
-    while (BETWEEN_RECORDS.has(bytes[start])) start++;
+    let bracket = -1;
+    for (; BETWEEN_RECORDS.has(bytes[start]); start++) {
+      if (bytes[start] === OPEN_BRACKET && bracket < 0) bracket = start;
+      else if (bytes[start] !== OPEN_BRACKET && bytes[start] !== SPACE) bracket = -1;
+    }
+    // Before text, as in "[ERROR] failed", a bracket opens no array of records.
+    if (bracket >= 0 && bytes[start] !== OPEN_BRACE && (start < bytes.length || !isFinal)) start = bracket;
     const opening = bytes[start] === OPEN_BRACE ? envelopeBytes(bytes, start, own) : 0;
     if (opening === 0) return { start, end: start < bytes.length ? recordEnd(bytes, start) : -1 };
     if (own?.hasValues) return { start, end: start + opening };
@@ -116,7 +124,7 @@ class DocumentParser implements Parser {
     const { state, clock } = this;
     let nextLineFeed = bytes.indexOf(LINE_FEED);
     for (let done = 0; ; ) {
-      const { start, end: known } = nextRecord(bytes, done, state.own);
+      const { start, end: known } = nextRecord(bytes, done, state.own, isFinal);
       for (; nextLineFeed >= 0 && nextLineFeed < start; nextLineFeed = bytes.indexOf(LINE_FEED, nextLineFeed + 1))
         state.line++;
       done = known < 0 ? bytes.length : known;

@@ -27,6 +27,7 @@ export interface Candidate {
 /** Enough records with a timestamp to tell the regular place from chance. */
 const ENOUGH_SIGHTINGS = 16;
 const MAX_RECORDS = 300;
+const MAX_CANDIDATES = 1000;
 const LAST_RECORDS = 50;
 /** For a date that names none. It is a leap year, so that it has every day. */
 const STAND_IN_YEAR = 2000;
@@ -65,6 +66,8 @@ function rank(records: readonly Piece[], layout: Layout, modified: number): Cand
     for (const { sighting, anchor, placePenalty, isAtStart = false } of sightingsIn(stamp, record, layout)) {
       const name = `${sighting.shape.readings[0].text} ${JSON.stringify(anchor)}`;
       if (names.has(name)) continue;
+      // Keys such as ids may each hold a time, and each candidate is compared with all the others.
+      if (found.size >= MAX_CANDIDATES && placePenalty > 0 && !found.has(name)) continue;
       names.add(name);
       const hasClock = /clock|hhmmss/.test(sighting.format.text);
       const holds = stamp.epoch !== ABSENT ? 'epoch' : stamp.day === ABSENT ? 'clock' : hasClock ? 'moment' : 'date';

@@ -28,12 +28,10 @@ export function* sightingsIn(stamp: Stamp, { bytes, start, end }: Piece, layout:
     }
   }
   if (layout.kind === 'cells') {
-    for (const [number, name] of layout.columns.entries()) {
-      yield* inValue(
-        cellStart(bytes, start, end, number, layout.delimiter),
-        { kind: 'cell', number, delimiter: layout.delimiter },
-        keyPenalty(name),
-      );
+    const { columns, delimiter } = layout;
+    for (let number = 0, at = start; number < columns.length && at < end; number++) {
+      yield* inValue(at, { kind: 'cell', number, delimiter }, keyPenalty(columns[number]));
+      at = cellStart(bytes, at, end, 1, delimiter);
     }
   } else if (layout.kind === 'json') {
     const keys = new JsonKeys();
