@@ -14,9 +14,17 @@ export class Metrics {
     'repeated_batches_total',
     'Batches that a forwarder sent again, and were not stored twice.',
   );
+  readonly alteredEvents = this.counter('altered_events_total', 'Odd events that were changed to be stored.', [
+    'reason',
+  ]);
+  readonly refusedEvents = this.counter('refused_events_total', 'Envelopes that could not be stored.');
   readonly syslogDropped = this.counter(
     'syslog_dropped_total',
-    'Syslog messages that were read and could not be stored.',
+    'Syslog messages that could not be stored, and datagrams that the system dropped.',
+  );
+  readonly syslogRefused = this.counter(
+    'syslog_refused_total',
+    'Connections, datagrams and lines that came to a syslog port and were not syslog.',
   );
   readonly buckets = this.counter('search_buckets_total', 'Buckets that searches skipped or read.', ['outcome']);
   readonly requests = new Histogram({

@@ -9,13 +9,14 @@ import { ARRIVAL_WIDTH } from '../../src/server/intake/batch.js';
 import { BatchMaker } from '../../src/server/intake/batch-maker.js';
 import { PATIENCE } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
+import { sharedServer } from './shared-server.js';
 import { run, startServer, TOKEN } from './support.js';
 
 const HEC = '/services/collector';
 const CHANNEL = 'fe0ecfad-13d5-401b-847d-77833bd77131';
+const server = sharedServer();
 
 test('splunk-logging sends single events and batches', async () => {
-  const server = await startServer();
   const logger = new Logger({ token: TOKEN, url: server.url, host: '127.0.0.1', port: server.port, maxBatchCount: 0 });
   logger.send({ message: { user: 'bob' }, severity: 'error', metadata: { source: 'shop', time: 1773446400.25 } });
   logger.send({ message: 'second', metadata: { index: 'Audit', time: 1773446401 } });
@@ -24,7 +25,9 @@ test('splunk-logging sends single events and batches', async () => {
   );
 
   expect(body).toEqual({ text: 'Success', code: 0 });
-  expect(await server.results('* | table _time index source sourcetype severity message.user')).toEqual([
+  expect(
+    await server.results('| table _time index source sourcetype severity message.user', 'index=main OR index=audit'),
+  ).toEqual([
     {
       _time: '2026-03-14T00:00:01.000+00:00',
       index: 'audit',
@@ -72,7 +75,7 @@ test('envelopes are read as JSON.parse reads them, however they are spelt and jo
   fc.assert(
     fc.property(fc.array(envelope, { minLength: 1 }), spell, join, (envelopes, spelt, joined) => {
       const maker = new BatchMaker();
-      readEnvelopes(Buffer.from(joined(envelopes.map((one) => spelt(one)))), defaults, maker);
+      readEnvelopes(Buffer.from(joined(envelopes.map((one) => spelt(one)))), maker, { defaults });
       const [{ text, events, streams }] = maker.batches();
       const found = envelopes.map((_, i) => {
         const [start, end, time, , , stream] = events.subarray(i * ARRIVAL_WIDTH);
@@ -125,7 +128,6 @@ test('defaults, indexed fields, gzip, long numbers and times in other units', as
 });
 
 test('raw text is broken into events and timed as a file would be', async () => {
-  const server = await startServer();
   const log = '2026-03-14T09:00:00Z ERROR failed\n\tat Shop.pay(Shop.java:1)\n2026-03-14T09:00:01Z INFO next\n';
   await server.call(`${HEC}/raw?source=app`, { body: log });
   await server.call(`${HEC}/raw?source=rows`, { body: 'ann,oslo,new\nbob,rome,3\ncid,bern,4\ndee,kyiv,5\n' });
@@ -141,9 +143,10 @@ test('raw text is broken into events and timed as a file would be', async () => 
   expect(await server.texts('source=rows')).toHaveLength(4);
 });
 
-test("each fault has Splunk's code, and only the events before a bad one are stored", async () => {
-  const server = await startServer();
+test("each fault has Splunk's code, and the sound events around a bad one are stored", async () => {
   const good = '{"event":"kept"}';
+  const indexes = () => readdirSync(`${server.cwd}/.logidx/indexes`);
+  const [before, refused] = [indexes(), await server.metric('refused_events_total')];
   const cases = [
     [401, 2, good, { token: null }],
     [401, 3, good, { headers: { authorization: 'Token abc' } }],
@@ -156,14 +159,11 @@ test("each fault has Splunk's code, and only the events before a bad one are sto
     [400, 6, `${good}{"event":"cut`, {}, 1],
     [400, 6, `${good}{"event":{"a":nope}}`, {}, 1],
     [400, 6, '{"event":"\\q"}', {}, 0],
-    [400, 6, `{"event":"x","host":"${'h'.repeat(5000)}"}`, {}, 0],
     [400, 7, `${good}{"event":"x","index":"../../up"}${good}`, {}, 2],
     [400, 12, '{"host":"h"}', {}, 0],
     [400, 13, '{"event":""}', {}, 0],
-    [400, 15, '{"event":"x","fields":{"a":{"b":1}}}', {}, 0],
-    [400, 15, `{"event":"x","fields":{"a":"${'v'.repeat(70_000)}"}}`, {}, 0],
-    [400, 15, '{"event":"x","time":"noon"}', {}, 0],
-    [400, 15, '{"event":"x","time":1e300}', {}, 0],
+    [400, 13, `${good}{"event":null}{"event":""}${good}`, {}, 1],
+    [400, 6, `[${good}`, {}, 1],
     [415, 6, good, { headers: { 'content-encoding': 'deflate' } }],
     [400, 6, good, { headers: { 'content-encoding': 'gzip' } }],
     [413, 6, gzipSync(Buffer.alloc(33 * 2 ** 20, ' ')), { headers: { 'content-encoding': 'gzip' } }],
@@ -177,12 +177,13 @@ test("each fault has Splunk's code, and only the events before a bad one are sto
       number,
     ]);
   }
-  expect(await server.texts()).toEqual(['kept', 'kept', 'kept']);
-  expect(readdirSync(`${server.cwd}/.logidx/indexes`)).toEqual(['main']);
+  expect(await server.texts()).toEqual(Array(7).fill('kept'));
+  expect(indexes().filter((name) => !before.includes(name))).toEqual([server.index]);
+  expect(await server.metric('refused_events_total')).toBe(refused + 10);
+  expect(server.stderr).toMatch(/Events from token main at \S+ were refused: Incorrect index/);
 });
 
 test('health and OPTIONS need no token, and a channel gets acknowledgements', async () => {
-  const server = await startServer();
   expect((await server.call(`${HEC}/health`, { token: null })).json).toEqual({ text: 'HEC is healthy', code: 17 });
   expect((await server.call(`${HEC}/event/1.0`, { method: 'OPTIONS', token: null })).status).toBe(200);
 
@@ -251,7 +252,6 @@ test('SIGTERM lets a request under way finish, and leaves no hot bucket', async 
 });
 
 test('a file that is posted as Windows saved it gives the same events', async () => {
-  const server = await startServer();
   const lines = ['2026-03-14T09:00:00Z José', '2026-03-14T09:00:01Z next'];
   const forms = { '/raw': lines.join('\r\n'), '/event': lines.map((event) => JSON.stringify({ event })).join('\r\n') };
   for (const [path, text] of Object.entries(forms)) {
@@ -264,15 +264,15 @@ test('a file that is posted as Windows saved it gives the same events', async ()
 });
 
 test('a large body, which another thread reads, fails as a small one does', async () => {
-  const server = await startServer();
   const good = Array.from({ length: 5000 }, (_, n) => ({ event: `n=${n}`, index: n % 2 ? 'odd' : 'even' }));
-  const bad = [...good, { event: '' }, { event: 'after' }];
+  const bad = [...good, { event: '' }, { event: 'after', index: 'main' }];
   const numbered = { headers: { 'x-logidx-batch': `${CHANNEL}/0` } };
-  const counts = () => server.results('* | stats count by index');
+  const counts = () => server.results('| stats count by index', 'index=odd OR index=even');
   const each = (count) => ['even', 'odd'].map((index) => ({ index, count }));
 
   expect((await server.post(bad)).json).toMatchObject({ code: 13, 'invalid-event-number': 5000 });
   expect(await counts()).toEqual(each('2500'));
+  expect(await server.results('after | stats count', 'index=main')).toEqual([{ count: '1' }]);
   // None of a numbered batch is kept, so it can be mended and sent again.
   expect((await server.post(bad, numbered)).json.code).toBe(13);
   expect(await counts()).toEqual(each('2500'));
@@ -280,26 +280,107 @@ test('a large body, which another thread reads, fails as a small one does', asyn
   expect(await counts()).toEqual(each('5000'));
 });
 
-test('events may each have their own host and fields, up to a limit on one request', async () => {
-  const server = await startServer();
-  const events = (length) => Array.from({ length }, (_, n) => ({ event: 'e', host: `h${n}`, fields: { trace: n } }));
-  const refused = await server.post(events(50_001));
-  expect([refused.status, refused.json.detail]).toEqual([413, expect.stringMatching(/50,000 different mixes/)]);
-  expect((await server.post(events(12_000))).status).toBe(200);
-  expect(await server.results('trace=11999 | table host')).toEqual([{ host: 'h11999' }]);
-  expect(await server.results('| dbinspect index=main | table state')).toEqual([{ state: 'warm' }]);
+test('events may each have their own host and fields, and only a numbered batch has a limit on that', async () => {
+  const events = Array.from({ length: 50_010 }, (_, n) => ({ event: 'e', host: `h${n}`, fields: { trace: n } }));
+  const refused = await server.post(events, { headers: { 'x-logidx-batch': `${CHANNEL}/9` } });
+  expect([refused.status, refused.json.detail]).toEqual([413, expect.stringMatching(/mixes of host/)]);
+  events[50_005].event = '';
+  const reply = await server.call(HEC, { body: JSON.stringify(events) });
+  expect(reply.json).toMatchObject({ code: 13, 'invalid-event-number': 50_005 });
+  expect(await server.results('| stats count')).toEqual([{ count: '50009' }]);
+  expect(await server.results('trace=11999 OR trace=50009 | sort host | table host')).toEqual([
+    { host: 'h11999' },
+    { host: 'h50009' },
+  ]);
+  const buckets = new URLSearchParams({
+    search: `| dbinspect index=${server.index} | table state`,
+    output_mode: 'csv',
+  });
+  expect((await server.call('/services/search/jobs/export', { body: buckets })).text).toMatch(/^warm$/m);
+});
+
+test('an odd event is stored with its batch, and what was altered is counted and logged', async () => {
+  const [long, longer] = ['at x '.repeat(3600), 'Ⱥ'.repeat(70_000)];
+  const many = Object.fromEntries(Array.from({ length: 1002 }, (_, n) => [`f${n}`, n]));
+  const deep = `${'{"a":'.repeat(20_000)}1${'}'.repeat(20_000)}`;
+  const cases = [
+    [{ fields: { trace: long } }, { trace: long }],
+    [{ fields: { trace: longer, b: 'kept' } }, { trace: expect.stringMatching(/^Ⱥ{11000,16000}$/), b: 'kept' }],
+    [{ fields: { a: { b: 1, c: [{ d: 2 }, { d: 3 }], e: null } } }, { 'a.b': '1', 'a.c{}.d': ['2', '3'] }],
+    [{ fields: many }, { f999: '999', extra_fields: 'f1000="1000" f1001="1001"' }],
+    [{ fields: { '': 'x', 'a\0b': 'y' } }, { unnamed: 'x', a_b: 'y' }],
+    [{ fields: { ['n'.repeat(20_000)]: 'x' } }, { ['n'.repeat(4096)]: 'x' }],
+    [{ fields: 'loose' }, { fields: 'loose' }],
+    [{ host: 'h'.repeat(5000) }, { host: 'h'.repeat(4096) }],
+    [
+      { host: 12, source: { pod: 'a' }, sourcetype: true },
+      { host: '12', source: '{"pod":"a"}', sourcetype: 'true' },
+    ],
+    [{ time: 'noon' }, { invalid_time: 'noon', isRecent: '1' }],
+    [{ time: 1e300 }, { invalid_time: '1e+300', isRecent: '1' }],
+    [{ time: -1e10 }, { invalid_time: '-10000000000', isRecent: '1' }],
+    [{ time: { s: 1 } }, { invalid_time: '{"s":1}', isRecent: '1' }],
+    [{ time: '2026-03-14T11:00:00.5+02:00' }, { _time: '2026-03-14T09:00:00.500+00:00' }],
+    [{ logidx_source: 1, logidx_line: 'x', logidx_zone: 1e9 }, {}],
+    [{ fields: { b: 'kept', deep: 'DEEP' } }, { b: 'kept' }],
+  ];
+  const body = cases.map(([more], n) => JSON.stringify({ event: `n=${n}`, ...more })).join('');
+  const reply = await server.call(HEC, { body: `${body.replace('"DEEP"', deep)}{"fields":{"n":16}}` });
+  expect(reply.json).toEqual({ text: 'Success', code: 0 });
+  const rows = await server.results('| eval isRecent=if(abs(_time - now()) < 600, 1, 0) | sort n | table _time _raw *');
+  expect(rows).toMatchObject([...cases.map(([, row]) => row), { _raw: '{"n":16}' }]);
+  expect(rows.filter((row) => row.invalid_time)).toHaveLength(4);
+  expect(await server.metric('altered_events_total{reason="time"}')).toBe(4);
+  expect(await server.metric('altered_events_total{reason="long_field"}')).toBe(1);
+  expect(server.stderr).toMatch(/In events from token main at \S+, an indexed field was cut to 48,000 bytes/);
+
+  // Enough text to fill a bucket, whose lexicon must hold the longest fields.
+  const huge = `first ${'word '.repeat(1_800_000)}last`;
+  expect((await server.post([{ event: huge, source: 'huge' }, { event: 'next' }])).status).toBe(200);
+  expect(await server.results('source=huge | stats count sum(eval(len(_raw))) as length')).toEqual([
+    { count: '2', length: String(huge.length) },
+  ]);
+  expect(await server.results('last OR next OR trace="at x at*" OR trace=ⱥ* | stats count')).toEqual([{ count: '4' }]);
+  expect((await server.call(`${HEC}?time=noon&host=${'h'.repeat(5000)}`, { body: '{"event":"e"}' })).status).toBe(200);
+});
+
+test('broken JSON costs only its own envelope, and nothing within it passes for another', () => {
+  const broken = fc.constantFrom(
+    '{"event":"cut',
+    '{"event":{"a":1',
+    '{"event":"a "quoted" word"}',
+    '{"event":"\\q"}',
+    '{"event":{"v":NaN,"inner":{"event":"no"},"list":[{"event":"no"},{"event":"no"}]}}',
+    'junk',
+  );
+  const joins = fc.constantFrom(
+    (all) => all.join(''),
+    (all) => all.join('\n'),
+    (all) => `[${all.join(',')}]`,
+  );
+  fc.assert(
+    fc.property(fc.array(fc.option(broken), { minLength: 1 }), joins, (faults, joined) => {
+      const parts = faults.flatMap((fault, n) => [...(fault ? [fault] : []), `{"time":1,"event":"n=${n}"}`]);
+      const maker = new BatchMaker();
+      const { badEvent } = readEnvelopes(Buffer.from(joined(parts)), maker, { defaults: { index: 'main' } });
+      expect(String(maker.text.view())).toBe(faults.map((_, n) => `n=${n}\n`).join(''));
+      expect(badEvent?.eventNumber ?? -1).toBe(faults.findIndex(Boolean));
+    }),
+    { seed: 1, numRuns: 300 },
+  );
 });
 
 test('a request for too many indexes makes none, and uses up no room', async () => {
   const server = await startServer();
-  const reply = await server.post(Array.from({ length: 200 }, (_, n) => ({ event: 'e', index: `i${n}` })));
+  const odd = Array.from({ length: 200 }, (_, n) => ({ event: 'e', index: `i${n}` }));
+  const reply = await server.post([...odd, { event: 'kept' }]);
+  expect(await server.texts()).toEqual(['kept']);
   expect(reply.json).toMatchObject({ code: 7, detail: expect.stringMatching(/200 indexes/) });
   expect((await server.post([{ event: 'e', index: 'other' }])).status).toBe(200);
   expect(readdirSync(`${server.cwd}/.logidx/indexes`).sort()).toEqual(['main', 'other']);
 });
 
 test('a number in an indexed field is kept as it was written', async () => {
-  const server = await startServer();
   const fields = '{"span":12345678901234567891,"ratio":[1.10,-2e3],"note":"a\\"1 2"}';
   expect((await server.call('/services/collector', { body: `{"event":"e","fields":${fields}}` })).status).toBe(200);
   expect(await server.results('span::12345678901234567891 | table span ratio note')).toEqual([
@@ -310,7 +391,6 @@ test('a number in an indexed field is kept as it was written', async () => {
 });
 
 test('a URL that leads nowhere gets a code, which is all that some senders look at', async () => {
-  const server = await startServer();
   for (const path of ['/services/collector/events', '/services/collector/%zz'])
     expect(await server.call(path, { body: '{"event":"e"}' })).toMatchObject({ status: 404, json: { code: 404 } });
 });

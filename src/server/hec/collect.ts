@@ -4,23 +4,28 @@ import type { FastifyRequest } from 'fastify';
 import { DEFAULT_INDEX } from '../../store/store-folder.js';
 import type { Caller } from '../auth/gate.js';
 import { peerName, queryOf } from '../exchange.js';
-import type { Receipt } from '../intake/batch.js';
+import { eventCount, type Receipt } from '../intake/batch.js';
+import { tooMuch } from '../intake/batch-maker.js';
 import { MAX_INDEXES } from '../limits.js';
 import { Refusal } from '../refusal.js';
 import type { Services } from '../services.js';
-import { type Defaults, nameFrom, timeFrom } from './metadata.js';
+import { ALTERATIONS, type Alteration } from './alterations.js';
+import { cutName, type Defaults, timeFrom } from './metadata.js';
 import { BATCH_HEADER } from './protocol.js';
-import { HecRefusal } from './status.js';
+import type { Posted, Reading } from './reading.js';
+import { type BadEvent, HecRefusal } from './status.js';
 
-/** Resolves to the bytes of the body, once its events are durable. */
-export function collect(
-  request: FastifyRequest,
-  caller: Caller,
-  isRaw: boolean,
-  { intake, bodies, readers, rules }: Services,
-): Promise<number> {
+const TOO_MANY_INDEXES: BadEvent = {
+  kind: 'incorrectIndex',
+  detail: `A store can have ${MAX_INDEXES} indexes, so the events for new ones were not stored.`,
+};
+
+/** Resolves to the bytes of the body, once its events are durable. If one is refused, it rejects once the others are. */
+export function collect(request: FastifyRequest, caller: Caller, isRaw: boolean, services: Services): Promise<number> {
+  const { bodies, readers, rules, log } = services;
   const query = queryOf(request);
-  const given = (key: string): string | undefined => nameFrom(key, query.get(key));
+  const altered = new Set<Alteration>();
+  const given = (key: string): string | undefined => cutName(query.get(key) ?? '', altered) || undefined;
   const source = given('source') ?? `http:${caller.name}`;
   const defaults: Defaults = {
     index: given('index')?.toLowerCase() ?? caller.indexes?.[0] ?? DEFAULT_INDEX,
@@ -31,24 +36,65 @@ export function collect(
     sourcetype: given('sourcetype'),
     time: timeFrom(query.get('time')),
   };
+  const sender = `token ${caller.name} at ${defaults.peer}`;
+  if (altered.size > 0) log(`In a URL from ${sender}, ${ALTERATIONS.long_name}.`);
+  if (query.get('time') && defaults.time === undefined)
+    log(`In a URL from ${sender}, "time" was ignored: it must be seconds since 1970, for a year from 1940 to 2199.`);
   const receipt = receiptOf(request);
   const findsTimes = /^(?:true|1)$/i.test(query.get('auto_extract_timestamp') ?? '');
 
   return bodies.with(request.raw, async (body) => {
     const { length } = body;
     const settings = rules.for(source);
-    const { batches, badEvent, refusal } = await readers.read({ body, isRaw, defaults, settings, findsTimes });
-    if (refusal) throw new Refusal(refusal.status, refusal.message, refusal.remedy);
-    // Had part of a numbered batch been stored, the rest would pass for a repeat when it came again.
-    if (!(badEvent && receipt)) {
-      if (!intake.admits(batches.map(({ index }) => index)))
-        throw new HecRefusal('incorrectIndex', `A store can have ${MAX_INDEXES} indexes. Nothing was stored.`);
-      await Promise.all(batches.map((batch) => intake.accept({ ...batch, receipt })));
+    let badEvent: BadEvent | undefined;
+    let hasEvents = false;
+    // A body with very many events or streams is stored a part at a time, which bounds the memory that it takes.
+    for (let part: Pick<Posted, 'body' | 'place'> | undefined = { body }; part; ) {
+      const reading: Reading = await readers.read({ ...part, isRaw, defaults, settings, findsTimes });
+      const refused = await store(reading, { request, sender, receipt }, services);
+      badEvent ??= refused;
+      hasEvents ||= reading.batches.length > 0;
+      part = reading.rest;
     }
-    if (badEvent) throw new HecRefusal(badEvent.kind, badEvent.detail, badEvent.eventNumber);
-    if (batches.length === 0) throw new HecRefusal('noData');
+    if (badEvent) {
+      const refusal = new HecRefusal(badEvent.kind, badEvent.detail, badEvent.eventNumber);
+      log(`Events from ${sender} were refused: ${refusal.message}. logidx_refused_events_total counts them.`);
+      throw refusal;
+    }
+    if (!hasEvents) throw new HecRefusal('noData');
     return length;
   });
+}
+
+interface Delivery {
+  readonly request: FastifyRequest;
+  /** For the log. */
+  readonly sender: string;
+  readonly receipt: Receipt | undefined;
+}
+
+/** Resolves to the first event that was refused, if any was. */
+async function store(
+  { batches, refusal, rest, altered = new Map<Alteration, number>(), ...reading }: Reading,
+  { request, sender, receipt }: Delivery,
+  { intake, metrics, log }: Services,
+): Promise<BadEvent | undefined> {
+  if (refusal) throw new Refusal(refusal.status, refusal.message, refusal.remedy);
+  // Had part of a numbered batch been stored, the rest would pass for a repeat when it came again.
+  if (receipt && rest) tooMuch('too many events, or mixes of host, source and indexed fields, for a numbered batch');
+  if (receipt && reading.badEvent) return reading.badEvent;
+  const hasRoom = intake.admits(batches.map(({ index }) => index));
+  if (receipt && !hasRoom) return TOO_MANY_INDEXES;
+
+  const admitted = batches.filter(({ index }) => intake.has(index));
+  await Promise.all(admitted.map((batch) => intake.accept({ ...batch, receipt }, request)));
+  metrics.refusedEvents.inc(reading.refused ?? 0);
+  for (const batch of batches) if (!admitted.includes(batch)) metrics.refusedEvents.inc(eventCount(batch));
+  for (const [reason, count] of altered) {
+    metrics.alteredEvents.inc({ reason }, count);
+    log(`In events from ${sender}, ${ALTERATIONS[reason]}.`);
+  }
+  return reading.badEvent ?? (hasRoom ? undefined : TOO_MANY_INDEXES);
 }
 
 /** A sender's name is random and known only to itself, so it stays the same when its token is replaced. */

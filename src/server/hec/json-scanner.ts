@@ -39,6 +39,8 @@ for (const letter of '"\\/bfnrt') UNESCAPED[code(letter)] = code(JSON.parse(`"\\
 
 export class JsonScanner {
   at = 0;
+  /** How far it had read when it last failed. */
+  failedAfter = 0;
 
   private readonly words: DataView;
   private copiedTo: { readonly bytes: Buffer; readonly words: DataView } | undefined;
@@ -146,20 +148,22 @@ export class JsonScanner {
         at += text.length * 6 - 1;
       }
     }
-    this.fail();
+    this.fail(bytes.length);
   }
 
-  fail(): never {
+  fail(readUpTo = this.at): never {
+    this.failedAfter = readUpTo;
     throw new HecRefusal('invalidFormat', `The body is not JSON objects, one after another, at byte ${this.at}.`);
   }
 
   private parse(read: (text: string) => unknown): unknown {
     const start = this.skipValue();
+    const end = this.at;
     try {
-      return read(this.bytes.toString('utf8', start, this.at));
+      return read(this.bytes.toString('utf8', start, end));
     } catch {
       this.at = start;
-      return this.fail();
+      return this.fail(end);
     }
   }
 

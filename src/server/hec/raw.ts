@@ -8,7 +8,8 @@ import { SAMPLE_BYTES } from '../../ingest/source-reader.js';
 import { nowMicros } from '../../time/calendar.js';
 import { zoneNamed } from '../../time/zone.js';
 import type { BatchMaker, Destination } from '../intake/batch-maker.js';
-import { checkIndex, type Defaults } from './metadata.js';
+import { type Defaults, indexFault } from './metadata.js';
+import { HecRefusal } from './status.js';
 
 const UNINDENTED_LINE = '^\\S';
 /** Detection takes far longer than reading a time, so a request gets only this many. */
@@ -39,7 +40,8 @@ function formatOf(
 
 export function readRaw(body: Buffer, defaults: Defaults, settings: Settings, maker: BatchMaker): void {
   const { index, source } = defaults;
-  checkIndex(index, defaults);
+  const fault = indexFault(index, defaults);
+  if (fault) throw new HecRefusal('incorrectIndex', fault);
   const context = contextOf(settings);
   const named = defaults.sourcetype ?? settings.sourcetype;
   let state = formatOf(body, settings, context);
@@ -68,7 +70,7 @@ export function readRaw(body: Buffer, defaults: Defaults, settings: Settings, ma
   });
 }
 
-/** Finds the timestamps in the events of one request, for `auto_extract_timestamp`. */
+/** Finds the timestamps in the events of one request, for `auto_extract_timestamp` or a `time` that is a date. */
 export class TimeFinder {
   private readonly clocks: Clock[] = [];
   private readonly context: ParserContext;

@@ -7,7 +7,7 @@ import type { Settings } from '../../ingest/settings.js';
 import type { Batch } from '../intake/batch.js';
 import { BatchMaker } from '../intake/batch-maker.js';
 import { Refusal } from '../refusal.js';
-import { readEnvelopes } from './envelopes.js';
+import { type Outcome, type Place, readEnvelopes } from './envelopes.js';
 import type { Defaults } from './metadata.js';
 import { readRaw, TimeFinder } from './raw.js';
 import { HecRefusal } from './status.js';
@@ -19,33 +19,33 @@ export interface Posted {
   readonly settings: Settings;
   /** Whether an envelope with no time is searched for one. */
   readonly findsTimes: boolean;
+  /** Present if the body is the `rest` of an earlier reading. */
+  readonly place?: Place;
 }
 
-export interface Reading {
+export interface Reading extends Partial<Outcome> {
   /** They share one text. */
   readonly batches: readonly Batch[];
-  /** The batches have the events before it. */
-  readonly badEvent?: Pick<HecRefusal, 'kind' | 'detail' | 'eventNumber'>;
   /** Of the whole request. */
   readonly refusal?: Pick<Refusal, 'status' | 'message' | 'remedy'>;
 }
 
-export function readPosted({ body, isRaw, defaults, settings, findsTimes }: Posted): Reading {
-  if (isPacked(asBuffer(body))) {
+export function readPosted({ body, isRaw, defaults, settings, findsTimes, place }: Posted): Reading {
+  if (!place && isPacked(asBuffer(body))) {
     const detail = 'The body is compressed, or an archive. For gzip, add "Content-Encoding: gzip". Unpack any other.';
     return { batches: [], badEvent: { kind: 'invalidFormat', detail } };
   }
-  const text = decoded(asBuffer(body), isRaw ? settings.encoding : undefined);
+  const text = place ? asBuffer(body) : decoded(asBuffer(body), isRaw ? settings.encoding : undefined);
   const maker = new BatchMaker(text.length + 1);
   try {
-    if (isRaw) readRaw(text, defaults, settings, maker);
-    else readEnvelopes(text, defaults, maker, findsTimes ? new TimeFinder(settings) : undefined);
-    return { batches: maker.batches() };
-  } catch (error) {
-    if (error instanceof HecRefusal) {
-      const { kind, detail, eventNumber } = error;
-      return { batches: maker.batches(), badEvent: { kind, detail, eventNumber } };
+    if (isRaw) {
+      readRaw(text, defaults, settings, maker);
+      return { batches: maker.batches() };
     }
+    const outcome = readEnvelopes(text, maker, { defaults, finder: new TimeFinder(settings), findsTimes, place });
+    return { ...outcome, batches: maker.batches() };
+  } catch (error) {
+    if (error instanceof HecRefusal) return { batches: [], badEvent: { kind: error.kind, detail: error.detail } };
     if (!(error instanceof Refusal)) throw error;
     return { batches: [], refusal: { status: error.status, message: error.message, remedy: error.remedy } };
   }

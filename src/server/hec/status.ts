@@ -16,7 +16,6 @@ const STATUSES = {
   invalidChannel: [11, 400, 'Invalid data channel'],
   eventRequired: [12, 400, 'Event field is required'],
   eventBlank: [13, 400, 'Event field cannot be blank'],
-  badFields: [15, 400, 'Error in handling indexed fields'],
   tokenInQuery: [16, 400, 'Query string authorization is not enabled'],
   healthy: [17, 200, 'HEC is healthy'],
   unhealthy: [18, 503, 'HEC is unhealthy, queues are full'],
@@ -42,11 +41,13 @@ export class HecRefusal extends Refusal {
     readonly kind: StatusName,
     readonly detail?: string,
     /** From 0. */
-    public eventNumber?: number,
+    readonly eventNumber?: number,
   ) {
     super(STATUSES[kind][1], STATUSES[kind][2]);
   }
 }
+
+export type BadEvent = Pick<HecRefusal, 'kind' | 'detail' | 'eventNumber'>;
 
 export function hecFailure(error: unknown): HecReply {
   if (!(error instanceof HecRefusal)) {

@@ -12,6 +12,8 @@ const EVENT_BYTES = 100;
 export const STREAM_BYTES = 1000;
 /** Names that are given once for a request are repeated in each of its streams. */
 const MAX_NAME_BYTES = 2 * MAX_BODY_BYTES;
+/** How many events the longest can be split into. */
+const MAX_PIECES = 16;
 
 interface Part {
   readonly events: number[];
@@ -36,6 +38,11 @@ export class BatchMaker {
 
   constructor(expectedBytes?: number) {
     this.text = new ByteWriter(expectedBytes);
+  }
+
+  /** Whether one more event might pass a limit. */
+  get isFull(): boolean {
+    return this.count >= MAX_REQUEST_EVENTS - MAX_PIECES || this.destinations.size >= MAX_REQUEST_STREAMS;
   }
 
   destination(index: string, stream: Stream): Destination {
@@ -65,10 +72,10 @@ export class BatchMaker {
     part.bytes += end - start + EVENT_BYTES;
   }
 
-  addCopy(destination: Destination, bytes: Uint8Array, time: number, zone: number): void {
+  addCopy(destination: Destination, bytes: Uint8Array, time: number, zone: number, line = 0): void {
     const start = this.text.length;
     this.text.append(bytes);
-    this.add(destination, start, time, zone, 0);
+    this.add(destination, start, time, zone, line);
   }
 
   batches(): Batch[] {
@@ -79,6 +86,6 @@ export class BatchMaker {
   }
 }
 
-function tooMuch(what: string): never {
+export function tooMuch(what: string): never {
   throw new Refusal(413, `The request has ${what}.`, 'Send smaller batches.');
 }

@@ -20,8 +20,8 @@ export interface Sink {
 export class Intake {
   queuedBytes = 0;
   private readonly indexes = new Set<string>();
-  /** The batches of one request share a text. Were only some let in, the sender would send those twice. */
-  private readonly admitted = new WeakSet<Uint8Array>();
+  /** Requests. Were only some of the batches of one let in, the sender would send those twice. */
+  private readonly admitted = new WeakSet<object>();
   private isClosed = false;
 
   constructor(
@@ -34,6 +34,11 @@ export class Intake {
     const { failure } = this.sink;
     if (failure) return faultOf(failure).message;
     return this.queuedBytes >= MAX_QUEUED_BYTES ? QUEUE_FULL : undefined;
+  }
+
+  /** Whether the last call of `admits` knew of this index, or let it be made. */
+  has(index: string): boolean {
+    return this.indexes.has(index);
   }
 
   /** Whether all these valid names are indexes, or can be made so. */
@@ -49,11 +54,11 @@ export class Intake {
   }
 
   /** Resolves once the batch is durable. If it rejects, the sender must be told to send it again. */
-  async accept(batch: Batch): Promise<void> {
+  async accept(batch: Batch, request: object = batch): Promise<void> {
     if (this.isClosed) throw shuttingDown();
-    if (this.queuedBytes >= MAX_QUEUED_BYTES && !this.admitted.has(batch.text))
+    if (this.queuedBytes >= MAX_QUEUED_BYTES && !this.admitted.has(request))
       throw new Refusal(503, QUEUE_FULL, 'Send it again shortly.');
-    this.admitted.add(batch.text);
+    this.admitted.add(request);
     this.queuedBytes += batch.bytes;
     try {
       if (await this.sink.push(batch)) this.metrics.countStored(batch);
