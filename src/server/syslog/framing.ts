@@ -8,12 +8,6 @@ export const MAX_MESSAGE_BYTES = 1024 * 1024;
 const COUNT = /^([1-9]\d{0,6}) </;
 const MAX_COUNT_BYTES = 9;
 
-/** What a connection speaks, if its first bytes are plainly not syslog. */
-export function otherProtocolIn(first: Buffer): string | undefined {
-  if (first[0] === 0x16 && first[1] === 0x03) return 'TLS';
-  return /^[A-Z]+ \/\S* HTTP\/1\.[01]\r\n[\w-]+:/.test(first.toString('latin1')) ? 'HTTP' : undefined;
-}
-
 export class Framer {
   private readonly pending = new ByteWriter();
   /** How much of an unended line is known to have no end in it. */

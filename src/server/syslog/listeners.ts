@@ -13,13 +13,17 @@ import { eventCount } from '../intake/batch.js';
 import { DRAIN_MILLISECONDS, REQUEST_MILLISECONDS } from '../limits.js';
 import { faultOf } from '../refusal.js';
 import type { Services } from '../services.js';
-import { Framer, otherProtocolIn } from './framing.js';
+import { Connection } from './connection.js';
+import { DropWatch } from './kernel-drops.js';
 import { SyslogBatch, type SyslogSettings } from './message.js';
+import { hasPriority, otherProtocolIn, PROXY, proxyHeaderBytes } from './protocols.js';
 
 const RETRY_MILLISECONDS = 500;
 const KEEP_ALIVE_MILLISECONDS = 60_000;
 /** When the server stops, a connection that has been quiet for this long has nothing more on its way. */
 const QUIET_MILLISECONDS = 250;
+const REFUSAL_LOG_MILLISECONDS = 1000;
+const UDP_DRAIN_MILLISECONDS = 2000;
 const UDP_GATHER_MILLISECONDS = 20;
 const UDP_BUFFER_BYTES = 8 * 1024 * 1024;
 
@@ -41,12 +45,13 @@ export async function listenForTcp(order: SyslogOrder, services: Services): Prom
   await once(server.listen(order.port, order.address), 'listening');
   const { port } = server.address() as AddressInfo;
   const settings = settingsOf(order, `tcp:${port}`, services);
+  const refuse = refusals(services);
   const readings = new Map<Socket, Promise<unknown>>();
   server.on('error', (error) => services.log(`Syslog over TCP: ${error.message}`));
   server.on('connection', (socket) => {
     readings.set(
       socket,
-      readConnection(socket, settings, services).finally(() => readings.delete(socket)),
+      readConnection(socket, settings, refuse, services).finally(() => readings.delete(socket)),
     );
   });
   return {
@@ -63,36 +68,45 @@ export async function listenForTcp(order: SyslogOrder, services: Services): Prom
   };
 }
 
-async function readConnection(socket: Socket, settings: SyslogSettings, services: Services): Promise<void> {
+async function readConnection(
+  socket: Socket,
+  settings: SyslogSettings,
+  refuse: Refuse,
+  services: Services,
+): Promise<void> {
   const peer = peerName(socket.remoteAddress);
-  const framer = new Framer();
+  const connection = new Connection((what) => refuse(peer, what));
   let isStoring = false;
-  let isFirst = true;
-  const storeAll = async (fill: (use: (message: Buffer) => void) => void): Promise<void> => {
-    const messages = new SyslogBatch(settings);
-    fill((message) => messages.add(message, peer));
-    isStoring = true;
-    while (!(await store(messages, services, !services.stopping.aborted))) await sleep(RETRY_MILLISECONDS);
-    isStoring = false;
+  let storing = Promise.resolve();
+  let settling: NodeJS.Timeout | undefined;
+  /** Each call waits for the one before, which keeps the messages in order. */
+  const storeAll = (fill: (use: (message: Buffer) => void) => void): Promise<void> => {
+    clearTimeout(settling);
+    storing = storing.then(async () => {
+      const messages = new SyslogBatch(settings);
+      fill((message) => messages.add(message, peer));
+      if (connection.isRefused) socket.destroy();
+      isStoring = true;
+      while (!(await store(messages, services, !services.stopping.aborted))) await sleep(RETRY_MILLISECONDS);
+      isStoring = false;
+    });
+    return storing;
   };
   // A sender may be quiet for days, but not in the middle of a message.
   socket.setTimeout(REQUEST_MILLISECONDS).on('timeout', () => {
     if (isStoring) socket.setTimeout(socket.timeout ?? REQUEST_MILLISECONDS);
-    else if (framer.hasPart || services.stopping.aborted) socket.destroy();
+    else if (connection.hasPart || services.stopping.aborted) socket.destroy();
   });
   try {
     for await (const chunk of socket) {
-      // Stored, a request that came to the wrong port would show its token to whoever may search.
-      const other = isFirst && otherProtocolIn(chunk);
-      isFirst = false;
-      if (other)
-        return services.log(`A sender at ${peer} spoke ${other} to the port for plain syslog, and was cut off.`);
-      await storeAll((use) => framer.push(chunk, use));
+      await storeAll((use) => connection.push(chunk, use));
+      const patience = connection.patienceMilliseconds;
+      if (patience) settling = setTimeout(() => storeAll((use) => connection.settle(use)), patience);
     }
   } catch {
     // A connection that breaks has ended, like any other.
   }
-  await storeAll((use) => framer.end(use));
+  await storeAll((use) => connection.end(use));
 }
 
 export async function listenForUdp(order: SyslogOrder, services: Services): Promise<Listener> {
@@ -110,6 +124,9 @@ export async function listenForUdp(order: SyslogOrder, services: Services): Prom
   }
   const { port } = socket.address();
   const settings = settingsOf(order, `udp:${port}`, services);
+  const refuse = refusals(services);
+  const drops = new DropWatch(socket.address(), services);
+  let received = 0;
   let messages = new SyslogBatch(settings);
   let timer: NodeJS.Timeout | undefined;
   const storeGathered = async (): Promise<void> => {
@@ -120,16 +137,44 @@ export async function listenForUdp(order: SyslogOrder, services: Services): Prom
     await store(gathered, services, false);
   };
   socket.on('error', (error) => services.log(`Syslog over UDP: ${error.message}`));
-  socket.on('message', (message, { address }) => {
-    messages.add(message, peerName(address));
+  socket.on('message', (datagram, { address }) => {
+    received++;
+    drops.checkSoon();
+    const peer = peerName(address);
+    const headerBytes = hasPriority(datagram) ? 0 : proxyHeaderBytes(datagram);
+    if (headerBytes > 0) refuse(peer, PROXY);
+    const message = headerBytes > 0 ? datagram.subarray(headerBytes) : datagram;
+    const other = otherProtocolIn(message);
+    if (other) return refuse(peer, other);
+    messages.add(message, peer);
     timer ??= setTimeout(storeGathered, UDP_GATHER_MILLISECONDS);
   });
   return {
     port,
-    close() {
+    async close() {
+      // What is in the socket's buffer would go with it, uncounted.
+      const deadline = performance.now() + UDP_DRAIN_MILLISECONDS;
+      for (let before = -1; before !== received && performance.now() < deadline; ) {
+        before = received;
+        await sleep(UDP_GATHER_MILLISECONDS);
+      }
+      await drops.close();
       socket.close();
-      return storeGathered();
+      await storeGathered();
     },
+  };
+}
+
+type Refuse = (peer: string, what: string) => void;
+
+/** Counts each refusal. Anyone can send from any address, so the log has each kind at most once a second. */
+function refusals({ metrics, log }: Services): Refuse {
+  const loggedAt = new Map<string, number>();
+  return (peer, what) => {
+    metrics.syslogRefused.inc();
+    if (Date.now() - (loggedAt.get(what) ?? 0) < REFUSAL_LOG_MILLISECONDS) return;
+    loggedAt.set(what, Date.now());
+    log(`A sender at ${peer} spoke ${what} to the port for plain syslog. That was not stored.`);
   };
 }
 
