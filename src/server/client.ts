@@ -1,10 +1,17 @@
 /** Calls a server with a token. `fetch` will not do: it gives up on a reply that is quiet for five minutes. */
 
-import { request as http, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
-import { request as https } from 'node:https';
+import { Agent, request as http, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
+import { request as https, type RequestOptions } from 'node:https';
+import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import { LogidxError } from '../base/errors.js';
+import { printable } from '../base/text.js';
 
 const CONNECT_MILLISECONDS = 15_000;
+const IDLE_MILLISECONDS = 5000;
+/** As `URL` spells them. A connection to the unspecified address stays on this machine too. */
+const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f[\da-f]{2}:[\da-f]+\])$/;
+const REDIRECTS = [301, 302, 303, 307, 308];
+const TLS_FAULT = /CERT|SIGNATURE|^INVALID_(?:CA|PURPOSE)$|^ERR_SSL|^EPROTO$/;
 
 export interface Call {
   readonly body?: string | Uint8Array;
@@ -12,22 +19,35 @@ export interface Call {
   readonly signal?: AbortSignal;
 }
 
+/** What the forwarder's `--tls-ca` and `--tls-name` say. */
+export interface Trust {
+  /** The only certificates that are trusted, as PEM: authorities, or the server's own. */
+  readonly ca?: string;
+  /** What the certificate must be for, in place of the URL's host. */
+  readonly name?: string;
+}
+
 export class Client {
   /** With no slash at its end. */
   readonly url: string;
+  /** The URL as it would be if a missing scheme meant `http`. It names a forwarder's state, so it must never change. */
+  readonly stateUrl: string;
   private readonly token: string;
+  private readonly connection: RequestOptions;
 
-  /** The URL of the collector will do for that of its server. */
-  constructor(given: string, token = process.env.LOGIDX_TOKEN?.trim()) {
-    const text = given.includes('://') ? given : `http://${given}`;
-    const url = URL.canParse(text) ? new URL(text) : undefined;
-    if (!url || !/^https?:$/.test(url.protocol) || url.username !== '' || url.password !== '') {
-      throw new LogidxError('BAD_OPTION', {
-        message: 'That is not the URL of a server.',
-        remedy: 'Give one such as http://localhost:8088, and put the token in LOGIDX_TOKEN.',
-      });
-    }
-    this.url = url.origin + url.pathname.replace(/\/services\/collector.*|\/$/, '');
+  /** The URL of the collector will do for that of its server. `trust` is absent for a command that has no such flags. */
+  constructor(
+    given: string,
+    private readonly trust?: Trust,
+  ) {
+    const hasScheme = given.includes('://');
+    const plain = serverUrl(hasScheme ? given : `http://${given}`);
+    const isLocal = LOOPBACK.test(new URL(plain).hostname);
+    this.stateUrl = plain;
+    // The token crosses a network in clear only if the URL asks for that.
+    this.url = hasScheme || isLocal ? plain : serverUrl(`https://${given}`);
+
+    const token = process.env.LOGIDX_TOKEN?.trim();
     if (!token || !/^[ -~]+$/.test(token)) {
       throw new LogidxError('BAD_OPTION', {
         message: token ? 'LOGIDX_TOKEN has characters that no token has.' : `There is no token for ${this.url}.`,
@@ -35,17 +55,35 @@ export class Client {
       });
     }
     this.token = token;
+
+    if (this.isSecure) this.connection = tlsOptions(trust ?? {});
+    else if (trust?.ca !== undefined || trust?.name !== undefined) {
+      throw new LogidxError('BAD_OPTION', {
+        message: `--tls-ca and --tls-name have no effect on ${this.url}, which is not encrypted.`,
+        remedy: 'Start the URL with https://.',
+      });
+    }
+    // Node's shared agent may be set to use a proxy, which is another machine.
+    else this.connection = isLocal ? { agent: new Agent({ keepAlive: true, timeout: IDLE_MILLISECONDS }) } : {};
   }
 
-  /** A POST if it has a body. Resolves when the reply's headers have come. */
+  private get isSecure(): boolean {
+    return this.url.startsWith('https:');
+  }
+
+  /** A POST if it has a body. Resolves when the reply's headers have come. A redirect is never followed. */
   call(path: string, { body, headers, signal }: Call): Promise<IncomingMessage> {
     return new Promise((resolve, reject) => {
       const options = {
+        ...this.connection,
         method: body === undefined ? 'GET' : 'POST',
         headers: { ...headers, authorization: `Splunk ${this.token}` },
         signal,
       };
-      const request = (this.url.startsWith('https:') ? https : http)(this.url + path, options, resolve);
+      const request = (this.isSecure ? https : http)(this.url + path, options, (reply) => {
+        if (REDIRECTS.includes(reply.statusCode ?? 0)) reject(this.redirected(reply.destroy()));
+        else resolve(reply);
+      });
       const timer = setTimeout(
         () => request.socket?.connecting && request.destroy(new Error('no answer')),
         CONNECT_MILLISECONDS,
@@ -58,10 +96,12 @@ export class Client {
 
   unreachable(error: unknown): LogidxError {
     const { code = '', message } = error as NodeJS.ErrnoException;
-    const remedy = /CERT|SIGNATURE/.test(code)
-      ? 'To trust its certificate, put the path of that file, or of its issuer, in NODE_EXTRA_CA_CERTS.'
-      : 'Check that the server is running, and whether its URL starts with http or https.';
-    const reason = code === 'EPROTO' ? 'it does not speak TLS' : message || code;
+    const isPlain = /wrong version number|packet length too long/.test(message);
+    const reason = isPlain ? 'it does not speak TLS' : printable(message.trim()).replace(/\.$/, '') || code;
+    const remedy = isPlain
+      ? 'Give the server a certificate, with --tls-cert and --tls-key if it is logidx. To send the token unencrypted, ' +
+        `give the URL as ${this.url.replace('https', 'http')}.`
+      : this.remedyFor(error as Error, code);
     return new LogidxError('STORE_IO', { message: `Cannot reach ${this.url}: ${reason}.`, remedy, cause: error });
   }
 
@@ -71,4 +111,52 @@ export class Client {
       remedy: 'Check it, or make another on the server with "logidx token add".',
     });
   }
+
+  private remedyFor({ cert }: Error & { cert?: PeerCertificate }, code: string): string {
+    if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') {
+      const name = printable(
+        String(/DNS:([^,]+)/.exec(cert?.subjectaltname ?? '')?.[1] ?? cert?.subject?.CN ?? 'NAME'),
+      );
+      return `Use a name that its certificate has${this.trust ? `, or add --tls-name ${name} if that is the server` : ''}.`;
+    }
+    if (/^CERT_(?:HAS_EXPIRED|NOT_YET_VALID)$/.test(code))
+      return "Renew its certificate, or check this machine's clock.";
+    if (!/CERT|SIGNATURE/.test(code))
+      return 'Check that the server is running, and whether its URL starts with http:// or https://.';
+    return this.trust
+      ? 'To trust its certificate, give the path of that file, or of its issuer, to --tls-ca or in NODE_EXTRA_CA_CERTS. ' +
+          "Splunk's stock certificate also needs --tls-name SplunkServerDefaultCert."
+      : 'To trust its certificate, put the path of that file, or of its issuer, in NODE_EXTRA_CA_CERTS.';
+  }
+
+  private redirected({ headers }: IncomingMessage): LogidxError {
+    return new LogidxError('BAD_OPTION', {
+      message: `${this.url} redirects to ${printable(headers.location ?? 'another URL')}, and the token was not sent there.`,
+      remedy: 'If that is the server, give its URL.',
+    });
+  }
+}
+
+/** Whether a call failed because TLS could not be set up. */
+export function isTlsFault({ cause }: LogidxError): boolean {
+  return TLS_FAULT.test((cause as NodeJS.ErrnoException | undefined)?.code ?? '');
+}
+
+function serverUrl(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || url.username !== '' || url.password !== '') {
+    throw new LogidxError('BAD_OPTION', {
+      message: 'That is not the URL of a server.',
+      remedy: 'Give one such as http://localhost:8088, and put the token in LOGIDX_TOKEN.',
+    });
+  }
+  return url.origin + url.pathname.replace(/\/services\/collector.*|\/$/, '');
+}
+
+function tlsOptions({ ca, name }: Trust): RequestOptions {
+  return {
+    // A partial chain lets the server's own certificate stand in `ca`, without its issuer.
+    ...(ca !== undefined && { ca, allowPartialTrustChain: true }),
+    ...(name !== undefined && { checkServerIdentity: (_host, certificate) => checkServerIdentity(name, certificate) }),
+  };
 }

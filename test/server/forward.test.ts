@@ -1,13 +1,16 @@
 import { once } from 'node:events';
 import { appendFileSync, existsSync, renameSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, request as httpRequest } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { jsonLines, PATIENCE, ROOT } from '../support/cli.js';
 import { asText, logLines, scratch } from '../support/scratch.js';
+import { sharedServer } from './shared-server.js';
 import { freePort, launch, run, startServer } from './support.js';
+
+const server = sharedServer();
 
 test('forwarded logs are searched just as ingested ones are', async () => {
   const server = await startServer();
@@ -50,12 +53,11 @@ test('it rides out an outage and a rotation', async () => {
 });
 
 test.each([0, 100])('when an event grows after it was sent, only the rest is sent (after %i lines)', async (before) => {
-  const server = await startServer();
   const cwd = scratch({ 'app.log': asText(logLines('app', 0, before)) });
   const failure = '2026-03-15T00:00:00Z ERROR failed';
   for (const more of [`${failure}\n`, '\tat one\n\n\tat tw', `o\n\tat three\n${failure} again\n`]) {
     appendFileSync(join(cwd, 'app.log'), more);
-    await run(cwd, ['forward', 'app.log', '--to', server.url, '--once']);
+    await run(cwd, ['forward', 'app.log', '--to', server.url, '--once', '--index', server.index]);
   }
   expect((await server.texts()).slice(before)).toEqual([
     failure,
@@ -66,23 +68,21 @@ test.each([0, 100])('when an event grows after it was sent, only the rest is sen
 });
 
 test('a refusal ends it with the cause, and the checkpoint stays', async () => {
-  const server = await startServer();
   const cwd = scratch({ 'app.log': asText(logLines('app', 0, 3)) });
   const forward = (LOGIDX_TOKEN) =>
-    run(cwd, ['forward', 'app.log', '--to', server.url, '--once', '--index', 'web'], { env: { LOGIDX_TOKEN } });
+    run(cwd, ['forward', 'app.log', '--to', server.url, '--once', '--index', server.index], { env: { LOGIDX_TOKEN } });
+  const tokenFor = async (index) =>
+    (await run(server.cwd, ['token', 'add', index, '--can', 'ingest', '--index', index])).stdout.trim();
   expect(await forward('wrong')).toMatchObject({
     status: 2,
     stderr: expect.stringMatching(/does not accept the token/),
   });
-  expect((await forward(await server.addToken('db', '--can', 'ingest', '--index', 'db'))).stderr).toMatch(
-    /Incorrect index/,
-  );
-  expect((await forward(await server.addToken('web', '--can', 'ingest', '--index', 'web'))).status).toBe(0);
-  expect(await server.texts('index=web')).toEqual(logLines('app', 0, 3));
+  expect((await forward(await tokenFor('db'))).stderr).toMatch(/Incorrect index/);
+  expect((await forward(await tokenFor(server.index))).status).toBe(0);
+  expect(await server.texts()).toEqual(logLines('app', 0, 3));
 });
 
 test('a --state that is a store of events, a file or a folder in use is refused, and named as the cause', async () => {
-  const server = await startServer();
   const cwd = scratch({ 'logs/app.log': asText(logLines('app', 0, 3)) });
   await run(cwd, ['ingest', 'logs']);
   for (const state of ['.logidx', 'logs', 'logs/app.log'])
@@ -119,4 +119,30 @@ test("another collector gets only Splunk's members, and its acknowledgement is w
     Array(2).fill([{ time: 1773446400.5, host: 'h', source: join(cwd, 'app.log'), sourcetype: 'text', event }]),
   );
   expect(replies).toEqual([]);
+});
+
+test('behind a proxy that limits bodies and then raises its limit, each line still arrives once', async () => {
+  const lines = logLines('app', 0, 300);
+  const cwd = scratch({ 'app.log': asText(lines) });
+  let [maxBytes, passed, first] = [1500, 0, undefined];
+  const proxy = createServer((request, reply) => {
+    const { url, method, headers } = request;
+    if (Number(headers['content-length']) > maxBytes) return reply.writeHead(413).end();
+    const onward = httpRequest(server.url + url, { method, headers }, (answer) => {
+      // The second batch is stored, and the forwarder dies before it hears so.
+      if (method === 'POST' && ++passed === 2) answer.resume().on('end', () => first.end('SIGKILL'));
+      else answer.pipe(reply.writeHead(answer.statusCode, answer.headers));
+    });
+    request.pipe(onward);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  const words = ['forward', 'app.log', '--to', `127.0.0.1:${proxy.address().port}`, '--once', '--index', server.index];
+
+  first = launch(cwd, words);
+  expect(await first.exit).toBe('SIGKILL');
+  expect((await server.texts()).length).toBeLessThan(lines.length);
+  maxBytes = Number.POSITIVE_INFINITY;
+  expect((await run(cwd, words)).status).toBe(0);
+  expect(await server.texts()).toEqual(lines);
 });

@@ -1,11 +1,12 @@
 import { execFile } from 'node:child_process';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { makeCertificate } from '../support/certificate.js';
 import { PATIENCE } from '../support/cli.js';
 import { asText, logLines, scratch } from '../support/scratch.js';
+import { startSplunk } from './splunk-stand-in.js';
 import { run, startServer, TOKEN } from './support.js';
 
 const tool = async (program, args, cwd) =>
@@ -87,4 +88,33 @@ test('with TLS, clients that trust the certificate are served, and a forwarder g
   expect((await run(scratch(), ['serve', '--port', '0', '--tls-cert', env.NODE_EXTRA_CA_CERTS])).stderr).toMatch(
     /both/,
   );
+});
+
+test("Splunk's stock certificate is trusted by its name, with its issuer or itself, and never by default", async () => {
+  const cwd = scratch({ 'app.log': asText(logLines('app', 0, 1)) });
+  const openssl = (line) => tool('openssl', line.split(' '), cwd);
+  const newKey = '-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes';
+  await openssl(`req -x509 ${newKey} -keyout ca.key -out ca.pem -subj /O=Splunk/CN=SplunkCommonCA`);
+  for (const name of ['own', 'other']) {
+    await openssl(`req ${newKey} -keyout ${name}.key -out ${name}.csr -subj /CN=SplunkServerDefaultCert/O=SplunkUser`);
+    await openssl(`x509 -req -in ${name}.csr -CA ca.pem -CAkey ca.key -CAcreateserial -out ${name}.pem`);
+  }
+  const read = (name) => readFileSync(join(cwd, name), 'utf8');
+  const splunk = await startSplunk({ tls: { key: read('own.key'), cert: read('own.pem') + read('ca.pem') } });
+  const name = ['--tls-name', 'SplunkServerDefaultCert'];
+  const cases = [
+    [2, /--tls-ca.*--tls-name SplunkServerDefaultCert/, []],
+    [2, /--tls-ca/, name],
+    [2, /add --tls-name SplunkServerDefaultCert/, ['--tls-ca', 'ca.pem']],
+    [2, /does not match/, ['--tls-ca', 'ca.pem', '--tls-name', 'another']],
+    [2, /self.signed certificate/, ['--tls-ca', 'other.pem', ...name]],
+    [2, /has no PEM certificate/, ['--tls-ca', 'app.log']],
+    [0, /Sent 1 event/, ['--tls-ca', 'ca.pem', ...name]],
+    [0, /Sent 1 event/, ['--tls-ca', 'own.pem', ...name]],
+  ];
+  for (const [n, [status, said, flags]] of cases.entries()) {
+    const ending = await run(cwd, ['forward', 'app.log', '--to', splunk.url, '--once', '--state', `s${n}`, ...flags]);
+    expect(ending, flags.join(' ')).toMatchObject({ status, stderr: expect.stringMatching(said) });
+  }
+  expect(splunk.texts()).toHaveLength(2);
 });

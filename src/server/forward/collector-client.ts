@@ -1,41 +1,70 @@
-/** Sends a batch to a collector, logidx's or Splunk's, again and again until it is acknowledged. */
+/** Calls a collector, logidx's or Splunk's, and says what its replies mean. */
 
-import { randomUUID } from 'node:crypto';
 import { text as textOf } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { LogidxError, reasonAndRemedy } from '../../base/errors.js';
-import type { Call, Client } from '../client.js';
+import { printable } from '../../base/text.js';
+import { type Call, type Client, isTlsFault } from '../client.js';
 import { BATCH_HEADER, CHANNEL_HEADER, COLLECTOR, LOGIDX_HEADER } from '../hec/protocol.js';
-import type { Receipt } from '../intake/batch.js';
 import { BYTES, forSplunk } from './envelope.js';
+import type { Request } from './parcels.js';
 
-const FIRST_PAUSE_MILLISECONDS = 100;
-const LONGEST_PAUSE_MILLISECONDS = 5000;
 const REPLY_MILLISECONDS = 120_000;
-/** Once told to stop, it waits this long for the replies that are due. */
+/** Once told to stop, it waits this long for the replies and acknowledgements that are due. */
 const LAST_REPLY_MILLISECONDS = 5000;
-const ACK_MILLISECONDS = 300_000;
-const ACK_PAUSE_MILLISECONDS = 250;
+const CODE = { invalidFormat: 6, incorrectIndex: 7, eventRequired: 12, eventBlank: 13, badFields: 15 } as const;
+const EVENT_FAULTS: readonly unknown[] = [CODE.invalidFormat, CODE.eventRequired, CODE.eventBlank, CODE.badFields];
 
 interface Reply {
   readonly status: number;
   readonly isLogidx: boolean;
-  readonly said: { code?: number; text?: string; detail?: string; ackId?: number; acks?: Record<string, boolean> };
+  readonly said: {
+    code?: number;
+    text?: string;
+    detail?: string;
+    ackId?: number;
+    acks?: Record<string, boolean>;
+    'invalid-event-number'?: number;
+  };
+}
+
+/** What became of a request. Its `ackId`, if any, is of the events that were taken. */
+export type Answer =
+  | { readonly kind: 'taken'; readonly ackId?: number }
+  /** The first `taken` events were taken. The one at `refused`, if that is given, never will be. */
+  | {
+      readonly kind: 'part';
+      readonly taken: number;
+      readonly refused?: number;
+      readonly ackId?: number;
+      readonly reason: string;
+    }
+  /** Nothing was taken, and smaller requests may be. */
+  | { readonly kind: 'split'; readonly isTooLarge: boolean; readonly reason: string };
+
+/** A failure that trying again may mend. */
+export class Outage extends Error {
+  constructor(
+    message: string,
+    /** Whether the collector may have taken the request all the same. */
+    readonly isInDoubt = false,
+  ) {
+    super(message);
+  }
 }
 
 export class CollectorClient {
-  private readonly channel = randomUUID();
   private readonly underWay = new Set<AbortController>();
+  /** A load balancer sets these, so that acknowledgements are asked of the server that took the events. */
+  private readonly cookies = new Map<string, string>();
   /** Asked again after an outage. */
   private isLogidx: boolean | undefined;
-  private trouble: string | undefined;
+  private hasAnswered = false;
   private isOutOfTime = false;
 
   constructor(
     private readonly client: Client,
-    private readonly signal: AbortSignal,
-    private readonly say: (message: string) => void,
+    readonly signal: AbortSignal,
   ) {
     const giveUp = (): void => {
       this.isOutOfTime = true;
@@ -44,30 +73,15 @@ export class CollectorClient {
     signal.addEventListener('abort', () => setTimeout(giveUp, LAST_REPLY_MILLISECONDS).unref());
   }
 
-  /** Throws if trying again cannot help, and with the signal's reason if it is stopped first. */
-  async deliver(envelopes: string, receipt: Receipt): Promise<void> {
-    for (let pause = FIRST_PAUSE_MILLISECONDS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MILLISECONDS)) {
-      const trouble = await this.attempt(envelopes, receipt).catch((error: unknown) => this.outageIn(error));
-      if (trouble === undefined) break;
-      this.signal.throwIfAborted();
-      this.isLogidx = undefined;
-      if (trouble !== this.trouble) this.say(`${trouble} It will be tried again until it works.`);
-      this.trouble = trouble;
-      // Forwarders that lost the server together should not all come back together.
-      await sleep(pause * (0.5 + Math.random() / 2), undefined, { signal: this.signal }).catch(() =>
-        this.signal.throwIfAborted(),
-      );
-    }
-    if (this.trouble) this.say(`${this.client.url} is taking events again.`);
-    this.trouble = undefined;
+  get url(): string {
+    return this.client.url;
   }
 
-  /** Resolves to what went wrong, if anything did. */
-  private async attempt(envelopes: string, { sender, number }: Receipt): Promise<string | undefined> {
+  async post({ sender, number, envelopes }: Request, channel: string): Promise<Answer> {
     if (this.isLogidx === undefined) {
-      const health = await this.call('/health', {});
+      const health = await this.call('/health', channel, {});
       // A proxy in front of a server that is down says nothing of what that server is.
-      if (health.status >= 500 && health.said.code === undefined) return this.busy(health);
+      if (health.status >= 500 && health.said.code === undefined) throw this.busy(health);
       this.isLogidx = health.isLogidx;
     }
     const body = gzipSync(Buffer.from(this.isLogidx ? envelopes : forSplunk(envelopes), BYTES), { level: 1 });
@@ -76,56 +90,83 @@ export class CollectorClient {
       'content-encoding': 'gzip',
       [BATCH_HEADER]: `${sender}/${number}`,
     };
-    const reply = await this.call('/event', { body, headers });
-    const { status, said, isLogidx } = reply;
-    if (status >= 500 || status === 429 || status === 408) return this.busy(reply);
+    const reply = await this.call('/event', channel, { body, headers });
+    this.mustBeServed(reply);
+    const answer = answerIn(reply);
+    if (answer) return answer;
+    throw new LogidxError('BAD_OPTION', {
+      message: `${this.url} refuses the events (${describe(reply)}).`,
+      remedy: 'Check the URL, --index and what the token may do, and run this again. Nothing is lost.',
+    });
+  }
+
+  /** Those of the ids whose events are indexed; undefined if the collector knows nothing of the channel. */
+  async acknowledged(ids: readonly number[], channel: string): Promise<number[] | undefined> {
+    const reply = await this.call('/ack', channel, { body: JSON.stringify({ acks: ids }) });
+    this.mustBeServed(reply);
+    if (reply.status === 400) return undefined;
+    if (reply.status !== 200) throw this.busy(reply);
+    return ids.filter((id) => reply.said.acks?.[id]);
+  }
+
+  private mustBeServed(reply: Reply): void {
+    const { status, said } = reply;
+    if (status >= 500 || status === 429 || status === 408) throw this.busy(reply);
     if (status === 401 || (status === 403 && !said.detail)) throw this.client.refusedToken();
-    if (status !== 200 || said.code === undefined) {
-      throw new LogidxError('BAD_OPTION', {
-        message: `${this.client.url} refuses the events (${describe(reply)}).`,
-        remedy: 'Check the URL, --index and what the token may do, and run this again. Nothing is lost.',
-      });
-    }
-    return isLogidx || said.ackId === undefined ? undefined : this.awaitAck(said.ackId);
   }
 
-  /** Splunk's 200 means only that it has read the events. */
-  private async awaitAck(id: number): Promise<string | undefined> {
-    for (const deadline = Date.now() + ACK_MILLISECONDS; Date.now() < deadline; await sleep(ACK_PAUSE_MILLISECONDS)) {
-      const reply = await this.call('/ack', { body: JSON.stringify({ acks: [id] }) });
-      if (reply.said.acks?.[id]) return undefined;
-      if (reply.status !== 200) return this.busy(reply);
-    }
-    return `${this.client.url} has not acknowledged a batch in five minutes.`;
-  }
-
-  private async call(path: string, { body, headers }: Call): Promise<Reply> {
+  private async call(path: string, channel: string, { body, headers }: Call): Promise<Reply> {
     if (this.isOutOfTime) throw this.signal.reason;
     const controller = new AbortController();
     const timer = setTimeout(() => controller.abort(new Error('no answer')), REPLY_MILLISECONDS);
     this.underWay.add(controller);
     try {
-      const call = { body, headers: { ...headers, [CHANNEL_HEADER]: this.channel }, signal: controller.signal };
+      const cookie = this.cookies.size > 0 && { cookie: [...this.cookies.values()].join('; ') };
+      const call = { body, headers: { ...headers, ...cookie, [CHANNEL_HEADER]: channel }, signal: controller.signal };
       const reply = await this.client.call(COLLECTOR + path, call);
+      this.hasAnswered = true;
+      for (const line of reply.headers['set-cookie'] ?? []) this.cookies.set(line.split('=')[0], line.split(';')[0]);
       return {
         status: reply.statusCode ?? 0,
         isLogidx: LOGIDX_HEADER in reply.headers,
         said: parsed(await textOf(reply)),
       };
+    } catch (error) {
+      const failure = error instanceof LogidxError ? error : this.client.unreachable(error);
+      // TLS that has never worked is set up wrongly. Later, the server may be renewing its certificate.
+      if (failure.code !== 'STORE_IO' || (isTlsFault(failure) && !this.hasAnswered)) throw failure;
+      this.isLogidx = undefined;
+      throw new Outage(reasonAndRemedy(failure), path === '/event');
     } finally {
       clearTimeout(timer);
       this.underWay.delete(controller);
     }
   }
 
-  private busy(reply: Reply): string {
-    return `${this.client.url} cannot take events now (${describe(reply)}).`;
+  private busy(reply: Reply): Outage {
+    this.isLogidx = undefined;
+    return new Outage(`${this.url} cannot take events now (${describe(reply)}).`, reply.said.code === undefined);
   }
+}
 
-  private outageIn(error: unknown): string {
-    if (error instanceof LogidxError && error.code !== 'STORE_IO') throw error;
-    return reasonAndRemedy(error instanceof LogidxError ? error : this.client.unreachable(error));
-  }
+/** Undefined if no event of the request can be sent as things are. */
+function answerIn(reply: Reply): Answer | undefined {
+  const { status, isLogidx, said } = reply;
+  const { code, 'invalid-event-number': number = -1 } = said;
+  // logidx's 200 is its acknowledgement. Splunk's means only that it has read the events.
+  const ackId = isLogidx ? undefined : said.ackId;
+  const reason = describe(reply);
+  if (status === 200 && code !== undefined) return { kind: 'taken', ackId };
+  if (status === 413) return { kind: 'split', isTooLarge: true, reason };
+  if (status !== 400) return undefined;
+  // Splunk counts a wrong index from 1. The rest, which have the same index, then fail at their first.
+  if (code === CODE.incorrectIndex && number > 1 && !isLogidx)
+    return { kind: 'part', taken: number - 1, ackId, reason };
+  if (!EVENT_FAULTS.includes(code)) return undefined;
+  // Splunk keeps the events before a bad one, and logidx none of a numbered batch.
+  if (Number.isInteger(number) && number >= 0)
+    return { kind: 'part', taken: isLogidx ? 0 : number, refused: number, ackId, reason };
+  return code === CODE.invalidFormat ? undefined : { kind: 'split', isTooLarge: false, reason };
 }
 
 function parsed(text: string): Reply['said'] {
@@ -137,5 +178,5 @@ function parsed(text: string): Reply['said'] {
 }
 
 function describe({ status, said }: Reply): string {
-  return [`HTTP ${status}`, said.text, said.detail?.replace(/\.$/, '')].filter(Boolean).join(': ');
+  return printable([`HTTP ${status}`, said.text, said.detail?.replace(/\.$/, '')].filter(Boolean).join(': '));
 }

@@ -9,17 +9,17 @@ import type { IngestOptions, IngestSummary } from '../../ingest/options.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import type { Client } from '../client.js';
 import { CollectorClient } from './collector-client.js';
+import type { Reporter } from './dispatcher.js';
 import { Outbox } from './outbox.js';
 
-export interface ForwardOptions extends IngestOptions {
+export interface ForwardOptions extends IngestOptions, Reporter {
   readonly signal: AbortSignal;
   /** The folder for its checkpoints. */
   readonly state: string;
-  say(message: string): void;
 }
 
 /** One for each server, since what one has been sent says nothing of another. It is the same one once it has TLS. */
-export function stateFolderFor({ url }: Client, given: string | undefined): string {
+export function stateFolderFor({ stateUrl: url }: Client, given: string | undefined): string {
   if (given !== undefined) return resolve(given);
   const digest = createHash('sha256')
     .update(url.replace(/^https?:/, ''))
@@ -36,6 +36,6 @@ export function forward(
   options: ForwardOptions,
 ): Promise<IngestSummary> {
   const state = new StoreFolder(disk, options.state);
-  const collector = new CollectorClient(client, options.signal, options.say);
-  return ingest(rules, paths, options, (index) => Outbox.open(state, index, collector));
+  const collector = new CollectorClient(client, options.signal);
+  return ingest(rules, paths, options, (index) => Outbox.open(state, index, collector, options));
 }

@@ -9,7 +9,6 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { asBuffer } from '../../base/bytes.js';
 import { LogidxError } from '../../base/errors.js';
-import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-system.js';
 import type { Stream } from '../../events/events.js';
 import type { EventWriter } from '../../ingest/event-writer.js';
 import { CatalogWriter } from '../../store/catalog-writer.js';
@@ -17,24 +16,13 @@ import { readSnapshot } from '../../store/snapshot.js';
 import { storeError } from '../../store/store-error.js';
 import { DEFAULT_INDEX, type IndexFolder, type StoreFolder } from '../../store/store-folder.js';
 import type { CollectorClient } from './collector-client.js';
+import { Dispatcher, type Reporter } from './dispatcher.js';
 import { BYTES, EnvelopeMaker } from './envelope.js';
+import { ParcelFolder } from './parcels.js';
 
-const PARCEL_FILE = 'parcel';
 const PARCEL_BYTES = 2 * 1024 * 1024;
-/** Some versions of Splunk take no more than a million. A longer event goes by itself. */
-const REQUEST_BYTES = 900_000;
 /** An envelope is about this many times as long as its text. */
 const ENVELOPE_GROWTH = 3;
-
-/** Its file is this as JSON, in Latin-1. */
-interface Parcel {
-  readonly sender: string;
-  /** Of its first request. */
-  readonly number: number;
-  readonly requests: readonly string[];
-  /** As UTF-8, since a path may hold any character. */
-  readonly checkpoints: string;
-}
 
 export class Outbox implements EventWriter {
   readonly writerId = 0;
@@ -43,19 +31,30 @@ export class Outbox implements EventWriter {
   /** New for each run, so that a state folder that was copied or restored cannot make new events pass for repeats. */
   private readonly sender = randomUUID();
   private nextNumber = 0;
-  private requests: string[] = [];
+  private readonly requests: string[] = [];
   private bytes = 0;
   private readonly checkpoints = new Map<string, object | null>();
+  private readonly parcels: ParcelFolder;
+  private readonly dispatcher: Dispatcher;
 
   private constructor(
     readonly catalog: CatalogWriter,
     private readonly envelopes: EnvelopeMaker,
-    private readonly collector: CollectorClient,
+    collector: CollectorClient,
+    reporter: Reporter,
     private readonly unlock: () => void,
-  ) {}
+  ) {
+    this.parcels = new ParcelFolder(catalog);
+    this.dispatcher = new Dispatcher(this.parcels, collector, reporter);
+  }
 
   /** Sends what an earlier run left. With no index, the token's own is used. */
-  static async open(state: StoreFolder, index: string | undefined, collector: CollectorClient): Promise<Outbox> {
+  static async open(
+    state: StoreFolder,
+    index: string | undefined,
+    collector: CollectorClient,
+    reporter: Reporter,
+  ): Promise<Outbox> {
     let unlock: (() => void) | undefined;
     try {
       const folder = await folderIn(state, index ?? DEFAULT_INDEX);
@@ -66,10 +65,10 @@ export class Outbox implements EventWriter {
           remedy: 'Give all the paths to one forwarder, or give this one a folder of its own with --state DIR.',
         });
       }
-      const outbox = new Outbox(new CatalogWriter(folder), new EnvelopeMaker(index), collector, unlock);
+      const outbox = new Outbox(new CatalogWriter(folder), new EnvelopeMaker(index), collector, reporter, unlock);
       await outbox.catalog.recover();
-      const left = unlessMissing(() => readWholeFile(state.files, join(folder.path, PARCEL_FILE)));
-      if (left) await outbox.send(JSON.parse(left.toString(BYTES)));
+      outbox.dispatcher.add(...outbox.parcels.left());
+      await outbox.dispatcher.committed();
       return outbox;
     } catch (error) {
       unlock?.();
@@ -91,7 +90,8 @@ export class Outbox implements EventWriter {
     if (!/[^ \t\r\n]/.test(text)) return;
     const { requests } = this;
     const envelope = this.envelopes.make(text, time, zone, line, stream);
-    const fits = requests.length > 0 && requests[requests.length - 1].length + envelope.length <= REQUEST_BYTES;
+    const fits =
+      requests.length > 0 && requests[requests.length - 1].length + envelope.length <= this.dispatcher.requestBytes;
     if (fits) requests[requests.length - 1] += envelope;
     else requests.push(envelope);
     this.bytes += envelope.length;
@@ -102,26 +102,18 @@ export class Outbox implements EventWriter {
     this.checkpoints.set(key, value);
   }
 
-  /** Resolves when all that was added has been acknowledged, however long that takes. */
+  /** Resolves when the collector has taken all that was added, however long that takes. */
   async flush(): Promise<void> {
-    const { sender, nextNumber: number, requests, catalog } = this;
-    if (requests.length === 0 && this.checkpoints.size === 0) return;
-    const checkpoints = Buffer.from(JSON.stringify([...this.checkpoints])).toString(BYTES);
-    const parcel: Parcel = { sender, number, requests, checkpoints };
-    this.nextNumber += requests.length;
-    this.requests = [];
+    const { sender, dispatcher } = this;
+    const requests = this.requests.splice(0).map((envelopes) => ({ sender, number: this.nextNumber++, envelopes }));
+    const checkpoints = new Map(this.checkpoints);
     this.bytes = 0;
     this.checkpoints.clear();
     try {
-      await replaceFile(
-        catalog.index.files,
-        catalog.index.path,
-        PARCEL_FILE,
-        Buffer.from(JSON.stringify(parcel), BYTES),
-      );
-      await this.send(parcel);
+      if (requests.length > 0 || checkpoints.size > 0) dispatcher.add(await this.parcels.make(requests, checkpoints));
+      await dispatcher.sent();
     } catch (error) {
-      throw storeError(error, 'write', catalog.index.path);
+      throw storeError(error, 'write', this.catalog.index.path);
     }
   }
 
@@ -129,20 +121,17 @@ export class Outbox implements EventWriter {
     return this.flush();
   }
 
-  finish(): Promise<void> {
-    return this.flush();
+  /** Resolves when it has all been acknowledged too. */
+  async finish(): Promise<void> {
+    await this.flush();
+    await this.dispatcher.committed().catch((error: unknown) => {
+      throw storeError(error, 'write', this.catalog.index.path);
+    });
   }
 
   async release(): Promise<void> {
+    await this.dispatcher.close();
     this.unlock();
-  }
-
-  private async send({ sender, number, requests, checkpoints }: Parcel): Promise<void> {
-    const { index } = this.catalog;
-    for (const [i, envelopes] of requests.entries())
-      await this.collector.deliver(envelopes, { sender, number: number + i });
-    await this.catalog.write({ checkpoints: JSON.parse(Buffer.from(checkpoints, BYTES).toString()) });
-    index.files.remove(join(index.path, PARCEL_FILE));
   }
 }
 
