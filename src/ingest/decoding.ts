@@ -46,8 +46,8 @@ const BINARY_MAGIC =
   /^(?:%PDF-|SQLite format 3|LPKSHHRH|\x7fELF|\x89PNG|GIF8[79]a|ElfFile|MZ\x90\0|!<arch>\n|\xff\xd8\xff.{3}(?:JFIF|Exif)|\xd4\xc3\xb2\xa1\x02\0|\x37\x7f\x06[\x82\x83]\0\x2d)/s;
 /** A script with a payload, a Netpbm image, a git bundle and age's encryption: a few lines of text, then binary. */
 const TEXT_BEFORE_BINARY = /^(?:#!\/|P[4-7]\n|# v\d git bundle\n|age-encryption\.org\/)/;
-/** lz4, 7z, rar and compress. They may well hold logs, and a short one can pass for text. */
-const UNREAD_PACKING = /^(?:\x04\x22\x4d\x18|7z\xbc\xaf\x27\x1c|Rar!\x1a\x07|\x1f\x9d[\x89-\x90])/;
+/** lz4, 7z, rar, compress and lzma. They may well hold logs, and a short one can pass for text. */
+const UNREAD_PACKING = /^(?:\x04\x22\x4d\x18|7z\xbc\xaf\x27\x1c|Rar!\x1a\x07|\x1f\x9d[\x89-\x90]|\x5d\0\0..\xff{8})/s;
 const UNKNOWN_BINARY =
   'Skipped: it is a binary file. If it is text in an encoding such as UTF-16, name that with --encoding.';
 const LINES_TO_CHECK = 20;

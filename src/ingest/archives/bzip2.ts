@@ -37,6 +37,7 @@ const BLOCK_MILLISECONDS = 5000;
 export const bzip2 = joinedStreams({
   name: 'bzip2',
   magics: ['BZh'],
+  allowsTrailingBytes: true,
   confirm: (head) => START.test(head.toString('latin1', 0, 16)),
   async open() {
     const library = requirePackage<Library>('unbzip2-stream/lib/bzip2.js');

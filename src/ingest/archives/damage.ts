@@ -9,6 +9,12 @@ export class Cut extends Damage {}
 /** Stops the whole file, where other damage stops only the layer that has it. */
 export class Refusal extends Damage {}
 
+/** A few bytes after an archive that is whole. Its own tool passes over them, so they get a note and not an error. */
+export class Leftover extends Damage {}
+
+/** More than this after an archive may be the rest of it, past some damage. */
+export const MAX_LEFTOVER_BYTES = 64 * 1024;
+
 export function cutShort(format: string): Cut {
   return new Cut(
     `The ${format} data is cut short, so only the part before the cut was read; ingest it again once it is whole.`,
@@ -32,8 +38,8 @@ export function unsupported(feature: string, tool: string): Damage {
   return new Damage(`It uses ${feature}, which logidx cannot read; unpack it with ${tool} and ingest the result.`);
 }
 
-export function trailingBytes(format: string): Damage {
-  return new Damage(
+export function trailingBytes(format: string, isHarmless = false): Damage {
+  return new (isHarmless ? Leftover : Damage)(
     `Other bytes follow the ${format} data and were not read; if they are a log, move them to a file of their own.`,
   );
 }

@@ -14,6 +14,8 @@ export interface Compression {
 }
 
 export interface Archive {
+  /** What opening a member counts as against the limit of expansion, if not the usual. */
+  readonly openingBytes?: number;
   matches(head: Buffer): boolean;
   /** `file` holds the same bytes as `input`, for a format that seeks. */
   members(input: Input, budget: Budget, file?: OpenFile): AsyncGenerator<Member | Unread>;

@@ -3,7 +3,7 @@
  * Damage ends the bytes quietly, which lets the layers inside give up all that they hold.
  */
 
-import { cutShort, Damage } from './damage.js';
+import { cutShort, Damage, Leftover, MAX_LEFTOVER_BYTES } from './damage.js';
 
 export interface InputOptions {
   /** Whether a read can wait for a writer, as on a pipe. */
@@ -95,6 +95,11 @@ export class Input implements AsyncIterable<Buffer> {
     return false;
   }
 
+  /** Whether no more remains than a tool may leave after an archive. */
+  async isNearEnd(): Promise<boolean> {
+    return (await this.peek(MAX_LEFTOVER_BYTES + 1)).length <= MAX_LEFTOVER_BYTES;
+  }
+
   /** Leaving the loop early does not close the input. */
   async *[Symbol.asyncIterator](): AsyncGenerator<Buffer> {
     for (let chunk = await this.next(); chunk; chunk = await this.next()) yield chunk;
@@ -119,7 +124,7 @@ export class Input implements AsyncIterable<Buffer> {
       }
     } catch (error) {
       if (!(error instanceof Damage)) throw error;
-      this.isDamaged = true;
+      this.isDamaged = !(error instanceof Leftover);
       this.options.onDamage?.(error);
     } finally {
       this.isReading = false;

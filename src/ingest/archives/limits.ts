@@ -15,7 +15,7 @@ export const FREE_BYTES = 256 * MEBIBYTE;
 /** What opening a member or a compressed stream counts as, so that millions of empty ones are a bomb too. */
 const OPENING_BYTES = 64 * 1024;
 /** Of one byte value. NULs get more, since a log cut by copytruncate starts with as many as it once had bytes. */
-export const MAX_RUN_BYTES = 64 * MEBIBYTE;
+export const MAX_RUN_BYTES = 128 * MEBIBYTE;
 const MAX_NUL_RUN_BYTES = 2048 * MEBIBYTE;
 /** How far back zstd data may refer. fzstd decodes longer references wrongly. */
 export const MAX_ZSTD_WINDOW_BYTES = 32 * MEBIBYTE;
@@ -35,10 +35,12 @@ export class Budget {
   heldZipBytes = 0;
   private unpackedBytes = 0;
   private members = 0;
+  /** bzip2 packs a million NULs into a byte, so one hole's worth is not counted as expansion. */
+  private freeNulBytes = MAX_NUL_RUN_BYTES;
 
-  countMember(): void {
+  countMember(openingBytes = OPENING_BYTES): void {
     if (++this.members > MAX_MEMBERS) throw tooManyMembers();
-    this.countOpening();
+    this.spend(openingBytes);
   }
 
   countOpening(): void {
@@ -51,8 +53,9 @@ export class Budget {
     let runBytes = 0;
     for await (const chunk of chunks) {
       if (chunk.length === 0) continue;
-      this.spend(chunk.length);
       const isRun = chunk.compare(chunk, 1, chunk.length, 0, chunk.length - 1) === 0;
+      if (isRun && chunk[0] === 0 && this.freeNulBytes > 0) this.freeNulBytes -= chunk.length;
+      else this.spend(chunk.length);
       runBytes = isRun && chunk[0] === runByte ? runBytes + chunk.length : 0;
       runByte = chunk[0];
       const most = runByte === 0 ? MAX_NUL_RUN_BYTES : MAX_RUN_BYTES;

@@ -8,6 +8,8 @@ export interface StreamFormat {
   readonly name: string;
   /** The ways in which a stream can start, all of one length. */
   readonly magics: readonly string[];
+  /** Whether the format's own tool calls a file sound that has other bytes after its streams. */
+  readonly allowsTrailingBytes?: boolean;
   /** A closer look at the first stream, where text could start with the magic. */
   confirm?(head: Buffer): boolean;
   /** Makes a function that decodes one stream, takes no byte past its end, and returns whether its checksum is right. */
@@ -16,7 +18,7 @@ export interface StreamFormat {
 
 export type DecodeStream = (input: Input) => AsyncGenerator<Buffer, boolean>;
 
-export function joinedStreams({ name, magics, confirm, open }: StreamFormat): Compression {
+export function joinedStreams({ name, magics, allowsTrailingBytes, confirm, open }: StreamFormat): Compression {
   const magicBytes = magics[0].length;
 
   /** A stream that is cut within its magic is still a stream. */
@@ -37,7 +39,7 @@ export function joinedStreams({ name, magics, confirm, open }: StreamFormat): Co
         if (!(yield* decode(input))) isSound = false;
       } while (await hasAnother(input));
       if (!isSound) throw badChecksum(name);
-      if (await input.skipZeros()) throw trailingBytes(name);
+      if (await input.skipZeros()) throw trailingBytes(name, allowsTrailingBytes && (await input.isNearEnd()));
     },
   };
 }

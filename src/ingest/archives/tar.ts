@@ -1,16 +1,17 @@
 /**
  * tar. tar-stream decodes the headers of each entry, in all their dialects. The bodies go around it, because it drops
- * what it holds of an entry when the archive is cut, misses a cut between entries, and stops at a sparse one.
+ * what it holds of an entry when the archive is cut, and stops at a sparse one.
  */
 
 import type * as TarStream from 'tar-stream';
 import { requirePackage } from '../../base/package.js';
 import { corrupt, trailingBytes } from './damage.js';
 import { type Archive, type Member, skippedKind, type Unread } from './format.js';
-import { drain, type Input, Stretch } from './input.js';
+import { drain, Input, Stretch } from './input.js';
 
 const BLOCK_BYTES = 512;
 const CHECKSUM = { start: 148, end: 156 };
+const SIZE = { start: 124, end: 136 };
 const TYPE_OFFSET = 156;
 /** Where a GNU sparse header, and then each block that extends it, says that another such block follows. */
 const SPARSE_MORE_OFFSET = { header: 482, extension: 504 };
@@ -26,37 +27,42 @@ const KINDS = new Map([
   ['4', 'a device'],
   ['6', 'a FIFO'],
 ]);
-/** Folders, GNU's listings of folders, and volume labels. */
-const STRUCTURE_TYPES = '5DV';
+/** Folders, GNU's listings of folders, volume labels, and global pax headers. */
+const STRUCTURE_TYPES = '5DVg';
 
 interface Entry {
   readonly path: string;
   readonly modifiedMilliseconds: number;
   readonly size: number;
   readonly type: string;
+  /** Whether the body starts with the map of a sparse file. */
+  readonly hasSparseMap: boolean;
 }
 
 export const tar: Archive = {
   matches: isHeader,
+  // Headers are so alike that xz packs each into two bytes.
+  openingBytes: 4 * 1024,
 
   async *members(input) {
     for (let isAfterMarker = false; ; ) {
       const block = await input.peek(BLOCK_BYTES);
-      if (block.length === 0 && isAfterMarker) return;
-      if (block.length > 0 && block.every((byte) => byte === 0)) {
+      // tar itself asks for no end marker.
+      if (block.length === 0) return;
+      if (block.every((byte) => byte === 0)) {
         // Another archive may have been joined on, and reading to the end checks any compression around this one.
         if (!(await input.skipZeros())) return;
         isAfterMarker = true;
         continue;
       }
-      if (isAfterMarker && !isHeader(block)) throw trailingBytes('tar');
+      if (isAfterMarker && !isHeader(block)) throw trailingBytes('tar', await input.isNearEnd());
       isAfterMarker = false;
 
-      const entry = await readEntry(input);
+      const entry = isGlobalHeader(block) ? await readGlobalHeader(input) : await readEntry(input);
       const body = new Stretch(input, entry.size, 'tar');
-      yield memberOf(entry, body);
+      yield memberOf(entry, entry.hasSparseMap ? pastSparseMap(body) : body);
       await drain(body);
-      await input.skip((BLOCK_BYTES - (entry.size % BLOCK_BYTES)) % BLOCK_BYTES);
+      await input.demand(-entry.size & (BLOCK_BYTES - 1), 'tar');
     }
   },
 };
@@ -68,6 +74,17 @@ function isHeader(head: Buffer): boolean {
   if (!stated || block.length < BLOCK_BYTES || !block.includes(0)) return false;
   const sum = block.reduce((total, byte, i) => total + (i >= CHECKSUM.start && i < CHECKSUM.end ? 0x20 : byte), 0);
   return sum === Number.parseInt(stated[1], 8);
+}
+
+function isGlobalHeader(block: Buffer): boolean {
+  return block[TYPE_OFFSET] === 0x67 && isHeader(block);
+}
+
+/** It says nothing that a log needs. tar-stream would wait for an entry after it, and git may write none. */
+async function readGlobalHeader(input: Input): Promise<Entry> {
+  const block = await input.demand(BLOCK_BYTES, 'tar');
+  const size = Math.max(Number.parseInt(block.toString('latin1', SIZE.start, SIZE.end), 8) || 0, 0);
+  return { path: '', modifiedMilliseconds: 0, size, type: 'g', hasSparseMap: false };
 }
 
 let library: typeof TarStream | undefined;
@@ -98,27 +115,43 @@ async function readEntry(input: Input): Promise<Entry> {
 async function entryOf(header: TarStream.Header, block: Buffer, input: Input): Promise<Entry> {
   const pax = (header.pax ?? {}) as Record<string, string | undefined>;
   // Before POSIX, only its name marked a folder.
-  let type =
+  const type =
     header.type === 'file' && header.size === 0 && header.name.endsWith('/')
       ? '5'
       : String.fromCharCode(block[TYPE_OFFSET]);
   let hasMore = type === 'S' && block[SPARSE_MORE_OFFSET.header] > 0;
   while (hasMore) hasMore = (await input.take(BLOCK_BYTES))[SPARSE_MORE_OFFSET.extension] > 0;
-  if (Object.keys(pax).some((key) => key.startsWith('GNU.sparse.'))) type = 'S';
   return {
     path: pax['GNU.sparse.name'] ?? header.name,
     modifiedMilliseconds: Number(pax.mtime) * 1000 || header.mtime.getTime(),
     size: type === '5' ? 0 : header.size,
     type,
+    hasSparseMap: pax['GNU.sparse.major'] === '1',
   };
 }
 
-/** POSIX has a reader take any type that it does not know as a file. */
-function memberOf({ path, modifiedMilliseconds, type }: Entry, chunks: Stretch): Member | Unread {
+/**
+ * POSIX has a reader take any type that it does not know as a file. A sparse file is read without its holes, since runs
+ * of NULs are passed over in any log.
+ */
+function memberOf({ path, modifiedMilliseconds, type }: Entry, chunks: AsyncIterable<Buffer>): Member | Unread {
   const kind = KINDS.get(type);
   if (kind) return skippedKind(path, kind);
-  if (STRUCTURE_TYPES.includes(type)) return { path };
-  if (type !== 'S') return { path, modifiedMilliseconds, chunks };
-  const message = 'Not read: it is stored as a sparse file; extract it with tar and ingest the result.';
-  return { path, notice: { level: 'problem', message } };
+  return STRUCTURE_TYPES.includes(type) ? { path } : { path, modifiedMilliseconds, chunks };
+}
+
+/** The map fills whole blocks. It has a line for the count of segments, and then two for each. */
+async function* pastSparseMap(body: Stretch): AsyncGenerator<Buffer> {
+  const input = new Input(body, {
+    mayWait: false,
+    onDamage(damage) {
+      throw damage;
+    },
+  });
+  for (let lines = 0, wanted = 1; lines < wanted; ) {
+    const text = (await input.demand(BLOCK_BYTES, 'tar')).toString('latin1');
+    if (lines === 0) wanted += 2 * Number.parseInt(text, 10);
+    lines += text.split('\n').length - 1;
+  }
+  yield* input;
 }

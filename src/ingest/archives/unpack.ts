@@ -9,7 +9,7 @@ import type { Content } from '../content.js';
 import type { OpenFile } from '../log-bytes.js';
 import type { Notice } from '../options.js';
 import { bzip2 } from './bzip2.js';
-import { Cut, Damage, Refusal } from './damage.js';
+import { Cut, Damage, Leftover, Refusal } from './damage.js';
 import { type Archive, type Format, startsWith } from './format.js';
 import { gzip } from './gzip.js';
 import { Input } from './input.js';
@@ -99,7 +99,7 @@ class Unpacking {
   private async *openMembers(format: Archive, archive: Layer, file?: OpenFile): AsyncGenerator<Content> {
     try {
       for await (const member of format.members(archive.input, this.budget, file)) {
-        this.budget.countMember();
+        this.budget.countMember(format.openingBytes);
         const name = `${archive.name}!/${member.path.replace(/^(?:\.?\/)+/, '')}`;
         if ('chunks' in member) {
           const modifiedMilliseconds = member.modifiedMilliseconds || archive.modifiedMilliseconds;
@@ -132,7 +132,7 @@ class Unpacking {
       if (source.input.isDamaged || source.isCutReported) return;
       source.isCutReported = true;
     }
-    this.notify({ level: 'problem', name, message: damage.message });
+    this.notify({ level: damage instanceof Leftover ? 'note' : 'problem', name, message: damage.message });
   }
 }
 

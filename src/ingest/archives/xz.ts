@@ -4,8 +4,9 @@
  */
 
 import { requirePackage } from '../../base/package.js';
-import { corrupt, cutShort, type Damage, trailingBytes, unsupported } from './damage.js';
+import { badChecksum, corrupt, cutShort, type Damage, trailingBytes, unsupported } from './damage.js';
 import { type Compression, startsWith } from './format.js';
+import { decodeWithSha256, hasSha256, STREAM_HEADER_BYTES, XZ_MAGIC } from './xz-sha256.js';
 
 interface Module {
   readonly memory: { readonly buffer: ArrayBuffer };
@@ -24,7 +25,7 @@ const WORD = { bufferBytes: 0, input: 1, inputTaken: 2, output: 4, outputLength:
 const RESULT = { ok: 0, end: 1, noMemory: 3, overLimit: 4, notXz: 5, unknownOptions: 6, badData: 7 };
 
 export const xz: Compression = {
-  matches: (head) => startsWith(head, '\xfd7zXZ\0'),
+  matches: (head) => startsWith(head, XZ_MAGIC),
 
   /** The module itself goes on from one stream to the next. */
   async *decompress(input) {
@@ -38,18 +39,27 @@ export const xz: Compression = {
     const bytes = (word: number, length: number): Uint8Array => new Uint8Array(memory.buffer, words()[word], length);
     const bufferBytes = words()[WORD.bufferBytes];
 
-    for (let piece = await input.next(bufferBytes); piece; piece = await input.next(bufferBytes)) {
-      bytes(WORD.input, piece.length).set(piece);
-      supply_input(context, piece.length);
-      for (let hasMore = true; hasMore; ) {
-        const result = get_next_output(context);
-        const chunk = Buffer.from(bytes(WORD.output, words()[WORD.outputLength]));
-        words()[WORD.outputLength] = 0;
-        hasMore = words()[WORD.inputTaken] < piece.length || chunk.length === bufferBytes;
-        yield chunk;
-        if (result !== RESULT.ok) throw damageOf(result);
+    function* decode(packed: Buffer): Generator<Buffer> {
+      for (let at = 0; at < packed.length; at += bufferBytes) {
+        const piece = packed.subarray(at, at + bufferBytes);
+        bytes(WORD.input, piece.length).set(piece);
+        supply_input(context, piece.length);
+        for (let hasMore = true; hasMore; ) {
+          const result = get_next_output(context);
+          const chunk = Buffer.from(bytes(WORD.output, words()[WORD.outputLength]));
+          words()[WORD.outputLength] = 0;
+          hasMore = words()[WORD.inputTaken] < piece.length || chunk.length === bufferBytes;
+          yield chunk;
+          if (result !== RESULT.ok) throw damageOf(result);
+        }
       }
     }
+
+    while (hasSha256(await input.peek(STREAM_HEADER_BYTES))) {
+      if (!(yield* decodeWithSha256(input, decode))) throw badChecksum('xz');
+      if (!(await input.skipZeros())) return;
+    }
+    for await (const chunk of input) yield* decode(chunk);
     supply_input(context, 0);
     // With no input left, the only bad data is zero padding that is not a multiple of four bytes.
     if (![RESULT.end, RESULT.badData].includes(get_next_output(context))) throw cutShort('xz');
@@ -64,7 +74,7 @@ function damageOf(result: number): Damage {
     case RESULT.overLimit:
       return unsupported('an xz dictionary of more than 64 MiB', 'xz -d');
     case RESULT.unknownOptions:
-      return unsupported('an xz filter for machine code or a SHA-256 check', 'xz -d');
+      return unsupported('an xz filter other than LZMA2, or joined streams with different checks', 'xz -d');
     default:
       return corrupt('xz', 'a block is not valid or fails its checksum');
   }

@@ -25,6 +25,8 @@ export interface ZipEntry {
 }
 
 export const LOCAL_HEADER_MAGIC = 'PK\x03\x04';
+/** One of these comes first in a zip that was to be split, and fitted in one part. */
+export const SPLIT_MARKS = ['PK\x07\x08', 'PK00'];
 export const LOCAL_HEADER_BYTES = 30;
 export const DIRECTORY_MAGIC = 'PK\x01\x02';
 export const FLAG = { encrypted: 1, sizesFollow: 8, utf8: 0x800 };

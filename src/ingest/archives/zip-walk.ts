@@ -4,13 +4,23 @@ import { cutShort } from './damage.js';
 import { type Member, startsWith, type Unread } from './format.js';
 import { drain, type Input, Stretch } from './input.js';
 import type { Budget } from './limits.js';
-import { DIRECTORY_MAGIC, FLAG, LOCAL_HEADER_MAGIC, memberOf, readLocalHeader, type ZipEntry } from './zip-entry.js';
+import {
+  DIRECTORY_MAGIC,
+  FLAG,
+  LOCAL_HEADER_MAGIC,
+  memberOf,
+  readLocalHeader,
+  SPLIT_MARKS,
+  type ZipEntry,
+} from './zip-entry.js';
 
 /** After the data of a member whose size was not known in time: this, the CRC-32, the packed size, and the size. */
 const DESCRIPTOR_MAGIC = Buffer.from('PK\x07\x08', 'latin1');
 const DESCRIPTOR = { checksum: 4, packedBytes: 8, enoughToTell: 12, bytes: 16, wideBytes: 24 };
 
 export async function* walkZip(input: Input, budget: Budget): AsyncGenerator<Member | Unread> {
+  const mark = await input.peek(LOCAL_HEADER_MAGIC.length);
+  if (SPLIT_MARKS.includes(mark.toString('latin1'))) await input.skip(mark.length);
   while (!startsWith(await input.peek(DIRECTORY_MAGIC.length), DIRECTORY_MAGIC)) {
     const entry = await readLocalHeader(input);
     const body =

@@ -6,7 +6,7 @@
 import type * as Yauzl from 'yauzl';
 import { systemCode } from '../../base/errors.js';
 import { CHUNK_BYTES, type OpenFile, readAt } from '../log-bytes.js';
-import { Damage } from './damage.js';
+import { Damage, MAX_LEFTOVER_BYTES, trailingBytes } from './damage.js';
 import { type Archive, type Member, startsWith, type Unread } from './format.js';
 import { Input, Stretch } from './input.js';
 import { type Budget, bomb, MAX_HELD_ZIP_BYTES, MAX_MEMBERS, tooManyMembers } from './limits.js';
@@ -17,6 +17,7 @@ import {
   LOCAL_HEADER_MAGIC,
   memberOf,
   readLocalHeader,
+  SPLIT_MARKS,
   yauzl,
   type ZipEntry,
 } from './zip-entry.js';
@@ -33,11 +34,18 @@ interface Listed extends ZipEntry {
 
 /** A zip with no members is only the record that ends the directory. */
 const EMPTY_MAGIC = 'PK\x05\x06\0\0\0\0';
+/** The record that ends the directory: its magic, and the offsets of its fields. */
+const END = { magic: 'PK\x05\x06', directoryBytes: 12, directoryOffset: 16, commentBytes: 20, bytes: 22 };
+/** In a zip64, this stands right before that record. */
+const ZIP64_LOCATOR = { magic: 'PK\x06\x07', bytes: 20 };
+/** The longest comment, and then padding to a tape's or a disk's block. */
+const END_SEARCH_BYTES = 2 * 1024 * 1024;
 /** Room for the name and extra fields of a usual header, so that a small member takes one read. */
 const HEADER_ROOM_BYTES = 1024;
 
 export const zip: Archive = {
-  matches: (head) => startsWith(head, LOCAL_HEADER_MAGIC) || startsWith(head, EMPTY_MAGIC),
+  matches: (head) =>
+    ['', ...SPLIT_MARKS].some((mark) => startsWith(head, mark + LOCAL_HEADER_MAGIC)) || startsWith(head, EMPTY_MAGIC),
 
   async *members(input, budget, file) {
     if (file) return yield* readSeekable(seekableFile(file), input, budget);
@@ -70,7 +78,8 @@ async function hold(input: Input, mostBytes: number): Promise<Seekable | undefin
 }
 
 async function* readSeekable(source: Seekable, input: Input, budget: Budget): AsyncGenerator<Member | Unread> {
-  const entries = await readDirectory(source);
+  const after = bytesAfterEnd(source);
+  const entries = await readDirectory({ ...source, size: source.size - after.length });
   if (!entries) {
     yield* walkZip(input, budget);
     if (input.isDamaged) return;
@@ -83,6 +92,20 @@ async function* readSeekable(source: Seekable, input: Input, budget: Budget): As
     // The input's bytes are not needed, but the caller counts its progress by them.
     await input.skip(LOCAL_HEADER_BYTES + entry.packedBytes);
   }
+  if (after.some((byte) => byte !== 0)) throw trailingBytes('zip', after.length <= MAX_LEFTOVER_BYTES);
+}
+
+/** Padding, or whatever else follows the zip. unzip passes over it, and yauzl refuses it. */
+function bytesAfterEnd(source: Seekable): Buffer {
+  const from = Math.max(source.size - END_SEARCH_BYTES, 0);
+  const tail = source.read(from, source.size - from);
+  const at = tail.length < END.bytes ? -1 : tail.lastIndexOf(END.magic, -END.bytes, 'latin1');
+  // The record must be this zip's, and not that of a member which is a zip too.
+  const isOwn =
+    at >= 0 &&
+    (tail.readUInt32LE(at + END.directoryOffset) + tail.readUInt32LE(at + END.directoryBytes) === from + at ||
+      (at >= ZIP64_LOCATOR.bytes && startsWith(tail, ZIP64_LOCATOR.magic, at - ZIP64_LOCATOR.bytes)));
+  return tail.subarray(isOwn ? at + END.bytes + tail.readUInt16LE(at + END.commentBytes) : tail.length);
 }
 
 /** In the order of their data. Undefined if the directory cannot be trusted. */

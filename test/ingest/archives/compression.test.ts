@@ -11,7 +11,11 @@ describe.each(Object.entries(COMPRESSED))('%s', (format, packed) => {
   test('joined streams', () => expectRead(join(packed, packed, packed), { a: TEXT.repeat(3) }));
   test('zero padding', () => expectRead(join(packed, Buffer.alloc(9000), packed, Buffer.alloc(7)), { a: TEXT + TEXT }));
   test('trailing bytes', () =>
-    expectRead(join(packed, 'a line appended later\n'), { a: TEXT }, `^problem a: Other bytes follow the ${format}`));
+    expectRead(
+      join(packed, 'a line appended later\n'),
+      { a: TEXT },
+      `^${format === 'bzip2' ? 'note' : 'problem'} a: Other bytes follow the ${format}`,
+    ));
   test('a cut in the trailer', () =>
     expectRead(packed.subarray(0, -1), { a: TEXT }, `^problem a: The ${format} data is cut short`));
   test('a cut in the second magic', () => expectRead(join(packed, packed.subarray(0, 2)), { a: TEXT }, /cut short/));
@@ -77,5 +81,11 @@ describe('xz', () => {
   test('inside another xz', () => expectRead(fixture('nested.tar.xz'), { 'a!/text.xz': TEXT }));
   test('a dictionary that is too large', () =>
     expectRead(fixture('large-dictionary.xz'), { a: '' }, /dictionary of more/));
-  test('a SHA-256 check', () => expectRead(fixture('sha256.xz'), { a: '' }, /SHA-256.*xz -d/));
+
+  test('a SHA-256 check is made', async () => {
+    const packed = fixture('sha256.xz');
+    await expectRead(join(packed, Buffer.alloc(8), packed, COMPRESSED.xz), { a: TEXT.repeat(3) });
+    await expectRead(withByteFlipped(packed, -50), { a: TEXT }, /fails its checksum/);
+    await expectRead(packed.subarray(0, -1), { a: TEXT }, /cut short/);
+  });
 });

@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { Budget, FREE_BYTES, MAX_DEPTH, MAX_MEMBERS, MAX_RUN_BYTES } from '../../../src/ingest/archives/limits.js';
 import { expectRead } from './expecting.js';
-import { TEXT, tarOf, zipOf, zipWith, zstdRuns } from './makers.js';
+import { TEXT, tarEntry, tarOf, zipOf, zipWith, zstdRuns } from './makers.js';
 import { lengthOf, read } from './reading.js';
 
 const MEBIBYTE = 1024 * 1024;
@@ -30,9 +30,14 @@ test('a log of one repeated line is no bomb', async () => {
   expect(result).toMatchObject({ texts: { a: 320 * MEBIBYTE }, notices: [] });
 });
 
-test('nor is a log that starts with a long hole', async () => {
-  const result = await read(zstdRuns([...Array(1024).fill(0), 10]), { take: lengthOf });
-  expect(result).toMatchObject({ texts: { a: 1025 * 131_072 }, notices: [] });
+test('nor is a log that starts with a long hole, which packs into almost nothing', async () => {
+  const holes = wrapped(zstdRuns([...Array(2400).fill(0), 10]), 1);
+  expect(await read(holes, { take: lengthOf })).toMatchObject({ texts: { a: 2401 * 131_072 }, notices: [] });
+});
+
+test('nor are thousands of members that pack into almost nothing', async () => {
+  const members = wrapped(copies(tarEntry('d/', '', { type: '5' }), 5000), 2);
+  expect((await read(members)).notices).toEqual([]);
 });
 
 test('a flat bomb', () =>

@@ -40,21 +40,27 @@ test.each([
 test('macOS attribute members are left out, but not a log with such a name', () =>
   expectRead(tarOf({ 'd/._x': '\0\x05\x16\x07\0\x02', '._y': 'text' }), { 'a!/._y': 'text' }));
 
-test('a GNU sparse entry with extension blocks is reported and passed', () => {
+test('a GNU sparse entry with extension blocks is read', () => {
   const entry = tarEntry('s', 'data', { type: 'S', magic: GNU, edit: (header) => header.writeUInt8(1, 482) });
   const extensions = join(Buffer.alloc(512, 0x31), Buffer.alloc(512).fill(0x31, 0, 24));
-  return expectRead(before(entry.subarray(0, 512), extensions, entry.subarray(512)), LAST, /^problem a!\/s: .*sparse/);
+  return expectRead(before(entry.subarray(0, 512), extensions, entry.subarray(512)), { 'a!/s': 'data', ...LAST });
 });
 
-test('a pax sparse entry is reported by its real name', () =>
-  expectRead(
-    before(paxEntry({ 'GNU.sparse.major': 1, 'GNU.sparse.name': 's' }), tarEntry('GNUSparseFile.1/s', '1\n0\n')),
-    LAST,
-    /^problem a!\/s: .*sparse/,
-  ));
+test('a pax sparse entry is read by its real name, without its map', () => {
+  const map = `100\n${'1048576\n512\n'.repeat(100)}`.padEnd(1536, '\0');
+  return expectRead(
+    before(paxEntry({ 'GNU.sparse.major': 1, 'GNU.sparse.name': 's' }), tarEntry('GNUSparseFile.1/s', `${map}data`)),
+    { 'a!/s': 'data', ...LAST },
+  );
+});
 
-test('no end marker', () => expectRead(last, LAST, /^problem a: The tar data is cut short/));
-test('bytes after the end', () => expectRead(join(before(), 'more'), LAST, /^problem a: Other bytes follow the tar/));
+test.each([0, 100, 512])('an end marker of %i bytes', (length) => expectRead(join(last, Buffer.alloc(length)), LAST));
+test('only a global header', () => expectRead(join(tarEntry('g', '13 comment=a\n', { type: 'g' }), TAR_END), {}));
+test('a cut in the padding', () => expectRead(last.subarray(0, -1), LAST, /^problem a: The tar data is cut short/));
+test('a few bytes after the end', () =>
+  expectRead(join(before(), 'more'), LAST, /^note a: Other bytes follow the tar/));
+test('many bytes after the end', () =>
+  expectRead(join(before(), TEXT), LAST, /^problem a: Other bytes follow the tar/));
 test('a damaged header', () =>
   expectRead(join(last, withByteFlipped(last, 3)), LAST, /^problem a: The tar data is damaged/));
 test('a cut member', () => expectRead(last.subarray(0, 514), { 'a!/z.log': 'la' }, /^problem a!\/z.log: .*cut short/));

@@ -39,13 +39,15 @@ test('a name has each archive in it, and no compression', () =>
 
 describe.each(Object.entries(SAMPLES))('%s', (name, bytes) => {
   /** Past the magic, and short of the end marker of a tar, where a cut loses nothing. */
-  const place = fc.integer({ min: name === 'tar' ? 512 : 16, max: bytes.length - (name === 'tar' ? 1024 : 1) });
+  const place = fc.integer({ min: name === 'tar' ? 512 : 16, max: bytes.length - (name === 'tar' ? 1025 : 1) });
   const options = fc.record({ asFile: fc.boolean(), chunkBytes: fc.constantFrom(61, 512, 4099, 65_536) });
   const settings = { seed: 1, numRuns: 30 };
 
   test('a cut anywhere gives the start of the text, and one notice', async () => {
     const whole = Object.keys((await read(bytes)).texts);
     const property = fc.asyncProperty(place, options, async (at, how) => {
+      // A tar that ends between two members is sound.
+      fc.pre(name !== 'tar' || at !== bytes.indexOf('two.log'));
       const { texts, cut, notices } = await read(bytes.subarray(0, at), how);
       expect(notices).toEqual([expect.stringMatching(/^problem .*cut short/)]);
       // A member cut within its first header cannot be told from a binary file.

@@ -71,7 +71,8 @@ test.each([undefined, 4, 8])('with no directory, and sizes of %s bytes after the
 test('a count that has wrapped loses no member', () =>
   expectRead(zipWith([{ path: 'x' }, { path: 'y' }], { count: 1 }), { 'a!/x': '', 'a!/y': '' }, /directory/));
 
-test('bytes after the directory', () => expectRead(join(before(), 'more'), LAST, /directory/));
+test('padding after the directory', () => expectRead(join(before(), Buffer.alloc(100_000)), LAST));
+test('bytes after the directory', () => expectRead(join(before(), 'more'), LAST, /^note a: Other bytes follow/));
 
 test('on a pipe, one too large to hold is read from the front', async () => {
   const body = Buffer.alloc(MAX_HELD_ZIP_BYTES, 'a line\n');
