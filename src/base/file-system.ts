@@ -17,6 +17,12 @@ export interface FileSystem {
   makeFolder(path: string): void;
   /** The names in a folder; none if it does not exist. */
   list(path: string): string[];
+  /** Undefined if it does not exist. Links are followed. */
+  stat(path: string): FileStats | undefined;
+  /** The path of something that exists, without symbolic links. */
+  realPath(path: string): string;
+  /** Makes a hard link. */
+  link(from: string, to: string): void;
   rename(from: string, to: string): void;
   /** Removes a file or a tree, if it exists. */
   remove(path: string): void;
@@ -26,6 +32,15 @@ export interface FileSystem {
   tryLock(path: string): (() => void) | undefined;
   /** The id of the user who owns a folder, unless it is missing or what this process makes there is theirs too. */
   otherOwnerOf(folder: string): number | undefined;
+}
+
+export interface FileStats {
+  readonly device: string;
+  readonly inode: string;
+  /** When it was made, in milliseconds; 0 where the file system does not keep that. */
+  readonly born: number;
+  readonly links: number;
+  readonly bytes: number;
 }
 
 export interface OpenFile {
@@ -44,10 +59,27 @@ export const disk: FileSystem = {
   open: (path, mode) => new DiskFile(fs.openSync(path, FLAGS[mode], 0o600)),
 
   makeFolder(path) {
-    fs.mkdirSync(path, { recursive: true, mode: 0o700 });
+    // Node's `recursive` never returns where a parent exists and yet refuses with ENOENT, as /proc does.
+    if (!fs.existsSync(dirname(path)) && dirname(path) !== path) disk.makeFolder(dirname(path));
+    try {
+      fs.mkdirSync(path, { mode: 0o700 });
+    } catch (error) {
+      if (!unlessMissing(() => fs.statSync(path))?.isDirectory()) throw error;
+    }
   },
 
   list: (path) => unlessMissing(() => fs.readdirSync(path)) ?? [],
+
+  stat(path) {
+    const stats = unlessMissing(() => fs.statSync(path, { bigint: true }));
+    if (!stats) return undefined;
+    const { dev, ino, birthtimeMs, nlink, size } = stats;
+    return { device: `${dev}`, inode: `${ino}`, born: Number(birthtimeMs), links: Number(nlink), bytes: Number(size) };
+  },
+
+  realPath: (path) => fs.realpathSync(path),
+
+  link: fs.linkSync,
 
   rename: fs.renameSync,
 
@@ -160,6 +192,10 @@ export function unlessMissing<T>(read: () => T): T | undefined {
   }
 }
 
+export function isDiskFull(error: unknown): boolean {
+  return systemCode(error) === 'ENOSPC' || systemCode(error) === 'EDQUOT';
+}
+
 export function readWholeFile(files: FileSystem, path: string): Buffer {
   const file = files.open(path, 'read');
   try {
@@ -187,7 +223,13 @@ export async function makeSyncedFolders(files: FileSystem, folder: string): Prom
 
 /** After a crash at any point, `folder/name` holds the old bytes or the new. Callers take turns by a lock. */
 export async function replaceFile(files: FileSystem, folder: string, name: string, bytes: Uint8Array): Promise<void> {
-  await writeSynced(files, `${folder}/${name}.new`, bytes);
+  try {
+    await writeSynced(files, `${folder}/${name}.new`, bytes);
+  } catch (error) {
+    // Half a file would keep a full disk full.
+    if (isDiskFull(error)) files.remove(`${folder}/${name}.new`);
+    throw error;
+  }
   files.rename(`${folder}/${name}.new`, `${folder}/${name}`);
   await files.syncFolder(folder);
 }

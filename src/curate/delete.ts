@@ -6,7 +6,7 @@ import { IdSet } from '../events/id-set.js';
 import { mayHold } from '../events/span.js';
 import { Ledger, type SourceCheckpoint } from '../ingest/ledger.js';
 import { asWriter, isBusy } from '../store/life-cycle/abandoned.js';
-import { type Erasure, erase, purge, type Victims } from '../store/life-cycle/erase.js';
+import { type Erasure, erase, newErasure, purge, type Victims } from '../store/life-cycle/erase.js';
 import { idsIn } from '../store/life-cycle/held-ids.js';
 import type { Keeper } from '../store/life-cycle/keeper.js';
 import { withUpkeep } from '../store/life-cycle/upkeep-lock.js';
@@ -14,18 +14,22 @@ import type { StoreFolder } from '../store/store-folder.js';
 import type { Selection } from './selection.js';
 
 /** With nothing selected, it still removes what an earlier deletion had to leave. */
-export function deleteEvents(store: StoreFolder, selection: Selection): Promise<Erasure> {
-  return withUpkeep(store, async (keeperOf) => {
-    const erasure: Erasure = { events: 0, failures: [...selection.search.session.funnel.losses], remains: [] };
-    for (const { name } of store.indexes()) {
-      const keeper = await keeperOf(name);
-      const victims = selection.within(name);
-      await dropParts(keeper, selection.ids.get(name) ?? new IdSet(), victims, erasure);
-      await erase(keeper, victims, erasure);
-      await purge(keeper, erasure);
-    }
-    return erasure;
-  });
+export function deleteEvents(store: StoreFolder, selection: Selection, erasure = newErasure()): Promise<Erasure> {
+  erasure.failures.push(...selection.search.session.funnel.losses);
+  return withUpkeep(
+    store,
+    async (keeperOf) => {
+      for (const { name } of store.indexes()) {
+        const keeper = await keeperOf(name);
+        const victims = selection.within(name);
+        await dropParts(keeper, selection.ids.get(name) ?? new IdSet(), victims, erasure);
+        await erase(keeper, victims, erasure);
+        await purge(keeper, erasure);
+      }
+      return erasure;
+    },
+    erasure.signal,
+  );
 }
 
 /** A container's log splits long lines, and its checkpoint has the text of those whose last part has not come. */

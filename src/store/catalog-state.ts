@@ -17,8 +17,10 @@ export interface Change {
   readonly settle?: readonly EventId[];
   /** Places that may hold a copy of a bucket that is not in use: one about to be written, or one left behind. */
   readonly litter?: readonly string[];
-  /** Litter that has been removed, or has come into use. */
+  /** Places that have been removed, or have come into use. */
   readonly clear?: readonly string[];
+  /** Places that a copy of a store has given up and may not remove, since they are its original's. */
+  readonly leftBehind?: readonly string[];
 }
 
 /** New values by key; null removes one. The catalog keeps them for ingest, and does not look inside. */
@@ -28,6 +30,7 @@ export class CatalogState {
   readonly buckets = new Map<string, Bucket>();
   readonly retired = new Map<string, number>();
   readonly litter = new Set<string>();
+  readonly leftBehind = new Set<string>();
   readonly checkpoints = new Map<string, object>();
   private readonly supersededIds = new Map<string, EventId>();
 
@@ -45,7 +48,8 @@ export class CatalogState {
     for (const id of change.supersede ?? []) this.supersededIds.set(String(id), id);
     for (const id of change.settle ?? []) this.supersededIds.delete(String(id));
     for (const place of change.litter ?? []) this.litter.add(place);
-    for (const place of change.clear ?? []) this.litter.delete(place);
+    for (const place of change.clear ?? []) for (const places of [this.litter, this.leftBehind]) places.delete(place);
+    for (const place of change.leftBehind ?? []) this.leftBehind.add(place);
     for (const [key, value] of checkpoints) {
       if (value) this.checkpoints.set(key, value);
       else this.checkpoints.delete(key);
@@ -54,11 +58,18 @@ export class CatalogState {
 
   /** One change that makes all of this from nothing, but for the checkpoints. */
   asChange(): Change {
-    const { buckets, retired, superseded, litter } = this;
-    return { put: [...buckets.values()], retire: [...retired], supersede: superseded, litter: [...litter] };
+    const { buckets, retired, superseded, litter, leftBehind } = this;
+    return {
+      put: [...buckets.values()],
+      retire: [...retired],
+      supersede: superseded,
+      litter: [...litter],
+      ...(leftBehind.size > 0 && { leftBehind: [...leftBehind] }),
+    };
   }
 
   protected reset(): void {
-    for (const map of [this.buckets, this.retired, this.litter, this.checkpoints, this.supersededIds]) map.clear();
+    for (const map of [this.buckets, this.retired, this.litter, this.leftBehind, this.checkpoints, this.supersededIds])
+      map.clear();
   }
 }

@@ -56,6 +56,12 @@ export class CatalogWriter extends Catalog {
     await this.index.files.syncFolder(this.index.path);
   }
 
+  /** Removes the folder of a bucket that this writer has retired, whoever may be reading it. */
+  async removeRetired(id: string): Promise<void> {
+    this.index.files.remove(this.index.bucketPath(id));
+    await this.index.files.syncFolder(this.index.buckets);
+  }
+
   /** Leaves nothing of the past: no replaced bucket, whoever may be reading it, and no earlier checkpoint. */
   purge(): Promise<void> {
     return this.locked(async () => {

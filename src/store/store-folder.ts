@@ -2,6 +2,7 @@
  * Finds, makes and recognises a store's folder.
  *
  *   store.json                    the format's version
+ *   identity.json                 which folder the store was in, by which a copy knows that it is one
  *   indexes/NAME/catalog          which buckets the index has, with a second copy in catalog.spare
  *   indexes/NAME/buckets/ID/      journal.gz, tsidx, bloom
  *   indexes/NAME/staging/ROLE/    buckets that a writer has not committed yet
@@ -31,7 +32,7 @@ export const EXPORT_FOLDER = 'logidx-export';
 const STORE_NAME = '.logidx';
 export const INDEX_NAME = /^[a-z0-9][a-z0-9_-]{0,79}$/;
 /** What may be in a folder before it is made a store: a user's own settings, or an attempt that was cut short. */
-const HARMLESS_NAMES = /^(?:logidx\.toml|lookups|indexes|lost\+found|store\.json(?:\.new)?|\..*)$/;
+const HARMLESS_NAMES = /^(?:logidx\.toml|lookups|indexes|lost\+found|(?:store|identity)\.json(?:\.new)?|\..*)$/;
 /** One that is still being written too. */
 const BUCKET_FILE = /^(?:journal\.gz|tsidx|bloom|bucket\.json)(?:\.new)?$/;
 
@@ -162,6 +163,10 @@ export class StoreFolder {
       if (this.exists()) return;
       if (!files.list(path).includes('.gitignore'))
         await writeSynced(files, join(path, '.gitignore'), Buffer.from('*\n'));
+      const { locationOf, newIdentity, writeIdentity } = await import('./ownership/identity.js');
+      files.makeFolder(join(path, 'indexes'));
+      const location = locationOf(files, path);
+      if (location) await writeIdentity(files, path, newIdentity(location));
       await this.writeMarker();
     } finally {
       release();

@@ -8,6 +8,7 @@ import { describeSteps } from './life-cycle/describe-steps.js';
 import { maintainIndex, needsTidying, planSteps, type Step } from './life-cycle/maintain.js';
 import { settingsOf } from './life-cycle/policy.js';
 import { withUpkeepIfFree } from './life-cycle/upkeep-lock.js';
+import { readIdentity } from './ownership/identity.js';
 import { storeError } from './store-error.js';
 import type { IndexFolder, StoreFolder } from './store-folder.js';
 
@@ -46,7 +47,10 @@ async function keepIndexUp(
   { signal, onNotice, onFailure }: UpkeepOptions & { onFailure(cause: unknown): void },
 ): Promise<void> {
   const catalog = new Catalog(index).refresh();
-  if (!needsTidying(catalog) && (await planSteps(catalog, settings, false)).length === 0) return;
+  // A store that has no identity yet could not be told from a copy after a move to another file system.
+  const needsIdentity =
+    [...catalog.buckets.values()].some(({ home }) => home) && !readIdentity(store.files, store.path);
+  if (!needsIdentity && !needsTidying(catalog) && (await planSteps(catalog, settings, false)).length === 0) return;
   const steps: Step[] = [];
   await withUpkeepIfFree(store, async (keeperOf) => {
     const keeper = await keeperOf(index.name);
@@ -54,6 +58,7 @@ async function keepIndexUp(
     // Searches no longer give these events, which must not come as a surprise.
     const hidden = describeSteps(steps.filter(({ action }) => action === 'frozen' || action === 'delete'));
     if (hidden.length > 0) for (const line of [...hidden, ...keeper.describeRemains()]) onNotice?.(line);
+    for (const line of keeper.describeDetours()) onNotice?.(line);
   });
 }
 

@@ -11,7 +11,7 @@ export const ALL = DAYS.flat();
 
 /** The real command, in a folder. `ok` expects success. */
 export function commandsIn(folder, env = {}) {
-  const run = (...args) => logidx(folder, args, { env });
+  const run = (...args) => logidx(folder, args, { env: { XDG_STATE_HOME: join(folder, '.state'), ...env } });
   const ok = (...args) => {
     const result = run(...args);
     expect(result.status, result.stderr + result.stdout.slice(0, 500)).toBe(0);

@@ -1,7 +1,8 @@
 import { basename, dirname } from 'node:path';
 
 const fault = (code, path) => Object.assign(new Error(`${code}: it failed, call '${path}'`), { code, syscall: 'call' });
-const newFolder = () => ({ names: new Map(), syncedNames: new Map() });
+let inodes = 0;
+const newFolder = () => ({ inode: ++inodes, names: new Map(), syncedNames: new Map() });
 
 /** A file system that can fail a change, and that can lose what was never synced, as a power cut does. */
 export class MemoryDisk {
@@ -12,6 +13,8 @@ export class MemoryDisk {
   failAt = Number.POSITIVE_INFINITY;
   /** Whether those after it fail too, as they do when the process has died. */
   staysDown = false;
+  /** The most bytes that the files under `/store` may have in all. */
+  capacity = Number.POSITIVE_INFINITY;
 
   /** The disk after a power cut. `survives` is asked about each unsynced file and folder. */
   afterPowerCut(survives = () => false) {
@@ -21,7 +24,7 @@ export class MemoryDisk {
         return { bytes, syncedBytes: bytes };
       }
       const names = [...(survives() ? node.names : node.syncedNames)].map(([name, child]) => [name, copy(child)]);
-      return { names: new Map(names), syncedNames: new Map(names) };
+      return { inode: node.inode, names: new Map(names), syncedNames: new Map(names) };
     };
     return Object.assign(new MemoryDisk(), { root: copy(this.root) });
   }
@@ -60,6 +63,13 @@ export class MemoryDisk {
       size: () => file.bytes.length,
       read: (position, length) => Buffer.from(file.bytes.subarray(position, position + length)),
       write: (position, bytes) => {
+        const growth = position + bytes.length - file.bytes.length;
+        if (
+          this.capacity < Number.POSITIVE_INFINITY &&
+          path.startsWith('/store/') &&
+          growth > this.capacity - this.usedBytes()
+        )
+          throw fault('ENOSPC', path);
         // A write that fails is torn.
         if (this.changes === this.failAt) put(position, bytes.subarray(0, bytes.length >> 1));
         this.change(path);
@@ -85,6 +95,23 @@ export class MemoryDisk {
 
   list(path) {
     return [...(this.find(path)?.names.keys() ?? [])];
+  }
+
+  usedBytes({ names, bytes } = this.find('/store')) {
+    return names ? [...names.values()].reduce((sum, child) => sum + this.usedBytes(child), 0) : bytes.length;
+  }
+
+  stat(path) {
+    const node = this.find(path);
+    return node && { device: '0', inode: `${node.inode}`, born: 0, links: 1, bytes: node.bytes?.length ?? 0 };
+  }
+
+  realPath(path) {
+    return path;
+  }
+
+  link(from) {
+    throw fault('EPERM', from);
   }
 
   rename(from, to) {

@@ -9,7 +9,8 @@ import { dirname, join } from 'node:path';
 import { formatCount } from '../../base/text.js';
 import { isDamage } from '../../bucket/bucket.js';
 import type { EventTest } from '../../bucket/gathering.js';
-import type { IdSet } from '../../events/id-set.js';
+import type { EventId } from '../../events/events.js';
+import { IdSet } from '../../events/id-set.js';
 import { emptyCache } from '../remote/store-cache.js';
 import { isPassedOver, type StoredBucket } from '../snapshot.js';
 import { DAMAGED_FOLDER, StoreFolder } from '../store-folder.js';
@@ -29,11 +30,18 @@ export interface Victims {
 }
 
 export interface Erasure {
+  /** How many have gone so far. It stays true if the work stops halfway. */
   events: number;
+  /** Stops the work after the bucket in hand. */
+  readonly signal?: AbortSignal;
   /** Why some buckets could not be read or rewritten. Their events are still there. */
   readonly failures: string[];
   /** Where the text of events that no search finds any more may still be. */
   readonly remains: string[];
+}
+
+export function newErasure(signal?: AbortSignal): Erasure {
+  return { events: 0, signal, failures: [], remains: [] };
 }
 
 /** The victims among the events that a search would find. */
@@ -54,14 +62,21 @@ export async function erase(keeper: Keeper, victims: Victims, erasure: Erasure):
   await noting(erasure.failures, () => rollAbandoned(keeper));
   const attached: IdSet[] = [];
   for (const stored of keeper.buckets()) {
+    erasure.signal?.throwIfAborted();
     await noting(erasure.failures, async () => {
       if (!(await victims.mayBeIn(stored))) return;
       const ids = await idsIn(index.files, stored, stillThere(stored, victims));
       if (ids.size === 0) return;
       if (stored.bucket.isAttached) return void attached.push(ids);
-      if (canRewrite(stored)) await keeper.rewrite([stored], victims.test);
-      else await catalog.write({ supersede: [...ids] });
-      erasure.events += ids.size;
+      if (!canRewrite(stored)) return hide(keeper, [...ids], erasure);
+      try {
+        await keeper.rewrite([stored], victims.test);
+      } finally {
+        // What fails may be only the tidying up after the commit.
+        if (!catalog.refresh().buckets.has(stored.bucket.id)) erasure.events += ids.size;
+      }
+      // The text goes now, in case the work stops, and the next bucket may need the room.
+      await catalog.removeRetired(stored.bucket.id);
     });
   }
   await hideAttached(keeper, attached, erasure);
@@ -72,7 +87,16 @@ export async function erase(keeper: Keeper, victims: Victims, erasure: Erasure):
   await noting(erasure.remains, () => dropSuperseded(keeper, canRewrite));
 }
 
-async function hideAttached({ catalog, index }: Keeper, sets: readonly IdSet[], erasure: Erasure): Promise<void> {
+async function hide({ catalog }: Keeper, ids: readonly EventId[], erasure: Erasure): Promise<void> {
+  try {
+    await catalog.write({ supersede: ids });
+  } finally {
+    if (new IdSet(catalog.superseded).has(...ids[0])) erasure.events += ids.length;
+  }
+}
+
+async function hideAttached(keeper: Keeper, sets: readonly IdSet[], erasure: Erasure): Promise<void> {
+  const { catalog, index } = keeper;
   const count = sets.reduce((sum, { size }) => sum + size, 0);
   if (count === 0) return;
   if (catalog.superseded.length + count > MAX_HIDDEN_EVENTS) {
@@ -81,8 +105,11 @@ async function hideAttached({ catalog, index }: Keeper, sets: readonly IdSet[], 
     );
     return;
   }
-  await catalog.write({ supersede: sets.flatMap((ids) => [...ids]) });
-  erasure.events += count;
+  await hide(
+    keeper,
+    sets.flatMap((ids) => [...ids]),
+    erasure,
+  );
 }
 
 /** Removes what held the text besides the buckets in use: those that were replaced, old checkpoints and the cache. */
@@ -90,6 +117,7 @@ export async function purge(keeper: Keeper, { remains }: Erasure): Promise<void>
   const { files, storePath, name } = keeper.index;
   await keeper.catalog.purge();
   await emptyCache(new StoreFolder(files, storePath));
+  keeper.recallLeftBehind();
   remains.push(...keeper.describeRemains());
   const damaged = join(storePath, DAMAGED_FOLDER, name);
   if (files.list(damaged).length > 0)

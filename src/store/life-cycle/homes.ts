@@ -7,6 +7,7 @@ import { BUCKET_ID, type Bucket, JOURNAL, TSIDX } from '../../bucket/bucket.js';
 import type { Contents } from '../../bucket/contents.js';
 import { encodeManifest, MANIFEST } from '../../bucket/manifest.js';
 import { locate } from '../bucket-reader.js';
+import { homeOfCopy } from '../ownership/copy-folder.js';
 import { remoteUrl } from '../remote/remote-url.js';
 import { CACHE_FOLDER, DAMAGED_FOLDER, type IndexFolder } from '../store-folder.js';
 import { packArchive } from './archive.js';
@@ -56,14 +57,18 @@ export async function prepareHome(
   others: Iterable<Bucket> = [],
 ): Promise<void> {
   if (!home) return;
-  if (state === 'remote') return (await import('../remote/remote-bucket.js')).expectNoCluster(home);
+  if (state === 'remote') return (await import('../remote/remote-bucket.js')).expectNoCluster(homeOfCopy(home));
   const folder = dirname(locate(storePath, home));
-  const isNeighbour = (other: Bucket): boolean => other.state === 'cold' && dirname(other.home ?? '') === dirname(home);
+  const named = dirname(homeOfCopy(home));
+  const colds = state === 'cold' ? [...others].flatMap((other) => (other.state === 'cold' && other.home) || []) : [];
+  const neighbours = new Set(colds.filter((other) => dirname(homeOfCopy(other)) === named).map(dirname));
+  const isEmpty = (neighbour: string): boolean => files.list(locate(storePath, neighbour)).length === 0;
   await writingIn(state, folder, async () => {
-    if (state === 'cold' && files.list(folder).length === 0 && [...others].some(isNeighbour)) {
+    if (neighbours.size > 0 && [...neighbours].every(isEmpty)) {
       const remedy = 'If its disk is away, bring it back. If it is lost, run "logidx fsck --drop-missing".';
       throw new FolderFault(state, folder, 'those that it had are missing', remedy);
     }
+    if (home !== homeOfCopy(home)) await makeSyncedFolders(files, dirname(folder));
     await makeSyncedFolders(files, folder);
   });
 }

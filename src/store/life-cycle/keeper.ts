@@ -3,10 +3,10 @@
  *
  * Invariant: each change is one commit, made after the new copy is durable and before the old one is removed. A place
  * outside the bucket's folder is recorded as litter before it is written and when it is given up. So a crash loses no
- * event, and leaves no copy that the catalog does not know of.
+ * event, and leaves no copy that the catalog does not know of. Only places that the store owns are written or removed.
  */
 
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
 import { readWholeFile, replaceFile } from '../../base/file-system.js';
 import { DEFAULT_FALSE_POSITIVE_RATE } from '../../bloom/split-block.js';
@@ -19,6 +19,7 @@ import type { EventId, Events } from '../../events/events.js';
 import { locate } from '../bucket-reader.js';
 import { BuildPool } from '../build-pool.js';
 import { CatalogWriter } from '../catalog-writer.js';
+import type { Ownership } from '../ownership/ownership.js';
 import { bucketsOf, isPassedOver, type StoredBucket, withBucket } from '../snapshot.js';
 import type { IndexFolder } from '../store-folder.js';
 import { syncStaged } from '../sync-staged.js';
@@ -35,23 +36,35 @@ import {
 
 export const UPKEEP_ROLE = 'upkeep';
 
+const IF_ORIGINAL_IS_GONE = 'If the original is gone for good, run "logidx adopt".';
+const BELONGS_TO_ORIGINAL = `This store is a copy, and leaves the original's files as they are. ${IF_ORIGINAL_IS_GONE}`;
+
 export class Keeper {
   readonly catalog: CatalogWriter;
   readonly staging: string;
   /** Why each place that was given up still holds its copy. */
   readonly remains = new Map<string, string>();
+  /** The folders and prefixes that a copy of a store has written to, in place of those that were named. */
+  private readonly detours = new Set<string>();
   private readonly pool: BuildPool;
 
-  private constructor(readonly index: IndexFolder) {
+  private constructor(
+    readonly index: IndexFolder,
+    readonly ownership: Ownership,
+  ) {
     this.catalog = new CatalogWriter(index);
     this.pool = new BuildPool(index.files, 1);
     this.staging = join(index.path, 'staging', UPKEEP_ROLE);
   }
 
-  static async open(index: IndexFolder): Promise<Keeper> {
-    const keeper = new Keeper(index);
-    await keeper.catalog.recover();
+  static async open(index: IndexFolder, ownership: Ownership): Promise<Keeper> {
+    const keeper = new Keeper(index, ownership);
     index.files.remove(keeper.staging);
+    await keeper.catalog.recover();
+    const homes = keeper.homesOf([...keeper.catalog.buckets.values()]);
+    // The buckets of one folder are all inside the store or all outside it.
+    const samples = new Map(homes.map((home) => [dirname(home), home])).values();
+    if ([...samples].some((home) => ownership.isOutside(home))) await ownership.register();
     index.files.makeFolder(keeper.staging);
     await index.files.syncFolder(join(index.path, 'staging'));
     await keeper.sweep();
@@ -91,7 +104,9 @@ export class Keeper {
     const put: Bucket[] = [];
     for (const built of await this.stage(events)) {
       const bucket = { ...built, arrived, isThawed: first?.isThawed };
-      const home = first?.home?.replace(first.id, built.id);
+      const home = first?.home && (await this.ownHome(first.home.replace(first.id, built.id)));
+      if (home && dirname(home) !== dirname(first.home as string))
+        await prepareHome(this.index, { ...first, home }, this.catalog.buckets.values());
       put.push(home ? await this.sendHome({ ...bucket, state: first.state, home }, old) : bucket);
     }
     await this.catalog.write({
@@ -113,32 +128,39 @@ export class Keeper {
     await this.sweep();
   }
 
-  /** The bucket keeps its id. With no destination it stays where it is, and its tsidx and filter are made afresh. */
+  /**
+   * The bucket keeps its id. With no destination its tsidx and filter are made afresh, and it stays where it is unless
+   * this store would not have put it there, as a copy does not among its original's.
+   */
   async move(stored: StoredBucket, to?: Destination): Promise<void> {
     const { index, catalog } = this;
     const old = stored.bucket;
     const { bucket, contents } = await withBucket(index.files, stored, (reader) => readContents(reader, old, !to));
     const isThawed = (old.state === 'frozen' && to?.state === 'warm') || undefined;
-    const moved: Bucket = to ? { ...bucket, state: to.state, home: homeFor(index, old.id, to), isThawed } : bucket;
-    const places = to ? placesOf(index, moved) : [];
+    const isMoving = to !== undefined || this.homesOf([old]).some((home) => this.ownership.ownHome(home) !== home);
+    const named = to ? homeFor(index, old.id, to) : old.home;
+    const home = named && isMoving ? await this.ownHome(named) : named;
+    const moved: Bucket = { ...bucket, ...(to && { state: to.state, isThawed }), home };
+    const places = isMoving ? placesOf(index, moved) : [];
     if (!old.isAttached) {
       await prepareHome(index, moved, catalog.buckets.values());
-      if (to) await catalog.write({ litter: places });
+      if (isMoving) await catalog.write({ litter: places });
       await writeHome(index, moved, contents);
     }
     if (bucket !== old) {
       index.files.makeFolder(stored.folder);
       await replaceFile(index.files, stored.folder, BLOOM, contents.bloom);
     }
-    await catalog.write({ put: [moved], litter: to && placesOf(index, old), clear: places });
-    if (!to) await writeNote(index.files, stored.folder, moved);
+    await catalog.write({ put: [moved], litter: isMoving ? placesOf(index, old) : undefined, clear: places });
+    if (!isMoving) await writeNote(index.files, stored.folder, moved);
     await this.sweep();
   }
 
   /** Removes the litter. What cannot be reached stays on record for another time. */
   async sweep(): Promise<void> {
-    const { index, catalog, remains } = this;
-    const litter = [...catalog.litter].filter((place) => !remains.has(place));
+    const { index, catalog, remains, ownership } = this;
+    const adopted = ownership.isCopy ? [] : catalog.leftBehind;
+    const litter = [...catalog.litter, ...adopted].filter((place) => !remains.has(place));
     if (litter.length === 0) return;
     await catalog.sync();
     for (const id of new Set(litter.map(bucketIdIn))) {
@@ -148,9 +170,13 @@ export class Keeper {
       else if (id && catalog.retired.has(id)) index.files.remove(join(index.bucketPath(id), MANIFEST));
     }
     const clear: string[] = [];
+    const leftBehind: string[] = [];
     for (const place of litter) {
       try {
-        if (bucketIdIn(place) && !(await removePlace(index, place)))
+        if (!ownership.owns(place)) {
+          leftBehind.push(place);
+          remains.set(place, BELONGS_TO_ORIGINAL);
+        } else if (bucketIdIn(place) && !(await removePlace(index, place)))
           remains.set(place, 'S3 keeps earlier versions of it.');
         clear.push(place);
       } catch (error) {
@@ -158,7 +184,19 @@ export class Keeper {
         remains.set(place, systemCode(error) ? `It cannot be removed: ${reasonOf(error)}.` : reasonOf(error));
       }
     }
-    if (clear.length > 0) await catalog.write({ clear });
+    if (clear.length > 0) await catalog.write({ clear, leftBehind: leftBehind.length > 0 ? leftBehind : undefined });
+  }
+
+  /** Counts among the remains what earlier commands have left to the original. */
+  recallLeftBehind(): void {
+    for (const place of this.ownership.isCopy ? this.catalog.leftBehind : [])
+      this.remains.set(place, BELONGS_TO_ORIGINAL);
+  }
+
+  describeDetours(): string[] {
+    return [...this.detours].map(
+      (folder) => `This store is a copy of another, so its buckets went to ${folder}. ${IF_ORIGINAL_IS_GONE}`,
+    );
   }
 
   /** A sentence for each reason why copies remain. */
@@ -172,6 +210,15 @@ export class Keeper {
 
   async close(): Promise<void> {
     await this.pool.stop();
+  }
+
+  private async ownHome(named: string): Promise<string> {
+    const { ownership, index } = this;
+    if (!ownership.isOutside(named)) return named;
+    await ownership.register();
+    const home = ownership.ownHome(named);
+    if (ownership.isCopy) this.detours.add(dirname(dirname(locate(index.storePath, home))));
+    return home;
   }
 
   private homesOf(buckets: readonly Bucket[]): string[] {

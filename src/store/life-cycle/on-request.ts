@@ -5,6 +5,7 @@ import type { Bucket } from '../../bucket/bucket.js';
 import { Catalog } from '../catalog.js';
 import { readConfig } from '../config.js';
 import type { IndexTable } from '../config-schema.js';
+import { copyIdIn } from '../ownership/copy-folder.js';
 import { remoteUrl } from '../remote/remote-url.js';
 import { cacheOf } from '../remote/store-cache.js';
 import type { StoreFolder } from '../store-folder.js';
@@ -81,6 +82,27 @@ export function thawBuckets(store: StoreFolder, ids: ReadonlySet<string>, reques
   );
 }
 
+/** Makes a copy the owner of its original's files, and removes those that it has left behind. False for an original. */
+export function adopt(store: StoreFolder, warn: (message: string) => void): Promise<boolean> {
+  return withUpkeep(store, async (keeperOf) => {
+    const keepers: Keeper[] = [];
+    for (const { name } of store.indexes()) keepers.push(await keeperOf(name));
+    const wasCopy = keepers[0]?.ownership.isCopy ?? false;
+    if (wasCopy) await keepers[0].ownership.adopt();
+    for (const keeper of keepers) {
+      keeper.remains.clear();
+      await keeper.sweep();
+      // Whoever attaches the prefix must find them all there.
+      for (const stored of keeper.buckets()) {
+        const { state, home = '', isAttached } = stored.bucket;
+        if (state === 'remote' && !isAttached && copyIdIn(home)) await keeper.move(stored);
+      }
+      for (const message of keeper.describeRemains()) warn(message);
+    }
+    return wasCopy;
+  });
+}
+
 async function moveChosen(
   store: StoreFolder,
   request: Request,
@@ -113,7 +135,7 @@ function withKeeper(
       const keeper = await keeperOf(index);
       await attempt(keeper, request, undefined, () => rollAbandoned(keeper));
       await work(keeper);
-      for (const message of keeper.describeRemains()) request.onWarning?.(message);
+      for (const message of [...keeper.describeDetours(), ...keeper.describeRemains()]) request.onWarning?.(message);
     },
     request.signal,
   );

@@ -1,5 +1,6 @@
 /** One process at a time rewrites or moves a store's buckets. */
 
+import { Ownership } from '../ownership/ownership.js';
 import { storeError } from '../store-error.js';
 import type { StoreFolder } from '../store-folder.js';
 import { Keeper } from './keeper.js';
@@ -36,9 +37,14 @@ async function holding<T>(
   work: (keeperOf: Keepers) => Promise<T>,
 ): Promise<T> {
   const keepers = new Map<string, Keeper>();
+  let ownership: Ownership | undefined;
   try {
     return await work(async (name) => {
-      if (!keepers.has(name)) keepers.set(name, await Keeper.open(await store.createIndex(name)));
+      if (!keepers.has(name)) {
+        const index = await store.createIndex(name);
+        ownership ??= await Ownership.of(store);
+        keepers.set(name, await Keeper.open(index, ownership));
+      }
       return keepers.get(name) as Keeper;
     });
   } finally {

@@ -5,6 +5,7 @@ import { readConfig } from '../config.js';
 import { homeFor, writeNote } from '../life-cycle/homes.js';
 import type { Keeper } from '../life-cycle/keeper.js';
 import { coolerOf, freezerOf, settingsOf } from '../life-cycle/policy.js';
+import { copyIdIn, homeOfCopy } from '../ownership/copy-folder.js';
 import type { StoredBucket } from '../snapshot.js';
 import { StoreFolder } from '../store-folder.js';
 import { checkBucket } from './check-bucket.js';
@@ -15,7 +16,8 @@ export async function relocate(keeper: Keeper, stored: StoredBucket): Promise<st
   const { id, state } = stored.bucket;
   if (state !== 'cold' && state !== 'frozen') return undefined;
   const settings = settingsOf(readConfig(new StoreFolder(index.files, index.storePath)), index.name);
-  const home = homeFor(index, id, (state === 'cold' ? coolerOf : freezerOf)(settings)) as string;
+  const named = homeFor(index, id, (state === 'cold' ? coolerOf : freezerOf)(settings)) as string;
+  const home = homeOfCopy(named, copyIdIn(stored.bucket.home as string));
   const moved = { ...stored, bucket: { ...stored.bucket, home } };
   const faults = await checkBucket(index.files, moved, false);
   if (faults && faults.kind !== 'rebuildable') return undefined;

@@ -11,6 +11,7 @@ import { idsIn } from '../life-cycle/held-ids.js';
 import { writeNote } from '../life-cycle/homes.js';
 import type { Keeper } from '../life-cycle/keeper.js';
 import { withUpkeep } from '../life-cycle/upkeep-lock.js';
+import { COPY_FOLDER, homeOfCopy } from '../ownership/copy-folder.js';
 import { ArchivedObject } from '../remote/archived-object.js';
 import { RemoteReader } from '../remote/remote-reader.js';
 import { remoteUrl } from '../remote/remote-url.js';
@@ -36,8 +37,7 @@ export interface Attachment {
 
 /** Brings the store up to date with the prefix, so it can be run again. */
 export async function attach(store: StoreFolder, url: string): Promise<Attachment> {
-  const prefix = remoteUrl(url);
-  const listed = await bucketsUnder(prefix);
+  const { prefix, listed } = await bucketsUnder(remoteUrl(url));
   const indexes = new Set([...listed.keys(), ...(store.exists() ? store.indexes().map(({ name }) => name) : [])]);
   const attachment: Attachment = { added: 0, known: 0, dropped: 0, unreadable: [], archived: [] };
   for (const name of indexes) {
@@ -70,20 +70,29 @@ export function detach(store: StoreFolder, url: string): Promise<number> {
   });
 }
 
-/** The ids of the whole buckets, by index. */
-async function bucketsUnder(prefix: string): Promise<Map<string, string[]>> {
+/** The ids of the whole buckets, by index. A prefix that only a copy of a store has offloaded to stands for that copy's. */
+async function bucketsUnder(prefix: string): Promise<{ prefix: string; listed: Map<string, string[]> }> {
   const listed = new Map<string, string[]>();
+  const copies = new Set<string>();
   for await (const key of clientFor(prefix).list(prefix)) {
     const [index, id, name] = key.split('/');
     if (name === MANIFEST && INDEX_NAME.test(index) && BUCKET_ID.test(id) && !listed.get(index)?.push(id))
       listed.set(index, [id]);
+    if (COPY_FOLDER.test(index) && key.endsWith(`/${MANIFEST}`)) copies.add(remoteUrl(prefix, index));
   }
-  return listed;
+  if (listed.size > 0 || copies.size === 0) return { prefix, listed };
+  if (copies.size === 1) return bucketsUnder([...copies][0]);
+  throw new LogidxError('BAD_INPUT', {
+    message: `Several copies of a store have offloaded to ${prefix}.`,
+    remedy: `Attach one of ${[...copies].join(', ')}.`,
+  });
 }
 
+/** An original and its copies have the same events, so a store has only one of them attached at a time. */
 function attachedFrom(keeper: Keeper, prefix: string): Bucket[] {
   return [...keeper.catalog.refresh().buckets.values()].filter(
-    ({ id, home, isAttached }) => isAttached && home === remoteUrl(prefix, keeper.index.name, id),
+    ({ id, home = '', isAttached }) =>
+      isAttached && homeOfCopy(home) === homeOfCopy(remoteUrl(prefix, keeper.index.name, id)),
   );
 }
 
@@ -95,6 +104,9 @@ async function attachIndex(
 ): Promise<void> {
   const { catalog, index } = keeper;
   const homeOf = (id: string): string => remoteUrl(prefix, index.name, id);
+  const others = attachedFrom(keeper, prefix).filter(({ id, home }) => home !== homeOf(id));
+  if (others.length > 0) await keeper.remove(others);
+  attachment.dropped += others.length;
   const manifests: Manifest[] = [];
   await sideBySide(ids, async (id) => {
     const url = `${homeOf(id)}/${MANIFEST}`;

@@ -23,4 +23,9 @@ export function addRemovals(program: Command): void {
     .action(async (names: string[], flags, command: Command) =>
       (await run()).runForget(await storeOf(command), names, flags),
     );
+  program
+    .command('adopt')
+    .description("make a copy of a store the owner of its original's cold, frozen and remote files")
+    .option('-y, --yes', 'do not ask first')
+    .action(async (flags, command: Command) => (await run()).runAdopt(await storeOf(command), flags));
 }

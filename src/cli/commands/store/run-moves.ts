@@ -3,6 +3,7 @@
 import { resolve } from 'node:path';
 import type { Store } from '../../../index.js';
 import { sessionFor, timeOption } from '../../../search/search.js';
+import { withBorrowedRoom } from '../../../store/life-cycle/borrow-room.js';
 import { describeSteps } from '../../../store/life-cycle/describe-steps.js';
 import type { Step } from '../../../store/life-cycle/maintain.js';
 import { freeze, maintain, offload, type Request } from '../../../store/life-cycle/on-request.js';
@@ -23,14 +24,16 @@ interface MoveFlags {
 }
 
 export function runMaintain({ folder }: Store, flags: MoveFlags): Promise<void> {
-  return reporting(flags, 'There is nothing to do.', (request) => maintain(folder, request));
+  return reporting(flags, 'There is nothing to do.', (request) =>
+    withBorrowedRoom(folder, (roomy) => maintain(roomy, request), warn),
+  );
 }
 
 export function runFreeze(store: Store, flags: MoveFlags): Promise<void> {
   if (isUrl(flags.to ?? '')) refuse('--to takes a folder.', 'For S3, use "logidx offload".');
   const before = beforeOf(store, flags);
   return reporting(flags, 'No bucket that can be frozen ends before that time.', (request) =>
-    freeze(store.folder, before, flags.to && resolve(flags.to), request),
+    withBorrowedRoom(store.folder, (roomy) => freeze(roomy, before, flags.to && resolve(flags.to), request), warn),
   );
 }
 
@@ -39,7 +42,9 @@ export function runOffload(store: Store, url: string | undefined, flags: MoveFla
   const ifIdle = flags.before
     ? 'No warm or cold bucket ends before that time.'
     : 'There is no warm or cold bucket to offload.';
-  return reporting(flags, ifIdle, (request) => offload(store.folder, url, before, request));
+  return reporting(flags, ifIdle, (request) =>
+    withBorrowedRoom(store.folder, (roomy) => offload(roomy, url, before, request), warn),
+  );
 }
 
 export async function runThaw(store: Store, words: readonly string[], flags: MoveFlags & QueryFlags): Promise<void> {

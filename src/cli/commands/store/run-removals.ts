@@ -2,15 +2,19 @@
 
 import { createInterface } from 'node:readline';
 import { LogidxError } from '../../../base/errors.js';
-import { plural } from '../../../base/text.js';
+import { formatCount, plural } from '../../../base/text.js';
 import { deleteEvents } from '../../../curate/delete.js';
 import { forget, recall } from '../../../curate/forget.js';
 import { Selection } from '../../../curate/selection.js';
 import type { Store } from '../../../index.js';
-import type { Erasure } from '../../../store/life-cycle/erase.js';
+import { withBorrowedRoom } from '../../../store/life-cycle/borrow-room.js';
+import { type Erasure, newErasure } from '../../../store/life-cycle/erase.js';
+import { adopt } from '../../../store/life-cycle/on-request.js';
+import type { StoreFolder } from '../../../store/store-folder.js';
 import { EXIT } from '../../failure.js';
 import { printLines, say, warn } from '../../output/streams.js';
 import { type QueryFlags, resolveQuery } from '../../query-flags.js';
+import { untilStopped } from '../../stop-signal.js';
 
 interface RemovalFlags {
   readonly yes?: boolean;
@@ -43,7 +47,7 @@ export async function runDelete(
     });
   }
   if (count === 0 || (await isAgreed(flags, `Delete ${count === 1 ? 'it' : 'them'} for good?`)))
-    await tell(await deleteEvents(store.folder, selection));
+    await erasing(store.folder, count, (folder, erasure) => deleteEvents(folder, selection, erasure));
 }
 
 export async function runForget({ folder }: Store, names: readonly string[], flags: RemovalFlags): Promise<void> {
@@ -56,7 +60,45 @@ export async function runForget({ folder }: Store, names: readonly string[], fla
     ),
   );
   if (flags.dryRun || !(await isAgreed(flags, 'Delete them, and forget how far they were read?'))) return;
-  await tell(await forget(folder, names, memories));
+  const count = memories.reduce((sum, { events }) => sum + events, 0);
+  await erasing(folder, count, async (roomy, erasure) => {
+    const chosen = memories.map((memory) => ({ ...memory, index: roomy.index(memory.index.name) }));
+    Object.assign(erasure, await forget(roomy, names, chosen));
+  });
+}
+
+export async function runAdopt({ folder }: Store, flags: RemovalFlags): Promise<void> {
+  folder.mustExist();
+  const question = 'The original must be gone for good, or it will lose events. Remove the files that only it uses?';
+  if (!(await isAgreed(flags, question))) return;
+  const wasCopy = await adopt(folder, warn);
+  await printLines([wasCopy ? "The store owns its original's files." : 'The store owns its files already.']);
+}
+
+/** Runs a deletion of `count` events, and says how far it got, however it ends. */
+function erasing(
+  store: StoreFolder,
+  count: number,
+  work: (store: StoreFolder, erasure: Erasure) => Promise<unknown>,
+): Promise<void> {
+  return untilStopped(async (signal) => {
+    const erasure = newErasure(signal);
+    const progress = (): string =>
+      `Deleted ${formatCount(erasure.events)} of ${plural(count, 'event')}, and then stopped.`;
+    // A second Ctrl-C ends the process at once.
+    const onExit = (): void => say(progress());
+    process.once('exit', onExit);
+    try {
+      await withBorrowedRoom(store, (roomy) => work(roomy, erasure), warn);
+    } catch (error) {
+      await printLines([progress()]);
+      if (erasure.events > 0) warn('Their text may remain in old copies until the command has run to its end.');
+      throw error;
+    } finally {
+      process.off('exit', onExit);
+    }
+    await tell(erasure);
+  });
 }
 
 async function isAgreed({ yes }: RemovalFlags, question: string): Promise<boolean> {

@@ -1,0 +1,83 @@
+/**
+ * Tells a store from its copies. `identity.json` says which folder it was written in, and a copy finds that it is in
+ * another. A rename keeps the folder's inode, so only a move between file systems needs more evidence.
+ *
+ * Invariant: in doubt, a store is a copy. That leaves old files behind, and says so; the opposite loses events.
+ */
+
+import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { systemCode } from '../../base/errors.js';
+import { type FileSystem, readWholeFile, replaceFile } from '../../base/file-system.js';
+import { thisMachine } from '../../events/computed-fields.js';
+
+export const IDENTITY_FILE = 'identity.json';
+
+/** A store's path, and the device, inode and time of making of its `indexes` folder. */
+export interface Location {
+  readonly path: string;
+  readonly device: string;
+  readonly inode: string;
+  /** Milliseconds; 0 where the file system does not keep it. */
+  readonly born: number;
+  readonly host: string;
+  /** Absent where the system has none, as in most containers. */
+  readonly machineId?: string;
+}
+
+export interface Identity {
+  readonly id: string;
+  readonly location: Location;
+  /** Present in a copy. Both parts are absent if the original had no identity yet. */
+  readonly copyOf?: { readonly id?: string; readonly path?: string };
+}
+
+export function newIdentity(location: Location, copyOf?: Identity['copyOf']): Identity {
+  return { id: randomBytes(6).toString('hex'), location, copyOf };
+}
+
+/** Undefined if there is no store there that this process can see. */
+export function locationOf(files: FileSystem, storePath: string): Location | undefined {
+  const stats = unlessFailing(() => files.stat(join(storePath, 'indexes')));
+  if (!stats) return undefined;
+  const { device, inode, born } = stats;
+  const machineId = unlessFailing(() => readFileSync('/etc/machine-id', 'utf8').trim()) || undefined;
+  return { path: files.realPath(storePath), device, inode, born, host: thisMachine(), machineId };
+}
+
+/** Devices are renumbered at boot, and a container's host name changes, so neither counts. */
+export function isSameFolder(a: Location, b: Location | undefined): boolean {
+  const isOtherMachine = a.machineId && b?.machineId && a.machineId !== b.machineId;
+  return a.inode === b?.inode && a.born === b.born && !isOtherMachine;
+}
+
+/** Undefined if it is missing or damaged. */
+export function readIdentity(files: FileSystem, folder: string, name = IDENTITY_FILE): Identity | undefined {
+  try {
+    const identity: Identity | null = JSON.parse(readWholeFile(files, join(folder, name)).toString());
+    return /^[0-9a-f]{12}$/.test(identity?.id ?? '') && identity?.location?.path ? identity : undefined;
+  } catch (error) {
+    if (error instanceof SyntaxError || ['ENOENT', 'ENOTDIR'].includes(systemCode(error) ?? '')) return undefined;
+    throw error;
+  }
+}
+
+export function writeIdentity(
+  files: FileSystem,
+  folder: string,
+  identity: Identity,
+  name = IDENTITY_FILE,
+): Promise<void> {
+  return replaceFile(files, folder, name, Buffer.from(`${JSON.stringify(identity)}\n`));
+}
+
+/** For evidence from outside the store, which may be anyone's or gone. */
+export function unlessFailing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (systemCode(error)) return undefined;
+    throw error;
+  }
+}

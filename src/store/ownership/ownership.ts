@@ -1,0 +1,115 @@
+/**
+ * Which files a store may overwrite and remove. An original owns all that its catalog names, wherever it has moved.
+ * A copy owns what is inside its own folder, and what it has put in a `copy-ID` folder. Callers hold the upkeep lock.
+ */
+
+import { dirname, sep } from 'node:path';
+import { refuseOption } from '../../base/errors.js';
+import { locate } from '../bucket-reader.js';
+import { Catalog, CatalogDamage } from '../catalog.js';
+import type { IndexFolder, StoreFolder } from '../store-folder.js';
+import { homeOfCopy } from './copy-folder.js';
+import {
+  type Identity,
+  isSameFolder,
+  type Location,
+  locationOf,
+  newIdentity,
+  readIdentity,
+  unlessFailing,
+  writeIdentity,
+} from './identity.js';
+import { isSuccessor, lastLocation, register } from './registry.js';
+
+export class Ownership {
+  private isRegistered = false;
+
+  private constructor(
+    private readonly store: StoreFolder,
+    private identity: Identity,
+  ) {}
+
+  /** A copy stays one from here on, whatever becomes of its original. */
+  static async of(store: StoreFolder): Promise<Ownership> {
+    const { files, path } = store;
+    const here = locationOf(files, path) as Location;
+    const recorded = readIdentity(files, path);
+    const ownership = new Ownership(store, recorded ? identityAt(store, here, recorded) : firstIdentity(store, here));
+    const { identity } = ownership;
+    if (JSON.stringify(identity) !== JSON.stringify(recorded)) {
+      // The registry comes first, so that a crash cannot let a second copy succeed the same store.
+      if (lastLocation(files, identity.id)) await ownership.register();
+      await writeIdentity(files, path, identity);
+    }
+    return ownership;
+  }
+
+  get isCopy(): boolean {
+    return this.identity.copyOf !== undefined;
+  }
+
+  owns(place: string): boolean {
+    return !this.isCopy || place === this.ownHome(place);
+  }
+
+  /** Where this store may write what it would otherwise write at `home`. */
+  ownHome(home: string): string {
+    return this.isOutside(home) ? homeOfCopy(home, this.isCopy ? this.identity.id : undefined) : home;
+  }
+
+  /** Links are followed, since a copy of `cold` may lead to the same disk as the original's. */
+  isOutside(place: string): boolean {
+    if (place.startsWith('s3://')) return true;
+    const { files, path } = this.store;
+    let folder = dirname(locate(path, place));
+    while (!unlessFailing(() => files.stat(folder)) && folder !== dirname(folder)) folder = dirname(folder);
+    const inside = (name: string): string => files.realPath(name) + sep;
+    return !place.startsWith(`indexes${sep}`) && !inside(folder).startsWith(inside(path));
+  }
+
+  /** For a store that has files outside its folder, or is about to. */
+  async register(): Promise<void> {
+    if (!this.isRegistered) await register(this.store.files, this.identity);
+    this.isRegistered = true;
+  }
+
+  /** Makes a copy the owner of its original's files. */
+  async adopt(): Promise<void> {
+    const { files, path } = this.store;
+    const { copyOf, ...identity } = this.identity;
+    for (const folder of copyOf?.id ? [copyOf.path, lastLocation(files, copyOf.id)?.path] : []) {
+      if (folder && unlessFailing(() => readIdentity(files, folder))?.id === copyOf?.id)
+        refuseOption(
+          `The original is still at ${folder}, and would lose events.`,
+          'Remove it first, or use it instead.',
+        );
+    }
+    await writeIdentity(files, path, identity);
+    this.identity = identity;
+  }
+}
+
+function identityAt({ files }: StoreFolder, here: Location, recorded: Identity): Identity {
+  const { id, location } = recorded;
+  const there = locationOf(files, location.path);
+  // A snapshot of a file system has the same inodes, on another device.
+  const isSnapshot = isSameFolder(here, there) && there?.device !== here.device;
+  const isSame = !isSnapshot && (isSameFolder(here, location) || isSuccessor(files, id, here));
+  if (!isSame) return newIdentity(here, { id, path: location.path });
+  return { ...recorded, location: { ...here, machineId: here.machineId ?? location.machineId } };
+}
+
+/** A store that has no identity has been copied if it has a bucket that is older than its folder. */
+function firstIdentity(store: StoreFolder, here: Location): Identity {
+  const isCopy = store.indexes().some((index) => ownBucketIds(index).some((id) => Number.parseInt(id, 36) < here.born));
+  return newIdentity(here, isCopy ? {} : undefined);
+}
+
+function ownBucketIds(index: IndexFolder): string[] {
+  try {
+    return [...new Catalog(index).refresh().buckets.values()].flatMap(({ id, isAttached }) => (isAttached ? [] : id));
+  } catch (error) {
+    if (error instanceof CatalogDamage) return index.files.list(index.buckets);
+    throw error;
+  }
+}

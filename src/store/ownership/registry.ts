@@ -1,0 +1,72 @@
+/**
+ * The user's list of the stores on this machine that have files outside their folders. `mv` between file systems
+ * makes a copy and removes the original, so such a copy is the moved store only if this list shows the original gone.
+ *
+ *   ID.json   the store's identity, as of its last upkeep
+ *   ID.link   a hard link to its `store.json`, where one can be made. Its count tells whether the store still exists,
+ *             wherever it has been renamed to.
+ */
+
+import { dirname, join, relative, sep } from 'node:path';
+import { systemCode } from '../../base/errors.js';
+import type { FileStats, FileSystem } from '../../base/file-system.js';
+import { stateHome } from '../../base/state-home.js';
+import { STORE_MARKER } from '../store-folder.js';
+import {
+  type Identity,
+  isSameFolder,
+  type Location,
+  locationOf,
+  readIdentity,
+  unlessFailing,
+  writeIdentity,
+} from './identity.js';
+
+const registryFolder = (): string => join(stateHome(), 'stores');
+
+export function lastLocation(files: FileSystem, id: string): Location | undefined {
+  return unlessFailing(() => readIdentity(files, registryFolder(), `${id}.json`))?.location;
+}
+
+/** A failure costs only the evidence: after a move to another file system, the store counts as a copy. */
+export async function register(files: FileSystem, identity: Identity): Promise<void> {
+  const { id, location } = identity;
+  const [marker, link] = [join(location.path, STORE_MARKER), join(registryFolder(), `${id}.link`)];
+  try {
+    files.makeFolder(registryFolder());
+    if (JSON.stringify(lastLocation(files, id)) !== JSON.stringify(location))
+      await writeIdentity(files, registryFolder(), identity, `${id}.json`);
+    if (isSameFile(files.stat(link), files.stat(marker))) return;
+    files.remove(link);
+    files.link(marker, link);
+  } catch (error) {
+    if (!systemCode(error)) throw error;
+  }
+}
+
+/** Whether the store at `here` is all that is left of the one with this id. */
+export function isSuccessor(files: FileSystem, id: string, here: Location): boolean {
+  const last = lastLocation(files, id);
+  if (!last || last.host !== here.host || last.machineId !== here.machineId) return false;
+  if (isSameFolder(last, here)) return true;
+  return unlessFailing(() => isGone(files, id, last, here)) ?? false;
+}
+
+function isGone(files: FileSystem, id: string, last: Location, here: Location): boolean {
+  if (last.path !== here.path && readIdentity(files, last.path)?.id === id) return false;
+  const link = files.stat(join(registryFolder(), `${id}.link`));
+  if (link) return link.links === (isSameFile(link, files.stat(join(here.path, STORE_MARKER))) ? 2 : 1);
+
+  // Without a link, the first folder of the old path that is missing or new may only have been renamed.
+  let above = dirname(last.path);
+  while (!files.stat(above) && above !== dirname(above)) above = dirname(above);
+  const below = relative(above, last.path).split(sep).slice(1);
+  if (files.list(above).some((name) => isSameFolder(last, locationOf(files, join(above, name, ...below)))))
+    return false;
+  // Within a file system `mv` keeps the inode, and a path that leads to another device means that the disk is away.
+  return last.path === here.path || (here.device !== last.device && files.stat(above)?.device === last.device);
+}
+
+function isSameFile(a: FileStats | undefined, b: FileStats | undefined): boolean {
+  return a !== undefined && a.device === b?.device && a.inode === b.inode;
+}
