@@ -13,11 +13,13 @@ const CHARACTERS_SHOWN = 160;
 
 export async function runPreview(store: Store, paths: readonly string[], options: IngestOptions): Promise<void> {
   const screen = screenOf(process.stdout);
+  let lastName: string | undefined;
   for await (const item of preview(store.folder, paths, options)) {
     if ('level' in item && item.level === 'problem') process.exitCode = EXIT.failure;
     const details = 'level' in item ? [printable(item.message)] : previewLines(item, screen);
-    const name = screen.paint('bold', printable(shortPath(item.name)));
-    if (!(await printLines([name, ...details.map((line) => `  ${line}`)]))) return;
+    const heading = item.name === lastName ? [] : [screen.paint('bold', printable(shortPath(item.name)))];
+    lastName = item.name;
+    if (!(await printLines([...heading, ...details.map((line) => `  ${line}`)]))) return;
   }
 }
 

@@ -1,5 +1,6 @@
 /**
- * Deletes a source's events and then its checkpoints, so that it can be ingested afresh.
+ * Deletes a source's events and then its checkpoints, so that it can be ingested afresh. Events that were sent,
+ * imported or attached stay, whatever their source, since no ingest could bring them back.
  *
  * Invariant: the checkpoints go last, and only if every event has. Otherwise an ingest would store some twice.
  */
@@ -8,6 +9,7 @@ import { resolve, sep } from 'node:path';
 import { LogidxError } from '../base/errors.js';
 import { streamOf } from '../events/events.js';
 import { Ledger, type SourceCheckpoint } from '../ingest/ledger.js';
+import { isReadingOf, wasMadeIn } from '../ingest/source-id.js';
 import { Catalog } from '../store/catalog.js';
 import { asWriter } from '../store/life-cycle/abandoned.js';
 import { type Erasure, erase, purge, stillThere, type Victims } from '../store/life-cycle/erase.js';
@@ -50,8 +52,8 @@ export async function recall(store: StoreFolder, names: readonly string[], index
   }
   if (unknown.size === 0) return memories;
   throw new LogidxError('BAD_INPUT', {
-    message: `The store has no source called ${[...unknown].map((name) => `"${name}"`).join(' or ')}.`,
-    remedy: `Run "logidx sources" to see those that it has. One that it leaves out needs its whole name, or: logidx delete 'source=/PATH/*'`,
+    message: `The store has no source called ${[...unknown].map((name) => `"${name}"`).join(' or ')} that was ingested here.`,
+    remedy: `Run "logidx sources" to see those that it has. If their checkpoints were lost, give a file's whole path. Other events go with: logidx delete 'source=/PATH/*'`,
   });
 }
 
@@ -106,20 +108,25 @@ function filesNamed(ledger: Ledger, names: readonly string[]): string[] {
     .map(([path]) => path);
 }
 
-/** A log that was rotated keeps its old name in its events, so a known log goes by its id, and any other by name. */
-function eventsOf({ files }: IndexFolder, ledger: Ledger, names: readonly string[]): Victims {
+/** A log that was rotated keeps its old name in its events, so it goes by its id. Only a pipe, or a log whose checkpoint
+ * was lost, goes by name, and then its id must show that it was read here. */
+function eventsOf({ files, path }: IndexFolder, ledger: Ledger, names: readonly string[]): Victims {
   const sources = sourcesNamed(ledger, names);
   const ids = new Set(sources.map(({ id }) => id));
+  const pipes = new Map(sources.filter(({ fingerprint }) => !fingerprint).map((pipe) => [pipe.name, pipe]));
   const spellings = new Set([...names, ...names.map((name) => resolve(name)), ...sources.map(({ name }) => name)]);
   const keys = [
     ...[...ids].map((id) => fieldKey(SOURCE_ID_FIELD, id)),
     ...[...spellings].map((name) => fieldKey('source', name)),
   ];
   return {
-    mayBeIn: (stored) => mayHoldAny(files, stored, keys),
+    mayBeIn: async (stored) => !stored.bucket.isAttached && mayHoldAny(files, stored, keys),
     test(slice, i) {
       const { sourceId, source } = streamOf(slice, i);
-      return ids.has(sourceId) || (!ledger.sources.has(sourceId) && spellings.has(source));
+      if (ids.has(sourceId)) return true;
+      if (ledger.sources.has(sourceId) || !spellings.has(source)) return false;
+      const pipe = pipes.get(source);
+      return (pipe && isReadingOf(pipe, sourceId)) || wasMadeIn(path, sourceId);
     },
   };
 }

@@ -1,80 +1,123 @@
-/** What is remembered of a log's bytes, by which it is known again under any name. */
+/**
+ * The hashes by which a log's text is known again under any name.
+ *
+ * `marks` lets the start of a log be checked without the rest. It is a string, so that a prefix gives a prefix:
+ *
+ *   characters  what
+ *           16  SHA-256 of the first line, in base64url
+ *       7 each  the running CRC-32 at the end of each of the next 99 lines, in base 36
+ *       7 each  the same at the first line end after each further 1/32 of the text so far
+ *
+ * A line that goes on for 512 bytes past the place where a mark is due is marked there. A gigabyte has 480 marks.
+ */
 
-import { createHash } from 'node:crypto';
+import { createHash, type Hash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { LINE_FEED } from '../base/bytes.js';
 
 export interface Fingerprint {
   readonly length: number;
-  /** CRC-32 of all the bytes. */
+  /** CRC-32 of all the bytes, which is cheap enough to try at every length that a known log has. */
   readonly checksum: number;
-  /** A digest of the last `TAIL_BYTES`. With thousands of like files, 32 bits alone would collide. */
-  readonly tail: string;
-  /** A digest of the first line, then the running checksum after each further one, so that a prefix gives a prefix. */
+  /** SHA-256 of all the bytes. Absent in version 1, whose marks also stop at the first 100. */
+  readonly digest?: string;
+  /** Only in version 1: SHA-256 of the last `TAIL_BYTES`. */
+  readonly tail?: string;
   readonly marks: string;
 }
 
-export const TAIL_BYTES = 1024;
-export const FIRST_MARK_LENGTH = 16;
-const MAX_MARKS = 100;
-const MAX_MARK_BYTES = 512;
-
-export function digestOf(bytes: Uint8Array): string {
-  return createHash('sha256').update(bytes).digest('base64url').slice(0, FIRST_MARK_LENGTH);
+/** A place in a log, and the CRC-32 of all that is before it. */
+export interface Prefix {
+  readonly length: number;
+  readonly checksum: number;
 }
 
-/** The marks of a log that starts with these bytes, and how many of the bytes they cover. */
-export function marksOf(head: Buffer): { marks: string; covered: number } {
-  let marks = '';
-  let covered = 0;
-  for (let count = 0, checksum = 0; count < MAX_MARKS; count++) {
-    const window = head.subarray(covered, covered + MAX_MARK_BYTES);
-    const line = window.subarray(
-      0,
-      window.indexOf(LINE_FEED) + 1 || (window.length === MAX_MARK_BYTES ? MAX_MARK_BYTES : 0),
-    );
-    if (line.length === 0) break;
-    checksum = crc32(line, checksum);
-    marks += count === 0 ? digestOf(line) : checksum.toString(36).padStart(7, '0');
-    covered += line.length;
-  }
-  return { marks, covered };
+export const DIGEST_LENGTH = 16;
+export const MARK_LENGTH = 7;
+/** The length of `marks` while there is still one for each line. */
+export const LINE_MARKS_LENGTH = DIGEST_LENGTH + 99 * MARK_LENGTH;
+const MARK_SPACING = 32;
+const MAX_MARK_OVERRUN = 512;
+const TAIL_BYTES = 1024;
+const NO_BYTES: Buffer = Buffer.alloc(0);
+
+const textOf = (hash: Hash): string => hash.digest('base64url').slice(0, DIGEST_LENGTH);
+const digestOf = (bytes: Uint8Array): string => textOf(createHash('sha256').update(bytes));
+
+/** The marks of a log that starts with these bytes. */
+export function marksOf(head: Buffer): string {
+  const marker = new Marker();
+  marker.add(head);
+  return marker.marks;
 }
 
-export class Fingerprinter {
+/** Whether a log could start with the text that has these marks. */
+export function agreesWith(log: Fingerprint, marks: string): boolean {
+  return log.marks.startsWith(log.digest ? marks : marks.slice(0, LINE_MARKS_LENGTH));
+}
+
+class Marker {
   length = 0;
-  private checksum = 0;
-  private tail: Buffer = Buffer.alloc(0);
-  private marks: { marks: string; covered: number };
+  checksum = 0;
+  marks = '';
+  /** Where the last mark is, and the last of those that each line has. */
+  markedLength = 0;
+  lineMarkedLength = 0;
+  private firstLine = NO_BYTES;
 
-  /** `head` is the log's start, at least as far as its marks can reach. */
-  constructor(private readonly head: Buffer) {
-    this.marks = marksOf(head);
+  add(bytes: Buffer): void {
+    const base = this.length;
+    for (let at = 0; at < bytes.length; at = this.length - base) {
+      const isEachLine = this.marks.length < LINE_MARKS_LENGTH;
+      const due = this.markedLength + (isEachLine ? 0 : Math.floor(this.markedLength / MARK_SPACING)) - base;
+      const [from, limit] = [Math.max(due, at), due + MAX_MARK_OVERRUN];
+      const lineFeed = bytes.subarray(from, limit).indexOf(LINE_FEED);
+      const end = lineFeed < 0 ? limit : from + lineFeed + 1;
+      const piece = bytes.subarray(at, end);
+      this.checksum = crc32(piece, this.checksum);
+      this.length += piece.length;
+      if (this.marks === '') this.firstLine = Buffer.concat([this.firstLine, piece]);
+      if (end > bytes.length) return;
+      this.marks += this.marks ? this.checksum.toString(36).padStart(MARK_LENGTH, '0') : digestOf(this.firstLine);
+      this.markedLength = this.length;
+      if (isEachLine) this.lineMarkedLength = this.length;
+    }
+  }
+}
+
+export class Fingerprinter extends Marker {
+  /** The text as far as its last line feed. */
+  wholeLines: Prefix = { length: 0, checksum: 0 };
+  /** The last bytes. */
+  tail = NO_BYTES;
+  private hash = createHash('sha256');
+
+  override add(bytes: Buffer): void {
+    const linesEnd = bytes.lastIndexOf(LINE_FEED) + 1;
+    if (linesEnd > 0) {
+      super.add(bytes.subarray(0, linesEnd));
+      this.wholeLines = { length: this.length, checksum: this.checksum };
+    }
+    super.add(bytes.subarray(linesEnd));
+    this.hash.update(bytes);
+    this.tail = Buffer.concat([this.tail, bytes.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
   }
 
-  /** Carries on from a known fingerprint, whose last bytes these are. */
-  jumpTo({ length, checksum }: Fingerprint, tail: Buffer): void {
-    this.length = length;
-    this.checksum = checksum;
-    this.tail = tail;
+  copy(): Fingerprinter {
+    return Object.assign(new Fingerprinter(), this, { hash: this.hash.copy() });
   }
 
-  /** Takes in those of the bytes at `position` that it has not seen. */
-  add(bytes: Buffer, position: number): void {
-    const fresh = bytes.subarray(this.length - position);
-    if (fresh.length === 0) return;
-    this.checksum = crc32(fresh, this.checksum);
-    this.length += fresh.length;
-    this.tail = Buffer.concat([this.tail, fresh.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
+  get digest(): string {
+    return textOf(this.hash.copy());
   }
 
-  equals({ length, checksum, tail }: Fingerprint): boolean {
-    return length === this.length && checksum === this.checksum && tail === digestOf(this.tail);
+  equals({ length, checksum, digest, tail }: Fingerprint): boolean {
+    if (length !== this.length || checksum !== this.checksum) return false;
+    return digest ? digest === this.digest : tail === digestOf(this.tail);
   }
 
   get fingerprint(): Fingerprint {
-    const { length, checksum } = this;
-    const { marks } = length >= this.marks.covered ? this.marks : marksOf(this.head.subarray(0, length));
-    return { length, checksum, tail: digestOf(this.tail), marks };
+    const { length, checksum, digest, marks } = this;
+    return { length, checksum, digest, marks };
   }
 }

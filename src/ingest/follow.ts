@@ -6,13 +6,14 @@
  */
 
 import { closeSync, fstatSync } from 'node:fs';
+import { signatureOf } from './checkpoint.js';
 import type { Ingestion } from './ingestion.js';
-import { signatureOf } from './ledger.js';
-import { type ChangedFile, hasChanged, readChanged, reconcile } from './pass.js';
-import { openLog, readFile } from './read-file.js';
+import { type OpenLog, orNothing } from './link-guard.js';
+import { type ChangedFile, ifChanged, readChanged, reconcile } from './pass.js';
+import { readFile } from './read-file.js';
 import { SETTLE_MILLISECONDS, UNENDED_LINE_MILLISECONDS } from './read-pipe.js';
 import { Waker } from './waker.js';
-import { type FoundFile, statOrNothing, walk } from './walk.js';
+import { type FoundFile, statOrNothing } from './walk.js';
 
 const MIN_SWEEP_MILLISECONDS = 500;
 const MAX_SWEEP_MILLISECONDS = 8000;
@@ -24,9 +25,11 @@ const IDLE_ROLL_MILLISECONDS = 60_000;
 const MAX_HELD_FILES = 32;
 /** How long a rotated file outside the paths is watched, for a writer that still has it open. */
 const ROTATED_MILLISECONDS = 60 * 60_000;
+/** A file whose reading failed is tried again when it changes, or after this long. */
+const RETRY_MILLISECONDS = 10_000;
 
-export async function follow(ingestion: Ingestion, roots: readonly string[]): Promise<void> {
-  const follower = new Follower(ingestion, roots);
+export async function follow(ingestion: Ingestion): Promise<void> {
+  const follower = new Follower(ingestion);
   try {
     await follower.run();
   } finally {
@@ -34,20 +37,24 @@ export async function follow(ingestion: Ingestion, roots: readonly string[]): Pr
   }
 }
 
+interface Seen {
+  readonly signature: string;
+  readonly since: number;
+}
+
 class Follower {
   private readonly waker: Waker;
   private known = new Map<string, FoundFile>();
-  private readonly rotated = new Map<string, number>();
-  private readonly held = new Map<string, number>();
+  private readonly rotated = new Map<string, { file: ChangedFile; since: number }>();
+  private readonly held = new Map<string, OpenLog>();
   /** Files whose last line has not ended: what they looked like, and since when. */
-  private readonly unended = new Map<string, { signature: string; since: number }>();
+  private readonly unended = new Map<string, Seen>();
+  /** The same for files whose reading failed. */
+  private readonly failed = new Map<string, Seen>();
   private nextSweep = 0;
   private lastAdded = performance.now();
 
-  constructor(
-    private readonly ingestion: Ingestion,
-    private readonly roots: readonly string[],
-  ) {
+  constructor(private readonly ingestion: Ingestion) {
     this.waker = new Waker(ingestion.store.path, ingestion.options.signal);
   }
 
@@ -65,34 +72,38 @@ class Follower {
     }
   }
 
-  /** The files as they are now; or undefined if any is new, replaced or gone, which takes a sweep to understand. */
+  /** The files as they are now; or undefined if any is new, rewritten or gone, which takes a sweep to understand. */
   private restat(paths: readonly string[]): FoundFile[] | undefined {
     const files: FoundFile[] = [];
     for (const path of paths) {
       const before = this.known.get(path);
       if (!before && !this.ingestion.settings.wantsFile(path)) continue;
       const stats = before && statOrNothing(path);
-      if (!before || stats?.ino !== before.stats.ino || stats.size < before.stats.size) return undefined;
+      if (!before || stats?.ino !== before.stats.ino || stats.birthtimeMs !== before.stats.birthtimeMs)
+        return undefined;
+      if (stats.size <= before.stats.size && signatureOf(stats) !== signatureOf(before.stats)) return undefined;
+      this.known.set(path, { path, stats });
       files.push({ path, stats });
     }
     return files;
   }
 
   private async sweep(): Promise<ChangedFile[]> {
-    const { ingestion, roots } = this;
+    const { ingestion } = this;
+    const { roots } = ingestion;
     const startedAt = performance.now();
-    const { files, notices } = walk(roots, ingestion.settings, ingestion.store.path);
+    const { files, notices } = ingestion.walk();
     const isFirst = this.nextSweep === 0;
     // A path that goes away may come back.
-    for (const notice of notices) if (isFirst || !roots.includes(notice.name)) ingestion.notify(notice);
+    for (const notice of notices)
+      if (isFirst || notice.level === 'note' || !roots.includes(notice.name)) ingestion.notify(notice);
     this.known = new Map(files.map((file) => [file.path, file]));
 
-    for (const { ledger } of ingestion.openTargets)
-      for (const { path } of reconcile(ledger, roots, files)) this.rotated.set(path, startedAt);
+    for (const file of await reconcile(ingestion, files)) this.rotated.set(file.path, { file, since: startedAt });
     const rotated: ChangedFile[] = [];
-    for (const [path, since] of this.rotated) {
+    for (const [path, { file, since }] of this.rotated) {
       const stats = startedAt - since < ROTATED_MILLISECONDS ? statOrNothing(path) : undefined;
-      if (stats) rotated.push({ path, stats, knownOnly: true });
+      if (stats) rotated.push({ ...file, stats });
       else this.rotated.delete(path);
     }
     const pause = (performance.now() - startedAt) * SWEEP_PAUSE_FACTOR;
@@ -106,21 +117,28 @@ class Follower {
     const eventsBefore = ingestion.counts.events;
     await this.finishReplaced();
     const changed: ChangedFile[] = [];
-    for (const file of files)
-      if (!this.isWaitingOnLine(file) && (await hasChanged(ingestion, file))) changed.push(file);
+    for (const file of files) {
+      const isWaiting =
+        isAsSeen(file, this.unended, UNENDED_LINE_MILLISECONDS) || isAsSeen(file, this.failed, RETRY_MILLISECONDS);
+      const toRead = isWaiting ? undefined : await ifChanged(ingestion, file);
+      if (toRead) changed.push(toRead);
+    }
     await readChanged(ingestion, changed, ({ path, stats }) => ({
       wholeLinesOnly: this.unended.get(path)?.signature !== signatureOf(stats),
     }));
 
     for (const { path, stats, knownOnly } of changed) {
       const after = (await ingestion.targetFor(path)).ledger.files.get(path);
-      if (after?.isUnfinished) this.unended.set(path, { signature: signatureOf(stats), since: performance.now() });
+      const seen = { signature: signatureOf(stats), since: performance.now() };
+      if (after?.isUnfinished && !after.hasFailed) this.unended.set(path, seen);
       else this.unended.delete(path);
+      if (after?.hasFailed) this.failed.set(path, seen);
+      else this.failed.delete(path);
       if (knownOnly && !after) this.rotated.delete(path);
     }
     for (const { path } of changed.filter(({ knownOnly }) => !knownOnly).slice(-MAX_HELD_FILES)) this.hold(path);
-    for (const path of this.unended.keys())
-      if (!this.known.has(path) && !this.rotated.has(path)) this.unended.delete(path);
+    for (const waiting of [this.unended, this.failed])
+      for (const path of waiting.keys()) if (!this.known.has(path) && !this.rotated.has(path)) waiting.delete(path);
 
     if (ingestion.counts.events !== eventsBefore) this.lastAdded = performance.now();
     const isIdle = performance.now() - this.lastAdded > IDLE_ROLL_MILLISECONDS;
@@ -128,20 +146,15 @@ class Follower {
     await ingestion.flush();
   }
 
-  private isWaitingOnLine({ path, stats }: FoundFile): boolean {
-    const line = this.unended.get(path);
-    return line?.signature === signatureOf(stats) && performance.now() - line.since < UNENDED_LINE_MILLISECONDS;
-  }
-
   private hold(path: string): void {
     try {
-      const descriptor = this.held.get(path) ?? openLog(path);
+      const opened = this.held.get(path) ?? this.ingestion.links.open(path);
       this.held.delete(path);
-      this.held.set(path, descriptor);
+      this.held.set(path, opened);
     } catch {
       // It is gone or unreadable, which reading it has reported.
     }
-    for (const [oldest, descriptor] of this.held) {
+    for (const [oldest, { descriptor }] of this.held) {
       if (this.held.size <= MAX_HELD_FILES) break;
       closeSync(descriptor);
       this.held.delete(oldest);
@@ -150,21 +163,29 @@ class Follower {
 
   /** Reads to its end each held file whose path is gone or now leads elsewhere, and lets go of it. */
   private async finishReplaced(): Promise<void> {
-    for (const [path, descriptor] of this.held) {
-      const stats = fstatSync(descriptor);
-      if (statOrNothing(path)?.ino === stats.ino) continue;
+    for (const [path, opened] of this.held) {
+      // On NFS, a file that another machine has deleted cannot even be asked about.
+      const stats = orNothing(() => fstatSync(opened.descriptor));
+      if (stats && statOrNothing(path)?.ino === stats.ino) continue;
       this.held.delete(path);
-      const isFoundElsewhere = stats.nlink > 0 && [...this.known.values()].some((file) => file.stats.ino === stats.ino);
+      const isFoundElsewhere =
+        stats && stats.nlink > 0 && [...this.known.values()].some((file) => file.stats.ino === stats.ino);
       try {
-        if (!isFoundElsewhere) await readFile(this.ingestion, { path, descriptor });
+        if (stats && !isFoundElsewhere) await readFile(this.ingestion, { path, opened });
       } finally {
-        closeSync(descriptor);
+        closeSync(opened.descriptor);
       }
     }
   }
 
   async close(): Promise<void> {
-    for (const descriptor of this.held.values()) closeSync(descriptor);
+    for (const { descriptor } of this.held.values()) closeSync(descriptor);
     await this.waker.close();
   }
+}
+
+/** Whether the file is as it was when it was put on the list, less than this long ago. */
+function isAsSeen({ path, stats }: FoundFile, list: ReadonlyMap<string, Seen>, milliseconds: number): boolean {
+  const seen = list.get(path);
+  return seen?.signature === signatureOf(stats) && performance.now() - seen.since < milliseconds;
 }

@@ -1,152 +1,198 @@
 /**
  * Tells whether some bytes are a log that is known: all that was read of it and perhaps more, or only its start.
  *
- * Invariant: bytes are passed over only if they were read before. Files that merely begin alike are each read whole.
+ * Invariant: bytes are passed over only if the hashes in a checkpoint show that they were read before. Stored events
+ * have no say, since they may have been deleted. Files that begin alike and then differ are each read whole.
  */
 
-import { LINE_FEED } from '../base/bytes.js';
-import { createParser } from '../events/detect.js';
-import { eventText } from '../events/events.js';
-import type { ParserState } from '../events/format.js';
-import { bucketsOf } from '../store/snapshot.js';
-import { eventsAtLines } from '../store/source-events.js';
-import { zoneNamed } from '../time/zone.js';
-import type { EventWriter } from './event-writer.js';
-import { digestOf, Fingerprinter, marksOf, TAIL_BYTES } from './fingerprint.js';
-import type { Known, Ledger, SourceCheckpoint } from './ledger.js';
-import { CHUNK_BYTES, type LogBytes, readRange } from './log-bytes.js';
+import { crc32 } from 'node:zlib';
+import { thisMachine } from '../events/computed-fields.js';
+import type { Known } from './checkpoint.js';
+import { EarlierCopies } from './earlier-copy.js';
+import { Fingerprinter, marksOf } from './fingerprint.js';
+import type { Ledger } from './ledger.js';
+import type { LinkGuard } from './link-guard.js';
+import { type LogBytes, readRange } from './log-bytes.js';
+import { hashUpTo } from './reread.js';
+import { isRotationOf } from './rotated-name.js';
+import { SAMPLE_BYTES } from './source-reader.js';
 import { statOrNothing } from './walk.js';
 
 export type Identity =
-  | { readonly kind: 'new'; readonly fingerprinter: Fingerprinter }
-  | { readonly kind: 'known'; readonly source: SourceCheckpoint; readonly fingerprinter: Fingerprinter }
+  | { readonly kind: 'new' }
+  /** With `checkDue`, only its two ends were looked at, and the rest should be by that time. */
+  | { readonly kind: 'known'; readonly source: Known; readonly text: Fingerprinter; readonly checkDue?: number }
   /** An earlier copy of a log that has been read further. */
-  | { readonly kind: 'start'; readonly source: SourceCheckpoint };
+  | { readonly kind: 'start'; readonly source: Known; readonly text: Fingerprinter }
+  /** The same as far as hashes were kept, with no way to check its last lines. */
+  | { readonly kind: 'partly'; readonly source: Known; readonly text: Fingerprinter; readonly provenLength: number };
 
 export interface IdentityQuestion {
+  readonly name: string;
   readonly bytes: LogBytes;
+  /** The first `SAMPLE_BYTES`. */
   readonly head: Buffer;
+  /** The host that a flag or a rule gives it. */
+  readonly host: string | undefined;
+  /** When the file that is at this path was last written, in milliseconds. Undefined if it is there no longer. */
+  readonly modified: number | undefined;
   /** The log that this very file held last time. */
   readonly expectedId: string | undefined;
-  readonly ledger: Ledger;
-  readonly writer: EventWriter;
-  /** How the bytes would be parsed. */
-  detect(): Promise<ParserState>;
+  /** Whether the file has at most been added to since then, to judge by its size and times. */
+  readonly mayOnlyHaveGrown: boolean;
 }
 
-/** In the same file, a log longer than this is trusted if its first and last lines are still there. */
-const TRUSTED_BYTES = 4 * 1024 * 1024;
-const EVENTS_TO_COMPARE = 8;
+interface Match {
+  readonly source: Known;
+  readonly text: Fingerprinter;
+}
 
-export async function identify(question: IdentityQuestion): Promise<Identity> {
-  const { bytes, head, expectedId, ledger } = question;
-  const { marks, covered } = marksOf(head);
-  const candidates = ledger
-    .sourcesLike(marks)
-    .filter((source) => source.id === expectedId || !isScrapOfAnother(source, question))
-    .sort((a, b) => a.fingerprint.length - b.fingerprint.length);
+/** Marks that more logs than this share are of a common header, and say little of whose start a text is. */
+const MAX_LONGER_LOGS = 8;
+/** A follower hashes a growing file's old text at this rate at most, which takes under 1% of a core. */
+const CHECKED_BYTES_PER_MILLISECOND = 8192;
+const MAX_FOLLOWED_LOGS = 4096;
 
-  const expected = candidates.find(({ id }) => id === expectedId);
-  if (expected && bytes.isRandomAccess && expected.fingerprint.length > TRUSTED_BYTES) {
-    const identity = await resume(expected, question);
-    if (identity) return identity;
+export class Identifier {
+  readonly copies: EarlierCopies;
+  /** A hash's state cannot be stored, so a follower keeps those of the logs that it read last. */
+  private readonly followed = new Map<string, { text: Fingerprinter; checkDue: number }>();
+
+  constructor(
+    private readonly ledger: Ledger,
+    links: LinkGuard,
+  ) {
+    this.copies = new EarlierCopies(ledger, links);
   }
 
-  // Several may fit, and all but the longest would have some bytes read twice.
-  let longest: Known | undefined;
-  const fingerprinter = new Fingerprinter(head);
-  await bytes.seek(0);
-  for (const source of candidates) {
-    while (fingerprinter.length < source.fingerprint.length) {
-      const chunk = await bytes.read(Math.min(source.fingerprint.length - fingerprinter.length, CHUNK_BYTES));
-      if (chunk.length === 0) break;
-      fingerprinter.add(chunk, fingerprinter.length);
+  /** Leaves the bytes of a `known` log at the end of what was read of it. */
+  async identify(question: IdentityQuestion): Promise<Identity> {
+    const resumed = await this.resume(question);
+    if (resumed) return resumed;
+
+    const { bytes, head } = question;
+    const { index } = this.ledger;
+    const marks = marksOf(head);
+    const isShort = head.length < SAMPLE_BYTES;
+    const lengths = index.lengthsWithin(marks, isShort);
+    if (lengths.length === 0 && (marks === '' || index.longerThan(head.length, marks).next().done)) return NEW;
+
+    const text = new Fingerprinter();
+    const matches = await this.prefixesOf(question, text, lengths);
+    const fits = fitsWith(question, matches);
+    // All but the longest would have some bytes read twice.
+    const longest = matches.findLast(({ source }) => fits(source));
+    const hasEnded = isShort || text.length < (lengths.at(-1) ?? 0);
+    if (isShort) text.add(head.subarray(text.length));
+
+    // With no whole line yet, there is too little to go by.
+    if (hasEnded && text.marks !== '' && longest?.text.length !== text.length) {
+      const start = await this.startOf(text, fits, longest?.text.length ?? 0);
+      if (start) return start;
     }
-    if (fingerprinter.equals(source.fingerprint) && source.fingerprint.length !== longest?.fingerprint.length)
-      longest = source;
+    if (!longest) return NEW;
+    await bytes.seek(longest.text.length);
+    return { kind: 'known', ...longest };
   }
-  if (longest?.fingerprint.length === fingerprinter.length) return { kind: 'known', source: longest, fingerprinter };
 
-  // With no whole line yet, there is too little to go by.
-  const longer = candidates.filter(
-    ({ fingerprint }) =>
-      marks !== '' && fingerprint.marks.startsWith(marks) && fingerprint.length > fingerprinter.length,
-  );
-  const original = covered === fingerprinter.length ? longer[0] : await findOriginal(longer, question);
-  if (original) return { kind: 'start', source: original };
-  return (longest && (await resume(longest, question))) ?? { kind: 'new', fingerprinter: new Fingerprinter(head) };
-}
-
-/** Goes to the end of what was read of this log, if its last bytes are there. */
-async function resume(source: Known, { bytes, head }: IdentityQuestion): Promise<Identity | undefined> {
-  const { length } = source.fingerprint;
-  const tail = await readRange(bytes, Math.max(length - TAIL_BYTES, 0), Math.min(length, TAIL_BYTES));
-  if (digestOf(tail) !== source.fingerprint.tail) return undefined;
-  const fingerprinter = new Fingerprinter(head);
-  fingerprinter.jumpTo(source.fingerprint, tail);
-  return { kind: 'known', source, fingerprinter };
-}
-
-/** Less than a line, such as a process id, starts many a log by chance. While its own file is there, it is no start. */
-function isScrapOfAnother({ id, name, fingerprint }: Known, { head, ledger }: IdentityQuestion): boolean {
-  if (fingerprint.marks !== '' || head.length === fingerprint.length) return false;
-  const file = ledger.files.get(name);
-  return file?.sourceId === id && statOrNothing(name)?.ino === file.inode;
-}
-
-/** No checksum of a longer log can vouch for a shorter one, so this looks for its last events among those stored. */
-async function findOriginal(
-  longer: readonly SourceCheckpoint[],
-  question: IdentityQuestion,
-): Promise<SourceCheckpoint | undefined> {
-  if (longer.length === 0) return undefined;
-  const last = await lastEvents(question.bytes, await question.detect());
-  if (last.length === 0) return longer[0];
-  const { writer } = question;
-  await writer.flush();
-  const buckets = bucketsOf(writer.catalog);
-  const lines = last.map(({ line }) => line);
-  for (const source of longer) {
-    const stored = await eventsAtLines(writer.catalog.index.files, buckets, {
-      sourceId: source.id,
-      firstLine: Math.min(...lines),
-      lastLine: Math.max(...lines),
-    });
-    const isStored = ({ line, text }: ParsedEvent): boolean =>
-      stored.some(
-        ({ slice, i }) => slice.lines[i] === line && eventText(slice, i).startsWith(text.replace(/\ufffd$/, '')),
-      );
-    if (last.every(isStored)) return source;
+  /** Lets the next look at this log hash only what has been added. */
+  follow(id: string, text: Fingerprinter, checkDue = Date.now() + text.length / CHECKED_BYTES_PER_MILLISECOND): void {
+    this.followed.delete(id);
+    if (text.length > SAMPLE_BYTES) this.followed.set(id, { text, checkDue });
+    if (this.followed.size > MAX_FOLLOWED_LOGS) this.followed.delete(this.followed.keys().next().value as string);
   }
-  return undefined;
-}
 
-interface ParsedEvent {
-  readonly line: number;
-  readonly text: string;
-}
-
-/** A record of these formats that is cut short is not stored as the whole one is, so it cannot be compared. */
-const REWRITING_FORMATS = ['docker', 'cri', 'journald', 'csv', 'w3c'];
-
-async function lastEvents(bytes: LogBytes, state: ParserState): Promise<ParsedEvent[]> {
-  const parser = createParser(state, { zone: zoneNamed('UTC'), modified: 0, note: () => {} });
-  const recent: { bytes: Buffer; start: number; end: number; line: number }[] = [];
-  const sink = {
-    add(source: Buffer, start: number, end: number, _time: number, _zone: number, line: number): void {
-      if (recent.push({ bytes: source, start, end, line }) > EVENTS_TO_COMPARE) recent.shift();
-    },
-  };
-  let rest: Buffer = Buffer.alloc(0);
-  await bytes.seek(0);
-  for (let chunk = await bytes.read(CHUNK_BYTES); chunk.length > 0; chunk = await bytes.read(CHUNK_BYTES)) {
-    rest = Buffer.concat([rest, chunk]);
-    rest = rest.subarray(parser.read(rest, false, sink));
+  private async resume(question: IdentityQuestion): Promise<Identity | undefined> {
+    const { name, bytes, head, expectedId = '', mayOnlyHaveGrown } = question;
+    const followed = this.followed.get(expectedId);
+    if (!followed || !mayOnlyHaveGrown || !bytes.isRandomAccess || Date.now() >= followed.checkDue) return undefined;
+    const { text, checkDue } = followed;
+    const source = this.ledger.sources.get(expectedId) as Known;
+    if (source.name !== name || wasWrittenAnew(source, question) || !text.equals(source.fingerprint)) return undefined;
+    if (!text.marks.startsWith(marksOf(head))) return undefined;
+    const tail = await readRange(bytes, text.length - text.tail.length, text.tail.length);
+    return tail.equals(text.tail) ? { kind: 'known', source, text, checkDue } : undefined;
   }
-  parser.read(
-    REWRITING_FORMATS.includes(state.format) ? rest.subarray(0, rest.lastIndexOf(LINE_FEED) + 1) : rest,
-    true,
-    sink,
-  );
-  return recent.map(({ bytes: source, start, end, line }) => ({ line, text: source.toString('utf8', start, end) }));
+
+  /** The logs that the bytes start with, by length, and then with the likeliest last. */
+  private async prefixesOf(question: IdentityQuestion, text: Fingerprinter, lengths: Float64Array): Promise<Match[]> {
+    const { bytes, head, expectedId } = question;
+    const { index } = this.ledger;
+    const rank = (source: Known): number =>
+      (source.id === expectedId ? 4 : 0) + (isOwnLog(source, question) ? 2 : 0) + (source.rotated ? 1 : 0);
+    const matches: Match[] = [];
+    await bytes.seek(0);
+    // Thousands of lengths may end within the head, and a CRC alone is far quicker to try at each.
+    for (let i = 0, at = 0, checksum = 0; i < lengths.length; i++) {
+      const length = lengths[i];
+      if (length <= head.length) {
+        [at, checksum] = [length, crc32(head.subarray(at, length), checksum)];
+        if (index.withChecksum({ length, checksum }).length === 0) continue;
+      }
+      if (!(await hashUpTo(text, bytes, length))) break;
+      const sources = index
+        .withChecksum(text)
+        .filter((source) => !wasWrittenAnew(source, question) && !this.isScrapOfAnother(source, question));
+      const copy = sources.length > 0 ? text.copy() : text;
+      const { digest } = copy;
+      const same = sources.filter(({ fingerprint }) => fingerprint.digest === digest || copy.equals(fingerprint));
+      for (const source of same.sort((a, b) => rank(a) - rank(b))) matches.push({ source, text: copy });
+    }
+    return matches;
+  }
+
+  private async startOf(
+    text: Fingerprinter,
+    fits: (source: Known) => boolean,
+    knownLength: number,
+  ): Promise<Identity | undefined> {
+    const longer: Known[] = [];
+    for (const source of this.ledger.index.longerThan(text.length, text.marks))
+      if (fits(source) && longer.push(source) > MAX_LONGER_LOGS) break;
+    const isCrowded = longer.length > MAX_LONGER_LOGS;
+
+    let partly: Identity | undefined;
+    let provenLength = knownLength;
+    for (const source of longer) {
+      let isStart = this.copies.byHashes(text, source);
+      if (!isCrowded || source === longer[0]) isStart ??= await this.copies.byOriginal(text, source, !isCrowded);
+      if (isStart) return { kind: 'start', source, text };
+      if (isStart === false || isCrowded || this.copies.provenLength(text, source) <= provenLength) continue;
+      provenLength = this.copies.provenLength(text, source);
+      partly = { kind: 'partly', source, text, provenLength };
+    }
+    return partly;
+  }
+
+  /** Less than a line, such as a process id, starts many a log by chance. While its own file is there, it is no start. */
+  private isScrapOfAnother({ id, name, fingerprint }: Known, { head, expectedId }: IdentityQuestion): boolean {
+    if (fingerprint.marks !== '' || id === expectedId || head.length === fingerprint.length) return false;
+    const file = this.ledger.files.get(name);
+    return file?.sourceId === id && statOrNothing(name)?.ino === file.inode;
+  }
+}
+
+const NEW: Identity = { kind: 'new' };
+
+/** A job may write the same lines every night. */
+function wasWrittenAnew({ rotated }: Known, { name, modified }: IdentityQuestion): boolean {
+  return rotated?.path === name && modified !== undefined && modified > rotated.modified;
+}
+
+/** Whether the log was read from this file, or from the one that it was rotated from. A new host then only renames it. */
+function isOwnLog(source: Known, { name, expectedId, mayOnlyHaveGrown }: IdentityQuestion): boolean {
+  if (source.id !== expectedId && source.name !== name) return isRotationOf(name, source.name);
+  return mayOnlyHaveGrown || source.settings.host === undefined;
+}
+
+/** The same bytes under another host are another log. A file with no host given goes by that of its own log, if any. */
+function fitsWith(question: IdentityQuestion, matches: readonly Match[]): (source: Known) => boolean {
+  const hostOf = ({ settings }: Known): string => settings.host ?? thisMachine();
+  const own =
+    matches.find(({ source }) => source.id === question.expectedId && isOwnLog(source, question)) ??
+    matches.findLast(({ source }) => isOwnLog(source, question));
+  const hosts = [question.host, own && hostOf(own.source)].filter((host) => host !== undefined);
+  return (source) =>
+    !wasWrittenAnew(source, question) &&
+    (hosts.length === 0 || hosts.includes(hostOf(source)) || (!own && isOwnLog(source, question)));
 }

@@ -5,17 +5,15 @@ import { resolve } from 'node:path';
 import { LogidxError } from '../base/errors.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { withUpkeepAlongside } from '../store/upkeep.js';
+import { unreadFile } from './checkpoint.js';
 import { Ingestion, type OpenWriter } from './ingestion.js';
 import type { IngestOptions, IngestSummary } from './options.js';
-import { type ChangedFile, hasChanged, readChanged, reconcile } from './pass.js';
+import { type ChangedFile, ifChanged, readChanged, reconcile } from './pass.js';
 import { readPipe } from './read-pipe.js';
-import { differsFrom } from './settings.js';
-import { type Found, statOrNothing, walk } from './walk.js';
+import { differsFrom, READ_OTHERWISE } from './settings.js';
+import { type Found, statOrNothing } from './walk.js';
 
 export const STDIN = '-';
-
-const READ_OTHERWISE =
-  'It was read with other settings, and stored events do not change. To read it again, run "logidx forget" on it first.';
 
 /** The absolute paths of those that are not standard input. */
 export function rootsOf(paths: readonly string[], options: IngestOptions): string[] {
@@ -41,8 +39,8 @@ export async function ingest(
 ): Promise<IngestSummary> {
   options.signal?.throwIfAborted();
   const roots = rootsOf(paths, options);
-  const ingestion = new Ingestion(store, options, elsewhere);
-  const found = walk(roots, ingestion.settings, store.path);
+  const ingestion = new Ingestion(store, roots, options, elsewhere);
+  const found = ingestion.walk();
   const pipes = paths.includes(STDIN) ? [...found.pipes, STDIN] : found.pipes;
   if (options.follow && pipes.length > 0 && paths.length > 1) {
     throw new LogidxError('BAD_OPTION', {
@@ -53,8 +51,8 @@ export async function ingest(
 
   const read = async (): Promise<void> => {
     for (const path of roots) await ingestion.targetFor(path);
-    if (options.follow && pipes.length === 0) await (await import('./follow.js')).follow(ingestion, roots);
-    else await readOnce(ingestion, roots, found);
+    if (options.follow && pipes.length === 0) await (await import('./follow.js')).follow(ingestion);
+    else await readOnce(ingestion, found);
     for (const pipe of ingestion.isStopped ? [] : pipes) {
       await (pipe === STDIN
         ? readPipe(ingestion, 'stdin', process.stdin)
@@ -71,28 +69,25 @@ export async function ingest(
   return summary;
 }
 
-async function readOnce(ingestion: Ingestion, roots: readonly string[], { files, notices }: Found): Promise<void> {
+async function readOnce(ingestion: Ingestion, { files, notices }: Found): Promise<void> {
   for (const notice of notices) ingestion.notify(notice);
   const changed: ChangedFile[] = [];
   for (const file of files) {
-    if (await hasChanged(ingestion, file)) {
-      changed.push(file);
-      continue;
-    }
+    const toRead = await ifChanged(ingestion, file);
+    if (toRead) changed.push(toRead);
+    if (toRead && !toRead.isUpgrade) continue;
     ingestion.counts.sourcesUnchanged++;
     // A damaged archive is as damaged as before.
     const { ledger } = await ingestion.targetFor(file.path);
     const before = ledger.files.get(file.path);
     for (const notice of before?.notices ?? []) if (notice.level === 'problem') ingestion.notify(notice);
-    const source = ledger.sources.get(before?.sourceId ?? '');
+    const source = ledger.logAt(file.path);
     if (source && differsFrom(ingestion.settings.for(file.path), source.settings))
       ingestion.notify({ level: 'note', name: file.path, message: READ_OTHERWISE });
   }
-  for (const { ledger } of ingestion.openTargets) changed.unshift(...reconcile(ledger, roots, files));
-  await readChanged(ingestion, changed);
-  for (const notice of notices.filter(({ name }) => !roots.includes(name))) {
+  await readChanged(ingestion, [...(await reconcile(ingestion, files)), ...changed]);
+  for (const notice of notices.filter(({ name }) => !ingestion.roots.includes(name))) {
     const { ledger } = await ingestion.targetFor(notice.name);
-    if (!ledger.files.has(notice.name))
-      ledger.setFile(notice.name, { version: 1, signature: '', inode: 0, realPath: notice.name, notices: [notice] });
+    if (!ledger.files.has(notice.name)) ledger.setFile(notice.name, unreadFile(notice.name, notice));
   }
 }

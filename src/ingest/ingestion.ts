@@ -5,13 +5,17 @@ import { readConfig } from '../store/config.js';
 import { IndexWriter } from '../store/index-writer.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import type { EventWriter } from './event-writer.js';
+import { Identifier } from './identity.js';
 import { Ledger } from './ledger.js';
+import { LinkGuard } from './link-guard.js';
 import type { IngestOptions, IngestSummary, Notice } from './options.js';
 import { SettingsByPath } from './settings.js';
+import { type Found, walk } from './walk.js';
 
 export interface Target {
   readonly writer: EventWriter;
   readonly ledger: Ledger;
+  readonly identifier: Identifier;
 }
 
 /** The index is undefined if neither an option nor a rule names one. */
@@ -22,6 +26,7 @@ const MAX_KEPT_NOTICES = 100_000;
 
 export class Ingestion {
   readonly settings: SettingsByPath;
+  readonly links: LinkGuard;
   readonly counts = { events: 0, bytes: 0, sourcesRead: 0, sourcesUnchanged: 0, bytesDone: 0, bytesTotal: 0 };
   private readonly targets = new Map<string, Target>();
   private readonly notices = new Map<string, Notice>();
@@ -31,10 +36,12 @@ export class Ingestion {
   /** With `elsewhere`, the store gives only its rules, and nothing is written to it. */
   constructor(
     readonly store: StoreFolder,
+    readonly roots: readonly string[],
     readonly options: IngestOptions,
     private readonly elsewhere?: OpenWriter,
   ) {
     this.settings = new SettingsByPath(options, readConfig(store).sources);
+    this.links = new LinkGuard(roots);
     if (options.index !== undefined) store.index(options.index);
     this.pool = new BuildPool(store.files, options.tuning?.workers);
   }
@@ -51,6 +58,10 @@ export class Ingestion {
     return [...this.targets.values()];
   }
 
+  walk(): Found {
+    return walk(this.roots, this.settings, this.store.path, this.links);
+  }
+
   /** Where the events of this path go. */
   async targetFor(path: string): Promise<Target> {
     const index = this.settings.indexFor(path);
@@ -58,7 +69,8 @@ export class Ingestion {
     if (!target) {
       const writer = await (this.elsewhere?.(this.settings.for(path).index) ??
         IndexWriter.open(this.store, index, { role: 'ingest', pool: this.pool, ...this.options.tuning }));
-      target = { writer, ledger: Ledger.keptBy(writer) };
+      const ledger = Ledger.keptBy(writer);
+      target = { writer, ledger, identifier: new Identifier(ledger, this.links) };
       this.targets.set(index, target);
     }
     return target;

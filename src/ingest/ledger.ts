@@ -1,77 +1,37 @@
-/** The checkpoints of one index: how far each log has been read, and what each file looked like then. */
+/** The checkpoints of one index, in memory: how far each log has been read, and what each file looked like then. */
 
-import type { Stats } from 'node:fs';
-import type { ParserState } from '../events/format.js';
+import type { FileCheckpoint, Known, SourceCheckpoint } from './checkpoint.js';
 import type { EventWriter } from './event-writer.js';
-import { FIRST_MARK_LENGTH, type Fingerprint } from './fingerprint.js';
-import type { Notice } from './options.js';
-import type { SentText } from './overlap.js';
-import type { Settings } from './settings.js';
+import { LINE_MARKS_LENGTH } from './fingerprint.js';
+import { LINES, LineHashes, type LinePage } from './line-hashes.js';
+import { LogIndex } from './log-index.js';
+import { unrotated } from './rotated-name.js';
 
-/** An event that the end of the bytes closed, and that more bytes could change. */
-export type Provisional = readonly [writer: number, sequence: number, digest: number, sent?: SentText];
-
-export interface SourceCheckpoint {
-  readonly version: 1;
-  readonly id: string;
-  /** What it was called when it was last read. */
-  readonly name: string;
-  /** Absent for a pipe, which cannot be read again. */
-  readonly fingerprint?: Fingerprint;
-  /** Where to go on parsing, and with what. With no state, the format is detected afresh from offset 0. */
-  readonly offset: number;
-  readonly state?: ParserState;
-  /** The events after `offset` that are stored already, in order. */
-  readonly provisional: readonly Provisional[];
-  /** What a forwarder has sent of the events after those, which it could not take back when they changed. */
-  readonly overlap?: readonly SentText[];
-  /** Whether all of the fingerprinted bytes are in stored events. */
-  readonly isCaughtUp: boolean;
-  readonly settings: Settings;
-  readonly sourcetype: string;
-  readonly events: number;
-  /** Of its events, in microseconds. Absent while it has none. */
-  readonly range?: readonly [earliest: number, latest: number];
-  readonly notes: readonly string[];
-}
-
-/** A log that can be known again. */
-export type Known = SourceCheckpoint & { readonly fingerprint: Fingerprint };
-
-export interface FileCheckpoint {
-  readonly version: 1;
-  /** Size, inode and times. While they stay the same, the file is not opened. */
-  readonly signature: string;
-  readonly inode: number;
-  readonly realPath: string;
-  /** The log that a plain file holds. */
-  readonly sourceId?: string;
-  /** For an archive, the globs that chose its members. */
-  readonly filterKey?: string;
-  /** Whether a line that had not ended was held back. */
-  readonly isUnfinished?: boolean;
-  /** Why it, or some of its members, were skipped. */
-  readonly notices?: readonly Notice[];
-}
+export { type SourceCheckpoint, signatureOf } from './checkpoint.js';
 
 const SOURCE = 'source:';
+const MARKS = 'marks:';
 const FILE = 'file:';
 
-export function signatureOf({ size, ino, mtimeMs, ctimeMs }: Stats): string {
-  return `${size} ${ino} ${mtimeMs} ${ctimeMs}`;
-}
+const pipeKey = (name: string): string => `pipe:${name}`;
 
 /** A pipe is never resumed, so all that came under one name share a checkpoint, which only counts them. */
 function keyOf({ id, name, fingerprint }: SourceCheckpoint): string {
-  return fingerprint ? id : `pipe:${name}`;
+  return fingerprint ? id : pipeKey(name);
 }
+
+const isKnown = (source: SourceCheckpoint | undefined): source is Known => source?.fingerprint !== undefined;
+const hasMarksApart = ({ fingerprint }: Known): boolean => fingerprint.marks.length > LINE_MARKS_LENGTH;
 
 export class Ledger {
   readonly sources = new Map<string, SourceCheckpoint>();
   readonly files = new Map<string, FileCheckpoint>();
+  readonly lineHashes: LineHashes;
   /** For each pipe's name, what had come down it before the reading that is under way. */
   private readonly earlierPipes = new Map<string, SourceCheckpoint | undefined>();
-  private readonly idsByFirstMark = new Map<string, Set<string>>();
+  /** The ids of the logs by their encoding, and then by their name less what a rotation adds. */
+  private readonly idsByEncoding = new Map<string | undefined, Map<string, Set<string>>>();
+  private logIndex: LogIndex | undefined;
 
   /** One whose changes go into the writer's next commit. */
   static keptBy(writer: EventWriter): Ledger {
@@ -83,22 +43,73 @@ export class Ledger {
     stored: ReadonlyMap<string, object>,
     private readonly record: (key: string, value: object | null) => void = () => {},
   ) {
+    this.lineHashes = new LineHashes(record);
     for (const [key, value] of stored) {
-      if (key.startsWith(SOURCE)) this.remember(value as SourceCheckpoint);
-      else if (key.startsWith(FILE)) this.files.set(key.slice(FILE.length), value as FileCheckpoint);
+      if (key.startsWith(FILE)) this.files.set(key.slice(FILE.length), value as FileCheckpoint);
+      else if (key.startsWith(LINES)) this.lineHashes.remember(value as LinePage);
+      else if (key.startsWith(SOURCE)) {
+        const source = value as Known;
+        const apart = stored.get(MARKS + source.id) as { marks: string } | undefined;
+        this.remember(apart ? { ...source, fingerprint: { ...source.fingerprint, marks: apart.marks } } : source);
+      }
     }
+  }
+
+  /** Built on demand, since a run that finds nothing new has no use for it. */
+  get index(): LogIndex {
+    if (!this.logIndex) {
+      this.logIndex = new LogIndex();
+      for (const source of this.sources.values()) if (isKnown(source)) this.logIndex.add(source);
+    }
+    return this.logIndex;
+  }
+
+  /** The log that a path held when it was last read. */
+  logAt(path: string): Known | undefined {
+    return this.sources.get(this.files.get(path)?.sourceId ?? '') as Known | undefined;
+  }
+
+  /** The logs that were read under this name or a rotation of it, in any encoding but this. */
+  relativesInOtherEncodings(name: string, encoding: string | undefined): Known[] {
+    return [...this.idsByEncoding]
+      .flatMap(([other, byName]) => (other === encoding ? [] : [...(byName.get(unrotated(name)) ?? [])]))
+      .map((id) => this.sources.get(id))
+      .filter(isKnown);
+  }
+
+  pipeNamed(name: string): SourceCheckpoint | undefined {
+    return this.sources.get(pipeKey(name));
   }
 
   setSource(checkpoint: SourceCheckpoint): void {
     const kept = checkpoint.fingerprint ? checkpoint : this.withEarlierPipes(checkpoint);
+    const key = keyOf(kept);
+    const marksBefore = this.sources.get(key)?.fingerprint?.marks;
     this.remember(kept);
-    this.record(SOURCE + keyOf(kept), kept);
+    if (isKnown(kept) && hasMarksApart(kept)) {
+      const { marks } = kept.fingerprint;
+      if (marks !== marksBefore) this.record(MARKS + key, { version: 2, marks });
+      this.record(SOURCE + key, { ...kept, fingerprint: { ...kept.fingerprint, marks: '' } });
+    } else {
+      this.record(SOURCE + key, kept);
+    }
+  }
+
+  /** Changes a part of what is now known of a log. */
+  amend(id: string, change: Partial<Known>): void {
+    this.setSource({ ...(this.sources.get(id) as Known), ...change, version: 2 });
   }
 
   dropSource(checkpoint: SourceCheckpoint): void {
-    this.sources.delete(keyOf(checkpoint));
-    for (const ids of this.idsByFirstMark.values()) ids.delete(checkpoint.id);
-    this.record(SOURCE + keyOf(checkpoint), null);
+    const key = keyOf(checkpoint);
+    const source = this.sources.get(key);
+    if (isKnown(source)) {
+      this.logIndex?.remove(source);
+      this.lineHashes.drop(key);
+      if (hasMarksApart(source)) this.record(MARKS + key, null);
+    }
+    this.sources.delete(key);
+    this.record(SOURCE + key, null);
   }
 
   setFile(path: string, checkpoint: FileCheckpoint | null): void {
@@ -107,36 +118,31 @@ export class Ledger {
     this.record(FILE + path, checkpoint);
   }
 
-  /** The logs whose first lines are these, as far as both go. */
-  sourcesLike(marks: string): Known[] {
-    const ids = new Set([
-      ...(this.idsByFirstMark.get(marks.slice(0, FIRST_MARK_LENGTH)) ?? []),
-      ...(this.idsByFirstMark.get('') ?? []),
-    ]);
-    const like = [];
-    for (const id of ids) {
-      const source = this.sources.get(id) as Known;
-      if (marks.startsWith(source.fingerprint.marks) || source.fingerprint.marks.startsWith(marks)) like.push(source);
-    }
-    return like;
-  }
-
   private withEarlierPipes(checkpoint: SourceCheckpoint): SourceCheckpoint {
     const { id, name, events, range = [] } = checkpoint;
-    const latest = this.sources.get(keyOf(checkpoint));
+    const latest = this.pipeNamed(name);
     if (latest?.id !== id) this.earlierPipes.set(name, latest);
     const earlier = this.earlierPipes.get(name);
     if (!earlier?.range) return checkpoint;
     const times = [...earlier.range, ...range];
-    return { ...checkpoint, events: earlier.events + events, range: [Math.min(...times), Math.max(...times)] };
+    return {
+      ...checkpoint,
+      events: earlier.events + events,
+      range: [Math.min(...times), Math.max(...times)],
+      hasUnrelatedIds: earlier.version === 1 || earlier.hasUnrelatedIds,
+    };
   }
 
   private remember(checkpoint: SourceCheckpoint): void {
-    const { id, fingerprint } = checkpoint;
-    this.sources.set(keyOf(checkpoint), checkpoint);
-    if (!fingerprint) return;
-    const key = fingerprint.marks.slice(0, FIRST_MARK_LENGTH);
-    this.idsByFirstMark.get('')?.delete(id);
-    this.idsByFirstMark.set(key, (this.idsByFirstMark.get(key) ?? new Set<string>()).add(id));
+    const key = keyOf(checkpoint);
+    const before = this.sources.get(key);
+    this.sources.set(key, checkpoint);
+    if (isKnown(before)) this.logIndex?.remove(before);
+    if (!isKnown(checkpoint)) return;
+    this.logIndex?.add(checkpoint);
+    const { encoding } = checkpoint.settings;
+    const byName = this.idsByEncoding.get(encoding) ?? new Map<string, Set<string>>();
+    const name = unrotated(checkpoint.name);
+    this.idsByEncoding.set(encoding, byName.set(name, (byName.get(name) ?? new Set<string>()).add(key)));
   }
 }

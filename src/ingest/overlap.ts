@@ -1,5 +1,6 @@
 /**
- * Leaves out of an event the text that a forwarder has sent already, when a later reading has made the event longer.
+ * Leaves out of an event the text that a forwarder has sent already, or that is stored as another log's, when a later
+ * reading has made the event longer.
  *
  * Invariant: text is left out only if the same bytes were sent from the same line. When in doubt, it is sent again.
  */
@@ -22,6 +23,11 @@ export class Overlap {
 
   get isEmpty(): boolean {
     return this.sent.length === 0;
+  }
+
+  /** Whether some of an event on this line may have been sent. */
+  startsBy(line: number): boolean {
+    return !this.isEmpty && this.sent[0][0] <= line;
   }
 
   add(text: SentText): void {

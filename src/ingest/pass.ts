@@ -1,64 +1,56 @@
 /** One pass over the paths: finds the files that have changed, and reads them in time order. */
 
-import { readdirSync } from 'node:fs';
-import { basename, dirname, join, sep } from 'node:path';
+import { dirname } from 'node:path';
+import { type FileCheckpoint, lastSeen, signatureOf } from './checkpoint.js';
 import type { Ingestion } from './ingestion.js';
-import { type FileCheckpoint, type Ledger, signatureOf } from './ledger.js';
 import { type FileRequest, readFile } from './read-file.js';
+import { Rotations } from './rotation.js';
 import { inTimeOrder } from './time-order.js';
 import { type FoundFile, statOrNothing } from './walk.js';
 
-export interface ChangedFile extends FoundFile {
-  readonly knownOnly?: boolean;
+export interface ChangedFile extends FoundFile, Pick<FileRequest, 'knownOnly' | 'linkOwners'> {
+  /** Whether it is opened only to bring its checkpoints up to the present version. */
+  readonly isUpgrade?: boolean;
 }
 
 /** Compressed logs are about this many times larger inside, which is near enough for sizing buckets. */
 const USUAL_COMPRESSION = 6;
 const COMPRESSED_NAME = /\.(?:t?gz|zip|t?bz2?|t?xz|t?zst)$/i;
 
-export async function hasChanged(ingestion: Ingestion, { path, stats }: FoundFile): Promise<boolean> {
-  const before = (await ingestion.targetFor(path)).ledger.files.get(path);
-  if (before?.signature !== signatureOf(stats) || before.isUnfinished) return true;
-  // Another encoding may make a log of what was skipped.
-  if (before.notices && ingestion.settings.for(path).encoding !== undefined && !ingestion.options.follow) return true;
-  return before.filterKey !== undefined && before.filterKey !== ingestion.settings.filterKey;
+/** The file with what is to be done about it, or undefined if it need not be opened. */
+export async function ifChanged(ingestion: Ingestion, file: ChangedFile): Promise<ChangedFile | undefined> {
+  const before = (await ingestion.targetFor(file.path)).ledger.files.get(file.path);
+  if (!before || hasChanged(ingestion, file, before)) return file;
+  return before.version === 1 ? { ...file, isUpgrade: true } : undefined;
 }
 
-/**
- * Files beside one that was rotated, which may hold its last lines. They matter when the paths do not cover them: a
- * single file was named, or a link leads out of the folder.
- */
-function rotatedFrom(path: string, before: FileCheckpoint, now: FoundFile | undefined): ChangedFile[] {
-  const sizeBefore = Number.parseInt(before.signature, 10);
-  if (before.sourceId === undefined || (now?.stats.ino === before.inode && now.stats.size >= sizeBefore)) return [];
-  const folder = dirname(before.realPath);
-  const stem = basename(before.realPath).replace(/(?<=.)\..*/, '');
-  try {
-    return readdirSync(folder)
-      .filter((name) => name.startsWith(stem) && join(folder, name) !== path)
-      .map((name) => ({ path: join(folder, name), stats: statOrNothing(join(folder, name)), knownOnly: true }))
-      .filter(
-        (file): file is Required<ChangedFile> => file.stats?.isFile() === true && file.stats.ino !== now?.stats.ino,
-      )
-      .filter(({ stats }) => stats.mtimeMs >= Number(before.signature.split(' ')[2]));
-  } catch {
-    // The folder has gone too.
-    return [];
-  }
+function hasChanged({ settings, options }: Ingestion, { path, stats }: FoundFile, before: FileCheckpoint): boolean {
+  if (before.signature !== signatureOf(stats) || before.isUnfinished || before.hasFailed) return true;
+  if (before.checkDue !== undefined && (!options.follow || Date.now() >= before.checkDue)) return true;
+  // Another encoding may make a log of what was skipped.
+  if (before.notices && settings.for(path).encoding !== undefined && !options.follow) return true;
+  return before.filterKey !== undefined && before.filterKey !== settings.filterKey;
 }
 
 /** Forgets the files under the roots that are no longer there, and returns what they and others were rotated to. */
-export function reconcile(ledger: Ledger, roots: readonly string[], files: readonly FoundFile[]): ChangedFile[] {
-  const byPath = new Map(files.map((file) => [file.path, file]));
-  const inodes = new Set(files.map(({ stats }) => stats.ino));
+export async function reconcile(ingestion: Ingestion, files: readonly FoundFile[]): Promise<ChangedFile[]> {
+  const roots = new Set(ingestion.roots);
+  const isUnderRoots = (path: string): boolean =>
+    roots.has(path) || (dirname(path) !== path && isUnderRoots(dirname(path)));
+  const byPath = new Map(files.map((file) => [file.path, file.stats]));
   const rotated = new Map<string, ChangedFile>();
-  for (const [path, before] of ledger.files) {
-    const now = byPath.get(path);
-    if (!now && !roots.some((root) => path === root || path.startsWith(root + sep))) continue;
-    const isBesideOthersWalked = before.realPath === path && !roots.includes(path);
-    for (const file of isBesideOthersWalked ? [] : rotatedFrom(path, before, now))
-      if (!inodes.has(file.stats.ino)) rotated.set(file.path, file);
-    if (!now && !statOrNothing(path)) ledger.setFile(path, null);
+  for (const { ledger } of ingestion.openTargets) {
+    const rotations = new Rotations(ledger, ingestion.links, files);
+    for (const [path, before] of ledger.files) {
+      const now = byPath.get(path);
+      if (now ? before.signature === signatureOf(now) : !isUnderRoots(path)) continue;
+      const isBesideOthersWalked = before.realPath === path && !roots.has(path);
+      for (const file of isBesideOthersWalked ? [] : rotations.unwalkedBeside(path, before, now))
+        rotated.set(file.path, { ...file, knownOnly: true, linkOwners: before.linkOwners });
+      const there = now ?? statOrNothing(path);
+      await rotations.note(path, before, there);
+      if (!there) ledger.setFile(path, null);
+    }
   }
   return [...rotated.values()];
 }
@@ -74,7 +66,7 @@ export async function readChanged(
   for (const file of files) {
     const { writer, ledger } = await ingestion.targetFor(file.path);
     const before = ledger.files.get(file.path);
-    const sizeBefore = before?.inode === file.stats.ino ? Number.parseInt(before.signature, 10) : 0;
+    const sizeBefore = before?.inode === file.stats.ino ? lastSeen(before).size : 0;
     const size = file.stats.size - (sizeBefore <= file.stats.size ? sizeBefore : 0);
     sizes.set(file, size);
     counts.bytesTotal += size;
@@ -83,12 +75,22 @@ export async function readChanged(
       Math.min(size, file.stats.blocks * 512 * 16 || size) * (COMPRESSED_NAME.test(file.path) ? USUAL_COMPRESSION : 1);
     expected.set(writer, (expected.get(writer) ?? 0) + text);
   }
-  for (const { writer } of ingestion.openTargets) writer.expect(expected.get(writer) ?? 0);
+  for (const { writer, ledger, identifier } of ingestion.openTargets) {
+    writer.expect(expected.get(writer) ?? 0);
+    ledger.lineHashes.renew();
+    identifier.copies.renew();
+  }
 
+  const read = (file: ChangedFile, mayPostpone: boolean): Promise<boolean> => {
+    const { path, knownOnly, linkOwners, isUpgrade } = file;
+    return readFile(ingestion, { path, knownOnly, linkOwners, isUpgrade, mayPostpone, ...requestFor(file) });
+  };
+  const postponed: ChangedFile[] = [];
   for (const file of inTimeOrder(files)) {
     if (ingestion.isStopped) return;
-    await readFile(ingestion, { path: file.path, knownOnly: file.knownOnly, ...requestFor(file) });
+    if (!(await read(file, true))) postponed.push(file);
     counts.bytesDone += sizes.get(file) ?? 0;
     ingestion.reportProgress();
   }
+  for (const file of postponed) if (!ingestion.isStopped) await read(file, false);
 }

@@ -1,22 +1,24 @@
 /** Shows how logs would be read, and stores nothing. */
 
 import { closeSync, createReadStream } from 'node:fs';
-import { systemCode } from '../base/errors.js';
+import type { Readable } from 'node:stream';
 import { createParser, sourcetypeOf } from '../events/detect.js';
 import { readConfig } from '../store/config.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { nowMicros } from '../time/calendar.js';
 import { zoneNamed } from '../time/zone.js';
 import { binaryReason } from './decoding.js';
+import { faultOf } from './faults.js';
 import { rootsOf, STDIN } from './ingest.js';
-import { decoded, readRange, StreamBytes } from './log-bytes.js';
+import { LinkGuard } from './link-guard.js';
+import { CHUNK_BYTES, decoded, type LogBytes, readRange, StreamBytes } from './log-bytes.js';
 import { detectLog, type Log, logsInFile } from './logs-in-file.js';
 import type { IngestOptions, Notice } from './options.js';
-import { openLog } from './read-file.js';
 import { contentsOfPipe } from './read-pipe.js';
 import { SettingsByPath } from './settings.js';
 import { SAMPLE_BYTES } from './source-reader.js';
-import { type Found, unreadable, walk } from './walk.js';
+import { NOT_UTF8, Utf8Check } from './utf8-check.js';
+import { type Found, walk } from './walk.js';
 
 export interface Preview {
   readonly name: string;
@@ -27,6 +29,8 @@ export interface Preview {
 }
 
 const EVENTS_SHOWN = 3;
+/** A pipe may never end, so it is looked through for text that is not UTF-8 only this long. */
+const PIPE_CHECK_MILLISECONDS = 3000;
 
 export async function* preview(
   store: StoreFolder,
@@ -34,9 +38,11 @@ export async function* preview(
   options: IngestOptions,
 ): AsyncGenerator<Preview | Notice> {
   const settings = new SettingsByPath(options, readConfig(store).sources);
-  const { files, pipes, notices } = walk(rootsOf(paths, options), settings, store.path);
+  const roots = rootsOf(paths, options);
+  const links = new LinkGuard(roots);
+  const { files, pipes, notices } = walk(roots, settings, store.path, links);
   const notify = (notice: Notice): void => void notices.push(notice);
-  for (const file of files) yield* previewFile(file, settings, notify);
+  for (const file of files) yield* previewFile(file, settings, links, notify);
   for (const pipe of paths.includes(STDIN) ? [...pipes, STDIN] : pipes) yield* previewPipe(pipe, settings, notify);
   yield* notices;
 }
@@ -44,18 +50,18 @@ export async function* preview(
 async function* previewFile(
   { path, stats }: Found['files'][number],
   settings: SettingsByPath,
+  links: LinkGuard,
   notify: (notice: Notice) => void,
 ): AsyncGenerator<Preview | Notice> {
   const encodingOf = (name: string): string | undefined => settings.for(name).encoding;
   let descriptor: number | undefined;
   try {
-    descriptor = openLog(path);
+    descriptor = links.open(path).descriptor;
     const file = { path, descriptor, size: stats.size, modifiedMilliseconds: stats.mtimeMs, encodingOf, notify };
     for await (const log of logsInFile(file))
-      if (settings.wantsLog(log.name)) yield await previewLog(log, settings, settings.indexFor(path));
+      if (settings.wantsLog(log.name)) yield* previewLog(log, settings, settings.indexFor(path));
   } catch (error) {
-    if (!systemCode(error)) throw error;
-    notify(unreadable(path, error));
+    notify(faultOf(path, error));
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
@@ -68,15 +74,54 @@ async function* previewPipe(
 ): AsyncGenerator<Preview | Notice> {
   const stream = pipe === STDIN ? process.stdin : createReadStream(pipe);
   const pipeName = pipe === STDIN ? 'stdin' : pipe;
-  for await (const { name, chunks } of contentsOfPipe(pipeName, stream, notify)) {
-    if (name !== pipeName && !settings.wantsLog(name)) continue;
-    const bytes = new StreamBytes(decoded(chunks, settings.for(name).encoding), async function* () {});
-    yield await previewLog({ name, modified: nowMicros(), bytes, isPlain: false }, settings, settings.indexFor(name));
-    await bytes.close();
+  try {
+    for await (const { name, chunks } of contentsOfPipe(pipeName, stream, notify)) {
+      if (name !== pipeName && !settings.wantsLog(name)) continue;
+      const bytes = new StreamBytes(decoded(chunks, settings.for(name).encoding), async function* () {});
+      const log = { name, modified: nowMicros(), bytes, isPlain: false };
+      yield* previewLog(log, settings, settings.indexFor(name), stream);
+      await bytes.close();
+      if (stream.destroyed && !stream.readableEnded) return;
+    }
+  } catch (error) {
+    notify(faultOf(pipeName, error));
   }
 }
 
-async function previewLog(log: Log, byPath: SettingsByPath, index: string): Promise<Preview | Notice> {
+async function* previewLog(
+  log: Log,
+  byPath: SettingsByPath,
+  index: string,
+  pipe?: Readable,
+): AsyncGenerator<Preview | Notice> {
+  const { name, bytes } = log;
+  try {
+    const start = await previewStart(log, byPath, index);
+    yield start;
+    if ('level' in start || byPath.for(name).encoding !== undefined) return;
+    if (!(await isAllUtf8(bytes, pipe))) yield { level: 'note', name, message: NOT_UTF8.preview };
+  } catch (error) {
+    if (!pipe || !isGivenUp(error)) yield faultOf(name, error);
+  }
+}
+
+const isGivenUp = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === 'ERR_STREAM_PREMATURE_CLOSE';
+
+async function isAllUtf8(bytes: LogBytes, pipe: Readable | undefined): Promise<boolean> {
+  const check = new Utf8Check();
+  const timer = pipe && setTimeout(() => pipe.destroy(), PIPE_CHECK_MILLISECONDS);
+  try {
+    await bytes.seek(0);
+    bytes.goForward();
+    for (let chunk = await bytes.read(CHUNK_BYTES); chunk.length > 0; chunk = await bytes.read(CHUNK_BYTES))
+      if (!check.accepts(chunk)) return false;
+    return true;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function previewStart(log: Log, byPath: SettingsByPath, index: string): Promise<Preview | Notice> {
   const { name, modified, bytes } = log;
   const head = await readRange(bytes, 0, SAMPLE_BYTES);
   const reason = head.length === 0 ? 'It is empty.' : binaryReason(head);

@@ -1,58 +1,70 @@
-/** Reads what is new in one file. */
+/** Reads what is new in one file. Whatever goes wrong with it is reported, and leaves the other files to be read. */
 
-import { closeSync, constants, fstatSync, openSync, realpathSync } from 'node:fs';
-import { systemCode } from '../base/errors.js';
+import { closeSync, fstatSync, type Stats } from 'node:fs';
 import { unlessMissing } from '../base/file-system.js';
 import { isPartOfStore } from '../store/store-folder.js';
+import { type FileCheckpoint, type Known, mayOnlyHaveGrown, signatureOf, unreadFile } from './checkpoint.js';
 import { binaryReason } from './decoding.js';
-import { identify } from './identity.js';
+import { faultOf } from './faults.js';
+import { Fingerprinter } from './fingerprint.js';
+import type { Identity } from './identity.js';
 import type { Ingestion, Target } from './ingestion.js';
-import { type FileCheckpoint, signatureOf } from './ledger.js';
-import { CHUNK_BYTES, readRange } from './log-bytes.js';
+import { encodingOfFile, encodingOfMember } from './kept-encoding.js';
+import type { OpenLog } from './link-guard.js';
+import { CHUNK_BYTES, type LogBytes, readRange } from './log-bytes.js';
 import { detectLog, type Log, logsInFile } from './logs-in-file.js';
 import type { Notice } from './options.js';
+import { READ_OTHERWISE } from './settings.js';
 import { SAMPLE_BYTES, SourceReader } from './source-reader.js';
-import { unreadable } from './walk.js';
 
 const PART_OF_STORE = 'Skipped: it is part of a logidx store. An export is read by "logidx import".';
+const ALREADY_READ = 'Not read again: the same lines were read under another name.';
+const PARTLY_READ =
+  'It starts as a longer log did, whose file is gone. Its last lines could not be checked against that log, so they were read, and may be repeats.';
+/** How many earlier copies a log remembers. */
+const MAX_STARTS = 32;
 
 export interface FileRequest {
   readonly path: string;
   /** The file, if it is open already. It may then have been deleted, and is not recorded under its path. */
-  readonly descriptor?: number;
+  readonly opened?: OpenLog;
   /** Holds back a last line that has not ended. */
   readonly wholeLinesOnly?: boolean;
   /** Reads it only if it carries on a log that is known. */
   readonly knownOnly?: boolean;
+  /** The users who must be allowed to read it, since it was found by where their links lead. */
+  readonly linkOwners?: readonly number[];
+  /** Only brings its checkpoints up to the present version, since it has not changed. */
+  readonly isUpgrade?: boolean;
+  /** Leaves a log that may be a copy of another, until the files that may hold that one have been read. */
+  readonly mayPostpone?: boolean;
 }
 
-/** Never blocks, even if the path has become a FIFO since it was found. */
-export function openLog(path: string): number {
-  return openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
-}
-
-export async function readFile(ingestion: Ingestion, request: FileRequest): Promise<void> {
-  const target = await ingestion.targetFor(request.path);
-  const reading = new FileReading(ingestion, target, request);
-  let descriptor: number | undefined;
+/** False if it must be read again, with no `mayPostpone`. */
+export async function readFile(ingestion: Ingestion, request: FileRequest): Promise<boolean> {
+  const reading = new FileReading(ingestion, await ingestion.targetFor(request.path), request);
+  let opened: OpenLog | undefined;
   try {
-    descriptor = request.descriptor ?? unlessMissing(() => openLog(request.path));
-    if (descriptor !== undefined) await reading.read(descriptor);
+    opened = request.opened ?? unlessMissing(() => ingestion.links.open(request.path, request.linkOwners));
+    if (opened) await reading.read(opened);
   } catch (error) {
-    // The store's own faults have been worded already, so this one is the file's.
-    if (!systemCode(error)) throw error;
-    reading.fail(unreadable(request.path, error));
+    reading.fail(faultOf(request.path, error));
   } finally {
-    if (descriptor !== undefined && request.descriptor === undefined) closeSync(descriptor);
+    if (opened && !request.opened) closeSync(opened.descriptor);
   }
+  return !reading.isPostponed;
 }
 
 class FileReading {
+  isPostponed = false;
   private readonly notices: Notice[] = [];
   private readonly before: FileCheckpoint | undefined;
   private sourceId: string | undefined;
+  private checkDue: number | undefined;
   private isUnfinished = false;
+  private hasFailed = false;
   private bytesDone = 0;
+  private sourcesUnchanged = 0;
 
   constructor(
     private readonly ingestion: Ingestion,
@@ -62,13 +74,14 @@ class FileReading {
     this.before = target.ledger.files.get(request.path);
   }
 
-  async read(descriptor: number): Promise<void> {
-    const { ingestion, request } = this;
+  async read({ descriptor, realPath, linkOwners }: OpenLog): Promise<void> {
+    const { ingestion, request, before } = this;
     const { path } = request;
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) return;
-    const sameFile = this.before?.inode === stats.ino ? this.before : undefined;
-    const remembered = sameFile?.sourceId === undefined ? undefined : this.target.ledger.sources.get(sameFile.sourceId);
+    const isUnchanged = before?.signature === signatureOf(stats);
+    const isUpgrade = request.isUpgrade === true && isUnchanged;
+    const encodingOf = await this.encodings(stats, isUnchanged);
     let isArchive = false;
 
     for await (const log of logsInFile({
@@ -76,42 +89,51 @@ class FileReading {
       descriptor,
       size: stats.size,
       modifiedMilliseconds: stats.mtimeMs,
-      encodingOf: (name) => ingestion.settings.for(name).encoding ?? remembered?.settings.encoding,
-      notify: (notice) => this.skip(notice),
+      encodingOf,
+      notify: (notice) => isUpgrade || this.skip(notice),
       onRead: (position) => {
         this.bytesDone = position;
       },
     })) {
-      isArchive ||= log.name !== path;
-      if (isPartOfStore(log.name)) ingestion.notify({ level: 'note', name: path, message: PART_OF_STORE });
-      else if (request.knownOnly || ingestion.settings.wantsLog(log.name)) await this.readLog(log, remembered?.id);
+      const { name } = log;
+      isArchive ||= name !== path;
+      try {
+        if (isPartOfStore(name)) ingestion.notify({ level: 'note', name: path, message: PART_OF_STORE });
+        else if (isUpgrade) await this.upgradeLog(log, stats);
+        else if (request.knownOnly || ingestion.settings.wantsLog(name))
+          await this.readLog(log, stats, encodingOf(name));
+      } catch (error) {
+        const notice = faultOf(name, error);
+        this.hasFailed = true;
+        this.notices.push(notice);
+        ingestion.notify(notice);
+      }
       if (ingestion.isStopped) return;
     }
-    if (request.descriptor !== undefined || (request.knownOnly && this.sourceId === undefined)) return;
+    if (this.isPostponed) return;
+    ingestion.counts.sourcesUnchanged += this.sourcesUnchanged;
+    if (request.opened || (request.knownOnly && this.sourceId === undefined)) return;
+    const place = { version: 2, realPath, linkOwners: linkOwners.length > 0 ? linkOwners : undefined } as const;
+    if (isUpgrade && before) return this.target.ledger.setFile(path, { ...before, ...place });
     this.target.ledger.setFile(path, {
-      version: 1,
+      ...place,
       signature: signatureOf(stats),
       inode: stats.ino,
-      realPath: unlessMissing(() => realpathSync.native(path)) ?? path,
-      sourceId: this.sourceId,
+      sourceId: this.sourceId ?? (this.hasFailed && before?.inode === stats.ino ? before.sourceId : undefined),
       filterKey: isArchive ? ingestion.settings.filterKey : undefined,
       isUnfinished: this.isUnfinished || undefined,
+      hasFailed: this.hasFailed || undefined,
+      checkDue: this.checkDue,
       notices: this.notices.length > 0 ? this.notices : undefined,
     });
   }
 
   fail(notice: Notice): void {
-    const { path } = this.request;
+    const { before, request } = this;
     this.ingestion.notify(notice);
-    if (this.before?.notices?.[0]?.message === notice.message) return;
-    this.target.ledger.setFile(path, {
-      version: 1,
-      inode: 0,
-      realPath: path,
-      ...this.before,
-      signature: '',
-      notices: [notice],
-    });
+    if (request.opened || (before?.hasFailed && before.notices?.[0]?.message === notice.message)) return;
+    const unread = unreadFile(request.path, notice);
+    this.target.ledger.setFile(request.path, { ...unread, ...before, hasFailed: true, notices: [notice] });
   }
 
   private skip(notice: Notice): void {
@@ -120,9 +142,40 @@ class FileReading {
     this.ingestion.notify(notice);
   }
 
-  private async readLog(log: Log, expectedId: string | undefined): Promise<void> {
+  private async encodings(stats: Stats, isUnchanged: boolean): Promise<(name: string) => string | undefined> {
+    const { settings, links } = this.ingestion;
+    const { ledger } = this.target;
+    const { path } = this.request;
+    const own = this.before?.inode === stats.ino ? ledger.logAt(path) : undefined;
+    const ofFile = await encodingOfFile(ledger, links, path, settings.for(path).encoding, own);
+    return (name) =>
+      name === path ? ofFile : encodingOfMember(ledger, name, settings.for(name).encoding, isUnchanged);
+  }
+
+  private identify({ name, bytes }: Log, head: Buffer, stats: Stats): Promise<Identity> {
+    const { before, request } = this;
+    return this.target.identifier.identify({
+      name,
+      bytes,
+      head,
+      host: this.ingestion.settings.for(name).host,
+      modified: request.opened ? undefined : stats.mtimeMs,
+      expectedId: before?.inode === stats.ino ? before.sourceId : undefined,
+      mayOnlyHaveGrown: before !== undefined && mayOnlyHaveGrown(before, stats),
+    });
+  }
+
+  /** Version 1 took this file as read, so an end that cannot be checked is taken as read too. */
+  private async upgradeLog(log: Log, stats: Stats): Promise<void> {
+    const head = await readRange(log.bytes, 0, SAMPLE_BYTES);
+    if (head.length === 0 || binaryReason(head)) return;
+    const identity = await this.identify(log, head, stats);
+    if (identity.kind !== 'new') this.noteCopy(log.name, identity);
+  }
+
+  private async readLog(log: Log, stats: Stats, encoding: string | undefined): Promise<void> {
     const { ingestion, request } = this;
-    const { writer, ledger } = this.target;
+    const { writer, ledger, identifier } = this.target;
     const { name, bytes } = log;
     const head = await readRange(bytes, 0, SAMPLE_BYTES);
     if (head.length === 0) return;
@@ -130,41 +183,72 @@ class FileReading {
     if (reason) return this.skip({ level: 'note', name, message: reason });
 
     const given = ingestion.settings.for(name);
-    const identity = await identify({
-      bytes,
-      head,
-      expectedId,
-      ledger,
-      writer,
-      detect: async () => (await detectLog(log, head, given)).state,
-    });
-    if (identity.kind === 'new' && request.knownOnly) return;
-    const checkpoint = identity.kind === 'new' ? undefined : identity.source;
-    if (identity.kind === 'start' || (checkpoint?.isCaughtUp && (await bytes.read(1)).length === 0)) {
-      ingestion.counts.sourcesUnchanged++;
-      if (log.name === request.path) this.sourceId = checkpoint?.id;
-      if (checkpoint?.name !== name) this.skip({ level: 'note', name, message: ALREADY_READ });
+    if ((given.encoding ?? encoding) !== encoding) ingestion.notify({ level: 'note', name, message: READ_OTHERWISE });
+    const identity = await this.identify(log, head, stats);
+    if (request.knownOnly && (identity.kind === 'new' || identity.kind === 'partly')) return;
+    if (identity.kind === 'partly' && request.mayPostpone) {
+      this.isPostponed = true;
+      return;
+    }
+    const known = identity.kind === 'known' ? identity : undefined;
+    this.checkDue = known?.checkDue;
+    const isAllRead = known?.source.isCaughtUp && (await bytes.read(1)).length === 0;
+    const copy = identity.kind === 'start' ? identity : isAllRead ? known : undefined;
+    if (copy) {
+      this.sourcesUnchanged++;
+      this.noteCopy(name, copy);
+      if (name === request.path) this.sourceId = copy.source.id;
+      if (known && ingestion.options.follow) identifier.follow(known.source.id, known.text, known.checkDue);
+      if (copy.source.name !== name) this.skip({ level: 'note', name, message: ALREADY_READ });
       return;
     }
 
-    const settings = { ...checkpoint?.settings, ...given };
+    const checkpoint = known && { ...known.source, rotated: this.rotationOf(known.source, name, stats.mtimeMs) };
+    const settings = { ...checkpoint?.settings, ...given, encoding };
+    const fingerprinter = known?.text ?? new Fingerprinter();
     const reader = new SourceReader(
       {
         name,
         modified: () => log.modified,
         settings,
         checkpoint,
-        fingerprinter: identity.fingerprinter,
+        fingerprinter,
         detect: (sample) => detectLog(log, sample, settings),
         note: (message) => ingestion.notify({ level: 'note', name, message }),
       },
       writer,
       ledger,
     );
-    if (log.name === request.path) this.sourceId = reader.id;
+    if (name === request.path) this.sourceId = reader.id;
     if (!reader.knowsFormat) await reader.learnFormat(head);
+    if (identity.kind === 'partly') {
+      await reader.passOver(firstBytes(bytes, identity.provenLength));
+      this.skip({ level: 'note', name, message: PARTLY_READ });
+    }
     await this.pump(log, reader);
+    if (ingestion.options.follow) identifier.follow(reader.id, fingerprinter, known?.checkDue);
     ingestion.counts.sourcesRead++;
+  }
+
+  /** Keeps what it took to know this copy, for when it is met again under yet another name. */
+  private noteCopy(name: string, { kind, source, text }: Exclude<Identity, { kind: 'new' }>): void {
+    const { ledger } = this.target;
+    const { id, starts = [] } = source;
+    if (kind !== 'known') {
+      if (!starts.includes(text.digest)) ledger.amend(id, { starts: [...starts, text.digest].slice(-MAX_STARTS) });
+      return;
+    }
+    const alsoAt = name === source.name ? source.alsoAt : name;
+    const rotated = this.rotationOf(source, name);
+    if (alsoAt !== source.alsoAt || rotated !== source.rotated || !source.fingerprint.digest)
+      ledger.amend(id, { alsoAt, rotated, fingerprint: text.fingerprint });
+  }
+
+  /** A log may be moved back to the path that it was rotated from, with the lines that it has gained since. */
+  private rotationOf({ rotated }: Known, name: string, grownAt = 0): Known['rotated'] {
+    if (!rotated || this.request.opened) return rotated;
+    if (rotated.path === name) return undefined;
+    return grownAt > rotated.modified ? { ...rotated, modified: grownAt } : rotated;
   }
 
   private async pump({ bytes, isPlain }: Log, reader: SourceReader): Promise<void> {
@@ -193,4 +277,11 @@ class FileReading {
   }
 }
 
-const ALREADY_READ = 'Not read again: the same lines were read under another name.';
+async function* firstBytes(bytes: LogBytes, length: number): AsyncGenerator<Buffer> {
+  await bytes.seek(0);
+  while (bytes.position < length) {
+    const chunk = await bytes.read(Math.min(length - bytes.position, CHUNK_BYTES));
+    if (chunk.length === 0) return;
+    yield chunk;
+  }
+}

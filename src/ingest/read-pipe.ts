@@ -5,6 +5,7 @@ import { nowMicros } from '../time/calendar.js';
 import { isPacked, unpack } from './archives/unpack.js';
 import type { Content } from './content.js';
 import { binaryReason } from './decoding.js';
+import { faultOf, writing } from './faults.js';
 import type { Ingestion } from './ingestion.js';
 import { decoded } from './log-bytes.js';
 import { detectLog } from './logs-in-file.js';
@@ -40,21 +41,26 @@ export async function readPipe(ingestion: Ingestion, name: string, pipe: Readabl
   const stop = (): void => void pipe.destroy();
   signal?.addEventListener('abort', stop);
   try {
-    await ingestion.targetFor(name);
+    await writing(ingestion.targetFor(name));
     for await (const content of contentsOfPipe(name, pipe, (notice) => ingestion.notify(notice))) {
-      if (content.name === name || ingestion.settings.wantsLog(content.name)) await readContent(ingestion, content);
+      if (content.name !== name && !ingestion.settings.wantsLog(content.name)) continue;
+      await readContent(ingestion, content).catch((error) => ingestion.notify(faultOf(content.name, error)));
     }
   } catch (error) {
-    if (!ingestion.isStopped || (error as NodeJS.ErrnoException).code !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
+    if (!isCutByStop(ingestion, error)) ingestion.notify(faultOf(name, error));
   } finally {
     signal?.removeEventListener('abort', stop);
     stop();
   }
 }
 
+function isCutByStop({ isStopped }: Ingestion, error: unknown): boolean {
+  return isStopped && (error as NodeJS.ErrnoException).code === 'ERR_STREAM_PREMATURE_CLOSE';
+}
+
 async function readContent(ingestion: Ingestion, { name, chunks }: Pick<Content, 'name' | 'chunks'>): Promise<void> {
   const { counts } = ingestion;
-  const { writer, ledger } = await ingestion.targetFor(name);
+  const { writer, ledger } = await writing(ingestion.targetFor(name));
   const settings = ingestion.settings.for(name);
   const reader = new SourceReader(
     {
@@ -75,31 +81,38 @@ async function readContent(ingestion: Ingestion, { name, chunks }: Pick<Content,
   };
 
   let quietAt = 0;
-  try {
-    for await (const arrival of withPauses(decoded(chunks, settings.encoding))) {
-      if (typeof arrival === 'string') {
-        await reader.settle(arrival === 'due');
-        await writer.flush();
-        if (arrival === 'quiet') quietAt = counts.bytesDone;
-      } else {
-        const reason = reader.position === 0 && binaryReason(arrival);
-        if (reason) return ingestion.notify({ level: 'note', name, message: reason });
-        for (let at = 0, size = reader.appetite; at < arrival.length; at += size, size = reader.appetite) {
-          await reader.push(arrival.subarray(at, at + size));
-        }
-        counts.bytesDone += arrival.length;
-        writer.expect((counts.bytesDone - quietAt) * EXPECTED_GROWTH);
+  // What came before Ctrl-C or a fault cannot be read again, so it is kept.
+  const text = untilFault(decoded(chunks, settings.encoding), (error) => {
+    if (!ingestion.isStopped) ingestion.notify(faultOf(name, error));
+  });
+  for await (const arrival of withPauses(text)) {
+    if (typeof arrival === 'string') {
+      await reader.settle(arrival === 'due');
+      await writing(writer.flush());
+      if (arrival === 'quiet') quietAt = counts.bytesDone;
+    } else {
+      const reason = reader.position === 0 && binaryReason(arrival);
+      if (reason) return ingestion.notify({ level: 'note', name, message: reason });
+      for (let at = 0, size = reader.appetite; at < arrival.length; at += size, size = reader.appetite) {
+        await reader.push(arrival.subarray(at, at + size));
       }
-      count(arrival === 'quiet');
+      counts.bytesDone += arrival.length;
+      writer.expect((counts.bytesDone - quietAt) * EXPECTED_GROWTH);
     }
-  } catch (error) {
-    // What came before Ctrl-C cannot be read again, so it is kept.
-    if (!ingestion.isStopped) throw error;
+    count(arrival === 'quiet');
   }
   if (reader.position === 0) return;
   await reader.settle();
   count(false);
   counts.sourcesRead++;
+}
+
+async function* untilFault(chunks: AsyncIterable<Buffer>, onFault: (error: unknown) => void): AsyncGenerator<Buffer> {
+  try {
+    yield* chunks;
+  } catch (error) {
+    onFault(error);
+  }
 }
 
 /** The chunks, with `due` where what has come should be committed, and `quiet` once nothing has come for a while. */

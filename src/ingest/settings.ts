@@ -72,6 +72,9 @@ export class SettingsByPath {
   }
 }
 
+export const READ_OTHERWISE =
+  'It was read with other settings, and stored events do not change. To read it again, run "logidx forget" on it first.';
+
 /** Whether any setting that is given now would have read a log another way. */
 export function differsFrom({ index: _index, ...given }: Settings, earlier: Settings): boolean {
   return Object.entries(given).some(([name, value]) => value !== earlier[name as keyof Settings]);

@@ -6,10 +6,9 @@
  * again, and if it has changed, the new reading supersedes the old. All of a very short log is provisional, since
  * more of it may show another format. A writer that cannot supersede is given only what the new reading adds.
  *
- * Invariant: after each call, the checkpoint accounts for exactly the events that were added.
+ * Invariant: after each call, even one that throws, the checkpoint accounts for exactly the events that were added.
  */
 
-import { randomBytes } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { ByteWriter, LINE_FEED } from '../base/bytes.js';
 import { thisMachine } from '../events/computed-fields.js';
@@ -17,11 +16,15 @@ import { createParser, type Detection, sourcetypeOf } from '../events/detect.js'
 import { type Stream, UNSTAMPED } from '../events/events.js';
 import type { EventSink, Parser, ParserContext, ParserState, Traits } from '../events/format.js';
 import { zoneNamed } from '../time/zone.js';
+import type { Provisional, SourceCheckpoint } from './checkpoint.js';
 import type { EventWriter } from './event-writer.js';
-import type { Fingerprinter } from './fingerprint.js';
-import type { Ledger, Provisional, SourceCheckpoint } from './ledger.js';
+import { writing } from './faults.js';
+import { type Fingerprinter, LINE_MARKS_LENGTH } from './fingerprint.js';
+import type { Ledger } from './ledger.js';
 import { Overlap, sentText } from './overlap.js';
 import type { Settings } from './settings.js';
+import { newSourceId } from './source-id.js';
+import { NOT_UTF8, Utf8Check } from './utf8-check.js';
 
 /** Formats are detected from this much, or from all of a shorter log. */
 export const SAMPLE_BYTES = 256 * 1024;
@@ -35,6 +38,7 @@ export interface Source {
   readonly settings: Settings;
   /** Where it was left, if it is known. */
   readonly checkpoint?: SourceCheckpoint;
+  /** Of all that was read of it. Absent for a pipe. */
   readonly fingerprinter?: Fingerprinter;
   detect(head: Buffer): Promise<Detection>;
   note(message: string): void;
@@ -50,6 +54,8 @@ export class SourceReader implements EventSink {
   private readonly pending = new ByteWriter();
   private offset: number;
   private state: ParserState | undefined;
+  /** The parser changes `state` as it reads, so this is the one to go on from if it fails. */
+  private stateAtOffset: ParserState | undefined;
   private parser: Parser | undefined = undefined;
   private readonly context: ParserContext;
   private sourcetype: string;
@@ -58,6 +64,12 @@ export class SourceReader implements EventSink {
   private expected: Provisional[];
   private closing: Provisional[] | undefined = undefined;
   private readonly overlap: Overlap;
+  /** The events after `offset` that are stored for good, and how many the parser has given in this call. */
+  private storedAhead: number;
+  private eventsGiven = 0;
+  /** Whether the bytes are stored already, as another log's. */
+  private isPassingOver = false;
+  private utf8: Utf8Check | undefined;
 
   private readonly streams = new WeakMap<Traits, Stream>();
   private lastTraits: Traits | undefined = undefined;
@@ -73,9 +85,14 @@ export class SourceReader implements EventSink {
     private readonly ledger: Ledger,
   ) {
     const { checkpoint, settings } = source;
-    this.id = checkpoint?.id ?? randomBytes(6).toString('hex');
+    this.id =
+      checkpoint?.id ??
+      newSourceId(writer.catalog.index.path, source.fingerprinter ? undefined : ledger.pipeNamed(source.name));
     this.offset = checkpoint?.offset ?? 0;
     this.state = structuredClone(checkpoint?.state);
+    this.stateAtOffset = checkpoint?.state;
+    this.storedAhead = checkpoint?.storedAhead ?? 0;
+    this.utf8 = settings.encoding === undefined ? new Utf8Check() : undefined;
     this.expected = [...(checkpoint?.provisional ?? [])];
     this.overlap = new Overlap(checkpoint?.overlap);
     this.sourcetype = settings.sourcetype ?? checkpoint?.sourcetype ?? 'text';
@@ -109,7 +126,7 @@ export class SourceReader implements EventSink {
     this.guesses = guesses;
     for (const guess of guesses) this.source.note(guess);
     this.sourcetype = this.source.settings.sourcetype ?? sourcetypeOf(state);
-    if (isSettled) this.state = state;
+    if (isSettled) [this.state, this.stateAtOffset] = [state, structuredClone(state)];
     return state;
   }
 
@@ -119,7 +136,8 @@ export class SourceReader implements EventSink {
 
   async push(bytes: Buffer): Promise<void> {
     const { pending } = this;
-    this.source.fingerprinter?.add(bytes, this.position);
+    this.hash(bytes);
+    this.checkEncoding(bytes);
     pending.append(bytes);
     if (!this.state && pending.length >= SAMPLE_BYTES) await this.learnFormat(pending.view());
     if (!this.state) return;
@@ -128,8 +146,18 @@ export class SourceReader implements EventSink {
     pending.bytes.copyWithin(0, used, pending.length);
     pending.length -= used;
     this.offset += used;
+    this.stateAtOffset = structuredClone(this.state);
+    this.storedAhead = Math.max(this.storedAhead - this.eventsGiven, 0);
     this.save(false);
-    if (this.writer.room <= 0) await this.writer.roll();
+    if (this.writer.room <= 0) await writing(this.writer.roll());
+  }
+
+  /** Parses a new log's first bytes without storing them. Of an event that goes on past them, only the rest is stored. */
+  async passOver(chunks: AsyncIterable<Buffer>): Promise<void> {
+    this.isPassingOver = true;
+    for await (const chunk of chunks) await this.push(chunk);
+    await this.settle();
+    this.isPassingOver = false;
   }
 
   /**
@@ -150,17 +178,31 @@ export class SourceReader implements EventSink {
     this.expected = [...this.closing, ...this.expected];
     this.closing = undefined;
     this.save(bytes.length === all.length);
-    if (this.writer.room <= 0) await this.writer.roll();
+    if (this.writer.room <= 0) await writing(this.writer.roll());
     return bytes.length === all.length;
   }
 
   add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, traits: Traits): void {
+    if (this.eventsGiven >= this.storedAhead) this.store(bytes, start, end, time, zone, line, traits);
+    this.eventsGiven++;
+  }
+
+  private store(
+    bytes: Buffer,
+    start: number,
+    end: number,
+    time: number,
+    zone: number,
+    line: number,
+    traits: Traits,
+  ): void {
     const stream = traits === this.lastTraits ? (this.lastStream as Stream) : this.streamFor(traits);
     if (
       (this.closing || this.expected.length > 0) &&
       this.isStored(bytes.subarray(start, end), time, zone, line, stream)
     )
       return;
+    if (this.isPassingOver) return;
     if (this.overlap.isEmpty) {
       this.writer.add(bytes, start, end, time, zone, line, stream);
     } else {
@@ -188,9 +230,9 @@ export class SourceReader implements EventSink {
     const stored = this.expected[0]?.[2] === digest ? this.expected.shift() : undefined;
     if (!stored) this.supersedeExpected();
     const { writerId, nextSequence, supersede } = this.writer;
-    this.closing?.push(
-      stored ?? (supersede ? [writerId, nextSequence, digest] : [writerId, nextSequence, digest, sentText(text, line)]),
-    );
+    const id = [writerId, nextSequence, digest] as const;
+    if (this.isPassingOver) this.closing?.push([0, 0, digest, sentText(text, line)]);
+    else this.closing?.push(stored ?? (supersede && !this.overlap.startsBy(line) ? id : [...id, sentText(text, line)]));
     return stored !== undefined;
   }
 
@@ -199,15 +241,40 @@ export class SourceReader implements EventSink {
       if (sent) this.overlap.add(sent);
       else this.writer.supersede?.([writer, sequence]);
     }
-    this.eventsAdded -= this.expected.length;
+    this.eventsAdded -= this.expected.filter(([, , , sent]) => !sent || !this.writer.supersede).length;
     this.expected = [];
   }
 
   private parse(parser: Parser, bytes: Buffer, isFinal: boolean): number {
+    this.eventsGiven = 0;
     this.writer.begin();
-    const used = parser.read(bytes, isFinal, this);
-    this.writer.end();
-    return used;
+    try {
+      return parser.read(bytes, isFinal, this);
+    } catch (error) {
+      // The events that it gave first will be committed with those of other files.
+      if (this.closing) this.expected = [...this.closing, ...this.expected];
+      else this.storedAhead = Math.max(this.storedAhead, this.eventsGiven);
+      this.save(false);
+      throw error;
+    } finally {
+      this.writer.end();
+    }
+  }
+
+  private hash(bytes: Buffer): void {
+    const { fingerprinter } = this.source;
+    if (!fingerprinter) return;
+    const { length, checksum } = fingerprinter;
+    const fresh = bytes.subarray(length - this.position);
+    fingerprinter.add(fresh);
+    if (fingerprinter.marks.length >= LINE_MARKS_LENGTH)
+      this.ledger.lineHashes.add(this.id, { length, checksum }, fresh);
+  }
+
+  private checkEncoding(bytes: Buffer): void {
+    if (!this.utf8 || this.utf8.accepts(bytes)) return;
+    this.utf8 = undefined;
+    this.context.note(NOT_UTF8[this.writer.supersede ? (this.source.fingerprinter ? 'file' : 'pipe') : 'forwarded']);
   }
 
   private streamFor(traits: Traits): Stream {
@@ -233,13 +300,16 @@ export class SourceReader implements EventSink {
 
   private save(isCaughtUp: boolean): void {
     const { name, settings, checkpoint, fingerprinter } = this.source;
+    if (this.isPassingOver) return;
     this.ledger.setSource({
-      version: 1,
+      ...checkpoint,
+      version: 2,
       id: this.id,
       name,
       fingerprint: fingerprinter?.fingerprint,
       offset: this.offset,
-      state: fingerprinter && structuredClone(this.state),
+      state: fingerprinter && this.stateAtOffset,
+      storedAhead: this.storedAhead || undefined,
       provisional: fingerprinter ? [...this.expected] : [],
       overlap: this.overlap.saved(),
       isCaughtUp,

@@ -1,10 +1,11 @@
 /** Puts files in the order of their first events, which keeps each bucket's time range tight. */
 
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, constants as fileConstants, openSync, readSync } from 'node:fs';
 import { constants, gunzipSync } from 'node:zlib';
 import { yearByAge } from '../events/timing/clock.js';
 import { sightAll } from '../time/shapes.js';
 import { ABSENT, Stamp } from '../time/stamp.js';
+import { orNothing } from './link-guard.js';
 import type { FoundFile } from './walk.js';
 
 const PEEK_BYTES = 1024;
@@ -12,8 +13,9 @@ const PEEK_BYTES = 1024;
 export function inTimeOrder<File extends FoundFile>(files: readonly File[]): File[] {
   if (files.length < 2) return [...files];
   const stamp = new Stamp();
+  // Whatever is wrong with a file is reported when it is read.
   return files
-    .map((file) => ({ file, start: firstTime(file, stamp) ?? file.stats.mtimeMs / 1000 }))
+    .map((file) => ({ file, start: orNothing(() => firstTime(file, stamp)) ?? file.stats.mtimeMs / 1000 }))
     .sort((a, b) => a.start - b.start || a.file.stats.mtimeMs - b.file.stats.mtimeMs)
     .map(({ file }) => file);
 }
@@ -30,19 +32,12 @@ function firstTime({ path, stats }: FoundFile, stamp: Stamp): number | undefined
 }
 
 function peek(path: string): Buffer {
+  const descriptor = openSync(path, fileConstants.O_RDONLY | (fileConstants.O_NONBLOCK ?? 0));
+  const bytes = Buffer.allocUnsafe(PEEK_BYTES);
   try {
-    const descriptor = openSync(path, 'r');
-    const bytes = Buffer.allocUnsafe(PEEK_BYTES);
-    try {
-      const head = bytes.subarray(0, readSync(descriptor, bytes));
-      return head[0] === 0x1f
-        ? gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH }).subarray(0, PEEK_BYTES)
-        : head;
-    } finally {
-      closeSync(descriptor);
-    }
-  } catch {
-    // Whatever is wrong is reported when the file is read.
-    return Buffer.alloc(0);
+    const head = bytes.subarray(0, readSync(descriptor, bytes, 0, PEEK_BYTES, 0));
+    return head[0] === 0x1f ? gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH }).subarray(0, PEEK_BYTES) : head;
+  } finally {
+    closeSync(descriptor);
   }
 }

@@ -1,9 +1,11 @@
-/** Finds the files under some paths. Links are followed, and each real file is found once. */
+/** Finds the files under some paths. Links are followed if the guard allows, and each real file is found once. */
 
 import { existsSync, lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { reasonOf, systemCode } from '../base/errors.js';
+import { systemCode } from '../base/errors.js';
 import { STORE_MARKER } from '../store/store-folder.js';
+import { faultOf } from './faults.js';
+import { type LinkGuard, orNothing } from './link-guard.js';
 import type { Notice } from './options.js';
 import type { SettingsByPath } from './settings.js';
 
@@ -22,21 +24,23 @@ export interface Found {
 
 const NOT_LOG_FOLDERS = ['.git', '.logidx'];
 
-export function walk(roots: readonly string[], settings: SettingsByPath, storePath: string): Found {
+export function walk(roots: readonly string[], settings: SettingsByPath, storePath: string, guard: LinkGuard): Found {
   const found: Found = { files: [], folders: [], pipes: [], notices: [] };
   const seen = new Set<string>();
   // Links wait until all else is found, so that a file goes by its own name if it has one here.
   const links: string[] = [];
 
-  const visit = (path: string, isRoot: boolean): void => {
+  // `isLinked` says that another user's link may be on the way to the path.
+  const visit = (path: string, isRoot: boolean, isLinked: boolean): void => {
     try {
       const stats = statSync(path);
       // An inode number too large for a double could pass for its neighbour.
       const identity = Number.isSafeInteger(stats.ino) && stats.ino > 0 ? `${stats.dev}:${stats.ino}` : path;
       if (seen.has(identity) || (stats.isFile() ? !settings.wantsFile(path) : settings.isExcluded(path))) return;
+      const isGuarded = isLinked && guard.check(path);
       seen.add(identity);
       if (stats.isFile()) found.files.push({ path, stats });
-      else if (stats.isDirectory()) visitFolder(path, isRoot);
+      else if (stats.isDirectory()) visitFolder(path, isRoot, isGuarded);
       else if (isRoot && stats.isFIFO()) found.pipes.push(path);
       else
         found.notices.push({
@@ -50,7 +54,7 @@ export function walk(roots: readonly string[], settings: SettingsByPath, storePa
     }
   };
 
-  const visitFolder = (path: string, isRoot: boolean): void => {
+  const visitFolder = (path: string, isRoot: boolean, isLinked: boolean): void => {
     if (path === storePath || isStore(path) || (!isRoot && NOT_LOG_FOLDERS.includes(basename(path)))) {
       if (isRoot) found.notices.push({ level: 'note', name: path, message: 'Skipped: it is a logidx store.' });
       return;
@@ -59,12 +63,12 @@ export function walk(roots: readonly string[], settings: SettingsByPath, storePa
     found.folders.push(path);
     for (const entry of entries) {
       if (entry.isSymbolicLink()) links.push(join(path, entry.name));
-      else visit(join(path, entry.name), false);
+      else visit(join(path, entry.name), false, isLinked);
     }
   };
 
-  for (const root of roots) visit(root, true);
-  for (const link of links) visit(link, false);
+  for (const root of roots) visit(root, true, true);
+  for (const link of links) visit(link, false, true);
   return found;
 }
 
@@ -74,27 +78,16 @@ function isStore(folder: string): boolean {
 
 function noticeOf(path: string, error: unknown, isRoot: boolean): Notice | undefined {
   const code = systemCode(error);
-  if (!code) throw error;
-  if (code !== 'ENOENT' && code !== 'ELOOP') return unreadable(path, error);
+  if (code !== 'ENOENT' && code !== 'ELOOP') return faultOf(path, error);
   if (isRoot) return { level: 'problem', name: path, message: 'There is no such file or folder. Check the path.' };
   if (path.includes('\ufffd'))
     return { level: 'problem', name: path, message: 'Its name is not UTF-8, so it cannot be opened. Rename it.' };
   // Otherwise it was deleted a moment ago.
-  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  const isLink = orNothing(() => lstatSync(path))?.isSymbolicLink();
   return isLink ? { level: 'note', name: path, message: 'Skipped: it is a link that leads nowhere.' } : undefined;
-}
-
-export function unreadable(name: string, error: unknown): Notice {
-  const remedy =
-    systemCode(error) === 'EACCES' ? ' Run as a user who may read it, or leave it out with --exclude.' : '';
-  return { level: 'problem', name, message: `It cannot be read: ${reasonOf(error)}.${remedy}` };
 }
 
 /** For a second look at a path. Whatever is wrong with it is reported by the next walk. */
 export function statOrNothing(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => statSync(path));
 }

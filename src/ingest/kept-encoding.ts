@@ -1,0 +1,44 @@
+/**
+ * Chooses a log's encoding before it is opened. In another encoding a known log would be other text, and be stored
+ * twice, so it keeps the one that it was read in, whatever is given now.
+ */
+
+import type { Known } from './checkpoint.js';
+import type { Ledger } from './ledger.js';
+import type { LinkGuard } from './link-guard.js';
+import { holds } from './reread.js';
+
+/** Each costs a reading of the file. */
+const MAX_TRIED = 16;
+
+/** `own` is the log that this very file held last time. */
+export async function encodingOfFile(
+  ledger: Ledger,
+  links: LinkGuard,
+  path: string,
+  given: string | undefined,
+  own: Known | undefined,
+): Promise<string | undefined> {
+  if (own && given === undefined) return own.settings.encoding;
+  const others = own ? [own] : ledger.relativesInOtherEncodings(path, given).slice(-MAX_TRIED).reverse();
+  for (const log of others) {
+    const { encoding } = log.settings;
+    if (encoding === given || !(await holds(links, path, log))) continue;
+    // Text that is all ASCII so far reads the same in both.
+    const isSameText = given !== undefined && (await holds(links, path, { ...log, settings: { encoding: given } }));
+    return isSameText ? given : encoding;
+  }
+  return given;
+}
+
+/** A member is not unpacked twice to find out, so a given encoding yields only if its archive has not changed. */
+export function encodingOfMember(
+  ledger: Ledger,
+  name: string,
+  given: string | undefined,
+  isArchiveUnchanged: boolean,
+): string | undefined {
+  if (given !== undefined && !isArchiveUnchanged) return given;
+  const log = ledger.relativesInOtherEncodings(name, given).findLast((other) => other.name === name);
+  return log ? log.settings.encoding : given;
+}

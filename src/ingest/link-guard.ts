@@ -1,0 +1,167 @@
+/**
+ * Keeps a link from lending the reader's rights to its owner.
+ *
+ * Invariant: a path is followed through another user's link only to what that user could open. Root's links, the
+ * reader's own, and those that a path on the command line went through at the start are followed anywhere.
+ */
+
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readlinkSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import { requirePackage } from '../base/package.js';
+
+export const PRIVATE_TARGET =
+  "Skipped: it is reached by a link whose owner may not read it. To read it anyway, name the link's target.";
+
+export class LinkRefusal extends Error {}
+
+export interface OpenLog {
+  readonly descriptor: number;
+  readonly realPath: string;
+  /** The other users whose links lead to it. */
+  readonly linkOwners: readonly number[];
+}
+
+interface Resolved {
+  readonly realPath: string;
+  readonly stats: Stats;
+  readonly linkOwners: number[];
+  /** Whether it goes through a link of /proc, whose text need not be a path. */
+  readonly isThroughProc: boolean;
+}
+
+const [READ, SEARCH] = [4, 1];
+/** As in Linux. */
+const MAX_LINKS = 40;
+/** A path that changes while it is being opened is tried again. */
+const MAX_ATTEMPTS = 3;
+
+const identityOf = ({ dev, ino, ctimeMs }: Stats): string => `${dev} ${ino} ${ctimeMs}`;
+
+export class LinkGuard {
+  /** Undefined on Windows, where files have no such owners. */
+  private readonly reader = process.geteuid?.();
+  private readonly namedLinks = new Set<string>();
+  private readonly groups = new Map<number, readonly number[]>();
+
+  constructor(roots: readonly string[]) {
+    const seen = new Set<string>();
+    for (const root of roots) {
+      for (let path = root; !seen.has(path); path = dirname(path)) {
+        seen.add(path);
+        const stats = orNothing(() => lstatSync(path));
+        if (stats?.isSymbolicLink()) this.namedLinks.add(identityOf(stats));
+      }
+    }
+  }
+
+  /** Throws a `LinkRefusal` if the path may not be followed. Returns whether another user's link is on the way. */
+  check(path: string): boolean {
+    return this.reader !== undefined && this.resolve(path, []).linkOwners.length > 0;
+  }
+
+  /**
+   * Checks the file that was opened, since the path may have changed since the walk. It never blocks, even on a FIFO.
+   * `linkOwners` must be able to read it too: it was found by where their links lead.
+   */
+  open(path: string, linkOwners: readonly number[] = []): OpenLog {
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      const descriptor = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0) | (constants.O_NOCTTY ?? 0));
+      let opened: OpenLog | undefined;
+      try {
+        opened = this.checkOpen(descriptor, path, linkOwners);
+        if (opened) return opened;
+      } finally {
+        if (!opened) closeSync(descriptor);
+      }
+    }
+    throw new Error('its path keeps changing while it is opened');
+  }
+
+  private checkOpen(descriptor: number, path: string, owners: readonly number[]): OpenLog | undefined {
+    if (this.reader === undefined) return { descriptor, realPath: realpathSync.native(path), linkOwners: [] };
+    const openedPath = orNothing(() => readlinkSync(`/proc/self/fd/${descriptor}`));
+    if (openedPath === path && owners.length === 0) return { descriptor, realPath: path, linkOwners: [] };
+    const { realPath, stats, linkOwners, isThroughProc } = this.resolve(path, owners);
+    const { dev, ino } = fstatSync(descriptor);
+    // Some file systems ignore case.
+    const isSamePath = isThroughProc || (openedPath ?? realPath).toLowerCase() === realPath.toLowerCase();
+    return isSamePath && dev === stats.dev && ino === stats.ino ? { descriptor, realPath, linkOwners } : undefined;
+  }
+
+  /** Follows the path a name at a time, as the kernel does. */
+  private resolve(path: string, owners: readonly number[]): Resolved {
+    const linkOwners = [...owners];
+    const demand = (stats: Stats, rights: number): void => {
+      if (!linkOwners.every((owner) => this.allows(owner, stats, rights))) throw new LinkRefusal(PRIVATE_TARGET);
+    };
+    const names = path.split('/').reverse();
+    let [realPath, stats] = ['/', lstatSync('/')];
+    let isThroughProc = false;
+    for (let links = 0; names.length > 0; ) {
+      const name = names.pop() as string;
+      if (name === '') continue;
+      demand(stats, SEARCH);
+      const next = join(realPath, name);
+      const found = lstatSync(next);
+      if (!found.isSymbolicLink()) {
+        [realPath, stats] = [next, found];
+      } else if (next.startsWith('/proc/')) {
+        if (linkOwners.length > 0) throw new LinkRefusal(PRIVATE_TARGET);
+        [realPath, stats, isThroughProc] = [next, statSync(next), true];
+      } else {
+        if (++links > MAX_LINKS) throw new Error('it goes through too many links');
+        if (!this.isTrusted(found) && !linkOwners.includes(found.uid)) linkOwners.push(found.uid);
+        const target = readlinkSync(next);
+        // Its owner and its text must be of one link.
+        if (identityOf(lstatSync(next)) !== identityOf(found)) names.push(name);
+        else {
+          names.push(...target.split('/').reverse());
+          if (isAbsolute(target)) [realPath, stats] = ['/', lstatSync('/')];
+        }
+      }
+    }
+    demand(stats, stats.isDirectory() ? READ | SEARCH : READ);
+    return { realPath, stats, linkOwners, isThroughProc };
+  }
+
+  private isTrusted(link: Stats): boolean {
+    return link.uid === 0 || link.uid === this.reader || this.namedLinks.has(identityOf(link));
+  }
+
+  private allows(user: number, { uid, gid, mode }: Stats, rights: number): boolean {
+    const [owner, group, others] = [6, 3, 0].map((shift) => ((mode >> shift) & rights) === rights);
+    if (uid === user) return owner;
+    return group === others || !this.groupsOf(user).includes(gid) ? others : group;
+  }
+
+  /** Node has no call for another user's groups, and /etc/group lacks those of a directory service. */
+  private groupsOf(user: number): readonly number[] {
+    let groups = this.groups.get(user);
+    if (!groups) {
+      const { spawnSync } = requirePackage<typeof import('node:child_process')>('node:child_process');
+      const { stdout } = spawnSync('id', ['-G', String(user)], { encoding: 'utf8', timeout: 10_000 });
+      groups = (stdout?.match(/\d+/g) ?? []).map(Number);
+      this.groups.set(user, groups);
+    }
+    return groups;
+  }
+}
+
+/** For a look at a path whose faults are reported elsewhere. */
+export function orNothing<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,133 @@
+/**
+ * Finds the known logs that some text may be, in a time that does not grow with the number that begin alike.
+ *
+ * It is a trie of the logs' marks. A log sinks only as far as it takes to part it from the others.
+ */
+
+import type { Known } from './checkpoint.js';
+import { agreesWith, DIGEST_LENGTH, MARK_LENGTH, type Prefix } from './fingerprint.js';
+
+class TrieNode {
+  /** The one log under this node, until another comes. */
+  only: Known | undefined;
+  /** By their length, the logs whose marks end here. */
+  ending: Map<number, Set<Known>> | undefined;
+  children: Map<string, TrieNode> | undefined;
+
+  /** `depth` is how many characters of the marks lead to it. */
+  constructor(readonly depth: number) {}
+
+  get isEmpty(): boolean {
+    return !this.only && !this.ending?.size && !this.children?.size;
+  }
+
+  nextMark(marks: string): string {
+    return marks.slice(this.depth, this.depth + (this.depth === 0 ? DIGEST_LENGTH : MARK_LENGTH));
+  }
+}
+
+const keyOf = ({ length, checksum }: Prefix): string => `${length} ${checksum}`;
+
+export class LogIndex {
+  private readonly root = new TrieNode(0);
+  private readonly byChecksum = new Map<string, Set<Known>>();
+
+  add(log: Known): void {
+    addTo(this.byChecksum, keyOf(log.fingerprint), log);
+    let node: TrieNode | undefined = this.root;
+    while (node && !node.isEmpty) {
+      const { only }: TrieNode = node;
+      node.only = undefined;
+      const below = only && sink(node, only);
+      if (below) below.only = only;
+      node = sink(node, log);
+    }
+    if (node) node.only = log;
+  }
+
+  remove(log: Known): void {
+    const { marks, length } = log.fingerprint;
+    removeFrom(this.byChecksum, keyOf(log.fingerprint), log);
+    const path = this.pathTo(marks);
+    const last = path.at(-1) as TrieNode;
+    if (last.only === log) last.only = undefined;
+    else if (last.ending) removeFrom(last.ending, length, log);
+    for (let i = path.length - 1; i > 0 && path[i].isEmpty; i--)
+      path[i - 1].children?.delete(path[i - 1].nextMark(marks));
+  }
+
+  withChecksum(prefix: Prefix): Known[] {
+    return [...(this.byChecksum.get(keyOf(prefix)) ?? [])];
+  }
+
+  /** In order, the lengths of the logs that a text may start with. `marks` are of all of it, or only of its head. */
+  lengthsWithin(marks: string, isWhole: boolean): Float64Array {
+    const lengths = new Set<number>();
+    const path = this.pathTo(marks);
+    const last = path.at(-1) as TrieNode;
+    for (const node of isWhole || last.depth < marks.length ? path : [...path, ...nodesUnder(last)]) {
+      for (const length of node.ending?.keys() ?? []) lengths.add(length);
+      const other = node.only?.fingerprint;
+      if (other && (marks.startsWith(other.marks) || other.marks.startsWith(marks))) lengths.add(other.length);
+    }
+    return Float64Array.from(lengths).sort();
+  }
+
+  /** The longer logs that have all the marks of this text. */
+  *longerThan(length: number, marks: string): Generator<Known> {
+    const fits = ({ fingerprint }: Known): boolean => fingerprint.length > length && agreesWith(fingerprint, marks);
+    const path = this.pathTo(marks);
+    const last = path.at(-1) as TrieNode;
+    for (const nodes of last.depth < marks.length ? [path] : [path, nodesUnder(last)]) {
+      for (const { only, ending } of nodes) {
+        if (only && fits(only)) yield only;
+        for (const [other, logs] of ending ?? []) {
+          if (other <= length) continue;
+          for (const log of logs) if (fits(log)) yield log;
+        }
+      }
+    }
+  }
+
+  private pathTo(marks: string): TrieNode[] {
+    const path: TrieNode[] = [];
+    for (let node: TrieNode | undefined = this.root; node; node = node.children?.get(node.nextMark(marks)))
+      path.push(node);
+    return path;
+  }
+}
+
+/** Returns the child that the log belongs under, or files it here if its marks end here. */
+function sink(node: TrieNode, log: Known): TrieNode | undefined {
+  const mark = node.nextMark(log.fingerprint.marks);
+  if (mark === '') {
+    node.ending ??= new Map();
+    addTo(node.ending, log.fingerprint.length, log);
+    return undefined;
+  }
+  node.children ??= new Map();
+  const child = node.children.get(mark) ?? new TrieNode(node.depth + mark.length);
+  node.children.set(mark, child);
+  return child;
+}
+
+function* nodesUnder(top: TrieNode): Generator<TrieNode> {
+  const levels = top.children ? [top.children.values()] : [];
+  while (levels.length > 0) {
+    const { done, value } = levels[levels.length - 1].next();
+    if (done) levels.pop();
+    else {
+      yield value;
+      if (value.children) levels.push(value.children.values());
+    }
+  }
+}
+
+function addTo<Key>(sets: Map<Key, Set<Known>>, key: Key, log: Known): void {
+  sets.set(key, (sets.get(key) ?? new Set<Known>()).add(log));
+}
+
+function removeFrom<Key>(sets: Map<Key, Set<Known>>, key: Key, log: Known): void {
+  const set = sets.get(key);
+  if (set?.delete(log) && set.size === 0) sets.delete(key);
+}

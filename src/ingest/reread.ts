@@ -1,0 +1,57 @@
+/** Looks at a log's text in another file than the one that is being read. Nothing of it is stored. */
+
+import { closeSync, fstatSync } from 'node:fs';
+import type { Known } from './checkpoint.js';
+import { Fingerprinter } from './fingerprint.js';
+import type { LinkGuard } from './link-guard.js';
+import { CHUNK_BYTES, type LogBytes } from './log-bytes.js';
+import { logsInFile } from './logs-in-file.js';
+
+/** Hashes on from where `bytes` is. False if they end before that length. */
+export async function hashUpTo(fingerprinter: Fingerprinter, bytes: LogBytes, length: number): Promise<boolean> {
+  while (fingerprinter.length < length) {
+    const chunk = await bytes.read(Math.min(length - fingerprinter.length, CHUNK_BYTES));
+    if (chunk.length === 0) return false;
+    fingerprinter.add(chunk);
+    // Signals and commits must not wait for a large file.
+    if (chunk.length === CHUNK_BYTES) await new Promise(setImmediate);
+  }
+  return true;
+}
+
+/** The file that holds a log: the archive, if it is a member. */
+export const fileOf = (name: string): string => name.split('!/')[0];
+
+/** Opens `name` in the encoding that `log` was read in. Undefined if it is not there or cannot be read. */
+export async function reread<T>(
+  links: LinkGuard,
+  name: string,
+  log: Known,
+  use: (bytes: LogBytes) => Promise<T>,
+): Promise<T | undefined> {
+  const path = fileOf(name);
+  let descriptor: number | undefined;
+  try {
+    descriptor = links.open(path).descriptor;
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile()) return undefined;
+    const encodingOf = (): string | undefined => log.settings.encoding;
+    const file = { path, descriptor, size: stats.size, modifiedMilliseconds: 0, encodingOf, notify: () => {} };
+    for await (const found of logsInFile(file)) if (name === path || found.name === name) return await use(found.bytes);
+  } catch {
+    // Whatever is wrong is reported when that file is read for itself.
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+  return undefined;
+}
+
+/** Whether it starts with all that was read of the log. */
+export async function holds(links: LinkGuard, name: string, log: Known): Promise<boolean> {
+  const answer = await reread(links, name, log, async (bytes) => {
+    const fingerprinter = new Fingerprinter();
+    await hashUpTo(fingerprinter, bytes, log.fingerprint.length);
+    return fingerprinter.equals(log.fingerprint);
+  });
+  return answer === true;
+}

@@ -1,0 +1,112 @@
+/**
+ * Finds out where a log has gone when its path no longer holds it.
+ *
+ * The rotated file may have lines that were not read yet. And only a rotation tells a log that is written anew, with
+ * the same lines, from one that is merely touched or downloaded again.
+ */
+
+import { readdirSync, type Stats } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { type FileCheckpoint, type Known, lastSeen, mayOnlyHaveGrown, signatureOf } from './checkpoint.js';
+import type { Ledger } from './ledger.js';
+import type { LinkGuard } from './link-guard.js';
+import { holds } from './reread.js';
+import { isBackup, originsOf, uncompressed } from './rotated-name.js';
+import { type FoundFile, statOrNothing } from './walk.js';
+
+/** One look at the folders, for all the files that have changed in a pass. */
+export class Rotations {
+  private readonly listings = new Map<string, string[]>();
+  private readonly rotatedNames = new Map<string, Map<string, string[]>>();
+  private readonly byInode: ReadonlyMap<number, FoundFile>;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly links: LinkGuard,
+    files: readonly FoundFile[],
+  ) {
+    this.byInode = new Map(files.map((file) => [file.stats.ino, file]));
+  }
+
+  /**
+   * Files beside one that was rotated, which may hold its last lines. They matter when the paths do not cover them: a
+   * single file was named, or a link leads out of the folder.
+   */
+  unwalkedBeside(path: string, before: FileCheckpoint, now: Stats | undefined): FoundFile[] {
+    if (before.sourceId === undefined || (now && mayOnlyHaveGrown(before, now))) return [];
+    const folder = dirname(before.realPath);
+    const stem = basename(before.realPath).replace(/(?<=.)\..*/, '');
+    const names = this.namesIn(folder).filter((name) => name.startsWith(stem) && join(folder, name) !== path);
+    return writtenSince(before, folder, names).filter(({ stats }) => !this.byInode.has(stats.ino));
+  }
+
+  /** Records in a log's checkpoint that it has been rotated away from this path, if it has. */
+  async note(path: string, before: FileCheckpoint, now: Stats | undefined): Promise<void> {
+    const log = this.ledger.logAt(path);
+    if (!log || log.rotated?.path === path || (now && !mayBeAnother(before, now))) return;
+    if (await this.isRotated(log, before, now))
+      this.ledger.amend(log.id, { rotated: { path, modified: lastSeen(before).modified } });
+  }
+
+  private async isRotated(log: Known, before: FileCheckpoint, now: Stats | undefined): Promise<boolean> {
+    const { size } = lastSeen(before);
+    const isInPlace = now?.ino === before.inode && !isReborn(before, now);
+    const folder = dirname(before.realPath);
+    const beside = writtenSince(before, folder, this.rotationsIn(folder).get(basename(before.realPath)) ?? []);
+    const moved = isInPlace ? undefined : this.byInode.get(before.inode);
+    for (const { path, stats } of moved && !isBackup(moved.path) ? [moved, ...beside] : beside) {
+      if (stats.ino === now?.ino) continue;
+      // `gzip -k` leaves the log where it is.
+      const isMereCopy = uncompressed(path) === before.realPath && (isInPlace || (now?.size ?? 0) > size);
+      // A file that is merely touched, long after it was copied, was not truncated.
+      const isOldCopy = isInPlace && now.size === size && this.ledger.files.get(path)?.signature === signatureOf(stats);
+      if (!isMereCopy && !isOldCopy && (await holds(this.links, path, log))) return true;
+    }
+    return false;
+  }
+
+  /** The names in a folder that a rotation may have made, by the name that it began with. */
+  private rotationsIn(folder: string): Map<string, string[]> {
+    let byOrigin = this.rotatedNames.get(folder);
+    if (!byOrigin) {
+      byOrigin = new Map();
+      for (const name of this.namesIn(folder)) {
+        for (const origin of originsOf(name)) if (!byOrigin.get(origin)?.push(name)) byOrigin.set(origin, [name]);
+      }
+      this.rotatedNames.set(folder, byOrigin);
+    }
+    return byOrigin;
+  }
+
+  private namesIn(folder: string): string[] {
+    try {
+      if (!this.listings.has(folder)) this.listings.set(folder, readdirSync(folder));
+    } catch {
+      // The folder has gone too.
+      this.listings.set(folder, []);
+    }
+    return this.listings.get(folder) as string[];
+  }
+}
+
+function mayBeAnother(before: FileCheckpoint, now: Stats): boolean {
+  return !mayOnlyHaveGrown(before, now) || isReborn(before, now);
+}
+
+/** A new file often gets the inode of one just deleted. Where birth times are not kept, Node gives the change time. */
+function isReborn(before: FileCheckpoint, now: Stats): boolean {
+  if (!(now.birthtimeMs > lastSeen(before).changed)) return false;
+  const folder = statOrNothing(dirname(before.realPath));
+  return folder !== undefined && folder.birthtimeMs !== folder.ctimeMs;
+}
+
+function writtenSince(before: FileCheckpoint, folder: string, names: readonly string[]): FoundFile[] {
+  // Some compressors keep a file's time only to the second.
+  const since = Math.floor(lastSeen(before).modified / 1000) * 1000;
+  return names.flatMap((name) => {
+    const path = join(folder, name);
+    const stats = statOrNothing(path);
+    const isRecent = stats?.isFile() && (stats.mtimeMs >= lastSeen(before).modified || stats.mtimeMs === since);
+    return stats && isRecent ? [{ path, stats }] : [];
+  });
+}
