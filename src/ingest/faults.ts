@@ -4,21 +4,17 @@ import { LogidxError, reasonOf, systemCode } from '../base/errors.js';
 import { LinkRefusal } from './link-guard.js';
 import type { Notice } from './options.js';
 
-const writerFaults = new WeakSet<object>();
+const fatalErrors = new WeakSet<object>();
 
-/** Wraps each call to the writer that is made while a file is being read. */
-export async function writing<T>(work: Promise<T>): Promise<T> {
-  try {
-    return await work;
-  } catch (error) {
-    if (typeof error === 'object' && error !== null) writerFaults.add(error);
-    throw error;
-  }
+/** Marks an error of the writer or of the caller's callbacks, which is met while a file is read but is not its fault. */
+export function rethrowAsFatal(error: unknown): never {
+  if (typeof error === 'object' && error !== null) fatalErrors.add(error);
+  throw error;
 }
 
-/** What to report of an error that was met in this file. A fault of the writer is thrown on. */
+/** What to report of an error that was met in this file. A fatal one is thrown on. */
 export function faultOf(name: string, error: unknown): Notice {
-  if (writerFaults.has(error as object)) throw error;
+  if (fatalErrors.has(error as object)) throw error;
   if (error instanceof LinkRefusal) return { level: 'note', name, message: error.message };
   const reason = reasonOf(error).split('\n')[0].replace(/\.$/, '');
   return { level: 'problem', name, message: `It cannot be read: ${reason}.${remedyFor(error)}` };

@@ -82,7 +82,7 @@ export class Identifier {
     const fits = fitsWith(question, matches);
     // All but the longest would have some bytes read twice.
     const longest = matches.findLast(({ source }) => fits(source));
-    const hasEnded = isShort || text.length < (lengths.at(-1) ?? 0);
+    const hasEnded = isShort || (lengths.at(-1) ?? 0) > Math.max(text.length, head.length);
     if (isShort) text.add(head.subarray(text.length));
 
     // With no whole line yet, there is too little to go by.
@@ -116,10 +116,8 @@ export class Identifier {
 
   /** The logs that the bytes start with, by length, and then with the likeliest last. */
   private async prefixesOf(question: IdentityQuestion, text: Fingerprinter, lengths: Float64Array): Promise<Match[]> {
-    const { bytes, head, expectedId } = question;
+    const { bytes, head } = question;
     const { index } = this.ledger;
-    const rank = (source: Known): number =>
-      (source.id === expectedId ? 4 : 0) + (isOwnLog(source, question) ? 2 : 0) + (source.rotated ? 1 : 0);
     const matches: Match[] = [];
     await bytes.seek(0);
     // Thousands of lengths may end within the head, and a CRC alone is far quicker to try at each.
@@ -136,7 +134,8 @@ export class Identifier {
       const copy = sources.length > 0 ? text.copy() : text;
       const { digest } = copy;
       const same = sources.filter(({ fingerprint }) => fingerprint.digest === digest || copy.equals(fingerprint));
-      for (const source of same.sort((a, b) => rank(a) - rank(b))) matches.push({ source, text: copy });
+      for (const source of same.sort((a, b) => rank(a, question) - rank(b, question)))
+        matches.push({ source, text: copy });
     }
     return matches;
   }
@@ -173,6 +172,18 @@ export class Identifier {
 }
 
 const NEW: Identity = { kind: 'new' };
+
+/** Of several logs with the same bytes, a file most likely holds the one with the highest rank. */
+function rank(source: Known, question: IdentityQuestion): number {
+  const { id, rotated } = source;
+  const hints = [
+    id === question.expectedId,
+    isOwnLog(source, question),
+    rotated,
+    rotated?.modified === question.modified,
+  ];
+  return hints.reduce((sum, hint) => sum * 2 + (hint ? 1 : 0), 0);
+}
 
 /** A job may write the same lines every night. */
 function wasWrittenAnew({ rotated }: Known, { name, modified }: IdentityQuestion): boolean {

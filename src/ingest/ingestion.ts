@@ -5,6 +5,7 @@ import { readConfig } from '../store/config.js';
 import { IndexWriter } from '../store/index-writer.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import type { EventWriter } from './event-writer.js';
+import { rethrowAsFatal } from './faults.js';
 import { Identifier } from './identity.js';
 import { Ledger } from './ledger.js';
 import { LinkGuard } from './link-guard.js';
@@ -81,12 +82,20 @@ export class Ingestion {
     const key = `${notice.name}\n${notice.message}`;
     if (this.notices.has(key)) return;
     if (this.notices.size < MAX_KEPT_NOTICES) this.notices.set(key, notice);
-    this.options.onNotice?.(notice);
+    try {
+      this.options.onNotice?.(notice);
+    } catch (error) {
+      rethrowAsFatal(error);
+    }
   }
 
   reportProgress(bytesUnderWay = 0, isWaiting = false): void {
     const { bytesDone, bytesTotal, events } = this.counts;
-    this.options.onProgress?.({ bytesDone: bytesDone + bytesUnderWay, bytesTotal, events, isWaiting });
+    try {
+      this.options.onProgress?.({ bytesDone: bytesDone + bytesUnderWay, bytesTotal, events, isWaiting });
+    } catch (error) {
+      rethrowAsFatal(error);
+    }
   }
 
   async flush(): Promise<void> {

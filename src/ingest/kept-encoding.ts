@@ -20,7 +20,12 @@ export async function encodingOfFile(
   own: Known | undefined,
 ): Promise<string | undefined> {
   if (own && given === undefined) return own.settings.encoding;
-  const others = own ? [own] : ledger.relativesInOtherEncodings(path, given).slice(-MAX_TRIED).reverse();
+  const others = own
+    ? [own]
+    : ledger
+        .relativesOf(path, (other) => other !== given)
+        .slice(-MAX_TRIED)
+        .reverse();
   for (const log of others) {
     const { encoding } = log.settings;
     if (encoding === given || !(await holds(links, path, log))) continue;
@@ -39,6 +44,6 @@ export function encodingOfMember(
   isArchiveUnchanged: boolean,
 ): string | undefined {
   if (given !== undefined && !isArchiveUnchanged) return given;
-  const log = ledger.relativesInOtherEncodings(name, given).findLast((other) => other.name === name);
+  const log = ledger.relativesOf(name, (other) => other !== given).findLast((other) => other.name === name);
   return log ? log.settings.encoding : given;
 }

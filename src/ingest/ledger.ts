@@ -69,10 +69,10 @@ export class Ledger {
     return this.sources.get(this.files.get(path)?.sourceId ?? '') as Known | undefined;
   }
 
-  /** The logs that were read under this name or a rotation of it, in any encoding but this. */
-  relativesInOtherEncodings(name: string, encoding: string | undefined): Known[] {
+  /** The logs that were read under this name or a rotation of it, in any encoding that passes the test. */
+  relativesOf(name: string, wantsEncoding: (encoding: string | undefined) => boolean = () => true): Known[] {
     return [...this.idsByEncoding]
-      .flatMap(([other, byName]) => (other === encoding ? [] : [...(byName.get(unrotated(name)) ?? [])]))
+      .flatMap(([encoding, byName]) => (wantsEncoding(encoding) ? [...(byName.get(unrotated(name)) ?? [])] : []))
       .map((id) => this.sources.get(id))
       .filter(isKnown);
   }

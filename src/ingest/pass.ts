@@ -37,15 +37,15 @@ export async function reconcile(ingestion: Ingestion, files: readonly FoundFile[
   const roots = new Set(ingestion.roots);
   const isUnderRoots = (path: string): boolean =>
     roots.has(path) || (dirname(path) !== path && isUnderRoots(dirname(path)));
-  const byPath = new Map(files.map((file) => [file.path, file.stats]));
+  const byPath = new Map(files.map((file) => [file.path, file]));
   const rotated = new Map<string, ChangedFile>();
   for (const { ledger } of ingestion.openTargets) {
-    const rotations = new Rotations(ledger, ingestion.links, files);
+    const rotations = new Rotations(ledger, ingestion.links, byPath);
     for (const [path, before] of ledger.files) {
-      const now = byPath.get(path);
+      const now = byPath.get(path)?.stats;
       if (now ? before.signature === signatureOf(now) : !isUnderRoots(path)) continue;
       const isBesideOthersWalked = before.realPath === path && !roots.has(path);
-      for (const file of isBesideOthersWalked ? [] : rotations.unwalkedBeside(path, before, now))
+      for (const file of isBesideOthersWalked ? [] : rotations.unwalkedBeside(before, now))
         rotated.set(file.path, { ...file, knownOnly: true, linkOwners: before.linkOwners });
       const there = now ?? statOrNothing(path);
       await rotations.note(path, before, there);

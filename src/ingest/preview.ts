@@ -30,7 +30,7 @@ export interface Preview {
 
 const EVENTS_SHOWN = 3;
 /** A pipe may never end, so it is looked through for text that is not UTF-8 only this long. */
-const PIPE_CHECK_MILLISECONDS = 3000;
+const PIPE_CHECK_MILLISECONDS = 5000;
 
 export async function* preview(
   store: StoreFolder,
@@ -115,7 +115,7 @@ async function isAllUtf8(bytes: LogBytes, pipe: Readable | undefined): Promise<b
     bytes.goForward();
     for (let chunk = await bytes.read(CHUNK_BYTES); chunk.length > 0; chunk = await bytes.read(CHUNK_BYTES))
       if (!check.accepts(chunk)) return false;
-    return true;
+    return !check.endsSuspiciously;
   } finally {
     clearTimeout(timer);
   }

@@ -5,7 +5,7 @@ import { nowMicros } from '../time/calendar.js';
 import { isPacked, unpack } from './archives/unpack.js';
 import type { Content } from './content.js';
 import { binaryReason } from './decoding.js';
-import { faultOf, writing } from './faults.js';
+import { faultOf, rethrowAsFatal } from './faults.js';
 import type { Ingestion } from './ingestion.js';
 import { decoded } from './log-bytes.js';
 import { detectLog } from './logs-in-file.js';
@@ -41,7 +41,7 @@ export async function readPipe(ingestion: Ingestion, name: string, pipe: Readabl
   const stop = (): void => void pipe.destroy();
   signal?.addEventListener('abort', stop);
   try {
-    await writing(ingestion.targetFor(name));
+    await ingestion.targetFor(name).catch(rethrowAsFatal);
     for await (const content of contentsOfPipe(name, pipe, (notice) => ingestion.notify(notice))) {
       if (content.name !== name && !ingestion.settings.wantsLog(content.name)) continue;
       await readContent(ingestion, content).catch((error) => ingestion.notify(faultOf(content.name, error)));
@@ -60,7 +60,7 @@ function isCutByStop({ isStopped }: Ingestion, error: unknown): boolean {
 
 async function readContent(ingestion: Ingestion, { name, chunks }: Pick<Content, 'name' | 'chunks'>): Promise<void> {
   const { counts } = ingestion;
-  const { writer, ledger } = await writing(ingestion.targetFor(name));
+  const { writer, ledger } = await ingestion.targetFor(name).catch(rethrowAsFatal);
   const settings = ingestion.settings.for(name);
   const reader = new SourceReader(
     {
@@ -88,7 +88,7 @@ async function readContent(ingestion: Ingestion, { name, chunks }: Pick<Content,
   for await (const arrival of withPauses(text)) {
     if (typeof arrival === 'string') {
       await reader.settle(arrival === 'due');
-      await writing(writer.flush());
+      await writer.flush().catch(rethrowAsFatal);
       if (arrival === 'quiet') quietAt = counts.bytesDone;
     } else {
       const reason = reader.position === 0 && binaryReason(arrival);

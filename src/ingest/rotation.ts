@@ -11,41 +11,56 @@ import { type FileCheckpoint, type Known, lastSeen, mayOnlyHaveGrown, signatureO
 import type { Ledger } from './ledger.js';
 import type { LinkGuard } from './link-guard.js';
 import { holds } from './reread.js';
-import { isBackup, originsOf, uncompressed } from './rotated-name.js';
+import { isBackup, isRotationOf, originsOf, uncompressed, unrotated } from './rotated-name.js';
 import { type FoundFile, statOrNothing } from './walk.js';
 
 /** One look at the folders, for all the files that have changed in a pass. */
 export class Rotations {
   private readonly listings = new Map<string, string[]>();
+  private readonly unwalked = new Map<string, string[]>();
   private readonly rotatedNames = new Map<string, Map<string, string[]>>();
   private readonly byInode: ReadonlyMap<number, FoundFile>;
 
   constructor(
     private readonly ledger: Ledger,
     private readonly links: LinkGuard,
-    files: readonly FoundFile[],
+    private readonly walked: ReadonlyMap<string, FoundFile>,
   ) {
-    this.byInode = new Map(files.map((file) => [file.stats.ino, file]));
+    this.byInode = new Map([...walked.values()].map((file) => [file.stats.ino, file]));
   }
 
   /**
    * Files beside one that was rotated, which may hold its last lines. They matter when the paths do not cover them: a
    * single file was named, or a link leads out of the folder.
    */
-  unwalkedBeside(path: string, before: FileCheckpoint, now: Stats | undefined): FoundFile[] {
+  unwalkedBeside(before: FileCheckpoint, now: Stats | undefined): FoundFile[] {
     if (before.sourceId === undefined || (now && mayOnlyHaveGrown(before, now))) return [];
     const folder = dirname(before.realPath);
     const stem = basename(before.realPath).replace(/(?<=.)\..*/, '');
-    const names = this.namesIn(folder).filter((name) => name.startsWith(stem) && join(folder, name) !== path);
+    const unwalked =
+      this.unwalked.get(folder) ?? this.namesIn(folder).filter((name) => !this.walked.has(join(folder, name)));
+    this.unwalked.set(folder, unwalked);
+    const names = unwalked.filter((name) => name.startsWith(stem));
     return writtenSince(before, folder, names).filter(({ stats }) => !this.byInode.has(stats.ino));
   }
 
   /** Records in a log's checkpoint that it has been rotated away from this path, if it has. */
   async note(path: string, before: FileCheckpoint, now: Stats | undefined): Promise<void> {
     const log = this.ledger.logAt(path);
-    if (!log || log.rotated?.path === path || (now && !mayBeAnother(before, now))) return;
-    if (await this.isRotated(log, before, now))
-      this.ledger.amend(log.id, { rotated: { path, modified: lastSeen(before).modified } });
+    if (!log || hasLeft(log, path) || (now && !mayBeAnother(before, now))) return;
+    if (!(await this.isRotated(log, before, now))) return;
+    // Earlier logs of this path may have been first read after their rotation, or before their folder was moved.
+    const earlier = [
+      ...(unrotated(path) === path ? this.ledger.relativesOf(path) : []).filter(({ name }) => isRotationOf(name, path)),
+      ...this.ledger.index
+        .withChecksum(log.fingerprint)
+        .filter(
+          ({ rotated }) =>
+            rotated && basename(rotated.path) === basename(path) && !statOrNothing(dirname(rotated.path)),
+        ),
+    ];
+    const rotated = { path, modified: lastSeen(before).modified };
+    for (const other of [log, ...earlier]) if (!hasLeft(other, path)) this.ledger.amend(other.id, { rotated });
   }
 
   private async isRotated(log: Known, before: FileCheckpoint, now: Stats | undefined): Promise<boolean> {
@@ -87,6 +102,11 @@ export class Rotations {
     }
     return this.listings.get(folder) as string[];
   }
+}
+
+/** A log that goes on from `app.log.1` to `app.log.2` is still remembered as having left `app.log`. */
+function hasLeft({ rotated }: Known, path: string): boolean {
+  return rotated !== undefined && (rotated.path === path || originsOf(path).includes(rotated.path));
 }
 
 function mayBeAnother(before: FileCheckpoint, now: Stats): boolean {

@@ -18,7 +18,7 @@ import type { EventSink, Parser, ParserContext, ParserState, Traits } from '../e
 import { zoneNamed } from '../time/zone.js';
 import type { Provisional, SourceCheckpoint } from './checkpoint.js';
 import type { EventWriter } from './event-writer.js';
-import { writing } from './faults.js';
+import { rethrowAsFatal } from './faults.js';
 import { type Fingerprinter, LINE_MARKS_LENGTH } from './fingerprint.js';
 import type { Ledger } from './ledger.js';
 import { Overlap, sentText } from './overlap.js';
@@ -149,7 +149,7 @@ export class SourceReader implements EventSink {
     this.stateAtOffset = structuredClone(this.state);
     this.storedAhead = Math.max(this.storedAhead - this.eventsGiven, 0);
     this.save(false);
-    if (this.writer.room <= 0) await writing(this.writer.roll());
+    if (this.writer.room <= 0) await this.writer.roll().catch(rethrowAsFatal);
   }
 
   /** Parses a new log's first bytes without storing them. Of an event that goes on past them, only the rest is stored. */
@@ -172,18 +172,24 @@ export class SourceReader implements EventSink {
     const all = this.pending.view();
     const wholeBytes = this.knowsFormat && !this.writer.supersede ? 0 : all.lastIndexOf(LINE_FEED) + 1;
     const bytes = wholeLinesOnly ? all.subarray(0, wholeBytes) : all;
+    // A writer may yet finish the character, so the checkpoint does not keep this note.
+    if (!wholeLinesOnly && this.utf8?.endsSuspiciously) this.source.note(this.notUtf8);
     this.closing = [];
     this.parse(createParser(structuredClone(state), this.context), bytes, true);
     if (bytes.length === all.length) this.supersedeExpected();
     this.expected = [...this.closing, ...this.expected];
     this.closing = undefined;
     this.save(bytes.length === all.length);
-    if (this.writer.room <= 0) await writing(this.writer.roll());
+    if (this.writer.room <= 0) await this.writer.roll().catch(rethrowAsFatal);
     return bytes.length === all.length;
   }
 
   add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, traits: Traits): void {
-    if (this.eventsGiven >= this.storedAhead) this.store(bytes, start, end, time, zone, line, traits);
+    try {
+      if (this.eventsGiven >= this.storedAhead) this.store(bytes, start, end, time, zone, line, traits);
+    } catch (error) {
+      rethrowAsFatal(error);
+    }
     this.eventsGiven++;
   }
 
@@ -274,7 +280,12 @@ export class SourceReader implements EventSink {
   private checkEncoding(bytes: Buffer): void {
     if (!this.utf8 || this.utf8.accepts(bytes)) return;
     this.utf8 = undefined;
-    this.context.note(NOT_UTF8[this.writer.supersede ? (this.source.fingerprinter ? 'file' : 'pipe') : 'forwarded']);
+    this.context.note(this.notUtf8);
+  }
+
+  private get notUtf8(): string {
+    if (!this.writer.supersede) return NOT_UTF8.forwarded;
+    return this.source.fingerprinter ? NOT_UTF8.file : NOT_UTF8.pipe;
   }
 
   private streamFor(traits: Traits): Stream {

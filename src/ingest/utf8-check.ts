@@ -1,6 +1,6 @@
 /** Notices text that is not UTF-8, whose words would be stored but not found. */
 
-import { isUtf8 } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
 
 const CAUSE = 'Some of its text is not UTF-8, so words with those characters cannot be found.';
 const FLAG = '--encoding NAME, such as windows-1252 or shift_jis';
@@ -15,13 +15,20 @@ export const NOT_UTF8 = {
 
 export class Utf8Check {
   private unfinished: Buffer = Buffer.alloc(0);
+  private isAllAscii = true;
+
+  /** Whether its only bytes past ASCII are at its end, where they make no whole character. */
+  get endsSuspiciously(): boolean {
+    return this.isAllAscii && this.unfinished.length > 0;
+  }
 
   /** Takes the text in pieces, which may be cut within a character. */
   accepts(piece: Buffer): boolean {
     const bytes = this.unfinished.length > 0 ? Buffer.concat([this.unfinished, piece]) : piece;
     const end = wholeCharactersIn(bytes);
     this.unfinished = Buffer.from(bytes.subarray(end));
-    return isUtf8(bytes.subarray(0, end));
+    this.isAllAscii &&= isAscii(bytes.subarray(0, end));
+    return this.isAllAscii || isUtf8(bytes.subarray(0, end));
   }
 }
 
