@@ -124,7 +124,7 @@ async function withNode(scratch, minio, prefix, use) {
   const connection = await connect({ servers: nats.url });
   const { streams } = await jetstreamManager(connection);
   const natsFile = (name) => readFileSync(`/proc/${nats.pid}/${name}`, 'latin1');
-  const flags = ['--cluster', nats.url, '--remote', `s3://logs/${prefix}`];
+  const flags = ['--cluster', nats.url, '--remote', `s3://logs/${prefix}`, '--replicas', '1'];
   const serve = (server) => {
     const usage = async () => {
       const [userTicks, systemTicks] = natsFile('stat').split(' ').slice(13, 15).map(Number);

@@ -29,9 +29,10 @@ export async function runStatus({ folder }: Store, { cluster, format }: StatusFl
 }
 
 async function printTables(status: ClusterStatus): Promise<void> {
-  const { nats, remote, events, rawBytes, buckets, nodes, partitions, problems } = status;
+  const { nats, remote, events, rawBytes, buckets, queueBytes, queueLimitBytes, nodes, partitions, problems } = status;
   const contents = `${plural(events, 'event')} (${formatBytes(rawBytes)}) in ${plural(buckets, 'bucket')}`;
-  await printLines([printable(`The cluster on ${nats} has ${contents} at ${remote}.`), '']);
+  const queue = `It takes ${formatBytes(queueBytes)} in NATS, and refuses events at ${formatBytes(queueLimitBytes)}.`;
+  await printLines([printable(`The cluster on ${nats} has ${contents} at ${remote}.`), queue, '']);
   if (nodes.length > 0) {
     await printList(nodes, 'table', [
       { title: 'node', cell: ({ name }) => name },

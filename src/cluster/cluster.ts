@@ -6,12 +6,14 @@ import { type Founding, foundingIn } from './catalog/founding.js';
 import { Blobs } from './nats/blobs.js';
 import { Link } from './nats/link.js';
 import { Queue } from './queue/queue.js';
+import { Spill } from './queue/spill.js';
 
 export interface Cluster {
   readonly link: Link;
   readonly blobs: Blobs;
   readonly log: CommitLog;
   readonly queue: Queue;
+  readonly spill: Spill;
   readonly founding: Founding;
 }
 
@@ -25,7 +27,8 @@ export async function connectToCluster(
     const blobs = new Blobs(link);
     const log = new CommitLog(link, blobs);
     const founding = await find({ link, blobs, log });
-    return { link, blobs, log, founding, queue: new Queue(link, blobs, founding.partitions) };
+    const spill = new Spill(founding.remote);
+    return { link, blobs, log, founding, spill, queue: new Queue(link, blobs, spill, founding.partitions) };
   } catch (error) {
     await link.connection.close();
     throw error;
@@ -35,7 +38,7 @@ export async function connectToCluster(
 /** For whatever must not found one. */
 export function existingCluster(url: string): Promise<Cluster> {
   return connectToCluster(url, async ({ link, log }) => {
-    if (await log.exists()) await log.catchUp();
+    if ((await log.replicas()) > 0) await log.catchUp();
     const founding = foundingIn(log);
     if (founding) return founding;
     throw new LogidxError('CLUSTER_FAILED', {

@@ -14,15 +14,19 @@ import type { BuildPool } from '../store/build-pool.js';
 import { remoteUrl } from '../store/remote/remote-url.js';
 import { foundOrJoin } from './catalog/founding.js';
 import { mustNotBeBehindS3 } from './catalog/progress.js';
+import { defaultReplicas, recordOneReplica } from './catalog/replicas.js';
 import { type Cluster, connectToCluster } from './cluster.js';
-import { BEAT_MILLISECONDS, LAG_WARNING_MILLISECONDS } from './limits.js';
+import { BEAT_MILLISECONDS, JOIN_MILLISECONDS } from './limits.js';
 import { Lease } from './members/lease.js';
 import { Presence } from './members/presence.js';
 import { MaybeElecting } from './nats/link.js';
-import { repeat, shared } from './pacing.js';
+import { pause, repeat } from './pacing.js';
+import { Admission } from './queue/admission.js';
 import { backlogOf } from './queue/backlog.js';
 import { keepIndexing } from './queue/indexer.js';
 import { Publisher } from './queue/publisher.js';
+import { ReadBarrier } from './queue/read-barrier.js';
+import { tidyQueue } from './queue/reclaim.js';
 import { markAsNode, mustHaveNoOwnBuckets, type NodeFile } from './replica/node-file.js';
 import { Replica } from './replica/replica.js';
 import type { Briefing } from './search/errand.js';
@@ -32,9 +36,6 @@ import { keepUpUnderLease } from './upkeep/leased.js';
 /** A task waits for S3 much of its time. */
 const TASK_THREADS_PER_CORE = 2;
 const MAX_TASK_THREADS = 16;
-const JOIN_MILLISECONDS = 20_000;
-/** A search trusts a reading of the lag this long. An older one means a start, a pause, or a queue that cannot be read. */
-const LAG_FRESH_MILLISECONDS = 2 * BEAT_MILLISECONDS;
 
 export interface NodeOptions {
   /** NATS's URLs. */
@@ -56,23 +57,25 @@ export async function joinCluster(premises: Premises, options: NodeOptions): Pro
 
 async function join(premises: Premises, options: NodeOptions): Promise<Backend> {
   const { store, log: warn } = premises;
-  const { replicas } = options;
+  let replicas = 0;
   const remote = remoteUrl(options.remote);
   mustHaveNoOwnBuckets(store);
-  const cluster = await connectToCluster(options.cluster, async ({ blobs, log }) => {
+  const cluster = await connectToCluster(options.cluster, async ({ link, blobs, log }) => {
+    replicas = options.replicas ?? (await defaultReplicas(link, log, warn));
     await blobs.ensure(replicas);
     await log.ensure(replicas);
     return foundOrJoin(log, remote, options.partitions);
   });
   try {
     await mustNotBeBehindS3(cluster);
+    if (options.replicas === 1) await recordOneReplica(cluster.log);
     await cluster.queue.ensure(replicas);
+    await Lease.ensure(cluster.link, replicas);
     const runId = randomBytes(8).toString('hex');
-    const lease = await Lease.open(cluster.link, runId, replicas);
     const file = await markAsNode(store, cluster.founding.id, cluster.link.address);
     const replica = new Replica(cluster, store, file, warn);
     await replica.update();
-    return new ClusterNode({ premises, cluster, url: options.cluster, runId, file, lease, replica });
+    return new ClusterNode({ premises, cluster, url: options.cluster, runId, file, replica });
   } catch (error) {
     await cluster.link.connection.close();
     throw error;
@@ -85,7 +88,6 @@ interface Parts {
   readonly url: string;
   readonly runId: string;
   readonly file: NodeFile;
-  readonly lease: Lease;
   readonly replica: Replica;
 }
 
@@ -94,21 +96,24 @@ class ClusterNode implements Backend, SearchSite {
   readonly site: SearchSite = this;
   readonly sink: Publisher;
   private readonly presence: Presence;
+  private readonly admission: Admission;
+  private readonly barrier: ReadBarrier;
   private readonly desk: TaskDesk;
   private readonly pool: BuildPool;
   private readonly closing = new AbortController();
   private readonly loops: Promise<void>[] = [];
   private lagMilliseconds = 0;
-  private lagReadAt = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly parts: Parts) {
     const { premises, cluster, runId, file, replica } = parts;
     const { store, metrics } = premises;
     const threads = Math.min(availableParallelism() * TASK_THREADS_PER_CORE, MAX_TASK_THREADS);
     const self = { runId, name: file.name, host: hostname(), version: manifest.version, threads, partitions: [] };
-    this.sink = new Publisher(cluster, runId);
     this.desk = new TaskDesk(cluster.link, self, store.path, (commit) => replica.reach(commit));
     this.presence = new Presence(cluster.link, cluster.queue.partitions, self);
+    this.admission = new Admission(cluster, this.presence);
+    this.sink = new Publisher(cluster, this.admission, runId);
+    this.barrier = new ReadBarrier(cluster);
     this.pool = serversBuildPool(store);
     metrics.gauge('cluster_nodes', 'Nodes that this one hears.', () => this.presence.roster.members.length);
     metrics.gauge('cluster_partitions', 'Partitions that it indexes.', () => this.presence.self.partitions.length);
@@ -117,47 +122,58 @@ class ClusterNode implements Backend, SearchSite {
       'How long the oldest queued event has waited.',
       () => this.lagMilliseconds / 1000,
     );
+    metrics.gauge('cluster_queue_bytes', 'What the cluster holds in NATS.', () => this.admission.usage.bytes);
+    metrics.gauge('cluster_queue_limit_bytes', 'Past this, events are refused.', () => this.admission.usage.limit);
+    metrics.gauge('cluster_queue_full', '1 if events are refused for want of room.', () =>
+      Number(this.admission.isFull),
+    );
   }
 
   async start(ownUrl: string): Promise<void> {
-    const { presence, pool } = this;
-    const { premises, cluster, url, lease, replica } = this.parts;
+    const { presence, pool, admission } = this;
+    const { premises, cluster, url, runId, replica } = this.parts;
     const { store, metrics, stopping, log: warn } = premises;
     const { signal } = this.closing;
     // The next beat tries again. To fail here would keep a new main token that was never shown.
     await replica.shareFiles().catch((error: unknown) => warn(faultText(error)));
+    await this.learnQuota().catch((error: unknown) => warn(faultText(error)));
     presence.tell({ url: ownUrl });
     stopping.addEventListener('abort', () => presence.tell({ state: 'leaving' }));
     this.loops.push(
-      repeat(
-        BEAT_MILLISECONDS,
-        signal,
-        () => this.catchUp(),
-        (error) => warn(faultText(error)),
+      // Each goes on while the other fails.
+      ...[replica.update, () => this.watchQueue()].map((work) =>
+        repeat(BEAT_MILLISECONDS, signal, work, (error) => warn(faultText(error))),
       ),
-      keepIndexing({ cluster, store, pool, warn, onRepeat: () => metrics.repeats.inc() }, presence, signal),
-      keepUpUnderLease(lease, presence, { url, storePath: store.path }, warn, stopping),
+      keepIndexing({ cluster, store, pool, warn, onRepeat: () => metrics.repeats.inc() }, presence, admission, signal),
+      keepUpUnderLease(
+        new Lease(cluster.link, 'upkeep', runId),
+        presence,
+        { url, storePath: store.path },
+        warn,
+        stopping,
+      ),
     );
   }
 
   async brief(isFollowed: boolean): Promise<Briefing> {
     const { url, cluster, replica } = this.parts;
+    let lag: number | undefined;
     try {
       if (!cluster.link.isUp) throw cluster.link.failure(undefined);
+      // A follower gets each event when it is indexed, however late that is.
+      if (!isFollowed) lag = await this.barrier.pass();
       await replica.update();
-      if (performance.now() - this.lagReadAt > LAG_FRESH_MILLISECONDS) await this.readBacklog();
     } catch (error) {
       return { url, nodes: [], commit: 0, loss: `${STALE_LOSS} ${faultOf(error).message}` };
     }
     const { roster, self } = this.presence;
-    const warning = `Indexing is ${formatDuration(this.lagMilliseconds)} behind, so the newest events are missing. See "logidx cluster status".`;
     return {
       url,
       // A follower outlives any list of nodes, and each of its rounds is small.
       nodes: isFollowed ? [] : roster.members.filter(({ state, version }) => !state && version === self.version),
       // The update may itself have committed a lookup.
       commit: cluster.log.commit,
-      warning: this.lagMilliseconds > LAG_WARNING_MILLISECONDS && !isFollowed ? warning : undefined,
+      loss: lag === undefined ? undefined : `${STALE_LOSS} Indexing is ${formatDuration(lag)} behind.`,
     };
   }
 
@@ -176,16 +192,24 @@ class ClusterNode implements Backend, SearchSite {
     await connection.close();
   }
 
-  private async catchUp(): Promise<void> {
-    await this.parts.replica.update();
-    await this.readBacklog();
+  /** Events are refused until the quota is known. Another node may be measuring it. */
+  private async learnQuota(): Promise<void> {
+    const { admission } = this;
+    const { cluster, premises } = this.parts;
+    for (; !premises.stopping.aborted; await pause(BEAT_MILLISECONDS / 10, premises.stopping)) {
+      await cluster.log.catchUp();
+      await admission.check(false);
+      if (admission.isMeasured || admission.isExhausted) return;
+    }
   }
 
-  private readonly readBacklog = shared(async () => {
-    const askedAt = performance.now();
-    const backlog = await backlogOf(this.parts.cluster);
-    this.sink.noteBacklog(backlog);
+  private async watchQueue(): Promise<void> {
+    const { admission, presence } = this;
+    const { cluster } = this.parts;
+    const backlog = await backlogOf(cluster);
     this.lagMilliseconds = backlog.milliseconds;
-    this.lagReadAt = askedAt;
-  });
+    await admission.check(backlog.partitions.every(({ messages }) => messages === 0));
+    presence.tell({ isFull: admission.isFull });
+    if (!admission.isExhausted) await tidyQueue(cluster, presence.self.partitions, backlog, admission.isTight);
+  }
 }

@@ -13,9 +13,9 @@ export function inSeries(): <T>(work: () => Promise<T> | T) => Promise<T> {
 }
 
 /** Each call is answered by a run that began after it. Calls that wait together share one. */
-export function shared(work: () => Promise<void>): () => Promise<void> {
+export function shared<T>(work: () => Promise<T>): () => Promise<T> {
   const inTurn = inSeries();
-  let next: Promise<void> | undefined;
+  let next: Promise<T> | undefined;
   return () =>
     (next ??= inTurn(() => {
       next = undefined;

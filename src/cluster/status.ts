@@ -5,6 +5,7 @@ import { formatDuration } from '../base/text.js';
 import { existingCluster } from './cluster.js';
 import { LAG_WARNING_MILLISECONDS } from './limits.js';
 import { CALL_MILLISECONDS, type Member, Roster } from './members/roster.js';
+import { type Usage, usageOf } from './nats/quota.js';
 import { type Backlog, backlogOf } from './queue/backlog.js';
 
 export interface ClusterStatus {
@@ -13,6 +14,9 @@ export interface ClusterStatus {
   readonly buckets: number;
   readonly events: number;
   readonly rawBytes: number;
+  /** What the cluster holds in NATS, and how much it may hold before events are refused. */
+  readonly queueBytes: number;
+  readonly queueLimitBytes: number;
   readonly nodes: readonly NodeStatus[];
   readonly partitions: readonly PartitionStatus[];
   /** A sentence for each thing that is wrong. */
@@ -43,8 +47,8 @@ export async function clusterStatus(url: string): Promise<ClusterStatus> {
     const roster = new Roster(link);
     roster.call();
     await sleep(CALL_MILLISECONDS);
-    await log.catchUp();
     const backlog = await backlogOf(cluster);
+    const usage = await usageOf(cluster);
     const { members } = roster;
     const buckets = log.indexes.flatMap((index) => [...log.catalog(index).buckets.values()]);
     return {
@@ -53,6 +57,8 @@ export async function clusterStatus(url: string): Promise<ClusterStatus> {
       buckets: buckets.length,
       events: buckets.reduce((sum, { events }) => sum + events, 0),
       rawBytes: buckets.reduce((sum, { rawBytes }) => sum + rawBytes, 0),
+      queueBytes: usage.bytes,
+      queueLimitBytes: usage.limit,
       nodes: members.map(({ name, host, url, version, partitions, hasUpkeep = false }) => ({
         name,
         host,
@@ -61,20 +67,22 @@ export async function clusterStatus(url: string): Promise<ClusterStatus> {
         partitions,
         hasUpkeep,
       })),
-      partitions: backlog.partitions.map(({ messages, milliseconds }, partition) => ({
+      partitions: backlog.partitions.map(({ messages, milliseconds, indexed, last }, partition) => ({
         partition,
         node: members.find((member) => member.partitions.includes(partition))?.name,
-        waitingMessages: messages,
+        // With none in NATS, some may still wait in S3.
+        waitingMessages: messages || Number(indexed < last),
         lagSeconds: milliseconds / 1000,
       })),
-      problems: problemsIn(members, backlog),
+      problems: problemsIn(members, backlog, usage),
     };
   } finally {
     await link.connection.close();
   }
 }
 
-function problemsIn(members: readonly Member[], { milliseconds, isFull }: Backlog): string[] {
+function problemsIn(members: readonly Member[], { milliseconds }: Backlog, { bytes, limit }: Usage): string[] {
+  const isFull = bytes >= limit || members.some(({ isFull }) => isFull);
   return [
     members.length === 0 && 'No node is running.',
     ...members.map(({ name, trouble }) => trouble && `Node ${name} cannot index: ${trouble}`),

@@ -1,9 +1,8 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { freePort } from '../server/support.js';
-import { startNats } from '../support/nats.mjs';
-import { clustersOnMinio, connectAsKeeper, expectEachOnce, SLOWLY, startLoad } from './support.js';
+import { expect, test, vi } from 'vitest';
+import { shortOrSoak } from '../support/soak.js';
+import { clustersOnMinio, connectAsKeeper, expectEachOnce, onThreeServers, SLOWLY, startLoad } from './support.js';
 
 const startCluster = clustersOnMinio();
 
@@ -51,12 +50,12 @@ test('a node that is killed, and whose disk is deleted, loses and doubles nothin
 
 test('nor does one that is paused past its lease, with events in hand, and then resumes', () =>
   underLoad(async (cluster, load) => {
-    for (let round = 0; round < 2; round++) {
+    for (let round = 0; round < shortOrSoak(1, 2); round++) {
       const node = cluster.nodes[await keeperOf(cluster)];
       node.child.kill('SIGSTOP');
       await takenOverFrom(cluster, node);
       // Its successors commit what it had read.
-      await sleep(3000);
+      await sleep(shortOrSoak(1000, 3000));
       node.child.kill('SIGCONT');
       await load.more();
     }
@@ -87,7 +86,7 @@ test('nor does a crash of MinIO, during which events are still taken', () =>
         .toMatch(/cannot index: s3:.* cannot be reached.*Indexing is .* behind/);
       await expect
         .poll(async () => (await nodes[0].oneshot('user=u3 | stats count')).text, SLOWLY)
-        .toMatch(/Indexing is .* behind.*incomplete: s3:.* cannot be reached/);
+        .toMatch(/incomplete: The newest events may be missing. Indexing is .* behind. 1 more place/);
     } finally {
       await minio.start();
     }
@@ -103,14 +102,7 @@ test('a search says that it may be short while the queue cannot be read, though 
 });
 
 test('with three replicas, nor does the loss of a NATS server for good', async () => {
-  const ports = [await freePort(), await freePort(), await freePort()];
-  const routes = ports.map((port) => `"nats://127.0.0.1:${port}"`);
-  const configs = ports.map(
-    (port) => `server_name: n${port}\ncluster { name: c, listen: "127.0.0.1:${port}", routes: [${routes}] }`,
-  );
-  const others = await Promise.all(configs.slice(1).map((config) => startNats(config)));
-  onTestFinished(() => Promise.all(others.map((other) => other.stop())));
-  await underLoad(({ nats }) => nats.kill(), { natsConfig: configs[0], otherUrls: others.map(({ url }) => url) });
+  await underLoad(({ nats }) => nats.kill(), await onThreeServers());
 });
 
 test('nodes that are stopped one after another, as for an upgrade, hand over and lose nothing', () =>
@@ -119,6 +111,6 @@ test('nodes that are stopped one after another, as for an upgrade, hand over and
       expect(await node.end('SIGTERM')).toBe(0);
       expect(node.stderr).not.toMatch(/warning/);
       cluster.nodes[i] = await cluster.join({ cwd: node.cwd });
-      await load.more(1000);
+      await load.more(shortOrSoak(300, 1000));
     }
   }));

@@ -46,7 +46,9 @@ test('if NATS loses its data, its prefix is left alone, and can be attached', as
   await settled();
   const empty = await startNats();
   onTestFinished(() => empty.stop());
-  expect(await refusal(['--cluster', empty.url, '--remote', remote])).toMatch(/holds objects that the cluster/);
+  expect(await refusal(['--cluster', empty.url, '--remote', remote, '--replicas', '1'])).toMatch(
+    /holds objects that the cluster/,
+  );
 
   const cwd = scratch();
   expect((await run(cwd, ['attach', remote], { env })).status).toBe(0);

@@ -1,7 +1,9 @@
+import './timers.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { Lease } from '../../src/cluster/members/lease.js';
 import { Link } from '../../src/cluster/nats/link.js';
 import { startNats } from '../support/nats.mjs';
+import { shortOrSoak } from '../support/soak.js';
 import { SLOWLY } from './support.js';
 
 async function openLinks(count) {
@@ -15,13 +17,13 @@ async function openLinks(count) {
 test('nodes that make a stream together, or find it half made, can all use it at once', async () => {
   const [watcher, ...makers] = await openLinks(6);
   // About one round in fifteen meets the race.
-  for (let round = 0; round < 300; round++) {
+  for (let round = 0; round < shortOrSoak(60, 300); round++) {
     const name = `S${round}`;
     const use = async (link) => {
       await link.streams.getMessage(name, { seq: 1, next_by_subj: `s${round}.*` });
       await link.js.publish(`s${round}.a`, 'hello');
     };
-    const make = (link) => link.ensureStream({ name, subjects: [`s${round}.*`] }, undefined);
+    const make = (link) => link.ensureStream({ name, subjects: [`s${round}.*`] }, 1);
     const find = async (link) => (await link.streamInfo(name)) ?? find(link);
     await Promise.all([
       ...makers.map((link) => make(link).then(() => use(link))),
@@ -34,7 +36,7 @@ test('nodes that make a stream together, or find it half made, can all use it at
 test("another program's stream on the same subjects is refused, and gets no message", async () => {
   const [link] = await openLinks(1);
   await link.streams.add({ name: 'THEIRS', subjects: ['logidx.>'] });
-  await expect(link.ensureStream({ name: 'OURS', subjects: ['logidx.a.*'] }, undefined)).rejects.toMatchObject({
+  await expect(link.ensureStream({ name: 'OURS', subjects: ['logidx.a.*'] }, 1)).rejects.toMatchObject({
     message: expect.stringMatching(/subjects overlap/),
     remedy: expect.stringMatching(/account of its own/),
   });
@@ -43,7 +45,8 @@ test("another program's stream on the same subjects is refused, and gets no mess
 
 test('one of the nodes that start together has the lease, until it stops renewing it', async () => {
   const links = await openLinks(3);
-  const leases = await Promise.all(links.map((link, i) => Lease.open(link, `node${i}`, undefined)));
+  await Promise.all(links.map((link) => Lease.ensure(link, 1)));
+  const leases = links.map((link, i) => new Lease(link, 'upkeep', `node${i}`));
   const claimAll = () => Promise.all(leases.map((lease) => lease.claim()));
   const claims = await claimAll();
   expect(claims.filter(Boolean)).toHaveLength(1);

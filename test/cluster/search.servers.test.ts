@@ -7,6 +7,7 @@ import { expect, test } from 'vitest';
 import { launch, run } from '../server/support.js';
 import { ROOT } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
+import { shortOrSoak } from '../support/soak.js';
 import { clustersOnMinio, countOn, envelopesOf, SLOWLY } from './support.js';
 
 const startCluster = clustersOnMinio();
@@ -22,7 +23,7 @@ const OTHERS = [
 test("the benchmark's searches give the same rows on each of three nodes as on one machine", async () => {
   const { nodes, settled } = await startCluster();
   const cwd = scratch();
-  execFileSync(process.execPath, [join(ROOT, 'bench/make-corpus.mjs'), join(cwd, 'logs'), '24']);
+  execFileSync(process.execPath, [join(ROOT, 'bench/make-corpus.mjs'), join(cwd, 'logs'), shortOrSoak('6', '24')]);
   expect((await run(cwd, ['ingest', 'logs'])).status).toBe(0);
   for (const [i, kind] of readdirSync(join(cwd, 'logs')).entries())
     expect((await run(cwd, ['forward', `logs/${kind}`, '--to', nodes[i % 3].url, '--once'])).status).toBe(0);

@@ -1,14 +1,17 @@
+import './timers.js';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, onTestFinished, vi } from 'vitest';
 import { existingCluster } from '../../src/cluster/cluster.js';
-import { run, startServer } from '../server/support.js';
+import { clusterStatus } from '../../src/cluster/status.js';
+import { freePort, run, startServer } from '../server/support.js';
 import { PATIENCE } from '../support/cli.js';
 import { startMinio } from '../support/minio.mjs';
 import { startNats } from '../support/nats.mjs';
 import { scratch } from '../support/scratch.js';
+import { shortOrSoak } from '../support/soak.js';
 
-export const SLOWLY = { timeout: 60_000, interval: 250 };
+export const SLOWLY = { timeout: 60_000, interval: 50 };
 
 /** One MinIO for the file. The function that it gives starts a cluster with a NATS and a prefix of its own. */
 export function clustersOnMinio() {
@@ -22,8 +25,9 @@ export function clustersOnMinio() {
     const nats = await startNats(natsConfig);
     onTestFinished(() => nats.stop());
     const urls = [nats.url, ...otherUrls];
-    const replicas = otherUrls.length > 0 ? ['--replicas', String(urls.length)] : [];
+    const replicas = otherUrls.length > 0 ? [] : ['--replicas', '1'];
     const prefix = randomUUID();
+    stubEnvironment(env);
     const cluster = {
       nats,
       minio,
@@ -40,11 +44,8 @@ export function clustersOnMinio() {
         expect(status).toBe(2);
         return stderr;
       },
-      async status() {
-        const args = ['cluster', 'status', '--cluster', urls.join(), '--format', 'json'];
-        const { stdout, stderr } = await run(scratch(), args, { env: cluster.env });
-        return JSON.parse(stdout || JSON.stringify({ stderr, nodes: [], partitions: [{}] }));
-      },
+      status: () =>
+        clusterStatus(urls.join()).catch((error) => ({ nodes: [], partitions: [{}], problems: [error.message] })),
       /** Until this many nodes share all the partitions, and nothing waits in them. */
       settled: (count = size) =>
         expect
@@ -61,11 +62,34 @@ export function clustersOnMinio() {
   };
 }
 
+/** For the cluster's code that runs in the test's own process. */
+function stubEnvironment(env) {
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+}
+
+/** The configurations of NATS servers that form a cluster. */
+export async function clusteredConfigs(count, more = '') {
+  const ports = await Promise.all(Array.from({ length: count }, freePort));
+  const routes = ports.map((port) => `"nats://127.0.0.1:${port}"`);
+  return ports.map(
+    (port) => `${more}\nserver_name: n${port}\ncluster { name: c, listen: "127.0.0.1:${port}", routes: [${routes}] }`,
+  );
+}
+
+/** Starts two of three NATS servers, and gives the options with which a cluster starts the third. */
+export async function onThreeServers(config = '') {
+  const [natsConfig, ...configs] = await clusteredConfigs(3, config);
+  const others = await Promise.all(configs.map((config) => startNats(config)));
+  onTestFinished(() => Promise.all(others.map((other) => other.stop())));
+  return { natsConfig, otherUrls: others.map(({ url }) => url) };
+}
+
 /** For the upkeep that would otherwise wait for minutes, or for thousands of commits. */
 export async function connectAsKeeper({ nats, env }) {
-  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  stubEnvironment(env);
   const keeper = await existingCluster(nats.url);
-  onTestFinished(() => keeper.link.connection.close().finally(vi.unstubAllEnvs));
+  onTestFinished(() => keeper.link.connection.close());
   return keeper;
 }
 
@@ -78,7 +102,7 @@ export const countOn = async (node, search = '*') => Number((await node.results(
 export function startLoad(nodes) {
   const load = { acknowledged: [], isOn: true };
   const send = async (sender) => {
-    for (let round = 0; load.isOn; round++, await sleep(15)) {
+    for (let round = 0; load.isOn; round++, await sleep(shortOrSoak(60, 15))) {
       const texts = Array.from({ length: 20 }, (_, i) => `event ${sender}-${round}-${i} user=u${i}`);
       const envelopes = texts.map((event, i) => ({ event, source: `s${round % 16}`, index: i % 5 ? 'main' : 'other' }));
       const reply = await nodes[(sender + (round >> 3)) % nodes.length].post(envelopes).catch(() => undefined);
@@ -88,7 +112,7 @@ export function startLoad(nodes) {
   const senders = [0, 1, 2, 3, 4, 5].map(send);
   return Object.assign(load, {
     /** Until this many more have been acknowledged. */
-    async more(count = 3000) {
+    async more(count = shortOrSoak(1000, 3000)) {
       const wanted = load.acknowledged.length + count;
       await expect
         .poll(() => load.acknowledged.length, { ...PATIENCE, timeout: SLOWLY.timeout })

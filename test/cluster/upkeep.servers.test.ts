@@ -1,7 +1,9 @@
+import './timers.js';
 import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { RETIRED_MILLISECONDS } from '../../src/cluster/limits.js';
+import { encodeBatches } from '../../src/cluster/queue/queue.js';
 import { removeOrphans, removeRetired, removeStrayBlobs } from '../../src/cluster/upkeep/collector.js';
 import { scratch } from '../support/scratch.js';
 import { clustersOnMinio, connectAsKeeper, countOn, SLOWLY } from './support.js';
@@ -42,7 +44,8 @@ test('trimming the queue keeps the message that it names, and a gap there is tol
   const cluster = await startCluster(1);
   await cluster.nodes[0].end('SIGTERM');
   const { queue, link } = await connectAsKeeper(cluster);
-  for (const number of [1, 2, 3]) await queue.publish(0, 'main', await queue.pack([], { sender: 'test', number }));
+  for (const number of [1, 2, 3])
+    await queue.publish(0, 'main', await queue.pack(await encodeBatches([]), { sender: 'test', number }));
   for (const sequence of [1, 2]) {
     await queue.trim(0, sequence);
     expect((await link.streamInfo('LOGIDX_QUEUE_0')).state).toMatchObject({ first_seq: sequence, last_seq: 3 });

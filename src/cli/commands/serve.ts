@@ -19,7 +19,7 @@ export function addServe(program: Command): void {
     .option('--remote <url>', "the cluster's buckets, as s3://bucket/prefix")
     .option(
       '--replicas <count>',
-      'how many NATS servers keep each batch and commit (default: as before, or 1)',
+      'how many NATS servers keep each batch and commit (default: as before, or 3; a lone NATS needs 1)',
       upTo(5),
     )
     .option('--partitions <count>', 'the most nodes that can index; fixed by the first node (default: 8)', upTo(256))

@@ -8,9 +8,10 @@
 import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
 import { type FileSystem, readWholeFile } from '../../base/file-system.js';
-import { BLOOM, type Bucket, JOURNAL, TSIDX } from '../../bucket/bucket.js';
+import { BLOOM, BUCKET_ID, type Bucket, JOURNAL, TSIDX } from '../../bucket/bucket.js';
 import { upload } from '../../store/remote/remote-bucket.js';
 import { remoteUrl } from '../../store/remote/remote-url.js';
+import { clientFor } from '../../store/remote/s3-client.js';
 import type { CommitLog } from './commit-log.js';
 
 export const HORIZON = 'horizon';
@@ -22,6 +23,23 @@ export interface Horizon {
 /** By the clock of the node that made it. */
 export function madeAt(bucketId: string): number {
   return Number.parseInt(bucketId, 36);
+}
+
+export interface ListedBucket {
+  readonly index: string;
+  readonly id: string;
+  /** Whether a commit names it. */
+  readonly isKnown: boolean;
+}
+
+/** The buckets under the cluster's prefix, once for each of their objects. */
+export async function* listBuckets(log: CommitLog, remote: string): AsyncGenerator<ListedBucket> {
+  for await (const name of clientFor(remote).list(remote)) {
+    const [index, id = '', ...file] = name.split('/');
+    if (file.length !== 1 || !BUCKET_ID.test(id)) continue;
+    const { buckets, retired } = log.catalog(index);
+    yield { index, id, isKnown: buckets.has(id) || retired.has(id) };
+  }
 }
 
 export function mustBeAfterHorizon(log: CommitLog, buckets: readonly Bucket[]): void {

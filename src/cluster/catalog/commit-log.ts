@@ -66,12 +66,13 @@ export class CommitLog {
   /** Applies every commit that was made before the call. */
   readonly catchUp = shared(() => this.inTurn(() => this.readOn()));
 
-  ensure(replicas: number | undefined): Promise<void> {
+  ensure(replicas: number): Promise<void> {
     return this.link.ensureStream({ name: STREAM, subjects: [ANY_SUBJECT] }, replicas);
   }
 
-  exists(): Promise<boolean> {
-    return this.link.streamInfo(STREAM).then(Boolean);
+  /** How many NATS servers keep it, which is 0 if it has not been made. */
+  async replicas(): Promise<number> {
+    return (await this.link.streamInfo(STREAM))?.config.num_replicas ?? 0;
   }
 
   /** Milliseconds, by NATS's clock. */

@@ -7,9 +7,11 @@
 
 import { randomUUID } from 'node:crypto';
 import { LogidxError } from '../../base/errors.js';
+import { ArchivedObject } from '../../store/remote/archived-object.js';
 import { clientFor } from '../../store/remote/s3-client.js';
 import { CLUSTER_MARKER } from '../../store/store-folder.js';
 import { DEFAULT_PARTITIONS } from '../limits.js';
+import { listBuckets } from './bucket-commits.js';
 import { CLUSTER, type CommitLog } from './commit-log.js';
 
 const FOUNDING = 'founding';
@@ -39,21 +41,38 @@ export async function foundOrJoin(log: CommitLog, remote: string, partitions: nu
   mustAgree('--remote', remote, founding.remote);
   mustAgree('--partitions', partitions ?? founding.partitions, founding.partitions);
   if (!isUsed && !log.value(MARKED)) await clientFor(remote).put(`${remote}/${CLUSTER_MARKER}`, markerOf(founding));
-  await mustBeMarked(founding);
+  await mustBeMarked(log, founding);
   await log.write(() => (log.value(MARKED) ? undefined : { index: CLUSTER, checkpoints: [[MARKED, {}]] }));
   return founding;
 }
 
-export async function mustBeMarked(founding: Founding): Promise<void> {
+export async function mustBeMarked(log: CommitLog, founding: Founding): Promise<void> {
   const { remote } = founding;
   const url = `${remote}/${CLUSTER_MARKER}`;
-  const marker = await clientFor(remote).get(url);
+  const marker = await clientFor(remote)
+    .get(url)
+    .catch(async (error: unknown) => {
+      // A life-cycle rule by age comes to the marker first, as the oldest object.
+      if (!(error instanceof ArchivedObject && log.value(MARKED) && (await holdsOwnBuckets(log, remote)))) throw error;
+      await clientFor(remote).put(url, markerOf(founding));
+      return markerOf(founding);
+    });
   if (marker?.equals(markerOf(founding))) return;
   if (marker) throw notOurs(remote);
   throw new LogidxError('BAD_OPTION', {
     message: `${url} is missing, so this is not the S3 that the cluster on this NATS was founded on, or it has been emptied.`,
     remedy: 'Give every node the same AWS_ENDPOINT_URL. A cluster that starts afresh needs a NATS with no data, too.',
   });
+}
+
+/** Ids are random, so one that the catalogs name shows whose prefix it is. With no bucket, there is nothing to destroy. */
+async function holdsOwnBuckets(log: CommitLog, remote: string): Promise<boolean> {
+  let isEmpty = true;
+  for await (const { isKnown } of listBuckets(log, remote)) {
+    if (isKnown) return true;
+    isEmpty = false;
+  }
+  return isEmpty;
 }
 
 function markerOf({ id }: Founding): Buffer {

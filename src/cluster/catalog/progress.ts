@@ -6,23 +6,46 @@
  */
 
 import { LogidxError } from '../../base/errors.js';
+import { ArchivedObject } from '../../store/remote/archived-object.js';
 import { clientFor } from '../../store/remote/s3-client.js';
 import type { Cluster } from '../cluster.js';
+import { listBuckets, madeAt } from './bucket-commits.js';
 
 const urlIn = (remote: string): string => `${remote}/progress.json`;
 
-export async function mustNotBeBehindS3({ link, log, founding: { remote } }: Cluster): Promise<void> {
-  const recorded = Number(/^\{"commit":(\d+)\}/.exec(String(await clientFor(remote).get(urlIn(remote))))?.[1] ?? 0);
-  await log.catchUp();
-  if (log.commit >= recorded) return;
-  throw new LogidxError('CATALOG_DAMAGED', {
-    message: `NATS at ${link.address} has lost the latest commits of the cluster's catalog: it has ${log.commit} of ${recorded} or more.`,
-    remedy: `S3 still has their buckets: see docs/cluster.md. To go on without them, and have them deleted, remove ${urlIn(remote)}.`,
-  });
+export async function mustNotBeBehindS3(cluster: Cluster): Promise<void> {
+  const { link, log, founding } = cluster;
+  const url = urlIn(founding.remote);
+  const refusal = (sign: string): LogidxError =>
+    new LogidxError('CATALOG_DAMAGED', {
+      message: `NATS at ${link.address} has lost the latest commits of the cluster's catalog: ${sign}.`,
+      remedy: `S3 still has their buckets: see docs/cluster.md. To go on without them, and have them deleted, remove ${url}.`,
+    });
+  try {
+    const recorded = Number(/^\{"commit":(\d+)\}/.exec(String(await clientFor(url).get(url)))?.[1] ?? 0);
+    await log.catchUp();
+    if (log.commit < recorded) throw refusal(`it has ${log.commit} of ${recorded} or more`);
+  } catch (error) {
+    if (!(error instanceof ArchivedObject)) throw error;
+    if (await hasLaterBucket(cluster)) throw refusal('S3 has a bucket that was made after its last');
+    await writeProgress(cluster);
+  }
 }
 
 export async function recordProgress(cluster: Cluster): Promise<void> {
-  const { log, founding } = cluster;
   await mustNotBeBehindS3(cluster);
-  await clientFor(founding.remote).put(urlIn(founding.remote), Buffer.from(`{"commit":${log.commit}}\n`));
+  await writeProgress(cluster);
+}
+
+function writeProgress({ log, founding: { remote } }: Cluster): Promise<void> {
+  return clientFor(remote).put(urlIn(remote), Buffer.from(`{"commit":${log.commit}}\n`));
+}
+
+/** Stands in for a record that S3 has archived, as a life-cycle rule does to that of a cluster which is idle or off. */
+async function hasLaterBucket({ log, founding }: Cluster): Promise<boolean> {
+  const lastCommittedAt = await log.lastCommittedAt();
+  await log.catchUp();
+  for await (const { id, isKnown } of listBuckets(log, founding.remote))
+    if (!isKnown && madeAt(id) > lastCommittedAt) return true;
+  return false;
 }

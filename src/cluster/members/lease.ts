@@ -1,5 +1,5 @@
 /**
- * The right to do the upkeep, as a message in NATS that expires unless its holder replaces it. It only saves doing the
+ * The right to do a job, as a message in NATS that expires unless its holder replaces it. It only saves doing the
  * work twice: what a stalled holder does after it has lost the lease is checked by the commits, like any other change.
  */
 
@@ -7,31 +7,31 @@ import { nanos } from '@nats-io/transport-node';
 import { LEASE_MILLISECONDS } from '../limits.js';
 import type { Link } from '../nats/link.js';
 
-const STREAM = 'LOGIDX_LEASES';
-const ANY_SUBJECT = 'logidx.lease.*';
-const SUBJECT = 'logidx.lease.upkeep';
+export const LEASE_STREAM = 'LOGIDX_LEASES';
+
+export const leaseSubject = (job: string): string => `logidx.lease.${job}`;
 
 export class Lease {
   /** Of this node's last claim, or 0 if that failed. */
   private sequence = 0;
 
-  private constructor(
+  constructor(
     private readonly link: Link,
+    private readonly job: 'upkeep' | 'quota',
     private readonly holder: string,
   ) {}
 
-  static async open(link: Link, holder: string, replicas: number | undefined): Promise<Lease> {
+  static ensure(link: Link, replicas: number): Promise<void> {
     const limits = { max_msgs_per_subject: 1, max_age: nanos(LEASE_MILLISECONDS) };
-    await link.ensureStream({ name: STREAM, subjects: [ANY_SUBJECT], ...limits }, replicas);
-    return new Lease(link, holder);
+    return link.ensureStream({ name: LEASE_STREAM, subjects: [leaseSubject('*')], ...limits }, replicas);
   }
 
   /** Takes it or renews it, and resolves to whether this node now has it. */
   async claim(): Promise<boolean> {
-    const { link, holder } = this;
+    const { link, job, holder } = this;
     const options = { expect: { lastSubjectSequence: this.sequence } };
     this.sequence = 0;
-    const stored = await link.compareAndSet(() => link.js.publish(SUBJECT, holder, options));
+    const stored = await link.compareAndSet(() => link.js.publish(leaseSubject(job), holder, options));
     this.sequence = stored?.seq ?? 0;
     return stored !== undefined;
   }

@@ -1,14 +1,14 @@
 /** The nodes that have been heard from lately. It only shares out work: a wrong roster costs time, never an event. */
 
 import { compareText } from '../../base/text.js';
-import { LEASE_MILLISECONDS } from '../limits.js';
+import { BEAT_MILLISECONDS, LEASE_MILLISECONDS } from '../limits.js';
 import type { Link } from '../nats/link.js';
 
 export const BEAT_SUBJECT = 'logidx.node.beat';
 /** Each node answers it with a beat. */
 export const CALL_SUBJECT = 'logidx.node.call';
 /** How long the answers to a call are waited for. */
-export const CALL_MILLISECONDS = 500;
+export const CALL_MILLISECONDS = BEAT_MILLISECONDS / 2;
 
 /** What a node says of itself. */
 export interface Member {
@@ -26,6 +26,8 @@ export interface Member {
   readonly hasUpkeep?: boolean;
   /** Why it cannot index. */
   readonly trouble?: string;
+  /** Whether it refuses events because the queue is full. */
+  readonly isFull?: boolean;
   readonly state?: 'leaving' | 'gone';
 }
 

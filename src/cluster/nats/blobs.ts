@@ -6,8 +6,9 @@
  */
 
 import { randomBytes } from 'node:crypto';
+import type { StoredMsg } from '@nats-io/jetstream';
 import { type MsgHdrs, headers as newHeaders } from '@nats-io/transport-node';
-import type { Link } from './link.js';
+import { type Link, NatsFull } from './link.js';
 
 const STREAM = 'LOGIDX_BLOBS';
 const SUBJECT = 'logidx.blob';
@@ -28,10 +29,13 @@ export interface Parcel {
   readonly headers: MsgHdrs;
 }
 
+/** Gives a piece that is not in NATS, by its name. */
+type Fallback = (piece: string) => Promise<Uint8Array | undefined>;
+
 export class Blobs {
   constructor(private readonly link: Link) {}
 
-  ensure(replicas: number | undefined): Promise<void> {
+  ensure(replicas: number): Promise<void> {
     return this.link.ensureStream({ name: STREAM, subjects: [`${SUBJECT}.>`] }, replicas);
   }
 
@@ -40,34 +44,41 @@ export class Blobs {
     const size = link.maxBodyBytes;
     const pieces = Math.ceil(bytes.length / size);
     const name = [kind, Date.now(), randomBytes(6).toString('hex'), pieces].join('_');
-    for (let i = 0; i < pieces; i++)
-      await link.ask(() => link.js.publish(`${SUBJECT}.${name}.${i}`, bytes.subarray(i * size, (i + 1) * size)));
+    try {
+      for (const [i, piece] of piecesOf(name).entries())
+        await link.ask(() => link.js.publish(`${SUBJECT}.${piece}`, bytes.subarray(i * size, (i + 1) * size)));
+    } catch (error) {
+      if (error instanceof NatsFull) await this.remove(name);
+      throw error;
+    }
     return name;
   }
 
   /** Undefined if it has been removed. */
-  async get(name: string): Promise<Buffer | undefined> {
-    const { link } = this;
+  async get(name: string, fallback?: Fallback): Promise<Buffer | undefined> {
     const pieces: Uint8Array[] = [];
-    for (let i = 0; i < Number(name.split('_')[3]); i++) {
-      const piece = await link.ask(() => link.streams.getMessage(STREAM, { last_by_subj: `${SUBJECT}.${name}.${i}` }));
-      if (!piece) return undefined;
-      pieces.push(piece.data);
+    for (const piece of piecesOf(name)) {
+      const data = (await this.stored(piece))?.data ?? (await fallback?.(piece));
+      if (!data) return undefined;
+      pieces.push(data);
     }
     return Buffer.concat(pieces);
   }
 
-  async remove(name: string): Promise<void> {
-    await this.link.ask(() => this.link.streams.purge(STREAM, { filter: `${SUBJECT}.${name}.*` }));
+  /** Each piece is given to `save` before it goes. */
+  async remove(name: string, save?: (piece: string, data: Uint8Array) => Promise<void>): Promise<void> {
+    for (const piece of piecesOf(name)) {
+      const stored = await this.stored(piece);
+      if (!stored) continue;
+      await save?.(piece, stored.data);
+      // NATS 2.9 goes on counting what a purge by subject has removed against its storage limits.
+      await this.link.deleteMessage(STREAM, stored.seq);
+    }
   }
 
   async list(): Promise<BlobInfo[]> {
-    const { state } = await this.link.ask(() => this.link.streams.info(STREAM, { subjects_filter: `${SUBJECT}.*.0` }));
-    return Object.keys(state.subjects ?? {}).map((subject) => {
-      const name = subject.split('.')[2];
-      const [kind, madeAt] = name.split('_');
-      return { name, kind: kind as BlobKind, madeAt: Number(madeAt) };
-    });
+    const { state } = await this.link.ask(() => this.link.streams.info(STREAM, { subjects_filter: `${SUBJECT}.>` }));
+    return [...new Set(Object.keys(state.subjects ?? {}).map((subject) => subject.split('.')[2]))].map(blobInfo);
   }
 
   async wrap(kind: BlobKind, bytes: Uint8Array): Promise<Parcel> {
@@ -82,6 +93,20 @@ export class Blobs {
     const name = blobNamedIn(headers);
     return name ? this.get(name) : data;
   }
+
+  private stored(piece: string): Promise<StoredMsg | null> {
+    return this.link.ask(() => this.link.streams.getMessage(STREAM, { last_by_subj: `${SUBJECT}.${piece}` }));
+  }
+}
+
+/** Of a blob, or of one of its pieces. */
+export function blobInfo(name: string): BlobInfo {
+  const [kind, madeAt] = name.split('_');
+  return { name, kind: kind as BlobKind, madeAt: Number(madeAt) };
+}
+
+function piecesOf(name: string): string[] {
+  return Array.from({ length: Number(name.split('_')[3]) }, (_, i) => `${name}.${i}`);
 }
 
 export function blobNamedIn(headers: MsgHdrs | undefined): string | undefined {

@@ -7,6 +7,7 @@ import {
   JetStreamApiCodes,
   JetStreamApiError,
   type JetStreamClient,
+  type JetStreamManager,
   jetstream,
   jetstreamManager,
   type StreamAPI,
@@ -29,21 +30,33 @@ const PROBES = 7;
 /** Codes of JetStream that its client has no names for. */
 const WRONG_STREAM = 10060;
 const SUBJECTS_OVERLAP = 10065;
+const ACCOUNT_FULL = 10002;
+const SERVER_FULL = 10023;
+const NO_SUCH_SEQUENCE = 10043;
+const NOT_DELETED = 10057;
+
+export const RAISE_QUOTA =
+  "If that lasts while S3 can be reached, raise NATS's max_file_store, or the account's max_file.";
 
 /** A failure of NATS servers in a cluster, which for a while fail like this whenever they choose a leader. */
 export class MaybeElecting extends LogidxError {}
 
+/** NATS has refused a write, because its server or the account is at its storage limit. */
+export class NatsFull extends LogidxError {}
+
 export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
   isUp = true;
   readonly js: JetStreamClient;
+  readonly streams: StreamAPI;
 
   private constructor(
     readonly connection: NatsConnection,
-    readonly streams: StreamAPI,
+    readonly manager: JetStreamManager,
     readonly address: string,
   ) {
     super();
     this.setMaxListeners(0);
+    this.streams = manager.streams;
     this.js = jetstream(connection, { timeout: REQUEST_MILLISECONDS });
     void this.watch();
   }
@@ -63,8 +76,8 @@ export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
         ignoreAuthErrorAbort: true,
         noAsyncTraces: true,
       });
-      const { streams } = await jetstreamManager(connection, { timeout: REQUEST_MILLISECONDS, checkAPI: false });
-      return new Link(connection, streams, address);
+      const manager = await jetstreamManager(connection, { timeout: REQUEST_MILLISECONDS, checkAPI: false });
+      return new Link(connection, manager, address);
     } catch (error) {
       throw new LogidxError('CLUSTER_FAILED', {
         message: `Cannot connect to NATS at ${address}: ${reasonOf(error)}.`,
@@ -104,28 +117,40 @@ export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
     });
   }
 
+  /** It does nothing if the message has gone. */
+  async deleteMessage(stream: string, sequence: number): Promise<void> {
+    await this.ask(() => unless([NO_SUCH_SEQUENCE, NOT_DELETED], this.streams.deleteMessage(stream, sequence, false)));
+  }
+
   /** Makes the stream if there is none, as other nodes may be doing too. `replicas` also changes one that exists. */
-  ensureStream(config: Partial<StreamConfig> & { name: string }, replicas: number | undefined): Promise<void> {
+  ensureStream(config: Partial<StreamConfig> & { name: string }, replicas: number): Promise<void> {
     return this.ask(async () => {
       // A lone server would take the number for a stream that exists, and keep one copy.
-      if (replicas && replicas > 1 && !this.isInCluster) throw new Error('it is not in a cluster');
-      const known = (await this.streamInfo(config.name)) ?? (await this.addStream(config, replicas ?? 1));
-      if (replicas && replicas !== known.config.num_replicas)
-        await this.streams.update(config.name, { num_replicas: replicas });
+      if (replicas > 1 && !this.isInCluster) throw new Error('it is not in a cluster');
+      const known = (await this.streamInfo(config.name)) ?? (await this.addStream(config, replicas));
+      if (replicas !== known.config.num_replicas) await this.streams.update(config.name, { num_replicas: replicas });
     });
   }
 
   failure(error: unknown): LogidxError {
     if (error instanceof LogidxError) return error;
+    if (error instanceof JetStreamApiError && [ACCOUNT_FULL, SERVER_FULL].includes(error.code)) {
+      return new NatsFull('CLUSTER_FAILED', {
+        message: `NATS at ${this.address} is full: ${reasonOf(error)}.`,
+        remedy: RAISE_QUOTA,
+        cause: error,
+      });
+    }
     const Failure = this.isInCluster ? MaybeElecting : LogidxError;
     return new Failure('CLUSTER_FAILED', {
       message: `NATS at ${this.address} ${this.isUp ? `failed: ${reasonOf(error)}` : 'cannot be reached'}.`,
-      remedy: 'Check that it runs with JetStream (-js), has room on its disk, and has as many servers as --replicas.',
+      remedy:
+        'Check that it runs with JetStream (-js), has room on its disk, and has as many servers as --replicas (3 by default).',
       cause: error,
     });
   }
 
-  private get isInCluster(): boolean {
+  get isInCluster(): boolean {
     return Boolean(this.connection.info?.cluster);
   }
 
@@ -151,7 +176,7 @@ export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
   private async untilListening({ name, subjects }: StreamConfig): Promise<void> {
     const subject = subjects[0].replace(/[*>]/, 'probe');
     const options = { expect: { streamName: `NOT_${name}` }, retries: PROBES };
-    await unless([WRONG_STREAM], this.js.publish(subject, undefined, options));
+    await unless([WRONG_STREAM, ACCOUNT_FULL, SERVER_FULL], this.js.publish(subject, undefined, options));
   }
 
   private async watch(): Promise<void> {
@@ -179,7 +204,7 @@ async function connectOrHangUp(options: NodeConnectionOptions): Promise<NatsConn
 }
 
 /** Undefined if JetStream answers with one of these codes. */
-async function unless<T>(codes: readonly number[], call: Promise<T>): Promise<T | undefined> {
+export async function unless<T>(codes: readonly number[], call: Promise<T>): Promise<T | undefined> {
   try {
     return await call;
   } catch (error) {

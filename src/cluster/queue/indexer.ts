@@ -2,28 +2,59 @@
 
 import { faultText } from '../../server/refusal.js';
 import { Overtaken } from '../catalog/commit-log.js';
-import { BEAT_MILLISECONDS } from '../limits.js';
+import { BEAT_MILLISECONDS, TROUBLE_MILLISECONDS } from '../limits.js';
 import type { Presence } from '../members/presence.js';
+import { NatsFull } from '../nats/link.js';
 import { pause } from '../pacing.js';
+import type { Admission } from './admission.js';
+import { FLUSH_SUBJECT } from './read-barrier.js';
+import { spillQueue } from './reclaim.js';
 import { Shift, type Workplace } from './shift.js';
 
 const LOOK_MILLISECONDS = 100;
-/** A node that cannot index leaves its partitions to the others for this long, if any of them can. */
-const TROUBLE_MILLISECONDS = 10_000;
 
 /** Resolves once the signal has aborted and what was read has been committed. */
-export async function keepIndexing(place: Workplace, presence: Presence, signal: AbortSignal): Promise<void> {
+export async function keepIndexing(
+  place: Workplace,
+  presence: Presence,
+  admission: Admission,
+  signal: AbortSignal,
+): Promise<void> {
+  const { cluster } = place;
   let recovery: NodeJS.Timeout | undefined;
+  let shift: Shift | undefined;
+  cluster.link.connection.subscribe(FLUSH_SUBJECT, {
+    callback: (error, request) => void (error ?? shift?.hurry(request.json())),
+  });
+
+  /** Resolves to false if NATS has no room for the commits. */
+  const index = async (partitions: readonly number[]): Promise<boolean> => {
+    if (admission.isExhausted) return false;
+    const changed = new AbortController();
+    const look = setInterval(() => {
+      if (signal.aborted || admission.isExhausted || String(presence.share()) !== String(partitions)) changed.abort();
+    }, LOOK_MILLISECONDS);
+    try {
+      shift = new Shift(place, partitions);
+      await shift.run(changed.signal);
+      return true;
+    } catch (error) {
+      if (error instanceof NatsFull) return false;
+      throw error;
+    } finally {
+      shift = undefined;
+      clearInterval(look);
+    }
+  };
+
   for (; !signal.aborted; await pause(LOOK_MILLISECONDS, signal)) {
     const partitions = presence.share();
     presence.tell({ partitions });
-    if (partitions.length === 0 || !place.cluster.link.isUp) continue;
-    const changed = new AbortController();
-    const look = setInterval(() => {
-      if (signal.aborted || String(presence.share()) !== String(partitions)) changed.abort();
-    }, LOOK_MILLISECONDS);
+    if (partitions.length === 0 || !cluster.link.isUp) continue;
     try {
-      await new Shift(place).run(partitions, changed.signal);
+      if (await index(partitions)) continue;
+      place.warn(`NATS at ${cluster.link.address} is full, so queued events are being moved to S3 to make room.`);
+      await spillQueue(cluster, partitions);
     } catch (error) {
       if (error instanceof Overtaken) continue;
       const trouble = faultText(error);
@@ -31,10 +62,8 @@ export async function keepIndexing(place: Workplace, presence: Presence, signal:
       presence.tell({ trouble, partitions: [] });
       clearTimeout(recovery);
       recovery = setTimeout(() => presence.tell({ trouble: undefined }), TROUBLE_MILLISECONDS).unref();
-      await pause(BEAT_MILLISECONDS, signal);
-    } finally {
-      clearInterval(look);
     }
+    await pause(BEAT_MILLISECONDS, signal);
   }
   presence.tell({ partitions: [] });
 }

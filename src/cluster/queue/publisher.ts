@@ -13,8 +13,10 @@ import type { Sink } from '../../server/intake/intake.js';
 import { Refusal } from '../../server/refusal.js';
 import type { Cluster } from '../cluster.js';
 import { PUBLISH_MILLISECONDS } from '../limits.js';
-import type { Parcel } from '../nats/blobs.js';
-import type { Backlog } from './backlog.js';
+import { blobNamedIn, type Parcel } from '../nats/blobs.js';
+import { NatsFull } from '../nats/link.js';
+import type { Admission } from './admission.js';
+import { encodeBatches } from './queue.js';
 
 /** Of memory. This much of most logs deflates to fit one message. */
 const GROUP_BYTES = 4 * 1024 * 1024;
@@ -31,25 +33,22 @@ export class Publisher implements Sink {
   private readonly lanes = new Map<string, Waiter[]>();
   private readonly working = new Set<Promise<void>>();
   private nextNumber = 0;
-  private fullness: Refusal | undefined;
 
   constructor(
     private readonly cluster: Cluster,
+    private readonly admission: Admission,
     private readonly runId: string,
   ) {}
 
   get failure(): unknown {
     const { link } = this.cluster;
-    return link.isUp ? this.fullness : link.failure(undefined);
-  }
-
-  noteBacklog({ isFull }: Backlog): void {
-    this.fullness = isFull ? new Refusal(503, "The cluster's queue is full: indexing is far behind.") : undefined;
+    if (!link.isUp) return link.failure(undefined);
+    return this.admission.isFull ? this.admission.refusal : undefined;
   }
 
   /** Only the indexer can tell a forwarder's repeat, so each batch is new here. */
   push(batch: Batch): Promise<boolean> {
-    if (this.fullness) return Promise.reject(this.fullness);
+    if (this.admission.isFull) return Promise.reject(this.admission.refusal);
     const partition = this.partitionOf(batch);
     const key = `${partition}.${batch.index}`;
     return new Promise((resolve, reject) => {
@@ -90,16 +89,22 @@ export class Publisher implements Sink {
   }
 
   private async publish(partition: number, batches: readonly Batch[]): Promise<void> {
-    const { queue } = this.cluster;
+    const { queue, blobs } = this.cluster;
     const receipt = { sender: `${this.runId}.${partition}`, number: this.nextNumber++ };
     const deadline = performance.now() + PUBLISH_MILLISECONDS;
+    const bytes = await encodeBatches(batches);
     let parcel: Parcel | undefined;
-    for (;;) {
+    for (let isFirst = true; ; isFirst = false) {
       try {
-        parcel ??= await queue.pack(batches, receipt);
-        return await queue.publish(partition, batches[0].index, parcel);
+        return await this.admission.admit(bytes.length, async () => {
+          parcel ??= await queue.pack(bytes, receipt);
+          await queue.publish(partition, batches[0].index, parcel);
+        });
       } catch (error) {
-        if (performance.now() >= deadline) throw error;
+        const blob = blobNamedIn(parcel?.headers);
+        // After an earlier try, whose fate is unknown, a message may name the blob.
+        if (blob && isFirst && error instanceof NatsFull) await blobs.remove(blob);
+        if (error instanceof NatsFull || error instanceof Refusal || performance.now() >= deadline) throw error;
         await sleep(RETRY_MILLISECONDS);
       }
     }

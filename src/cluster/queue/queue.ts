@@ -3,13 +3,15 @@
 import { promisify } from 'node:util';
 import { deserialize, serialize } from 'node:v8';
 import { constants, gunzip, gzip } from 'node:zlib';
-import type { ConsumerMessages, JsMsg, StoredMsg } from '@nats-io/jetstream';
+import type { ConsumerMessages, StoredMsg } from '@nats-io/jetstream';
+import type { MsgHdrs } from '@nats-io/transport-node';
 import { LogidxError, reasonOf } from '../../base/errors.js';
 import type { Batch, Receipt } from '../../server/intake/batch.js';
 import { STORE_FORMAT } from '../../store/store-folder.js';
 import { mustBeOwnFormat } from '../catalog/commit-log.js';
 import { type Blobs, blobNamedIn, type Parcel } from '../nats/blobs.js';
 import type { Link } from '../nats/link.js';
+import type { Spill } from './spill.js';
 
 const SENDER_HEADER = 'Logidx-Sender';
 const NUMBER_HEADER = 'Logidx-Number';
@@ -31,15 +33,24 @@ export function positionKey(partition: number): string {
 }
 
 /** One or more batches for one index. */
-export interface Message {
-  readonly partition: number;
+export interface StoredMessage {
   readonly index: string;
   readonly position: Position;
   /** Of the node that published it, which may have done so twice. */
   readonly receipt: Receipt;
+  /** The batches are in one of these two. */
+  readonly data: Uint8Array;
+  readonly blob?: string;
+}
+
+export interface Message extends StoredMessage {
+  readonly partition: number;
   /** Whether the message before it had gone when it was read: trimmed as a rule, but perhaps lost. */
   readonly followsGap: boolean;
-  readonly blob?: string;
+  /** Whether it was read from S3. */
+  readonly isSpilled: boolean;
+  /** The objects in S3 that have no use once it has been committed. */
+  readonly spentObjects: readonly string[];
   /** Undefined if its blob has been removed. */
   batches(): Promise<Batch[] | undefined>;
 }
@@ -52,18 +63,18 @@ export class Queue {
   constructor(
     private readonly link: Link,
     private readonly blobs: Blobs,
+    private readonly spill: Spill,
     readonly partitions: number,
   ) {}
 
-  async ensure(replicas: number | undefined): Promise<void> {
+  async ensure(replicas: number): Promise<void> {
     for (let partition = 0; partition < this.partitions; partition++) {
       await this.link.ensureStream({ name: streamOf(partition), subjects: [subjectOf(partition, '*')] }, replicas);
     }
   }
 
-  async pack(batches: readonly Batch[], { sender, number }: Receipt): Promise<Parcel> {
-    const plain = serialize({ format: STORE_FORMAT, batches });
-    const parcel = await this.blobs.wrap('batch', await promisify(gzip)(plain, { level: constants.Z_BEST_SPEED }));
+  async pack(encoded: Uint8Array, { sender, number }: Receipt): Promise<Parcel> {
+    const parcel = await this.blobs.wrap('batch', encoded);
     parcel.headers.set(SENDER_HEADER, sender);
     parcel.headers.set(NUMBER_HEADER, String(number));
     return parcel;
@@ -85,11 +96,25 @@ export class Queue {
     try {
       if (signal.aborted) return;
       let last = 0;
-      for await (const message of messages) {
-        const followsGap = message.seq !== last + 1;
-        if (signal.aborted || (followsGap && !(await this.isNext(partition, last, message.seq)))) return;
-        last = message.seq;
-        yield this.open(partition, message, followsGap);
+      const spent: string[] = [];
+      const next = (stored: StoredMessage, isSpilled: boolean): Message => {
+        const followsGap = stored.position.sequence !== last + 1;
+        last = stored.position.sequence;
+        const batches = (): Promise<Batch[] | undefined> => this.batchesIn(partition, stored);
+        return { ...stored, partition, followsGap, isSpilled, spentObjects: spent.splice(0), batches };
+      };
+      for await (const { subject, seq, info, data, headers } of messages) {
+        if (signal.aborted) return;
+        if (seq !== last + 1) {
+          if (!(await this.isNext(partition, last, seq))) return;
+          for await (const object of this.spill.objects(partition)) {
+            const earlier = object.messages.filter(({ position }) => position.sequence < seq);
+            for (const stored of earlier) if (stored.position.sequence > last) yield next(stored, true);
+            if (earlier.length === object.messages.length) spent.push(object.name);
+            if (signal.aborted) return;
+          }
+        }
+        yield next(storedMessage(subject, { sequence: seq, nanos: info.timestampNanos }, data, headers), false);
       }
     } catch (error) {
       throw link.failure(error);
@@ -107,39 +132,58 @@ export class Queue {
     if (sequence > 1) await this.link.ask(() => this.link.streams.purge(streamOf(partition), { seq: sequence }));
   }
 
-  /** The first message that the partition holds after this one, or null. Some may have been removed. */
-  after(partition: number, sequence: number): Promise<StoredMsg | null> {
+  /** Removes this message and all before it. */
+  async trimThrough(partition: number, sequence: number): Promise<void> {
+    // In the other order, the stream would for a moment look as if all before this one had been committed.
+    await this.link.deleteMessage(streamOf(partition), sequence);
+    await this.trim(partition, sequence);
+  }
+
+  /** The first message that the partition holds after this one. Some may have been removed. */
+  async after(partition: number, sequence: number): Promise<StoredMessage | undefined> {
     const query = { seq: sequence + 1, next_by_subj: subjectOf(partition, '*') };
-    return this.link.ask(() => this.link.streams.getMessage(streamOf(partition), query));
+    const found = await this.link.ask(() => this.link.streams.getMessage(streamOf(partition), query));
+    if (!found) return undefined;
+    return storedMessage(found.subject, { sequence: found.seq, nanos: nanosOf(found) }, found.data, found.header);
   }
 
   /** Whether the partition holds nothing between the two. */
   private async isNext(partition: number, last: number, sequence: number): Promise<boolean> {
     const next = await this.after(partition, last);
-    return sequence > last && next !== null && next.seq >= sequence;
+    return sequence > last && next !== undefined && next.position.sequence >= sequence;
   }
 
-  private open(partition: number, { subject, seq, info, data, headers }: JsMsg, followsGap: boolean): Message {
-    return {
-      partition,
-      index: subject.slice(subject.lastIndexOf('.') + 1),
-      position: { sequence: seq, nanos: info.timestampNanos },
-      receipt: { sender: String(headers?.get(SENDER_HEADER)), number: Number(headers?.get(NUMBER_HEADER)) },
-      followsGap,
-      blob: blobNamedIn(headers),
-      batches: async () => {
-        const packed = await this.blobs.unwrap(data, headers);
-        if (!packed) return undefined;
-        const { format, batches } = await promisify(gunzip)(packed)
-          .then(deserialize)
-          .catch((error: unknown) => {
-            throw unreadable(streamOf(partition), seq, error);
-          });
-        mustBeOwnFormat(format);
-        return batches;
-      },
-    };
+  private async batchesIn(partition: number, { position, data, blob }: StoredMessage): Promise<Batch[] | undefined> {
+    const packed = blob ? await this.blobs.get(blob, (piece) => this.spill.getPiece(piece)) : data;
+    if (!packed) return undefined;
+    const { format, batches } = await promisify(gunzip)(packed)
+      .then(deserialize)
+      .catch((error: unknown) => {
+        throw unreadable(streamOf(partition), position.sequence, error);
+      });
+    mustBeOwnFormat(format);
+    return batches;
   }
+}
+
+export function encodeBatches(batches: readonly Batch[]): Promise<Buffer> {
+  return promisify(gzip)(serialize({ format: STORE_FORMAT, batches }), { level: constants.Z_BEST_SPEED });
+}
+
+function storedMessage(subject: string, position: Position, data: Uint8Array, headers?: MsgHdrs): StoredMessage {
+  return {
+    index: subject.slice(subject.lastIndexOf('.') + 1),
+    position,
+    receipt: { sender: String(headers?.get(SENDER_HEADER)), number: Number(headers?.get(NUMBER_HEADER)) },
+    data,
+    blob: blobNamedIn(headers),
+  };
+}
+
+/** It must round exactly as a consumer's `timestampNanos` does, since positions from the two are compared. */
+function nanosOf({ time, timestamp }: StoredMsg): number {
+  const fraction = /\.(\d+)/.exec(timestamp)?.[1] ?? '';
+  return Number(`${Math.floor(time.getTime() / 1000)}${fraction.padEnd(9, '0')}`);
 }
 
 function unreadable(stream: string, sequence: number, cause: unknown): LogidxError {

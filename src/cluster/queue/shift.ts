@@ -11,15 +11,13 @@ import { IndexWriter } from '../../store/index-writer.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import type { Cluster } from '../cluster.js';
 import { inSeries } from '../pacing.js';
+import { positionsIn } from './backlog.js';
+import { CutSchedule } from './cut-schedule.js';
 import { type Message, positionKey } from './queue.js';
 import { ShiftCatalog } from './shift-catalog.js';
 import { writerIds } from './writer-ids.js';
 
 const ROLE = 'cluster';
-/** With the time to build and upload, this is how soon an event is searchable. Less would make more small buckets. */
-const CUT_MILLISECONDS = 2000;
-/** After a quiet spell, events wait only this long for others. */
-const GATHER_MILLISECONDS = 200;
 /** A writer keeps the memory of its largest bucket. */
 const IDLE_WRITER_MILLISECONDS = 60_000;
 /** Most buckets here are cut long before they fill, and there may be one for each of many indexes. */
@@ -44,21 +42,28 @@ export class Shift {
   private readonly inTurn = inSeries();
   private readonly ending = new AbortController();
   private failure: unknown;
-  /** What has been read since the last cut: each partition's last message, and the blobs of all. */
+  /** What has been read since the last cut: each partition's last message, and the blobs and spilled objects of all. */
   private lastRead = new Map<number, number>();
   private blobs: string[] = [];
+  private objects: string[] = [];
   private bytes = 0;
-  private cutAt = Number.NEGATIVE_INFINITY;
+  /** The partitions whose last message came from S3. */
+  private readonly spilled = new Set<number>();
+  private readonly schedule = new CutSchedule();
   private timer: NodeJS.Timeout | undefined;
+  private timerAt = Number.POSITIVE_INFINITY;
   private committed: Promise<void> = Promise.resolve();
   private readonly writerIds: AsyncGenerator<number, never>;
 
-  constructor(private readonly place: Workplace) {
+  constructor(
+    private readonly place: Workplace,
+    private readonly partitions: readonly number[],
+  ) {
     this.writerIds = writerIds(place.cluster.log);
   }
 
   /** Once the signal aborts, it commits what it has read and resolves. */
-  async run(partitions: readonly number[], signal: AbortSignal): Promise<void> {
+  async run(signal: AbortSignal): Promise<void> {
     const { queue, log } = this.place.cluster;
     const stop = AbortSignal.any([signal, this.ending.signal]);
     const read = async (partition: number): Promise<void> => {
@@ -66,12 +71,18 @@ export class Shift {
       this.ending.abort();
     };
     await log.catchUp();
-    await Promise.all(partitions.map((partition) => read(partition).catch((error) => this.fail(error))));
+    await Promise.all(this.partitions.map((partition) => read(partition).catch((error) => this.fail(error))));
     await this.step(() => this.cut());
     clearTimeout(this.timer);
     await this.committed;
     await Promise.all([...this.targets.values()].map(({ batches }) => batches.writer.release()));
     if (this.failure) throw this.failure;
+  }
+
+  /** A search waits for these messages, one for each of the cluster's partitions. */
+  hurry(sequences: readonly number[]): void {
+    for (const partition of this.partitions) this.schedule.noteAwaited(partition, sequences[partition]);
+    this.setTimer();
   }
 
   private step(work: () => Promise<void>): Promise<void> {
@@ -85,14 +96,23 @@ export class Shift {
 
   private async add(message: Message): Promise<void> {
     const { partition, index, position, receipt, followsGap, blob } = message;
+    if (message.isSpilled) this.spilled.add(partition);
+    else if (this.spilled.delete(partition)) {
+      // Searches take the commit of a stream's first message to mean that all before it have been committed.
+      await this.cut();
+      await this.committed;
+      if (this.failure) return;
+    }
     const target = this.targets.get(index) ?? (await this.open(index));
     const { catalog, batches } = target;
     target.usedAt = performance.now();
     this.lastRead.set(partition, position.sequence);
     if (blob) this.blobs.push(blob);
+    this.objects.push(...message.spentObjects);
     if (!catalog.holds(message)) {
       // Trimming leaves a message that has been committed.
-      if (followsGap) await this.noteGone(message, `messages of partition ${partition}`);
+      if (followsGap && !this.followsCommitted(message))
+        await this.noteGone(message, `messages of partition ${partition}`);
       batches.writer.setCheckpoint(positionKey(partition), position);
       const inside = batches.isNew(receipt) ? await message.batches() : [];
       if (!inside) await this.noteGone(message, `a large batch of events for index ${index}`);
@@ -101,9 +121,21 @@ export class Shift {
         else this.place.onRepeat();
       }
     }
+    this.schedule.noteRead(partition, position.sequence, performance.now());
     if (batches.isFull || this.bytes >= MAX_BUCKET_BYTES) return this.cut();
-    const wait = Math.max(this.cutAt + CUT_MILLISECONDS - performance.now(), GATHER_MILLISECONDS);
-    this.timer ??= setTimeout(() => void this.cutWhenFree(), wait);
+    this.setTimer();
+  }
+
+  private followsCommitted({ partition, position }: Message): boolean {
+    return positionsIn(this.place.cluster.log, partition).some(({ sequence }) => sequence === position.sequence - 1);
+  }
+
+  private setTimer(): void {
+    const { dueAt } = this.schedule;
+    if (dueAt === undefined || dueAt >= this.timerAt || this.failure) return;
+    clearTimeout(this.timer);
+    this.timerAt = dueAt;
+    this.timer = setTimeout(() => void this.cutWhenFree(), Math.max(dueAt - performance.now(), 0));
   }
 
   /** Reading goes on meanwhile. So a shift that is behind makes fewer and larger buckets, and catches up. */
@@ -144,29 +176,36 @@ export class Shift {
 
   /** Starts a bucket for each index that has events, and waits only for the cut before. */
   private async cut(): Promise<void> {
-    const { lastRead, blobs, committed: earlier } = this;
+    const { lastRead, blobs, objects, committed: earlier } = this;
     clearTimeout(this.timer);
-    [this.timer, this.lastRead, this.blobs, this.bytes] = [undefined, new Map(), [], 0];
+    [this.timer, this.timerAt] = [undefined, Number.POSITIVE_INFINITY];
+    [this.lastRead, this.blobs, this.objects, this.bytes] = [new Map(), [], [], 0];
     if (lastRead.size === 0) return;
-    this.cutAt = performance.now();
+    const now = performance.now();
+    this.schedule.noteCut(now);
     const commits = [earlier];
     const idle = [...this.targets].filter(
-      ([, { batches, usedAt }]) => !batches.writer.hasUnflushed && usedAt < this.cutAt - IDLE_WRITER_MILLISECONDS,
+      ([, { batches, usedAt }]) => !batches.writer.hasUnflushed && usedAt < now - IDLE_WRITER_MILLISECONDS,
     );
     for (const { batches } of this.targets.values()) {
       await batches.roll();
       commits.push(batches.writer.flush().catch((error) => this.fail(error)));
     }
     this.committed = Promise.all(commits)
-      .then(() => (this.failure ? undefined : this.release(lastRead, blobs)))
+      .then(() => (this.failure ? undefined : this.release(lastRead, blobs, objects)))
       .catch((error) => this.fail(error));
     await earlier;
     for (const [name] of idle) this.targets.delete(name);
   }
 
-  private async release(lastRead: ReadonlyMap<number, number>, blobs: readonly string[]): Promise<void> {
+  private async release(
+    lastRead: ReadonlyMap<number, number>,
+    blobs: readonly string[],
+    objects: readonly string[],
+  ): Promise<void> {
     const { cluster } = this.place;
     await Promise.all([...lastRead].map(([partition, sequence]) => cluster.queue.trim(partition, sequence)));
     for (const blob of blobs) await cluster.blobs.remove(blob);
+    for (const name of objects) await cluster.spill.remove(name);
   }
 }

@@ -19,6 +19,7 @@ import { isLookupName, LOOKUP_FOLDER } from '../../store/lookups.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { CLUSTER, type CommitLog } from '../catalog/commit-log.js';
 import type { Cluster } from '../cluster.js';
+import { mustHaveRoomFor } from '../nats/quota.js';
 import { type NodeFile, readNodeFile, writeNodeFile } from './node-file.js';
 
 const FILE = 'file:';
@@ -74,7 +75,7 @@ export class SharedFiles {
       if (own === theirs?.hash) return own;
       // A cluster's tokens and settings are too easily lost with a folder, so only a lookup's removal spreads.
       const isChangedHere = own !== agreed && (own !== undefined || this.isAmongLookups(name));
-      if (isChangedHere && own !== undefined && !this.isSound(name)) return agreed;
+      if (isChangedHere && own !== undefined && !(await this.isSound(name))) return agreed;
       if (isChangedHere && theirs?.hash === agreed) agreed = await this.publish(name, theirs);
       else if (await this.fetch(name, theirs, own, isChangedHere)) agreed = theirs?.hash;
     }
@@ -127,11 +128,13 @@ export class SharedFiles {
   }
 
   /** One node's slip must not stop every node's searches. */
-  private isSound(name: string): boolean {
+  private async isSound(name: string): Promise<boolean> {
     try {
+      const bytes = statSync(join(this.store.path, name)).size;
       if (name === TOKEN_FILE) readTokens(this.store);
       else if (name === CONFIG_FILE) readConfig(this.store);
-      else checkLookupSize(name, { bytes: statSync(join(this.store.path, name)).size });
+      else checkLookupSize(name, { bytes });
+      await mustHaveRoomFor(this.cluster, bytes);
       return true;
     } catch (error) {
       this.notices.push(`The other nodes do not get this ${name}. ${faultText(error)}`);

@@ -1,10 +1,8 @@
 /** Removes from S3 and NATS what no commit needs any more. `now` is in milliseconds. */
 
-import { BUCKET_ID } from '../../bucket/bucket.js';
 import { removeRemote } from '../../store/remote/remote-bucket.js';
 import { remoteUrl } from '../../store/remote/remote-url.js';
-import { clientFor } from '../../store/remote/s3-client.js';
-import { HORIZON, type Horizon, madeAt } from '../catalog/bucket-commits.js';
+import { HORIZON, type Horizon, listBuckets, madeAt } from '../catalog/bucket-commits.js';
 import { CLUSTER } from '../catalog/commit-log.js';
 import { mustBeMarked } from '../catalog/founding.js';
 import type { Cluster } from '../cluster.js';
@@ -27,7 +25,7 @@ export async function removeRetired({ log, founding }: Cluster, index: string, n
 
 /** The buckets that were uploaded by a node that then died or was overtaken. */
 export async function removeOrphans({ log, founding }: Cluster, now: number): Promise<void> {
-  await mustBeMarked(founding);
+  await mustBeMarked(log, founding);
   // The horizon never moves back, so one clock that is far ahead must not be able to bar every commit.
   const horizon: Horizon = { milliseconds: Math.min(now, await log.lastCommittedAt()) - ORPHAN_MILLISECONDS };
   await log.write(() => {
@@ -35,17 +33,13 @@ export async function removeOrphans({ log, founding }: Cluster, now: number): Pr
     return isLater ? { index: CLUSTER, checkpoints: [[HORIZON, horizon]] } : undefined;
   });
   const orphans = new Set<string>();
-  for await (const name of clientFor(founding.remote).list(founding.remote)) {
-    const [index, id = '', ...file] = name.split('/');
-    if (file.length !== 1 || !BUCKET_ID.test(id) || madeAt(id) >= horizon.milliseconds) continue;
-    const { buckets, retired } = log.catalog(index);
-    if (!buckets.has(id) && !retired.has(id)) orphans.add(remoteUrl(founding.remote, index, id));
-  }
+  for await (const { index, id, isKnown } of listBuckets(log, founding.remote))
+    if (!isKnown && madeAt(id) < horizon.milliseconds) orphans.add(remoteUrl(founding.remote, index, id));
   await removeAll([...orphans]);
 }
 
 export async function removeStrayBlobs(cluster: Cluster, now: number): Promise<void> {
-  const { log, blobs } = cluster;
+  const { log, blobs, spill } = cluster;
   await log.catchUp();
   const named = new Set([log.snapshot, ...publishedFiles(log).values()].map((file) => file?.blob));
   const neededSince: Record<BlobKind, number> = {
@@ -58,6 +52,7 @@ export async function removeStrayBlobs(cluster: Cluster, now: number): Promise<v
     const grace = kind === 'snapshot' ? 0 : BLOB_MILLISECONDS;
     if (!named.has(name) && madeAt < neededSince[kind] - grace) await blobs.remove(name);
   }
+  await spill.removePiecesBefore(neededSince.batch - BLOB_MILLISECONDS);
 }
 
 async function removeAll(homes: readonly string[]): Promise<void> {

@@ -6,11 +6,13 @@ import { DEFAULT_FALSE_POSITIVE_RATE } from '../../bloom/split-block.js';
 import type { Bucket } from '../../bucket/bucket.js';
 import { Gathering } from '../../bucket/gathering.js';
 import { SLICE_BYTES } from '../../bucket/journal.js';
+import { faultText } from '../../server/refusal.js';
 import type { BuildPool } from '../../store/build-pool.js';
 import type { IndexTable } from '../../store/config-schema.js';
 import { describeSteps } from '../../store/life-cycle/describe-steps.js';
 import { planMerges, stepOf } from '../../store/life-cycle/maintain.js';
 import { planMoves } from '../../store/life-cycle/policy.js';
+import { ArchivedObject } from '../../store/remote/archived-object.js';
 import { remoteUrl } from '../../store/remote/remote-url.js';
 import { bucketsOf, type CatalogView, withBucket } from '../../store/snapshot.js';
 import type { IndexFolder } from '../../store/store-folder.js';
@@ -23,8 +25,8 @@ import type { Cluster } from '../cluster.js';
 const SETTINGS_THAT_APPLY = ['merge', 'frozen_after', 'delete_instead_of_freezing'];
 
 export class IndexUpkeep {
-  /** A merge would otherwise meet the same one in every round, and never come to the others. */
-  private readonly damaged = new Set<string>();
+  /** Damaged or archived buckets. A merge would otherwise meet one in every round, and never come to the others. */
+  private readonly unreadable = new Set<string>();
 
   constructor(
     private readonly cluster: Cluster,
@@ -41,7 +43,7 @@ export class IndexUpkeep {
     if (frozen_after && !delete_instead_of_freezing)
       this.tell(`A cluster cannot freeze, so index ${name} keeps its events. Set delete_instead_of_freezing = true.`);
     if (delete_instead_of_freezing) await this.expire({ frozen_after, delete_instead_of_freezing });
-    const sound = [...this.buckets.values()].filter(({ id }) => !this.damaged.has(id));
+    const sound = [...this.buckets.values()].filter(({ id }) => !this.unreadable.has(id));
     for (const group of await planMerges(this.view(sound), settings, false)) await this.merge(group);
   }
 
@@ -70,10 +72,15 @@ export class IndexUpkeep {
     gathering.reserveFor(group);
     for (const stored of bucketsOf(this.view(group), true)) {
       await withBucket(files, stored, (reader) => gathering.addJournal(reader, stored.bucket)).catch((error) => {
-        if (error instanceof LogidxError && error.code === 'BUCKET_DAMAGED') this.damaged.add(stored.bucket.id);
-        throw error;
+        const isLasting =
+          error instanceof ArchivedObject || (error instanceof LogidxError && error.code === 'BUCKET_DAMAGED');
+        if (!isLasting) throw error;
+        this.unreadable.add(stored.bucket.id);
+        this.tell(`A bucket of index ${index.name} is left out of merges: ${faultText(error)}`);
       });
     }
+    // The next round plans without them.
+    if (group.some(({ id }) => this.unreadable.has(id))) return;
 
     const folder = join(index.path, 'staging', 'upkeep');
     files.remove(folder);

@@ -11,14 +11,17 @@ import { StoreFolder } from '../../store/store-folder.js';
 import { Overtaken } from '../catalog/commit-log.js';
 import { recordProgress } from '../catalog/progress.js';
 import { existingCluster } from '../cluster.js';
+import { UPKEEP_MILLISECONDS } from '../limits.js';
+import { recordedQuota } from '../nats/quota.js';
 import { removeOrphans, removeRetired, removeStrayBlobs } from './collector.js';
 import { IndexUpkeep } from './index-upkeep.js';
 
-const ROUND_MILLISECONDS = 5000;
 /** It lists every object under the prefix. */
 const COLLECTION_MILLISECONDS = 3_600_000;
 /** A node that starts reads up to this many one by one, after the snapshot. */
 const COMMITS_PER_SNAPSHOT = 2000;
+/** A commit takes under a kilobyte, so in a small NATS this keeps those of two snapshots to an eighth of the quota. */
+const QUOTA_BYTES_PER_COMMIT = 16 * 1024;
 
 const service = {
   async run({ url, storePath }: { url: string; storePath: string }, tell?: (message: string) => void): Promise<never> {
@@ -44,7 +47,7 @@ const service = {
       recorded = log.commit;
     };
 
-    for (let collectedAt = 0; ; await sleep(ROUND_MILLISECONDS)) {
+    for (let collectedAt = 0; ; await sleep(UPKEEP_MILLISECONDS)) {
       if (!(await attempt(catchUp))) continue;
       for (const name of log.indexes) {
         const upkeep = upkeeps.get(name) ?? new IndexUpkeep(cluster, store.index(name), pool, say);
@@ -52,7 +55,8 @@ const service = {
         await attempt(async () => upkeep.run(settingsOf(readConfig(store), name)));
         await attempt(() => removeRetired(cluster, name, Date.now()));
       }
-      if (log.commit - (log.snapshot?.commit ?? 0) >= COMMITS_PER_SNAPSHOT)
+      const commitsKept = Math.min((recordedQuota(log) ?? Infinity) / QUOTA_BYTES_PER_COMMIT, COMMITS_PER_SNAPSHOT);
+      if (log.commit - (log.snapshot?.commit ?? 0) >= commitsKept)
         await attempt(() => log.compact().then(() => removeStrayBlobs(cluster, Date.now())));
       if (Date.now() - collectedAt < COLLECTION_MILLISECONDS) continue;
       await attempt(async () => {

@@ -1,0 +1,38 @@
+/** Decides how many NATS servers keep the cluster's streams. */
+
+import { LogidxError } from '../../base/errors.js';
+import { DEFAULT_REPLICAS } from '../limits.js';
+import { type Link, NatsFull } from '../nats/link.js';
+import { CLUSTER, type CommitLog } from './commit-log.js';
+import { foundingIn } from './founding.js';
+
+/** Set once a node has been given `--replicas 1`. A cluster with one replica and no such mark never chose that. */
+const ONE_REPLICA_CHOSEN = 'oneReplicaChosen';
+
+const RISK = 'A lone NATS syncs its disk every two minutes, so a power cut can lose events that were acknowledged.';
+const CHOICE = `Run NATS as a cluster of ${DEFAULT_REPLICAS} servers, or accept the risk with --replicas 1.`;
+
+/** For a node that was given no `--replicas`. */
+export async function defaultReplicas(link: Link, log: CommitLog, warn: (message: string) => void): Promise<number> {
+  const present = await log.replicas();
+  if (present > 0) await log.catchUp();
+  if (present > 1 || log.value(ONE_REPLICA_CHOSEN)) return present;
+  // Clients are not always told of the other servers, so NATS itself says whether it has enough.
+  if (link.isInCluster) return DEFAULT_REPLICAS;
+  const message = `NATS at ${link.address} is a single server. ${RISK}`;
+  if (!foundingIn(log)) throw new LogidxError('BAD_OPTION', { message, remedy: CHOICE });
+  // To refuse a cluster that is in use would make its events no safer.
+  warn(`${message} ${CHOICE}`);
+  return 1;
+}
+
+export async function recordOneReplica(log: CommitLog): Promise<void> {
+  await log
+    .write(() =>
+      log.value(ONE_REPLICA_CHOSEN) ? undefined : { index: CLUSTER, checkpoints: [[ONE_REPLICA_CHOSEN, {}]] },
+    )
+    .catch((error: unknown) => {
+      // The node must start, since only a running one makes room.
+      if (!(error instanceof NatsFull)) throw error;
+    });
+}
