@@ -310,6 +310,7 @@ test('an odd event is stored with its batch, and what was altered is counted and
     [{ fields: many }, { f999: '999', extra_fields: 'f1000="1000" f1001="1001"' }],
     [{ fields: { '': 'x', 'a\0b': 'y' } }, { unnamed: 'x', a_b: 'y' }],
     [{ fields: { ['n'.repeat(20_000)]: 'x' } }, { ['n'.repeat(4096)]: 'x' }],
+    [{ fields: { ['k'.repeat(500_000)]: Array(20_000).fill({ a: null }), b: 'kept' } }, { b: 'kept' }],
     [{ fields: 'loose' }, { fields: 'loose' }],
     [{ host: 'h'.repeat(5000) }, { host: 'h'.repeat(4096) }],
     [
@@ -321,14 +322,16 @@ test('an odd event is stored with its batch, and what was altered is counted and
     [{ time: -1e10 }, { invalid_time: '-10000000000', isRecent: '1' }],
     [{ time: { s: 1 } }, { invalid_time: '{"s":1}', isRecent: '1' }],
     [{ time: '2026-03-14T11:00:00.5+02:00' }, { _time: '2026-03-14T09:00:00.500+00:00' }],
+    [{ time: '2026-03-14T04:00:01-05:00' }, { _time: '2026-03-14T09:00:01.000+00:00' }],
+    [{ time: '2026-03-14 09:00:02' }, { _time: '2026-03-14T09:00:02.000+00:00' }],
     [{ logidx_source: 1, logidx_line: 'x', logidx_zone: 1e9 }, {}],
     [{ fields: { b: 'kept', deep: 'DEEP' } }, { b: 'kept' }],
   ];
   const body = cases.map(([more], n) => JSON.stringify({ event: `n=${n}`, ...more })).join('');
-  const reply = await server.call(HEC, { body: `${body.replace('"DEEP"', deep)}{"fields":{"n":16}}` });
+  const reply = await server.call(HEC, { body: `${body.replace('"DEEP"', deep)}{"fields":{"n":99}}` });
   expect(reply.json).toEqual({ text: 'Success', code: 0 });
   const rows = await server.results('| eval isRecent=if(abs(_time - now()) < 600, 1, 0) | sort n | table _time _raw *');
-  expect(rows).toMatchObject([...cases.map(([, row]) => row), { _raw: '{"n":16}' }]);
+  expect(rows).toMatchObject([...cases.map(([, row]) => row), { _raw: '{"n":99}' }]);
   expect(rows.filter((row) => row.invalid_time)).toHaveLength(4);
   expect(await server.metric('altered_events_total{reason="time"}')).toBe(4);
   expect(await server.metric('altered_events_total{reason="long_field"}')).toBe(1);

@@ -80,6 +80,8 @@ async function store(
   { intake, metrics, log }: Services,
 ): Promise<BadEvent | undefined> {
   if (refusal) throw new Refusal(refusal.status, refusal.message, refusal.remedy);
+  // Raw text and a packed body are refused before their events are told apart.
+  metrics.refusedEvents.inc(reading.refused ?? (reading.badEvent ? 1 : 0));
   // Had part of a numbered batch been stored, the rest would pass for a repeat when it came again.
   if (receipt && rest) tooMuch('too many events, or mixes of host, source and indexed fields, for a numbered batch');
   if (receipt && reading.badEvent) return reading.badEvent;
@@ -88,7 +90,6 @@ async function store(
 
   const admitted = batches.filter(({ index }) => intake.has(index));
   await Promise.all(admitted.map((batch) => intake.accept({ ...batch, receipt }, request)));
-  metrics.refusedEvents.inc(reading.refused ?? 0);
   for (const batch of batches) if (!admitted.includes(batch)) metrics.refusedEvents.inc(eventCount(batch));
   for (const [reason, count] of altered) {
     metrics.alteredEvents.inc({ reason }, count);

@@ -14,16 +14,18 @@ export function fieldsFrom(given: unknown, altered: Set<Alteration>): Field[] {
   let extra = '';
   const add = (path: string, value: string): void => {
     if (path === '' || path.includes('\0')) altered.add('field_name');
-    const name = cutName(path, altered).replaceAll('\0', '_') || UNNAMED_FIELD;
+    const name = path.replaceAll('\0', '_') || UNNAMED_FIELD;
     if (fields.length < MAX_EVENT_FIELDS) fields.push(fitted(name, value, altered));
     else extra += ` ${name}=${JSON.stringify(value)}`;
   };
-  const visit = (path: string, value: unknown, depth: number): void => {
+  const visit = (wholePath: string, value: unknown, depth: number): void => {
     if (value === null || value === undefined || extra.length > MAX_FIELD_BYTES) return;
+    // Each value below would otherwise copy all of a long path.
+    const path = cutName(wholePath, altered);
     if (typeof value !== 'object') add(path, String(value));
     else if (depth > MAX_JSON_DEPTH) altered.add('deep_field');
     else if (Array.isArray(value)) for (const one of value) visit(isNested(one) ? `${path}{}` : path, one, depth + 1);
-    else for (const [name, one] of Object.entries(value)) visit(`${cutName(path, altered)}.${name}`, one, depth + 1);
+    else for (const [name, one] of Object.entries(value)) visit(`${path}.${name}`, one, depth + 1);
   };
 
   if (isNested(given) && !Array.isArray(given)) for (const [name, one] of Object.entries(given)) visit(name, one, 1);

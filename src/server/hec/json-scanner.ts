@@ -21,9 +21,11 @@ const SPACE = code(' ');
 const POINT = code('.');
 const ZERO = code('0');
 const MAX_EXACT_DIGITS = 15;
-/** Only a number that JSON allows, where it allows one, so that quoting it cannot mend a bad body. */
-const STRING_OR_NUMBER =
-  /"[^"\\]*(?:\\[\s\S][^"\\]*)*"?|(?<![\d.])-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?(?!\d|\s*:)/gi;
+/**
+ * A string is matched in pieces, up to each escape, since one match of millions would overflow the regex's stack. A
+ * number is matched only as and where JSON allows one, so that quoting it cannot mend a bad body.
+ */
+const STRING_OR_NUMBER = /(?:"|\\[\s\S])[^"\\]*"?|(?<![\d.])-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?(?!\d|\s*:)/gi;
 const WORD_BYTES = 4;
 const ONES = 0x01010101;
 const QUOTES = QUOTE * ONES;
@@ -83,7 +85,9 @@ export class JsonScanner {
   /** As `value`, but each number is the text that was sent. A double would round a long id. */
   valueAsText(): unknown {
     return this.parse((text) =>
-      JSON.parse(text.replace(STRING_OR_NUMBER, (token) => (token[0] === '"' ? token : `"${token}"`))),
+      JSON.parse(
+        text.replace(STRING_OR_NUMBER, (token) => (token[0] === '"' || token[0] === '\\' ? token : `"${token}"`)),
+      ),
     );
   }
 

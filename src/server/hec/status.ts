@@ -47,6 +47,7 @@ export class HecRefusal extends Refusal {
   }
 }
 
+/** The refusal of one envelope, as plain data. */
 export type BadEvent = Pick<HecRefusal, 'kind' | 'detail' | 'eventNumber'>;
 
 export function hecFailure(error: unknown): HecReply {
