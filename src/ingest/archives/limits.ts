@@ -19,6 +19,8 @@ export const MAX_RUN_BYTES = 128 * MEBIBYTE;
 const MAX_NUL_RUN_BYTES = 2048 * MEBIBYTE;
 /** How far back zstd data may refer. fzstd decodes longer references wrongly. */
 export const MAX_ZSTD_WINDOW_BYTES = 32 * MEBIBYTE;
+/** The same for Node's own decoder. It is what "zstd --long" writes, and the most that "zstd -d" takes unasked. */
+export const MAX_NATIVE_ZSTD_WINDOW_BYTES = 128 * MEBIBYTE;
 /** Zips that cannot be sought in are held in memory up to this much in all. Larger ones are read front to back. */
 export const MAX_HELD_ZIP_BYTES = 64 * MEBIBYTE;
 

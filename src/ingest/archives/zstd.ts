@@ -1,6 +1,6 @@
 /**
- * zstd (RFC 8878). fzstd decodes the blocks. The frames are read here, because fzstd checks no checksum, allocates any
- * window that it is asked for, and decodes all that it is given at once, which from four bytes can be 128 KiB.
+ * zstd (RFC 8878). The frames are read here, because fzstd checks no checksum, allocates any window that it is asked
+ * for, and decodes all that it is given at once, which from four bytes can be 128 KiB.
  */
 
 import type * as Fzstd from 'fzstd';
@@ -10,8 +10,9 @@ import { requirePackage } from '../../base/package.js';
 import { formatBytes } from '../../base/text.js';
 import { corrupt, type Damage, unsupported } from './damage.js';
 import { drain, type Input, Stretch } from './input.js';
-import { MAX_ZSTD_WINDOW_BYTES } from './limits.js';
+import { MAX_NATIVE_ZSTD_WINDOW_BYTES, MAX_ZSTD_WINDOW_BYTES } from './limits.js';
 import { joinedStreams } from './streams.js';
+import { type BlockDecoder, fzstdDecoder, hasNativeDecoder, nativeDecoder } from './zstd-blocks.js';
 
 const MAGIC = '\x28\xb5\x2f\xfd';
 /** Frames that hold no text. pzstd starts with one. */
@@ -46,16 +47,29 @@ async function* decodeFrame(input: Input, library: typeof Fzstd, hashes: XXHashA
     await drain(new Stretch(input, await readNumber(input, 4), 'zstd'));
     return true;
   }
-  const { windowBytes, contentBytes, hasChecksum } = await readFrameHeader(input);
-  // However large the window, nothing refers back past the start of the frame.
-  const mostBytes = windowBytes > MAX_ZSTD_WINDOW_BYTES ? MAX_ZSTD_WINDOW_BYTES : Number.POSITIVE_INFINITY;
-  if (contentBytes !== undefined && contentBytes > mostBytes) throw windowTooLarge();
+  const frame = await readFrameHeader(input);
+  const isNative = hasNativeDecoder && frame.windowBytes > MAX_ZSTD_WINDOW_BYTES;
+  const decoder = isNative ? nativeDecoder() : fzstdDecoder(library);
+  try {
+    const mostWindow = isNative ? MAX_NATIVE_ZSTD_WINDOW_BYTES : MAX_ZSTD_WINDOW_BYTES;
+    return yield* decodeBlocks(input, frame, decoder, mostWindow, hashes);
+  } finally {
+    decoder.close();
+  }
+}
 
-  const blocks: Buffer[] = [];
-  const decoder = new library.Decompress((block) =>
-    blocks.push(Buffer.from(block.buffer, block.byteOffset, block.length)),
-  );
-  decoder.push(plainHeader(Math.min(windowBytes, MAX_ZSTD_WINDOW_BYTES)));
+async function* decodeBlocks(
+  input: Input,
+  { windowBytes, contentBytes, hasChecksum }: Frame,
+  decoder: BlockDecoder,
+  mostWindow: number,
+  hashes: XXHashAPI,
+): AsyncGenerator<Buffer, boolean> {
+  // However large the window, nothing refers back past the start of the frame.
+  const mostBytes = windowBytes > mostWindow ? mostWindow : Number.POSITIVE_INFINITY;
+  if (contentBytes !== undefined && contentBytes > mostBytes) throw windowTooLarge(mostWindow);
+
+  await decoder.push(plainHeader(Math.min(windowBytes, mostWindow)), false);
   const hash = hashes.create64();
   let length = 0;
   for (let isLast = false; !isLast; ) {
@@ -63,14 +77,12 @@ async function* decodeFrame(input: Input, library: typeof Fzstd, hashes: XXHashA
     isLast = (packed[0] & 1) === 1;
     // Zeros read as empty blocks, and fzstd would copy its window for each.
     if (packed.length === BLOCK_HEADER_BYTES && packed[0] === 0) continue;
-    try {
-      decoder.push(packed, isLast);
-    } catch (error) {
+    const blocks = await decoder.push(packed, isLast).catch((error) => {
       throw corrupt('zstd', reasonOf(error));
-    }
-    for (const block of blocks.splice(0)) {
+    });
+    for (const block of blocks) {
       length += block.length;
-      if (length > mostBytes) throw windowTooLarge();
+      if (length > mostBytes) throw windowTooLarge(mostWindow);
       if (hasChecksum) hash.update(block);
       yield block;
     }
@@ -112,6 +124,6 @@ async function readNumber(input: Input, length: number): Promise<number> {
   return (await input.demand(length, 'zstd')).reduceRight((number, byte) => number * 256 + byte, 0);
 }
 
-function windowTooLarge(): Damage {
-  return unsupported(`a zstd window of more than ${formatBytes(MAX_ZSTD_WINDOW_BYTES)}`, 'zstd -d --long=31');
+function windowTooLarge(mostBytes: number): Damage {
+  return unsupported(`a zstd window of more than ${formatBytes(mostBytes)}`, 'zstd -d --long=31');
 }

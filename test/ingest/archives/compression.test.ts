@@ -1,4 +1,4 @@
-import { constants, crc32, deflateRawSync, gzipSync } from 'node:zlib';
+import zlib, { constants, crc32, deflateRawSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { expectRead } from './expecting.js';
 import { COMPRESSED, fixture, join, logText, numbers, TEXT, withByteFlipped, zstdRuns } from './makers.js';
@@ -74,7 +74,25 @@ describe('zstd', () => {
   });
 
   test('a long text with such a window is refused before any is read', () =>
-    expectRead(join([0x28, 0xb5, 0x2f, 0xfd, 0xa0], numbers([4, 2 ** 30])), { a: '' }, /window of more than 32.0 MiB/));
+    expectRead(
+      join([0x28, 0xb5, 0x2f, 0xfd, 0xa0], numbers([4, 2 ** 30])),
+      { a: '' },
+      /window of more than (32.0|128) MiB/,
+    ));
+
+  test('the window of "zstd --long" is read where Node has a decoder for it', async () => {
+    const { texts, notices } = await read(zstdRuns(runs(258), { window: 0x88 }), { take: lengthOf });
+    const isNative = 'createZstdDecompress' in zlib;
+    expect(texts.a).toBe((isNative ? 258 : 256) * 131_072);
+    expect(notices).toEqual(isNative ? [] : [expect.stringMatching(/window of more than 32.0 MiB/)]);
+  });
+
+  test('damage under such a window is reported', () =>
+    expectRead(
+      join(zstdRuns([], { window: 0x88 }), numbers([3, (9 << 3) | 4]), '\xff'.repeat(20)),
+      { a: '' },
+      /damaged/,
+    ));
 });
 
 describe('xz', () => {
