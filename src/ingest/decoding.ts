@@ -50,6 +50,7 @@ const TEXT_BEFORE_BINARY = /^(?:#!\/|P[4-7]\n|# v\d git bundle\n|age-encryption\
 const UNREAD_PACKING = /^(?:\x04\x22\x4d\x18|7z\xbc\xaf\x27\x1c|Rar!\x1a\x07|\x1f\x9d[\x89-\x90]|\x5d\0\0..\xff{8})/s;
 const UNKNOWN_BINARY =
   'Skipped: it is a binary file. If it is text in an encoding such as UTF-16, name that with --encoding.';
+const MAX_HELD_BYTES = 16 * 1024 * 1024;
 const LINES_TO_CHECK = 20;
 const LINE_OPENING_BYTES = 48;
 const SMALL_FILE_BYTES = 128 * 1024;
@@ -75,6 +76,30 @@ export async function binaryReasonOfWhole(head: Buffer, probes: () => Promise<Bu
   const tail = (await probes()).at(-1)?.toString('latin1').split(NOT_IN_TEXT).at(-1) ?? '';
   const lines = wholeLines(tail);
   return lines.some(isLogText) || lines.filter(isPlainText).length >= 2 ? undefined : reason;
+}
+
+/** A pipe's chunks, unless it is binary. It cannot be read again, so what may be a burst is held until text follows. */
+export async function* unlessBinary(
+  chunks: AsyncIterable<Buffer>,
+  onSkip: (reason: string) => void,
+): AsyncGenerator<Buffer> {
+  const held: Buffer[] = [];
+  let heldBytes = 0;
+  let isText = false;
+  for await (const chunk of chunks) {
+    held.push(chunk);
+    if (!isText) {
+      heldBytes += chunk.length;
+      const head = Buffer.concat(held, Math.min(heldBytes, SMALL_FILE_BYTES));
+      const reason = await binaryReasonOfWhole(head, async () => [
+        Buffer.concat(held.slice(-2)).subarray(-SNIFF_BYTES),
+      ]);
+      if (reason && (reason !== UNKNOWN_BINARY || heldBytes > MAX_HELD_BYTES)) return onSkip(reason);
+      isText = !reason;
+    }
+    if (isText) yield* held.splice(0);
+  }
+  if (held.length > 0) onSkip(UNKNOWN_BINARY);
 }
 
 function isMostlyText(text: string): boolean {

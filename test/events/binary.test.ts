@@ -2,7 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { binaryReason, binaryReasonOfWhole } from '../../src/ingest/decoding.js';
+import { binaryReason, binaryReasonOfWhole, unlessBinary } from '../../src/ingest/decoding.js';
 import { memoryStore } from '../support/memory-store.js';
 import { asText, collect, logLines, scratch } from '../support/scratch.js';
 
@@ -43,6 +43,17 @@ test('the end of a file tells a log whose first bytes are all binary', async () 
   const head = noise(256 * 1024);
   expect(await binaryReasonOfWhole(head, async () => [join(noise(100), '\n', TIMED)])).toBeUndefined();
   expect(await binaryReasonOfWhole(head, async () => [noise(4096)])).toMatch(/binary file/);
+});
+
+test("a pipe's first chunks are held until text follows them", async () => {
+  const passed = async (...chunks) => {
+    const notes = [];
+    return [await collect(unlessBinary(chunks, (note) => notes.push(note))), notes.length];
+  };
+  const chunks = [noise(3000), noise(200_000), join('\n', TIMED), noise(10)];
+  const [all, notes] = await passed(...chunks);
+  expect([Buffer.concat(all).equals(Buffer.concat(chunks)), notes]).toEqual([true, 0]);
+  expect(await passed(noise(3000), noise(4000))).toEqual([[], 1]);
 });
 
 test('binary files are skipped, whatever text is inside', () => {
