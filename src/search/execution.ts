@@ -20,9 +20,6 @@ import { Scanner, type ScanPlan } from './sweep/scanner.js';
 import { Sweep } from './sweep/sweep.js';
 import { TaskRunner } from './sweep/task-runner.js';
 
-/** An event this little ahead of the clock is only a sign that two machines differ. */
-const CLOCK_SLACK_MICROS = 60_000_000;
-
 /** The steps that can run beside the buckets: the streaming ones at the head, and a mergeable one right after. */
 export function splitSteps(steps: readonly Step[], session: Session): { near: Step[]; far: Step[] } {
   const canMove = (step: Step | undefined, kind: string): boolean =>
@@ -44,7 +41,7 @@ export class Execution {
   /** The fields that the reader will use. */
   private wanted: Needs = ALL_FIELDS;
 
-  /** A follower gives the buckets, and its range has no end unless the query sets one. */
+  /** A follower gives the buckets. */
   constructor(
     private readonly session: Session,
     private readonly pipeline: Pipeline,
@@ -97,11 +94,6 @@ export class Execution {
     const clause = await resolveFilter(filter, session.environment(settings.requested));
     const plan = session.plan(clause, pipeline.steps, this.followed !== undefined);
     const buckets = this.followed ?? session.buckets;
-    if (plan.endsByDefault && buckets.some(({ bucket }) => bucket.latest > session.now + CLOCK_SLACK_MICROS)) {
-      session.warn(
-        'With no latest time the search ends now, and the store has events dated later. Add latest=+1y for them.',
-      );
-    }
 
     const environment: Environment = session.environment(plan.range);
     const scanPlan: ScanPlan = {

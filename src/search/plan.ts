@@ -19,15 +19,13 @@ export interface PlanInput {
   readonly hints: readonly Clause[];
   /** The range asked for outside the query, which the query's own modifiers replace. */
   readonly requested: TimeRange;
-  /** Where a range that has only a start ends. */
-  readonly defaultLatest: number;
+  /** The present, unless it has no part in the range. */
+  readonly now: number | undefined;
   readonly fields: FieldReaders;
 }
 
 export class Plan {
   readonly range: TimeRange;
-  /** Whether the range ends at the present only because no end was given. */
-  readonly endsByDefault: boolean;
   /** The clause without the modifiers that `range` stands for. */
   readonly clause: Clause;
   readonly hints: readonly Clause[];
@@ -35,7 +33,7 @@ export class Plan {
   private readonly narrowings = new Map<string, IndexNarrowing>();
 
   constructor(readonly input: PlanInput) {
-    const { clause, hints, requested, defaultLatest, fields } = input;
+    const { clause, hints, requested, now, fields } = input;
     this.fields = fields;
     this.clause = combine(
       'and',
@@ -45,20 +43,16 @@ export class Plan {
     const own = rangeOf(clause);
     const earliest = Number.isFinite(own.earliest) ? own.earliest : requested.earliest;
     const latest = Number.isFinite(own.latest) ? own.latest : requested.latest;
-    // As in Splunk, earliest=0 means all time.
-    this.endsByDefault = earliest > 0 && !Number.isFinite(latest) && Number.isFinite(defaultLatest);
-    this.range = {
-      earliest: earliest === 0 ? ALL_TIME.earliest : earliest,
-      latest: this.endsByDefault ? defaultLatest : latest,
-    };
-    if (earliest > this.range.latest) {
+    if (earliest > latest) {
       throw new LogidxError('BAD_QUERY', {
-        message: `The earliest time, ${isoTime(earliest)}, is after the latest, ${isoTime(this.range.latest)}.`,
-        remedy: this.endsByDefault
-          ? 'With no latest time a search ends now. Give one, or write the past with a minus: -1h.'
-          : 'Swap them.',
+        message: `The earliest time, ${isoTime(earliest)}, is after the latest, ${isoTime(latest)}.`,
+        remedy: 'Swap them.',
       });
     }
+    // As in Splunk, earliest=0 means all time.
+    const range = { earliest: earliest === 0 ? ALL_TIME.earliest : earliest, latest };
+    const runsToNow = now !== undefined && earliest > 0 && earliest < now && !Number.isFinite(latest);
+    this.range = runsToNow ? { ...range, nominalLatest: now } : range;
   }
 
   narrowingFor(index: string): IndexNarrowing {

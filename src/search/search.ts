@@ -36,7 +36,7 @@ export function sessionFor(store: StoreFolder, options: SearchOptions): Session 
     ...tuning,
   } as const;
   const allTime = new Session(store, { ...settings, requested: ALL_TIME });
-  const bound = (name: keyof TimeRange): number => {
+  const bound = (name: 'earliest' | 'latest'): number => {
     const given = options[name];
     return given === undefined ? ALL_TIME[name] : timeOption(allTime, name, given);
   };

@@ -2,15 +2,7 @@
 
 import { LogidxError } from '../base/errors.js';
 import { type Clause, combine, testsOf } from '../match/clause.js';
-import {
-  ALL_TIME,
-  type Environment,
-  type Output,
-  type ParseContext,
-  type Pipeline,
-  type Step,
-  type TimeRange,
-} from '../spl/environment.js';
+import type { Environment, Output, ParseContext, Pipeline, Step, TimeRange } from '../spl/environment.js';
 import { Parser } from '../spl/parse.js';
 import { type Config, readConfig } from '../store/config.js';
 import type { StoredBucket } from '../store/snapshot.js';
@@ -124,7 +116,6 @@ export class Session implements ParseContext {
     return this.readers;
   }
 
-  /** A follower's range has no end unless the query sets one. */
   plan(own: Clause, steps: readonly Step[], isFollowed = false): Plan {
     const clause = this.settings.terms && !this.outer ? combine('and', [own, HAS_MATCHED]) : own;
     // A search for words alone is spared the reading of the configuration.
@@ -133,7 +124,7 @@ export class Session implements ParseContext {
       clause,
       hints: hintsOf(steps),
       requested: this.settings.requested,
-      defaultLatest: isFollowed || this.countsFromData ? ALL_TIME.latest : this.now,
+      now: isFollowed || this.countsFromData ? undefined : this.now,
       fields: readsFields ? this.fields : new FieldReaders(NO_ADDED_FIELDS),
     });
   }

@@ -13,6 +13,13 @@ import type { Pages } from './row.js';
 export interface TimeRange {
   readonly earliest: number;
   readonly latest: number;
+  /** For a range with only a start, the present. It leaves out no event, but a chart runs at least that far. */
+  readonly nominalLatest?: number;
+}
+
+/** The range as charts and `addinfo` show it. */
+export function nominalRange({ earliest, latest, nominalLatest = latest }: TimeRange): TimeRange {
+  return { earliest, latest: nominalLatest };
 }
 
 export const ALL_TIME: TimeRange = { earliest: Number.NEGATIVE_INFINITY, latest: Number.POSITIVE_INFINITY };

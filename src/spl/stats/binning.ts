@@ -2,7 +2,7 @@
 
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
 import { type Arguments, NUMBER, type Options, type OptionType, TEXT } from '../arguments.js';
-import { ALL_TIME, type Environment } from '../environment.js';
+import { ALL_TIME, type Environment, nominalRange } from '../environment.js';
 import { numberOf, type Row, type Value } from '../row.js';
 import { decimalOf } from './decimal.js';
 import type { Single } from './reducer.js';
@@ -34,7 +34,7 @@ export function checkBinOptions(args: Arguments, field: string, { span, minspan,
 
 export function axisOptions({ span, minspan, bins, aligntime }: BinOptions, environment: Environment): AxisOptions {
   const isEnd = aligntime === 'earliest' || aligntime === 'latest';
-  const origin = isEnd ? environment.range[aligntime] : aligntime && environment.parseTime(aligntime);
+  const origin = isEnd ? nominalRange(environment.range)[aligntime] : aligntime && environment.parseTime(aligntime);
   return { span, minspan, bins, origin: Number.isFinite(origin) ? Number(origin) : 0 };
 }
 

@@ -10,7 +10,7 @@ import { LogidxError } from '../../base/errors.js';
 import { formatCount } from '../../base/text.js';
 import { isoTime } from '../../time/calendar.js';
 import type { Zone } from '../../time/zone.js';
-import type { TimeRange } from '../environment.js';
+import { nominalRange, type TimeRange } from '../environment.js';
 import { type Bins, nominalMicros, type Span, TIME_SPAN, timeBins } from './span.js';
 
 export const DEFAULT_BINS = 100;
@@ -48,7 +48,8 @@ export class TimeAxis {
     this.scales = this.spans.map((span) => timeBins(span, zone, options.origin));
     // In a zone such as India's, an hour from the epoch straddles midnight.
     this.days = options.span ? undefined : timeBins(TIME_SPAN.read('1d') as Span, zone);
-    for (const end of [range.earliest, range.latest - 1]) if (Number.isFinite(end)) this.cover(end);
+    const { earliest, latest } = nominalRange(range);
+    for (const end of [earliest, latest - 1]) if (Number.isFinite(end)) this.cover(end);
   }
 
   get span(): Span {

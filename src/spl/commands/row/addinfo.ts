@@ -1,6 +1,7 @@
 import { MICROS_PER_SECOND } from '../../../time/calendar.js';
 import { adding } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
+import { nominalRange } from '../../environment.js';
 import { notNeeding } from '../../needs.js';
 
 const NAMES = ['info_min_time', 'info_max_time', 'info_search_time', 'info_sid'];
@@ -16,9 +17,10 @@ export const addinfo: CommandDefinition = {
     needs: (after) => notNeeding(NAMES, after),
     start({ range, now }) {
       const seconds = (micros: number, decimals = 3): string => (micros / MICROS_PER_SECOND).toFixed(decimals);
+      const { earliest, latest } = nominalRange(range);
       const values = [
-        seconds(Number.isFinite(range.earliest) ? range.earliest : 0),
-        Number.isFinite(range.latest) ? seconds(range.latest) : '+Infinity',
+        seconds(Number.isFinite(earliest) ? earliest : 0),
+        Number.isFinite(latest) ? seconds(latest) : '+Infinity',
         seconds(now),
         seconds(now, 6),
       ];

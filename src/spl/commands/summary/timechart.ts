@@ -1,7 +1,7 @@
 import { MICROS_PER_SECOND } from '../../../time/calendar.js';
 import { BOOLEAN } from '../../arguments.js';
 import type { Aggregate, CommandDefinition, Counter } from '../../command.js';
-import { ALL_TIME, type Environment } from '../../environment.js';
+import { ALL_TIME, type Environment, nominalRange } from '../../environment.js';
 import { MemoryBudget } from '../../memory.js';
 import { needing } from '../../needs.js';
 import { type Aggregation, fieldsOf } from '../../stats/aggregation.js';
@@ -79,8 +79,11 @@ function startTimechart(plan: Plan, environment: Environment): Aggregate {
       if (count > 0) summary.addRows(timelines.cellAt(split.rest.line, time), count);
     },
   };
-  const isWhole = (index: number): boolean =>
-    axis.bins.startOf(index) >= range.earliest && axis.bins.startOf(index + 1) <= range.latest;
+  const { earliest, latest } = nominalRange(range);
+  // Bins after the present are there for events whose clock is ahead, so of those only the last is partial.
+  const isWhole = (index: number, place: number, { length }: readonly number[]): boolean =>
+    axis.bins.startOf(index) >= earliest &&
+    (axis.bins.startOf(index + 1) <= latest || (latest < range.latest && place < length - 1));
   let columns: readonly string[] = [];
   return {
     add(row, rank) {
@@ -93,10 +96,10 @@ function startTimechart(plan: Plan, environment: Environment): Aggregate {
     finish() {
       const chart = split.finish();
       columns = chart.columns;
-      const isBounded = Number.isFinite(range.earliest) && Number.isFinite(range.latest);
+      const isBounded = Number.isFinite(earliest) && Number.isFinite(latest);
       if (columns.length === 0 || (chart.keys.size === 0 && !isBounded)) return [];
       return (cont ? axis.indexes() : [...chart.keys].sort((a, b) => a - b))
-        .filter((index) => partial || isWhole(index))
+        .filter((index, place, all) => partial || isWhole(index, place, all))
         .map((index) => chart.write(index, new Map([['_time', axis.bins.startOf(index) / MICROS_PER_SECOND]])));
     },
     columns: () => ['_time', ...columns],
