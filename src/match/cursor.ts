@@ -5,13 +5,20 @@ import { LogidxError } from '../base/errors.js';
 /** Far beyond any query that a person writes, and within the stack. */
 export const MAX_QUERY_DEPTH = 200;
 export const MAX_QUERY_LENGTH = 1_000_000;
+/** For the result of a subsearch, which the search's memory budget bounds. */
+export const NO_LENGTH_LIMIT = Number.POSITIVE_INFINITY;
+
+/** Of all cursors together, since a saved search or a `foreach` parses one text from within another. */
+let depth = 0;
 
 export class QueryCursor {
   position = 0;
-  private depth = 0;
 
-  constructor(readonly text: string) {
-    if (text.length > MAX_QUERY_LENGTH) {
+  constructor(
+    readonly text: string,
+    maxLength = MAX_QUERY_LENGTH,
+  ) {
+    if (text.length > maxLength) {
       throw new LogidxError('LIMIT_EXCEEDED', {
         message: 'The query is longer than 1,000,000 characters.',
         remedy: 'Split it into several searches.',
@@ -91,11 +98,13 @@ export class QueryCursor {
 
   /** Parses something that can hold more of its own kind. */
   nested<T>(parse: () => T): T {
-    if (++this.depth > MAX_QUERY_DEPTH)
-      this.fail(`The query nests more than ${MAX_QUERY_DEPTH} levels deep.`, 'Flatten it.');
-    const result = parse();
-    this.depth--;
-    return result;
+    if (depth >= MAX_QUERY_DEPTH) this.fail(`The query nests more than ${MAX_QUERY_DEPTH} levels deep.`, 'Flatten it.');
+    depth++;
+    try {
+      return parse();
+    } finally {
+      depth--;
+    }
   }
 
   fail(message: string, remedy: string, offset = this.position): never {

@@ -5,10 +5,12 @@ import { ORIGIN } from '../events/computed-fields.js';
 import { combine } from '../match/clause.js';
 import type { Columns } from '../spl/command.js';
 import type { Environment, Output, Pipeline, Step } from '../spl/environment.js';
+import type { MemoryScope } from '../spl/memory.js';
 import { ALL_FIELDS, type Needs, needing } from '../spl/needs.js';
 import type { Pages } from '../spl/row.js';
-import { needsOf, outputOf, pagesOf, runSteps } from '../spl/run.js';
+import { needsOf, outputOf, pagesOf, releasing, runSteps } from '../spl/run.js';
 import { resolveFilter } from '../spl/subsearch.js';
+import { withTopRows } from '../spl/top-rows.js';
 import type { StoredBucket } from '../store/snapshot.js';
 import type { Direction } from './order.js';
 import { ResultPage } from './result-page.js';
@@ -37,6 +39,10 @@ function keepsRaw(steps: readonly Step[]): boolean {
 
 export class Execution {
   private scanner: Scanner | undefined;
+  /** What the steps beside the buckets left as columns, once they have ended. */
+  private endColumns: Columns;
+  /** For the results of the clause's subsearches, and the steps beside the buckets. */
+  private readonly memory: MemoryScope;
   private running: Output | undefined;
   /** The fields that the reader will use. */
   private wanted: Needs = ALL_FIELDS;
@@ -47,16 +53,18 @@ export class Execution {
     private readonly pipeline: Pipeline,
     private readonly direction: Direction,
     private readonly followed?: readonly StoredBucket[],
-  ) {}
+  ) {
+    this.memory = session.memory.fork();
+  }
 
   get columns(): Columns {
     return this.running?.columns();
   }
 
-  /** With no steps, the matching events go to the reader as they are. */
-  async *pages(wanted = ALL_FIELDS): AsyncGenerator<ResultPage> {
+  /** With no steps, the matching events go to the reader as they are. The reader will take at most `maxRows`. */
+  async *pages(wanted = ALL_FIELDS, maxRows?: number): AsyncGenerator<ResultPage> {
     this.wanted = keepsRaw(this.pipeline.steps) ? wanted : ALL_FIELDS;
-    if (this.pipeline.steps.length > 0) this.running = this.output();
+    if (this.pipeline.steps.length > 0) this.running = this.output(maxRows);
     for await (const content of this.running ?? this.inOrder(await this.prepare([])))
       yield new ResultPage(content, this.session);
   }
@@ -66,20 +74,9 @@ export class Execution {
     yield* this.inOrder(await this.prepare(this.pipeline.steps));
   }
 
-  output(): Output {
+  output(maxRows?: number): Output {
     let output: Output | undefined;
-    const start = async (): Promise<Output> => {
-      const { session, pipeline } = this;
-      if (!pipeline.filter)
-        return runSteps(pipeline.steps, outputOf(pagesOf([])), session.environment(session.settings.requested));
-      const { near, far } = splitSteps(pipeline.steps, session);
-      const sweep = await this.prepare(near);
-      return runSteps(
-        far,
-        outputOf(this.nearPages(sweep), () => this.nearColumns()),
-        session.environment(sweep.plan.range),
-      );
-    };
+    const start = (): Promise<Output> => this.start(withTopRows(this.pipeline.steps, maxRows));
     async function* pages(): Pages {
       output = await start();
       yield* output;
@@ -87,15 +84,29 @@ export class Execution {
     return outputOf(pages(), () => output?.columns());
   }
 
+  private async start(steps: readonly Step[]): Promise<Output> {
+    const { session } = this;
+    if (!this.pipeline.filter)
+      return runSteps(steps, outputOf(pagesOf([])), session.environment(session.settings.requested));
+    const { near, far } = splitSteps(steps, session);
+    const sweep = await this.prepare(near);
+    const pages = releasing(this.nearPages(sweep), () => this.endNearSteps());
+    return runSteps(
+      far,
+      outputOf(pages, () => this.nearColumns()),
+      session.environment(sweep.plan.range),
+    );
+  }
+
   private async prepare(near: readonly Step[]): Promise<Sweep> {
     const { session, pipeline, direction } = this;
     const { settings, store, funnel, signal } = session;
     const filter = pipeline.filter ?? { clause: combine('and', []), subsearches: [] };
-    const clause = await resolveFilter(filter, session.environment(settings.requested));
+    const clause = await resolveFilter(filter, session.environment(settings.requested, this.memory));
     const plan = session.plan(clause, pipeline.steps, this.followed !== undefined);
     const buckets = this.followed ?? session.buckets;
 
-    const environment: Environment = session.environment(plan.range);
+    const environment: Environment = session.environment(plan.range, this.memory);
     const scanPlan: ScanPlan = {
       clause: plan.clause,
       range: plan.range,
@@ -153,8 +164,15 @@ export class Execution {
     }
   }
 
+  private endNearSteps(): void {
+    this.endColumns = this.nearColumns();
+    this.scanner = undefined;
+    this.memory.release();
+  }
+
   private nearColumns(): Columns {
-    const { stages, aggregate } = this.scanner as Scanner;
+    if (!this.scanner) return this.endColumns;
+    const { stages, aggregate } = this.scanner;
     return [...stages, aggregate].reduce<Columns>(
       (columns, stage) => (stage?.columns ? stage.columns(columns) : columns),
       undefined,

@@ -4,7 +4,7 @@ import { type LogidxError, refuseOption } from '../base/errors.js';
 import { formatCount } from '../base/text.js';
 import { TIME_EXAMPLES } from '../match/parse-clause.js';
 import type { Columns, View } from '../spl/command.js';
-import { ALL_TIME, type Pipeline, type TimeRange } from '../spl/environment.js';
+import { ALL_TIME, type Pipeline } from '../spl/environment.js';
 import type { Needs } from '../spl/needs.js';
 import { viewOf } from '../spl/run.js';
 import type { StoreFolder } from '../store/store-folder.js';
@@ -123,7 +123,11 @@ export class SearchRun implements Search {
     };
     signal?.throwIfAborted();
     try {
-      for await (const page of limited(this.execution.pages(wanted), limit, looksFurther ? noteMore : undefined)) {
+      for await (const page of limited(
+        this.execution.pages(wanted, limit + Number(looksFurther)),
+        limit,
+        looksFurther ? noteMore : undefined,
+      )) {
         signal?.throwIfAborted();
         yield new ResultPage(page.content, this.session);
       }

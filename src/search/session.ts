@@ -1,8 +1,10 @@
-/** What a search and all of its subsearches share: one moment, one zone, one snapshot of the store, one funnel. */
+/** What a search and all of its subsearches share: one moment, zone, snapshot of the store, funnel and memory budget. */
 
 import { LogidxError } from '../base/errors.js';
 import { type Clause, combine, testsOf } from '../match/clause.js';
+import { NO_LENGTH_LIMIT } from '../match/cursor.js';
 import type { Environment, Output, ParseContext, Pipeline, Step, TimeRange } from '../spl/environment.js';
+import { type MemoryAccount, MemoryScope } from '../spl/memory.js';
 import { Parser } from '../spl/parse.js';
 import { type Config, readConfig } from '../store/config.js';
 import type { StoredBucket } from '../store/snapshot.js';
@@ -23,6 +25,7 @@ import { StoreView } from './store-view.js';
 export const MAX_SUBSEARCH_DEPTH = 20;
 /** A table takes over ten times the size of its file, in each thread that reads it. */
 const MAX_WORKER_LOOKUP_BYTES = 1024 * 1024;
+const REPORT_BYTES = 64;
 
 /** Plain data, so that a worker can have the same. */
 export interface SessionSettings {
@@ -54,6 +57,9 @@ export class Session implements ParseContext {
   readonly zone: Zone;
   readonly funnel: Funnel;
   readonly warnings: Set<string>;
+  readonly memory: MemoryScope;
+  /** The funnel keeps a report on each bucket for each subsearch, and `map` can run any number of those. */
+  private readonly reportMemory: MemoryAccount;
   private readonly view: StoreView;
   private readonly depth: number;
   /** Whether a time has been counted from `newest` or `oldest`, so that the present has no part in the range. */
@@ -75,6 +81,8 @@ export class Session implements ParseContext {
     this.zone = zoneNamed(settings.zoneName);
     this.funnel = outer?.funnel ?? new Funnel();
     this.warnings = outer?.warnings ?? new Set();
+    this.memory = outer?.memory ?? new MemoryScope();
+    this.reportMemory = outer?.reportMemory ?? this.memory.account('map', 'Give it fewer rows, or use join or stats.');
     this.view =
       outer?.view ?? new StoreView(this.store, this.funnel, (message) => this.warn(message), settings.isDirect);
     this.depth = outer ? outer.depth + 1 : 0;
@@ -157,20 +165,22 @@ export class Session implements ParseContext {
 
   /** Runs a subsearch. */
   run(pipeline: Pipeline): Output {
+    this.reportMemory.add(REPORT_BYTES * (pipeline.filter ? this.buckets.length : 0));
     return new Execution(this.inner(), pipeline, -1).output();
   }
 
-  environment(range: TimeRange): Environment {
+  environment(range: TimeRange, memory = this.memory): Environment {
     return {
       now: this.now,
       zone: this.zone,
       range,
+      memory,
       isOldestFirst: this.settings.direction === 1 && !this.outer,
       parseTime: (text) => this.parseTime(text),
       warn: (message) => this.warn(message),
       run: (pipeline) => this.run(pipeline),
       parse: (query) => this.parse(query),
-      parseFilter: (text) => new Parser(this).filterText(text),
+      parseFilter: (text) => new Parser(this).filterText(text, NO_LENGTH_LIMIT),
       definitions: () => this.definitions(),
       pause: async () => {
         await new Promise(setImmediate);

@@ -13,7 +13,7 @@ export interface Grammar {
   subsearch(cursor: QueryCursor): Pipeline;
   steps(cursor: QueryCursor): Step[];
   filterText(text: string): Filter;
-  stepsText(text: string): Step[];
+  stepsText(text: string, maxLength?: number): Step[];
   /** Parses a whole query that a command is short for. `name` tells one from another, to find a loop. */
   include(name: string, text: string): Pipeline;
 }

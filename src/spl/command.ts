@@ -7,7 +7,7 @@
 
 import type { Clause } from '../match/clause.js';
 import type { Arguments } from './arguments.js';
-import type { Environment, Output, Pipeline } from './environment.js';
+import type { Environment, Output, Pipeline, Step } from './environment.js';
 import type { Needs } from './needs.js';
 import type { Pages, Row } from './row.js';
 
@@ -32,6 +32,8 @@ export type Columns = readonly string[] | undefined;
 
 interface AnyCommand {
   readonly view?: View;
+  /** Whether it gives one row for each that it is given, in order and made from that row alone. */
+  readonly keepsEachRow?: boolean;
   /** The fields that its input must have, for its output to have those that the later commands need. */
   needs(after: Needs): Needs;
 }
@@ -88,6 +90,12 @@ export interface Counter {
 /** Sees the rows in order, in the search's own thread. If it stops reading, the search stops. */
 export interface SequentialCommand extends AnyCommand {
   readonly kind: 'sequential';
+  /** For `head`: the most rows that it reads. */
+  readonly maxRows?: number;
+  /** For `table`, which keeps each row provided that some row has one of these fields. */
+  readonly picks?: readonly string[];
+  /** For a full sort: its first field, and a step that gives only its first rows, if that is cheaper. */
+  readonly sorting?: { readonly field: string; top(rows: number): Pick<Step, 'text' | 'command'> | undefined };
   start(environment: Environment): SequentialStage;
 }
 

@@ -7,6 +7,7 @@ import type { LookupChange } from '../store/lookups.js';
 import type { StoredBucket } from '../store/snapshot.js';
 import type { Zone } from '../time/zone.js';
 import type { Columns, Command } from './command.js';
+import type { MemoryScope } from './memory.js';
 import type { Pages } from './row.js';
 
 /** Microseconds; `earliest` is included and `latest` is not. An open end is infinite. */
@@ -74,11 +75,13 @@ export interface Environment extends ParseContext {
   /** The time range of the search that feeds this pipeline. */
   readonly range: TimeRange;
   readonly isOldestFirst: boolean;
+  /** What a command takes from it is given back when the command ends. */
+  readonly memory: MemoryScope;
   /** Runs another search, over the range that the user asked for outside the query. */
   run(pipeline: Pipeline): Output;
   /** Parses a whole query, such as one that `map` has filled in. */
   parse(query: string): Pipeline;
-  /** Parses a search clause, such as a subsearch's result. */
+  /** Parses a subsearch's result as a search clause. */
   parseFilter(text: string): Filter;
   /** For a long loop that reads no bucket: lets the thread do other work, and throws if the search was stopped. */
   pause(): Promise<void>;

@@ -16,7 +16,8 @@ export function namedIn(needs: Needs): string[] {
 
 /** A name with a wildcard needs every field. */
 export function needing(names: Iterable<string>, besides: Needs = NO_FIELDS): Needs {
-  return new Set([...besides, ...Array.from(names, (name) => (name.includes('*') ? '*' : name))]);
+  const added = Array.from(names, (name) => (name.includes('*') ? '*' : name)).filter((name) => !besides.has(name));
+  return added.length === 0 ? besides : new Set([...besides, ...added]);
 }
 
 export function needingAll(besides: Needs): Needs {

@@ -2,6 +2,7 @@
 
 import { LogidxError } from '../base/errors.js';
 import { didYouMean } from '../base/nearest.js';
+import { formatCount } from '../base/text.js';
 import type { Clause } from '../match/clause.js';
 import { QueryCursor } from '../match/cursor.js';
 import { parseClause } from '../match/parse-clause.js';
@@ -18,9 +19,14 @@ const SEARCH_WORD = /search(?=[\s("[])/iy;
 /** Saved searches that each name the next twice would otherwise take for ever. */
 export const MAX_INCLUDES = 200;
 
+/** With those of subsearches, macros and saved searches, and each copy that a `foreach` of named fields makes. */
+export const MAX_COMMANDS = 1000;
+
 export class Parser implements Grammar {
   private readonly including: string[] = [];
   private includes = 0;
+  private commands = 0;
+  private openTexts = 0;
 
   constructor(readonly context: ParseContext) {}
 
@@ -53,13 +59,13 @@ export class Parser implements Grammar {
     return pipeline;
   }
 
-  filterText(text: string): Filter {
-    const cursor = new QueryCursor(text);
+  filterText(text: string, maxLength?: number): Filter {
+    const cursor = new QueryCursor(text, maxLength);
     return this.whole(cursor, () => this.filter(cursor));
   }
 
-  stepsText(text: string): Step[] {
-    const cursor = new QueryCursor(text);
+  stepsText(text: string, maxLength?: number): Step[] {
+    const cursor = new QueryCursor(text, maxLength);
     return this.whole(cursor, () => this.steps(cursor));
   }
 
@@ -77,6 +83,7 @@ export class Parser implements Grammar {
 
   subsearch(cursor: QueryCursor): Pipeline {
     const open = cursor.mark();
+    this.countCommand();
     cursor.take('[');
     const name = this.peekName(cursor);
     if (!cursor.take('|') && !commandNamed(name) && !absenceOf(name)) {
@@ -126,6 +133,7 @@ export class Parser implements Grammar {
   }
 
   private step(cursor: QueryCursor, isFirst = false): Step {
+    this.countCommand();
     const start = cursor.mark();
     const name =
       cursor.match(COMMAND_NAME)?.[0] ??
@@ -143,6 +151,14 @@ export class Parser implements Grammar {
     };
   }
 
+  private countCommand(): void {
+    if (++this.commands <= MAX_COMMANDS) return;
+    throw new LogidxError('LIMIT_EXCEEDED', {
+      message: `The query has more than ${formatCount(MAX_COMMANDS)} commands and subsearches.`,
+      remedy: 'Give one eval several fields, give foreach a wildcard, or split the query with outputlookup.',
+    });
+  }
+
   private peekName(cursor: QueryCursor): string {
     const start = cursor.mark();
     const name = cursor.match(COMMAND_NAME)?.[0] ?? '';
@@ -151,10 +167,16 @@ export class Parser implements Grammar {
   }
 
   private whole<T>(cursor: QueryCursor, parse: () => T): T {
-    const result = parse();
-    if (cursor.peek() !== '')
-      cursor.fail(`This "${cursor.peek()}" closes nothing.`, 'To search for it as text, put it in double quotes.');
-    return result;
+    // A text that is parsed while the search runs has a count of its own.
+    if (this.openTexts++ === 0) this.commands = 0;
+    try {
+      const result = parse();
+      if (cursor.peek() !== '')
+        cursor.fail(`This "${cursor.peek()}" closes nothing.`, 'To search for it as text, put it in double quotes.');
+      return result;
+    } finally {
+      this.openTexts--;
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 
 import { detached, parseNumber } from '../base/text.js';
 import type { Value } from '../events/event-fields.js';
+import { noteAllocation } from './heap-guard.js';
 
 export type { Value };
 
@@ -11,7 +12,7 @@ export type { Value };
  */
 export type Row = Map<string, Value>;
 
-/** Rows come in pages, since a wait for each would cost more than most commands do. */
+/** Rows come in pages, since a wait for each would cost more than most commands do. The reader owns each page. */
 export type Pages = AsyncIterable<Row[]>;
 
 /** `_time`, `_raw` and the like, which most commands leave alone unless they are named. */
@@ -41,8 +42,12 @@ export function numberOf(value: Value | undefined): number | undefined {
 
 /** Setting null removes the field. */
 export function setField(row: Row, name: string, value: Value | undefined): void {
-  if (value === undefined) row.delete(name);
-  else row.set(name, value);
+  if (value === undefined) {
+    row.delete(name);
+    return;
+  }
+  row.set(name, value);
+  noteAllocation(FIELD_BYTES + name.length + valueBytes(value));
 }
 
 /** A value to keep beyond its row, which then holds on to no slice of a journal. */
@@ -51,12 +56,32 @@ export function keptValue(value: Value): Value {
   return typeof value === 'string' ? detached(value) : value.map(detached);
 }
 
+/** About what V8 takes for a row with no fields, and for each field besides its text. */
+export const ROW_BYTES = 150;
+export const FIELD_BYTES = 48;
+const TEXT_BYTES = 32;
+
+/** Roughly what a value takes in memory. */
+export function valueBytes(value: Value): number {
+  if (typeof value === 'number') return 0;
+  if (typeof value === 'string') return TEXT_BYTES + value.length;
+  return value.reduce((sum, text) => sum + TEXT_BYTES + text.length, 0);
+}
+
 /** Makes a row fit to keep, and returns roughly how many bytes that takes. */
 export function keepRow(row: Row): number {
-  let bytes = 150;
+  let bytes = ROW_BYTES;
   for (const [name, value] of row) {
+    const size = FIELD_BYTES + name.length + valueBytes(value);
     row.set(name, keptValue(value));
-    bytes += 60 + (typeof value === 'number' ? 0 : valuesOf(value).reduce((sum, text) => sum + text.length + 24, 0));
+    noteAllocation(size);
+    bytes += size;
   }
   return bytes;
+}
+
+/** Tells the heap guard of a row that has been made or widened, whose values other rows share. */
+export function noteRow(row: Row): Row {
+  noteAllocation(ROW_BYTES + FIELD_BYTES * row.size);
+  return row;
 }

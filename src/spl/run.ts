@@ -2,10 +2,13 @@
 
 import type { Aggregate, Columns, Command, StreamingStage, View } from './command.js';
 import type { Environment, Output, Step } from './environment.js';
+import { notedBytes } from './heap-guard.js';
 import { ALL_FIELDS, type Needs } from './needs.js';
 import type { Pages, Row } from './row.js';
 
 export const PAGE_ROWS = 1000;
+/** A page ends early once this much has been allocated for it, since one row can be megabytes. */
+const PAGE_BYTES = 8 * 1024 * 1024;
 
 /** The fields that the steps need from their input, for the output to have those of `after`. */
 export function needsOf(steps: readonly Step[], after: Needs = ALL_FIELDS): Needs {
@@ -33,16 +36,15 @@ export async function* pagesOf(rows: Iterable<Row>): Pages {
   if (page.length > 0) yield page;
 }
 
-/** Stops reading at the limit. With `whenCut`, it reads just far enough to tell whether there was more. */
-export async function* firstRows(input: Pages, limit: number, whenCut?: () => void): Pages {
+/** Stops reading at the limit. */
+export async function* firstRows(input: Pages, limit: number): Pages {
   let left = limit;
-  if (left === 0 && !whenCut) return;
+  if (left === 0) return;
   for await (const page of input) {
-    const kept = page.slice(0, left);
-    left -= page.length;
-    if (left < 0) whenCut?.();
+    const kept = page.length > left ? page.slice(0, left) : page;
+    left -= kept.length;
     yield kept;
-    if (left < 0 || (left === 0 && !whenCut)) return;
+    if (left === 0) return;
   }
 }
 
@@ -51,7 +53,8 @@ export function runSteps(steps: readonly Step[], input: Output, environment: Env
   return steps.reduce((output, { command }) => runCommand(command, output, environment), input);
 }
 
-function runCommand(command: Command, input: Output, environment: Environment): Output {
+function runCommand(command: Command, input: Output, outer: Environment): Output {
+  const environment = { ...outer, memory: outer.memory.fork() };
   let stage: Pick<Aggregate, 'columns'> | undefined;
   const started = <Stage extends Pick<Aggregate, 'columns'>>(it: Stage): Stage => {
     stage = it;
@@ -63,18 +66,57 @@ function runCommand(command: Command, input: Output, environment: Environment): 
     else if (command.kind === 'sequential') yield* started(command.start(environment)).run(input);
     else yield* started(command.start(environment)).run();
   }
-  return outputOf(withoutEmpty(pages()), () => (stage?.columns ? stage.columns(input.columns()) : input.columns()));
+  let ended: { readonly columns: Columns } | undefined;
+  const columns = (): Columns => {
+    if (ended) return ended.columns;
+    return stage?.columns ? stage.columns(input.columns()) : input.columns();
+  };
+  const end = (): void => {
+    ended = { columns: columns() };
+    stage = undefined;
+    environment.memory.release();
+  };
+  return outputOf(releasing(pages(), end), columns);
+}
+
+/**
+ * The pages that are not empty. When they end, it calls `end` and lets go of them: a generator that has ended still
+ * holds its variables, and so all that its command kept.
+ */
+export function releasing(pages: Pages, end: () => void): Pages {
+  const source: { iterator?: AsyncIterator<Row[]> } = { iterator: pages[Symbol.asyncIterator]() };
+  return readOut(source, end);
+}
+
+async function* readOut(source: { iterator?: AsyncIterator<Row[]> }, end: () => void): Pages {
+  try {
+    for (;;) {
+      // Each stage asks the one before it, which without a wait would overflow the stack in a long pipeline.
+      await undefined;
+      const next = await source.iterator?.next();
+      if (!next || next.done) return;
+      if (next.value.length > 0) yield next.value;
+    }
+  } finally {
+    await source.iterator?.return?.();
+    source.iterator = undefined;
+    end();
+  }
 }
 
 async function* stream(stage: StreamingStage, input: Pages): Pages {
   for await (const page of input) {
     let output: Row[] = [];
+    let notedBefore = notedBytes();
     const emit = (row: Row): void => void output.push(row);
-    for (const row of page) {
+    // Rows are taken out of the page, which would otherwise hold on to all that is computed for them.
+    page.reverse();
+    for (let row = page.pop(); row; row = page.pop()) {
       stage.step(row, emit);
-      if (output.length < PAGE_ROWS) continue;
+      if (output.length < PAGE_ROWS && notedBytes() - notedBefore < PAGE_BYTES) continue;
       yield output;
       output = [];
+      notedBefore = notedBytes();
     }
     yield output;
   }
@@ -89,10 +131,6 @@ async function* aggregate(stage: Aggregate, input: Pages): Pages {
     }
   }
   yield* pagesOf(stage.finish());
-}
-
-async function* withoutEmpty(pages: Pages): Pages {
-  for await (const page of pages) if (page.length > 0) yield page;
 }
 
 /** One function that takes a row through all of the stages, and gives what comes out to `last`. */

@@ -1,13 +1,14 @@
 /** A subsearch within `where` or `eval`. Its result takes its place as text, so the command is parsed only then. */
 
 import { LogidxError } from '../base/errors.js';
+import { NO_LENGTH_LIMIT } from '../match/cursor.js';
 import type { Arguments } from './arguments.js';
 import type { Command } from './command.js';
 import type { Environment, Output, Pipeline, Step } from './environment.js';
 import { needingAll } from './needs.js';
 import { runSteps } from './run.js';
 import { rowText, SEARCH_FIELD } from './search-text.js';
-import { CLAUSE_LIMIT, parseResult, runSubsearch } from './subsearch.js';
+import { parseResult, subsearchTexts } from './subsearch.js';
 
 /** What a subsearch with no result stands for, in each command that can have one. */
 const NO_RESULT = new Map([
@@ -40,7 +41,7 @@ export function parseSpliced(name: string, args: Arguments): Command | undefined
     let text = '';
     for (const part of parts)
       text += typeof part === 'string' ? part : ((await resultText(part, environment)) ?? noResult);
-    return parseResult(() => onlyStep(grammar.stepsText(text)));
+    return parseResult(() => onlyStep(grammar.stepsText(text, NO_LENGTH_LIMIT)));
   };
   return {
     kind: 'sequential',
@@ -59,10 +60,14 @@ export function parseSpliced(name: string, args: Arguments): Command | undefined
 }
 
 async function resultText(pipeline: Pipeline, environment: Environment): Promise<string | undefined> {
-  const { rows } = await runSubsearch(pipeline, environment, CLAUSE_LIMIT);
-  const texts = rows.flatMap((row) => rowText(row) ?? []);
-  if (texts.length > 1) return `((${texts.join(') OR (')}))`;
-  return texts.length === 0 || rows[0].has(SEARCH_FIELD) ? texts[0] : `(${texts[0]})`;
+  let isSearchText = false;
+  const texts = await subsearchTexts(pipeline, environment, (row) => {
+    isSearchText ||= row.has(SEARCH_FIELD);
+    return rowText(row);
+  });
+  if (texts.size > 1) return `((${[...texts].join(') OR (')}))`;
+  const [text] = texts;
+  return text === undefined || isSearchText ? text : `(${text})`;
 }
 
 function onlyStep(steps: readonly Step[]): Step {

@@ -1,21 +1,19 @@
 /** Runs subsearches, and replaces those of a clause by what they find. */
 
 import { LogidxError } from '../base/errors.js';
-import { formatCount } from '../base/text.js';
+import { detached, formatCount } from '../base/text.js';
 import { type Clause, combine, mapTests, testsOf } from '../match/clause.js';
 import { quote, unescapeQuery } from '../match/cursor.js';
 import type { Access } from '../match/matcher.js';
-import type { Columns } from './command.js';
 import type { Environment, Filter, Pipeline, Subsearch } from './environment.js';
-import { holdRows } from './memory.js';
 import { type Needs, needing } from './needs.js';
 import { type Row, valuesOf } from './row.js';
-import { firstRows } from './run.js';
 import { rowText, SEARCH_FIELD, visibleFields } from './search-text.js';
 
-/** Splunk's limits: for a subsearch that becomes part of a clause, and for one whose rows are used as they are. */
-export const MAX_CLAUSE_ROWS = 10_000;
-export const MAX_SUBSEARCH_ROWS = 50_000;
+/** What a test takes once it is parsed and compiled, and what each character of its text takes in its copies. */
+const TEST_BYTES = 300;
+const CHARACTER_BYTES = 3;
+const ADVICE = 'Narrow it, end it with "| table" and only the fields to match, or use stats with BY instead.';
 
 /** The values in a text such as `a, "b c"`, or `(f="a") OR (f="b")` as `return` writes it. */
 const LISTED_VALUE = /"([^"\\]*(?:\\.[^"\\]*)*)"(?!=)|"[^"]*"=|[^\s,()"]+=(?=")|([^\s,()"]+)/gs;
@@ -39,39 +37,36 @@ export async function resolveFilter({ clause, subsearches }: Filter, environment
   return mapTests(clause, (test) => (test.kind === 'subsearch' ? results[test.number] : test));
 }
 
-export interface SubsearchLimit {
-  /** Whose subsearch it is, as a message would start: "The subsearch of join". */
-  readonly subject: string;
-  readonly rows: number;
-  readonly advice: string;
-}
-
-export const CLAUSE_LIMIT: SubsearchLimit = {
-  subject: 'A subsearch',
-  rows: MAX_CLAUSE_ROWS,
-  advice: 'Drop its repeats with dedup, or match against its rows with outputlookup and lookup.',
-};
-
-/** The subsearch's rows up to the limit, with a warning if it has more. */
-export async function runSubsearch(
+/** The distinct texts that a subsearch's rows stand for. They count against the budget as they will be once parsed. */
+export async function subsearchTexts(
   pipeline: Pipeline,
   environment: Environment,
-  { subject, rows: limit, advice }: SubsearchLimit,
-): Promise<{ rows: Row[]; columns: Columns }> {
-  const output = environment.run(pipeline);
-  const warnOfCut = (): void =>
-    environment.warn(`${subject} was cut to its first ${formatCount(limit)} rows. ${advice}`);
-  return { rows: await holdRows(firstRows(output, limit, warnOfCut), subject), columns: output.columns() };
+  textsOf: (row: Row) => readonly string[] | string | undefined,
+): Promise<Set<string>> {
+  const memory = environment.memory.account('a subsearch', ADVICE);
+  const texts = new Set<string>();
+  for await (const page of environment.run(pipeline)) {
+    for (const text of page.flatMap((row) => textsOf(row) ?? [])) {
+      if (texts.has(text)) continue;
+      memory.add(TEST_BYTES * testsIn(text) + CHARACTER_BYTES * text.length);
+      texts.add(detached(text));
+    }
+  }
+  return texts;
+}
+
+/** Roughly, since `format` and `return` give all of their tests as one text. */
+function testsIn(text: string): number {
+  let count = 1;
+  for (const _ of text.matchAll(/ (?:AND|OR) /g)) count++;
+  return count;
 }
 
 /** Each row is an alternative, so no rows match nothing. */
 async function subsearchClause(subsearch: Subsearch, environment: Environment): Promise<Clause> {
   const { test } = subsearch;
-  const { rows } = await runSubsearch(subsearch, environment, CLAUSE_LIMIT);
-  const texts = new Set(
-    test === undefined
-      ? rows.flatMap((row) => rowText(row) ?? [])
-      : rows.flatMap(listedValues).map((value) => test + quote(value)),
+  const texts = await subsearchTexts(subsearch, environment, (row) =>
+    test === undefined ? rowText(row) : listedValues(row).map((value) => test + quote(value)),
   );
   if (test !== undefined && texts.size > 1 && /[!<>]=?$/.test(test)) {
     throw new LogidxError('BAD_QUERY', {

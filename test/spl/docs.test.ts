@@ -5,24 +5,18 @@ import { open } from '../../src/index.js';
 import { MAX_QUERY_DEPTH, MAX_QUERY_LENGTH } from '../../src/match/cursor.js';
 import { MAX_SUBSEARCH_DEPTH } from '../../src/search/session.js';
 import { ABSENT_COMMANDS, ABSENT_FUNCTIONS } from '../../src/spl/absent.js';
-import { DEFAULT_MAX_SEARCHES } from '../../src/spl/commands/flow/map.js';
-import { DEFAULT_SORT_LIMIT } from '../../src/spl/commands/flow/sort.js';
-import { DEFAULT_MAX_EVENTS } from '../../src/spl/commands/flow/transaction/index.js';
 import { COMMANDS } from '../../src/spl/commands/index.js';
-import { DEFAULT_TRANSPOSED_ROWS } from '../../src/spl/commands/summary/transpose.js';
 import { evalFunctions } from '../../src/spl/eval/index.js';
 import { MAX_TEXT_LENGTH, MAX_VALUES } from '../../src/spl/eval/limits.js';
 import { MAX_MACRO_CALLS, MAX_MACRO_DEPTH } from '../../src/spl/macros.js';
-import { MAX_COMMAND_BYTES } from '../../src/spl/memory.js';
-import { MAX_INCLUDES } from '../../src/spl/parse.js';
+import { MAX_SEARCH_BYTES } from '../../src/spl/memory.js';
+import { MAX_COMMANDS, MAX_INCLUDES } from '../../src/spl/parse.js';
 import { commandNamed } from '../../src/spl/registry.js';
 import { STATS_FUNCTIONS } from '../../src/spl/stats/functions/index.js';
-import { MAX_LIST_VALUES } from '../../src/spl/stats/functions/list.js';
 import { MAX_EXACT_NUMBERS } from '../../src/spl/stats/functions/percentiles.js';
 import { MAX_GROUPS_OF_ROW } from '../../src/spl/stats/groups.js';
 import { MAX_BINS } from '../../src/spl/stats/time-axis.js';
 import { MAX_SAMPLE_VALUES } from '../../src/spl/stats/value-sample.js';
-import { MAX_CLAUSE_ROWS, MAX_SUBSEARCH_ROWS } from '../../src/spl/subsearch.js';
 import { MAX_LOOKUP_BYTES, MAX_LOOKUP_CELLS, MAX_LOOKUP_ROWS } from '../../src/store/lookup-csv.js';
 import { storeWith } from '../support/scratch.js';
 import { runQuery } from '../support/spl.js';
@@ -61,16 +55,10 @@ describe('the page of commands', () => {
   });
 
   test.each([
-    ['`sort`', DEFAULT_SORT_LIMIT],
-    ['A subsearch in a clause', MAX_CLAUSE_ROWS],
-    ['The subsearch of `join`', MAX_SUBSEARCH_ROWS],
-    ['`map`', DEFAULT_MAX_SEARCHES],
-    ['`transaction`', DEFAULT_MAX_EVENTS],
-    ['`transpose`', DEFAULT_TRANSPOSED_ROWS],
-    ['`list()`', MAX_LIST_VALUES],
     ['Exact percentiles', MAX_EXACT_NUMBERS],
     ['Exact counts', MAX_SAMPLE_VALUES],
-    ['What one command keeps', mebibytes(MAX_COMMAND_BYTES)],
+    ['What a search keeps', mebibytes(MAX_SEARCH_BYTES)],
+    ['Commands', MAX_COMMANDS],
     ['Bins', MAX_BINS],
     ['Groups', MAX_GROUPS_OF_ROW],
     ['Characters in a computed value', MAX_TEXT_LENGTH],

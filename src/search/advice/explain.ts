@@ -6,6 +6,7 @@ import { subnetTest } from '../../match/value-match.js';
 import type { Pipeline, Step, TimeRange } from '../../spl/environment.js';
 import { needsAll } from '../../spl/needs.js';
 import { needsOf } from '../../spl/run.js';
+import { withTopRows } from '../../spl/top-rows.js';
 import { isoTime } from '../../time/calendar.js';
 import { splitSteps } from '../execution.js';
 import type { FieldReaders } from '../field-readers.js';
@@ -132,7 +133,8 @@ function advice(range: TimeRange, need: Need, filtered: Need, { steps }: Pipelin
   ].filter((line) => line !== false);
 }
 
-function explainSteps(session: Session, { filter, steps }: Pipeline): Section {
+function explainSteps(session: Session, { filter, steps: written }: Pipeline): Section {
+  const steps = withTopRows(written);
   const near = filter ? splitSteps(steps, session).near : [];
   const how = (step: Step): string => {
     const { kind } = step.command;

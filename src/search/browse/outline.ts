@@ -25,10 +25,12 @@ export function outlineOf(session: Session, query: string): Outline {
   // A macro can hide pipes, so the steps cannot be matched to the parts by counting.
   let events: Pipeline | undefined;
   let eventParts = 0;
-  for (let count = parts[0] === '' ? 2 : 1; filter && count <= parts.length; count++) {
+  // Once a start of the query is no timeline, no longer one is, so halving finds the longest that is.
+  for (let low = parts[0] === '' ? 2 : 1, high = parts.length; filter && low <= high; ) {
+    const count = (low + high) >> 1;
     const start = session.parse(joinParts(parts.slice(0, count)));
-    if (!isTimeline(start)) break;
-    [events, eventParts] = [start, count];
+    if (isTimeline(start)) [events, eventParts, low] = [start, count, count + 1];
+    else high = count - 1;
   }
   const plan = filter && session.plan(filter.clause, []);
   const finite = (time: number | undefined): number | undefined => (Number.isFinite(time) ? time : undefined);

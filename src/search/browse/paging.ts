@@ -98,7 +98,8 @@ export async function numberedPage(
   const execution = new Execution(session, pipeline, -1);
   const latest: [number, Row][] = [];
   let number = -1;
-  reading: for await (const page of execution.pages()) {
+  const wanted = direction === 1 ? (after?.[0] ?? -1) + limit + 2 : after && after[0] + 1;
+  reading: for await (const page of execution.pages(undefined, wanted)) {
     for (const row of page.rows()) {
       number++;
       if (direction === -1 && after && number >= after[0]) break reading;

@@ -23,10 +23,33 @@ export class ScanService {
   session!: Session;
   scanner!: Scanner;
 
-  async prepare({ plan, stepsText, storePath, settings }: ScanOrder): Promise<void> {
-    this.session = new Session(new StoreFolder(disk, storePath), settings);
-    const environment = this.session.environment(plan.range);
-    this.scanner = await Scanner.start(disk, plan, new Parser(environment).stepsText(stepsText), environment);
+  async prepare(order: ScanOrder): Promise<void> {
+    this.session = new Session(new StoreFolder(disk, order.storePath), order.settings);
+    const environment = this.session.environment(order.plan.range);
+    this.scanner = await Scanner.start(
+      disk,
+      order.plan,
+      new Parser(environment).stepsText(order.stepsText),
+      environment,
+    );
+  }
+
+  /**
+   * Scans, and hands over the aggregate if it has grown past `maxBytes`. The search's own thread then holds nearly all
+   * that counts against its budget, however many workers there are.
+   */
+  async scanWithin({
+    task,
+    maxBytes,
+  }: {
+    task: SliceTask;
+    maxBytes: number;
+  }): Promise<TaskResult & { state?: unknown }> {
+    const result = await this.scan(task);
+    const { memory } = this.session;
+    if (!this.scanner.aggregate || memory.searchBytes <= maxBytes) return result;
+    memory.release();
+    return { ...result, state: this.scanner.takeState() };
   }
 
   scan(task: SliceTask): Promise<TaskResult> {

@@ -65,6 +65,7 @@ export interface TaskResult {
 const MANY_EVENTS = 24;
 
 export class Scanner {
+  aggregate: Aggregate | undefined;
   private readonly matches: Matcher<EventCursor>;
   private readonly makeRow: (event: EventCursor) => Row;
 
@@ -72,9 +73,10 @@ export class Scanner {
     private readonly files: FileSystem,
     private readonly plan: ScanPlan,
     readonly stages: readonly StreamingStage[],
-    readonly aggregate: Aggregate | undefined,
+    private readonly startAggregate: () => Aggregate | undefined,
     private readonly fields: FieldReaders,
   ) {
+    this.aggregate = startAggregate();
     this.matches = compileMatcher(plan.clause, fields);
     this.makeRow = fields.rowMaker(plan.needs);
   }
@@ -88,12 +90,18 @@ export class Scanner {
     fields = new FieldReaders(plan.added),
   ): Promise<Scanner> {
     const stages: StreamingStage[] = [];
-    let aggregate: Aggregate | undefined;
-    for (const { command } of steps) {
-      if (command.kind === 'streaming') stages.push(await command.start(environment));
-      if (command.kind === 'mergeable') aggregate = command.start(environment);
-    }
-    return new Scanner(files, plan, stages, aggregate, fields);
+    for (const { command } of steps) if (command.kind === 'streaming') stages.push(await command.start(environment));
+    const last = steps.at(-1)?.command;
+    const startAggregate = (): Aggregate | undefined =>
+      last?.kind === 'mergeable' ? last.start(environment) : undefined;
+    return new Scanner(files, plan, stages, startAggregate, fields);
+  }
+
+  /** Gives the aggregate's state, and starts an empty one. */
+  takeState(): unknown {
+    const state = this.aggregate?.state();
+    this.aggregate = this.startAggregate();
+    return state;
   }
 
   /** Present if matches can be counted without being read. */

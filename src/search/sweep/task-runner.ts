@@ -10,6 +10,9 @@ const SLICES_WORTH_WORKERS = 400;
 const MAX_DEFAULT_WORKERS = 7;
 /** This thread cannot hand out work while it scans, so each worker has some in hand. */
 const TASKS_PER_WORKER = 3;
+/** What workers add up before they hand it over. It must fit in this thread's heap beside the search's budget. */
+const MAX_WORKER_BYTES = 32 * 1024 * 1024;
+const MAX_BYTES_OF_ALL_WORKERS = 80 * 1024 * 1024;
 
 /** How many remote buckets, and how many of their tasks, wait on the network at once. */
 export const REMOTE_WIDTH = 8;
@@ -75,9 +78,18 @@ export class TaskRunner {
       return { result: Promise.resolve(result) };
     }
     helper.tasks++;
-    const result = helper.executor.call('scan', task).finally(() => helper.tasks--);
+    const maxBytes = Math.min(MAX_WORKER_BYTES, MAX_BYTES_OF_ALL_WORKERS / this.helpers.length);
+    const result = helper.executor
+      .call('scanWithin', { task, maxBytes })
+      .then(({ state, ...scanned }) => {
+        if (state !== undefined) this.scanner.aggregate?.merge(state);
+        return scanned;
+      })
+      .finally(() => helper.tasks--);
     // A search that stops early never asks for it.
-    result.catch(() => {});
+    result.catch((error) => {
+      this.failure ??= error;
+    });
     return { result };
   }
 

@@ -1,7 +1,7 @@
 /** The operators `+ - * / %` and `.`. Null spreads through them all. */
 
 import type { ErrorDetails } from '../../base/errors.js';
-import { checkedText } from './limits.js';
+import { checkedText, checkedTexts } from './limits.js';
 import { add, divide, multiply, numberValue, remainder, subtract } from './numbers.js';
 import { asNumber, asText, type Datum, isTextLiteral, type Operand } from './operand.js';
 
@@ -45,8 +45,8 @@ export function concatenation(left: Operand, right: Operand): Operand {
 /** A single value is joined to each value of a multivalue. Two multivalues give null. */
 function join(a: Datum, b: Datum): Datum {
   if (a === undefined || b === undefined) return undefined;
-  if (typeof a === 'object') return typeof b === 'object' ? undefined : a.map((text) => joinTwo(text, b));
-  return typeof b === 'object' ? b.map((text) => joinTwo(a, text)) : joinTwo(a, b);
+  if (typeof a === 'object') return typeof b === 'object' ? undefined : checkedTexts(a.map((text) => joinTwo(text, b)));
+  return typeof b === 'object' ? checkedTexts(b.map((text) => joinTwo(a, text))) : joinTwo(a, b);
 }
 
 function joinTwo(a: Datum, b: Datum): string {

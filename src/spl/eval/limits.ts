@@ -2,22 +2,32 @@
 
 import { LogidxError } from '../../base/errors.js';
 import { formatCount } from '../../base/text.js';
-import { ownHeapMegabytes } from '../../base/worker-pool.js';
+import { heapLimit, noteAllocation } from '../heap-guard.js';
+import { valueBytes } from '../row.js';
 
 export const MAX_TEXT_LENGTH = 100_000_000;
 /** When one object takes a thread more than 16 MiB past its heap limit, V8 aborts the whole process. */
 const MAX_TEXT_LENGTH_IN_LIMITED_HEAP = 8_000_000;
+const LIMITED_HEAP_BYTES = 1024 ** 3;
 export const MAX_VALUES = 1_000_000;
 
 export function checkLength(length: number): void {
   if (length <= MAX_TEXT_LENGTH_IN_LIMITED_HEAP) return;
-  const most = ownHeapMegabytes() ? MAX_TEXT_LENGTH_IN_LIMITED_HEAP : MAX_TEXT_LENGTH;
+  const most = heapLimit() < LIMITED_HEAP_BYTES ? MAX_TEXT_LENGTH_IN_LIMITED_HEAP : MAX_TEXT_LENGTH;
   if (length > most) refuse(`be longer than ${formatCount(most)} characters`);
 }
 
 export function checkedText(text: string): string {
   checkLength(text.length);
+  noteAllocation(text.length);
   return text;
+}
+
+export function checkedTexts(texts: readonly string[]): readonly string[] {
+  checkValueCount(texts.length);
+  checkLength(texts.reduce((length, text) => length + text.length, 0));
+  noteAllocation(valueBytes(texts));
+  return texts;
 }
 
 export function checkValueCount(count: number): void {

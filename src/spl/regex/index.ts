@@ -2,10 +2,13 @@
 
 import { LogidxError } from '../../base/errors.js';
 import { formatCount } from '../../base/text.js';
+import { noteAllocation } from '../heap-guard.js';
 import { parseRegex } from './parse.js';
 import { refuseRegex } from './scanner.js';
 import { Translation } from './translate.js';
 import type { Node } from './tree.js';
+
+const MATCH_BYTES = 200;
 
 /** The native regex numbers its groups in its own way and names none, so read them through `group`. */
 export interface Pattern {
@@ -73,6 +76,7 @@ export function matchesOf(regex: RegExp, text: string, limit = Number.POSITIVE_I
     const match = nextMatch(regex, text);
     if (!match) break;
     matches.push(match);
+    noteAllocation(MATCH_BYTES);
     if (match[0] === '') regex.lastIndex += (text.codePointAt(regex.lastIndex) ?? 0) > 0xffff ? 2 : 1;
   }
   return matches;

@@ -1,6 +1,6 @@
 /** Replaces what a regex matches, for `replace()` and for sed. */
 
-import { checkLength } from '../eval/limits.js';
+import { checkedText, checkLength } from '../eval/limits.js';
 import { matchesOf, type Pattern } from './index.js';
 
 /** Literal text, and the numbers of groups. */
@@ -34,5 +34,5 @@ export function substitute(
     }
     checkLength(result.length);
   }
-  return result + text.slice(copied);
+  return checkedText(result + text.slice(copied));
 }

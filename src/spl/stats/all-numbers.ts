@@ -23,7 +23,7 @@ export function onlyIfAllNumbers<State>(reducer: Reducer<State>): Reducer<Guarde
       reducer.merge(state.inner, other.inner);
     },
     result: (state, seconds) => (state.hasText ? undefined : reducer.result(state.inner, seconds)),
-    running: running && ((willRemove) => guardRunning(running(willRemove))),
+    running: running && (() => guardRunning(running())),
   };
 }
 

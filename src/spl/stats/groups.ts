@@ -70,7 +70,12 @@ export class Groups<State> {
   /** In lexicographic order, as in Splunk, but with `_time` in the order of time. */
   sorted(): Group<State>[] {
     const compare = groupOrder(this.fields);
-    return [...this.all()].sort((a, b) => compare(a.values, b.values));
+    const bytes = ENTRY_BYTES * (1 + this.fields.length);
+    const groups = Array.from(this.all(), (group) => {
+      this.memory.add(bytes);
+      return group;
+    });
+    return groups.sort((a, b) => compare(a.values, b.values));
   }
 }
 

@@ -11,8 +11,8 @@ export class Queue<T> {
     return this.items[this.start];
   }
 
-  head(count: number): T[] {
-    return this.items.slice(this.start, this.start + count);
+  toArray(): T[] {
+    return this.items.slice(this.start);
   }
 
   push(item: T): void {

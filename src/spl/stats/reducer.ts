@@ -7,7 +7,7 @@
 
 import type { Rank } from '../command.js';
 import type { Environment } from '../environment.js';
-import type { MemoryBudget } from '../memory.js';
+import type { MemoryAccount } from '../memory.js';
 import type { Row, Value } from '../row.js';
 
 /** One value of a field. */
@@ -31,7 +31,7 @@ export interface Reducer<State = unknown> extends Mergeable<State> {
   /** `seconds` is the length of the bin, in a time chart. */
   result(state: State, seconds?: number): Value | undefined;
   /** For streamstats. Only a function whose state grows with its input needs it. */
-  running?(willRemove: boolean): Running;
+  running?(): Running;
 }
 
 /** A result that is asked for after every change. */
@@ -44,7 +44,7 @@ export interface Running {
 
 export interface ReducerContext {
   readonly environment: Environment;
-  readonly memory: Pick<MemoryBudget, 'add'>;
+  readonly memory: Pick<MemoryAccount, 'add'>;
 }
 
 export interface StatsFunction {

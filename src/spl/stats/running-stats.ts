@@ -3,7 +3,7 @@
 import { detached } from '../../base/text.js';
 import type { Rank } from '../command.js';
 import type { Environment } from '../environment.js';
-import { MemoryBudget } from '../memory.js';
+import type { MemoryAccount } from '../memory.js';
 import type { Row, Value } from '../row.js';
 import { type Aggregation, namerOf, readerOf } from './aggregation.js';
 import { Queue } from './queue.js';
@@ -46,7 +46,7 @@ const GROUP_BYTES = 5 * ENTRY_BYTES;
 const WINDOW_BYTES = 2 * ENTRY_BYTES + STATE_BYTES;
 
 export class RunningStats {
-  private memory = budget();
+  private readonly memory: MemoryAccount;
   private readonly groups = new Map<string, Group>();
   private members = new Queue<Member>();
   private readonly inputs: readonly Inputs[];
@@ -58,7 +58,11 @@ export class RunningStats {
     environment: Environment,
   ) {
     this.slides = Number.isFinite(plan.windowRows) || Number.isFinite(plan.windowMicros);
-    const context = { environment, memory: { add: (bytes: number) => this.memory.add(bytes) } };
+    this.memory = environment.memory.account(
+      'streamstats',
+      'Give it a smaller window, or group by fields with fewer distinct values.',
+    );
+    const context = { environment, memory: this.memory };
     this.inputs = plan.aggregations.map((aggregation) =>
       inputsOf(aggregation, plan.by, windowMaker(aggregation, context, plan.allnum, this.slides)),
     );
@@ -67,7 +71,7 @@ export class RunningStats {
   reset(): void {
     this.groups.clear();
     this.members = new Queue();
-    this.memory = budget();
+    this.memory.clear();
   }
 
   /** Sets the row's results, and returns how many values they have. */
@@ -125,10 +129,6 @@ export class RunningStats {
     this.memory.add(-GROUP_BYTES - group.key.length - WINDOW_BYTES * group.windows.size);
     this.groups.delete(group.key);
   }
-}
-
-function budget(): MemoryBudget {
-  return new MemoryBudget('streamstats', 'Give it a smaller window, or group by fields with fewer distinct values.');
 }
 
 function inputsOf({ input, name }: Aggregation, by: readonly string[], makeWindow: () => Window): Inputs {

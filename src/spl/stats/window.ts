@@ -18,7 +18,7 @@ export interface Window {
 export function windowMaker(call: Call, context: ReducerContext, allNumbers: boolean, slides: boolean): () => Window {
   const reducer = call.reducer(context, allNumbers);
   const { running } = reducer;
-  if (running) return () => (slides ? new RemovingWindow(running(true), context.memory) : running(false));
+  if (running) return () => (slides ? new RemovingWindow(running(), context.memory) : running());
   if (slides) {
     // Its states come and go, so the window counts their memory itself.
     const uncounted = call.reducer({ ...context, memory: { add() {} } }, allNumbers);

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ALL_TIME } from '../../../src/spl/environment.js';
+import { MemoryScope } from '../../../src/spl/memory.js';
 import { Parser } from '../../../src/spl/parse.js';
 import { STATS_FUNCTIONS } from '../../../src/spl/stats/functions/index.js';
 import { zoneNamed } from '../../../src/time/zone.js';
@@ -9,7 +10,7 @@ const environment = { now: 0, zone: zoneNamed('Asia/Kathmandu'), range: ALL_TIME
 
 function starter(text) {
   const [{ command }] = new Parser(environment).stepsText(text);
-  return () => command.start(environment);
+  return () => command.start({ ...environment, memory: new MemoryScope() });
 }
 
 const resultOf = (aggregate) => [Array.from(aggregate.finish(), (row) => [...row].map(String)), aggregate.columns()];
@@ -107,8 +108,8 @@ test('only a plain count offers a counter', () => {
 
 test('too many groups stop with advice', () => {
   const aggregate = starter('stats count by g')();
-  const long = 'x'.repeat(16_000);
+  const long = 'x'.repeat(4_000_000);
   expect(() => {
-    for (let i = 0; i < 20_000; i++) aggregate.add(new Map([['g', i + long]]), [i, 0, 0, 0]);
+    for (let i = 0; i < 100; i++) aggregate.add(new Map([['g', i + long]]), [i, 0, 0, 0]);
   }).toThrow(expect.objectContaining({ code: 'LIMIT_EXCEEDED', remedy: expect.stringMatching(/fewer distinct/) }));
 });

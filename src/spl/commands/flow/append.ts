@@ -1,9 +1,9 @@
 import { BOOLEAN } from '../../arguments.js';
 import { joinColumns } from '../../columns.js';
 import type { Columns, CommandDefinition } from '../../command.js';
-import { pagesOf } from '../../run.js';
-import { runSubsearch } from '../../subsearch.js';
-import { limitOf, SUBSEARCH_OPTIONS } from './added-search.js';
+import type { Pages } from '../../row.js';
+import { RowBuffer } from '../../row-buffer.js';
+import { runAdded, SUBSEARCH_OPTIONS } from './added-search.js';
 
 export const append: CommandDefinition = {
   name: 'append',
@@ -20,12 +20,15 @@ export const append: CommandDefinition = {
         let added: Columns;
         return {
           columns: (before) => joinColumns(before, added),
-          async *run(input) {
+          run(input) {
             // It runs first, since the columns must be known with the first page.
-            const { rows, columns } = await runSubsearch(pipeline, environment, limitOf('append', options.maxout));
-            added = columns;
-            yield* input;
-            yield* pagesOf(rows);
+            const output = runAdded(pipeline, environment, options.maxout);
+            async function* both(buffer: RowBuffer): Pages {
+              added = output.columns();
+              yield* input;
+              yield* buffer.pages();
+            }
+            return RowBuffer.over(output, both, environment.memory);
           },
         };
       },

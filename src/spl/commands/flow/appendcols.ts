@@ -1,11 +1,11 @@
 import { BOOLEAN } from '../../arguments.js';
 import { joinColumns } from '../../columns.js';
 import type { Columns, CommandDefinition } from '../../command.js';
-import { isInternal, type Row } from '../../row.js';
+import { isInternal, type Pages, type Row } from '../../row.js';
+import { RowBuffer } from '../../row-buffer.js';
 import { pagesOf } from '../../run.js';
 import { visibleFields } from '../../search-text.js';
-import { runSubsearch } from '../../subsearch.js';
-import { limitOf, SUBSEARCH_OPTIONS } from './added-search.js';
+import { runAdded, SUBSEARCH_OPTIONS } from './added-search.js';
 
 export const appendcols: CommandDefinition = {
   name: 'appendcols',
@@ -27,12 +27,15 @@ export const appendcols: CommandDefinition = {
         let added: Columns;
         return {
           columns: (before) => joinColumns(before, added),
-          async *run(input) {
-            const { rows, columns } = await runSubsearch(pipeline, environment, limitOf('appendcols', options.maxout));
-            added = columns?.filter((name) => !isInternal(name));
-            let next = 0;
-            for await (const page of input) yield page.map((row) => merge(row, rows[next++]));
-            yield* pagesOf(rows.slice(next).map((other) => merge(new Map(), other)));
+          run(input) {
+            const output = runAdded(pipeline, environment, options.maxout);
+            async function* merged(buffer: RowBuffer): Pages {
+              added = output.columns()?.filter((name) => !isInternal(name));
+              const others = buffer.rows();
+              for await (const page of input) yield page.map((row) => merge(row, others.next().value));
+              for await (const page of pagesOf(others)) yield page.map((other) => merge(new Map(), other));
+            }
+            return RowBuffer.over(output, merged, environment.memory);
           },
         };
       },

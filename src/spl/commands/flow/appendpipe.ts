@@ -6,6 +6,7 @@ import { needing } from '../../needs.js';
 import type { Pages } from '../../row.js';
 import { RowBuffer } from '../../row-buffer.js';
 import { needsOf, outputOf, runSteps } from '../../run.js';
+import { withTopRows } from '../../top-rows.js';
 
 export const appendpipe: CommandDefinition = {
   name: 'appendpipe',
@@ -14,7 +15,7 @@ export const appendpipe: CommandDefinition = {
   example: '* | stats count by host | appendpipe [stats sum(count) as count | eval host="all"]',
   parse(args) {
     args.options({ run_in_preview: BOOLEAN });
-    const steps = args.subpipeline();
+    const steps = withTopRows(args.subpipeline());
     return {
       kind: 'sequential',
       needs: (after) => needing(after, needsOf(steps, after)),
@@ -23,17 +24,25 @@ export const appendpipe: CommandDefinition = {
         return {
           columns: (before) => joinColumns(before, added?.columns()),
           run: (input) =>
-            RowBuffer.over(input, (own) => {
-              async function* copies(): Pages {
-                yield* own.pages();
-              }
-              added = runSteps(steps, outputOf(copies(), input.columns), environment);
-              // The commands run first, since the columns must be known with the first page.
-              return RowBuffer.over(added, function* (more) {
-                yield* own.pages();
-                yield* more.pages();
-              });
-            }),
+            RowBuffer.over(
+              input,
+              (own) => {
+                async function* copies(): Pages {
+                  yield* own.pages();
+                }
+                added = runSteps(steps, outputOf(copies(), input.columns), environment);
+                // The commands run first, since the columns must be known with the first page.
+                return RowBuffer.over(
+                  added,
+                  function* (more) {
+                    yield* own.pages();
+                    yield* more.pages();
+                  },
+                  environment.memory,
+                );
+              },
+              environment.memory,
+            ),
         };
       },
     };

@@ -2,7 +2,7 @@ import type * as Crypto from 'node:crypto';
 import { requirePackage } from '../../../base/package.js';
 import { BOOLEAN } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
-import { MemoryBudget } from '../../memory.js';
+import type { MemoryAccount } from '../../memory.js';
 import { needing } from '../../needs.js';
 import type { Row } from '../../row.js';
 import { rowKey } from '../../row-key.js';
@@ -12,7 +12,7 @@ import { sortAll } from './sort-all.js';
 const ENTRY_BYTES = 120;
 /** A longer key is remembered by its SHA-256, so that `dedup _raw` does not keep every event's text. */
 const MAX_KEY_LENGTH = 64;
-const ADVICE = 'Narrow the search, or use "sort 0" on the same fields and then "dedup consecutive=true".';
+const ADVICE = 'Narrow the search, or use "sort" on the same fields and then "dedup consecutive=true".';
 
 export const dedup: CommandDefinition = {
   name: 'dedup',
@@ -29,9 +29,9 @@ export const dedup: CommandDefinition = {
     return {
       kind: 'sequential',
       needs: (after) => needing([...fields, ...(order?.fields ?? [])], after),
-      start: () => ({
+      start: ({ memory }) => ({
         async *run(input) {
-          const countOf = options.consecutive ? countInSuccession() : countInAll();
+          const countOf = options.consecutive ? countInSuccession() : countInAll(memory.account('dedup', ADVICE));
           const keeps = (row: Row): boolean => {
             const key = rowKey(row, fields);
             if (key === undefined) return Boolean(options.keepempty || options.keepevents);
@@ -39,7 +39,7 @@ export const dedup: CommandDefinition = {
             if (options.keepevents) for (const field of fields) row.delete(field);
             return options.keepevents ?? false;
           };
-          for await (const page of order ? sortAll(input, order) : input) yield page.filter(keeps);
+          for await (const page of order ? sortAll(input, order, memory) : input) yield page.filter(keeps);
         },
       }),
     };
@@ -47,8 +47,7 @@ export const dedup: CommandDefinition = {
 };
 
 /** These tell how many times a key has come, this one included. */
-function countInAll(): (key: string) => number {
-  const budget = new MemoryBudget('dedup', ADVICE);
+function countInAll(budget: MemoryAccount): (key: string) => number {
   const counts = new Map<string, number>();
   const { hash } = requirePackage<typeof Crypto>('node:crypto');
   return (text) => {

@@ -1,5 +1,5 @@
 import type { CommandDefinition } from '../../command.js';
-import type { Row } from '../../row.js';
+import { noteRow, type Row } from '../../row.js';
 import { visibleFieldTest } from '../../wildcards.js';
 
 export const filldown: CommandDefinition = {
@@ -20,6 +20,7 @@ export const filldown: CommandDefinition = {
             for (const row of page) {
               for (const [name, value] of row) if (isFilled(name)) last.set(name, value);
               for (const [name, value] of last) row.set(name, value);
+              noteRow(row);
             }
             yield page;
           }

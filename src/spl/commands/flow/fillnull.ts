@@ -1,7 +1,7 @@
 import { TEXT } from '../../arguments.js';
 import { adding } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
-import { isInternal, type Row } from '../../row.js';
+import { isInternal, noteRow, type Row } from '../../row.js';
 import { RowBuffer } from '../../row-buffer.js';
 import { expandFields } from '../../wildcards.js';
 
@@ -18,7 +18,7 @@ export const fillnull: CommandDefinition = {
     const columns = adding(literals);
     const fill = (row: Row, names: readonly string[]): Row => {
       for (const name of names) if (!row.has(name)) row.set(name, value);
-      return row;
+      return noteRow(row);
     };
     if (patterns.length > 0 && literals.length === patterns.length) {
       return {
@@ -36,7 +36,7 @@ export const fillnull: CommandDefinition = {
     return {
       kind: 'sequential',
       needs: (after) => after,
-      start: () => ({ columns, run: (input) => RowBuffer.over(input, filled) }),
+      start: ({ memory }) => ({ columns, run: (input) => RowBuffer.over(input, filled, memory) }),
     };
   },
 };

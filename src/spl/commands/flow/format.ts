@@ -1,6 +1,5 @@
 import { COUNT, TEXT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
-import { FEWER_ROWS, MemoryBudget } from '../../memory.js';
 import { needingAll } from '../../needs.js';
 import { firstRows } from '../../run.js';
 import { rowTests, SEARCH_FIELD } from '../../search-text.js';
@@ -23,10 +22,10 @@ export const format: CommandDefinition = {
       kind: 'sequential',
       view: 'table',
       needs: needingAll,
-      start: () => ({
+      start: ({ memory }) => ({
         columns: () => [SEARCH_FIELD],
         async *run(input) {
-          const budget = new MemoryBudget('format', FEWER_ROWS);
+          const budget = memory.account('format');
           const texts: string[] = [];
           for await (const page of firstRows(input, options.maxresults || Number.POSITIVE_INFINITY)) {
             for (const tests of page.map((row) => rowTests(row, options.mvsep))) {

@@ -29,6 +29,7 @@ export const head: CommandDefinition = {
     }
     return {
       kind: 'sequential',
+      maxRows: limit,
       needs: (after) => needing(condition?.fields ?? [], after),
       start: () => ({ run: (input) => firstRows(condition ? whileTrue(input) : input, limit) }),
     };

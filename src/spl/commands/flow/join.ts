@@ -1,13 +1,13 @@
 import { type Arguments, BOOLEAN, COUNT, type Options, oneOf, TEXT } from '../../arguments.js';
 import { joinColumns } from '../../columns.js';
 import type { Columns, CommandDefinition } from '../../command.js';
+import { holdRows } from '../../memory.js';
 import { needing, needingAll } from '../../needs.js';
 import { isInternal, numberOf, type Pages, type Row } from '../../row.js';
 import { RowBuffer } from '../../row-buffer.js';
 import { rowKey } from '../../row-key.js';
 import { PAGE_ROWS } from '../../run.js';
-import { runSubsearch } from '../../subsearch.js';
-import { limitOf, SUBSEARCH_OPTIONS } from './added-search.js';
+import { runAdded, SUBSEARCH_OPTIONS } from './added-search.js';
 
 const OPTIONS = {
   ...SUBSEARCH_OPTIONS,
@@ -26,6 +26,9 @@ interface Keys {
   readonly left: readonly string[];
   readonly right: readonly string[];
 }
+
+const KEY_BYTES = 120;
+const ADVICE = 'End it with "| table" and only the fields that you need, narrow it, or use stats with BY instead.';
 
 const EQUATION = /([^\s=.,|[\]]+)\.([^\s=,|[\]]+)\s*==?\s*([^\s=.,|[\]]+)\.([^\s=,|[\]]+)/y;
 
@@ -55,15 +58,21 @@ export const join: CommandDefinition = {
         return {
           columns: (before) => joinColumns(prefixed(before, options.left), prefixed(added, options.right)),
           async *run(input) {
-            const { rows, columns } = await runSubsearch(pipeline, environment, limitOf('join', options.maxout));
-            added = columns;
+            const memory = environment.memory.account('the subsearch of join', ADVICE);
+            const output = runAdded(pipeline, environment, options.maxout);
+            const rows = await holdRows(output, memory);
+            memory.add(rows.length * KEY_BYTES);
+            added = output.columns();
             if (keys.left.length > 0) return yield* joined(input, rows, keys, options);
-            yield* RowBuffer.over(input, (buffer) => {
-              const shared = [...buffer.names].filter((name) => rows.some((row) => row.has(name)));
+            const names = new Set<string>();
+            for (const row of rows) for (const name of row.keys()) names.add(name);
+            const onShared = (buffer: RowBuffer): Pages => {
+              const shared = [...buffer.names].filter((name) => names.has(name));
               if (shared.length === 0 && rows.length > 0 && buffer.names.size > 0)
                 environment.warn('join matched nothing, because its two sides have no field in common.');
               return joined(buffer.pages(), shared.length > 0 ? rows : [], { left: shared, right: shared }, options);
-            });
+            };
+            yield* RowBuffer.over(input, onShared, environment.memory);
           },
         };
       },
@@ -107,18 +116,17 @@ async function* joined(
   };
 
   for await (const page of input) {
-    let output: Row[] = [];
+    const output: Row[] = [];
     for (const row of page) {
       let matches = 0;
       for (const other of groups.get(rowKey(row, keys.left)) ?? []) {
         if (usetime && !isInTime(row, other)) continue;
         output.push(add(add(new Map(), row, options.left), other, options.right));
         if (++matches === max) break;
+        if (output.length >= PAGE_ROWS) yield output.splice(0);
       }
       if (matches === 0 && type !== 'inner') output.push(add(new Map(), row, options.left));
-      if (output.length < PAGE_ROWS) continue;
-      yield output;
-      output = [];
+      if (output.length >= PAGE_ROWS) yield output.splice(0);
     }
     yield output;
   }

@@ -1,12 +1,9 @@
-import { formatCount } from '../../../base/text.js';
 import { type Arguments, COUNT, TEXT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
 import { holdRows } from '../../memory.js';
 import { needingAll } from '../../needs.js';
 import { firstRows } from '../../run.js';
 import { fillQuery, savedSearch } from './templates.js';
-
-export const DEFAULT_MAX_SEARCHES = 10;
 
 const NOT_BRACKET = /[^"[\]]+/y;
 /** As in a subsearch, these need no pipe before them. */
@@ -21,7 +18,7 @@ export const map: CommandDefinition = {
     const options = args.options({ search: TEXT, maxsearches: COUNT });
     const template = options.search ?? bracketed(args) ?? savedSearch(args).text;
     args.end();
-    const limit = options.maxsearches === 0 ? Number.POSITIVE_INFINITY : (options.maxsearches ?? DEFAULT_MAX_SEARCHES);
+    const limit = options.maxsearches || Number.POSITIVE_INFINITY;
     const query = GENERATES.test(template) ? `| ${template}` : template;
     return {
       kind: 'sequential',
@@ -30,9 +27,7 @@ export const map: CommandDefinition = {
       start: (environment) => ({
         columns: () => undefined,
         async *run(input) {
-          const warnOfCut = (): void =>
-            environment.warn(`map ran for only its first ${formatCount(limit)} rows. maxsearches=0 runs it for all.`);
-          const rows = await holdRows(firstRows(input, limit, warnOfCut), 'map');
+          const rows = await holdRows(firstRows(input, limit), environment.memory.account('map'));
           for (const [i, row] of rows.entries()) {
             const filled = fillQuery(query, row.set('_serial_id', i + 1));
             if (filled.lacking.length === 0) yield* environment.run(environment.parse(filled.text));

@@ -1,7 +1,6 @@
 import { TEXT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
 import { joinedByNomv } from '../../joined-by-nomv.js';
-import { FEWER_ROWS, MemoryBudget } from '../../memory.js';
 import { needingAll } from '../../needs.js';
 import { fromValues, keepRow, keptValue, type Row, setField, valuesOf } from '../../row.js';
 import { valuesKey } from '../../row-key.js';
@@ -24,9 +23,9 @@ export const mvcombine: CommandDefinition = {
     return {
       kind: 'sequential',
       needs: needingAll,
-      start: () => ({
+      start: ({ memory }) => ({
         async *run(input) {
-          const budget = new MemoryBudget('mvcombine', FEWER_ROWS);
+          const budget = memory.account('mvcombine');
           const groups = new Map<string | undefined, { row: Row; values: string[] }>();
           for await (const page of input) {
             for (const row of page) {

@@ -30,10 +30,10 @@ export const returnCommand: CommandDefinition = {
       kind: 'sequential',
       view: 'table',
       needs: () => needing(items.map(({ field }) => field)),
-      start: () => ({
+      start: ({ memory }) => ({
         columns: () => [SEARCH_FIELD],
         async *run(input) {
-          const rows = await holdRows(firstRows(input, limit), 'return');
+          const rows = await holdRows(firstRows(input, limit), memory.account('return'));
           const texts = rows.map(textsOf).flatMap((parts) => (parts.length > 0 ? parts.join(' ') : []));
           if (texts.length > 0)
             yield [new Map([[SEARCH_FIELD, texts.length > 1 ? `(${texts.join(') OR (')})` : texts[0]]])];

@@ -9,6 +9,6 @@ export const reverse: CommandDefinition = {
   parse: () => ({
     kind: 'sequential',
     needs: (after) => after,
-    start: () => ({ run: (input) => RowBuffer.over(input, (buffer) => buffer.pagesReversed()) }),
+    start: ({ memory }) => ({ run: (input) => RowBuffer.over(input, (buffer) => buffer.pagesReversed(), memory) }),
   }),
 };

@@ -1,12 +1,15 @@
 /** A stable sort of any number of rows: runs that fit in memory are sorted, put on disk, and merged. */
 
 import { Heap } from '../../../base/heap.js';
+import type { MemoryScope } from '../../memory.js';
 import { keepRow, type Pages, type Row } from '../../row.js';
-import { MAX_BUFFERED_BYTES, RowBuffer } from '../../row-buffer.js';
+import { MAX_BUFFERED_BYTES, MAX_PAGE_BYTES, RowBuffer } from '../../row-buffer.js';
 import { PAGE_ROWS, pagesOf } from '../../run.js';
 import type { RowKeys, RowOrder } from './row-order.js';
 
 const KEY_BYTES = 100;
+/** Runs are this short once the search has little memory left. */
+const SHORT_RUN_BYTES = 4 * 1024 * 1024;
 
 interface Run {
   readonly number: number;
@@ -15,29 +18,37 @@ interface Run {
   keys: RowKeys;
 }
 
-export async function* sortAll(input: Pages, order: RowOrder, maxBytes = MAX_BUFFERED_BYTES): Pages {
-  const buffer = new RowBuffer(0);
+export async function* sortAll(
+  input: Pages,
+  order: RowOrder,
+  memory: MemoryScope,
+  maxBytes = MAX_BUFFERED_BYTES,
+): Pages {
+  const buffer = new RowBuffer(memory, 0);
+  const account = memory.account('sort');
   const runStarts = [0];
   let held: Row[] = [];
-  let bytes = 0;
+  const isFull = (): boolean =>
+    account.bytes > maxBytes || (account.bytes > SHORT_RUN_BYTES && !memory.hasRoomFor(MAX_BUFFERED_BYTES));
   const endRun = (): void => {
     for (const row of sorted(held, order)) buffer.add(row);
     runStarts.push(buffer.pageCount);
     held = [];
-    bytes = 0;
+    account.clear();
   };
   try {
     for await (const page of input) {
       for (const row of page) {
-        if (bytes > maxBytes) endRun();
-        bytes += keepRow(row) + KEY_BYTES * order.fields.length;
+        if (isFull()) endRun();
+        account.add(keepRow(row) + KEY_BYTES * order.fields.length);
         held.push(row);
       }
     }
     if (runStarts.length === 1) return yield* pagesOf(sorted(held, order));
     endRun();
+    account.add(MAX_PAGE_BYTES * runStarts.length);
     yield* merged(
-      runStarts.slice(1).map((end, i) => rowsOf(buffer.pages(runStarts[i], end))),
+      runStarts.slice(1).map((end, i) => buffer.rows(runStarts[i], end)),
       order,
     );
   } finally {
@@ -50,10 +61,6 @@ function sorted(rows: readonly Row[], order: RowOrder): Row[] {
     .map((row) => ({ row, keys: order.keysOf(row) }))
     .sort((a, b) => order.compare(a.keys, b.keys))
     .map(({ row }) => row);
-}
-
-function* rowsOf(pages: Iterable<Row[]>): Generator<Row> {
-  for (const page of pages) yield* page;
 }
 
 /** No run is empty. */

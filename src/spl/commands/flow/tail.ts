@@ -1,6 +1,5 @@
 import { COUNT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
-import { FEWER_ROWS, MemoryBudget } from '../../memory.js';
 import { keepRow, type Row } from '../../row.js';
 import { pagesOf } from '../../run.js';
 import { DEFAULT_ROWS } from './head.js';
@@ -16,9 +15,9 @@ export const tail: CommandDefinition = {
     return {
       kind: 'sequential',
       needs: (after) => after,
-      start: () => ({
+      start: ({ memory }) => ({
         async *run(input) {
-          const budget = new MemoryBudget('tail', FEWER_ROWS);
+          const budget = memory.account('tail');
           const ring: Row[] = [];
           const sizes: number[] = [];
           let next = 0;

@@ -2,7 +2,7 @@ import type { Arguments } from '../../arguments.js';
 import { adding } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
 import { type Expression, parseExpression } from '../../eval/index.js';
-import { needing, notNeeding } from '../../needs.js';
+import { needing } from '../../needs.js';
 import { type Row, setField, textOf } from '../../row.js';
 import { changing } from './stages.js';
 
@@ -24,12 +24,14 @@ export const evalCommand: CommandDefinition = {
   parse(args) {
     const assignments = parseAssignments(args).map((it) => ({ ...it, parts: it.target.split(PLACEHOLDER) }));
     return changing(
-      (after) =>
-        assignments.reduceRight(
-          (needs, { target, parts, expression }) =>
-            needing([...expression.fields, ...parts.filter((_, i) => i % 2 === 1)], notNeeding([target], needs)),
-          after,
-        ),
+      (after) => {
+        const needs = new Set(after);
+        for (const { target, parts, expression } of assignments.toReversed()) {
+          if (target !== '*') needs.delete(target);
+          for (const name of needing([...expression.fields, ...parts.filter((_, i) => i % 2 === 1)])) needs.add(name);
+        }
+        return needs;
+      },
       (row) => {
         for (const { target, parts, expression } of assignments) {
           const name = parts.length === 1 ? target : filledName(parts, row);

@@ -1,6 +1,7 @@
 import { COUNT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
 import { needing } from '../../needs.js';
+import { noteRow } from '../../row.js';
 
 export const mvexpand: CommandDefinition = {
   name: 'mvexpand',
@@ -19,7 +20,7 @@ export const mvexpand: CommandDefinition = {
           if (typeof values !== 'object') emit(row);
           else
             for (const value of options.limit ? values.slice(0, options.limit) : values)
-              emit(new Map(row).set(field, value));
+              emit(noteRow(new Map(row).set(field, value)));
         },
       }),
     };

@@ -18,6 +18,7 @@ export function changing(
   };
   return {
     kind: 'streaming',
+    keepsEachRow: true,
     needs,
     start: () => ({ step, columns: columns && ((before) => before && columns(before)) }),
   };

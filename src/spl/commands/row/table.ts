@@ -15,6 +15,7 @@ export const table: CommandDefinition = {
     return {
       kind: 'sequential',
       view: 'table',
+      picks: patterns,
       needs: () => needing(patterns),
       start: ({ warn }) => ({
         columns: (before) => fixed ?? (before && expandFields(patterns, before)),

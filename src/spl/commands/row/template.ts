@@ -41,7 +41,7 @@ export class Template {
     try {
       steps = grammar.stepsText(text);
     } catch (error) {
-      if (!(error instanceof LogidxError)) throw error;
+      if (!(error instanceof LogidxError) || error.code === 'LIMIT_EXCEEDED') throw error;
       return cursor.fail(`In [${text.trim()}]: ${error.message}`, error.remedy, this.open);
     }
     const unfit = steps.find(({ command, subsearches }) => command.kind !== 'streaming' || subsearches.length > 0);

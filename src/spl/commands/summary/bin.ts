@@ -34,10 +34,14 @@ export const bin: CommandDefinition = {
       needs,
       start: (environment) => ({
         run: (input) =>
-          RowBuffer.over(input, function* (buffer) {
-            const change = rowBinner(binnerFor(field, options, environment, valuesIn(buffer, field)), field, target);
-            for (const page of buffer.pages()) yield page.map(change);
-          }),
+          RowBuffer.over(
+            input,
+            function* (buffer) {
+              const change = rowBinner(binnerFor(field, options, environment, valuesIn(buffer, field)), field, target);
+              for (const page of buffer.pages()) yield page.map(change);
+            },
+            environment.memory,
+          ),
         columns,
       }),
     };

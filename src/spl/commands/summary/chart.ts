@@ -4,7 +4,6 @@ import { BOOLEAN } from '../../arguments.js';
 import type { Aggregate, CommandDefinition } from '../../command.js';
 import { automaticKey, compareKeys } from '../../compare.js';
 import type { Environment } from '../../environment.js';
-import { MemoryBudget } from '../../memory.js';
 import { needing } from '../../needs.js';
 import { valuesOf } from '../../row.js';
 import { type Aggregation, fieldsOf } from '../../stats/aggregation.js';
@@ -71,7 +70,7 @@ export const chart: CommandDefinition = {
 
 function startChart(plan: Plan, environment: Environment): Aggregate {
   const [x, field] = plan.by;
-  const context = { environment, memory: new MemoryBudget('chart', FEWER_GROUPS) };
+  const context = { environment, memory: environment.memory.account('chart', FEWER_GROUPS) };
   const summary = new Summary(plan.aggregations, context, plan);
   // Bins that must fit the values are chosen at the end, from the distinct ones.
   const isFitted = !plan.span && (plan.bins ?? plan.minspan) !== undefined;

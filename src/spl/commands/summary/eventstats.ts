@@ -1,13 +1,13 @@
 import { joinColumns } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';
-import { MemoryBudget } from '../../memory.js';
+import type { MemoryAccount } from '../../memory.js';
 import { needing } from '../../needs.js';
-import { fromValues, type Pages, type Row, setField, valuesOf } from '../../row.js';
+import { FIELD_BYTES, fromValues, type Pages, ROW_BYTES, type Row, setField, valuesOf } from '../../row.js';
 import { RowBuffer } from '../../row-buffer.js';
 import { fieldsOf } from '../../stats/aggregation.js';
 import { parseAggregations, parseBy, STATS_OPTIONS } from '../../stats/clauses.js';
 import { FEWER_GROUPS, Groups } from '../../stats/groups.js';
-import { type Cell, Summary } from '../../stats/summary.js';
+import { type Cell, STATE_BYTES, Summary } from '../../stats/summary.js';
 
 export const eventstats: CommandDefinition = {
   name: 'eventstats',
@@ -22,11 +22,16 @@ export const eventstats: CommandDefinition = {
       kind: 'sequential',
       needs: (after) => needing([...by, ...aggregations.flatMap(fieldsOf)], after),
       start(environment) {
-        const memory = new MemoryBudget('eventstats', FEWER_GROUPS);
+        const memory = environment.memory.account('eventstats', FEWER_GROUPS);
         const summary = new Summary(aggregations, { environment, memory }, { ...options, by });
         const groups = new Groups(by, summary, memory, options.dedup_splitvals);
         return {
-          run: (input) => RowBuffer.over(summing(input, groups), (buffer) => withResults(buffer, groups, summary)),
+          run: (input) =>
+            RowBuffer.over(
+              summing(input, groups),
+              (buffer) => withResults(buffer, groups, summary, memory),
+              environment.memory,
+            ),
           columns: (before) => joinColumns(before, summary.names()),
         };
       },
@@ -42,8 +47,20 @@ async function* summing(input: Pages, groups: Groups<Cell>): Pages {
   }
 }
 
-function* withResults(buffer: RowBuffer, groups: Groups<Cell>, summary: Summary): Generator<Row[]> {
-  const results = new Map(Array.from(groups.states, ([key, cell]) => [key, summary.write(cell, new Map())]));
+function* withResults(
+  buffer: RowBuffer,
+  groups: Groups<Cell>,
+  summary: Summary,
+  memory: MemoryAccount,
+): Generator<Row[]> {
+  const results = new Map<string, Row>();
+  // Each state makes way for its results.
+  for (const [key, cell] of groups.states) {
+    const result = summary.write(cell, new Map());
+    memory.add(ROW_BYTES + (FIELD_BYTES - STATE_BYTES) * result.size);
+    results.set(key, result);
+    groups.states.delete(key);
+  }
   const resultsAt = (key: string): Row => results.get(key) as Row;
   for (const page of buffer.pages()) {
     for (const row of page) {

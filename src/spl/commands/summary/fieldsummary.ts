@@ -2,7 +2,6 @@ import { compareText, formatCount } from '../../../base/text.js';
 import { COUNT } from '../../arguments.js';
 import type { Aggregate, CommandDefinition } from '../../command.js';
 import type { Environment } from '../../environment.js';
-import { MemoryBudget } from '../../memory.js';
 import { ALL_FIELDS, needing } from '../../needs.js';
 import { numberOf, type Row, setField } from '../../row.js';
 import { commonestFirst } from '../../stats/functions/distinct.js';
@@ -41,7 +40,7 @@ export const fieldsummary: CommandDefinition = {
 };
 
 function startFieldSummary(patterns: readonly string[], maxValues: number, environment: Environment): Aggregate {
-  const memory = new MemoryBudget('fieldsummary', 'List the fields to sum up, or narrow the search.');
+  const memory = environment.memory.account('fieldsummary', 'List the fields to sum up, or narrow the search.');
   const context: ReducerContext = { environment, memory };
   const sampler = valueSampler(context);
   const reducers: Reducer[] = Object.values(OF_NUMBERS).map((name) =>

@@ -1,7 +1,6 @@
 import type { Aggregate, CommandDefinition, MergeableCommand } from '../../command.js';
 import type { Environment } from '../../environment.js';
 import { joinedByNomv } from '../../joined-by-nomv.js';
-import { MemoryBudget } from '../../memory.js';
 import { needing } from '../../needs.js';
 import { valuesOf } from '../../row.js';
 import { type Aggregation, fieldsOf } from '../../stats/aggregation.js';
@@ -46,7 +45,7 @@ export function statsCommand(name: string, plan: StatsPlan): MergeableCommand {
 
 function startStats(name: string, plan: StatsPlan, environment: Environment): Aggregate {
   const { aggregations, by, delim, joined = [] } = plan;
-  const memory = new MemoryBudget(name, FEWER_GROUPS);
+  const memory = environment.memory.account(name, FEWER_GROUPS);
   const summary = new Summary(aggregations, { environment, memory }, plan);
   const groups = new Groups(by, summary, memory, plan.dedup_splitvals);
   const { whole } = groups;

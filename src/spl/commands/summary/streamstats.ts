@@ -112,7 +112,7 @@ function orderedTimes(): (row: Row) => number | undefined {
     if (step * direction < 0) {
       throw new LogidxError('BAD_QUERY', {
         message: 'The time_window of streamstats needs rows in the order of _time, and these are not.',
-        remedy: 'Put "| sort 0 _time" before it.',
+        remedy: 'Put "| sort _time" before it.',
       });
     }
     [last, direction] = [micros, direction || step];

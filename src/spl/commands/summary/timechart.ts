@@ -2,7 +2,6 @@ import { MICROS_PER_SECOND } from '../../../time/calendar.js';
 import { BOOLEAN } from '../../arguments.js';
 import type { Aggregate, CommandDefinition, Counter } from '../../command.js';
 import { ALL_TIME, type Environment, nominalRange } from '../../environment.js';
-import { MemoryBudget } from '../../memory.js';
 import { needing } from '../../needs.js';
 import { type Aggregation, fieldsOf } from '../../stats/aggregation.js';
 import { axisOptions, BIN_OPTIONS, type BinOptions, checkBinOptions } from '../../stats/binning.js';
@@ -60,7 +59,7 @@ export const timechart: CommandDefinition = {
 function startTimechart(plan: Plan, environment: Environment): Aggregate {
   const { by, cont = true, fixedrange = true, partial = true } = plan;
   const { zone, range } = environment;
-  const context = { environment, memory: new MemoryBudget('timechart', ADVICE) };
+  const context = { environment, memory: environment.memory.account('timechart', ADVICE) };
   const summary = new Summary(plan.aggregations, context, plan);
   const axis = new TimeAxis(axisOptions(plan, environment), zone, fixedrange ? range : ALL_TIME);
   const timelines = new Timelines(axis, summary, context.memory, cont);

@@ -1,7 +1,7 @@
 import { Heap } from '../../../base/heap.js';
 import { type Arguments, BOOLEAN, COUNT, TEXT } from '../../arguments.js';
 import type { Aggregate, CommandDefinition, MergeableCommand } from '../../command.js';
-import { MemoryBudget } from '../../memory.js';
+import type { MemoryAccount, MemoryScope } from '../../memory.js';
 import { needing } from '../../needs.js';
 import type { Row } from '../../row.js';
 import { groupField, parseBy } from '../../stats/clauses.js';
@@ -20,6 +20,9 @@ const OPTIONS = {
   useother: BOOLEAN,
   otherstr: TEXT,
 };
+
+const RANKING_BYTES = 400;
+const ENTRANT_BYTES = 140;
 
 export const top: CommandDefinition = {
   name: 'top',
@@ -76,18 +79,19 @@ function parseRanking(args: Arguments, name: string, sign: number): MergeableCom
   };
   const byValues = groupOrder(fields);
   const compare = (a: Entrant, b: Entrant): number => sign * (a.count - b.count) || byValues(a.values, b.values);
-  const rowsOf = (ranking: Ranking): Row[] => {
+  function* rowsOf(ranking: Ranking): Generator<Row> {
     const best = ranking.best.items.sort(compare);
-    const rows = best.map(({ values, count }) => rowOf(values, count, ranking.total));
+    for (const { values, count } of best) yield rowOf(values, count, ranking.total);
     const others = best.reduce((left, { count }) => left - count, ranking.total);
     const otherValues = fields.map((_, i) => ranking.by[i] ?? options.otherstr ?? 'OTHER');
-    return options.useother && others > 0 ? [...rows, rowOf(otherValues, others, ranking.total)] : rows;
-  };
+    if (options.useother && others > 0) yield rowOf(otherValues, others, ranking.total);
+  }
   return {
     kind: 'mergeable',
     view: 'bars',
     needs: () => needing(fields),
-    start: () => startRanking(name, { fields, by, limit, sign, compare }, rowsOf, [...fields, ...added]),
+    start: ({ memory }) =>
+      startRanking(name, memory, { fields, by, limit, sign, compare }, rowsOf, [...fields, ...added]),
   };
 }
 
@@ -102,12 +106,13 @@ interface Contest {
 
 function startRanking(
   name: string,
+  scope: MemoryScope,
   contest: Contest,
-  rowsOf: (ranking: Ranking) => Row[],
+  rowsOf: (ranking: Ranking) => Iterable<Row>,
   columns: readonly string[],
 ): Aggregate {
   const { fields } = contest;
-  const memory = new MemoryBudget(name, 'Use fields with fewer distinct values, or narrow the search.');
+  const memory = scope.account(name, 'Use fields with fewer distinct values, or narrow the search.');
   const tallies = new Tallies(memory);
   return {
     add(row) {
@@ -117,27 +122,38 @@ function startRanking(
     },
     state: () => tallies.state(),
     merge: (state) => tallies.merge(state as TallyState),
-    finish: () => rankings(tallies, contest).flatMap(rowsOf),
+    *finish() {
+      for (const ranking of rankings(tallies, contest, memory)) yield* rowsOf(ranking);
+    },
     columns: () => columns,
   };
 }
 
-function rankings(tallies: Tallies, { fields, by: byFields, limit, sign, compare }: Contest): Ranking[] {
+function rankings(
+  tallies: Tallies,
+  { fields, by: byFields, limit, sign, compare }: Contest,
+  memory: MemoryAccount,
+): Ranking[] {
   const all = new Map<string, Ranking>();
   const valuesAt = (i: number): string[] => valuesOfKey(tallies.keyAt(i), fields.length);
   for (let i = 0; i < tallies.size; i++) {
     const count = tallies.counts[i];
     const by = byFields.length > 0 ? valuesAt(i).slice(0, byFields.length) : byFields;
     const key = byFields.length > 0 ? keyOf(by) : '';
-    if (!all.has(key)) all.set(key, { by, best: new Heap((a, b) => compare(a, b) > 0), total: 0 });
+    if (!all.has(key)) {
+      memory.add(RANKING_BYTES + key.length);
+      all.set(key, { by, best: new Heap((a, b) => compare(a, b) > 0), total: 0 });
+    }
     const ranking = all.get(key) as Ranking;
     ranking.total += count;
     const { best } = ranking;
     // Most lose by their count alone, and are spared being made strings.
     if (best.items.length === limit && sign * (count - best.items[0].count) > 0) continue;
     const entrant = { values: valuesAt(i), count };
-    if (best.items.length < limit) best.push(entrant);
-    else if (compare(entrant, best.items[0]) < 0) {
+    if (best.items.length < limit) {
+      memory.add(ENTRANT_BYTES + tallies.ends[i + 1] - tallies.ends[i]);
+      best.push(entrant);
+    } else if (compare(entrant, best.items[0]) < 0) {
       best.items[0] = entrant;
       best.settleTop();
     }

@@ -2,7 +2,7 @@ import { detached } from '../../../base/text.js';
 import { BOOLEAN, TEXT } from '../../arguments.js';
 import { adding } from '../../columns.js';
 import type { CommandDefinition, SequentialStage } from '../../command.js';
-import { MemoryBudget } from '../../memory.js';
+import type { MemoryScope } from '../../memory.js';
 import { type Needs, needing } from '../../needs.js';
 import { numberOf, type Row, setField } from '../../row.js';
 import { addTerm, type ExactSum, emptySum, total } from '../../stats/exact-sum.js';
@@ -35,7 +35,11 @@ export const addtotals: CommandDefinition = {
     const needs = (after: Needs): Needs => needing(patterns.length > 0 ? patterns : ['*'], after);
     if (col) {
       const isColumn = (field: string): boolean => added.includes(field) || isSummed(field);
-      return { kind: 'sequential', needs, start: () => columnTotals(isColumn, options, withTotal, added) };
+      return {
+        kind: 'sequential',
+        needs,
+        start: ({ memory }) => columnTotals(memory, isColumn, options, withTotal, added),
+      };
     }
     return {
       kind: 'streaming',
@@ -56,7 +60,7 @@ export const addcoltotals: CommandDefinition = {
     return {
       kind: 'sequential',
       needs: (after) => needing(patterns.length > 0 ? patterns : ['*'], after),
-      start: () => columnTotals(visibleFieldTest(patterns), options, (row) => row, []),
+      start: ({ memory }) => columnTotals(memory, visibleFieldTest(patterns), options, (row) => row, []),
     };
   },
 };
@@ -73,12 +77,13 @@ function eachNumber(
 }
 
 function columnTotals(
+  scope: MemoryScope,
   isSummed: (field: string) => boolean,
   { labelfield, label = 'Total' }: Label,
   change: (row: Row) => Row,
   added: readonly string[],
 ): SequentialStage {
-  const memory = new MemoryBudget('A row of totals', 'List the fields to sum.');
+  const memory = scope.account('a row of totals', 'List the fields to sum.');
   const sums = new Map<string, ExactSum>();
   const add = (field: string, number: number): void => {
     if (!sums.has(field)) {

@@ -2,22 +2,20 @@ import { BOOLEAN, TEXT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
 import { holdRows } from '../../memory.js';
 import { needingAll } from '../../needs.js';
-import { type Row, textOf } from '../../row.js';
+import { FIELD_BYTES, type Row, textOf } from '../../row.js';
 import { firstRows, pagesOf } from '../../run.js';
-
-export const DEFAULT_TRANSPOSED_ROWS = 5;
 
 export const transpose: CommandDefinition = {
   name: 'transpose',
   syntax: 'transpose [N] [column_name=column] [header_field=] [include_empty=t]',
-  summary: `Turns the first N rows, ${DEFAULT_TRANSPOSED_ROWS} by default and all for 0, into columns.`,
+  summary: 'Turns the rows, or the first N, into columns.',
   example: '* | stats count avg(bytes) max(bytes) | transpose',
   parse(args) {
     const options = args.options({ column_name: TEXT, header_field: TEXT, include_empty: BOOLEAN });
     const count = args.count();
     args.end();
     const { column_name: first = 'column', header_field: header, include_empty: includesEmpty = true } = options;
-    const limit = (count ?? DEFAULT_TRANSPOSED_ROWS) || Infinity;
+    const limit = count || Infinity;
     return {
       kind: 'sequential',
       view: 'table',
@@ -33,15 +31,15 @@ export const transpose: CommandDefinition = {
         };
         return {
           async *run(input) {
-            const warn = (): void =>
-              environment.warn(`transpose kept only the first ${limit} rows. "transpose 0" keeps them all.`);
-            const rows = await holdRows(firstRows(input, limit, count === undefined ? warn : undefined), 'transpose');
+            const memory = environment.memory.account('transpose');
+            const rows = await holdRows(firstRows(input, limit), memory);
             if (rows.length === 0) return;
             const turned = new Map<string, Row>();
             const rowFor = (field: string): Row =>
               turned.get(field) ?? (turned.set(field, new Map([[first, field]])).get(field) as Row);
             for (const field of input.columns() ?? []) rowFor(field);
             for (const [i, row] of rows.entries()) {
+              memory.add(FIELD_BYTES * (row.size + 2));
               const column = addColumn(row, i);
               for (const [field, value] of row) if (includesEmpty || value !== '') rowFor(field).set(column, value);
             }

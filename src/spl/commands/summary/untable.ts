@@ -1,6 +1,6 @@
 import type { CommandDefinition } from '../../command.js';
 import { needingAll } from '../../needs.js';
-import { isInternal, type Row } from '../../row.js';
+import { isInternal, noteRow, type Row } from '../../row.js';
 
 export const untable: CommandDefinition = {
   name: 'untable',
@@ -23,7 +23,7 @@ export const untable: CommandDefinition = {
           for (const [name, value] of row) {
             if (name === x || isInternal(name)) continue;
             const long: Row = new Map([[x, place]]);
-            emit(long.set(nameField, name).set(valueField, value));
+            emit(noteRow(long.set(nameField, name).set(valueField, value)));
           }
         },
         columns: () => [x, nameField, valueField],

@@ -1,7 +1,6 @@
 import { compareText, detached } from '../../../base/text.js';
 import { BOOLEAN, TEXT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
-import { FEWER_ROWS, MemoryBudget } from '../../memory.js';
 import { needing } from '../../needs.js';
 import { keptValue, type Row, textOf } from '../../row.js';
 import { pagesOf } from '../../run.js';
@@ -30,7 +29,7 @@ export const xyseries: CommandDefinition = {
       view: 'table',
       needs: () => needing([x, nameField, ...valueFields]),
       start(environment) {
-        const memory = new MemoryBudget('xyseries', FEWER_ROWS);
+        const memory = environment.memory.account('xyseries');
         const rows = new Map<string, Row>();
         const columns = new Set<string>();
         const rowAt = (place: string): Row => {

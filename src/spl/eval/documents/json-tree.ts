@@ -2,6 +2,8 @@
 
 import { closingQuote } from '../../../fields/extractor.js';
 import { MAX_JSON_DEPTH } from '../../../fields/json.js';
+import { noteAllocation } from '../../heap-guard.js';
+import { checkLength } from '../limits.js';
 
 /** A number, `true`, `false` or `null`, as written. */
 export interface JsonLiteral {
@@ -13,6 +15,7 @@ export type Json = string | JsonLiteral | Json[] | JsonObject;
 
 export const JSON_NULL: JsonLiteral = { literal: 'null' };
 
+const NODE_BYTES = 100;
 const TOKEN = /["[\]{}]|[^\s"[\]{},:]+/g;
 
 export function isValidJson(text: string): boolean {
@@ -47,6 +50,7 @@ export function parseJson(text: string | undefined): Json | undefined {
           : token === '['
             ? []
             : { literal: token };
+    noteAllocation(NODE_BYTES);
     const parent = open[open.length - 1];
     if (Array.isArray(parent)) parent.push(value);
     else if (key === undefined) key = value as string;
@@ -71,9 +75,20 @@ export function isContainer(json: Json | undefined): json is Json[] | JsonObject
 
 export function jsonText(json: Json): string {
   if (typeof json === 'string') return JSON.stringify(json);
-  if (Array.isArray(json)) return `[${json.map(jsonText).join(',')}]`;
+  if (Array.isArray(json)) return `[${listText(json, jsonText)}]`;
   if (!(json instanceof Map)) return json.literal;
-  return `{${Array.from(json, ([key, value]) => `${JSON.stringify(key)}:${jsonText(value)}`).join(',')}}`;
+  return `{${listText(json, ([key, value]) => `${JSON.stringify(key)}:${jsonText(value)}`)}}`;
+}
+
+/** One long value can have been set in every item, so the length is checked as it grows. */
+function listText<T>(items: Iterable<T>, textOf: (item: T) => string): string {
+  let length = 0;
+  return Array.from(items, (item) => {
+    const text = textOf(item);
+    length += text.length;
+    checkLength(length);
+    return text;
+  }).join(',');
 }
 
 /** As a field holds it: a string without its quotes, and anything else as JSON. */

@@ -2,10 +2,16 @@
 
 import type * as Markup from 'htmlparser2';
 import { requirePackage } from '../../../base/package.js';
+import { noteAllocation } from '../../heap-guard.js';
 import type { PathStep } from './path.js';
 
 /** Reading stops at an element that is nested deeper. */
 const MAX_XML_DEPTH = 100;
+/** A name is repeated in every path under it. As in JSON, long paths are listed only if together they stay small. */
+const LONG_PATH_LENGTH = 256;
+const MAX_LONG_PATH_GROWTH = 32;
+const MAX_LONG_PATHS_LENGTH = 4 * 1024 * 1024;
+const ELEMENT_BYTES = 400;
 
 export interface XmlElement {
   readonly name: string;
@@ -31,6 +37,7 @@ export function parseXml(text: string): XmlElement[] {
       const parent = open[open.length - 1].element;
       const element = { name, path: open.length > 1 ? `${parent.path}.${name}` : name, attributes, children: [] };
       attributes = new Map();
+      noteAllocation(ELEMENT_BYTES);
       if (open.push({ element, start: parser.endIndex + 1, text: '' }) > MAX_XML_DEPTH + 1) return parser.pause();
       parent.children.push(element);
       elements.push(element);
@@ -52,12 +59,16 @@ export function parseXml(text: string): XmlElement[] {
 
 /** Every attribute and every innermost element's text, by path. */
 export function xmlFields(text: string): Map<string, string[]> {
-  const fields = new Map<string, string[]>();
-  const add = (name: string, value: string): unknown => fields.get(name)?.push(value) ?? fields.set(name, [value]);
+  const found: [path: string, value: string][] = [];
   for (const { path, attributes, children, value } of parseXml(text)) {
-    for (const [name, attribute] of attributes) add(`${path}{@${name}}`, attribute);
-    if (value && children.length === 0) add(path, value);
+    for (const [name, attribute] of attributes) found.push([`${path}{@${name}}`, attribute]);
+    if (value && children.length === 0) found.push([path, value]);
   }
+  const longLength = found.reduce((sum, [{ length }]) => sum + (length > LONG_PATH_LENGTH ? length : 0), 0);
+  const keepsLong = longLength <= Math.min(text.length * MAX_LONG_PATH_GROWTH, MAX_LONG_PATHS_LENGTH);
+  const fields = new Map<string, string[]>();
+  for (const [path, value] of found)
+    if ((keepsLong || path.length <= LONG_PATH_LENGTH) && !fields.get(path)?.push(value)) fields.set(path, [value]);
   return fields;
 }
 

@@ -7,7 +7,7 @@ import type { Zone } from '../../../time/zone.js';
 import { compilePattern } from '../../regex/index.js';
 import { fromValues, type Row, setField } from '../../row.js';
 import { define, type FunctionDefinition, ofList, ofValues, prepared } from '../function.js';
-import { checkLength, checkValueCount } from '../limits.js';
+import { checkedTexts, checkLength, checkValueCount, MAX_VALUES } from '../limits.js';
 import { add, multiply, numberValue } from '../numbers.js';
 import { asInteger, asNumber, asText, asTexts, type Datum, type Evaluate } from '../operand.js';
 
@@ -19,7 +19,11 @@ export const MULTIVALUE_FUNCTIONS: readonly FunctionDefinition[] = [
     split,
   ),
   ofValues('string', 'mvjoin(VALUES, DELIMITER)', 'The values as one text.', join),
-  ofList('any', 'mvappend(VALUES, ...)', 'All of the values, without nulls.', (data) => checked(data.flatMap(asTexts))),
+  ofList('any', 'mvappend(VALUES, ...)', 'All of the values, without nulls.', (data) => {
+    const lists = data.map(asTexts);
+    checkValueCount(lists.reduce((count, { length }) => count + length, 0));
+    return checked(lists.flat());
+  }),
   ofValues(
     'number',
     'mvcount(VALUES)',
@@ -99,15 +103,17 @@ function rearranging(
 }
 
 function checked(texts: readonly string[]): Datum {
-  checkValueCount(texts.length);
-  checkLength(texts.reduce((length, text) => length + text.length, 0));
-  return fromValues(texts);
+  return fromValues(checkedTexts(texts));
 }
 
 function split(datum: Datum, at: Datum): Datum {
   const delimiter = asText(at);
   if (delimiter === undefined) return undefined;
-  return checked(asTexts(datum).flatMap((text) => (delimiter === '' ? [...text] : text.split(delimiter))));
+  // Twice the limit is enough to pass it, even if each character is a surrogate pair.
+  const most = 2 * MAX_VALUES + 1;
+  return checked(
+    asTexts(datum).flatMap((text) => (delimiter === '' ? [...text.slice(0, most)] : text.split(delimiter, most))),
+  );
 }
 
 function join(datum: Datum, between: Datum): Datum {
@@ -158,7 +164,7 @@ function range(start: number | undefined, end: number | undefined, step: Datum, 
   const texts: string[] = [];
   for (let next = start; (end - next) * direction > 0; next = nth(texts.length))
     checkValueCount(texts.push(String(numberValue(next))));
-  return fromValues(texts);
+  return checked(texts);
 }
 
 function stepper(start: number, step: Datum, zone: Zone): ((steps: number) => number) | undefined {

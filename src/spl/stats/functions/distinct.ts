@@ -34,7 +34,10 @@ interface Follower {
 
 function tallying(result: Follower['result'], follow = (): Follower => ({ result })): StatsFunction['reducer'] {
   return (context): Reducer<Frequencies> => ({
-    create: () => new Map(),
+    create() {
+      context.memory.add(2 * ENTRY_BYTES);
+      return new Map();
+    },
     add: (counts, value) => void tally(counts, String(value), 1, context),
     merge(counts, other) {
       for (const [text, count] of other) tally(counts, text, count, context);

@@ -1,75 +1,66 @@
 /** The values in row order. */
 
-import type { Rank } from '../../command.js';
-import { fromValues, keptValue, type Value } from '../../row.js';
+import { fromValues, keptValue } from '../../row.js';
 import { Queue } from '../queue.js';
-import {
-  compareRanks,
-  ENTRY_BYTES,
-  type Reducer,
-  type ReducerContext,
-  type Single,
-  type StatsFunction,
-  textBytes,
-} from '../reducer.js';
-import { firstNotBelow } from '../sorted-list.js';
+import { ENTRY_BYTES, type Reducer, type ReducerContext, type Single, type StatsFunction } from '../reducer.js';
 
-export const MAX_LIST_VALUES = 100;
+const RANK_LENGTH = 4;
+/** A text and its rank, with the room that a growing array leaves. */
+const VALUE_BYTES = ENTRY_BYTES + 24;
 
+/** In the order that they were added. */
 interface Listed {
-  readonly entries: { readonly text: string; readonly rank: Rank }[];
-  isCut: boolean;
+  readonly texts: string[];
+  /** The rank of each text, one after another. */
+  readonly ranks: number[];
 }
 
-function listing({ memory, environment }: ReducerContext): Reducer<Listed> {
+function listing({ memory }: ReducerContext): Reducer<Listed> {
   const kept = (value: Single): string => {
     const text = String(keptValue(value));
-    memory.add(2 * ENTRY_BYTES + text.length);
+    memory.add(VALUE_BYTES + text.length);
     return text;
   };
-  const release = (text: string | undefined): void => memory.add(-2 * ENTRY_BYTES - textBytes(text));
-  const shown = (texts: readonly string[], isCut: boolean): Value | undefined => {
-    if (isCut) environment.warn(`list() kept only its first ${MAX_LIST_VALUES} values. values() has no such limit.`);
-    return fromValues(texts);
-  };
-  const offer = (state: Listed, value: Single, rank: Rank): void => {
-    const { entries } = state;
-    if (entries.length === MAX_LIST_VALUES) {
-      state.isCut = true;
-      if (compareRanks(rank, entries[MAX_LIST_VALUES - 1].rank) >= 0) return;
-      release(entries.pop()?.text);
-    }
-    const place = firstNotBelow(entries.length, (i) => compareRanks(entries[i].rank, rank) || -1);
-    entries.splice(place, 0, { text: kept(value), rank: [...rank] });
-  };
   return {
-    create: () => ({ entries: [], isCut: false }),
-    add: (state, value, _row, rank) => offer(state, value, rank),
-    merge(state, other) {
-      state.isCut ||= other.isCut;
-      for (const { text, rank } of other.entries) offer(state, text, rank);
+    create() {
+      // V8 gives each array room for 17 items at its first.
+      memory.add(4 * ENTRY_BYTES);
+      return { texts: [], ranks: [] };
     },
-    result: ({ entries, isCut }) =>
-      shown(
-        entries.map(({ text }) => text),
-        isCut,
-      ),
-    running(willRemove) {
+    add({ texts, ranks }, value, _row, rank) {
+      texts.push(kept(value));
+      ranks.push(...rank);
+    },
+    merge({ texts, ranks }, other) {
+      for (const text of other.texts) texts.push(kept(text));
+      for (const number of other.ranks) ranks.push(number);
+    },
+    result: (state) => fromValues(inRowOrder(state)),
+    running() {
       const texts = new Queue<string>();
       return {
-        add(value) {
-          if (willRemove || texts.length <= MAX_LIST_VALUES) texts.push(kept(value));
-        },
-        remove: () => release(texts.shift()),
-        result: () => shown(texts.head(MAX_LIST_VALUES), texts.length > MAX_LIST_VALUES),
+        add: (value) => texts.push(kept(value)),
+        remove: () => memory.add(-VALUE_BYTES - texts.shift().length),
+        result: () => fromValues(texts.toArray()),
       };
     },
   };
 }
 
+/** The sort is stable, so the values of one row keep their order. */
+function inRowOrder({ texts, ranks }: Listed): string[] {
+  const compare = (a: number, b: number): number => {
+    let order = 0;
+    for (let i = 0; i < RANK_LENGTH && order === 0; i++)
+      order = ranks[a * RANK_LENGTH + i] - ranks[b * RANK_LENGTH + i];
+    return order;
+  };
+  return [...texts.keys()].sort(compare).map((i) => texts[i]);
+}
+
 export const list: StatsFunction = {
   name: 'list',
   syntax: 'list(FIELD)',
-  summary: `The first ${MAX_LIST_VALUES} values in row order, with repeats.`,
+  summary: 'The values in row order, with repeats.',
   reducer: listing,
 };

@@ -82,7 +82,10 @@ function percentile(context: ReducerContext, pick: Pick, mode: 'exact' | 'neares
     state.greatest = Math.max(state.greatest, greatest);
   };
   return {
-    create: () => ({ counts: new Map(), isSketch: false, least: Infinity, greatest: -Infinity }),
+    create() {
+      memory.add(3 * ENTRY_BYTES);
+      return { counts: new Map(), isSketch: false, least: Infinity, greatest: -Infinity };
+    },
     add(state, value) {
       const number = numberOf(value);
       if (number === undefined) return;

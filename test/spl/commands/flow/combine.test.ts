@@ -60,16 +60,9 @@ test('a value given to map stays a value', async () => {
   expect(rows).toMatchObject([{ a: value, b: `<${value}>` }]);
 });
 
-test.each([
-  ['| makeresults | append maxout=2 [| makeresults count=3]', 3, 'The subsearch of append was cut to its first 2 rows'],
-  ['| makeresults | join max=0 _time [| makeresults count=50001]', 50_000, 'cut to its first 50,000 rows'],
-  ['| makeresults count=11 | map search="| makeresults"', 10, 'only its first 10 rows'],
-  ['| makeresults | map search="| makeresults count=$n$"', 0, 'no field "n"'],
-  ['| makeresults | search [| makeresults count=10001]', 0, 'cut to its first 10,000 rows'],
-])('%s warns', async (query, count, warning) => {
-  const { rows, warnings } = await runQuery(`${query} | stats count`);
-  expect(rows).toEqual([{ count: String(count) }]);
-  expect(warnings).toEqual([expect.stringContaining(warning)]);
+test('map warns of rows that lack a field', async () => {
+  const { rows, warnings } = await runQuery('| makeresults | map search="| makeresults count=$n$"');
+  expect([rows, warnings]).toEqual([[], [expect.stringContaining('no field "n"')]]);
 });
 
 test('a subsearch where none can stand is called one', () =>

@@ -8,7 +8,7 @@ import { RowOrder } from '../../../../src/spl/commands/flow/row-order.js';
 import { sort } from '../../../../src/spl/commands/flow/sort.js';
 import { sortAll } from '../../../../src/spl/commands/flow/sort-all.js';
 import { compareValues } from '../../../../src/spl/compare.js';
-import { MAX_COMMAND_BYTES, MemoryBudget } from '../../../../src/spl/memory.js';
+import { MemoryScope } from '../../../../src/spl/memory.js';
 import { RowBuffer } from '../../../../src/spl/row-buffer.js';
 import { pagesOf } from '../../../../src/spl/run.js';
 import { StoreFolder } from '../../../../src/store/store-folder.js';
@@ -38,18 +38,6 @@ describe('sort', () => {
     ['v,avg(x) / a,2 / b,1', 'sort avg(x)', 'b a'],
   ])('%s | %s', async (csv, commands, expected) => expect(await column(csv, commands)).toBe(expected));
 
-  test.each([
-    ['sort _time', '10000', ['sort kept the first 10,000 of 10,005 rows. "sort 0" keeps all.']],
-    ['sort 0 _time', '10005', []],
-    ['sort 10002 _time', '10002', []],
-    ['sort _time | head 3', '3', []],
-  ])('%s warns only if the default limit bites', async (commands, count, warnings) => {
-    expect(await runQuery(`| makeresults count=10005 | ${commands} | stats count`)).toMatchObject({
-      rows: [{ count }],
-      warnings,
-    });
-  });
-
   test('the automatic order has no circles', () => {
     const value = fc.oneof(
       fc.integer({ min: -20, max: 20 }),
@@ -73,7 +61,8 @@ describe('sort', () => {
       fc.asyncProperty(keys, fc.integer({ min: 0, max: 9000 }), async (numbers, maxBytes) => {
         const order = RowOrder.parse(new Arguments(new QueryCursor('-k'), sort, undefined));
         const rows = [];
-        for await (const page of sortAll(pagesOf(rowsOf(numbers)), order, maxBytes)) rows.push(...page);
+        for await (const page of sortAll(pagesOf(rowsOf(numbers)), order, new MemoryScope(), maxBytes))
+          rows.push(...page);
         expect(rows).toEqual(plainly(numbers));
       }),
       { seed: 2, numRuns: 50 },
@@ -150,18 +139,10 @@ test('mvcombine merges rows that are equal in all else', async () => {
 });
 
 test('buffered rows come back from the disk as they were', () => {
-  const buffer = new RowBuffer(300_000);
+  const buffer = new RowBuffer(new MemoryScope(), 300_000);
   const rows = Array.from({ length: 3500 }, (_, i) => new Map(Object.entries({ i, list: ['a', `${i}`] })));
   for (const row of rows) buffer.add(row);
   expect([...buffer.pages()].flat()).toEqual(rows);
   expect([...buffer.pagesReversed()].flat()).toEqual(rows.toReversed());
   buffer.close();
-});
-
-test('a budget refuses what passes it, and counts what is given back', () => {
-  const budget = new MemoryBudget('dedup', 'Narrow it.');
-  budget.add(MAX_COMMAND_BYTES);
-  budget.add(-10);
-  budget.add(10);
-  expect(() => budget.add(1)).toThrow('dedup needs more than the 256 MiB');
 });

@@ -46,10 +46,10 @@ test('what is unfinished, or in no transaction, is marked', async () => {
 test('rows in another order are refused where it would matter', () =>
   expect(grouped('2,al,,b / 1,al,,a', 'user maxspan=1h')).rejects.toThrow('newest first'));
 
-test('the default limit of events warns when it bites', async () => {
+test('a group has no limit of events unless one is written', async () => {
   const { rows, warnings } = await runQuery('| makeresults count=1001 | transaction');
-  expect(rows.map(({ eventcount }) => eventcount)).toEqual(['1000', '1']);
-  expect(warnings).toEqual([expect.stringContaining('maxevents=-1')]);
+  expect(rows.map(({ eventcount }) => eventcount)).toEqual(['1001']);
+  expect(warnings).toEqual([]);
 });
 
 test('maxpause cuts each key where a plain walk does', () =>

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { runQuery } from '../../../support/spl.js';
-import { gives, refuses, search } from './table.js';
+import { gives, refuses } from './table.js';
 
 const WEB = 'host,status,bytes,user / w1,200,100,al / w2,404,20,bo / w1,500,300,Bo / d1,200,40, / w1,200,50,al';
 
@@ -89,11 +89,10 @@ test('values that would join to the same text are different groups', () =>
 test('allnum gives nothing for a field with text', () =>
   gives('g,n / a,1 / a,x / b,2', 'stats allnum=t sum(n) as s count by g', 'g,s,count / a,,2 / b,2,1'));
 
-test('list says when it is cut', async () => {
+test('list keeps every value', async () => {
   const { rows, warnings } = await runQuery('| makeresults count=101 | streamstats count as n | stats list(n) as l');
-  expect(rows[0].l).toEqual(Array.from({ length: 100 }, (_, i) => String(i + 1)));
-  expect(warnings.join()).toMatch(/first 100/);
-  expect((await search('n / 1', 'stats list(n)')).warnings).toEqual([]);
+  expect(rows[0].l).toEqual(Array.from({ length: 101 }, (_, i) => String(i + 1)));
+  expect(warnings).toEqual([]);
 });
 
 test('a percentile of very many numbers is a close estimate, and says so', async () => {

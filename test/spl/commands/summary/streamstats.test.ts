@@ -33,7 +33,7 @@ test('a result may take the name of its own field', () =>
   gives('n / 5 / 7 / 9', 'streamstats current=f last(n) as n', 'n / 5 / 5 / 7'));
 
 test('time_window needs ordered rows', () =>
-  refuses('streamstats time_window=1m count', /sort 0 _time/, '_time / 1 / 3 / 2'));
+  refuses('streamstats time_window=1m count', /sort _time/, '_time / 1 / 3 / 2'));
 
 test('a window gives what stats gives for the same rows', async () => {
   const calls = 'count sum(n) var(n) min(n) range(n) dc(n) values(n) list(n) mode(n) median(n) p30(n) first(n) last(n)';

@@ -32,8 +32,8 @@ test('delta reaches back p rows', () =>
 
 test('totals leave _time alone', () => gives('_time,n / 5,1', 'addtotals | stats max(Total) as t', 't / 1'));
 
-test('what transpose and xyseries leave out is reported', async () => {
-  expect((await runQuery('| makeresults count=6 | transpose')).warnings.join()).toMatch(/first 5 rows/);
+test('transpose leaves out nothing, and xyseries reports what it does', async () => {
+  expect((await runQuery('| makeresults count=6 | transpose')).columns).toHaveLength(7);
   expect((await runQuery('| makeresults count=6 | transpose 0')).columns).toHaveLength(7);
   expect((await search('x,y,v / a,b,1 / a,b,2', 'xyseries x y v')).warnings.join()).toMatch(/kept the last/);
 });

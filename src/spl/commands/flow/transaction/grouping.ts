@@ -5,7 +5,7 @@
 
 import { LogidxError } from '../../../../base/errors.js';
 import { toMicros } from '../../../../time/calendar.js';
-import { MemoryBudget } from '../../../memory.js';
+import type { MemoryAccount, MemoryScope } from '../../../memory.js';
 import { keepRow, numberOf, type Row } from '../../../row.js';
 import { type Keyed, OpenGroups } from './open-groups.js';
 
@@ -20,7 +20,8 @@ export interface Rules {
   readonly ends?: (row: Row) => boolean;
 }
 
-const GROUP_BYTES = 700;
+const GROUP_BYTES = 900;
+const EVENT_BYTES = 64;
 
 export class Group implements Keyed {
   readonly keys: Keyed['keys'] = [];
@@ -30,7 +31,6 @@ export class Group implements Keyed {
   hasStart = false;
   /** Whether a rule ended it, and not the end of the input. */
   isClosed = false;
-  isFull = false;
 
   /** A stray is an event that has none of the fields, and so is in no transaction. */
   constructor(
@@ -53,13 +53,17 @@ export class Grouping {
   private readonly open: OpenGroups<Group>;
   /** Those not yet given out, in the order of their last event: so, the latest start first. */
   private readonly waiting = new Set<Group>();
-  private readonly budget = new MemoryBudget('transaction', ADVICE);
+  private readonly budget: MemoryAccount;
   private readonly isTimed: boolean;
   private finished: Group[] = [];
   private time = Number.POSITIVE_INFINITY;
   private serial = 0;
 
-  constructor(private readonly rules: Rules) {
+  constructor(
+    private readonly rules: Rules,
+    memory: MemoryScope,
+  ) {
+    this.budget = memory.account('transaction', ADVICE);
     this.open = new OpenGroups(rules.fields, rules.isConnected);
     this.isTimed = Number.isFinite(Math.min(rules.maxSpan, rules.maxPause));
   }
@@ -67,7 +71,7 @@ export class Grouping {
   add(row: Row): void {
     const { rules, open } = this;
     this.advanceTo(numberOf(row.get('_time')));
-    const bytes = keepRow(row);
+    const bytes = keepRow(row) + EVENT_BYTES;
     const keys = open.keysOf(row);
     const isStray = rules.isConnected && keys.length > 0 && keys.every((values) => values.length === 0);
     const isEnd = rules.ends?.(row) ?? false;
@@ -85,11 +89,11 @@ export class Grouping {
     group.bytes += bytes;
     group.events.push({ row, time: this.time });
     group.hasStart = rules.starts?.(row) ?? true;
-    group.isFull = group.events.length >= rules.maxEvents;
+    const isFull = group.events.length >= rules.maxEvents;
     open.extend(group, keys);
     this.waiting.delete(group);
     this.waiting.add(group);
-    if (isStray || group.isFull || (rules.starts && group.hasStart)) this.close(group);
+    if (isStray || isFull || (rules.starts && group.hasStart)) this.close(group);
   }
 
   /** Those that can take no more events. At the end of the input, that is all of them. */
@@ -110,7 +114,7 @@ export class Grouping {
     if (time > this.time && (this.isTimed || starts || ends)) {
       throw new LogidxError('BAD_QUERY', {
         message: 'transaction needs its rows newest first, and these are in another order.',
-        remedy: 'Put "| sort 0 -_time" before it.',
+        remedy: 'Put "| sort -_time" before it.',
       });
     }
     this.time = time;

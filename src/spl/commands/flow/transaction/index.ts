@@ -1,4 +1,3 @@
-import { formatCount } from '../../../../base/text.js';
 import { addTime, timeUnit } from '../../../../time/relative-time.js';
 import { zoneNamed } from '../../../../time/zone.js';
 import { type Arguments, BOOLEAN, type OptionType, TEXT } from '../../../arguments.js';
@@ -10,8 +9,6 @@ import { pagesOf } from '../../../run.js';
 import { Grouping } from './grouping.js';
 import { type Marker, parseMarker } from './marker.js';
 import { type Rendering, renderTransaction } from './render.js';
-
-export const DEFAULT_MAX_EVENTS = 1000;
 
 /** A negative number lifts the limit. */
 const LIMIT: OptionType<number> = {
@@ -70,30 +67,33 @@ export const transaction: CommandDefinition = {
           (needs, marker) => needing(needs, marker.needs),
           needing([...fields, '_time'], after),
         ),
-      start: ({ warn }) => ({
+      start: ({ memory }) => ({
         columns: adding(['duration', 'eventcount', 'closed_txn', ...(options.keeporphans ? ['_txn_orphan'] : [])]),
         async *run(input) {
-          const grouping = new Grouping({
-            fields,
-            maxSpan: options.maxspan ?? Number.POSITIVE_INFINITY,
-            maxPause: options.maxpause ?? Number.POSITIVE_INFINITY,
-            maxEvents: options.maxevents ?? DEFAULT_MAX_EVENTS,
-            isConnected: options.connected ?? true,
-            starts: markers.get('startswith')?.test,
-            ends: markers.get('endswith')?.test,
-          });
-          const finished = (isEnd: boolean): Row[] =>
-            grouping.takeFinished(isEnd).flatMap((group) => {
-              if (group.isFull && options.maxevents === undefined)
-                warn(
-                  `transaction ended a group at ${formatCount(DEFAULT_MAX_EVENTS)} events. maxevents=-1 lifts that limit.`,
-                );
-              if (group.isWhole || (options.keepevicted && !group.isStray)) return renderTransaction(group, rendering);
-              return options.keeporphans ? group.events.map(({ row }) => row.set('_txn_orphan', 1)) : [];
-            });
+          const grouping = new Grouping(
+            {
+              fields,
+              maxSpan: options.maxspan ?? Number.POSITIVE_INFINITY,
+              maxPause: options.maxpause ?? Number.POSITIVE_INFINITY,
+              maxEvents: options.maxevents ?? Number.POSITIVE_INFINITY,
+              isConnected: options.connected ?? true,
+              starts: markers.get('startswith')?.test,
+              ends: markers.get('endswith')?.test,
+            },
+            memory,
+          );
+          function* finished(isEnd: boolean): Generator<Row> {
+            const groups = grouping.takeFinished(isEnd).reverse();
+            for (let group = groups.pop(); group; group = groups.pop()) {
+              if (group.isWhole || (options.keepevicted && !group.isStray)) yield renderTransaction(group, rendering);
+              else if (options.keeporphans) for (const { row } of group.events) yield row.set('_txn_orphan', 1);
+              // Its rows no longer count against the budget.
+              group.events.length = 0;
+            }
+          }
           for await (const page of input) {
             for (const row of page) grouping.add(row);
-            yield finished(false);
+            yield* pagesOf(finished(false));
           }
           yield* pagesOf(finished(true));
         },

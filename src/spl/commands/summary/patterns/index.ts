@@ -5,7 +5,6 @@ import type { Zone } from '../../../../time/zone.js';
 import { TEXT } from '../../../arguments.js';
 import type { Aggregate, CommandDefinition } from '../../../command.js';
 import type { Environment } from '../../../environment.js';
-import { MemoryBudget } from '../../../memory.js';
 import { needing } from '../../../needs.js';
 import { numberOf, type Row, setField, textOf } from '../../../row.js';
 import { parseBy } from '../../../stats/clauses.js';
@@ -37,8 +36,8 @@ export const patterns: CommandDefinition = {
   },
 };
 
-function startPatterns(field: string, by: readonly string[], { zone, warn }: Environment): Aggregate {
-  const tallies = new Tallies(by, new MemoryBudget('patterns', 'Group by fields with fewer distinct values.'));
+function startPatterns(field: string, by: readonly string[], { zone, warn, memory }: Environment): Aggregate {
+  const tallies = new Tallies(by, memory.account('patterns', 'Group by fields with fewer distinct values.'));
   const { groups } = tallies;
   const rowOf = (values: readonly string[], [pattern, { count, first, last, example }]: [string, Tally]): Row => {
     if (pattern === OTHER)

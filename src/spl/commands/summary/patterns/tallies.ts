@@ -1,7 +1,7 @@
 /** Counts events by shape, in bounded memory. No event is ever dropped: the rarest shapes are counted together. */
 
 import { compareText, detached } from '../../../../base/text.js';
-import type { MemoryBudget } from '../../../memory.js';
+import type { MemoryAccount } from '../../../memory.js';
 import { Groups } from '../../../stats/groups.js';
 import { generalise } from './generalise.js';
 
@@ -27,7 +27,7 @@ export class Tallies {
   readonly groups: Groups<Shapes>;
   private size = 0;
 
-  constructor(by: readonly string[], memory: MemoryBudget) {
+  constructor(by: readonly string[], memory: MemoryAccount) {
     const create = (): Shapes => {
       memory.add(GROUP_BYTES);
       return new Map();
