@@ -4,13 +4,15 @@
  * Invariant: this is the only judge. The index may spare it events that cannot match, and nothing more.
  */
 
-import { detached } from '../base/text.js';
+import { groupBy } from '../base/group-by.js';
 import { type EventCursor, eventFieldReader, indexedValue, ownName, type Value } from '../events/event-fields.js';
 import { foldCase } from '../terms/tokenizer.js';
 import { toMicros } from '../time/calendar.js';
 import { type Clause, combine, conjuncts, type FieldTest } from './clause.js';
-import { segmentTest, type TextTest, termTest } from './text-match.js';
-import { severityTest, subnetTest, type ValueTest, valueTest } from './value-match.js';
+import { PatternIndex } from './pattern-index.js';
+import { readings, segmentTest, type TextTest, termTest } from './text-match.js';
+import { ValueList } from './value-list.js';
+import { severityTest, type ValueTest, valueTest } from './value-match.js';
 
 export type Matcher<Subject> = (subject: Subject) => boolean;
 
@@ -27,7 +29,22 @@ export const EVENT_ACCESS: Access<EventCursor> = {
   indexedField: (name) => (event) => indexedValue(event.stream, ownName(name)),
 };
 
+type TermTest = Extract<Clause, { kind: 'text' | 'segment' }>;
+
+/** Fewer terms are found sooner one by one. */
+const MANY_TERMS = 16;
+
 export function compileMatcher<Subject>(clause: Clause, access: Access<Subject>): Matcher<Subject> {
+  return compile(clause, { field: once((name) => access.field(name)), indexedField: access.indexedField });
+}
+
+/** A reader can be costly to make, and thousands of tests may name one field. */
+function once<T>(make: (name: string) => T): (name: string) => T {
+  const made = new Map<string, T>();
+  return (name) => made.get(name) ?? (made.set(name, make(name)).get(name) as T);
+}
+
+function compile<Subject>(clause: Clause, access: Access<Subject>): Matcher<Subject> {
   const onText = (test: TextTest): Matcher<Subject> => anyValue(access.field('_raw'), test);
   switch (clause.kind) {
     case 'text':
@@ -52,11 +69,11 @@ export function compileMatcher<Subject>(clause: Clause, access: Access<Subject>)
     case 'subsearch':
       throw new Error('A subsearch must be replaced by its result before matching.');
     case 'not': {
-      const operand = compileMatcher(clause.operand, access);
+      const operand = compile(clause.operand, access);
       return (subject) => !operand(subject);
     }
     case 'and': {
-      const operands = clause.operands.map((operand) => compileMatcher(operand, access));
+      const operands = compileConjuncts(clause.operands, access);
       return (subject) => operands.every((operand) => operand(subject));
     }
     case 'or': {
@@ -67,55 +84,113 @@ export function compileMatcher<Subject>(clause: Clause, access: Access<Subject>)
 }
 
 /**
- * Alternatives come by the thousand from IN and subsearches. Those that require a field to equal a value are filed
- * under it, so that a subject meets only the ones that it could match.
+ * Exclusions come by the hundred from people who filter out noise. `NOT a NOT b` is `NOT (a OR b)`, and `k!=a k!=b` is
+ * nearly that, so each costs what one list does.
  */
-function compileAlternatives<Subject>(operands: readonly Clause[], access: Access<Subject>): Matcher<Subject>[] {
-  const restsByField = new Map<string, Map<string, Clause[]>>();
-  const others: Matcher<Subject>[] = [];
-  for (const operand of operands) {
-    const parts = conjuncts(operand);
-    const test = parts.find((part): part is FieldTest => part.kind === 'field' && isPlainEquality(part));
-    if (!test) {
-      others.push(compileMatcher(operand, access));
-      continue;
-    }
-    const byValue = restsByField.get(test.field) ?? new Map<string, Clause[]>();
-    const rests = byValue.get(foldCase(test.value)) ?? [];
-    rests.push(
-      combine(
-        'and',
-        parts.filter((part) => part !== test),
-      ),
-    );
-    restsByField.set(test.field, byValue.set(foldCase(test.value), rests));
-  }
-  const filed = [...restsByField].map(([field, byValue]) => filedMatcher(access.field(field), byValue, access));
-  return [...filed, ...others];
+function compileConjuncts<Subject>(operands: readonly Clause[], access: Access<Subject>): Matcher<Subject>[] {
+  const isUnequal = (part: Clause): part is FieldTest => part.kind === 'field' && part.comparison === '!=';
+  const negated = operands.flatMap((part) => (part.kind === 'not' ? [part.operand] : []));
+  const others: Clause[] = operands.filter((part) => part.kind !== 'not' && !isUnequal(part));
+  if (negated.length > 0) others.push({ kind: 'not', operand: combine('or', negated) });
+  const unequal = groupBy(operands.filter(isUnequal), ({ field }) => field);
+  return [
+    ...others.map((part) => compile(part, access)),
+    ...Array.from(unequal.values(), (tests) => unequalToAll(tests, access)),
+  ];
 }
 
-function filedMatcher<Subject>(
-  read: Reader<Subject>,
-  restsByValue: ReadonlyMap<string, readonly Clause[]>,
-  access: Access<Subject>,
-): Matcher<Subject> {
-  const compiled = new Map<string, Matcher<Subject>>();
-  const holdsWith = (subject: Subject, value: string): boolean => {
-    const rests = restsByValue.get(value);
-    if (!rests) return false;
-    if (!compiled.has(value)) compiled.set(detached(value), compileMatcher(combine('or', rests), access));
-    return (compiled.get(value) as Matcher<Subject>)(subject);
-  };
+/** The tests are all `!=`, of one field. A multivalue may pass each by a different one of its values. */
+function unequalToAll<Subject>(tests: readonly FieldTest[], access: Access<Subject>): Matcher<Subject> {
+  if (tests.length === 1) return compile(tests[0], access);
+  const read = access.field(tests[0].field);
+  const list = new ValueList(tests.map(({ value }) => value));
+  const differs = tests.map(valueTest);
   return (subject) => {
     const value = read(subject);
     if (value === undefined) return false;
-    if (typeof value !== 'object') return holdsWith(subject, foldCase(String(value)));
-    return value.some((one) => holdsWith(subject, foldCase(one)));
+    const values = typeof value === 'object' ? value : [String(value)];
+    return !list.some(values[0], (number) => !values.some(differs[number]));
   };
 }
 
-function isPlainEquality({ comparison, matchCase, value }: FieldTest): boolean {
-  return comparison === '=' && !matchCase && !value.includes('*') && !subnetTest(value);
+/** An alternative, with the part of it that it is filed under. */
+interface Filed<Test> {
+  readonly test: Test;
+  readonly operand: Clause;
+}
+
+/**
+ * Alternatives come by the thousand from IN and subsearches. Each is filed under a value or term that it requires, so
+ * that a subject meets only the ones that it could match.
+ */
+function compileAlternatives<Subject>(operands: readonly Clause[], access: Access<Subject>): Matcher<Subject>[] {
+  const byValue: Filed<FieldTest>[] = [];
+  const byTerm: Filed<TermTest>[] = [];
+  const others: Clause[] = [];
+  for (const operand of operands) {
+    const parts = conjuncts(operand);
+    const equalities = parts.filter((part): part is FieldTest => part.kind === 'field' && part.comparison === '=');
+    const test = equalities.find(({ value }) => !value.includes('*')) ?? equalities.find(({ value }) => value !== '*');
+    const term = parts.find((part): part is TermTest => part.kind === 'text' || part.kind === 'segment');
+    if (test) byValue.push({ test, operand });
+    else if (term) byTerm.push({ test: term, operand });
+    else others.push(operand);
+  }
+  const areTermsFew = byTerm.length < MANY_TERMS;
+  return [
+    ...Array.from(groupBy(byValue, ({ test }) => test.field).values(), (filed) => byValueMatcher(filed, access)),
+    ...(areTermsFew ? byTerm.map(({ operand }) => compile(operand, access)) : [byTermMatcher(byTerm, access)]),
+    ...others.map((operand) => compile(operand, access)),
+  ];
+}
+
+/** The tests are all `=`, of one field. Alternatives with the same test are filed again, by the rest of their parts. */
+function byValueMatcher<Subject>(filed: readonly Filed<FieldTest>[], access: Access<Subject>): Matcher<Subject> {
+  const read = access.field(filed[0].test.field);
+  const groups = [...groupBy(filed, ({ test }) => `${Number(test.matchCase)}${test.value}`).values()];
+  const list = new ValueList(groups.map(([{ test }]) => test.value));
+  const holds = lazily(groups.length, (number) => {
+    const group = groups[number];
+    const fits = valueTest(group[0].test);
+    const rests = group.map(({ test, operand }) =>
+      combine(
+        'and',
+        conjuncts(operand).filter((part) => part !== test),
+      ),
+    );
+    const restHolds = compile(combine('or', rests), access);
+    return (subject: Subject, value: string) => fits(value) && restHolds(subject);
+  });
+  const isPlain = groups.map(([{ test, operand }]) => test === operand && !test.matchCase && !test.value.includes('*'));
+  const holdsWith = (subject: Subject, value: string): boolean =>
+    list.some(value, (number) => isPlain[number] || holds(number)(subject, value));
+  return (subject) => {
+    const value = read(subject);
+    if (value === undefined) return false;
+    return typeof value === 'object' ? value.some((one) => holdsWith(subject, one)) : holdsWith(subject, String(value));
+  };
+}
+
+function byTermMatcher<Subject>(filed: readonly Filed<TermTest>[], access: Access<Subject>): Matcher<Subject> {
+  const index = new PatternIndex(filed.map(({ test }) => foldCase(test.pattern)));
+  const matcher = lazily(filed.length, (number) => compile(filed[number].operand, access));
+  const read = access.field('_raw');
+  return (subject) => {
+    const value = read(subject);
+    if (value === undefined) return false;
+    const holds = (number: number): boolean => matcher(number)(subject);
+    const holdsIn = (text: string): boolean => readings(text, false).some((reading) => index.some(reading, holds));
+    return typeof value === 'object' ? value.some(holdsIn) : holdsIn(String(value));
+  };
+}
+
+/** Makes each item when it is first asked for, since most of a long list never are. */
+function lazily<T>(count: number, make: (number: number) => T): (number: number) => T {
+  const made = new Array<T | undefined>(count);
+  return (number) => {
+    made[number] ??= make(number);
+    return made[number];
+  };
 }
 
 /** A field that is absent passes no test, and a multivalue field passes if any of its values does. */

@@ -26,22 +26,37 @@ export function wildcardTest(pattern: string): ValueTest {
   };
 }
 
+type Address = Addresses.IPv4 | Addresses.IPv6;
+
+let loaded: typeof Addresses | undefined;
+
+/** Loaded on first use, because few searches name a subnet. */
+function addresses(): typeof Addresses {
+  loaded ??= requirePackage<typeof Addresses>('ipaddr.js');
+  return loaded;
+}
+
 /** Undefined unless the text is a subnet such as 10.0.0.0/8 or 2001:db8::/32. */
+export function parseSubnet(text: string): [address: Address, bits: number] | undefined {
+  if (!/^(?:\d+(?:\.\d+){3}|[\da-f]*:[\da-f:.]+)\/\d+$/i.test(text)) return undefined;
+  return addresses().isValidCIDR(text) ? addresses().parseCIDR(text) : undefined;
+}
+
+/** None if the text is no address, and both forms of an IPv4 address that is mapped into IPv6. */
+export function parseAddress(text: string): Address[] {
+  const { IPv4, IPv6 } = addresses();
+  // The library would also take "12345" and "0x7f.1" for addresses.
+  if (!text.includes(':')) return IPv4.isValidFourPartDecimal(text) ? [IPv4.parse(text)] : [];
+  if (!IPv6.isValid(text)) return [];
+  const address = IPv6.parse(text);
+  return address.isIPv4MappedAddress() ? [address, address.toIPv4Address()] : [address];
+}
+
+/** Undefined unless the text is a subnet. */
 export function subnetTest(subnet: string): ValueTest | undefined {
-  if (!/^(?:\d+(?:\.\d+){3}|[\da-f]*:[\da-f:.]+)\/\d+$/i.test(subnet)) return undefined;
-  const addresses = requirePackage<typeof Addresses>('ipaddr.js');
-  if (!addresses.isValidCIDR(subnet)) return undefined;
-  const { IPv4, IPv6 } = addresses;
-  const range = addresses.parseCIDR(subnet);
-  return (value) => {
-    // The library would also take "12345" and "0x7f.1" for addresses.
-    if (!value.includes(':'))
-      return range[0].kind() === 'ipv4' && IPv4.isValidFourPartDecimal(value) && IPv4.parse(value).match(range);
-    if (!IPv6.isValid(value)) return false;
-    const address = IPv6.parse(value);
-    if (range[0].kind() === 'ipv6') return address.match(range);
-    return address.isIPv4MappedAddress() && address.toIPv4Address().match(range);
-  };
+  const range = parseSubnet(subnet);
+  if (!range) return undefined;
+  return (value) => parseAddress(value).some((address) => address.kind() === range[0].kind() && address.match(range));
 }
 
 /** `level>=warn` compares by severity. Undefined for any other test. */

@@ -1,12 +1,23 @@
 /** Splits a search clause into its time range, and what is left to ask of each index. */
 
 import { LogidxError } from '../base/errors.js';
-import { type Clause, combine, conjuncts, EVERYTHING, mapTests, NOTHING, type TimeTest } from '../match/clause.js';
+import {
+  type Clause,
+  combine,
+  conjuncts,
+  EVERYTHING,
+  type FieldTest,
+  mapTests,
+  NOTHING,
+  type TimeTest,
+  testsOf,
+} from '../match/clause.js';
 import { valueTest } from '../match/value-match.js';
 import { ALL_TIME, type Step, type TimeRange } from '../spl/environment.js';
 import { isoTime } from '../time/calendar.js';
 import type { FieldReaders } from './field-readers.js';
 import { narrowingOf } from './narrow/clause-need.js';
+import { withLists } from './narrow/list-need.js';
 import { filterTerms, join, type Narrowing, type TermNeed } from './narrow/need.js';
 
 export interface IndexNarrowing extends Narrowing {
@@ -31,6 +42,7 @@ export class Plan {
   readonly hints: readonly Clause[];
   readonly fields: FieldReaders;
   private readonly narrowings = new Map<string, IndexNarrowing>();
+  private namesIndex: boolean | undefined;
 
   constructor(readonly input: PlanInput) {
     const { clause, hints, requested, now, fields } = input;
@@ -56,15 +68,16 @@ export class Plan {
   }
 
   narrowingFor(index: string): IndexNarrowing {
-    let known = this.narrowings.get(index);
+    // A long list is costly to narrow by, so indexes share it unless the query tells them apart.
+    this.namesIndex ??= [this.clause, ...this.hints].some((clause) => testsOf(clause).some(isIndexTest));
+    const key = this.namesIndex ? index : '';
+    let known = this.narrowings.get(key);
     if (!known) {
       const { need: own, isExact } = narrowingOf(forIndex(this.clause, index), this.fields);
-      const need = join('and', [
-        own,
-        ...this.hints.map((hint) => narrowingOf(forIndex(hint, index), this.fields).need),
-      ]);
+      const hinted = this.hints.map((hint) => narrowingOf(forIndex(hint, index), this.fields).need);
+      const need = withLists(join('and', [own, ...hinted]));
       known = { need, isExact, terms: filterTerms(need) };
-      this.narrowings.set(index, known);
+      this.narrowings.set(key, known);
     }
     return known;
   }
@@ -94,10 +107,14 @@ export function rangeOf(clause: Clause): TimeRange {
     .reduce((a, b) => ({ earliest: narrower(a.earliest, b.earliest), latest: wider(a.latest, b.latest) }));
 }
 
+function isIndexTest(test: Clause): test is FieldTest {
+  return test.kind === 'field' && test.field === 'index';
+}
+
 /** Within one index, a test of `index` is simply true or false. */
 function forIndex(clause: Clause, index: string): Clause {
   return mapTests(clause, (test) => {
-    if (test.kind !== 'field' || test.field !== 'index') return test;
+    if (!isIndexTest(test)) return test;
     return valueTest(test)(index) ? EVERYTHING : NOTHING;
   });
 }

@@ -3,7 +3,7 @@
 import { plural } from '../../base/text.js';
 import { COMPUTED_FIELDS } from '../../events/computed-fields.js';
 import { STREAM_FIELDS } from '../../events/event-fields.js';
-import type { Clause, FieldTest } from '../../match/clause.js';
+import { type Clause, type FieldTest, testsOf } from '../../match/clause.js';
 import { severityTest, subnetTest, valueTest } from '../../match/value-match.js';
 import { isLongToken } from '../../terms/keys.js';
 import { foldCase, tokenize } from '../../terms/tokenizer.js';
@@ -13,6 +13,8 @@ import { derivedNeed } from './derived-need.js';
 import { ANY_EVENT, indexedNeed, join, type Narrowing, named, negate, textNeed } from './need.js';
 
 const CANNOT_NARROW: Narrowing = { need: ANY_EVENT, isExact: false };
+/** The need of a longer list would take more memory than its events are likely to take time to scan. */
+const MAX_NARROWING_TESTS = 50_000;
 
 export function narrowingOf(clause: Clause, fields: FieldReaders): Narrowing {
   switch (clause.kind) {
@@ -38,6 +40,7 @@ export function narrowingOf(clause: Clause, fields: FieldReaders): Narrowing {
     }
     case 'and':
     case 'or': {
+      if (clause.kind === 'or' && testsOf(clause).length > MAX_NARROWING_TESTS) return CANNOT_NARROW;
       const parts = clause.operands.map((operand) => narrowingOf(operand, fields));
       return {
         need: join(

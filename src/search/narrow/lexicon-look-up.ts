@@ -1,22 +1,40 @@
 import { allEvents, type EventSet, intersect, isEmpty, noEvents, subtract, unite } from '../../bucket/event-set.js';
 import { countSet, type Posting } from '../../bucket/reader-kernel.js';
 import type { Tsidx } from '../../bucket/tsidx.js';
-import { tokensLike, valuesLike } from './lexicon-walk.js';
-import type { Need } from './need.js';
+import { tokensLike, tokensLikeEach, valuesLike, worthOneWalk } from './lexicon-walk.js';
+import type { Need, WildcardNeed } from './need.js';
 
 /** With this few events left, reading them costs less than walking the lexicon. */
 const TOO_FEW_TO_WALK = 8;
 
-const walksTokens = ({ kind }: Need): boolean => kind === 'prefix' || kind === 'suffix' || kind === 'infix';
+const walksTokens = (need: Need): need is WildcardNeed =>
+  need.kind === 'prefix' || need.kind === 'suffix' || need.kind === 'infix';
+
+function wildcardsOf(need: Need): WildcardNeed[] {
+  if ('operands' in need) return need.operands.flatMap(wildcardsOf);
+  if ('operand' in need) return wildcardsOf(need.operand);
+  return walksTokens(need) ? [need] : [];
+}
+
+interface Walked {
+  readonly byNeed: ReadonlyMap<Need, readonly Posting[]>;
+  readonly withLongToken: EventSet;
+}
 
 export class LexiconLookUp {
   /** The last required part that no event had. If there is none, the terms are here but never together. */
   missing: Need | undefined;
+  /** The wildcards that share one walk, which is made when the first of them is needed. */
+  private readonly together: Set<WildcardNeed>;
+  private walked: Walked | undefined;
 
   constructor(
     private readonly tsidx: Tsidx,
     private readonly eventCount: number,
-  ) {}
+    whole: Need,
+  ) {
+    this.together = new Set(worthOneWalk(wildcardsOf(whole)));
+  }
 
   async eventsOf(need: Need): Promise<EventSet> {
     if (need.kind === 'and') return this.eventsOfAll(need.operands);
@@ -35,9 +53,12 @@ export class LexiconLookUp {
     const operands = need.kind === 'or' ? need.operands : [need];
     const keys = operands.filter((operand) => operand.kind === 'term').map(({ key }) => key);
     await this.tsidx.addEvents(await this.tsidx.findAll(keys), events);
+    const walkedTogether = new Set(operands.filter((operand) => walksTokens(operand) && this.together.has(operand)));
+    if (walkedTogether.size > 0) await this.addWalked([...walkedTogether], events);
     for (const operand of operands) {
       if ('operands' in operand || 'operand' in operand) unite(events, await this.eventsOf(operand));
-      else if (operand.kind !== 'term') await this.tsidx.addEvents(await this.postingsOf(operand), events);
+      else if (operand.kind !== 'term' && !walkedTogether.has(operand))
+        await this.tsidx.addEvents(await this.postingsOf(operand), events);
     }
     this.missing = isEmpty(events) ? need : undefined;
     return events;
@@ -53,6 +74,17 @@ export class LexiconLookUp {
       left = countSet(events);
     }
     return events;
+  }
+
+  private async addWalked(needs: readonly Need[], events: EventSet): Promise<void> {
+    if (!this.walked) {
+      const { byNeed, long } = await tokensLikeEach(this.tsidx, [...this.together]);
+      this.walked = { byNeed, withLongToken: noEvents(this.eventCount) };
+      await this.tsidx.addEvents(long, this.walked.withLongToken);
+    }
+    const { byNeed, withLongToken } = this.walked;
+    await this.tsidx.addEvents([...new Set(needs.flatMap((need) => byNeed.get(need) ?? []))], events);
+    if (needs.some(({ kind }) => kind !== 'prefix')) unite(events, withLongToken);
   }
 
   private postingsOf(need: Exclude<Need, { kind: 'and' | 'or' | 'not' | 'named' | 'term' }>): Promise<Posting[]> {

@@ -1,11 +1,13 @@
 /** Finds the terms of a lexicon that a wildcard can stand for. */
 
-import type { TokenShape } from '../../bucket/lexicon.js';
+import type { Term, TokenShape } from '../../bucket/lexicon.js';
 import type { Posting } from '../../bucket/reader-kernel.js';
 import type { Tsidx } from '../../bucket/tsidx.js';
+import { PatternIndex } from '../../match/pattern-index.js';
 import type { ValueTest } from '../../match/value-match.js';
 import { EVEN_HEX_KEY, FIRST_TEXT_BYTE, LONG_KEY, MAX_TOKEN_BYTES, ODD_HEX_KEY } from '../../terms/key-kinds.js';
-import { fieldKey, isHex, keyOfKind } from '../../terms/keys.js';
+import { fieldKey, isHex, isLongToken, keyOfKind, keyText } from '../../terms/keys.js';
+import type { WildcardNeed } from './need.js';
 
 const FIRST_TEXT_KEY = Uint8Array.of(FIRST_TEXT_BYTE);
 const LAST_TEXT_KEY = Uint8Array.of(0xff);
@@ -32,6 +34,56 @@ export async function tokensLike(
   await tsidx.walk(longStart, longStart, keep);
   await tsidx.walk(isPrefix ? bytes : FIRST_TEXT_KEY, isPrefix ? bytes : LAST_TEXT_KEY, keep, shape);
   return found;
+}
+
+/** The kernel makes about this many walks in the time that one takes which reads every token as a string. */
+const MANY_WALKS = 16;
+/** A prefix walks only its own part of the lexicon. */
+const PREFIX_WALKS = 0.25;
+
+const FITS = {
+  prefix: (token: string, text: string) => token.startsWith(text),
+  suffix: (token: string, text: string) => token.endsWith(text),
+  infix: (token: string, text: string) => token.includes(text),
+};
+
+/** Those of the wildcards that are found sooner in one walk together. */
+export function worthOneWalk(needs: readonly WildcardNeed[]): WildcardNeed[] {
+  const areMany = (some: readonly WildcardNeed[]): boolean =>
+    some.reduce((walks, { kind }) => walks + (kind === 'prefix' ? PREFIX_WALKS : 1), 0) >= MANY_WALKS;
+  const unsized = needs.filter(({ bytes, text }) => bytes === undefined && !isLongToken(text));
+  const together = areMany(unsized.filter(({ text }) => isHex(text)))
+    ? unsized
+    : unsized.filter(({ text }) => !isHex(text));
+  return areMany(together) ? together : [];
+}
+
+export interface TokensFound {
+  readonly byNeed: ReadonlyMap<WildcardNeed, readonly Posting[]>;
+  /** Only the start of a long token is known, so any suffix or infix may stand for it. */
+  readonly long: readonly Posting[];
+}
+
+/** What `tokensLike` gives for each of the wildcards, in one walk. */
+export async function tokensLikeEach(tsidx: Tsidx, needs: readonly WildcardNeed[]): Promise<TokensFound> {
+  const index = new PatternIndex(needs.map(({ text }) => text));
+  const found = needs.map((): Posting[] => []);
+  const visit = (term: Term): void => {
+    const token = keyText(term.key);
+    index.some(token, (number) => {
+      if (FITS[needs[number].kind](token, needs[number].text)) found[number].push(term);
+      return false;
+    });
+  };
+  for (const hexKind of needs.some(({ text }) => isHex(text)) ? [EVEN_HEX_KEY, ODD_HEX_KEY] : [])
+    await tsidx.walk(keyOfKind(hexKind), keyOfKind(hexKind), visit);
+  const long: Posting[] = [];
+  await tsidx.walk(keyOfKind(LONG_KEY), keyOfKind(LONG_KEY), (term) => {
+    long.push(term);
+    visit(term);
+  });
+  await tsidx.walk(FIRST_TEXT_KEY, LAST_TEXT_KEY, visit);
+  return { byNeed: new Map(needs.map((need, i) => [need, found[i]])), long };
 }
 
 export async function valuesLike(tsidx: Tsidx, field: string, test: ValueTest): Promise<Posting[]> {

@@ -45,6 +45,8 @@ export interface NarrowOptions {
   onLost(damage: LogidxError): void;
 }
 
+const MIN_TERMS_TO_SCAN = 5000;
+
 export function overlaps({ earliest, latest }: Span, range: TimeRange): boolean {
   return latest >= range.earliest && earliest < range.latest;
 }
@@ -57,7 +59,10 @@ export async function narrowBucket(
   const { range, narrowing } = options;
   const { lexicon } = bucket;
   const usable =
-    narrowing && (keepsAll(narrowing.need) || lexicon?.rules === TERM_RULES_VERSION) ? narrowing : undefined;
+    narrowing &&
+    (keepsAll(narrowing.need) || (lexicon?.rules === TERM_RULES_VERSION && !isQuickerToScan(bucket, narrowing)))
+      ? narrowing
+      : undefined;
   const unlessDamaged = async <T>(read: () => Promise<T>): Promise<T | undefined> => {
     try {
       return await read();
@@ -101,6 +106,11 @@ export async function narrowBucket(
   return slices.length > 0 ? { ...candidates, slices } : { skippedBy: 'time' };
 }
 
+/** Looking a term up costs about as much as matching an event does, if the journal is at hand. */
+function isQuickerToScan({ state, events }: Bucket, { terms }: IndexNarrowing): boolean {
+  return state !== 'remote' && state !== 'frozen' && terms.length > Math.max(events, MIN_TERMS_TO_SCAN);
+}
+
 /** What is left of a need in a bucket that is known to lack some terms. */
 function without(need: Need, absent: ReadonlySet<Need>): Need {
   if (need.kind === 'named') return named(need.label, without(need.operand, absent));
@@ -129,7 +139,7 @@ async function throughLexicon(
 ): Promise<Narrowed> {
   if (!narrowing || keepsAll(narrowing.need))
     return { slices: await tsidx.slices(undefined, absorb), events: undefined, isExact: narrowing?.isExact ?? false };
-  const lookUp = new LexiconLookUp(tsidx, bucket.events);
+  const lookUp = new LexiconLookUp(tsidx, bucket.events, narrowing.need);
   const events = await lookUp.eventsOf(narrowing.need);
   const count = countSet(events);
   if (count === 0) return { skippedBy: 'lexicon', reason: lookUp.missing && reasonText(lookUp.missing) };

@@ -13,12 +13,10 @@ import { CharacterClass, classOf, findAddresses, foldCase, type Token, tokenize 
 
 export type Need =
   | TermNeed
-  /** Any token that starts with, ends with or holds the text; with `bytes`, only one of that length. */
-  | { readonly kind: 'prefix' | 'suffix' | 'infix'; readonly text: string; readonly bytes?: number }
+  | WildcardNeed
   /** Stands for its operand, under a name that is shorter to read. */
   | { readonly kind: 'named'; readonly label: string; readonly operand: Need }
-  /** Any value of an indexed field that passes the test. */
-  | { readonly kind: 'values'; readonly field: string; readonly test: ValueTest; readonly label: string }
+  | ValuesNeed
   | { readonly kind: 'not'; readonly operand: Need }
   | { readonly kind: 'and' | 'or'; readonly operands: readonly Need[] };
 
@@ -27,6 +25,23 @@ export interface TermNeed {
   readonly key: Buffer;
   readonly hash: Hash;
   readonly label: string;
+}
+
+/** Any token that starts with, ends with or holds the text; with `bytes`, only one of that length. */
+export interface WildcardNeed {
+  readonly kind: 'prefix' | 'suffix' | 'infix';
+  readonly text: string;
+  readonly bytes?: number;
+}
+
+/** Any value of an indexed field that passes the test. */
+export interface ValuesNeed {
+  readonly kind: 'values';
+  readonly field: string;
+  readonly test: ValueTest;
+  readonly label: string;
+  /** What the test was made from, unless it stands for a list. */
+  readonly source?: Pick<FieldTest, 'comparison' | 'value'>;
 }
 
 export interface Narrowing {
@@ -45,7 +60,13 @@ export function indexedNeed({ field, comparison, value }: Pick<FieldTest, 'field
   if (comparison === '=' && !value.includes('*') && !subnetTest(value))
     return termNeed(fieldKey(field, value), `${field}::${foldCase(value)}`);
   const label = comparison === '=' ? `${field}::${value}` : `${field}${comparison}${value}`;
-  return { kind: 'values', field, test: valueTest({ comparison, value, matchCase: false }), label };
+  return {
+    kind: 'values',
+    field,
+    test: valueTest({ comparison, value, matchCase: false }),
+    label,
+    source: { comparison, value },
+  };
 }
 
 /** Wildcards cut the pattern into parts. A token that touches one may go on beyond it; any other is whole. */

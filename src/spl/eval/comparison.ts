@@ -1,5 +1,6 @@
 /** The tests of an expression: comparisons, IN, and the logic that joins them. A test of null is null. */
 
+import { groupBy } from '../../base/group-by.js';
 import { compareText } from '../../base/text.js';
 import { type Clause, type Comparison, combine, EVERYTHING } from '../../match/clause.js';
 import { compareNumbers } from '../../match/value-match.js';
@@ -8,7 +9,9 @@ import {
   anyText,
   asNumber,
   asText,
+  asTexts,
   type Datum,
+  type Evaluate,
   evaluatedOnce,
   isTextLiteral,
   type Operand,
@@ -25,6 +28,9 @@ const HOLDS: Readonly<Record<Exclude<Comparison, '!='>, (order: number) => boole
   '>': (order) => order > 0,
   '>=': (order) => order >= 0,
 };
+
+const MANY_ALTERNATIVES = 8;
+const HOLDS_ALWAYS: Evaluate = () => true;
 
 const textOrder: Order = (a, b) => compareText(asText(a) as string, asText(b) as string);
 
@@ -92,6 +98,7 @@ export function membership(subject: Operand, choices: readonly Operand[]): Opera
   return {
     type: 'boolean',
     evaluate: (row) => anyText(evaluate(row), isWanted),
+    membership: field === undefined ? undefined : { field, texts },
     requires:
       field === undefined ? undefined : anyOf(texts.map((text) => literalClause(text, field, 'limit', 'limit'))),
   };
@@ -101,23 +108,83 @@ function isTextual({ type }: Operand): boolean {
   return type === 'string' || type === 'any';
 }
 
-/** Stops at the first operand that settles it. If none does, a null among them makes it null. */
 export function junction(kind: 'and' | 'or', operands: readonly Operand[]): Operand {
-  const settling = kind === 'or';
-  const tests = operands.map(({ evaluate }) => evaluate);
   const clauses = operands.map(({ requires }): Clause => requires ?? EVERYTHING);
+  if (kind === 'or') return { type: 'boolean', requires: anyOf(clauses), evaluate: alternatives(operands) };
+  return { ...allOf(operands), requires: combine('and', clauses) };
+}
+
+function allOf(conjuncts: readonly Operand[]): Operand {
   return {
     type: 'boolean',
-    requires: kind === 'and' ? combine('and', clauses) : anyOf(clauses),
-    evaluate(row) {
-      let result: boolean | undefined = !settling;
-      for (const test of tests) {
-        const outcome = test(row);
-        if (outcome === settling) return settling;
-        if (outcome !== !settling) result = undefined;
-      }
-      return result;
-    },
+    conjuncts,
+    evaluate: settledBy(
+      false,
+      conjuncts.map(({ evaluate }) => evaluate),
+    ),
+  };
+}
+
+/** Stops at the first test that settles it. If none does, a null among them makes it null. */
+function settledBy(settling: boolean, tests: readonly Evaluate[]): Evaluate {
+  return (row) => {
+    let result: boolean | undefined = !settling;
+    for (const test of tests) {
+      const outcome = test(row);
+      if (outcome === settling) return settling;
+      if (outcome !== !settling) result = undefined;
+    }
+    return result;
+  };
+}
+
+/** A subsearch gives alternatives by the thousand. Those that test a field against texts are filed under the texts. */
+function alternatives(operands: readonly Operand[]): Evaluate {
+  if (operands.length < MANY_ALTERNATIVES)
+    return settledBy(
+      true,
+      operands.map(({ evaluate }) => evaluate),
+    );
+  const groups = groupBy(operands, (operand) => keyOf(operand)?.membership?.field);
+  return settledBy(
+    true,
+    [...groups].flatMap(([field, group]) =>
+      field === undefined ? group.map(({ evaluate }) => evaluate) : filedBy(field, group),
+    ),
+  );
+}
+
+/** The part of an alternative that it is filed under. */
+function keyOf(operand: Operand): Operand | undefined {
+  return (operand.conjuncts ?? [operand]).find(({ membership }) => membership);
+}
+
+function filedBy(field: string, operands: readonly Operand[]): Evaluate {
+  /** Whether any of them holds, but for the parts that they are filed under. */
+  const restsOf = (some: readonly Operand[]): Evaluate => {
+    const rests = some.map((operand) => {
+      const key = keyOf(operand);
+      return (operand.conjuncts ?? []).filter((part) => part !== key);
+    });
+    return rests.some(({ length }) => length === 0) ? HOLDS_ALWAYS : alternatives(rests.map(allOf));
+  };
+  const byText = new Map<string, Operand[] | Evaluate>();
+  for (const operand of operands) {
+    for (const text of keyOf(operand)?.membership?.texts ?? [])
+      if (!(byText.get(text) as Operand[] | undefined)?.push(operand)) byText.set(text, [operand]);
+  }
+  const testFor = (text: string): Evaluate[] => {
+    const filed = byText.get(text);
+    if (Array.isArray(filed)) byText.set(text, restsOf(filed));
+    return filed ? [byText.get(text) as Evaluate] : [];
+  };
+  let anyRest: Evaluate | undefined;
+  return (row) => {
+    const value = row.get(field);
+    if (value !== undefined) return settledBy(true, asTexts(value).flatMap(testFor))(row);
+    // The AND of null and the rest is false if the rest is, and else null.
+    anyRest ??= restsOf(operands);
+    return anyRest(row) === false ? false : undefined;
   };
 }
 

@@ -21,6 +21,10 @@ export interface Operand {
   readonly field?: string;
   /** Set if it is the result of arithmetic. */
   readonly calculation?: { readonly isSum: boolean; readonly inputs: readonly Operand[] };
+  /** Set if it tests a field against some texts. */
+  readonly membership?: { readonly field: string; readonly texts: readonly string[] };
+  /** Set if it is the AND of these. */
+  readonly conjuncts?: readonly Operand[];
   /** A search clause that holds for every row on which it is true. */
   readonly requires?: Clause;
 }
