@@ -17,7 +17,7 @@ export class Metrics {
   readonly alteredEvents = this.counter('altered_events_total', 'Odd events that were changed to be stored.', [
     'reason',
   ]);
-  readonly refusedEvents = this.counter('refused_events_total', 'Envelopes that could not be stored.');
+  readonly refusedRequests = this.counter('refused_requests_total', 'Requests with an event that could not be stored.');
   readonly syslogDropped = this.counter(
     'syslog_dropped_total',
     'Syslog messages that could not be stored, and datagrams that the system dropped.',

@@ -143,10 +143,10 @@ test('raw text is broken into events and timed as a file would be', async () => 
   expect(await server.texts('source=rows')).toHaveLength(4);
 });
 
-test("each fault has Splunk's code, and the sound events around a bad one are stored", async () => {
+test("each fault has Splunk's code, and only the events before a bad one are stored", async () => {
   const good = '{"event":"kept"}';
   const indexes = () => readdirSync(`${server.cwd}/.logidx/indexes`);
-  const [before, refused] = [indexes(), await server.metric('refused_events_total')];
+  const [before, refused] = [indexes(), await server.metric('refused_requests_total')];
   const cases = [
     [401, 2, good, { token: null }],
     [401, 3, good, { headers: { authorization: 'Token abc' } }],
@@ -177,9 +177,9 @@ test("each fault has Splunk's code, and the sound events around a bad one are st
       number,
     ]);
   }
-  expect(await server.texts()).toEqual(Array(7).fill('kept'));
+  expect(await server.texts()).toEqual(Array(5).fill('kept'));
   expect(indexes().filter((name) => !before.includes(name))).toEqual([server.index]);
-  expect(await server.metric('refused_events_total')).toBe(refused + 10);
+  expect(await server.metric('refused_requests_total')).toBe(refused + 9);
   expect(server.stderr).toMatch(/Events from token main at \S+ were refused: Incorrect index/);
 });
 
@@ -272,7 +272,7 @@ test('a large body, which another thread reads, fails as a small one does', asyn
 
   expect((await server.post(bad)).json).toMatchObject({ code: 13, 'invalid-event-number': 5000 });
   expect(await counts()).toEqual(each('2500'));
-  expect(await server.results('after | stats count', 'index=main')).toEqual([{ count: '1' }]);
+  expect(await server.results('after | stats count', 'index=main')).toEqual([{ count: '0' }]);
   // None of a numbered batch is kept, so it can be mended and sent again.
   expect((await server.post(bad, numbered)).json.code).toBe(13);
   expect(await counts()).toEqual(each('2500'));
@@ -287,10 +287,10 @@ test('events may each have their own host and fields, and only a numbered batch 
   events[50_005].event = '';
   const reply = await server.call(HEC, { body: JSON.stringify(events) });
   expect(reply.json).toMatchObject({ code: 13, 'invalid-event-number': 50_005 });
-  expect(await server.results('| stats count')).toEqual([{ count: '50009' }]);
-  expect(await server.results('trace=11999 OR trace=50009 | sort host | table host')).toEqual([
+  expect(await server.results('| stats count')).toEqual([{ count: '50005' }]);
+  expect(await server.results('trace=11999 OR trace=50004 | sort host | table host')).toEqual([
     { host: 'h11999' },
-    { host: 'h50009' },
+    { host: 'h50004' },
   ]);
   const buckets = new URLSearchParams({
     search: `| dbinspect index=${server.index} | table state`,
@@ -345,32 +345,6 @@ test('an odd event is stored with its batch, and what was altered is counted and
   ]);
   expect(await server.results('last OR next OR trace="at x at*" OR trace=ⱥ* | stats count')).toEqual([{ count: '4' }]);
   expect((await server.call(`${HEC}?time=noon&host=${'h'.repeat(5000)}`, { body: '{"event":"e"}' })).status).toBe(200);
-});
-
-test('broken JSON costs only its own envelope, and nothing within it passes for another', () => {
-  const broken = fc.constantFrom(
-    '{"event":"cut',
-    '{"event":{"a":1',
-    '{"event":"a "quoted" word"}',
-    '{"event":"\\q"}',
-    '{"event":{"v":NaN,"inner":{"event":"no"},"list":[{"event":"no"},{"event":"no"}]}}',
-    'junk',
-  );
-  const joins = fc.constantFrom(
-    (all) => all.join(''),
-    (all) => all.join('\n'),
-    (all) => `[${all.join(',')}]`,
-  );
-  fc.assert(
-    fc.property(fc.array(fc.option(broken), { minLength: 1 }), joins, (faults, joined) => {
-      const parts = faults.flatMap((fault, n) => [...(fault ? [fault] : []), `{"time":1,"event":"n=${n}"}`]);
-      const maker = new BatchMaker();
-      const { badEvent } = readEnvelopes(Buffer.from(joined(parts)), maker, { defaults: { index: 'main' } });
-      expect(String(maker.text.view())).toBe(faults.map((_, n) => `n=${n}\n`).join(''));
-      expect(badEvent?.eventNumber ?? -1).toBe(faults.findIndex(Boolean));
-    }),
-    { seed: 1, numRuns: 300 },
-  );
 });
 
 test('a request for too many indexes makes none, and uses up no room', async () => {

@@ -4,7 +4,7 @@ import type { FastifyRequest } from 'fastify';
 import { DEFAULT_INDEX } from '../../store/store-folder.js';
 import type { Caller } from '../auth/gate.js';
 import { peerName, queryOf } from '../exchange.js';
-import { eventCount, type Receipt } from '../intake/batch.js';
+import type { Receipt } from '../intake/batch.js';
 import { tooMuch } from '../intake/batch-maker.js';
 import { MAX_INDEXES } from '../limits.js';
 import { Refusal } from '../refusal.js';
@@ -20,9 +20,9 @@ const TOO_MANY_INDEXES: BadEvent = {
   detail: `A store can have ${MAX_INDEXES} indexes, so the events for new ones were not stored.`,
 };
 
-/** Resolves to the bytes of the body, once its events are durable. If one is refused, it rejects once the others are. */
+/** Resolves to the bytes of the body, once its events are durable. If one is refused, it rejects once those before it are. */
 export function collect(request: FastifyRequest, caller: Caller, isRaw: boolean, services: Services): Promise<number> {
-  const { bodies, readers, rules, log } = services;
+  const { bodies, readers, rules, log, metrics } = services;
   const query = queryOf(request);
   const altered = new Set<Alteration>();
   const given = (key: string): string | undefined => cutName(query.get(key) ?? '', altered) || undefined;
@@ -58,7 +58,8 @@ export function collect(request: FastifyRequest, caller: Caller, isRaw: boolean,
     }
     if (badEvent) {
       const refusal = new HecRefusal(badEvent.kind, badEvent.detail, badEvent.eventNumber);
-      log(`Events from ${sender} were refused: ${refusal.message}. logidx_refused_events_total counts them.`);
+      metrics.refusedRequests.inc();
+      log(`Events from ${sender} were refused: ${refusal.message}.`);
       throw refusal;
     }
     if (!hasEvents) throw new HecRefusal('noData');
@@ -75,27 +76,24 @@ interface Delivery {
 
 /** Resolves to the first event that was refused, if any was. */
 async function store(
-  { batches, refusal, rest, altered = new Map<Alteration, number>(), ...reading }: Reading,
+  { batches, refusal, badEvent, rest, altered = new Map<Alteration, number>() }: Reading,
   { request, sender, receipt }: Delivery,
   { intake, metrics, log }: Services,
 ): Promise<BadEvent | undefined> {
   if (refusal) throw new Refusal(refusal.status, refusal.message, refusal.remedy);
-  // Raw text and a packed body are refused before their events are told apart.
-  metrics.refusedEvents.inc(reading.refused ?? (reading.badEvent ? 1 : 0));
   // Had part of a numbered batch been stored, the rest would pass for a repeat when it came again.
   if (receipt && rest) tooMuch('too many events, or mixes of host, source and indexed fields, for a numbered batch');
-  if (receipt && reading.badEvent) return reading.badEvent;
+  if (receipt && badEvent) return badEvent;
   const hasRoom = intake.admits(batches.map(({ index }) => index));
   if (receipt && !hasRoom) return TOO_MANY_INDEXES;
 
   const admitted = batches.filter(({ index }) => intake.has(index));
   await Promise.all(admitted.map((batch) => intake.accept({ ...batch, receipt }, request)));
-  for (const batch of batches) if (!admitted.includes(batch)) metrics.refusedEvents.inc(eventCount(batch));
   for (const [reason, count] of altered) {
     metrics.alteredEvents.inc({ reason }, count);
     log(`In events from ${sender}, ${ALTERATIONS[reason]}.`);
   }
-  return reading.badEvent ?? (hasRoom ? undefined : TOO_MANY_INDEXES);
+  return badEvent ?? (hasRoom ? undefined : TOO_MANY_INDEXES);
 }
 
 /** A sender's name is random and known only to itself, so it stays the same when its token is replaced. */

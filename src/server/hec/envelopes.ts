@@ -1,7 +1,8 @@
 /**
  * Reads the JSON envelopes of `/services/collector/event`.
  *
- * Invariant: no envelope costs another its place. An odd one is altered, and one that cannot be stored is passed over.
+ * An odd event is altered so that it can be stored. Reading stops only at an envelope that has no event to store. The
+ * protocol demands that: a client sends again whatever follows `invalid-event-number`.
  */
 
 import { LINE_FEED } from '../../base/bytes.js';
@@ -24,7 +25,6 @@ import {
 } from './json-scanner.js';
 import { cutName, type Defaults, indexFault, isAbsent, originFrom, timeFrom, wholeNumberFrom } from './metadata.js';
 import type { TimeFinder } from './raw.js';
-import { Resync } from './resync.js';
 import { type BadEvent, HecRefusal } from './status.js';
 
 /** The members that make an event's stream. The last is a forwarder's, as are `logidx_line` and `logidx_zone`. */
@@ -53,9 +53,8 @@ export interface Place {
 }
 
 export interface Outcome {
-  /** The first that was not stored. */
+  /** The envelope at which reading stopped. */
   readonly badEvent?: BadEvent;
-  readonly refused: number;
   /** How many events were altered in each way. */
   readonly altered: ReadonlyMap<Alteration, number>;
   /** What was left unread because the batches were full. */
@@ -68,10 +67,9 @@ export function readEnvelopes(body: Buffer, maker: BatchMaker, options: Envelope
   return new EnvelopeReader(new JsonScanner(body), maker, options).readAll();
 }
 
-/** Where the events of a stream go, or why they are refused. */
+/** Where the events of a stream go, and what was changed in their names and fields. */
 interface Route {
-  readonly destination?: Destination;
-  readonly fault?: string;
+  readonly destination: Destination;
   readonly alterations: readonly Alteration[];
 }
 
@@ -84,8 +82,6 @@ class EnvelopeReader {
   private lastGiven = 0;
   private route: Route | undefined;
   private number: number;
-  private badEvent: BadEvent | undefined;
-  private refused = 0;
   private readonly altered = new Map<Alteration, number>();
 
   constructor(
@@ -99,33 +95,28 @@ class EnvelopeReader {
   readAll(): Outcome {
     const { json, maker } = this;
     let isInArray = this.options.place?.isInArray ?? false;
-    let resync: Resync | undefined;
-    let rest: Outcome['rest'];
-    while (!rest && (json.peek() !== END || isInArray)) {
+    const { altered } = this;
+    while (json.peek() !== END || isInArray) {
       if (json.take(isInArray ? CLOSE_BRACKET : OPEN_BRACKET)) {
         isInArray = !isInArray;
-      } else if (maker.isFull && json.peek() !== END) {
-        rest = { body: json.bytes.subarray(json.at), place: { number: this.number, isInArray } };
-      } else {
-        const [start, textBytes] = [json.at, maker.text.length];
-        try {
-          this.read();
-          json.take(COMMA);
-        } catch (error) {
-          if (!(error instanceof HecRefusal)) throw error;
-          this.refuse(error.kind, error.detail);
-          maker.text.length = textBytes;
-          resync ??= new Resync(json.bytes, KEYS);
-          json.at = resync.after(start, json.failedAfter);
-          if (json.peek() === END) break;
-        }
-        this.number++;
+        continue;
       }
+      if (maker.isFull && json.peek() !== END)
+        return { altered, rest: { body: json.bytes.subarray(json.at), place: { number: this.number, isInArray } } };
+      const textBytes = maker.text.length;
+      try {
+        this.read();
+      } catch (error) {
+        if (!(error instanceof HecRefusal)) throw error;
+        maker.text.length = textBytes;
+        return { altered, badEvent: { kind: error.kind, detail: error.detail, eventNumber: this.number } };
+      }
+      json.take(COMMA);
+      this.number++;
     }
-    return { badEvent: this.badEvent, refused: this.refused, altered: this.altered, rest };
+    return { altered };
   }
 
-  /** Throws only if the JSON is broken. */
   private read(): void {
     const { json, maker } = this;
     const { defaults, finder, findsTimes } = this.options;
@@ -162,10 +153,7 @@ class EnvelopeReader {
     const fields = !hasEvent && given & (1 << FIELDS) && this.lastValues[FIELDS];
     if (fields && typeof fields === 'object' && Object.keys(fields).length > 0)
       maker.text.append(this.lastBytes[FIELDS] as Buffer);
-    if (maker.text.length === start) {
-      this.refuse(hasEvent ? 'eventBlank' : 'eventRequired');
-      return;
-    }
+    if (maker.text.length === start) throw new HecRefusal(hasEvent ? 'eventBlank' : 'eventRequired');
 
     let found = oddTime === undefined ? undefined : this.dateIn(oddTime);
     const invalidTime = found ? undefined : oddTime;
@@ -176,11 +164,6 @@ class EnvelopeReader {
     this.lastGiven = given;
     const route = (invalidTime === undefined && this.route) || this.routeOf(given, invalidTime);
     this.route = invalidTime === undefined ? route : undefined;
-    if (!route.destination) {
-      maker.text.length = start;
-      this.refuse('incorrectIndex', route.fault);
-      return;
-    }
     for (const alteration of route.alterations) this.count(alteration);
     this.add(route.destination, start, time ?? found?.time ?? this.receivedAt, found?.zone ?? zone, line);
   }
@@ -201,11 +184,6 @@ class EnvelopeReader {
     const isLikeDate = text.length <= MAX_DATE_LENGTH && text.includes(':');
     const found = isLikeDate ? this.options.finder?.find(Buffer.from(text)) : undefined;
     return found && isInTimeRange(found.time) ? found : undefined;
-  }
-
-  private refuse(kind: BadEvent['kind'], detail?: string): void {
-    this.badEvent ??= { kind, detail, eventNumber: this.number };
-    this.refused++;
   }
 
   private count(alteration: Alteration): void {
@@ -258,7 +236,7 @@ class EnvelopeReader {
     });
     const index = named?.toLowerCase() ?? defaults.index;
     const fault = indexFault(index, defaults);
-    if (fault) return { fault, alterations: [] };
+    if (fault) throw new HecRefusal('incorrectIndex', fault);
 
     const origin = originFrom(memberAt(STREAM_KEYS.indexOf('logidx_source')));
     const fields = fieldsFrom(memberAt(FIELDS), altered);

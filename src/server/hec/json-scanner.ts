@@ -41,8 +41,6 @@ for (const letter of '"\\/bfnrt') UNESCAPED[code(letter)] = code(JSON.parse(`"\\
 
 export class JsonScanner {
   at = 0;
-  /** How far it had read when it last failed. */
-  failedAfter = 0;
 
   private readonly words: DataView;
   private copiedTo: { readonly bytes: Buffer; readonly words: DataView } | undefined;
@@ -152,22 +150,20 @@ export class JsonScanner {
         at += text.length * 6 - 1;
       }
     }
-    this.fail(bytes.length);
+    this.fail();
   }
 
-  fail(readUpTo = this.at): never {
-    this.failedAfter = readUpTo;
+  fail(): never {
     throw new HecRefusal('invalidFormat', `The body is not JSON objects, one after another, at byte ${this.at}.`);
   }
 
   private parse(read: (text: string) => unknown): unknown {
     const start = this.skipValue();
-    const end = this.at;
     try {
-      return read(this.bytes.toString('utf8', start, end));
+      return read(this.bytes.toString('utf8', start, this.at));
     } catch {
       this.at = start;
-      return this.fail(end);
+      return this.fail();
     }
   }
 
