@@ -12,7 +12,7 @@ import { Ledger, type SourceCheckpoint } from '../ingest/ledger.js';
 import { isReadingOf, wasMadeIn } from '../ingest/source-id.js';
 import { Catalog } from '../store/catalog.js';
 import { asWriter } from '../store/life-cycle/abandoned.js';
-import { type Erasure, erase, purge, stillThere, type Victims } from '../store/life-cycle/erase.js';
+import { type Erasure, erase, newErasure, purge, stillThere, type Victims } from '../store/life-cycle/erase.js';
 import { idsIn } from '../store/life-cycle/held-ids.js';
 import { withUpkeep } from '../store/life-cycle/upkeep-lock.js';
 import { bucketsOf } from '../store/snapshot.js';
@@ -57,23 +57,31 @@ export async function recall(store: StoreFolder, names: readonly string[], index
   });
 }
 
-export function forget(store: StoreFolder, names: readonly string[], memories: readonly Memory[]): Promise<Erasure> {
-  return withUpkeep(store, async (keeperOf) => {
-    const erasure: Erasure = { events: 0, failures: [], remains: [] };
-    for (const { index } of memories) {
-      const keeper = await keeperOf(index.name);
-      await asWriter(index, 'ingest', async (writer) => {
-        const ledger = Ledger.keptBy(writer);
-        await erase(keeper, eventsOf(index, ledger, names), erasure);
-        if (erasure.failures.length > 0) return;
-        for (const path of filesNamed(ledger, names)) ledger.setFile(path, null);
-        for (const source of sourcesNamed(ledger, names)) ledger.dropSource(source);
-        await writer.flush();
-      });
-      await purge(keeper, erasure);
-    }
-    return erasure;
-  });
+export function forget(
+  store: StoreFolder,
+  names: readonly string[],
+  memories: readonly Memory[],
+  erasure = newErasure(),
+): Promise<Erasure> {
+  return withUpkeep(
+    store,
+    async (keeperOf) => {
+      for (const { index } of memories) {
+        const keeper = await keeperOf(index.name);
+        await asWriter(index, 'ingest', async (writer) => {
+          const ledger = Ledger.keptBy(writer);
+          await erase(keeper, eventsOf(index, ledger, names), erasure);
+          if (erasure.failures.length > 0) return;
+          for (const path of filesNamed(ledger, names)) ledger.setFile(path, null);
+          for (const source of sourcesNamed(ledger, names)) ledger.dropSource(source);
+          await writer.flush();
+        });
+        await purge(keeper, erasure);
+      }
+      return erasure;
+    },
+    erasure.signal,
+  );
 }
 
 const isWithin = (name: string, outer: string): boolean =>

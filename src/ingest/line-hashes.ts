@@ -1,5 +1,5 @@
 /**
- * A hash at every line end of the text that an index read last, so that a copy of a log's start is known whatever
+ * A hash at every line end of some text that an index read lately, so that a copy of a log's start is known whatever
  * its length, even when the log itself is gone. Those of all lines would be several percent of the logs' size.
  *
  * A page covers the line ends after the offset in its key, up to `to`. For each, `hashes` has the low 30 bits of the

@@ -4,10 +4,20 @@ import { type Detection, detect } from '../events/detect.js';
 import { zoneNamed } from '../time/zone.js';
 import { isPacked, unpack } from './archives/unpack.js';
 import type { Content } from './content.js';
-import { decodingOf } from './decoding.js';
-import { chunksOf, decoded, FileBytes, type LogBytes, type OpenFile, readAt, StreamBytes } from './log-bytes.js';
+import { binaryReason, binaryReasonOfWhole, decodingOf } from './decoding.js';
+import {
+  CHUNK_BYTES,
+  chunksOf,
+  decoded,
+  FileBytes,
+  type LogBytes,
+  type OpenFile,
+  readAt,
+  StreamBytes,
+} from './log-bytes.js';
 import type { Notice } from './options.js';
 import type { Settings } from './settings.js';
+import { SAMPLE_BYTES } from './source-reader.js';
 
 export interface Log {
   readonly name: string;
@@ -68,6 +78,16 @@ async function* reporting(file: LogFile): AsyncGenerator<Buffer> {
     file.onRead?.(position);
     yield chunk;
   }
+}
+
+/** Why this is no log, if it is not. One that starts with binary is judged by its end too. */
+export async function whyNoLog(bytes: LogBytes, head: Buffer): Promise<string | undefined> {
+  if (head.length < SAMPLE_BYTES) return binaryReason(head);
+  return binaryReasonOfWhole(head, async () => {
+    // Reading on is cheaper than unpacking an archive again for each binary member.
+    if (!bytes.isRandomAccess) while ((await bytes.read(CHUNK_BYTES)).length > 0);
+    return bytes.probes(false);
+  });
 }
 
 /** Looks through the rest of the log too, and reads it all again if nothing less settles the order of its dates. */

@@ -3,7 +3,7 @@
 import { dirname } from 'node:path';
 import { type FileCheckpoint, lastSeen, signatureOf } from './checkpoint.js';
 import type { Ingestion } from './ingestion.js';
-import { type FileRequest, readFile } from './read-file.js';
+import { ALREADY_READ, type FileRequest, readFile } from './read-file.js';
 import { Rotations } from './rotation.js';
 import { inTimeOrder } from './time-order.js';
 import { type FoundFile, statOrNothing } from './walk.js';
@@ -27,6 +27,8 @@ export async function ifChanged(ingestion: Ingestion, file: ChangedFile): Promis
 function hasChanged({ settings, options }: Ingestion, { path, stats }: FoundFile, before: FileCheckpoint): boolean {
   if (before.signature !== signatureOf(stats) || before.isUnfinished || before.hasFailed) return true;
   if (before.checkDue !== undefined && (!options.follow || Date.now() >= before.checkDue)) return true;
+  // Version 1 skipped some logs as binary, and took some sound archives for damaged.
+  if (before.version === 1 && before.notices?.some(({ message }) => message !== ALREADY_READ)) return true;
   // Another encoding may make a log of what was skipped.
   if (before.notices && settings.for(path).encoding !== undefined && !options.follow) return true;
   return before.filterKey !== undefined && before.filterKey !== settings.filterKey;

@@ -12,7 +12,7 @@ import { faultOf } from './faults.js';
 import { rootsOf, STDIN } from './ingest.js';
 import { LinkGuard } from './link-guard.js';
 import { CHUNK_BYTES, decoded, type LogBytes, readRange, StreamBytes } from './log-bytes.js';
-import { detectLog, type Log, logsInFile } from './logs-in-file.js';
+import { detectLog, type Log, logsInFile, whyNoLog } from './logs-in-file.js';
 import type { IngestOptions, Notice } from './options.js';
 import { contentsOfPipe } from './read-pipe.js';
 import { SettingsByPath } from './settings.js';
@@ -96,7 +96,7 @@ async function* previewLog(
 ): AsyncGenerator<Preview | Notice> {
   const { name, bytes } = log;
   try {
-    const start = await previewStart(log, byPath, index);
+    const start = await previewStart(log, byPath, index, pipe);
     yield start;
     if ('level' in start || byPath.for(name).encoding !== undefined) return;
     if (!(await isAllUtf8(bytes, pipe))) yield { level: 'note', name, message: NOT_UTF8.preview };
@@ -121,10 +121,16 @@ async function isAllUtf8(bytes: LogBytes, pipe: Readable | undefined): Promise<b
   }
 }
 
-async function previewStart(log: Log, byPath: SettingsByPath, index: string): Promise<Preview | Notice> {
+async function previewStart(
+  log: Log,
+  byPath: SettingsByPath,
+  index: string,
+  pipe?: Readable,
+): Promise<Preview | Notice> {
   const { name, modified, bytes } = log;
   const head = await readRange(bytes, 0, SAMPLE_BYTES);
-  const reason = head.length === 0 ? 'It is empty.' : binaryReason(head);
+  if (head.length === 0) return { level: 'note', name, message: 'It is empty.' };
+  const reason = pipe ? binaryReason(head) : await whyNoLog(bytes, head);
   if (reason) return { level: 'note', name, message: reason };
 
   const settings = byPath.for(name);

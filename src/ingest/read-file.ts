@@ -4,7 +4,6 @@ import { closeSync, fstatSync, type Stats } from 'node:fs';
 import { unlessMissing } from '../base/file-system.js';
 import { isPartOfStore } from '../store/store-folder.js';
 import { type FileCheckpoint, type Known, mayOnlyHaveGrown, signatureOf, unreadFile } from './checkpoint.js';
-import { binaryReason } from './decoding.js';
 import { faultOf } from './faults.js';
 import { Fingerprinter } from './fingerprint.js';
 import type { Identity } from './identity.js';
@@ -12,13 +11,13 @@ import type { Ingestion, Target } from './ingestion.js';
 import { encodingOfFile, encodingOfMember } from './kept-encoding.js';
 import type { OpenLog } from './link-guard.js';
 import { CHUNK_BYTES, type LogBytes, readRange } from './log-bytes.js';
-import { detectLog, type Log, logsInFile } from './logs-in-file.js';
+import { detectLog, type Log, logsInFile, whyNoLog } from './logs-in-file.js';
 import type { Notice } from './options.js';
 import { READ_OTHERWISE } from './settings.js';
 import { SAMPLE_BYTES, SourceReader } from './source-reader.js';
 
 const PART_OF_STORE = 'Skipped: it is part of a logidx store. An export is read by "logidx import".';
-const ALREADY_READ = 'Not read again: the same lines were read under another name.';
+export const ALREADY_READ = 'Not read again: the same lines were read under another name.';
 const PARTLY_READ =
   'It starts as a longer log did, whose file is gone. Its last lines could not be checked against that log, so they were read, and may be repeats.';
 /** How many earlier copies a log remembers. */
@@ -168,7 +167,7 @@ class FileReading {
   /** Version 1 took this file as read, so an end that cannot be checked is taken as read too. */
   private async upgradeLog(log: Log, stats: Stats): Promise<void> {
     const head = await readRange(log.bytes, 0, SAMPLE_BYTES);
-    if (head.length === 0 || binaryReason(head)) return;
+    if (head.length === 0) return;
     const identity = await this.identify(log, head, stats);
     if (identity.kind !== 'new') this.noteCopy(log.name, identity);
   }
@@ -179,7 +178,7 @@ class FileReading {
     const { name, bytes } = log;
     const head = await readRange(bytes, 0, SAMPLE_BYTES);
     if (head.length === 0) return;
-    const reason = binaryReason(head);
+    const reason = await whyNoLog(bytes, head);
     if (reason) return this.skip({ level: 'note', name, message: reason });
 
     const given = ingestion.settings.for(name);

@@ -121,12 +121,13 @@ function isReborn(before: FileCheckpoint, now: Stats): boolean {
 }
 
 function writtenSince(before: FileCheckpoint, folder: string, names: readonly string[]): FoundFile[] {
-  // Some compressors keep a file's time only to the second.
-  const since = Math.floor(lastSeen(before).modified / 1000) * 1000;
+  const { modified } = lastSeen(before);
+  // Some compressors round a file's time, to the microsecond or down to the second.
+  const isRecent = ({ mtimeMs }: Stats): boolean =>
+    mtimeMs >= modified - 1 || mtimeMs === Math.floor(modified / 1000) * 1000;
   return names.flatMap((name) => {
     const path = join(folder, name);
     const stats = statOrNothing(path);
-    const isRecent = stats?.isFile() && (stats.mtimeMs >= lastSeen(before).modified || stats.mtimeMs === since);
-    return stats && isRecent ? [{ path, stats }] : [];
+    return stats?.isFile() && isRecent(stats) ? [{ path, stats }] : [];
   });
 }

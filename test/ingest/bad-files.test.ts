@@ -97,6 +97,18 @@ describe('an unexpected error in one log', () => {
   });
 });
 
+test('a log that starts with more binary than is sampled is read, plain or packed', async () => {
+  const noise = Buffer.from(Array.from({ length: 300_000 }, (_, i) => (i * 7) % 9));
+  const log = (tag) => Buffer.concat([noise.subarray(1), Buffer.from(`\n${asText(logLines(tag, 0, 5))}`)]);
+  const folder = scratch({ 'logs/a.log': log('plain'), 'logs/b.log.gz': gzipSync(log('packed')), 'logs/core': noise });
+  const store = await open(join(folder, 'store'));
+  const { notices } = await store.ingest(join(folder, 'logs'));
+  expect(await collect(store.search('plain OR packed'))).toHaveLength(10);
+  expect(notices.filter(({ message }) => message.startsWith('Skipped'))).toMatchObject([
+    { name: join(folder, 'logs/core') },
+  ]);
+});
+
 describe('text that is not UTF-8', () => {
   const early = asText(logLines('ascii', 0, 7000));
   const legacy = Buffer.from(`${early}2026-03-15T00:00:00.000Z Größe überschritten\n`, 'latin1');

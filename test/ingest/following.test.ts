@@ -2,16 +2,18 @@
 
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, test } from 'vitest';
 import { open } from '../../src/index.js';
 import { PATIENCE } from '../support/cli.js';
-import { allRaw, asText, collect, logLines, scratch } from '../support/scratch.js';
+import { allRaw, asText, collect, logLines } from '../support/scratch.js';
 
 /** `sees` checks the store: after a plain run, or once a follower has caught up and a plain run has added nothing. */
-async function world(follows) {
-  const folder = scratch();
+async function world(follows, { expect, onTestFinished }) {
+  // The tests mostly wait, so they run side by side, and `scratch` could not tell whose folder this is.
+  const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'logidx-test-')));
   const logs = join(folder, 'logs');
   fs.mkdirSync(logs);
   const store = await open(join(folder, 'store'));
@@ -22,6 +24,7 @@ async function world(follows) {
   const it = {
     at,
     store,
+    expect,
     root: logs,
     notices: [],
     write: (name, lines) => fs.writeFileSync(at(name), Array.isArray(lines) ? asText(lines) : lines),
@@ -41,9 +44,10 @@ async function world(follows) {
       expect(await allRaw(store)).toEqual(last);
     },
   };
-  onTestFinished(() => {
+  onTestFinished(async () => {
     stop.abort();
-    return follower;
+    await follower;
+    fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   });
   return it;
 }
@@ -96,6 +100,14 @@ const SCENARIOS = {
     it.move('app.log', 'app.log.1');
     it.write('app.log', c);
     await it.sees(a, b, c);
+  },
+  async 'the same lines written anew after a rotation'({ write, move, sees, at }) {
+    write('app.log', a);
+    fs.utimesSync(at('app.log'), 1e9, 1e9);
+    await sees(a);
+    move('app.log', 'app.log.1');
+    write('app.log', a);
+    await sees(a, a);
   },
   async 'several rotations between looks'({ write, append, move, sees }) {
     write('app.log', a.slice(0, 70));
@@ -156,7 +168,7 @@ const SCENARIOS = {
     move('../incoming', 'app.log');
     await sees(a, b);
   },
-  async 'an empty file that grows'({ write, append, sees, notices }) {
+  async 'an empty file that grows'({ write, append, sees, notices, expect }) {
     write('app.log', '');
     await sees();
     append('app.log', a.slice(0, 1));
@@ -204,7 +216,7 @@ const SCENARIOS = {
     append('app.log', TRACE.slice(2));
     await sees(a, TRACE.join('\n'));
   },
-  async 'the encoding, columns and date order still apply after a pause'({ write, append, sees, store }) {
+  async 'the encoding, columns and date order still apply after a pause'({ write, append, sees, store, expect }) {
     const rows = Array.from({ length: 60 }, (_, i) => `25/02/2026 10:00:${String(i).padStart(2, '0')};alice`);
     write('app.csv', Buffer.from(`\ufeff${asText(['when;user', ...rows])}`, 'utf16le'));
     await sees(rows);
@@ -229,7 +241,7 @@ const SCENARIOS = {
     move('../next', 'pod.log');
     await sees(a, b, c);
   },
-  async 'links to a file, to a parent, to themselves and to nothing'({ write, sees, at, notices }) {
+  async 'links to a file, to a parent, to themselves and to nothing'({ write, sees, at, notices, expect }) {
     write('app.log', a);
     for (const [name, target] of Object.entries({ again: 'app.log', up: '.', self: 'self', none: 'missing' })) {
       fs.symlinkSync(target, at(name));
@@ -267,7 +279,7 @@ const SCENARIOS = {
     fs.utimesSync(at('mount/app.log'), mtime, mtime);
     await sees(a, b);
   },
-  async 'a huge sparse file and a FIFO'({ write, append, sees, at, notices }) {
+  async 'a huge sparse file and a FIFO'({ write, append, sees, at, notices, expect }) {
     write('app.log', a);
     write('lastlog', Buffer.from(Array.from({ length: 292 }, (_, i) => i % 7)));
     fs.truncateSync(at('lastlog'), 2 ** 36);
@@ -285,15 +297,15 @@ describe.each([
   ['between plain runs', false],
   ['while following', true],
 ])('%s', (_mode, follows) => {
-  test.each(Object.keys(SCENARIOS))('%s', async (name) => {
-    const it = await world(follows);
+  test.concurrent.for(Object.keys(SCENARIOS))('%s', async (name, context) => {
+    const it = await world(follows, context);
     await SCENARIOS[name](it);
     await it.end();
   });
 });
 
-test('a followed file that is deleted with lines unread is read to its end, and closed', async () => {
-  const { write, append, sees, at, end } = await world(true);
+test('a followed file that is deleted with lines unread is read to its end, and closed', async (context) => {
+  const { write, append, sees, at, end, expect } = await world(true, context);
   write('app.log', a);
   await sees(a);
   append('app.log', b);
