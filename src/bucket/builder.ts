@@ -6,6 +6,7 @@ import { type FileSystem, withFile } from '../base/file-system.js';
 import type { Events } from '../events/events.js';
 import { spanOf } from '../events/span.js';
 import { BLOOM, type Bucket, JOURNAL, TSIDX } from './bucket.js';
+import type { Contents } from './contents.js';
 import { encodeIndexFiles } from './index-files.js';
 import { Indexer } from './indexer.js';
 import { appendSlice, type SlicePlace } from './journal.js';
@@ -36,7 +37,7 @@ export class BucketBuilder {
       this.files.makeFolder(`${job.folder}/${bucket.id}`);
       // Every write is made before the first wait, while `this.journal` still holds this bucket.
       await Promise.all(
-        contents.map(([name, bytes]) =>
+        Object.entries(contents).map(([name, bytes]) =>
           withFile(this.files, `${job.folder}/${bucket.id}/${name}`, 'create', (file) => file.write(0, bytes)),
         ),
       );
@@ -45,10 +46,20 @@ export class BucketBuilder {
     return buckets;
   }
 
+  /** The same buckets as `build` makes, with their files in memory. */
+  encodeAll(job: BuildJob): { bucket: Bucket; contents: Contents }[] {
+    const encoded: { bucket: Bucket; contents: Contents }[] = [];
+    for (let from = 0; from < job.events.count; from += encoded[encoded.length - 1].bucket.events) {
+      const { bucket, contents } = this.encode(job, from);
+      encoded.push({ bucket, contents: { ...contents, [JOURNAL]: Buffer.from(contents[JOURNAL]) } });
+    }
+    return encoded;
+  }
+
   private encode(
     { events, falsePositiveRate, sliceBytes }: BuildJob,
     from: number,
-  ): { bucket: Bucket; contents: [string, Buffer][] } {
+  ): { bucket: Bucket; contents: Contents } {
     const { journal } = this;
     journal.length = 0;
     const indexer = new Indexer(events, from);
@@ -73,13 +84,6 @@ export class BucketBuilder {
       ...spanOf(events, from, to),
       lexicon,
     };
-    return {
-      bucket,
-      contents: [
-        [JOURNAL, journal.view()],
-        [TSIDX, tsidx],
-        [BLOOM, bloom],
-      ],
-    };
+    return { bucket, contents: { [JOURNAL]: journal.view(), [TSIDX]: tsidx, [BLOOM]: bloom } };
   }
 }

@@ -7,6 +7,13 @@ import type { Slice } from './slice.js';
 
 export type EventTest = (slice: Slice, i: number) => boolean;
 
+export interface EditedEvent {
+  readonly text: Uint8Array;
+  readonly stream: Stream;
+  /** Microseconds. */
+  readonly time: number;
+}
+
 export class Gathering {
   /** Each slice has its own objects for its streams, and a batch tells streams apart by their objects. */
   private readonly streams = new Map<string, Stream>();
@@ -39,6 +46,16 @@ export class Gathering {
     this.batch.settle();
   }
 
+  /** Adds an event with other text, stream and time than it has in its slice. */
+  addEdited(slice: Slice, i: number, { text, stream, time }: EditedEvent): void {
+    const { batch } = this;
+    const at = batch.add(text, 0, text.length, this.known(stream));
+    batch.settle();
+    for (const column of ['zones', 'indexTimes', 'lines', 'writers', 'sequences'] as const)
+      batch[column][at] = slice[column][i];
+    batch.times[at] = time;
+  }
+
   /** In the order of their ids, which is the order of each source's lines. */
   inOrder(): Events {
     const events = this.batch.seal();
@@ -53,13 +70,15 @@ export class Gathering {
     return sorted.seal();
   }
 
+  private known(stream: Stream): Stream {
+    const key = JSON.stringify(stream);
+    if (!this.streams.has(key)) this.streams.set(key, stream);
+    return this.streams.get(key) as Stream;
+  }
+
   private withKnownStreams(slice: Slice): Events {
     const { count, text, offsets, times, zones, indexTimes, lines, writers, sequences, streamNumbers } = slice;
-    const streams = slice.streams.map((stream) => {
-      const key = JSON.stringify(stream);
-      if (!this.streams.has(key)) this.streams.set(key, stream);
-      return this.streams.get(key) as Stream;
-    });
+    const streams = slice.streams.map((stream) => this.known(stream));
     return { count, text, offsets, times, zones, indexTimes, lines, writers, sequences, streamNumbers, streams };
   }
 }

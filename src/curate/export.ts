@@ -1,4 +1,4 @@
-/** Writes the events that a query picked as a store of their own, in a tar file. */
+/** Writes the events that a query picked, as its commands left them, as a store of their own in a tar file. */
 
 import { disk } from '../base/file-system.js';
 import { bucketBytesFor } from '../store/bucket-size.js';
@@ -6,24 +6,40 @@ import { withUpkeep } from '../store/life-cycle/upkeep-lock.js';
 import { copyEvents } from '../store/share/copy-events.js';
 import { packStore, withScratchStore } from '../store/share/portable-store.js';
 import type { StoredBucket } from '../store/snapshot.js';
+import { EventEditor } from './event-editor.js';
 import type { Selection } from './selection.js';
 
-/** Only the events go in: no checkpoint, setting or lookup. */
-export function exportEvents(selection: Selection, path: string, signal?: AbortSignal): Promise<void> {
+/** Only the events go in: no checkpoint, setting or lookup. Resolves to how many; with none it writes nothing. */
+export async function exportEvents(selection: Selection, path: string, signal?: AbortSignal): Promise<number> {
+  const { search, editingSteps } = selection;
+  const mustBeComplete = (): void => {
+    const incomplete = search.incompleteness();
+    if (incomplete) throw incomplete;
+  };
+  mustBeComplete();
+  if (selection.count === 0) return 0;
+  const editor = editingSteps.length > 0 ? await EventEditor.start(search.session, editingSteps) : undefined;
+  // A subsearch among those steps has only now been run.
+  mustBeComplete();
   const total = (name: 'rawBytes' | 'events'): number =>
     selection.buckets.reduce((sum, { bucket }) => sum + bucket[name], 0);
   const bucketBytes = bucketBytesFor((selection.count * total('rawBytes')) / total('events'));
   return withScratchStore(async (portable) => {
+    let count = 0;
     for (const name of selection.ids.keys()) {
-      const { mayBeIn, test } = selection.within(name);
+      const { mayBeIn, test: isWanted } = selection.within(name);
       const sources: StoredBucket[] = [];
       for (const stored of selection.buckets)
         if (stored.index === name && (await mayBeIn(stored))) sources.push(stored);
-      await portable.createIndex(name);
-      await withUpkeep(portable, async (keeperOf) =>
-        copyEvents(disk, sources, test, await keeperOf(name), bucketBytes, signal),
+      const index = await portable.createIndex(name);
+      const copying = { isWanted, edit: editor?.forIndex(name), bucketBytes, signal };
+      const copied = await withUpkeep(portable, async (keeperOf) =>
+        copyEvents(disk, sources, await keeperOf(name), copying),
       );
+      if (copied === 0) disk.remove(index.path);
+      count += copied;
     }
-    await packStore(portable, path, signal);
+    if (count > 0) await packStore(portable, path, signal);
+    return count;
   });
 }

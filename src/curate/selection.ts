@@ -5,6 +5,7 @@ import { IdSet } from '../events/id-set.js';
 import { Execution } from '../search/execution.js';
 import type { SearchOptions } from '../search/options.js';
 import { SearchRun } from '../search/search.js';
+import type { Step } from '../spl/environment.js';
 import type { Victims } from '../store/life-cycle/erase.js';
 import type { StoredBucket } from '../store/snapshot.js';
 import type { StoreFolder } from '../store/store-folder.js';
@@ -13,13 +14,22 @@ export class Selection {
   /** By index. */
   readonly ids = new Map<string, IdSet>();
 
-  private constructor(readonly search: SearchRun) {}
+  /** `editingSteps` have not been run, and may drop more events. */
+  private constructor(
+    readonly search: SearchRun,
+    readonly editingSteps: readonly Step[],
+  ) {}
 
-  /** It looks in frozen buckets too. */
-  static async of(store: StoreFolder, query: string, options: SearchOptions = {}): Promise<Selection> {
+  /** It looks in frozen buckets too. With `leavesEdits`, it stops before the first command that may change an event. */
+  static async of(
+    store: StoreFolder,
+    query: string,
+    options: SearchOptions = {},
+    leavesEdits = false,
+  ): Promise<Selection> {
     store.mustExist();
-    const selection = new Selection(new SearchRun(store, query, { ...options, isDirect: true }));
-    const { session, pipeline } = selection.search;
+    const search = new SearchRun(store, query, { ...options, isDirect: true });
+    const { session, pipeline } = search;
     const misfit = pipeline.steps.find(({ command }) => command.kind !== 'streaming');
     if (misfit || !pipeline.filter) {
       throw new LogidxError('BAD_QUERY', {
@@ -27,7 +37,10 @@ export class Selection {
         remedy: 'Give a search, and after it only commands such as where, regex, rex and eval.',
       });
     }
-    for await (const page of new Execution(session, pipeline, -1).matches()) {
+    const firstEdit = pipeline.steps.findIndex(({ command }) => command.kind === 'streaming' && !command.requires);
+    const steps = leavesEdits && firstEdit >= 0 ? pipeline.steps.slice(0, firstEdit) : pipeline.steps;
+    const selection = new Selection(search, pipeline.steps.slice(steps.length));
+    for await (const page of new Execution(session, { ...pipeline, steps }, -1).matches()) {
       for (let n = 0; n < page.length; n++) {
         const { events, i, index } = page.event(n);
         const ids = selection.ids.get(index) ?? new IdSet();

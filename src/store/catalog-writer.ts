@@ -7,7 +7,7 @@
 
 import { join } from 'node:path';
 import { LogidxError } from '../base/errors.js';
-import { readWholeFile, replaceFile, unlessMissing, withFile } from '../base/file-system.js';
+import { isDiskFull, readWholeFile, replaceFile, unlessMissing, withFile } from '../base/file-system.js';
 import { BUCKET_ID } from '../bucket/bucket.js';
 import { CATALOG, Catalog, SPARE_CATALOG } from './catalog.js';
 import { areSlotsIntact, decodeHeader, encodeRecord, encodeSlot, HEADER_BYTES, slotPosition } from './catalog-file.js';
@@ -115,7 +115,7 @@ export class CatalogWriter extends Catalog {
         slotPosition(this.commit),
         encodeSlot({ firstCommit: this.firstCommit, syncedBytes: this.validBytes }),
       );
-      await this.appendToSpare(record);
+      await unlessSpareGaveWay(this.index, () => this.appendToSpare(record));
     });
   }
 
@@ -163,6 +163,17 @@ export async function writeWholeCatalog(catalog: Catalog, commit: number): Promi
   const record = encodeRecord({ commit, ...catalog.asChange() }, [...checkpoints]);
   const slot = encodeSlot({ firstCommit: commit, syncedBytes: HEADER_BYTES + record.length });
   const bytes = Buffer.concat([slot, slot, record]);
-  for (const name of [CATALOG, SPARE_CATALOG]) await replaceFile(index.files, index.path, name, bytes);
+  await replaceFile(index.files, index.path, CATALOG, bytes);
+  const writeSpare = (): Promise<void> => replaceFile(index.files, index.path, SPARE_CATALOG, bytes);
+  await (commit > 1 ? unlessSpareGaveWay(index, writeSpare) : writeSpare());
   return bytes.length;
+}
+
+/** A spare that was removed to make room on a full disk waits for the first commit that has room for it. */
+async function unlessSpareGaveWay({ files, path }: IndexFolder, write: () => Promise<void>): Promise<void> {
+  try {
+    await write();
+  } catch (error) {
+    if (!isDiskFull(error) || files.stat(join(path, SPARE_CATALOG))) throw error;
+  }
 }

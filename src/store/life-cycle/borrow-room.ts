@@ -1,22 +1,20 @@
 /**
  * Lets the commands that free space run on a full disk. When a write in the store finds no room, files that can be made
- * again are removed until it does: the cache, then warm buckets' lexicons and filters, then the spare catalog.
+ * again are removed until it does: the cache, then lexicons, then filters, then the spare catalog. The lexicons and
+ * filters wait in memory, and are put back at the end.
  *
- * Invariant: no journal or catalog is touched, so searches stay right meanwhile, and after a crash `fsck --repair`
+ * Invariant: the journals and the catalog stay, so searches stay right meanwhile, and after a crash `fsck --repair`
  * rebuilds what is missing.
  */
 
 import { join, sep } from 'node:path';
-import { LogidxError } from '../../base/errors.js';
-import { type FileSystem, isDiskFull, replaceFile } from '../../base/file-system.js';
-import { plural } from '../../base/text.js';
-import { BLOOM, JOURNAL, TSIDX } from '../../bucket/bucket.js';
-import { readContents } from '../../bucket/contents.js';
-import { SPARE_CATALOG } from '../catalog.js';
-import { type StoredBucket, withBucket } from '../snapshot.js';
-import { CACHE_FOLDER, StoreFolder } from '../store-folder.js';
-import type { Keeper } from './keeper.js';
-import { withUpkeep } from './upkeep-lock.js';
+import { LogidxError, systemCode } from '../../base/errors.js';
+import { type FileSystem, isDiskFull, readWholeFile, replaceFile } from '../../base/file-system.js';
+import { BLOOM, TSIDX } from '../../bucket/bucket.js';
+import { Catalog, SPARE_CATALOG } from '../catalog.js';
+import { CACHE_FOLDER, type IndexFolder, StoreFolder } from '../store-folder.js';
+import { UPKEEP_ROLE } from './keeper.js';
+import { UPKEEP_LOCK } from './upkeep-lock.js';
 
 /** Several times the largest bucket. If this is not enough, something else is taking the room as it comes free. */
 const MAX_BORROWED_BYTES = 128 * 1024 * 1024;
@@ -37,9 +35,7 @@ export async function withBorrowedRoom<T>(
 
 class Lender {
   readonly files: FileSystem;
-  /** The folders of the buckets that have given up a file, by index. */
-  private readonly lent = new Map<string, Set<string>>();
-  private lentBytes = 0;
+  private readonly loans: { id: string; folder: string; name: string; bytes: Buffer }[] = [];
 
   constructor(private readonly store: StoreFolder) {
     const { files } = store;
@@ -64,18 +60,33 @@ class Lender {
   }
 
   async restore(warn: (message: string) => void): Promise<void> {
-    for (const [name, folders] of this.lent) {
-      try {
-        await withUpkeep(this.store, async (keeperOf) => {
-          const keeper = await keeperOf(name);
-          for (const stored of keeper.buckets()) if (folders.has(stored.folder)) await rebuild(keeper, stored);
-        });
-      } catch (error) {
-        if (!(error instanceof LogidxError)) throw error;
-        warn(
-          `To make room, up to ${plural(folders.size, 'bucket')} of index ${name} gave up a lexicon or filter, so searches read more. Free some space, and run "logidx fsck --repair".`,
-        );
-      }
+    if (this.loans.length === 0) return;
+    let release: (() => void) | undefined;
+    try {
+      release = await this.store.lock(UPKEEP_LOCK);
+      for (const index of this.store.indexes()) await this.restoreIndex(index);
+    } catch (error) {
+      if (!systemCode(error) && !(error instanceof LogidxError)) throw error;
+      warn(
+        'Some lexicons or filters were removed to make room, so searches read more. Free some space, and run "logidx fsck --repair".',
+      );
+    } finally {
+      release?.();
+    }
+  }
+
+  private async restoreIndex(index: IndexFolder): Promise<void> {
+    const { files } = index;
+    files.remove(join(index.path, 'staging', UPKEEP_ROLE));
+    const { buckets } = new Catalog(index).refresh();
+    // The latest come first, since a bucket may have been indexed afresh and have lent that file too.
+    for (const { id, folder, name, bytes } of this.loans.toReversed()) {
+      const bucket = folder === index.bucketPath(id) ? buckets.get(id) : undefined;
+      if (!bucket || (name === TSIDX && bucket.home) || files.stat(join(folder, name))) continue;
+      await replaceFile(files, folder, name, bytes).catch((error) => {
+        if (!isDiskFull(error) || !removeSpare(index)) throw error;
+        return replaceFile(files, folder, name, bytes);
+      });
     }
   }
 
@@ -92,41 +103,35 @@ class Lender {
   /** Returns false if there is nothing left to remove. */
   private makeRoom(forPath: string): boolean {
     const { files, path } = this.store;
-    const removed = (folder: string, name: string): boolean => {
-      if (forPath.startsWith(join(folder, name)) || !files.list(folder).includes(name)) return false;
-      files.remove(join(folder, name));
+    const canGo = (file: string): boolean => !forPath.startsWith(file) && files.stat(file) !== undefined;
+    const removed = (file: string): boolean => {
+      if (!canGo(file)) return false;
+      files.remove(file);
       return true;
     };
-    if (removed(path, CACHE_FOLDER)) return true;
-    if (this.lentBytes >= MAX_BORROWED_BYTES) return false;
+    if (removed(join(path, CACHE_FOLDER))) return true;
+    if (this.loans.reduce((sum, { bytes }) => sum + bytes.length, 0) >= MAX_BORROWED_BYTES) return false;
     const indexes = this.store.indexes();
     for (const name of [TSIDX, BLOOM]) {
       for (const index of indexes) {
         // The oldest are searched least, and are the first to be frozen.
-        for (const folder of files
+        const id = files
           .list(index.buckets)
           .sort()
-          .map((id) => index.bucketPath(id))) {
-          const bytes = files.stat(join(folder, name))?.bytes ?? 0;
-          if (!files.stat(join(folder, JOURNAL)) || !removed(folder, name)) continue;
-          this.lent.set(index.name, (this.lent.get(index.name) ?? new Set<string>()).add(folder));
-          this.lentBytes += bytes;
-          return true;
-        }
+          .find((id) => canGo(join(index.bucketPath(id), name)));
+        if (!id) continue;
+        const folder = index.bucketPath(id);
+        this.loans.push({ id, folder, name, bytes: readWholeFile(files, join(folder, name)) });
+        return removed(join(folder, name));
       }
     }
-    // The commit that this write leads to makes the spare again.
-    return indexes.some((index) => forPath.startsWith(index.path + sep) && removed(index.path, SPARE_CATALOG));
+    return indexes.some((index) => removeSpare(index));
   }
 }
 
-/** Writes only what is missing, since there may be no room for a second copy of the rest. */
-async function rebuild(keeper: Keeper, stored: StoredBucket): Promise<void> {
-  const { files } = keeper.index;
-  const names = stored.bucket.home ? ([BLOOM] as const) : ([TSIDX, BLOOM] as const);
-  const missing = names.filter((name) => !files.stat(join(stored.folder, name)));
-  if (missing.length === 0) return;
-  const { bucket, contents } = await withBucket(files, stored, (reader) => readContents(reader, stored.bucket));
-  if (JSON.stringify(bucket.lexicon) !== JSON.stringify(stored.bucket.lexicon)) return keeper.move(stored);
-  for (const name of missing) await replaceFile(files, stored.folder, name, contents[name]);
+/** The next commit that has room makes it again. */
+function removeSpare({ files, path }: IndexFolder): boolean {
+  const isThere = files.stat(join(path, SPARE_CATALOG)) !== undefined;
+  if (isThere) files.remove(join(path, SPARE_CATALOG));
+  return isThere;
 }

@@ -9,11 +9,9 @@
 import { dirname, join } from 'node:path';
 import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
 import { readWholeFile, replaceFile } from '../../base/file-system.js';
-import { DEFAULT_FALSE_POSITIVE_RATE } from '../../bloom/split-block.js';
 import { BLOOM, type Bucket, JOURNAL, TSIDX } from '../../bucket/bucket.js';
-import { readContents } from '../../bucket/contents.js';
+import { type Contents, readContents } from '../../bucket/contents.js';
 import { type EventTest, Gathering } from '../../bucket/gathering.js';
-import { SLICE_BYTES } from '../../bucket/journal.js';
 import { MANIFEST } from '../../bucket/manifest.js';
 import type { EventId, Events } from '../../events/events.js';
 import { locate } from '../bucket-reader.js';
@@ -22,7 +20,6 @@ import { CatalogWriter } from '../catalog-writer.js';
 import type { Ownership } from '../ownership/ownership.js';
 import { bucketsOf, isPassedOver, type StoredBucket, withBucket } from '../snapshot.js';
 import type { IndexFolder } from '../store-folder.js';
-import { syncStaged } from '../sync-staged.js';
 import {
   bucketIdIn,
   type Destination,
@@ -33,6 +30,7 @@ import {
   writeHome,
   writeNote,
 } from './homes.js';
+import { stageBuckets } from './stage.js';
 
 export const UPKEEP_ROLE = 'upkeep';
 
@@ -46,7 +44,7 @@ export class Keeper {
   readonly remains = new Map<string, string>();
   /** The folders and prefixes that a copy of a store has written to, in place of those that were named. */
   private readonly detours = new Set<string>();
-  private readonly pool: BuildPool;
+  readonly pool: BuildPool;
 
   private constructor(
     readonly index: IndexFolder,
@@ -102,12 +100,13 @@ export class Keeper {
     const [first] = old;
     const arrived = first && old.reduce((last, bucket) => Math.max(last, bucket.arrived ?? 0), 0);
     const put: Bucket[] = [];
-    for (const built of await this.stage(events)) {
+    const staged = await stageBuckets(this, events, old);
+    for (const { bucket: built, unwritten } of staged) {
       const bucket = { ...built, arrived, isThawed: first?.isThawed };
       const home = first?.home && (await this.ownHome(first.home.replace(first.id, built.id)));
       if (home && dirname(home) !== dirname(first.home as string))
         await prepareHome(this.index, { ...first, home }, this.catalog.buckets.values());
-      put.push(home ? await this.sendHome({ ...bucket, state: first.state, home }, old) : bucket);
+      put.push(home ? await this.sendHome({ ...bucket, state: first.state, home }, old, unwritten) : bucket);
     }
     await this.catalog.write({
       put,
@@ -117,6 +116,12 @@ export class Keeper {
       litter: this.homesOf(old),
       clear: this.homesOf(put),
     });
+    for (const { bucket, unwritten } of staged) {
+      if (!unwritten) continue;
+      await this.catalog.removeRetired(first.id);
+      for (const name of first.home ? ([BLOOM] as const) : ([TSIDX, BLOOM] as const))
+        await replaceFile(this.index.files, this.index.bucketPath(bucket.id), name, unwritten[name]);
+    }
     await this.sweep();
     return put;
   }
@@ -225,31 +230,17 @@ export class Keeper {
     return buckets.flatMap((bucket) => (bucket.home ? placesOf(this.index, bucket) : []));
   }
 
-  private async stage(events: Events): Promise<Bucket[]> {
-    const { files } = this.index;
-    const job = {
-      events,
-      folder: this.staging,
-      falsePositiveRate: DEFAULT_FALSE_POSITIVE_RATE,
-      sliceBytes: SLICE_BYTES,
-    };
-    const buckets = await (await this.pool.start(job)).built;
-    for (const { id } of buckets) await syncStaged(files, join(this.staging, id));
-    return buckets;
-  }
-
-  /** Moves a staged bucket to its home, all but its filter. */
-  private async sendHome(bucket: Bucket, old: readonly Bucket[]): Promise<Bucket> {
+  /** Moves a staged bucket to its home, all but its filter. `unwritten` has the files of one that is only in memory. */
+  private async sendHome(bucket: Bucket, old: readonly Bucket[], unwritten?: Contents): Promise<Bucket> {
     const { index } = this;
     const folder = join(this.staging, bucket.id);
-    const [journal, tsidx, bloom] = [JOURNAL, TSIDX, BLOOM].map((name) =>
-      readWholeFile(index.files, join(folder, name)),
-    );
+    const read = (name: string): Buffer => readWholeFile(index.files, join(folder, name));
+    const contents = unwritten ?? { [JOURNAL]: read(JOURNAL), tsidx: read(TSIDX), bloom: read(BLOOM) };
     await this.catalog.write({ litter: placesOf(index, bucket) });
     await writeHome(
       index,
       bucket,
-      { [JOURNAL]: journal, tsidx, bloom },
+      contents,
       old.map(({ id }) => id),
     );
     for (const name of [JOURNAL, TSIDX]) index.files.remove(join(folder, name));

@@ -5,7 +5,7 @@ import { storeError } from '../store-error.js';
 import type { StoreFolder } from '../store-folder.js';
 import { Keeper } from './keeper.js';
 
-const LOCK = 'upkeep';
+export const UPKEEP_LOCK = 'upkeep';
 
 /** Gives the keeper of an index, which it makes if need be. */
 export type Keepers = (index: string) => Promise<Keeper>;
@@ -19,7 +19,7 @@ export async function withUpkeep<T>(
   store.mustExist();
   store.mustStandAlone();
   try {
-    return await holding(await store.lock(LOCK, signal), store, work);
+    return await holding(await store.lock(UPKEEP_LOCK, signal), store, work);
   } catch (error) {
     throw storeError(error, 'write', store.path);
   }
@@ -27,7 +27,7 @@ export async function withUpkeep<T>(
 
 /** Does nothing if another process is at it. */
 export async function withUpkeepIfFree(store: StoreFolder, work: (keeperOf: Keepers) => Promise<void>): Promise<void> {
-  const release = store.tryLock(LOCK);
+  const release = store.tryLock(UPKEEP_LOCK);
   if (release) await holding(release, store, work);
 }
 

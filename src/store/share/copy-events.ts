@@ -3,20 +3,27 @@
 import { setImmediate as pause } from 'node:timers/promises';
 import type { FileSystem } from '../../base/file-system.js';
 import { byArrival } from '../../bucket/bucket.js';
-import type { EventTest } from '../../bucket/gathering.js';
+import type { EditedEvent, EventTest } from '../../bucket/gathering.js';
 import { readJournal } from '../../bucket/journal.js';
+import type { Slice } from '../../bucket/slice.js';
 import { MAX_BUCKET_EVENTS } from '../bucket-size.js';
 import type { Keeper } from '../life-cycle/keeper.js';
 import { isPassedOver, type StoredBucket, withBucket } from '../snapshot.js';
+
+export interface Copying {
+  readonly isWanted: EventTest;
+  /** Gives each wanted event as it is to be written, or undefined to leave it out. */
+  edit?(slice: Slice, i: number): EditedEvent | undefined;
+  readonly bucketBytes: number;
+  readonly signal?: AbortSignal;
+}
 
 /** Resolves to how many it copied. */
 export async function copyEvents(
   files: FileSystem,
   sources: readonly StoredBucket[],
-  isWanted: EventTest,
   keeper: Keeper,
-  bucketBytes: number,
-  signal?: AbortSignal,
+  { isWanted, edit, bucketBytes, signal }: Copying,
 ): Promise<number> {
   let gathering = keeper.newGathering();
   let copied = 0;
@@ -28,11 +35,15 @@ export async function copyEvents(
   };
   for (const stored of sources.toSorted((a, b) => byArrival(a.bucket, b.bucket))) {
     const keep: EventTest = (slice, i) =>
-      isWanted(slice, i) && !isPassedOver(stored, slice.writers[i], slice.sequences[i]);
+      !isPassedOver(stored, slice.writers[i], slice.sequences[i]) && isWanted(slice, i);
     await withBucket(files, stored, async (reader) => {
       for await (const { slice } of readJournal(reader, stored.bucket.journalBytes)) {
         await pause(undefined, { signal });
-        gathering.addSlice(slice, keep);
+        if (!edit) gathering.addSlice(slice, keep);
+        for (let i = 0; edit && i < slice.count; i++) {
+          const edited = keep(slice, i) && edit(slice, i);
+          if (edited) gathering.addEdited(slice, i, edited);
+        }
         if (gathering.batch.textBytes >= bucketBytes || gathering.batch.count >= MAX_BUCKET_EVENTS) await commit();
       }
     });

@@ -1,8 +1,9 @@
 /**
  * Adds the events of an exported store. Only its journals are used, and all are verified before any is copied.
- * An event keeps its id, so one that the index has already is not added again.
+ * An event keeps its id, edited or not, so one that the index has already is not added again.
  */
 
+import { createHash } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { setImmediate as pause } from 'node:timers/promises';
 import { LogidxError } from '../../base/errors.js';
@@ -10,8 +11,10 @@ import { disk } from '../../base/file-system.js';
 import { BUCKET_ID } from '../../bucket/bucket.js';
 import { wholeJournal } from '../../bucket/contents.js';
 import type { EventTest } from '../../bucket/gathering.js';
+import type { Slice } from '../../bucket/slice.js';
+import { streamOf } from '../../events/events.js';
 import { IdSet } from '../../events/id-set.js';
-import { mayShareEvents } from '../../events/span.js';
+import { mayShareEvents, type Span } from '../../events/span.js';
 import { bucketBytesFor } from '../bucket-size.js';
 import { CatalogDamage } from '../catalog.js';
 import { idsIn } from '../life-cycle/held-ids.js';
@@ -26,6 +29,8 @@ export interface Imported {
   added: number;
   /** Those that the store had already. */
   known: number;
+  /** Whether the store has some of those in another form, since an export's commands edited one or the other. */
+  someDiffer: boolean;
 }
 
 /** `path` is the tar file, or the folder that was unpacked from it. Events keep their index unless one is named. */
@@ -40,7 +45,7 @@ export function importStore(
     const isFolder = existsSync(path) && statSync(path).isDirectory();
     if (!isFolder) await unpackStore(path, scratch, signal);
     const buckets = await verifiedBuckets(isFolder ? new StoreFolder(disk, path) : scratch, path, signal);
-    const imported: Imported = { added: 0, known: 0 };
+    const imported: Imported = { added: 0, known: 0, someDiffer: false };
     for (const from of new Set(buckets.map(({ index }) => index))) {
       const { name } = await store.createIndex(indexName ?? from);
       const sources = buckets.filter(({ index }) => index === from);
@@ -77,16 +82,41 @@ async function addNew(
   signal?: AbortSignal,
 ): Promise<void> {
   const own = keeper.buckets();
+  // An export may have changed an event's time, so only the ids tell which buckets can hold it.
+  const suspects = own.filter((stored) => sources.some(({ bucket }) => mayShareIds(bucket, stored.bucket)));
+  const offered = new IdSet();
+  for (const stored of suspects.length > 0 ? sources : [])
+    for (const id of await idsIn(disk, stored)) offered.add(...id);
   const held = new IdSet();
-  for (const stored of own) {
-    if (!sources.some(({ bucket }) => mayShareEvents(bucket, stored.bucket))) continue;
-    for (const id of await idsIn(keeper.index.files, stored)) held.add(...id);
+  // The checksums of the shared events cancel out if both sides have them alike.
+  let difference = 0;
+  for (const stored of suspects) {
+    const shared = await idsIn(keeper.index.files, stored, (slice, i) => {
+      if (!offered.has(slice.writers[i], slice.sequences[i])) return false;
+      difference ^= checksumOf(slice, i);
+      return true;
+    });
+    for (const id of shared) held.add(...id);
   }
   const bytes = [...own, ...sources].reduce((sum, { bucket }) => sum + bucket.rawBytes, 0);
-  const isNew: EventTest = (slice, i) => {
-    const isHeld = held.has(slice.writers[i], slice.sequences[i]);
-    if (isHeld) imported.known++;
-    return !isHeld;
+  const isWanted: EventTest = (slice, i) => {
+    if (!held.has(slice.writers[i], slice.sequences[i])) return true;
+    imported.known++;
+    difference ^= checksumOf(slice, i);
+    return false;
   };
-  imported.added += await copyEvents(disk, sources, isNew, keeper, bucketBytesFor(bytes), signal);
+  imported.added += await copyEvents(disk, sources, keeper, { isWanted, bucketBytes: bucketBytesFor(bytes), signal });
+  imported.someDiffer ||= difference !== 0;
+}
+
+const mayShareIds = (a: Span, b: Span): boolean => mayShareEvents(a, { ...b, earliest: a.earliest, latest: a.latest });
+
+/** A cryptographic hash, since the CRCs of two events that were edited alike would cancel each other. */
+function checksumOf(slice: Slice, i: number): number {
+  const { host, source, sourcetype, fields = [] } = streamOf(slice, i);
+  return createHash('sha1')
+    .update(JSON.stringify([slice.sequences[i], slice.times[i], host, source, sourcetype, fields]))
+    .update(slice.text.subarray(slice.offsets[i], slice.offsets[i + 1]))
+    .digest()
+    .readInt32LE();
 }

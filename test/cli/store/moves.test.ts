@@ -49,6 +49,7 @@ test('a place that cannot take archives is refused once, and nothing moves', asy
   const { run, states } = await threeDays();
   for (const [to, why] of [
     ['logs/day0.log', 'it is not a folder'],
+    ...(process.platform === 'linux' ? [['/proc/nope', 'cannot take frozen buckets']] : []),
     ['.logidx/cache', 'the store has another use for it'],
     ['s3://logs/shelf', '--to takes a folder'],
   ]) {

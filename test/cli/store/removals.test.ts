@@ -1,6 +1,8 @@
-import { appendFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { disk } from '../../../src/base/file-system.js';
 import { jsonLines, PATIENCE, start } from '../../support/cli.js';
 import { ALL, commandsIn, DAYS, filesHolding, threeDays } from '../../support/life-cycle.js';
 import { asText, logLines, scratch } from '../../support/scratch.js';
@@ -71,6 +73,29 @@ test("a running writer's events are hidden at once, and gone when delete is run 
   ok('delete', 'n=13', '--yes');
   expect(filesHolding(store, 'line n=13')).toEqual([]);
   expect(found()).toHaveLength(19);
+});
+
+test('a delete that fails or is interrupted says how far it got, and the same command finishes it', async () => {
+  const { folder, store, run, ok, found } = await threeDays();
+  writeFileSync(join(folder, 'logs/other.log'), asText(logLines('other', 0, 50)));
+  ok('ingest', 'logs/other.log', '--index', 'other');
+  const release = disk.tryLock(join(store, 'indexes/other/catalog.lock'));
+  const running = start(folder, ['delete', 'index=* alpha OR other', '--yes']);
+  await expect.poll(() => run('search', 'alpha').status, PATIENCE).toBe(1);
+  running.child.kill('SIGINT');
+  await sleep(100);
+  release();
+  expect([await running.exit, running.stdout]).toEqual([130, expect.stringContaining('Deleted 200 of 250 events')]);
+  expect(filesHolding(store, 'alpha line')).toEqual([]);
+
+  mkdirSync(join(store, 'indexes/main/catalog.new'));
+  expect(run('delete', 'index=* bravo OR other', '--yes')).toMatchObject({
+    status: 2,
+    stdout: expect.stringContaining('Deleted 200 of 250 events, and then stopped.'),
+  });
+  rmSync(join(store, 'indexes/main/catalog.new'), { recursive: true });
+  expect(ok('delete', 'index=* bravo OR other', '--yes')).toContain('Deleted 50 events.');
+  expect(found('index=*')).toEqual(DAYS[2]);
 });
 
 test('a forgotten log can be ingested again, with other settings', async () => {

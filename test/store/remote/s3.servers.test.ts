@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { appendFileSync, chownSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chownSync, cpSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
@@ -100,6 +100,38 @@ test('another store attaches the prefix, catches up with a deletion, and never w
   guest.ok('fsck');
   expect(guest.ok('detach', 's3://logs/shared')).toBe('Detached 3 buckets.\n');
   expect(await minio.keys('shared/')).toEqual(keys);
+});
+
+test("a copy of a store leaves the original's objects, and offloads beside them until it adopts them", async () => {
+  const { folder, store, run, ok, found } = await threeDays();
+  ok('offload', 's3://logs/copied', '--before', '2026-03-16');
+  cpSync(store, join(folder, 'copy'), { recursive: true });
+  ok('offload', 's3://logs/copied');
+  const keys = await minio.keys('copied/main/');
+  const inCopy = (...args) => run('--data', 'copy', ...args);
+  expect(inCopy('offload', 's3://logs/copied').stderr).toContain('went to s3://logs/copied/copy-');
+  expect(inCopy('delete', 'n=5', '--yes').stderr).toContain("leaves the original's files");
+  expect(inCopy('freeze', '--before', '2026-03-15').status).toBe(0);
+  expect([await minio.keys('copied/main/'), found()]).toEqual([keys, ALL]);
+  const guest = commandsIn(scratch());
+  guest.ok('attach', 's3://logs/copied');
+  expect(guest.found()).toEqual(ALL);
+
+  rmSync(store, { recursive: true });
+  expect(inCopy('adopt', '--yes').status).toBe(0);
+  expect(await minio.keys('copied/')).toHaveLength(8);
+  guest.ok('attach', 's3://logs/copied');
+  expect(guest.found()).toEqual(ALL.slice(200));
+});
+
+test('a prefix that only a copy has offloaded to can be attached by its own name', async () => {
+  const { folder, store, ok } = await threeDays();
+  cpSync(store, join(folder, 'copy'), { recursive: true });
+  ok('--data', 'copy', 'offload', 's3://logs/only-copy');
+  const guest = commandsIn(scratch());
+  guest.ok('attach', 's3://logs/only-copy');
+  expect(guest.found()).toEqual(ALL);
+  expect(guest.ok('detach', 's3://logs/only-copy')).toBe('Detached 3 buckets.\n');
 });
 
 test("nothing is offloaded to a cluster's prefix, which can still be attached", async () => {

@@ -20,25 +20,26 @@ export async function runExport(
 ): Promise<void> {
   expectFileName(flags.output);
   const { query, options } = await resolveQuery(store, words, flags);
-  const selection = await Selection.of(store.folder, query, options);
-  for (const warning of selection.search.warnings) warn(warning);
-  const incomplete = selection.search.incompleteness();
-  if (incomplete) throw incomplete;
-  if (selection.count === 0) {
+  const selection = await Selection.of(store.folder, query, options, true);
+  await untilStopped(async (signal) => {
+    const count = await exportEvents(selection, flags.output, signal).finally(() => {
+      for (const warning of selection.search.warnings) warn(warning);
+    });
+    if (count > 0)
+      return void (await printLines([`Exported ${plural(count, 'event')} to ${printable(flags.output)}.`]));
     say('No events match, so nothing was written.');
     process.exitCode = EXIT.nothingFound;
-    return;
-  }
-  await untilStopped(async (signal) => {
-    await exportEvents(selection, flags.output, signal);
-    await printLines([`Exported ${plural(selection.count, 'event')} to ${printable(flags.output)}.`]);
   });
 }
 
 export function runImport({ folder }: Store, path: string, index: string | undefined): Promise<void> {
   return untilStopped(async (signal) => {
-    const { added, known } = await importStore(folder, path, index, signal);
+    const { added, known, someDiffer } = await importStore(folder, path, index, signal);
     await printLines([`Imported ${plural(added, 'event')}${alreadyThere(known)}.`]);
+    if (someDiffer)
+      warn(
+        'The file has some of those in another form, edited by an export, and the store keeps its own. For both, import it with --index NAME; for those of the file, delete the others first.',
+      );
   });
 }
 
