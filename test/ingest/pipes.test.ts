@@ -18,3 +18,11 @@ test('a large pipe makes no more buckets than a file of its size', () => {
   expect(buckets.reduce((sum, { events }) => sum + events, 0)).toBe(30_000);
   expect(buckets.length).toBeLessThanOrEqual(32);
 });
+
+test('a pipe that starts with a long burst of binary is read if a log follows, and else skipped', () => {
+  const folder = scratch();
+  const noise = Buffer.from(Array.from({ length: 200_000 }, (_, i) => 1 + ((i * 7) % 6)));
+  expect(logidx(folder, ['ingest', '-'], { input: noise }).stderr).toMatch(/Skipped.*\nNo events/);
+  logidx(folder, ['ingest', '-'], { input: Buffer.concat([noise, Buffer.from(`\n${asText(logLines('app', 0, 5))}`)]) });
+  expect(logidx(folder, ['search', 'app | stats count']).stdout).toBe('count\n5\n');
+});
