@@ -61,9 +61,9 @@ export async function runForget({ folder }: Store, names: readonly string[], fla
   );
   if (flags.dryRun || !(await isAgreed(flags, 'Delete them, and forget how far they were read?'))) return;
   const count = memories.reduce((sum, { events }) => sum + events, 0);
-  await erasing(folder, count, async (roomy, erasure) => {
+  await erasing(folder, count, (roomy, erasure) => {
     const chosen = memories.map((memory) => ({ ...memory, index: roomy.index(memory.index.name) }));
-    Object.assign(erasure, await forget(roomy, names, chosen));
+    return forget(roomy, names, chosen, erasure);
   });
 }
 
