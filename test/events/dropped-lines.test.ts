@@ -108,3 +108,12 @@ test('text between JSON documents keeps its opening bracket', async () => {
   const texts = ['{\n "a": 1\n}', '[ERROR] failed', '[  12.5] reset', '{\n "a": 2\n}'];
   expect((await read(texts, 'a.json')).texts).toEqual(texts);
 });
+
+test("unwrapping a line of Docker's keeps its attrs", async () => {
+  const record = (log, tag) => JSON.stringify({ log, stream: 'stdout', attrs: { tag }, time: '2026-03-14T09:00:00Z' });
+  const { events } = await read([record('one ', 'web'), record('line\n', 'web'), record('two\n', 'db')], 'a.log');
+  expect(events).toMatchObject([
+    { _raw: 'one line', stream: 'stdout', tag: 'web' },
+    { _raw: 'two', tag: 'db' },
+  ]);
+});

@@ -17,6 +17,8 @@ export interface Unwrapped {
   readonly stream: string;
   readonly text: Buffer;
   readonly isWhole: boolean;
+  /** What else the wrapper says of the line. These become indexed fields. */
+  readonly labels?: Traits['fields'];
 }
 
 /** The parts so far of a line, as Latin-1 so that a character cut in two survives a checkpoint. */
@@ -26,6 +28,7 @@ interface Unfinished {
   readonly time: number;
   readonly zone: number;
   readonly line: number;
+  readonly labels?: Traits['fields'];
 }
 
 export interface ContainerState {
@@ -37,6 +40,9 @@ const STREAM_TRAITS = new Map<string, Traits>(
 );
 
 export class ContainerParser implements Parser {
+  /** A container has the same labels on every line. */
+  private readonly labelled = new Map<string, { key: string; traits: Traits }>();
+
   constructor(
     private readonly state: ParserState<ContainerState>,
     private readonly clock: Clock,
@@ -51,18 +57,18 @@ export class ContainerParser implements Parser {
       if (lines.isBlank) continue;
       clock.read(bytes, lines.start, lines.end);
       // A line that is not of the format is kept as it is.
-      const { stream, text, isWhole } = this.unwrap(lines) ?? {
+      const { stream, text, isWhole, labels }: Unwrapped = this.unwrap(lines) ?? {
         stream: '',
         text: bytes.subarray(lines.start, lines.end),
         isWhole: true,
       };
       let line = state.own.unfinished.find((other) => other.stream === stream);
       if (!line && isWhole) {
-        emit(sink, text, { stream, time: clock.time, zone: clock.zone, line: lines.number });
+        this.emit(sink, text, { stream, time: clock.time, zone: clock.zone, line: lines.number, labels });
         continue;
       }
       if (!line) {
-        line = { stream, text: '', time: clock.time, zone: clock.zone, line: lines.number };
+        line = { stream, text: '', time: clock.time, zone: clock.zone, line: lines.number, labels };
         state.own.unfinished.push(line);
       }
       line.text += text.toString('latin1');
@@ -77,15 +83,25 @@ export class ContainerParser implements Parser {
 
   private finish(line: Unfinished, sink: EventSink): void {
     this.state.own.unfinished = this.state.own.unfinished.filter((other) => other !== line);
-    emit(sink, Buffer.from(line.text, 'latin1'), line);
+    this.emit(sink, Buffer.from(line.text, 'latin1'), line);
   }
-}
 
-function emit(sink: EventSink, text: Buffer, { stream, time, zone, line }: Omit<Unfinished, 'text'>): void {
-  let end = text.length;
-  while (text[end - 1] === 0x0a || text[end - 1] === 0x0d) end--;
-  if (text.some((byte) => byte > 0x20))
-    sink.add(text, 0, end, time, zone, line, STREAM_TRAITS.get(stream) ?? NO_TRAITS);
+  private emit(sink: EventSink, text: Buffer, { stream, time, zone, line, labels }: Omit<Unfinished, 'text'>): void {
+    let end = text.length;
+    while (text[end - 1] === 0x0a || text[end - 1] === 0x0d) end--;
+    if (text.some((byte) => byte > 0x20)) sink.add(text, 0, end, time, zone, line, this.traitsOf(stream, labels));
+  }
+
+  private traitsOf(stream: string, labels: Traits['fields']): Traits {
+    const plain = STREAM_TRAITS.get(stream) ?? NO_TRAITS;
+    if (!labels) return plain;
+    const key = JSON.stringify(labels);
+    const known = this.labelled.get(stream);
+    if (known?.key === key) return known.traits;
+    const traits = { fields: [...(plain.fields ?? []), ...labels] };
+    this.labelled.set(stream, { key, traits });
+    return traits;
+  }
 }
 
 export const CONTAINER_TIME = '%Y-%m-%dT%{clock}%{zone}';
