@@ -42,8 +42,9 @@ export function decodingOf(head: Buffer, given = 'utf-8'): Decoding {
 
 const SNIFF_BYTES = 8192;
 /** These open with enough text to pass for a log, or may hold pages of one. */
-const BINARY_MAGIC =
-  /^(?:%PDF-|SQLite format 3|LPKSHHRH|\x7fELF|\x89PNG|GIF8[79]a|ElfFile|MZ\x90\0|!<arch>\n|\xff\xd8\xff.{3}(?:JFIF|Exif)|\xd4\xc3\xb2\xa1\x02\0|\x37\x7f\x06[\x82\x83]\0\x2d)/s;
+const BINARY_MAGIC = /^(?:%PDF-|SQLite format 3|ElfFile|!<arch>\n|\xd4\xc3\xb2\xa1\x02\0|\x37\x7f\x06[\x82\x83]\0\x2d)/;
+/** These never end with log lines. A file that does is a log, into which one of them was written. */
+const PROGRAM_OR_IMAGE = /^(?:\x7fELF|MZ\x90\0|\x89PNG|GIF8[79]a|\xff\xd8\xff.{3}(?:JFIF|Exif))/s;
 /** A script with a payload, a Netpbm image, a git bundle and age's encryption: a few lines of text, then binary. */
 const TEXT_BEFORE_BINARY = /^(?:#!\/|P[4-7]\n|# v\d git bundle\n|age-encryption\.org\/)/;
 /** lz4, 7z, rar, compress and lzma. They may well hold logs, and a short one can pass for text. */
@@ -62,7 +63,8 @@ export function binaryReason(head: Buffer): string | undefined {
     return 'Skipped: it is a binary file, packed in a way that logidx cannot read. Unpack it and ingest the result.';
   if (text.startsWith('LPKSHHRH'))
     return 'Skipped: it is a binary systemd journal. Read it with: journalctl --file FILE -o json | logidx ingest -';
-  if (BINARY_MAGIC.test(text)) return 'Skipped: it is a binary file.';
+  if (BINARY_MAGIC.test(text) || (PROGRAM_OR_IMAGE.test(text) && !endsAsLog(head)))
+    return 'Skipped: it is a binary file.';
   if (isMostlyText(text) || (!TEXT_BEFORE_BINARY.test(text) && hasLogAroundBinary(head))) return undefined;
   if (/^(?:[\s!-~]\0){8}/.test(text))
     return 'Skipped: it looks like UTF-16 with no byte-order mark. Read it with --encoding utf-16le or utf-16be.';
@@ -126,6 +128,13 @@ function hasLogAroundBinary(head: Buffer): boolean {
   const lines = stretches.flatMap(wholeLines);
   const lineBytes = lines.reduce((total, line) => total + line.length + 1, 0);
   return lineBytes >= head.length * 0.9 || (lineBytes >= head.length * 0.1 && areLogLines(lines));
+}
+
+/** If these are only the first bytes, much of them must be text, since a core file holds some. */
+function endsAsLog(head: Buffer): boolean {
+  const last = head.toString('latin1').split(NOT_IN_TEXT).at(-1) ?? '';
+  const lines = wholeLines(last);
+  return lines.length > 1 && areLogLines(lines) && (head.length < SMALL_FILE_BYTES || last.length > head.length / 2);
 }
 
 function wholeLines(text: string): string[] {

@@ -20,6 +20,7 @@ test.each([
   ['at the start', [noise(3000), '\n', TIMED], 2],
   ['at the start of the only line', [noise(3000), ' 2026-03-14T09:00:00Z payment\n'], 1],
   ['that starts like a byte-order mark', ['\xff\xfe', noise(300), '\n', TIMED], 2],
+  ['that is the start of a program', ['\x7fELF\x02\x01\x01\0', noise(300), '\n', TIMED], 2],
   ['in the middle', [TIMED, noise(100_000), '\n', TIMED], 4],
   ['at the end', [TIMED, noise(300_000)], 2],
   ['at the end of the only line', ['2026-03-14T09:00:00Z payment: ', noise(3000)], 1],
@@ -61,7 +62,7 @@ test('binary files are skipped, whatever text is inside', () => {
     join('\x07\0\0\0\x12\x05\0\0pts/0'.padEnd(44, '\0'), user.padEnd(296, '\0'), noise(12), '\0'.repeat(32));
   const files = [
     ...Array.from({ length: 200 }, (_, i) => noise(10 * i + 200, `${i}`)),
-    join('\x7fELF\x02\x01\x01\0', TIMED),
+    join('\x7fELF\x02\x01\x01\0', TIMED.repeat(100), '\0', noise(40)),
     join('SQLite format 3\0', TIMED.repeat(100)),
     join('P6\n# Made by a scanner\n64 64\n255\n', noise(12_288)),
     join(noise(20_000), '\n', TIMED, noise(20_000)),
