@@ -1,7 +1,7 @@
 /** Adds, lists and revokes tokens. */
 
 import type { Store } from '../index.js';
-import { addToken, type Grant, readTokens, revokeToken } from '../server/auth/token-file.js';
+import { addToken, type Grant, lookupsOf, readTokens, revokeToken } from '../server/auth/token-file.js';
 import type { ListFormat } from './flags.js';
 import { printList } from './output/list.js';
 import { printLines, say } from './output/streams.js';
@@ -19,6 +19,10 @@ export async function runList({ folder }: Store, format: ListFormat): Promise<vo
     { title: 'name', cell: ({ name }) => name },
     { title: 'can', cell: ({ can }) => can },
     { title: 'indexes', cell: ({ indexes }) => indexes?.join(', ') ?? '*' },
+    {
+      title: 'lookups',
+      cell: (token) => (token.can === 'ingest' ? '-' : (lookupsOf(token)?.join(', ') ?? '*') || '-'),
+    },
     { title: 'created', cell: ({ created }) => created },
   ]);
 }

@@ -12,6 +12,8 @@ import type { Peers } from './sweep/peers.js';
 export interface Scope {
   /** Absent for all of them. */
   readonly indexes?: readonly string[];
+  /** Absent for all of them. `StoreView` is a search's only way to a lookup, and holds it to these. */
+  readonly lookups?: readonly string[];
   readonly mayWrite: boolean;
 }
 

@@ -10,7 +10,7 @@ import type { StoreFolder } from '../store/store-folder.js';
 import { FIELD_KEY } from '../terms/key-kinds.js';
 import { keyText, SOURCE_ID_FIELD } from '../terms/keys.js';
 import type { Funnel } from './funnel.js';
-import { mustBeWritable } from './scoped-store.js';
+import { mustBeWritable, ScopedStore } from './scoped-store.js';
 
 export class StoreView implements StoreAccess {
   private readonly lookups: LookupFolder;
@@ -23,7 +23,7 @@ export class StoreView implements StoreAccess {
     private readonly warn: (message: string) => void,
     private readonly isDirect = false,
   ) {
-    this.lookups = new LookupFolder(store, warn);
+    this.lookups = new LookupFolder(store, warn, store instanceof ScopedStore ? store.scope.lookups : undefined);
   }
 
   buckets(): readonly StoredBucket[] {

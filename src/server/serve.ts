@@ -10,8 +10,8 @@ import { SettingsByPath } from '../ingest/settings.js';
 import { readConfig } from '../store/config.js';
 import { storeError } from '../store/store-error.js';
 import { DEFAULT_INDEX, type StoreFolder } from '../store/store-folder.js';
-import { Gate, MAIN_TOKEN_NAME } from './auth/gate.js';
-import { addToken } from './auth/token-file.js';
+import { Gate } from './auth/gate.js';
+import { addToken, MAIN_TOKEN_NAME } from './auth/token-file.js';
 import { type Backend, type Premises, standAlone } from './backend.js';
 import { BodyReader } from './body.js';
 import { Readers } from './hec/readers.js';
@@ -96,6 +96,7 @@ export async function serve(
         syslog.set(scheme, await listening(bind, port, listen({ address, port, index }, services)));
     const host = address.includes(':') ? `[${address}]` : address;
     const url = `${tls ? 'https' : 'http'}://${host}:${port}`;
+    await services.gate.retirePrintedToken();
     const newToken = services.gate.hasMainToken
       ? undefined
       : await addToken(store, { name: MAIN_TOKEN_NAME, can: 'all' });

@@ -29,9 +29,11 @@ export function isLookupName(name: string): boolean {
 export class LookupFolder {
   private readonly path: string;
 
+  /** With `granted`, no other lookup can be read, written, or found to exist. */
   constructor(
     private readonly store: StoreFolder,
     private readonly warn: (message: string) => void,
+    private readonly granted?: readonly string[],
   ) {
     this.path = join(store.path, LOOKUP_FOLDER);
   }
@@ -104,16 +106,21 @@ export class LookupFolder {
 
   private find(name: string): string | undefined {
     if (!isLookupName(name)) throw this.outside(`"${name}" is not the name of a file in ${this.path}.`);
+    if (!this.isGranted(name)) throw notGranted(name, this.granted ?? []);
     const names = this.names();
     return [name, fileNameOf(name)].find((it) => names.includes(it)) ?? names.find((it) => stemOf(it) === stemOf(name));
   }
 
   private names(): string[] {
     try {
-      return this.store.files.list(this.path);
+      return this.store.files.list(this.path).filter((name) => this.isGranted(name));
     } catch (error) {
       throw storeError(error, 'read', this.store.path);
     }
+  }
+
+  private isGranted(name: string): boolean {
+    return this.granted?.some((granted) => stemOf(granted) === stemOf(name)) ?? true;
   }
 
   private refuseLinks(path: string): void {
@@ -130,6 +137,14 @@ export class LookupFolder {
       remedy: "Lookups are files in the store's own lookups folder, and nowhere else. Copy the file there.",
     });
   }
+}
+
+/** To call the lookup missing would be only a warning, and a search that subtracts its rows would then be wrong. */
+function notGranted(name: string, granted: readonly string[]): LogidxError {
+  return new LogidxError('BAD_QUERY', {
+    message: `This token may not use a lookup "${name}".`,
+    remedy: `${didYouMean(stemOf(name), granted.map(stemOf))}Ask for a token that is made with --lookup ${name}.`,
+  });
 }
 
 function stemOf(name: string): string {

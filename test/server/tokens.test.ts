@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { jsonLines, PATIENCE } from '../support/cli.js';
 import { asText, logLines, scratch } from '../support/scratch.js';
-import { launch, run, startServer } from './support.js';
+import { launch, run, startServer, TOKEN } from './support.js';
 
 test('the first start makes a token, shows it once and keeps only its hash', async () => {
   const env = { LOGIDX_TOKEN: undefined };
@@ -160,4 +160,84 @@ test("a stored token in the server's own environment gains nothing, and can be r
   expect((await server.oneshot('*', {}, { token })).status).toBe(401);
   await server.end('SIGTERM');
   expect((await run(cwd, ['serve', '--port', '0'], { env: { LOGIDX_TOKEN: token } })).stderr).toMatch(/was revoked/);
+});
+
+test('LOGIDX_TOKEN retires the printed token for good, unless it is that token or a limited one', async () => {
+  const cwd = scratch();
+  const status = async (server, token) => (await server.call('/services/server/info', { token })).status;
+  const serveWith = async (LOGIDX_TOKEN, check) => {
+    const server = await startServer({ cwd, env: { LOGIDX_TOKEN } });
+    await check?.(server);
+    await server.end('SIGKILL');
+    return server.stderr;
+  };
+  const printedIn = (stderr) => /export LOGIDX_TOKEN=(\S+)/.exec(stderr)[1];
+  const printed = printedIn(await serveWith(undefined));
+  const reader = (await run(cwd, ['token', 'add', 'reader', '--can', 'search'])).stdout.trim();
+  for (const token of [printed, reader])
+    await serveWith(token, async (server) => expect(await status(server, printed)).toBe(200));
+
+  await serveWith(TOKEN, async (server) => {
+    expect(server.stderr).toMatch(/printed earlier is revoked for good/);
+    expect([await status(server, printed), await status(server, reader)]).toEqual([401, 200]);
+    // A cluster's other nodes can add one at any time.
+    expect(await status(server, await server.addToken('main', '--can', 'all'))).toBe(401);
+    await run(cwd, ['token', 'revoke', 'main']);
+  });
+  await serveWith(undefined, async (server) =>
+    expect([await status(server, printed), await status(server, printedIn(server.stderr))]).toEqual([401, 200]),
+  );
+});
+
+test('a limited token uses only the lookups granted to it, by every route', async () => {
+  const cwd = scratch({
+    '.logidx/lookups/salaries.csv': 'user,pay\nann,91000\n',
+    '.logidx/lookups/teams.csv': 'user,team\nann,red\n',
+    '.logidx/logidx.toml': '[macros]\npay = "lookup salaries user"\n[searches]\npay = "| inputlookup salaries"\n',
+  });
+  const server = await startServer({ cwd });
+  await server.post([{ event: 'user=ann', index: 'web' }]);
+  const add = (name, ...flags) => server.addToken(name, '--can', 'all', ...flags);
+  const none = await add('none', '--index', 'web');
+  const token = await add('some', '--index', 'web', '--lookup', 'teams.csv', '--lookup', 'salary');
+  const anyIndex = await add('any', '--lookup', 'teams');
+
+  for (const search of [
+    '| inputlookup salaries',
+    '| inputlookup strict=true salaries.CSV',
+    '* | lookup salaries.csv user',
+    '* | lookup salaries user | stats count by pay',
+    '* | append [ inputlookup salaries ]',
+    '* | map search="| inputlookup salaries"',
+    '* | `pay`',
+    '| savedsearch pay',
+  ]) {
+    expect((await server.oneshot(search)).text, search).toContain('91000');
+    const request = { query: search, direction: -1, limit: 9 };
+    for (const as of [{ token }, { token: none }, { token: anyIndex }]) {
+      for (const { text } of [
+        await server.oneshot(search, {}, as),
+        await server.call('/logidx/v1/search', { body: JSON.stringify({ query: search }), ...as }),
+        await server.call('/logidx/v1/ask', { body: JSON.stringify({ name: 'search', request }), ...as }),
+      ]) {
+        expect(text, search).toMatch(/may not use a lookup/);
+        expect(text).not.toContain('91000');
+      }
+    }
+  }
+  const said = async (search) => (await server.oneshot(search, {}, { token })).text;
+  expect(await said('| inputlookup absent')).toBe((await said('| inputlookup people')).replaceAll('people', 'absent'));
+  for (const name of ['salarie', 'salary']) expect(await said(`| inputlookup ${name}`)).not.toContain('salaries');
+  expect(await said('* | outputlookup salaries')).toMatch(/may not use a lookup/);
+  expect(readFileSync(`${cwd}/.logidx/lookups/salaries.csv`, 'utf8')).toContain('91000');
+  expect(await server.results('* | lookup teams user | table team | outputlookup salary', { token })).toEqual([
+    { team: 'red' },
+  ]);
+
+  expect((await run(cwd, ['token', 'list', '--format', 'table'])).stdout).toMatch(
+    /none +all +web +- .*\nsome +all +web +teams.csv, salary /,
+  );
+  expect((await run(cwd, ['token', 'add', 'x', '--can', 'search', '--lookup', '../x'])).stderr).toMatch(
+    /cannot be granted/,
+  );
 });

@@ -14,8 +14,13 @@ export function addToken(program: Command): void {
         .makeOptionMandatory(),
     )
     .option('--index <name>', 'limit it to this index; may be repeated, and the first is where its events go', repeated)
-    .action(async (name: string, { can, index }, command: Command) =>
-      (await tokens()).runAdd(await storeOf(command), { name, can, indexes: index }),
+    .option(
+      '--lookup <name>',
+      'let it use this lookup; may be repeated. With --index or --lookup it has no others',
+      repeated,
+    )
+    .action(async (name: string, { can, index, lookup }, command: Command) =>
+      (await tokens()).runAdd(await storeOf(command), { name, can, indexes: index, lookups: lookup }),
     );
   token
     .command('list')

@@ -9,9 +9,19 @@ import type { Scope } from '../../search/scoped-store.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { RecentMap } from '../recent-map.js';
 import { faultText, Refusal } from '../refusal.js';
-import { type Grant, hashOf, isRevoked, type Right, readTokens, TOKEN_FILE } from './token-file.js';
-
-export const MAIN_TOKEN_NAME = 'main';
+import {
+  type Grant,
+  hashOf,
+  isPrintedToken,
+  isRevoked,
+  isUnlimited,
+  lookupsOf,
+  MAIN_TOKEN_NAME,
+  type Right,
+  readTokens,
+  revokeToken,
+  TOKEN_FILE,
+} from './token-file.js';
 
 const SESSION_MILLISECONDS = 60 * 60_000;
 const MAX_SESSIONS = 10_000;
@@ -24,8 +34,8 @@ export function may({ can }: Grant, right: Right): boolean {
   return can === 'all' || can === right;
 }
 
-export function scopeOf({ can, indexes }: Grant): Scope {
-  return { indexes, mayWrite: can === 'all' };
+export function scopeOf(grant: Grant): Scope {
+  return { indexes: grant.indexes, lookups: lookupsOf(grant), mayWrite: grant.can === 'all' };
 }
 
 /** The token in an `Authorization` header: `Splunk T`, `Bearer T`, or Basic with it as the password. */
@@ -40,6 +50,8 @@ export class Gate {
   /** When it was made. */
   readonly hasMainToken: boolean;
   private readonly given: Caller[];
+  /** The hash of `LOGIDX_TOKEN`, if that may do anything and so takes the place of a printed token. */
+  private readonly mainHash: string | undefined;
   private stored: Caller[] = [];
   private signature: string | undefined;
   private isUnreadable = false;
@@ -60,9 +72,21 @@ export class Gate {
     const stored = readTokens(store);
     const hash = mainToken && hashOf(mainToken);
     // A stored token that was left in the environment keeps its limits, and can still be revoked.
-    this.given =
-      hash && !stored.some((token) => token.hash === hash) ? [{ name: MAIN_TOKEN_NAME, can: 'all', hash }] : [];
-    this.hasMainToken = [...this.given, ...stored].some(({ name }) => name === MAIN_TOKEN_NAME);
+    const known = stored.find((token) => token.hash === hash);
+    this.given = hash && !known ? [{ name: MAIN_TOKEN_NAME, can: 'all', hash }] : [];
+    this.mainHash = hash && (!known || isUnlimited(known)) ? hash : undefined;
+    this.hasMainToken = this.mainHash !== undefined || stored.some(({ name }) => name === MAIN_TOKEN_NAME);
+  }
+
+  /** Revokes the printed token if `LOGIDX_TOKEN` has replaced it, since it may be in a journal that many can read. */
+  async retirePrintedToken(): Promise<void> {
+    if (!readTokens(this.store).some((token) => this.isReplaced(token))) return;
+    try {
+      await revokeToken(this.store, MAIN_TOKEN_NAME);
+      this.log('LOGIDX_TOKEN is the main token, so the one that was printed earlier is revoked for good.');
+    } catch (error) {
+      this.log(`The main token that was printed earlier is refused, but cannot be revoked yet. ${faultText(error)}`);
+    }
   }
 
   withToken(token: string): Caller | undefined {
@@ -99,13 +123,21 @@ export class Gate {
     return [...this.given, ...this.current()].filter((token) => timingSafeEqual(Buffer.from(token.hash), wanted))[0];
   }
 
+  private isReplaced(token: Caller): boolean {
+    return this.mainHash !== undefined && isPrintedToken(token) && token.hash !== this.mainHash;
+  }
+
   private current(): Caller[] {
     const stats = statOrNothing(join(this.store.path, TOKEN_FILE));
     const signature = stats && signatureOf(stats);
     if (signature === this.signature && !this.isUnreadable) return this.stored;
     this.stored = [];
     try {
-      this.stored = readTokens(this.store);
+      const all = readTokens(this.store);
+      // Another node of a cluster may print one at any time.
+      this.stored = all.filter((token) => !this.isReplaced(token));
+      if (this.stored.length < all.length)
+        this.log(`The stored token "${MAIN_TOKEN_NAME}" is refused here, because LOGIDX_TOKEN is the main token.`);
       this.signature = signature;
       this.isUnreadable = false;
     } catch (error) {

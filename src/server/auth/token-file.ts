@@ -5,10 +5,12 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { LogidxError, reasonOf, refuseOption } from '../../base/errors.js';
 import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-system.js';
+import { isLookupName } from '../../store/lookups.js';
 import { storeError } from '../../store/store-error.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 
 export const TOKEN_FILE = 'tokens.json';
+export const MAIN_TOKEN_NAME = 'main';
 
 export type Right = 'ingest' | 'search';
 
@@ -18,6 +20,8 @@ export interface Grant {
   readonly can: Right | 'all';
   /** Absent for all of them. */
   readonly indexes?: readonly string[];
+  /** As they were granted. `lookupsOf` says what their absence means. */
+  readonly lookups?: readonly string[];
 }
 
 export interface StoredToken extends Grant {
@@ -34,6 +38,7 @@ const SCHEMA = v.object({
       name: v.string(),
       can: v.picklist(['ingest', 'search', 'all']),
       indexes: v.optional(v.array(v.string())),
+      lookups: v.optional(v.array(v.string())),
       hash: v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/)),
       created: v.string(),
     }),
@@ -45,6 +50,20 @@ const SCHEMA = v.object({
 interface TokenFile {
   readonly tokens: StoredToken[];
   readonly revoked: string[];
+}
+
+/** Undefined for all of them. A lookup may be made from any index, so a token with indexes has none by default. */
+export function lookupsOf({ indexes, lookups }: Grant): readonly string[] | undefined {
+  return lookups ?? (indexes && []);
+}
+
+export function isUnlimited({ can, indexes, lookups }: Grant): boolean {
+  return can === 'all' && !indexes && !lookups;
+}
+
+/** Whether it is the one that a server makes and prints when it has no other. */
+export function isPrintedToken(grant: Grant): boolean {
+  return grant.name === MAIN_TOKEN_NAME && isUnlimited(grant);
 }
 
 export function hashOf(token: string): string {
@@ -81,10 +100,19 @@ function readTokenFile(store: StoreFolder): TokenFile {
 
 /** Returns the new token. It has the form of a GUID, which some of HEC's clients insist on. */
 export async function addToken(store: StoreFolder, grant: Grant): Promise<string> {
-  const { name, indexes = [] } = grant;
+  const { name, indexes = [], lookups = [] } = grant;
   if (!NAME.test(name))
     refuseOption(`"${name}" cannot be the name of a token.`, 'Use up to 64 letters, digits, ".", "-" and "_".');
   for (const index of indexes) store.index(index);
+  for (const lookup of lookups) {
+    if (!isLookupName(lookup) || /[*,]/.test(lookup))
+      refuseOption(
+        `"${lookup}" cannot be granted as a lookup.`,
+        'Give --lookup once for each, by its whole name and with no path.',
+      );
+  }
+  if (lookups.length > 0 && grant.can === 'ingest')
+    refuseOption('A token that can only ingest has no use for lookups.', 'Leave out --lookup, or give --can search.');
   const token = randomUUID();
   await change(store, ({ tokens, revoked }) => {
     if (tokens.some((other) => other.name === name))
