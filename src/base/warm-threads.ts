@@ -1,42 +1,45 @@
-/** Lends each piece of work a thread of its own, so that none waits for another and any can be ended mid-regex. */
+/** Lends each piece of work a worker of its own, so that none waits for another and any can be ended mid-regex. */
 
 import { type Executor, inWorkerThread, type ThreadOptions } from './worker-pool.js';
 
-const MAX_IDLE_THREADS = 4;
-/** Cancelled work that ends within this long costs less than a new thread would. */
+const MAX_IDLE_WORKERS = 4;
+/** Cancelled work that ends within this long costs less than a new worker would. */
 const GRACE_MILLISECONDS = 100;
+/** Idle workers past the most that are kept stay this long, so that a steady load starts no new ones. */
+const SURPLUS_MILLISECONDS = 10_000;
 
-export class WarmThreads<Service> {
+export class WarmWorkers<Service> {
   private readonly all = new Set<Executor<Service>>();
   private readonly idle: Executor<Service>[];
+  private trimming: NodeJS.Timeout | undefined;
+  private isClosed = false;
 
-  /** The first thread starts at once. */
+  /** The first worker starts at once. */
   constructor(
-    private readonly script: string,
-    private readonly options?: ThreadOptions,
-    private readonly maxIdle = MAX_IDLE_THREADS,
+    private readonly newWorker: () => Executor<Service>,
+    private readonly maxIdle = MAX_IDLE_WORKERS,
   ) {
     this.idle = [this.start()];
   }
 
   /** Rejects as soon as the signal aborts. */
-  use<T>(work: (thread: Executor<Service>) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  use<T>(work: (worker: Executor<Service>) => Promise<T>, signal?: AbortSignal): Promise<T> {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
-      const thread = this.idle.pop() ?? this.start();
+      const worker = this.take();
       let timer: NodeJS.Timeout | undefined;
       const cancel = (): void => {
         reject(signal?.reason);
-        timer = setTimeout(() => this.end(thread), GRACE_MILLISECONDS);
+        timer = setTimeout(() => this.end(worker), GRACE_MILLISECONDS);
       };
       const release = (isSound: boolean): void => {
         clearTimeout(timer);
         signal?.removeEventListener('abort', cancel);
-        if (isSound && this.all.has(thread) && this.idle.length < this.maxIdle) this.idle.push(thread);
-        else this.end(thread);
+        if (isSound && !worker.isDead && this.all.has(worker)) this.keep(worker);
+        else this.end(worker);
       };
       signal?.addEventListener('abort', cancel);
-      work(thread).then(
+      work(worker).then(
         (result) => {
           release(true);
           resolve(result);
@@ -50,17 +53,41 @@ export class WarmThreads<Service> {
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.all].map((thread) => thread.stop()));
+    this.isClosed = true;
+    clearTimeout(this.trimming);
+    await Promise.all([...this.all].map((worker) => worker.stop()));
+  }
+
+  private take(): Executor<Service> {
+    for (let worker = this.idle.pop(); worker; worker = this.idle.pop()) {
+      if (!worker.isDead) return worker;
+      this.all.delete(worker);
+    }
+    if (this.isClosed) throw new Error('The workers have been stopped.');
+    return this.start();
+  }
+
+  private keep(worker: Executor<Service>): void {
+    if (this.idle.push(worker) <= this.maxIdle) return;
+    this.trimming ??= setTimeout(() => {
+      this.trimming = undefined;
+      for (const surplus of this.idle.splice(0, this.idle.length - this.maxIdle)) this.end(surplus);
+    }, SURPLUS_MILLISECONDS).unref();
   }
 
   private start(): Executor<Service> {
-    const thread = inWorkerThread<Service>(this.script, this.options);
-    this.all.add(thread);
-    return thread;
+    const worker = this.newWorker();
+    this.all.add(worker);
+    return worker;
   }
 
-  private end(thread: Executor<Service>): void {
-    this.all.delete(thread);
-    void thread.stop();
+  private end(worker: Executor<Service>): void {
+    if (this.all.delete(worker)) void worker.stop();
+  }
+}
+
+export class WarmThreads<Service> extends WarmWorkers<Service> {
+  constructor(script: string, options?: ThreadOptions) {
+    super(() => inWorkerThread(script, options));
   }
 }

@@ -18,8 +18,10 @@ type Methods<Service> = { [Name in keyof Service]: Service[Name] extends Method 
 type ArgumentOf<M> = M extends (argument: infer Argument) => unknown ? Argument : never;
 type ResultOf<M> = M extends Method ? Awaited<ReturnType<M>> : never;
 
-/** A service in another thread or, for work too small to repay a thread's start, in this one. */
+/** A service in another thread or process or, for work too small to repay a thread's start, in this one. */
 export interface Executor<Service> {
+  /** True once its worker has ended, however that came about. */
+  readonly isDead?: boolean;
   call<Name extends Methods<Service>>(
     name: Name,
     argument: ArgumentOf<Service[Name]>,
@@ -29,13 +31,13 @@ export interface Executor<Service> {
   stop(): Promise<void>;
 }
 
-interface Request {
+export interface Request {
   readonly id: number;
   readonly name: string;
   readonly argument: unknown;
 }
 
-interface Reply {
+export interface Reply {
   readonly id: number;
   readonly result?: unknown;
   readonly part?: unknown;
@@ -50,7 +52,7 @@ interface Failure {
 }
 
 /** The young generation is where a worker's short-lived strings die; the default lets it grow to 48 MB a thread. */
-const YOUNG_MEGABYTES = 24;
+export const YOUNG_MEGABYTES = 24;
 
 // Loaded on first use, because most searches start no thread.
 const threads = (): typeof import('node:worker_threads') => requirePackage('node:worker_threads');
@@ -63,69 +65,36 @@ export function inThisThread<Service>(service: Service): Executor<Service> {
 }
 
 export interface ThreadOptions {
-  /** A thread whose objects pass this ends with `ERR_WORKER_OUT_OF_MEMORY`. Those that it starts inherit it. */
-  readonly heapMegabytes?: number;
   /** Less suits a thread that makes few objects. */
   readonly youngMegabytes?: number;
   /** As for `nice`: the higher, the sooner it gives way to other threads. It has an effect only on Linux. */
   readonly niceness?: number;
 }
 
-/** The limit that this thread was started with, if any. */
-export function ownHeapMegabytes(): number | undefined {
-  return (threads().workerData as ThreadOptions | null)?.heapMegabytes;
-}
-
 /** Starts `dist/<script>`, which must call `serve`. */
 export function inWorkerThread<Service>(script: string, options: ThreadOptions = {}): Executor<Service> {
-  const { heapMegabytes = ownHeapMegabytes() } = options;
   const gates = gatesForNewThread();
   const worker: Worker = new (threads().Worker)(builtFile(script), {
-    resourceLimits: {
-      maxYoungGenerationSizeMb: options.youngMegabytes ?? YOUNG_MEGABYTES,
-      maxOldGenerationSizeMb: heapMegabytes,
-    },
-    workerData: { ...options, heapMegabytes, gates },
+    resourceLimits: { maxYoungGenerationSizeMb: options.youngMegabytes ?? YOUNG_MEGABYTES },
+    workerData: { ...options, gates },
     execArgv: [],
     // Otherwise Node sets up this thread's own streams for them, which makes its pipes stop waiting.
     stdout: true,
     stderr: true,
   });
-  const waiting = new Map<number, { resolve(result: never): void; reject(error: unknown): void; onPart?: Tell }>();
-  let nextId = 0;
-  let death: unknown;
-
-  const die = (error: unknown): void => {
-    death ??= error;
-    for (const { reject } of waiting.values()) reject(death);
-    waiting.clear();
-  };
-  worker.on('error', die);
-  worker.on('exit', () => die(new Error('A worker thread stopped before it had answered.')));
-  worker.on('message', ({ id, result, part, failure }: Reply) => {
-    const caller = waiting.get(id);
-    if (part !== undefined) return caller?.onPart?.(part);
-    waiting.delete(id);
-    if (waiting.size === 0) worker.unref();
-    if (failure) caller?.reject(revive(failure));
-    else caller?.resolve(result as never);
-  });
-  // An idle thread must not keep the process alive if its owner is dropped without `stop`.
-  worker.unref();
-
-  return {
-    call: (name, argument, transfer, onPart) =>
-      new Promise((resolve, reject) => {
-        if (death) return reject(death);
-        worker.postMessage({ id: nextId, name: name as string, argument } satisfies Request, transfer);
-        waiting.set(nextId++, { resolve, reject, onPart });
-        worker.ref();
-      }),
-    async stop() {
+  const client = new WorkerClient<Service>({
+    send: (request, transfer) => worker.postMessage(request, transfer),
+    keepAlive: (isWanted) => (isWanted ? worker.ref() : worker.unref()),
+    async end() {
       closeGate(gates[0]);
       await worker.terminate();
     },
-  };
+  });
+  worker.on('error', (error) => client.die(error));
+  worker.on('exit', () => client.die(new Error('A worker thread stopped before it had answered.')));
+  worker.on('message', (reply: Reply) => client.receive(reply));
+  worker.unref();
+  return client;
 }
 
 /** Answers calls from the parent thread. `movable` lists the buffers of a result to hand over instead of copying. */
@@ -133,15 +102,77 @@ export function serve(service: object, movable: (result: never) => TransferListI
   const { parentPort: port, workerData } = threads();
   adoptGates(workerData.gates);
   giveWay(workerData);
-  port?.on('message', async ({ id, name, argument }: Request) => {
-    try {
-      const tell: Tell = (part) => port.postMessage({ id, part } satisfies Reply);
-      const result = await (service as Record<string, Method>)[name](argument, tell);
-      port.postMessage({ id, result } satisfies Reply, result ? movable(result as never) : []);
-    } catch (error) {
-      port.postMessage({ id, failure: describe(error) } satisfies Reply);
+  port?.on('message', (request: Request) =>
+    answer(service, request, (reply) => port.postMessage(reply, reply.result ? movable(reply.result as never) : [])),
+  );
+}
+
+/** The way to a worker, be it a thread or a process. */
+interface Channel {
+  send(request: Request, transfer?: TransferListItem[]): void;
+  /** An idle worker must not keep this process alive if its owner is dropped without `stop`. */
+  keepAlive(isWanted: boolean): void;
+  end(): Promise<void>;
+}
+
+/** Matches a worker's replies to the calls that wait for them. */
+export class WorkerClient<Service> implements Executor<Service> {
+  private readonly waiting = new Map<
+    number,
+    { resolve(result: never): void; reject(error: unknown): void; onPart?: Tell }
+  >();
+  private nextId = 0;
+  private death: unknown;
+
+  constructor(private readonly channel: Channel) {}
+
+  get isDead(): boolean {
+    return this.death !== undefined;
+  }
+
+  readonly call: Executor<Service>['call'] = (name, argument, transfer, onPart) =>
+    new Promise((resolve, reject) => {
+      if (this.death) return reject(this.death);
+      this.channel.send({ id: this.nextId, name: name as string, argument }, transfer);
+      this.waiting.set(this.nextId++, { resolve, reject, onPart });
+      this.channel.keepAlive(true);
+    });
+
+  stop(): Promise<void> {
+    return this.channel.end();
+  }
+
+  receive({ id, result, part, failure }: Reply): void {
+    const caller = this.waiting.get(id);
+    if (part !== undefined) {
+      caller?.onPart?.(part);
+      return;
     }
-  });
+    this.waiting.delete(id);
+    if (this.waiting.size === 0) this.channel.keepAlive(false);
+    if (failure) caller?.reject(revive(failure));
+    else caller?.resolve(result as never);
+  }
+
+  /** Fails every call, now and later, with the first cause that it is told. */
+  die(error: unknown): void {
+    this.death ??= error;
+    for (const { reject } of this.waiting.values()) reject(this.death);
+    this.waiting.clear();
+  }
+}
+
+/** The worker's side of one call. */
+export async function answer(
+  service: object,
+  { id, name, argument }: Request,
+  send: (reply: Reply) => void,
+): Promise<void> {
+  try {
+    send({ id, result: await (service as Record<string, Method>)[name](argument, (part) => send({ id, part })) });
+  } catch (error) {
+    send({ id, failure: describe(error) });
+  }
 }
 
 function giveWay({ niceness }: ThreadOptions): void {

@@ -9,6 +9,7 @@ import { type Caller, may, secretIn } from './auth/gate.js';
 import type { Right } from './auth/token-file.js';
 import { MAX_CONNECTIONS, STALL_MILLISECONDS } from './limits.js';
 import { Refusal } from './refusal.js';
+import type { DeletionWatch } from './searching/deletion-watch.js';
 import type { Services } from './services.js';
 
 export const JSON_TYPE = 'application/json; charset=utf-8';
@@ -52,6 +53,7 @@ export class Outflow {
   private readonly controller = new AbortController();
   /** Aborts if the client goes away before it has had the whole reply, or its token is revoked. */
   readonly signal: AbortSignal = this.controller.signal;
+  private deletions: DeletionWatch | undefined;
 
   constructor(
     private readonly reply: FastifyReply,
@@ -71,6 +73,16 @@ export class Outflow {
     });
   }
 
+  /** For a reply with results, none of which may be written once events have been deleted. */
+  endingAtDeletion(deletions: DeletionWatch): this {
+    const deleted = deletions.next();
+    const abort = (): void => this.abort(deleted.reason);
+    deleted.addEventListener('abort', abort);
+    this.reply.raw.once('close', () => deleted.removeEventListener('abort', abort));
+    this.deletions = deletions;
+    return this;
+  }
+
   abort(reason: Refusal): void {
     this.controller.abort(reason);
   }
@@ -82,6 +94,7 @@ export class Outflow {
   /** Resolves when the client is ready for more. */
   async write(text: string): Promise<void> {
     const { raw } = this.reply;
+    this.deletions?.check();
     this.signal.throwIfAborted();
     if (text !== '') {
       if (this.begin().raw.write(text)) return;
@@ -103,7 +116,10 @@ export class Outflow {
   breakOff(lastWords = ''): void {
     const { raw } = this.begin();
     raw.flushHeaders();
-    raw.setTimeout(STALL_MILLISECONDS).write(lastWords, () => raw.destroy());
+    const { socket } = raw;
+    // In HTTP/1.0, which nginx speaks to a server by default, a plain close is how a whole reply ends.
+    const needsReset = !raw.chunkedEncoding && socket !== null && !('encrypted' in socket);
+    raw.setTimeout(STALL_MILLISECONDS).write(lastWords, () => (needsReset ? socket.resetAndDestroy() : raw.destroy()));
   }
 
   private begin(): FastifyReply {

@@ -43,10 +43,18 @@ export const MAX_WAITING_SEARCHES = 100;
 export const MAX_FOLLOWERS = 16;
 export const SEARCH_HEAP_MEGABYTES = 512;
 export const DEFAULT_SEARCH_SECONDS = 600;
+/** Of one row of results, and of anything else that a search's process sends in one piece. */
+export const MAX_ROW_BYTES = 64 * MEBIBYTE;
+/** Of the results in memory that are being written to clients. */
+export const MAX_BYTES_OF_ALL_REPLIES = 128 * MEBIBYTE;
 
 export const MAX_JOBS = 500;
 export const MAX_JOB_BYTES = 512 * MEBIBYTE;
 export const MAX_BYTES_OF_ALL_JOBS = 2048 * MEBIBYTE;
+/** Of what jobs do not keep on disk: their queries, messages, field names and last rows. */
+export const MAX_MEMORY_OF_ALL_JOBS = 128 * MEBIBYTE;
+/** Of the different names in one job's results. */
+export const MAX_FIELD_NAME_BYTES = 16 * MEBIBYTE;
 /** Of results as a table, in which every row has a cell for each. */
 export const MAX_COLUMNS = 10_000;
 /** Results by column cannot be streamed. */

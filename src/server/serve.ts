@@ -20,7 +20,9 @@ import { Intake } from './intake/intake.js';
 import { DEFAULT_SEARCH_SECONDS, DRAIN_MILLISECONDS } from './limits.js';
 import { Metrics } from './metrics.js';
 import { RecentMap } from './recent-map.js';
-import { ThreadSearcher } from './searching/thread-searcher.js';
+import { DeletionWatch } from './searching/deletion-watch.js';
+import { ReplyMemory } from './searching/reply-memory.js';
+import { ProcessSearcher } from './searching/thread-searcher.js';
 import type { Services } from './services.js';
 import { type Listener, listenForTcp, listenForUdp } from './syslog/listeners.js';
 
@@ -74,6 +76,7 @@ export async function serve(
       const { app, services } = serving;
       await Promise.all([drain(app, services), ...[...syslog.values()].map((listener) => listener.close())]);
       await Promise.all([services.searcher.close(), services.readers.close()]);
+      services.deletions.close();
     }
     await (serving?.services.intake ?? backend?.sink)?.close();
     await backend?.close();
@@ -121,7 +124,9 @@ function servicesFor(premises: Premises, { sink, site }: Backend, options: Serve
   const services: Services = {
     gate: new Gate(store, options.token, log),
     intake: new Intake(store, sink, metrics),
-    searcher: new ThreadSearcher(store.path, site, searchTimeout * 1000, metrics),
+    searcher: new ProcessSearcher(store.path, site, searchTimeout * 1000, metrics),
+    deletions: new DeletionWatch(store),
+    replies: new ReplyMemory(),
     bodies: new BodyReader(),
     readers: new Readers(),
     metrics,
@@ -146,7 +151,7 @@ async function drain(app: FastifyInstance, { searcher }: Services): Promise<void
 function addGauges({ metrics, intake, searcher }: Services): void {
   metrics.gauge('healthy', '1 if events are being taken, and 0 if they are refused.', () => Number(!intake.trouble));
   metrics.gauge('queued_bytes', 'Memory taken by events that wait for the disk.', () => intake.queuedBytes);
-  metrics.gauge('searches_running', 'Searches that have a thread.', () => searcher.running);
+  metrics.gauge('searches_running', 'Searches that have a process.', () => searcher.running);
   metrics.gauge('searches_waiting', 'Searches that wait for their turn.', () => searcher.waiting);
 }
 

@@ -6,11 +6,15 @@ import type { BodyReader } from './body.js';
 import type { Readers } from './hec/readers.js';
 import type { Intake } from './intake/intake.js';
 import type { Metrics } from './metrics.js';
+import type { DeletionWatch } from './searching/deletion-watch.js';
+import type { ReplyMemory } from './searching/reply-memory.js';
 import type { Searcher } from './searching/searcher.js';
 
 export interface Services {
   readonly intake: Intake;
   readonly searcher: Searcher;
+  readonly deletions: DeletionWatch;
+  readonly replies: ReplyMemory;
   readonly gate: Gate;
   readonly bodies: BodyReader;
   readonly readers: Readers;

@@ -3,10 +3,21 @@ import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { PATIENCE } from '../support/cli.js';
-import { startServer, TOKEN } from './support.js';
+import { serverForFile, startServer, TOKEN } from './support.js';
+
+/** Node times headers by a clock that no test can set, so this makes each of the server's seconds 100 ms. */
+const HURRY = `
+  import http from 'node:http';
+  const { createServer } = http;
+  http.createServer = ({ headersTimeout, connectionsCheckingInterval, ...rest }, listener) => createServer(
+    { ...rest, headersTimeout: headersTimeout / 10, connectionsCheckingInterval: connectionsCheckingInterval / 10 },
+    listener,
+  );`;
+
+const server = serverForFile({ args: ['--syslog-tcp', '0'] });
 
 test('a client that never ends its headers is closed, and others are served meanwhile', async () => {
-  const server = await startServer();
+  const server = await startServer({ env: { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(HURRY)}` } });
   const socket = connect(server.port, '127.0.0.1');
   socket.write('POST /services/collector HTTP/1.1\r\nHost: localhost\r\n');
   expect((await server.post([{ event: 'e' }])).status).toBe(200);
@@ -14,7 +25,6 @@ test('a client that never ends its headers is closed, and others are served mean
 });
 
 test('large bodies get 503 while too many are in hand, and are taken once those have gone', async () => {
-  const server = await startServer();
   const most = Buffer.alloc(32 * 2 ** 20 - 1, ' ');
   const head = `POST /services/collector HTTP/1.1\r\nHost: localhost\r\nAuthorization: Splunk ${TOKEN}\r\n`;
   const unfinished = Array.from({ length: 4 }, () => connect(server.port, '127.0.0.1').on('error', () => {}));
@@ -33,7 +43,6 @@ test('large bodies get 503 while too many are in hand, and are taken once those 
 });
 
 test('a connection past the limit is closed, which is logged, and others are taken once there is room', async () => {
-  const server = await startServer({ args: ['--syslog-tcp', '0'] });
   const open = () => connect(server.syslogPort('tcp'), '127.0.0.1').on('error', () => {});
   const held = [];
   onTestFinished(() => held.forEach((socket) => void socket.destroy()));
@@ -43,5 +52,5 @@ test('a connection past the limit is closed, which is logged, and others are tak
 
   await text(held.pop().end());
   await text(open().end('<13>room\n'));
-  await expect.poll(() => server.texts(), PATIENCE).toEqual(['<13>room']);
+  await expect.poll(() => server.texts('source=tcp:*'), PATIENCE).toEqual(['<13>room']);
 });

@@ -1,15 +1,18 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import splunk from 'splunk-sdk';
 import { expect, test } from 'vitest';
 import { jsonLines, PATIENCE, ROOT } from '../support/cli.js';
-import { scratch } from '../support/scratch.js';
-import { run, startServer, TOKEN } from './support.js';
+import { RUNAWAY, run, serverForFile, startServer } from './support.js';
 
 const JOBS = '/services/search/jobs';
-const RUNAWAY = `| makeresults | eval text="${'a'.repeat(60)}!" | regex text="^(a+)+$"`;
+const shared = serverForFile();
+const tenfolds = (times) => Array(times).fill('a=a.a.a.a.a.a.a.a.a.a');
 
-async function serverWithEvents(count = 250, options = {}) {
-  const server = await startServer(options);
+async function serverWithEvents(count = 250) {
+  const server = await shared.tenant();
   await server.post(
     Array.from({ length: count }, (_, n) => ({
       event: `n=${n} kind=${n % 2 ? 'odd' : 'even'}`,
@@ -21,10 +24,11 @@ async function serverWithEvents(count = 250, options = {}) {
 }
 
 test.each([
-  ['v2, logged in', { username: 'admin', password: TOKEN }],
-  ['v1, by session key, in an app', { sessionKey: TOKEN, app: 'search', owner: 'nobody' }],
-])('splunk-sdk searches, tracks, pages and cancels (%s)', async (_name, credentials) => {
+  ['v2, logged in', (password) => ({ username: 'admin', password })],
+  ['v1, by session key, in an app', (sessionKey) => ({ sessionKey, app: 'search', owner: 'nobody' })],
+])('splunk-sdk searches, tracks, pages and cancels (%s)', async (_name, credentialsOf) => {
   const server = await serverWithEvents();
+  const credentials = credentialsOf(server.token);
   const service = new splunk.Service({ scheme: 'http', host: '127.0.0.1', port: server.port, ...credentials });
   if (credentials.password) await service.login();
 
@@ -56,7 +60,7 @@ test.each([
 
   await job.cancel();
   await expect(service.getJob(job.sid)).rejects.toMatchObject({ status: 404 });
-  await service.log('logged by the SDK', { index: 'main', source: 'sdk' });
+  await service.log('logged by the SDK', { index: server.index, source: 'sdk' });
   expect(await server.texts('source=sdk')).toEqual(['logged by the SDK']);
 });
 
@@ -110,7 +114,7 @@ test('a large job is paged from disk with every row once, and tells of skipped b
 });
 
 test('times are read and written by the formats that a call gives', async () => {
-  const server = await startServer();
+  const server = await shared.tenant();
   await server.post(['03-05', '04-05'].map((day) => ({ event: 'e', time: Date.parse(`2020-${day}T09:00Z`) / 1000 })));
   const formats = { time_format: '%d/%m/%Y:%H:%M:%S', output_time_format: '%d %b' };
   const bounds = { earliest_time: '03/04/2020:00:00:00', latest_time: '-1d' };
@@ -120,23 +124,25 @@ test('times are read and written by the formats that a call gives', async () => 
 });
 
 test('a running job says how far it is', async () => {
-  const cwd = scratch();
-  await run(cwd, ['ingest', join(ROOT, 'sample-logs')]);
-  const server = await startServer({ cwd });
-  const search = '* | eval n=mvrange(0, 1000) | mvexpand n | where md5(n._raw)="none"';
+  const server = await shared.tenant();
+  await run(server.cwd, ['ingest', join(ROOT, 'sample-logs'), '--index', server.index]);
+  const search = '* | eval n=mvrange(0, 200) | mvexpand n | where md5(n._raw)="none"';
   const { sid } = (await server.form(JOBS, { search })).json;
   const progress = async () => (await server.call(`${JOBS}/${sid}`)).json.entry[0].content.doneProgress;
   await expect.poll(progress, PATIENCE).toSatisfy((part) => part > 0 && part < 1);
+  const { messages } = (await server.call(`${JOBS}/${sid}/results_preview`)).json;
+  expect(messages).toEqual([{ type: 'INFO', text: expect.stringContaining('still running') }]);
+  await server.call(`${JOBS}/${sid}`, { method: 'DELETE' });
 });
 
 test('a search that outgrows its heap fails by itself, in small steps or large', async () => {
-  const server = await startServer();
-  const fault = async (tenfolds, more) => {
-    const grown = `| makeresults | eval a="xxxxx", ${Array(tenfolds).fill('a=a.a.a.a.a.a.a.a.a.a')}`;
+  const server = await shared.tenant();
+  const fault = async (times, more) => {
+    const grown = `| makeresults | eval a="xxxxx", ${tenfolds(times)}`;
     return (await server.oneshot(`${grown}, ${more} | stats count(b*)`)).json.messages[0].text;
   };
   const copies = Array.from({ length: 120 }, (_, i) => `b${i}=upper(a."${i}")`);
-  expect(await fault(6, copies)).toMatch(/more than the 512 MiB/);
+  expect(await fault(6, copies)).toMatch(/needs more .*512(\.0)? MiB/);
   expect(await fault(7, copies)).toMatch(/longer than 8,000,000/);
   for (const many of ['b=mvappend(a, a)', 'n=mvrange(0, 99), b=mvmap(n, a)'])
     expect(await fault(6, many)).toMatch(/longer than 8,000,000/);
@@ -188,40 +194,113 @@ test('a runaway search holds up nothing else, and can be cancelled, finalized or
 });
 
 test('searches past the limit wait their turn', async () => {
+  const stored = async () => Number(/^logidx_events_total (\d+)$/m.exec((await shared.call('/metrics')).text)[1]);
+  const before = await stored();
   const server = await serverWithEvents(10);
   const counts = await Promise.all(Array.from({ length: 30 }, () => server.results('search * | stats count')));
   expect(counts).toEqual(Array(30).fill([{ count: '10' }]));
-  expect((await server.call('/metrics')).text).toMatch(/^logidx_events_total 10$/m);
+  expect(await stored()).toBe(before + 10);
 });
 
 test('a job that must wait its turn is made at once, and says that it is queued', async () => {
-  const server = await startServer();
+  const server = await shared.tenant();
   const start = async (search) => (await server.form(JOBS, { search })).json.sid;
   const state = async (sid) => (await server.call(`${JOBS}/${sid}`)).json.entry[0].content.dispatchState;
-  const [first] = await Promise.all(Array.from({ length: 8 }, () => start(RUNAWAY)));
+  const [first, ...others] = await Promise.all(Array.from({ length: 8 }, () => start(RUNAWAY)));
   const last = await start('| makeresults');
   expect([await state(first), await state(last)]).toEqual(['RUNNING', 'QUEUED']);
-  await server.call(`${JOBS}/${first}`, { method: 'DELETE' });
+  const cancel = (sid) => server.call(`${JOBS}/${sid}`, { method: 'DELETE' });
+  await cancel(first);
   await expect.poll(() => state(last), PATIENCE).toBe('DONE');
+  await Promise.all(others.map(cancel));
 });
 
 test('results with too many different fields for a table are refused as one, and given as JSON', async () => {
-  const server = await startServer();
+  const server = await shared.tenant();
   await server.post(Array.from({ length: 10_001 }, (_, n) => ({ event: `key${n}=1` })));
   expect((await server.oneshot('*', { output_mode: 'csv' })).text).toMatch(/too many for a table/);
   expect((await server.oneshot('*', { output_mode: 'csv', f: 'key10000', count: 1 })).text).toBe('key10000\n1\n');
   expect(await server.results('*')).toHaveLength(10_001);
 });
 
-test('CSV that reaches a limit which nobody asked for is broken off, and not passed off as whole', async () => {
-  const server = await startServer();
-  const search = '| makeresults count=500001 | eval n=1 | table n';
-  const last = async (params, count) => {
+test('a job keeps every result, unless max_count is given', async () => {
+  const server = await shared.tenant();
+  const last = async (rows, params) => {
+    const search = `| makeresults count=${rows} | eval n=1 | table n`;
     const { sid } = (await server.form(JOBS, { search, exec_mode: 'blocking', ...params })).json;
-    return (await server.call(`${JOBS}/${sid}/results?output_mode=csv&offset=499999&count=${count}`)).text;
+    return (count) => server.call(`${JOBS}/${sid}/results?output_mode=csv&offset=${rows - 2}&count=${count}`);
   };
-  await expect(last({}, 0)).rejects.toThrow('terminated');
-  expect(await last({}, 1)).toBe('n\n1\n');
-  expect(await last({ max_count: 500_000 }, 0)).toBe('n\n1\n');
-  expect(await last({ max_count: 0 }, 0)).toBe('n\n1\n1\n');
+  const many = await last(500_001);
+  expect([(await many(0)).text, (await many(1)).text]).toEqual(['n\n1\n1\n', 'n\n1\n']);
+  expect((await (await last(5, { max_count: 4 }))(0)).text).toBe('n\n1\n');
+  expect((await (await last(5, { max_count: 0 }))(0)).text).toBe('n\n1\n1\n');
+});
+
+test('with no count, a reply has every result or says that it has not', async () => {
+  const server = await serverWithEvents();
+  const search = '* | table _raw';
+  const { sid } = (await server.form(JOBS, { search, exec_mode: 'blocking' })).json;
+  for (const ask of [
+    (output_mode) => server.form(JOBS, { search, exec_mode: 'oneshot', output_mode }),
+    (output_mode) => server.form(`${JOBS}/${sid}/results`, { output_mode }),
+    (output_mode) => server.form(`${JOBS}/${sid}/results_preview`, { output_mode }),
+  ]) {
+    for (const mode of ['csv', 'raw']) expect((await ask(mode)).text.match(/kind=/g)).toHaveLength(250);
+    for (const mode of ['json', 'json_rows', 'json_cols', 'xml']) {
+      const { text } = await ask(mode);
+      expect([text.match(/kind=/g).length, text]).toEqual([100, expect.stringMatching(/WARN.* 100 .*count/)]);
+    }
+  }
+  expect((await server.form(`${JOBS}/${sid}/results`, { count: 100 })).json.messages).toEqual([]);
+});
+
+test('a job that is cut at its size limit says so, and its CSV is broken off, in HTTP/1.0 too', async () => {
+  const server = await shared.tenant();
+  // Each quote counts as its escape, so the limit is reached with few bytes.
+  const search = `| makeresults count=30 | eval n=1, a="\\"\\"\\"\\"", ${tenfolds(6)} | table n a`;
+  const { sid } = (await server.form(JOBS, { search, exec_mode: 'blocking' })).json;
+  const page = `${JOBS}/${sid}/results?count=1&f=n`;
+  expect((await server.call(page)).json.messages).toEqual([{ type: 'ERROR', text: expect.stringContaining('cut at') }]);
+  await expect(server.call(`${page}&output_mode=csv`)).rejects.toThrow('terminated');
+  await expect(server.call(`${page}&output_mode=raw`)).rejects.toThrow('terminated');
+  const socket = connect({ port: server.port, host: '127.0.0.1', allowHalfOpen: true });
+  socket.write(`GET ${page}&output_mode=csv&offset=99 HTTP/1.0\r\nAuthorization: Splunk ${server.token}\r\n\r\n`);
+  // Node may take a reset that comes with the last bytes for an end. Only after a reset does the next write fail.
+  const wasReset = new Promise((resolve) => socket.on('error', resolve).on('end', () => socket.write('.', resolve)).resume());
+  expect(await wasReset).toMatchObject({ code: expect.stringMatching(/ECONNRESET|EPIPE/) });
+  await server.call(`${JOBS}/${sid}`, { method: 'DELETE' });
+});
+
+test('a row too large to send fails its search, by every route, and a large one does not', async () => {
+  const server = await shared.tenant();
+  const wide = (copies) =>
+    `| makeresults | eval a="xxxxx", ${tenfolds(6)}, ${Array.from({ length: copies }, (_, i) => `b${i}=a`)}`;
+  const question = { name: 'search', request: { query: wide(14), direction: -1, limit: 1 } };
+  for (const { text } of [
+    await server.oneshot(wide(14)),
+    await server.form(`${JOBS}/export`, { search: wide(14) }),
+    await server.call('/logidx/v1/search', { body: JSON.stringify({ query: wide(14) }) }),
+    await server.call('/logidx/v1/ask', { body: JSON.stringify(question) }),
+  ])
+    expect(text.slice(0, 1000)).toMatch(/larger than the 64(\.0)? MiB/);
+  expect((await server.results(wide(1)))[0].b0).toHaveLength(5_000_000);
+  const names = `| makeresults count=4 | streamstats count as n | eval a="xxxxx", ${tenfolds(6)}, a=a.n, {a}=1 | fields - a`;
+  expect((await server.oneshot(names)).text.slice(0, 1000)).toMatch(/names of the results' fields/);
+});
+
+test('clients that do not read their large results get no more than a share of memory', async () => {
+  const server = await shared.tenant();
+  const search = `| makeresults | eval n=1, a="\\"\\"\\"\\"\\"", ${tenfolds(6)}, b=a`;
+  const { sid } = (await server.form(JOBS, { search, exec_mode: 'blocking' })).json;
+  const path = `${JOBS}/${sid}/results?output_mode=json`;
+  const stalled = [];
+  for (let i = 0; i < 2; i++) {
+    const reading = get(server.url + path, { headers: { authorization: `Splunk ${server.token}` } });
+    stalled.push((await once(reading, 'response'))[0].on('error', () => {}));
+  }
+  const status = async () => (await server.call(`${path}&f=n`)).status;
+  expect(await status()).toBe(503);
+  expect(await server.results('| makeresults | stats count')).toEqual([{ count: '1' }]);
+  for (const reply of stalled) reply.destroy();
+  await expect.poll(status, PATIENCE).toBe(200);
 });

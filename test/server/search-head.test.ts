@@ -1,29 +1,29 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text as textOf } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { LOGIDX_HEADER, LOGIDX_PROTOCOL } from '../../src/server/hec/protocol.js';
-import { PATIENCE, ROOT } from '../support/cli.js';
+import { logidx, PATIENCE, ROOT } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { inTerminal, inUi } from '../support/terminal.js';
-import { freePort, launch, run, startServer, TOKEN } from './support.js';
+import { freePort, launch, run, serverForFile, TOKEN } from './support.js';
 
-async function serverWithSamples() {
-  const cwd = scratch({
-    '.logidx/logidx.toml': '[macros]\nbobs = "error user=bob"\n',
-    'odd.log': Buffer.from('2026-03-14T09:00:00Z stray \xff byte \xe2\x80\xa8 here\n', 'latin1'),
-  });
-  await run(cwd, ['ingest', join(ROOT, 'sample-logs'), 'odd.log']);
-  return startServer({ cwd });
-}
+const server = serverForFile({
+  prepare(cwd) {
+    mkdirSync(`${cwd}/.logidx`);
+    // A merge between two searches would change the funnel.
+    writeFileSync(`${cwd}/.logidx/logidx.toml`, '[macros]\nbobs = "error user=bob"\n[index.main]\nmerge = false\n');
+    writeFileSync(`${cwd}/odd.log`, '2026-03-14T09:00:00Z stray \xff byte \xe2\x80\xa8 here\n', 'latin1');
+    expect(logidx(cwd, ['ingest', join(ROOT, 'sample-logs'), 'odd.log']).status).toBe(0);
+  },
+});
 
 const untimed = (text) =>
   text.replace(/ +(over )?([\d,]+ \w+) in [\d.]+ m?s/g, ' $1$2').replace(/in [\d.]+ m?s|"milliseconds":\d+/g, '');
 
 test('search --server prints what the same search prints beside the store', async () => {
-  const server = await serverWithSamples();
   const elsewhere = scratch();
   const terms = join(scratch({ list: 'bob\nzzyzx\n' }), 'list');
   for (const args of [
@@ -57,20 +57,22 @@ test('search --server prints what the same search prints beside the store', asyn
 });
 
 test('posted events can be followed, and have neighbours', async () => {
-  const server = await startServer();
-  const follower = launch(scratch(), ['search', '--server', server.url, '--follow', 'two']);
+  const { post, token } = await server.tenant();
+  const env = { LOGIDX_TOKEN: token };
+  const follower = launch(scratch(), ['search', '--server', server.url, '--follow', 'two'], { env });
   for (const event of ['one', 'two', 'three', 'four'])
-    await server.post([
+    await post([
       { event, source: 'app' },
       { event: 'other', source: 'else' },
     ]);
   await expect.poll(() => follower.stdout, PATIENCE).toBe('two\n');
   expect(await follower.end('SIGINT')).toBe(0);
-  expect((await run(scratch(), ['search', '--server', server.url, 'two', '-C', '1'])).stdout).toBe('one\ntwo\nthree\n');
+  expect((await run(scratch(), ['search', '--server', server.url, 'two', '-C', '1'], { env })).stdout).toBe(
+    'one\ntwo\nthree\n',
+  );
 });
 
 test('a wrong URL or token is explained', async () => {
-  const server = await startServer();
   const said = async (url, LOGIDX_TOKEN) =>
     (await run(scratch(), ['search', '--server', url, '*'], { env: { LOGIDX_TOKEN } })).stderr;
   expect(await said(server.url, undefined)).toMatch(/There is no token/);
@@ -80,10 +82,10 @@ test('a wrong URL or token is explained', async () => {
 });
 
 test('a reply that a proxy has cut short at the end of a line is not taken for the answer', async () => {
-  const server = await startServer();
-  await server.post([{ event: 'e' }]);
+  const { post, call } = await server.tenant();
+  await post([{ event: 'e' }]);
   const proxy = createServer(async (request, reply) => {
-    const answer = await server.call(request.url, { body: await textOf(request) });
+    const answer = await call(request.url, { body: await textOf(request) });
     reply.setHeader(LOGIDX_HEADER, LOGIDX_PROTOCOL).end(answer.text.replace(/^\{"kind":"end".*\n/m, ''));
   });
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
@@ -95,7 +97,6 @@ test('a reply that a proxy has cut short at the end of a line is not taken for t
 });
 
 test('ui --server searches and saves', async () => {
-  const server = await serverWithSamples();
   const cwd = scratch();
   const ui = inUi(cwd, ['--server', server.url, '--query', '`bobs`'], { env: { LOGIDX_TOKEN: TOKEN } });
   await ui.shows(/user=bob/);
@@ -107,8 +108,22 @@ test('ui --server searches and saves', async () => {
 });
 
 test("the thaw command that search --server gives is for the server's store", async () => {
-  const server = await serverWithSamples();
-  await run(server.cwd, ['freeze', '--before', 'now']);
-  const { status, stderr } = await run(scratch(), ['search', '--server', server.url, 'error']);
+  const { index, token } = await server.tenant();
+  const cwd = scratch({ 'old.log': '2020-03-14T09:00:00Z error\n' });
+  await run(server.cwd, ['ingest', `${cwd}/old.log`, '--index', index]);
+  await run(server.cwd, ['freeze', '--before', 'now', '--index', index]);
+  const { status, stderr } = await run(cwd, ['search', '--server', server.url, 'error'], {
+    env: { LOGIDX_TOKEN: token },
+  });
   expect([status, stderr]).toEqual([2, expect.stringContaining("on the server's store: logidx thaw error\n")]);
+});
+
+test('raw text that takes several frames arrives whole', async () => {
+  const { post, token } = await server.tenant();
+  const events = ['é'.repeat(700_000), 'short', `x${'€'.repeat(500_000)}`];
+  await post(events.map((event) => ({ event })));
+  const { stdout } = await run(scratch(), ['search', '--server', server.url, '--oldest-first', '*'], {
+    env: { LOGIDX_TOKEN: token },
+  });
+  expect(Buffer.from(stdout, 'latin1').toString() === `${events.join('\n')}\n`).toBe(true);
 });

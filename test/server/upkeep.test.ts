@@ -4,7 +4,7 @@ import { PATIENCE } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { startServer } from './support.js';
 
-test('a server merges the small buckets of earlier runs while it takes more', async () => {
+test('a server merges the small buckets of earlier runs while it takes more, and keeps its jobs', async () => {
   const cwd = scratch({ '.logidx/logidx.toml': '[index.main]\nmerge = false\n' });
   const texts = ['a', 'b', 'c', 'd'];
   for (const event of texts) {
@@ -16,8 +16,10 @@ test('a server merges the small buckets of earlier runs while it takes more', as
 
   const server = await startServer({ cwd });
   await server.post([{ event: 'e' }]);
+  const { sid } = (await server.form('/services/search/jobs', { search: '*', exec_mode: 'blocking' })).json;
   const warm = () => server.results('| dbinspect index=main | where state="warm" | table eventCount');
   await expect.poll(warm, PATIENCE).toEqual([{ eventCount: '4' }]);
+  expect((await server.call(`/services/search/jobs/${sid}/results`)).json.results).toHaveLength(5);
   await server.post([{ event: 'f' }]);
   expect(await server.texts()).toEqual([...texts, 'e', 'f']);
   expect([await server.end('SIGTERM'), server.stderr]).toEqual([0, expect.not.stringMatching(/warning/)]);

@@ -9,7 +9,7 @@ import type { StoredBucket } from '../../store/snapshot.js';
 import type { Member } from '../members/roster.js';
 import type { LookupPrints } from './lookup-prints.js';
 
-/** What a node's main thread tells the thread of a search that it is about to start. */
+/** What a node's main process tells the process of a search that it is about to start. */
 export interface Briefing {
   /** With its credentials. */
   readonly url: string;

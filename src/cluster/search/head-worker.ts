@@ -1,8 +1,8 @@
-/** The entry of a thread that runs a node's searches, and shares out their buckets. */
+/** The entry of a process that runs a node's searches, and shares out their buckets. */
 
-import { serve } from '../../base/worker-pool.js';
+import { serveParent } from '../../base/worker-process.js';
 import type { Ending } from '../../server/searching/searcher.js';
-import { SearchThread } from '../../server/searching/service.js';
+import { SearchWorker } from '../../server/searching/service.js';
 import { Link } from '../nats/link.js';
 import { ClusterSweep } from './cluster-sweep.js';
 import { Dispatcher } from './dispatcher.js';
@@ -10,7 +10,7 @@ import type { Briefing } from './errand.js';
 
 let link: Promise<Link> | undefined;
 
-/** The thread's own connection keeps results off the main thread, which has events to take. */
+/** A connection of its own keeps results out of the node's main process, which has events to take. */
 function linkTo(url: string): Promise<Link> {
   link ??= Link.open(url).catch((error: unknown) => {
     link = undefined;
@@ -19,9 +19,9 @@ function linkTo(url: string): Promise<Link> {
   return link;
 }
 
-class HeadThread extends SearchThread {
+class HeadWorker extends SearchWorker {
   /** A command such as dbinspect reads the catalog with no sweep, and so has not heard that it may be stale. */
-  override async search(...call: Parameters<SearchThread['search']>): Promise<Ending> {
+  override async search(...call: Parameters<SearchWorker['search']>): Promise<Ending> {
     const ending = await super.search(...call);
     const { loss, warning } = call[0].briefing as Briefing;
     const unheard = ending.incompleteness ? warning : (loss ?? warning);
@@ -29,7 +29,7 @@ class HeadThread extends SearchThread {
   }
 }
 
-const thread = new HeadThread((told) => ({
+const worker = new HeadWorker((told) => ({
   sweep(buckets, options, order, scanner) {
     const briefing = told as Briefing;
     if (briefing.loss) options.funnel.losses.add(briefing.loss);
@@ -39,4 +39,4 @@ const thread = new HeadThread((told) => ({
   },
 }));
 
-serve(thread, () => []);
+serveParent(worker);

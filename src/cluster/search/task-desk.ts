@@ -1,15 +1,15 @@
-/** Takes errands from search heads, has threads do them, and hands back the answers as they are asked for. */
+/** Takes errands from search heads, has child processes do them, and hands back the answers as they are asked for. */
 
 import type { Msg, Subscription } from '@nats-io/transport-node';
-import { WarmThreads } from '../../base/warm-threads.js';
-import { SEARCH_HEAP_MEGABYTES } from '../../server/limits.js';
+import type { WarmWorkers } from '../../base/warm-threads.js';
+import { searchProcesses } from '../../server/searching/processes.js';
 import { Turns } from '../../server/turns.js';
 import { BEAT_MILLISECONDS } from '../limits.js';
 import type { Member } from '../members/roster.js';
 import type { Link } from '../nats/link.js';
 import { pause } from '../pacing.js';
 import { COMMIT_HEADER, headerOf, STATUS_HEADER, type Status, subjectOf, type Verb } from './exchange.js';
-import type { TaskThread } from './task-worker.js';
+import type { TaskWorker } from './task-worker.js';
 
 const MAX_WAITING_ERRANDS = 1000;
 /** An errand that its head has not asked after for this long is ended. */
@@ -27,7 +27,7 @@ interface Job {
 
 export class TaskDesk {
   private readonly jobs = new Map<string, Job>();
-  private readonly threads: WarmThreads<TaskThread>;
+  private readonly processes: WarmWorkers<TaskWorker>;
   private readonly turns: Turns;
   private readonly subscription: Subscription;
 
@@ -38,7 +38,7 @@ export class TaskDesk {
     private readonly storePath: string,
     private readonly reach: (commit: number) => Promise<void>,
   ) {
-    this.threads = new WarmThreads('cluster-task-worker.cjs', { heapMegabytes: SEARCH_HEAP_MEGABYTES }, threads);
+    this.processes = searchProcesses('cluster-task-worker.cjs', threads);
     this.turns = new Turns(threads, MAX_WAITING_ERRANDS, 'tasks');
     this.subscription = link.connection.subscribe(subjectOf(runId, '*', '*'), {
       // A reply can fail only with the connection, and the head then tries another node.
@@ -49,7 +49,7 @@ export class TaskDesk {
   async close(): Promise<void> {
     this.subscription.unsubscribe();
     for (const id of this.jobs.keys()) this.drop(id);
-    await this.threads.close();
+    await this.processes.close();
   }
 
   private async take(request: Msg): Promise<void> {
@@ -87,7 +87,7 @@ export class TaskDesk {
     try {
       await this.reach(commit);
       job.answer = await this.turns.take(
-        () => this.threads.use((thread) => thread.call('run', argument), signal),
+        () => this.processes.use((worker) => worker.call('run', argument), signal),
         signal,
       );
     } catch {

@@ -68,7 +68,7 @@ export class TaskService {
         plan: new Plan({ ...input, fields: new FieldReaders(order.plan.added) }),
         scan: order.settings.scan,
         funnel: new Funnel(),
-        // The node's other threads have errands of their own.
+        // The node's other workers have errands of their own.
         runner: new TaskRunner(scanner, order, 0),
         signal: this.signal,
         warn: (message) => session.warn(message),

@@ -1,7 +1,7 @@
-/** The entry of a thread that does errands. It takes and gives bytes, so that the node's main thread parses none. */
+/** The entry of a process that does errands. It takes and gives bytes, so that the node's main process parses none. */
 
 import { deserialize, serialize } from 'node:v8';
-import { serve } from '../../base/worker-pool.js';
+import { serveParent } from '../../base/worker-process.js';
 import { TaskService } from './task-service.js';
 
 let tasks: TaskService | undefined;
@@ -13,6 +13,6 @@ const service = {
   },
 };
 
-export type TaskThread = typeof service;
+export type TaskWorker = typeof service;
 
-serve(service, () => []);
+serveParent(service);

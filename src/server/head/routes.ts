@@ -54,7 +54,7 @@ const QUESTION = v.variant('name', [
 type Answerer<Asked> = (asked: Asked, scope: Scope, send: (line: Line) => Promise<void>, out: Outflow) => Promise<void>;
 
 export function addSearchHead(app: FastifyInstance, services: Services): void {
-  const { searcher, stopping } = services;
+  const { searcher, deletions, stopping } = services;
   app.setErrorHandler((error, _request, reply) =>
     reply.code(statusOf(error)).send({ kind: 'fault', fault: faultOf(error) } satisfies Line),
   );
@@ -63,12 +63,15 @@ export function addSearchHead(app: FastifyInstance, services: Services): void {
     answer(request, reply, services, ORDER, async (order, scope, send, out) => {
       const stop = (): void => out.abort(shuttingDown());
       if (order.follow) stopping.addEventListener('abort', stop);
+      else out.endingAtDeletion(deletions);
       await searcher.search(order, scope, send, out.signal).finally(() => stopping.removeEventListener('abort', stop));
     }),
   );
   app.post(ASK_PATH, (request, reply) =>
     answer(request, reply, services, QUESTION, async (question, scope, send, out) => {
-      const onPart = (value: unknown): void => void send({ kind: 'part', value }).catch(() => {});
+      out.endingAtDeletion(deletions);
+      // A part has rows that the answer does not repeat.
+      const onPart = (value: unknown): void => void send({ kind: 'part', value }).catch((error) => out.abort(error));
       await send({ kind: 'answer', value: await searcher.ask(question, scope, onPart, out.signal) });
     }),
   );
@@ -81,7 +84,7 @@ async function answer<Asked>(
   schema: v.GenericSchema<unknown, Asked>,
   answerer: Answerer<Asked>,
 ): Promise<void> {
-  const { bodies, gate, stopping } = services;
+  const { bodies, gate, replies, stopping } = services;
   const caller = callerOf(request, services, 'search');
   const asked = v.safeParse(
     v.pipe(v.string(), v.parseJson(), schema),
@@ -93,8 +96,12 @@ async function answer<Asked>(
   if (stopping.aborted) throw shuttingDown();
 
   const out = new Outflow(reply, 'application/x-ndjson', () => gate.isStillValid(caller));
+  const send = (line: Line): Promise<void> => {
+    const text = `${JSON.stringify(line)}\n`;
+    return replies.hold(text.length, () => out.write(text));
+  };
   try {
-    await answerer(asked.output, scopeOf(caller), (line) => out.write(`${JSON.stringify(line)}\n`), out);
+    await answerer(asked.output, scopeOf(caller), send, out);
     out.end();
   } catch (error) {
     if (!out.hasBegun) throw error;

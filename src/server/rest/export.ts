@@ -2,43 +2,46 @@
 
 import { formatBytes } from '../../base/text.js';
 import { scopeOf } from '../auth/gate.js';
+import type { Outflow } from '../exchange.js';
 import { MAX_JOB_BYTES } from '../limits.js';
 import { faultText, Refusal } from '../refusal.js';
-import type { Ending, Frame, PlainRow, Searcher } from '../searching/searcher.js';
+import type { Ending, Frame, PlainRow, Rows } from '../searching/searcher.js';
 import { Formatter } from './formats.js';
 import { HeldRows } from './held-rows.js';
 import { messagesOf } from './job.js';
-import { type Call, outflowOf } from './results.js';
+import { type Call, outflowOf, writeRows } from './results.js';
 import type { Message } from './xml.js';
-
-type Rows = Extract<Frame, { kind: 'rows' }>;
 
 interface Exporter {
   page(frame: Rows): Iterable<string>;
-  end(ending: Ending): Iterable<string>;
-  failed(message: Message): string;
+  end(ending: Ending, out: Outflow): Promise<void>;
+  /** The last words of a broken stream. `mayGiveRows` is false if the reader must have no more results. */
+  failed(message: Message, mayGiveRows: boolean): string;
 }
 
-export async function sendExport(call: Call, searcher: Searcher): Promise<void> {
-  const { params, caller } = call;
+export async function sendExport(call: Call): Promise<void> {
+  const { params, caller, services } = call;
   const format = new Formatter(params);
   const order = { ...params.searchOrder(), ...(format.mode === 'raw' && { fields: ['_raw'] }) };
   const out = outflowOf(call, format);
   const held = new HeldRows();
-  const exporter = format.mode === 'json' ? new JsonExporter(format) : new TableExporter(format, held);
+  const exporter = format.mode === 'json' ? new JsonExporter(call, format) : new TableExporter(call, format, held);
   let ending: Ending | undefined;
   const use = async (frame: Frame): Promise<void> => {
-    if (frame.kind === 'rows') for (const text of exporter.page(frame)) await out.write(text);
     if (frame.kind === 'end') ending = frame;
+    if (frame.kind !== 'rows') return;
+    await services.replies.hold(frame.bytes, async () => {
+      for (const text of exporter.page(frame)) await out.write(text);
+    });
   };
   try {
-    await searcher.search(order, scopeOf(caller), use, out.signal);
-    for (const text of exporter.end(ending as Ending)) await out.write(text);
+    await services.searcher.search(order, scopeOf(caller), use, out.signal);
+    await exporter.end(ending as Ending, out);
     if (ending?.incompleteness && !format.hasMessages) out.breakOff();
     else out.end();
   } catch (error) {
     if (!out.hasBegun) throw error;
-    out.breakOff(exporter.failed({ type: 'FATAL', text: faultText(error) }));
+    out.breakOff(exporter.failed({ type: 'FATAL', text: faultText(error) }, !out.signal.aborted));
   } finally {
     held.release();
   }
@@ -49,21 +52,23 @@ class JsonExporter implements Exporter {
   private offset = 0;
   private waiting: PlainRow | undefined;
 
-  constructor(private readonly format: Formatter) {}
+  constructor(
+    private readonly call: Call,
+    private readonly format: Formatter,
+  ) {}
 
   page({ rows }: Rows): string[] {
     return [rows.map((row) => this.swap(row)).join('')];
   }
 
-  end(ending: Ending): string[] {
-    return [
-      messageLine(messagesOf(ending)),
-      this.swap(undefined, '"lastrow":true,') || '{"preview":false,"lastrow":true}\n',
-    ];
+  end(ending: Ending, out: Outflow): Promise<void> {
+    const last = this.swap(undefined, '"lastrow":true,') || '{"preview":false,"lastrow":true}\n';
+    const text = messageLine(messagesOf(ending)) + last;
+    return this.call.services.replies.hold(text.length, () => out.write(text));
   }
 
-  failed(message: Message): string {
-    return this.swap(undefined) + messageLine([message]);
+  failed(message: Message, mayGiveRows: boolean): string {
+    return (mayGiveRows ? this.swap(undefined) : '') + messageLine([message]);
   }
 
   private swap(next: PlainRow | undefined, more = ''): string {
@@ -82,18 +87,20 @@ class TableExporter implements Exporter {
   private fields: readonly string[] | undefined;
 
   constructor(
+    private readonly call: Call,
     private readonly format: Formatter,
     private readonly held: HeldRows,
   ) {}
 
-  *page({ rows, columns }: Rows): Generator<string> {
+  *page(frame: Rows): Generator<string> {
+    const { rows, columns } = frame;
     const { format, held } = this;
     if (!this.fields && (format.mode === 'raw' || (format.mode === 'csv' && columns && held.count === 0))) {
       this.fields = format.fieldsAmong(columns ?? []);
       yield format.header(this.fields);
     }
     if (this.fields) return yield* format.lines([rows], this.fields);
-    held.add(rows);
+    held.add(frame);
     if (held.bytes < MAX_JOB_BYTES) return yield '';
     const remedy = 'Export as json, or as csv with the fields named by "| table".';
     throw new Refusal(
@@ -103,10 +110,11 @@ class TableExporter implements Exporter {
     );
   }
 
-  end(ending: Ending): Iterable<string> {
-    const { format, held } = this;
-    held.columns = ending.columns;
-    return this.fields ? [] : format.document(held.read(0, held.count), held.fields, 0, messagesOf(ending));
+  async end(ending: Ending, out: Outflow): Promise<void> {
+    const { call, format, held } = this;
+    if (this.fields) return;
+    held.setColumns(ending.columns);
+    await writeRows(call, out, held, format, { from: 0, to: held.count }, messagesOf(ending));
   }
 
   failed(): string {

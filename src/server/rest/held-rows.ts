@@ -1,21 +1,32 @@
-/** The results of a search, kept to be read in any order. All but the first few wait on disk. */
+/** The results of a search, kept to be read in any order. All but the last few wait on disk. */
 
+import { LogidxError } from '../../base/errors.js';
 import { Spill } from '../../base/spill.js';
+import { formatBytes } from '../../base/text.js';
 import type { Columns } from '../../spl/command.js';
-import { textOf } from '../../spl/row.js';
-import { MAX_COLUMNS } from '../limits.js';
-import type { PlainRow } from '../searching/searcher.js';
+import { MAX_COLUMNS, MAX_FIELD_NAME_BYTES } from '../limits.js';
+import { sizeOf } from '../searching/result-size.js';
+import type { PlainRow, Rows } from '../searching/searcher.js';
 
 const MAX_BYTES_IN_MEMORY = 64 * 1024;
-const FIELD_BYTES = 12;
+
+interface Page {
+  readonly first: number;
+  readonly count: number;
+  readonly bytes: number;
+  load(): readonly PlainRow[];
+}
 
 export class HeldRows {
   count = 0;
   bytes = 0;
-  /** Those that the search's commands have set, if any have. */
-  columns: Columns;
+  private columns: Columns;
+  private columnBytes = 0;
   private readonly names = new Set<string>();
-  private readonly pages: { readonly first: number; readonly count: number; load(): readonly PlainRow[] }[] = [];
+  private nameBytes = 0;
+  private readonly spilled: Page[] = [];
+  private recent: PlainRow[] = [];
+  private recentBytes = 0;
   private spill: Spill | undefined;
   /** Whoever made it, and each reader. */
   private holders = 1;
@@ -25,25 +36,46 @@ export class HeldRows {
     return this.columns ?? [...this.names].sort();
   }
 
-  add(rows: readonly PlainRow[]): void {
-    for (const row of rows) {
-      for (const [name, value] of row) {
-        if (this.names.size <= MAX_COLUMNS) this.names.add(name);
-        this.bytes += FIELD_BYTES + name.length + textOf(value).length;
-      }
-    }
-    if (this.bytes > MAX_BYTES_IN_MEMORY) this.spill ??= new Spill();
-    this.pages.push({
-      first: this.count,
-      count: rows.length,
-      load: this.spill ? this.spill.put(rows) : constant(rows),
-    });
-    this.count += rows.length;
+  get bytesInMemory(): number {
+    return this.recentBytes + this.nameBytes + this.columnBytes;
   }
 
-  *read(from: number, to: number): Generator<readonly PlainRow[]> {
-    for (const { first, count, load } of this.pages)
-      if (first < to && first + count > from) yield load().slice(Math.max(from - first, 0), to - first);
+  /** Those that the search's commands have set, if any have. */
+  setColumns(columns: Columns): void {
+    this.columnBytes = checkedNameBytes(sizeOf(columns));
+    this.columns = columns;
+  }
+
+  add({ rows, bytes, columns }: Rows): void {
+    this.setColumns(columns);
+    for (const row of rows) {
+      for (const [name] of row) {
+        if (this.names.size > MAX_COLUMNS || this.names.has(name)) continue;
+        this.nameBytes = checkedNameBytes(this.nameBytes + sizeOf(name));
+        this.names.add(name);
+      }
+      this.recent.push(row);
+    }
+    this.count += rows.length;
+    this.bytes += bytes;
+    this.recentBytes += bytes;
+    if (this.recentBytes <= MAX_BYTES_IN_MEMORY) return;
+    this.spill ??= new Spill();
+    this.spilled.push({ ...this.recentPage(), load: this.spill.put(this.recent) });
+    this.recent = [];
+    this.recentBytes = 0;
+  }
+
+  /** The pages that hold these rows now. Rows that are added later are not among them. */
+  read(from: number, to: number): { readonly sizes: readonly number[]; readonly pages: Iterable<readonly PlainRow[]> } {
+    const wanted = [...this.spilled, this.recentPage()].filter(
+      ({ first, count }) => count > 0 && first < to && first + count > from,
+    );
+    function* pages(): Generator<readonly PlainRow[]> {
+      for (const { first, count, load } of wanted)
+        yield load().slice(Math.max(from - first, 0), Math.min(to - first, count));
+    }
+    return { sizes: wanted.map(({ bytes }) => bytes), pages: pages() };
   }
 
   /** Keeps the rows, even if their job is deleted meanwhile. */
@@ -55,9 +87,17 @@ export class HeldRows {
   release(): void {
     if (--this.holders === 0) this.spill?.close();
   }
+
+  private recentPage(): Page {
+    const { recent } = this;
+    return { first: this.count - recent.length, count: recent.length, bytes: this.recentBytes, load: () => recent };
+  }
 }
 
-/** Apart from `add`, whose closures would keep spilled rows in memory too. */
-function constant(rows: readonly PlainRow[]): () => readonly PlainRow[] {
-  return () => rows;
+function checkedNameBytes(bytes: number): number {
+  if (bytes <= MAX_FIELD_NAME_BYTES) return bytes;
+  throw new LogidxError('LIMIT_EXCEEDED', {
+    message: `The names of the results' fields take more than ${formatBytes(MAX_FIELD_NAME_BYTES)}.`,
+    remedy: 'Export the results as JSON, or name the fields with "| table".',
+  });
 }

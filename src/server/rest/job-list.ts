@@ -1,8 +1,10 @@
 /** The jobs that can be asked about, until they expire or the room is needed. They do not outlive the server. */
 
 import type { Caller } from '../auth/gate.js';
-import { MAX_BYTES_OF_ALL_JOBS, MAX_JOBS } from '../limits.js';
+import { isUnlimited } from '../auth/token-file.js';
+import { MAX_BYTES_OF_ALL_JOBS, MAX_JOBS, MAX_MEMORY_OF_ALL_JOBS } from '../limits.js';
 import { Refusal } from '../refusal.js';
+import type { DeletionWatch } from '../searching/deletion-watch.js';
 import type { Job } from './job.js';
 
 const SID = /^\w[\w.-]{0,127}$/;
@@ -12,6 +14,8 @@ export class JobList {
   private readonly jobs = new Map<string, Job>();
   private readonly timer = setInterval(() => this.sweep(), SWEEP_MILLISECONDS).unref();
   private made = 0;
+
+  constructor(private readonly deletions: DeletionWatch) {}
 
   get size(): number {
     return this.jobs.size;
@@ -25,12 +29,13 @@ export class JobList {
     if (this.jobs.has(sid)) throw new Refusal(409, 'There is a job with that id already.');
     const job = start();
     this.jobs.set(sid, job);
-    if (this.jobs.size > MAX_JOBS) this.sweep();
+    if (this.isCrowded()) this.sweep();
     return { sid, job };
   }
 
   /** Another token's job is as unknown as one that never was. */
   get(sid: string, caller: Caller): Job {
+    this.deletions.check();
     const job = this.jobs.get(sid);
     if (!job || job.isExpired || !isVisible(job, caller)) throw new Refusal(404, 'Unknown sid.');
     job.touchedAt = Date.now();
@@ -38,6 +43,7 @@ export class JobList {
   }
 
   visibleTo(caller: Caller): [sid: string, job: Job][] {
+    this.deletions.check();
     return [...this.jobs].filter(([, job]) => !job.isExpired && isVisible(job, caller)).reverse();
   }
 
@@ -53,16 +59,24 @@ export class JobList {
   }
 
   private sweep(): void {
-    let bytes = [...this.jobs.values()].reduce((sum, { rows }) => sum + rows.bytes, 0);
+    for (const [sid, job] of this.jobs) if (job.isExpired) this.remove(sid, job);
     for (const [sid, job] of [...this.jobs].sort((a, b) => a[1].touchedAt - b[1].touchedAt)) {
-      const isCrowded = this.jobs.size > MAX_JOBS || bytes > MAX_BYTES_OF_ALL_JOBS;
-      if (!job.isExpired && !(job.isDone && isCrowded)) continue;
-      bytes -= job.rows.bytes;
+      if (!job.isDone) continue;
+      if (!this.isCrowded()) return;
       this.remove(sid, job);
     }
   }
+
+  private isCrowded(): boolean {
+    let [onDisk, inMemory] = [0, 0];
+    for (const job of this.jobs.values()) {
+      onDisk += job.rows.bytes;
+      inMemory += job.bytesInMemory;
+    }
+    return this.jobs.size > MAX_JOBS || onDisk > MAX_BYTES_OF_ALL_JOBS || inMemory > MAX_MEMORY_OF_ALL_JOBS;
+  }
 }
 
-function isVisible({ owner }: Job, { hash, can, indexes }: Caller): boolean {
-  return owner.hash === hash || (can === 'all' && indexes === undefined);
+function isVisible({ owner }: Job, caller: Caller): boolean {
+  return owner.hash === caller.hash || isUnlimited(caller);
 }

@@ -11,26 +11,24 @@ import { Params } from './params.js';
 import { type Entry, sendEntry, sendFeed, sendMessage, sendValue } from './replies.js';
 import { type Call, sendOneshot, sendPage } from './results.js';
 
-const DEFAULT_LIMIT = { name: 'max_count', rows: 500_000, isUnasked: true };
 const DEFAULT_LISTED = 30;
 const ACTIONS = ['cancel', 'finalize', 'touch', 'setttl', 'setpriority', 'enablepreview', 'disablepreview'] as const;
 
 /** `base` is the path of the collection. */
 export function addJobRoutes(app: FastifyInstance, base: string, jobs: JobList, services: Services): void {
-  const { searcher, stopping, gate } = services;
+  const { stopping } = services;
   const route = (method: string[], path: string, answer: (call: Call) => unknown): void => {
     const handler = async (request: FastifyRequest, reply: FastifyReply): Promise<unknown> => {
       const caller = callerOf(request, services, 'search');
       if (stopping.aborted) throw shuttingDown();
       const { sid = '' } = request.params as { sid?: string };
-      const isAllowed = (): boolean => gate.isStillValid(caller);
-      return answer({ caller, params: await Params.of(request, services), sid, reply, isAllowed });
+      return answer({ caller, params: await Params.of(request, services), sid, reply, services });
     };
     app.route({ method, url: base + path, handler });
   };
 
-  route(['GET', 'POST'], '/export', (call) => sendExport(call, searcher));
-  route(['POST'], '', (call) => create(call, jobs, services));
+  route(['GET', 'POST'], '/export', sendExport);
+  route(['POST'], '', (call) => create(call, jobs));
   route(['GET'], '', ({ caller, params, reply }) => {
     const all = jobs.visibleTo(caller);
     const offset = params.count('offset') ?? 0;
@@ -50,6 +48,7 @@ export function addJobRoutes(app: FastifyInstance, base: string, jobs: JobList, 
       const { sid, caller, params, reply } = call;
       const job = jobs.get(sid, caller);
       params.refuse('search', 'Start a new job with those commands added.');
+      if (job.failure !== undefined) throw job.failure;
       if (part === 'results' && !job.isDone) return reply.code(204).send();
       if (part === 'events' && !job.givesEvents)
         throw new Refusal(
@@ -62,15 +61,14 @@ export function addJobRoutes(app: FastifyInstance, base: string, jobs: JobList, 
   }
 }
 
-async function create(call: Call, jobs: JobList, { searcher }: Services): Promise<unknown> {
-  const { caller, params, reply } = call;
+async function create(call: Call, jobs: JobList): Promise<unknown> {
+  const { caller, params, reply, services } = call;
   const mode = params.oneOf('exec_mode', ['normal', 'blocking', 'oneshot']);
-  if (mode === 'oneshot') return sendOneshot(call, searcher);
-  const rows = params.count('max_count');
-  const limit = rows === undefined ? DEFAULT_LIMIT : { name: 'max_count', rows: rows || Number.POSITIVE_INFINITY };
-  const { sid, job } = jobs.add(() => new Job(params, caller, searcher, limit), params.text('id'));
+  if (mode === 'oneshot') return sendOneshot(call);
+  const limit = { name: 'max_count', rows: params.count('max_count') || Number.POSITIVE_INFINITY };
+  const { sid, job } = jobs.add(() => new Job(params, caller, services, limit), params.text('id'));
   // A fault in the query is told at once, unless the job must wait its turn to be parsed.
-  if (mode === 'blocking' || searcher.waiting === 0) await job.begun;
+  if (mode === 'blocking' || services.searcher.waiting === 0) await job.begun;
   if (job.failure !== undefined) {
     jobs.remove(sid, job);
     throw job.failure;

@@ -6,7 +6,9 @@ import type { SearchStats } from '../../search/options.js';
 import { type Caller, scopeOf } from '../auth/gate.js';
 import { MAX_JOB_BYTES } from '../limits.js';
 import { faultText, Refusal } from '../refusal.js';
-import type { Ending, Frame, Searcher, SearchOrder, Start } from '../searching/searcher.js';
+import { sizeOf } from '../searching/result-size.js';
+import type { Ending, Frame, SearchOrder, Start } from '../searching/searcher.js';
+import type { Services } from '../services.js';
 import { splunkTime } from './formats.js';
 import { HeldRows } from './held-rows.js';
 import type { Params } from './params.js';
@@ -20,8 +22,6 @@ interface Limit {
   /** The parameter that set it. */
   readonly name: string;
   readonly rows: number;
-  /** Whether it is only a default, which the caller may not know of. */
-  readonly isUnasked?: boolean;
 }
 
 export function messagesOf({ warnings, incompleteness }: Ending): Message[] {
@@ -32,8 +32,8 @@ export function messagesOf({ warnings, incompleteness }: Ending): Message[] {
 }
 
 export class Job {
-  readonly rows = new HeldRows();
-  readonly messages: Message[] = [];
+  rows = new HeldRows();
+  messages: Message[] = [];
   /** Once the query has been parsed, or the search has failed before that. */
   readonly begun: Promise<void>;
   /** Never rejects. */
@@ -49,17 +49,18 @@ export class Job {
   private stats: SearchStats | undefined;
   private progress = 0;
   private hasEnding = false;
-  private hasMore = false;
   private isFinalized = false;
   private readonly createdAt = Date.now();
   private endedAt: number | undefined;
   private readonly controller = new AbortController();
+  private readonly deleted: AbortSignal;
+  private readonly onDeleted = (): void => this.fail(this.deleted.reason);
   private onBegun!: () => void;
 
   constructor(
     params: Params,
     readonly owner: Caller,
-    searcher: Searcher,
+    { searcher, deletions }: Services,
     private readonly limit: Limit,
   ) {
     const rows = Number.isFinite(limit.rows) ? limit.rows : undefined;
@@ -67,6 +68,8 @@ export class Job {
     this.search = params.text('search') as string;
     this.ttlSeconds = params.count('timeout') || DEFAULT_TTL_SECONDS;
     const maxSeconds = params.count('max_time');
+    this.deleted = deletions.next();
+    this.deleted.addEventListener('abort', this.onDeleted);
     const text = `The search was finalized at its max_time of ${maxSeconds} s, so it may lack results.`;
     const timer = maxSeconds
       ? setTimeout(() => this.finalize({ type: 'WARN', text }), Math.min(maxSeconds * 1000, MAX_TIMER_MILLISECONDS))
@@ -77,9 +80,7 @@ export class Job {
     this.ended = searcher
       .search(this.order, scopeOf(owner), (frame) => this.take(frame), this.controller.signal)
       .catch((error: unknown) => {
-        if (this.isFinalized) return;
-        this.failure = error;
-        this.messages.push({ type: 'FATAL', text: faultText(error) });
+        if (!this.isFinalized && this.failure === undefined) this.fail(error);
       })
       .finally(() => {
         clearTimeout(timer);
@@ -89,14 +90,17 @@ export class Job {
       });
   }
 
+  get bytesInMemory(): number {
+    return this.rows.bytesInMemory + this.search.length + sizeOf([this.order.query, this.messages]);
+  }
+
   get givesEvents(): boolean {
     return (this.start?.view ?? 'events') === 'events';
   }
 
-  /** Whether a reader of the results up to this one must not take them for all that it asked for. */
-  isIncompleteUpTo(end: number): boolean {
-    const isCut = this.hasMore && this.limit.isUnasked && end > this.rows.count;
-    return isCut || this.messages.some(({ type }) => type === 'ERROR');
+  /** Whether it lacks results that the caller did not ask to be left out. */
+  get isIncomplete(): boolean {
+    return this.messages.some(({ type }) => type === 'ERROR');
   }
 
   get isExpired(): boolean {
@@ -112,8 +116,8 @@ export class Job {
   }
 
   discard(): void {
-    this.controller.abort(new Refusal(404, 'The job was cancelled.'));
-    this.rows.release();
+    this.deleted.removeEventListener('abort', this.onDeleted);
+    this.stop(new Refusal(404, 'The job was cancelled.'));
   }
 
   content(): object {
@@ -144,6 +148,19 @@ export class Job {
     };
   }
 
+  /** The earlier messages go too, since a warning may quote an event. */
+  private fail(error: unknown): void {
+    this.failure = error;
+    this.messages = [{ type: 'FATAL', text: faultText(error) }];
+    this.stop(error);
+  }
+
+  private stop(reason: unknown): void {
+    this.controller.abort(reason);
+    this.rows.release();
+    this.rows = new HeldRows();
+  }
+
   private take(frame: Frame): void {
     if (frame.kind === 'start') {
       this.start = frame;
@@ -154,17 +171,15 @@ export class Job {
       // A subsearch adds buckets as it begins, which must not set the progress back.
       this.progress = Math.max(this.progress, Math.min((total - notNeeded) / (total || 1), MOST_PROGRESS));
     } else if (frame.kind === 'rows') {
-      this.rows.columns = frame.columns;
-      this.rows.add(frame.rows);
+      this.rows.add(frame);
       if (this.rows.bytes < MAX_JOB_BYTES) return;
       const text = `The results were cut at ${formatBytes(MAX_JOB_BYTES)}. Export them as JSON, or name their fields with table.`;
       this.finalize({ type: 'ERROR', text });
     } else if (frame.kind === 'end') {
       this.hasEnding = true;
-      this.hasMore = frame.hasMore;
       this.stats = frame.stats;
-      this.rows.columns = frame.columns;
-      this.messages.push(...messagesOf(frame));
+      this.rows.setColumns(frame.columns);
+      this.messages = [...this.messages, ...messagesOf(frame)];
       if (frame.hasMore)
         this.messages.push({
           type: 'WARN',

@@ -15,7 +15,7 @@ import { type Entry, SPLUNK_VERSION, sendFeed, sendValue } from './replies.js';
 
 export function addRestApi(app: FastifyInstance, services: Services): void {
   const { gate, metrics } = services;
-  const jobs = new JobList();
+  const jobs = new JobList(services.deletions);
   metrics.gauge('jobs', 'Search jobs that are kept.', () => jobs.size);
   app.addHook('onClose', async () => jobs.close());
 

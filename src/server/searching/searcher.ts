@@ -49,13 +49,8 @@ export interface SearchOrder extends Wishes {
 export type Frame =
   | Start
   | { readonly kind: 'progress'; readonly stats: SearchStats }
-  | {
-      readonly kind: 'rows';
-      readonly rows: readonly PlainRow[];
-      readonly columns: Columns;
-      readonly isPassage: boolean;
-    }
-  /** The events' bytes, in base64. */
+  | Rows
+  /** Some of the events' bytes, in base64. It may end within an event. */
   | { readonly kind: 'text'; readonly text: string; readonly count: number }
   | Ending;
 
@@ -65,6 +60,15 @@ export interface Start {
   /** The order's own bounds, in microseconds. */
   readonly earliest?: number;
   readonly latest?: number;
+}
+
+export interface Rows {
+  readonly kind: 'rows';
+  readonly rows: readonly PlainRow[];
+  /** About how long the rows are as text. */
+  readonly bytes: number;
+  readonly columns: Columns;
+  readonly isPassage: boolean;
 }
 
 export type PlainRow = readonly (readonly [name: string, value: Value])[];

@@ -1,4 +1,4 @@
-/** Runs a server's searches, one at a time, in the thread that it is made in. */
+/** Runs a server's searches, one at a time, in the process that it is made in. */
 
 import { disk } from '../../base/file-system.js';
 import { StoreBackend } from '../../search/browse/service.js';
@@ -9,16 +9,17 @@ import { type Scope, ScopedStore } from '../../search/scoped-store.js';
 import { SearchRun, sessionFor } from '../../search/search.js';
 import type { Peers } from '../../search/sweep/peers.js';
 import type { Columns } from '../../spl/command.js';
-import { type Row, textOf } from '../../spl/row.js';
+import type { Row } from '../../spl/row.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import { faultOf } from '../refusal.js';
+import { checkedSize } from './result-size.js';
 import type { Ending, Frame, PlainRow, Question, SearchOrder, Start } from './searcher.js';
 
 /** Enough that a small search never waits for its reader. */
 const MAX_FRAMES_AHEAD = 4;
 /** The event loop turns each frame into text in one go. */
 const MAX_FRAME_ROWS = 500;
-const MAX_FRAME_CHARACTERS = 1024 * 1024;
+const MAX_FRAME_BYTES = 1024 * 1024;
 const PROGRESS_MILLISECONDS = 250;
 
 export interface Where {
@@ -27,7 +28,7 @@ export interface Where {
   readonly briefing?: unknown;
 }
 
-export class SearchThread {
+export class SearchWorker {
   private controller = new AbortController();
   private framesAhead = 0;
   private wake: (() => void) | undefined;
@@ -40,8 +41,9 @@ export class SearchThread {
     this.framesAhead = 0;
     const { signal } = this.controller;
     const send = async (frame: Frame): Promise<void> => {
-      while (this.framesAhead >= MAX_FRAMES_AHEAD && !signal.aborted)
-        await new Promise<void>((resolve) => (this.wake = resolve));
+      // A frame with a huge row must not wait in the server's memory behind others.
+      const most = frame.kind === 'rows' && frame.bytes > 2 * MAX_FRAME_BYTES ? 1 : MAX_FRAMES_AHEAD;
+      while (this.framesAhead >= most && !signal.aborted) await new Promise<void>((resolve) => (this.wake = resolve));
       signal.throwIfAborted();
       this.framesAhead++;
       tell?.(frame);
@@ -60,7 +62,7 @@ export class SearchThread {
     } finally {
       clearInterval(timer);
     }
-    return endingOf(search, delivery, order);
+    return checked(await endingOf(search, delivery, order));
   }
 
   /** The reader is done with a frame. */
@@ -79,7 +81,10 @@ export class SearchThread {
     onPart?: (part: unknown) => void,
   ): Promise<unknown> {
     const { name, request, tz } = question;
-    if (name !== 'summary') return new StoreBackend(this.storeAt(where), tz).ask(name, request as never, { onPart });
+    if (name !== 'summary') {
+      const options = { onPart: (part: unknown) => onPart?.(checked(part)) };
+      return checked(await new StoreBackend(this.storeAt(where), tz).ask(name, request as never, options));
+    }
     const session = sessionFor(this.storeAt(where), {});
     const { macros, searches } = session.definitions();
     return { span: session.span(), macros: [...macros], searches: [...searches] } satisfies StoreSummary;
@@ -90,6 +95,11 @@ export class SearchThread {
   }
 }
 
+function checked<T>(answer: T): T {
+  checkedSize(answer, 'The answer');
+  return answer;
+}
+
 function startOf({ view, session }: SearchRun): Start {
   const { earliest, latest } = session.settings.requested;
   const finite = (micros: number): number | undefined => (Number.isFinite(micros) ? micros : undefined);
@@ -97,18 +107,27 @@ function startOf({ view, session }: SearchRun): Start {
 }
 
 function* framesOf(page: ResultPage, order: SearchOrder, columns: Columns): Generator<Frame> {
-  if (order.fields === 'text')
-    return yield { kind: 'text', text: Buffer.from(page.text()).toString('base64'), count: page.length };
+  if (order.fields === 'text') return yield* textFramesOf(page);
+  checkedSize(columns, "The list of the results' fields");
   const all = page.rows(needsFor(order));
   for (let next = 0; next < all.length; ) {
     const isPassage = page instanceof PassagePage && next === 0;
     const rows: PlainRow[] = [];
-    for (let size = 0; next < all.length && rows.length < MAX_FRAME_ROWS && size < MAX_FRAME_CHARACTERS; next++) {
-      for (const value of all[next].values()) size += typeof value === 'number' ? 0 : textOf(value).length;
-      rows.push(plainRow(all[next]));
+    let bytes = 0;
+    while (next < all.length && rows.length < MAX_FRAME_ROWS && bytes < MAX_FRAME_BYTES) {
+      const row = plainRow(all[next++]);
+      bytes += checkedSize(row, 'A row of the results');
+      rows.push(row);
     }
-    yield { kind: 'rows', rows, columns, isPassage };
+    yield { kind: 'rows', rows, bytes, columns, isPassage };
   }
+}
+
+function* textFramesOf(page: ResultPage): Generator<Frame> {
+  const { buffer, byteOffset, length } = page.text();
+  const bytes = Buffer.from(buffer, byteOffset, length);
+  for (let at = 0; at < length; at += MAX_FRAME_BYTES)
+    yield { kind: 'text', text: bytes.toString('base64', at, at + MAX_FRAME_BYTES), count: at === 0 ? page.length : 0 };
 }
 
 /** JSON has no infinity. */

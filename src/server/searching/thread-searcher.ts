@@ -1,33 +1,33 @@
-/** Gives each search a thread, with limits on its time and memory. */
+/** Gives each search a process, so that one which runs out of time or memory ends alone. */
 
-import { LogidxError } from '../../base/errors.js';
-import { WarmThreads } from '../../base/warm-threads.js';
+import type { WarmWorkers } from '../../base/warm-threads.js';
 import type { Executor } from '../../base/worker-pool.js';
 import { MAX_TIMER_MILLISECONDS, timedOut } from '../../search/isolated.js';
 import type { Scope } from '../../search/scoped-store.js';
-import { MAX_FOLLOWERS, MAX_RUNNING_SEARCHES, MAX_WAITING_SEARCHES, SEARCH_HEAP_MEGABYTES } from '../limits.js';
+import { MAX_FOLLOWERS, MAX_RUNNING_SEARCHES, MAX_WAITING_SEARCHES } from '../limits.js';
 import type { Metrics } from '../metrics.js';
 import { shuttingDown } from '../refusal.js';
 import { Turns } from '../turns.js';
+import { outOfMemory, searchProcesses } from './processes.js';
 import type { Frame, Question, Searcher, SearchOrder } from './searcher.js';
-import type { SearchThread, Where } from './service.js';
+import type { SearchWorker, Where } from './service.js';
 
-type Work<T> = (thread: Executor<SearchThread>, controller: AbortController) => Promise<T>;
+type Work<T> = (worker: Executor<SearchWorker>, controller: AbortController) => Promise<T>;
 
 /** Where searches run. Only a cluster has anything to do around one. */
 export interface SearchSite {
-  /** It must serve a `SearchThread`. */
+  /** It must serve a `SearchWorker`. */
   readonly script: string;
-  /** Called before each search. The thread makes its peers from the plain data that this gives. */
+  /** Called before each search. The process makes its peers from the plain data that this gives. */
   brief?(isFollowed: boolean): Promise<unknown>;
   /** Called before a search's ending is given, which gains these warnings. */
   debrief?(): Promise<readonly string[]>;
 }
 
-export class ThreadSearcher implements Searcher {
-  private readonly threads: WarmThreads<SearchThread>;
+export class ProcessSearcher implements Searcher {
+  private readonly processes: WarmWorkers<SearchWorker>;
   private readonly searches = new Turns(MAX_RUNNING_SEARCHES, MAX_WAITING_SEARCHES, 'searches');
-  /** A follower keeps its thread for as long as it is watched, so it must not take a search's turn. */
+  /** A follower keeps its process for as long as it is watched, so it must not take a search's turn. */
   private readonly followers = new Turns(MAX_FOLLOWERS, 0, 'followed searches');
   private readonly controllers = new Set<AbortController>();
 
@@ -37,7 +37,7 @@ export class ThreadSearcher implements Searcher {
     private readonly maxMilliseconds: number,
     private readonly metrics: Metrics,
   ) {
-    this.threads = new WarmThreads(site.script, { heapMegabytes: SEARCH_HEAP_MEGABYTES });
+    this.processes = searchProcesses(site.script);
   }
 
   get running(): number {
@@ -54,8 +54,8 @@ export class ThreadSearcher implements Searcher {
     use: (frame: Frame) => Promise<void> | void,
     signal: AbortSignal,
   ): Promise<void> {
-    const work: Work<void> = async (thread, controller) => {
-      const tell = (name: 'taken' | 'cancel'): void => void thread.call(name, undefined as never).catch(() => {});
+    const work: Work<void> = async (worker, controller) => {
+      const tell = (name: 'taken' | 'cancel'): void => void worker.call(name, undefined as never).catch(() => {});
       const cancel = (): void => tell('cancel');
       let using = Promise.resolve();
       const pass = (frame: unknown): void => {
@@ -70,12 +70,12 @@ export class ThreadSearcher implements Searcher {
       try {
         const where = await this.where(scope, order.follow);
         controller.signal.throwIfAborted();
-        const ending = await thread.call('search', { ...where, order }, undefined, pass);
+        const ending = await worker.call('search', { ...where, order }, undefined, pass);
         const { total: _total, ...outcomes } = ending.stats.buckets;
         for (const [outcome, count] of Object.entries(outcomes)) this.metrics.buckets.inc({ outcome }, count);
         pass({ ...ending, warnings: [...ending.warnings, ...((await this.site.debrief?.()) ?? [])] });
       } catch (error) {
-        // A thread that heeded the cancellation is fit for the next search.
+        // A process that heeded the cancellation is fit for the next search.
         if (!controller.signal.aborted) throw error;
       } finally {
         await using;
@@ -93,8 +93,8 @@ export class ThreadSearcher implements Searcher {
   }
 
   ask(question: Question, scope: Scope, onPart: (part: unknown) => void, signal: AbortSignal): Promise<unknown> {
-    const work: Work<unknown> = async (thread, controller) =>
-      thread.call(
+    const work: Work<unknown> = async (worker, controller) =>
+      worker.call(
         'ask',
         { ...(await this.where(scope)), question },
         undefined,
@@ -105,7 +105,7 @@ export class ThreadSearcher implements Searcher {
 
   async close(): Promise<void> {
     for (const controller of this.controllers) controller.abort(shuttingDown());
-    await this.threads.close();
+    await this.processes.close();
   }
 
   private async where(scope: Scope, isFollowed = false): Promise<Where> {
@@ -126,9 +126,10 @@ export class ThreadSearcher implements Searcher {
             () => controller.abort(timedOut(milliseconds)),
             Math.min(milliseconds, MAX_TIMER_MILLISECONDS),
           );
-        return this.threads.use((thread) => work(thread, controller), controller.signal);
+        return this.processes.use((worker) => work(worker, controller), controller.signal);
       }, controller.signal);
     } catch (error) {
+      // A thread that scans for the search can run out of memory without its process dying.
       throw (error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY' ? outOfMemory() : error;
     } finally {
       clearTimeout(timer);
@@ -136,11 +137,4 @@ export class ThreadSearcher implements Searcher {
       this.controllers.delete(controller);
     }
   }
-}
-
-function outOfMemory(): LogidxError {
-  return new LogidxError('LIMIT_EXCEEDED', {
-    message: `The search needs more than the ${SEARCH_HEAP_MEGABYTES} MiB of memory that the server gives one.`,
-    remedy: 'Narrow it, or keep fewer fields and groups.',
-  });
 }

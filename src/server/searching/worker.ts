@@ -1,6 +1,6 @@
-/** The entry of a thread that runs a server's searches. */
+/** The entry of a process that runs a server's searches. */
 
-import { serve } from '../../base/worker-pool.js';
-import { SearchThread } from './service.js';
+import { serveParent } from '../../base/worker-process.js';
+import { SearchWorker } from './service.js';
 
-serve(new SearchThread(), () => []);
+serveParent(new SearchWorker());

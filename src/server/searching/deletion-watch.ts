@@ -1,0 +1,88 @@
+/**
+ * Tells the server when another process has deleted events, so that it can drop the results that may have their text.
+ *
+ * Results are copies of events, as the blocks in the store's cache are. Whatever destroys events ends by removing the
+ * cache's folder, even on a full disk, and routine upkeep never does. So results last as long as that folder.
+ */
+
+import { setMaxListeners } from 'node:events';
+import { closeSync, fstatSync, openSync } from 'node:fs';
+import { join } from 'node:path';
+import { statOrNothing } from '../../ingest/walk.js';
+import { CATALOG } from '../../store/catalog.js';
+import { CACHE_FOLDER, type StoreFolder } from '../../store/store-folder.js';
+import { Refusal } from '../refusal.js';
+
+const CHECK_MILLISECONDS = 100;
+
+/** Something on disk that a deletion changes. */
+interface Sentinel {
+  hasChanged(): boolean;
+  close(): void;
+}
+
+export class DeletionWatch {
+  private current: { readonly sentinel: Sentinel; readonly controller: AbortController } | undefined;
+  /** It frees the disk space of results that nobody asks for again. */
+  private readonly timer = setInterval(() => this.check(), CHECK_MILLISECONDS).unref();
+
+  constructor(private readonly store: StoreFolder) {}
+
+  /** Aborts at the next deletion. Take it before the search starts. */
+  next(): AbortSignal {
+    this.check();
+    this.current ??= {
+      sentinel: cacheFolderOf(this.store) ?? catalogsOf(this.store),
+      controller: new AbortController(),
+    };
+    const { signal } = this.current.controller;
+    setMaxListeners(0, signal);
+    return signal;
+  }
+
+  /** Call before giving out results, since a deletion may have ended a moment ago. */
+  check(): void {
+    const { current } = this;
+    if (!current?.sentinel.hasChanged()) return;
+    this.current = undefined;
+    current.sentinel.close();
+    current.controller.abort(
+      new Refusal(
+        410,
+        'The results were dropped, because events may have been deleted since the search began.',
+        'Run the search again.',
+      ),
+    );
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+    this.current?.sentinel.close();
+    this.current = undefined;
+  }
+}
+
+/** Undefined if the folder cannot be made. While it is open, no new folder can have its inode. */
+function cacheFolderOf({ files, path: storePath }: StoreFolder): Sentinel | undefined {
+  const path = join(storePath, CACHE_FOLDER);
+  try {
+    files.makeFolder(path);
+    const descriptor = openSync(path, 'r');
+    const { ino } = fstatSync(descriptor);
+    return { hasChanged: () => statOrNothing(path)?.ino !== ino, close: () => closeSync(descriptor) };
+  } catch {
+    return undefined;
+  }
+}
+
+/** For a full disk. A deletion writes each catalog anew, as little else does while no events can be stored. */
+function catalogsOf(store: StoreFolder): Sentinel {
+  const paths = store.indexes().map(({ path }) => join(path, CATALOG));
+  const identify = (): string =>
+    paths
+      .map(statOrNothing)
+      .map((stats) => `${stats?.ino} ${stats?.ctimeMs}`)
+      .join();
+  const before = identify();
+  return { hasChanged: () => identify() !== before, close() {} };
+}

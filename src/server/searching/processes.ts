@@ -1,0 +1,17 @@
+/** The processes in which a server runs searches, and a cluster's node their tasks. */
+
+import { LogidxError } from '../../base/errors.js';
+import { WarmWorkers } from '../../base/warm-threads.js';
+import { inChildProcess } from '../../base/worker-process.js';
+import { SEARCH_HEAP_MEGABYTES } from '../limits.js';
+
+export function searchProcesses<Service>(script: string, maxIdle?: number): WarmWorkers<Service> {
+  return new WarmWorkers(() => inChildProcess(script, { heapMegabytes: SEARCH_HEAP_MEGABYTES, outOfMemory }), maxIdle);
+}
+
+export function outOfMemory(): LogidxError {
+  return new LogidxError('LIMIT_EXCEEDED', {
+    message: `The search needs more than the ${SEARCH_HEAP_MEGABYTES} MiB of memory that the server gives one.`,
+    remedy: 'Narrow it, or keep fewer fields and groups.',
+  });
+}

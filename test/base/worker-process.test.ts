@@ -1,0 +1,33 @@
+import { spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { expect, test } from 'vitest';
+import { scratch } from '../support/scratch.js';
+
+const CHILD = `
+  import { serveParent } from './base/worker-process.js';
+  serveParent({
+    fill() { for (const kept = []; ; ) kept.push(new Array(1e6).fill(0.5)); },
+    echo: (value) => value,
+  });`;
+
+const MAIN = `
+  import { WarmWorkers } from './base/warm-threads.js';
+  import { inChildProcess } from './base/worker-process.js';
+  const workers = new WarmWorkers(() => inChildProcess('child.cjs', { heapMegabytes: 32, outOfMemory: () => new Error('full') }));
+  const call = (name) => workers.use((worker) => worker.call(name, 'well')).then(console.log, ({ message }) => console.log(message));
+  call('fill').then(() => call('echo'));`;
+
+test('a child that V8 aborts fails its call, with no trace or core file, and an idle one lets its parent end', () => {
+  const folder = scratch({ 'package.json': JSON.stringify({ imports: { '#dist/*': './*' } }) });
+  for (const [name, contents] of Object.entries({ 'child.cjs': CHILD, 'main.cjs': MAIN })) {
+    const stdin = { contents, resolveDir: join(import.meta.dirname, '../../src') };
+    const define = { 'import.meta.filename': '__filename' };
+    buildSync({ stdin, define, bundle: true, platform: 'node', outfile: join(folder, name) });
+  }
+  const withCores = ['-c', 'ulimit -c "$(ulimit -Hc)"; exec "$@"', 'sh', process.execPath, 'main.cjs'];
+  const ended = spawnSync('sh', withCores, { cwd: folder, encoding: 'utf8', timeout: 60_000 });
+  expect(ended).toMatchObject({ status: 0, stdout: 'full\nwell\n', stderr: '' });
+  expect(readdirSync(folder).sort()).toEqual(['child.cjs', 'main.cjs', 'package.json']);
+});
