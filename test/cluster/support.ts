@@ -6,7 +6,7 @@ import { existingCluster } from '../../src/cluster/cluster.js';
 import { clusterStatus } from '../../src/cluster/status.js';
 import { freePort, run, startServer } from '../server/support.js';
 import { PATIENCE } from '../support/cli.js';
-import { startMinio } from '../support/minio.mjs';
+import { startMinio, startProxy } from '../support/minio.mjs';
 import { startNats } from '../support/nats.mjs';
 import { scratch } from '../support/scratch.js';
 import { shortOrSoak } from '../support/soak.js';
@@ -21,18 +21,21 @@ export function clustersOnMinio() {
   });
   afterAll(() => minio?.stop());
 
-  return async (size = 3, { natsConfig = '', env = {}, otherUrls = [] } = {}) => {
+  return async (size = 3, { natsConfig = '', env = {}, otherUrls = [], hasProxy = false } = {}) => {
     const nats = await startNats(natsConfig);
     onTestFinished(() => nats.stop());
     const urls = [nats.url, ...otherUrls];
     const replicas = otherUrls.length > 0 ? [] : ['--replicas', '1'];
     const prefix = randomUUID();
+    const proxy = hasProxy ? await startProxy(minio.endpoint) : undefined;
+    onTestFinished(() => proxy?.stop());
     stubEnvironment(env);
     const cluster = {
       nats,
       minio,
+      proxy,
       prefix,
-      env: { ...minio.env(), ...env },
+      env: { ...minio.env(proxy?.url), ...env },
       args: ['--cluster', urls.join(), '--remote', `s3://logs/${prefix}`, ...replicas],
       nodes: [],
       join: (options = {}) => startServer({ args: cluster.args, ...options, env: { ...cluster.env, ...options.env } }),
@@ -69,17 +72,17 @@ function stubEnvironment(env) {
 }
 
 /** The configurations of NATS servers that form a cluster. */
-export async function clusteredConfigs(count, more = '') {
+export async function clusteredConfigs(count, config = '', clusterConfig = '') {
   const ports = await Promise.all(Array.from({ length: count }, freePort));
   const routes = ports.map((port) => `"nats://127.0.0.1:${port}"`);
   return ports.map(
-    (port) => `${more}\nserver_name: n${port}\ncluster { name: c, listen: "127.0.0.1:${port}", routes: [${routes}] }`,
+    (port) => `${config}\nserver_name: n${port}\ncluster { name: c, listen: "127.0.0.1:${port}", routes: [${routes}]\n${clusterConfig} }`,
   );
 }
 
 /** Starts two of three NATS servers, and gives the options with which a cluster starts the third. */
-export async function onThreeServers(config = '') {
-  const [natsConfig, ...configs] = await clusteredConfigs(3, config);
+export async function onThreeServers(...config) {
+  const [natsConfig, ...configs] = await clusteredConfigs(3, ...config);
   const others = await Promise.all(configs.map((config) => startNats(config)));
   onTestFinished(() => Promise.all(others.map((other) => other.stop())));
   return { natsConfig, otherUrls: others.map(({ url }) => url) };
@@ -92,6 +95,10 @@ export async function connectAsKeeper({ nats, env }) {
   onTestFinished(() => keeper.link.connection.close());
   return keeper;
 }
+
+export const idsIn = async ({ minio, prefix }, index) => [
+  ...new Set((await minio.keys(`${prefix}/${index}/`)).map((key) => key.split('/')[2])),
+];
 
 export const envelopesOf = (count, make) =>
   Array.from({ length: count }, (_, i) => ({ event: make(i), source: `s${i % 9}` }));

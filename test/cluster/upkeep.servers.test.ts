@@ -6,13 +6,9 @@ import { RETIRED_MILLISECONDS } from '../../src/cluster/limits.js';
 import { encodeBatches } from '../../src/cluster/queue/queue.js';
 import { removeOrphans, removeRetired, removeStrayBlobs } from '../../src/cluster/upkeep/collector.js';
 import { scratch } from '../support/scratch.js';
-import { clustersOnMinio, connectAsKeeper, countOn, SLOWLY } from './support.js';
+import { clustersOnMinio, connectAsKeeper, countOn, idsIn, SLOWLY } from './support.js';
 
 const startCluster = clustersOnMinio();
-
-const idsIn = async ({ minio, prefix }, index) => [
-  ...new Set((await minio.keys(`${prefix}/${index}/`)).map((key) => key.split('/')[2])),
-];
 
 test('small buckets are merged and old ones expire, and their objects go a while later', async () => {
   const cluster = await startCluster(2);
