@@ -1,9 +1,9 @@
-import { timers } from './timers.js';
 import { expect, test } from 'vitest';
 import { run } from '../server/support.js';
 import { scratch } from '../support/scratch.js';
 import { shortOrSoak } from '../support/soak.js';
 import { clustersOnMinio, connectAsKeeper, countOn, SLOWLY, startLoad } from './support.js';
+import { timers } from './timers.js';
 
 const startCluster = clustersOnMinio();
 

@@ -1,9 +1,9 @@
-import { timers } from './timers.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { CLUSTER } from '../../src/cluster/catalog/commit-log.js';
 import { ownStreams } from '../../src/cluster/nats/quota.js';
 import { startNats } from '../support/nats.mjs';
 import { clusteredConfigs, clustersOnMinio, connectAsKeeper, onThreeServers, SLOWLY } from './support.js';
+import { timers } from './timers.js';
 
 const startCluster = clustersOnMinio();
 

@@ -76,7 +76,8 @@ export async function clusteredConfigs(count, config = '', clusterConfig = '') {
   const ports = await Promise.all(Array.from({ length: count }, freePort));
   const routes = ports.map((port) => `"nats://127.0.0.1:${port}"`);
   return ports.map(
-    (port) => `${config}\nserver_name: n${port}\ncluster { name: c, listen: "127.0.0.1:${port}", routes: [${routes}]\n${clusterConfig} }`,
+    (port) =>
+      `${config}\nserver_name: n${port}\ncluster { name: c, listen: "127.0.0.1:${port}", routes: [${routes}]\n${clusterConfig} }`,
   );
 }
 

@@ -30,7 +30,8 @@ export function foundingIn(log: CommitLog): Founding | undefined {
 
 export async function foundOrJoin(log: CommitLog, remote: string, partitions: number | undefined): Promise<Founding> {
   // Before the catalog is read, since a node that founds the cluster meanwhile writes them in the other order.
-  const isUsed = !(await clientFor(remote).list(remote, 1).next()).done;
+  // Asked for one name, MinIO gives only the folder's own marker, if there is one.
+  const isUsed = !(await clientFor(remote).list(remote).next()).done;
   await log.write(() => {
     if (foundingIn(log)) return undefined;
     if (isUsed) throw notOurs(remote);
