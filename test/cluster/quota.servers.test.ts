@@ -42,7 +42,6 @@ async function expectRecovery(cluster, acknowledged) {
   const large = [{ event: randomBytes(MEBIBYTE).toString('base64') }];
   await expect.poll(async () => (await nodes[0].post(large)).status, SLOWLY).toBe(200);
   await expect.poll(async () => (await cluster.status()).problems, SLOWLY).toEqual([]);
-  for (const node of nodes) expect(node.stderr).not.toMatch(/has lost/);
 }
 
 test.each([
@@ -65,7 +64,7 @@ test.each([
   await log.write(() => ({ index: 'main', change: {} }));
 
   await expectRecovery(cluster, acknowledged);
-  for (const node of nodes) expect(node.stderr).not.toMatch(/moved to S3/);
+  for (const node of nodes) expect(node.stderr).not.toMatch(/moved to S3|has lost/);
 });
 
 test.each([
@@ -73,12 +72,14 @@ test.each([
   ['blobs', `${ACCOUNT_LIMIT}\nmax_payload: 65536`],
 ])('a NATS that is too full of %s to take a commit is emptied by way of S3', async (_, natsConfig) => {
   const cluster = await startCluster(1, { natsConfig, hasProxy: true });
-  const { link } = await connectAsKeeper(cluster);
+  const { link, log } = await connectAsKeeper(cluster);
   cluster.proxy.fault = () => 'fail';
   const acknowledged = await postUntilRefused(cluster.nodes, 200_000);
   await cluster.nodes[0].end('SIGKILL');
   await link.streams.add({ name: 'THEIRS', subjects: ['theirs'] });
   for (const bytes of [50_000, 1000, 1]) while (await link.js.publish('theirs', randomBytes(bytes)).catch(() => false));
+
+  await expect(log.write(() => ({ index: 'main', change: {} }))).rejects.toThrow(/is full/);
 
   cluster.proxy.fault = ({ url }) => url.includes('queue.spill') && 'fail';
   cluster.nodes[0] = await cluster.join();

@@ -23,6 +23,8 @@ const ANY_SUBJECT = 'logidx.commit.*';
 const CHANGE_SUBJECT = 'logidx.commit.change';
 /** So that a node which is too far behind can find the latest. */
 const SNAPSHOT_SUBJECT = 'logidx.commit.snapshot';
+/** The number of the commit before this one, where that is not one less. */
+const AFTER_HEADER = 'Logidx-After';
 
 /** The catalog that has no buckets, and whose checkpoints are the cluster's own. No index can have this name. */
 export const CLUSTER = '';
@@ -99,12 +101,13 @@ export class CommitLog {
    */
   write(decide: () => Entry | undefined, subject = CHANGE_SUBJECT): Promise<void> {
     return this.inTurn(async () => {
-      for (;;) {
+      for (let last = 0; ; last = await this.lastNumberUsed()) {
         await this.readOn();
         const entry = decide();
         if (!entry) return;
         const { data, headers } = await this.blobs.wrap('commit', await encode([entry]));
-        const options = { headers, expect: { lastSequence: this.commit } };
+        if (last > this.commit) headers.set(AFTER_HEADER, String(this.commit));
+        const options = { headers, expect: { lastSequence: Math.max(last, this.commit) } };
         const stored = await this.link.compareAndSet(() => this.link.js.publish(subject, data, options));
         if (stored) return this.apply([entry], stored.seq, printOf(data, headers));
         this.isInDoubt = true;
@@ -139,10 +142,21 @@ export class CommitLog {
       const next = await this.get({ seq: this.commit + 1, next_by_subj: ANY_SUBJECT });
       if (this.isInDoubt) await this.mustStillHaveLast();
       if (!next) return;
-      if (next.seq === this.commit + 1)
-        this.apply(await this.entriesIn(next), next.seq, printOf(next.data, next.header));
-      else await this.loadSnapshot();
+      const after = Number(next.header?.get(AFTER_HEADER) || next.seq - 1);
+      if (after < this.commit) throw this.loss(`commit ${this.commit}`);
+      if (after > this.commit) await this.loadSnapshot();
+      else this.apply(await this.entriesIn(next), next.seq, printOf(next.data, next.header));
     }
+  }
+
+  /** NATS 2.9 uses up a number for a message that it refuses at an account's limit. This passes over those at the end. */
+  private async lastNumberUsed(): Promise<number> {
+    const { state } = await this.link.ask(() => this.link.streams.info(STREAM, { deleted_details: true }));
+    if (this.commit === 0 && state.messages === 0) return state.last_seq;
+    const unused = new Set(state.deleted);
+    let last = this.commit;
+    while (unused.has(last + 1)) last++;
+    return last;
   }
 
   private async loadSnapshot(): Promise<void> {

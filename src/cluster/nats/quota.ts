@@ -25,6 +25,8 @@ export interface Usage {
   readonly quota: number;
   /** Past this, batches are refused. */
   readonly limit: number;
+  /** What is left of the account's limit. */
+  readonly accountRoom: number;
 }
 
 /** Undefined until a node has measured it. */
@@ -38,9 +40,9 @@ export async function usageOf({ link, log, queue }: Cluster): Promise<Usage> {
   const replicas = Math.max(...streams.map(({ config }) => config.num_replicas), 1);
   const { storage, limits } = account.tiers?.[`R${replicas}` as 'R1' | 'R3'] ?? account;
   // The account's other streams take from its limit too.
-  const ofAccount = limits.max_storage > 0 ? bytes + (limits.max_storage - storage) / replicas : Infinity;
-  const quota = Math.max(Math.min(recordedQuota(log) ?? mostNeeded(queue.partitions), ofAccount), 0);
-  return { bytes, quota, limit: Math.floor(quota * QUEUE_SHARE) };
+  const accountRoom = limits.max_storage > 0 ? (limits.max_storage - storage) / replicas : Infinity;
+  const quota = Math.max(Math.min(recordedQuota(log) ?? mostNeeded(queue.partitions), bytes + accountRoom), 0);
+  return { bytes, quota, limit: Math.floor(quota * QUEUE_SHARE), accountRoom };
 }
 
 /** For a shared file. It may take half of the room that is kept for commits. */

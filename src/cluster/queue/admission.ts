@@ -18,10 +18,11 @@ import { shared } from '../pacing.js';
 const MEASURE_MILLISECONDS = 10 * 60_000;
 /** NATS counts a message's subject and headers too. */
 const OVERHEAD_BYTES = 256;
+const MIN_ROOM_BYTES = 16 * 1024;
 
 export class Admission {
-  usage: Usage = { bytes: 0, quota: 0, limit: 0 };
-  /** Whether NATS refuses even the smallest write. */
+  usage: Usage = { bytes: 0, quota: 0, limit: 0, accountRoom: 0 };
+  /** Whether NATS has no room even for a commit. */
   isExhausted = false;
   private measureAt = 0;
   /** Of the batches that are being published. */
@@ -62,17 +63,18 @@ export class Admission {
   /** Called at each beat. `isDrained` says that no batch waits in the queue. */
   async check(isDrained: boolean): Promise<void> {
     const { link } = this.cluster;
+    let isRefused = false;
     try {
       // Other accounts can fill a server, and only a write shows that.
       await link.ask(() => link.js.publish(leaseSubject('write-check')));
       await this.measureIfDue();
-      this.isExhausted = false;
     } catch (error) {
       if (!(error instanceof NatsFull)) throw error;
-      this.isExhausted = true;
+      isRefused = true;
     }
     if (isDrained) this.refusedBytes = 0;
     await this.read();
+    this.isExhausted = isRefused || this.usage.accountRoom < MIN_ROOM_BYTES;
   }
 
   /** Runs `publish` if there is room for this many bytes, and rejects if not. */

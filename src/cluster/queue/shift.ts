@@ -112,7 +112,7 @@ export class Shift {
     if (!catalog.holds(message)) {
       // Trimming leaves a message that has been committed.
       if (followsGap && !this.followsCommitted(message))
-        await this.noteGone(message, `messages of partition ${partition}`);
+        await this.noteGone(message, `messages of partition ${partition}, unless it refused them for want of room`);
       batches.writer.setCheckpoint(positionKey(partition), position);
       const inside = batches.isNew(receipt) ? await message.batches() : [];
       if (!inside) await this.noteGone(message, `a large batch of events for index ${index}`);
