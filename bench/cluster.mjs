@@ -91,7 +91,7 @@ async function measureBuckets(node, runs, row) {
 async function measureLag(node, { path, batches }, row) {
   const waitFor = async (marker) => {
     const start = performance.now();
-    while ((await node.search(`index=markers ${marker}`)).length === 0) await sleep(SEARCH_GAP_MILLISECONDS);
+    if ((await node.search(`index=markers ${marker}`)).length === 0) throw new Error(`A search missed ${marker}.`);
     return performance.now() - start;
   };
   const waits = [];
@@ -103,7 +103,7 @@ async function measureLag(node, { path, batches }, row) {
   }
   const lags = await Promise.all(waits);
   const shown = [median(lags), Math.max(...lags)].map((milliseconds) => time({ milliseconds }));
-  row('From acknowledged to found, under a steady load: median; slowest', shown.join('; '));
+  row('A search straight after a 200, under a steady load: median; slowest', shown.join('; '));
 }
 
 async function measureMerging(node, row) {
