@@ -2,6 +2,7 @@
 
 import { Spill } from '../base/spill.js';
 import { detached } from '../base/text.js';
+import { noteAllocation } from './heap-guard.js';
 import { type MemoryAccount, MemoryScope } from './memory.js';
 import { keepRow, type Pages, type Row } from './row.js';
 import { PAGE_ROWS } from './run.js';
@@ -82,10 +83,17 @@ export class RowBuffer {
     // In a small heap, half of the budget is left to the commands that cannot use the disk.
     if (wanted > this.maxBytes || !this.memory.hasRoomFor(wanted)) this.spill ??= new Spill();
     if (!this.spill) this.held.add(this.pageBytes);
-    this.loaders.push(this.spill ? this.spill.put(page) : copier(page));
+    this.loaders.push(this.spill ? noting(this.spill.put(page), this.pageBytes) : copier(page));
     this.page = [];
     this.pageBytes = 0;
   }
+}
+
+function noting(load: () => Row[], bytes: number): () => Row[] {
+  return () => {
+    noteAllocation(bytes);
+    return load();
+  };
 }
 
 function copier(page: readonly Row[]): () => Row[] {

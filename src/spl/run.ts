@@ -28,10 +28,12 @@ export function outputOf(pages: Pages, columns: () => Columns = () => undefined)
 
 export async function* pagesOf(rows: Iterable<Row>): Pages {
   let page: Row[] = [];
+  let notedBefore = notedBytes();
   for (const row of rows) {
-    if (page.push(row) < PAGE_ROWS) continue;
+    if (page.push(row) < PAGE_ROWS && notedBytes() - notedBefore < PAGE_BYTES) continue;
     yield page;
     page = [];
+    notedBefore = notedBytes();
   }
   if (page.length > 0) yield page;
 }

@@ -16,6 +16,9 @@ const NO_RESULT = new Map([
   ['eval', 'null()'],
 ]);
 
+/** What a test of an expression takes once it is compiled. */
+const TEST_BYTES = 1400;
+
 const UP_TO_BRACKET = /[^"'|[\]]+|'[^']*'|'/y;
 
 /** Undefined, with nothing read, unless this is such a command and has a subsearch. */
@@ -61,7 +64,7 @@ export function parseSpliced(name: string, args: Arguments): Command | undefined
 
 async function resultText(pipeline: Pipeline, environment: Environment): Promise<string | undefined> {
   let isSearchText = false;
-  const texts = await subsearchTexts(pipeline, environment, (row) => {
+  const texts = await subsearchTexts(pipeline, environment, TEST_BYTES, (row) => {
     isSearchText ||= row.has(SEARCH_FIELD);
     return rowText(row);
   });

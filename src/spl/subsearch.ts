@@ -10,8 +10,8 @@ import { type Needs, needing } from './needs.js';
 import { type Row, valuesOf } from './row.js';
 import { rowText, SEARCH_FIELD, visibleFields } from './search-text.js';
 
-/** What a test takes once it is parsed and compiled, and what each character of its text takes in its copies. */
-const TEST_BYTES = 300;
+/** What a test of a clause takes once it is parsed and compiled, and what each character of its text takes in its copies. */
+const TEST_BYTES = 400;
 const CHARACTER_BYTES = 3;
 const ADVICE = 'Narrow it, end it with "| table" and only the fields to match, or use stats with BY instead.';
 
@@ -41,6 +41,7 @@ export async function resolveFilter({ clause, subsearches }: Filter, environment
 export async function subsearchTexts(
   pipeline: Pipeline,
   environment: Environment,
+  testBytes: number,
   textsOf: (row: Row) => readonly string[] | string | undefined,
 ): Promise<Set<string>> {
   const memory = environment.memory.account('a subsearch', ADVICE);
@@ -48,7 +49,7 @@ export async function subsearchTexts(
   for await (const page of environment.run(pipeline)) {
     for (const text of page.flatMap((row) => textsOf(row) ?? [])) {
       if (texts.has(text)) continue;
-      memory.add(TEST_BYTES * testsIn(text) + CHARACTER_BYTES * text.length);
+      memory.add(testBytes * testsIn(text) + CHARACTER_BYTES * text.length);
       texts.add(detached(text));
     }
   }
@@ -65,7 +66,7 @@ function testsIn(text: string): number {
 /** Each row is an alternative, so no rows match nothing. */
 async function subsearchClause(subsearch: Subsearch, environment: Environment): Promise<Clause> {
   const { test } = subsearch;
-  const texts = await subsearchTexts(subsearch, environment, (row) =>
+  const texts = await subsearchTexts(subsearch, environment, TEST_BYTES, (row) =>
     test === undefined ? rowText(row) : listedValues(row).map((value) => test + quote(value)),
   );
   if (test !== undefined && texts.size > 1 && /[!<>]=?$/.test(test)) {

@@ -5,6 +5,7 @@ import type { Comparison } from '../../match/clause.js';
 import type { QueryCursor } from '../../match/cursor.js';
 import { ABSENT_FUNCTIONS, absenceOf } from '../absent.js';
 import type { Grammar } from '../arguments.js';
+import { noteAllocation } from '../heap-guard.js';
 import { type ArithmeticSign, arithmetic, concatenation, typeFault } from './arithmetic.js';
 import { doubtedField, numberLiteral, readLiteral, readName } from './atoms.js';
 import { comparison, exclusiveOr, junction, membership, negation } from './comparison.js';
@@ -15,6 +16,7 @@ import { fieldOperand, literalOperand, type Operand } from './operand.js';
 
 /** Each of them makes the compiled expression one call deeper. */
 const MAX_OPERATORS = 2000;
+const OPERAND_BYTES = 500;
 
 const SIGN = /[<>!=]=|<>|[<>=]/y;
 const OR = /OR\b/iy;
@@ -124,6 +126,7 @@ export class ExpressionParser {
   private primary(): Operand {
     const { cursor } = this;
     const start = cursor.mark();
+    noteAllocation(OPERAND_BYTES);
     if (cursor.take('(')) {
       const inner = this.expression();
       this.close(start);

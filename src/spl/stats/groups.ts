@@ -4,6 +4,7 @@ import { LogidxError } from '../../base/errors.js';
 import { compareText, detached, formatCount } from '../../base/text.js';
 import type { Rank } from '../command.js';
 import { compareValues } from '../compare.js';
+import { noteAllocation } from '../heap-guard.js';
 import { type Row, valuesOf } from '../row.js';
 import { ENTRY_BYTES, type Fold, type ReducerContext } from './reducer.js';
 
@@ -70,12 +71,27 @@ export class Groups<State> {
   /** In lexicographic order, as in Splunk, but with `_time` in the order of time. */
   sorted(): Group<State>[] {
     const compare = groupOrder(this.fields);
-    const bytes = ENTRY_BYTES * (1 + this.fields.length);
     const groups = Array.from(this.all(), (group) => {
-      this.memory.add(bytes);
+      noteAllocation(ENTRY_BYTES * (1 + this.fields.length));
       return group;
     });
     return groups.sort((a, b) => compare(a.values, b.values));
+  }
+
+  /** As `sorted`, but it lets go of each group as it gives it, to make room for the commands that follow. */
+  *drain(): Generator<Group<State>> {
+    const { fields, states } = this;
+    const compare = groupOrder(fields);
+    // The key of one field is its value, so no more need be made to sort by.
+    const keys =
+      fields.length === 1
+        ? [...states.keys()].sort((a, b) => compare([a], [b]))
+        : this.sorted().map(({ values }) => keyOf(values));
+    for (const key of keys) {
+      const state = states.get(key) as State;
+      states.delete(key);
+      yield { values: valuesOfKey(key, fields.length), state };
+    }
   }
 }
 

@@ -4,7 +4,7 @@ import { Heap } from '../../../base/heap.js';
 import type { MemoryScope } from '../../memory.js';
 import { keepRow, type Pages, type Row } from '../../row.js';
 import { MAX_BUFFERED_BYTES, MAX_PAGE_BYTES, RowBuffer } from '../../row-buffer.js';
-import { PAGE_ROWS, pagesOf } from '../../run.js';
+import { pagesOf } from '../../run.js';
 import type { RowKeys, RowOrder } from './row-order.js';
 
 const KEY_BYTES = 100;
@@ -47,9 +47,11 @@ export async function* sortAll(
     if (runStarts.length === 1) return yield* pagesOf(sorted(held, order));
     endRun();
     account.add(MAX_PAGE_BYTES * runStarts.length);
-    yield* merged(
-      runStarts.slice(1).map((end, i) => buffer.rows(runStarts[i], end)),
-      order,
+    yield* pagesOf(
+      merged(
+        runStarts.slice(1).map((end, i) => buffer.rows(runStarts[i], end)),
+        order,
+      ),
     );
   } finally {
     buffer.close();
@@ -64,15 +66,14 @@ function sorted(rows: readonly Row[], order: RowOrder): Row[] {
 }
 
 /** No run is empty. */
-function* merged(runs: readonly Iterator<Row>[], order: RowOrder): Generator<Row[]> {
+function* merged(runs: readonly Iterator<Row>[], order: RowOrder): Generator<Row> {
   const heap = new Heap<Run>((a, b) => (order.compare(a.keys, b.keys) || a.number - b.number) < 0);
   runs.forEach((rows, number) => {
     const row: Row = rows.next().value;
     heap.push({ number, rows, row, keys: order.keysOf(row) });
   });
-  let page: Row[] = [];
   for (let run = heap.top; run; run = heap.top) {
-    page.push(run.row);
+    yield run.row;
     const next = run.rows.next();
     if (next.done) {
       heap.pop();
@@ -81,9 +82,5 @@ function* merged(runs: readonly Iterator<Row>[], order: RowOrder): Generator<Row
       run.keys = order.keysOf(run.row);
       heap.settleTop();
     }
-    if (page.length < PAGE_ROWS) continue;
-    yield page;
-    page = [];
   }
-  yield page;
 }

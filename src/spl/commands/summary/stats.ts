@@ -54,7 +54,9 @@ function startStats(name: string, plan: StatsPlan, environment: Environment): Ag
     state: () => groups.states,
     merge: (states) => groups.merge(states),
     *finish() {
-      for (const { values, state } of groups.sorted()) {
+      const bytesPerGroup = Math.floor(memory.bytes / groups.states.size);
+      for (const { values, state } of groups.drain()) {
+        memory.add(-bytesPerGroup);
         const row = summary.write(state, groupRow(by, values));
         for (const field of joined) if (row.has(field)) row.set(field, valuesOf(row.get(field)).join(delim));
         if (row.size > 0) yield row;
