@@ -43,6 +43,8 @@ export const MAX_WAITING_SEARCHES = 100;
 export const MAX_FOLLOWERS = 16;
 export const SEARCH_HEAP_MEGABYTES = 512;
 export const DEFAULT_SEARCH_SECONDS = 600;
+/** Of the requests of searches that are running or waiting. */
+export const MAX_BYTES_OF_ALL_QUERIES = 64 * MEBIBYTE;
 /** Of one row of results, and of anything else that a search's process sends in one piece. */
 export const MAX_ROW_BYTES = 64 * MEBIBYTE;
 /** Of the results in memory that are being written to clients. */

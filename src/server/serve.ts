@@ -17,11 +17,16 @@ import { BodyReader } from './body.js';
 import { Readers } from './hec/readers.js';
 import { httpServer, type Tls } from './http.js';
 import { Intake } from './intake/intake.js';
-import { DEFAULT_SEARCH_SECONDS, DRAIN_MILLISECONDS } from './limits.js';
+import {
+  DEFAULT_SEARCH_SECONDS,
+  DRAIN_MILLISECONDS,
+  MAX_BYTES_OF_ALL_QUERIES,
+  MAX_BYTES_OF_ALL_REPLIES,
+} from './limits.js';
 import { Metrics } from './metrics.js';
 import { RecentMap } from './recent-map.js';
 import { DeletionWatch } from './searching/deletion-watch.js';
-import { ReplyMemory } from './searching/reply-memory.js';
+import { MemoryQuota } from './searching/memory-quota.js';
 import { ProcessSearcher } from './searching/thread-searcher.js';
 import type { Services } from './services.js';
 import { type Listener, listenForTcp, listenForUdp } from './syslog/listeners.js';
@@ -126,7 +131,8 @@ function servicesFor(premises: Premises, { sink, site }: Backend, options: Serve
     intake: new Intake(store, sink, metrics),
     searcher: new ProcessSearcher(store.path, site, searchTimeout * 1000, metrics),
     deletions: new DeletionWatch(store),
-    replies: new ReplyMemory(),
+    queries: new MemoryQuota(MAX_BYTES_OF_ALL_QUERIES, 'queries'),
+    replies: new MemoryQuota(MAX_BYTES_OF_ALL_REPLIES, 'results'),
     bodies: new BodyReader(),
     readers: new Readers(),
     metrics,

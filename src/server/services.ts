@@ -7,14 +7,17 @@ import type { Readers } from './hec/readers.js';
 import type { Intake } from './intake/intake.js';
 import type { Metrics } from './metrics.js';
 import type { DeletionWatch } from './searching/deletion-watch.js';
-import type { ReplyMemory } from './searching/reply-memory.js';
+import type { MemoryQuota } from './searching/memory-quota.js';
 import type { Searcher } from './searching/searcher.js';
 
 export interface Services {
   readonly intake: Intake;
   readonly searcher: Searcher;
   readonly deletions: DeletionWatch;
-  readonly replies: ReplyMemory;
+  /** For the requests of searches that are running or waiting. */
+  readonly queries: MemoryQuota;
+  /** For results that are being written to clients. */
+  readonly replies: MemoryQuota;
   readonly gate: Gate;
   readonly bodies: BodyReader;
   readonly readers: Readers;

@@ -17,7 +17,9 @@ const HURRY = `
 const server = serverForFile({ args: ['--syslog-tcp', '0'] });
 
 test('a client that never ends its headers is closed, and others are served meanwhile', async () => {
-  const server = await startServer({ env: { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(HURRY)}` } });
+  const server = await startServer({
+    env: { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(HURRY)}` },
+  });
   const socket = connect(server.port, '127.0.0.1');
   socket.write('POST /services/collector HTTP/1.1\r\nHost: localhost\r\n');
   expect((await server.post([{ event: 'e' }])).status).toBe(200);
@@ -53,4 +55,19 @@ test('a connection past the limit is closed, which is logged, and others are tak
   await text(held.pop().end());
   await text(open().end('<13>room\n'));
   await expect.poll(() => server.texts('source=tcp:*'), PATIENCE).toEqual(['<13>room']);
+});
+
+test('large queries get 503 while too many are running, and small ones do not', async () => {
+  const search = (order) =>
+    fetch(`${server.url}/logidx/v1/search`, {
+      method: 'POST',
+      body: JSON.stringify(order),
+      headers: { authorization: `Splunk ${TOKEN}` },
+    });
+  const large = { query: 'absent', follow: true, unread: ' '.repeat(15 * 2 ** 20) };
+  const running = [];
+  while (running.length < 4) running.push(await search(large));
+  expect([...running, await search(large)].map(({ status }) => status)).toEqual([200, 200, 200, 200, 503]);
+  expect((await server.oneshot('absent')).status).toBe(200);
+  for (const { body } of running) await body.cancel();
 });

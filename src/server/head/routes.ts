@@ -84,13 +84,10 @@ async function answer<Asked>(
   schema: v.GenericSchema<unknown, Asked>,
   answerer: Answerer<Asked>,
 ): Promise<void> {
-  const { bodies, gate, replies, stopping } = services;
+  const { bodies, gate, queries, replies, stopping } = services;
   const caller = callerOf(request, services, 'search');
-  const asked = v.safeParse(
-    v.pipe(v.string(), v.parseJson(), schema),
-    await bodies.with(request.raw, String, MAX_ORDER_BYTES),
-    { abortEarly: true },
-  );
+  const body = await bodies.with(request.raw, String, MAX_ORDER_BYTES);
+  const asked = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), body, { abortEarly: true });
   if (!asked.success)
     throw new Refusal(400, 'The server cannot read this request.', 'Use the same version of logidx at both ends.');
   if (stopping.aborted) throw shuttingDown();
@@ -101,7 +98,7 @@ async function answer<Asked>(
     return replies.hold(text.length, () => out.write(text));
   };
   try {
-    await answerer(asked.output, scopeOf(caller), send, out);
+    await queries.hold(body.length, () => answerer(asked.output, scopeOf(caller), send, out));
     out.end();
   } catch (error) {
     if (!out.hasBegun) throw error;

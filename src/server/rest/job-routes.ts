@@ -16,13 +16,14 @@ const ACTIONS = ['cancel', 'finalize', 'touch', 'setttl', 'setpriority', 'enable
 
 /** `base` is the path of the collection. */
 export function addJobRoutes(app: FastifyInstance, base: string, jobs: JobList, services: Services): void {
-  const { stopping } = services;
+  const { stopping, queries } = services;
   const route = (method: string[], path: string, answer: (call: Call) => unknown): void => {
     const handler = async (request: FastifyRequest, reply: FastifyReply): Promise<unknown> => {
       const caller = callerOf(request, services, 'search');
       if (stopping.aborted) throw shuttingDown();
       const { sid = '' } = request.params as { sid?: string };
-      return answer({ caller, params: await Params.of(request, services), sid, reply, services });
+      const params = await Params.of(request, services);
+      return queries.hold(params.length, () => answer({ caller, params, sid, reply, services }));
     };
     app.route({ method, url: base + path, handler });
   };

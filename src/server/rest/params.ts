@@ -37,6 +37,11 @@ export class Params {
     return params;
   }
 
+  /** Of all the names and values together. */
+  get length(): number {
+    return [...this.values].reduce((sum, [name, value]) => sum + name.length + value.length, 0);
+  }
+
   /** The last one given, unless that is empty. */
   text(name: string): string | undefined {
     return this.values.getAll(name).at(-1) || undefined;

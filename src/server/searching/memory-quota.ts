@@ -1,0 +1,28 @@
+/** Bounds what all requests together keep in memory, however long they wait for their turn or for a slow client. */
+
+import { Refusal } from '../refusal.js';
+
+/** This much is always let through. The limit on connections bounds the sum of those. */
+const SMALL_BYTES = 64 * 1024;
+
+export class MemoryQuota {
+  private bytes = 0;
+
+  constructor(
+    private readonly maxBytes: number,
+    private readonly what: string,
+  ) {}
+
+  /** The bytes count against the limit until `work` has ended. */
+  async hold<T>(bytes: number, work: () => T | Promise<T>): Promise<T> {
+    if (bytes <= SMALL_BYTES) return work();
+    if (this.bytes > 0 && this.bytes + bytes > this.maxBytes)
+      throw new Refusal(503, `The server has too many large ${this.what} in hand.`, 'Try again shortly.');
+    this.bytes += bytes;
+    try {
+      return await work();
+    } finally {
+      this.bytes -= bytes;
+    }
+  }
+}
