@@ -12,7 +12,7 @@ export type { Value };
  */
 export type Row = Map<string, Value>;
 
-/** Rows come in pages, since a wait for each would cost more than most commands do. The reader owns each page. */
+/** Rows come in pages, since a wait for each would cost more than most commands do. */
 export type Pages = AsyncIterable<Row[]>;
 
 /** `_time`, `_raw` and the like, which most commands leave alone unless they are named. */

@@ -107,15 +107,17 @@ async function* readOut(source: { iterator?: AsyncIterator<Row[]> }, end: () => 
 }
 
 async function* stream(stage: StreamingStage, input: Pages): Pages {
+  let hasLargeRows = false;
   for await (const page of input) {
     let output: Row[] = [];
     let notedBefore = notedBytes();
     const emit = (row: Row): void => void output.push(row);
-    // Rows are taken out of the page, which would otherwise hold on to all that is computed for them.
-    page.reverse();
-    for (let row = page.pop(); row; row = page.pop()) {
-      stage.step(row, emit);
-      if (output.length < PAGE_ROWS && notedBytes() - notedBefore < PAGE_BYTES) continue;
+    for (const row of page) {
+      // Large values go into copies, or the page would hold on to them all.
+      stage.step(hasLargeRows ? new Map(row) : row, emit);
+      const isLarge = notedBytes() - notedBefore >= PAGE_BYTES;
+      if (output.length < PAGE_ROWS && !isLarge) continue;
+      hasLargeRows ||= isLarge;
       yield output;
       output = [];
       notedBefore = notedBytes();

@@ -43,7 +43,7 @@ test.each([
 test.each([
   ['| makeresults count=3000000 | streamstats count as n | dedup n | dedup n | dedup n | stats count', 2],
   ['| makeresults | eval x=mvrange(0,1000) | eval y=x, z=x | mvexpand x | mvexpand y | mvexpand z | tail 999999', 2],
-  ['| makeresults count=60 | eval x=upper(printf("%2000000s", "a")) | stats count', 0],
+  ['| makeresults count=60 | streamstats count | eval x=upper(printf("%1500000s", "a")) | reverse | stats count', 0],
 ])('in a small heap, %s ends with status %i and not an abort', (query, status) => {
   const env = { NODE_OPTIONS: '--max-old-space-size=64' };
   const result = logidx(scratch(), ['search', query, '--stats', 'none'], { env });
