@@ -149,10 +149,11 @@ test('in a terminal, delete asks, and only a yes will do', async () => {
   }
 });
 
-test('delete --yes does not act on a subsearch that was cut short', () => {
+test('delete --yes has the whole of a large subsearch, and does not act on one that warns', () => {
   const { run, ok } = commandsIn(scratch({ 'app.log': asText(logLines('app', 0, 10_001)) }));
   ok('ingest', 'app.log');
-  expect(run('delete', 'NOT [search app | fields n]', '--yes')).toMatchObject({
+  expect(ok('delete', 'NOT [search app | fields n]', '--yes')).toContain('Deleted 0 events.');
+  expect(run('delete', 'NOT [search app | table N]', '--yes')).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('Nothing was deleted, since a subsearch'),
   });
