@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 const ALL = 'test/**/*.test.{ts,tsx}';
@@ -17,6 +18,8 @@ export default defineConfig(({ mode }) => ({
     hookTimeout: 120_000,
     env: {
       TZ: 'UTC',
+      // What logidx keeps for the user, such as its list of stores, stays out of the real home folder.
+      XDG_STATE_HOME: join(import.meta.dirname, 'node_modules/.cache/test-state'),
       // No test may ask a cloud machine's metadata service for credentials.
       AWS_EC2_METADATA_DISABLED: 'true',
       ...(mode === 'soak' && { LOGIDX_SOAK: '1' }),

@@ -92,7 +92,8 @@ export const disk: FileSystem = {
 
   tryLock(path) {
     const locks = loadLocks();
-    const descriptor = fs.openSync(path, 'a', 0o600);
+    // Windows locks only a file that is open for reading or writing, and appending alone is neither.
+    const descriptor = fs.openSync(path, 'a+', 0o600);
     if (locks.tryLock(descriptor)) return () => fs.closeSync(descriptor);
     fs.closeSync(descriptor);
     return undefined;
