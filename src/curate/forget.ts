@@ -8,7 +8,8 @@
 import { resolve, sep } from 'node:path';
 import { LogidxError } from '../base/errors.js';
 import { streamOf } from '../events/events.js';
-import { Ledger, type SourceCheckpoint } from '../ingest/ledger.js';
+import type { SourceCheckpoint } from '../ingest/checkpoint.js';
+import { Ledger } from '../ingest/ledger.js';
 import { isReadingOf, wasMadeIn } from '../ingest/source-id.js';
 import { Catalog } from '../store/catalog.js';
 import { asWriter } from '../store/life-cycle/abandoned.js';

@@ -7,7 +7,7 @@ import { LINES, LineHashes, type LinePage } from './line-hashes.js';
 import { LogIndex } from './log-index.js';
 import { unrotated } from './rotated-name.js';
 
-export { type SourceCheckpoint, signatureOf } from './checkpoint.js';
+export { signatureOf } from './checkpoint.js';
 
 const SOURCE = 'source:';
 const MARKS = 'marks:';

@@ -160,6 +160,22 @@ describe('an earlier copy', () => {
   );
 });
 
+test('a deleted last event does not come back when it grows, or is read with another host', async () => {
+  const { folder, store, write, append, ingest } = await world();
+  const secret = `${LOG[500]} password=hunter2`;
+  write('trace.log', [...LOG.slice(0, 200), secret]);
+  write('short.log', [secret, LOG[501]]);
+  await ingest();
+  expect(logidx(folder, ['delete', 'hunter2', '--yes']).status).toBe(0);
+  append('trace.log', ['\tat A.b(A.java:1)']);
+  append('short.log', [LOG[502]]);
+  await ingest('.', { host: 'web1' });
+  append('trace.log', [LOG[503]]);
+  append('short.log', [LOG[504]]);
+  await ingest('.', { host: 'web2' });
+  expect(await allRaw(store)).toEqual(['\tat A.b(A.java:1)', ...LOG.slice(0, 200), ...LOG.slice(501, 505)]);
+});
+
 describe('the same bytes', () => {
   test('are a log for each host, and then once for each however they are rotated, copied or packed', async () => {
     const { write, append, move, gzip, ingest, count } = await world();
