@@ -150,10 +150,12 @@ test('no way of asking shows anything of an index that the token lacks', async (
   }
 });
 
-test("a stored token in the server's own environment gains nothing, and can be revoked", async () => {
+test("a stored token in the server's own environment gains nothing, retires nothing, and can be revoked", async () => {
   const cwd = scratch();
   const token = (await run(cwd, ['token', 'add', 'reader', '--can', 'search'])).stdout.trim();
+  const main = (await run(cwd, ['token', 'add', 'main', '--can', 'all'])).stdout.trim();
   const server = await startServer({ cwd, env: { LOGIDX_TOKEN: token } });
+  expect((await server.post([{ event: 'e' }], { token: main })).status).toBe(200);
   expect((await server.post([{ event: 'e' }], { token })).status).toBe(403);
   expect((await server.oneshot('*', {}, { token })).status).toBe(200);
   await run(cwd, ['token', 'revoke', 'reader']);
@@ -162,20 +164,18 @@ test("a stored token in the server's own environment gains nothing, and can be r
   expect((await run(cwd, ['serve', '--port', '0'], { env: { LOGIDX_TOKEN: token } })).stderr).toMatch(/was revoked/);
 });
 
-test('LOGIDX_TOKEN retires the printed token for good, unless it is that token or a limited one', async () => {
+test('LOGIDX_TOKEN retires the printed token for good, unless it is that token', async () => {
   const cwd = scratch();
   const status = async (server, token) => (await server.call('/services/server/info', { token })).status;
   const serveWith = async (LOGIDX_TOKEN, check) => {
     const server = await startServer({ cwd, env: { LOGIDX_TOKEN } });
-    await check?.(server);
+    await check(server);
     await server.end('SIGKILL');
-    return server.stderr;
   };
   const printedIn = (stderr) => /export LOGIDX_TOKEN=(\S+)/.exec(stderr)[1];
-  const printed = printedIn(await serveWith(undefined));
+  const printed = (await run(cwd, ['token', 'add', 'main', '--can', 'all'])).stdout.trim();
   const reader = (await run(cwd, ['token', 'add', 'reader', '--can', 'search'])).stdout.trim();
-  for (const token of [printed, reader])
-    await serveWith(token, async (server) => expect(await status(server, printed)).toBe(200));
+  await serveWith(printed, async (server) => expect(await status(server, printed)).toBe(200));
 
   await serveWith(TOKEN, async (server) => {
     expect(server.stderr).toMatch(/printed earlier is revoked for good/);

@@ -1,17 +1,16 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { PATIENCE } from '../support/cli.js';
+import { logidx, PATIENCE } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { startServer } from './support.js';
 
 test('a server merges the small buckets of earlier runs while it takes more, and keeps its jobs', async () => {
   const cwd = scratch({ '.logidx/logidx.toml': '[index.main]\nmerge = false\n' });
   const texts = ['a', 'b', 'c', 'd'];
-  for (const event of texts) {
-    const earlier = await startServer({ cwd });
-    await earlier.post([{ event }]);
-    await earlier.end('SIGTERM');
-  }
+  for (const text of texts.slice(0, -1)) logidx(cwd, ['ingest', '-'], { input: `${text}\n` });
+  const earlier = await startServer({ cwd });
+  await earlier.post([{ event: texts.at(-1) }]);
+  await earlier.end('SIGTERM');
   writeFileSync(`${cwd}/.logidx/logidx.toml`, '');
 
   const server = await startServer({ cwd });
