@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readdirSync, readlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readlinkSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { expect, test } from 'vitest';
 import { PATIENCE } from '../support/cli.js';
@@ -67,6 +67,10 @@ test('after a delete or a forget, no job or export gives the text, and no tempor
 
   const later = await start('*', 'blocking');
   expect((await server.call(`${JOBS}/${later}/results?output_mode=raw`)).text).toBe(asText(logLines('kept', 1000, 1)));
+  mkdirSync(`${cwd}/.logidx/indexes/main/catalog.new`);
+  expect((await run(cwd, ['delete', 'kept', '--yes'])).stdout).toContain('Deleted 1 of 1 event, and then stopped.');
+  expect((await server.call(`${JOBS}/${later}/results`)).status).toBe(410);
+
   await start('| makeresults count=10000', 'blocking');
   await server.end('SIGKILL');
   expect(readdirSync(temporary)).toEqual([]);

@@ -24,6 +24,7 @@ export function cacheOf(files: FileSystem, storePath: string): BlockCache | unde
   return cache;
 }
 
+/** It must remove the folder itself: that is how a running server knows to drop the results of its jobs. */
 export async function emptyCache({ files, path }: StoreFolder): Promise<void> {
   files.remove(join(path, CACHE_FOLDER));
   await files.syncFolder(path);

@@ -10,6 +10,7 @@ import type { Store } from '../../../index.js';
 import { withBorrowedRoom } from '../../../store/life-cycle/borrow-room.js';
 import { type Erasure, newErasure } from '../../../store/life-cycle/erase.js';
 import { adopt } from '../../../store/life-cycle/on-request.js';
+import { emptyCache } from '../../../store/remote/store-cache.js';
 import type { StoreFolder } from '../../../store/store-folder.js';
 import { EXIT } from '../../failure.js';
 import { printLines, say, warn } from '../../output/streams.js';
@@ -92,7 +93,11 @@ function erasing(
       await withBorrowedRoom(store, (roomy) => work(roomy, erasure), warn);
     } catch (error) {
       await printLines([progress()]);
-      if (erasure.events > 0) warn('Their text may remain in old copies until the command has run to its end.');
+      if (erasure.events > 0) {
+        // A server then drops its jobs. The first error is the one to report.
+        await emptyCache(store).catch(() => {});
+        warn('Their text may remain in old copies until the command has run to its end.');
+      }
       throw error;
     } finally {
       process.off('exit', onExit);
