@@ -17,6 +17,7 @@ interface SearchOrder {
   readonly storePath: string;
   readonly settings: SessionSettings;
   readonly query: string;
+  readonly maxRows: number | undefined;
 }
 
 interface Reply {
@@ -31,10 +32,10 @@ export class SearchService {
   private execution!: Execution;
   private pages!: AsyncGenerator<ResultPage>;
 
-  begin({ storePath, settings, query }: SearchOrder): void {
+  begin({ storePath, settings, query, maxRows }: SearchOrder): void {
     this.session = new Session(new StoreFolder(disk, storePath), settings);
     this.execution = new Execution(this.session, this.session.parse(query), settings.direction);
-    this.pages = this.execution.pages();
+    this.pages = this.execution.pages(undefined, maxRows);
   }
 
   async next(): Promise<Reply> {
@@ -58,7 +59,7 @@ export class IsolatedExecution {
     private readonly timeoutMilliseconds: number,
   ) {}
 
-  async *pages(): AsyncGenerator<ResultPage> {
+  async *pages(_wanted?: unknown, maxRows?: number): AsyncGenerator<ResultPage> {
     const { session, query, timeoutMilliseconds } = this;
     const thread = inWorkerThread<SearchService>('isolated-worker.cjs');
     const deadline = AbortSignal.timeout(Math.min(Math.ceil(timeoutMilliseconds), MAX_TIMER_MILLISECONDS));
@@ -66,7 +67,7 @@ export class IsolatedExecution {
     for (const signal of [deadline, session.signal]) signal?.addEventListener('abort', stop);
     let isRunning = false;
     try {
-      await thread.call('begin', { storePath: session.store.path, settings: session.settings, query });
+      await thread.call('begin', { storePath: session.store.path, settings: session.settings, query, maxRows });
       isRunning = true;
       for (;;) {
         const { content, columns } = await thread.call('next', undefined);

@@ -3,6 +3,7 @@
 import { LogidxError, reasonAndRemedy } from '../base/errors.js';
 import { Tsidx } from '../bucket/tsidx.js';
 import type { StoreAccess, TermVisitor } from '../spl/environment.js';
+import { expectAllocation } from '../spl/heap-guard.js';
 import type { LookupTable } from '../store/lookup-csv.js';
 import { type LookupChange, LookupFolder } from '../store/lookups.js';
 import { readSnapshot, type StoredBucket, withBucket } from '../store/snapshot.js';
@@ -44,6 +45,8 @@ export class StoreView implements StoreAccess {
   }
 
   readLookup(name: string): LookupTable {
+    // The decoded table takes up to ten times the size of its file, in one go.
+    if (!this.tables.has(name)) expectAllocation(this.lookupBytes(name) * 10);
     const table = this.tables.get(name) ?? this.lookups.read(name);
     this.tables.set(name, table);
     return table;

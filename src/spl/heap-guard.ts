@@ -32,13 +32,18 @@ export function noteAllocation(bytes: number): void {
   checkHeap();
 }
 
+/** Call before one large allocation. Throws if the heap has no room for it. */
+export function expectAllocation(bytes: number): void {
+  if (bytes > BYTES_BETWEEN_CHECKS) checkHeap(bytes);
+}
+
 /** The sum of all that this thread has noted. */
 export function notedBytes(): number {
   return noted;
 }
 
 /** Throws unless the heap has room for this much more. */
-export function checkHeap(wanted = 0): void {
+function checkHeap(wanted = 0): void {
   if (usedBytes() + wanted < heapLimit() * COLLECTS_AT) return;
   collectGarbage();
   if (usedBytes() + wanted < heapLimit() * FAILS_AT) return;

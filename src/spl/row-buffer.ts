@@ -3,7 +3,7 @@
 import { Spill } from '../base/spill.js';
 import { detached } from '../base/text.js';
 import { noteAllocation } from './heap-guard.js';
-import { type MemoryAccount, MemoryScope } from './memory.js';
+import type { MemoryAccount, MemoryScope } from './memory.js';
 import { keepRow, type Pages, type Row } from './row.js';
 import { PAGE_ROWS } from './run.js';
 
@@ -30,11 +30,7 @@ export class RowBuffer {
   }
 
   /** Reads all of the input, and then gives what `use` makes of it. */
-  static async *over(
-    input: Pages,
-    use: (buffer: RowBuffer) => Pages | Iterable<Row[]>,
-    memory = new MemoryScope(),
-  ): Pages {
+  static async *over(input: Pages, use: (buffer: RowBuffer) => Pages | Iterable<Row[]>, memory: MemoryScope): Pages {
     const buffer = new RowBuffer(memory);
     try {
       for await (const page of input) for (const row of page) buffer.add(row);

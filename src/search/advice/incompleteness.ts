@@ -35,6 +35,7 @@ export function incompleteness(session: Session, query: string, options: SearchO
 
 function remedyFor(loss: string, bucket: Bucket | undefined): string {
   if (loss.startsWith(STALE_LOSS)) return 'Search again when "logidx cluster status" shows no problem.';
+  if (loss.includes('InvalidObjectState')) return 'Restore it with "aws s3api restore-object", and search again.';
   if (bucket?.state === 'cold' || bucket?.state === 'frozen')
     return 'If its disk or archive is away, bring it back. If it is there, try again, and then run "logidx fsck".';
   if (bucket?.state !== 'remote')

@@ -43,17 +43,21 @@ export const outputlookup: CommandDefinition = {
     return {
       kind: 'sequential',
       needs: needingAll,
-      start: ({ store }) => ({
+      start: ({ store, memory }) => ({
         run: (input) =>
-          RowBuffer.over(input, async function* (buffer) {
-            const isEmpty = buffer.pageCount === 0;
-            if (!isEmpty || (override_if_empty && !append)) {
-              await store.changeLookup(name, (old) =>
-                isEmpty && !create_empty ? undefined : contentOf(append ? old() : undefined, buffer, input.columns()),
-              );
-            }
-            yield* buffer.pages();
-          }),
+          RowBuffer.over(
+            input,
+            async function* (buffer) {
+              const isEmpty = buffer.pageCount === 0;
+              if (!isEmpty || (override_if_empty && !append)) {
+                await store.changeLookup(name, (old) =>
+                  isEmpty && !create_empty ? undefined : contentOf(append ? old() : undefined, buffer, input.columns()),
+                );
+              }
+              yield* buffer.pages();
+            },
+            memory,
+          ),
       }),
     };
   },
