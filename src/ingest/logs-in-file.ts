@@ -3,8 +3,9 @@
 import { type Detection, detect } from '../events/detect.js';
 import { zoneNamed } from '../time/zone.js';
 import { isPacked, unpack } from './archives/unpack.js';
+import { binaryReason, binaryReasonOfWhole } from './binary.js';
 import type { Content } from './content.js';
-import { binaryReason, binaryReasonOfWhole, decodingOf } from './decoding.js';
+import { decodingOf } from './decoding.js';
 import {
   CHUNK_BYTES,
   chunksOf,

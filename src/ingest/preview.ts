@@ -7,7 +7,7 @@ import { readConfig } from '../store/config.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { nowMicros } from '../time/calendar.js';
 import { zoneNamed } from '../time/zone.js';
-import { binaryReason } from './decoding.js';
+import { binaryReason } from './binary.js';
 import { faultOf } from './faults.js';
 import { rootsOf, STDIN } from './ingest.js';
 import { LinkGuard } from './link-guard.js';

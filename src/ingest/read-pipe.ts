@@ -3,8 +3,8 @@
 import type { Readable } from 'node:stream';
 import { nowMicros } from '../time/calendar.js';
 import { isPacked, unpack } from './archives/unpack.js';
+import { unlessBinary } from './binary.js';
 import type { Content } from './content.js';
-import { binaryReason, binaryReasonOfWhole } from './decoding.js';
 import { faultOf, rethrowAsFatal } from './faults.js';
 import type { Ingestion } from './ingestion.js';
 import { decoded } from './log-bytes.js';
@@ -18,9 +18,6 @@ export const UNENDED_LINE_MILLISECONDS = 2000;
 const BUSY_COMMIT_MILLISECONDS = 5000;
 /** A pipe's size is not known. It is taken to hold this many times what it has sent since it was last quiet. */
 const EXPECTED_GROWTH = 5;
-/** A pipe that starts with binary is held in memory up to this much, in case a log follows. */
-const MAX_HELD_BYTES = 16 * 1024 * 1024;
-const PROBE_BYTES = 4096;
 
 export async function* contentsOfPipe(
   name: string,
@@ -115,28 +112,6 @@ async function* untilFault(chunks: AsyncIterable<Buffer>, onFault: (error: unkno
   } catch (error) {
     onFault(error);
   }
-}
-
-/** All of the chunks once they show a log, and otherwise none. */
-async function* unlessBinary(chunks: AsyncIterable<Buffer>, skip: (reason: string) => void): AsyncGenerator<Buffer> {
-  let held: Buffer[] | undefined = [];
-  let heldBytes = 0;
-  let reason: string | undefined;
-  for await (const chunk of chunks) {
-    if (!held) {
-      yield chunk;
-      continue;
-    }
-    const isFirst: boolean = held.push(chunk) === 1;
-    heldBytes += chunk.length;
-    const tail = Buffer.concat(held.slice(-2)).subarray(-PROBE_BYTES);
-    reason = isFirst ? binaryReason(chunk) : await binaryReasonOfWhole(held[0], async () => [tail]);
-    if (reason && heldBytes > MAX_HELD_BYTES) break;
-    if (reason) continue;
-    yield* held;
-    held = undefined;
-  }
-  if (reason) skip(reason);
 }
 
 /** The chunks, with `due` where what has come should be committed, and `quiet` once nothing has come for a while. */

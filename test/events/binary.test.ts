@@ -2,7 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { binaryReason, binaryReasonOfWhole, unlessBinary } from '../../src/ingest/decoding.js';
+import { binaryReason, binaryReasonOfWhole, unlessBinary } from '../../src/ingest/binary.js';
 import { memoryStore } from '../support/memory-store.js';
 import { asText, collect, logLines, scratch } from '../support/scratch.js';
 
@@ -21,6 +21,7 @@ test.each([
   ['at the start of the only line', [noise(3000), ' 2026-03-14T09:00:00Z payment\n'], 1],
   ['that starts like a byte-order mark', ['\xff\xfe', noise(300), '\n', TIMED], 2],
   ['that is the start of a program', ['\x7fELF\x02\x01\x01\0', noise(300), '\n', TIMED], 2],
+  ['that is longer than the sample', [noise(600_000), '\n', TIMED], 2],
   ['in the middle', [TIMED, noise(100_000), '\n', TIMED], 4],
   ['at the end', [TIMED, noise(300_000)], 2],
   ['at the end of the only line', ['2026-03-14T09:00:00Z payment: ', noise(3000)], 1],
