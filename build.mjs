@@ -14,7 +14,7 @@ process.chdir(import.meta.dirname);
 const common = { bundle: true, platform: 'node', target: 'node20.19', outdir: 'dist', logLevel: 'warning' };
 
 /** These are needed by most commands, or can only be modules. The rest are loaded from node_modules when used. */
-const INLINED = ['commander', 'csv-stringify', 'string-width'];
+const INLINED = ['commander', 'string-width'];
 
 /** The command, and the threads and process that it starts. */
 const PROGRAMS = {

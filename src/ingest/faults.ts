@@ -4,6 +4,7 @@ import { LogidxError, reasonOf, systemCode } from '../base/errors.js';
 import { LinkRefusal } from './link-guard.js';
 import type { Notice } from './options.js';
 
+const CANNOT_READ = 'It cannot be read:';
 const fatalErrors = new WeakSet<object>();
 
 /** Marks an error of the writer or of the caller's callbacks, which is met while a file is read but is not its fault. */
@@ -17,8 +18,11 @@ export function faultOf(name: string, error: unknown): Notice {
   if (fatalErrors.has(error as object)) throw error;
   if (error instanceof LinkRefusal) return { level: 'note', name, message: error.message };
   const reason = reasonOf(error).split('\n')[0].replace(/\.$/, '');
-  return { level: 'problem', name, message: `It cannot be read: ${reason}.${remedyFor(error)}` };
+  return { level: 'problem', name, message: `${CANNOT_READ} ${reason}.${remedyFor(error)}` };
 }
+
+/** Unlike damage, such a fault may be gone by the next run, with the file unchanged. */
+export const isFault = ({ message }: Notice): boolean => message.startsWith(CANNOT_READ);
 
 function remedyFor(error: unknown): string {
   if (error instanceof LogidxError) return ` ${error.remedy}`;

@@ -4,7 +4,7 @@ import { closeSync, fstatSync, type Stats } from 'node:fs';
 import { unlessMissing } from '../base/file-system.js';
 import { isPartOfStore } from '../store/store-folder.js';
 import { type FileCheckpoint, type Known, mayOnlyHaveGrown, signatureOf, unreadFile } from './checkpoint.js';
-import { faultOf } from './faults.js';
+import { faultOf, isFault } from './faults.js';
 import { Fingerprinter } from './fingerprint.js';
 import type { Identity } from './identity.js';
 import type { Ingestion, Target } from './ingestion.js';
@@ -137,6 +137,7 @@ class FileReading {
 
   private skip(notice: Notice): void {
     if (this.request.knownOnly) return;
+    this.hasFailed ||= isFault(notice);
     this.notices.push(notice);
     this.ingestion.notify(notice);
   }

@@ -7,6 +7,7 @@ import { pack } from 'tar-stream';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { text } from '../../src/events/formats/text.js';
 import { open } from '../../src/index.js';
+import { gzip } from '../../src/ingest/archives/gzip.js';
 import { preview } from '../../src/ingest/preview.js';
 import { logidx, PATIENCE } from '../support/cli.js';
 import { allRaw, asText, collect, logLines, scratch } from '../support/scratch.js';
@@ -95,6 +96,21 @@ describe('an unexpected error in one log', () => {
     expectProblems(items);
     expect(items.filter(({ events }) => events)).toHaveLength(2);
   });
+});
+
+test('a member whose decompressor cannot be loaded costs the other members nothing, and is read once it can', async () => {
+  const [packed, plain] = [logLines('packed', 0, 5), logLines('plain', 5, 5)];
+  const folder = scratch({ 'all.tar': await tarOf({ 'a.gz': gzipSync(asText(packed)), 'b.log': asText(plain) }) });
+  const store = await open(join(folder, 'store'));
+  const spy = vi.spyOn(gzip, 'decompress').mockImplementation(() => require('a-package-that-is-missing'));
+  onTestFinished(() => spy.mockRestore());
+  expect((await store.ingest(join(folder, 'all.tar'))).notices).toMatchObject([
+    { level: 'problem', name: join(folder, 'all.tar!/a.gz'), message: expect.stringContaining('Install logidx again') },
+  ]);
+  expect(await allRaw(store)).toEqual(plain);
+  spy.mockRestore();
+  await store.ingest(join(folder, 'all.tar'));
+  expect(await allRaw(store)).toEqual([...packed, ...plain]);
 });
 
 test('a log that starts with more binary than is sampled is read, plain or packed', async () => {

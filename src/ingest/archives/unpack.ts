@@ -6,6 +6,7 @@
  */
 
 import type { Content } from '../content.js';
+import { faultOf } from '../faults.js';
 import type { OpenFile } from '../log-bytes.js';
 import type { Notice } from '../options.js';
 import { bzip2 } from './bzip2.js';
@@ -54,6 +55,8 @@ interface Layer {
 class Unpacking {
   private readonly budget = new Budget();
   private isRefused = false;
+  /** Any other error within a member is that member's alone. */
+  private hasSourceFailed = false;
 
   constructor(
     private readonly packed: Packed,
@@ -68,9 +71,14 @@ class Unpacking {
   }
 
   private async *counted(): AsyncGenerator<Buffer> {
-    for await (const chunk of this.packed.chunks) {
-      if (!this.packed.file) this.budget.packedBytes += chunk.length;
-      yield chunk;
+    try {
+      for await (const chunk of this.packed.chunks) {
+        if (!this.packed.file) this.budget.packedBytes += chunk.length;
+        yield chunk;
+      }
+    } catch (error) {
+      this.hasSourceFailed = true;
+      throw error;
     }
   }
 
@@ -103,7 +111,12 @@ class Unpacking {
         const name = `${archive.name}!/${member.path.replace(/^(?:\.?\/)+/, '')}`;
         if ('chunks' in member) {
           const modifiedMilliseconds = member.modifiedMilliseconds || archive.modifiedMilliseconds;
-          yield* this.open(this.inside(archive, { name, modifiedMilliseconds }, member.chunks));
+          try {
+            yield* this.open(this.inside(archive, { name, modifiedMilliseconds }, member.chunks));
+          } catch (error) {
+            if (error instanceof Damage || this.hasSourceFailed) throw error;
+            this.notify(faultOf(name, error));
+          }
         } else if (member.notice) this.notify({ ...member.notice, name });
         if (this.isRefused) return;
       }
