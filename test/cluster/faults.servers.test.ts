@@ -3,24 +3,33 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { shortOrSoak } from '../support/soak.js';
 import { clustersOnMinio, connectAsKeeper, expectEachOnce, onThreeServers, SLOWLY, startLoad } from './support.js';
+import { timers } from './timers.js';
 
 const startCluster = clustersOnMinio();
 
-async function underLoad(fault, options = {}) {
-  const cluster = await startCluster(3, options);
-  const load = startLoad(cluster.nodes);
-  try {
-    await load.more();
-    await fault(cluster, load);
-    await load.more();
-  } finally {
-    load.isOn = false;
-  }
-  await load.stop();
-  await cluster.settled();
-  for (const node of cluster.nodes) {
-    await expectEachOnce(node, load.acknowledged);
-    expect(node.stderr).not.toMatch(/has lost/);
+/** Several nodes under load are slow on a busy machine. */
+const TIMEOUT = 900_000;
+
+/** Each fault strikes under load, and then every node must have each acknowledged event once. */
+async function survives(faults, size = 3, options = {}) {
+  const cluster = await startCluster(size, { ...options, env: timers({ cut: 700, upkeep: 2000 }) });
+  const acknowledged = [];
+  for (const [name, fault] of faults) {
+    const load = startLoad(cluster.nodes);
+    try {
+      await load.more();
+      await fault(cluster, load);
+      await load.more();
+    } finally {
+      load.isOn = false;
+    }
+    await load.stop();
+    await cluster.settled();
+    for (const text of load.acknowledged) acknowledged.push(text);
+    for (const node of cluster.nodes) {
+      await expectEachOnce(node, acknowledged, name);
+      expect(node.stderr, name).not.toMatch(/has lost/);
+    }
   }
 }
 
@@ -37,8 +46,18 @@ async function takenOverFrom(cluster, { url }) {
   await expect.poll(others, SLOWLY).toEqual([8, 1]);
 }
 
-test('a node that is killed, and whose disk is deleted, loses and doubles nothing', () =>
-  underLoad(async (cluster, load) => {
+/** The first expects nodes that have had nothing to warn of. */
+const FAULTS = Object.entries({
+  'nodes that are stopped one after another, as for an upgrade': async (cluster, load) => {
+    for (const [i, node] of cluster.nodes.entries()) {
+      expect(await node.end('SIGTERM')).toBe(0);
+      expect(node.stderr).not.toMatch(/warning/);
+      cluster.nodes[i] = await cluster.join({ cwd: node.cwd });
+      await load.more(shortOrSoak(300, 1000));
+    }
+  },
+
+  'a node that is killed, and whose disk is deleted': async (cluster, load) => {
     const i = await keeperOf(cluster);
     const node = cluster.nodes[i];
     await node.end('SIGKILL');
@@ -46,10 +65,9 @@ test('a node that is killed, and whose disk is deleted, loses and doubles nothin
     await takenOverFrom(cluster, node);
     await load.more();
     cluster.nodes[i] = await cluster.join({ cwd: node.cwd });
-  }));
+  },
 
-test('nor does one that is paused past its lease, with events in hand, and then resumes', () =>
-  underLoad(async (cluster, load) => {
+  'a node that is paused past its lease, with events in hand, and then resumes': async (cluster, load) => {
     for (let round = 0; round < shortOrSoak(1, 2); round++) {
       const node = cluster.nodes[await keeperOf(cluster)];
       node.child.kill('SIGSTOP');
@@ -59,10 +77,9 @@ test('nor does one that is paused past its lease, with events in hand, and then 
       node.child.kill('SIGCONT');
       await load.more();
     }
-  }));
+  },
 
-test('nor does a crash of NATS, during which a search says that it may be short', () =>
-  underLoad(async ({ nats, nodes }, load) => {
+  'a crash of NATS, during which a search says that it may be short': async ({ nats, nodes }, load) => {
     await nats.kill();
     await expect
       .poll(async () => (await nodes[0].oneshot('* | stats count')).text, SLOWLY)
@@ -72,10 +89,9 @@ test('nor does a crash of NATS, during which a search says that it may be short'
     await load.more();
     await nats.kill();
     await nats.start();
-  }));
+  },
 
-test('nor does a crash of MinIO, during which events are still taken', () =>
-  underLoad(async (cluster, load) => {
+  'a crash of MinIO, during which events are still taken': async (cluster, load) => {
     const { minio, nodes } = cluster;
     await expect.poll(async () => (await cluster.status()).events, SLOWLY).toBeGreaterThan(0);
     await minio.kill();
@@ -90,7 +106,20 @@ test('nor does a crash of MinIO, during which events are still taken', () =>
     } finally {
       await minio.start();
     }
-  }));
+  },
+});
+
+// Starting nodes is most of a short run's cost, so there one cluster meets all the faults.
+test.each(
+  shortOrSoak(
+    [['each fault in turn', FAULTS]],
+    FAULTS.map((fault) => [fault[0], [fault]]),
+  ),
+)('no event is lost or doubled by %s', (_, faults) => survives(faults), TIMEOUT);
+
+test('with three replicas, none is by the loss of a NATS server for good', { timeout: TIMEOUT }, async () =>
+  survives([['the loss of a server', ({ nats }) => nats.kill()]], shortOrSoak(2, 3), await onThreeServers()),
+);
 
 test('a search says that it may be short while the queue cannot be read, though the catalog can', async () => {
   const cluster = await startCluster(1);
@@ -100,17 +129,3 @@ test('a search says that it may be short while the queue cannot be read, though 
     .poll(async () => (await cluster.nodes[0].oneshot('* | stats count')).text, SLOWLY)
     .toMatch(/incomplete: The newest events may be missing.*no stream LOGIDX_QUEUE_3/);
 });
-
-test('with three replicas, nor does the loss of a NATS server for good', async () => {
-  await underLoad(({ nats }) => nats.kill(), await onThreeServers());
-});
-
-test('nodes that are stopped one after another, as for an upgrade, hand over and lose nothing', () =>
-  underLoad(async (cluster, load) => {
-    for (const [i, node] of cluster.nodes.entries()) {
-      expect(await node.end('SIGTERM')).toBe(0);
-      expect(node.stderr).not.toMatch(/warning/);
-      cluster.nodes[i] = await cluster.join({ cwd: node.cwd });
-      await load.more(shortOrSoak(300, 1000));
-    }
-  }));

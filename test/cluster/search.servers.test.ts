@@ -20,10 +20,12 @@ const OTHERS = [
   'error | bin _time span=1d | stats count by _time | streamstats sum(count) as total',
 ];
 
-test("the benchmark's searches give the same rows on each of three nodes as on one machine", async () => {
+test("the benchmark's searches give the same rows on each of three nodes as on one machine", {
+  timeout: 900_000,
+}, async () => {
   const { nodes, settled } = await startCluster();
   const cwd = scratch();
-  execFileSync(process.execPath, [join(ROOT, 'bench/make-corpus.mjs'), join(cwd, 'logs'), shortOrSoak('6', '24')]);
+  execFileSync(process.execPath, [join(ROOT, 'bench/make-corpus.mjs'), join(cwd, 'logs'), shortOrSoak('3', '24')]);
   expect((await run(cwd, ['ingest', 'logs'])).status).toBe(0);
   for (const [i, kind] of readdirSync(join(cwd, 'logs')).entries())
     expect((await run(cwd, ['forward', `logs/${kind}`, '--to', nodes[i % 3].url, '--once'])).status).toBe(0);

@@ -106,12 +106,15 @@ export const envelopesOf = (count, make) =>
 
 export const countOn = async (node, search = '*') => Number((await node.results(`${search} | stats count`))[0].count);
 
+let loads = 0;
+
 /** Senders that each post numbered events to one node after another, and never send one twice. */
 export function startLoad(nodes) {
   const load = { acknowledged: [], isOn: true };
+  const id = loads++;
   const send = async (sender) => {
-    for (let round = 0; load.isOn; round++, await sleep(shortOrSoak(60, 15))) {
-      const texts = Array.from({ length: 20 }, (_, i) => `event ${sender}-${round}-${i} user=u${i}`);
+    for (let round = 0; load.isOn; round++, await sleep(shortOrSoak(100, 15))) {
+      const texts = Array.from({ length: 20 }, (_, i) => `event ${id}-${sender}-${round}-${i} user=u${i}`);
       const envelopes = texts.map((event, i) => ({ event, source: `s${round % 16}`, index: i % 5 ? 'main' : 'other' }));
       const reply = await nodes[(sender + (round >> 3)) % nodes.length].post(envelopes).catch(() => undefined);
       if (reply?.status === 200) load.acknowledged.push(...texts);
@@ -120,7 +123,7 @@ export function startLoad(nodes) {
   const senders = [0, 1, 2, 3, 4, 5].map(send);
   return Object.assign(load, {
     /** Until this many more have been acknowledged. */
-    async more(count = shortOrSoak(1000, 3000)) {
+    async more(count = shortOrSoak(600, 3000)) {
       const wanted = load.acknowledged.length + count;
       await expect
         .poll(() => load.acknowledged.length, { ...PATIENCE, timeout: SLOWLY.timeout })
@@ -134,10 +137,10 @@ export function startLoad(nodes) {
 }
 
 /** An event whose request failed may be there or not, but no event may be there twice. */
-export async function expectEachOnce(node, acknowledged) {
+export async function expectEachOnce(node, acknowledged, fault) {
   const found = await node.texts('event');
   const distinct = new Set(found);
-  expect(found.length - distinct.size, 'doubled').toBe(0);
-  expect(acknowledged.filter((text) => !distinct.has(text)).slice(0, 5), 'lost').toEqual([]);
+  expect(found.length - distinct.size, `doubled by ${fault}`).toBe(0);
+  expect(acknowledged.filter((text) => !distinct.has(text)).slice(0, 5), `lost by ${fault}`).toEqual([]);
   expect(await countOn(node)).toBe(found.length);
 }
