@@ -9,7 +9,7 @@ import { STALE_LOSS } from '../search/funnel.js';
 import type { Backend, Premises } from '../server/backend.js';
 import { serversBuildPool } from '../server/intake/store-sink.js';
 import { faultOf, faultText } from '../server/refusal.js';
-import type { SearchSite } from '../server/searching/thread-searcher.js';
+import type { Purpose, SearchSite } from '../server/searching/thread-searcher.js';
 import type { BuildPool } from '../store/build-pool.js';
 import { remoteUrl } from '../store/remote/remote-url.js';
 import { foundOrJoin } from './catalog/founding.js';
@@ -155,13 +155,13 @@ class ClusterNode implements Backend, SearchSite {
     );
   }
 
-  async brief(isFollowed: boolean): Promise<Briefing> {
+  async brief(purpose: Purpose): Promise<Briefing> {
     const { url, cluster, replica } = this.parts;
     let lag: number | undefined;
     try {
       if (!cluster.link.isUp) throw cluster.link.failure(undefined);
       // A follower gets each event when it is indexed, however late that is.
-      if (!isFollowed) lag = await this.barrier.pass();
+      if (purpose === 'search') lag = await this.barrier.pass();
       await replica.update();
     } catch (error) {
       return { url, nodes: [], commit: 0, loss: `${STALE_LOSS} ${faultOf(error).message}` };
@@ -170,7 +170,8 @@ class ClusterNode implements Backend, SearchSite {
     return {
       url,
       // A follower outlives any list of nodes, and each of its rounds is small.
-      nodes: isFollowed ? [] : roster.members.filter(({ state, version }) => !state && version === self.version),
+      nodes:
+        purpose === 'follow' ? [] : roster.members.filter(({ state, version }) => !state && version === self.version),
       // The update may itself have committed a lookup.
       commit: cluster.log.commit,
       loss: lag === undefined ? undefined : `${STALE_LOSS} Indexing is ${formatDuration(lag)} behind.`,

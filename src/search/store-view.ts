@@ -28,6 +28,8 @@ export class StoreView implements StoreAccess {
   }
 
   buckets(): readonly StoredBucket[] {
+    const loss = this.store instanceof ScopedStore && this.store.peers?.loss;
+    if (loss) this.funnel.losses.add(loss);
     this.snapshot ??= readSnapshot(this.store, this.isDirect);
     return this.snapshot;
   }

@@ -59,12 +59,18 @@ test('while acknowledged events cannot be indexed, each kind of search says that
   expect((await node.post([{ event: 'late' }])).status).toBe(200);
 
   const incomplete = /incomplete: The newest events may be missing. Indexing is .* behind/;
-  for (const search of [...COUNTS.slice(0, 2), 'late']) {
+  for (const search of [...COUNTS, 'late']) {
     const { status, stderr } = await run(scratch(), ['search', search, '--server', node.url]);
     expect([status, stderr], search).toEqual([2, expect.stringMatching(incomplete)]);
   }
-  const page = await ask(node, 'search', { query: 'late', direction: -1, limit: 10 });
-  expect(JSON.stringify(page)).toMatch(/The newest events may be missing/);
+  for (const query of ['late', '| dbinspect']) {
+    const { value } = await ask(node, 'search', { query, direction: -1, limit: 10 });
+    expect(value.loss, query).toMatch(/The newest events may be missing/);
+  }
+  expect((await run(scratch(), ['search', '| makeresults', '--server', node.url])).status).toBe(0);
+  await expect(
+    node.form('/services/search/jobs/export?output_mode=csv', { search: '* | table _raw' }),
+  ).rejects.toThrow();
 
   cluster.proxy.fault = () => undefined;
   await expect.poll(async () => (await node.oneshot('late')).json.messages, SLOWLY).toEqual([]);

@@ -18,7 +18,6 @@ export interface Briefing {
   readonly commit: number;
   /** Why the store may lack buckets. */
   readonly loss?: string;
-  readonly warning?: string;
 }
 
 export interface Errand<Kind extends TaskKind = TaskKind> {

@@ -20,20 +20,19 @@ function linkTo(url: string): Promise<Link> {
 }
 
 class HeadWorker extends SearchWorker {
-  /** A command such as dbinspect reads the catalog with no sweep, and so has not heard that it may be stale. */
+  /** A search that reads no bucket is whole, but its lookups and settings may be stale too. */
   override async search(...call: Parameters<SearchWorker['search']>): Promise<Ending> {
     const ending = await super.search(...call);
-    const { loss, warning } = call[0].briefing as Briefing;
-    const unheard = ending.incompleteness ? warning : (loss ?? warning);
-    return unheard ? { ...ending, warnings: [...new Set([...ending.warnings, unheard])] } : ending;
+    const { loss } = call[0].briefing as Briefing;
+    return loss && !ending.incompleteness ? { ...ending, warnings: [...ending.warnings, loss] } : ending;
   }
 }
 
 const worker = new HeadWorker((told) => ({
+  loss: (told as Briefing).loss,
   sweep(buckets, options, order, scanner) {
     const briefing = told as Briefing;
     if (briefing.loss) options.funnel.losses.add(briefing.loss);
-    if (briefing.warning) options.warn(briefing.warning);
     const dispatcher = new Dispatcher(() => linkTo(briefing.url), briefing, order, options);
     return new ClusterSweep(buckets, options, dispatcher, scanner);
   },

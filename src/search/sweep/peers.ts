@@ -6,6 +6,8 @@ import type { Scanner } from './scanner.js';
 import type { Sweep, SweepOptions } from './sweep.js';
 
 export interface Peers {
+  /** Why this machine's list of buckets may lack some, if it may. */
+  readonly loss?: string;
   /** `order` is what another machine needs to make a scanner like this one, whose aggregate gathers theirs. */
   sweep(
     buckets: readonly StoredBucket[],

@@ -14,12 +14,17 @@ import type { SearchWorker, Where } from './service.js';
 
 type Work<T> = (worker: Executor<SearchWorker>, controller: AbortController) => Promise<T>;
 
+/** A hint helps with typing a query, so it is wanted quickly and need not know of the newest events. */
+export type Purpose = 'search' | 'follow' | 'hint';
+
+const HINTS: readonly Question['name'][] = ['outline', 'words'];
+
 /** Where searches run. Only a cluster has anything to do around one. */
 export interface SearchSite {
   /** It must serve a `SearchWorker`. */
   readonly script: string;
   /** Called before each search. The process makes its peers from the plain data that this gives. */
-  brief?(isFollowed: boolean): Promise<unknown>;
+  brief?(purpose: Purpose): Promise<unknown>;
   /** Called before a search's ending is given, which gains these warnings. */
   debrief?(): Promise<readonly string[]>;
 }
@@ -68,7 +73,7 @@ export class ProcessSearcher implements Searcher {
       };
       controller.signal.addEventListener('abort', cancel);
       try {
-        const where = await this.where(scope, order.follow);
+        const where = await this.where(scope, order.follow ? 'follow' : 'search');
         controller.signal.throwIfAborted();
         const ending = await worker.call('search', { ...where, order }, undefined, pass);
         const { total: _total, ...outcomes } = ending.stats.buckets;
@@ -96,7 +101,7 @@ export class ProcessSearcher implements Searcher {
     const work: Work<unknown> = async (worker, controller) =>
       worker.call(
         'ask',
-        { ...(await this.where(scope)), question },
+        { ...(await this.where(scope, HINTS.includes(question.name) ? 'hint' : 'search')), question },
         undefined,
         (part) => controller.signal.aborted || onPart(part),
       );
@@ -108,8 +113,8 @@ export class ProcessSearcher implements Searcher {
     await this.processes.close();
   }
 
-  private async where(scope: Scope, isFollowed = false): Promise<Where> {
-    return { storePath: this.storePath, scope, briefing: await this.site.brief?.(isFollowed) };
+  private async where(scope: Scope, purpose: Purpose): Promise<Where> {
+    return { storePath: this.storePath, scope, briefing: await this.site.brief?.(purpose) };
   }
 
   private async run<T>(turns: Turns, work: Work<T>, signal: AbortSignal, milliseconds: number | undefined): Promise<T> {
