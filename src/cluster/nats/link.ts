@@ -4,6 +4,7 @@ import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { EventEmitter, once } from 'node:events';
 import type { Socket } from 'node:net';
 import {
+  type Consumer,
   JetStreamApiCodes,
   JetStreamApiError,
   type JetStreamClient,
@@ -14,7 +15,7 @@ import {
   type StreamConfig,
   type StreamInfo,
 } from '@nats-io/jetstream';
-import { connect, type NatsConnection, type NodeConnectionOptions } from '@nats-io/transport-node';
+import { connect, type NatsConnection, type NodeConnectionOptions, TimeoutError } from '@nats-io/transport-node';
 import { LogidxError, reasonOf } from '../../base/errors.js';
 import { REQUEST_MILLISECONDS } from '../limits.js';
 import { connectionOptions, publicAddress } from './settings.js';
@@ -27,6 +28,9 @@ const MAX_MESSAGE_BYTES = 1024 * 1024;
 const HEADER_BYTES = 1024;
 /** NATS's client spreads this many over four or five seconds. */
 const PROBES = 7;
+/** Each try to make a consumer waits this much longer than the one before. */
+const CONSUMER_TRY_MILLISECONDS = 500;
+const CONSUMER_TRIES = 8;
 /** Codes of JetStream that its client has no names for. */
 const WRONG_STREAM = 10060;
 const SUBJECTS_OVERLAP = 10065;
@@ -114,6 +118,23 @@ export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
       const info = await unless([JetStreamApiCodes.StreamNotFound], this.streams.info(name));
       if (info?.state.last_seq === 0) await this.untilListening(info.config);
       return info;
+    });
+  }
+
+  /**
+   * An ordered consumer, or undefined if the signal aborts first. For minutes after one of its servers has died, NATS 2.9
+   * still places consumers there at random, and never answers for those. So a try is soon given up for another.
+   */
+  newConsumer(stream: string, signal: AbortSignal): Promise<Consumer | undefined> {
+    return this.ask(async () => {
+      for (let tries = 1; !signal.aborted; tries++) {
+        try {
+          return await jetstream(this.connection, { timeout: tries * CONSUMER_TRY_MILLISECONDS }).consumers.get(stream);
+        } catch (error) {
+          if (!(error instanceof TimeoutError) || tries === CONSUMER_TRIES) throw error;
+        }
+      }
+      return undefined;
     });
   }
 

@@ -87,7 +87,8 @@ export class Queue {
   /** Gives every message that the partition holds or gets. It ends at the signal, or where it might skip one. */
   async *read(partition: number, signal: AbortSignal): AsyncGenerator<Message> {
     const { link } = this;
-    const consumer = await link.ask(() => link.js.consumers.get(streamOf(partition)));
+    const consumer = await link.newConsumer(streamOf(partition), signal);
+    if (!consumer) return;
     const options = { max_messages: MESSAGES_READ_AHEAD, idle_heartbeat: HEARTBEAT_MILLISECONDS };
     const messages = await link.ask(() => consumer.consume(options));
     const stop = (): void => messages.stop();
