@@ -9,7 +9,7 @@ import { STALE_LOSS } from '../search/funnel.js';
 import type { Backend, Premises } from '../server/backend.js';
 import { serversBuildPool } from '../server/intake/store-sink.js';
 import { faultOf, faultText } from '../server/refusal.js';
-import type { Purpose, SearchSite } from '../server/searching/thread-searcher.js';
+import type { Purpose, SearchSite } from '../server/searching/process-searcher.js';
 import type { BuildPool } from '../store/build-pool.js';
 import { remoteUrl } from '../store/remote/remote-url.js';
 import { foundOrJoin } from './catalog/founding.js';

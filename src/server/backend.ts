@@ -4,7 +4,7 @@ import type { StoreFolder } from '../store/store-folder.js';
 import type { Sink } from './intake/intake.js';
 import { StoreSink } from './intake/store-sink.js';
 import type { Metrics } from './metrics.js';
-import type { SearchSite } from './searching/thread-searcher.js';
+import type { SearchSite } from './searching/process-searcher.js';
 import { keepUp } from './upkeep/rounds.js';
 
 export interface Backend {

@@ -27,7 +27,7 @@ import { Metrics } from './metrics.js';
 import { RecentMap } from './recent-map.js';
 import { DeletionWatch } from './searching/deletion-watch.js';
 import { MemoryQuota } from './searching/memory-quota.js';
-import { ProcessSearcher } from './searching/thread-searcher.js';
+import { ProcessSearcher } from './searching/process-searcher.js';
 import type { Services } from './services.js';
 import { type Listener, listenForTcp, listenForUdp } from './syslog/listeners.js';
 
