@@ -17,15 +17,14 @@ interface ForwardFlags extends IngestOptions {
   readonly once?: boolean;
   readonly state?: string;
   readonly tlsCa?: string;
-  readonly tlsName?: string;
 }
 
 export async function runForward(
   store: Store,
   paths: readonly string[],
-  { to, once, tlsCa, tlsName, ...flags }: ForwardFlags,
+  { to, once, tlsCa, ...flags }: ForwardFlags,
 ): Promise<void> {
-  const client = new Client(to, { ca: tlsCa === undefined ? undefined : readCertificates(tlsCa), name: tlsName });
+  const client = new Client(to, { ca: tlsCa === undefined ? undefined : readCertificates(tlsCa) });
   const state = stateFolderFor(client, flags.state);
   const signal = stopSignal();
   let hasCaughtUp = false;

@@ -12,6 +12,7 @@ const IDLE_MILLISECONDS = 5000;
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f[\da-f]{2}:[\da-f]+\])$/;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const TLS_FAULT = /CERT|SIGNATURE|^INVALID_(?:CA|PURPOSE)$|^ERR_SSL|^EPROTO$/;
+const SPLUNK_STOCK_NAME = 'SplunkServerDefaultCert';
 
 export interface Call {
   readonly body?: string | Uint8Array;
@@ -19,12 +20,10 @@ export interface Call {
   readonly signal?: AbortSignal;
 }
 
-/** What the forwarder's `--tls-ca` and `--tls-name` say. */
+/** How a forwarder, which may be sending to Splunk, judges a certificate. */
 export interface Trust {
   /** The only certificates that are trusted, as PEM: authorities, or the server's own. */
   readonly ca?: string;
-  /** What the certificate must be for, in place of the URL's host. */
-  readonly name?: string;
 }
 
 export class Client {
@@ -35,7 +34,7 @@ export class Client {
   private readonly token: string;
   private readonly connection: RequestOptions;
 
-  /** The URL of the collector will do for that of its server. `trust` is absent for a command that has no such flags. */
+  /** The URL of the collector will do for that of its server. `trust` is absent for a command that has no `--tls-ca`. */
   constructor(
     given: string,
     private readonly trust?: Trust,
@@ -56,10 +55,10 @@ export class Client {
     }
     this.token = token;
 
-    if (this.isSecure) this.connection = tlsOptions(trust ?? {});
-    else if (trust?.ca !== undefined || trust?.name !== undefined) {
+    if (this.isSecure) this.connection = trust ? tlsOptions(trust) : {};
+    else if (trust?.ca !== undefined) {
       throw new LogidxError('BAD_OPTION', {
-        message: `--tls-ca and --tls-name have no effect on ${this.url}, which is not encrypted.`,
+        message: `--tls-ca has no effect on ${this.url}, which is not encrypted.`,
         remedy: 'Start the URL with https://.',
       });
     }
@@ -101,7 +100,7 @@ export class Client {
     const remedy = isPlain
       ? 'Give the server a certificate, with --tls-cert and --tls-key if it is logidx. To send the token unencrypted, ' +
         `give the URL as ${this.url.replace('https', 'http')}.`
-      : this.remedyFor(error as Error, code);
+      : this.remedyFor(code);
     return new LogidxError('STORE_IO', { message: `Cannot reach ${this.url}: ${reason}.`, remedy, cause: error });
   }
 
@@ -112,20 +111,14 @@ export class Client {
     });
   }
 
-  private remedyFor({ cert }: Error & { cert?: PeerCertificate }, code: string): string {
-    if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') {
-      const name = printable(
-        String(/DNS:([^,]+)/.exec(cert?.subjectaltname ?? '')?.[1] ?? cert?.subject?.CN ?? 'NAME'),
-      );
-      return `Use a name that its certificate has${this.trust ? `, or add --tls-name ${name} if that is the server` : ''}.`;
-    }
+  private remedyFor(code: string): string {
+    if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') return 'Use a name that its certificate has.';
     if (/^CERT_(?:HAS_EXPIRED|NOT_YET_VALID)$/.test(code))
       return "Renew its certificate, or check this machine's clock.";
     if (!/CERT|SIGNATURE/.test(code))
       return 'Check that the server is running, and whether its URL starts with http:// or https://.';
     return this.trust
-      ? 'To trust its certificate, give the path of that file, or of its issuer, to --tls-ca or in NODE_EXTRA_CA_CERTS. ' +
-          "Splunk's stock certificate also needs --tls-name SplunkServerDefaultCert."
+      ? 'To trust its certificate, give the path of that file, or of its issuer, to --tls-ca or in NODE_EXTRA_CA_CERTS.'
       : 'To trust its certificate, put the path of that file, or of its issuer, in NODE_EXTRA_CA_CERTS.';
   }
 
@@ -153,10 +146,16 @@ function serverUrl(text: string): string {
   return url.origin + url.pathname.replace(/\/services\/collector.*|\/$/, '');
 }
 
-function tlsOptions({ ca, name }: Trust): RequestOptions {
-  return {
-    // A partial chain lets the server's own certificate stand in `ca`, without its issuer.
-    ...(ca !== undefined && { ca, allowPartialTrustChain: true }),
-    ...(name !== undefined && { checkServerIdentity: (_host, certificate) => checkServerIdentity(name, certificate) }),
-  };
+function tlsOptions({ ca }: Trust): RequestOptions {
+  // A partial chain lets the server's own certificate stand in `ca`, without its issuer.
+  return { checkServerIdentity: checkHost, ...(ca !== undefined && { ca, allowPartialTrustChain: true }) };
+}
+
+/**
+ * Splunk's stock certificate names no host, so it passes for any. Node calls this only once the chain has verified, and
+ * no public authority may issue such a certificate. So it passes only if the user has chosen to trust it or its issuer.
+ */
+function checkHost(host: string, certificate: PeerCertificate): Error | undefined {
+  const isStock = certificate.subject?.CN === SPLUNK_STOCK_NAME && !certificate.subjectaltname;
+  return isStock ? undefined : checkServerIdentity(host, certificate);
 }

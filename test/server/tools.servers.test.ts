@@ -90,31 +90,32 @@ test('with TLS, clients that trust the certificate are served, and a forwarder g
   );
 });
 
-test("Splunk's stock certificate is trusted by its name, with its issuer or itself, and never by default", async () => {
+test("Splunk's stock certificate is trusted by its issuer or itself, and never by default", async () => {
   const cwd = scratch({ 'app.log': asText(logLines('app', 0, 1)) });
   const openssl = (line) => tool('openssl', line.split(' '), cwd);
   const newKey = '-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes';
   await openssl(`req -x509 ${newKey} -keyout ca.key -out ca.pem -subj /O=Splunk/CN=SplunkCommonCA`);
-  for (const name of ['own', 'other']) {
-    await openssl(`req ${newKey} -keyout ${name}.key -out ${name}.csr -subj /CN=SplunkServerDefaultCert/O=SplunkUser`);
+  const stock = 'SplunkServerDefaultCert';
+  for (const [name, subject] of Object.entries({ own: stock, other: stock, named: 'splunk.example.com' })) {
+    await openssl(`req ${newKey} -keyout ${name}.key -out ${name}.csr -subj /CN=${subject}/O=SplunkUser`);
     await openssl(`x509 -req -in ${name}.csr -CA ca.pem -CAkey ca.key -CAcreateserial -out ${name}.pem`);
   }
   const read = (name) => readFileSync(join(cwd, name), 'utf8');
-  const splunk = await startSplunk({ tls: { key: read('own.key'), cert: read('own.pem') + read('ca.pem') } });
-  const name = ['--tls-name', 'SplunkServerDefaultCert'];
+  const start = (name) =>
+    startSplunk({ tls: { key: read(`${name}.key`), cert: read(`${name}.pem`) + read('ca.pem') } });
+  const [splunk, misnamed] = [await start('own'), await start('named')];
   const cases = [
-    [2, /--tls-ca.*--tls-name SplunkServerDefaultCert/, []],
-    [2, /--tls-ca/, name],
-    [2, /add --tls-name SplunkServerDefaultCert/, ['--tls-ca', 'ca.pem']],
-    [2, /does not match/, ['--tls-ca', 'ca.pem', '--tls-name', 'another']],
-    [2, /self.signed certificate/, ['--tls-ca', 'other.pem', ...name]],
-    [2, /has no PEM certificate/, ['--tls-ca', 'app.log']],
-    [0, /Sent 1 event/, ['--tls-ca', 'ca.pem', ...name]],
-    [0, /Sent 1 event/, ['--tls-ca', 'own.pem', ...name]],
+    [splunk, 2, /--tls-ca/, []],
+    [splunk, 2, /self.signed certificate/, ['--tls-ca', 'other.pem']],
+    [splunk, 2, /has no PEM certificate/, ['--tls-ca', 'app.log']],
+    [splunk, 0, /Sent 1 event/, ['--tls-ca', 'ca.pem']],
+    [splunk, 0, /Sent 1 event/, ['--tls-ca', 'own.pem']],
+    [misnamed, 2, /Use a name that its certificate has/, ['--tls-ca', 'ca.pem']],
   ];
-  for (const [n, [status, said, flags]] of cases.entries()) {
-    const ending = await run(cwd, ['forward', 'app.log', '--to', splunk.url, '--once', '--state', `s${n}`, ...flags]);
+  for (const [n, [{ url }, status, said, flags]] of cases.entries()) {
+    const ending = await run(cwd, ['forward', 'app.log', '--to', url, '--once', '--state', `s${n}`, ...flags]);
     expect(ending, flags.join(' ')).toMatchObject({ status, stderr: expect.stringMatching(said) });
   }
+  expect(misnamed.texts()).toHaveLength(0);
   expect(splunk.texts()).toHaveLength(2);
 });

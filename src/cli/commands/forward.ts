@@ -10,8 +10,7 @@ export function addForward(program: Command): void {
     .option('--once', 'send what is new, and exit')
     .option('--state <dir>', 'where to keep its checkpoints (default: in ~/.local/state/logidx/forward)')
     .option('--index <name>', "the index to send to (default: the token's)")
-    .option('--tls-ca <file>', "trust only the certificates in this PEM file: the server's own, or its issuer's")
-    .option('--tls-name <name>', "the name that the server's certificate must have (default: the host in --to)");
+    .option('--tls-ca <file>', "trust only the certificates in this PEM file: the server's own, or its issuer's");
   addReadOptions(command)
     .addHelpText('after', '\nThe token is LOGIDX_TOKEN.')
     .action(async (paths: string[], flags) =>

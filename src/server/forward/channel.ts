@@ -19,9 +19,10 @@ export class Channel {
   /** Of the requests since the last id, how many may have been given one that never arrived. */
   private unanswered = 0;
 
-  /** Returns whether the ids had started again. */
+  /** Returns whether earlier requests must be sent again, because the ids have started again. */
   add(request: Request, id: number): boolean {
-    const hasRestarted = id <= this.lastId;
+    // Splunk also forgets a channel that has been idle, which costs nothing.
+    const hasRestarted = id <= this.lastId && this.waiting.size > 0;
     if (hasRestarted) this.waiting.clear();
     this.waiting.set(request, { id, since: performance.now() });
     this.lastId = id;
