@@ -130,7 +130,8 @@ test('a running job says how far it is', async () => {
   const { sid } = (await server.form(JOBS, { search })).json;
   const progress = async () => (await server.call(`${JOBS}/${sid}`)).json.entry[0].content.doneProgress;
   await expect.poll(progress, PATIENCE).toSatisfy((part) => part > 0 && part < 1);
-  const { messages } = (await server.call(`${JOBS}/${sid}/results_preview`)).json;
+  const { messages, preview } = (await server.call(`${JOBS}/${sid}/results_preview`)).json;
+  expect(preview).toBe(true);
   expect(messages).toEqual([{ type: 'INFO', text: expect.stringContaining('still running') }]);
   await server.call(`${JOBS}/${sid}`, { method: 'DELETE' });
 });
@@ -266,7 +267,12 @@ test('a job that is cut at its size limit says so, and its CSV is broken off, in
   const socket = connect({ port: server.port, host: '127.0.0.1', allowHalfOpen: true });
   socket.write(`GET ${page}&output_mode=csv&offset=99 HTTP/1.0\r\nAuthorization: Splunk ${server.token}\r\n\r\n`);
   // Node may take a reset that comes with the last bytes for an end. Only after a reset does the next write fail.
-  const wasReset = new Promise((resolve) => socket.on('error', resolve).on('end', () => socket.write('.', resolve)).resume());
+  const wasReset = new Promise((resolve) =>
+    socket
+      .on('error', resolve)
+      .on('end', () => socket.write('.', resolve))
+      .resume(),
+  );
   expect(await wasReset).toMatchObject({ code: expect.stringMatching(/ECONNRESET|EPIPE/) });
   await server.call(`${JOBS}/${sid}`, { method: 'DELETE' });
 });

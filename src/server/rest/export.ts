@@ -1,10 +1,8 @@
 /** Streams all the results of a search. A stream that is not the whole answer is broken off, so no client takes it for one. */
 
-import { formatBytes } from '../../base/text.js';
 import { scopeOf } from '../auth/gate.js';
 import type { Outflow } from '../exchange.js';
-import { MAX_JOB_BYTES } from '../limits.js';
-import { faultText, Refusal } from '../refusal.js';
+import { faultText } from '../refusal.js';
 import type { Ending, Frame, PlainRow, Rows } from '../searching/searcher.js';
 import { Formatter } from './formats.js';
 import { HeldRows } from './held-rows.js';
@@ -101,20 +99,14 @@ class TableExporter implements Exporter {
     }
     if (this.fields) return yield* format.lines([rows], this.fields);
     held.add(frame);
-    if (held.bytes < MAX_JOB_BYTES) return yield '';
-    const remedy = 'Export as json, or as csv with the fields named by "| table".';
-    throw new Refusal(
-      400,
-      `More than ${formatBytes(MAX_JOB_BYTES)} of results would have to be held to learn their columns.`,
-      remedy,
-    );
+    yield '';
   }
 
   async end(ending: Ending, out: Outflow): Promise<void> {
     const { call, format, held } = this;
     if (this.fields) return;
     held.setColumns(ending.columns);
-    await writeRows(call, out, held, format, { from: 0, to: held.count }, messagesOf(ending));
+    await writeRows(call, out, held, format, { from: 0, to: held.count }, { messages: messagesOf(ending) });
   }
 
   failed(): string {

@@ -19,6 +19,13 @@ import { element, type Message, messagesXml, XML_DECLARATION, XML_TYPE, xmlText 
 const OUTPUT_MODES = ['xml', 'json', 'json_rows', 'json_cols', 'csv', 'raw'] as const;
 export type OutputMode = (typeof OUTPUT_MODES)[number];
 
+/** What a reply says about its results. */
+export interface Remarks {
+  readonly messages: readonly Message[];
+  /** Whether the search is still running. */
+  readonly isPreview?: boolean;
+}
+
 type Pages = Iterable<readonly PlainRow[]>;
 type Shown = string | readonly string[];
 
@@ -88,15 +95,16 @@ export class Formatter {
   }
 
   /** A whole reply, piece by piece. */
-  *document(pages: Pages, all: readonly string[], offset: number, messages: readonly Message[]): Generator<string> {
+  *document(pages: Pages, all: readonly string[], offset: number, remarks: Remarks): Generator<string> {
+    const { messages, isPreview: preview = false } = remarks;
     const fields = this.fieldsAmong(all);
     if (!this.hasMessages) {
       yield this.header(fields);
       return yield* this.lines(pages, fields);
     }
-    if (this.mode === 'xml') return yield* this.xmlDocument(pages, fields, offset, messages);
+    if (this.mode === 'xml') return yield* this.xmlDocument(pages, fields, offset, remarks);
     const named = this.mode === 'json' ? fields.map((name) => ({ name })) : fields;
-    const head = JSON.stringify({ preview: false, init_offset: offset, messages, fields: named }).slice(0, -1);
+    const head = JSON.stringify({ preview, init_offset: offset, messages, fields: named }).slice(0, -1);
     const cellsOf = cellPlacer(fields, (name, value: Value) => JSON.stringify(this.shown(name, value)));
     if (this.mode === 'json_cols') return yield* columnsOf(head, this.pieces(pages, fields), fields, cellsOf);
     const jsonOf = (row: PlainRow): string =>
@@ -119,10 +127,10 @@ export class Formatter {
     pages: Pages,
     fields: readonly string[],
     offset: number,
-    messages: readonly Message[],
+    { messages, isPreview }: Remarks,
   ): Generator<string> {
     const order = element('fieldOrder', fields.map((name) => element('field', xmlText(name))).join(''));
-    yield `${XML_DECLARATION}<results preview="0">\n${element('meta', order)}\n`;
+    yield `${XML_DECLARATION}<results preview="${isPreview ? 1 : 0}">\n${element('meta', order)}\n`;
     if (messages.length > 0) yield `${messagesXml(messages)}\n`;
     let next = offset;
     for (const rows of this.pieces(pages, fields)) yield rows.map((row) => this.xmlResult(row, next++)).join('');

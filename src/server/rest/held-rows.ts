@@ -4,7 +4,7 @@ import { LogidxError } from '../../base/errors.js';
 import { Spill } from '../../base/spill.js';
 import { formatBytes } from '../../base/text.js';
 import type { Columns } from '../../spl/command.js';
-import { MAX_COLUMNS, MAX_FIELD_NAME_BYTES } from '../limits.js';
+import { MAX_COLUMNS, MAX_FIELD_NAME_BYTES, MAX_JOB_BYTES } from '../limits.js';
 import { sizeOf } from '../searching/result-size.js';
 import type { PlainRow, Rows } from '../searching/searcher.js';
 
@@ -47,6 +47,7 @@ export class HeldRows {
   }
 
   add({ rows, bytes, columns }: Rows): void {
+    if (this.bytes + bytes > MAX_JOB_BYTES) throw tooLarge();
     this.setColumns(columns);
     for (const row of rows) {
       for (const [name] of row) {
@@ -92,6 +93,13 @@ export class HeldRows {
     const { recent } = this;
     return { first: this.count - recent.length, count: recent.length, bytes: this.recentBytes, load: () => recent };
   }
+}
+
+function tooLarge(): LogidxError {
+  return new LogidxError('LIMIT_EXCEEDED', {
+    message: `The results take more than the ${formatBytes(MAX_JOB_BYTES)} that the server holds for one search.`,
+    remedy: 'Export them as json, or as csv with the fields named by "| table". Those are streamed, and have no limit.',
+  });
 }
 
 function checkedNameBytes(bytes: number): number {

@@ -1,10 +1,9 @@
 /** One search whose results are kept, and its state as Splunk describes a job's. */
 
-import { formatBytes, formatCount } from '../../base/text.js';
+import { formatCount } from '../../base/text.js';
 import { MAX_TIMER_MILLISECONDS } from '../../search/isolated.js';
 import type { SearchStats } from '../../search/options.js';
 import { type Caller, scopeOf } from '../auth/gate.js';
-import { MAX_JOB_BYTES } from '../limits.js';
 import { faultText, Refusal } from '../refusal.js';
 import { sizeOf } from '../searching/result-size.js';
 import type { Ending, Frame, SearchOrder, Start } from '../searching/searcher.js';
@@ -172,9 +171,6 @@ export class Job {
       this.progress = Math.max(this.progress, Math.min((total - notNeeded) / (total || 1), MOST_PROGRESS));
     } else if (frame.kind === 'rows') {
       this.rows.add(frame);
-      if (this.rows.bytes < MAX_JOB_BYTES) return;
-      const text = `The results were cut at ${formatBytes(MAX_JOB_BYTES)}. Export them as JSON, or name their fields with table.`;
-      this.finalize({ type: 'ERROR', text });
     } else if (frame.kind === 'end') {
       this.hasEnding = true;
       this.stats = frame.stats;

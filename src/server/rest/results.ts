@@ -7,7 +7,7 @@ import { Outflow } from '../exchange.js';
 import { MAX_COLUMNS_BYTES } from '../limits.js';
 import { sizeOf } from '../searching/result-size.js';
 import type { Services } from '../services.js';
-import { Formatter } from './formats.js';
+import { Formatter, type Remarks } from './formats.js';
 import type { HeldRows } from './held-rows.js';
 import { Job } from './job.js';
 import type { Params } from './params.js';
@@ -66,7 +66,10 @@ async function writePage(
   const { rows, isIncomplete } = job;
   await rows.whileHeld(async () => {
     try {
-      await writeRows(call, out, rows, format, range, [...job.messages, ...notes]);
+      await writeRows(call, out, rows, format, range, {
+        messages: [...job.messages, ...notes],
+        isPreview: !job.isDone,
+      });
     } catch (error) {
       if (!out.hasBegun) throw error;
       return out.breakOff();
@@ -83,11 +86,11 @@ export function writeRows(
   rows: HeldRows,
   format: Formatter,
   { from, to }: Range,
-  messages: readonly Message[],
+  remarks: Remarks,
 ): Promise<void> {
   const { fields } = rows;
   const { sizes, pages } = rows.read(from, to);
-  let bytes = sizeOf([fields, messages]) + sizes.reduce((most, size) => Math.max(most, size), 0);
+  let bytes = sizeOf([fields, remarks.messages]) + sizes.reduce((most, size) => Math.max(most, size), 0);
   if (format.mode === 'json_cols') {
     const cells = Math.max(Math.min(to, rows.count) - from, 0) * fields.length;
     bytes += Math.min(
@@ -96,7 +99,7 @@ export function writeRows(
     );
   }
   return services.replies.hold(bytes, async () => {
-    for (const text of format.document(pages, fields, from, messages)) await out.write(text);
+    for (const text of format.document(pages, fields, from, remarks)) await out.write(text);
   });
 }
 
