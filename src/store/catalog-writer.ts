@@ -98,6 +98,8 @@ export class CatalogWriter extends Catalog {
     const release = await lockCatalog(this.index);
     try {
       this.refresh();
+      // After "cp -al" two stores share the file, and an append would change both.
+      if ((this.index.files.stat(this.path)?.links ?? 1) > 1) await this.compact();
       await work();
     } finally {
       release();
