@@ -1,6 +1,7 @@
 import {
   cpSync,
   existsSync,
+  linkSync,
   mkdirSync,
   mkdtempSync,
   readFileSync,
@@ -11,7 +12,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { deleteEvents } from '../../src/curate/delete.js';
 import { forget, recall } from '../../src/curate/forget.js';
@@ -138,6 +139,18 @@ test('a copy says where text remains, even after a thaw, until it adopts the fil
   expect(await allRaw(await open(join(folder, 'copy')))).toHaveLength(597);
 });
 
+test('a copy that is made of hard links has a catalog of its own', async () => {
+  const { folder, store, outside } = await spreadStore();
+  for (const path of filesUnder(store)) {
+    const twin = path.replace(store, join(folder, 'copy'));
+    mkdirSync(dirname(twin), { recursive: true });
+    linkSync(path, twin);
+  }
+  await expectCopy(join(folder, 'copy'), outside);
+  await expectOwner(store, outside);
+  expect((await Selection.of(await folderAt(store), '*')).count).toBe(598);
+});
+
 test("a copy's link to the cold disk does not make that disk its own", async () => {
   const { folder, store } = await threeDays('cold_after = "1d"');
   const outside = join(folder, 'outside');
@@ -207,6 +220,14 @@ describe.runIf(existsSync('/dev/shm') && statSync('/dev/shm').dev !== statSync(t
       move(store, moved);
       await maintain(await folderAt(moved), strictly);
       move(moved, store);
+      await expectOwner(store, outside);
+    });
+
+    test('a moved store owns its files when a link to it takes its place', async () => {
+      const { store, outside } = await spreadStore();
+      const moved = join(elsewhere(), 'moved');
+      move(store, moved);
+      symlinkSync(moved, store);
       await expectOwner(store, outside);
     });
 

@@ -7,10 +7,11 @@
  *             wherever it has been renamed to.
  */
 
-import { dirname, join, relative, sep } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { systemCode } from '../../base/errors.js';
-import type { FileStats, FileSystem } from '../../base/file-system.js';
+import { type FileStats, type FileSystem, unlessMissing } from '../../base/file-system.js';
 import { stateHome } from '../../base/state-home.js';
+import { existingFolderAbove } from '../existing-folder.js';
 import { STORE_MARKER } from '../store-folder.js';
 import {
   type Identity,
@@ -53,18 +54,19 @@ export function isSuccessor(files: FileSystem, id: string, here: Location): bool
 }
 
 function isGone(files: FileSystem, id: string, last: Location, here: Location): boolean {
-  if (last.path !== here.path && readIdentity(files, last.path)?.id === id) return false;
+  // A symbolic link to the moved store may stand in its old place.
+  const isInItsPlace = unlessMissing(() => files.realPath(last.path)) === here.path;
+  if (!isInItsPlace && readIdentity(files, last.path)?.id === id) return false;
   const link = files.stat(join(registryFolder(), `${id}.link`));
   if (link) return link.links === (isSameFile(link, files.stat(join(here.path, STORE_MARKER))) ? 2 : 1);
 
   // Without a link, the first folder of the old path that is missing or new may only have been renamed.
-  let above = dirname(last.path);
-  while (!files.stat(above) && above !== dirname(above)) above = dirname(above);
+  const above = existingFolderAbove(files, last.path);
   const below = relative(above, last.path).split(sep).slice(1);
   if (files.list(above).some((name) => isSameFolder(last, locationOf(files, join(above, name, ...below)))))
     return false;
   // Within a file system `mv` keeps the inode, and a path that leads to another device means that the disk is away.
-  return last.path === here.path || (here.device !== last.device && files.stat(above)?.device === last.device);
+  return isInItsPlace || (here.device !== last.device && files.stat(above)?.device === last.device);
 }
 
 function isSameFile(a: FileStats | undefined, b: FileStats | undefined): boolean {
