@@ -1,17 +1,18 @@
 /**
- * Lets the commands that free space run on a full disk. When a write in the store finds no room, files that can be made
- * again are removed until it does: the cache, then lexicons, then filters, then the spare catalog. The lexicons and
- * filters wait in memory, and are put back at the end.
+ * Lets the commands that free space run on a full disk. When a write to the store's disk finds no room, files that can be
+ * made again are removed until it does: the cache, then lexicons, then filters, then the spare catalog. The lexicons
+ * and filters wait in memory, and are put back at the end.
  *
  * Invariant: the journals and the catalog stay, so searches stay right meanwhile, and after a crash `fsck --repair`
  * rebuilds what is missing.
  */
 
-import { join, sep } from 'node:path';
+import { join } from 'node:path';
 import { LogidxError, systemCode } from '../../base/errors.js';
 import { type FileSystem, isDiskFull, readWholeFile, replaceFile } from '../../base/file-system.js';
 import { BLOOM, TSIDX } from '../../bucket/bucket.js';
 import { Catalog, SPARE_CATALOG } from '../catalog.js';
+import { existingFolderAbove } from '../existing-folder.js';
 import { CACHE_FOLDER, type IndexFolder, StoreFolder } from '../store-folder.js';
 import { UPKEEP_ROLE } from './keeper.js';
 import { UPKEEP_LOCK } from './upkeep-lock.js';
@@ -95,9 +96,16 @@ class Lender {
       try {
         return write();
       } catch (error) {
-        if (!isDiskFull(error) || !path.startsWith(this.store.path + sep) || !this.makeRoom(path)) throw error;
+        if (!isDiskFull(error) || !this.isOnSameDisk(path) || !this.makeRoom(path)) throw error;
       }
     }
+  }
+
+  /** Cold buckets and archives may be outside the store and on its disk, or inside it and on another. */
+  private isOnSameDisk(path: string): boolean {
+    const { files } = this.store;
+    const deviceOf = (folder: string): string | undefined => files.stat(folder)?.device;
+    return deviceOf(existingFolderAbove(files, path)) === deviceOf(join(this.store.path, 'indexes'));
   }
 
   /** Returns false if there is nothing left to remove. */

@@ -8,11 +8,16 @@ import { newErasure } from '../../../src/store/life-cycle/erase.js';
 import { freeze } from '../../../src/store/life-cycle/on-request.js';
 import { fsck } from '../../../src/store/repair/fsck.js';
 import { readSnapshot } from '../../../src/store/snapshot.js';
+import { StoreFolder } from '../../../src/store/store-folder.js';
 import { memoryStore } from '../../support/memory-store.js';
 import { allRaw, asText, logLines, scratch } from '../../support/scratch.js';
 
 const [KEPT, NOISY] = [logLines('kept', 0, 300), logLines('noisy', 0, 100)];
-const strictly = { onFailure: (error) => expect.fail(error.message) };
+const strictly = {
+  onFailure(error) {
+    throw error;
+  },
+};
 const freezeAll = (store) => freeze(store, Number.POSITIVE_INFINITY, '/shelf', strictly);
 const everything = (store) => allRaw({ search: (query) => store.search(query, { isDirect: true }) });
 
@@ -43,15 +48,19 @@ test.each([
 
 test('on a full disk, buckets can be frozen to another', async () => {
   const { store } = await twoLogs(2000);
-  await whenFull(store, (folder) =>
-    freeze(folder, Number.POSITIVE_INFINITY, '/shelf', {
-      onFailure(error) {
-        throw error;
-      },
-    }),
-  );
+  await whenFull(store, freezeAll);
   expect(new Set(readSnapshot(store.folder).map(({ bucket }) => bucket.state))).toEqual(new Set(['frozen']));
   expect(await everything(store)).toEqual([...KEPT, ...NOISY].sort());
+});
+
+test('on a full disk, buckets can be frozen to a folder beside the store', async () => {
+  const { files } = (await twoLogs(8000)).store;
+  files.rename('/store', '/logs');
+  files.makeFolder('/store');
+  files.rename('/logs', '/store/logs');
+  const folder = new StoreFolder(files, '/store/logs');
+  await whenFull({ files, folder }, (roomy) => freeze(roomy, Number.POSITIVE_INFINITY, '/store/shelf', strictly));
+  expect(files.list('/store/shelf/main')).toHaveLength(readSnapshot(folder).length);
 });
 
 test('whichever write of a delete fails, its count is that of the events that are gone', async () => {
