@@ -11,7 +11,7 @@ import { streamOf } from '../events/events.js';
 import type { SourceCheckpoint } from '../ingest/checkpoint.js';
 import { Ledger } from '../ingest/ledger.js';
 import { isReadingOf, wasMadeIn } from '../ingest/source-id.js';
-import { Catalog } from '../store/catalog.js';
+import { Catalog, LOSS_MARK } from '../store/catalog.js';
 import { asWriter } from '../store/life-cycle/abandoned.js';
 import { type Erasure, erase, newErasure, purge, stillThere, type Victims } from '../store/life-cycle/erase.js';
 import { idsIn } from '../store/life-cycle/held-ids.js';
@@ -36,7 +36,7 @@ export async function recall(store: StoreFolder, names: readonly string[], index
     const catalog = new Catalog(index, true).refresh();
     const ledger = new Ledger(catalog.checkpoints);
     const found = new Set([...sourcesNamed(ledger, names).map(({ name }) => name), ...filesNamed(ledger, names)]);
-    const victims = eventsOf(index, ledger, names);
+    const victims = eventsOf(catalog, ledger, names);
     let events = 0;
     for (const stored of bucketsOf(catalog, true)) {
       if (!(await victims.mayBeIn(stored))) continue;
@@ -71,7 +71,7 @@ export function forget(
         const keeper = await keeperOf(index.name);
         await asWriter(index, 'ingest', async (writer) => {
           const ledger = Ledger.keptBy(writer);
-          await erase(keeper, eventsOf(index, ledger, names), erasure);
+          await erase(keeper, eventsOf(writer.catalog, ledger, names), erasure);
           if (erasure.failures.length > 0) return;
           for (const path of filesNamed(ledger, names)) ledger.setFile(path, null);
           for (const source of sourcesNamed(ledger, names)) ledger.dropSource(source);
@@ -117,9 +117,14 @@ function filesNamed(ledger: Ledger, names: readonly string[]): string[] {
     .map(([path]) => path);
 }
 
-/** A log that was rotated keeps its old name in its events, so it goes by its id. Only a pipe, or a log whose checkpoint
- * was lost, goes by name, and then its id must show that it was read here. */
-function eventsOf({ files, path }: IndexFolder, ledger: Ledger, names: readonly string[]): Victims {
+/**
+ * A log that was rotated keeps its old name in its events, so it goes by its id. Only a pipe, or a log whose checkpoint
+ * was lost, goes by name, and then its id must show that it was read here.
+ */
+function eventsOf(catalog: Pick<Catalog, 'index' | 'checkpoints'>, ledger: Ledger, names: readonly string[]): Victims {
+  const { files, path } = catalog.index;
+  // With none lost, an unknown log that was read here has been forgotten since, and its events imported.
+  const hasLostAny = catalog.checkpoints.has(LOSS_MARK);
   const sources = sourcesNamed(ledger, names);
   const ids = new Set(sources.map(({ id }) => id));
   const pipes = new Map(sources.filter(({ fingerprint }) => !fingerprint).map((pipe) => [pipe.name, pipe]));
@@ -135,7 +140,7 @@ function eventsOf({ files, path }: IndexFolder, ledger: Ledger, names: readonly 
       if (ids.has(sourceId)) return true;
       if (ledger.sources.has(sourceId) || !spellings.has(source)) return false;
       const pipe = pipes.get(source);
-      return (pipe && isReadingOf(pipe, sourceId)) || wasMadeIn(path, sourceId);
+      return (pipe && isReadingOf(pipe, sourceId)) || (hasLostAny && wasMadeIn(path, sourceId));
     },
   };
 }

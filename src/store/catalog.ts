@@ -16,6 +16,8 @@ import type { IndexFolder } from './store-folder.js';
 export const CATALOG = 'catalog';
 /** A second copy, which only a repair reads. The buckets cannot tell how far each log has been read. */
 export const SPARE_CATALOG = 'catalog.spare';
+/** The key of the checkpoint by which a repair says that others may have been lost. */
+export const LOSS_MARK = 'lost';
 
 export class Catalog extends CatalogState {
   /** The number of the last commit. */

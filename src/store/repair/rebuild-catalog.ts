@@ -11,7 +11,7 @@ import { BUCKET_ID, type Bucket, JOURNAL, MissingFile } from '../../bucket/bucke
 import { IdSet } from '../../events/id-set.js';
 import { joinSpans, mayShareEvents, spanOf } from '../../events/span.js';
 import { readNote } from '../bucket-reader.js';
-import { CATALOG, Catalog, CatalogDamage, SPARE_CATALOG } from '../catalog.js';
+import { CATALOG, Catalog, CatalogDamage, LOSS_MARK, SPARE_CATALOG } from '../catalog.js';
 import { areSlotsIntact, decodeHeader, HEADER_BYTES } from '../catalog-file.js';
 import { lockCatalog, writeWholeCatalog } from '../catalog-writer.js';
 import { rolesOf } from '../life-cycle/abandoned.js';
@@ -111,6 +111,7 @@ async function reconcile(catalog: Catalog): Promise<string[]> {
   for (const { id, home } of buckets.values())
     for (const place of catalog.litter)
       if (home ? place === home : place.includes(join('buckets', id))) catalog.litter.delete(place);
+  catalog.checkpoints.set(LOSS_MARK, { version: 1 });
   return [...notes, CHECKPOINTS_LOST];
 }
 
