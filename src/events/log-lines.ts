@@ -10,7 +10,10 @@ import type { Piece } from './format.js';
 export const NOT_IN_TEXT = /\0+|[\x02-\x06\x0e-\x1a\x1c\x1d\x7f]/g;
 
 const BYTES_TO_CHECK = 4096;
-const TIME_OF_DAY = /(?<![\w:])(?:[01]?\d|2[0-3]):[0-5]\d(?!\d)/;
+/** Not a zone's offset, as a column's name may have. */
+const TIME_OF_DAY = /(?<![\w:]|(?:UTC|GMT) ?[+-])(?:[01]?\d|2[0-3]):[0-5]\d(?!\d)/;
+/** A crash or the kernel prints these with no level and no time of day. */
+const EXCEPTION_OR_UPTIME = /\w(?:Error|Exception|Warning)\b|^Traceback \(|^Exception in |^\[ *\d+\.\d+\] /;
 const CAPITALS = /(?<![\w-])[A-Z]{3,}(?![\w-])/g;
 /** These name a level in some logs, but are everyday words in a title or a header. */
 const EVERYDAY_WORD = /^(?:note|log|system|fine|information)$/i;
@@ -19,7 +22,8 @@ const textOf = ({ bytes, start, end }: Piece, encoding: BufferEncoding = 'utf8')
   bytes.toString(encoding, start, Math.min(end, start + BYTES_TO_CHECK));
 
 export function isLogLine(line: Piece): boolean {
-  return hasTime(line) || hasLevel(textOf(line)) || isBinaryLine(line);
+  const text = textOf(line).replace(/^#+ ?/, '');
+  return hasTime(line) || hasLevel(text) || EXCEPTION_OR_UPTIME.test(text) || isBinaryLine(line);
 }
 
 /** A date alone counts only where it starts the line, since many a title ends with one. */

@@ -24,6 +24,12 @@ test.each([
   'ERROR,payments,timeout',
   '[warn] disk full,retrying\n2026-03-14T09:00:00Z,started\n2026-03-14T09:00:01Z,stopped',
   'at 09:15,backup,failed\nnoon,sync,done\nlater,copy,fine',
+  'payments,Error,timeout\nweb,ok,started\ndb,ok,slow',
+  'ERROR,PAYMENTS,TIMEOUT\nOK,WEB,UP\nOK,DB,UP',
+  'Information,Service,started\nWarning,Disk,slow\nError,Net,down',
+  '14-Mar-26,backup,failed\n15-Mar-26,sync,ok\n16-Mar-26,copy,fine',
+  'backup,failed,9am\nsync,ok,10am\ncopy,fine,11am',
+  `web,started,${'and so on '.repeat(9)}etc\ndb,slow,wait\ndns,up,none`,
   'web1,disk,5\nweb2,cpu,none\nweb3,memory,7\nweb4,swap,8',
 ])('no line of %j is taken for a header', async (text) => {
   for (const name of NAMES) expect((await read([text], name)).texts.join('\n')).toBe(text);
@@ -35,6 +41,9 @@ test.each([
   'shard,ERROR,INFO\na,1,2\nb,3,4',
   'TIME,LEVEL,ERROR CODE\n2026-03-14T09:00:00Z,INFO,none\n2026-03-14T09:00:01Z,WARN,slow',
   'time,alert\n2026-03-14T09:00:00Z,critical\n2026-03-14T09:00:01Z,warning',
+  'TS,WARNING COUNT TOTAL,code\n2026-03-14T09:00:00Z,1,a\n2026-03-14T09:00:01Z,2,b',
+  'Time (UTC+01:00),host,code\n2026-03-14 09:00:00,web1,a\n2026-03-14 09:00:01,web2,b',
+  `time,${'counter_'.repeat(12)},code\n2026-03-14T09:00:00Z,1,a\n2026-03-14T09:00:01Z,2,b`,
   'host,level,error\nweb1,INFO,none\nweb2,ERROR,disk full',
 ])('the first line of %j is a header', async (text) => {
   const [header, ...rows] = text.split('\n');
@@ -61,6 +70,9 @@ test('a comma within a timestamp makes no table', async () => {
 
 test.each([
   [['Disk report', '# Exported: 2026-03-14', 'Error summary,,'], []],
+  [['Report:,Disks,', 'Owner:,Ops,'], []],
+  [['java.io.IOException: closed', '\tat A.b(A.java)'], ['java.io.IOException: closed\n\tat A.b(A.java)']],
+  [['[   12.345678] usb reset'], ['[   12.345678] usb reset']],
   [['ERROR: could not open config'], ['ERROR: could not open config']],
   [['Disk report', 'level=warn msg=late', 'All hosts'], ['level=warn msg=late']],
   [
@@ -96,6 +108,7 @@ test('in a W3C log, only directives and titles are left out', async () => {
     '#7 2026-03-14 09:00:00',
     '# connection lost',
     '#Remark: ERROR disk full',
+    '#Warning: disk low',
     '# 2026-03-14 09:00:05 reopened',
   ];
   const directives = ['#Software: IIS', '#Date: 2026-03-14 09:00:00', '#Remark: rotated', '#Fields: id date time'];

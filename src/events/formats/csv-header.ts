@@ -18,6 +18,9 @@ export interface SampledRow extends Piece {
 /** An `unsure` line names the columns, and is an event too. */
 export type HeaderVerdict = 'header' | 'unsure' | 'data';
 
+/** A longer cell is more likely a message, unless the cells beside it are plainly names. */
+export const USUAL_NAME_LENGTH = 80;
+
 const USUAL_NAME =
   /^(?:\w+[ _.-])?(?:id|name|user|host|ip|level|severity|message|msg|status|code|type|source|service|event|action|result|count|value|role|email|city|country|path|url|method|description|time|timestamp|date)$/i;
 const ONE_OR_TWO_WORDS = /^\w+(?: \w+)?$/;
@@ -32,13 +35,16 @@ export function judgeHeader(rows: readonly SampledRow[], at: number, isNamedTabl
   const isNumeric = columns.map((values) => isMostly(values, isNumberOrDate));
   const namesTime = names.some((name, i) => isNumeric[i] && keyPenalty(name) < 2 && !/timeout/i.test(name));
   const isFamiliar = namesTime || names.filter((name) => USUAL_NAME.test(name)).length >= 2;
+  // No row of data has the word "time" where the others have one.
+  if (names.some((name, i) => keyPenalty(name) === 0 && isMostly(columns[i], isDate))) return 'header';
   const isInCapitals = names.every((name) => name === name.toUpperCase());
 
   // A column of counts may be named ERROR, and so may any column of a header that is plainly one.
   const declaresLevel = (name: string, i: number): boolean =>
     hasLevel(name) && !(ONE_OR_TWO_WORDS.test(name) && (isFamiliar || isInCapitals || isNumeric[i]));
   const isAmongLevels = (name: string, i: number): boolean =>
-    (isLevelName(name) || (/^[A-Z]$/.test(name) && levelNamed(name) !== undefined)) &&
+    (name.length > 1 || name === name.toUpperCase()) &&
+    levelNamed(name) !== undefined &&
     isMostly(columns[i], (value) => levelNamed(value) !== undefined);
   const isLikeBelow = ({ cells }: SampledRow): boolean =>
     cells.length === names.length && cells.every((cell, i) => (isNumeric[i] ? isNumberOrDate(cell) : cell !== ''));
@@ -46,14 +52,21 @@ export function judgeHeader(rows: readonly SampledRow[], at: number, isNamedTabl
   if (names.some(declaresLevel)) return 'data';
   if (!namesTime && names.some(isAmongLevels)) return isFamiliar ? 'unsure' : 'data';
   if (isFamiliar) return 'header';
-  if (rows.slice(0, at).some(isLikeBelow)) return 'data';
+  if (rows.slice(0, at).some(isLikeBelow) || names.some(({ length }) => length > USUAL_NAME_LENGTH)) return 'data';
+  // As "web1" is over "web2", or "Mar 14" over "Mar 15".
+  if (names.some((name, i) => /\d/.test(name) && isMostly(columns[i], (value) => shapeOf(value) === shapeOf(name))))
+    return 'unsure';
   const hasProse = names.some((name) => PROSE.test(name));
-  if (hasProse && isLevelName(names[0])) return 'unsure';
-  return isNamedTable || (isNumeric.includes(true) && !hasProse) ? 'header' : 'unsure';
+  const hasNumbers = isNumeric.includes(true);
+  if (hasNumbers ? hasProse && isLevelName(names[0]) : names.some(isLevelName)) return 'unsure';
+  return isNamedTable || (hasNumbers && !hasProse) ? 'header' : 'unsure';
 }
 
+const shapeOf = (cell: string): string => cell.replace(/\d+/g, '0');
+const isDate = (cell: string): boolean => DATE.test(cell.slice(0, 40));
+
 function isNumberOrDate(cell: string): boolean {
-  return parseNumber(cell.replace(',', '.')) !== undefined || DATE.test(cell.slice(0, 40));
+  return parseNumber(cell.replace(',', '.')) !== undefined || isDate(cell);
 }
 
 function isMostly(values: readonly string[], test: (value: string) => boolean): boolean {

@@ -8,7 +8,7 @@ import type { Format, Piece, Recognition, Sample } from '../format.js';
 import { MAX_EVENT_BYTES } from '../limits.js';
 import { Lines } from '../lines.js';
 import { hasTime, isBinaryLine, isLevelName } from '../log-lines.js';
-import { eventsAbove, judgeHeader, type SampledRow } from './csv-header.js';
+import { eventsAbove, judgeHeader, type SampledRow, USUAL_NAME_LENGTH } from './csv-header.js';
 import { columnNames, TableParser, type TableState } from './csv-parser.js';
 import { rowsOf } from './csv-rows.js';
 
@@ -17,6 +17,7 @@ export { columnNames };
 export const DELIMITERS = [',', '\t', ';', '|'];
 export const MAX_TITLE_LINES = 20;
 const ROWS_TO_CHECK = 50;
+const MAX_NAME_LENGTH = 1000;
 /** A header is told by at least this many rows, of which the sample's end may cut the last. */
 const FEWEST_ROWS = 3;
 
@@ -25,10 +26,15 @@ function hasTimestamp({ bytes, start, end }: Piece): boolean {
 }
 
 /** A header's cells are short, named, and nearly all filled; a title's are mostly empty, and a row's hold numbers. */
-export function isHeaderLike(cells: readonly string[]): boolean {
+export function isHeaderLike(cells: readonly string[], longest = USUAL_NAME_LENGTH): boolean {
   const names = cells.filter((cell) => cell !== '');
-  const isName = (cell: string): boolean => cell.length <= 80 && /[^\d\s.,:/+-]/.test(cell) && !/[={}]/.test(cell);
+  const isName = (cell: string): boolean => cell.length <= longest && /[^\d\s.,:/+-]/.test(cell) && !/[={}]/.test(cell);
   return names.length >= 2 && names.length * 2 > cells.length && names.every(isName);
+}
+
+/** A line of a title, such as `Owner:,Ops,`, which a spreadsheet has padded to the table's width. */
+function isLabelled(cells: readonly string[]): boolean {
+  return cells[0].endsWith(':') && cells.at(-1) === '';
 }
 
 /** Whether a timestamp fills its cell. In a line of text a message follows it, or a comma stands within it. */
@@ -58,8 +64,8 @@ function fitsAsHeader(rows: readonly SampledRow[], i: number, delimiter: string,
   );
   // The last row of a sample may be cut short, or be a total.
   const doMostFit = fitting.length >= Math.min(below.length * 0.8, below.length - 1);
-  if (!isHeaderLike(names) || !doMostFit || hasTimestamp(rows[i]) || hasTime(rows[i]) || recursIn(names, below))
-    return false;
+  if (!doMostFit || !isHeaderLike(names, MAX_NAME_LENGTH) || isLabelled(names)) return false;
+  if (hasTimestamp(rows[i]) || hasTime(rows[i]) || recursIn(names, below)) return false;
   if (isNamedTable) return below.length === 0 ? i === 0 : below[0].length <= names.length + 1 && fitting.length > 0;
   const isTerse = names.every((name) => name.split(' ').length <= 3);
   if (!isTerse || fitting.length === 0) return false;
