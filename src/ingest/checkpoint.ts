@@ -29,6 +29,8 @@ export interface SourceCheckpoint {
   readonly name: string;
   /** Absent for a pipe, which cannot be read again. */
   readonly fingerprint?: Fingerprint;
+  /** When its file had been last written by then, in milliseconds. Absent for a pipe, and in version 1. */
+  readonly modified?: number;
   /** Where to go on parsing, and with what. With no state, the format is detected afresh from offset 0. */
   readonly offset: number;
   readonly state?: ParserState;

@@ -7,14 +7,15 @@
 
 import { crc32 } from 'node:zlib';
 import { thisMachine } from '../events/computed-fields.js';
-import type { Known } from './checkpoint.js';
+import { hasTime } from '../events/log-lines.js';
+import { type Known, lastSeen } from './checkpoint.js';
 import { EarlierCopies } from './earlier-copy.js';
 import { Fingerprinter, marksOf } from './fingerprint.js';
 import type { Ledger } from './ledger.js';
 import type { LinkGuard } from './link-guard.js';
 import { type LogBytes, readRange } from './log-bytes.js';
 import { hashUpTo } from './reread.js';
-import { isRotationOf } from './rotated-name.js';
+import { isEarlierRotation, isRotationOf, uncompressed } from './rotated-name.js';
 import { SAMPLE_BYTES } from './source-reader.js';
 import { statOrNothing } from './walk.js';
 
@@ -52,6 +53,8 @@ const MAX_LONGER_LOGS = 8;
 /** A follower hashes a growing file's old text at this rate at most, which takes under 1% of a core. */
 const CHECKED_BYTES_PER_MILLISECOND = 8192;
 const MAX_FOLLOWED_LOGS = 4096;
+/** Files that are closer in age than this may have been copied together. */
+const MIN_ROTATION_MILLISECONDS = 900;
 
 export class Identifier {
   readonly copies: EarlierCopies;
@@ -128,9 +131,10 @@ export class Identifier {
         if (index.withChecksum({ length, checksum }).length === 0) continue;
       }
       if (!(await hashUpTo(text, bytes, length))) break;
-      const sources = index
-        .withChecksum(text)
-        .filter((source) => !wasWrittenAnew(source, question) && !this.isScrapOfAnother(source, question));
+      const alike = index.withChecksum(text);
+      const sources = (length === head.length ? this.sinceEarlierRotation(alike, question) : alike).filter(
+        (source) => !wasWrittenAnew(source, question) && !this.isScrapOfAnother(source, question),
+      );
       const copy = sources.length > 0 ? text.copy() : text;
       const { digest } = copy;
       const same = sources.filter(({ fingerprint }) => fingerprint.digest === digest || copy.equals(fingerprint));
@@ -161,6 +165,29 @@ export class Identifier {
       partly = { kind: 'partly', source, text, provenLength };
     }
     return partly;
+  }
+
+  /**
+   * A job's output may be rotated several times between two looks. If an earlier file of the series has this very text
+   * too, the logs that were written by then are not this file's. A copy that a rotation makes is newer than its original.
+   */
+  private sinceEarlierRotation(logs: Known[], { name, head, modified = 0, expectedId }: IdentityQuestion): Known[] {
+    const mayBeSnapshot = (): boolean => hasTime({ bytes: head, start: 0, end: head.length });
+    let earlier = Number.NEGATIVE_INFINITY;
+    for (const other of logs.flatMap((log) => [log.name, log.alsoAt ?? name])) {
+      const file = this.ledger.files.get(other);
+      if (!file || !isEarlierRotation(other, name, mayBeSnapshot)) continue;
+      const written = Math.ceil(lastSeen(file).modified);
+      if (
+        written > earlier &&
+        written + MIN_ROTATION_MILLISECONDS <= modified &&
+        logs.some(({ id }) => id === file.sourceId)
+      )
+        earlier = written;
+    }
+    const isStillHere = (log: Known): boolean =>
+      log.id === expectedId || (!log.rotated && uncompressed(log.name) === uncompressed(name));
+    return logs.filter((log) => isStillHere(log) || (log.modified ?? modified) > earlier);
   }
 
   /** Less than a line, such as a process id, starts many a log by chance. While its own file is there, it is no start. */

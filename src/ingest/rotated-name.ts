@@ -4,6 +4,7 @@ const COMPRESSION = /\.(?:gz|bz2|xz|zst|zip)$/i;
 /** The number or date that a rotation adds to a name: at its end, or before its extension. */
 const SUFFIX = /[._-](?:\d[\dT._:-]{0,40}|old)$/;
 const INFIX = /[._-]\d[\dT._:-]{0,40}(?=\.[a-z]+$)/i;
+const NUMBER = /\.(\d{1,3})$/;
 
 export const uncompressed = (path: string): string => path.replace(COMPRESSION, '');
 export const unrotated = (path: string): string => uncompressed(path).replace(SUFFIX, '');
@@ -19,6 +20,13 @@ export function isRotationOf(path: string, earlier: string): boolean {
   // `node-2` is no rotation of `node-1`.
   const isOneSeries = path[base.length] === '.' || base.endsWith('.log');
   return originsOf(path).includes(earlier) || (path !== base && isOneSeries && unrotated(earlier) === base);
+}
+
+/** As `app.log.2.gz` is to `app.log.1`. Files that are named by date may instead be snapshots of one log. */
+export function isEarlierRotation(path: string, later: string, mayBeSnapshot: () => boolean): boolean {
+  if (uncompressed(path) === uncompressed(later) || !isRotationOf(path, later)) return false;
+  const [number, laterNumber = 0] = [path, later].map((name) => NUMBER.exec(uncompressed(name))?.[1]);
+  return number === undefined ? !mayBeSnapshot() : Number(number) > Number(laterNumber);
 }
 
 /** An editor, `sed -i` and `rsync` save a file by renaming it so, and writing it again. */

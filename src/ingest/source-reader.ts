@@ -318,6 +318,7 @@ export class SourceReader implements EventSink {
       id: this.id,
       name,
       fingerprint: fingerprinter?.fingerprint,
+      modified: fingerprinter && this.source.modified() / 1000,
       offset: this.offset,
       state: fingerprinter && this.stateAtOffset,
       storedAhead: this.storedAhead || undefined,

@@ -265,6 +265,29 @@ describe('the same bytes', () => {
     },
   );
 
+  test.each(['rename', 'compress', 'copytruncate'])(
+    'written anew are a log for each night, though several pass between runs (%s)',
+    async (how) => {
+      const it = await world();
+      for (let night = 0; night < 6; night++) {
+        if (night > 0) await ROTATIONS[how](it, night);
+        it.write('job.log', NIGHT);
+        if (night % 3 === 2) await it.ingest();
+      }
+      expect(await it.count('failed')).toBe(6);
+    },
+  );
+
+  test('in files named by date are a log for each, unless their times show them to be snapshots', async () => {
+    const { write, ingest, count } = await world();
+    for (const day of [20260301, 20260302]) {
+      write(`job.log-${day}`, NIGHT);
+      write(`app.log-${day}`, LOG.slice(0, 3));
+    }
+    await ingest();
+    expect([await count('failed'), await count('INFO')]).toEqual([2, 3]);
+  });
+
   test('stay one log when the file is copied, touched, saved by an editor, or rotated and moved back', async () => {
     const { write, append, move, ingest, count } = await world();
     const steps = [
