@@ -166,7 +166,8 @@ function answerIn(reply: Reply): Answer | undefined {
   // Splunk keeps the events before a bad one, and logidx none of a numbered batch.
   if (Number.isInteger(number) && number >= 0)
     return { kind: 'part', taken: isLogidx ? 0 : number, refused: number, ackId, reason };
-  return code === CODE.invalidFormat ? undefined : { kind: 'split', isTooLarge: false, reason };
+  // With no number, logidx means the request as a whole. From another collector, halving finds the event.
+  return code === CODE.invalidFormat && isLogidx ? undefined : { kind: 'split', isTooLarge: false, reason };
 }
 
 function parsed(text: string): Reply['said'] {

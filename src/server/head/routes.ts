@@ -64,7 +64,9 @@ export function addSearchHead(app: FastifyInstance, services: Services): void {
       const stop = (): void => out.abort(shuttingDown());
       if (order.follow) stopping.addEventListener('abort', stop);
       else out.endingAtDeletion(deletions);
-      await searcher.search(order, scope, send, out.signal).finally(() => stopping.removeEventListener('abort', stop));
+      // A follower outlives a deletion, unless it is behind: the results that wait for it may have the deleted text.
+      const use = order.follow ? (line: Line) => deletions.failingIfAnyDuring(() => send(line)) : send;
+      await searcher.search(order, scope, use, out.signal).finally(() => stopping.removeEventListener('abort', stop));
     }),
   );
   app.post(ASK_PATH, (request, reply) =>

@@ -32,7 +32,6 @@ type Shown = string | readonly string[];
 /** The event loop makes each piece of a reply in one go. */
 const PIECE_CELLS = 20_000;
 const NULL_CELL = ',null';
-const MAX_TIME_FORMAT_LENGTH = 100;
 const LOCAL_ZONE = zoneNamed(undefined);
 
 export class Formatter {
@@ -44,9 +43,7 @@ export class Formatter {
 
   constructor(params: Params) {
     this.mode = params.oneOf('output_mode', OUTPUT_MODES);
-    this.timeFormat = params.text('output_time_format');
-    if ((this.timeFormat?.length ?? 0) > MAX_TIME_FORMAT_LENGTH)
-      throw new Refusal(400, 'Invalid output_time_format.', `Use up to ${MAX_TIME_FORMAT_LENGTH} characters.`);
+    this.timeFormat = params.timeFormat('output_time_format');
     this.patterns = params.fieldList();
     this.isWanted = this.patterns.length > 0 ? anyFieldTest(this.patterns) : () => true;
   }

@@ -13,6 +13,9 @@ import type { Services } from '../services.js';
 
 const MAX_FORM_BYTES = 1024 * 1024;
 const MAX_PARAMETERS = 1000;
+/** These bound work that is done on the event loop, where no time limit can stop it. */
+const MAX_FIELD_PATTERNS = 100;
+const MAX_TIME_FORMAT_LENGTH = 100;
 /** Splunk gives these with every event. logidx works them out only for a search that names them. */
 const USUAL_FIELDS = ['*', '_indextime', 'linecount', 'splunk_server'];
 
@@ -49,9 +52,21 @@ export class Params {
 
   /** The fields that the reply is to have. None is all. */
   fieldList(): string[] {
-    return [...this.values.getAll('f'), ...(this.text('field_list')?.split(',') ?? [])]
+    const names = [...this.values.getAll('f'), ...(this.text('field_list')?.split(',') ?? [])]
       .map((name) => name.trim())
       .filter(Boolean);
+    if (names.filter((name) => name.includes('*')).length <= MAX_FIELD_PATTERNS) return names;
+    throw new Refusal(
+      400,
+      `A call can name ${MAX_FIELD_PATTERNS} fields with wildcards.`,
+      'Choose them in the search, with "| table".',
+    );
+  }
+
+  timeFormat(name: string): string | undefined {
+    const format = this.text(name);
+    if ((format?.length ?? 0) <= MAX_TIME_FORMAT_LENGTH) return format;
+    throw new Refusal(400, `Invalid ${name}.`, `Use up to ${MAX_TIME_FORMAT_LENGTH} characters.`);
   }
 
   /** A whole number. A negative one, which Splunk takes to mean no limit, is 0. */
@@ -100,7 +115,7 @@ export class Params {
 
   /** One that does not fit `time_format` may be relative, and is left for the search to read. */
   private time(name: string): string | undefined {
-    const [text, format] = [this.text(name), this.text('time_format')];
+    const [text, format] = [this.text(name), this.timeFormat('time_format')];
     if (text === undefined || format === undefined) return text;
     return timeReader(format, { now: nowMicros(), zone: zoneNamed(undefined) })(text) ?? text;
   }

@@ -40,6 +40,13 @@ export class DeletionWatch {
     return signal;
   }
 
+  async failingIfAnyDuring(work: () => Promise<void>): Promise<void> {
+    const deleted = this.next();
+    await work();
+    this.check();
+    deleted.throwIfAborted();
+  }
+
   /** Call before giving out results, since a deletion may have ended a moment ago. */
   check(): void {
     const { current } = this;
