@@ -5,9 +5,11 @@ import { expect, test } from 'vitest';
 import { PATIENCE } from '../support/cli.js';
 import { asText, logLines, scratch } from '../support/scratch.js';
 import { shortOrSoak } from '../support/soak.js';
+import { serveHere } from './in-process.js';
 import { freePort, launch, run, startServer } from './support.js';
 
-const KILLS = shortOrSoak(4, 20);
+const KILLS = shortOrSoak(2, 20);
+const SIZES = [1, 20, 4000];
 
 test("kills under load lose no acknowledged event, and a forwarder's lines arrive once", {
   timeout: 600_000,
@@ -22,21 +24,23 @@ test("kills under load lose no acknowledged event, and a forwarder's lines arriv
   for (let kill = 0; kill < KILLS; kill++) {
     const server = await startServer({ cwd, port });
     let isAlive = true;
+    const writing = (async () => {
+      for (; isAlive; lines += 20, await sleep(10))
+        appendFileSync(join(edge, 'app.log'), asText(logLines('app', lines, 20)));
+    })();
+    await expect.poll(() => server.metric('events_total'), PATIENCE).toBeGreaterThan(0);
     // Small batches go to the hot journal, and large ones straight into warm buckets.
-    const posting = [1, 20, 4000].map(async (size) => {
+    const sizesTaken = new Set();
+    const posting = SIZES.map(async (size) => {
       while (isAlive) {
         const id = `b${batches++}`;
         const events = Array.from({ length: size }, (_, i) => ({ event: `${i} ${'pad '.repeat(100)}`, source: id }));
-        if ((await server.post(events).catch(() => {}))?.status === 200) acknowledged.set(id, size);
+        if ((await server.post(events).catch(() => {}))?.status !== 200) continue;
+        acknowledged.set(id, size);
+        sizesTaken.add(size);
       }
     });
-    const writing = (async () => {
-      for (; isAlive; lines += 100, await sleep(10))
-        appendFileSync(join(edge, 'app.log'), asText(logLines('app', lines, 100)));
-    })();
-    const stored = async () => Number((await server.results('index=files | stats count'))[0].count);
-    const before = await stored();
-    await expect.poll(stored, PATIENCE).toBeGreaterThan(before);
+    await expect.poll(() => sizesTaken.size, PATIENCE).toBe(SIZES.length);
     await sleep((kill * 97) % 300);
 
     const isForwarderKilled = kill % 2 === 1;
@@ -47,7 +51,7 @@ test("kills under load lose no acknowledged event, and a forwarder's lines arriv
   }
 
   await forwarder.end('SIGKILL');
-  const server = await startServer({ cwd, port });
+  const server = await serveHere({ cwd, port });
   expect(await forward('--once').exit).toBe(0);
   const { stdout } = await run(cwd, ['search', 'index=files', '--oldest-first']);
   expect(stdout === asText(logLines('app', 0, lines))).toBe(true);
@@ -59,5 +63,5 @@ test("kills under load lose no acknowledged event, and a forwarder's lines arriv
   );
   expect(acknowledged.size).toBeGreaterThan(KILLS);
   expect([...acknowledged].filter(([id, size]) => counts.get(id) !== size)).toEqual([]);
-  expect([...new Set(counts.values())].filter((count) => ![1, 20, 4000].includes(count))).toEqual([]);
+  expect([...new Set(counts.values())].filter((count) => !SIZES.includes(count))).toEqual([]);
 });

@@ -4,6 +4,7 @@ import { get } from 'node:http';
 import { expect, test } from 'vitest';
 import { PATIENCE } from '../support/cli.js';
 import { asText, logLines, scratch } from '../support/scratch.js';
+import { ingestHere, serveHere } from './in-process.js';
 import { RUNAWAY, run, startServer, TOKEN } from './support.js';
 
 const JOBS = '/services/search/jobs';
@@ -29,7 +30,7 @@ test('after a delete or a forget, no job or export gives the text, and no tempor
     'a.log': asText([...logLines('hunter2', 0, 1000), ...logLines('kept', 1000, 1)]),
     'b.log': asText(logLines('hunter3', 2000, 1000)),
   });
-  await run(cwd, ['ingest', 'a.log', 'b.log']);
+  await ingestHere(cwd, ['a.log', 'b.log']);
   const temporary = scratch();
   const server = await startServer({ cwd, env: { TMPDIR: temporary } });
   const start = async (search, exec_mode) => (await server.form(JOBS, { search, exec_mode })).json.sid;
@@ -39,7 +40,6 @@ test('after a delete or a forget, no job or export gives the text, and no tempor
     ['hunter3', ['forget', 'b.log']],
   ]) {
     const done = await start(secret, 'blocking');
-    const running = await start(`${secret} | append [ ${RUNAWAY} ]`, 'normal');
     const search = `${secret} | eval a="xxx", ${Array(4).fill('a=a.a.a.a.a.a.a.a.a.a')}`;
     const exporting = get(`${server.url}${JOBS}/export?${new URLSearchParams({ search, output_mode: 'json' })}`, {
       auth: `x:${TOKEN}`,
@@ -50,6 +50,7 @@ test('after a delete or a forget, no job or export gives the text, and no tempor
     expect((await server.call(`${JOBS}/${done}/results`)).text).toContain(`${secret} line`);
     if (process.platform === 'linux') expect(openFilesIn(temporary, server)).not.toEqual([]);
 
+    const running = await start(`${secret} | append [ ${RUNAWAY} ]`, 'normal');
     expect((await run(cwd, [...command, '--yes'])).status).toBe(0);
     for (const sid of [done, running]) {
       for (const part of ['results', 'events', 'results_preview']) {
@@ -78,9 +79,9 @@ test('after a delete or a forget, no job or export gives the text, and no tempor
 
 test('a deletion is noticed even where the server cannot make its cache folder, as on a full disk', async () => {
   const cwd = scratch({ 'a.log': asText(logLines('hunter2', 0, 3)) });
-  await run(cwd, ['ingest', 'a.log']);
+  await ingestHere(cwd, ['a.log']);
   writeFileSync(`${cwd}/.logidx/cache`, '');
-  const server = await startServer({ cwd });
+  const server = await serveHere({ cwd });
   const { sid } = (await server.form(JOBS, { search: '*', exec_mode: 'blocking' })).json;
   expect((await server.call(`${JOBS}/${sid}/results`)).json.results).toHaveLength(3);
   await run(cwd, ['delete', 'hunter2', '--yes']);

@@ -7,16 +7,26 @@ import { gunzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { jsonLines, PATIENCE, ROOT } from '../support/cli.js';
 import { asText, logLines, scratch } from '../support/scratch.js';
+import { shortOrSoak } from '../support/soak.js';
+import { ingestHere, serveHere } from './in-process.js';
 import { sharedServer } from './shared-server.js';
-import { freePort, launch, run, startServer } from './support.js';
+import { freePort, grant, launch, run } from './support.js';
 
+const ONE_OF_EACH = [
+  'deploys.csv',
+  'bastion',
+  'ledger/ledger-2026-03-11.log',
+  'nginx/access-2026-03-11.log',
+  'payments/payments-2026-03-11.jsonl',
+  'shop/shop-2026-03-11.log',
+];
 const server = sharedServer();
 
 test('forwarded logs are searched just as ingested ones are', async () => {
-  const server = await startServer();
+  const server = await serveHere();
   const cwd = scratch({ 'журнал.log': Buffer.from('2026-03-14T09:00:00+02:00 stray \xff "byte"\n', 'latin1') });
   const paths = [
-    join(ROOT, 'sample-logs'),
+    ...shortOrSoak(ONE_OF_EACH, ['']).map((name) => join(ROOT, 'sample-logs', name)),
     ...['iis-w3c', 'same-header', 'journald-json', 'java-trace'].map((name) => join(ROOT, 'test/cases', name, 'input')),
     'журнал.log',
   ];
@@ -24,7 +34,7 @@ test('forwarded logs are searched just as ingested ones are', async () => {
   expect((await forward()).status).toBe(0);
   expect((await forward()).stderr).toMatch(/Sent 0 events/);
   expect(existsSync(join(cwd, '.logidx'))).toBe(false);
-  await run(cwd, ['ingest', ...paths]);
+  await ingestHere(cwd, paths);
 
   for (const args of [
     ['*', '--format', 'json'],
@@ -46,7 +56,7 @@ test('it rides out an outage and a rotation', async () => {
   renameSync(join(cwd, 'logs/app.log'), join(cwd, 'logs/app.log.1'));
   writeFileSync(join(cwd, 'logs/app.log'), asText(logLines('app', 60, 10)));
 
-  const server = await startServer({ port });
+  const server = await serveHere({ port });
   await expect.poll(() => server.texts(), PATIENCE).toEqual(logLines('app', 0, 70));
   expect(await forwarder.end('SIGTERM')).toBe(0);
   expect(forwarder.stderr).toMatch(/taking events again/);
@@ -71,8 +81,7 @@ test('a refusal ends it with the cause, and the checkpoint stays', async () => {
   const cwd = scratch({ 'app.log': asText(logLines('app', 0, 3)) });
   const forward = (LOGIDX_TOKEN) =>
     run(cwd, ['forward', 'app.log', '--to', server.url, '--once', '--index', server.index], { env: { LOGIDX_TOKEN } });
-  const tokenFor = async (index) =>
-    (await run(server.cwd, ['token', 'add', index, '--can', 'ingest', '--index', index])).stdout.trim();
+  const tokenFor = (index) => grant(server.cwd, index, 'ingest', { indexes: [index] });
   expect(await forward('wrong')).toMatchObject({
     status: 2,
     stderr: expect.stringMatching(/does not accept the token/),
@@ -84,7 +93,7 @@ test('a refusal ends it with the cause, and the checkpoint stays', async () => {
 
 test('a --state that is a store of events, a file or a folder in use is refused, and named as the cause', async () => {
   const cwd = scratch({ 'logs/app.log': asText(logLines('app', 0, 3)) });
-  await run(cwd, ['ingest', 'logs']);
+  await ingestHere(cwd, ['logs']);
   for (const state of ['.logidx', 'logs', 'logs/app.log'])
     expect(await run(cwd, ['forward', 'logs', '--to', server.url, '--once', '--state', state]), state).toMatchObject({
       status: 2,

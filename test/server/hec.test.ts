@@ -9,6 +9,8 @@ import { ARRIVAL_WIDTH } from '../../src/server/intake/batch.js';
 import { BatchMaker } from '../../src/server/intake/batch-maker.js';
 import { PATIENCE } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
+import { shortOrSoak } from '../support/soak.js';
+import { ingestHere, serveHere } from './in-process.js';
 import { sharedServer } from './shared-server.js';
 import { run, startServer, TOKEN } from './support.js';
 
@@ -97,12 +99,12 @@ test('envelopes are read as JSON.parse reads them, however they are spelt and jo
         ]),
       );
     }),
-    { seed: 1, numRuns: 300 },
+    { seed: 1, numRuns: shortOrSoak(100, 3000) },
   );
 });
 
 test('defaults, indexed fields, gzip, long numbers and times in other units', async () => {
-  const server = await startServer();
+  const server = await serveHere();
   const body = `{"event":{"id":12345678901234567890},"time":"1773446400.000007","fields":{"zone":["a","b"],"n":1}}
     {"event":"millis","time":1773446401500,"host":"own"}{"event":"nanos","time":"1773446402000000000"}{"event":"default"}`;
   const path = `${HEC}/event/1.0?host=h&source=s&sourcetype=t&index=app&time=1773446403`;
@@ -121,7 +123,7 @@ test('defaults, indexed fields, gzip, long numbers and times in other units', as
     { _time: '2026-03-14T00:00:01.500+00:00', _raw: 'millis', host: 'own' },
     { _time: '2026-03-14T00:00:00.000007+00:00', _raw: '{"id":12345678901234567890}', host: 'h' },
   ]);
-  await server.end('SIGTERM');
+  await server.stop();
   expect((await run(server.cwd, ['search', 'zone=b | table zone n', '--format', 'json'])).stdout).toBe(
     '{"zone":["a","b"],"n":"1"}\n',
   );
@@ -203,7 +205,7 @@ test('a numbered batch is stored once, even across a crash', async () => {
     server.post([{ event: `batch ${number}` }], { headers: { 'x-logidx-batch': `${CHANNEL}/${number}` } });
   await Promise.all([send(first, 0), send(first, 0)]);
   await first.end('SIGKILL');
-  const second = await startServer({ cwd: first.cwd });
+  const second = await serveHere({ cwd: first.cwd });
   for (const number of [0, 1, 1, 0]) expect((await send(second, number)).status).toBe(200);
   expect(await second.texts()).toEqual(['batch 0', 'batch 1']);
 });
@@ -348,7 +350,7 @@ test('an odd event is stored with its batch, and what was altered is counted and
 });
 
 test('a request for too many indexes makes none, and uses up no room', async () => {
-  const server = await startServer();
+  const server = await serveHere();
   const odd = Array.from({ length: 200 }, (_, n) => ({ event: 'e', index: `i${n}` }));
   const reply = await server.post([...odd, { event: 'kept' }]);
   expect(await server.texts()).toEqual(['kept']);
@@ -373,8 +375,8 @@ test('a URL that leads nowhere gets a code, which is all that some senders look 
 });
 
 test('the list of sources says that it lacks what was posted, and how to see that', async () => {
-  const server = await startServer({ cwd: scratch({ 'a.log': 'read\n' }) });
-  await run(server.cwd, ['ingest', 'a.log']);
+  const server = await serveHere({ cwd: scratch({ 'a.log': 'read\n' }) });
+  await ingestHere(server.cwd, ['a.log']);
   expect((await run(server.cwd, ['sources'])).stderr).toBe('');
   await server.post([{ event: 'posted', source: 'app' }]);
   const [, query] = /logidx search '(.*)'/.exec((await run(server.cwd, ['sources'])).stderr);

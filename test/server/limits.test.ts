@@ -1,25 +1,28 @@
 import { once } from 'node:events';
+import http from 'node:http';
 import { connect } from 'node:net';
+import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { BodyReader } from '../../src/server/body.js';
+import { hecFailure } from '../../src/server/hec/status.js';
 import { PATIENCE } from '../support/cli.js';
-import { serverForFile, startServer, TOKEN } from './support.js';
-
-/** Node times headers by a clock that no test can set, so this makes each of the server's seconds 100 ms. */
-const HURRY = `
-  import http from 'node:http';
-  const { createServer } = http;
-  http.createServer = ({ headersTimeout, connectionsCheckingInterval, ...rest }, listener) => createServer(
-    { ...rest, headersTimeout: headersTimeout / 10, connectionsCheckingInterval: connectionsCheckingInterval / 10 },
-    listener,
-  );`;
+import { serveHere } from './in-process.js';
+import { serverForFile, TOKEN } from './support.js';
 
 const server = serverForFile({ args: ['--syslog-tcp', '0'] });
 
 test('a client that never ends its headers is closed, and others are served meanwhile', async () => {
-  const server = await startServer({
-    env: { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(HURRY)}` },
-  });
+  // Node times headers by a clock that no test can set, so this makes each of the server's seconds 100 ms.
+  const { createServer } = http;
+  vi.spyOn(http, 'createServer').mockImplementationOnce(
+    ({ headersTimeout, connectionsCheckingInterval, ...rest }, listener) =>
+      createServer(
+        { ...rest, headersTimeout: headersTimeout / 10, connectionsCheckingInterval: connectionsCheckingInterval / 10 },
+        listener,
+      ),
+  );
+  const server = await serveHere().finally(vi.restoreAllMocks);
   const socket = connect(server.port, '127.0.0.1');
   socket.write('POST /services/collector HTTP/1.1\r\nHost: localhost\r\n');
   expect((await server.post([{ event: 'e' }])).status).toBe(200);
@@ -27,21 +30,25 @@ test('a client that never ends its headers is closed, and others are served mean
 });
 
 test('large bodies get 503 while too many are in hand, and are taken once those have gone', async () => {
-  const most = Buffer.alloc(32 * 2 ** 20 - 1, ' ');
-  const head = `POST /services/collector HTTP/1.1\r\nHost: localhost\r\nAuthorization: Splunk ${TOKEN}\r\n`;
-  const unfinished = Array.from({ length: 4 }, () => connect(server.port, '127.0.0.1').on('error', () => {}));
-  const hangUp = () => unfinished.map((socket) => socket.destroy());
-  onTestFinished(() => void hangUp());
-  for (const socket of unfinished) {
-    socket.write(`${head}Content-Length: ${most.length + 1}\r\n\r\n`);
-    if (!socket.write(most)) await once(socket, 'drain');
-  }
-  const large = async () => (await server.post([{ event: 'e'.repeat(100_000) }])).json.code;
+  const bodies = new BodyReader();
+  const begin = (bytes) => {
+    const request = Object.assign(new PassThrough(), { headers: {} });
+    request.write(bytes);
+    return { request, outcome: bodies.with(request, () => 'taken').catch((error) => hecFailure(error).code) };
+  };
+  const post = (length) => {
+    const { request, outcome } = begin(Buffer.alloc(length));
+    request.end();
+    return outcome;
+  };
+  const unfinished = Array(4)
+    .fill(Buffer.alloc(32 * 2 ** 20 - 1))
+    .map(begin);
 
-  await expect.poll(large, PATIENCE).toBe(9);
-  expect((await server.post([{ event: 'small' }])).status).toBe(200);
-  hangUp();
-  await expect.poll(large, PATIENCE).toBe(0);
+  expect([await post(100_000), await post(1000)]).toEqual([9, 'taken']);
+  for (const { request } of unfinished) request.destroy(new Error('aborted'));
+  await Promise.all(unfinished.map(({ outcome }) => outcome));
+  expect(await post(100_000)).toBe('taken');
 });
 
 test('a connection past the limit is closed, which is logged, and others are taken once there is room', async () => {
@@ -58,16 +65,12 @@ test('a connection past the limit is closed, which is logged, and others are tak
 });
 
 test('large queries get 503 while too many are running, and small ones do not', async () => {
-  const search = (order) =>
-    fetch(`${server.url}/logidx/v1/search`, {
-      method: 'POST',
-      body: JSON.stringify(order),
-      headers: { authorization: `Splunk ${TOKEN}` },
-    });
-  const large = { query: 'absent', follow: true, unread: ' '.repeat(15 * 2 ** 20) };
+  const body = Buffer.from(`{"query":"absent","follow":true}${' '.repeat(13 * 2 ** 20)}`);
+  const search = () =>
+    fetch(`${server.url}/logidx/v1/search`, { method: 'POST', body, headers: { authorization: `Splunk ${TOKEN}` } });
   const running = [];
-  while (running.length < 4) running.push(await search(large));
-  expect([...running, await search(large)].map(({ status }) => status)).toEqual([200, 200, 200, 200, 503]);
+  while (running.length < 4) running.push(await search());
+  expect([...running, await search()].map(({ status }) => status)).toEqual([200, 200, 200, 200, 503]);
   expect((await server.oneshot('absent')).status).toBe(200);
-  for (const { body } of running) await body.cancel();
+  for (const reply of running) await reply.body.cancel();
 });

@@ -1,9 +1,9 @@
 import { DomUtils, parseDocument } from 'htmlparser2';
 import { expect, test } from 'vitest';
-import { serverForFile } from './support.js';
+import { serveHere } from './in-process.js';
+import { TOKEN } from './support.js';
 
 const JOBS = '/services/search/v2/jobs';
-const shared = serverForFile();
 
 /** Those at a path from the document's root. A step may be `name=attribute`. */
 function all({ text }, path) {
@@ -16,11 +16,11 @@ function all({ text }, path) {
 }
 
 test("with no output_mode, a login and a job are in the XML that Splunk's Python SDK reads", async () => {
-  const server = await shared.tenant();
+  const server = await serveHere();
   await server.post([{ event: 'one' }, { event: 'two' }]);
   const logIn = (password) => server.form('/services/auth/login', { password }, { asIs: true, token: null });
   expect(all(await logIn('wrong'), 'response/messages/msg=WARN')).toEqual(['Login failed']);
-  const [token] = all(await logIn(server.token), 'response/sessionKey');
+  const [token] = all(await logIn(TOKEN), 'response/sessionKey');
   const as = { asIs: true, token };
   const info = await server.call('/services/server/info', as);
   expect(all(info, 'feed/entry/content/s:dict/s:key=version')).toEqual(['9.4.0']);
@@ -45,7 +45,7 @@ test("with no output_mode, a login and a job are in the XML that Splunk's Python
 });
 
 test('results in XML hold any text as text', async () => {
-  const server = await shared.tenant();
+  const server = await serveHere();
   await server.post([{ event: '</v> & "q" \x1b[0m\r\n]]>', fields: { 'a"<b': ['1', '2'] } }]);
   for (const path of [JOBS, `${JOBS}/export`]) {
     const reply = await server.form(path, { search: '* | table _raw a*', exec_mode: 'oneshot' }, { asIs: true });

@@ -1,11 +1,13 @@
 import { once } from 'node:events';
 import { get } from 'node:http';
 import { connect } from 'node:net';
-import { join } from 'node:path';
 import splunk from 'splunk-sdk';
 import { expect, test } from 'vitest';
-import { jsonLines, PATIENCE, ROOT } from '../support/cli.js';
-import { RUNAWAY, run, serverForFile, startServer } from './support.js';
+import { jsonLines, PATIENCE } from '../support/cli.js';
+import { asText, logLines, scratch } from '../support/scratch.js';
+import { shortOrSoak } from '../support/soak.js';
+import { ingestHere, serveHere } from './in-process.js';
+import { RUNAWAY, run, serverForFile } from './support.js';
 
 const JOBS = '/services/search/jobs';
 const shared = serverForFile();
@@ -99,15 +101,16 @@ test('each output mode, for a page and for an export', async () => {
 });
 
 test('a large job is paged from disk with every row once, and tells of skipped buckets', async () => {
-  const server = await serverWithEvents(60_000);
+  const [total, page] = shortOrSoak([6000, 5500], [60_000, 55_000]);
+  const server = await serverWithEvents(total);
   const start = async (search) => (await server.form(JOBS, { search, exec_mode: 'blocking' })).json.sid;
   const sid = await start('search * | table n');
   const found = [];
-  for (const offset of [0, 55_000, 60_000])
-    found.push(...(await server.call(`${JOBS}/${sid}/results?count=55000&offset=${offset}`)).json.results);
-  expect(found.map(({ n }) => Number(n))).toEqual(Array.from({ length: 60_000 }, (_, i) => 59_999 - i));
-  expect(await server.texts()).toHaveLength(60_000);
-  expect(await server.results('* | table n')).toHaveLength(60_000);
+  for (const offset of [0, page, total])
+    found.push(...(await server.call(`${JOBS}/${sid}/results?count=${page}&offset=${offset}`)).json.results);
+  expect(found.map(({ n }) => Number(n))).toEqual(Array.from({ length: total }, (_, i) => total - 1 - i));
+  expect(await server.texts()).toHaveLength(total);
+  expect(await server.results('* | table n')).toHaveLength(total);
 
   const { content } = (await server.call(`${JOBS}/${await start('search * earliest=-1s')}`)).json.entry[0];
   expect(content).toMatchObject({ searchTotalEliminatedBucketsCount: 1, funnel: { buckets: { skippedByTime: 1 } } });
@@ -125,8 +128,9 @@ test('times are read and written by the formats that a call gives', async () => 
 
 test('a running job says how far it is', async () => {
   const server = await shared.tenant();
-  await run(server.cwd, ['ingest', join(ROOT, 'sample-logs'), '--index', server.index]);
-  const search = '* | eval n=mvrange(0, 200) | mvexpand n | where md5(n._raw)="none"';
+  const logs = scratch({ 'app.log': asText(logLines('app', 0, 30_000)) });
+  await ingestHere(server.cwd, [logs], { index: server.index });
+  const search = '* | eval n=mvrange(0, 30) | mvexpand n | where md5(n._raw)="none"';
   const { sid } = (await server.form(JOBS, { search })).json;
   const progress = async () => (await server.call(`${JOBS}/${sid}`)).json.entry[0].content.doneProgress;
   await expect.poll(progress, PATIENCE).toSatisfy((part) => part > 0 && part < 1);
@@ -190,12 +194,12 @@ test('a runaway search holds up nothing else, and can be cancelled, finalized or
   await server.form(`${JOBS}/finalize/control`, { action: 'setttl', ttl: 1 });
   await expect.poll(async () => (await server.call(JOBS)).json.entry, PATIENCE).toEqual([]);
 
-  const strict = await startServer({ args: ['--search-timeout', '0.3'] });
+  const strict = await serveHere({ searchTimeout: 0.1 });
   expect((await strict.oneshot(RUNAWAY)).json.messages[0].text).toMatch(/stopped at its time limit/);
 });
 
 test('searches past the limit wait their turn', async () => {
-  const stored = async () => Number(/^logidx_events_total (\d+)$/m.exec((await shared.call('/metrics')).text)[1]);
+  const stored = () => shared.metric('events_total');
   const before = await stored();
   const server = await serverWithEvents(10);
   const counts = await Promise.all(Array.from({ length: 30 }, () => server.results('search * | stats count')));
@@ -218,10 +222,11 @@ test('a job that must wait its turn is made at once, and says that it is queued'
 
 test('results with too many different fields for a table are refused as one, and given as JSON', async () => {
   const server = await shared.tenant();
-  await server.post(Array.from({ length: 10_001 }, (_, n) => ({ event: `key${n}=1` })));
+  const pairs = (from) => Array.from({ length: 100 }, (_, i) => `key${from + i}=1`).join(' ');
+  await server.post(Array.from({ length: 101 }, (_, n) => ({ event: pairs(n * 100) })));
   expect((await server.oneshot('*', { output_mode: 'csv' })).text).toMatch(/too many for a table/);
   expect((await server.oneshot('*', { output_mode: 'csv', f: 'key10000', count: 1 })).text).toBe('key10000\n1\n');
-  expect(await server.results('*')).toHaveLength(10_001);
+  expect(await server.results('*')).toHaveLength(101);
 });
 
 test('a job keeps every result, unless max_count is given', async () => {
@@ -231,7 +236,7 @@ test('a job keeps every result, unless max_count is given', async () => {
     const { sid } = (await server.form(JOBS, { search, exec_mode: 'blocking', ...params })).json;
     return (count) => server.call(`${JOBS}/${sid}/results?output_mode=csv&offset=${rows - 2}&count=${count}`);
   };
-  const many = await last(500_001);
+  const many = await last(shortOrSoak(50_001, 500_001));
   expect([(await many(0)).text, (await many(1)).text]).toEqual(['n\n1\n1\n', 'n\n1\n']);
   expect((await (await last(5, { max_count: 4 }))(0)).text).toBe('n\n1\n');
   expect((await (await last(5, { max_count: 0 }))(0)).text).toBe('n\n1\n1\n');
@@ -255,17 +260,27 @@ test('with no count, a reply has every result or says that it has not', async ()
   expect((await server.form(`${JOBS}/${sid}/results`, { count: 100 })).json.messages).toEqual([]);
 });
 
-test('a job that is cut at its size limit says so, and its CSV is broken off, in HTTP/1.0 too', async () => {
+test('a job fails at its size limit, and says how to get its results', async () => {
   const server = await shared.tenant();
   // Each quote counts as its escape, so the limit is reached with few bytes.
-  const search = `| makeresults count=30 | eval n=1, a="\\"\\"\\"\\"", ${tenfolds(6)} | table n a`;
+  const search = `| makeresults count=30 | eval a="\\"\\"\\"\\"", ${tenfolds(6)} | table a`;
   const { sid } = (await server.form(JOBS, { search, exec_mode: 'blocking' })).json;
+  const { status, text } = await server.call(`${JOBS}/${sid}/results?output_mode=csv`);
+  expect([status, text]).toEqual([400, expect.stringMatching(/more than the 512 MiB.*Export them/)]);
+});
+
+test('an incomplete answer says so, and its CSV is broken off, in HTTP/1.0 too', async () => {
+  const server = await serverWithEvents();
+  const { index } = server;
+  await ingestHere(server.cwd, [scratch({ 'old.log': '2020-03-14T09:00:00Z old\n' })], { index });
+  await run(server.cwd, ['freeze', '--before', '2021-01-01', '--index', index]);
+  const { sid } = (await server.form(JOBS, { search: '*', exec_mode: 'blocking' })).json;
   const page = `${JOBS}/${sid}/results?count=1&f=n`;
-  expect((await server.call(page)).json.messages).toEqual([{ type: 'ERROR', text: expect.stringContaining('cut at') }]);
+  expect((await server.call(page)).json.messages).toEqual([{ type: 'ERROR', text: expect.stringContaining('frozen') }]);
   await expect(server.call(`${page}&output_mode=csv`)).rejects.toThrow('terminated');
   await expect(server.call(`${page}&output_mode=raw`)).rejects.toThrow('terminated');
   const socket = connect({ port: server.port, host: '127.0.0.1', allowHalfOpen: true });
-  socket.write(`GET ${page}&output_mode=csv&offset=99 HTTP/1.0\r\nAuthorization: Splunk ${server.token}\r\n\r\n`);
+  socket.write(`GET ${page}&output_mode=csv&offset=999 HTTP/1.0\r\nAuthorization: Splunk ${server.token}\r\n\r\n`);
   // Node may take a reset that comes with the last bytes for an end. Only after a reset does the next write fail.
   const wasReset = new Promise((resolve) =>
     socket
@@ -274,7 +289,6 @@ test('a job that is cut at its size limit says so, and its CSV is broken off, in
       .resume(),
   );
   expect(await wasReset).toMatchObject({ code: expect.stringMatching(/ECONNRESET|EPIPE/) });
-  await server.call(`${JOBS}/${sid}`, { method: 'DELETE' });
 });
 
 test('a row too large to send fails its search, by every route, and a large one does not', async () => {

@@ -5,18 +5,19 @@ import { join } from 'node:path';
 import { text as textOf } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { LOGIDX_HEADER, LOGIDX_PROTOCOL } from '../../src/server/hec/protocol.js';
-import { logidx, PATIENCE, ROOT } from '../support/cli.js';
+import { PATIENCE, ROOT } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { inTerminal, inUi } from '../support/terminal.js';
+import { ingestHere } from './in-process.js';
 import { freePort, launch, run, serverForFile, TOKEN } from './support.js';
 
 const server = serverForFile({
-  prepare(cwd) {
+  async prepare(cwd) {
     mkdirSync(`${cwd}/.logidx`);
     // A merge between two searches would change the funnel.
     writeFileSync(`${cwd}/.logidx/logidx.toml`, '[macros]\nbobs = "error user=bob"\n[index.main]\nmerge = false\n');
     writeFileSync(`${cwd}/odd.log`, '2026-03-14T09:00:00Z stray \xff byte \xe2\x80\xa8 here\n', 'latin1');
-    expect(logidx(cwd, ['ingest', join(ROOT, 'sample-logs'), 'odd.log']).status).toBe(0);
+    await ingestHere(cwd, [join(ROOT, 'sample-logs'), 'odd.log']);
   },
 });
 
@@ -110,7 +111,7 @@ test('ui --server searches and saves', async () => {
 test("the thaw command that search --server gives is for the server's store", async () => {
   const { index, token } = await server.tenant();
   const cwd = scratch({ 'old.log': '2020-03-14T09:00:00Z error\n' });
-  await run(server.cwd, ['ingest', `${cwd}/old.log`, '--index', index]);
+  await ingestHere(server.cwd, [`${cwd}/old.log`], { index });
   await run(server.cwd, ['freeze', '--before', 'now', '--index', index]);
   const { status, stderr } = await run(cwd, ['search', '--server', server.url, 'error'], {
     env: { LOGIDX_TOKEN: token },

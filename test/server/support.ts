@@ -65,19 +65,32 @@ const serveArgs = (cwd, port, args) => ['--data', `${cwd}/.logidx`, 'serve', '--
 
 async function onceServing(running, cwd) {
   await vi.waitFor(() => expect(running.stderr).toMatch(/^(Serving |logidx:)/m), PATIENCE);
-  const [, url, bound] = /^Serving .* at (\S+:(\d+))$/m.exec(running.stderr) ?? expect.fail(running.stderr);
-  const where = { cwd, url, port: Number(bound) };
-  let tenants = 0;
-  return Object.assign(running, where, callsOf(url, TOKEN), {
+  const [, url] = /^Serving .* at (\S+)$/m.exec(running.stderr) ?? expect.fail(running.stderr);
+  return Object.assign(running, clientOf(cwd, url), {
     syslogPort: (scheme) => Number(new RegExp(`${scheme}://\\S+:(\\d+)`).exec(running.stderr)[1]),
+  });
+}
+
+/** Adds a token to the store in `cwd`, without starting the command. */
+export const grant = (cwd, name, can, limits) =>
+  addToken(new StoreFolder(disk, `${cwd}/.logidx`), { name, can, ...limits });
+
+export const bodyOf = (envelopes) => envelopes.map((one) => JSON.stringify(one)).join('');
+
+export function clientOf(cwd, url) {
+  const where = { cwd, url, port: Number(new URL(url).port) };
+  let tenants = 0;
+  return {
+    ...where,
+    ...callsOf(url, TOKEN),
     addToken: async (...args) => (await run(cwd, ['token', 'add', ...args])).stdout.trim(),
     /** The same calls with a token for a new index, to which the server seems to have no other events or jobs. */
     async tenant() {
       const name = `tenant${tenants++}`;
-      const token = await addToken(new StoreFolder(disk, `${cwd}/.logidx`), { name, can: 'all', indexes: [name] });
+      const token = await grant(cwd, name, 'all', { indexes: [name] });
       return { ...where, ...callsOf(url, token), token, index: name };
     },
-  });
+  };
 }
 
 function callsOf(url, ownToken) {
@@ -104,8 +117,11 @@ function callsOf(url, ownToken) {
     call,
     form,
     oneshot,
-    post: (envelopes, init) =>
-      call('/services/collector', { body: envelopes.map((one) => JSON.stringify(one)).join(''), ...init }),
+    post: (envelopes, init) => call('/services/collector', { body: bodyOf(envelopes), ...init }),
+    async metric(name) {
+      const lines = (await call('/metrics')).text.split('\n');
+      return Number(lines.find((line) => line.startsWith(`logidx_${name} `))?.split(' ')[1] ?? 0);
+    },
     async results(search, init) {
       const { json } = await oneshot(search, {}, init);
       return json.results ?? expect.fail(json.messages[0].text);

@@ -5,13 +5,14 @@ import { connect } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { deflateSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { Connection } from '../../src/server/syslog/connection.js';
 import { Framer } from '../../src/server/syslog/framing.js';
 import { otherProtocolIn } from '../../src/server/syslog/protocols.js';
 import { PATIENCE } from '../support/cli.js';
+import { serveHere } from './in-process.js';
 import { sharedServer } from './shared-server.js';
-import { run, startServer, TOKEN } from './support.js';
+import { run, TOKEN } from './support.js';
 
 const server = sharedServer({
   args: ['--syslog-tcp', '0', '--syslog-udp', '0', '--syslog-index', 'net'],
@@ -19,6 +20,7 @@ const server = sharedServer({
 });
 const bytes = (text) => Buffer.from(text, 'latin1');
 const noise = (seed, outputLength) => createHash('shake256', { outputLength }).update(String(seed)).digest();
+const portOf = ({ syslogUrls }) => Number(new URL(syslogUrls[0]).port);
 const GELF = '{"version":"1.1","host":"web1","short_message":"hello"}';
 
 /** What a connection gives and refuses, when its bytes come `size` at a time. */
@@ -143,12 +145,12 @@ test('a message has the time and host of its header, or else of its arrival', as
 });
 
 test('what a connection has sent is stored when the server stops', async () => {
-  const server = await startServer({ args: ['--syslog-tcp', '0'] });
-  const socket = connect({ port: server.syslogPort('tcp'), host: '127.0.0.1', allowHalfOpen: true });
+  const server = await serveHere({ syslogTcp: 0 });
+  const socket = connect({ port: portOf(server), host: '127.0.0.1', allowHalfOpen: true });
   await once(socket, 'connect');
   socket.write('<13>whole\n<13>unended');
   await expect.poll(() => server.texts(), PATIENCE).toHaveLength(1);
-  expect(await server.end('SIGTERM')).toBe(0);
+  await server.stop();
   socket.destroy();
   expect((await run(server.cwd, ['search', '*'])).stdout).toBe('<13>unended\n<13>whole\n');
 });
@@ -180,19 +182,16 @@ const LOOPBACKS = Object.values(networkInterfaces())
 test.skipIf(process.platform !== 'linux').each(LOOPBACKS)(
   'datagrams that the kernel drops at %s are counted, and the rest stored',
   async (address) => {
-    const own = await startServer({ args: ['--bind', address, '--syslog-udp', '0'] });
+    const own = await serveHere({ bind: address, syslogUdp: 0 });
     const [udp, sent] = [createSocket(address === '::1' ? 'udp6' : 'udp4'), 600];
     // They are more than the largest buffer that the server asks for can hold.
     const message = Buffer.from(`<13>${'x '.repeat(20_000)}`);
-    own.child.kill('SIGSTOP');
-    for (let i = 0; i < sent; i++) await new Promise((done) => udp.send(message, own.syslogPort('udp'), address, done));
-    udp.close();
-    own.child.kill('SIGCONT');
-    const total = async () => {
-      const { text } = await own.call('/metrics');
-      const counts = text.match(/(?<=^logidx_(events|syslog_dropped)_total )\d+/gm);
-      return Number(counts[0]) + Number(counts[1]);
-    };
+    udp.connect(portOf(own), address);
+    await once(udp, 'connect');
+    // The server shares this event loop, so it reads none until all have been sent.
+    for (let i = 0; i < sent; i++) udp.send(message);
+    onTestFinished(() => void udp.close());
+    const total = async () => (await own.metric('events_total')) + (await own.metric('syslog_dropped_total'));
     await expect.poll(total, PATIENCE).toBe(sent);
     await expect.poll(() => own.stderr, PATIENCE).toMatch(/The system has dropped [1-9]\d* syslog datagrams/);
   },

@@ -1,21 +1,25 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { open } from '../../src/index.js';
+import { revokeToken } from '../../src/server/auth/token-file.js';
 import { jsonLines, PATIENCE } from '../support/cli.js';
 import { asText, logLines, scratch } from '../support/scratch.js';
-import { launch, run, startServer, TOKEN } from './support.js';
+import { ingestHere, serveHere } from './in-process.js';
+import { grant, launch, run, startServer, TOKEN } from './support.js';
+
+const revoke = async (cwd, name) => revokeToken((await open(`${cwd}/.logidx`)).folder, name);
 
 test('the first start makes a token, shows it once and keeps only its hash', async () => {
-  const env = { LOGIDX_TOKEN: undefined };
-  const first = await startServer({ env });
+  const first = await startServer({ env: { LOGIDX_TOKEN: undefined } });
   const [, token] = /LOGIDX_TOKEN=(\S+)/.exec(first.stderr);
   expect(first.url).toMatch(/^http:\/\/127\.0\.0\.1:/);
   expect(readFileSync(`${first.cwd}/.logidx/tokens.json`, 'utf8')).not.toContain(token);
-  expect((await run(first.cwd, ['serve', '--port', '0'])).stderr).toMatch(/Another logidx is serving/);
-  expect((await run(scratch(), ['serve', '--port', String(first.port)])).stderr).toMatch(/it is in use/);
+  await expect(serveHere({ cwd: first.cwd })).rejects.toThrow(/Another logidx is serving/);
+  await expect(serveHere({ port: first.port })).rejects.toThrow(/it is in use/);
   await first.end('SIGTERM');
 
-  const second = await startServer({ cwd: first.cwd, env });
-  expect(second.stderr).not.toContain('LOGIDX_TOKEN');
+  const second = await serveHere({ cwd: first.cwd, token: undefined });
+  expect([second.newToken, second.stderr]).toEqual([undefined, '']);
   expect((await second.post([{ event: 'hello' }], { token })).status).toBe(200);
   for (const path of [
     '/',
@@ -36,9 +40,9 @@ test('the first start makes a token, shows it once and keeps only its hash', asy
 });
 
 test('a token does only what it was made for, until it is revoked', async () => {
-  const server = await startServer();
+  const server = await serveHere();
   const sender = await server.addToken('sender', '--can', 'ingest', '--index', 'web', '--index', 'db');
-  const reader = await server.addToken('reader', '--can', 'search');
+  const reader = await grant(server.cwd, 'reader', 'search');
   const code = async (envelope, token) => (await server.post([{ event: 'e', ...envelope }], { token })).json.code;
   expect([
     await code({}, sender),
@@ -85,8 +89,8 @@ test('an empty --bind is refused, and not taken for every address', async () => 
 });
 
 test('while the tokens cannot be read, senders are told to wait, and a forwarder does', async () => {
-  const server = await startServer({ cwd: scratch({ 'app.log': asText(logLines('app', 0, 2)) }) });
-  const token = await server.addToken('edge', '--can', 'all');
+  const server = await serveHere({ cwd: scratch({ 'app.log': asText(logLines('app', 0, 2)) }) });
+  const token = await grant(server.cwd, 'edge', 'all');
   const path = `${server.cwd}/.logidx/tokens.json`;
   const sound = readFileSync(path);
   writeFileSync(path, '{');
@@ -109,13 +113,11 @@ test('no way of asking shows anything of an index that the token lacks', async (
     'open.log': asText(logLines('public', 0, 50)),
     'classified.log': asText(logLines('classified', 100, 50)),
   });
-  await run(cwd, ['ingest', 'open.log', '--index', 'open']);
-  await run(cwd, ['ingest', 'classified.log', '--index', 'vault']);
-  const server = await startServer({ cwd });
-  const token = await server.addToken('limited', '--can', 'search', '--index', 'open');
-  const vault = jsonLines((await run(cwd, ['buckets', '--format', 'json'])).stdout).find(
-    ({ index }) => index === 'vault',
-  );
+  await ingestHere(cwd, ['open.log'], { index: 'open' });
+  await ingestHere(cwd, ['classified.log'], { index: 'vault' });
+  const server = await serveHere({ cwd });
+  const token = await grant(cwd, 'limited', 'search', { indexes: ['open'] });
+  const vault = (await (await open(`${cwd}/.logidx`)).buckets()).find(({ index }) => index === 'vault');
   const secret = /classified|vault/;
 
   const searches = [
@@ -152,40 +154,39 @@ test('no way of asking shows anything of an index that the token lacks', async (
 
 test("a stored token in the server's own environment gains nothing, retires nothing, and can be revoked", async () => {
   const cwd = scratch();
-  const token = (await run(cwd, ['token', 'add', 'reader', '--can', 'search'])).stdout.trim();
-  const main = (await run(cwd, ['token', 'add', 'main', '--can', 'all'])).stdout.trim();
-  const server = await startServer({ cwd, env: { LOGIDX_TOKEN: token } });
+  const token = await grant(cwd, 'reader', 'search');
+  const main = await grant(cwd, 'main', 'all');
+  const server = await serveHere({ cwd, token });
   expect((await server.post([{ event: 'e' }], { token: main })).status).toBe(200);
   expect((await server.post([{ event: 'e' }], { token })).status).toBe(403);
   expect((await server.oneshot('*', {}, { token })).status).toBe(200);
-  await run(cwd, ['token', 'revoke', 'reader']);
+  await revoke(cwd, 'reader');
   expect((await server.oneshot('*', {}, { token })).status).toBe(401);
-  await server.end('SIGTERM');
-  expect((await run(cwd, ['serve', '--port', '0'], { env: { LOGIDX_TOKEN: token } })).stderr).toMatch(/was revoked/);
+  await server.stop();
+  await expect(serveHere({ cwd, token })).rejects.toThrow(/was revoked/);
 });
 
 test('LOGIDX_TOKEN retires the printed token for good, unless it is that token', async () => {
   const cwd = scratch();
   const status = async (server, token) => (await server.call('/services/server/info', { token })).status;
-  const serveWith = async (LOGIDX_TOKEN, check) => {
-    const server = await startServer({ cwd, env: { LOGIDX_TOKEN } });
+  const serveWith = async (token, check) => {
+    const server = await serveHere({ cwd, token });
     await check(server);
-    await server.end('SIGKILL');
+    await server.stop();
   };
-  const printedIn = (stderr) => /export LOGIDX_TOKEN=(\S+)/.exec(stderr)[1];
-  const printed = (await run(cwd, ['token', 'add', 'main', '--can', 'all'])).stdout.trim();
-  const reader = (await run(cwd, ['token', 'add', 'reader', '--can', 'search'])).stdout.trim();
+  const printed = await grant(cwd, 'main', 'all');
+  const reader = await grant(cwd, 'reader', 'search');
   await serveWith(printed, async (server) => expect(await status(server, printed)).toBe(200));
 
   await serveWith(TOKEN, async (server) => {
     expect(server.stderr).toMatch(/printed earlier is revoked for good/);
     expect([await status(server, printed), await status(server, reader)]).toEqual([401, 200]);
     // A cluster's other nodes can add one at any time.
-    expect(await status(server, await server.addToken('main', '--can', 'all'))).toBe(401);
-    await run(cwd, ['token', 'revoke', 'main']);
+    expect(await status(server, await grant(cwd, 'main', 'all'))).toBe(401);
+    await revoke(cwd, 'main');
   });
   await serveWith(undefined, async (server) =>
-    expect([await status(server, printed), await status(server, printedIn(server.stderr))]).toEqual([401, 200]),
+    expect([await status(server, printed), await status(server, server.newToken)]).toEqual([401, 200]),
   );
 });
 
@@ -195,12 +196,11 @@ test('a limited token uses only the lookups granted to it, by every route', asyn
     '.logidx/lookups/teams.csv': 'user,team\nann,red\n',
     '.logidx/logidx.toml': '[macros]\npay = "lookup salaries user"\n[searches]\npay = "| inputlookup salaries"\n',
   });
-  const server = await startServer({ cwd });
+  const server = await serveHere({ cwd });
   await server.post([{ event: 'user=ann', index: 'web' }]);
-  const add = (name, ...flags) => server.addToken(name, '--can', 'all', ...flags);
-  const none = await add('none', '--index', 'web');
-  const token = await add('some', '--index', 'web', '--lookup', 'teams.csv', '--lookup', 'salary');
-  const anyIndex = await add('any', '--lookup', 'teams');
+  const token = await server.addToken(...'some --can all --index web --lookup teams.csv --lookup salary'.split(' '));
+  const none = await grant(cwd, 'none', 'all', { indexes: ['web'] });
+  const anyIndex = await grant(cwd, 'any', 'all', { lookups: ['teams'] });
 
   for (const search of [
     '| inputlookup salaries',
@@ -235,7 +235,7 @@ test('a limited token uses only the lookups granted to it, by every route', asyn
   ]);
 
   expect((await run(cwd, ['token', 'list', '--format', 'table'])).stdout).toMatch(
-    /none +all +web +- .*\nsome +all +web +teams.csv, salary /,
+    /some +all +web +teams.csv, salary .*\nnone +all +web +- /,
   );
   expect((await run(cwd, ['token', 'add', 'x', '--can', 'search', '--lookup', '../x'])).stderr).toMatch(
     /cannot be granted/,

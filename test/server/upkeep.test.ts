@@ -1,19 +1,22 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { logidx, PATIENCE } from '../support/cli.js';
+import { PATIENCE } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
-import { startServer } from './support.js';
+import { ingestHere, serveHere } from './in-process.js';
 
 test('a server merges the small buckets of earlier runs while it takes more, and keeps its jobs', async () => {
   const cwd = scratch({ '.logidx/logidx.toml': '[index.main]\nmerge = false\n' });
   const texts = ['a', 'b', 'c', 'd'];
-  for (const text of texts.slice(0, -1)) logidx(cwd, ['ingest', '-'], { input: `${text}\n` });
-  const earlier = await startServer({ cwd });
+  for (const text of texts.slice(0, -1)) {
+    writeFileSync(`${cwd}/${text}.log`, `${text}\n`);
+    await ingestHere(cwd, [`${text}.log`]);
+  }
+  const earlier = await serveHere({ cwd });
   await earlier.post([{ event: texts.at(-1) }]);
-  await earlier.end('SIGTERM');
+  await earlier.stop();
   writeFileSync(`${cwd}/.logidx/logidx.toml`, '');
 
-  const server = await startServer({ cwd });
+  const server = await serveHere({ cwd });
   await server.post([{ event: 'e' }]);
   const { sid } = (await server.form('/services/search/jobs', { search: '*', exec_mode: 'blocking' })).json;
   const warm = () => server.results('| dbinspect index=main | where state="warm" | table eventCount');
@@ -21,5 +24,6 @@ test('a server merges the small buckets of earlier runs while it takes more, and
   expect((await server.call(`/services/search/jobs/${sid}/results`)).json.results).toHaveLength(5);
   await server.post([{ event: 'f' }]);
   expect(await server.texts()).toEqual([...texts, 'e', 'f']);
-  expect([await server.end('SIGTERM'), server.stderr]).toEqual([0, expect.not.stringMatching(/warning/)]);
+  await server.stop();
+  expect(server.stderr).toBe('');
 });
