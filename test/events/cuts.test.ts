@@ -4,7 +4,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { memoryStore } from '../support/memory-store.js';
 import { collect, scratch } from '../support/scratch.js';
+import { shortOrSoak } from '../support/soak.js';
 
+const [SHORT_CUTS, LONG_CUTS] = shortOrSoak([6, 1], [50, 12]);
 const WRITTEN = new Date('2026-03-15T12:00:00Z');
 const cases = join(import.meta.dirname, '../cases');
 const samples = readdirSync(cases, { recursive: true }).filter(
@@ -42,7 +44,7 @@ test.each(samples)('%s gives the same events wherever it is cut and resumed', as
       fc.asyncProperty(cuts, async (sizes) => {
         expect(await eventsAfter(path, bytes, sizes)).toEqual(whole);
       }),
-      { seed: Number(process.env.SEED ?? 1), numRuns: bytes === original ? 12 : 3, endOnFailure: true },
+      { seed: Number(process.env.SEED ?? 1), numRuns: bytes === original ? SHORT_CUTS : LONG_CUTS, endOnFailure: true },
     );
   }
 });

@@ -4,6 +4,7 @@ import { writeSynced } from '../../src/base/file-system.js';
 import { LEVEL_LINES } from '../fields/level-lines.js';
 import { storeOf } from '../support/memory-store.js';
 import { collect } from '../support/scratch.js';
+import { shortOrSoak } from '../support/soak.js';
 import { holds } from './oracle.js';
 
 const CONFIG = String.raw`
@@ -55,7 +56,7 @@ const query = fc.oneof(
   fc.constantFrom('* | where level="error"', '* | where match(action, "fail")', '* | regex ticket="^42$"'),
 );
 const events = fc.array(event, { minLength: 10, maxLength: 30 });
-const SETTINGS = { seed: Number(process.env.SEED ?? 1), numRuns: 60 };
+const SETTINGS = { seed: Number(process.env.SEED ?? 1), numRuns: shortOrSoak(30, 300) };
 
 test("the index and a scan agree on levels, actions and the user's own fields", async () => {
   let [hits, skips] = [0, 0];
@@ -77,8 +78,8 @@ test("the index and a scan agree on levels, actions and the user's own fields", 
     },
   );
   await fc.assert(property, SETTINGS);
-  expect(hits).toBeGreaterThan(250);
-  expect(skips).toBeGreaterThan(250);
+  expect(hits).toBeGreaterThan(4 * SETTINGS.numRuns);
+  expect(skips).toBeGreaterThan(4 * SETTINGS.numRuns);
 });
 
 test('a list of terms finds what a naive search for each would', async () => {

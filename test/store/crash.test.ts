@@ -44,8 +44,8 @@ const AFTERMATHS = {
   'the power fails, and some are lost': { staysDown: true, after: (disk) => disk.afterPowerCut(coin(disk.failAt + 7)) },
 };
 
-/** A short run cuts the power at every write, and tries each other aftermath at every fourth, from its own start. */
-const strideOf = (name) => (name.includes('all unsynced') ? 1 : shortOrSoak(4, 1));
+/** A short run cuts the power at every write to a new store, and tries each other case at every seventh. */
+const strideOf = (name, isNew) => (isNew && name.includes('all unsynced') ? 1 : shortOrSoak(7, 1));
 
 for (const isNew of [true, false]) {
   test.each(Object.entries(AFTERMATHS))(
@@ -53,8 +53,8 @@ for (const isNew of [true, false]) {
     async (name, { staysDown, after }) => {
       const { logs, disk: old, expected } = await grownLogs();
       const kept = isNew ? [] : (await allRaw(memoryStore(old))).filter((line) => expected.includes(line));
-      let failAt = Object.keys(AFTERMATHS).indexOf(name) % strideOf(name);
-      for (; ; failAt += strideOf(name)) {
+      let failAt = Object.keys(AFTERMATHS).indexOf(name) % strideOf(name, isNew);
+      for (; ; failAt += strideOf(name, isNew)) {
         const disk = Object.assign(isNew ? new MemoryDisk() : old.afterPowerCut(), { failAt, staysDown });
         const failure = await memoryStore(disk)
           .ingest(logs, OPTIONS)

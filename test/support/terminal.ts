@@ -4,6 +4,15 @@ import xterm from '@xterm/headless';
 import { expect, onTestFinished } from 'vitest';
 import { BIN, environment, PATIENCE } from './cli.js';
 
+/** The UI's ingest is a process of its own, which would go on writing while its folder is removed. */
+function killGroup(leader) {
+  try {
+    process.kill(-leader, 'SIGKILL');
+  } catch (error) {
+    if (error.code !== 'ESRCH') throw error;
+  }
+}
+
 /** Runs the real command in a pseudo-terminal, and keeps the screen that a terminal would show. In `shell`, it is "$@". */
 export function inTerminal(cwd, args, { cols = 100, rows = 80, env = {}, shell } = {}) {
   const terminal = new xterm.Terminal({ cols, rows, allowProposedApi: true });
@@ -32,7 +41,7 @@ export function inTerminal(cwd, args, { cols = 100, rows = 80, env = {}, shell }
     session.output += text;
     terminal.write(text);
   });
-  onTestFinished(() => child.kill('SIGKILL'));
+  onTestFinished(() => killGroup(child.pid));
   return session;
 }
 

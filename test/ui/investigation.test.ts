@@ -1,21 +1,28 @@
-import { appendFileSync, cpSync, readFileSync } from 'node:fs';
+import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { jsonLines, logidx, ROOT } from '../support/cli.js';
 import { asText, logLines, scratch } from '../support/scratch.js';
 import { inUi } from '../support/terminal.js';
 
 const [ENTER, ESCAPE, TAB, UP, RIGHT] = ['\r', '\x1b', '\t', '\x1b[A', '\x1b[C'];
 
-function withSamples() {
-  const folder = scratch();
+function withSamples(folder = scratch()) {
   cpSync(join(ROOT, 'sample-logs'), join(folder, 'logs'), { recursive: true, preserveTimestamps: true });
   return folder;
 }
 
+let samples;
+beforeAll(() => {
+  samples = withSamples(mkdtempSync(join(tmpdir(), 'logidx-test-')));
+  logidx(samples, ['ingest', 'logs']);
+  return () => rmSync(samples, { recursive: true });
+});
+
 async function onSamples(query, options) {
-  const folder = withSamples();
-  logidx(folder, ['ingest', 'logs']);
+  const folder = scratch();
+  cpSync(join(samples, '.logidx'), join(folder, '.logidx'), { recursive: true });
   const ui = inUi(folder, ['--query', query], options);
   await ui.shows(/ (events?|rows?) in /, '▌');
   return Object.assign(ui, { folder });
