@@ -66,6 +66,10 @@ export class Zone {
   }
 }
 
+/** Making a format takes as long as reading a small log. */
+const formats = new Map<string, Intl.DateTimeFormat>();
+const MAX_CACHED_FORMATS = 100;
+
 /** An IANA name or an offset such as +05:30; with no name, the machine's zone. */
 export function zoneNamed(name: string | undefined): Zone {
   if (name === undefined || name === 'local') {
@@ -76,7 +80,8 @@ export function zoneNamed(name: string | undefined): Zone {
     const size = Number(fixed[2] ?? 0) * 3600 + Number(fixed[3] ?? 0) * 60;
     return new Zone(name, () => (fixed[1] === '-' ? -size : size));
   }
-  const format = intlFormat(name);
+  const format = formats.get(name) ?? intlFormat(name);
+  if (formats.size < MAX_CACHED_FORMATS) formats.set(name, format);
   return new Zone(name, (seconds) => {
     const [month, day, year, hour, minute, second] = (format.format(seconds * 1000).match(/\d+/g) ?? []).map(Number);
     return dayNumber(year, month, day) * SECONDS_PER_DAY + hour * 3600 + minute * 60 + second - seconds;

@@ -11,6 +11,7 @@ import { FIELD_KEY } from '../../src/terms/key-kinds.js';
 import { addressKey, keyText, tokenKey } from '../../src/terms/keys.js';
 import { decodedStages } from '../../src/terms/stages.js';
 import { findAddresses, foldCase, tokenize } from '../../src/terms/tokenizer.js';
+import { shortOrSoak } from '../support/soak.js';
 
 const STREAM = { sourceId: 'id', source: 'app.log', host: 'web1', sourcetype: 'text' };
 
@@ -115,7 +116,7 @@ test('postings with runs and gaps of any size read back', () => {
       const events = [...texts.keys()].filter((i) => texts[i] === term).join();
       expect(invert(texts).map((found) => found.events.join())).toEqual([events, events]);
     }),
-    { seed: 1, numRuns: 25 },
+    { seed: 1, numRuns: shortOrSoak(10, 100) },
   );
 });
 

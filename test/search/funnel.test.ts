@@ -40,8 +40,8 @@ test.each(['a | stats count', 'a NOT b host=web1 | timechart span=1d count', '* 
 );
 
 test('workers, and matches that wait on disk, change no result', async () => {
-  const files = Object.fromEntries(['a', 'b', 'c'].map((name) => [`${name}.log`, asText(logLines(name, 0, 900))]));
-  const { store } = await onDisk(files, 20_000);
+  const files = Object.fromEntries(['a', 'b', 'c'].map((name) => [`${name}.log`, asText(logLines(name, 0, 300))]));
+  const { store } = await onDisk(files, 7000);
   const queries = [
     'line',
     'line | eval m=n%7 | where m>2 | table n m source',

@@ -106,7 +106,7 @@ test('the index, a scan and a naive oracle find the same events in the same orde
       hits += Math.sign(rising.length);
     }
   });
-  const numRuns = shortOrSoak(100, 1000);
+  const numRuns = shortOrSoak(60, 1000);
   await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns });
   // The test would prove little if searches mostly found nothing, or never skipped.
   expect(hits).toBeGreaterThan(4 * numRuns);

@@ -7,7 +7,7 @@ export const ROOT = join(import.meta.dirname, '../..');
 export const BIN = join(ROOT, 'bin/logidx.cjs');
 
 export function environment(more = {}) {
-  const { LOGIDX_DATA, NODE_EXTRA_CA_CERTS, NO_COLOR, FORCE_COLOR, CI, ...inherited } = process.env;
+  const { LOGIDX_DATA, NO_COLOR, FORCE_COLOR, CI, ...inherited } = process.env;
   return { ...inherited, TZ: 'UTC', ...more };
 }
 

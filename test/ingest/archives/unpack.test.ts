@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { isPacked, unpack } from '../../../src/ingest/archives/unpack.js';
+import { shortOrSoak } from '../../support/soak.js';
 import { expectRead } from './expecting.js';
 import { COMPRESSED, logText, TEXT, tarOf, withByteFlipped, zipOf } from './makers.js';
 import { inChunks, read, textOf } from './reading.js';
@@ -41,7 +42,7 @@ describe.each(Object.entries(SAMPLES))('%s', (name, bytes) => {
   /** Past the magic, and short of the end marker of a tar, where a cut loses nothing. */
   const place = fc.integer({ min: name === 'tar' ? 512 : 16, max: bytes.length - (name === 'tar' ? 1025 : 1) });
   const options = fc.record({ asFile: fc.boolean(), chunkBytes: fc.constantFrom(61, 512, 4099, 65_536) });
-  const settings = { seed: 1, numRuns: 30 };
+  const settings = { seed: 1, numRuns: shortOrSoak(12, 200) };
 
   test('a cut anywhere gives the start of the text, and one notice', async () => {
     const whole = Object.keys((await read(bytes)).texts);

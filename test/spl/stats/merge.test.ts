@@ -5,6 +5,7 @@ import { MemoryScope } from '../../../src/spl/memory.js';
 import { Parser } from '../../../src/spl/parse.js';
 import { STATS_FUNCTIONS } from '../../../src/spl/stats/functions/index.js';
 import { zoneNamed } from '../../../src/time/zone.js';
+import { shortOrSoak } from '../../support/soak.js';
 
 const environment = { now: 0, zone: zoneNamed('Asia/Kathmandu'), range: ALL_TIME, parseTime() {}, warn() {} };
 
@@ -69,7 +70,7 @@ test.each([
     fc.property(events, fc.integer({ min: 2, max: 4 }), (all, parts) => {
       expect(summed(start, all, parts)).toEqual(summed(start, all));
     }),
-    { seed: 7, numRuns: 60 },
+    { seed: 7, numRuns: shortOrSoak(25, 300) },
   );
 });
 

@@ -5,7 +5,7 @@ import { shortOrSoak } from '../../support/soak.js';
 test.each(shortOrSoak([1], [1, 2, 3, 4]))(
   'no search is wrong or silently short, through random operations and crashes (seed %i)',
   async (seed) => {
-    expect(await checkLifeCycle({ runs: shortOrSoak(8, 15), seed })).toEqual(['cold', 'frozen', 'hot', 'warm']);
+    expect(await checkLifeCycle({ runs: shortOrSoak(8, 20), seed })).toEqual(['cold', 'frozen', 'hot', 'warm']);
   },
 );
 
