@@ -11,8 +11,10 @@ const startCluster = clustersOnMinio();
 const TIMEOUT = 900_000;
 
 /** Each fault strikes under load, and then every node must have each acknowledged event once. */
-async function survives(faults, size = 3, options = {}) {
-  const cluster = await startCluster(size, { ...options, env: timers({ cut: 700, upkeep: 2000 }) });
+async function survives(faults, options = {}) {
+  // Every search that must be whole comes after the queue has emptied.
+  const env = timers({ cut: 700, upkeep: 2000, barrier: 1000 });
+  const cluster = await startCluster(shortOrSoak(2, 3), { ...options, env });
   const acknowledged = [];
   for (const [name, fault] of faults) {
     const load = startLoad(cluster.nodes);
@@ -53,7 +55,7 @@ const FAULTS = Object.entries({
       expect(await node.end('SIGTERM')).toBe(0);
       expect(node.stderr).not.toMatch(/warning/);
       cluster.nodes[i] = await cluster.join({ cwd: node.cwd });
-      await load.more(shortOrSoak(300, 1000));
+      await load.more(shortOrSoak(100, 1000));
     }
   },
 
@@ -118,7 +120,7 @@ test.each(
 )('no event is lost or doubled by %s', (_, faults) => survives(faults), TIMEOUT);
 
 test('with three replicas, none is by the loss of a NATS server for good', { timeout: TIMEOUT }, async () =>
-  survives([['the loss of a server', ({ nats }) => nats.kill()]], shortOrSoak(2, 3), await onThreeServers()),
+  survives([['the loss of a server', ({ nats }) => nats.kill()]], await onThreeServers()),
 );
 
 test('a search says that it may be short while the queue cannot be read, though the catalog can', async () => {

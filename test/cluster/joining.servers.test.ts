@@ -6,6 +6,7 @@ import { makeCertificate } from '../support/certificate.js';
 import { startNats } from '../support/nats.mjs';
 import { asText, logLines, scratch } from '../support/scratch.js';
 import { clustersOnMinio, countOn, SLOWLY } from './support.js';
+import { timers } from './timers.js';
 
 const startCluster = clustersOnMinio();
 
@@ -32,7 +33,7 @@ test('a start that could lose events is refused, with its cause', async () => {
   await minio.send(`logs/${prefix}/progress.json`, { method: 'DELETE' });
   expect(await refusal(args)).toMatch(/cluster.json is missing.*AWS_ENDPOINT_URL/s);
   process.kill(nats.pid, 'SIGSTOP');
-  expect(await refusal(args)).toMatch(/Cannot connect to NATS .* timeout/);
+  expect(await refusal(args, timers({ request: 300 }))).toMatch(/Cannot connect to NATS .* timeout/);
 
   const used = scratch({ 'app.log': asText(logLines('app', 0, 3)) });
   await run(used, ['ingest', 'app.log']);

@@ -13,6 +13,9 @@ import { shortOrSoak } from '../support/soak.js';
 
 export const SLOWLY = { timeout: 60_000, interval: 50 };
 
+/** An S3 that is away is otherwise tried for seconds, by each node that a task goes to. */
+const AWS_MAX_ATTEMPTS = shortOrSoak('3', '');
+
 /** One MinIO for the file. The function that it gives starts a cluster with a NATS and a prefix of its own. */
 export function clustersOnMinio() {
   let minio: Awaited<ReturnType<typeof startMinio>>;
@@ -35,7 +38,7 @@ export function clustersOnMinio() {
       minio,
       proxy,
       prefix,
-      env: { ...minio.env(proxy?.url), ...env },
+      env: { ...minio.env(proxy?.url), AWS_MAX_ATTEMPTS, ...env },
       args: ['--cluster', urls.join(), '--remote', `s3://logs/${prefix}`, ...replicas],
       nodes: [],
       join: (options = {}) => startServer({ args: cluster.args, ...options, env: { ...cluster.env, ...options.env } }),
@@ -108,23 +111,39 @@ export const countOn = async (node, search = '*') => Number((await node.results(
 
 let loads = 0;
 
-/** Senders that each post numbered events to one node after another, and never send one twice. */
+/**
+ * Senders that each post numbered events to one node after another, and never send one twice. In a short run they slow
+ * down while no `more` waits, since a busy machine would otherwise get more events the longer it takes over them.
+ */
 export function startLoad(nodes) {
   const load = { acknowledged: [], isOn: true };
   const id = loads++;
+  let wanted = 0;
+  const rest = async () => {
+    for (let naps = 0; naps < shortOrSoak(20, 1) && load.isOn; naps++) {
+      await sleep(shortOrSoak(50, 15));
+      if (load.acknowledged.length <= wanted) return;
+    }
+  };
   const send = async (sender) => {
-    for (let round = 0; load.isOn; round++, await sleep(shortOrSoak(100, 15))) {
+    for (let round = 0; load.isOn; round++, await rest()) {
       const texts = Array.from({ length: 20 }, (_, i) => `event ${id}-${sender}-${round}-${i} user=u${i}`);
-      const envelopes = texts.map((event, i) => ({ event, source: `s${round % 16}`, index: i % 5 ? 'main' : 'other' }));
-      const reply = await nodes[(sender + (round >> 3)) % nodes.length].post(envelopes).catch(() => undefined);
+      const envelopes = texts.map((event, i) => ({
+        event,
+        source: `s${(sender * 3 + round) % 16}`,
+        index: i % 5 ? 'main' : 'other',
+      }));
+      const reply = await nodes[(sender + (round >> shortOrSoak(1, 3))) % nodes.length]
+        .post(envelopes)
+        .catch(() => undefined);
       if (reply?.status === 200) load.acknowledged.push(...texts);
     }
   };
   const senders = [0, 1, 2, 3, 4, 5].map(send);
   return Object.assign(load, {
     /** Until this many more have been acknowledged. */
-    async more(count = shortOrSoak(600, 3000)) {
-      const wanted = load.acknowledged.length + count;
+    async more(count = shortOrSoak(300, 3000)) {
+      wanted = load.acknowledged.length + count;
       await expect
         .poll(() => load.acknowledged.length, { ...PATIENCE, timeout: SLOWLY.timeout })
         .toBeGreaterThan(wanted);

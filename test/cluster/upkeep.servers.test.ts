@@ -7,6 +7,7 @@ import { encodeBatches } from '../../src/cluster/queue/queue.js';
 import { removeOrphans, removeRetired, removeStrayBlobs } from '../../src/cluster/upkeep/collector.js';
 import { scratch } from '../support/scratch.js';
 import { clustersOnMinio, connectAsKeeper, countOn, idsIn, SLOWLY } from './support.js';
+import { timers } from './timers.js';
 
 const startCluster = clustersOnMinio();
 
@@ -77,7 +78,7 @@ test('the lag is that of the oldest message that waits, though the one before it
   await expect.poll(async () => (await cluster.status()).problems.join(' '), SLOWLY).toMatch(/Indexing is .* behind/);
 
   await node.end('SIGKILL');
-  const again = await cluster.join();
+  const again = await cluster.join({ env: timers({ barrier: 500 }) });
   expect((await again.oneshot('* | stats count')).text).toMatch(/Indexing is .* behind/);
 });
 

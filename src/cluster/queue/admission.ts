@@ -12,7 +12,7 @@ import { Lease, leaseSubject } from '../members/lease.js';
 import type { Presence } from '../members/presence.js';
 import { NatsFull } from '../nats/link.js';
 import { measureQuota, recordedQuota, type Usage, usageOf } from '../nats/quota.js';
-import { shared } from '../pacing.js';
+import { inSeries, shared } from '../pacing.js';
 
 /** An account's limit can change at any time, and so can what other streams have reserved. */
 const MEASURE_MILLISECONDS = 10 * 60_000;
@@ -32,6 +32,8 @@ export class Admission {
   private bytesSeen = 0;
   /** The size of a batch that was refused, for as long as it still would be. */
   private refusedBytes = 0;
+  private readonly inTurn = inSeries();
+  private onIdle: (() => void) | undefined;
 
   constructor(
     private readonly cluster: Cluster,
@@ -81,13 +83,7 @@ export class Admission {
   async admit(size: number, publish: () => Promise<void>): Promise<void> {
     const bytes = size + OVERHEAD_BYTES;
     if (this.bytesUnseen + bytes > (this.usage.limit - this.usage.bytes) / (2 * this.nodes)) await this.read();
-    if (bytes > this.usage.limit && !this.isFull) {
-      const limit = formatBytes(this.usage.limit);
-      throw new Refusal(503, `A batch is larger than the ${limit} that the cluster's queue may hold in NATS.`);
-    }
-    if (!this.isFull && !this.fits(bytes)) this.refusedBytes = bytes;
-    if (this.isFull) throw this.refusal;
-    this.bytesUnderWay += bytes;
+    await this.inTurn(() => this.reserve(bytes));
     try {
       await publish();
     } catch (error) {
@@ -96,7 +92,23 @@ export class Admission {
     } finally {
       this.bytesUnderWay -= bytes;
       this.bytesSent += bytes;
+      if (this.bytesUnderWay === 0) this.onIdle?.();
     }
+  }
+
+  private async reserve(bytes: number): Promise<void> {
+    // A reading may already include what is under way. To refuse by it would leave room, and health would soon be well.
+    if (!this.isFull && !this.fits(bytes) && this.bytesUnseen > 0) {
+      if (this.bytesUnderWay > 0) await new Promise<void>((resolve) => (this.onIdle = resolve));
+      await this.read();
+    }
+    if (bytes > this.usage.limit && !this.isFull) {
+      const limit = formatBytes(this.usage.limit);
+      throw new Refusal(503, `A batch is larger than the ${limit} that the cluster's queue may hold in NATS.`);
+    }
+    if (!this.isFull && !this.fits(bytes)) this.refusedBytes = bytes;
+    if (this.isFull) throw this.refusal;
+    this.bytesUnderWay += bytes;
   }
 
   private get nodes(): number {
