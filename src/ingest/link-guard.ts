@@ -46,6 +46,9 @@ const MAX_LINKS = 40;
 const MAX_ATTEMPTS = 3;
 
 const identityOf = ({ dev, ino, ctimeMs }: Stats): string => `${dev} ${ino} ${ctimeMs}`;
+/** Its path alone cannot tell: all of a container's files are under /proc/PID/root. */
+const isOfProc = (path: string, link: Stats): boolean =>
+  path.startsWith('/proc/') && link.dev === statSync('/proc').dev;
 
 export class LinkGuard {
   /** Undefined on Windows, where files have no such owners. */
@@ -111,11 +114,12 @@ export class LinkGuard {
       const name = names.pop() as string;
       if (name === '') continue;
       demand(stats, SEARCH);
-      const next = join(realPath, name);
+      // Only the kernel knows the parent of what a link of /proc leads to.
+      const next: string = isThroughProc ? `${realPath}/${name}` : join(realPath, name);
       const found = lstatSync(next);
       if (!found.isSymbolicLink()) {
         [realPath, stats] = [next, found];
-      } else if (next.startsWith('/proc/')) {
+      } else if (isOfProc(next, found)) {
         if (linkOwners.length > 0) throw new LinkRefusal(PRIVATE_TARGET);
         [realPath, stats, isThroughProc] = [next, statSync(next), true];
       } else {

@@ -66,6 +66,21 @@ describe.runIf(process.geteuid?.() === 0)('as root', () => {
     expect(await allRaw(store)).toContain('secret');
   });
 
+  test.runIf(process.platform === 'linux')(
+    "a folder named through /proc, as a container's is, has the same rule",
+    async () => {
+      const { at, link, mode, store } = await world({ secret: 'secret\n', public: 'public\n' });
+      mode('secret', 0o600);
+      for (const name of ['secret', 'public']) link(`logs/${name}.log`, `../${name}`);
+      const descriptor = fs.openSync(at('logs'), 'r');
+      onTestFinished(() => fs.closeSync(descriptor));
+      for (const root of [`/dev/fd/${descriptor}`, `/proc/self/root${at('logs')}`]) {
+        expect(skipped((await store.ingest(root)).notices)).toEqual([`${root}/secret.log`]);
+        expect(await allRaw(store)).toEqual(['own', 'public']);
+      }
+    },
+  );
+
   test.each(['logs', 'logs/own.log'])('a link that replaces a file is refused while following %s', async (root) => {
     const { at, link, mode, store } = await world({ secret: 'secret\n' });
     mode('secret', 0o600);
