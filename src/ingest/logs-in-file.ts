@@ -39,6 +39,8 @@ export interface LogFile extends OpenFile {
 }
 
 const SNIFF_BYTES = 4096;
+/** Milliseconds. The difference of any two times between these is still exact in microseconds. */
+const [EARLIEST, LATEST] = [Date.UTC(1940, 0), Date.UTC(2200, 0) - 1000];
 
 export async function* logsInFile(file: LogFile): AsyncGenerator<Log> {
   const { path: name, modifiedMilliseconds } = file;
@@ -48,7 +50,7 @@ export async function* logsInFile(file: LogFile): AsyncGenerator<Log> {
     const { convert, markBytes } = decodingOf(head, encoding);
     const open = (): AsyncIterable<Buffer> => decoded(chunksOf(file), encoding);
     const bytes = convert ? new StreamBytes(open(), open) : new FileBytes(file, markBytes);
-    yield { name, modified: Math.round(modifiedMilliseconds) * 1000, bytes, isPlain: true };
+    yield { name, modified: microsOf(modifiedMilliseconds), bytes, isPlain: true };
     return;
   }
 
@@ -65,11 +67,16 @@ export async function* logsInFile(file: LogFile): AsyncGenerator<Log> {
     }
     const bytes = new StreamBytes(decoded(content.chunks, encoding), again);
     try {
-      yield { name: content.name, modified: Math.round(content.modifiedMilliseconds) * 1000, bytes, isPlain: false };
+      yield { name: content.name, modified: microsOf(content.modifiedMilliseconds), bytes, isPlain: false };
     } finally {
       await bytes.close();
     }
   }
+}
+
+/** An archive may give a member any time, even one that no date can show, and events take it if they have none. */
+function microsOf(modifiedMilliseconds: number): number {
+  return Math.round(Math.min(Math.max(modifiedMilliseconds, EARLIEST), LATEST)) * 1000;
 }
 
 async function* reporting(file: LogFile): AsyncGenerator<Buffer> {

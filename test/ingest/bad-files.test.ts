@@ -113,6 +113,19 @@ test('a member whose decompressor cannot be loaded costs the other members nothi
   expect(await allRaw(store)).toEqual([...packed, ...plain]);
 });
 
+test('a member with an impossible modification time stops neither a dry run nor the list of sources', async () => {
+  const tar = pack();
+  for (const [name, mtime] of Object.entries({ late: '1000000000000000', early: '-10000000000000' }))
+    tar.entry({ name, pax: { mtime } }, `${name}\n`);
+  tar.finalize();
+  const folder = scratch({ 'all.tar': Buffer.concat(await collect(tar)) });
+  const { status, stdout } = logidx(folder, ['ingest', 'all.tar', '--dry-run'], { env: { TZ: 'UTC' } });
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/2199-12-31T\S+ late.*1940-01-01T\S+ early/s);
+  await (await open(join(folder, '.logidx'))).ingest(join(folder, 'all.tar'));
+  expect(logidx(folder, ['sources']).status).toBe(0);
+});
+
 test('a log that starts with more binary than is sampled is read, plain or packed', async () => {
   const noise = Buffer.from(Array.from({ length: 300_000 }, (_, i) => (i * 7) % 9));
   const log = (tag) => Buffer.concat([noise.subarray(1), Buffer.from(`\n${asText(logLines(tag, 0, 5))}`)]);
