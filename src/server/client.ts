@@ -41,7 +41,7 @@ export class Client {
   ) {
     const hasScheme = given.includes('://');
     const plain = serverUrl(hasScheme ? given : `http://${given}`);
-    const isLocal = LOOPBACK.test(new URL(plain).hostname);
+    const isLocal = isLocalHost(new URL(plain).hostname);
     this.stateUrl = plain;
     // The token crosses a network in clear only if the URL asks for that.
     this.url = hasScheme || isLocal ? plain : serverUrl(`https://${given}`);
@@ -128,6 +128,10 @@ export class Client {
       remedy: 'If that is the server, give its URL.',
     });
   }
+}
+
+export function isLocalHost(hostname: string): boolean {
+  return LOOPBACK.test(hostname);
 }
 
 /** Whether a call failed because TLS could not be set up. */

@@ -86,7 +86,7 @@ export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
       throw new LogidxError('CLUSTER_FAILED', {
         message: `Cannot connect to NATS at ${address}: ${reasonOf(error)}.`,
         remedy:
-          'Check that "nats-server -js" runs there. Credentials go in NATS_USER and NATS_PASSWORD, NATS_TOKEN, NATS_NKEY or NATS_CREDS, and certificates in NATS_CA, NATS_CERT and NATS_KEY.',
+          'Check that "nats-server -js" runs there, and whether its URL starts with nats:// or tls://. Credentials go in NATS_USER and NATS_PASSWORD, NATS_TOKEN, NATS_NKEY or NATS_CREDS, and certificates in NATS_CA, NATS_CERT and NATS_KEY.',
       });
     }
   }

@@ -12,6 +12,7 @@ import {
   usernamePasswordAuthenticator,
 } from '@nats-io/transport-node';
 import { LogidxError, reasonOf } from '../../base/errors.js';
+import { isLocalHost } from '../../server/client.js';
 
 /** With no user, password or token, so that it can be stored and shown. */
 export function publicAddress(cluster: string): string {
@@ -40,7 +41,7 @@ function mismatchOf(certificate: PeerCertificate, urls: readonly URL[]): Error |
 
 function urlsIn(cluster: string): URL[] {
   return cluster.split(',').map((part) => {
-    const text = part.includes('://') ? part.trim() : `nats://${part.trim()}`;
+    const text = part.includes('://') ? part.trim() : withScheme(part.trim());
     if (/^(nats|tls):\/\/[^/?#]+\/?$/i.test(text) && URL.canParse(text)) return new URL(text);
     // It is not quoted, since what is wrong with it may be a password.
     throw new LogidxError('BAD_OPTION', {
@@ -48,6 +49,12 @@ function urlsIn(cluster: string): URL[] {
       remedy: 'Put commas between several. A password with punctuation is easiest in NATS_PASSWORD.',
     });
   });
+}
+
+/** A token or password crosses a network in clear only if the URL asks for that. */
+function withScheme(address: string): string {
+  const asHttp = `http://${address}`;
+  return `${URL.canParse(asHttp) && isLocalHost(new URL(asHttp).hostname) ? 'nats' : 'tls'}://${address}`;
 }
 
 function authenticatorOf(url: URL, env: NodeJS.ProcessEnv): Authenticator | undefined {
