@@ -4,6 +4,8 @@ import { escapeFormula } from './formula.js';
 import { cellPlacer, joinCells } from './sparse-rows.js';
 
 const NEEDS_QUOTES = /[",\r\n]/;
+/** A spreadsheet may split a cell with no quotes at these too. */
+const OTHER_SEPARATOR = /[;\t]/;
 
 export function csvLine(cells: readonly string[]): string {
   return `${cells.map(csvCell).join()}\n`;
@@ -20,5 +22,9 @@ export function csvRowWriter<Value>(
 
 function csvCell(text: string): string {
   const cell = escapeFormula(text);
-  return NEEDS_QUOTES.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell;
+  return NEEDS_QUOTES.test(cell) || hasFormulaInside(cell) ? `"${cell.replaceAll('"', '""')}"` : cell;
+}
+
+function hasFormulaInside(cell: string): boolean {
+  return OTHER_SEPARATOR.test(cell) && cell.split(OTHER_SEPARATOR).some((part) => escapeFormula(part) !== part);
 }

@@ -21,6 +21,10 @@ test('a formula after any white space stays text, in a header too, and can be re
   expect(csvLine(['-5', '+1.5e3', '-', ' a=b', ' 5'])).toBe('-5,+1.5e3,-, a=b, 5\n');
 });
 
+test('a formula after a semicolon or a tab is quoted into its cell', () => {
+  expect(csvLine(['a;=1+1', 'a\t @b', 'a; b=1', 'a;-5'])).toBe('"a;=1+1","a\t @b",a; b=1,a;-5\n');
+});
+
 test('each table format of the REST API has every cell in its column', () => {
   const name = fc.constantFrom(...'abcde');
   const row = fc.uniqueArray(fc.tuple(name, fc.string({ unit: fc.constantFrom(...'x,"\n\r') })), {
