@@ -5,13 +5,20 @@
  */
 
 import { groupBy } from '../base/group-by.js';
-import { type EventCursor, eventFieldReader, indexedValue, ownName, type Value } from '../events/event-fields.js';
+import {
+  DEFAULT_FIELD_NAMES,
+  type EventCursor,
+  eventFieldReader,
+  indexedValue,
+  ownName,
+  type Value,
+} from '../events/event-fields.js';
 import { foldCase } from '../terms/tokenizer.js';
 import { toMicros } from '../time/calendar.js';
-import { type Clause, combine, conjuncts, type FieldTest } from './clause.js';
+import { type Clause, combine, conjuncts, type FieldTest, testsOf } from './clause.js';
 import { PatternIndex } from './pattern-index.js';
 import { readings, segmentTest, type TextTest, termTest } from './text-match.js';
-import { ValueList } from './value-list.js';
+import { anyEqualsTest, ValueList } from './value-list.js';
 import { severityTest, type ValueTest, valueTest } from './value-match.js';
 
 export type Matcher<Subject> = (subject: Subject) => boolean;
@@ -22,6 +29,8 @@ export type Reader<Subject> = (subject: Subject) => Value | undefined;
 export interface Access<Subject> {
   field(name: string): Reader<Subject>;
   indexedField(name: string): Reader<Subject>;
+  /** Reads those of the fields that a subject has, and perhaps others, in one pass. */
+  fields?(names: readonly string[]): (subject: Subject) => ReadonlyMap<string, Value>;
 }
 
 export const EVENT_ACCESS: Access<EventCursor> = {
@@ -29,13 +38,37 @@ export const EVENT_ACCESS: Access<EventCursor> = {
   indexedField: (name) => (event) => indexedValue(event.stream, ownName(name)),
 };
 
+type IndexedTest = Extract<Clause, { kind: 'indexed' }>;
 type TermTest = Extract<Clause, { kind: 'text' | 'segment' }>;
 
 /** Fewer terms are found sooner one by one. */
 const MANY_TERMS = 16;
+/** Fewer fields are read sooner one by one. */
+export const MANY_FIELDS = 24;
 
 export function compileMatcher<Subject>(clause: Clause, access: Access<Subject>): Matcher<Subject> {
-  return compile(clause, { field: once((name) => access.field(name)), indexedField: access.indexedField });
+  const { fields, indexedField } = access;
+  const names = [...new Set(testsOf(clause).flatMap((test) => (test.kind === 'field' ? test.field : [])))];
+  const field = once((name) => access.field(name));
+  if (!fields || names.length < MANY_FIELDS) return compile(clause, { field, indexedField });
+
+  // The fields are read when a test first asks for one, and kept while the subject is judged.
+  const readAll = fields.call(access, names);
+  const named = new Set(names.filter((name) => !DEFAULT_FIELD_NAMES.includes(name)));
+  let values: ReadonlyMap<string, Value> | undefined;
+  const valuesOf = (subject: Subject): ReadonlyMap<string, Value> => {
+    values ??= readAll(subject);
+    return values;
+  };
+  const matches = compile(clause, {
+    field: (name) => (named.has(name) ? (subject) => valuesOf(subject).get(name) : field(name)),
+    indexedField,
+    fields: () => valuesOf,
+  });
+  return (subject) => {
+    values = undefined;
+    return matches(subject);
+  };
 }
 
 /** A reader can be costly to make, and thousands of tests may name one field. */
@@ -126,6 +159,7 @@ interface Filed<Test> {
 function compileAlternatives<Subject>(operands: readonly Clause[], access: Access<Subject>): Matcher<Subject>[] {
   const byValue: Filed<FieldTest>[] = [];
   const byTerm: Filed<TermTest>[] = [];
+  const indexed: IndexedTest[] = [];
   const others: Clause[] = [];
   for (const operand of operands) {
     const parts = conjuncts(operand);
@@ -134,13 +168,32 @@ function compileAlternatives<Subject>(operands: readonly Clause[], access: Acces
     const term = parts.find((part): part is TermTest => part.kind === 'text' || part.kind === 'segment');
     if (test) byValue.push({ test, operand });
     else if (term) byTerm.push({ test: term, operand });
+    else if (operand.kind === 'indexed') indexed.push(operand);
     else others.push(operand);
   }
   const areTermsFew = byTerm.length < MANY_TERMS;
   return [
-    ...Array.from(groupBy(byValue, ({ test }) => test.field).values(), (filed) => byValueMatcher(filed, access)),
+    ...byFieldMatchers(byValue, access),
+    ...Array.from(
+      groupBy(indexed, ({ field }) => field),
+      ([field, tests]) => anyValue(access.indexedField(field), anyEqualsTest(tests.map(({ value }) => value))),
+    ),
     ...(areTermsFew ? byTerm.map(({ operand }) => compile(operand, access)) : [byTermMatcher(byTerm, access)]),
     ...others.map((operand) => compile(operand, access)),
+  ];
+}
+
+/** Where the tests name many fields, a subject meets only the tests of those that it has. */
+function byFieldMatchers<Subject>(filed: readonly Filed<FieldTest>[], access: Access<Subject>): Matcher<Subject>[] {
+  const groups = groupBy(filed, ({ test }) => test.field);
+  const matchers = new Map(Array.from(groups, ([field, group]) => [field, byValueMatcher(group, access)]));
+  const read = matchers.size >= MANY_FIELDS && access.fields?.([...matchers.keys()]);
+  if (!read) return [...matchers.values()];
+  return [
+    (subject) => {
+      for (const field of read(subject).keys()) if (matchers.get(field)?.(subject)) return true;
+      return false;
+    },
   ];
 }
 

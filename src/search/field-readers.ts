@@ -2,11 +2,12 @@
 
 import { allEventFields, type EventCursor, type EventFieldReader, eventFieldReader } from '../events/event-fields.js';
 import { levelNamed } from '../fields/level/names.js';
-import { type Access, EVENT_ACCESS } from '../match/matcher.js';
+import { type Access, EVENT_ACCESS, MANY_FIELDS } from '../match/matcher.js';
 import { TermList } from '../match/term-list.js';
 import { type Needs, namedIn, needsAll } from '../spl/needs.js';
-import { fromValues, type Row } from '../spl/row.js';
+import { fromValues, type Row, type Value } from '../spl/row.js';
 import { type AddedFields, Extraction, MATCHED } from './added-fields.js';
+import { isListedField, listedFieldsReader } from './many-fields.js';
 
 export class FieldReaders implements Access<EventCursor> {
   readonly indexedField = EVENT_ACCESS.indexedField;
@@ -37,9 +38,25 @@ export class FieldReaders implements Access<EventCursor> {
     }, eventFieldReader(name));
   }
 
+  fields(names: readonly string[]): (event: EventCursor) => Row {
+    const added = new Set(this.addedNames());
+    const isListed = (name: string): boolean => isListedField(name) && !added.has(name);
+    const readListed = listedFieldsReader(names.filter(isListed));
+    const others = names.filter((name) => !isListed(name)).map((name) => [name, this.field(name)] as const);
+    return (event) => {
+      const row: Row = readListed(event);
+      for (const [name, read] of others) {
+        const value = read(event);
+        if (value !== undefined) row.set(name, value);
+      }
+      return row;
+    };
+  }
+
   rowMaker(needs: Needs): (event: EventCursor) => Row {
     const startsWithAll = needsAll(needs);
     const names = [...new Set([...(startsWithAll ? this.addedNames() : []), ...namedIn(needs)])];
+    if (names.length >= MANY_FIELDS) return this.wideRowMaker(names, startsWithAll);
     const readers = names.map((name) => this.field(name));
     return (event) => {
       const row: Row = startsWithAll ? allEventFields(event) : new Map();
@@ -47,6 +64,18 @@ export class FieldReaders implements Access<EventCursor> {
         const value = readers[i](event);
         if (value !== undefined) row.set(names[i], value);
       }
+      return row;
+    };
+  }
+
+  private wideRowMaker(names: readonly string[], startsWithAll: boolean): (event: EventCursor) => Row {
+    const read = this.fields(names);
+    const places = new Map(names.map((name, i) => [name, i]));
+    return (event) => {
+      const found = read(event);
+      const row: Row = startsWithAll ? allEventFields(event) : new Map();
+      for (const i of Uint32Array.from(found.keys(), (name) => places.get(name) as number).sort())
+        row.set(names[i], found.get(names[i]) as Value);
       return row;
     };
   }

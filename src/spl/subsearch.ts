@@ -21,6 +21,7 @@ const LISTED_VALUE = /"([^"\\]*(?:\\.[^"\\]*)*)"(?!=)|"[^"]*"=|[^\s,()"]+=(?=")|
 export const ROW_ACCESS: Access<Row> = {
   field: (name) => (row) => row.get(name),
   indexedField: (name) => (row) => row.get(name),
+  fields: () => (row) => row,
 };
 
 /** The fields that a clause reads. One with a subsearch could read any. */
