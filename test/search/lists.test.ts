@@ -123,3 +123,24 @@ test('a long OR in an expression is true, false or null as its parts make it', a
   });
   await fc.assert(property, { seed, numRuns: 30 });
 });
+
+test.each([
+  ['v!="#"', 'AND'],
+  ['NOT v="#"', 'AND'],
+  ['like(v, "%#_")', 'OR'],
+  ['like(v, "#")', 'OR'],
+  ['v NOT LIKE "#%"', 'AND'],
+  ['cidrmatch("10.0.0.#", v)', 'OR'],
+  ['NOT cidrmatch("10.#.0.0/16", v)', 'AND'],
+])('a long list of %s joined by %s gives what two short ones do', async (shape, word) => {
+  const tests = Array.from({ length: 10 }, (_, i) => shape.replace('#', String(10 + i)));
+  const long = tests.join(` ${word} `);
+  const halves = [tests.slice(0, 5), tests.slice(5)].map((half) => `(${half.join(` ${word} `)})`).join(` ${word} `);
+  const outcome = (text) => `if(isnull(${text}), "null", tostring(${text}))`;
+  const rows = await over(
+    'id,v / 1, / 2,13 / 3,x17y / 4,x;19 / 5,x;y / 6,10.0.0.12 / 7,::ffff:10.15.0.1 / 8,10.20.0.20',
+    `eval v=split(v, ";"), long=${outcome(long)}, short=${outcome(halves)}`,
+  );
+  expect(rows.map((row) => row.long)).toEqual(rows.map((row) => row.short));
+  expect(rows.map((row) => row.long)).toEqual(expect.arrayContaining(['True', 'False']));
+});

@@ -3,6 +3,7 @@
 import { groupBy } from '../../base/group-by.js';
 import { compareText } from '../../base/text.js';
 import { type Clause, type Comparison, combine, EVERYTHING } from '../../match/clause.js';
+import { ValueList } from '../../match/value-list.js';
 import { compareNumbers } from '../../match/value-match.js';
 import { anyOf, literalClause } from '../regex/literals.js';
 import {
@@ -54,22 +55,14 @@ const ORDERS: readonly (readonly [Type, Order])[] = [
 
 /** A multivalue passes if any of its values does, and `!=` holds where `=` does not. */
 export function comparison(sign: Comparison, left: Operand, right: Operand): Operand {
-  if (sign === '!=') {
-    const equals = comparison('=', left, right).evaluate;
-    return {
-      type: 'boolean',
-      evaluate(row) {
-        const result = equals(row);
-        return result === undefined ? undefined : !result;
-      },
-    };
-  }
+  if (sign === '!=') return inverse(comparison('=', left, right));
   if (sign === '=' && isTextLiteral(left) && !isTextLiteral(right)) return comparison(sign, right, left);
   if (sign === '=' && isTextLiteral(right) && isTextual(left)) return membership(left, [right]);
   const types = [left.type, right.type];
   const order = ORDERS.find(([type]) => types.includes(type))?.[1] ?? naturalOrder;
   const holds = HOLDS[sign];
   const test = (a: Datum, b: Datum): boolean => {
+    if (sign === '=' && typeof a === 'object' && typeof b === 'object') return shareValue(a, b, test);
     if (typeof a === 'object') return a.some((text) => test(text, b));
     return typeof b === 'object' ? b.some((text) => test(a, text)) : holds(order(a, b));
   };
@@ -81,6 +74,13 @@ export function comparison(sign: Comparison, left: Operand, right: Operand): Ope
       return a === undefined || b === undefined ? undefined : test(a, b);
     },
   };
+}
+
+/** Equal values are the same text or the same number, so only those need be compared. */
+function shareValue(a: readonly string[], b: readonly string[], isEqual: (a: string, b: string) => boolean): boolean {
+  const likeness = (text: string): string | number => asNumber(text) ?? text;
+  const alike = groupBy([...new Set(b)], likeness);
+  return a.some((text) => alike.get(likeness(text))?.some((other) => isEqual(text, other)));
 }
 
 export function membership(subject: Operand, choices: readonly Operand[]): Operand {
@@ -120,9 +120,22 @@ function allOf(conjuncts: readonly Operand[]): Operand {
     conjuncts,
     evaluate: settledBy(
       false,
-      conjuncts.map(({ evaluate }) => evaluate),
+      withExclusionsJoined(conjuncts).map(({ evaluate }) => evaluate),
     ),
   };
+}
+
+/** `NOT a AND NOT b` is `NOT (a OR b)`, and so with `!=`, which lets a long list of exclusions be filed too. */
+function withExclusionsJoined(conjuncts: readonly Operand[]): readonly Operand[] {
+  if (conjuncts.length < MANY_ALTERNATIVES) return conjuncts;
+  const groups = groupBy(conjuncts, ({ opposite }) =>
+    opposite?.of.membership || opposite?.of.pattern ? opposite.keepsNull : undefined,
+  );
+  return [...groups].flatMap(([keepsNull, group]) => {
+    if (keepsNull === undefined) return group;
+    const evaluate = alternatives(group.flatMap(({ opposite }) => opposite?.of ?? []));
+    return (keepsNull ? inverse : negation)({ type: 'boolean', evaluate });
+  });
 }
 
 /** Stops at the first test that settles it. If none does, a null among them makes it null. */
@@ -148,10 +161,17 @@ function alternatives(operands: readonly Operand[]): Evaluate {
   const groups = groupBy(operands, (operand) => keyOf(operand)?.membership?.field);
   return settledBy(
     true,
-    [...groups].flatMap(([field, group]) =>
-      field === undefined ? group.map(({ evaluate }) => evaluate) : filedBy(field, group),
-    ),
+    [...groups].flatMap(([field, group]) => (field === undefined ? withPatternsListed(group) : filedBy(field, group))),
   );
+}
+
+/** Of many patterns or subnets for one field, a row meets only those that its value could fit. */
+function withPatternsListed(operands: readonly Operand[]): Evaluate[] {
+  return [...groupBy(operands, ({ pattern }) => pattern?.field)].flatMap(([field, group]): Evaluate | Evaluate[] => {
+    if (field === undefined || group.length < MANY_ALTERNATIVES) return group.map(({ evaluate }) => evaluate);
+    const list = new ValueList(group.map(({ pattern }) => pattern?.value as string));
+    return (row) => anyText(row.get(field), (text) => list.some(text, (i) => group[i].evaluate(row) === true));
+  });
 }
 
 /** The part of an alternative that it is filed under. */
@@ -196,6 +216,20 @@ export function exclusiveOr(operands: readonly Operand[]): Operand {
 }
 
 /** True of null, so `NOT f="x"` keeps the rows that lack `f`, as it does in a search clause. */
-export function negation({ evaluate }: Operand): Operand {
-  return { type: 'boolean', evaluate: (row) => evaluate(row) !== true };
+export function negation(test: Operand): Operand {
+  const { evaluate } = test;
+  return { type: 'boolean', opposite: { of: test, keepsNull: false }, evaluate: (row) => evaluate(row) !== true };
+}
+
+/** Null of null. */
+function inverse(test: Operand): Operand {
+  const { evaluate } = test;
+  return {
+    type: 'boolean',
+    opposite: { of: test, keepsNull: true },
+    evaluate(row) {
+      const result = evaluate(row);
+      return result === undefined ? undefined : !result;
+    },
+  };
 }

@@ -23,6 +23,10 @@ export interface Operand {
   readonly calculation?: { readonly isSum: boolean; readonly inputs: readonly Operand[] };
   /** Set if it tests a field against some texts. */
   readonly membership?: { readonly field: string; readonly texts: readonly string[] };
+  /** Set if it is null without the field, and true only where a search would find `field=value`. */
+  readonly pattern?: { readonly field: string; readonly value: string };
+  /** Set if it is the opposite of a test. Where that is null, NOT is true and `!=` is null. */
+  readonly opposite?: { readonly of: Operand; readonly keepsNull: boolean };
   /** Set if it is the AND of these. */
   readonly conjuncts?: readonly Operand[];
   /** A search clause that holds for every row on which it is true. */

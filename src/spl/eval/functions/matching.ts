@@ -23,12 +23,18 @@ export const MATCHING_FUNCTIONS: readonly FunctionDefinition[] = [
   {
     syntax: 'like(TEXT, PATTERN)',
     summary: 'Whether the whole text fits the pattern, in which % is any text and _ one character. Case counts.',
-    compile: ([subject, pattern], call) => patternTest(subject, pattern, call, likeTest, likeClause),
+    compile: ([subject, pattern], call) => ({
+      ...patternTest(subject, pattern, call, likeTest, likeClause),
+      pattern: asSearched(subject, pattern, (text) => text.replace(/[%_]/g, '*')),
+    }),
   },
   {
     syntax: 'cidrmatch(SUBNET, ADDRESS)',
     summary: 'Whether an IPv4 or IPv6 address is in the subnet.',
-    compile: ([subnet, address], call) => patternTest(address, subnet, call, addressTest),
+    compile: ([subnet, address], call) => ({
+      ...patternTest(address, subnet, call, addressTest),
+      pattern: asSearched(address, subnet, subnetOf),
+    }),
   },
   {
     syntax: 'searchmatch(CLAUSE)',
@@ -62,6 +68,10 @@ function patternTest(
   };
 }
 
+function asSearched({ field }: Operand, { literal }: Operand, toValue: (text: string) => string): Operand['pattern'] {
+  return field === undefined || literal === undefined ? undefined : { field, value: toValue(String(literal)) };
+}
+
 function regexTest(pcre: string): ValueTest {
   return compilePattern(pcre).test;
 }
@@ -93,10 +103,14 @@ function likeClause(pattern: string, field: string): Clause {
 }
 
 /** An address by itself is a subnet of one. */
-function addressTest(text: string): ValueTest {
+function subnetOf(text: string): string {
   const subnet = text.trim();
+  return subnet.includes('/') ? subnet : `${subnet}/${subnet.includes(':') ? 128 : 32}`;
+}
+
+function addressTest(text: string): ValueTest {
   return (
-    subnetTest(subnet.includes('/') ? subnet : `${subnet}/${subnet.includes(':') ? 128 : 32}`) ??
+    subnetTest(subnetOf(text)) ??
     refuse(`"${text}" is not a subnet.`, 'The subnet comes first, as in cidrmatch("10.0.0.0/8", ip).')
   );
 }
