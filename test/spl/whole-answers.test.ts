@@ -116,3 +116,8 @@ test('a long XML name above many elements leaves the other fields, and can be re
   const { rows } = await runQuery(`${query} | spath input=x | spath input=x output=m r.${long}.m5 | fields - x _time`);
   expect(rows).toEqual([{ 'r.id': '7', m: '5' }]);
 });
+
+test('the example of a pattern is the whole event', async () => {
+  const text = `failed\n${'  at frame\n'.repeat(200)}caused by this`;
+  expect(await collect((await storeOf([text])).search('* | patterns | table example'))).toEqual([{ example: text }]);
+});

@@ -9,8 +9,8 @@ import { generalise } from './generalise.js';
 export const MAX_PATTERNS = 10_000;
 export const OTHER = '(other)';
 
-const MAX_EXAMPLE_LENGTH = 1000;
-const GROUP_BYTES = 2 * MAX_EXAMPLE_LENGTH;
+const GROUP_BYTES = 2000;
+const CHARACTER_BYTES = 2;
 
 export interface Tally {
   count: number;
@@ -27,7 +27,10 @@ export class Tallies {
   readonly groups: Groups<Shapes>;
   private size = 0;
 
-  constructor(by: readonly string[], memory: MemoryAccount) {
+  constructor(
+    by: readonly string[],
+    private readonly memory: MemoryAccount,
+  ) {
     const create = (): Shapes => {
       memory.add(GROUP_BYTES);
       return new Map();
@@ -39,8 +42,7 @@ export class Tallies {
     this.groups = new Groups(by, { create, add() {}, merge }, memory);
   }
 
-  add(groupKey: string, shape: string, text: string, seconds: number | undefined): void {
-    const example = text.slice(0, MAX_EXAMPLE_LENGTH);
+  add(groupKey: string, shape: string, example: string, seconds: number | undefined): void {
     const tally = { count: 1, first: seconds ?? Infinity, last: seconds ?? -Infinity, example };
     this.include(this.groups.stateAt(groupKey), shape, tally);
     this.keepWithinBounds();
@@ -68,15 +70,19 @@ export class Tallies {
     const tally = shapes.get(from) as Tally;
     shapes.delete(from);
     this.size--;
+    this.memory.add(-CHARACTER_BYTES * tally.example.length);
     this.include(shapes, to, tally);
   }
 
   private include(shapes: Shapes, shape: string, tally: Tally): void {
     const known = shapes.get(shape);
     if (known) {
+      const { length } = known.example;
       addTally(known, tally);
+      this.memory.add(CHARACTER_BYTES * (known.example.length - length));
       return;
     }
+    this.memory.add(CHARACTER_BYTES * tally.example.length);
     shapes.set(detached(shape), { ...tally, example: detached(tally.example) });
     this.size++;
   }
