@@ -8,5 +8,7 @@ export function joinColumns(a: Columns, b: Columns): Columns {
 
 /** The `columns` of a stage that adds these fields. */
 export function adding(names: Columns): (before: Columns) => Columns {
-  return (before) => joinColumns(before, names);
+  if (names?.length !== 1) return (before) => joinColumns(before, names);
+  // foreach has such a stage for each of thousands of columns, and a set of them all for each is far slower.
+  return (before) => (before?.includes(names[0]) ? before : before?.concat(names));
 }

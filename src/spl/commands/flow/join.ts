@@ -28,6 +28,8 @@ interface Keys {
 }
 
 const KEY_BYTES = 120;
+/** A shorter group is searched sooner row by row. */
+const LONG_GROUP_ROWS = 32;
 const ADVICE = 'End it with "| table" and only the fields that you need, narrow it, or use stats with BY instead.';
 
 const EQUATION = /([^\s=.,|[\]]+)\.([^\s=,|[\]]+)\s*==?\s*([^\s=.,|[\]]+)\.([^\s=,|[\]]+)/y;
@@ -106,9 +108,7 @@ async function* joined(
     const key = rowKey(other, keys.right);
     if (key !== undefined && !groups.get(key)?.push(other)) groups.set(key, [other]);
   }
-  const timeOf = (row: Row): number => numberOf(row.get('_time')) ?? Number.NaN;
-  const isInTime = (row: Row, other: Row): boolean =>
-    earlier ? timeOf(other) <= timeOf(row) : timeOf(other) >= timeOf(row);
+  const inTime = usetime ? timeFilter(earlier) : undefined;
   const add = (into: Row, from: Row, alias: string | undefined): Row => {
     for (const [name, value] of from)
       if (overwrite || !into.has(aliased(name, alias))) into.set(aliased(name, alias), value);
@@ -119,8 +119,8 @@ async function* joined(
     const output: Row[] = [];
     for (const row of page) {
       let matches = 0;
-      for (const other of groups.get(rowKey(row, keys.left)) ?? []) {
-        if (usetime && !isInTime(row, other)) continue;
+      const group = groups.get(rowKey(row, keys.left)) ?? [];
+      for (const other of inTime ? inTime(group, row) : group) {
         output.push(add(add(new Map(), row, options.left), other, options.right));
         if (++matches === max) break;
         if (output.length >= PAGE_ROWS) yield output.splice(0);
@@ -130,6 +130,37 @@ async function* joined(
     }
     yield output;
   }
+}
+
+/** Gives, in order, the rows of a group that are no later than a row, or no earlier. It passes over the rest unread. */
+function timeFilter(earlier: boolean): (group: readonly Row[], row: Row) => Iterable<Row> {
+  const timeOf = (row: Row): number => (earlier ? 1 : -1) * (numberOf(row.get('_time')) ?? Number.NaN);
+  const trees = new Map<readonly Row[], Float64Array>();
+  return function* (group, row) {
+    const time = timeOf(row);
+    if (group.length < LONG_GROUP_ROWS) return yield* group.filter((other) => timeOf(other) <= time);
+    const tree = trees.get(group) ?? treeOfLeast(group.map(timeOf));
+    trees.set(group, tree);
+    const leaves = tree.length / 2;
+    const pending = [1];
+    for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
+      if (!(tree[node] <= time)) continue;
+      if (node >= leaves) yield group[node - leaves];
+      else pending.push(2 * node + 1, 2 * node);
+    }
+  };
+}
+
+/** The second half holds the numbers, and node N the least of nodes 2N and 2N + 1. NaN stands for none. */
+function treeOfLeast(numbers: readonly number[]): Float64Array {
+  const leaves = 2 ** Math.ceil(Math.log2(numbers.length));
+  const tree = new Float64Array(2 * leaves).fill(Number.NaN);
+  tree.set(numbers, leaves);
+  for (let node = leaves - 1; node > 0; node--) {
+    const [left, right] = [tree[2 * node], tree[2 * node + 1]];
+    tree[node] = Number.isNaN(left) || right < left ? right : left;
+  }
+  return tree;
 }
 
 function aliased(name: string, alias: string | undefined): string {

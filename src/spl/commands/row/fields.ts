@@ -2,7 +2,7 @@ import { DEFAULT_FIELD_NAMES } from '../../../events/event-fields.js';
 import type { CommandDefinition, StreamingCommand } from '../../command.js';
 import { namedIn, needing, needsAll, notNeeding } from '../../needs.js';
 import { isInternal, type Row } from '../../row.js';
-import { anyFieldTest, expandFields, ordinaryPattern } from '../../wildcards.js';
+import { anyFieldTest, expandFields, visibleFieldTest } from '../../wildcards.js';
 import { changing } from './stages.js';
 
 export const fields: CommandDefinition = {
@@ -29,8 +29,8 @@ function keeping(patterns: readonly string[]): StreamingCommand {
 }
 
 function removing(texts: readonly string[]): StreamingCommand {
-  const patterns = texts.map(ordinaryPattern);
-  const keeps = (name: string): boolean => !patterns.some(({ test }) => test(name));
+  const isListed = visibleFieldTest(texts);
+  const keeps = (name: string): boolean => !isListed(name);
   return changing(
     (after) =>
       notNeeding(

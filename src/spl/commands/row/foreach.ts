@@ -8,7 +8,7 @@ import { needsOf } from '../../run.js';
 import { expandFields, ordinaryPattern } from '../../wildcards.js';
 import { columnsAfter, startSteps, Template, through } from './template.js';
 
-/** The most fields whose commands are kept compiled. */
+/** The most fields whose commands are kept compiled, besides as many as one row has. */
 const MAX_STARTED_FIELDS = 10_000;
 
 const PLACEHOLDER: OptionType<string> = { expected: 'some text', read: (text) => text || undefined };
@@ -93,7 +93,7 @@ function eachMatch(
       const started = new Map<string, StreamingStage[]>();
       const stagesFor = async (names: Iterable<string>): Promise<StreamingStage[]> => {
         const fields = expandFields(texts, names);
-        if (started.size > MAX_STARTED_FIELDS) started.clear();
+        if (started.size > MAX_STARTED_FIELDS + fields.length) started.clear();
         for (const field of fields.filter((name) => !started.has(name))) {
           const captures = patterns.find(({ test }) => test(field))?.captures(field);
           started.set(field, captures ? await startSteps(stepsFor(field, captures), environment) : []);
