@@ -38,22 +38,37 @@ export function allCells(text: string, { columns, delimiter }: TableLayout, sink
   });
 }
 
-/** A column answers to its name as written, and as Splunk would clean it: `User Name` is also `User_Name`. */
 export function cellReader(name: string): (text: string, layout: TableLayout) => string | undefined {
   let knownLayout: TableLayout | undefined;
   let column = -1;
   return (text, layout) => {
     if (layout !== knownLayout) {
       knownLayout = layout;
-      column = columnNamed(name, layout.columns);
+      column = columnNamed(name, layout);
     }
     return column < 0 ? undefined : splitCells(text, layout.delimiter)[column] || undefined;
   };
 }
 
-function columnNamed(name: string, columns: readonly string[]): number {
-  if (columns.includes(name)) return columns.indexOf(name);
+type Positions = ReadonlyMap<string, number>;
+
+/** A query may name every column of a wide table, so each header is gone through once. */
+const headers = new WeakMap<TableLayout, { written: Positions; cleaned: Positions }>();
+
+const firstPositions = (keys: readonly string[]): Positions =>
+  new Map(keys.map((key, i) => [key, i] as const).reverse());
+
+/** A column answers to its name as written, and as Splunk would clean it: `User Name` is also `User_Name`. Else -1. */
+export function columnNamed(name: string, layout: TableLayout): number {
+  const { columns } = layout;
+  const header = headers.get(layout) ?? {
+    written: firstPositions(columns),
+    cleaned: firstPositions(columns.map(cleanName)),
+  };
+  headers.set(layout, header);
+  const written = header.written.get(name);
+  if (written !== undefined) return written;
   const beyondHeader = Number(/^field([1-9]\d*)$/.exec(name)?.[1] ?? 0) - 1;
   if (beyondHeader >= columns.length) return beyondHeader;
-  return cleanName(name) === '' ? -1 : columns.findIndex((column) => cleanName(column) === cleanName(name));
+  return cleanName(name) === '' ? -1 : (header.cleaned.get(cleanName(name)) ?? -1);
 }

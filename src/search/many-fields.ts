@@ -9,8 +9,8 @@ import { groupBy } from '../base/group-by.js';
 import { COMPUTED_FIELDS } from '../events/computed-fields.js';
 import { DEFAULT_FIELD_NAMES, type EventCursor, ownName, type Value } from '../events/event-fields.js';
 import { extractAll } from '../fields/extract.js';
-import { cleanName, type FieldSink } from '../fields/extractor.js';
-import { splitCells, type TableLayout } from '../fields/table.js';
+import type { FieldSink } from '../fields/extractor.js';
+import { columnNamed, splitCells, type TableLayout } from '../fields/table.js';
 import { removeColours } from '../terms/stages.js';
 
 /** A longer JSON path may be left out where all fields are listed. */
@@ -39,22 +39,9 @@ export function listedFieldsReader(names: readonly string[]): (event: EventCurso
       extractAll(text, undefined, add);
       return found;
     }
-    if (table !== knownLayout) [knownLayout, columns] = [table, columnsNamed(names, table.columns)];
+    if (table !== knownLayout) [knownLayout, columns] = [table, names.map((name) => [name, columnNamed(name, table)])];
     const cells = splitCells(removeColours(text), table.delimiter);
-    for (const [name, column] of columns) if (cells[column]) add(name, cells[column]);
+    for (const [name, column] of columns) if (column >= 0 && cells[column]) add(name, cells[column]);
     return found;
   };
-}
-
-/** By the rules of `cellReader`: the name as written, then a number beyond the header, then the cleaned name. */
-function columnsNamed(names: readonly string[], header: readonly string[]): (readonly [string, number])[] {
-  const firstOfEach = (keys: readonly string[]) => new Map(keys.map((key, i) => [key, i] as const).reverse());
-  const written = firstOfEach(header);
-  const cleaned = firstOfEach(header.map(cleanName));
-  cleaned.delete('');
-  return names.flatMap((name) => {
-    const numbered = Number(/^field([1-9]\d*)$/.exec(name)?.[1] ?? 0) - 1;
-    const column = written.get(name) ?? (numbered >= header.length ? numbered : cleaned.get(cleanName(name)));
-    return column === undefined ? [] : [[name, column] as const];
-  });
 }
