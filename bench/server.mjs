@@ -53,7 +53,7 @@ export async function measureServer({ corpus, scratch, runs }) {
   row('A rare term meanwhile, slowest', duration('slowestSearch'));
   searchRow('A rare term afterwards, median', 'quietSearch');
   row(
-    'Most memory, sampled',
+    'Most memory, sampled, without its search processes',
     size(usual('lateMemory')),
     `In the first half, ${size(usual('earlyMemory'))}`,
     ...ratio(usual('lateMemory') / usual('earlyMemory'), TARGET.memoryGrowth),
