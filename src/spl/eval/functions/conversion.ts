@@ -61,7 +61,7 @@ export const CONVERSION_FUNCTIONS: readonly FunctionDefinition[] = [
   ofList(
     'string',
     'printf(FORMAT, [VALUE], ...)',
-    "Formats values as C does, with %s, %d, %.2f, %x, %e, %g and %c. The flag ' adds commas.",
+    "Formats values as C does, with %s, %d, %.2f, %x, %e, %g and %c. The flag ' adds commas. It gives up to 100 decimals.",
     printf,
   ),
   define(
