@@ -229,11 +229,14 @@ export class SourceReader implements EventSink {
     { table, host, sourcetype }: Stream,
   ): boolean {
     // The file's own time and name may have changed without making this another event.
-    const digest = crc32(
-      text,
-      crc32(`${zone === UNSTAMPED ? '' : time} ${host} ${sourcetype} ${table?.columns ?? ''}`),
-    );
-    const stored = this.expected[0]?.[2] === digest ? this.expected.shift() : undefined;
+    const digestAt = (at: number | ''): number =>
+      crc32(text, crc32(`${at} ${host} ${sourcetype} ${table?.columns ?? ''}`));
+    // A time that is taken from another line does count, since that line may have been half written.
+    const hasFileTime = zone === UNSTAMPED && (!this.source.fingerprinter || time === this.source.modified());
+    const digest = digestAt(hasFileTime ? '' : time);
+    const wanted = this.expected[0]?.[2];
+    const stored =
+      wanted === digest || (zone === UNSTAMPED && wanted === digestAt('')) ? this.expected.shift() : undefined;
     if (!stored) this.supersedeExpected();
     const { writerId, nextSequence, supersede } = this.writer;
     const id = [writerId, nextSequence, digest] as const;

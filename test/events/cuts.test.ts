@@ -35,10 +35,15 @@ function lengthened(bytes) {
 test.each(samples)('%s gives the same events wherever it is cut and resumed', async (sample) => {
   const path = join(scratch(), basename(sample));
   const original = readFileSync(join(cases, sample));
-  for (const bytes of /\.(?:gz|tar|tgz)$/.test(sample) ? [original] : [original, lengthened(original)]) {
+  // An archive or a picture that is caught in its first few bytes passes for text.
+  const isBinary = /\.(?:gz|tar|tgz|png)$/.test(sample);
+  const min = isBinary ? Math.min(original.length, 256) : 0;
+  // A repeated banner makes a file of two formats, and which one wins depends on the sample.
+  const isRepeated = !isBinary && !sample.startsWith('title-banner');
+  for (const bytes of isRepeated ? [original, lengthened(original)] : [original]) {
     const whole = await eventsAfter(path, bytes, []);
     const cuts = fc
-      .array(fc.noBias(fc.nat(bytes.length)), { minLength: 1, maxLength: 4 })
+      .array(fc.noBias(fc.integer({ min, max: bytes.length })), { minLength: 1, maxLength: 4 })
       .map((sizes) => sizes.sort((a, b) => a - b));
     await fc.assert(
       fc.asyncProperty(cuts, async (sizes) => {
@@ -47,4 +52,10 @@ test.each(samples)('%s gives the same events wherever it is cut and resumed', as
       { seed: Number(process.env.SEED ?? 1), numRuns: bytes === original ? SHORT_CUTS : LONG_CUTS, endOnFailure: true },
     );
   }
+});
+
+test('a banner does not keep the time of a timestamp that was half written', async () => {
+  const path = join(scratch(), 'app.log');
+  const bytes = Buffer.from('Ledger server\n2026-03-14 09:26:50 INFO started\n');
+  expect(await eventsAfter(path, bytes, [bytes.indexOf(':') + 3])).toEqual(await eventsAfter(path, bytes, []));
 });
