@@ -2,8 +2,9 @@
 
 import { isAscii } from 'node:buffer';
 import { asBuffer } from '../base/bytes.js';
+import { groupBy } from '../base/group-by.js';
 import { extractAll, extractOne } from '../fields/extract.js';
-import type { FieldValue } from '../fields/extractor.js';
+import type { FieldSink, FieldValue } from '../fields/extractor.js';
 import { declaredLevel } from '../fields/level/level.js';
 import { type Level, levelNamed } from '../fields/level/names.js';
 import { MICROS_PER_SECOND } from '../time/calendar.js';
@@ -118,10 +119,10 @@ export function indexedValue(stream: Stream, name: string): FieldValue | undefin
   return values.length > 1 ? values : values[0];
 }
 
-function valuesByName(pairs: NonNullable<Stream['fields']>): Map<string, string[]> {
-  const values = new Map<string, string[]>();
-  for (const [name, value] of pairs) if (!values.get(name)?.push(value)) values.set(name, [value]);
-  return values;
+/** Gives each indexed field once, with all of its values. */
+export function allIndexedFields({ fields }: Stream, sink: FieldSink): void {
+  for (const [name, pairs] of fields ? groupBy(fields, ([name]) => name) : [])
+    sink(name, pairs.length > 1 ? pairs.map(([, value]) => value) : pairs[0][1]);
 }
 
 /** All but the computed fields, which are there only for a search that names them. */
@@ -136,8 +137,7 @@ export function allEventFields(event: EventCursor): Map<string, Value> {
     if (!fields.has(name)) fields.set(name, value);
   };
   const { stream } = event;
-  for (const [name, values] of stream.fields ? valuesByName(stream.fields) : [])
-    add(name, values.length > 1 ? values : values[0]);
+  allIndexedFields(stream, add);
   extractAll(event.text, stream.table, add);
   const level = fields.get('_level');
   if (level !== undefined) add('level', level as Level);

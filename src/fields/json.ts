@@ -15,9 +15,13 @@ export const MAX_JSON_DEPTH = 100;
  * A key is repeated in the path of every value under it, so long paths can be far larger than their text. They are
  * listed only if they stay within both limits together. One that a search names is always read.
  */
-const LONG_PATH_LENGTH = 256;
+export const LONG_PATH_LENGTH = 256;
 const MAX_LONG_PATH_GROWTH = 32;
 const MAX_LONG_PATHS_LENGTH = 4 * 1024 * 1024;
+
+export function roomForLongPaths(text: string): number {
+  return Math.min(text.length * MAX_LONG_PATH_GROWTH, MAX_LONG_PATHS_LENGTH);
+}
 
 const QUOTE = 0x22;
 const COMMA = 0x2c;
@@ -144,7 +148,7 @@ export function isJsonObject(text: string): boolean {
 /** The fields of the JSON value at `start`. Within arrays a path collects its values; elsewhere the first is kept. */
 export function jsonFields(text: string, start = 0): Map<string, FieldValue> {
   const fields = new Map<string, string | string[]>();
-  let room = Math.min(text.length * MAX_LONG_PATH_GROWTH, MAX_LONG_PATHS_LENGTH);
+  let room = roomForLongPaths(text);
   new JsonWalk(text, start, undefined, (path, value, isPathNew) => {
     if (path.length > LONG_PATH_LENGTH) {
       if (isPathNew) room -= path.length;

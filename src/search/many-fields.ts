@@ -5,21 +5,25 @@
  * Invariant: each field has the value that its own reader gives.
  */
 
-import { groupBy } from '../base/group-by.js';
 import { COMPUTED_FIELDS } from '../events/computed-fields.js';
-import { DEFAULT_FIELD_NAMES, type EventCursor, ownName, type Value } from '../events/event-fields.js';
+import {
+  allIndexedFields,
+  DEFAULT_FIELD_NAMES,
+  type EventCursor,
+  ownName,
+  type Value,
+} from '../events/event-fields.js';
 import { extractAll } from '../fields/extract.js';
 import type { FieldSink } from '../fields/extractor.js';
+import { LONG_PATH_LENGTH } from '../fields/json.js';
 import { columnNamed, splitCells, type TableLayout } from '../fields/table.js';
 import { removeColours } from '../terms/stages.js';
-
-/** A longer JSON path may be left out where all fields are listed. */
-const MAX_LISTED_NAME_LENGTH = 256;
 
 /** Whether the field can only be an indexed one, or come from the text, under that very name. */
 export function isListedField(name: string): boolean {
   const isSupplied = DEFAULT_FIELD_NAMES.includes(name) || COMPUTED_FIELDS.has(name) || name === 'level';
-  return !isSupplied && ownName(name) === name && name.length <= MAX_LISTED_NAME_LENGTH;
+  // A long JSON path may be left out where all fields are listed.
+  return !isSupplied && ownName(name) === name && name.length <= LONG_PATH_LENGTH;
 }
 
 /** The names must pass `isListedField`. */
@@ -32,8 +36,7 @@ export function listedFieldsReader(names: readonly string[]): (event: EventCurso
     const add: FieldSink = (name, value) => {
       if (wanted.has(name) && !found.has(name)) found.set(name, value);
     };
-    for (const [name, pairs] of stream.fields ? groupBy(stream.fields, ([name]) => name) : [])
-      add(name, pairs.length > 1 ? pairs.map(([, value]) => value) : pairs[0][1]);
+    allIndexedFields(stream, add);
     const { table } = stream;
     if (!table) {
       extractAll(text, undefined, add);

@@ -2,15 +2,12 @@
 
 import type * as Markup from 'htmlparser2';
 import { requirePackage } from '../../../base/package.js';
+import { LONG_PATH_LENGTH, roomForLongPaths } from '../../../fields/json.js';
 import { noteAllocation } from '../../heap-guard.js';
 import type { PathStep } from './path.js';
 
 /** Reading stops at an element that is nested deeper. */
 const MAX_XML_DEPTH = 100;
-/** A name is repeated in every path under it. As in JSON, long paths are listed only if together they stay small. */
-const LONG_PATH_LENGTH = 256;
-const MAX_LONG_PATH_GROWTH = 32;
-const MAX_LONG_PATHS_LENGTH = 4 * 1024 * 1024;
 const ELEMENT_BYTES = 400;
 
 export interface XmlElement {
@@ -64,8 +61,9 @@ export function xmlFields(text: string): Map<string, string[]> {
     for (const [name, attribute] of attributes) found.push([`${path}{@${name}}`, attribute]);
     if (value && children.length === 0) found.push([path, value]);
   }
+  // A name is repeated in every path under it. As in JSON, long paths are listed only if together they stay small.
   const longLength = found.reduce((sum, [{ length }]) => sum + (length > LONG_PATH_LENGTH ? length : 0), 0);
-  const keepsLong = longLength <= Math.min(text.length * MAX_LONG_PATH_GROWTH, MAX_LONG_PATHS_LENGTH);
+  const keepsLong = longLength <= roomForLongPaths(text);
   const fields = new Map<string, string[]>();
   for (const [path, value] of found)
     if ((keepsLong || path.length <= LONG_PATH_LENGTH) && !fields.get(path)?.push(value)) fields.set(path, [value]);
