@@ -53,7 +53,7 @@ export function cellReader(name: string): (text: string, layout: TableLayout) =>
 type Positions = ReadonlyMap<string, number>;
 
 /** A query may name every column of a wide table, so each header is gone through once. */
-const headers = new WeakMap<TableLayout, { written: Positions; cleaned: Positions }>();
+const headers = new WeakMap<TableLayout, { written: Positions; cleaned?: Positions }>();
 
 const firstPositions = (keys: readonly string[]): Positions =>
   new Map(keys.map((key, i) => [key, i] as const).reverse());
@@ -61,14 +61,12 @@ const firstPositions = (keys: readonly string[]): Positions =>
 /** A column answers to its name as written, and as Splunk would clean it: `User Name` is also `User_Name`. Else -1. */
 export function columnNamed(name: string, layout: TableLayout): number {
   const { columns } = layout;
-  const header = headers.get(layout) ?? {
-    written: firstPositions(columns),
-    cleaned: firstPositions(columns.map(cleanName)),
-  };
+  const header = headers.get(layout) ?? { written: firstPositions(columns) };
   headers.set(layout, header);
   const written = header.written.get(name);
   if (written !== undefined) return written;
   const beyondHeader = Number(/^field([1-9]\d*)$/.exec(name)?.[1] ?? 0) - 1;
   if (beyondHeader >= columns.length) return beyondHeader;
+  header.cleaned ??= firstPositions(columns.map(cleanName));
   return cleanName(name) === '' ? -1 : (header.cleaned.get(cleanName(name)) ?? -1);
 }
