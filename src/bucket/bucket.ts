@@ -12,6 +12,11 @@ export type BucketFileName = typeof JOURNAL | typeof TSIDX | typeof BLOOM;
 /** Anything else among the buckets' folders was put there by someone else, and is left alone. */
 export const BUCKET_ID = /^[0-9a-z]{9}-[0-9a-f]{10}$/;
 
+/** Milliseconds, by the clock of the machine that made it. */
+export function madeAt(bucketId: string): number {
+  return Number.parseInt(bucketId, 36);
+}
+
 export type BucketState = 'hot' | 'warm' | 'cold' | 'remote' | 'frozen';
 
 export interface Bucket extends Span {

@@ -111,11 +111,10 @@ function sampleLines(head: Buffer): Piece[] {
   const lines = linesOf(head, SAMPLE_LINES);
   if (!lines.some(isBinaryLine)) return lines;
   const all = linesOf(head, MAX_LINES_WITH_BINARY);
-  const isBinary = all.map(isBinaryLine);
   // By chance, a burst has a few short lines with nothing odd in them.
-  const isNoise = ({ bytes, start, end }: Piece, i: number): boolean =>
-    isBinary[i] || end - start < 3 || !isUtf8(bytes.subarray(start, end));
-  const clean = all.filter((line, i) => !isNoise(line, i));
+  const isNoise = (line: Piece): boolean =>
+    isBinaryLine(line) || line.end - line.start < 3 || !isUtf8(line.bytes.subarray(line.start, line.end));
+  const clean = all.filter((line) => !isNoise(line));
   return clean.length > 0 ? clean.slice(0, SAMPLE_LINES) : lines;
 }
 

@@ -7,8 +7,6 @@ import { LINES, LineHashes, type LinePage } from './line-hashes.js';
 import { LogIndex } from './log-index.js';
 import { unrotated } from './rotated-name.js';
 
-export { signatureOf } from './checkpoint.js';
-
 const SOURCE = 'source:';
 const MARKS = 'marks:';
 const FILE = 'file:';

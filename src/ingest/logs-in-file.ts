@@ -1,6 +1,7 @@
 /** Opens the logs that one file holds: itself, or the members of an archive. */
 
 import { type Detection, detect } from '../events/detect.js';
+import { TIME_RANGE } from '../time/event-range.js';
 import { zoneNamed } from '../time/zone.js';
 import { isPacked, unpack } from './archives/unpack.js';
 import { binaryReason, binaryReasonOfWhole } from './binary.js';
@@ -39,8 +40,8 @@ export interface LogFile extends OpenFile {
 }
 
 const SNIFF_BYTES = 4096;
-/** Milliseconds. The difference of any two times between these is still exact in microseconds. */
-const [EARLIEST, LATEST] = [Date.UTC(1940, 0), Date.UTC(2200, 0) - 1000];
+/** Milliseconds, up to the last second of 2199. */
+const [EARLIEST, LATEST] = [TIME_RANGE[0] * 1000, (TIME_RANGE[1] - 1) * 1000];
 
 export async function* logsInFile(file: LogFile): AsyncGenerator<Log> {
   const { path: name, modifiedMilliseconds } = file;

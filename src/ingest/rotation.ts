@@ -9,7 +9,7 @@ import { readdirSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type FileCheckpoint, type Known, lastSeen, mayOnlyHaveGrown, signatureOf } from './checkpoint.js';
 import type { Ledger } from './ledger.js';
-import type { LinkGuard } from './link-guard.js';
+import { type LinkGuard, orNothing } from './link-guard.js';
 import { holds } from './reread.js';
 import { isBackup, isRotationOf, originsOf, uncompressed, unrotated } from './rotated-name.js';
 import { type FoundFile, statOrNothing } from './walk.js';
@@ -94,12 +94,8 @@ export class Rotations {
   }
 
   private namesIn(folder: string): string[] {
-    try {
-      if (!this.listings.has(folder)) this.listings.set(folder, readdirSync(folder));
-    } catch {
-      // The folder has gone too.
-      this.listings.set(folder, []);
-    }
+    // The folder may have gone too.
+    if (!this.listings.has(folder)) this.listings.set(folder, orNothing(() => readdirSync(folder)) ?? []);
     return this.listings.get(folder) as string[];
   }
 }

@@ -22,13 +22,6 @@ export const MAX_EVENT_FIELDS = 1000;
 /** Events that name a new index make it, up to this many in the store. */
 export const MAX_INDEXES = 200;
 
-/** Seconds: from 1940 to 2200. The difference of any two is still exact in microseconds. */
-export const TIME_RANGE = [-946_771_200, 7_258_118_400] as const;
-
-export function isInTimeRange(micros: number): boolean {
-  return micros >= TIME_RANGE[0] * 1e6 && micros <= TIME_RANGE[1] * 1e6;
-}
-
 /** For each listener. */
 export const MAX_CONNECTIONS = 1000;
 export const HEADERS_MILLISECONDS = 10_000;

@@ -11,7 +11,8 @@ import { LogidxError, reasonOf } from '../base/errors.js';
 import { escapeFormula, unescapeFormula } from '../base/formula.js';
 import { requirePackage } from '../base/package.js';
 import { formatBytes, plural } from '../base/text.js';
-import { columnNames, DELIMITERS, isHeaderLike, MAX_TITLE_LINES } from '../events/formats/csv.js';
+import { DELIMITERS, isHeaderLike, MAX_TITLE_LINES } from '../events/formats/csv.js';
+import { columnNames } from '../events/formats/csv-parser.js';
 import type { FieldValue } from '../fields/extractor.js';
 
 export type Cells = readonly (FieldValue | undefined)[];

@@ -8,7 +8,7 @@
 import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
 import { type FileSystem, readWholeFile } from '../../base/file-system.js';
-import { BLOOM, BUCKET_ID, type Bucket, JOURNAL, TSIDX } from '../../bucket/bucket.js';
+import { BLOOM, BUCKET_ID, type Bucket, JOURNAL, madeAt, TSIDX } from '../../bucket/bucket.js';
 import { upload } from '../../store/remote/remote-bucket.js';
 import { remoteUrl } from '../../store/remote/remote-url.js';
 import { clientFor } from '../../store/remote/s3-client.js';
@@ -18,11 +18,6 @@ export const HORIZON = 'horizon';
 
 export interface Horizon {
   readonly milliseconds: number;
-}
-
-/** By the clock of the node that made it. */
-export function madeAt(bucketId: string): number {
-  return Number.parseInt(bucketId, 36);
 }
 
 export interface ListedBucket {

@@ -6,10 +6,11 @@
  */
 
 import { LogidxError } from '../../base/errors.js';
+import { madeAt } from '../../bucket/bucket.js';
 import { ArchivedObject } from '../../store/remote/archived-object.js';
 import { clientFor } from '../../store/remote/s3-client.js';
 import type { Cluster } from '../cluster.js';
-import { listBuckets, madeAt } from './bucket-commits.js';
+import { listBuckets } from './bucket-commits.js';
 
 const urlIn = (remote: string): string => `${remote}/progress.json`;
 

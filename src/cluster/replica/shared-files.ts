@@ -9,7 +9,7 @@ import { hash } from 'node:crypto';
 import { lstatSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-system.js';
-import { signatureOf } from '../../ingest/ledger.js';
+import { signatureOf } from '../../ingest/checkpoint.js';
 import { statOrNothing } from '../../ingest/walk.js';
 import { mergeTokens, readTokens, TOKEN_FILE } from '../../server/auth/token-file.js';
 import { faultText } from '../../server/refusal.js';

@@ -1,8 +1,9 @@
 /** Removes from S3 and NATS what no commit needs any more. `now` is in milliseconds. */
 
+import { madeAt } from '../../bucket/bucket.js';
 import { removeRemote } from '../../store/remote/remote-bucket.js';
 import { remoteUrl } from '../../store/remote/remote-url.js';
-import { HORIZON, type Horizon, listBuckets, madeAt } from '../catalog/bucket-commits.js';
+import { HORIZON, type Horizon, listBuckets } from '../catalog/bucket-commits.js';
 import { CLUSTER } from '../catalog/commit-log.js';
 import { mustBeMarked } from '../catalog/founding.js';
 import type { Cluster } from '../cluster.js';

@@ -12,8 +12,6 @@ import { eventsAbove, judgeHeader, type SampledRow, USUAL_NAME_LENGTH } from './
 import { columnNames, TableParser, type TableState } from './csv-parser.js';
 import { rowsOf } from './csv-rows.js';
 
-export { columnNames };
-
 export const DELIMITERS = [',', '\t', ';', '|'];
 export const MAX_TITLE_LINES = 20;
 const ROWS_TO_CHECK = 50;

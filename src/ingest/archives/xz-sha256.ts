@@ -9,6 +9,7 @@
 
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
+import { ByteWriter } from '../../base/bytes.js';
 import { corrupt } from './damage.js';
 import type { Input } from './input.js';
 
@@ -71,14 +72,11 @@ async function* blockParts(input: Input, first: number): AsyncGenerator<Buffer> 
 
 /** The index and footer of a stream of one block. */
 function streamEnd(packedBytes: number, textBytes: number): Buffer {
-  const records = Buffer.from([0, 1, ...varint(packedBytes), ...varint(textBytes)]);
-  const index = Buffer.concat([records, Buffer.alloc(-records.length & 3)]);
+  const records = new ByteWriter();
+  for (const number of [0, 1, packedBytes, textBytes]) records.varint(number);
+  const index = Buffer.concat([records.view(), Buffer.alloc(-records.length & 3)]);
   const footer = Buffer.concat([uint32(index.length / 4), NO_CHECK]);
   return Buffer.concat([index, uint32(crc32(index)), uint32(crc32(footer)), footer, Buffer.from('YZ')]);
-}
-
-function varint(number: number): number[] {
-  return number < 0x80 ? [number] : [0x80 + (number % 0x80), ...varint(Math.floor(number / 0x80))];
 }
 
 function uint32(number: number): Buffer {

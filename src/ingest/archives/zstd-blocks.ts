@@ -4,6 +4,7 @@ import type { Transform } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import zlib from 'node:zlib';
 import type * as Fzstd from 'fzstd';
+import { asBuffer } from '../../base/bytes.js';
 
 export interface BlockDecoder {
   /** Takes the frame's header first. */
@@ -20,9 +21,7 @@ const OUTPUT_BYTES = 256 * 1024;
 
 export function fzstdDecoder(library: typeof Fzstd): BlockDecoder {
   const blocks: Buffer[] = [];
-  const decoder = new library.Decompress((block) =>
-    blocks.push(Buffer.from(block.buffer, block.byteOffset, block.length)),
-  );
+  const decoder = new library.Decompress((block) => blocks.push(asBuffer(block)));
   return {
     async push(packed, isLast) {
       decoder.push(packed, isLast);

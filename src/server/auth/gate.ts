@@ -3,7 +3,7 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
-import { signatureOf } from '../../ingest/ledger.js';
+import { signatureOf } from '../../ingest/checkpoint.js';
 import { statOrNothing } from '../../ingest/walk.js';
 import type { Scope } from '../../search/scoped-store.js';
 import type { StoreFolder } from '../../store/store-folder.js';

@@ -6,7 +6,7 @@ import { type Stream, UNSTAMPED } from '../../events/events.js';
 import type { FieldValue } from '../../fields/extractor.js';
 import { allCells, type TableLayout } from '../../fields/table.js';
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
-import { TIME_RANGE } from '../limits.js';
+import { TIME_RANGE } from '../../time/event-range.js';
 
 /** What only a logidx server reads comes last in an envelope, from this on. Within a string, the quotes would be escaped. */
 const OWN_MEMBERS = ',"logidx_source":';

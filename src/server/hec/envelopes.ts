@@ -8,8 +8,9 @@
 import { LINE_FEED } from '../../base/bytes.js';
 import { UNSTAMPED } from '../../events/events.js';
 import { nowMicros } from '../../time/calendar.js';
+import { isInTimeRange } from '../../time/event-range.js';
 import type { BatchMaker, Destination } from '../intake/batch-maker.js';
-import { isInTimeRange, MAX_POSTED_EVENT_BYTES } from '../limits.js';
+import { MAX_POSTED_EVENT_BYTES } from '../limits.js';
 import { type Alteration, INVALID_TIME } from './alterations.js';
 import { fieldsFrom, fitted } from './indexed-fields.js';
 import {

@@ -3,7 +3,8 @@
 import * as v from 'valibot';
 import { parseNumber } from '../../base/text.js';
 import { INDEX_NAME } from '../../store/store-folder.js';
-import { isInTimeRange, MAX_NAME_LENGTH } from '../limits.js';
+import { isInTimeRange } from '../../time/event-range.js';
+import { MAX_NAME_LENGTH } from '../limits.js';
 import type { Alteration } from './alterations.js';
 
 /** What holds for each event of a request, unless it says otherwise. */

@@ -1,5 +1,6 @@
 /** Runs a server's searches, one at a time, in the process that it is made in. */
 
+import { asBuffer } from '../../base/bytes.js';
 import { disk } from '../../base/file-system.js';
 import { StoreBackend } from '../../search/browse/service.js';
 import { LocalDelivery, needsFor } from '../../search/delivery.js';
@@ -124,9 +125,8 @@ function* framesOf(page: ResultPage, order: SearchOrder, columns: Columns): Gene
 }
 
 function* textFramesOf(page: ResultPage): Generator<Frame> {
-  const { buffer, byteOffset, length } = page.text();
-  const bytes = Buffer.from(buffer, byteOffset, length);
-  for (let at = 0; at < length; at += MAX_FRAME_BYTES)
+  const bytes = asBuffer(page.text());
+  for (let at = 0; at < bytes.length; at += MAX_FRAME_BYTES)
     yield { kind: 'text', text: bytes.toString('base64', at, at + MAX_FRAME_BYTES), count: at === 0 ? page.length : 0 };
 }
 

@@ -3,12 +3,12 @@
 import { UNSTAMPED } from '../../events/events.js';
 import { yearByAge } from '../../events/timing/clock.js';
 import { MICROS_PER_SECOND, nowMicros } from '../../time/calendar.js';
+import { isInTimeRange } from '../../time/event-range.js';
 import { ABSENT, Stamp } from '../../time/stamp.js';
 import { TimeFormat } from '../../time/time-format.js';
 import type { Zone } from '../../time/zone.js';
 import type { Batch } from '../intake/batch.js';
 import { BatchMaker, type Destination } from '../intake/batch-maker.js';
-import { isInTimeRange } from '../limits.js';
 
 const HEADER_BYTES = 320;
 const PRIORITY = /^(?:<\d{1,3}>(?:1 | )?)?/;

@@ -5,6 +5,7 @@
 
 import { dirname, sep } from 'node:path';
 import { refuseOption } from '../../base/errors.js';
+import { madeAt } from '../../bucket/bucket.js';
 import { locate } from '../bucket-reader.js';
 import { Catalog, CatalogDamage } from '../catalog.js';
 import type { IndexFolder, StoreFolder } from '../store-folder.js';
@@ -101,7 +102,7 @@ function identityAt({ files }: StoreFolder, here: Location, recorded: Identity):
 
 /** A store that has no identity has been copied if it has a bucket that is older than its folder. */
 function firstIdentity(store: StoreFolder, here: Location): Identity {
-  const isCopy = store.indexes().some((index) => ownBucketIds(index).some((id) => Number.parseInt(id, 36) < here.born));
+  const isCopy = store.indexes().some((index) => ownBucketIds(index).some((id) => madeAt(id) < here.born));
   return newIdentity(here, isCopy ? {} : undefined);
 }
 
