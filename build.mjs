@@ -86,8 +86,8 @@ function bundleUi() {
 
 await compileKernel('terms', 'hash');
 await compileKernel('bloom', 'insert');
-await compileKernel('bucket', 'builder');
-await compileKernel('bucket', 'reader');
+await compileKernel('bucket/v1', 'builder');
+await compileKernel('bucket/v1', 'reader');
 mkdirSync('dist', { recursive: true });
 await Promise.all([bundleLibrary(), bundlePacks(PROGRAMS, ownCode), bundleUi()]);
 if (!process.argv.includes('--no-types')) {

@@ -3,7 +3,7 @@
 import { LogidxError } from '../base/errors.js';
 import { disk } from '../base/file-system.js';
 import { formatDuration } from '../base/text.js';
-import { inWorkerThread } from '../base/worker-pool.js';
+import { inWorkerThread } from '../base/threads/rpc.js';
 import type { Columns } from '../spl/command.js';
 import type { Row } from '../spl/row.js';
 import { StoreFolder } from '../store/store-folder.js';

@@ -1,6 +1,6 @@
 /** The script of a thread that scans slices. */
 
-import { serve } from '../base/worker-pool.js';
+import { serve } from '../base/threads/rpc.js';
 import { buffersOf } from '../events/events.js';
 import { ScanService } from './sweep/scan-service.js';
 import type { TaskResult } from './sweep/scanner.js';

@@ -6,9 +6,10 @@ import type { AddressInfo } from 'node:net';
 import { createSecureContext } from 'node:tls';
 import type { FastifyInstance } from 'fastify';
 import { LogidxError, reasonOf, systemCode } from '../base/errors.js';
+import { RecentMap } from '../base/lru-map.js';
+import { storeError } from '../base/store-error.js';
 import { SettingsByPath } from '../ingest/settings.js';
 import { readConfig } from '../store/config.js';
-import { storeError } from '../store/store-error.js';
 import { DEFAULT_INDEX, type StoreFolder } from '../store/store-folder.js';
 import { Gate } from './auth/gate.js';
 import { addToken, MAIN_TOKEN_NAME } from './auth/token-file.js';
@@ -24,7 +25,6 @@ import {
   MAX_BYTES_OF_ALL_REPLIES,
 } from './limits.js';
 import { Metrics } from './metrics.js';
-import { RecentMap } from './recent-map.js';
 import { DeletionWatch } from './searching/deletion-watch.js';
 import { MemoryQuota } from './searching/memory-quota.js';
 import { ProcessSearcher } from './searching/process-searcher.js';

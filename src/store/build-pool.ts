@@ -2,7 +2,7 @@
 
 import { availableParallelism } from 'node:os';
 import { disk, type FileSystem } from '../base/file-system.js';
-import { type Executor, inThisThread, inWorkerThread, type ThreadOptions } from '../base/worker-pool.js';
+import { type Executor, inThisThread, inWorkerThread, type ThreadOptions } from '../base/threads/rpc.js';
 import type { Bucket } from '../bucket/bucket.js';
 import { BucketBuilder, type BuildJob } from '../bucket/builder.js';
 import { EventBatch, type Events } from '../events/events.js';

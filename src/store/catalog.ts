@@ -8,9 +8,9 @@
 import { join } from 'node:path';
 import { LogidxError } from '../base/errors.js';
 import { unlessMissing } from '../base/file-system.js';
+import { storeError } from '../base/store-error.js';
 import { decodeHeader, decodeRecord, HEADER_BYTES } from './catalog-file.js';
 import { CatalogState, type Change, type CheckpointChanges } from './catalog-state.js';
-import { storeError } from './store-error.js';
 import type { IndexFolder } from './store-folder.js';
 
 export const CATALOG = 'catalog';

@@ -7,8 +7,8 @@ import { LogidxError } from '../base/errors.js';
 import { readWholeFile, unlessMissing } from '../base/file-system.js';
 import { didYouMean } from '../base/nearest.js';
 import { requirePackage } from '../base/package.js';
+import { storeError } from '../base/store-error.js';
 import { configSchema, type IndexTable, KNOWN_KEYS } from './config-schema.js';
-import { storeError } from './store-error.js';
 import type { StoreFolder } from './store-folder.js';
 
 export const CONFIG_FILE = 'logidx.toml';

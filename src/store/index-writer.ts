@@ -12,6 +12,7 @@
  */
 
 import { join } from 'node:path';
+import { storeError } from '../base/store-error.js';
 import { DEFAULT_FALSE_POSITIVE_RATE } from '../bloom/split-block.js';
 import { type Bucket, FolderReader } from '../bucket/bucket.js';
 import { readJournal, SLICE_BYTES } from '../bucket/journal.js';
@@ -22,7 +23,6 @@ import type { BuildPool } from './build-pool.js';
 import { CatalogWriter, type Commit, type WritableCatalog } from './catalog-writer.js';
 import { encodeAppend, writeAppend } from './hot-bucket.js';
 import { lockRole } from './role-lock.js';
-import { storeError } from './store-error.js';
 import type { IndexFolder, StoreFolder } from './store-folder.js';
 import { syncStaged } from './sync-staged.js';
 

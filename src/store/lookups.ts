@@ -10,8 +10,8 @@ import { dirname, join } from 'node:path';
 import { LogidxError } from '../base/errors.js';
 import { type OpenFile, replaceFile, unlessMissing } from '../base/file-system.js';
 import { didYouMean } from '../base/nearest.js';
+import { storeError } from '../base/store-error.js';
 import { checkLookupSize, decodeLookup, type LookupTable } from './lookup-csv.js';
-import { storeError } from './store-error.js';
 import type { StoreFolder } from './store-folder.js';
 
 /** Gives the file's new content, or undefined to remove it. `old` reads the table as it is, if there is one. */

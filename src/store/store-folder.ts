@@ -15,8 +15,8 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { LogidxError } from '../base/errors.js';
 import { type FileSystem, readWholeFile, replaceFile, unlessMissing, writeSynced } from '../base/file-system.js';
+import { storeError } from '../base/store-error.js';
 import { BUCKET_ID } from '../bucket/bucket.js';
-import { storeError } from './store-error.js';
 import { waitForLock } from './wait-for-lock.js';
 
 export const STORE_FORMAT = 1;

@@ -1,6 +1,7 @@
 /** The upkeep that writers do as they go: what `logidx maintain` does, but never waiting and never failing. */
 
 import { reasonAndRemedy } from '../base/errors.js';
+import { storeError } from '../base/store-error.js';
 import { Catalog } from './catalog.js';
 import { readConfig } from './config.js';
 import type { IndexTable } from './config-schema.js';
@@ -9,7 +10,6 @@ import { maintainIndex, needsTidying, planSteps, type Step } from './life-cycle/
 import { settingsOf } from './life-cycle/policy.js';
 import { withUpkeepIfFree } from './life-cycle/upkeep-lock.js';
 import { readIdentity } from './ownership/identity.js';
-import { storeError } from './store-error.js';
 import type { IndexFolder, StoreFolder } from './store-folder.js';
 
 export interface UpkeepOptions {

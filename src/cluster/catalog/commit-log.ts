@@ -10,13 +10,13 @@ import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import type { StoredMsg } from '@nats-io/jetstream';
 import type { MsgHdrs } from '@nats-io/transport-node';
+import { inSeries, shared } from '../../base/async/pacing.js';
 import { LogidxError } from '../../base/errors.js';
-import { uninterrupted } from '../../base/thread-gate.js';
+import { uninterrupted } from '../../base/threads/thread-gate.js';
 import { CatalogState, type Change } from '../../store/catalog-state.js';
 import { STORE_FORMAT } from '../../store/store-folder.js';
 import { type Blobs, blobNamedIn } from '../nats/blobs.js';
 import type { Link } from '../nats/link.js';
-import { inSeries, shared } from '../pacing.js';
 
 const STREAM = 'LOGIDX_COMMITS';
 const ANY_SUBJECT = 'logidx.commit.*';

@@ -5,6 +5,7 @@
  * are held back well before that. Nodes do not agree on who takes the room: each takes only a share between readings.
  */
 
+import { inSeries, shared } from '../../base/async/pacing.js';
 import { formatBytes } from '../../base/text.js';
 import { Refusal } from '../../server/refusal.js';
 import type { Cluster } from '../cluster.js';
@@ -12,7 +13,6 @@ import { Lease, leaseSubject } from '../members/lease.js';
 import type { Presence } from '../members/presence.js';
 import { NatsFull } from '../nats/link.js';
 import { measureQuota, recordedQuota, type Usage, usageOf } from '../nats/quota.js';
-import { inSeries, shared } from '../pacing.js';
 
 /** An account's limit can change at any time, and so can what other streams have reserved. */
 const MEASURE_MILLISECONDS = 10 * 60_000;

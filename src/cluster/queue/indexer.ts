@@ -1,11 +1,11 @@
 /** Keeps a shift going over the partitions that the roster gives this node. */
 
+import { pause } from '../../base/async/pacing.js';
 import { faultText } from '../../server/refusal.js';
 import { Overtaken } from '../catalog/commit-log.js';
 import { BEAT_MILLISECONDS, TROUBLE_MILLISECONDS } from '../limits.js';
 import type { Presence } from '../members/presence.js';
 import { NatsFull } from '../nats/link.js';
-import { pause } from '../pacing.js';
 import type { Admission } from './admission.js';
 import { FLUSH_SUBJECT } from './read-barrier.js';
 import { spillQueue } from './reclaim.js';

@@ -6,9 +6,9 @@
  */
 
 import { setTimeout as sleep } from 'node:timers/promises';
+import { shared } from '../../base/async/pacing.js';
 import type { Cluster } from '../cluster.js';
 import { BARRIER_MILLISECONDS } from '../limits.js';
-import { shared } from '../pacing.js';
 import { type Backlog, backlogOf } from './backlog.js';
 
 /** Its messages are JSON arrays, with the sequence number that a search waits for in each partition. */

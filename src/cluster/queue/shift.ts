@@ -4,13 +4,13 @@
  */
 
 import { join } from 'node:path';
+import { inSeries } from '../../base/async/pacing.js';
 import { BatchWriter } from '../../server/intake/batch-writer.js';
 import { MAX_BUCKET_BYTES } from '../../store/bucket-size.js';
 import type { BuildPool } from '../../store/build-pool.js';
 import { IndexWriter } from '../../store/index-writer.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import type { Cluster } from '../cluster.js';
-import { inSeries } from '../pacing.js';
 import { positionsIn } from './backlog.js';
 import { CutSchedule } from './cut-schedule.js';
 import { type Message, positionKey } from './queue.js';

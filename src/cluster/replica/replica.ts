@@ -1,9 +1,9 @@
 /** A node's store, kept up to date with the cluster: its catalogs and its shared files. */
 
-import { storeError } from '../../store/store-error.js';
+import { inSeries, shared } from '../../base/async/pacing.js';
+import { storeError } from '../../base/store-error.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import type { Cluster } from '../cluster.js';
-import { inSeries, shared } from '../pacing.js';
 import { Mirror } from './mirror.js';
 import type { NodeFile } from './node-file.js';
 import { SharedFiles } from './shared-files.js';

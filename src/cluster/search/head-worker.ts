@@ -1,6 +1,6 @@
 /** The entry of a process that runs a node's searches, and shares out their buckets. */
 
-import { serveParent } from '../../base/worker-process.js';
+import { serveParent } from '../../base/threads/process-rpc.js';
 import type { Ending } from '../../server/searching/searcher.js';
 import { SearchWorker } from '../../server/searching/service.js';
 import { Link } from '../nats/link.js';

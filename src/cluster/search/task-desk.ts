@@ -1,13 +1,13 @@
 /** Takes errands from search heads, has child processes do them, and hands back the answers as they are asked for. */
 
 import type { Msg, Subscription } from '@nats-io/transport-node';
-import type { WarmWorkers } from '../../base/warm-threads.js';
+import { pause } from '../../base/async/pacing.js';
+import { Turns } from '../../base/async/semaphore.js';
+import type { WarmWorkers } from '../../base/threads/worker-pool.js';
 import { searchProcesses } from '../../server/searching/processes.js';
-import { Turns } from '../../server/turns.js';
 import { BEAT_MILLISECONDS } from '../limits.js';
 import type { Member } from '../members/roster.js';
 import type { Link } from '../nats/link.js';
-import { pause } from '../pacing.js';
 import { COMMIT_HEADER, headerOf, STATUS_HEADER, type Status, subjectOf, type Verb } from './exchange.js';
 import type { TaskWorker } from './task-worker.js';
 

@@ -1,6 +1,7 @@
 /** Does a head's errands with this node's settings and cache, by the same sweep and scanner as any search. */
 
 import { disk } from '../../base/file-system.js';
+import { RecentMap } from '../../base/lru-map.js';
 import { trimmed } from '../../events/events.js';
 import { FieldReaders } from '../../search/field-readers.js';
 import { Funnel } from '../../search/funnel.js';
@@ -9,7 +10,6 @@ import { Plan } from '../../search/plan.js';
 import { ScanService } from '../../search/sweep/scan-service.js';
 import { Sweep } from '../../search/sweep/sweep.js';
 import { TaskRunner } from '../../search/sweep/task-runner.js';
-import { RecentMap } from '../../server/recent-map.js';
 import type { StoredBucket } from '../../store/snapshot.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import type { Answers, Errand, Swept, TaskKind } from './errand.js';

@@ -1,7 +1,7 @@
 /** The entry of a process that does errands. It takes and gives bytes, so that the node's main process parses none. */
 
 import { deserialize, serialize } from 'node:v8';
-import { serveParent } from '../../base/worker-process.js';
+import { serveParent } from '../../base/threads/process-rpc.js';
 import { TaskService } from './task-service.js';
 
 let tasks: TaskService | undefined;

@@ -1,12 +1,12 @@
 /** Runs the upkeep's thread for as long as this node holds the lease. */
 
-import { type Executor, inWorkerThread } from '../../base/worker-pool.js';
+import { pause } from '../../base/async/pacing.js';
+import { type Executor, inWorkerThread } from '../../base/threads/rpc.js';
 import { UPKEEP_NICENESS } from '../../server/limits.js';
 import { faultText } from '../../server/refusal.js';
 import { BEAT_MILLISECONDS } from '../limits.js';
 import type { Lease } from '../members/lease.js';
 import type { Presence } from '../members/presence.js';
-import { pause } from '../pacing.js';
 import type { UpkeepThread } from './worker.js';
 
 export async function keepUpUnderLease(

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { disk } from '../../base/file-system.js';
-import { serve } from '../../base/worker-pool.js';
+import { serve } from '../../base/threads/rpc.js';
 import { faultText } from '../../server/refusal.js';
 import { BuildPool } from '../../store/build-pool.js';
 import { readConfig } from '../../store/config.js';

@@ -1,7 +1,7 @@
 /** The entry of a thread that answers the UI's questions, one at a time. */
 
 import { disk } from '../../base/file-system.js';
-import { serve } from '../../base/worker-pool.js';
+import { serve } from '../../base/threads/rpc.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import type { Backend, Questions } from './backend.js';
 import { StoreBackend } from './service.js';

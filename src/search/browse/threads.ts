@@ -1,6 +1,6 @@
 /** A `Backend` that gives each question a thread. */
 
-import { WarmThreads } from '../../base/warm-threads.js';
+import { WarmThreads } from '../../base/threads/worker-pool.js';
 import type { AnswerOf, AskOptions, Backend, Questions, RequestOf } from './backend.js';
 import type { BrowseService } from './browse-worker.js';
 

@@ -1,7 +1,7 @@
 /** Shares a search's tasks between its own thread and workers. A small search starts no worker. */
 
 import { requirePackage } from '../../base/package.js';
-import { type Executor, inWorkerThread } from '../../base/worker-pool.js';
+import { type Executor, inWorkerThread } from '../../base/threads/rpc.js';
 import type { ScanEnd, ScanOrder, ScanService } from './scan-service.js';
 import type { Scanner, SliceTask, TaskResult } from './scanner.js';
 

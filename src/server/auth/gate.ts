@@ -3,11 +3,11 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
+import { RecentMap } from '../../base/lru-map.js';
 import { signatureOf } from '../../ingest/checkpoint.js';
 import { statOrNothing } from '../../ingest/walk.js';
 import type { Scope } from '../../search/scoped-store.js';
 import type { StoreFolder } from '../../store/store-folder.js';
-import { RecentMap } from '../recent-map.js';
 import { faultText, Refusal } from '../refusal.js';
 import {
   type Grant,

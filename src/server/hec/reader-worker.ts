@@ -1,6 +1,6 @@
 /** The entry of a thread that reads large bodies. */
 
-import { serve } from '../../base/worker-pool.js';
+import { serve } from '../../base/threads/rpc.js';
 import { type Reading, readPosted } from './reading.js';
 
 serve({ readPosted }, ({ batches }: Reading) => [

@@ -1,8 +1,8 @@
 /** Reads large bodies in other threads. On the event loop, a few of them would hold up every search and small request. */
 
-import { WarmThreads } from '../../base/warm-threads.js';
+import { Turns } from '../../base/async/semaphore.js';
+import { WarmThreads } from '../../base/threads/worker-pool.js';
 import { INTAKE_NICENESS } from '../limits.js';
-import { Turns } from '../turns.js';
 import { type Posted, type Reading, readPosted } from './reading.js';
 
 const THREADS = 2;

@@ -7,9 +7,9 @@
 
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import * as v from 'valibot';
+import { RecentMap } from '../../base/lru-map.js';
 import { type Caller, may, secretIn } from '../auth/gate.js';
 import { queryOf } from '../exchange.js';
-import { RecentMap } from '../recent-map.js';
 import { statusOf } from '../refusal.js';
 import type { Services } from '../services.js';
 import { collect } from './collect.js';

@@ -1,13 +1,13 @@
 /** Gives each search a process, so that one which runs out of time or memory ends alone. */
 
-import type { WarmWorkers } from '../../base/warm-threads.js';
-import type { Executor } from '../../base/worker-pool.js';
+import { Turns } from '../../base/async/semaphore.js';
+import type { Executor } from '../../base/threads/rpc.js';
+import type { WarmWorkers } from '../../base/threads/worker-pool.js';
 import { MAX_TIMER_MILLISECONDS, timedOut } from '../../search/isolated.js';
 import type { Scope } from '../../search/scoped-store.js';
 import { MAX_FOLLOWERS, MAX_RUNNING_SEARCHES, MAX_WAITING_SEARCHES } from '../limits.js';
 import type { Metrics } from '../metrics.js';
 import { shuttingDown } from '../refusal.js';
-import { Turns } from '../turns.js';
 import { outOfMemory, searchProcesses } from './processes.js';
 import type { Frame, Question, Searcher, SearchOrder } from './searcher.js';
 import type { SearchWorker, Where } from './service.js';

@@ -1,8 +1,8 @@
 /** The processes in which a server runs searches, and a cluster's node their tasks. */
 
 import { LogidxError } from '../../base/errors.js';
-import { WarmWorkers } from '../../base/warm-threads.js';
-import { inChildProcess } from '../../base/worker-process.js';
+import { inChildProcess } from '../../base/threads/process-rpc.js';
+import { WarmWorkers } from '../../base/threads/worker-pool.js';
 import { SEARCH_HEAP_MEGABYTES } from '../limits.js';
 
 export function searchProcesses<Service>(script: string, maxIdle?: number): WarmWorkers<Service> {

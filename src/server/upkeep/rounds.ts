@@ -1,7 +1,7 @@
 /** Merges small buckets and applies the store's retention while it is served. A round has a thread of its own. */
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { inWorkerThread } from '../../base/worker-pool.js';
+import { inWorkerThread } from '../../base/threads/rpc.js';
 import type { Premises } from '../backend.js';
 import { DRAIN_MILLISECONDS, UPKEEP_NICENESS } from '../limits.js';
 import { faultText } from '../refusal.js';

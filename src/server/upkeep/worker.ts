@@ -1,7 +1,7 @@
 /** The entry of a thread that does one round of the store's upkeep. */
 
 import { disk } from '../../base/file-system.js';
-import { serve } from '../../base/worker-pool.js';
+import { serve } from '../../base/threads/rpc.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import { upkeep } from '../../store/upkeep.js';
 

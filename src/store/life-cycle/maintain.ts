@@ -2,6 +2,7 @@
 
 import { LogidxError } from '../../base/errors.js';
 import type { FileSystem } from '../../base/file-system.js';
+import { storeError } from '../../base/store-error.js';
 import { type Bucket, isDamage } from '../../bucket/bucket.js';
 import { joinSpans } from '../../events/span.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../../terms/keys.js';
@@ -12,7 +13,6 @@ import type { IndexTable } from '../config-schema.js';
 import { ArchivedObject } from '../remote/archived-object.js';
 import { bucketsOf, type CatalogView, type StoredBucket, withBucket } from '../snapshot.js';
 import { mayHoldAny, sharesOfAllSources } from '../source-events.js';
-import { storeError } from '../store-error.js';
 import { type Destination, FolderFault } from './homes.js';
 import type { Keeper } from './keeper.js';
 import { MergePlanner } from './merge-plan.js';

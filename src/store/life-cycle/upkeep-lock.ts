@@ -1,7 +1,7 @@
 /** One process at a time rewrites or moves a store's buckets. */
 
+import { storeError } from '../../base/store-error.js';
 import { Ownership } from '../ownership/ownership.js';
-import { storeError } from '../store-error.js';
 import type { StoreFolder } from '../store-folder.js';
 import { Keeper } from './keeper.js';
 

@@ -3,6 +3,7 @@
 import { join } from 'node:path';
 import { LogidxError, reasonAndRemedy } from '../../base/errors.js';
 import { readWholeFile, unlessMissing } from '../../base/file-system.js';
+import { storeError } from '../../base/store-error.js';
 import { plural } from '../../base/text.js';
 import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';
 import { Catalog } from '../catalog.js';
@@ -11,7 +12,6 @@ import { type Keepers, withUpkeep } from '../life-cycle/upkeep-lock.js';
 import { emptyCache } from '../remote/store-cache.js';
 import { lockRole } from '../role-lock.js';
 import { bucketsOf, type StoredBucket } from '../snapshot.js';
-import { storeError } from '../store-error.js';
 import { type IndexFolder, STORE_MARKER, type StoreFolder } from '../store-folder.js';
 import { type BucketFaults, checkBucket } from './check-bucket.js';
 import { checkCatalog, rebuildCatalog } from './rebuild-catalog.js';

@@ -6,8 +6,8 @@
  */
 
 import type { TransferListItem, Worker } from 'node:worker_threads';
-import { type ErrorCode, type ErrorDetails, LogidxError } from './errors.js';
-import { builtFile, requirePackage } from './package.js';
+import { type ErrorCode, type ErrorDetails, LogidxError } from '../errors.js';
+import { builtFile, requirePackage } from '../package.js';
 import { adoptGates, closeGate, gatesForNewThread } from './thread-gate.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: the only bound that every method satisfies

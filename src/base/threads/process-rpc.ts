@@ -9,9 +9,9 @@ import { spawn } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { Worker } from 'node:worker_threads';
-import { LogidxError, reasonOf } from './errors.js';
-import { builtFile } from './package.js';
-import { answer, type Executor, type Reply, type Request, WorkerClient, YOUNG_MEGABYTES } from './worker-pool.js';
+import { LogidxError, reasonOf } from '../errors.js';
+import { builtFile } from '../package.js';
+import { answer, type Executor, type Reply, type Request, WorkerClient, YOUNG_MEGABYTES } from './rpc.js';
 
 const SHELL = '/bin/sh';
 const MAX_STDERR_CHARACTERS = 16_000;

@@ -1,6 +1,6 @@
 /** Words a failed system call on a store for people. */
 
-import { LogidxError, reasonOf, systemCode } from '../base/errors.js';
+import { LogidxError, reasonOf, systemCode } from './errors.js';
 
 const REMEDIES: Readonly<Record<string, string>> = {
   ENOSPC: 'Free some space and run the command again. Nothing that was committed is lost.',

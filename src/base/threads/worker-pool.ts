@@ -1,6 +1,6 @@
 /** Lends each piece of work a worker of its own, so that none waits for another and any can be ended mid-regex. */
 
-import { type Executor, inWorkerThread, type ThreadOptions } from './worker-pool.js';
+import { type Executor, inWorkerThread, type ThreadOptions } from './rpc.js';
 
 const MAX_IDLE_WORKERS = 4;
 /** Cancelled work that ends within this long costs less than a new worker would. */
