@@ -2,7 +2,7 @@
 
 import { LogidxError, reasonOf, systemCode } from '../base/errors.js';
 import type { FileSystem, OpenFile } from '../base/file-system.js';
-import type { Span } from '../events/span.js';
+import type { Span } from '../event/bounds.js';
 
 export const JOURNAL = 'journal.gz';
 export const TSIDX = 'tsidx';

@@ -3,8 +3,8 @@
 import { randomBytes } from 'node:crypto';
 import { ByteWriter } from '../base/bytes.js';
 import { type FileSystem, withFile } from '../base/file-system.js';
-import type { Events } from '../events/events.js';
-import { spanOf } from '../events/span.js';
+import { spanOf } from '../event/bounds.js';
+import type { Events } from '../event/events.js';
 import { BLOOM, type Bucket, JOURNAL, TSIDX } from './bucket.js';
 import type { Contents } from './contents.js';
 import { encodeIndexFiles } from './index-files.js';

@@ -1,6 +1,6 @@
 /** Collects the events of journals, ids and all, to be built into new buckets. Every merge and rewrite starts here. */
 
-import { EventBatch, type Events, type Stream } from '../events/events.js';
+import { EventBatch, type Events, type Stream } from '../event/events.js';
 import { type Bucket, damaged, JOURNAL, type RangeReader } from './bucket.js';
 import { readJournal } from './journal.js';
 import type { Slice } from './slice.js';

@@ -1,8 +1,8 @@
 /** Drives the kernel, which indexes a bucket's events with no JavaScript string or object per token. */
 
 import { copyShared } from '../base/bytes.js';
-import { STREAM_FIELDS, visibleName } from '../events/event-fields.js';
-import { type Events, eventText, type Stream } from '../events/events.js';
+import { type Events, eventText, type Stream } from '../event/events.js';
+import { STREAM_FIELDS, visibleName } from '../fields/event-fields.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../terms/keys.js';
 import { decodedStages } from '../terms/stages.js';
 import { MAX_BUILD_BYTES } from './bucket.js';

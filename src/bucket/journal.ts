@@ -2,8 +2,8 @@
 
 import type { ByteWriter } from '../base/bytes.js';
 import type { LogidxError } from '../base/errors.js';
-import type { Events } from '../events/events.js';
-import { type Span, spanOf } from '../events/span.js';
+import { type Span, spanOf } from '../event/bounds.js';
+import type { Events } from '../event/events.js';
 import { damaged, isDamage, JOURNAL, type RangeReader } from './bucket.js';
 import { SLICE_HEADER_BYTES, Slice, sliceSize, writeSlice } from './slice.js';
 

@@ -1,7 +1,7 @@
 /** Makes a bucket's tsidx and filter again from its journal, which stays as it is. */
 
 import { DEFAULT_FALSE_POSITIVE_RATE } from '../bloom/split-block.js';
-import { EventBatch } from '../events/events.js';
+import { EventBatch } from '../event/events.js';
 import type { Bucket, RangeReader } from './bucket.js';
 import { Gathering } from './gathering.js';
 import { encodeIndexFiles, type IndexFiles } from './index-files.js';

@@ -2,10 +2,10 @@
 
 import { asBuffer } from '../base/bytes.js';
 import { LogidxError, systemCode } from '../base/errors.js';
-import { streamOf } from '../events/events.js';
-import type { ContainerState } from '../events/formats/container.js';
-import { IdSet } from '../events/id-set.js';
-import { mayHold } from '../events/span.js';
+import { mayHold } from '../event/bounds.js';
+import { streamOf } from '../event/events.js';
+import { IdSet } from '../event/id-set.js';
+import type { ContainerState } from '../formats/container/parser.js';
 import type { Provisional, SourceCheckpoint } from '../ingest/checkpoint.js';
 import { Ledger } from '../ingest/ledger.js';
 import { type SentText, sentText } from '../ingest/overlap.js';

@@ -7,7 +7,7 @@
 
 import { resolve, sep } from 'node:path';
 import { LogidxError } from '../base/errors.js';
-import { streamOf } from '../events/events.js';
+import { streamOf } from '../event/events.js';
 import type { SourceCheckpoint } from '../ingest/checkpoint.js';
 import { Ledger } from '../ingest/ledger.js';
 import { isReadingOf, wasMadeIn } from '../ingest/source-id.js';

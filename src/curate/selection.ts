@@ -1,7 +1,7 @@
 /** The events that a query picks, by their ids, which stay true however the buckets are rewritten meanwhile. */
 
 import { LogidxError } from '../base/errors.js';
-import { IdSet } from '../events/id-set.js';
+import { IdSet } from '../event/id-set.js';
 import { Execution } from '../search/execution.js';
 import type { SearchOptions } from '../search/options.js';
 import { SearchRun } from '../search/search.js';

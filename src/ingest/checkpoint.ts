@@ -13,7 +13,7 @@
  */
 
 import type { Stats } from 'node:fs';
-import type { ParserState } from '../events/format.js';
+import type { ParserState } from '../formats/format.js';
 import type { Fingerprint } from './fingerprint.js';
 import type { Notice } from './options.js';
 import type { SentText } from './overlap.js';

@@ -6,8 +6,8 @@
  */
 
 import { crc32 } from 'node:zlib';
-import { thisMachine } from '../events/computed-fields.js';
-import { hasTime } from '../events/log-lines.js';
+import { thisMachine } from '../fields/computed-fields.js';
+import { hasTime } from '../formats/log-lines.js';
 import { type Known, lastSeen } from './checkpoint.js';
 import { EarlierCopies } from './earlier-copy.js';
 import { Fingerprinter, marksOf } from './fingerprint.js';

@@ -1,6 +1,6 @@
 /** Opens the logs that one file holds: itself, or the members of an archive. */
 
-import { type Detection, detect } from '../events/detect.js';
+import { type Detection, detect } from '../formats/detect.js';
 import { TIME_RANGE } from '../time/event-range.js';
 import { zoneNamed } from '../time/zone.js';
 import { isPacked, unpack } from './archives/unpack.js';

@@ -2,7 +2,7 @@
 
 import { closeSync, createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { createParser, sourcetypeOf } from '../events/detect.js';
+import { createParser, sourcetypeOf } from '../formats/detect.js';
 import { readConfig } from '../store/config.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { nowMicros } from '../time/calendar.js';

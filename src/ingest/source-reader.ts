@@ -11,10 +11,10 @@
 
 import { crc32 } from 'node:zlib';
 import { ByteWriter, LINE_FEED } from '../base/bytes.js';
-import { thisMachine } from '../events/computed-fields.js';
-import { createParser, type Detection, sourcetypeOf } from '../events/detect.js';
-import { type Stream, UNSTAMPED } from '../events/events.js';
-import type { EventSink, Parser, ParserContext, ParserState, Traits } from '../events/format.js';
+import { type Stream, UNSTAMPED } from '../event/events.js';
+import { thisMachine } from '../fields/computed-fields.js';
+import { createParser, type Detection, sourcetypeOf } from '../formats/detect.js';
+import type { EventSink, Parser, ParserContext, ParserState, Traits } from '../formats/format.js';
 import { zoneNamed } from '../time/zone.js';
 import type { Provisional, SourceCheckpoint } from './checkpoint.js';
 import type { EventWriter } from './event-writer.js';

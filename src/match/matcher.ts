@@ -12,7 +12,7 @@ import {
   indexedValue,
   ownName,
   type Value,
-} from '../events/event-fields.js';
+} from '../fields/event-fields.js';
 import { foldCase } from '../terms/tokenizer.js';
 import { toMicros } from '../time/calendar.js';
 import { type Clause, combine, conjuncts, type FieldTest, testsOf } from './clause.js';

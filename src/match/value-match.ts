@@ -3,7 +3,7 @@
 import type * as Addresses from 'ipaddr.js';
 import { requirePackage } from '../base/package.js';
 import { compareText, parseNumber } from '../base/text.js';
-import { LEVELS, type Level, levelNamed } from '../fields/level/names.js';
+import { LEVELS, type Level, levelNamed } from '../formats/level/names.js';
 import { foldCase } from '../terms/tokenizer.js';
 import type { FieldTest } from './clause.js';
 

@@ -1,7 +1,7 @@
 /** Puts each match among its neighbours in its own file, as `grep -C` does. */
 
-import { ORIGIN, parseOrigin } from '../events/computed-fields.js';
-import { EventCursor } from '../events/event-fields.js';
+import { ORIGIN, parseOrigin } from '../fields/computed-fields.js';
+import { EventCursor } from '../fields/event-fields.js';
 import { type Needs, needing } from '../spl/needs.js';
 import { keepRow, type Row } from '../spl/row.js';
 import { SourceRun } from '../store/source-run.js';

@@ -1,7 +1,7 @@
 /** Runs one pipeline: decides which of its steps go beside the buckets, sweeps, and runs the rest here. */
 
 import { disk } from '../base/file-system.js';
-import { ORIGIN } from '../events/computed-fields.js';
+import { ORIGIN } from '../fields/computed-fields.js';
 import { combine } from '../match/clause.js';
 import type { Columns } from '../spl/command.js';
 import type { Environment, Output, Pipeline, Step } from '../spl/environment.js';

@@ -1,7 +1,7 @@
 /** Reads any field of an event for one search, and makes rows of events. */
 
-import { allEventFields, type EventCursor, type EventFieldReader, eventFieldReader } from '../events/event-fields.js';
-import { levelNamed } from '../fields/level/names.js';
+import { allEventFields, type EventCursor, type EventFieldReader, eventFieldReader } from '../fields/event-fields.js';
+import { levelNamed } from '../formats/level/names.js';
 import { type Access, EVENT_ACCESS, MANY_FIELDS } from '../match/matcher.js';
 import { TermList } from '../match/term-list.js';
 import { type Needs, namedIn, needsAll } from '../spl/needs.js';

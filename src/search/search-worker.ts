@@ -1,7 +1,7 @@
 /** The script of a thread that scans slices. */
 
 import { serve } from '../base/threads/rpc.js';
-import { buffersOf } from '../events/events.js';
+import { buffersOf } from '../event/events.js';
 import { ScanService } from './sweep/scan-service.js';
 import type { TaskResult } from './sweep/scanner.js';
 

@@ -2,7 +2,7 @@
 
 import { LogidxError } from '../base/errors.js';
 import { formatCount } from '../base/text.js';
-import { splitCells } from '../fields/table.js';
+import { splitCells } from '../formats/csv/cells.js';
 import { foldCase, tokenize } from '../terms/tokenizer.js';
 
 const MAX_TERM_LENGTH = 4096;

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import type { Server } from 'node:net';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { formatCount } from '../base/text.js';
-import { thisMachine } from '../events/computed-fields.js';
+import { thisMachine } from '../fields/computed-fields.js';
 import { type Caller, may, secretIn } from './auth/gate.js';
 import type { Right } from './auth/token-file.js';
 import { MAX_CONNECTIONS, STALL_MILLISECONDS } from './limits.js';

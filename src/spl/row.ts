@@ -1,7 +1,7 @@
 /** What flows through a pipeline. */
 
 import { detached, parseNumber } from '../base/text.js';
-import type { Value } from '../events/event-fields.js';
+import type { Value } from '../fields/event-fields.js';
 import { noteAllocation } from './heap-guard.js';
 
 export type { Value };

@@ -5,7 +5,7 @@ import { disk, type FileSystem } from '../base/file-system.js';
 import { type Executor, inThisThread, inWorkerThread, type ThreadOptions } from '../base/threads/rpc.js';
 import type { Bucket } from '../bucket/bucket.js';
 import { BucketBuilder, type BuildJob } from '../bucket/builder.js';
-import { EventBatch, type Events } from '../events/events.js';
+import { EventBatch, type Events } from '../event/events.js';
 
 /** Each takes up to about 170 MB. Beyond this many, the one thread that reads the logs cannot keep them fed. */
 const MAX_DEFAULT_WORKERS = 4;

@@ -1,7 +1,7 @@
 /** What a catalog's commits add up to, whether they are kept in a file or in a cluster's log. */
 
 import type { Bucket } from '../bucket/bucket.js';
-import type { EventId } from '../events/events.js';
+import type { EventId } from '../event/events.js';
 
 /** What one commit does. Its parts apply in this order. */
 export interface Change {

@@ -6,8 +6,8 @@ import { withFile, writeSynced } from '../base/file-system.js';
 import { type Bucket, JOURNAL } from '../bucket/bucket.js';
 import { newBucketId } from '../bucket/builder.js';
 import { appendSlice } from '../bucket/journal.js';
-import type { Events } from '../events/events.js';
-import { joinSpans, spanOf } from '../events/span.js';
+import { joinSpans, spanOf } from '../event/bounds.js';
+import type { Events } from '../event/events.js';
 import type { IndexFolder } from './store-folder.js';
 
 export interface HotAppend {

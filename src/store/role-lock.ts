@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { LogidxError } from '../base/errors.js';
 import { readWholeFile, unlessMissing, withFile } from '../base/file-system.js';
-import { thisMachine } from '../events/computed-fields.js';
+import { thisMachine } from '../fields/computed-fields.js';
 import type { IndexFolder } from './store-folder.js';
 
 /** Returns the lock's release. The lock file is never deleted, since that would let a second holder in. */

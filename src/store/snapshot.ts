@@ -2,9 +2,9 @@
 
 import type { FileSystem } from '../base/file-system.js';
 import type { Bucket, RangeReader } from '../bucket/bucket.js';
-import type { EventId } from '../events/events.js';
-import { IdSet } from '../events/id-set.js';
-import { mayHold } from '../events/span.js';
+import { mayHold } from '../event/bounds.js';
+import type { EventId } from '../event/events.js';
+import { IdSet } from '../event/id-set.js';
 import { BucketReader } from './bucket-reader.js';
 import { Catalog } from './catalog.js';
 import type { StoreFolder } from './store-folder.js';

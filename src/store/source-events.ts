@@ -8,7 +8,7 @@ import { readJournal, readSlice, type SlicePlace } from '../bucket/journal.js';
 import { countParts, type Posting } from '../bucket/reader-kernel.js';
 import type { Slice } from '../bucket/slice.js';
 import { Tsidx } from '../bucket/tsidx.js';
-import { streamOf } from '../events/events.js';
+import { streamOf } from '../event/events.js';
 import { hashKey } from '../terms/kernel.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../terms/keys.js';
 import { TERM_RULES_VERSION } from '../terms/tokenizer.js';

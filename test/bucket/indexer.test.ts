@@ -5,7 +5,7 @@ import { has, noEvents } from '../../src/bucket/event-set.js';
 import { Indexer } from '../../src/bucket/indexer.js';
 import { LexiconCursor } from '../../src/bucket/lexicon.js';
 import { readPostings } from '../../src/bucket/reader-kernel.js';
-import { EventBatch } from '../../src/events/events.js';
+import { EventBatch } from '../../src/event/events.js';
 import { hashKey } from '../../src/terms/kernel.js';
 import { FIELD_KEY } from '../../src/terms/key-kinds.js';
 import { addressKey, keyText, tokenKey } from '../../src/terms/keys.js';

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { ByteWriter } from '../../src/base/bytes.js';
 import { addonInflater, nodeInflater } from '../../src/bucket/inflate.js';
 import { Slice, writeSlice } from '../../src/bucket/slice.js';
-import { EventBatch, eventText, streamOf } from '../../src/events/events.js';
+import { EventBatch, eventText, streamOf } from '../../src/event/events.js';
 import { asText, logLines } from '../support/scratch.js';
 
 function sliceOf(lines, sourceOf = () => 'app.log') {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MAX_EVENT_BYTES, MAX_EVENT_LINES } from '../../src/events/limits.js';
+import { MAX_EVENT_BYTES, MAX_EVENT_LINES } from '../../src/event/limits.js';
 import { memoryStore } from '../support/memory-store.js';
 import { collect, scratch } from '../support/scratch.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { extractAll, extractOne } from '../../src/fields/extract.js';
+import { extractAll, extractOne } from '../../src/formats/extract.js';
 
 const from = (process, message) => `Mar 14 09:00:01 oak ${process}: ${message}`;
 const sshd = (message) => from('sshd[41]', message);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { declaredLevel } from '../../src/fields/level/level.js';
+import { declaredLevel } from '../../src/formats/level/level.js';
 import { storeOf } from '../support/memory-store.js';
 import { collect } from '../support/scratch.js';
 import { LEVEL_LINES } from './level-lines.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { extractAll, extractOne } from '../../src/fields/extract.js';
+import { extractAll, extractOne } from '../../src/formats/extract.js';
 
 function allFields(text) {
   const fields = new Map();

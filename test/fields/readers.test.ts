@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { extractAll, extractOne } from '../../src/fields/extract.js';
+import { extractAll, extractOne } from '../../src/formats/extract.js';
 
 function expectAgreement(text, names) {
   const all = new Map();

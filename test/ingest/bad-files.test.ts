@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { text } from '../../src/events/formats/text.js';
+import { text } from '../../src/formats/text/format.js';
 import { open } from '../../src/index.js';
 import { gzip } from '../../src/ingest/archives/gzip.js';
 import { preview } from '../../src/ingest/preview.js';

@@ -1,7 +1,7 @@
 /** A query that names many fields reads them in one pass, which must give what reading each by itself does. */
 
 import { expect, test, vi } from 'vitest';
-import { keyValue } from '../../src/fields/key-value.js';
+import { keyValue } from '../../src/formats/logfmt/fields.js';
 import { storeOf } from '../support/memory-store.js';
 import { collect } from '../support/scratch.js';
 

@@ -1,7 +1,7 @@
 /** The list of sources: the first look at logs that are not known yet. */
 
 import { formatCount, printable } from '../../base/text.js';
-import { LEVELS, type Level } from '../../fields/level/names.js';
+import { LEVELS, type Level } from '../../formats/level/names.js';
 import { listSources, type SourceInfo } from '../../ingest/sources.js';
 import { sessionFor } from '../../search/search.js';
 import { type Profile, profileSources } from '../../search/source-profile.js';

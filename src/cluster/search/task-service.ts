@@ -2,7 +2,7 @@
 
 import { disk } from '../../base/file-system.js';
 import { RecentMap } from '../../base/lru-map.js';
-import { trimmed } from '../../events/events.js';
+import { trimmed } from '../../event/events.js';
 import { FieldReaders } from '../../search/field-readers.js';
 import { Funnel } from '../../search/funnel.js';
 import type { Candidates } from '../../search/narrow/narrow-bucket.js';

@@ -1,6 +1,6 @@
 /** Says in plain words how a search would run. It reads no bucket, and so needs no store. */
 
-import { DEFAULT_FIELD_NAMES } from '../../events/event-fields.js';
+import { DEFAULT_FIELD_NAMES } from '../../fields/event-fields.js';
 import { type Clause, clauseText, conjuncts, testsOf } from '../../match/clause.js';
 import { subnetTest } from '../../match/value-match.js';
 import type { Pipeline, Step, TimeRange } from '../../spl/environment.js';

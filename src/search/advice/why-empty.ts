@@ -2,7 +2,7 @@
 
 import { didYouMean } from '../../base/nearest.js';
 import { plural } from '../../base/text.js';
-import { levelNamed } from '../../fields/level/names.js';
+import { levelNamed } from '../../formats/level/names.js';
 import { type Clause, clauseText, combine, conjuncts, type FieldTest, testsOf, wordText } from '../../match/clause.js';
 import { quote } from '../../match/cursor.js';
 import { ALL_TIME, type TimeRange } from '../../spl/environment.js';

@@ -1,7 +1,7 @@
 /** A page of the events that stood around one in its source. */
 
-import { EventCursor } from '../../events/event-fields.js';
-import { MAX_EVENT_LINES } from '../../events/limits.js';
+import { MAX_EVENT_LINES } from '../../event/limits.js';
+import { EventCursor } from '../../fields/event-fields.js';
 import { type Clause, combine } from '../../match/clause.js';
 import { ALL_FIELDS } from '../../spl/needs.js';
 import { eventsAtLines, type FoundEvent } from '../../store/source-events.js';

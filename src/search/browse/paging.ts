@@ -5,7 +5,7 @@
  * number of events can share one, so an event's place has its id too.
  */
 
-import type { EventCursor } from '../../events/event-fields.js';
+import type { EventCursor } from '../../fields/event-fields.js';
 import { type Clause, combine } from '../../match/clause.js';
 import type { StreamingStage } from '../../spl/command.js';
 import type { Filter, Pipeline, TimeRange } from '../../spl/environment.js';

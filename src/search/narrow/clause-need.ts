@@ -1,8 +1,8 @@
 /** Works out what each test of a clause needs of the index, under the invariant of `need.ts`. */
 
 import { plural } from '../../base/text.js';
-import { COMPUTED_FIELDS } from '../../events/computed-fields.js';
-import { STREAM_FIELDS } from '../../events/event-fields.js';
+import { COMPUTED_FIELDS } from '../../fields/computed-fields.js';
+import { STREAM_FIELDS } from '../../fields/event-fields.js';
 import { type Clause, type FieldTest, testsOf } from '../../match/clause.js';
 import { severityTest, subnetTest, valueTest } from '../../match/value-match.js';
 import { isLongToken } from '../../terms/keys.js';

@@ -1,9 +1,9 @@
 /** What the index can tell of a value that is worked out from the text, and is not written in it. */
 
-import { INDEXED_LEVEL_FIELDS } from '../../events/event-fields.js';
-import { ACTION_WORDS } from '../../fields/auth.js';
-import { LEVEL_WORDS, LEVELS, type Level } from '../../fields/level/names.js';
-import { levelSpellings, type Spelling } from '../../fields/level/spellings.js';
+import { INDEXED_LEVEL_FIELDS } from '../../fields/event-fields.js';
+import { ACTION_WORDS } from '../../formats/auth/fields.js';
+import { LEVEL_WORDS, LEVELS, type Level } from '../../formats/level/names.js';
+import { levelSpellings, type Spelling } from '../../formats/level/spellings.js';
 import type { FieldTest } from '../../match/clause.js';
 import { severityTest, valueTest } from '../../match/value-match.js';
 import { indexedNeed, join, type Need, NO_EVENT, named, negate, textNeed } from './need.js';

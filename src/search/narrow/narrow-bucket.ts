@@ -13,7 +13,7 @@ import { readJournal, type SlicePlace } from '../../bucket/journal.js';
 import { countSet } from '../../bucket/reader-kernel.js';
 import type { Absorb } from '../../bucket/slice-table.js';
 import { Tsidx } from '../../bucket/tsidx.js';
-import type { Span } from '../../events/span.js';
+import type { Span } from '../../event/bounds.js';
 import type { TimeRange } from '../../spl/environment.js';
 import type { StoredBucket } from '../../store/snapshot.js';
 import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';

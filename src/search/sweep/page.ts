@@ -1,7 +1,7 @@
 /** Some of a search's matches, in order. Events become rows or bytes only when a reader asks for that. */
 
-import { EventCursor } from '../../events/event-fields.js';
-import { EventBatch } from '../../events/events.js';
+import { EventBatch } from '../../event/events.js';
+import { EventCursor } from '../../fields/event-fields.js';
 import { keepRow, type Row } from '../../spl/row.js';
 import type { Run } from './scanner.js';
 

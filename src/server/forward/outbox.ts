@@ -10,7 +10,7 @@ import { join } from 'node:path';
 import { asBuffer } from '../../base/bytes.js';
 import { LogidxError } from '../../base/errors.js';
 import { storeError } from '../../base/store-error.js';
-import type { Stream } from '../../events/events.js';
+import type { Stream } from '../../event/events.js';
 import type { EventWriter } from '../../ingest/event-writer.js';
 import { CatalogWriter } from '../../store/catalog-writer.js';
 import { readSnapshot } from '../../store/snapshot.js';

@@ -1,7 +1,7 @@
 /** The ways in which an odd event is changed so that it can be stored. Senders do not retry a 400. */
 
 import { formatBytes, formatCount } from '../../base/text.js';
-import { MAX_JSON_DEPTH } from '../../fields/json.js';
+import { MAX_JSON_DEPTH } from '../../formats/json/fields.js';
 import { MAX_EVENT_FIELDS, MAX_FIELD_LENGTH, MAX_NAME_LENGTH, MAX_POSTED_EVENT_BYTES } from '../limits.js';
 
 /** In UTF-8, where a character can take three bytes. */

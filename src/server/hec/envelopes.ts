@@ -6,7 +6,7 @@
  */
 
 import { LINE_FEED } from '../../base/bytes.js';
-import { UNSTAMPED } from '../../events/events.js';
+import { UNSTAMPED } from '../../event/events.js';
 import { nowMicros } from '../../time/calendar.js';
 import { isInTimeRange } from '../../time/event-range.js';
 import type { BatchMaker, Destination } from '../intake/batch-maker.js';

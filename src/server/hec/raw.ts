@@ -1,8 +1,8 @@
 /** Reads posted text with the readers of files: the same formats, line breaking and timestamps. */
 
-import { createParser, detect, sourcetypeOf } from '../../events/detect.js';
-import type { ParserContext, ParserState, Traits } from '../../events/format.js';
-import { Clock } from '../../events/timing/clock.js';
+import { createParser, detect, sourcetypeOf } from '../../formats/detect.js';
+import type { ParserContext, ParserState, Traits } from '../../formats/format.js';
+import { Clock } from '../../formats/timestamps/clock.js';
 import type { Settings } from '../../ingest/settings.js';
 import { SAMPLE_BYTES } from '../../ingest/source-reader.js';
 import { nowMicros } from '../../time/calendar.js';

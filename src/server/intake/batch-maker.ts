@@ -2,7 +2,7 @@
 
 import { ByteWriter, LINE_FEED } from '../../base/bytes.js';
 import { formatBytes, formatCount } from '../../base/text.js';
-import type { Stream } from '../../events/events.js';
+import type { Stream } from '../../event/events.js';
 import { MAX_BODY_BYTES, MAX_REQUEST_EVENTS, MAX_REQUEST_STREAMS } from '../limits.js';
 import { Refusal } from '../refusal.js';
 import type { Batch } from './batch.js';

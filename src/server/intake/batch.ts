@@ -1,6 +1,6 @@
 /** Events as the listeners hand them on. */
 
-import type { Stream } from '../../events/events.js';
+import type { Stream } from '../../event/events.js';
 
 /** Events for one index, as plain data. All of it is kept, or none. */
 export interface Batch {

@@ -2,7 +2,7 @@
 
 import type { FastifyInstance } from 'fastify';
 import manifest from '../../../package.json' with { type: 'json' };
-import { thisMachine } from '../../events/computed-fields.js';
+import { thisMachine } from '../../fields/computed-fields.js';
 import { callerOf } from '../exchange.js';
 import { collect } from '../hec/collect.js';
 import { MAX_LOGIN_BYTES } from '../limits.js';

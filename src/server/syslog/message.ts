@@ -1,7 +1,7 @@
 /** Makes events of syslog messages. Each is kept whole, with the time and host that its header gives. */
 
-import { UNSTAMPED } from '../../events/events.js';
-import { yearByAge } from '../../events/timing/clock.js';
+import { UNSTAMPED } from '../../event/events.js';
+import { yearByAge } from '../../formats/timestamps/clock.js';
 import { MICROS_PER_SECOND, nowMicros } from '../../time/calendar.js';
 import { isInTimeRange } from '../../time/event-range.js';
 import { ABSENT, Stamp } from '../../time/stamp.js';

@@ -1,6 +1,6 @@
 /** Quoted text in expressions and regexes. */
 
-import { unescapeQuotes } from '../../fields/extractor.js';
+import { unescapeQuotes } from '../../formats/extractor.js';
 import type { QueryCursor } from '../../match/cursor.js';
 
 /** As `QueryCursor.quoted`, but `\|` stays as it is: to a regex it is a literal pipe, and a bare one is a choice. */

@@ -3,7 +3,7 @@
 import type { FileSystem } from '../../base/file-system.js';
 import type { EventTest } from '../../bucket/gathering.js';
 import { readJournal } from '../../bucket/journal.js';
-import { IdSet } from '../../events/id-set.js';
+import { IdSet } from '../../event/id-set.js';
 import { type StoredBucket, withBucket } from '../snapshot.js';
 
 export function idsIn(files: FileSystem, stored: StoredBucket, isWanted?: EventTest): Promise<IdSet> {

@@ -13,7 +13,7 @@ import { BLOOM, type Bucket, JOURNAL, TSIDX } from '../../bucket/bucket.js';
 import { type Contents, readContents } from '../../bucket/contents.js';
 import { type EventTest, Gathering } from '../../bucket/gathering.js';
 import { MANIFEST } from '../../bucket/manifest.js';
-import type { EventId, Events } from '../../events/events.js';
+import type { EventId, Events } from '../../event/events.js';
 import { locate } from '../bucket-reader.js';
 import { BuildPool } from '../build-pool.js';
 import { CatalogWriter } from '../catalog-writer.js';

@@ -4,7 +4,7 @@ import { LogidxError } from '../../base/errors.js';
 import type { FileSystem } from '../../base/file-system.js';
 import { storeError } from '../../base/store-error.js';
 import { type Bucket, isDamage } from '../../bucket/bucket.js';
-import { joinSpans } from '../../events/span.js';
+import { joinSpans } from '../../event/bounds.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../../terms/keys.js';
 import { nowMicros } from '../../time/calendar.js';
 import type { Catalog } from '../catalog.js';

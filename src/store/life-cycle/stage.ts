@@ -7,7 +7,7 @@ import { type Bucket, JOURNAL } from '../../bucket/bucket.js';
 import { BucketBuilder } from '../../bucket/builder.js';
 import type { Contents } from '../../bucket/contents.js';
 import { SLICE_BYTES } from '../../bucket/journal.js';
-import type { Events } from '../../events/events.js';
+import type { Events } from '../../event/events.js';
 import { syncStaged } from '../sync-staged.js';
 import type { Keeper } from './keeper.js';
 

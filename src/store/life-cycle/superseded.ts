@@ -1,8 +1,8 @@
 /** Takes superseded events, which searches only pass over, out of the buckets that hold them. */
 
 import type { EventTest } from '../../bucket/gathering.js';
-import type { EventId } from '../../events/events.js';
-import { IdSet } from '../../events/id-set.js';
+import type { EventId } from '../../event/events.js';
+import { IdSet } from '../../event/id-set.js';
 import { isPassedOver, type StoredBucket } from '../snapshot.js';
 import { idsIn } from './held-ids.js';
 import type { Destination } from './homes.js';

@@ -10,7 +10,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemCode } from '../../base/errors.js';
 import { type FileSystem, readWholeFile, replaceFile } from '../../base/file-system.js';
-import { thisMachine } from '../../events/computed-fields.js';
+import { thisMachine } from '../../fields/computed-fields.js';
 
 export const IDENTITY_FILE = 'identity.json';
 

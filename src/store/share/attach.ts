@@ -6,7 +6,7 @@ import { writeSynced } from '../../base/file-system.js';
 import { BLOOM, BUCKET_ID, type Bucket } from '../../bucket/bucket.js';
 import { wholePagedFile } from '../../bucket/contents.js';
 import { decodeManifest, MANIFEST, type Manifest } from '../../bucket/manifest.js';
-import { mayShareEvents } from '../../events/span.js';
+import { mayShareEvents } from '../../event/bounds.js';
 import { idsIn } from '../life-cycle/held-ids.js';
 import { writeNote } from '../life-cycle/homes.js';
 import type { Keeper } from '../life-cycle/keeper.js';

@@ -1,7 +1,7 @@
 /** Shows where a search's terms are in an event's text. */
 
 import { printable } from '../../base/text.js';
-import { DEFAULT_FIELD_NAMES } from '../../events/event-fields.js';
+import { DEFAULT_FIELD_NAMES } from '../../fields/event-fields.js';
 import type { Clause } from '../../match/clause.js';
 import { findTerm } from '../../match/text-match.js';
 import { foldCase } from '../../terms/tokenizer.js';

@@ -1,5 +1,5 @@
 import { diskBytesOf, isDamage } from '../../../bucket/bucket.js';
-import { thisMachine } from '../../../events/computed-fields.js';
+import { thisMachine } from '../../../fields/computed-fields.js';
 import type { StoredBucket } from '../../../store/snapshot.js';
 import { MICROS_PER_SECOND } from '../../../time/calendar.js';
 import type { CommandDefinition } from '../../command.js';

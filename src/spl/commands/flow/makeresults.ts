@@ -1,8 +1,8 @@
 import type * as Csv from 'csv-parse/sync';
 import { reasonOf } from '../../../base/errors.js';
 import { requirePackage } from '../../../base/package.js';
-import { thisMachine } from '../../../events/computed-fields.js';
-import { jsonFields } from '../../../fields/json.js';
+import { thisMachine } from '../../../fields/computed-fields.js';
+import { jsonFields } from '../../../formats/json/fields.js';
 import { MICROS_PER_SECOND } from '../../../time/calendar.js';
 import { type Arguments, BOOLEAN, COUNT, oneOf, TEXT } from '../../arguments.js';
 import type { Columns, CommandDefinition } from '../../command.js';

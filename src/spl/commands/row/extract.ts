@@ -1,5 +1,5 @@
-import { extractAll } from '../../../fields/extract.js';
-import { cleanName, closingQuote, type FieldSink, unescapeQuotes } from '../../../fields/extractor.js';
+import { extractAll } from '../../../formats/extract.js';
+import { cleanName, closingQuote, type FieldSink, unescapeQuotes } from '../../../formats/extractor.js';
 import { BOOLEAN, COUNT, type OptionType } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';
 import { fromValues, textOf, valuesOf } from '../../row.js';

@@ -1,4 +1,4 @@
-import { DEFAULT_FIELD_NAMES } from '../../../events/event-fields.js';
+import { DEFAULT_FIELD_NAMES } from '../../../fields/event-fields.js';
 import type { CommandDefinition, StreamingCommand } from '../../command.js';
 import { namedIn, needing, needsAll, notNeeding } from '../../needs.js';
 import { isInternal, type Row } from '../../row.js';

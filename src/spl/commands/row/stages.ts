@@ -1,6 +1,6 @@
 /** What the commands of this folder have in common. */
 
-import { ownName, visibleName } from '../../../events/event-fields.js';
+import { ownName, visibleName } from '../../../fields/event-fields.js';
 import type { Clause } from '../../../match/clause.js';
 import type { Columns, StreamingCommand } from '../../command.js';
 import { type Needs, needing } from '../../needs.js';

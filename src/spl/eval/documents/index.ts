@@ -1,6 +1,6 @@
 /** What `spath` reads from a JSON or XML document. Of JSON that was cut short, what stands before the cut counts. */
 
-import { jsonField, jsonFields } from '../../../fields/json.js';
+import { jsonField, jsonFields } from '../../../formats/json/fields.js';
 import { fromValues, type Value, valuesOf } from '../../row.js';
 import { fieldText, parseJson } from './json-tree.js';
 import { parsePath, selectJson } from './path.js';

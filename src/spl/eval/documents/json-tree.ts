@@ -1,7 +1,7 @@
 /** JSON as a tree that keeps what `JSON.parse` loses: every digit of a number, and the order of an object's keys. */
 
-import { closingQuote } from '../../../fields/extractor.js';
-import { MAX_JSON_DEPTH } from '../../../fields/json.js';
+import { closingQuote } from '../../../formats/extractor.js';
+import { MAX_JSON_DEPTH } from '../../../formats/json/fields.js';
 import { noteAllocation } from '../../heap-guard.js';
 import { checkLength } from '../limits.js';
 

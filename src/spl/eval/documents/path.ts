@@ -1,6 +1,6 @@
 /** Paths into a document, such as `items{0}.name`, `items{}.name` and `order.item{@id}`. */
 
-import { MAX_JSON_DEPTH } from '../../../fields/json.js';
+import { MAX_JSON_DEPTH } from '../../../formats/json/fields.js';
 import type { Json } from './json-tree.js';
 
 export type PathStep =

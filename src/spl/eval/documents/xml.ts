@@ -2,7 +2,7 @@
 
 import type * as Markup from 'htmlparser2';
 import { requirePackage } from '../../../base/package.js';
-import { LONG_PATH_LENGTH, roomForLongPaths } from '../../../fields/json.js';
+import { LONG_PATH_LENGTH, roomForLongPaths } from '../../../formats/json/fields.js';
 import { noteAllocation } from '../../heap-guard.js';
 import type { PathStep } from './path.js';
 

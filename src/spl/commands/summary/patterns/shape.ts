@@ -1,11 +1,11 @@
 /** An event's shape: its first line, less its time and whatever plainly varies, such as numbers, ids and paths. */
 
-import { accessLog } from '../../../../fields/access-log.js';
-import type { FieldReader } from '../../../../fields/extractor.js';
-import { isJsonObject, jsonField, jsonFields } from '../../../../fields/json.js';
-import { levelInJson } from '../../../../fields/level/json-level.js';
-import { log4jLine } from '../../../../fields/log4j.js';
-import { syslogLine } from '../../../../fields/syslog.js';
+import { accessLog } from '../../../../formats/access/fields.js';
+import type { FieldReader } from '../../../../formats/extractor.js';
+import { isJsonObject, jsonField, jsonFields } from '../../../../formats/json/fields.js';
+import { levelInJson } from '../../../../formats/level/json-level.js';
+import { log4jLine } from '../../../../formats/log4j/fields.js';
+import { syslogLine } from '../../../../formats/syslog/fields.js';
 import { removeColours } from '../../../../terms/stages.js';
 
 export const VARIES = '<*>';

@@ -1,0 +1,199 @@
+/** Events in columns. They move between threads and into the kernel this way, with no object for each. */
+
+import { asBuffer, copyShared, LINE_FEED } from '../base/bytes.js';
+import type { TableLayout } from '../formats/csv/cells.js';
+
+/** What a run of events has in common. */
+export interface Stream {
+  /** Names the content that the events were read from, whatever its file is called now. */
+  readonly sourceId: string;
+  readonly source: string;
+  readonly host: string;
+  readonly sourcetype: string;
+  readonly table?: TableLayout;
+  /** Indexed fields, as pairs. A name may come more than once. */
+  readonly fields?: readonly (readonly [name: string, value: string])[];
+}
+
+/** An event's `zone` if its text has no timestamp. Otherwise that is the timestamp's minutes ahead of UTC. */
+export const UNSTAMPED = 1000;
+
+const COLUMN_NAMES = ['times', 'zones', 'indexTimes', 'lines', 'writers', 'sequences', 'streamNumbers'] as const;
+export type ColumnName = (typeof COLUMN_NAMES)[number];
+
+/**
+ * `times` are microseconds and `indexTimes` seconds since 1970. A writer and a sequence make an event's id, which no
+ * rewrite changes and which orders events of equal time.
+ */
+export interface Events extends Readonly<Record<ColumnName, Float64Array>> {
+  readonly count: number;
+  /** Event `i` is `text[offsets[i]..offsets[i + 1])`, and ends with a line feed that is not part of it. */
+  readonly text: Uint8Array;
+  readonly offsets: Uint32Array;
+  readonly streams: readonly Stream[];
+}
+
+export type EventId = readonly [writer: number, sequence: number];
+
+export function eventText(events: Events, i: number): string {
+  return asBuffer(events.text).toString('utf8', events.offsets[i], events.offsets[i + 1] - 1);
+}
+
+export function streamOf(events: Events, i: number): Stream {
+  return events.streams[events.streamNumbers[i]];
+}
+
+/** The memory of `events`, to hand to another thread. */
+export function buffersOf(events: Events): ArrayBuffer[] {
+  return [events.text, events.offsets, ...COLUMN_NAMES.map((name) => events[name])].map(
+    ({ buffer }) => buffer as ArrayBuffer,
+  );
+}
+
+/** Without the room that their batch had left, for a copy that takes only what it must. */
+export function trimmed(events: Events): Events {
+  const { count, text, offsets } = events;
+  const columns = Object.fromEntries(COLUMN_NAMES.map((name) => [name, events[name].subarray(0, count)]));
+  return { ...events, ...columns, text: text.subarray(0, offsets[count]), offsets: offsets.subarray(0, count + 1) };
+}
+
+/** Collects events. Call `settle` before the bytes given to `add` change, and before reading `text`. */
+export class EventBatch implements Events {
+  count = 0;
+  text: Buffer;
+  offsets: Uint32Array;
+  times: Float64Array;
+  zones: Float64Array;
+  indexTimes: Float64Array;
+  lines: Float64Array;
+  writers: Float64Array;
+  sequences: Float64Array;
+  streamNumbers: Float64Array;
+  readonly streams: Stream[] = [];
+
+  private readonly numberOfStream = new Map<Stream, number>();
+  private lastStream: Stream | undefined = undefined;
+  private lastStreamNumber = 0;
+
+  /** Events that follow each other in their source are copied in one call. */
+  private uncopied: Uint8Array | undefined = undefined;
+  private uncopiedStart = 0;
+  private uncopiedEnd = 0;
+  private copiedBytes = 0;
+
+  /** `spent` gives its memory to the new batch. What a shared batch grows into, other threads can read in place. */
+  constructor(
+    spent?: Events,
+    private readonly isShared = false,
+  ) {
+    const column = (name: ColumnName): Float64Array => spent?.[name] ?? new Float64Array(8);
+    this.text = spent ? asBuffer(spent.text) : Buffer.allocUnsafeSlow(1024);
+    this.offsets = spent?.offsets ?? new Uint32Array(9);
+    this.times = column('times');
+    this.zones = column('zones');
+    this.indexTimes = column('indexTimes');
+    this.lines = column('lines');
+    this.writers = column('writers');
+    this.sequences = column('sequences');
+    this.streamNumbers = column('streamNumbers');
+  }
+
+  get textBytes(): number {
+    return this.offsets[this.count];
+  }
+
+  get memoryBytes(): number {
+    return this.text.length + this.times.byteLength * (COLUMN_NAMES.length + 1);
+  }
+
+  /** Saves the copying that growth takes. Memory that is never written costs nothing. */
+  reserve(textBytes: number, count: number): void {
+    if (textBytes > this.text.length) {
+      const text = this.isShared ? Buffer.from(this.allocate(textBytes)) : Buffer.allocUnsafeSlow(textBytes);
+      this.text.copy(text, 0, 0, this.copiedBytes);
+      this.text = text;
+    }
+    if (count <= this.times.length) return;
+    const offsets = new Uint32Array(this.allocate((count + 1) * 4));
+    offsets.set(this.offsets.subarray(0, this.count + 1));
+    this.offsets = offsets;
+    for (const name of COLUMN_NAMES) {
+      const column = new Float64Array(this.allocate(count * 8));
+      column.set(this[name].subarray(0, this.count));
+      this[name] = column;
+    }
+  }
+
+  /** Adds an event's text and stream, and returns its number, under which the caller fills in the other columns. */
+  add(bytes: Uint8Array, start: number, end: number, stream: Stream): number {
+    const i = this.count;
+    if (i === this.times.length) this.reserve(0, i * 2);
+    if (bytes !== this.uncopied || start !== this.uncopiedEnd + 1 || bytes[start - 1] !== LINE_FEED) {
+      this.settle();
+      this.uncopied = bytes;
+      this.uncopiedStart = start;
+    }
+    this.uncopiedEnd = end;
+    this.offsets[i + 1] = this.offsets[i] + end - start + 1;
+    if (stream !== this.lastStream) this.switchStream(stream);
+    this.streamNumbers[i] = this.lastStreamNumber;
+    return this.count++;
+  }
+
+  addCopy(events: Events, i: number): void {
+    this.copyColumns(
+      events,
+      i,
+      this.add(events.text, events.offsets[i], events.offsets[i + 1] - 1, streamOf(events, i)),
+    );
+  }
+
+  /** Adds all of an event but its text, for when only its place in the order is wanted. */
+  addWithoutText(events: Events, i: number): void {
+    this.copyColumns(events, i, this.add(NO_TEXT, 0, 0, streamOf(events, i)));
+  }
+
+  settle(): void {
+    if (!this.uncopied) return;
+    if (this.textBytes > this.text.length) this.reserve(Math.max(this.textBytes, this.text.length * 2), 0);
+    const source = this.uncopied.subarray(this.uncopiedStart, this.uncopiedEnd);
+    if (this.isShared && source.length > SMALL_COPY_BYTES) copyShared(source, this.text, this.copiedBytes);
+    else this.text.set(source, this.copiedBytes);
+    this.copiedBytes = this.textBytes;
+    this.text[this.copiedBytes - 1] = LINE_FEED;
+    this.uncopied = undefined;
+  }
+
+  /** The events as plain data, which shares this batch's memory. */
+  seal(): Events {
+    this.settle();
+    const { count, text, offsets, streams, times, zones, indexTimes, lines, writers, sequences, streamNumbers } = this;
+    return { count, text, offsets, streams, times, zones, indexTimes, lines, writers, sequences, streamNumbers };
+  }
+
+  private allocate(bytes: number): ArrayBufferLike {
+    return this.isShared ? new SharedArrayBuffer(bytes) : new ArrayBuffer(bytes);
+  }
+
+  private copyColumns(events: Events, from: number, to: number): void {
+    this.times[to] = events.times[from];
+    this.zones[to] = events.zones[from];
+    this.indexTimes[to] = events.indexTimes[from];
+    this.lines[to] = events.lines[from];
+    this.writers[to] = events.writers[from];
+    this.sequences[to] = events.sequences[from];
+  }
+
+  private switchStream(stream: Stream): void {
+    let number = this.numberOfStream.get(stream);
+    if (number === undefined) {
+      number = this.streams.push(stream) - 1;
+      this.numberOfStream.set(stream, number);
+    }
+    this.lastStream = stream;
+    this.lastStreamNumber = number;
+  }
+}
+
+const SMALL_COPY_BYTES = 256;
+const NO_TEXT = Buffer.alloc(0);

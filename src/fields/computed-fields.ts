@@ -1,0 +1,93 @@
+/** Splunk's further default fields. Each is worked out when a search names it, unless the event has its own. */
+
+import { requirePackage } from '../base/package.js';
+import { UNSTAMPED } from '../event/events.js';
+import { DAY_NAMES, MICROS_PER_SECOND, MONTH_NAMES, type WallClock, wallClock } from '../time/calendar.js';
+import { sightAll } from '../time/shapes.js';
+import { ABSENT, Stamp } from '../time/stamp.js';
+import type { EventCursor, EventFieldReader } from './event-fields.js';
+
+const MAX_PUNCT_LENGTH = 50;
+
+let machineName: string | undefined;
+
+export function thisMachine(): string {
+  machineName ??= requirePackage<typeof import('node:os')>('node:os').hostname();
+  return machineName;
+}
+
+/** The clock as the event's own timestamp shows it. */
+function clockAsWritten({ events, i }: EventCursor): WallClock | undefined {
+  return events.zones[i] === UNSTAMPED
+    ? undefined
+    : wallClock(events.times[i] / MICROS_PER_SECOND + events.zones[i] * 60);
+}
+
+function datePart(read: (clock: WallClock) => string | number): EventFieldReader {
+  return (event) => {
+    const clock = clockAsWritten(event);
+    return clock && read(clock);
+  };
+}
+
+/** Where the timestamp stands is not stored, so this looks for the first that shows the event's time. */
+function timestampPlace(event: EventCursor): { start: number; end: number } | undefined {
+  const clock = clockAsWritten(event);
+  if (!clock) return undefined;
+  const bytes = Buffer.from(event.text);
+  const stamp = new Stamp();
+  const seconds = Math.floor(event.events.times[event.i] / MICROS_PER_SECOND);
+  for (const { start, end } of sightAll(stamp, bytes, 0, bytes.length, bytes.length)) {
+    const shows =
+      stamp.epoch === ABSENT
+        ? stamp.secondOfDay === clock.hour * 3600 + clock.minute * 60 + clock.second
+        : stamp.epoch === seconds;
+    if (shows) return { start, end };
+  }
+  return undefined;
+}
+
+function punctuation({ text }: EventCursor): string {
+  return text
+    .replace(/[^!-/:-@[-`{-~ \t]/g, '')
+    .slice(0, MAX_PUNCT_LENGTH)
+    .replaceAll(' ', '_')
+    .replaceAll('\t', 't');
+}
+
+/** Lets a row that has been through commands find its event's neighbours. */
+export const ORIGIN = '_origin';
+
+export interface Origin {
+  readonly line: number;
+  readonly sequence: number;
+  readonly index: string;
+  readonly sourceId: string;
+}
+
+function originOf({ events, i, index, stream }: EventCursor): string {
+  return `${events.lines[i]} ${events.sequences[i]} ${index} ${stream.sourceId}`;
+}
+
+export function parseOrigin(value: unknown): Origin | undefined {
+  const [, line, sequence, index, sourceId] = /^(\d+) (\d+) (\S+) (.*)$/.exec(String(value)) ?? [];
+  return sourceId === undefined ? undefined : { line: Number(line), sequence: Number(sequence), index, sourceId };
+}
+
+export const COMPUTED_FIELDS: ReadonlyMap<string, EventFieldReader> = new Map<string, EventFieldReader>([
+  [ORIGIN, originOf],
+  ['_indextime', ({ events, i }) => events.indexTimes[i]],
+  ['linecount', ({ text }) => text.split('\n').length],
+  ['splunk_server', thisMachine],
+  ['punct', punctuation],
+  ['date_second', datePart(({ second }) => second)],
+  ['date_minute', datePart(({ minute }) => minute)],
+  ['date_hour', datePart(({ hour }) => hour)],
+  ['date_mday', datePart(({ day }) => day)],
+  ['date_wday', datePart(({ weekday }) => DAY_NAMES[weekday].toLowerCase())],
+  ['date_month', datePart(({ month }) => MONTH_NAMES[month - 1].toLowerCase())],
+  ['date_year', datePart(({ year }) => year)],
+  ['date_zone', ({ events, i }) => (events.zones[i] === UNSTAMPED ? undefined : events.zones[i])],
+  ['timestartpos', (event) => timestampPlace(event)?.start],
+  ['timeendpos', (event) => timestampPlace(event)?.end],
+]);

@@ -1,0 +1,145 @@
+/** The fields of a stored event: its default fields, its indexed fields, and those extracted from its text. */
+
+import { isAscii } from 'node:buffer';
+import { asBuffer } from '../base/bytes.js';
+import { groupBy } from '../base/group-by.js';
+import { type Events, eventText, type Stream, streamOf } from '../event/events.js';
+import { extractAll, extractOne } from '../formats/extract.js';
+import type { FieldSink, FieldValue } from '../formats/extractor.js';
+import { declaredLevel } from '../formats/level/level.js';
+import { type Level, levelNamed } from '../formats/level/names.js';
+import { MICROS_PER_SECOND } from '../time/calendar.js';
+import { COMPUTED_FIELDS } from './computed-fields.js';
+
+/** A number stands for the text that spells it, and saves parsing it again. */
+export type Value = FieldValue | number;
+
+/** Points at one event after another, and makes a string of its text only when asked. */
+export class EventCursor {
+  i = 0;
+  private madeText: string | undefined;
+  /** All the events' text as one string, if it is ASCII: cutting that up is quicker than decoding each event. */
+  private allText: string | undefined;
+  private decodesAll = false;
+
+  constructor(
+    readonly events: Events,
+    readonly index: string,
+  ) {}
+
+  /** Worth calling if many of the events will be read. The strings that come of it must not be kept for long. */
+  expectMany(): void {
+    this.decodesAll = true;
+  }
+
+  moveTo(i: number): this {
+    this.i = i;
+    this.madeText = undefined;
+    return this;
+  }
+
+  get text(): string {
+    const { events, i } = this;
+    if (this.decodesAll) {
+      this.decodesAll = false;
+      const bytes = asBuffer(events.text).subarray(0, events.offsets[events.count]);
+      if (isAscii(bytes)) this.allText = bytes.toString('latin1');
+    }
+    this.madeText ??= this.allText?.slice(events.offsets[i], events.offsets[i + 1] - 1) ?? eventText(events, i);
+    return this.madeText;
+  }
+
+  get stream(): Stream {
+    return streamOf(this.events, this.i);
+  }
+}
+
+export type EventFieldReader = (event: EventCursor) => Value | undefined;
+
+/** Every event has these, in this order, but `_level` only if it declares one. An extracted field of the same name becomes `extracted_NAME`. */
+const DEFAULT_FIELDS = new Map<string, EventFieldReader>([
+  ['_time', ({ events, i }) => events.times[i] / MICROS_PER_SECOND],
+  ['_raw', (event) => event.text],
+  ['_line', ({ events, i }) => events.lines[i]],
+  ['host', (event) => event.stream.host],
+  ['source', (event) => event.stream.source],
+  ['sourcetype', (event) => event.stream.sourcetype],
+  ['index', (event) => event.index],
+  ['_level', levelOf],
+]);
+
+/** The indexed fields in which a sender may give the level. */
+export const INDEXED_LEVEL_FIELDS = ['level', 'severity'] as const;
+
+function levelOf({ stream, text }: EventCursor): Level | undefined {
+  for (const name of stream.fields ? INDEXED_LEVEL_FIELDS : []) {
+    const value = indexedValue(stream, name);
+    if (typeof value === 'string' && levelNamed(value)) return levelNamed(value);
+  }
+  return declaredLevel(text, stream.sourcetype, stream.table);
+}
+
+export const DEFAULT_FIELD_NAMES: readonly string[] = [...DEFAULT_FIELDS.keys()];
+
+/** The default fields that are terms in the lexicon. */
+export const STREAM_FIELDS = ['host', 'source', 'sourcetype'] as const;
+
+const COLLISION_PREFIX = 'extracted_';
+
+/** The name that a search uses for one of the event's own fields. */
+export function visibleName(own: string): string {
+  return DEFAULT_FIELDS.has(own) ? COLLISION_PREFIX + own : own;
+}
+
+export function ownName(name: string): string {
+  const bare = name.slice(COLLISION_PREFIX.length);
+  return name.startsWith(COLLISION_PREFIX) && DEFAULT_FIELDS.has(bare) ? bare : name;
+}
+
+export function eventFieldReader(name: string): EventFieldReader {
+  const readDefault = DEFAULT_FIELDS.get(name);
+  if (readDefault) return readDefault;
+  const own = ownName(name);
+  const readOwn = ownFieldReader(own);
+  if (name === 'level') return (event) => readOwn(event) ?? levelOf(event);
+  const fallback = own === name ? COMPUTED_FIELDS.get(name) : ownFieldReader(name);
+  return fallback ? (event) => readOwn(event) ?? fallback(event) : readOwn;
+}
+
+function ownFieldReader(name: string): EventFieldReader {
+  const extract = extractOne(name);
+  return (event) => {
+    const { stream } = event;
+    return (stream.fields && indexedValue(stream, name)) ?? extract(event.text, stream.table);
+  };
+}
+
+export function indexedValue(stream: Stream, name: string): FieldValue | undefined {
+  const values = stream.fields?.filter((field) => field[0] === name).map((field) => field[1]) ?? [];
+  return values.length > 1 ? values : values[0];
+}
+
+/** Gives each indexed field once, with all of its values. */
+export function allIndexedFields({ fields }: Stream, sink: FieldSink): void {
+  for (const [name, pairs] of fields ? groupBy(fields, ([name]) => name) : [])
+    sink(name, pairs.length > 1 ? pairs.map(([, value]) => value) : pairs[0][1]);
+}
+
+/** All but the computed fields, which are there only for a search that names them. */
+export function allEventFields(event: EventCursor): Map<string, Value> {
+  const fields = new Map<string, Value>();
+  for (const [name, read] of DEFAULT_FIELDS) {
+    const value = read(event);
+    if (value !== undefined) fields.set(name, value);
+  }
+  const add = (own: string, value: FieldValue): void => {
+    const name = visibleName(own);
+    if (!fields.has(name)) fields.set(name, value);
+  };
+  const { stream } = event;
+  allIndexedFields(stream, add);
+  extractAll(event.text, stream.table, add);
+  const level = fields.get('_level');
+  if (level !== undefined) add('level', level as Level);
+  return fields;
+}

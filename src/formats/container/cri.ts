@@ -1,0 +1,25 @@
+/** The logs of containerd and CRI-O, as Kubernetes keeps them: `TIME stdout F text`, with P for a part of a line. */
+
+import { type Format, mostLines } from '../format.js';
+import type { Lines } from '../lines.js';
+import { CONTAINER_TIME, ContainerParser, type ContainerState, type Unwrapped } from './parser.js';
+
+const PREFIX = /^\d{4}-\d\d-\d\dT\S+ (stdout|stderr) ([FP])(?::\S+)?(?: |$)/;
+const MAX_PREFIX_BYTES = 80;
+const PLACE = { reading: CONTAINER_TIME, anchor: { kind: 'column', number: 0 } } as const;
+
+function unwrap({ bytes, start, end }: Lines): Unwrapped | undefined {
+  const prefix = PREFIX.exec(bytes.toString('latin1', start, Math.min(end, start + MAX_PREFIX_BYTES)));
+  return prefix
+    ? { stream: prefix[1], text: bytes.subarray(start + prefix[0].length, end), isWhole: prefix[2] === 'F' }
+    : undefined;
+}
+
+export const cri: Format<ContainerState> = {
+  name: 'cri',
+  recognise(sample) {
+    if (!mostLines(sample, (text) => PREFIX.test(text))) return undefined;
+    return { own: { unfinished: [] }, layout: { kind: 'text' }, timing: { place: PLACE } };
+  },
+  parser: (state, clock, context) => new ContainerParser(state, clock, context, unwrap),
+};

@@ -1,0 +1,42 @@
+/** Docker's json-file driver: `{"log":"text\n","stream":"stdout","time":"..."}`. A part has no closing line feed. */
+
+import { type Format, mostLines } from '../format.js';
+import { CONTAINER_TIME, ContainerParser, type ContainerState, type Unwrapped } from './parser.js';
+
+const PLACE = { reading: CONTAINER_TIME, anchor: { kind: 'json', key: 'time', depth: 1 } } as const;
+const KEYS = ['log', 'stream', 'time', 'attrs'];
+const MAX_LABEL_LENGTH = 1024;
+
+/** The `attrs` that Docker's log options add are short strings. */
+function isLabel(entry: [string, unknown]): entry is [string, string] {
+  return entry.every((part) => typeof part === 'string' && part.length <= MAX_LABEL_LENGTH);
+}
+
+function unwrap(line: string): Unwrapped | undefined {
+  if (!line.startsWith('{')) return undefined;
+  try {
+    const record = JSON.parse(line);
+    const { log, stream, attrs } = record;
+    const labels = attrs && Object.entries(attrs).filter(([, value]) => value !== '');
+    // A record that a shipper has added to is left whole, since unwrapping it would lose what was added.
+    if (
+      typeof log !== 'string' ||
+      typeof stream !== 'string' ||
+      (labels && !labels.every(isLabel)) ||
+      !Object.keys(record).every((key) => KEYS.includes(key))
+    )
+      return undefined;
+    return { stream, text: Buffer.from(log), isWhole: log.endsWith('\n'), labels };
+  } catch {
+    return undefined;
+  }
+}
+
+export const docker: Format<ContainerState> = {
+  name: 'docker',
+  recognise(sample) {
+    if (!mostLines(sample, (text) => text.includes('"stream"') && unwrap(text) !== undefined)) return undefined;
+    return { own: { unfinished: [] }, layout: { kind: 'json' }, timing: { place: PLACE } };
+  },
+  parser: (state, clock, context) => new ContainerParser(state, clock, context, (lines) => unwrap(lines.text())),
+};

@@ -1,0 +1,107 @@
+/** What Docker and CRI logs have in common: a program's lines, wrapped with a time, and long ones split into parts. */
+
+import { MAX_EVENT_BYTES, SPLIT_NOTE } from '../../event/limits.js';
+import {
+  type EventSink,
+  NO_TRAITS,
+  type Parser,
+  type ParserContext,
+  type ParserState,
+  type Traits,
+} from '../format.js';
+import { Lines } from '../lines.js';
+import type { Clock } from '../timestamps/clock.js';
+
+export interface Unwrapped {
+  /** stdout or stderr. Parts are joined for each by itself. */
+  readonly stream: string;
+  readonly text: Buffer;
+  readonly isWhole: boolean;
+  /** What else the wrapper says of the line. These become indexed fields. */
+  readonly labels?: Traits['fields'];
+}
+
+/** The parts so far of a line, as Latin-1 so that a character cut in two survives a checkpoint. */
+interface Unfinished {
+  readonly stream: string;
+  text: string;
+  readonly time: number;
+  readonly zone: number;
+  readonly line: number;
+  readonly labels?: Traits['fields'];
+}
+
+export interface ContainerState {
+  unfinished: Unfinished[];
+}
+
+const STREAM_TRAITS = new Map<string, Traits>(
+  ['stdout', 'stderr'].map((name) => [name, { fields: [['stream', name]] }]),
+);
+
+export class ContainerParser implements Parser {
+  /** A container has the same labels on every line. */
+  private readonly labelled = new Map<string, { key: string; traits: Traits }>();
+
+  constructor(
+    private readonly state: ParserState<ContainerState>,
+    private readonly clock: Clock,
+    private readonly context: ParserContext,
+    private readonly unwrap: (lines: Lines) => Unwrapped | undefined,
+  ) {}
+
+  read(bytes: Buffer, isFinal: boolean, sink: EventSink): number {
+    const { clock, state } = this;
+    const lines = new Lines(bytes, state.line, isFinal);
+    while (lines.advance()) {
+      if (lines.isBlank) continue;
+      clock.read(bytes, lines.start, lines.end);
+      // A line that is not of the format is kept as it is.
+      const { stream, text, isWhole, labels }: Unwrapped = this.unwrap(lines) ?? {
+        stream: '',
+        text: bytes.subarray(lines.start, lines.end),
+        isWhole: true,
+      };
+      let line = state.own.unfinished.find((other) => other.stream === stream);
+      if (!line && isWhole) {
+        this.emit(sink, text, { stream, time: clock.time, zone: clock.zone, line: lines.number, labels });
+        continue;
+      }
+      if (!line) {
+        line = { stream, text: '', time: clock.time, zone: clock.zone, line: lines.number, labels };
+        state.own.unfinished.push(line);
+      }
+      line.text += text.toString('latin1');
+      const isOverfull = line.text.length >= MAX_EVENT_BYTES;
+      if (isOverfull) this.context.note(SPLIT_NOTE);
+      if (isWhole || isOverfull) this.finish(line, sink);
+    }
+    if (isFinal) for (const line of state.own.unfinished) this.finish(line, sink);
+    state.line = lines.nextNumber;
+    return lines.next;
+  }
+
+  private finish(line: Unfinished, sink: EventSink): void {
+    this.state.own.unfinished = this.state.own.unfinished.filter((other) => other !== line);
+    this.emit(sink, Buffer.from(line.text, 'latin1'), line);
+  }
+
+  private emit(sink: EventSink, text: Buffer, { stream, time, zone, line, labels }: Omit<Unfinished, 'text'>): void {
+    let end = text.length;
+    while (text[end - 1] === 0x0a || text[end - 1] === 0x0d) end--;
+    if (text.some((byte) => byte > 0x20)) sink.add(text, 0, end, time, zone, line, this.traitsOf(stream, labels));
+  }
+
+  private traitsOf(stream: string, labels: Traits['fields']): Traits {
+    const plain = STREAM_TRAITS.get(stream) ?? NO_TRAITS;
+    if (!labels) return plain;
+    const key = JSON.stringify(labels);
+    const known = this.labelled.get(stream);
+    if (known?.key === key) return known.traits;
+    const traits = { fields: [...(plain.fields ?? []), ...labels] };
+    this.labelled.set(stream, { key, traits });
+    return traits;
+  }
+}
+
+export const CONTAINER_TIME = '%Y-%m-%dT%{clock}%{zone}';

@@ -1,0 +1,72 @@
+/** The cells of one row of a CSV, TSV or W3C file, named by the header that its stream carries. */
+
+import { cleanName, type FieldSink } from '../extractor.js';
+
+export interface TableLayout {
+  readonly columns: readonly string[];
+  readonly delimiter: string;
+}
+
+/**
+ * Splits one row. A cell that opens with a quote runs to the quote that closes it, and `""` within it is a quote.
+ * Written here because a search splits single rows on demand, where a streaming parser's set-up would dominate.
+ */
+export function splitCells(row: string, delimiter: string): string[] {
+  if (!row.includes('"')) return row.split(delimiter).map((cell) => cell.trim());
+  const cells: string[] = [];
+  for (let start = 0; start <= row.length; ) {
+    while (delimiter !== ' ' && row[start] === ' ') start++;
+    const close = row[start] === '"' ? closingCellQuote(row, start) : -1;
+    const found = row.indexOf(delimiter, Math.max(start, close));
+    const end = found < 0 ? row.length : found;
+    const isQuoted = close >= 0 && row.slice(close + 1, end).trim() === '';
+    cells.push((isQuoted ? row.slice(start + 1, close).replaceAll('""', '"') : row.slice(start, end)).trim());
+    start = end + 1;
+  }
+  return cells;
+}
+
+function closingCellQuote(row: string, open: number): number {
+  let at = row.indexOf('"', open + 1);
+  while (at >= 0 && row[at + 1] === '"') at = row.indexOf('"', at + 2);
+  return at;
+}
+
+export function allCells(text: string, { columns, delimiter }: TableLayout, sink: FieldSink): void {
+  splitCells(text, delimiter).forEach((cell, i) => {
+    if (cell !== '') sink(columns[i] ?? `field${i + 1}`, cell);
+  });
+}
+
+export function cellReader(name: string): (text: string, layout: TableLayout) => string | undefined {
+  let knownLayout: TableLayout | undefined;
+  let column = -1;
+  return (text, layout) => {
+    if (layout !== knownLayout) {
+      knownLayout = layout;
+      column = columnNamed(name, layout);
+    }
+    return column < 0 ? undefined : splitCells(text, layout.delimiter)[column] || undefined;
+  };
+}
+
+type Positions = ReadonlyMap<string, number>;
+
+/** A query may name every column of a wide table, so each header is gone through once. */
+const headers = new WeakMap<TableLayout, { written: Positions; cleaned?: Positions }>();
+
+const firstPositions = (keys: readonly string[]): Positions =>
+  new Map(keys.map((key, i) => [key, i] as const).reverse());
+
+/** A column answers to its name as written, and as Splunk would clean it: `User Name` is also `User_Name`. Else -1. */
+export function columnNamed(name: string, layout: TableLayout): number {
+  const { columns } = layout;
+  const header = headers.get(layout) ?? { written: firstPositions(columns) };
+  headers.set(layout, header);
+  const written = header.written.get(name);
+  if (written !== undefined) return written;
+  const beyondHeader = Number(/^field([1-9]\d*)$/.exec(name)?.[1] ?? 0) - 1;
+  if (beyondHeader >= columns.length) return beyondHeader;
+  header.cleaned ??= firstPositions(columns.map(cleanName));
+  return cleanName(name) === '' ? -1 : (header.cleaned.get(cleanName(name)) ?? -1);
+}

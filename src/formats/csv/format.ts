@@ -1,0 +1,145 @@
+/** Tables with a header, separated by commas, tabs, semicolons or bars. The header names the fields and is no event. */
+
+import { plural } from '../../base/text.js';
+import { MAX_EVENT_BYTES } from '../../event/limits.js';
+import { sightAll } from '../../time/shapes.js';
+import { Stamp } from '../../time/stamp.js';
+import type { Format, Piece, Recognition, Sample } from '../format.js';
+import { Lines } from '../lines.js';
+import { hasTime, isBinaryLine, isLevelName } from '../log-lines.js';
+import { splitCells } from './cells.js';
+import { eventsAbove, judgeHeader, type SampledRow, USUAL_NAME_LENGTH } from './header.js';
+import { columnNames, TableParser, type TableState } from './parser.js';
+import { rowsOf } from './rows.js';
+
+export const DELIMITERS = [',', '\t', ';', '|'];
+export const MAX_TITLE_LINES = 20;
+const ROWS_TO_CHECK = 50;
+const MAX_NAME_LENGTH = 1000;
+/** A header is told by at least this many rows, of which the sample's end may cut the last. */
+const FEWEST_ROWS = 3;
+
+function hasTimestamp({ bytes, start, end }: Piece): boolean {
+  return !sightAll(new Stamp(), bytes, start, Math.min(end, start + 1000), end).next().done;
+}
+
+/** A header's cells are short, named, and nearly all filled; a title's are mostly empty, and a row's hold numbers. */
+export function isHeaderLike(cells: readonly string[], longest = USUAL_NAME_LENGTH): boolean {
+  const names = cells.filter((cell) => cell !== '');
+  const isName = (cell: string): boolean => cell.length <= longest && /[^\d\s.,:/+-]/.test(cell) && !/[={}]/.test(cell);
+  return names.length >= 2 && names.length * 2 > cells.length && names.every(isName);
+}
+
+/** A line of a title, such as `Owner:,Ops,`, which a spreadsheet has padded to the table's width. */
+function isLabelled(cells: readonly string[]): boolean {
+  return cells[0].endsWith(':') && cells.at(-1) === '';
+}
+
+/** Whether a timestamp fills its cell. In a line of text a message follows it, or a comma stands within it. */
+function hasTimeCell({ bytes, start, end }: Piece, delimiter: string): boolean {
+  for (const sighting of sightAll(new Stamp(), bytes, start, Math.min(end, start + 1000), end)) {
+    const [rest] = bytes.toString('latin1', sighting.end, Math.min(end, sighting.end + 100)).split(delimiter);
+    const words = rest.match(/[A-Za-z][\w/]*/g) ?? [];
+    if (words.length <= 1 && !words.some(isLevelName)) return true;
+  }
+  return false;
+}
+
+/** Whether a cell comes again and again in its column, as a value does and a name does not. */
+function recursIn(cells: readonly string[], rows: readonly (readonly string[])[]): boolean {
+  const others = rows.filter((row) => row.some((cell, i) => cell !== cells[i]));
+  const alike = others.filter((row) => row.some((cell, i) => cell !== '' && cell === cells[i]));
+  return alike.length >= Math.max(others.length / 4, 2);
+}
+
+/** Whether a row has the shape of a header for those below it. Less is asked of a file that is named as a table. */
+function fitsAsHeader(rows: readonly SampledRow[], i: number, delimiter: string, isNamedTable: boolean): boolean {
+  const names = rows[i].cells;
+  const below = rows.slice(i + 1).map(({ cells }) => cells);
+  const fitting = below.filter(
+    ({ length }) =>
+      length === names.length || (isNamedTable && length > Math.max(names.length / 2, 1) && length <= names.length + 1),
+  );
+  // The last row of a sample may be cut short, or be a total.
+  const doMostFit = fitting.length >= Math.min(below.length * 0.8, below.length - 1);
+  if (!doMostFit || !isHeaderLike(names, MAX_NAME_LENGTH) || isLabelled(names)) return false;
+  if (hasTimestamp(rows[i]) || hasTime(rows[i]) || recursIn(names, below)) return false;
+  if (isNamedTable) return below.length === 0 ? i === 0 : below[0].length <= names.length + 1 && fitting.length > 0;
+  const isTerse = names.every((name) => name.split(' ').length <= 3);
+  if (!isTerse || fitting.length === 0) return false;
+  return hasTimestamp(rows[i + 1])
+    ? hasTimeCell(rows[i + 1], delimiter)
+    : i === 0 && names.length > 2 && fitting.length > 1;
+}
+
+/** A title may have a separator in it, and so be only one cell short of the rows. */
+function isAboveWiderHeader(rows: readonly SampledRow[], i: number, delimiter: string): boolean {
+  const isWider = i + 1 < rows.length && rows[i + 1].cells.filter(Boolean).length > rows[i].cells.length;
+  return isWider && fitsAsHeader(rows, i + 1, delimiter, true) && judgeHeader(rows, i + 1, false) === 'header';
+}
+
+function findTable(sample: Sample, delimiter: string): Recognition<TableState> | undefined {
+  const isNamedTable = /\.[ctp]sv(?:\.\w+)*$/i.test(sample.name);
+  const rows: SampledRow[] = [];
+  for (const row of rowsOf(new Lines(sample.head, 1, true), delimiter, true)) {
+    const text = row.bytes.toString('utf8', row.start, row.end);
+    // In a file that does not call itself a table, a time above any header means that it is a log.
+    if (rows.length === 0 && !isNamedTable && hasTimestamp(row) && /^\W?\d/.test(text)) return undefined;
+    if (rows.push({ ...row, cells: splitCells(text, delimiter) }) > MAX_TITLE_LINES + ROWS_TO_CHECK) break;
+  }
+  // A burst of binary says nothing about the table.
+  const clean = rows.filter((row) => !isBinaryLine(row));
+  for (const [i, header] of clean.slice(0, MAX_TITLE_LINES).entries()) {
+    const verdict = fitsAsHeader(clean, i, delimiter, isNamedTable) ? judgeHeader(clean, i, isNamedTable) : 'data';
+    if (verdict === 'data' || isAboveWiderHeader(clean, i, delimiter)) continue;
+    if (!isNamedTable && clean.slice(0, i).filter(hasTimestamp).length > 1) return undefined;
+    const later = sample.lines.filter((line) => line.start > rows[rows.length - 1].end);
+    const table = tableUnder(header, rows.slice(0, rows.indexOf(header)), delimiter, verdict === 'unsure');
+    return { ...table, records: [...clean.slice(i + 1), ...later] };
+  }
+  return undefined;
+}
+
+function tableUnder(
+  header: SampledRow,
+  above: readonly SampledRow[],
+  delimiter: string,
+  keepsHeader: boolean,
+): Recognition<TableState> {
+  const { bytes, start, end, number } = header;
+  const columns = columnNames(header.cells);
+  const kept = eventsAbove(above, header);
+  const events = kept.map((rows) => ({ start: rows[0].start, end: rows[rows.length - 1].end, number: rows[0].number }));
+  const titles = above.length - kept.flat().length;
+  const notes = [
+    titles > 0 &&
+      `${plural(titles, 'line')} above the header ${titles === 1 ? 'was' : 'were'} taken for a title, and not indexed.`,
+    keepsHeader && `Line ${number} was taken for the names of the columns. It may be data, so it is an event too.`,
+  ];
+  const top = { header: { start, end, number }, events };
+  return {
+    own: { columns, delimiter, header: bytes.toString('latin1', start, end), keepsHeader, top },
+    layout: { kind: 'cells', columns, delimiter },
+    notes: notes.filter((note) => note !== false),
+  };
+}
+
+/** Whether the sample may be the top of a table that is so wide that too few of its rows are there to tell. */
+export function lacksRows({ head, texts }: Sample): boolean {
+  if (texts.length > MAX_TITLE_LINES + FEWEST_ROWS || head.length > (FEWEST_ROWS + 1) * MAX_EVENT_BYTES) return false;
+  const mayBeHeader = (text: string): boolean =>
+    DELIMITERS.some((delimiter) => isHeaderLike(splitCells(text.slice(0, 1000), delimiter)));
+  return texts.slice(-FEWEST_ROWS).some(mayBeHeader);
+}
+
+export const csv: Format<TableState> = {
+  name: 'csv',
+  recognise(sample) {
+    const top = sample.texts.slice(0, MAX_TITLE_LINES);
+    const tables = DELIMITERS.filter((delimiter) => top.some((text) => text.includes(delimiter))).flatMap(
+      (delimiter) => findTable(sample, delimiter) ?? [],
+    );
+    return tables.sort((a, b) => b.own.columns.length - a.own.columns.length)[0];
+  },
+  parser: (state, clock, context) => new TableParser(state, clock, context),
+};

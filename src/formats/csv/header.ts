@@ -1,0 +1,92 @@
+/**
+ * Tells the lines at the top of a table from its data.
+ *
+ * Invariant: a line is left out only if it is plainly a header or a title. One that may be data is an event.
+ */
+
+import { parseNumber } from '../../base/text.js';
+import type { Piece } from '../format.js';
+import { levelNamed } from '../level/names.js';
+import { hasLevel, isLevelName, isLogLine } from '../log-lines.js';
+import { keyPenalty } from '../timestamps/time-keys.js';
+
+export interface SampledRow extends Piece {
+  readonly number: number;
+  readonly cells: readonly string[];
+}
+
+/** An `unsure` line names the columns, and is an event too. */
+export type HeaderVerdict = 'header' | 'unsure' | 'data';
+
+/** A longer cell is more likely a message, unless the cells beside it are plainly names. */
+export const USUAL_NAME_LENGTH = 80;
+
+const USUAL_NAME =
+  /^(?:\w+[ _.-])?(?:id|name|user|host|ip|level|severity|message|msg|status|code|type|source|service|event|action|result|count|value|role|email|city|country|path|url|method|description|time|timestamp|date)$/i;
+const ONE_OR_TWO_WORDS = /^\w+(?: \w+)?$/;
+const PROSE = /^[a-z]+ /;
+const DATE = /\d[-/.]\w+[-/.]\d|\d:\d\d/;
+
+/** For a row that has the shape of a header. Less proof is asked of a file that is named as a table. */
+export function judgeHeader(rows: readonly SampledRow[], at: number, isNamedTable: boolean): HeaderVerdict {
+  const names = rows[at].cells;
+  const below = rows.slice(at + 1).filter(({ cells }) => cells.some((cell, i) => cell !== names[i]));
+  const columns = names.map((_, i) => below.flatMap(({ cells }) => cells[i] || []));
+  const isNumeric = columns.map((values) => isMostly(values, isNumberOrDate));
+  const namesTime = names.some((name, i) => isNumeric[i] && keyPenalty(name) < 2 && !/timeout/i.test(name));
+  const isFamiliar = namesTime || names.filter((name) => USUAL_NAME.test(name)).length >= 2;
+  // No row of data has the word "time" where the others have one.
+  if (names.some((name, i) => keyPenalty(name) === 0 && isMostly(columns[i], isDate))) return 'header';
+  const isInCapitals = names.every((name) => name === name.toUpperCase());
+
+  // A column of counts may be named ERROR, and so may any column of a header that is plainly one.
+  const declaresLevel = (name: string, i: number): boolean =>
+    hasLevel(name) && !(ONE_OR_TWO_WORDS.test(name) && (isFamiliar || isInCapitals || isNumeric[i]));
+  const isAmongLevels = (name: string, i: number): boolean =>
+    (name.length > 1 || name === name.toUpperCase()) &&
+    levelNamed(name) !== undefined &&
+    isMostly(columns[i], (value) => levelNamed(value) !== undefined);
+  const isLikeBelow = ({ cells }: SampledRow): boolean =>
+    cells.length === names.length && cells.every((cell, i) => (isNumeric[i] ? isNumberOrDate(cell) : cell !== ''));
+
+  if (names.some(declaresLevel)) return 'data';
+  if (!namesTime && names.some(isAmongLevels)) return isFamiliar ? 'unsure' : 'data';
+  if (isFamiliar) return 'header';
+  if (rows.slice(0, at).some(isLikeBelow) || names.some(({ length }) => length > USUAL_NAME_LENGTH)) return 'data';
+  // As "web1" is over "web2", or "Mar 14" over "Mar 15".
+  if (names.some((name, i) => /\d/.test(name) && isMostly(columns[i], (value) => shapeOf(value) === shapeOf(name))))
+    return 'unsure';
+  const hasProse = names.some((name) => PROSE.test(name));
+  const hasNumbers = isNumeric.includes(true);
+  if (hasNumbers ? hasProse && isLevelName(names[0]) : names.some(isLevelName)) return 'unsure';
+  return isNamedTable || (hasNumbers && !hasProse) ? 'header' : 'unsure';
+}
+
+const shapeOf = (cell: string): string => cell.replace(/\d+/g, '0');
+const isDate = (cell: string): boolean => DATE.test(cell.slice(0, 40));
+
+function isNumberOrDate(cell: string): boolean {
+  return parseNumber(cell.replace(',', '.')) !== undefined || isDate(cell);
+}
+
+function isMostly(values: readonly string[], test: (value: string) => boolean): boolean {
+  return values.filter(test).length * 2 > values.length;
+}
+
+/**
+ * The events among the rows above a header: each log line, with the lines that continue it. The other rows are titles.
+ */
+export function eventsAbove(rows: readonly SampledRow[], header: SampledRow): SampledRow[][] {
+  const filled = ({ cells }: SampledRow): string[] => cells.filter((cell) => cell !== '');
+  const isData = (row: SampledRow): boolean => {
+    const cells = filled(row);
+    return cells.length >= Math.max(filled(header).length, 3) || (cells.length > 1 && cells.some(isLevelName));
+  };
+  const events: SampledRow[][] = [];
+  for (const row of rows) {
+    const mayBeTitle = row === rows.at(-1) && !/^\s|:/.test(row.bytes.toString('latin1', row.start, row.end));
+    if (isLogLine(row) || isData(row)) events.push([row]);
+    else if (!mayBeTitle) events.at(-1)?.push(row);
+  }
+  return events;
+}

@@ -1,0 +1,106 @@
+/** Gives an event for each row of a table, and for the log lines above its header. */
+
+import { SPLIT_NOTE } from '../../event/limits.js';
+import {
+  type EventSink,
+  NO_TRAITS,
+  type Parser,
+  type ParserContext,
+  type ParserState,
+  type Traits,
+} from '../format.js';
+import { Lines, withLineFeeds } from '../lines.js';
+import type { Clock } from '../timestamps/clock.js';
+import { splitCells, type TableLayout } from './cells.js';
+import { rowsOf } from './rows.js';
+
+/** Offsets count from the start of the source. */
+interface Extent {
+  readonly start: number;
+  readonly end: number;
+  readonly number: number;
+}
+
+export interface TableState {
+  columns: readonly string[];
+  readonly delimiter: string;
+  /** The header's bytes, as Latin-1. A row like it is the header again. */
+  header: string;
+  /** The header may be a row of data, so it is an event too. */
+  readonly keepsHeader?: boolean;
+  /** The header's place and the events above it, until they have been read. */
+  top?: { readonly header: Extent; readonly events: readonly Extent[] };
+}
+
+/** A column that has no name, or that of an earlier one, is named by its place. */
+export function columnNames(header: readonly string[]): string[] {
+  const seen = new Set<string>();
+  return header.map((name, i) => {
+    const unique = name === '' ? `field${i + 1}` : seen.has(name) ? `${name}_${i + 1}` : name;
+    seen.add(name);
+    return unique;
+  });
+}
+
+export class TableParser implements Parser {
+  private traits: { readonly table: TableLayout };
+
+  constructor(
+    private readonly state: ParserState<TableState>,
+    private readonly clock: Clock,
+    private readonly context: ParserContext,
+  ) {
+    this.traits = { table: { columns: state.own.columns, delimiter: state.own.delimiter } };
+  }
+
+  read(bytes: Buffer, isFinal: boolean, sink: EventSink): number {
+    const { own } = this.state;
+    const lines = new Lines(bytes, this.state.line, isFinal);
+    if (own.top && !this.readTop(own.top, lines, isFinal, sink)) return isFinal ? bytes.length : 0;
+    for (const { start, end, number } of rowsOf(lines, own.delimiter, isFinal)) {
+      if (lines.isCut) this.context.note(SPLIT_NOTE);
+      if (end - start !== own.header.length || bytes.toString('latin1', start, end) !== own.header || own.keepsHeader)
+        this.add(bytes, start, end, number, lines.number > number, this.traits, sink);
+    }
+    this.state.line = lines.nextNumber;
+    return lines.next;
+  }
+
+  /** Takes no bytes until the header is whole, so that the offsets hold. */
+  private readTop(top: NonNullable<TableState['top']>, lines: Lines, isFinal: boolean, sink: EventSink): boolean {
+    const { own } = this.state;
+    const { bytes } = lines;
+    lines.rewind(top.header.start, top.header.number);
+    const [header] = rowsOf(lines, own.delimiter, isFinal);
+    if (!header && !isFinal) return false;
+    for (const { start, end, number } of top.events)
+      if (end <= bytes.length) this.add(bytes, start, end, number, true, NO_TRAITS, sink);
+    if (!header) return false;
+
+    if (header.end > top.header.end) {
+      // The sample ended within the header.
+      own.header = bytes.toString('latin1', header.start, header.end);
+      own.columns = columnNames(splitCells(bytes.toString('utf8', header.start, header.end), own.delimiter));
+      this.traits = { table: { columns: own.columns, delimiter: own.delimiter } };
+    }
+    own.top = undefined;
+    lines.rewind(header.start, header.number);
+    return true;
+  }
+
+  private add(
+    bytes: Buffer,
+    start: number,
+    end: number,
+    line: number,
+    hasLines: boolean,
+    traits: Traits,
+    sink: EventSink,
+  ): void {
+    const { clock } = this;
+    clock.read(bytes, start, end);
+    const joined = hasLines ? withLineFeeds(bytes, start, end) : undefined;
+    if (joined) sink.add(joined, 0, joined.length, clock.time, clock.zone, line, traits);
+    else sink.add(bytes, start, end, clock.time, clock.zone, line, traits);
+  }
+}

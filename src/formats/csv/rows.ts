@@ -1,0 +1,53 @@
+/** Breaks a table's bytes into rows, and passes over those that are blank. */
+
+import { MAX_EVENT_BYTES } from '../../event/limits.js';
+import type { Piece } from '../format.js';
+import type { Lines } from '../lines.js';
+
+const QUOTE = 0x22;
+const MAX_CELL_LINES = 1000;
+
+/**
+ * Steps to the end of the row that starts on the present line, which a quoted cell can carry over several. False if
+ * that end is not known yet. A quote that is never closed properly is an ordinary character.
+ */
+function finishRow(lines: Lines, delimiter: number, isFinal: boolean): boolean {
+  const { bytes, start, number } = lines;
+  let isQuoted = false;
+  for (let count = 1; count <= MAX_CELL_LINES && lines.end - start <= MAX_EVENT_BYTES; count++) {
+    let isStray = false;
+    for (let at = lines.start; at < lines.end && !isStray; at++) {
+      if (bytes[at] !== QUOTE) continue;
+      if (!isQuoted)
+        isQuoted =
+          at === start || bytes[at - 1] === delimiter || (bytes[at - 1] === 0x20 && bytes[at - 2] === delimiter);
+      else if (bytes[at + 1] === QUOTE) at++;
+      else if (count > 1 && at + 1 < lines.end && bytes[at + 1] !== delimiter) isStray = true;
+      else isQuoted = false;
+    }
+    if (isStray) break;
+    if (!isQuoted) return true;
+    if (lines.advance()) continue;
+    if (isFinal) break;
+    lines.rewind(start, number);
+    return false;
+  }
+  lines.rewind(start, number);
+  return lines.advance();
+}
+
+export function* rowsOf(
+  lines: Lines,
+  delimiter: string,
+  isFinal: boolean,
+): Generator<Piece & { readonly number: number }> {
+  const { bytes } = lines;
+  const separator = delimiter.charCodeAt(0);
+  while (lines.advance()) {
+    const { start, number } = lines;
+    if (!finishRow(lines, separator, isFinal)) return;
+    let at = start;
+    while (at < lines.end && (bytes[at] <= 0x20 || bytes[at] === separator || bytes[at] === QUOTE)) at++;
+    if (at < lines.end) yield { bytes, start, end: lines.end, number };
+  }
+}

@@ -1,0 +1,158 @@
+/** Decides how to read a source, from its first bytes. */
+
+import { isUtf8 } from 'node:buffer';
+import { LINE_FEED } from '../base/bytes.js';
+import { LogidxError } from '../base/errors.js';
+import { access } from './access/format.js';
+import { cri } from './container/cri.js';
+import { docker } from './container/docker.js';
+import { csv, lacksRows } from './csv/format.js';
+import type { Format, Parser, ParserContext, ParserState, Piece, Recognition, Sample } from './format.js';
+import { journald } from './journald/format.js';
+import { jsonDocument } from './json/document.js';
+import { jsonLines } from './json/lines.js';
+import { Lines } from './lines.js';
+import { isBinaryLine } from './log-lines.js';
+import { logfmt } from './logfmt/format.js';
+import { syslog } from './syslog/format.js';
+import { TEXT_LAYOUT, text } from './text/format.js';
+import { Clock } from './timestamps/clock.js';
+import { detectTiming, type TimingInput } from './timestamps/detect-timing.js';
+import { w3c } from './w3c/format.js';
+
+/** The first to recognise a source reads it. Plain text recognises any. */
+const FORMATS = [
+  docker,
+  cri,
+  journald,
+  jsonDocument,
+  jsonLines,
+  w3c,
+  access,
+  syslog,
+  logfmt,
+  csv,
+  text,
+] as readonly Format[];
+
+const SAMPLE_LINES = 400;
+const MAX_LINES_WITH_BINARY = 4000;
+const TEXT_BYTES = 16 * 1024;
+/** A source with this much in it has shown what it is. A smaller one is looked at afresh when it grows. */
+const SETTLED_LINES = 32;
+const SETTLED_BYTES = 32 * 1024;
+
+export interface DetectionInput extends Omit<TimingInput, 'layout' | 'records' | 'known'> {
+  readonly head: Buffer;
+  /** Short stretches from all through the source, in order, each starting anywhere in a line. */
+  readonly probes: readonly Buffer[];
+  /** A regular expression that the first line of each event matches. */
+  readonly lineBreaker?: string;
+}
+
+export interface Detection {
+  readonly state: ParserState;
+  readonly guesses: readonly string[];
+  readonly isSettled: boolean;
+  readonly isOrderGuessed: boolean;
+}
+
+export function detect(input: DetectionInput): Detection {
+  const { head, name, lineBreaker } = input;
+  const lines = sampleLines(head);
+  const sample: Sample = { name, head, lines, texts: lines.slice(0, 100).map(textOf) };
+  const [format, recognition] =
+    lineBreaker === undefined
+      ? recognise(sample)
+      : [text, { ...TEXT_LAYOUT, own: { lineBreaker } } as Recognition<unknown>];
+
+  const later = laterLines(input.probes, head.subarray(0, lines.at(-1)?.end ?? 0));
+  const records = [...(recognition.records ?? lines), ...later];
+  const { timing, guesses, isOrderGuessed } = detectTiming({
+    ...input,
+    layout: recognition.layout,
+    records,
+    known: recognition.timing,
+  });
+  const isLong = head.length >= SETTLED_BYTES;
+  const wantsMore = isLong && (format === csv || format === text) && lacksRows(sample);
+  const isCut = head[head.length - 1] !== LINE_FEED;
+  return {
+    state: { format: format.name, line: 1, timing, own: recognition.own },
+    // What is guessed of a part of a row may not hold for all of it.
+    guesses: wantsMore && isCut ? [] : [...(recognition.notes ?? []), ...guesses],
+    isSettled: lines.length >= SETTLED_LINES * (timing.place ? 1 : 4) || (isLong && !wantsMore),
+    isOrderGuessed,
+  };
+}
+
+function recognise(sample: Sample): [Format, Recognition<unknown>] {
+  for (const format of FORMATS) {
+    const recognition = format.recognise(sample);
+    if (recognition) return [format, recognition];
+  }
+  return [text as Format, TEXT_LAYOUT];
+}
+
+/** A few lines from each end of each probe. Those that were sampled already would make time seem to start again. */
+function laterLines(probes: readonly Buffer[], sampled: Buffer): Piece[] {
+  const pieces = probes.flatMap((probe) =>
+    linesOf(probe, Number.POSITIVE_INFINITY)
+      // The first lacks its start, and the last may lack its end.
+      .slice(1)
+      .filter((_, i, all) => i < 3 || i >= all.length - 3),
+  );
+  const firstNew = pieces.findIndex(({ bytes, start, end }) => !sampled.includes(bytes.subarray(start, end)));
+  return firstNew < 0 ? [] : pieces.slice(firstNew);
+}
+
+/** A burst of binary would hide the format of the lines around it. */
+function sampleLines(head: Buffer): Piece[] {
+  const lines = linesOf(head, SAMPLE_LINES);
+  if (!lines.some(isBinaryLine)) return lines;
+  const all = linesOf(head, MAX_LINES_WITH_BINARY);
+  // By chance, a burst has a few short lines with nothing odd in them.
+  const isNoise = (line: Piece): boolean =>
+    isBinaryLine(line) || line.end - line.start < 3 || !isUtf8(line.bytes.subarray(line.start, line.end));
+  const clean = all.filter((line) => !isNoise(line));
+  return clean.length > 0 ? clean.slice(0, SAMPLE_LINES) : lines;
+}
+
+function linesOf(bytes: Buffer, most: number): Piece[] {
+  const pieces: Piece[] = [];
+  for (const lines = new Lines(bytes, 1, true); pieces.length < most && lines.advance(); ) {
+    if (!lines.isBlank) pieces.push({ bytes, start: lines.start, end: lines.end });
+  }
+  return pieces;
+}
+
+/** Of a very long line, its two ends, which are what tell a format. */
+function textOf({ bytes, start, end }: Piece): string {
+  if (end - start <= 4 * TEXT_BYTES) return bytes.toString('utf8', start, end);
+  return bytes.toString('utf8', start, start + TEXT_BYTES) + bytes.toString('utf8', end - TEXT_BYTES, end);
+}
+
+/** The parser changes `state` as it reads. */
+export function createParser(state: ParserState, context: ParserContext): Parser {
+  const format = FORMATS.find(({ name }) => name === state.format);
+  if (format) {
+    const clock = new Clock(state.timing, context);
+    const parser = format.parser(state, clock, context);
+    return {
+      read(bytes, isFinal, sink) {
+        const used = parser.read(bytes, isFinal, sink);
+        clock.save();
+        return used;
+      },
+    };
+  }
+  throw new LogidxError('STORE_VERSION', {
+    message: `A source was last read as ${state.format}, a format that this logidx does not know.`,
+    remedy: 'Upgrade logidx.',
+  });
+}
+
+export function sourcetypeOf({ format, own }: ParserState): string {
+  if (format === jsonDocument.name) return jsonLines.name;
+  return format === csv.name && (own as { delimiter: string }).delimiter === '\t' ? 'tsv' : format;
+}

@@ -1,0 +1,26 @@
+/** The traits of events that name their own host, found from its bytes without making a string for each event. */
+
+import type { Traits } from './format.js';
+import { holdsAt } from './timestamps/anchor.js';
+
+const MAX_HOST_BYTES = 255;
+const MAX_KNOWN_HOSTS = 10_000;
+
+export class HostTraits {
+  private readonly byHash = new Map<number, { readonly name: Buffer; readonly traits: Traits }>();
+
+  /** Undefined if the bytes could be no host's name. */
+  of(bytes: Buffer, start: number, end: number): Traits | undefined {
+    if (end === start || end - start > MAX_HOST_BYTES) return undefined;
+    let hash = 0;
+    for (let at = start; at < end; at++) hash = (hash * 31 + bytes[at]) & 0xffffff;
+    const known = this.byHash.get(hash);
+    if (known && known.name.length === end - start && holdsAt(bytes, start, known.name)) return known.traits;
+    const host = bytes.toString('latin1', start, end);
+    if (!/^\w(?:[\w.:-]*\w)?$/.test(host)) return undefined;
+    if (this.byHash.size >= MAX_KNOWN_HOSTS) this.byHash.clear();
+    const traits = { host };
+    this.byHash.set(hash, { name: Buffer.from(host), traits });
+    return traits;
+  }
+}

@@ -1,0 +1,35 @@
+/** What `journalctl -o json` writes. A message that it gives as an array of bytes is stored as text, to be found. */
+
+import { type Format, mostLines, NO_TRAITS } from '../format.js';
+import { HostTraits } from '../host-labels.js';
+import { jsonRecords, opensJsonLine } from '../json/lines.js';
+import { TextParser } from '../text/format.js';
+
+const TIME_KEY = '__REALTIME_TIMESTAMP';
+const PLACE = { reading: '%{epoch}', anchor: { kind: 'json', key: TIME_KEY, depth: 1 } } as const;
+const HOST = /"_HOSTNAME" ?: ?"([^"]*)"/d;
+const MESSAGE_BYTES = /(?<=[{,] ?"MESSAGE" ?: ?)\[[\d, ]+\]/;
+
+export const journald: Format = {
+  name: 'journald',
+  recognise(sample) {
+    const isRecord = (text: string): boolean => text.startsWith('{') && text.includes(`"${TIME_KEY}"`);
+    return mostLines(sample, isRecord) ? { ...jsonRecords(sample), timing: { place: PLACE } } : undefined;
+  },
+  parser(state, clock, context) {
+    const hosts = new HostTraits();
+    return new TextParser(state, clock, context, {
+      opens: opensJsonLine,
+      traitsOf({ bytes, start, end }) {
+        const host = HOST.exec(bytes.toString('latin1', start, end))?.indices?.[1];
+        return (host && hosts.of(bytes, start + host[0], start + host[1])) || NO_TRAITS;
+      },
+      rewrite(bytes, start, end) {
+        const record = bytes.toString('utf8', start, end);
+        const decode = (list: string): string =>
+          JSON.stringify(Buffer.from((list.match(/\d+/g) ?? []).map(Number)).toString());
+        return MESSAGE_BYTES.test(record) ? Buffer.from(record.replace(MESSAGE_BYTES, decode)) : undefined;
+      },
+    });
+  },
+};

@@ -1,0 +1,31 @@
+/** JSON Lines. Text between the records, such as a banner or a panic, is kept as it is in plain text. */
+
+import { type Format, mostLines, type Recognition, type Sample } from '../format.js';
+import { type TextHooks, TextParser } from '../text/format.js';
+
+const OPEN_BRACE = 0x7b;
+const LONG_RECORD_BYTES = 32 * 1024;
+
+const isJsonLine = (text: string): boolean => /^\{\s*".*\}\s*$/s.test(text);
+
+function isWithinFirstRecord({ head, texts }: Sample): boolean {
+  return texts.length === 1 && head.length >= LONG_RECORD_BYTES && /^\{\s*"/.test(texts[0]);
+}
+
+export function jsonRecords(sample: Sample): Recognition<null> {
+  return {
+    own: null,
+    layout: { kind: 'json' },
+    records: sample.lines.filter(({ bytes, start }) => bytes[start] === OPEN_BRACE),
+  };
+}
+
+export const opensJsonLine: TextHooks['opens'] = ({ bytes, start }, isStamped) =>
+  isStamped || bytes[start] === OPEN_BRACE;
+
+export const jsonLines: Format = {
+  name: 'json',
+  recognise: (sample) =>
+    mostLines(sample, isJsonLine) || isWithinFirstRecord(sample) ? jsonRecords(sample) : undefined,
+  parser: (state, clock, context) => new TextParser(state, clock, context, { opens: opensJsonLine }),
+};

@@ -1,0 +1,151 @@
+/**
+ * Finds the level among the words that open a line of text.
+ *
+ * Invariant: it stops where the message starts, at the first word of prose. "retrying after ERROR" declares nothing.
+ */
+
+import { syslogHeaderLength } from '../syslog/fields.js';
+import { LEVEL_BY_WORD, type Level, LONGEST_LEVEL_WORD } from './names.js';
+
+export interface LevelPlace {
+  readonly level: Level;
+  readonly start: number;
+  readonly end: number;
+}
+
+const MAX_HEADER_LENGTH = 300;
+const MAX_HEADER_WORDS = 24;
+
+const LOWER = 1;
+const UPPER = 2;
+const DIGIT = 4;
+const SIGN = 8;
+const GAP = 16;
+const OPENS = 32;
+const CLOSES = 64;
+const ENDS_HEADER = 128;
+const ENDS_WORD = GAP | OPENS | CLOSES | ENDS_HEADER;
+
+const KINDS = new Uint8Array(128).fill(SIGN).fill(LOWER, 0x61, 0x7b).fill(UPPER, 0x41, 0x5b).fill(DIGIT, 0x30, 0x3a);
+for (const [characters, kind] of [
+  [' \t|', GAP],
+  ['[(<', OPENS],
+  ['])>', CLOSES],
+  ['\n\r"{', ENDS_HEADER],
+] as const) {
+  for (const character of characters) KINDS[character.charCodeAt(0)] = kind;
+}
+
+/** Airflow's `{file.py:12}` and ClickHouse's `{query id}`. Any other brace opens the message. */
+const BRACED_COLUMN = /\{[\w.:/-]{0,100}\} /y;
+/** In an access log this is the user's name, which the client chose. */
+const ACCESS_USER = /(?<=^\S+ - )\w+ \[\d\d\//y;
+const OPENS_MESSAGE = /^(?:(?:level|lvl|msg)=|I\/O)/;
+const FACILITY = String.raw`(?:kern|user|daemon|auth|authpriv|cron|mail|syslog|local\d)\.`;
+const BEFORE_FACILITY = new RegExp(` ${FACILITY}`, 'y');
+const CALENDAR_WORD = /^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|[ap]m)$/;
+/** What sets a word apart as a column of its own. */
+const COLUMN_END = /\t| {2}| ?\|| - | ?\[(?!\d\d\/)/y;
+/** `ERROR:root:text`, `error:`, Celery's `ERROR/Worker`, logcat's `E/Tag`, and Telegraf's `E!`. */
+const LEADING = /^([A-Za-z]+\d?)(?::(?!:)|[!,]$|\/[A-Za-z])/;
+/** Apache's `core:error`, Monolog's `app.ERROR:`, and BusyBox's `daemon.err`. */
+const TRAILING = new RegExp(String.raw`^(?:\w*:([a-z]+)|[\w-]+\.([A-Z]+):|${FACILITY}([a-z]+))$`);
+/** Before a lone letter: a bracket, a time, or logcat's process and thread. */
+const BEFORE_LETTER = /(?:\[|:\d\d[\d.+Z-]* +|\d +\d+ )$/;
+/** After a lone letter: a logcat tag, a MongoDB component, or a date. */
+const AFTER_LETTER = / +(?:[\w.$/-]+ *: |[A-Z_-]+ +\[|\d{6} )/y;
+
+/** These mean other things too, so each counts only in the form in which some program declares it. */
+const ONLY_AS = new Map(
+  Object.entries({
+    log: /LOG: {2}/y,
+    note: /Note\]/y,
+    system: /System\] \[MY-/y,
+    alert: /alert[\]>:]|ALERT[\]>:]/y,
+    fine: /FINE/y,
+    fail: /^fail: /y,
+    trace: /trace(?! \/)/iy,
+  }),
+);
+
+/** It starts after a syslog header, whose host and program are bare words, and yet no prose. */
+export function levelInHeader(text: string, from = syslogHeaderLength(text)): LevelPlace | undefined {
+  const limit = Math.min(text.length, MAX_HEADER_LENGTH);
+  let depth = 0;
+  for (let at = from, words = 0; at < limit && words < MAX_HEADER_WORDS; ) {
+    const start = at;
+    let kinds = 0;
+    let kind = 0;
+    for (; at < limit; at++) {
+      const code = text.charCodeAt(at);
+      kind = code < 0x80 ? KINDS[code] : LOWER;
+      if (kind & ENDS_WORD) break;
+      kinds |= kind;
+    }
+    if (at === limit && limit < text.length) return undefined;
+    if (at > start) words++;
+    if (kinds & (LOWER | UPPER) && text.charCodeAt(start) > 0x39) {
+      const word = text.slice(start, at);
+      const place = kinds & SIGN ? withinWord(text, word, start, depth > 0) : asWord(text, word, start, kinds);
+      if (place) return place;
+      if (kinds & SIGN && depth === 0 && OPENS_MESSAGE.test(word)) return undefined;
+      if (depth === 0 && isProse(text, word, at, kinds)) return undefined;
+    }
+    if (kind === ENDS_HEADER) {
+      if (!isAt(BRACED_COLUMN, text, at)) return undefined;
+      at = BRACED_COLUMN.lastIndex - 1;
+    }
+    if (kind === OPENS) depth++;
+    else if (kind === CLOSES && depth > 0) depth--;
+    at++;
+  }
+  return undefined;
+}
+
+function isProse(text: string, word: string, end: number, kinds: number): boolean {
+  if (!(kinds & LOWER) || kinds & (DIGIT | SIGN)) return false;
+  return !CALENDAR_WORD.test(word) && !isAt(COLUMN_END, text, end) && !isAt(BEFORE_FACILITY, text, end);
+}
+
+function asWord(text: string, word: string, start: number, kinds: number): LevelPlace | undefined {
+  const end = start + word.length;
+  const level = word.length <= LONGEST_LEVEL_WORD ? usableLevel(text, word, start) : undefined;
+  if (!level) return undefined;
+  const isShouted = !(kinds & LOWER);
+  if (isShouted && word.length > 1) return isAt(ACCESS_USER, text, start) ? undefined : { level, start, end };
+  const isEnclosed = /[[<(] *$/.test(text.slice(Math.max(start - 4, 0), start)) && isAt(/ *[\]>)]/y, text, end);
+  const isDeclared =
+    word.length === 1
+      ? isShouted &&
+        (isEnclosed ||
+          isAt(/ ?\||\t/y, text, end) ||
+          (BEFORE_LETTER.test(text.slice(0, start)) && isAt(AFTER_LETTER, text, end)))
+      : isEnclosed || isAt(COLUMN_END, text, end);
+  return isDeclared ? { level, start, end } : undefined;
+}
+
+function withinWord(text: string, word: string, start: number, isInBrackets: boolean): LevelPlace | undefined {
+  const leading = LEADING.exec(word)?.[1];
+  if (leading !== undefined) {
+    const sign = word[leading.length];
+    // A letter and a colon are a drive, and "Error, retrying" is prose.
+    const fits = sign === ':' ? leading.length > 1 : leading === leading.toUpperCase();
+    const level = fits ? usableLevel(text, leading, start) : undefined;
+    if (level && !word.startsWith('I/O')) return { level, start, end: start + leading.length };
+  }
+  const [, afterModule, afterChannel, afterFacility] = TRAILING.exec(word) ?? [];
+  const name = (isInBrackets ? afterModule : undefined) ?? afterChannel ?? afterFacility;
+  const level = name !== undefined && name.length > 1 ? LEVEL_BY_WORD.get(name) : undefined;
+  return level && { level, start, end: start + word.length };
+}
+
+function usableLevel(text: string, word: string, start: number): Level | undefined {
+  const level = LEVEL_BY_WORD.get(word);
+  const form = level && ONLY_AS.get(word.toLowerCase());
+  return form && !isAt(form, text, start) ? undefined : level;
+}
+
+function isAt(sticky: RegExp, text: string, at: number): boolean {
+  sticky.lastIndex = at;
+  return sticky.test(text);
+}

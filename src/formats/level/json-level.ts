@@ -1,0 +1,67 @@
+/** The level that a JSON object declares under one of the usual keys, at its top. */
+
+import { jsonField } from '../json/fields.js';
+import { type Level, levelNamed, OPEN_TELEMETRY, PINO, PYTHON, type Scale, SYSLOG_SEVERITY } from './names.js';
+
+/** In any case. Columns and `key=value` pairs have the same names. */
+export const LEVEL_KEY = '(?:log[._-]?)?level(?:_?name|displayname)?|lvl|severity(?:_?text)?';
+
+const MEMBER = new RegExp(
+  String.raw`"(${LEVEL_KEY}|@l|@level|levelno|severity_?number|priority|s)"\s*:\s*"?(\w{1,20})(?=["\s,}])`,
+  'gi',
+);
+/** A quick way for the commonest form: the key "level", after at most a few plain strings. */
+const USUAL = /\{(?:"\w+":"[^"\\]*",){0,2}"level":"(\w+)"/y;
+/** An object may have any number of such keys within it, and each costs a walk. */
+const MAX_TRIES = 8;
+
+export interface NumberedKey {
+  readonly key: string;
+  readonly scale: Scale;
+  /** Text that the object must have too. */
+  readonly mark?: string;
+}
+
+/** A number means nothing without its key: 40 is a warning to pino, and an error to Python. */
+export const NUMBERED_KEYS: readonly NumberedKey[] = [
+  { key: 'level', scale: PINO },
+  { key: 'level', scale: SYSLOG_SEVERITY, mark: '"short_message"' },
+  { key: 'levelno', scale: PYTHON },
+  { key: 'PRIORITY', scale: SYSLOG_SEVERITY },
+  { key: 'severity', scale: SYSLOG_SEVERITY },
+  { key: 'severityNumber', scale: OPEN_TELEMETRY },
+  { key: 'SeverityNumber', scale: OPEN_TELEMETRY },
+  { key: 'severity_number', scale: OPEN_TELEMETRY },
+];
+
+/** Serilog's compact format leaves the level out when it is Information. */
+const SERILOG_OPENING = '{"@t":';
+
+export function levelInJson(text: string, start: number): Level | undefined {
+  USUAL.lastIndex = start;
+  const usual = levelNamed(USUAL.exec(text)?.[1] ?? '');
+  if (usual) return usual;
+  MEMBER.lastIndex = start;
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
+    const member = MEMBER.exec(text);
+    if (!member) break;
+    const [, key, value] = member;
+    const level = levelOfMember(text, key, value);
+    if (!level) continue;
+    const isPlainlyAtTop = text.lastIndexOf('{', member.index) === start && text[member.index - 1] !== '\\';
+    const isQuotedWhole = text[MEMBER.lastIndex] === '"' || text[MEMBER.lastIndex - value.length - 1] !== '"';
+    if (isPlainlyAtTop ? isQuotedWhole : [key, `log.${key}`].some((path) => jsonField(text, start, path) === value))
+      return level;
+  }
+  return text.startsWith(SERILOG_OPENING, start) && !text.includes('"@l"') ? 'info' : undefined;
+}
+
+function levelOfMember(text: string, key: string, value: string): Level | undefined {
+  if (value.charCodeAt(0) <= 0x39) {
+    return NUMBERED_KEYS.find(
+      (known) => known.key === key && known.scale.has(value) && text.includes(known.mark ?? ''),
+    )?.scale.get(value);
+  }
+  // MongoDB's severity is "s", which others use for anything.
+  return key.length > 1 || text.includes('"$date"') ? levelNamed(value) : undefined;
+}

@@ -1,0 +1,53 @@
+/** Tells a log line from a title, a header or a comment, for the formats that leave those out. */
+
+import { sightAll } from '../time/shapes.js';
+import { ABSENT, Stamp } from '../time/stamp.js';
+import type { Piece } from './format.js';
+import { declaredLevel } from './level/level.js';
+import { levelNamed } from './level/names.js';
+
+/** Colour codes, bells, backspaces and the separators of FIX and of JSON sequences occur in logs; these do not. */
+export const NOT_IN_TEXT = /\0+|[\x02-\x06\x0e-\x1a\x1c\x1d\x7f]/g;
+
+const BYTES_TO_CHECK = 4096;
+/** Not a zone's offset, as a column's name may have. */
+const TIME_OF_DAY = /(?<![\w:]|(?:UTC|GMT) ?[+-])(?:[01]?\d|2[0-3]):[0-5]\d(?!\d)/;
+/** A crash or the kernel prints these with no level and no time of day. */
+const EXCEPTION_OR_UPTIME = /\w(?:Error|Exception|Warning)\b|^Traceback \(|^Exception in |^\[ *\d+\.\d+\] /;
+const CAPITALS = /(?<![\w-])[A-Z]{3,}(?![\w-])/g;
+/** These name a level in some logs, but are everyday words in a title or a header. */
+const EVERYDAY_WORD = /^(?:note|log|system|fine|information)$/i;
+
+const textOf = ({ bytes, start, end }: Piece, encoding: BufferEncoding = 'utf8'): string =>
+  bytes.toString(encoding, start, Math.min(end, start + BYTES_TO_CHECK));
+
+export function isLogLine(line: Piece): boolean {
+  const text = textOf(line).replace(/^#+ ?/, '');
+  return hasTime(line) || hasLevel(text) || EXCEPTION_OR_UPTIME.test(text) || isBinaryLine(line);
+}
+
+/** A date alone counts only where it starts the line, since many a title ends with one. */
+export function hasTime(line: Piece): boolean {
+  const { bytes, start, end } = line;
+  const stamp = new Stamp();
+  for (const sighting of sightAll(stamp, bytes, start, Math.min(end, start + BYTES_TO_CHECK), end)) {
+    if (stamp.epoch !== ABSENT || /clock|hhmmss/.test(sighting.format.text) || sighting.start <= start + 1) return true;
+  }
+  return TIME_OF_DAY.test(textOf(line));
+}
+
+/** Whether the text declares a level, or has the name of one in capitals anywhere. */
+export function hasLevel(text: string): boolean {
+  return (text.match(CAPITALS) ?? []).some(isLevelName) || declaredLevel(text, 'text', undefined) !== undefined;
+}
+
+/** In any case. */
+export function isLevelName(word: string): boolean {
+  return word.length > 1 && levelNamed(word) !== undefined && !EVERYDAY_WORD.test(word);
+}
+
+/** Whether the line is part of a burst of binary, and so says nothing of its source's format. */
+export function isBinaryLine(line: Piece): boolean {
+  const text = textOf(line, 'latin1');
+  return (text.match(NOT_IN_TEXT)?.length ?? 0) > Math.max(text.length * 0.03, /^[ -~]{4}/.test(text) ? 2 : 0);
+}

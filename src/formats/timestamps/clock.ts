@@ -1,0 +1,195 @@
+/** Gives each record of a source its time, filling in what its timestamp leaves out from the records before it. */
+
+import { isSpace } from '../../base/bytes.js';
+import { UNSTAMPED } from '../../event/events.js';
+import { MICROS_PER_DAY, MICROS_PER_SECOND, SECONDS_PER_DAY, wallClock } from '../../time/calendar.js';
+import { nextWord, otherReadings, sightAt } from '../../time/shapes.js';
+import { ABSENT, NO_OFFSET, Stamp } from '../../time/stamp.js';
+import { TimeFormat } from '../../time/time-format.js';
+import { type Zone, zoneNamed } from '../../time/zone.js';
+import type { ParserContext } from '../format.js';
+import { type Anchor, Locator, valueStarts } from './anchor.js';
+import { jsonTimeKey } from './time-keys.js';
+
+export interface Place {
+  /** A format of `time-format.ts`. */
+  readonly reading: string;
+  readonly anchor: Anchor;
+}
+
+export interface Timing {
+  /** Absent if the source has no timestamps. */
+  place?: Place;
+  /** Where the date is, if it stands apart from the time of day. */
+  readonly datePlace?: Place;
+  /** The time of the last record that had one; before the first, that record's. */
+  last?: number;
+  /** The user gave the first year, so the file's age says nothing. */
+  readonly isYearGiven?: boolean;
+  /** The format defines its times as UTC. */
+  readonly isUtc?: boolean;
+  /** The zone that the first timestamp names in full, as Europe/Berlin. */
+  readonly zone?: string;
+}
+
+/** Lines this close in the calendar are taken to be this close in time, whatever year that puts them in. */
+const NEAR_SECONDS = 45 * SECONDS_PER_DAY;
+/** Lines may be written a little out of order without the clocks having gone back. */
+const DISORDER_SECONDS = 60;
+/** A line starts with its timestamp if that is within this many bytes, after a bracket or a colour code. */
+const LINE_START_BYTES = 12;
+
+export class Clock {
+  /** Of the record last read: its time, and its timestamp's minutes ahead of UTC. */
+  time = 0;
+  zone = UNSTAMPED;
+  readonly stamp = new Stamp();
+  private readonly dateStamp = new Stamp();
+  private readonly localZone: Zone;
+  private locator: Locator | undefined = undefined;
+  private readonly dateLocator: Locator | undefined;
+  private otherReadings: TimeFormat[] = [];
+  private lastYear = 0;
+  /** `timing.last`. Timings come in many shapes, so V8 is slow to reach into one for every line. */
+  private last = Number.NaN;
+
+  constructor(
+    readonly timing: Timing,
+    private readonly context: ParserContext,
+  ) {
+    this.last = timing.last ?? Number.NaN;
+    this.localZone = timing.isUtc || timing.zone ? zoneNamed(timing.zone ?? 'UTC') : context.zone;
+    if (timing.place) this.lock(timing.place);
+    this.dateLocator = timing.datePlace && locatorOf(timing.datePlace);
+  }
+
+  get hasPlace(): boolean {
+    return this.locator !== undefined;
+  }
+
+  private get hasLast(): boolean {
+    return !Number.isNaN(this.last);
+  }
+
+  /** Brings `timing` up to date. */
+  save(): void {
+    if (this.hasLast) this.timing.last = this.last;
+  }
+
+  lock(place: Place): void {
+    this.timing.place = place;
+    this.locator = locatorOf(place);
+    this.otherReadings = otherReadings(place.reading);
+  }
+
+  /** Whether the record has a timestamp. If not, it has the time of the one before, or else the file's. */
+  read(bytes: Buffer, start: number, end: number): boolean {
+    if (this.locator?.locate(this.stamp, bytes, start, end)) {
+      if (this.dateLocator?.locate(this.dateStamp, bytes, start, end)) this.takeDate();
+    } else if (isSpace(bytes[start]) || !this.readUnexpected(bytes, start, end)) {
+      this.time = this.hasLast ? this.last : this.context.modified;
+      this.zone = UNSTAMPED;
+      return false;
+    }
+    this.resolve();
+    return true;
+  }
+
+  /** For a record that is not like the rest: another program writes to this file, or its format has changed. */
+  private readUnexpected(bytes: Buffer, start: number, end: number): boolean {
+    const { stamp, timing } = this;
+    const { place } = timing;
+    const other =
+      place && this.otherReadings.find((format) => new Locator(place.anchor, format).locate(stamp, bytes, start, end));
+    if (place && other) {
+      this.context.note(
+        'The order of day and month changes within this source, so some of its dates may be wrong. Set it with --time-format.',
+      );
+      this.lock({ ...place, reading: other.text });
+      return true;
+    }
+    const found =
+      bytes[start] === 0x7b ? jsonTimeKey(stamp, { bytes, start, end }) : this.atLineStart(bytes, start, end);
+    if (found && !place) this.lock(found);
+    return found !== undefined;
+  }
+
+  private atLineStart(bytes: Buffer, start: number, end: number): Place | undefined {
+    const stop = Math.min(end, start + LINE_START_BYTES);
+    const word = nextWord(bytes, start, start, stop);
+    if (word === stop || bytes.subarray(start, word).includes(0x20)) return undefined;
+    for (const [number, at] of valueStarts(bytes, word, end).entries()) {
+      const sighting = sightAt(this.stamp, bytes, at, end, true);
+      if (sighting) return { reading: sighting.format.text, anchor: { kind: 'column', number } };
+    }
+    return undefined;
+  }
+
+  private takeDate(): void {
+    const { stamp, dateStamp } = this;
+    stamp.year = dateStamp.year;
+    stamp.month = dateStamp.month;
+    stamp.day = dateStamp.day;
+  }
+
+  private resolve(): void {
+    const { stamp, localZone } = this;
+    if (stamp.epoch !== ABSENT) {
+      this.time = stamp.moment(0, localZone);
+      this.zone = 0;
+    } else {
+      const last = (this.hasLast ? this.last : this.context.modified) / MICROS_PER_SECOND;
+      const wall =
+        stamp.year !== ABSENT
+          ? stamp.wallSeconds(stamp.year)
+          : stamp.day === ABSENT
+            ? this.dayNear(last)
+            : this.yearNear(last);
+      this.time = stamp.moment(wall, localZone, this.hasLast ? last - DISORDER_SECONDS : Number.NEGATIVE_INFINITY);
+      this.zone = Math.round((wall - (this.time - stamp.micros) / MICROS_PER_SECOND) / 60);
+    }
+    this.last = this.time;
+  }
+
+  /** A time of day alone is on the day of the one before, or on the next if it is much earlier. */
+  private dayNear(last: number): number {
+    const lastWall = this.stamp.offset === NO_OFFSET ? this.localZone.toWall(last) : last + this.stamp.offset;
+    const ahead = (((this.stamp.secondOfDay - lastWall) % SECONDS_PER_DAY) + SECONDS_PER_DAY) % SECONDS_PER_DAY;
+    return Math.round(lastWall + ahead - (ahead > SECONDS_PER_DAY - 2 * 3600 ? SECONDS_PER_DAY : 0));
+  }
+
+  private yearNear(last: number): number {
+    const likely = this.stamp.wallSeconds(this.lastYear);
+    return Math.abs(likely - last) < NEAR_SECONDS && this.hasLast ? likely : this.otherYearNear(last);
+  }
+
+  private otherYearNear(last: number): number {
+    const { stamp, timing } = this;
+    const near = this.hasLast ? yearNear(stamp, last) : undefined;
+    const afterLast = (): number => latestYearUpTo(stamp, last + 365 * SECONDS_PER_DAY - NEAR_SECONDS);
+    this.lastYear = near ?? (timing.isYearGiven ? afterLast() : yearByAge(stamp, this.context.modified));
+    return stamp.wallSeconds(this.lastYear);
+  }
+}
+
+function locatorOf({ anchor, reading }: Place): Locator {
+  return new Locator(anchor, new TimeFormat(reading));
+}
+
+type Dated = Pick<Stamp, 'wallSeconds'>;
+
+/** The year that puts the date close to a known time, if one does. */
+export function yearNear(date: Dated, seconds: number): number | undefined {
+  const year = latestYearUpTo(date, seconds + NEAR_SECONDS);
+  return date.wallSeconds(year) > seconds - NEAR_SECONDS ? year : undefined;
+}
+
+/** The latest year that does not put the date more than a day after the file was last written. */
+export function yearByAge(date: Dated, modified: number): number {
+  return latestYearUpTo(date, (modified + MICROS_PER_DAY) / MICROS_PER_SECOND);
+}
+
+function latestYearUpTo(date: Dated, seconds: number): number {
+  const { year } = wallClock(seconds);
+  return date.wallSeconds(year) > seconds ? year - 1 : year;
+}

@@ -1,0 +1,110 @@
+/** The W3C extended format of IIS and CloudFront, and Zeek's like it. `#Fields:` names the columns of the rows after it. */
+
+import { splitCells, type TableLayout } from '../csv/cells.js';
+import { cleanName } from '../extractor.js';
+import { type EventSink, type Format, NO_TRAITS, type Parser, type ParserState, type Traits } from '../format.js';
+import { Lines } from '../lines.js';
+import { isLogLine } from '../log-lines.js';
+import type { Clock } from '../timestamps/clock.js';
+
+const HASH = 0x23;
+const FIELDS = /^#Fields(?::\s*|\t)(.+)/i;
+/** These describe the file, so a time or a level in one is no event's. */
+const STANDARD_DIRECTIVE =
+  /^#(?: ?(?:Fields|Software|Version|(?:Start-|End-)?Date|Log-type|Time Format):|(?:separator|set_separator|empty_field|unset_field|path|open|close|fields|types)[ \t]\S+(?:\t|$))/i;
+const OTHER_DIRECTIVE = /^#[A-Z][\w-]*(?: \w+)?:/;
+
+interface W3cState {
+  table: TableLayout;
+  /** No `#Fields` has come yet, so a plain comment is a title. */
+  isAboveFields?: boolean;
+}
+
+function columnsOf(directive: string): string[] | undefined {
+  return FIELDS.exec(directive)?.[1]
+    .trim()
+    .split(/\s+/)
+    .map((name, i) => cleanName(name) || `field${i + 1}`);
+}
+
+class W3cParser implements Parser {
+  private traits: Traits;
+
+  constructor(
+    private readonly state: ParserState<W3cState>,
+    private readonly clock: Clock,
+  ) {
+    this.traits = { table: state.own.table };
+  }
+
+  read(bytes: Buffer, isFinal: boolean, sink: EventSink): number {
+    const { clock, state } = this;
+    const lines = new Lines(bytes, state.line, isFinal);
+    while (lines.advance()) {
+      if (lines.isBlank || (bytes[lines.start] === HASH && this.takeDirective(lines))) continue;
+      const isComment = bytes[lines.start] === HASH && !this.isRow(lines.text());
+      clock.read(bytes, lines.start, lines.end);
+      sink.add(
+        bytes,
+        lines.start,
+        lines.end,
+        clock.time,
+        clock.zone,
+        lines.number,
+        isComment ? NO_TRAITS : this.traits,
+      );
+    }
+    state.line = lines.nextNumber;
+    return lines.next;
+  }
+
+  /** False for a line that only starts like a directive: a row, or a message. */
+  private takeDirective(lines: Lines): boolean {
+    const text = lines.text();
+    this.obey(text);
+    if (FIELDS.test(text) || STANDARD_DIRECTIVE.test(text)) return true;
+    return (this.state.own.isAboveFields || OTHER_DIRECTIVE.test(text)) && !isLogLine(lines);
+  }
+
+  private isRow(text: string): boolean {
+    const { columns, delimiter } = this.state.own.table;
+    return !/^#\s/.test(text) && !OTHER_DIRECTIVE.test(text) && splitCells(text, delimiter).length === columns.length;
+  }
+
+  private obey(directive: string): void {
+    const columns = columnsOf(directive);
+    if (!columns) return;
+    const { own, timing } = this.state;
+    if (timing.place?.anchor.kind === 'cell') {
+      const number = columns.indexOf(own.table.columns[timing.place.anchor.number]);
+      if (number >= 0) this.clock.lock({ ...timing.place, anchor: { ...timing.place.anchor, number } });
+    }
+    own.table = { ...own.table, columns };
+    own.isAboveFields = false;
+    this.traits = { table: own.table };
+  }
+}
+
+export const w3c: Format<W3cState> = {
+  name: 'w3c',
+  recognise({ lines, texts }) {
+    const directive = texts.slice(0, 30).findIndex((text) => FIELDS.test(text));
+    const columns = directive < 0 ? undefined : columnsOf(texts[directive]);
+    if (!columns) return undefined;
+    const records = lines.slice(directive).filter(({ bytes, start }) => bytes[start] !== HASH);
+    const delimiter = texts
+      .slice(directive)
+      .find((text) => text[0] !== '#')
+      ?.includes('\t')
+      ? '\t'
+      : ' ';
+    const isUtc = !texts.slice(0, directive).some((text) => /^#Time Format: *Local/i.test(text));
+    return {
+      own: { table: { columns, delimiter }, isAboveFields: true },
+      layout: { kind: 'cells', columns, delimiter },
+      records,
+      timing: { isUtc },
+    };
+  },
+  parser: (state, clock) => new W3cParser(state, clock),
+};
