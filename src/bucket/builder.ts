@@ -7,9 +7,9 @@ import { spanOf } from '../event/bounds.js';
 import type { Events } from '../event/events.js';
 import { BLOOM, type Bucket, JOURNAL, TSIDX } from './bucket.js';
 import type { Contents } from './contents.js';
-import { encodeIndexFiles } from './index-files.js';
-import { Indexer } from './indexer.js';
-import { appendSlice, type SlicePlace } from './journal.js';
+import { encodeIndexFiles } from './v1/index-files.js';
+import { Indexer } from './v1/indexer.js';
+import { appendSlice, type SlicePlace } from './v1/journal.js';
 
 export interface BuildJob {
   readonly events: Events;

@@ -11,11 +11,11 @@ import {
   readVerified,
   TSIDX,
 } from './bucket.js';
-import { filterIdentity } from './filter-file.js';
-import { readJournal } from './journal.js';
-import { PagedFile } from './pages.js';
 import { reindex } from './reindex.js';
-import { tsidxIdentity } from './tsidx.js';
+import { filterIdentity } from './v1/filter-file.js';
+import { readJournal } from './v1/journal.js';
+import { PagedFile } from './v1/pages.js';
+import { tsidxIdentity } from './v1/tsidx.js';
 
 export type Contents = Readonly<Record<BucketFileName, Buffer>>;
 

@@ -1,7 +1,7 @@
 /** A set of a bucket's event numbers, one bit each. Plain words, so that it can be sent to a worker. */
 
-import { INTERSECT, SUBTRACT, UNITE } from './layout.js';
-import { combineSets, countSet } from './reader-kernel.js';
+import { INTERSECT, SUBTRACT, UNITE } from './v1/layout.js';
+import { combineSets, countSet } from './v1/reader-kernel.js';
 
 export type EventSet = Int32Array;
 

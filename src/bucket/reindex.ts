@@ -3,10 +3,10 @@
 import { DEFAULT_FALSE_POSITIVE_RATE } from '../bloom/split-block.js';
 import { EventBatch } from '../event/events.js';
 import type { Bucket, RangeReader } from './bucket.js';
-import { Gathering } from './gathering.js';
-import { encodeIndexFiles, type IndexFiles } from './index-files.js';
-import { Indexer } from './indexer.js';
-import { readJournal, type SlicePlace } from './journal.js';
+import { Gathering } from './merger.js';
+import { encodeIndexFiles, type IndexFiles } from './v1/index-files.js';
+import { Indexer } from './v1/indexer.js';
+import { readJournal, type SlicePlace } from './v1/journal.js';
 
 export async function reindex(reader: RangeReader, bucket: Bucket): Promise<IndexFiles> {
   const { id, journalBytes } = bucket;

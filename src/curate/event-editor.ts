@@ -6,7 +6,7 @@
  */
 
 import { LogidxError } from '../base/errors.js';
-import type { EditedEvent } from '../bucket/gathering.js';
+import type { EditedEvent } from '../bucket/merger.js';
 import { EventBatch, type Events, type Stream } from '../event/events.js';
 import { DEFAULT_FIELD_NAMES, EventCursor, ownName, STREAM_FIELDS, visibleName } from '../fields/event-fields.js';
 import { splitCells, type TableLayout } from '../formats/csv/cells.js';

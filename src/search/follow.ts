@@ -9,7 +9,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LogidxError } from '../base/errors.js';
 import { isDamage, isMergeable } from '../bucket/bucket.js';
-import { readJournal } from '../bucket/journal.js';
+import { readJournal } from '../bucket/v1/journal.js';
 import { EVERYTHING } from '../match/clause.js';
 import { MAX_BUCKET_BYTES } from '../store/bucket-size.js';
 import { Catalog } from '../store/catalog.js';

@@ -7,8 +7,8 @@
 
 import { plural } from '../base/text.js';
 import { isDamage, type RangeReader } from '../bucket/bucket.js';
-import { readSlice } from '../bucket/journal.js';
-import type { Slice } from '../bucket/slice.js';
+import { readSlice } from '../bucket/v1/journal.js';
+import type { Slice } from '../bucket/v1/slice.js';
 import { mayHold, type Span } from '../event/bounds.js';
 import { EventCursor, type EventFieldReader } from '../fields/event-fields.js';
 import { LEVELS, type Level } from '../formats/level/names.js';

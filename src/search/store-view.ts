@@ -1,7 +1,7 @@
 /** The store as one search sees it. Each part is read when first asked for, since many queries need none. */
 
 import { LogidxError, reasonAndRemedy } from '../base/errors.js';
-import { Tsidx } from '../bucket/tsidx.js';
+import { Tsidx } from '../bucket/v1/tsidx.js';
 import type { StoreAccess, TermVisitor } from '../spl/environment.js';
 import { expectAllocation } from '../spl/heap-guard.js';
 import type { LookupTable } from '../store/lookup-csv.js';

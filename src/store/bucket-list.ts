@@ -2,7 +2,7 @@
 
 import { BLOCK_BYTES, falsePositiveRate } from '../bloom/split-block.js';
 import { diskBytesOf, isDamage } from '../bucket/bucket.js';
-import { FilterFile } from '../bucket/filter-file.js';
+import { FilterFile } from '../bucket/v1/filter-file.js';
 import { isoTime } from '../time/calendar.js';
 import type { BucketInfo } from './bucket-info.js';
 import { locate } from './bucket-reader.js';

@@ -5,7 +5,7 @@ import { ByteWriter } from '../base/bytes.js';
 import { withFile, writeSynced } from '../base/file-system.js';
 import { type Bucket, JOURNAL } from '../bucket/bucket.js';
 import { newBucketId } from '../bucket/builder.js';
-import { appendSlice } from '../bucket/journal.js';
+import { appendSlice } from '../bucket/v1/journal.js';
 import { joinSpans, spanOf } from '../event/bounds.js';
 import type { Events } from '../event/events.js';
 import type { IndexFolder } from './store-folder.js';

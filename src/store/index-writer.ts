@@ -15,7 +15,7 @@ import { join } from 'node:path';
 import { storeError } from '../base/store-error.js';
 import { DEFAULT_FALSE_POSITIVE_RATE } from '../bloom/split-block.js';
 import { type Bucket, FolderReader } from '../bucket/bucket.js';
-import { readJournal, SLICE_BYTES } from '../bucket/journal.js';
+import { readJournal, SLICE_BYTES } from '../bucket/v1/journal.js';
 import { mayHold, spanOf } from '../event/bounds.js';
 import { EventBatch, type EventId, type Events, type Stream } from '../event/events.js';
 import { bucketBytesFor, MAX_BUCKET_EVENTS } from './bucket-size.js';

@@ -3,11 +3,11 @@
 import type { FileSystem } from '../base/file-system.js';
 import { type Bucket, isDamage, type RangeReader } from '../bucket/bucket.js';
 import { noEvents } from '../bucket/event-set.js';
-import { FilterFile } from '../bucket/filter-file.js';
-import { readJournal, readSlice, type SlicePlace } from '../bucket/journal.js';
-import { countParts, type Posting } from '../bucket/reader-kernel.js';
-import type { Slice } from '../bucket/slice.js';
-import { Tsidx } from '../bucket/tsidx.js';
+import { FilterFile } from '../bucket/v1/filter-file.js';
+import { readJournal, readSlice, type SlicePlace } from '../bucket/v1/journal.js';
+import { countParts, type Posting } from '../bucket/v1/reader-kernel.js';
+import type { Slice } from '../bucket/v1/slice.js';
+import { Tsidx } from '../bucket/v1/tsidx.js';
 import { streamOf } from '../event/events.js';
 import { hashKey } from '../terms/kernel.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../terms/keys.js';

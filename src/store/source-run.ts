@@ -1,8 +1,8 @@
 /** The events of one source, numbered in the order in which they stood in it, for finding an event's neighbours. */
 
 import type { FileSystem } from '../base/file-system.js';
-import { readSlice, type SlicePlace } from '../bucket/journal.js';
-import type { Slice } from '../bucket/slice.js';
+import { readSlice, type SlicePlace } from '../bucket/v1/journal.js';
+import type { Slice } from '../bucket/v1/slice.js';
 import { isPassedOver, type StoredBucket, withBucket } from './snapshot.js';
 import { eventsOfSource, type FoundEvent, sharesOfSource } from './source-events.js';
 

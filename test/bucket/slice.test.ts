@@ -1,8 +1,8 @@
 import { constants, deflateRawSync, gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { ByteWriter } from '../../src/base/bytes.js';
-import { addonInflater, nodeInflater } from '../../src/bucket/inflate.js';
-import { Slice, writeSlice } from '../../src/bucket/slice.js';
+import { addonInflater, nodeInflater } from '../../src/bucket/v1/inflate.js';
+import { Slice, writeSlice } from '../../src/bucket/v1/slice.js';
 import { EventBatch, eventText, streamOf } from '../../src/event/events.js';
 import { asText, logLines } from '../support/scratch.js';
 

@@ -2,7 +2,7 @@
 
 import { falsePositiveRate } from '../../bloom/split-block.js';
 import { isDamage } from '../../bucket/bucket.js';
-import { FilterFile } from '../../bucket/filter-file.js';
+import { FilterFile } from '../../bucket/v1/filter-file.js';
 import { Catalog } from '../../store/catalog.js';
 import { bucketsOf, type StoredBucket, withBucket } from '../../store/snapshot.js';
 import type { StoreFolder } from '../../store/store-folder.js';

@@ -2,7 +2,7 @@
 
 import { plural } from '../../base/text.js';
 import { isDamage } from '../../bucket/bucket.js';
-import { Tsidx } from '../../bucket/tsidx.js';
+import { Tsidx } from '../../bucket/v1/tsidx.js';
 import { COMMANDS } from '../../spl/commands/index.js';
 import { evalFunctions } from '../../spl/eval/functions/index.js';
 import { statsFunctionNames } from '../../spl/stats/functions/index.js';

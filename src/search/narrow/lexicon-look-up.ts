@@ -1,6 +1,6 @@
 import { allEvents, type EventSet, intersect, isEmpty, noEvents, subtract, unite } from '../../bucket/event-set.js';
-import { countSet, type Posting } from '../../bucket/reader-kernel.js';
-import type { Tsidx } from '../../bucket/tsidx.js';
+import { countSet, type Posting } from '../../bucket/v1/reader-kernel.js';
+import type { Tsidx } from '../../bucket/v1/tsidx.js';
 import { tokensLike, tokensLikeEach, valuesLike, worthOneWalk } from './lexicon-walk.js';
 import type { Need, WildcardNeed } from './need.js';
 

@@ -1,8 +1,8 @@
 /** Finds the terms of a lexicon that a wildcard can stand for. */
 
-import type { Term, TokenShape } from '../../bucket/lexicon.js';
-import type { Posting } from '../../bucket/reader-kernel.js';
-import type { Tsidx } from '../../bucket/tsidx.js';
+import type { Term, TokenShape } from '../../bucket/v1/lexicon.js';
+import type { Posting } from '../../bucket/v1/reader-kernel.js';
+import type { Tsidx } from '../../bucket/v1/tsidx.js';
 import { PatternIndex } from '../../match/pattern-index.js';
 import type { ValueTest } from '../../match/value-match.js';
 import { EVEN_HEX_KEY, FIRST_TEXT_BYTE, LONG_KEY, MAX_TOKEN_BYTES, ODD_HEX_KEY } from '../../terms/key-kinds.js';

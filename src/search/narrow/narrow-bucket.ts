@@ -8,11 +8,11 @@
 import type { LogidxError } from '../../base/errors.js';
 import { type Bucket, isDamage, type RangeReader } from '../../bucket/bucket.js';
 import type { EventSet } from '../../bucket/event-set.js';
-import { FilterFile } from '../../bucket/filter-file.js';
-import { readJournal, type SlicePlace } from '../../bucket/journal.js';
-import { countSet } from '../../bucket/reader-kernel.js';
-import type { Absorb } from '../../bucket/slice-table.js';
-import { Tsidx } from '../../bucket/tsidx.js';
+import { FilterFile } from '../../bucket/v1/filter-file.js';
+import { readJournal, type SlicePlace } from '../../bucket/v1/journal.js';
+import { countSet } from '../../bucket/v1/reader-kernel.js';
+import type { Absorb } from '../../bucket/v1/slice-table.js';
+import { Tsidx } from '../../bucket/v1/tsidx.js';
 import type { Span } from '../../event/bounds.js';
 import type { TimeRange } from '../../spl/environment.js';
 import type { StoredBucket } from '../../store/snapshot.js';

@@ -6,7 +6,7 @@
 
 import { Heap } from '../../base/heap.js';
 import type { Spill } from '../../base/spill.js';
-import type { SlicePlace } from '../../bucket/journal.js';
+import type { SlicePlace } from '../../bucket/v1/journal.js';
 import type { BucketReport } from '../funnel.js';
 import type { Candidates } from '../narrow/narrow-bucket.js';
 import { comparePlaces, type Direction, firstPlaceOf, moveToEvent, type Place } from '../order.js';

@@ -5,8 +5,8 @@
 
 import type { FileSystem } from '../../base/file-system.js';
 import { type EventSet, nextEvent } from '../../bucket/event-set.js';
-import { readSlices, type SlicePlace } from '../../bucket/journal.js';
-import { Slice } from '../../bucket/slice.js';
+import { readSlices, type SlicePlace } from '../../bucket/v1/journal.js';
+import { Slice } from '../../bucket/v1/slice.js';
 import { EventBatch, type Events } from '../../event/events.js';
 import { EventCursor } from '../../fields/event-fields.js';
 import type { Clause } from '../../match/clause.js';

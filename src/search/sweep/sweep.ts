@@ -2,8 +2,8 @@
 
 import { reasonAndRemedy } from '../../base/errors.js';
 import type { FileSystem } from '../../base/file-system.js';
-import type { SlicePlace } from '../../bucket/journal.js';
-import type { Absorb } from '../../bucket/slice-table.js';
+import type { SlicePlace } from '../../bucket/v1/journal.js';
+import type { Absorb } from '../../bucket/v1/slice-table.js';
 import type { Counter } from '../../spl/command.js';
 import { type StoredBucket, withBucket } from '../../store/snapshot.js';
 import { type BucketReport, FROZEN_LOSS, type Funnel, tallyOfReads } from '../funnel.js';

@@ -8,7 +8,7 @@
 import { dirname, join } from 'node:path';
 import { formatCount } from '../../base/text.js';
 import { isDamage } from '../../bucket/bucket.js';
-import type { EventTest } from '../../bucket/gathering.js';
+import type { EventTest } from '../../bucket/merger.js';
 import type { EventId } from '../../event/events.js';
 import { IdSet } from '../../event/id-set.js';
 import { emptyCache } from '../remote/store-cache.js';

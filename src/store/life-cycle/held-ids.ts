@@ -1,8 +1,8 @@
 /** Which events a bucket holds. The catalog knows only the bounds of their ids; the journal tells without inflating. */
 
 import type { FileSystem } from '../../base/file-system.js';
-import type { EventTest } from '../../bucket/gathering.js';
-import { readJournal } from '../../bucket/journal.js';
+import type { EventTest } from '../../bucket/merger.js';
+import { readJournal } from '../../bucket/v1/journal.js';
 import { IdSet } from '../../event/id-set.js';
 import { type StoredBucket, withBucket } from '../snapshot.js';
 

@@ -6,7 +6,7 @@ import { DEFAULT_FALSE_POSITIVE_RATE } from '../../bloom/split-block.js';
 import { type Bucket, JOURNAL } from '../../bucket/bucket.js';
 import { BucketBuilder } from '../../bucket/builder.js';
 import type { Contents } from '../../bucket/contents.js';
-import { SLICE_BYTES } from '../../bucket/journal.js';
+import { SLICE_BYTES } from '../../bucket/v1/journal.js';
 import type { Events } from '../../event/events.js';
 import { syncStaged } from '../sync-staged.js';
 import type { Keeper } from './keeper.js';

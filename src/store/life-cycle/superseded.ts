@@ -1,6 +1,6 @@
 /** Takes superseded events, which searches only pass over, out of the buckets that hold them. */
 
-import type { EventTest } from '../../bucket/gathering.js';
+import type { EventTest } from '../../bucket/merger.js';
 import type { EventId } from '../../event/events.js';
 import { IdSet } from '../../event/id-set.js';
 import { isPassedOver, type StoredBucket } from '../snapshot.js';

@@ -4,7 +4,7 @@ import { LogidxError } from '../../base/errors.js';
 import { readWholeFile } from '../../base/file-system.js';
 import { plural } from '../../base/text.js';
 import { JOURNAL } from '../../bucket/bucket.js';
-import { nextSliceStart, Slice, sliceSize } from '../../bucket/slice.js';
+import { nextSliceStart, Slice, sliceSize } from '../../bucket/v1/slice.js';
 import { mayHold } from '../../event/bounds.js';
 import { IdSet } from '../../event/id-set.js';
 import { locate } from '../bucket-reader.js';

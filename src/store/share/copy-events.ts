@@ -3,9 +3,9 @@
 import { setImmediate as pause } from 'node:timers/promises';
 import type { FileSystem } from '../../base/file-system.js';
 import { byArrival } from '../../bucket/bucket.js';
-import type { EditedEvent, EventTest } from '../../bucket/gathering.js';
-import { readJournal } from '../../bucket/journal.js';
-import type { Slice } from '../../bucket/slice.js';
+import type { EditedEvent, EventTest } from '../../bucket/merger.js';
+import { readJournal } from '../../bucket/v1/journal.js';
+import type { Slice } from '../../bucket/v1/slice.js';
 import { MAX_BUCKET_EVENTS } from '../bucket-size.js';
 import type { Keeper } from '../life-cycle/keeper.js';
 import { isPassedOver, type StoredBucket, withBucket } from '../snapshot.js';

@@ -7,7 +7,7 @@
  */
 
 import { crc32 } from 'node:zlib';
-import { type BucketFileName, damaged, type RangeReader, readVerified } from './bucket.js';
+import { type BucketFileName, damaged, type RangeReader, readVerified } from '../bucket.js';
 
 const PAGE_BYTES = 4096;
 const CHECKSUM_BYTES = 4;

@@ -4,7 +4,7 @@
  * zlib took a fifth of an ingest's time at its fastest levels, and the quicker libraries cannot end with a flush.
  */
 
-import { Region } from '../../base/kernel/region';
+import { Region } from '../../../base/kernel/region';
 import { CODE_SHIFT, LENGTH_MASK, makeCodes } from './huffman';
 import {
   DISTANCE_COUNTS,

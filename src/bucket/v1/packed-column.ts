@@ -11,7 +11,7 @@
  * Layout 0xff is for a wider spread: each value as an f64. `kernel/reader.ts` reads them.
  */
 
-import type { ByteWriter } from '../base/bytes.js';
+import type { ByteWriter } from '../../base/bytes.js';
 import { STEPS, UNPACKED } from './layout.js';
 
 const MAX_BITS = 24;

@@ -1,7 +1,7 @@
 /** Turns the mentions into a lexicon and its postings, in the form that `../lexicon.ts` describes. */
 
-import { Region } from '../../base/kernel/region';
-import { mentionHits } from '../../terms/kernel/frequent';
+import { Region } from '../../../base/kernel/region';
+import { mentionHits } from '../../../terms/kernel/frequent';
 import {
   heldKey,
   IN_LONG_KEY,
@@ -17,9 +17,9 @@ import {
   TAIL,
   WHERE,
   WIDE,
-} from '../../terms/kernel/mentions';
-import { holdSame, sortMentions } from '../../terms/kernel/sort';
-import { xxh64 } from '../../terms/kernel/xxh64';
+} from '../../../terms/kernel/mentions';
+import { holdSame, sortMentions } from '../../../terms/kernel/sort';
+import { xxh64 } from '../../../terms/kernel/xxh64';
 import { DIRECTORY_ROW_BYTES, LONG_SHARED, LONG_SUFFIX } from '../layout';
 import { maxPostingsBytes, writePostings } from './postings';
 

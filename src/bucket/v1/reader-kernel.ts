@@ -1,6 +1,6 @@
 /** The loops that decode a bucket, which run in WASM. Their input has had its checksum verified. */
 
-import { WasmModule } from '../base/wasm.js';
+import { WasmModule } from '../../base/wasm.js';
 import { KERNEL_BASE64 } from './reader-binary.js';
 
 /** Where a term's events are. */

@@ -1,7 +1,7 @@
 /** Steps through lexicon blocks, whose form `../lexicon.ts` gives. There is one cursor. */
 
-import { Region } from '../../base/kernel/region';
-import { EVEN_HEX_KEY, MAX_TOKEN_BYTES, ODD_HEX_KEY } from '../../terms/key-kinds';
+import { Region } from '../../../base/kernel/region';
+import { EVEN_HEX_KEY, MAX_TOKEN_BYTES, ODD_HEX_KEY } from '../../../terms/key-kinds';
 import { LONG_SHARED, LONG_SUFFIX, PREFIX, SUFFIX } from '../layout';
 
 const blocks = new Region();

@@ -2,8 +2,8 @@
 
 import { EventBatch, type Events, type Stream } from '../event/events.js';
 import { type Bucket, damaged, JOURNAL, type RangeReader } from './bucket.js';
-import { readJournal } from './journal.js';
-import type { Slice } from './slice.js';
+import { readJournal } from './v1/journal.js';
+import type { Slice } from './v1/slice.js';
 
 export type EventTest = (slice: Slice, i: number) => boolean;
 

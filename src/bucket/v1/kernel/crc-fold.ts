@@ -5,7 +5,7 @@
  * divided by that, which takes only XORs of bytes that lie 8 * (145, 183, 211 and 300) apart, and the remainder kept.
  */
 
-import { Region } from '../../base/kernel/region';
+import { Region } from '../../../base/kernel/region';
 import { CRC_FOLD_BYTES } from '../layout';
 
 const SPAN: usize = CRC_FOLD_BYTES;

@@ -1,13 +1,13 @@
 /** Drives the kernel, which indexes a bucket's events with no JavaScript string or object per token. */
 
-import { copyShared } from '../base/bytes.js';
-import { type Events, eventText, type Stream } from '../event/events.js';
-import { STREAM_FIELDS, visibleName } from '../fields/event-fields.js';
-import { fieldKey, SOURCE_ID_FIELD } from '../terms/keys.js';
-import { decodedStages } from '../terms/stages.js';
-import { MAX_BUILD_BYTES } from './bucket.js';
+import { copyShared } from '../../base/bytes.js';
+import { type Events, eventText, type Stream } from '../../event/events.js';
+import { STREAM_FIELDS, visibleName } from '../../fields/event-fields.js';
+import { fieldKey, SOURCE_ID_FIELD } from '../../terms/keys.js';
+import { decodedStages } from '../../terms/stages.js';
+import { MAX_BUILD_BYTES } from '../bucket.js';
+import { noEvents } from '../event-set.js';
 import { kernel } from './builder-kernel.js';
-import { noEvents } from './event-set.js';
 import { BLOCKS, DIRECTORY_ROW_BYTES, DIRECTORY_ROWS, FIRST_KEYS, HASHES, POSTINGS } from './layout.js';
 import { eventBitsOf } from './reader-kernel.js';
 

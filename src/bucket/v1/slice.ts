@@ -21,8 +21,8 @@
  */
 
 import { crc32 } from 'node:zlib';
-import { ByteReader, ByteWriter } from '../base/bytes.js';
-import type { Events, Stream } from '../event/events.js';
+import { ByteReader, ByteWriter } from '../../base/bytes.js';
+import type { Events, Stream } from '../../event/events.js';
 import { deflate } from './builder-kernel.js';
 import { inflate } from './inflate.js';
 import { writeColumn } from './packed-column.js';

@@ -1,10 +1,10 @@
 /** The `journal.gz` file: slices back to back. It is the truth, from which a bucket's other files can be rebuilt. */
 
-import type { ByteWriter } from '../base/bytes.js';
-import type { LogidxError } from '../base/errors.js';
-import { type Span, spanOf } from '../event/bounds.js';
-import type { Events } from '../event/events.js';
-import { damaged, isDamage, JOURNAL, type RangeReader } from './bucket.js';
+import type { ByteWriter } from '../../base/bytes.js';
+import type { LogidxError } from '../../base/errors.js';
+import { type Span, spanOf } from '../../event/bounds.js';
+import type { Events } from '../../event/events.js';
+import { damaged, isDamage, JOURNAL, type RangeReader } from '../bucket.js';
 import { SLICE_HEADER_BYTES, Slice, sliceSize, writeSlice } from './slice.js';
 
 /** A slice holds up to this much text, or one larger event. A search inflates whole slices. */

@@ -7,8 +7,8 @@
  */
 
 import { constants, inflateRawSync } from 'node:zlib';
-import { requirePackage } from '../base/package.js';
-import { uninterrupted } from '../base/threads/thread-gate.js';
+import { requirePackage } from '../../base/package.js';
+import { uninterrupted } from '../../base/threads/thread-gate.js';
 
 /** Declared here, since the package and its types are absent where it could not be built. */
 interface Inflate {

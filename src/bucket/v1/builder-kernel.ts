@@ -1,9 +1,9 @@
 /** Loads the WASM module that does a roll's work on every byte. A thread has one, whose memory it reuses. */
 
 import { crc32 } from 'node:zlib';
-import { copyShared } from '../base/bytes.js';
-import { WasmModule } from '../base/wasm.js';
-import { classOf, foldCase } from '../terms/tokenizer.js';
+import { copyShared } from '../../base/bytes.js';
+import { WasmModule } from '../../base/wasm.js';
+import { classOf, foldCase } from '../../terms/tokenizer.js';
 import { KERNEL_BASE64 } from './builder-binary.js';
 import { CRC_FOLD_BYTES } from './layout.js';
 

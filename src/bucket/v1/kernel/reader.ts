@@ -3,7 +3,7 @@
  * quick from their first turn. `../reader-kernel.ts` is their caller.
  */
 
-import { Region } from '../../base/kernel/region';
+import { Region } from '../../../base/kernel/region';
 import { GROUP_SIZE, INTERSECT, RUNS, STEPS, UNITE, UNPACKED, WIDTH_BITS } from '../layout';
 
 export { currentTerm, nextTerm, openBlocks, seekFitting, seekKey, soughtText } from './terms';

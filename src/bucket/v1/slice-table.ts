@@ -1,8 +1,8 @@
 /** The slice table of a tsidx. It is eight packed columns: each slice's size, its number of events, and its span. */
 
-import { ByteWriter } from '../base/bytes.js';
-import { SPAN_NAMES } from '../event/bounds.js';
-import type { EventSet } from './event-set.js';
+import { ByteWriter } from '../../base/bytes.js';
+import { SPAN_NAMES } from '../../event/bounds.js';
+import type { EventSet } from '../event-set.js';
 import type { SlicePlace } from './journal.js';
 import { writeColumn } from './packed-column.js';
 import { countParts, readColumns } from './reader-kernel.js';

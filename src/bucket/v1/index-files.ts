@@ -1,7 +1,7 @@
 /** The two files that index a journal, and what the catalog says of them. */
 
-import { TERM_RULES_VERSION } from '../terms/tokenizer.js';
-import type { LexiconSummary } from './bucket.js';
+import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';
+import type { LexiconSummary } from '../bucket.js';
 import { encodeFilter } from './filter-file.js';
 import type { EncodedTerms } from './indexer.js';
 import type { SlicePlace } from './journal.js';

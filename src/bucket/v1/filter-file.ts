@@ -1,8 +1,8 @@
 /** The `bloom` file: the filter's blocks, in pages. Its number of blocks is in the catalog, so a probe is one read. */
 
-import { BLOCK_BYTES, blockMayContain, blockOf, blocksFor, fillOf, filterOf } from '../bloom/split-block.js';
-import type { Hash } from '../terms/kernel.js';
-import { BLOOM, type RangeReader } from './bucket.js';
+import { BLOCK_BYTES, blockMayContain, blockOf, blocksFor, fillOf, filterOf } from '../../bloom/split-block.js';
+import type { Hash } from '../../terms/kernel.js';
+import { BLOOM, type RangeReader } from '../bucket.js';
 import { PAGE_CONTENT_BYTES, PagedFile, toPages } from './pages.js';
 
 /** With another number of blocks every hash would pick another block, so that is part of what the checksum covers. */

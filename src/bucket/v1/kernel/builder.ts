@@ -1,6 +1,6 @@
 /** The exports of the module that builds buckets. This folder is AssemblyScript, and `../builder-kernel.ts` loads it. */
 
-export * from '../../terms/kernel/index';
+export * from '../../../terms/kernel/index';
 export { foldForCrc } from './crc-fold';
 export { countLineFeeds, deflate, deflateInput, deflateOutput } from './deflate';
 export { sectionAt, sectionBytes, sortTerms, writeTerms } from './lexicon';

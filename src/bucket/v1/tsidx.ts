@@ -6,9 +6,9 @@
  *            postings
  */
 
-import { ByteReader, ByteWriter } from '../base/bytes.js';
-import { damaged, type RangeReader, TSIDX } from './bucket.js';
-import { addEvent, type EventSet } from './event-set.js';
+import { ByteReader, ByteWriter } from '../../base/bytes.js';
+import { damaged, type RangeReader, TSIDX } from '../bucket.js';
+import { addEvent, type EventSet } from '../event-set.js';
 import type { EncodedTerms } from './indexer.js';
 import type { SlicePlace } from './journal.js';
 import { Directory, LexiconCursor, type Term, type TokenShape } from './lexicon.js';
