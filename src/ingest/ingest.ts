@@ -3,8 +3,8 @@
 import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
 import { LogidxError } from '../base/errors.js';
+import { withUpkeepAlongside } from '../store/maintenance/scheduler.js';
 import type { StoreFolder } from '../store/store-folder.js';
-import { withUpkeepAlongside } from '../store/upkeep.js';
 import { unreadFile } from './checkpoint.js';
 import { Ingestion, type OpenWriter } from './ingestion.js';
 import type { IngestOptions, IngestSummary } from './options.js';

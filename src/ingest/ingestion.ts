@@ -1,9 +1,9 @@
 /** What one ingest holds while it runs: a writer and a ledger for each index, and the counts that it will report. */
 
-import { BuildPool } from '../store/build-pool.js';
-import { readConfig } from '../store/config.js';
-import { IndexWriter } from '../store/index-writer.js';
+import { readConfig } from '../config/config.js';
 import type { StoreFolder } from '../store/store-folder.js';
+import { BuildPool } from '../store/write/build-pool.js';
+import { IndexWriter } from '../store/write/index-writer.js';
 import type { EventWriter } from './event-writer.js';
 import { rethrowAsFatal } from './faults.js';
 import { Identifier } from './identity.js';

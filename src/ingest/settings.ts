@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import type Picomatch from 'picomatch';
 import { refuseOption } from '../base/errors.js';
 import { requirePackage } from '../base/package.js';
-import type { SourceRule } from '../store/config.js';
+import type { SourceRule } from '../config/config.js';
 import { DEFAULT_INDEX } from '../store/store-folder.js';
 import { TimeFormat } from '../time/time-format.js';
 import { zoneNamed } from '../time/zone.js';

@@ -1,6 +1,6 @@
 /** What a store knows of the logs that it was given. */
 
-import { Catalog } from '../store/catalog.js';
+import { Catalog } from '../store/catalog/catalog.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { isoTime } from '../time/calendar.js';
 import { Ledger } from './ledger.js';

@@ -4,7 +4,7 @@ import { ORIGIN, parseOrigin } from '../fields/computed-fields.js';
 import { EventCursor } from '../fields/event-fields.js';
 import { type Needs, needing } from '../spl/needs.js';
 import { keepRow, type Row } from '../spl/row.js';
-import { SourceRun } from '../store/source-run.js';
+import { SourceRun } from '../store/read/source-run.js';
 import { CONTEXT, PassagePage, ResultPage } from './result-page.js';
 import type { Session } from './session.js';
 

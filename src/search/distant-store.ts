@@ -1,8 +1,8 @@
 /** Stands for a server's store, with just enough of it to parse a query and its times as the server will. */
 
 import { disk } from '../base/file-system.js';
+import type { Config } from '../config/config.js';
 import type { TimeRange } from '../spl/environment.js';
-import type { Config } from '../store/config.js';
 import { StoreFolder } from '../store/store-folder.js';
 
 /** Plain JSON data. */

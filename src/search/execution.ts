@@ -11,7 +11,7 @@ import type { Pages } from '../spl/row.js';
 import { needsOf, outputOf, pagesOf, releasing, runSteps } from '../spl/run.js';
 import { resolveFilter } from '../spl/subsearch.js';
 import { withTopRows } from '../spl/top-rows.js';
-import type { StoredBucket } from '../store/snapshot.js';
+import type { StoredBucket } from '../store/catalog/snapshot.js';
 import type { Direction } from './order.js';
 import { ResultPage } from './result-page.js';
 import { ScopedStore } from './scoped-store.js';

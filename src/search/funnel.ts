@@ -1,7 +1,7 @@
 /** Keeps count of what a search skipped and what it read. */
 
 import type { RangeReader } from '../bucket/bucket.js';
-import type { StoredBucket } from '../store/snapshot.js';
+import type { StoredBucket } from '../store/catalog/snapshot.js';
 import type { BucketOutcome, SearchStats } from './options.js';
 
 export interface BucketReport {

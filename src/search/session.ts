@@ -1,13 +1,13 @@
 /** What a search and all of its subsearches share: one moment, zone, snapshot of the store, funnel and memory budget. */
 
 import { LogidxError } from '../base/errors.js';
+import { type Config, readConfig } from '../config/config.js';
 import { type Clause, combine, testsOf } from '../match/clause.js';
 import { NO_LENGTH_LIMIT } from '../match/cursor.js';
 import type { Environment, Output, ParseContext, Pipeline, Step, TimeRange } from '../spl/environment.js';
 import { type MemoryAccount, MemoryScope } from '../spl/memory.js';
 import { Parser } from '../spl/parse.js';
-import { type Config, readConfig } from '../store/config.js';
-import type { StoredBucket } from '../store/snapshot.js';
+import type { StoredBucket } from '../store/catalog/snapshot.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { parseTime, relativeTime } from '../time/relative-time.js';
 import { type Zone, zoneNamed } from '../time/zone.js';

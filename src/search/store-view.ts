@@ -2,11 +2,11 @@
 
 import { LogidxError, reasonAndRemedy } from '../base/errors.js';
 import { Tsidx } from '../bucket/v1/tsidx.js';
+import type { LookupTable } from '../lookups/lookup-csv.js';
+import { type LookupChange, LookupFolder } from '../lookups/lookups.js';
 import type { StoreAccess, TermVisitor } from '../spl/environment.js';
 import { expectAllocation } from '../spl/heap-guard.js';
-import type { LookupTable } from '../store/lookup-csv.js';
-import { type LookupChange, LookupFolder } from '../store/lookups.js';
-import { readSnapshot, type StoredBucket, withBucket } from '../store/snapshot.js';
+import { readSnapshot, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { FIELD_KEY } from '../terms/key-kinds.js';
 import { keyText, SOURCE_ID_FIELD } from '../terms/keys.js';

@@ -1,10 +1,10 @@
 /** What commands need from outside the pipeline. `search/` supplies it. */
 
+import type { Config } from '../config/config.js';
+import type { LookupTable } from '../lookups/lookup-csv.js';
+import type { LookupChange } from '../lookups/lookups.js';
 import type { Clause } from '../match/clause.js';
-import type { Config } from '../store/config.js';
-import type { LookupTable } from '../store/lookup-csv.js';
-import type { LookupChange } from '../store/lookups.js';
-import type { StoredBucket } from '../store/snapshot.js';
+import type { StoredBucket } from '../store/catalog/snapshot.js';
 import type { Zone } from '../time/zone.js';
 import type { Columns, Command } from './command.js';
 import type { MemoryScope } from './memory.js';

@@ -5,9 +5,9 @@ import { diskBytesOf, isDamage } from '../bucket/bucket.js';
 import { FilterFile } from '../bucket/v1/filter-file.js';
 import { isoTime } from '../time/calendar.js';
 import type { BucketInfo } from './bucket-info.js';
-import { locate } from './bucket-reader.js';
-import { readSnapshot, type StoredBucket, withBucket } from './snapshot.js';
+import { readSnapshot, type StoredBucket, withBucket } from './catalog/snapshot.js';
 import type { StoreFolder } from './store-folder.js';
+import { locate } from './tiers/bucket-files.js';
 
 /** By index, then oldest first. */
 export async function listBuckets(store: StoreFolder): Promise<BucketInfo[]> {

@@ -17,7 +17,7 @@ import { LogidxError } from '../base/errors.js';
 import { type FileSystem, readWholeFile, replaceFile, unlessMissing, writeSynced } from '../base/file-system.js';
 import { storeError } from '../base/store-error.js';
 import { BUCKET_ID } from '../bucket/bucket.js';
-import { waitForLock } from './wait-for-lock.js';
+import { waitForLock } from './locks/wait-for-lock.js';
 
 export const STORE_FORMAT = 1;
 export const DEFAULT_INDEX = 'main';

@@ -10,7 +10,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { open } from '../../src/index.js';
 import { Fingerprinter, marksOf } from '../../src/ingest/fingerprint.js';
 import { LogIndex } from '../../src/ingest/log-index.js';
-import { CatalogWriter } from '../../src/store/catalog-writer.js';
+import { CatalogWriter } from '../../src/store/catalog/catalog-writer.js';
 import { logidx, PATIENCE } from '../support/cli.js';
 import { allRaw, asText, collect, logLines, scratch } from '../support/scratch.js';
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { profileSources } from '../../src/admin/source-profile.js';
 import { withContext } from '../../src/search/context.js';
 import { sessionFor } from '../../src/search/search.js';
-import { profileSources } from '../../src/search/source-profile.js';
 import { storeOf } from '../support/memory-store.js';
 import { collect } from '../support/scratch.js';
 

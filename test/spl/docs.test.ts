@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { formatCount } from '../../src/base/text.js';
 import { open } from '../../src/index.js';
+import { MAX_LOOKUP_BYTES, MAX_LOOKUP_CELLS, MAX_LOOKUP_ROWS } from '../../src/lookups/lookup-csv.js';
 import { MAX_QUERY_DEPTH, MAX_QUERY_LENGTH } from '../../src/match/cursor.js';
 import { MAX_SUBSEARCH_DEPTH } from '../../src/search/session.js';
 import { ABSENT_COMMANDS, ABSENT_FUNCTIONS } from '../../src/spl/absent.js';
@@ -17,7 +18,6 @@ import { MAX_EXACT_NUMBERS } from '../../src/spl/stats/functions/percentiles.js'
 import { MAX_GROUPS_OF_ROW } from '../../src/spl/stats/groups.js';
 import { MAX_BINS } from '../../src/spl/stats/time-axis.js';
 import { MAX_SAMPLE_VALUES } from '../../src/spl/stats/value-sample.js';
-import { MAX_LOOKUP_BYTES, MAX_LOOKUP_CELLS, MAX_LOOKUP_ROWS } from '../../src/store/lookup-csv.js';
 import { storeWith } from '../support/scratch.js';
 import { runQuery } from '../support/spl.js';
 

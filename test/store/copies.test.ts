@@ -14,14 +14,14 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { deleteEvents } from '../../src/curate/delete.js';
-import { forget, recall } from '../../src/curate/forget.js';
-import { Selection } from '../../src/curate/selection.js';
-import { thaw } from '../../src/curate/thaw.js';
+import { deleteEvents } from '../../src/admin/delete.js';
+import { forget, recall } from '../../src/admin/forget.js';
+import { freeze, maintain } from '../../src/admin/maintenance.js';
+import { Selection } from '../../src/admin/selection.js';
+import { thaw } from '../../src/admin/thaw.js';
 import { open } from '../../src/index.js';
-import { freeze, maintain } from '../../src/store/life-cycle/on-request.js';
+import { readSnapshot } from '../../src/store/catalog/snapshot.js';
 import { fsck } from '../../src/store/repair/fsck.js';
-import { readSnapshot } from '../../src/store/snapshot.js';
 import { ALL, filesHolding, filesUnder, threeDays } from '../support/life-cycle.js';
 import { allRaw } from '../support/scratch.js';
 

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { exportEvents } from '../../src/curate/export.js';
-import { Selection } from '../../src/curate/selection.js';
+import { exportEvents } from '../../src/admin/export.js';
+import { Selection } from '../../src/admin/selection.js';
+import { importStore } from '../../src/admin/share/import.js';
 import { open } from '../../src/index.js';
-import { BuildPool } from '../../src/store/build-pool.js';
-import { IndexWriter } from '../../src/store/index-writer.js';
 import { intactSlices } from '../../src/store/repair/salvage.js';
-import { importStore } from '../../src/store/share/import.js';
+import { BuildPool } from '../../src/store/write/build-pool.js';
+import { IndexWriter } from '../../src/store/write/index-writer.js';
 import { commandsIn } from '../support/life-cycle.js';
 import { collect, scratch } from '../support/scratch.js';
 

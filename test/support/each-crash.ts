@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { CatalogWriter } from '../../src/store/catalog-writer.js';
+import { CatalogWriter } from '../../src/store/catalog/catalog-writer.js';
 import { fsck } from '../../src/store/repair/fsck.js';
 import { memoryStore } from './memory-store.js';
 

@@ -1,8 +1,8 @@
 import { ingest } from '../../src/ingest/ingest.js';
 import { SearchRun } from '../../src/search/search.js';
-import { BuildPool } from '../../src/store/build-pool.js';
-import { IndexWriter } from '../../src/store/index-writer.js';
 import { StoreFolder } from '../../src/store/store-folder.js';
+import { BuildPool } from '../../src/store/write/build-pool.js';
+import { IndexWriter } from '../../src/store/write/index-writer.js';
 import { MemoryDisk } from './memory-disk.js';
 
 /** A store on a disk in memory, with the library's methods. */

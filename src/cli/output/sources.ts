@@ -1,10 +1,10 @@
 /** The list of sources: the first look at logs that are not known yet. */
 
+import { type Profile, profileSources } from '../../admin/source-profile.js';
 import { formatCount, printable } from '../../base/text.js';
 import { LEVELS, type Level } from '../../formats/level/names.js';
 import { listSources, type SourceInfo } from '../../ingest/sources.js';
 import { sessionFor } from '../../search/search.js';
-import { type Profile, profileSources } from '../../search/source-profile.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { drawBars } from '../../ui/text/chart.js';
 import { screenOf } from '../../ui/text/screen.js';

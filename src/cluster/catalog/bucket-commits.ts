@@ -9,9 +9,9 @@ import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
 import { type FileSystem, readWholeFile } from '../../base/file-system.js';
 import { BLOOM, BUCKET_ID, type Bucket, JOURNAL, madeAt, TSIDX } from '../../bucket/bucket.js';
-import { upload } from '../../store/remote/remote-bucket.js';
-import { remoteUrl } from '../../store/remote/remote-url.js';
-import { clientFor } from '../../store/remote/s3-client.js';
+import { remoteUrl } from '../../config/s3-url.js';
+import { upload } from '../../store/tiers/s3/remote-bucket.js';
+import { clientFor } from '../../store/tiers/s3/s3-client.js';
 import type { CommitLog } from './commit-log.js';
 
 export const HORIZON = 'horizon';

@@ -7,9 +7,9 @@
 
 import { randomUUID } from 'node:crypto';
 import { LogidxError } from '../../base/errors.js';
-import { ArchivedObject } from '../../store/remote/archived-object.js';
-import { clientFor } from '../../store/remote/s3-client.js';
 import { CLUSTER_MARKER } from '../../store/store-folder.js';
+import { ArchivedObject } from '../../store/tiers/s3/archived-object.js';
+import { clientFor } from '../../store/tiers/s3/s3-client.js';
 import { DEFAULT_PARTITIONS } from '../limits.js';
 import { listBuckets } from './bucket-commits.js';
 import { CLUSTER, type CommitLog } from './commit-log.js';

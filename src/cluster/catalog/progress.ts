@@ -7,8 +7,8 @@
 
 import { LogidxError } from '../../base/errors.js';
 import { madeAt } from '../../bucket/bucket.js';
-import { ArchivedObject } from '../../store/remote/archived-object.js';
-import { clientFor } from '../../store/remote/s3-client.js';
+import { ArchivedObject } from '../../store/tiers/s3/archived-object.js';
+import { clientFor } from '../../store/tiers/s3/s3-client.js';
 import type { Cluster } from '../cluster.js';
 import { listBuckets } from './bucket-commits.js';
 

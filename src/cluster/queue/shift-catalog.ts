@@ -7,8 +7,8 @@
  */
 
 import type { Bucket } from '../../bucket/bucket.js';
-import type { Commit, WritableCatalog } from '../../store/catalog-writer.js';
-import { remoteUrl } from '../../store/remote/remote-url.js';
+import { remoteUrl } from '../../config/s3-url.js';
+import type { Commit, WritableCatalog } from '../../store/catalog/catalog-writer.js';
 import type { IndexFolder } from '../../store/store-folder.js';
 import { mustBeAfterHorizon, uploadStaged } from '../catalog/bucket-commits.js';
 import { Overtaken } from '../catalog/commit-log.js';

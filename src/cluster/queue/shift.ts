@@ -6,10 +6,10 @@
 import { join } from 'node:path';
 import { inSeries } from '../../base/async/pacing.js';
 import { BatchWriter } from '../../server/intake/batch-writer.js';
-import { MAX_BUCKET_BYTES } from '../../store/bucket-size.js';
-import type { BuildPool } from '../../store/build-pool.js';
-import { IndexWriter } from '../../store/index-writer.js';
 import type { StoreFolder } from '../../store/store-folder.js';
+import { MAX_BUCKET_BYTES } from '../../store/write/bucket-size.js';
+import type { BuildPool } from '../../store/write/build-pool.js';
+import { IndexWriter } from '../../store/write/index-writer.js';
 import type { Cluster } from '../cluster.js';
 import { positionsIn } from './backlog.js';
 import { CutSchedule } from './cut-schedule.js';

@@ -9,7 +9,7 @@
  */
 
 import { deserialize, serialize } from 'node:v8';
-import { clientFor } from '../../store/remote/s3-client.js';
+import { clientFor } from '../../store/tiers/s3/s3-client.js';
 import { blobInfo } from '../nats/blobs.js';
 import type { StoredMessage } from './queue.js';
 

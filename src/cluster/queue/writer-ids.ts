@@ -1,6 +1,6 @@
 /** Ids that no other writer in the cluster has, and that are above those of every shift which began before. */
 
-import { writerIdAfter } from '../../store/index-writer.js';
+import { writerIdAfter } from '../../store/write/index-writer.js';
 import { CLUSTER, type CommitLog } from '../catalog/commit-log.js';
 
 const LAST_WRITER = 'lastWriter';

@@ -9,8 +9,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { storeError } from '../../base/store-error.js';
 import type { Bucket } from '../../bucket/bucket.js';
-import { CATALOG, CatalogDamage } from '../../store/catalog.js';
-import { CatalogWriter } from '../../store/catalog-writer.js';
+import { CATALOG, CatalogDamage } from '../../store/catalog/catalog.js';
+import { CatalogWriter } from '../../store/catalog/catalog-writer.js';
 import type { IndexFolder, StoreFolder } from '../../store/store-folder.js';
 import type { CommitLog, Entry } from '../catalog/commit-log.js';
 

@@ -6,7 +6,7 @@ import * as v from 'valibot';
 import { LogidxError } from '../../base/errors.js';
 import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-system.js';
 import { storeError } from '../../base/store-error.js';
-import { readSnapshot } from '../../store/snapshot.js';
+import { readSnapshot } from '../../store/catalog/snapshot.js';
 import { CLUSTER_MARKER, type StoreFolder } from '../../store/store-folder.js';
 
 const SCHEMA = v.object({

@@ -7,7 +7,7 @@ import type { Scanner } from '../../search/sweep/scanner.js';
 import { Sweep, type SweepOptions } from '../../search/sweep/sweep.js';
 import type { Runner } from '../../search/sweep/task-runner.js';
 import type { Counter } from '../../spl/command.js';
-import type { StoredBucket } from '../../store/snapshot.js';
+import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import type { Dispatcher, Node } from './dispatcher.js';
 import type { Account, Swept } from './errand.js';
 

@@ -9,7 +9,7 @@ import { setMaxListeners } from 'node:events';
 import { deserialize, serialize } from 'node:v8';
 import type { ScanOrder } from '../../search/sweep/scan-service.js';
 import type { SweepOptions } from '../../search/sweep/sweep.js';
-import type { StoredBucket } from '../../store/snapshot.js';
+import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import type { Link } from '../nats/link.js';
 import type { Answers, Briefing, Errand, TaskKind, Tasks } from './errand.js';
 import { deliver } from './exchange.js';

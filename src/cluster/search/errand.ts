@@ -5,7 +5,7 @@ import type { Candidates } from '../../search/narrow/narrow-bucket.js';
 import type { PlanInput } from '../../search/plan.js';
 import type { ScanOrder } from '../../search/sweep/scan-service.js';
 import type { SliceTask, TaskResult } from '../../search/sweep/scanner.js';
-import type { StoredBucket } from '../../store/snapshot.js';
+import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import type { Member } from '../members/roster.js';
 import type { LookupPrints } from './lookup-prints.js';
 

@@ -10,7 +10,7 @@ import { Plan } from '../../search/plan.js';
 import { ScanService } from '../../search/sweep/scan-service.js';
 import { Sweep } from '../../search/sweep/sweep.js';
 import { TaskRunner } from '../../search/sweep/task-runner.js';
-import type { StoredBucket } from '../../store/snapshot.js';
+import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import type { Answers, Errand, Swept, TaskKind } from './errand.js';
 import { mustHaveLookups } from './lookup-prints.js';

@@ -1,8 +1,8 @@
 /** Removes from S3 and NATS what no commit needs any more. `now` is in milliseconds. */
 
 import { madeAt } from '../../bucket/bucket.js';
-import { removeRemote } from '../../store/remote/remote-bucket.js';
-import { remoteUrl } from '../../store/remote/remote-url.js';
+import { remoteUrl } from '../../config/s3-url.js';
+import { removeRemote } from '../../store/tiers/s3/remote-bucket.js';
 import { HORIZON, type Horizon, listBuckets } from '../catalog/bucket-commits.js';
 import { CLUSTER } from '../catalog/commit-log.js';
 import { mustBeMarked } from '../catalog/founding.js';

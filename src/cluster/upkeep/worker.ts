@@ -3,11 +3,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { disk } from '../../base/file-system.js';
 import { serve } from '../../base/threads/rpc.js';
+import { readConfig } from '../../config/config.js';
 import { faultText } from '../../server/refusal.js';
-import { BuildPool } from '../../store/build-pool.js';
-import { readConfig } from '../../store/config.js';
-import { settingsOf } from '../../store/life-cycle/policy.js';
+import { settingsOf } from '../../store/maintenance/policy.js';
 import { StoreFolder } from '../../store/store-folder.js';
+import { BuildPool } from '../../store/write/build-pool.js';
 import { Overtaken } from '../catalog/commit-log.js';
 import { recordProgress } from '../catalog/progress.js';
 import { existingCluster } from '../cluster.js';

@@ -3,7 +3,7 @@
 import { nearest } from '../../base/nearest.js';
 import { isDamage } from '../../bucket/bucket.js';
 import { Tsidx } from '../../bucket/v1/tsidx.js';
-import { withBucket } from '../../store/snapshot.js';
+import { withBucket } from '../../store/catalog/snapshot.js';
 import { FIRST_TEXT_BYTE } from '../../terms/key-kinds.js';
 import type { Session } from '../session.js';
 

@@ -4,7 +4,7 @@ import { MAX_EVENT_LINES } from '../../event/limits.js';
 import { EventCursor } from '../../fields/event-fields.js';
 import { type Clause, combine } from '../../match/clause.js';
 import { ALL_FIELDS } from '../../spl/needs.js';
-import { eventsAtLines, type FoundEvent } from '../../store/source-events.js';
+import { eventsAtLines, type FoundEvent } from '../../store/read/source-events.js';
 import type { Session } from '../session.js';
 import type { NeighboursRequest, Page } from './backend.js';
 import type { PageMaker } from './page-maker.js';

@@ -12,7 +12,7 @@ import type { Filter, Pipeline, TimeRange } from '../../spl/environment.js';
 import type { Row } from '../../spl/row.js';
 import { chainStages, needsOf } from '../../spl/run.js';
 import { resolveFilter } from '../../spl/subsearch.js';
-import type { StoredBucket } from '../../store/snapshot.js';
+import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { Execution } from '../execution.js';
 import type { Session } from '../session.js';
 import type { MatchPage } from '../sweep/page.js';

@@ -3,8 +3,8 @@
 import { falsePositiveRate } from '../../bloom/split-block.js';
 import { isDamage } from '../../bucket/bucket.js';
 import { FilterFile } from '../../bucket/v1/filter-file.js';
-import { Catalog } from '../../store/catalog.js';
-import { bucketsOf, type StoredBucket, withBucket } from '../../store/snapshot.js';
+import { Catalog } from '../../store/catalog/catalog.js';
+import { bucketsOf, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { whyEmpty } from '../advice/why-empty.js';
 import { SearchRun, sessionFor } from '../search.js';

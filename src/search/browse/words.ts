@@ -6,7 +6,7 @@ import { Tsidx } from '../../bucket/v1/tsidx.js';
 import { COMMANDS } from '../../spl/commands/index.js';
 import { evalFunctions } from '../../spl/eval/functions/index.js';
 import { statsFunctionNames } from '../../spl/stats/functions/index.js';
-import { withBucket } from '../../store/snapshot.js';
+import { withBucket } from '../../store/catalog/snapshot.js';
 import { EVEN_HEX_KEY, ODD_HEX_KEY } from '../../terms/key-kinds.js';
 import { isHex, keyOfKind, keyText } from '../../terms/keys.js';
 import { foldCase } from '../../terms/tokenizer.js';

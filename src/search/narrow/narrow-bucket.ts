@@ -15,7 +15,7 @@ import type { Absorb } from '../../bucket/v1/slice-table.js';
 import { Tsidx } from '../../bucket/v1/tsidx.js';
 import type { Span } from '../../event/bounds.js';
 import type { TimeRange } from '../../spl/environment.js';
-import type { StoredBucket } from '../../store/snapshot.js';
+import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';
 import type { IndexNarrowing } from '../plan.js';
 import { LexiconLookUp } from './lexicon-look-up.js';

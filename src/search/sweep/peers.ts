@@ -1,6 +1,6 @@
 /** The seam through which a search hands its buckets to other machines. */
 
-import type { StoredBucket } from '../../store/snapshot.js';
+import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import type { ScanOrder } from './scan-service.js';
 import type { Scanner } from './scanner.js';
 import type { Sweep, SweepOptions } from './sweep.js';

@@ -16,7 +16,7 @@ import type { Environment, Step, TimeRange } from '../../spl/environment.js';
 import type { Needs } from '../../spl/needs.js';
 import { keepRow, type Row } from '../../spl/row.js';
 import { chainStages } from '../../spl/run.js';
-import { isPassedOver, type StoredBucket, withBucket } from '../../store/snapshot.js';
+import { isPassedOver, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import type { AddedFields } from '../added-fields.js';
 import { FieldReaders } from '../field-readers.js';
 import { emptyTally, type Tally, tallyOfReads } from '../funnel.js';

@@ -5,7 +5,7 @@ import type { FileSystem } from '../../base/file-system.js';
 import type { SlicePlace } from '../../bucket/v1/journal.js';
 import type { Absorb } from '../../bucket/v1/slice-table.js';
 import type { Counter } from '../../spl/command.js';
-import { type StoredBucket, withBucket } from '../../store/snapshot.js';
+import { type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import { type BucketReport, FROZEN_LOSS, type Funnel, tallyOfReads } from '../funnel.js';
 import { type Candidates, narrowBucket, overlaps } from '../narrow/narrow-bucket.js';
 import { keepsNone } from '../narrow/need.js';

@@ -6,7 +6,7 @@ import * as v from 'valibot';
 import { LogidxError, reasonOf, refuseOption } from '../../base/errors.js';
 import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-system.js';
 import { storeError } from '../../base/store-error.js';
-import { isLookupName } from '../../store/lookups.js';
+import { isLookupName } from '../../lookups/lookups.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 
 export const TOKEN_FILE = 'tokens.json';

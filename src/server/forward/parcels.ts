@@ -6,7 +6,7 @@
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readWholeFile, replaceFile } from '../../base/file-system.js';
-import type { CatalogWriter } from '../../store/catalog-writer.js';
+import type { CatalogWriter } from '../../store/catalog/catalog-writer.js';
 import type { Receipt } from '../intake/batch.js';
 import { BYTES } from './envelope.js';
 

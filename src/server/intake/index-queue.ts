@@ -7,7 +7,7 @@
  * Invariant: a batch resolves only after the commit that holds it is synced, and a repeat only after the first is.
  */
 
-import type { IndexWriter } from '../../store/index-writer.js';
+import type { IndexWriter } from '../../store/write/index-writer.js';
 import type { Batch } from './batch.js';
 import { BatchWriter } from './batch-writer.js';
 

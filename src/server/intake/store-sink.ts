@@ -1,9 +1,9 @@
 /** Where the batches of a server that stands alone go: its own store. */
 
-import { BuildPool } from '../../store/build-pool.js';
-import { Catalog } from '../../store/catalog.js';
-import { IndexWriter } from '../../store/index-writer.js';
+import { Catalog } from '../../store/catalog/catalog.js';
 import type { StoreFolder } from '../../store/store-folder.js';
+import { BuildPool } from '../../store/write/build-pool.js';
+import { IndexWriter } from '../../store/write/index-writer.js';
 import { INTAKE_NICENESS } from '../limits.js';
 import { faultOf } from '../refusal.js';
 import type { Batch } from './batch.js';

@@ -9,7 +9,7 @@ import { setMaxListeners } from 'node:events';
 import { closeSync, fstatSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { statOrNothing } from '../../ingest/walk.js';
-import { CATALOG } from '../../store/catalog.js';
+import { CATALOG } from '../../store/catalog/catalog.js';
 import { CACHE_FOLDER, type StoreFolder } from '../../store/store-folder.js';
 import { Refusal } from '../refusal.js';
 

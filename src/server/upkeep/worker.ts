@@ -2,8 +2,8 @@
 
 import { disk } from '../../base/file-system.js';
 import { serve } from '../../base/threads/rpc.js';
+import { upkeep } from '../../store/maintenance/scheduler.js';
 import { StoreFolder } from '../../store/store-folder.js';
-import { upkeep } from '../../store/upkeep.js';
 
 const controller = new AbortController();
 

@@ -6,9 +6,9 @@
 import { dirname, sep } from 'node:path';
 import { refuseOption } from '../../base/errors.js';
 import { madeAt } from '../../bucket/bucket.js';
-import { locate } from '../bucket-reader.js';
-import { Catalog, CatalogDamage } from '../catalog.js';
+import { Catalog, CatalogDamage } from '../catalog/catalog.js';
 import type { IndexFolder, StoreFolder } from '../store-folder.js';
+import { locate } from '../tiers/bucket-files.js';
 import { homeOfCopy } from './copy-folder.js';
 import {
   type Identity,

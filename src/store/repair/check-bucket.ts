@@ -5,9 +5,9 @@ import { type FileSystem, readWholeFile } from '../../base/file-system.js';
 import { BLOOM, type Bucket, isDamage, MissingFile, TSIDX } from '../../bucket/bucket.js';
 import { wholeJournal, wholePagedFile } from '../../bucket/contents.js';
 import { decodeManifest, MANIFEST } from '../../bucket/manifest.js';
-import { locate, readNote } from '../bucket-reader.js';
-import { isArchiveWhole } from '../life-cycle/archive.js';
-import { type StoredBucket, withBucket } from '../snapshot.js';
+import { type StoredBucket, withBucket } from '../catalog/snapshot.js';
+import { isArchiveWhole } from '../tiers/archive.js';
+import { locate, readNote } from '../tiers/bucket-files.js';
 
 export interface BucketFaults {
   /** Nothing can be rebuilt without the journal, so the other files are checked only if it is whole. */
@@ -66,8 +66,8 @@ async function checkHome(
 
 /** Only a store that attaches the bucket reads these. */
 async function checkRemoteCopies(home: string, bucket: Bucket, messages: string[]): Promise<void> {
-  const { clientFor } = await import('../remote/s3-client.js');
-  const { RemoteReader } = await import('../remote/remote-reader.js');
+  const { clientFor } = await import('../tiers/s3/s3-client.js');
+  const { RemoteReader } = await import('../tiers/s3/remote-reader.js');
   const url = `${home}/${MANIFEST}`;
   const manifest = await clientFor(url).get(url);
   if (!manifest || !decodeManifest(manifest)) messages.push(`${url} is missing or damaged.`);

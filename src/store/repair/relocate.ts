@@ -1,13 +1,13 @@
 /** Finds a cold or frozen bucket whose folder has been moved, in the folder that the settings name now. */
 
-import { locate } from '../bucket-reader.js';
-import { readConfig } from '../config.js';
-import { homeFor, writeNote } from '../life-cycle/homes.js';
-import type { Keeper } from '../life-cycle/keeper.js';
-import { coolerOf, freezerOf, settingsOf } from '../life-cycle/policy.js';
+import { readConfig } from '../../config/config.js';
+import type { StoredBucket } from '../catalog/snapshot.js';
+import type { Keeper } from '../maintenance/compactor.js';
+import { coolerOf, freezerOf, settingsOf } from '../maintenance/policy.js';
 import { copyIdIn, homeOfCopy } from '../ownership/copy-folder.js';
-import type { StoredBucket } from '../snapshot.js';
 import { StoreFolder } from '../store-folder.js';
+import { locate } from '../tiers/bucket-files.js';
+import { homeFor, writeNote } from '../tiers/locations.js';
 import { checkBucket } from './check-bucket.js';
 
 /** Resolves to where it is, if its whole journal is there. */

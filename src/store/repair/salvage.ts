@@ -7,9 +7,9 @@ import { JOURNAL } from '../../bucket/bucket.js';
 import { nextSliceStart, Slice, sliceSize } from '../../bucket/v1/slice.js';
 import { mayHold } from '../../event/bounds.js';
 import { IdSet } from '../../event/id-set.js';
-import { locate } from '../bucket-reader.js';
-import type { Keeper } from '../life-cycle/keeper.js';
-import type { StoredBucket } from '../snapshot.js';
+import type { StoredBucket } from '../catalog/snapshot.js';
+import type { Keeper } from '../maintenance/compactor.js';
+import { locate } from '../tiers/bucket-files.js';
 import { setAside } from './set-aside.js';
 
 /** Each with where it ends. Past damage, it looks for the next header whose checksum holds. */
@@ -57,5 +57,5 @@ async function wholeFileOf({ index }: Keeper, { bucket, folder, storePath }: Sto
   const home = bucket.home ? locate(storePath, bucket.home) : folder;
   const path = bucket.state === 'frozen' ? home : `${home}/${JOURNAL}`;
   if (bucket.state !== 'remote') return readWholeFile(index.files, path);
-  return (await (await import('../remote/s3-client.js')).clientFor(path).get(path)) ?? Buffer.alloc(0);
+  return (await (await import('../tiers/s3/s3-client.js')).clientFor(path).get(path)) ?? Buffer.alloc(0);
 }

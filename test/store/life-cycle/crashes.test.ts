@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { exportEvents } from '../../../src/curate/export.js';
-import { forget, recall } from '../../../src/curate/forget.js';
-import { Selection } from '../../../src/curate/selection.js';
+import { exportEvents } from '../../../src/admin/export.js';
+import { forget, recall } from '../../../src/admin/forget.js';
+import { Selection } from '../../../src/admin/selection.js';
+import { importStore } from '../../../src/admin/share/import.js';
 import { open } from '../../../src/index.js';
-import { importStore } from '../../../src/store/share/import.js';
 import { afterEachCrash } from '../../support/each-crash.js';
 import { DAYS, threeDays } from '../../support/life-cycle.js';
 import { memoryStore } from '../../support/memory-store.js';

@@ -8,7 +8,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { open } from '../../../src/index.js';
-import { S3Client } from '../../../src/store/remote/s3-client.js';
+import { S3Client } from '../../../src/store/tiers/s3/s3-client.js';
 import { BIN, environment, PATIENCE } from '../../support/cli.js';
 import { ALL, threeDays } from '../../support/life-cycle.js';
 import { KEYS, startMinio, startProxy } from '../../support/minio.mjs';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { awsCredentials } from '../../../src/store/remote/aws-credentials.js';
-import { awsSettings } from '../../../src/store/remote/aws-settings.js';
+import { awsCredentials } from '../../../src/store/tiers/s3/aws-credentials.js';
+import { awsSettings } from '../../../src/store/tiers/s3/aws-settings.js';
 import { scratch } from '../../support/scratch.js';
 
 test('profile files are read as people write them, and the variables come first', async () => {

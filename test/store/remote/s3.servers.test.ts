@@ -3,8 +3,8 @@ import { appendFileSync, chownSync, cpSync, existsSync, readdirSync, rmSync, sta
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { clientFor } from '../../../src/store/remote/s3-client.js';
-import { attach } from '../../../src/store/share/attach.js';
+import { attach } from '../../../src/admin/share/attach.js';
+import { clientFor } from '../../../src/store/tiers/s3/s3-client.js';
 import { BIN, environment } from '../../support/cli.js';
 import { afterEachCrash } from '../../support/each-crash.js';
 import { ALL, commandsIn, DAYS, filesHolding, filesUnder, threeDays } from '../../support/life-cycle.js';

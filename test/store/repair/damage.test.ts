@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { freeze, maintain } from '../../../src/store/life-cycle/on-request.js';
+import { freeze, maintain } from '../../../src/admin/maintenance.js';
 import { fsck } from '../../../src/store/repair/fsck.js';
 import { memoryStore, storeOf } from '../../support/memory-store.js';
 import { collect } from '../../support/scratch.js';

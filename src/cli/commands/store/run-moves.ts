@@ -1,13 +1,13 @@
 /** Runs the commands that merge and move buckets, and says what each did. */
 
 import { resolve } from 'node:path';
+import { freeze, maintain, offload, type Request } from '../../../admin/maintenance.js';
+import { isUrl } from '../../../config/quantities.js';
 import type { Store } from '../../../index.js';
 import { sessionFor, timeOption } from '../../../search/search.js';
-import { withBorrowedRoom } from '../../../store/life-cycle/borrow-room.js';
-import { describeSteps } from '../../../store/life-cycle/describe-steps.js';
-import type { Step } from '../../../store/life-cycle/maintain.js';
-import { freeze, maintain, offload, type Request } from '../../../store/life-cycle/on-request.js';
-import { isUrl } from '../../../store/quantities.js';
+import { withBorrowedRoom } from '../../../store/maintenance/borrow-room.js';
+import { describeSteps } from '../../../store/maintenance/describe-steps.js';
+import type { Step } from '../../../store/maintenance/maintain.js';
 import { reportFailure } from '../../failure.js';
 import { refuse } from '../../flags.js';
 import { printLines, say, warn } from '../../output/streams.js';
@@ -49,7 +49,7 @@ export function runOffload(store: Store, url: string | undefined, flags: MoveFla
 
 export async function runThaw(store: Store, words: readonly string[], flags: MoveFlags & QueryFlags): Promise<void> {
   const { query, options } = await resolveQuery(store, words, flags);
-  const { thaw } = await import('../../../curate/thaw.js');
+  const { thaw } = await import('../../../admin/thaw.js');
   return reporting(flags, 'No frozen bucket can hold this.', (request) =>
     thaw(store.folder, query, { ...options, oldestFirst: flags.oldestFirst }, request),
   );

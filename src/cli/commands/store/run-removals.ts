@@ -1,17 +1,17 @@
 /** Runs the commands that destroy events: each counts them, asks, and says where any text remains. */
 
 import { createInterface } from 'node:readline';
+import { deleteEvents } from '../../../admin/delete.js';
+import { forget, recall } from '../../../admin/forget.js';
+import { adopt } from '../../../admin/maintenance.js';
+import { Selection } from '../../../admin/selection.js';
 import { LogidxError } from '../../../base/errors.js';
 import { formatCount, plural } from '../../../base/text.js';
-import { deleteEvents } from '../../../curate/delete.js';
-import { forget, recall } from '../../../curate/forget.js';
-import { Selection } from '../../../curate/selection.js';
 import type { Store } from '../../../index.js';
-import { withBorrowedRoom } from '../../../store/life-cycle/borrow-room.js';
-import { type Erasure, newErasure } from '../../../store/life-cycle/erase.js';
-import { adopt } from '../../../store/life-cycle/on-request.js';
-import { emptyCache } from '../../../store/remote/store-cache.js';
+import { withBorrowedRoom } from '../../../store/maintenance/borrow-room.js';
+import { type Erasure, newErasure } from '../../../store/maintenance/erase.js';
 import type { StoreFolder } from '../../../store/store-folder.js';
+import { emptyCache } from '../../../store/tiers/s3/store-cache.js';
 import { EXIT } from '../../failure.js';
 import { printLines, say, warn } from '../../output/streams.js';
 import { type QueryFlags, resolveQuery } from '../../query-flags.js';

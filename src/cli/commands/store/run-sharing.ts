@@ -1,13 +1,13 @@
 /** Runs the commands that pass events between stores. */
 
+import { exportEvents } from '../../../admin/export.js';
+import { Selection } from '../../../admin/selection.js';
+import { attach, detach } from '../../../admin/share/attach.js';
+import { importStore } from '../../../admin/share/import.js';
+import { expectFileName } from '../../../admin/share/portable-store.js';
 import { LogidxError } from '../../../base/errors.js';
 import { formatCount, plural, printable } from '../../../base/text.js';
-import { exportEvents } from '../../../curate/export.js';
-import { Selection } from '../../../curate/selection.js';
 import type { Store } from '../../../index.js';
-import { attach, detach } from '../../../store/share/attach.js';
-import { importStore } from '../../../store/share/import.js';
-import { expectFileName } from '../../../store/share/portable-store.js';
 import { EXIT, reportFailure } from '../../failure.js';
 import { printLines, say, warn } from '../../output/streams.js';
 import { type QueryFlags, resolveQuery } from '../../query-flags.js';

@@ -2,7 +2,7 @@
 
 import { type Clause, combine, EVERYTHING } from '../../../match/clause.js';
 import { compileMatcher } from '../../../match/matcher.js';
-import type { StoredBucket } from '../../../store/snapshot.js';
+import type { StoredBucket } from '../../../store/catalog/snapshot.js';
 import type { Arguments } from '../../arguments.js';
 import type { Environment } from '../../environment.js';
 import { ROW_ACCESS } from '../../subsearch.js';

@@ -1,6 +1,6 @@
 import { diskBytesOf, isDamage } from '../../../bucket/bucket.js';
 import { thisMachine } from '../../../fields/computed-fields.js';
-import type { StoredBucket } from '../../../store/snapshot.js';
+import type { StoredBucket } from '../../../store/catalog/snapshot.js';
 import { MICROS_PER_SECOND } from '../../../time/calendar.js';
 import type { CommandDefinition } from '../../command.js';
 import type { Environment } from '../../environment.js';

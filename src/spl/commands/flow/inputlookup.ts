@@ -1,5 +1,5 @@
+import type { Cells } from '../../../lookups/lookup-csv.js';
 import { compileMatcher } from '../../../match/matcher.js';
-import type { Cells } from '../../../store/lookup-csv.js';
 import { BOOLEAN, COUNT } from '../../arguments.js';
 import { joinColumns } from '../../columns.js';
 import type { Columns, CommandDefinition } from '../../command.js';

@@ -1,6 +1,6 @@
 /** The argument that names a lookup file. */
 
-import { isLookupName } from '../../../store/lookups.js';
+import { isLookupName } from '../../../lookups/lookups.js';
 import type { Arguments } from '../../arguments.js';
 
 export function parseLookupName(args: Arguments): string {

@@ -1,6 +1,6 @@
 import { LogidxError } from '../../../base/errors.js';
 import { didYouMean } from '../../../base/nearest.js';
-import type { Cells, LookupTable } from '../../../store/lookup-csv.js';
+import type { Cells, LookupTable } from '../../../lookups/lookup-csv.js';
 import { type Arguments, BOOLEAN } from '../../arguments.js';
 import { joinColumns } from '../../columns.js';
 import type { CommandDefinition } from '../../command.js';

@@ -1,4 +1,4 @@
-import { type Cells, checkLookupSize, encodeLookup, type LookupTable } from '../../../store/lookup-csv.js';
+import { type Cells, checkLookupSize, encodeLookup, type LookupTable } from '../../../lookups/lookup-csv.js';
 import { BOOLEAN, COUNT, oneOf } from '../../arguments.js';
 import type { Columns, CommandDefinition } from '../../command.js';
 import { needingAll } from '../../needs.js';

@@ -1,6 +1,6 @@
 import { plural } from '../../../base/text.js';
 import { wildcardTest } from '../../../match/value-match.js';
-import type { StoredBucket } from '../../../store/snapshot.js';
+import type { StoredBucket } from '../../../store/catalog/snapshot.js';
 import { foldCase } from '../../../terms/tokenizer.js';
 import { oneOf, TEXT } from '../../arguments.js';
 import type { CommandDefinition } from '../../command.js';

@@ -1,0 +1,96 @@
+/** Deletes the events that a query picked. Their logs stay known, so that an ingest does not bring them back. */
+
+import { asBuffer } from '../base/bytes.js';
+import { LogidxError, systemCode } from '../base/errors.js';
+import { mayHold } from '../event/bounds.js';
+import { streamOf } from '../event/events.js';
+import { IdSet } from '../event/id-set.js';
+import type { ContainerState } from '../formats/container/parser.js';
+import type { Provisional, SourceCheckpoint } from '../ingest/checkpoint.js';
+import { Ledger } from '../ingest/ledger.js';
+import { type SentText, sentText } from '../ingest/overlap.js';
+import { asWriter, isBusy } from '../store/maintenance/abandoned.js';
+import type { Keeper } from '../store/maintenance/compactor.js';
+import { type Erasure, erase, newErasure, purge, type Victims } from '../store/maintenance/erase.js';
+import { idsIn } from '../store/maintenance/held-ids.js';
+import { withUpkeep } from '../store/maintenance/lock.js';
+import type { StoreFolder } from '../store/store-folder.js';
+import type { Selection } from './selection.js';
+
+/** With nothing selected, it still removes what an earlier deletion had to leave. */
+export function deleteEvents(store: StoreFolder, selection: Selection, erasure = newErasure()): Promise<Erasure> {
+  erasure.failures.push(...selection.search.session.funnel.losses);
+  return withUpkeep(
+    store,
+    async (keeperOf) => {
+      for (const { name } of store.indexes()) {
+        const keeper = await keeperOf(name);
+        const victims = selection.within(name);
+        await keepDeleted(keeper, selection.ids.get(name) ?? new IdSet(), victims, erasure);
+        await erase(keeper, victims, erasure);
+        await purge(keeper, erasure);
+      }
+      return erasure;
+    },
+    erasure.signal,
+  );
+}
+
+/** A container's log splits long lines, and its checkpoint has the text of those whose last part has not come. */
+function partsOf({ state }: SourceCheckpoint): ContainerState['unfinished'] {
+  return (state?.own as Partial<ContainerState> | null | undefined)?.unfinished ?? [];
+}
+
+/** A log's last events are parsed again when it grows. Its checkpoint must not let that bring back a deleted one. */
+async function keepDeleted(keeper: Keeper, ids: IdSet, { test }: Victims, { remains }: Erasure): Promise<void> {
+  const { index, catalog } = keeper;
+  const isDeleted = ([writer, sequence]: Provisional): boolean => ids.has(writer, sequence);
+  const sources = [...new Ledger(catalog.refresh().checkpoints).sources.values()].filter(({ provisional }) =>
+    provisional.some(isDeleted),
+  );
+  if (sources.length === 0) return;
+  const deleted = sources.flatMap(({ provisional }) => provisional.filter(isDeleted));
+  const wanted = new IdSet(deleted.map(([writer, sequence]) => [writer, sequence] as const));
+  const texts = new Map<string, SentText>();
+  const starts = new Set<string>();
+  for (const stored of keeper.buckets()) {
+    if (!deleted.some(([writer, sequence]) => mayHold(stored.bucket, [writer, sequence]))) continue;
+    await idsIn(index.files, stored, (slice, i) => {
+      if (!wanted.has(slice.writers[i], slice.sequences[i]) || !test(slice, i)) return false;
+      const text = asBuffer(slice.text).subarray(slice.offsets[i], slice.offsets[i + 1] - 1);
+      texts.set(`${slice.writers[i]} ${slice.sequences[i]}`, sentText(text, slice.lines[i]));
+      starts.add(`${streamOf(slice, i).sourceId} ${slice.lines[i]}`);
+      return false;
+    }).catch((error) => {
+      // The erasure meets the same bucket, and reports it.
+      if (!(error instanceof LogidxError) && !systemCode(error)) throw error;
+    });
+  }
+  try {
+    await asWriter(index, 'ingest', (writer) => {
+      const ledger = Ledger.keptBy(writer);
+      for (const source of ledger.sources.values()) {
+        if (!source.provisional.some(isDeleted)) continue;
+        const provisional = source.provisional.map((event): Provisional => {
+          const sent = texts.get(`${event[0]} ${event[1]}`);
+          return sent ? [event[0], event[1], event[2], sent] : event;
+        });
+        const kept = partsOf(source).filter(({ line }) => !starts.has(`${source.id} ${line}`));
+        const hasLostParts = source.state && kept.length < partsOf(source).length;
+        const state = hasLostParts ? { ...source.state, own: { unfinished: kept } } : source.state;
+        ledger.setSource({ ...source, provisional, state });
+      }
+      return writer.flush();
+    });
+  } catch (error) {
+    if (!isBusy(error)) throw error;
+    if (sources.some((source) => partsOf(source).length > 0))
+      remains.push(
+        `The running ingest of index ${index.name} holds a line that has not ended, and will store it again.`,
+      );
+    else if (sources.some(({ provisional }) => isDeleted(provisional[provisional.length - 1])))
+      remains.push(
+        `The running ingest of index ${index.name} will store a log's last event again if that event grows.`,
+      );
+  }
+}

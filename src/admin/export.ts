@@ -1,0 +1,45 @@
+/** Writes the events that a query picked, as its commands left them, as a store of their own in a tar file. */
+
+import { disk } from '../base/file-system.js';
+import type { StoredBucket } from '../store/catalog/snapshot.js';
+import { withUpkeep } from '../store/maintenance/lock.js';
+import { bucketBytesFor } from '../store/write/bucket-size.js';
+import { EventEditor } from './event-editor.js';
+import type { Selection } from './selection.js';
+import { copyEvents } from './share/copy-events.js';
+import { packStore, withScratchStore } from './share/portable-store.js';
+
+/** Only the events go in: no checkpoint, setting or lookup. Resolves to how many; with none it writes nothing. */
+export async function exportEvents(selection: Selection, path: string, signal?: AbortSignal): Promise<number> {
+  const { search, editingSteps } = selection;
+  const mustBeComplete = (): void => {
+    const incomplete = search.incompleteness();
+    if (incomplete) throw incomplete;
+  };
+  mustBeComplete();
+  if (selection.count === 0) return 0;
+  const editor = editingSteps.length > 0 ? await EventEditor.start(search.session, editingSteps) : undefined;
+  // A subsearch among those steps has only now been run.
+  mustBeComplete();
+  const total = (name: 'rawBytes' | 'events'): number =>
+    selection.buckets.reduce((sum, { bucket }) => sum + bucket[name], 0);
+  const bucketBytes = bucketBytesFor((selection.count * total('rawBytes')) / total('events'));
+  return withScratchStore(async (portable) => {
+    let count = 0;
+    for (const name of selection.ids.keys()) {
+      const { mayBeIn, test: isWanted } = selection.within(name);
+      const sources: StoredBucket[] = [];
+      for (const stored of selection.buckets)
+        if (stored.index === name && (await mayBeIn(stored))) sources.push(stored);
+      const index = await portable.createIndex(name);
+      const copying = { isWanted, edit: editor?.forIndex(name), bucketBytes, signal };
+      const copied = await withUpkeep(portable, async (keeperOf) =>
+        copyEvents(disk, sources, await keeperOf(name), copying),
+      );
+      if (copied === 0) disk.remove(index.path);
+      count += copied;
+    }
+    if (count > 0) await packStore(portable, path, signal);
+    return count;
+  });
+}

@@ -1,0 +1,146 @@
+/**
+ * Deletes a source's events and then its checkpoints, so that it can be ingested afresh. Events that were sent,
+ * imported or attached stay, whatever their source, since no ingest could bring them back.
+ *
+ * Invariant: the checkpoints go last, and only if every event has. Otherwise an ingest would store some twice.
+ */
+
+import { resolve, sep } from 'node:path';
+import { LogidxError } from '../base/errors.js';
+import { streamOf } from '../event/events.js';
+import type { SourceCheckpoint } from '../ingest/checkpoint.js';
+import { Ledger } from '../ingest/ledger.js';
+import { isReadingOf, wasMadeIn } from '../ingest/source-id.js';
+import { Catalog, LOSS_MARK } from '../store/catalog/catalog.js';
+import { bucketsOf } from '../store/catalog/snapshot.js';
+import { asWriter } from '../store/maintenance/abandoned.js';
+import { type Erasure, erase, newErasure, purge, stillThere, type Victims } from '../store/maintenance/erase.js';
+import { idsIn } from '../store/maintenance/held-ids.js';
+import { withUpkeep } from '../store/maintenance/lock.js';
+import { mayHoldAny } from '../store/read/source-events.js';
+import type { IndexFolder, StoreFolder } from '../store/store-folder.js';
+import { fieldKey, SOURCE_ID_FIELD } from '../terms/keys.js';
+
+/** What one index has of the sources that were named. */
+export interface Memory {
+  readonly index: IndexFolder;
+  readonly names: readonly string[];
+  readonly events: number;
+}
+
+/** Each name is a source as `sources` lists it, a path to one, or a folder or archive of them. */
+export async function recall(store: StoreFolder, names: readonly string[], indexName?: string): Promise<Memory[]> {
+  const memories: Memory[] = [];
+  const unknown = new Set(names);
+  for (const index of store.chosenIndexes(indexName)) {
+    const catalog = new Catalog(index, true).refresh();
+    const ledger = new Ledger(catalog.checkpoints);
+    const found = new Set([...sourcesNamed(ledger, names).map(({ name }) => name), ...filesNamed(ledger, names)]);
+    const victims = eventsOf(catalog, ledger, names);
+    let events = 0;
+    for (const stored of bucketsOf(catalog, true)) {
+      if (!(await victims.mayBeIn(stored))) continue;
+      const isThere = stillThere(stored, victims);
+      const ids = await idsIn(index.files, stored, (slice, i) => {
+        if (!isThere(slice, i)) return false;
+        found.add(streamOf(slice, i).source);
+        return true;
+      });
+      events += ids.size;
+    }
+    for (const name of unknown) if ([...found].some(isNamedBy([name]))) unknown.delete(name);
+    if (found.size > 0) memories.push({ index, names: [...found], events });
+  }
+  if (unknown.size === 0) return memories;
+  throw new LogidxError('BAD_INPUT', {
+    message: `The store has no source called ${[...unknown].map((name) => `"${name}"`).join(' or ')} that was ingested here.`,
+    remedy: `Run "logidx sources" to see those that it has. If their checkpoints were lost, give a file's whole path. Other events go with: logidx delete 'source=/PATH/*'`,
+  });
+}
+
+export function forget(
+  store: StoreFolder,
+  names: readonly string[],
+  memories: readonly Memory[],
+  erasure = newErasure(),
+): Promise<Erasure> {
+  return withUpkeep(
+    store,
+    async (keeperOf) => {
+      for (const { index } of memories) {
+        const keeper = await keeperOf(index.name);
+        await asWriter(index, 'ingest', async (writer) => {
+          const ledger = Ledger.keptBy(writer);
+          await erase(keeper, eventsOf(writer.catalog, ledger, names), erasure);
+          if (erasure.failures.length > 0) return;
+          for (const path of filesNamed(ledger, names)) ledger.setFile(path, null);
+          for (const source of sourcesNamed(ledger, names)) ledger.dropSource(source);
+          await writer.flush();
+        });
+        await purge(keeper, erasure);
+      }
+      return erasure;
+    },
+    erasure.signal,
+  );
+}
+
+const isWithin = (name: string, outer: string): boolean =>
+  name === outer || [sep, '!/'].some((separator) => name.startsWith(outer + separator));
+
+function isNamedBy(names: readonly string[]): (source: string) => boolean {
+  // An empty name would resolve to the working directory, and so name every log in it.
+  const paths = names.filter(Boolean).map((name) => resolve(name));
+  return (source) => names.includes(source) || paths.some((path) => isWithin(source, path));
+}
+
+/** A copy of a known log is that log, and one that was rotated has left its name to the next. */
+function sourcesNamed({ sources, files }: Ledger, names: readonly string[]): SourceCheckpoint[] {
+  const isNamed = isNamedBy(names);
+  const ids = new Set([...files].flatMap(([path, { sourceId }]) => (isNamed(path) ? [sourceId] : [])));
+  const inFiles = new Set([...files.values()].map(({ sourceId }) => sourceId));
+  const wasRotated = ({ id, name }: SourceCheckpoint): boolean =>
+    inFiles.has(id) && (files.get(name)?.sourceId ?? id) !== id;
+  return [...sources.values()].filter((source) => ids.has(source.id) || (isNamed(source.name) && !wasRotated(source)));
+}
+
+/** An archive is among them if any of its members is. Its other members are then known by their content. */
+function filesNamed(ledger: Ledger, names: readonly string[]): string[] {
+  const isNamed = isNamedBy(names);
+  const sources = sourcesNamed(ledger, names);
+  const ids = new Set<string | undefined>(sources.map(({ id }) => id));
+  return [...ledger.files]
+    .filter(
+      ([path, { sourceId }]) =>
+        isNamed(path) || ids.has(sourceId) || (!sourceId && sources.some(({ name }) => isWithin(name, path))),
+    )
+    .map(([path]) => path);
+}
+
+/**
+ * A log that was rotated keeps its old name in its events, so it goes by its id. Only a pipe, or a log whose checkpoint
+ * was lost, goes by name, and then its id must show that it was read here.
+ */
+function eventsOf(catalog: Pick<Catalog, 'index' | 'checkpoints'>, ledger: Ledger, names: readonly string[]): Victims {
+  const { files, path } = catalog.index;
+  // With none lost, an unknown log that was read here has been forgotten since, and its events imported.
+  const hasLostAny = catalog.checkpoints.has(LOSS_MARK);
+  const sources = sourcesNamed(ledger, names);
+  const ids = new Set(sources.map(({ id }) => id));
+  const pipes = new Map(sources.filter(({ fingerprint }) => !fingerprint).map((pipe) => [pipe.name, pipe]));
+  const spellings = new Set([...names, ...names.map((name) => resolve(name)), ...sources.map(({ name }) => name)]);
+  const keys = [
+    ...[...ids].map((id) => fieldKey(SOURCE_ID_FIELD, id)),
+    ...[...spellings].map((name) => fieldKey('source', name)),
+  ];
+  return {
+    mayBeIn: async (stored) => !stored.bucket.isAttached && mayHoldAny(files, stored, keys),
+    test(slice, i) {
+      const { sourceId, source } = streamOf(slice, i);
+      if (ids.has(sourceId)) return true;
+      if (ledger.sources.has(sourceId) || !spellings.has(source)) return false;
+      const pipe = pipes.get(source);
+      return (pipe && isReadingOf(pipe, sourceId)) || (hasLostAny && wasMadeIn(path, sourceId));
+    },
+  };
+}

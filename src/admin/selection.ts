@@ -1,0 +1,74 @@
+/** The events that a query picks, by their ids, which stay true however the buckets are rewritten meanwhile. */
+
+import { LogidxError } from '../base/errors.js';
+import { IdSet } from '../event/id-set.js';
+import { Execution } from '../search/execution.js';
+import type { SearchOptions } from '../search/options.js';
+import { SearchRun } from '../search/search.js';
+import type { Step } from '../spl/environment.js';
+import type { StoredBucket } from '../store/catalog/snapshot.js';
+import type { Victims } from '../store/maintenance/erase.js';
+import type { StoreFolder } from '../store/store-folder.js';
+
+export class Selection {
+  /** By index. */
+  readonly ids = new Map<string, IdSet>();
+
+  /** `editingSteps` have not been run, and may drop more events. */
+  private constructor(
+    readonly search: SearchRun,
+    readonly editingSteps: readonly Step[],
+  ) {}
+
+  /** It looks in frozen buckets too. With `leavesEdits`, it stops before the first command that may change an event. */
+  static async of(
+    store: StoreFolder,
+    query: string,
+    options: SearchOptions = {},
+    leavesEdits = false,
+  ): Promise<Selection> {
+    store.mustExist();
+    const search = new SearchRun(store, query, { ...options, isDirect: true });
+    const { session, pipeline } = search;
+    const misfit = pipeline.steps.find(({ command }) => command.kind !== 'streaming');
+    if (misfit || !pipeline.filter) {
+      throw new LogidxError('BAD_QUERY', {
+        message: `The query must pick events one by one, which ${misfit ? `"${misfit.name}"` : 'this one'} does not.`,
+        remedy: 'Give a search, and after it only commands such as where, regex, rex and eval.',
+      });
+    }
+    const firstEdit = pipeline.steps.findIndex(({ command }) => command.kind === 'streaming' && !command.requires);
+    const steps = leavesEdits && firstEdit >= 0 ? pipeline.steps.slice(0, firstEdit) : pipeline.steps;
+    const selection = new Selection(search, pipeline.steps.slice(steps.length));
+    for await (const page of new Execution(session, { ...pipeline, steps }, -1).matches()) {
+      for (let n = 0; n < page.length; n++) {
+        const { events, i, index } = page.event(n);
+        const ids = selection.ids.get(index) ?? new IdSet();
+        selection.ids.set(index, ids);
+        ids.add(events.writers[i], events.sequences[i]);
+      }
+    }
+    return selection;
+  }
+
+  get count(): number {
+    return [...this.ids.values()].reduce((sum, { size }) => sum + size, 0);
+  }
+
+  /** The buckets that the search saw. */
+  get buckets(): readonly StoredBucket[] {
+    return this.search.session.buckets;
+  }
+
+  within(index: string): Victims {
+    const ids = this.ids.get(index) ?? new IdSet();
+    const { reports } = this.search.session.funnel;
+    const opened = reports.filter(({ outcome }) => outcome === 'searched' || outcome === 'unavailable');
+    const passed = new Set(this.buckets.map(({ folder }) => folder));
+    for (const { stored } of opened) passed.delete(stored.folder);
+    return {
+      mayBeIn: ({ folder }) => ids.size > 0 && !passed.has(folder),
+      test: (slice, i) => ids.has(slice.writers[i], slice.sequences[i]),
+    };
+  }
+}

@@ -1,0 +1,190 @@
+/** Lets a store search the buckets that another has offloaded. It fetches their filters, and never writes to S3. */
+
+import { join } from 'node:path';
+import { LogidxError } from '../../base/errors.js';
+import { writeSynced } from '../../base/file-system.js';
+import { BLOOM, BUCKET_ID, type Bucket } from '../../bucket/bucket.js';
+import { wholePagedFile } from '../../bucket/contents.js';
+import { decodeManifest, MANIFEST, type Manifest } from '../../bucket/manifest.js';
+import { remoteUrl } from '../../config/s3-url.js';
+import { mayShareEvents } from '../../event/bounds.js';
+import type { StoredBucket } from '../../store/catalog/snapshot.js';
+import type { Keeper } from '../../store/maintenance/compactor.js';
+import { idsIn } from '../../store/maintenance/held-ids.js';
+import { withUpkeep } from '../../store/maintenance/lock.js';
+import { COPY_FOLDER, homeOfCopy } from '../../store/ownership/copy-folder.js';
+import { INDEX_NAME, type StoreFolder } from '../../store/store-folder.js';
+import { writeNote } from '../../store/tiers/locations.js';
+import { ArchivedObject } from '../../store/tiers/s3/archived-object.js';
+import { RemoteReader } from '../../store/tiers/s3/remote-reader.js';
+import { clientFor } from '../../store/tiers/s3/s3-client.js';
+import { emptyCache } from '../../store/tiers/s3/store-cache.js';
+
+/** How many buckets are fetched side by side. */
+const WIDTH = 8;
+
+export interface Attachment {
+  added: number;
+  /** Those that the store had already. */
+  known: number;
+  /** Those that their owner has since replaced or taken back. */
+  dropped: number;
+  /** Descriptions that are damaged, or that went while they were being fetched. Their buckets are left out. */
+  readonly unreadable: string[];
+  /** Why each of the buckets whose description is in Glacier is left out. */
+  readonly archived: ArchivedObject[];
+}
+
+/** Brings the store up to date with the prefix, so it can be run again. */
+export async function attach(store: StoreFolder, url: string): Promise<Attachment> {
+  const { prefix, listed } = await bucketsUnder(remoteUrl(url));
+  const indexes = new Set([...listed.keys(), ...(store.exists() ? store.indexes().map(({ name }) => name) : [])]);
+  const attachment: Attachment = { added: 0, known: 0, dropped: 0, unreadable: [], archived: [] };
+  for (const name of indexes) {
+    await store.createIndex(name);
+    await withUpkeep(store, async (keeperOf) =>
+      attachIndex(await keeperOf(name), prefix, listed.get(name) ?? [], attachment),
+    );
+  }
+  if (attachment.dropped > 0) await emptyCache(store);
+  if (listed.size > 0 || attachment.dropped > 0) return attachment;
+  throw new LogidxError('BAD_INPUT', {
+    message: `There are no buckets under ${prefix}.`,
+    remedy: 'Give the URL that "logidx offload" was given.',
+  });
+}
+
+/** Resolves to how many buckets left the store. It asks nothing of S3. */
+export function detach(store: StoreFolder, url: string): Promise<number> {
+  const prefix = remoteUrl(url);
+  return withUpkeep(store, async (keeperOf) => {
+    let count = 0;
+    for (const { name } of store.indexes()) {
+      const keeper = await keeperOf(name);
+      const attached = attachedFrom(keeper, prefix);
+      if (attached.length > 0) await keeper.remove(attached);
+      count += attached.length;
+    }
+    if (count > 0) await emptyCache(store);
+    return count;
+  });
+}
+
+/** The ids of the whole buckets, by index. A prefix that only a copy of a store has offloaded to stands for that copy's. */
+async function bucketsUnder(prefix: string): Promise<{ prefix: string; listed: Map<string, string[]> }> {
+  const listed = new Map<string, string[]>();
+  const copies = new Set<string>();
+  for await (const key of clientFor(prefix).list(prefix)) {
+    const [index, id, name] = key.split('/');
+    if (name === MANIFEST && INDEX_NAME.test(index) && BUCKET_ID.test(id) && !listed.get(index)?.push(id))
+      listed.set(index, [id]);
+    if (COPY_FOLDER.test(index) && key.endsWith(`/${MANIFEST}`)) copies.add(remoteUrl(prefix, index));
+  }
+  if (listed.size > 0 || copies.size === 0) return { prefix, listed };
+  if (copies.size === 1) return bucketsUnder([...copies][0]);
+  throw new LogidxError('BAD_INPUT', {
+    message: `Several copies of a store have offloaded to ${prefix}.`,
+    remedy: `Attach one of ${[...copies].join(', ')}.`,
+  });
+}
+
+/** An original and its copies have the same events, so a store has only one of them attached at a time. */
+function attachedFrom(keeper: Keeper, prefix: string): Bucket[] {
+  return [...keeper.catalog.refresh().buckets.values()].filter(
+    ({ id, home = '', isAttached }) =>
+      isAttached && homeOfCopy(home) === homeOfCopy(remoteUrl(prefix, keeper.index.name, id)),
+  );
+}
+
+async function attachIndex(
+  keeper: Keeper,
+  prefix: string,
+  ids: readonly string[],
+  attachment: Attachment,
+): Promise<void> {
+  const { catalog, index } = keeper;
+  const homeOf = (id: string): string => remoteUrl(prefix, index.name, id);
+  const others = attachedFrom(keeper, prefix).filter(({ id, home }) => home !== homeOf(id));
+  if (others.length > 0) await keeper.remove(others);
+  attachment.dropped += others.length;
+  const manifests: Manifest[] = [];
+  await sideBySide(ids, async (id) => {
+    const url = `${homeOf(id)}/${MANIFEST}`;
+    try {
+      const bytes = await clientFor(url).get(url);
+      const manifest = bytes && decodeManifest(bytes);
+      if (manifest?.bucket.id === id) manifests.push(manifest);
+      else attachment.unreadable.push(url);
+    } catch (error) {
+      if (!(error instanceof ArchivedObject)) throw error;
+      if (catalog.buckets.has(id)) attachment.known++;
+      else attachment.archived.push(error);
+    }
+  });
+  const replaced = new Set(manifests.flatMap(({ replaces = [] }) => replaces));
+  const current = new Set(ids.filter((id) => !replaced.has(id)));
+  const gone = attachedFrom(keeper, prefix).filter(({ id }) => !current.has(id));
+  const put = manifests
+    .map(({ bucket }) => bucket)
+    // This store's own old copies are no buckets of another.
+    .filter(({ id }) => current.has(id) && !catalog.buckets.has(id) && !catalog.litter.has(homeOf(id)))
+    .map(
+      (bucket): Bucket => ({
+        ...bucket,
+        state: 'remote',
+        home: homeOf(bucket.id),
+        isAttached: true,
+        arrived: undefined,
+      }),
+    );
+  await expectOnlyNewEvents(keeper, put);
+  await sideBySide(put, (bucket) => stageFilter(keeper, bucket));
+  if (put.length + gone.length > 0) {
+    await catalog.recover();
+    await catalog.write({ put, stagedIn: keeper.staging, retire: gone.map(({ id }) => [id, 0]) });
+    await catalog.recover();
+  }
+  attachment.added += put.length;
+  attachment.known += manifests.filter(({ bucket }) => current.has(bucket.id)).length - put.length;
+  attachment.dropped += gone.length;
+}
+
+/** An import, or a copy of the owner, has the same events in other buckets. A search would give them twice. */
+async function expectOnlyNewEvents(keeper: Keeper, buckets: readonly Bucket[]): Promise<void> {
+  const { files, name, storePath } = keeper.index;
+  for (const own of keeper.buckets().filter(({ bucket }) => !bucket.isAttached)) {
+    const suspects = buckets.filter((bucket) => mayShareEvents(bucket, own.bucket));
+    if (suspects.length === 0) continue;
+    const held = await idsIn(files, own);
+    for (const bucket of suspects) {
+      const theirs: StoredBucket = { ...own, bucket, folder: keeper.index.bucketPath(bucket.id) };
+      if ((await idsIn(files, theirs, (slice, i) => held.has(slice.writers[i], slice.sequences[i]))).size === 0)
+        continue;
+      throw new LogidxError('BAD_INPUT', {
+        message: `Index ${name} of ${storePath} has events of ${bucket.home} already, and would give them twice.`,
+        remedy: 'Attach it to a new store with --data DIR, or first delete the events that were imported from it.',
+      });
+    }
+  }
+}
+
+async function stageFilter({ index: { files }, staging }: Keeper, bucket: Bucket): Promise<void> {
+  const folder = join(staging, bucket.id);
+  files.makeFolder(folder);
+  try {
+    await writeSynced(
+      files,
+      join(folder, BLOOM),
+      await wholePagedFile(new RemoteReader(bucket.home as string), bucket, BLOOM),
+    );
+  } catch (error) {
+    // A search does without a filter, and says so.
+    const isDamaged = error instanceof LogidxError && error.code === 'BUCKET_DAMAGED';
+    if (!isDamaged && !(error instanceof ArchivedObject)) throw error;
+  }
+  await writeNote(files, folder, bucket);
+}
+
+async function sideBySide<T>(items: readonly T[], work: (item: T) => Promise<void>): Promise<void> {
+  for (let at = 0; at < items.length; at += WIDTH) await Promise.all(items.slice(at, at + WIDTH).map(work));
+}

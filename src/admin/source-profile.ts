@@ -1,0 +1,196 @@
+/**
+ * How many events each source still has, how many of each level, and when it was busy.
+ *
+ * The lexicon tells how many events a source has in each slice. Levels need the text, so in a large store only some of
+ * each source's slices are read, spread evenly through it.
+ */
+
+import { plural } from '../base/text.js';
+import { isDamage, type RangeReader } from '../bucket/bucket.js';
+import { readSlice } from '../bucket/v1/journal.js';
+import type { Slice } from '../bucket/v1/slice.js';
+import { mayHold, type Span } from '../event/bounds.js';
+import { EventCursor, type EventFieldReader } from '../fields/event-fields.js';
+import { LEVELS, type Level } from '../formats/level/names.js';
+import type { Session } from '../search/session.js';
+import { isPassedOver, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
+import { type Share, sharesOfAllSources } from '../store/read/source-events.js';
+
+/** About 128 MiB of text, which takes about a second. */
+const MAX_SLICES_READ = 2000;
+const MIN_SLICES_OF_SOURCE = 2;
+const ACTIVITY_BINS = 16;
+
+export interface ProfiledSource {
+  readonly source: string;
+  readonly id: string;
+  readonly isPipe: boolean;
+  readonly index: string;
+  readonly events: number;
+  readonly range: readonly [earliest: number, latest: number];
+}
+
+export interface Profile {
+  /** Less those that were deleted. If some may be in a bucket that was not read, as many as were ingested. */
+  readonly events: number;
+  readonly levels: Partial<Record<Level, number>>;
+  /** Events in equal stretches of time, from the source's first to its last. */
+  readonly activity: number[];
+  /** Whether these come from a sample. */
+  readonly isEstimate: boolean;
+}
+
+export async function profileSources(
+  session: Session,
+  sources: readonly ProfiledSource[],
+  isExact: boolean,
+): Promise<Profile[]> {
+  const { buckets, store } = session;
+  const readsAll = isExact || buckets.reduce((sum, { bucket }) => sum + bucket.slices, 0) <= MAX_SLICES_READ;
+  const samples = Math.max(MAX_SLICES_READ / sources.length, MIN_SLICES_OF_SOURCE);
+  const tallies = sources.map((source) => new SourceTally(source, readsAll ? 1 : source.events / samples));
+  const tallyOf = tallyFinder(tallies);
+  const readLevel = session.fields.field('_level');
+  const passOver = (stored: StoredBucket, warning: string): void => {
+    session.warn(warning);
+    for (const tally of tallies) tally.passOver(stored);
+  };
+  let unlisted = 0;
+
+  for (const stored of buckets) {
+    if (stored.bucket.state === 'frozen') {
+      passOver(stored, 'The events of frozen buckets are left out of the levels and the activity.');
+      continue;
+    }
+    await withBucket(store.files, stored, async (reader) => {
+      const wanted = new Map<number, { share: Share; tallies: Map<string, SourceTally> }>();
+      for (const [id, shares] of await sharesOfAllSources(reader, stored)) {
+        const tally = await tallyOf(stored.index, id, () => nameOf(reader, id, shares[0]));
+        for (const share of shares) {
+          if (!tally) unlisted += share.count;
+          // Only the slice tells whose its hidden events are.
+          const mayHide = stored.superseded.some((hidden) => mayHold(share.place, hidden));
+          if (!tally?.wants(share, mayHide)) continue;
+          const others = wanted.get(share.place.offset)?.tallies ?? new Map();
+          wanted.set(share.place.offset, { share, tallies: others.set(id, tally) });
+        }
+      }
+      for (const { share, tallies: readers } of wanted.values())
+        tallySlice(stored, await readSlice(reader, share.place), readers, readLevel);
+    }).catch((error) => {
+      if (!isDamage(error)) throw error;
+      passOver(stored, `${error.message} Its events are left out of the levels and the activity.`);
+    });
+  }
+  if (unlisted > 0) {
+    const search = `logidx search '| metadata type=sources'`;
+    session.warn(
+      `The list leaves out ${plural(unlisted, 'event')} that a server, import or attach brought. Try: ${search}`,
+    );
+  }
+  return tallies.map((tally) => tally.profile());
+}
+
+type TallyFinder = (
+  index: string,
+  id: string,
+  readName: () => Promise<string | undefined>,
+) => Promise<SourceTally | undefined>;
+
+/** Each reading of a pipe has an id of its own, so those are known by their name, which costs a slice to learn. */
+function tallyFinder(tallies: readonly SourceTally[]): TallyFinder {
+  const byId = new Map(tallies.map((tally) => [`${tally.source.index} ${tally.source.id}`, tally]));
+  const pipes = tallies.filter(({ source }) => source.isPipe);
+  const byName = new Map(pipes.map((tally) => [`${tally.source.index} ${tally.source.source}`, tally]));
+  return async (index, id, readName) =>
+    byId.get(`${index} ${id}`) ?? (pipes.length > 0 ? byName.get(`${index} ${await readName()}`) : undefined);
+}
+
+async function nameOf(reader: RangeReader, id: string, { place }: Share): Promise<string | undefined> {
+  return (await readSlice(reader, place)).streams.find(({ sourceId }) => sourceId === id)?.source;
+}
+
+function tallySlice(
+  stored: StoredBucket,
+  slice: Slice,
+  tallies: ReadonlyMap<string, SourceTally>,
+  readLevel: EventFieldReader,
+): void {
+  const event = new EventCursor(slice, stored.index);
+  event.expectMany();
+  for (let i = 0; i < slice.count; i++) {
+    const tally = tallies.get(event.moveTo(i).stream.sourceId);
+    if (tally && isPassedOver(stored, slice.writers[i], slice.sequences[i])) tally.hidden++;
+    else tally?.add(slice.times[i], readLevel(event) as Level | undefined);
+  }
+}
+
+class SourceTally {
+  hidden = 0;
+  private readonly levels = new Map<Level, number>();
+  private readonly activity: number[] = new Array(ACTIVITY_BINS).fill(0);
+  private passed = 0;
+  private read = 0;
+  private isEstimate = false;
+  private isWhole = true;
+
+  /** A slice is read for each `stride` events. */
+  constructor(
+    readonly source: ProfiledSource,
+    private readonly stride: number,
+  ) {}
+
+  passOver({ index, bucket }: StoredBucket): void {
+    const [earliest, latest] = this.source.range;
+    if (index === this.source.index && bucket.earliest <= latest && bucket.latest >= earliest) this.isWhole = false;
+  }
+
+  /** The events of a slice that is not wanted are taken to be spread evenly over its time. */
+  wants({ place, count }: Share, isNeeded: boolean): boolean {
+    const before = Math.ceil(this.passed / this.stride);
+    this.passed += count;
+    if (isNeeded || Math.ceil(this.passed / this.stride) > before) return true;
+    this.isEstimate = true;
+    this.spread(place, count);
+    return false;
+  }
+
+  add(micros: number, level: Level | undefined): void {
+    this.read++;
+    this.activity[this.binOf(micros)]++;
+    if (level) this.levels.set(level, (this.levels.get(level) ?? 0) + 1);
+  }
+
+  profile(): Profile {
+    const { levels, isEstimate } = this;
+    const counted = this.passed - this.hidden;
+    const scale = isEstimate ? counted / this.read : 1;
+    const counts = LEVELS.filter((level) => levels.has(level)).map((level) => [
+      level,
+      Math.round(Number(levels.get(level)) * scale),
+    ]);
+    return {
+      events: this.isWhole ? counted : this.source.events,
+      levels: Object.fromEntries(counts),
+      activity: this.activity.map(Math.round),
+      isEstimate,
+    };
+  }
+
+  private spread({ earliest, latest }: Span, count: number): void {
+    const [from, to] = [this.placeOf(earliest), this.placeOf(latest)];
+    const [first, last] = [this.binOf(earliest), this.binOf(latest)];
+    for (let bin = first; bin <= last; bin++)
+      this.activity[bin] +=
+        first === last ? count : (count * (Math.min(to, bin + 1) - Math.max(from, bin))) / (to - from);
+  }
+
+  private placeOf(micros: number): number {
+    const [earliest, latest] = this.source.range;
+    return Math.min(Math.max((micros - earliest) / (latest - earliest || 1), 0), 1) * ACTIVITY_BINS;
+  }
+
+  private binOf(micros: number): number {
+    return Math.min(Math.floor(this.placeOf(micros)), ACTIVITY_BINS - 1);
+  }
+}

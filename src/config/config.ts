@@ -1,0 +1,125 @@
+/** The store's optional `logidx.toml`. Its parser and its schema are loaded only if the file is there. */
+
+import { join } from 'node:path';
+import type * as Toml from 'smol-toml';
+import type * as Valibot from 'valibot';
+import { LogidxError } from '../base/errors.js';
+import { readWholeFile, unlessMissing } from '../base/file-system.js';
+import { didYouMean } from '../base/nearest.js';
+import { requirePackage } from '../base/package.js';
+import { storeError } from '../base/store-error.js';
+import type { StoreFolder } from '../store/store-folder.js';
+import { configSchema, type IndexTable, KNOWN_KEYS } from './schema.js';
+
+export const CONFIG_FILE = 'logidx.toml';
+
+/** How to read the paths that fit a glob. */
+export interface SourceRule {
+  readonly path: string;
+  readonly index?: string;
+  readonly sourcetype?: string;
+  readonly host?: string;
+  readonly tz?: string;
+  readonly year?: number;
+  readonly timeFormat?: string;
+  readonly lineBreaker?: string;
+  readonly encoding?: string;
+}
+
+/** Fields from the named groups of a regex. `source` and `sourcetype` are as in a query, with `*` for anything. */
+export interface ExtractRule {
+  readonly regex: string;
+  readonly source?: string;
+  readonly sourcetype?: string;
+  /** The file and the line, for an error to name. */
+  readonly place: string;
+}
+
+export interface Config {
+  readonly extractions: readonly ExtractRule[];
+  readonly sources: readonly SourceRule[];
+  /** A key is a name, with any arguments in parentheses: `slow(ms)`. */
+  readonly macros: ReadonlyMap<string, string>;
+  readonly searches: ReadonlyMap<string, string>;
+  /** The settings of the life cycle, by index or `*`. */
+  readonly indexes?: ReadonlyMap<string, IndexTable>;
+  readonly cacheSize?: string;
+}
+
+export function readConfig(store: StoreFolder): Config {
+  const path = join(store.path, CONFIG_FILE);
+  let bytes: Buffer | undefined;
+  try {
+    bytes = unlessMissing(() => readWholeFile(store.files, path));
+  } catch (error) {
+    throw storeError(error, 'read', store.path);
+  }
+  if (!bytes) return { sources: [], extractions: [], macros: new Map(), searches: new Map() };
+
+  const text = new TextDecoder().decode(bytes);
+  const valibot = requirePackage<typeof Valibot>('valibot');
+  const checked = valibot.safeParse(configSchema(valibot), parseToml(text, path), { abortEarly: true });
+  if (!checked.success) throw misfit(checked.issues[0], text, path);
+  const { source = [], extract = [], macros = {}, searches = {}, index = {}, cache_size } = checked.output;
+  return {
+    sources: source.map(({ time_format, line_breaker, ...rule }) => ({
+      ...rule,
+      timeFormat: time_format,
+      lineBreaker: line_breaker,
+    })),
+    extractions: extract.map((rule, i) => ({
+      ...rule,
+      place: `${path}, line ${lineOf(text, ['extract', i, 'regex'])}`,
+    })),
+    macros: new Map(Object.entries(macros)),
+    searches: new Map(Object.entries(searches)),
+    indexes: new Map(Object.entries(index)),
+    cacheSize: cache_size,
+  };
+}
+
+function parseToml(text: string, path: string): unknown {
+  const { parse, TomlError } = requirePackage<typeof Toml>('smol-toml');
+  try {
+    return parse(text);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    throw new LogidxError('BAD_CONFIG', {
+      message: `${path}, line ${error.line}: ${error.message.split('\n')[0]}.`,
+      remedy: /^\s*\[index\.\*/.test(text.split('\n')[error.line - 1] ?? '')
+        ? 'Write [index."*"], with the quotes.'
+        : "Mend that line. Text goes in quotes; a regex or a Windows path is easiest in 'single' ones.",
+    });
+  }
+}
+
+function misfit(issue: Valibot.BaseIssue<unknown>, text: string, path: string): LogidxError {
+  const keys = (issue.path ?? []).map(({ key }) => key as string | number);
+  const name = String(keys.findLast((key) => typeof key === 'string'));
+  const known = KNOWN_KEYS.get(keys.length > 1 ? String(keys[0]) : '') ?? [];
+  const isKeyFault = issue.path?.at(-1)?.origin === 'key' && issue.type === 'strict_object';
+  const home =
+    name === 'cache_size'
+      ? 'above the first table'
+      : KNOWN_KEYS.get('index')?.includes(name) && 'in a table headed [index.NAME], or [index."*"] for every index';
+  const [fault, remedy] = !isKeyFault
+    ? [`"${name}" ${issue.message}`, 'Mend or remove it.']
+    : known.includes(name)
+      ? [`this [[${keys[0]}]] has no "${name}"`, 'Add one.']
+      : home
+        ? [`"${name}" is in the wrong place`, `Put it ${home}.`]
+        : [`"${name}" is not a setting`, `${didYouMean(name, known)}The settings there are ${known.join(', ')}.`];
+  return new LogidxError('BAD_CONFIG', { message: `${path}, line ${lineOf(text, keys)}: ${fault}.`, remedy });
+}
+
+/** The parser keeps no positions, so this follows the keys down the text. A number counts the headers of an array. */
+function lineOf(text: string, keys: readonly (string | number)[]): number {
+  const names = text.split('\n').map((line) => /^\s*\[*\s*["']?([^=\]]*?)["']?\s*[=\]]/.exec(line)?.[1]);
+  // A header can hold two keys, as in [index.main].
+  let line = names.findIndex((name) => name?.replace(/["']/g, '') === keys.slice(0, 2).join('.'));
+  keys.slice(line < 0 ? 0 : 2).forEach((key, i) => {
+    const [name, times] = typeof key === 'number' ? [keys[i - 1], key] : [key, 1];
+    for (let n = 0; n < times; n++) line = Math.max(line, names.indexOf(String(name), line + 1));
+  });
+  return Math.max(line, 0) + 1;
+}

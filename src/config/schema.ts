@@ -1,0 +1,148 @@
+/** What `logidx.toml` may hold. Each message finishes a sentence that starts with the key's name. */
+
+import type * as Valibot from 'valibot';
+import { INDEX_NAME } from '../store/store-folder.js';
+import { TimeFormat } from '../time/time-format.js';
+import { zoneNamed } from '../time/zone.js';
+import { isUrl, parseAge, parseSize } from './quantities.js';
+import { parseRemoteUrl } from './s3-url.js';
+
+export const KNOWN_KEYS: ReadonlyMap<string, readonly string[]> = new Map([
+  ['', ['source', 'extract', 'macros', 'searches', 'index', 'cache_size']],
+  [
+    'index',
+    [
+      'merge',
+      'cold_after',
+      'max_warm_size',
+      'cold_path',
+      'remote',
+      'remote_after',
+      'frozen_after',
+      'max_size',
+      'frozen_path',
+      'delete_instead_of_freezing',
+    ],
+  ],
+  ['extract', ['regex', 'source', 'sourcetype']],
+  ['source', ['path', 'index', 'sourcetype', 'host', 'tz', 'year', 'time_format', 'line_breaker', 'encoding']],
+]);
+
+interface SourceTable {
+  path: string;
+  index?: string;
+  sourcetype?: string;
+  host?: string;
+  tz?: string;
+  year?: number;
+  time_format?: string;
+  line_breaker?: string;
+  encoding?: string;
+}
+
+export interface IndexTable {
+  merge?: boolean;
+  cold_after?: string;
+  max_warm_size?: string;
+  cold_path?: string;
+  remote?: string;
+  remote_after?: string;
+  frozen_after?: string;
+  max_size?: string;
+  frozen_path?: string;
+  delete_instead_of_freezing?: boolean;
+}
+
+export interface ConfigFile {
+  index?: Record<string, IndexTable>;
+  cache_size?: string;
+  source?: SourceTable[];
+  extract?: { regex: string; source?: string; sourcetype?: string }[];
+  macros?: Record<string, string>;
+  searches?: Record<string, string>;
+}
+
+export function configSchema(v: typeof Valibot): Valibot.GenericSchema<ConfigFile> {
+  const text = v.pipe(v.string('must be text in quotes'), v.nonEmpty('cannot be empty'));
+  const textThat = (isUsable: (value: string) => unknown, message: string): Valibot.GenericSchema<string | undefined> =>
+    v.optional(
+      v.pipe(
+        text,
+        v.check((value) => succeeds(() => isUsable(value)), message),
+      ),
+    );
+  const year = 'must be a year from 1970 on, without quotes';
+  const source = v.strictObject(
+    {
+      path: text,
+      index: textThat((name) => INDEX_NAME.test(name), 'must be lower-case letters, digits, "-" and "_"'),
+      sourcetype: v.optional(text),
+      host: v.optional(text),
+      tz: textThat(zoneNamed, 'must be a zone such as "Europe/Berlin", or an offset such as "+05:30"'),
+      year: v.optional(v.pipe(v.number(year), v.integer(year), v.minValue(1970, year), v.maxValue(2199, year))),
+      time_format: textThat(
+        (format) => new TimeFormat(format).text.includes('%'),
+        'must be a strptime format, such as "%d/%m/%Y %H:%M:%S"',
+      ),
+      line_breaker: textThat(RegExp, 'must be a regular expression'),
+      encoding: textThat((label) => new TextDecoder(label), 'must be an encoding such as "windows-1252"'),
+    },
+    'must be tables, each headed [[source]]',
+  );
+  const extract = v.strictObject(
+    { regex: text, source: v.optional(text), sourcetype: v.optional(text) },
+    'must be tables, each headed [[extract]]',
+  );
+  const texts = v.optional(v.record(v.string(), text, 'must be a table of names and texts'));
+  const quantity = (
+    parse: (text: string) => number | undefined,
+    message: string,
+  ): Valibot.GenericSchema<string | undefined> =>
+    v.optional(v.custom<string>((value) => typeof value === 'string' && parse(value) !== undefined, message));
+  const age = quantity(parseAge, 'must be an age such as "90min", "12h", "30d", "6mon" or "1y"');
+  const size = quantity(parseSize, 'must be a size such as "500MB" or "2GiB"');
+  const folder = textThat((path) => !isUrl(path), 'must be a folder; S3 is named by "remote"');
+  const flag = v.optional(v.boolean('must be true or false, without quotes'));
+  const perIndex = 'must be in a table headed [index.NAME], or [index."*"] for every index';
+  // The schemas of objects would take an array for one.
+  const single = <T>(table: Valibot.GenericSchema<T>): Valibot.GenericSchema<T> =>
+    v.pipe(
+      v.custom<T>((value) => !Array.isArray(value), perIndex),
+      table,
+    );
+  const index = v.strictObject(
+    {
+      merge: flag,
+      cold_after: age,
+      max_warm_size: size,
+      cold_path: folder,
+      remote: textThat(parseRemoteUrl, 'must be a URL such as "s3://bucket/prefix", with no credentials in it'),
+      remote_after: age,
+      frozen_after: age,
+      max_size: size,
+      frozen_path: folder,
+      delete_instead_of_freezing: flag,
+    },
+    perIndex,
+  );
+  const indexName = v.pipe(
+    v.string(),
+    v.check((name) => name === '*' || INDEX_NAME.test(name), 'cannot be the name of an index'),
+  );
+  return v.strictObject({
+    index: v.optional(single(v.record(indexName, single(index), perIndex))),
+    cache_size: size,
+    source: v.optional(v.array(source, 'must be headed [[source]], in double brackets')),
+    extract: v.optional(v.array(extract, 'must be headed [[extract]], in double brackets')),
+    macros: texts,
+    searches: texts,
+  });
+}
+
+function succeeds(attempt: () => unknown): boolean {
+  try {
+    return Boolean(attempt());
+  } catch {
+    return false;
+  }
+}

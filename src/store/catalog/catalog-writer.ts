@@ -1,0 +1,181 @@
+/**
+ * Commits to a catalog. Several processes may: each takes the lock for one commit, catches up, and appends.
+ *
+ * Invariant: a bucket's bytes and name are synced before the commit that names it, and folders enter `buckets/` only
+ * under the lock. So to a holder of the lock, a folder that no commit names is the remains of a crash.
+ */
+
+import { join } from 'node:path';
+import { LogidxError } from '../../base/errors.js';
+import { isDiskFull, readWholeFile, replaceFile, unlessMissing, withFile } from '../../base/file-system.js';
+import { BUCKET_ID } from '../../bucket/bucket.js';
+import { waitForLock } from '../locks/wait-for-lock.js';
+import type { IndexFolder } from '../store-folder.js';
+import { CATALOG, Catalog, SPARE_CATALOG } from './catalog.js';
+import { areSlotsIntact, decodeHeader, encodeRecord, encodeSlot, HEADER_BYTES, slotPosition } from './catalog-file.js';
+import type { Change, CheckpointChanges } from './catalog-state.js';
+
+/** How long a replaced bucket's folder stays, for the searches that began before it was replaced. */
+export const GRACE_MILLISECONDS = 5 * 60_000;
+
+/** The log is rewritten as one record once it is twice that record's size, and this much more. */
+const COMPACTION_SLACK_BYTES = 64 * 1024;
+
+export interface Commit extends Change {
+  readonly checkpoints?: CheckpointChanges;
+  /** The folder that holds those of `put` that are new, already synced. */
+  readonly stagedIn?: string;
+}
+
+/** All that a writer of events needs of a catalog. A cluster supplies its own. */
+export type WritableCatalog = Pick<CatalogWriter, 'index' | 'buckets' | 'superseded' | 'checkpoints' | 'write'>;
+
+export class CatalogWriter extends Catalog {
+  constructor(index: IndexFolder) {
+    super(index, true);
+  }
+
+  /** Makes the catalog if there is none, and removes what a crash left. */
+  recover(): Promise<void> {
+    return this.locked(async () => {
+      const { files, buckets } = this.index;
+      const header = (): Promise<Buffer> => withFile(files, this.path, 'read', (file) => file.read(0, HEADER_BYTES));
+      if (this.validBytes === 0 || !areSlotsIntact(await header())) await this.compact();
+      await this.sync();
+      for (const id of files.list(buckets)) {
+        if (!this.buckets.has(id) && !this.retired.has(id) && BUCKET_ID.test(id))
+          files.remove(this.index.bucketPath(id));
+      }
+      if (this.expired().length > 0) await this.append({ forget: await this.removeExpired() }, []);
+    });
+  }
+
+  /** The last commit may have been written but not synced, and what it gave up must outlive a power cut. */
+  async sync(): Promise<void> {
+    await withFile(this.index.files, this.path, 'update', (file) => file.sync());
+    await this.index.files.syncFolder(this.index.path);
+  }
+
+  /** Removes the folder of a bucket that this writer has retired, whoever may be reading it. */
+  async removeRetired(id: string): Promise<void> {
+    this.index.files.remove(this.index.bucketPath(id));
+    await this.index.files.syncFolder(this.index.buckets);
+  }
+
+  /** Leaves nothing of the past: no replaced bucket, whoever may be reading it, and no earlier checkpoint. */
+  purge(): Promise<void> {
+    return this.locked(async () => {
+      await this.sync();
+      for (const id of this.retired.keys()) this.index.files.remove(this.index.bucketPath(id));
+      await this.index.files.syncFolder(this.index.buckets);
+      this.retired.clear();
+      await this.compact();
+    });
+  }
+
+  write({ checkpoints = [], stagedIn, ...change }: Commit): Promise<void> {
+    return this.locked(async () => {
+      const { files } = this.index;
+      const gone = change.retire?.find(([id]) => !this.buckets.has(id));
+      if (gone) {
+        throw new LogidxError('STORE_BUSY', {
+          message: `Another process replaced bucket ${gone[0]} of index ${this.index.name} in the meantime.`,
+          remedy: 'Run the command again.',
+        });
+      }
+      if (stagedIn) {
+        for (const { id } of change.put ?? []) files.rename(join(stagedIn, id), this.index.bucketPath(id));
+        await files.syncFolder(this.index.buckets);
+      }
+      const forget = await this.removeExpired();
+      const put = change.put?.map((bucket) => ({ ...bucket, arrived: bucket.arrived ?? this.commit + 1 }));
+      await this.append({ ...change, put, forget: forget.length > 0 ? forget : undefined }, [...checkpoints]);
+      if (this.validBytes > 2 * this.firstRecordBytes + COMPACTION_SLACK_BYTES) await this.compact();
+    });
+  }
+
+  private async locked(work: () => Promise<void>): Promise<void> {
+    const release = await lockCatalog(this.index);
+    try {
+      this.refresh();
+      // After "cp -al" two stores share the file, and an append would change both.
+      if ((this.index.files.stat(this.path)?.links ?? 1) > 1) await this.compact();
+      await work();
+    } finally {
+      release();
+    }
+  }
+
+  private append(change: Change, checkpoints: CheckpointChanges & object): Promise<void> {
+    return withFile(this.index.files, this.path, 'update', async (file) => {
+      const record = encodeRecord({ commit: this.commit + 1, ...change }, checkpoints);
+      if (file.size() > this.validBytes) file.truncate(this.validBytes);
+      file.write(this.validBytes, record);
+      await file.sync();
+      this.advance(change, checkpoints, record.length);
+      file.write(
+        slotPosition(this.commit),
+        encodeSlot({ firstCommit: this.firstCommit, syncedBytes: this.validBytes }),
+      );
+      await unlessSpareGaveWay(this.index, () => this.appendToSpare(record));
+    });
+  }
+
+  /** It is not synced: if a crash leaves it behind, the next commit copies the catalog afresh. */
+  private async appendToSpare(record: Buffer): Promise<void> {
+    const { files, path } = this.index;
+    const position = this.validBytes - record.length;
+    const spare = unlessMissing(() => files.open(join(path, SPARE_CATALOG), 'update'));
+    try {
+      if (spare?.size() === position && decodeHeader(spare.read(0, HEADER_BYTES))?.firstCommit === this.firstCommit)
+        return spare.write(position, record);
+    } finally {
+      spare?.close();
+    }
+    await replaceFile(files, path, SPARE_CATALOG, readWholeFile(files, this.path));
+  }
+
+  /** Replaces the log by one commit that says it all. */
+  private async compact(): Promise<void> {
+    const commit = this.commit + 1;
+    this.validBytes = await writeWholeCatalog(this, commit);
+    this.commit = this.firstCommit = commit;
+    this.firstRecordBytes = this.validBytes - HEADER_BYTES;
+  }
+
+  private expired(): string[] {
+    return [...this.retired].filter(([, at]) => Date.now() - at >= GRACE_MILLISECONDS).map(([id]) => id);
+  }
+
+  private async removeExpired(): Promise<string[]> {
+    const ids = this.expired();
+    for (const id of ids) this.index.files.remove(this.index.bucketPath(id));
+    if (ids.length > 0) await this.index.files.syncFolder(this.index.buckets);
+    return ids;
+  }
+}
+
+export function lockCatalog(index: IndexFolder): Promise<() => void> {
+  return waitForLock(index.files, join(index.path, 'catalog.lock'));
+}
+
+/** Writes both copies as one commit, and returns their size. The caller holds the lock. */
+export async function writeWholeCatalog(catalog: Catalog, commit: number): Promise<number> {
+  const { index, checkpoints } = catalog;
+  const record = encodeRecord({ commit, ...catalog.asChange() }, [...checkpoints]);
+  const slot = encodeSlot({ firstCommit: commit, syncedBytes: HEADER_BYTES + record.length });
+  const bytes = Buffer.concat([slot, slot, record]);
+  await replaceFile(index.files, index.path, CATALOG, bytes);
+  const writeSpare = (): Promise<void> => replaceFile(index.files, index.path, SPARE_CATALOG, bytes);
+  await (commit > 1 ? unlessSpareGaveWay(index, writeSpare) : writeSpare());
+  return bytes.length;
+}
+
+/** A spare that was removed to make room on a full disk waits for the first commit that has room for it. */
+async function unlessSpareGaveWay({ files, path }: IndexFolder, write: () => Promise<void>): Promise<void> {
+  try {
+    await write();
+  } catch (error) {
+    if (!isDiskFull(error) || files.stat(join(path, SPARE_CATALOG))) throw error;
+  }
+}

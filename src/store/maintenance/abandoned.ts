@@ -1,0 +1,41 @@
+/** Deals with what writers leave when they die: a hot bucket, and buckets that were staged but not committed. */
+
+import { join } from 'node:path';
+import { LogidxError } from '../../base/errors.js';
+import { type IndexFolder, StoreFolder } from '../store-folder.js';
+import { BuildPool } from '../write/build-pool.js';
+import { IndexWriter } from '../write/index-writer.js';
+import { type Keeper, UPKEEP_ROLE } from './compactor.js';
+
+/** The kinds of writer that have ever added events to the index. */
+export function rolesOf({ files, path }: IndexFolder): string[] {
+  return files.list(join(path, 'staging')).filter((role) => role !== UPKEEP_ROLE && !role.startsWith('.'));
+}
+
+/** Takes a writer's place for a while, which first rolls what the last one left. It throws if one is running. */
+export async function asWriter<T>(
+  index: IndexFolder,
+  role: string,
+  work: (writer: IndexWriter) => Promise<T>,
+): Promise<T> {
+  const pool = new BuildPool(index.files, 0);
+  const writer = await IndexWriter.open(new StoreFolder(index.files, index.storePath), index.name, { role, pool });
+  try {
+    return await work(writer);
+  } finally {
+    await writer.release();
+  }
+}
+
+export const isBusy = (error: unknown): boolean => error instanceof LogidxError && error.code === 'STORE_BUSY';
+
+/** The hot bucket of a writer that is still running stays its own. */
+export async function rollAbandoned({ index, catalog }: Keeper): Promise<void> {
+  const staging = rolesOf(index).filter((role) => index.files.list(join(index.path, 'staging', role)).length > 0);
+  const owners = [...catalog.refresh().buckets.values()].flatMap(({ owner }) => owner ?? []);
+  for (const role of new Set([...staging, ...owners])) {
+    await asWriter(index, role, () => index.files.syncFolder(join(index.path, 'staging'))).catch((error) => {
+      if (!isBusy(error)) throw error;
+    });
+  }
+}

@@ -1,0 +1,145 @@
+/**
+ * Lets the commands that free space run on a full disk. When a write to the store's disk finds no room, files that can be
+ * made again are removed until it does: the cache, then lexicons, then filters, then the spare catalog. The lexicons
+ * and filters wait in memory, and are put back at the end.
+ *
+ * Invariant: the journals and the catalog stay, so searches stay right meanwhile, and after a crash `fsck --repair`
+ * rebuilds what is missing.
+ */
+
+import { join } from 'node:path';
+import { LogidxError, systemCode } from '../../base/errors.js';
+import { type FileSystem, isDiskFull, readWholeFile, replaceFile } from '../../base/file-system.js';
+import { BLOOM, TSIDX } from '../../bucket/bucket.js';
+import { Catalog, SPARE_CATALOG } from '../catalog/catalog.js';
+import { existingFolderAbove } from '../existing-folder.js';
+import { CACHE_FOLDER, type IndexFolder, StoreFolder } from '../store-folder.js';
+import { UPKEEP_ROLE } from './compactor.js';
+import { UPKEEP_LOCK } from './lock.js';
+
+/** Several times the largest bucket. If this is not enough, something else is taking the room as it comes free. */
+const MAX_BORROWED_BYTES = 128 * 1024 * 1024;
+
+/** `work` is given the same store, with writes that make their own room. */
+export async function withBorrowedRoom<T>(
+  store: StoreFolder,
+  work: (store: StoreFolder) => Promise<T>,
+  warn: (message: string) => void,
+): Promise<T> {
+  const lender = new Lender(store);
+  try {
+    return await work(new StoreFolder(lender.files, store.path));
+  } finally {
+    await lender.restore(warn);
+  }
+}
+
+class Lender {
+  readonly files: FileSystem;
+  private readonly loans: { id: string; folder: string; name: string; bytes: Buffer }[] = [];
+
+  constructor(private readonly store: StoreFolder) {
+    const { files } = store;
+    this.files = {
+      open: (path, mode) => {
+        const file = this.withRoom(path, () => files.open(path, mode));
+        const write = file.write.bind(file);
+        file.write = (position, bytes) => this.withRoom(path, () => write(position, bytes));
+        return file;
+      },
+      makeFolder: (path) => this.withRoom(path, () => files.makeFolder(path)),
+      rename: (from, to) => this.withRoom(to, () => files.rename(from, to)),
+      tryLock: (path) => this.withRoom(path, () => files.tryLock(path)),
+      list: (path) => files.list(path),
+      stat: (path) => files.stat(path),
+      realPath: (path) => files.realPath(path),
+      link: (from, to) => files.link(from, to),
+      remove: (path) => files.remove(path),
+      syncFolder: (path) => files.syncFolder(path),
+      otherOwnerOf: (folder) => files.otherOwnerOf(folder),
+    };
+  }
+
+  async restore(warn: (message: string) => void): Promise<void> {
+    if (this.loans.length === 0) return;
+    let release: (() => void) | undefined;
+    try {
+      release = await this.store.lock(UPKEEP_LOCK);
+      for (const index of this.store.indexes()) await this.restoreIndex(index);
+    } catch (error) {
+      if (!systemCode(error) && !(error instanceof LogidxError)) throw error;
+      warn(
+        'Some lexicons or filters were removed to make room, so searches read more. Free some space, and run "logidx fsck --repair".',
+      );
+    } finally {
+      release?.();
+    }
+  }
+
+  private async restoreIndex(index: IndexFolder): Promise<void> {
+    const { files } = index;
+    files.remove(join(index.path, 'staging', UPKEEP_ROLE));
+    const { buckets } = new Catalog(index).refresh();
+    // The latest come first, since a bucket may have been indexed afresh and have lent that file too.
+    for (const { id, folder, name, bytes } of this.loans.toReversed()) {
+      const bucket = folder === index.bucketPath(id) ? buckets.get(id) : undefined;
+      if (!bucket || (name === TSIDX && bucket.home) || files.stat(join(folder, name))) continue;
+      await replaceFile(files, folder, name, bytes).catch((error) => {
+        if (!isDiskFull(error) || !removeSpare(index)) throw error;
+        return replaceFile(files, folder, name, bytes);
+      });
+    }
+  }
+
+  private withRoom<T>(path: string, write: () => T): T {
+    for (;;) {
+      try {
+        return write();
+      } catch (error) {
+        if (!isDiskFull(error) || !this.isOnSameDisk(path) || !this.makeRoom(path)) throw error;
+      }
+    }
+  }
+
+  /** Cold buckets and archives may be outside the store and on its disk, or inside it and on another. */
+  private isOnSameDisk(path: string): boolean {
+    const { files } = this.store;
+    const deviceOf = (folder: string): string | undefined => files.stat(folder)?.device;
+    return deviceOf(existingFolderAbove(files, path)) === deviceOf(join(this.store.path, 'indexes'));
+  }
+
+  /** Returns false if there is nothing left to remove. */
+  private makeRoom(forPath: string): boolean {
+    const { files, path } = this.store;
+    const canGo = (file: string): boolean => !forPath.startsWith(file) && files.stat(file) !== undefined;
+    const removed = (file: string): boolean => {
+      if (!canGo(file)) return false;
+      files.remove(file);
+      return true;
+    };
+    if (removed(join(path, CACHE_FOLDER))) return true;
+    if (this.loans.reduce((sum, { bytes }) => sum + bytes.length, 0) >= MAX_BORROWED_BYTES) return false;
+    const indexes = this.store.indexes();
+    for (const name of [TSIDX, BLOOM]) {
+      for (const index of indexes) {
+        // The oldest are searched least, and are the first to be frozen.
+        const id = files
+          .list(index.buckets)
+          .sort()
+          .find((id) => canGo(join(index.bucketPath(id), name)));
+        if (!id) continue;
+        const folder = index.bucketPath(id);
+        this.loans.push({ id, folder, name, bytes: readWholeFile(files, join(folder, name)) });
+        return removed(join(folder, name));
+      }
+    }
+    return indexes.some((index) => removeSpare(index));
+  }
+}
+
+/** The next commit that has room makes it again. */
+function removeSpare({ files, path }: IndexFolder): boolean {
+  const isThere = files.stat(join(path, SPARE_CATALOG)) !== undefined;
+  if (isThere) files.remove(join(path, SPARE_CATALOG));
+  return isThere;
+}

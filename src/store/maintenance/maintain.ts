@@ -1,0 +1,174 @@
+/** Applies merging and the settings to one index, or only says what that would do. */
+
+import { LogidxError } from '../../base/errors.js';
+import type { FileSystem } from '../../base/file-system.js';
+import { storeError } from '../../base/store-error.js';
+import { type Bucket, isDamage } from '../../bucket/bucket.js';
+import type { IndexTable } from '../../config/schema.js';
+import { joinSpans } from '../../event/bounds.js';
+import { fieldKey, SOURCE_ID_FIELD } from '../../terms/keys.js';
+import { nowMicros } from '../../time/calendar.js';
+import type { Catalog } from '../catalog/catalog.js';
+import { GRACE_MILLISECONDS } from '../catalog/catalog-writer.js';
+import { bucketsOf, type CatalogView, type StoredBucket, withBucket } from '../catalog/snapshot.js';
+import { mayHoldAny, sharesOfAllSources } from '../read/source-events.js';
+import { type Destination, FolderFault } from '../tiers/locations.js';
+import { ArchivedObject } from '../tiers/s3/archived-object.js';
+import type { Keeper } from './compactor.js';
+import { MergePlanner } from './merge-plan.js';
+import { type Move, planMoves } from './policy.js';
+import { dropSuperseded, isWithinReach, moveBucket } from './tombstones.js';
+
+export interface Step {
+  readonly index: string;
+  readonly action: 'merge' | 'delete' | Destination['state'];
+  readonly buckets: readonly Bucket[];
+  readonly reason?: string;
+}
+
+export interface Progress {
+  readonly signal?: AbortSignal;
+  onStep?(step: Step): void;
+  /** The work goes on with the other buckets. */
+  onFailure(error: LogidxError): void;
+}
+
+/** What `maintain` would do now. Merges that would only follow from these are left out. */
+export async function planSteps(catalog: Catalog, settings: IndexTable, isEager: boolean): Promise<Step[]> {
+  const index = catalog.index.name;
+  const groups = await planMerges(catalog, settings, isEager);
+  const merged = new Set(groups.flat());
+  const after = [...[...catalog.buckets.values()].filter((bucket) => !merged.has(bucket)), ...groups.map(asIfMerged)];
+  return [
+    ...groups.map((buckets): Step => ({ index, action: 'merge', buckets })),
+    ...movesFor(after, settings).map((move) => stepOf(index, move)),
+  ];
+}
+
+/** Whether earlier work has left something to remove. */
+export function needsTidying(catalog: Catalog): boolean {
+  return (
+    catalog.litter.size > 0 ||
+    [...catalog.retired.values()].some((at) => Date.now() - at >= GRACE_MILLISECONDS) ||
+    (catalog.superseded.length > 0 &&
+      bucketsOf(catalog).some((stored) => stored.superseded.length > 0 && isWithinReach(stored)))
+  );
+}
+
+export async function maintainIndex(
+  keeper: Keeper,
+  settings: IndexTable,
+  isEager: boolean,
+  progress: Progress,
+): Promise<void> {
+  const { catalog, index } = keeper;
+  for (let isGoing = true; isGoing; ) {
+    const groups = await planMerges(catalog.refresh(), settings, isEager);
+    const storedById = new Map(keeper.buckets().map((stored) => [stored.bucket.id, stored]));
+    isGoing = false;
+    for (const buckets of groups) {
+      const inputs = buckets.map(({ id }) => storedById.get(id) as StoredBucket);
+      const step: Step = { index: index.name, action: 'merge', buckets };
+      if (await attempt(keeper, progress, step, () => keeper.rewrite(inputs))) isGoing = true;
+    }
+  }
+  await attempt(keeper, progress, undefined, () => dropSuperseded(keeper, isWithinReach));
+  await applyMoves(keeper, movesFor([...catalog.refresh().buckets.values()], settings), progress);
+}
+
+export async function applyMoves(keeper: Keeper, moves: readonly Move[], progress: Progress): Promise<void> {
+  const storedById = new Map(keeper.buckets().map((stored) => [stored.bucket.id, stored]));
+  // The states whose place has failed, and would for the next bucket too.
+  const closed = new Set<string | undefined>();
+  let canFetch = true;
+  for (const move of moves) {
+    const { bucket, to } = move;
+    if (closed.has(to?.state) || (bucket.state === 'remote' && !canFetch)) continue;
+    const onFailure = (error: LogidxError): void => {
+      if (error.code === 'REMOTE_FAILED' && !(error instanceof ArchivedObject)) {
+        if (bucket.state === 'remote') canFetch = false;
+        else closed.add('remote');
+      }
+      if (to && error instanceof FolderFault) closed.add(to.state);
+      progress.onFailure(error);
+    };
+    const stored = storedById.get(bucket.id) as StoredBucket;
+    await attempt(keeper, { ...progress, onFailure }, stepOf(keeper.index.name, move), () =>
+      to ? moveBucket(keeper, stored, to) : keeper.remove([bucket]),
+    );
+  }
+  // A move that failed may have left half a copy.
+  await attempt(keeper, progress, undefined, () => keeper.sweep());
+}
+
+export async function attempt(
+  keeper: Keeper,
+  progress: Progress,
+  step: Step | undefined,
+  work: () => Promise<unknown>,
+): Promise<boolean> {
+  if (progress.signal?.aborted) return false;
+  try {
+    await work();
+    if (step) progress.onStep?.(step);
+    return true;
+  } catch (cause) {
+    const error = storeError(cause, 'write', (cause as NodeJS.ErrnoException).path ?? keeper.index.path);
+    if (!(error instanceof LogidxError)) throw error;
+    progress.onFailure(error);
+    return false;
+  }
+}
+
+export function stepOf(index: string, { bucket, to, reason }: Move): Step {
+  return { index, action: to?.state ?? 'delete', buckets: [bucket], reason };
+}
+
+function movesFor(buckets: readonly Bucket[], settings: IndexTable): Move[] {
+  const waiting = settings.remote && settings.merge !== false ? new MergePlanner(buckets).waiting() : [];
+  return planMoves(buckets, settings, waiting, nowMicros());
+}
+
+export async function planMerges(catalog: CatalogView, settings: IndexTable, isEager: boolean): Promise<Bucket[][]> {
+  if (settings.merge === false) return [];
+  const all = bucketsOf(catalog);
+  const storedOf = new Map(all.map((stored) => [stored.bucket, stored]));
+  const stored = (buckets: readonly Bucket[]): StoredBucket[] =>
+    buckets.map((bucket) => storedOf.get(bucket) as StoredBucket);
+  const planner = new MergePlanner([...storedOf.keys()], isEager);
+  const groups: Bucket[][] = [];
+  for (const group of planner.groups())
+    if (!(await shareSource(catalog.index.files, stored(group), stored(planner.amid(group))))) groups.push(group);
+  return groups;
+}
+
+async function shareSource(
+  files: FileSystem,
+  group: readonly StoredBucket[],
+  others: readonly StoredBucket[],
+): Promise<boolean> {
+  if (others.length === 0) return false;
+  const sources = new Set<string>();
+  try {
+    for (const stored of group) {
+      const shares = await withBucket(files, stored, (reader) => sharesOfAllSources(reader, stored));
+      for (const id of shares.keys()) sources.add(id);
+    }
+    const keys = [...sources].map((id) => fieldKey(SOURCE_ID_FIELD, id));
+    for (const other of others) if (await mayHoldAny(files, other, keys)) return true;
+    return false;
+  } catch (error) {
+    if (isDamage(error)) return true;
+    throw error;
+  }
+}
+
+function asIfMerged(group: readonly Bucket[]): Bucket {
+  return group.reduce((a, b) => ({
+    ...b,
+    ...joinSpans(a, b),
+    events: a.events + b.events,
+    rawBytes: a.rawBytes + b.rawBytes,
+    journalBytes: a.journalBytes + b.journalBytes,
+  }));
+}

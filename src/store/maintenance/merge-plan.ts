@@ -1,0 +1,116 @@
+/**
+ * Chooses small buckets to merge, from their descriptions alone.
+ *
+ * A merge leaves each event in a bucket at least half as large again, so an event is rewritten only a few times on
+ * its way to a full bucket. No merge spans a stretch of time in which other buckets hold much, since every search of
+ * that stretch would then have to open it.
+ */
+
+import { type Bucket, byArrival, isMergeable, MAX_BUILD_BYTES } from '../../bucket/bucket.js';
+import { bucketBytesFor, MAX_BUCKET_BYTES, MAX_BUCKET_EVENTS, MIN_BUCKET_BYTES } from '../write/bucket-size.js';
+
+/** Fewer than this wait for company, unless they make a full bucket. */
+const BUCKETS_WORTH_MERGING = 4;
+const MIN_GROWTH = 1.5;
+
+const buildBytesOf = ({ lexicon }: Bucket): number => lexicon?.buildBytes ?? 0;
+
+export class MergePlanner {
+  private readonly maxBytes: number;
+  private readonly inArrivalOrder: Bucket[];
+  /** The middles of the buckets' time ranges in order, and the bytes of all that come before each. */
+  private readonly middles: number[] = [];
+  private readonly bytesBefore = [0];
+
+  /** `buckets` are all of an index's. When it is eager, even two are worth merging. */
+  constructor(
+    buckets: readonly Bucket[],
+    private readonly isEager = false,
+  ) {
+    const middleOf = ({ earliest, latest }: Bucket): number => (earliest + latest) / 2;
+    for (const bucket of buckets.toSorted((a, b) => middleOf(a) - middleOf(b))) {
+      this.bytesBefore.push(this.bytesBefore[this.middles.length] + bucket.rawBytes);
+      this.middles.push(middleOf(bucket));
+    }
+    this.maxBytes = Math.min(bucketBytesFor(this.bytesBefore[buckets.length]) * MIN_GROWTH, MAX_BUCKET_BYTES);
+    this.inArrivalOrder = buckets.filter(({ state, isAttached }) => state !== 'hot' && !isAttached).sort(byArrival);
+  }
+
+  /** It is under half of each limit. One that its terms had filled would be split again by every merge, for ever. */
+  isSmall(bucket: Bucket): boolean {
+    if (!isMergeable(bucket) || buildBytesOf(bucket) >= MAX_BUILD_BYTES / 2) return false;
+    return bucket.rawBytes < this.maxBytes / 2 && bucket.events < MAX_BUCKET_EVENTS / 2;
+  }
+
+  /** Each group is in the order of arrival. Buckets that came one after another go first, then neighbours in time. */
+  groups(): Bucket[][] {
+    const successive = this.groupsAlong(this.inArrivalOrder);
+    const taken = new Set(successive.flat());
+    const others = this.inArrivalOrder.filter((bucket) => this.isSmall(bucket) && !taken.has(bucket));
+    const nearInTime = this.groupsAlong(others.sort((a, b) => a.earliest - b.earliest));
+    return [...successive, ...nearInTime.map((group) => group.sort(byArrival))];
+  }
+
+  /** The buckets that came amid a group's. If one shares a source with the group, its lines would be out of turn. */
+  amid(group: readonly Bucket[]): Bucket[] {
+    const order = this.inArrivalOrder;
+    const members = new Set(group);
+    return order
+      .slice(order.indexOf(group[0]), order.indexOf(group[group.length - 1]))
+      .filter((bucket) => !members.has(bucket));
+  }
+
+  /** The newest buckets, for as long as they are small: more are likely to join them. */
+  waiting(): Bucket[] {
+    return this.inArrivalOrder.slice(this.inArrivalOrder.findLastIndex((bucket) => !this.isSmall(bucket)) + 1);
+  }
+
+  private groupsAlong(buckets: readonly Bucket[]): Bucket[][] {
+    const groups: Bucket[][] = [];
+    for (let start = 0; start < buckets.length; ) {
+      const count = this.longestGroup(buckets, start);
+      if (count > 0) groups.push(buckets.slice(start, start + count));
+      start += count || 1;
+    }
+    return groups;
+  }
+
+  private longestGroup(buckets: readonly Bucket[], start: number): number {
+    let { earliest, latest } = buckets[start];
+    let [longest, bytes, events, buildBytes, largest, bytesSpanned] = [0, 0, 0, 0, 0, 0];
+    for (let i = start; i < buckets.length && this.isSmall(buckets[i]); i++) {
+      const next = buckets[i];
+      bytes += next.rawBytes;
+      events += next.events;
+      buildBytes += buildBytesOf(next);
+      bytesSpanned += this.bytesBetween(latest, next.earliest) + this.bytesBetween(next.latest, earliest);
+      const isOverfull = bytes > this.maxBytes || events > MAX_BUCKET_EVENTS || buildBytes > MAX_BUILD_BYTES;
+      if (isOverfull || bytesSpanned > this.maxBytes / 2) break;
+      [earliest, latest] = [Math.min(earliest, next.earliest), Math.max(latest, next.latest)];
+      largest = Math.max(largest, next.rawBytes);
+      if (this.isWorthMerging(i - start + 1, bytes, largest)) longest = i - start + 1;
+    }
+    return longest;
+  }
+
+  private isWorthMerging(count: number, bytes: number, largest: number): boolean {
+    // Rewriting so little costs no more than the commit does.
+    const growth = bytes <= MIN_BUCKET_BYTES ? Number.POSITIVE_INFINITY : bytes / largest;
+    if (this.isEager || bytes >= this.maxBytes / 2) return count >= 2 && growth >= MIN_GROWTH;
+    return count >= BUCKETS_WORTH_MERGING && growth >= 2;
+  }
+
+  private bytesBetween(after: number, before: number): number {
+    return after < before ? Math.max(this.bytesUpTo(before - 1) - this.bytesUpTo(after), 0) : 0;
+  }
+
+  private bytesUpTo(time: number): number {
+    let low = 0;
+    for (let high = this.middles.length; low < high; ) {
+      const middle = (low + high) >> 1;
+      if (this.middles[middle] <= time) low = middle + 1;
+      else high = middle;
+    }
+    return this.bytesBefore[low];
+  }
+}

@@ -1,0 +1,103 @@
+/** An index's settings, and the moves that they call for. With no settings there are none. */
+
+import { homedir } from 'node:os';
+import { didYouMean } from '../../base/nearest.js';
+import { type Bucket, diskBytesOf } from '../../bucket/bucket.js';
+import type { Config } from '../../config/config.js';
+import { parseAge, parseSize } from '../../config/quantities.js';
+import type { IndexTable } from '../../config/schema.js';
+import type { Destination } from '../tiers/locations.js';
+
+export interface Move {
+  readonly bucket: Bucket;
+  /** Absent if it is to be deleted. */
+  readonly to?: Destination;
+  /** The setting that calls for it, if any does. */
+  readonly reason?: string;
+}
+
+export function settingsOf({ indexes }: Config, index: string): IndexTable {
+  return { ...indexes?.get('*'), ...indexes?.get(index) };
+}
+
+const fromHome = (path: string): string => path.replace(/^~(?=[\\/]|$)/, homedir);
+
+export function freezerOf({ frozen_path = 'frozen' }: IndexTable): Destination {
+  return { state: 'frozen', under: fromHome(frozen_path) };
+}
+
+export function coolerOf({ cold_path = 'cold' }: IndexTable): Destination {
+  return { state: 'cold', under: fromHome(cold_path) };
+}
+
+/** Each setting is of no use without one of the others. */
+const NEEDS: readonly (readonly [keyof IndexTable, ...(keyof IndexTable)[]])[] = [
+  ['remote_after', 'remote'],
+  ['cold_path', 'cold_after', 'max_warm_size'],
+  ['delete_instead_of_freezing', 'frozen_after', 'max_size'],
+];
+
+/** A sentence for each setting that has no effect on a store of these indexes, and so may be a slip. */
+export function idleSettings(config: Config, indexes: readonly string[]): string[] {
+  const strangers = [...(config.indexes?.keys() ?? [])].filter((name) => name !== '*' && !indexes.includes(name));
+  const unmet = indexes.flatMap((index) => {
+    const settings = settingsOf(config, index);
+    return NEEDS.filter(([setting, ...others]) => settings[setting] && !others.some((other) => settings[other])).map(
+      ([setting, ...others]) =>
+        `In logidx.toml, ${setting} does nothing for index ${index} without ${others.join(' or ')}.`,
+    );
+  });
+  return [
+    ...strangers.map((name) =>
+      `logidx.toml has settings for index ${name}, which the store does not have. ${didYouMean(name, indexes)}`.trim(),
+    ),
+    ...unmet,
+  ];
+}
+
+/** `waiting` are small buckets that should be merged before they go remote. `now` is in microseconds. */
+export function planMoves(
+  buckets: readonly Bucket[],
+  settings: IndexTable,
+  waiting: readonly Bucket[],
+  now: number,
+): Move[] {
+  const moves: Move[] = [];
+  let left = buckets
+    .filter(({ state, isThawed, isAttached }) => state !== 'hot' && state !== 'frozen' && !isThawed && !isAttached)
+    .sort((a, b) => a.latest - b.latest);
+  const take = (setting: keyof IndexTable, chosen: readonly Bucket[], to: Destination | undefined): void => {
+    const taken = new Set(chosen);
+    left = left.filter((bucket) => !taken.has(bucket));
+    for (const bucket of chosen) moves.push({ bucket, to, reason: `${setting} = "${settings[setting]}"` });
+  };
+  const olderThan = (age: string | undefined, among: readonly Bucket[]): Bucket[] =>
+    age === undefined ? [] : among.filter(({ latest }) => latest < now - (parseAge(age) as number));
+  const inState = (...states: string[]): Bucket[] => left.filter(({ state }) => states.includes(state));
+
+  const freezer = settings.delete_instead_of_freezing ? undefined : freezerOf(settings);
+  take('frozen_after', olderThan(settings.frozen_after, left), freezer);
+  if (settings.remote) {
+    const local = inState('warm', 'cold');
+    const ready = settings.remote_after
+      ? olderThan(settings.remote_after, local)
+      : local.filter((bucket) => !waiting.includes(bucket));
+    take(settings.remote_after ? 'remote_after' : 'remote', ready, { state: 'remote', under: settings.remote });
+  }
+  take('max_size', beyond(settings.max_size, inState('warm', 'cold')), freezer);
+  const cold = coolerOf(settings);
+  take('cold_after', olderThan(settings.cold_after, inState('warm')), cold);
+  take('max_warm_size', beyond(settings.max_warm_size, inState('warm')), cold);
+  return moves;
+}
+
+/** The oldest of the buckets, without which the rest fit in the size. */
+function beyond(size: string | undefined, oldestFirst: readonly Bucket[]): Bucket[] {
+  if (size === undefined) return [];
+  let room = parseSize(size) as number;
+  const lastOver = oldestFirst.findLastIndex((bucket) => {
+    room -= diskBytesOf(bucket);
+    return room < 0;
+  });
+  return oldestFirst.slice(0, lastOver + 1);
+}

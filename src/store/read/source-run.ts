@@ -1,0 +1,127 @@
+/** The events of one source, numbered in the order in which they stood in it, for finding an event's neighbours. */
+
+import type { FileSystem } from '../../base/file-system.js';
+import { readSlice, type SlicePlace } from '../../bucket/v1/journal.js';
+import type { Slice } from '../../bucket/v1/slice.js';
+import { isPassedOver, type StoredBucket, withBucket } from '../catalog/snapshot.js';
+import { eventsOfSource, type FoundEvent, sharesOfSource } from './source-events.js';
+
+/** Enough for a search by halves, and for the slices around what it finds. */
+const MAX_OPEN_SLICES = 32;
+
+interface Piece {
+  readonly stored: StoredBucket;
+  readonly place: SlicePlace;
+  /** The number, within the source, of its first event. */
+  readonly first: number;
+  /** Of its first event. Known once the slice has been read. */
+  start?: Position;
+}
+
+interface OpenPiece {
+  readonly slice: Slice;
+  readonly events: readonly number[];
+}
+
+/** Several events can start on one line, as in a JSON array. */
+export interface Position {
+  readonly line: number;
+  readonly sequence: number;
+}
+
+const compare = (a: Position, b: Position): number => a.line - b.line || a.sequence - b.sequence;
+
+const positionOf = (slice: Slice, i: number): Position => ({ line: slice.lines[i], sequence: slice.sequences[i] });
+
+export class SourceRun {
+  private readonly pieces: Piece[] = [];
+  private readonly opened = new Map<Piece, OpenPiece>();
+  private length = 0;
+
+  private constructor(
+    private readonly files: FileSystem,
+    private readonly sourceId: string,
+  ) {}
+
+  static async open(files: FileSystem, buckets: readonly StoredBucket[], sourceId: string): Promise<SourceRun> {
+    const run = new SourceRun(files, sourceId);
+    const holders = [];
+    for (const stored of buckets) {
+      const shares = await withBucket(files, stored, (reader) => sharesOfSource(reader, stored, sourceId));
+      if (shares.length > 0)
+        holders.push({ stored, shares, start: await run.startOf({ stored, place: shares[0].place, first: 0 }) });
+    }
+    for (const { stored, shares } of holders.sort((a, b) => compare(a.start, b.start))) {
+      for (const { place, count } of shares) {
+        run.pieces.push({ stored, place, first: run.length });
+        run.length += count;
+      }
+    }
+    return run;
+  }
+
+  /** The number of the event at this position, if it is there. */
+  async numberAt(position: Position): Promise<number | undefined> {
+    const piece = await this.lastPiece(async (other) => compare(await this.startOf(other), position) <= 0);
+    if (!piece) return undefined;
+    const { slice, events } = await this.read(piece);
+    const at = events.findIndex((i) => slice.lines[i] === position.line && slice.sequences[i] === position.sequence);
+    return at < 0 ? undefined : piece.first + at;
+  }
+
+  /** The number of the event that is this many events further on, or back; or of the last one that way. */
+  async numberBeyond(from: number, count: number): Promise<number> {
+    const step = Math.sign(count);
+    let reached = from;
+    for (let number = from + step, left = count; left !== 0 && number >= 0 && number < this.length; number += step) {
+      if (!(await this.eventAt(number))) continue;
+      reached = number;
+      left -= step;
+    }
+    return reached;
+  }
+
+  /** Undefined for an event that a longer reading of it has replaced. */
+  async eventAt(number: number): Promise<FoundEvent | undefined> {
+    const piece = (await this.lastPiece(({ first }) => first <= number)) as Piece;
+    const { slice, events } = await this.read(piece);
+    const i = events[number - piece.first];
+    const { stored } = piece;
+    return isPassedOver(stored, slice.writers[i], slice.sequences[i]) ? undefined : { stored, slice, i };
+  }
+
+  /** Lets go of the slices in memory. */
+  rest(): void {
+    this.opened.clear();
+  }
+
+  private async lastPiece(isEarlyEnough: (piece: Piece) => boolean | Promise<boolean>): Promise<Piece | undefined> {
+    let low = 0;
+    for (let high = this.pieces.length; low < high; ) {
+      const middle = (low + high) >> 1;
+      const answer = isEarlyEnough(this.pieces[middle]);
+      if (typeof answer === 'boolean' ? answer : await answer) low = middle + 1;
+      else high = middle;
+    }
+    return this.pieces[low - 1];
+  }
+
+  private async startOf(piece: Piece): Promise<Position> {
+    if (!piece.start) {
+      const { slice, events } = await this.read(piece);
+      piece.start = positionOf(slice, events[0]);
+    }
+    return piece.start;
+  }
+
+  private async read(piece: Piece): Promise<OpenPiece> {
+    let open = this.opened.get(piece);
+    if (!open) {
+      const slice = await withBucket(this.files, piece.stored, (reader) => readSlice(reader, piece.place));
+      open = { slice, events: eventsOfSource(slice, this.sourceId) };
+      if (this.opened.size >= MAX_OPEN_SLICES) this.opened.clear();
+      this.opened.set(piece, open);
+    }
+    return open;
+  }
+}

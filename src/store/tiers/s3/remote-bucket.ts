@@ -1,0 +1,57 @@
+/**
+ * A bucket's objects in S3: `PREFIX/INDEX/ID/` and then `journal.gz`, `tsidx`, `bloom` or `bucket.json`.
+ *
+ * Invariant: the manifest is written last and removed first, so a bucket that has one is whole.
+ */
+
+import { LogidxError } from '../../../base/errors.js';
+import { BLOOM, JOURNAL, TSIDX } from '../../../bucket/bucket.js';
+import type { Contents } from '../../../bucket/contents.js';
+import { encodeManifest, MANIFEST, type Manifest } from '../../../bucket/manifest.js';
+import { CLUSTER_MARKER } from '../../store-folder.js';
+import { ArchivedObject } from './archived-object.js';
+import { clientFor } from './s3-client.js';
+
+const FILES = [JOURNAL, TSIDX, BLOOM] as const;
+
+/**
+ * A cluster removes every bucket under its prefix that it does not know. Asking also makes a mistyped name or a wrong
+ * key fail before the place is on record as one that may need clearing.
+ */
+export async function expectNoCluster(url: string): Promise<void> {
+  const prefix = url.split('/').slice(0, -2).join('/');
+  try {
+    if (!(await clientFor(url).get(`${prefix}/${CLUSTER_MARKER}`))) return;
+  } catch (error) {
+    if (!(error instanceof ArchivedObject)) throw error;
+  }
+  throw new LogidxError('REMOTE_FAILED', {
+    message: `${prefix} belongs to a cluster, which would remove this store's buckets from it.`,
+    remedy: 'Offload to another prefix. To search the cluster\'s buckets, use "logidx attach".',
+  });
+}
+
+/** Resolves once every object has been read back unchanged. */
+export async function upload(url: string, contents: Contents, manifest: Manifest): Promise<void> {
+  // None may still be on its way when a failure is cleaned up after.
+  const results = await Promise.allSettled(FILES.map((name) => putVerified(`${url}/${name}`, contents[name])));
+  for (const result of results) if (result.status === 'rejected') throw result.reason;
+  await putVerified(`${url}/${MANIFEST}`, encodeManifest(manifest));
+}
+
+async function putVerified(url: string, bytes: Buffer): Promise<void> {
+  const client = clientFor(url);
+  await client.put(url, bytes);
+  if ((await client.get(url))?.equals(bytes)) return;
+  throw new LogidxError('REMOTE_FAILED', {
+    message: `${url} does not read back as it was written, so the local copy stays.`,
+    remedy: 'Check the server and any proxy before it, then run the command again.',
+  });
+}
+
+/** Resolves to false if S3 keeps earlier versions of the objects. */
+export async function removeRemote(url: string): Promise<boolean> {
+  const client = clientFor(url);
+  await client.delete(`${url}/${MANIFEST}`);
+  return (await Promise.all(FILES.map((name) => client.delete(`${url}/${name}`)))).every(Boolean);
+}

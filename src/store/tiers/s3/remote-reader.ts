@@ -1,0 +1,78 @@
+/** Reads ranges of a bucket's files from S3, through a cache if it is given one. The callers verify what it gives. */
+
+import { type BucketFileName, MissingFile, type RangeReader, type RemoteTraffic } from '../../../bucket/bucket.js';
+import { type BlockCache, CACHE_BLOCK_BYTES } from './block-cache.js';
+import { clientFor } from './s3-client.js';
+
+export class RemoteReader implements RangeReader {
+  bytesRead = 0;
+  readonly traffic: RemoteTraffic = { requests: 0, bytes: 0 };
+  /** Reads that go side by side often want the same block. */
+  private readonly fetching = new Map<string, Promise<Buffer>>();
+
+  constructor(
+    private readonly url: string,
+    private readonly cache?: BlockCache,
+  ) {}
+
+  async read(name: BucketFileName, position: number, length: number, isAfresh = false): Promise<Buffer> {
+    if (length === 0) return Buffer.alloc(0);
+    const bytes = await (this.cache
+      ? this.readBlocks(this.cache, name, position, position + length, isAfresh)
+      : this.fetch(name, position, position + length));
+    this.bytesRead += bytes.length;
+    return bytes;
+  }
+
+  pathOf(name: BucketFileName): string {
+    return `${this.url}/${name}`;
+  }
+
+  /** The blocks that it fetches take the place of those in the cache. */
+  reread(name: BucketFileName, position: number, length: number): Promise<Buffer> {
+    return this.read(name, position, length, true);
+  }
+
+  close(): void {}
+
+  private async readBlocks(
+    cache: BlockCache,
+    name: BucketFileName,
+    start: number,
+    end: number,
+    isAfresh: boolean,
+  ): Promise<Buffer> {
+    const first = Math.floor(start / CACHE_BLOCK_BYTES);
+    const keys = Array.from(
+      { length: Math.ceil(end / CACHE_BLOCK_BYTES) - first },
+      (_, i) => `${this.pathOf(name)} ${first + i}`,
+    );
+    const blocks = keys.map((key) => (isAfresh ? undefined : (this.fetching.get(key) ?? cache.get(key))));
+    // Each run of missing blocks is one request.
+    for (let from = blocks.indexOf(undefined); from >= 0; from = blocks.indexOf(undefined, from)) {
+      let to = from;
+      while (to < blocks.length && !blocks[to]) to++;
+      const run = this.fetch(name, (first + from) * CACHE_BLOCK_BYTES, (first + to) * CACHE_BLOCK_BYTES);
+      for (let i = from; i < to; i++) blocks[i] = this.keep(cache, keys[i], run, (i - from) * CACHE_BLOCK_BYTES);
+    }
+    const bytes = Buffer.concat((await Promise.all(blocks)) as Buffer[]);
+    return bytes.subarray(start - first * CACHE_BLOCK_BYTES, end - first * CACHE_BLOCK_BYTES);
+  }
+
+  private keep(cache: BlockCache, key: string, run: Promise<Buffer>, at: number): Promise<Buffer> {
+    const kept = run.then(async (bytes) => {
+      const block = bytes.subarray(at, at + CACHE_BLOCK_BYTES);
+      if (block.length > 0) await cache.put(key, block);
+      return block;
+    });
+    const ended = kept.finally(() => this.fetching.delete(key));
+    this.fetching.set(key, ended);
+    return ended;
+  }
+
+  private async fetch(name: BucketFileName, start: number, end: number): Promise<Buffer> {
+    const bytes = await clientFor(this.url).get(this.pathOf(name), { start, end }, this.traffic);
+    if (!bytes) throw new MissingFile(this, name);
+    return bytes;
+  }
+}

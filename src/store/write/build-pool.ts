@@ -1,0 +1,77 @@
+/** The threads that build buckets, and the memory that goes to and fro between them and the writer. */
+
+import { availableParallelism } from 'node:os';
+import { disk, type FileSystem } from '../../base/file-system.js';
+import { type Executor, inThisThread, inWorkerThread, type ThreadOptions } from '../../base/threads/rpc.js';
+import type { Bucket } from '../../bucket/bucket.js';
+import { BucketBuilder, type BuildJob } from '../../bucket/builder.js';
+import { EventBatch, type Events } from '../../event/events.js';
+
+/** Each takes up to about 170 MB. Beyond this many, the one thread that reads the logs cannot keep them fed. */
+const MAX_DEFAULT_WORKERS = 4;
+
+/** Less than this is built sooner than a thread starts. */
+const MIN_BYTES_FOR_WORKERS = 4 * 1024 * 1024;
+
+export class BuildPool {
+  private readonly all: Executor<BucketBuilder>[] = [];
+  private readonly idle: Executor<BucketBuilder>[] = [];
+  private readonly waiting: ((executor: Executor<BucketBuilder>) => void)[] = [];
+  /** By owner, so that a quiet index does not come to hold the memory that a busy one has filled. */
+  private readonly spent = new WeakMap<object, Events[]>();
+  private readonly inline: Executor<BucketBuilder>;
+  private readonly maxWorkers: number;
+  private bytesSeen = 0;
+
+  constructor(
+    files: FileSystem,
+    workers = Math.min(availableParallelism(), MAX_DEFAULT_WORKERS),
+    private readonly threadOptions?: ThreadOptions,
+  ) {
+    // Another file system than the disk exists only in this thread.
+    this.maxWorkers = files === disk ? workers : 0;
+    this.inline = inThisThread(new BucketBuilder(files));
+    this.idle.push(this.inline);
+  }
+
+  /** Starts the threads, if this many more bytes make it worth while. */
+  expect(bytes: number): void {
+    if (this.bytesSeen + bytes < MIN_BYTES_FOR_WORKERS || this.all.length === this.maxWorkers) return;
+    while (this.all.length < this.maxWorkers)
+      this.all.push(inWorkerThread('build-worker.cjs', { youngMegabytes: 3, ...this.threadOptions }));
+    this.idle.length = 0;
+    for (const worker of this.all) this.release(worker);
+  }
+
+  /** Its memory is shared, since handing a bucket's worth to another thread and back makes both collect garbage. */
+  newBatch(owner: object = this): EventBatch {
+    return new EventBatch(this.spent.get(owner)?.pop(), true);
+  }
+
+  /** Resolves once a thread has taken the job. Its events' memory is then the pool's. */
+  async start(job: BuildJob, owner: object = this): Promise<{ built: Promise<Bucket[]> }> {
+    this.bytesSeen += job.events.offsets[job.events.count];
+    this.expect(0);
+    const executor =
+      this.idle.pop() ?? (await new Promise<Executor<BucketBuilder>>((resolve) => this.waiting.push(resolve)));
+    const built = executor
+      .call('build', job)
+      .then((buckets) => {
+        this.spent.set(owner, [...(this.spent.get(owner) ?? []), job.events]);
+        return buckets;
+      })
+      .finally(() => this.release(executor));
+    return { built };
+  }
+
+  private release(executor: Executor<BucketBuilder>): void {
+    if (executor === this.inline && this.all.length > 0) return;
+    const waiter = this.waiting.shift();
+    if (waiter) waiter(executor);
+    else this.idle.push(executor);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.all.map((worker) => worker.stop()));
+  }
+}
