@@ -8,9 +8,9 @@
 import { resolve, sep } from 'node:path';
 import { LogidxError } from '../base/errors.js';
 import { streamOf } from '../event/events.js';
-import type { SourceCheckpoint } from '../ingest/checkpoint.js';
-import { Ledger } from '../ingest/ledger.js';
-import { isReadingOf, wasMadeIn } from '../ingest/source-id.js';
+import type { SourceCheckpoint } from '../ingest/checkpoints/checkpoint.js';
+import { Ledger } from '../ingest/checkpoints/checkpoint-store.js';
+import { isReadingOf, wasMadeIn } from '../ingest/checkpoints/source-id.js';
 import { Catalog, LOSS_MARK } from '../store/catalog/catalog.js';
 import { bucketsOf } from '../store/catalog/snapshot.js';
 import { asWriter } from '../store/maintenance/abandoned.js';

@@ -62,7 +62,7 @@ async function readTerms(path: string): Promise<string[]> {
     );
   }
   const { parseTermsFile } = await import('../search/terms-file.js');
-  const { decodingOf } = await import('../ingest/decoding.js');
+  const { decodingOf } = await import('../ingest/decode/decoding.js');
   const text = new TextDecoder().decode(decodingOf(bytes).convert?.(bytes) ?? bytes);
   const { terms, warnings } = parseTermsFile(text, path === '-' ? 'Standard input' : path);
   for (const warning of warnings) say(`note: ${warning}`);

@@ -6,14 +6,14 @@
  */
 
 import { closeSync, fstatSync } from 'node:fs';
-import { signatureOf } from './checkpoint.js';
+import { signatureOf } from './checkpoints/checkpoint.js';
+import { type OpenLog, orNothing } from './discover/link-guard.js';
+import { type FoundFile, statOrNothing } from './discover/walk.js';
+import { Waker } from './discover/watcher.js';
 import type { Ingestion } from './ingestion.js';
-import { type OpenLog, orNothing } from './link-guard.js';
 import { type ChangedFile, ifChanged, readChanged, reconcile } from './pass.js';
-import { readFile } from './read-file.js';
-import { SETTLE_MILLISECONDS, UNENDED_LINE_MILLISECONDS } from './read-pipe.js';
-import { Waker } from './waker.js';
-import { type FoundFile, statOrNothing } from './walk.js';
+import { readFile } from './read/read-file.js';
+import { SETTLE_MILLISECONDS, UNENDED_LINE_MILLISECONDS } from './read/read-pipe.js';
 
 const MIN_SWEEP_MILLISECONDS = 500;
 const MAX_SWEEP_MILLISECONDS = 8000;

@@ -5,13 +5,13 @@ import { resolve } from 'node:path';
 import { LogidxError } from '../base/errors.js';
 import { withUpkeepAlongside } from '../store/maintenance/scheduler.js';
 import type { StoreFolder } from '../store/store-folder.js';
-import { unreadFile } from './checkpoint.js';
+import { unreadFile } from './checkpoints/checkpoint.js';
+import { type Found, statOrNothing } from './discover/walk.js';
 import { Ingestion, type OpenWriter } from './ingestion.js';
 import type { IngestOptions, IngestSummary } from './options.js';
 import { type ChangedFile, ifChanged, readChanged, reconcile } from './pass.js';
-import { readPipe } from './read-pipe.js';
+import { readPipe } from './read/read-pipe.js';
 import { differsFrom, READ_OTHERWISE } from './settings.js';
-import { type Found, statOrNothing } from './walk.js';
 
 export const STDIN = '-';
 

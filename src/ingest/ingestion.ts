@@ -4,14 +4,14 @@ import { readConfig } from '../config/config.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { BuildPool } from '../store/write/build-pool.js';
 import { IndexWriter } from '../store/write/index-writer.js';
+import { Ledger } from './checkpoints/checkpoint-store.js';
+import { Identifier } from './checkpoints/identity.js';
+import { LinkGuard } from './discover/link-guard.js';
+import { type Found, walk } from './discover/walk.js';
 import type { EventWriter } from './event-writer.js';
-import { rethrowAsFatal } from './faults.js';
-import { Identifier } from './identity.js';
-import { Ledger } from './ledger.js';
-import { LinkGuard } from './link-guard.js';
 import type { IngestOptions, IngestSummary, Notice } from './options.js';
+import { rethrowAsFatal } from './read/file-errors.js';
 import { SettingsByPath } from './settings.js';
-import { type Found, walk } from './walk.js';
 
 export interface Target {
   readonly writer: EventWriter;

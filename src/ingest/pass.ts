@@ -1,12 +1,12 @@
 /** One pass over the paths: finds the files that have changed, and reads them in time order. */
 
 import { dirname } from 'node:path';
-import { type FileCheckpoint, lastSeen, signatureOf } from './checkpoint.js';
+import { type FileCheckpoint, lastSeen, signatureOf } from './checkpoints/checkpoint.js';
+import { Rotations } from './checkpoints/rotation.js';
+import { inTimeOrder } from './discover/time-order.js';
+import { type FoundFile, statOrNothing } from './discover/walk.js';
 import type { Ingestion } from './ingestion.js';
-import { ALREADY_READ, type FileRequest, readFile } from './read-file.js';
-import { Rotations } from './rotation.js';
-import { inTimeOrder } from './time-order.js';
-import { type FoundFile, statOrNothing } from './walk.js';
+import { ALREADY_READ, type FileRequest, readFile } from './read/read-file.js';
 
 export interface ChangedFile extends FoundFile, Pick<FileRequest, 'knownOnly' | 'linkOwners'> {
   /** Whether it is opened only to bring its checkpoints up to the present version. */

@@ -7,18 +7,18 @@ import { createParser, sourcetypeOf } from '../formats/detect.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { nowMicros } from '../time/calendar.js';
 import { zoneNamed } from '../time/zone.js';
-import { binaryReason } from './binary.js';
-import { faultOf } from './faults.js';
+import { binaryReason } from './decode/binary.js';
+import { CHUNK_BYTES, decoded, type LogBytes, readRange, StreamBytes } from './decode/log-bytes.js';
+import { NOT_UTF8, Utf8Check } from './decode/utf8-check.js';
+import { LinkGuard } from './discover/link-guard.js';
+import { type Found, walk } from './discover/walk.js';
 import { rootsOf, STDIN } from './ingest.js';
-import { LinkGuard } from './link-guard.js';
-import { CHUNK_BYTES, decoded, type LogBytes, readRange, StreamBytes } from './log-bytes.js';
-import { detectLog, type Log, logsInFile, whyNoLog } from './logs-in-file.js';
 import type { IngestOptions, Notice } from './options.js';
-import { contentsOfPipe } from './read-pipe.js';
+import { faultOf } from './read/file-errors.js';
+import { detectLog, type Log, logsInFile, whyNoLog } from './read/logs-in-file.js';
+import { contentsOfPipe } from './read/read-pipe.js';
+import { SAMPLE_BYTES } from './read/source-reader.js';
 import { SettingsByPath } from './settings.js';
-import { SAMPLE_BYTES } from './source-reader.js';
-import { NOT_UTF8, Utf8Check } from './utf8-check.js';
-import { type Found, walk } from './walk.js';
 
 export interface Preview {
   readonly name: string;

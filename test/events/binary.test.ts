@@ -2,7 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { binaryReason, binaryReasonOfWhole, unlessBinary } from '../../src/ingest/binary.js';
+import { binaryReason, binaryReasonOfWhole, unlessBinary } from '../../src/ingest/decode/binary.js';
 import { memoryStore } from '../support/memory-store.js';
 import { asText, collect, logLines, scratch } from '../support/scratch.js';
 

@@ -3,7 +3,7 @@
 import { type Profile, profileSources } from '../../admin/source-profile.js';
 import { formatCount, printable } from '../../base/text.js';
 import { LEVELS, type Level } from '../../formats/level/names.js';
-import { listSources, type SourceInfo } from '../../ingest/sources.js';
+import { listSources, type SourceInfo } from '../../ingest/checkpoints/sources.js';
 import { sessionFor } from '../../search/search.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { drawBars } from '../../ui/text/chart.js';

@@ -1,6 +1,6 @@
 /** What each kind of compression and of archive provides. Either throws `Damage` after all that it could read. */
 
-import type { OpenFile } from '../log-bytes.js';
+import type { OpenFile } from '../decode/log-bytes.js';
 import type { Notice } from '../options.js';
 import type { Input } from './input.js';
 import type { Budget } from './limits.js';

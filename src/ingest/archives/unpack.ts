@@ -5,10 +5,10 @@
  * Invariant: whatever is not read has a notice, and one fault has one notice, however many layers it cuts short.
  */
 
-import type { Content } from '../content.js';
-import { faultOf } from '../faults.js';
-import type { OpenFile } from '../log-bytes.js';
+import type { Content } from '../decode/content.js';
+import type { OpenFile } from '../decode/log-bytes.js';
 import type { Notice } from '../options.js';
+import { faultOf } from '../read/file-errors.js';
 import { bzip2 } from './bzip2.js';
 import { Cut, Damage, Leftover, Refusal } from './damage.js';
 import { type Archive, type Format, startsWith } from './format.js';

@@ -5,7 +5,7 @@
 
 import type * as Yauzl from 'yauzl';
 import { systemCode } from '../../base/errors.js';
-import { CHUNK_BYTES, type OpenFile, readAt } from '../log-bytes.js';
+import { CHUNK_BYTES, type OpenFile, readAt } from '../decode/log-bytes.js';
 import { Damage, MAX_LEFTOVER_BYTES, trailingBytes } from './damage.js';
 import { type Archive, type Member, startsWith, type Unread } from './format.js';
 import { Input, Stretch } from './input.js';

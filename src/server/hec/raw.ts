@@ -3,8 +3,8 @@
 import { createParser, detect, sourcetypeOf } from '../../formats/detect.js';
 import type { ParserContext, ParserState, Traits } from '../../formats/format.js';
 import { Clock } from '../../formats/timestamps/clock.js';
+import { SAMPLE_BYTES } from '../../ingest/read/source-reader.js';
 import type { Settings } from '../../ingest/settings.js';
-import { SAMPLE_BYTES } from '../../ingest/source-reader.js';
 import { nowMicros } from '../../time/calendar.js';
 import { zoneNamed } from '../../time/zone.js';
 import type { BatchMaker, Destination } from '../intake/batch-maker.js';

@@ -2,7 +2,7 @@
 
 import { asBuffer } from '../../base/bytes.js';
 import { isPacked } from '../../ingest/archives/unpack.js';
-import { decodingOf } from '../../ingest/decoding.js';
+import { decodingOf } from '../../ingest/decode/decoding.js';
 import type { Settings } from '../../ingest/settings.js';
 import type { Batch } from '../intake/batch.js';
 import { BatchMaker } from '../intake/batch-maker.js';

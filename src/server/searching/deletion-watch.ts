@@ -8,7 +8,7 @@
 import { setMaxListeners } from 'node:events';
 import { closeSync, fstatSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { statOrNothing } from '../../ingest/walk.js';
+import { statOrNothing } from '../../ingest/discover/walk.js';
 import { CATALOG } from '../../store/catalog/catalog.js';
 import { CACHE_FOLDER, type StoreFolder } from '../../store/store-folder.js';
 import { Refusal } from '../refusal.js';

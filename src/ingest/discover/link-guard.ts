@@ -17,7 +17,7 @@ import {
   statSync,
 } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import { requirePackage } from '../base/package.js';
+import { requirePackage } from '../../base/package.js';
 
 export const PRIVATE_TARGET =
   "Skipped: it is reached by a link whose owner may not read it. To read it anyway, name the link's target.";

@@ -1,6 +1,6 @@
 /** Turns a source's bytes into UTF-8 with line feeds. */
 
-import { CARRIAGE_RETURN, LINE_FEED } from '../base/bytes.js';
+import { CARRIAGE_RETURN, LINE_FEED } from '../../base/bytes.js';
 
 const BYTE_ORDER_MARKS = [
   { encoding: 'utf-8', mark: Buffer.from([0xef, 0xbb, 0xbf]) },

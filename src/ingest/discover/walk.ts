@@ -2,12 +2,12 @@
 
 import { existsSync, lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { systemCode } from '../base/errors.js';
-import { STORE_MARKER } from '../store/store-folder.js';
-import { faultOf } from './faults.js';
+import { systemCode } from '../../base/errors.js';
+import { STORE_MARKER } from '../../store/store-folder.js';
+import type { Notice } from '../options.js';
+import { faultOf } from '../read/file-errors.js';
+import type { SettingsByPath } from '../settings.js';
 import { type LinkGuard, orNothing } from './link-guard.js';
-import type { Notice } from './options.js';
-import type { SettingsByPath } from './settings.js';
 
 export interface FoundFile {
   readonly path: string;

@@ -1,11 +1,11 @@
 /** The checkpoints of one index, in memory: how far each log has been read, and what each file looked like then. */
 
+import { unrotated } from '../discover/rotated-name.js';
+import type { EventWriter } from '../event-writer.js';
 import type { FileCheckpoint, Known, SourceCheckpoint } from './checkpoint.js';
-import type { EventWriter } from './event-writer.js';
 import { LINE_MARKS_LENGTH } from './fingerprint.js';
 import { LINES, LineHashes, type LinePage } from './line-hashes.js';
 import { LogIndex } from './log-index.js';
-import { unrotated } from './rotated-name.js';
 
 const SOURCE = 'source:';
 const MARKS = 'marks:';

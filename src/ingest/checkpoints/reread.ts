@@ -1,11 +1,11 @@
 /** Looks at a log's text in another file than the one that is being read. Nothing of it is stored. */
 
 import { closeSync, fstatSync } from 'node:fs';
+import { CHUNK_BYTES, type LogBytes } from '../decode/log-bytes.js';
+import type { LinkGuard } from '../discover/link-guard.js';
+import { logsInFile } from '../read/logs-in-file.js';
 import type { Known } from './checkpoint.js';
 import { Fingerprinter } from './fingerprint.js';
-import type { LinkGuard } from './link-guard.js';
-import { CHUNK_BYTES, type LogBytes } from './log-bytes.js';
-import { logsInFile } from './logs-in-file.js';
 
 /** Hashes on from where `bytes` is. False if they end before that length. */
 export async function hashUpTo(fingerprinter: Fingerprinter, bytes: LogBytes, length: number): Promise<boolean> {

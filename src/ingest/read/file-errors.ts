@@ -1,8 +1,8 @@
 /** Tells the fault of one file, which is reported and passed over, from a fault of the store, which ends the run. */
 
-import { LogidxError, reasonOf, systemCode } from '../base/errors.js';
-import { LinkRefusal } from './link-guard.js';
-import type { Notice } from './options.js';
+import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
+import { LinkRefusal } from '../discover/link-guard.js';
+import type { Notice } from '../options.js';
 
 const CANNOT_READ = 'It cannot be read:';
 const fatalErrors = new WeakSet<object>();

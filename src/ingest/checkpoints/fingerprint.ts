@@ -13,7 +13,7 @@
 
 import { createHash, type Hash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
-import { LINE_FEED } from '../base/bytes.js';
+import { LINE_FEED } from '../../base/bytes.js';
 
 export interface Fingerprint {
   readonly length: number;

@@ -10,7 +10,7 @@
  */
 
 import { createHash, randomBytes } from 'node:crypto';
-import { thisMachine } from '../fields/computed-fields.js';
+import { thisMachine } from '../../fields/computed-fields.js';
 import type { SourceCheckpoint } from './checkpoint.js';
 
 const SHARED_LENGTH = 12;

@@ -10,21 +10,21 @@
  */
 
 import { crc32 } from 'node:zlib';
-import { ByteWriter, LINE_FEED } from '../base/bytes.js';
-import { type Stream, UNSTAMPED } from '../event/events.js';
-import { thisMachine } from '../fields/computed-fields.js';
-import { createParser, type Detection, sourcetypeOf } from '../formats/detect.js';
-import type { EventSink, Parser, ParserContext, ParserState, Traits } from '../formats/format.js';
-import { zoneNamed } from '../time/zone.js';
-import type { Provisional, SourceCheckpoint } from './checkpoint.js';
-import type { EventWriter } from './event-writer.js';
-import { rethrowAsFatal } from './faults.js';
-import { type Fingerprinter, LINE_MARKS_LENGTH } from './fingerprint.js';
-import type { Ledger } from './ledger.js';
-import { Overlap, sentText } from './overlap.js';
-import type { Settings } from './settings.js';
-import { newSourceId } from './source-id.js';
-import { NOT_UTF8, Utf8Check } from './utf8-check.js';
+import { ByteWriter, LINE_FEED } from '../../base/bytes.js';
+import { type Stream, UNSTAMPED } from '../../event/events.js';
+import { thisMachine } from '../../fields/computed-fields.js';
+import { createParser, type Detection, sourcetypeOf } from '../../formats/detect.js';
+import type { EventSink, Parser, ParserContext, ParserState, Traits } from '../../formats/format.js';
+import { zoneNamed } from '../../time/zone.js';
+import type { Provisional, SourceCheckpoint } from '../checkpoints/checkpoint.js';
+import type { Ledger } from '../checkpoints/checkpoint-store.js';
+import { type Fingerprinter, LINE_MARKS_LENGTH } from '../checkpoints/fingerprint.js';
+import { Overlap, sentText } from '../checkpoints/overlap.js';
+import { newSourceId } from '../checkpoints/source-id.js';
+import { NOT_UTF8, Utf8Check } from '../decode/utf8-check.js';
+import type { EventWriter } from '../event-writer.js';
+import type { Settings } from '../settings.js';
+import { rethrowAsFatal } from './file-errors.js';
 
 /** Formats are detected from this much, or from all of a shorter log. */
 export const SAMPLE_BYTES = 256 * 1024;

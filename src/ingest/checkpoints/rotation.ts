@@ -7,12 +7,12 @@
 
 import { readdirSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { type LinkGuard, orNothing } from '../discover/link-guard.js';
+import { isBackup, isRotationOf, originsOf, uncompressed, unrotated } from '../discover/rotated-name.js';
+import { type FoundFile, statOrNothing } from '../discover/walk.js';
 import { type FileCheckpoint, type Known, lastSeen, mayOnlyHaveGrown, signatureOf } from './checkpoint.js';
-import type { Ledger } from './ledger.js';
-import { type LinkGuard, orNothing } from './link-guard.js';
+import type { Ledger } from './checkpoint-store.js';
 import { holds } from './reread.js';
-import { isBackup, isRotationOf, originsOf, uncompressed, unrotated } from './rotated-name.js';
-import { type FoundFile, statOrNothing } from './walk.js';
 
 /** One look at the folders, for all the files that have changed in a pass. */
 export class Rotations {

@@ -1,13 +1,13 @@
 /** Reads standard input or another pipe. It cannot be read again, so it has no identity and is never resumed. */
 
 import type { Readable } from 'node:stream';
-import { nowMicros } from '../time/calendar.js';
-import { isPacked, unpack } from './archives/unpack.js';
-import { unlessBinary } from './binary.js';
-import type { Content } from './content.js';
-import { faultOf, rethrowAsFatal } from './faults.js';
-import type { Ingestion } from './ingestion.js';
-import { decoded } from './log-bytes.js';
+import { nowMicros } from '../../time/calendar.js';
+import { isPacked, unpack } from '../archives/unpack.js';
+import { unlessBinary } from '../decode/binary.js';
+import type { Content } from '../decode/content.js';
+import { decoded } from '../decode/log-bytes.js';
+import type { Ingestion } from '../ingestion.js';
+import { faultOf, rethrowAsFatal } from './file-errors.js';
 import { detectLog } from './logs-in-file.js';
 import { SourceReader } from './source-reader.js';
 

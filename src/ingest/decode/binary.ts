@@ -1,7 +1,7 @@
 /** Tells a binary file from a log, which may itself have a burst of binary anywhere in it. */
 
 import { isUtf8 } from 'node:buffer';
-import { hasLevel, hasTime, NOT_IN_TEXT } from '../formats/log-lines.js';
+import { hasLevel, hasTime, NOT_IN_TEXT } from '../../formats/log-lines.js';
 
 const SNIFF_BYTES = 8192;
 /** These open with enough text to pass for a log, or may hold pages of one. */

@@ -3,10 +3,10 @@
  * twice, so it keeps the one that it was read in, whatever is given now.
  */
 
-import type { Known } from './checkpoint.js';
-import type { Ledger } from './ledger.js';
-import type { LinkGuard } from './link-guard.js';
-import { holds } from './reread.js';
+import type { Known } from '../checkpoints/checkpoint.js';
+import type { Ledger } from '../checkpoints/checkpoint-store.js';
+import { holds } from '../checkpoints/reread.js';
+import type { LinkGuard } from '../discover/link-guard.js';
 
 /** Each costs a reading of the file. */
 const MAX_TRIED = 16;

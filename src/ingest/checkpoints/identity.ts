@@ -6,18 +6,18 @@
  */
 
 import { crc32 } from 'node:zlib';
-import { thisMachine } from '../fields/computed-fields.js';
-import { hasTime } from '../formats/log-lines.js';
+import { thisMachine } from '../../fields/computed-fields.js';
+import { hasTime } from '../../formats/log-lines.js';
+import { type LogBytes, readRange } from '../decode/log-bytes.js';
+import type { LinkGuard } from '../discover/link-guard.js';
+import { isEarlierRotation, isRotationOf, uncompressed } from '../discover/rotated-name.js';
+import { statOrNothing } from '../discover/walk.js';
+import { SAMPLE_BYTES } from '../read/source-reader.js';
 import { type Known, lastSeen } from './checkpoint.js';
+import type { Ledger } from './checkpoint-store.js';
 import { EarlierCopies } from './earlier-copy.js';
 import { Fingerprinter, marksOf } from './fingerprint.js';
-import type { Ledger } from './ledger.js';
-import type { LinkGuard } from './link-guard.js';
-import { type LogBytes, readRange } from './log-bytes.js';
 import { hashUpTo } from './reread.js';
-import { isEarlierRotation, isRotationOf, uncompressed } from './rotated-name.js';
-import { SAMPLE_BYTES } from './source-reader.js';
-import { statOrNothing } from './walk.js';
 
 export type Identity =
   | { readonly kind: 'new' }

@@ -1,12 +1,12 @@
 /** Opens the logs that one file holds: itself, or the members of an archive. */
 
-import { type Detection, detect } from '../formats/detect.js';
-import { TIME_RANGE } from '../time/event-range.js';
-import { zoneNamed } from '../time/zone.js';
-import { isPacked, unpack } from './archives/unpack.js';
-import { binaryReason, binaryReasonOfWhole } from './binary.js';
-import type { Content } from './content.js';
-import { decodingOf } from './decoding.js';
+import { type Detection, detect } from '../../formats/detect.js';
+import { TIME_RANGE } from '../../time/event-range.js';
+import { zoneNamed } from '../../time/zone.js';
+import { isPacked, unpack } from '../archives/unpack.js';
+import { binaryReason, binaryReasonOfWhole } from '../decode/binary.js';
+import type { Content } from '../decode/content.js';
+import { decodingOf } from '../decode/decoding.js';
 import {
   CHUNK_BYTES,
   chunksOf,
@@ -16,9 +16,9 @@ import {
   type OpenFile,
   readAt,
   StreamBytes,
-} from './log-bytes.js';
-import type { Notice } from './options.js';
-import type { Settings } from './settings.js';
+} from '../decode/log-bytes.js';
+import type { Notice } from '../options.js';
+import type { Settings } from '../settings.js';
 import { SAMPLE_BYTES } from './source-reader.js';
 
 export interface Log {

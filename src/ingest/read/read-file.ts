@@ -1,19 +1,25 @@
 /** Reads what is new in one file. Whatever goes wrong with it is reported, and leaves the other files to be read. */
 
 import { closeSync, fstatSync, type Stats } from 'node:fs';
-import { unlessMissing } from '../base/file-system.js';
-import { isPartOfStore } from '../store/store-folder.js';
-import { type FileCheckpoint, type Known, mayOnlyHaveGrown, signatureOf, unreadFile } from './checkpoint.js';
-import { faultOf, isFault } from './faults.js';
-import { Fingerprinter } from './fingerprint.js';
-import type { Identity } from './identity.js';
-import type { Ingestion, Target } from './ingestion.js';
-import { encodingOfFile, encodingOfMember } from './kept-encoding.js';
-import type { OpenLog } from './link-guard.js';
-import { CHUNK_BYTES, type LogBytes, readRange } from './log-bytes.js';
+import { unlessMissing } from '../../base/file-system.js';
+import { isPartOfStore } from '../../store/store-folder.js';
+import {
+  type FileCheckpoint,
+  type Known,
+  mayOnlyHaveGrown,
+  signatureOf,
+  unreadFile,
+} from '../checkpoints/checkpoint.js';
+import { Fingerprinter } from '../checkpoints/fingerprint.js';
+import type { Identity } from '../checkpoints/identity.js';
+import { encodingOfFile, encodingOfMember } from '../decode/kept-encoding.js';
+import { CHUNK_BYTES, type LogBytes, readRange } from '../decode/log-bytes.js';
+import type { OpenLog } from '../discover/link-guard.js';
+import type { Ingestion, Target } from '../ingestion.js';
+import type { Notice } from '../options.js';
+import { READ_OTHERWISE } from '../settings.js';
+import { faultOf, isFault } from './file-errors.js';
 import { detectLog, type Log, logsInFile, whyNoLog } from './logs-in-file.js';
-import type { Notice } from './options.js';
-import { READ_OTHERWISE } from './settings.js';
 import { SAMPLE_BYTES, SourceReader } from './source-reader.js';
 
 const PART_OF_STORE = 'Skipped: it is part of a logidx store. An export is read by "logidx import".';

@@ -6,7 +6,7 @@
  */
 
 import { crc32 } from 'node:zlib';
-import { LINE_FEED } from '../base/bytes.js';
+import { LINE_FEED } from '../../base/bytes.js';
 
 export type SentText = readonly [line: number, bytes: number, checksum: number];
 

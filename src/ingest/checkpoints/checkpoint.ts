@@ -13,11 +13,11 @@
  */
 
 import type { Stats } from 'node:fs';
-import type { ParserState } from '../formats/format.js';
+import type { ParserState } from '../../formats/format.js';
+import type { Notice } from '../options.js';
+import type { Settings } from '../settings.js';
 import type { Fingerprint } from './fingerprint.js';
-import type { Notice } from './options.js';
 import type { SentText } from './overlap.js';
-import type { Settings } from './settings.js';
 
 /** An event that the end of the bytes closed, and that more bytes could change. */
 export type Provisional = readonly [writer: number, sequence: number, digest: number, sent?: SentText];

@@ -5,11 +5,11 @@
  * own file, as far as the next mark vouches for that.
  */
 
+import { CHUNK_BYTES, type LogBytes } from '../decode/log-bytes.js';
+import type { LinkGuard } from '../discover/link-guard.js';
 import type { Known } from './checkpoint.js';
+import type { Ledger } from './checkpoint-store.js';
 import { agreesWith, DIGEST_LENGTH, Fingerprinter, LINE_MARKS_LENGTH, MARK_LENGTH } from './fingerprint.js';
-import type { Ledger } from './ledger.js';
-import type { LinkGuard } from './link-guard.js';
-import { CHUNK_BYTES, type LogBytes } from './log-bytes.js';
 import { fileOf, hashUpTo, reread } from './reread.js';
 
 /** Finding a member again unpacks all those before it, so one pass does that only so often. */

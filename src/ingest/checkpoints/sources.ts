@@ -1,9 +1,9 @@
 /** What a store knows of the logs that it was given. */
 
-import { Catalog } from '../store/catalog/catalog.js';
-import type { StoreFolder } from '../store/store-folder.js';
-import { isoTime } from '../time/calendar.js';
-import { Ledger } from './ledger.js';
+import { Catalog } from '../../store/catalog/catalog.js';
+import type { StoreFolder } from '../../store/store-folder.js';
+import { isoTime } from '../../time/calendar.js';
+import { Ledger } from './checkpoint-store.js';
 
 export interface SourceInfo {
   readonly source: string;

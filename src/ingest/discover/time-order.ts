@@ -2,9 +2,9 @@
 
 import { closeSync, constants as fileConstants, openSync, readSync } from 'node:fs';
 import { constants, gunzipSync } from 'node:zlib';
-import { yearByAge } from '../formats/timestamps/clock.js';
-import { sightAll } from '../time/shapes.js';
-import { ABSENT, Stamp } from '../time/stamp.js';
+import { yearByAge } from '../../formats/timestamps/clock.js';
+import { sightAll } from '../../time/shapes.js';
+import { ABSENT, Stamp } from '../../time/stamp.js';
 import { orNothing } from './link-guard.js';
 import type { FoundFile } from './walk.js';
 

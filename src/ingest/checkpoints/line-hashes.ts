@@ -7,7 +7,7 @@
  */
 
 import { crc32 } from 'node:zlib';
-import { LINE_FEED } from '../base/bytes.js';
+import { LINE_FEED } from '../../base/bytes.js';
 import type { Prefix } from './fingerprint.js';
 
 export interface LinePage {
