@@ -13,9 +13,9 @@ import { splitCells, type TableLayout } from '../formats/csv/cells.js';
 import type { Session } from '../search/session.js';
 import type { StreamingStage } from '../spl/command.js';
 import type { Step } from '../spl/environment.js';
-import { ALL_FIELDS, needingAll } from '../spl/needs.js';
-import { numberOf, type Row, textOf, type Value, valuesOf } from '../spl/row.js';
-import { chainStages, needsOf } from '../spl/run.js';
+import { ALL_FIELDS, needingAll } from '../spl/rows/required-fields.js';
+import { numberOf, type Row, textOf, type Value, valuesOf } from '../spl/rows/row.js';
+import { chainStages, needsOf } from '../spl/runtime/run.js';
 import { MICROS_PER_SECOND } from '../time/calendar.js';
 import { removedTextTest } from './removed-text.js';
 

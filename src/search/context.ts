@@ -2,8 +2,8 @@
 
 import { ORIGIN, parseOrigin } from '../fields/computed-fields.js';
 import { EventCursor } from '../fields/event-fields.js';
-import { type Needs, needing } from '../spl/needs.js';
-import { keepRow, type Row } from '../spl/row.js';
+import { type Needs, needing } from '../spl/rows/required-fields.js';
+import { keepRow, type Row } from '../spl/rows/row.js';
 import { SourceRun } from '../store/read/source-run.js';
 import { CONTEXT, PassagePage, ResultPage } from './result-page.js';
 import type { Session } from './session.js';

@@ -1,6 +1,6 @@
 /** The pages of a search as a reader has asked for them: up to a limit or followed, alone or among their neighbours. */
 
-import { ALL_FIELDS, type Needs } from '../spl/needs.js';
+import { ALL_FIELDS, type Needs } from '../spl/rows/required-fields.js';
 import type { ResultPage } from './result-page.js';
 import type { SearchRun } from './search.js';
 

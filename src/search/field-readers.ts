@@ -4,8 +4,8 @@ import { allEventFields, type EventCursor, type EventFieldReader, eventFieldRead
 import { levelNamed } from '../formats/level/names.js';
 import { type Access, EVENT_ACCESS, MANY_FIELDS } from '../match/matcher.js';
 import { TermList } from '../match/term-list.js';
-import { type Needs, namedIn, needsAll } from '../spl/needs.js';
-import { fromValues, type Row, type Value } from '../spl/row.js';
+import { type Needs, namedIn, needsAll } from '../spl/rows/required-fields.js';
+import { fromValues, type Row, type Value } from '../spl/rows/row.js';
 import { type AddedFields, Extraction, MATCHED } from './added-fields.js';
 import { isListedField, listedFieldsReader } from './many-fields.js';
 

@@ -5,7 +5,7 @@ import { disk } from '../base/file-system.js';
 import { formatDuration } from '../base/text.js';
 import { inWorkerThread } from '../base/threads/rpc.js';
 import type { Columns } from '../spl/command.js';
-import type { Row } from '../spl/row.js';
+import type { Row } from '../spl/rows/row.js';
 import { StoreFolder } from '../store/store-folder.js';
 import { Execution } from './execution.js';
 import type { FunnelState } from './funnel.js';

@@ -1,7 +1,7 @@
 /** Results as they are handed to a reader: a page at a time, made into rows or bytes only when asked. */
 
-import { ALL_FIELDS, type Needs } from '../spl/needs.js';
-import { type Row, textOf } from '../spl/row.js';
+import { ALL_FIELDS, type Needs } from '../spl/rows/required-fields.js';
+import { type Row, textOf } from '../spl/rows/row.js';
 import { NO_ADDED_FIELDS } from './added-fields.js';
 import { FieldReaders } from './field-readers.js';
 import { resultOf } from './result.js';

@@ -1,6 +1,6 @@
 /** Rows as they leave logidx. */
 
-import { numberOf, type Row, type Value } from '../spl/row.js';
+import { numberOf, type Row, type Value } from '../spl/rows/row.js';
 import { isoTime, toMicros } from '../time/calendar.js';
 import type { Result } from './options.js';
 

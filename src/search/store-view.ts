@@ -5,7 +5,7 @@ import { Tsidx } from '../bucket/v1/tsidx.js';
 import type { LookupTable } from '../lookups/lookup-csv.js';
 import { type LookupChange, LookupFolder } from '../lookups/lookups.js';
 import type { StoreAccess, TermVisitor } from '../spl/environment.js';
-import { expectAllocation } from '../spl/heap-guard.js';
+import { expectAllocation } from '../spl/runtime/heap-guard.js';
 import { readSnapshot, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { FIELD_KEY } from '../terms/key-kinds.js';

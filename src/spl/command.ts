@@ -6,10 +6,10 @@
  */
 
 import type { Clause } from '../match/clause.js';
-import type { Arguments } from './arguments.js';
 import type { Environment, Output, Pipeline, Step } from './environment.js';
-import type { Needs } from './needs.js';
-import type { Pages, Row } from './row.js';
+import type { Arguments } from './parse/arguments.js';
+import type { Needs } from './rows/required-fields.js';
+import type { Pages, Row } from './rows/row.js';
 
 export interface CommandDefinition {
   readonly name: string;

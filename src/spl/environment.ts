@@ -7,8 +7,8 @@ import type { Clause } from '../match/clause.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
 import type { Zone } from '../time/zone.js';
 import type { Columns, Command } from './command.js';
-import type { MemoryScope } from './memory.js';
-import type { Pages } from './row.js';
+import type { Pages } from './rows/row.js';
+import type { MemoryScope } from './runtime/memory.js';
 
 /** Microseconds; `earliest` is included and `latest` is not. An open end is infinite. */
 export interface TimeRange {

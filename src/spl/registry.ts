@@ -1,11 +1,11 @@
 /** Every command, by name. The build has each of these imports loaded only when the arrow that gives it is called. */
 
 import type { CommandDefinition } from './command.js';
-import { head } from './commands/flow/head.js';
+import { head } from './commands/head.js';
 import { COMMANDS } from './commands/index.js';
-import { stats } from './commands/summary/stats.js';
-import { timechart } from './commands/summary/timechart.js';
-import { top } from './commands/summary/top.js';
+import { stats } from './commands/stats.js';
+import { timechart } from './commands/timechart.js';
+import { top } from './commands/top.js';
 
 const allCommands = (): readonly CommandDefinition[] => COMMANDS;
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { open } from '../../src/index.js';
-import { MAX_SEARCH_BYTES } from '../../src/spl/memory.js';
+import { MAX_SEARCH_BYTES } from '../../src/spl/runtime/memory.js';
 import { logidx } from '../support/cli.js';
 import { memoryStore } from '../support/memory-store.js';
 import { asText, collect, scratch } from '../support/scratch.js';

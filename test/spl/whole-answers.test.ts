@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { MAX_COMMANDS } from '../../src/spl/parse.js';
-import { withTopRows } from '../../src/spl/top-rows.js';
+import { MAX_COMMANDS } from '../../src/spl/parse/parse.js';
+import { withTopRows } from '../../src/spl/runtime/top-rows.js';
 import { memoryStore, storeOf } from '../support/memory-store.js';
 import { collect, storeWith } from '../support/scratch.js';
 import { over, runQuery } from '../support/spl.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { expandFields, fieldPattern, fillPattern } from '../../src/spl/wildcards.js';
+import { expandFields, fieldPattern, fillPattern } from '../../src/spl/rows/wildcards.js';
 
 test('captures are those of a lazy regex, and fill the pattern back in', () => {
   const text = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 7 });

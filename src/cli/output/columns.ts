@@ -1,7 +1,7 @@
 /** Gives rows under one list of columns, which a table or a CSV file must know before its first row. */
 
 import { Spill } from '../../base/spill.js';
-import { keepRow, type Row } from '../../spl/row.js';
+import { keepRow, type Row } from '../../spl/rows/row.js';
 import type { Printable } from './printer.js';
 
 export interface ColumnedPage {

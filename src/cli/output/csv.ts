@@ -3,7 +3,7 @@
 import { csvLine, csvRowWriter } from '../../base/csv.js';
 import { inPieces } from '../../base/sparse-rows.js';
 import { outputValue } from '../../search/result.js';
-import { type Row, textOf, type Value } from '../../spl/row.js';
+import { type Row, textOf, type Value } from '../../spl/rows/row.js';
 import { inColumns } from './columns.js';
 import type { Printable } from './printer.js';
 

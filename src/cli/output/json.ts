@@ -2,7 +2,7 @@
 
 import { cellPlacer, inPieces } from '../../base/sparse-rows.js';
 import { outputValue } from '../../search/result.js';
-import type { Row, Value } from '../../spl/row.js';
+import type { Row, Value } from '../../spl/rows/row.js';
 import type { Printable } from './printer.js';
 
 export async function* jsonPrinter({ pages, columns }: Printable): AsyncGenerator<string> {

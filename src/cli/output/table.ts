@@ -2,7 +2,7 @@
 
 import { inPieces } from '../../base/sparse-rows.js';
 import type { View } from '../../spl/command.js';
-import { type Row, setField } from '../../spl/row.js';
+import { type Row, setField } from '../../spl/rows/row.js';
 import { drawResults, tableFor } from '../../ui/text/results.js';
 import type { Screen } from '../../ui/text/screen.js';
 import { inColumns } from './columns.js';

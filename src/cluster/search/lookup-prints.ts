@@ -6,7 +6,7 @@ import { disk } from '../../base/file-system.js';
 import { Session } from '../../search/session.js';
 import type { ScanOrder } from '../../search/sweep/scan-service.js';
 import type { StoreAccess } from '../../spl/environment.js';
-import { Parser } from '../../spl/parse.js';
+import { Parser } from '../../spl/parse/parse.js';
 import { StoreFolder } from '../../store/store-folder.js';
 
 /** By name, the hash of each table that the steps read. It is undefined for one that cannot be read. */

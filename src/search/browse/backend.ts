@@ -6,7 +6,7 @@
 import type { Bucket } from '../../bucket/bucket.js';
 import type { Clause } from '../../match/clause.js';
 import type { View } from '../../spl/command.js';
-import type { Value } from '../../spl/row.js';
+import type { Value } from '../../spl/rows/row.js';
 import type { BucketOutcome, SearchStats } from '../options.js';
 import type { Direction } from '../order.js';
 

@@ -3,7 +3,7 @@
 import { MAX_EVENT_LINES } from '../../event/limits.js';
 import { EventCursor } from '../../fields/event-fields.js';
 import { type Clause, combine } from '../../match/clause.js';
-import { ALL_FIELDS } from '../../spl/needs.js';
+import { ALL_FIELDS } from '../../spl/rows/required-fields.js';
 import { eventsAtLines, type FoundEvent } from '../../store/read/source-events.js';
 import type { Session } from '../session.js';
 import type { NeighboursRequest, Page } from './backend.js';

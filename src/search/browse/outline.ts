@@ -2,7 +2,7 @@
 
 import { combine } from '../../match/clause.js';
 import type { Pipeline } from '../../spl/environment.js';
-import { viewOf } from '../../spl/run.js';
+import { viewOf } from '../../spl/runtime/run.js';
 import { narrowingOf } from '../narrow/clause-need.js';
 import { hintsOf } from '../plan.js';
 import type { Session } from '../session.js';

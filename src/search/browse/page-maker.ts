@@ -2,7 +2,7 @@
 
 import { combine } from '../../match/clause.js';
 import type { Pipeline } from '../../spl/environment.js';
-import { keptValue, type Row, textOf, type Value } from '../../spl/row.js';
+import { keptValue, type Row, textOf, type Value } from '../../spl/rows/row.js';
 import { sightAll } from '../../time/shapes.js';
 import { Stamp } from '../../time/stamp.js';
 import type { Funnel } from '../funnel.js';

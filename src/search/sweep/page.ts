@@ -2,7 +2,7 @@
 
 import { EventBatch } from '../../event/events.js';
 import { EventCursor } from '../../fields/event-fields.js';
-import { keepRow, type Row } from '../../spl/row.js';
+import { keepRow, type Row } from '../../spl/rows/row.js';
 import type { Run } from './scanner.js';
 
 export interface PortablePage {

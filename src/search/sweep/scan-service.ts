@@ -1,7 +1,7 @@
 /** A scanner as a worker thread runs it: made from plain data, by parsing its steps again. */
 
 import { disk } from '../../base/file-system.js';
-import { Parser } from '../../spl/parse.js';
+import { Parser } from '../../spl/parse/parse.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import { Session, type SessionSettings } from '../session.js';
 import { Scanner, type ScanPlan, type SliceTask, type TaskResult } from './scanner.js';

@@ -5,8 +5,8 @@ import { type CellPlacer, cellPlacer, joinCells } from '../../base/sparse-rows.j
 import { formatBytes, formatCount } from '../../base/text.js';
 import { timeOf } from '../../search/result.js';
 import { rawOf } from '../../search/result-page.js';
-import { textOf, type Value } from '../../spl/row.js';
-import { anyFieldTest, expandFields } from '../../spl/wildcards.js';
+import { textOf, type Value } from '../../spl/rows/row.js';
+import { anyFieldTest, expandFields } from '../../spl/rows/wildcards.js';
 import { strftime } from '../../time/strftime.js';
 import { zoneNamed } from '../../time/zone.js';
 import { JSON_TYPE } from '../exchange.js';

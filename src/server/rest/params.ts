@@ -3,7 +3,7 @@
 import type { FastifyRequest } from 'fastify';
 import { formatCount, parseNumber } from '../../base/text.js';
 import { timeReader } from '../../spl/eval/functions/time.js';
-import { needing } from '../../spl/needs.js';
+import { needing } from '../../spl/rows/required-fields.js';
 import { nowMicros } from '../../time/calendar.js';
 import { zoneNamed } from '../../time/zone.js';
 import { queryOf } from '../exchange.js';

@@ -6,7 +6,7 @@ import type { BucketReport, Tally } from '../../search/funnel.js';
 import type { SearchStats } from '../../search/options.js';
 import type { Scope } from '../../search/scoped-store.js';
 import type { Columns, View } from '../../spl/command.js';
-import type { Value } from '../../spl/row.js';
+import type { Value } from '../../spl/rows/row.js';
 import type { Fault } from '../refusal.js';
 
 export interface Searcher {

@@ -10,7 +10,7 @@ import { type Scope, ScopedStore } from '../../search/scoped-store.js';
 import { SearchRun, sessionFor } from '../../search/search.js';
 import type { Peers } from '../../search/sweep/peers.js';
 import type { Columns } from '../../spl/command.js';
-import type { Row } from '../../spl/row.js';
+import type { Row } from '../../spl/rows/row.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import { faultOf } from '../refusal.js';
 import { checkedSize } from './result-size.js';

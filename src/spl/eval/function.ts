@@ -1,8 +1,8 @@
 /** What an eval function declares, and short ways to define the common kinds. */
 
 import { LogidxError } from '../../base/errors.js';
-import type { Grammar } from '../arguments.js';
-import type { Row } from '../row.js';
+import type { Grammar } from '../parse/arguments.js';
+import type { Row } from '../rows/row.js';
 import { numberValue } from './numbers.js';
 import { asNumber, asText, type Datum, type Evaluate, type Operand, type Type } from './operand.js';
 

@@ -6,8 +6,8 @@
 
 import { type Clause, EVERYTHING } from '../../match/clause.js';
 import { QueryCursor } from '../../match/cursor.js';
-import type { Arguments } from '../arguments.js';
-import type { Row, Value } from '../row.js';
+import type { Arguments } from '../parse/arguments.js';
+import type { Row, Value } from '../rows/row.js';
 import { located } from './located.js';
 import { asValue } from './operand.js';
 import { ExpressionParser } from './parser.js';

@@ -2,8 +2,8 @@
 
 import { LogidxError } from '../../base/errors.js';
 import { formatCount } from '../../base/text.js';
-import { heapLimit, noteAllocation } from '../heap-guard.js';
-import { valueBytes } from '../row.js';
+import { valueBytes } from '../rows/row.js';
+import { heapLimit, noteAllocation } from '../runtime/heap-guard.js';
 
 export const MAX_TEXT_LENGTH = 100_000_000;
 /** When one object takes a thread more than 16 MiB past its heap limit, V8 aborts the whole process. */

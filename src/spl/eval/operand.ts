@@ -6,7 +6,7 @@
  */
 
 import type { Clause } from '../../match/clause.js';
-import { fromValues, numberOf, type Row, textOf, type Value, valuesOf } from '../row.js';
+import { fromValues, numberOf, type Row, textOf, type Value, valuesOf } from '../rows/row.js';
 
 export type Datum = Value | boolean | undefined;
 export type Type = 'number' | 'string' | 'boolean' | 'any';

@@ -3,9 +3,9 @@
 import { didYouMean } from '../../base/nearest.js';
 import type { Comparison } from '../../match/clause.js';
 import type { QueryCursor } from '../../match/cursor.js';
-import { ABSENT_FUNCTIONS, absenceOf } from '../absent.js';
-import type { Grammar } from '../arguments.js';
-import { noteAllocation } from '../heap-guard.js';
+import { ABSENT_FUNCTIONS, absenceOf } from '../parse/absent.js';
+import type { Grammar } from '../parse/arguments.js';
+import { noteAllocation } from '../runtime/heap-guard.js';
 import { type ArithmeticSign, arithmetic, concatenation, typeFault } from './arithmetic.js';
 import { doubtedField, numberLiteral, readLiteral, readName } from './atoms.js';
 import { comparison, exclusiveOr, junction, membership, negation } from './comparison.js';

@@ -2,7 +2,7 @@
 
 import { LogidxError } from '../../base/errors.js';
 import { formatCount } from '../../base/text.js';
-import { noteAllocation } from '../heap-guard.js';
+import { noteAllocation } from '../runtime/heap-guard.js';
 import { parseRegex } from './parse.js';
 import { refuseRegex } from './scanner.js';
 import { Translation } from './translate.js';

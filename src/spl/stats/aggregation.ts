@@ -2,10 +2,10 @@
 
 import { didYouMean } from '../../base/nearest.js';
 import { parseNumber } from '../../base/text.js';
-import type { Arguments } from '../arguments.js';
 import { parseStatsExpression } from '../eval/index.js';
-import type { Row, Value } from '../row.js';
-import { fillPattern, ordinaryPattern, wildcardCount } from '../wildcards.js';
+import type { Arguments } from '../parse/arguments.js';
+import type { Row, Value } from '../rows/row.js';
+import { fillPattern, ordinaryPattern, wildcardCount } from '../rows/wildcards.js';
 import { onlyIfAllNumbers } from './all-numbers.js';
 import { count } from './functions/count.js';
 import { statsFunctionNamed, statsFunctionNames } from './functions/index.js';

@@ -1,6 +1,6 @@
 /** The option `allnum`: a numeric function gives nothing if any of its values is not a number. */
 
-import { numberOf } from '../row.js';
+import { numberOf } from '../rows/row.js';
 import type { Reducer, Running, Single } from './reducer.js';
 
 interface Guarded<State> {

@@ -1,9 +1,9 @@
 /** Puts the values of a field into bins, for bin and chart. */
 
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
-import { type Arguments, NUMBER, type Options, type OptionType, TEXT } from '../arguments.js';
 import { ALL_TIME, type Environment, nominalRange } from '../environment.js';
-import { numberOf, type Row, type Value } from '../row.js';
+import { type Arguments, NUMBER, type Options, type OptionType, TEXT } from '../parse/arguments.js';
+import { numberOf, type Row, type Value } from '../rows/row.js';
 import { decimalOf } from './decimal.js';
 import type { Single } from './reducer.js';
 import { type Bins, isTimeSpan, microsOf, SPAN, TIME_SPAN, timeBins } from './span.js';

@@ -1,6 +1,6 @@
 /** Parses what stats and its kin share: a list of functions, and BY. */
 
-import { type Arguments, BOOLEAN, COUNT, TEXT } from '../arguments.js';
+import { type Arguments, BOOLEAN, COUNT, TEXT } from '../parse/arguments.js';
 import { type Aggregation, parseAggregation } from './aggregation.js';
 
 /** `partitions` changes nothing here, and is taken so that Splunk's searches run. */

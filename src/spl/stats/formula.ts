@@ -1,9 +1,9 @@
 /** In a chart, an expression of other functions' results, such as `eval(round(avg(ms) / 1000, 2))`. */
 
 import { QueryCursor } from '../../match/cursor.js';
-import type { Arguments } from '../arguments.js';
 import { parseStatsExpression } from '../eval/index.js';
 import { located } from '../eval/located.js';
+import type { Arguments } from '../parse/arguments.js';
 import { type Aggregation, type Call, fieldsOf, named, parseAggregation, parseCall } from './aggregation.js';
 import { statsFunctionNamed } from './functions/index.js';
 import type { Reducer } from './reducer.js';

@@ -3,9 +3,9 @@
 import { LogidxError } from '../../base/errors.js';
 import { compareText, detached, formatCount } from '../../base/text.js';
 import type { Rank } from '../command.js';
-import { compareValues } from '../compare.js';
-import { noteAllocation } from '../heap-guard.js';
-import { type Row, valuesOf } from '../row.js';
+import { compareValues } from '../rows/compare.js';
+import { type Row, valuesOf } from '../rows/row.js';
+import { noteAllocation } from '../runtime/heap-guard.js';
 import { ENTRY_BYTES, type Fold, type ReducerContext } from './reducer.js';
 
 /** The groups that one row can be in, by way of several multivalues. */

@@ -7,8 +7,8 @@
 
 import type { Rank } from '../command.js';
 import type { Environment } from '../environment.js';
-import type { MemoryAccount } from '../memory.js';
-import type { Row, Value } from '../row.js';
+import type { Row, Value } from '../rows/row.js';
+import type { MemoryAccount } from '../runtime/memory.js';
 
 /** One value of a field. */
 export type Single = string | number;

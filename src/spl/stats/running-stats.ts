@@ -3,8 +3,8 @@
 import { detached } from '../../base/text.js';
 import type { Rank } from '../command.js';
 import type { Environment } from '../environment.js';
-import type { MemoryAccount } from '../memory.js';
-import type { Row, Value } from '../row.js';
+import type { Row, Value } from '../rows/row.js';
+import type { MemoryAccount } from '../runtime/memory.js';
 import { type Aggregation, namerOf, readerOf } from './aggregation.js';
 import { Queue } from './queue.js';
 import { ENTRY_BYTES } from './reducer.js';

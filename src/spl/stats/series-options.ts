@@ -1,7 +1,7 @@
 /** Parses what chart and timechart say about their series: how many to show, and what to call them. */
 
 import { parseNumber } from '../../base/text.js';
-import { type Arguments, BOOLEAN, type Options, type OptionType, TEXT } from '../arguments.js';
+import { type Arguments, BOOLEAN, type Options, type OptionType, TEXT } from '../parse/arguments.js';
 import { parseBy } from './clauses.js';
 import { type NamedFunction, statsFunctionNamed } from './functions/index.js';
 import { SPAN, type Span } from './span.js';

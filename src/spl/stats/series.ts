@@ -2,7 +2,7 @@
 
 import { compareText, formatCount } from '../../base/text.js';
 import type { Rank } from '../command.js';
-import { numberOf, type Row } from '../row.js';
+import { numberOf, type Row } from '../rows/row.js';
 import { binnerFor, rowBinner } from './binning.js';
 import { type NamedFunction, statsFunctionNamed } from './functions/index.js';
 import { Groups } from './groups.js';

@@ -10,8 +10,8 @@ import {
 } from '../../time/calendar.js';
 import { type TimeUnit, timeUnit } from '../../time/relative-time.js';
 import type { Zone } from '../../time/zone.js';
-import type { OptionType } from '../arguments.js';
-import { numberOf, type Value } from '../row.js';
+import type { OptionType } from '../parse/arguments.js';
+import { numberOf, type Value } from '../rows/row.js';
 
 export interface Span {
   readonly text: string;

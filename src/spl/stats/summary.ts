@@ -2,7 +2,7 @@
 
 import { compareText, detached } from '../../base/text.js';
 import type { Rank } from '../command.js';
-import type { Row } from '../row.js';
+import type { Row } from '../rows/row.js';
 import { type Aggregation, namerOf, readerOf } from './aggregation.js';
 import { type Count, count } from './functions/count.js';
 import { addValue, ENTRY_BYTES, type Fold, type Reducer, type ReducerContext } from './reducer.js';

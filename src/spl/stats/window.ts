@@ -1,7 +1,7 @@
 /** One function over the recent rows, for streamstats. No row's cost grows with the size of the window. */
 
 import type { Rank } from '../command.js';
-import { keptValue, type Row, type Value } from '../row.js';
+import { keptValue, type Row, type Value } from '../rows/row.js';
 import type { Call } from './aggregation.js';
 import { Queue } from './queue.js';
 import { ENTRY_BYTES, type Reducer, type ReducerContext, type Running, type Single, textBytes } from './reducer.js';

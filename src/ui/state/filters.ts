@@ -6,7 +6,7 @@ import type { Place } from '../../search/browse/backend.js';
 import { startOf } from '../../search/browse/place.js';
 import { partsOf } from '../../search/browse/query-parts.js';
 import type { TimeRange } from '../../spl/environment.js';
-import { valuesOf } from '../../spl/row.js';
+import { valuesOf } from '../../spl/rows/row.js';
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
 import type { App } from './app.js';
 import { patternTerm } from './pattern-term.js';

@@ -2,7 +2,7 @@
 
 import type { FoundRow } from '../../search/browse/backend.js';
 import type { TimeRange } from '../../spl/environment.js';
-import { numberOf } from '../../spl/row.js';
+import { numberOf } from '../../spl/rows/row.js';
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
 import type { Zone } from '../../time/zone.js';
 import { timeIn } from './rows.js';

@@ -3,7 +3,7 @@
 import type { Clause } from '../../match/clause.js';
 import type { FoundRow, NeighboursRequest } from '../../search/browse/backend.js';
 import { justBefore, startOf } from '../../search/browse/place.js';
-import { valuesOf } from '../../spl/row.js';
+import { valuesOf } from '../../spl/rows/row.js';
 import { Cursor, Scroll } from './cursor.js';
 import { type Fault, faultText, type Surroundings } from './host.js';
 import { Pager } from './pager.js';

@@ -2,7 +2,7 @@
 
 import type { FoundRow } from '../../search/browse/backend.js';
 import { timeOf } from '../../search/result.js';
-import { type Row, textOf, type Value } from '../../spl/row.js';
+import { type Row, textOf, type Value } from '../../spl/rows/row.js';
 
 export function rowOf({ fields }: FoundRow): Row {
   return new Map(fields);

@@ -2,7 +2,7 @@
 
 import { formatCount, printable } from '../../base/text.js';
 import { timeOf } from '../../search/result.js';
-import { numberOf, type Row } from '../../spl/row.js';
+import { numberOf, type Row } from '../../spl/rows/row.js';
 import { padded, widthOf } from './cells.js';
 import type { Screen, Style } from './screen.js';
 

@@ -3,7 +3,7 @@
 import { cellPlacer } from '../../base/sparse-rows.js';
 import { timeOf } from '../../search/result.js';
 import type { View } from '../../spl/command.js';
-import { numberOf, type Row, textOf, type Value } from '../../spl/row.js';
+import { numberOf, type Row, textOf, type Value } from '../../spl/rows/row.js';
 import { SPARKLINE_MARK } from '../../spl/stats/functions/sparkline.js';
 import { strftime } from '../../time/strftime.js';
 import { padded } from './cells.js';

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { clauseText } from '../../../src/match/clause.js';
 import { quote } from '../../../src/match/cursor.js';
 import { compileMatcher } from '../../../src/match/matcher.js';
-import { Parser } from '../../../src/spl/parse.js';
-import { ROW_ACCESS } from '../../../src/spl/subsearch.js';
+import { Parser } from '../../../src/spl/parse/parse.js';
+import { ROW_ACCESS } from '../../../src/spl/runtime/subsearch.js';
 
 const commandOf = (text) => new Parser({ warn() {} }).stepsText(text)[0].command;
 

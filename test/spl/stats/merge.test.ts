@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ALL_TIME } from '../../../src/spl/environment.js';
-import { MemoryScope } from '../../../src/spl/memory.js';
-import { Parser } from '../../../src/spl/parse.js';
+import { Parser } from '../../../src/spl/parse/parse.js';
+import { MemoryScope } from '../../../src/spl/runtime/memory.js';
 import { STATS_FUNCTIONS } from '../../../src/spl/stats/functions/index.js';
 import { zoneNamed } from '../../../src/time/zone.js';
 import { shortOrSoak } from '../../support/soak.js';

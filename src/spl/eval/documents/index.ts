@@ -1,7 +1,7 @@
 /** What `spath` reads from a JSON or XML document. Of JSON that was cut short, what stands before the cut counts. */
 
 import { jsonField, jsonFields } from '../../../formats/json/fields.js';
-import { fromValues, type Value, valuesOf } from '../../row.js';
+import { fromValues, type Value, valuesOf } from '../../rows/row.js';
 import { fieldText, parseJson } from './json-tree.js';
 import { parsePath, selectJson } from './path.js';
 import { selectXml, xmlFields } from './xml.js';

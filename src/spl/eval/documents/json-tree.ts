@@ -2,7 +2,7 @@
 
 import { closingQuote } from '../../../formats/extractor.js';
 import { MAX_JSON_DEPTH } from '../../../formats/json/fields.js';
-import { noteAllocation } from '../../heap-guard.js';
+import { noteAllocation } from '../../runtime/heap-guard.js';
 import { checkLength } from '../limits.js';
 
 /** A number, `true`, `false` or `null`, as written. */

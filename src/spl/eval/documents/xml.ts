@@ -3,7 +3,7 @@
 import type * as Markup from 'htmlparser2';
 import { requirePackage } from '../../../base/package.js';
 import { LONG_PATH_LENGTH, roomForLongPaths } from '../../../formats/json/fields.js';
-import { noteAllocation } from '../../heap-guard.js';
+import { noteAllocation } from '../../runtime/heap-guard.js';
 import type { PathStep } from './path.js';
 
 /** Reading stops at an element that is nested deeper. */

@@ -4,7 +4,7 @@ import type * as Addresses from 'ipaddr.js';
 import { requirePackage } from '../../../base/package.js';
 import { parseNumber } from '../../../base/text.js';
 import { SECONDS_PER_DAY } from '../../../time/calendar.js';
-import type { Value } from '../../row.js';
+import type { Value } from '../../rows/row.js';
 import { define, type FunctionDefinition, ofList, ofValues, prepared, refuse } from '../function.js';
 import { fixedText, numberValue, withCommas } from '../numbers.js';
 import { asInteger, asNumber, asText, type Datum, mapTexts } from '../operand.js';

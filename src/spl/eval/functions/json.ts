@@ -1,6 +1,6 @@
 /** Functions that build, read and change JSON. It is passed between them as text; bad JSON gives null. */
 
-import { fromValues, type Row } from '../../row.js';
+import { fromValues, type Row } from '../../rows/row.js';
 import { pathReader } from '../documents/index.js';
 import {
   fieldText,

@@ -5,11 +5,11 @@ import { type Clause, combine } from '../../../match/clause.js';
 import { QueryCursor } from '../../../match/cursor.js';
 import { compileMatcher } from '../../../match/matcher.js';
 import { subnetTest, type ValueTest } from '../../../match/value-match.js';
-import type { Grammar } from '../../arguments.js';
-import { ALL_FIELDS, NO_FIELDS } from '../../needs.js';
+import type { Grammar } from '../../parse/arguments.js';
 import { compilePattern } from '../../regex/index.js';
 import { literalClause, regexClause } from '../../regex/literals.js';
-import { clauseNeeds, ROW_ACCESS } from '../../subsearch.js';
+import { ALL_FIELDS, NO_FIELDS } from '../../rows/required-fields.js';
+import { clauseNeeds, ROW_ACCESS } from '../../runtime/subsearch.js';
 import { type Call, type FunctionDefinition, prepared, refuse } from '../function.js';
 import { anyText, type Operand } from '../operand.js';
 

@@ -5,7 +5,7 @@ import { MICROS_PER_SECOND, toMicros } from '../../../time/calendar.js';
 import { addTime, timeUnit } from '../../../time/relative-time.js';
 import type { Zone } from '../../../time/zone.js';
 import { compilePattern } from '../../regex/index.js';
-import { fromValues, type Row, setField } from '../../row.js';
+import { fromValues, type Row, setField } from '../../rows/row.js';
 import { define, type FunctionDefinition, ofList, ofValues, prepared } from '../function.js';
 import { checkedTexts, checkLength, checkValueCount, MAX_VALUES } from '../limits.js';
 import { add, multiply, numberValue } from '../numbers.js';

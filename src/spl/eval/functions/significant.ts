@@ -1,6 +1,6 @@
 /** `sigfig`: a product has the significant figures of its vaguest factor, and a sum the decimals of its vaguest term. */
 
-import type { Row } from '../../row.js';
+import type { Row } from '../../rows/row.js';
 import { fixedText, numberValue } from '../numbers.js';
 import { asNumber, asText, type Evaluate, type Operand } from '../operand.js';
 

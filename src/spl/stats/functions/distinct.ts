@@ -1,7 +1,7 @@
 /** Functions of the distinct values. Values are told apart as text, so 1 and 1.0 are two. */
 
 import { compareText, detached } from '../../../base/text.js';
-import { fromValues, type Value } from '../../row.js';
+import { fromValues, type Value } from '../../rows/row.js';
 import { ENTRY_BYTES, type Reducer, type ReducerContext, type Running, type StatsFunction } from '../reducer.js';
 import { SortedList } from '../sorted-list.js';
 

@@ -1,7 +1,7 @@
 /** The least and the greatest value. */
 
 import { compareText } from '../../../base/text.js';
-import { keptValue, numberOf } from '../../row.js';
+import { keptValue, numberOf } from '../../rows/row.js';
 import { difference } from '../decimal.js';
 import { both, type Reducer, type ReducerContext, type Single, type StatsFunction, textBytes } from '../reducer.js';
 

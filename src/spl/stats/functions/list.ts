@@ -1,6 +1,6 @@
 /** The values in row order. */
 
-import { fromValues, keptValue } from '../../row.js';
+import { fromValues, keptValue } from '../../rows/row.js';
 import { Queue } from '../queue.js';
 import { ENTRY_BYTES, type Reducer, type ReducerContext, type Single, type StatsFunction } from '../reducer.js';
 

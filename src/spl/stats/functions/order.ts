@@ -1,7 +1,7 @@
 /** Values picked by where their rows stand: in row order, or in time. */
 
 import type { Rank } from '../../command.js';
-import { keptValue, numberOf } from '../../row.js';
+import { keptValue, numberOf } from '../../rows/row.js';
 import { difference } from '../decimal.js';
 import {
   both,

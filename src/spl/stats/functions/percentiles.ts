@@ -6,7 +6,7 @@
 import type { DDSketch } from '@datadog/sketches-js';
 import { requirePackage } from '../../../base/package.js';
 import { formatCount } from '../../../base/text.js';
-import { numberOf } from '../../row.js';
+import { numberOf } from '../../rows/row.js';
 import { decimalOf, minus, plus, times, toNumber } from '../decimal.js';
 import { ENTRY_BYTES, type Reducer, type ReducerContext, type Running, type StatsFunction } from '../reducer.js';
 import { firstNotBelow, SortedList } from '../sorted-list.js';

@@ -1,6 +1,6 @@
 /** Another function's results over time, as one multivalue. */
 
-import { textOf } from '../../row.js';
+import { textOf } from '../../rows/row.js';
 import type { Reducer, ReducerContext, StatsFunction } from '../reducer.js';
 import { microsOf, type Span } from '../span.js';
 import { TimeAxis } from '../time-axis.js';

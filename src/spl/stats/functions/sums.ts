@@ -1,6 +1,6 @@
 /** Sums, means and variances. Each is exact until its one last rounding. */
 
-import { numberOf } from '../../row.js';
+import { numberOf } from '../../rows/row.js';
 import { decimalOf, minus, quotient, times } from '../decimal.js';
 import { addSquare, addSum, addTerm, type ExactSum, emptySum, exactTotal, mean, total } from '../exact-sum.js';
 import type { Reducer, StatsFunction } from '../reducer.js';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { ROW_COMMANDS } from '../../../../src/spl/commands/row/index.js';
-import { Parser } from '../../../../src/spl/parse.js';
-import { needsOf } from '../../../../src/spl/run.js';
+import { ROW_COMMANDS } from '../../../../src/spl/commands/row-list.js';
+import { Parser } from '../../../../src/spl/parse/parse.js';
+import { needsOf } from '../../../../src/spl/runtime/run.js';
 import { zoneNamed } from '../../../../src/time/zone.js';
 import { over, runQuery } from '../../../support/spl.js';
 

@@ -1,0 +1,50 @@
+import type { CommandDefinition } from '../command.js';
+import type { Output } from '../environment.js';
+import { BOOLEAN } from '../parse/arguments.js';
+import { joinColumns } from '../rows/columns.js';
+import { needing } from '../rows/required-fields.js';
+import type { Pages } from '../rows/row.js';
+import { RowBuffer } from '../runtime/row-buffer.js';
+import { needsOf, outputOf, runSteps } from '../runtime/run.js';
+import { withTopRows } from '../runtime/top-rows.js';
+
+export const appendpipe: CommandDefinition = {
+  name: 'appendpipe',
+  syntax: 'appendpipe [COMMANDS]',
+  summary: 'Runs commands on the rows so far, and adds what they give at the end.',
+  example: '* | stats count by host | appendpipe [stats sum(count) as count | eval host="all"]',
+  parse(args) {
+    args.options({ run_in_preview: BOOLEAN });
+    const steps = withTopRows(args.subpipeline());
+    return {
+      kind: 'sequential',
+      needs: (after) => needing(after, needsOf(steps, after)),
+      start(environment) {
+        let added: Output | undefined;
+        return {
+          columns: (before) => joinColumns(before, added?.columns()),
+          run: (input) =>
+            RowBuffer.over(
+              input,
+              (own) => {
+                async function* copies(): Pages {
+                  yield* own.pages();
+                }
+                added = runSteps(steps, outputOf(copies(), input.columns), environment);
+                // The commands run first, since the columns must be known with the first page.
+                return RowBuffer.over(
+                  added,
+                  function* (more) {
+                    yield* own.pages();
+                    yield* more.pages();
+                  },
+                  environment.memory,
+                );
+              },
+              environment.memory,
+            ),
+        };
+      },
+    };
+  },
+};

@@ -1,0 +1,49 @@
+import { DEFAULT_FIELD_NAMES } from '../../fields/event-fields.js';
+import type { CommandDefinition, StreamingCommand } from '../command.js';
+import { namedIn, needing, needsAll, notNeeding } from '../rows/required-fields.js';
+import { isInternal, type Row } from '../rows/row.js';
+import { anyFieldTest, expandFields, visibleFieldTest } from '../rows/wildcards.js';
+import { changing } from './shared/stages.js';
+
+export const fields: CommandDefinition = {
+  name: 'fields',
+  syntax: 'fields [+|-] FIELD...',
+  summary: 'Keeps these fields, along with _time, _raw and the others that start with _. After "-", removes them.',
+  example: 'error | fields host user',
+  parse(args) {
+    const removes = args.cursor.match(/[+-]/y)?.[0] === '-';
+    const patterns = args.someFields();
+    return removes ? removing(patterns.map((pattern) => pattern.replace(/^-(?=.)/, ''))) : keeping(patterns);
+  },
+};
+
+function keeping(patterns: readonly string[]): StreamingCommand {
+  const isListed = anyFieldTest(patterns);
+  const keeps = (name: string): boolean => isInternal(name) || isListed(name);
+  return changing(
+    (after) =>
+      needing([...(needsAll(after) ? [...DEFAULT_FIELD_NAMES, ...patterns] : []), ...namedIn(after)].filter(keeps)),
+    keepOnly(keeps),
+    (before) => [...new Set([...expandFields(patterns, before), ...before.filter(isInternal)])],
+  );
+}
+
+function removing(texts: readonly string[]): StreamingCommand {
+  const isListed = visibleFieldTest(texts);
+  const keeps = (name: string): boolean => !isListed(name);
+  return changing(
+    (after) =>
+      notNeeding(
+        [...after].filter((name) => !keeps(name)),
+        after,
+      ),
+    keepOnly(keeps),
+    (before) => before.filter(keeps),
+  );
+}
+
+function keepOnly(keeps: (name: string) => boolean): (row: Row) => void {
+  return (row) => {
+    for (const name of row.keys()) if (!keeps(name)) row.delete(name);
+  };
+}

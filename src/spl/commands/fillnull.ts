@@ -1,0 +1,42 @@
+import type { CommandDefinition } from '../command.js';
+import { TEXT } from '../parse/arguments.js';
+import { adding } from '../rows/columns.js';
+import { isInternal, noteRow, type Row } from '../rows/row.js';
+import { expandFields } from '../rows/wildcards.js';
+import { RowBuffer } from '../runtime/row-buffer.js';
+
+export const fillnull: CommandDefinition = {
+  name: 'fillnull',
+  syntax: 'fillnull [value=TEXT] [FIELD...]',
+  summary: 'Gives a value, 0 by default, to the fields that a row lacks: those listed, or all that some row has.',
+  example: '* | stats avg(duration_ms) as average by path | fillnull value=none',
+  parse(args) {
+    const options = args.options({ value: TEXT });
+    const patterns = args.fields();
+    const value = options.value ?? '0';
+    const literals = patterns.filter((pattern) => !pattern.includes('*'));
+    const columns = adding(literals);
+    const fill = (row: Row, names: readonly string[]): Row => {
+      for (const name of names) if (!row.has(name)) row.set(name, value);
+      return noteRow(row);
+    };
+    if (patterns.length > 0 && literals.length === patterns.length) {
+      return {
+        kind: 'streaming',
+        needs: (after) => after,
+        start: () => ({ columns, step: (row, emit) => emit(fill(row, literals)) }),
+      };
+    }
+
+    function* filled(buffer: RowBuffer): Generator<Row[]> {
+      const visible = [...buffer.names].filter((name) => !isInternal(name));
+      const names = patterns.length > 0 ? expandFields(patterns, visible) : visible;
+      for (const page of buffer.pages()) yield page.map((row) => fill(row, names));
+    }
+    return {
+      kind: 'sequential',
+      needs: (after) => after,
+      start: ({ memory }) => ({ columns, run: (input) => RowBuffer.over(input, filled, memory) }),
+    };
+  },
+};

@@ -1,0 +1,169 @@
+import type { CommandDefinition, SequentialCommand, StreamingCommand, StreamingStage } from '../command.js';
+import type { Step } from '../environment.js';
+import { fieldText, parseJson } from '../eval/documents/json-tree.js';
+import { type OptionType, oneOf } from '../parse/arguments.js';
+import { needing, needingAll, notNeeding } from '../rows/required-fields.js';
+import { type Row, textOf, type Value, valuesOf } from '../rows/row.js';
+import { expandFields, ordinaryPattern } from '../rows/wildcards.js';
+import { needsOf } from '../runtime/run.js';
+import { columnsAfter, startSteps, Template, through } from './shared/template.js';
+
+/** The most fields whose commands are kept compiled, besides as many as one row has. */
+const MAX_STARTED_FIELDS = 10_000;
+
+const PLACEHOLDER: OptionType<string> = { expected: 'some text', read: (text) => text || undefined };
+
+const ITEMS = {
+  multivalue: valuesOf,
+  json_array: (value: Value): readonly string[] => arrayItems(value) ?? [],
+  auto_collections: (value: Value): readonly string[] => arrayItems(value) ?? valuesOf(value),
+};
+
+export const foreach: CommandDefinition = {
+  name: 'foreach',
+  syntax: 'foreach [mode=multifield|multivalue|json_array|auto_collections] FIELD... [COMMANDS]',
+  summary:
+    'Runs the commands for each field, as <<FIELD>>, with <<MATCHSTR>> for what the wildcards stood for. In the other modes, runs them for each <<ITEM>> of one field, numbered by <<ITER>>.',
+  example: "* | foreach *_ms [eval <<MATCHSTR>>_seconds='<<FIELD>>'/1000]",
+  parse(args) {
+    const start = args.cursor.mark();
+    const options = args.options({
+      mode: oneOf('multifield', 'multivalue', 'json_array', 'auto_collections'),
+      fieldstr: PLACEHOLDER,
+      matchstr: PLACEHOLDER,
+      matchseg1: PLACEHOLDER,
+      matchseg2: PLACEHOLDER,
+      matchseg3: PLACEHOLDER,
+      itemstr: PLACEHOLDER,
+      iterstr: PLACEHOLDER,
+    });
+    const patterns = args.someFields();
+    const template = new Template(args);
+    args.end();
+    const { mode = 'multifield', itemstr = '<<ITEM>>', iterstr = '<<ITER>>' } = options;
+    if (mode !== 'multifield') {
+      if (patterns.length > 1 || patterns[0].includes('*'))
+        args.fail(`mode=${mode} takes one field, without wildcards.`, start);
+      return eachItem(patterns[0], ITEMS[mode], template, itemstr, iterstr);
+    }
+    const stepsFor = (field: string, captures: readonly string[]): Step[] =>
+      template.steps(
+        new Map([
+          [options.fieldstr ?? '<<FIELD>>', field],
+          [options.matchstr ?? '<<MATCHSTR>>', captures.join('')],
+          [options.matchseg1 ?? '<<MATCHSEG1>>', captures[0] ?? ''],
+          [options.matchseg2 ?? '<<MATCHSEG2>>', captures[1] ?? ''],
+          [options.matchseg3 ?? '<<MATCHSEG3>>', captures[2] ?? ''],
+        ]),
+      );
+    if (!patterns.some((pattern) => pattern.includes('*')))
+      return inTurn(patterns.flatMap((field) => stepsFor(field, [])));
+    // So that a fault is found before the search runs.
+    stepsFor('FIELD', ['A', 'B', 'C']);
+    return eachMatch(patterns, stepsFor);
+  },
+};
+
+function inTurn(steps: readonly Step[]): StreamingCommand {
+  return {
+    kind: 'streaming',
+    needs: (after) => needsOf(steps, after),
+    async start(environment) {
+      const stages = await startSteps(steps, environment);
+      return {
+        columns: (before) => columnsAfter(stages, before),
+        step(row, emit) {
+          for (const result of through(stages, [row])) emit(result);
+        },
+      };
+    },
+  };
+}
+
+/** Wildcards match a table's columns, so that empty cells are visited too; and each event's own fields. */
+function eachMatch(
+  texts: readonly string[],
+  stepsFor: (field: string, captures: readonly string[]) => Step[],
+): SequentialCommand {
+  const patterns = texts.map(ordinaryPattern);
+  return {
+    kind: 'sequential',
+    needs: needingAll,
+    start(environment) {
+      const started = new Map<string, StreamingStage[]>();
+      const stagesFor = async (names: Iterable<string>): Promise<StreamingStage[]> => {
+        const fields = expandFields(texts, names);
+        if (started.size > MAX_STARTED_FIELDS + fields.length) started.clear();
+        for (const field of fields.filter((name) => !started.has(name))) {
+          const captures = patterns.find(({ test }) => test(field))?.captures(field);
+          started.set(field, captures ? await startSteps(stepsFor(field, captures), environment) : []);
+        }
+        return fields.flatMap((field) => started.get(field) ?? []);
+      };
+      let forColumns: StreamingStage[] | undefined;
+      return {
+        columns: (before) => forColumns && columnsAfter(forColumns, before),
+        async *run(input) {
+          for await (const page of input) {
+            const columns = input.columns();
+            forColumns ??= columns && (await stagesFor(columns));
+            if (forColumns) {
+              yield through(forColumns, page);
+            } else {
+              const results: Row[][] = [];
+              for (const row of page) results.push(through(await stagesFor(row.keys()), [row]));
+              yield results.flat();
+            }
+          }
+        },
+      };
+    },
+  };
+}
+
+/** The item and its number are lent to the row as fields, so that no value is ever parsed as part of the query. */
+function eachItem(
+  field: string,
+  itemsOf: (value: Value) => readonly string[],
+  template: Template,
+  itemText: string,
+  numberText: string,
+): StreamingCommand {
+  // A foreach within this one has a shorter text, and so other names.
+  const lent = [`_item${template.text.length}`, `_iter${template.text.length}`];
+  const steps = template.steps(
+    new Map([
+      [itemText, lent[0]],
+      [numberText, lent[1]],
+    ]),
+  );
+  return {
+    kind: 'streaming',
+    // The commands may run any number of times, none included.
+    needs: (after) => needing(needing([field], after), notNeeding(lent, needsOf(steps, after))),
+    async start(environment) {
+      const stages = await startSteps(steps, environment);
+      return {
+        columns: (before) => columnsAfter(stages, before),
+        step(row, emit) {
+          const value = row.get(field);
+          let rows = [row];
+          for (const [i, item] of (value === undefined ? [] : itemsOf(value)).entries())
+            rows = through(
+              stages,
+              rows.map((each) => each.set(lent[0], item).set(lent[1], i)),
+            );
+          for (const result of rows) {
+            for (const name of lent) result.delete(name);
+            emit(result);
+          }
+        },
+      };
+    },
+  };
+}
+
+function arrayItems(value: Value): string[] | undefined {
+  const json = parseJson(textOf(value));
+  return Array.isArray(json) ? json.map(fieldText) : undefined;
+}

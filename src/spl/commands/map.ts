@@ -1,0 +1,57 @@
+import type { CommandDefinition } from '../command.js';
+import { type Arguments, COUNT, TEXT } from '../parse/arguments.js';
+import { needingAll } from '../rows/required-fields.js';
+import { holdRows } from '../runtime/memory.js';
+import { firstRows } from '../runtime/run.js';
+import { fillQuery, savedSearch } from './shared/templates.js';
+
+const NOT_BRACKET = /[^"[\]]+/y;
+/** As in a subsearch, these need no pipe before them. */
+const GENERATES = /^\s*(?:makeresults|inputlookup|tstats|metadata|dbinspect|walklex|savedsearch)(?=[\s|]|$)/i;
+
+export const map: CommandDefinition = {
+  name: 'map',
+  syntax: 'map search="SEARCH WITH $FIELD$" | [SEARCH] | SAVED_SEARCH [maxsearches=N]',
+  summary: 'Runs a search for each row, with its values in place of $FIELD$, and gives the rows of them all.',
+  example: 'error | dedup request_id | map search="search request_id=$request_id$ | head 3"',
+  parse(args) {
+    const options = args.options({ search: TEXT, maxsearches: COUNT });
+    const template = options.search ?? bracketed(args) ?? savedSearch(args).text;
+    args.end();
+    const limit = options.maxsearches || Number.POSITIVE_INFINITY;
+    const query = GENERATES.test(template) ? `| ${template}` : template;
+    return {
+      kind: 'sequential',
+      view: query.includes('|') ? 'table' : 'events',
+      needs: needingAll,
+      start: (environment) => ({
+        columns: () => undefined,
+        async *run(input) {
+          const rows = await holdRows(firstRows(input, limit), environment.memory.account('map'));
+          for (const [i, row] of rows.entries()) {
+            const filled = fillQuery(query, row.set('_serial_id', i + 1));
+            if (filled.lacking.length === 0) yield* environment.run(environment.parse(filled.text));
+            else environment.warn(`map passed over the rows that have no field "${filled.lacking[0]}".`);
+            await environment.pause();
+          }
+        },
+      }),
+    };
+  },
+};
+
+/** Not parsed yet, since `$n$` may stand where a number must. */
+function bracketed({ cursor }: Arguments): string | undefined {
+  const open = cursor.mark();
+  if (!cursor.take('[')) return undefined;
+  for (let depth = 1; depth > 0; ) {
+    if (cursor.quoted() !== undefined || cursor.match(NOT_BRACKET)) continue;
+    if (cursor.take('[')) {
+      depth++;
+    } else {
+      cursor.close(']', open);
+      depth--;
+    }
+  }
+  return cursor.text.slice(open + 1, cursor.position - 1);
+}

@@ -1,0 +1,28 @@
+import type { CommandDefinition } from '../command.js';
+import { COUNT } from '../parse/arguments.js';
+import { needing } from '../rows/required-fields.js';
+import { noteRow } from '../rows/row.js';
+
+export const mvexpand: CommandDefinition = {
+  name: 'mvexpand',
+  syntax: 'mvexpand FIELD [limit=N]',
+  summary: 'Makes a copy of the row for each value of a multivalue field, or for the first N.',
+  example: '* | mvexpand tags{} | top tags{}',
+  parse(args) {
+    const options = args.options({ limit: COUNT });
+    const field = args.required('a field');
+    return {
+      kind: 'streaming',
+      needs: (after) => needing([field], after),
+      start: () => ({
+        step(row, emit) {
+          const values = row.get(field);
+          if (typeof values !== 'object') emit(row);
+          else
+            for (const value of options.limit ? values.slice(0, options.limit) : values)
+              emit(noteRow(new Map(row).set(field, value)));
+        },
+      }),
+    };
+  },
+};

@@ -1,0 +1,86 @@
+import { compareText, formatCount } from '../../../base/text.js';
+import { END_OF_YEAR_9999, isoTime, toMicros } from '../../../time/calendar.js';
+import { strftime } from '../../../time/strftime.js';
+import type { Zone } from '../../../time/zone.js';
+import type { Aggregate, CommandDefinition } from '../../command.js';
+import type { Environment } from '../../environment.js';
+import { TEXT } from '../../parse/arguments.js';
+import { needing } from '../../rows/required-fields.js';
+import { numberOf, type Row, setField, textOf } from '../../rows/row.js';
+import { parseBy } from '../../stats/clauses.js';
+import { groupRow } from '../../stats/groups.js';
+import { patternText, shapeOf } from './shape.js';
+import { addTally, MAX_PATTERNS, OTHER, Tallies, type Tally } from './tallies.js';
+
+const COLUMNS = ['pattern', 'count', 'first', 'last', 'example'];
+
+export const patterns: CommandDefinition = {
+  name: 'patterns',
+  syntax: 'patterns [field=_raw] [BY FIELD...]',
+  summary:
+    'Groups events by their message, with <*> for what varies. Gives pattern, count, first, last and example, commonest first.',
+  example: 'level>=warn | patterns BY sourcetype',
+  parse(args) {
+    const options = args.options({ field: TEXT });
+    const by = parseBy(args);
+    args.end();
+    const { field = '_raw' } = options;
+    const clash = by.find((name) => COLUMNS.includes(name));
+    if (clash) args.fail(`patterns would write over the field "${clash}".`, undefined, 'Rename it first. ');
+    return {
+      kind: 'mergeable',
+      view: 'table',
+      needs: () => needing([field, '_time', ...by]),
+      start: (environment) => startPatterns(field, by, environment),
+    };
+  },
+};
+
+function startPatterns(field: string, by: readonly string[], { zone, warn, memory }: Environment): Aggregate {
+  const tallies = new Tallies(by, memory.account('patterns', 'Group by fields with fewer distinct values.'));
+  const { groups } = tallies;
+  const rowOf = (values: readonly string[], [pattern, { count, first, last, example }]: [string, Tally]): Row => {
+    if (pattern === OTHER)
+      warn(`There are over ${formatCount(MAX_PATTERNS)} patterns, so the rarest are counted together as ${OTHER}.`);
+    const row = groupRow(by, values).set('pattern', pattern).set('count', count);
+    setField(row, 'first', timeText(first, zone));
+    setField(row, 'last', timeText(last, zone));
+    return row.set('example', example);
+  };
+  return {
+    add(row) {
+      const value = row.get(field);
+      const keys = groups.keysOf(row);
+      if (value === undefined || keys === undefined) return;
+      const text = textOf(value);
+      const shape = shapeOf(text);
+      const seconds = numberOf(row.get('_time'));
+      for (const key of typeof keys === 'string' ? [keys] : keys) tallies.add(key, shape, text, seconds);
+    },
+    state: () => groups.states,
+    merge: (states) => groups.merge(states),
+    finish() {
+      tallies.generalise();
+      return groups.sorted().flatMap(({ values, state }) => commonestFirst(state).map((entry) => rowOf(values, entry)));
+    },
+    columns: () => [...by, ...COLUMNS],
+  };
+}
+
+/** Shapes that differ only in how many things vary in a row read the same, and so are one pattern. */
+function commonestFirst(shapes: ReadonlyMap<string, Tally>): [string, Tally][] {
+  const byText = new Map<string, Tally>();
+  for (const [shape, tally] of shapes) {
+    const known = byText.get(patternText(shape));
+    if (known) addTally(known, tally);
+    else byText.set(patternText(shape), tally);
+  }
+  return [...byText].sort((a, b) => b[1].count - a[1].count || compareText(a[0], b[0]));
+}
+
+/** ISO 8601, by the clock of the search's zone. */
+function timeText(seconds: number, zone: Zone): string | undefined {
+  if (!(Math.abs(seconds) < END_OF_YEAR_9999)) return undefined;
+  const micros = toMicros(seconds);
+  return zone.offsetAt(seconds) === 0 ? isoTime(micros) : strftime('%Y-%m-%dT%H:%M:%S.%3N%:z', micros, zone);
+}

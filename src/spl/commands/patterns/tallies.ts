@@ -1,0 +1,98 @@
+/** Counts events by shape, in bounded memory. No event is ever dropped: the rarest shapes are counted together. */
+
+import { compareText, detached } from '../../../base/text.js';
+import type { MemoryAccount } from '../../runtime/memory.js';
+import { Groups } from '../../stats/groups.js';
+import { generalise } from './generalise.js';
+
+/** Twice as many are held before any are let go. */
+export const MAX_PATTERNS = 10_000;
+export const OTHER = '(other)';
+
+const GROUP_BYTES = 2000;
+const CHARACTER_BYTES = 2;
+
+export interface Tally {
+  count: number;
+  /** Seconds; infinite if no row had a time. */
+  first: number;
+  last: number;
+  /** The earliest. */
+  example: string;
+}
+
+type Shapes = Map<string, Tally>;
+
+export class Tallies {
+  readonly groups: Groups<Shapes>;
+  private size = 0;
+
+  constructor(
+    by: readonly string[],
+    private readonly memory: MemoryAccount,
+  ) {
+    const create = (): Shapes => {
+      memory.add(GROUP_BYTES);
+      return new Map();
+    };
+    const merge = (shapes: Shapes, others: Shapes): void => {
+      for (const [shape, tally] of others) this.include(shapes, shape, tally);
+      this.keepWithinBounds();
+    };
+    this.groups = new Groups(by, { create, add() {}, merge }, memory);
+  }
+
+  add(groupKey: string, shape: string, example: string, seconds: number | undefined): void {
+    const tally = { count: 1, first: seconds ?? Infinity, last: seconds ?? -Infinity, example };
+    this.include(this.groups.stateAt(groupKey), shape, tally);
+    this.keepWithinBounds();
+  }
+
+  /** Merges the shapes that are one template. Groups share their templates, so that they can be compared. */
+  generalise(): void {
+    const all = [...this.groups.states.values()];
+    const templates = generalise(new Set(all.flatMap((shapes) => [...shapes.keys()])));
+    for (const shapes of all) for (const shape of [...shapes.keys()]) this.move(shapes, shape, templates.get(shape));
+  }
+
+  private keepWithinBounds(): void {
+    if (this.size < 2 * (MAX_PATTERNS + this.groups.states.size)) return;
+    this.generalise();
+    const rarest = [...this.groups.states.values()]
+      .flatMap((shapes) => Array.from(shapes, ([shape, { count }]) => ({ shapes, shape, count })))
+      .sort((a, b) => b.count - a.count)
+      .slice(MAX_PATTERNS);
+    for (const { shapes, shape } of rarest) this.move(shapes, shape, OTHER);
+  }
+
+  private move(shapes: Shapes, from: string, to: string | undefined): void {
+    if (to === undefined) return;
+    const tally = shapes.get(from) as Tally;
+    shapes.delete(from);
+    this.size--;
+    this.memory.add(-CHARACTER_BYTES * tally.example.length);
+    this.include(shapes, to, tally);
+  }
+
+  private include(shapes: Shapes, shape: string, tally: Tally): void {
+    const known = shapes.get(shape);
+    if (known) {
+      const { length } = known.example;
+      addTally(known, tally);
+      this.memory.add(CHARACTER_BYTES * (known.example.length - length));
+      return;
+    }
+    this.memory.add(CHARACTER_BYTES * tally.example.length);
+    shapes.set(detached(shape), { ...tally, example: detached(tally.example) });
+    this.size++;
+  }
+}
+
+export function addTally(sum: Tally, { count, first, last, example }: Tally): void {
+  if (first < sum.first || (first === sum.first && compareText(example, sum.example) < 0)) {
+    sum.first = first;
+    sum.example = detached(example);
+  }
+  sum.count += count;
+  sum.last = Math.max(sum.last, last);
+}

@@ -1,0 +1,24 @@
+import { EVERYTHING } from '../../match/clause.js';
+import { unescapeQuery } from '../../match/cursor.js';
+import type { CommandDefinition } from '../command.js';
+import { anyText } from '../eval/operand.js';
+import { regexClause } from '../regex/literals.js';
+import { regexArgument } from './shared/regex-argument.js';
+import { filtering } from './shared/stages.js';
+
+const SUBJECT = /(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s"=!|\\()[\]]+))\s*(!?=)/y;
+
+export const regex: CommandDefinition = {
+  name: 'regex',
+  syntax: 'regex [FIELD=|FIELD!=]"REGEX"',
+  summary: 'Keeps the rows whose field, by default _raw, matches. With != it keeps the others, and those without it.',
+  example: '* | regex "order \\d{7} after 8\\d\\d ms"',
+  parse(args) {
+    const [, doubleQuoted, singleQuoted, bare = '_raw', sign = '='] = args.cursor.match(SUBJECT) ?? [];
+    const field = unescapeQuery(doubleQuoted ?? singleQuoted ?? bare);
+    const pattern = regexArgument(args);
+    return sign === '='
+      ? filtering([field], regexClause(pattern, field), (row) => anyText(row.get(field), pattern.test))
+      : filtering([field], EVERYTHING, (row) => !anyText(row.get(field), pattern.test));
+  },
+};

@@ -1,0 +1,82 @@
+import type { CommandDefinition } from '../command.js';
+import type { Arguments } from '../parse/arguments.js';
+import { type Needs, needing, needsAll, notNeeding } from '../rows/required-fields.js';
+import { type Row, setField } from '../rows/row.js';
+import { fieldPattern, fillPattern, ordinaryPattern, wildcardCount } from '../rows/wildcards.js';
+import { changing } from './shared/stages.js';
+
+export const rename: CommandDefinition = {
+  name: 'rename',
+  syntax: 'rename FIELD AS NAME [, FIELD AS NAME]...',
+  summary: 'Renames fields, left to right, and overwrites any of the new name. Wildcards carry over.',
+  example: '* | rename clientip AS ip, request.* AS *',
+  parse(args) {
+    const renamings: Renaming[] = [];
+    do {
+      const from = args.required('a field');
+      if (!args.keyword('as'))
+        args.fail(`AS and a new name must follow "${from}".`, args.next(), 'Put a name with spaces in double quotes. ');
+      renamings.push(new Renaming(from, parseNewName(from, args)));
+    } while (!args.atEnd());
+    return changing(
+      (after) => renamings.reduceRight((needs, renaming) => renaming.needs(needs), after),
+      (row) => {
+        for (const renaming of renamings) renaming.apply(row);
+      },
+      (before) => renamings.reduce((columns, renaming) => renaming.columns(columns), before),
+    );
+  },
+};
+
+/** The name after an AS, which takes what the wildcards of the old one stand for. */
+export function parseNewName(from: string, args: Arguments): string {
+  const start = args.next();
+  const to = args.required('a new name');
+  if (wildcardCount(from) !== wildcardCount(to))
+    args.fail(`"${from}" and "${to}" must have the same number of wildcards.`, start);
+  return to;
+}
+
+class Renaming {
+  private readonly pattern;
+
+  constructor(
+    private readonly from: string,
+    private readonly to: string,
+  ) {
+    this.pattern = ordinaryPattern(from);
+  }
+
+  apply(row: Row): void {
+    const moves = this.moves(row.keys());
+    const values = moves.map(([from]) => row.get(from));
+    for (const [from] of moves) row.delete(from);
+    for (const [i, [, to]] of moves.entries()) setField(row, to, values[i]);
+  }
+
+  columns(before: readonly string[]): readonly string[] {
+    const moves = new Map(this.moves(before));
+    const overwritten = new Set(moves.values());
+    return [...new Set(before.flatMap((name) => moves.get(name) ?? (overwritten.has(name) ? [] : name)))];
+  }
+
+  needs(after: Needs): Needs {
+    const { from, to } = this;
+    if (needsAll(after) || wildcardCount(from) > 1) return needing([from], after);
+    const { captures, isLiteral } = fieldPattern(to);
+    const sources = [...after].flatMap((name) => {
+      const parts = captures(name);
+      return parts ? fillPattern(from, parts) : [];
+    });
+    return needing(sources, isLiteral ? notNeeding([from, to], after) : after);
+  }
+
+  /** A literal name moves even if it is absent, which removes the field of the new name. */
+  private moves(names: Iterable<string>): (readonly [from: string, to: string])[] {
+    if (this.pattern.isLiteral) return [[this.from, this.to]];
+    return [...names].flatMap((name) => {
+      const parts = this.pattern.captures(name);
+      return parts ? [[name, fillPattern(this.to, parts)] as const] : [];
+    });
+  }
+}

@@ -1,0 +1,14 @@
+import type { CommandDefinition } from '../command.js';
+import { RowBuffer } from '../runtime/row-buffer.js';
+
+export const reverse: CommandDefinition = {
+  name: 'reverse',
+  syntax: 'reverse',
+  summary: 'Gives the rows in the opposite order.',
+  example: 'error | head 20 | reverse',
+  parse: () => ({
+    kind: 'sequential',
+    needs: (after) => after,
+    start: ({ memory }) => ({ run: (input) => RowBuffer.over(input, (buffer) => buffer.pagesReversed(), memory) }),
+  }),
+};

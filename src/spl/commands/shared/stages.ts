@@ -1,0 +1,53 @@
+/** What the commands of this folder have in common. */
+
+import { ownName, visibleName } from '../../../fields/event-fields.js';
+import type { Clause } from '../../../match/clause.js';
+import type { Columns, StreamingCommand } from '../../command.js';
+import { type Needs, needing } from '../../rows/required-fields.js';
+import { type Row, setField, type Value } from '../../rows/row.js';
+
+/** A command that changes each row in place. */
+export function changing(
+  needs: (after: Needs) => Needs,
+  change: (row: Row) => void,
+  columns?: (before: readonly string[]) => Columns,
+): StreamingCommand {
+  const step = (row: Row, emit: (row: Row) => void): void => {
+    change(row);
+    emit(row);
+  };
+  return {
+    kind: 'streaming',
+    keepsEachRow: true,
+    needs,
+    start: () => ({ step, columns: columns && ((before) => before && columns(before)) }),
+  };
+}
+
+/** A command that keeps some rows, and changes none. */
+export function filtering(
+  fields: readonly string[],
+  requires: Clause,
+  keeps: (row: Row) => boolean | undefined,
+): StreamingCommand {
+  const step = (row: Row, emit: (row: Row) => void): void => {
+    if (keeps(row)) emit(row);
+  };
+  return { kind: 'streaming', requires, needs: (after) => needing(fields, after), start: () => ({ step }) };
+}
+
+/** A command that finds fields, of any names, in the value of another. As in an event, they leave the default fields be. */
+export function extracting(
+  input: string,
+  extract: (value: Value, row: Row) => Iterable<readonly [string, Value | undefined]>,
+): StreamingCommand {
+  return changing(
+    (after) => needing([input, ...Array.from(after, ownName)], after),
+    (row) => {
+      const value = row.get(input);
+      if (value === undefined) return;
+      for (const [name, found] of extract(value, row)) setField(row, row.has(name) ? visibleName(name) : name, found);
+    },
+    () => undefined,
+  );
+}

@@ -1,0 +1,76 @@
+/** The commands in the brackets of `foreach`. They are text until their placeholders have been filled in. */
+
+import { LogidxError } from '../../../base/errors.js';
+import { escapeRegExp } from '../../../base/text.js';
+import type { Columns, StreamingStage } from '../../command.js';
+import type { Environment, Step } from '../../environment.js';
+import type { Arguments } from '../../parse/arguments.js';
+import type { Row } from '../../rows/row.js';
+
+/** Each level multiplies the work by its number of fields. */
+const MAX_TEMPLATE_DEPTH = 4;
+
+export class Template {
+  private readonly open: number;
+  readonly text: string;
+
+  constructor(private readonly args: Arguments) {
+    const { cursor } = args;
+    this.open = args.next();
+    if (!cursor.take('[')) args.fail('foreach needs commands in [brackets] here.');
+    for (let depth = 1; cursor.peek() !== '' && !(depth === 1 && cursor.peek() === ']'); ) {
+      if (cursor.quoted() !== undefined || cursor.match(/'[^'"]*'/y)) continue;
+      const character = cursor.text[cursor.position++];
+      depth += character === '[' ? 1 : character === ']' ? -1 : 0;
+      if (depth > MAX_TEMPLATE_DEPTH)
+        cursor.fail(`foreach nests more than ${MAX_TEMPLATE_DEPTH} brackets deep.`, 'Flatten it.');
+    }
+    this.text = cursor.text.slice(this.open + 1, cursor.position);
+    cursor.close(']', this.open);
+  }
+
+  /** The commands, with each placeholder replaced by its text. */
+  steps(fillings: ReadonlyMap<string, string>): Step[] {
+    const { cursor, grammar } = this.args;
+    const placeholders = [...fillings.keys()].sort((a, b) => b.length - a.length).map(escapeRegExp);
+    const text = this.text.replace(
+      new RegExp(placeholders.join('|'), 'g'),
+      (placeholder) => fillings.get(placeholder) as string,
+    );
+    let steps: Step[];
+    try {
+      steps = grammar.stepsText(text);
+    } catch (error) {
+      if (!(error instanceof LogidxError) || error.code === 'LIMIT_EXCEEDED') throw error;
+      return cursor.fail(`In [${text.trim()}]: ${error.message}`, error.remedy, this.open);
+    }
+    const unfit = steps.find(({ command, subsearches }) => command.kind !== 'streaming' || subsearches.length > 0);
+    if (unfit)
+      cursor.fail(
+        `foreach cannot run "${unfit.text}".`,
+        'It takes commands that work on one row at a time, such as eval, without subsearches.',
+        this.open,
+      );
+    return steps;
+  }
+}
+
+export async function startSteps(steps: readonly Step[], environment: Environment): Promise<StreamingStage[]> {
+  return Promise.all(steps.flatMap(({ command }) => (command.kind === 'streaming' ? command.start(environment) : [])));
+}
+
+export function columnsAfter(stages: readonly StreamingStage[], before: Columns): Columns {
+  return stages.reduce((columns, stage) => (stage.columns ? stage.columns(columns) : columns), before);
+}
+
+/** What comes of the rows after all of the stages. A loop, since there may be stages for thousands of fields. */
+export function through(stages: readonly StreamingStage[], input: Row[]): Row[] {
+  let rows = input;
+  for (const stage of stages) {
+    const output: Row[] = [];
+    const emit = (row: Row): void => void output.push(row);
+    for (const row of rows) stage.step(row, emit);
+    rows = output;
+  }
+  return rows;
+}

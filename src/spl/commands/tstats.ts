@@ -1,0 +1,113 @@
+import { QueryCursor, quote } from '../../match/cursor.js';
+import type { CommandDefinition } from '../command.js';
+import { ALL_TIME, type Environment, type Filter, type Output } from '../environment.js';
+import { type Arguments, BOOLEAN, COUNT, TEXT } from '../parse/arguments.js';
+import { type Aggregation, fieldsOf } from '../stats/aggregation.js';
+import { groupField, parseAggregations, refuseClash } from '../stats/clauses.js';
+import { microsOf, TIME_SPAN } from '../stats/span.js';
+import { TimeAxis } from '../stats/time-axis.js';
+
+const BY = /(?:by|groupby)(?=[\s"]|$)/iy;
+const AFTER_COMPARISON = /[=<>]\s*$/;
+const TOKEN = /(?:\\.|[^\s"()[\]|])+|[^"]/y;
+
+/** Those that nothing reads only tune how Splunk uses its summaries. */
+const OPTIONS = {
+  span: TIME_SPAN,
+  fillnull_value: TEXT,
+  prestats: BOOLEAN,
+  append: BOOLEAN,
+  summariesonly: BOOLEAN,
+  allow_old_summaries: BOOLEAN,
+  include_reduced_buckets: BOOLEAN,
+  local: BOOLEAN,
+  chunk_size: COUNT,
+};
+
+export const tstats: CommandDefinition = {
+  name: 'tstats',
+  syntax: 'tstats [fillnull_value=] FUNCTION(FIELD) [AS NAME]... [WHERE CLAUSE] [BY FIELD... [_time span=1h]]',
+  summary: 'Gives what a search for the clause, followed by stats, would give. Any field can be used.',
+  example: '| tstats count WHERE index=main BY sourcetype _time span=1h',
+  parse(args) {
+    const options = args.options(OPTIONS);
+    const { cursor } = args;
+    const start = args.next();
+    const aggregations = parseAggregations(args, { until: ['from', 'where', 'by', 'groupby'] });
+    if (args.sees('from'))
+      cursor.fail(
+        'logidx has no data models.',
+        'Leave out FROM, and pick the events with WHERE, as in "WHERE sourcetype=syslog".',
+      );
+    const filter = parseWhere(args);
+    const by = new Set<string>();
+    if (args.keyword('by') || args.keyword('groupby')) {
+      do by.add(groupField(args));
+      while (!args.atEnd());
+    }
+    args.end();
+    refuseClash(args, aggregations, [...by]);
+    if (options.prestats || options.append)
+      cursor.fail(
+        'tstats has no prestats or append here.',
+        'Search for the events, and pipe them to stats or timechart.',
+        start,
+      );
+    if ([...by, ...aggregations.flatMap(fieldsOf)].some((field) => /^prefix\(/i.test(field)))
+      cursor.fail('tstats has no PREFIX() here.', 'Name the field itself: it need not be indexed.', start);
+
+    const stats = statsText(aggregations, [...by], options.fillnull_value);
+    return {
+      kind: 'generating',
+      view: 'table',
+      start(environment) {
+        let output: Output | undefined;
+        return {
+          async *run() {
+            const span = by.has('_time') && (options.span?.text ?? (await automaticSpan(filter, environment)));
+            output = search(filter, span ? `bin _time span=${span} | ${stats}` : stats, environment);
+            yield* output;
+          },
+          columns: () => output?.columns(),
+        };
+      },
+    };
+  },
+};
+
+/** The clause's own parser would take BY for a term, so it is given the text up to there. */
+function parseWhere(args: Arguments): Filter {
+  const { cursor } = args;
+  if (!args.keyword('where')) return args.grammar.filter(new QueryCursor(''));
+  const start = cursor.mark();
+  let [depth, token] = [0, ''];
+  while (cursor.peek() !== '') {
+    if (depth === 0 && (cursor.atCommandEnd() || (cursor.sees(BY) && !AFTER_COMPARISON.test(token)))) break;
+    token = cursor.quoted() === undefined ? (cursor.match(TOKEN) as RegExpExecArray)[0] : '"';
+    if (token === '(' || token === '[') depth++;
+    if (depth > 0 && (token === ')' || token === ']')) depth--;
+  }
+  const clause = new QueryCursor(cursor.text.slice(0, cursor.position));
+  clause.position = start;
+  return args.grammar.filter(clause);
+}
+
+function statsText(aggregations: readonly Aggregation[], by: readonly string[], filler: string | undefined): string {
+  const stats = `stats ${aggregations.map(({ source, name }) => `${source} AS ${quote(name)}`).join(' ')}`;
+  if (by.length === 0) return stats;
+  const fields = by.map(quote).join(' ');
+  const fill = filler === undefined ? '' : `fillnull value=${quote(filler)} ${fields} | `;
+  return `${fill}${stats} BY ${fields}`;
+}
+
+function search(filter: Filter, commands: string, environment: Environment): Output {
+  return environment.run({ filter, steps: environment.parse(`* | ${commands}`).steps });
+}
+
+/** The one that timechart would pick for the events' own range. */
+async function automaticSpan(filter: Filter, environment: Environment): Promise<string> {
+  const axis = new TimeAxis({}, environment.zone, ALL_TIME);
+  for await (const [row] of search(filter, 'stats min(_time) max(_time)', environment))
+    for (const time of row.values()) axis.cover(microsOf(time) ?? 0);
+  return axis.span.text;
+}

@@ -1,0 +1,67 @@
+import { plural } from '../../base/text.js';
+import { wildcardTest } from '../../match/value-match.js';
+import type { StoredBucket } from '../../store/catalog/snapshot.js';
+import { foldCase } from '../../terms/tokenizer.js';
+import type { CommandDefinition } from '../command.js';
+import type { StoreAccess } from '../environment.js';
+import { oneOf, TEXT } from '../parse/arguments.js';
+import type { Value } from '../rows/row.js';
+import { PAGE_ROWS } from '../runtime/run.js';
+import { bucketIdOf, chosenBuckets, parseIndexes } from './shared/chosen-buckets.js';
+
+const TYPE = oneOf('all', 'term', 'field', 'fieldvalue');
+
+export const walklex: CommandDefinition = {
+  name: 'walklex',
+  syntax: 'walklex [type=all|term|field|fieldvalue] [prefix=TEXT | pattern=WILDCARD] [index=NAME]...',
+  summary: "Lists the terms in each bucket's lexicon, with the number of events that hold each.",
+  example: '| walklex type=term prefix=time | stats sum(count) as count by term',
+  parse(args) {
+    const start = args.next();
+    const options = args.options({ type: TYPE, prefix: TEXT, pattern: TEXT });
+    const indexes = parseIndexes(args);
+    const { type = 'all', prefix, pattern } = options;
+    if (prefix !== undefined && pattern !== undefined)
+      args.fail('walklex takes a prefix or a pattern, not both.', start);
+    const fits = wildcardTest(foldCase(pattern ?? `${prefix ?? ''}*`));
+    const column = type === 'field' ? 'field' : 'term';
+
+    const termsOf = async (stored: StoredBucket, store: StoreAccess): Promise<[string, number][]> => {
+      const counts = new Map<string, number>();
+      const add = (term: string, events: number): void => {
+        const name = type === 'field' ? term.slice(0, term.indexOf('::')) : term;
+        if (fits(foldCase(name))) counts.set(name, (counts.get(name) ?? 0) + events);
+      };
+      if (type !== 'term') await store.walkTerms(stored, 'fields', add);
+      if (type === 'term' || type === 'all') await store.walkTerms(stored, 'tokens', add);
+      return [...counts];
+    };
+    return {
+      kind: 'generating',
+      view: 'table',
+      start: (environment) => ({
+        columns: () => [column, 'count', 'index', 'bucketId'],
+        async *run() {
+          const buckets = chosenBuckets(indexes, environment);
+          const hot = buckets.filter(({ bucket }) => !bucket.lexicon).length;
+          if (hot > 0)
+            environment.warn(`walklex passed over ${plural(hot, 'hot bucket')}: a lexicon is made at the roll.`);
+          const frozen = buckets.filter(({ bucket }) => bucket.state === 'frozen').length;
+          if (frozen > 0) environment.warn(`walklex passed over ${plural(frozen, 'frozen bucket')}, with no lexicon.`);
+          for (const stored of buckets.filter(({ bucket }) => bucket.lexicon && bucket.state !== 'frozen')) {
+            const terms = await termsOf(stored, environment.store);
+            const place: [string, Value][] = [
+              ['index', stored.index],
+              ['bucketId', bucketIdOf(stored)],
+            ];
+            for (let first = 0; first < terms.length; first += PAGE_ROWS)
+              yield terms
+                .slice(first, first + PAGE_ROWS)
+                .map(([term, count]) => new Map([[column, term], ['count', count], ...place]));
+            await environment.pause();
+          }
+        },
+      }),
+    };
+  },
+};

@@ -1,0 +1,20 @@
+import type { CommandDefinition } from '../command.js';
+import { parseCondition } from '../eval/index.js';
+import { filtering } from './shared/stages.js';
+
+export const where: CommandDefinition = {
+  name: 'where',
+  syntax: 'where TEST',
+  summary: 'Keeps the rows on which an eval test is true. Case counts, and a bare word is a field.',
+  example: '* | where bytes > 2*average AND like(uri, "/api/%")',
+  parse(args) {
+    const { fields, requires, test } = parseCondition(args);
+    if (!args.cursor.atCommandEnd())
+      args.fail(
+        'An operator is needed here.',
+        args.cursor.mark(),
+        'Join tests with AND or OR, and put text in double quotes. ',
+      );
+    return filtering(fields, requires, test);
+  },
+};

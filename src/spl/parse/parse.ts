@@ -1,0 +1,188 @@
+/** Parses a query: a search clause or a generating command, then commands after pipes. */
+
+import { LogidxError } from '../../base/errors.js';
+import { didYouMean } from '../../base/nearest.js';
+import { formatCount } from '../../base/text.js';
+import type { Clause } from '../../match/clause.js';
+import { QueryCursor } from '../../match/cursor.js';
+import { parseClause } from '../../match/parse-clause.js';
+import type { Filter, ParseContext, Pipeline, Step, Subsearch } from '../environment.js';
+import { commandNamed, commandNames } from '../registry.js';
+import { absenceOf } from './absent.js';
+import { Arguments, type Grammar } from './arguments.js';
+import { parseExpanded } from './macros.js';
+import { parseSpliced } from './splice.js';
+
+const COMMAND_NAME = /[A-Za-z_]\w*/y;
+const SEARCH_WORD = /search(?=[\s("[])/iy;
+
+/** Saved searches that each name the next twice would otherwise take for ever. */
+export const MAX_INCLUDES = 200;
+
+/** With those of subsearches, macros and saved searches, and each copy that a `foreach` of named fields makes. */
+export const MAX_COMMANDS = 1000;
+
+export class Parser implements Grammar {
+  private readonly including: string[] = [];
+  private includes = 0;
+  private commands = 0;
+  private openTexts = 0;
+
+  constructor(readonly context: ParseContext) {}
+
+  query(text: string): Pipeline {
+    return parseExpanded(text, this.context, (expanded) => {
+      const cursor = new QueryCursor(expanded);
+      if (cursor.peek() === '') cursor.fail('The query is empty.', 'Give a term to find, or * for every event.');
+      return this.whole(cursor, () => this.pipeline(cursor, cursor.take('|')));
+    });
+  }
+
+  include(name: string, text: string): Pipeline {
+    const { including } = this;
+    if (including.includes(name)) {
+      const loop = [...including.slice(including.indexOf(name)), name].join(' > ');
+      throw new LogidxError('BAD_QUERY', {
+        message: `The saved search "${name}" runs itself: ${loop}.`,
+        remedy: 'Break the loop in logidx.toml.',
+      });
+    }
+    if (++this.includes > MAX_INCLUDES) {
+      throw new LogidxError('LIMIT_EXCEEDED', {
+        message: `The query uses saved searches more than ${MAX_INCLUDES} times.`,
+        remedy: 'Split it into several searches.',
+      });
+    }
+    including.push(name);
+    const pipeline = this.query(text);
+    including.pop();
+    return pipeline;
+  }
+
+  filterText(text: string, maxLength?: number): Filter {
+    const cursor = new QueryCursor(text, maxLength);
+    return this.whole(cursor, () => this.filter(cursor));
+  }
+
+  stepsText(text: string, maxLength?: number): Step[] {
+    const cursor = new QueryCursor(text, maxLength);
+    return this.whole(cursor, () => this.steps(cursor));
+  }
+
+  filter(cursor: QueryCursor): Filter {
+    const subsearches: Subsearch[] = [];
+    const clause = parseClause(cursor, {
+      parseTime: (text) => this.context.parseTime(text),
+      parseSubsearch: (_cursor, test): Clause => ({
+        kind: 'subsearch',
+        number: subsearches.push({ ...this.subsearch(cursor), test }) - 1,
+      }),
+    });
+    return { clause, subsearches };
+  }
+
+  subsearch(cursor: QueryCursor): Pipeline {
+    const open = cursor.mark();
+    this.countCommand();
+    cursor.take('[');
+    const name = this.peekName(cursor);
+    if (!cursor.take('|') && !commandNamed(name) && !absenceOf(name)) {
+      cursor.fail(
+        'A bracket opens a subsearch, which starts with "search" or another command.',
+        'To find the brackets as text, put them in double quotes.',
+        open,
+      );
+    }
+    const pipeline = this.pipeline(cursor, true);
+    cursor.close(']', open);
+    return pipeline;
+  }
+
+  /** Commands that are given rows, up to a closing bracket or the end. The first needs no pipe. */
+  steps(cursor: QueryCursor): Step[] {
+    if (cursor.peek() === ']' || cursor.peek() === '') return [];
+    cursor.take('|');
+    const steps: Step[] = [];
+    do {
+      const start = cursor.mark();
+      const step = this.step(cursor);
+      if (step.command.kind === 'generating') {
+        cursor.fail(
+          `${step.name} makes rows of its own, so it must come first.`,
+          `Start the query with "| ${step.name}", or use "append [| ${step.name} ...]".`,
+          start,
+        );
+      }
+      steps.push(step);
+    } while (cursor.take('|'));
+    return steps;
+  }
+
+  private pipeline(cursor: QueryCursor, startsWithCommand: boolean): Pipeline {
+    const rest = (): Step[] => (cursor.peek() === '|' ? this.steps(cursor) : []);
+    const start = cursor.mark();
+    // Alone, or with no term after it, "search" is a word to look for.
+    if (cursor.match(SEARCH_WORD) && cursor.atCommandEnd() && !startsWithCommand) cursor.position = start;
+    if (!startsWithCommand || cursor.position > start) return { filter: this.filter(cursor), steps: rest() };
+    const first = this.step(cursor, true);
+    if (first.command.kind !== 'generating') {
+      cursor.fail(`${first.name} needs rows to work on.`, `Put a search before it, as in "* | ${first.text}".`, start);
+    }
+    const { filter, steps } = first.command.standsFor ?? { steps: [first] };
+    return { filter, steps: [...steps, ...rest()] };
+  }
+
+  private step(cursor: QueryCursor, isFirst = false): Step {
+    this.countCommand();
+    const start = cursor.mark();
+    const name =
+      cursor.match(COMMAND_NAME)?.[0] ??
+      cursor.fail('A command must follow the pipe.', 'Add one, or put a pipe that is text in double quotes.');
+    const definition = commandNamed(name) ?? refuseCommand(name, cursor, start);
+    const args = new Arguments(cursor, definition, this, isFirst);
+    const command = parseSpliced(definition.name, args) ?? definition.parse(args);
+    args.end();
+    return {
+      name: definition.name,
+      text: cursor.text.slice(start, cursor.position).trim(),
+      command,
+      subsearches: args.subsearches,
+      lookups: args.lookups,
+    };
+  }
+
+  private countCommand(): void {
+    if (++this.commands <= MAX_COMMANDS) return;
+    throw new LogidxError('LIMIT_EXCEEDED', {
+      message: `The query has more than ${formatCount(MAX_COMMANDS)} commands and subsearches.`,
+      remedy: 'Give one eval several fields, give foreach a wildcard, or split the query with outputlookup.',
+    });
+  }
+
+  private peekName(cursor: QueryCursor): string {
+    const start = cursor.mark();
+    const name = cursor.match(COMMAND_NAME)?.[0] ?? '';
+    cursor.position = start;
+    return name;
+  }
+
+  private whole<T>(cursor: QueryCursor, parse: () => T): T {
+    // A text that is parsed while the search runs has a count of its own.
+    if (this.openTexts++ === 0) this.commands = 0;
+    try {
+      const result = parse();
+      if (cursor.peek() !== '')
+        cursor.fail(`This "${cursor.peek()}" closes nothing.`, 'To search for it as text, put it in double quotes.');
+      return result;
+    } finally {
+      this.openTexts--;
+    }
+  }
+}
+
+function refuseCommand(name: string, cursor: QueryCursor, start: number): never {
+  const list = '"logidx help spl" lists the commands.';
+  const advice = absenceOf(name);
+  if (advice) cursor.fail(`${name} is a Splunk command that logidx does not have.`, `${advice} ${list}`, start);
+  return cursor.fail(`There is no command "${name}".`, didYouMean(name, commandNames()) + list, start);
+}

@@ -1,0 +1,77 @@
+/**
+ * Stops a search before it fills its thread's heap, which V8 would answer by aborting the process.
+ *
+ * `memory.ts` budgets what commands keep, by estimates. This measures, and so also covers rows on their way through the
+ * pipeline, text that takes two bytes a character, and a heap that is smaller than the budget.
+ */
+
+import type * as V8 from 'node:v8';
+import type * as Vm from 'node:vm';
+import { LogidxError } from '../../base/errors.js';
+import { requirePackage } from '../../base/package.js';
+import { formatBytes } from '../../base/text.js';
+
+const BYTES_BETWEEN_CHECKS = 2 * 1024 * 1024;
+/** Shares of the heap. The gap between them keeps forced collections rare. */
+const COLLECTS_AT = 0.88;
+const FAILS_AT = 0.8;
+
+// Loaded on first use, because a small search never checks.
+const v8 = (): typeof V8 => requirePackage('node:v8');
+
+let noted = 0;
+let nextCheck = BYTES_BETWEEN_CHECKS;
+let limit: number | undefined;
+let collect: (() => void) | undefined;
+
+/** Call with about how many bytes have just been allocated. Throws if the heap is nearly full. */
+export function noteAllocation(bytes: number): void {
+  noted += bytes;
+  if (noted < nextCheck) return;
+  nextCheck = noted + BYTES_BETWEEN_CHECKS;
+  checkHeap();
+}
+
+/** Call before one large allocation. Throws if the heap has no room for it. */
+export function expectAllocation(bytes: number): void {
+  if (bytes > BYTES_BETWEEN_CHECKS) checkHeap(bytes);
+}
+
+/** The sum of all that this thread has noted. */
+export function notedBytes(): number {
+  return noted;
+}
+
+/** Throws unless the heap has room for this much more. */
+function checkHeap(wanted = 0): void {
+  if (usedBytes() + wanted < heapLimit() * COLLECTS_AT) return;
+  collectGarbage();
+  if (usedBytes() + wanted < heapLimit() * FAILS_AT) return;
+  throw new LogidxError('LIMIT_EXCEEDED', {
+    message: `The search needs more memory than there is room for in a heap of ${formatBytes(heapLimit())}.`,
+    remedy: 'Narrow the search, keep only the fields that you need with "| fields", or compute smaller values.',
+  });
+}
+
+/** The size of the old generation. V8 tells only its sum with the young one, which differs between versions. */
+export function heapLimit(): number {
+  if (limit !== undefined) return limit;
+  const whole = v8().getHeapStatistics().heap_size_limit;
+  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
+  const megabytes = [...flags.matchAll(/--max[-_]old[-_]space[-_]size=(\d+)/g)].at(-1)?.[1];
+  limit = Math.min(whole, Number(megabytes) * 2 ** 20 || whole * 0.95);
+  return limit;
+}
+
+function usedBytes(): number {
+  const spaces = v8().getHeapSpaceStatistics();
+  return spaces.reduce((sum, space) => sum + (space.space_name === 'new_space' ? 0 : space.space_used_size), 0);
+}
+
+function collectGarbage(): void {
+  if (!collect) {
+    v8().setFlagsFromString('--expose-gc');
+    collect = requirePackage<typeof Vm>('node:vm').runInNewContext('gc') as () => void;
+  }
+  collect();
+}

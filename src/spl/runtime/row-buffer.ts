@@ -1,0 +1,97 @@
+/** Keeps any number of rows for a command that must see them all first. Those that do not fit wait on disk. */
+
+import { Spill } from '../../base/spill.js';
+import { detached } from '../../base/text.js';
+import { keepRow, type Pages, type Row } from '../rows/row.js';
+import { noteAllocation } from './heap-guard.js';
+import type { MemoryAccount, MemoryScope } from './memory.js';
+import { PAGE_ROWS } from './run.js';
+
+/** Rows wait in memory only while the whole search holds less than this. */
+export const MAX_BUFFERED_BYTES = 48 * 1024 * 1024;
+/** Small, since a merge has one page of every run in memory. */
+export const MAX_PAGE_BYTES = 128 * 1024;
+const NAME_BYTES = 80;
+
+export class RowBuffer {
+  /** Of every field that some row has, in the order that they were first seen. */
+  readonly names = new Set<string>();
+  private readonly loaders: (() => Row[])[] = [];
+  private page: Row[] = [];
+  private pageBytes = 0;
+  private readonly held: MemoryAccount;
+  private spill: Spill | undefined;
+
+  constructor(
+    private readonly memory: MemoryScope,
+    private readonly maxBytes = MAX_BUFFERED_BYTES,
+  ) {
+    this.held = memory.account('a command that waits for its last row');
+  }
+
+  /** Reads all of the input, and then gives what `use` makes of it. */
+  static async *over(input: Pages, use: (buffer: RowBuffer) => Pages | Iterable<Row[]>, memory: MemoryScope): Pages {
+    const buffer = new RowBuffer(memory);
+    try {
+      for await (const page of input) for (const row of page) buffer.add(row);
+      yield* use(buffer);
+    } finally {
+      buffer.close();
+    }
+  }
+
+  get pageCount(): number {
+    this.endPage();
+    return this.loaders.length;
+  }
+
+  add(row: Row): void {
+    for (const name of row.keys()) {
+      if (this.names.has(name)) continue;
+      this.held.add(NAME_BYTES + name.length);
+      this.names.add(detached(name));
+    }
+    this.pageBytes += keepRow(row);
+    if (this.page.push(row) === PAGE_ROWS || this.pageBytes > MAX_PAGE_BYTES) this.endPage();
+  }
+
+  /** Each reading gives copies of its own. */
+  *pages(from = 0, to = this.pageCount): Generator<Row[]> {
+    for (let i = from; i < to; i++) yield this.loaders[i]();
+  }
+
+  *rows(from?: number, to?: number): Generator<Row, undefined> {
+    for (const page of this.pages(from, to)) yield* page;
+  }
+
+  *pagesReversed(): Generator<Row[]> {
+    for (let i = this.pageCount - 1; i >= 0; i--) yield this.loaders[i]().reverse();
+  }
+
+  close(): void {
+    this.spill?.close();
+  }
+
+  private endPage(): void {
+    const { page } = this;
+    if (page.length === 0) return;
+    const wanted = this.memory.searchBytes + this.pageBytes;
+    // In a small heap, half of the budget is left to the commands that cannot use the disk.
+    if (wanted > this.maxBytes || !this.memory.hasRoomFor(wanted)) this.spill ??= new Spill();
+    if (!this.spill) this.held.add(this.pageBytes);
+    this.loaders.push(this.spill ? noting(this.spill.put(page), this.pageBytes) : copier(page));
+    this.page = [];
+    this.pageBytes = 0;
+  }
+}
+
+function noting(load: () => Row[], bytes: number): () => Row[] {
+  return () => {
+    noteAllocation(bytes);
+    return load();
+  };
+}
+
+function copier(page: readonly Row[]): () => Row[] {
+  return () => page.map((row) => new Map(row));
+}

@@ -1,0 +1,143 @@
+/** Chains a pipeline's stages in this thread. */
+
+import type { Aggregate, Columns, Command, StreamingStage, View } from '../command.js';
+import type { Environment, Output, Step } from '../environment.js';
+import { ALL_FIELDS, type Needs } from '../rows/required-fields.js';
+import type { Pages, Row } from '../rows/row.js';
+import { notedBytes } from './heap-guard.js';
+
+export const PAGE_ROWS = 1000;
+/** A page ends early once this much has been allocated for it, since one row can be megabytes. */
+const PAGE_BYTES = 8 * 1024 * 1024;
+
+/** The fields that the steps need from their input, for the output to have those of `after`. */
+export function needsOf(steps: readonly Step[], after: Needs = ALL_FIELDS): Needs {
+  return steps.reduceRight(
+    (needs, { command }) => (command.kind === 'generating' ? needs : command.needs(needs)),
+    after,
+  );
+}
+
+export function viewOf(steps: readonly Step[]): View {
+  return steps.findLast(({ command }) => command.view)?.command.view ?? 'events';
+}
+
+export function outputOf(pages: Pages, columns: () => Columns = () => undefined): Output {
+  return { [Symbol.asyncIterator]: () => pages[Symbol.asyncIterator](), columns };
+}
+
+export async function* pagesOf(rows: Iterable<Row>): Pages {
+  let page: Row[] = [];
+  let notedBefore = notedBytes();
+  for (const row of rows) {
+    if (page.push(row) < PAGE_ROWS && notedBytes() - notedBefore < PAGE_BYTES) continue;
+    yield page;
+    page = [];
+    notedBefore = notedBytes();
+  }
+  if (page.length > 0) yield page;
+}
+
+/** Stops reading at the limit. */
+export async function* firstRows(input: Pages, limit: number): Pages {
+  let left = limit;
+  if (left === 0) return;
+  for await (const page of input) {
+    const kept = page.length > left ? page.slice(0, left) : page;
+    left -= kept.length;
+    yield kept;
+    if (left === 0) return;
+  }
+}
+
+/** Nothing runs until the output is read. No page of it is empty. */
+export function runSteps(steps: readonly Step[], input: Output, environment: Environment): Output {
+  return steps.reduce((output, { command }) => runCommand(command, output, environment), input);
+}
+
+function runCommand(command: Command, input: Output, outer: Environment): Output {
+  const environment = { ...outer, memory: outer.memory.fork() };
+  let stage: Pick<Aggregate, 'columns'> | undefined;
+  const started = <Stage extends Pick<Aggregate, 'columns'>>(it: Stage): Stage => {
+    stage = it;
+    return it;
+  };
+  async function* pages(): Pages {
+    if (command.kind === 'streaming') yield* stream(started(await command.start(environment)), input);
+    else if (command.kind === 'mergeable') yield* aggregate(started(command.start(environment)), input);
+    else if (command.kind === 'sequential') yield* started(command.start(environment)).run(input);
+    else yield* started(command.start(environment)).run();
+  }
+  let ended: { readonly columns: Columns } | undefined;
+  const columns = (): Columns => {
+    if (ended) return ended.columns;
+    return stage?.columns ? stage.columns(input.columns()) : input.columns();
+  };
+  const end = (): void => {
+    ended = { columns: columns() };
+    stage = undefined;
+    environment.memory.release();
+  };
+  return outputOf(releasing(pages(), end), columns);
+}
+
+/**
+ * The pages that are not empty. When they end, it calls `end` and lets go of them: a generator that has ended still
+ * holds its variables, and so all that its command kept.
+ */
+export function releasing(pages: Pages, end: () => void): Pages {
+  const source: { iterator?: AsyncIterator<Row[]> } = { iterator: pages[Symbol.asyncIterator]() };
+  return readOut(source, end);
+}
+
+async function* readOut(source: { iterator?: AsyncIterator<Row[]> }, end: () => void): Pages {
+  try {
+    for (;;) {
+      // Each stage asks the one before it, which without a wait would overflow the stack in a long pipeline.
+      await undefined;
+      const next = await source.iterator?.next();
+      if (!next || next.done) return;
+      if (next.value.length > 0) yield next.value;
+    }
+  } finally {
+    await source.iterator?.return?.();
+    source.iterator = undefined;
+    end();
+  }
+}
+
+async function* stream(stage: StreamingStage, input: Pages): Pages {
+  let hasLargeRows = false;
+  for await (const page of input) {
+    let output: Row[] = [];
+    let notedBefore = notedBytes();
+    const emit = (row: Row): void => void output.push(row);
+    for (const row of page) {
+      // Large values go into copies, or the page would hold on to them all.
+      stage.step(hasLargeRows ? new Map(row) : row, emit);
+      const isLarge = notedBytes() - notedBefore >= PAGE_BYTES;
+      if (output.length < PAGE_ROWS && !isLarge) continue;
+      hasLargeRows ||= isLarge;
+      yield output;
+      output = [];
+      notedBefore = notedBytes();
+    }
+    yield output;
+  }
+}
+
+async function* aggregate(stage: Aggregate, input: Pages): Pages {
+  const rank: [number, number, number, number] = [0, 0, 0, 0];
+  for await (const page of input) {
+    for (const row of page) {
+      rank[0]++;
+      stage.add(row, rank);
+    }
+  }
+  yield* pagesOf(stage.finish());
+}
+
+/** One function that takes a row through all of the stages, and gives what comes out to `last`. */
+export function chainStages(stages: readonly StreamingStage[], last: (row: Row) => void): (row: Row) => void {
+  return stages.reduceRight<(row: Row) => void>((emit, stage) => (row) => stage.step(row, emit), last);
+}

@@ -1,0 +1,107 @@
+/** Runs subsearches, and replaces those of a clause by what they find. */
+
+import { LogidxError } from '../../base/errors.js';
+import { detached, formatCount } from '../../base/text.js';
+import { type Clause, combine, mapTests, testsOf } from '../../match/clause.js';
+import { quote, unescapeQuery } from '../../match/cursor.js';
+import type { Access } from '../../match/matcher.js';
+import type { Environment, Filter, Pipeline, Subsearch } from '../environment.js';
+import { type Needs, needing } from '../rows/required-fields.js';
+import { type Row, valuesOf } from '../rows/row.js';
+import { rowText, SEARCH_FIELD, visibleFields } from './search-text.js';
+
+/** What a test of a clause takes once it is parsed and compiled, and what each character of its text takes in its copies. */
+const TEST_BYTES = 400;
+const CHARACTER_BYTES = 3;
+const ADVICE = 'Narrow it, end it with "| table" and only the fields to match, or use stats with BY instead.';
+
+/** The values in a text such as `a, "b c"`, or `(f="a") OR (f="b")` as `return` writes it. */
+const LISTED_VALUE = /"([^"\\]*(?:\\.[^"\\]*)*)"(?!=)|"[^"]*"=|[^\s,()"]+=(?=")|([^\s,()"]+)/gs;
+
+export const ROW_ACCESS: Access<Row> = {
+  field: (name) => (row) => row.get(name),
+  indexedField: (name) => (row) => row.get(name),
+  fields: () => (row) => row,
+};
+
+/** The fields that a clause reads. One with a subsearch could read any. */
+export function clauseNeeds(clause: Clause, besides: Needs): Needs {
+  return needing(
+    testsOf(clause).map((test) => (test.kind === 'subsearch' ? '*' : 'field' in test ? test.field : '_raw')),
+    besides,
+  );
+}
+
+export async function resolveFilter({ clause, subsearches }: Filter, environment: Environment): Promise<Clause> {
+  const results: Clause[] = [];
+  for (const subsearch of subsearches) results.push(await subsearchClause(subsearch, environment));
+  return mapTests(clause, (test) => (test.kind === 'subsearch' ? results[test.number] : test));
+}
+
+/** The distinct texts that a subsearch's rows stand for. They count against the budget as they will be once parsed. */
+export async function subsearchTexts(
+  pipeline: Pipeline,
+  environment: Environment,
+  testBytes: number,
+  textsOf: (row: Row) => readonly string[] | string | undefined,
+): Promise<Set<string>> {
+  const memory = environment.memory.account('a subsearch', ADVICE);
+  const texts = new Set<string>();
+  for await (const page of environment.run(pipeline)) {
+    for (const text of page.flatMap((row) => textsOf(row) ?? [])) {
+      if (texts.has(text)) continue;
+      memory.add(testBytes * testsIn(text) + CHARACTER_BYTES * text.length);
+      texts.add(detached(text));
+    }
+  }
+  return texts;
+}
+
+/** Roughly, since `format` and `return` give all of their tests as one text. */
+function testsIn(text: string): number {
+  let count = 1;
+  for (const _ of text.matchAll(/ (?:AND|OR) /g)) count++;
+  return count;
+}
+
+/** Each row is an alternative, so no rows match nothing. */
+async function subsearchClause(subsearch: Subsearch, environment: Environment): Promise<Clause> {
+  const { test } = subsearch;
+  const texts = await subsearchTexts(subsearch, environment, TEST_BYTES, (row) =>
+    test === undefined ? rowText(row) : listedValues(row).map((value) => test + quote(value)),
+  );
+  if (test !== undefined && texts.size > 1 && /[!<>]=?$/.test(test)) {
+    throw new LogidxError('BAD_QUERY', {
+      message: `The subsearch after "${test}" gives ${formatCount(texts.size)} values, where there is room for one.`,
+      remedy: 'End it with "| head 1". To leave out several values, write NOT field IN ([subsearch]).',
+    });
+  }
+  return combine(
+    'or',
+    Array.from(texts, (text) => parseResult(() => environment.parseFilter(text)).clause),
+  );
+}
+
+function listedValues(row: Row): readonly string[] {
+  if (!row.has(SEARCH_FIELD)) return visibleFields(row).flatMap(([, value]) => valuesOf(value));
+  return valuesOf(row.get(SEARCH_FIELD))
+    .flatMap((text) => [...text.matchAll(LISTED_VALUE)])
+    .filter(([, quoted, bare]) => quoted !== undefined || (bare !== undefined && !/^(?:OR|AND|NOT)$/.test(bare)))
+    .map(([, quoted, bare]) => unescapeQuery(quoted ?? bare));
+}
+
+/** Parses text that a subsearch gave. That can come from the logs, so it may not start searches of its own. */
+export function parseResult<T extends { readonly subsearches: readonly Pipeline[] }>(parse: () => T): T {
+  try {
+    const parsed = parse();
+    if (parsed.subsearches.length === 0) return parsed;
+  } catch (error) {
+    if (!(error instanceof LogidxError)) throw error;
+    const { code, message, remedy, location } = error;
+    throw new LogidxError(code, { message: `In the result of a subsearch: ${message}`, remedy, location });
+  }
+  throw new LogidxError('BAD_QUERY', {
+    message: 'The result of a subsearch holds a subsearch, which will not be run.',
+    remedy: 'To look for its values as plain text, name the field "query" and not "search".',
+  });
+}
