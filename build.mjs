@@ -20,7 +20,7 @@ const INLINED = ['commander', 'string-width'];
 const PROGRAMS = {
   cli: 'src/cli/main.ts',
   'build-worker': 'src/bucket/build-worker.ts',
-  'search-worker': 'src/search/search-worker.ts',
+  'search-worker': 'src/search/scan/worker.ts',
   'isolated-worker': 'src/search/isolated-worker.ts',
   'browse-worker': 'src/search/browse/browse-worker.ts',
   'server-search-worker': 'src/server/searching/worker.ts',

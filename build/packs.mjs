@@ -10,7 +10,7 @@ import { build } from 'esbuild';
 
 /** Each pack has what these modules need, less what the packs before it have. A last one has the rest. */
 const PACKS = {
-  search: ['src/cli/main.ts', 'src/cli/output/events.ts', 'src/search/search-worker.ts'],
+  search: ['src/cli/main.ts', 'src/cli/output/events.ts', 'src/search/scan/worker.ts'],
   totals: ['src/spl/commands/head.ts', 'src/spl/commands/stats.ts', 'src/cli/output/csv.ts'],
   charts: ['src/spl/commands/timechart.ts', 'src/spl/commands/top.ts'],
   commands: ['src/spl/commands/index.ts'],

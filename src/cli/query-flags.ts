@@ -61,7 +61,7 @@ async function readTerms(path: string): Promise<string[]> {
       'Give --terms-from a file with one term on each line.',
     );
   }
-  const { parseTermsFile } = await import('../search/terms-file.js');
+  const { parseTermsFile } = await import('./terms-file.js');
   const { decodingOf } = await import('../ingest/decode/decoding.js');
   const text = new TextDecoder().decode(decodingOf(bytes).convert?.(bytes) ?? bytes);
   const { terms, warnings } = parseTermsFile(text, path === '-' ? 'Standard input' : path);

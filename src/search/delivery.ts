@@ -1,7 +1,7 @@
 /** The pages of a search as a reader has asked for them: up to a limit or followed, alone or among their neighbours. */
 
 import { ALL_FIELDS, type Needs } from '../spl/rows/required-fields.js';
-import type { ResultPage } from './result-page.js';
+import type { ResultPage } from './results/result-page.js';
 import type { SearchRun } from './search.js';
 
 export const MAX_NEIGHBOURS = 10_000;
@@ -43,14 +43,14 @@ export class LocalDelivery implements Delivery {
   async *pages(): AsyncGenerator<ResultPage> {
     const { context } = this.wishes;
     if (!context) return yield* this.matches();
-    const { withContext } = await import('./context.js');
+    const { withContext } = await import('./results/context.js');
     yield* withContext(this.search.session, this.matches(), context, needsFor(this.wishes));
   }
 
   async reasons(): Promise<readonly string[]> {
     const { search, wishes, count } = this;
     if (!wishes.whyEmpty || wishes.follow || count > 0 || search.incompleteness()) return [];
-    return (await import('./advice/why-empty.js')).whyEmpty(search);
+    return (await import('./diagnostics/why-empty.js')).whyEmpty(search);
   }
 
   private async *matches(): AsyncGenerator<ResultPage> {

@@ -12,15 +12,15 @@ import { needsOf, outputOf, pagesOf, releasing, runSteps } from '../spl/runtime/
 import { resolveFilter } from '../spl/runtime/subsearch.js';
 import { withTopRows } from '../spl/runtime/top-rows.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
-import type { Direction } from './order.js';
-import { ResultPage } from './result-page.js';
+import { ResultPage } from './results/result-page.js';
+import { OrderedMatches } from './scan/merge.js';
+import type { Direction } from './scan/order.js';
+import type { MatchPage } from './scan/page.js';
+import { Sweep } from './scan/scan.js';
+import { Scanner, type ScanPlan } from './scan/scanner.js';
+import { TaskRunner } from './scan/task-runner.js';
 import { ScopedStore } from './scoped-store.js';
 import type { Session } from './session.js';
-import { OrderedMatches } from './sweep/merge.js';
-import type { MatchPage } from './sweep/page.js';
-import { Scanner, type ScanPlan } from './sweep/scanner.js';
-import { Sweep } from './sweep/sweep.js';
-import { TaskRunner } from './sweep/task-runner.js';
 
 /** The steps that can run beside the buckets: the streaming ones at the head, and a mergeable one right after. */
 export function splitSteps(steps: readonly Step[], session: Session): { near: Step[]; far: Step[] } {

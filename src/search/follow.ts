@@ -16,9 +16,9 @@ import { bucketsOf, type StoredBucket, withBucket } from '../store/catalog/snaps
 import type { StoreFolder } from '../store/store-folder.js';
 import { MAX_BUCKET_BYTES } from '../store/write/bucket-size.js';
 import { Execution } from './execution.js';
-import type { Direction } from './order.js';
 import { rangeOf } from './plan.js';
-import { limited, type ResultPage } from './result-page.js';
+import { limited, type ResultPage } from './results/result-page.js';
+import type { Direction } from './scan/order.js';
 import type { SearchRun } from './search.js';
 import { Session } from './session.js';
 

@@ -9,9 +9,9 @@ import type { Row } from '../spl/rows/row.js';
 import { StoreFolder } from '../store/store-folder.js';
 import { Execution } from './execution.js';
 import type { FunnelState } from './funnel.js';
-import { ResultPage } from './result-page.js';
+import { ResultPage } from './results/result-page.js';
+import { MatchPage, type PortablePage } from './scan/page.js';
 import { Session, type SessionSettings } from './session.js';
-import { MatchPage, type PortablePage } from './sweep/page.js';
 
 interface SearchOrder {
   readonly storePath: string;

@@ -15,10 +15,10 @@ import {
 import { valueTest } from '../match/value-match.js';
 import { ALL_TIME, type Step, type TimeRange } from '../spl/environment.js';
 import { isoTime } from '../time/calendar.js';
-import type { FieldReaders } from './field-readers.js';
-import { narrowingOf } from './narrow/clause-need.js';
-import { withLists } from './narrow/list-need.js';
-import { filterTerms, join, type Narrowing, type TermNeed } from './narrow/need.js';
+import { narrowingOf } from './prune/clause-query.js';
+import { filterTerms, join, type Narrowing, type TermNeed } from './prune/index-query.js';
+import { withLists } from './prune/list-query.js';
+import type { FieldReaders } from './scan/field-readers.js';
 
 export interface IndexNarrowing extends Narrowing {
   readonly terms: readonly TermNeed[];

@@ -7,7 +7,7 @@
 
 import { LogidxError } from '../base/errors.js';
 import { type IndexFolder, StoreFolder } from '../store/store-folder.js';
-import type { Peers } from './sweep/peers.js';
+import type { Peers } from './scan/peers.js';
 
 export interface Scope {
   /** Absent for all of them. */

@@ -9,12 +9,12 @@ import type { Needs } from '../spl/rows/required-fields.js';
 import { viewOf } from '../spl/runtime/run.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { nowMicros } from '../time/calendar.js';
-import { incompleteness } from './advice/incompleteness.js';
+import { incompleteness } from './diagnostics/incompleteness.js';
 import { Execution } from './execution.js';
 import { IsolatedExecution } from './isolated.js';
 import type { Result, Search, SearchOptions, SearchStats } from './options.js';
-import { resultOf } from './result.js';
-import { limited, ResultPage } from './result-page.js';
+import { resultOf } from './results/result.js';
+import { limited, ResultPage } from './results/result-page.js';
 import { Session } from './session.js';
 
 const MAX_TERMS = 200_000;

@@ -11,13 +11,13 @@ import type { StoredBucket } from '../store/catalog/snapshot.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { parseTime, relativeTime } from '../time/relative-time.js';
 import { type Zone, zoneNamed } from '../time/zone.js';
-import { HAS_MATCHED, NO_ADDED_FIELDS } from './added-fields.js';
 import { DistantStore } from './distant-store.js';
 import { Execution } from './execution.js';
-import { FieldReaders } from './field-readers.js';
 import { Funnel } from './funnel.js';
-import type { Direction } from './order.js';
 import { hintsOf, Plan } from './plan.js';
+import { HAS_MATCHED, NO_ADDED_FIELDS } from './scan/added-fields.js';
+import { FieldReaders } from './scan/field-readers.js';
+import type { Direction } from './scan/order.js';
 import { type Scope, ScopedStore } from './scoped-store.js';
 import { StoreView } from './store-view.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { profileSources } from '../../src/admin/source-profile.js';
-import { withContext } from '../../src/search/context.js';
+import { withContext } from '../../src/search/results/context.js';
 import { sessionFor } from '../../src/search/search.js';
 import { storeOf } from '../support/memory-store.js';
 import { collect } from '../support/scratch.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseTermsFile } from '../../src/search/terms-file.js';
+import { parseTermsFile } from '../../src/cli/terms-file.js';
 
 test.each([
   ['# feed\r\n\r\n 192.0.2.1  # scanner\r\n// note\r\nAnn\r\nann\r\n', ['192.0.2.1', 'Ann']],

@@ -12,7 +12,7 @@ export function addExplain(program: Command): void {
       const store = await storeOf(command);
       const { query, options } = await resolveQuery(store, words, flags);
       const search = store.search(query, options, true);
-      const sections = (await import('../../search/advice/explain.js')).explain(search);
+      const sections = (await import('../../search/diagnostics/explain.js')).explain(search);
       const { paint } = screenOf(process.stdout);
       await printLines(
         sections.flatMap(({ title, lines }) => [paint('bold', title), ...lines.map((line) => `  ${printable(line)}`)]),

@@ -2,7 +2,7 @@
 
 import { csvLine, csvRowWriter } from '../../base/csv.js';
 import { inPieces } from '../../base/sparse-rows.js';
-import { outputValue } from '../../search/result.js';
+import { outputValue } from '../../search/results/result.js';
 import { type Row, textOf, type Value } from '../../spl/rows/row.js';
 import { inColumns } from './columns.js';
 import type { Printable } from './printer.js';

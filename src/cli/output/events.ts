@@ -3,8 +3,8 @@
 import { basename } from 'node:path';
 import { printable } from '../../base/text.js';
 import type { Clause } from '../../match/clause.js';
-import { MATCHED } from '../../search/added-fields.js';
-import { CONTEXT, PassagePage, rawOf } from '../../search/result-page.js';
+import { CONTEXT, PassagePage, rawOf } from '../../search/results/result-page.js';
+import { MATCHED } from '../../search/scan/added-fields.js';
 import type { SearchRun } from '../../search/search.js';
 import type { Needs } from '../../spl/rows/required-fields.js';
 import { type Row, valuesOf } from '../../spl/rows/row.js';

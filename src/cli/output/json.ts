@@ -1,7 +1,7 @@
 /** Results as JSON Lines. They are written by hand only because an object would move names such as "404" to the front. */
 
 import { cellPlacer, inPieces } from '../../base/sparse-rows.js';
-import { outputValue } from '../../search/result.js';
+import { outputValue } from '../../search/results/result.js';
 import type { Row, Value } from '../../spl/rows/row.js';
 import type { Printable } from './printer.js';
 

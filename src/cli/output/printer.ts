@@ -1,6 +1,6 @@
 /** What turns pages of results into output. */
 
-import type { ResultPage } from '../../search/result-page.js';
+import type { ResultPage } from '../../search/results/result-page.js';
 import type { Columns } from '../../spl/command.js';
 
 export interface Printable {

@@ -1,11 +1,11 @@
 /** A sweep whose buckets are narrowed, scanned and folded by the cluster's nodes. Only pruning by time stays here. */
 
 import type { BucketReport } from '../../search/funnel.js';
-import type { Candidates } from '../../search/narrow/narrow-bucket.js';
-import { isCountedWhole } from '../../search/sweep/fold.js';
-import type { Scanner } from '../../search/sweep/scanner.js';
-import { Sweep, type SweepOptions } from '../../search/sweep/sweep.js';
-import type { Runner } from '../../search/sweep/task-runner.js';
+import type { Candidates } from '../../search/prune/prune-bucket.js';
+import { isCountedWhole } from '../../search/scan/aggregate.js';
+import { Sweep, type SweepOptions } from '../../search/scan/scan.js';
+import type { Scanner } from '../../search/scan/scanner.js';
+import type { Runner } from '../../search/scan/task-runner.js';
 import type { Counter } from '../../spl/command.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import type { Dispatcher, Node } from './dispatcher.js';

@@ -7,8 +7,8 @@
 import { hash, randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { deserialize, serialize } from 'node:v8';
-import type { ScanOrder } from '../../search/sweep/scan-service.js';
-import type { SweepOptions } from '../../search/sweep/sweep.js';
+import type { SweepOptions } from '../../search/scan/scan.js';
+import type { ScanOrder } from '../../search/scan/scan-service.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import type { Link } from '../nats/link.js';
 import type { Answers, Briefing, Errand, TaskKind, Tasks } from './errand.js';

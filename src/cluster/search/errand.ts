@@ -1,10 +1,10 @@
 /** What a search head asks of another node, and what comes back. All of it is plain data. */
 
 import type { BucketReport, Tally } from '../../search/funnel.js';
-import type { Candidates } from '../../search/narrow/narrow-bucket.js';
 import type { PlanInput } from '../../search/plan.js';
-import type { ScanOrder } from '../../search/sweep/scan-service.js';
-import type { SliceTask, TaskResult } from '../../search/sweep/scanner.js';
+import type { Candidates } from '../../search/prune/prune-bucket.js';
+import type { ScanOrder } from '../../search/scan/scan-service.js';
+import type { SliceTask, TaskResult } from '../../search/scan/scanner.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import type { Member } from '../members/roster.js';
 import type { LookupPrints } from './lookup-prints.js';

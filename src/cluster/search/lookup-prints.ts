@@ -3,8 +3,8 @@
 import { hash } from 'node:crypto';
 import { LogidxError } from '../../base/errors.js';
 import { disk } from '../../base/file-system.js';
+import type { ScanOrder } from '../../search/scan/scan-service.js';
 import { Session } from '../../search/session.js';
-import type { ScanOrder } from '../../search/sweep/scan-service.js';
 import type { StoreAccess } from '../../spl/environment.js';
 import { Parser } from '../../spl/parse/parse.js';
 import { StoreFolder } from '../../store/store-folder.js';

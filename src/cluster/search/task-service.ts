@@ -3,13 +3,13 @@
 import { disk } from '../../base/file-system.js';
 import { RecentMap } from '../../base/lru-map.js';
 import { trimmed } from '../../event/events.js';
-import { FieldReaders } from '../../search/field-readers.js';
 import { Funnel } from '../../search/funnel.js';
-import type { Candidates } from '../../search/narrow/narrow-bucket.js';
 import { Plan } from '../../search/plan.js';
-import { ScanService } from '../../search/sweep/scan-service.js';
-import { Sweep } from '../../search/sweep/sweep.js';
-import { TaskRunner } from '../../search/sweep/task-runner.js';
+import type { Candidates } from '../../search/prune/prune-bucket.js';
+import { FieldReaders } from '../../search/scan/field-readers.js';
+import { Sweep } from '../../search/scan/scan.js';
+import { ScanService } from '../../search/scan/scan-service.js';
+import { TaskRunner } from '../../search/scan/task-runner.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import type { Answers, Errand, Swept, TaskKind } from './errand.js';

@@ -8,7 +8,7 @@ import type { Clause } from '../../match/clause.js';
 import type { View } from '../../spl/command.js';
 import type { Value } from '../../spl/rows/row.js';
 import type { BucketOutcome, SearchStats } from '../options.js';
-import type { Direction } from '../order.js';
+import type { Direction } from '../scan/order.js';
 
 export interface Backend {
   /** Rejects with something that has a `message`, and a `remedy` and `location` where a `LogidxError` would. */

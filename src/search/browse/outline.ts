@@ -3,8 +3,8 @@
 import { combine } from '../../match/clause.js';
 import type { Pipeline } from '../../spl/environment.js';
 import { viewOf } from '../../spl/runtime/run.js';
-import { narrowingOf } from '../narrow/clause-need.js';
 import { hintsOf } from '../plan.js';
+import { narrowingOf } from '../prune/clause-query.js';
 import type { Session } from '../session.js';
 import type { Outline } from './backend.js';
 import { joinParts, partsOf } from './query-parts.js';

@@ -6,9 +6,9 @@ import { keptValue, type Row, textOf, type Value } from '../../spl/rows/row.js';
 import { sightAll } from '../../time/shapes.js';
 import { Stamp } from '../../time/stamp.js';
 import type { Funnel } from '../funnel.js';
-import { narrowingOf } from '../narrow/clause-need.js';
-import { type Need, needText } from '../narrow/need.js';
 import { hintsOf } from '../plan.js';
+import { narrowingOf } from '../prune/clause-query.js';
+import { type Need, needText } from '../prune/index-query.js';
 import type { Session } from '../session.js';
 import type { FoundRow, FunnelPicture, Page, Place } from './backend.js';
 

@@ -6,7 +6,7 @@ import { FilterFile } from '../../bucket/v1/filter-file.js';
 import { Catalog } from '../../store/catalog/catalog.js';
 import { bucketsOf, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import type { StoreFolder } from '../../store/store-folder.js';
-import { whyEmpty } from '../advice/why-empty.js';
+import { whyEmpty } from '../diagnostics/why-empty.js';
 import { SearchRun, sessionFor } from '../search.js';
 import type { Session } from '../session.js';
 import type {

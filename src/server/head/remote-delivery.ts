@@ -1,7 +1,7 @@
 /** Takes a search's pages from a server. The search, parsed here too, then learns what the server skipped and warned of. */
 
 import type { Delivery } from '../../search/delivery.js';
-import { PassagePage, ResultPage } from '../../search/result-page.js';
+import { PassagePage, ResultPage } from '../../search/results/result-page.js';
 import type { SearchRun } from '../../search/search.js';
 import type { Columns } from '../../spl/command.js';
 import type { Ending, SearchOrder } from '../searching/searcher.js';

@@ -3,8 +3,8 @@
 import { csvLine, csvRowWriter } from '../../base/csv.js';
 import { type CellPlacer, cellPlacer, joinCells } from '../../base/sparse-rows.js';
 import { formatBytes, formatCount } from '../../base/text.js';
-import { timeOf } from '../../search/result.js';
-import { rawOf } from '../../search/result-page.js';
+import { timeOf } from '../../search/results/result.js';
+import { rawOf } from '../../search/results/result-page.js';
 import { textOf, type Value } from '../../spl/rows/row.js';
 import { anyFieldTest, expandFields } from '../../spl/rows/wildcards.js';
 import { strftime } from '../../time/strftime.js';

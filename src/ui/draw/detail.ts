@@ -3,7 +3,7 @@
 import { formatCount, plural } from '../../base/text.js';
 import type { Clause } from '../../match/clause.js';
 import type { FoundRow } from '../../search/browse/backend.js';
-import { rawOf } from '../../search/result-page.js';
+import { rawOf } from '../../search/results/result-page.js';
 import type { Detail } from '../state/overlays.js';
 import { rowOf, textIn, timeIn } from '../state/rows.js';
 import { levelStyle, markedLines, originText } from './events.js';

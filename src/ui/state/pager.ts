@@ -2,7 +2,7 @@
 
 import type { AskOptions, FoundRow, Page, Paging, Place } from '../../search/browse/backend.js';
 import { justBefore } from '../../search/browse/place.js';
-import type { Direction } from '../../search/order.js';
+import type { Direction } from '../../search/scan/order.js';
 import { Cursor, type Movable } from './cursor.js';
 import type { Fault } from './host.js';
 

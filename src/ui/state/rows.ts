@@ -1,7 +1,7 @@
 /** Reads the rows that a backend gives. */
 
 import type { FoundRow } from '../../search/browse/backend.js';
-import { timeOf } from '../../search/result.js';
+import { timeOf } from '../../search/results/result.js';
 import { type Row, textOf, type Value } from '../../spl/rows/row.js';
 
 export function rowOf({ fields }: FoundRow): Row {

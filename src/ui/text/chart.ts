@@ -1,7 +1,7 @@
 /** Bars and time charts, in block characters. */
 
 import { formatCount, printable } from '../../base/text.js';
-import { timeOf } from '../../search/result.js';
+import { timeOf } from '../../search/results/result.js';
 import { numberOf, type Row } from '../../spl/rows/row.js';
 import { padded, widthOf } from './cells.js';
 import type { Screen, Style } from './screen.js';

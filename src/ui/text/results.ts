@@ -1,7 +1,7 @@
 /** Draws rows in the way that suits the command that made them. */
 
 import { cellPlacer } from '../../base/sparse-rows.js';
-import { timeOf } from '../../search/result.js';
+import { timeOf } from '../../search/results/result.js';
 import type { View } from '../../spl/command.js';
 import { numberOf, type Row, textOf, type Value } from '../../spl/rows/row.js';
 import { SPARKLINE_MARK } from '../../spl/stats/functions/sparkline.js';

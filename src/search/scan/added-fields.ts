@@ -1,13 +1,13 @@
 /** The fields that one search adds to those that events have: the user's own extractions, and `matched`. */
 
-import { LogidxError } from '../base/errors.js';
-import type { ExtractRule } from '../config/config.js';
-import type { Stream } from '../event/events.js';
-import { type EventCursor, type EventFieldReader, visibleName } from '../fields/event-fields.js';
-import { type Clause, combine } from '../match/clause.js';
-import { valueTest } from '../match/value-match.js';
-import { compilePattern, matchesOf, type Pattern } from '../spl/regex/index.js';
-import { removeColours } from '../terms/stages.js';
+import { LogidxError } from '../../base/errors.js';
+import type { ExtractRule } from '../../config/config.js';
+import type { Stream } from '../../event/events.js';
+import { type EventCursor, type EventFieldReader, visibleName } from '../../fields/event-fields.js';
+import { type Clause, combine } from '../../match/clause.js';
+import { valueTest } from '../../match/value-match.js';
+import { compilePattern, matchesOf, type Pattern } from '../../spl/regex/index.js';
+import { removeColours } from '../../terms/stages.js';
 
 /** Plain data, so that a worker extracts the same. */
 export interface AddedFields {

@@ -3,7 +3,7 @@
 import { groupBy } from '../../base/group-by.js';
 import { plural } from '../../base/text.js';
 import { anyEqualsTest } from '../../match/value-list.js';
-import { join, type Need, negate, type ValuesNeed } from './need.js';
+import { join, type Need, negate, type ValuesNeed } from './index-query.js';
 
 /** Shorter lists are left as they were written, to be named in messages. */
 const MIN_LIST_LENGTH = 8;

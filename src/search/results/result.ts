@@ -1,8 +1,8 @@
 /** Rows as they leave logidx. */
 
-import { numberOf, type Row, type Value } from '../spl/rows/row.js';
-import { isoTime, toMicros } from '../time/calendar.js';
-import type { Result } from './options.js';
+import { numberOf, type Row, type Value } from '../../spl/rows/row.js';
+import { isoTime, toMicros } from '../../time/calendar.js';
+import type { Result } from '../options.js';
 
 /** A `Date` holds no more. */
 const MAX_SECONDS = 8.64e12;

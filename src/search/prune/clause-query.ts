@@ -7,10 +7,10 @@ import { type Clause, type FieldTest, testsOf } from '../../match/clause.js';
 import { severityTest, subnetTest, valueTest } from '../../match/value-match.js';
 import { isLongToken } from '../../terms/keys.js';
 import { foldCase, tokenize } from '../../terms/tokenizer.js';
-import { MATCHED } from '../added-fields.js';
-import type { FieldReaders } from '../field-readers.js';
-import { derivedNeed } from './derived-need.js';
-import { ANY_EVENT, indexedNeed, join, type Narrowing, named, negate, textNeed } from './need.js';
+import { MATCHED } from '../scan/added-fields.js';
+import type { FieldReaders } from '../scan/field-readers.js';
+import { derivedNeed } from './derived-query.js';
+import { ANY_EVENT, indexedNeed, join, type Narrowing, named, negate, textNeed } from './index-query.js';
 
 const CANNOT_NARROW: Narrowing = { need: ANY_EVENT, isExact: false };
 /** The need of a longer list would take more memory than its events are likely to take time to scan. */

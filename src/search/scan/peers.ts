@@ -1,9 +1,9 @@
 /** The seam through which a search hands its buckets to other machines. */
 
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
+import type { Sweep, SweepOptions } from './scan.js';
 import type { ScanOrder } from './scan-service.js';
 import type { Scanner } from './scanner.js';
-import type { Sweep, SweepOptions } from './sweep.js';
 
 export interface Peers {
   /** Why this machine's list of buckets may lack some, if it may. */

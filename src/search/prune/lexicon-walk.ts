@@ -7,7 +7,7 @@ import { PatternIndex } from '../../match/pattern-index.js';
 import type { ValueTest } from '../../match/value-match.js';
 import { EVEN_HEX_KEY, FIRST_TEXT_BYTE, LONG_KEY, MAX_TOKEN_BYTES, ODD_HEX_KEY } from '../../terms/key-kinds.js';
 import { fieldKey, isHex, isLongToken, keyOfKind, keyText } from '../../terms/keys.js';
-import type { WildcardNeed } from './need.js';
+import type { WildcardNeed } from './index-query.js';
 
 const FIRST_TEXT_KEY = Uint8Array.of(FIRST_TEXT_BYTE);
 const LAST_TEXT_KEY = Uint8Array.of(0xff);

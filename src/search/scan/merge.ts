@@ -8,11 +8,11 @@ import { Heap } from '../../base/heap.js';
 import type { Spill } from '../../base/spill.js';
 import type { SlicePlace } from '../../bucket/v1/journal.js';
 import type { BucketReport } from '../funnel.js';
-import type { Candidates } from '../narrow/narrow-bucket.js';
-import { comparePlaces, type Direction, firstPlaceOf, moveToEvent, type Place } from '../order.js';
+import type { Candidates } from '../prune/prune-bucket.js';
+import { comparePlaces, type Direction, firstPlaceOf, moveToEvent, type Place } from './order.js';
 import { MatchPage } from './page.js';
+import type { Sweep } from './scan.js';
 import { MAX_TASK_SLICES, type Run } from './scanner.js';
-import type { Sweep } from './sweep.js';
 
 const PAGE_MATCHES = 2000;
 /** Matches that wait for their turn go to disk past this much, which takes logs whose times are badly mixed. */

@@ -5,19 +5,19 @@
  * Invariant: each field has the value that its own reader gives.
  */
 
-import { COMPUTED_FIELDS } from '../fields/computed-fields.js';
+import { COMPUTED_FIELDS } from '../../fields/computed-fields.js';
 import {
   allIndexedFields,
   DEFAULT_FIELD_NAMES,
   type EventCursor,
   ownName,
   type Value,
-} from '../fields/event-fields.js';
-import { columnNamed, splitCells, type TableLayout } from '../formats/csv/cells.js';
-import { extractAll } from '../formats/extract.js';
-import type { FieldSink } from '../formats/extractor.js';
-import { LONG_PATH_LENGTH } from '../formats/json/fields.js';
-import { removeColours } from '../terms/stages.js';
+} from '../../fields/event-fields.js';
+import { columnNamed, splitCells, type TableLayout } from '../../formats/csv/cells.js';
+import { extractAll } from '../../formats/extract.js';
+import type { FieldSink } from '../../formats/extractor.js';
+import { LONG_PATH_LENGTH } from '../../formats/json/fields.js';
+import { removeColours } from '../../terms/stages.js';
 
 /** Whether the field can only be an indexed one, or come from the text, under that very name. */
 export function isListedField(name: string): boolean {

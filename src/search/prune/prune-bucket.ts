@@ -18,8 +18,8 @@ import type { TimeRange } from '../../spl/environment.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';
 import type { IndexNarrowing } from '../plan.js';
+import { join, keepsAll, keepsNone, type Narrowing, type Need, NO_EVENT, named, needText } from './index-query.js';
 import { LexiconLookUp } from './lexicon-look-up.js';
-import { join, keepsAll, keepsNone, type Narrowing, type Need, NO_EVENT, named, needText } from './need.js';
 
 export type Narrowed =
   { readonly skippedBy: 'time' | 'filter' | 'lexicon' | 'frozen'; readonly reason?: string } | Candidates;

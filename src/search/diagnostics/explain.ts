@@ -9,9 +9,9 @@ import { needsOf } from '../../spl/runtime/run.js';
 import { withTopRows } from '../../spl/runtime/top-rows.js';
 import { isoTime } from '../../time/calendar.js';
 import { splitSteps } from '../execution.js';
-import type { FieldReaders } from '../field-readers.js';
-import { narrowingOf } from '../narrow/clause-need.js';
-import { filterTerms, join, keepsAll, keepsNone, type Need, needText } from '../narrow/need.js';
+import { narrowingOf } from '../prune/clause-query.js';
+import { filterTerms, join, keepsAll, keepsNone, type Need, needText } from '../prune/index-query.js';
+import type { FieldReaders } from '../scan/field-readers.js';
 import type { SearchRun } from '../search.js';
 import type { Session } from '../session.js';
 

@@ -1,11 +1,11 @@
 /** Results as they are handed to a reader: a page at a time, made into rows or bytes only when asked. */
 
-import { ALL_FIELDS, type Needs } from '../spl/rows/required-fields.js';
-import { type Row, textOf } from '../spl/rows/row.js';
-import { NO_ADDED_FIELDS } from './added-fields.js';
-import { FieldReaders } from './field-readers.js';
+import { ALL_FIELDS, type Needs } from '../../spl/rows/required-fields.js';
+import { type Row, textOf } from '../../spl/rows/row.js';
+import { NO_ADDED_FIELDS } from '../scan/added-fields.js';
+import { FieldReaders } from '../scan/field-readers.js';
+import { MatchPage } from '../scan/page.js';
 import { resultOf } from './result.js';
-import { MatchPage } from './sweep/page.js';
 
 export class ResultPage {
   /** Events that no command has touched, or the rows that commands have made. */

@@ -7,10 +7,10 @@ import type { Absorb } from '../../bucket/v1/slice-table.js';
 import type { Counter } from '../../spl/command.js';
 import { type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import { type BucketReport, FROZEN_LOSS, type Funnel, tallyOfReads } from '../funnel.js';
-import { type Candidates, narrowBucket, overlaps } from '../narrow/narrow-bucket.js';
-import { keepsNone } from '../narrow/need.js';
 import type { Plan } from '../plan.js';
-import { foldMatches } from './fold.js';
+import { keepsNone } from '../prune/index-query.js';
+import { type Candidates, narrowBucket, overlaps } from '../prune/prune-bucket.js';
+import { foldMatches } from './aggregate.js';
 import type { Run } from './scanner.js';
 import { REMOTE_WIDTH, type Runner } from './task-runner.js';
 

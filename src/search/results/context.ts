@@ -1,12 +1,12 @@
 /** Puts each match among its neighbours in its own file, as `grep -C` does. */
 
-import { ORIGIN, parseOrigin } from '../fields/computed-fields.js';
-import { EventCursor } from '../fields/event-fields.js';
-import { type Needs, needing } from '../spl/rows/required-fields.js';
-import { keepRow, type Row } from '../spl/rows/row.js';
-import { SourceRun } from '../store/read/source-run.js';
+import { ORIGIN, parseOrigin } from '../../fields/computed-fields.js';
+import { EventCursor } from '../../fields/event-fields.js';
+import { type Needs, needing } from '../../spl/rows/required-fields.js';
+import { keepRow, type Row } from '../../spl/rows/row.js';
+import { SourceRun } from '../../store/read/source-run.js';
+import type { Session } from '../session.js';
 import { CONTEXT, PassagePage, ResultPage } from './result-page.js';
-import type { Session } from './session.js';
 
 /** Passages are merged within a batch of matches, which bounds what is held. */
 const MAX_BATCH_BYTES = 32 * 1024 * 1024;

@@ -3,9 +3,9 @@
 import type { Absorb } from '../../bucket/v1/slice-table.js';
 import type { Counter } from '../../spl/command.js';
 import type { BucketReport } from '../funnel.js';
-import { keepsAll } from '../narrow/need.js';
+import { keepsAll } from '../prune/index-query.js';
+import type { Sweep } from './scan.js';
 import { MAX_TASK_SLICES } from './scanner.js';
-import type { Sweep } from './sweep.js';
 
 /** With a counter, whatever the catalog or the postings can count exactly is never read. */
 export async function foldMatches(sweep: Sweep, counter: Counter | undefined): Promise<void> {

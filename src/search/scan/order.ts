@@ -1,7 +1,7 @@
 /** The order of results: by time, then by id, so that equal times keep the order in which they were read. */
 
-import type { Span } from '../event/bounds.js';
-import type { Events } from '../event/events.js';
+import type { Span } from '../../event/bounds.js';
+import type { Events } from '../../event/events.js';
 
 /** 1 for oldest first, -1 for newest first. */
 export type Direction = 1 | -1;

@@ -1,11 +1,16 @@
 /** Reads any field of an event for one search, and makes rows of events. */
 
-import { allEventFields, type EventCursor, type EventFieldReader, eventFieldReader } from '../fields/event-fields.js';
-import { levelNamed } from '../formats/level/names.js';
-import { type Access, EVENT_ACCESS, MANY_FIELDS } from '../match/matcher.js';
-import { TermList } from '../match/term-list.js';
-import { type Needs, namedIn, needsAll } from '../spl/rows/required-fields.js';
-import { fromValues, type Row, type Value } from '../spl/rows/row.js';
+import {
+  allEventFields,
+  type EventCursor,
+  type EventFieldReader,
+  eventFieldReader,
+} from '../../fields/event-fields.js';
+import { levelNamed } from '../../formats/level/names.js';
+import { type Access, EVENT_ACCESS, MANY_FIELDS } from '../../match/matcher.js';
+import { TermList } from '../../match/term-list.js';
+import { type Needs, namedIn, needsAll } from '../../spl/rows/required-fields.js';
+import { fromValues, type Row, type Value } from '../../spl/rows/row.js';
 import { type AddedFields, Extraction, MATCHED } from './added-fields.js';
 import { isListedField, listedFieldsReader } from './many-fields.js';
 

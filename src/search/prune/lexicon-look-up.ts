@@ -1,8 +1,8 @@
 import { allEvents, type EventSet, intersect, isEmpty, noEvents, subtract, unite } from '../../bucket/event-set.js';
 import { countSet, type Posting } from '../../bucket/v1/reader-kernel.js';
 import type { Tsidx } from '../../bucket/v1/tsidx.js';
+import type { Need, WildcardNeed } from './index-query.js';
 import { tokensLike, tokensLikeEach, valuesLike, worthOneWalk } from './lexicon-walk.js';
-import type { Need, WildcardNeed } from './need.js';
 
 /** With this few events left, reading them costs less than walking the lexicon. */
 const TOO_FEW_TO_WALK = 8;

@@ -17,10 +17,10 @@ import type { Needs } from '../../spl/rows/required-fields.js';
 import { keepRow, type Row } from '../../spl/rows/row.js';
 import { chainStages } from '../../spl/runtime/run.js';
 import { isPassedOver, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
-import type { AddedFields } from '../added-fields.js';
-import { FieldReaders } from '../field-readers.js';
 import { emptyTally, type Tally, tallyOfReads } from '../funnel.js';
-import { type Direction, sortedNumbers } from '../order.js';
+import type { AddedFields } from './added-fields.js';
+import { FieldReaders } from './field-readers.js';
+import { type Direction, sortedNumbers } from './order.js';
 
 export interface ScanPlan {
   readonly clause: Clause;

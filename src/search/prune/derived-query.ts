@@ -6,7 +6,7 @@ import { LEVEL_WORDS, LEVELS, type Level } from '../../formats/level/names.js';
 import { levelSpellings, type Spelling } from '../../formats/level/spellings.js';
 import type { FieldTest } from '../../match/clause.js';
 import { severityTest, valueTest } from '../../match/value-match.js';
-import { indexedNeed, join, type Need, NO_EVENT, named, negate, textNeed } from './need.js';
+import { indexedNeed, join, type Need, NO_EVENT, named, negate, textNeed } from './index-query.js';
 
 /** Met by every event whose derived value passes the test. */
 export function derivedNeed(test: FieldTest): Need {

@@ -1,0 +1,10 @@
+/** The script of a thread that scans slices. */
+
+import { serve } from '../../base/threads/rpc.js';
+import { buffersOf } from '../../event/events.js';
+import { ScanService } from './scan-service.js';
+import type { TaskResult } from './scanner.js';
+
+serve(new ScanService(), ({ run }: Partial<TaskResult>) =>
+  run ? [...buffersOf(run.events), run.order.buffer as ArrayBuffer] : [],
+);
