@@ -24,11 +24,11 @@ const PROGRAMS = {
   'isolated-worker': 'src/search/isolated-worker.ts',
   'browse-worker': 'src/search/browse/browse-worker.ts',
   'server-search-worker': 'src/server/searching/worker.ts',
-  'server-reader-worker': 'src/server/hec/reader-worker.ts',
-  'server-upkeep-worker': 'src/server/upkeep/worker.ts',
+  'server-reader-worker': 'src/server/protocols/hec/reader-worker.ts',
+  'server-upkeep-worker': 'src/server/maintenance/worker.ts',
   'cluster-head-worker': 'src/cluster/search/head-worker.ts',
   'cluster-task-worker': 'src/cluster/search/task-worker.ts',
-  'cluster-upkeep-worker': 'src/cluster/upkeep/worker.ts',
+  'cluster-upkeep-worker': 'src/cluster/maintenance/worker.ts',
   'ingest-process': 'src/ui/ingest-process.ts',
 };
 

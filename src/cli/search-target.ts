@@ -23,8 +23,8 @@ export function localTarget(store: Store): SearchTarget {
 }
 
 export async function serverTarget(local: Store, url: string): Promise<SearchTarget> {
-  const { Remote } = await import('../server/head/remote.js');
-  const { RemoteDelivery } = await import('../server/head/remote-delivery.js');
+  const { Remote } = await import('../client/server-searcher.js');
+  const { RemoteDelivery } = await import('../client/remote-delivery.js');
   const remote = new Remote(url);
   const folder = new DistantStore(remote.url, await remote.summary());
   const text = (time: Date | string | undefined): string | undefined =>

@@ -1,10 +1,10 @@
 /** One connection's view of a cluster: what NATS keeps for it. */
 
 import { LogidxError } from '../base/errors.js';
+import { type Founding, foundingIn } from './catalog/bootstrap.js';
 import { CommitLog } from './catalog/commit-log.js';
-import { type Founding, foundingIn } from './catalog/founding.js';
 import { Blobs } from './nats/blobs.js';
-import { Link } from './nats/link.js';
+import { Link } from './nats/connection.js';
 import { Queue } from './queue/queue.js';
 import { Spill } from './queue/spill.js';
 

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration } from '../base/text.js';
 import { existingCluster } from './cluster.js';
 import { LAG_WARNING_MILLISECONDS } from './limits.js';
-import { CALL_MILLISECONDS, type Member, Roster } from './members/roster.js';
+import { CALL_MILLISECONDS, type Member, Roster } from './membership/members.js';
 import { type Usage, usageOf } from './nats/quota.js';
 import { type Backlog, backlogOf } from './queue/backlog.js';
 

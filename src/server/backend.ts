@@ -3,9 +3,9 @@
 import type { StoreFolder } from '../store/store-folder.js';
 import type { Sink } from './intake/intake.js';
 import { StoreSink } from './intake/store-sink.js';
+import { keepUp } from './maintenance/rounds.js';
 import type { Metrics } from './metrics.js';
 import type { SearchSite } from './searching/process-searcher.js';
-import { keepUp } from './upkeep/rounds.js';
 
 export interface Backend {
   readonly sink: Sink;

@@ -3,8 +3,8 @@
 import type { IncomingMessage } from 'node:http';
 import { createGunzip } from 'node:zlib';
 import { formatBytes } from '../base/text.js';
+import { Refusal } from './http-error.js';
 import { MAX_BODY_BYTES, MAX_BYTES_IN_HAND } from './limits.js';
-import { Refusal } from './refusal.js';
 
 /** A body this small is always let in, so that a flood of events does not lock searches out. */
 const SMALL_BYTES = 64 * 1024;

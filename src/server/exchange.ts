@@ -5,10 +5,10 @@ import type { Server } from 'node:net';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { formatCount } from '../base/text.js';
 import { thisMachine } from '../fields/computed-fields.js';
-import { type Caller, may, secretIn } from './auth/gate.js';
+import { type Caller, may, secretIn } from './auth/authenticator.js';
 import type { Right } from './auth/token-file.js';
+import { Refusal } from './http-error.js';
 import { MAX_CONNECTIONS, STALL_MILLISECONDS } from './limits.js';
-import { Refusal } from './refusal.js';
 import type { DeletionWatch } from './searching/deletion-watch.js';
 import type { Services } from './services.js';
 

@@ -2,14 +2,14 @@
 
 import type { Server } from 'node:http';
 import { type FastifyInstance, type FastifyReply, fastify } from 'fastify';
+import { COLLECTOR, LOGIDX_HEADER, LOGIDX_PROTOCOL } from '../wire/hec.js';
+import { addSearchHead } from './api/native/routes.js';
+import { sendFailure } from './api/splunk/replies.js';
+import { addRestApi } from './api/splunk/routes.js';
 import { CLIENT_GONE, callerOf, capConnections } from './exchange.js';
-import { addSearchHead } from './head/routes.js';
-import { COLLECTOR, LOGIDX_HEADER, LOGIDX_PROTOCOL } from './hec/protocol.js';
-import { addCollector } from './hec/routes.js';
+import { faultText, statusOf } from './http-error.js';
 import { HEADERS_MILLISECONDS, REQUEST_MILLISECONDS } from './limits.js';
-import { faultText, statusOf } from './refusal.js';
-import { sendFailure } from './rest/replies.js';
-import { addRestApi } from './rest/routes.js';
+import { addCollector } from './protocols/hec/routes.js';
 import type { Services } from './services.js';
 
 const CHECK_MILLISECONDS = 1000;

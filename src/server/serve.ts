@@ -11,11 +11,10 @@ import { storeError } from '../base/store-error.js';
 import { readConfig } from '../config/config.js';
 import { SettingsByPath } from '../ingest/settings.js';
 import { DEFAULT_INDEX, type StoreFolder } from '../store/store-folder.js';
-import { Gate } from './auth/gate.js';
+import { Gate } from './auth/authenticator.js';
 import { addToken, MAIN_TOKEN_NAME } from './auth/token-file.js';
 import { type Backend, type Premises, standAlone } from './backend.js';
 import { BodyReader } from './body.js';
-import { Readers } from './hec/readers.js';
 import { httpServer, type Tls } from './http.js';
 import { Intake } from './intake/intake.js';
 import {
@@ -25,11 +24,12 @@ import {
   MAX_BYTES_OF_ALL_REPLIES,
 } from './limits.js';
 import { Metrics } from './metrics.js';
+import { Readers } from './protocols/hec/readers.js';
+import { type Listener, listenForTcp, listenForUdp } from './protocols/syslog/listeners.js';
 import { DeletionWatch } from './searching/deletion-watch.js';
 import { MemoryQuota } from './searching/memory-quota.js';
 import { ProcessSearcher } from './searching/process-searcher.js';
 import type { Services } from './services.js';
-import { type Listener, listenForTcp, listenForUdp } from './syslog/listeners.js';
 
 const REPEAT_MILLISECONDS = 60_000;
 const MAX_REMEMBERED_MESSAGES = 100;

@@ -1,11 +1,11 @@
 /** What the routes and listeners are given. */
 
 import type { SettingsByPath } from '../ingest/settings.js';
-import type { Gate } from './auth/gate.js';
+import type { Gate } from './auth/authenticator.js';
 import type { BodyReader } from './body.js';
-import type { Readers } from './hec/readers.js';
 import type { Intake } from './intake/intake.js';
 import type { Metrics } from './metrics.js';
+import type { Readers } from './protocols/hec/readers.js';
 import type { DeletionWatch } from './searching/deletion-watch.js';
 import type { MemoryQuota } from './searching/memory-quota.js';
 import type { Searcher } from './searching/searcher.js';

@@ -1,7 +1,7 @@
 import './timers.js';
 import { expect, onTestFinished, test } from 'vitest';
-import { Lease } from '../../src/cluster/members/lease.js';
-import { Link } from '../../src/cluster/nats/link.js';
+import { Lease } from '../../src/cluster/membership/lease.js';
+import { Link } from '../../src/cluster/nats/connection.js';
 import { startNats } from '../support/nats.mjs';
 import { shortOrSoak } from '../support/soak.js';
 import { SLOWLY } from './support.js';

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { basename } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Client } from '../../src/server/client.js';
-import { stateFolderFor } from '../../src/server/forward/forward.js';
+import { stateFolderFor } from '../../src/client/forward/forward.js';
+import { Client } from '../../src/client/http-client.js';
 import { scratch } from '../support/scratch.js';
 import { run, TOKEN } from './support.js';
 

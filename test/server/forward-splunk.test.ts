@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Channel } from '../../src/server/forward/channel.js';
+import { Channel } from '../../src/client/forward/channel.js';
 import { jsonLines, PATIENCE } from '../support/cli.js';
 import { asText, logLines, scratch } from '../support/scratch.js';
 import { startSplunk } from './splunk-stand-in.js';

@@ -5,7 +5,7 @@ import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { BodyReader } from '../../src/server/body.js';
-import { hecFailure } from '../../src/server/hec/status.js';
+import { hecFailure } from '../../src/server/protocols/hec/status.js';
 import { PATIENCE } from '../support/cli.js';
 import { serveHere } from './in-process.js';
 import { serverForFile, TOKEN } from './support.js';

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text as textOf } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { LOGIDX_HEADER, LOGIDX_PROTOCOL } from '../../src/server/hec/protocol.js';
+import { LOGIDX_HEADER, LOGIDX_PROTOCOL } from '../../src/wire/hec.js';
 import { PATIENCE, ROOT } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { inTerminal, inUi } from '../support/terminal.js';

@@ -1,6 +1,6 @@
 /** Lets so many pieces of work run at once, and so many more wait their turn. */
 
-import { Refusal } from '../../server/refusal.js';
+import { Refusal } from '../../server/http-error.js';
 
 export class Turns {
   running = 0;

@@ -89,7 +89,7 @@ async function serverEngine(url: string, paths: readonly string[], tz: string | 
       remedy: 'Send them with "logidx forward". A search goes after --query.',
     });
   }
-  const backend = new (await import('../../server/head/remote.js')).Remote(url, tz ?? machineZone());
+  const backend = new (await import('../../client/server-searcher.js')).Remote(url, tz ?? machineZone());
   // A wrong URL or token is told before the screen is taken over.
   await backend.summary();
   return { backend, flags: ['--server', backend.url], shownFlags: ['--server', backend.url] };

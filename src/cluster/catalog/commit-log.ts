@@ -16,7 +16,7 @@ import { uninterrupted } from '../../base/threads/thread-gate.js';
 import { CatalogState, type Change } from '../../store/catalog/catalog-state.js';
 import { STORE_FORMAT } from '../../store/store-folder.js';
 import { type Blobs, blobNamedIn } from '../nats/blobs.js';
-import type { Link } from '../nats/link.js';
+import type { Link } from '../nats/connection.js';
 
 const STREAM = 'LOGIDX_COMMITS';
 const ANY_SUBJECT = 'logidx.commit.*';

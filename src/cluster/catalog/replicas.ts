@@ -2,9 +2,9 @@
 
 import { LogidxError } from '../../base/errors.js';
 import { DEFAULT_REPLICAS } from '../limits.js';
-import { type Link, NatsFull } from '../nats/link.js';
+import { type Link, NatsFull } from '../nats/connection.js';
+import { foundingIn } from './bootstrap.js';
 import { CLUSTER, type CommitLog } from './commit-log.js';
-import { foundingIn } from './founding.js';
 
 /** Set once a node has been given `--replicas 1`. A cluster with one replica and no such mark never chose that. */
 const ONE_REPLICA_CHOSEN = 'oneReplicaChosen';

@@ -8,7 +8,7 @@
 import { randomBytes } from 'node:crypto';
 import type { StoredMsg } from '@nats-io/jetstream';
 import { type MsgHdrs, headers as newHeaders } from '@nats-io/transport-node';
-import { type Link, NatsFull } from './link.js';
+import { type Link, NatsFull } from './connection.js';
 
 const STREAM = 'LOGIDX_BLOBS';
 const SUBJECT = 'logidx.blob';

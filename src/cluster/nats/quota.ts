@@ -7,8 +7,8 @@ import { formatBytes } from '../../base/text.js';
 import { CLUSTER, type CommitLog } from '../catalog/commit-log.js';
 import type { Cluster } from '../cluster.js';
 import { BACKLOG_BYTES_PER_PARTITION } from '../limits.js';
-import { LEASE_STREAM } from '../members/lease.js';
-import { type Link, RAISE_QUOTA, unless } from './link.js';
+import { LEASE_STREAM } from '../membership/lease.js';
+import { type Link, RAISE_QUOTA, unless } from './connection.js';
 
 const QUOTA = 'quota';
 /** Batches may fill this share of the quota. The rest is for the commits that empty the queue, and for shared files. */

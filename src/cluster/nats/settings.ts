@@ -12,7 +12,7 @@ import {
   usernamePasswordAuthenticator,
 } from '@nats-io/transport-node';
 import { LogidxError, reasonOf } from '../../base/errors.js';
-import { isLocalHost } from '../../server/client.js';
+import { isLocalHost } from '../../client/http-client.js';
 
 /** With no user, password or token, so that it can be stored and shown. */
 export function publicAddress(cluster: string): string {

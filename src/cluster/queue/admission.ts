@@ -7,11 +7,11 @@
 
 import { inSeries, shared } from '../../base/async/pacing.js';
 import { formatBytes } from '../../base/text.js';
-import { Refusal } from '../../server/refusal.js';
+import { Refusal } from '../../server/http-error.js';
 import type { Cluster } from '../cluster.js';
-import { Lease, leaseSubject } from '../members/lease.js';
-import type { Presence } from '../members/presence.js';
-import { NatsFull } from '../nats/link.js';
+import type { Presence } from '../membership/heartbeat.js';
+import { Lease, leaseSubject } from '../membership/lease.js';
+import { NatsFull } from '../nats/connection.js';
 import { measureQuota, recordedQuota, type Usage, usageOf } from '../nats/quota.js';
 
 /** An account's limit can change at any time, and so can what other streams have reserved. */

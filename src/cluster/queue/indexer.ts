@@ -1,15 +1,15 @@
 /** Keeps a shift going over the partitions that the roster gives this node. */
 
 import { pause } from '../../base/async/pacing.js';
-import { faultText } from '../../server/refusal.js';
+import { faultText } from '../../server/http-error.js';
 import { Overtaken } from '../catalog/commit-log.js';
 import { BEAT_MILLISECONDS, TROUBLE_MILLISECONDS } from '../limits.js';
-import type { Presence } from '../members/presence.js';
-import { NatsFull } from '../nats/link.js';
+import type { Presence } from '../membership/heartbeat.js';
+import { NatsFull } from '../nats/connection.js';
 import type { Admission } from './admission.js';
+import { Shift, type Workplace } from './consumer.js';
 import { FLUSH_SUBJECT } from './read-barrier.js';
 import { spillQueue } from './reclaim.js';
-import { Shift, type Workplace } from './shift.js';
 
 const LOOK_MILLISECONDS = 100;
 

@@ -8,13 +8,13 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ByteWriter, LINE_FEED } from '../../base/bytes.js';
+import { Refusal } from '../../server/http-error.js';
 import { ARRIVAL, ARRIVAL_WIDTH, type Batch, eventCount } from '../../server/intake/batch.js';
 import type { Sink } from '../../server/intake/intake.js';
-import { Refusal } from '../../server/refusal.js';
 import type { Cluster } from '../cluster.js';
 import { PUBLISH_MILLISECONDS } from '../limits.js';
 import { blobNamedIn, type Parcel } from '../nats/blobs.js';
-import { NatsFull } from '../nats/link.js';
+import { NatsFull } from '../nats/connection.js';
 import type { Admission } from './admission.js';
 import { encodeBatches } from './queue.js';
 

@@ -10,7 +10,7 @@ import type { Batch, Receipt } from '../../server/intake/batch.js';
 import { STORE_FORMAT } from '../../store/store-folder.js';
 import { mustBeOwnFormat } from '../catalog/commit-log.js';
 import { type Blobs, blobNamedIn, type Parcel } from '../nats/blobs.js';
-import type { Link } from '../nats/link.js';
+import type { Link } from '../nats/connection.js';
 import type { Spill } from './spill.js';
 
 const SENDER_HEADER = 'Logidx-Sender';

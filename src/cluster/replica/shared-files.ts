@@ -15,7 +15,7 @@ import { statOrNothing } from '../../ingest/discover/walk.js';
 import { checkLookupSize } from '../../lookups/lookup-csv.js';
 import { isLookupName, LOOKUP_FOLDER } from '../../lookups/lookups.js';
 import { mergeTokens, readTokens, TOKEN_FILE } from '../../server/auth/token-file.js';
-import { faultText } from '../../server/refusal.js';
+import { faultText } from '../../server/http-error.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { CLUSTER, type CommitLog } from '../catalog/commit-log.js';
 import type { Cluster } from '../cluster.js';

@@ -10,10 +10,10 @@ import { deserialize, serialize } from 'node:v8';
 import type { SweepOptions } from '../../search/scan/scan.js';
 import type { ScanOrder } from '../../search/scan/scan-service.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
-import type { Link } from '../nats/link.js';
-import type { Answers, Briefing, Errand, TaskKind, Tasks } from './errand.js';
+import type { Link } from '../nats/connection.js';
 import { deliver } from './exchange.js';
-import { lookupPrintsOf } from './lookup-prints.js';
+import { lookupPrintsOf } from './lookup-digests.js';
+import type { Answers, Briefing, Errand, TaskKind, Tasks } from './task.js';
 import { TaskService } from './task-service.js';
 
 /** After these, the head does the task itself. */

@@ -10,7 +10,7 @@
 
 import { type MsgHdrs, headers as newHeaders } from '@nats-io/transport-node';
 import { REQUEST_MILLISECONDS } from '../limits.js';
-import type { Link } from '../nats/link.js';
+import type { Link } from '../nats/connection.js';
 
 export type Verb = 'put' | 'run' | 'next' | 'drop';
 export type Status = 'working' | 'more' | 'last' | 'failed';

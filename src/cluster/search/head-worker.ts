@@ -3,10 +3,10 @@
 import { serveParent } from '../../base/threads/process-rpc.js';
 import type { Ending } from '../../server/searching/searcher.js';
 import { SearchWorker } from '../../server/searching/service.js';
-import { Link } from '../nats/link.js';
-import { ClusterSweep } from './cluster-sweep.js';
+import { Link } from '../nats/connection.js';
+import { ClusterSweep } from './cluster-scan.js';
 import { Dispatcher } from './dispatcher.js';
-import type { Briefing } from './errand.js';
+import type { Briefing } from './task.js';
 
 let link: Promise<Link> | undefined;
 

@@ -12,8 +12,8 @@ import { ScanService } from '../../search/scan/scan-service.js';
 import { TaskRunner } from '../../search/scan/task-runner.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { StoreFolder } from '../../store/store-folder.js';
-import type { Answers, Errand, Swept, TaskKind } from './errand.js';
-import { mustHaveLookups } from './lookup-prints.js';
+import { mustHaveLookups } from './lookup-digests.js';
+import type { Answers, Errand, Swept, TaskKind } from './task.js';
 
 const SCANNERS_KEPT = 4;
 

@@ -3,8 +3,8 @@
 import { ByteWriter, LINE_FEED } from '../../base/bytes.js';
 import { formatBytes, formatCount } from '../../base/text.js';
 import type { Stream } from '../../event/events.js';
+import { Refusal } from '../http-error.js';
 import { MAX_BODY_BYTES, MAX_REQUEST_EVENTS, MAX_REQUEST_STREAMS } from '../limits.js';
-import { Refusal } from '../refusal.js';
 import type { Batch } from './batch.js';
 
 /** Roughly what each takes in memory, besides its text. */

@@ -1,9 +1,9 @@
 /** Lets the listeners' batches in, within the limits on memory and indexes, and passes them to whatever keeps them. */
 
 import type { StoreFolder } from '../../store/store-folder.js';
+import { faultOf, Refusal, shuttingDown } from '../http-error.js';
 import { MAX_INDEXES, MAX_QUEUED_BYTES } from '../limits.js';
 import type { Metrics } from '../metrics.js';
-import { faultOf, Refusal, shuttingDown } from '../refusal.js';
 import type { Batch } from './batch.js';
 
 const QUEUE_FULL = 'More events are waiting for the disk than the queue holds.';

@@ -11,7 +11,7 @@ import { join } from 'node:path';
 import { statOrNothing } from '../../ingest/discover/walk.js';
 import { CATALOG } from '../../store/catalog/catalog.js';
 import { CACHE_FOLDER, type StoreFolder } from '../../store/store-folder.js';
-import { Refusal } from '../refusal.js';
+import { Refusal } from '../http-error.js';
 
 const CHECK_MILLISECONDS = 100;
 

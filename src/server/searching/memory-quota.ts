@@ -1,6 +1,6 @@
 /** Bounds what all requests together keep in memory, however long they wait for their turn or for a slow client. */
 
-import { Refusal } from '../refusal.js';
+import { Refusal } from '../http-error.js';
 
 /** This much is always let through. The limit on connections bounds the sum of those. */
 const SMALL_BYTES = 64 * 1024;

@@ -1,0 +1,90 @@
+/**
+ * The files in which a forwarder keeps events from when it reads them until they are acknowledged. Each is JSON in
+ * Latin-1, and is named `parcel-N`, in the order of reading.
+ */
+
+import { appendFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { readWholeFile, replaceFile } from '../../base/file-system.js';
+import type { Receipt } from '../../server/intake/batch.js';
+import type { CatalogWriter } from '../../store/catalog/catalog-writer.js';
+import { BYTES } from './envelope.js';
+
+/** Version 0.1.0 had one file, with no number. */
+const PARCEL_FILE = /^parcel(?:-(\d+))?$/;
+const REFUSED_FILE = 'refused.ndjson';
+
+/** The body of one request, with the number by which a logidx server knows it. */
+export interface Request extends Receipt {
+  /** One a line. */
+  readonly envelopes: string;
+}
+
+export interface Parcel {
+  readonly name: string;
+  /** Those that have not been acknowledged. */
+  readonly requests: Request[];
+  /** JSON, as UTF-8, since a path may hold any character. */
+  readonly checkpoints: string;
+}
+
+/** As 0.1.0 wrote it. The number is that of the first request. */
+interface FirstParcel extends Receipt {
+  readonly requests: readonly string[];
+  readonly checkpoints: string;
+}
+
+export class ParcelFolder {
+  private nextNumber = 1;
+
+  constructor(private readonly catalog: CatalogWriter) {}
+
+  get refusedPath(): string {
+    return join(this.catalog.index.path, REFUSED_FILE);
+  }
+
+  /** What an earlier run left, oldest first. All must be committed before another is made. */
+  left(): Parcel[] {
+    const { files, path } = this.catalog.index;
+    const numberOf = (name: string): number => Number(PARCEL_FILE.exec(name)?.[1] ?? 0);
+    const names = files.list(path).filter((name) => PARCEL_FILE.test(name));
+    return names
+      .sort((a, b) => numberOf(a) - numberOf(b))
+      .map((name) => {
+        const saved: Omit<Parcel, 'name'> | FirstParcel = JSON.parse(
+          readWholeFile(files, join(path, name)).toString(BYTES),
+        );
+        const requests =
+          'sender' in saved
+            ? saved.requests.map((envelopes, i) => ({ sender: saved.sender, number: saved.number + i, envelopes }))
+            : saved.requests;
+        return { name, requests, checkpoints: saved.checkpoints };
+      });
+  }
+
+  async make(requests: Request[], changes: ReadonlyMap<string, object | null>): Promise<Parcel> {
+    const checkpoints = Buffer.from(JSON.stringify([...changes])).toString(BYTES);
+    const parcel = { name: `parcel-${this.nextNumber++}`, requests, checkpoints };
+    await this.save(parcel);
+    return parcel;
+  }
+
+  save({ name, requests, checkpoints }: Parcel): Promise<void> {
+    const { files, path } = this.catalog.index;
+    return replaceFile(files, path, name, Buffer.from(JSON.stringify({ requests, checkpoints }), BYTES));
+  }
+
+  /** Moves the checkpoints past its events. */
+  async commit({ name, checkpoints }: Parcel): Promise<void> {
+    const { files, path } = this.catalog.index;
+    await this.catalog.write({ checkpoints: JSON.parse(Buffer.from(checkpoints, BYTES).toString()) });
+    files.remove(join(path, name));
+    // If a power cut brought it back after a later one had gone, it would move the checkpoints back.
+    await files.syncFolder(path);
+  }
+
+  /** The checkpoint will pass the event, and a pipe cannot be read again, so this may be its only copy. */
+  keepRefused(envelope: string): Promise<void> {
+    return appendFile(this.refusedPath, envelope, { encoding: BYTES, mode: 0o600, flush: true });
+  }
+}

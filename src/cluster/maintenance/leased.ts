@@ -1,0 +1,45 @@
+/** Runs the upkeep's thread for as long as this node holds the lease. */
+
+import { pause } from '../../base/async/pacing.js';
+import { type Executor, inWorkerThread } from '../../base/threads/rpc.js';
+import { faultText } from '../../server/http-error.js';
+import { UPKEEP_NICENESS } from '../../server/limits.js';
+import { BEAT_MILLISECONDS } from '../limits.js';
+import type { Presence } from '../membership/heartbeat.js';
+import type { Lease } from '../membership/lease.js';
+import type { UpkeepThread } from './worker.js';
+
+export async function keepUpUnderLease(
+  lease: Lease,
+  presence: Presence,
+  order: { readonly url: string; readonly storePath: string },
+  warn: (message: string) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  let thread: Executor<UpkeepThread> | undefined;
+  const stop = async (): Promise<void> => {
+    const ending = thread;
+    thread = undefined;
+    await ending?.stop();
+  };
+  const start = (): void => {
+    const started = inWorkerThread<UpkeepThread>('cluster-upkeep-worker.cjs', { niceness: UPKEEP_NICENESS });
+    thread = started;
+    started
+      .call('run', order, undefined, (notice) => warn(String(notice)))
+      .catch((error: unknown) => {
+        if (thread !== started) return undefined;
+        warn(`Some upkeep was put off: ${faultText(error)}`);
+        return stop();
+      });
+  };
+
+  for (; !signal.aborted; await pause(BEAT_MILLISECONDS, signal)) {
+    // A node that cannot index could not merge either, so it lets the lease run out.
+    const hasUpkeep = !presence.self.trouble && (await lease.claim().catch(() => false));
+    presence.tell({ hasUpkeep });
+    if (!hasUpkeep) await stop();
+    else if (!thread) start();
+  }
+  await stop();
+}

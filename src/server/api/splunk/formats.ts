@@ -1,0 +1,209 @@
+/** Results in the shapes of Splunk's `output_mode`. Every value is a string, or an array of them. */
+
+import { csvLine, csvRowWriter } from '../../../base/csv.js';
+import { type CellPlacer, cellPlacer, joinCells } from '../../../base/sparse-rows.js';
+import { formatBytes, formatCount } from '../../../base/text.js';
+import { timeOf } from '../../../search/results/result.js';
+import { rawOf } from '../../../search/results/result-page.js';
+import { textOf, type Value } from '../../../spl/rows/row.js';
+import { anyFieldTest, expandFields } from '../../../spl/rows/wildcards.js';
+import { strftime } from '../../../time/strftime.js';
+import { zoneNamed } from '../../../time/zone.js';
+import { JSON_TYPE } from '../../exchange.js';
+import { Refusal } from '../../http-error.js';
+import { MAX_COLUMNS, MAX_COLUMNS_BYTES } from '../../limits.js';
+import type { PlainRow } from '../../searching/searcher.js';
+import type { Params } from './params.js';
+import { element, type Message, messagesXml, XML_DECLARATION, XML_TYPE, xmlText } from './xml.js';
+
+const OUTPUT_MODES = ['xml', 'json', 'json_rows', 'json_cols', 'csv', 'raw'] as const;
+export type OutputMode = (typeof OUTPUT_MODES)[number];
+
+/** What a reply says about its results. */
+export interface Remarks {
+  readonly messages: readonly Message[];
+  /** Whether the search is still running. */
+  readonly isPreview?: boolean;
+}
+
+type Pages = Iterable<readonly PlainRow[]>;
+type Shown = string | readonly string[];
+
+/** The event loop makes each piece of a reply in one go. */
+const PIECE_CELLS = 20_000;
+const NULL_CELL = ',null';
+const LOCAL_ZONE = zoneNamed(undefined);
+
+export class Formatter {
+  readonly mode: OutputMode;
+  /** The fields that were asked for. None is all. */
+  private readonly patterns: string[];
+  private readonly timeFormat: string | undefined;
+  private readonly isWanted: (name: string) => boolean;
+
+  constructor(params: Params) {
+    this.mode = params.oneOf('output_mode', OUTPUT_MODES);
+    this.timeFormat = params.timeFormat('output_time_format');
+    this.patterns = params.fieldList();
+    this.isWanted = this.patterns.length > 0 ? anyFieldTest(this.patterns) : () => true;
+  }
+
+  get contentType(): string {
+    if (this.mode === 'xml') return XML_TYPE;
+    return this.hasMessages ? JSON_TYPE : `text/${this.mode === 'csv' ? 'csv' : 'plain'}; charset=utf-8`;
+  }
+
+  /** Whether it has a place for anything but the results. */
+  get hasMessages(): boolean {
+    return this.mode !== 'csv' && this.mode !== 'raw';
+  }
+
+  fieldsAmong(all: readonly string[]): readonly string[] {
+    const { patterns } = this;
+    const fields = patterns.length > 0 ? expandFields(patterns, all) : all;
+    const among = patterns.some((pattern) => pattern.includes('*')) ? all : fields;
+    if (among.length <= MAX_COLUMNS || !this.isTable) return fields;
+    throw new Refusal(
+      400,
+      `The results have more than ${formatCount(MAX_COLUMNS)} different fields, too many for a table.`,
+      'Use output_mode=json, or name the fields with "| table".',
+    );
+  }
+
+  object(row: PlainRow): string {
+    return JSON.stringify(
+      Object.fromEntries(
+        row.filter(([name]) => this.isWanted(name)).map(([name, value]) => [name, this.shown(name, value)]),
+      ),
+    );
+  }
+
+  /** For CSV and raw text. */
+  *lines(pages: Pages, fields: readonly string[]): Generator<string> {
+    const lineOf =
+      this.mode === 'raw'
+        ? (row: PlainRow): string => `${rawOf(new Map(row))}\n`
+        : csvRowWriter(fields, (name, value: Value) => textOf(this.shown(name, value)));
+    for (const rows of this.pieces(pages, fields)) yield rows.map(lineOf).join('');
+  }
+
+  header(fields: readonly string[]): string {
+    return this.mode === 'csv' && fields.length > 0 ? csvLine(fields) : '';
+  }
+
+  /** A whole reply, piece by piece. */
+  *document(pages: Pages, all: readonly string[], offset: number, remarks: Remarks): Generator<string> {
+    const { messages, isPreview: preview = false } = remarks;
+    const fields = this.fieldsAmong(all);
+    if (!this.hasMessages) {
+      yield this.header(fields);
+      return yield* this.lines(pages, fields);
+    }
+    if (this.mode === 'xml') return yield* this.xmlDocument(pages, fields, offset, remarks);
+    const named = this.mode === 'json' ? fields.map((name) => ({ name })) : fields;
+    const head = JSON.stringify({ preview, init_offset: offset, messages, fields: named }).slice(0, -1);
+    const cellsOf = cellPlacer(fields, (name, value: Value) => JSON.stringify(this.shown(name, value)));
+    if (this.mode === 'json_cols') return yield* columnsOf(head, this.pieces(pages, fields), fields, cellsOf);
+    const jsonOf = (row: PlainRow): string =>
+      this.mode === 'json' ? this.object(row) : `[${joinCells(cellsOf(row), fields.length, 'null')}]`;
+    yield head + (this.mode === 'json' ? ',"results":[' : ',"rows":[');
+    let separator = '';
+    for (const rows of this.pieces(pages, fields)) {
+      yield separator + rows.map(jsonOf).join();
+      separator = ',';
+    }
+    yield this.mode === 'json' ? '],"highlighted":{}}\n' : ']}\n';
+  }
+
+  /** Whether every row has a cell for each field. */
+  private get isTable(): boolean {
+    return this.mode === 'csv' || this.mode === 'json_rows' || this.mode === 'json_cols';
+  }
+
+  private *xmlDocument(
+    pages: Pages,
+    fields: readonly string[],
+    offset: number,
+    { messages, isPreview }: Remarks,
+  ): Generator<string> {
+    const order = element('fieldOrder', fields.map((name) => element('field', xmlText(name))).join(''));
+    yield `${XML_DECLARATION}<results preview="${isPreview ? 1 : 0}">\n${element('meta', order)}\n`;
+    if (messages.length > 0) yield `${messagesXml(messages)}\n`;
+    let next = offset;
+    for (const rows of this.pieces(pages, fields)) yield rows.map((row) => this.xmlResult(row, next++)).join('');
+    yield '</results>\n';
+  }
+
+  private xmlResult(row: PlainRow, offset: number): string {
+    const fields = row
+      .filter(([name]) => this.isWanted(name))
+      .map(([name, value]) => fieldXml(name, this.shown(name, value)));
+    return `${element('result', fields.join(''), { offset })}\n`;
+  }
+
+  private shown(name: string, value: Value): Shown {
+    const micros = name === '_time' ? timeOf(value) : undefined;
+    if (micros !== undefined)
+      return this.timeFormat ? strftime(this.timeFormat, micros, LOCAL_ZONE) : splunkTime(micros);
+    return typeof value === 'number' ? String(value) : value;
+  }
+
+  private *pieces(pages: Pages, fields: readonly string[]): Pages {
+    const size = Math.ceil(PIECE_CELLS / (this.isTable ? fields.length || 1 : 1));
+    for (const rows of pages) for (let at = 0; at < rows.length; at += size) yield rows.slice(at, at + size);
+  }
+}
+
+function* columnsOf(
+  head: string,
+  pages: Pages,
+  fields: readonly string[],
+  cellsOf: CellPlacer<Value, string>,
+): Generator<string> {
+  // Each cell is kept with the commas and nulls that come before it.
+  const columns = fields.map(() => ({ parts: [] as string[], count: 0 }));
+  let count = 0;
+  let bytes = 0;
+  for (const rows of pages) {
+    const added = new Map<number, string[]>();
+    for (const row of rows) {
+      const cells = cellsOf(row);
+      for (const [i, cell] of cells) {
+        const texts = added.get(i) ?? [];
+        texts.push(NULL_CELL.repeat(count - columns[i].count), `,${cell}`);
+        added.set(i, texts);
+        columns[i].count = count + 1;
+        bytes += cell.length + 1;
+      }
+      bytes += (fields.length - cells.length) * NULL_CELL.length;
+      count++;
+    }
+    for (const [i, texts] of added) columns[i].parts.push(texts.join(''));
+    if (bytes > MAX_COLUMNS_BYTES)
+      throw new Refusal(
+        400,
+        `A reply in json_cols can have ${formatBytes(MAX_COLUMNS_BYTES)}.`,
+        'Use json_rows, or ask for fewer results at a time.',
+      );
+    // Gives the event loop its turn.
+    yield '';
+  }
+  yield `${head},"columns":[`;
+  for (const [i, column] of columns.entries()) {
+    const cells = column.parts.join('') + NULL_CELL.repeat(count - column.count);
+    yield `${i > 0 ? ',' : ''}[${cells.slice(1)}]`;
+  }
+  yield ']}\n';
+}
+
+function fieldXml(name: string, value: Shown): string {
+  const valueXml = (text: string): string =>
+    name === '_raw'
+      ? element('v', xmlText(text), { 'xml:space': 'preserve', trunc: 0 })
+      : element('value', element('text', xmlText(text)));
+  return element('field', [value].flat().map(valueXml).join(''), { k: name });
+}
+
+export function splunkTime(micros: number): string {
+  return strftime(`%Y-%m-%dT%H:%M:%S.%${micros % 1000 === 0 ? 3 : 6}N%:z`, micros, LOCAL_ZONE);
+}

@@ -1,0 +1,82 @@
+/** The jobs that can be asked about, until they expire or the room is needed. They do not outlive the server. */
+
+import type { Caller } from '../../auth/authenticator.js';
+import { isUnlimited } from '../../auth/token-file.js';
+import { Refusal } from '../../http-error.js';
+import { MAX_BYTES_OF_ALL_JOBS, MAX_JOBS, MAX_MEMORY_OF_ALL_JOBS } from '../../limits.js';
+import type { DeletionWatch } from '../../searching/deletion-watch.js';
+import type { Job } from './job.js';
+
+const SID = /^\w[\w.-]{0,127}$/;
+const SWEEP_MILLISECONDS = 1000;
+
+export class JobList {
+  private readonly jobs = new Map<string, Job>();
+  private readonly timer = setInterval(() => this.sweep(), SWEEP_MILLISECONDS).unref();
+  private made = 0;
+
+  constructor(private readonly deletions: DeletionWatch) {}
+
+  get size(): number {
+    return this.jobs.size;
+  }
+
+  /** Returns its id. */
+  add(start: () => Job, chosenSid: string | undefined): { sid: string; job: Job } {
+    const sid = chosenSid ?? `${Math.floor(Date.now() / 1000)}.${++this.made}`;
+    if (!SID.test(sid) || sid === 'export')
+      throw new Refusal(400, 'Invalid id.', 'Use up to 128 letters, digits, ".", "-" and "_".');
+    if (this.jobs.has(sid)) throw new Refusal(409, 'There is a job with that id already.');
+    const job = start();
+    this.jobs.set(sid, job);
+    if (this.isCrowded()) this.sweep();
+    return { sid, job };
+  }
+
+  /** Another token's job is as unknown as one that never was. */
+  get(sid: string, caller: Caller): Job {
+    this.deletions.check();
+    const job = this.jobs.get(sid);
+    if (!job || job.isExpired || !isVisible(job, caller)) throw new Refusal(404, 'Unknown sid.');
+    job.touchedAt = Date.now();
+    return job;
+  }
+
+  visibleTo(caller: Caller): [sid: string, job: Job][] {
+    this.deletions.check();
+    return [...this.jobs].filter(([, job]) => !job.isExpired && isVisible(job, caller)).reverse();
+  }
+
+  remove(sid: string, job: Job): void {
+    if (this.jobs.get(sid) !== job) return;
+    this.jobs.delete(sid);
+    job.discard();
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+    for (const [sid, job] of this.jobs) this.remove(sid, job);
+  }
+
+  private sweep(): void {
+    for (const [sid, job] of this.jobs) if (job.isExpired) this.remove(sid, job);
+    for (const [sid, job] of [...this.jobs].sort((a, b) => a[1].touchedAt - b[1].touchedAt)) {
+      if (!job.isDone) continue;
+      if (!this.isCrowded()) return;
+      this.remove(sid, job);
+    }
+  }
+
+  private isCrowded(): boolean {
+    let [onDisk, inMemory] = [0, 0];
+    for (const job of this.jobs.values()) {
+      onDisk += job.rows.bytes;
+      inMemory += job.bytesInMemory;
+    }
+    return this.jobs.size > MAX_JOBS || onDisk > MAX_BYTES_OF_ALL_JOBS || inMemory > MAX_MEMORY_OF_ALL_JOBS;
+  }
+}
+
+function isVisible({ owner }: Job, caller: Caller): boolean {
+  return owner.hash === caller.hash || isUnlimited(caller);
+}

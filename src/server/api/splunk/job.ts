@@ -1,0 +1,190 @@
+/** One search whose results are kept, and its state as Splunk describes a job's. */
+
+import { formatCount } from '../../../base/text.js';
+import { MAX_TIMER_MILLISECONDS } from '../../../search/isolated.js';
+import type { SearchStats } from '../../../search/options.js';
+import { type Caller, scopeOf } from '../../auth/authenticator.js';
+import { faultText, Refusal } from '../../http-error.js';
+import { sizeOf } from '../../searching/result-size.js';
+import type { Ending, Frame, SearchOrder, Start } from '../../searching/searcher.js';
+import type { Services } from '../../services.js';
+import { splunkTime } from './formats.js';
+import { HeldRows } from './held-rows.js';
+import type { Params } from './params.js';
+import type { Message } from './xml.js';
+
+const DEFAULT_TTL_SECONDS = 600;
+/** Commands may have much to do after the last bucket has been read. */
+const MOST_PROGRESS = 0.99;
+
+interface Limit {
+  /** The parameter that set it. */
+  readonly name: string;
+  readonly rows: number;
+}
+
+export function messagesOf({ warnings, incompleteness }: Ending): Message[] {
+  const messages = warnings.map((text): Message => ({ type: 'WARN', text }));
+  return incompleteness
+    ? [...messages, { type: 'ERROR', text: `${incompleteness.message} ${incompleteness.remedy}` }]
+    : messages;
+}
+
+export class Job {
+  rows = new HeldRows();
+  messages: Message[] = [];
+  /** Once the query has been parsed, or the search has failed before that. */
+  readonly begun: Promise<void>;
+  /** Never rejects. */
+  readonly ended: Promise<void>;
+  /** As it was given. */
+  readonly search: string;
+  isDone = false;
+  failure: unknown;
+  ttlSeconds: number;
+  touchedAt = Date.now();
+  private readonly order: SearchOrder;
+  private start: Start | undefined;
+  private stats: SearchStats | undefined;
+  private progress = 0;
+  private hasEnding = false;
+  private isFinalized = false;
+  private readonly createdAt = Date.now();
+  private endedAt: number | undefined;
+  private readonly controller = new AbortController();
+  private readonly deleted: AbortSignal;
+  private readonly onDeleted = (): void => this.fail(this.deleted.reason);
+  private onBegun!: () => void;
+
+  constructor(
+    params: Params,
+    readonly owner: Caller,
+    { searcher, deletions }: Services,
+    private readonly limit: Limit,
+  ) {
+    const rows = Number.isFinite(limit.rows) ? limit.rows : undefined;
+    this.order = { ...params.searchOrder(), limit: rows, looksFurther: true, wantsProgress: true };
+    this.search = params.text('search') as string;
+    this.ttlSeconds = params.count('timeout') || DEFAULT_TTL_SECONDS;
+    const maxSeconds = params.count('max_time');
+    this.deleted = deletions.next();
+    this.deleted.addEventListener('abort', this.onDeleted);
+    const text = `The search was finalized at its max_time of ${maxSeconds} s, so it may lack results.`;
+    const timer = maxSeconds
+      ? setTimeout(() => this.finalize({ type: 'WARN', text }), Math.min(maxSeconds * 1000, MAX_TIMER_MILLISECONDS))
+      : undefined;
+    this.begun = new Promise((resolve) => {
+      this.onBegun = resolve;
+    });
+    this.ended = searcher
+      .search(this.order, scopeOf(owner), (frame) => this.take(frame), this.controller.signal)
+      .catch((error: unknown) => {
+        if (!this.isFinalized && this.failure === undefined) this.fail(error);
+      })
+      .finally(() => {
+        clearTimeout(timer);
+        this.isDone = true;
+        this.touchedAt = this.endedAt = Date.now();
+        this.onBegun();
+      });
+  }
+
+  get bytesInMemory(): number {
+    return this.rows.bytesInMemory + this.search.length + sizeOf([this.order.query, this.messages]);
+  }
+
+  get givesEvents(): boolean {
+    return (this.start?.view ?? 'events') === 'events';
+  }
+
+  /** Whether it lacks results that the caller did not ask to be left out. */
+  get isIncomplete(): boolean {
+    return this.messages.some(({ type }) => type === 'ERROR');
+  }
+
+  get isExpired(): boolean {
+    return this.isDone && Date.now() >= this.touchedAt + this.ttlSeconds * 1000;
+  }
+
+  /** Stops the search, and keeps what it has found. */
+  finalize(message: Message): void {
+    if (this.isDone || this.hasEnding || this.controller.signal.aborted) return;
+    this.isFinalized = true;
+    this.messages.push(message);
+    this.controller.abort();
+  }
+
+  discard(): void {
+    this.deleted.removeEventListener('abort', this.onDeleted);
+    this.stop(new Refusal(404, 'The job was cancelled.'));
+  }
+
+  content(): object {
+    const { isDone, start, stats, order, rows, search } = this;
+    const isFailed = this.failure !== undefined;
+    return {
+      dispatchState: isFailed ? 'FAILED' : isDone ? 'DONE' : start ? 'RUNNING' : 'QUEUED',
+      isDone,
+      isFailed,
+      isFinalized: this.isFinalized,
+      isPaused: false,
+      doneProgress: isDone ? 1 : this.progress,
+      scanCount: stats?.events.examined ?? 0,
+      eventCount: this.givesEvents ? rows.count : (stats?.events.matched ?? 0),
+      eventAvailableCount: this.givesEvents ? rows.count : 0,
+      resultCount: rows.count,
+      resultPreviewCount: rows.count,
+      runDuration: ((this.endedAt ?? Date.now()) - this.createdAt) / 1000,
+      ttl: this.ttlSeconds,
+      earliestTime: splunkTime(start?.earliest ?? 0),
+      latestTime: start?.latest === undefined ? undefined : splunkTime(start.latest),
+      search,
+      request: { search, earliest_time: order.earliest, latest_time: order.latest },
+      messages: this.messages,
+      searchTotalBucketsCount: stats?.buckets.total ?? 0,
+      searchTotalEliminatedBucketsCount: stats ? skippedIn(stats) : 0,
+      funnel: stats,
+    };
+  }
+
+  /** The earlier messages go too, since a warning may quote an event. */
+  private fail(error: unknown): void {
+    this.failure = error;
+    this.messages = [{ type: 'FATAL', text: faultText(error) }];
+    this.stop(error);
+  }
+
+  private stop(reason: unknown): void {
+    this.controller.abort(reason);
+    this.rows.release();
+    this.rows = new HeldRows();
+  }
+
+  private take(frame: Frame): void {
+    if (frame.kind === 'start') {
+      this.start = frame;
+      this.onBegun();
+    } else if (frame.kind === 'progress') {
+      this.stats = frame.stats;
+      const { total, notNeeded } = frame.stats.buckets;
+      // A subsearch adds buckets as it begins, which must not set the progress back.
+      this.progress = Math.max(this.progress, Math.min((total - notNeeded) / (total || 1), MOST_PROGRESS));
+    } else if (frame.kind === 'rows') {
+      this.rows.add(frame);
+    } else if (frame.kind === 'end') {
+      this.hasEnding = true;
+      this.stats = frame.stats;
+      this.rows.setColumns(frame.columns);
+      this.messages = [...this.messages, ...messagesOf(frame)];
+      if (frame.hasMore)
+        this.messages.push({
+          type: 'WARN',
+          text: `There are more results than the ${formatCount(frame.count)} that ${this.limit.name} allows.`,
+        });
+    }
+  }
+}
+
+function skippedIn({ buckets }: SearchStats): number {
+  return buckets.skippedByTime + buckets.skippedByFilter + buckets.skippedByLexicon;
+}

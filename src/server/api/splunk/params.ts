@@ -1,0 +1,122 @@
+/** The parameters of a REST call, from its query string and its form-encoded body. */
+
+import type { FastifyRequest } from 'fastify';
+import { formatCount, parseNumber } from '../../../base/text.js';
+import { timeReader } from '../../../spl/eval/functions/time.js';
+import { needing } from '../../../spl/rows/required-fields.js';
+import { nowMicros } from '../../../time/calendar.js';
+import { zoneNamed } from '../../../time/zone.js';
+import { queryOf } from '../../exchange.js';
+import { Refusal } from '../../http-error.js';
+import type { SearchOrder } from '../../searching/searcher.js';
+import type { Services } from '../../services.js';
+
+const MAX_FORM_BYTES = 1024 * 1024;
+const MAX_PARAMETERS = 1000;
+/** These bound work that is done on the event loop, where no time limit can stop it. */
+const MAX_FIELD_PATTERNS = 100;
+const MAX_TIME_FORMAT_LENGTH = 100;
+/** Splunk gives these with every event. logidx works them out only for a search that names them. */
+const USUAL_FIELDS = ['*', '_indextime', 'linecount', 'splunk_server'];
+
+const readSoFar = new WeakMap<FastifyRequest, Params>();
+
+/** A call that is refused before its body is read is judged by its query string. */
+export function wantsJson(request: FastifyRequest): boolean {
+  const params = readSoFar.get(request) ?? new Params(queryOf(request));
+  return /^json/i.test(params.text('output_mode') ?? '');
+}
+
+export class Params {
+  constructor(private readonly values: URLSearchParams) {}
+
+  /** The body is a form whatever its `Content-Type`, which Splunk's own client sometimes leaves out. */
+  static async of(request: FastifyRequest, { bodies }: Services, maxBytes = MAX_FORM_BYTES): Promise<Params> {
+    const form = new URLSearchParams(request.method === 'POST' ? await bodies.with(request.raw, String, maxBytes) : '');
+    if (form.size > MAX_PARAMETERS)
+      throw new Refusal(400, `A call can have ${formatCount(MAX_PARAMETERS)} parameters.`);
+    const params = new Params(new URLSearchParams([...queryOf(request), ...form]));
+    readSoFar.set(request, params);
+    return params;
+  }
+
+  /** Of all the names and values together. */
+  get length(): number {
+    return [...this.values].reduce((sum, [name, value]) => sum + name.length + value.length, 0);
+  }
+
+  /** The last one given, unless that is empty. */
+  text(name: string): string | undefined {
+    return this.values.getAll(name).at(-1) || undefined;
+  }
+
+  /** The fields that the reply is to have. None is all. */
+  fieldList(): string[] {
+    const names = [...this.values.getAll('f'), ...(this.text('field_list')?.split(',') ?? [])]
+      .map((name) => name.trim())
+      .filter(Boolean);
+    if (names.filter((name) => name.includes('*')).length <= MAX_FIELD_PATTERNS) return names;
+    throw new Refusal(
+      400,
+      `A call can name ${MAX_FIELD_PATTERNS} fields with wildcards.`,
+      'Choose them in the search, with "| table".',
+    );
+  }
+
+  timeFormat(name: string): string | undefined {
+    const format = this.text(name);
+    if ((format?.length ?? 0) <= MAX_TIME_FORMAT_LENGTH) return format;
+    throw new Refusal(400, `Invalid ${name}.`, `Use up to ${MAX_TIME_FORMAT_LENGTH} characters.`);
+  }
+
+  /** A whole number. A negative one, which Splunk takes to mean no limit, is 0. */
+  count(name: string): number | undefined {
+    const text = this.text(name);
+    const number = text === undefined ? undefined : parseNumber(text);
+    if (text !== undefined && !Number.isSafeInteger(number))
+      throw new Refusal(400, `Invalid ${name}.`, 'Give a whole number.');
+    return number && Math.max(number, 0);
+  }
+
+  oneOf<Choice extends string>(name: string, choices: readonly Choice[]): Choice {
+    const text = this.text(name)?.toLowerCase() ?? choices[0];
+    if (choices.includes(text as Choice)) return text as Choice;
+    throw new Refusal(400, `Invalid ${name}.`, `This server has ${choices.join(', ')}.`);
+  }
+
+  /** For what would change the answer, and so must not be passed over. */
+  refuse(name: string, remedy: string): void {
+    if (this.text(name) !== undefined) throw new Refusal(400, `The parameter ${name} is not supported here.`, remedy);
+  }
+
+  searchOrder(): SearchOrder {
+    const search = this.text('search');
+    if (search === undefined)
+      throw new Refusal(400, 'The search parameter is missing.', 'Give one, as in search=search error.');
+    this.refuse('now', 'Give earliest_time and latest_time as absolute times.');
+    this.oneOf('search_mode', ['normal']);
+    const bounds = ['index_earliest', 'index_latest'].flatMap((name) => {
+      const time = this.time(name);
+      return time === undefined ? [] : [`_${name}=${JSON.stringify(time)}`];
+    });
+    const own = search.replace(/^\s*search(?:\s+|$)/i, '');
+    const readsEvents = own !== search || !/^\s*\|/.test(own);
+    if (!readsEvents)
+      for (const name of ['index_earliest', 'index_latest']) this.refuse(name, 'Start the query with a search.');
+    // Splunk's `search` with no terms is every event.
+    const start = readsEvents && /^\s*(?:\||$)/.test(own) ? ['*'] : [];
+    return {
+      query: [...bounds, ...start, own].join(' '),
+      earliest: this.time('earliest_time'),
+      latest: this.time('latest_time'),
+      fields: [...needing([...USUAL_FIELDS, ...this.values.getAll('rf'), ...this.fieldList()])],
+    };
+  }
+
+  /** One that does not fit `time_format` may be relative, and is left for the search to read. */
+  private time(name: string): string | undefined {
+    const [text, format] = [this.text(name), this.timeFormat('time_format')];
+    if (text === undefined || format === undefined) return text;
+    return timeReader(format, { now: nowMicros(), zone: zoneNamed(undefined) })(text) ?? text;
+  }
+}

@@ -1,0 +1,149 @@
+/** Tells who a request is from. The token file is looked at each time, so a revocation holds at once. */
+
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { join } from 'node:path';
+import { LogidxError } from '../../base/errors.js';
+import { RecentMap } from '../../base/lru-map.js';
+import { signatureOf } from '../../ingest/checkpoints/checkpoint.js';
+import { statOrNothing } from '../../ingest/discover/walk.js';
+import type { Scope } from '../../search/scoped-store.js';
+import type { StoreFolder } from '../../store/store-folder.js';
+import { faultText, Refusal } from '../http-error.js';
+import {
+  type Grant,
+  hashOf,
+  isPrintedToken,
+  isRevoked,
+  isUnlimited,
+  lookupsOf,
+  MAIN_TOKEN_NAME,
+  type Right,
+  readTokens,
+  revokeToken,
+  TOKEN_FILE,
+} from './token-file.js';
+
+const SESSION_MILLISECONDS = 60 * 60_000;
+const MAX_SESSIONS = 10_000;
+
+export interface Caller extends Grant {
+  readonly hash: string;
+}
+
+export function may({ can }: Grant, right: Right): boolean {
+  return can === 'all' || can === right;
+}
+
+export function scopeOf(grant: Grant): Scope {
+  return { indexes: grant.indexes, lookups: lookupsOf(grant), mayWrite: grant.can === 'all' };
+}
+
+/** The token in an `Authorization` header: `Splunk T`, `Bearer T`, or Basic with it as the password. */
+export function secretIn(authorization: string): string | undefined {
+  const [, scheme, secret] = /^(splunk|bearer|basic) +(\S.*)$/i.exec(authorization) ?? [];
+  if (scheme?.toLowerCase() !== 'basic') return secret;
+  const pair = Buffer.from(secret, 'base64').toString();
+  return pair.slice(pair.indexOf(':') + 1);
+}
+
+export class Gate {
+  /** When it was made. */
+  readonly hasMainToken: boolean;
+  private readonly given: Caller[];
+  /** The hash of `LOGIDX_TOKEN`, if that may do anything and so takes the place of a printed token. */
+  private readonly mainHash: string | undefined;
+  private stored: Caller[] = [];
+  private signature: string | undefined;
+  private isUnreadable = false;
+  /** By the hash of their keys. */
+  private readonly sessions = new RecentMap<{ readonly tokenHash: string; readonly endsAt: number }>(MAX_SESSIONS);
+
+  constructor(
+    private readonly store: StoreFolder,
+    mainToken: string | undefined,
+    private readonly log: (message: string) => void,
+  ) {
+    if (mainToken && isRevoked(store, mainToken)) {
+      throw new LogidxError('BAD_OPTION', {
+        message: 'LOGIDX_TOKEN holds a token that was revoked, which must not become the main one.',
+        remedy: 'Unset it, or set it to a new secret.',
+      });
+    }
+    const stored = readTokens(store);
+    const hash = mainToken && hashOf(mainToken);
+    // A stored token that was left in the environment keeps its limits, and can still be revoked.
+    const known = stored.find((token) => token.hash === hash);
+    this.given = hash && !known ? [{ name: MAIN_TOKEN_NAME, can: 'all', hash }] : [];
+    this.mainHash = hash && (!known || isUnlimited(known)) ? hash : undefined;
+    this.hasMainToken = this.mainHash !== undefined || stored.some(({ name }) => name === MAIN_TOKEN_NAME);
+  }
+
+  /** Revokes the printed token if `LOGIDX_TOKEN` has replaced it, since it may be in a journal that many can read. */
+  async retirePrintedToken(): Promise<void> {
+    if (!readTokens(this.store).some((token) => this.isReplaced(token))) return;
+    try {
+      await revokeToken(this.store, MAIN_TOKEN_NAME);
+      this.log('LOGIDX_TOKEN is the main token, so the one that was printed earlier is revoked for good.');
+    } catch (error) {
+      this.log(`The main token that was printed earlier is refused, but cannot be revoked yet. ${faultText(error)}`);
+    }
+  }
+
+  withToken(token: string): Caller | undefined {
+    return this.identify(hashOf(token));
+  }
+
+  withTokenOrSession(secret: string): Caller | undefined {
+    const hash = hashOf(secret);
+    const session = this.sessions.get(hash);
+    return this.identify(session && session.endsAt > Date.now() ? session.tokenHash : hash);
+  }
+
+  isStillValid({ hash }: Caller): boolean {
+    return this.withHash(hash) !== undefined;
+  }
+
+  /** Returns a session key, which stands for the caller's token for a while. */
+  logIn({ hash }: Caller): string {
+    const key = randomBytes(32).toString('base64url');
+    this.sessions.set(hashOf(key), { tokenHash: hash, endsAt: Date.now() + SESSION_MILLISECONDS });
+    return key;
+  }
+
+  /** Told that its token is wrong, a sender would give up or drop its events. So that is said only when it is known. */
+  private identify(hash: string): Caller | undefined {
+    const caller = this.withHash(hash);
+    if (caller || !this.isUnreadable) return caller;
+    throw new Refusal(503, 'The server cannot read its tokens, and its log says why.', 'Try again later.');
+  }
+
+  /** Every token is compared in full, whichever fits. */
+  private withHash(hash: string): Caller | undefined {
+    const wanted = Buffer.from(hash);
+    return [...this.given, ...this.current()].filter((token) => timingSafeEqual(Buffer.from(token.hash), wanted))[0];
+  }
+
+  private isReplaced(token: Caller): boolean {
+    return this.mainHash !== undefined && isPrintedToken(token) && token.hash !== this.mainHash;
+  }
+
+  private current(): Caller[] {
+    const stats = statOrNothing(join(this.store.path, TOKEN_FILE));
+    const signature = stats && signatureOf(stats);
+    if (signature === this.signature && !this.isUnreadable) return this.stored;
+    this.stored = [];
+    try {
+      const all = readTokens(this.store);
+      // Another node of a cluster may print one at any time.
+      this.stored = all.filter((token) => !this.isReplaced(token));
+      if (this.stored.length < all.length)
+        this.log(`The stored token "${MAIN_TOKEN_NAME}" is refused here, because LOGIDX_TOKEN is the main token.`);
+      this.signature = signature;
+      this.isUnreadable = false;
+    } catch (error) {
+      this.isUnreadable = true;
+      this.log(faultText(error));
+    }
+    return this.stored;
+  }
+}

@@ -1,0 +1,270 @@
+/**
+ * Reads the JSON envelopes of `/services/collector/event`.
+ *
+ * An odd event is altered so that it can be stored. Reading stops only at an envelope that has no event to store. The
+ * protocol demands that: a client sends again whatever follows `invalid-event-number`.
+ */
+
+import { LINE_FEED } from '../../../base/bytes.js';
+import { UNSTAMPED } from '../../../event/events.js';
+import { nowMicros } from '../../../time/calendar.js';
+import { isInTimeRange } from '../../../time/event-range.js';
+import type { BatchMaker, Destination } from '../../intake/batch-maker.js';
+import { MAX_POSTED_EVENT_BYTES } from '../../limits.js';
+import { type Alteration, INVALID_TIME } from './alterations.js';
+import { fieldsFrom, fitted } from './indexed-fields.js';
+import {
+  CLOSE_BRACE,
+  CLOSE_BRACKET,
+  COLON,
+  COMMA,
+  END,
+  JsonScanner,
+  OPEN_BRACE,
+  OPEN_BRACKET,
+  QUOTE,
+} from './json-scanner.js';
+import { cutName, type Defaults, indexFault, isAbsent, originFrom, timeFrom, wholeNumberFrom } from './metadata.js';
+import type { TimeFinder } from './raw.js';
+import { type BadEvent, HecRefusal } from './status.js';
+
+/** The members that make an event's stream. The last is a forwarder's, as are `logidx_line` and `logidx_zone`. */
+const STREAM_KEYS = ['host', 'source', 'sourcetype', 'index', 'fields', 'logidx_source'] as const;
+const KEYS = [...STREAM_KEYS, 'event', 'time', 'logidx_line', 'logidx_zone'] as const;
+const QUOTED_KEYS = KEYS.map((key) => Buffer.from(`"${key}"`));
+const FIELDS = STREAM_KEYS.indexOf('fields');
+const MAX_DATE_LENGTH = 64;
+const MAX_LINE = 2 ** 48;
+const MINUTES_PER_DAY = 24 * 60;
+
+export interface EnvelopeOptions {
+  readonly defaults: Defaults;
+  readonly finder?: TimeFinder;
+  /** Whether an envelope with no time is searched for one. */
+  readonly findsTimes?: boolean;
+  /** Present if the body is what an earlier reading left. */
+  readonly place?: Place;
+}
+
+/** A point between two envelopes. */
+export interface Place {
+  /** How many came before it. */
+  readonly number: number;
+  readonly isInArray: boolean;
+}
+
+export interface Outcome {
+  /** The envelope at which reading stopped. */
+  readonly badEvent?: BadEvent;
+  /** How many events were altered in each way. */
+  readonly altered: ReadonlyMap<Alteration, number>;
+  /** What was left unread because the batches were full. */
+  readonly rest?: { readonly body: Uint8Array; readonly place: Place };
+}
+
+/** Adds the events to `maker`, until it is full. */
+export function readEnvelopes(body: Buffer, maker: BatchMaker, options: EnvelopeOptions): Outcome {
+  maker.text.reserve(body.length);
+  return new EnvelopeReader(new JsonScanner(body), maker, options).readAll();
+}
+
+/** Where the events of a stream go, and what was changed in their names and fields. */
+interface Route {
+  readonly destination: Destination;
+  readonly alterations: readonly Alteration[];
+}
+
+class EnvelopeReader {
+  private readonly receivedAt = nowMicros();
+  /** Most envelopes repeat the stream of the one before, which is seen from their bytes without parsing them. */
+  private readonly lastBytes: (Buffer | undefined)[] = [];
+  private readonly lastValues: unknown[] = [];
+  /** A bit for each of `STREAM_KEYS` that the last envelope had. */
+  private lastGiven = 0;
+  private route: Route | undefined;
+  private number: number;
+  private readonly altered = new Map<Alteration, number>();
+
+  constructor(
+    private readonly json: JsonScanner,
+    private readonly maker: BatchMaker,
+    private readonly options: EnvelopeOptions,
+  ) {
+    this.number = options.place?.number ?? 0;
+  }
+
+  readAll(): Outcome {
+    const { json, maker } = this;
+    let isInArray = this.options.place?.isInArray ?? false;
+    const { altered } = this;
+    while (json.peek() !== END || isInArray) {
+      if (json.take(isInArray ? CLOSE_BRACKET : OPEN_BRACKET)) {
+        isInArray = !isInArray;
+        continue;
+      }
+      if (maker.isFull && json.peek() !== END)
+        return { altered, rest: { body: json.bytes.subarray(json.at), place: { number: this.number, isInArray } } };
+      const textBytes = maker.text.length;
+      try {
+        this.read();
+      } catch (error) {
+        if (!(error instanceof HecRefusal)) throw error;
+        maker.text.length = textBytes;
+        return { altered, badEvent: { kind: error.kind, detail: error.detail, eventNumber: this.number } };
+      }
+      json.take(COMMA);
+      this.number++;
+    }
+    return { altered };
+  }
+
+  private read(): void {
+    const { json, maker } = this;
+    const { defaults, finder, findsTimes } = this.options;
+    const start = maker.text.length;
+    let given = 0;
+    let line = 0;
+    let zone = UNSTAMPED;
+    let hasEvent = false;
+    let time: number | undefined;
+    let oddTime: string | undefined;
+    json.expect(OPEN_BRACE);
+    for (let goesOn = json.peek() !== CLOSE_BRACE; goesOn; goesOn = json.take(COMMA)) {
+      const number = this.readKey();
+      const key = number < 0 ? undefined : KEYS[number];
+      if (key === 'event') {
+        maker.text.length = start;
+        hasEvent = true;
+        this.copyEvent();
+      } else if (key === 'time') {
+        const from = json.at;
+        const value = json.numberOrValue();
+        time = timeFrom(value);
+        if (time === undefined && !isAbsent(value))
+          oddTime = typeof value === 'string' ? value : json.bytes.toString('utf8', from, json.at);
+      } else if (key === 'logidx_line') line = wholeNumberFrom(json.numberOrValue(), 0, MAX_LINE) ?? 0;
+      else if (key === 'logidx_zone')
+        zone = wholeNumberFrom(json.numberOrValue(), -MINUTES_PER_DAY, MINUTES_PER_DAY) ?? UNSTAMPED;
+      else if (key === undefined) json.value();
+      else given |= this.readStreamMember(number);
+    }
+    json.expect(CLOSE_BRACE);
+
+    // Splunk too answers 200 to an envelope with only fields, which is how metrics are sent.
+    const fields = !hasEvent && given & (1 << FIELDS) && this.lastValues[FIELDS];
+    if (fields && typeof fields === 'object' && Object.keys(fields).length > 0)
+      maker.text.append(this.lastBytes[FIELDS] as Buffer);
+    if (maker.text.length === start) throw new HecRefusal(hasEvent ? 'eventBlank' : 'eventRequired');
+
+    let found = oddTime === undefined ? undefined : this.dateIn(oddTime);
+    const invalidTime = found ? undefined : oddTime;
+    if (!found) time ??= defaults.time;
+    if (time === undefined && findsTimes) found ??= finder?.find(maker.text.view().subarray(start));
+
+    if (given !== this.lastGiven) this.route = undefined;
+    this.lastGiven = given;
+    const route = (invalidTime === undefined && this.route) || this.routeOf(given, invalidTime);
+    this.route = invalidTime === undefined ? route : undefined;
+    for (const alteration of route.alterations) this.count(alteration);
+    this.add(route.destination, start, time ?? found?.time ?? this.receivedAt, found?.zone ?? zone, line);
+  }
+
+  private add(destination: Destination, start: number, time: number, zone: number, line: number): void {
+    const { maker } = this;
+    if (maker.text.length - start <= MAX_POSTED_EVENT_BYTES) {
+      maker.add(destination, start, time, zone, line);
+      return;
+    }
+    this.count('long_event');
+    const text = Buffer.from(maker.text.view().subarray(start));
+    maker.text.length = start;
+    for (const piece of piecesOf(text)) maker.addCopy(destination, piece, time, zone, line);
+  }
+
+  private dateIn(text: string): ReturnType<TimeFinder['find']> {
+    const isLikeDate = text.length <= MAX_DATE_LENGTH && text.includes(':');
+    const found = isLikeDate ? this.options.finder?.find(Buffer.from(text)) : undefined;
+    return found && isInTimeRange(found.time) ? found : undefined;
+  }
+
+  private count(alteration: Alteration): void {
+    this.altered.set(alteration, (this.altered.get(alteration) ?? 0) + 1);
+  }
+
+  /** Its place in `KEYS`, or -1. */
+  private readKey(): number {
+    const { json } = this;
+    if (json.peek() !== QUOTE) json.fail();
+    let number = 0;
+    while (number < KEYS.length && !json.takeBytes(QUOTED_KEYS[number])) number++;
+    if (number === KEYS.length) number = (KEYS as readonly unknown[]).indexOf(json.value());
+    json.expect(COLON);
+    json.peek();
+    return number;
+  }
+
+  /** A string is kept as its text, and anything else as the JSON that was sent. */
+  private copyEvent(): void {
+    const { json, maker } = this;
+    const start = json.at;
+    if (json.peek() === QUOTE) json.copyString(maker.text);
+    else if (json.value() !== null) maker.text.append(json.bytes.subarray(start, json.at));
+  }
+
+  /** Returns its bit. */
+  private readStreamMember(number: number): number {
+    const { json } = this;
+    const start = json.at;
+    const last = this.lastBytes[number];
+    if (!(last && json.takeBytes(last) && (json.peek() === COMMA || json.peek() === CLOSE_BRACE))) {
+      json.at = start;
+      this.lastValues[number] = json.valueAsText();
+      this.lastBytes[number] = json.bytes.subarray(start, json.at);
+      this.route = undefined;
+    }
+    return 1 << number;
+  }
+
+  private routeOf(given: number, invalidTime?: string): Route {
+    const { defaults } = this.options;
+    const altered = new Set<Alteration>();
+    const memberAt = (i: number): unknown => (given & (1 << i) ? this.lastValues[i] : undefined);
+    const [host, source, sourcetype, named] = STREAM_KEYS.slice(0, FIELDS).map((_, i) => {
+      const value = memberAt(i);
+      return isAbsent(value)
+        ? undefined
+        : cutName(String(typeof value === 'object' ? this.lastBytes[i] : value), altered);
+    });
+    const index = named?.toLowerCase() ?? defaults.index;
+    const fault = indexFault(index, defaults);
+    if (fault) throw new HecRefusal('incorrectIndex', fault);
+
+    const origin = originFrom(memberAt(STREAM_KEYS.indexOf('logidx_source')));
+    const fields = fieldsFrom(memberAt(FIELDS), altered);
+    if (invalidTime !== undefined) fields.push(fitted(INVALID_TIME, invalidTime, altered.add('time')));
+    const destination = this.maker.destination(index, {
+      sourceId: origin?.id ?? '',
+      source: source ?? defaults.source,
+      host: host ?? defaults.host ?? defaults.peer,
+      sourcetype: sourcetype ?? defaults.sourcetype ?? 'httpevent',
+      table: origin?.table,
+      fields: fields.length > 0 ? fields : undefined,
+    });
+    return { destination, alterations: [...altered] };
+  }
+}
+
+/** Cuts after a line or a word where there is one, so that every word can still be found, and else between characters. */
+function* piecesOf(text: Buffer): Generator<Buffer> {
+  let rest = text;
+  while (rest.length > MAX_POSTED_EVENT_BYTES) {
+    const half = MAX_POSTED_EVENT_BYTES / 2;
+    const window = rest.subarray(half, MAX_POSTED_EVENT_BYTES);
+    const gap = [LINE_FEED, ' ', ','].map((mark) => window.lastIndexOf(mark)).find((at) => at >= 0);
+    let end = gap === undefined ? MAX_POSTED_EVENT_BYTES : half + gap + 1;
+    while (end > half && (rest[end] & 0xc0) === 0x80) end--;
+    yield rest.subarray(0, end);
+    rest = rest.subarray(end);
+  }
+  yield rest;
+}

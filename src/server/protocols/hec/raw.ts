@@ -1,0 +1,92 @@
+/** Reads posted text with the readers of files: the same formats, line breaking and timestamps. */
+
+import { createParser, detect, sourcetypeOf } from '../../../formats/detect.js';
+import type { ParserContext, ParserState, Traits } from '../../../formats/format.js';
+import { Clock } from '../../../formats/timestamps/clock.js';
+import { SAMPLE_BYTES } from '../../../ingest/read/source-reader.js';
+import type { Settings } from '../../../ingest/settings.js';
+import { nowMicros } from '../../../time/calendar.js';
+import { zoneNamed } from '../../../time/zone.js';
+import type { BatchMaker, Destination } from '../../intake/batch-maker.js';
+import { type Defaults, indexFault } from './metadata.js';
+import { HecRefusal } from './status.js';
+
+const UNINDENTED_LINE = '^\\S';
+/** Detection takes far longer than reading a time, so a request gets only this many. */
+const MAX_DETECTIONS = 16;
+
+function contextOf({ tz }: Settings): ParserContext {
+  return { zone: zoneNamed(tz), modified: nowMicros(), note: () => {} };
+}
+
+function formatOf(
+  text: Buffer,
+  { tz, year, timeFormat, lineBreaker }: Settings,
+  { zone, modified }: ParserContext,
+): ParserState {
+  const head = text.subarray(0, SAMPLE_BYTES);
+  return detect({
+    name: '',
+    head,
+    probes: [],
+    modified,
+    zone,
+    isZoneGiven: tz !== undefined,
+    year,
+    timeFormat,
+    lineBreaker,
+  }).state;
+}
+
+export function readRaw(body: Buffer, defaults: Defaults, settings: Settings, maker: BatchMaker): void {
+  const { index, source } = defaults;
+  const fault = indexFault(index, defaults);
+  if (fault) throw new HecRefusal('incorrectIndex', fault);
+  const context = contextOf(settings);
+  const named = defaults.sourcetype ?? settings.sourcetype;
+  let state = formatOf(body, settings, context);
+  // A request may be the middle of a table, whose first row must not be lost as a header.
+  if (state.format === 'csv' && !/^[ct]sv$/.test(named ?? ''))
+    state = formatOf(body, { ...settings, lineBreaker: UNINDENTED_LINE }, context);
+  const sourcetype = named ?? sourcetypeOf(state);
+
+  const destinations = new Map<Traits, Destination>();
+  const destinationOf = (traits: Traits): Destination => {
+    const { table, fields } = traits;
+    const host = defaults.host ?? settings.host ?? traits.host ?? defaults.peer;
+    const destination = maker.destination(index, { sourceId: '', source, host, sourcetype, table, fields });
+    destinations.set(traits, destination);
+    return destination;
+  };
+  createParser(state, context).read(body, true, {
+    add(bytes, start, end, time, zone, _line, traits) {
+      maker.addCopy(
+        destinations.get(traits) ?? destinationOf(traits),
+        bytes.subarray(start, end),
+        defaults.time ?? time,
+        zone,
+      );
+    },
+  });
+}
+
+/** Finds the timestamps in the events of one request, for `auto_extract_timestamp` or a `time` that is a date. */
+export class TimeFinder {
+  private readonly clocks: Clock[] = [];
+  private readonly context: ParserContext;
+  private detections = 0;
+
+  constructor(private readonly settings: Settings) {
+    this.context = contextOf(settings);
+  }
+
+  find(text: Buffer): Pick<Clock, 'time' | 'zone'> | undefined {
+    const reads = (clock: Clock): boolean => clock.read(text, 0, text.length);
+    const known = this.clocks.find(reads);
+    if (known || this.detections++ >= MAX_DETECTIONS) return known;
+    const clock = new Clock(formatOf(text, this.settings, this.context).timing, this.context);
+    if (!clock.hasPlace || !reads(clock)) return undefined;
+    this.clocks.push(clock);
+    return clock;
+  }
+}

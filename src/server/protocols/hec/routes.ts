@@ -1,0 +1,87 @@
+/**
+ * Splunk's HTTP Event Collector.
+ *
+ * Invariant: a reply that counts any event as taken is sent only once that event is durable. So every acknowledgement
+ * id that has been given out is true already.
+ */
+
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import * as v from 'valibot';
+import { RecentMap } from '../../../base/lru-map.js';
+import { CHANNEL_HEADER, COLLECTOR } from '../../../wire/hec.js';
+import { type Caller, may, secretIn } from '../../auth/authenticator.js';
+import { queryOf } from '../../exchange.js';
+import { statusOf } from '../../http-error.js';
+import type { Services } from '../../services.js';
+import { collect } from './collect.js';
+import { HecRefusal, hecFailure, hecReply } from './status.js';
+
+const EVENT_PATHS = ['', '/event', '/event/1.0'];
+const RAW_PATHS = ['/raw', '/raw/1.0'];
+const GUID = /^\{?[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}\}?$/i;
+const MAX_CHANNELS = 50_000;
+const MAX_ACK_BYTES = 1024 * 1024;
+const ACKS = v.pipe(v.string(), v.parseJson(), v.object({ acks: v.array(v.pipe(v.number(), v.integer())) }));
+
+export function addCollector(app: FastifyInstance, services: Services): void {
+  const { intake, bodies, stopping } = services;
+  /** The next acknowledgement id of each. */
+  const channels = new RecentMap<number>(MAX_CHANNELS);
+
+  app.setErrorHandler((error, _request, reply) => reply.code(statusOf(error)).send(hecFailure(error)));
+
+  for (const path of ['/health', '/health/1.0']) {
+    app.get(COLLECTOR + path, async () => {
+      if (stopping.aborted || intake.trouble) throw new HecRefusal(stopping.aborted ? 'shuttingDown' : 'unhealthy');
+      return hecReply('healthy');
+    });
+  }
+
+  for (const path of [...EVENT_PATHS, ...RAW_PATHS]) {
+    // Docker's log driver asks this, with no token, before it will start a container.
+    app.options(COLLECTOR + path, (_request, reply) => reply.header('allow', 'POST, OPTIONS').send());
+    app.post(COLLECTOR + path, async (request) => {
+      const caller = senderOf(request, services);
+      const channel = channelOf(request, caller);
+      if (stopping.aborted) throw new HecRefusal('shuttingDown');
+      await collect(request, caller, RAW_PATHS.includes(path), services);
+      if (channel === undefined) return hecReply('success');
+      const ackId = channels.get(channel) ?? 0;
+      channels.set(channel, ackId + 1);
+      return { ...hecReply('success'), ackId };
+    });
+  }
+
+  app.post(`${COLLECTOR}/ack`, async (request) => {
+    const channel = channelOf(request, senderOf(request, services));
+    if (channel === undefined) throw new HecRefusal('channelMissing');
+    const asked = v.safeParse(ACKS, await bodies.with(request.raw, String, MAX_ACK_BYTES));
+    if (!asked.success) throw new HecRefusal('invalidFormat', 'The body must be like {"acks":[0,1]}.');
+    const next = channels.get(channel) ?? 0;
+    return { acks: Object.fromEntries(asked.output.acks.map((id) => [id, id >= 0 && id < next])) };
+  });
+}
+
+function senderOf(request: FastifyRequest, { gate }: Services): Caller {
+  const { authorization } = request.headers;
+  if (!authorization) {
+    const inQuery = queryOf(request).get('token');
+    throw new HecRefusal(
+      inQuery === null ? 'tokenRequired' : gate.withToken(inQuery) ? 'tokenInQuery' : 'invalidToken',
+    );
+  }
+  const token = secretIn(authorization);
+  if (token === undefined)
+    throw new HecRefusal(/^splunk$/i.test(authorization) ? 'tokenRequired' : 'invalidAuthorization');
+  const caller = gate.withToken(token);
+  if (caller && may(caller, 'ingest')) return caller;
+  throw new HecRefusal('invalidToken', caller && 'This token may only search.');
+}
+
+/** Each token has channels of its own. */
+function channelOf(request: FastifyRequest, { name }: Caller): string | undefined {
+  const channel = request.headers[CHANNEL_HEADER] || queryOf(request).get('channel');
+  if (!channel) return undefined;
+  if (!GUID.test(String(channel))) throw new HecRefusal('invalidChannel', 'A channel is a GUID.');
+  return `${name} ${channel}`.toLowerCase();
+}

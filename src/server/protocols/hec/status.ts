@@ -1,0 +1,65 @@
+/** The replies of Splunk's HTTP Event Collector. Clients act on the numbers. */
+
+import { faultText, Refusal, statusOf } from '../../http-error.js';
+
+const STATUSES = {
+  success: [0, 200, 'Success'],
+  tokenRequired: [2, 401, 'Token is required'],
+  invalidAuthorization: [3, 401, 'Invalid authorization'],
+  invalidToken: [4, 403, 'Invalid token'],
+  noData: [5, 400, 'No data'],
+  invalidFormat: [6, 400, 'Invalid data format'],
+  incorrectIndex: [7, 400, 'Incorrect index'],
+  internalError: [8, 500, 'Internal server error'],
+  busy: [9, 503, 'Server is busy'],
+  channelMissing: [10, 400, 'Data channel is missing'],
+  invalidChannel: [11, 400, 'Invalid data channel'],
+  eventRequired: [12, 400, 'Event field is required'],
+  eventBlank: [13, 400, 'Event field cannot be blank'],
+  tokenInQuery: [16, 400, 'Query string authorization is not enabled'],
+  healthy: [17, 200, 'HEC is healthy'],
+  unhealthy: [18, 503, 'HEC is unhealthy, queues are full'],
+  shuttingDown: [23, 503, 'Server is shutting down'],
+} as const;
+
+type StatusName = keyof typeof STATUSES;
+
+export interface HecReply {
+  readonly text: string;
+  readonly code: number;
+  readonly 'invalid-event-number'?: number;
+  /** Splunk has no such member. It says what the fixed text cannot. */
+  readonly detail?: string;
+}
+
+export function hecReply(name: StatusName): HecReply {
+  return { text: STATUSES[name][2], code: STATUSES[name][0] };
+}
+
+export class HecRefusal extends Refusal {
+  constructor(
+    readonly kind: StatusName,
+    readonly detail?: string,
+    /** From 0. */
+    readonly eventNumber?: number,
+  ) {
+    super(STATUSES[kind][1], STATUSES[kind][2]);
+  }
+}
+
+/** The refusal of one envelope, as plain data. */
+export type BadEvent = Pick<HecRefusal, 'kind' | 'detail' | 'eventNumber'>;
+
+export function hecFailure(error: unknown): HecReply {
+  if (!(error instanceof HecRefusal)) {
+    const status = statusOf(error);
+    return {
+      ...hecReply(status === 503 ? 'busy' : status >= 500 ? 'internalError' : 'invalidFormat'),
+      detail: faultText(error),
+    };
+  }
+  const { kind, detail, eventNumber } = error;
+  // For a wrong index alone, Splunk counts from 1.
+  const number = eventNumber !== undefined && kind === 'incorrectIndex' ? eventNumber + 1 : eventNumber;
+  return { ...hecReply(kind), 'invalid-event-number': number, detail };
+}

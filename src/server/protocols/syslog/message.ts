@@ -1,0 +1,77 @@
+/** Makes events of syslog messages. Each is kept whole, with the time and host that its header gives. */
+
+import { UNSTAMPED } from '../../../event/events.js';
+import { yearByAge } from '../../../formats/timestamps/clock.js';
+import { MICROS_PER_SECOND, nowMicros } from '../../../time/calendar.js';
+import { isInTimeRange } from '../../../time/event-range.js';
+import { ABSENT, Stamp } from '../../../time/stamp.js';
+import { TimeFormat } from '../../../time/time-format.js';
+import type { Zone } from '../../../time/zone.js';
+import type { Batch } from '../../intake/batch.js';
+import { BatchMaker, type Destination } from '../../intake/batch-maker.js';
+
+const HEADER_BYTES = 320;
+const PRIORITY = /^(?:<\d{1,3}>(?:1 | )?)?/;
+/** RFC 5424's, then RFC 3164's with and without the year that some devices add. */
+const TIME_FORMATS = ['%Y-%m-%d%{gap}%{clock}%{zone}', '%b %d %Y %{clock}', '%b %d %{clock}'].map(
+  (text) => new TimeFormat(text),
+);
+/** A word that ends with a colon, or has a process id, is the program of a sender that names no host. */
+const HOST = /^ ([\w:][\w.:-]{0,254}(?<!:)) /;
+
+const stamp = new Stamp();
+
+export interface SyslogSettings {
+  readonly index: string;
+  readonly source: string;
+  /** Of times that name none. */
+  readonly zone: Zone;
+}
+
+export class SyslogBatch {
+  private readonly maker = new BatchMaker();
+  private readonly byHost = new Map<string, Destination>();
+
+  constructor(private readonly settings: SyslogSettings) {}
+
+  /** `peer` is the host of a message that names none. */
+  add(message: Buffer, peer: string): void {
+    const { index, source } = this.settings;
+    let end = message.length;
+    while (end > 0 && message[end - 1] <= 0x20) end--;
+    if (end === 0) return;
+    const { host = peer, time, zone } = readHeader(message, this.settings.zone);
+    const destination =
+      this.byHost.get(host) ?? this.maker.destination(index, { sourceId: '', source, host, sourcetype: 'syslog' });
+    this.byHost.set(host, destination);
+    this.maker.addCopy(destination, message.subarray(0, end), time, zone);
+  }
+
+  /** Undefined if there were no messages. */
+  finish(): Batch | undefined {
+    return this.maker.batches()[0];
+  }
+}
+
+function readHeader(message: Buffer, localZone: Zone): { host?: string; time: number; zone: number } {
+  const now = nowMicros();
+  const header = message.toString('latin1', 0, HEADER_BYTES);
+  const timeAt = (PRIORITY.exec(header) as RegExpExecArray)[0].length;
+  const hostAfter = (at: number): string | undefined => HOST.exec(header.slice(at))?.[1];
+  if (!TIME_FORMATS.some((format) => format.read(stamp, message, timeAt, header.length))) {
+    // RFC 5424 lets a message have a dash for its time.
+    return {
+      host: header.endsWith('>1 -', timeAt + 1) ? hostAfter(timeAt + 1) : undefined,
+      time: now,
+      zone: UNSTAMPED,
+    };
+  }
+  const wallSeconds = stamp.wallSeconds(stamp.year === ABSENT ? yearByAge(stamp, now) : stamp.year);
+  const time = stamp.moment(wallSeconds, localZone);
+  if (!isInTimeRange(time)) return { host: hostAfter(stamp.at), time: now, zone: UNSTAMPED };
+  return {
+    host: hostAfter(stamp.at),
+    time,
+    zone: Math.round((wallSeconds - Math.floor(time / MICROS_PER_SECOND)) / 60),
+  };
+}
