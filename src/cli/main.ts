@@ -2,17 +2,17 @@
 
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { addCluster } from './commands/cluster.js';
-import { addExplain } from './commands/explain.js';
-import { addForward } from './commands/forward.js';
-import { addHelp } from './commands/help.js';
-import { addIngest } from './commands/ingest.js';
-import { addSearch } from './commands/search.js';
-import { addServe } from './commands/serve.js';
-import { addSources } from './commands/sources.js';
-import { addStoreCommands } from './commands/store/index.js';
-import { addToken } from './commands/token.js';
-import { addUi } from './commands/ui.js';
+import { addCluster } from './commands/cluster/command.js';
+import { addExplain } from './commands/explain/command.js';
+import { addForward } from './commands/forward/command.js';
+import { addHelp } from './commands/help/command.js';
+import { addIngest } from './commands/ingest/command.js';
+import { addSearch } from './commands/search/command.js';
+import { addServe } from './commands/serve/command.js';
+import { addSources } from './commands/sources/command.js';
+import { addStoreCommands } from './commands/store-commands.js';
+import { addToken } from './commands/token/command.js';
+import { addUi } from './commands/ui/command.js';
 import { EXIT, reportFailure } from './failure.js';
 import { refuseEmptyFlags } from './flags.js';
 

@@ -4,9 +4,9 @@ import { render, renderToString } from 'ink';
 import { createElement, type ReactElement } from 'react';
 import { printable } from '../base/text.js';
 import type { IngestProgress } from '../ingest/options.js';
+import type { FunnelView } from '../render/funnel.js';
 import { Funnel } from './components/funnel.js';
 import { Progress } from './components/progress.js';
-import type { FunnelView } from './text/funnel.js';
 
 export { runUi } from './run.js';
 

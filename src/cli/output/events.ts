@@ -3,13 +3,13 @@
 import { basename } from 'node:path';
 import { printable } from '../../base/text.js';
 import type { Clause } from '../../match/clause.js';
+import { marker } from '../../render/marks.js';
+import type { Screen } from '../../render/screen.js';
 import { CONTEXT, PassagePage, rawOf } from '../../search/results/result-page.js';
 import { MATCHED } from '../../search/scan/added-fields.js';
 import type { SearchRun } from '../../search/search.js';
 import type { Needs } from '../../spl/rows/required-fields.js';
 import { type Row, valuesOf } from '../../spl/rows/row.js';
-import { marker } from '../../ui/text/marks.js';
-import type { Screen } from '../../ui/text/screen.js';
 import type { Printable, Printer } from './printer.js';
 
 export function shownFields({ session }: SearchRun): Needs {

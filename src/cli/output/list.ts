@@ -2,8 +2,8 @@
 
 import { csvLine, csvRowWriter } from '../../base/csv.js';
 import { printable } from '../../base/text.js';
-import { type Screen, screenOf } from '../../ui/text/screen.js';
-import { Table } from '../../ui/text/table.js';
+import { type Screen, screenOf } from '../../render/screen.js';
+import { Table } from '../../render/table.js';
 import type { ListFormat } from '../flags.js';
 import { print, printLines } from './streams.js';
 

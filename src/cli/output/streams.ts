@@ -3,8 +3,8 @@
 import { fstatSync, writeSync } from 'node:fs';
 import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
 import { printable } from '../../base/text.js';
+import { type Screen, screenOf } from '../../render/screen.js';
 import type { Zone } from '../../time/zone.js';
-import { type Screen, screenOf } from '../../ui/text/screen.js';
 
 const STDOUT = 1;
 const STDERR = 2;

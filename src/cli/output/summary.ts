@@ -1,8 +1,8 @@
 /** Says what a search skipped: as a picture in a terminal, and otherwise in one line. */
 
 import { formatCount, formatDuration, plural } from '../../base/text.js';
+import { fetchedText, funnelView, outcomeCounts } from '../../render/funnel.js';
 import type { SearchRun } from '../../search/search.js';
-import { fetchedText, funnelView, outcomeCounts } from '../../ui/text/funnel.js';
 import { isInteractive, say, sayStyled } from './streams.js';
 
 export async function sayFunnel(search: SearchRun, results: number): Promise<void> {

@@ -1,10 +1,10 @@
 /** Results as an aligned table, with bars or a chart where the search calls for them and a terminal can show them. */
 
 import { inPieces } from '../../base/sparse-rows.js';
+import { drawResults, tableFor } from '../../render/results.js';
+import type { Screen } from '../../render/screen.js';
 import type { View } from '../../spl/command.js';
 import { type Row, setField } from '../../spl/rows/row.js';
-import { drawResults, tableFor } from '../../ui/text/results.js';
-import type { Screen } from '../../ui/text/screen.js';
 import { inColumns } from './columns.js';
 import type { Printable, Printer } from './printer.js';
 

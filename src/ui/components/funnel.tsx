@@ -1,8 +1,8 @@
 import { Box, Text } from 'ink';
 import type { ReactElement } from 'react';
 import { formatCount, plural } from '../../base/text.js';
+import { condensed, type FunnelView, OUTCOMES } from '../../render/funnel.js';
 import type { BucketOutcome } from '../../search/options.js';
-import { condensed, type FunnelView, OUTCOMES } from '../text/funnel.js';
 
 const MAP_LINES = 3;
 const GAP = 3;

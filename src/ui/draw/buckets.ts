@@ -1,10 +1,10 @@
 /** The map of the buckets, the funnel's counts, and the page that says what became of each bucket. */
 
 import { formatBytes, formatCount, formatShare, plural } from '../../base/text.js';
+import { condensed, OUTCOMES, outcomeCounts } from '../../render/funnel.js';
 import type { BucketFigures, FunnelPicture } from '../../search/browse/backend.js';
 import type { BucketOutcome } from '../../search/options.js';
 import type { Buckets } from '../state/buckets.js';
-import { condensed, OUTCOMES, outcomeCounts } from '../text/funnel.js';
 import { cellsIn, filled, fitted, inverted, oneLine, type Pen, type Styles } from './pen.js';
 
 const MAX_CELLS_PER_BUCKET = 7;

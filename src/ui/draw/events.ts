@@ -3,12 +3,12 @@
 import { basename, dirname } from 'node:path';
 import { formatCount, plural } from '../../base/text.js';
 import type { Clause } from '../../match/clause.js';
+import { marker } from '../../render/marks.js';
 import type { FoundRow } from '../../search/browse/backend.js';
 import { rawOf } from '../../search/results/result-page.js';
 import type { App } from '../state/app.js';
 import type { Pager } from '../state/pager.js';
 import { rowOf, textIn, timeIn } from '../state/rows.js';
-import { marker } from '../text/marks.js';
 import { cellsIn, cut, fitted, inverted, oneLine, type Pen, type Styles, wrap } from './pen.js';
 
 const FOLDED_LINES = 3;

@@ -5,10 +5,10 @@
 
 import { inspect } from 'node:util';
 import { printable } from '../../base/text.js';
+import { fittingLength, widthOf } from '../../render/cells.js';
+import type { Screen, Style } from '../../render/screen.js';
 import { strftime } from '../../time/strftime.js';
 import type { Zone } from '../../time/zone.js';
-import { fittingLength, widthOf } from '../text/cells.js';
-import type { Screen, Style } from '../text/screen.js';
 
 export type Styles = Style | undefined;
 

@@ -1,8 +1,8 @@
 /** The fields with their top values, and the patterns. */
 
 import { formatCount, formatShare, plural } from '../../base/text.js';
+import { drawBar } from '../../render/chart.js';
 import type { FieldSummary, Fields, Patterns } from '../state/summaries.js';
-import { drawBar } from '../text/chart.js';
 import { shortSource } from './events.js';
 import { cut, filled, fitted, inverted, oneLine, type Pen } from './pen.js';
 

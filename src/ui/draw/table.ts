@@ -1,10 +1,10 @@
 /** The rows that commands make, as a table or a chart. */
 
+import { drawChart } from '../../render/chart.js';
+import { type RowTable, tableWithBars } from '../../render/results.js';
 import type { FoundRow } from '../../search/browse/backend.js';
 import type { Results } from '../state/results.js';
 import { namesIn, rowOf } from '../state/rows.js';
-import { drawChart } from '../text/chart.js';
-import { type RowTable, tableWithBars } from '../text/results.js';
 import { cut, inverted, type Pen } from './pen.js';
 
 /** The columns are as wide as this many rows around those in sight need. */

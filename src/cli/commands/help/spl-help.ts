@@ -1,0 +1,68 @@
+/** Help on the search language, made from the definitions that the parser uses. */
+
+import { LogidxError } from '../../../base/errors.js';
+import { didYouMean } from '../../../base/nearest.js';
+import { wrapped } from '../../../render/cells.js';
+import { evalFunctions } from '../../../spl/eval/index.js';
+import { commandNamed, commandNames } from '../../../spl/registry.js';
+import { STATS_FUNCTIONS, statsFunctionNamed, statsFunctionNames } from '../../../spl/stats/functions/index.js';
+
+const WIDTH = 100;
+
+/** `mayBeUnknown` is for a topic that has been explained already, as a subcommand. */
+export function splHelp(topic: string, mayBeUnknown: boolean): string[] {
+  const parts = topic.toLowerCase() === 'spl' ? overview() : partsAbout(topic);
+  if (parts.length > 0 || mayBeUnknown)
+    return parts.flatMap((lines, i) => (i > 0 || mayBeUnknown ? ['', ...lines] : lines));
+  const names = [...commandNames(), ...evalFunctions().map(({ name }) => name), ...statsFunctionNames()];
+  throw new LogidxError('BAD_OPTION', {
+    message: `There is no help on "${topic}".`,
+    remedy: `${didYouMean(topic, names)}"logidx help spl" lists the search commands and functions.`,
+  });
+}
+
+function partsAbout(topic: string): string[][] {
+  const command = commandNamed(topic);
+  const forEval = evalFunctions().find(({ name }) => name === topic.toLowerCase());
+  const forStats = statsFunctionNamed(topic)?.definition;
+  return [
+    command && section(`| ${command.syntax}`, command.summary, `Example: ${command.example}`),
+    forEval && section(`${forEval.syntax}, in eval and where`, forEval.summary),
+    forStats && section(`${forStats.syntax}, in stats and charts`, forStats.summary),
+    command?.name === 'stats' ? statsSection() : undefined,
+    ...(command?.name === 'eval' || command?.name === 'where' ? evalSections() : []),
+  ].filter((part) => part !== undefined);
+}
+
+function overview(): string[][] {
+  const clause = [
+    'error "disk full" err* NOT debug    words, phrases and wildcards; OR binds tighter than AND',
+    'user=bob status>=500 src=10.0.0.0/8 host IN (web*, db1)    fields',
+    'earliest=-1d@d latest=2026-03-14T09:00    time',
+  ];
+  return [
+    section('A search is a clause, then commands after pipes', ...clause),
+    section('Commands', commandNames().sort().join(' ')),
+    statsSection(),
+    ...evalSections(),
+    ['"logidx help NAME" explains any of them.'],
+  ];
+}
+
+function statsSection(): string[] {
+  return section('Functions of stats and charts', STATS_FUNCTIONS.map(({ name }) => name).join(' '));
+}
+
+function evalSections(): string[][] {
+  const functions = evalFunctions();
+  const families = [...new Set(functions.map(({ family }) => family))];
+  const namesIn = (wanted: string): string[] =>
+    functions.filter(({ family }) => family === wanted).map(({ name }) => name);
+  return [
+    section('Functions of eval and where', ...families.map((family) => `${family}: ${namesIn(family).join(' ')}`)),
+  ];
+}
+
+function section(title: string, ...paragraphs: string[]): string[] {
+  return [title, ...paragraphs.flatMap((text) => wrapped(text, WIDTH - 2)).map((line) => `  ${line.trimEnd()}`)];
+}

@@ -1,0 +1,52 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { seconds, storeOf, wholeNumber } from '../../flags.js';
+
+const LOOPBACK = '127.0.0.1';
+
+export function addServe(program: Command): void {
+  program
+    .command('serve')
+    .description("take events by Splunk's HTTP Event Collector and syslog, and answer its REST search API")
+    .option('--port <port>', 'for both APIs; 0 takes a free one', port, 8088)
+    .option('--bind <address>', 'the address to listen on; 0.0.0.0 is all of them', address, LOOPBACK)
+    .option('--tls-cert <file>', 'serve HTTPS with this PEM certificate')
+    .option('--tls-key <file>', "the certificate's key")
+    .option('--syslog-tcp <port>', 'take syslog over TCP, from anyone who can reach the port', port)
+    .option('--syslog-udp <port>', 'the same over UDP', port)
+    .option('--syslog-index <name>', 'the index that syslog goes to (default: main)')
+    .option('--search-timeout <seconds>', 'the longest that a search may take (default: 600)', seconds)
+    .option('--cluster <url>', 'be a node of the cluster on this NATS, such as nats://HOST:4222')
+    .option('--remote <url>', "the cluster's buckets, as s3://bucket/prefix")
+    .option(
+      '--replicas <count>',
+      'how many NATS servers keep each batch and commit (default: as before, or 3; a lone NATS needs 1)',
+      upTo(5),
+    )
+    .option('--partitions <count>', 'the most nodes that can index; fixed by the first node (default: 8)', upTo(256))
+    .addHelpText(
+      'after',
+      '\nThe main token is LOGIDX_TOKEN, or is made and printed at the first start. "logidx token" adds others.',
+    )
+    .action(async (flags, command: Command) => (await import('./run.js')).runServe(await storeOf(command), flags));
+}
+
+function upTo(most: number): (text: string) => number {
+  return (text) => {
+    const count = wholeNumber(text);
+    if (count < 1 || count > most) throw new InvalidArgumentError(`Give a number from 1 to ${most}.`);
+    return count;
+  };
+}
+
+function address(text: string): string {
+  // Node takes it for every address, and it is what an unset variable gives.
+  if (text === '') throw new InvalidArgumentError('Give an address, or 0.0.0.0 for all of them.');
+  // For this one name Fastify may open a second listener, which the limits and the drain would not reach.
+  return text === 'localhost' ? LOOPBACK : text;
+}
+
+function port(text: string): number {
+  const number = wholeNumber(text);
+  if (number > 65_535) throw new InvalidArgumentError('Give a port from 0 to 65535.');
+  return number;
+}

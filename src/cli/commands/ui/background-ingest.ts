@@ -1,0 +1,52 @@
+/** The UI's side of the process that ingests for it. */
+
+import { type ChildProcess, fork } from 'node:child_process';
+import { constants, setPriority } from 'node:os';
+import { builtFile } from '../../../base/package.js';
+import type { IngestOrder, IngestReport } from '../../../ui/ingest-process.js';
+import type { IngestNews } from '../../../ui/state/host.js';
+import { noticeLines } from '../../output/notices.js';
+
+/** What it has committed is kept however it ends, so it is not waited for long. */
+const STOP_MILLISECONDS = 3000;
+
+export class BackgroundIngest {
+  private child: ChildProcess | undefined;
+  private exit: Promise<void> = Promise.resolve();
+
+  constructor(private readonly order: IngestOrder) {}
+
+  /** Starts it, which is left until the first screen is about to be drawn. */
+  watch(listener: (news: IngestNews) => void): void {
+    const input = this.order.paths.includes('-') ? 'inherit' : 'ignore';
+    const child = fork(builtFile('ingest-process.cjs'), { stdio: [input, 'ignore', 'ignore', 'ipc'], execArgv: [] });
+    const fail = (text: string): void => listener({ notes: [{ text, isProblem: true }], isCaughtUp: true });
+    this.child = child;
+    try {
+      if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
+    } catch {
+      // It is lower than that already.
+    }
+    child.on('message', ({ progress, notices = [], failure, isCaughtUp }: IngestReport) => {
+      const notes = noticeLines(notices).map((text) => ({ text, isProblem: text.startsWith('error') }));
+      listener({ progress, notes, isCaughtUp });
+      if (failure) fail(failure);
+    });
+    this.exit = new Promise((resolve) => {
+      const ended = (cause: unknown): void => {
+        fail(`The ingest has stopped (${cause}). What it read is kept: run the same command to go on.`);
+        resolve();
+      };
+      child.on('error', ended).on('exit', (code, signal) => ended(signal ?? `exit code ${code}`));
+    });
+    child.send(this.order);
+  }
+
+  async stop(): Promise<void> {
+    const { child } = this;
+    if (child?.connected) child.disconnect();
+    const timer = setTimeout(() => child?.kill('SIGKILL'), STOP_MILLISECONDS);
+    await this.exit;
+    clearTimeout(timer);
+  }
+}

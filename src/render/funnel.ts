@@ -1,0 +1,81 @@
+/** What the picture of a search shows, as plain data. */
+
+import { formatBytes, formatCount, formatShare, plural, printable } from '../base/text.js';
+import type { BucketOutcome, SearchStats } from '../search/options.js';
+import type { SearchRun } from '../search/search.js';
+import { strftime } from '../time/strftime.js';
+import type { Zone } from '../time/zone.js';
+
+export interface OutcomeLook {
+  readonly glyph: string;
+  readonly label: string;
+  /** Each has a glyph of its own, so the colour only helps. */
+  readonly colour?: string;
+}
+
+/** From least work to most. A cell that stands for several buckets shows the last of their outcomes. */
+export const OUTCOMES: Readonly<Record<BucketOutcome, OutcomeLook>> = {
+  skippedByTime: { glyph: '·', label: 'skipped by time' },
+  skippedByFilter: { glyph: '░', label: 'by Bloom filter', colour: 'cyan' },
+  skippedByLexicon: { glyph: '▒', label: 'by lexicon', colour: 'blue' },
+  notNeeded: { glyph: '-', label: 'not needed' },
+  searched: { glyph: '█', label: 'searched', colour: 'green' },
+  unavailable: { glyph: '×', label: 'unavailable', colour: 'red' },
+};
+
+const OUTCOME_ORDER = Object.keys(OUTCOMES) as BucketOutcome[];
+
+export interface FunnelView {
+  readonly query: string;
+  /** As in "11 events in 14 ms". */
+  readonly found: string;
+  /** Oldest bucket first. */
+  readonly outcomes: readonly BucketOutcome[];
+  readonly period: string;
+  readonly counts: readonly (OutcomeLook & { readonly outcome: BucketOutcome; readonly count: number })[];
+  readonly reading: string;
+}
+
+export function funnelView({ query, stats, session: { funnel, zone } }: SearchRun, found: string): FunnelView {
+  const reports = funnel.reports.toSorted((a, b) => a.stored.bucket.earliest - b.stored.bucket.earliest);
+  const latest = reports.reduce((most, { stored }) => Math.max(most, stored.bucket.latest), Number.NEGATIVE_INFINITY);
+  const share = formatShare(funnel.tally.inflatedBytes / (funnel.rawBytes || 1));
+  return {
+    query: printable(query.replace(/\s+/g, ' ')),
+    found,
+    outcomes: reports.map(({ outcome }) => outcome),
+    period: reports.length > 0 ? periodText(reports[0].stored.bucket.earliest, latest, zone) : '',
+    counts: outcomeCounts(stats),
+    reading: `inflated ${formatCount(stats.slices.inflated)} of ${plural(stats.slices.total, 'slice')}: ${share} of ${formatBytes(funnel.rawBytes)}${fetchedText(stats)}`,
+  };
+}
+
+/** Goes on from what a search inflated. Empty if it fetched nothing. */
+export function fetchedText({ remote }: SearchStats): string {
+  return remote.requests > 0 ? `; fetched ${formatBytes(remote.bytes)} in ${plural(remote.requests, 'request')}` : '';
+}
+
+export function outcomeCounts({ buckets }: SearchStats): FunnelView['counts'] {
+  const isRare = (outcome: BucketOutcome): boolean => outcome === 'notNeeded' || outcome === 'unavailable';
+  return OUTCOME_ORDER.filter((outcome) => buckets[outcome] > 0 || !isRare(outcome)).map((outcome) => ({
+    ...OUTCOMES[outcome],
+    outcome,
+    count: buckets[outcome],
+  }));
+}
+
+/** At most `cells` outcomes that stand for them all. */
+export function condensed(outcomes: readonly BucketOutcome[], cells: number): BucketOutcome[] {
+  const size = Math.max(Math.ceil(outcomes.length / cells), 1);
+  return Array.from({ length: Math.ceil(outcomes.length / size) }, (_, i) => {
+    const group = new Set(outcomes.slice(i * size, (i + 1) * size));
+    return OUTCOME_ORDER.findLast((outcome) => group.has(outcome)) as BucketOutcome;
+  });
+}
+
+/** With as much of the date as tells its ends apart. */
+function periodText(earliest: number, latest: number, zone: Zone): string {
+  const ends = (format: string): string[] => [earliest, latest].map((time) => strftime(format, time, zone));
+  const isSame = (format: string): boolean => new Set(ends(format)).size === 1;
+  return ends(isSame('%F') ? '%b %-d %H:%M' : isSame('%Y') ? '%b %-d' : '%b %-d %Y').join(' → ');
+}

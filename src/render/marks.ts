@@ -1,0 +1,46 @@
+/** Shows where a search's terms are in an event's text. */
+
+import { printable } from '../base/text.js';
+import { DEFAULT_FIELD_NAMES } from '../fields/event-fields.js';
+import type { Clause } from '../match/clause.js';
+import { findTerm } from '../match/text-match.js';
+import { foldCase } from '../terms/tokenizer.js';
+import type { Screen } from './screen.js';
+
+/** A subsearch can make thousands, and each is looked for in every event shown. */
+const MAX_MARKED_TERMS = 200;
+
+/** The text, safe for a terminal, with the clause's terms, and any more that are given, standing out. */
+export function marker(clause: Clause | undefined, screen: Screen): (text: string, more?: readonly string[]) => string {
+  const partsOf = (texts: readonly string[]): string[][] =>
+    texts.slice(0, MAX_MARKED_TERMS).map((text) => foldCase(text).split('*'));
+  const terms = partsOf(clause ? wantedTexts(clause) : []);
+  return (text, more = []) => {
+    let marked = '';
+    let done = 0;
+    for (const { start, end } of placesOf([...terms, ...partsOf(more)], foldCase(text))) {
+      if (end <= done) continue;
+      const from = Math.max(start, done);
+      marked += printable(text.slice(done, from)) + screen.paint(['bold', 'red'], printable(text.slice(from, end)));
+      done = end;
+    }
+    return marked + printable(text.slice(done));
+  };
+}
+
+function wantedTexts(clause: Clause): string[] {
+  if (clause.kind === 'and' || clause.kind === 'or') return clause.operands.flatMap(wantedTexts);
+  if (clause.kind === 'text' || clause.kind === 'segment') return [clause.pattern];
+  const isInText = clause.kind === 'field' && clause.comparison === '=' && !DEFAULT_FIELD_NAMES.includes(clause.field);
+  return isInText ? [clause.value, ...(clause.value.includes('*') ? [] : [`${clause.field}=${clause.value}`])] : [];
+}
+
+function placesOf(terms: readonly string[][], text: string): { start: number; end: number }[] {
+  const places: { start: number; end: number }[] = [];
+  for (const parts of terms) {
+    for (let place = findTerm(text, parts, 0); place && place.start >= 0; place = findTerm(text, parts, place.end)) {
+      places.push(place);
+    }
+  }
+  return places.sort((a, b) => a.start - b.start || b.end - a.end);
+}
