@@ -7,9 +7,9 @@
 
 import { LogidxError } from '../base/errors.js';
 import type { EditedEvent } from '../bucket/merger.js';
-import { EventBatch, type Events, type Stream } from '../event/events.js';
+import { EventBatch, type Events, type Stream, type TableLayout } from '../event/events.js';
 import { DEFAULT_FIELD_NAMES, EventCursor, ownName, STREAM_FIELDS, visibleName } from '../fields/event-fields.js';
-import { splitCells, type TableLayout } from '../formats/csv/cells.js';
+import { splitCells } from '../formats/csv/cells.js';
 import type { Session } from '../search/session.js';
 import type { StreamingStage } from '../spl/command.js';
 import type { Step } from '../spl/environment.js';

@@ -4,11 +4,10 @@ import { join } from 'node:path';
 import type * as Toml from 'smol-toml';
 import type * as Valibot from 'valibot';
 import { LogidxError } from '../base/errors.js';
-import { readWholeFile, unlessMissing } from '../base/file-system.js';
+import { type FileSystem, readWholeFile, unlessMissing } from '../base/file-system.js';
 import { didYouMean } from '../base/nearest.js';
 import { requirePackage } from '../base/package.js';
 import { storeError } from '../base/store-error.js';
-import type { StoreFolder } from '../store/store-folder.js';
 import { configSchema, type IndexTable, KNOWN_KEYS } from './schema.js';
 
 export const CONFIG_FILE = 'logidx.toml';
@@ -46,7 +45,7 @@ export interface Config {
   readonly cacheSize?: string;
 }
 
-export function readConfig(store: StoreFolder): Config {
+export function readConfig(store: { readonly files: FileSystem; readonly path: string }): Config {
   const path = join(store.path, CONFIG_FILE);
   let bytes: Buffer | undefined;
   try {

@@ -1,9 +1,9 @@
 /** What `logidx.toml` may hold. Each message finishes a sentence that starts with the key's name. */
 
 import type * as Valibot from 'valibot';
-import { INDEX_NAME } from '../store/store-folder.js';
 import { TimeFormat } from '../time/time-format.js';
 import { zoneNamed } from '../time/zone.js';
+import { INDEX_NAME } from './index-name.js';
 import { isUrl, parseAge, parseSize } from './quantities.js';
 import { parseRemoteUrl } from './s3-url.js';
 

@@ -1,7 +1,6 @@
 /** Events in columns. They move between threads and into the kernel this way, with no object for each. */
 
 import { asBuffer, copyShared, LINE_FEED } from '../base/bytes.js';
-import type { TableLayout } from '../formats/csv/cells.js';
 
 /** What a run of events has in common. */
 export interface Stream {
@@ -13,6 +12,11 @@ export interface Stream {
   readonly table?: TableLayout;
   /** Indexed fields, as pairs. A name may come more than once. */
   readonly fields?: readonly (readonly [name: string, value: string])[];
+}
+
+export interface TableLayout {
+  readonly columns: readonly string[];
+  readonly delimiter: string;
 }
 
 /** An event's `zone` if its text has no timestamp. Otherwise that is the timestamp's minutes ahead of UTC. */

@@ -1,9 +1,10 @@
 /** Chooses the extractors for an event by its text, so that a format is read alike from any source. */
 
+import type { TableLayout } from '../event/events.js';
 import { removeColours } from '../terms/stages.js';
 import { accessLog } from './access/fields.js';
 import { auth } from './auth/fields.js';
-import { allCells, cellReader, type TableLayout } from './csv/cells.js';
+import { allCells, cellReader } from './csv/cells.js';
 import type { Extractor, FieldReader, FieldSink, FieldValue } from './extractor.js';
 import { requestInLine } from './http-request/fields.js';
 import { isJsonObject, json, jsonAfterPrefix, jsonValues } from './json/fields.js';

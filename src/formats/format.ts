@@ -6,9 +6,8 @@
  */
 
 import { isSpace } from '../base/bytes.js';
-import type { Stream } from '../event/events.js';
+import type { Stream, TableLayout } from '../event/events.js';
 import type { Zone } from '../time/zone.js';
-import type { TableLayout } from './csv/cells.js';
 import type { Clock, Timing } from './timestamps/clock.js';
 
 /** Some bytes of a source that make one line or one record. */

@@ -1,5 +1,6 @@
 /** How a request fails. */
 
+import type { QueueLimit } from '../base/async/semaphore.js';
 import { type ErrorCode, LogidxError, type QueryLocation } from '../base/errors.js';
 
 /** A failure whose HTTP status does not follow from its code. */
@@ -47,4 +48,12 @@ export function faultText(error: unknown): string {
 
 export function shuttingDown(): Refusal {
   return new Refusal(503, 'The server is shutting down.', 'Try again when it is back.');
+}
+
+/** A queue that answers 503 when it is full. `what` names its tasks, in the plural. */
+export function busyAfter(maxWaiting: number, what: string): QueueLimit {
+  return {
+    maxWaiting,
+    error: (tasks) => new Refusal(503, `The server has ${tasks} ${what} already.`, 'Try again later.'),
+  };
 }

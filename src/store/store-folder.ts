@@ -17,6 +17,7 @@ import { LogidxError } from '../base/errors.js';
 import { type FileSystem, readWholeFile, replaceFile, unlessMissing, writeSynced } from '../base/file-system.js';
 import { storeError } from '../base/store-error.js';
 import { BUCKET_ID } from '../bucket/bucket.js';
+import { INDEX_NAME } from '../config/index-name.js';
 import { waitForLock } from './locks/wait-for-lock.js';
 
 export const STORE_FORMAT = 1;
@@ -30,7 +31,6 @@ export const CACHE_FOLDER = 'cache';
 export const EXPORT_FOLDER = 'logidx-export';
 
 const STORE_NAME = '.logidx';
-export const INDEX_NAME = /^[a-z0-9][a-z0-9_-]{0,79}$/;
 /** What may be in a folder before it is made a store: a user's own settings, or an attempt that was cut short. */
 const HARMLESS_NAMES = /^(?:logidx\.toml|lookups|indexes|lost\+found|(?:store|identity)\.json(?:\.new)?|\..*)$/;
 /** One that is still being written too. */

@@ -7,3 +7,8 @@ export const BATCH_HEADER = 'x-logidx-batch';
 /** On every reply of a logidx server, and no reply of Splunk. Its value is the version of what logidx adds. */
 export const LOGIDX_HEADER = 'x-logidx-protocol';
 export const LOGIDX_PROTOCOL = '1';
+
+export interface Receipt {
+  readonly sender: string;
+  readonly number: number;
+}

@@ -1,6 +1,10 @@
-/** Lets so many pieces of work run at once, and so many more wait their turn. */
+/** Limits how many tasks run at once. The others wait in a queue, which can have a limit too. */
 
-import { Refusal } from '../../server/http-error.js';
+export interface QueueLimit {
+  readonly maxWaiting: number;
+  /** Makes the error for a task that finds the queue full. `tasks` counts those running and waiting. */
+  error(tasks: number): Error;
+}
 
 export class Turns {
   running = 0;
@@ -8,8 +12,7 @@ export class Turns {
 
   constructor(
     private readonly maxRunning: number,
-    private readonly maxWaiting: number,
-    private readonly what: string,
+    private readonly limit?: QueueLimit,
   ) {}
 
   get waiting(): number {
@@ -30,12 +33,7 @@ export class Turns {
   }
 
   private wait(signal: AbortSignal | undefined): Promise<void> {
-    if (this.queue.size >= this.maxWaiting)
-      throw new Refusal(
-        503,
-        `The server has ${this.maxRunning + this.maxWaiting} ${this.what} already.`,
-        'Try again later.',
-      );
+    if (this.limit && this.waiting >= this.limit.maxWaiting) throw this.limit.error(this.running + this.waiting);
     return new Promise((resolve, reject) => {
       const leave = (): void => {
         this.queue.delete(leave);

@@ -1,9 +1,9 @@
 /** Events as HEC's envelopes, one a line. */
 
 import { printable } from '../../base/text.js';
-import { type Stream, UNSTAMPED } from '../../event/events.js';
+import { type Stream, type TableLayout, UNSTAMPED } from '../../event/events.js';
 import { visibleName } from '../../fields/event-fields.js';
-import { allCells, type TableLayout } from '../../formats/csv/cells.js';
+import { allCells } from '../../formats/csv/cells.js';
 import type { FieldValue } from '../../formats/extractor.js';
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
 import { TIME_RANGE } from '../../time/event-range.js';

@@ -6,8 +6,8 @@
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readWholeFile, replaceFile } from '../../base/file-system.js';
-import type { Receipt } from '../../server/intake/batch.js';
 import type { CatalogWriter } from '../../store/catalog/catalog-writer.js';
+import type { Receipt } from '../../wire/hec.js';
 import { BYTES } from './envelope.js';
 
 /** Version 0.1.0 had one file, with no number. */

@@ -4,6 +4,7 @@ import type { Msg, Subscription } from '@nats-io/transport-node';
 import { pause } from '../../base/async/pacing.js';
 import { Turns } from '../../base/async/semaphore.js';
 import type { WarmWorkers } from '../../base/threads/worker-pool.js';
+import { busyAfter } from '../../server/http-error.js';
 import { searchProcesses } from '../../server/searching/processes.js';
 import { BEAT_MILLISECONDS } from '../limits.js';
 import type { Member } from '../membership/members.js';
@@ -39,7 +40,7 @@ export class TaskDesk {
     private readonly reach: (commit: number) => Promise<void>,
   ) {
     this.processes = searchProcesses('cluster-task-worker.cjs', threads);
-    this.turns = new Turns(threads, MAX_WAITING_ERRANDS, 'tasks');
+    this.turns = new Turns(threads, busyAfter(MAX_WAITING_ERRANDS, 'tasks'));
     this.subscription = link.connection.subscribe(subjectOf(runId, '*', '*'), {
       // A reply can fail only with the connection, and the head then tries another node.
       callback: (error, request) => void (error ?? this.take(request).catch(() => {})),

@@ -1,11 +1,7 @@
 /** The cells of one row of a CSV, TSV or W3C file, named by the header that its stream carries. */
 
+import type { TableLayout } from '../../event/events.js';
 import { cleanName, type FieldSink } from '../extractor.js';
-
-export interface TableLayout {
-  readonly columns: readonly string[];
-  readonly delimiter: string;
-}
 
 /**
  * Splits one row. A cell that opens with a quote runs to the quote that closes it, and `""` within it is a quote.

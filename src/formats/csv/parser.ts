@@ -1,5 +1,6 @@
 /** Gives an event for each row of a table, and for the log lines above its header. */
 
+import type { TableLayout } from '../../event/events.js';
 import { SPLIT_NOTE } from '../../event/limits.js';
 import {
   type EventSink,
@@ -11,7 +12,7 @@ import {
 } from '../format.js';
 import { Lines, withLineFeeds } from '../lines.js';
 import type { Clock } from '../timestamps/clock.js';
-import { splitCells, type TableLayout } from './cells.js';
+import { splitCells } from './cells.js';
 import { rowsOf } from './rows.js';
 
 /** Offsets count from the start of the source. */

@@ -5,9 +5,10 @@
  * its spelling there, or an indexed search would miss what a scan finds.
  */
 
+import type { TableLayout } from '../../event/events.js';
 import { removeColours } from '../../terms/stages.js';
 import { foldCase } from '../../terms/tokenizer.js';
-import { splitCells, type TableLayout } from '../csv/cells.js';
+import { splitCells } from '../csv/cells.js';
 import { embeddedJsonStart, isJsonObject } from '../json/fields.js';
 import { firstPairValue } from '../logfmt/fields.js';
 import { syslogHeaderLength } from '../syslog/fields.js';

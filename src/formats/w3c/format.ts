@@ -1,6 +1,7 @@
 /** The W3C extended format of IIS and CloudFront, and Zeek's like it. `#Fields:` names the columns of the rows after it. */
 
-import { splitCells, type TableLayout } from '../csv/cells.js';
+import type { TableLayout } from '../../event/events.js';
+import { splitCells } from '../csv/cells.js';
 import { cleanName } from '../extractor.js';
 import { type EventSink, type Format, NO_TRAITS, type Parser, type ParserState, type Traits } from '../format.js';
 import { Lines } from '../lines.js';

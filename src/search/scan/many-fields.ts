@@ -5,6 +5,7 @@
  * Invariant: each field has the value that its own reader gives.
  */
 
+import type { TableLayout } from '../../event/events.js';
 import { COMPUTED_FIELDS } from '../../fields/computed-fields.js';
 import {
   allIndexedFields,
@@ -13,7 +14,7 @@ import {
   ownName,
   type Value,
 } from '../../fields/event-fields.js';
-import { columnNamed, splitCells, type TableLayout } from '../../formats/csv/cells.js';
+import { columnNamed, splitCells } from '../../formats/csv/cells.js';
 import { extractAll } from '../../formats/extract.js';
 import type { FieldSink } from '../../formats/extractor.js';
 import { LONG_PATH_LENGTH } from '../../formats/json/fields.js';

@@ -9,7 +9,8 @@ import { randomBytes } from 'node:crypto';
 import { RecentMap } from '../../base/lru-map.js';
 import type { Stream } from '../../event/events.js';
 import type { IndexWriter } from '../../store/write/index-writer.js';
-import { ARRIVAL, ARRIVAL_WIDTH, type Batch, type Receipt } from './batch.js';
+import type { Receipt } from '../../wire/hec.js';
+import { ARRIVAL, ARRIVAL_WIDTH, type Batch } from './batch.js';
 import { STREAM_BYTES } from './batch-maker.js';
 
 const SENDER = 'sender:';

@@ -1,6 +1,7 @@
 /** Events as the listeners hand them on. */
 
 import type { Stream } from '../../event/events.js';
+import type { Receipt } from '../../wire/hec.js';
 
 /** Events for one index, as plain data. All of it is kept, or none. */
 export interface Batch {
@@ -33,9 +34,4 @@ export const ARRIVAL_WIDTH = 6;
 
 export function eventCount({ events }: Batch): number {
   return events.length / ARRIVAL_WIDTH;
-}
-
-export interface Receipt {
-  readonly sender: string;
-  readonly number: number;
 }

@@ -5,7 +5,7 @@ import type { Executor } from '../../base/threads/rpc.js';
 import type { WarmWorkers } from '../../base/threads/worker-pool.js';
 import { MAX_TIMER_MILLISECONDS, timedOut } from '../../search/isolated.js';
 import type { Scope } from '../../search/scoped-store.js';
-import { shuttingDown } from '../http-error.js';
+import { busyAfter, shuttingDown } from '../http-error.js';
 import { MAX_FOLLOWERS, MAX_RUNNING_SEARCHES, MAX_WAITING_SEARCHES } from '../limits.js';
 import type { Metrics } from '../metrics.js';
 import { outOfMemory, searchProcesses } from './processes.js';
@@ -31,9 +31,9 @@ export interface SearchSite {
 
 export class ProcessSearcher implements Searcher {
   private readonly processes: WarmWorkers<SearchWorker>;
-  private readonly searches = new Turns(MAX_RUNNING_SEARCHES, MAX_WAITING_SEARCHES, 'searches');
+  private readonly searches = new Turns(MAX_RUNNING_SEARCHES, busyAfter(MAX_WAITING_SEARCHES, 'searches'));
   /** A follower keeps its process for as long as it is watched, so it must not take a search's turn. */
-  private readonly followers = new Turns(MAX_FOLLOWERS, 0, 'followed searches');
+  private readonly followers = new Turns(MAX_FOLLOWERS, busyAfter(0, 'followed searches'));
   private readonly controllers = new Set<AbortController>();
 
   constructor(

@@ -1,6 +1,132 @@
-import type { CommandDefinition } from '../command.js';
-import { FLOW_COMMANDS } from './flow-list.js';
-import { ROW_COMMANDS } from './row-list.js';
-import { SUMMARY_COMMANDS } from './summary-list.js';
+/** Every SPL command. Each is defined in the file or folder that has its name. */
 
-export const COMMANDS: readonly CommandDefinition[] = [...FLOW_COMMANDS, ...ROW_COMMANDS, ...SUMMARY_COMMANDS];
+import type { CommandDefinition } from '../command.js';
+import { accum } from './accum.js';
+import { addinfo } from './addinfo.js';
+import { append } from './append.js';
+import { appendcols } from './appendcols.js';
+import { appendpipe } from './appendpipe.js';
+import { bin } from './bin.js';
+import { chart } from './chart.js';
+import { convert } from './convert.js';
+import { dbinspect } from './dbinspect.js';
+import { dedup } from './dedup.js';
+import { delta } from './delta.js';
+import { evalCommand } from './eval.js';
+import { eventstats } from './eventstats.js';
+import { extract } from './extract.js';
+import { fieldformat } from './fieldformat.js';
+import { fields } from './fields.js';
+import { fieldsummary } from './fieldsummary.js';
+import { filldown } from './filldown.js';
+import { fillnull } from './fillnull.js';
+import { foreach } from './foreach.js';
+import { format } from './format.js';
+import { fromjson } from './fromjson.js';
+import { head } from './head.js';
+import { inputlookup } from './inputlookup.js';
+import { join } from './join.js';
+import { lookup } from './lookup.js';
+import { makemv } from './makemv.js';
+import { makeresults } from './makeresults.js';
+import { map } from './map.js';
+import { metadata } from './metadata.js';
+import { mvcombine } from './mvcombine.js';
+import { mvexpand } from './mvexpand.js';
+import { nomv } from './nomv.js';
+import { outputlookup } from './outputlookup.js';
+import { patterns } from './patterns/index.js';
+import { rangemap } from './rangemap.js';
+import { regex } from './regex.js';
+import { rename } from './rename.js';
+import { replace } from './replace.js';
+import { returnCommand } from './return.js';
+import { reverse } from './reverse.js';
+import { rex } from './rex.js';
+import { savedsearch } from './savedsearch.js';
+import { search } from './search.js';
+import { sort } from './sort.js';
+import { spath } from './spath.js';
+import { stats } from './stats.js';
+import { strcat } from './strcat.js';
+import { streamstats } from './streamstats.js';
+import { table } from './table.js';
+import { tail } from './tail.js';
+import { timechart } from './timechart.js';
+import { rare, top } from './top.js';
+import { addcoltotals, addtotals } from './totals.js';
+import { transaction } from './transaction/index.js';
+import { transpose } from './transpose.js';
+import { tstats } from './tstats.js';
+import { untable } from './untable.js';
+import { walklex } from './walklex.js';
+import { where } from './where.js';
+import { xmlkv } from './xmlkv.js';
+import { xyseries } from './xyseries.js';
+
+export const COMMANDS: readonly CommandDefinition[] = [
+  append,
+  appendcols,
+  appendpipe,
+  dbinspect,
+  dedup,
+  filldown,
+  fillnull,
+  format,
+  head,
+  inputlookup,
+  join,
+  lookup,
+  makeresults,
+  map,
+  metadata,
+  mvcombine,
+  outputlookup,
+  returnCommand,
+  reverse,
+  savedsearch,
+  search,
+  sort,
+  tail,
+  transaction,
+  walklex,
+  evalCommand,
+  where,
+  table,
+  fields,
+  rename,
+  rex,
+  regex,
+  spath,
+  fromjson,
+  xmlkv,
+  extract,
+  convert,
+  replace,
+  strcat,
+  rangemap,
+  makemv,
+  mvexpand,
+  nomv,
+  foreach,
+  addinfo,
+  fieldformat,
+  stats,
+  eventstats,
+  streamstats,
+  tstats,
+  timechart,
+  chart,
+  top,
+  rare,
+  bin,
+  addtotals,
+  addcoltotals,
+  accum,
+  delta,
+  xyseries,
+  untable,
+  transpose,
+  fieldsummary,
+  patterns,
+];

@@ -2,11 +2,11 @@
 
 import type { FastifyRequest } from 'fastify';
 import { DEFAULT_INDEX } from '../../../store/store-folder.js';
+import type { Receipt } from '../../../wire/hec.js';
 import { BATCH_HEADER } from '../../../wire/hec.js';
 import type { Caller } from '../../auth/authenticator.js';
 import { peerName, queryOf } from '../../exchange.js';
 import { Refusal } from '../../http-error.js';
-import type { Receipt } from '../../intake/batch.js';
 import { tooMuch } from '../../intake/batch-maker.js';
 import { MAX_INDEXES } from '../../limits.js';
 import type { Services } from '../../services.js';

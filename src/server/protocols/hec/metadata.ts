@@ -2,7 +2,7 @@
 
 import * as v from 'valibot';
 import { parseNumber } from '../../../base/text.js';
-import { INDEX_NAME } from '../../../store/store-folder.js';
+import { INDEX_NAME } from '../../../config/index-name.js';
 import { isInTimeRange } from '../../../time/event-range.js';
 import { MAX_NAME_LENGTH } from '../../limits.js';
 import type { Alteration } from './alterations.js';

@@ -14,7 +14,7 @@ export class Readers {
     niceness: INTAKE_NICENESS,
   });
   /** The limit on the bodies in hand bounds how many wait. */
-  private readonly turns = new Turns(THREADS, Number.POSITIVE_INFINITY, 'bodies');
+  private readonly turns = new Turns(THREADS);
 
   /** The body cannot be used afterwards. */
   async read(posted: Posted): Promise<Reading> {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { ROW_COMMANDS } from '../../../../src/spl/commands/row-list.js';
+import { COMMANDS } from '../../../../src/spl/commands/index.js';
 import { Parser } from '../../../../src/spl/parse/parse.js';
 import { needsOf } from '../../../../src/spl/runtime/run.js';
 import { zoneNamed } from '../../../../src/time/zone.js';
@@ -203,7 +203,7 @@ test.each([
   expect([...needsOf(parser().stepsText(commands), wanted)].sort().join(' ')).toBe(needs);
 });
 
-test.each(ROW_COMMANDS)('the example of $name parses', ({ name, example }) => {
+test.each(COMMANDS)('the example of $name parses', ({ name, example }) => {
   expect(
     parser()
       .query(example)
