@@ -7,20 +7,20 @@ import { streamOf } from '../event/events.js';
 import { IdSet } from '../event/id-set.js';
 import type { ContainerState } from '../formats/container/parser.js';
 import type { Provisional, SourceCheckpoint } from '../ingest/checkpoints/checkpoint.js';
-import { Ledger } from '../ingest/checkpoints/checkpoint-store.js';
+import { CheckpointStore } from '../ingest/checkpoints/checkpoint-store.js';
 import { type SentText, sentText } from '../ingest/checkpoints/overlap.js';
 import { asWriter, isBusy } from '../store/maintenance/abandoned.js';
-import type { Keeper } from '../store/maintenance/compactor.js';
+import type { Compactor } from '../store/maintenance/compactor.js';
 import { type Erasure, erase, newErasure, purge, type Victims } from '../store/maintenance/erase.js';
 import { idsIn } from '../store/maintenance/held-ids.js';
-import { withUpkeep } from '../store/maintenance/lock.js';
+import { withMaintenanceLock } from '../store/maintenance/lock.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import type { Selection } from './selection.js';
 
 /** With nothing selected, it still removes what an earlier deletion had to leave. */
 export function deleteEvents(store: StoreFolder, selection: Selection, erasure = newErasure()): Promise<Erasure> {
   erasure.failures.push(...selection.search.session.funnel.losses);
-  return withUpkeep(
+  return withMaintenanceLock(
     store,
     async (keeperOf) => {
       for (const { name } of store.indexes()) {
@@ -42,10 +42,10 @@ function partsOf({ state }: SourceCheckpoint): ContainerState['unfinished'] {
 }
 
 /** A log's last events are parsed again when it grows. Its checkpoint must not let that bring back a deleted one. */
-async function keepDeleted(keeper: Keeper, ids: IdSet, { test }: Victims, { remains }: Erasure): Promise<void> {
+async function keepDeleted(keeper: Compactor, ids: IdSet, { test }: Victims, { remains }: Erasure): Promise<void> {
   const { index, catalog } = keeper;
   const isDeleted = ([writer, sequence]: Provisional): boolean => ids.has(writer, sequence);
-  const sources = [...new Ledger(catalog.refresh().checkpoints).sources.values()].filter(({ provisional }) =>
+  const sources = [...new CheckpointStore(catalog.refresh().checkpoints).sources.values()].filter(({ provisional }) =>
     provisional.some(isDeleted),
   );
   if (sources.length === 0) return;
@@ -68,7 +68,7 @@ async function keepDeleted(keeper: Keeper, ids: IdSet, { test }: Victims, { rema
   }
   try {
     await asWriter(index, 'ingest', (writer) => {
-      const ledger = Ledger.keptBy(writer);
+      const ledger = CheckpointStore.keptBy(writer);
       for (const source of ledger.sources.values()) {
         if (!source.provisional.some(isDeleted)) continue;
         const provisional = source.provisional.map((event): Provisional => {

@@ -13,9 +13,9 @@ import { splitCells } from '../formats/csv/cells.js';
 import type { Session } from '../search/session.js';
 import type { StreamingStage } from '../spl/command.js';
 import type { Step } from '../spl/environment.js';
-import { ALL_FIELDS, needingAll } from '../spl/rows/required-fields.js';
+import { ALL_FIELDS, requiringAll } from '../spl/rows/required-fields.js';
 import { numberOf, type Row, textOf, type Value, valuesOf } from '../spl/rows/row.js';
-import { chainStages, needsOf } from '../spl/runtime/run.js';
+import { chainStages, requiredFieldsOf } from '../spl/runtime/run.js';
 import { MICROS_PER_SECOND } from '../time/calendar.js';
 import { removedTextTest } from './removed-text.js';
 
@@ -38,7 +38,7 @@ export class EventEditor {
     const environment = session.environment(session.settings.requested);
     const stages: StreamingStage[] = [];
     for (const { command } of steps) if (command.kind === 'streaming') stages.push(await command.start(environment));
-    return new EventEditor(session, stages, session.fields.rowMaker(needingAll(needsOf(steps, ALL_FIELDS))));
+    return new EventEditor(session, stages, session.fields.rowMaker(requiringAll(requiredFieldsOf(steps, ALL_FIELDS))));
   }
 
   /** What it gives is undefined for an event that the commands drop. */

@@ -2,7 +2,7 @@
 
 import { disk } from '../base/file-system.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
-import { withUpkeep } from '../store/maintenance/lock.js';
+import { withMaintenanceLock } from '../store/maintenance/lock.js';
 import { bucketBytesFor } from '../store/write/bucket-size.js';
 import { EventEditor } from './event-editor.js';
 import type { Selection } from './selection.js';
@@ -33,7 +33,7 @@ export async function exportEvents(selection: Selection, path: string, signal?: 
         if (stored.index === name && (await mayBeIn(stored))) sources.push(stored);
       const index = await portable.createIndex(name);
       const copying = { isWanted, edit: editor?.forIndex(name), bucketBytes, signal };
-      const copied = await withUpkeep(portable, async (keeperOf) =>
+      const copied = await withMaintenanceLock(portable, async (keeperOf) =>
         copyEvents(disk, sources, await keeperOf(name), copying),
       );
       if (copied === 0) disk.remove(index.path);

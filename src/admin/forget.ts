@@ -9,14 +9,14 @@ import { resolve, sep } from 'node:path';
 import { LogidxError } from '../base/errors.js';
 import { streamOf } from '../event/events.js';
 import type { SourceCheckpoint } from '../ingest/checkpoints/checkpoint.js';
-import { Ledger } from '../ingest/checkpoints/checkpoint-store.js';
+import { CheckpointStore } from '../ingest/checkpoints/checkpoint-store.js';
 import { isReadingOf, wasMadeIn } from '../ingest/checkpoints/source-id.js';
 import { Catalog, LOSS_MARK } from '../store/catalog/catalog.js';
 import { bucketsOf } from '../store/catalog/snapshot.js';
 import { asWriter } from '../store/maintenance/abandoned.js';
 import { type Erasure, erase, newErasure, purge, stillThere, type Victims } from '../store/maintenance/erase.js';
 import { idsIn } from '../store/maintenance/held-ids.js';
-import { withUpkeep } from '../store/maintenance/lock.js';
+import { withMaintenanceLock } from '../store/maintenance/lock.js';
 import { mayHoldAny } from '../store/read/source-events.js';
 import type { IndexFolder, StoreFolder } from '../store/store-folder.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../terms/keys.js';
@@ -34,7 +34,7 @@ export async function recall(store: StoreFolder, names: readonly string[], index
   const unknown = new Set(names);
   for (const index of store.chosenIndexes(indexName)) {
     const catalog = new Catalog(index, true).refresh();
-    const ledger = new Ledger(catalog.checkpoints);
+    const ledger = new CheckpointStore(catalog.checkpoints);
     const found = new Set([...sourcesNamed(ledger, names).map(({ name }) => name), ...filesNamed(ledger, names)]);
     const victims = eventsOf(catalog, ledger, names);
     let events = 0;
@@ -64,13 +64,13 @@ export function forget(
   memories: readonly Memory[],
   erasure = newErasure(),
 ): Promise<Erasure> {
-  return withUpkeep(
+  return withMaintenanceLock(
     store,
     async (keeperOf) => {
       for (const { index } of memories) {
         const keeper = await keeperOf(index.name);
         await asWriter(index, 'ingest', async (writer) => {
-          const ledger = Ledger.keptBy(writer);
+          const ledger = CheckpointStore.keptBy(writer);
           await erase(keeper, eventsOf(writer.catalog, ledger, names), erasure);
           if (erasure.failures.length > 0) return;
           for (const path of filesNamed(ledger, names)) ledger.setFile(path, null);
@@ -95,7 +95,7 @@ function isNamedBy(names: readonly string[]): (source: string) => boolean {
 }
 
 /** A copy of a known log is that log, and one that was rotated has left its name to the next. */
-function sourcesNamed({ sources, files }: Ledger, names: readonly string[]): SourceCheckpoint[] {
+function sourcesNamed({ sources, files }: CheckpointStore, names: readonly string[]): SourceCheckpoint[] {
   const isNamed = isNamedBy(names);
   const ids = new Set([...files].flatMap(([path, { sourceId }]) => (isNamed(path) ? [sourceId] : [])));
   const inFiles = new Set([...files.values()].map(({ sourceId }) => sourceId));
@@ -105,7 +105,7 @@ function sourcesNamed({ sources, files }: Ledger, names: readonly string[]): Sou
 }
 
 /** An archive is among them if any of its members is. Its other members are then known by their content. */
-function filesNamed(ledger: Ledger, names: readonly string[]): string[] {
+function filesNamed(ledger: CheckpointStore, names: readonly string[]): string[] {
   const isNamed = isNamedBy(names);
   const sources = sourcesNamed(ledger, names);
   const ids = new Set<string | undefined>(sources.map(({ id }) => id));
@@ -121,7 +121,11 @@ function filesNamed(ledger: Ledger, names: readonly string[]): string[] {
  * A log that was rotated keeps its old name in its events, so it goes by its id. Only a pipe, or a log whose checkpoint
  * was lost, goes by name, and then its id must show that it was read here.
  */
-function eventsOf(catalog: Pick<Catalog, 'index' | 'checkpoints'>, ledger: Ledger, names: readonly string[]): Victims {
+function eventsOf(
+  catalog: Pick<Catalog, 'index' | 'checkpoints'>,
+  ledger: CheckpointStore,
+  names: readonly string[],
+): Victims {
   const { files, path } = catalog.index;
   // With none lost, an unknown log that was read here has been forgotten since, and its events imported.
   const hasLostAny = catalog.checkpoints.has(LOSS_MARK);

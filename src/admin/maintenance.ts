@@ -7,8 +7,8 @@ import { remoteUrl } from '../config/s3-url.js';
 import type { IndexTable } from '../config/schema.js';
 import { Catalog } from '../store/catalog/catalog.js';
 import { rollAbandoned } from '../store/maintenance/abandoned.js';
-import type { Keeper } from '../store/maintenance/compactor.js';
-import { withUpkeep } from '../store/maintenance/lock.js';
+import type { Compactor } from '../store/maintenance/compactor.js';
+import { withMaintenanceLock } from '../store/maintenance/lock.js';
 import { applyMoves, attempt, maintainIndex, type Progress, planSteps, stepOf } from '../store/maintenance/maintain.js';
 import { freezerOf, idleSettings, type Move, settingsOf } from '../store/maintenance/policy.js';
 import { copyIdIn } from '../store/ownership/copy-folder.js';
@@ -84,8 +84,8 @@ export function thawBuckets(store: StoreFolder, ids: ReadonlySet<string>, reques
 
 /** Makes a copy the owner of its original's files, and removes those that it has left behind. False for an original. */
 export function adopt(store: StoreFolder, warn: (message: string) => void): Promise<boolean> {
-  return withUpkeep(store, async (keeperOf) => {
-    const keepers: Keeper[] = [];
+  return withMaintenanceLock(store, async (keeperOf) => {
+    const keepers: Compactor[] = [];
     for (const { name } of store.indexes()) keepers.push(await keeperOf(name));
     const wasCopy = keepers[0]?.ownership.isCopy ?? false;
     if (wasCopy) await keepers[0].ownership.adopt();
@@ -127,9 +127,9 @@ function withKeeper(
   store: StoreFolder,
   index: string,
   request: Request,
-  work: (keeper: Keeper) => Promise<void>,
+  work: (keeper: Compactor) => Promise<void>,
 ): Promise<void> {
-  return withUpkeep(
+  return withMaintenanceLock(
     store,
     async (keeperOf) => {
       const keeper = await keeperOf(index);

@@ -37,7 +37,7 @@ export class Selection {
         remedy: 'Give a search, and after it only commands such as where, regex, rex and eval.',
       });
     }
-    const firstEdit = pipeline.steps.findIndex(({ command }) => command.kind === 'streaming' && !command.requires);
+    const firstEdit = pipeline.steps.findIndex(({ command }) => command.kind === 'streaming' && !command.impliedClause);
     const steps = leavesEdits && firstEdit >= 0 ? pipeline.steps.slice(0, firstEdit) : pipeline.steps;
     const selection = new Selection(search, pipeline.steps.slice(steps.length));
     for await (const page of new Execution(session, { ...pipeline, steps }, -1).matches()) {

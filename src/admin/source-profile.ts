@@ -6,14 +6,14 @@
  */
 
 import { plural } from '../base/text.js';
-import { isDamage, type RangeReader } from '../bucket/bucket.js';
+import { isUnreadable, type RangeReader } from '../bucket/bucket.js';
 import { readSlice } from '../bucket/v1/journal.js';
 import type { Slice } from '../bucket/v1/slice.js';
-import { mayHold, type Span } from '../event/bounds.js';
+import { type Bounds, mayHold } from '../event/bounds.js';
 import { EventCursor, type EventFieldReader } from '../fields/event-fields.js';
 import { LEVELS, type Level } from '../formats/level/names.js';
 import type { Session } from '../search/session.js';
-import { isPassedOver, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
+import { isHidden, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
 import { type Share, sharesOfAllSources } from '../store/read/source-events.js';
 
 /** About 128 MiB of text, which takes about a second. */
@@ -78,7 +78,7 @@ export async function profileSources(
       for (const { share, tallies: readers } of wanted.values())
         tallySlice(stored, await readSlice(reader, share.place), readers, readLevel);
     }).catch((error) => {
-      if (!isDamage(error)) throw error;
+      if (!isUnreadable(error)) throw error;
       passOver(stored, `${error.message} Its events are left out of the levels and the activity.`);
     });
   }
@@ -120,7 +120,7 @@ function tallySlice(
   event.expectMany();
   for (let i = 0; i < slice.count; i++) {
     const tally = tallies.get(event.moveTo(i).stream.sourceId);
-    if (tally && isPassedOver(stored, slice.writers[i], slice.sequences[i])) tally.hidden++;
+    if (tally && isHidden(stored, slice.writers[i], slice.sequences[i])) tally.hidden++;
     else tally?.add(slice.times[i], readLevel(event) as Level | undefined);
   }
 }
@@ -177,7 +177,7 @@ class SourceTally {
     };
   }
 
-  private spread({ earliest, latest }: Span, count: number): void {
+  private spread({ earliest, latest }: Bounds, count: number): void {
     const [from, to] = [this.placeOf(earliest), this.placeOf(latest)];
     const [first, last] = [this.binOf(earliest), this.binOf(latest)];
     for (let bin = first; bin <= last; bin++)

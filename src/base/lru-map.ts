@@ -1,6 +1,6 @@
 /** A map whose keys come from outside. Past its size, it forgets the one that was set longest ago. */
 
-export class RecentMap<Value> extends Map<string, Value> {
+export class LruMap<Value> extends Map<string, Value> {
   constructor(
     private readonly maxSize: number,
     private readonly onForget?: (key: string) => void,

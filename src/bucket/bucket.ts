@@ -2,7 +2,7 @@
 
 import { LogidxError, reasonOf, systemCode } from '../base/errors.js';
 import type { FileSystem, OpenFile } from '../base/file-system.js';
-import type { Span } from '../event/bounds.js';
+import type { Bounds } from '../event/bounds.js';
 
 export const JOURNAL = 'journal.gz';
 export const TSIDX = 'tsidx';
@@ -19,7 +19,7 @@ export function madeAt(bucketId: string): number {
 
 export type BucketState = 'hot' | 'warm' | 'cold' | 'remote' | 'frozen';
 
-export interface Bucket extends Span {
+export interface Bucket extends Bounds {
   readonly id: string;
   readonly state: BucketState;
   readonly events: number;
@@ -131,7 +131,7 @@ export async function readVerified(
   try {
     return await verify(bytes);
   } catch (error) {
-    const again = isDamage(error) && (await reader.reread?.(...range));
+    const again = isUnreadable(error) && (await reader.reread?.(...range));
     if (!again) throw error;
     return verify(again);
   }
@@ -166,6 +166,6 @@ export function unreadable(reader: RangeReader, file: BucketFileName, error: unk
 }
 
 /** Whether a bucket's bytes cannot be had, so that what they would have told is unknown. */
-export function isDamage(error: unknown): error is LogidxError {
+export function isUnreadable(error: unknown): error is LogidxError {
   return error instanceof LogidxError && (error.code === 'BUCKET_DAMAGED' || error.code === 'REMOTE_FAILED');
 }

@@ -3,7 +3,7 @@
 import { randomBytes } from 'node:crypto';
 import { ByteWriter } from '../base/bytes.js';
 import { type FileSystem, withFile } from '../base/file-system.js';
-import { spanOf } from '../event/bounds.js';
+import { boundsOf } from '../event/bounds.js';
 import type { Events } from '../event/events.js';
 import { BLOOM, type Bucket, JOURNAL, TSIDX } from './bucket.js';
 import type { Contents } from './contents.js';
@@ -81,7 +81,7 @@ export class BucketBuilder {
       slices: slices.length,
       rawBytes: events.offsets[to] - events.offsets[from],
       journalBytes: journal.length,
-      ...spanOf(events, from, to),
+      ...boundsOf(events, from, to),
       lexicon,
     };
     return { bucket, contents: { [JOURNAL]: journal.view(), [TSIDX]: tsidx, [BLOOM]: bloom } };

@@ -5,7 +5,7 @@ import {
   type Bucket,
   type BucketFileName,
   damaged,
-  isDamage,
+  isUnreadable,
   JOURNAL,
   type RangeReader,
   readVerified,
@@ -70,7 +70,7 @@ export async function readContents(
       return { bucket, contents: { [JOURNAL]: journal, tsidx, bloom } };
     }
   } catch (error) {
-    if (!isDamage(error)) throw error;
+    if (!isUnreadable(error)) throw error;
   }
   const { lexicon, tsidx, bloom } = await reindex(readerOf({ [JOURNAL]: journal }, reader), bucket);
   return { bucket: { ...bucket, lexicon }, contents: { [JOURNAL]: journal, tsidx, bloom } };

@@ -14,7 +14,7 @@ export interface EditedEvent {
   readonly time: number;
 }
 
-export class Gathering {
+export class EventMerger {
   /** Each slice has its own objects for its streams, and a batch tells streams apart by their objects. */
   private readonly streams = new Map<string, Stream>();
 
@@ -43,14 +43,14 @@ export class Gathering {
       events ??= this.withKnownStreams(slice);
       this.batch.addCopy(events, i);
     }
-    this.batch.settle();
+    this.batch.copyPendingText();
   }
 
   /** Adds an event with other text, stream and time than it has in its slice. */
   addEdited(slice: Slice, i: number, { text, stream, time }: EditedEvent): void {
     const { batch } = this;
     const at = batch.add(text, 0, text.length, this.known(stream));
-    batch.settle();
+    batch.copyPendingText();
     for (const column of ['zones', 'indexTimes', 'lines', 'writers', 'sequences'] as const)
       batch[column][at] = slice[column][i];
     batch.times[at] = time;

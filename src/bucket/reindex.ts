@@ -3,7 +3,7 @@
 import { DEFAULT_FALSE_POSITIVE_RATE } from '../bloom/split-block.js';
 import { EventBatch } from '../event/events.js';
 import type { Bucket, RangeReader } from './bucket.js';
-import { Gathering } from './merger.js';
+import { EventMerger } from './merger.js';
 import { encodeIndexFiles, type IndexFiles } from './v1/index-files.js';
 import { Indexer } from './v1/indexer.js';
 import { readJournal, type SlicePlace } from './v1/journal.js';
@@ -11,7 +11,7 @@ import { readJournal, type SlicePlace } from './v1/journal.js';
 export async function reindex(reader: RangeReader, bucket: Bucket): Promise<IndexFiles> {
   const { id, journalBytes } = bucket;
   // Memory that is not shared is collected sooner.
-  const gathering = new Gathering(new EventBatch());
+  const gathering = new EventMerger(new EventBatch());
   gathering.batch.reserve(bucket.rawBytes, bucket.events);
   const places: SlicePlace[] = [];
   for await (const { slice, place } of readJournal(reader, journalBytes)) {

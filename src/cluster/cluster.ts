@@ -4,12 +4,12 @@ import { LogidxError } from '../base/errors.js';
 import { type Founding, foundingIn } from './catalog/bootstrap.js';
 import { CommitLog } from './catalog/commit-log.js';
 import { Blobs } from './nats/blobs.js';
-import { Link } from './nats/connection.js';
+import { Connection } from './nats/connection.js';
 import { Queue } from './queue/queue.js';
 import { Spill } from './queue/spill.js';
 
 export interface Cluster {
-  readonly link: Link;
+  readonly link: Connection;
   readonly blobs: Blobs;
   readonly log: CommitLog;
   readonly queue: Queue;
@@ -22,7 +22,7 @@ export async function connectToCluster(
   url: string,
   find: (parts: Pick<Cluster, 'link' | 'blobs' | 'log'>) => Promise<Founding>,
 ): Promise<Cluster> {
-  const link = await Link.open(url);
+  const link = await Connection.open(url);
   try {
     const blobs = new Blobs(link);
     const log = new CommitLog(link, blobs);

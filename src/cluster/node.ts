@@ -8,9 +8,9 @@ import { pause, repeat } from '../base/async/pacing.js';
 import { formatDuration } from '../base/text.js';
 import { remoteUrl } from '../config/s3-url.js';
 import { STALE_LOSS } from '../search/funnel.js';
-import type { Backend, Premises } from '../server/backend.js';
-import { faultOf, faultText } from '../server/http-error.js';
-import { serversBuildPool } from '../server/intake/store-sink.js';
+import type { BackendContext, ServerBackend } from '../server/backend.js';
+import { errorBodyOf, errorText } from '../server/http-error.js';
+import { serverBuildPool } from '../server/intake/store-sink.js';
 import type { Purpose, SearchSite } from '../server/searching/process-searcher.js';
 import type { BuildPool } from '../store/write/build-pool.js';
 import { foundOrJoin } from './catalog/bootstrap.js';
@@ -19,7 +19,7 @@ import { defaultReplicas, recordOneReplica } from './catalog/replicas.js';
 import { type Cluster, connectToCluster } from './cluster.js';
 import { BEAT_MILLISECONDS, JOIN_MILLISECONDS } from './limits.js';
 import { keepUpUnderLease } from './maintenance/leased.js';
-import { Presence } from './membership/heartbeat.js';
+import { Heartbeat } from './membership/heartbeat.js';
 import { Lease } from './membership/lease.js';
 import { MaybeElecting } from './nats/connection.js';
 import { Admission } from './queue/admission.js';
@@ -31,7 +31,7 @@ import { tidyQueue } from './queue/reclaim.js';
 import { markAsNode, mustHaveNoOwnBuckets, type NodeFile } from './replica/node-file.js';
 import { Replica } from './replica/replica.js';
 import type { Briefing } from './search/task.js';
-import { TaskDesk } from './search/task-server.js';
+import { TaskServer } from './search/task-server.js';
 
 /** A task waits for S3 much of its time. */
 const TASK_THREADS_PER_CORE = 2;
@@ -45,7 +45,7 @@ export interface NodeOptions {
   readonly partitions?: number;
 }
 
-export async function joinCluster(premises: Premises, options: NodeOptions): Promise<Backend> {
+export async function joinCluster(premises: BackendContext, options: NodeOptions): Promise<ServerBackend> {
   for (const deadline = performance.now() + JOIN_MILLISECONDS; ; await sleep(BEAT_MILLISECONDS)) {
     try {
       return await join(premises, options);
@@ -55,7 +55,7 @@ export async function joinCluster(premises: Premises, options: NodeOptions): Pro
   }
 }
 
-async function join(premises: Premises, options: NodeOptions): Promise<Backend> {
+async function join(premises: BackendContext, options: NodeOptions): Promise<ServerBackend> {
   const { store, log: warn } = premises;
   let replicas = 0;
   const remote = remoteUrl(options.remote);
@@ -83,7 +83,7 @@ async function join(premises: Premises, options: NodeOptions): Promise<Backend> 
 }
 
 interface Parts {
-  readonly premises: Premises;
+  readonly premises: BackendContext;
   readonly cluster: Cluster;
   readonly url: string;
   readonly runId: string;
@@ -91,14 +91,14 @@ interface Parts {
   readonly replica: Replica;
 }
 
-class ClusterNode implements Backend, SearchSite {
+class ClusterNode implements ServerBackend, SearchSite {
   readonly script = 'cluster-head-worker.cjs';
   readonly site: SearchSite = this;
   readonly sink: Publisher;
-  private readonly presence: Presence;
+  private readonly presence: Heartbeat;
   private readonly admission: Admission;
   private readonly barrier: ReadBarrier;
-  private readonly desk: TaskDesk;
+  private readonly desk: TaskServer;
   private readonly pool: BuildPool;
   private readonly closing = new AbortController();
   private readonly loops: Promise<void>[] = [];
@@ -109,12 +109,12 @@ class ClusterNode implements Backend, SearchSite {
     const { store, metrics } = premises;
     const threads = Math.min(availableParallelism() * TASK_THREADS_PER_CORE, MAX_TASK_THREADS);
     const self = { runId, name: file.name, host: hostname(), version: manifest.version, threads, partitions: [] };
-    this.desk = new TaskDesk(cluster.link, self, store.path, (commit) => replica.reach(commit));
-    this.presence = new Presence(cluster.link, cluster.queue.partitions, self);
+    this.desk = new TaskServer(cluster.link, self, store.path, (commit) => replica.reach(commit));
+    this.presence = new Heartbeat(cluster.link, cluster.queue.partitions, self);
     this.admission = new Admission(cluster, this.presence);
     this.sink = new Publisher(cluster, this.admission, runId);
     this.barrier = new ReadBarrier(cluster);
-    this.pool = serversBuildPool(store);
+    this.pool = serverBuildPool(store);
     metrics.gauge('cluster_nodes', 'Nodes that this one hears.', () => this.presence.roster.members.length);
     metrics.gauge('cluster_partitions', 'Partitions that it indexes.', () => this.presence.self.partitions.length);
     metrics.gauge(
@@ -135,14 +135,14 @@ class ClusterNode implements Backend, SearchSite {
     const { store, metrics, stopping, log: warn } = premises;
     const { signal } = this.closing;
     // The next beat tries again. To fail here would keep a new main token that was never shown.
-    await replica.shareFiles().catch((error: unknown) => warn(faultText(error)));
-    await this.learnQuota().catch((error: unknown) => warn(faultText(error)));
+    await replica.shareFiles().catch((error: unknown) => warn(errorText(error)));
+    await this.learnQuota().catch((error: unknown) => warn(errorText(error)));
     presence.tell({ url: ownUrl });
     stopping.addEventListener('abort', () => presence.tell({ state: 'leaving' }));
     this.loops.push(
       // Each goes on while the other fails.
       ...[replica.update, () => this.watchQueue()].map((work) =>
-        repeat(BEAT_MILLISECONDS, signal, work, (error) => warn(faultText(error))),
+        repeat(BEAT_MILLISECONDS, signal, work, (error) => warn(errorText(error))),
       ),
       keepIndexing({ cluster, store, pool, warn, onRepeat: () => metrics.repeats.inc() }, presence, admission, signal),
       keepUpUnderLease(
@@ -164,7 +164,7 @@ class ClusterNode implements Backend, SearchSite {
       if (purpose === 'search') lag = await this.barrier.pass();
       await replica.update();
     } catch (error) {
-      return { url, nodes: [], commit: 0, loss: `${STALE_LOSS} ${faultOf(error).message}` };
+      return { url, nodes: [], commit: 0, loss: `${STALE_LOSS} ${errorBodyOf(error).message}` };
     }
     const { roster, self } = this.presence;
     return {
@@ -181,7 +181,9 @@ class ClusterNode implements Backend, SearchSite {
   debrief(): Promise<string[]> {
     return this.parts.replica
       .shareFiles()
-      .catch((error: unknown) => [`A changed lookup has not reached the other nodes yet. ${faultOf(error).message}`]);
+      .catch((error: unknown) => [
+        `A changed lookup has not reached the other nodes yet. ${errorBodyOf(error).message}`,
+      ]);
   }
 
   async close(): Promise<void> {

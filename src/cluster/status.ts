@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration } from '../base/text.js';
 import { existingCluster } from './cluster.js';
 import { LAG_WARNING_MILLISECONDS } from './limits.js';
-import { CALL_MILLISECONDS, type Member, Roster } from './membership/members.js';
+import { CALL_MILLISECONDS, type Member, Membership } from './membership/members.js';
 import { type Usage, usageOf } from './nats/quota.js';
 import { type Backlog, backlogOf } from './queue/backlog.js';
 
@@ -44,7 +44,7 @@ export async function clusterStatus(url: string): Promise<ClusterStatus> {
   const cluster = await existingCluster(url);
   const { link, log, founding } = cluster;
   try {
-    const roster = new Roster(link);
+    const roster = new Membership(link);
     roster.call();
     await sleep(CALL_MILLISECONDS);
     const backlog = await backlogOf(cluster);

@@ -2,12 +2,12 @@
 
 import type { EventId, Events } from './events.js';
 
-export const SPAN_NAMES = ['earliest', 'latest', 'minWriter', 'maxWriter', 'minSequence', 'maxSequence'] as const;
+export const BOUND_NAMES = ['earliest', 'latest', 'minWriter', 'maxWriter', 'minSequence', 'maxSequence'] as const;
 
 /** Both ends are included. */
-export type Span = Readonly<Record<(typeof SPAN_NAMES)[number], number>>;
+export type Bounds = Readonly<Record<(typeof BOUND_NAMES)[number], number>>;
 
-export function spanOf(events: Pick<Events, 'times' | 'writers' | 'sequences'>, from: number, to: number): Span {
+export function boundsOf(events: Pick<Events, 'times' | 'writers' | 'sequences'>, from: number, to: number): Bounds {
   const [earliest, latest] = extremes(events.times, from, to);
   const [minWriter, maxWriter] = extremes(events.writers, from, to);
   const [minSequence, maxSequence] = extremes(events.sequences, from, to);
@@ -24,14 +24,14 @@ function extremes(values: Float64Array, from: number, to: number): [number, numb
   return [least, most];
 }
 
-export function mayHold(span: Span, [writer, sequence]: EventId): boolean {
+export function mayHold(span: Bounds, [writer, sequence]: EventId): boolean {
   return (
     writer >= span.minWriter && writer <= span.maxWriter && sequence >= span.minSequence && sequence <= span.maxSequence
   );
 }
 
 /** False only if no event can be in both. */
-export function mayShareEvents(a: Span, b: Span): boolean {
+export function mayShareEvents(a: Bounds, b: Bounds): boolean {
   return (
     Math.max(a.earliest, b.earliest) <= Math.min(a.latest, b.latest) &&
     Math.max(a.minWriter, b.minWriter) <= Math.min(a.maxWriter, b.maxWriter) &&
@@ -39,7 +39,7 @@ export function mayShareEvents(a: Span, b: Span): boolean {
   );
 }
 
-export function joinSpans(a: Span, b: Span): Span {
+export function joinBounds(a: Bounds, b: Bounds): Bounds {
   return {
     earliest: Math.min(a.earliest, b.earliest),
     latest: Math.max(a.latest, b.latest),

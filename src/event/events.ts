@@ -20,7 +20,7 @@ export interface TableLayout {
 }
 
 /** An event's `zone` if its text has no timestamp. Otherwise that is the timestamp's minutes ahead of UTC. */
-export const UNSTAMPED = 1000;
+export const NO_TIMESTAMP = 1000;
 
 const COLUMN_NAMES = ['times', 'zones', 'indexTimes', 'lines', 'writers', 'sequences', 'streamNumbers'] as const;
 export type ColumnName = (typeof COLUMN_NAMES)[number];
@@ -61,7 +61,7 @@ export function trimmed(events: Events): Events {
   return { ...events, ...columns, text: text.subarray(0, offsets[count]), offsets: offsets.subarray(0, count + 1) };
 }
 
-/** Collects events. Call `settle` before the bytes given to `add` change, and before reading `text`. */
+/** Collects events. Call `copyPendingText` before the bytes given to `add` change, and before reading `text`. */
 export class EventBatch implements Events {
   count = 0;
   text: Buffer;
@@ -133,7 +133,7 @@ export class EventBatch implements Events {
     const i = this.count;
     if (i === this.times.length) this.reserve(0, i * 2);
     if (bytes !== this.uncopied || start !== this.uncopiedEnd + 1 || bytes[start - 1] !== LINE_FEED) {
-      this.settle();
+      this.copyPendingText();
       this.uncopied = bytes;
       this.uncopiedStart = start;
     }
@@ -157,7 +157,7 @@ export class EventBatch implements Events {
     this.copyColumns(events, i, this.add(NO_TEXT, 0, 0, streamOf(events, i)));
   }
 
-  settle(): void {
+  copyPendingText(): void {
     if (!this.uncopied) return;
     if (this.textBytes > this.text.length) this.reserve(Math.max(this.textBytes, this.text.length * 2), 0);
     const source = this.uncopied.subarray(this.uncopiedStart, this.uncopiedEnd);
@@ -170,7 +170,7 @@ export class EventBatch implements Events {
 
   /** The events as plain data, which shares this batch's memory. */
   seal(): Events {
-    this.settle();
+    this.copyPendingText();
     const { count, text, offsets, streams, times, zones, indexTimes, lines, writers, sequences, streamNumbers } = this;
     return { count, text, offsets, streams, times, zones, indexTimes, lines, writers, sequences, streamNumbers };
   }

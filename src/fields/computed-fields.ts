@@ -1,10 +1,10 @@
 /** Splunk's further default fields. Each is worked out when a search names it, unless the event has its own. */
 
 import { requirePackage } from '../base/package.js';
-import { UNSTAMPED } from '../event/events.js';
+import { NO_TIMESTAMP } from '../event/events.js';
 import { DAY_NAMES, MICROS_PER_SECOND, MONTH_NAMES, type WallClock, wallClock } from '../time/calendar.js';
-import { sightAll } from '../time/shapes.js';
-import { ABSENT, Stamp } from '../time/stamp.js';
+import { findTimestamps } from '../time/shapes.js';
+import { ABSENT, Timestamp } from '../time/timestamp.js';
 import type { EventCursor, EventFieldReader } from './event-fields.js';
 
 const MAX_PUNCT_LENGTH = 50;
@@ -18,7 +18,7 @@ export function thisMachine(): string {
 
 /** The clock as the event's own timestamp shows it. */
 function clockAsWritten({ events, i }: EventCursor): WallClock | undefined {
-  return events.zones[i] === UNSTAMPED
+  return events.zones[i] === NO_TIMESTAMP
     ? undefined
     : wallClock(events.times[i] / MICROS_PER_SECOND + events.zones[i] * 60);
 }
@@ -35,9 +35,9 @@ function timestampPlace(event: EventCursor): { start: number; end: number } | un
   const clock = clockAsWritten(event);
   if (!clock) return undefined;
   const bytes = Buffer.from(event.text);
-  const stamp = new Stamp();
+  const stamp = new Timestamp();
   const seconds = Math.floor(event.events.times[event.i] / MICROS_PER_SECOND);
-  for (const { start, end } of sightAll(stamp, bytes, 0, bytes.length, bytes.length)) {
+  for (const { start, end } of findTimestamps(stamp, bytes, 0, bytes.length, bytes.length)) {
     const shows =
       stamp.epoch === ABSENT
         ? stamp.secondOfDay === clock.hour * 3600 + clock.minute * 60 + clock.second
@@ -87,7 +87,7 @@ export const COMPUTED_FIELDS: ReadonlyMap<string, EventFieldReader> = new Map<st
   ['date_wday', datePart(({ weekday }) => DAY_NAMES[weekday].toLowerCase())],
   ['date_month', datePart(({ month }) => MONTH_NAMES[month - 1].toLowerCase())],
   ['date_year', datePart(({ year }) => year)],
-  ['date_zone', ({ events, i }) => (events.zones[i] === UNSTAMPED ? undefined : events.zones[i])],
+  ['date_zone', ({ events, i }) => (events.zones[i] === NO_TIMESTAMP ? undefined : events.zones[i])],
   ['timestartpos', (event) => timestampPlace(event)?.start],
   ['timeendpos', (event) => timestampPlace(event)?.end],
 ]);

@@ -7,7 +7,7 @@ import { access } from './access/format.js';
 import { cri } from './container/cri.js';
 import { docker } from './container/docker.js';
 import { csv, lacksRows } from './csv/format.js';
-import type { Format, Parser, ParserContext, ParserState, Piece, Recognition, Sample } from './format.js';
+import type { Format, LogParser, ParserContext, ParserState, Piece, Recognition, Sample } from './format.js';
 import { journald } from './journald/format.js';
 import { jsonDocument } from './json/document.js';
 import { jsonLines } from './json/lines.js';
@@ -133,7 +133,7 @@ function textOf({ bytes, start, end }: Piece): string {
 }
 
 /** The parser changes `state` as it reads. */
-export function createParser(state: ParserState, context: ParserContext): Parser {
+export function createParser(state: ParserState, context: ParserContext): LogParser {
   const format = FORMATS.find(({ name }) => name === state.format);
   if (format) {
     const clock = new Clock(state.timing, context);

@@ -1,7 +1,7 @@
 /** Chooses the extractors for an event by its text, so that a format is read alike from any source. */
 
 import type { TableLayout } from '../event/events.js';
-import { removeColours } from '../terms/stages.js';
+import { removeColours } from '../terms/decodings.js';
 import { accessLog } from './access/fields.js';
 import { auth } from './auth/fields.js';
 import { allCells, cellReader } from './csv/cells.js';

@@ -35,17 +35,17 @@ export interface ParserState<Own = unknown> {
 }
 
 /** What a parser knows of an event's stream. It gives the same object for as long as that stays the same. */
-export interface Traits {
+export interface StreamLabels {
   readonly host?: string;
   readonly table?: TableLayout;
   readonly fields?: Stream['fields'];
 }
 
-export const NO_TRAITS: Traits = {};
+export const NO_TRAITS: StreamLabels = {};
 
 export interface EventSink {
   /** The bytes must stay unchanged until `read` has returned. */
-  add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, traits: Traits): void;
+  add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, traits: StreamLabels): void;
 }
 
 export interface ParserContext {
@@ -57,7 +57,7 @@ export interface ParserContext {
   note(message: string): void;
 }
 
-export interface Parser {
+export interface LogParser {
   /**
    * Gives the sink each event that is known to be whole, and returns how many bytes it is done with. The rest must
    * come again, at the start of the next call. With `isFinal`, no more will come, and it is done with them all.
@@ -82,7 +82,7 @@ export interface Format<Own = unknown> {
   /** Stored in checkpoints, and the source type unless the user gives one. */
   readonly name: string;
   recognise(sample: Sample): Recognition<Own> | undefined;
-  parser(state: ParserState<Own>, clock: Clock, context: ParserContext): Parser;
+  parser(state: ParserState<Own>, clock: Clock, context: ParserContext): LogParser;
 }
 
 /** Whether most of the sample's lines fit, leaving out indented ones and allowing for a banner. */

@@ -1,16 +1,16 @@
 /** The traits of events that name their own host, found from its bytes without making a string for each event. */
 
-import type { Traits } from './format.js';
+import type { StreamLabels } from './format.js';
 import { holdsAt } from './timestamps/anchor.js';
 
 const MAX_HOST_BYTES = 255;
 const MAX_KNOWN_HOSTS = 10_000;
 
 export class HostTraits {
-  private readonly byHash = new Map<number, { readonly name: Buffer; readonly traits: Traits }>();
+  private readonly byHash = new Map<number, { readonly name: Buffer; readonly traits: StreamLabels }>();
 
   /** Undefined if the bytes could be no host's name. */
-  of(bytes: Buffer, start: number, end: number): Traits | undefined {
+  of(bytes: Buffer, start: number, end: number): StreamLabels | undefined {
     if (end === start || end - start > MAX_HOST_BYTES) return undefined;
     let hash = 0;
     for (let at = start; at < end; at++) hash = (hash * 31 + bytes[at]) & 0xffffff;

@@ -1,7 +1,7 @@
 /** Tells a log line from a title, a header or a comment, for the formats that leave those out. */
 
-import { sightAll } from '../time/shapes.js';
-import { ABSENT, Stamp } from '../time/stamp.js';
+import { findTimestamps } from '../time/shapes.js';
+import { ABSENT, Timestamp } from '../time/timestamp.js';
 import type { Piece } from './format.js';
 import { declaredLevel } from './level/level.js';
 import { levelNamed } from './level/names.js';
@@ -29,8 +29,8 @@ export function isLogLine(line: Piece): boolean {
 /** A date alone counts only where it starts the line, since many a title ends with one. */
 export function hasTime(line: Piece): boolean {
   const { bytes, start, end } = line;
-  const stamp = new Stamp();
-  for (const sighting of sightAll(stamp, bytes, start, Math.min(end, start + BYTES_TO_CHECK), end)) {
+  const stamp = new Timestamp();
+  for (const sighting of findTimestamps(stamp, bytes, start, Math.min(end, start + BYTES_TO_CHECK), end)) {
     if (stamp.epoch !== ABSENT || /clock|hhmmss/.test(sighting.format.text) || sighting.start <= start + 1) return true;
   }
   return TIME_OF_DAY.test(textOf(line));

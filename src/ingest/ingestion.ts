@@ -4,7 +4,7 @@ import { readConfig } from '../config/config.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { BuildPool } from '../store/write/build-pool.js';
 import { IndexWriter } from '../store/write/index-writer.js';
-import { Ledger } from './checkpoints/checkpoint-store.js';
+import { CheckpointStore } from './checkpoints/checkpoint-store.js';
 import { Identifier } from './checkpoints/identity.js';
 import { LinkGuard } from './discover/link-guard.js';
 import { type Found, walk } from './discover/walk.js';
@@ -15,7 +15,7 @@ import { SettingsByPath } from './settings.js';
 
 export interface Target {
   readonly writer: EventWriter;
-  readonly ledger: Ledger;
+  readonly ledger: CheckpointStore;
   readonly identifier: Identifier;
 }
 
@@ -70,7 +70,7 @@ export class Ingestion {
     if (!target) {
       const writer = await (this.elsewhere?.(this.settings.for(path).index) ??
         IndexWriter.open(this.store, index, { role: 'ingest', pool: this.pool, ...this.options.tuning }));
-      const ledger = Ledger.keptBy(writer);
+      const ledger = CheckpointStore.keptBy(writer);
       target = { writer, ledger, identifier: new Identifier(ledger, this.links) };
       this.targets.set(index, target);
     }

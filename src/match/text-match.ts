@@ -1,6 +1,6 @@
 /** Whether a term or phrase is in an event's text: it must occur, in some stage, and cut no token at either end. */
 
-import { decodedStages, mayHideText } from '../terms/stages.js';
+import { decodingsOf, mayHideText } from '../terms/decodings.js';
 import { cutsToken, foldCase } from '../terms/tokenizer.js';
 import { wildcardTest } from './value-match.js';
 
@@ -12,7 +12,7 @@ const last = { text: '', stages: [''], folded: [''] as string[] | undefined };
 export function readings(text: string, matchCase: boolean): readonly string[] {
   if (text !== last.text) {
     last.text = text;
-    last.stages = mayHideText(text) ? [text, ...decodedStages(text)] : [text];
+    last.stages = mayHideText(text) ? [text, ...decodingsOf(text)] : [text];
     last.folded = undefined;
   }
   if (matchCase) return last.stages;

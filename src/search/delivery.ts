@@ -1,6 +1,6 @@
 /** The pages of a search as a reader has asked for them: up to a limit or followed, alone or among their neighbours. */
 
-import { ALL_FIELDS, type Needs } from '../spl/rows/required-fields.js';
+import { ALL_FIELDS, type RequiredFields } from '../spl/rows/required-fields.js';
 import type { ResultPage } from './results/result-page.js';
 import type { SearchRun } from './search.js';
 
@@ -28,7 +28,7 @@ export interface Delivery {
   reasons(): Promise<readonly string[]>;
 }
 
-export function needsFor({ fields }: Wishes): Needs {
+export function needsFor({ fields }: Wishes): RequiredFields {
   return fields ? new Set(fields === 'text' ? ['_raw'] : fields) : ALL_FIELDS;
 }
 

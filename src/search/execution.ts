@@ -5,10 +5,10 @@ import { ORIGIN } from '../fields/computed-fields.js';
 import { combine } from '../match/clause.js';
 import type { Columns } from '../spl/command.js';
 import type { Environment, Output, Pipeline, Step } from '../spl/environment.js';
-import { ALL_FIELDS, type Needs, needing } from '../spl/rows/required-fields.js';
+import { ALL_FIELDS, type RequiredFields, requiring } from '../spl/rows/required-fields.js';
 import type { Pages } from '../spl/rows/row.js';
 import type { MemoryScope } from '../spl/runtime/memory.js';
-import { needsOf, outputOf, pagesOf, releasing, runSteps } from '../spl/runtime/run.js';
+import { outputOf, pagesOf, releasing, requiredFieldsOf, runSteps } from '../spl/runtime/run.js';
 import { resolveFilter } from '../spl/runtime/subsearch.js';
 import { withTopRows } from '../spl/runtime/top-rows.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
@@ -16,7 +16,7 @@ import { ResultPage } from './results/result-page.js';
 import { OrderedMatches } from './scan/merge.js';
 import type { Direction } from './scan/order.js';
 import type { MatchPage } from './scan/page.js';
-import { Sweep } from './scan/scan.js';
+import { BucketScan } from './scan/scan.js';
 import { Scanner, type ScanPlan } from './scan/scanner.js';
 import { TaskRunner } from './scan/task-runner.js';
 import { ScopedStore } from './scoped-store.js';
@@ -34,7 +34,7 @@ export function splitSteps(steps: readonly Step[], session: Session): { near: St
 
 /** A row that has lost its `_raw` is shown as all of its fields, whichever the reader asked for. */
 function keepsRaw(steps: readonly Step[]): boolean {
-  return needsOf(steps, new Set(['_raw'])).has('_raw') && !steps.some(({ text }) => text.includes('_raw'));
+  return requiredFieldsOf(steps, new Set(['_raw'])).has('_raw') && !steps.some(({ text }) => text.includes('_raw'));
 }
 
 export class Execution {
@@ -45,7 +45,7 @@ export class Execution {
   private readonly memory: MemoryScope;
   private running: Output | undefined;
   /** The fields that the reader will use. */
-  private wanted: Needs = ALL_FIELDS;
+  private wanted: RequiredFields = ALL_FIELDS;
 
   /** A follower gives the buckets. */
   constructor(
@@ -98,7 +98,7 @@ export class Execution {
     );
   }
 
-  private async prepare(near: readonly Step[]): Promise<Sweep> {
+  private async prepare(near: readonly Step[]): Promise<BucketScan> {
     const { session, pipeline, direction } = this;
     const { settings, store, funnel, signal } = session;
     const filter = pipeline.filter ?? { clause: combine('and', []), subsearches: [] };
@@ -125,14 +125,17 @@ export class Execution {
     if (store instanceof ScopedStore && store.peers) return store.peers.sweep(buckets, options, order, this.scanner);
     // Another file system than the disk exists only in this thread.
     const runner = new TaskRunner(this.scanner, order, store.files === disk ? settings.workers : 0);
-    return new Sweep(buckets, { ...options, runner });
+    return new BucketScan(buckets, { ...options, runner });
   }
 
-  private needs(): Needs {
-    return needing(this.session.settings.keepsOrigin ? [ORIGIN] : [], needsOf(this.pipeline.steps, this.wanted));
+  private needs(): RequiredFields {
+    return requiring(
+      this.session.settings.keepsOrigin ? [ORIGIN] : [],
+      requiredFieldsOf(this.pipeline.steps, this.wanted),
+    );
   }
 
-  private async *inOrder(sweep: Sweep): AsyncGenerator<MatchPage> {
+  private async *inOrder(sweep: BucketScan): AsyncGenerator<MatchPage> {
     try {
       yield* new OrderedMatches(sweep, this.direction, this.session.settings.maxWaitingBytes).pages();
       await this.gather(sweep);
@@ -141,7 +144,7 @@ export class Execution {
     }
   }
 
-  private async *nearPages(sweep: Sweep): Pages {
+  private async *nearPages(sweep: BucketScan): Pages {
     const { aggregate, counter } = this.scanner as Scanner;
     if (!aggregate) {
       const makeRow = sweep.plan.fields.rowMaker(this.needs());
@@ -157,7 +160,7 @@ export class Execution {
     yield* pagesOf(aggregate.finish());
   }
 
-  private async gather(sweep: Sweep): Promise<void> {
+  private async gather(sweep: BucketScan): Promise<void> {
     for (const { state, warnings } of await sweep.runner.end()) {
       this.scanner?.aggregate?.merge(state);
       for (const warning of warnings) this.session.warn(warning);

@@ -8,7 +8,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LogidxError } from '../base/errors.js';
-import { isDamage, isMergeable } from '../bucket/bucket.js';
+import { isMergeable, isUnreadable } from '../bucket/bucket.js';
 import { readJournal } from '../bucket/v1/journal.js';
 import { EVERYTHING } from '../match/clause.js';
 import { Catalog } from '../store/catalog/catalog.js';
@@ -115,7 +115,7 @@ class IndexWatcher {
       for await (const { slice } of readJournal(reader, journalBytes))
         for (let i = 0; i < slice.count; i++) this.mark(slice.writers[i], slice.sequences[i]);
     }).catch((error) => {
-      if (!isDamage(error)) throw error;
+      if (!isUnreadable(error)) throw error;
     });
   }
 

@@ -87,8 +87,8 @@ export class Plan {
 export function hintsOf(steps: readonly Step[]): Clause[] {
   const hints: Clause[] = [];
   for (const { command } of steps) {
-    if (command.kind !== 'streaming' || !command.requires) break;
-    hints.push(command.requires);
+    if (command.kind !== 'streaming' || !command.impliedClause) break;
+    hints.push(command.impliedClause);
   }
   return hints;
 }

@@ -5,7 +5,7 @@ import { formatCount } from '../base/text.js';
 import { TIME_EXAMPLES } from '../match/parse-clause.js';
 import type { Columns, View } from '../spl/command.js';
 import { ALL_TIME, type Pipeline } from '../spl/environment.js';
-import type { Needs } from '../spl/rows/required-fields.js';
+import type { RequiredFields } from '../spl/rows/required-fields.js';
 import { viewOf } from '../spl/runtime/run.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { nowMicros } from '../time/calendar.js';
@@ -113,7 +113,7 @@ export class SearchRun implements Search {
   async *pages(
     limit = this.options.limit ?? Number.POSITIVE_INFINITY,
     looksFurther = false,
-    wanted?: Needs,
+    wanted?: RequiredFields,
   ): AsyncGenerator<ResultPage> {
     if (this.hasRun) refuseOption('This search has already run.', 'Call search again.');
     this.hasRun = true;

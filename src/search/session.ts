@@ -5,7 +5,7 @@ import { type Config, readConfig } from '../config/config.js';
 import { type Clause, combine, testsOf } from '../match/clause.js';
 import { NO_LENGTH_LIMIT } from '../match/cursor.js';
 import type { Environment, Output, ParseContext, Pipeline, Step, TimeRange } from '../spl/environment.js';
-import { Parser } from '../spl/parse/parse.js';
+import { QueryParser } from '../spl/parse/parse.js';
 import { type MemoryAccount, MemoryScope } from '../spl/runtime/memory.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
 import type { StoreFolder } from '../store/store-folder.js';
@@ -149,7 +149,7 @@ export class Session implements ParseContext {
 
   /** Expands the query's macros too. */
   parse(query: string): Pipeline {
-    return new Parser(this).query(query);
+    return new QueryParser(this).query(query);
   }
 
   /** Runs nothing, and warns of each lookup file that the search or its subsearches would not find. */
@@ -180,7 +180,7 @@ export class Session implements ParseContext {
       warn: (message) => this.warn(message),
       run: (pipeline) => this.run(pipeline),
       parse: (query) => this.parse(query),
-      parseFilter: (text) => new Parser(this).filterText(text, NO_LENGTH_LIMIT),
+      parseFilter: (text) => new QueryParser(this).filterText(text, NO_LENGTH_LIMIT),
       definitions: () => this.definitions(),
       pause: async () => {
         await new Promise(setImmediate);

@@ -7,7 +7,7 @@ import { keepUp } from './maintenance/rounds.js';
 import type { Metrics } from './metrics.js';
 import type { SearchSite } from './searching/process-searcher.js';
 
-export interface Backend {
+export interface ServerBackend {
   readonly sink: Sink;
   readonly site: SearchSite;
   /** Called once the server listens and has its main token. */
@@ -17,7 +17,7 @@ export interface Backend {
 }
 
 /** What a backend is given. The store is locked for it. */
-export interface Premises {
+export interface BackendContext {
   readonly store: StoreFolder;
   readonly metrics: Metrics;
   /** Aborts when the server is told to stop. */
@@ -25,7 +25,7 @@ export interface Premises {
   log(message: string): void;
 }
 
-export async function standAlone(premises: Premises): Promise<Backend> {
+export async function standAlone(premises: BackendContext): Promise<ServerBackend> {
   const { store, log } = premises;
   store.mustStandAlone();
   let upkeep: Promise<void> | undefined;

@@ -3,7 +3,7 @@
 import type { IncomingMessage } from 'node:http';
 import { createGunzip } from 'node:zlib';
 import { formatBytes } from '../base/text.js';
-import { Refusal } from './http-error.js';
+import { HttpError } from './http-error.js';
 import { MAX_BODY_BYTES, MAX_BYTES_IN_HAND } from './limits.js';
 
 /** A body this small is always let in, so that a flood of events does not lock searches out. */
@@ -23,7 +23,7 @@ export class BodyReader {
       held += bytes;
       this.bytesInHand += bytes;
       if (held > SMALL_BYTES && this.bytesInHand > MAX_BYTES_IN_HAND)
-        throw new Refusal(503, 'The server has too many large requests in hand.', 'Send it again shortly.');
+        throw new HttpError(503, 'The server has too many large requests in hand.', 'Send it again shortly.');
     };
     try {
       return await use(await readBody(request, maxBytes, hold));
@@ -34,15 +34,15 @@ export class BodyReader {
 }
 
 function readBody(request: IncomingMessage, maxBytes: number, hold: (bytes: number) => void): Promise<Buffer> {
-  const tooLarge = (): Refusal =>
-    new Refusal(
+  const tooLarge = (): HttpError =>
+    new HttpError(
       413,
       `The body is larger than ${formatBytes(maxBytes)}, as sent or once inflated.`,
       'Send less at a time.',
     );
   const encoding = request.headers['content-encoding']?.toLowerCase() || 'identity';
   if (!['identity', 'gzip', 'x-gzip'].includes(encoding))
-    throw new Refusal(415, 'That Content-Encoding is not supported.', 'Use gzip, or none.');
+    throw new HttpError(415, 'That Content-Encoding is not supported.', 'Use gzip, or none.');
   if (Number(request.headers['content-length']) > maxBytes) throw tooLarge();
 
   return new Promise((resolve, reject) => {
@@ -69,7 +69,7 @@ function readBody(request: IncomingMessage, maxBytes: number, hold: (bytes: numb
       }
     };
     source.on('data', keep).on('end', () => resolve(Buffer.concat(chunks.splice(0))));
-    gunzip?.on('error', () => fail(new Refusal(400, 'The body is not whole gzip data.')));
-    request.on('error', () => fail(new Refusal(400, 'The body was cut short.')));
+    gunzip?.on('error', () => fail(new HttpError(400, 'The body is not whole gzip data.')));
+    request.on('error', () => fail(new HttpError(400, 'The body was cut short.')));
   });
 }

@@ -7,7 +7,7 @@ import { formatCount } from '../base/text.js';
 import { thisMachine } from '../fields/computed-fields.js';
 import { type Caller, may, secretIn } from './auth/authenticator.js';
 import type { Right } from './auth/token-file.js';
-import { Refusal } from './http-error.js';
+import { HttpError } from './http-error.js';
 import { MAX_CONNECTIONS, STALL_MILLISECONDS } from './limits.js';
 import type { DeletionWatch } from './searching/deletion-watch.js';
 import type { Services } from './services.js';
@@ -40,11 +40,11 @@ export function peerName(address = ''): string {
 /** Throws unless the request has a token or session key, with the right if one is named. */
 export function callerOf({ headers }: FastifyRequest, { gate }: Services, right?: Right): Caller {
   const secret = secretIn(headers.authorization ?? '');
-  if (secret === undefined) throw new Refusal(401, 'Unauthorized');
+  if (secret === undefined) throw new HttpError(401, 'Unauthorized');
   const caller = gate.withTokenOrSession(secret);
-  if (!caller) throw new Refusal(401, 'call not properly authenticated');
+  if (!caller) throw new HttpError(401, 'call not properly authenticated');
   if (right && !may(caller, right))
-    throw new Refusal(403, `This token may only ${caller.can}.`, `Use one that can ${right}.`);
+    throw new HttpError(403, `This token may only ${caller.can}.`, `Use one that can ${right}.`);
   return caller;
 }
 
@@ -61,10 +61,10 @@ export class Outflow {
     isAllowed: () => boolean,
   ) {
     const { raw } = reply;
-    const gone = (): Refusal => new Refusal(CLIENT_GONE, 'The client has gone.');
+    const gone = (): HttpError => new HttpError(CLIENT_GONE, 'The client has gone.');
     if (raw.destroyed) throw gone();
     const timer = setInterval(
-      () => isAllowed() || this.abort(new Refusal(401, 'The token has been revoked.', 'Ask for another.')),
+      () => isAllowed() || this.abort(new HttpError(401, 'The token has been revoked.', 'Ask for another.')),
       RECHECK_MILLISECONDS,
     ).unref();
     raw.once('close', () => {
@@ -83,7 +83,7 @@ export class Outflow {
     return this;
   }
 
-  abort(reason: Refusal): void {
+  abort(reason: HttpError): void {
     this.controller.abort(reason);
   }
 

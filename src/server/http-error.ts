@@ -4,7 +4,7 @@ import type { QueueLimit } from '../base/async/semaphore.js';
 import { type ErrorCode, LogidxError, type QueryLocation } from '../base/errors.js';
 
 /** A failure whose HTTP status does not follow from its code. */
-export class Refusal extends LogidxError {
+export class HttpError extends LogidxError {
   constructor(
     readonly status: number,
     message: string,
@@ -15,7 +15,7 @@ export class Refusal extends LogidxError {
 }
 
 /** An error as JSON. */
-export interface Fault {
+export interface ErrorBody {
   readonly code: ErrorCode;
   readonly message: string;
   readonly remedy: string;
@@ -25,12 +25,12 @@ export interface Fault {
 const CALLERS_FAULTS: readonly ErrorCode[] = ['BAD_OPTION', 'BAD_QUERY', 'BAD_INPUT', 'LIMIT_EXCEEDED'];
 
 export function statusOf(error: unknown): number {
-  if (error instanceof Refusal) return error.status;
+  if (error instanceof HttpError) return error.status;
   if (error instanceof LogidxError) return CALLERS_FAULTS.includes(error.code) ? 400 : 503;
   return (error as { statusCode?: number } | undefined)?.statusCode ?? 500;
 }
 
-export function faultOf(error: unknown): Fault {
+export function errorBodyOf(error: unknown): ErrorBody {
   if (error instanceof LogidxError) {
     const { code, message, remedy, location } = error;
     return { code, message, remedy, location };
@@ -41,19 +41,19 @@ export function faultOf(error: unknown): Fault {
     : { code: 'INCOMPLETE', message: `Internal error: ${message}`, remedy: 'This is a bug in logidx.' };
 }
 
-export function faultText(error: unknown): string {
-  const { message, remedy } = faultOf(error);
+export function errorText(error: unknown): string {
+  const { message, remedy } = errorBodyOf(error);
   return `${message} ${remedy}`.trim();
 }
 
-export function shuttingDown(): Refusal {
-  return new Refusal(503, 'The server is shutting down.', 'Try again when it is back.');
+export function shuttingDown(): HttpError {
+  return new HttpError(503, 'The server is shutting down.', 'Try again when it is back.');
 }
 
 /** A queue that answers 503 when it is full. `what` names its tasks, in the plural. */
 export function busyAfter(maxWaiting: number, what: string): QueueLimit {
   return {
     maxWaiting,
-    error: (tasks) => new Refusal(503, `The server has ${tasks} ${what} already.`, 'Try again later.'),
+    error: (tasks) => new HttpError(503, `The server has ${tasks} ${what} already.`, 'Try again later.'),
   };
 }

@@ -7,7 +7,7 @@ import { addSearchHead } from './api/native/routes.js';
 import { sendFailure } from './api/splunk/replies.js';
 import { addRestApi } from './api/splunk/routes.js';
 import { CLIENT_GONE, callerOf, capConnections } from './exchange.js';
-import { faultText, statusOf } from './http-error.js';
+import { errorText, statusOf } from './http-error.js';
 import { HEADERS_MILLISECONDS, REQUEST_MILLISECONDS } from './limits.js';
 import { addCollector } from './protocols/hec/routes.js';
 import type { Services } from './services.js';
@@ -56,7 +56,7 @@ export function httpServer(services: Services, tls: Tls | undefined): FastifyIns
     done();
   });
   app.addHook('onError', (_request, _reply, error, done) => {
-    if (statusOf(error) === 500) log(faultText(error));
+    if (statusOf(error) === 500) log(errorText(error));
     done();
   });
   app.setErrorHandler((error, _request, reply) => sendFailure(reply, error));

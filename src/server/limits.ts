@@ -57,4 +57,4 @@ export const MAX_COLUMNS_BYTES = 64 * MEBIBYTE;
 
 /** Searches go before the reading and indexing of events, and those before upkeep. */
 export const INTAKE_NICENESS = 5;
-export const UPKEEP_NICENESS = 10;
+export const MAINTENANCE_NICENESS = 10;

@@ -6,14 +6,14 @@ import type { AddressInfo } from 'node:net';
 import { createSecureContext } from 'node:tls';
 import type { FastifyInstance } from 'fastify';
 import { LogidxError, reasonOf, systemCode } from '../base/errors.js';
-import { RecentMap } from '../base/lru-map.js';
+import { LruMap } from '../base/lru-map.js';
 import { storeError } from '../base/store-error.js';
 import { readConfig } from '../config/config.js';
 import { SettingsByPath } from '../ingest/settings.js';
 import { DEFAULT_INDEX, type StoreFolder } from '../store/store-folder.js';
-import { Gate } from './auth/authenticator.js';
+import { Authenticator } from './auth/authenticator.js';
 import { addToken, MAIN_TOKEN_NAME } from './auth/token-file.js';
-import { type Backend, type Premises, standAlone } from './backend.js';
+import { type BackendContext, type ServerBackend, standAlone } from './backend.js';
 import { BodyReader } from './body.js';
 import { httpServer, type Tls } from './http.js';
 import { Intake } from './intake/intake.js';
@@ -63,7 +63,7 @@ export interface RunningServer {
 export async function serve(
   store: StoreFolder,
   options: ServeOptions,
-  openBackend: (premises: Premises) => Promise<Backend> = standAlone,
+  openBackend: (premises: BackendContext) => Promise<ServerBackend> = standAlone,
 ): Promise<RunningServer> {
   const { bind, syslogIndex: index = DEFAULT_INDEX } = options;
   const tls = readTls(options);
@@ -73,7 +73,7 @@ export async function serve(
   setMaxListeners(0, stopping.signal);
   const premises = { store, metrics: new Metrics(), stopping: stopping.signal, log: withoutRepeats(options.log) };
   const syslog = new Map<string, Listener>();
-  let backend: Backend | undefined;
+  let backend: ServerBackend | undefined;
   let serving: { readonly app: FastifyInstance; readonly services: Services } | undefined;
   const stop = async (): Promise<void> => {
     stopping.abort();
@@ -122,12 +122,12 @@ export async function serve(
   }
 }
 
-function servicesFor(premises: Premises, { sink, site }: Backend, options: ServeOptions): Services {
+function servicesFor(premises: BackendContext, { sink, site }: ServerBackend, options: ServeOptions): Services {
   const { store, metrics, stopping, log } = premises;
   const { searchTimeout = DEFAULT_SEARCH_SECONDS } = options;
   const rules = new SettingsByPath({}, readConfig(store).sources);
   const services: Services = {
-    gate: new Gate(store, options.token, log),
+    gate: new Authenticator(store, options.token, log),
     intake: new Intake(store, sink, metrics),
     searcher: new ProcessSearcher(store.path, site, searchTimeout * 1000, metrics),
     deletions: new DeletionWatch(store),
@@ -217,7 +217,7 @@ async function listening<T>(address: string, port: number, start: Promise<T>): P
 
 /** A fault that lasts would otherwise be told with every request. */
 function withoutRepeats(log: ServeOptions['log']): ServeOptions['log'] {
-  const toldAt = new RecentMap<number>(MAX_REMEMBERED_MESSAGES);
+  const toldAt = new LruMap<number>(MAX_REMEMBERED_MESSAGES);
   return (message) => {
     if (Date.now() - (toldAt.get(message) ?? 0) < REPEAT_MILLISECONDS) return;
     toldAt.set(message, Date.now());

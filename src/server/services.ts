@@ -1,7 +1,7 @@
 /** What the routes and listeners are given. */
 
 import type { SettingsByPath } from '../ingest/settings.js';
-import type { Gate } from './auth/authenticator.js';
+import type { Authenticator } from './auth/authenticator.js';
 import type { BodyReader } from './body.js';
 import type { Intake } from './intake/intake.js';
 import type { Metrics } from './metrics.js';
@@ -18,7 +18,7 @@ export interface Services {
   readonly queries: MemoryQuota;
   /** For results that are being written to clients. */
   readonly replies: MemoryQuota;
-  readonly gate: Gate;
+  readonly gate: Authenticator;
   readonly bodies: BodyReader;
   readonly readers: Readers;
   readonly metrics: Metrics;

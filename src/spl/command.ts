@@ -8,7 +8,7 @@
 import type { Clause } from '../match/clause.js';
 import type { Environment, Output, Pipeline, Step } from './environment.js';
 import type { Arguments } from './parse/arguments.js';
-import type { Needs } from './rows/required-fields.js';
+import type { RequiredFields } from './rows/required-fields.js';
 import type { Pages, Row } from './rows/row.js';
 
 export interface CommandDefinition {
@@ -35,7 +35,7 @@ interface AnyCommand {
   /** Whether it gives one row for each that it is given, in order and made from that row alone. */
   readonly keepsEachRow?: boolean;
   /** The fields that its input must have, for its output to have those that the later commands need. */
-  needs(after: Needs): Needs;
+  requiredFields(after: RequiredFields): RequiredFields;
 }
 
 interface AnyStage {
@@ -50,7 +50,7 @@ export interface StreamingCommand extends AnyCommand {
    * Only for a command that changes nothing, and drops every row that fails this clause. The index is then narrowed
    * by it, if the command comes before any that changes rows.
    */
-  readonly requires?: Clause;
+  readonly impliedClause?: Clause;
   start(environment: Environment): StreamingStage | Promise<StreamingStage>;
 }
 
@@ -104,7 +104,7 @@ export interface SequentialStage extends AnyStage {
 }
 
 /** Makes rows from nothing, and so stands first, after a leading pipe. */
-export interface GeneratingCommand extends Omit<AnyCommand, 'needs'> {
+export interface GeneratingCommand extends Omit<AnyCommand, 'requiredFields'> {
   readonly kind: 'generating';
   /** For a command that is short for a search. The parser puts that in its place, so that the two are planned as one. */
   readonly standsFor?: Pipeline;

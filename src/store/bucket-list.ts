@@ -1,7 +1,7 @@
 /** Describes a store's buckets. */
 
 import { BLOCK_BYTES, falsePositiveRate } from '../bloom/split-block.js';
-import { diskBytesOf, isDamage } from '../bucket/bucket.js';
+import { diskBytesOf, isUnreadable } from '../bucket/bucket.js';
 import { FilterFile } from '../bucket/v1/filter-file.js';
 import { isoTime } from '../time/calendar.js';
 import type { BucketInfo } from './bucket-info.js';
@@ -46,7 +46,7 @@ async function filterFigures(store: StoreFolder, stored: StoredBucket): Promise<
       falsePositiveRate: falsePositiveRate(terms, filterBlocks),
     };
   } catch (error) {
-    if (isDamage(error)) return {};
+    if (isUnreadable(error)) return {};
     throw error;
   }
 }

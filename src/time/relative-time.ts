@@ -1,8 +1,8 @@
 /** The times that `earliest` and `latest` take: `-1d@d`, epoch seconds, Splunk's own dates and ISO 8601. */
 
 import { addMonths, dayNumber, MICROS_PER_SECOND, SECONDS_PER_DAY, toMicros, wallClock } from './calendar.js';
-import { Stamp } from './stamp.js';
 import { TimeFormat } from './time-format.js';
+import { Timestamp } from './timestamp.js';
 import type { Zone } from './zone.js';
 
 /** Up to an hour a unit is a fixed length; days follow the clock through its changes; months follow the calendar. */
@@ -59,7 +59,7 @@ function epochMicros(text: string): number {
 
 function absoluteTime(text: string, zone: Zone): number | undefined {
   const bytes = Buffer.from(text);
-  const stamp = new Stamp();
+  const stamp = new Timestamp();
   const fits = (format: string): boolean =>
     new TimeFormat(format).read(stamp, bytes, 0, bytes.length) && stamp.at === bytes.length;
   return ABSOLUTE_FORMATS.some(fits) ? stamp.moment(stamp.wallSeconds(stamp.year), zone) : undefined;

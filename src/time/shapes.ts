@@ -1,7 +1,7 @@
 /** The shapes that a timestamp can have, and the search for any of them in a line. */
 
-import { isDigit, isLetter, type Stamp } from './stamp.js';
 import { TimeFormat } from './time-format.js';
+import { isDigit, isLetter, type Timestamp } from './timestamp.js';
 
 export interface Shape {
   /** The ways to read it, the likeliest first. Several mean that 03/04 could be March or April. */
@@ -10,7 +10,7 @@ export interface Shape {
   readonly isWeak: boolean;
 }
 
-export interface Sighting {
+export interface TimestampMatch {
   readonly shape: Shape;
   /** The first of the shape's readings that fits. */
   readonly format: TimeFormat;
@@ -84,13 +84,13 @@ export function otherReadings(reading: string): TimeFormat[] {
 }
 
 /** The timestamp that starts exactly at `start`, of any shape. Its parts are left in `stamp`. */
-export function sightAt(
-  stamp: Stamp,
+export function timestampAt(
+  stamp: Timestamp,
   bytes: Buffer,
   start: number,
   end: number,
   strongOnly = false,
-): Sighting | undefined {
+): TimestampMatch | undefined {
   for (const shape of shapesAfter(bytes[start])) {
     if (strongOnly && shape.isWeak) break;
     for (const format of shape.readings) {
@@ -114,9 +114,15 @@ function shapesAfter(first: number): readonly Shape[] {
 }
 
 /** Each timestamp that starts in `start..stop`, left to right. While one is yielded, its parts are in `stamp`. */
-export function* sightAll(stamp: Stamp, bytes: Buffer, start: number, stop: number, end: number): Generator<Sighting> {
+export function* findTimestamps(
+  stamp: Timestamp,
+  bytes: Buffer,
+  start: number,
+  stop: number,
+  end: number,
+): Generator<TimestampMatch> {
   for (let at = nextWord(bytes, start, start, stop); at < stop; at = nextWord(bytes, start, at + 1, stop)) {
-    const sighting = sightAt(stamp, bytes, at, end);
+    const sighting = timestampAt(stamp, bytes, at, end);
     if (!sighting) continue;
     yield sighting;
     at = sighting.end - 1;

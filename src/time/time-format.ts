@@ -6,8 +6,8 @@
  */
 
 import { LogidxError } from '../base/errors.js';
-import { RecentStamp } from './recent-stamp.js';
-import { ABSENT, isDigit, isLetter, type Stamp } from './stamp.js';
+import { RecentStamp } from './recent-timestamp.js';
+import { ABSENT, isDigit, isLetter, type Timestamp } from './timestamp.js';
 
 /** A step below 256 is that byte. */
 const STEPS = {
@@ -60,11 +60,11 @@ export class TimeFormat {
   }
 
   /** Whether `bytes` hold such a timestamp at `start`. If so, `stamp` has its parts, and `stamp.at` its end. */
-  read(stamp: Stamp, bytes: Buffer, start: number, limit: number): boolean {
+  read(stamp: Timestamp, bytes: Buffer, start: number, limit: number): boolean {
     return this.recent.recall(stamp, bytes, start, limit) || this.parse(stamp, bytes, start, limit);
   }
 
-  private parse(stamp: Stamp, bytes: Buffer, start: number, limit: number): boolean {
+  private parse(stamp: Timestamp, bytes: Buffer, start: number, limit: number): boolean {
     stamp.begin(bytes, start, limit);
     const { steps } = this;
     for (let i = 0; i < steps.length; i++) {
@@ -90,7 +90,7 @@ function compile(format: string): number[] {
 }
 
 /** The cases are literals so that the switch compiles to a jump table. */
-function takeStep(stamp: Stamp, step: number): boolean {
+function takeStep(stamp: Timestamp, step: number): boolean {
   switch (step) {
     case 256: // white space, of any length
       while (stamp.peek() === 0x20 || stamp.peek() === 0x09) stamp.at++;
@@ -176,7 +176,7 @@ const GAP_BYTES = new Set(Buffer.from(' \t_-:,;|@/"[]'));
 const MAX_GAP_BYTES = 5;
 
 /** What stands between a date and its clock: T, a space, `, `, ` at `, or the border of two cells. */
-function skipGap(stamp: Stamp): boolean {
+function skipGap(stamp: Timestamp): boolean {
   if ((stamp.peek() | 0x20) === 0x74 || (stamp.peek() === 0x20 && isDigit(stamp.peek(1)))) {
     stamp.at++;
     return true;
@@ -187,7 +187,7 @@ function skipGap(stamp: Stamp): boolean {
   return stamp.at > start;
 }
 
-function readCompactClock(stamp: Stamp): boolean {
+function readCompactClock(stamp: Timestamp): boolean {
   stamp.hour = stamp.number(2, 2, 23);
   stamp.minute = stamp.number(2, 2, 59);
   stamp.second = stamp.number(2, 2, 60);

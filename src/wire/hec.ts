@@ -8,7 +8,7 @@ export const BATCH_HEADER = 'x-logidx-batch';
 export const LOGIDX_HEADER = 'x-logidx-protocol';
 export const LOGIDX_PROTOCOL = '1';
 
-export interface Receipt {
+export interface IdempotencyKey {
   readonly sender: string;
   readonly number: number;
 }

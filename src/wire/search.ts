@@ -1,6 +1,6 @@
 /** How `search --server` and `ui --server` talk to a server: a JSON request, answered by a line of JSON for each part. */
 
-import type { Fault } from '../server/http-error.js';
+import type { ErrorBody } from '../server/http-error.js';
 import type { Frame } from '../server/searching/searcher.js';
 
 export const SEARCH_PATH = '/logidx/v1/search';
@@ -10,4 +10,4 @@ export const ASK_PATH = '/logidx/v1/ask';
 export type Line =
   | Frame
   | { readonly kind: 'part' | 'answer'; readonly value: unknown }
-  | { readonly kind: 'fault'; readonly fault: Fault };
+  | { readonly kind: 'fault'; readonly fault: ErrorBody };

@@ -6,10 +6,10 @@ import { Indexer } from '../../src/bucket/v1/indexer.js';
 import { LexiconCursor } from '../../src/bucket/v1/lexicon.js';
 import { readPostings } from '../../src/bucket/v1/reader-kernel.js';
 import { EventBatch } from '../../src/event/events.js';
+import { decodingsOf } from '../../src/terms/decodings.js';
 import { hashKey } from '../../src/terms/kernel.js';
 import { FIELD_KEY } from '../../src/terms/key-kinds.js';
 import { addressKey, keyText, tokenKey } from '../../src/terms/keys.js';
-import { decodedStages } from '../../src/terms/stages.js';
 import { findAddresses, foldCase, tokenize } from '../../src/terms/tokenizer.js';
 import { shortOrSoak } from '../support/soak.js';
 
@@ -17,7 +17,7 @@ const STREAM = { sourceId: 'id', source: 'app.log', host: 'web1', sourcetype: 't
 
 /** The keys of an event's text, with repeats: what the kernel must find, stated plainly. */
 function keysOfText(text) {
-  return [text, ...decodedStages(text)].flatMap((stage) => [
+  return [text, ...decodingsOf(text)].flatMap((stage) => [
     ...tokenize(stage).map(({ start, end }) => tokenKey(foldCase(stage.slice(start, end)))),
     ...findAddresses(stage).map(({ octets }) => addressKey(octets)),
   ]);

@@ -1,7 +1,7 @@
 import './timers.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { Lease } from '../../src/cluster/membership/lease.js';
-import { Link } from '../../src/cluster/nats/connection.js';
+import { Connection } from '../../src/cluster/nats/connection.js';
 import { startNats } from '../support/nats.mjs';
 import { shortOrSoak } from '../support/soak.js';
 import { SLOWLY } from './support.js';
@@ -9,7 +9,7 @@ import { SLOWLY } from './support.js';
 async function openLinks(count) {
   const nats = await startNats();
   onTestFinished(() => nats.stop());
-  const links = await Promise.all(Array.from({ length: count }, () => Link.open(nats.url)));
+  const links = await Promise.all(Array.from({ length: count }, () => Connection.open(nats.url)));
   onTestFinished(() => Promise.all(links.map((link) => link.connection.close())));
   return links;
 }

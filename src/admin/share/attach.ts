@@ -10,9 +10,9 @@ import { INDEX_NAME } from '../../config/index-name.js';
 import { remoteUrl } from '../../config/s3-url.js';
 import { mayShareEvents } from '../../event/bounds.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
-import type { Keeper } from '../../store/maintenance/compactor.js';
+import type { Compactor } from '../../store/maintenance/compactor.js';
 import { idsIn } from '../../store/maintenance/held-ids.js';
-import { withUpkeep } from '../../store/maintenance/lock.js';
+import { withMaintenanceLock } from '../../store/maintenance/lock.js';
 import { COPY_FOLDER, homeOfCopy } from '../../store/ownership/copy-folder.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { writeNote } from '../../store/tiers/locations.js';
@@ -43,7 +43,7 @@ export async function attach(store: StoreFolder, url: string): Promise<Attachmen
   const attachment: Attachment = { added: 0, known: 0, dropped: 0, unreadable: [], archived: [] };
   for (const name of indexes) {
     await store.createIndex(name);
-    await withUpkeep(store, async (keeperOf) =>
+    await withMaintenanceLock(store, async (keeperOf) =>
       attachIndex(await keeperOf(name), prefix, listed.get(name) ?? [], attachment),
     );
   }
@@ -58,7 +58,7 @@ export async function attach(store: StoreFolder, url: string): Promise<Attachmen
 /** Resolves to how many buckets left the store. It asks nothing of S3. */
 export function detach(store: StoreFolder, url: string): Promise<number> {
   const prefix = remoteUrl(url);
-  return withUpkeep(store, async (keeperOf) => {
+  return withMaintenanceLock(store, async (keeperOf) => {
     let count = 0;
     for (const { name } of store.indexes()) {
       const keeper = await keeperOf(name);
@@ -90,7 +90,7 @@ async function bucketsUnder(prefix: string): Promise<{ prefix: string; listed: M
 }
 
 /** An original and its copies have the same events, so a store has only one of them attached at a time. */
-function attachedFrom(keeper: Keeper, prefix: string): Bucket[] {
+function attachedFrom(keeper: Compactor, prefix: string): Bucket[] {
   return [...keeper.catalog.refresh().buckets.values()].filter(
     ({ id, home = '', isAttached }) =>
       isAttached && homeOfCopy(home) === homeOfCopy(remoteUrl(prefix, keeper.index.name, id)),
@@ -98,7 +98,7 @@ function attachedFrom(keeper: Keeper, prefix: string): Bucket[] {
 }
 
 async function attachIndex(
-  keeper: Keeper,
+  keeper: Compactor,
   prefix: string,
   ids: readonly string[],
   attachment: Attachment,
@@ -151,7 +151,7 @@ async function attachIndex(
 }
 
 /** An import, or a copy of the owner, has the same events in other buckets. A search would give them twice. */
-async function expectOnlyNewEvents(keeper: Keeper, buckets: readonly Bucket[]): Promise<void> {
+async function expectOnlyNewEvents(keeper: Compactor, buckets: readonly Bucket[]): Promise<void> {
   const { files, name, storePath } = keeper.index;
   for (const own of keeper.buckets().filter(({ bucket }) => !bucket.isAttached)) {
     const suspects = buckets.filter((bucket) => mayShareEvents(bucket, own.bucket));
@@ -169,7 +169,7 @@ async function expectOnlyNewEvents(keeper: Keeper, buckets: readonly Bucket[]): 
   }
 }
 
-async function stageFilter({ index: { files }, staging }: Keeper, bucket: Bucket): Promise<void> {
+async function stageFilter({ index: { files }, staging }: Compactor, bucket: Bucket): Promise<void> {
   const folder = join(staging, bucket.id);
   files.makeFolder(folder);
   try {

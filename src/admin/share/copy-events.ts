@@ -6,8 +6,8 @@ import { byArrival } from '../../bucket/bucket.js';
 import type { EditedEvent, EventTest } from '../../bucket/merger.js';
 import { readJournal } from '../../bucket/v1/journal.js';
 import type { Slice } from '../../bucket/v1/slice.js';
-import { isPassedOver, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
-import type { Keeper } from '../../store/maintenance/compactor.js';
+import { isHidden, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
+import type { Compactor } from '../../store/maintenance/compactor.js';
 import { MAX_BUCKET_EVENTS } from '../../store/write/bucket-size.js';
 
 export interface Copying {
@@ -22,7 +22,7 @@ export interface Copying {
 export async function copyEvents(
   files: FileSystem,
   sources: readonly StoredBucket[],
-  keeper: Keeper,
+  keeper: Compactor,
   { isWanted, edit, bucketBytes, signal }: Copying,
 ): Promise<number> {
   let gathering = keeper.newGathering();
@@ -34,8 +34,7 @@ export async function copyEvents(
     gathering = keeper.newGathering();
   };
   for (const stored of sources.toSorted((a, b) => byArrival(a.bucket, b.bucket))) {
-    const keep: EventTest = (slice, i) =>
-      !isPassedOver(stored, slice.writers[i], slice.sequences[i]) && isWanted(slice, i);
+    const keep: EventTest = (slice, i) => !isHidden(stored, slice.writers[i], slice.sequences[i]) && isWanted(slice, i);
     await withBucket(files, stored, async (reader) => {
       for await (const { slice } of readJournal(reader, stored.bucket.journalBytes)) {
         await pause(undefined, { signal });

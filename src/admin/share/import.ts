@@ -12,14 +12,14 @@ import { BUCKET_ID } from '../../bucket/bucket.js';
 import { wholeJournal } from '../../bucket/contents.js';
 import type { EventTest } from '../../bucket/merger.js';
 import type { Slice } from '../../bucket/v1/slice.js';
-import { mayShareEvents, type Span } from '../../event/bounds.js';
+import { type Bounds, mayShareEvents } from '../../event/bounds.js';
 import { streamOf } from '../../event/events.js';
 import { IdSet } from '../../event/id-set.js';
 import { CatalogDamage } from '../../store/catalog/catalog.js';
 import { readSnapshot, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
-import type { Keeper } from '../../store/maintenance/compactor.js';
+import type { Compactor } from '../../store/maintenance/compactor.js';
 import { idsIn } from '../../store/maintenance/held-ids.js';
-import { withUpkeep } from '../../store/maintenance/lock.js';
+import { withMaintenanceLock } from '../../store/maintenance/lock.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import { bucketBytesFor } from '../../store/write/bucket-size.js';
 import { copyEvents } from './copy-events.js';
@@ -49,7 +49,11 @@ export function importStore(
     for (const from of new Set(buckets.map(({ index }) => index))) {
       const { name } = await store.createIndex(indexName ?? from);
       const sources = buckets.filter(({ index }) => index === from);
-      await withUpkeep(store, async (keeperOf) => addNew(await keeperOf(name), sources, imported, signal), signal);
+      await withMaintenanceLock(
+        store,
+        async (keeperOf) => addNew(await keeperOf(name), sources, imported, signal),
+        signal,
+      );
     }
     return imported;
   });
@@ -76,7 +80,7 @@ async function verifiedBuckets(portable: StoreFolder, path: string, signal?: Abo
 }
 
 async function addNew(
-  keeper: Keeper,
+  keeper: Compactor,
   sources: readonly StoredBucket[],
   imported: Imported,
   signal?: AbortSignal,
@@ -109,7 +113,8 @@ async function addNew(
   imported.someDiffer ||= difference !== 0;
 }
 
-const mayShareIds = (a: Span, b: Span): boolean => mayShareEvents(a, { ...b, earliest: a.earliest, latest: a.latest });
+const mayShareIds = (a: Bounds, b: Bounds): boolean =>
+  mayShareEvents(a, { ...b, earliest: a.earliest, latest: a.latest });
 
 /** A cryptographic hash, since the CRCs of two events that were edited alike would cancel each other. */
 function checksumOf(slice: Slice, i: number): number {

@@ -6,7 +6,7 @@ export interface QueueLimit {
   error(tasks: number): Error;
 }
 
-export class Turns {
+export class Semaphore {
   running = 0;
   private readonly queue = new Set<() => void>();
 
@@ -19,7 +19,7 @@ export class Turns {
     return this.queue.size;
   }
 
-  async take<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  async run<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
     signal?.throwIfAborted();
     if (this.running < this.maxRunning) this.running++;
     else await this.wait(signal);

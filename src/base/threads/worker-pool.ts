@@ -8,7 +8,7 @@ const GRACE_MILLISECONDS = 100;
 /** Idle workers past the most that are kept stay this long, so that a steady load starts no new ones. */
 const SURPLUS_MILLISECONDS = 10_000;
 
-export class WarmWorkers<Service> {
+export class WorkerPool<Service> {
   private readonly all = new Set<Executor<Service>>();
   private readonly idle: Executor<Service>[];
   private trimming: NodeJS.Timeout | undefined;
@@ -86,7 +86,7 @@ export class WarmWorkers<Service> {
   }
 }
 
-export class WarmThreads<Service> extends WarmWorkers<Service> {
+export class ThreadPool<Service> extends WorkerPool<Service> {
   constructor(script: string, options?: ThreadOptions) {
     super(() => inWorkerThread(script, options));
   }

@@ -3,8 +3,8 @@
 import { copyShared } from '../../base/bytes.js';
 import { type Events, eventText, type Stream } from '../../event/events.js';
 import { STREAM_FIELDS, visibleName } from '../../fields/event-fields.js';
+import { decodingsOf } from '../../terms/decodings.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../../terms/keys.js';
-import { decodedStages } from '../../terms/stages.js';
 import { MAX_BUILD_BYTES } from '../bucket.js';
 import { noEvents } from '../event-set.js';
 import { kernel } from './builder-kernel.js';
@@ -72,7 +72,7 @@ export class Indexer {
     while (this.next < to) {
       const added = exports.addEvents(to - this.next);
       this.next += Math.abs(added);
-      for (const stage of added < 0 ? decodedStages(eventText(events, this.next - 1)) : []) {
+      for (const stage of added < 0 ? decodingsOf(eventText(events, this.next - 1)) : []) {
         const at = exports.scratchBuffer(stage.length * 3);
         exports.addStage(kernel.memory.write(stage, at));
       }

@@ -2,9 +2,9 @@
 
 import type { ByteWriter } from '../../base/bytes.js';
 import type { LogidxError } from '../../base/errors.js';
-import { type Span, spanOf } from '../../event/bounds.js';
+import { type Bounds, boundsOf } from '../../event/bounds.js';
 import type { Events } from '../../event/events.js';
-import { damaged, isDamage, JOURNAL, type RangeReader } from '../bucket.js';
+import { damaged, isUnreadable, JOURNAL, type RangeReader } from '../bucket.js';
 import { SLICE_HEADER_BYTES, Slice, sliceSize, writeSlice } from './slice.js';
 
 /** A slice holds up to this much text, or one larger event. A search inflates whole slices. */
@@ -12,7 +12,7 @@ export const SLICE_BYTES = 64 * 1024;
 
 const READ_AHEAD_BYTES = 1024 * 1024;
 
-export interface SlicePlace extends Span {
+export interface SlicePlace extends Bounds {
   readonly offset: number;
   readonly bytes: number;
   /** The number, within the bucket, of its first event. */
@@ -38,7 +38,7 @@ export function appendSlice(
   const to = sliceEnd(events, from, sliceBytes);
   const offset = journal.length;
   writeSlice(journal, events, from, to);
-  return { offset, bytes: journal.length - offset, firstEvent, events: to - from, ...spanOf(events, from, to) };
+  return { offset, bytes: journal.length - offset, firstEvent, events: to - from, ...boundsOf(events, from, to) };
 }
 
 export async function readSlice(reader: RangeReader, place: SlicePlace): Promise<Slice> {
@@ -65,7 +65,7 @@ export async function readSlices(reader: RangeReader, places: readonly SlicePlac
       const others = again ? slicesIn(again) : [];
       return slices.map((slice, i) => slice ?? others[i] ?? cutOrDamaged(reader, group[i].offset));
     } catch (error) {
-      if (!isDamage(error)) throw error;
+      if (!isUnreadable(error)) throw error;
       return group.map(() => error);
     }
   };
@@ -94,7 +94,7 @@ export async function* readJournal(
     };
     const slice = (await next('read')) ?? (await next('reread'));
     if (!slice) throw cutOrDamaged(reader, offset);
-    yield { slice, place: { offset, bytes, firstEvent, events: slice.count, ...spanOf(slice, 0, slice.count) } };
+    yield { slice, place: { offset, bytes, firstEvent, events: slice.count, ...boundsOf(slice, 0, slice.count) } };
     window = window.subarray(bytes);
     offset += bytes;
     firstEvent += slice.count;

@@ -1,16 +1,16 @@
 /** The slice table of a tsidx. It is eight packed columns: each slice's size, its number of events, and its span. */
 
 import { ByteWriter } from '../../base/bytes.js';
-import { SPAN_NAMES } from '../../event/bounds.js';
+import { BOUND_NAMES } from '../../event/bounds.js';
 import type { EventSet } from '../event-set.js';
 import type { SlicePlace } from './journal.js';
 import { writeColumn } from './packed-column.js';
 import { countParts, readColumns } from './reader-kernel.js';
 
-const COLUMNS = ['bytes', 'events', ...SPAN_NAMES] as const;
+const COLUMNS = ['bytes', 'events', ...BOUND_NAMES] as const;
 
 /** Is offered a count of events, all within two times, and tells whether that is all it needs to know of them. */
-export type Absorb = (earliest: number, latest: number, count: number) => boolean;
+export type CountPushdown = (earliest: number, latest: number, count: number) => boolean;
 
 export function encodeSliceTable(slices: readonly SlicePlace[]): Buffer {
   const table = new ByteWriter();
@@ -21,7 +21,7 @@ export function encodeSliceTable(slices: readonly SlicePlace[]): Buffer {
   return table.view();
 }
 
-export function listSlices(table: Buffer, count: number, holding?: EventSet, absorb?: Absorb): SlicePlace[] {
+export function listSlices(table: Buffer, count: number, holding?: EventSet, absorb?: CountPushdown): SlicePlace[] {
   const columns = readColumns(table, COLUMNS.length, count);
   const [bytes, events, earliest, latest, minWriter, maxWriter, minSequence, maxSequence] = columns;
   const held = holding ? countParts(holding, events) : events.slice();
@@ -46,7 +46,7 @@ export function listSlices(table: Buffer, count: number, holding?: EventSet, abs
 }
 
 /** Offers all the slices at once, and then by halves. The counts of those that are taken become 0. */
-function offer(absorb: Absorb, earliest: Float64Array, latest: Float64Array, counts: Float64Array): void {
+function offer(absorb: CountPushdown, earliest: Float64Array, latest: Float64Array, counts: Float64Array): void {
   let least = earliest[0];
   let most = latest[0];
   let count = 0;

@@ -14,7 +14,7 @@ import type { SlicePlace } from './journal.js';
 import { Directory, LexiconCursor, type Term, type TokenShape } from './lexicon.js';
 import { PagedFile, toPages } from './pages.js';
 import { type Posting, readPostings } from './reader-kernel.js';
-import { type Absorb, encodeSliceTable, listSlices } from './slice-table.js';
+import { type CountPushdown, encodeSliceTable, listSlices } from './slice-table.js';
 
 const VERSION = 1;
 const HEADER_BYTES = 24;
@@ -58,7 +58,7 @@ export class Tsidx {
   }
 
   /** Those that hold any of `holding`, if that is given, less those that `absorb` has dealt with. */
-  async slices(holding?: EventSet, absorb?: Absorb): Promise<SlicePlace[]> {
+  async slices(holding?: EventSet, absorb?: CountPushdown): Promise<SlicePlace[]> {
     const table = await this.file.read(this.tableAt, this.blocksAt - this.tableAt);
     return listSlices(table, this.sliceCount, holding, absorb);
   }

@@ -8,11 +8,11 @@ import type { Screen } from '../../render/screen.js';
 import { CONTEXT, PassagePage, rawOf } from '../../search/results/result-page.js';
 import { MATCHED } from '../../search/scan/added-fields.js';
 import type { SearchRun } from '../../search/search.js';
-import type { Needs } from '../../spl/rows/required-fields.js';
+import type { RequiredFields } from '../../spl/rows/required-fields.js';
 import { type Row, valuesOf } from '../../spl/rows/row.js';
 import type { Printable, Printer } from './printer.js';
 
-export function shownFields({ session }: SearchRun): Needs {
+export function shownFields({ session }: SearchRun): RequiredFields {
   return new Set(['source', '_line', '_raw', ...(session.settings.terms ? [MATCHED] : [])]);
 }
 
@@ -26,7 +26,7 @@ export interface EventStyle {
   readonly origin: 'path' | 'name' | 'none';
   /** The clause whose terms are marked. */
   readonly marked: Clause | undefined;
-  readonly fields: Needs;
+  readonly fields: RequiredFields;
 }
 
 export function eventPrinter({ origin, marked, fields }: EventStyle, screen: Screen): Printer {

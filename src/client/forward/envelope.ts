@@ -1,7 +1,7 @@
 /** Events as HEC's envelopes, one a line. */
 
 import { printable } from '../../base/text.js';
-import { type Stream, type TableLayout, UNSTAMPED } from '../../event/events.js';
+import { NO_TIMESTAMP, type Stream, type TableLayout } from '../../event/events.js';
 import { visibleName } from '../../fields/event-fields.js';
 import { allCells } from '../../formats/csv/cells.js';
 import type { FieldValue } from '../../formats/extractor.js';
@@ -25,7 +25,7 @@ export class EnvelopeMaker {
     const [names, origin] = this.parts.get(stream) ?? this.partsOf(stream);
     // The server would give a time outside its range that of the event's arrival.
     const seconds = Math.min(Math.max(micros / MICROS_PER_SECOND, TIME_RANGE[0]), TIME_RANGE[1]);
-    const ending = zone === UNSTAMPED ? '' : `,"logidx_zone":${zone}`;
+    const ending = zone === NO_TIMESTAMP ? '' : `,"logidx_zone":${zone}`;
     return `{"time":${seconds},${names},"event":${JSON.stringify(text)}${OWN_MEMBERS}${origin},"logidx_line":${line}${ending}}\n`;
   }
 

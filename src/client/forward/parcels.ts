@@ -7,7 +7,7 @@ import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readWholeFile, replaceFile } from '../../base/file-system.js';
 import type { CatalogWriter } from '../../store/catalog/catalog-writer.js';
-import type { Receipt } from '../../wire/hec.js';
+import type { IdempotencyKey } from '../../wire/hec.js';
 import { BYTES } from './envelope.js';
 
 /** Version 0.1.0 had one file, with no number. */
@@ -15,7 +15,7 @@ const PARCEL_FILE = /^parcel(?:-(\d+))?$/;
 const REFUSED_FILE = 'refused.ndjson';
 
 /** The body of one request, with the number by which a logidx server knows it. */
-export interface Request extends Receipt {
+export interface Request extends IdempotencyKey {
   /** One a line. */
   readonly envelopes: string;
 }
@@ -29,7 +29,7 @@ export interface Parcel {
 }
 
 /** As 0.1.0 wrote it. The number is that of the first request. */
-interface FirstParcel extends Receipt {
+interface FirstParcel extends IdempotencyKey {
   readonly requests: readonly string[];
   readonly checkpoints: string;
 }

@@ -16,7 +16,7 @@ import { uninterrupted } from '../../base/threads/thread-gate.js';
 import { CatalogState, type Change } from '../../store/catalog/catalog-state.js';
 import { STORE_FORMAT } from '../../store/store-folder.js';
 import { type Blobs, blobNamedIn } from '../nats/blobs.js';
-import type { Link } from '../nats/connection.js';
+import type { Connection } from '../nats/connection.js';
 
 const STREAM = 'LOGIDX_COMMITS';
 const ANY_SUBJECT = 'logidx.commit.*';
@@ -45,7 +45,7 @@ export interface Snapshot {
 }
 
 /** Another node has done the work first, or has made it void. */
-export class Overtaken extends Error {}
+export class CommitConflict extends Error {}
 
 export class CommitLog {
   commit = 0;
@@ -59,7 +59,7 @@ export class CommitLog {
   private readonly inTurn = inSeries();
 
   constructor(
-    private readonly link: Link,
+    private readonly link: Connection,
     private readonly blobs: Blobs,
   ) {
     link.on('reconnect', () => (this.isInDoubt = true));
@@ -127,7 +127,7 @@ export class CommitLog {
     const blob = await this.blobs.put('snapshot', await encode(entries));
     const snapshot: Snapshot = { commit, blob, madeAt, keptSince: previous?.madeAt ?? 0 };
     await this.write(() => {
-      if (this.snapshot?.commit !== previous?.commit) throw new Overtaken();
+      if (this.snapshot?.commit !== previous?.commit) throw new CommitConflict();
       return { index: CLUSTER, checkpoints: [['snapshot', snapshot]] };
     }, SNAPSHOT_SUBJECT);
     if (previous) await this.link.ask(() => this.link.streams.purge(STREAM, { seq: previous.commit + 1 }));

@@ -2,7 +2,7 @@
 
 import { LogidxError } from '../../base/errors.js';
 import { DEFAULT_REPLICAS } from '../limits.js';
-import { type Link, NatsFull } from '../nats/connection.js';
+import { type Connection, NatsFull } from '../nats/connection.js';
 import { foundingIn } from './bootstrap.js';
 import { CLUSTER, type CommitLog } from './commit-log.js';
 
@@ -13,7 +13,11 @@ const RISK = 'A lone NATS syncs its disk every two minutes, so a power cut can l
 const CHOICE = `Run NATS as a cluster of ${DEFAULT_REPLICAS} servers, or accept the risk with --replicas 1.`;
 
 /** For a node that was given no `--replicas`. */
-export async function defaultReplicas(link: Link, log: CommitLog, warn: (message: string) => void): Promise<number> {
+export async function defaultReplicas(
+  link: Connection,
+  log: CommitLog,
+  warn: (message: string) => void,
+): Promise<number> {
   const present = await log.replicas();
   if (present > 0) await log.catchUp();
   if (present > 1 || log.value(ONE_REPLICA_CHOSEN)) return present;

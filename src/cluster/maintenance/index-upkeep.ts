@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
 import { DEFAULT_FALSE_POSITIVE_RATE } from '../../bloom/split-block.js';
 import type { Bucket } from '../../bucket/bucket.js';
-import { Gathering } from '../../bucket/merger.js';
+import { EventMerger } from '../../bucket/merger.js';
 import { SLICE_BYTES } from '../../bucket/v1/journal.js';
 import { remoteUrl } from '../../config/s3-url.js';
 import type { IndexTable } from '../../config/schema.js';
-import { faultText } from '../../server/http-error.js';
+import { errorText } from '../../server/http-error.js';
 import { bucketsOf, type CatalogView, withBucket } from '../../store/catalog/snapshot.js';
 import { describeSteps } from '../../store/maintenance/describe-steps.js';
 import { planMerges, stepOf } from '../../store/maintenance/maintain.js';
@@ -18,7 +18,7 @@ import { ArchivedObject } from '../../store/tiers/s3/archived-object.js';
 import type { BuildPool } from '../../store/write/build-pool.js';
 import { nowMicros } from '../../time/calendar.js';
 import { mustBeAfterHorizon, uploadStaged } from '../catalog/bucket-commits.js';
-import { Overtaken } from '../catalog/commit-log.js';
+import { CommitConflict } from '../catalog/commit-log.js';
 import type { Cluster } from '../cluster.js';
 
 /** The others move buckets between a machine's own disks, or away from them. */
@@ -68,7 +68,7 @@ export class IndexUpkeep {
   private async merge(group: readonly Bucket[]): Promise<void> {
     const { index, pool } = this;
     const { files } = index;
-    const gathering = new Gathering(pool.newBatch());
+    const gathering = new EventMerger(pool.newBatch());
     gathering.reserveFor(group);
     for (const stored of bucketsOf(this.view(group), true)) {
       await withBucket(files, stored, (reader) => gathering.addJournal(reader, stored.bucket)).catch((error) => {
@@ -76,7 +76,7 @@ export class IndexUpkeep {
           error instanceof ArchivedObject || (error instanceof LogidxError && error.code === 'BUCKET_DAMAGED');
         if (!isLasting) throw error;
         this.unreadable.add(stored.bucket.id);
-        this.tell(`A bucket of index ${index.name} is left out of merges: ${faultText(error)}`);
+        this.tell(`A bucket of index ${index.name} is left out of merges: ${errorText(error)}`);
       });
     }
     // The next round plans without them.
@@ -98,7 +98,7 @@ export class IndexUpkeep {
   private replace(old: readonly Bucket[], put: readonly Bucket[]): Promise<void> {
     const { log } = this.cluster;
     return log.write(() => {
-      if (!old.every(({ id }) => this.buckets.has(id))) throw new Overtaken();
+      if (!old.every(({ id }) => this.buckets.has(id))) throw new CommitConflict();
       mustBeAfterHorizon(log, put);
       return { index: this.index.name, change: { put, retire: old.map(({ id }) => [id, Date.now()]) } };
     });

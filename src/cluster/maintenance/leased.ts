@@ -2,16 +2,16 @@
 
 import { pause } from '../../base/async/pacing.js';
 import { type Executor, inWorkerThread } from '../../base/threads/rpc.js';
-import { faultText } from '../../server/http-error.js';
-import { UPKEEP_NICENESS } from '../../server/limits.js';
+import { errorText } from '../../server/http-error.js';
+import { MAINTENANCE_NICENESS } from '../../server/limits.js';
 import { BEAT_MILLISECONDS } from '../limits.js';
-import type { Presence } from '../membership/heartbeat.js';
+import type { Heartbeat } from '../membership/heartbeat.js';
 import type { Lease } from '../membership/lease.js';
 import type { UpkeepThread } from './worker.js';
 
 export async function keepUpUnderLease(
   lease: Lease,
-  presence: Presence,
+  presence: Heartbeat,
   order: { readonly url: string; readonly storePath: string },
   warn: (message: string) => void,
   signal: AbortSignal,
@@ -23,13 +23,13 @@ export async function keepUpUnderLease(
     await ending?.stop();
   };
   const start = (): void => {
-    const started = inWorkerThread<UpkeepThread>('cluster-upkeep-worker.cjs', { niceness: UPKEEP_NICENESS });
+    const started = inWorkerThread<UpkeepThread>('cluster-upkeep-worker.cjs', { niceness: MAINTENANCE_NICENESS });
     thread = started;
     started
       .call('run', order, undefined, (notice) => warn(String(notice)))
       .catch((error: unknown) => {
         if (thread !== started) return undefined;
-        warn(`Some upkeep was put off: ${faultText(error)}`);
+        warn(`Some upkeep was put off: ${errorText(error)}`);
         return stop();
       });
   };

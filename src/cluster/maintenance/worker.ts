@@ -4,11 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { disk } from '../../base/file-system.js';
 import { serve } from '../../base/threads/rpc.js';
 import { readConfig } from '../../config/config.js';
-import { faultText } from '../../server/http-error.js';
+import { errorText } from '../../server/http-error.js';
 import { settingsOf } from '../../store/maintenance/policy.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import { BuildPool } from '../../store/write/build-pool.js';
-import { Overtaken } from '../catalog/commit-log.js';
+import { CommitConflict } from '../catalog/commit-log.js';
 import { recordProgress } from '../catalog/progress.js';
 import { existingCluster } from '../cluster.js';
 import { UPKEEP_MILLISECONDS } from '../limits.js';
@@ -35,7 +35,7 @@ const service = {
       work().then(
         () => true,
         (error) => {
-          if (!(error instanceof Overtaken)) say(`Some upkeep was put off: ${faultText(error)}`);
+          if (!(error instanceof CommitConflict)) say(`Some upkeep was put off: ${errorText(error)}`);
           return false;
         },
       );

@@ -1,22 +1,22 @@
 /** A node's own place on the roster: its beats, and its share of the partitions. */
 
 import { BEAT_MILLISECONDS } from '../limits.js';
-import type { Link } from '../nats/connection.js';
-import { BEAT_SUBJECT, CALL_MILLISECONDS, CALL_SUBJECT, type Member, Roster } from './members.js';
+import type { Connection } from '../nats/connection.js';
+import { BEAT_SUBJECT, CALL_MILLISECONDS, CALL_SUBJECT, type Member, Membership } from './members.js';
 
-export class Presence {
-  readonly roster: Roster;
+export class Heartbeat {
+  readonly roster: Membership;
   private readonly timer = setInterval(() => this.beat(), BEAT_MILLISECONDS).unref();
   private beatAt = Number.NEGATIVE_INFINITY;
   /** Until then the roster may lack nodes that live, because this one could not hear them. */
   private unsureUntil = 0;
 
   constructor(
-    private readonly link: Link,
+    private readonly link: Connection,
     private readonly partitions: number,
     public self: Member,
   ) {
-    this.roster = new Roster(link);
+    this.roster = new Membership(link);
     link.connection.subscribe(CALL_SUBJECT, { callback: () => this.beat() });
     link.on('reconnect', () => this.askAround());
     this.beat();

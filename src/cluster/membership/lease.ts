@@ -5,7 +5,7 @@
 
 import { nanos } from '@nats-io/transport-node';
 import { LEASE_MILLISECONDS } from '../limits.js';
-import type { Link } from '../nats/connection.js';
+import type { Connection } from '../nats/connection.js';
 
 export const LEASE_STREAM = 'LOGIDX_LEASES';
 
@@ -16,12 +16,12 @@ export class Lease {
   private sequence = 0;
 
   constructor(
-    private readonly link: Link,
+    private readonly link: Connection,
     private readonly job: 'upkeep' | 'quota',
     private readonly holder: string,
   ) {}
 
-  static ensure(link: Link, replicas: number): Promise<void> {
+  static ensure(link: Connection, replicas: number): Promise<void> {
     const limits = { max_msgs_per_subject: 1, max_age: nanos(LEASE_MILLISECONDS) };
     return link.ensureStream({ name: LEASE_STREAM, subjects: [leaseSubject('*')], ...limits }, replicas);
   }

@@ -2,7 +2,7 @@
 
 import { compareText } from '../../base/text.js';
 import { BEAT_MILLISECONDS, LEASE_MILLISECONDS } from '../limits.js';
-import type { Link } from '../nats/connection.js';
+import type { Connection } from '../nats/connection.js';
 
 export const BEAT_SUBJECT = 'logidx.node.beat';
 /** Each node answers it with a beat. */
@@ -31,10 +31,10 @@ export interface Member {
   readonly state?: 'leaving' | 'gone';
 }
 
-export class Roster {
+export class Membership {
   private readonly heard = new Map<string, { readonly member: Member; readonly at: number }>();
 
-  constructor(private readonly link: Link) {
+  constructor(private readonly link: Connection) {
     link.connection.subscribe(BEAT_SUBJECT, { callback: (error, beat) => void (error ?? this.note(beat.json())) });
   }
 

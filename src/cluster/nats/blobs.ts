@@ -8,7 +8,7 @@
 import { randomBytes } from 'node:crypto';
 import type { StoredMsg } from '@nats-io/jetstream';
 import { type MsgHdrs, headers as newHeaders } from '@nats-io/transport-node';
-import { type Link, NatsFull } from './connection.js';
+import { type Connection, NatsFull } from './connection.js';
 
 const STREAM = 'LOGIDX_BLOBS';
 const SUBJECT = 'logidx.blob';
@@ -33,7 +33,7 @@ export interface Parcel {
 type Fallback = (piece: string) => Promise<Uint8Array | undefined>;
 
 export class Blobs {
-  constructor(private readonly link: Link) {}
+  constructor(private readonly link: Connection) {}
 
   ensure(replicas: number): Promise<void> {
     return this.link.ensureStream({ name: STREAM, subjects: [`${SUBJECT}.>`] }, replicas);

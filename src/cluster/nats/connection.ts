@@ -48,7 +48,7 @@ export class MaybeElecting extends LogidxError {}
 /** NATS has refused a write, because its server or the account is at its storage limit. */
 export class NatsFull extends LogidxError {}
 
-export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
+export class Connection extends EventEmitter<{ disconnect: []; reconnect: [] }> {
   isUp = true;
   readonly js: JetStreamClient;
   readonly streams: StreamAPI;
@@ -65,7 +65,7 @@ export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
     void this.watch();
   }
 
-  static async open(cluster: string): Promise<Link> {
+  static async open(cluster: string): Promise<Connection> {
     const address = publicAddress(cluster);
     const options = connectionOptions(cluster);
     try {
@@ -81,7 +81,7 @@ export class Link extends EventEmitter<{ disconnect: []; reconnect: [] }> {
         noAsyncTraces: true,
       });
       const manager = await jetstreamManager(connection, { timeout: REQUEST_MILLISECONDS, checkAPI: false });
-      return new Link(connection, manager, address);
+      return new Connection(connection, manager, address);
     } catch (error) {
       throw new LogidxError('CLUSTER_FAILED', {
         message: `Cannot connect to NATS at ${address}: ${reasonOf(error)}.`,

@@ -8,7 +8,7 @@ import { CLUSTER, type CommitLog } from '../catalog/commit-log.js';
 import type { Cluster } from '../cluster.js';
 import { BACKLOG_BYTES_PER_PARTITION } from '../limits.js';
 import { LEASE_STREAM } from '../membership/lease.js';
-import { type Link, RAISE_QUOTA, unless } from './connection.js';
+import { type Connection, RAISE_QUOTA, unless } from './connection.js';
 
 const QUOTA = 'quota';
 /** Batches may fill this share of the quota. The rest is for the commits that empty the queue, and for shared files. */
@@ -55,7 +55,7 @@ export async function mustHaveRoomFor(cluster: Cluster, fileBytes: number): Prom
   });
 }
 
-export function ownStreams(link: Link): Promise<StreamInfo[]> {
+export function ownStreams(link: Connection): Promise<StreamInfo[]> {
   return link.ask(async () => {
     const streams: StreamInfo[] = [];
     for await (const info of link.streams.list('logidx.>')) streams.push(info);
@@ -77,7 +77,7 @@ export async function measureQuota({ link, log, queue }: Cluster): Promise<void>
  * NATS tells a server's limit only to its system account. But it refuses a `max_bytes` that the server or the account
  * could not hold, so this tries ever smaller ones on a stream that is nearly empty, and then takes the last one back.
  */
-function largestReservation(link: Link, most: number): Promise<number | undefined> {
+function largestReservation(link: Connection, most: number): Promise<number | undefined> {
   const reserve = (max_bytes: number): Promise<unknown> => link.streams.update(LEASE_STREAM, { max_bytes });
   return link.ask(async () => {
     for (let bytes = most; bytes >= MIN_QUOTA_BYTES; bytes = Math.floor(bytes * STEP)) {

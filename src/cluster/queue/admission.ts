@@ -7,9 +7,9 @@
 
 import { inSeries, shared } from '../../base/async/pacing.js';
 import { formatBytes } from '../../base/text.js';
-import { Refusal } from '../../server/http-error.js';
+import { HttpError } from '../../server/http-error.js';
 import type { Cluster } from '../cluster.js';
-import type { Presence } from '../membership/heartbeat.js';
+import type { Heartbeat } from '../membership/heartbeat.js';
 import { Lease, leaseSubject } from '../membership/lease.js';
 import { NatsFull } from '../nats/connection.js';
 import { measureQuota, recordedQuota, type Usage, usageOf } from '../nats/quota.js';
@@ -37,7 +37,7 @@ export class Admission {
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly presence: Presence,
+    private readonly presence: Heartbeat,
   ) {
     // A server's limit changes only with a restart.
     cluster.link.on('reconnect', () => (this.measureAt = 0));
@@ -57,9 +57,9 @@ export class Admission {
     return recordedQuota(this.cluster.log) !== undefined;
   }
 
-  get refusal(): Refusal {
+  get refusal(): HttpError {
     const cause = this.isExhausted ? 'NATS has no room left' : `it may hold ${formatBytes(this.usage.limit)} in NATS`;
-    return new Refusal(503, `The cluster's queue is full: ${cause}.`);
+    return new HttpError(503, `The cluster's queue is full: ${cause}.`);
   }
 
   /** Called at each beat. `isDrained` says that no batch waits in the queue. */
@@ -104,7 +104,7 @@ export class Admission {
     }
     if (bytes > this.usage.limit && !this.isFull) {
       const limit = formatBytes(this.usage.limit);
-      throw new Refusal(503, `A batch is larger than the ${limit} that the cluster's queue may hold in NATS.`);
+      throw new HttpError(503, `A batch is larger than the ${limit} that the cluster's queue may hold in NATS.`);
     }
     if (!this.isFull && !this.fits(bytes)) this.refusedBytes = bytes;
     if (this.isFull) throw this.refusal;

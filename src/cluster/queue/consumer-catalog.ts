@@ -11,11 +11,11 @@ import { remoteUrl } from '../../config/s3-url.js';
 import type { Commit, WritableCatalog } from '../../store/catalog/catalog-writer.js';
 import type { IndexFolder } from '../../store/store-folder.js';
 import { mustBeAfterHorizon, uploadStaged } from '../catalog/bucket-commits.js';
-import { Overtaken } from '../catalog/commit-log.js';
+import { CommitConflict } from '../catalog/commit-log.js';
 import type { Cluster } from '../cluster.js';
 import { type Message, POSITION, type Position, positionKey } from './queue.js';
 
-export class ShiftCatalog implements WritableCatalog {
+export class ConsumerCatalog implements WritableCatalog {
   /** A writer would only size its buckets from them, and a node's have a fixed size. */
   readonly buckets = new Map<string, Bucket>();
   readonly superseded = [];
@@ -50,11 +50,11 @@ export class ShiftCatalog implements WritableCatalog {
     }
   }
 
-  /** Throws `Overtaken` if another node has committed from the partition. */
+  /** Throws `CommitConflict` if another node has committed from the partition. */
   mustBeUnmoved(key: string): void {
     const [known, current] = [this, this.cluster.log.catalog(this.index.name)].map(
       ({ checkpoints }) => checkpoints.get(key) as Position | undefined,
     );
-    if (known?.sequence !== current?.sequence || known?.nanos !== current?.nanos) throw new Overtaken();
+    if (known?.sequence !== current?.sequence || known?.nanos !== current?.nanos) throw new CommitConflict();
   }
 }

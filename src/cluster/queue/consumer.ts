@@ -12,7 +12,7 @@ import type { BuildPool } from '../../store/write/build-pool.js';
 import { IndexWriter } from '../../store/write/index-writer.js';
 import type { Cluster } from '../cluster.js';
 import { positionsIn } from './backlog.js';
-import { ShiftCatalog } from './consumer-catalog.js';
+import { ConsumerCatalog } from './consumer-catalog.js';
 import { CutSchedule } from './cut-schedule.js';
 import { type Message, positionKey } from './queue.js';
 import { writerIds } from './writer-ids.js';
@@ -32,12 +32,12 @@ export interface Workplace {
 }
 
 interface Target {
-  readonly catalog: ShiftCatalog;
+  readonly catalog: ConsumerCatalog;
   readonly batches: BatchWriter;
   usedAt: number;
 }
 
-export class Shift {
+export class Consumer {
   private readonly targets = new Map<string, Target>();
   private readonly inTurn = inSeries();
   private readonly ending = new AbortController();
@@ -161,7 +161,7 @@ export class Shift {
     store.files.remove(staging);
     store.files.makeFolder(staging);
     const { value: writerId } = await this.writerIds.next();
-    const catalog = new ShiftCatalog(index, cluster);
+    const catalog = new ConsumerCatalog(index, cluster);
     const writer = new IndexWriter(catalog, {
       role: ROLE,
       pool,

@@ -1,13 +1,13 @@
 /** Keeps a shift going over the partitions that the roster gives this node. */
 
 import { pause } from '../../base/async/pacing.js';
-import { faultText } from '../../server/http-error.js';
-import { Overtaken } from '../catalog/commit-log.js';
+import { errorText } from '../../server/http-error.js';
+import { CommitConflict } from '../catalog/commit-log.js';
 import { BEAT_MILLISECONDS, TROUBLE_MILLISECONDS } from '../limits.js';
-import type { Presence } from '../membership/heartbeat.js';
+import type { Heartbeat } from '../membership/heartbeat.js';
 import { NatsFull } from '../nats/connection.js';
 import type { Admission } from './admission.js';
-import { Shift, type Workplace } from './consumer.js';
+import { Consumer, type Workplace } from './consumer.js';
 import { FLUSH_SUBJECT } from './read-barrier.js';
 import { spillQueue } from './reclaim.js';
 
@@ -16,13 +16,13 @@ const LOOK_MILLISECONDS = 100;
 /** Resolves once the signal has aborted and what was read has been committed. */
 export async function keepIndexing(
   place: Workplace,
-  presence: Presence,
+  presence: Heartbeat,
   admission: Admission,
   signal: AbortSignal,
 ): Promise<void> {
   const { cluster } = place;
   let recovery: NodeJS.Timeout | undefined;
-  let shift: Shift | undefined;
+  let shift: Consumer | undefined;
   cluster.link.connection.subscribe(FLUSH_SUBJECT, {
     callback: (error, request) => void (error ?? shift?.hurry(request.json())),
   });
@@ -35,7 +35,7 @@ export async function keepIndexing(
       if (signal.aborted || admission.isExhausted || String(presence.share()) !== String(partitions)) changed.abort();
     }, LOOK_MILLISECONDS);
     try {
-      shift = new Shift(place, partitions);
+      shift = new Consumer(place, partitions);
       await shift.run(changed.signal);
       return true;
     } catch (error) {
@@ -56,8 +56,8 @@ export async function keepIndexing(
       place.warn(`NATS at ${cluster.link.address} is full, so queued events are being moved to S3 to make room.`);
       await spillQueue(cluster, partitions);
     } catch (error) {
-      if (error instanceof Overtaken) continue;
-      const trouble = faultText(error);
+      if (error instanceof CommitConflict) continue;
+      const trouble = errorText(error);
       place.warn(`Events wait in the queue, because indexing failed: ${trouble}`);
       presence.tell({ trouble, partitions: [] });
       clearTimeout(recovery);

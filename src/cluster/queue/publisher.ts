@@ -8,7 +8,7 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ByteWriter, LINE_FEED } from '../../base/bytes.js';
-import { Refusal } from '../../server/http-error.js';
+import { HttpError } from '../../server/http-error.js';
 import { ARRIVAL, ARRIVAL_WIDTH, type Batch, eventCount } from '../../server/intake/batch.js';
 import type { Sink } from '../../server/intake/intake.js';
 import type { Cluster } from '../cluster.js';
@@ -104,7 +104,7 @@ export class Publisher implements Sink {
         const blob = blobNamedIn(parcel?.headers);
         // After an earlier try, whose fate is unknown, a message may name the blob.
         if (blob && isFirst && error instanceof NatsFull) await blobs.remove(blob);
-        if (error instanceof NatsFull || error instanceof Refusal || performance.now() >= deadline) throw error;
+        if (error instanceof NatsFull || error instanceof HttpError || performance.now() >= deadline) throw error;
         await sleep(RETRY_MILLISECONDS);
       }
     }

@@ -8,10 +8,10 @@ import type { MsgHdrs } from '@nats-io/transport-node';
 import { LogidxError, reasonOf } from '../../base/errors.js';
 import type { Batch } from '../../server/intake/batch.js';
 import { STORE_FORMAT } from '../../store/store-folder.js';
-import type { Receipt } from '../../wire/hec.js';
+import type { IdempotencyKey } from '../../wire/hec.js';
 import { mustBeOwnFormat } from '../catalog/commit-log.js';
 import { type Blobs, blobNamedIn, type Parcel } from '../nats/blobs.js';
-import type { Link } from '../nats/connection.js';
+import type { Connection } from '../nats/connection.js';
 import type { Spill } from './spill.js';
 
 const SENDER_HEADER = 'Logidx-Sender';
@@ -38,7 +38,7 @@ export interface StoredMessage {
   readonly index: string;
   readonly position: Position;
   /** Of the node that published it, which may have done so twice. */
-  readonly receipt: Receipt;
+  readonly receipt: IdempotencyKey;
   /** The batches are in one of these two. */
   readonly data: Uint8Array;
   readonly blob?: string;
@@ -62,7 +62,7 @@ const subjectOf = (partition: number, index: string): string => `logidx.queue.${
 
 export class Queue {
   constructor(
-    private readonly link: Link,
+    private readonly link: Connection,
     private readonly blobs: Blobs,
     private readonly spill: Spill,
     readonly partitions: number,
@@ -74,7 +74,7 @@ export class Queue {
     }
   }
 
-  async pack(encoded: Uint8Array, { sender, number }: Receipt): Promise<Parcel> {
+  async pack(encoded: Uint8Array, { sender, number }: IdempotencyKey): Promise<Parcel> {
     const parcel = await this.blobs.wrap('batch', encoded);
     parcel.headers.set(SENDER_HEADER, sender);
     parcel.headers.set(NUMBER_HEADER, String(number));

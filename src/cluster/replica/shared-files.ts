@@ -15,7 +15,7 @@ import { statOrNothing } from '../../ingest/discover/walk.js';
 import { checkLookupSize } from '../../lookups/lookup-csv.js';
 import { isLookupName, LOOKUP_FOLDER } from '../../lookups/lookups.js';
 import { mergeTokens, readTokens, TOKEN_FILE } from '../../server/auth/token-file.js';
-import { faultText } from '../../server/http-error.js';
+import { errorText } from '../../server/http-error.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { CLUSTER, type CommitLog } from '../catalog/commit-log.js';
 import type { Cluster } from '../cluster.js';
@@ -137,7 +137,7 @@ export class SharedFiles {
       await mustHaveRoomFor(this.cluster, bytes);
       return true;
     } catch (error) {
-      this.notices.push(`The other nodes do not get this ${name}. ${faultText(error)}`);
+      this.notices.push(`The other nodes do not get this ${name}. ${errorText(error)}`);
       return false;
     }
   }

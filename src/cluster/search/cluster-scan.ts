@@ -3,7 +3,7 @@
 import type { BucketReport } from '../../search/funnel.js';
 import type { Candidates } from '../../search/prune/prune-bucket.js';
 import { isCountedWhole } from '../../search/scan/aggregate.js';
-import { Sweep, type SweepOptions } from '../../search/scan/scan.js';
+import { BucketScan, type ScanOptions } from '../../search/scan/scan.js';
 import type { Scanner } from '../../search/scan/scanner.js';
 import type { Runner } from '../../search/scan/task-runner.js';
 import type { Counter } from '../../spl/command.js';
@@ -19,9 +19,9 @@ const MAX_FOLD_BUCKETS = 256;
 /** Each may bring a megabyte of matches. */
 const MAX_SCANS_UNDER_WAY = 64;
 
-type Options = Omit<SweepOptions, 'runner'>;
+type Options = Omit<ScanOptions, 'runner'>;
 
-export class ClusterSweep extends Sweep {
+export class ClusterScan extends BucketScan {
   constructor(
     buckets: readonly StoredBucket[],
     options: Options,

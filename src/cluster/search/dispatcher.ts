@@ -7,13 +7,13 @@
 import { hash, randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { deserialize, serialize } from 'node:v8';
-import type { SweepOptions } from '../../search/scan/scan.js';
-import type { ScanOrder } from '../../search/scan/scan-service.js';
+import type { ScanOptions } from '../../search/scan/scan.js';
+import type { ScanRequest } from '../../search/scan/scan-service.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
-import type { Link } from '../nats/connection.js';
+import type { Connection } from '../nats/connection.js';
 import { deliver } from './exchange.js';
 import { lookupPrintsOf } from './lookup-digests.js';
-import type { Answers, Briefing, Errand, TaskKind, Tasks } from './task.js';
+import type { Answers, Briefing, RemoteTask, TaskKind, Tasks } from './task.js';
 import { TaskService } from './task-service.js';
 
 /** After these, the head does the task itself. */
@@ -24,16 +24,16 @@ export type Node = Briefing['nodes'][number];
 export class Dispatcher {
   /** Those that have not fallen silent. */
   private readonly nodes: Set<Node>;
-  private readonly common: Omit<Errand, 'kind' | 'task'>;
+  private readonly common: Omit<RemoteTask, 'kind' | 'task'>;
   private readonly stopping = new AbortController();
   private readonly signal: AbortSignal;
   private readonly own: TaskService;
 
   constructor(
-    private readonly link: () => Promise<Link>,
+    private readonly link: () => Promise<Connection>,
     private readonly briefing: Briefing,
-    order: ScanOrder,
-    { plan, signal }: Pick<SweepOptions, 'plan' | 'signal'>,
+    order: ScanRequest,
+    { plan, signal }: Pick<ScanOptions, 'plan' | 'signal'>,
   ) {
     this.nodes = new Set(briefing.nodes);
     const { fields: _fields, ...input } = plan.input;
@@ -66,7 +66,7 @@ export class Dispatcher {
 
   /** `first` is the task's first bucket. */
   async run<Kind extends TaskKind>(kind: Kind, task: Tasks[Kind], first: StoredBucket): Promise<Answers[Kind]> {
-    const errand: Errand<Kind> = { ...this.common, kind, task };
+    const errand: RemoteTask<Kind> = { ...this.common, kind, task };
     let partial: Answers[Kind] | undefined;
     for (const node of this.nodesFor(first).slice(0, NODES_TRIED)) {
       const answer = this.nodes.has(node) ? await this.send(node, errand) : undefined;
@@ -81,7 +81,7 @@ export class Dispatcher {
     this.stopping.abort();
   }
 
-  private async send<Kind extends TaskKind>(node: Node, errand: Errand<Kind>): Promise<Answers[Kind] | undefined> {
+  private async send<Kind extends TaskKind>(node: Node, errand: RemoteTask<Kind>): Promise<Answers[Kind] | undefined> {
     const commit = errand.lookups.size > 0 ? this.briefing.commit : 0;
     const delivery = { runId: node.runId, id: randomUUID(), commit, errand: serialize(errand) };
     try {

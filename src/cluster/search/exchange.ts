@@ -10,7 +10,7 @@
 
 import { type MsgHdrs, headers as newHeaders } from '@nats-io/transport-node';
 import { REQUEST_MILLISECONDS } from '../limits.js';
-import type { Link } from '../nats/connection.js';
+import type { Connection } from '../nats/connection.js';
 
 export type Verb = 'put' | 'run' | 'next' | 'drop';
 export type Status = 'working' | 'more' | 'last' | 'failed';
@@ -37,7 +37,7 @@ export interface Delivery {
 
 /** Undefined if the node could not do the errand. It rejects if the node does not answer. */
 export async function deliver(
-  { connection, maxBodyBytes }: Link,
+  { connection, maxBodyBytes }: Connection,
   { runId, id, commit, errand }: Delivery,
   signal: AbortSignal,
 ): Promise<Buffer | undefined> {

@@ -3,16 +3,16 @@
 import { serveParent } from '../../base/threads/process-rpc.js';
 import type { Ending } from '../../server/searching/searcher.js';
 import { SearchWorker } from '../../server/searching/service.js';
-import { Link } from '../nats/connection.js';
-import { ClusterSweep } from './cluster-scan.js';
+import { Connection } from '../nats/connection.js';
+import { ClusterScan } from './cluster-scan.js';
 import { Dispatcher } from './dispatcher.js';
 import type { Briefing } from './task.js';
 
-let link: Promise<Link> | undefined;
+let link: Promise<Connection> | undefined;
 
 /** A connection of its own keeps results out of the node's main process, which has events to take. */
-function linkTo(url: string): Promise<Link> {
-  link ??= Link.open(url).catch((error: unknown) => {
+function linkTo(url: string): Promise<Connection> {
+  link ??= Connection.open(url).catch((error: unknown) => {
     link = undefined;
     throw error;
   });
@@ -34,7 +34,7 @@ const worker = new HeadWorker((told) => ({
     const briefing = told as Briefing;
     if (briefing.loss) options.funnel.losses.add(briefing.loss);
     const dispatcher = new Dispatcher(() => linkTo(briefing.url), briefing, order, options);
-    return new ClusterSweep(buckets, options, dispatcher, scanner);
+    return new ClusterScan(buckets, options, dispatcher, scanner);
   },
 }));
 

@@ -3,18 +3,18 @@
 import { hash } from 'node:crypto';
 import { LogidxError } from '../../base/errors.js';
 import { disk } from '../../base/file-system.js';
-import type { ScanOrder } from '../../search/scan/scan-service.js';
+import type { ScanRequest } from '../../search/scan/scan-service.js';
 import { Session } from '../../search/session.js';
 import type { StoreAccess } from '../../spl/environment.js';
-import { Parser } from '../../spl/parse/parse.js';
+import { QueryParser } from '../../spl/parse/parse.js';
 import { StoreFolder } from '../../store/store-folder.js';
 
 /** By name, the hash of each table that the steps read. It is undefined for one that cannot be read. */
 export type LookupPrints = ReadonlyMap<string, string | undefined>;
 
-export function lookupPrintsOf({ storePath, settings, plan, stepsText }: ScanOrder): LookupPrints {
+export function lookupPrintsOf({ storePath, settings, plan, stepsText }: ScanRequest): LookupPrints {
   const environment = new Session(new StoreFolder(disk, storePath), settings).environment(plan.range);
-  const names = new Parser(environment).stepsText(stepsText).flatMap(({ lookups = [] }) => lookups);
+  const names = new QueryParser(environment).stepsText(stepsText).flatMap(({ lookups = [] }) => lookups);
   return new Map(names.map((name) => [name, printOf(environment.store, name)]));
 }
 

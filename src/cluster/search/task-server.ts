@@ -2,13 +2,13 @@
 
 import type { Msg, Subscription } from '@nats-io/transport-node';
 import { pause } from '../../base/async/pacing.js';
-import { Turns } from '../../base/async/semaphore.js';
-import type { WarmWorkers } from '../../base/threads/worker-pool.js';
+import { Semaphore } from '../../base/async/semaphore.js';
+import type { WorkerPool } from '../../base/threads/worker-pool.js';
 import { busyAfter } from '../../server/http-error.js';
 import { searchProcesses } from '../../server/searching/processes.js';
 import { BEAT_MILLISECONDS } from '../limits.js';
 import type { Member } from '../membership/members.js';
-import type { Link } from '../nats/connection.js';
+import type { Connection } from '../nats/connection.js';
 import { COMMIT_HEADER, headerOf, STATUS_HEADER, type Status, subjectOf, type Verb } from './exchange.js';
 import type { TaskWorker } from './task-worker.js';
 
@@ -26,21 +26,21 @@ interface Job {
   answer?: Uint8Array;
 }
 
-export class TaskDesk {
+export class TaskServer {
   private readonly jobs = new Map<string, Job>();
-  private readonly processes: WarmWorkers<TaskWorker>;
-  private readonly turns: Turns;
+  private readonly processes: WorkerPool<TaskWorker>;
+  private readonly turns: Semaphore;
   private readonly subscription: Subscription;
 
   /** `reach` resolves once the store has all of a commit. */
   constructor(
-    private readonly link: Link,
+    private readonly link: Connection,
     { runId, threads }: Member,
     private readonly storePath: string,
     private readonly reach: (commit: number) => Promise<void>,
   ) {
     this.processes = searchProcesses('cluster-task-worker.cjs', threads);
-    this.turns = new Turns(threads, busyAfter(MAX_WAITING_ERRANDS, 'tasks'));
+    this.turns = new Semaphore(threads, busyAfter(MAX_WAITING_ERRANDS, 'tasks'));
     this.subscription = link.connection.subscribe(subjectOf(runId, '*', '*'), {
       // A reply can fail only with the connection, and the head then tries another node.
       callback: (error, request) => void (error ?? this.take(request).catch(() => {})),
@@ -87,7 +87,7 @@ export class TaskDesk {
     const argument = { storePath: this.storePath, errand: Buffer.concat(job.pieces.splice(0)) };
     try {
       await this.reach(commit);
-      job.answer = await this.turns.take(
+      job.answer = await this.turns.run(
         () => this.processes.use((worker) => worker.call('run', argument), signal),
         signal,
       );

@@ -3,7 +3,7 @@
 import type { BucketReport, Tally } from '../../search/funnel.js';
 import type { PlanInput } from '../../search/plan.js';
 import type { Candidates } from '../../search/prune/prune-bucket.js';
-import type { ScanOrder } from '../../search/scan/scan-service.js';
+import type { ScanRequest } from '../../search/scan/scan-service.js';
 import type { SliceTask, TaskResult } from '../../search/scan/scanner.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import type { Member } from '../membership/members.js';
@@ -20,10 +20,10 @@ export interface Briefing {
   readonly loss?: string;
 }
 
-export interface Errand<Kind extends TaskKind = TaskKind> {
+export interface RemoteTask<Kind extends TaskKind = TaskKind> {
   /** The same for all tasks of one sweep. */
   readonly sweepId: string;
-  readonly order: ScanOrder;
+  readonly order: ScanRequest;
   readonly input: Omit<PlanInput, 'fields'>;
   /** A node that has others must refuse the errand. */
   readonly lookups: LookupPrints;

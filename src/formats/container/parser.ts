@@ -3,11 +3,11 @@
 import { MAX_EVENT_BYTES, SPLIT_NOTE } from '../../event/limits.js';
 import {
   type EventSink,
+  type LogParser,
   NO_TRAITS,
-  type Parser,
   type ParserContext,
   type ParserState,
-  type Traits,
+  type StreamLabels,
 } from '../format.js';
 import { Lines } from '../lines.js';
 import type { Clock } from '../timestamps/clock.js';
@@ -18,7 +18,7 @@ export interface Unwrapped {
   readonly text: Buffer;
   readonly isWhole: boolean;
   /** What else the wrapper says of the line. These become indexed fields. */
-  readonly labels?: Traits['fields'];
+  readonly labels?: StreamLabels['fields'];
 }
 
 /** The parts so far of a line, as Latin-1 so that a character cut in two survives a checkpoint. */
@@ -28,20 +28,20 @@ interface Unfinished {
   readonly time: number;
   readonly zone: number;
   readonly line: number;
-  readonly labels?: Traits['fields'];
+  readonly labels?: StreamLabels['fields'];
 }
 
 export interface ContainerState {
   unfinished: Unfinished[];
 }
 
-const STREAM_TRAITS = new Map<string, Traits>(
+const STREAM_TRAITS = new Map<string, StreamLabels>(
   ['stdout', 'stderr'].map((name) => [name, { fields: [['stream', name]] }]),
 );
 
-export class ContainerParser implements Parser {
+export class ContainerParser implements LogParser {
   /** A container has the same labels on every line. */
-  private readonly labelled = new Map<string, { key: string; traits: Traits }>();
+  private readonly labelled = new Map<string, { key: string; traits: StreamLabels }>();
 
   constructor(
     private readonly state: ParserState<ContainerState>,
@@ -92,7 +92,7 @@ export class ContainerParser implements Parser {
     if (text.some((byte) => byte > 0x20)) sink.add(text, 0, end, time, zone, line, this.traitsOf(stream, labels));
   }
 
-  private traitsOf(stream: string, labels: Traits['fields']): Traits {
+  private traitsOf(stream: string, labels: StreamLabels['fields']): StreamLabels {
     const plain = STREAM_TRAITS.get(stream) ?? NO_TRAITS;
     if (!labels) return plain;
     const key = JSON.stringify(labels);

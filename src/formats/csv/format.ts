@@ -2,8 +2,8 @@
 
 import { plural } from '../../base/text.js';
 import { MAX_EVENT_BYTES } from '../../event/limits.js';
-import { sightAll } from '../../time/shapes.js';
-import { Stamp } from '../../time/stamp.js';
+import { findTimestamps } from '../../time/shapes.js';
+import { Timestamp } from '../../time/timestamp.js';
 import type { Format, Piece, Recognition, Sample } from '../format.js';
 import { Lines } from '../lines.js';
 import { hasTime, isBinaryLine, isLevelName } from '../log-lines.js';
@@ -20,7 +20,7 @@ const MAX_NAME_LENGTH = 1000;
 const FEWEST_ROWS = 3;
 
 function hasTimestamp({ bytes, start, end }: Piece): boolean {
-  return !sightAll(new Stamp(), bytes, start, Math.min(end, start + 1000), end).next().done;
+  return !findTimestamps(new Timestamp(), bytes, start, Math.min(end, start + 1000), end).next().done;
 }
 
 /** A header's cells are short, named, and nearly all filled; a title's are mostly empty, and a row's hold numbers. */
@@ -37,7 +37,7 @@ function isLabelled(cells: readonly string[]): boolean {
 
 /** Whether a timestamp fills its cell. In a line of text a message follows it, or a comma stands within it. */
 function hasTimeCell({ bytes, start, end }: Piece, delimiter: string): boolean {
-  for (const sighting of sightAll(new Stamp(), bytes, start, Math.min(end, start + 1000), end)) {
+  for (const sighting of findTimestamps(new Timestamp(), bytes, start, Math.min(end, start + 1000), end)) {
     const [rest] = bytes.toString('latin1', sighting.end, Math.min(end, sighting.end + 100)).split(delimiter);
     const words = rest.match(/[A-Za-z][\w/]*/g) ?? [];
     if (words.length <= 1 && !words.some(isLevelName)) return true;

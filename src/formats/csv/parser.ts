@@ -4,11 +4,11 @@ import type { TableLayout } from '../../event/events.js';
 import { SPLIT_NOTE } from '../../event/limits.js';
 import {
   type EventSink,
+  type LogParser,
   NO_TRAITS,
-  type Parser,
   type ParserContext,
   type ParserState,
-  type Traits,
+  type StreamLabels,
 } from '../format.js';
 import { Lines, withLineFeeds } from '../lines.js';
 import type { Clock } from '../timestamps/clock.js';
@@ -43,7 +43,7 @@ export function columnNames(header: readonly string[]): string[] {
   });
 }
 
-export class TableParser implements Parser {
+export class TableParser implements LogParser {
   private traits: { readonly table: TableLayout };
 
   constructor(
@@ -95,7 +95,7 @@ export class TableParser implements Parser {
     end: number,
     line: number,
     hasLines: boolean,
-    traits: Traits,
+    traits: StreamLabels,
     sink: EventSink,
   ): void {
     const { clock } = this;

@@ -5,8 +5,8 @@ import { MAX_EVENT_BYTES, SPLIT_NOTE } from '../../event/limits.js';
 import {
   type EventSink,
   type Format,
+  type LogParser,
   NO_TRAITS,
-  type Parser,
   type ParserContext,
   type ParserState,
   type Piece,
@@ -113,7 +113,7 @@ function inEnvelope(head: Buffer, start: number): Recognition<DocumentState> | u
   return rankCandidates(records, LAYOUT, 0).length > 0 ? { own, layout: LAYOUT, records } : undefined;
 }
 
-class DocumentParser implements Parser {
+class DocumentParser implements LogParser {
   constructor(
     private readonly state: ParserState<DocumentState>,
     private readonly clock: Clock,

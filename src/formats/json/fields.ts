@@ -5,7 +5,7 @@
  * field, and give nothing for a record that was cut short. What stands before a fault is kept.
  */
 
-import { decodeJsonEscapes } from '../../terms/stages.js';
+import { decodeJsonEscapes } from '../../terms/decodings.js';
 import { closingQuote, type Extractor, type FieldValue } from '../extractor.js';
 
 /** Values nested deeper than this are searchable as text, but are not fields. */

@@ -6,7 +6,7 @@
  */
 
 import type { TableLayout } from '../../event/events.js';
-import { removeColours } from '../../terms/stages.js';
+import { removeColours } from '../../terms/decodings.js';
 import { foldCase } from '../../terms/tokenizer.js';
 import { splitCells } from '../csv/cells.js';
 import { embeddedJsonStart, isJsonObject } from '../json/fields.js';

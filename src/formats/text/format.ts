@@ -5,11 +5,11 @@ import { MAX_EVENT_BYTES, MAX_EVENT_LINES, SPLIT_NOTE } from '../../event/limits
 import {
   type EventSink,
   type Format,
+  type LogParser,
   NO_TRAITS,
-  type Parser,
   type ParserContext,
   type ParserState,
-  type Traits,
+  type StreamLabels,
 } from '../format.js';
 import { Lines, withLineFeeds } from '../lines.js';
 import type { Clock } from '../timestamps/clock.js';
@@ -19,12 +19,12 @@ export interface TextHooks {
   /** Whether the line starts an event. By default, if it has a timestamp; in a source with none, if it is not indented. */
   opens?(lines: Lines, isStamped: boolean): boolean;
   /** Called for the first line of an event, while the clock's stamp is still that line's. */
-  traitsOf?(lines: Lines, isStamped: boolean): Traits;
+  traitsOf?(lines: Lines, isStamped: boolean): StreamLabels;
   /** The bytes to store in place of the event's, if they should differ. */
   rewrite?(bytes: Buffer, start: number, end: number): Buffer | undefined;
 }
 
-export class TextParser implements Parser {
+export class TextParser implements LogParser {
   /** The event that more lines may yet join. Its line count is 0 if there is none. */
   private readonly open = {
     start: 0,

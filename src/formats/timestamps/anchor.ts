@@ -2,8 +2,8 @@
 
 import { isSpace } from '../../base/bytes.js';
 import { nextWord } from '../../time/shapes.js';
-import type { Stamp } from '../../time/stamp.js';
 import type { TimeFormat } from '../../time/time-format.js';
+import type { Timestamp } from '../../time/timestamp.js';
 
 export type Anchor =
   /** In the column with this number, counting from 0, of those that white space separates. */
@@ -42,7 +42,7 @@ export class Locator {
   }
 
   /** Whether the record has a timestamp there. If so, its parts are in the stamp. */
-  locate(stamp: Stamp, bytes: Buffer, start: number, end: number): boolean {
+  locate(stamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
     const { format, number } = this;
     switch (this.kind) {
       case 'column':
@@ -67,14 +67,14 @@ export class Locator {
     }
   }
 
-  private anywhere(stamp: Stamp, bytes: Buffer, start: number, end: number): boolean {
+  private anywhere(stamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
     for (let at = start, stop = Math.min(end, start + LOOKAHEAD_BYTES); at < stop; at++) {
       if (mayStartAt(bytes, start, at) && this.format.read(stamp, bytes, at, end)) return true;
     }
     return false;
   }
 
-  private afterText(stamp: Stamp, bytes: Buffer, start: number, end: number): boolean {
+  private afterText(stamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
     const { text } = this;
     const first = text[0];
     for (let at = start, stop = end - text.length; at < stop; at++) {
@@ -84,7 +84,7 @@ export class Locator {
     return false;
   }
 
-  private underKey(stamp: Stamp, bytes: Buffer, start: number, end: number): boolean {
+  private underKey(stamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
     const { text } = this;
     for (keys.begin(bytes, start, end); keys.advance(); ) {
       const fits = keys.depth === this.number && keys.keyEnd - keys.keyStart === text.length;
@@ -98,7 +98,7 @@ export class Locator {
 function readInColumn(
   format: TimeFormat,
   number: number,
-  stamp: Stamp,
+  stamp: Timestamp,
   bytes: Buffer,
   start: number,
   end: number,
@@ -138,7 +138,7 @@ export function valueStarts(bytes: Buffer, start: number, end: number): number[]
   return weekday ? [at, at + weekday[0].length] : [at];
 }
 
-function readValue(format: TimeFormat, stamp: Stamp, bytes: Buffer, start: number, end: number): boolean {
+function readValue(format: TimeFormat, stamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
   if (format.read(stamp, bytes, bytes[start] === QUOTE ? start + 1 : start, end)) return true;
   for (const at of valueStarts(bytes, start, end)) if (format.read(stamp, bytes, at, end)) return true;
   return false;

@@ -3,10 +3,10 @@
 import { isSpace } from '../../base/bytes.js';
 import { MICROS_PER_SECOND, nowMicros, SECONDS_PER_DAY } from '../../time/calendar.js';
 import type { Shape } from '../../time/shapes.js';
-import { ABSENT, Stamp } from '../../time/stamp.js';
+import { ABSENT, Timestamp } from '../../time/timestamp.js';
 import type { Layout, Piece } from '../format.js';
 import type { Anchor } from './anchor.js';
-import { sightingsIn } from './sightings.js';
+import { sightingsIn } from './matches.js';
 
 export interface Candidate {
   readonly shape: Shape;
@@ -57,7 +57,7 @@ function firstWord({ bytes, start, end }: Piece): string {
 }
 
 function rank(records: readonly Piece[], layout: Layout, modified: number): Candidate[] {
-  const stamp = new Stamp();
+  const stamp = new Timestamp();
   const found = new Map<string, Candidate>();
   let examined = 0;
   let sighted = 0;

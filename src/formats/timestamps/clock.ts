@@ -1,11 +1,11 @@
 /** Gives each record of a source its time, filling in what its timestamp leaves out from the records before it. */
 
 import { isSpace } from '../../base/bytes.js';
-import { UNSTAMPED } from '../../event/events.js';
+import { NO_TIMESTAMP } from '../../event/events.js';
 import { MICROS_PER_DAY, MICROS_PER_SECOND, SECONDS_PER_DAY, wallClock } from '../../time/calendar.js';
-import { nextWord, otherReadings, sightAt } from '../../time/shapes.js';
-import { ABSENT, NO_OFFSET, Stamp } from '../../time/stamp.js';
+import { nextWord, otherReadings, timestampAt } from '../../time/shapes.js';
 import { TimeFormat } from '../../time/time-format.js';
+import { ABSENT, NO_OFFSET, Timestamp } from '../../time/timestamp.js';
 import { type Zone, zoneNamed } from '../../time/zone.js';
 import type { ParserContext } from '../format.js';
 import { type Anchor, Locator, valueStarts } from './anchor.js';
@@ -42,9 +42,9 @@ const LINE_START_BYTES = 12;
 export class Clock {
   /** Of the record last read: its time, and its timestamp's minutes ahead of UTC. */
   time = 0;
-  zone = UNSTAMPED;
-  readonly stamp = new Stamp();
-  private readonly dateStamp = new Stamp();
+  zone = NO_TIMESTAMP;
+  readonly stamp = new Timestamp();
+  private readonly dateStamp = new Timestamp();
   private readonly localZone: Zone;
   private locator: Locator | undefined = undefined;
   private readonly dateLocator: Locator | undefined;
@@ -88,7 +88,7 @@ export class Clock {
       if (this.dateLocator?.locate(this.dateStamp, bytes, start, end)) this.takeDate();
     } else if (isSpace(bytes[start]) || !this.readUnexpected(bytes, start, end)) {
       this.time = this.hasLast ? this.last : this.context.modified;
-      this.zone = UNSTAMPED;
+      this.zone = NO_TIMESTAMP;
       return false;
     }
     this.resolve();
@@ -119,7 +119,7 @@ export class Clock {
     const word = nextWord(bytes, start, start, stop);
     if (word === stop || bytes.subarray(start, word).includes(0x20)) return undefined;
     for (const [number, at] of valueStarts(bytes, word, end).entries()) {
-      const sighting = sightAt(this.stamp, bytes, at, end, true);
+      const sighting = timestampAt(this.stamp, bytes, at, end, true);
       if (sighting) return { reading: sighting.format.text, anchor: { kind: 'column', number } };
     }
     return undefined;
@@ -176,7 +176,7 @@ function locatorOf({ anchor, reading }: Place): Locator {
   return new Locator(anchor, new TimeFormat(reading));
 }
 
-type Dated = Pick<Stamp, 'wallSeconds'>;
+type Dated = Pick<Timestamp, 'wallSeconds'>;
 
 /** The year that puts the date close to a known time, if one does. */
 export function yearNear(date: Dated, seconds: number): number | undefined {

@@ -1,8 +1,8 @@
 /** Works out, from a sample, how to read a source's times, and says what it had to guess. */
 
 import { dayNumber, isoTime, MICROS_PER_DAY, MICROS_PER_SECOND, SECONDS_PER_DAY } from '../../time/calendar.js';
-import { ABSENT, NO_OFFSET, Stamp } from '../../time/stamp.js';
 import { TimeFormat } from '../../time/time-format.js';
+import { ABSENT, NO_OFFSET, Timestamp } from '../../time/timestamp.js';
 import { type Zone, zoneNamed } from '../../time/zone.js';
 import type { Layout, Piece } from '../format.js';
 import { type Anchor, Locator } from './anchor.js';
@@ -86,7 +86,7 @@ export function detectTiming(input: TimingInput): DetectedTiming {
 }
 
 /** PHP and Java can write a zone's full name after the time. */
-function zoneAfter({ bytes, at, limit }: Stamp): Zone | undefined {
+function zoneAfter({ bytes, at, limit }: Timestamp): Zone | undefined {
   const name = /^[ []([A-Z][a-z]+\/[A-Z][\w/-]+)/.exec(bytes.toString('latin1', at, Math.min(at + 40, limit)))?.[1];
   return name && Intl.supportedValuesOf('timeZone').includes(name) ? zoneNamed(name) : undefined;
 }
@@ -104,14 +104,14 @@ function givenPlace(reading: string, records: readonly Piece[]): Place | undefin
     : { reading, anchor: anchors[counts.findIndex((count) => count >= (counts[0] > 0 ? most / 2 : most))] };
 }
 
-function stampsOf({ reading, anchor }: Place, records: readonly Piece[], most = Number.POSITIVE_INFINITY): Stamp[] {
+function stampsOf({ reading, anchor }: Place, records: readonly Piece[], most = Number.POSITIVE_INFINITY): Timestamp[] {
   const locator = new Locator(anchor, new TimeFormat(reading));
-  const stamps: Stamp[] = [];
-  let stamp = new Stamp();
+  const stamps: Timestamp[] = [];
+  let stamp = new Timestamp();
   for (const { bytes, start, end } of records) {
     if (!locator.locate(stamp, bytes, start, end)) continue;
     if (stamps.push(stamp) >= most) break;
-    stamp = new Stamp();
+    stamp = new Timestamp();
   }
   return stamps;
 }
@@ -162,7 +162,7 @@ function chooseReading(
 
 /** The wall seconds of the first of some timestamps that lack a year, or a date altogether. */
 function firstWall(
-  stamps: readonly Stamp[],
+  stamps: readonly Timestamp[],
   { name, modified, zone, year: givenYear }: TimingInput,
   guesses: string[],
 ): number {

@@ -1,7 +1,7 @@
 /** Which keys and columns are likely to hold a record's own time, as against an expiry date or a size. */
 
-import { sightAt } from '../../time/shapes.js';
-import type { Stamp } from '../../time/stamp.js';
+import { timestampAt } from '../../time/shapes.js';
+import type { Timestamp } from '../../time/timestamp.js';
 import type { Piece } from '../format.js';
 import { JsonKeys, valueStarts } from './anchor.js';
 import type { Place } from './clock.js';
@@ -20,12 +20,12 @@ export function keyPenalty(key: string): number {
 const keys = new JsonKeys();
 
 /** The first top-level key that plainly names the record's time and holds one, which is then in the stamp. */
-export function jsonTimeKey(stamp: Stamp, { bytes, start, end }: Piece): Place | undefined {
+export function jsonTimeKey(stamp: Timestamp, { bytes, start, end }: Piece): Place | undefined {
   for (keys.begin(bytes, start, end); keys.advance(); ) {
     if (keys.depth !== 1) continue;
     const key = bytes.toString('utf8', keys.keyStart, keys.keyEnd);
     for (const at of keyPenalty(key) === 0 ? valueStarts(bytes, keys.valueStart, end) : []) {
-      const sighting = sightAt(stamp, bytes, at, end);
+      const sighting = timestampAt(stamp, bytes, at, end);
       if (sighting) return { reading: sighting.format.text, anchor: { kind: 'json', key, depth: 1 } };
     }
   }

@@ -3,7 +3,14 @@
 import type { TableLayout } from '../../event/events.js';
 import { splitCells } from '../csv/cells.js';
 import { cleanName } from '../extractor.js';
-import { type EventSink, type Format, NO_TRAITS, type Parser, type ParserState, type Traits } from '../format.js';
+import {
+  type EventSink,
+  type Format,
+  type LogParser,
+  NO_TRAITS,
+  type ParserState,
+  type StreamLabels,
+} from '../format.js';
 import { Lines } from '../lines.js';
 import { isLogLine } from '../log-lines.js';
 import type { Clock } from '../timestamps/clock.js';
@@ -28,8 +35,8 @@ function columnsOf(directive: string): string[] | undefined {
     .map((name, i) => cleanName(name) || `field${i + 1}`);
 }
 
-class W3cParser implements Parser {
-  private traits: Traits;
+class W3cParser implements LogParser {
+  private traits: StreamLabels;
 
   constructor(
     private readonly state: ParserState<W3cState>,

@@ -21,7 +21,7 @@ function keyOf({ id, name, fingerprint }: SourceCheckpoint): string {
 const isKnown = (source: SourceCheckpoint | undefined): source is Known => source?.fingerprint !== undefined;
 const hasMarksApart = ({ fingerprint }: Known): boolean => fingerprint.marks.length > LINE_MARKS_LENGTH;
 
-export class Ledger {
+export class CheckpointStore {
   readonly sources = new Map<string, SourceCheckpoint>();
   readonly files = new Map<string, FileCheckpoint>();
   readonly lineHashes: LineHashes;
@@ -32,8 +32,8 @@ export class Ledger {
   private logIndex: LogIndex | undefined;
 
   /** One whose changes go into the writer's next commit. */
-  static keptBy(writer: EventWriter): Ledger {
-    return new Ledger(writer.catalog.checkpoints, (key, value) => writer.setCheckpoint(key, value));
+  static keptBy(writer: EventWriter): CheckpointStore {
+    return new CheckpointStore(writer.catalog.checkpoints, (key, value) => writer.setCheckpoint(key, value));
   }
 
   /** `record` is told of each change, to commit it with the events that it accounts for. */

@@ -8,7 +8,7 @@
 import { CHUNK_BYTES, type LogBytes } from '../decode/log-bytes.js';
 import type { LinkGuard } from '../discover/link-guard.js';
 import type { Known } from './checkpoint.js';
-import type { Ledger } from './checkpoint-store.js';
+import type { CheckpointStore } from './checkpoint-store.js';
 import { agreesWith, DIGEST_LENGTH, Fingerprinter, LINE_MARKS_LENGTH, MARK_LENGTH } from './fingerprint.js';
 import { fileOf, hashUpTo, reread } from './reread.js';
 
@@ -20,7 +20,7 @@ export class EarlierCopies {
   private archiveRereads = 0;
 
   constructor(
-    private readonly ledger: Ledger,
+    private readonly ledger: CheckpointStore,
     private readonly links: LinkGuard,
   ) {}
 

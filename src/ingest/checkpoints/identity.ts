@@ -14,7 +14,7 @@ import { isEarlierRotation, isRotationOf, uncompressed } from '../discover/rotat
 import { statOrNothing } from '../discover/walk.js';
 import { SAMPLE_BYTES } from '../read/source-reader.js';
 import { type Known, lastSeen } from './checkpoint.js';
-import type { Ledger } from './checkpoint-store.js';
+import type { CheckpointStore } from './checkpoint-store.js';
 import { EarlierCopies } from './earlier-copy.js';
 import { Fingerprinter, marksOf } from './fingerprint.js';
 import { hashUpTo } from './reread.js';
@@ -62,7 +62,7 @@ export class Identifier {
   private readonly followed = new Map<string, { text: Fingerprinter; checkDue: number }>();
 
   constructor(
-    private readonly ledger: Ledger,
+    private readonly ledger: CheckpointStore,
     links: LinkGuard,
   ) {
     this.copies = new EarlierCopies(ledger, links);

@@ -11,7 +11,7 @@ import { type LinkGuard, orNothing } from '../discover/link-guard.js';
 import { isBackup, isRotationOf, originsOf, uncompressed, unrotated } from '../discover/rotated-name.js';
 import { type FoundFile, statOrNothing } from '../discover/walk.js';
 import { type FileCheckpoint, type Known, lastSeen, mayOnlyHaveGrown, signatureOf } from './checkpoint.js';
-import type { Ledger } from './checkpoint-store.js';
+import type { CheckpointStore } from './checkpoint-store.js';
 import { holds } from './reread.js';
 
 /** One look at the folders, for all the files that have changed in a pass. */
@@ -22,7 +22,7 @@ export class Rotations {
   private readonly byInode: ReadonlyMap<number, FoundFile>;
 
   constructor(
-    private readonly ledger: Ledger,
+    private readonly ledger: CheckpointStore,
     private readonly links: LinkGuard,
     private readonly walked: ReadonlyMap<string, FoundFile>,
   ) {

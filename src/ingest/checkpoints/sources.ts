@@ -3,7 +3,7 @@
 import { Catalog } from '../../store/catalog/catalog.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { isoTime } from '../../time/calendar.js';
-import { Ledger } from './checkpoint-store.js';
+import { CheckpointStore } from './checkpoint-store.js';
 
 export interface SourceInfo {
   readonly source: string;
@@ -30,7 +30,7 @@ export function listSources(store: StoreFolder): SourceInfo[] {
   store.mustExist();
   return store.indexes().flatMap((folder) => {
     const index = folder.name;
-    const { sources, files } = new Ledger(new Catalog(folder, true).refresh().checkpoints);
+    const { sources, files } = new CheckpointStore(new Catalog(folder, true).refresh().checkpoints);
     const skips = new Map<string, string[]>();
     for (const { name, message } of [...files.values()].flatMap(({ notices = [] }) => notices))
       skips.set(name, [...(skips.get(name) ?? []), message]);

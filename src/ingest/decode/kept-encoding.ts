@@ -4,7 +4,7 @@
  */
 
 import type { Known } from '../checkpoints/checkpoint.js';
-import type { Ledger } from '../checkpoints/checkpoint-store.js';
+import type { CheckpointStore } from '../checkpoints/checkpoint-store.js';
 import { holds } from '../checkpoints/reread.js';
 import type { LinkGuard } from '../discover/link-guard.js';
 
@@ -13,7 +13,7 @@ const MAX_TRIED = 16;
 
 /** `own` is the log that this very file held last time. */
 export async function encodingOfFile(
-  ledger: Ledger,
+  ledger: CheckpointStore,
   links: LinkGuard,
   path: string,
   given: string | undefined,
@@ -38,7 +38,7 @@ export async function encodingOfFile(
 
 /** A member is not unpacked twice to find out, so a given encoding yields only if its archive has not changed. */
 export function encodingOfMember(
-  ledger: Ledger,
+  ledger: CheckpointStore,
   name: string,
   given: string | undefined,
   isArchiveUnchanged: boolean,

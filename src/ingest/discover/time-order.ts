@@ -3,8 +3,8 @@
 import { closeSync, constants as fileConstants, openSync, readSync } from 'node:fs';
 import { constants, gunzipSync } from 'node:zlib';
 import { yearByAge } from '../../formats/timestamps/clock.js';
-import { sightAll } from '../../time/shapes.js';
-import { ABSENT, Stamp } from '../../time/stamp.js';
+import { findTimestamps } from '../../time/shapes.js';
+import { ABSENT, Timestamp } from '../../time/timestamp.js';
 import { orNothing } from './link-guard.js';
 import type { FoundFile } from './walk.js';
 
@@ -12,7 +12,7 @@ const PEEK_BYTES = 1024;
 
 export function inTimeOrder<File extends FoundFile>(files: readonly File[]): File[] {
   if (files.length < 2) return [...files];
-  const stamp = new Stamp();
+  const stamp = new Timestamp();
   // Whatever is wrong with a file is reported when it is read.
   return files
     .map((file) => ({ file, start: orNothing(() => firstTime(file, stamp)) ?? file.stats.mtimeMs / 1000 }))
@@ -21,9 +21,9 @@ export function inTimeOrder<File extends FoundFile>(files: readonly File[]): Fil
 }
 
 /** Rough seconds. A wrong answer costs only some speed, so this takes the first timestamp that it sees. */
-function firstTime({ path, stats }: FoundFile, stamp: Stamp): number | undefined {
+function firstTime({ path, stats }: FoundFile, stamp: Timestamp): number | undefined {
   const head = peek(path);
-  for (const { shape } of sightAll(stamp, head, 0, head.length, head.length)) {
+  for (const { shape } of findTimestamps(stamp, head, 0, head.length, head.length)) {
     if (stamp.epoch !== ABSENT) return stamp.epoch;
     if (!shape.isWeak)
       return stamp.wallSeconds(stamp.year === ABSENT ? yearByAge(stamp, stats.mtimeMs * 1000) : stamp.year);

@@ -11,13 +11,13 @@
 
 import { crc32 } from 'node:zlib';
 import { ByteWriter, LINE_FEED } from '../../base/bytes.js';
-import { type Stream, UNSTAMPED } from '../../event/events.js';
+import { NO_TIMESTAMP, type Stream } from '../../event/events.js';
 import { thisMachine } from '../../fields/computed-fields.js';
 import { createParser, type Detection, sourcetypeOf } from '../../formats/detect.js';
-import type { EventSink, Parser, ParserContext, ParserState, Traits } from '../../formats/format.js';
+import type { EventSink, LogParser, ParserContext, ParserState, StreamLabels } from '../../formats/format.js';
 import { zoneNamed } from '../../time/zone.js';
 import type { Provisional, SourceCheckpoint } from '../checkpoints/checkpoint.js';
-import type { Ledger } from '../checkpoints/checkpoint-store.js';
+import type { CheckpointStore } from '../checkpoints/checkpoint-store.js';
 import { type Fingerprinter, LINE_MARKS_LENGTH } from '../checkpoints/fingerprint.js';
 import { Overlap, sentText } from '../checkpoints/overlap.js';
 import { newSourceId } from '../checkpoints/source-id.js';
@@ -56,7 +56,7 @@ export class SourceReader implements EventSink {
   private state: ParserState | undefined;
   /** The parser changes `state` as it reads, so this is the one to go on from if it fails. */
   private stateAtOffset: ParserState | undefined;
-  private parser: Parser | undefined = undefined;
+  private parser: LogParser | undefined = undefined;
   private readonly context: ParserContext;
   private sourcetype: string;
 
@@ -71,8 +71,8 @@ export class SourceReader implements EventSink {
   private isPassingOver = false;
   private utf8: Utf8Check | undefined;
 
-  private readonly streams = new WeakMap<Traits, Stream>();
-  private lastTraits: Traits | undefined = undefined;
+  private readonly streams = new WeakMap<StreamLabels, Stream>();
+  private lastTraits: StreamLabels | undefined = undefined;
   private lastStream: Stream | undefined = undefined;
   private earliest: number;
   private latest: number;
@@ -82,7 +82,7 @@ export class SourceReader implements EventSink {
   constructor(
     private readonly source: Source,
     private readonly writer: EventWriter,
-    private readonly ledger: Ledger,
+    private readonly ledger: CheckpointStore,
   ) {
     const { checkpoint, settings } = source;
     this.id =
@@ -184,7 +184,7 @@ export class SourceReader implements EventSink {
     return bytes.length === all.length;
   }
 
-  add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, traits: Traits): void {
+  add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, traits: StreamLabels): void {
     try {
       if (this.eventsGiven >= this.storedAhead) this.store(bytes, start, end, time, zone, line, traits);
     } catch (error) {
@@ -200,7 +200,7 @@ export class SourceReader implements EventSink {
     time: number,
     zone: number,
     line: number,
-    traits: Traits,
+    traits: StreamLabels,
   ): void {
     const stream = traits === this.lastTraits ? (this.lastStream as Stream) : this.streamFor(traits);
     if (
@@ -232,11 +232,11 @@ export class SourceReader implements EventSink {
     const digestAt = (at: number | ''): number =>
       crc32(text, crc32(`${at} ${host} ${sourcetype} ${table?.columns ?? ''}`));
     // A time that is taken from another line does count, since that line may have been half written.
-    const hasFileTime = zone === UNSTAMPED && (!this.source.fingerprinter || time === this.source.modified());
+    const hasFileTime = zone === NO_TIMESTAMP && (!this.source.fingerprinter || time === this.source.modified());
     const digest = digestAt(hasFileTime ? '' : time);
     const wanted = this.expected[0]?.[2];
     const stored =
-      wanted === digest || (zone === UNSTAMPED && wanted === digestAt('')) ? this.expected.shift() : undefined;
+      wanted === digest || (zone === NO_TIMESTAMP && wanted === digestAt('')) ? this.expected.shift() : undefined;
     if (!stored) this.supersedeExpected();
     const { writerId, nextSequence, supersede } = this.writer;
     const id = [writerId, nextSequence, digest] as const;
@@ -254,7 +254,7 @@ export class SourceReader implements EventSink {
     this.expected = [];
   }
 
-  private parse(parser: Parser, bytes: Buffer, isFinal: boolean): number {
+  private parse(parser: LogParser, bytes: Buffer, isFinal: boolean): number {
     this.eventsGiven = 0;
     this.writer.begin();
     try {
@@ -291,7 +291,7 @@ export class SourceReader implements EventSink {
     return this.source.fingerprinter ? NOT_UTF8.file : NOT_UTF8.pipe;
   }
 
-  private streamFor(traits: Traits): Stream {
+  private streamFor(traits: StreamLabels): Stream {
     let stream = this.streams.get(traits);
     if (stream?.sourcetype !== this.sourcetype) {
       const { name, settings } = this.source;

@@ -3,12 +3,12 @@
 import { combine } from '../../match/clause.js';
 import type { Pipeline } from '../../spl/environment.js';
 import { keptValue, type Row, textOf, type Value } from '../../spl/rows/row.js';
-import { sightAll } from '../../time/shapes.js';
-import { Stamp } from '../../time/stamp.js';
+import { findTimestamps } from '../../time/shapes.js';
+import { Timestamp } from '../../time/timestamp.js';
 import type { Funnel } from '../funnel.js';
 import { hintsOf } from '../plan.js';
 import { narrowingOf } from '../prune/clause-query.js';
-import { type Need, needText } from '../prune/index-query.js';
+import { type IndexQuery, needText } from '../prune/index-query.js';
 import type { Session } from '../session.js';
 import type { FoundRow, FunnelPicture, Page, Place } from './backend.js';
 
@@ -87,7 +87,7 @@ function foundRow(place: Place, row: Row, budget: number): FoundRow {
 function stampLength(raw: string): number {
   const bytes = Buffer.from(raw.slice(0, MAX_STAMP_CHARACTERS));
   const start = raw.startsWith('[') ? 1 : 0;
-  const [first] = sightAll(new Stamp(), bytes, 0, start + 1, bytes.length);
+  const [first] = findTimestamps(new Timestamp(), bytes, 0, start + 1, bytes.length);
   if (first?.start !== start) return 0;
   const text = bytes.toString('utf8', 0, first.end);
   const gap = (start ? /^\] */ : /^(?:[ \t]+|,(?!\d))/).exec(raw.slice(text.length, MAX_STAMP_CHARACTERS));
@@ -95,7 +95,7 @@ function stampLength(raw: string): number {
 }
 
 /** The parts of a need that a filter can rule out by itself. */
-function probedParts(need: Need): Need[] {
+function probedParts(need: IndexQuery): IndexQuery[] {
   if (need.kind === 'and') return need.operands.flatMap(probedParts);
   const terms = need.kind === 'or' ? need.operands : [need];
   return terms.every(({ kind }) => kind === 'term') ? [need] : [];

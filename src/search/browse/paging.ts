@@ -10,7 +10,7 @@ import { type Clause, combine } from '../../match/clause.js';
 import type { StreamingStage } from '../../spl/command.js';
 import type { Filter, Pipeline, TimeRange } from '../../spl/environment.js';
 import type { Row } from '../../spl/rows/row.js';
-import { chainStages, needsOf } from '../../spl/runtime/run.js';
+import { chainStages, requiredFieldsOf } from '../../spl/runtime/run.js';
 import { resolveFilter } from '../../spl/runtime/subsearch.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { Execution } from '../execution.js';
@@ -35,7 +35,7 @@ export async function timelinePage(
   }
   const made: Row[] = [];
   const feed = chainStages(stages, (row) => made.push(row));
-  const makeRow = plan.fields.rowMaker(needsOf(steps));
+  const makeRow = plan.fields.rowMaker(requiredFieldsOf(steps));
 
   for await (const page of matchesFrom(session, combine('and', [plan.clause, ...plan.hints]), plan.range, paging)) {
     const lastRow = paging.direction * Number.MAX_SAFE_INTEGER;

@@ -1,7 +1,7 @@
 /** Answers the questions of a `Backend` from a store, in the thread that it is called in. */
 
 import { falsePositiveRate } from '../../bloom/split-block.js';
-import { isDamage } from '../../bucket/bucket.js';
+import { isUnreadable } from '../../bucket/bucket.js';
 import { FilterFile } from '../../bucket/v1/filter-file.js';
 import { Catalog } from '../../store/catalog/catalog.js';
 import { bucketsOf, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
@@ -99,7 +99,7 @@ export class StoreBackend implements Backend {
       );
       return { ...figures, filter: { fill, falsePositiveRate: falsePositiveRate(terms, filterBlocks) } };
     } catch (error) {
-      if (isDamage(error)) return figures;
+      if (isUnreadable(error)) return figures;
       throw error;
     }
   }

@@ -1,12 +1,12 @@
 /** A `Backend` that gives each question a thread. */
 
-import { WarmThreads } from '../../base/threads/worker-pool.js';
+import { ThreadPool } from '../../base/threads/worker-pool.js';
 import type { AnswerOf, AskOptions, Backend, Questions, RequestOf } from './backend.js';
 import type { BrowseService } from './browse-worker.js';
 
 export class ThreadBackend implements Backend {
   /** They give way, so that keys go before any scan. The first starts while the caller is still loading its screen. */
-  private readonly threads = new WarmThreads<BrowseService>('browse-worker.cjs', { niceness: 10 });
+  private readonly threads = new ThreadPool<BrowseService>('browse-worker.cjs', { niceness: 10 });
 
   constructor(
     private readonly storePath: string,

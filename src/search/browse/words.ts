@@ -1,7 +1,7 @@
 /** What can complete a word of a query. */
 
 import { plural } from '../../base/text.js';
-import { isDamage } from '../../bucket/bucket.js';
+import { isUnreadable } from '../../bucket/bucket.js';
 import { Tsidx } from '../../bucket/v1/tsidx.js';
 import { COMMANDS } from '../../spl/commands/index.js';
 import { evalFunctions } from '../../spl/eval/functions/index.js';
@@ -49,7 +49,7 @@ async function termsFrom({ buckets, store }: Session, prefix: string): Promise<W
         });
       }
     }).catch((error: unknown) => {
-      if (!isDamage(error)) throw error;
+      if (!isUnreadable(error)) throw error;
     });
   }
   return [...counts]

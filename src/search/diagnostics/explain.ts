@@ -4,13 +4,13 @@ import { DEFAULT_FIELD_NAMES } from '../../fields/event-fields.js';
 import { type Clause, clauseText, conjuncts, testsOf } from '../../match/clause.js';
 import { subnetTest } from '../../match/value-match.js';
 import type { Pipeline, Step, TimeRange } from '../../spl/environment.js';
-import { needsAll } from '../../spl/rows/required-fields.js';
-import { needsOf } from '../../spl/runtime/run.js';
+import { requiresAll } from '../../spl/rows/required-fields.js';
+import { requiredFieldsOf } from '../../spl/runtime/run.js';
 import { withTopRows } from '../../spl/runtime/top-rows.js';
 import { isoTime } from '../../time/calendar.js';
 import { splitSteps } from '../execution.js';
 import { narrowingOf } from '../prune/clause-query.js';
-import { filterTerms, join, keepsAll, keepsNone, type Need, needText } from '../prune/index-query.js';
+import { filterTerms, type IndexQuery, join, keepsAll, keepsNone, needText } from '../prune/index-query.js';
 import type { FieldReaders } from '../scan/field-readers.js';
 import type { SearchRun } from '../search.js';
 import type { Session } from '../session.js';
@@ -82,23 +82,23 @@ function timeText({ earliest, latest }: TimeRange): string {
 }
 
 /** The part of a need that a filter can answer: whole terms, and none under a NOT. */
-function filterPart(need: Need): Need {
+function filterPart(need: IndexQuery): IndexQuery {
   if (need.kind === 'and' || need.kind === 'or') return join(need.kind, need.operands.map(filterPart));
   if (need.kind === 'named') return keepsAll(filterPart(need.operand)) ? join('and', []) : need;
   return need.kind === 'term' ? need : join('and', []);
 }
 
-function whyNoFilter(need: Need): string {
+function whyNoFilter(need: IndexQuery): string {
   return filterTerms(need).length === 0
     ? 'Has no whole term to ask about.'
     : 'Cannot skip a bucket, since some of the alternatives are not whole terms.';
 }
 
 /** Any `f=v` may also be an indexed field, which is noise to a reader whose logs have none. */
-function shown(need: Need): string {
-  const isOwnField = (part: Need): boolean =>
+function shown(need: IndexQuery): string {
+  const isOwnField = (part: IndexQuery): boolean =>
     'label' in part && part.label.includes('::') && !DEFAULT_FIELD_NAMES.includes(part.label.split('::')[0]);
-  const plain = (part: Need): Need => {
+  const plain = (part: IndexQuery): IndexQuery => {
     if (part.kind !== 'and' && part.kind !== 'or') return part;
     const kept = part.kind === 'or' ? part.operands.filter((operand) => !isOwnField(operand)) : part.operands;
     return join(part.kind, (kept.length > 0 ? kept : part.operands).map(plain));
@@ -121,10 +121,11 @@ function whyLoose(clause: Clause, fields: FieldReaders): string {
     : 'the value has no letters or digits to look up.';
 }
 
-function advice(range: TimeRange, need: Need, filtered: Need, { steps }: Pipeline): string[] {
-  const has = (part: Need, kinds: readonly string[]): boolean =>
+function advice(range: TimeRange, need: IndexQuery, filtered: IndexQuery, { steps }: Pipeline): string[] {
+  const has = (part: IndexQuery, kinds: readonly string[]): boolean =>
     'operands' in part ? part.operands.some((operand) => has(operand, kinds)) : kinds.includes(part.kind);
-  const readsAllFields = steps.some(({ command }) => command.kind === 'mergeable') && needsAll(needsOf(steps));
+  const readsAllFields =
+    steps.some(({ command }) => command.kind === 'mergeable') && requiresAll(requiredFieldsOf(steps));
   return [
     keepsAll(filtered) && 'Add a whole word, id or address that every match has. The filter can then skip buckets.',
     has(need, ['suffix', 'infix']) && 'A leading * walks the whole lexicon. Give the start of the word if you know it.',
@@ -142,8 +143,8 @@ function explainSteps(session: Session, { filter, steps: written }: Pipeline): S
     if (!near.includes(step)) return 'runs on the rows in order';
     return kind === 'streaming' ? 'runs beside the buckets' : 'is summed up beside the buckets, and then merged';
   };
-  const needs = filter && steps.length > 0 ? needsOf(steps) : undefined;
-  const fields = needs && needsAll(needs) ? 'all' : [...(needs ?? [])].join(', ') || 'none';
+  const needs = filter && steps.length > 0 ? requiredFieldsOf(steps) : undefined;
+  const fields = needs && requiresAll(needs) ? 'all' : [...(needs ?? [])].join(', ') || 'none';
   return {
     title: 'Commands',
     lines: [

@@ -1,7 +1,7 @@
 /** Looks through the lexicons for the word that was probably meant. */
 
 import { nearest } from '../../base/nearest.js';
-import { isDamage } from '../../bucket/bucket.js';
+import { isUnreadable } from '../../bucket/bucket.js';
 import { Tsidx } from '../../bucket/v1/tsidx.js';
 import { withBucket } from '../../store/catalog/snapshot.js';
 import { FIRST_TEXT_BYTE } from '../../terms/key-kinds.js';
@@ -36,7 +36,7 @@ export async function nearestTerm(
           counts.set(term, (counts.get(term) ?? 0) + count);
       });
     }).catch((error) => {
-      if (!isDamage(error)) throw error;
+      if (!isUnreadable(error)) throw error;
     });
   }
   const commonestFirst = [...counts].sort((a, b) => b[1] - a[1]).map(([term]) => term);

@@ -8,7 +8,7 @@ import { quote } from '../../match/cursor.js';
 import { ALL_TIME, type TimeRange } from '../../spl/environment.js';
 import { NO_FIELDS, namedIn } from '../../spl/rows/required-fields.js';
 import { type Row, valuesOf } from '../../spl/rows/row.js';
-import { needsOf } from '../../spl/runtime/run.js';
+import { requiredFieldsOf } from '../../spl/runtime/run.js';
 import { foldCase, tokenize } from '../../terms/tokenizer.js';
 import { toMicros } from '../../time/calendar.js';
 import { strftime } from '../../time/strftime.js';
@@ -144,7 +144,7 @@ class Inquiry {
     const { parts, range, search } = this;
     const matched = search.stats.events.matched;
     yield `${matched > 0 ? plural(matched, 'event') : 'Events'} matched the search, but its commands left no rows.`;
-    for (const field of namedIn(needsOf(search.pipeline.steps, NO_FIELDS)).slice(0, MAX_PARTS)) {
+    for (const field of namedIn(requiredFieldsOf(search.pipeline.steps, NO_FIELDS)).slice(0, MAX_PARTS)) {
       const has: Clause = { kind: 'field', field, comparison: '=', value: '*', matchCase: false };
       const isMade = search.pipeline.steps.some(({ name }) => /^(?:rex|spath|extract|lookup|eval|rename)$/.test(name));
       if (!isMade && (await this.rows([...parts, has], 'head 1', range, true)).length === 0)

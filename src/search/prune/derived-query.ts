@@ -6,10 +6,10 @@ import { LEVEL_WORDS, LEVELS, type Level } from '../../formats/level/names.js';
 import { levelSpellings, type Spelling } from '../../formats/level/spellings.js';
 import type { FieldTest } from '../../match/clause.js';
 import { severityTest, valueTest } from '../../match/value-match.js';
-import { indexedNeed, join, type Need, NO_EVENT, named, negate, textNeed } from './index-query.js';
+import { type IndexQuery, indexedNeed, join, NO_EVENT, named, negate, textNeed } from './index-query.js';
 
 /** Met by every event whose derived value passes the test. */
-export function derivedNeed(test: FieldTest): Need {
+export function derivedNeed(test: FieldTest): IndexQuery {
   const passes = severityTest(test) ?? valueTest(test);
   if (test.field === 'level' || test.field === '_level') return join('or', LEVELS.filter(passes).map(levelNeed));
   if (test.field !== 'action') return NO_EVENT;
@@ -17,7 +17,7 @@ export function derivedNeed(test: FieldTest): Need {
   return join('or', [...new Set(words)].map(textNeed));
 }
 
-function levelNeed(level: Level): Need {
+function levelNeed(level: Level): IndexQuery {
   const indexed = INDEXED_LEVEL_FIELDS.flatMap((field) => LEVEL_WORDS[level].map((word) => equals(field, word)));
   return named(
     `a spelling of the level ${level}`,
@@ -25,8 +25,8 @@ function levelNeed(level: Level): Need {
   );
 }
 
-function spellingNeed({ anyOf, beside = '', notIn = [] }: Spelling): Need {
-  const termNeed = (term: string): Need =>
+function spellingNeed({ anyOf, beside = '', notIn = [] }: Spelling): IndexQuery {
+  const termNeed = (term: string): IndexQuery =>
     term.endsWith('?') ? { kind: 'prefix', text: term.replaceAll('?', ''), bytes: term.length } : textNeed(term);
   return join('and', [
     textNeed(beside),
@@ -35,6 +35,6 @@ function spellingNeed({ anyOf, beside = '', notIn = [] }: Spelling): Need {
   ]);
 }
 
-function equals(field: string, value: string): Need {
+function equals(field: string, value: string): IndexQuery {
   return indexedNeed({ field, comparison: '=', value });
 }

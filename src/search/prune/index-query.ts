@@ -11,14 +11,14 @@ import { type Hash, hashKey } from '../../terms/kernel.js';
 import { addressKey, fieldKey, tokenKey } from '../../terms/keys.js';
 import { CharacterClass, classOf, findAddresses, foldCase, type Token, tokenize } from '../../terms/tokenizer.js';
 
-export type Need =
+export type IndexQuery =
   | TermNeed
   | WildcardNeed
   /** Stands for its operand, under a name that is shorter to read. */
-  | { readonly kind: 'named'; readonly label: string; readonly operand: Need }
+  | { readonly kind: 'named'; readonly label: string; readonly operand: IndexQuery }
   | ValuesNeed
-  | { readonly kind: 'not'; readonly operand: Need }
-  | { readonly kind: 'and' | 'or'; readonly operands: readonly Need[] };
+  | { readonly kind: 'not'; readonly operand: IndexQuery }
+  | { readonly kind: 'and' | 'or'; readonly operands: readonly IndexQuery[] };
 
 export interface TermNeed {
   readonly kind: 'term';
@@ -45,18 +45,22 @@ export interface ValuesNeed {
 }
 
 export interface Narrowing {
-  readonly need: Need;
+  readonly need: IndexQuery;
   /** Whether every event that meets the need also matches, so that postings can answer alone. */
   readonly isExact: boolean;
 }
 
-export const ANY_EVENT: Need = { kind: 'and', operands: [] };
-export const NO_EVENT: Need = { kind: 'or', operands: [] };
+export const ANY_EVENT: IndexQuery = { kind: 'and', operands: [] };
+export const NO_EVENT: IndexQuery = { kind: 'or', operands: [] };
 
-export const keepsAll = (need: Need): boolean => need.kind === 'and' && need.operands.length === 0;
-export const keepsNone = (need: Need): boolean => need.kind === 'or' && need.operands.length === 0;
+export const keepsAll = (need: IndexQuery): boolean => need.kind === 'and' && need.operands.length === 0;
+export const keepsNone = (need: IndexQuery): boolean => need.kind === 'or' && need.operands.length === 0;
 
-export function indexedNeed({ field, comparison, value }: Pick<FieldTest, 'field' | 'comparison' | 'value'>): Need {
+export function indexedNeed({
+  field,
+  comparison,
+  value,
+}: Pick<FieldTest, 'field' | 'comparison' | 'value'>): IndexQuery {
   if (comparison === '=' && !value.includes('*') && !subnetTest(value))
     return termNeed(fieldKey(field, value), `${field}::${foldCase(value)}`);
   const label = comparison === '=' ? `${field}::${value}` : `${field}${comparison}${value}`;
@@ -70,7 +74,7 @@ export function indexedNeed({ field, comparison, value }: Pick<FieldTest, 'field
 }
 
 /** Wildcards cut the pattern into parts. A token that touches one may go on beyond it; any other is whole. */
-export function textNeed(pattern: string): Need {
+export function textNeed(pattern: string): IndexQuery {
   const parts = foldCase(pattern).split('*');
   return join(
     'and',
@@ -78,7 +82,7 @@ export function textNeed(pattern: string): Need {
   );
 }
 
-function partNeeds(part: string, isOpenBefore: boolean, isOpenAfter: boolean): Need[] {
+function partNeeds(part: string, isOpenBefore: boolean, isOpenAfter: boolean): IndexQuery[] {
   const addresses = findAddresses(part).filter(
     ({ start, end }) => !(isOpenBefore && start === 0) && !(isOpenAfter && end === part.length),
   );
@@ -87,7 +91,7 @@ function partNeeds(part: string, isOpenBefore: boolean, isOpenAfter: boolean): N
     addresses.some(({ start, end }) => token.start >= start && token.end <= end);
   const tokens = tokenize(part)
     .filter((token) => !isInAddress(token))
-    .map(({ start, end }): Need => {
+    .map(({ start, end }): IndexQuery => {
       const text = part.slice(start, end);
       const canGoOn = classOf(text.codePointAt(0) as number) !== CharacterClass.alone;
       const isOpenLeft = canGoOn && isOpenBefore && areMarks(part.slice(0, start));
@@ -108,31 +112,32 @@ function termNeed(key: Buffer, label: string): TermNeed {
   return { kind: 'term', key, hash: hashKey(key), label };
 }
 
-export function join(kind: 'and' | 'or', needs: readonly Need[]): Need {
+export function join(kind: 'and' | 'or', needs: readonly IndexQuery[]): IndexQuery {
   const operands = needs.flatMap((need) => (need.kind === kind ? need.operands : [need]));
   return (
     operands.find(kind === 'and' ? keepsNone : keepsAll) ?? (operands.length === 1 ? operands[0] : { kind, operands })
   );
 }
 
-export function named(label: string, operand: Need): Need {
+export function named(label: string, operand: IndexQuery): IndexQuery {
   return keepsAll(operand) || keepsNone(operand) ? operand : { kind: 'named', label, operand };
 }
 
-export function negate(need: Need): Need {
+export function negate(need: IndexQuery): IndexQuery {
   if (keepsAll(need)) return NO_EVENT;
   return keepsNone(need) ? ANY_EVENT : { kind: 'not', operand: need };
 }
 
 /** The terms that the filter is asked about. A term in one event says nothing of the others, so not those under NOT. */
-export function filterTerms(need: Need): TermNeed[] {
+export function filterTerms(need: IndexQuery): TermNeed[] {
   if (need.kind === 'term') return [need];
   if (need.kind === 'named') return filterTerms(need.operand);
   return need.kind === 'and' || need.kind === 'or' ? need.operands.flatMap(filterTerms) : [];
 }
 
-export function needText(need: Need): string {
-  const operandText = (operand: Need): string => ('operands' in operand ? `(${needText(operand)})` : needText(operand));
+export function needText(need: IndexQuery): string {
+  const operandText = (operand: IndexQuery): string =>
+    'operands' in operand ? `(${needText(operand)})` : needText(operand);
   switch (need.kind) {
     case 'term':
     case 'values':

@@ -1,29 +1,29 @@
 import { allEvents, type EventSet, intersect, isEmpty, noEvents, subtract, unite } from '../../bucket/event-set.js';
 import { countSet, type Posting } from '../../bucket/v1/reader-kernel.js';
 import type { Tsidx } from '../../bucket/v1/tsidx.js';
-import type { Need, WildcardNeed } from './index-query.js';
+import type { IndexQuery, WildcardNeed } from './index-query.js';
 import { tokensLike, tokensLikeEach, valuesLike, worthOneWalk } from './lexicon-walk.js';
 
 /** With this few events left, reading them costs less than walking the lexicon. */
 const TOO_FEW_TO_WALK = 8;
 
-const walksTokens = (need: Need): need is WildcardNeed =>
+const walksTokens = (need: IndexQuery): need is WildcardNeed =>
   need.kind === 'prefix' || need.kind === 'suffix' || need.kind === 'infix';
 
-function wildcardsOf(need: Need): WildcardNeed[] {
+function wildcardsOf(need: IndexQuery): WildcardNeed[] {
   if ('operands' in need) return need.operands.flatMap(wildcardsOf);
   if ('operand' in need) return wildcardsOf(need.operand);
   return walksTokens(need) ? [need] : [];
 }
 
 interface Walked {
-  readonly byNeed: ReadonlyMap<Need, readonly Posting[]>;
+  readonly byNeed: ReadonlyMap<IndexQuery, readonly Posting[]>;
   readonly withLongToken: EventSet;
 }
 
 export class LexiconLookUp {
   /** The last required part that no event had. If there is none, the terms are here but never together. */
-  missing: Need | undefined;
+  missing: IndexQuery | undefined;
   /** The wildcards that share one walk, which is made when the first of them is needed. */
   private readonly together: Set<WildcardNeed>;
   private walked: Walked | undefined;
@@ -31,12 +31,12 @@ export class LexiconLookUp {
   constructor(
     private readonly tsidx: Tsidx,
     private readonly eventCount: number,
-    whole: Need,
+    whole: IndexQuery,
   ) {
     this.together = new Set(worthOneWalk(wildcardsOf(whole)));
   }
 
-  async eventsOf(need: Need): Promise<EventSet> {
+  async eventsOf(need: IndexQuery): Promise<EventSet> {
     if (need.kind === 'and') return this.eventsOfAll(need.operands);
     if (need.kind === 'named') {
       const events = await this.eventsOf(need.operand);
@@ -64,7 +64,7 @@ export class LexiconLookUp {
     return events;
   }
 
-  private async eventsOfAll(needs: readonly Need[]): Promise<EventSet> {
+  private async eventsOfAll(needs: readonly IndexQuery[]): Promise<EventSet> {
     const events = allEvents(this.eventCount);
     let left = this.eventCount;
     for (const need of [...needs.filter((need) => !walksTokens(need)), ...needs.filter(walksTokens)]) {
@@ -76,7 +76,7 @@ export class LexiconLookUp {
     return events;
   }
 
-  private async addWalked(needs: readonly Need[], events: EventSet): Promise<void> {
+  private async addWalked(needs: readonly IndexQuery[], events: EventSet): Promise<void> {
     if (!this.walked) {
       const { byNeed, long } = await tokensLikeEach(this.tsidx, [...this.together]);
       this.walked = { byNeed, withLongToken: noEvents(this.eventCount) };
@@ -87,7 +87,7 @@ export class LexiconLookUp {
     if (needs.some(({ kind }) => kind !== 'prefix')) unite(events, withLongToken);
   }
 
-  private postingsOf(need: Exclude<Need, { kind: 'and' | 'or' | 'not' | 'named' | 'term' }>): Promise<Posting[]> {
+  private postingsOf(need: Exclude<IndexQuery, { kind: 'and' | 'or' | 'not' | 'named' | 'term' }>): Promise<Posting[]> {
     return need.kind === 'values'
       ? valuesLike(this.tsidx, need.field, need.test)
       : tokensLike(this.tsidx, need.kind, need.text, need.bytes);

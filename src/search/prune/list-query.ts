@@ -3,13 +3,13 @@
 import { groupBy } from '../../base/group-by.js';
 import { plural } from '../../base/text.js';
 import { anyEqualsTest } from '../../match/value-list.js';
-import { join, type Need, negate, type ValuesNeed } from './index-query.js';
+import { type IndexQuery, join, negate, type ValuesNeed } from './index-query.js';
 
 /** Shorter lists are left as they were written, to be named in messages. */
 const MIN_LIST_LENGTH = 8;
 
 /** The same events meet it. */
-export function withLists(need: Need): Need {
+export function withLists(need: IndexQuery): IndexQuery {
   if (need.kind === 'not') return negate(withLists(need.operand));
   if (need.kind !== 'and' && need.kind !== 'or') return need;
   const { kind, operands } = need;
@@ -17,7 +17,8 @@ export function withLists(need: Need): Need {
 
   // Only the default fields are tested with !=, and an event has one value of each.
   const comparison = kind === 'or' ? '=' : '!=';
-  const isListed = (part: Need): part is ValuesNeed => part.kind === 'values' && part.source?.comparison === comparison;
+  const isListed = (part: IndexQuery): part is ValuesNeed =>
+    part.kind === 'values' && part.source?.comparison === comparison;
   const lists = Array.from(groupBy(operands.filter(isListed), ({ field }) => field).values(), (parts) =>
     listNeed(parts, comparison),
   );
@@ -27,7 +28,7 @@ export function withLists(need: Need): Need {
   return join(kind, [...others.map(withLists), ...lists]);
 }
 
-function listNeed(parts: readonly ValuesNeed[], comparison: '=' | '!='): Need {
+function listNeed(parts: readonly ValuesNeed[], comparison: '=' | '!='): IndexQuery {
   if (parts.length === 1) return parts[0];
   const { field } = parts[0];
   const equalsAny = anyEqualsTest(parts.flatMap(({ source }) => source?.value ?? []));

@@ -6,19 +6,28 @@
  */
 
 import type { LogidxError } from '../../base/errors.js';
-import { type Bucket, isDamage, type RangeReader } from '../../bucket/bucket.js';
+import { type Bucket, isUnreadable, type RangeReader } from '../../bucket/bucket.js';
 import type { EventSet } from '../../bucket/event-set.js';
 import { FilterFile } from '../../bucket/v1/filter-file.js';
 import { readJournal, type SlicePlace } from '../../bucket/v1/journal.js';
 import { countSet } from '../../bucket/v1/reader-kernel.js';
-import type { Absorb } from '../../bucket/v1/slice-table.js';
+import type { CountPushdown } from '../../bucket/v1/slice-table.js';
 import { Tsidx } from '../../bucket/v1/tsidx.js';
-import type { Span } from '../../event/bounds.js';
+import type { Bounds } from '../../event/bounds.js';
 import type { TimeRange } from '../../spl/environment.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';
 import type { IndexNarrowing } from '../plan.js';
-import { join, keepsAll, keepsNone, type Narrowing, type Need, NO_EVENT, named, needText } from './index-query.js';
+import {
+  type IndexQuery,
+  join,
+  keepsAll,
+  keepsNone,
+  type Narrowing,
+  NO_EVENT,
+  named,
+  needText,
+} from './index-query.js';
 import { LexiconLookUp } from './lexicon-look-up.js';
 
 export type Narrowed =
@@ -39,7 +48,7 @@ export interface NarrowOptions {
   /** Undefined for a scan. */
   readonly narrowing: IndexNarrowing | undefined;
   /** Is offered the counts of exact matches, so that their slices need not be listed. */
-  readonly absorb?: Absorb;
+  readonly absorb?: CountPushdown;
   /** Told of damage that costs time, and of damage that costs events. */
   onSlowed(damage: LogidxError): void;
   onLost(damage: LogidxError): void;
@@ -47,7 +56,7 @@ export interface NarrowOptions {
 
 const MIN_TERMS_TO_SCAN = 5000;
 
-export function overlaps({ earliest, latest }: Span, range: TimeRange): boolean {
+export function overlaps({ earliest, latest }: Bounds, range: TimeRange): boolean {
   return latest >= range.earliest && earliest < range.latest;
 }
 
@@ -67,7 +76,7 @@ export async function narrowBucket(
     try {
       return await read();
     } catch (error) {
-      if (!isDamage(error)) throw error;
+      if (!isUnreadable(error)) throw error;
       if (narrowing && error.code !== 'REMOTE_FAILED') options.onSlowed(error);
       return undefined;
     }
@@ -112,7 +121,7 @@ function isQuickerToScan({ state, events }: Bucket, { terms }: IndexNarrowing): 
 }
 
 /** What is left of a need in a bucket that is known to lack some terms. */
-function without(need: Need, absent: ReadonlySet<Need>): Need {
+function without(need: IndexQuery, absent: ReadonlySet<IndexQuery>): IndexQuery {
   if (need.kind === 'named') return named(need.label, without(need.operand, absent));
   if (need.kind !== 'and' && need.kind !== 'or') return absent.has(need) ? NO_EVENT : need;
   return join(
@@ -122,12 +131,12 @@ function without(need: Need, absent: ReadonlySet<Need>): Need {
 }
 
 /** The required part that rules such a bucket out. */
-function absentPart(need: Need, absent: ReadonlySet<Need>): Need {
+function absentPart(need: IndexQuery, absent: ReadonlySet<IndexQuery>): IndexQuery {
   return (need.kind === 'and' && need.operands.find((operand) => keepsNone(without(operand, absent)))) || need;
 }
 
 /** A sweep can have thousands of alternatives, and this is made for every bucket. */
-function reasonText(need: Need): string {
+function reasonText(need: IndexQuery): string {
   return need.kind === 'or' && need.operands.length > 6 ? `all ${need.operands.length} alternatives` : needText(need);
 }
 
@@ -135,7 +144,7 @@ async function throughLexicon(
   tsidx: Tsidx,
   bucket: Bucket,
   narrowing: Narrowing | undefined,
-  absorb?: Absorb,
+  absorb?: CountPushdown,
 ): Promise<Narrowed> {
   if (!narrowing || keepsAll(narrowing.need))
     return { slices: await tsidx.slices(undefined, absorb), events: undefined, isExact: narrowing?.isExact ?? false };
@@ -152,7 +161,7 @@ async function listSlices(reader: RangeReader, journalBytes: number, options: Na
   try {
     for await (const { place } of readJournal(reader, journalBytes)) slices.push(place);
   } catch (error) {
-    if (!isDamage(error)) throw error;
+    if (!isUnreadable(error)) throw error;
     options.onLost(error);
   }
   return slices;

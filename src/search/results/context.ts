@@ -2,7 +2,7 @@
 
 import { ORIGIN, parseOrigin } from '../../fields/computed-fields.js';
 import { EventCursor } from '../../fields/event-fields.js';
-import { type Needs, needing } from '../../spl/rows/required-fields.js';
+import { type RequiredFields, requiring } from '../../spl/rows/required-fields.js';
 import { keepRow, type Row } from '../../spl/rows/row.js';
 import { SourceRun } from '../../store/read/source-run.js';
 import type { Session } from '../session.js';
@@ -28,13 +28,13 @@ export async function* withContext(
   session: Session,
   pages: AsyncIterable<ResultPage>,
   count: number,
-  fields: Needs,
+  fields: RequiredFields,
 ): AsyncGenerator<ResultPage> {
   const context = new Context(session, count, fields);
   let batch: Row[] = [];
   let bytes = 0;
   for await (const page of pages) {
-    for (const row of page.rows(needing([ORIGIN], fields))) {
+    for (const row of page.rows(requiring([ORIGIN], fields))) {
       batch.push(row);
       bytes += keepRow(row);
     }
@@ -54,7 +54,7 @@ class Context {
   constructor(
     private readonly session: Session,
     private readonly count: number,
-    fields: Needs,
+    fields: RequiredFields,
   ) {
     this.makeRow = session.fields.rowMaker(fields);
   }

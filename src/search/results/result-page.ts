@@ -1,6 +1,6 @@
 /** Results as they are handed to a reader: a page at a time, made into rows or bytes only when asked. */
 
-import { ALL_FIELDS, type Needs } from '../../spl/rows/required-fields.js';
+import { ALL_FIELDS, type RequiredFields } from '../../spl/rows/required-fields.js';
 import { type Row, textOf } from '../../spl/rows/row.js';
 import { NO_ADDED_FIELDS } from '../scan/added-fields.js';
 import { FieldReaders } from '../scan/field-readers.js';
@@ -19,7 +19,7 @@ export class ResultPage {
   }
 
   /** Naming the fields that are wanted saves extracting the others. The rows may have more. */
-  rows(fields: Needs = ALL_FIELDS): Row[] {
+  rows(fields: RequiredFields = ALL_FIELDS): Row[] {
     const { content } = this;
     if (!(content instanceof MatchPage)) return content;
     return content.rows((this.search?.fields ?? new FieldReaders(NO_ADDED_FIELDS)).rowMaker(fields));

@@ -7,7 +7,7 @@ import { type EventCursor, type EventFieldReader, visibleName } from '../../fiel
 import { type Clause, combine } from '../../match/clause.js';
 import { valueTest } from '../../match/value-match.js';
 import { compilePattern, matchesOf, type Pattern } from '../../spl/regex/index.js';
-import { removeColours } from '../../terms/stages.js';
+import { removeColours } from '../../terms/decodings.js';
 
 /** Plain data, so that a worker extracts the same. */
 export interface AddedFields {

@@ -1,14 +1,14 @@
 /** Runs a search whose matches all go into an aggregate, so that their order does not matter. */
 
-import type { Absorb } from '../../bucket/v1/slice-table.js';
+import type { CountPushdown } from '../../bucket/v1/slice-table.js';
 import type { Counter } from '../../spl/command.js';
 import type { BucketReport } from '../funnel.js';
 import { keepsAll } from '../prune/index-query.js';
-import type { Sweep } from './scan.js';
+import type { BucketScan } from './scan.js';
 import { MAX_TASK_SLICES } from './scanner.js';
 
 /** With a counter, whatever the catalog or the postings can count exactly is never read. */
-export async function foldMatches(sweep: Sweep, counter: Counter | undefined): Promise<void> {
+export async function foldMatches(sweep: BucketScan, counter: Counter | undefined): Promise<void> {
   const underWay = new Set<Promise<unknown>>();
   let slicesSoFar = 0;
   const narrow = sweep.inTurn(sweep.reports, async (report) =>
@@ -34,7 +34,7 @@ export async function foldMatches(sweep: Sweep, counter: Counter | undefined): P
 }
 
 /** Counts the bucket from the catalog alone, if it can. */
-export function isCountedWhole(sweep: Sweep, report: BucketReport, counter: Counter | undefined): boolean {
+export function isCountedWhole(sweep: BucketScan, report: BucketReport, counter: Counter | undefined): boolean {
   const { bucket, index } = report.stored;
   const { need, isExact } = sweep.plan.narrowingFor(index);
   if (!isExact || !keepsAll(need)) return false;
@@ -43,10 +43,10 @@ export function isCountedWhole(sweep: Sweep, report: BucketReport, counter: Coun
 
 /** The index still counts the events that a search must pass over, so a bucket with any is read. */
 function absorber(
-  { plan, funnel, isScan }: Sweep,
+  { plan, funnel, isScan }: BucketScan,
   report: BucketReport,
   counter: Counter | undefined,
-): Absorb | undefined {
+): CountPushdown | undefined {
   if (!counter || isScan) return undefined;
   if (report.stored.superseded.length > 0 || report.stored.bucket.state === 'frozen') return undefined;
   return (earliest, latest, count) => {

@@ -9,7 +9,7 @@ import {
 import { levelNamed } from '../../formats/level/names.js';
 import { type Access, EVENT_ACCESS, MANY_FIELDS } from '../../match/matcher.js';
 import { TermList } from '../../match/term-list.js';
-import { type Needs, namedIn, needsAll } from '../../spl/rows/required-fields.js';
+import { namedIn, type RequiredFields, requiresAll } from '../../spl/rows/required-fields.js';
 import { fromValues, type Row, type Value } from '../../spl/rows/row.js';
 import { type AddedFields, Extraction, MATCHED } from './added-fields.js';
 import { isListedField, listedFieldsReader } from './many-fields.js';
@@ -58,8 +58,8 @@ export class FieldReaders implements Access<EventCursor> {
     };
   }
 
-  rowMaker(needs: Needs): (event: EventCursor) => Row {
-    const startsWithAll = needsAll(needs);
+  rowMaker(needs: RequiredFields): (event: EventCursor) => Row {
+    const startsWithAll = requiresAll(needs);
     const names = [...new Set([...(startsWithAll ? this.addedNames() : []), ...namedIn(needs)])];
     if (names.length >= MANY_FIELDS) return this.wideRowMaker(names, startsWithAll);
     const readers = names.map((name) => this.field(name));

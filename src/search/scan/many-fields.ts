@@ -18,7 +18,7 @@ import { columnNamed, splitCells } from '../../formats/csv/cells.js';
 import { extractAll } from '../../formats/extract.js';
 import type { FieldSink } from '../../formats/extractor.js';
 import { LONG_PATH_LENGTH } from '../../formats/json/fields.js';
-import { removeColours } from '../../terms/stages.js';
+import { removeColours } from '../../terms/decodings.js';
 
 /** Whether the field can only be an indexed one, or come from the text, under that very name. */
 export function isListedField(name: string): boolean {

@@ -11,7 +11,7 @@ import type { BucketReport } from '../funnel.js';
 import type { Candidates } from '../prune/prune-bucket.js';
 import { comparePlaces, type Direction, firstPlaceOf, moveToEvent, type Place } from './order.js';
 import { MatchPage } from './page.js';
-import type { Sweep } from './scan.js';
+import type { BucketScan } from './scan.js';
 import { MAX_TASK_SLICES, type Run } from './scanner.js';
 
 const PAGE_MATCHES = 2000;
@@ -48,7 +48,7 @@ export class OrderedMatches {
   private readonly narrow: (report: BucketReport) => Promise<Candidates | undefined>;
 
   constructor(
-    private readonly sweep: Sweep,
+    private readonly sweep: BucketScan,
     private readonly direction: Direction,
     private readonly maxWaitingBytes = MAX_WAITING_BYTES,
   ) {

@@ -1,6 +1,6 @@
 /** The order of results: by time, then by id, so that equal times keep the order in which they were read. */
 
-import type { Span } from '../../event/bounds.js';
+import type { Bounds } from '../../event/bounds.js';
 import type { Events } from '../../event/events.js';
 
 /** 1 for oldest first, -1 for newest first. */
@@ -24,7 +24,7 @@ export function moveToEvent(place: Place, events: Events, i: number, direction: 
 }
 
 /** No event within the span comes before this place. */
-export function firstPlaceOf(span: Span, direction: Direction): Place {
+export function firstPlaceOf(span: Bounds, direction: Direction): Place {
   return direction === 1
     ? { time: span.earliest, writer: span.minWriter, sequence: span.minSequence }
     : { time: -span.latest, writer: -span.maxWriter, sequence: -span.maxSequence };

@@ -1,8 +1,8 @@
 /** The seam through which a search hands its buckets to other machines. */
 
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
-import type { Sweep, SweepOptions } from './scan.js';
-import type { ScanOrder } from './scan-service.js';
+import type { BucketScan, ScanOptions } from './scan.js';
+import type { ScanRequest } from './scan-service.js';
 import type { Scanner } from './scanner.js';
 
 export interface Peers {
@@ -11,8 +11,8 @@ export interface Peers {
   /** `order` is what another machine needs to make a scanner like this one, whose aggregate gathers theirs. */
   sweep(
     buckets: readonly StoredBucket[],
-    options: Omit<SweepOptions, 'runner'>,
-    order: ScanOrder,
+    options: Omit<ScanOptions, 'runner'>,
+    order: ScanRequest,
     scanner: Scanner,
-  ): Sweep;
+  ): BucketScan;
 }

@@ -1,12 +1,12 @@
 /** A scanner as a worker thread runs it: made from plain data, by parsing its steps again. */
 
 import { disk } from '../../base/file-system.js';
-import { Parser } from '../../spl/parse/parse.js';
+import { QueryParser } from '../../spl/parse/parse.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import { Session, type SessionSettings } from '../session.js';
 import { Scanner, type ScanPlan, type SliceTask, type TaskResult } from './scanner.js';
 
-export interface ScanOrder {
+export interface ScanRequest {
   readonly plan: ScanPlan;
   readonly stepsText: string;
   readonly storePath: string;
@@ -23,13 +23,13 @@ export class ScanService {
   session!: Session;
   scanner!: Scanner;
 
-  async prepare(order: ScanOrder): Promise<void> {
+  async prepare(order: ScanRequest): Promise<void> {
     this.session = new Session(new StoreFolder(disk, order.storePath), order.settings);
     const environment = this.session.environment(order.plan.range);
     this.scanner = await Scanner.start(
       disk,
       order.plan,
-      new Parser(environment).stepsText(order.stepsText),
+      new QueryParser(environment).stepsText(order.stepsText),
       environment,
     );
   }

@@ -3,7 +3,7 @@
 import { reasonAndRemedy } from '../../base/errors.js';
 import type { FileSystem } from '../../base/file-system.js';
 import type { SlicePlace } from '../../bucket/v1/journal.js';
-import type { Absorb } from '../../bucket/v1/slice-table.js';
+import type { CountPushdown } from '../../bucket/v1/slice-table.js';
 import type { Counter } from '../../spl/command.js';
 import { type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import { type BucketReport, FROZEN_LOSS, type Funnel, tallyOfReads } from '../funnel.js';
@@ -14,7 +14,7 @@ import { foldMatches } from './aggregate.js';
 import type { Run } from './scanner.js';
 import { REMOTE_WIDTH, type Runner } from './task-runner.js';
 
-export interface SweepOptions {
+export interface ScanOptions {
   readonly files: FileSystem;
   readonly plan: Plan;
   readonly scan: boolean;
@@ -26,7 +26,7 @@ export interface SweepOptions {
 
 const SKIPS = { time: 'skippedByTime', filter: 'skippedByFilter', lexicon: 'skippedByLexicon' } as const;
 
-export class Sweep {
+export class BucketScan {
   /** The buckets that the time range leaves. */
   readonly reports: BucketReport[] = [];
   readonly runner: Runner;
@@ -35,7 +35,7 @@ export class Sweep {
 
   constructor(
     buckets: readonly StoredBucket[],
-    protected readonly options: SweepOptions,
+    protected readonly options: ScanOptions,
   ) {
     ({ runner: this.runner, plan: this.plan, funnel: this.funnel } = options);
     for (const stored of buckets) {
@@ -52,7 +52,7 @@ export class Sweep {
   }
 
   /** Undefined if the bucket is skipped. */
-  narrow(report: BucketReport, absorb?: Absorb): Promise<Candidates | undefined> {
+  narrow(report: BucketReport, absorb?: CountPushdown): Promise<Candidates | undefined> {
     const { files, plan, scan, funnel, signal, warn } = this.options;
     const { stored } = report;
     signal?.throwIfAborted();

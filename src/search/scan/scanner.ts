@@ -13,10 +13,10 @@ import type { Clause } from '../../match/clause.js';
 import { compileMatcher, type Matcher } from '../../match/matcher.js';
 import type { Aggregate, Counter, StreamingStage } from '../../spl/command.js';
 import type { Environment, Step, TimeRange } from '../../spl/environment.js';
-import type { Needs } from '../../spl/rows/required-fields.js';
+import type { RequiredFields } from '../../spl/rows/required-fields.js';
 import { keepRow, type Row } from '../../spl/rows/row.js';
 import { chainStages } from '../../spl/runtime/run.js';
-import { isPassedOver, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
+import { isHidden, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import { emptyTally, type Tally, tallyOfReads } from '../funnel.js';
 import type { AddedFields } from './added-fields.js';
 import { FieldReaders } from './field-readers.js';
@@ -27,7 +27,7 @@ export interface ScanPlan {
   readonly range: TimeRange;
   readonly direction: Direction;
   /** What the steps that run beside the buckets need of each event. */
-  readonly needs: Needs;
+  readonly needs: RequiredFields;
   readonly added: AddedFields;
 }
 
@@ -154,7 +154,7 @@ export class Scanner {
       if (events) i = nextEvent(events, firstEvent + i, firstEvent + slice.count) - firstEvent;
       if (i >= slice.count) break;
       if (!isWithinRange && (slice.times[i] < earliest || slice.times[i] >= latest)) continue;
-      if (passesOverSome && isPassedOver(task.stored, slice.writers[i], slice.sequences[i])) continue;
+      if (passesOverSome && isHidden(task.stored, slice.writers[i], slice.sequences[i])) continue;
       if (++examined === MANY_EVENTS) event.expectMany();
       event.moveTo(i);
       if (!task.isExact && !this.matches(event)) continue;

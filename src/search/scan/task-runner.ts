@@ -2,7 +2,7 @@
 
 import { requirePackage } from '../../base/package.js';
 import { type Executor, inWorkerThread } from '../../base/threads/rpc.js';
-import type { ScanEnd, ScanOrder, ScanService } from './scan-service.js';
+import type { ScanEnd, ScanRequest, ScanService } from './scan-service.js';
 import type { Scanner, SliceTask, TaskResult } from './scanner.js';
 
 /** About as many as this thread scans in the time that another takes to start. */
@@ -36,7 +36,7 @@ export class TaskRunner {
   /** `workers` fixes the number of threads, which are then used however small the search. */
   constructor(
     private readonly scanner: Scanner,
-    private readonly order: ScanOrder,
+    private readonly order: ScanRequest,
     private readonly workers: number | undefined,
   ) {}
 

@@ -3,12 +3,12 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
-import { RecentMap } from '../../base/lru-map.js';
+import { LruMap } from '../../base/lru-map.js';
 import { signatureOf } from '../../ingest/checkpoints/checkpoint.js';
 import { statOrNothing } from '../../ingest/discover/walk.js';
 import type { Scope } from '../../search/scoped-store.js';
 import type { StoreFolder } from '../../store/store-folder.js';
-import { faultText, Refusal } from '../http-error.js';
+import { errorText, HttpError } from '../http-error.js';
 import {
   type Grant,
   hashOf,
@@ -46,7 +46,7 @@ export function secretIn(authorization: string): string | undefined {
   return pair.slice(pair.indexOf(':') + 1);
 }
 
-export class Gate {
+export class Authenticator {
   /** When it was made. */
   readonly hasMainToken: boolean;
   private readonly given: Caller[];
@@ -56,7 +56,7 @@ export class Gate {
   private signature: string | undefined;
   private isUnreadable = false;
   /** By the hash of their keys. */
-  private readonly sessions = new RecentMap<{ readonly tokenHash: string; readonly endsAt: number }>(MAX_SESSIONS);
+  private readonly sessions = new LruMap<{ readonly tokenHash: string; readonly endsAt: number }>(MAX_SESSIONS);
 
   constructor(
     private readonly store: StoreFolder,
@@ -85,7 +85,7 @@ export class Gate {
       await revokeToken(this.store, MAIN_TOKEN_NAME);
       this.log('LOGIDX_TOKEN is the main token, so the one that was printed earlier is revoked for good.');
     } catch (error) {
-      this.log(`The main token that was printed earlier is refused, but cannot be revoked yet. ${faultText(error)}`);
+      this.log(`The main token that was printed earlier is refused, but cannot be revoked yet. ${errorText(error)}`);
     }
   }
 
@@ -114,7 +114,7 @@ export class Gate {
   private identify(hash: string): Caller | undefined {
     const caller = this.withHash(hash);
     if (caller || !this.isUnreadable) return caller;
-    throw new Refusal(503, 'The server cannot read its tokens, and its log says why.', 'Try again later.');
+    throw new HttpError(503, 'The server cannot read its tokens, and its log says why.', 'Try again later.');
   }
 
   /** Every token is compared in full, whichever fits. */
@@ -142,7 +142,7 @@ export class Gate {
       this.isUnreadable = false;
     } catch (error) {
       this.isUnreadable = true;
-      this.log(faultText(error));
+      this.log(errorText(error));
     }
     return this.stored;
   }

@@ -3,7 +3,7 @@
 import { ByteWriter, LINE_FEED } from '../../base/bytes.js';
 import { formatBytes, formatCount } from '../../base/text.js';
 import type { Stream } from '../../event/events.js';
-import { Refusal } from '../http-error.js';
+import { HttpError } from '../http-error.js';
 import { MAX_BODY_BYTES, MAX_REQUEST_EVENTS, MAX_REQUEST_STREAMS } from '../limits.js';
 import type { Batch } from './batch.js';
 
@@ -87,5 +87,5 @@ export class BatchMaker {
 }
 
 export function tooMuch(what: string): never {
-  throw new Refusal(413, `The request has ${what}.`, 'Send smaller batches.');
+  throw new HttpError(413, `The request has ${what}.`, 'Send smaller batches.');
 }

@@ -6,10 +6,10 @@
  */
 
 import { randomBytes } from 'node:crypto';
-import { RecentMap } from '../../base/lru-map.js';
+import { LruMap } from '../../base/lru-map.js';
 import type { Stream } from '../../event/events.js';
 import type { IndexWriter } from '../../store/write/index-writer.js';
-import type { Receipt } from '../../wire/hec.js';
+import type { IdempotencyKey } from '../../wire/hec.js';
 import { ARRIVAL, ARRIVAL_WIDTH, type Batch } from './batch.js';
 import { STREAM_BYTES } from './batch-maker.js';
 
@@ -32,7 +32,7 @@ interface Sender {
 }
 
 export class BatchWriter {
-  private readonly senders = new RecentMap<Sender>(MAX_SENDERS, (key) => this.writer.setCheckpoint(key, null));
+  private readonly senders = new LruMap<Sender>(MAX_SENDERS, (key) => this.writer.setCheckpoint(key, null));
   private readonly sources = new Map<string, Source>();
   /** Those of the present bucket. Equal streams must be one object, or each slice would spell them all out. */
   private readonly streams = new Map<string, Stream>();
@@ -84,7 +84,7 @@ export class BatchWriter {
   }
 
   /** Notes it, so that it is not new again. */
-  isNew({ sender, number }: Receipt): boolean {
+  isNew({ sender, number }: IdempotencyKey): boolean {
     const key = SENDER + sender;
     if (number <= (this.senders.get(key)?.number ?? -1)) return false;
     const latest: Sender = { number, atMilliseconds: Date.now() };

@@ -1,7 +1,7 @@
 /** Events as the listeners hand them on. */
 
 import type { Stream } from '../../event/events.js';
-import type { Receipt } from '../../wire/hec.js';
+import type { IdempotencyKey } from '../../wire/hec.js';
 
 /** Events for one index, as plain data. All of it is kept, or none. */
 export interface Batch {
@@ -14,7 +14,7 @@ export interface Batch {
   /** About how much memory it takes. */
   readonly bytes: number;
   /** A batch is dropped as a repeat unless its number is above the last of its sender. */
-  readonly receipt?: Receipt;
+  readonly receipt?: IdempotencyKey;
 }
 
 /** Where each of an event's numbers is in its row. */

@@ -1,7 +1,7 @@
 /** Lets the listeners' batches in, within the limits on memory and indexes, and passes them to whatever keeps them. */
 
 import type { StoreFolder } from '../../store/store-folder.js';
-import { faultOf, Refusal, shuttingDown } from '../http-error.js';
+import { errorBodyOf, HttpError, shuttingDown } from '../http-error.js';
 import { MAX_INDEXES, MAX_QUEUED_BYTES } from '../limits.js';
 import type { Metrics } from '../metrics.js';
 import type { Batch } from './batch.js';
@@ -32,7 +32,7 @@ export class Intake {
 
   get trouble(): string | undefined {
     const { failure } = this.sink;
-    if (failure) return faultOf(failure).message;
+    if (failure) return errorBodyOf(failure).message;
     return this.queuedBytes >= MAX_QUEUED_BYTES ? QUEUE_FULL : undefined;
   }
 
@@ -57,14 +57,14 @@ export class Intake {
   async accept(batch: Batch, request: object = batch): Promise<void> {
     if (this.isClosed) throw shuttingDown();
     if (this.queuedBytes >= MAX_QUEUED_BYTES && !this.admitted.has(request))
-      throw new Refusal(503, QUEUE_FULL, 'Send it again shortly.');
+      throw new HttpError(503, QUEUE_FULL, 'Send it again shortly.');
     this.admitted.add(request);
     this.queuedBytes += batch.bytes;
     try {
       if (await this.sink.push(batch)) this.metrics.countStored(batch);
       else this.metrics.repeats.inc();
     } catch (error) {
-      throw new Refusal(503, faultOf(error).message, 'Send it again later.');
+      throw new HttpError(503, errorBodyOf(error).message, 'Send it again later.');
     } finally {
       this.queuedBytes -= batch.bytes;
     }

@@ -4,7 +4,7 @@ import { Catalog } from '../../store/catalog/catalog.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { BuildPool } from '../../store/write/build-pool.js';
 import { IndexWriter } from '../../store/write/index-writer.js';
-import { faultOf } from '../http-error.js';
+import { errorBodyOf } from '../http-error.js';
 import { INTAKE_NICENESS } from '../limits.js';
 import type { Batch } from './batch.js';
 import { BUCKET_BYTES, IndexQueue } from './index-queue.js';
@@ -15,7 +15,7 @@ const BUILD_THREADS = 2;
 /** Each small commit adds a slice, which every search must read until the bucket rolls. */
 const MAX_HOT_SLICES = 500;
 
-export function serversBuildPool({ files }: StoreFolder): BuildPool {
+export function serverBuildPool({ files }: StoreFolder): BuildPool {
   const pool = new BuildPool(files, BUILD_THREADS, { niceness: INTAKE_NICENESS });
   // However small a bucket is, it is not built on the event loop.
   pool.expect(Number.POSITIVE_INFINITY);
@@ -33,7 +33,7 @@ export class StoreSink implements Sink {
     const leftHot = store
       .indexes()
       .filter((folder) => [...new Catalog(folder).refresh().buckets.values()].some(({ owner }) => owner === ROLE));
-    this.pool = serversBuildPool(store);
+    this.pool = serverBuildPool(store);
     for (const { name } of leftHot) this.queueOf(name).rollSoon();
   }
 
@@ -56,7 +56,8 @@ export class StoreSink implements Sink {
       const settings = { role: ROLE, pool: this.pool, bucketBytes: BUCKET_BYTES, maxHotSlices: MAX_HOT_SLICES };
       queue = new IndexQueue(
         () => IndexWriter.open(this.store, index, settings),
-        (error) => this.log(`${faultOf(error).message} Events for index ${index} are refused until that is mended.`),
+        (error) =>
+          this.log(`${errorBodyOf(error).message} Events for index ${index} are refused until that is mended.`),
       );
       this.queues.set(index, queue);
     }

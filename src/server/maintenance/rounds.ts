@@ -2,9 +2,9 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inWorkerThread } from '../../base/threads/rpc.js';
-import type { Premises } from '../backend.js';
-import { faultText } from '../http-error.js';
-import { DRAIN_MILLISECONDS, UPKEEP_NICENESS } from '../limits.js';
+import type { BackendContext } from '../backend.js';
+import { errorText } from '../http-error.js';
+import { DRAIN_MILLISECONDS, MAINTENANCE_NICENESS } from '../limits.js';
 import type { UpkeepService } from './worker.js';
 
 const FIRST_PAUSE_MILLISECONDS = 2000;
@@ -14,7 +14,7 @@ const BURST_BYTES_PER_SECOND = 4 * 1024 * 1024;
 const MAX_DELAY_MILLISECONDS = 10 * 60_000;
 
 /** Resolves when the server is stopping and the round under way has ended. */
-export async function keepUp(premises: Premises): Promise<void> {
+export async function keepUp(premises: BackendContext): Promise<void> {
   const { stopping, metrics } = premises;
   let lastRoundAt = performance.now();
   for (let pause = FIRST_PAUSE_MILLISECONDS; ; pause = PAUSE_MILLISECONDS) {
@@ -28,8 +28,8 @@ export async function keepUp(premises: Premises): Promise<void> {
   }
 }
 
-async function round({ store, stopping, log }: Premises): Promise<void> {
-  const thread = inWorkerThread<UpkeepService>('server-upkeep-worker.cjs', { niceness: UPKEEP_NICENESS });
+async function round({ store, stopping, log }: BackendContext): Promise<void> {
+  const thread = inWorkerThread<UpkeepService>('server-upkeep-worker.cjs', { niceness: MAINTENANCE_NICENESS });
   let deadline: NodeJS.Timeout | undefined;
   const stop = (): void => {
     thread.call('stop', undefined as never).catch(() => {});
@@ -40,7 +40,7 @@ async function round({ store, stopping, log }: Premises): Promise<void> {
   try {
     await thread.call('run', store.path, undefined, (notice) => log(String(notice)));
   } catch (error) {
-    if (!stopping.aborted) log(`Some upkeep was put off: ${faultText(error)}`);
+    if (!stopping.aborted) log(`Some upkeep was put off: ${errorText(error)}`);
   } finally {
     stopping.removeEventListener('abort', stop);
     clearTimeout(deadline);

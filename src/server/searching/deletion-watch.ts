@@ -11,7 +11,7 @@ import { join } from 'node:path';
 import { statOrNothing } from '../../ingest/discover/walk.js';
 import { CATALOG } from '../../store/catalog/catalog.js';
 import { CACHE_FOLDER, type StoreFolder } from '../../store/store-folder.js';
-import { Refusal } from '../http-error.js';
+import { HttpError } from '../http-error.js';
 
 const CHECK_MILLISECONDS = 100;
 
@@ -54,7 +54,7 @@ export class DeletionWatch {
     this.current = undefined;
     current.sentinel.close();
     current.controller.abort(
-      new Refusal(
+      new HttpError(
         410,
         'The results were dropped, because events may have been deleted since the search began.',
         'Run the search again.',

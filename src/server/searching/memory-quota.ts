@@ -1,6 +1,6 @@
 /** Bounds what all requests together keep in memory, however long they wait for their turn or for a slow client. */
 
-import { Refusal } from '../http-error.js';
+import { HttpError } from '../http-error.js';
 
 /** This much is always let through. The limit on connections bounds the sum of those. */
 const SMALL_BYTES = 64 * 1024;
@@ -17,7 +17,7 @@ export class MemoryQuota {
   async hold<T>(bytes: number, work: () => T | Promise<T>): Promise<T> {
     if (bytes <= SMALL_BYTES) return work();
     if (this.bytes > 0 && this.bytes + bytes > this.maxBytes)
-      throw new Refusal(503, `The server has too many large ${this.what} in hand.`, 'Try again shortly.');
+      throw new HttpError(503, `The server has too many large ${this.what} in hand.`, 'Try again shortly.');
     this.bytes += bytes;
     try {
       return await work();

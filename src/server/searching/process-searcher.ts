@@ -1,8 +1,8 @@
 /** Gives each search a process, so that one which runs out of time or memory ends alone. */
 
-import { Turns } from '../../base/async/semaphore.js';
+import { Semaphore } from '../../base/async/semaphore.js';
 import type { Executor } from '../../base/threads/rpc.js';
-import type { WarmWorkers } from '../../base/threads/worker-pool.js';
+import type { WorkerPool } from '../../base/threads/worker-pool.js';
 import { MAX_TIMER_MILLISECONDS, timedOut } from '../../search/isolated.js';
 import type { Scope } from '../../search/scoped-store.js';
 import { busyAfter, shuttingDown } from '../http-error.js';
@@ -30,10 +30,10 @@ export interface SearchSite {
 }
 
 export class ProcessSearcher implements Searcher {
-  private readonly processes: WarmWorkers<SearchWorker>;
-  private readonly searches = new Turns(MAX_RUNNING_SEARCHES, busyAfter(MAX_WAITING_SEARCHES, 'searches'));
+  private readonly processes: WorkerPool<SearchWorker>;
+  private readonly searches = new Semaphore(MAX_RUNNING_SEARCHES, busyAfter(MAX_WAITING_SEARCHES, 'searches'));
   /** A follower keeps its process for as long as it is watched, so it must not take a search's turn. */
-  private readonly followers = new Turns(MAX_FOLLOWERS, busyAfter(0, 'followed searches'));
+  private readonly followers = new Semaphore(MAX_FOLLOWERS, busyAfter(0, 'followed searches'));
   private readonly controllers = new Set<AbortController>();
 
   constructor(
@@ -117,7 +117,12 @@ export class ProcessSearcher implements Searcher {
     return { storePath: this.storePath, scope, briefing: await this.site.brief?.(purpose) };
   }
 
-  private async run<T>(turns: Turns, work: Work<T>, signal: AbortSignal, milliseconds: number | undefined): Promise<T> {
+  private async run<T>(
+    turns: Semaphore,
+    work: Work<T>,
+    signal: AbortSignal,
+    milliseconds: number | undefined,
+  ): Promise<T> {
     signal.throwIfAborted();
     const controller = new AbortController();
     const abort = (): void => controller.abort(signal.reason);
@@ -125,7 +130,7 @@ export class ProcessSearcher implements Searcher {
     signal.addEventListener('abort', abort);
     this.controllers.add(controller);
     try {
-      return await turns.take(() => {
+      return await turns.run(() => {
         if (milliseconds !== undefined)
           timer = setTimeout(
             () => controller.abort(timedOut(milliseconds)),

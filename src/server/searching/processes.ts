@@ -2,11 +2,11 @@
 
 import { LogidxError } from '../../base/errors.js';
 import { inChildProcess } from '../../base/threads/process-rpc.js';
-import { WarmWorkers } from '../../base/threads/worker-pool.js';
+import { WorkerPool } from '../../base/threads/worker-pool.js';
 import { SEARCH_HEAP_MEGABYTES } from '../limits.js';
 
-export function searchProcesses<Service>(script: string, maxIdle?: number): WarmWorkers<Service> {
-  return new WarmWorkers(() => inChildProcess(script, { heapMegabytes: SEARCH_HEAP_MEGABYTES, outOfMemory }), maxIdle);
+export function searchProcesses<Service>(script: string, maxIdle?: number): WorkerPool<Service> {
+  return new WorkerPool(() => inChildProcess(script, { heapMegabytes: SEARCH_HEAP_MEGABYTES, outOfMemory }), maxIdle);
 }
 
 export function outOfMemory(): LogidxError {

@@ -7,7 +7,7 @@ import type { SearchStats } from '../../search/options.js';
 import type { Scope } from '../../search/scoped-store.js';
 import type { Columns, View } from '../../spl/command.js';
 import type { Value } from '../../spl/rows/row.js';
-import type { Fault } from '../http-error.js';
+import type { ErrorBody } from '../http-error.js';
 
 export interface Searcher {
   /** Gives `use` each frame in turn, and goes no faster than it does. Rejects with the signal's reason if that aborts. */
@@ -81,7 +81,7 @@ export interface Ending {
   readonly stats: SearchStats;
   readonly warnings: readonly string[];
   readonly reasons: readonly string[];
-  readonly incompleteness?: Fault;
+  readonly incompleteness?: ErrorBody;
   readonly funnel?: {
     readonly reports: BucketReport[];
     readonly tally: Tally;

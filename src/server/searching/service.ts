@@ -12,7 +12,7 @@ import { SearchRun, sessionFor } from '../../search/search.js';
 import type { Columns } from '../../spl/command.js';
 import type { Row } from '../../spl/rows/row.js';
 import { StoreFolder } from '../../store/store-folder.js';
-import { faultOf } from '../http-error.js';
+import { errorBodyOf } from '../http-error.js';
 import { checkedSize } from './result-size.js';
 import type { Ending, Frame, PlainRow, Question, SearchOrder, Start } from './searcher.js';
 
@@ -150,7 +150,7 @@ async function endingOf(search: SearchRun, delivery: LocalDelivery, { wantsFunne
     stats,
     warnings,
     reasons: await delivery.reasons(),
-    incompleteness: incomplete && faultOf(incomplete),
+    incompleteness: incomplete && errorBodyOf(incomplete),
     funnel: wantsFunnel ? { reports, tally, losses: [...losses], hits: [...hits] } : undefined,
   };
 }

@@ -1,6 +1,6 @@
 import type { CommandDefinition } from '../command.js';
 import { adding } from '../rows/columns.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { numberOf, setField } from '../rows/row.js';
 import { addTerm, emptySum, total } from '../stats/exact-sum.js';
 
@@ -14,7 +14,7 @@ export const accum: CommandDefinition = {
     const target = args.keyword('as') ? args.required('a name') : field;
     return {
       kind: 'sequential',
-      needs: (after) => needing([field], after),
+      requiredFields: (after) => requiring([field], after),
       start: () => ({
         async *run(input) {
           const sum = emptySum();

@@ -2,7 +2,7 @@ import { MICROS_PER_SECOND } from '../../time/calendar.js';
 import type { CommandDefinition } from '../command.js';
 import { nominalRange } from '../environment.js';
 import { adding } from '../rows/columns.js';
-import { notNeeding } from '../rows/required-fields.js';
+import { notRequiring } from '../rows/required-fields.js';
 
 const NAMES = ['info_min_time', 'info_max_time', 'info_search_time', 'info_sid'];
 
@@ -14,7 +14,7 @@ export const addinfo: CommandDefinition = {
   example: 'error earliest=-1h | stats count | addinfo | eval per_second=count/(info_max_time-info_min_time)',
   parse: () => ({
     kind: 'streaming',
-    needs: (after) => notNeeding(NAMES, after),
+    requiredFields: (after) => notRequiring(NAMES, after),
     start({ range, now }) {
       const seconds = (micros: number, decimals = 3): string => (micros / MICROS_PER_SECOND).toFixed(decimals);
       const { earliest, latest } = nominalRange(range);

@@ -15,7 +15,7 @@ export const append: CommandDefinition = {
     const pipeline = args.subsearch();
     return {
       kind: 'sequential',
-      needs: (after) => after,
+      requiredFields: (after) => after,
       start(environment) {
         let added: Columns;
         return {

@@ -22,7 +22,7 @@ export const appendcols: CommandDefinition = {
     };
     return {
       kind: 'sequential',
-      needs: (after) => after,
+      requiredFields: (after) => after,
       start(environment) {
         let added: Columns;
         return {

@@ -2,10 +2,10 @@ import type { CommandDefinition } from '../command.js';
 import type { Output } from '../environment.js';
 import { BOOLEAN } from '../parse/arguments.js';
 import { joinColumns } from '../rows/columns.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import type { Pages } from '../rows/row.js';
 import { RowBuffer } from '../runtime/row-buffer.js';
-import { needsOf, outputOf, runSteps } from '../runtime/run.js';
+import { outputOf, requiredFieldsOf, runSteps } from '../runtime/run.js';
 import { withTopRows } from '../runtime/top-rows.js';
 
 export const appendpipe: CommandDefinition = {
@@ -18,7 +18,7 @@ export const appendpipe: CommandDefinition = {
     const steps = withTopRows(args.subpipeline());
     return {
       kind: 'sequential',
-      needs: (after) => needing(after, needsOf(steps, after)),
+      requiredFields: (after) => requiring(after, requiredFieldsOf(steps, after)),
       start(environment) {
         let added: Output | undefined;
         return {

@@ -1,6 +1,6 @@
 import type { CommandDefinition } from '../command.js';
 import { adding } from '../rows/columns.js';
-import { type Needs, needing } from '../rows/required-fields.js';
+import { type RequiredFields, requiring } from '../rows/required-fields.js';
 import { valuesOf } from '../rows/row.js';
 import { RowBuffer } from '../runtime/row-buffer.js';
 import { BIN_OPTIONS, binnerFor, checkBinOptions, rowBinner } from '../stats/binning.js';
@@ -17,12 +17,12 @@ export const bin: CommandDefinition = {
     const target = args.keyword('as') ? args.required('a name') : field;
     args.end();
     checkBinOptions(args, field, options);
-    const needs = (after: Needs): Needs => needing([field], after);
+    const needs = (after: RequiredFields): RequiredFields => requiring([field], after);
     const columns = adding([target]);
     if (options.span) {
       return {
         kind: 'streaming',
-        needs,
+        requiredFields: needs,
         start(environment) {
           const change = rowBinner(binnerFor(field, options, environment), field, target);
           return { step: (row, emit) => emit(change(row)), columns };
@@ -31,7 +31,7 @@ export const bin: CommandDefinition = {
     }
     return {
       kind: 'sequential',
-      needs,
+      requiredFields: needs,
       start: (environment) => ({
         run: (input) =>
           RowBuffer.over(

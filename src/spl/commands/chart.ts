@@ -4,7 +4,7 @@ import type { Aggregate, CommandDefinition } from '../command.js';
 import type { Environment } from '../environment.js';
 import { BOOLEAN } from '../parse/arguments.js';
 import { automaticKey, compareKeys } from '../rows/compare.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { valuesOf } from '../rows/row.js';
 import { type Aggregation, fieldsOf } from '../stats/aggregation.js';
 import { BIN_OPTIONS, type Binner, type BinOptions, binnerFor, checkBinOptions } from '../stats/binning.js';
@@ -62,7 +62,7 @@ export const chart: CommandDefinition = {
     return {
       kind: 'mergeable',
       view: 'chart',
-      needs: () => needing([...by, ...aggregations.flatMap(fieldsOf)]),
+      requiredFields: () => requiring([...by, ...aggregations.flatMap(fieldsOf)]),
       start: (environment) => startChart(plan, environment),
     };
   },

@@ -9,7 +9,7 @@ import { add, multiply, numberValue } from '../eval/numbers.js';
 import { mapTexts } from '../eval/operand.js';
 import { type Arguments, TEXT } from '../parse/arguments.js';
 import { joinColumns } from '../rows/columns.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { setField, type Value } from '../rows/row.js';
 import { anyFieldTest, fillPattern, ordinaryPattern } from '../rows/wildcards.js';
 import { parseNewName } from './rename.js';
@@ -59,7 +59,7 @@ export const convert: CommandDefinition = {
     });
     return changing(
       (after) =>
-        needing(
+        requiring(
           calls.filter(({ from, to }) => from !== to).map(({ from }) => from),
           after,
         ),

@@ -1,4 +1,4 @@
-import { diskBytesOf, isDamage } from '../../bucket/bucket.js';
+import { diskBytesOf, isUnreadable } from '../../bucket/bucket.js';
 import { thisMachine } from '../../fields/computed-fields.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
@@ -61,7 +61,7 @@ async function countsOf(stored: StoredBucket, { store, warn }: Environment): Pro
       if (column) counts.set(column, (counts.get(column) ?? 0) + 1);
     });
   } catch (error) {
-    if (!isDamage(error)) throw error;
+    if (!isUnreadable(error)) throw error;
     warn(error.message);
   }
   return counts;

@@ -2,7 +2,7 @@ import type * as Crypto from 'node:crypto';
 import { requirePackage } from '../../base/package.js';
 import type { CommandDefinition } from '../command.js';
 import { BOOLEAN } from '../parse/arguments.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import type { Row } from '../rows/row.js';
 import { rowKey } from '../rows/row-key.js';
 import type { MemoryAccount } from '../runtime/memory.js';
@@ -28,7 +28,7 @@ export const dedup: CommandDefinition = {
     const order = args.keyword('sortby') ? RowOrder.parse(args) : undefined;
     return {
       kind: 'sequential',
-      needs: (after) => needing([...fields, ...(order?.fields ?? [])], after),
+      requiredFields: (after) => requiring([...fields, ...(order?.fields ?? [])], after),
       start: ({ memory }) => ({
         async *run(input) {
           const countOf = options.consecutive ? countInSuccession() : countInAll(memory.account('dedup', ADVICE));

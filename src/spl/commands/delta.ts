@@ -1,7 +1,7 @@
 import type { CommandDefinition } from '../command.js';
 import { COUNT } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { numberOf, setField } from '../rows/row.js';
 import { difference } from '../stats/decimal.js';
 
@@ -21,7 +21,7 @@ export const delta: CommandDefinition = {
     if (distance < 1 || distance > MAX_DELTA_ROWS) args.fail(`p must be from 1 to ${MAX_DELTA_ROWS}.`);
     return {
       kind: 'sequential',
-      needs: (after) => needing([field], after),
+      requiredFields: (after) => requiring([field], after),
       start: () => ({
         async *run(input) {
           const ring: (number | undefined)[] = [];

@@ -2,7 +2,7 @@ import type { CommandDefinition } from '../command.js';
 import { type Expression, parseExpression } from '../eval/index.js';
 import type { Arguments } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { type Row, setField, textOf } from '../rows/row.js';
 import { changing } from './shared/stages.js';
 
@@ -28,7 +28,7 @@ export const evalCommand: CommandDefinition = {
         const needs = new Set(after);
         for (const { target, parts, expression } of assignments.toReversed()) {
           if (target !== '*') needs.delete(target);
-          for (const name of needing([...expression.fields, ...parts.filter((_, i) => i % 2 === 1)])) needs.add(name);
+          for (const name of requiring([...expression.fields, ...parts.filter((_, i) => i % 2 === 1)])) needs.add(name);
         }
         return needs;
       },

@@ -1,6 +1,6 @@
 import type { CommandDefinition } from '../command.js';
 import { joinColumns } from '../rows/columns.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { FIELD_BYTES, fromValues, type Pages, ROW_BYTES, type Row, setField, valuesOf } from '../rows/row.js';
 import type { MemoryAccount } from '../runtime/memory.js';
 import { RowBuffer } from '../runtime/row-buffer.js';
@@ -20,7 +20,7 @@ export const eventstats: CommandDefinition = {
     const by = parseBy(args);
     return {
       kind: 'sequential',
-      needs: (after) => needing([...by, ...aggregations.flatMap(fieldsOf)], after),
+      requiredFields: (after) => requiring([...by, ...aggregations.flatMap(fieldsOf)], after),
       start(environment) {
         const memory = environment.memory.account('eventstats', FEWER_GROUPS);
         const summary = new Summary(aggregations, { environment, memory }, { ...options, by });

@@ -1,8 +1,8 @@
 import type { CommandDefinition } from '../command.js';
 import type { Output } from '../environment.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import type { Row } from '../rows/row.js';
-import { needsOf, runSteps, viewOf } from '../runtime/run.js';
+import { requiredFieldsOf, runSteps, viewOf } from '../runtime/run.js';
 import { parseAssignments } from './eval.js';
 import { changing } from './shared/stages.js';
 
@@ -20,14 +20,14 @@ export const fieldformat: CommandDefinition = {
         if (shown !== undefined) row.set(target, shown);
       }
     };
-    if (args.cursor.peek() !== '|') return changing((after) => needing(fields, after), format);
+    if (args.cursor.peek() !== '|') return changing((after) => requiring(fields, after), format);
 
     // It takes the rest of the pipeline as its own, so as to run after it.
     const later = args.steps();
     return {
       kind: 'sequential',
       view: later.some(({ command }) => command.view) ? viewOf(later) : undefined,
-      needs: (after) => needsOf(later, needing(fields, after)),
+      requiredFields: (after) => requiredFieldsOf(later, requiring(fields, after)),
       start(environment) {
         let output: Output | undefined;
         return {

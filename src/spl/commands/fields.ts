@@ -1,6 +1,6 @@
 import { DEFAULT_FIELD_NAMES } from '../../fields/event-fields.js';
 import type { CommandDefinition, StreamingCommand } from '../command.js';
-import { namedIn, needing, needsAll, notNeeding } from '../rows/required-fields.js';
+import { namedIn, notRequiring, requiresAll, requiring } from '../rows/required-fields.js';
 import { isInternal, type Row } from '../rows/row.js';
 import { anyFieldTest, expandFields, visibleFieldTest } from '../rows/wildcards.js';
 import { changing } from './shared/stages.js';
@@ -22,7 +22,9 @@ function keeping(patterns: readonly string[]): StreamingCommand {
   const keeps = (name: string): boolean => isInternal(name) || isListed(name);
   return changing(
     (after) =>
-      needing([...(needsAll(after) ? [...DEFAULT_FIELD_NAMES, ...patterns] : []), ...namedIn(after)].filter(keeps)),
+      requiring(
+        [...(requiresAll(after) ? [...DEFAULT_FIELD_NAMES, ...patterns] : []), ...namedIn(after)].filter(keeps),
+      ),
     keepOnly(keeps),
     (before) => [...new Set([...expandFields(patterns, before), ...before.filter(isInternal)])],
   );
@@ -33,7 +35,7 @@ function removing(texts: readonly string[]): StreamingCommand {
   const keeps = (name: string): boolean => !isListed(name);
   return changing(
     (after) =>
-      notNeeding(
+      notRequiring(
         [...after].filter((name) => !keeps(name)),
         after,
       ),

@@ -2,7 +2,7 @@ import { compareText, formatCount } from '../../base/text.js';
 import type { Aggregate, CommandDefinition } from '../command.js';
 import type { Environment } from '../environment.js';
 import { COUNT } from '../parse/arguments.js';
-import { ALL_FIELDS, needing } from '../rows/required-fields.js';
+import { ALL_FIELDS, requiring } from '../rows/required-fields.js';
 import { numberOf, type Row, setField } from '../rows/row.js';
 import { visibleFieldTest } from '../rows/wildcards.js';
 import { commonestFirst } from '../stats/functions/distinct.js';
@@ -33,7 +33,7 @@ export const fieldsummary: CommandDefinition = {
     return {
       kind: 'mergeable',
       view: 'table',
-      needs: () => (patterns.length > 0 ? needing(patterns) : ALL_FIELDS),
+      requiredFields: () => (patterns.length > 0 ? requiring(patterns) : ALL_FIELDS),
       start: (environment) => startFieldSummary(patterns, (options.maxvals ?? 100) || Infinity, environment),
     };
   },

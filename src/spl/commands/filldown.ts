@@ -12,7 +12,7 @@ export const filldown: CommandDefinition = {
     const isFilled = visibleFieldTest(patterns);
     return {
       kind: 'sequential',
-      needs: (after) => after,
+      requiredFields: (after) => after,
       start: () => ({
         async *run(input) {
           const last: Row = new Map();

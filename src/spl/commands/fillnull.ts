@@ -23,7 +23,7 @@ export const fillnull: CommandDefinition = {
     if (patterns.length > 0 && literals.length === patterns.length) {
       return {
         kind: 'streaming',
-        needs: (after) => after,
+        requiredFields: (after) => after,
         start: () => ({ columns, step: (row, emit) => emit(fill(row, literals)) }),
       };
     }
@@ -35,7 +35,7 @@ export const fillnull: CommandDefinition = {
     }
     return {
       kind: 'sequential',
-      needs: (after) => after,
+      requiredFields: (after) => after,
       start: ({ memory }) => ({ columns, run: (input) => RowBuffer.over(input, filled, memory) }),
     };
   },

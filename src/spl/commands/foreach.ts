@@ -2,10 +2,10 @@ import type { CommandDefinition, SequentialCommand, StreamingCommand, StreamingS
 import type { Step } from '../environment.js';
 import { fieldText, parseJson } from '../eval/documents/json-tree.js';
 import { type OptionType, oneOf } from '../parse/arguments.js';
-import { needing, needingAll, notNeeding } from '../rows/required-fields.js';
+import { notRequiring, requiring, requiringAll } from '../rows/required-fields.js';
 import { type Row, textOf, type Value, valuesOf } from '../rows/row.js';
 import { expandFields, ordinaryPattern } from '../rows/wildcards.js';
-import { needsOf } from '../runtime/run.js';
+import { requiredFieldsOf } from '../runtime/run.js';
 import { columnsAfter, startSteps, Template, through } from './shared/template.js';
 
 /** The most fields whose commands are kept compiled, besides as many as one row has. */
@@ -67,7 +67,7 @@ export const foreach: CommandDefinition = {
 function inTurn(steps: readonly Step[]): StreamingCommand {
   return {
     kind: 'streaming',
-    needs: (after) => needsOf(steps, after),
+    requiredFields: (after) => requiredFieldsOf(steps, after),
     async start(environment) {
       const stages = await startSteps(steps, environment);
       return {
@@ -88,7 +88,7 @@ function eachMatch(
   const patterns = texts.map(ordinaryPattern);
   return {
     kind: 'sequential',
-    needs: needingAll,
+    requiredFields: requiringAll,
     start(environment) {
       const started = new Map<string, StreamingStage[]>();
       const stagesFor = async (names: Iterable<string>): Promise<StreamingStage[]> => {
@@ -140,7 +140,7 @@ function eachItem(
   return {
     kind: 'streaming',
     // The commands may run any number of times, none included.
-    needs: (after) => needing(needing([field], after), notNeeding(lent, needsOf(steps, after))),
+    requiredFields: (after) => requiring(requiring([field], after), notRequiring(lent, requiredFieldsOf(steps, after))),
     async start(environment) {
       const stages = await startSteps(steps, environment);
       return {

@@ -1,6 +1,6 @@
 import type { CommandDefinition } from '../command.js';
 import { COUNT, TEXT } from '../parse/arguments.js';
-import { needingAll } from '../rows/required-fields.js';
+import { requiringAll } from '../rows/required-fields.js';
 import { firstRows } from '../runtime/run.js';
 import { rowTests, SEARCH_FIELD } from '../runtime/search-text.js';
 
@@ -21,7 +21,7 @@ export const format: CommandDefinition = {
     return {
       kind: 'sequential',
       view: 'table',
-      needs: needingAll,
+      requiredFields: requiringAll,
       start: ({ memory }) => ({
         columns: () => [SEARCH_FIELD],
         async *run(input) {

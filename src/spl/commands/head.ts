@@ -1,7 +1,7 @@
 import type { CommandDefinition } from '../command.js';
 import { parseCondition } from '../eval/index.js';
 import { BOOLEAN, COUNT } from '../parse/arguments.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import type { Pages } from '../rows/row.js';
 import { firstRows } from '../runtime/run.js';
 
@@ -30,7 +30,7 @@ export const head: CommandDefinition = {
     return {
       kind: 'sequential',
       maxRows: limit,
-      needs: (after) => needing(condition?.fields ?? [], after),
+      requiredFields: (after) => requiring(condition?.fields ?? [], after),
       start: () => ({ run: (input) => firstRows(condition ? whileTrue(input) : input, limit) }),
     };
   },

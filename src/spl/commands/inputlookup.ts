@@ -50,7 +50,7 @@ export const inputlookup: CommandDefinition = {
       };
     };
     return appends
-      ? { kind: 'sequential', needs: (after) => after, start }
+      ? { kind: 'sequential', requiredFields: (after) => after, start }
       : { kind: 'generating', view: 'table', start };
   },
 };

@@ -1,7 +1,7 @@
 import type { Columns, CommandDefinition } from '../command.js';
 import { type Arguments, BOOLEAN, COUNT, type Options, oneOf, TEXT } from '../parse/arguments.js';
 import { joinColumns } from '../rows/columns.js';
-import { needing, needingAll } from '../rows/required-fields.js';
+import { requiring, requiringAll } from '../rows/required-fields.js';
 import { isInternal, numberOf, type Pages, type Row } from '../rows/row.js';
 import { rowKey } from '../rows/row-key.js';
 import { holdRows } from '../runtime/memory.js';
@@ -51,10 +51,10 @@ export const join: CommandDefinition = {
     const prefixed = (names: Columns, alias: string | undefined): Columns => names?.map((name) => aliased(name, alias));
     return {
       kind: 'sequential',
-      needs: (after) =>
+      requiredFields: (after) =>
         keys.left.length === 0 || options.left
-          ? needingAll(after)
-          : needing([...keys.left, ...(options.usetime ? ['_time'] : [])], after),
+          ? requiringAll(after)
+          : requiring([...keys.left, ...(options.usetime ? ['_time'] : [])], after),
       start(environment) {
         let added: Columns;
         return {

@@ -4,7 +4,7 @@ import type { Cells, LookupTable } from '../../lookups/lookup-csv.js';
 import type { CommandDefinition } from '../command.js';
 import { type Arguments, BOOLEAN } from '../parse/arguments.js';
 import { joinColumns } from '../rows/columns.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { type Row, setField, type Value, valuesOf } from '../rows/row.js';
 import { valuesKey } from '../rows/row-key.js';
 import { parseLookupName } from './shared/lookup-name.js';
@@ -36,8 +36,8 @@ export const lookup: CommandDefinition = {
     }
     return {
       kind: 'streaming',
-      needs: (after) =>
-        needing(
+      requiredFields: (after) =>
+        requiring(
           keys.map(({ field }) => field),
           after,
         ),

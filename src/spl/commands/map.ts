@@ -1,6 +1,6 @@
 import type { CommandDefinition } from '../command.js';
 import { type Arguments, COUNT, TEXT } from '../parse/arguments.js';
-import { needingAll } from '../rows/required-fields.js';
+import { requiringAll } from '../rows/required-fields.js';
 import { holdRows } from '../runtime/memory.js';
 import { firstRows } from '../runtime/run.js';
 import { fillQuery, savedSearch } from './shared/templates.js';
@@ -23,7 +23,7 @@ export const map: CommandDefinition = {
     return {
       kind: 'sequential',
       view: query.includes('|') ? 'table' : 'events',
-      needs: needingAll,
+      requiredFields: requiringAll,
       start: (environment) => ({
         columns: () => undefined,
         async *run(input) {

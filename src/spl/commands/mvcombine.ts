@@ -1,7 +1,7 @@
 import type { CommandDefinition } from '../command.js';
 import { TEXT } from '../parse/arguments.js';
 import { joinedByNomv } from '../rows/joined-by-nomv.js';
-import { needingAll } from '../rows/required-fields.js';
+import { requiringAll } from '../rows/required-fields.js';
 import { fromValues, keepRow, keptValue, type Row, setField, valuesOf } from '../rows/row.js';
 import { valuesKey } from '../rows/row-key.js';
 import { pagesOf } from '../runtime/run.js';
@@ -22,7 +22,7 @@ export const mvcombine: CommandDefinition = {
     const isJoined = joinedByNomv(args).includes(field);
     return {
       kind: 'sequential',
-      needs: needingAll,
+      requiredFields: requiringAll,
       start: ({ memory }) => ({
         async *run(input) {
           const budget = memory.account('mvcombine');

@@ -1,6 +1,6 @@
 import type { CommandDefinition } from '../command.js';
 import { COUNT } from '../parse/arguments.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { noteRow } from '../rows/row.js';
 
 export const mvexpand: CommandDefinition = {
@@ -13,7 +13,7 @@ export const mvexpand: CommandDefinition = {
     const field = args.required('a field');
     return {
       kind: 'streaming',
-      needs: (after) => needing([field], after),
+      requiredFields: (after) => requiring([field], after),
       start: () => ({
         step(row, emit) {
           const values = row.get(field);

@@ -1,7 +1,7 @@
 import { type Cells, checkLookupSize, encodeLookup, type LookupTable } from '../../lookups/lookup-csv.js';
 import type { Columns, CommandDefinition } from '../command.js';
 import { BOOLEAN, COUNT, oneOf } from '../parse/arguments.js';
-import { needingAll } from '../rows/required-fields.js';
+import { requiringAll } from '../rows/required-fields.js';
 import { type Row, textOf } from '../rows/row.js';
 import { RowBuffer } from '../runtime/row-buffer.js';
 import { parseLookupName } from './shared/lookup-name.js';
@@ -42,7 +42,7 @@ export const outputlookup: CommandDefinition = {
     };
     return {
       kind: 'sequential',
-      needs: needingAll,
+      requiredFields: requiringAll,
       start: ({ store, memory }) => ({
         run: (input) =>
           RowBuffer.over(

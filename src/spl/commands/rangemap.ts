@@ -1,7 +1,7 @@
 import type { CommandDefinition } from '../command.js';
 import { type Arguments, TEXT } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { fromValues, numberOf, valuesOf } from '../rows/row.js';
 import { changing } from './shared/stages.js';
 
@@ -29,7 +29,7 @@ export const rangemap: CommandDefinition = {
       default: otherwise = 'None',
     } = options;
     return changing(
-      (after) => needing([field], after),
+      (after) => requiring([field], after),
       (row) => {
         const numbers = valuesOf(row.get(field)).flatMap((text) => numberOf(text) ?? []);
         const names = ranges

@@ -1,6 +1,6 @@
 import type { CommandDefinition } from '../command.js';
 import type { Arguments } from '../parse/arguments.js';
-import { type Needs, needing, needsAll, notNeeding } from '../rows/required-fields.js';
+import { notRequiring, type RequiredFields, requiresAll, requiring } from '../rows/required-fields.js';
 import { type Row, setField } from '../rows/row.js';
 import { fieldPattern, fillPattern, ordinaryPattern, wildcardCount } from '../rows/wildcards.js';
 import { changing } from './shared/stages.js';
@@ -60,15 +60,15 @@ class Renaming {
     return [...new Set(before.flatMap((name) => moves.get(name) ?? (overwritten.has(name) ? [] : name)))];
   }
 
-  needs(after: Needs): Needs {
+  needs(after: RequiredFields): RequiredFields {
     const { from, to } = this;
-    if (needsAll(after) || wildcardCount(from) > 1) return needing([from], after);
+    if (requiresAll(after) || wildcardCount(from) > 1) return requiring([from], after);
     const { captures, isLiteral } = fieldPattern(to);
     const sources = [...after].flatMap((name) => {
       const parts = captures(name);
       return parts ? fillPattern(from, parts) : [];
     });
-    return needing(sources, isLiteral ? notNeeding([from, to], after) : after);
+    return requiring(sources, isLiteral ? notRequiring([from, to], after) : after);
   }
 
   /** A literal name moves even if it is absent, which removes the field of the new name. */

@@ -1,6 +1,6 @@
 import type { CommandDefinition } from '../command.js';
 import type { Arguments } from '../parse/arguments.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { type Row, valuesOf } from '../rows/row.js';
 import { holdRows } from '../runtime/memory.js';
 import { firstRows } from '../runtime/run.js';
@@ -29,7 +29,7 @@ export const returnCommand: CommandDefinition = {
     return {
       kind: 'sequential',
       view: 'table',
-      needs: () => needing(items.map(({ field }) => field)),
+      requiredFields: () => requiring(items.map(({ field }) => field)),
       start: ({ memory }) => ({
         columns: () => [SEARCH_FIELD],
         async *run(input) {

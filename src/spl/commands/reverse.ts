@@ -8,7 +8,7 @@ export const reverse: CommandDefinition = {
   example: 'error | head 20 | reverse',
   parse: () => ({
     kind: 'sequential',
-    needs: (after) => after,
+    requiredFields: (after) => after,
     start: ({ memory }) => ({ run: (input) => RowBuffer.over(input, (buffer) => buffer.pagesReversed(), memory) }),
   }),
 };

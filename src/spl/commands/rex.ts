@@ -5,7 +5,7 @@ import { COUNT, oneOf, TEXT } from '../parse/arguments.js';
 import { compilePattern, matchesOf, type Pattern } from '../regex/index.js';
 import { compileSed } from '../regex/sed.js';
 import { adding } from '../rows/columns.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { fromValues, setField, valuesOf } from '../rows/row.js';
 import { regexText } from './shared/regex-argument.js';
 import { changing } from './shared/stages.js';
@@ -41,7 +41,7 @@ export const rex: CommandDefinition = {
 function extraction(field: string, pattern: Pattern, limit: number, offsetField: string | undefined): StreamingCommand {
   const { regex, names } = pattern;
   return changing(
-    (after) => needing([field], after),
+    (after) => requiring([field], after),
     (row) => {
       const texts = valuesOf(row.get(field));
       const matches =

@@ -11,8 +11,8 @@ export const search: CommandDefinition = {
     const filter = args.filter();
     return {
       kind: 'streaming',
-      requires: filter.clause,
-      needs: (after) => clauseNeeds(filter.clause, after),
+      impliedClause: filter.clause,
+      requiredFields: (after) => clauseNeeds(filter.clause, after),
       async start(environment) {
         const matches = compileMatcher(await resolveFilter(filter, environment), ROW_ACCESS);
         return {

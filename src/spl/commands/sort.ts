@@ -1,7 +1,7 @@
 import { Heap } from '../../base/heap.js';
 import type { Aggregate, Command, CommandDefinition, Rank } from '../command.js';
 import { COUNT } from '../parse/arguments.js';
-import { type Needs, needing } from '../rows/required-fields.js';
+import { type RequiredFields, requiring } from '../rows/required-fields.js';
 import { keepRow, type Row } from '../rows/row.js';
 import { FEWER_ROWS, type MemoryAccount } from '../runtime/memory.js';
 import { firstRows } from '../runtime/run.js';
@@ -24,16 +24,16 @@ export const sort: CommandDefinition = {
     const order = RowOrder.parse(args);
     const criteria = args.cursor.text.slice(start, args.cursor.position).trim();
     const limit = (count ?? options.limit) || Number.POSITIVE_INFINITY;
-    const needs = (after: Needs): Needs => needing(order.fields, after);
+    const needs = (after: RequiredFields): RequiredFields => requiring(order.fields, after);
     const topRows = (wanted: number): Command => ({
       kind: 'mergeable',
-      needs,
+      requiredFields: needs,
       start: ({ memory }) => new BestRows(order, wanted, memory.account('sort', FEWER_ROWS)),
     });
     if (limit <= MAX_TOP_ROWS) return topRows(limit);
     return {
       kind: 'sequential',
-      needs,
+      requiredFields: needs,
       sorting: {
         field: order.fields[0],
         top: (wanted) =>

@@ -2,7 +2,7 @@ import type { CommandDefinition } from '../command.js';
 import { documentFields, pathReader } from '../eval/documents/index.js';
 import { TEXT } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { fromValues, type Value, valuesOf } from '../rows/row.js';
 import { changing, extracting } from './shared/stages.js';
 
@@ -22,7 +22,7 @@ export const spath: CommandDefinition = {
     }
     const read = pathReader(path);
     return changing(
-      (after) => needing([input], after),
+      (after) => requiring([input], after),
       (row) => {
         const value = read(row.get(input));
         if (value !== undefined) row.set(output, value);

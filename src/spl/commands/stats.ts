@@ -1,7 +1,7 @@
 import type { Aggregate, CommandDefinition, MergeableCommand } from '../command.js';
 import type { Environment } from '../environment.js';
 import { joinedByNomv } from '../rows/joined-by-nomv.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { valuesOf } from '../rows/row.js';
 import { type Aggregation, fieldsOf } from '../stats/aggregation.js';
 import { parseAggregations, parseBy, refuseClash, STATS_OPTIONS } from '../stats/clauses.js';
@@ -38,7 +38,7 @@ export function statsCommand(name: string, plan: StatsPlan): MergeableCommand {
   return {
     kind: 'mergeable',
     view: 'table',
-    needs: () => needing([...plan.by, ...plan.aggregations.flatMap(fieldsOf)]),
+    requiredFields: () => requiring([...plan.by, ...plan.aggregations.flatMap(fieldsOf)]),
     start: (environment) => startStats(name, plan, environment),
   };
 }

@@ -2,7 +2,7 @@ import type { CommandDefinition } from '../command.js';
 import { checkedText } from '../eval/limits.js';
 import { BOOLEAN } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { textOf } from '../rows/row.js';
 import { changing } from './shared/stages.js';
 
@@ -21,7 +21,7 @@ export const strcat: CommandDefinition = {
       return args.fail('strcat needs what to join, and then a name for the result.');
     const fields = parts.filter(({ isField }) => isField).map(({ text }) => text);
     return changing(
-      (after) => needing(fields, after),
+      (after) => requiring(fields, after),
       (row) => {
         if (options.allrequired && !fields.every((field) => row.has(field))) return;
         row.set(

@@ -3,7 +3,7 @@ import type { CommandDefinition } from '../command.js';
 import { type Condition, parseCondition, parseConditionText } from '../eval/index.js';
 import { type Arguments, BOOLEAN, COUNT } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import type { Pages, Row } from '../rows/row.js';
 import { rowKey } from '../rows/row-key.js';
 import { fieldsOf } from '../stats/aggregation.js';
@@ -57,8 +57,8 @@ export const streamstats: CommandDefinition = {
     const tested = [resets.before, resets.after].flatMap((condition) => condition?.fields ?? []);
     return {
       kind: 'sequential',
-      needs: (after) =>
-        needing([...by, ...aggregations.flatMap(fieldsOf), ...tested, ...(span ? ['_time'] : [])], after),
+      requiredFields: (after) =>
+        requiring([...by, ...aggregations.flatMap(fieldsOf), ...tested, ...(span ? ['_time'] : [])], after),
       start(environment) {
         const running = new RunningStats(plan, environment);
         const named = aggregations.filter(({ input }) => input.kind !== 'wildcard').map(({ name }) => name);

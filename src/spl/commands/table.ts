@@ -1,5 +1,5 @@
 import type { CommandDefinition } from '../command.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import type { Row } from '../rows/row.js';
 import { expandFields } from '../rows/wildcards.js';
 import { PAGE_ROWS } from '../runtime/run.js';
@@ -16,7 +16,7 @@ export const table: CommandDefinition = {
       kind: 'sequential',
       view: 'table',
       picks: patterns,
-      needs: () => needing(patterns),
+      requiredFields: () => requiring(patterns),
       start: ({ warn }) => ({
         columns: (before) => fixed ?? (before && expandFields(patterns, before)),
         async *run(input) {

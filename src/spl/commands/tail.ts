@@ -14,7 +14,7 @@ export const tail: CommandDefinition = {
     const limit = args.count() ?? options.limit ?? DEFAULT_ROWS;
     return {
       kind: 'sequential',
-      needs: (after) => after,
+      requiredFields: (after) => after,
       start: ({ memory }) => ({
         async *run(input) {
           const budget = memory.account('tail');

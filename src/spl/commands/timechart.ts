@@ -2,7 +2,7 @@ import { MICROS_PER_SECOND } from '../../time/calendar.js';
 import type { Aggregate, CommandDefinition, Counter } from '../command.js';
 import { ALL_TIME, type Environment, nominalRange } from '../environment.js';
 import { BOOLEAN } from '../parse/arguments.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { type Aggregation, fieldsOf } from '../stats/aggregation.js';
 import { axisOptions, BIN_OPTIONS, type BinOptions, checkBinOptions } from '../stats/binning.js';
 import { parseAggregations, refuseClash } from '../stats/clauses.js';
@@ -49,7 +49,7 @@ export const timechart: CommandDefinition = {
     return {
       kind: 'mergeable',
       view: 'timechart',
-      needs: () => needing(['_time', ...by, ...aggregations.flatMap(fieldsOf)]),
+      requiredFields: () => requiring(['_time', ...by, ...aggregations.flatMap(fieldsOf)]),
       start: (environment) =>
         startTimechart({ ...options, aggregations, by, where, seriesSpan: spans.get(by[0]) }, environment),
     };

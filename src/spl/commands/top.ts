@@ -1,7 +1,7 @@
 import { Heap } from '../../base/heap.js';
 import type { Aggregate, CommandDefinition, MergeableCommand } from '../command.js';
 import { type Arguments, BOOLEAN, COUNT, TEXT } from '../parse/arguments.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import type { Row } from '../rows/row.js';
 import type { MemoryAccount, MemoryScope } from '../runtime/memory.js';
 import { groupField, parseBy } from '../stats/clauses.js';
@@ -89,7 +89,7 @@ function parseRanking(args: Arguments, name: string, sign: number): MergeableCom
   return {
     kind: 'mergeable',
     view: 'bars',
-    needs: () => needing(fields),
+    requiredFields: () => requiring(fields),
     start: ({ memory }) =>
       startRanking(name, memory, { fields, by, limit, sign, compare }, rowsOf, [...fields, ...added]),
   };

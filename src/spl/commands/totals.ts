@@ -2,7 +2,7 @@ import { detached } from '../../base/text.js';
 import type { CommandDefinition, SequentialStage } from '../command.js';
 import { BOOLEAN, TEXT } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
-import { type Needs, needing } from '../rows/required-fields.js';
+import { type RequiredFields, requiring } from '../rows/required-fields.js';
 import { numberOf, type Row, setField } from '../rows/row.js';
 import { visibleFieldTest } from '../rows/wildcards.js';
 import type { MemoryScope } from '../runtime/memory.js';
@@ -32,18 +32,18 @@ export const addtotals: CommandDefinition = {
       setField(row, fieldname, total(sum));
       return row;
     };
-    const needs = (after: Needs): Needs => needing(patterns.length > 0 ? patterns : ['*'], after);
+    const needs = (after: RequiredFields): RequiredFields => requiring(patterns.length > 0 ? patterns : ['*'], after);
     if (col) {
       const isColumn = (field: string): boolean => added.includes(field) || isSummed(field);
       return {
         kind: 'sequential',
-        needs,
+        requiredFields: needs,
         start: ({ memory }) => columnTotals(memory, isColumn, options, withTotal, added),
       };
     }
     return {
       kind: 'streaming',
-      needs,
+      requiredFields: needs,
       start: () => ({ step: (row, emit) => emit(withTotal(row)), columns: adding(added) }),
     };
   },
@@ -59,7 +59,7 @@ export const addcoltotals: CommandDefinition = {
     const patterns = args.fields();
     return {
       kind: 'sequential',
-      needs: (after) => needing(patterns.length > 0 ? patterns : ['*'], after),
+      requiredFields: (after) => requiring(patterns.length > 0 ? patterns : ['*'], after),
       start: ({ memory }) => columnTotals(memory, visibleFieldTest(patterns), options, (row) => row, []),
     };
   },

@@ -1,5 +1,5 @@
 import type { CommandDefinition } from '../command.js';
-import { needingAll } from '../rows/required-fields.js';
+import { requiringAll } from '../rows/required-fields.js';
 import { isInternal, noteRow, type Row } from '../rows/row.js';
 
 export const untable: CommandDefinition = {
@@ -15,7 +15,7 @@ export const untable: CommandDefinition = {
     return {
       kind: 'streaming',
       view: 'table',
-      needs: needingAll,
+      requiredFields: requiringAll,
       start: () => ({
         step(row, emit) {
           const place = row.get(x);

@@ -1,7 +1,7 @@
 import { compareText, detached } from '../../base/text.js';
 import type { CommandDefinition } from '../command.js';
 import { BOOLEAN, TEXT } from '../parse/arguments.js';
-import { needing } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { keptValue, type Row, textOf } from '../rows/row.js';
 import { pagesOf } from '../runtime/run.js';
 import { groupField } from '../stats/clauses.js';
@@ -27,7 +27,7 @@ export const xyseries: CommandDefinition = {
     return {
       kind: 'sequential',
       view: 'table',
-      needs: () => needing([x, nameField, ...valueFields]),
+      requiredFields: () => requiring([x, nameField, ...valueFields]),
       start(environment) {
         const memory = environment.memory.account('xyseries');
         const rows = new Map<string, Row>();

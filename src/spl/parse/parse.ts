@@ -22,7 +22,7 @@ export const MAX_INCLUDES = 200;
 /** With those of subsearches, macros and saved searches, and each copy that a `foreach` of named fields makes. */
 export const MAX_COMMANDS = 1000;
 
-export class Parser implements Grammar {
+export class QueryParser implements Grammar {
   private readonly including: string[] = [];
   private includes = 0;
   private commands = 0;

@@ -4,7 +4,7 @@ import { LogidxError } from '../../base/errors.js';
 import { NO_LENGTH_LIMIT } from '../../match/cursor.js';
 import type { Command } from '../command.js';
 import type { Environment, Output, Pipeline, Step } from '../environment.js';
-import { needingAll } from '../rows/required-fields.js';
+import { requiringAll } from '../rows/required-fields.js';
 import { runSteps } from '../runtime/run.js';
 import { rowText, SEARCH_FIELD } from '../runtime/search-text.js';
 import { parseResult, subsearchTexts } from '../runtime/subsearch.js';
@@ -48,7 +48,7 @@ export function parseSpliced(name: string, args: Arguments): Command | undefined
   };
   return {
     kind: 'sequential',
-    needs: needingAll,
+    requiredFields: requiringAll,
     start(environment) {
       let output: Output | undefined;
       return {

@@ -2,7 +2,7 @@
 
 import type { Aggregate, Columns, Command, StreamingStage, View } from '../command.js';
 import type { Environment, Output, Step } from '../environment.js';
-import { ALL_FIELDS, type Needs } from '../rows/required-fields.js';
+import { ALL_FIELDS, type RequiredFields } from '../rows/required-fields.js';
 import type { Pages, Row } from '../rows/row.js';
 import { notedBytes } from './heap-guard.js';
 
@@ -11,9 +11,9 @@ export const PAGE_ROWS = 1000;
 const PAGE_BYTES = 8 * 1024 * 1024;
 
 /** The fields that the steps need from their input, for the output to have those of `after`. */
-export function needsOf(steps: readonly Step[], after: Needs = ALL_FIELDS): Needs {
+export function requiredFieldsOf(steps: readonly Step[], after: RequiredFields = ALL_FIELDS): RequiredFields {
   return steps.reduceRight(
-    (needs, { command }) => (command.kind === 'generating' ? needs : command.needs(needs)),
+    (needs, { command }) => (command.kind === 'generating' ? needs : command.requiredFields(needs)),
     after,
   );
 }

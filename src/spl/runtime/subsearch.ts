@@ -6,7 +6,7 @@ import { type Clause, combine, mapTests, testsOf } from '../../match/clause.js';
 import { quote, unescapeQuery } from '../../match/cursor.js';
 import type { Access } from '../../match/matcher.js';
 import type { Environment, Filter, Pipeline, Subsearch } from '../environment.js';
-import { type Needs, needing } from '../rows/required-fields.js';
+import { type RequiredFields, requiring } from '../rows/required-fields.js';
 import { type Row, valuesOf } from '../rows/row.js';
 import { rowText, SEARCH_FIELD, visibleFields } from './search-text.js';
 
@@ -25,8 +25,8 @@ export const ROW_ACCESS: Access<Row> = {
 };
 
 /** The fields that a clause reads. One with a subsearch could read any. */
-export function clauseNeeds(clause: Clause, besides: Needs): Needs {
-  return needing(
+export function clauseNeeds(clause: Clause, besides: RequiredFields): RequiredFields {
+  return requiring(
     testsOf(clause).map((test) => (test.kind === 'subsearch' ? '*' : 'field' in test ? test.field : '_raw')),
     besides,
   );

@@ -6,7 +6,7 @@ import { mayHold } from '../../event/bounds.js';
 import type { EventId } from '../../event/events.js';
 import { IdSet } from '../../event/id-set.js';
 import type { StoreFolder } from '../store-folder.js';
-import { BucketReader } from '../tiers/bucket-files.js';
+import { BucketFiles } from '../tiers/bucket-files.js';
 import { Catalog } from './catalog.js';
 
 /** Plain data, with all that another thread needs to read the bucket. */
@@ -49,7 +49,7 @@ export async function withBucket<T>(
   stored: StoredBucket,
   use: (reader: RangeReader) => Promise<T>,
 ): Promise<T> {
-  const reader = new BucketReader(files, stored);
+  const reader = new BucketFiles(files, stored);
   try {
     return await use(reader);
   } finally {
@@ -59,7 +59,7 @@ export async function withBucket<T>(
 
 const supersededSets = new WeakMap<readonly EventId[], IdSet>();
 
-export function isPassedOver({ superseded, seen }: StoredBucket, writer: number, sequence: number): boolean {
+export function isHidden({ superseded, seen }: StoredBucket, writer: number, sequence: number): boolean {
   if (sequence <= (seen?.get(writer) ?? -1)) return true;
   if (superseded.length === 0) return false;
   if (!supersededSets.has(superseded)) supersededSets.set(superseded, new IdSet(superseded));

@@ -5,7 +5,7 @@ import { LogidxError } from '../../base/errors.js';
 import { type IndexFolder, StoreFolder } from '../store-folder.js';
 import { BuildPool } from '../write/build-pool.js';
 import { IndexWriter } from '../write/index-writer.js';
-import { type Keeper, UPKEEP_ROLE } from './compactor.js';
+import { type Compactor, UPKEEP_ROLE } from './compactor.js';
 
 /** The kinds of writer that have ever added events to the index. */
 export function rolesOf({ files, path }: IndexFolder): string[] {
@@ -30,7 +30,7 @@ export async function asWriter<T>(
 export const isBusy = (error: unknown): boolean => error instanceof LogidxError && error.code === 'STORE_BUSY';
 
 /** The hot bucket of a writer that is still running stays its own. */
-export async function rollAbandoned({ index, catalog }: Keeper): Promise<void> {
+export async function rollAbandoned({ index, catalog }: Compactor): Promise<void> {
   const staging = rolesOf(index).filter((role) => index.files.list(join(index.path, 'staging', role)).length > 0);
   const owners = [...catalog.refresh().buckets.values()].flatMap(({ owner }) => owner ?? []);
   for (const role of new Set([...staging, ...owners])) {

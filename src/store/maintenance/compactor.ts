@@ -12,10 +12,10 @@ import { readWholeFile, replaceFile } from '../../base/file-system.js';
 import { BLOOM, type Bucket, JOURNAL, TSIDX } from '../../bucket/bucket.js';
 import { type Contents, readContents } from '../../bucket/contents.js';
 import { MANIFEST } from '../../bucket/manifest.js';
-import { type EventTest, Gathering } from '../../bucket/merger.js';
+import { EventMerger, type EventTest } from '../../bucket/merger.js';
 import type { EventId, Events } from '../../event/events.js';
 import { CatalogWriter } from '../catalog/catalog-writer.js';
-import { bucketsOf, isPassedOver, type StoredBucket, withBucket } from '../catalog/snapshot.js';
+import { bucketsOf, isHidden, type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import type { Ownership } from '../ownership/ownership.js';
 import type { IndexFolder } from '../store-folder.js';
 import { locate } from '../tiers/bucket-files.js';
@@ -37,7 +37,7 @@ export const UPKEEP_ROLE = 'upkeep';
 const IF_ORIGINAL_IS_GONE = 'If the original is gone for good, run "logidx adopt".';
 const BELONGS_TO_ORIGINAL = `This store is a copy, and leaves the original's files as they are. ${IF_ORIGINAL_IS_GONE}`;
 
-export class Keeper {
+export class Compactor {
   readonly catalog: CatalogWriter;
   readonly staging: string;
   /** Why each place that was given up still holds its copy. */
@@ -55,8 +55,8 @@ export class Keeper {
     this.staging = join(index.path, 'staging', UPKEEP_ROLE);
   }
 
-  static async open(index: IndexFolder, ownership: Ownership): Promise<Keeper> {
-    const keeper = new Keeper(index, ownership);
+  static async open(index: IndexFolder, ownership: Ownership): Promise<Compactor> {
+    const keeper = new Compactor(index, ownership);
     index.files.remove(keeper.staging);
     await keeper.catalog.recover();
     const homes = keeper.homesOf([...keeper.catalog.buckets.values()]);
@@ -74,8 +74,8 @@ export class Keeper {
   }
 
   /** It has the memory of the last bucket that was built. */
-  newGathering(): Gathering {
-    return new Gathering(this.pool.newBatch());
+  newGathering(): EventMerger {
+    return new EventMerger(this.pool.newBatch());
   }
 
   /** Replaces buckets by new ones of their events, less those that are superseded or that `drop` picks. */
@@ -86,7 +86,7 @@ export class Keeper {
     const settle: EventId[] = [];
     for (const stored of inputs) {
       const keep: EventTest = (slice, i) => {
-        if (!isPassedOver(stored, slice.writers[i], slice.sequences[i])) return !drop?.(slice, i);
+        if (!isHidden(stored, slice.writers[i], slice.sequences[i])) return !drop?.(slice, i);
         settle.push([slice.writers[i], slice.sequences[i]]);
         return false;
       };

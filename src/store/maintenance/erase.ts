@@ -7,16 +7,16 @@
 
 import { dirname, join } from 'node:path';
 import { formatCount } from '../../base/text.js';
-import { isDamage } from '../../bucket/bucket.js';
+import { isUnreadable } from '../../bucket/bucket.js';
 import type { EventTest } from '../../bucket/merger.js';
 import type { EventId } from '../../event/events.js';
 import { IdSet } from '../../event/id-set.js';
-import { isPassedOver, type StoredBucket } from '../catalog/snapshot.js';
+import { isHidden, type StoredBucket } from '../catalog/snapshot.js';
 import { DAMAGED_FOLDER, StoreFolder } from '../store-folder.js';
 import { FolderFault } from '../tiers/locations.js';
 import { emptyCache } from '../tiers/s3/store-cache.js';
 import { rollAbandoned } from './abandoned.js';
-import type { Keeper } from './compactor.js';
+import type { Compactor } from './compactor.js';
 import { idsIn } from './held-ids.js';
 import { canRewrite, dropSuperseded } from './tombstones.js';
 
@@ -46,16 +46,16 @@ export function newErasure(signal?: AbortSignal): Erasure {
 
 /** The victims among the events that a search would find. */
 export function stillThere(stored: StoredBucket, { test }: Victims): EventTest {
-  return (slice, i) => test(slice, i) && !isPassedOver(stored, slice.writers[i], slice.sequences[i]);
+  return (slice, i) => test(slice, i) && !isHidden(stored, slice.writers[i], slice.sequences[i]);
 }
 
-export async function erase(keeper: Keeper, victims: Victims, erasure: Erasure): Promise<void> {
+export async function erase(keeper: Compactor, victims: Victims, erasure: Erasure): Promise<void> {
   const { index, catalog } = keeper;
   const noting = async (complaints: string[], work: () => Promise<void>): Promise<void> => {
     try {
       await work();
     } catch (error) {
-      if (!(error instanceof FolderFault) && !isDamage(error)) throw error;
+      if (!(error instanceof FolderFault) && !isUnreadable(error)) throw error;
       if (!complaints.includes(error.message)) complaints.push(error.message);
     }
   };
@@ -87,7 +87,7 @@ export async function erase(keeper: Keeper, victims: Victims, erasure: Erasure):
   await noting(erasure.remains, () => dropSuperseded(keeper, canRewrite));
 }
 
-async function hide({ catalog }: Keeper, ids: readonly EventId[], erasure: Erasure): Promise<void> {
+async function hide({ catalog }: Compactor, ids: readonly EventId[], erasure: Erasure): Promise<void> {
   try {
     await catalog.write({ supersede: ids });
   } finally {
@@ -95,7 +95,7 @@ async function hide({ catalog }: Keeper, ids: readonly EventId[], erasure: Erasu
   }
 }
 
-async function hideAttached(keeper: Keeper, sets: readonly IdSet[], erasure: Erasure): Promise<void> {
+async function hideAttached(keeper: Compactor, sets: readonly IdSet[], erasure: Erasure): Promise<void> {
   const { catalog, index } = keeper;
   const count = sets.reduce((sum, { size }) => sum + size, 0);
   if (count === 0) return;
@@ -113,7 +113,7 @@ async function hideAttached(keeper: Keeper, sets: readonly IdSet[], erasure: Era
 }
 
 /** Removes what held the text besides the buckets in use: those that were replaced, old checkpoints and the cache. */
-export async function purge(keeper: Keeper, { remains }: Erasure): Promise<void> {
+export async function purge(keeper: Compactor, { remains }: Erasure): Promise<void> {
   const { files, storePath, name } = keeper.index;
   await keeper.catalog.purge();
   await emptyCache(new StoreFolder(files, storePath));

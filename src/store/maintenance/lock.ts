@@ -3,15 +3,15 @@
 import { storeError } from '../../base/store-error.js';
 import { Ownership } from '../ownership/ownership.js';
 import type { StoreFolder } from '../store-folder.js';
-import { Keeper } from './compactor.js';
+import { Compactor } from './compactor.js';
 
 export const UPKEEP_LOCK = 'upkeep';
 
 /** Gives the keeper of an index, which it makes if need be. */
-export type Keepers = (index: string) => Promise<Keeper>;
+export type Keepers = (index: string) => Promise<Compactor>;
 
 /** Waits for its turn. */
-export async function withUpkeep<T>(
+export async function withMaintenanceLock<T>(
   store: StoreFolder,
   work: (keeperOf: Keepers) => Promise<T>,
   signal?: AbortSignal,
@@ -36,16 +36,16 @@ async function holding<T>(
   store: StoreFolder,
   work: (keeperOf: Keepers) => Promise<T>,
 ): Promise<T> {
-  const keepers = new Map<string, Keeper>();
+  const keepers = new Map<string, Compactor>();
   let ownership: Ownership | undefined;
   try {
     return await work(async (name) => {
       if (!keepers.has(name)) {
         const index = await store.createIndex(name);
         ownership ??= await Ownership.of(store);
-        keepers.set(name, await Keeper.open(index, ownership));
+        keepers.set(name, await Compactor.open(index, ownership));
       }
-      return keepers.get(name) as Keeper;
+      return keepers.get(name) as Compactor;
     });
   } finally {
     release();

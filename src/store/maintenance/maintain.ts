@@ -3,9 +3,9 @@
 import { LogidxError } from '../../base/errors.js';
 import type { FileSystem } from '../../base/file-system.js';
 import { storeError } from '../../base/store-error.js';
-import { type Bucket, isDamage } from '../../bucket/bucket.js';
+import { type Bucket, isUnreadable } from '../../bucket/bucket.js';
 import type { IndexTable } from '../../config/schema.js';
-import { joinSpans } from '../../event/bounds.js';
+import { joinBounds } from '../../event/bounds.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../../terms/keys.js';
 import { nowMicros } from '../../time/calendar.js';
 import type { Catalog } from '../catalog/catalog.js';
@@ -14,7 +14,7 @@ import { bucketsOf, type CatalogView, type StoredBucket, withBucket } from '../c
 import { mayHoldAny, sharesOfAllSources } from '../read/source-events.js';
 import { type Destination, FolderFault } from '../tiers/locations.js';
 import { ArchivedObject } from '../tiers/s3/archived-object.js';
-import type { Keeper } from './compactor.js';
+import type { Compactor } from './compactor.js';
 import { MergePlanner } from './merge-plan.js';
 import { type Move, planMoves } from './policy.js';
 import { dropSuperseded, isWithinReach, moveBucket } from './tombstones.js';
@@ -56,7 +56,7 @@ export function needsTidying(catalog: Catalog): boolean {
 }
 
 export async function maintainIndex(
-  keeper: Keeper,
+  keeper: Compactor,
   settings: IndexTable,
   isEager: boolean,
   progress: Progress,
@@ -76,7 +76,7 @@ export async function maintainIndex(
   await applyMoves(keeper, movesFor([...catalog.refresh().buckets.values()], settings), progress);
 }
 
-export async function applyMoves(keeper: Keeper, moves: readonly Move[], progress: Progress): Promise<void> {
+export async function applyMoves(keeper: Compactor, moves: readonly Move[], progress: Progress): Promise<void> {
   const storedById = new Map(keeper.buckets().map((stored) => [stored.bucket.id, stored]));
   // The states whose place has failed, and would for the next bucket too.
   const closed = new Set<string | undefined>();
@@ -102,7 +102,7 @@ export async function applyMoves(keeper: Keeper, moves: readonly Move[], progres
 }
 
 export async function attempt(
-  keeper: Keeper,
+  keeper: Compactor,
   progress: Progress,
   step: Step | undefined,
   work: () => Promise<unknown>,
@@ -158,7 +158,7 @@ async function shareSource(
     for (const other of others) if (await mayHoldAny(files, other, keys)) return true;
     return false;
   } catch (error) {
-    if (isDamage(error)) return true;
+    if (isUnreadable(error)) return true;
     throw error;
   }
 }
@@ -166,7 +166,7 @@ async function shareSource(
 function asIfMerged(group: readonly Bucket[]): Bucket {
   return group.reduce((a, b) => ({
     ...b,
-    ...joinSpans(a, b),
+    ...joinBounds(a, b),
     events: a.events + b.events,
     rawBytes: a.rawBytes + b.rawBytes,
     journalBytes: a.journalBytes + b.journalBytes,

@@ -9,7 +9,7 @@ import type { Contents } from '../../bucket/contents.js';
 import { SLICE_BYTES } from '../../bucket/v1/journal.js';
 import type { Events } from '../../event/events.js';
 import { syncStaged } from '../write/sync-staged.js';
-import type { Keeper } from './compactor.js';
+import type { Compactor } from './compactor.js';
 
 export interface Staged {
   readonly bucket: Bucket;
@@ -18,7 +18,7 @@ export interface Staged {
 }
 
 /** `old` are the buckets that the events come from. */
-export async function stageBuckets(keeper: Keeper, events: Events, old: readonly Bucket[]): Promise<Staged[]> {
+export async function stageBuckets(keeper: Compactor, events: Events, old: readonly Bucket[]): Promise<Staged[]> {
   const { pool, staging } = keeper;
   const { files } = keeper.index;
   const job = { events, folder: staging, falsePositiveRate: DEFAULT_FALSE_POSITIVE_RATE, sliceBytes: SLICE_BYTES };

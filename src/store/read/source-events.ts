@@ -1,7 +1,7 @@
 /** Finds stored events by where they stood in their source. */
 
 import type { FileSystem } from '../../base/file-system.js';
-import { type Bucket, isDamage, type RangeReader } from '../../bucket/bucket.js';
+import { type Bucket, isUnreadable, type RangeReader } from '../../bucket/bucket.js';
 import { noEvents } from '../../bucket/event-set.js';
 import { FilterFile } from '../../bucket/v1/filter-file.js';
 import { readJournal, readSlice, type SlicePlace } from '../../bucket/v1/journal.js';
@@ -12,7 +12,7 @@ import { streamOf } from '../../event/events.js';
 import { hashKey } from '../../terms/kernel.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../../terms/keys.js';
 import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';
-import { isPassedOver, type StoredBucket, withBucket } from '../catalog/snapshot.js';
+import { isHidden, type StoredBucket, withBucket } from '../catalog/snapshot.js';
 
 export interface LineRange {
   readonly sourceId: string;
@@ -44,7 +44,7 @@ export async function eventsAtLines(
     for (const slice of await withBucket(files, stored, (reader) => slicesAtLines(reader, stored, range))) {
       for (const i of eventsOfSource(slice, range.sourceId)) {
         const isWithin = slice.lines[i] >= range.firstLine && slice.lines[i] <= range.lastLine;
-        if (isWithin && !isPassedOver(stored, slice.writers[i], slice.sequences[i])) found.push({ stored, slice, i });
+        if (isWithin && !isHidden(stored, slice.writers[i], slice.sequences[i])) found.push({ stored, slice, i });
       }
     }
   }
@@ -125,7 +125,7 @@ async function ifLexiconServes<T>(bucket: Bucket, read: () => Promise<T>): Promi
   try {
     return bucket.lexicon?.rules === TERM_RULES_VERSION ? await read() : undefined;
   } catch (error) {
-    if (!isDamage(error)) throw error;
+    if (!isUnreadable(error)) throw error;
     return undefined;
   }
 }

@@ -3,7 +3,7 @@
 import type { FileSystem } from '../../base/file-system.js';
 import { readSlice, type SlicePlace } from '../../bucket/v1/journal.js';
 import type { Slice } from '../../bucket/v1/slice.js';
-import { isPassedOver, type StoredBucket, withBucket } from '../catalog/snapshot.js';
+import { isHidden, type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import { eventsOfSource, type FoundEvent, sharesOfSource } from './source-events.js';
 
 /** Enough for a search by halves, and for the slices around what it finds. */
@@ -87,7 +87,7 @@ export class SourceRun {
     const { slice, events } = await this.read(piece);
     const i = events[number - piece.first];
     const { stored } = piece;
-    return isPassedOver(stored, slice.writers[i], slice.sequences[i]) ? undefined : { stored, slice, i };
+    return isHidden(stored, slice.writers[i], slice.sequences[i]) ? undefined : { stored, slice, i };
   }
 
   /** Lets go of the slices in memory. */

@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { type FileSystem, readWholeFile } from '../../base/file-system.js';
-import { BLOOM, type Bucket, isDamage, MissingFile, TSIDX } from '../../bucket/bucket.js';
+import { BLOOM, type Bucket, isUnreadable, MissingFile, TSIDX } from '../../bucket/bucket.js';
 import { wholeJournal, wholePagedFile } from '../../bucket/contents.js';
 import { decodeManifest, MANIFEST } from '../../bucket/manifest.js';
 import { type StoredBucket, withBucket } from '../catalog/snapshot.js';
@@ -31,7 +31,7 @@ export function checkBucket(
       work().then(
         () => undefined,
         (error) => {
-          if (!isDamage(error)) throw error;
+          if (!isUnreadable(error)) throw error;
           if (error.code === 'REMOTE_FAILED') remedy = error.remedy;
           messages.push(error.message);
           return error;

@@ -9,8 +9,8 @@ import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';
 import { Catalog } from '../catalog/catalog.js';
 import { bucketsOf, type StoredBucket } from '../catalog/snapshot.js';
 import { lockRole } from '../locks/role-lock.js';
-import type { Keeper } from '../maintenance/compactor.js';
-import { type Keepers, withUpkeep } from '../maintenance/lock.js';
+import type { Compactor } from '../maintenance/compactor.js';
+import { type Keepers, withMaintenanceLock } from '../maintenance/lock.js';
 import { type IndexFolder, STORE_MARKER, type StoreFolder } from '../store-folder.js';
 import { emptyCache } from '../tiers/s3/store-cache.js';
 import { type BucketFaults, checkBucket } from './check-bucket.js';
@@ -46,7 +46,7 @@ export async function fsck(store: StoreFolder, options: FsckOptions): Promise<nu
   };
   try {
     if (!(await checkMarker(store, options))) return 0;
-    return await (options.repair ? withUpkeep(store, checkAll) : checkAll());
+    return await (options.repair ? withMaintenanceLock(store, checkAll) : checkAll());
   } catch (error) {
     throw storeError(error, 'read', store.path);
   }
@@ -85,7 +85,9 @@ async function checkIndex(index: IndexFolder, options: FsckOptions, keeperOf?: K
         const why = `${faults.messages.at(-1)} ${faults.remedy}`;
         unreachable.set(why, (unreachable.get(why) ?? 0) + 1);
       } else if (faults) {
-        await report(faults.messages.join(' '), options, () => repairBucket(keeper as Keeper, stored, faults, options));
+        await report(faults.messages.join(' '), options, () =>
+          repairBucket(keeper as Compactor, stored, faults, options),
+        );
       } else if (keeper && lexicon && lexicon.rules !== TERM_RULES_VERSION && !isAttached) {
         await report(`Bucket ${id} was indexed by other rules.`, options, () => rebuildIndex(keeper, stored));
       }
@@ -120,7 +122,7 @@ async function report(
 }
 
 async function repairBucket(
-  keeper: Keeper,
+  keeper: Compactor,
   stored: StoredBucket,
   { kind, messages }: BucketFaults,
   options: FsckOptions,
@@ -152,7 +154,7 @@ async function repairBucket(
   }
 }
 
-async function rebuildIndex(keeper: Keeper, stored: StoredBucket): Promise<string> {
+async function rebuildIndex(keeper: Compactor, stored: StoredBucket): Promise<string> {
   await keeper.move(stored);
   return 'Rebuilt from the journal.';
 }

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { readWholeFile, unlessMissing } from '../../base/file-system.js';
 import { plural } from '../../base/text.js';
 import { BUCKET_ID, type Bucket, JOURNAL, MissingFile } from '../../bucket/bucket.js';
-import { joinSpans, mayShareEvents, spanOf } from '../../event/bounds.js';
+import { boundsOf, joinBounds, mayShareEvents } from '../../event/bounds.js';
 import { IdSet } from '../../event/id-set.js';
 import { CATALOG, Catalog, CatalogDamage, LOSS_MARK, SPARE_CATALOG } from '../catalog/catalog.js';
 import { areSlotsIntact, decodeHeader, HEADER_BYTES } from '../catalog/catalog-file.js';
@@ -125,7 +125,7 @@ async function describe(index: IndexFolder, id: string, known: Bucket | undefine
 
   let bucket: Bucket | undefined;
   for (const { slice, end } of intactSlices(journal)) {
-    const span = spanOf(slice, 0, slice.count);
+    const span = boundsOf(slice, 0, slice.count);
     bucket = {
       id,
       state: 'warm',
@@ -134,7 +134,7 @@ async function describe(index: IndexFolder, id: string, known: Bucket | undefine
       rawBytes: (bucket?.rawBytes ?? 0) + slice.rawBytes,
       // Only a hot journal may end with a torn write. In any other, that is damage, which the next check finds.
       journalBytes: index.files.list(index.bucketPath(id)).length === 1 ? end : journal.length,
-      ...(bucket ? joinSpans(bucket, span) : span),
+      ...(bucket ? joinBounds(bucket, span) : span),
     };
   }
   return bucket;

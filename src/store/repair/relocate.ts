@@ -2,7 +2,7 @@
 
 import { readConfig } from '../../config/config.js';
 import type { StoredBucket } from '../catalog/snapshot.js';
-import type { Keeper } from '../maintenance/compactor.js';
+import type { Compactor } from '../maintenance/compactor.js';
 import { coolerOf, freezerOf, settingsOf } from '../maintenance/policy.js';
 import { copyIdIn, homeOfCopy } from '../ownership/copy-folder.js';
 import { StoreFolder } from '../store-folder.js';
@@ -11,7 +11,7 @@ import { homeFor, writeNote } from '../tiers/locations.js';
 import { checkBucket } from './check-bucket.js';
 
 /** Resolves to where it is, if its whole journal is there. */
-export async function relocate(keeper: Keeper, stored: StoredBucket): Promise<string | undefined> {
+export async function relocate(keeper: Compactor, stored: StoredBucket): Promise<string | undefined> {
   const { index, catalog } = keeper;
   const { id, state } = stored.bucket;
   if (state !== 'cold' && state !== 'frozen') return undefined;

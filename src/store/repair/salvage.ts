@@ -8,7 +8,7 @@ import { nextSliceStart, Slice, sliceSize } from '../../bucket/v1/slice.js';
 import { mayHold } from '../../event/bounds.js';
 import { IdSet } from '../../event/id-set.js';
 import type { StoredBucket } from '../catalog/snapshot.js';
-import type { Keeper } from '../maintenance/compactor.js';
+import type { Compactor } from '../maintenance/compactor.js';
 import { locate } from '../tiers/bucket-files.js';
 import { setAside } from './set-aside.js';
 
@@ -23,7 +23,7 @@ export function* intactSlices(journal: Buffer): Generator<{ slice: Slice; end: n
 }
 
 /** Replaces the bucket by one of what is intact, and says what came of it. */
-export async function salvage(keeper: Keeper, stored: StoredBucket): Promise<string> {
+export async function salvage(keeper: Compactor, stored: StoredBucket): Promise<string> {
   const { bucket } = stored;
   const file = await wholeFileOf(keeper, stored);
   const gathering = keeper.newGathering();
@@ -53,7 +53,7 @@ export async function salvage(keeper: Keeper, stored: StoredBucket): Promise<str
 }
 
 /** All of it, since the original is removed: a file that was packed again has its journal at another offset. */
-async function wholeFileOf({ index }: Keeper, { bucket, folder, storePath }: StoredBucket): Promise<Buffer> {
+async function wholeFileOf({ index }: Compactor, { bucket, folder, storePath }: StoredBucket): Promise<Buffer> {
   const home = bucket.home ? locate(storePath, bucket.home) : folder;
   const path = bucket.state === 'frozen' ? home : `${home}/${JOURNAL}`;
   if (bucket.state !== 'remote') return readWholeFile(index.files, path);

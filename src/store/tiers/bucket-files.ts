@@ -33,7 +33,7 @@ export async function readNote(files: FileSystem, folder: string): Promise<Bucke
   }
 }
 
-export class BucketReader implements RangeReader {
+export class BucketFiles implements RangeReader {
   private readonly local: FolderReader;
   private away: RangeReader | undefined;
   private opening: Promise<RangeReader> | undefined;

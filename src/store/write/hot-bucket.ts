@@ -6,7 +6,7 @@ import { withFile, writeSynced } from '../../base/file-system.js';
 import { type Bucket, JOURNAL } from '../../bucket/bucket.js';
 import { newBucketId } from '../../bucket/builder.js';
 import { appendSlice } from '../../bucket/v1/journal.js';
-import { joinSpans, spanOf } from '../../event/bounds.js';
+import { boundsOf, joinBounds } from '../../event/bounds.js';
 import type { Events } from '../../event/events.js';
 import type { IndexFolder } from '../store-folder.js';
 
@@ -25,7 +25,7 @@ export function encodeAppend(hot: Bucket | undefined, events: Events, owner: str
   for (let next = from; next < events.count; slices++)
     next += appendSlice(journal, events, next, next, sliceBytes).events;
   const position = hot?.journalBytes ?? 0;
-  const added = spanOf(events, from, events.count);
+  const added = boundsOf(events, from, events.count);
   const bucket: Bucket = {
     id: hot?.id ?? newBucketId(),
     state: 'hot',
@@ -34,7 +34,7 @@ export function encodeAppend(hot: Bucket | undefined, events: Events, owner: str
     slices,
     rawBytes: events.offsets[events.count],
     journalBytes: position + journal.length,
-    ...(hot ? joinSpans(hot, added) : added),
+    ...(hot ? joinBounds(hot, added) : added),
   };
   return { bucket, position, bytes: journal.view() };
 }

@@ -16,7 +16,7 @@ import { storeError } from '../../base/store-error.js';
 import { DEFAULT_FALSE_POSITIVE_RATE } from '../../bloom/split-block.js';
 import { type Bucket, FolderReader } from '../../bucket/bucket.js';
 import { readJournal, SLICE_BYTES } from '../../bucket/v1/journal.js';
-import { mayHold, spanOf } from '../../event/bounds.js';
+import { boundsOf, mayHold } from '../../event/bounds.js';
 import { EventBatch, type EventId, type Events, type Stream } from '../../event/events.js';
 import { CatalogWriter, type Commit, type WritableCatalog } from '../catalog/catalog-writer.js';
 import { lockRole } from '../locks/role-lock.js';
@@ -144,7 +144,7 @@ export class IndexWriter {
 
   /** Call after a run of `add`, before its bytes change. */
   end(): void {
-    this.batch.settle();
+    this.batch.copyPendingText();
   }
 
   setCheckpoint(key: string, value: object | null): void {
@@ -253,7 +253,7 @@ export class IndexWriter {
 
 /** The events less those that were superseded, and the ids of those. */
 function withoutSuperseded(events: Events, superseded: readonly EventId[]): { events: Events; settle?: EventId[] } {
-  const span = superseded.length > 0 && spanOf(events, 0, events.count);
+  const span = superseded.length > 0 && boundsOf(events, 0, events.count);
   const suspects = new Set(span ? superseded.filter((id) => mayHold(span, id)).map(String) : []);
   if (suspects.size === 0) return { events };
   const kept = new EventBatch();

@@ -3,10 +3,10 @@ import { expect, test } from 'vitest';
 import { clauseText } from '../../../src/match/clause.js';
 import { quote } from '../../../src/match/cursor.js';
 import { compileMatcher } from '../../../src/match/matcher.js';
-import { Parser } from '../../../src/spl/parse/parse.js';
+import { QueryParser } from '../../../src/spl/parse/parse.js';
 import { ROW_ACCESS } from '../../../src/spl/runtime/subsearch.js';
 
-const commandOf = (text) => new Parser({ warn() {} }).stepsText(text)[0].command;
+const commandOf = (text) => new QueryParser({ warn() {} }).stepsText(text)[0].command;
 
 test.each([
   [String.raw`regex "order \d{7} after 8\d\d ms"`, '"*order *" AND "* after *" AND 8*'],

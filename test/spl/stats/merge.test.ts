@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ALL_TIME } from '../../../src/spl/environment.js';
-import { Parser } from '../../../src/spl/parse/parse.js';
+import { QueryParser } from '../../../src/spl/parse/parse.js';
 import { MemoryScope } from '../../../src/spl/runtime/memory.js';
 import { STATS_FUNCTIONS } from '../../../src/spl/stats/functions/index.js';
 import { zoneNamed } from '../../../src/time/zone.js';
@@ -10,7 +10,7 @@ import { shortOrSoak } from '../../support/soak.js';
 const environment = { now: 0, zone: zoneNamed('Asia/Kathmandu'), range: ALL_TIME, parseTime() {}, warn() {} };
 
 function starter(text) {
-  const [{ command }] = new Parser(environment).stepsText(text);
+  const [{ command }] = new QueryParser(environment).stepsText(text);
   return () => command.start({ ...environment, memory: new MemoryScope() });
 }
 

@@ -7,7 +7,7 @@ import type { Scope } from '../../../search/scoped-store.js';
 import { ASK_PATH, type Line, SEARCH_PATH } from '../../../wire/search.js';
 import { scopeOf } from '../../auth/authenticator.js';
 import { callerOf, Outflow } from '../../exchange.js';
-import { faultOf, Refusal, shuttingDown, statusOf } from '../../http-error.js';
+import { errorBodyOf, HttpError, shuttingDown, statusOf } from '../../http-error.js';
 import type { Services } from '../../services.js';
 
 const MAX_ORDER_BYTES = 16 * 1024 * 1024;
@@ -56,7 +56,7 @@ type Answerer<Asked> = (asked: Asked, scope: Scope, send: (line: Line) => Promis
 export function addSearchHead(app: FastifyInstance, services: Services): void {
   const { searcher, deletions, stopping } = services;
   app.setErrorHandler((error, _request, reply) =>
-    reply.code(statusOf(error)).send({ kind: 'fault', fault: faultOf(error) } satisfies Line),
+    reply.code(statusOf(error)).send({ kind: 'fault', fault: errorBodyOf(error) } satisfies Line),
   );
 
   app.post(SEARCH_PATH, (request, reply) =>
@@ -91,7 +91,7 @@ async function answer<Asked>(
   const body = await bodies.with(request.raw, String, MAX_ORDER_BYTES);
   const asked = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), body, { abortEarly: true });
   if (!asked.success)
-    throw new Refusal(400, 'The server cannot read this request.', 'Use the same version of logidx at both ends.');
+    throw new HttpError(400, 'The server cannot read this request.', 'Use the same version of logidx at both ends.');
   if (stopping.aborted) throw shuttingDown();
 
   const out = new Outflow(reply, 'application/x-ndjson', () => gate.isStillValid(caller));
@@ -104,6 +104,6 @@ async function answer<Asked>(
     out.end();
   } catch (error) {
     if (!out.hasBegun) throw error;
-    out.end(`${JSON.stringify({ kind: 'fault', fault: faultOf(error) } satisfies Line)}\n`);
+    out.end(`${JSON.stringify({ kind: 'fault', fault: errorBodyOf(error) } satisfies Line)}\n`);
   }
 }

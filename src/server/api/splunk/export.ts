@@ -2,7 +2,7 @@
 
 import { scopeOf } from '../../auth/authenticator.js';
 import type { Outflow } from '../../exchange.js';
-import { faultText } from '../../http-error.js';
+import { errorText } from '../../http-error.js';
 import type { Ending, Frame, PlainRow, Rows } from '../../searching/searcher.js';
 import { Formatter } from './formats.js';
 import { HeldRows } from './held-rows.js';
@@ -39,7 +39,7 @@ export async function sendExport(call: Call): Promise<void> {
     else out.end();
   } catch (error) {
     if (!out.hasBegun) throw error;
-    out.breakOff(exporter.failed({ type: 'FATAL', text: faultText(error) }, !out.signal.aborted));
+    out.breakOff(exporter.failed({ type: 'FATAL', text: errorText(error) }, !out.signal.aborted));
   } finally {
     held.release();
   }

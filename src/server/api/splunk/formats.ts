@@ -10,7 +10,7 @@ import { anyFieldTest, expandFields } from '../../../spl/rows/wildcards.js';
 import { strftime } from '../../../time/strftime.js';
 import { zoneNamed } from '../../../time/zone.js';
 import { JSON_TYPE } from '../../exchange.js';
-import { Refusal } from '../../http-error.js';
+import { HttpError } from '../../http-error.js';
 import { MAX_COLUMNS, MAX_COLUMNS_BYTES } from '../../limits.js';
 import type { PlainRow } from '../../searching/searcher.js';
 import type { Params } from './params.js';
@@ -63,7 +63,7 @@ export class Formatter {
     const fields = patterns.length > 0 ? expandFields(patterns, all) : all;
     const among = patterns.some((pattern) => pattern.includes('*')) ? all : fields;
     if (among.length <= MAX_COLUMNS || !this.isTable) return fields;
-    throw new Refusal(
+    throw new HttpError(
       400,
       `The results have more than ${formatCount(MAX_COLUMNS)} different fields, too many for a table.`,
       'Use output_mode=json, or name the fields with "| table".',
@@ -180,7 +180,7 @@ function* columnsOf(
     }
     for (const [i, texts] of added) columns[i].parts.push(texts.join(''));
     if (bytes > MAX_COLUMNS_BYTES)
-      throw new Refusal(
+      throw new HttpError(
         400,
         `A reply in json_cols can have ${formatBytes(MAX_COLUMNS_BYTES)}.`,
         'Use json_rows, or ask for fewer results at a time.',

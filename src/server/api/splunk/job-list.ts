@@ -2,7 +2,7 @@
 
 import type { Caller } from '../../auth/authenticator.js';
 import { isUnlimited } from '../../auth/token-file.js';
-import { Refusal } from '../../http-error.js';
+import { HttpError } from '../../http-error.js';
 import { MAX_BYTES_OF_ALL_JOBS, MAX_JOBS, MAX_MEMORY_OF_ALL_JOBS } from '../../limits.js';
 import type { DeletionWatch } from '../../searching/deletion-watch.js';
 import type { Job } from './job.js';
@@ -25,8 +25,8 @@ export class JobList {
   add(start: () => Job, chosenSid: string | undefined): { sid: string; job: Job } {
     const sid = chosenSid ?? `${Math.floor(Date.now() / 1000)}.${++this.made}`;
     if (!SID.test(sid) || sid === 'export')
-      throw new Refusal(400, 'Invalid id.', 'Use up to 128 letters, digits, ".", "-" and "_".');
-    if (this.jobs.has(sid)) throw new Refusal(409, 'There is a job with that id already.');
+      throw new HttpError(400, 'Invalid id.', 'Use up to 128 letters, digits, ".", "-" and "_".');
+    if (this.jobs.has(sid)) throw new HttpError(409, 'There is a job with that id already.');
     const job = start();
     this.jobs.set(sid, job);
     if (this.isCrowded()) this.sweep();
@@ -37,7 +37,7 @@ export class JobList {
   get(sid: string, caller: Caller): Job {
     this.deletions.check();
     const job = this.jobs.get(sid);
-    if (!job || job.isExpired || !isVisible(job, caller)) throw new Refusal(404, 'Unknown sid.');
+    if (!job || job.isExpired || !isVisible(job, caller)) throw new HttpError(404, 'Unknown sid.');
     job.touchedAt = Date.now();
     return job;
   }

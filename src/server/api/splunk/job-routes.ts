@@ -2,7 +2,7 @@
 
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { callerOf } from '../../exchange.js';
-import { Refusal, shuttingDown } from '../../http-error.js';
+import { HttpError, shuttingDown } from '../../http-error.js';
 import type { Services } from '../../services.js';
 import { sendExport } from './export.js';
 import { Job } from './job.js';
@@ -52,7 +52,7 @@ export function addJobRoutes(app: FastifyInstance, base: string, jobs: JobList, 
       if (job.failure !== undefined) throw job.failure;
       if (part === 'results' && !job.isDone) return reply.code(204).send();
       if (part === 'events' && !job.givesEvents)
-        throw new Refusal(
+        throw new HttpError(
           400,
           'A job that makes a table keeps no events.',
           'Ask for its results, or search without its commands.',
@@ -80,7 +80,7 @@ async function create(call: Call, jobs: JobList): Promise<unknown> {
 
 async function control({ sid, caller, params, reply }: Call, jobs: JobList): Promise<unknown> {
   const job = jobs.get(sid, caller);
-  if (params.text('action') === undefined) throw new Refusal(400, 'The action parameter is missing.');
+  if (params.text('action') === undefined) throw new HttpError(400, 'The action parameter is missing.');
   const action = params.oneOf('action', ACTIONS);
   if (action === 'cancel') jobs.remove(sid, job);
   if (action === 'setttl') job.ttlSeconds = params.count('ttl') ?? job.ttlSeconds;

@@ -4,7 +4,7 @@ import { formatCount } from '../../../base/text.js';
 import { MAX_TIMER_MILLISECONDS } from '../../../search/isolated.js';
 import type { SearchStats } from '../../../search/options.js';
 import { type Caller, scopeOf } from '../../auth/authenticator.js';
-import { faultText, Refusal } from '../../http-error.js';
+import { errorText, HttpError } from '../../http-error.js';
 import { sizeOf } from '../../searching/result-size.js';
 import type { Ending, Frame, SearchOrder, Start } from '../../searching/searcher.js';
 import type { Services } from '../../services.js';
@@ -116,7 +116,7 @@ export class Job {
 
   discard(): void {
     this.deleted.removeEventListener('abort', this.onDeleted);
-    this.stop(new Refusal(404, 'The job was cancelled.'));
+    this.stop(new HttpError(404, 'The job was cancelled.'));
   }
 
   content(): object {
@@ -150,7 +150,7 @@ export class Job {
   /** The earlier messages go too, since a warning may quote an event. */
   private fail(error: unknown): void {
     this.failure = error;
-    this.messages = [{ type: 'FATAL', text: faultText(error) }];
+    this.messages = [{ type: 'FATAL', text: errorText(error) }];
     this.stop(error);
   }
 

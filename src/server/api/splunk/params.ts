@@ -3,11 +3,11 @@
 import type { FastifyRequest } from 'fastify';
 import { formatCount, parseNumber } from '../../../base/text.js';
 import { timeReader } from '../../../spl/eval/functions/time.js';
-import { needing } from '../../../spl/rows/required-fields.js';
+import { requiring } from '../../../spl/rows/required-fields.js';
 import { nowMicros } from '../../../time/calendar.js';
 import { zoneNamed } from '../../../time/zone.js';
 import { queryOf } from '../../exchange.js';
-import { Refusal } from '../../http-error.js';
+import { HttpError } from '../../http-error.js';
 import type { SearchOrder } from '../../searching/searcher.js';
 import type { Services } from '../../services.js';
 
@@ -34,7 +34,7 @@ export class Params {
   static async of(request: FastifyRequest, { bodies }: Services, maxBytes = MAX_FORM_BYTES): Promise<Params> {
     const form = new URLSearchParams(request.method === 'POST' ? await bodies.with(request.raw, String, maxBytes) : '');
     if (form.size > MAX_PARAMETERS)
-      throw new Refusal(400, `A call can have ${formatCount(MAX_PARAMETERS)} parameters.`);
+      throw new HttpError(400, `A call can have ${formatCount(MAX_PARAMETERS)} parameters.`);
     const params = new Params(new URLSearchParams([...queryOf(request), ...form]));
     readSoFar.set(request, params);
     return params;
@@ -56,7 +56,7 @@ export class Params {
       .map((name) => name.trim())
       .filter(Boolean);
     if (names.filter((name) => name.includes('*')).length <= MAX_FIELD_PATTERNS) return names;
-    throw new Refusal(
+    throw new HttpError(
       400,
       `A call can name ${MAX_FIELD_PATTERNS} fields with wildcards.`,
       'Choose them in the search, with "| table".',
@@ -66,7 +66,7 @@ export class Params {
   timeFormat(name: string): string | undefined {
     const format = this.text(name);
     if ((format?.length ?? 0) <= MAX_TIME_FORMAT_LENGTH) return format;
-    throw new Refusal(400, `Invalid ${name}.`, `Use up to ${MAX_TIME_FORMAT_LENGTH} characters.`);
+    throw new HttpError(400, `Invalid ${name}.`, `Use up to ${MAX_TIME_FORMAT_LENGTH} characters.`);
   }
 
   /** A whole number. A negative one, which Splunk takes to mean no limit, is 0. */
@@ -74,25 +74,25 @@ export class Params {
     const text = this.text(name);
     const number = text === undefined ? undefined : parseNumber(text);
     if (text !== undefined && !Number.isSafeInteger(number))
-      throw new Refusal(400, `Invalid ${name}.`, 'Give a whole number.');
+      throw new HttpError(400, `Invalid ${name}.`, 'Give a whole number.');
     return number && Math.max(number, 0);
   }
 
   oneOf<Choice extends string>(name: string, choices: readonly Choice[]): Choice {
     const text = this.text(name)?.toLowerCase() ?? choices[0];
     if (choices.includes(text as Choice)) return text as Choice;
-    throw new Refusal(400, `Invalid ${name}.`, `This server has ${choices.join(', ')}.`);
+    throw new HttpError(400, `Invalid ${name}.`, `This server has ${choices.join(', ')}.`);
   }
 
   /** For what would change the answer, and so must not be passed over. */
   refuse(name: string, remedy: string): void {
-    if (this.text(name) !== undefined) throw new Refusal(400, `The parameter ${name} is not supported here.`, remedy);
+    if (this.text(name) !== undefined) throw new HttpError(400, `The parameter ${name} is not supported here.`, remedy);
   }
 
   searchOrder(): SearchOrder {
     const search = this.text('search');
     if (search === undefined)
-      throw new Refusal(400, 'The search parameter is missing.', 'Give one, as in search=search error.');
+      throw new HttpError(400, 'The search parameter is missing.', 'Give one, as in search=search error.');
     this.refuse('now', 'Give earliest_time and latest_time as absolute times.');
     this.oneOf('search_mode', ['normal']);
     const bounds = ['index_earliest', 'index_latest'].flatMap((name) => {
@@ -109,7 +109,7 @@ export class Params {
       query: [...bounds, ...start, own].join(' '),
       earliest: this.time('earliest_time'),
       latest: this.time('latest_time'),
-      fields: [...needing([...USUAL_FIELDS, ...this.values.getAll('rf'), ...this.fieldList()])],
+      fields: [...requiring([...USUAL_FIELDS, ...this.values.getAll('rf'), ...this.fieldList()])],
     };
   }
 

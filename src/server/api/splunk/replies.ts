@@ -4,7 +4,7 @@
  */
 
 import type { FastifyReply } from 'fastify';
-import { faultText, statusOf } from '../../http-error.js';
+import { errorText, statusOf } from '../../http-error.js';
 import { HecRefusal } from '../../protocols/hec/status.js';
 import { wantsJson } from './params.js';
 import { element, type Message, messagesXml, XML_DECLARATION, XML_TYPE, xmlText } from './xml.js';
@@ -42,7 +42,7 @@ export function sendMessage(reply: FastifyReply, message: Message): FastifyReply
 
 export function sendFailure(reply: FastifyReply, error: unknown): FastifyReply {
   const status = statusOf(error);
-  const text = error instanceof HecRefusal && error.detail ? `${error.message}. ${error.detail}` : faultText(error);
+  const text = error instanceof HecRefusal && error.detail ? `${error.message}. ${error.detail}` : errorText(error);
   const type = status !== 401 ? 'FATAL' : text === 'Unauthorized' ? 'ERROR' : 'WARN';
   return sendMessage(reply.code(status), { type, text });
 }

@@ -4,7 +4,7 @@ import type { FastifyInstance } from 'fastify';
 import manifest from '../../../../package.json' with { type: 'json' };
 import { thisMachine } from '../../../fields/computed-fields.js';
 import { callerOf } from '../../exchange.js';
-import { Refusal } from '../../http-error.js';
+import { HttpError } from '../../http-error.js';
 import { MAX_LOGIN_BYTES } from '../../limits.js';
 import { collect } from '../../protocols/hec/collect.js';
 import type { Services } from '../../services.js';
@@ -27,7 +27,7 @@ export function addRestApi(app: FastifyInstance, services: Services): void {
   for (const prefix of ['/services', '/servicesNS/:owner/:app']) {
     app.post(`${prefix}/auth/login`, async (request, reply) => {
       const caller = gate.withToken((await Params.of(request, services, MAX_LOGIN_BYTES)).text('password') ?? '');
-      if (!caller) throw new Refusal(401, 'Login failed');
+      if (!caller) throw new HttpError(401, 'Login failed');
       return sendValue(reply, 'sessionKey', gate.logIn(caller));
     });
     app.get(`${prefix}/server/info`, async (request, reply) => {

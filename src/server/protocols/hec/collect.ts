@@ -2,11 +2,11 @@
 
 import type { FastifyRequest } from 'fastify';
 import { DEFAULT_INDEX } from '../../../store/store-folder.js';
-import type { Receipt } from '../../../wire/hec.js';
+import type { IdempotencyKey } from '../../../wire/hec.js';
 import { BATCH_HEADER } from '../../../wire/hec.js';
 import type { Caller } from '../../auth/authenticator.js';
 import { peerName, queryOf } from '../../exchange.js';
-import { Refusal } from '../../http-error.js';
+import { HttpError } from '../../http-error.js';
 import { tooMuch } from '../../intake/batch-maker.js';
 import { MAX_INDEXES } from '../../limits.js';
 import type { Services } from '../../services.js';
@@ -71,7 +71,7 @@ interface Delivery {
   readonly request: FastifyRequest;
   /** For the log. */
   readonly sender: string;
-  readonly receipt: Receipt | undefined;
+  readonly receipt: IdempotencyKey | undefined;
 }
 
 /** Resolves to the first event that was refused, if any was. */
@@ -80,7 +80,7 @@ async function store(
   { request, sender, receipt }: Delivery,
   { intake, metrics, log }: Services,
 ): Promise<BadEvent | undefined> {
-  if (refusal) throw new Refusal(refusal.status, refusal.message, refusal.remedy);
+  if (refusal) throw new HttpError(refusal.status, refusal.message, refusal.remedy);
   // Had part of a numbered batch been stored, the rest would pass for a repeat when it came again.
   if (receipt && rest) tooMuch('too many events, or mixes of host, source and indexed fields, for a numbered batch');
   if (receipt && badEvent) return badEvent;
@@ -97,7 +97,7 @@ async function store(
 }
 
 /** A sender's name is random and known only to itself, so it stays the same when its token is replaced. */
-function receiptOf(request: FastifyRequest): Receipt | undefined {
+function receiptOf(request: FastifyRequest): IdempotencyKey | undefined {
   const header = request.headers[BATCH_HEADER];
   if (header === undefined) return undefined;
   const [, sender, number] = /^([\w-]{16,64})\/(\d{1,15})$/.exec(String(header)) ?? [];

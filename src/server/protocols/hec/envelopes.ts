@@ -6,7 +6,7 @@
  */
 
 import { LINE_FEED } from '../../../base/bytes.js';
-import { UNSTAMPED } from '../../../event/events.js';
+import { NO_TIMESTAMP } from '../../../event/events.js';
 import { nowMicros } from '../../../time/calendar.js';
 import { isInTimeRange } from '../../../time/event-range.js';
 import type { BatchMaker, Destination } from '../../intake/batch-maker.js';
@@ -124,7 +124,7 @@ class EnvelopeReader {
     const start = maker.text.length;
     let given = 0;
     let line = 0;
-    let zone = UNSTAMPED;
+    let zone = NO_TIMESTAMP;
     let hasEvent = false;
     let time: number | undefined;
     let oddTime: string | undefined;
@@ -144,7 +144,7 @@ class EnvelopeReader {
           oddTime = typeof value === 'string' ? value : json.bytes.toString('utf8', from, json.at);
       } else if (key === 'logidx_line') line = wholeNumberFrom(json.numberOrValue(), 0, MAX_LINE) ?? 0;
       else if (key === 'logidx_zone')
-        zone = wholeNumberFrom(json.numberOrValue(), -MINUTES_PER_DAY, MINUTES_PER_DAY) ?? UNSTAMPED;
+        zone = wholeNumberFrom(json.numberOrValue(), -MINUTES_PER_DAY, MINUTES_PER_DAY) ?? NO_TIMESTAMP;
       else if (key === undefined) json.value();
       else given |= this.readStreamMember(number);
     }

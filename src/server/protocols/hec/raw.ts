@@ -1,7 +1,7 @@
 /** Reads posted text with the readers of files: the same formats, line breaking and timestamps. */
 
 import { createParser, detect, sourcetypeOf } from '../../../formats/detect.js';
-import type { ParserContext, ParserState, Traits } from '../../../formats/format.js';
+import type { ParserContext, ParserState, StreamLabels } from '../../../formats/format.js';
 import { Clock } from '../../../formats/timestamps/clock.js';
 import { SAMPLE_BYTES } from '../../../ingest/read/source-reader.js';
 import type { Settings } from '../../../ingest/settings.js';
@@ -50,8 +50,8 @@ export function readRaw(body: Buffer, defaults: Defaults, settings: Settings, ma
     state = formatOf(body, { ...settings, lineBreaker: UNINDENTED_LINE }, context);
   const sourcetype = named ?? sourcetypeOf(state);
 
-  const destinations = new Map<Traits, Destination>();
-  const destinationOf = (traits: Traits): Destination => {
+  const destinations = new Map<StreamLabels, Destination>();
+  const destinationOf = (traits: StreamLabels): Destination => {
     const { table, fields } = traits;
     const host = defaults.host ?? settings.host ?? traits.host ?? defaults.peer;
     const destination = maker.destination(index, { sourceId: '', source, host, sourcetype, table, fields });

@@ -4,7 +4,7 @@ import { asBuffer } from '../../../base/bytes.js';
 import { isPacked } from '../../../ingest/archives/unpack.js';
 import { decodingOf } from '../../../ingest/decode/decoding.js';
 import type { Settings } from '../../../ingest/settings.js';
-import { Refusal } from '../../http-error.js';
+import { HttpError } from '../../http-error.js';
 import type { Batch } from '../../intake/batch.js';
 import { BatchMaker } from '../../intake/batch-maker.js';
 import { type Outcome, type Place, readEnvelopes } from './envelopes.js';
@@ -27,7 +27,7 @@ export interface Reading extends Partial<Outcome> {
   /** They share one text. */
   readonly batches: readonly Batch[];
   /** Of the whole request. */
-  readonly refusal?: Pick<Refusal, 'status' | 'message' | 'remedy'>;
+  readonly refusal?: Pick<HttpError, 'status' | 'message' | 'remedy'>;
 }
 
 export function readPosted({ body, isRaw, defaults, settings, findsTimes, place }: Posted): Reading {
@@ -46,7 +46,7 @@ export function readPosted({ body, isRaw, defaults, settings, findsTimes, place 
     return { ...outcome, batches: maker.batches() };
   } catch (error) {
     if (error instanceof HecRefusal) return { batches: [], badEvent: { kind: error.kind, detail: error.detail } };
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof HttpError)) throw error;
     return { batches: [], refusal: { status: error.status, message: error.message, remedy: error.remedy } };
   }
 }

@@ -7,7 +7,7 @@
 
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import * as v from 'valibot';
-import { RecentMap } from '../../../base/lru-map.js';
+import { LruMap } from '../../../base/lru-map.js';
 import { CHANNEL_HEADER, COLLECTOR } from '../../../wire/hec.js';
 import { type Caller, may, secretIn } from '../../auth/authenticator.js';
 import { queryOf } from '../../exchange.js';
@@ -26,7 +26,7 @@ const ACKS = v.pipe(v.string(), v.parseJson(), v.object({ acks: v.array(v.pipe(v
 export function addCollector(app: FastifyInstance, services: Services): void {
   const { intake, bodies, stopping } = services;
   /** The next acknowledgement id of each. */
-  const channels = new RecentMap<number>(MAX_CHANNELS);
+  const channels = new LruMap<number>(MAX_CHANNELS);
 
   app.setErrorHandler((error, _request, reply) => reply.code(statusOf(error)).send(hecFailure(error)));
 

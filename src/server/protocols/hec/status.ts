@@ -1,6 +1,6 @@
 /** The replies of Splunk's HTTP Event Collector. Clients act on the numbers. */
 
-import { faultText, Refusal, statusOf } from '../../http-error.js';
+import { errorText, HttpError, statusOf } from '../../http-error.js';
 
 const STATUSES = {
   success: [0, 200, 'Success'],
@@ -36,7 +36,7 @@ export function hecReply(name: StatusName): HecReply {
   return { text: STATUSES[name][2], code: STATUSES[name][0] };
 }
 
-export class HecRefusal extends Refusal {
+export class HecRefusal extends HttpError {
   constructor(
     readonly kind: StatusName,
     readonly detail?: string,
@@ -55,7 +55,7 @@ export function hecFailure(error: unknown): HecReply {
     const status = statusOf(error);
     return {
       ...hecReply(status === 503 ? 'busy' : status >= 500 ? 'internalError' : 'invalidFormat'),
-      detail: faultText(error),
+      detail: errorText(error),
     };
   }
   const { kind, detail, eventNumber } = error;

@@ -9,7 +9,7 @@ import { type AddressInfo, createServer, isIPv6, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { zoneNamed } from '../../../time/zone.js';
 import { capConnections, peerName } from '../../exchange.js';
-import { faultOf } from '../../http-error.js';
+import { errorBodyOf } from '../../http-error.js';
 import { eventCount } from '../../intake/batch.js';
 import { DRAIN_MILLISECONDS, REQUEST_MILLISECONDS } from '../../limits.js';
 import type { Services } from '../../services.js';
@@ -191,7 +191,7 @@ async function store(messages: SyslogBatch, { intake, metrics, log }: Services, 
   } catch (error) {
     if (mayRetry) return false;
     metrics.syslogDropped.inc(eventCount(batch));
-    log(`Syslog messages are being dropped: ${faultOf(error).message}`);
+    log(`Syslog messages are being dropped: ${errorBodyOf(error).message}`);
   }
   return true;
 }

@@ -1,11 +1,11 @@
 /** Makes events of syslog messages. Each is kept whole, with the time and host that its header gives. */
 
-import { UNSTAMPED } from '../../../event/events.js';
+import { NO_TIMESTAMP } from '../../../event/events.js';
 import { yearByAge } from '../../../formats/timestamps/clock.js';
 import { MICROS_PER_SECOND, nowMicros } from '../../../time/calendar.js';
 import { isInTimeRange } from '../../../time/event-range.js';
-import { ABSENT, Stamp } from '../../../time/stamp.js';
 import { TimeFormat } from '../../../time/time-format.js';
+import { ABSENT, Timestamp } from '../../../time/timestamp.js';
 import type { Zone } from '../../../time/zone.js';
 import type { Batch } from '../../intake/batch.js';
 import { BatchMaker, type Destination } from '../../intake/batch-maker.js';
@@ -19,7 +19,7 @@ const TIME_FORMATS = ['%Y-%m-%d%{gap}%{clock}%{zone}', '%b %d %Y %{clock}', '%b 
 /** A word that ends with a colon, or has a process id, is the program of a sender that names no host. */
 const HOST = /^ ([\w:][\w.:-]{0,254}(?<!:)) /;
 
-const stamp = new Stamp();
+const stamp = new Timestamp();
 
 export interface SyslogSettings {
   readonly index: string;
@@ -63,12 +63,12 @@ function readHeader(message: Buffer, localZone: Zone): { host?: string; time: nu
     return {
       host: header.endsWith('>1 -', timeAt + 1) ? hostAfter(timeAt + 1) : undefined,
       time: now,
-      zone: UNSTAMPED,
+      zone: NO_TIMESTAMP,
     };
   }
   const wallSeconds = stamp.wallSeconds(stamp.year === ABSENT ? yearByAge(stamp, now) : stamp.year);
   const time = stamp.moment(wallSeconds, localZone);
-  if (!isInTimeRange(time)) return { host: hostAfter(stamp.at), time: now, zone: UNSTAMPED };
+  if (!isInTimeRange(time)) return { host: hostAfter(stamp.at), time: now, zone: NO_TIMESTAMP };
   return {
     host: hostAfter(stamp.at),
     time,

@@ -5,7 +5,7 @@ import type { Zone } from '../../../time/zone.js';
 import type { Aggregate, CommandDefinition } from '../../command.js';
 import type { Environment } from '../../environment.js';
 import { TEXT } from '../../parse/arguments.js';
-import { needing } from '../../rows/required-fields.js';
+import { requiring } from '../../rows/required-fields.js';
 import { numberOf, type Row, setField, textOf } from '../../rows/row.js';
 import { parseBy } from '../../stats/clauses.js';
 import { groupRow } from '../../stats/groups.js';
@@ -30,7 +30,7 @@ export const patterns: CommandDefinition = {
     return {
       kind: 'mergeable',
       view: 'table',
-      needs: () => needing([field, '_time', ...by]),
+      requiredFields: () => requiring([field, '_time', ...by]),
       start: (environment) => startPatterns(field, by, environment),
     };
   },

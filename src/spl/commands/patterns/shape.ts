@@ -6,7 +6,7 @@ import { isJsonObject, jsonField, jsonFields } from '../../../formats/json/field
 import { levelInJson } from '../../../formats/level/json-level.js';
 import { log4jLine } from '../../../formats/log4j/fields.js';
 import { syslogLine } from '../../../formats/syslog/fields.js';
-import { removeColours } from '../../../terms/stages.js';
+import { removeColours } from '../../../terms/decodings.js';
 
 export const VARIES = '<*>';
 /** Parts what is never generalised, such as the level and the logger, from the message. */

@@ -3,12 +3,12 @@
 import { ownName, visibleName } from '../../../fields/event-fields.js';
 import type { Clause } from '../../../match/clause.js';
 import type { Columns, StreamingCommand } from '../../command.js';
-import { type Needs, needing } from '../../rows/required-fields.js';
+import { type RequiredFields, requiring } from '../../rows/required-fields.js';
 import { type Row, setField, type Value } from '../../rows/row.js';
 
 /** A command that changes each row in place. */
 export function changing(
-  needs: (after: Needs) => Needs,
+  needs: (after: RequiredFields) => RequiredFields,
   change: (row: Row) => void,
   columns?: (before: readonly string[]) => Columns,
 ): StreamingCommand {
@@ -19,7 +19,7 @@ export function changing(
   return {
     kind: 'streaming',
     keepsEachRow: true,
-    needs,
+    requiredFields: needs,
     start: () => ({ step, columns: columns && ((before) => before && columns(before)) }),
   };
 }
@@ -33,7 +33,12 @@ export function filtering(
   const step = (row: Row, emit: (row: Row) => void): void => {
     if (keeps(row)) emit(row);
   };
-  return { kind: 'streaming', requires, needs: (after) => needing(fields, after), start: () => ({ step }) };
+  return {
+    kind: 'streaming',
+    impliedClause: requires,
+    requiredFields: (after) => requiring(fields, after),
+    start: () => ({ step }),
+  };
 }
 
 /** A command that finds fields, of any names, in the value of another. As in an event, they leave the default fields be. */
@@ -42,7 +47,7 @@ export function extracting(
   extract: (value: Value, row: Row) => Iterable<readonly [string, Value | undefined]>,
 ): StreamingCommand {
   return changing(
-    (after) => needing([input, ...Array.from(after, ownName)], after),
+    (after) => requiring([input, ...Array.from(after, ownName)], after),
     (row) => {
       const value = row.get(input);
       if (value === undefined) return;

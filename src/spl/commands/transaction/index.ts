@@ -3,7 +3,7 @@ import { zoneNamed } from '../../../time/zone.js';
 import type { CommandDefinition } from '../../command.js';
 import { type Arguments, BOOLEAN, type OptionType, TEXT } from '../../parse/arguments.js';
 import { adding } from '../../rows/columns.js';
-import { needing } from '../../rows/required-fields.js';
+import { requiring } from '../../rows/required-fields.js';
 import type { Row } from '../../rows/row.js';
 import { pagesOf } from '../../runtime/run.js';
 import { Grouping } from './grouping.js';
@@ -62,10 +62,10 @@ export const transaction: CommandDefinition = {
     const rendering: Rendering = { isListed: (name) => listsAll ?? listed.includes(name), mvraw, nullstr };
     return {
       kind: 'sequential',
-      needs: (after) =>
+      requiredFields: (after) =>
         [...markers.values()].reduce(
-          (needs, marker) => needing(needs, marker.needs),
-          needing([...fields, '_time'], after),
+          (needs, marker) => requiring(needs, marker.needs),
+          requiring([...fields, '_time'], after),
         ),
       start: ({ memory }) => ({
         columns: adding(['duration', 'eventcount', 'closed_txn', ...(options.keeporphans ? ['_txn_orphan'] : [])]),

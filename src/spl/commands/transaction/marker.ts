@@ -6,12 +6,12 @@ import { compileMatcher } from '../../../match/matcher.js';
 import { parseTerm } from '../../../match/parse-clause.js';
 import { parseCondition } from '../../eval/index.js';
 import type { Arguments } from '../../parse/arguments.js';
-import { type Needs, NO_FIELDS, needing } from '../../rows/required-fields.js';
+import { NO_FIELDS, type RequiredFields, requiring } from '../../rows/required-fields.js';
 import type { Row } from '../../rows/row.js';
 import { clauseNeeds, ROW_ACCESS } from '../../runtime/subsearch.js';
 
 export interface Marker {
-  readonly needs: Needs;
+  readonly needs: RequiredFields;
   readonly test: (row: Row) => boolean;
 }
 
@@ -24,7 +24,7 @@ export function parseMarker(name: string, args: Arguments): Marker {
     const open = cursor.position - 1;
     const condition = parseCondition(args);
     cursor.close(')', open);
-    return { needs: needing(condition.fields), test: (row) => condition.test(row) === true };
+    return { needs: requiring(condition.fields), test: (row) => condition.test(row) === true };
   }
   const quoted = cursor.quoted();
   const clause =

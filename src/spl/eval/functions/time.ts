@@ -11,9 +11,9 @@ import {
   wallClock,
 } from '../../../time/calendar.js';
 import { relativeTime } from '../../../time/relative-time.js';
-import { ABSENT, Stamp } from '../../../time/stamp.js';
 import { strftime } from '../../../time/strftime.js';
 import { TimeFormat } from '../../../time/time-format.js';
+import { ABSENT, Timestamp } from '../../../time/timestamp.js';
 import type { ParseContext } from '../../environment.js';
 import { define, type FunctionDefinition, ofValues, prepared, refuse } from '../function.js';
 import { mapTexts, type Type } from '../operand.js';
@@ -65,7 +65,7 @@ export function timeWriter(format: string, { zone }: ParseContext): Conversion {
 /** Text may follow the time. A missing year is this year, and a missing date today. */
 export function timeReader(format: string, { now, zone }: Pick<ParseContext, 'now' | 'zone'>): Conversion {
   const steps = new TimeFormat(format);
-  const stamp = new Stamp();
+  const stamp = new Timestamp();
   const today = wallClock(zone.toWall(Math.floor(now / MICROS_PER_SECOND)));
   return (text) => {
     const bytes = Buffer.from(text.trimStart());

@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { COMMANDS } from '../../../../src/spl/commands/index.js';
-import { Parser } from '../../../../src/spl/parse/parse.js';
-import { needsOf } from '../../../../src/spl/runtime/run.js';
+import { QueryParser } from '../../../../src/spl/parse/parse.js';
+import { requiredFieldsOf } from '../../../../src/spl/runtime/run.js';
 import { zoneNamed } from '../../../../src/time/zone.js';
 import { over, runQuery } from '../../../support/spl.js';
 
 const r = String.raw;
-const parser = () => new Parser({ now: 0, zone: zoneNamed('UTC'), parseTime: () => 0, warn() {} });
+const parser = () => new QueryParser({ now: 0, zone: zoneNamed('UTC'), parseTime: () => 0, warn() {} });
 
 function makes(csv, commands, ...rows) {
   test(`${csv} | ${commands}`, async () => expect(await over(csv, commands)).toEqual(rows));
@@ -200,7 +200,7 @@ test.each([
   ['table a b', 'a', 'a b'],
 ])('%s, to give "%s", needs "%s"', (commands, after, needs) => {
   const wanted = new Set(after.split(' ').filter(Boolean));
-  expect([...needsOf(parser().stepsText(commands), wanted)].sort().join(' ')).toBe(needs);
+  expect([...requiredFieldsOf(parser().stepsText(commands), wanted)].sort().join(' ')).toBe(needs);
 });
 
 test.each(COMMANDS)('the example of $name parses', ({ name, example }) => {

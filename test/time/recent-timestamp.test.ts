@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Stamp } from '../../src/time/stamp.js';
 import { TimeFormat } from '../../src/time/time-format.js';
+import { Timestamp } from '../../src/time/timestamp.js';
 
 function partsOf(format, text) {
-  const stamp = new Stamp();
+  const stamp = new Timestamp();
   if (!format.read(stamp, Buffer.from(text), 0, text.length)) return undefined;
   const { year, month, day, hour, minute, second, micros, offset, ambiguousZone, at } = stamp;
   return { year, month, day, hour, minute, second, micros, offset, ambiguousZone, at };

@@ -1,7 +1,7 @@
 /**
  * One timestamp as written, and the readers of its parts.
  *
- * This runs for every line that is ingested, so one `Stamp` is filled in again and again, from bytes. Each reader
+ * This runs for every line that is ingested, so one `Timestamp` is filled in again and again, from bytes. Each reader
  * starts at `at`, moves it past what it has read, and returns false if the text is not that part.
  */
 
@@ -30,7 +30,7 @@ export function isLetter(byte: number): boolean {
   return (byte | 0x20) >= 0x61 && (byte | 0x20) <= 0x7a;
 }
 
-export class Stamp {
+export class Timestamp {
   bytes: Buffer = Buffer.alloc(0);
   at = 0;
   limit = 0;

@@ -1,7 +1,7 @@
 /** Finds the timestamps in one record, and the ways to describe the place of each. */
 
-import { type Sighting, sightAll, sightAt } from '../../time/shapes.js';
-import { isDigit, isLetter, type Stamp } from '../../time/stamp.js';
+import { findTimestamps, type TimestampMatch, timestampAt } from '../../time/shapes.js';
+import { isDigit, isLetter, type Timestamp } from '../../time/timestamp.js';
 import type { Layout, Piece } from '../format.js';
 import { type Anchor, cellStart, columnAt, JsonKeys, LOOKAHEAD_BYTES, valueStarts } from './anchor.js';
 import { keyPenalty } from './time-keys.js';
@@ -13,17 +13,17 @@ const UNSTEADY_OPENING = /^ +\d|(?<!\x1b)\[ *[A-Za-z][^[\]]*\]/;
 const KEY_BEFORE = /(?:^|\s)([A-Za-z_@][\w.-]*=)"?$/;
 
 interface Seen {
-  readonly sighting: Sighting;
+  readonly sighting: TimestampMatch;
   readonly anchor: Anchor;
   readonly placePenalty: number;
   readonly isAtStart?: boolean;
 }
 
 /** While one is yielded, its parts are in `stamp`. */
-export function* sightingsIn(stamp: Stamp, { bytes, start, end }: Piece, layout: Layout): Generator<Seen> {
+export function* sightingsIn(stamp: Timestamp, { bytes, start, end }: Piece, layout: Layout): Generator<Seen> {
   function* inValue(valueStart: number, anchor: Anchor, placePenalty: number): Generator<Seen> {
     for (const at of valueStarts(bytes, valueStart, end)) {
-      const sighting = sightAt(stamp, bytes, at, end);
+      const sighting = timestampAt(stamp, bytes, at, end);
       if (sighting) return yield { sighting, anchor, placePenalty };
     }
   }
@@ -45,14 +45,14 @@ export function* sightingsIn(stamp: Stamp, { bytes, start, end }: Piece, layout:
     }
   } else {
     let isFirst = true;
-    for (const sighting of sightAll(stamp, bytes, start, Math.min(end, start + LOOKAHEAD_BYTES), end)) {
+    for (const sighting of findTimestamps(stamp, bytes, start, Math.min(end, start + LOOKAHEAD_BYTES), end)) {
       yield* placesInText(sighting, bytes, start, isFirst);
       isFirst = false;
     }
   }
 }
 
-function placesInText(sighting: Sighting, bytes: Buffer, start: number, isFirst: boolean): Seen[] {
+function placesInText(sighting: TimestampMatch, bytes: Buffer, start: number, isFirst: boolean): Seen[] {
   const before = bytes.toString('latin1', start, sighting.start);
   const key = KEY_BEFORE.exec(before)?.[1];
   if (key) return [{ sighting, anchor: { kind: 'after', text: key }, placePenalty: keyPenalty(key.slice(0, -1)) }];

@@ -4,7 +4,7 @@
  * Invariant: every other byte that the parser looked at must be the same, so the parser would have agreed.
  */
 
-import { ABSENT, Stamp } from './stamp.js';
+import { ABSENT, Timestamp } from './timestamp.js';
 
 const MAX_WORDS = 16;
 /** From the minutes: `MM:SS.fraction` */
@@ -13,7 +13,7 @@ const FRACTION_AT = 6;
 const MICRO_DIGITS = 6;
 
 export class RecentStamp {
-  private readonly known = new Stamp();
+  private readonly known = new Timestamp();
   /** The bytes looked at, four to a word, and which of their bits must be the same again. */
   private readonly words = new Int32Array(MAX_WORDS);
   private readonly masks = new Int32Array(MAX_WORDS);
@@ -25,7 +25,7 @@ export class RecentStamp {
   private microsPerUnit = 0;
 
   /** Keeps what has just been read from `start`, if its clock is of the usual kind. */
-  remember(stamp: Stamp, start: number): void {
+  remember(stamp: Timestamp, start: number): void {
     const { bytes, minuteAt, clockEnd } = stamp;
     const seenBytes = Math.max(stamp.peekedAt, stamp.at) + 1 - start;
     const wordCount = (seenBytes + 3) >> 2;
@@ -54,7 +54,7 @@ export class RecentStamp {
   }
 
   /** Whether the bytes at `start` are like those remembered. If so, the stamp is filled in. */
-  recall(stamp: Stamp, bytes: Buffer, start: number, limit: number): boolean {
+  recall(stamp: Timestamp, bytes: Buffer, start: number, limit: number): boolean {
     const { words, masks, wordCount } = this;
     if (wordCount === 0 || start + wordCount * 4 > limit) return false;
     const view = viewOf(bytes);
@@ -88,7 +88,7 @@ function twoDigits(bytes: Buffer, at: number): number {
   return ones > 9 ? 100 : (bytes[at] ^ 0x30) * 10 + ones;
 }
 
-function copyHour(from: Stamp, to: Stamp): void {
+function copyHour(from: Timestamp, to: Timestamp): void {
   to.year = from.year;
   to.month = from.month;
   to.day = from.day;

@@ -18,7 +18,7 @@ export function mayHideText(text: string): boolean {
  * The text's other readings, each different from it and from the one before: JSON escapes, then colour codes, then
  * percent-encoding are decoded, once each. Colour codes are also removed alone, as that is where fields are read.
  */
-export function decodedStages(text: string): string[] {
+export function decodingsOf(text: string): string[] {
   const unescaped = decodeJsonEscapes(text);
   const uncoloured = removeColours(unescaped);
   const stages = [removeColours(text), unescaped, uncoloured, decodePercents(uncoloured)];
