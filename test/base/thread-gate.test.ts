@@ -7,8 +7,8 @@ import { scratch } from '../support/scratch.js';
 /** Node sets `_writeState` while a stream is half made. The thread says so then, and lingers to be ended there. */
 const THREAD = `
   import { deflateRawSync, InflateRaw } from 'node:zlib';
-  import { inWorkerThread, serve } from './base/worker-pool.js';
-  import { inflate } from './bucket/inflate.js';
+  import { inWorkerThread, serve } from './base/threads/rpc.js';
+  import { inflate } from './bucket/v1/inflate.js';
   function spin(depth, tell) {
     if (depth > 1) return inWorkerThread('thread.cjs').call('spin', depth - 1, undefined, tell);
     Object.defineProperty(InflateRaw.prototype, '_writeState', {
@@ -23,7 +23,7 @@ const THREAD = `
   serve({ spin }, () => []);`;
 
 const MAIN = `
-  import { inWorkerThread } from './base/worker-pool.js';
+  import { inWorkerThread } from './base/threads/rpc.js';
   const [end, depth] = process.argv.slice(2);
   const thread = inWorkerThread('thread.cjs');
   const onHalfMade = () => (end === 'exit' ? process.exit(0) : thread.stop());

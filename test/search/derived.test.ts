@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { writeSynced } from '../../src/base/file-system.js';
-import { LEVEL_LINES } from '../fields/level-lines.js';
+import { LEVEL_LINES } from '../formats/level-lines.js';
 import { storeOf } from '../support/memory-store.js';
 import { collect } from '../support/scratch.js';
 import { shortOrSoak } from '../support/soak.js';

@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { open } from '../../../../src/index.js';
-import { runQuery } from '../../../support/spl.js';
+import { open } from '../../../src/index.js';
+import { runQuery } from '../../support/spl.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'logidx-tstats-'));
 const store = join(folder, 'store');

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { runQuery } from '../../../support/spl.js';
+import { runQuery } from '../../support/spl.js';
 import { gives, refuses, search } from './table.js';
 
 const ROWS = '_time,g,n / 0,a,1 / 10,b,2 / 20,a,3 / 60,a,4 / 65,,5 / 70,b,6';

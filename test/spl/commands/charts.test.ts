@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { runQuery } from '../../../support/spl.js';
+import { runQuery } from '../../support/spl.js';
 import { gives, refuses, search } from './table.js';
 
 const HITS = '_time,h,n / 10,a,1 / 50,b,2 / 130,a,6 / 140,c,3 / 150,,4';

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { scratch } from '../support/scratch.js';
 
 const CHILD = `
-  import { serveParent } from './base/worker-process.js';
+  import { serveParent } from './base/threads/process-rpc.js';
   serveParent({
     fill() { for (const kept = []; ; ) kept.push(new Array(1e6).fill(0.5)); },
     echo: (value) => value,
@@ -14,7 +14,7 @@ const CHILD = `
 
 const MAIN = `
   import { WarmWorkers } from './base/warm-threads.js';
-  import { inChildProcess } from './base/worker-process.js';
+  import { inChildProcess } from './base/threads/process-rpc.js';
   const workers = new WarmWorkers(() => inChildProcess('child.cjs', { heapMegabytes: 32, outOfMemory: () => new Error('full') }));
   const call = (name) => workers.use((worker) => worker.call(name, 'well')).then(console.log, ({ message }) => console.log(message));
   call('fill').then(() => call('echo'));`;

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { open } from '../../../../src/index.js';
-import { splitSteps } from '../../../../src/search/execution.js';
-import { storeWith } from '../../../support/scratch.js';
-import { runQuery } from '../../../support/spl.js';
+import { open } from '../../../src/index.js';
+import { splitSteps } from '../../../src/search/execution.js';
+import { storeWith } from '../../support/scratch.js';
+import { runQuery } from '../../support/spl.js';
 
 async function filledStore() {
   const store = storeWith({

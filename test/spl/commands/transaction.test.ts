@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { over, runQuery } from '../../../support/spl.js';
+import { over, runQuery } from '../../support/spl.js';
 
 /** The events are written oldest first, as `time,user,cookie,text`. */
 const grouped = (events, options) => over(`_time,user,cookie,_raw / ${events}`, `reverse | transaction ${options}`);

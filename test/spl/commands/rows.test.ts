@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { COMMANDS } from '../../../../src/spl/commands/index.js';
-import { QueryParser } from '../../../../src/spl/parse/parse.js';
-import { requiredFieldsOf } from '../../../../src/spl/runtime/run.js';
-import { zoneNamed } from '../../../../src/time/zone.js';
-import { over, runQuery } from '../../../support/spl.js';
+import { COMMANDS } from '../../../src/spl/commands/index.js';
+import { QueryParser } from '../../../src/spl/parse/parse.js';
+import { requiredFieldsOf } from '../../../src/spl/runtime/run.js';
+import { zoneNamed } from '../../../src/time/zone.js';
+import { over, runQuery } from '../../support/spl.js';
 
 const r = String.raw;
 const parser = () => new QueryParser({ now: 0, zone: zoneNamed('UTC'), parseTime: () => 0, warn() {} });
@@ -203,10 +203,16 @@ test.each([
   expect([...requiredFieldsOf(parser().stepsText(commands), wanted)].sort().join(' ')).toBe(needs);
 });
 
-test.each(COMMANDS)('the example of $name parses', ({ name, example }) => {
-  expect(
-    parser()
-      .query(example)
-      .steps.map((step) => step.name),
-  ).toContain(name);
-});
+// These need a store's settings, or stand for other commands, or appear in a subsearch. docs.test.ts runs them.
+const NOT_A_PLAIN_STEP = ['savedsearch', 'metadata', 'return'];
+
+test.each(COMMANDS.filter(({ name }) => !NOT_A_PLAIN_STEP.includes(name)))(
+  'the example of $name parses',
+  ({ name, example }) => {
+    expect(
+      parser()
+        .query(example)
+        .steps.map((step) => step.name),
+    ).toContain(name);
+  },
+);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { runQuery } from '../../../support/spl.js';
+import { runQuery } from '../../support/spl.js';
 
 const rowsOf = async (query) => (await runQuery(query)).rows;
 const json = (text) => `| makeresults format=json data=${JSON.stringify(text)}`;

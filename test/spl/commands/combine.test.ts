@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { over, runQuery } from '../../../support/spl.js';
+import { over, runQuery } from '../../support/spl.js';
 
 const table = (csv) => `| makeresults format=csv data="${csv.replaceAll(' / ', '\n')}"`;
 const textOf = (rows) =>

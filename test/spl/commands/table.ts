@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { runQuery } from '../../../support/spl.js';
+import { runQuery } from '../../support/spl.js';
 
 export function search(csv, commands, options) {
   const data = csv.replaceAll(' / ', '\n').replace(/["\\]/g, '\\$&');

@@ -2,12 +2,12 @@ import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { disk } from '../../../../src/base/file-system.js';
-import { decodeLookup, encodeLookup } from '../../../../src/lookups/lookup-csv.js';
-import { sessionFor } from '../../../../src/search/search.js';
-import { StoreFolder } from '../../../../src/store/store-folder.js';
-import { storeWith } from '../../../support/scratch.js';
-import { over, runQuery } from '../../../support/spl.js';
+import { disk } from '../../../src/base/file-system.js';
+import { decodeLookup, encodeLookup } from '../../../src/lookups/lookup-csv.js';
+import { sessionFor } from '../../../src/search/search.js';
+import { StoreFolder } from '../../../src/store/store-folder.js';
+import { storeWith } from '../../support/scratch.js';
+import { over, runQuery } from '../../support/spl.js';
 
 const USERS = 'name,team,site\nal,pay,rome\nbo,ops,\nbo,web,oslo\n';
 const withUsers = (content = USERS) => ({ store: storeWith({ 'lookups/users.csv': content }) });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { runQuery } from '../../../support/spl.js';
+import { runQuery } from '../../support/spl.js';
 import { gives, refuses, search } from './table.js';
 
 test.each([

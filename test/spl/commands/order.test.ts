@@ -1,18 +1,18 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { disk } from '../../../../src/base/file-system.js';
-import { QueryCursor } from '../../../../src/match/cursor.js';
-import { sessionFor } from '../../../../src/search/search.js';
-import { RowOrder } from '../../../../src/spl/commands/shared/row-order.js';
-import { sortAll } from '../../../../src/spl/commands/shared/sort-all.js';
-import { sort } from '../../../../src/spl/commands/sort.js';
-import { Arguments } from '../../../../src/spl/parse/arguments.js';
-import { compareValues } from '../../../../src/spl/rows/compare.js';
-import { MemoryScope } from '../../../../src/spl/runtime/memory.js';
-import { RowBuffer } from '../../../../src/spl/runtime/row-buffer.js';
-import { pagesOf } from '../../../../src/spl/runtime/run.js';
-import { StoreFolder } from '../../../../src/store/store-folder.js';
-import { over, runQuery } from '../../../support/spl.js';
+import { disk } from '../../../src/base/file-system.js';
+import { QueryCursor } from '../../../src/match/cursor.js';
+import { sessionFor } from '../../../src/search/search.js';
+import { RowOrder } from '../../../src/spl/commands/shared/row-order.js';
+import { sortAll } from '../../../src/spl/commands/shared/sort-all.js';
+import { sort } from '../../../src/spl/commands/sort.js';
+import { Arguments } from '../../../src/spl/parse/arguments.js';
+import { compareValues } from '../../../src/spl/rows/compare.js';
+import { MemoryScope } from '../../../src/spl/runtime/memory.js';
+import { RowBuffer } from '../../../src/spl/runtime/row-buffer.js';
+import { pagesOf } from '../../../src/spl/runtime/run.js';
+import { StoreFolder } from '../../../src/store/store-folder.js';
+import { over, runQuery } from '../../support/spl.js';
 
 const column = async (csv, commands, name = 'v') =>
   (await over(csv, commands)).map((row) => row[name] ?? '_').join(' ');

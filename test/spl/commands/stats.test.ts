@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { runQuery } from '../../../support/spl.js';
+import { runQuery } from '../../support/spl.js';
 import { gives, refuses } from './table.js';
 
 const WEB = 'host,status,bytes,user / w1,200,100,al / w2,404,20,bo / w1,500,300,Bo / d1,200,40, / w1,200,50,al';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { storeOf } from '../../../support/memory-store.js';
-import { collect } from '../../../support/scratch.js';
+import { storeOf } from '../../support/memory-store.js';
+import { collect } from '../../support/scratch.js';
 
 async function patternsOf(lines, command = 'patterns') {
   return collect((await storeOf(lines)).search(`* | ${command}`));
