@@ -8,6 +8,7 @@ import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 import { compileKernel } from './build/kernel.mjs';
 import { bundlePacks } from './build/packs.mjs';
+import { PROGRAMS } from './build/programs.mjs';
 
 process.chdir(import.meta.dirname);
 
@@ -15,22 +16,6 @@ const common = { bundle: true, platform: 'node', target: 'node20.19', outdir: 'd
 
 /** These are needed by most commands, or can only be modules. The rest are loaded from node_modules when used. */
 const INLINED = ['commander', 'string-width'];
-
-/** The command, and the threads and process that it starts. */
-const PROGRAMS = {
-  cli: 'src/cli/main.ts',
-  'build-worker': 'src/bucket/build-worker.ts',
-  'search-worker': 'src/search/scan/worker.ts',
-  'isolated-worker': 'src/search/isolated-worker.ts',
-  'browse-worker': 'src/search/browse/browse-worker.ts',
-  'server-search-worker': 'src/server/searching/worker.ts',
-  'server-reader-worker': 'src/server/protocols/hec/reader-worker.ts',
-  'server-upkeep-worker': 'src/server/maintenance/worker.ts',
-  'cluster-head-worker': 'src/cluster/search/head-worker.ts',
-  'cluster-task-worker': 'src/cluster/search/task-worker.ts',
-  'cluster-upkeep-worker': 'src/cluster/maintenance/worker.ts',
-  'ingest-process': 'src/ui/ingest-process.ts',
-};
 
 /** Commander loads `child_process`, and with it most of Node's networking, for a feature that logidx does not use. */
 const noSubprocesses = {

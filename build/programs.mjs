@@ -1,0 +1,15 @@
+/** The command, and the threads and process that it starts. */
+export const PROGRAMS = {
+  cli: 'src/cli/main.ts',
+  'build-worker': 'src/bucket/build-worker.ts',
+  'search-worker': 'src/search/scan/worker.ts',
+  'isolated-worker': 'src/search/isolated-worker.ts',
+  'browse-worker': 'src/search/browse/browse-worker.ts',
+  'server-search-worker': 'src/server/searching/worker.ts',
+  'server-reader-worker': 'src/server/protocols/hec/reader-worker.ts',
+  'server-upkeep-worker': 'src/server/maintenance/worker.ts',
+  'cluster-head-worker': 'src/cluster/search/head-worker.ts',
+  'cluster-task-worker': 'src/cluster/search/task-worker.ts',
+  'cluster-upkeep-worker': 'src/cluster/maintenance/worker.ts',
+  'ingest-process': 'src/ui/ingest-process.ts',
+};
