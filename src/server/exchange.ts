@@ -1,14 +1,11 @@
 /** What several routes and listeners need of a connection, a request and its reply. */
 
 import { once } from 'node:events';
-import type { Server } from 'node:net';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { formatCount } from '../base/text.js';
-import { thisMachine } from '../fields/computed-fields.js';
 import { type Caller, may, secretIn } from './auth/authenticator.js';
 import type { Right } from './auth/token-file.js';
 import { HttpError } from './http-error.js';
-import { MAX_CONNECTIONS, STALL_MILLISECONDS } from './limits.js';
+import { STALL_MILLISECONDS } from './limits.js';
 import type { DeletionWatch } from './searching/deletion-watch.js';
 import type { Services } from './services.js';
 
@@ -17,24 +14,8 @@ export const JSON_TYPE = 'application/json; charset=utf-8';
 export const CLIENT_GONE = 499;
 const RECHECK_MILLISECONDS = 1000;
 
-export function capConnections(server: Server, protocol: string, log: Services['log']): void {
-  server.maxConnections = MAX_CONNECTIONS;
-  server.on('drop', () =>
-    log(`New ${protocol} connections are being closed, because ${formatCount(MAX_CONNECTIONS)} are open.`),
-  );
-}
-
 export function queryOf({ url }: FastifyRequest): URLSearchParams {
   return new URLSearchParams(url.includes('?') ? url.slice(url.indexOf('?')) : '');
-}
-
-export function isLoopback(address: string): boolean {
-  return /^(?:(?:::ffff:)?127\.[\d.]+|::1|localhost)$/.test(address);
-}
-
-/** The host of events that name none. */
-export function peerName(address = ''): string {
-  return address === '' || isLoopback(address) ? thisMachine() : address.replace(/^::ffff:/, '');
 }
 
 /** Throws unless the request has a token or session key, with the right if one is named. */

@@ -2,14 +2,15 @@
 
 import type { Server } from 'node:http';
 import { type FastifyInstance, type FastifyReply, fastify } from 'fastify';
-import { COLLECTOR, LOGIDX_HEADER, LOGIDX_PROTOCOL } from '../wire/hec.js';
+import { LOGIDX_HEADER, LOGIDX_PROTOCOL } from '../wire/hec.js';
 import { addSearchHead } from './api/native/routes.js';
 import { sendFailure } from './api/splunk/replies.js';
 import { addRestApi } from './api/splunk/routes.js';
-import { CLIENT_GONE, callerOf, capConnections } from './exchange.js';
+import { capConnections } from './connections.js';
+import { CLIENT_GONE, callerOf } from './exchange.js';
 import { errorText, statusOf } from './http-error.js';
 import { HEADERS_MILLISECONDS, REQUEST_MILLISECONDS } from './limits.js';
-import { addCollector } from './protocols/hec/routes.js';
+import { HTTP_PROTOCOLS } from './protocols/registry.js';
 import type { Services } from './services.js';
 
 const CHECK_MILLISECONDS = 1000;
@@ -61,11 +62,12 @@ export function httpServer(services: Services, tls: Tls | undefined): FastifyIns
   });
   app.setErrorHandler((error, _request, reply) => sendFailure(reply, error));
   app.setNotFoundHandler(async (request, reply) => {
-    if (!request.url.startsWith(COLLECTOR)) callerOf(request, services);
+    if (!HTTP_PROTOCOLS.some(({ path }) => request.url.startsWith(path))) callerOf(request, services);
     return sendNotFound(reply);
   });
 
-  for (const add of [addCollector, addRestApi, addSearchHead]) app.register(async (scope) => add(scope, services));
+  for (const add of [...HTTP_PROTOCOLS.map(({ addRoutes }) => addRoutes), addRestApi, addSearchHead])
+    app.register(async (scope) => add(scope, services));
   return app;
 }
 
@@ -79,6 +81,7 @@ function sendNotFound(reply: FastifyReply): FastifyReply {
 }
 
 function apiOf(route = ''): string {
-  if (route.startsWith(COLLECTOR)) return 'hec';
+  const protocol = HTTP_PROTOCOLS.find(({ path }) => route.startsWith(path));
+  if (protocol) return protocol.name;
   return route.startsWith('/services') ? 'rest' : route.startsWith('/logidx') ? 'search_head' : 'other';
 }

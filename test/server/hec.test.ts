@@ -73,7 +73,7 @@ test('envelopes are read as JSON.parse reads them, however they are spelt and jo
     (all) => all.join('\r\n'),
     (all) => `[${all.join(' , ')}]`,
   );
-  const defaults = { index: 'main', host: 'h', source: 's', time: 7 };
+  const defaults = { index: 'main', host: 'h', peer: 'p', source: 's', time: 7 };
   fc.assert(
     fc.property(fc.array(envelope, { minLength: 1 }), spell, join, (envelopes, spelt, joined) => {
       const maker = new BatchMaker();

@@ -1,6 +1,7 @@
 /** Lets the listeners' batches in, within the limits on memory and indexes, and passes them to whatever keeps them. */
 
 import type { StoreFolder } from '../../store/store-folder.js';
+import type { IdempotencyKey } from '../../wire/hec.js';
 import { errorBodyOf, HttpError, shuttingDown } from '../http-error.js';
 import { MAX_INDEXES, MAX_QUEUED_BYTES } from '../limits.js';
 import type { Metrics } from '../metrics.js';
@@ -36,21 +37,16 @@ export class Intake {
     return this.queuedBytes >= MAX_QUEUED_BYTES ? QUEUE_FULL : undefined;
   }
 
-  /** Whether the last call of `admits` knew of this index, or let it be made. */
-  has(index: string): boolean {
-    return this.indexes.has(index);
-  }
-
-  /** Whether all these valid names are indexes, or can be made so. */
-  admits(indexes: readonly string[]): boolean {
-    const unknown = (): string[] => indexes.filter((name) => !this.indexes.has(name));
-    if (unknown().length === 0) return true;
-    // An ingest or another node may have made some since.
-    for (const { name } of this.store.indexes()) this.indexes.add(name);
-    const added = unknown();
-    if (added.length > 0 && this.indexes.size + added.length > MAX_INDEXES) return false;
-    for (const name of added) this.indexes.add(name);
-    return true;
+  /**
+   * Accepts the batches of one request, and resolves to true once they are durable. It resolves to false if they would
+   * create too many indexes. The batches for existing indexes are then stored anyway, unless the request has a key.
+   */
+  async acceptAll(batches: readonly Batch[], request: object, key?: IdempotencyKey): Promise<boolean> {
+    const fits = this.reserveIndexes(batches.map(({ index }) => index));
+    if (key && !fits) return false;
+    const admitted = batches.filter(({ index }) => this.indexes.has(index));
+    await Promise.all(admitted.map((batch) => this.accept({ ...batch, receipt: key }, request)));
+    return fits;
   }
 
   /** Resolves once the batch is durable. If it rejects, the sender must be told to send it again. */
@@ -73,5 +69,17 @@ export class Intake {
   close(): Promise<void> {
     this.isClosed = true;
     return this.sink.close();
+  }
+
+  /** Whether all these valid names are indexes, or can be made so. */
+  private reserveIndexes(indexes: readonly string[]): boolean {
+    const unknown = (): string[] => indexes.filter((name) => !this.indexes.has(name));
+    if (unknown().length === 0) return true;
+    // An ingest or another node may have made some since.
+    for (const { name } of this.store.indexes()) this.indexes.add(name);
+    const added = unknown();
+    if (added.length > 0 && this.indexes.size + added.length > MAX_INDEXES) return false;
+    for (const name of added) this.indexes.add(name);
+    return true;
   }
 }

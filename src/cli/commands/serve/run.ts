@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { LogidxError } from '../../../base/errors.js';
 import type { NodeOptions } from '../../../cluster/node.js';
 import type { Store } from '../../../index.js';
-import { isLoopback } from '../../../server/exchange.js';
+import { isLoopback } from '../../../server/connections.js';
 import { type ServeOptions, serve } from '../../../server/serve.js';
 import { say, warn } from '../../output/streams.js';
 import { stopSignal } from '../../stop-signal.js';

@@ -5,14 +5,13 @@
  * protocol demands that: a client sends again whatever follows `invalid-event-number`.
  */
 
-import { LINE_FEED } from '../../../base/bytes.js';
 import { NO_TIMESTAMP } from '../../../event/events.js';
 import { nowMicros } from '../../../time/calendar.js';
 import { isInTimeRange } from '../../../time/event-range.js';
 import type { BatchMaker, Destination } from '../../intake/batch-maker.js';
+import { fieldsFrom, fitted } from '../../intake/indexed-fields.js';
+import { type Alteration, cutName, INVALID_TIME, splitLongEvent } from '../../intake/sanitize.js';
 import { MAX_POSTED_EVENT_BYTES } from '../../limits.js';
-import { type Alteration, INVALID_TIME } from './alterations.js';
-import { fieldsFrom, fitted } from './indexed-fields.js';
 import {
   CLOSE_BRACE,
   CLOSE_BRACKET,
@@ -24,7 +23,8 @@ import {
   OPEN_BRACKET,
   QUOTE,
 } from './json-scanner.js';
-import { cutName, type Defaults, indexFault, isAbsent, originFrom, timeFrom, wholeNumberFrom } from './metadata.js';
+import { isAbsent, originFrom, timeFrom, wholeNumberFrom } from './members.js';
+import { type Defaults, indexFault } from './metadata.js';
 import type { TimeFinder } from './raw.js';
 import { type BadEvent, HecRefusal } from './status.js';
 
@@ -178,7 +178,7 @@ class EnvelopeReader {
     this.count('long_event');
     const text = Buffer.from(maker.text.view().subarray(start));
     maker.text.length = start;
-    for (const piece of piecesOf(text)) maker.addCopy(destination, piece, time, zone, line);
+    for (const piece of splitLongEvent(text)) maker.addCopy(destination, piece, time, zone, line);
   }
 
   private dateIn(text: string): ReturnType<TimeFinder['find']> {
@@ -252,19 +252,4 @@ class EnvelopeReader {
     });
     return { destination, alterations: [...altered] };
   }
-}
-
-/** Cuts after a line or a word where there is one, so that every word can still be found, and else between characters. */
-function* piecesOf(text: Buffer): Generator<Buffer> {
-  let rest = text;
-  while (rest.length > MAX_POSTED_EVENT_BYTES) {
-    const half = MAX_POSTED_EVENT_BYTES / 2;
-    const window = rest.subarray(half, MAX_POSTED_EVENT_BYTES);
-    const gap = [LINE_FEED, ' ', ','].map((mark) => window.lastIndexOf(mark)).find((at) => at >= 0);
-    let end = gap === undefined ? MAX_POSTED_EVENT_BYTES : half + gap + 1;
-    while (end > half && (rest[end] & 0xc0) === 0x80) end--;
-    yield rest.subarray(0, end);
-    rest = rest.subarray(end);
-  }
-  yield rest;
 }

@@ -1,27 +1,46 @@
-/** Reads large bodies in other threads. On the event loop, a few of them would hold up every search and small request. */
+/** Parses large request bodies in worker threads. On the event loop, a few of them would delay every other request. */
 
 import { Semaphore } from '../../../base/async/semaphore.js';
 import { ThreadPool } from '../../../base/threads/worker-pool.js';
+import { HttpError } from '../../http-error.js';
+import type { Batch } from '../../intake/batch.js';
 import { INTAKE_NICENESS } from '../../limits.js';
-import { type Posted, type Reading, readPosted } from './reading.js';
 
 const THREADS = 2;
-/** A smaller body is read sooner than it would reach a thread. */
+/** Parsing a smaller body is quicker than handing it to a thread. */
 const MIN_BYTES_FOR_THREAD = 32 * 1024;
 
-export class Readers {
-  private readonly threads = new ThreadPool<{ readPosted: typeof readPosted }>('server-reader-worker.cjs', {
-    niceness: INTAKE_NICENESS,
-  });
-  /** The limit on the bodies in hand bounds how many wait. */
-  private readonly turns = new Semaphore(THREADS);
+/** Turns a protocol's request body into batches. Its input and output are plain data, so any thread can run it. */
+export interface BodyParser<Input, Output> {
+  /** The protocol's name, by which a thread finds the parser. It is also the `api` label of the request metrics. */
+  readonly name: string;
+  parse(body: Uint8Array, input: Input): Output & { readonly batches: readonly Batch[] };
+}
 
-  /** The body cannot be used afterwards. */
-  async read(posted: Posted): Promise<Reading> {
-    const { length, buffer } = posted.body;
-    if (length < MIN_BYTES_FOR_THREAD) return readPosted(posted);
-    const moved = buffer.byteLength === length ? [buffer as ArrayBuffer] : [];
-    return this.turns.run(() => this.threads.use((thread) => thread.call('readPosted', posted, moved)));
+export interface ParserThread {
+  parse(task: { readonly name: string; readonly body: Uint8Array; readonly input: unknown }): ParseReply;
+}
+
+export interface ParseReply {
+  readonly batches: readonly Batch[];
+  /** An `HttpError` that the parser threw, as plain data. Thrown across threads, it would lose its status. */
+  readonly httpError?: Pick<HttpError, 'status' | 'message' | 'remedy'>;
+}
+
+export class Readers {
+  private readonly threads = new ThreadPool<ParserThread>('server-reader-worker.cjs', { niceness: INTAKE_NICENESS });
+  /** The queue needs no limit of its own, because `BodyReader` limits the memory of the bodies that wait. */
+  private readonly semaphore = new Semaphore(THREADS);
+
+  /** The body's memory may move to another thread, so the caller must not use it afterwards. */
+  async parse<In, Out>({ name, parse }: BodyParser<In, Out>, body: Uint8Array, input: In): Promise<Out> {
+    if (body.length < MIN_BYTES_FOR_THREAD) return parse(body, input);
+    const moved = body.buffer.byteLength === body.length ? [body.buffer as ArrayBuffer] : [];
+    const reply = await this.semaphore.run(() =>
+      this.threads.use((thread) => thread.call('parse', { name, body, input }, moved)),
+    );
+    if (reply.httpError) throw new HttpError(reply.httpError.status, reply.httpError.message, reply.httpError.remedy);
+    return reply as Out;
   }
 
   close(): Promise<void> {

@@ -8,7 +8,7 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer, isIPv6, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { zoneNamed } from '../../../time/zone.js';
-import { capConnections, peerName } from '../../exchange.js';
+import { capConnections, peerName } from '../../connections.js';
 import { errorBodyOf } from '../../http-error.js';
 import { eventCount } from '../../intake/batch.js';
 import { DRAIN_MILLISECONDS, REQUEST_MILLISECONDS } from '../../limits.js';

@@ -1,10 +1,9 @@
 /** Turns whatever an envelope has in `fields` into pairs that the lexicon can hold. */
 
-import { MAX_JSON_DEPTH } from '../../../formats/json/fields.js';
-import { foldCase } from '../../../terms/tokenizer.js';
-import { MAX_EVENT_FIELDS, MAX_FIELD_LENGTH } from '../../limits.js';
-import { type Alteration, EXTRA_FIELDS, MAX_FIELD_BYTES, UNNAMED_FIELD } from './alterations.js';
-import { cutName } from './metadata.js';
+import { MAX_JSON_DEPTH } from '../../formats/json/fields.js';
+import { foldCase } from '../../terms/tokenizer.js';
+import { MAX_EVENT_FIELDS, MAX_FIELD_LENGTH } from '../limits.js';
+import { type Alteration, cutName, EXTRA_FIELDS, MAX_FIELD_BYTES, UNNAMED_FIELD } from './sanitize.js';
 
 export type Field = [name: string, value: string];
 

@@ -1,36 +1,34 @@
-/** Turns the body of a request into batches. What goes in and comes out is plain data, so any thread can do it. */
+/** Turns the body of a HEC request into batches, as JSON envelopes or as raw text. */
 
 import { asBuffer } from '../../../base/bytes.js';
 import { isPacked } from '../../../ingest/archives/unpack.js';
 import { decodingOf } from '../../../ingest/decode/decoding.js';
 import type { Settings } from '../../../ingest/settings.js';
-import { HttpError } from '../../http-error.js';
 import type { Batch } from '../../intake/batch.js';
 import { BatchMaker } from '../../intake/batch-maker.js';
 import { type Outcome, type Place, readEnvelopes } from './envelopes.js';
 import type { Defaults } from './metadata.js';
 import { readRaw, TimeFinder } from './raw.js';
+import type { BodyParser } from './readers.js';
 import { HecRefusal } from './status.js';
 
-export interface Posted {
-  readonly body: Uint8Array;
+interface HecInput {
   readonly isRaw: boolean;
   readonly defaults: Defaults;
   readonly settings: Settings;
-  /** Whether an envelope with no time is searched for one. */
+  /** Whether to look for a timestamp in the text of an event that has no `time`. */
   readonly findsTimes: boolean;
-  /** Present if the body is the `rest` of an earlier reading. */
+  /** Present if the body is the `rest` that an earlier call left unparsed. */
   readonly place?: Place;
 }
 
-export interface Reading extends Partial<Outcome> {
-  /** They share one text. */
+export interface ParsedBody extends Partial<Outcome> {
   readonly batches: readonly Batch[];
-  /** Of the whole request. */
-  readonly refusal?: Pick<HttpError, 'status' | 'message' | 'remedy'>;
 }
 
-export function readPosted({ body, isRaw, defaults, settings, findsTimes, place }: Posted): Reading {
+export const HEC_PARSER: BodyParser<HecInput, ParsedBody> = { name: 'hec', parse };
+
+function parse(body: Uint8Array, { isRaw, defaults, settings, findsTimes, place }: HecInput): ParsedBody {
   if (!place && isPacked(asBuffer(body))) {
     const detail = 'The body is compressed, or an archive. For gzip, add "Content-Encoding: gzip". Unpack any other.';
     return { batches: [], badEvent: { kind: 'invalidFormat', detail } };
@@ -45,9 +43,8 @@ export function readPosted({ body, isRaw, defaults, settings, findsTimes, place 
     const outcome = readEnvelopes(text, maker, { defaults, finder: new TimeFinder(settings), findsTimes, place });
     return { ...outcome, batches: maker.batches() };
   } catch (error) {
-    if (error instanceof HecRefusal) return { batches: [], badEvent: { kind: error.kind, detail: error.detail } };
-    if (!(error instanceof HttpError)) throw error;
-    return { batches: [], refusal: { status: error.status, message: error.message, remedy: error.remedy } };
+    if (!(error instanceof HecRefusal)) throw error;
+    return { batches: [], badEvent: { kind: error.kind, detail: error.detail } };
   }
 }
 

@@ -1,0 +1,22 @@
+/** What the HTTP and syslog listeners both do with a connection: limit how many are open, and name the peer. */
+
+import type { Server } from 'node:net';
+import { formatCount } from '../base/text.js';
+import { thisMachine } from '../fields/computed-fields.js';
+import { MAX_CONNECTIONS } from './limits.js';
+
+export function capConnections(server: Server, protocol: string, log: (message: string) => void): void {
+  server.maxConnections = MAX_CONNECTIONS;
+  server.on('drop', () =>
+    log(`New ${protocol} connections are being closed, because ${formatCount(MAX_CONNECTIONS)} are open.`),
+  );
+}
+
+export function isLoopback(address: string): boolean {
+  return /^(?:(?:::ffff:)?127\.[\d.]+|::1|localhost)$/.test(address);
+}
+
+/** The host of events that name none. */
+export function peerName(address = ''): string {
+  return address === '' || isLoopback(address) ? thisMachine() : address.replace(/^::ffff:/, '');
+}

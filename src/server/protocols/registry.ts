@@ -1,0 +1,17 @@
+/** The protocols that send events to the HTTP port. Syslog has ports of its own, which `serve.ts` opens. */
+
+import type { FastifyInstance } from 'fastify';
+import { COLLECTOR } from '../../wire/hec.js';
+import type { Services } from '../services.js';
+import { HEC_PARSER } from './hec/parse-body.js';
+import type { BodyParser } from './hec/readers.js';
+import { addCollector } from './hec/routes.js';
+
+interface HttpProtocol extends BodyParser<unknown, unknown> {
+  /** The prefix of all the protocol's routes. */
+  readonly path: string;
+  /** `app` is a Fastify scope of the protocol's own, so an error handler set on it affects no other routes. */
+  addRoutes(app: FastifyInstance, services: Services): void;
+}
+
+export const HTTP_PROTOCOLS: readonly HttpProtocol[] = [{ ...HEC_PARSER, path: COLLECTOR, addRoutes: addCollector }];
