@@ -1,4 +1,4 @@
-/** What commands need from outside the pipeline. `search/` supplies it. */
+/** What commands can use outside the pipeline. `search/` implements these interfaces. */
 
 import type { Config } from '../config/config.js';
 import type { LookupTable } from '../lookups/lookup-csv.js';
@@ -10,11 +10,11 @@ import type { Columns, Command } from './command.js';
 import type { Pages } from './rows/row.js';
 import type { MemoryScope } from './runtime/memory.js';
 
-/** Microseconds; `earliest` is included and `latest` is not. An open end is infinite. */
+/** A range in microseconds. `earliest` is inclusive and `latest` is exclusive. An open end is infinite. */
 export interface TimeRange {
   readonly earliest: number;
   readonly latest: number;
-  /** For a range with only a start, the present. It leaves out no event, but a chart runs at least that far. */
+  /** The current time, if the range has a start but no end. It excludes no event, but charts extend at least to it. */
   readonly nominalLatest?: number;
 }
 
@@ -25,14 +25,14 @@ export function nominalRange({ earliest, latest, nominalLatest = latest }: TimeR
 
 export const ALL_TIME: TimeRange = { earliest: Number.NEGATIVE_INFINITY, latest: Number.POSITIVE_INFINITY };
 
-/** A search clause, with the subsearches that its placeholders are numbered by. */
+/** A search clause and its subsearches. Each subsearch placeholder in the clause is an index into the list. */
 export interface Filter {
   readonly clause: Clause;
   readonly subsearches: readonly Subsearch[];
 }
 
 export interface Subsearch extends Pipeline {
-  /** If it gives the values of a test and not a whole clause: the text of that test up to its value, as in `user=`. */
+  /** Set if the subsearch supplies the values of one test, as in `user=[...]`. It is the text before them: `user=`. */
   readonly test?: string;
 }
 
@@ -41,31 +41,31 @@ export interface Step {
   /** The command as written, without its pipe. */
   readonly text: string;
   readonly command: Command;
-  /** The subsearches among its arguments. A step that has any stays in the search's own thread. */
+  /** The subsearches in the command's arguments. A step that has any is never pushed down to the scan threads. */
   readonly subsearches: readonly Pipeline[];
-  /** The names of the lookup files that it reads. */
+  /** The names of the lookup files that the command reads. */
   readonly lookups?: readonly string[];
 }
 
 export interface Pipeline {
-  /** Absent if the first step generates the rows. */
+  /** The search clause that selects the events. Absent if the first step generates the rows. */
   readonly filter?: Filter;
   readonly steps: readonly Step[];
 }
 
 export interface Output extends Pages {
-  /** Ask once the first page has come, or the pages have ended. */
+  /** The output's columns. They are valid only after the first page has arrived, or the pages have ended. */
   columns(): Columns;
 }
 
-/** Fixed when the search starts, and the same in every thread. */
+/** What a command can use while it is parsed. It is fixed when the search starts, and the same in every thread. */
 export interface ParseContext {
-  /** Microseconds. */
+  /** When the search started, in microseconds. */
   readonly now: number;
   readonly zone: Zone;
-  /** Microseconds, or undefined if the text is no time. */
+  /** Parses an absolute or relative time to microseconds. Returns undefined if the text is not a time. */
   parseTime(text: string): number | undefined;
-  /** Tells the user, once, of something that does not stop the search. */
+  /** Reports a problem that does not stop the search. A repeated message is shown once. */
   warn(message: string): void;
   /** Macros and saved searches. The first call reads the store's configuration. */
   definitions(): Pick<Config, 'macros' | 'searches'>;
@@ -75,24 +75,24 @@ export interface Environment extends ParseContext {
   /** The time range of the search that feeds this pipeline. */
   readonly range: TimeRange;
   readonly isOldestFirst: boolean;
-  /** What a command takes from it is given back when the command ends. */
+  /** The search's memory budget. Whatever a command charges to it is released when the command ends. */
   readonly memory: MemoryScope;
   /** Runs another search, over the range that the user asked for outside the query. */
   run(pipeline: Pipeline): Output;
   /** Parses a whole query, such as one that `map` has filled in. */
   parse(query: string): Pipeline;
-  /** Parses a subsearch's result as a search clause. */
+  /** Parses the text that a subsearch produced as a search clause. */
   parseFilter(text: string): Filter;
-  /** For a long loop that reads no bucket: lets the thread do other work, and throws if the search was stopped. */
+  /** Yields to the event loop, and throws if the search was cancelled. Call it in long loops that read no bucket. */
   pause(): Promise<void>;
   readonly store: StoreAccess;
 }
 
-/** What commands can reach of the store, besides its events. */
+/** The parts of the store that commands can use directly: lookup files and bucket metadata. */
 export interface StoreAccess {
-  /** Throws if there is no such file. */
+  /** Reads a lookup file, and throws if it does not exist. */
   readLookup(name: string): LookupTable;
-  /** Warns if there is no such file. */
+  /** Returns whether a lookup file exists, and warns the user if it does not. */
   expectLookup(name: string): boolean;
   changeLookup(name: string, change: LookupChange): Promise<void>;
   buckets(): readonly StoredBucket[];

@@ -31,7 +31,7 @@ export const appendpipe: CommandDefinition = {
                   yield* own.pages();
                 }
                 added = runSteps(steps, outputOf(copies(), input.columns), environment);
-                // The commands run first, since the columns must be known with the first page.
+                // The subpipeline runs to its end first, because the columns must be known with the first page.
                 return RowBuffer.over(
                   added,
                   function* (more) {

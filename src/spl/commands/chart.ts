@@ -20,16 +20,16 @@ import { statsCommand } from './stats.js';
 
 interface Plan extends BinOptions, SeriesOptions {
   readonly aggregations: readonly Aggregation[];
-  /** The field of the rows, and perhaps that of the columns. */
+  /** The x-axis field, and then the field that splits the series, if there is one. */
   readonly by: readonly string[];
   readonly cont?: boolean;
 }
 
-/** A place on the x-axis: the number of a bin, or a value that is in none. */
+/** A position on the x-axis: the index of a bin, or a value that is not binned. */
 type Place = number | string;
 type Line = Map<Place, Cell>;
 
-/** What bin makes of a number. */
+/** Matches a label such as `10-20`, which `bin` makes from a number. */
 const RANGE = /^(-?\d+(?:\.\d+)?)--?\d+(?:\.\d+)?$/;
 
 export const chart: CommandDefinition = {
@@ -72,7 +72,7 @@ function startChart(plan: Plan, environment: Environment): Aggregate {
   const [x, field] = plan.by;
   const context = { environment, memory: environment.memory.account('chart', FEWER_GROUPS) };
   const summary = new Summary(plan.aggregations, context, plan);
-  // Bins that must fit the values are chosen at the end, from the distinct ones.
+  // With bins= or minspan=, the bin size depends on the values. So the distinct ones are kept, and binned at the end.
   const isFitted = !plan.span && (plan.bins ?? plan.minspan) !== undefined;
   const distinct = new Set<string>();
   let binner = plan.span ? binnerFor(x, plan, environment) : undefined;
@@ -127,7 +127,7 @@ function startChart(plan: Plan, environment: Environment): Aggregate {
   };
 }
 
-/** Bins first, then other values as sort would order them, with a range such as 10-20 where its start would be. */
+/** Orders the x-axis: bins first, then other values as `sort` would. A label such as 10-20 sorts by its start. */
 function inOrder(places: readonly Place[], fillsGaps: boolean): Place[] {
   const indexes = places.filter((place) => typeof place === 'number').sort((a, b) => a - b);
   const texts = places

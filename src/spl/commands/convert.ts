@@ -98,14 +98,14 @@ function orUnchanged(change: Convert): Convert {
   return (text) => change(text) ?? text;
 }
 
-/** A number, perhaps with commas or a unit, or a duration. */
+/** Parses a number that may have commas or a unit, or else a duration. */
 function anyNumber(text: string): Value | undefined {
   if (parseNumber(text) !== undefined) return text;
   const digits = /^([+-]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\s*[a-zµ%/]*$/i.exec(text.trim())?.[1];
   return digits?.replaceAll(',', '') ?? seconds(text);
 }
 
-/** Of `[[[D+]HH:]MM:]SS[.FFF]`. */
+/** Parses `[[[D+]HH:]MM:]SS[.FFF]` to seconds. */
 function seconds(text: string): Value | undefined {
   const [, sign, days = 0, clock] = /^(-?)(?:(\d+)\+)?((?:\d+:){0,2}\d+(?:\.\d+)?)$/.exec(text.trim()) ?? [];
   if (clock === undefined) return undefined;

@@ -46,7 +46,7 @@ export const dedup: CommandDefinition = {
   },
 };
 
-/** These tell how many times a key has come, this one included. */
+/** Returns a function that counts how many times a key has occurred, including this time. */
 function countInAll(budget: MemoryAccount): (key: string) => number {
   const counts = new Map<string, number>();
   const { hash } = requirePackage<typeof Crypto>('node:crypto');

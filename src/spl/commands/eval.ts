@@ -6,7 +6,7 @@ import { requiring } from '../rows/required-fields.js';
 import { type Row, setField, textOf } from '../rows/row.js';
 import { changing } from './shared/stages.js';
 
-/** A name on the left may hold nearly anything, as in `low-user=` and `avg(bytes)=`. */
+/** Matches the field name before `=`, which may contain nearly anything, as in `low-user=` and `avg(bytes)=`. */
 const TARGET = /'([^']*)'(?=\s*=)|(?:[^\s=|,[\]"<>!]|[ ](?=[^\s=]))+/y;
 const EQUALS = /=(?!=)/y;
 const PLACEHOLDER = /\{([^{}]*[^{}\d][^{}]*)\}/;
@@ -59,7 +59,7 @@ export function parseAssignments(args: Arguments): Assignment[] {
   return assignments;
 }
 
-/** Every second part names a field. One that is missing counts as empty. */
+/** Fills in a name with `{field}` placeholders. The odd parts are field names, and a missing field is empty. */
 function filledName(parts: readonly string[], row: Row): string {
   return parts.map((part, i) => (i % 2 === 0 ? part : textOf(row.get(part) ?? ''))).join('');
 }

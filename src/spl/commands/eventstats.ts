@@ -54,7 +54,7 @@ function* withResults(
   memory: MemoryAccount,
 ): Generator<Row[]> {
   const results = new Map<string, Row>();
-  // Each state makes way for its results.
+  // Each state is deleted once its results are computed, so that both are not held at once.
   for (const [key, cell] of groups.states) {
     const result = summary.write(cell, new Map());
     memory.add(ROW_BYTES + (FIELD_BYTES - STATE_BYTES) * result.size);
@@ -72,7 +72,7 @@ function* withResults(
   }
 }
 
-/** A row that is in several groups gets the results of each. */
+/** Combines the results of several groups into multivalues, for a row that is in all of them. */
 function joined(results: readonly Row[]): Row {
   const row: Row = new Map();
   for (const name of new Set(results.flatMap((result) => [...result.keys()])))

@@ -22,7 +22,7 @@ export const fieldformat: CommandDefinition = {
     };
     if (args.cursor.peek() !== '|') return changing((after) => requiring(fields, after), format);
 
-    // It takes the rest of the pipeline as its own, so as to run after it.
+    // The format must apply last, so this command parses the rest of the pipeline and runs it first.
     const later = args.steps();
     return {
       kind: 'sequential',

@@ -8,7 +8,7 @@ import { expandFields, ordinaryPattern } from '../rows/wildcards.js';
 import { requiredFieldsOf } from '../runtime/run.js';
 import { columnsAfter, startSteps, Template, through } from './shared/template.js';
 
-/** The most fields whose commands are kept compiled, besides as many as one row has. */
+/** The most fields whose compiled commands are cached, in addition to those of the current row. */
 const MAX_STARTED_FIELDS = 10_000;
 
 const PLACEHOLDER: OptionType<string> = { expected: 'some text', read: (text) => text || undefined };
@@ -58,7 +58,7 @@ export const foreach: CommandDefinition = {
       );
     if (!patterns.some((pattern) => pattern.includes('*')))
       return inTurn(patterns.flatMap((field) => stepsFor(field, [])));
-    // So that a fault is found before the search runs.
+    // Parses the commands once with dummy names, so that a syntax error is reported before the search runs.
     stepsFor('FIELD', ['A', 'B', 'C']);
     return eachMatch(patterns, stepsFor);
   },
@@ -80,7 +80,7 @@ function inTurn(steps: readonly Step[]): StreamingCommand {
   };
 }
 
-/** Wildcards match a table's columns, so that empty cells are visited too; and each event's own fields. */
+/** Runs the commands for each field that a wildcard matches: among the columns if known, else in each row. */
 function eachMatch(
   texts: readonly string[],
   stepsFor: (field: string, captures: readonly string[]) => Step[],
@@ -121,7 +121,7 @@ function eachMatch(
   };
 }
 
-/** The item and its number are lent to the row as fields, so that no value is ever parsed as part of the query. */
+/** Runs the commands for each item. Items are passed in temporary fields, so that data is never parsed as SPL. */
 function eachItem(
   field: string,
   itemsOf: (value: Value) => readonly string[],
@@ -129,7 +129,7 @@ function eachItem(
   itemText: string,
   numberText: string,
 ): StreamingCommand {
-  // A foreach within this one has a shorter text, and so other names.
+  // The text's length makes the names unique, since a nested foreach always has a shorter text.
   const lent = [`_item${template.text.length}`, `_iter${template.text.length}`];
   const steps = template.steps(
     new Map([
@@ -139,7 +139,7 @@ function eachItem(
   );
   return {
     kind: 'streaming',
-    // The commands may run any number of times, none included.
+    // The commands may not run at all, so the fields in `after` stay required even if the commands set them.
     requiredFields: (after) => requiring(requiring([field], after), notRequiring(lent, requiredFieldsOf(steps, after))),
     async start(environment) {
       const stages = await startSteps(steps, environment);

@@ -1,4 +1,4 @@
-/** Every SPL command. Each is defined in the file or folder that has its name. */
+/** Every SPL command, each defined in the file or folder of its name. The order breaks ties among suggestions. */
 
 import type { CommandDefinition } from '../command.js';
 import { accum } from './accum.js';

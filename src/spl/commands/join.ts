@@ -21,14 +21,14 @@ const OPTIONS = {
 };
 type JoinOptions = Options<typeof OPTIONS>;
 
-/** The fields that must be equal, pair by pair. */
+/** The fields to join on: `left[i]` must equal `right[i]`. */
 interface Keys {
   readonly left: readonly string[];
   readonly right: readonly string[];
 }
 
 const KEY_BYTES = 120;
-/** A shorter group is searched sooner row by row. */
+/** Below this many rows, a linear search of a group is faster than building a tree. */
 const LONG_GROUP_ROWS = 32;
 const ADVICE = 'End it with "| table" and only the fields that you need, narrow it, or use stats with BY instead.';
 
@@ -132,7 +132,7 @@ async function* joined(
   }
 }
 
-/** Gives, in order, the rows of a group that are no later than a row, or no earlier. It passes over the rest unread. */
+/** For `usetime`: yields a group's rows that are no later (or no earlier) than a row. A tree skips the others. */
 function timeFilter(earlier: boolean): (group: readonly Row[], row: Row) => Iterable<Row> {
   const timeOf = (row: Row): number => (earlier ? 1 : -1) * (numberOf(row.get('_time')) ?? Number.NaN);
   const trees = new Map<readonly Row[], Float64Array>();
@@ -151,7 +151,7 @@ function timeFilter(earlier: boolean): (group: readonly Row[], row: Row) => Iter
   };
 }
 
-/** The second half holds the numbers, and node N the least of nodes 2N and 2N + 1. NaN stands for none. */
+/** Builds a min segment tree. The leaves are its second half, and node N is the least of 2N and 2N + 1, or NaN. */
 function treeOfLeast(numbers: readonly number[]): Float64Array {
   const leaves = 2 ** Math.ceil(Math.log2(numbers.length));
   const tree = new Float64Array(2 * leaves).fill(Number.NaN);

@@ -9,11 +9,11 @@ import { type Row, setField, type Value, valuesOf } from '../rows/row.js';
 import { valuesKey } from '../rows/row-key.js';
 import { parseLookupName } from './shared/lookup-name.js';
 
-/** A column of the file, and the field of the rows that goes with it. */
+/** A column of the lookup file, and the row field that it is matched with or written to. */
 interface Pair {
   readonly column: string;
   readonly field: string;
-  /** For an output: whether it only fills a field that is null. */
+  /** True for OUTPUTNEW, which fills only a field that is null. */
   readonly isNew: boolean;
 }
 
@@ -42,7 +42,7 @@ export const lookup: CommandDefinition = {
           after,
         ),
       start({ store }) {
-        // The file is read at the first row, by when an outputlookup further up has written it.
+        // The file is read at the first row, so that an earlier outputlookup in the pipeline has written it by then.
         let index: LookupIndex | undefined;
         return {
           columns: (before) =>
@@ -72,7 +72,7 @@ function parsePairs(args: Arguments, isNew: boolean): Pair[] {
 
 class LookupIndex {
   readonly outputs: readonly Pair[];
-  /** For each key, its rows as one: a column in which several have a value is a multivalue. */
+  /** The file's rows by key. Rows with the same key are merged into one, with multivalues in its columns. */
   private readonly found = new Map<string, Cells>();
   private readonly outputPlaces: readonly number[] = [];
 

@@ -103,7 +103,7 @@ function jsonTable(data: string, time: number, args: Arguments, start: number): 
   };
 }
 
-/** The objects and arrays within a valid JSON array, as written: `JSON.parse` would round a long id. */
+/** Returns the original text of each object or array in a valid JSON array. `JSON.parse` would round long ids. */
 function itemTexts(array: string): string[] {
   const texts: string[] = [];
   let depth = 0;

@@ -6,7 +6,7 @@ import { firstRows } from '../runtime/run.js';
 import { fillQuery, savedSearch } from './shared/templates.js';
 
 const NOT_BRACKET = /[^"[\]]+/y;
-/** As in a subsearch, these need no pipe before them. */
+/** Generating commands that may start the search without a leading pipe, as they may in a subsearch. */
 const GENERATES = /^\s*(?:makeresults|inputlookup|tstats|metadata|dbinspect|walklex|savedsearch)(?=[\s|]|$)/i;
 
 export const map: CommandDefinition = {
@@ -40,7 +40,7 @@ export const map: CommandDefinition = {
   },
 };
 
-/** Not parsed yet, since `$n$` may stand where a number must. */
+/** Reads a search in brackets as text. It cannot be parsed yet, since `$n$` may be where a number must go. */
 function bracketed({ cursor }: Arguments): string | undefined {
   const open = cursor.mark();
   if (!cursor.take('[')) return undefined;

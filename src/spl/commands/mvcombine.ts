@@ -6,7 +6,7 @@ import { fromValues, keepRow, keptValue, type Row, setField, valuesOf } from '..
 import { valuesKey } from '../rows/row-key.js';
 import { pagesOf } from '../runtime/run.js';
 
-/** Splunk's events lack these, so its users do not think to remove them. */
+/** Fields that are ignored when rows are compared. Splunk lacks them, so its users would not think to remove them. */
 const UNCOMPARED = new Set(['_line', '_level']);
 const VALUE_BYTES = 32;
 

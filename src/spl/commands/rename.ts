@@ -28,7 +28,7 @@ export const rename: CommandDefinition = {
   },
 };
 
-/** The name after an AS, which takes what the wildcards of the old one stand for. */
+/** Reads the new name after AS, which must have as many wildcards as the old one. */
 export function parseNewName(from: string, args: Arguments): string {
   const start = args.next();
   const to = args.required('a new name');
@@ -71,7 +71,7 @@ class Renaming {
     return requiring(sources, isLiteral ? notRequiring([from, to], after) : after);
   }
 
-  /** A literal name moves even if it is absent, which removes the field of the new name. */
+  /** Lists the renames for these fields. A literal name is renamed even if absent, which removes the target field. */
   private moves(names: Iterable<string>): (readonly [from: string, to: string])[] {
     if (this.pattern.isLiteral) return [[this.from, this.to]];
     return [...names].flatMap((name) => {

@@ -8,7 +8,7 @@ import { fieldText, SEARCH_FIELD } from '../runtime/search-text.js';
 
 interface Item {
   readonly field: string;
-  /** The name to test it under. Absent if the value stands alone. */
+  /** The field name to use in the search text. Absent for `$FIELD`, which gives the bare value. */
   readonly alias?: string;
 }
 

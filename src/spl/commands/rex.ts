@@ -19,7 +19,7 @@ export const rex: CommandDefinition = {
   parse(args) {
     const options = args.options({ field: TEXT, max_match: COUNT, offset_field: TEXT, mode: oneOf('sed') });
     const start = args.next();
-    // Options may follow the regex, and one of them says how to read it.
+    // The regex is compiled later, because options such as mode=sed may follow it.
     const text = regexText(args);
     args.end();
     const { field = '_raw', max_match: limit = 1, offset_field: offsetField, mode } = options;
@@ -37,7 +37,7 @@ export const rex: CommandDefinition = {
   },
 };
 
-/** Each value of a multivalue is searched. A group that takes no part leaves its field as it was. */
+/** Extracts the named groups from each of a field's values. A group that does not match leaves its field alone. */
 function extraction(field: string, pattern: Pattern, limit: number, offsetField: string | undefined): StreamingCommand {
   const { regex, names } = pattern;
   return changing(
@@ -61,7 +61,7 @@ function extraction(field: string, pattern: Pattern, limit: number, offsetField:
   );
 }
 
-/** As `name=first-last`, from 0. */
+/** Formats each group's position as `name=first-last`, counting from 0. */
 function offsets(pattern: Pattern, match: RegExpExecArray): string[] {
   return pattern.names.flatMap((name) => {
     const span = match.indices?.[pattern.group(match, name) ?? -1];

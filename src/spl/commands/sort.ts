@@ -9,7 +9,7 @@ import { compareRanks } from '../stats/reducer.js';
 import { type RowKeys, RowOrder } from './shared/row-order.js';
 import { sortAll } from './shared/sort-all.js';
 
-/** Up to this many rows are picked in a heap, beside the buckets. More take a full sort. */
+/** The largest limit for which a sort uses a heap, which can run in the scan threads. More needs a full sort. */
 const MAX_TOP_ROWS = 10_000;
 
 export const sort: CommandDefinition = {
@@ -57,7 +57,7 @@ interface Entry extends Ranked {
 }
 
 class BestRows implements Aggregate {
-  /** The worst is on top. */
+  /** The best rows so far. The worst of them is on top, so that a better row can replace it. */
   private readonly heap = new Heap<Entry>((a, b) => this.compare(a.keys, a.rank, b) > 0);
 
   constructor(

@@ -32,7 +32,7 @@ export const spath: CommandDefinition = {
   },
 };
 
-/** The documents of a multivalue pool their fields. */
+/** Extracts every field of every document in a value. Fields with the same name are merged into a multivalue. */
 function allFields(documents: Value): Iterable<readonly [string, Value | undefined]> {
   const pooled = new Map<string, (readonly string[])[]>();
   for (const text of valuesOf(documents)) {

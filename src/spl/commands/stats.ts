@@ -14,7 +14,7 @@ export interface StatsPlan {
   readonly allnum?: boolean;
   readonly dedup_splitvals?: boolean;
   readonly delim?: string;
-  /** The results whose values are made one text, with `delim` between them. */
+  /** The results whose values are joined by `delim` into one text, because a `nomv` follows. */
   readonly joined?: readonly string[];
 }
 

@@ -19,9 +19,9 @@ interface Resets {
 }
 
 const RESET = /reset_(before|after)\s*=/iy;
-/** Splunk's manual writes the parentheses in quotes of their own: "("a>1")". */
+/** Matches the form in Splunk's manual, which puts each parenthesis in its own quotes: "("a>1")". */
 const QUOTED_PARENTHESES = /"\("((?:\\.|[^\\])*?)"\)"(?=[\s,|\]]|$)/y;
-/** A running `values` gives each row a long list, so a page of those ends early. */
+/** A page ends early at this many values, because a running `values` gives every row a long list. */
 const MAX_PAGE_VALUES = 1_000_000;
 
 export const streamstats: CommandDefinition = {
@@ -85,7 +85,7 @@ async function* run(input: Pages, running: RunningStats, { by, windowMicros }: R
     let output: Row[] = [];
     let values = 0;
     for (const given of page) {
-      // Long lists go into copies, or the page would hold on to them all.
+      // Once lists are long, results go into copies. Otherwise the input page would keep every list alive.
       const row = hasLongLists ? new Map(given) : given;
       const [key, micros] = [rowKey(row, by), timeOf(row)];
       if (resets.before?.test(row) || (resets.onChange && key !== undefined && key !== lastKey)) running.reset();
@@ -101,7 +101,7 @@ async function* run(input: Pages, running: RunningStats, { by, windowMicros }: R
   }
 }
 
-/** Reads each row's time, and fails if the times turn round. */
+/** Returns a function that reads each row's time, and fails if the times change direction. */
 function orderedTimes(): (row: Row) => number | undefined {
   let last: number | undefined;
   let direction = 0;

@@ -20,7 +20,7 @@ export const table: CommandDefinition = {
       start: ({ warn }) => ({
         columns: (before) => fixed ?? (before && expandFields(patterns, before)),
         async *run(input) {
-          // Empty rows are results only if some row is not, so until then they are merely counted.
+          // If every row is empty there are no results, so empty rows are only counted until a non-empty one arrives.
           let waiting = 0;
           let hasValues = false;
           for await (const page of input) {

@@ -79,7 +79,7 @@ function startTimechart(plan: Plan, environment: Environment): Aggregate {
     },
   };
   const { earliest, latest } = nominalRange(range);
-  // Bins after the present are there for events whose clock is ahead, so of those only the last is partial.
+  // With an open range, bins after the present hold events from fast clocks. Only the last of them is partial.
   const isWhole = (index: number, place: number, { length }: readonly number[]): boolean =>
     axis.bins.startOf(index) >= earliest &&
     (axis.bins.startOf(index + 1) <= latest || (latest < range.latest && place < length - 1));

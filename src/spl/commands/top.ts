@@ -45,10 +45,10 @@ interface Entrant {
   readonly count: number;
 }
 
-/** The values that go with one combination of the BY fields. */
+/** The ranked values for one combination of the BY fields. */
 interface Ranking {
   readonly by: readonly string[];
-  /** The worst of them is on top, to be pushed out by a better one. */
+  /** The best values so far. The worst of them is on top, so that a better one can replace it. */
   readonly best: Heap<Entrant>;
   total: number;
 }
@@ -97,7 +97,7 @@ function parseRanking(args: Arguments, name: string, sign: number): MergeableCom
 
 interface Contest {
   readonly fields: readonly string[];
-  /** The first of the fields. */
+  /** The BY fields, which are also the first entries of `fields`. */
   readonly by: readonly string[];
   readonly limit: number;
   readonly sign: number;
@@ -147,7 +147,7 @@ function rankings(
     const ranking = all.get(key) as Ranking;
     ranking.total += count;
     const { best } = ranking;
-    // Most lose by their count alone, and are spared being made strings.
+    // Most keys lose on their count alone, which avoids decoding them to strings.
     if (best.items.length === limit && sign * (count - best.items[0].count) > 0) continue;
     const entrant = { values: valuesAt(i), count };
     if (best.items.length < limit) {

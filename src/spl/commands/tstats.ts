@@ -11,7 +11,7 @@ const BY = /(?:by|groupby)(?=[\s"]|$)/iy;
 const AFTER_COMPARISON = /[=<>]\s*$/;
 const TOKEN = /(?:\\.|[^\s"()[\]|])+|[^"]/y;
 
-/** Those that nothing reads only tune how Splunk uses its summaries. */
+/** Only the first four are read. The others tune Splunk's summaries, and are accepted but have no effect. */
 const OPTIONS = {
   span: TIME_SPAN,
   fillnull_value: TEXT,
@@ -75,7 +75,7 @@ export const tstats: CommandDefinition = {
   },
 };
 
-/** The clause's own parser would take BY for a term, so it is given the text up to there. */
+/** Reads the WHERE clause. The clause parser would take BY for a term, so it gets only the text before BY. */
 function parseWhere(args: Arguments): Filter {
   const { cursor } = args;
   if (!args.keyword('where')) return args.grammar.filter(new QueryCursor(''));
@@ -104,7 +104,7 @@ function search(filter: Filter, commands: string, environment: Environment): Out
   return environment.run({ filter, steps: environment.parse(`* | ${commands}`).steps });
 }
 
-/** The one that timechart would pick for the events' own range. */
+/** The span that timechart would choose for the time range of the matching events. */
 async function automaticSpan(filter: Filter, environment: Environment): Promise<string> {
   const axis = new TimeAxis({}, environment.zone, ALL_TIME);
   for await (const [row] of search(filter, 'stats min(_time) max(_time)', environment))

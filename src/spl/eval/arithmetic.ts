@@ -1,4 +1,4 @@
-/** The operators `+ - * / %` and `.`. Null spreads through them all. */
+/** The operators `+ - * / %` and `.`. Each gives null if either operand is null. */
 
 import type { ErrorDetails } from '../../base/errors.js';
 import { checkedText, checkedTexts } from './limits.js';
@@ -27,7 +27,7 @@ export function arithmetic(sign: ArithmeticSign, left: Operand, right: Operand):
   };
 }
 
-/** What is plainly wrong with the operands before any row is seen. */
+/** Describes a type error that is evident at parse time, such as adding text to a number. */
 export function typeFault(sign: ArithmeticSign, left: Operand, right: Operand): ErrorDetails | undefined {
   const types = [left.type, right.type];
   if (types.includes('boolean')) return { message: `"${sign}" cannot take a test.`, remedy: 'Use if(TEST, 1, 0).' };

@@ -1,4 +1,4 @@
-/** The smallest parts of an expression: literals and names. */
+/** Reads the leaves of an expression: literals, and the names of fields and functions. */
 
 import type { QueryCursor } from '../../match/cursor.js';
 import { numberValue } from './numbers.js';
@@ -21,7 +21,7 @@ export function readLiteral(cursor: QueryCursor): Operand | undefined {
   return numberLiteral(number);
 }
 
-/** Stays as it was written if a double would lose digits or trailing zeros. */
+/** A number literal. It keeps its original text if a double would lose digits or trailing zeros. */
 export function numberLiteral(text: string): Operand {
   const number = Number(text);
   const isKept = String(number) !== text && /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/.test(text);
@@ -31,7 +31,7 @@ export function numberLiteral(text: string): Operand {
 export interface Name {
   readonly name: string;
   readonly isQuoted: boolean;
-  /** The longer name that may have been meant, had it been quoted. */
+  /** The longer name that the user may have meant, such as `request.path` when this name is `request`. */
   readonly meant?: string;
 }
 
@@ -50,7 +50,7 @@ export function readName(cursor: QueryCursor): Name {
   return { name, isQuoted: false, meant: tail && name + tail };
 }
 
-/** Unquoted, `a.b` joins two fields, and is null without a word if they are absent. This says so if a row has `a.b`. */
+/** Reads field `a` of an unquoted `a.b`, which parses as a concatenation. Warns if a row has `a.b` but no `a`. */
 export function doubtedField(name: string, meant: string, warn: (message: string) => void): Operand {
   let hasWarned = false;
   return {

@@ -1,4 +1,4 @@
-/** The tests of an expression: comparisons, IN, and the logic that joins them. A test of null is null. */
+/** Comparisons, IN, and the logical operators. The logic is three-valued: comparing with null gives null. */
 
 import { groupBy } from '../../base/group-by.js';
 import { compareText } from '../../base/text.js';
@@ -19,7 +19,7 @@ import {
   type Type,
 } from './operand.js';
 
-/** Negative, zero or positive; NaN for text and a number, which are unequal and have no order. */
+/** Returns a negative number, zero or a positive one. NaN means unequal and unordered, as for text and a number. */
 type Order = (a: Datum, b: Datum) => number;
 
 const HOLDS: Readonly<Record<Exclude<Comparison, '!='>, (order: number) => boolean>> = {
@@ -46,7 +46,7 @@ const naturalOrder: Order = (a, b) => {
   return Number.isNaN(order) ? textOrder(a, b) : order;
 };
 
-/** The first type that either side is known to have decides. `ok=true()` holds for a field that says "true". */
+/** The order to use is that of the first type here that either side has. So `ok=true()` matches the text "true". */
 const ORDERS: readonly (readonly [Type, Order])[] = [
   ['number', numberOrder],
   ['boolean', (a, b) => compareText(String(a).toLowerCase(), String(b).toLowerCase())],
@@ -76,7 +76,7 @@ export function comparison(sign: Comparison, left: Operand, right: Operand): Ope
   };
 }
 
-/** Equal values are the same text or the same number, so only those need be compared. */
+/** Whether two multivalues share a value. Grouping by text or number first avoids comparing every pair. */
 function shareValue(a: readonly string[], b: readonly string[], isEqual: (a: string, b: string) => boolean): boolean {
   const likeness = (text: string): string | number => asNumber(text) ?? text;
   const alike = groupBy([...new Set(b)], likeness);
@@ -125,7 +125,7 @@ function allOf(conjuncts: readonly Operand[]): Operand {
   };
 }
 
-/** `NOT a AND NOT b` is `NOT (a OR b)`, and so with `!=`, which lets a long list of exclusions be filed too. */
+/** Rewrites `NOT a AND NOT b` (or `!=`) as `NOT (a OR b)`, so that a long list of exclusions can be indexed too. */
 function withExclusionsJoined(conjuncts: readonly Operand[]): readonly Operand[] {
   if (conjuncts.length < MANY_ALTERNATIVES) return conjuncts;
   const groups = groupBy(conjuncts, ({ opposite }) =>
@@ -138,7 +138,7 @@ function withExclusionsJoined(conjuncts: readonly Operand[]): readonly Operand[]
   });
 }
 
-/** Stops at the first test that settles it. If none does, a null among them makes it null. */
+/** Evaluates tests until one gives `decisive`. If none does, the result is null if any test was null. */
 function settledBy(settling: boolean, tests: readonly Evaluate[]): Evaluate {
   return (row) => {
     let result: boolean | undefined = !settling;
@@ -151,7 +151,7 @@ function settledBy(settling: boolean, tests: readonly Evaluate[]): Evaluate {
   };
 }
 
-/** A subsearch gives alternatives by the thousand. Those that test a field against texts are filed under the texts. */
+/** Compiles an OR. A subsearch can give thousands of operands, so `field="text"` tests are indexed by their text. */
 function alternatives(operands: readonly Operand[]): Evaluate {
   if (operands.length < MANY_ALTERNATIVES)
     return settledBy(
@@ -165,7 +165,7 @@ function alternatives(operands: readonly Operand[]): Evaluate {
   );
 }
 
-/** Of many patterns or subnets for one field, a row meets only those that its value could fit. */
+/** Indexes many patterns or subnets on one field, so that a row is tested only against those that could match. */
 function withPatternsListed(operands: readonly Operand[]): Evaluate[] {
   return [...groupBy(operands, ({ pattern }) => pattern?.field)].flatMap(([field, group]): Evaluate | Evaluate[] => {
     if (field === undefined || group.length < MANY_ALTERNATIVES) return group.map(({ evaluate }) => evaluate);
@@ -174,13 +174,13 @@ function withPatternsListed(operands: readonly Operand[]): Evaluate[] {
   });
 }
 
-/** The part of an alternative that it is filed under. */
+/** The `field="text"` test by which an OR's operand is indexed: the operand itself, or one of its conjuncts. */
 function keyOf(operand: Operand): Operand | undefined {
   return (operand.conjuncts ?? [operand]).find(({ membership }) => membership);
 }
 
 function filedBy(field: string, operands: readonly Operand[]): Evaluate {
-  /** Whether any of them holds, but for the parts that they are filed under. */
+  /** The OR of these operands, each without the test by which it is indexed. */
   const restsOf = (some: readonly Operand[]): Evaluate => {
     const rests = some.map((operand) => {
       const key = keyOf(operand);
@@ -202,7 +202,7 @@ function filedBy(field: string, operands: readonly Operand[]): Evaluate {
   return (row) => {
     const value = row.get(field);
     if (value !== undefined) return settledBy(true, asTexts(value).flatMap(testFor))(row);
-    // The AND of null and the rest is false if the rest is, and else null.
+    // The indexed test is null here. Null AND the rest is false if the rest is false, and null otherwise.
     anyRest ??= restsOf(operands);
     return anyRest(row) === false ? false : undefined;
   };
@@ -215,13 +215,13 @@ export function exclusiveOr(operands: readonly Operand[]): Operand {
   };
 }
 
-/** True of null, so `NOT f="x"` keeps the rows that lack `f`, as it does in a search clause. */
+/** NOT. It turns null into true, so `NOT f="x"` keeps the rows that lack `f`, as it does in a search clause. */
 export function negation(test: Operand): Operand {
   const { evaluate } = test;
   return { type: 'boolean', opposite: { of: test, keepsNull: false }, evaluate: (row) => evaluate(row) !== true };
 }
 
-/** Null of null. */
+/** The negation that `!=` uses. Unlike NOT, it leaves null as null. */
 function inverse(test: Operand): Operand {
   const { evaluate } = test;
   return {

@@ -1,4 +1,4 @@
-/** What an eval function declares, and short ways to define the common kinds. */
+/** The contract of an eval function, and helpers that define the common kinds. */
 
 import { LogidxError } from '../../base/errors.js';
 import type { Grammar } from '../parse/arguments.js';
@@ -7,10 +7,10 @@ import { numberValue } from './numbers.js';
 import { asNumber, asText, type Datum, type Evaluate, type Operand, type Type } from './operand.js';
 
 export interface FunctionDefinition {
-  /** Gives the name and the number of arguments too: those in brackets are optional, and `...` is any more. */
+  /** The name and arity are parsed from this. Arguments in brackets are optional, and `...` allows any number more. */
   readonly syntax: string;
   readonly summary: string;
-  /** A `LogidxError` thrown here is shown at the call. */
+  /** Compiles one call, at parse time. A `LogidxError` thrown here is reported at the call's position in the query. */
   compile(operands: readonly Operand[], call: Call): Operand;
 }
 
@@ -18,9 +18,9 @@ export interface Call {
   readonly grammar: Grammar;
   /** The fields that each argument reads. */
   readonly fields: readonly (readonly string[])[];
-  /** Declares a field that the function reads by itself. */
+  /** Declares a field that the function reads directly, and not through an argument. */
   reads(field: string): void;
-  /** Fails unless the argument with this number can be true or false. */
+  /** Fails unless the argument at this index can be true or false. */
   expectTest(argument: number): void;
   fail(message: string, argument?: number): never;
 }
@@ -37,7 +37,7 @@ export function define(
   return { syntax, summary, compile: (operands, call) => ({ type, evaluate: compile(operands, call) }) };
 }
 
-/** A function of at most three values. Null comes as undefined; an argument that is left out, as its default. */
+/** Defines a function of up to three values. A null argument is undefined, and an omitted one gets its default. */
 export function ofValues(
   type: Type,
   syntax: string,
@@ -51,7 +51,7 @@ export function ofValues(
   });
 }
 
-/** A function of any number of values. */
+/** Defines a function of any number of values. */
 export function ofList(
   type: Type,
   syntax: string,
@@ -61,7 +61,7 @@ export function ofList(
   return define(type, syntax, summary, (operands) => (row) => compute(operands.map(({ evaluate }) => evaluate(row))));
 }
 
-/** A function of one or two numbers, which is null if either is anything else. */
+/** Defines a function of one or two numbers. It gives null if either argument is not a number. */
 export function ofNumbers(
   syntax: string,
   summary: string,
@@ -77,8 +77,8 @@ export function ofNumbers(
 }
 
 /**
- * For an argument that is costly to make ready, such as a regex. A literal is prepared at once, so that its faults stop
- * the query. One from a field is prepared when it is met; a fault then gives null and a warning.
+ * Caches an argument that is costly to compile, such as a regex. A literal is compiled at parse time, so an error in it
+ * fails the query. A value from a row is compiled on first use, and an error then gives null and a warning.
  */
 export function prepared<T>(operand: Operand, call: Call, prepare: (text: string) => T): (row: Row) => T | undefined {
   if (operand.literal !== undefined) {
@@ -107,7 +107,7 @@ export function prepared<T>(operand: Operand, call: Call, prepare: (text: string
   };
 }
 
-/** For a `prepare` that is given what it cannot use. */
+/** Rejects a bad argument, such as an unknown format, from within a `prepare` callback. */
 export function refuse(message: string, remedy: string): never {
   throw new LogidxError('BAD_QUERY', { message, remedy });
 }

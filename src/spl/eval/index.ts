@@ -1,7 +1,7 @@
 /**
- * The expressions of `eval`, `where` and `count(eval(...))`, compiled once to closures.
+ * Parses the expressions of `eval`, `where` and `count(eval(...))`, and compiles them to closures.
  *
- * Each is read from the arguments up to the first token that cannot continue it.
+ * Each function reads from the command's arguments, and stops at the first token that cannot continue the expression.
  */
 
 import { type Clause, EVERYTHING } from '../../match/clause.js';
@@ -15,7 +15,7 @@ import { ExpressionParser } from './parser.js';
 export { type EvalFunction, evalFunctions } from './functions/index.js';
 
 export interface Expression {
-  /** Holds `*` if it may read any. */
+  /** The fields that the expression reads. Includes `*` if it may read any field. */
   readonly fields: readonly string[];
   evaluate(row: Row): Value | undefined;
 }
@@ -24,7 +24,7 @@ export interface Condition {
   readonly fields: readonly string[];
   /** A search clause that holds for every row on which the test is true. */
   readonly requires: Clause;
-  /** Undefined is null: a field was missing. */
+  /** Returns undefined if the result is null, as when a field is missing. */
   test(row: Row): boolean | undefined;
 }
 
@@ -37,7 +37,7 @@ export function parseExpression({ cursor, grammar }: Arguments): Expression {
   return { fields: fieldsOf(parser), evaluate: (row) => asValue(evaluate(row)) };
 }
 
-/** For `count(eval(...))`: a true test gives 1 and a false one null. Any other value is itself. */
+/** Parses the argument of `count(eval(...))`. True becomes 1 and false becomes null, and other values are kept. */
 export function parseStatsExpression({ cursor, grammar }: Pick<Arguments, 'cursor' | 'grammar'>): Expression {
   const parser = new ExpressionParser(cursor, grammar);
   const { evaluate } = parser.expression();
@@ -63,7 +63,7 @@ export function parseCondition({ cursor, grammar }: Pick<Arguments, 'cursor' | '
   };
 }
 
-/** A condition that an option gave as quoted text. */
+/** Parses a condition that was given in quotes, as an option's value. */
 export function parseConditionText(text: string, args: Arguments): Condition {
   return located(args.cursor, args.cursor.position, () => {
     const cursor = new QueryCursor(text);

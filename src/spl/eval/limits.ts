@@ -1,4 +1,4 @@
-/** How large a value a query may build. A few doublings would otherwise take all of the memory. */
+/** Limits on the size of a computed value. Without them, a few doublings would exhaust memory. */
 
 import { LogidxError } from '../../base/errors.js';
 import { formatCount } from '../../base/text.js';
@@ -6,7 +6,7 @@ import { valueBytes } from '../rows/row.js';
 import { heapLimit, noteAllocation } from '../runtime/heap-guard.js';
 
 export const MAX_TEXT_LENGTH = 100_000_000;
-/** When one object takes a thread more than 16 MiB past its heap limit, V8 aborts the whole process. */
+/** A lower limit for small heaps: V8 aborts the process if one object takes a thread 16 MiB past its heap limit. */
 const MAX_TEXT_LENGTH_IN_LIMITED_HEAP = 8_000_000;
 const LIMITED_HEAP_BYTES = 1024 ** 3;
 export const MAX_VALUES = 1_000_000;

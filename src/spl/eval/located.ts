@@ -1,4 +1,4 @@
-/** Points an error from a regex, a format or a quoted query at the argument that held it. */
+/** Runs `work`, and points any error from a nested regex, format or query at `offset` in the outer query. */
 
 import { LogidxError } from '../../base/errors.js';
 import type { QueryCursor } from '../../match/cursor.js';

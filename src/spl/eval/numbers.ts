@@ -1,5 +1,5 @@
 /**
- * Arithmetic that comes out as it would on paper, and numbers written without an exponent.
+ * Decimal-exact arithmetic, and formatting of numbers without an exponent.
  *
  * Decimals are scaled to whole numbers where a double can hold those, so 0.1 + 0.2 is 0.3, and the difference of two
  * times is exact to the microsecond. Anything else is plain floating point.
@@ -7,7 +7,7 @@
 
 const MAX_SCALE = 1e15;
 
-/** Null for what is not finite. Text where JavaScript would write an exponent. */
+/** Converts a result to a value: null if it is not finite, and plain text if JavaScript would print an exponent. */
 export function numberValue(number: number): number | string | undefined {
   const size = Math.abs(number);
   if (size < 1e21 && size >= 1e-6) return number;
@@ -20,13 +20,13 @@ function plainText(number: number): string {
   return (number < 0 ? '-' : '') + withPoint(mantissa.replace('.', ''), Number(exponent) + 1);
 }
 
-/** The digits with a decimal point after so many of them, which may lie beyond either end. */
+/** Inserts a decimal point after `point` digits, and pads with zeros if that is beyond either end. */
 function withPoint(digits: string, point: number): string {
   if (point <= 0) return `0.${'0'.repeat(-point)}${digits}`;
   return point >= digits.length ? digits.padEnd(point, '0') : `${digits.slice(0, point)}.${digits.slice(point)}`;
 }
 
-/** Rounds the number as it is written, halves away from zero, and keeps the zeros: 1.005 gives 1.01, and 10 10.00. */
+/** Rounds the decimal form, halves away from zero, and keeps zeros. To 2 places, 1.005 is 1.01 and 10 is 10.00. */
 export function fixedText(number: number, decimals: number): string {
   const [mantissa, exponent] = Math.abs(number).toExponential().split('e');
   const digits = mantissa.replace('.', '');
@@ -37,12 +37,12 @@ export function fixedText(number: number, decimals: number): string {
   return (number < 0 && units > 0n ? '-' : '') + withPoint(text, text.length - decimals);
 }
 
-/** 1234567.5 as "1,234,567.5". */
+/** Adds thousands separators: "1234567.5" becomes "1,234,567.5". */
 export function withCommas(text: string): string {
   return text.replace(/\d+/, (whole) => whole.replace(/\B/g, (_, at) => ((whole.length - at) % 3 === 0 ? ',' : '')));
 }
 
-/** The least power of ten that makes the number whole; NaN if there is none that keeps it exact. */
+/** The smallest power of ten that makes the number whole, or NaN if none does so exactly. */
 function scaleOf(number: number): number {
   for (let scale = 1; scale <= MAX_SCALE && Math.abs(number * scale) < 2 ** 51; scale *= 10) {
     if (Math.round(number * scale) / scale === number) return scale;
@@ -52,7 +52,7 @@ function scaleOf(number: number): number {
 
 type Operation = (a: number, b: number) => number;
 
-/** `scaled` is given both numbers times a scale that makes them whole. */
+/** Builds an operation that calls `scaled` with both numbers scaled to integers, or `plain` if they cannot be. */
 function onPaper(plain: Operation, scaled: (a: number, b: number, scale: number) => number): Operation {
   return (a, b) => {
     if (Number.isInteger(a) && Number.isInteger(b)) return plain(a, b);

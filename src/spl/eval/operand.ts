@@ -1,8 +1,8 @@
 /**
- * A compiled part of an expression, and the values that it gives.
+ * An operand is a compiled part of an expression, and a datum is the value that it gives for one row.
  *
- * A field has no type: "5" is a number if one is wanted. An operand's type is what is known before the run, and
- * settles whether `+` adds or joins, and whether `<` compares numbers or text.
+ * Fields have no type: "5" is a number where one is wanted. An operand's type is what is known at parse time. It
+ * decides whether `+` adds or concatenates, and whether `<` compares numbers or text.
  */
 
 import type { Clause } from '../../match/clause.js';
@@ -15,21 +15,21 @@ export type Evaluate = (row: Row) => Datum;
 export interface Operand {
   readonly type: Type;
   readonly evaluate: Evaluate;
-  /** Set if it is a literal. */
+  /** The value, if the operand is a literal. This and the members below describe the operand, for optimisations. */
   readonly literal?: string | number;
-  /** Set if it is a field by itself. */
+  /** The field's name, if the operand is a bare field. */
   readonly field?: string;
-  /** Set if it is the result of arithmetic. */
+  /** The inputs, if the operand is arithmetic. `sigfig` uses them. */
   readonly calculation?: { readonly isSum: boolean; readonly inputs: readonly Operand[] };
-  /** Set if it tests a field against some texts. */
+  /** Set if the operand tests whether a field equals one of some texts. */
   readonly membership?: { readonly field: string; readonly texts: readonly string[] };
-  /** Set if it is null without the field, and true only where a search would find `field=value`. */
+  /** Set if the operand is null without the field, and can be true only if the search `field=value` would match. */
   readonly pattern?: { readonly field: string; readonly value: string };
-  /** Set if it is the opposite of a test. Where that is null, NOT is true and `!=` is null. */
+  /** Set if the operand negates a test. `keepsNull` is true for `!=`, and false for NOT, which turns null into true. */
   readonly opposite?: { readonly of: Operand; readonly keepsNull: boolean };
-  /** Set if it is the AND of these. */
+  /** The parts, if the operand is an AND. */
   readonly conjuncts?: readonly Operand[];
-  /** A search clause that holds for every row on which it is true. */
+  /** A search clause that holds for every row on which the operand is true. It is used to prune buckets. */
   readonly requires?: Clause;
 }
 
@@ -45,7 +45,7 @@ export function isTextLiteral({ type, literal }: Operand): boolean {
   return type === 'string' && literal !== undefined;
 }
 
-/** Lets `build` use an operand several times over, though it is evaluated once a row: it may be costly, or random. */
+/** Lets `build` use an operand several times while evaluating it once per row, since it may be costly or random. */
 export function evaluatedOnce(operand: Operand, build: (held: Operand) => Operand): Operand {
   let held: Datum;
   const built = build({ ...operand, evaluate: () => held });
@@ -58,7 +58,7 @@ export function evaluatedOnce(operand: Operand, build: (held: Operand) => Operan
   };
 }
 
-/** A test's result is no value, but it can be written as one. */
+/** Converts a datum to a field value. A boolean becomes "True" or "False". */
 export function asValue(datum: Datum): Value | undefined {
   return typeof datum === 'boolean' ? (datum ? 'True' : 'False') : datum;
 }
@@ -82,13 +82,13 @@ export function asInteger(datum: Datum): number | undefined {
   return number === undefined ? undefined : Math.trunc(number);
 }
 
-/** Whether any of the values passes. Null if there is none. */
+/** Whether any of a datum's values passes the test. Returns null if the datum is null. */
 export function anyText(datum: Datum, test: (text: string) => boolean): boolean | undefined {
   if (typeof datum === 'string') return test(datum);
   return datum === undefined ? undefined : asTexts(datum).some(test);
 }
 
-/** Changes each of the values. Those that become null are dropped. */
+/** Maps each of a datum's values, and drops those that become null. */
 export function mapTexts(datum: Datum, change: (text: string) => Value | undefined): Value | undefined {
   if (datum === undefined) return undefined;
   if (typeof datum !== 'object') return change(asText(datum) as string);

@@ -14,7 +14,7 @@ import { arityFault, evalFunctions, functionNamed } from './functions/index.js';
 import { located } from './located.js';
 import { fieldOperand, literalOperand, type Operand } from './operand.js';
 
-/** Each of them makes the compiled expression one call deeper. */
+/** Limits stack depth, since each operator makes the compiled expression one call deeper. */
 const MAX_OPERATORS = 2000;
 const OPERAND_BYTES = 500;
 
@@ -25,7 +25,7 @@ const AND = /AND\b/iy;
 const NOT = /NOT\b|!(?!=)/iy;
 const IN_OR_LIKE = /(NOT\s+)?(?:(IN)(?=\s*\()|LIKE\b)/iy;
 
-/** An operand, and where it starts. */
+/** An operand, with its offset in the query and the fields that it reads. */
 interface Argument {
   readonly operand: Operand;
   readonly start: number;
@@ -33,7 +33,7 @@ interface Argument {
 }
 
 export class ExpressionParser {
-  /** Every mention of a field so far. */
+  /** The fields that have been referenced so far, in order and with repeats. */
   readonly fields: string[] = [];
   private operators = 0;
 

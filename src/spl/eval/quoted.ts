@@ -1,9 +1,9 @@
-/** Quoted text in expressions and regexes. */
+/** Reads quoted text in expressions and regexes. */
 
 import { unescapeQuotes } from '../../formats/extractor.js';
 import type { QueryCursor } from '../../match/cursor.js';
 
-/** As `QueryCursor.quoted`, but `\|` stays as it is: to a regex it is a literal pipe, and a bare one is a choice. */
+/** Like `QueryCursor.quoted`, but keeps `\|` escaped, because a bare pipe would be alternation in a regex. */
 export function quotedText(cursor: QueryCursor): string | undefined {
   const open = cursor.mark();
   if (cursor.quoted() === undefined) return undefined;

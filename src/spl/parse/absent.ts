@@ -1,4 +1,4 @@
-/** What Splunk has and logidx lacks. These are no slips of the hand, so they get advice and not a spelling hint. */
+/** Splunk commands and functions that logidx lacks. Using one gets advice on what to do, not a spelling hint. */
 
 export type Absences = readonly (readonly [names: string, advice: string])[];
 
@@ -38,7 +38,7 @@ export const ABSENT_FUNCTIONS: Absences = [
   ['commands', 'Use split() on the pipes.'],
 ];
 
-/** What to do instead, if the name is among these. Ask only of names that logidx does not know. */
+/** Returns what to use instead of an unsupported command or function, or undefined if the name is not listed. */
 export function absenceOf(name: string, absences = ABSENT_COMMANDS): string | undefined {
   return absences.find(([names]) => names.split(' ').includes(name.toLowerCase()))?.[1];
 }

@@ -1,4 +1,4 @@
-/** Reads the arguments of one command. Whatever fails here points at its column, and shows the command's syntax. */
+/** Reads the arguments of one command. Every error points at its column in the query, and shows the syntax. */
 
 import { didYouMean } from '../../base/nearest.js';
 import { parseNumber } from '../../base/text.js';
@@ -6,7 +6,7 @@ import { type QueryCursor, unescapeQuery } from '../../match/cursor.js';
 import type { CommandDefinition } from '../command.js';
 import type { Filter, ParseContext, Pipeline, Step } from '../environment.js';
 
-/** What arguments can hold of the wider language. The pipeline's parser supplies it. */
+/** Parses the larger constructs that arguments can contain, such as subsearches. `QueryParser` implements it. */
 export interface Grammar {
   readonly context: ParseContext;
   filter(cursor: QueryCursor): Filter;
@@ -14,11 +14,11 @@ export interface Grammar {
   steps(cursor: QueryCursor): Step[];
   filterText(text: string): Filter;
   stepsText(text: string, maxLength?: number): Step[];
-  /** Parses a whole query that a command is short for. `name` tells one from another, to find a loop. */
+  /** Parses the text of a saved search. `name` is used to detect a search that includes itself. */
   include(name: string, text: string): Pipeline;
 }
 
-/** Turns an option's text into its value, or into undefined if it is not `expected`. */
+/** The type of a `name=value` option. `read` returns undefined for bad text, and the error then cites `expected`. */
 export interface OptionType<T> {
   readonly expected: string;
   read(text: string): T | undefined;
@@ -43,7 +43,7 @@ type OptionTypes = Readonly<Record<string, OptionType<unknown>>>;
 export type Options<Types> = { [Name in keyof Types]?: Types[Name] extends OptionType<infer T> ? T : never };
 
 const OPTION_NAME = /([A-Za-z_][\w.]*)\s*=(?!=)/y;
-/** Parentheses may be part of a name, as in `avg(bytes)`, which is what stats calls its result. */
+/** A bare word. It may contain parentheses, because stats names its results like `avg(bytes)`. */
 const WORD = /(?:\\["\\|]|[^\s,|[\]"()=]|\((?:[^()|]|\([^()|]*\))*\)|\[[^\s[\]|]*\](?<=[^\s,]\[[^[]*))+/y;
 const OPTION_VALUE = /(?:\\["\\|]|[^\s,|\]"])+|,(?=[\s|\]]|$)/y;
 const SINGLE_QUOTED = /'([^']*)'(?=[\s,|\])]|$)/y;
@@ -60,7 +60,7 @@ export class Arguments {
     readonly cursor: QueryCursor,
     private readonly definition: CommandDefinition,
     readonly grammar: Grammar,
-    /** Whether the command opens its pipeline, and so is given no rows. */
+    /** Whether the command is the first of its pipeline, and so has no input. */
     readonly isFirst = false,
   ) {}
 
@@ -69,8 +69,8 @@ export class Arguments {
   }
 
   /**
-   * Declares the command's `name=value` options, whose names are lower case here and any case in a query. From now on
-   * they are taken wherever they stand, so the object is complete only after `end`.
+   * Declares the command's `name=value` options. Names are lower case here, and any case in a query. Options may appear
+   * anywhere among the arguments, so the returned object is complete only after `end`.
    */
   options<Types extends OptionTypes>(types: Types): Options<Types> {
     this.optionTypes = types;
@@ -79,7 +79,7 @@ export class Arguments {
     return this.optionValues as Options<Types>;
   }
 
-  /** Passes commas and options, and returns where the next argument starts. */
+  /** Skips commas and consumes options, then returns the offset of the next argument. */
   next(): number {
     this.takeOptions();
     return this.cursor.mark();
@@ -102,13 +102,13 @@ export class Arguments {
     return this.cursor.sees(keywordPattern(keyword));
   }
 
-  /** Takes a word such as BY or AS, in any case, if it is next. */
+  /** Consumes a keyword such as BY or AS, in any case, and returns whether it was there. */
   keyword(keyword: string): boolean {
     this.next();
     return this.cursor.match(keywordPattern(keyword)) !== undefined;
   }
 
-  /** A bare or quoted word, if one is next. */
+  /** Reads a bare or quoted word, if one is next. */
   word(): string | undefined {
     this.next();
     const { cursor } = this;
@@ -118,13 +118,13 @@ export class Arguments {
     return bare && unescapeQuery(bare[0]);
   }
 
-  /** A word that must be there. `what` names it in the error, as in "a field". */
+  /** Reads a word, and fails if there is none. `what` describes it in the error, as in "a field". */
   required(what: string): string {
     this.refuseOption();
     return this.word() ?? this.fail(`${this.definition.name} needs ${what} here.`);
   }
 
-  /** Names, apart by commas or spaces, up to the end, a bracket or one of the keywords. There may be none. */
+  /** Reads zero or more names, separated by commas or spaces, up to the end, a bracket or one of the keywords. */
   fields(...keywords: string[]): string[] {
     const names: string[] = [];
     while (!this.atEnd() && this.cursor.peek() !== '[' && !keywords.some((keyword) => this.sees(keyword))) {
@@ -133,27 +133,27 @@ export class Arguments {
     return names;
   }
 
-  /** As `fields`, but there must be one at least. */
+  /** Like `fields`, but fails if there are none. */
   someFields(...keywords: string[]): string[] {
     const names = this.fields(...keywords);
     return names.length > 0 ? names : this.fail(`${this.definition.name} needs a field here.`);
   }
 
-  /** A whole number, if one is next. */
+  /** Reads a whole number, if one is next. */
   count(): number | undefined {
     this.next();
     const digits = this.cursor.match(INTEGER);
     return digits && Number(digits[0]);
   }
 
-  /** The rest of the command, as a search clause. */
+  /** Reads the rest of the command as a search clause. */
   filter(): Filter {
     const filter = this.grammar.filter(this.cursor);
     this.subsearches.push(...filter.subsearches);
     return filter;
   }
 
-  /** A search of its own, in brackets. */
+  /** Reads a subsearch in brackets, which finds or generates its own rows. */
   subsearch(): Pipeline {
     this.expectBracket();
     const pipeline = this.cursor.nested(() => this.grammar.subsearch(this.cursor));
@@ -161,7 +161,7 @@ export class Arguments {
     return pipeline;
   }
 
-  /** Commands in brackets, which will be given rows. */
+  /** Reads commands in brackets that take this command's rows as their input, as in `appendpipe`. */
   subpipeline(): Step[] {
     const open = this.expectBracket();
     this.cursor.take('[');
@@ -170,7 +170,7 @@ export class Arguments {
     return steps;
   }
 
-  /** Commands up to a closing bracket or the end, which become part of this one. */
+  /** Reads commands up to a closing bracket or the end. Their subsearches and lookups count as this command's. */
   steps(): Step[] {
     const steps = this.cursor.nested(() => this.grammar.steps(this.cursor));
     for (const { subsearches, lookups = [] } of steps) {

@@ -1,6 +1,6 @@
 /**
- * Replaces `macros` by their text and ```comments``` by spaces, before a query is parsed. Neither counts within double
- * quotes. A fault in what comes of it is pointed out in the query as the user wrote it.
+ * Replaces `macros` by their text and ```comments``` by spaces before a query is parsed, except within double quotes. A
+ * parse error in the expanded text is mapped back to its position in the query that the user wrote.
  */
 
 import { LogidxError } from '../../base/errors.js';
@@ -9,7 +9,7 @@ import { formatCount, plural } from '../../base/text.js';
 import { MAX_QUERY_LENGTH, QueryCursor } from '../../match/cursor.js';
 import type { ParseContext } from '../environment.js';
 
-/** Splunk's is the same. */
+/** The same limit as Splunk's. */
 export const MAX_MACRO_DEPTH = 100;
 export const MAX_MACRO_CALLS = 10_000;
 
@@ -19,7 +19,7 @@ const ARGUMENT_NAME = /([\w-]+)\s*=/y;
 const DEFINITION = /^\s*(.*?)\s*(?:\((.*)\)\s*)?$/s;
 const IN_QUOTES = 'To find a backtick as text, put it in double quotes.';
 
-/** One use of a macro: where it stands in the query, and where its text stands in the expansion. */
+/** One use of a macro: its offsets in the query, and the offsets of its text in the expanded query. */
 interface Call {
   readonly name: string;
   readonly start: number;
@@ -39,7 +39,7 @@ export function parseExpanded<T>(query: string, context: ParseContext, parse: (e
   return new Expander(context).expandFor(query, parse);
 }
 
-/** Replaces each `$name$` for which `textFor` has a text. The closing `$` of any other may open the next. */
+/** Replaces each `$name$` for which `textFor` returns text. The closing `$` of an unknown name may open the next. */
 export function fillTokens(text: string, textFor: (name: string, at: number) => string | undefined): string {
   const token = /\$([^$\n"]+)\$/g;
   let filled = '';
@@ -126,14 +126,14 @@ class Expander {
       return [name, this.expand(fillTokens(macro.text, (parameter) => values.get(parameter)))];
     } catch (error) {
       if (!(error instanceof LogidxError) || !error.location) throw error;
-      // Only the innermost macro is named.
+      // An error with a cause already names the innermost macro, so the outer ones are left out.
       throw withinMacro(error, error.cause ? undefined : name, cursor.text, start);
     } finally {
       this.open.pop();
     }
   }
 
-  /** Commas part them, except within quotes or parentheses. */
+  /** Reads a macro's arguments. Commas separate them, except within quotes or parentheses. */
   private argumentsAt(cursor: QueryCursor): string[] {
     const { text } = cursor;
     const open = cursor.position++;
@@ -182,7 +182,7 @@ class Expander {
   }
 }
 
-/** Arguments go by place, or by name if all are written `name=value`. Quotes around a whole one are taken off. */
+/** Binds arguments by position, or by name if all are written `name=value`. Quotes around an argument are removed. */
 function bind(parameters: readonly string[], given: readonly string[]): Map<string, string> {
   const cursors = given.map((argument) => new QueryCursor(argument));
   const names = cursors.map((cursor) => cursor.match(ARGUMENT_NAME)?.[1]);
@@ -191,7 +191,7 @@ function bind(parameters: readonly string[], given: readonly string[]): Map<stri
     cursors.map((cursor, i) => {
       const text = cursor.text.slice(areNamed ? cursor.mark() : 0);
       const isQuoted = /^"[^"\\]*(?:\\.[^"\\]*)*"$/s.test(text);
-      // Other escapes are left for the parser, which will meet them again in the macro's text.
+      // Only \" is unescaped. The parser handles the other escapes when it reads the expanded text.
       return [
         areNamed ? (names[i] as string) : parameters[i],
         isQuoted ? text.slice(1, -1).replace(/\\./gs, (pair) => (pair === '\\"' ? '"' : pair)) : text,

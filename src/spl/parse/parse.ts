@@ -16,10 +16,10 @@ import { parseSpliced } from './splice.js';
 const COMMAND_NAME = /[A-Za-z_]\w*/y;
 const SEARCH_WORD = /search(?=[\s("[])/iy;
 
-/** Saved searches that each name the next twice would otherwise take for ever. */
+/** Limits uses of saved searches. A chain in which each includes the next twice would grow exponentially. */
 export const MAX_INCLUDES = 200;
 
-/** With those of subsearches, macros and saved searches, and each copy that a `foreach` of named fields makes. */
+/** Includes the commands of subsearches, macros and saved searches, and each copy that `foreach` makes per field. */
 export const MAX_COMMANDS = 1000;
 
 export class QueryParser implements Grammar {
@@ -98,7 +98,7 @@ export class QueryParser implements Grammar {
     return pipeline;
   }
 
-  /** Commands that are given rows, up to a closing bracket or the end. The first needs no pipe. */
+  /** Parses commands that take input rows, up to a closing bracket or the end. The first pipe is optional. */
   steps(cursor: QueryCursor): Step[] {
     if (cursor.peek() === ']' || cursor.peek() === '') return [];
     cursor.take('|');
@@ -121,7 +121,7 @@ export class QueryParser implements Grammar {
   private pipeline(cursor: QueryCursor, startsWithCommand: boolean): Pipeline {
     const rest = (): Step[] => (cursor.peek() === '|' ? this.steps(cursor) : []);
     const start = cursor.mark();
-    // Alone, or with no term after it, "search" is a word to look for.
+    // A leading "search" with no term after it is a word to look for, not the command.
     if (cursor.match(SEARCH_WORD) && cursor.atCommandEnd() && !startsWithCommand) cursor.position = start;
     if (!startsWithCommand || cursor.position > start) return { filter: this.filter(cursor), steps: rest() };
     const first = this.step(cursor, true);
@@ -167,7 +167,7 @@ export class QueryParser implements Grammar {
   }
 
   private whole<T>(cursor: QueryCursor, parse: () => T): T {
-    // A text that is parsed while the search runs has a count of its own.
+    // Each outermost text starts a new count, so that text parsed during the search, as by `map`, has its own limit.
     if (this.openTexts++ === 0) this.commands = 0;
     try {
       const result = parse();

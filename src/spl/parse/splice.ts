@@ -1,4 +1,4 @@
-/** A subsearch within `where` or `eval`. Its result takes its place as text, so the command is parsed only then. */
+/** Subsearches inside `where` and `eval`. Each is replaced by its result as text, and the command is parsed then. */
 
 import { LogidxError } from '../../base/errors.js';
 import { NO_LENGTH_LIMIT } from '../../match/cursor.js';
@@ -10,18 +10,18 @@ import { rowText, SEARCH_FIELD } from '../runtime/search-text.js';
 import { parseResult, subsearchTexts } from '../runtime/subsearch.js';
 import type { Arguments } from './arguments.js';
 
-/** What a subsearch with no result stands for, in each command that can have one. */
+/** The commands that allow a subsearch in an expression, and the text that replaces one that finds nothing. */
 const NO_RESULT = new Map([
   ['where', 'false()'],
   ['eval', 'null()'],
 ]);
 
-/** What a test of an expression takes once it is compiled. */
+/** Roughly the memory that one test in an expression uses once it is compiled. */
 const TEST_BYTES = 1400;
 
 const UP_TO_BRACKET = /[^"'|[\]]+|'[^']*'|'/y;
 
-/** Undefined, with nothing read, unless this is such a command and has a subsearch. */
+/** Parses a `where` or `eval` that contains a subsearch. For any other command, reads nothing and returns undefined. */
 export function parseSpliced(name: string, args: Arguments): Command | undefined {
   const noResult = NO_RESULT.get(name);
   if (noResult === undefined) return undefined;
@@ -31,7 +31,7 @@ export function parseSpliced(name: string, args: Arguments): Command | undefined
   for (let from = start; ; from = cursor.position) {
     while (cursor.quoted() !== undefined || cursor.match(UP_TO_BRACKET));
     parts.push(cursor.text.slice(from, cursor.position));
-    // A bracket straight after a word is part of a name, or a slip that the command can explain better.
+    // A bracket right after a word is part of a name, or a mistake that the command's own parser explains better.
     if (cursor.peek() !== '[' || /[\w}]/.test(cursor.text[cursor.position - 1])) break;
     parts.push(args.subsearch());
   }

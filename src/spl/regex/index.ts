@@ -1,4 +1,4 @@
-/** Splunk's regexes are PCRE. These turn them into native ones. */
+/** Compiles PCRE patterns, which Splunk uses, to native regexes. */
 
 import { LogidxError } from '../../base/errors.js';
 import { formatCount } from '../../base/text.js';
@@ -10,15 +10,15 @@ import type { Node } from './tree.js';
 
 const MATCH_BYTES = 200;
 
-/** The native regex numbers its groups in its own way and names none, so read them through `group`. */
+/** A compiled pattern. The native regex has its own group numbers and no names, so look groups up with `group`. */
 export interface Pattern {
   readonly regex: RegExp;
   readonly names: readonly string[];
-  /** Absent if the regex folds case by rules other than the index's, so that its literals promise nothing. */
+  /** The parsed pattern, for pruning. Absent if the regex folds case differently from the index. */
   readonly tree: Node | undefined;
-  /** For a pattern that is not global. */
+  /** Tests a text. Use it only on a pattern compiled without the `g` flag, which would keep state between calls. */
   test(text: string): boolean;
-  /** The native group that holds a PCRE group's text in this match, if that took part. */
+  /** The native number of a PCRE group, given by number or name. Undefined if it did not take part in the match. */
   group(match: RegExpExecArray, key: number | string): number | undefined;
   /** Where the match starts, which `\K` may have moved. */
   start(match: RegExpExecArray): number;
@@ -68,7 +68,7 @@ function nativeRegex(pcre: string, source: string, flags: string): RegExp {
   }
 }
 
-/** The matches of a global regex, in order, up to a number of them. */
+/** Returns up to `limit` matches of a global regex, in order. */
 export function matchesOf(regex: RegExp, text: string, limit = Number.POSITIVE_INFINITY): RegExpExecArray[] {
   const matches: RegExpExecArray[] = [];
   regex.lastIndex = 0;
@@ -90,7 +90,7 @@ function nextMatch(regex: RegExp, text: string): RegExpExecArray | null {
   }
 }
 
-/** V8 throws when its stack for backtracking is full. */
+/** Reports that V8's backtracking stack overflowed on this text. */
 function refuseText(text: string): never {
   throw new LogidxError('LIMIT_EXCEEDED', {
     message: `A regex ran out of room for backtracking, on a value of ${formatCount(text.length)} characters.`,

@@ -1,8 +1,8 @@
 /**
- * The search clause that a regex's literal parts imply, by which the index can narrow.
+ * Derives a search clause from a regex's literal parts, so that the index can prune buckets for it.
  *
- * Invariant: every value that the regex matches passes the clause. A term cuts no token at its ends, so an end gets a
- * `*` unless a separator is sure to stand there. `\b` is no such promise: it holds between "é" and "a".
+ * Invariant: every value that the regex matches also passes the clause. A term only matches whole tokens, so each end
+ * of a literal gets a `*` unless a separator must be there. `\b` is not enough: it also holds between "é" and "a".
  */
 
 import { type Clause, combine, EVERYTHING } from '../../match/clause.js';
@@ -11,18 +11,18 @@ import { isAsciiWord } from '../../terms/tokenizer.js';
 import type { Pattern } from './index.js';
 import type { Node, Range } from './tree.js';
 
-/** A shorter piece of a token is in so many others that walking the lexicon for it costs more than it saves. */
+/** Partial tokens of one or two characters are dropped: they match so many terms that a lexicon walk does not pay. */
 const SHORT_START = /^[A-Za-z0-9]{1,2}(?![A-Za-z0-9\x80-\uffff])/;
 const SHORT_END = /(?<![A-Za-z0-9\x80-\uffff])[A-Za-z0-9]{1,2}$/;
 
-/** What stands beside a run of literal characters. */
+/** What is known to be next to a literal: nothing, a token separator, or the start or end of the value ('limit'). */
 export type Edge = 'unknown' | 'separator' | 'limit';
 
 export function regexClause({ tree }: Pattern, field: string): Clause {
   return tree ? nodeClause(tree, field, 'unknown', 'unknown') : EVERYTHING;
 }
 
-/** A clause that holds if the field has this text, between such edges. */
+/** A clause that holds whenever the field contains `text` between these edges. */
 export function literalClause(text: string, field: string, before: Edge, after: Edge): Clause {
   const isClosed = (edge: Edge): boolean => edge === 'limit' || (edge === 'separator' && field === '_raw');
   const start = isClosed(before) ? text : `*${text.replace(SHORT_START, '')}`;
@@ -59,7 +59,7 @@ function nodeClause(node: Node, field: string, before: Edge, after: Edge): Claus
   return combine('and', clauses);
 }
 
-/** For such as ` 5\d\d `, where the token's size makes up for a start that is too short to narrow by. */
+/** A clause for a pattern such as ` 5\d\d `. Its prefix is too short to prune by, but its exact length is known. */
 function numberClause(text: string, rest: readonly Node[]): Clause {
   const start = SHORT_END.exec(text);
   if (!start?.index) return EVERYTHING;
@@ -69,21 +69,21 @@ function numberClause(text: string, rest: readonly Node[]): Clause {
     : { kind: 'text', pattern: `${start[0]}*`, matchCase: false, tokenBytes };
 }
 
-/** How many digits a node matches, if it matches nothing else and always as many. Otherwise 0. */
+/** The number of digits that a node matches, if it matches only a fixed number of digits. Otherwise 0. */
 function digitsIn(node: Node): number {
   if (node.kind === 'repeat') return node.min === node.max ? node.min * digitsIn(node.body) : 0;
   const isPlainSet = node.kind === 'set' && !node.isNegated && node.properties.length === 0;
   return isPlainSet && node.ranges.every(([first, last]) => first >= 0x30 && last <= 0x39) ? 1 : 0;
 }
 
-/** An OR that is plainly `EVERYTHING` if any of its operands is. */
+/** The OR of the clauses, simplified to `EVERYTHING` if any of them is `EVERYTHING`. */
 export function anyOf(clauses: readonly Clause[]): Clause {
   return clauses.some((clause) => clause.kind === 'and' && clause.operands.length === 0)
     ? EVERYTHING
     : combine('or', clauses);
 }
 
-/** The parts that match one after another, without the groups around them and the tests between them. */
+/** Lists the nodes that match in sequence. Groups are unwrapped, and `\b`, `\K` and lookarounds are dropped. */
 function flatten(node: Node): Node[] {
   if (node.kind === 'sequence') return node.items.flatMap(flatten);
   if (node.kind === 'capture' || node.kind === 'atomic') return flatten(node.body);
@@ -91,7 +91,7 @@ function flatten(node: Node): Node[] {
   return isTest || node.kind === 'look' || node.kind === 'restart' ? [] : [node];
 }
 
-/** What a node promises the literal whose `side` it touches. */
+/** The edge that a node guarantees to the literal next to it. `side` is the end of the literal that it touches. */
 function edgeOf(node: Node, side: 'start' | 'end'): Edge {
   if (node.kind !== 'assertion') return isSeparator(node) ? 'separator' : 'unknown';
   if (node.assertion === side) return 'limit';

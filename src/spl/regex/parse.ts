@@ -65,7 +65,7 @@ class RegexParser extends Scanner {
     return { kind: 'sequence', items };
   }
 
-  /** Passes quote marks and comments, and under `(?x)` white space. */
+  /** Skips `\Q`, `\E` and comments, and also white space under `(?x)`. */
   private passFiller(): void {
     do this.passQuoteMarks();
     while (
@@ -87,7 +87,7 @@ class RegexParser extends Scanner {
     return { kind: 'repeat', min, max, isLazy: this.take('?') !== this.options.has('U'), body };
   }
 
-  /** Undefined for a change of options, which matches nothing. */
+  /** Parses one atom. Returns undefined for an option change such as `(?i)`, which matches nothing. */
   private atom(): Node | undefined {
     if (this.isQuoting) return this.character(this.codePoint());
     const stray = this.match(QUANTIFIER)?.[0];
@@ -119,7 +119,7 @@ class RegexParser extends Scanner {
     if (unsupported) this.fail(`uses \\${unsupported}, which logidx cannot run`, 'Write the pattern without it.');
     const named = this.match(REFERENCE)?.slice(1).join('');
     if (named) return this.reference(named);
-    // A number beyond 9 that is no group's is a character in octal.
+    // As in PCRE, a number above 9 is an octal character code unless that many groups have been opened.
     const start = this.at;
     const digits = this.match(/[1-9]\d*/y)?.[0];
     if (digits && (digits.length === 1 || Number(digits) <= this.groupCount)) return this.reference(digits);

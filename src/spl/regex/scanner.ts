@@ -14,7 +14,7 @@ export function refuseRegex(pattern: string, fault: string, remedy: string): nev
 
 export class Scanner {
   at = 0;
-  /** Between `\Q` and `\E`, where every character stands for itself. */
+  /** True between `\Q` and `\E`, where every character is literal. */
   isQuoting = false;
 
   constructor(readonly text: string) {}
@@ -29,7 +29,7 @@ export class Scanner {
     return true;
   }
 
-  /** Takes what a sticky pattern matches next, if it does. */
+  /** Consumes and returns the match of a sticky regex at the current position, if there is one. */
   match(pattern: RegExp): RegExpExecArray | undefined {
     pattern.lastIndex = this.at;
     const found = pattern.exec(this.text) ?? undefined;
@@ -51,7 +51,7 @@ export class Scanner {
     }
   }
 
-  /** What follows a backslash, if it means the same inside brackets and out. */
+  /** Reads the escape after a backslash. Handles only those that mean the same inside and outside brackets. */
   escape(): number | CharacterSet {
     if (this.atEnd()) this.fail('ends in a backslash', 'A literal backslash takes four in a query: \\\\\\\\.');
     const hex = this.match(/x\{([\da-fA-F]+)\}|x([\da-fA-F]{0,2})|u([\da-fA-F]{4})/y);
@@ -75,7 +75,7 @@ export class Scanner {
     return CONTROLS[letter] ?? namedSet(letter.toLowerCase(), letter < 'a') ?? code;
   }
 
-  /** A class, from after its opening bracket. */
+  /** Reads a character class, starting after its opening bracket. */
   bracketed(ignoresCase: boolean): CharacterSet {
     const isNegated = this.take('^');
     const members: CharacterSet[] = [];

@@ -22,7 +22,7 @@ export function compileSed(script: string): Edit {
   return (text) => edits.reduce((edited, edit) => edit(edited), text);
 }
 
-/** `g` is every match, a number is that match, and both are every match from that one on. */
+/** Compiles `s///`. The flag `g` replaces every match, a number N only the Nth, and both the Nth and later ones. */
 function substitution(pcre: string, replacement: string, flags: string, escapes: ReadonlyMap<string, string>): Edit {
   if (!/^[gi]*(?:[1-9]\d*)?[gi]*$/i.test(flags))
     refuse(`"${flags}" is not a flag of sed's s: those are g, i and a number.`);

@@ -19,7 +19,7 @@ export function setOf(ranges: readonly Range[], isNegated = false, properties: r
   return { kind: 'set', isNegated, ranges, properties };
 }
 
-/** By the letter of an escape, or the name of a POSIX class. The opposite is spelt out, so that it can join others. */
+/** Looks up a set by escape letter or POSIX name. A negated set is expanded to ranges, so that it can be unioned. */
 export function namedSet(name: string, isOpposite: boolean): CharacterSet | undefined {
   if (!Object.hasOwn(RANGES, name)) return undefined;
   const ends = Array.from(RANGES[name], (character) => character.charCodeAt(0));
@@ -28,7 +28,7 @@ export function namedSet(name: string, isOpposite: boolean): CharacterSet | unde
   return setOf(ranges.filter(([first, last]) => first <= last));
 }
 
-/** `\p{name}`: a general category, a binary property or a script. */
+/** The set for `\p{name}`, where the name is a general category, a binary property or a script. */
 export function propertySet(name: string, isOpposite: boolean): CharacterSet | undefined {
   const spellings = name === 'L&' ? ['LC'] : /^[\w=]+$/.test(name) ? [name, `Script=${name}`] : [];
   const property = spellings.map((spelling) => `\\${isOpposite ? 'P' : 'p'}{${spelling}}`).find(isKnownProperty);
@@ -43,7 +43,7 @@ function isKnownProperty(source: string): boolean {
   }
 }
 
-/** The other cases of the characters. Only those that the index folds alike count, which `literals.ts` relies on. */
+/** The other cases of a range's characters, limited to those that the index folds alike, as `literals.ts` needs. */
 export function otherCases([first, last]: Range): Range[] {
   const others: Range[] = [];
   for (let code = first; code <= Math.min(last, LAST_CASED_CODE_POINT); code++) {

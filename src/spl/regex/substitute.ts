@@ -3,10 +3,10 @@
 import { checkedText, checkLength } from '../eval/limits.js';
 import { matchesOf, type Pattern } from './index.js';
 
-/** Literal text, and the numbers of groups. */
+/** A parsed replacement: literal text, and the numbers of the groups to insert. */
 export type Template = readonly (string | number)[];
 
-/** `\1` is a group, `\0` the whole match and `\\` a backslash. `escapes` says what a backslash makes of others. */
+/** Parses a replacement. `\1` is a group, `\0` the whole match and `\\` a backslash. `escapes` defines any others. */
 export function parseTemplate(text: string, escapes: ReadonlyMap<string, string> = new Map()): Template {
   return text.split(/(\\.)/s).map((piece, i) => {
     if (i % 2 === 0) return piece;

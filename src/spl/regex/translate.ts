@@ -1,8 +1,8 @@
 /**
- * Writes a parsed pattern as the source of a JavaScript regex, for the `u` flag.
+ * Translates a parsed pattern to the source of a JavaScript regex, for use with the `u` flag.
  *
- * Node 20 cannot switch an option within a pattern, so each is spelt out: `(?i)a` becomes `[aA]`. Groups are written
- * without their names, which PCRE lets repeat and JavaScript does not.
+ * Node 20 cannot switch an option within a pattern, so options are expanded: `(?i)a` becomes `[aA]`. Groups lose their
+ * names, because PCRE allows duplicate names and JavaScript does not.
  */
 
 import { otherCases, setOf } from './sets.js';
@@ -20,7 +20,7 @@ const ASSERTIONS: Readonly<Record<Assertion, string>> = {
 
 export class Translation {
   readonly source: string;
-  /** For each PCRE group's number and name, the native groups that stand for it. */
+  /** Maps each PCRE group number and name to the native groups that implement it. */
   readonly groups = new Map<number | string, number[]>();
   /** The native groups that mark a `\K`. */
   readonly restarts: number[] = [];
@@ -68,7 +68,7 @@ export class Translation {
           this.groups.set(key, [...(this.groups.get(key) ?? []), this.groupCount]);
         return `(${this.write(node.body, isBehind)})`;
       case 'atomic': {
-        // A lookahead never backtracks. A lookbehind has a fixed length in PCRE, and so nothing to give back.
+        // Emulated by a lookahead, which never backtracks. A PCRE lookbehind has a fixed length, so it needs none.
         if (isBehind) return this.write(node.body, isBehind);
         const group = ++this.groupCount;
         return `(?:(?=(${this.write(node.body, isBehind)}))\\${group})`;

@@ -1,4 +1,4 @@
-/** How commands change the list of columns. One that is unknown stays so. */
+/** Helpers for a stage's `columns`. Once the columns are unknown (undefined), they stay unknown. */
 
 import type { Columns } from '../command.js';
 
@@ -9,6 +9,6 @@ export function joinColumns(a: Columns, b: Columns): Columns {
 /** The `columns` of a stage that adds these fields. */
 export function adding(names: Columns): (before: Columns) => Columns {
   if (names?.length !== 1) return (before) => joinColumns(before, names);
-  // foreach has such a stage for each of thousands of columns, and a set of them all for each is far slower.
+  // Fast path for one name: foreach can make thousands of such stages, and building a Set in each is far slower.
   return (before) => (before?.includes(names[0]) ? before : before?.concat(names));
 }

@@ -1,14 +1,14 @@
 /**
  * The automatic order of `sort`: numbers by size, IPv4 addresses by their parts, and other text by its UTF-8 bytes.
  *
- * Splunk picks among these for each pair, which can go in a circle: 9 < 10 < 1x < 9. Here each kind has its place:
- * text that starts below "0", numbers, addresses, other text. So the result does not depend on the input's order.
+ * Splunk chooses a rule for each pair, which is not transitive: 9 < 10 < 1x < 9. Here values are ordered by kind first
+ * (text that starts below "0", numbers, addresses, other text), so the result never depends on the input's order.
  */
 
 import { compareText, parseNumber } from '../../base/text.js';
 import { textOf, type Value } from './row.js';
 
-/** A value, read once for many comparisons. Keys are ordered by kind, then number, then text. */
+/** A value that is parsed once for many comparisons. Keys are ordered by kind, then number, then text. */
 export interface SortKey {
   readonly kind: number;
   readonly number: number;
@@ -37,7 +37,7 @@ export function automaticKey(value: Value): SortKey {
 export function numberKey(text: string): SortKey | undefined {
   const number = parseNumber(text);
   if (number === undefined) return undefined;
-  // Ids and nanosecond times have more digits than a double holds. Those that round alike differ in what is lost.
+  // Long ids and nanosecond times can round to the same double, so their zero-padded digits break the tie.
   const isRounded = Math.abs(number) > Number.MAX_SAFE_INTEGER;
   return { kind: KINDS.number, number, text: isRounded && /^\d+$/.test(text) ? text.padStart(40, '0') : '' };
 }

@@ -1,13 +1,13 @@
 /**
- * In Splunk, a multivalue made with `delim=` has a joined text too, which is hidden until `nomv` shows it. A value here
- * has one form only, so the command that makes it looks ahead, and joins it at once.
+ * In Splunk, a multivalue made with `delim=` also has a hidden joined form, which `nomv` reveals. Here a value has only
+ * one form, so the command that makes it looks ahead for a `nomv`, and joins the values itself.
  */
 
 import type { Arguments } from '../parse/arguments.js';
 
 const NOMV = /\|\s*nomv\s+(?:"([^"]*)"|([^\s|\]]+))/iy;
 
-/** The fields of the `nomv` commands that come straight after this one, whose arguments must all have been read. */
+/** Peeks at the `nomv` commands right after this one, and returns their fields. Read all arguments first. */
 export function joinedByNomv({ cursor }: Arguments): string[] {
   const end = cursor.position;
   const fields: string[] = [];

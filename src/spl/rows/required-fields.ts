@@ -1,6 +1,6 @@
 /** Which fields the rest of a pipeline reads. Only those are extracted from events. */
 
-/** `*` among them stands for all that an event shows. The others still matter: `date_hour` is there only if named. */
+/** Field names. `*` means every field that an event shows, but some, such as `date_hour`, exist only if named. */
 export type RequiredFields = ReadonlySet<string>;
 
 export const NO_FIELDS: RequiredFields = new Set();
@@ -14,7 +14,7 @@ export function namedIn(needs: RequiredFields): string[] {
   return [...needs].filter((name) => name !== '*');
 }
 
-/** A name with a wildcard needs every field. */
+/** Adds names to a set of required fields. A name with a wildcard requires every field. */
 export function requiring(names: Iterable<string>, besides: RequiredFields = NO_FIELDS): RequiredFields {
   const added = Array.from(names, (name) => (name.includes('*') ? '*' : name)).filter((name) => !besides.has(name));
   return added.length === 0 ? besides : new Set([...besides, ...added]);
@@ -24,7 +24,7 @@ export function requiringAll(besides: RequiredFields): RequiredFields {
   return requiring(ALL_FIELDS, besides);
 }
 
-/** For fields that a command always overwrites or removes, so that their earlier values do not matter. */
+/** Removes the fields that a command always overwrites or deletes, since their earlier values do not matter. */
 export function notRequiring(names: Iterable<string>, needs: RequiredFields): RequiredFields {
   const dropped = new Set(names);
   return new Set([...needs].filter((name) => name === '*' || !dropped.has(name)));

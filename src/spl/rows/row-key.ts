@@ -1,8 +1,8 @@
-/** A text that is equal for equal values, for the commands that match rows by some of their fields. */
+/** Builds map keys from field values, for the commands that group or match rows. Equal values give equal keys. */
 
 import type { Row, Value } from './row.js';
 
-/** Undefined if any value is null. Multivalues must be equal in full. */
+/** Returns undefined if any value is null. Two multivalues give the same key only if all their values are equal. */
 export function valuesKey(values: readonly (Value | undefined)[]): string | undefined {
   if (values.includes(undefined)) return undefined;
   return JSON.stringify(values.map((value) => (typeof value === 'number' ? String(value) : value)));

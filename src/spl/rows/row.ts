@@ -1,4 +1,4 @@
-/** What flows through a pipeline. */
+/** Rows and values, the data that flows through a pipeline, with estimates of their size in memory. */
 
 import { detached, parseNumber } from '../../base/text.js';
 import type { Value } from '../../fields/event-fields.js';
@@ -12,10 +12,10 @@ export type { Value };
  */
 export type Row = Map<string, Value>;
 
-/** Rows come in pages, since a wait for each would cost more than most commands do. */
+/** Rows travel in pages, because an `await` per row would cost more than most commands do. */
 export type Pages = AsyncIterable<Row[]>;
 
-/** `_time`, `_raw` and the like, which most commands leave alone unless they are named. */
+/** Whether a field is internal, like `_time` and `_raw`. Most commands ignore these unless they are named. */
 export function isInternal(name: string): boolean {
   return name.startsWith('_');
 }
@@ -25,12 +25,12 @@ export function valuesOf(value: Value | undefined): readonly string[] {
   return typeof value === 'object' ? value : [String(value)];
 }
 
-/** No values are null, and one is a plain value. */
+/** Converts a list to a field value: null if it is empty, a plain value if it has one item, else a multivalue. */
 export function fromValues(values: readonly string[]): Value | undefined {
   return values.length > 1 ? values : values[0];
 }
 
-/** A multivalue is its values, a line each. */
+/** A value as text. A multivalue has one value per line. */
 export function textOf(value: Value): string {
   return typeof value === 'object' ? value.join('\n') : String(value);
 }
@@ -40,7 +40,7 @@ export function numberOf(value: Value | undefined): number | undefined {
   return typeof value === 'number' ? value : undefined;
 }
 
-/** Setting null removes the field. */
+/** Sets a field, or removes it if the value is null. */
 export function setField(row: Row, name: string, value: Value | undefined): void {
   if (value === undefined) {
     row.delete(name);
@@ -50,13 +50,13 @@ export function setField(row: Row, name: string, value: Value | undefined): void
   noteAllocation(FIELD_BYTES + name.length + valueBytes(value));
 }
 
-/** A value to keep beyond its row, which then holds on to no slice of a journal. */
+/** Copies a value that will outlive its row. A substring would otherwise keep a whole journal slice in memory. */
 export function keptValue(value: Value): Value {
   if (typeof value === 'number') return value;
   return typeof value === 'string' ? detached(value) : value.map(detached);
 }
 
-/** About what V8 takes for a row with no fields, and for each field besides its text. */
+/** Roughly what V8 uses for an empty row, and for each field apart from its text. */
 export const ROW_BYTES = 150;
 export const FIELD_BYTES = 48;
 const TEXT_BYTES = 32;
@@ -68,7 +68,7 @@ export function valueBytes(value: Value): number {
   return value.reduce((sum, text) => sum + TEXT_BYTES + text.length, 0);
 }
 
-/** Makes a row fit to keep, and returns roughly how many bytes that takes. */
+/** Detaches a row's values from the journal so that the row can be stored. Returns its approximate size in bytes. */
 export function keepRow(row: Row): number {
   let bytes = ROW_BYTES;
   for (const [name, value] of row) {
@@ -80,7 +80,7 @@ export function keepRow(row: Row): number {
   return bytes;
 }
 
-/** Tells the heap guard of a row that has been made or widened, whose values other rows share. */
+/** Reports a new or widened row to the heap guard. Its values are not counted, since other rows share them. */
 export function noteRow(row: Row): Row {
   noteAllocation(ROW_BYTES + FIELD_BYTES * row.size);
   return row;

@@ -1,4 +1,4 @@
-/** Names and values in which `*` stands for anything. Case counts. */
+/** Wildcard patterns for field names and values. `*` matches any text, and matching is case-sensitive. */
 
 import { compareText } from '../../base/text.js';
 import { wildcardTest } from '../../match/value-match.js';
@@ -7,7 +7,7 @@ import { isInternal } from './row.js';
 export interface FieldPattern {
   readonly isLiteral: boolean;
   test(name: string): boolean;
-  /** What each `*` stood for. All but the last take as little as they can. */
+  /** The text that each `*` matched, or undefined if the name does not match. All but the last `*` are lazy. */
   captures(name: string): string[] | undefined;
 }
 
@@ -30,7 +30,7 @@ export function fieldPattern(pattern: string): FieldPattern {
   };
 }
 
-/** A pattern whose wildcards leave out internal fields, unless it starts with `_` itself. */
+/** A pattern that never matches internal fields, unless it starts with `_` itself. */
 export function ordinaryPattern(text: string): FieldPattern {
   const pattern = fieldPattern(text);
   const mayFit = (name: string): boolean => isInternal(text) || !isInternal(name);
@@ -50,7 +50,7 @@ export function wildcardCount(pattern: string): number {
   return pattern.split('*').length - 1;
 }
 
-/** Each name once, in the order of the patterns, and sorted within one. A literal name is kept even if absent. */
+/** Expands patterns to distinct names, in pattern order and sorted within each. Literal names are always kept. */
 export function expandFields(patterns: readonly string[], names: Iterable<string>): string[] {
   const known = [...names];
   const expand = (pattern: string): string[] =>
@@ -58,7 +58,7 @@ export function expandFields(patterns: readonly string[], names: Iterable<string
   return [...new Set(patterns.flatMap(expand))];
 }
 
-/** Whether a name fits any of the patterns. */
+/** Returns a test of whether a name matches any of the patterns. */
 export function anyFieldTest(patterns: readonly string[]): (name: string) => boolean {
   const literals = new Set(patterns);
   const tests = patterns.filter((pattern) => pattern.includes('*')).map(wildcardTest);
@@ -67,7 +67,7 @@ export function anyFieldTest(patterns: readonly string[]): (name: string) => boo
     : (name) => literals.has(name) || tests.some((test) => test(name));
 }
 
-/** As `anyFieldTest`, by the rule of `ordinaryPattern`. No patterns stand for `*`. */
+/** Like `anyFieldTest`, but only a pattern that starts with `_` matches internal fields. An empty list means `*`. */
 export function visibleFieldTest(patterns: readonly string[]): (name: string) => boolean {
   const isListed = anyFieldTest(patterns.length > 0 ? patterns : ['*']);
   const isListedInternal = anyFieldTest(patterns.filter(isInternal));

@@ -1,8 +1,8 @@
 /**
- * Stops a search before it fills its thread's heap, which V8 would answer by aborting the process.
+ * Stops a search before it fills its thread's heap, which would make V8 abort the whole process.
  *
- * `memory.ts` budgets what commands keep, by estimates. This measures, and so also covers rows on their way through the
- * pipeline, text that takes two bytes a character, and a heap that is smaller than the budget.
+ * `memory.ts` budgets what commands keep, using estimates. This file measures the real heap, so it also covers rows in
+ * transit, text that takes two bytes a character, and a heap that is smaller than the budget.
  */
 
 import type * as V8 from 'node:v8';
@@ -12,7 +12,7 @@ import { requirePackage } from '../../base/package.js';
 import { formatBytes } from '../../base/text.js';
 
 const BYTES_BETWEEN_CHECKS = 2 * 1024 * 1024;
-/** Shares of the heap. The gap between them keeps forced collections rare. */
+/** Fractions of the heap: collect garbage at the first, and fail if still above the second. The gap keeps GCs rare. */
 const COLLECTS_AT = 0.88;
 const FAILS_AT = 0.8;
 
@@ -24,7 +24,7 @@ let nextCheck = BYTES_BETWEEN_CHECKS;
 let limit: number | undefined;
 let collect: (() => void) | undefined;
 
-/** Call with about how many bytes have just been allocated. Throws if the heap is nearly full. */
+/** Reports roughly how many bytes were just allocated. Throws if a periodic check finds the heap nearly full. */
 export function noteAllocation(bytes: number): void {
   noted += bytes;
   if (noted < nextCheck) return;
@@ -32,17 +32,17 @@ export function noteAllocation(bytes: number): void {
   checkHeap();
 }
 
-/** Call before one large allocation. Throws if the heap has no room for it. */
+/** Call this before one large allocation. Throws if it would not fit in the heap. */
 export function expectAllocation(bytes: number): void {
   if (bytes > BYTES_BETWEEN_CHECKS) checkHeap(bytes);
 }
 
-/** The sum of all that this thread has noted. */
+/** The total of all allocations that this thread has reported. */
 export function notedBytes(): number {
   return noted;
 }
 
-/** Throws unless the heap has room for this much more. */
+/** Throws unless the heap can hold `wanted` more bytes. */
 function checkHeap(wanted = 0): void {
   if (usedBytes() + wanted < heapLimit() * COLLECTS_AT) return;
   collectGarbage();
@@ -53,7 +53,7 @@ function checkHeap(wanted = 0): void {
   });
 }
 
-/** The size of the old generation. V8 tells only its sum with the young one, which differs between versions. */
+/** The old generation's limit. V8 reports only old plus young, and the young size varies between versions. */
 export function heapLimit(): number {
   if (limit !== undefined) return limit;
   const whole = v8().getHeapStatistics().heap_size_limit;

@@ -1,15 +1,15 @@
-/** The one budget for all that a search and its subsearches keep in memory. Past it, the search fails or spills. */
+/** The memory budget that a search shares with its subsearches. A search that exceeds it spills to disk or fails. */
 
 import { LogidxError } from '../../base/errors.js';
 import { formatBytes } from '../../base/text.js';
 import { keepRow, type Pages, type Row } from '../rows/row.js';
 import { heapLimit, noteAllocation } from './heap-guard.js';
 
-/** It leaves room in a heap of 512 MiB for reading buckets, and for garbage not yet collected. */
+/** Leaves enough of a 512 MiB heap for reading buckets, and for garbage that is not yet collected. */
 export const MAX_SEARCH_BYTES = 320 * 1024 * 1024;
-/** A smaller heap leaves the same share, since a `Map` that grows takes a large piece at once. */
+/** The budget's share of a smaller heap. The rest is headroom, since a growing `Map` allocates a lot at once. */
 const SHARE_OF_HEAP = 5 / 8;
-/** Below this the heap is not asked for its size, which takes time at a search's start. */
+/** A search that uses less than this never asks for the heap's size, because asking slows its start. */
 const SMALL_BYTES = 8 * 1024 * 1024;
 
 export const FEWER_ROWS = 'Narrow the search, or keep only the fields that you need with "| table" before it.';
@@ -23,29 +23,29 @@ interface Usage {
   readonly accounts: Set<MemoryAccount>;
 }
 
-/** A search's budget, as one part of the search draws on it. */
+/** One command's view of the search's budget. Its accounts are released together when the command ends. */
 export class MemoryScope {
   private readonly accounts: MemoryAccount[] = [];
 
   constructor(private readonly usage: Usage = { bytes: 0, accounts: new Set() }) {}
 
-  /** What the whole search holds. */
+  /** The bytes that the whole search holds. */
   get searchBytes(): number {
     return this.usage.bytes;
   }
 
-  /** Whether the search could hold this much more. */
+  /** Whether the search can hold this many more bytes within its budget. */
   hasRoomFor(bytes: number): boolean {
     const total = this.usage.bytes + bytes;
     return total <= SMALL_BYTES || total <= searchLimit();
   }
 
-  /** Another scope on the same budget. */
+  /** Creates another scope that shares this budget. */
   fork(): MemoryScope {
     return new MemoryScope(this.usage);
   }
 
-  /** `advice` is the remedy of the error, as whole sentences. */
+  /** Opens an account. If it is the largest when the budget runs out, the error names `holder` and gives `advice`. */
   account(holder: string, advice = FEWER_ROWS): MemoryAccount {
     const account = new MemoryAccount(this.usage, holder, advice);
     this.accounts.push(account);
@@ -53,7 +53,7 @@ export class MemoryScope {
     return account;
   }
 
-  /** Gives back all that its accounts hold. */
+  /** Returns the memory of all this scope's accounts to the budget. */
   release(): void {
     for (const account of this.accounts.splice(0)) {
       account.clear();
@@ -62,7 +62,7 @@ export class MemoryScope {
   }
 }
 
-/** What one command holds. */
+/** The memory that one command has charged to the search's budget. */
 export class MemoryAccount {
   bytes = 0;
 
@@ -72,7 +72,7 @@ export class MemoryAccount {
     readonly advice: string,
   ) {}
 
-  /** A negative number gives memory back. */
+  /** Charges bytes, and throws if the search is then over budget. A negative number releases memory. */
   add(bytes: number): void {
     this.bytes += bytes;
     this.usage.bytes += bytes;
@@ -91,7 +91,7 @@ export class MemoryAccount {
   }
 }
 
-/** All of the rows, for a command that must see the last before it gives the first. */
+/** Reads all rows into memory, for a command that must see the last row before it emits the first. */
 export async function holdRows(input: Pages, memory: MemoryAccount): Promise<Row[]> {
   const rows: Row[] = [];
   for await (const page of input) {

@@ -1,4 +1,4 @@
-/** Keeps any number of rows for a command that must see them all first. Those that do not fit wait on disk. */
+/** Buffers any number of rows for a command that must see them all first. Rows that do not fit spill to disk. */
 
 import { Spill } from '../../base/spill.js';
 import { detached } from '../../base/text.js';
@@ -7,14 +7,14 @@ import { noteAllocation } from './heap-guard.js';
 import type { MemoryAccount, MemoryScope } from './memory.js';
 import { PAGE_ROWS } from './run.js';
 
-/** Rows wait in memory only while the whole search holds less than this. */
+/** A buffer starts to spill once the whole search holds more than this. */
 export const MAX_BUFFERED_BYTES = 48 * 1024 * 1024;
-/** Small, since a merge has one page of every run in memory. */
+/** Pages are small because a merge sort keeps one page of every run in memory. */
 export const MAX_PAGE_BYTES = 128 * 1024;
 const NAME_BYTES = 80;
 
 export class RowBuffer {
-  /** Of every field that some row has, in the order that they were first seen. */
+  /** The name of every field in any row, in the order first seen. */
   readonly names = new Set<string>();
   private readonly loaders: (() => Row[])[] = [];
   private page: Row[] = [];
@@ -29,7 +29,7 @@ export class RowBuffer {
     this.held = memory.account('a command that waits for its last row');
   }
 
-  /** Reads all of the input, and then gives what `use` makes of it. */
+  /** Buffers all of the input, yields the pages that `use` makes from the buffer, and then closes the buffer. */
   static async *over(input: Pages, use: (buffer: RowBuffer) => Pages | Iterable<Row[]>, memory: MemoryScope): Pages {
     const buffer = new RowBuffer(memory);
     try {
@@ -55,7 +55,7 @@ export class RowBuffer {
     if (this.page.push(row) === PAGE_ROWS || this.pageBytes > MAX_PAGE_BYTES) this.endPage();
   }
 
-  /** Each reading gives copies of its own. */
+  /** Yields fresh copies of the rows, so a caller may change them and read the buffer again. */
   *pages(from = 0, to = this.pageCount): Generator<Row[]> {
     for (let i = from; i < to; i++) yield this.loaders[i]();
   }
@@ -76,7 +76,7 @@ export class RowBuffer {
     const { page } = this;
     if (page.length === 0) return;
     const wanted = this.memory.searchBytes + this.pageBytes;
-    // In a small heap, half of the budget is left to the commands that cannot use the disk.
+    // Asking for `wanted` again spills at half the budget, leaving the rest to commands that cannot spill.
     if (wanted > this.maxBytes || !this.memory.hasRoomFor(wanted)) this.spill ??= new Spill();
     if (!this.spill) this.held.add(this.pageBytes);
     this.loaders.push(this.spill ? noting(this.spill.put(page), this.pageBytes) : copier(page));

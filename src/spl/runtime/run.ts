@@ -1,4 +1,4 @@
-/** Chains a pipeline's stages in this thread. */
+/** Runs a pipeline's steps in this thread, as a chain of async generators. */
 
 import type { Aggregate, Columns, Command, StreamingStage, View } from '../command.js';
 import type { Environment, Output, Step } from '../environment.js';
@@ -10,7 +10,7 @@ export const PAGE_ROWS = 1000;
 /** A page ends early once this much has been allocated for it, since one row can be megabytes. */
 const PAGE_BYTES = 8 * 1024 * 1024;
 
-/** The fields that the steps need from their input, for the output to have those of `after`. */
+/** The fields that the steps require from their input, given the fields required `after` them. */
 export function requiredFieldsOf(steps: readonly Step[], after: RequiredFields = ALL_FIELDS): RequiredFields {
   return steps.reduceRight(
     (needs, { command }) => (command.kind === 'generating' ? needs : command.requiredFields(needs)),
@@ -38,7 +38,7 @@ export async function* pagesOf(rows: Iterable<Row>): Pages {
   if (page.length > 0) yield page;
 }
 
-/** Stops reading at the limit. */
+/** Yields the first `limit` rows, and then stops reading the input. */
 export async function* firstRows(input: Pages, limit: number): Pages {
   let left = limit;
   if (left === 0) return;
@@ -50,7 +50,7 @@ export async function* firstRows(input: Pages, limit: number): Pages {
   }
 }
 
-/** Nothing runs until the output is read. No page of it is empty. */
+/** Chains the steps onto the input. Nothing runs until the output is read, and the output has no empty pages. */
 export function runSteps(steps: readonly Step[], input: Output, environment: Environment): Output {
   return steps.reduce((output, { command }) => runCommand(command, output, environment), input);
 }
@@ -82,8 +82,8 @@ function runCommand(command: Command, input: Output, outer: Environment): Output
 }
 
 /**
- * The pages that are not empty. When they end, it calls `end` and lets go of them: a generator that has ended still
- * holds its variables, and so all that its command kept.
+ * Yields the non-empty pages, then calls `end` and drops its reference to the source. A finished generator still holds
+ * its local variables, so keeping the reference would keep everything that its command stored.
  */
 export function releasing(pages: Pages, end: () => void): Pages {
   const source: { iterator?: AsyncIterator<Row[]> } = { iterator: pages[Symbol.asyncIterator]() };
@@ -93,7 +93,7 @@ export function releasing(pages: Pages, end: () => void): Pages {
 async function* readOut(source: { iterator?: AsyncIterator<Row[]> }, end: () => void): Pages {
   try {
     for (;;) {
-      // Each stage asks the one before it, which without a wait would overflow the stack in a long pipeline.
+      // Unwinds the stack. Each stage calls the one before it, which would overflow in a long pipeline.
       await undefined;
       const next = await source.iterator?.next();
       if (!next || next.done) return;
@@ -113,7 +113,7 @@ async function* stream(stage: StreamingStage, input: Pages): Pages {
     let notedBefore = notedBytes();
     const emit = (row: Row): void => void output.push(row);
     for (const row of page) {
-      // Large values go into copies, or the page would hold on to them all.
+      // Once rows grow large, the stage gets copies. Otherwise the input page would keep every large value alive.
       stage.step(hasLargeRows ? new Map(row) : row, emit);
       const isLarge = notedBytes() - notedBefore >= PAGE_BYTES;
       if (output.length < PAGE_ROWS && !isLarge) continue;
@@ -137,7 +137,7 @@ async function* aggregate(stage: Aggregate, input: Pages): Pages {
   yield* pagesOf(stage.finish());
 }
 
-/** One function that takes a row through all of the stages, and gives what comes out to `last`. */
+/** Composes streaming stages into one function that takes a row, and passes the resulting rows to `last`. */
 export function chainStages(stages: readonly StreamingStage[], last: (row: Row) => void): (row: Row) => void {
   return stages.reduceRight<(row: Row) => void>((emit, stage) => (row) => stage.step(row, emit), last);
 }

@@ -1,20 +1,20 @@
-/** Writes rows as the text of a search clause, as `format` does and every subsearch does without being told. */
+/** Formats rows as the text of a search clause, for the `format` command and for the result of a subsearch. */
 
 import { compareText } from '../../base/text.js';
 import { wordText } from '../../match/clause.js';
 import { quote } from '../../match/cursor.js';
 import { isInternal, type Row, type Value, valuesOf } from '../rows/row.js';
 
-/** Its value is search text already. */
+/** The value of a field with this name is inserted as search text, unquoted. */
 export const SEARCH_FIELD = 'search';
-/** Its value is a phrase to find in the event. */
+/** The value of a field with this name becomes a quoted phrase, with no `field=` before it. */
 const QUERY_FIELD = 'query';
 
 export function visibleFields(row: Row): [string, Value][] {
   return [...row].filter(([name]) => !isInternal(name));
 }
 
-/** A test for each of the row's fields, in the order of their names. */
+/** Returns a test such as `user="bob"` for each of the row's visible fields, sorted by name. */
 export function rowTests(row: Row, valueSeparator = 'OR'): string[] {
   const fields = visibleFields(row).sort(([a], [b]) => compareText(a, b));
   return fields.map(([name, value]) => {
@@ -25,7 +25,7 @@ export function rowTests(row: Row, valueSeparator = 'OR'): string[] {
   });
 }
 
-/** Undefined for a row that has only internal fields, which says nothing of what to find. */
+/** Joins a row's tests with AND. Returns undefined if the row has only internal fields. */
 export function rowText(row: Row): string | undefined {
   const tests = rowTests(row);
   return tests.length > 0 ? tests.join(' AND ') : undefined;

@@ -1,4 +1,4 @@
-/** Runs subsearches, and replaces those of a clause by what they find. */
+/** Runs subsearches, and substitutes their results for the placeholders in a search clause. */
 
 import { LogidxError } from '../../base/errors.js';
 import { detached, formatCount } from '../../base/text.js';
@@ -10,12 +10,12 @@ import { type RequiredFields, requiring } from '../rows/required-fields.js';
 import { type Row, valuesOf } from '../rows/row.js';
 import { rowText, SEARCH_FIELD, visibleFields } from './search-text.js';
 
-/** What a test of a clause takes once it is parsed and compiled, and what each character of its text takes in its copies. */
+/** Roughly the memory of one parsed and compiled test, and of each character across the copies of its text. */
 const TEST_BYTES = 400;
 const CHARACTER_BYTES = 3;
 const ADVICE = 'Narrow it, end it with "| table" and only the fields to match, or use stats with BY instead.';
 
-/** The values in a text such as `a, "b c"`, or `(f="a") OR (f="b")` as `return` writes it. */
+/** Matches each value in a text such as `a, "b c"`, or `(f="a") OR (f="b")` as `return` writes it. */
 const LISTED_VALUE = /"([^"\\]*(?:\\.[^"\\]*)*)"(?!=)|"[^"]*"=|[^\s,()"]+=(?=")|([^\s,()"]+)/gs;
 
 export const ROW_ACCESS: Access<Row> = {
@@ -24,7 +24,7 @@ export const ROW_ACCESS: Access<Row> = {
   fields: () => (row) => row,
 };
 
-/** The fields that a clause reads. One with a subsearch could read any. */
+/** Adds the fields that a clause reads to `besides`. A clause with a subsearch may read any field. */
 export function clauseNeeds(clause: Clause, besides: RequiredFields): RequiredFields {
   return requiring(
     testsOf(clause).map((test) => (test.kind === 'subsearch' ? '*' : 'field' in test ? test.field : '_raw')),
@@ -38,7 +38,7 @@ export async function resolveFilter({ clause, subsearches }: Filter, environment
   return mapTests(clause, (test) => (test.kind === 'subsearch' ? results[test.number] : test));
 }
 
-/** The distinct texts that a subsearch's rows stand for. They count against the budget as they will be once parsed. */
+/** Runs a subsearch, and returns the distinct texts of its rows. Each is charged at its size once parsed. */
 export async function subsearchTexts(
   pipeline: Pipeline,
   environment: Environment,
@@ -57,14 +57,14 @@ export async function subsearchTexts(
   return texts;
 }
 
-/** Roughly, since `format` and `return` give all of their tests as one text. */
+/** Estimates the number of tests in a text. `format` and `return` put all of their tests into one. */
 function testsIn(text: string): number {
   let count = 1;
   for (const _ of text.matchAll(/ (?:AND|OR) /g)) count++;
   return count;
 }
 
-/** Each row is an alternative, so no rows match nothing. */
+/** Runs a subsearch and joins its rows with OR, so a subsearch with no rows matches nothing. */
 async function subsearchClause(subsearch: Subsearch, environment: Environment): Promise<Clause> {
   const { test } = subsearch;
   const texts = await subsearchTexts(subsearch, environment, TEST_BYTES, (row) =>
@@ -90,7 +90,7 @@ function listedValues(row: Row): readonly string[] {
     .map(([, quoted, bare]) => unescapeQuery(quoted ?? bare));
 }
 
-/** Parses text that a subsearch gave. That can come from the logs, so it may not start searches of its own. */
+/** Parses a subsearch's result. The text can come from log data, so it is not allowed to contain subsearches. */
 export function parseResult<T extends { readonly subsearches: readonly Pipeline[] }>(parse: () => T): T {
   try {
     const parsed = parse();

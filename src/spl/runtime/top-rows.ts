@@ -1,8 +1,8 @@
-/** Turns a sort of which only the first few rows will be read into a top-N, which needs neither disk nor order. */
+/** Rewrites a sort as a top-N when only its first rows are read. A top-N is mergeable, and never spills. */
 
 import type { Step } from '../environment.js';
 
-/** The steps give the same first `wanted` rows as before. */
+/** Returns steps whose first `wanted` rows are the same as those of `steps`. */
 export function withTopRows(steps: readonly Step[], wanted = Number.POSITIVE_INFINITY): Step[] {
   const result = [...steps];
   let rows = wanted;
@@ -15,7 +15,7 @@ export function withTopRows(steps: readonly Step[], wanted = Number.POSITIVE_INF
   return result;
 }
 
-/** Rows that lack the sorted field go last, so the first row tells a table whether any has it. */
+/** Whether this is a `table` that keeps the field just sorted by. Rows without it sort last, so a top-N is safe. */
 function showsSortedField({ command }: Step, previous: Step | undefined): boolean {
   const field = previous?.command.kind === 'sequential' ? previous.command.sorting?.field : undefined;
   return field !== undefined && command.kind === 'sequential' && command.picks?.includes(field) === true;

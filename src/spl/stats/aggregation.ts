@@ -13,7 +13,7 @@ import { sparkline, sparklineOf } from './functions/sparkline.js';
 import type { Reducer, ReducerContext, StatsFunction } from './reducer.js';
 import { TIME_SPAN } from './span.js';
 
-/** What a function is given. */
+/** The argument of a stats function. 'rows' is for a bare `count` or `sparkline`. */
 export type Input =
   | { readonly kind: 'rows' }
   | { readonly kind: 'field'; readonly field: string }
@@ -23,15 +23,15 @@ export type Input =
 export interface Call {
   readonly definition: StatsFunction;
   readonly input: Input;
-  /** As it was written. */
+  /** The call's text, exactly as the query has it. */
   readonly source: string;
-  /** The result's name, unless AS gives another. */
+  /** The default name of the result, which AS can override. */
   readonly text: string;
   reducer(context: ReducerContext, allNumbers: boolean): Reducer;
 }
 
 export interface Aggregation extends Call {
-  /** It has as many wildcards as the input. */
+  /** The name of the result. If the input has wildcards, so does the name. */
   readonly name: string;
 }
 
@@ -45,7 +45,7 @@ export function parseAggregation(args: Arguments): Aggregation {
   return named(args, parseCall(args));
 }
 
-/** Takes the AS that may follow a call. */
+/** Reads the optional `AS name` after a call. */
 export function named(args: Arguments, call: Call): Aggregation {
   if (!args.keyword('as')) return { ...call, name: call.text };
   const start = args.next();
@@ -77,7 +77,7 @@ export function parseCall(args: Arguments): Call {
   const hasArguments = cursor.take('(');
   if (hasArguments && definition === sparkline && cursor.peek() !== ')') return parseSparkline(args, start, open);
 
-  // As in Splunk, a function with no field stands for one of every field.
+  // As in Splunk, any other function without a field applies to every field: `avg` means `avg(*)`.
   const countsRows = definition === count || definition === sparkline;
   const input = (hasArguments ? parseInput(args) : undefined) ?? (countsRows ? { kind: 'rows' } : inputOf('*'));
   let { percent } = found;
@@ -154,13 +154,13 @@ export function fieldsOf({ input, definition }: Call): string[] {
   return [input.kind === 'field' ? input.field : input.pattern, ...time];
 }
 
-/** What a row gives to a function of anything but a wildcard. */
+/** Returns a function that reads a call's input from a row. Wildcard inputs use `namerOf` instead. */
 export function readerOf(input: Exclude<Input, { kind: 'wildcard' }>): (row: Row) => Value | undefined {
   if (input.kind === 'rows') return () => 1;
   return input.kind === 'field' ? (row) => row.get(input.field) : input.evaluate;
 }
 
-/** Gives the name of a field's result, if the wildcard takes it. It leaves BY fields, and those that start with _. */
+/** Maps each field that a wildcard matches to its result's name. BY fields and internal fields never match. */
 export function namerOf(pattern: string, name: string, by: readonly string[]): (field: string) => string | undefined {
   const wanted = ordinaryPattern(pattern);
   return (field) => {

@@ -18,9 +18,9 @@ export const BIN_OPTIONS = { span: SPAN, minspan: SPAN, bins: BIN_COUNT, start: 
 export type BinOptions = Options<typeof BIN_OPTIONS>;
 
 export interface Binner {
-  /** Undefined for a value that no bin takes, such as text. */
+  /** The index of a value's bin. Undefined if the value cannot be binned, such as text. */
   indexOf(value: Value): number | undefined;
-  /** A time's bin is its start, and a number's is text such as `10-20`. */
+  /** A bin's label: its start for a time, and a range such as `10-20` for a number. */
   labelOf(index: number): Single;
 }
 
@@ -38,7 +38,7 @@ export function axisOptions({ span, minspan, bins, aligntime }: BinOptions, envi
   return { span, minspan, bins, origin: Number.isFinite(origin) ? Number(origin) : 0 };
 }
 
-/** With no span among the options, it picks one that suits `values`. */
+/** Creates the binner for a field. If the options give no span, it picks one that suits `values`. */
 export function binnerFor(
   field: string,
   options: BinOptions,
@@ -60,7 +60,7 @@ export function binnerFor(
   return evenBinner(span?.count ?? automaticSize(options, values));
 }
 
-/** Sets `target` to the bin of each value of `field`. A value that no bin takes stays as it is. */
+/** Returns a function that sets `target` to the bin of each value of `field`. Other text is copied unchanged. */
 export function rowBinner(binner: Binner, field: string, target: string): (row: Row) => Row {
   let lastIndex: number | undefined;
   let lastLabel: Single = '';
@@ -100,7 +100,7 @@ function logBinner(first: number, base: number): Binner {
   return numberBinner({ indexOf, startOf }, (index) => String(startOf(index)));
 }
 
-/** Rounding can put a number that is on an edge one bin off, as 0.3 / 0.1 shows. */
+/** Corrects `rough`, which rounding can put one bin off for a number on an edge: 0.3 / 0.1 is 2.9999999999999996. */
 function numberBinner(rough: Bins, edge: (index: number) => string): Binner {
   return {
     indexOf(value) {
@@ -113,7 +113,7 @@ function numberBinner(rough: Bins, edge: (index: number) => string): Binner {
   };
 }
 
-/** The least power of ten that makes few enough bins. Whole numbers get none below 1. */
+/** The smallest power of ten that gives at most `bins` bins. It is at least 1 if all the values are whole. */
 function automaticSize({ start, end, minspan, bins = DEFAULT_BINS }: BinOptions, values: Iterable<Value>): number {
   let [least, most, areWhole] = [start ?? Infinity, -Infinity, true];
   for (const value of values) {

@@ -1,9 +1,9 @@
-/** Parses what stats and its kin share: a list of functions, and BY. */
+/** Parses the clauses that stats, chart and related commands share: the list of functions, and BY. */
 
 import { type Arguments, BOOLEAN, COUNT, TEXT } from '../parse/arguments.js';
 import { type Aggregation, parseAggregation } from './aggregation.js';
 
-/** `partitions` changes nothing here, and is taken so that Splunk's searches run. */
+/** `partitions` has no effect. It is accepted so that searches written for Splunk run. */
 export const STATS_OPTIONS = { allnum: BOOLEAN, dedup_splitvals: BOOLEAN, delim: TEXT, partitions: COUNT };
 
 export interface ClauseRules {
@@ -12,9 +12,9 @@ export interface ClauseRules {
   readonly isTimechart?: boolean;
   /** Reads one entry of the list. */
   readonly parse?: (args: Arguments) => Aggregation;
-  /** Takes an argument of the command's own, if one is next. */
+  /** Consumes a command-specific argument if one is next, and returns whether it did. */
   readonly takeOther?: () => boolean;
-  /** Takes what belongs to a BY field, from straight after it. */
+  /** Called after each BY field, to read any options that follow it. */
   readonly afterField?: (field: string) => void;
 }
 
@@ -45,7 +45,7 @@ export function parseAggregations(args: Arguments, rules: ClauseRules = {}): Agg
   return [...aggregations.values()];
 }
 
-/** The fields after BY, or none if BY is not next. */
+/** Reads the fields after BY. Returns an empty list if BY is not next. */
 export function parseBy(args: Arguments, { until = [], takeOther, afterField }: ClauseRules = {}): string[] {
   if (!args.keyword('by')) return [];
   const fields = new Set<string>();
@@ -66,7 +66,7 @@ export function groupField(args: Arguments): string {
   return field;
 }
 
-/** Fails if a result would take the place of a field that names its group. */
+/** Fails if a result has the same name as a BY field, which it would overwrite. */
 export function refuseClash(args: Arguments, aggregations: readonly Aggregation[], by: readonly string[]): void {
   const clash = aggregations.find(({ name }) => by.includes(name));
   if (!clash) return;

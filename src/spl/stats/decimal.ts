@@ -8,7 +8,7 @@ export interface Decimal {
 
 export const ZERO: Decimal = { digits: 0n, exponent: 0 };
 
-/** Far more than a double holds, so that cutting a quotient off there does not change how it rounds. */
+/** Far more digits than a double holds, so that truncating a quotient there does not change how it rounds. */
 const QUOTIENT_DIGITS = 60;
 
 const powersOfTen: bigint[] = [];
@@ -18,7 +18,7 @@ function powerOfTen(exponent: number): bigint {
   return powersOfTen[exponent];
 }
 
-/** The shortest decimal that reads as this finite number. */
+/** The shortest decimal that parses back to this finite number. */
 export function decimalOf(number: number): Decimal {
   if (Number.isSafeInteger(number)) return { digits: BigInt(number), exponent: 0 };
   const [mantissa, exponent = '0'] = String(number).split('e');
@@ -39,7 +39,7 @@ export function times(a: Decimal, b: Decimal): Decimal {
   return { digits: a.digits * b.digits, exponent: a.exponent + b.exponent };
 }
 
-/** The nearest double, or undefined if there is none so large. */
+/** The nearest double, or undefined if the decimal is too large for one. */
 export function toNumber({ digits, exponent }: Decimal): number | undefined {
   const number = Number(`${digits}e${exponent}`);
   return Number.isFinite(number) ? number : undefined;

@@ -5,7 +5,7 @@
 
 import { type Decimal, decimalOf, plus, quotient, times, toNumber, ZERO } from './decimal.js';
 
-/** The sum of the three. */
+/** The total is `whole` + `millionths` / 1e6 + `rest`. */
 export interface ExactSum {
   whole: number;
   millionths: number;

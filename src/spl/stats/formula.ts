@@ -10,7 +10,7 @@ import type { Reducer } from './reducer.js';
 import { type Cell, Summary } from './summary.js';
 
 const EVAL = /eval\s*\(/iy;
-/** With one field or an `eval` in it, `max` is the stats function; with anything else, the one of `eval`. */
+/** Finds a possible stats call. `max(x)` and `max(eval(...))` are the stats function, but `max(x, y)` is eval's. */
 const CALL = /([a-z_][\w.]*)\s*\((?:[^(),]*\)|\s*eval\s*\()|(count)\b/iy;
 const TOKEN = /"(?:\\.|[^"\\])*"|'[^']*'|\w+|[<>=!]+|[^|]/y;
 
@@ -50,7 +50,7 @@ function parseFormula(args: Arguments): Call {
   };
 }
 
-/** Reads up to the closing parenthesis, and gives the text with a field in the place of each call. */
+/** Reads up to the closing parenthesis, and replaces each stats call in the text by a field such as `'#0'`. */
 function takeCalls(args: Arguments, open: number): { text: string; parts: Aggregation[] } {
   const { cursor } = args;
   const parts: Aggregation[] = [];

@@ -1,4 +1,4 @@
-/** Sorts rows into groups by the values of some fields. A row that lacks one of them is in no group. */
+/** Groups rows by the values of some fields. A row that lacks one of the fields is in no group. */
 
 import { LogidxError } from '../../base/errors.js';
 import { compareText, detached, formatCount } from '../../base/text.js';
@@ -8,7 +8,7 @@ import { type Row, valuesOf } from '../rows/row.js';
 import { noteAllocation } from '../runtime/heap-guard.js';
 import { ENTRY_BYTES, type Fold, type ReducerContext } from './reducer.js';
 
-/** The groups that one row can be in, by way of several multivalues. */
+/** The most groups that one row can be in. Multivalues put a row in every combination of their values. */
 export const MAX_GROUPS_OF_ROW = 1_000_000;
 
 export const FEWER_GROUPS =
@@ -20,9 +20,9 @@ export interface Group<State> {
 }
 
 export class Groups<State> {
-  /** By `keyOf` their values. */
+  /** Each group's state, keyed by `keyOf` its values. */
   readonly states = new Map<string, State>();
-  /** The one group, if there are no fields. */
+  /** The state of the only group, if there are no fields to group by. */
   readonly whole: State | undefined;
 
   constructor(
@@ -68,7 +68,7 @@ export class Groups<State> {
     for (const [key, state] of this.states) yield { values: valuesOfKey(key, this.fields.length), state };
   }
 
-  /** In lexicographic order, as in Splunk, but with `_time` in the order of time. */
+  /** Returns the groups in lexicographic order, as in Splunk, except that `_time` is compared as a number. */
   sorted(): Group<State>[] {
     const compare = groupOrder(this.fields);
     const groups = Array.from(this.all(), (group) => {
@@ -78,11 +78,11 @@ export class Groups<State> {
     return groups.sort((a, b) => compare(a.values, b.values));
   }
 
-  /** As `sorted`, but it lets go of each group as it gives it, to make room for the commands that follow. */
+  /** Like `sorted`, but removes each group as it is yielded, to free memory for the commands that follow. */
   *drain(): Generator<Group<State>> {
     const { fields, states } = this;
     const compare = groupOrder(fields);
-    // The key of one field is its value, so no more need be made to sort by.
+    // With one field the key is the value itself, so the keys can be sorted without building the groups.
     const keys =
       fields.length === 1
         ? [...states.keys()].sort((a, b) => compare([a], [b]))
@@ -95,7 +95,7 @@ export class Groups<State> {
   }
 }
 
-/** The key of the row's group; or, if it has multivalues, of each of its groups. */
+/** Returns the key of the row's group, several keys if it has multivalues, or undefined if it lacks a field. */
 export function groupKeys(
   row: Row,
   fields: readonly string[],
@@ -139,14 +139,14 @@ export function groupOrder(fields: readonly string[]): (a: readonly string[], b:
   };
 }
 
-/** A row that starts with the group's values. */
+/** Creates a result row that holds the group's BY values. */
 export function groupRow(fields: readonly string[], values: readonly string[]): Row {
   const row: Row = new Map();
   for (let i = 0; i < fields.length; i++) row.set(fields[i], values[i]);
   return row;
 }
 
-/** Each value but the last follows its length, since any character can be in one. */
+/** Encodes values as one key. All but the last have a length prefix, since a value may contain any separator. */
 export function keyOf(values: readonly string[]): string {
   return values.map((text, i) => keyPart(text, i === values.length - 1)).join('');
 }

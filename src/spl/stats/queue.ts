@@ -1,4 +1,4 @@
-/** First in, first out. `Array.prototype.shift` would move every item of a long array. */
+/** A first-in, first-out queue. `Array.prototype.shift` would move every item of a long array. */
 export class Queue<T> {
   private items: T[] = [];
   private start = 0;
@@ -19,7 +19,7 @@ export class Queue<T> {
     this.items.push(item);
   }
 
-  /** The queue must not be empty. */
+  /** Removes and returns the oldest item. The queue must not be empty. */
   shift(): T {
     const item = this.items[this.start++];
     if (this.start * 2 >= this.items.length) {

@@ -1,7 +1,7 @@
 /**
- * What a stats function is made of.
+ * The contract of a stats function.
  *
- * Invariant: a result depends only on which rows were added, and not on their order or on how they were shared among
+ * Invariant: a result depends only on which rows were added, not on their order or on how they were divided among
  * states that were then merged. Otherwise an answer would change with the buckets and the number of threads.
  */
 
@@ -13,31 +13,31 @@ import type { MemoryAccount } from '../runtime/memory.js';
 /** One value of a field. */
 export type Single = string | number;
 
-/** A state is plain data, which `structuredClone` can copy. */
+/** Creates and merges states. A state must be plain data, so that `structuredClone` can copy it between threads. */
 export interface Mergeable<State> {
   create(): State;
-  /** Leaves `other` as it is, and shares nothing with it that will change. */
+  /** Adds `other` into `state`. It must not change `other`, or share anything mutable with it. */
   merge(state: State, other: State): void;
 }
 
-/** Sums up rows. */
+/** Aggregates whole rows. */
 export interface Fold<State> extends Mergeable<State> {
   add(state: State, row: Row, rank: Rank): void;
 }
 
-/** Sums up the values of one field. */
+/** Aggregates the values of one field. */
 export interface Reducer<State = unknown> extends Mergeable<State> {
   add(state: State, value: Single, row: Row, rank: Rank): void;
-  /** `seconds` is the length of the bin, in a time chart. */
+  /** Computes the result. In a time chart, `seconds` is the length of the bin. */
   result(state: State, seconds?: number): Value | undefined;
-  /** For streamstats. Only a function whose state grows with its input needs it. */
+  /** An incremental form for streamstats. Only a function whose state grows with its input needs one. */
   running?(): Running;
 }
 
-/** A result that is asked for after every change. */
+/** A function over a sliding window, whose result is read after every change. */
 export interface Running {
   add(value: Single): void;
-  /** Always the oldest value that is still there. */
+  /** Removes a value, which is always the oldest one in the window. */
   remove(value: Single): void;
   result(): Value | undefined;
 }
@@ -50,19 +50,19 @@ export interface ReducerContext {
 export interface StatsFunction {
   readonly name: string;
   readonly aliases?: readonly string[];
-  /** The help text and the manual are made from these two. */
+  /** The syntax and summary appear in `logidx help`, and a test checks that the manual repeats them. */
   readonly syntax: string;
   readonly summary: string;
   /** Whether a percentage follows the name, as in `perc95`. */
   readonly takesPercent?: boolean;
-  /** Whether it skips text, so that `allnum` applies. */
+  /** Whether the function ignores values that are not numbers. The `allnum` option applies only to these. */
   readonly isNumeric?: boolean;
   readonly needsTime?: boolean;
   readonly isTimechartOnly?: boolean;
   reducer(context: ReducerContext, percent: number): Reducer;
 }
 
-/** About what V8 takes for an entry of a `Map` or a small object, besides any text. */
+/** Roughly what V8 uses for a `Map` entry or a small object, apart from any text. */
 export const ENTRY_BYTES = 64;
 
 export function compareRanks(a: Rank, b: Rank): number {
@@ -78,7 +78,7 @@ export function addValue<State>(reducer: Reducer<State>, state: State, value: Va
   else for (const single of value) reducer.add(state, single, row, rank);
 }
 
-/** Gives every value to two reducers, and makes one result of their states. */
+/** Feeds every value to two reducers, and computes one result from their states. */
 export function both<A, B>(a: Reducer<A>, b: Reducer<B>, result: (a: A, b: B) => Value | undefined): Reducer<[A, B]> {
   return {
     create: () => [a.create(), b.create()],

@@ -1,4 +1,4 @@
-/** What streamstats remembers between two resets: for each group, a window for each result. */
+/** The state of streamstats between two resets: one window for each result of each group. */
 
 import { detached } from '../../base/text.js';
 import type { Rank } from '../command.js';
@@ -15,20 +15,20 @@ export interface RunningPlan {
   readonly aggregations: readonly Aggregation[];
   readonly by: readonly string[];
   readonly allnum: boolean;
-  /** Whether a row's results take in the row itself. */
+  /** Whether a row's results include the row itself. */
   readonly current: boolean;
   /** Whether one window spans all groups. */
   readonly global: boolean;
-  /** The most that a window holds. Each may be infinite. */
+  /** The window's limits, in rows and in time. Either may be infinite. */
   readonly windowRows: number;
   readonly windowMicros: number;
 }
 
 interface Group {
   readonly key: string;
-  /** By the names of their results. */
+  /** The group's windows, keyed by result name. */
   readonly windows: Map<string, Window>;
-  /** The window's rows, which all groups may share. */
+  /** The rows in the window. With `global`, all groups share one queue. */
   readonly members: Queue<Member>;
   size: number;
 }
@@ -39,7 +39,7 @@ interface Member {
   readonly group: Group;
 }
 
-/** Calls `use` for each result that the row bears on. */
+/** Calls `use` with the row's input to each result of one aggregation. A wildcard can have many results. */
 type Inputs = (row: Row, use: (name: string, value: Value | undefined, makeWindow: () => Window) => void) => void;
 
 const GROUP_BYTES = 5 * ENTRY_BYTES;
@@ -74,7 +74,7 @@ export class RunningStats {
     this.memory.clear();
   }
 
-  /** Sets the row's results, and returns how many values they have. */
+  /** Adds a row to its group's windows and sets its results. Returns how many values it set. */
   step(row: Row, key: string, micros: number): number {
     const { current, windowRows, windowMicros } = this.plan;
     const group = this.groupAt(key);

@@ -1,4 +1,4 @@
-/** Parses what chart and timechart say about their series: how many to show, and what to call them. */
+/** Parses the options of chart and timechart that choose which series to show, and how to name them. */
 
 import { parseNumber } from '../../base/text.js';
 import { type Arguments, BOOLEAN, type Options, type OptionType, TEXT } from '../parse/arguments.js';
@@ -8,11 +8,11 @@ import { SPAN, type Span } from './span.js';
 
 export interface Limit {
   readonly end: 'top' | 'bottom';
-  /** 0 is all. */
+  /** How many series to show. 0 means all. */
   readonly count: number;
 }
 
-/** A WHERE after the BY field. */
+/** The WHERE clause after the BY field, such as `sum in top5` or `avg > 100`. */
 export type SeriesTest = { readonly score: NamedFunction } & (
   | { readonly kind: 'in' | 'notin'; readonly limit: Limit }
   | { readonly kind: '<' | '>'; readonly bound: number }
@@ -51,7 +51,7 @@ export const SERIES_OPTIONS = {
 
 export type SeriesOptions = Options<typeof SERIES_OPTIONS> & {
   readonly where?: SeriesTest;
-  /** Makes each bin of the BY field's numbers a series. */
+  /** If set, the BY field's numbers are binned by this span, and each bin is a series. */
   readonly seriesSpan?: Span;
 };
 
@@ -59,7 +59,7 @@ const WHERE = /([\w.]+)(?:\([^()|]*\))?\s*(?:(in|not\s*in)\s+((?:top|bottom)\s*\
 
 const SPAN_OPTION = /span\s*=\s*"?([^\s,|\]"]+)"?/iy;
 
-/** The BY fields of a chart. A span straight after one bins its numbers, unless it is a length of time with a unit. */
+/** Reads a chart's BY fields. A `span=` right after a field bins that field, unless the span has a time unit. */
 export function parseChartBy(args: Arguments, until: readonly string[]): { by: string[]; spans: Map<string, Span> } {
   const spans = new Map<string, Span>();
   const afterField = (field: string): void => {
@@ -82,7 +82,7 @@ export function parseSeriesTest(args: Arguments): SeriesTest | undefined {
   return args.fail('This WHERE must read like "sum in top5", "max notin bottom10" or "avg > 100".', start);
 }
 
-/** The column for one result of one series, if there are several results. */
+/** Names the column for one result of one series, for a chart that has several results. */
 export function seriesColumn(result: string, series: string, { sep = ': ', format }: SeriesOptions): string {
   if (format === undefined) return result + sep + series;
   return format.replace(/\$(AGG|VAL)\$/g, (_, part) => (part === 'AGG' ? result : series));

@@ -12,19 +12,19 @@ import type { Span } from './span.js';
 import type { Cell, Summary } from './summary.js';
 
 const DEFAULT_LIMIT: Limit = { end: 'top', count: 10 };
-/** Holds the bin of the BY field, whose own value the functions may still need. */
+/** A temporary field for the BY field's bin. The functions may still need the BY field's original value. */
 const BIN_FIELD = '_series_bin';
 
-/** How a chart lays the rows of one series along its x-axis, whose places are `Key`s. */
+/** Collects one series' rows into a `Line`, which has a cell for each position (`Key`) on the x-axis. */
 export interface Layout<Line, Key> extends Fold<Line> {
   cellsOf(line: Line): Map<Key, Cell>;
   secondsAt?(key: Key): number;
 }
 
 export interface Chart<Key> {
-  /** Without the x-axis. */
+  /** The names of the series' columns, without the x-axis column. */
   readonly columns: readonly string[];
-  /** Every place that has rows. */
+  /** Every position on the x-axis that has rows. */
   readonly keys: ReadonlySet<Key>;
   write(key: Key, row: Row): Row;
 }
@@ -46,7 +46,7 @@ export interface SplitPlan extends SeriesOptions {
 }
 
 export class Split<Line, Key> {
-  /** The rows that lack the field, which are all rows if there is no field. */
+  /** The rows that lack the BY field, or all rows if there is no BY field. */
   readonly rest: Counted<Line>;
   private readonly fold: Fold<Counted<Line>>;
   private readonly groups: Groups<Counted<Line>>;
@@ -156,14 +156,14 @@ export class Split<Line, Key> {
     return where?.kind === 'notin' ? ranked.slice(count) : ranked.slice(0, count);
   }
 
-  /** A function of the series' results, by default their sum. With several results, its number of rows. */
+  /** Scores a series for ranking: by a function of its results (default sum), or by row count if it has several. */
   private scorer(score: NamedFunction | undefined, results: readonly string[]): (series: Series<Key>) => number {
     if (results.length !== 1) return ({ rows }) => rows;
     const { definition, percent = 0 } = score ?? (statsFunctionNamed('sum') as NamedFunction);
     const reducer = definition.reducer({ ...this.context, memory: { add() {} } }, percent);
     const row: Row = new Map();
     return ({ rows, cells }) => {
-      // "where count > 5" is about rows, and not about how many bins have any.
+      // "where count > 5" means more than five rows, not more than five non-empty bins.
       if (definition.name === 'count') return rows;
       const state = reducer.create();
       for (const [key, cell] of cells) {

@@ -1,4 +1,4 @@
-/** A list that stays sorted as items come and go. It is kept in blocks, so that a change moves few items. */
+/** A list that stays sorted as items are added and removed. It is stored in blocks, so a change moves few items. */
 
 const MAX_BLOCK_ITEMS = 2048;
 
@@ -16,7 +16,7 @@ export class SortedList<T> {
     this.size++;
   }
 
-  /** An equal item must be in the list. */
+  /** Removes one item that compares equal to this one. There must be such an item. */
   remove(item: T): void {
     const at = this.blockFor(item);
     const block = this.blocks[at];
@@ -45,7 +45,7 @@ export class SortedList<T> {
   }
 }
 
-/** The first index whose order is not negative, or `count` if there is none. */
+/** Binary search: the first index at which `orderAt` is not negative, or `count` if there is none. */
 export function firstNotBelow(count: number, orderAt: (index: number) => number): number {
   let [low, high] = [0, count];
   while (low < high) {

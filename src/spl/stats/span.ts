@@ -1,4 +1,4 @@
-/** The `span` of bin, timechart and their kin, and the bins of time that it makes. */
+/** Parses the `span` option of bin, timechart and related commands, and turns a time span into bins. */
 
 import {
   dayNumber,
@@ -16,11 +16,11 @@ import { numberOf, type Value } from '../rows/row.js';
 export interface Span {
   readonly text: string;
   readonly count: number;
-  /** With none, a span of time is in seconds. */
+  /** The time unit. A span without one is in seconds when it is applied to a time. */
   readonly unit?: TimeUnit;
-  /** Where a week starts, from 0 for Sunday. */
+  /** The day on which a week starts, where 0 is Sunday. */
   readonly weekday?: number;
-  /** The bins of `2log10` start at 2, 20, 200 and so on. */
+  /** The base of a logarithmic span. The bins of `2log10` start at 2, 20, 200 and so on. */
   readonly logBase?: number;
 }
 
@@ -35,7 +35,7 @@ const NOMINAL_MICROS = { micros: 1, days: MICROS_PER_DAY, months: 30 * MICROS_PE
 const MAX_SPAN_MICROS = 1000 * 365 * MICROS_PER_DAY;
 /** The years 1000 to 9999. */
 const TIME_SECONDS = { least: -30_610_224_000, most: 253_402_300_800 };
-/** The day number of a Sunday. */
+/** The day number of a Sunday: 4 January 1970. */
 const SUNDAY = 3;
 
 const AMOUNT = String.raw`(\d+\.?\d*|\.\d+)?`;
@@ -80,19 +80,19 @@ export function isTimeSpan(span: Span): boolean {
   return span.logBase === undefined && isWhole && micros >= 1 && micros <= MAX_SPAN_MICROS;
 }
 
-/** With a day taken as 24 hours, and a month as 30 days. */
+/** A span's approximate length, taking a day as 24 hours and a month as 30 days. */
 export function nominalMicros({ count, unit = SECOND }: Span): number {
   return Math.round(count * unit.size * NOMINAL_MICROS[unit.scale]);
 }
 
-/** A field as a time, if it is one. */
+/** Converts a value in seconds to microseconds. Returns undefined if it is not a plausible time. */
 export function microsOf(value: Value | undefined): number | undefined {
   const seconds = numberOf(value);
   const isTime = seconds !== undefined && seconds >= TIME_SECONDS.least && seconds < TIME_SECONDS.most;
   return isTime ? toMicros(seconds) : undefined;
 }
 
-/** Bins of microseconds. Those of a fixed length count from `origin`; days, weeks and months follow the zone's clocks. */
+/** Makes bins over microseconds. Fixed lengths count from `origin`, and days, weeks and months follow the zone. */
 export function timeBins(span: Span, zone: Zone, origin = 0): Bins {
   const { scale, size } = span.unit ?? SECOND;
   if (scale === 'micros') {

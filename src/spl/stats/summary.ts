@@ -1,4 +1,4 @@
-/** All of a command's functions over one group of rows. */
+/** Computes all of a command's stats functions over one group of rows. */
 
 import { compareText, detached } from '../../base/text.js';
 import type { Rank } from '../command.js';
@@ -7,26 +7,26 @@ import { type Aggregation, namerOf, readerOf } from './aggregation.js';
 import { type Count, count } from './functions/count.js';
 import { addValue, ENTRY_BYTES, type Fold, type Reducer, type ReducerContext } from './reducer.js';
 
-/** A state for each function. */
+/** One group's states, one for each function. */
 export type Cell = unknown[];
 
 export interface SummaryOptions {
-  /** Wildcards leave these fields. */
+  /** The BY fields, which wildcards do not match. */
   readonly by: readonly string[];
   readonly allnum?: boolean;
 }
 
-/** One function, which with a wildcard has any number of results. */
+/** One aggregation. It has one result, or any number of results if its input is a wildcard. */
 interface Measure<State = unknown> extends Fold<State> {
   names(): readonly string[];
   write(state: State, row: Row, seconds: number | undefined): void;
 }
 
-/** A rough mean of the states that do not grow. */
+/** The rough average size of a fixed-size state. */
 export const STATE_BYTES = 96;
 
 export class Summary implements Fold<Cell> {
-  /** Whether the number of rows is all that matters. */
+  /** Whether every function is a plain `count`, which allows count pushdown. */
   readonly onlyCountsRows: boolean;
   private readonly measures: readonly Measure[];
 
@@ -53,7 +53,7 @@ export class Summary implements Fold<Cell> {
     for (let i = 0; i < measures.length; i++) measures[i].add(cell[i], row, rank);
   }
 
-  /** Only if `onlyCountsRows`. */
+  /** Adds a number of rows without seeing them. Valid only if `onlyCountsRows` is true. */
   addRows(cell: Cell, rows: number): void {
     for (const state of cell) (state as Count).count += rows;
   }
@@ -63,7 +63,7 @@ export class Summary implements Fold<Cell> {
     for (let i = 0; i < measures.length; i++) measures[i].merge(cell[i], other[i]);
   }
 
-  /** The names of the results, which wildcards know only once all rows are in. */
+  /** The names of the results. With wildcards, the list is complete only after all rows have been added. */
   names(): string[] {
     return [...new Set(this.measures.flatMap((measure) => measure.names()))];
   }
@@ -96,7 +96,7 @@ function wildcardMeasure(
   nameOf: ReturnType<typeof namerOf>,
   { memory }: ReducerContext,
 ): Measure<Map<string, unknown>> {
-  /** Each field seen, with its result's name, or null if the wildcard leaves it. */
+  /** Maps each field seen to its result's name, or to null if the wildcard does not match it. */
   const seen = new Map<string, string | null>();
   let taken: [field: string, name: string][] | undefined;
   const takes = (field: string): boolean => {

@@ -1,6 +1,6 @@
 /**
- * Counts strings, in typed arrays. With a `Map`, hashing a piece of an event's text takes a call into V8's runtime,
- * each look-up misses the cache several times, and sending the counts to another thread takes as long as making them.
+ * A hash table that counts strings, held in typed arrays. A `Map` is slower: hashing a substring of an event calls into
+ * V8's runtime, each look-up misses the cache several times, and cloning it for a thread costs as much as filling it.
  */
 
 import type { ReducerContext } from './reducer.js';
@@ -13,7 +13,7 @@ export interface TallyState {
   readonly counts: Float64Array;
 }
 
-/** With the room that growth by doubling leaves. */
+/** The overhead of one key, including the spare capacity that doubling leaves. */
 const BYTES_PER_KEY = 56;
 
 export class Tallies implements TallyState {
@@ -21,9 +21,9 @@ export class Tallies implements TallyState {
   text: Uint16Array = new Uint16Array(1024);
   ends: Int32Array = new Int32Array(65);
   counts: Float64Array = new Float64Array(64);
-  /** Open addressing. A slot is a key's hash, and its number from 1. */
+  /** The hash table, with open addressing. A slot is two numbers: a key's hash, and its index plus 1. */
   private slots = new Int32Array(256);
-  /** So that no log can be written to make its values collide. */
+  /** A random seed, so that nobody can craft a log whose values collide. */
   private readonly seed = (Math.random() * 2 ** 30) | 0;
 
   constructor(private readonly memory: ReducerContext['memory']) {}
@@ -60,7 +60,7 @@ export class Tallies implements TallyState {
     return start;
   }
 
-  /** Counts the key that stands after the others, and keeps it there if it is new. */
+  /** Counts the key that was just written after the stored keys. If it is new, it stays there. */
   private countLast(start: number, length: number, count: number): void {
     const { text, slots, ends } = this;
     let hash = this.seed;
@@ -99,7 +99,7 @@ export class Tallies implements TallyState {
   }
 }
 
-/** By the hash's highest bits, which are its best. */
+/** Picks a slot from the hash's highest bits, which are the best mixed. */
 function firstSlot(hash: number, slots: Int32Array): number {
   return (hash >>> (Math.clz32(slots.length) + 1)) & ~1;
 }

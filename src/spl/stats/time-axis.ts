@@ -1,6 +1,6 @@
 /**
- * The bins of time that a chart covers. With no span given, they grow coarser as the rows' times spread, so the rows
- * need not be kept until the range is known.
+ * The time bins of a chart. If no span is given, the bins get coarser as the rows' times spread, so that the rows need
+ * not be kept until their range is known. Rows are aggregated in cells, which are bins cut at midnight.
  *
  * Invariant: every cell lies within one bin of each coarser automatic span. So cells can always be merged into the
  * final bins, and those depend only on the earliest and latest time, whichever thread saw them.
@@ -14,7 +14,7 @@ import { nominalRange, type TimeRange } from '../environment.js';
 import { type Bins, nominalMicros, type Span, TIME_SPAN, timeBins } from './span.js';
 
 export const DEFAULT_BINS = 100;
-/** A minute's span over a quarter of a year is within it. */
+/** Enough for one-minute bins over a quarter of a year. */
 export const MAX_BINS = 200_000;
 
 const AUTOMATIC_SPANS = ['1s', '5s', '10s', '30s', '1m', '5m', '10m', '30m', '1h', '1d', '1mon', '1y'];
@@ -23,12 +23,12 @@ export interface AxisOptions {
   readonly span?: Span;
   readonly bins?: number;
   readonly minspan?: Span;
-  /** Microseconds. */
+  /** The time that fixed-length bins are aligned to, in microseconds. */
   readonly origin?: number;
 }
 
 export class TimeAxis {
-  /** Which of the spans is in use. It only grows. */
+  /** The index of the span in use. It only increases. */
   level = 0;
   private readonly spans: readonly Span[];
   private readonly scales: readonly Bins[];
@@ -38,7 +38,7 @@ export class TimeAxis {
   private cellStart = 0;
   private cellEnd = 0;
 
-  /** It covers the ends of `range` that are not open, and every time that it is shown. */
+  /** The axis starts out covering the finite ends of `range`, and grows to cover every time that it is given. */
   constructor(
     private readonly options: AxisOptions,
     zone: Zone,
@@ -46,7 +46,7 @@ export class TimeAxis {
   ) {
     this.spans = options.span ? [options.span] : automaticSpans(options.minspan);
     this.scales = this.spans.map((span) => timeBins(span, zone, options.origin));
-    // In a zone such as India's, an hour from the epoch straddles midnight.
+    // Cells are also cut at midnight, because in a zone such as India's an hour's bin can span two days.
     this.days = options.span ? undefined : timeBins(TIME_SPAN.read('1d') as Span, zone);
     const { earliest, latest } = nominalRange(range);
     for (const end of [earliest, latest - 1]) if (Number.isFinite(end)) this.cover(end);
@@ -74,7 +74,7 @@ export class TimeAxis {
     this.cellEnd = this.cellStart;
   }
 
-  /** Covers the time, and gives the start of its cell. */
+  /** Extends the axis to cover a time, and returns the start of that time's cell. */
   place(micros: number): number {
     if (micros >= this.cellStart && micros < this.cellEnd) return this.cellStart;
     this.cover(micros);
@@ -89,14 +89,14 @@ export class TimeAxis {
     return [Math.max(start, dayStart), Math.min(end, dayEnd)];
   }
 
-  /** The number of every bin that is covered, in order. */
+  /** The index of every bin that the axis covers, in order. */
   indexes(): number[] {
     if (this.earliest > this.latest) return [];
     this.refuseTooMany();
     const { bins } = this;
     const first = bins.indexOf(this.earliest);
     const all = Array.from({ length: this.binCount() }, (_, i) => first + i);
-    // A zone that crosses the date line skips a day.
+    // Drops empty bins, which occur where a zone skipped a day by crossing the date line.
     return all.filter((index) => bins.startOf(index) < bins.startOf(index + 1));
   }
 

@@ -1,12 +1,12 @@
-/** A state for each stretch of time. Any number of timelines can share an axis, and so end with the same bins. */
+/** A timeline holds a state for each cell of a time axis. Timelines that share an axis end up with the same bins. */
 
 import { ENTRY_BYTES, type Mergeable, type ReducerContext } from './reducer.js';
 import type { TimeAxis } from './time-axis.js';
 
 export interface Timeline<Cell> {
-  /** The level that the axis had when the cells were cut. */
+  /** The axis's level when these cells were made. If the axis is now coarser, they must be regrouped. */
   level: number;
-  /** By their starts. */
+  /** The cells, keyed by start time. */
   cells: Map<number, Cell>;
 }
 
@@ -15,7 +15,7 @@ export class Timelines<Cell> implements Mergeable<Timeline<Cell>> {
     private readonly axis: TimeAxis,
     private readonly inner: Mergeable<Cell>,
     private readonly memory: ReducerContext['memory'],
-    /** Whether empty bins will be shown, so that too many of them can be refused at once. */
+    /** Whether empty bins will be shown too. If so, a range with too many bins is rejected early. */
     private readonly isContinuous = true,
   ) {
     if (isContinuous) axis.refuseTooMany();
@@ -48,7 +48,7 @@ export class Timelines<Cell> implements Mergeable<Timeline<Cell>> {
     for (const [start, cell] of other.cells) this.inner.merge(this.cellAt(timeline, start), cell);
   }
 
-  /** The cells by the number of their bin. Nothing may be added afterwards. */
+  /** Returns the cells, keyed by bin index. Nothing may be added to the timeline afterwards. */
   finish(timeline: Timeline<Cell>): Map<number, Cell> {
     const { bins } = this.axis;
     timeline.cells = this.regrouped(timeline, (time) => bins.startOf(bins.indexOf(time)));

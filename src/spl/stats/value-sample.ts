@@ -1,6 +1,6 @@
 /**
- * Counts a field's distinct values in bounded memory. Past the limit, only values whose hash ends in enough zeros are
- * counted. Which those are depends on the whole set of values alone, and not on how it was split.
+ * Counts a field's distinct values in bounded memory. Past the limit, it samples only the values whose hash ends in
+ * enough zero bits. The sample depends only on the whole set of values, not on how threads divided it.
  */
 
 import { requirePackage } from '../../base/package.js';
@@ -12,11 +12,11 @@ const HASH_BITS = 31;
 
 export interface ValueSample {
   readonly counts: Frequencies;
-  /** One value in two to this power is counted. */
+  /** The zero bits that a hash must end in, so one distinct value in 2 ** zeros is counted. */
   zeros: number;
 }
 
-/** Its result is the number of distinct values, or an estimate of it. */
+/** A reducer whose result is the number of distinct values, or an estimate once it is sampling. */
 export function valueSampler(context: ReducerContext): Reducer<ValueSample> {
   const { crc32 } = requirePackage<typeof import('node:zlib')>('node:zlib');
   const isCounted = (text: string, zeros: number): boolean => zeros === 0 || crc32(text) % 2 ** zeros === 0;

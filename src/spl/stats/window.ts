@@ -1,4 +1,4 @@
-/** One function over the recent rows, for streamstats. No row's cost grows with the size of the window. */
+/** Computes one function over a window of rows, for streamstats. The cost per row does not grow with the window. */
 
 import type { Rank } from '../command.js';
 import { keptValue, type Row, type Value } from '../rows/row.js';
@@ -7,10 +7,10 @@ import { Queue } from './queue.js';
 import { ENTRY_BYTES, type Reducer, type ReducerContext, type Running, type Single, textBytes } from './reducer.js';
 import { STATE_BYTES } from './summary.js';
 
-/** Rows are numbered by the first part of their rank. */
+/** A window of values. A row's number is the first element of its rank. */
 export interface Window {
   add(value: Single, row: Row, rank: Rank): void;
-  /** Forgets the rows up to this one. Absent if the window never slides. */
+  /** Removes the rows up to and including this row number. Absent if the window never slides. */
   dropThrough?(number: number): void;
   result(): Value | undefined;
 }
@@ -20,7 +20,7 @@ export function windowMaker(call: Call, context: ReducerContext, allNumbers: boo
   const { running } = reducer;
   if (running) return () => (slides ? new RemovingWindow(running(), context.memory) : running());
   if (slides) {
-    // Its states come and go, so the window counts their memory itself.
+    // The window discards states as it slides, so it charges their memory itself and the reducer must not.
     const uncounted = call.reducer({ ...context, memory: { add() {} } }, allNumbers);
     return () => new MergingWindow(uncounted, context.memory);
   }
@@ -63,9 +63,9 @@ interface Entry {
   readonly state: unknown;
 }
 
-/** A queue of two stacks, which needs only merges: a maximum, for one, cannot be undone. */
+/** A window for functions that cannot remove a value, such as `max`. It is a two-stack queue, which only merges. */
 class MergingWindow implements Window {
-  /** The oldest is last, and each state takes in all those before it. */
+  /** A stack with the oldest entry on top (last). Each entry's state includes those of the entries below it. */
   private older: Entry[] = [];
   private newer: Entry[] = [];
   private allNewer: unknown;

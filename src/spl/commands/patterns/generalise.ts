@@ -1,15 +1,15 @@
 /**
- * Finds the words that vary without looking as if they would, such as names: those at a place where shapes that are
- * otherwise the same have many different words. The result depends on which shapes there are, and not on their order.
+ * Generalises shapes into templates, by finding the variable words that look ordinary, such as user names. A position
+ * is variable if otherwise equal shapes have many words there. The result does not depend on the shapes' order.
  */
 
 import { MESSAGE_MARK, PATH_MARK, VARIES } from './shape.js';
 
-/** Two or three words in one place are more often different messages: opened and closed, up and down. */
+/** The distinct words that make a position variable. Two or three are usually different messages: up and down. */
 const MIN_VARIANTS = 4;
-/** A site has many more routes than that. */
+/** The same threshold for a URL path. It is higher because a site has many fixed routes. */
 const MIN_PATH_VARIANTS = 30;
-/** A message's first word mostly says what happened, and so does a second one if there is no third. */
+/** Shorter messages are not generalised, because their one or two words usually say what happened. */
 const MIN_WORDS = 3;
 const MAX_VARYING_PLACE = 40;
 const ROUNDS = 2;
@@ -19,14 +19,14 @@ interface Template {
   readonly shapes: string[];
 }
 
-/** The template of each shape that is not its own. */
+/** Maps each shape to its template. A shape that is its own template is left out. */
 export function generalise(shapes: Iterable<string>): Map<string, string> {
   const families = new Map<string, Template[]>();
   for (const shape of shapes) {
     const mark = shape.indexOf(MESSAGE_MARK) + 1;
     const words = shape.slice(mark).split(' ');
     if (words.length < MIN_WORDS) continue;
-    // A path's parts vary alike whatever the method and the status.
+    // Request paths are compared regardless of method and status, which do not affect which parts vary.
     const label = words[0].startsWith(PATH_MARK) ? '' : shape.slice(0, mark);
     addTo(families, `${words.length} ${label}${words[0]}`, { words, shapes: [shape] });
   }
@@ -55,7 +55,7 @@ function mergedAt(family: Template[], place: number): Template[] {
     const variants = [...new Set(group.map(({ words }) => words[place]))];
     const enough = group[0].words[0].startsWith(PATH_MARK) ? MIN_PATH_VARIANTS : MIN_VARIANTS;
     const varies = variants.length >= enough || (variants.length > 1 && variants.includes(VARIES));
-    // The words of key=value that are left say what happened.
+    // A key=value word that is still unmasked says what happened, so it is never generalised.
     if (!varies || variants.some((word) => /[="]/.test(word))) return group;
     return { words: group[0].words.with(place, VARIES), shapes: group.flatMap(({ shapes }) => shapes) };
   });

@@ -67,7 +67,7 @@ function startPatterns(field: string, by: readonly string[], { zone, warn, memor
   };
 }
 
-/** Shapes that differ only in how many things vary in a row read the same, and so are one pattern. */
+/** Merges the shapes that display as the same pattern, such as `<*>` and `<*> <*>`, and sorts them by count. */
 function commonestFirst(shapes: ReadonlyMap<string, Tally>): [string, Tally][] {
   const byText = new Map<string, Tally>();
   for (const [shape, tally] of shapes) {
@@ -78,7 +78,7 @@ function commonestFirst(shapes: ReadonlyMap<string, Tally>): [string, Tally][] {
   return [...byText].sort((a, b) => b[1].count - a[1].count || compareText(a[0], b[0]));
 }
 
-/** ISO 8601, by the clock of the search's zone. */
+/** Formats a time as ISO 8601 in the search's time zone. */
 function timeText(seconds: number, zone: Zone): string | undefined {
   if (!(Math.abs(seconds) < END_OF_YEAR_9999)) return undefined;
   const micros = toMicros(seconds);

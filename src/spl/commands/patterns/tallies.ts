@@ -1,11 +1,11 @@
-/** Counts events by shape, in bounded memory. No event is ever dropped: the rarest shapes are counted together. */
+/** Counts events by shape, in bounded memory. No event is dropped: the rarest shapes are counted as `(other)`. */
 
 import { compareText, detached } from '../../../base/text.js';
 import type { MemoryAccount } from '../../runtime/memory.js';
 import { Groups } from '../../stats/groups.js';
 import { generalise } from './generalise.js';
 
-/** Twice as many are held before any are let go. */
+/** The most shapes that are kept after a trim. A trim happens when there are twice as many. */
 export const MAX_PATTERNS = 10_000;
 export const OTHER = '(other)';
 
@@ -14,10 +14,10 @@ const CHARACTER_BYTES = 2;
 
 export interface Tally {
   count: number;
-  /** Seconds; infinite if no row had a time. */
+  /** The first and last times, in seconds. They are infinite if no row had a time. */
   first: number;
   last: number;
-  /** The earliest. */
+  /** The text of the earliest event. */
   example: string;
 }
 
@@ -48,7 +48,7 @@ export class Tallies {
     this.keepWithinBounds();
   }
 
-  /** Merges the shapes that are one template. Groups share their templates, so that they can be compared. */
+  /** Merges the shapes that have the same template. All groups use the same templates, so that they are comparable. */
   generalise(): void {
     const all = [...this.groups.states.values()];
     const templates = generalise(new Set(all.flatMap((shapes) => [...shapes.keys()])));

@@ -1,10 +1,10 @@
-/** What `append`, `appendcols` and `join` share: a subsearch whose rows are used as they are. */
+/** Runs the subsearch of `append`, `appendcols` or `join`, whose rows are used as rows and not as a clause. */
 
 import type { Environment, Output, Pipeline } from '../../environment.js';
 import { COUNT, TEXT } from '../../parse/arguments.js';
 import { firstRows, outputOf } from '../../runtime/run.js';
 
-/** A subsearch here has no time limit, so the last two are accepted and do nothing. */
+/** `maxtime` and `timeout` are accepted but have no effect, because a subsearch has no time limit. */
 export const SUBSEARCH_OPTIONS = { maxout: COUNT, maxtime: TEXT, timeout: TEXT };
 
 export function runAdded(pipeline: Pipeline, environment: Environment, maxout: number | undefined): Output {

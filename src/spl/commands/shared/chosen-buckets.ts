@@ -1,4 +1,4 @@
-/** What `dbinspect`, `metadata` and `walklex` share: `index=` any number of times, and the search's time range. */
+/** Selects buckets by `index=` arguments and the search's time range, for `dbinspect`, `metadata` and `walklex`. */
 
 import { type Clause, combine, EVERYTHING } from '../../../match/clause.js';
 import { compileMatcher } from '../../../match/matcher.js';
@@ -9,7 +9,7 @@ import { ROW_ACCESS } from '../../runtime/subsearch.js';
 
 const INDEX_TEST = /(?:OR\s+)?(NOT\s+)?index\s*(!?)=/y;
 
-/** Reads to the end of the command. With no test, every index is chosen. */
+/** Reads `index=` tests up to the end of the command. If there are none, the clause matches every index. */
 export function parseIndexes(args: Arguments): Clause {
   const wanted: Clause[] = [];
   const unwanted: Clause[] = [];
@@ -29,7 +29,7 @@ export function parseIndexes(args: Arguments): Clause {
   return combine('and', [wanted.length > 0 ? combine('or', wanted) : EVERYTHING, ...unwanted]);
 }
 
-/** By index, then oldest first. */
+/** Returns the buckets of the matching indexes that overlap the time range, by index and then oldest first. */
 export function chosenBuckets(indexes: Clause, { store, range }: Environment): StoredBucket[] {
   const isChosen = compileMatcher(indexes, ROW_ACCESS);
   return store

@@ -1,4 +1,4 @@
-/** The argument that names a lookup file. */
+/** Parses the argument that names a lookup file. */
 
 import { isLookupName } from '../../../lookups/lookups.js';
 import type { Arguments } from '../../parse/arguments.js';

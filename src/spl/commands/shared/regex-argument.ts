@@ -1,4 +1,4 @@
-/** A regex among a command's arguments. */
+/** Parses a regex in a command's arguments. */
 
 import { located } from '../../eval/located.js';
 import { quotedText } from '../../eval/quoted.js';
@@ -10,12 +10,12 @@ const BARE = /(?:\\\S|\[[^\s\]|]*\]|[^\s|\]])+/y;
 
 export function regexText(args: Arguments): string {
   const { cursor } = args;
-  // What looks like an option is a mistyped one, which this names.
+  // Text that looks like an option is probably a mistyped one, and `end` fails with its name.
   if (cursor.sees(/\w+=(?:\w+\s+)?"/y)) args.end();
   return quotedText(cursor) ?? cursor.match(BARE)?.[0] ?? args.fail('A regex in double quotes is needed here.');
 }
 
-/** Any fault in it is shown at its column. */
+/** Reads and compiles a regex. An error in it points at its column in the query. */
 export function regexArgument(args: Arguments, flags = ''): Pattern {
   return located(args.cursor, args.cursor.mark(), () => compilePattern(regexText(args), flags));
 }

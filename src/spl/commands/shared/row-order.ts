@@ -1,4 +1,4 @@
-/** The order that `sort` and `dedup sortby` are given. A row that lacks a field goes last in either direction. */
+/** Parses and applies the sort order of `sort` and `dedup sortby`. A row that lacks a field always sorts last. */
 
 import type * as Addresses from 'ipaddr.js';
 import { requirePackage } from '../../../base/package.js';
@@ -20,7 +20,7 @@ const LAST_WORD_DESC = /d(?:esc)?\s*(?=[|\]]|$)/iy;
 
 const textKey = (value: Value): SortKey => ({ kind: KINDS.text, number: 0, text: textOf(value) });
 
-/** Whatever is not of the type follows the rest, as text. */
+/** The key for each sort type. A value that is not of the type sorts as text, after those that are. */
 const KEY_MAKERS: Readonly<Record<string, Criterion['keyOf']>> = {
   auto: automaticKey,
   str: textKey,
@@ -35,7 +35,7 @@ export class RowOrder {
     this.fields = criteria.map(({ field }) => field);
   }
 
-  /** Reads to the end of the command. */
+  /** Reads sort criteria up to the end of the command. */
   static parse(args: Arguments): RowOrder {
     const { cursor } = args;
     const criteria: Criterion[] = [];
@@ -47,7 +47,7 @@ export class RowOrder {
       const field = args.required('a field');
       if (type) cursor.close(')', open);
       criteria.push({ field, sign, keyOf: KEY_MAKERS[type ?? 'auto'] });
-      // After a comma, the word is a field.
+      // A final "d" or "desc" reverses the whole order. After a comma it would be a field's name.
       if (cursor.match(LAST_WORD_DESC))
         return new RowOrder(criteria.map((criterion) => ({ ...criterion, sign: -criterion.sign })));
     } while (!args.atEnd());

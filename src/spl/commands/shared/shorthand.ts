@@ -1,4 +1,4 @@
-/** A generating command that is short for a search. */
+/** A generating command that abbreviates a search. */
 
 import type { GeneratingCommand } from '../../command.js';
 import type { Pipeline } from '../../environment.js';

@@ -1,4 +1,4 @@
-/** A stable sort of any number of rows: runs that fit in memory are sorted, put on disk, and merged. */
+/** A stable external merge sort. Runs that fit in memory are sorted, spilled to disk, and then merged. */
 
 import { Heap } from '../../../base/heap.js';
 import { keepRow, type Pages, type Row } from '../../rows/row.js';
@@ -8,7 +8,7 @@ import { pagesOf } from '../../runtime/run.js';
 import type { RowKeys, RowOrder } from './row-order.js';
 
 const KEY_BYTES = 100;
-/** Runs are this short once the search has little memory left. */
+/** The size at which a run ends early, once the search has little memory left. */
 const SHORT_RUN_BYTES = 4 * 1024 * 1024;
 
 interface Run {
@@ -65,7 +65,7 @@ function sorted(rows: readonly Row[], order: RowOrder): Row[] {
     .map(({ row }) => row);
 }
 
-/** No run is empty. */
+/** Merges sorted runs, none of which may be empty. */
 function* merged(runs: readonly Iterator<Row>[], order: RowOrder): Generator<Row> {
   const heap = new Heap<Run>((a, b) => (order.compare(a.keys, b.keys) || a.number - b.number) < 0);
   runs.forEach((rows, number) => {

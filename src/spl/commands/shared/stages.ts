@@ -1,4 +1,4 @@
-/** What the commands of this folder have in common. */
+/** Builders for the common shapes of command, so that a definition only has to supply its own logic. */
 
 import { ownName, visibleName } from '../../../fields/event-fields.js';
 import type { Clause } from '../../../match/clause.js';
@@ -41,7 +41,7 @@ export function filtering(
   };
 }
 
-/** A command that finds fields, of any names, in the value of another. As in an event, they leave the default fields be. */
+/** A command that extracts fields from the value of `input`. As in an event, it never overwrites a default field. */
 export function extracting(
   input: string,
   extract: (value: Value, row: Row) => Iterable<readonly [string, Value | undefined]>,

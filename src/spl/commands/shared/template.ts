@@ -1,4 +1,4 @@
-/** The commands in the brackets of `foreach`. They are text until their placeholders have been filled in. */
+/** The commands in the brackets of `foreach`. They stay text until their placeholders have been filled in. */
 
 import { LogidxError } from '../../../base/errors.js';
 import { escapeRegExp } from '../../../base/text.js';
@@ -7,7 +7,7 @@ import type { Environment, Step } from '../../environment.js';
 import type { Arguments } from '../../parse/arguments.js';
 import type { Row } from '../../rows/row.js';
 
-/** Each level multiplies the work by its number of fields. */
+/** Limits nesting, because each level multiplies the work by its number of fields. */
 const MAX_TEMPLATE_DEPTH = 4;
 
 export class Template {
@@ -29,7 +29,7 @@ export class Template {
     cursor.close(']', this.open);
   }
 
-  /** The commands, with each placeholder replaced by its text. */
+  /** Replaces each placeholder by its text, and parses the resulting commands. */
   steps(fillings: ReadonlyMap<string, string>): Step[] {
     const { cursor, grammar } = this.args;
     const placeholders = [...fillings.keys()].sort((a, b) => b.length - a.length).map(escapeRegExp);
@@ -63,7 +63,7 @@ export function columnsAfter(stages: readonly StreamingStage[], before: Columns)
   return stages.reduce((columns, stage) => (stage.columns ? stage.columns(columns) : columns), before);
 }
 
-/** What comes of the rows after all of the stages. A loop, since there may be stages for thousands of fields. */
+/** Runs rows through the stages. It loops, since `chainStages` would nest too deep for thousands of fields. */
 export function through(stages: readonly StreamingStage[], input: Row[]): Row[] {
   let rows = input;
   for (const stage of stages) {

@@ -1,4 +1,4 @@
-/** Searches kept as text with `$name$` in it, which `map` and `savedsearch` fill in. */
+/** Fills in the `$name$` tokens of a query template, for `map` and `savedsearch`. */
 
 import { didYouMean } from '../../../base/nearest.js';
 import { wordText } from '../../../match/clause.js';
@@ -7,7 +7,7 @@ import type { Arguments } from '../../parse/arguments.js';
 import { fillTokens } from '../../parse/macros.js';
 import { type Row, textOf } from '../../rows/row.js';
 
-/** Reads the name of a saved search. */
+/** Reads the name of a saved search, and looks up its text. */
 export function savedSearch(args: Arguments): { name: string; text: string } {
   const start = args.next();
   const name = args.required('a search');
@@ -16,7 +16,7 @@ export function savedSearch(args: Arguments): { name: string; text: string } {
   return { name, text: searches.get(name) ?? args.cursor.fail(`There is no saved search "${name}".`, advice, start) };
 }
 
-/** A value may come from a log, so it is always one word or part of one string, and never more of the search. */
+/** Fills in a template. Values may come from log data, so each is quoted or escaped and cannot inject syntax. */
 export function fillQuery(template: string, values: Row): { text: string; lacking: string[] } {
   const lacking: string[] = [];
   let isQuoted = false;
@@ -31,7 +31,7 @@ export function fillQuery(template: string, values: Row): { text: string; lackin
     const value = values.get(name);
     if (value !== undefined) lastEnd = end;
     if (value !== undefined) return isQuoted ? quote(textOf(value)).slice(1, -1) : wordText(textOf(value));
-    // Any other text between two dollars is more likely to be part of a regex.
+    // Only a plausible field name counts as missing. Other text between two `$` is probably part of a regex.
     if (/^[\w.{}:-]+$/.test(name)) lacking.push(name);
     return undefined;
   });

@@ -1,6 +1,6 @@
 /**
- * Sorts events into transactions. They come newest first, so a transaction is met from its end: an `endswith` event
- * opens one, and a `startswith` event closes it.
+ * Groups events into transactions. Events arrive newest first, so each transaction is seen backwards: an `endswith`
+ * event opens it, and a `startswith` event closes it.
  */
 
 import { LogidxError } from '../../../base/errors.js';
@@ -9,7 +9,7 @@ import { keepRow, numberOf, type Row } from '../../rows/row.js';
 import type { MemoryAccount, MemoryScope } from '../../runtime/memory.js';
 import { type Keyed, OpenGroups } from './open-groups.js';
 
-/** Times are microseconds, and a limit that is not set is infinite. */
+/** The rules that delimit a transaction. Times are in microseconds, and a limit that is not set is infinite. */
 export interface Rules {
   readonly fields: readonly string[];
   readonly maxSpan: number;
@@ -25,11 +25,11 @@ const EVENT_BYTES = 64;
 
 export class Group implements Keyed {
   readonly keys: Keyed['keys'] = [];
-  /** In the order that they came. */
+  /** The events in arrival order, which is normally newest first. */
   readonly events: { readonly row: Row; readonly time: number }[] = [];
   bytes = GROUP_BYTES;
   hasStart = false;
-  /** Whether a rule ended it, and not the end of the input. */
+  /** True if a rule closed the transaction, and false if it is open or the input simply ended. */
   isClosed = false;
 
   /** A stray is an event that has none of the fields, and so is in no transaction. */
@@ -39,7 +39,7 @@ export class Group implements Keyed {
     readonly isStray: boolean,
   ) {}
 
-  /** Whether it has the start and the end that were asked for, if any. */
+  /** Whether the transaction has its `startswith` and `endswith` events, where those are required. */
   get isWhole(): boolean {
     return this.hasStart && this.hasEnd && !this.isStray;
   }
@@ -51,7 +51,7 @@ const ADVICE =
 
 export class Grouping {
   private readonly open: OpenGroups<Group>;
-  /** Those not yet given out, in the order of their last event: so, the latest start first. */
+  /** The groups not yet emitted, ordered by when each last got an event. That puts the latest start first. */
   private readonly waiting = new Set<Group>();
   private readonly budget: MemoryAccount;
   private readonly isTimed: boolean;
@@ -96,7 +96,7 @@ export class Grouping {
     if (isStray || isFull || (rules.starts && group.hasStart)) this.close(group);
   }
 
-  /** Those that can take no more events. At the end of the input, that is all of them. */
+  /** Removes and returns the groups that can take no more events. At the end of the input, that is all of them. */
   takeFinished(isEnd: boolean): Group[] {
     for (const group of this.waiting) {
       if (this.isExpired(group)) this.close(group);
@@ -128,7 +128,7 @@ export class Grouping {
   private close(group: Group): void {
     group.isClosed = true;
     this.open.remove(group);
-    // With no time limit, one that never closes would hold up all of those behind it.
+    // Without a time limit it is emitted at once, since an earlier group that never closes would block it for ever.
     if (!this.isTimed) this.finish(group);
   }
 

@@ -10,14 +10,14 @@ import { Grouping } from './grouping.js';
 import { type Marker, parseMarker } from './marker.js';
 import { type Rendering, renderTransaction } from './render.js';
 
-/** A negative number lifts the limit. */
+/** A positive count. A negative number means no limit. */
 const LIMIT: OptionType<number> = {
   expected: 'a whole number',
   read: (text) =>
     /^-\d+$/.test(text) ? Number.POSITIVE_INFINITY : /^0*[1-9]\d*$/.test(text) ? Number(text) : undefined,
 };
 
-/** In microseconds. */
+/** A length of time, read as microseconds. A negative one means no limit. */
 const DURATION: OptionType<number> = {
   expected: 'a length of time such as 30s, 5m, 2h or 1d',
   read(text) {
@@ -37,7 +37,7 @@ const OPTIONS = {
   mvlist: TEXT,
   mvraw: BOOLEAN,
   nullstr: TEXT,
-  // These change nothing: no transaction is dropped to save memory, and a multivalue has no joined text.
+  // Accepted but unused: no transaction is evicted to save memory, and a multivalue has no joined form.
   maxopentxn: LIMIT,
   maxopenevents: LIMIT,
   unifyends: BOOLEAN,
@@ -87,7 +87,7 @@ export const transaction: CommandDefinition = {
             for (let group = groups.pop(); group; group = groups.pop()) {
               if (group.isWhole || (options.keepevicted && !group.isStray)) yield renderTransaction(group, rendering);
               else if (options.keeporphans) for (const { row } of group.events) yield row.set('_txn_orphan', 1);
-              // Its rows no longer count against the budget.
+              // Frees the rows, which are no longer charged to the memory budget.
               group.events.length = 0;
             }
           }

@@ -37,7 +37,7 @@ export function parseMarker(name: string, args: Arguments): Marker {
   return { needs: clauseNeeds(clause, NO_FIELDS), test: compileMatcher(clause, ROW_ACCESS) };
 }
 
-/** The text is a clause if it reads as one, as "action=login" does, and else a phrase, as "[done]" is. */
+/** Parses quoted text as a clause if it is one, like "action=login". Otherwise it is a phrase, like "[done]". */
 function quotedClause(text: string, args: Arguments): Clause {
   try {
     const { clause, subsearches } = args.grammar.filterText(text);

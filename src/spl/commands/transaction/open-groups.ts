@@ -1,16 +1,16 @@
 /**
- * The transactions that can still take events, found by the values of their fields.
+ * An index of the transactions that can still take events, by the values of their fields.
  *
- * An event fits one if no field that both have differs, and they have a field in common. So `host=a` leads, through an
- * event with `host=a cookie=b`, to `cookie=b`.
+ * An event fits a transaction if they have a field in common, and agree on every field that both have. So an event with
+ * `host=a cookie=b` links the events with only `host=a` to those with only `cookie=b`.
  */
 
 import { type Row, valuesOf } from '../../rows/row.js';
 
 export interface Keyed {
-  /** Higher for one opened later. */
+  /** The order in which the groups were opened. */
   readonly serial: number;
-  /** For each of the command's fields, the values that it has so far. */
+  /** The group's values so far, for each of the command's fields. */
   readonly keys: (readonly string[])[];
 }
 
@@ -19,7 +19,7 @@ export class OpenGroups<Group extends Keyed> {
   private readonly having: Map<string, Set<Group>>[];
   private readonly lacking: Set<Group>[];
 
-  /** Unless `isConnected`, it is enough that nothing differs. */
+  /** If `isConnected` is false, an event needs no field in common with a group, as long as none conflicts. */
   constructor(
     private readonly fields: readonly string[],
     private readonly isConnected: boolean,
@@ -32,7 +32,7 @@ export class OpenGroups<Group extends Keyed> {
     return this.fields.map((field) => valuesOf(row.get(field)));
   }
 
-  /** Of those that the event fits, the one opened last. */
+  /** Returns the most recently opened group that the event fits. */
   find(keys: Keyed['keys']): Group | undefined {
     let found: Group | undefined;
     for (const groups of this.candidates(keys))
@@ -63,7 +63,7 @@ export class OpenGroups<Group extends Keyed> {
     this.all.delete(group);
   }
 
-  /** Several lists are sure to hold every group that fits. This is the shortest, or a common host would be slow. */
+  /** Returns sets that contain every group that fits. It picks the smallest choice, since a common value is slow. */
   private candidates(keys: Keyed['keys']): Set<Group>[] {
     const sharing = keys.map((values, i) => values.flatMap((value) => this.having[i].get(value) ?? []));
     const choices = sharing.flatMap((sets, i) => (keys[i].length > 0 ? [[...sets, this.lacking[i]]] : []));

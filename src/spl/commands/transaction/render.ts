@@ -9,7 +9,7 @@ export interface Rendering {
   /** Whether a field keeps a value for each event, in time order, and not its sorted distinct values. */
   isListed(name: string): boolean;
   readonly mvraw: boolean;
-  /** Stands in a list for an event that lacks the field. */
+  /** The placeholder in a list for an event that lacks the field. */
   readonly nullstr: string;
 }
 
@@ -28,7 +28,7 @@ export function renderTransaction(group: Group, { isListed, mvraw, nullstr }: Re
   };
   const result: Row = new Map();
   for (const [name, values] of found) setField(result, name, merged(name, values));
-  // Rows that have no time at all come with an infinite one.
+  // Rows without a time were given an infinite one, which must not count towards the duration.
   const times = events.map(({ time }) => time).filter(Number.isFinite);
   return result
     .set('duration', times.length > 0 ? (times[times.length - 1] - times[0]) / MICROS_PER_SECOND : 0)

@@ -1,4 +1,4 @@
-/** What `spath` reads from a JSON or XML document. Of JSON that was cut short, what stands before the cut counts. */
+/** Reads fields from a JSON or XML document, for `spath`. Truncated JSON gives the fields before the cut. */
 
 import { jsonField, jsonFields } from '../../../formats/json/fields.js';
 import { fromValues, type Value, valuesOf } from '../../rows/row.js';
@@ -16,7 +16,7 @@ export function documentFields(text: string): Iterable<readonly [name: string, v
   return kind === 'json' ? jsonFields(text) : kind === 'xml' ? xmlFields(text) : [];
 }
 
-/** Reads one path from each of a field's values. An object or an array comes as JSON. */
+/** Returns a function that reads one path from each value of a field. An object or array is returned as JSON. */
 export function pathReader(path: string): (documents: Value | undefined) => Value | undefined {
   const steps = parsePath(path);
   const isSingle = steps.every(({ kind }) => kind === 'key');

@@ -19,7 +19,7 @@ const NODE_BYTES = 100;
 const TOKEN = /["[\]{}]|[^\s"[\]{},:]+/g;
 
 export function isValidJson(text: string): boolean {
-  // Most text that is not JSON is turned down here, since an exception is slow.
+  // Rejects most non-JSON text cheaply, because an exception from JSON.parse is slow.
   if (!/^\s*(?:[[{"\d-]|true|false|null)/.test(text)) return false;
   try {
     JSON.parse(text);
@@ -29,7 +29,7 @@ export function isValidJson(text: string): boolean {
   }
 }
 
-/** Undefined if the text is not JSON, or is nested too deep. */
+/** Returns undefined if the text is not JSON, or is nested too deeply. */
 export function parseJson(text: string | undefined): Json | undefined {
   if (text === undefined || !isValidJson(text)) return undefined;
   const root: Json[] = [];
@@ -80,7 +80,7 @@ export function jsonText(json: Json): string {
   return `{${listText(json, ([key, value]) => `${JSON.stringify(key)}:${jsonText(value)}`)}}`;
 }
 
-/** One long value can have been set in every item, so the length is checked as it grows. */
+/** Joins items with commas. The length is checked at each item, since all of them may share one huge value. */
 function listText<T>(items: Iterable<T>, textOf: (item: T) => string): string {
   let length = 0;
   return Array.from(items, (item) => {
@@ -91,7 +91,7 @@ function listText<T>(items: Iterable<T>, textOf: (item: T) => string): string {
   }).join(',');
 }
 
-/** As a field holds it: a string without its quotes, and anything else as JSON. */
+/** Converts JSON to a field's text: a string loses its quotes, and anything else stays JSON. */
 export function fieldText(json: Json): string {
   return typeof json === 'string' ? json : jsonText(json);
 }

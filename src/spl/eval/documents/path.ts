@@ -17,7 +17,7 @@ export function parsePath(path: string): PathStep[] {
   });
 }
 
-/** All that the path leads to. A key may have dots of its own, so `a.b` also finds `{"a.b": 1}`. */
+/** Returns every value at a path. A key may contain dots, so `a.b` also finds `{"a.b": 1}`. */
 export function selectJson(json: Json | undefined, steps: readonly PathStep[], from = 0): Json[] {
   if (json === undefined) return [];
   if (from === steps.length) return [json];
@@ -38,7 +38,7 @@ export function selectJson(json: Json | undefined, steps: readonly PathStep[], f
   return [];
 }
 
-/** Replaces what the path leads to, or removes it if `change` gives undefined. Missing objects on the way are made. */
+/** Replaces the value at a path, or removes it if `change` returns undefined. Missing parent objects are created. */
 export function updateJson(
   json: Json | undefined,
   steps: readonly PathStep[],

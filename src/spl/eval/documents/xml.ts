@@ -1,4 +1,4 @@
-/** XML as logs hold it: perhaps among other text, and perhaps cut short. No DTD is read. */
+/** Parses XML leniently, since in logs it may be surrounded by other text or truncated. DTDs are not read. */
 
 import type * as Markup from 'htmlparser2';
 import { requirePackage } from '../../../base/package.js';
@@ -6,23 +6,23 @@ import { LONG_PATH_LENGTH, roomForLongPaths } from '../../../formats/json/fields
 import { noteAllocation } from '../../runtime/heap-guard.js';
 import type { PathStep } from './path.js';
 
-/** Reading stops at an element that is nested deeper. */
+/** Parsing stops at the first element that is nested deeper than this. */
 const MAX_XML_DEPTH = 100;
 const ELEMENT_BYTES = 400;
 
 export interface XmlElement {
   readonly name: string;
-  /** Its name after those of its ancestors, with dots between. */
+  /** The names of the element's ancestors and its own, joined by dots. */
   readonly path: string;
   readonly attributes: Map<string, string>;
   readonly children: XmlElement[];
-  /** Its text; or, if it has children, its content as written. Undefined if it is never closed. */
+  /** The element's text, or its raw content if it has children. Undefined if the element is never closed. */
   value?: string;
 }
 
 let markup: typeof Markup | undefined;
 
-/** Every element in order, after a nameless one whose children are the outermost. */
+/** Returns every element in document order. The first is a nameless root that holds the top-level elements. */
 export function parseXml(text: string): XmlElement[] {
   markup ??= requirePackage<typeof Markup>('htmlparser2');
   const elements: XmlElement[] = [{ name: '', path: '', attributes: new Map(), children: [] }];
@@ -54,14 +54,14 @@ export function parseXml(text: string): XmlElement[] {
   return elements;
 }
 
-/** Every attribute and every innermost element's text, by path. */
+/** Returns every attribute and the text of every leaf element, keyed by path. */
 export function xmlFields(text: string): Map<string, string[]> {
   const found: [path: string, value: string][] = [];
   for (const { path, attributes, children, value } of parseXml(text)) {
     for (const [name, attribute] of attributes) found.push([`${path}{@${name}}`, attribute]);
     if (value && children.length === 0) found.push([path, value]);
   }
-  // A name is repeated in every path under it. As in JSON, long paths are listed only if together they stay small.
+  // A long name repeats in every path below it. So, as for JSON, long paths are kept only if their total is small.
   const longLength = found.reduce((sum, [{ length }]) => sum + (length > LONG_PATH_LENGTH ? length : 0), 0);
   const keepsLong = longLength <= roomForLongPaths(text);
   const fields = new Map<string, string[]>();
@@ -70,7 +70,7 @@ export function xmlFields(text: string): Map<string, string[]> {
   return fields;
 }
 
-/** An index counts from 1, among the elements of one name in one parent. */
+/** Returns every value at a path. An index counts from 1, among the siblings that have the same name. */
 export function selectXml(text: string, steps: readonly PathStep[]): string[] {
   let groups = [parseXml(text).slice(0, 1)];
   for (const step of steps) {

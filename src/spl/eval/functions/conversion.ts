@@ -87,7 +87,7 @@ export const CONVERSION_FUNCTIONS: readonly FunctionDefinition[] = [
   ),
 ];
 
-/** What is not a number is left as it is. */
+/** Looks up a format of `tostring`. The result leaves text that is not a number unchanged. */
 function formatNamed(name: string): (text: string) => string {
   const format =
     FORMATS.get(name.toLowerCase()) ??
@@ -98,12 +98,12 @@ function formatNamed(name: string): (text: string) => string {
   };
 }
 
-/** From the text where that has more digits than a double. */
+/** The absolute integer part. It is read from the text if possible, which may have more digits than a double. */
 function magnitudeOf(number: number, text: string): bigint {
   return BigInt(/^\d+$/.test(text) ? text : Math.trunc(Math.abs(number)));
 }
 
-/** HH:MM:SS, after "D+" if there are days, and with the decimals that the number was written with. */
+/** Formats seconds as HH:MM:SS, with "D+" in front if there are days. Up to six decimals are kept as written. */
 function duration(number: number, text: string): string {
   const seconds = Math.floor(Math.abs(number));
   const days = Math.floor(seconds / SECONDS_PER_DAY);
@@ -119,7 +119,7 @@ function toNumber(datum: Datum, base: Datum): Datum {
   return mapTexts(datum, (text) => (radix === 10 ? decimalValue(text.trim()) : valueInBase(text.trim(), radix)));
 }
 
-/** A long id keeps its digits. */
+/** Parses a decimal number. A long integer, such as an id, stays text so that it loses no digits. */
 function decimalValue(text: string): Value | undefined {
   const number = parseNumber(text);
   return number === undefined ? undefined : /^-?[1-9]\d{15,}$/.test(text) ? text : numberValue(number);

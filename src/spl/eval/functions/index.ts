@@ -27,7 +27,7 @@ const FAMILIES: Readonly<Record<string, readonly FunctionDefinition[]>> = {
   Bits: BIT_FUNCTIONS,
 };
 
-/** A line of the help text and of the manual. */
+/** One function's entry in the help text and the manual. */
 export interface EvalFunction {
   readonly name: string;
   readonly family: string;
@@ -48,7 +48,7 @@ export function functionNamed(name: string): FunctionDefinition | undefined {
   return byName.get(name.toLowerCase());
 }
 
-/** What is wrong with this number of arguments, if anything. */
+/** Returns an error message if the function does not take this many arguments. */
 export function arityFault({ syntax }: FunctionDefinition, count: number): string | undefined {
   const parameters = syntax.match(/\[?[A-Z]+/g) ?? [];
   const min = parameters.filter((parameter) => !parameter.startsWith('[')).length;

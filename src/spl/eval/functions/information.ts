@@ -1,4 +1,4 @@
-/** Functions that tell what kind of value they are given. A field's value is a number if it reads as one. */
+/** Functions that report a value's type. A field's value counts as a number if it parses as one. */
 
 import { parseJson } from '../documents/json-tree.js';
 import { define, type FunctionDefinition, ofValues } from '../function.js';

@@ -120,7 +120,7 @@ function written(json: Json | undefined): Datum {
   return json === undefined ? undefined : checkedText(jsonText(json));
 }
 
-/** A field's value is a number, an object or an array if it reads as one. What is known to be text stays a string. */
+/** Converts an operand to JSON. Text that parses as a number, object or array becomes one, unless typed as string. */
 function jsonOf({ type, evaluate }: Operand, row: Row): Json {
   const ofText = (text: string): Json => {
     if (type === 'string') return text;
@@ -178,7 +178,7 @@ function extended(old: Json | undefined, items: readonly Json[]): Json | undefin
   return old === undefined ? undefined : [old, items].flat();
 }
 
-/** The paths may also come as a multivalue or a JSON array. */
+/** Defines a function that deletes paths. An argument may hold several, as a multivalue or a JSON array. */
 function deleting(syntax: string, summary: string, parse: PathParser): FunctionDefinition {
   return define('any', syntax, summary, ([document, ...paths]) => (row) => {
     let json = parseJson(asText(document.evaluate(row)));

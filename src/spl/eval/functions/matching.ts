@@ -76,7 +76,7 @@ function regexTest(pcre: string): ValueTest {
   return compilePattern(pcre).test;
 }
 
-/** Each part between two `%` is taken as early as it can be, so nothing is tried twice. */
+/** Compiles a LIKE pattern. Each part between two `%` takes its earliest match, so matching never backtracks. */
 function likeTest(pattern: string): ValueTest {
   const parts = pattern.split('%').map((part, i, { length }) => {
     const source = escapeRegExp(part).replaceAll('_', '.') + (i === length - 1 ? '$' : '');
@@ -102,7 +102,7 @@ function likeClause(pattern: string, field: string): Clause {
   return combine('and', clauses);
 }
 
-/** An address by itself is a subnet of one. */
+/** Turns a bare address into a subnet that holds only that address. */
 function subnetOf(text: string): string {
   const subnet = text.trim();
   return subnet.includes('/') ? subnet : `${subnet}/${subnet.includes(':') ? 128 : 32}`;

@@ -6,7 +6,7 @@ import { add, divide, fixedText, numberValue } from '../numbers.js';
 import { asInteger, asNumber, asTexts, type Datum } from '../operand.js';
 import { significant } from './significant.js';
 
-/** A double has no digits beyond these. */
+/** A double has no significant digits beyond this many decimals. */
 const MAX_DECIMALS = 340;
 
 export const MATHS_FUNCTIONS: readonly FunctionDefinition[] = [
@@ -68,12 +68,12 @@ function round(datum: Datum, places: Datum): Datum {
   return decimals === 0 ? numberValue(Math.sign(number) * Math.round(Math.abs(number))) : fixedText(number, decimals);
 }
 
-/** V8 is a digit out on some powers of ten, such as 10 ** -5. */
+/** Powers of ten are parsed from text, because V8's `**` gets the last digit of some wrong, such as 10 ** -5. */
 function power(x: number, y: number): number {
   return x === 10 && Number.isSafeInteger(y) ? Number(`1e${y}`) : x ** y;
 }
 
-/** The quotient of two logarithms misses whole results, as in log(125, 5). */
+/** Snaps to a whole result where that is exact. Dividing two logarithms would miss some, such as log(125, 5). */
 function logarithm(x: number, base: number): number {
   const result = base === 10 ? Math.log10(x) : Math.log2(x) / Math.log2(base);
   return base <= 0 ? Number.NaN : base ** Math.round(result) === x ? Math.round(result) : result;

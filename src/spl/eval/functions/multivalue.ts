@@ -109,7 +109,7 @@ function checked(texts: readonly string[]): Datum {
 function split(datum: Datum, at: Datum): Datum {
   const delimiter = asText(at);
   if (delimiter === undefined) return undefined;
-  // Twice the limit is enough to pass it, even if each character is a surrogate pair.
+  // Splitting can stop here: twice the limit exceeds it even if every character is a surrogate pair.
   const most = 2 * MAX_VALUES + 1;
   return checked(
     asTexts(datum).flatMap((text) => (delimiter === '' ? [...text.slice(0, most)] : text.split(delimiter, most))),
@@ -124,7 +124,7 @@ function join(datum: Datum, between: Datum): Datum {
   return texts.join(delimiter);
 }
 
-/** A last index beyond the end stands for the end, so that `mvindex(f, 0, 9)` is at most ten values. */
+/** A last index past the end is clamped, so that `mvindex(f, 0, 9)` gives up to ten values. */
 function slice(texts: readonly string[], first: number | undefined, last: number | undefined): Datum {
   if (first === undefined || last === undefined) return undefined;
   const start = first < 0 ? texts.length + first : first;
@@ -132,7 +132,7 @@ function slice(texts: readonly string[], first: number | undefined, last: number
   return start < 0 || end < start ? undefined : fromValues(texts.slice(start, end + 1));
 }
 
-/** Evaluates with the field set to each of the values in turn, and then puts it back. */
+/** Evaluates once for each value, with the field set to that value. The field is restored afterwards. */
 function withEach(row: Row, field: string, values: Datum, evaluate: Evaluate): Datum {
   const original = row.get(field);
   let count = 0;

@@ -1,4 +1,4 @@
-/** `printf`, by the rules of C. It is null if a value is missing, or is not the number that its directive needs. */
+/** `printf`, by the rules of C. It gives null if a value is missing, or a numeric directive gets a non-number. */
 
 import { checkLength } from '../limits.js';
 import { fixedText, withCommas } from '../numbers.js';
@@ -6,7 +6,7 @@ import { asInteger, asNumber, asText, type Datum } from '../operand.js';
 
 const DIRECTIVE = /%([-+ #0']*)(\*|\d*)(?:\.(\*|\d*))?[hlL]{0,2}([diuoxXfFeEgGscz%])/g;
 const RADIXES: Readonly<Record<string, number>> = { d: 10, i: 10, u: 10, o: 8, x: 16 };
-/** The most that `toFixed` and `toExponential` give. */
+/** The highest precision that `toFixed` and `toExponential` accept. */
 const MAX_PRECISION = 100;
 
 interface Directive {

@@ -1,4 +1,4 @@
-/** `sigfig`: a product has the significant figures of its vaguest factor, and a sum the decimals of its vaguest term. */
+/** `sigfig`: a product keeps the fewest significant figures of any factor, and a sum the fewest decimals. */
 
 import type { Row } from '../../rows/row.js';
 import { fixedText, numberValue } from '../numbers.js';
@@ -11,7 +11,7 @@ export function significant(operand: Operand): Evaluate {
   };
 }
 
-/** A whole number is exact, and so has infinitely many decimals. */
+/** Evaluates an operand and its precision. A whole number is exact, so it has infinitely many decimals. */
 function measure({ evaluate, calculation }: Operand, row: Row): { number: number; decimals: number } {
   const datum = evaluate(row);
   const number = asNumber(datum) ?? Number.NaN;

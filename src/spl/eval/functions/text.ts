@@ -65,7 +65,7 @@ function hash(algorithm: string, title: string): FunctionDefinition {
   });
 }
 
-/** The text itself where that can be indexed by code point. */
+/** Makes text indexable by code point. It is split into an array only if it has surrogate pairs. */
 function characters(text: string): string | string[] {
   return SURROGATE.test(text) ? [...text] : text;
 }

@@ -62,7 +62,7 @@ export function timeWriter(format: string, { zone }: ParseContext): Conversion {
   };
 }
 
-/** Text may follow the time. A missing year is this year, and a missing date today. */
+/** Compiles `strptime`. Text after the time is ignored. The year defaults to this year, and the date to today. */
 export function timeReader(format: string, { now, zone }: Pick<ParseContext, 'now' | 'zone'>): Conversion {
   const steps = new TimeFormat(format);
   const stamp = new Timestamp();
@@ -79,7 +79,7 @@ export function timeReader(format: string, { now, zone }: Pick<ParseContext, 'no
 }
 
 function timeMover(offset: string, { now, zone }: ParseContext): Conversion {
-  // Splunk takes "1d" for "+1d", and "0" for no change.
+  // Splunk reads "1d" as "+1d", and "0" as no change.
   const steps = offset
     .trim()
     .replace(/^[+-]?0$/, 'now')

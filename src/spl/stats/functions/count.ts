@@ -1,4 +1,4 @@
-/** Counting. */
+/** The `count` function. */
 
 import type { Fold, Reducer, StatsFunction } from '../reducer.js';
 
@@ -6,7 +6,7 @@ export interface Count {
   count: number;
 }
 
-/** Counts values or rows alike. */
+/** Counts values when it is used as a `Reducer`, and rows when it is used as a `RowReducer`. */
 export const COUNTING: Reducer<Count> & Fold<Count> = {
   create: () => ({ count: 0 }),
   add(state: Count): void {

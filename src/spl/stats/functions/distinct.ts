@@ -1,15 +1,15 @@
-/** Functions of the distinct values. Values are told apart as text, so 1 and 1.0 are two. */
+/** Functions of the distinct values. Values are compared as text, so 1 and 1.0 are different. */
 
 import { compareText, detached } from '../../../base/text.js';
 import { fromValues, type Value } from '../../rows/row.js';
 import { ENTRY_BYTES, type Reducer, type ReducerContext, type Running, type StatsFunction } from '../reducer.js';
 import { SortedList } from '../sorted-list.js';
 
-/** How often each value has come. */
+/** How many times each value has occurred. */
 export type Frequencies = Map<string, number>;
 export type Frequency = readonly [text: string, count: number];
 
-/** Adds to a value's count, or takes from it, and returns the count that it had. */
+/** Adds `change`, which may be negative, to a value's count. Returns the previous count. */
 export function tally(counts: Frequencies, text: string, change: number, { memory }: ReducerContext): number {
   const before = counts.get(text) ?? 0;
   if (before === 0) {
@@ -26,7 +26,7 @@ export function commonestFirst(a: Frequency, b: Frequency): number {
   return b[1] - a[1] || compareText(a[0], b[0]);
 }
 
-/** Follows the counts as they change, to have its result ready. */
+/** Observes the counts as they change, so that streamstats gets each row's result without a full pass. */
 interface Follower {
   changed?(text: string, before: number, after: number): void;
   result(counts: Frequencies): Value | undefined;

@@ -6,7 +6,7 @@ import { difference } from '../decimal.js';
 import { both, type Reducer, type ReducerContext, type Single, type StatsFunction, textBytes } from '../reducer.js';
 
 interface Extreme {
-  /** As it was written, which a double could not always give back. */
+  /** The value in its original spelling, which a double could not always reproduce. */
   value: Single | undefined;
   number: number | undefined;
 }

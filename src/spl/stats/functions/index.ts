@@ -34,7 +34,7 @@ export function statsFunctionNamed(text: string): NamedFunction | undefined {
   return { definition, percent: digits === undefined ? undefined : Number(digits) };
 }
 
-/** The names that `text` may have been meant as. A percentile's has the same number. */
+/** Lists all function names, for suggestions. Percentiles get the number that `text` ends in, or else 95. */
 export function statsFunctionNames(text = ''): string[] {
   const digits = /[\d.]+$/.exec(text.slice(-20))?.[0] ?? '95';
   return STATS_FUNCTIONS.flatMap(({ name, aliases = [], takesPercent }) =>

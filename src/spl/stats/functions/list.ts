@@ -1,17 +1,17 @@
-/** The values in row order. */
+/** The `list` function: a field's values in row order. */
 
 import { fromValues, keptValue } from '../../rows/row.js';
 import { Queue } from '../queue.js';
 import { ENTRY_BYTES, type Reducer, type ReducerContext, type Single, type StatsFunction } from '../reducer.js';
 
 const RANK_LENGTH = 4;
-/** A text and its rank, with the room that a growing array leaves. */
+/** The overhead of one value and its rank, including the spare capacity of a growing array. */
 const VALUE_BYTES = ENTRY_BYTES + 24;
 
-/** In the order that they were added. */
+/** The values in the order that they were added, which may not be row order. */
 interface Listed {
   readonly texts: string[];
-  /** The rank of each text, one after another. */
+  /** The ranks of the texts, flattened: `RANK_LENGTH` numbers for each. */
   readonly ranks: number[];
 }
 
@@ -23,7 +23,7 @@ function listing({ memory }: ReducerContext): Reducer<Listed> {
   };
   return {
     create() {
-      // V8 gives each array room for 17 items at its first.
+      // V8 allocates 17 slots for each array at its first push.
       memory.add(4 * ENTRY_BYTES);
       return { texts: [], ranks: [] };
     },

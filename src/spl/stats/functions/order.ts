@@ -1,4 +1,4 @@
-/** Values picked by where their rows stand: in row order, or in time. */
+/** Functions that pick a value by its row's position or time: `first`, `last`, `earliest`, `latest` and `rate`. */
 
 import type { Rank } from '../../command.js';
 import { keptValue, numberOf } from '../../rows/row.js';
@@ -22,7 +22,7 @@ interface Picked {
 const FIRST = -1;
 const LAST = 1;
 
-/** Of two rows with one time, the later is the one that comes first, unless the search gives the oldest first. */
+/** Keeps the value at one end. Of two rows with the same time, the first is the newer, unless oldest come first. */
 function picking({ memory, environment }: ReducerContext, end: number, isByTime: boolean): Reducer<Picked> {
   const tieSign = environment.isOldestFirst ? -1 : 1;
   const offer = (state: Picked, value: Single, time: number, rank: Rank): void => {
@@ -30,7 +30,7 @@ function picking({ memory, environment }: ReducerContext, end: number, isByTime:
       const order = isByTime
         ? time - state.time || compareRanks(state.rank, rank) * tieSign
         : compareRanks(rank, state.rank);
-      // A tie is a further value of the same row.
+      // A tie means another value of the same multivalue: `first` keeps the earlier one, and `last` the later.
       if (end === FIRST ? order >= 0 : order < 0) return;
     }
     if (value !== state.value) {

@@ -11,10 +11,10 @@ import { decimalOf, minus, plus, times, toNumber } from '../decimal.js';
 import { ENTRY_BYTES, type Reducer, type ReducerContext, type Running, type StatsFunction } from '../reducer.js';
 import { firstNotBelow, SortedList } from '../sorted-list.js';
 
-/** Distinct numbers in one group. */
+/** The most distinct numbers that one group counts exactly. */
 export const MAX_EXACT_NUMBERS = 10_000;
 const SKETCH_ACCURACY = 0.001;
-/** An estimate has no more digits than this that mean anything. */
+/** The significant digits that an estimate is rounded to. More would be noise. */
 const ESTIMATE_DIGITS = 6;
 
 interface Histogram {
@@ -24,14 +24,14 @@ interface Histogram {
   greatest: number;
 }
 
-/** Makes the result of `count` numbers, given a way to get each by its place in ascending order. */
+/** Computes a percentile of `count` numbers. `at` returns the number at a position in ascending order. */
 type Pick = (count: number, at: (place: number) => number) => number | undefined;
 
 let mapping: DDSketch['mapping'] | undefined;
 
 /**
- * The number that stands for this one's bin. Only the library's bins are used: its sketches cannot be cloned, and its
- * merge drops negative numbers.
+ * The representative value of a number's DDSketch bin. Only the library's bin mapping is used, because its sketches
+ * cannot be cloned between threads, and its merge drops negative numbers.
  */
 function binned(number: number): number {
   mapping ??= new (requirePackage<{ DDSketch: typeof DDSketch }>('@datadog/sketches-js').DDSketch)({

@@ -1,4 +1,4 @@
-/** Another function's results over time, as one multivalue. */
+/** The `sparkline` function: another function's results over time, as one multivalue. */
 
 import { textOf } from '../../rows/row.js';
 import type { Reducer, ReducerContext, StatsFunction } from '../reducer.js';
@@ -7,7 +7,7 @@ import { TimeAxis } from '../time-axis.js';
 import { type Timeline, Timelines } from '../timeline.js';
 import { COUNTING } from './count.js';
 
-/** The first value of every sparkline, as in Splunk. It tells whatever shows the row to draw the rest. */
+/** The first value of every sparkline, as in Splunk. Renderers recognise it, and draw the remaining values. */
 export const SPARKLINE_MARK = '##__SPARKLINE__##';
 
 const POINT_BYTES = 16;

@@ -1,4 +1,4 @@
-/** Sums, means and variances. Each is exact until its one last rounding. */
+/** Sums, means and variances. Each is computed exactly, and rounded once at the end. */
 
 import { numberOf } from '../../rows/row.js';
 import { decimalOf, minus, quotient, times } from '../decimal.js';
@@ -33,7 +33,7 @@ function summing(formula: Formula, needsSquares = false): Pick<StatsFunction, 'i
   return { isNumeric: true, reducer };
 }
 
-/** A sample loses one degree of freedom, and a population none. */
+/** `lost` is the number of degrees of freedom lost: 1 for a sample, and 0 for a population. */
 function variance({ count, terms, squares }: Sums, lost: number): number | undefined {
   if (count === 1) return 0;
   const [n, sum] = [decimalOf(count), exactTotal(terms)];
