@@ -6,9 +6,8 @@
  */
 
 import { plural } from '../base/text.js';
-import { isUnreadable, type RangeReader } from '../bucket/bucket.js';
-import { readSlice } from '../bucket/v1/journal.js';
-import type { Slice } from '../bucket/v1/slice.js';
+import { isFrozen, isUnreadable } from '../bucket/bucket.js';
+import { type BucketReader, readSlice, type Slice } from '../bucket/reader.js';
 import { type Bounds, mayHold } from '../event/bounds.js';
 import { EventCursor, type EventFieldReader } from '../fields/event-fields.js';
 import { LEVELS, type Level } from '../formats/level/names.js';
@@ -58,25 +57,25 @@ export async function profileSources(
   let unlisted = 0;
 
   for (const stored of buckets) {
-    if (stored.bucket.state === 'frozen') {
+    if (isFrozen(stored.bucket)) {
       passOver(stored, 'The events of frozen buckets are left out of the levels and the activity.');
       continue;
     }
     await withBucket(store.files, stored, async (reader) => {
       const wanted = new Map<number, { share: Share; tallies: Map<string, SourceTally> }>();
-      for (const [id, shares] of await sharesOfAllSources(reader, stored)) {
+      for (const [id, shares] of await sharesOfAllSources(reader)) {
         const tally = await tallyOf(stored.index, id, () => nameOf(reader, id, shares[0]));
         for (const share of shares) {
           if (!tally) unlisted += share.count;
           // Only the slice tells whose its hidden events are.
-          const mayHide = stored.superseded.some((hidden) => mayHold(share.place, hidden));
+          const mayHide = stored.superseded.some((hidden) => mayHold(share.info, hidden));
           if (!tally?.wants(share, mayHide)) continue;
-          const others = wanted.get(share.place.offset)?.tallies ?? new Map();
-          wanted.set(share.place.offset, { share, tallies: others.set(id, tally) });
+          const others = wanted.get(share.info.firstEvent)?.tallies ?? new Map();
+          wanted.set(share.info.firstEvent, { share, tallies: others.set(id, tally) });
         }
       }
       for (const { share, tallies: readers } of wanted.values())
-        tallySlice(stored, await readSlice(reader, share.place), readers, readLevel);
+        tallySlice(stored, await readSlice(reader, share.info), readers, readLevel);
     }).catch((error) => {
       if (!isUnreadable(error)) throw error;
       passOver(stored, `${error.message} Its events are left out of the levels and the activity.`);
@@ -106,8 +105,8 @@ function tallyFinder(tallies: readonly SourceTally[]): TallyFinder {
     byId.get(`${index} ${id}`) ?? (pipes.length > 0 ? byName.get(`${index} ${await readName()}`) : undefined);
 }
 
-async function nameOf(reader: RangeReader, id: string, { place }: Share): Promise<string | undefined> {
-  return (await readSlice(reader, place)).streams.find(({ sourceId }) => sourceId === id)?.source;
+async function nameOf(reader: BucketReader, id: string, { info }: Share): Promise<string | undefined> {
+  return (await readSlice(reader, info)).streams.find(({ sourceId }) => sourceId === id)?.source;
 }
 
 function tallySlice(
@@ -146,12 +145,12 @@ class SourceTally {
   }
 
   /** The events of a slice that is not wanted are taken to be spread evenly over its time. */
-  wants({ place, count }: Share, isNeeded: boolean): boolean {
+  wants({ info, count }: Share, isNeeded: boolean): boolean {
     const before = Math.ceil(this.passed / this.stride);
     this.passed += count;
     if (isNeeded || Math.ceil(this.passed / this.stride) > before) return true;
     this.isEstimate = true;
-    this.spread(place, count);
+    this.spread(info, count);
     return false;
   }
 

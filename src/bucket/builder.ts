@@ -1,44 +1,42 @@
-/** The roll: turns events into warm buckets, each with its journal, tsidx and filter. It mostly runs in a worker. */
+/** Builds warm buckets from events, for a roll or a merge. It usually runs in a worker thread. */
 
 import { randomBytes } from 'node:crypto';
 import { ByteWriter } from '../base/bytes.js';
 import { type FileSystem, withFile } from '../base/file-system.js';
-import { boundsOf } from '../event/bounds.js';
 import type { Events } from '../event/events.js';
-import { BLOOM, type Bucket, JOURNAL, TSIDX } from './bucket.js';
-import type { Contents } from './contents.js';
-import { encodeIndexFiles } from './v1/index-files.js';
-import { Indexer } from './v1/indexer.js';
-import { appendSlice, type SlicePlace } from './v1/journal.js';
+import type { Bucket } from './bucket.js';
+import type { EncodedBucket } from './contents.js';
+import { encodeBucket } from './v1/encode.js';
 
 export interface BuildJob {
   readonly events: Events;
-  /** Each bucket becomes a folder in this one. Nothing is synced: the thread has better things to do than wait. */
+  /** Each bucket becomes a folder in this one. The caller syncs the files, so that the thread need not wait. */
   readonly folder: string;
-  readonly falsePositiveRate: number;
-  readonly sliceBytes: number;
+  readonly falsePositiveRate?: number;
+  readonly sliceBytes?: number;
 }
 
-/** Unique across machines, and in the order of their making. */
+/** Ids are unique across machines, and sort by the time at which they were made. */
 export function newBucketId(): string {
   return `${Date.now().toString(36).padStart(9, '0')}-${randomBytes(5).toString('hex')}`;
 }
 
 export class BucketBuilder {
+  /** Reused for every bucket's journal. */
   private readonly journal = new ByteWriter();
 
   constructor(private readonly files: FileSystem) {}
 
-  /** More than one only if the events have more terms than one bucket may. */
+  /** Makes more than one bucket only if the events have more terms than one may hold. */
   async build(job: BuildJob): Promise<Bucket[]> {
     const buckets: Bucket[] = [];
-    for (let from = 0; from < job.events.count; from += buckets[buckets.length - 1].events) {
-      const { bucket, contents } = this.encode(job, from);
-      this.files.makeFolder(`${job.folder}/${bucket.id}`);
+    for (const { bucket, contents } of this.encode(job)) {
+      const folder = `${job.folder}/${bucket.id}`;
+      this.files.makeFolder(folder);
       // Every write is made before the first wait, while `this.journal` still holds this bucket.
       await Promise.all(
-        Object.entries(contents).map(([name, bytes]) =>
-          withFile(this.files, `${job.folder}/${bucket.id}/${name}`, 'create', (file) => file.write(0, bytes)),
+        contents.map(({ name, bytes }) =>
+          withFile(this.files, `${folder}/${name}`, 'create', (file) => file.write(0, bytes)),
         ),
       );
       buckets.push(bucket);
@@ -46,44 +44,20 @@ export class BucketBuilder {
     return buckets;
   }
 
-  /** The same buckets as `build` makes, with their files in memory. */
-  encodeAll(job: BuildJob): { bucket: Bucket; contents: Contents }[] {
-    const encoded: { bucket: Bucket; contents: Contents }[] = [];
-    for (let from = 0; from < job.events.count; from += encoded[encoded.length - 1].bucket.events) {
-      const { bucket, contents } = this.encode(job, from);
-      encoded.push({ bucket, contents: { ...contents, [JOURNAL]: Buffer.from(contents[JOURNAL]) } });
-    }
-    return encoded;
+  /** Makes the same buckets as `build`, but keeps their files in memory. */
+  buildInMemory(job: BuildJob): EncodedBucket[] {
+    return Array.from(this.encode(job), ({ bucket, contents: [journal, ...others] }) => ({
+      bucket,
+      contents: [{ ...journal, bytes: Buffer.from(journal.bytes) }, ...others],
+    }));
   }
 
-  private encode(
-    { events, falsePositiveRate, sliceBytes }: BuildJob,
-    from: number,
-  ): { bucket: Bucket; contents: Contents } {
-    const { journal } = this;
-    journal.length = 0;
-    const indexer = new Indexer(events, from);
-    const slices: SlicePlace[] = [];
-    let to = from;
-    while (to < events.count && !indexer.isFull) {
-      const slice = appendSlice(journal, events, to, to - from, sliceBytes);
-      slices.push(slice);
-      to += slice.events;
-      indexer.addUpTo(to);
+  /** This call chooses the layout of every new warm bucket. */
+  private *encode(job: BuildJob): Generator<EncodedBucket> {
+    for (let from = 0; from < job.events.count; ) {
+      const encoded = encodeBucket(newBucketId, job.events, from, this.journal, job);
+      from += encoded.bucket.events;
+      yield encoded;
     }
-
-    const id = newBucketId();
-    const { tsidx, bloom, lexicon } = encodeIndexFiles(id, slices, indexer.finish(), falsePositiveRate);
-    const bucket: Bucket = {
-      id,
-      state: 'warm',
-      events: to - from,
-      slices: slices.length,
-      rawBytes: events.offsets[to] - events.offsets[from],
-      journalBytes: journal.length,
-      ...boundsOf(events, from, to),
-      lexicon,
-    };
-    return { bucket, contents: { [JOURNAL]: journal.view(), [TSIDX]: tsidx, [BLOOM]: bloom } };
   }
 }

@@ -1,77 +1,47 @@
-/** A bucket's files, whole and verified. Only these are ever copied, so that a move cannot spread damage. */
+/** Reads, writes and syncs a bucket's files whole. */
 
-import {
-  BLOOM,
-  type Bucket,
-  type BucketFileName,
-  damaged,
-  isUnreadable,
-  JOURNAL,
-  type RangeReader,
-  readVerified,
-  TSIDX,
-} from './bucket.js';
-import { reindex } from './reindex.js';
-import { filterIdentity } from './v1/filter-file.js';
-import { readJournal } from './v1/journal.js';
-import { PagedFile } from './v1/pages.js';
-import { tsidxIdentity } from './v1/tsidx.js';
+import { join } from 'node:path';
+import { type FileSystem, readWholeFile, replaceFile, withFile } from '../base/file-system.js';
+import { type Bucket, ignoreUnreadable } from './bucket.js';
+import type { Contents } from './files.js';
+import { layoutOf } from './layouts.js';
+import type { BucketReader } from './reader.js';
 
-export type Contents = Readonly<Record<BucketFileName, Buffer>>;
-
-/** Reads from memory, and names files as the reader that they came from does. */
-export function readerOf(contents: Partial<Contents>, origin: RangeReader): RangeReader {
-  return {
-    read: async (name, position, length) => contents[name]?.subarray(position, position + length) ?? Buffer.alloc(0),
-    pathOf: (name) => origin.pathOf(name),
-    bytesRead: 0,
-    close() {},
-  };
+export interface EncodedBucket {
+  readonly bucket: Bucket;
+  readonly contents: Contents;
 }
 
-export function wholeJournal(reader: RangeReader, { journalBytes, events }: Bucket): Promise<Buffer> {
-  return readVerified(reader, [JOURNAL, 0, journalBytes], async (bytes) => {
-    let found = 0;
-    for await (const { slice } of readJournal(readerOf({ [JOURNAL]: bytes }, reader), journalBytes))
-      found += slice.count;
-    if (found !== events) throw damaged(reader, JOURNAL, `has ${found} events, not ${events}`);
-    return bytes;
-  });
+/**
+ * Reads a bucket that is to be moved. Every byte is verified, so that a move cannot spread damage. The index and the
+ * filter are rebuilt if either is unreadable, or if `mustReindex` is set.
+ */
+export async function readContents(reader: BucketReader, mustReindex = false): Promise<EncodedBucket> {
+  const { bucket } = reader;
+  const [journal] = await reader.verify('journal');
+  const readOthers = async (): Promise<Contents> => [
+    ...(await reader.verify('index')),
+    ...(await reader.verify('filter')),
+  ];
+  const others = mustReindex ? undefined : await readOthers().catch(ignoreUnreadable);
+  if (others) return { bucket, contents: [journal, ...others] };
+  const { lexicon, contents } = await reader.reindex(journal.bytes);
+  return { bucket: { ...bucket, lexicon }, contents: [journal, ...contents] };
 }
 
-export async function wholePagedFile(
-  reader: RangeReader,
-  bucket: Bucket,
-  name: typeof TSIDX | typeof BLOOM,
-): Promise<Buffer> {
-  const { id, lexicon } = bucket;
-  if (!lexicon) throw damaged(reader, name, 'is not in the catalog');
-  const [size, identity] =
-    name === BLOOM
-      ? [lexicon.filterBytes, filterIdentity(id, lexicon.filterBlocks)]
-      : [lexicon.tsidxBytes, tsidxIdentity(id)];
-  return readVerified(reader, [name, 0, size + 1], async (bytes) => {
-    if (bytes.length !== size) throw damaged(reader, name, bytes.length < size ? 'is cut short' : 'is too long');
-    await new PagedFile(readerOf({ [name]: bytes }, reader), name, identity).verify(size);
-    return bytes;
-  });
+/** Writes each file atomically and durably. */
+export async function writeContents(files: FileSystem, folder: string, contents: Contents): Promise<void> {
+  for (const { name, bytes } of contents) await replaceFile(files, folder, name, bytes);
 }
 
-/** A tsidx or filter that is missing or damaged is made again, as both are with `afresh`. */
-export async function readContents(
-  reader: RangeReader,
-  bucket: Bucket,
-  afresh = false,
-): Promise<{ bucket: Bucket; contents: Contents }> {
-  const journal = await wholeJournal(reader, bucket);
-  try {
-    if (!afresh) {
-      const [tsidx, bloom] = [await wholePagedFile(reader, bucket, TSIDX), await wholePagedFile(reader, bucket, BLOOM)];
-      return { bucket, contents: { [JOURNAL]: journal, tsidx, bloom } };
-    }
-  } catch (error) {
-    if (!isUnreadable(error)) throw error;
-  }
-  const { lexicon, tsidx, bloom } = await reindex(readerOf({ [JOURNAL]: journal }, reader), bucket);
-  return { bucket: { ...bucket, lexicon }, contents: { [JOURNAL]: journal, tsidx, bloom } };
+/** Reads a bucket that this process has just built, without verifying it. */
+export function readBuilt(files: FileSystem, folder: string, bucket: Bucket): Contents {
+  return layoutOf(bucket).files.map((file) => ({ ...file, bytes: readWholeFile(files, join(folder, file.name)) }));
+}
+
+/** Makes a bucket that has just been built durable, as it must be before a commit names it. */
+export async function syncBuilt(files: FileSystem, folder: string, bucket: Bucket): Promise<void> {
+  const paths = layoutOf(bucket).files.map(({ name }) => join(folder, name));
+  await Promise.all(paths.map((path) => withFile(files, path, 'update', (file) => file.sync())));
+  await files.syncFolder(folder);
 }

@@ -1,7 +1,7 @@
 /** A set of a bucket's event numbers, one bit each. Plain words, so that it can be sent to a worker. */
 
 import { INTERSECT, SUBTRACT, UNITE } from './v1/layout.js';
-import { combineSets, countSet } from './v1/reader-kernel.js';
+import { combineSets, countParts, countSet } from './v1/reader-kernel.js';
 
 export type EventSet = Int32Array;
 
@@ -56,6 +56,12 @@ export function subtract(set: EventSet, other: EventSet): void {
   combineSets(SUBTRACT, set, other);
 }
 
-export function isEmpty(set: EventSet): boolean {
-  return countSet(set) === 0;
+export function countEvents(set: EventSet): number {
+  return countSet(set);
+}
+
+/** How many of the set's events each slice holds. `slices` must be all of the bucket's, in order. */
+export function countBySlice(set: EventSet, slices: readonly { readonly events: number }[]): Float64Array {
+  const sizes = Float64Array.from(slices, ({ events }) => events);
+  return countParts(set, sizes);
 }

@@ -1,9 +1,8 @@
 /** Collects the events of journals, ids and all, to be built into new buckets. Every merge and rewrite starts here. */
 
 import { EventBatch, type Events, type Stream } from '../event/events.js';
-import { type Bucket, damaged, JOURNAL, type RangeReader } from './bucket.js';
-import { readJournal } from './v1/journal.js';
-import type { Slice } from './v1/slice.js';
+import type { Bucket } from './bucket.js';
+import type { BucketReader, Slice } from './reader.js';
 
 export type EventTest = (slice: Slice, i: number) => boolean;
 
@@ -25,15 +24,12 @@ export class EventMerger {
     this.batch.reserve(total('rawBytes'), total('events'));
   }
 
-  async addJournal(reader: RangeReader, bucket: Bucket, keep?: EventTest): Promise<void> {
-    let events = 0;
-    for await (const { slice } of readJournal(reader, bucket.journalBytes)) {
+  async addBucket(reader: BucketReader, keep?: EventTest): Promise<void> {
+    for await (const slice of reader.allSlicesCounted()) {
       this.addSlice(slice, keep);
-      events += slice.count;
-      // A server has requests to answer meanwhile.
+      // Yields to the event loop, since a server has requests to answer meanwhile.
       await new Promise(setImmediate);
     }
-    if (events !== bucket.events) throw damaged(reader, JOURNAL, `has ${events} events, not ${bucket.events}`);
   }
 
   addSlice(slice: Slice, keep?: EventTest): void {

@@ -9,7 +9,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LogidxError } from '../base/errors.js';
 import { isMergeable, isUnreadable } from '../bucket/bucket.js';
-import { readJournal } from '../bucket/v1/journal.js';
 import { EVERYTHING } from '../match/clause.js';
 import { Catalog } from '../store/catalog/catalog.js';
 import { bucketsOf, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
@@ -108,11 +107,11 @@ class IndexWatcher {
 
   /** Only its journal knows each writer of a merged bucket. That matters if new events can be merged with it. */
   private async markSeen(stored: StoredBucket): Promise<void> {
-    const { minWriter, maxWriter, maxSequence, rawBytes, journalBytes } = stored.bucket;
+    const { minWriter, maxWriter, maxSequence, rawBytes } = stored.bucket;
     if (minWriter === maxWriter) return this.mark(maxWriter, maxSequence);
     if (!isMergeable(stored.bucket) || rawBytes >= MAX_BUCKET_BYTES / 2) return;
     await withBucket(this.catalog.index.files, stored, async (reader) => {
-      for await (const { slice } of readJournal(reader, journalBytes))
+      for await (const { slice } of reader.allSlices())
         for (let i = 0; i < slice.count; i++) this.mark(slice.writers[i], slice.sequences[i]);
     }).catch((error) => {
       if (!isUnreadable(error)) throw error;

@@ -1,6 +1,6 @@
 /** Keeps count of what a search skipped and what it read. */
 
-import type { RangeReader } from '../bucket/bucket.js';
+import type { ReadCounts } from '../bucket/files.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
 import type { BucketOutcome, SearchStats } from './options.js';
 
@@ -31,7 +31,7 @@ export const emptyTally = (): Tally => ({
   remoteBytes: 0,
 });
 
-export function tallyOfReads({ bytesRead, traffic }: RangeReader): Partial<Tally> {
+export function tallyOfReads({ bytesRead, traffic }: ReadCounts): Partial<Tally> {
   return { bytesRead, remoteRequests: traffic?.requests ?? 0, remoteBytes: traffic?.bytes ?? 0 };
 }
 

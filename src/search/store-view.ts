@@ -1,7 +1,6 @@
 /** The store as one search sees it. Each part is read when first asked for, since many queries need none. */
 
 import { LogidxError, reasonAndRemedy } from '../base/errors.js';
-import { Tsidx } from '../bucket/v1/tsidx.js';
 import type { LookupTable } from '../lookups/lookup-csv.js';
 import { type LookupChange, LookupFolder } from '../lookups/lookups.js';
 import type { StoreAccess, TermVisitor } from '../spl/environment.js';
@@ -37,8 +36,8 @@ export class StoreView implements StoreAccess {
   walkTerms(stored: StoredBucket, kind: 'tokens' | 'fields', visit: TermVisitor): Promise<void> {
     const [first, last] = kind === 'fields' ? [FIELD_KEY, FIELD_KEY] : [0, 0xff];
     return withBucket(this.store.files, stored, async (reader) => {
-      const tsidx = await Tsidx.open(reader, stored.bucket.id);
-      await tsidx.walk(Uint8Array.of(first), Uint8Array.of(last), ({ key, count }) => {
+      const lexicon = await reader.openLexicon();
+      await lexicon.walk(Uint8Array.of(first), Uint8Array.of(last), ({ key, count }) => {
         if ((key[0] === FIELD_KEY) !== (kind === 'fields')) return;
         const term = keyText(key);
         if (!term.startsWith(SOURCE_ID_FIELD)) visit(term, count);

@@ -1,11 +1,9 @@
 /** Describes a store's buckets. */
 
-import { BLOCK_BYTES, falsePositiveRate } from '../bloom/split-block.js';
-import { diskBytesOf, isUnreadable } from '../bucket/bucket.js';
-import { FilterFile } from '../bucket/v1/filter-file.js';
+import { diskBytesOf } from '../bucket/bucket.js';
 import { isoTime } from '../time/calendar.js';
 import type { BucketInfo } from './bucket-info.js';
-import { readSnapshot, type StoredBucket, withBucket } from './catalog/snapshot.js';
+import { readSnapshot, withBucket } from './catalog/snapshot.js';
 import type { StoreFolder } from './store-folder.js';
 import { locate } from './tiers/bucket-files.js';
 
@@ -28,25 +26,8 @@ export async function listBuckets(store: StoreFolder): Promise<BucketInfo[]> {
       diskBytes: diskBytesOf(stored.bucket),
       terms: lexicon?.terms ?? 0,
       filterBytes: lexicon?.filterBytes ?? 0,
-      ...(await filterFigures(store, stored)),
+      ...(await withBucket(store.files, stored, (reader) => reader.filterFigures())),
     });
   }
   return infos;
-}
-
-async function filterFigures(store: StoreFolder, stored: StoredBucket): Promise<Partial<BucketInfo>> {
-  const { id, lexicon } = stored.bucket;
-  if (!lexicon) return {};
-  const { terms, filterBlocks } = lexicon;
-  try {
-    const fill = await withBucket(store.files, stored, (reader) => new FilterFile(reader, id, filterBlocks).fill());
-    return {
-      bitsPerTerm: (filterBlocks * BLOCK_BYTES * 8) / terms,
-      fill,
-      falsePositiveRate: falsePositiveRate(terms, filterBlocks),
-    };
-  } catch (error) {
-    if (isUnreadable(error)) return {};
-    throw error;
-  }
 }

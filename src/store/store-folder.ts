@@ -4,7 +4,7 @@
  *   store.json                    the format's version
  *   identity.json                 which folder the store was in, by which a copy knows that it is one
  *   indexes/NAME/catalog          which buckets the index has, with a second copy in catalog.spare
- *   indexes/NAME/buckets/ID/      journal.gz, tsidx, bloom
+ *   indexes/NAME/buckets/ID/      a bucket's files, which depend on its layout
  *   indexes/NAME/staging/ROLE/    buckets that a writer has not committed yet
  *   cold/, frozen/                buckets that have moved, unless another folder is named
  *   cache/                        blocks of remote buckets
@@ -17,9 +17,12 @@ import { LogidxError } from '../base/errors.js';
 import { type FileSystem, readWholeFile, replaceFile, unlessMissing, writeSynced } from '../base/file-system.js';
 import { storeError } from '../base/store-error.js';
 import { BUCKET_ID } from '../bucket/bucket.js';
+import { fileNames } from '../bucket/layouts.js';
+import { MANIFEST } from '../bucket/manifest.js';
 import { INDEX_NAME } from '../config/index-name.js';
 import { waitForLock } from './locks/wait-for-lock.js';
 
+/** The version of the store's folders and catalogs. Bucket layouts and a cluster's messages have their own. */
 export const STORE_FORMAT = 1;
 export const DEFAULT_INDEX = 'main';
 export const STORE_MARKER = 'store.json';
@@ -33,8 +36,7 @@ export const EXPORT_FOLDER = 'logidx-export';
 const STORE_NAME = '.logidx';
 /** What may be in a folder before it is made a store: a user's own settings, or an attempt that was cut short. */
 const HARMLESS_NAMES = /^(?:logidx\.toml|lookups|indexes|lost\+found|(?:store|identity)\.json(?:\.new)?|\..*)$/;
-/** One that is still being written too. */
-const BUCKET_FILE = /^(?:journal\.gz|tsidx|bloom|bucket\.json)(?:\.new)?$/;
+const BUCKET_FILES = [...fileNames('journal', 'index', 'filter'), MANIFEST];
 
 /** The given folder, else `LOGIDX_DATA`, else the nearest `.logidx` in or above the working directory, else one in it. */
 export function locateStore(given: string | undefined): string {
@@ -48,10 +50,9 @@ export function locateStore(given: string | undefined): string {
 
 /** Whether a file, or a member of an archive, is in a cold or frozen bucket or in an export. */
 export function isPartOfStore(name: string): boolean {
-  return (
-    (BUCKET_ID.test(basename(dirname(name))) && BUCKET_FILE.test(basename(name))) ||
-    name.includes(`!/${EXPORT_FOLDER}/`)
-  );
+  // A file that is still being written ends in ".new".
+  const isBucketFile = BUCKET_ID.test(basename(dirname(name))) && BUCKET_FILES.includes(basename(name, '.new'));
+  return isBucketFile || name.includes(`!/${EXPORT_FOLDER}/`);
 }
 
 export class StoreFolder {

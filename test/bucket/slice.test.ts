@@ -2,7 +2,7 @@ import { constants, deflateRawSync, gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { ByteWriter } from '../../src/base/bytes.js';
 import { addonInflater, nodeInflater } from '../../src/bucket/v1/inflate.js';
-import { Slice, writeSlice } from '../../src/bucket/v1/slice.js';
+import { GzipSlice, writeSlice } from '../../src/bucket/v1/slice.js';
 import { EventBatch, eventText, streamOf } from '../../src/event/events.js';
 import { asText, logLines } from '../support/scratch.js';
 
@@ -22,7 +22,7 @@ test('a table too large for one gzip member reads back, and gunzip still gives t
   const lines = logLines('app', 0, 1000);
   const source = (i) => `${'folder/'.repeat(20)}${i}.log`;
   const bytes = sliceOf(lines, source);
-  const slice = Slice.verified(bytes);
+  const slice = GzipSlice.verified(bytes);
   expect(bytes.length).toBeGreaterThan(2 * 65_536);
   expect(gunzipSync(bytes).toString()).toBe(asText(lines));
   expect(lines.map((_, i) => [eventText(slice, i), streamOf(slice, i).source, slice.times[i]])).toEqual(
@@ -34,10 +34,10 @@ test('no flipped byte gives other text', () => {
   const lines = logLines('app', 0, 20);
   const bytes = sliceOf(lines);
   for (let at = 0; at < bytes.length; at++) {
-    const slice = Slice.verified(Buffer.from(bytes.with(at, bytes[at] ^ 0x10)));
+    const slice = GzipSlice.verified(Buffer.from(bytes.with(at, bytes[at] ^ 0x10)));
     if (slice) expect(slice.text.toString()).toBe(asText(lines));
   }
-  expect(Slice.verified(bytes.subarray(0, -1))).toBeUndefined();
+  expect(GzipSlice.verified(bytes.subarray(0, -1))).toBeUndefined();
 });
 
 const inflaters = Object.entries({ 'node:zlib': nodeInflater, 'zlib-sync': addonInflater() });

@@ -3,8 +3,8 @@
 import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
 import { writeSynced } from '../../base/file-system.js';
-import { BLOOM, BUCKET_ID, type Bucket } from '../../bucket/bucket.js';
-import { wholePagedFile } from '../../bucket/contents.js';
+import { BUCKET_ID, type Bucket } from '../../bucket/bucket.js';
+import { openBucket } from '../../bucket/layouts.js';
 import { decodeManifest, MANIFEST, type Manifest } from '../../bucket/manifest.js';
 import { INDEX_NAME } from '../../config/index-name.js';
 import { remoteUrl } from '../../config/s3-url.js';
@@ -173,11 +173,8 @@ async function stageFilter({ index: { files }, staging }: Compactor, bucket: Buc
   const folder = join(staging, bucket.id);
   files.makeFolder(folder);
   try {
-    await writeSynced(
-      files,
-      join(folder, BLOOM),
-      await wholePagedFile(new RemoteReader(bucket.home as string), bucket, BLOOM),
-    );
+    const filter = await openBucket(new RemoteReader(bucket.home as string), bucket).verify('filter');
+    for (const { name, bytes } of filter) await writeSynced(files, join(folder, name), bytes);
   } catch (error) {
     // A search does without a filter, and says so.
     const isDamaged = error instanceof LogidxError && error.code === 'BUCKET_DAMAGED';

@@ -4,8 +4,7 @@ import { setImmediate as pause } from 'node:timers/promises';
 import type { FileSystem } from '../../base/file-system.js';
 import { byArrival } from '../../bucket/bucket.js';
 import type { EditedEvent, EventTest } from '../../bucket/merger.js';
-import { readJournal } from '../../bucket/v1/journal.js';
-import type { Slice } from '../../bucket/v1/slice.js';
+import type { Slice } from '../../bucket/reader.js';
 import { isHidden, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import type { Compactor } from '../../store/maintenance/compactor.js';
 import { MAX_BUCKET_EVENTS } from '../../store/write/bucket-size.js';
@@ -36,7 +35,7 @@ export async function copyEvents(
   for (const stored of sources.toSorted((a, b) => byArrival(a.bucket, b.bucket))) {
     const keep: EventTest = (slice, i) => !isHidden(stored, slice.writers[i], slice.sequences[i]) && isWanted(slice, i);
     await withBucket(files, stored, async (reader) => {
-      for await (const { slice } of readJournal(reader, stored.bucket.journalBytes)) {
+      for await (const { slice } of reader.allSlices()) {
         await pause(undefined, { signal });
         if (!edit) gathering.addSlice(slice, keep);
         for (let i = 0; edit && i < slice.count; i++) {

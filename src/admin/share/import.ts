@@ -9,9 +9,8 @@ import { setImmediate as pause } from 'node:timers/promises';
 import { LogidxError } from '../../base/errors.js';
 import { disk } from '../../base/file-system.js';
 import { BUCKET_ID } from '../../bucket/bucket.js';
-import { wholeJournal } from '../../bucket/contents.js';
 import type { EventTest } from '../../bucket/merger.js';
-import type { Slice } from '../../bucket/v1/slice.js';
+import type { Slice } from '../../bucket/reader.js';
 import { type Bounds, mayShareEvents } from '../../event/bounds.js';
 import { streamOf } from '../../event/events.js';
 import { IdSet } from '../../event/id-set.js';
@@ -69,7 +68,7 @@ async function verifiedBuckets(portable: StoreFolder, path: string, signal?: Abo
       // Someone else's catalog must not lead to other files, or to a server.
       if (stored.bucket.home !== undefined || !BUCKET_ID.test(stored.bucket.id))
         throw new Error('some of its buckets are elsewhere');
-      await withBucket(disk, stored, (reader) => wholeJournal(reader, stored.bucket));
+      await withBucket(disk, stored, (reader) => reader.verify('journal'));
     }
     return buckets;
   } catch (error) {

@@ -10,12 +10,15 @@ import type * as TarStream from 'tar-stream';
 import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
 import { disk, readWholeFile, withFile } from '../../base/file-system.js';
 import { requirePackage } from '../../base/package.js';
-import { BLOOM, JOURNAL, TSIDX } from '../../bucket/bucket.js';
+import { fileNames } from '../../bucket/layouts.js';
 import { CATALOG } from '../../store/catalog/catalog.js';
 import { EXPORT_FOLDER, STORE_MARKER, StoreFolder } from '../../store/store-folder.js';
 
+const JOURNALS = fileNames('journal').join('|').replaceAll('.', '\\.');
 /** All that an import needs. No other entry is unpacked, so none can name a path outside the folder. */
-const NEEDED_ENTRY = /(?:^|\/)(store\.json|indexes\/[\w-]+\/(?:catalog|buckets\/[\w-]+\/journal\.gz))$/;
+const NEEDED_ENTRY = new RegExp(
+  String.raw`(?:^|/)(store\.json|indexes/[\w-]+/(?:catalog|buckets/[\w-]+/(?:${JOURNALS})))$`,
+);
 /** Far above any journal or catalog. It bounds what is later read into memory. */
 const MAX_ENTRY_BYTES = 1024 ** 3;
 
@@ -62,10 +65,11 @@ export async function packStore(store: StoreFolder, path: string, signal?: Abort
   const indexes = store.indexes();
   const buckets = indexes.flatMap((index) => disk.list(index.buckets).map((id) => index.bucketPath(id)));
   // A journal comes last, so that an archive that is cut short always lacks something that an import checks.
+  const names = fileNames('filter', 'index', 'journal');
   const paths = [
     join(store.path, STORE_MARKER),
     ...indexes.map((index) => join(index.path, CATALOG)),
-    ...buckets.flatMap((folder) => [BLOOM, TSIDX, JOURNAL].map((name) => join(folder, name))),
+    ...buckets.flatMap((folder) => names.map((name) => join(folder, name))).filter(existsSync),
   ];
   const pack = requirePackage<typeof TarStream>('tar-stream').pack();
   const fill = async (): Promise<void> => {

@@ -1,20 +1,27 @@
 /** The `bloom` file: the filter's blocks, in pages. Its number of blocks is in the catalog, so a probe is one read. */
 
-import { BLOCK_BYTES, blockMayContain, blockOf, blocksFor, fillOf, filterOf } from '../../bloom/split-block.js';
+import {
+  BLOCK_BYTES,
+  blockMayContain,
+  blockOf,
+  blocksFor,
+  falsePositiveRate,
+  fillOf,
+  filterOf,
+} from '../../bloom/split-block.js';
 import type { Hash } from '../../terms/kernel.js';
-import { BLOOM, type RangeReader } from '../bucket.js';
+import type { BucketFile, RangeReader } from '../files.js';
+import type { FilterFigures } from '../reader.js';
 import { PAGE_CONTENT_BYTES, PagedFile, toPages } from './pages.js';
+
+export const BLOOM: BucketFile = { name: 'bloom', role: 'filter' };
 
 /** With another number of blocks every hash would pick another block, so that is part of what the checksum covers. */
 export const filterIdentity = (bucketId: string, blocks: number): string => `${bucketId}/bloom/${blocks}`;
 
 /** `hashes` has the low and high half of each term's. */
-export function encodeFilter(
-  bucketId: string,
-  hashes: Uint32Array,
-  falsePositiveRate: number,
-): { blocks: number; file: Buffer } {
-  const blocks = blocksFor(hashes.length / 2, falsePositiveRate);
+export function encodeFilter(bucketId: string, hashes: Uint32Array, rate: number): { blocks: number; file: Buffer } {
+  const blocks = blocksFor(hashes.length / 2, rate);
   return { blocks, file: toPages([filterOf(hashes, blocks)], filterIdentity(bucketId, blocks)) };
 }
 
@@ -43,8 +50,12 @@ export class FilterFile {
     return answers;
   }
 
-  async fill(): Promise<number> {
-    return fillOf(new Int32Array(Uint8Array.from(await this.whole()).buffer));
+  async figures(terms: number): Promise<FilterFigures> {
+    return {
+      bitsPerTerm: (this.blocks * BLOCK_BYTES * 8) / terms,
+      fill: fillOf(new Int32Array(Uint8Array.from(await this.whole()).buffer)),
+      falsePositiveRate: falsePositiveRate(terms, this.blocks),
+    };
   }
 
   private whole(): Promise<Buffer> {

@@ -2,23 +2,19 @@
 
 import type { ByteWriter } from '../../base/bytes.js';
 import type { LogidxError } from '../../base/errors.js';
-import { type Bounds, boundsOf } from '../../event/bounds.js';
+import { boundsOf } from '../../event/bounds.js';
 import type { Events } from '../../event/events.js';
-import { damaged, isUnreadable, JOURNAL, type RangeReader } from '../bucket.js';
-import { SLICE_HEADER_BYTES, Slice, sliceSize, writeSlice } from './slice.js';
+import { isUnreadable } from '../bucket.js';
+import { type BucketFile, damaged, type RangeReader } from '../files.js';
+import type { Slice, SliceInfo } from '../reader.js';
+import { GzipSlice, SLICE_HEADER_BYTES, sliceSize, writeSlice } from './slice.js';
+
+export const JOURNAL: BucketFile = { name: 'journal.gz', role: 'journal' };
 
 /** A slice holds up to this much text, or one larger event. A search inflates whole slices. */
-export const SLICE_BYTES = 64 * 1024;
+const SLICE_BYTES = 64 * 1024;
 
 const READ_AHEAD_BYTES = 1024 * 1024;
-
-export interface SlicePlace extends Bounds {
-  readonly offset: number;
-  readonly bytes: number;
-  /** The number, within the bucket, of its first event. */
-  readonly firstEvent: number;
-  readonly events: number;
-}
 
 /** The event after the last of the slice that starts with event `from`. */
 function sliceEnd({ offsets, count }: Events, from: number, sliceBytes: number): number {
@@ -34,31 +30,25 @@ export function appendSlice(
   from: number,
   firstEvent: number,
   sliceBytes = SLICE_BYTES,
-): SlicePlace {
+): SliceInfo {
   const to = sliceEnd(events, from, sliceBytes);
   const offset = journal.length;
   writeSlice(journal, events, from, to);
   return { offset, bytes: journal.length - offset, firstEvent, events: to - from, ...boundsOf(events, from, to) };
 }
 
-export async function readSlice(reader: RangeReader, place: SlicePlace): Promise<Slice> {
-  const [slice] = await readSlices(reader, [place]);
-  if (slice instanceof Slice) return slice;
-  throw slice;
-}
-
 /** Each slice, or what is wrong with it. Neighbours are fetched in one read, and the reads go side by side. */
-export async function readSlices(reader: RangeReader, places: readonly SlicePlace[]): Promise<(Slice | LogidxError)[]> {
-  const groups: SlicePlace[][] = [];
-  places.forEach((place, i) => {
-    if (i > 0 && place.offset === places[i - 1].offset + places[i - 1].bytes) groups[groups.length - 1].push(place);
-    else groups.push([place]);
+export async function readSlices(reader: RangeReader, wanted: readonly SliceInfo[]): Promise<(Slice | LogidxError)[]> {
+  const groups: SliceInfo[][] = [];
+  wanted.forEach((info, i) => {
+    if (i > 0 && info.offset === wanted[i - 1].offset + wanted[i - 1].bytes) groups[groups.length - 1].push(info);
+    else groups.push([info]);
   });
-  const read = async (group: SlicePlace[]): Promise<(Slice | LogidxError)[]> => {
+  const read = async (group: SliceInfo[]): Promise<(Slice | LogidxError)[]> => {
     const start = group[0].offset;
     const length = group.reduce((sum, { bytes }) => sum + bytes, 0);
     const slicesIn = (all: Buffer): (Slice | undefined)[] =>
-      group.map(({ offset, bytes }) => Slice.verified(all.subarray(offset - start, offset - start + bytes)));
+      group.map(({ offset, bytes }) => GzipSlice.verified(all.subarray(offset - start, offset - start + bytes)));
     try {
       const slices = slicesIn(await reader.read(JOURNAL, start, length));
       const again = slices.includes(undefined) && (await reader.reread?.(JOURNAL, start, length));
@@ -76,7 +66,7 @@ export async function readSlices(reader: RangeReader, places: readonly SlicePlac
 export async function* readJournal(
   reader: RangeReader,
   journalBytes: number,
-): AsyncGenerator<{ slice: Slice; place: SlicePlace }> {
+): AsyncGenerator<{ slice: Slice; info: SliceInfo }> {
   let window: Buffer = Buffer.alloc(0);
   for (let offset = 0, firstEvent = 0; offset < journalBytes; ) {
     let bytes = 0;
@@ -90,11 +80,11 @@ export async function* readJournal(
       await ensure(SLICE_HEADER_BYTES);
       bytes = sliceSize(window) ?? 0;
       await ensure(bytes);
-      return Slice.verified(window.subarray(0, bytes));
+      return GzipSlice.verified(window.subarray(0, bytes));
     };
     const slice = (await next('read')) ?? (await next('reread'));
     if (!slice) throw cutOrDamaged(reader, offset);
-    yield { slice, place: { offset, bytes, firstEvent, events: slice.count, ...boundsOf(slice, 0, slice.count) } };
+    yield { slice, info: { offset, bytes, firstEvent, events: slice.count, ...boundsOf(slice, 0, slice.count) } };
     window = window.subarray(bytes);
     offset += bytes;
     firstEvent += slice.count;

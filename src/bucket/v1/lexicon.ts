@@ -21,8 +21,9 @@
  * start. Those keys follow. `kernel/lexicon.ts` writes all this, and `kernel/terms.ts` reads the entries.
  */
 
+import type { Term, TokenShape } from '../reader.js';
 import { DIRECTORY_ROW_BYTES, INFIX, PREFIX, SUFFIX } from './layout.js';
-import { kernel, type Posting } from './reader-kernel.js';
+import { kernel, type StoredPosting } from './reader-kernel.js';
 
 export class Directory {
   constructor(
@@ -52,19 +53,7 @@ export class Directory {
   }
 }
 
-export interface Term extends Posting {
-  /** Good only until the cursor moves. */
-  readonly key: Buffer;
-}
-
-/** A text that a token must have in a place, and the token's size if that is known. */
-export interface TokenShape {
-  readonly place: keyof typeof PLACES;
-  readonly text: Uint8Array;
-  readonly size?: number;
-}
-
-const PLACES = { prefix: PREFIX, suffix: SUFFIX, infix: INFIX } as const;
+const POSITIONS = { prefix: PREFIX, suffix: SUFFIX, infix: INFIX } as const;
 
 /** Steps through the entries of consecutive blocks. Its state is the kernel's, so a new cursor ends the last. */
 export class LexiconCursor {
@@ -74,18 +63,18 @@ export class LexiconCursor {
   }
 
   /** Keys must be asked for in order. */
-  find(key: Uint8Array): Posting | undefined {
+  find(key: Uint8Array): StoredPosting | undefined {
     seek(key);
     return kernel.exports.seekKey() === 0 ? currentTerm() : undefined;
   }
 
   /** From the first key that is not before `first`. */
-  *terms(first: Uint8Array, shape?: TokenShape): Generator<Term> {
+  *terms(first: Uint8Array, shape?: TokenShape): Generator<Term & StoredPosting> {
     const { seekKey, seekFitting, nextTerm } = kernel.exports;
     seek(first);
     let hasTerm = seekKey() >= 0;
     if (shape) seek(shape.text);
-    for (; hasTerm && (!shape || seekFitting(PLACES[shape.place], shape.size ?? 0)); hasTerm = nextTerm() === 1)
+    for (; hasTerm && (!shape || seekFitting(POSITIONS[shape.position], shape.size ?? 0)); hasTerm = nextTerm() === 1)
       yield currentTerm();
   }
 }
@@ -95,7 +84,7 @@ function seek(text: Uint8Array): void {
   kernel.memory.set(text, at);
 }
 
-function currentTerm(): Term {
+function currentTerm(): Term & StoredPosting {
   const term = kernel.exports.currentTerm();
   const { memory } = kernel;
   const field = (number: number): number => memory.readUInt32LE(term + number * 4);

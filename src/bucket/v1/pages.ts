@@ -7,7 +7,7 @@
  */
 
 import { crc32 } from 'node:zlib';
-import { type BucketFileName, damaged, type RangeReader, readVerified } from '../bucket.js';
+import { type BucketFile, damaged, type RangeReader, readVerified } from '../files.js';
 
 const PAGE_BYTES = 4096;
 const CHECKSUM_BYTES = 4;
@@ -46,7 +46,7 @@ export class PagedFile {
 
   constructor(
     private readonly reader: RangeReader,
-    private readonly name: BucketFileName,
+    private readonly file: BucketFile,
     identity: string,
   ) {
     this.seed = crc32(identity);
@@ -63,7 +63,7 @@ export class PagedFile {
     const firstPage = Math.floor(position / PAGE_CONTENT_BYTES);
     const pageCount = Math.ceil((position + length) / PAGE_CONTENT_BYTES) - firstPage;
     const skipped = position - firstPage * PAGE_CONTENT_BYTES;
-    return readVerified(this.reader, [this.name, firstPage * PAGE_BYTES, pageCount * PAGE_BYTES], (pages) =>
+    return readVerified(this.reader, [this.file, firstPage * PAGE_BYTES, pageCount * PAGE_BYTES], (pages) =>
       this.contentOf(pages, firstPage, skipped, length),
     );
   }
@@ -75,12 +75,12 @@ export class PagedFile {
     for (let start = 0; start + CHECKSUM_BYTES < pages.length; start += PAGE_BYTES) {
       const page = pages.subarray(start + CHECKSUM_BYTES, start + PAGE_BYTES);
       if (pages.readUInt32LE(start) !== checksum(page, this.seed, firstPage + start / PAGE_BYTES)) {
-        throw damaged(this.reader, this.name, `fails its checksum at byte ${firstPage * PAGE_BYTES + start}`);
+        throw damaged(this.reader, this.file, `fails its checksum at byte ${firstPage * PAGE_BYTES + start}`);
       }
       if (!isOnePage) content.set(page, contentBytes);
       contentBytes += page.length;
     }
-    if (skipped + length > contentBytes) throw damaged(this.reader, this.name, 'is cut short');
+    if (skipped + length > contentBytes) throw damaged(this.reader, this.file, 'is cut short');
     return content.subarray(skipped, skipped + length);
   }
 }

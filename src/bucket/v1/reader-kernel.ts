@@ -4,7 +4,7 @@ import { WasmModule } from '../../base/wasm.js';
 import { KERNEL_BASE64 } from './reader-binary.js';
 
 /** Where a term's events are. */
-export interface Posting {
+export interface StoredPosting {
   readonly count: number;
   /** The event itself if the count is 1; else where the postings start. */
   readonly at: number;
@@ -79,7 +79,12 @@ export function countSet(set: Int32Array): number {
 }
 
 /** Adds the events of some terms. `bytes` are the postings from the offset `start` on, and `into` is of the bucket's size. */
-export function readPostings(bytes: Uint8Array, start: number, terms: readonly Posting[], into: Int32Array): void {
+export function readPostings(
+  bytes: Uint8Array,
+  start: number,
+  terms: readonly StoredPosting[],
+  into: Int32Array,
+): void {
   const outputAt = prepare(bytes, into.byteLength);
   kernel.memory.set(bytesOf(into), outputAt);
   for (const { at, count } of terms) kernel.exports.readPostings(at - start, count, eventBitsOf(into));

@@ -3,16 +3,13 @@
 import { ByteWriter } from '../../base/bytes.js';
 import { BOUND_NAMES } from '../../event/bounds.js';
 import type { EventSet } from '../event-set.js';
-import type { SlicePlace } from './journal.js';
+import type { CountPushdown, SliceInfo } from '../reader.js';
 import { writeColumn } from './packed-column.js';
 import { countParts, readColumns } from './reader-kernel.js';
 
 const COLUMNS = ['bytes', 'events', ...BOUND_NAMES] as const;
 
-/** Is offered a count of events, all within two times, and tells whether that is all it needs to know of them. */
-export type CountPushdown = (earliest: number, latest: number, count: number) => boolean;
-
-export function encodeSliceTable(slices: readonly SlicePlace[]): Buffer {
+export function encodeSliceTable(slices: readonly SliceInfo[]): Buffer {
   const table = new ByteWriter();
   for (const name of COLUMNS) {
     const values = Float64Array.from(slices, (slice) => slice[name]);
@@ -21,12 +18,12 @@ export function encodeSliceTable(slices: readonly SlicePlace[]): Buffer {
   return table.view();
 }
 
-export function listSlices(table: Buffer, count: number, holding?: EventSet, absorb?: CountPushdown): SlicePlace[] {
+export function listSlices(table: Buffer, count: number, holding?: EventSet, pushdown?: CountPushdown): SliceInfo[] {
   const columns = readColumns(table, COLUMNS.length, count);
   const [bytes, events, earliest, latest, minWriter, maxWriter, minSequence, maxSequence] = columns;
   const held = holding ? countParts(holding, events) : events.slice();
-  if (absorb) offer(absorb, earliest, latest, held);
-  const slices: SlicePlace[] = [];
+  if (pushdown) offer(pushdown, earliest, latest, held);
+  const slices: SliceInfo[] = [];
   for (let i = 0, offset = 0, firstEvent = 0; i < count; offset += bytes[i], firstEvent += events[i++]) {
     if (held[i] === 0) continue;
     slices.push({
@@ -46,7 +43,7 @@ export function listSlices(table: Buffer, count: number, holding?: EventSet, abs
 }
 
 /** Offers all the slices at once, and then by halves. The counts of those that are taken become 0. */
-function offer(absorb: CountPushdown, earliest: Float64Array, latest: Float64Array, counts: Float64Array): void {
+function offer(pushdown: CountPushdown, earliest: Float64Array, latest: Float64Array, counts: Float64Array): void {
   let least = earliest[0];
   let most = latest[0];
   let count = 0;
@@ -55,10 +52,10 @@ function offer(absorb: CountPushdown, earliest: Float64Array, latest: Float64Arr
     if (latest[i] > most) most = latest[i];
     count += counts[i];
   }
-  if (count === 0 || absorb(least, most, count)) counts.fill(0);
+  if (count === 0 || pushdown(least, most, count)) counts.fill(0);
   else if (counts.length > 1) {
     const half = counts.length >> 1;
-    offer(absorb, earliest.subarray(0, half), latest.subarray(0, half), counts.subarray(0, half));
-    offer(absorb, earliest.subarray(half), latest.subarray(half), counts.subarray(half));
+    offer(pushdown, earliest.subarray(0, half), latest.subarray(0, half), counts.subarray(0, half));
+    offer(pushdown, earliest.subarray(half), latest.subarray(half), counts.subarray(half));
   }
 }

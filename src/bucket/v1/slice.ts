@@ -23,6 +23,7 @@
 import { crc32 } from 'node:zlib';
 import { ByteReader, ByteWriter } from '../../base/bytes.js';
 import type { Events, Stream } from '../../event/events.js';
+import type { Slice } from '../reader.js';
 import { deflate } from './builder-kernel.js';
 import { inflate } from './inflate.js';
 import { writeColumn } from './packed-column.js';
@@ -165,13 +166,18 @@ export function sliceSize(header: Buffer): number | undefined {
   return size > SLICE_HEADER_BYTES + TRAILER_BYTES ? size : undefined;
 }
 
-/** Where a slice may next start, or -1. */
-export function nextSliceStart(bytes: Buffer, from: number): number {
-  return bytes.indexOf(MEMBER_START, from);
+/** After damage, it searches for the next header whose checksum holds. */
+export function* intactSlices(journal: Buffer): Generator<{ slice: Slice; end: number }> {
+  for (let at = journal.indexOf(MEMBER_START); at >= 0; ) {
+    const end = at + (sliceSize(journal.subarray(at)) ?? 0);
+    const slice = GzipSlice.verified(journal.subarray(at, end));
+    if (slice) yield { slice, end };
+    at = journal.indexOf(MEMBER_START, slice ? end : at + 1);
+  }
 }
 
 /** Decodes each column, and inflates the text, only when it is first asked for. */
-export class Slice implements Events {
+export class GzipSlice implements Slice {
   readonly count: number;
   private readonly columnsAt: number[] = [];
   private readonly columnsEnd: number[] = [];
@@ -209,7 +215,7 @@ export class Slice implements Events {
       subfields.push(bytes.subarray(member + SUBFIELD_AT, dataAt));
       if (bytes[dataAt] !== FINAL_BLOCK[0]) {
         const table = subfields.length === 1 ? subfields[0] : Buffer.concat(subfields);
-        return new Slice(table, bytes.subarray(dataAt, -TRAILER_BYTES), bytes.readUInt32LE(bytes.length - 4));
+        return new GzipSlice(table, bytes.subarray(dataAt, -TRAILER_BYTES), bytes.readUInt32LE(bytes.length - 4));
       }
       member = dataAt + TRAILER_BYTES;
     }

@@ -7,14 +7,16 @@
  */
 
 import { ByteReader, ByteWriter } from '../../base/bytes.js';
-import { damaged, type RangeReader, TSIDX } from '../bucket.js';
 import { addEvent, type EventSet } from '../event-set.js';
+import { type BucketFile, damaged, type RangeReader } from '../files.js';
+import type { CountPushdown, Lexicon, Posting, SliceInfo, Term, TokenShape } from '../reader.js';
 import type { EncodedTerms } from './indexer.js';
-import type { SlicePlace } from './journal.js';
-import { Directory, LexiconCursor, type Term, type TokenShape } from './lexicon.js';
+import { Directory, LexiconCursor } from './lexicon.js';
 import { PagedFile, toPages } from './pages.js';
-import { type Posting, readPostings } from './reader-kernel.js';
-import { type CountPushdown, encodeSliceTable, listSlices } from './slice-table.js';
+import { readPostings, type StoredPosting } from './reader-kernel.js';
+import { encodeSliceTable, listSlices } from './slice-table.js';
+
+export const TSIDX: BucketFile = { name: 'tsidx', role: 'index' };
 
 const VERSION = 1;
 const HEADER_BYTES = 24;
@@ -24,7 +26,7 @@ const MAX_GAP_BYTES = 16 * 1024;
 
 export const tsidxIdentity = (bucketId: string): string => `${bucketId}/tsidx`;
 
-export function encodeTsidx(bucketId: string, slices: readonly SlicePlace[], terms: EncodedTerms): Buffer {
+export function encodeTsidx(bucketId: string, slices: readonly SliceInfo[], terms: EncodedTerms): Buffer {
   const table = encodeSliceTable(slices);
   const { blockCount, directory, blocks, postings } = terms;
   const directoryBytes = directory.reduce((sum, part) => sum + part.length, 0);
@@ -35,7 +37,7 @@ export function encodeTsidx(bucketId: string, slices: readonly SlicePlace[], ter
 }
 
 /** Every look-up reads a few small ranges, and each is verified. */
-export class Tsidx {
+export class Tsidx implements Lexicon {
   private directory: Directory | undefined;
 
   private constructor(
@@ -57,13 +59,12 @@ export class Tsidx {
     return new Tsidx(file, sliceCount, blockCount, tableAt, blocksAt, blocksAt + header.u32());
   }
 
-  /** Those that hold any of `holding`, if that is given, less those that `absorb` has dealt with. */
-  async slices(holding?: EventSet, absorb?: CountPushdown): Promise<SlicePlace[]> {
+  async slices(holding?: EventSet, pushdown?: CountPushdown): Promise<SliceInfo[]> {
     const table = await this.file.read(this.tableAt, this.blocksAt - this.tableAt);
-    return listSlices(table, this.sliceCount, holding, absorb);
+    return listSlices(table, this.sliceCount, holding, pushdown);
   }
 
-  /** The postings of those of the keys that are here. Each block is read once, however many keys it has. */
+  /** Each block is read once, however many keys it has. */
   async findAll(keys: readonly Buffer[]): Promise<Posting[]> {
     if (keys.length === 0) return [];
     const directory = await this.loadDirectory();
@@ -82,7 +83,6 @@ export class Tsidx {
     return found;
   }
 
-  /** Visits, in order, each term from `first` on, up to the last that starts with `lastPrefix`; or those of a shape. */
   async walk(
     first: Uint8Array,
     lastPrefix: Uint8Array,
@@ -100,10 +100,10 @@ export class Tsidx {
     }
   }
 
-  async addEvents(postings: readonly Posting[], into: EventSet): Promise<void> {
+  async addEvents(postings: readonly StoredPosting[], into: EventSet): Promise<void> {
     for (const { count, at } of postings) if (count === 1) addEvent(into, at);
     const stored = postings.filter(({ count }) => count > 1).sort((a, b) => a.at - b.at);
-    const endOf = ({ at, bytes }: Posting): number => at + bytes;
+    const endOf = ({ at, bytes }: StoredPosting): number => at + bytes;
     for (let first = 0, after = 1; first < stored.length; first = after++) {
       while (after < stored.length && stored[after].at - endOf(stored[after - 1]) < MAX_GAP_BYTES) after++;
       const start = stored[first].at;

@@ -7,8 +7,9 @@
 
 import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
-import { type FileSystem, readWholeFile } from '../../base/file-system.js';
-import { BLOOM, BUCKET_ID, type Bucket, JOURNAL, madeAt, TSIDX } from '../../bucket/bucket.js';
+import type { FileSystem } from '../../base/file-system.js';
+import { BUCKET_ID, type Bucket, madeAt } from '../../bucket/bucket.js';
+import { readBuilt } from '../../bucket/contents.js';
 import { remoteUrl } from '../../config/s3-url.js';
 import { upload } from '../../store/tiers/s3/remote-bucket.js';
 import { clientFor } from '../../store/tiers/s3/s3-client.js';
@@ -65,8 +66,7 @@ export async function uploadStaged(
     for (const staged of built) {
       const home = remoteUrl(under, staged.id);
       const bucket: Bucket = { ...staged, state: 'remote', home };
-      const read = (name: string): Buffer => readWholeFile(files, join(stagedIn, staged.id, name));
-      await upload(home, { [JOURNAL]: read(JOURNAL), tsidx: read(TSIDX), bloom: read(BLOOM) }, { bucket, replaces });
+      await upload(home, readBuilt(files, join(stagedIn, staged.id), staged), { bucket, replaces });
       uploaded.push({ ...bucket, inCluster: true });
     }
     return uploaded;

@@ -14,9 +14,11 @@ import { inSeries, shared } from '../../base/async/pacing.js';
 import { LogidxError } from '../../base/errors.js';
 import { uninterrupted } from '../../base/threads/thread-gate.js';
 import { CatalogState, type Change } from '../../store/catalog/catalog-state.js';
-import { STORE_FORMAT } from '../../store/store-folder.js';
 import { type Blobs, blobNamedIn } from '../nats/blobs.js';
 import type { Connection } from '../nats/connection.js';
+
+/** The version of the cluster's commits and queued batches. It is separate from the store's and the buckets'. */
+export const MESSAGE_FORMAT = 1;
 
 const STREAM = 'LOGIDX_COMMITS';
 const ANY_SUBJECT = 'logidx.commit.*';
@@ -217,9 +219,9 @@ export class CommitLog {
 }
 
 export function mustBeOwnFormat(format: number): void {
-  if (format === STORE_FORMAT) return;
+  if (format === MESSAGE_FORMAT) return;
   throw new LogidxError('STORE_VERSION', {
-    message: `The cluster has format ${format}, and this logidx reads format ${STORE_FORMAT}.`,
+    message: `The cluster has format ${format}, and this logidx reads format ${MESSAGE_FORMAT}.`,
     remedy: 'Upgrade logidx.',
   });
 }
@@ -229,6 +231,6 @@ function printOf(data: Uint8Array, headers: MsgHdrs | undefined): string {
 }
 
 function encode(entries: readonly Entry[]): Promise<Buffer> {
-  const text = JSON.stringify({ format: STORE_FORMAT, entries });
+  const text = JSON.stringify({ format: MESSAGE_FORMAT, entries });
   return uninterrupted(() => promisify(gzip)(text));
 }

@@ -2,10 +2,8 @@
 
 import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
-import { DEFAULT_FALSE_POSITIVE_RATE } from '../../bloom/split-block.js';
 import type { Bucket } from '../../bucket/bucket.js';
 import { EventMerger } from '../../bucket/merger.js';
-import { SLICE_BYTES } from '../../bucket/v1/journal.js';
 import { remoteUrl } from '../../config/s3-url.js';
 import type { IndexTable } from '../../config/schema.js';
 import { errorText } from '../../server/http-error.js';
@@ -71,7 +69,7 @@ export class IndexUpkeep {
     const gathering = new EventMerger(pool.newBatch());
     gathering.reserveFor(group);
     for (const stored of bucketsOf(this.view(group), true)) {
-      await withBucket(files, stored, (reader) => gathering.addJournal(reader, stored.bucket)).catch((error) => {
+      await withBucket(files, stored, (reader) => gathering.addBucket(reader)).catch((error) => {
         const isLasting =
           error instanceof ArchivedObject || (error instanceof LogidxError && error.code === 'BUCKET_DAMAGED');
         if (!isLasting) throw error;
@@ -86,7 +84,7 @@ export class IndexUpkeep {
     files.remove(folder);
     files.makeFolder(folder);
     const events = gathering.inOrder();
-    const job = { events, folder, falsePositiveRate: DEFAULT_FALSE_POSITIVE_RATE, sliceBytes: SLICE_BYTES };
+    const job = { events, folder };
     const arrived = Math.max(...group.map((bucket) => bucket.arrived ?? 0));
     const built = (await (await pool.start(job)).built).map((bucket) => ({ ...bucket, arrived }));
     const under = remoteUrl(this.cluster.founding.remote, index.name);

@@ -7,12 +7,10 @@ import type { ConsumerMessages, StoredMsg } from '@nats-io/jetstream';
 import type { MsgHdrs } from '@nats-io/transport-node';
 import { LogidxError, reasonOf } from '../../base/errors.js';
 import type { Batch } from '../../server/intake/batch.js';
-import { STORE_FORMAT } from '../../store/store-folder.js';
 import type { IdempotencyKey } from '../../wire/hec.js';
-import { mustBeOwnFormat } from '../catalog/commit-log.js';
+import { MESSAGE_FORMAT, mustBeOwnFormat } from '../catalog/commit-log.js';
 import { type Blobs, blobNamedIn, type Parcel } from '../nats/blobs.js';
 import type { Connection } from '../nats/connection.js';
-import type { Spill } from './spill.js';
 
 const SENDER_HEADER = 'Logidx-Sender';
 const NUMBER_HEADER = 'Logidx-Number';
@@ -56,6 +54,13 @@ export interface Message extends StoredMessage {
   batches(): Promise<Batch[] | undefined>;
 }
 
+/** The part of the queue that has been moved to S3, as a reader needs it. `Spill` implements it. */
+export interface SpillReader {
+  /** Gives each object of the partition, oldest first. Two objects may overlap. */
+  objects(partition: number): AsyncGenerator<{ name: string; messages: StoredMessage[] }>;
+  getPiece(piece: string): Promise<Buffer | undefined>;
+}
+
 export const streamOf = (partition: number): string => `LOGIDX_QUEUE_${partition}`;
 
 const subjectOf = (partition: number, index: string): string => `logidx.queue.${partition}.${index}`;
@@ -64,7 +69,7 @@ export class Queue {
   constructor(
     private readonly link: Connection,
     private readonly blobs: Blobs,
-    private readonly spill: Spill,
+    private readonly spill: SpillReader,
     readonly partitions: number,
   ) {}
 
@@ -169,7 +174,7 @@ export class Queue {
 }
 
 export function encodeBatches(batches: readonly Batch[]): Promise<Buffer> {
-  return promisify(gzip)(serialize({ format: STORE_FORMAT, batches }), { level: constants.Z_BEST_SPEED });
+  return promisify(gzip)(serialize({ format: MESSAGE_FORMAT, batches }), { level: constants.Z_BEST_SPEED });
 }
 
 function storedMessage(subject: string, position: Position, data: Uint8Array, headers?: MsgHdrs): StoredMessage {

@@ -11,7 +11,7 @@
 import { deserialize, serialize } from 'node:v8';
 import { clientFor } from '../../store/tiers/s3/s3-client.js';
 import { blobInfo } from '../nats/blobs.js';
-import type { StoredMessage } from './queue.js';
+import type { SpillReader, StoredMessage } from './queue.js';
 
 /** No index can have this name. */
 const FOLDER = 'queue.spill';
@@ -19,7 +19,7 @@ const BLOBS = 'blobs';
 /** Sequences are padded to this, so that S3 lists them in order. */
 const DIGITS = 16;
 
-export class Spill {
+export class Spill implements SpillReader {
   private readonly url: string;
 
   constructor(remote: string) {
@@ -32,7 +32,6 @@ export class Spill {
     return clientFor(this.url).put(`${this.url}/${partition}/${name}`, serialize(messages));
   }
 
-  /** Gives each object of the partition, oldest first. Two may overlap. */
   async *objects(partition: number): AsyncGenerator<{ name: string; messages: StoredMessage[] }> {
     const client = clientFor(this.url);
     for await (const key of client.list(`${this.url}/${partition}`)) {

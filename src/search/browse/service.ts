@@ -1,8 +1,5 @@
 /** Answers the questions of a `Backend` from a store, in the thread that it is called in. */
 
-import { falsePositiveRate } from '../../bloom/split-block.js';
-import { isUnreadable } from '../../bucket/bucket.js';
-import { FilterFile } from '../../bucket/v1/filter-file.js';
 import { Catalog } from '../../store/catalog/catalog.js';
 import { bucketsOf, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import type { StoreFolder } from '../../store/store-folder.js';
@@ -90,18 +87,8 @@ export class StoreBackend implements Backend {
   }
 
   private async figuresOf(stored: StoredBucket): Promise<BucketFigures> {
-    const figures = { ...stored.bucket, index: stored.index };
-    if (!figures.lexicon) return figures;
-    const { terms, filterBlocks } = figures.lexicon;
-    try {
-      const fill = await withBucket(this.store.files, stored, (reader) =>
-        new FilterFile(reader, figures.id, filterBlocks).fill(),
-      );
-      return { ...figures, filter: { fill, falsePositiveRate: falsePositiveRate(terms, filterBlocks) } };
-    } catch (error) {
-      if (isUnreadable(error)) return figures;
-      throw error;
-    }
+    const filter = await withBucket(this.store.files, stored, (reader) => reader.filterFigures());
+    return { ...stored.bucket, index: stored.index, filter };
   }
 
   private buckets(): StoredBucket[] {

@@ -2,7 +2,6 @@
 
 import { plural } from '../../base/text.js';
 import { isUnreadable } from '../../bucket/bucket.js';
-import { Tsidx } from '../../bucket/v1/tsidx.js';
 import { COMMANDS } from '../../spl/commands/index.js';
 import { evalFunctions } from '../../spl/eval/functions/index.js';
 import { statsFunctionNames } from '../../spl/stats/functions/index.js';
@@ -39,11 +38,10 @@ async function termsFrom({ buckets, store }: Session, prefix: string): Promise<W
   const deadline = performance.now() + WALK_MILLISECONDS;
   const warm = buckets.filter(({ bucket }) => bucket.lexicon).sort((a, b) => a.bucket.latest - b.bucket.latest);
   for (let stored = warm.pop(); stored; stored = performance.now() < deadline ? warm.pop() : undefined) {
-    const { id } = stored.bucket;
     await withBucket(store.files, stored, async (reader) => {
-      const tsidx = await Tsidx.open(reader, id);
+      const lexicon = await reader.openLexicon();
       for (const [first, last] of ranges) {
-        await tsidx.walk(first, last, ({ key, count }) => {
+        await lexicon.walk(first, last, ({ key, count }) => {
           const term = keyText(key);
           if (term.startsWith(prefix)) counts.set(term, (counts.get(term) ?? 0) + count);
         });

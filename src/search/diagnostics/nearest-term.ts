@@ -2,7 +2,6 @@
 
 import { nearest } from '../../base/nearest.js';
 import { isUnreadable } from '../../bucket/bucket.js';
-import { Tsidx } from '../../bucket/v1/tsidx.js';
 import { withBucket } from '../../store/catalog/snapshot.js';
 import { FIRST_TEXT_BYTE } from '../../terms/key-kinds.js';
 import type { Session } from '../session.js';
@@ -26,8 +25,8 @@ export async function nearestTerm(
     await new Promise(setImmediate);
     if (signal.aborted) break;
     await withBucket(store.files, stored, async (reader) => {
-      const tsidx = await Tsidx.open(reader, stored.bucket.id);
-      await tsidx.walk(Uint8Array.of(FIRST_TEXT_BYTE), Uint8Array.of(0xff), ({ key, count }) => {
+      const lexicon = await reader.openLexicon();
+      await lexicon.walk(Uint8Array.of(FIRST_TEXT_BYTE), Uint8Array.of(0xff), ({ key, count }) => {
         // A slip seldom changes both ends of a word.
         const sharesAnEnd = key[0] === bytes[0] || key.at(-1) === bytes.at(-1);
         if (!sharesAnEnd || key.length < bytes.length - MAX_EDITS) return;

@@ -1,6 +1,5 @@
-import { allEvents, type EventSet, intersect, isEmpty, noEvents, subtract, unite } from '../../bucket/event-set.js';
-import { countSet, type Posting } from '../../bucket/v1/reader-kernel.js';
-import type { Tsidx } from '../../bucket/v1/tsidx.js';
+import { allEvents, countEvents, type EventSet, intersect, noEvents, subtract, unite } from '../../bucket/event-set.js';
+import type { Lexicon, Posting } from '../../bucket/reader.js';
 import type { IndexQuery, WildcardNeed } from './index-query.js';
 import { tokensLike, tokensLikeEach, valuesLike, worthOneWalk } from './lexicon-walk.js';
 
@@ -29,7 +28,7 @@ export class LexiconLookUp {
   private walked: Walked | undefined;
 
   constructor(
-    private readonly tsidx: Tsidx,
+    private readonly lexicon: Lexicon,
     private readonly eventCount: number,
     whole: IndexQuery,
   ) {
@@ -40,7 +39,7 @@ export class LexiconLookUp {
     if (need.kind === 'and') return this.eventsOfAll(need.operands);
     if (need.kind === 'named') {
       const events = await this.eventsOf(need.operand);
-      this.missing = isEmpty(events) ? need : undefined;
+      this.missing = countEvents(events) === 0 ? need : undefined;
       return events;
     }
     if (need.kind === 'not') {
@@ -52,15 +51,15 @@ export class LexiconLookUp {
     const events = noEvents(this.eventCount);
     const operands = need.kind === 'or' ? need.operands : [need];
     const keys = operands.filter((operand) => operand.kind === 'term').map(({ key }) => key);
-    await this.tsidx.addEvents(await this.tsidx.findAll(keys), events);
+    await this.lexicon.addEvents(await this.lexicon.findAll(keys), events);
     const walkedTogether = new Set(operands.filter((operand) => walksTokens(operand) && this.together.has(operand)));
     if (walkedTogether.size > 0) await this.addWalked([...walkedTogether], events);
     for (const operand of operands) {
       if ('operands' in operand || 'operand' in operand) unite(events, await this.eventsOf(operand));
       else if (operand.kind !== 'term' && !walkedTogether.has(operand))
-        await this.tsidx.addEvents(await this.postingsOf(operand), events);
+        await this.lexicon.addEvents(await this.postingsOf(operand), events);
     }
-    this.missing = isEmpty(events) ? need : undefined;
+    this.missing = countEvents(events) === 0 ? need : undefined;
     return events;
   }
 
@@ -71,25 +70,25 @@ export class LexiconLookUp {
       // A walk is never part of an exact need, so leaving it out only keeps more.
       if (left === 0 || (walksTokens(need) && left <= TOO_FEW_TO_WALK && left < this.eventCount)) break;
       intersect(events, await this.eventsOf(need));
-      left = countSet(events);
+      left = countEvents(events);
     }
     return events;
   }
 
   private async addWalked(needs: readonly IndexQuery[], events: EventSet): Promise<void> {
     if (!this.walked) {
-      const { byNeed, long } = await tokensLikeEach(this.tsidx, [...this.together]);
+      const { byNeed, long } = await tokensLikeEach(this.lexicon, [...this.together]);
       this.walked = { byNeed, withLongToken: noEvents(this.eventCount) };
-      await this.tsidx.addEvents(long, this.walked.withLongToken);
+      await this.lexicon.addEvents(long, this.walked.withLongToken);
     }
     const { byNeed, withLongToken } = this.walked;
-    await this.tsidx.addEvents([...new Set(needs.flatMap((need) => byNeed.get(need) ?? []))], events);
+    await this.lexicon.addEvents([...new Set(needs.flatMap((need) => byNeed.get(need) ?? []))], events);
     if (needs.some(({ kind }) => kind !== 'prefix')) unite(events, withLongToken);
   }
 
   private postingsOf(need: Exclude<IndexQuery, { kind: 'and' | 'or' | 'not' | 'named' | 'term' }>): Promise<Posting[]> {
     return need.kind === 'values'
-      ? valuesLike(this.tsidx, need.field, need.test)
-      : tokensLike(this.tsidx, need.kind, need.text, need.bytes);
+      ? valuesLike(this.lexicon, need.field, need.test)
+      : tokensLike(this.lexicon, need.kind, need.text, need.bytes);
   }
 }

@@ -1,8 +1,6 @@
 /** Finds the terms of a lexicon that a wildcard can stand for. */
 
-import type { Term, TokenShape } from '../../bucket/v1/lexicon.js';
-import type { Posting } from '../../bucket/v1/reader-kernel.js';
-import type { Tsidx } from '../../bucket/v1/tsidx.js';
+import type { Lexicon, Posting, Term, TokenShape } from '../../bucket/reader.js';
 import { PatternIndex } from '../../match/pattern-index.js';
 import type { ValueTest } from '../../match/value-match.js';
 import { EVEN_HEX_KEY, FIRST_TEXT_BYTE, LONG_KEY, MAX_TOKEN_BYTES, ODD_HEX_KEY } from '../../terms/key-kinds.js';
@@ -13,26 +11,26 @@ const FIRST_TEXT_KEY = Uint8Array.of(FIRST_TEXT_BYTE);
 const LAST_TEXT_KEY = Uint8Array.of(0xff);
 
 export async function tokensLike(
-  tsidx: Tsidx,
-  place: TokenShape['place'],
+  lexicon: Lexicon,
+  position: TokenShape['position'],
   text: string,
   size?: number,
 ): Promise<Posting[]> {
   const bytes = Buffer.from(text);
-  const shape = { place, text: bytes, size };
-  const isPrefix = place === 'prefix';
+  const shape = { position, text: bytes, size };
+  const isPrefix = position === 'prefix';
   const found: Posting[] = [];
   const keep = (term: Posting): void => void found.push(term);
 
   // Ids are most of a lexicon, and a text with any other letter in it passes them all by.
   for (const hexKind of isHex(text) && text.length <= MAX_TOKEN_BYTES ? [EVEN_HEX_KEY, ODD_HEX_KEY] : []) {
     const bound = (padding: string): Buffer => keyOfKind(hexKind, Buffer.from(isPrefix ? text + padding : '', 'hex'));
-    await tsidx.walk(bound('0'), bound('f'), keep, shape);
+    await lexicon.walk(bound('0'), bound('f'), keep, shape);
   }
   // Only the start of a long token is known, so it may end with anything.
   const longStart = keyOfKind(LONG_KEY, isPrefix ? bytes.subarray(0, MAX_TOKEN_BYTES) : undefined);
-  await tsidx.walk(longStart, longStart, keep);
-  await tsidx.walk(isPrefix ? bytes : FIRST_TEXT_KEY, isPrefix ? bytes : LAST_TEXT_KEY, keep, shape);
+  await lexicon.walk(longStart, longStart, keep);
+  await lexicon.walk(isPrefix ? bytes : FIRST_TEXT_KEY, isPrefix ? bytes : LAST_TEXT_KEY, keep, shape);
   return found;
 }
 
@@ -65,7 +63,7 @@ export interface TokensFound {
 }
 
 /** What `tokensLike` gives for each of the wildcards, in one walk. */
-export async function tokensLikeEach(tsidx: Tsidx, needs: readonly WildcardNeed[]): Promise<TokensFound> {
+export async function tokensLikeEach(lexicon: Lexicon, needs: readonly WildcardNeed[]): Promise<TokensFound> {
   const index = new PatternIndex(needs.map(({ text }) => text));
   const found = needs.map((): Posting[] => []);
   const visit = (term: Term): void => {
@@ -76,20 +74,20 @@ export async function tokensLikeEach(tsidx: Tsidx, needs: readonly WildcardNeed[
     });
   };
   for (const hexKind of needs.some(({ text }) => isHex(text)) ? [EVEN_HEX_KEY, ODD_HEX_KEY] : [])
-    await tsidx.walk(keyOfKind(hexKind), keyOfKind(hexKind), visit);
+    await lexicon.walk(keyOfKind(hexKind), keyOfKind(hexKind), visit);
   const long: Posting[] = [];
-  await tsidx.walk(keyOfKind(LONG_KEY), keyOfKind(LONG_KEY), (term) => {
+  await lexicon.walk(keyOfKind(LONG_KEY), keyOfKind(LONG_KEY), (term) => {
     long.push(term);
     visit(term);
   });
-  await tsidx.walk(FIRST_TEXT_KEY, LAST_TEXT_KEY, visit);
+  await lexicon.walk(FIRST_TEXT_KEY, LAST_TEXT_KEY, visit);
   return { byNeed: new Map(needs.map((need, i) => [need, found[i]])), long };
 }
 
-export async function valuesLike(tsidx: Tsidx, field: string, test: ValueTest): Promise<Posting[]> {
+export async function valuesLike(lexicon: Lexicon, field: string, test: ValueTest): Promise<Posting[]> {
   const prefix = fieldKey(field, '');
   const found: Posting[] = [];
-  await tsidx.walk(prefix, prefix, (term) => {
+  await lexicon.walk(prefix, prefix, (term) => {
     if (test(term.key.toString('utf8', prefix.length))) found.push(term);
   });
   return found;

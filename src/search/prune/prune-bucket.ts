@@ -6,17 +6,12 @@
  */
 
 import type { LogidxError } from '../../base/errors.js';
-import { type Bucket, isUnreadable, type RangeReader } from '../../bucket/bucket.js';
-import type { EventSet } from '../../bucket/event-set.js';
-import { FilterFile } from '../../bucket/v1/filter-file.js';
-import { readJournal, type SlicePlace } from '../../bucket/v1/journal.js';
-import { countSet } from '../../bucket/v1/reader-kernel.js';
-import type { CountPushdown } from '../../bucket/v1/slice-table.js';
-import { Tsidx } from '../../bucket/v1/tsidx.js';
+import { type Bucket, hasCurrentTerms, hasLexicon, isFrozen, isOffDisk, isUnreadable } from '../../bucket/bucket.js';
+import { countEvents, type EventSet } from '../../bucket/event-set.js';
+import type { BucketReader, CountPushdown, Lexicon, SliceInfo } from '../../bucket/reader.js';
 import type { Bounds } from '../../event/bounds.js';
 import type { TimeRange } from '../../spl/environment.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
-import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';
 import type { IndexNarrowing } from '../plan.js';
 import {
   type IndexQuery,
@@ -36,7 +31,7 @@ export type Narrowed =
 export interface Candidates {
   readonly skippedBy?: undefined;
   /** Those within the time range that hold a candidate. */
-  readonly slices: readonly SlicePlace[];
+  readonly slices: readonly SliceInfo[];
   /** Undefined if every event is a candidate. */
   readonly events: EventSet | undefined;
   /** Whether every candidate matches the clause. */
@@ -61,15 +56,13 @@ export function overlaps({ earliest, latest }: Bounds, range: TimeRange): boolea
 }
 
 export async function narrowBucket(
-  reader: RangeReader,
+  reader: BucketReader,
   { bucket, isDirect }: StoredBucket,
   options: NarrowOptions,
 ): Promise<Narrowed> {
   const { range, narrowing } = options;
-  const { lexicon } = bucket;
   const usable =
-    narrowing &&
-    (keepsAll(narrowing.need) || (lexicon?.rules === TERM_RULES_VERSION && !isQuickerToScan(bucket, narrowing)))
+    narrowing && (keepsAll(narrowing.need) || (hasCurrentTerms(bucket) && !isQuickerToScan(bucket, narrowing)))
       ? narrowing
       : undefined;
   const unlessDamaged = async <T>(read: () => Promise<T>): Promise<T | undefined> => {
@@ -83,31 +76,29 @@ export async function narrowBucket(
   };
 
   let need = usable?.need;
-  if (lexicon && usable && usable.terms.length > 0) {
-    const filter = new FilterFile(reader, bucket.id, lexicon.filterBlocks);
-    const answers = await unlessDamaged(() => filter.mayContain(usable.terms.map(({ hash }) => hash)));
+  if (bucket.lexicon && usable && usable.terms.length > 0) {
+    const answers = await unlessDamaged(() => reader.mayContain(usable.terms.map(({ hash }) => hash)));
     const absent = new Set(usable.terms.filter((_, i) => answers?.[i] === false));
     need = without(usable.need, absent);
     if (keepsNone(need)) return { skippedBy: 'filter', reason: reasonText(absentPart(usable.need, absent)) };
   }
 
-  if (bucket.state === 'frozen' && !isDirect) return { skippedBy: 'frozen' };
+  if (isFrozen(bucket) && !isDirect) return { skippedBy: 'frozen' };
 
-  const narrowed =
-    lexicon && bucket.state !== 'frozen'
-      ? await unlessDamaged(async () =>
-          throughLexicon(
-            await Tsidx.open(reader, bucket.id),
-            bucket,
-            need && usable && { need, isExact: usable.isExact },
-            usable?.isExact ? options.absorb : undefined,
-          ),
-        )
-      : undefined;
+  const narrowed = hasLexicon(bucket)
+    ? await unlessDamaged(async () =>
+        throughLexicon(
+          await reader.openLexicon(),
+          bucket,
+          need && usable && { need, isExact: usable.isExact },
+          usable?.isExact ? options.absorb : undefined,
+        ),
+      )
+    : undefined;
   if (narrowed?.skippedBy) return narrowed;
   const isExact = usable?.isExact === true && keepsAll(usable.need);
   const candidates = narrowed ?? {
-    slices: await listSlices(reader, bucket.journalBytes, options),
+    slices: await listSlices(reader, options),
     events: undefined,
     isExact,
   };
@@ -116,8 +107,8 @@ export async function narrowBucket(
 }
 
 /** Looking a term up costs about as much as matching an event does, if the journal is at hand. */
-function isQuickerToScan({ state, events }: Bucket, { terms }: IndexNarrowing): boolean {
-  return state !== 'remote' && state !== 'frozen' && terms.length > Math.max(events, MIN_TERMS_TO_SCAN);
+function isQuickerToScan(bucket: Bucket, { terms }: IndexNarrowing): boolean {
+  return !isOffDisk(bucket) && terms.length > Math.max(bucket.events, MIN_TERMS_TO_SCAN);
 }
 
 /** What is left of a need in a bucket that is known to lack some terms. */
@@ -141,25 +132,25 @@ function reasonText(need: IndexQuery): string {
 }
 
 async function throughLexicon(
-  tsidx: Tsidx,
+  lexicon: Lexicon,
   bucket: Bucket,
   narrowing: Narrowing | undefined,
   absorb?: CountPushdown,
 ): Promise<Narrowed> {
   if (!narrowing || keepsAll(narrowing.need))
-    return { slices: await tsidx.slices(undefined, absorb), events: undefined, isExact: narrowing?.isExact ?? false };
-  const lookUp = new LexiconLookUp(tsidx, bucket.events, narrowing.need);
+    return { slices: await lexicon.slices(undefined, absorb), events: undefined, isExact: narrowing?.isExact ?? false };
+  const lookUp = new LexiconLookUp(lexicon, bucket.events, narrowing.need);
   const events = await lookUp.eventsOf(narrowing.need);
-  const count = countSet(events);
+  const count = countEvents(events);
   if (count === 0) return { skippedBy: 'lexicon', reason: lookUp.missing && reasonText(lookUp.missing) };
-  const slices = absorb?.(bucket.earliest, bucket.latest, count) ? [] : await tsidx.slices(events, absorb);
+  const slices = absorb?.(bucket.earliest, bucket.latest, count) ? [] : await lexicon.slices(events, absorb);
   return { slices, events, isExact: narrowing.isExact };
 }
 
-async function listSlices(reader: RangeReader, journalBytes: number, options: NarrowOptions): Promise<SlicePlace[]> {
-  const slices: SlicePlace[] = [];
+async function listSlices(reader: BucketReader, options: NarrowOptions): Promise<SliceInfo[]> {
+  const slices: SliceInfo[] = [];
   try {
-    for await (const { place } of readJournal(reader, journalBytes)) slices.push(place);
+    for await (const { info } of reader.allSlices()) slices.push(info);
   } catch (error) {
     if (!isUnreadable(error)) throw error;
     options.onLost(error);

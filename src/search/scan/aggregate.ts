@@ -1,6 +1,6 @@
 /** Runs a search whose matches all go into an aggregate, so that their order does not matter. */
 
-import type { CountPushdown } from '../../bucket/v1/slice-table.js';
+import type { CountPushdown } from '../../bucket/reader.js';
 import type { Counter } from '../../spl/command.js';
 import type { BucketReport } from '../funnel.js';
 import { keepsAll } from '../prune/index-query.js';

@@ -6,7 +6,7 @@
 
 import { Heap } from '../../base/heap.js';
 import type { Spill } from '../../base/spill.js';
-import type { SlicePlace } from '../../bucket/v1/journal.js';
+import type { SliceInfo } from '../../bucket/reader.js';
 import type { BucketReport } from '../funnel.js';
 import type { Candidates } from '../prune/prune-bucket.js';
 import { comparePlaces, type Direction, firstPlaceOf, moveToEvent, type Place } from './order.js';
@@ -27,7 +27,7 @@ type Unread = { readonly first: Place } & (
       readonly kind: 'slices';
       readonly report: BucketReport;
       readonly candidates: Candidates;
-      readonly slices: SlicePlace[];
+      readonly slices: SliceInfo[];
     }
   | { readonly kind: 'spilled'; readonly load: () => Run }
 );
@@ -103,14 +103,14 @@ export class OrderedMatches {
       const { run } = await this.sweep.start(
         next.report,
         next.candidates,
-        slices.sort((a, b) => a.offset - b.offset),
+        slices.sort((a, b) => a.firstEvent - b.firstEvent),
       );
       this.underWay.push({ first: next.first, run });
       this.queueSlices(next.report, next.candidates, next.slices);
     }
   }
 
-  private queueSlices(report: BucketReport, candidates: Candidates, slices: SlicePlace[]): void {
+  private queueSlices(report: BucketReport, candidates: Candidates, slices: SliceInfo[]): void {
     if (slices.length === 0) return;
     this.unread.push({
       kind: 'slices',

@@ -2,8 +2,7 @@
 
 import { reasonAndRemedy } from '../../base/errors.js';
 import type { FileSystem } from '../../base/file-system.js';
-import type { SlicePlace } from '../../bucket/v1/journal.js';
-import type { CountPushdown } from '../../bucket/v1/slice-table.js';
+import type { CountPushdown, SliceInfo } from '../../bucket/reader.js';
 import type { Counter } from '../../spl/command.js';
 import { type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import { type BucketReport, FROZEN_LOSS, type Funnel, tallyOfReads } from '../funnel.js';
@@ -111,7 +110,7 @@ export class BucketScan {
   async start(
     report: BucketReport,
     { events, isExact }: Candidates,
-    slices: readonly SlicePlace[],
+    slices: readonly SliceInfo[],
   ): Promise<{ run: Promise<Run | undefined> }> {
     const { funnel, runner, signal } = this.options;
     signal?.throwIfAborted();

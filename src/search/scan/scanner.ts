@@ -5,8 +5,7 @@
 
 import type { FileSystem } from '../../base/file-system.js';
 import { type EventSet, nextEvent } from '../../bucket/event-set.js';
-import { readSlices, type SlicePlace } from '../../bucket/v1/journal.js';
-import { Slice } from '../../bucket/v1/slice.js';
+import type { Slice, SliceInfo } from '../../bucket/reader.js';
 import { EventBatch, type Events } from '../../event/events.js';
 import { EventCursor } from '../../fields/event-fields.js';
 import type { Clause } from '../../match/clause.js';
@@ -36,7 +35,7 @@ export const MAX_TASK_SLICES = 16;
 
 export interface SliceTask {
   readonly stored: StoredBucket;
-  readonly slices: readonly SlicePlace[];
+  readonly slices: readonly SliceInfo[];
   /** Undefined if every event is a candidate. */
   readonly events: EventSet | undefined;
   readonly isExact: boolean;
@@ -112,7 +111,7 @@ export class Scanner {
   async scan(task: SliceTask): Promise<TaskResult> {
     const tally = emptyTally();
     const slices = await withBucket(this.files, task.stored, async (reader) => {
-      const read = await readSlices(reader, task.slices);
+      const read = await reader.readSlices(task.slices);
       Object.assign(tally, tallyOfReads(reader));
       return read;
     });
@@ -125,12 +124,12 @@ export class Scanner {
         use(event);
       };
       slices.forEach((slice, i) => {
-        if (slice instanceof Slice) this.scanSlice(task, task.slices[i], slice, tally, list ? noteAndUse : use);
+        if (!(slice instanceof Error)) this.scanSlice(task, task.slices[i], slice, tally, list ? noteAndUse : use);
       });
     };
     return {
       tally,
-      losses: slices.flatMap((slice) => (slice instanceof Slice ? [] : [slice.message])),
+      losses: slices.flatMap((slice) => (slice instanceof Error ? [slice.message] : [])),
       hits,
       run: this.aggregate ? this.fold(eachMatch, this.aggregate) : this.collect(eachMatch, task.stored.index),
     };
@@ -138,7 +137,7 @@ export class Scanner {
 
   private scanSlice(
     task: SliceTask,
-    place: SlicePlace,
+    place: SliceInfo,
     slice: Slice,
     tally: Tally,
     use: (event: EventCursor) => void,

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inWorkerThread } from '../../base/threads/rpc.js';
-import type { BackendContext } from '../backend.js';
+import type { StoreFolder } from '../../store/store-folder.js';
 import { errorText } from '../http-error.js';
 import { DRAIN_MILLISECONDS, MAINTENANCE_NICENESS } from '../limits.js';
 import type { UpkeepService } from './worker.js';
@@ -13,8 +13,15 @@ const PAUSE_MILLISECONDS = 30_000;
 const BURST_BYTES_PER_SECOND = 4 * 1024 * 1024;
 const MAX_DELAY_MILLISECONDS = 10 * 60_000;
 
+interface RoundContext {
+  readonly store: StoreFolder;
+  readonly metrics: { readonly storedBytes: number };
+  readonly stopping: AbortSignal;
+  log(message: string): void;
+}
+
 /** Resolves when the server is stopping and the round under way has ended. */
-export async function keepUp(premises: BackendContext): Promise<void> {
+export async function keepUp(premises: RoundContext): Promise<void> {
   const { stopping, metrics } = premises;
   let lastRoundAt = performance.now();
   for (let pause = FIRST_PAUSE_MILLISECONDS; ; pause = PAUSE_MILLISECONDS) {
@@ -28,7 +35,7 @@ export async function keepUp(premises: BackendContext): Promise<void> {
   }
 }
 
-async function round({ store, stopping, log }: BackendContext): Promise<void> {
+async function round({ store, stopping, log }: RoundContext): Promise<void> {
   const thread = inWorkerThread<UpkeepService>('server-upkeep-worker.cjs', { niceness: MAINTENANCE_NICENESS });
   let deadline: NodeJS.Timeout | undefined;
   const stop = (): void => {

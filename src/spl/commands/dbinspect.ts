@@ -1,4 +1,4 @@
-import { diskBytesOf, isUnreadable } from '../../bucket/bucket.js';
+import { diskBytesOf, hasLexicon, isUnreadable } from '../../bucket/bucket.js';
 import { thisMachine } from '../../fields/computed-fields.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
@@ -54,7 +54,7 @@ export const dbinspect: CommandDefinition = {
 /** They come from the lexicon, so a hot or frozen bucket has none. */
 async function countsOf(stored: StoredBucket, { store, warn }: Environment): Promise<Row> {
   const counts = new Map<string, number>();
-  if (!stored.bucket.lexicon || stored.bucket.state === 'frozen') return counts;
+  if (!hasLexicon(stored.bucket)) return counts;
   try {
     await store.walkTerms(stored, 'fields', (term) => {
       const column = COUNTS.get(term.slice(0, term.indexOf('::')));

@@ -1,27 +1,22 @@
 /** The buckets of a store at one moment, and the way to each one's files. */
 
 import type { FileSystem } from '../../base/file-system.js';
-import type { Bucket, RangeReader } from '../../bucket/bucket.js';
+import { openBucket } from '../../bucket/layouts.js';
+import type { BucketReader } from '../../bucket/reader.js';
 import { mayHold } from '../../event/bounds.js';
 import type { EventId } from '../../event/events.js';
 import { IdSet } from '../../event/id-set.js';
 import type { StoreFolder } from '../store-folder.js';
-import { BucketFiles } from '../tiers/bucket-files.js';
+import { type BucketAddress, BucketFiles } from '../tiers/bucket-files.js';
 import { Catalog } from './catalog.js';
 
 /** Plain data, with all that another thread needs to read the bucket. */
-export interface StoredBucket {
+export interface StoredBucket extends BucketAddress {
   readonly index: string;
-  readonly storePath: string;
-  /** In the store. Wherever the bucket moves, its filter stays here. */
-  readonly folder: string;
-  readonly bucket: Bucket;
   /** The events in it that a search must pass over. */
   readonly superseded: readonly EventId[];
   /** For a follower: each writer's last sequence number that it has seen, and so also passes over. */
   readonly seen?: ReadonlyMap<number, number>;
-  /** For upkeep, which reads frozen buckets too, and remote ones without the cache. */
-  readonly isDirect?: boolean;
 }
 
 export type CatalogView = Pick<Catalog, 'index' | 'buckets' | 'superseded'>;
@@ -47,13 +42,13 @@ export function readSnapshot(store: StoreFolder, isDirect = false): StoredBucket
 export async function withBucket<T>(
   files: FileSystem,
   stored: StoredBucket,
-  use: (reader: RangeReader) => Promise<T>,
+  use: (reader: BucketReader) => Promise<T>,
 ): Promise<T> {
-  const reader = new BucketFiles(files, stored);
+  const source = new BucketFiles(files, stored);
   try {
-    return await use(reader);
+    return await use(openBucket(source, stored.bucket));
   } finally {
-    reader.close();
+    source.close();
   }
 }
 

@@ -10,7 +10,7 @@
 import { join } from 'node:path';
 import { LogidxError, systemCode } from '../../base/errors.js';
 import { type FileSystem, isDiskFull, readWholeFile, replaceFile } from '../../base/file-system.js';
-import { BLOOM, TSIDX } from '../../bucket/bucket.js';
+import { fileNames } from '../../bucket/layouts.js';
 import { Catalog, SPARE_CATALOG } from '../catalog/catalog.js';
 import { existingFolderAbove } from '../existing-folder.js';
 import { CACHE_FOLDER, type IndexFolder, StoreFolder } from '../store-folder.js';
@@ -83,7 +83,7 @@ class Lender {
     // The latest come first, since a bucket may have been indexed afresh and have lent that file too.
     for (const { id, folder, name, bytes } of this.loans.toReversed()) {
       const bucket = folder === index.bucketPath(id) ? buckets.get(id) : undefined;
-      if (!bucket || (name === TSIDX && bucket.home) || files.stat(join(folder, name))) continue;
+      if (!bucket || (bucket.home && fileNames('index').includes(name)) || files.stat(join(folder, name))) continue;
       await replaceFile(files, folder, name, bytes).catch((error) => {
         if (!isDiskFull(error) || !removeSpare(index)) throw error;
         return replaceFile(files, folder, name, bytes);
@@ -120,7 +120,7 @@ class Lender {
     if (removed(join(path, CACHE_FOLDER))) return true;
     if (this.loans.reduce((sum, { bytes }) => sum + bytes.length, 0) >= MAX_BORROWED_BYTES) return false;
     const indexes = this.store.indexes();
-    for (const name of [TSIDX, BLOOM]) {
+    for (const name of fileNames('index', 'filter')) {
       for (const index of indexes) {
         // The oldest are searched least, and are the first to be frozen.
         const id = files

@@ -8,9 +8,9 @@
 
 import { dirname, join } from 'node:path';
 import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
-import { readWholeFile, replaceFile } from '../../base/file-system.js';
-import { BLOOM, type Bucket, JOURNAL, TSIDX } from '../../bucket/bucket.js';
-import { type Contents, readContents } from '../../bucket/contents.js';
+import type { Bucket } from '../../bucket/bucket.js';
+import { readBuilt, readContents, writeContents } from '../../bucket/contents.js';
+import { type Contents, withRole } from '../../bucket/files.js';
 import { MANIFEST } from '../../bucket/manifest.js';
 import { EventMerger, type EventTest } from '../../bucket/merger.js';
 import type { EventId, Events } from '../../event/events.js';
@@ -90,7 +90,7 @@ export class Compactor {
         settle.push([slice.writers[i], slice.sequences[i]]);
         return false;
       };
-      await withBucket(this.index.files, stored, (reader) => gathering.addJournal(reader, stored.bucket, keep));
+      await withBucket(this.index.files, stored, (reader) => gathering.addBucket(reader, keep));
     }
     return this.replace(old, gathering.inOrder(), settle);
   }
@@ -100,7 +100,7 @@ export class Compactor {
     const [first] = old;
     const arrived = first && old.reduce((last, bucket) => Math.max(last, bucket.arrived ?? 0), 0);
     const put: Bucket[] = [];
-    const staged = await stageBuckets(this, events, old);
+    const staged = await stageBuckets(this.index.files, this.pool, this.staging, events, old);
     for (const { bucket: built, unwritten } of staged) {
       const bucket = { ...built, arrived, isThawed: first?.isThawed };
       const home = first?.home && (await this.ownHome(first.home.replace(first.id, built.id)));
@@ -119,8 +119,8 @@ export class Compactor {
     for (const { bucket, unwritten } of staged) {
       if (!unwritten) continue;
       await this.catalog.removeRetired(first.id);
-      for (const name of first.home ? ([BLOOM] as const) : ([TSIDX, BLOOM] as const))
-        await replaceFile(this.index.files, this.index.bucketPath(bucket.id), name, unwritten[name]);
+      const rest = first.home ? withRole(unwritten, 'filter') : withRole(unwritten, 'index', 'filter');
+      await writeContents(this.index.files, this.index.bucketPath(bucket.id), rest);
     }
     await this.sweep();
     return put;
@@ -140,7 +140,7 @@ export class Compactor {
   async move(stored: StoredBucket, to?: Destination): Promise<void> {
     const { index, catalog } = this;
     const old = stored.bucket;
-    const { bucket, contents } = await withBucket(index.files, stored, (reader) => readContents(reader, old, !to));
+    const { bucket, contents } = await withBucket(index.files, stored, (reader) => readContents(reader, !to));
     const isThawed = (old.state === 'frozen' && to?.state === 'warm') || undefined;
     const isMoving = to !== undefined || this.homesOf([old]).some((home) => this.ownership.ownHome(home) !== home);
     const named = to ? homeFor(index, old.id, to) : old.home;
@@ -154,7 +154,7 @@ export class Compactor {
     }
     if (bucket !== old) {
       index.files.makeFolder(stored.folder);
-      await replaceFile(index.files, stored.folder, BLOOM, contents.bloom);
+      await writeContents(index.files, stored.folder, withRole(contents, 'filter'));
     }
     await catalog.write({ put: [moved], litter: isMoving ? placesOf(index, old) : undefined, clear: places });
     if (!isMoving) await writeNote(index.files, stored.folder, moved);
@@ -234,8 +234,7 @@ export class Compactor {
   private async sendHome(bucket: Bucket, old: readonly Bucket[], unwritten?: Contents): Promise<Bucket> {
     const { index } = this;
     const folder = join(this.staging, bucket.id);
-    const read = (name: string): Buffer => readWholeFile(index.files, join(folder, name));
-    const contents = unwritten ?? { [JOURNAL]: read(JOURNAL), tsidx: read(TSIDX), bloom: read(BLOOM) };
+    const contents = unwritten ?? readBuilt(index.files, folder, bucket);
     await this.catalog.write({ litter: placesOf(index, bucket) });
     await writeHome(
       index,
@@ -243,7 +242,7 @@ export class Compactor {
       contents,
       old.map(({ id }) => id),
     );
-    for (const name of [JOURNAL, TSIDX]) index.files.remove(join(folder, name));
+    for (const { name } of withRole(contents, 'journal', 'index')) index.files.remove(join(folder, name));
     await writeNote(index.files, folder, bucket);
     return bucket;
   }

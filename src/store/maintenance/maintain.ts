@@ -151,7 +151,7 @@ async function shareSource(
   const sources = new Set<string>();
   try {
     for (const stored of group) {
-      const shares = await withBucket(files, stored, (reader) => sharesOfAllSources(reader, stored));
+      const shares = await withBucket(files, stored, sharesOfAllSources);
       for (const id of shares.keys()) sources.add(id);
     }
     const keys = [...sources].map((id) => fieldKey(SOURCE_ID_FIELD, id));

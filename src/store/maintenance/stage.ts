@@ -1,15 +1,13 @@
 /** Builds new buckets in a keeper's staging folder, ready for the commit that brings them in. */
 
 import { join } from 'node:path';
-import { isDiskFull, writeSynced } from '../../base/file-system.js';
-import { DEFAULT_FALSE_POSITIVE_RATE } from '../../bloom/split-block.js';
-import { type Bucket, JOURNAL } from '../../bucket/bucket.js';
+import { type FileSystem, isDiskFull, writeSynced } from '../../base/file-system.js';
+import type { Bucket } from '../../bucket/bucket.js';
 import { BucketBuilder } from '../../bucket/builder.js';
-import type { Contents } from '../../bucket/contents.js';
-import { SLICE_BYTES } from '../../bucket/v1/journal.js';
+import { syncBuilt } from '../../bucket/contents.js';
+import type { Contents } from '../../bucket/files.js';
 import type { Events } from '../../event/events.js';
-import { syncStaged } from '../write/sync-staged.js';
-import type { Compactor } from './compactor.js';
+import type { BuildPool } from '../write/build-pool.js';
 
 export interface Staged {
   readonly bucket: Bucket;
@@ -18,13 +16,17 @@ export interface Staged {
 }
 
 /** `old` are the buckets that the events come from. */
-export async function stageBuckets(keeper: Compactor, events: Events, old: readonly Bucket[]): Promise<Staged[]> {
-  const { pool, staging } = keeper;
-  const { files } = keeper.index;
-  const job = { events, folder: staging, falsePositiveRate: DEFAULT_FALSE_POSITIVE_RATE, sliceBytes: SLICE_BYTES };
+export async function stageBuckets(
+  files: FileSystem,
+  pool: BuildPool,
+  staging: string,
+  events: Events,
+  old: readonly Bucket[],
+): Promise<Staged[]> {
+  const job = { events, folder: staging };
   try {
     const buckets = await (await pool.start(job)).built;
-    for (const { id } of buckets) await syncStaged(files, join(staging, id));
+    for (const bucket of buckets) await syncBuilt(files, join(staging, bucket.id), bucket);
     return buckets.map((bucket) => ({ bucket }));
   } catch (error) {
     // Only a deletion is sure to leave more room than it takes.
@@ -32,10 +34,10 @@ export async function stageBuckets(keeper: Compactor, events: Events, old: reado
   }
   for (const id of files.list(staging)) files.remove(join(staging, id));
   const staged: Staged[] = [];
-  for (const { bucket, contents } of new BucketBuilder(files).encodeAll(job)) {
+  for (const { bucket, contents } of new BucketBuilder(files).buildInMemory(job)) {
     const folder = join(staging, bucket.id);
     files.makeFolder(folder);
-    if (!old[0].home) await writeSynced(files, join(folder, JOURNAL), contents[JOURNAL]);
+    if (!old[0].home) await writeSynced(files, join(folder, contents[0].name), contents[0].bytes);
     await files.syncFolder(folder);
     staged.push({ bucket, unwritten: contents });
   }

@@ -1,17 +1,19 @@
 /** Finds stored events by where they stood in their source. */
 
 import type { FileSystem } from '../../base/file-system.js';
-import { type Bucket, isUnreadable, type RangeReader } from '../../bucket/bucket.js';
-import { noEvents } from '../../bucket/event-set.js';
-import { FilterFile } from '../../bucket/v1/filter-file.js';
-import { readJournal, readSlice, type SlicePlace } from '../../bucket/v1/journal.js';
-import { countParts, type Posting } from '../../bucket/v1/reader-kernel.js';
-import type { Slice } from '../../bucket/v1/slice.js';
-import { Tsidx } from '../../bucket/v1/tsidx.js';
+import { type Bucket, hasCurrentTerms, ignoreUnreadable } from '../../bucket/bucket.js';
+import { countBySlice, noEvents } from '../../bucket/event-set.js';
+import {
+  type BucketReader,
+  type Lexicon,
+  type Posting,
+  readSlice,
+  type Slice,
+  type SliceInfo,
+} from '../../bucket/reader.js';
 import { streamOf } from '../../event/events.js';
 import { hashKey } from '../../terms/kernel.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../../terms/keys.js';
-import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';
 import { isHidden, type StoredBucket, withBucket } from '../catalog/snapshot.js';
 
 export interface LineRange {
@@ -23,7 +25,7 @@ export interface LineRange {
 
 /** The events that one source has in one slice. */
 export interface Share {
-  readonly place: SlicePlace;
+  readonly info: SliceInfo;
   readonly count: number;
 }
 
@@ -41,7 +43,7 @@ export async function eventsAtLines(
 ): Promise<FoundEvent[]> {
   const found: FoundEvent[] = [];
   for (const stored of buckets) {
-    for (const slice of await withBucket(files, stored, (reader) => slicesAtLines(reader, stored, range))) {
+    for (const slice of await withBucket(files, stored, (reader) => slicesAtLines(reader, range))) {
       for (const i of eventsOfSource(slice, range.sourceId)) {
         const isWithin = slice.lines[i] >= range.firstLine && slice.lines[i] <= range.lastLine;
         if (isWithin && !isHidden(stored, slice.writers[i], slice.sequences[i])) found.push({ stored, slice, i });
@@ -56,11 +58,11 @@ export async function eventsAtLines(
   );
 }
 
-async function slicesAtLines(reader: RangeReader, stored: StoredBucket, range: LineRange): Promise<Slice[]> {
-  const found = await ifLexiconServes(stored.bucket, () => throughLexicon(reader, stored, range));
+async function slicesAtLines(reader: BucketReader, range: LineRange): Promise<Slice[]> {
+  const found = await ifIndexed(reader.bucket, () => throughLexicon(reader, range));
   if (found) return found;
   const slices: Slice[] = [];
-  for await (const { slice } of readJournal(reader, stored.bucket.journalBytes)) {
+  for await (const { slice } of reader.allSlices()) {
     const { first, last } = linesOf(slice, range.sourceId);
     if (first <= range.lastLine && last >= range.firstLine) slices.push(slice);
   }
@@ -68,17 +70,17 @@ async function slicesAtLines(reader: RangeReader, stored: StoredBucket, range: L
 }
 
 /** A source's lines rise through a bucket, so its slices can be searched by halves. */
-async function throughLexicon(reader: RangeReader, { bucket }: StoredBucket, range: LineRange): Promise<Slice[]> {
-  const places = (await sharesInLexicon(reader, bucket, range.sourceId)).map(({ place }) => place);
+async function throughLexicon(reader: BucketReader, range: LineRange): Promise<Slice[]> {
+  const infos = (await sharesInLexicon(reader, range.sourceId)).map(({ info }) => info);
   let low = 0;
-  for (let high = places.length; low < high; ) {
+  for (let high = infos.length; low < high; ) {
     const middle = (low + high) >> 1;
-    if (linesOf(await readSlice(reader, places[middle]), range.sourceId).last < range.firstLine) low = middle + 1;
+    if (linesOf(await readSlice(reader, infos[middle]), range.sourceId).last < range.firstLine) low = middle + 1;
     else high = middle;
   }
   const slices: Slice[] = [];
-  for (const place of places.slice(low)) {
-    const slice = await readSlice(reader, place);
+  for (const info of infos.slice(low)) {
+    const slice = await readSlice(reader, info);
     if (linesOf(slice, range.sourceId).first > range.lastLine) break;
     slices.push(slice);
   }
@@ -86,79 +88,64 @@ async function throughLexicon(reader: RangeReader, { bucket }: StoredBucket, ran
 }
 
 /** The slices of a bucket that hold events of a source, in order. */
-export async function sharesOfSource(
-  reader: RangeReader,
-  { bucket }: StoredBucket,
-  sourceId: string,
-): Promise<Share[]> {
-  const shares = await ifLexiconServes(bucket, () => sharesInLexicon(reader, bucket, sourceId));
-  return shares ?? (await sharesInJournal(reader, bucket)).get(sourceId) ?? [];
+export async function sharesOfSource(reader: BucketReader, sourceId: string): Promise<Share[]> {
+  const shares = await ifIndexed(reader.bucket, () => sharesInLexicon(reader, sourceId));
+  return shares ?? (await sharesInJournal(reader)).get(sourceId) ?? [];
 }
 
 /** The same for every source, by its id. */
-export async function sharesOfAllSources(reader: RangeReader, { bucket }: StoredBucket): Promise<Map<string, Share[]>> {
-  const bySource = await ifLexiconServes(bucket, async () => {
-    const tsidx = await Tsidx.open(reader, bucket.id);
+export async function sharesOfAllSources(reader: BucketReader): Promise<Map<string, Share[]>> {
+  const bySource = await ifIndexed(reader.bucket, async () => {
+    const lexicon = await reader.openLexicon();
     const prefix = fieldKey(SOURCE_ID_FIELD, '');
     const postings = new Map<string, Posting>();
-    await tsidx.walk(prefix, prefix, (term) => {
+    await lexicon.walk(prefix, prefix, (term) => {
       postings.set(term.key.toString('utf8', prefix.length), term);
     });
-    const places = await tsidx.slices();
+    const infos = await lexicon.slices();
     const shares = new Map<string, Share[]>();
-    for (const [id, posting] of postings) shares.set(id, await sharesOfPosting(tsidx, bucket, places, posting));
+    for (const [id, posting] of postings) shares.set(id, await sharesOfPosting(lexicon, reader.bucket, infos, posting));
     return shares;
   });
-  return bySource ?? sharesInJournal(reader, bucket);
+  return bySource ?? sharesInJournal(reader);
 }
 
 /** False only if the bucket's filter rules out each of the lexicon's keys. */
 export async function mayHoldAny(files: FileSystem, stored: StoredBucket, keys: readonly Buffer[]): Promise<boolean> {
-  const { id, lexicon } = stored.bucket;
-  const probe = (reader: RangeReader): Promise<boolean[]> =>
-    new FilterFile(reader, id, lexicon?.filterBlocks ?? 0).mayContain(keys.map((key) => hashKey(key)));
-  return (await ifLexiconServes(stored.bucket, () => withBucket(files, stored, probe)))?.includes(true) ?? true;
+  const probe = (reader: BucketReader): Promise<boolean[]> => reader.mayContain(keys.map((key) => hashKey(key)));
+  return (await ifIndexed(stored.bucket, () => withBucket(files, stored, probe)))?.includes(true) ?? true;
 }
 
 /** Undefined if the lexicon is missing, damaged or built by other rules, so that the journal must answer. */
-async function ifLexiconServes<T>(bucket: Bucket, read: () => Promise<T>): Promise<T | undefined> {
-  try {
-    return bucket.lexicon?.rules === TERM_RULES_VERSION ? await read() : undefined;
-  } catch (error) {
-    if (!isUnreadable(error)) throw error;
-    return undefined;
-  }
+async function ifIndexed<T>(bucket: Bucket, read: () => Promise<T>): Promise<T | undefined> {
+  return hasCurrentTerms(bucket) ? read().catch(ignoreUnreadable) : undefined;
 }
 
-async function sharesInLexicon(reader: RangeReader, bucket: Bucket, sourceId: string): Promise<Share[]> {
+async function sharesInLexicon(reader: BucketReader, sourceId: string): Promise<Share[]> {
   const key = fieldKey(SOURCE_ID_FIELD, sourceId);
-  const filter = new FilterFile(reader, bucket.id, bucket.lexicon?.filterBlocks ?? 0);
-  const [mayHave] = await filter.mayContain([hashKey(key)]);
-  const tsidx = mayHave ? await Tsidx.open(reader, bucket.id) : undefined;
-  const [posting] = (await tsidx?.findAll([key])) ?? [];
-  return tsidx && posting ? sharesOfPosting(tsidx, bucket, await tsidx.slices(), posting) : [];
+  const [mayHave] = await reader.mayContain([hashKey(key)]);
+  const lexicon = mayHave ? await reader.openLexicon() : undefined;
+  const [posting] = (await lexicon?.findAll([key])) ?? [];
+  return lexicon && posting ? sharesOfPosting(lexicon, reader.bucket, await lexicon.slices(), posting) : [];
 }
 
 async function sharesOfPosting(
-  tsidx: Tsidx,
+  lexicon: Lexicon,
   bucket: Bucket,
-  places: readonly SlicePlace[],
+  infos: readonly SliceInfo[],
   posting: Posting,
 ): Promise<Share[]> {
   const events = noEvents(bucket.events);
-  await tsidx.addEvents([posting], events);
-  const counts = countParts(
-    events,
-    Float64Array.from(places, (place) => place.events),
-  );
-  return places.map((place, i) => ({ place, count: counts[i] })).filter(({ count }) => count > 0);
+  await lexicon.addEvents([posting], events);
+  const counts = countBySlice(events, infos);
+  return infos.map((info, i) => ({ info, count: counts[i] })).filter(({ count }) => count > 0);
 }
 
-async function sharesInJournal(reader: RangeReader, bucket: Bucket): Promise<Map<string, Share[]>> {
+async function sharesInJournal(reader: BucketReader): Promise<Map<string, Share[]>> {
   const bySource = new Map<string, Share[]>();
-  for await (const { slice, place } of readJournal(reader, bucket.journalBytes)) {
+  for await (const { slice, info } of reader.allSlices()) {
     for (const id of new Set(slice.streams.map(({ sourceId }) => sourceId))) {
-      const share = { place, count: eventsOfSource(slice, id).length };
+      const share = { info, count: eventsOfSource(slice, id).length };
       if (share.count > 0 && !bySource.get(id)?.push(share)) bySource.set(id, [share]);
     }
   }

@@ -1,8 +1,7 @@
 /** The events of one source, numbered in the order in which they stood in it, for finding an event's neighbours. */
 
 import type { FileSystem } from '../../base/file-system.js';
-import { readSlice, type SlicePlace } from '../../bucket/v1/journal.js';
-import type { Slice } from '../../bucket/v1/slice.js';
+import { readSlice, type Slice, type SliceInfo } from '../../bucket/reader.js';
 import { isHidden, type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import { eventsOfSource, type FoundEvent, sharesOfSource } from './source-events.js';
 
@@ -11,7 +10,7 @@ const MAX_OPEN_SLICES = 32;
 
 interface Piece {
   readonly stored: StoredBucket;
-  readonly place: SlicePlace;
+  readonly info: SliceInfo;
   /** The number, within the source, of its first event. */
   readonly first: number;
   /** Of its first event. Known once the slice has been read. */
@@ -47,13 +46,13 @@ export class SourceRun {
     const run = new SourceRun(files, sourceId);
     const holders = [];
     for (const stored of buckets) {
-      const shares = await withBucket(files, stored, (reader) => sharesOfSource(reader, stored, sourceId));
+      const shares = await withBucket(files, stored, (reader) => sharesOfSource(reader, sourceId));
       if (shares.length > 0)
-        holders.push({ stored, shares, start: await run.startOf({ stored, place: shares[0].place, first: 0 }) });
+        holders.push({ stored, shares, start: await run.startOf({ stored, info: shares[0].info, first: 0 }) });
     }
     for (const { stored, shares } of holders.sort((a, b) => compare(a.start, b.start))) {
-      for (const { place, count } of shares) {
-        run.pieces.push({ stored, place, first: run.length });
+      for (const { info, count } of shares) {
+        run.pieces.push({ stored, info, first: run.length });
         run.length += count;
       }
     }
@@ -117,7 +116,7 @@ export class SourceRun {
   private async read(piece: Piece): Promise<OpenPiece> {
     let open = this.opened.get(piece);
     if (!open) {
-      const slice = await withBucket(this.files, piece.stored, (reader) => readSlice(reader, piece.place));
+      const slice = await withBucket(this.files, piece.stored, (reader) => readSlice(reader, piece.info));
       open = { slice, events: eventsOfSource(slice, this.sourceId) };
       if (this.opened.size >= MAX_OPEN_SLICES) this.opened.clear();
       this.opened.set(piece, open);

@@ -2,8 +2,9 @@
 
 import { join } from 'node:path';
 import { type FileSystem, readWholeFile } from '../../base/file-system.js';
-import { BLOOM, type Bucket, isUnreadable, MissingFile, TSIDX } from '../../bucket/bucket.js';
-import { wholeJournal, wholePagedFile } from '../../bucket/contents.js';
+import { type Bucket, isFrozen, isHot, isRemote, isUnreadable } from '../../bucket/bucket.js';
+import { MissingFile } from '../../bucket/files.js';
+import { openBucket } from '../../bucket/layouts.js';
 import { decodeManifest, MANIFEST } from '../../bucket/manifest.js';
 import { type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import { isArchiveWhole } from '../tiers/archive.js';
@@ -37,10 +38,10 @@ export function checkBucket(
           return error;
         },
       );
-    const loss = await check(() => wholeJournal(reader, bucket));
-    if (!loss && bucket.state !== 'hot') {
-      await check(() => wholePagedFile(reader, bucket, BLOOM));
-      if (bucket.state !== 'frozen') await check(() => wholePagedFile(reader, bucket, TSIDX));
+    const loss = await check(() => reader.verify('journal'));
+    if (!loss && !isHot(bucket)) {
+      await check(() => reader.verify('filter'));
+      if (!isFrozen(bucket)) await check(() => reader.verify('index'));
       if (bucket.home) await check(() => checkHome(files, stored, isSettled, messages));
     }
     if (messages.length === 0) return undefined;
@@ -59,9 +60,9 @@ async function checkHome(
   const home = locate(storePath, bucket.home as string);
   if (isSettled && (await readNote(files, folder))?.home !== bucket.home)
     messages.push(`${join(folder, MANIFEST)} is missing or damaged.`);
-  if (bucket.state === 'frozen' && !(await isArchiveWhole(readWholeFile(files, home))))
+  if (isFrozen(bucket) && !(await isArchiveWhole(readWholeFile(files, home))))
     messages.push(`${home} is damaged outside its journal.`);
-  if (bucket.state === 'remote' && !bucket.isAttached) await checkRemoteCopies(home, bucket, messages);
+  if (isRemote(bucket) && !bucket.isAttached) await checkRemoteCopies(home, bucket, messages);
 }
 
 /** Only a store that attaches the bucket reads these. */
@@ -71,5 +72,5 @@ async function checkRemoteCopies(home: string, bucket: Bucket, messages: string[
   const url = `${home}/${MANIFEST}`;
   const manifest = await clientFor(url).get(url);
   if (!manifest || !decodeManifest(manifest)) messages.push(`${url} is missing or damaged.`);
-  await wholePagedFile(new RemoteReader(home), bucket, BLOOM);
+  await openBucket(new RemoteReader(home), bucket).verify('filter');
 }

@@ -5,7 +5,7 @@ import { LogidxError, reasonAndRemedy } from '../../base/errors.js';
 import { readWholeFile, unlessMissing } from '../../base/file-system.js';
 import { storeError } from '../../base/store-error.js';
 import { plural } from '../../base/text.js';
-import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';
+import { hasCurrentTerms } from '../../bucket/bucket.js';
 import { Catalog } from '../catalog/catalog.js';
 import { bucketsOf, type StoredBucket } from '../catalog/snapshot.js';
 import { lockRole } from '../locks/role-lock.js';
@@ -88,7 +88,7 @@ async function checkIndex(index: IndexFolder, options: FsckOptions, keeperOf?: K
         await report(faults.messages.join(' '), options, () =>
           repairBucket(keeper as Compactor, stored, faults, options),
         );
-      } else if (keeper && lexicon && lexicon.rules !== TERM_RULES_VERSION && !isAttached) {
+      } else if (keeper && lexicon && !hasCurrentTerms(stored.bucket) && !isAttached) {
         await report(`Bucket ${id} was indexed by other rules.`, options, () => rebuildIndex(keeper, stored));
       }
     }
@@ -131,8 +131,7 @@ async function repairBucket(
   const refuse = (remedy: string): never => {
     throw new LogidxError('BUCKET_DAMAGED', { message: messages.join(' '), remedy });
   };
-  const isOwnFault =
-    messages.every((message) => message.startsWith(folder)) && bucket.lexicon?.rules === TERM_RULES_VERSION;
+  const isOwnFault = messages.every((message) => message.startsWith(folder)) && hasCurrentTerms(bucket);
   if (bucket.isAttached && !isOwnFault) refuse('It belongs to another store. Repair that one, and attach it again.');
   if (kind === 'rebuildable') return rebuildIndex(keeper, stored);
   if (kind === 'journal-missing') {

@@ -7,7 +7,10 @@
 import { join } from 'node:path';
 import { readWholeFile, unlessMissing } from '../../base/file-system.js';
 import { plural } from '../../base/text.js';
-import { BUCKET_ID, type Bucket, JOURNAL, MissingFile } from '../../bucket/bucket.js';
+import { BUCKET_ID, type Bucket } from '../../bucket/bucket.js';
+import { MissingFile } from '../../bucket/files.js';
+import { LAYOUTS, layoutOf } from '../../bucket/layouts.js';
+import type { BucketLayout } from '../../bucket/reader.js';
 import { boundsOf, joinBounds, mayShareEvents } from '../../event/bounds.js';
 import { IdSet } from '../../event/id-set.js';
 import { CATALOG, Catalog, CatalogDamage, LOSS_MARK, SPARE_CATALOG } from '../catalog/catalog.js';
@@ -18,7 +21,6 @@ import { lockRole } from '../locks/role-lock.js';
 import { rolesOf } from '../maintenance/abandoned.js';
 import type { IndexFolder } from '../store-folder.js';
 import { readNote } from '../tiers/bucket-files.js';
-import { intactSlices } from './salvage.js';
 import { setAside } from './set-aside.js';
 
 const CHECKPOINTS_LOST =
@@ -76,6 +78,15 @@ function fileIn({ files, path }: IndexFolder, ...names: string[]): Buffer | unde
   return unlessMissing(() => readWholeFile(files, join(path, ...names)));
 }
 
+/** With no catalog to name a bucket's layout, the name of its journal shows it. */
+function journalIn(index: IndexFolder, id: string): { layout: BucketLayout; name: string; bytes: Buffer } | undefined {
+  return LAYOUTS.flatMap((layout) => {
+    const [{ name }] = layout.files;
+    const bytes = fileIn(index, 'buckets', id, name);
+    return bytes ? { layout, name, bytes } : [];
+  })[0];
+}
+
 function readAsFarAsIntact(index: IndexFolder, name: string): { catalog: Catalog; fault?: string } {
   const catalog = new Catalog(index, true, name);
   try {
@@ -118,22 +129,24 @@ async function reconcile(catalog: Catalog): Promise<string[]> {
 /** Gives `known` itself if the folder bears it out. */
 async function describe(index: IndexFolder, id: string, known: Bucket | undefined): Promise<Bucket | undefined> {
   const noted = await readNote(index.files, index.bucketPath(id));
-  const journal = fileIn(index, 'buckets', id, JOURNAL);
+  const journal = journalIn(index, id);
   if (known?.home && (noted?.home === known.home || !(noted || journal))) return known;
   if (noted && !journal) return noted;
-  if (!journal || ((known?.state === 'warm' || known?.journalBytes === journal.length) && !known.home)) return known;
+  if (!journal || ((known?.state === 'warm' || known?.journalBytes === journal.bytes.length) && !known.home))
+    return known;
 
   let bucket: Bucket | undefined;
-  for (const { slice, end } of intactSlices(journal)) {
+  for (const { slice, end } of journal.layout.intactSlices(journal.bytes)) {
     const span = boundsOf(slice, 0, slice.count);
     bucket = {
       id,
+      ...(journal.layout.version > 1 && { layout: journal.layout.version }),
       state: 'warm',
       events: (bucket?.events ?? 0) + slice.count,
       slices: (bucket?.slices ?? 0) + 1,
       rawBytes: (bucket?.rawBytes ?? 0) + slice.rawBytes,
       // Only a hot journal may end with a torn write. In any other, that is damage, which the next check finds.
-      journalBytes: index.files.list(index.bucketPath(id)).length === 1 ? end : journal.length,
+      journalBytes: index.files.list(index.bucketPath(id)).length === 1 ? end : journal.bytes.length,
       ...(bucket ? joinBounds(bucket, span) : span),
     };
   }
@@ -141,8 +154,9 @@ async function describe(index: IndexFolder, id: string, known: Bucket | undefine
 }
 
 async function giveUp(index: IndexFolder, id: string, why: string): Promise<string[]> {
-  const journal = fileIn(index, 'buckets', id, JOURNAL);
-  const kept = journal && `, and its journal is kept as ${await setAside(index, `${id}.${JOURNAL}`, journal)}`;
+  const journal = journalIn(index, id);
+  const kept =
+    journal && `, and its journal is kept as ${await setAside(index, `${id}.${journal.name}`, journal.bytes)}`;
   return [`Bucket ${id} ${why}. It is left out${kept ?? ''}.`];
 }
 
@@ -172,13 +186,11 @@ async function intactIds(index: IndexFolder, buckets: readonly Bucket[]): Promis
       superseded: [],
       isDirect: true,
     };
-    const journal = await withBucket(index.files, stored, (reader) =>
-      reader.read(JOURNAL, 0, bucket.journalBytes),
-    ).catch((error) => {
+    const journal = await withBucket(index.files, stored, (reader) => reader.rawJournal()).catch((error) => {
       if (!(error instanceof MissingFile)) throw error;
       return Buffer.alloc(0);
     });
-    for (const { slice } of intactSlices(journal))
+    for (const { slice } of layoutOf(bucket).intactSlices(journal))
       for (let i = 0; i < slice.count; i++) ids.add(slice.writers[i], slice.sequences[i]);
   }
   return ids;

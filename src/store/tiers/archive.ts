@@ -1,26 +1,19 @@
-/** A frozen bucket's archive: a plain tar of `ID/journal.gz`, then `ID/bucket.json`. */
+/** A frozen bucket's archive: a plain tar of its journal and then its manifest, in a folder named by its id. */
 
 import { buffer } from 'node:stream/consumers';
 import type * as TarStream from 'tar-stream';
-import type { FileSystem } from '../../base/file-system.js';
-import { withFile } from '../../base/file-system.js';
+import { type FileSystem, withFile } from '../../base/file-system.js';
 import { requirePackage } from '../../base/package.js';
-import {
-  type Bucket,
-  type BucketFileName,
-  JOURNAL,
-  MissingFile,
-  type RangeReader,
-  unreadable,
-} from '../../bucket/bucket.js';
+import type { Bucket } from '../../bucket/bucket.js';
+import { type BucketFile, type Contents, MissingFile, type RangeReader, unreadable } from '../../bucket/files.js';
 import { decodeManifest, encodeManifest, MANIFEST } from '../../bucket/manifest.js';
 
 /** The journal is the first entry, and its name is short, so it follows one header. */
 const JOURNAL_AT = 512;
 
-export function packArchive(bucket: Bucket, journal: Buffer): Promise<Buffer> {
+export function packArchive(bucket: Bucket, [journal]: Contents): Promise<Buffer> {
   const pack = requirePackage<typeof TarStream>('tar-stream').pack();
-  pack.entry({ name: `${bucket.id}/${JOURNAL}`, mode: 0o600 }, journal);
+  pack.entry({ name: `${bucket.id}/${journal.name}`, mode: 0o600 }, journal.bytes);
   pack.entry({ name: `${bucket.id}/${MANIFEST}`, mode: 0o600 }, encodeManifest({ bucket }));
   pack.finalize();
   return buffer(pack as AsyncIterable<Buffer>);
@@ -48,15 +41,15 @@ export class ArchiveReader implements RangeReader {
     private readonly journalBytes: number,
   ) {}
 
-  async read(name: BucketFileName, position: number, length: number): Promise<Buffer> {
-    if (name !== JOURNAL) throw new MissingFile(this, name, `has no ${name}, since the bucket is frozen`);
+  async read(file: BucketFile, position: number, length: number): Promise<Buffer> {
+    if (file.role !== 'journal') throw new MissingFile(this, file, `has no ${file.name}, since the bucket is frozen`);
     try {
       const wanted = Math.max(Math.min(length, this.journalBytes - position), 0);
-      const bytes = await withFile(this.files, this.path, 'read', (file) => file.read(JOURNAL_AT + position, wanted));
+      const bytes = await withFile(this.files, this.path, 'read', (tar) => tar.read(JOURNAL_AT + position, wanted));
       this.bytesRead += bytes.length;
       return bytes;
     } catch (error) {
-      throw unreadable(this, name, error);
+      throw unreadable(this, file, error);
     }
   }
 

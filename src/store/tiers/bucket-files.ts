@@ -6,16 +6,15 @@
 import { join, resolve } from 'node:path';
 import { systemCode } from '../../base/errors.js';
 import { type FileSystem, readWholeFile } from '../../base/file-system.js';
+import type { Bucket } from '../../bucket/bucket.js';
 import {
-  BLOOM,
-  type Bucket,
-  type BucketFileName,
+  type BucketFile,
   FolderReader,
   MissingFile,
   type RangeReader,
   type RemoteTraffic,
-} from '../../bucket/bucket.js';
-import type { StoredBucket } from '../catalog/snapshot.js';
+} from '../../bucket/files.js';
+import { decodeManifest, MANIFEST } from '../../bucket/manifest.js';
 
 /** A home within the store is kept relative to it, so that the store can be moved. */
 export function locate(storePath: string, home: string): string {
@@ -24,13 +23,21 @@ export function locate(storePath: string, home: string): string {
 
 /** The bucket as the note in its folder describes it. Undefined if there is no intact note. */
 export async function readNote(files: FileSystem, folder: string): Promise<Bucket | undefined> {
-  const { decodeManifest, MANIFEST } = await import('../../bucket/manifest.js');
   try {
     return decodeManifest(readWholeFile(files, join(folder, MANIFEST)))?.bucket;
   } catch (error) {
     if (systemCode(error)) return undefined;
     throw error;
   }
+}
+
+export interface BucketAddress {
+  readonly storePath: string;
+  /** The bucket's folder in the store. Its Bloom filter stays here wherever the rest moves. */
+  readonly folder: string;
+  readonly bucket: Bucket;
+  /** Set for maintenance, which reads frozen buckets too, and remote ones without the cache. */
+  readonly isDirect?: boolean;
 }
 
 export class BucketFiles implements RangeReader {
@@ -41,7 +48,7 @@ export class BucketFiles implements RangeReader {
 
   constructor(
     private readonly files: FileSystem,
-    private readonly stored: StoredBucket,
+    private readonly stored: BucketAddress,
   ) {
     this.local = new FolderReader(files, stored.folder);
   }
@@ -54,16 +61,16 @@ export class BucketFiles implements RangeReader {
     return this.away?.traffic;
   }
 
-  read(name: BucketFileName, position: number, length: number): Promise<Buffer> {
-    return this.isLocal(name) ? this.local.read(name, position, length) : this.readAtHome(name, position, length);
+  read(file: BucketFile, position: number, length: number): Promise<Buffer> {
+    return this.isLocal(file) ? this.local.read(file, position, length) : this.readAtHome(file, position, length);
   }
 
-  pathOf(name: BucketFileName): string {
-    return (this.isLocal(name) ? this.local : (this.away ?? this.local)).pathOf(name);
+  pathOf(file: BucketFile): string {
+    return (this.isLocal(file) ? this.local : (this.away ?? this.local)).pathOf(file);
   }
 
-  reread(name: BucketFileName, position: number, length: number): Promise<Buffer> | undefined {
-    return this.isLocal(name) ? undefined : this.away?.reread?.(name, position, length);
+  reread(file: BucketFile, position: number, length: number): Promise<Buffer> | undefined {
+    return this.isLocal(file) ? undefined : this.away?.reread?.(file, position, length);
   }
 
   close(): void {
@@ -71,21 +78,21 @@ export class BucketFiles implements RangeReader {
     this.away?.close();
   }
 
-  private isLocal(name: BucketFileName): boolean {
-    return name === BLOOM && !this.stored.bucket.inCluster;
+  private isLocal(file: BucketFile): boolean {
+    return file.role === 'filter' && !this.stored.bucket.inCluster;
   }
 
-  private async readAtHome(name: BucketFileName, position: number, length: number): Promise<Buffer> {
+  private async readAtHome(file: BucketFile, position: number, length: number): Promise<Buffer> {
     const { bucket, isDirect } = this.stored;
     if (bucket.home) this.opening ??= this.open(bucket);
     try {
-      return await (this.opening ? await this.opening : this.local).read(name, position, length);
+      return await (this.opening ? await this.opening : this.local).read(file, position, length);
     } catch (error) {
       // Nothing moves during upkeep, which must see the home that the catalog names.
       if (!(error instanceof MissingFile) || isDirect) throw error;
       this.following ??= this.follow();
       if (!(await this.following)) throw error;
-      return (await (this.opening as Promise<RangeReader>)).read(name, position, length);
+      return (await (this.opening as Promise<RangeReader>)).read(file, position, length);
     }
   }
 

@@ -3,8 +3,10 @@
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
 import { type FileSystem, makeSyncedFolders, replaceFile } from '../../base/file-system.js';
-import { BUCKET_ID, type Bucket, JOURNAL, TSIDX } from '../../bucket/bucket.js';
-import type { Contents } from '../../bucket/contents.js';
+import { BUCKET_ID, type Bucket } from '../../bucket/bucket.js';
+import { writeContents } from '../../bucket/contents.js';
+import { type Contents, withRole } from '../../bucket/files.js';
+import { layoutOf } from '../../bucket/layouts.js';
 import { encodeManifest, MANIFEST } from '../../bucket/manifest.js';
 import { remoteUrl } from '../../config/s3-url.js';
 import { homeOfCopy } from '../ownership/copy-folder.js';
@@ -37,9 +39,11 @@ export function homeFor(index: IndexFolder, id: string, to: Destination): string
 }
 
 /** What a bucket has that a move would leave behind. */
-export function placesOf(index: IndexFolder, { id, home, isAttached }: Bucket): string[] {
+export function placesOf(index: IndexFolder, bucket: Bucket): string[] {
+  const { id, home, isAttached } = bucket;
   if (home) return isAttached ? [] : [home];
-  return [JOURNAL, TSIDX].map((name) => relative(index.storePath, join(index.bucketPath(id), name)));
+  const moving = withRole(layoutOf(bucket).files, 'journal', 'index');
+  return moving.map(({ name }) => relative(index.storePath, join(index.bucketPath(id), name)));
 }
 
 /** Undefined for a path that no bucket could have, which is therefore never removed. */
@@ -96,9 +100,9 @@ export async function writeHome(
     return (await import('./s3/remote-bucket.js')).upload(path, contents, { bucket, replaces });
   await writingIn(bucket.state, dirname(path), async () => {
     if (bucket.state === 'frozen')
-      return replaceFile(files, dirname(path), basename(path), await packArchive(bucket, contents[JOURNAL]));
+      return replaceFile(files, dirname(path), basename(path), await packArchive(bucket, contents));
     files.makeFolder(path);
-    for (const name of [JOURNAL, TSIDX] as const) await replaceFile(files, path, name, contents[name]);
+    await writeContents(files, path, withRole(contents, 'journal', 'index'));
     await files.syncFolder(dirname(path));
   });
 }

@@ -13,9 +13,11 @@
 
 import { join } from 'node:path';
 import { storeError } from '../../base/store-error.js';
-import { DEFAULT_FALSE_POSITIVE_RATE } from '../../bloom/split-block.js';
-import { type Bucket, FolderReader } from '../../bucket/bucket.js';
-import { readJournal, SLICE_BYTES } from '../../bucket/v1/journal.js';
+import type { Bucket } from '../../bucket/bucket.js';
+import { syncBuilt } from '../../bucket/contents.js';
+import { FolderReader } from '../../bucket/files.js';
+import { encodeAppend, writeAppend } from '../../bucket/hot-bucket.js';
+import { openBucket } from '../../bucket/layouts.js';
 import { boundsOf, mayHold } from '../../event/bounds.js';
 import { EventBatch, type EventId, type Events, type Stream } from '../../event/events.js';
 import { CatalogWriter, type Commit, type WritableCatalog } from '../catalog/catalog-writer.js';
@@ -23,8 +25,6 @@ import { lockRole } from '../locks/role-lock.js';
 import type { IndexFolder, StoreFolder } from '../store-folder.js';
 import { bucketBytesFor, MAX_BUCKET_EVENTS } from './bucket-size.js';
 import type { BuildPool } from './build-pool.js';
-import { encodeAppend, writeAppend } from './hot-bucket.js';
-import { syncStaged } from './sync-staged.js';
 
 /** A hot bucket is scanned, and each flush adds a slice. */
 const MAX_HOT_SLICES = 2000;
@@ -158,16 +158,13 @@ export class IndexWriter {
   /** Resolves when all that was added is durable and searchable. */
   async flush(): Promise<void> {
     if (this.batch.count > (this.hot?.events ?? 0)) {
-      const append = encodeAppend(
-        this.hot,
-        this.batch.seal(),
-        this.settings.role,
-        this.settings.sliceBytes ?? SLICE_BYTES,
-      );
+      const append = encodeAppend(this.hot, this.batch.seal(), this.settings.role, this.settings.sliceBytes);
       this.hot = append.bucket;
       this.enqueue(async () => {
-        await writeAppend(this.index, this.staging, append);
-        return { put: [append.bucket], stagedIn: append.position === 0 ? this.staging : undefined };
+        // A new bucket starts in staging, from where its commit moves it.
+        const stagedIn = append.position === 0 ? this.staging : undefined;
+        await writeAppend(this.index.files, join(stagedIn ?? this.index.buckets, append.bucket.id), append);
+        return { put: [append.bucket], stagedIn };
       });
     } else if (this.hasUnflushed) {
       this.enqueue(async () => ({}));
@@ -180,7 +177,7 @@ export class IndexWriter {
   async roll(): Promise<void> {
     if (this.failure) throw this.failure;
     if (this.batch.count === 0) return;
-    const { pool, falsePositiveRate = DEFAULT_FALSE_POSITIVE_RATE, sliceBytes = SLICE_BYTES } = this.settings;
+    const { pool, falsePositiveRate, sliceBytes } = this.settings;
     const { events, settle } = withoutSuperseded(this.batch.seal(), [...this.catalog.superseded, ...this.superseded]);
     const retire = this.hot && ([[this.hot.id, Date.now()]] as const);
     this.heldBytes += this.batch.textBytes;
@@ -192,7 +189,7 @@ export class IndexWriter {
     this.hot = undefined;
     this.enqueue(async () => {
       const put = await built;
-      await Promise.all(put.map(({ id }) => syncStaged(this.index.files, join(this.staging, id))));
+      await Promise.all(put.map((bucket) => syncBuilt(this.index.files, join(this.staging, bucket.id), bucket)));
       this.bucketsWritten += put.length;
       return { put, retire, settle, stagedIn: this.staging };
     });
@@ -237,7 +234,7 @@ export class IndexWriter {
       if (bucket.owner !== this.settings.role) continue;
       const reader = new FolderReader(files, this.index.bucketPath(bucket.id));
       try {
-        for await (const { slice } of readJournal(reader, bucket.journalBytes)) {
+        for await (const { slice } of openBucket(reader, bucket).allSlices()) {
           for (let i = 0; i < slice.count; i++) this.batch.addCopy(slice, i);
         }
       } finally {

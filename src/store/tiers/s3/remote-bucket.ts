@@ -1,18 +1,16 @@
 /**
- * A bucket's objects in S3: `PREFIX/INDEX/ID/` and then `journal.gz`, `tsidx`, `bloom` or `bucket.json`.
+ * A bucket's objects in S3: `PREFIX/INDEX/ID/` and then the name of one of its files, or of its manifest.
  *
  * Invariant: the manifest is written last and removed first, so a bucket that has one is whole.
  */
 
 import { LogidxError } from '../../../base/errors.js';
-import { BLOOM, JOURNAL, TSIDX } from '../../../bucket/bucket.js';
-import type { Contents } from '../../../bucket/contents.js';
+import type { Contents } from '../../../bucket/files.js';
+import { fileNames } from '../../../bucket/layouts.js';
 import { encodeManifest, MANIFEST, type Manifest } from '../../../bucket/manifest.js';
 import { CLUSTER_MARKER } from '../../store-folder.js';
 import { ArchivedObject } from './archived-object.js';
 import { clientFor } from './s3-client.js';
-
-const FILES = [JOURNAL, TSIDX, BLOOM] as const;
 
 /**
  * A cluster removes every bucket under its prefix that it does not know. Asking also makes a mistyped name or a wrong
@@ -34,7 +32,7 @@ export async function expectNoCluster(url: string): Promise<void> {
 /** Resolves once every object has been read back unchanged. */
 export async function upload(url: string, contents: Contents, manifest: Manifest): Promise<void> {
   // None may still be on its way when a failure is cleaned up after.
-  const results = await Promise.allSettled(FILES.map((name) => putVerified(`${url}/${name}`, contents[name])));
+  const results = await Promise.allSettled(contents.map(({ name, bytes }) => putVerified(`${url}/${name}`, bytes)));
   for (const result of results) if (result.status === 'rejected') throw result.reason;
   await putVerified(`${url}/${MANIFEST}`, encodeManifest(manifest));
 }
@@ -53,5 +51,6 @@ async function putVerified(url: string, bytes: Buffer): Promise<void> {
 export async function removeRemote(url: string): Promise<boolean> {
   const client = clientFor(url);
   await client.delete(`${url}/${MANIFEST}`);
-  return (await Promise.all(FILES.map((name) => client.delete(`${url}/${name}`)))).every(Boolean);
+  const names = fileNames('journal', 'index', 'filter');
+  return (await Promise.all(names.map((name) => client.delete(`${url}/${name}`)))).every(Boolean);
 }

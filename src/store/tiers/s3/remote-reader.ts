@@ -1,6 +1,6 @@
 /** Reads ranges of a bucket's files from S3, through a cache if it is given one. The callers verify what it gives. */
 
-import { type BucketFileName, MissingFile, type RangeReader, type RemoteTraffic } from '../../../bucket/bucket.js';
+import { type BucketFile, MissingFile, type RangeReader, type RemoteTraffic } from '../../../bucket/files.js';
 import { type BlockCache, CACHE_BLOCK_BYTES } from './block-cache.js';
 import { clientFor } from './s3-client.js';
 
@@ -15,29 +15,29 @@ export class RemoteReader implements RangeReader {
     private readonly cache?: BlockCache,
   ) {}
 
-  async read(name: BucketFileName, position: number, length: number, isAfresh = false): Promise<Buffer> {
+  async read(file: BucketFile, position: number, length: number, isAfresh = false): Promise<Buffer> {
     if (length === 0) return Buffer.alloc(0);
     const bytes = await (this.cache
-      ? this.readBlocks(this.cache, name, position, position + length, isAfresh)
-      : this.fetch(name, position, position + length));
+      ? this.readBlocks(this.cache, file, position, position + length, isAfresh)
+      : this.fetch(file, position, position + length));
     this.bytesRead += bytes.length;
     return bytes;
   }
 
-  pathOf(name: BucketFileName): string {
+  pathOf({ name }: BucketFile): string {
     return `${this.url}/${name}`;
   }
 
   /** The blocks that it fetches take the place of those in the cache. */
-  reread(name: BucketFileName, position: number, length: number): Promise<Buffer> {
-    return this.read(name, position, length, true);
+  reread(file: BucketFile, position: number, length: number): Promise<Buffer> {
+    return this.read(file, position, length, true);
   }
 
   close(): void {}
 
   private async readBlocks(
     cache: BlockCache,
-    name: BucketFileName,
+    file: BucketFile,
     start: number,
     end: number,
     isAfresh: boolean,
@@ -45,14 +45,14 @@ export class RemoteReader implements RangeReader {
     const first = Math.floor(start / CACHE_BLOCK_BYTES);
     const keys = Array.from(
       { length: Math.ceil(end / CACHE_BLOCK_BYTES) - first },
-      (_, i) => `${this.pathOf(name)} ${first + i}`,
+      (_, i) => `${this.pathOf(file)} ${first + i}`,
     );
     const blocks = keys.map((key) => (isAfresh ? undefined : (this.fetching.get(key) ?? cache.get(key))));
     // Each run of missing blocks is one request.
     for (let from = blocks.indexOf(undefined); from >= 0; from = blocks.indexOf(undefined, from)) {
       let to = from;
       while (to < blocks.length && !blocks[to]) to++;
-      const run = this.fetch(name, (first + from) * CACHE_BLOCK_BYTES, (first + to) * CACHE_BLOCK_BYTES);
+      const run = this.fetch(file, (first + from) * CACHE_BLOCK_BYTES, (first + to) * CACHE_BLOCK_BYTES);
       for (let i = from; i < to; i++) blocks[i] = this.keep(cache, keys[i], run, (i - from) * CACHE_BLOCK_BYTES);
     }
     const bytes = Buffer.concat((await Promise.all(blocks)) as Buffer[]);
@@ -70,9 +70,9 @@ export class RemoteReader implements RangeReader {
     return ended;
   }
 
-  private async fetch(name: BucketFileName, start: number, end: number): Promise<Buffer> {
-    const bytes = await clientFor(this.url).get(this.pathOf(name), { start, end }, this.traffic);
-    if (!bytes) throw new MissingFile(this, name);
+  private async fetch(file: BucketFile, start: number, end: number): Promise<Buffer> {
+    const bytes = await clientFor(this.url).get(this.pathOf(file), { start, end }, this.traffic);
+    if (!bytes) throw new MissingFile(this, file);
     return bytes;
   }
 }

@@ -9,7 +9,7 @@ import type * as Aws from 'aws4fetch';
 import type * as Html from 'htmlparser2';
 import { LogidxError, reasonOf } from '../../../base/errors.js';
 import { requirePackage } from '../../../base/package.js';
-import type { RemoteTraffic } from '../../../bucket/bucket.js';
+import type { RemoteTraffic } from '../../../bucket/files.js';
 import { parseRemoteUrl } from '../../../config/s3-url.js';
 import { ArchivedObject } from './archived-object.js';
 import { awsCredentials, type Credentials } from './aws-credentials.js';

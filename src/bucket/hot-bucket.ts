@@ -1,14 +1,13 @@
-/** A hot bucket: a journal that grows by appends, with no filter or tsidx until it rolls. */
+/** A hot bucket: a journal that grows by appends, with no index until it rolls. Hot buckets always have layout 1. */
 
 import { join } from 'node:path';
-import { ByteWriter } from '../../base/bytes.js';
-import { withFile, writeSynced } from '../../base/file-system.js';
-import { type Bucket, JOURNAL } from '../../bucket/bucket.js';
-import { newBucketId } from '../../bucket/builder.js';
-import { appendSlice } from '../../bucket/v1/journal.js';
-import { boundsOf, joinBounds } from '../../event/bounds.js';
-import type { Events } from '../../event/events.js';
-import type { IndexFolder } from '../store-folder.js';
+import { ByteWriter } from '../base/bytes.js';
+import { type FileSystem, withFile, writeSynced } from '../base/file-system.js';
+import { boundsOf, joinBounds } from '../event/bounds.js';
+import type { Events } from '../event/events.js';
+import type { Bucket } from './bucket.js';
+import { newBucketId } from './builder.js';
+import { appendSlice, JOURNAL } from './v1/journal.js';
 
 export interface HotAppend {
   /** The bucket as it will be once the append is committed. */
@@ -18,7 +17,7 @@ export interface HotAppend {
 }
 
 /** Encodes those of `events` that `hot` does not hold yet. With no bucket so far, it begins one. */
-export function encodeAppend(hot: Bucket | undefined, events: Events, owner: string, sliceBytes: number): HotAppend {
+export function encodeAppend(hot: Bucket | undefined, events: Events, owner: string, sliceBytes?: number): HotAppend {
   const journal = new ByteWriter();
   const from = hot?.events ?? 0;
   let slices = hot?.slices ?? 0;
@@ -39,22 +38,16 @@ export function encodeAppend(hot: Bucket | undefined, events: Events, owner: str
   return { bucket, position, bytes: journal.view() };
 }
 
-/** Writes and syncs an append. The first one goes to `staging`, from where its commit moves it. */
-export async function writeAppend(
-  index: IndexFolder,
-  staging: string,
-  { bucket, position, bytes }: HotAppend,
-): Promise<void> {
-  const { files } = index;
+/** Writes and syncs an append. The first one makes the bucket's folder. */
+export async function writeAppend(files: FileSystem, folder: string, { position, bytes }: HotAppend): Promise<void> {
   if (position > 0) {
-    await withFile(files, join(index.bucketPath(bucket.id), JOURNAL), 'update', (file) => {
+    await withFile(files, join(folder, JOURNAL.name), 'update', (file) => {
       file.write(position, bytes);
       return file.sync();
     });
     return;
   }
-  const folder = join(staging, bucket.id);
   files.makeFolder(folder);
-  await writeSynced(files, join(folder, JOURNAL), bytes);
+  await writeSynced(files, join(folder, JOURNAL.name), bytes);
   await files.syncFolder(folder);
 }
