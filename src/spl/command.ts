@@ -107,7 +107,7 @@ export interface SequentialStage extends AnyStage {
 export interface GeneratingCommand extends Omit<AnyCommand, 'requiredFields'> {
   readonly kind: 'generating';
   /** The search that this command abbreviates. The parser substitutes it, so that it is planned with later steps. */
-  readonly standsFor?: Pipeline;
+  readonly expandsTo?: Pipeline;
   start(environment: Environment): GeneratingStage;
 }
 

@@ -5,19 +5,19 @@ import { open } from '../../src/index.js';
 import { MAX_LOOKUP_BYTES, MAX_LOOKUP_CELLS, MAX_LOOKUP_ROWS } from '../../src/lookups/lookup-csv.js';
 import { MAX_QUERY_DEPTH, MAX_QUERY_LENGTH } from '../../src/match/cursor.js';
 import { MAX_SUBSEARCH_DEPTH } from '../../src/search/session.js';
+import { MAX_SAMPLE_VALUES } from '../../src/spl/commands/fieldsummary/value-sample.js';
 import { COMMANDS } from '../../src/spl/commands/index.js';
 import { evalFunctions } from '../../src/spl/eval/index.js';
 import { MAX_TEXT_LENGTH, MAX_VALUES } from '../../src/spl/eval/limits.js';
-import { ABSENT_COMMANDS, ABSENT_FUNCTIONS } from '../../src/spl/parse/absent.js';
 import { MAX_MACRO_CALLS, MAX_MACRO_DEPTH } from '../../src/spl/parse/macros.js';
 import { MAX_COMMANDS, MAX_INCLUDES } from '../../src/spl/parse/parse.js';
+import { UNSUPPORTED_COMMANDS, UNSUPPORTED_FUNCTIONS } from '../../src/spl/parse/unsupported.js';
 import { commandNamed } from '../../src/spl/registry.js';
 import { MAX_SEARCH_BYTES } from '../../src/spl/runtime/memory.js';
 import { STATS_FUNCTIONS } from '../../src/spl/stats/functions/index.js';
 import { MAX_EXACT_NUMBERS } from '../../src/spl/stats/functions/percentiles.js';
 import { MAX_GROUPS_OF_ROW } from '../../src/spl/stats/groups.js';
 import { MAX_BINS } from '../../src/spl/stats/time-axis.js';
-import { MAX_SAMPLE_VALUES } from '../../src/spl/stats/value-sample.js';
 import { storeWith } from '../support/scratch.js';
 import { runQuery } from '../support/spl.js';
 
@@ -47,11 +47,11 @@ describe('the page of commands', () => {
   });
 
   test('names what is absent', () => {
-    const namesIn = (absences) => absences.flatMap(([names]) => names.split(' '));
-    expect(captures(section(COMMANDS_PAGE, '### Absent commands'), /`(\w+)`/g)).toEqual(namesIn(ABSENT_COMMANDS));
-    expect(namesIn(ABSENT_COMMANDS).filter(commandNamed)).toEqual([]);
+    const namesIn = (unsupported) => unsupported.flatMap(([names]) => names.split(' '));
+    expect(captures(section(COMMANDS_PAGE, '### Absent commands'), /`(\w+)`/g)).toEqual(namesIn(UNSUPPORTED_COMMANDS));
+    expect(namesIn(UNSUPPORTED_COMMANDS).filter(commandNamed)).toEqual([]);
     const row = /^\| Absent functions .*/m.exec(COMMANDS_PAGE)[0];
-    for (const name of namesIn(ABSENT_FUNCTIONS)) expect(row).toContain(`\`${name}\``);
+    for (const name of namesIn(UNSUPPORTED_FUNCTIONS)) expect(row).toContain(`\`${name}\``);
   });
 
   test.each([

@@ -1,9 +1,6 @@
-import type { Columns, CommandDefinition } from '../command.js';
+import type { CommandDefinition } from '../command.js';
 import { BOOLEAN } from '../parse/arguments.js';
-import { joinColumns } from '../rows/columns.js';
-import type { Pages } from '../rows/row.js';
-import { RowBuffer } from '../runtime/row-buffer.js';
-import { runAdded, SUBSEARCH_OPTIONS } from './shared/added-search.js';
+import { appending, SUBSEARCH_OPTIONS } from './shared/subsearch-rows.js';
 
 export const append: CommandDefinition = {
   name: 'append',
@@ -12,26 +9,9 @@ export const append: CommandDefinition = {
   example: 'error | stats count | append [search warning | stats count]',
   parse(args) {
     const options = args.options({ ...SUBSEARCH_OPTIONS, extendtimerange: BOOLEAN });
-    const pipeline = args.subsearch();
-    return {
-      kind: 'sequential',
-      requiredFields: (after) => after,
-      start(environment) {
-        let added: Columns;
-        return {
-          columns: (before) => joinColumns(before, added),
-          run(input) {
-            // It runs first, since the columns must be known with the first page.
-            const output = runAdded(pipeline, environment, options.maxout);
-            async function* both(buffer: RowBuffer): Pages {
-              added = output.columns();
-              yield* input;
-              yield* buffer.pages();
-            }
-            return RowBuffer.over(output, both, environment.memory);
-          },
-        };
-      },
-    };
+    return appending(args.subsearch(), options, async function* (input, added) {
+      yield* input;
+      yield* added.pages();
+    });
   },
 };

@@ -1,11 +1,10 @@
-import type { Columns, CommandDefinition } from '../command.js';
+import type { CommandDefinition } from '../command.js';
 import { BOOLEAN } from '../parse/arguments.js';
-import { joinColumns } from '../rows/columns.js';
 import { isInternal, type Pages, type Row } from '../rows/row.js';
-import { RowBuffer } from '../runtime/row-buffer.js';
+import type { RowBuffer } from '../runtime/row-buffer.js';
 import { pagesOf } from '../runtime/run.js';
 import { visibleFields } from '../runtime/search-text.js';
-import { runAdded, SUBSEARCH_OPTIONS } from './shared/added-search.js';
+import { appending, SUBSEARCH_OPTIONS } from './shared/subsearch-rows.js';
 
 export const appendcols: CommandDefinition = {
   name: 'appendcols',
@@ -20,25 +19,11 @@ export const appendcols: CommandDefinition = {
         if (options.override || !row.has(name)) row.set(name, value);
       return row;
     };
-    return {
-      kind: 'sequential',
-      requiredFields: (after) => after,
-      start(environment) {
-        let added: Columns;
-        return {
-          columns: (before) => joinColumns(before, added),
-          run(input) {
-            const output = runAdded(pipeline, environment, options.maxout);
-            async function* merged(buffer: RowBuffer): Pages {
-              added = output.columns()?.filter((name) => !isInternal(name));
-              const others = buffer.rows();
-              for await (const page of input) yield page.map((row) => merge(row, others.next().value));
-              for await (const page of pagesOf(others)) yield page.map((other) => merge(new Map(), other));
-            }
-            return RowBuffer.over(output, merged, environment.memory);
-          },
-        };
-      },
-    };
+    async function* merged(input: Pages, added: RowBuffer): Pages {
+      const others = added.rows();
+      for await (const page of input) yield page.map((row) => merge(row, others.next().value));
+      for await (const page of pagesOf(others)) yield page.map((other) => merge(new Map(), other));
+    }
+    return appending(pipeline, options, merged, (name) => !isInternal(name));
   },
 };

@@ -24,25 +24,17 @@ export const appendpipe: CommandDefinition = {
         return {
           columns: (before) => joinColumns(before, added?.columns()),
           run: (input) =>
-            RowBuffer.over(
-              input,
-              (own) => {
-                async function* copies(): Pages {
-                  yield* own.pages();
-                }
-                added = runSteps(steps, outputOf(copies(), input.columns), environment);
-                // The subpipeline runs to its end first, because the columns must be known with the first page.
-                return RowBuffer.over(
-                  added,
-                  function* (more) {
-                    yield* own.pages();
-                    yield* more.pages();
-                  },
-                  environment.memory,
-                );
-              },
-              environment.memory,
-            ),
+            RowBuffer.over(input, environment.memory, (own) => {
+              async function* copies(): Pages {
+                yield* own.pages();
+              }
+              added = runSteps(steps, outputOf(copies(), input.columns), environment);
+              // The subpipeline runs to its end first, because the columns must be known with the first page.
+              return RowBuffer.over(added, environment.memory, function* (more) {
+                yield* own.pages();
+                yield* more.pages();
+              });
+            }),
         };
       },
     };

@@ -17,12 +17,12 @@ export const bin: CommandDefinition = {
     const target = args.keyword('as') ? args.required('a name') : field;
     args.end();
     checkBinOptions(args, field, options);
-    const needs = (after: RequiredFields): RequiredFields => requiring([field], after);
+    const requiredFields = (after: RequiredFields): RequiredFields => requiring([field], after);
     const columns = adding([target]);
     if (options.span) {
       return {
         kind: 'streaming',
-        requiredFields: needs,
+        requiredFields,
         start(environment) {
           const change = rowBinner(binnerFor(field, options, environment), field, target);
           return { step: (row, emit) => emit(change(row)), columns };
@@ -31,17 +31,13 @@ export const bin: CommandDefinition = {
     }
     return {
       kind: 'sequential',
-      requiredFields: needs,
+      requiredFields,
       start: (environment) => ({
         run: (input) =>
-          RowBuffer.over(
-            input,
-            function* (buffer) {
-              const change = rowBinner(binnerFor(field, options, environment, valuesIn(buffer, field)), field, target);
-              for (const page of buffer.pages()) yield page.map(change);
-            },
-            environment.memory,
-          ),
+          RowBuffer.over(input, environment.memory, function* (buffer) {
+            const change = rowBinner(binnerFor(field, options, environment, valuesIn(buffer, field)), field, target);
+            for (const page of buffer.pages()) yield page.map(change);
+          }),
         columns,
       }),
     };

@@ -26,8 +26,8 @@ interface Plan extends BinOptions, SeriesOptions {
 }
 
 /** A position on the x-axis: the index of a bin, or a value that is not binned. */
-type Place = number | string;
-type Line = Map<Place, Cell>;
+type XValue = number | string;
+type Line = Map<XValue, Cell>;
 
 /** Matches a label such as `10-20`, which `bin` makes from a number. */
 const RANGE = /^(-?\d+(?:\.\d+)?)--?\d+(?:\.\d+)?$/;
@@ -77,10 +77,10 @@ function startChart(plan: Plan, environment: Environment): Aggregate {
   const distinct = new Set<string>();
   let binner = plan.span ? binnerFor(x, plan, environment) : undefined;
 
-  const cellAt = (line: Line, place: Place): Cell => {
-    let cell = line.get(place);
+  const cellAt = (line: Line, xValue: XValue): Cell => {
+    let cell = line.get(xValue);
     if (!cell) {
-      const kept = typeof place === 'string' ? detached(place) : place;
+      const kept = typeof xValue === 'string' ? detached(xValue) : xValue;
       context.memory.add(2 * ENTRY_BYTES + String(kept).length);
       if (isFitted && !binner) distinct.add(String(kept));
       cell = summary.create();
@@ -88,12 +88,13 @@ function startChart(plan: Plan, environment: Environment): Aggregate {
     }
     return cell;
   };
-  const placeOf = (place: Place): Place => (typeof place === 'string' ? (binner?.indexOf(place) ?? place) : place);
+  const xValueOf = (xValue: XValue): XValue =>
+    typeof xValue === 'string' ? (binner?.indexOf(xValue) ?? xValue) : xValue;
   const merge = (line: Line, other: Line): Line => {
-    for (const [place, cell] of other) summary.merge(cellAt(line, placeOf(place)), cell);
+    for (const [xValue, cell] of other) summary.merge(cellAt(line, xValueOf(xValue)), cell);
     return line;
   };
-  const layout: Layout<Line, Place> = {
+  const layout: Layout<Line, XValue> = {
     create() {
       context.memory.add(4 * ENTRY_BYTES);
       return new Map();
@@ -101,7 +102,7 @@ function startChart(plan: Plan, environment: Environment): Aggregate {
     add(line, row, rank) {
       const values = valuesOf(row.get(x));
       for (const text of plan.dedup_splitvals ? new Set(values) : values)
-        summary.add(cellAt(line, placeOf(text)), row, rank);
+        summary.add(cellAt(line, xValueOf(text)), row, rank);
     },
     merge,
     cellsOf: (line) => (isFitted ? merge(new Map(), line) : line),
@@ -118,9 +119,10 @@ function startChart(plan: Plan, environment: Environment): Aggregate {
       if (isFitted) binner = binnerFor(x, plan, environment, distinct);
       const table = split.finish();
       columns = table.columns;
-      const labelOf = (place: Place): Place => (typeof place === 'string' ? place : (binner as Binner).labelOf(place));
-      return inOrder([...table.keys], plan.cont ?? true).map((place) =>
-        table.write(place, new Map([[x, labelOf(place)]])),
+      const labelOf = (xValue: XValue): XValue =>
+        typeof xValue === 'string' ? xValue : (binner as Binner).labelOf(xValue);
+      return inOrder([...table.keys], plan.cont ?? true).map((xValue) =>
+        table.write(xValue, new Map([[x, labelOf(xValue)]])),
       );
     },
     columns: () => [x, ...columns],
@@ -128,10 +130,10 @@ function startChart(plan: Plan, environment: Environment): Aggregate {
 }
 
 /** Orders the x-axis: bins first, then other values as `sort` would. A label such as 10-20 sorts by its start. */
-function inOrder(places: readonly Place[], fillsGaps: boolean): Place[] {
-  const indexes = places.filter((place) => typeof place === 'number').sort((a, b) => a - b);
-  const texts = places
-    .filter((place) => typeof place === 'string')
+function inOrder(xValues: readonly XValue[], fillsGaps: boolean): XValue[] {
+  const indexes = xValues.filter((xValue) => typeof xValue === 'number').sort((a, b) => a - b);
+  const texts = xValues
+    .filter((xValue) => typeof xValue === 'string')
     .map((text) => ({ text, key: automaticKey(RANGE.exec(text)?.[1] ?? text) }))
     .sort((a, b) => compareKeys(a.key, b.key) || compareText(a.text, b.text))
     .map(({ text }) => text);

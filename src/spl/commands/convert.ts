@@ -3,8 +3,8 @@ import { parseNumber } from '../../base/text.js';
 import { SECONDS_PER_DAY } from '../../time/calendar.js';
 import type { CommandDefinition } from '../command.js';
 import type { ParseContext } from '../environment.js';
+import { withErrorAt } from '../eval/error-position.js';
 import { timeReader, timeWriter } from '../eval/functions/time.js';
-import { located } from '../eval/located.js';
 import { add, multiply, numberValue } from '../eval/numbers.js';
 import { mapTexts } from '../eval/operand.js';
 import { type Arguments, TEXT } from '../parse/arguments.js';
@@ -49,7 +49,7 @@ export const convert: CommandDefinition = {
     const conversions = calls.map(({ name, from, to }) => {
       const { captures, isLiteral } = ordinaryPattern(from);
       return {
-        change: located(args.cursor, start, () => CONVERSIONS[name](timeformat, args.context)),
+        change: withErrorAt(args.cursor, start, () => CONVERSIONS[name](timeformat, args.context)),
         moves: (names: Iterable<string>): (readonly [from: string, to: string])[] =>
           (isLiteral ? [from] : [...names]).flatMap((field) => {
             const parts = isExempt(field) ? undefined : captures(field);

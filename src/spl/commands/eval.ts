@@ -25,12 +25,13 @@ export const evalCommand: CommandDefinition = {
     const assignments = parseAssignments(args).map((it) => ({ ...it, parts: it.target.split(PLACEHOLDER) }));
     return changing(
       (after) => {
-        const needs = new Set(after);
+        const required = new Set(after);
         for (const { target, parts, expression } of assignments.toReversed()) {
-          if (target !== '*') needs.delete(target);
-          for (const name of requiring([...expression.fields, ...parts.filter((_, i) => i % 2 === 1)])) needs.add(name);
+          if (target !== '*') required.delete(target);
+          for (const name of requiring([...expression.fields, ...parts.filter((_, i) => i % 2 === 1)]))
+            required.add(name);
         }
-        return needs;
+        return required;
       },
       (row) => {
         for (const { target, parts, expression } of assignments) {

@@ -27,10 +27,8 @@ export const eventstats: CommandDefinition = {
         const groups = new Groups(by, summary, memory, options.dedup_splitvals);
         return {
           run: (input) =>
-            RowBuffer.over(
-              summing(input, groups),
-              (buffer) => withResults(buffer, groups, summary, memory),
-              environment.memory,
+            RowBuffer.over(summing(input, groups), environment.memory, (buffer) =>
+              withResults(buffer, groups, summary, memory),
             ),
           columns: (before) => joinColumns(before, summary.names()),
         };

@@ -1,5 +1,5 @@
 import type { CommandDefinition } from '../command.js';
-import { noteRow, type Row } from '../rows/row.js';
+import { type Row, trackRow } from '../rows/row.js';
 import { visibleFieldTest } from '../rows/wildcards.js';
 
 export const filldown: CommandDefinition = {
@@ -20,7 +20,7 @@ export const filldown: CommandDefinition = {
             for (const row of page) {
               for (const [name, value] of row) if (isFilled(name)) last.set(name, value);
               for (const [name, value] of last) row.set(name, value);
-              noteRow(row);
+              trackRow(row);
             }
             yield page;
           }

@@ -1,7 +1,7 @@
 import type { CommandDefinition } from '../command.js';
 import { TEXT } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
-import { isInternal, noteRow, type Row } from '../rows/row.js';
+import { isInternal, type Row, trackRow } from '../rows/row.js';
 import { expandFields } from '../rows/wildcards.js';
 import { RowBuffer } from '../runtime/row-buffer.js';
 
@@ -18,7 +18,7 @@ export const fillnull: CommandDefinition = {
     const columns = adding(literals);
     const fill = (row: Row, names: readonly string[]): Row => {
       for (const name of names) if (!row.has(name)) row.set(name, value);
-      return noteRow(row);
+      return trackRow(row);
     };
     if (patterns.length > 0 && literals.length === patterns.length) {
       return {
@@ -36,7 +36,7 @@ export const fillnull: CommandDefinition = {
     return {
       kind: 'sequential',
       requiredFields: (after) => after,
-      start: ({ memory }) => ({ columns, run: (input) => RowBuffer.over(input, filled, memory) }),
+      start: ({ memory }) => ({ columns, run: (input) => RowBuffer.over(input, memory, filled) }),
     };
   },
 };

@@ -19,12 +19,12 @@ export const inputlookup: CommandDefinition = {
     const options = args.options({ append: BOOLEAN, start: COUNT, max: COUNT, strict: BOOLEAN });
     const name = parseLookupName(args);
     args.lookups.push(name);
-    const filter = args.keyword('where') ? args.filter() : undefined;
+    const where = args.keyword('where') ? args.searchClause() : undefined;
     args.end();
 
     const open = async (environment: Environment): Promise<{ columns: Columns; pages: Pages }> => {
       const { store } = environment;
-      const matches = filter ? compileMatcher(await resolveFilter(filter, environment), ROW_ACCESS) : () => true;
+      const matches = where ? compileMatcher(await resolveFilter(where, environment), ROW_ACCESS) : () => true;
       const { columns, rows } =
         options.strict || store.expectLookup(name) ? store.readLookup(name) : { columns: [], rows: [] };
       async function* pages(): Pages {

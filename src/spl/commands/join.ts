@@ -7,7 +7,7 @@ import { rowKey } from '../rows/row-key.js';
 import { holdRows } from '../runtime/memory.js';
 import { RowBuffer } from '../runtime/row-buffer.js';
 import { PAGE_ROWS } from '../runtime/run.js';
-import { runAdded, SUBSEARCH_OPTIONS } from './shared/added-search.js';
+import { runSubsearch, SUBSEARCH_OPTIONS } from './shared/subsearch-rows.js';
 
 const OPTIONS = {
   ...SUBSEARCH_OPTIONS,
@@ -61,7 +61,7 @@ export const join: CommandDefinition = {
           columns: (before) => joinColumns(prefixed(before, options.left), prefixed(added, options.right)),
           async *run(input) {
             const memory = environment.memory.account('the subsearch of join', ADVICE);
-            const output = runAdded(pipeline, environment, options.maxout);
+            const output = runSubsearch(pipeline, environment, options.maxout);
             const rows = await holdRows(output, memory);
             memory.add(rows.length * KEY_BYTES);
             added = output.columns();
@@ -74,7 +74,7 @@ export const join: CommandDefinition = {
                 environment.warn('join matched nothing, because its two sides have no field in common.');
               return joined(buffer.pages(), shared.length > 0 ? rows : [], { left: shared, right: shared }, options);
             };
-            yield* RowBuffer.over(input, onShared, environment.memory);
+            yield* RowBuffer.over(input, environment.memory, onShared);
           },
         };
       },

@@ -74,7 +74,7 @@ class LookupIndex {
   readonly outputs: readonly Pair[];
   /** The file's rows by key. Rows with the same key are merged into one, with multivalues in its columns. */
   private readonly found = new Map<string, Cells>();
-  private readonly outputPlaces: readonly number[] = [];
+  private readonly outputPositions: readonly number[] = [];
 
   constructor(
     name: string,
@@ -87,18 +87,18 @@ class LookupIndex {
     this.outputs = outputs.length > 0 ? outputs : others.map((column) => ({ column, field: column, isNew }));
     // An empty file has no header to check the names against.
     if (columns.length === 0) return;
-    const placeOf = ({ column }: Pair): number => {
+    const positionOf = ({ column }: Pair): number => {
       if (columns.includes(column)) return columns.indexOf(column);
       throw new LogidxError('BAD_QUERY', {
         message: `The lookup "${name}" has no column "${column}".`,
         remedy: `${didYouMean(column, columns)}Its columns are: ${columns.join(', ')}.`,
       });
     };
-    const keyPlaces = keys.map(placeOf);
-    this.outputPlaces = this.outputs.map(placeOf);
+    const keyPositions = keys.map(positionOf);
+    this.outputPositions = this.outputs.map(positionOf);
     const repeated = new Map<string, Cells[]>();
     for (const row of rows) {
-      for (const key of keysOf(keyPlaces.map((place) => row[place]))) {
+      for (const key of keysOf(keyPositions.map((position) => row[position]))) {
         const first = this.found.get(key);
         if (!first) this.found.set(key, row);
         else if (!repeated.get(key)?.push(row)) repeated.set(key, [first, row]);
@@ -107,21 +107,21 @@ class LookupIndex {
     for (const [key, matches] of repeated)
       this.found.set(
         key,
-        columns.map((_, place) => columnOf(matches, place)),
+        columns.map((_, position) => columnOf(matches, position)),
       );
   }
 
   fill(row: Row): void {
     const matches = keysOf(this.keys.map(({ field }) => row.get(field))).map((key) => this.found.get(key));
     this.outputs.forEach(({ field, isNew }, i) => {
-      if (!(isNew && row.has(field))) setField(row, field, columnOf(matches, this.outputPlaces[i]));
+      if (!(isNew && row.has(field))) setField(row, field, columnOf(matches, this.outputPositions[i]));
     });
   }
 }
 
-function columnOf(rows: readonly (Cells | undefined)[], place: number): Cells[number] {
-  if (rows.length === 1) return rows[0]?.[place];
-  const values = rows.flatMap((row) => row?.[place] ?? []);
+function columnOf(rows: readonly (Cells | undefined)[], position: number): Cells[number] {
+  if (rows.length === 1) return rows[0]?.[position];
+  const values = rows.flatMap((row) => row?.[position] ?? []);
   return values.length > 1 ? values : values[0];
 }
 

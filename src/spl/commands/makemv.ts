@@ -33,7 +33,7 @@ export const makemv: CommandDefinition = {
           fromValues(
             valuesOf(row.get(field))
               .flatMap(cut)
-              .filter((piece) => allowsEmpty || piece !== ''),
+              .filter((part) => allowsEmpty || part !== ''),
           ),
         ),
     );

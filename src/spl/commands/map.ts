@@ -3,7 +3,7 @@ import { type Arguments, COUNT, TEXT } from '../parse/arguments.js';
 import { requiringAll } from '../rows/required-fields.js';
 import { holdRows } from '../runtime/memory.js';
 import { firstRows } from '../runtime/run.js';
-import { fillQuery, savedSearch } from './shared/templates.js';
+import { fillQuery, savedSearch } from './shared/query-template.js';
 
 const NOT_BRACKET = /[^"[\]]+/y;
 /** Generating commands that may start the search without a leading pipe, as they may in a subsearch. */

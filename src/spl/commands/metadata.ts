@@ -1,7 +1,7 @@
 import type { CommandDefinition } from '../command.js';
 import { oneOf, TEXT } from '../parse/arguments.js';
 import { parseIndexes } from './shared/chosen-buckets.js';
-import { shorthandFor } from './shared/shorthand.js';
+import { expandingTo } from './shared/stages.js';
 
 const FIGURES = 'min(_time) as firstTime max(_time) as lastTime max(_indextime) as recentTime count as totalCount';
 const IN_WHOLE_SECONDS = 'firstTime=floor(firstTime), lastTime=floor(lastTime), recentTime=floor(recentTime)';
@@ -16,6 +16,6 @@ export const metadata: CommandDefinition = {
     const clause = parseIndexes(args);
     const type = options.type ?? args.fail('metadata needs a type.');
     const commands = `stats ${FIGURES} by ${type.slice(0, -1)} | eval ${IN_WHOLE_SECONDS}, type="${type}"`;
-    return shorthandFor({ filter: { clause, subsearches: [] }, steps: args.grammar.stepsText(commands) });
+    return expandingTo({ filter: { clause, subsearches: [] }, steps: args.grammar.stepsText(commands) });
   },
 };

@@ -1,10 +1,10 @@
 import type { CommandDefinition } from '../command.js';
 import { TEXT } from '../parse/arguments.js';
-import { joinedByNomv } from '../rows/joined-by-nomv.js';
 import { requiringAll } from '../rows/required-fields.js';
 import { fromValues, keepRow, keptValue, type Row, setField, valuesOf } from '../rows/row.js';
 import { valuesKey } from '../rows/row-key.js';
 import { pagesOf } from '../runtime/run.js';
+import { joinedByNomv } from './shared/joined-by-nomv.js';
 
 /** Fields that are ignored when rows are compared. Splunk lacks them, so its users would not think to remove them. */
 const UNCOMPARED = new Set(['_line', '_level']);

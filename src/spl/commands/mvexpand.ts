@@ -1,7 +1,7 @@
 import type { CommandDefinition } from '../command.js';
 import { COUNT } from '../parse/arguments.js';
 import { requiring } from '../rows/required-fields.js';
-import { noteRow } from '../rows/row.js';
+import { trackRow } from '../rows/row.js';
 
 export const mvexpand: CommandDefinition = {
   name: 'mvexpand',
@@ -20,7 +20,7 @@ export const mvexpand: CommandDefinition = {
           if (typeof values !== 'object') emit(row);
           else
             for (const value of options.limit ? values.slice(0, options.limit) : values)
-              emit(noteRow(new Map(row).set(field, value)));
+              emit(trackRow(new Map(row).set(field, value)));
         },
       }),
     };

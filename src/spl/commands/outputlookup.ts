@@ -45,19 +45,15 @@ export const outputlookup: CommandDefinition = {
       requiredFields: requiringAll,
       start: ({ store, memory }) => ({
         run: (input) =>
-          RowBuffer.over(
-            input,
-            async function* (buffer) {
-              const isEmpty = buffer.pageCount === 0;
-              if (!isEmpty || (override_if_empty && !append)) {
-                await store.changeLookup(name, (old) =>
-                  isEmpty && !create_empty ? undefined : contentOf(append ? old() : undefined, buffer, input.columns()),
-                );
-              }
-              yield* buffer.pages();
-            },
-            memory,
-          ),
+          RowBuffer.over(input, memory, async function* (buffer) {
+            const isEmpty = buffer.pageCount === 0;
+            if (!isEmpty || (override_if_empty && !append)) {
+              await store.changeLookup(name, (old) =>
+                isEmpty && !create_empty ? undefined : contentOf(append ? old() : undefined, buffer, input.columns()),
+              );
+            }
+            yield* buffer.pages();
+          }),
       }),
     };
   },

@@ -19,7 +19,7 @@ export const rename: CommandDefinition = {
       renamings.push(new Renaming(from, parseNewName(from, args)));
     } while (!args.atEnd());
     return changing(
-      (after) => renamings.reduceRight((needs, renaming) => renaming.needs(needs), after),
+      (after) => renamings.reduceRight((required, renaming) => renaming.requiredFields(required), after),
       (row) => {
         for (const renaming of renamings) renaming.apply(row);
       },
@@ -60,7 +60,7 @@ class Renaming {
     return [...new Set(before.flatMap((name) => moves.get(name) ?? (overwritten.has(name) ? [] : name)))];
   }
 
-  needs(after: RequiredFields): RequiredFields {
+  requiredFields(after: RequiredFields): RequiredFields {
     const { from, to } = this;
     if (requiresAll(after) || wildcardCount(from) > 1) return requiring([from], after);
     const { captures, isLiteral } = fieldPattern(to);

@@ -9,6 +9,6 @@ export const reverse: CommandDefinition = {
   parse: () => ({
     kind: 'sequential',
     requiredFields: (after) => after,
-    start: ({ memory }) => ({ run: (input) => RowBuffer.over(input, (buffer) => buffer.pagesReversed(), memory) }),
+    start: ({ memory }) => ({ run: (input) => RowBuffer.over(input, memory, (buffer) => buffer.pagesReversed()) }),
   }),
 };

@@ -1,5 +1,5 @@
 import type { CommandDefinition, StreamingCommand } from '../command.js';
-import { located } from '../eval/located.js';
+import { withErrorAt } from '../eval/error-position.js';
 import { mapTexts } from '../eval/operand.js';
 import { COUNT, oneOf, TEXT } from '../parse/arguments.js';
 import { compilePattern, matchesOf, type Pattern } from '../regex/index.js';
@@ -24,13 +24,13 @@ export const rex: CommandDefinition = {
     args.end();
     const { field = '_raw', max_match: limit = 1, offset_field: offsetField, mode } = options;
     if (mode === 'sed') {
-      const edit = located(args.cursor, start, () => compileSed(text));
+      const edit = withErrorAt(args.cursor, start, () => compileSed(text));
       return changing(
         (after) => after,
         (row) => setField(row, field, mapTexts(row.get(field), edit)),
       );
     }
-    const pattern = located(args.cursor, start, () => compilePattern(text, offsetField ? 'gd' : 'g'));
+    const pattern = withErrorAt(args.cursor, start, () => compilePattern(text, offsetField ? 'gd' : 'g'));
     if (pattern.names.length === 0)
       args.fail('The regex has no named group, so it would make no field.', start, 'Name one, as in (?<user>\\w+). ');
     return extraction(field, pattern, limit || Number.POSITIVE_INFINITY, offsetField);

@@ -4,8 +4,8 @@ import type { CommandDefinition } from '../command.js';
 import type { Pipeline } from '../environment.js';
 import type { Arguments } from '../parse/arguments.js';
 import type { Row } from '../rows/row.js';
-import { shorthandFor } from './shared/shorthand.js';
-import { fillQuery, savedSearch } from './shared/templates.js';
+import { fillQuery, savedSearch } from './shared/query-template.js';
+import { expandingTo } from './shared/stages.js';
 
 const NAME_AND_EQUALS = /([\w.-]+)\s*=/y;
 const BARE_VALUE = /[^\s,|\]"]+/y;
@@ -25,7 +25,7 @@ export const savedsearch: CommandDefinition = {
         start,
         'A token that is meant for a map is written $$name$$. ',
       );
-    return shorthandFor(parseSaved(name, filled, args));
+    return expandingTo(parseSaved(name, filled, args));
   },
 };
 

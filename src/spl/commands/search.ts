@@ -1,6 +1,6 @@
 import { compileMatcher } from '../../match/matcher.js';
 import type { CommandDefinition } from '../command.js';
-import { clauseNeeds, ROW_ACCESS, resolveFilter } from '../runtime/subsearch.js';
+import { ROW_ACCESS, requiringClause, resolveFilter } from '../runtime/subsearch.js';
 
 export const search: CommandDefinition = {
   name: 'search',
@@ -8,13 +8,13 @@ export const search: CommandDefinition = {
   summary: 'Keeps the rows that match a search clause. Bare terms look in _raw.',
   example: 'error | search user=bob',
   parse(args) {
-    const filter = args.filter();
+    const searchClause = args.searchClause();
     return {
       kind: 'streaming',
-      impliedClause: filter.clause,
-      requiredFields: (after) => clauseNeeds(filter.clause, after),
+      impliedClause: searchClause.clause,
+      requiredFields: (after) => requiringClause(searchClause.clause, after),
       async start(environment) {
-        const matches = compileMatcher(await resolveFilter(filter, environment), ROW_ACCESS);
+        const matches = compileMatcher(await resolveFilter(searchClause, environment), ROW_ACCESS);
         return {
           step(row, emit) {
             if (matches(row)) emit(row);

@@ -24,16 +24,16 @@ export const sort: CommandDefinition = {
     const order = RowOrder.parse(args);
     const criteria = args.cursor.text.slice(start, args.cursor.position).trim();
     const limit = (count ?? options.limit) || Number.POSITIVE_INFINITY;
-    const needs = (after: RequiredFields): RequiredFields => requiring(order.fields, after);
+    const requiredFields = (after: RequiredFields): RequiredFields => requiring(order.fields, after);
     const topRows = (wanted: number): Command => ({
       kind: 'mergeable',
-      requiredFields: needs,
+      requiredFields,
       start: ({ memory }) => new BestRows(order, wanted, memory.account('sort', FEWER_ROWS)),
     });
     if (limit <= MAX_TOP_ROWS) return topRows(limit);
     return {
       kind: 'sequential',
-      requiredFields: needs,
+      requiredFields,
       sorting: {
         field: order.fields[0],
         top: (wanted) =>

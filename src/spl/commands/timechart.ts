@@ -80,9 +80,9 @@ function startTimechart(plan: Plan, environment: Environment): Aggregate {
   };
   const { earliest, latest } = nominalRange(range);
   // With an open range, bins after the present hold events from fast clocks. Only the last of them is partial.
-  const isWhole = (index: number, place: number, { length }: readonly number[]): boolean =>
+  const isWhole = (index: number, position: number, { length }: readonly number[]): boolean =>
     axis.bins.startOf(index) >= earliest &&
-    (axis.bins.startOf(index + 1) <= latest || (latest < range.latest && place < length - 1));
+    (axis.bins.startOf(index + 1) <= latest || (latest < range.latest && position < length - 1));
   let columns: readonly string[] = [];
   return {
     add(row, rank) {
@@ -98,7 +98,7 @@ function startTimechart(plan: Plan, environment: Environment): Aggregate {
       const isBounded = Number.isFinite(earliest) && Number.isFinite(latest);
       if (columns.length === 0 || (chart.keys.size === 0 && !isBounded)) return [];
       return (cont ? axis.indexes() : [...chart.keys].sort((a, b) => a - b))
-        .filter((index, place, all) => partial || isWhole(index, place, all))
+        .filter((index, position, all) => partial || isWhole(index, position, all))
         .map((index) => chart.write(index, new Map([['_time', axis.bins.startOf(index) / MICROS_PER_SECOND]])));
     },
     columns: () => ['_time', ...columns],

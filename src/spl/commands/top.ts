@@ -6,9 +6,9 @@ import type { Row } from '../rows/row.js';
 import type { MemoryAccount, MemoryScope } from '../runtime/memory.js';
 import { groupField, parseBy } from '../stats/clauses.js';
 import { groupKeys, groupOrder, groupRow, keyOf, valuesOfKey } from '../stats/groups.js';
-import { Tallies, type TallyState } from '../stats/tallies.js';
+import { StringCounts, type StringCountsState } from './shared/string-counts.js';
 
-const SYNTAX =
+export const RANKING_SYNTAX =
   '[N | limit=10] [countfield=count] [percentfield=percent] [showcount=t] [showperc=t] [useother=f] [otherstr=OTHER] FIELD... [BY FIELD...]';
 
 const OPTIONS = {
@@ -22,25 +22,17 @@ const OPTIONS = {
 };
 
 const RANKING_BYTES = 400;
-const ENTRANT_BYTES = 140;
+const CANDIDATE_BYTES = 140;
 
 export const top: CommandDefinition = {
   name: 'top',
-  syntax: `top ${SYNTAX}`,
+  syntax: `top ${RANKING_SYNTAX}`,
   summary: 'Gives the most common values, with their counts and percentages. A limit of 0 gives all.',
   example: 'status>=500 | top 5 uri_path',
   parse: (args) => parseRanking(args, 'top', -1),
 };
 
-export const rare: CommandDefinition = {
-  name: 'rare',
-  syntax: `rare ${SYNTAX}`,
-  summary: 'Gives the least common values, with their counts and percentages. A limit of 0 gives all.',
-  example: '* | rare user BY host',
-  parse: (args) => parseRanking(args, 'rare', 1),
-};
-
-interface Entrant {
+interface Candidate {
   readonly values: readonly string[];
   readonly count: number;
 }
@@ -49,11 +41,12 @@ interface Entrant {
 interface Ranking {
   readonly by: readonly string[];
   /** The best values so far. The worst of them is on top, so that a better one can replace it. */
-  readonly best: Heap<Entrant>;
+  readonly best: Heap<Candidate>;
   total: number;
 }
 
-function parseRanking(args: Arguments, name: string, sign: number): MergeableCommand {
+/** Parses `top`, for which `sign` is -1, or `rare`, for which it is 1. */
+export function parseRanking(args: Arguments, name: string, sign: number): MergeableCommand {
   const options = args.options(OPTIONS);
   const count = args.count();
   const listed = new Set<string>();
@@ -78,7 +71,7 @@ function parseRanking(args: Arguments, name: string, sign: number): MergeableCom
     return row;
   };
   const byValues = groupOrder(fields);
-  const compare = (a: Entrant, b: Entrant): number => sign * (a.count - b.count) || byValues(a.values, b.values);
+  const compare = (a: Candidate, b: Candidate): number => sign * (a.count - b.count) || byValues(a.values, b.values);
   function* rowsOf(ranking: Ranking): Generator<Row> {
     const best = ranking.best.items.sort(compare);
     for (const { values, count } of best) yield rowOf(values, count, ranking.total);
@@ -95,49 +88,49 @@ function parseRanking(args: Arguments, name: string, sign: number): MergeableCom
   };
 }
 
-interface Contest {
+interface RankingPlan {
   readonly fields: readonly string[];
   /** The BY fields, which are also the first entries of `fields`. */
   readonly by: readonly string[];
   readonly limit: number;
   readonly sign: number;
-  compare(a: Entrant, b: Entrant): number;
+  compare(a: Candidate, b: Candidate): number;
 }
 
 function startRanking(
   name: string,
   scope: MemoryScope,
-  contest: Contest,
+  plan: RankingPlan,
   rowsOf: (ranking: Ranking) => Iterable<Row>,
   columns: readonly string[],
 ): Aggregate {
-  const { fields } = contest;
+  const { fields } = plan;
   const memory = scope.account(name, 'Use fields with fewer distinct values, or narrow the search.');
-  const tallies = new Tallies(memory);
+  const table = new StringCounts(memory);
   return {
     add(row) {
       const keys = groupKeys(row, fields);
-      if (typeof keys === 'string') tallies.add(keys);
-      else for (const key of keys ?? []) tallies.add(key);
+      if (typeof keys === 'string') table.add(keys);
+      else for (const key of keys ?? []) table.add(key);
     },
-    state: () => tallies.state(),
-    merge: (state) => tallies.merge(state as TallyState),
+    state: () => table.state(),
+    merge: (state) => table.merge(state as StringCountsState),
     *finish() {
-      for (const ranking of rankings(tallies, contest, memory)) yield* rowsOf(ranking);
+      for (const ranking of rankings(table, plan, memory)) yield* rowsOf(ranking);
     },
     columns: () => columns,
   };
 }
 
 function rankings(
-  tallies: Tallies,
-  { fields, by: byFields, limit, sign, compare }: Contest,
+  table: StringCounts,
+  { fields, by: byFields, limit, sign, compare }: RankingPlan,
   memory: MemoryAccount,
 ): Ranking[] {
   const all = new Map<string, Ranking>();
-  const valuesAt = (i: number): string[] => valuesOfKey(tallies.keyAt(i), fields.length);
-  for (let i = 0; i < tallies.size; i++) {
-    const count = tallies.counts[i];
+  const valuesAt = (i: number): string[] => valuesOfKey(table.keyAt(i), fields.length);
+  for (let i = 0; i < table.size; i++) {
+    const count = table.counts[i];
     const by = byFields.length > 0 ? valuesAt(i).slice(0, byFields.length) : byFields;
     const key = byFields.length > 0 ? keyOf(by) : '';
     if (!all.has(key)) {
@@ -149,12 +142,12 @@ function rankings(
     const { best } = ranking;
     // Most keys lose on their count alone, which avoids decoding them to strings.
     if (best.items.length === limit && sign * (count - best.items[0].count) > 0) continue;
-    const entrant = { values: valuesAt(i), count };
+    const candidate = { values: valuesAt(i), count };
     if (best.items.length < limit) {
-      memory.add(ENTRANT_BYTES + tallies.ends[i + 1] - tallies.ends[i]);
-      best.push(entrant);
-    } else if (compare(entrant, best.items[0]) < 0) {
-      best.items[0] = entrant;
+      memory.add(CANDIDATE_BYTES + table.ends[i + 1] - table.ends[i]);
+      best.push(candidate);
+    } else if (compare(candidate, best.items[0]) < 0) {
+      best.items[0] = candidate;
       best.settleTop();
     }
   }

@@ -39,7 +39,7 @@ export const tstats: CommandDefinition = {
         'logidx has no data models.',
         'Leave out FROM, and pick the events with WHERE, as in "WHERE sourcetype=syslog".',
       );
-    const filter = parseWhere(args);
+    const where = parseWhere(args);
     const by = new Set<string>();
     if (args.keyword('by') || args.keyword('groupby')) {
       do by.add(groupField(args));
@@ -64,8 +64,8 @@ export const tstats: CommandDefinition = {
         let output: Output | undefined;
         return {
           async *run() {
-            const span = by.has('_time') && (options.span?.text ?? (await automaticSpan(filter, environment)));
-            output = search(filter, span ? `bin _time span=${span} | ${stats}` : stats, environment);
+            const span = by.has('_time') && (options.span?.text ?? (await automaticSpan(where, environment)));
+            output = search(where, span ? `bin _time span=${span} | ${stats}` : stats, environment);
             yield* output;
           },
           columns: () => output?.columns(),
@@ -78,7 +78,7 @@ export const tstats: CommandDefinition = {
 /** Reads the WHERE clause. The clause parser would take BY for a term, so it gets only the text before BY. */
 function parseWhere(args: Arguments): Filter {
   const { cursor } = args;
-  if (!args.keyword('where')) return args.grammar.filter(new QueryCursor(''));
+  if (!args.keyword('where')) return args.grammar.searchClause(new QueryCursor(''));
   const start = cursor.mark();
   let [depth, token] = [0, ''];
   while (cursor.peek() !== '') {
@@ -89,7 +89,7 @@ function parseWhere(args: Arguments): Filter {
   }
   const clause = new QueryCursor(cursor.text.slice(0, cursor.position));
   clause.position = start;
-  return args.grammar.filter(clause);
+  return args.grammar.searchClause(clause);
 }
 
 function statsText(aggregations: readonly Aggregation[], by: readonly string[], filler: string | undefined): string {
@@ -100,14 +100,14 @@ function statsText(aggregations: readonly Aggregation[], by: readonly string[], 
   return `${fill}${stats} BY ${fields}`;
 }
 
-function search(filter: Filter, commands: string, environment: Environment): Output {
-  return environment.run({ filter, steps: environment.parse(`* | ${commands}`).steps });
+function search(where: Filter, commands: string, environment: Environment): Output {
+  return environment.run({ filter: where, steps: environment.parse(`* | ${commands}`).steps });
 }
 
 /** The span that timechart would choose for the time range of the matching events. */
-async function automaticSpan(filter: Filter, environment: Environment): Promise<string> {
+async function automaticSpan(where: Filter, environment: Environment): Promise<string> {
   const axis = new TimeAxis({}, environment.zone, ALL_TIME);
-  for await (const [row] of search(filter, 'stats min(_time) max(_time)', environment))
+  for await (const [row] of search(where, 'stats min(_time) max(_time)', environment))
     for (const time of row.values()) axis.cover(microsOf(time) ?? 0);
   return axis.span.text;
 }

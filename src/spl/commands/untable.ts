@@ -1,6 +1,6 @@
 import type { CommandDefinition } from '../command.js';
 import { requiringAll } from '../rows/required-fields.js';
-import { isInternal, noteRow, type Row } from '../rows/row.js';
+import { isInternal, type Row, trackRow } from '../rows/row.js';
 
 export const untable: CommandDefinition = {
   name: 'untable',
@@ -18,12 +18,12 @@ export const untable: CommandDefinition = {
       requiredFields: requiringAll,
       start: () => ({
         step(row, emit) {
-          const place = row.get(x);
-          if (place === undefined) return;
+          const xValue = row.get(x);
+          if (xValue === undefined) return;
           for (const [name, value] of row) {
             if (name === x || isInternal(name)) continue;
-            const long: Row = new Map([[x, place]]);
-            emit(noteRow(long.set(nameField, name).set(valueField, value)));
+            const long: Row = new Map([[x, xValue]]);
+            emit(trackRow(long.set(nameField, name).set(valueField, value)));
           }
         },
         columns: () => [x, nameField, valueField],

@@ -50,14 +50,14 @@ export const walklex: CommandDefinition = {
           if (frozen > 0) environment.warn(`walklex passed over ${plural(frozen, 'frozen bucket')}, with no lexicon.`);
           for (const stored of buckets.filter(({ bucket }) => bucket.lexicon && bucket.state !== 'frozen')) {
             const terms = await termsOf(stored, environment.store);
-            const place: [string, Value][] = [
+            const bucketFields: [string, Value][] = [
               ['index', stored.index],
               ['bucketId', bucketIdOf(stored)],
             ];
             for (let first = 0; first < terms.length; first += PAGE_ROWS)
               yield terms
                 .slice(first, first + PAGE_ROWS)
-                .map(([term, count]) => new Map([[column, term], ['count', count], ...place]));
+                .map(([term, count]) => new Map([[column, term], ['count', count], ...bucketFields]));
             await environment.pause();
           }
         },

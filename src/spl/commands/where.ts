@@ -8,13 +8,13 @@ export const where: CommandDefinition = {
   summary: 'Keeps the rows on which an eval test is true. Case counts, and a bare word is a field.',
   example: '* | where bytes > 2*average AND like(uri, "/api/%")',
   parse(args) {
-    const { fields, requires, test } = parseCondition(args);
+    const { fields, impliedClause, test } = parseCondition(args);
     if (!args.cursor.atCommandEnd())
       args.fail(
         'An operator is needed here.',
         args.cursor.mark(),
         'Join tests with AND or OR, and put text in double quotes. ',
       );
-    return filtering(fields, requires, test);
+    return filtering(fields, impliedClause, test);
   },
 };

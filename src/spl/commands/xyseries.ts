@@ -32,18 +32,18 @@ export const xyseries: CommandDefinition = {
         const memory = environment.memory.account('xyseries');
         const rows = new Map<string, Row>();
         const columns = new Set<string>();
-        const rowAt = (place: string): Row => {
-          if (!rows.has(place)) {
-            const kept = detached(place);
+        const rowAt = (xValue: string): Row => {
+          if (!rows.has(xValue)) {
+            const kept = detached(xValue);
             memory.add(4 * ENTRY_BYTES + kept.length);
             rows.set(kept, new Map([[x, kept]]));
           }
-          return rows.get(place) as Row;
+          return rows.get(xValue) as Row;
         };
         const add = (row: Row): void => {
-          const [place, name] = [row.get(x), row.get(nameField)];
-          if (place === undefined || name === undefined) return;
-          const wide = rowAt(textOf(place));
+          const [xValue, name] = [row.get(x), row.get(nameField)];
+          if (xValue === undefined || name === undefined) return;
+          const wide = rowAt(textOf(xValue));
           for (const field of valueFields) {
             const [column, value] = [detached(columnOf(field, textOf(name))), row.get(field)];
             if (value === undefined) continue;

@@ -28,7 +28,7 @@ export function arithmetic(sign: ArithmeticSign, left: Operand, right: Operand):
 }
 
 /** Describes a type error that is evident at parse time, such as adding text to a number. */
-export function typeFault(sign: ArithmeticSign, left: Operand, right: Operand): ErrorDetails | undefined {
+export function operandError(sign: ArithmeticSign, left: Operand, right: Operand): ErrorDetails | undefined {
   const types = [left.type, right.type];
   if (types.includes('boolean')) return { message: `"${sign}" cannot take a test.`, remedy: 'Use if(TEST, 1, 0).' };
   if (sign === '+' && types.includes('string') && types.includes('number'))

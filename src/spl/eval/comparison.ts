@@ -78,9 +78,9 @@ export function comparison(sign: Comparison, left: Operand, right: Operand): Ope
 
 /** Whether two multivalues share a value. Grouping by text or number first avoids comparing every pair. */
 function shareValue(a: readonly string[], b: readonly string[], isEqual: (a: string, b: string) => boolean): boolean {
-  const likeness = (text: string): string | number => asNumber(text) ?? text;
-  const alike = groupBy([...new Set(b)], likeness);
-  return a.some((text) => alike.get(likeness(text))?.some((other) => isEqual(text, other)));
+  const groupKey = (text: string): string | number => asNumber(text) ?? text;
+  const alike = groupBy([...new Set(b)], groupKey);
+  return a.some((text) => alike.get(groupKey(text))?.some((other) => isEqual(text, other)));
 }
 
 export function membership(subject: Operand, choices: readonly Operand[]): Operand {
@@ -99,7 +99,7 @@ export function membership(subject: Operand, choices: readonly Operand[]): Opera
     type: 'boolean',
     evaluate: (row) => anyText(evaluate(row), isWanted),
     membership: field === undefined ? undefined : { field, texts },
-    requires:
+    impliedClause:
       field === undefined ? undefined : anyOf(texts.map((text) => literalClause(text, field, 'limit', 'limit'))),
   };
 }
@@ -109,16 +109,16 @@ function isTextual({ type }: Operand): boolean {
 }
 
 export function junction(kind: 'and' | 'or', operands: readonly Operand[]): Operand {
-  const clauses = operands.map(({ requires }): Clause => requires ?? EVERYTHING);
-  if (kind === 'or') return { type: 'boolean', requires: anyOf(clauses), evaluate: alternatives(operands) };
-  return { ...allOf(operands), requires: combine('and', clauses) };
+  const clauses = operands.map(({ impliedClause }): Clause => impliedClause ?? EVERYTHING);
+  if (kind === 'or') return { type: 'boolean', impliedClause: anyOf(clauses), evaluate: alternatives(operands) };
+  return { ...allOf(operands), impliedClause: combine('and', clauses) };
 }
 
 function allOf(conjuncts: readonly Operand[]): Operand {
   return {
     type: 'boolean',
     conjuncts,
-    evaluate: settledBy(
+    evaluate: shortCircuit(
       false,
       withExclusionsJoined(conjuncts).map(({ evaluate }) => evaluate),
     ),
@@ -139,13 +139,13 @@ function withExclusionsJoined(conjuncts: readonly Operand[]): readonly Operand[]
 }
 
 /** Evaluates tests until one gives `decisive`. If none does, the result is null if any test was null. */
-function settledBy(settling: boolean, tests: readonly Evaluate[]): Evaluate {
+function shortCircuit(decisive: boolean, tests: readonly Evaluate[]): Evaluate {
   return (row) => {
-    let result: boolean | undefined = !settling;
+    let result: boolean | undefined = !decisive;
     for (const test of tests) {
       const outcome = test(row);
-      if (outcome === settling) return settling;
-      if (outcome !== !settling) result = undefined;
+      if (outcome === decisive) return decisive;
+      if (outcome !== !decisive) result = undefined;
     }
     return result;
   };
@@ -154,19 +154,21 @@ function settledBy(settling: boolean, tests: readonly Evaluate[]): Evaluate {
 /** Compiles an OR. A subsearch can give thousands of operands, so `field="text"` tests are indexed by their text. */
 function alternatives(operands: readonly Operand[]): Evaluate {
   if (operands.length < MANY_ALTERNATIVES)
-    return settledBy(
+    return shortCircuit(
       true,
       operands.map(({ evaluate }) => evaluate),
     );
   const groups = groupBy(operands, (operand) => keyOf(operand)?.membership?.field);
-  return settledBy(
+  return shortCircuit(
     true,
-    [...groups].flatMap(([field, group]) => (field === undefined ? withPatternsListed(group) : filedBy(field, group))),
+    [...groups].flatMap(([field, group]) =>
+      field === undefined ? withPatternsIndexed(group) : indexedBy(field, group),
+    ),
   );
 }
 
 /** Indexes many patterns or subnets on one field, so that a row is tested only against those that could match. */
-function withPatternsListed(operands: readonly Operand[]): Evaluate[] {
+function withPatternsIndexed(operands: readonly Operand[]): Evaluate[] {
   return [...groupBy(operands, ({ pattern }) => pattern?.field)].flatMap(([field, group]): Evaluate | Evaluate[] => {
     if (field === undefined || group.length < MANY_ALTERNATIVES) return group.map(({ evaluate }) => evaluate);
     const list = new ValueList(group.map(({ pattern }) => pattern?.value as string));
@@ -179,7 +181,7 @@ function keyOf(operand: Operand): Operand | undefined {
   return (operand.conjuncts ?? [operand]).find(({ membership }) => membership);
 }
 
-function filedBy(field: string, operands: readonly Operand[]): Evaluate {
+function indexedBy(field: string, operands: readonly Operand[]): Evaluate {
   /** The OR of these operands, each without the test by which it is indexed. */
   const restsOf = (some: readonly Operand[]): Evaluate => {
     const rests = some.map((operand) => {
@@ -194,14 +196,14 @@ function filedBy(field: string, operands: readonly Operand[]): Evaluate {
       if (!(byText.get(text) as Operand[] | undefined)?.push(operand)) byText.set(text, [operand]);
   }
   const testFor = (text: string): Evaluate[] => {
-    const filed = byText.get(text);
-    if (Array.isArray(filed)) byText.set(text, restsOf(filed));
-    return filed ? [byText.get(text) as Evaluate] : [];
+    const indexed = byText.get(text);
+    if (Array.isArray(indexed)) byText.set(text, restsOf(indexed));
+    return indexed ? [byText.get(text) as Evaluate] : [];
   };
   let anyRest: Evaluate | undefined;
   return (row) => {
     const value = row.get(field);
-    if (value !== undefined) return settledBy(true, asTexts(value).flatMap(testFor))(row);
+    if (value !== undefined) return shortCircuit(true, asTexts(value).flatMap(testFor))(row);
     // The indexed test is null here. Null AND the rest is false if the rest is false, and null otherwise.
     anyRest ??= restsOf(operands);
     return anyRest(row) === false ? false : undefined;

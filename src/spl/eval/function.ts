@@ -11,10 +11,10 @@ export interface FunctionDefinition {
   readonly syntax: string;
   readonly summary: string;
   /** Compiles one call, at parse time. A `LogidxError` thrown here is reported at the call's position in the query. */
-  compile(operands: readonly Operand[], call: Call): Operand;
+  compile(operands: readonly Operand[], call: CallSite): Operand;
 }
 
-export interface Call {
+export interface CallSite {
   readonly grammar: Grammar;
   /** The fields that each argument reads. */
   readonly fields: readonly (readonly string[])[];
@@ -32,7 +32,7 @@ export function define(
   type: Type,
   syntax: string,
   summary: string,
-  compile: (operands: readonly Operand[], call: Call) => Evaluate,
+  compile: (operands: readonly Operand[], call: CallSite) => Evaluate,
 ): FunctionDefinition {
   return { syntax, summary, compile: (operands, call) => ({ type, evaluate: compile(operands, call) }) };
 }
@@ -80,7 +80,11 @@ export function ofNumbers(
  * Caches an argument that is costly to compile, such as a regex. A literal is compiled at parse time, so an error in it
  * fails the query. A value from a row is compiled on first use, and an error then gives null and a warning.
  */
-export function prepared<T>(operand: Operand, call: Call, prepare: (text: string) => T): (row: Row) => T | undefined {
+export function prepared<T>(
+  operand: Operand,
+  call: CallSite,
+  prepare: (text: string) => T,
+): (row: Row) => T | undefined {
   if (operand.literal !== undefined) {
     const ready = prepare(String(operand.literal));
     return () => ready;

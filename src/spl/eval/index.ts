@@ -8,7 +8,7 @@ import { type Clause, EVERYTHING } from '../../match/clause.js';
 import { QueryCursor } from '../../match/cursor.js';
 import type { Arguments } from '../parse/arguments.js';
 import type { Row, Value } from '../rows/row.js';
-import { located } from './located.js';
+import { withErrorAt } from './error-position.js';
 import { asValue } from './operand.js';
 import { ExpressionParser } from './parser.js';
 
@@ -23,7 +23,7 @@ export interface Expression {
 export interface Condition {
   readonly fields: readonly string[];
   /** A search clause that holds for every row on which the test is true. */
-  readonly requires: Clause;
+  readonly impliedClause: Clause;
   /** Returns undefined if the result is null, as when a field is missing. */
   test(row: Row): boolean | undefined;
 }
@@ -52,10 +52,10 @@ export function parseStatsExpression({ cursor, grammar }: Pick<Arguments, 'curso
 
 export function parseCondition({ cursor, grammar }: Pick<Arguments, 'cursor' | 'grammar'>): Condition {
   const parser = new ExpressionParser(cursor, grammar);
-  const { evaluate, requires = EVERYTHING } = parser.test();
+  const { evaluate, impliedClause = EVERYTHING } = parser.test();
   return {
     fields: fieldsOf(parser),
-    requires,
+    impliedClause,
     test(row) {
       const result = evaluate(row);
       return typeof result === 'boolean' ? result : undefined;
@@ -65,7 +65,7 @@ export function parseCondition({ cursor, grammar }: Pick<Arguments, 'cursor' | '
 
 /** Parses a condition that was given in quotes, as an option's value. */
 export function parseConditionText(text: string, args: Arguments): Condition {
-  return located(args.cursor, args.cursor.position, () => {
+  return withErrorAt(args.cursor, args.cursor.position, () => {
     const cursor = new QueryCursor(text);
     const condition = parseCondition({ cursor, grammar: args.grammar });
     if (cursor.peek() !== '')

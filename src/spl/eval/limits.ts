@@ -3,7 +3,7 @@
 import { LogidxError } from '../../base/errors.js';
 import { formatCount } from '../../base/text.js';
 import { valueBytes } from '../rows/row.js';
-import { heapLimit, noteAllocation } from '../runtime/heap-guard.js';
+import { heapLimit, trackAllocation } from '../runtime/heap-guard.js';
 
 export const MAX_TEXT_LENGTH = 100_000_000;
 /** A lower limit for small heaps: V8 aborts the process if one object takes a thread 16 MiB past its heap limit. */
@@ -19,14 +19,14 @@ export function checkLength(length: number): void {
 
 export function checkedText(text: string): string {
   checkLength(text.length);
-  noteAllocation(text.length);
+  trackAllocation(text.length);
   return text;
 }
 
 export function checkedTexts(texts: readonly string[]): readonly string[] {
   checkValueCount(texts.length);
   checkLength(texts.reduce((length, text) => length + text.length, 0));
-  noteAllocation(valueBytes(texts));
+  trackAllocation(valueBytes(texts));
   return texts;
 }
 

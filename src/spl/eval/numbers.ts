@@ -53,7 +53,7 @@ function scaleOf(number: number): number {
 type Operation = (a: number, b: number) => number;
 
 /** Builds an operation that calls `scaled` with both numbers scaled to integers, or `plain` if they cannot be. */
-function onPaper(plain: Operation, scaled: (a: number, b: number, scale: number) => number): Operation {
+function decimalOperation(plain: Operation, scaled: (a: number, b: number, scale: number) => number): Operation {
   return (a, b) => {
     if (Number.isInteger(a) && Number.isInteger(b)) return plain(a, b);
     const scale = Math.max(scaleOf(a), scaleOf(b));
@@ -62,19 +62,19 @@ function onPaper(plain: Operation, scaled: (a: number, b: number, scale: number)
   };
 }
 
-export const add: Operation = onPaper(
+export const add: Operation = decimalOperation(
   (a, b) => a + b,
   (a, b, scale) => (a + b) / scale,
 );
 
 export const subtract: Operation = (a, b) => add(a, -b);
 
-export const divide: Operation = onPaper(
+export const divide: Operation = decimalOperation(
   (a, b) => a / b,
   (a, b) => a / b,
 );
 
-export const remainder: Operation = onPaper(
+export const remainder: Operation = decimalOperation(
   (a, b) => a % b,
   (a, b, scale) => (a % b) / scale,
 );

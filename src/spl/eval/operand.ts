@@ -30,7 +30,7 @@ export interface Operand {
   /** The parts, if the operand is an AND. */
   readonly conjuncts?: readonly Operand[];
   /** A search clause that holds for every row on which the operand is true. It is used to prune buckets. */
-  readonly requires?: Clause;
+  readonly impliedClause?: Clause;
 }
 
 export function literalOperand(type: Type, literal: string | number): Operand {

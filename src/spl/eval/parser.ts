@@ -3,15 +3,15 @@
 import { didYouMean } from '../../base/nearest.js';
 import type { Comparison } from '../../match/clause.js';
 import type { QueryCursor } from '../../match/cursor.js';
-import { ABSENT_FUNCTIONS, absenceOf } from '../parse/absent.js';
 import type { Grammar } from '../parse/arguments.js';
-import { noteAllocation } from '../runtime/heap-guard.js';
-import { type ArithmeticSign, arithmetic, concatenation, typeFault } from './arithmetic.js';
-import { doubtedField, numberLiteral, readLiteral, readName } from './atoms.js';
+import { adviceFor, UNSUPPORTED_FUNCTIONS } from '../parse/unsupported.js';
+import { trackAllocation } from '../runtime/heap-guard.js';
+import { type ArithmeticSign, arithmetic, concatenation, operandError } from './arithmetic.js';
 import { comparison, exclusiveOr, junction, membership, negation } from './comparison.js';
-import type { Call } from './function.js';
-import { arityFault, evalFunctions, functionNamed } from './functions/index.js';
-import { located } from './located.js';
+import { withErrorAt } from './error-position.js';
+import type { CallSite } from './function.js';
+import { arityError, evalFunctions, functionNamed } from './functions/index.js';
+import { ambiguousField, numberLiteral, readLiteral, readName } from './literals-and-names.js';
 import { fieldOperand, literalOperand, type Operand } from './operand.js';
 
 /** Limits stack depth, since each operator makes the compiled expression one call deeper. */
@@ -118,15 +118,15 @@ export class ExpressionParser {
   }
 
   private calculation(sign: ArithmeticSign, left: Operand, right: Operand, at: number): Operand {
-    const fault = typeFault(sign, left, right);
-    if (fault) this.cursor.fail(fault.message, fault.remedy, at);
+    const error = operandError(sign, left, right);
+    if (error) this.cursor.fail(error.message, error.remedy, at);
     return arithmetic(sign, left, right);
   }
 
   private primary(): Operand {
     const { cursor } = this;
     const start = cursor.mark();
-    noteAllocation(OPERAND_BYTES);
+    trackAllocation(OPERAND_BYTES);
     if (cursor.take('(')) {
       const inner = this.expression();
       this.close(start);
@@ -139,23 +139,23 @@ export class ExpressionParser {
     this.fields.push(name);
     if (meant === undefined) return fieldOperand(name);
     this.fields.push(meant);
-    return doubtedField(name, meant, (message) => this.grammar.context.warn(message));
+    return ambiguousField(name, meant, (message) => this.grammar.context.warn(message));
   }
 
   private call(name: string, start: number, readArguments: () => Argument[]): Operand {
     const { cursor } = this;
     const definition = functionNamed(name) ?? refuseFunction(name, cursor, start);
     const given = readArguments();
-    const call: Call = {
+    const call: CallSite = {
       grammar: this.grammar,
       fields: given.map(({ fields }) => fields),
       reads: (field) => void this.fields.push(field),
       expectTest: (i) => void this.asTest(given[i]),
       fail: (message, i = -1) => cursor.fail(message, `The syntax is: ${definition.syntax}`, given[i]?.start ?? start),
     };
-    const fault = arityFault(definition, given.length);
-    if (fault) call.fail(fault);
-    return located(cursor, start, () =>
+    const error = arityError(definition, given.length);
+    if (error) call.fail(error);
+    return withErrorAt(cursor, start, () =>
       definition.compile(
         given.map(({ operand }) => operand),
         call,
@@ -209,7 +209,7 @@ export class ExpressionParser {
 
 function refuseFunction(name: string, cursor: QueryCursor, start: number): never {
   const list = '"logidx help eval" lists the functions.';
-  const advice = absenceOf(name, ABSENT_FUNCTIONS);
+  const advice = adviceFor(name, UNSUPPORTED_FUNCTIONS);
   if (advice) cursor.fail(`${name}() is a Splunk function that logidx does not have.`, `${advice} ${list}`, start);
   const names = evalFunctions().map((known) => known.name);
   return cursor.fail(`There is no function "${name}".`, didYouMean(name, names) + list, start);

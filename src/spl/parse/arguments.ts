@@ -9,7 +9,7 @@ import type { Filter, ParseContext, Pipeline, Step } from '../environment.js';
 /** Parses the larger constructs that arguments can contain, such as subsearches. `QueryParser` implements it. */
 export interface Grammar {
   readonly context: ParseContext;
-  filter(cursor: QueryCursor): Filter;
+  searchClause(cursor: QueryCursor): Filter;
   subsearch(cursor: QueryCursor): Pipeline;
   steps(cursor: QueryCursor): Step[];
   filterText(text: string): Filter;
@@ -147,10 +147,10 @@ export class Arguments {
   }
 
   /** Reads the rest of the command as a search clause. */
-  filter(): Filter {
-    const filter = this.grammar.filter(this.cursor);
-    this.subsearches.push(...filter.subsearches);
-    return filter;
+  searchClause(): Filter {
+    const search = this.grammar.searchClause(this.cursor);
+    this.subsearches.push(...search.subsearches);
+    return search;
   }
 
   /** Reads a subsearch in brackets, which finds or generates its own rows. */

@@ -20,7 +20,7 @@ const DEFINITION = /^\s*(.*?)\s*(?:\((.*)\)\s*)?$/s;
 const IN_QUOTES = 'To find a backtick as text, put it in double quotes.';
 
 /** One use of a macro: its offsets in the query, and the offsets of its text in the expanded query. */
-interface Call {
+interface MacroCall {
   readonly name: string;
   readonly start: number;
   readonly end: number;
@@ -64,7 +64,7 @@ class Expander {
   constructor(private readonly context: ParseContext) {}
 
   expandFor<T>(query: string, parse: (expanded: string) => T): T {
-    const calls: Call[] = [];
+    const calls: MacroCall[] = [];
     const expanded = this.expand(query, calls);
     try {
       return parse(expanded);
@@ -78,7 +78,7 @@ class Expander {
     }
   }
 
-  private expand(text: string, calls: Call[] = []): string {
+  private expand(text: string, calls: MacroCall[] = []): string {
     const cursor = new QueryCursor(text);
     let expanded = '';
     for (;;) {

@@ -8,10 +8,10 @@ import { QueryCursor } from '../../match/cursor.js';
 import { parseClause } from '../../match/parse-clause.js';
 import type { Filter, ParseContext, Pipeline, Step, Subsearch } from '../environment.js';
 import { commandNamed, commandNames } from '../registry.js';
-import { absenceOf } from './absent.js';
 import { Arguments, type Grammar } from './arguments.js';
+import { parseWithSubsearches } from './expression-subsearch.js';
 import { parseExpanded } from './macros.js';
-import { parseSpliced } from './splice.js';
+import { adviceFor } from './unsupported.js';
 
 const COMMAND_NAME = /[A-Za-z_]\w*/y;
 const SEARCH_WORD = /search(?=[\s("[])/iy;
@@ -61,7 +61,7 @@ export class QueryParser implements Grammar {
 
   filterText(text: string, maxLength?: number): Filter {
     const cursor = new QueryCursor(text, maxLength);
-    return this.whole(cursor, () => this.filter(cursor));
+    return this.whole(cursor, () => this.searchClause(cursor));
   }
 
   stepsText(text: string, maxLength?: number): Step[] {
@@ -69,7 +69,7 @@ export class QueryParser implements Grammar {
     return this.whole(cursor, () => this.steps(cursor));
   }
 
-  filter(cursor: QueryCursor): Filter {
+  searchClause(cursor: QueryCursor): Filter {
     const subsearches: Subsearch[] = [];
     const clause = parseClause(cursor, {
       parseTime: (text) => this.context.parseTime(text),
@@ -86,7 +86,7 @@ export class QueryParser implements Grammar {
     this.countCommand();
     cursor.take('[');
     const name = this.peekName(cursor);
-    if (!cursor.take('|') && !commandNamed(name) && !absenceOf(name)) {
+    if (!cursor.take('|') && !commandNamed(name) && !adviceFor(name)) {
       cursor.fail(
         'A bracket opens a subsearch, which starts with "search" or another command.',
         'To find the brackets as text, put them in double quotes.',
@@ -123,13 +123,13 @@ export class QueryParser implements Grammar {
     const start = cursor.mark();
     // A leading "search" with no term after it is a word to look for, not the command.
     if (cursor.match(SEARCH_WORD) && cursor.atCommandEnd() && !startsWithCommand) cursor.position = start;
-    if (!startsWithCommand || cursor.position > start) return { filter: this.filter(cursor), steps: rest() };
+    if (!startsWithCommand || cursor.position > start) return { filter: this.searchClause(cursor), steps: rest() };
     const first = this.step(cursor, true);
     if (first.command.kind !== 'generating') {
       cursor.fail(`${first.name} needs rows to work on.`, `Put a search before it, as in "* | ${first.text}".`, start);
     }
-    const { filter, steps } = first.command.standsFor ?? { steps: [first] };
-    return { filter, steps: [...steps, ...rest()] };
+    const opening: Pipeline = first.command.expandsTo ?? { steps: [first] };
+    return { filter: opening.filter, steps: [...opening.steps, ...rest()] };
   }
 
   private step(cursor: QueryCursor, isFirst = false): Step {
@@ -140,7 +140,7 @@ export class QueryParser implements Grammar {
       cursor.fail('A command must follow the pipe.', 'Add one, or put a pipe that is text in double quotes.');
     const definition = commandNamed(name) ?? refuseCommand(name, cursor, start);
     const args = new Arguments(cursor, definition, this, isFirst);
-    const command = parseSpliced(definition.name, args) ?? definition.parse(args);
+    const command = parseWithSubsearches(definition.name, args) ?? definition.parse(args);
     args.end();
     return {
       name: definition.name,
@@ -182,7 +182,7 @@ export class QueryParser implements Grammar {
 
 function refuseCommand(name: string, cursor: QueryCursor, start: number): never {
   const list = '"logidx help spl" lists the commands.';
-  const advice = absenceOf(name);
+  const advice = adviceFor(name);
   if (advice) cursor.fail(`${name} is a Splunk command that logidx does not have.`, `${advice} ${list}`, start);
   return cursor.fail(`There is no command "${name}".`, didYouMean(name, commandNames()) + list, start);
 }

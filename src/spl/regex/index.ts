@@ -2,7 +2,7 @@
 
 import { LogidxError } from '../../base/errors.js';
 import { formatCount } from '../../base/text.js';
-import { noteAllocation } from '../runtime/heap-guard.js';
+import { trackAllocation } from '../runtime/heap-guard.js';
 import { parseRegex } from './parse.js';
 import { refuseRegex } from './scanner.js';
 import { Translation } from './translate.js';
@@ -76,7 +76,7 @@ export function matchesOf(regex: RegExp, text: string, limit = Number.POSITIVE_I
     const match = nextMatch(regex, text);
     if (!match) break;
     matches.push(match);
-    noteAllocation(MATCH_BYTES);
+    trackAllocation(MATCH_BYTES);
     if (match[0] === '') regex.lastIndex += (text.codePointAt(regex.lastIndex) ?? 0) > 0xffff ? 2 : 1;
   }
   return matches;

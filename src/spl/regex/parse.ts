@@ -1,6 +1,6 @@
 /** Parses a PCRE pattern into a tree. */
 
-import { Scanner } from './scanner.js';
+import { RegexScanner } from './scanner.js';
 import { namedSet, setOf } from './sets.js';
 import type { Assertion, CharacterSet, Node } from './tree.js';
 
@@ -26,7 +26,7 @@ export function parseRegex(pattern: string, options = ''): Node {
   return tree;
 }
 
-class RegexParser extends Scanner {
+class RegexParser extends RegexScanner {
   private groupCount = 0;
   private depth = 0;
 
@@ -55,9 +55,9 @@ class RegexParser extends Scanner {
   private sequence(): Node {
     const items: Node[] = [];
     for (
-      this.passFiller();
+      this.skipFiller();
       !this.atEnd() && (this.isQuoting || !'|)'.includes(this.text[this.at]));
-      this.passFiller()
+      this.skipFiller()
     ) {
       const atom = this.atom();
       if (atom) items.push(this.repeated(atom));
@@ -66,8 +66,8 @@ class RegexParser extends Scanner {
   }
 
   /** Skips `\Q`, `\E` and comments, and also white space under `(?x)`. */
-  private passFiller(): void {
-    do this.passQuoteMarks();
+  private skipFiller(): void {
+    do this.skipQuoteMarks();
     while (
       !this.isQuoting &&
       (this.match(/\(\?#[^)]*\)/y) || (this.options.has('x') && this.match(/[\t-\r ]+|#[^\n]*/y)))
@@ -75,7 +75,7 @@ class RegexParser extends Scanner {
   }
 
   private repeated(body: Node): Node {
-    this.passFiller();
+    this.skipFiller();
     const found = this.isQuoting ? undefined : this.match(QUANTIFIER);
     if (!found) return body;
     const [sign, least, comma, most] = found;

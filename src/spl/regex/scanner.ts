@@ -7,12 +7,12 @@ import type { CharacterSet, Range } from './tree.js';
 const CONTROLS: Readonly<Record<string, number>> = { a: 7, b: 8, t: 9, n: 10, f: 12, r: 13, e: 27 };
 const MAX_SHOWN_LENGTH = 200;
 
-export function refuseRegex(pattern: string, fault: string, remedy: string): never {
+export function refuseRegex(pattern: string, problem: string, remedy: string): never {
   const shown = pattern.length > MAX_SHOWN_LENGTH ? `${pattern.slice(0, MAX_SHOWN_LENGTH)}...` : pattern;
-  throw new LogidxError('BAD_QUERY', { message: `The regex "${shown}" ${fault}.`, remedy });
+  throw new LogidxError('BAD_QUERY', { message: `The regex "${shown}" ${problem}.`, remedy });
 }
 
-export class Scanner {
+export class RegexScanner {
   at = 0;
   /** True between `\Q` and `\E`, where every character is literal. */
   isQuoting = false;
@@ -43,7 +43,7 @@ export class Scanner {
     return code;
   }
 
-  passQuoteMarks(): void {
+  skipQuoteMarks(): void {
     for (;;) {
       if (this.take('\\E')) this.isQuoting = false;
       else if (!this.isQuoting && this.take('\\Q')) this.isQuoting = true;
@@ -98,17 +98,17 @@ export class Scanner {
     );
   }
 
-  fail(fault: string, remedy: string): never {
-    return refuseRegex(this.text, fault, remedy);
+  fail(problem: string, remedy: string): never {
+    return refuseRegex(this.text, problem, remedy);
   }
 
   private member(ignoresCase: boolean): number | CharacterSet {
-    this.passQuoteMarks();
+    this.skipQuoteMarks();
     if (this.atEnd()) this.fail('has a "[" that is never closed', 'Add a "]", or write a literal bracket as \\[.');
     const member = this.isQuoting
       ? this.codePoint()
       : (this.posixClass(ignoresCase) ?? (this.take('\\') ? this.escape() : this.codePoint()));
-    this.passQuoteMarks();
+    this.skipQuoteMarks();
     return member;
   }
 

@@ -2,7 +2,7 @@
 
 import { LogidxError } from '../../base/errors.js';
 import { compilePattern } from './index.js';
-import { parseTemplate, substitute } from './substitute.js';
+import { parseReplacement, substitute } from './substitute.js';
 
 type Edit = (text: string) => string;
 
@@ -27,7 +27,7 @@ function substitution(pcre: string, replacement: string, flags: string, escapes:
   if (!/^[gi]*(?:[1-9]\d*)?[gi]*$/i.test(flags))
     refuse(`"${flags}" is not a flag of sed's s: those are g, i and a number.`);
   const pattern = compilePattern(pcre, /i/i.test(flags) ? 'gi' : 'g');
-  const template = parseTemplate(replacement, escapes);
+  const template = parseReplacement(replacement, escapes);
   const first = Number(/\d+/.exec(flags)?.[0] ?? 1);
   const last = /g/i.test(flags) ? Number.POSITIVE_INFINITY : first;
   return (text) => substitute(text, pattern, template, first, last);

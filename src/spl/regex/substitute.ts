@@ -4,13 +4,13 @@ import { checkedText, checkLength } from '../eval/limits.js';
 import { matchesOf, type Pattern } from './index.js';
 
 /** A parsed replacement: literal text, and the numbers of the groups to insert. */
-export type Template = readonly (string | number)[];
+export type Replacement = readonly (string | number)[];
 
 /** Parses a replacement. `\1` is a group, `\0` the whole match and `\\` a backslash. `escapes` defines any others. */
-export function parseTemplate(text: string, escapes: ReadonlyMap<string, string> = new Map()): Template {
-  return text.split(/(\\.)/s).map((piece, i) => {
-    if (i % 2 === 0) return piece;
-    return /\d/.test(piece) ? Number(piece[1]) : piece === '\\\\' ? '\\' : (escapes.get(piece[1]) ?? piece);
+export function parseReplacement(text: string, escapes: ReadonlyMap<string, string> = new Map()): Replacement {
+  return text.split(/(\\.)/s).map((part, i) => {
+    if (i % 2 === 0) return part;
+    return /\d/.test(part) ? Number(part[1]) : part === '\\\\' ? '\\' : (escapes.get(part[1]) ?? part);
   });
 }
 
@@ -18,7 +18,7 @@ export function parseTemplate(text: string, escapes: ReadonlyMap<string, string>
 export function substitute(
   text: string,
   pattern: Pattern,
-  template: Template,
+  template: Replacement,
   first = 1,
   last = Number.POSITIVE_INFINITY,
 ): string {
@@ -28,9 +28,9 @@ export function substitute(
     const start = pattern.start(match);
     result += text.slice(copied, start);
     copied = match.index + match[0].length;
-    for (const piece of template) {
-      if (typeof piece === 'string') result += piece;
-      else result += piece === 0 ? text.slice(start, copied) : (match[pattern.group(match, piece) ?? -1] ?? '');
+    for (const part of template) {
+      if (typeof part === 'string') result += part;
+      else result += part === 0 ? text.slice(start, copied) : (match[pattern.group(match, part) ?? -1] ?? '');
     }
     checkLength(result.length);
   }

@@ -6,12 +6,12 @@ export type RequiredFields = ReadonlySet<string>;
 export const NO_FIELDS: RequiredFields = new Set();
 export const ALL_FIELDS: RequiredFields = new Set(['*']);
 
-export function requiresAll(needs: RequiredFields): boolean {
-  return needs.has('*');
+export function requiresAll(required: RequiredFields): boolean {
+  return required.has('*');
 }
 
-export function namedIn(needs: RequiredFields): string[] {
-  return [...needs].filter((name) => name !== '*');
+export function namedIn(required: RequiredFields): string[] {
+  return [...required].filter((name) => name !== '*');
 }
 
 /** Adds names to a set of required fields. A name with a wildcard requires every field. */
@@ -25,7 +25,7 @@ export function requiringAll(besides: RequiredFields): RequiredFields {
 }
 
 /** Removes the fields that a command always overwrites or deletes, since their earlier values do not matter. */
-export function notRequiring(names: Iterable<string>, needs: RequiredFields): RequiredFields {
+export function notRequiring(names: Iterable<string>, required: RequiredFields): RequiredFields {
   const dropped = new Set(names);
-  return new Set([...needs].filter((name) => name === '*' || !dropped.has(name)));
+  return new Set([...required].filter((name) => name === '*' || !dropped.has(name)));
 }

@@ -2,7 +2,7 @@
 
 import { detached, parseNumber } from '../../base/text.js';
 import type { Value } from '../../fields/event-fields.js';
-import { noteAllocation } from '../runtime/heap-guard.js';
+import { trackAllocation } from '../runtime/heap-guard.js';
 
 export type { Value };
 
@@ -47,7 +47,7 @@ export function setField(row: Row, name: string, value: Value | undefined): void
     return;
   }
   row.set(name, value);
-  noteAllocation(FIELD_BYTES + name.length + valueBytes(value));
+  trackAllocation(FIELD_BYTES + name.length + valueBytes(value));
 }
 
 /** Copies a value that will outlive its row. A substring would otherwise keep a whole journal slice in memory. */
@@ -74,14 +74,14 @@ export function keepRow(row: Row): number {
   for (const [name, value] of row) {
     const size = FIELD_BYTES + name.length + valueBytes(value);
     row.set(name, keptValue(value));
-    noteAllocation(size);
+    trackAllocation(size);
     bytes += size;
   }
   return bytes;
 }
 
 /** Reports a new or widened row to the heap guard. Its values are not counted, since other rows share them. */
-export function noteRow(row: Row): Row {
-  noteAllocation(ROW_BYTES + FIELD_BYTES * row.size);
+export function trackRow(row: Row): Row {
+  trackAllocation(ROW_BYTES + FIELD_BYTES * row.size);
   return row;
 }

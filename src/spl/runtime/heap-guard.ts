@@ -19,16 +19,16 @@ const FAILS_AT = 0.8;
 // Loaded on first use, because a small search never checks.
 const v8 = (): typeof V8 => requirePackage('node:v8');
 
-let noted = 0;
+let tracked = 0;
 let nextCheck = BYTES_BETWEEN_CHECKS;
 let limit: number | undefined;
 let collect: (() => void) | undefined;
 
 /** Reports roughly how many bytes were just allocated. Throws if a periodic check finds the heap nearly full. */
-export function noteAllocation(bytes: number): void {
-  noted += bytes;
-  if (noted < nextCheck) return;
-  nextCheck = noted + BYTES_BETWEEN_CHECKS;
+export function trackAllocation(bytes: number): void {
+  tracked += bytes;
+  if (tracked < nextCheck) return;
+  nextCheck = tracked + BYTES_BETWEEN_CHECKS;
   checkHeap();
 }
 
@@ -38,8 +38,8 @@ export function expectAllocation(bytes: number): void {
 }
 
 /** The total of all allocations that this thread has reported. */
-export function notedBytes(): number {
-  return noted;
+export function trackedBytes(): number {
+  return tracked;
 }
 
 /** Throws unless the heap can hold `wanted` more bytes. */

@@ -3,7 +3,7 @@
 import { LogidxError } from '../../base/errors.js';
 import { formatBytes } from '../../base/text.js';
 import { keepRow, type Pages, type Row } from '../rows/row.js';
-import { heapLimit, noteAllocation } from './heap-guard.js';
+import { heapLimit, trackAllocation } from './heap-guard.js';
 
 /** Leaves enough of a 512 MiB heap for reading buckets, and for garbage that is not yet collected. */
 export const MAX_SEARCH_BYTES = 320 * 1024 * 1024;
@@ -35,7 +35,7 @@ export class MemoryScope {
   }
 
   /** Whether the search can hold this many more bytes within its budget. */
-  hasRoomFor(bytes: number): boolean {
+  canHold(bytes: number): boolean {
     const total = this.usage.bytes + bytes;
     return total <= SMALL_BYTES || total <= searchLimit();
   }
@@ -77,7 +77,7 @@ export class MemoryAccount {
     this.bytes += bytes;
     this.usage.bytes += bytes;
     if (bytes <= 0) return;
-    noteAllocation(bytes);
+    trackAllocation(bytes);
     if (this.usage.bytes <= SMALL_BYTES || this.usage.bytes <= searchLimit()) return;
     const { holder, advice } = [...this.usage.accounts].reduce((a, b) => (b.bytes > a.bytes ? b : a), this);
     throw new LogidxError('LIMIT_EXCEEDED', {

@@ -3,7 +3,7 @@
 import { Spill } from '../../base/spill.js';
 import { detached } from '../../base/text.js';
 import { keepRow, type Pages, type Row } from '../rows/row.js';
-import { noteAllocation } from './heap-guard.js';
+import { trackAllocation } from './heap-guard.js';
 import type { MemoryAccount, MemoryScope } from './memory.js';
 import { PAGE_ROWS } from './run.js';
 
@@ -30,7 +30,7 @@ export class RowBuffer {
   }
 
   /** Buffers all of the input, yields the pages that `use` makes from the buffer, and then closes the buffer. */
-  static async *over(input: Pages, use: (buffer: RowBuffer) => Pages | Iterable<Row[]>, memory: MemoryScope): Pages {
+  static async *over(input: Pages, memory: MemoryScope, use: (buffer: RowBuffer) => Pages | Iterable<Row[]>): Pages {
     const buffer = new RowBuffer(memory);
     try {
       for await (const page of input) for (const row of page) buffer.add(row);
@@ -77,17 +77,17 @@ export class RowBuffer {
     if (page.length === 0) return;
     const wanted = this.memory.searchBytes + this.pageBytes;
     // Asking for `wanted` again spills at half the budget, leaving the rest to commands that cannot spill.
-    if (wanted > this.maxBytes || !this.memory.hasRoomFor(wanted)) this.spill ??= new Spill();
+    if (wanted > this.maxBytes || !this.memory.canHold(wanted)) this.spill ??= new Spill();
     if (!this.spill) this.held.add(this.pageBytes);
-    this.loaders.push(this.spill ? noting(this.spill.put(page), this.pageBytes) : copier(page));
+    this.loaders.push(this.spill ? tracking(this.spill.put(page), this.pageBytes) : copier(page));
     this.page = [];
     this.pageBytes = 0;
   }
 }
 
-function noting(load: () => Row[], bytes: number): () => Row[] {
+function tracking(load: () => Row[], bytes: number): () => Row[] {
   return () => {
-    noteAllocation(bytes);
+    trackAllocation(bytes);
     return load();
   };
 }

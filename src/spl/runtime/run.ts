@@ -4,7 +4,7 @@ import type { Aggregate, Columns, Command, StreamingStage, View } from '../comma
 import type { Environment, Output, Step } from '../environment.js';
 import { ALL_FIELDS, type RequiredFields } from '../rows/required-fields.js';
 import type { Pages, Row } from '../rows/row.js';
-import { notedBytes } from './heap-guard.js';
+import { trackedBytes } from './heap-guard.js';
 
 export const PAGE_ROWS = 1000;
 /** A page ends early once this much has been allocated for it, since one row can be megabytes. */
@@ -13,7 +13,7 @@ const PAGE_BYTES = 8 * 1024 * 1024;
 /** The fields that the steps require from their input, given the fields required `after` them. */
 export function requiredFieldsOf(steps: readonly Step[], after: RequiredFields = ALL_FIELDS): RequiredFields {
   return steps.reduceRight(
-    (needs, { command }) => (command.kind === 'generating' ? needs : command.requiredFields(needs)),
+    (required, { command }) => (command.kind === 'generating' ? required : command.requiredFields(required)),
     after,
   );
 }
@@ -28,12 +28,12 @@ export function outputOf(pages: Pages, columns: () => Columns = () => undefined)
 
 export async function* pagesOf(rows: Iterable<Row>): Pages {
   let page: Row[] = [];
-  let notedBefore = notedBytes();
+  let trackedBefore = trackedBytes();
   for (const row of rows) {
-    if (page.push(row) < PAGE_ROWS && notedBytes() - notedBefore < PAGE_BYTES) continue;
+    if (page.push(row) < PAGE_ROWS && trackedBytes() - trackedBefore < PAGE_BYTES) continue;
     yield page;
     page = [];
-    notedBefore = notedBytes();
+    trackedBefore = trackedBytes();
   }
   if (page.length > 0) yield page;
 }
@@ -110,17 +110,17 @@ async function* stream(stage: StreamingStage, input: Pages): Pages {
   let hasLargeRows = false;
   for await (const page of input) {
     let output: Row[] = [];
-    let notedBefore = notedBytes();
+    let trackedBefore = trackedBytes();
     const emit = (row: Row): void => void output.push(row);
     for (const row of page) {
       // Once rows grow large, the stage gets copies. Otherwise the input page would keep every large value alive.
       stage.step(hasLargeRows ? new Map(row) : row, emit);
-      const isLarge = notedBytes() - notedBefore >= PAGE_BYTES;
+      const isLarge = trackedBytes() - trackedBefore >= PAGE_BYTES;
       if (output.length < PAGE_ROWS && !isLarge) continue;
       hasLargeRows ||= isLarge;
       yield output;
       output = [];
-      notedBefore = notedBytes();
+      trackedBefore = trackedBytes();
     }
     yield output;
   }

@@ -20,7 +20,7 @@ export type Input =
   | { readonly kind: 'eval'; readonly fields: readonly string[]; evaluate(row: Row): Value | undefined }
   | { readonly kind: 'wildcard'; readonly pattern: string };
 
-export interface Call {
+export interface StatsCall {
   readonly definition: StatsFunction;
   readonly input: Input;
   /** The call's text, exactly as the query has it. */
@@ -30,7 +30,7 @@ export interface Call {
   reducer(context: ReducerContext, allNumbers: boolean): Reducer;
 }
 
-export interface Aggregation extends Call {
+export interface Aggregation extends StatsCall {
   /** The name of the result. If the input has wildcards, so does the name. */
   readonly name: string;
 }
@@ -46,7 +46,7 @@ export function parseAggregation(args: Arguments): Aggregation {
 }
 
 /** Reads the optional `AS name` after a call. */
-export function named(args: Arguments, call: Call): Aggregation {
+export function named(args: Arguments, call: StatsCall): Aggregation {
   if (!args.keyword('as')) return { ...call, name: call.text };
   const start = args.next();
   const name = args.required('a name');
@@ -56,7 +56,7 @@ export function named(args: Arguments, call: Call): Aggregation {
   return { ...call, name };
 }
 
-export function parseCall(args: Arguments): Call {
+export function parseCall(args: Arguments): StatsCall {
   const { cursor } = args;
   const start = cursor.mark();
   if (cursor.sees(EVAL))
@@ -104,7 +104,7 @@ export function parseCall(args: Arguments): Call {
   };
 }
 
-function parseSparkline(args: Arguments, start: number, open: number): Call {
+function parseSparkline(args: Arguments, start: number, open: number): StatsCall {
   const { cursor } = args;
   const inner = cursor.nested(() => parseCall(args));
   if (inner.definition === sparkline || inner.definition.isTimechartOnly)
@@ -147,7 +147,7 @@ function secondArgument({ cursor }: Arguments): string | undefined {
 }
 
 /** The fields that the call reads. */
-export function fieldsOf({ input, definition }: Call): string[] {
+export function fieldsOf({ input, definition }: StatsCall): string[] {
   const time = definition.needsTime ? ['_time'] : [];
   if (input.kind === 'rows') return time;
   if (input.kind === 'eval') return [...input.fields, ...time];

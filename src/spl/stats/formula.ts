@@ -1,10 +1,10 @@
 /** In a chart, an expression of other functions' results, such as `eval(round(avg(ms) / 1000, 2))`. */
 
 import { QueryCursor } from '../../match/cursor.js';
+import { withErrorAt } from '../eval/error-position.js';
 import { parseStatsExpression } from '../eval/index.js';
-import { located } from '../eval/located.js';
 import type { Arguments } from '../parse/arguments.js';
-import { type Aggregation, type Call, fieldsOf, named, parseAggregation, parseCall } from './aggregation.js';
+import { type Aggregation, fieldsOf, named, parseAggregation, parseCall, type StatsCall } from './aggregation.js';
 import { statsFunctionNamed } from './functions/index.js';
 import type { Reducer } from './reducer.js';
 import { type Cell, Summary } from './summary.js';
@@ -18,13 +18,13 @@ export function parseChartAggregation(args: Arguments): Aggregation {
   return args.cursor.sees(EVAL) ? named(args, parseFormula(args)) : parseAggregation(args);
 }
 
-function parseFormula(args: Arguments): Call {
+function parseFormula(args: Arguments): StatsCall {
   const { cursor, grammar } = args;
   const start = cursor.mark();
   cursor.match(EVAL);
   const { text, parts } = takeCalls(args, cursor.position - 1);
   if (parts.length === 0) args.fail('This eval needs a stats function in it, as in eval(avg(ms) / 1000).', start);
-  const expression = located(cursor, start, () => {
+  const expression = withErrorAt(cursor, start, () => {
     const inner = new QueryCursor(text);
     const parsed = parseStatsExpression({ cursor: inner, grammar });
     if (inner.peek() !== '') inner.fail('This expression has more after its end.', 'Join its parts with an operator.');

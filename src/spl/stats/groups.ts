@@ -5,8 +5,8 @@ import { compareText, detached, formatCount } from '../../base/text.js';
 import type { Rank } from '../command.js';
 import { compareValues } from '../rows/compare.js';
 import { type Row, valuesOf } from '../rows/row.js';
-import { noteAllocation } from '../runtime/heap-guard.js';
-import { ENTRY_BYTES, type Fold, type ReducerContext } from './reducer.js';
+import { trackAllocation } from '../runtime/heap-guard.js';
+import { ENTRY_BYTES, type ReducerContext, type RowReducer } from './reducer.js';
 
 /** The most groups that one row can be in. Multivalues put a row in every combination of their values. */
 export const MAX_GROUPS_OF_ROW = 1_000_000;
@@ -27,7 +27,7 @@ export class Groups<State> {
 
   constructor(
     private readonly fields: readonly string[],
-    private readonly fold: Fold<State>,
+    private readonly reducer: RowReducer<State>,
     private readonly memory: ReducerContext['memory'],
     /** Whether a value that a multivalue repeats counts once. */
     private readonly ignoresRepeats = false,
@@ -36,14 +36,14 @@ export class Groups<State> {
   }
 
   add(row: Row, rank: Rank): void {
-    const { fold, whole } = this;
+    const { reducer, whole } = this;
     if (whole !== undefined) {
-      fold.add(whole, row, rank);
+      reducer.add(whole, row, rank);
       return;
     }
     const keys = this.keysOf(row);
-    if (typeof keys === 'string') fold.add(this.stateAt(keys), row, rank);
-    else if (keys) for (const key of keys) fold.add(this.stateAt(key), row, rank);
+    if (typeof keys === 'string') reducer.add(this.stateAt(keys), row, rank);
+    else if (keys) for (const key of keys) reducer.add(this.stateAt(key), row, rank);
   }
 
   keysOf(row: Row): string | readonly string[] | undefined {
@@ -54,14 +54,14 @@ export class Groups<State> {
     let state = this.states.get(key);
     if (state === undefined) {
       this.memory.add(ENTRY_BYTES + key.length);
-      state = this.fold.create();
+      state = this.reducer.create();
       this.states.set(detached(key), state);
     }
     return state;
   }
 
   merge(states: unknown): void {
-    for (const [key, state] of states as Map<string, State>) this.fold.merge(this.stateAt(key), state);
+    for (const [key, state] of states as Map<string, State>) this.reducer.merge(this.stateAt(key), state);
   }
 
   *all(): Generator<Group<State>> {
@@ -72,7 +72,7 @@ export class Groups<State> {
   sorted(): Group<State>[] {
     const compare = groupOrder(this.fields);
     const groups = Array.from(this.all(), (group) => {
-      noteAllocation(ENTRY_BYTES * (1 + this.fields.length));
+      trackAllocation(ENTRY_BYTES * (1 + this.fields.length));
       return group;
     });
     return groups.sort((a, b) => compare(a.values, b.values));

@@ -21,7 +21,7 @@ export interface Mergeable<State> {
 }
 
 /** Aggregates whole rows. */
-export interface Fold<State> extends Mergeable<State> {
+export interface RowReducer<State> extends Mergeable<State> {
   add(state: State, row: Row, rank: Rank): void;
 }
 

@@ -6,7 +6,7 @@ import { numberOf, type Row } from '../rows/row.js';
 import { binnerFor, rowBinner } from './binning.js';
 import { type NamedFunction, statsFunctionNamed } from './functions/index.js';
 import { Groups } from './groups.js';
-import { addValue, ENTRY_BYTES, type Fold, type ReducerContext } from './reducer.js';
+import { addValue, ENTRY_BYTES, type ReducerContext, type RowReducer } from './reducer.js';
 import { type Limit, type SeriesOptions, seriesColumn } from './series-options.js';
 import type { Span } from './span.js';
 import type { Cell, Summary } from './summary.js';
@@ -16,7 +16,7 @@ const DEFAULT_LIMIT: Limit = { end: 'top', count: 10 };
 const BIN_FIELD = '_series_bin';
 
 /** Collects one series' rows into a `Line`, which has a cell for each position (`Key`) on the x-axis. */
-export interface Layout<Line, Key> extends Fold<Line> {
+export interface Layout<Line, Key> extends RowReducer<Line> {
   cellsOf(line: Line): Map<Key, Cell>;
   secondsAt?(key: Key): number;
 }
@@ -48,7 +48,7 @@ export interface SplitPlan extends SeriesOptions {
 export class Split<Line, Key> {
   /** The rows that lack the BY field, or all rows if there is no BY field. */
   readonly rest: Counted<Line>;
-  private readonly fold: Fold<Counted<Line>>;
+  private readonly rowReducer: RowReducer<Counted<Line>>;
   private readonly groups: Groups<Counted<Line>>;
   private readonly withBin: ((row: Row) => Row) | undefined;
 
@@ -58,17 +58,17 @@ export class Split<Line, Key> {
     private readonly summary: Summary,
     private readonly context: ReducerContext,
   ) {
-    this.fold = counted(layout);
-    this.rest = this.fold.create();
+    this.rowReducer = counted(layout);
+    this.rest = this.rowReducer.create();
     const { field = '', seriesSpan } = plan;
     this.withBin = seriesSpan && seriesBinner(field, seriesSpan, context);
-    this.groups = new Groups([seriesSpan ? BIN_FIELD : field], this.fold, context.memory, plan.dedup_splitvals);
+    this.groups = new Groups([seriesSpan ? BIN_FIELD : field], this.rowReducer, context.memory, plan.dedup_splitvals);
   }
 
   add(row: Row, rank: Rank): void {
     const { field, usenull = true } = this.plan;
     if (field !== undefined && row.has(field)) this.groups.add(this.withBin?.(row) ?? row, rank);
-    else if (field === undefined || usenull) this.fold.add(this.rest, row, rank);
+    else if (field === undefined || usenull) this.rowReducer.add(this.rest, row, rank);
   }
 
   state(): unknown {
@@ -77,7 +77,7 @@ export class Split<Line, Key> {
 
   merge(state: unknown): void {
     const [rest, states] = state as [Counted<Line>, unknown];
-    this.fold.merge(this.rest, rest);
+    this.rowReducer.merge(this.rest, rest);
     this.groups.merge(states);
   }
 
@@ -198,16 +198,16 @@ function seriesBinner(field: string, span: Span, { environment }: ReducerContext
   };
 }
 
-function counted<Line>(fold: Fold<Line>): Fold<Counted<Line>> {
+function counted<Line>(rowReducer: RowReducer<Line>): RowReducer<Counted<Line>> {
   return {
-    create: () => ({ rows: 0, line: fold.create() }),
+    create: () => ({ rows: 0, line: rowReducer.create() }),
     add(state, row, rank) {
       state.rows++;
-      fold.add(state.line, row, rank);
+      rowReducer.add(state.line, row, rank);
     },
     merge(state, other) {
       state.rows += other.rows;
-      fold.merge(state.line, other.line);
+      rowReducer.merge(state.line, other.line);
     },
   };
 }

@@ -11,7 +11,7 @@ export class SortedList<T> {
   add(item: T): void {
     const at = this.blockFor(item);
     const block = this.blocks[at];
-    block.splice(this.placeIn(block, item), 0, item);
+    block.splice(this.indexIn(block, item), 0, item);
     if (block.length > MAX_BLOCK_ITEMS) this.blocks.splice(at + 1, 0, block.splice(MAX_BLOCK_ITEMS / 2));
     this.size++;
   }
@@ -20,7 +20,7 @@ export class SortedList<T> {
   remove(item: T): void {
     const at = this.blockFor(item);
     const block = this.blocks[at];
-    block.splice(this.placeIn(block, item), 1);
+    block.splice(this.indexIn(block, item), 1);
     if (block.length === 0 && this.blocks.length > 1) this.blocks.splice(at, 1);
     this.size--;
   }
@@ -40,7 +40,7 @@ export class SortedList<T> {
     return firstNotBelow(this.blocks.length - 1, (i) => this.compare(this.blocks[i].at(-1) as T, item));
   }
 
-  private placeIn(block: readonly T[], item: T): number {
+  private indexIn(block: readonly T[], item: T): number {
     return firstNotBelow(block.length, (i) => this.compare(block[i], item));
   }
 }

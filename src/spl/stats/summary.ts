@@ -5,7 +5,7 @@ import type { Rank } from '../command.js';
 import type { Row } from '../rows/row.js';
 import { type Aggregation, namerOf, readerOf } from './aggregation.js';
 import { type Count, count } from './functions/count.js';
-import { addValue, ENTRY_BYTES, type Fold, type Reducer, type ReducerContext } from './reducer.js';
+import { addValue, ENTRY_BYTES, type Reducer, type ReducerContext, type RowReducer } from './reducer.js';
 
 /** One group's states, one for each function. */
 export type Cell = unknown[];
@@ -17,7 +17,7 @@ export interface SummaryOptions {
 }
 
 /** One aggregation. It has one result, or any number of results if its input is a wildcard. */
-interface Measure<State = unknown> extends Fold<State> {
+interface Measure<State = unknown> extends RowReducer<State> {
   names(): readonly string[];
   write(state: State, row: Row, seconds: number | undefined): void;
 }
@@ -25,7 +25,7 @@ interface Measure<State = unknown> extends Fold<State> {
 /** The rough average size of a fixed-size state. */
 export const STATE_BYTES = 96;
 
-export class Summary implements Fold<Cell> {
+export class Summary implements RowReducer<Cell> {
   /** Whether every function is a plain `count`, which allows count pushdown. */
   readonly onlyCountsRows: boolean;
   private readonly measures: readonly Measure[];

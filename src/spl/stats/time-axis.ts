@@ -75,7 +75,7 @@ export class TimeAxis {
   }
 
   /** Extends the axis to cover a time, and returns the start of that time's cell. */
-  place(micros: number): number {
+  cellStartOf(micros: number): number {
     if (micros >= this.cellStart && micros < this.cellEnd) return this.cellStart;
     this.cover(micros);
     [this.cellStart, this.cellEnd] = this.cellAround(micros);

@@ -28,7 +28,7 @@ export class Timelines<Cell> implements Mergeable<Timeline<Cell>> {
 
   cellAt(timeline: Timeline<Cell>, micros: number): Cell {
     const { axis } = this;
-    const start = axis.place(micros);
+    const start = axis.cellStartOf(micros);
     if (timeline.level < axis.level) {
       timeline.cells = this.regrouped(timeline, (time) => axis.cellAround(time)[0]);
       timeline.level = axis.level;

@@ -22,7 +22,7 @@ test.each([
   ['where user="bob" OR bytes>5', '*'],
   ['where status=200', '*'],
 ])('%s requires %s', (text, clause) => {
-  expect(clauseText(commandOf(text).requires)).toBe(clause);
+  expect(clauseText(commandOf(text).impliedClause)).toBe(clause);
 });
 
 // Few pieces, so that patterns match: words, token edges, odd case folds, marks, and text that has a decoded stage.
@@ -74,14 +74,14 @@ test.each([
       .map((parts) => `where ${parts.join(' ')}`),
   ],
 ])('every row that %s keeps passes the clause that it requires', (_, commands) => {
-  let keptAndNarrowed = 0;
+  let keptAndPruned = 0;
   fc.assert(
     fc.property(
       commands,
       fc.array(fc.oneof(text, text, fc.tuple(text, text)), { minLength: 40, maxLength: 40 }),
       (written, values) => {
         const command = commandOf(written);
-        const passes = compileMatcher(command.requires, ROW_ACCESS);
+        const passes = compileMatcher(command.impliedClause, ROW_ACCESS);
         const stage = command.start();
         for (const value of values) {
           stage.step(
@@ -90,7 +90,7 @@ test.each([
               ['f', value],
             ]),
             (row) => {
-              if (clauseText(command.requires) !== '*') keptAndNarrowed++;
+              if (clauseText(command.impliedClause) !== '*') keptAndPruned++;
               expect(passes(row)).toBe(true);
             },
           );
@@ -99,5 +99,5 @@ test.each([
     ),
     { seed: 1, numRuns: 1500 },
   );
-  expect(keptAndNarrowed).toBeGreaterThan(200);
+  expect(keptAndPruned).toBeGreaterThan(200);
 });

@@ -10,7 +10,7 @@ import { numberOf, type Row, setField, textOf } from '../../rows/row.js';
 import { parseBy } from '../../stats/clauses.js';
 import { groupRow } from '../../stats/groups.js';
 import { patternText, shapeOf } from './shape.js';
-import { addTally, MAX_PATTERNS, OTHER, Tallies, type Tally } from './tallies.js';
+import { addCount, MAX_PATTERNS, OTHER, type ShapeCount, ShapeCounts } from './shape-counts.js';
 
 const COLUMNS = ['pattern', 'count', 'first', 'last', 'example'];
 
@@ -37,9 +37,9 @@ export const patterns: CommandDefinition = {
 };
 
 function startPatterns(field: string, by: readonly string[], { zone, warn, memory }: Environment): Aggregate {
-  const tallies = new Tallies(by, memory.account('patterns', 'Group by fields with fewer distinct values.'));
-  const { groups } = tallies;
-  const rowOf = (values: readonly string[], [pattern, { count, first, last, example }]: [string, Tally]): Row => {
+  const counts = new ShapeCounts(by, memory.account('patterns', 'Group by fields with fewer distinct values.'));
+  const { groups } = counts;
+  const rowOf = (values: readonly string[], [pattern, { count, first, last, example }]: [string, ShapeCount]): Row => {
     if (pattern === OTHER)
       warn(`There are over ${formatCount(MAX_PATTERNS)} patterns, so the rarest are counted together as ${OTHER}.`);
     const row = groupRow(by, values).set('pattern', pattern).set('count', count);
@@ -55,12 +55,12 @@ function startPatterns(field: string, by: readonly string[], { zone, warn, memor
       const text = textOf(value);
       const shape = shapeOf(text);
       const seconds = numberOf(row.get('_time'));
-      for (const key of typeof keys === 'string' ? [keys] : keys) tallies.add(key, shape, text, seconds);
+      for (const key of typeof keys === 'string' ? [keys] : keys) counts.add(key, shape, text, seconds);
     },
     state: () => groups.states,
     merge: (states) => groups.merge(states),
     finish() {
-      tallies.generalise();
+      counts.generalise();
       return groups.sorted().flatMap(({ values, state }) => commonestFirst(state).map((entry) => rowOf(values, entry)));
     },
     columns: () => [...by, ...COLUMNS],
@@ -68,12 +68,12 @@ function startPatterns(field: string, by: readonly string[], { zone, warn, memor
 }
 
 /** Merges the shapes that display as the same pattern, such as `<*>` and `<*> <*>`, and sorts them by count. */
-function commonestFirst(shapes: ReadonlyMap<string, Tally>): [string, Tally][] {
-  const byText = new Map<string, Tally>();
-  for (const [shape, tally] of shapes) {
+function commonestFirst(shapes: ReadonlyMap<string, ShapeCount>): [string, ShapeCount][] {
+  const byText = new Map<string, ShapeCount>();
+  for (const [shape, counted] of shapes) {
     const known = byText.get(patternText(shape));
-    if (known) addTally(known, tally);
-    else byText.set(patternText(shape), tally);
+    if (known) addCount(known, counted);
+    else byText.set(patternText(shape), counted);
   }
   return [...byText].sort((a, b) => b[1].count - a[1].count || compareText(a[0], b[0]));
 }

@@ -1,6 +1,6 @@
 /** Parses a regex in a command's arguments. */
 
-import { located } from '../../eval/located.js';
+import { withErrorAt } from '../../eval/error-position.js';
 import { quotedText } from '../../eval/quoted.js';
 import type { Arguments } from '../../parse/arguments.js';
 import { compilePattern, type Pattern } from '../../regex/index.js';
@@ -17,5 +17,5 @@ export function regexText(args: Arguments): string {
 
 /** Reads and compiles a regex. An error in it points at its column in the query. */
 export function regexArgument(args: Arguments, flags = ''): Pattern {
-  return located(args.cursor, args.cursor.mark(), () => compilePattern(regexText(args), flags));
+  return withErrorAt(args.cursor, args.cursor.mark(), () => compilePattern(regexText(args), flags));
 }

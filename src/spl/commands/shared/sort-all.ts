@@ -29,7 +29,7 @@ export async function* sortAll(
   const runStarts = [0];
   let held: Row[] = [];
   const isFull = (): boolean =>
-    account.bytes > maxBytes || (account.bytes > SHORT_RUN_BYTES && !memory.hasRoomFor(MAX_BUFFERED_BYTES));
+    account.bytes > maxBytes || (account.bytes > SHORT_RUN_BYTES && !memory.canHold(MAX_BUFFERED_BYTES));
   const endRun = (): void => {
     for (const row of sorted(held, order)) buffer.add(row);
     runStarts.push(buffer.pageCount);

@@ -2,13 +2,14 @@
 
 import { ownName, visibleName } from '../../../fields/event-fields.js';
 import type { Clause } from '../../../match/clause.js';
-import type { Columns, StreamingCommand } from '../../command.js';
+import type { Columns, GeneratingCommand, StreamingCommand } from '../../command.js';
+import type { Pipeline } from '../../environment.js';
 import { type RequiredFields, requiring } from '../../rows/required-fields.js';
 import { type Row, setField, type Value } from '../../rows/row.js';
 
 /** A command that changes each row in place. */
 export function changing(
-  needs: (after: RequiredFields) => RequiredFields,
+  requiredFields: (after: RequiredFields) => RequiredFields,
   change: (row: Row) => void,
   columns?: (before: readonly string[]) => Columns,
 ): StreamingCommand {
@@ -19,7 +20,7 @@ export function changing(
   return {
     kind: 'streaming',
     keepsEachRow: true,
-    requiredFields: needs,
+    requiredFields,
     start: () => ({ step, columns: columns && ((before) => before && columns(before)) }),
   };
 }
@@ -27,7 +28,7 @@ export function changing(
 /** A command that keeps some rows, and changes none. */
 export function filtering(
   fields: readonly string[],
-  requires: Clause,
+  impliedClause: Clause,
   keeps: (row: Row) => boolean | undefined,
 ): StreamingCommand {
   const step = (row: Row, emit: (row: Row) => void): void => {
@@ -35,7 +36,7 @@ export function filtering(
   };
   return {
     kind: 'streaming',
-    impliedClause: requires,
+    impliedClause,
     requiredFields: (after) => requiring(fields, after),
     start: () => ({ step }),
   };
@@ -55,4 +56,16 @@ export function extracting(
     },
     () => undefined,
   );
+}
+
+/** A generating command that abbreviates a search. */
+export function expandingTo(pipeline: Pipeline): GeneratingCommand {
+  return {
+    kind: 'generating',
+    expandsTo: pipeline,
+    start(environment) {
+      const output = environment.run(pipeline);
+      return { columns: output.columns, run: () => output };
+    },
+  };
 }

@@ -64,7 +64,7 @@ export const transaction: CommandDefinition = {
       kind: 'sequential',
       requiredFields: (after) =>
         [...markers.values()].reduce(
-          (needs, marker) => requiring(needs, marker.needs),
+          (required, marker) => requiring(required, marker.requiredFields),
           requiring([...fields, '_time'], after),
         ),
       start: ({ memory }) => ({

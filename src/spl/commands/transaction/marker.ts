@@ -8,10 +8,10 @@ import { parseCondition } from '../../eval/index.js';
 import type { Arguments } from '../../parse/arguments.js';
 import { NO_FIELDS, type RequiredFields, requiring } from '../../rows/required-fields.js';
 import type { Row } from '../../rows/row.js';
-import { clauseNeeds, ROW_ACCESS } from '../../runtime/subsearch.js';
+import { ROW_ACCESS, requiringClause } from '../../runtime/subsearch.js';
 
 export interface Marker {
-  readonly needs: RequiredFields;
+  readonly requiredFields: RequiredFields;
   readonly test: (row: Row) => boolean;
 }
 
@@ -24,7 +24,7 @@ export function parseMarker(name: string, args: Arguments): Marker {
     const open = cursor.position - 1;
     const condition = parseCondition(args);
     cursor.close(')', open);
-    return { needs: requiring(condition.fields), test: (row) => condition.test(row) === true };
+    return { requiredFields: requiring(condition.fields), test: (row) => condition.test(row) === true };
   }
   const quoted = cursor.quoted();
   const clause =
@@ -34,7 +34,7 @@ export function parseMarker(name: string, args: Arguments): Marker {
           parseTime: (text) => context.parseTime(text),
           parseSubsearch: () => args.fail(`${name} cannot hold a subsearch.`),
         });
-  return { needs: clauseNeeds(clause, NO_FIELDS), test: compileMatcher(clause, ROW_ACCESS) };
+  return { requiredFields: requiringClause(clause, NO_FIELDS), test: compileMatcher(clause, ROW_ACCESS) };
 }
 
 /** Parses quoted text as a clause if it is one, like "action=login". Otherwise it is a phrase, like "[done]". */

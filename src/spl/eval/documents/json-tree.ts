@@ -2,7 +2,7 @@
 
 import { closingQuote } from '../../../formats/extractor.js';
 import { MAX_JSON_DEPTH } from '../../../formats/json/fields.js';
-import { noteAllocation } from '../../runtime/heap-guard.js';
+import { trackAllocation } from '../../runtime/heap-guard.js';
 import { checkLength } from '../limits.js';
 
 /** A number, `true`, `false` or `null`, as written. */
@@ -50,7 +50,7 @@ export function parseJson(text: string | undefined): Json | undefined {
           : token === '['
             ? []
             : { literal: token };
-    noteAllocation(NODE_BYTES);
+    trackAllocation(NODE_BYTES);
     const parent = open[open.length - 1];
     if (Array.isArray(parent)) parent.push(value);
     else if (key === undefined) key = value as string;

@@ -3,7 +3,7 @@
 import type * as Markup from 'htmlparser2';
 import { requirePackage } from '../../../base/package.js';
 import { LONG_PATH_LENGTH, roomForLongPaths } from '../../../formats/json/fields.js';
-import { noteAllocation } from '../../runtime/heap-guard.js';
+import { trackAllocation } from '../../runtime/heap-guard.js';
 import type { PathStep } from './path.js';
 
 /** Parsing stops at the first element that is nested deeper than this. */
@@ -34,13 +34,13 @@ export function parseXml(text: string): XmlElement[] {
       const parent = open[open.length - 1].element;
       const element = { name, path: open.length > 1 ? `${parent.path}.${name}` : name, attributes, children: [] };
       attributes = new Map();
-      noteAllocation(ELEMENT_BYTES);
+      trackAllocation(ELEMENT_BYTES);
       if (open.push({ element, start: parser.endIndex + 1, text: '' }) > MAX_XML_DEPTH + 1) return parser.pause();
       parent.children.push(element);
       elements.push(element);
     },
-    ontext(piece) {
-      open[open.length - 1].text += piece;
+    ontext(chunk) {
+      open[open.length - 1].text += chunk;
     },
     onclosetag(name, isImplied) {
       const { element, start, text: own } = open[open.length - 1];

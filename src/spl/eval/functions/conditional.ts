@@ -1,7 +1,7 @@
 /** Functions that choose among values. Only the chosen one is evaluated. */
 
 import { comparison, membership } from '../comparison.js';
-import { type Call, type FunctionDefinition, ofValues } from '../function.js';
+import { type CallSite, type FunctionDefinition, ofValues } from '../function.js';
 import { evaluatedOnce, type Operand, type Type } from '../operand.js';
 
 export const CONDITIONAL_FUNCTIONS: readonly FunctionDefinition[] = [
@@ -51,7 +51,7 @@ export const CONDITIONAL_FUNCTIONS: readonly FunctionDefinition[] = [
   ofValues('any', 'null()', 'No value. Assigning it removes a field.', () => undefined),
 ];
 
-function firstWhere(outcome: boolean, operands: readonly Operand[], call: Call): Operand {
+function firstWhere(outcome: boolean, operands: readonly Operand[], call: CallSite): Operand {
   if (operands.length % 2 === 1)
     call.fail('Tests and values come in pairs. For a default, put true() before it.', operands.length - 1);
   for (let i = 0; i < operands.length; i += 2) call.expectTest(i);

@@ -49,7 +49,7 @@ export function functionNamed(name: string): FunctionDefinition | undefined {
 }
 
 /** Returns an error message if the function does not take this many arguments. */
-export function arityFault({ syntax }: FunctionDefinition, count: number): string | undefined {
+export function arityError({ syntax }: FunctionDefinition, count: number): string | undefined {
   const parameters = syntax.match(/\[?[A-Z]+/g) ?? [];
   const min = parameters.filter((parameter) => !parameter.startsWith('[')).length;
   const max = syntax.includes('...') ? Number.POSITIVE_INFINITY : parameters.length;

@@ -13,7 +13,7 @@ import {
   parseJson,
 } from '../documents/json-tree.js';
 import { type PathStep, parsePath, selectJson, updateJson } from '../documents/path.js';
-import { type Call, define, type FunctionDefinition, ofValues, prepared } from '../function.js';
+import { type CallSite, define, type FunctionDefinition, ofValues, prepared } from '../function.js';
 import { checkedText } from '../limits.js';
 import { asText, asTexts, asValue, type Datum, type Operand } from '../operand.js';
 
@@ -134,7 +134,7 @@ function jsonOf({ type, evaluate }: Operand, row: Row): Json {
   return typeof datum === 'object' ? datum.map(ofText) : ofText(String(datum));
 }
 
-function pairsOf(operands: readonly Operand[], call: Call): (readonly [Operand, Operand])[] {
+function pairsOf(operands: readonly Operand[], call: CallSite): (readonly [Operand, Operand])[] {
   if (operands.length % 2 === 1) call.fail('Keys and values come in pairs, and the last key has no value.');
   return operands.flatMap((key, i) => (i % 2 === 0 ? [[key, operands[i + 1]] as const] : []));
 }

@@ -9,8 +9,8 @@ import type { Grammar } from '../../parse/arguments.js';
 import { compilePattern } from '../../regex/index.js';
 import { literalClause, regexClause } from '../../regex/literals.js';
 import { ALL_FIELDS, NO_FIELDS } from '../../rows/required-fields.js';
-import { clauseNeeds, ROW_ACCESS } from '../../runtime/subsearch.js';
-import { type Call, type FunctionDefinition, prepared, refuse } from '../function.js';
+import { ROW_ACCESS, requiringClause } from '../../runtime/subsearch.js';
+import { type CallSite, type FunctionDefinition, prepared, refuse } from '../function.js';
 import { anyText, type Operand } from '../operand.js';
 
 export const MATCHING_FUNCTIONS: readonly FunctionDefinition[] = [
@@ -25,7 +25,7 @@ export const MATCHING_FUNCTIONS: readonly FunctionDefinition[] = [
     summary: 'Whether the whole text fits the pattern, in which % is any text and _ one character. Case counts.',
     compile: ([subject, pattern], call) => ({
       ...patternTest(subject, pattern, call, likeTest, likeClause),
-      pattern: asSearched(subject, pattern, (text) => text.replace(/[%_]/g, '*')),
+      pattern: searchPattern(subject, pattern, (text) => text.replace(/[%_]/g, '*')),
     }),
   },
   {
@@ -33,16 +33,16 @@ export const MATCHING_FUNCTIONS: readonly FunctionDefinition[] = [
     summary: 'Whether an IPv4 or IPv6 address is in the subnet.',
     compile: ([subnet, address], call) => ({
       ...patternTest(address, subnet, call, addressTest),
-      pattern: asSearched(address, subnet, subnetOf),
+      pattern: searchPattern(address, subnet, subnetOf),
     }),
   },
   {
     syntax: 'searchmatch(CLAUSE)',
     summary: 'Whether the row matches a search clause.',
     compile([text], call) {
-      const requires = text.literal === undefined ? undefined : searchClause(String(text.literal), call.grammar);
-      const needs = requires ? clauseNeeds(requires, NO_FIELDS) : ALL_FIELDS;
-      for (const field of needs) call.reads(field);
+      const impliedClause = text.literal === undefined ? undefined : searchClause(String(text.literal), call.grammar);
+      const required = impliedClause ? requiringClause(impliedClause, NO_FIELDS) : ALL_FIELDS;
+      for (const field of required) call.reads(field);
       const matcher = prepared(text, call, (clause) => compileMatcher(searchClause(clause, call.grammar), ROW_ACCESS));
       return { type: 'boolean', evaluate: (row) => matcher(row)?.(row) };
     },
@@ -52,14 +52,14 @@ export const MATCHING_FUNCTIONS: readonly FunctionDefinition[] = [
 function patternTest(
   { field, evaluate }: Operand,
   pattern: Operand,
-  call: Call,
+  call: CallSite,
   testOf: (pattern: string) => ValueTest,
   clauseOf?: (pattern: string, field: string) => Clause,
 ): Operand {
   const testFor = prepared(pattern, call, testOf);
   return {
     type: 'boolean',
-    requires:
+    impliedClause:
       field === undefined || pattern.literal === undefined ? undefined : clauseOf?.(String(pattern.literal), field),
     evaluate(row) {
       const test = testFor(row);
@@ -68,7 +68,11 @@ function patternTest(
   };
 }
 
-function asSearched({ field }: Operand, { literal }: Operand, toValue: (text: string) => string): Operand['pattern'] {
+function searchPattern(
+  { field }: Operand,
+  { literal }: Operand,
+  toValue: (text: string) => string,
+): Operand['pattern'] {
   return field === undefined || literal === undefined ? undefined : { field, value: toValue(String(literal)) };
 }
 
@@ -117,7 +121,7 @@ function addressTest(text: string): ValueTest {
 
 function searchClause(text: string, grammar: Grammar): Clause {
   const cursor = new QueryCursor(text);
-  const { clause, subsearches } = grammar.filter(cursor);
+  const { clause, subsearches } = grammar.searchClause(cursor);
   if (cursor.peek() !== '' || subsearches.length > 0)
     refuse('searchmatch takes a search clause, without pipes or subsearches.', 'Use the search command for those.');
   return clause;

@@ -3,7 +3,7 @@
 import type * as Crypto from 'node:crypto';
 import { requirePackage } from '../../../base/package.js';
 import { compilePattern } from '../../regex/index.js';
-import { parseTemplate, substitute } from '../../regex/substitute.js';
+import { parseReplacement, substitute } from '../../regex/substitute.js';
 import { define, type FunctionDefinition, ofValues, prepared } from '../function.js';
 import { asInteger, asText, type Datum, mapTexts } from '../operand.js';
 
@@ -37,7 +37,7 @@ export const TEXT_FUNCTIONS: readonly FunctionDefinition[] = [
     'Replaces every match. \\1 in the replacement is the first group.',
     ([subject, regex, replacement], call) => {
       const patternFor = prepared(regex, call, (pcre) => compilePattern(pcre, 'g'));
-      const templateFor = prepared(replacement, call, parseTemplate);
+      const templateFor = prepared(replacement, call, parseReplacement);
       return (row) => {
         const pattern = patternFor(row);
         const template = templateFor(row);

@@ -65,16 +65,16 @@ export function timeWriter(format: string, { zone }: ParseContext): Conversion {
 /** Compiles `strptime`. Text after the time is ignored. The year defaults to this year, and the date to today. */
 export function timeReader(format: string, { now, zone }: Pick<ParseContext, 'now' | 'zone'>): Conversion {
   const steps = new TimeFormat(format);
-  const stamp = new Timestamp();
+  const timestamp = new Timestamp();
   const today = wallClock(zone.toWall(Math.floor(now / MICROS_PER_SECOND)));
   return (text) => {
     const bytes = Buffer.from(text.trimStart());
-    if (!steps.read(stamp, bytes, 0, bytes.length)) return undefined;
-    const hasDate = stamp.year !== ABSENT || stamp.month !== ABSENT || stamp.day !== ABSENT;
+    if (!steps.read(timestamp, bytes, 0, bytes.length)) return undefined;
+    const hasDate = timestamp.year !== ABSENT || timestamp.month !== ABSENT || timestamp.day !== ABSENT;
     const wall = hasDate
-      ? stamp.wallSeconds(stamp.year === ABSENT ? today.year : stamp.year)
-      : dayNumber(today.year, today.month, today.day) * SECONDS_PER_DAY + stamp.secondOfDay;
-    return secondsText(stamp.moment(wall, zone));
+      ? timestamp.wallSeconds(timestamp.year === ABSENT ? today.year : timestamp.year)
+      : dayNumber(today.year, today.month, today.day) * SECONDS_PER_DAY + timestamp.secondOfDay;
+    return secondsText(timestamp.moment(wall, zone));
   };
 }
 

@@ -1,13 +1,13 @@
 /** The `count` function. */
 
-import type { Fold, Reducer, StatsFunction } from '../reducer.js';
+import type { Reducer, RowReducer, StatsFunction } from '../reducer.js';
 
 export interface Count {
   count: number;
 }
 
 /** Counts values when it is used as a `Reducer`, and rows when it is used as a `RowReducer`. */
-export const COUNTING: Reducer<Count> & Fold<Count> = {
+export const COUNTING: Reducer<Count> & RowReducer<Count> = {
   create: () => ({ count: 0 }),
   add(state: Count): void {
     state.count++;

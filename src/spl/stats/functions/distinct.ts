@@ -10,7 +10,7 @@ export type Frequencies = Map<string, number>;
 export type Frequency = readonly [text: string, count: number];
 
 /** Adds `change`, which may be negative, to a value's count. Returns the previous count. */
-export function tally(counts: Frequencies, text: string, change: number, { memory }: ReducerContext): number {
+export function addCount(counts: Frequencies, text: string, change: number, { memory }: ReducerContext): number {
   const before = counts.get(text) ?? 0;
   if (before === 0) {
     memory.add(ENTRY_BYTES + text.length);
@@ -27,39 +27,39 @@ export function commonestFirst(a: Frequency, b: Frequency): number {
 }
 
 /** Observes the counts as they change, so that streamstats gets each row's result without a full pass. */
-interface Follower {
+interface Observer {
   changed?(text: string, before: number, after: number): void;
   result(counts: Frequencies): Value | undefined;
 }
 
-function tallying(result: Follower['result'], follow = (): Follower => ({ result })): StatsFunction['reducer'] {
+function counting(result: Observer['result'], observe = (): Observer => ({ result })): StatsFunction['reducer'] {
   return (context): Reducer<Frequencies> => ({
     create() {
       context.memory.add(2 * ENTRY_BYTES);
       return new Map();
     },
-    add: (counts, value) => void tally(counts, String(value), 1, context),
+    add: (counts, value) => void addCount(counts, String(value), 1, context),
     merge(counts, other) {
-      for (const [text, count] of other) tally(counts, text, count, context);
+      for (const [text, count] of other) addCount(counts, text, count, context);
     },
     result,
     running(): Running {
       const counts: Frequencies = new Map();
-      const follower = follow();
+      const observer = observe();
       const change = (text: string, by: number): void => {
-        const before = tally(counts, text, by, context);
-        follower.changed?.(text, before, before + by);
+        const before = addCount(counts, text, by, context);
+        observer.changed?.(text, before, before + by);
       };
       return {
         add: (value) => change(String(value), 1),
         remove: (value) => change(String(value), -1),
-        result: () => follower.result(counts),
+        result: () => observer.result(counts),
       };
     },
   });
 }
 
-function followValues(): Follower {
+function observeValues(): Observer {
   const sorted = new SortedList(compareText);
   let values: string[] | undefined;
   return {
@@ -81,7 +81,7 @@ function mode(counts: Frequencies): string | undefined {
   return best?.[0];
 }
 
-function followMode(): Follower {
+function observeMode(): Observer {
   const sorted = new SortedList(commonestFirst);
   return {
     changed(text, before, after) {
@@ -98,7 +98,7 @@ export const DISTINCT_FUNCTIONS: readonly StatsFunction[] = [
     aliases: ['distinct_count', 'estdc'],
     syntax: 'dc(FIELD)',
     summary: 'The exact number of distinct values.',
-    reducer: tallying((counts) => counts.size),
+    reducer: counting((counts) => counts.size),
   },
   {
     name: 'estdc_error',
@@ -110,12 +110,12 @@ export const DISTINCT_FUNCTIONS: readonly StatsFunction[] = [
     name: 'values',
     syntax: 'values(FIELD)',
     summary: 'The distinct values, in lexicographic order.',
-    reducer: tallying((counts) => fromValues([...counts.keys()].sort(compareText)), followValues),
+    reducer: counting((counts) => fromValues([...counts.keys()].sort(compareText)), observeValues),
   },
   {
     name: 'mode',
     syntax: 'mode(FIELD)',
     summary: 'The most frequent value; of several, the first in lexicographic order.',
-    reducer: tallying(mode, followMode),
+    reducer: counting(mode, observeMode),
   },
 ];

@@ -25,7 +25,7 @@ interface Histogram {
 }
 
 /** Computes a percentile of `count` numbers. `at` returns the number at a position in ascending order. */
-type Pick = (count: number, at: (place: number) => number) => number | undefined;
+type Pick = (count: number, at: (position: number) => number) => number | undefined;
 
 let mapping: DDSketch['mapping'] | undefined;
 
@@ -44,12 +44,12 @@ function binned(number: number): number {
 
 function interpolated(percent: number): Pick {
   return (count, at) => {
-    const place = times(decimalOf(percent), { digits: BigInt(count - 1), exponent: -2 });
-    const below = Math.floor(toNumber(place) as number);
+    const position = times(decimalOf(percent), { digits: BigInt(count - 1), exponent: -2 });
+    const below = Math.floor(toNumber(position) as number);
     const [low, high] = [at(below), at(Math.min(below + 1, count - 1))];
     if (low === high) return low;
     const gap = minus(decimalOf(high), decimalOf(low));
-    return toNumber(plus(decimalOf(low), times(gap, minus(place, decimalOf(below)))));
+    return toNumber(plus(decimalOf(low), times(gap, minus(position, decimalOf(below)))));
   };
 }
 
@@ -102,15 +102,15 @@ function percentile(context: ReducerContext, pick: Pick, mode: 'exact' | 'neares
       const numbers = Float64Array.from(counts.keys()).sort();
       let count = 0;
       const ends = numbers.map((number) => (count += counts.get(number) as number));
-      const at = (place: number): number => numbers[firstNotBelow(ends.length, (i) => ends[i] - place - 1)];
+      const at = (position: number): number => numbers[firstNotBelow(ends.length, (i) => ends[i] - position - 1)];
       if (!isSketch) return pick(count, at);
       environment.warn(
         `A percentile of more than ${formatCount(MAX_EXACT_NUMBERS)} distinct numbers is an estimate, within ${SKETCH_ACCURACY * 100}%. exactperc gives the exact one.`,
       );
-      const estimate = (place: number): number => {
-        if (place === 0 || place === count - 1) return place === 0 ? least : greatest;
-        const margin = mode === 'upper' ? Math.abs(at(place)) * SKETCH_ACCURACY * 1.1 : 0;
-        return Math.max(least, Math.min(greatest, Number((at(place) + margin).toPrecision(ESTIMATE_DIGITS))));
+      const estimate = (position: number): number => {
+        if (position === 0 || position === count - 1) return position === 0 ? least : greatest;
+        const margin = mode === 'upper' ? Math.abs(at(position)) * SKETCH_ACCURACY * 1.1 : 0;
+        return Math.max(least, Math.min(greatest, Number((at(position) + margin).toPrecision(ESTIMATE_DIGITS))));
       };
       return pick(count, estimate);
     },
@@ -133,7 +133,7 @@ function runningPercentile({ memory }: ReducerContext, pick: Pick): Running {
       memory.add(-2 * Float64Array.BYTES_PER_ELEMENT);
       sorted.remove(number);
     },
-    result: () => (sorted.size === 0 ? undefined : pick(sorted.size, (place) => sorted.at(place))),
+    result: () => (sorted.size === 0 ? undefined : pick(sorted.size, (position) => sorted.at(position))),
   };
 }
 

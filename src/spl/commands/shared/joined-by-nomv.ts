@@ -3,7 +3,7 @@
  * one form, so the command that makes it looks ahead for a `nomv`, and joins the values itself.
  */
 
-import type { Arguments } from '../parse/arguments.js';
+import type { Arguments } from '../../parse/arguments.js';
 
 const NOMV = /\|\s*nomv\s+(?:"([^"]*)"|([^\s|\]]+))/iy;
 

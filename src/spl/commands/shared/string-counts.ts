@@ -3,10 +3,10 @@
  * V8's runtime, each look-up misses the cache several times, and cloning it for a thread costs as much as filling it.
  */
 
-import type { ReducerContext } from './reducer.js';
+import type { ReducerContext } from '../../stats/reducer.js';
 
 /** Key `i` is `text[ends[i]..ends[i + 1])`. */
-export interface TallyState {
+export interface StringCountsState {
   readonly size: number;
   readonly text: Uint16Array;
   readonly ends: Int32Array;
@@ -16,7 +16,7 @@ export interface TallyState {
 /** The overhead of one key, including the spare capacity that doubling leaves. */
 const BYTES_PER_KEY = 56;
 
-export class Tallies implements TallyState {
+export class StringCounts implements StringCountsState {
   size = 0;
   text: Uint16Array = new Uint16Array(1024);
   ends: Int32Array = new Int32Array(65);
@@ -29,22 +29,22 @@ export class Tallies implements TallyState {
   constructor(private readonly memory: ReducerContext['memory']) {}
 
   add(key: string): void {
-    const start = this.roomFor(key.length);
+    const start = this.reserve(key.length);
     const { text } = this;
     for (let i = 0; i < key.length; i++) text[start + i] = key.charCodeAt(i);
     this.countLast(start, key.length, 1);
   }
 
-  state(): TallyState {
+  state(): StringCountsState {
     const { size } = this;
     const text = this.text.slice(0, this.ends[size]);
     return { size, text, ends: this.ends.slice(0, size + 1), counts: this.counts.slice(0, size) };
   }
 
-  merge({ size, text, ends, counts }: TallyState): void {
+  merge({ size, text, ends, counts }: StringCountsState): void {
     for (let i = 0; i < size; i++) {
       const length = ends[i + 1] - ends[i];
-      const start = this.roomFor(length);
+      const start = this.reserve(length);
       for (let at = 0; at < length; at++) this.text[start + at] = text[ends[i] + at];
       this.countLast(start, length, counts[i]);
     }
@@ -54,7 +54,7 @@ export class Tallies implements TallyState {
     return Buffer.from(this.text.buffer).toString('utf16le', this.ends[i] * 2, this.ends[i + 1] * 2);
   }
 
-  private roomFor(length: number): number {
+  private reserve(length: number): number {
     const start = this.ends[this.size];
     if (start + length > this.text.length) this.text = grown(this.text, new Uint16Array((start + length) * 2));
     return start;

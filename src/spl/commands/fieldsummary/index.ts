@@ -1,16 +1,16 @@
-import { compareText, formatCount } from '../../base/text.js';
-import type { Aggregate, CommandDefinition } from '../command.js';
-import type { Environment } from '../environment.js';
-import { COUNT } from '../parse/arguments.js';
-import { ALL_FIELDS, requiring } from '../rows/required-fields.js';
-import { numberOf, type Row, setField } from '../rows/row.js';
-import { visibleFieldTest } from '../rows/wildcards.js';
-import { commonestFirst } from '../stats/functions/distinct.js';
-import { type NamedFunction, statsFunctionNamed } from '../stats/functions/index.js';
-import { Groups } from '../stats/groups.js';
-import type { Fold, Reducer, ReducerContext, Single } from '../stats/reducer.js';
-import { STATE_BYTES } from '../stats/summary.js';
-import { MAX_SAMPLE_VALUES, type ValueSample, valueSampler } from '../stats/value-sample.js';
+import { compareText, formatCount } from '../../../base/text.js';
+import type { Aggregate, CommandDefinition } from '../../command.js';
+import type { Environment } from '../../environment.js';
+import { COUNT } from '../../parse/arguments.js';
+import { ALL_FIELDS, requiring } from '../../rows/required-fields.js';
+import { numberOf, type Row, setField } from '../../rows/row.js';
+import { visibleFieldTest } from '../../rows/wildcards.js';
+import { commonestFirst } from '../../stats/functions/distinct.js';
+import { type NamedFunction, statsFunctionNamed } from '../../stats/functions/index.js';
+import { Groups } from '../../stats/groups.js';
+import type { Reducer, ReducerContext, RowReducer, Single } from '../../stats/reducer.js';
+import { STATE_BYTES } from '../../stats/summary.js';
+import { MAX_SAMPLE_VALUES, type ValueSample, valueSampler } from './value-sample.js';
 
 /** The columns that are stats functions of the field's numbers. */
 const OF_NUMBERS = { max: 'max', mean: 'avg', min: 'min', numeric_count: 'count', stdev: 'stdev' };
@@ -46,7 +46,7 @@ function startFieldSummary(patterns: readonly string[], maxValues: number, envir
   const reducers: Reducer[] = Object.values(OF_NUMBERS).map((name) =>
     (statsFunctionNamed(name) as NamedFunction).definition.reducer(context, 0),
   );
-  const fold: Fold<Field> = {
+  const rowReducer: RowReducer<Field> = {
     create() {
       memory.add(STATE_BYTES * COLUMNS.length);
       return { rows: 0, sample: sampler.create(), numbers: reducers.map((reducer) => reducer.create()) };
@@ -58,7 +58,7 @@ function startFieldSummary(patterns: readonly string[], maxValues: number, envir
       for (const [i, reducer] of reducers.entries()) reducer.merge(field.numbers[i], other.numbers[i]);
     },
   };
-  const fields = new Groups(['field'], fold, memory);
+  const fields = new Groups(['field'], rowReducer, memory);
   const isWanted = visibleFieldTest(patterns);
 
   const rowOf = ([name, { rows, sample, numbers }]: [string, Field]): Row => {
@@ -80,7 +80,7 @@ function startFieldSummary(patterns: readonly string[], maxValues: number, envir
       for (const [name, value] of row) {
         if (!isWanted(name)) continue;
         const field = fields.stateAt(name);
-        fold.add(field, row, rank);
+        rowReducer.add(field, row, rank);
         for (const single of typeof value === 'object' ? value : [value as Single]) {
           sampler.add(field.sample, single, row, rank);
           const number = numberOf(single);

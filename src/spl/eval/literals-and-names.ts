@@ -51,7 +51,7 @@ export function readName(cursor: QueryCursor): Name {
 }
 
 /** Reads field `a` of an unquoted `a.b`, which parses as a concatenation. Warns if a row has `a.b` but no `a`. */
-export function doubtedField(name: string, meant: string, warn: (message: string) => void): Operand {
+export function ambiguousField(name: string, meant: string, warn: (message: string) => void): Operand {
   let hasWarned = false;
   return {
     ...fieldOperand(name),

@@ -3,9 +3,9 @@
  * enough zero bits. The sample depends only on the whole set of values, not on how threads divided it.
  */
 
-import { requirePackage } from '../../base/package.js';
-import { type Frequencies, tally } from './functions/distinct.js';
-import type { Reducer, ReducerContext } from './reducer.js';
+import { requirePackage } from '../../../base/package.js';
+import { addCount, type Frequencies } from '../../stats/functions/distinct.js';
+import type { Reducer, ReducerContext } from '../../stats/reducer.js';
 
 export const MAX_SAMPLE_VALUES = 20_000;
 const HASH_BITS = 31;
@@ -22,10 +22,11 @@ export function valueSampler(context: ReducerContext): Reducer<ValueSample> {
   const isCounted = (text: string, zeros: number): boolean => zeros === 0 || crc32(text) % 2 ** zeros === 0;
   const thin = (sample: ValueSample, zeros: number): void => {
     sample.zeros = zeros;
-    for (const [text, count] of sample.counts) if (!isCounted(text, zeros)) tally(sample.counts, text, -count, context);
+    for (const [text, count] of sample.counts)
+      if (!isCounted(text, zeros)) addCount(sample.counts, text, -count, context);
   };
   const put = (sample: ValueSample, text: string, count: number): void => {
-    if (isCounted(text, sample.zeros)) tally(sample.counts, text, count, context);
+    if (isCounted(text, sample.zeros)) addCount(sample.counts, text, count, context);
     while (sample.counts.size > MAX_SAMPLE_VALUES && sample.zeros < HASH_BITS) thin(sample, sample.zeros + 1);
   };
   return {

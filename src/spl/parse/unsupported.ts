@@ -1,8 +1,8 @@
 /** Splunk commands and functions that logidx lacks. Using one gets advice on what to do, not a spelling hint. */
 
-export type Absences = readonly (readonly [names: string, advice: string])[];
+export type Unsupported = readonly (readonly [names: string, advice: string])[];
 
-export const ABSENT_COMMANDS: Absences = [
+export const UNSUPPORTED_COMMANDS: Unsupported = [
   ['iplocation geostats geom geomfilter', 'It needs a location database. A lookup file of your own can map addresses.'],
   ['rest audit history typeahead eventcount', "It reads Splunk's own state. dbinspect and metadata describe a store."],
   ['mstats mcatalog mpreview msearch mcollect meventcollect', 'There are no metrics indexes. Use stats over events.'],
@@ -31,7 +31,7 @@ export const ABSENT_COMMANDS: Absences = [
   ],
 ];
 
-export const ABSENT_FUNCTIONS: Absences = [
+export const UNSUPPORTED_FUNCTIONS: Unsupported = [
   ['lookup', 'Use the lookup command.'],
   ['toarray toobject', 'Use json(), json_array() or json_object().'],
   ['tomv', 'Use split() or json_array_to_mv().'],
@@ -39,6 +39,6 @@ export const ABSENT_FUNCTIONS: Absences = [
 ];
 
 /** Returns what to use instead of an unsupported command or function, or undefined if the name is not listed. */
-export function absenceOf(name: string, absences = ABSENT_COMMANDS): string | undefined {
-  return absences.find(([names]) => names.split(' ').includes(name.toLowerCase()))?.[1];
+export function adviceFor(name: string, unsupported = UNSUPPORTED_COMMANDS): string | undefined {
+  return unsupported.find(([names]) => names.split(' ').includes(name.toLowerCase()))?.[1];
 }

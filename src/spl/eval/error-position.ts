@@ -3,7 +3,7 @@
 import { LogidxError } from '../../base/errors.js';
 import type { QueryCursor } from '../../match/cursor.js';
 
-export function located<T>(cursor: QueryCursor, offset: number, work: () => T): T {
+export function withErrorAt<T>(cursor: QueryCursor, offset: number, work: () => T): T {
   try {
     return work();
   } catch (error) {

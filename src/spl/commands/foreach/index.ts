@@ -1,12 +1,12 @@
-import type { CommandDefinition, SequentialCommand, StreamingCommand, StreamingStage } from '../command.js';
-import type { Step } from '../environment.js';
-import { fieldText, parseJson } from '../eval/documents/json-tree.js';
-import { type OptionType, oneOf } from '../parse/arguments.js';
-import { notRequiring, requiring, requiringAll } from '../rows/required-fields.js';
-import { type Row, textOf, type Value, valuesOf } from '../rows/row.js';
-import { expandFields, ordinaryPattern } from '../rows/wildcards.js';
-import { requiredFieldsOf } from '../runtime/run.js';
-import { columnsAfter, startSteps, Template, through } from './shared/template.js';
+import type { CommandDefinition, SequentialCommand, StreamingCommand, StreamingStage } from '../../command.js';
+import type { Step } from '../../environment.js';
+import { fieldText, parseJson } from '../../eval/documents/json-tree.js';
+import { type OptionType, oneOf } from '../../parse/arguments.js';
+import { notRequiring, requiring, requiringAll } from '../../rows/required-fields.js';
+import { type Row, textOf, type Value, valuesOf } from '../../rows/row.js';
+import { expandFields, ordinaryPattern } from '../../rows/wildcards.js';
+import { requiredFieldsOf } from '../../runtime/run.js';
+import { CommandTemplate, columnsAfter, runStages, startSteps } from './template.js';
 
 /** The most fields whose compiled commands are cached, in addition to those of the current row. */
 const MAX_STARTED_FIELDS = 10_000;
@@ -38,7 +38,7 @@ export const foreach: CommandDefinition = {
       iterstr: PLACEHOLDER,
     });
     const patterns = args.someFields();
-    const template = new Template(args);
+    const template = new CommandTemplate(args);
     args.end();
     const { mode = 'multifield', itemstr = '<<ITEM>>', iterstr = '<<ITER>>' } = options;
     if (mode !== 'multifield') {
@@ -57,14 +57,14 @@ export const foreach: CommandDefinition = {
         ]),
       );
     if (!patterns.some((pattern) => pattern.includes('*')))
-      return inTurn(patterns.flatMap((field) => stepsFor(field, [])));
+      return inSequence(patterns.flatMap((field) => stepsFor(field, [])));
     // Parses the commands once with dummy names, so that a syntax error is reported before the search runs.
     stepsFor('FIELD', ['A', 'B', 'C']);
     return eachMatch(patterns, stepsFor);
   },
 };
 
-function inTurn(steps: readonly Step[]): StreamingCommand {
+function inSequence(steps: readonly Step[]): StreamingCommand {
   return {
     kind: 'streaming',
     requiredFields: (after) => requiredFieldsOf(steps, after),
@@ -73,7 +73,7 @@ function inTurn(steps: readonly Step[]): StreamingCommand {
       return {
         columns: (before) => columnsAfter(stages, before),
         step(row, emit) {
-          for (const result of through(stages, [row])) emit(result);
+          for (const result of runStages(stages, [row])) emit(result);
         },
       };
     },
@@ -108,10 +108,10 @@ function eachMatch(
             const columns = input.columns();
             forColumns ??= columns && (await stagesFor(columns));
             if (forColumns) {
-              yield through(forColumns, page);
+              yield runStages(forColumns, page);
             } else {
               const results: Row[][] = [];
-              for (const row of page) results.push(through(await stagesFor(row.keys()), [row]));
+              for (const row of page) results.push(runStages(await stagesFor(row.keys()), [row]));
               yield results.flat();
             }
           }
@@ -125,22 +125,23 @@ function eachMatch(
 function eachItem(
   field: string,
   itemsOf: (value: Value) => readonly string[],
-  template: Template,
+  template: CommandTemplate,
   itemText: string,
   numberText: string,
 ): StreamingCommand {
   // The text's length makes the names unique, since a nested foreach always has a shorter text.
-  const lent = [`_item${template.text.length}`, `_iter${template.text.length}`];
+  const temporary = [`_item${template.text.length}`, `_iter${template.text.length}`];
   const steps = template.steps(
     new Map([
-      [itemText, lent[0]],
-      [numberText, lent[1]],
+      [itemText, temporary[0]],
+      [numberText, temporary[1]],
     ]),
   );
   return {
     kind: 'streaming',
     // The commands may not run at all, so the fields in `after` stay required even if the commands set them.
-    requiredFields: (after) => requiring(requiring([field], after), notRequiring(lent, requiredFieldsOf(steps, after))),
+    requiredFields: (after) =>
+      requiring(requiring([field], after), notRequiring(temporary, requiredFieldsOf(steps, after))),
     async start(environment) {
       const stages = await startSteps(steps, environment);
       return {
@@ -149,12 +150,12 @@ function eachItem(
           const value = row.get(field);
           let rows = [row];
           for (const [i, item] of (value === undefined ? [] : itemsOf(value)).entries())
-            rows = through(
+            rows = runStages(
               stages,
-              rows.map((each) => each.set(lent[0], item).set(lent[1], i)),
+              rows.map((each) => each.set(temporary[0], item).set(temporary[1], i)),
             );
           for (const result of rows) {
-            for (const name of lent) result.delete(name);
+            for (const name of temporary) result.delete(name);
             emit(result);
           }
         },

@@ -22,7 +22,7 @@ const TEST_BYTES = 1400;
 const UP_TO_BRACKET = /[^"'|[\]]+|'[^']*'|'/y;
 
 /** Parses a `where` or `eval` that contains a subsearch. For any other command, reads nothing and returns undefined. */
-export function parseSpliced(name: string, args: Arguments): Command | undefined {
+export function parseWithSubsearches(name: string, args: Arguments): Command | undefined {
   const noResult = NO_RESULT.get(name);
   if (noResult === undefined) return undefined;
   const { cursor, grammar } = args;

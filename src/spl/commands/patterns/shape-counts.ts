@@ -12,7 +12,7 @@ export const OTHER = '(other)';
 const GROUP_BYTES = 2000;
 const CHARACTER_BYTES = 2;
 
-export interface Tally {
+export interface ShapeCount {
   count: number;
   /** The first and last times, in seconds. They are infinite if no row had a time. */
   first: number;
@@ -21,9 +21,9 @@ export interface Tally {
   example: string;
 }
 
-type Shapes = Map<string, Tally>;
+type Shapes = Map<string, ShapeCount>;
 
-export class Tallies {
+export class ShapeCounts {
   readonly groups: Groups<Shapes>;
   private size = 0;
 
@@ -36,15 +36,15 @@ export class Tallies {
       return new Map();
     };
     const merge = (shapes: Shapes, others: Shapes): void => {
-      for (const [shape, tally] of others) this.include(shapes, shape, tally);
+      for (const [shape, counted] of others) this.include(shapes, shape, counted);
       this.keepWithinBounds();
     };
     this.groups = new Groups(by, { create, add() {}, merge }, memory);
   }
 
   add(groupKey: string, shape: string, example: string, seconds: number | undefined): void {
-    const tally = { count: 1, first: seconds ?? Infinity, last: seconds ?? -Infinity, example };
-    this.include(this.groups.stateAt(groupKey), shape, tally);
+    const counted = { count: 1, first: seconds ?? Infinity, last: seconds ?? -Infinity, example };
+    this.include(this.groups.stateAt(groupKey), shape, counted);
     this.keepWithinBounds();
   }
 
@@ -67,28 +67,28 @@ export class Tallies {
 
   private move(shapes: Shapes, from: string, to: string | undefined): void {
     if (to === undefined) return;
-    const tally = shapes.get(from) as Tally;
+    const counted = shapes.get(from) as ShapeCount;
     shapes.delete(from);
     this.size--;
-    this.memory.add(-CHARACTER_BYTES * tally.example.length);
-    this.include(shapes, to, tally);
+    this.memory.add(-CHARACTER_BYTES * counted.example.length);
+    this.include(shapes, to, counted);
   }
 
-  private include(shapes: Shapes, shape: string, tally: Tally): void {
+  private include(shapes: Shapes, shape: string, counted: ShapeCount): void {
     const known = shapes.get(shape);
     if (known) {
       const { length } = known.example;
-      addTally(known, tally);
+      addCount(known, counted);
       this.memory.add(CHARACTER_BYTES * (known.example.length - length));
       return;
     }
-    this.memory.add(CHARACTER_BYTES * tally.example.length);
-    shapes.set(detached(shape), { ...tally, example: detached(tally.example) });
+    this.memory.add(CHARACTER_BYTES * counted.example.length);
+    shapes.set(detached(shape), { ...counted, example: detached(counted.example) });
     this.size++;
   }
 }
 
-export function addTally(sum: Tally, { count, first, last, example }: Tally): void {
+export function addCount(sum: ShapeCount, { count, first, last, example }: ShapeCount): void {
   if (first < sum.first || (first === sum.first && compareText(example, sum.example) < 0)) {
     sum.first = first;
     sum.example = detached(example);

@@ -1,53 +1,13 @@
 import { detached } from '../../base/text.js';
 import type { CommandDefinition, SequentialStage } from '../command.js';
-import { BOOLEAN, TEXT } from '../parse/arguments.js';
+import { TEXT } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
-import { type RequiredFields, requiring } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { numberOf, type Row, setField } from '../rows/row.js';
 import { visibleFieldTest } from '../rows/wildcards.js';
 import type { MemoryScope } from '../runtime/memory.js';
 import { addTerm, type ExactSum, emptySum, total } from '../stats/exact-sum.js';
 import { STATE_BYTES } from '../stats/summary.js';
-
-interface Label {
-  readonly labelfield?: string;
-  readonly label?: string;
-}
-
-export const addtotals: CommandDefinition = {
-  name: 'addtotals',
-  syntax: 'addtotals [row=t] [col=f] [fieldname=Total] [labelfield=] [label=Total] [FIELD...]',
-  summary: "Adds the sum of each row's numbers to it and, with col=t, a last row with the sum of each column.",
-  example: '* | chart count OVER host BY status | addtotals',
-  parse(args) {
-    const options = args.options({ row: BOOLEAN, col: BOOLEAN, fieldname: TEXT, labelfield: TEXT, label: TEXT });
-    const patterns = args.fields();
-    const { row: addsToRows = true, col = false, fieldname = 'Total' } = options;
-    const isSummed = visibleFieldTest(patterns);
-    const added = addsToRows ? [fieldname] : [];
-    const withTotal = (row: Row): Row => {
-      if (!addsToRows) return row;
-      const sum = emptySum();
-      eachNumber(row, isSummed, (_, number) => addTerm(sum, number));
-      setField(row, fieldname, total(sum));
-      return row;
-    };
-    const needs = (after: RequiredFields): RequiredFields => requiring(patterns.length > 0 ? patterns : ['*'], after);
-    if (col) {
-      const isColumn = (field: string): boolean => added.includes(field) || isSummed(field);
-      return {
-        kind: 'sequential',
-        requiredFields: needs,
-        start: ({ memory }) => columnTotals(memory, isColumn, options, withTotal, added),
-      };
-    }
-    return {
-      kind: 'streaming',
-      requiredFields: needs,
-      start: () => ({ step: (row, emit) => emit(withTotal(row)), columns: adding(added) }),
-    };
-  },
-};
 
 export const addcoltotals: CommandDefinition = {
   name: 'addcoltotals',
@@ -65,7 +25,7 @@ export const addcoltotals: CommandDefinition = {
   },
 };
 
-function eachNumber(
+export function eachNumber(
   row: Row,
   isSummed: (field: string) => boolean,
   use: (field: string, number: number) => void,
@@ -76,10 +36,10 @@ function eachNumber(
   }
 }
 
-function columnTotals(
+export function columnTotals(
   scope: MemoryScope,
   isSummed: (field: string) => boolean,
-  { labelfield, label = 'Total' }: Label,
+  { labelfield, label = 'Total' }: { readonly labelfield?: string; readonly label?: string },
   change: (row: Row) => Row,
   added: readonly string[],
 ): SequentialStage {

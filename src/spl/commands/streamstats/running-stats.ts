@@ -1,14 +1,14 @@
 /** The state of streamstats between two resets: one window for each result of each group. */
 
-import { detached } from '../../base/text.js';
-import type { Rank } from '../command.js';
-import type { Environment } from '../environment.js';
-import type { Row, Value } from '../rows/row.js';
-import type { MemoryAccount } from '../runtime/memory.js';
-import { type Aggregation, namerOf, readerOf } from './aggregation.js';
-import { Queue } from './queue.js';
-import { ENTRY_BYTES } from './reducer.js';
-import { STATE_BYTES } from './summary.js';
+import { detached } from '../../../base/text.js';
+import type { Rank } from '../../command.js';
+import type { Environment } from '../../environment.js';
+import type { Row, Value } from '../../rows/row.js';
+import type { MemoryAccount } from '../../runtime/memory.js';
+import { type Aggregation, namerOf, readerOf } from '../../stats/aggregation.js';
+import { Queue } from '../../stats/queue.js';
+import { ENTRY_BYTES } from '../../stats/reducer.js';
+import { STATE_BYTES } from '../../stats/summary.js';
 import { type Window, windowMaker } from './window.js';
 
 export interface RunningPlan {

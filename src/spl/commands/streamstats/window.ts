@@ -1,11 +1,18 @@
 /** Computes one function over a window of rows, for streamstats. The cost per row does not grow with the window. */
 
-import type { Rank } from '../command.js';
-import { keptValue, type Row, type Value } from '../rows/row.js';
-import type { Call } from './aggregation.js';
-import { Queue } from './queue.js';
-import { ENTRY_BYTES, type Reducer, type ReducerContext, type Running, type Single, textBytes } from './reducer.js';
-import { STATE_BYTES } from './summary.js';
+import type { Rank } from '../../command.js';
+import { keptValue, type Row, type Value } from '../../rows/row.js';
+import type { StatsCall } from '../../stats/aggregation.js';
+import { Queue } from '../../stats/queue.js';
+import {
+  ENTRY_BYTES,
+  type Reducer,
+  type ReducerContext,
+  type Running,
+  type Single,
+  textBytes,
+} from '../../stats/reducer.js';
+import { STATE_BYTES } from '../../stats/summary.js';
 
 /** A window of values. A row's number is the first element of its rank. */
 export interface Window {
@@ -15,7 +22,12 @@ export interface Window {
   result(): Value | undefined;
 }
 
-export function windowMaker(call: Call, context: ReducerContext, allNumbers: boolean, slides: boolean): () => Window {
+export function windowMaker(
+  call: StatsCall,
+  context: ReducerContext,
+  allNumbers: boolean,
+  slides: boolean,
+): () => Window {
   const reducer = call.reducer(context, allNumbers);
   const { running } = reducer;
   if (running) return () => (slides ? new RemovingWindow(running(), context.memory) : running());

@@ -10,7 +10,7 @@ import type { Row } from '../../rows/row.js';
 /** Limits nesting, because each level multiplies the work by its number of fields. */
 const MAX_TEMPLATE_DEPTH = 4;
 
-export class Template {
+export class CommandTemplate {
   private readonly open: number;
   readonly text: string;
 
@@ -64,7 +64,7 @@ export function columnsAfter(stages: readonly StreamingStage[], before: Columns)
 }
 
 /** Runs rows through the stages. It loops, since `chainStages` would nest too deep for thousands of fields. */
-export function through(stages: readonly StreamingStage[], input: Row[]): Row[] {
+export function runStages(stages: readonly StreamingStage[], input: Row[]): Row[] {
   let rows = input;
   for (const stage of stages) {
     const output: Row[] = [];

@@ -1,16 +1,16 @@
-import { LogidxError } from '../../base/errors.js';
-import type { CommandDefinition } from '../command.js';
-import { type Condition, parseCondition, parseConditionText } from '../eval/index.js';
-import { type Arguments, BOOLEAN, COUNT } from '../parse/arguments.js';
-import { adding } from '../rows/columns.js';
-import { requiring } from '../rows/required-fields.js';
-import type { Pages, Row } from '../rows/row.js';
-import { rowKey } from '../rows/row-key.js';
-import { fieldsOf } from '../stats/aggregation.js';
-import { parseAggregations, parseBy } from '../stats/clauses.js';
-import { sparkline } from '../stats/functions/sparkline.js';
-import { type RunningPlan, RunningStats } from '../stats/running-stats.js';
-import { microsOf, nominalMicros, TIME_SPAN } from '../stats/span.js';
+import { LogidxError } from '../../../base/errors.js';
+import type { CommandDefinition } from '../../command.js';
+import { type Condition, parseCondition, parseConditionText } from '../../eval/index.js';
+import { type Arguments, BOOLEAN, COUNT } from '../../parse/arguments.js';
+import { adding } from '../../rows/columns.js';
+import { requiring } from '../../rows/required-fields.js';
+import type { Pages, Row } from '../../rows/row.js';
+import { rowKey } from '../../rows/row-key.js';
+import { fieldsOf } from '../../stats/aggregation.js';
+import { parseAggregations, parseBy } from '../../stats/clauses.js';
+import { sparkline } from '../../stats/functions/sparkline.js';
+import { microsOf, nominalMicros, TIME_SPAN } from '../../stats/span.js';
+import { type RunningPlan, RunningStats } from './running-stats.js';
 
 interface Resets {
   before?: Condition;
