@@ -57,12 +57,9 @@ export const convert: CommandDefinition = {
           }),
       };
     });
+    const sources = calls.filter(({ from, to }) => from !== to).map(({ from }) => from);
     return changing(
-      (after) =>
-        requiring(
-          calls.filter(({ from, to }) => from !== to).map(({ from }) => from),
-          after,
-        ),
+      (after) => requiring(sources, after),
       (row) => {
         for (const { change, moves } of conversions) {
           for (const [from, to] of moves(row.keys()))

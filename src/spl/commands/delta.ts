@@ -31,11 +31,8 @@ export const delta: CommandDefinition = {
               const [number, before] = [numberOf(row.get(field)), ring[at]];
               ring[at] = number;
               at = (at + 1) % distance;
-              setField(
-                row,
-                target,
-                number === undefined || before === undefined ? undefined : difference(number, before),
-              );
+              const change = number === undefined || before === undefined ? undefined : difference(number, before);
+              setField(row, target, change);
             }
             yield page;
           }

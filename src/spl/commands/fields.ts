@@ -34,11 +34,7 @@ function removing(texts: readonly string[]): StreamingCommand {
   const isListed = visibleFieldTest(texts);
   const keeps = (name: string): boolean => !isListed(name);
   return changing(
-    (after) =>
-      notRequiring(
-        [...after].filter((name) => !keeps(name)),
-        after,
-      ),
+    (after) => notRequiring([...after].filter(isListed), after),
     keepOnly(keeps),
     (before) => before.filter(keeps),
   );

@@ -36,20 +36,12 @@ export const lookup: CommandDefinition = {
     }
     return {
       kind: 'streaming',
-      requiredFields: (after) =>
-        requiring(
-          keys.map(({ field }) => field),
-          after,
-        ),
+      requiredFields: (after) => requiring(fieldsOf(keys), after),
       start({ store }) {
         // The file is read at the first row, so that an earlier outputlookup in the pipeline has written it by then.
         let index: LookupIndex | undefined;
         return {
-          columns: (before) =>
-            joinColumns(
-              before,
-              (index?.outputs ?? outputs).map(({ field }) => field),
-            ),
+          columns: (before) => joinColumns(before, fieldsOf(index?.outputs ?? outputs)),
           step(row, emit) {
             index ??= new LookupIndex(name, store.readLookup(name), keys, outputs, isNew);
             index.fill(row);
@@ -60,6 +52,10 @@ export const lookup: CommandDefinition = {
     };
   },
 };
+
+function fieldsOf(pairs: readonly Pair[]): string[] {
+  return pairs.map(({ field }) => field);
+}
 
 function parsePairs(args: Arguments, isNew: boolean): Pair[] {
   const pairs: Pair[] = [];

@@ -26,16 +26,10 @@ export const makemv: CommandDefinition = {
     };
     return changing(
       (after) => after,
-      (row) =>
-        setField(
-          row,
-          field,
-          fromValues(
-            valuesOf(row.get(field))
-              .flatMap(cut)
-              .filter((part) => allowsEmpty || part !== ''),
-          ),
-        ),
+      (row) => {
+        const parts = valuesOf(row.get(field)).flatMap(cut);
+        setField(row, field, fromValues(allowsEmpty ? parts : parts.filter((part) => part !== '')));
+      },
     );
   },
 };

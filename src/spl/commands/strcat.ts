@@ -24,13 +24,10 @@ export const strcat: CommandDefinition = {
       (after) => requiring(fields, after),
       (row) => {
         if (options.allrequired && !fields.every((field) => row.has(field))) return;
-        row.set(
-          target,
-          parts.reduce(
-            (joined, { isField, text }) => checkedText(joined + (isField ? textOf(row.get(text) ?? '') : text)),
-            '',
-          ),
-        );
+        let joined = '';
+        for (const { isField, text } of parts)
+          joined = checkedText(joined + (isField ? textOf(row.get(text) ?? '') : text));
+        row.set(target, joined);
       },
       adding([target]),
     );

@@ -84,13 +84,10 @@ function shareValue(a: readonly string[], b: readonly string[], isEqual: (a: str
 }
 
 export function membership(subject: Operand, choices: readonly Operand[]): Operand {
-  if (!isTextual(subject) || !choices.every(isTextLiteral))
-    return evaluatedOnce(subject, (value) =>
-      junction(
-        'or',
-        choices.map((choice) => comparison('=', value, choice)),
-      ),
-    );
+  if (!isTextual(subject) || !choices.every(isTextLiteral)) {
+    const equalities = (value: Operand): Operand[] => choices.map((choice) => comparison('=', value, choice));
+    return evaluatedOnce(subject, (value) => junction('or', equalities(value)));
+  }
   const texts = choices.map(({ literal }) => literal as string);
   const wanted = new Set(texts);
   const isWanted = texts.length === 1 ? (text: string) => text === texts[0] : (text: string) => wanted.has(text);
@@ -115,14 +112,11 @@ export function junction(kind: 'and' | 'or', operands: readonly Operand[]): Oper
 }
 
 function allOf(conjuncts: readonly Operand[]): Operand {
-  return {
-    type: 'boolean',
-    conjuncts,
-    evaluate: shortCircuit(
-      false,
-      withExclusionsJoined(conjuncts).map(({ evaluate }) => evaluate),
-    ),
-  };
+  return { type: 'boolean', conjuncts, evaluate: shortCircuit(false, evaluatorsOf(withExclusionsJoined(conjuncts))) };
+}
+
+function evaluatorsOf(operands: readonly Operand[]): Evaluate[] {
+  return operands.map(({ evaluate }) => evaluate);
 }
 
 /** Rewrites `NOT a AND NOT b` (or `!=`) as `NOT (a OR b)`, so that a long list of exclusions can be indexed too. */
@@ -153,11 +147,7 @@ function shortCircuit(decisive: boolean, tests: readonly Evaluate[]): Evaluate {
 
 /** Compiles an OR. A subsearch can give thousands of operands, so `field="text"` tests are indexed by their text. */
 function alternatives(operands: readonly Operand[]): Evaluate {
-  if (operands.length < MANY_ALTERNATIVES)
-    return shortCircuit(
-      true,
-      operands.map(({ evaluate }) => evaluate),
-    );
+  if (operands.length < MANY_ALTERNATIVES) return shortCircuit(true, evaluatorsOf(operands));
   const groups = groupBy(operands, (operand) => keyOf(operand)?.membership?.field);
   return shortCircuit(
     true,
@@ -170,7 +160,7 @@ function alternatives(operands: readonly Operand[]): Evaluate {
 /** Indexes many patterns or subnets on one field, so that a row is tested only against those that could match. */
 function withPatternsIndexed(operands: readonly Operand[]): Evaluate[] {
   return [...groupBy(operands, ({ pattern }) => pattern?.field)].flatMap(([field, group]): Evaluate | Evaluate[] => {
-    if (field === undefined || group.length < MANY_ALTERNATIVES) return group.map(({ evaluate }) => evaluate);
+    if (field === undefined || group.length < MANY_ALTERNATIVES) return evaluatorsOf(group);
     const list = new ValueList(group.map(({ pattern }) => pattern?.value as string));
     return (row) => anyText(row.get(field), (text) => list.some(text, (i) => group[i].evaluate(row) === true));
   });

@@ -43,12 +43,8 @@ export class ExpressionParser {
   ) {}
 
   expression(): Operand {
-    const all = (): Operand =>
-      this.joined(
-        AND,
-        () => this.negated(),
-        (tests) => junction('and', tests),
-      );
+    const negated = (): Operand => this.negated();
+    const all = (): Operand => this.joined(AND, negated, (tests) => junction('and', tests));
     const any = (): Operand => this.joined(OR, all, (tests) => junction('or', tests));
     return this.cursor.nested(() => this.joined(XOR, any, exclusiveOr));
   }
@@ -79,10 +75,7 @@ export class ExpressionParser {
     const [word, not, isIn] = this.cursor.match(IN_OR_LIKE) ?? [];
     if (!word) return left.operand;
     const test = isIn
-      ? membership(
-          left.operand,
-          this.list().map(({ operand }) => operand),
-        )
+      ? membership(left.operand, operandsOf(this.list()))
       : this.call('like', left.start, () => [left, this.argument(() => this.concatenated())]);
     return not ? negation(test) : test;
   }
@@ -155,12 +148,7 @@ export class ExpressionParser {
     };
     const error = arityError(definition, given.length);
     if (error) call.fail(error);
-    return withErrorAt(cursor, start, () =>
-      definition.compile(
-        given.map(({ operand }) => operand),
-        call,
-      ),
-    );
+    return withErrorAt(cursor, start, () => definition.compile(operandsOf(given), call));
   }
 
   private list(): Argument[] {
@@ -205,6 +193,10 @@ export class ExpressionParser {
       );
     this.cursor.close(')', open);
   }
+}
+
+function operandsOf(list: readonly Argument[]): Operand[] {
+  return list.map(({ operand }) => operand);
 }
 
 function refuseFunction(name: string, cursor: QueryCursor, start: number): never {

@@ -163,13 +163,10 @@ class Expander {
     });
     const namesakes = this.macros.filter((macro) => macro.name === name);
     if (namesakes.length === 0) {
-      const hint = didYouMean(
-        name,
-        this.macros.map((macro) => macro.name),
-      );
+      const names = this.macros.map((macro) => macro.name);
       fail(
         `There is no macro \`${name}\`.`,
-        `${hint}Macros are defined under [macros] in the store's logidx.toml. ${IN_QUOTES}`,
+        `${didYouMean(name, names)}Macros are defined under [macros] in the store's logidx.toml. ${IN_QUOTES}`,
       );
     }
     const forms = namesakes.map(

@@ -76,10 +76,8 @@ async function subsearchClause(subsearch: Subsearch, environment: Environment): 
       remedy: 'End it with "| head 1". To leave out several values, write NOT field IN ([subsearch]).',
     });
   }
-  return combine(
-    'or',
-    Array.from(texts, (text) => parseResult(() => environment.parseFilter(text)).clause),
-  );
+  const clauses = Array.from(texts, (text) => parseResult(() => environment.parseFilter(text)).clause);
+  return combine('or', clauses);
 }
 
 function listedValues(row: Row): readonly string[] {

@@ -198,12 +198,12 @@ test.each([
   ['foreach a b [eval t=t+<<FIELD>>]', 't', 'a b t'],
   ['foreach mode=multivalue m [eval t=<<ITEM>>+s]', 't', 'm s t'],
   ['table a b', 'a', 'a b'],
-])('%s, to give "%s", needs "%s"', (commands, after, required) => {
+])('%s, to give "%s", requires "%s"', (commands, after, required) => {
   const wanted = new Set(after.split(' ').filter(Boolean));
   expect([...requiredFieldsOf(parser().stepsText(commands), wanted)].sort().join(' ')).toBe(required);
 });
 
-// These need a store's settings, or stand for other commands, or appear in a subsearch. docs.test.ts runs them.
+// These need a store's settings, or expand to other commands, or appear in a subsearch. docs.test.ts runs them.
 const NOT_A_PLAIN_STEP = ['savedsearch', 'metadata', 'return'];
 
 test.each(COMMANDS.filter(({ name }) => !NOT_A_PLAIN_STEP.includes(name)))(

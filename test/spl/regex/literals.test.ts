@@ -25,7 +25,7 @@ test.each([
   expect(clauseText(commandOf(text).impliedClause)).toBe(clause);
 });
 
-// Few pieces, so that patterns match: words, token edges, odd case folds, marks, and text that has a decoded stage.
+// Few pieces, so that patterns match: words, token edges, odd case folds, marks, and text that has a decoding.
 const PIECES = ['abc', 'ABC', 's', 'ſ', 'é', 'Σ', 'ς', '1', ' ', '-', '\n', '*', '\u0301', '日', '%41'];
 const piece = fc.constantFrom(...PIECES);
 const text = fc.array(piece, { maxLength: 5 }).map((pieces) => pieces.join(''));

@@ -16,7 +16,7 @@ function starter(text) {
 
 const resultOf = (aggregate) => [Array.from(aggregate.finish(), (row) => [...row].map(String)), aggregate.columns()];
 
-/** Each row goes to its `part`, in the order of its `turn`. The parts are then merged as threads' would be. */
+/** Adds each row to aggregate number `part`, in the order of `turn`, and merges them as the scan threads' are. */
 function summed(start, events, parts = 1) {
   const aggregates = Array.from({ length: parts }, start);
   const ranked = events.map((event, i) => ({ ...event, i }));

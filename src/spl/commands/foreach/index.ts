@@ -131,12 +131,7 @@ function eachItem(
 ): StreamingCommand {
   // The text's length makes the names unique, since a nested foreach always has a shorter text.
   const temporary = [`_item${template.text.length}`, `_iter${template.text.length}`];
-  const steps = template.steps(
-    new Map([
-      [itemText, temporary[0]],
-      [numberText, temporary[1]],
-    ]),
-  );
+  const steps = template.steps(new Map<string, string>().set(itemText, temporary[0]).set(numberText, temporary[1]));
   return {
     kind: 'streaming',
     // The commands may not run at all, so the fields in `after` stay required even if the commands set them.

@@ -47,12 +47,8 @@ export async function* sortAll(
     if (runStarts.length === 1) return yield* pagesOf(sorted(held, order));
     endRun();
     account.add(MAX_PAGE_BYTES * runStarts.length);
-    yield* pagesOf(
-      merged(
-        runStarts.slice(1).map((end, i) => buffer.rows(runStarts[i], end)),
-        order,
-      ),
-    );
+    const runs = runStarts.slice(1).map((end, i) => buffer.rows(runStarts[i], end));
+    yield* pagesOf(merged(runs, order));
   } finally {
     buffer.close();
   }

@@ -32,7 +32,7 @@ export class Group implements Keyed {
   /** True if a rule closed the transaction, and false if it is open or the input simply ended. */
   isClosed = false;
 
-  /** A stray is an event that has none of the fields, and so is in no transaction. */
+  /** `isStray` marks a single event that has none of the fields, and so belongs to no transaction. */
   constructor(
     readonly serial: number,
     readonly hasEnd: boolean,

@@ -52,16 +52,7 @@ export const JSON_FUNCTIONS: readonly FunctionDefinition[] = [
   ),
   reading('json_entries(JSON)', 'An array with a {"key": ..., "value": ...} for each member of an object.', (json) =>
     json instanceof Map
-      ? written(
-          Array.from(
-            json,
-            ([key, value]) =>
-              new Map([
-                ['key', key],
-                ['value', value],
-              ]),
-          ),
-        )
+      ? written(Array.from(json, ([key, value]) => new Map(Object.entries({ key, value }))))
       : undefined,
   ),
   ofValues(
