@@ -1,80 +1,100 @@
-// Compiles the kernel, bundles the code into dist/, and writes the library's type declarations.
-// With --no-types it leaves the declarations out, which is most of the time that it takes.
-// With --profile the kernel keeps the names of its functions.
+// Compiles the kernels, bundles the code into dist/, and writes the library's type declarations.
+//
+//   --no-types   leaves the declarations out, which saves most of the time
+//   --for-tests  also compiles src/ into .modules/, which the tests import
+//   --profile    keeps the names of the kernels' functions, for a profiler
 
 import { execFileSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
-import { compileKernel } from './build/kernel.mjs';
-import { bundlePacks } from './build/packs.mjs';
+import { compileKernels } from './build/kernel.mjs';
+import { syncFolder } from './build/output.mjs';
+import { bundlePacks, PACKS } from './build/packs.mjs';
 import { PROGRAMS } from './build/programs.mjs';
 
 process.chdir(import.meta.dirname);
+const require = createRequire(import.meta.url);
+const flag = { type: 'boolean', default: false };
+const { values: flags } = parseArgs({ options: { 'no-types': flag, 'for-tests': flag, profile: flag } });
 
-const common = { bundle: true, platform: 'node', target: 'node20.19', outdir: 'dist', logLevel: 'warning' };
+const common = { platform: 'node', target: 'node20.19', sourcemap: true, write: false, logLevel: 'warning' };
+/** The source maps ship without the sources' text, which a stack trace does not need. */
+const bundled = { ...common, bundle: true, outdir: 'dist', sourcesContent: false };
 
-/** These are needed by most commands, or can only be modules. The rest are loaded from node_modules when used. */
+/** Packages to bundle: most commands need them, or they are ES modules only. Others load from node_modules on use. */
 const INLINED = ['commander', 'string-width'];
 
-/** Commander loads `child_process`, and with it most of Node's networking, for a feature that logidx does not use. */
-const noSubprocesses = {
-  name: 'no-subprocesses',
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
-      importer.includes('commander') ? { path, namespace: 'absent' } : undefined,
-    );
-    onLoad({ filter: /./, namespace: 'absent' }, () => ({ contents: '' }));
-  },
-};
+/** A plugin that replaces a module with `contents`, for the importers that `importedBy` matches. */
+function stub(filter, contents, importedBy = /./) {
+  return {
+    name: 'stub',
+    setup({ onResolve, onLoad }) {
+      onResolve({ filter }, ({ path, importer }) => (importedBy.test(importer) ? { path, namespace: 'stub' } : null));
+      onLoad({ filter, namespace: 'stub' }, () => ({ contents }));
+    },
+  };
+}
 
-const uiApart = {
-  name: 'ui-apart',
+const externalUi = {
+  name: 'external-ui',
   setup: ({ onResolve }) => onResolve({ filter: /\/ui\/index\.js$/ }, () => ({ path: './ui.mjs', external: true })),
 };
 
-const { dependencies, optionalDependencies } = createRequire(import.meta.url)('./package.json');
+const { dependencies, optionalDependencies } = require('./package.json');
 const ownCode = {
-  ...common,
+  ...bundled,
   define: { 'import.meta.filename': '__filename' },
   external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !INLINED.includes(name)),
-  plugins: [uiApart, noSubprocesses],
+  // Commander loads `child_process`, and with it most of Node's networking, for a feature that logidx does not use.
+  plugins: [externalUi, stub(/^node:child_process$/, '', /node_modules.commander/)],
 };
 
-function bundleLibrary() {
-  return build({ ...ownCode, entryPoints: ['src/index.ts'], format: 'cjs', outExtension: { '.js': '.cjs' } });
+const library = { ...ownCode, entryPoints: ['src/index.ts'], format: 'cjs', outExtension: { '.js': '.cjs' } };
+
+/** The UI has its own bundle because Ink must be an ES module. Built for production, it loads in a third of the time. */
+const ui = {
+  ...bundled,
+  entryPoints: { ui: 'src/ui/index.ts' },
+  format: 'esm',
+  outExtension: { '.js': '.mjs' },
+  minify: true,
+  define: { 'process.env.NODE_ENV': '"production"', fetch: 'undefined' },
+  banner: {
+    js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+  },
+  plugins: [stub(/^react-devtools-core$/, 'export default {};')],
+};
+
+/**
+ * A plain module for each file of src/. Vitest's own loader would compile the files again in each worker, and make
+ * every use of an import a getter, which slows the engine by a fifth. The folder is beside src/, so that relative paths
+ * that lead out of src/ still resolve.
+ */
+const testModules = {
+  ...common,
+  entryPoints: ['src/**/*.ts', 'src/**/*.tsx'],
+  outbase: 'src',
+  outdir: '.modules',
+  format: 'esm',
+  supported: { 'import-attributes': true },
+};
+
+const filesOf = async (options) => (await build(options)).outputFiles;
+
+async function buildDist() {
+  const files = await Promise.all([filesOf(library), filesOf(ui), bundlePacks(PROGRAMS, PACKS, ownCode)]);
+  // The command writes its code caches here, and checks for itself that they are current.
+  const keep = flags['no-types'] ? /\.cache$|\.d\.ts$/ : /\.cache$/;
+  syncFolder('dist', files.flat(), keep);
 }
 
-/** Ink can only be a module. Bundled for production, it loads in a third of the time. */
-function bundleUi() {
-  return build({
-    ...common,
-    entryPoints: { ui: 'src/ui/index.ts' },
-    format: 'esm',
-    outExtension: { '.js': '.mjs' },
-    minify: true,
-    define: { 'process.env.NODE_ENV': '"production"', fetch: 'undefined' },
-    banner: {
-      js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
-    },
-    plugins: [
-      {
-        name: 'no-devtools',
-        setup({ onResolve, onLoad }) {
-          onResolve({ filter: /^react-devtools-core$/ }, ({ path }) => ({ path, namespace: 'absent' }));
-          onLoad({ filter: /./, namespace: 'absent' }, () => ({ contents: 'export default {};' }));
-        },
-      },
-    ],
-  });
-}
-
-await compileKernel('terms', 'hash');
-await compileKernel('bloom', 'insert');
-await compileKernel('bucket/v1', 'builder');
-await compileKernel('bucket/v1', 'reader');
-mkdirSync('dist', { recursive: true });
-await Promise.all([bundleLibrary(), bundlePacks(PROGRAMS, ownCode), bundleUi()]);
-if (!process.argv.includes('--no-types')) {
-  execFileSync(process.execPath, [createRequire(import.meta.url).resolve('typescript/bin/tsc')], { stdio: 'inherit' });
+try {
+  await compileKernels({ keepNames: flags.profile });
+  await Promise.all([buildDist(), flags['for-tests'] && filesOf(testModules).then((f) => syncFolder('.modules', f))]);
+  if (!flags['no-types']) execFileSync(process.execPath, [require.resolve('typescript/bin/tsc')], { stdio: 'inherit' });
+} catch (error) {
+  // esbuild and tsc have printed their own errors.
+  if (!error.errors && !error.status) console.error(error);
+  process.exitCode = 1;
 }

@@ -1,7 +1,7 @@
 // Keeps the code that V8 has compiled for a pack, which halves the time of a small search.
 //
 // The cache is made on the machine that uses it, and is never shipped. V8 hardly checks one: it accepts the cache of
-// another build of Node that has the same V8 version, and then crashes. So a cache file is:
+// another build of Node that has the same V8 version, and then crashes. So a cache file has a checksum of its own:
 //
 //   offset  type       field
 //        0  u32        CRC-32 of the Node binary's identity, the pack's source, and the rest of the file
@@ -28,12 +28,20 @@ class CachedScript {
     this.seed = crc32(source, nodeChecksum);
     this.path = join(cacheFolder(folder), `${name}.${process.version}-${process.arch}-${user}.cache`);
     const file = this.read();
-    this.script = new Script(source.toString('latin1'), { filename, cachedData: file?.subarray(DATA_OFFSET) });
+    const wrapped = `(module => {${source.toString('latin1')}\n})`;
+    this.script = new Script(wrapped, { filename, cachedData: file?.subarray(DATA_OFFSET) });
     // V8 rejects a cache that was made under other flags.
     this.file = file && !this.script.cachedDataRejected ? file : Buffer.alloc(DATA_OFFSET);
   }
 
-  /** V8 compiles a function at its first call, so each new kind of run, named by any text, has code to add. */
+  /** Runs the pack, which is a CommonJS module, and returns its `module.exports`. */
+  run() {
+    const module = {};
+    this.script.runInThisContext()(module);
+    return module.exports;
+  }
+
+  /** Saves the cache once for each kind of run, since V8 compiles a function only when it is first called. */
   save(kindOfRun) {
     const flag = KINDS_OFFSET + (crc32(kindOfRun) % KINDS);
     if (this.file[flag]) return;
@@ -41,14 +49,14 @@ class CachedScript {
     try {
       fs.mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
       const grown = Buffer.concat([this.file.subarray(0, DATA_OFFSET), this.script.createCachedData()]);
-      // A long run has dropped the code that it did not use.
+      // In a long run V8 discards code that is not in use. The old cache is then the better one.
       const file = grown.length > this.file.length ? grown : Buffer.from(this.file);
       file[flag] = 1;
       file.writeUInt32LE(this.checksum(file));
       fs.writeFileSync(temporary, file, { flag: 'wx', mode: 0o600 });
       fs.renameSync(temporary, this.path);
     } catch {
-      // On a full or read-only disk, starting is only slower.
+      // The disk may be full or read-only. Without a cache the command only starts more slowly.
       try {
         fs.unlinkSync(temporary);
       } catch {}
@@ -75,7 +83,7 @@ class CachedScript {
   }
 }
 
-/** Beside the packs, so that uninstalling removes the cache too, unless this user cannot write there. */
+/** The cache goes beside the packs, so that uninstalling removes it too, unless this user cannot write there. */
 function cacheFolder(packFolder) {
   try {
     fs.accessSync(packFolder, fs.constants.W_OK);

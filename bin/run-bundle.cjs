@@ -6,26 +6,33 @@ const { CachedScript } = require('./code-cache.cjs');
 const DIST = join(__dirname, '../dist');
 const packs = new Map();
 const loaded = new Map();
+const caches = [];
 
-// A script that comes from a code cache cannot import by itself.
+// Workers and child processes inherit the environment, but not a flag such as `--enable-source-maps`.
+if (process.env.LOGIDX_DEBUG) process.setSourceMapsEnabled(true);
+
+// A script that comes from a code cache cannot call `import()` itself.
 const importModule = (specifier) => import(specifier.replace(/^\.\//, '../dist/'));
 
-function openPack(name) {
-  const cached = new CachedScript(DIST, `${name}.pack`);
-  const chunks = cached.script.runInThisContext()(loadChunk, require, importModule, join(DIST, `${name}.pack`));
-  packs.set(name, { cached, chunks });
+function exportsOf(file) {
+  // Node applies a source map only to what its own loader has loaded, and not to a `vm.Script`.
+  if (process.sourceMapsEnabled) return require(join(DIST, file));
+  const script = new CachedScript(DIST, file);
+  caches.push(script);
+  return script.run();
 }
 
 function loadChunk(pack, chunk) {
-  if (!packs.has(pack)) openPack(pack);
-  if (!loaded.has(chunk)) loaded.set(chunk, packs.get(pack).chunks[chunk]());
+  const file = `${pack}.pack`;
+  if (!packs.has(pack)) packs.set(pack, exportsOf(file)(loadChunk, require, importModule, join(DIST, file)));
+  if (!loaded.has(chunk)) loaded.set(chunk, packs.get(pack)[chunk]());
   return loaded.get(chunk);
 }
 
-/** Runs that loaded the same chunks and ended alike have called much the same functions. */
+/** Two runs are of one kind if they load the same chunks and exit alike, since they then call much the same functions. */
 function saveCodeCaches(exitCode) {
   const kindOfRun = [exitCode, ...loaded.keys()].join();
-  for (const { cached } of packs.values()) cached.save(kindOfRun);
+  for (const cache of caches) cache.save(kindOfRun);
 }
 
 module.exports = { loadChunk, saveCodeCaches };

@@ -1,85 +1,135 @@
-// Bundles the command and its threads into packs, which `bin/run-bundle.cjs` loads as they are needed.
+// Bundles the command and its workers into packs, which bin/run-bundle.cjs loads on demand.
 //
-// Node's module loader would take longer than a small search does, and one bundle has V8 set up every function in it.
-// So esbuild splits the code at each `import()`, each chunk becomes a function that returns its exports, and a pack is
-// one script of the chunks that are used together.
+// Node's module loader would take longer than a small search does, and with a single bundle V8 sets up every function
+// of every command. So esbuild splits the code into chunks at each `import()`, linker.mjs turns each chunk into a
+// function that returns its exports, and a pack is one CommonJS file of the chunks that are used together.
 
-import { readFileSync, writeFileSync } from 'node:fs';
-import { basename } from 'node:path';
-import { build } from 'esbuild';
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { decode, encode } from '@jridgewell/sourcemap-codec';
+import { build, transform } from 'esbuild';
+import { linkChunk } from './linker.mjs';
 
-/** Each pack has what these modules need, less what the packs before it have. A last one has the rest. */
-const PACKS = {
+/**
+ * Each pack has these modules and their static imports, less what an earlier pack has. The pack `rest` has the others.
+ * A listed module must be a program, or the target of an `import()`.
+ */
+export const PACKS = {
   search: ['src/cli/main.ts', 'src/cli/output/events.ts', 'src/search/scan/worker.ts'],
   totals: ['src/spl/commands/head.ts', 'src/spl/commands/stats.ts', 'src/cli/output/csv.ts'],
   charts: ['src/spl/commands/timechart.ts', 'src/spl/commands/top.ts'],
   commands: ['src/spl/commands/index.ts'],
 };
 
-/** The parser cannot wait for an `import()`, so these are marked to give their modules at once. */
-const commandsOnDemand = {
-  name: 'commands-on-demand',
+/**
+ * Makes the named imports of spl/registry.ts load on first use. The SPL parser cannot await an `import()`, so each use
+ * of a name becomes `import('...').atOnce.name`: esbuild splits there, and the linker loads the chunk synchronously.
+ */
+const lazyRegistry = {
+  name: 'lazy-registry',
   setup: ({ onLoad }) =>
-    onLoad({ filter: /spl.registry\.ts$/ }, ({ path }) => {
-      const source = readFileSync(path, 'utf8');
-      const imports = [...source.matchAll(/^import \{ (\w+) \} from ('.+');$/gm)];
-      const onDemand = (text, [line, name, from]) =>
-        text.replace(line, '').replaceAll(`=> ${name}`, `=> import(${from}).atOnce.${name}`);
-      return { contents: imports.reduce(onDemand, source), loader: 'ts' };
+    onLoad({ filter: /[\\/]spl[\\/]registry\.ts$/ }, async ({ path }) => {
+      const specifiers = [];
+      const define = {};
+      const source = readFileSync(path, 'utf8').replace(/^import \{ ([\w, ]+) \} from ('.+');$/gm, (_, names, from) => {
+        for (const name of names.split(', ')) define[name] = `$lazy${specifiers.length}.${name}`;
+        specifiers.push(from);
+        return '';
+      });
+      // `define` replaces only references to the removed imports, and not locals, keys or strings of the same name.
+      const { code } = await transform(source, {
+        loader: 'ts',
+        define,
+        sourcemap: 'inline',
+        sourcefile: 'registry.ts',
+      });
+      if (/^import\b/m.test(code)) throw new Error("Write each import here as `import { name } from '...';`.");
+      return { contents: code.replace(/\$lazy(\d+)/g, (_, i) => `import(${specifiers[i]}).atOnce`) };
     }),
 };
 
-export async function bundlePacks(programs, options) {
+/** Returns the files (`{ path, text }`) of the packs, of their source maps, and of a script that starts each program. */
+export async function bundlePacks(programs, packs, options) {
   const { outputFiles, metafile } = await build({
     ...options,
-    plugins: [commandsOnDemand, ...options.plugins],
+    plugins: [lazyRegistry, ...(options.plugins ?? [])],
     entryPoints: programs,
     format: 'esm',
     splitting: true,
     metafile: true,
+    sourcemap: 'external',
+    // The linker cannot rewrite an `import()` of a computed name, and code that comes from a code cache cannot run one.
+    logOverride: { 'unsupported-dynamic-import': 'error' },
     write: false,
   });
-  const outputs = new Map(Object.entries(metafile.outputs).map(([path, output]) => [basename(path), output]));
-  const chunkOf = (module) => [...outputs.keys()].find((chunk) => outputs.get(chunk).entryPoint === module);
+  const texts = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
+  const chunks = Object.entries(metafile.outputs)
+    .filter(([path]) => path.endsWith('.js'))
+    .map(([path, output]) => ({ ...output, name: basename(path), text: texts.get(basename(path)) }));
+  const chunkOf = (module) => {
+    const chunk = chunks.find(({ entryPoint }) => entryPoint === module);
+    if (!chunk) throw new Error(`${module} is listed for a pack, but is neither a program nor loaded by import().`);
+    return chunk.name;
+  };
+  const packOf = assignPacks(chunks, packs, chunkOf);
+  const loadOf = (chunk) => packOf.has(chunk) && `loadChunk("${packOf.get(chunk)}", "${chunk}")`;
+  const linked = await Promise.all(
+    chunks.map(async (chunk) => ({
+      name: chunk.name,
+      body: await linkChunk(chunk, loadOf),
+      map: JSON.parse(texts.get(`${chunk.name}.map`)),
+    })),
+  );
+
+  const files = Object.entries(programs).map(([name, module]) => ({
+    path: join(options.outdir, `${name}.cjs`),
+    text: `require('../bin/run-bundle.cjs').${loadOf(chunkOf(module))};\n`,
+  }));
+  for (const pack of new Set(packOf.values())) {
+    const path = join(options.outdir, `${pack}.pack`);
+    const members = linked.filter(({ name }) => packOf.get(name) === pack);
+    const { script, map } = joinChunks(members, `${pack}.pack.map`);
+    files.push({ path, text: script }, { path: `${path}.map`, text: map });
+  }
+  return files;
+}
+
+/** Maps each chunk's name to its pack's. */
+function assignPacks(chunks, packs, chunkOf) {
   const packOf = new Map();
-  const claim = (chunk, pack) => {
-    if (packOf.has(chunk)) return;
-    packOf.set(chunk, pack);
-    for (const { path, kind, external } of outputs.get(chunk).imports)
+  const claim = (name, pack) => {
+    if (packOf.has(name)) return;
+    packOf.set(name, pack);
+    for (const { path, kind, external } of chunks.find((chunk) => chunk.name === name).imports)
       if (kind === 'import-statement' && !external) claim(basename(path), pack);
   };
-  for (const [pack, modules] of Object.entries(PACKS)) for (const module of modules) claim(chunkOf(module), pack);
-  for (const chunk of outputs.keys()) claim(chunk, 'rest');
+  for (const [pack, modules] of Object.entries(packs)) for (const module of modules) claim(chunkOf(module), pack);
+  for (const { name } of chunks) claim(name, 'rest');
+  return packOf;
+}
 
-  const load = (chunk) =>
-    packOf.has(basename(chunk)) && `loadChunk("${packOf.get(basename(chunk))}", "${basename(chunk)}")`;
-  for (const pack of new Set(packOf.values())) {
-    const chunks = outputFiles.filter(({ path }) => packOf.get(basename(path)) === pack);
-    const functions = chunks.map(({ path, text }) => `"${basename(path)}"() {\n${asFunctionBody(text, load)}},\n`);
-    const script = `"use strict";((loadChunk, require, importModule, __filename) => ({\n${functions.join('')}}))`;
-    writeFileSync(`dist/${pack}.pack`, asAscii(script));
+/** Builds a pack and its source map. The chunks' maps are merged, because Node cannot load a map that has sections. */
+function joinChunks(chunks, mapName) {
+  const lines = ['"use strict"; module.exports = (loadChunk, require, importModule, __filename) => ({'];
+  const sources = [];
+  const mappings = [];
+  for (const { name, body, map } of chunks) {
+    lines.push(`"${name}"() {`);
+    while (mappings.length < lines.length) mappings.push([]);
+    for (const line of decode(map.mappings))
+      mappings.push(
+        line.map(([column, source, ...position]) => [column, sources.length + source, ...position.slice(0, 2)]),
+      );
+    sources.push(...map.sources);
+    for (const line of body.split('\n')) lines.push(line);
+    lines.push('},');
   }
-  for (const [name, module] of Object.entries(programs))
-    writeFileSync(`dist/${name}.cjs`, `require('../bin/run-bundle.cjs').${load(chunkOf(module))};\n`);
+  lines.push('});', `//# sourceMappingURL=${mapName}`, '');
+  const map = { version: 3, sources, names: [], mappings: encode(mappings) };
+  return { script: asAscii(lines.join('\n')), map: JSON.stringify(map) };
 }
 
-/** No module exports a variable that changes, so each import can be a copy. */
-function asFunctionBody(module, load) {
-  const imported = (from) => load(from) || `require("${from}")`;
-  return module
-    .replace(/^import (\{[^}]*\}|\* as \w+|\w+) from "(.+)";$/gm, (_, names, from) => {
-      const target = names.replace('* as ', '').replaceAll(' as ', ': ');
-      return `const ${target} = ${imported(from)};`;
-    })
-    .replace(/^import "(.+)";$/gm, (_, from) => `${imported(from)};`)
-    .replace(/\bimport\("([^"]+)"\)\.atOnce/g, (_, from) => load(from))
-    .replace(/\bimport\("([^"]+)"\)/g, (_, from) =>
-      load(from) ? `Promise.resolve(${load(from)})` : `importModule("${from}")`,
-    )
-    .replace(/^export (\{[^}]*\});$/m, (_, names) => `return ${names.replace(/(\S+) as (\w+)/g, '$2: $1')};`);
-}
-
-/** ASCII is read without decoding. */
+/** Escapes every character outside ASCII, so that the loader can read a pack without decoding UTF-8. */
 function asAscii(script) {
   return script.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

@@ -1,4 +1,4 @@
-/** Every command, by name. The build has each of these imports loaded only when the arrow that gives it is called. */
+/** Finds SPL commands by name. The build makes each import below load on first use (see build/packs.mjs). */
 
 import type { CommandDefinition } from './command.js';
 import { head } from './commands/head.js';
@@ -9,7 +9,7 @@ import { top } from './commands/top.js';
 
 const allCommands = (): readonly CommandDefinition[] => COMMANDS;
 
-/** A search with only these may end sooner than the others could load. */
+/** The commonest commands. Each loads by itself, because a small search takes less time than loading them all. */
 const QUICK = new Map<string, () => CommandDefinition>([
   ['head', () => head],
   ['stats', () => stats],

@@ -19,7 +19,9 @@ function freshCopy() {
     renews(query = '| makeresults | eval n=1+1 | table n', nodeFlags = []) {
       const before = statSync(cache(), { throwIfNoEntry: false })?.ino;
       const args = [...nodeFlags, 'bin/logidx.cjs', 'search', query];
-      const ran = spawnSync(process.execPath, args, { cwd: folder, env: environment(), encoding: 'utf8' });
+      // Source maps, which these can turn on, bypass the cache.
+      const env = environment({ NODE_OPTIONS: '', LOGIDX_DEBUG: '' });
+      const ran = spawnSync(process.execPath, args, { cwd: folder, env, encoding: 'utf8' });
       expect(ran).toMatchObject({ status: 0, stdout: 'n\n2\n' });
       return statSync(cache()).ino !== before;
     },

@@ -65,7 +65,8 @@ const hasAddon = (root) =>
   );
 
 beforeAll(async () => {
-  // The build is done already, and other tests are running it.
+  // The tests' build leaves out the type declarations.
+  await exec(process.execPath, ['build.mjs'], { cwd: ROOT });
   tarball = join(folder, await exec('npm', ['pack', '--silent', '--ignore-scripts', ROOT]));
   [installed, minio] = await Promise.all([install('compiled', ['npm']), startMinio()]);
 }, 300_000);
