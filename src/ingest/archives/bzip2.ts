@@ -1,13 +1,13 @@
 /**
- * bzip2, a block at a time through unbzip2-stream's block decoder. That package's stream decodes every block that it
- * holds at once, and forty bytes can be a block of 45 MB.
+ * bzip2, decoded a block at a time with unbzip2-stream's block decoder. That package's stream class decodes all the
+ * blocks that it holds at once, which is unsafe: forty bytes can expand to a block of 45 MB.
  */
 
 import { createContext, Script } from 'node:vm';
 import { requirePackage } from '../../base/package.js';
-import { Cut, corrupt, cutShort } from './damage.js';
+import { concatenatedStreams } from './concatenated.js';
+import { corrupt, cutShort, TruncatedError } from './errors.js';
 import type { Input } from './input.js';
-import { joinedStreams } from './streams.js';
 
 type ReadBits = (count: number | null) => number;
 
@@ -24,17 +24,17 @@ interface Block {
   readonly endBit: number;
 }
 
-/** The block size, then the mark of a block or of the stream's end. Text can spell the first, but not what follows. */
+/** The block size, then the magic of a block or of the stream's end. Text can spell "BZh9", but not what follows. */
 const START = /^BZh[1-9](?:1AY&SY.{4}[\0-\x07]|\x17rE8P\x90)/s;
 const HEADER_BYTES = 4;
 const SIZE_UNIT = 100_000;
 const OUTPUT_BYTES = 64 * 1024;
-/** A block's length is known only by decoding it. Nearly all fit the first; none can pass the second. */
+/** Only decoding a block reveals its length. Nearly all blocks fit in the first size, and none exceeds the second. */
 const LOOK_AHEAD_BYTES = [1024 * 1024, 3 * 1024 * 1024];
 /** A block takes under a second, but some damage sends the decoder into an endless loop. */
 const BLOCK_MILLISECONDS = 5000;
 
-export const bzip2 = joinedStreams({
+export const bzip2 = concatenatedStreams({
   name: 'bzip2',
   magics: ['BZh'],
   allowsTrailingBytes: true,
@@ -53,7 +53,7 @@ class Decoder {
   constructor(private readonly library: Library) {}
 
   async *stream(input: Input): AsyncGenerator<Buffer, boolean> {
-    const header = await input.demand(HEADER_BYTES, 'bzip2');
+    const header = await input.takeExactly(HEADER_BYTES, 'bzip2');
     this.size = guarded(() => this.library.header(new Bits(header, 0).read)) * SIZE_UNIT;
     for (let checksum = 0, startBit = 0; ; ) {
       const block = await this.nextBlock(input, startBit, checksum);
@@ -71,7 +71,7 @@ class Decoder {
       try {
         return guarded(() => this.decode(new Bits(bytes, startBit), checksum));
       } catch (error) {
-        if (!(error instanceof Cut) || bytes.length < length) throw error;
+        if (!(error instanceof TruncatedError) || bytes.length < length) throw error;
       }
     }
     throw corrupt('bzip2', 'a block does not end');
@@ -100,7 +100,7 @@ class Bits {
     public position: number,
   ) {}
 
-  /** The next bits, highest first. `null` moves on to the start of a byte. */
+  /** Returns the next `count` bits, highest first. `null` skips to the next byte boundary. */
   readonly read: ReadBits = (count) => {
     const end = this.position + (count ?? -this.position & 7);
     if (end > this.bytes.length * 8) throw cutShort('bzip2');
@@ -113,15 +113,18 @@ class Bits {
 
 let withTimeLimit: (<T>(action: () => T) => T) | undefined;
 
-/** Turns the decoder's failures into damage. It gets two tries, since a suspended process runs out of time too. */
+/**
+ * Runs the decoder with a time limit, and reports its failure as corruption. A timeout is retried once, because a
+ * process that was suspended also runs out of time.
+ */
 function guarded<T>(action: () => T, tries = 2): T {
   try {
     withTimeLimit ??= timeLimiter();
     return withTimeLimit(action);
   } catch (error) {
-    if (error instanceof Cut) throw error;
-    const isLate = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
-    if (isLate && tries > 1) return guarded(action, tries - 1);
+    if (error instanceof TruncatedError) throw error;
+    const hasTimedOut = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
+    if (hasTimedOut && tries > 1) return guarded(action, tries - 1);
     throw corrupt('bzip2', 'a block is not valid');
   }
 }

@@ -1,4 +1,4 @@
-/** What each kind of compression and of archive provides. Either throws `Damage` after all that it could read. */
+/** The interfaces of compression and archive formats. Each yields all that it can read before it throws. */
 
 import type { OpenFile } from '../decode/log-bytes.js';
 import type { Notice } from '../options.js';
@@ -8,17 +8,17 @@ import type { Budget } from './limits.js';
 export type Format = Compression | Archive;
 
 export interface Compression {
-  /** By the first bytes alone, and enough of them that no text passes. */
+  /** Recognises the format by its first bytes. It must check enough of them that plain text never matches. */
   matches(head: Buffer): boolean;
   decompress(input: Input, budget: Budget): AsyncGenerator<Buffer>;
 }
 
 export interface Archive {
-  /** What opening a member counts as against the limit of expansion, if not the usual. */
+  /** How many bytes each member counts as against the expansion limit, if the default does not suit the format. */
   readonly openingBytes?: number;
   matches(head: Buffer): boolean;
   /** `file` holds the same bytes as `input`, for a format that seeks. */
-  members(input: Input, budget: Budget, file?: OpenFile): AsyncGenerator<Member | Unread>;
+  members(input: Input, budget: Budget, file?: OpenFile): AsyncGenerator<Member | SkippedMember>;
 }
 
 export interface Member {
@@ -27,8 +27,8 @@ export interface Member {
   readonly chunks: AsyncIterable<Buffer>;
 }
 
-/** A member with nothing to read: a folder, or with a `notice`, something that a person might have expected. */
-export interface Unread {
+/** A member that is not read. It has a `notice` if the user might have expected it to be: a link, but not a folder. */
+export interface SkippedMember {
   readonly path: string;
   readonly notice?: Omit<Notice, 'name'>;
 }
@@ -37,6 +37,6 @@ export function startsWith(bytes: Buffer, magic: string, offset = 0): boolean {
   return bytes.toString('latin1', offset, offset + magic.length) === magic;
 }
 
-export function skippedKind(path: string, kind: string): Unread {
+export function skippedKind(path: string, kind: string): SkippedMember {
   return { path, notice: { level: 'note', message: `Skipped: it is ${kind}, with no text of its own.` } };
 }

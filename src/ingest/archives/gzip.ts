@@ -4,15 +4,15 @@
  */
 
 import { crc32 } from 'node:zlib';
+import { concatenatedStreams } from './concatenated.js';
 import { inflate } from './inflate.js';
 import type { Input } from './input.js';
-import { joinedStreams } from './streams.js';
 
 const HEADER_BYTES = 10;
 const TRAILER_BYTES = 8;
 const FLAG = { headerChecksum: 2, extra: 4, name: 8, comment: 16 };
 
-export const gzip = joinedStreams({ name: 'gzip', magics: ['\x1f\x8b\x08'], open: async () => decodeMember });
+export const gzip = concatenatedStreams({ name: 'gzip', magics: ['\x1f\x8b\x08'], open: async () => decodeMember });
 
 async function* decodeMember(input: Input): AsyncGenerator<Buffer, boolean> {
   await skipHeader(input);
@@ -23,11 +23,11 @@ async function* decodeMember(input: Input): AsyncGenerator<Buffer, boolean> {
     length += chunk.length;
     yield chunk;
   }
-  const trailer = await input.demand(TRAILER_BYTES, 'gzip');
+  const trailer = await input.takeExactly(TRAILER_BYTES, 'gzip');
   return trailer.readUInt32LE(0) === checksum && trailer.readUInt32LE(4) === length % 2 ** 32;
 }
 
-/** If the input ends within the header, inflating finds that out. */
+/** A header that is cut short is not reported here, because inflating then fails with that error. */
 async function skipHeader(input: Input): Promise<void> {
   const flags = (await input.take(HEADER_BYTES))[3] ?? 0;
   if (flags & FLAG.extra) {

@@ -1,25 +1,25 @@
 /**
- * The bytes of one layer of a packed file. Nothing is read until it is asked for, so a reader may stop at any point.
- * Damage ends the bytes quietly, which lets the layers inside give up all that they hold.
+ * A pull reader over one layer of a packed file. Nothing is read until it is asked for, so a caller may stop anywhere.
+ * Corruption goes to `onError` and looks like the end of the input, so the inner layers still yield all that they have.
  */
 
-import { cutShort, Damage, Leftover, MAX_LEFTOVER_BYTES } from './damage.js';
+import { cutShort, HarmlessTrailer, MAX_TRAILER_BYTES, UnpackError } from './errors.js';
 
 export interface InputOptions {
   /** Whether a read can wait for a writer, as on a pipe. */
   readonly mayWait: boolean;
-  onDamage?(damage: Damage): void;
+  onError?(damage: UnpackError): void;
 }
 
 const ZEROS = Buffer.alloc(4096);
 
 export class Input implements AsyncIterable<Buffer> {
-  /** Whether damage has been met, perhaps past bytes that are still to be taken. */
+  /** Whether the source has failed. Bytes from before the failure may still be waiting to be read. */
   isDamaged = false;
   readonly mayWait: boolean;
   private readonly source: AsyncIterator<Buffer>;
-  /** The next to be read is last. */
-  private returned: Buffer[] = [];
+  /** A stack of the chunks that were put back by `unread`. */
+  private pushedBack: Buffer[] = [];
   private hasEnded = false;
   private isReading = false;
 
@@ -31,26 +31,26 @@ export class Input implements AsyncIterable<Buffer> {
     this.mayWait = options.mayWait;
   }
 
-  /** Between one byte and `most`, or undefined at the end. */
-  async next(most = Number.POSITIVE_INFINITY): Promise<Buffer | undefined> {
-    const chunk = this.returned.pop() ?? (await this.pull());
-    if (!chunk || chunk.length <= most) return chunk;
-    this.unread(chunk.subarray(most));
-    return chunk.subarray(0, most);
+  /** Returns from 1 to `maxBytes` bytes, or undefined at the end. */
+  async next(maxBytes = Number.POSITIVE_INFINITY): Promise<Buffer | undefined> {
+    const chunk = this.pushedBack.pop() ?? (await this.pull());
+    if (!chunk || chunk.length <= maxBytes) return chunk;
+    this.unread(chunk.subarray(maxBytes));
+    return chunk.subarray(0, maxBytes);
   }
 
   unread(chunk: Buffer): void {
-    if (chunk.length > 0) this.returned.push(chunk);
+    if (chunk.length > 0) this.pushedBack.push(chunk);
   }
 
-  /** Fewer than `length` bytes only at the end. */
+  /** Returns `length` bytes, or fewer if the input ends first. */
   async take(length: number): Promise<Buffer> {
-    const chunks = await this.gather(length);
+    const chunks = await this.takeChunks(length);
     return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
   }
 
-  /** Throws if there are not that many. */
-  async demand(length: number, format: string): Promise<Buffer> {
+  /** Like `take`, but throws if the input ends first. */
+  async takeExactly(length: number, format: string): Promise<Buffer> {
     const bytes = await this.take(length);
     if (bytes.length < length) throw cutShort(format);
     return bytes;
@@ -65,8 +65,8 @@ export class Input implements AsyncIterable<Buffer> {
     return head;
   }
 
-  /** Like `take`, but leaves the chunks apart. */
-  async gather(length: number): Promise<Buffer[]> {
+  /** Like `take`, but does not concatenate the chunks. */
+  async takeChunks(length: number): Promise<Buffer[]> {
     const chunks: Buffer[] = [];
     for (let left = length; left > 0; ) {
       const chunk = await this.next(left);
@@ -85,7 +85,7 @@ export class Input implements AsyncIterable<Buffer> {
     }
   }
 
-  /** Passes over padding, and says whether anything follows it. */
+  /** Skips zero padding, and returns whether anything follows it. */
   async skipZeros(): Promise<boolean> {
     for (let chunk = await this.next(ZEROS.length); chunk; chunk = await this.next(ZEROS.length)) {
       if (chunk.equals(ZEROS.subarray(0, chunk.length))) continue;
@@ -95,9 +95,9 @@ export class Input implements AsyncIterable<Buffer> {
     return false;
   }
 
-  /** Whether no more remains than a tool may leave after an archive. */
+  /** Whether the remaining bytes are few enough to be harmless after an archive. */
   async isNearEnd(): Promise<boolean> {
-    return (await this.peek(MAX_LEFTOVER_BYTES + 1)).length <= MAX_LEFTOVER_BYTES;
+    return (await this.peek(MAX_TRAILER_BYTES + 1)).length <= MAX_TRAILER_BYTES;
   }
 
   /** Leaving the loop early does not close the input. */
@@ -107,9 +107,9 @@ export class Input implements AsyncIterable<Buffer> {
 
   async close(): Promise<void> {
     this.hasEnded = true;
-    this.returned = [];
+    this.pushedBack = [];
     const closing = this.source.return?.();
-    // It would queue behind that read, which on a quiet pipe may never finish.
+    // `return` queues behind a pending read, which on a quiet pipe may never finish. So it is not awaited then.
     if (this.isReading) closing?.catch(() => {});
     else await closing;
   }
@@ -123,9 +123,9 @@ export class Input implements AsyncIterable<Buffer> {
         if (value.length > 0) return value;
       }
     } catch (error) {
-      if (!(error instanceof Damage)) throw error;
-      this.isDamaged = !(error instanceof Leftover);
-      this.options.onDamage?.(error);
+      if (!(error instanceof UnpackError)) throw error;
+      this.isDamaged = !(error instanceof HarmlessTrailer);
+      this.options.onError?.(error);
     } finally {
       this.isReading = false;
     }
@@ -134,8 +134,8 @@ export class Input implements AsyncIterable<Buffer> {
   }
 }
 
-/** The next so many bytes of an input: the body of a member. A second loop over it goes on where the first stopped. */
-export class Stretch implements AsyncIterable<Buffer> {
+/** The next `left` bytes of an input, such as a member's body. A second loop resumes where the first stopped. */
+export class BoundedInput implements AsyncIterable<Buffer> {
   constructor(
     private readonly input: Input,
     private left: number,
@@ -152,7 +152,7 @@ export class Stretch implements AsyncIterable<Buffer> {
   }
 }
 
-/** Passes over what a member's reader left of its body. */
+/** Skips whatever is left of a member's body. */
 export async function drain(body: AsyncIterable<Buffer>): Promise<void> {
   for await (const _ of body);
 }

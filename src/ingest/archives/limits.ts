@@ -1,36 +1,36 @@
-/** The limits on one packed file. They are far above what logs need, and stop a file made to unpack without end. */
+/** The limits on one packed file. They are far above what logs need, and exist to stop archive bombs. */
 
 import { formatBytes, formatCount } from '../../base/text.js';
-import { Refusal } from './damage.js';
+import { LimitError } from './errors.js';
 
 const MEBIBYTE = 1024 * 1024;
 
-/** Archives and compressions, one inside another: a .tar.gz is two. */
+/** How deeply archives and compression may be nested. A .tar.gz is two layers. */
 export const MAX_DEPTH = 12;
 export const MAX_MEMBERS = 1_000_000;
-/** One line repeated without end reaches 1,000 under gzip, 7,000 under xz and 11,000 under zstd. */
+/** The ratio of unpacked to packed size. One line, repeated, reaches 1,000 in gzip, 7,000 in xz and 11,000 in zstd. */
 const MAX_EXPANSION = 20_000;
 /** Any file may unpack to this much, however small it is. */
 export const FREE_BYTES = 256 * MEBIBYTE;
-/** What opening a member or a compressed stream counts as, so that millions of empty ones are a bomb too. */
+/** Each member or compressed stream counts as this many bytes, so that millions of empty ones are a bomb too. */
 const OPENING_BYTES = 64 * 1024;
-/** Of one byte value. NULs get more, since a log cut by copytruncate starts with as many as it once had bytes. */
+/** The longest run of one byte. NULs get more: after copytruncate, a log starts with a hole as long as its old text. */
 export const MAX_RUN_BYTES = 128 * MEBIBYTE;
 const MAX_NUL_RUN_BYTES = 2048 * MEBIBYTE;
 /** How far back zstd data may refer. fzstd decodes longer references wrongly. */
 export const MAX_ZSTD_WINDOW_BYTES = 32 * MEBIBYTE;
-/** The same for Node's own decoder. It is what "zstd --long" writes, and the most that "zstd -d" takes unasked. */
+/** The window for Node's own decoder. "zstd --long" writes this size, and "zstd -d" accepts no more by default. */
 export const MAX_NATIVE_ZSTD_WINDOW_BYTES = 128 * MEBIBYTE;
-/** Zips that cannot be sought in are held in memory up to this much in all. Larger ones are read front to back. */
+/** Zips that are not seekable are held in memory up to this total. Larger ones are read front to back. */
 export const MAX_HELD_ZIP_BYTES = 64 * MEBIBYTE;
 
-export function bomb(cause: string): Refusal {
-  return new Refusal(
+export function bomb(cause: string): LimitError {
+  return new LimitError(
     `Reading stopped at what looks like an archive bomb: ${cause}; if you trust it, unpack it and ingest the result.`,
   );
 }
 
-/** What one file has cost so far, over all its layers. */
+/** Counts what one file has unpacked to, over all its layers, and throws once it exceeds a limit. */
 export class Budget {
   /** The size of the file, or as much as has come down a pipe. */
   packedBytes = 0;
@@ -60,8 +60,8 @@ export class Budget {
       else this.spend(chunk.length);
       runBytes = isRun && chunk[0] === runByte ? runBytes + chunk.length : 0;
       runByte = chunk[0];
-      const most = runByte === 0 ? MAX_NUL_RUN_BYTES : MAX_RUN_BYTES;
-      if (runBytes > most) throw bomb(`it repeats one byte for more than ${formatBytes(most)}`);
+      const maxBytes = runByte === 0 ? MAX_NUL_RUN_BYTES : MAX_RUN_BYTES;
+      if (runBytes > maxBytes) throw bomb(`it repeats one byte for more than ${formatBytes(maxBytes)}`);
       yield chunk;
     }
   }
@@ -73,6 +73,6 @@ export class Budget {
   }
 }
 
-export function tooManyMembers(): Refusal {
+export function tooManyMembers(): LimitError {
   return bomb(`it has more than ${formatCount(MAX_MEMBERS)} members`);
 }

@@ -1,23 +1,23 @@
 /**
- * tar. tar-stream decodes the headers of each entry, in all their dialects. The bodies go around it, because it drops
- * what it holds of an entry when the archive is cut, and stops at a sparse one.
+ * tar. tar-stream decodes each entry's headers, in all their dialects. The bodies bypass it, because it drops its
+ * buffered part of an entry when the archive is truncated, and stops at a sparse file.
  */
 
 import type * as TarStream from 'tar-stream';
 import { requirePackage } from '../../base/package.js';
-import { corrupt, trailingBytes } from './damage.js';
-import { type Archive, type Member, skippedKind, type Unread } from './format.js';
-import { drain, Input, Stretch } from './input.js';
+import { corrupt, trailingBytes } from './errors.js';
+import { type Archive, type Member, type SkippedMember, skippedKind } from './format.js';
+import { BoundedInput, drain, Input } from './input.js';
 
 const BLOCK_BYTES = 512;
 const CHECKSUM = { start: 148, end: 156 };
 const SIZE = { start: 124, end: 136 };
 const TYPE_OFFSET = 156;
-/** Where a GNU sparse header, and then each block that extends it, says that another such block follows. */
+/** The offsets of the flag "another extension block follows", in a GNU sparse header and in an extension block. */
 const SPARSE_MORE_OFFSET = { header: 482, extension: 504 };
-/** Long names and pax records before one entry. */
+/** The limit on the blocks of long names and pax records before one entry. */
 const MAX_HEADER_BLOCKS = 16_384;
-/** With no room to queue, each block that does not finish a header is answered by a `drain` event. */
+/** With a `highWaterMark` of 1, each block that does not complete a header causes a `drain` event. */
 const EXTRACT_OPTIONS = { allowUnknownFormat: true, highWaterMark: 1 };
 
 const KINDS = new Map([
@@ -27,7 +27,7 @@ const KINDS = new Map([
   ['4', 'a device'],
   ['6', 'a FIFO'],
 ]);
-/** Folders, GNU's listings of folders, volume labels, and global pax headers. */
+/** The entry types that are skipped silently: folders, GNU's folder listings, volume labels and global pax headers. */
 const STRUCTURE_TYPES = '5DVg';
 
 interface Entry {
@@ -41,16 +41,16 @@ interface Entry {
 
 export const tar: Archive = {
   matches: isHeader,
-  // Headers are so alike that xz packs each into two bytes.
+  // This is lower than the default, because xz packs each of a valid tar's similar headers into two bytes.
   openingBytes: 4 * 1024,
 
   async *members(input) {
     for (let isAfterMarker = false; ; ) {
       const block = await input.peek(BLOCK_BYTES);
-      // tar itself asks for no end marker.
+      // The end marker is optional, as it is for tar itself.
       if (block.length === 0) return;
       if (block.every((byte) => byte === 0)) {
-        // Another archive may have been joined on, and reading to the end checks any compression around this one.
+        // Another archive may follow. Reading to the end also verifies the checksum of any outer compression.
         if (!(await input.skipZeros())) return;
         isAfterMarker = true;
         continue;
@@ -59,15 +59,15 @@ export const tar: Archive = {
       isAfterMarker = false;
 
       const entry = isGlobalHeader(block) ? await readGlobalHeader(input) : await readEntry(input);
-      const body = new Stretch(input, entry.size, 'tar');
-      yield memberOf(entry, entry.hasSparseMap ? pastSparseMap(body) : body);
+      const body = new BoundedInput(input, entry.size, 'tar');
+      yield memberOf(entry, entry.hasSparseMap ? skipSparseMap(body) : body);
       await drain(body);
-      await input.demand(-entry.size & (BLOCK_BYTES - 1), 'tar');
+      await input.takeExactly(-entry.size & (BLOCK_BYTES - 1), 'tar');
     }
   },
 };
 
-/** Headers from before POSIX have no magic, so it is the checksum that tells, with the NUL that no text has. */
+/** Pre-POSIX headers have no magic, so a header is recognised by its checksum and by a NUL, which text lacks. */
 function isHeader(head: Buffer): boolean {
   const block = head.subarray(0, BLOCK_BYTES);
   const stated = /^ *([0-7]+)[\0 ]*$/.exec(block.toString('latin1', CHECKSUM.start, CHECKSUM.end));
@@ -80,9 +80,9 @@ function isGlobalHeader(block: Buffer): boolean {
   return block[TYPE_OFFSET] === 0x67 && isHeader(block);
 }
 
-/** It says nothing that a log needs. tar-stream would wait for an entry after it, and git may write none. */
+/** Skips a global pax header. tar-stream would wait for an entry after it, and `git archive` may write none. */
 async function readGlobalHeader(input: Input): Promise<Entry> {
-  const block = await input.demand(BLOCK_BYTES, 'tar');
+  const block = await input.takeExactly(BLOCK_BYTES, 'tar');
   const size = Math.max(Number.parseInt(block.toString('latin1', SIZE.start, SIZE.end), 8) || 0, 0);
   return { path: '', modifiedMilliseconds: 0, size, type: 'g', hasSparseMap: false };
 }
@@ -92,15 +92,15 @@ let library: typeof TarStream | undefined;
 async function readEntry(input: Input): Promise<Entry> {
   library ??= requirePackage<typeof TarStream>('tar-stream');
   const extract = library.extract(EXTRACT_OPTIONS);
-  let settle: (outcome?: TarStream.Header | Error) => void;
-  extract.on('entry', (header) => settle(header));
-  extract.on('error', (error) => settle(error));
-  extract.on('drain', () => settle());
+  let onOutcome: (outcome?: TarStream.Header | Error) => void;
+  extract.on('entry', (header) => onOutcome(header));
+  extract.on('error', (error) => onOutcome(error));
+  extract.on('drain', () => onOutcome());
   try {
     for (let count = 0; count < MAX_HEADER_BLOCKS; count++) {
-      const block = await input.demand(BLOCK_BYTES, 'tar');
-      const outcome = await new Promise<Parameters<typeof settle>[0]>((resolve) => {
-        settle = resolve;
+      const block = await input.takeExactly(BLOCK_BYTES, 'tar');
+      const outcome = await new Promise<Parameters<typeof onOutcome>[0]>((resolve) => {
+        onOutcome = resolve;
         extract.write(block);
       });
       if (outcome instanceof Error) break;
@@ -114,7 +114,7 @@ async function readEntry(input: Input): Promise<Entry> {
 
 async function entryOf(header: TarStream.Header, block: Buffer, input: Input): Promise<Entry> {
   const pax = (header.pax ?? {}) as Record<string, string | undefined>;
-  // Before POSIX, only its name marked a folder.
+  // Before POSIX, only the trailing slash marked a folder.
   const type =
     header.type === 'file' && header.size === 0 && header.name.endsWith('/')
       ? '5'
@@ -130,26 +130,23 @@ async function entryOf(header: TarStream.Header, block: Buffer, input: Input): P
   };
 }
 
-/**
- * POSIX has a reader take any type that it does not know as a file. A sparse file is read without its holes, since runs
- * of NULs are passed over in any log.
- */
-function memberOf({ path, modifiedMilliseconds, type }: Entry, chunks: AsyncIterable<Buffer>): Member | Unread {
+/** POSIX says to treat an unknown type as a file. A sparse file is read without its holes, since ingest skips NULs. */
+function memberOf({ path, modifiedMilliseconds, type }: Entry, chunks: AsyncIterable<Buffer>): Member | SkippedMember {
   const kind = KINDS.get(type);
   if (kind) return skippedKind(path, kind);
   return STRUCTURE_TYPES.includes(type) ? { path } : { path, modifiedMilliseconds, chunks };
 }
 
-/** The map fills whole blocks. It has a line for the count of segments, and then two for each. */
-async function* pastSparseMap(body: Stretch): AsyncGenerator<Buffer> {
+/** Skips a sparse file's map, which fills whole blocks: a line with the number of segments, then two lines for each. */
+async function* skipSparseMap(body: BoundedInput): AsyncGenerator<Buffer> {
   const input = new Input(body, {
     mayWait: false,
-    onDamage(damage) {
-      throw damage;
+    onError(error) {
+      throw error;
     },
   });
   for (let lines = 0, wanted = 1; lines < wanted; ) {
-    const text = (await input.demand(BLOCK_BYTES, 'tar')).toString('latin1');
+    const text = (await input.takeExactly(BLOCK_BYTES, 'tar')).toString('latin1');
     if (lines === 0) wanted += 2 * Number.parseInt(text, 10);
     lines += text.split('\n').length - 1;
   }

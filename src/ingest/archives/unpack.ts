@@ -1,8 +1,8 @@
 /**
- * Takes archives and compression off a file, layer by layer, as a stream. A format is known by its bytes, never by
- * a name.
+ * Streams the files inside a packed file, removing archives and compression layer by layer. A format is recognised by
+ * its bytes, never by a file name.
  *
- * Invariant: whatever is not read has a notice, and one fault has one notice, however many layers it cuts short.
+ * Invariant: whatever is not read has a notice, and one error has one notice, however many layers it cuts short.
  */
 
 import type { Content } from '../decode/content.js';
@@ -10,7 +10,7 @@ import type { OpenFile } from '../decode/log-bytes.js';
 import type { Notice } from '../options.js';
 import { faultOf } from '../read/file-errors.js';
 import { bzip2 } from './bzip2.js';
-import { Cut, Damage, Leftover, Refusal } from './damage.js';
+import { HarmlessTrailer, LimitError, TruncatedError, UnpackError } from './errors.js';
 import { type Archive, type Format, startsWith } from './format.js';
 import { gzip } from './gzip.js';
 import { Input } from './input.js';
@@ -24,7 +24,7 @@ export interface Packed {
   readonly name: string;
   readonly modifiedMilliseconds: number;
   readonly chunks: AsyncIterable<Buffer>;
-  /** The same bytes as `chunks`, if they can be read in any order. */
+  /** The same bytes as `chunks`, if they are seekable. */
   readonly file?: OpenFile;
 }
 
@@ -38,7 +38,7 @@ export function isPacked(head: Buffer): boolean {
 }
 
 export function unpack(packed: Packed, notify: (notice: Notice) => void): AsyncGenerator<Content> {
-  return new Unpacking(packed, notify).contents();
+  return new Unpacker(packed, notify).contents();
 }
 
 interface Layer {
@@ -48,14 +48,14 @@ interface Layer {
   readonly depth: number;
   /** The layer that this one was decompressed from. */
   readonly compressed?: Layer;
-  /** Whether a notice has said that its bytes end too soon, which a member and its archive both find. */
-  isCutReported?: boolean;
+  /** Whether truncation has been reported. A member and its archive both detect it, and only one should report it. */
+  isTruncationReported?: boolean;
 }
 
-class Unpacking {
+class Unpacker {
   private readonly budget = new Budget();
-  private isRefused = false;
-  /** Any other error within a member is that member's alone. */
+  private isOverLimit = false;
+  /** Set if reading the file itself has failed. Any other error inside a member affects only that member. */
   private hasSourceFailed = false;
 
   constructor(
@@ -88,7 +88,7 @@ class Unpacking {
       const head = await input.peek(HEAD_BYTES);
       const format = FORMATS.find((candidate) => candidate.matches(head));
       if (!format) {
-        // macOS adds one of these for each file that has extended attributes.
+        // macOS adds an AppleDouble file (`._name`) for each file that has extended attributes.
         if (!(startsWith(head, APPLE_DOUBLE_MAGIC) && /\/\._[^/]*$/.test(name))) yield contentOf(layer);
       } else if (layer.depth === MAX_DEPTH) {
         const message = `Not read: it is packed more than ${MAX_DEPTH} layers deep; unpack it and ingest the result.`;
@@ -114,38 +114,38 @@ class Unpacking {
           try {
             yield* this.open(this.inside(archive, { name, modifiedMilliseconds }, member.chunks));
           } catch (error) {
-            if (error instanceof Damage || this.hasSourceFailed) throw error;
+            if (error instanceof UnpackError || this.hasSourceFailed) throw error;
             this.notify(faultOf(name, error));
           }
         } else if (member.notice) this.notify({ ...member.notice, name });
-        if (this.isRefused) return;
+        if (this.isOverLimit) return;
       }
     } catch (error) {
-      if (!(error instanceof Damage)) throw error;
+      if (!(error instanceof UnpackError)) throw error;
       this.report(error, archive.name, archive);
     }
   }
 
   private inside(outer: Layer, about: Omit<Content, 'chunks' | 'isCutShort'>, chunks: AsyncIterable<Buffer>): Layer {
     const { name, modifiedMilliseconds } = about;
-    const onDamage = (damage: Damage): void => this.report(damage, name, outer);
-    const input = new Input(chunks, { mayWait: outer.input.mayWait, onDamage });
+    const onError = (error: UnpackError): void => this.report(error, name, outer);
+    const input = new Input(chunks, { mayWait: outer.input.mayWait, onError });
     return { name, modifiedMilliseconds, input, depth: outer.depth + 1 };
   }
 
   /** `source` is the layer whose bytes were being decoded. */
-  private report(damage: Damage, name: string, source: Layer): void {
-    if (this.isRefused) return;
-    if (damage instanceof Refusal) {
-      this.isRefused = true;
-      this.notify({ level: 'problem', name: this.packed.name, message: damage.message });
+  private report(error: UnpackError, name: string, source: Layer): void {
+    if (this.isOverLimit) return;
+    if (error instanceof LimitError) {
+      this.isOverLimit = true;
+      this.notify({ level: 'problem', name: this.packed.name, message: error.message });
       return;
     }
-    if (damage instanceof Cut) {
-      if (source.input.isDamaged || source.isCutReported) return;
-      source.isCutReported = true;
+    if (error instanceof TruncatedError) {
+      if (source.input.isDamaged || source.isTruncationReported) return;
+      source.isTruncationReported = true;
     }
-    this.notify({ level: damage instanceof Leftover ? 'note' : 'problem', name, message: damage.message });
+    this.notify({ level: error instanceof HarmlessTrailer ? 'note' : 'problem', name, message: error.message });
   }
 }
 

@@ -10,7 +10,7 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { ByteWriter } from '../../base/bytes.js';
-import { corrupt } from './damage.js';
+import { corrupt } from './errors.js';
 import type { Input } from './input.js';
 
 export const XZ_MAGIC = '\xfd7zXZ\0';
@@ -20,7 +20,7 @@ const SHA256_FLAGS = '\0\x0a';
 const SHA256_BYTES = 32;
 const NO_CHECK = Buffer.alloc(2);
 const CRC_AND_FOOTER_BYTES = 16;
-/** The first byte of an LZMA2 chunk: from here it is compressed, and from here it has a byte of properties too. */
+/** Thresholds for an LZMA2 chunk's first byte: the chunk is compressed, and it also has a properties byte. */
 const CHUNK = { compressed: 0x80, withProperties: 0xc0 };
 
 export function hasSha256(header: Buffer): boolean {
@@ -32,10 +32,10 @@ export async function* decodeWithSha256(
   input: Input,
   decode: (bytes: Buffer) => Iterable<Buffer>,
 ): AsyncGenerator<Buffer, boolean> {
-  await input.demand(STREAM_HEADER_BYTES, 'xz');
-  let isSound = true;
+  await input.takeExactly(STREAM_HEADER_BYTES, 'xz');
+  let isValid = true;
   let blocks = 0;
-  for (let [first] = await input.demand(1, 'xz'); first !== 0; [first] = await input.demand(1, 'xz')) {
+  for (let [first] = await input.takeExactly(1, 'xz'); first !== 0; [first] = await input.takeExactly(1, 'xz')) {
     const hash = createHash('sha256');
     let packedBytes = 0;
     let textBytes = 0;
@@ -48,29 +48,30 @@ export async function* decodeWithSha256(
         yield chunk;
       }
     }
-    yield* decode(Buffer.concat([await input.demand(-packedBytes & 3, 'xz'), streamEnd(packedBytes, textBytes)]));
-    if (!hash.digest().equals(await input.demand(SHA256_BYTES, 'xz'))) isSound = false;
+    yield* decode(Buffer.concat([await input.takeExactly(-packedBytes & 3, 'xz'), streamEnd(packedBytes, textBytes)]));
+    if (!hash.digest().equals(await input.takeExactly(SHA256_BYTES, 'xz'))) isValid = false;
     blocks++;
   }
   let indexBytes = 1;
-  for (let numbers = 1 + 2 * blocks; numbers > 0; indexBytes++) if ((await input.demand(1, 'xz'))[0] < 0x80) numbers--;
-  const end = await input.demand((-indexBytes & 3) + CRC_AND_FOOTER_BYTES, 'xz');
+  for (let numbers = 1 + 2 * blocks; numbers > 0; indexBytes++)
+    if ((await input.takeExactly(1, 'xz'))[0] < 0x80) numbers--;
+  const end = await input.takeExactly((-indexBytes & 3) + CRC_AND_FOOTER_BYTES, 'xz');
   if (!end.toString('latin1').endsWith(`${SHA256_FLAGS}YZ`)) throw corrupt('xz', 'its index is not valid');
-  return isSound;
+  return isValid;
 }
 
 /** A chunk states its size, so the end of a block is found without decoding it. */
 async function* blockParts(input: Input, first: number): AsyncGenerator<Buffer> {
-  yield Buffer.concat([Buffer.of(first), await input.demand(first * 4 + 3, 'xz')]);
-  for (let [kind] = await input.demand(1, 'xz'); kind !== 0; [kind] = await input.demand(1, 'xz')) {
-    const sizes = await input.demand(kind >= CHUNK.compressed ? 4 : 2, 'xz');
+  yield Buffer.concat([Buffer.of(first), await input.takeExactly(first * 4 + 3, 'xz')]);
+  for (let [kind] = await input.takeExactly(1, 'xz'); kind !== 0; [kind] = await input.takeExactly(1, 'xz')) {
+    const sizes = await input.takeExactly(kind >= CHUNK.compressed ? 4 : 2, 'xz');
     const length = sizes.readUInt16BE(sizes.length - 2) + 1 + Number(kind >= CHUNK.withProperties);
     yield Buffer.concat([Buffer.of(kind), sizes, await input.take(length)]);
   }
   yield Buffer.of(0);
 }
 
-/** The index and footer of a stream of one block. */
+/** Builds the index and footer of a stream that has one block. */
 function streamEnd(packedBytes: number, textBytes: number): Buffer {
   const records = new ByteWriter();
   for (const number of [0, 1, packedBytes, textBytes]) records.varint(number);

@@ -1,17 +1,17 @@
 /**
- * xz, through the WebAssembly build of XZ Embedded that xz-decompress carries. That package's stream class holds a
- * lock that an xz inside another would wait on for ever, and drops the text before an error; so this calls the module.
+ * xz, through the WebAssembly build of XZ Embedded in xz-decompress. The module is called directly, because that
+ * package's stream class drops the text before an error, and holds a lock on which a nested xz would deadlock.
  */
 
 import { requirePackage } from '../../base/package.js';
-import { badChecksum, corrupt, cutShort, type Damage, trailingBytes, unsupported } from './damage.js';
+import { badChecksum, corrupt, cutShort, trailingBytes, type UnpackError, unsupported } from './errors.js';
 import { type Compression, startsWith } from './format.js';
 import { decodeWithSha256, hasSha256, STREAM_HEADER_BYTES, XZ_MAGIC } from './xz-sha256.js';
 
 interface Module {
   readonly memory: { readonly buffer: ArrayBuffer };
   create_context(): number;
-  /** No bytes mark the end of the input. */
+  /** A length of 0 marks the end of the input. */
   supply_input(context: number, length: number): void;
   get_next_output(context: number): number;
 }
@@ -27,30 +27,30 @@ const RESULT = { ok: 0, end: 1, noMemory: 3, overLimit: 4, notXz: 5, unknownOpti
 export const xz: Compression = {
   matches: (head) => startsWith(head, XZ_MAGIC),
 
-  /** The module itself goes on from one stream to the next. */
+  /** The module handles concatenated streams itself. */
   async *decompress(input) {
     const { XzReadableStream: loader } = requirePackage<Library>('xz-decompress');
-    // An instance for each use, so that its memory is collected with it.
+    // Each call gets its own instance, so that the instance's memory is collected afterwards.
     await loader._getModuleInstance();
     const { memory, create_context, supply_input, get_next_output } = loader._moduleInstance.exports;
     const context = create_context();
-    // Views are made for each use, since they are void once the memory has grown.
+    // Views are created on each use, because growing the memory detaches the old ones.
     const words = (): Uint32Array => new Uint32Array(memory.buffer, context);
     const bytes = (word: number, length: number): Uint8Array => new Uint8Array(memory.buffer, words()[word], length);
     const bufferBytes = words()[WORD.bufferBytes];
 
     function* decode(packed: Buffer): Generator<Buffer> {
       for (let at = 0; at < packed.length; at += bufferBytes) {
-        const piece = packed.subarray(at, at + bufferBytes);
-        bytes(WORD.input, piece.length).set(piece);
-        supply_input(context, piece.length);
+        const part = packed.subarray(at, at + bufferBytes);
+        bytes(WORD.input, part.length).set(part);
+        supply_input(context, part.length);
         for (let hasMore = true; hasMore; ) {
           const result = get_next_output(context);
           const chunk = Buffer.from(bytes(WORD.output, words()[WORD.outputLength]));
           words()[WORD.outputLength] = 0;
-          hasMore = words()[WORD.inputTaken] < piece.length || chunk.length === bufferBytes;
+          hasMore = words()[WORD.inputTaken] < part.length || chunk.length === bufferBytes;
           yield chunk;
-          if (result !== RESULT.ok) throw damageOf(result);
+          if (result !== RESULT.ok) throw errorOf(result);
         }
       }
     }
@@ -66,7 +66,7 @@ export const xz: Compression = {
   },
 };
 
-function damageOf(result: number): Damage {
+function errorOf(result: number): UnpackError {
   switch (result) {
     case RESULT.notXz:
       return trailingBytes('xz');

@@ -1,12 +1,12 @@
-/** One member of a zip: the header that stands before its data, and the decoding of that data. */
+/** One member of a zip: parses the local header before its data, and decodes the data. */
 
 import { isUtf8 } from 'node:buffer';
 import { crc32 } from 'node:zlib';
 import type * as Yauzl from 'yauzl';
 import { requirePackage } from '../../base/package.js';
 import { bzip2 } from './bzip2.js';
-import { badChecksum, Cut, corrupt, unsupported } from './damage.js';
-import { type Compression, type Member, skippedKind, startsWith, type Unread } from './format.js';
+import { badChecksum, corrupt, TruncatedError, unsupported } from './errors.js';
+import { type Compression, type Member, type SkippedMember, skippedKind, startsWith } from './format.js';
 import { inflate } from './inflate.js';
 import { drain, Input } from './input.js';
 import type { Budget } from './limits.js';
@@ -20,12 +20,12 @@ export interface ZipEntry {
   readonly method: number;
   readonly packedBytes: number;
   readonly isLink: boolean;
-  /** Set late, if it comes after the data. */
+  /** Mutable, because a streamed zip gives the checksum after the data. */
   checksum: number;
 }
 
 export const LOCAL_HEADER_MAGIC = 'PK\x03\x04';
-/** One of these comes first in a zip that was to be split, and fitted in one part. */
+/** A zip starts with one of these if it was written for splitting, but fitted in one part. */
 export const SPLIT_MARKS = ['PK\x07\x08', 'PK00'];
 export const LOCAL_HEADER_BYTES = 30;
 export const DIRECTORY_MAGIC = 'PK\x01\x02';
@@ -75,10 +75,10 @@ export function entryOf(entry: Yauzl.Entry): ZipEntry {
  *   18 u32 packed size    22 u32 size    26 u16 name length    28 u16 extra length    30 name, extra fields
  */
 export async function readLocalHeader(input: Input): Promise<ZipEntry> {
-  const header = await input.demand(LOCAL_HEADER_BYTES, 'zip');
+  const header = await input.takeExactly(LOCAL_HEADER_BYTES, 'zip');
   if (!startsWith(header, LOCAL_HEADER_MAGIC)) throw corrupt('zip', "a member's header is not valid");
-  const fileNameRaw = await input.demand(header.readUInt16LE(26), 'zip');
-  const extraFields = extraFieldsOf(await input.demand(header.readUInt16LE(28), 'zip'));
+  const fileNameRaw = await input.takeExactly(header.readUInt16LE(26), 'zip');
+  const extraFields = extraFieldsOf(await input.takeExactly(header.readUInt16LE(28), 'zip'));
   const wideSizes = extraFields.find(({ id, data }) => id === ZIP64_FIELD && data.length >= 16)?.data;
   return entryOf(
     Object.assign(new (yauzl().Entry)(), {
@@ -103,26 +103,26 @@ function extraFieldsOf(bytes: Buffer): Yauzl.ExtraField[] {
   }
 }
 
-export function memberOf(entry: ZipEntry, body: AsyncIterable<Buffer>, budget: Budget): Member | Unread {
+export function memberOf(entry: ZipEntry, body: AsyncIterable<Buffer>, budget: Budget): Member | SkippedMember {
   const { path, modifiedMilliseconds, method } = entry;
-  const refused = (message: string): Unread => ({ path, notice: { level: 'problem', message } });
+  const unreadable = (message: string): SkippedMember => ({ path, notice: { level: 'problem', message } });
   if (path.endsWith('/')) return { path };
   if (entry.isLink) return skippedKind(path, 'a symbolic link');
   if (entry.flags & FLAG.encrypted) {
-    return refused('Not read: it is encrypted; unzip it with its password and ingest the result.');
+    return unreadable('Not read: it is encrypted; unzip it with its password and ingest the result.');
   }
   if (method !== STORED && !METHODS.has(method)) {
-    return refused(unsupported(`the zip method ${OTHER_METHODS.get(method) ?? method}`, '7z x').message);
+    return unreadable(unsupported(`the zip method ${OTHER_METHODS.get(method) ?? method}`, '7z x').message);
   }
   return { path, modifiedMilliseconds, chunks: budget.metered(decode(entry, body, budget)) };
 }
 
 async function* decode(entry: ZipEntry, body: AsyncIterable<Buffer>, budget: Budget): AsyncGenerator<Buffer> {
-  let fault: Error | undefined;
-  const onDamage = (damage: Error): void => {
-    fault = damage;
+  let failure: Error | undefined;
+  const onError = (error: Error): void => {
+    failure = error;
   };
-  const packed = new Input(body, { mayWait: false, onDamage });
+  const packed = new Input(body, { mayWait: false, onError });
   // An empty file may have no data at all, whatever its method.
   const decompress = (await packed.peek(1)).length > 0 ? METHODS.get(entry.method) : undefined;
   let checksum = 0;
@@ -134,11 +134,11 @@ async function* decode(entry: ZipEntry, body: AsyncIterable<Buffer>, budget: Bud
     }
     await drain(packed);
   } catch (error) {
-    if (!(error instanceof Cut)) throw error;
-    fault ??= corrupt('zip', "a member's data ends too soon");
+    if (!(error instanceof TruncatedError)) throw error;
+    failure ??= corrupt('zip', "a member's data ends too soon");
   } finally {
     await packed.close();
   }
-  if (fault) throw fault;
+  if (failure) throw failure;
   if (checksum !== entry.checksum) throw badChecksum('zip');
 }

@@ -1,8 +1,8 @@
-/** Reads a zip from front to back by the header of each member, for when the directory at its end cannot be had. */
+/** Reads a zip from front to back by its local headers, for when the central directory is damaged or out of reach. */
 
-import { cutShort } from './damage.js';
-import { type Member, startsWith, type Unread } from './format.js';
-import { drain, type Input, Stretch } from './input.js';
+import { cutShort } from './errors.js';
+import { type Member, type SkippedMember, startsWith } from './format.js';
+import { BoundedInput, drain, type Input } from './input.js';
 import type { Budget } from './limits.js';
 import {
   DIRECTORY_MAGIC,
@@ -14,25 +14,27 @@ import {
   type ZipEntry,
 } from './zip-entry.js';
 
-/** After the data of a member whose size was not known in time: this, the CRC-32, the packed size, and the size. */
+/** A data descriptor follows a member whose size was unknown in advance: magic, CRC-32, packed size and size. */
 const DESCRIPTOR_MAGIC = Buffer.from('PK\x07\x08', 'latin1');
-const DESCRIPTOR = { checksum: 4, packedBytes: 8, enoughToTell: 12, bytes: 16, wideBytes: 24 };
+const DESCRIPTOR = { checksum: 4, packedBytes: 8, bytesToMatch: 12, bytes: 16, wideBytes: 24 };
 
-export async function* walkZip(input: Input, budget: Budget): AsyncGenerator<Member | Unread> {
+export async function* walkZip(input: Input, budget: Budget): AsyncGenerator<Member | SkippedMember> {
   const mark = await input.peek(LOCAL_HEADER_MAGIC.length);
   if (SPLIT_MARKS.includes(mark.toString('latin1'))) await input.skip(mark.length);
   while (!startsWith(await input.peek(DIRECTORY_MAGIC.length), DIRECTORY_MAGIC)) {
     const entry = await readLocalHeader(input);
     const body =
-      entry.flags & FLAG.sizesFollow ? new UpToDescriptor(input, entry) : new Stretch(input, entry.packedBytes, 'zip');
+      entry.flags & FLAG.sizesFollow
+        ? new UpToDescriptor(input, entry)
+        : new BoundedInput(input, entry.packedBytes, 'zip');
     yield memberOf(entry, body, budget);
     await drain(body);
   }
-  // Reading to the end checks any compression around the zip.
+  // Reading to the end verifies the checksum of any compression around the zip.
   await drain(input);
 }
 
-/** A member's data, which ends at a descriptor that gives the right size. A second loop goes on where the first stopped. */
+/** A member's data, up to a descriptor that states the right size. A second loop resumes where the first stopped. */
 class UpToDescriptor implements AsyncIterable<Buffer> {
   private length = 0;
   private hasEnded = false;
@@ -44,14 +46,14 @@ class UpToDescriptor implements AsyncIterable<Buffer> {
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Buffer> {
     while (!this.hasEnded) {
-      const head = await this.input.peek(DESCRIPTOR.enoughToTell);
+      const head = await this.input.peek(DESCRIPTOR.bytesToMatch);
       if (!this.mayBeDescriptor(head, 0)) yield await this.takeData();
-      else if (head.length < DESCRIPTOR.enoughToTell) throw cutShort('zip');
+      else if (head.length < DESCRIPTOR.bytesToMatch) throw cutShort('zip');
       else await this.takeDescriptor();
     }
   }
 
-  /** Up to the next place where a descriptor may start. */
+  /** Takes bytes up to the next offset at which a descriptor may start. */
   private async takeData(): Promise<Buffer> {
     const chunk = (await this.input.next()) as Buffer;
     let end = chunk.indexOf(DESCRIPTOR_MAGIC[0], 1);
@@ -62,19 +64,19 @@ class UpToDescriptor implements AsyncIterable<Buffer> {
     return chunk.subarray(0, end);
   }
 
-  /** As far as the bytes go. */
+  /** Whether the bytes at `at` match a descriptor. If they end too soon to decide, the answer is true. */
   private mayBeDescriptor(bytes: Buffer, at: number): boolean {
     if (!DESCRIPTOR_MAGIC.every((byte, i) => byte === (bytes[at + i] ?? byte))) return false;
-    if (at + DESCRIPTOR.enoughToTell > bytes.length) return true;
+    if (at + DESCRIPTOR.bytesToMatch > bytes.length) return true;
     return bytes.readUInt32LE(at + DESCRIPTOR.packedBytes) === (this.length + at) % 2 ** 32;
   }
 
-  /** Nothing says reliably whether its sizes have 32 bits or 64, but a header comes next. */
+  /** Nothing says reliably whether a descriptor's sizes have 32 or 64 bits, so this looks for the header after it. */
   private async takeDescriptor(): Promise<void> {
     const ahead = await this.input.peek(DESCRIPTOR.bytes + DIRECTORY_MAGIC.length);
-    const isNarrow = [LOCAL_HEADER_MAGIC, DIRECTORY_MAGIC].some((magic) => startsWith(ahead, magic, DESCRIPTOR.bytes));
+    const is32Bit = [LOCAL_HEADER_MAGIC, DIRECTORY_MAGIC].some((magic) => startsWith(ahead, magic, DESCRIPTOR.bytes));
     this.entry.checksum = ahead.readUInt32LE(DESCRIPTOR.checksum);
-    await this.input.skip(isNarrow ? DESCRIPTOR.bytes : DESCRIPTOR.wideBytes);
+    await this.input.skip(is32Bit ? DESCRIPTOR.bytes : DESCRIPTOR.wideBytes);
     this.hasEnded = true;
   }
 }

@@ -1,14 +1,14 @@
 /**
- * zip, by the directory at its end, which yauzl reads. A zip that has lost its directory, or that is too large to
- * hold and cannot be sought in, is walked from the front instead.
+ * zip, read through the central directory at its end, which yauzl parses. If the directory is lost, or the zip is
+ * neither seekable nor small enough to hold in memory, it is walked from the front instead.
  */
 
 import type * as Yauzl from 'yauzl';
 import { systemCode } from '../../base/errors.js';
 import { CHUNK_BYTES, type OpenFile, readAt } from '../decode/log-bytes.js';
-import { Damage, MAX_LEFTOVER_BYTES, trailingBytes } from './damage.js';
-import { type Archive, type Member, startsWith, type Unread } from './format.js';
-import { Input, Stretch } from './input.js';
+import { MAX_TRAILER_BYTES, trailingBytes, UnpackError } from './errors.js';
+import { type Archive, type Member, type SkippedMember, startsWith } from './format.js';
+import { BoundedInput, Input } from './input.js';
 import { type Budget, bomb, MAX_HELD_ZIP_BYTES, MAX_MEMBERS, tooManyMembers } from './limits.js';
 import {
   DIRECTORY_MAGIC,
@@ -28,7 +28,7 @@ interface Seekable {
   read(position: number, length: number): Buffer;
 }
 
-interface Listed extends ZipEntry {
+interface DirectoryEntry extends ZipEntry {
   readonly offset: number;
 }
 
@@ -38,10 +38,10 @@ const EMPTY_MAGIC = 'PK\x05\x06\0\0\0\0';
 const END = { magic: 'PK\x05\x06', directoryBytes: 12, directoryOffset: 16, commentBytes: 20, bytes: 22 };
 /** In a zip64, this stands right before that record. */
 const ZIP64_LOCATOR = { magic: 'PK\x06\x07', bytes: 20 };
-/** The longest comment, and then padding to a tape's or a disk's block. */
+/** How far from the end to look for that record: enough for the longest comment, and padding to a tape block. */
 const END_SEARCH_BYTES = 2 * 1024 * 1024;
 /** Room for the name and extra fields of a usual header, so that a small member takes one read. */
-const HEADER_ROOM_BYTES = 1024;
+const TYPICAL_HEADER_BYTES = 1024;
 
 export const zip: Archive = {
   matches: (head) =>
@@ -64,11 +64,11 @@ function seekableFile(file: OpenFile): Seekable {
   return { size: file.size, read: (position, length) => readAt(file, position, Buffer.allocUnsafe(length)) };
 }
 
-/** All of the input, if it fits. Either way, the input is left where it was. */
-async function hold(input: Input, mostBytes: number): Promise<Seekable | undefined> {
-  const chunks = await input.gather(mostBytes + 1);
+/** Buffers the whole input if it fits in `maxBytes`. Either way, the input's position does not change. */
+async function hold(input: Input, maxBytes: number): Promise<Seekable | undefined> {
+  const chunks = await input.takeChunks(maxBytes + 1);
   const size = chunks.reduce((total, chunk) => total + chunk.length, 0);
-  if (size > mostBytes) {
+  if (size > maxBytes) {
     for (const chunk of chunks.reverse()) input.unread(chunk);
     return undefined;
   }
@@ -77,13 +77,13 @@ async function hold(input: Input, mostBytes: number): Promise<Seekable | undefin
   return { size, read: (position, length) => bytes.subarray(position, position + length) };
 }
 
-async function* readSeekable(source: Seekable, input: Input, budget: Budget): AsyncGenerator<Member | Unread> {
+async function* readSeekable(source: Seekable, input: Input, budget: Budget): AsyncGenerator<Member | SkippedMember> {
   const after = bytesAfterEnd(source);
   const entries = await readDirectory({ ...source, size: source.size - after.length });
   if (!entries) {
     yield* walkZip(input, budget);
     if (input.isDamaged) return;
-    throw new Damage(
+    throw new UnpackError(
       "The zip's directory is damaged or cut short, so its members were found without it; check that none is missing.",
     );
   }
@@ -92,10 +92,10 @@ async function* readSeekable(source: Seekable, input: Input, budget: Budget): As
     // The input's bytes are not needed, but the caller counts its progress by them.
     await input.skip(LOCAL_HEADER_BYTES + entry.packedBytes);
   }
-  if (after.some((byte) => byte !== 0)) throw trailingBytes('zip', after.length <= MAX_LEFTOVER_BYTES);
+  if (after.some((byte) => byte !== 0)) throw trailingBytes('zip', after.length <= MAX_TRAILER_BYTES);
 }
 
-/** Padding, or whatever else follows the zip. unzip passes over it, and yauzl refuses it. */
+/** Returns the padding or other bytes after the zip. unzip ignores them, but yauzl rejects them. */
 function bytesAfterEnd(source: Seekable): Buffer {
   const from = Math.max(source.size - END_SEARCH_BYTES, 0);
   const tail = source.read(from, source.size - from);
@@ -108,9 +108,9 @@ function bytesAfterEnd(source: Seekable): Buffer {
   return tail.subarray(isOwn ? at + END.bytes + tail.readUInt16LE(at + END.commentBytes) : tail.length);
 }
 
-/** In the order of their data. Undefined if the directory cannot be trusted. */
-async function readDirectory(source: Seekable): Promise<Listed[] | undefined> {
-  const entries: Listed[] = [];
+/** Lists the entries in the order of their data. Undefined if the directory cannot be trusted. */
+async function readDirectory(source: Seekable): Promise<DirectoryEntry[] | undefined> {
+  const entries: DirectoryEntry[] = [];
   try {
     const options = { autoClose: false, decodeStrings: false, validateEntrySizes: false };
     const directory = await yauzl().fromRandomAccessReaderPromise(readerOf(source), source.size, options);
@@ -122,7 +122,7 @@ async function readDirectory(source: Seekable): Promise<Listed[] | undefined> {
     if (startsWith(source.read(Number(directory.readEntryCursor), DIRECTORY_MAGIC.length), DIRECTORY_MAGIC))
       return undefined;
   } catch (error) {
-    if (error instanceof Damage || systemCode(error)) throw error;
+    if (error instanceof UnpackError || systemCode(error)) throw error;
     return undefined;
   }
 
@@ -147,12 +147,12 @@ function readerOf(source: Seekable): Yauzl.RandomAccessReader {
   return reader;
 }
 
-async function* bodyOf({ offset, packedBytes }: Listed, source: Seekable): AsyncGenerator<Buffer> {
+async function* bodyOf({ offset, packedBytes }: DirectoryEntry, source: Seekable): AsyncGenerator<Buffer> {
   async function* chunks(): AsyncGenerator<Buffer> {
-    const length = Math.min(packedBytes + HEADER_ROOM_BYTES, CHUNK_BYTES);
+    const length = Math.min(packedBytes + TYPICAL_HEADER_BYTES, CHUNK_BYTES);
     for (let position = offset; position < source.size; position += length) yield source.read(position, length);
   }
   const input = new Input(chunks(), { mayWait: false });
   await readLocalHeader(input);
-  yield* new Stretch(input, packedBytes, 'zip');
+  yield* new BoundedInput(input, packedBytes, 'zip');
 }

@@ -7,12 +7,12 @@ import type * as Fzstd from 'fzstd';
 import { asBuffer } from '../../base/bytes.js';
 
 export interface BlockDecoder {
-  /** Takes the frame's header first. */
+  /** Decodes one block. The first call must pass the frame's header instead. */
   push(packed: Buffer, isLast: boolean): Promise<Buffer[]>;
   close(): void;
 }
 
-/** Node has it from 22.15 on. */
+/** Node has a zstd decoder from version 22.15. */
 const { createZstdDecompress } = zlib as { createZstdDecompress?: (options: zlib.ZlibOptions) => Transform };
 
 export const hasNativeDecoder = createZstdDecompress !== undefined;
@@ -35,7 +35,7 @@ export function nativeDecoder(): BlockDecoder {
   const blocks: Buffer[] = [];
   const stream = createZstdDecompress?.({ chunkSize: OUTPUT_BYTES }) as Transform;
   stream.on('data', (block: Buffer) => blocks.push(block));
-  // A write that fails is never called back.
+  // A write that fails never calls its callback, so the error event has to reject the promise.
   let fail = (_error: Error): void => {};
   stream.on('error', (error) => fail(error));
   return {

@@ -1,6 +1,6 @@
 /**
- * zstd (RFC 8878). The frames are read here, because fzstd checks no checksum, allocates any window that it is asked
- * for, and decodes all that it is given at once, which from four bytes can be 128 KiB.
+ * zstd (RFC 8878). The frames are parsed here, because fzstd verifies no checksum, allocates any window that a frame
+ * asks for, and decodes all its input at once, although four bytes can expand to 128 KiB.
  */
 
 import type * as Fzstd from 'fzstd';
@@ -8,14 +8,14 @@ import type { XXHashAPI } from 'xxhash-wasm';
 import { reasonOf } from '../../base/errors.js';
 import { requirePackage } from '../../base/package.js';
 import { formatBytes } from '../../base/text.js';
-import { corrupt, type Damage, unsupported } from './damage.js';
-import { drain, type Input, Stretch } from './input.js';
+import { concatenatedStreams } from './concatenated.js';
+import { corrupt, type UnpackError, unsupported } from './errors.js';
+import { BoundedInput, drain, type Input } from './input.js';
 import { MAX_NATIVE_ZSTD_WINDOW_BYTES, MAX_ZSTD_WINDOW_BYTES } from './limits.js';
-import { joinedStreams } from './streams.js';
 import { type BlockDecoder, fzstdDecoder, hasNativeDecoder, nativeDecoder } from './zstd-blocks.js';
 
 const MAGIC = '\x28\xb5\x2f\xfd';
-/** Frames that hold no text. pzstd starts with one. */
+/** The magics of skippable frames, which hold no text. pzstd's output starts with one. */
 const SKIPPABLE_MAGICS = [...'PQRSTUVWXYZ[\\]^_'].map((first) => `${first}\x2a\x4d\x18`);
 const FLAG = { checksum: 4, singleSegment: 32 };
 const MIN_WINDOW_LOG = 10;
@@ -31,7 +31,7 @@ interface Frame {
 
 let hashing: Promise<XXHashAPI> | undefined;
 
-export const zstd = joinedStreams({
+export const zstd = concatenatedStreams({
   name: 'zstd',
   magics: [MAGIC, ...SKIPPABLE_MAGICS],
   async open() {
@@ -43,16 +43,16 @@ export const zstd = joinedStreams({
 });
 
 async function* decodeFrame(input: Input, library: typeof Fzstd, hashes: XXHashAPI): AsyncGenerator<Buffer, boolean> {
-  if ((await input.demand(MAGIC.length, 'zstd')).toString('latin1') !== MAGIC) {
-    await drain(new Stretch(input, await readNumber(input, 4), 'zstd'));
+  if ((await input.takeExactly(MAGIC.length, 'zstd')).toString('latin1') !== MAGIC) {
+    await drain(new BoundedInput(input, await readNumber(input, 4), 'zstd'));
     return true;
   }
   const frame = await readFrameHeader(input);
   const isNative = hasNativeDecoder && frame.windowBytes > MAX_ZSTD_WINDOW_BYTES;
   const decoder = isNative ? nativeDecoder() : fzstdDecoder(library);
   try {
-    const mostWindow = isNative ? MAX_NATIVE_ZSTD_WINDOW_BYTES : MAX_ZSTD_WINDOW_BYTES;
-    return yield* decodeBlocks(input, frame, decoder, mostWindow, hashes);
+    const maxWindowBytes = isNative ? MAX_NATIVE_ZSTD_WINDOW_BYTES : MAX_ZSTD_WINDOW_BYTES;
+    return yield* decodeBlocks(input, frame, decoder, maxWindowBytes, hashes);
   } finally {
     decoder.close();
   }
@@ -62,14 +62,14 @@ async function* decodeBlocks(
   input: Input,
   { windowBytes, contentBytes, hasChecksum }: Frame,
   decoder: BlockDecoder,
-  mostWindow: number,
+  maxWindowBytes: number,
   hashes: XXHashAPI,
 ): AsyncGenerator<Buffer, boolean> {
-  // However large the window, nothing refers back past the start of the frame.
-  const mostBytes = windowBytes > mostWindow ? mostWindow : Number.POSITIVE_INFINITY;
-  if (contentBytes !== undefined && contentBytes > mostBytes) throw windowTooLarge(mostWindow);
+  // An oversized window is harmless while the output is short, because nothing refers back past the frame's start.
+  const maxBytes = windowBytes > maxWindowBytes ? maxWindowBytes : Number.POSITIVE_INFINITY;
+  if (contentBytes !== undefined && contentBytes > maxBytes) throw windowTooLarge(maxWindowBytes);
 
-  await decoder.push(plainHeader(Math.min(windowBytes, mostWindow)), false);
+  await decoder.push(plainHeader(Math.min(windowBytes, maxWindowBytes)), false);
   const hash = hashes.create64();
   let length = 0;
   for (let isLast = false; !isLast; ) {
@@ -82,13 +82,13 @@ async function* decodeBlocks(
     });
     for (const block of blocks) {
       length += block.length;
-      if (length > mostBytes) throw windowTooLarge(mostWindow);
+      if (length > maxBytes) throw windowTooLarge(maxWindowBytes);
       if (hasChecksum) hash.update(block);
       yield block;
     }
   }
-  const isRight = !hasChecksum || (await readNumber(input, 4)) === Number(BigInt.asUintN(32, hash.digest()));
-  return isRight && length === (contentBytes ?? length);
+  const isValid = !hasChecksum || (await readNumber(input, 4)) === Number(BigInt.asUintN(32, hash.digest()));
+  return isValid && length === (contentBytes ?? length);
 }
 
 async function readFrameHeader(input: Input): Promise<Frame> {
@@ -105,25 +105,25 @@ async function readFrameHeader(input: Input): Promise<Frame> {
   };
 }
 
-/** The header of a frame that states its window and nothing else. */
+/** Builds a frame header that states only the window size. */
 function plainHeader(windowBytes: number): Buffer {
   const exponent = Math.max(Math.ceil(Math.log2(windowBytes)) - MIN_WINDOW_LOG, 0);
   return Buffer.from(`${MAGIC}\0${String.fromCharCode(exponent << 3)}`, 'latin1');
 }
 
-/** With its header: one bit for "last", two for the type, and the rest for the size. */
+/** Reads a block with its header, which has one bit for "last", two for the type, and the rest for the size. */
 async function readBlock(input: Input): Promise<Buffer> {
-  const header = await input.demand(BLOCK_HEADER_BYTES, 'zstd');
+  const header = await input.takeExactly(BLOCK_HEADER_BYTES, 'zstd');
   const bits = header.readUIntLE(0, BLOCK_HEADER_BYTES);
   const size = bits >> 3;
   if (size > MAX_BLOCK_BYTES) throw corrupt('zstd', 'a block has an impossible size');
-  return Buffer.concat([header, await input.demand(((bits >> 1) & 3) === RUN_BLOCK ? 1 : size, 'zstd')]);
+  return Buffer.concat([header, await input.takeExactly(((bits >> 1) & 3) === RUN_BLOCK ? 1 : size, 'zstd')]);
 }
 
 async function readNumber(input: Input, length: number): Promise<number> {
-  return (await input.demand(length, 'zstd')).reduceRight((number, byte) => number * 256 + byte, 0);
+  return (await input.takeExactly(length, 'zstd')).reduceRight((number, byte) => number * 256 + byte, 0);
 }
 
-function windowTooLarge(mostBytes: number): Damage {
-  return unsupported(`a zstd window of more than ${formatBytes(mostBytes)}`, 'zstd -d --long=31');
+function windowTooLarge(maxBytes: number): UnpackError {
+  return unsupported(`a zstd window of more than ${formatBytes(maxBytes)}`, 'zstd -d --long=31');
 }

@@ -1,27 +1,27 @@
-/** gzip, zstd and bzip2 allow streams to be joined end to end, as `cat a.gz b.gz` and parallel compressors do. */
+/** gzip, zstd and bzip2 allow streams to be concatenated, as `cat a.gz b.gz` and parallel compressors do. */
 
-import { badChecksum, trailingBytes } from './damage.js';
+import { badChecksum, trailingBytes } from './errors.js';
 import type { Compression } from './format.js';
 import type { Input } from './input.js';
 
 export interface StreamFormat {
   readonly name: string;
-  /** The ways in which a stream can start, all of one length. */
+  /** The magic numbers that a stream can start with. They must all have the same length. */
   readonly magics: readonly string[];
-  /** Whether the format's own tool calls a file sound that has other bytes after its streams. */
+  /** Whether the format's own tool accepts a file that has other bytes after its streams. */
   readonly allowsTrailingBytes?: boolean;
-  /** A closer look at the first stream, where text could start with the magic. */
+  /** A further check of the first stream, for a format whose magic could also be the start of a text. */
   confirm?(head: Buffer): boolean;
-  /** Makes a function that decodes one stream, takes no byte past its end, and returns whether its checksum is right. */
+  /** Returns a function that decodes one stream, reads no byte past its end, and returns whether its checksum holds. */
   open(): Promise<DecodeStream>;
 }
 
 export type DecodeStream = (input: Input) => AsyncGenerator<Buffer, boolean>;
 
-export function joinedStreams({ name, magics, allowsTrailingBytes, confirm, open }: StreamFormat): Compression {
+export function concatenatedStreams({ name, magics, allowsTrailingBytes, confirm, open }: StreamFormat): Compression {
   const magicBytes = magics[0].length;
 
-  /** A stream that is cut within its magic is still a stream. */
+  /** A partial magic counts, so that a stream which is cut there is reported as truncated. */
   async function hasAnother(input: Input): Promise<boolean> {
     if (!(await input.skipZeros())) return false;
     const start = (await input.peek(magicBytes)).toString('latin1');
@@ -33,12 +33,12 @@ export function joinedStreams({ name, magics, allowsTrailingBytes, confirm, open
 
     async *decompress(input, budget) {
       const decode = await open();
-      let isSound = true;
+      let isValid = true;
       do {
         budget.countOpening();
-        if (!(yield* decode(input))) isSound = false;
+        if (!(yield* decode(input))) isValid = false;
       } while (await hasAnother(input));
-      if (!isSound) throw badChecksum(name);
+      if (!isValid) throw badChecksum(name);
       if (await input.skipZeros()) throw trailingBytes(name, allowsTrailingBytes && (await input.isNearEnd()));
     },
   };
