@@ -1,18 +1,18 @@
-/** Reads request bodies whole, within a limit on each and one on them all. */
+/** Reads request bodies into memory, with a limit on the size of each and on the total of those in use. */
 
 import type { IncomingMessage } from 'node:http';
 import { createGunzip } from 'node:zlib';
 import { formatBytes } from '../base/text.js';
 import { HttpError } from './http-error.js';
-import { MAX_BODY_BYTES, MAX_BYTES_IN_HAND } from './limits.js';
+import { MAX_BODY_BYTES, MAX_BYTES_OF_ALL_BODIES } from './limits.js';
 
-/** A body this small is always let in, so that a flood of events does not lock searches out. */
+/** A body this small is always admitted, so that a flood of events does not lock searches out. */
 const SMALL_BYTES = 64 * 1024;
 
 export class BodyReader {
-  private bytesInHand = 0;
+  private totalBytes = 0;
 
-  /** The body counts against the limit until `use` has ended. */
+  /** Reads the body and passes it to `use`. The body counts against the total until `use` has finished. */
   async with<T>(
     request: IncomingMessage,
     use: (body: Buffer) => T | Promise<T>,
@@ -21,14 +21,14 @@ export class BodyReader {
     let held = 0;
     const hold = (bytes: number): void => {
       held += bytes;
-      this.bytesInHand += bytes;
-      if (held > SMALL_BYTES && this.bytesInHand > MAX_BYTES_IN_HAND)
+      this.totalBytes += bytes;
+      if (held > SMALL_BYTES && this.totalBytes > MAX_BYTES_OF_ALL_BODIES)
         throw new HttpError(503, 'The server has too many large requests in hand.', 'Send it again shortly.');
     };
     try {
       return await use(await readBody(request, maxBytes, hold));
     } finally {
-      this.bytesInHand -= held;
+      this.totalBytes -= held;
     }
   }
 }
@@ -51,14 +51,14 @@ function readBody(request: IncomingMessage, maxBytes: number, hold: (bytes: numb
     const chunks: Buffer[] = [];
     let size = 0;
     const fail = (error: unknown): void => {
-      source.off('data', keep);
+      source.off('data', onData);
       chunks.length = 0;
-      // The rest is read and dropped, or the client would see a broken connection and not the reply.
+      // Discard the rest of the body. Otherwise the client would see a broken connection instead of the reply.
       request.unpipe().resume();
       gunzip?.destroy();
       reject(error);
     };
-    const keep = (chunk: Buffer): void => {
+    const onData = (chunk: Buffer): void => {
       try {
         size += chunk.length;
         if (size > maxBytes) throw tooLarge();
@@ -68,7 +68,7 @@ function readBody(request: IncomingMessage, maxBytes: number, hold: (bytes: numb
         fail(error);
       }
     };
-    source.on('data', keep).on('end', () => resolve(Buffer.concat(chunks.splice(0))));
+    source.on('data', onData).on('end', () => resolve(Buffer.concat(chunks.splice(0))));
     gunzip?.on('error', () => fail(new HttpError(400, 'The body is not whole gzip data.')));
     request.on('error', () => fail(new HttpError(400, 'The body was cut short.')));
   });

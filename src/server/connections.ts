@@ -16,7 +16,7 @@ export function isLoopback(address: string): boolean {
   return /^(?:(?:::ffff:)?127\.[\d.]+|::1|localhost)$/.test(address);
 }
 
-/** The host of events that name none. */
+/** The host name for events that name none: the sender's address, or this machine's name for a local sender. */
 export function peerName(address = ''): string {
   return address === '' || isLoopback(address) ? thisMachine() : address.replace(/^::ffff:/, '');
 }

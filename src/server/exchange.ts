@@ -1,4 +1,4 @@
-/** What several routes and listeners need of a connection, a request and its reply. */
+/** What the routes share: reading a request's query and caller, and streaming a reply. */
 
 import { once } from 'node:events';
 import type { FastifyReply, FastifyRequest } from 'fastify';
@@ -10,7 +10,7 @@ import type { DeletionWatch } from './searching/deletion-watch.js';
 import type { Services } from './services.js';
 
 export const JSON_TYPE = 'application/json; charset=utf-8';
-/** As nginx has it. No reply is sent with it. */
+/** nginx's status for a client that has disconnected. It appears in metrics, and is never sent. */
 export const CLIENT_GONE = 499;
 const RECHECK_MILLISECONDS = 1000;
 
@@ -18,7 +18,7 @@ export function queryOf({ url }: FastifyRequest): URLSearchParams {
   return new URLSearchParams(url.includes('?') ? url.slice(url.indexOf('?')) : '');
 }
 
-/** Throws unless the request has a token or session key, with the right if one is named. */
+/** Authenticates the request by its token or session key. Throws unless the caller has `right`, if that is given. */
 export function callerOf({ headers }: FastifyRequest, { gate }: Services, right?: Right): Caller {
   const secret = secretIn(headers.authorization ?? '');
   if (secret === undefined) throw new HttpError(401, 'Unauthorized');
@@ -29,10 +29,10 @@ export function callerOf({ headers }: FastifyRequest, { gate }: Services, right?
   return caller;
 }
 
-/** A reply that is written as it is made. Until the first write, an error can still be sent in its place. */
+/** A reply that is streamed as it is produced. Until the first write, an error reply can still be sent instead. */
 export class Outflow {
   private readonly controller = new AbortController();
-  /** Aborts if the client goes away before it has had the whole reply, or its token is revoked. */
+  /** Aborts if the client disconnects before the reply is complete, or if its token is revoked. */
   readonly signal: AbortSignal = this.controller.signal;
   private deletions: DeletionWatch | undefined;
 
@@ -54,7 +54,7 @@ export class Outflow {
     });
   }
 
-  /** For a reply with results, none of which may be written once events have been deleted. */
+  /** Makes the reply abort when events are deleted, because the results still to be written may contain them. */
   endingAtDeletion(deletions: DeletionWatch): this {
     const deleted = deletions.next();
     const abort = (): void => this.abort(deleted.reason);
@@ -84,7 +84,7 @@ export class Outflow {
         .catch(() => {})
         .finally(() => clearTimeout(timer));
     }
-    // A quick reader drains the socket within this turn of the event loop, and would keep all others waiting.
+    // Yield to the event loop. A fast client drains the socket at once, and would starve every other request.
     await new Promise(setImmediate);
     this.signal.throwIfAborted();
   }
@@ -93,14 +93,14 @@ export class Outflow {
     this.begin().raw.setTimeout(STALL_MILLISECONDS).end(text);
   }
 
-  /** Leaves the reply unfinished, which is how HTTP says that it is not whole. */
-  breakOff(lastWords = ''): void {
+  /** Closes the connection without finishing the reply, which is how HTTP signals that a reply is incomplete. */
+  breakOff(lastText = ''): void {
     const { raw } = this.begin();
     raw.flushHeaders();
     const { socket } = raw;
-    // In HTTP/1.0, which nginx speaks to a server by default, a plain close is how a whole reply ends.
+    // In HTTP/1.0, which nginx uses for proxying by default, a plain close would mean that the reply is complete.
     const needsReset = !raw.chunkedEncoding && socket !== null && !('encrypted' in socket);
-    raw.setTimeout(STALL_MILLISECONDS).write(lastWords, () => (needsReset ? socket.resetAndDestroy() : raw.destroy()));
+    raw.setTimeout(STALL_MILLISECONDS).write(lastText, () => (needsReset ? socket.resetAndDestroy() : raw.destroy()));
   }
 
   private begin(): FastifyReply {

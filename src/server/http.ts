@@ -1,4 +1,4 @@
-/** The one HTTP port, with every API on it. */
+/** Creates the HTTP server, which serves the intake protocols and both search APIs on one port. */
 
 import type { Server } from 'node:http';
 import { type FastifyInstance, type FastifyReply, fastify } from 'fastify';
@@ -14,7 +14,7 @@ import { HTTP_PROTOCOLS } from './protocols/registry.js';
 import type { Services } from './services.js';
 
 const CHECK_MILLISECONDS = 1000;
-const PROBE_MILLISECONDS = 60_000;
+const KEEP_ALIVE_MILLISECONDS = 60_000;
 const MAX_SID_LENGTH = 128;
 const NOT_FOUND =
   "Not Found. Of Splunk's API, this server has collector, auth/login, server/info, search/jobs and receivers/simple, " +
@@ -27,23 +27,25 @@ export interface Tls {
 
 export function httpServer(services: Services, tls: Tls | undefined): FastifyInstance {
   const { metrics, stopping, log } = services;
-  const sockets = {
+  const socketOptions = {
     headersTimeout: HEADERS_MILLISECONDS,
     connectionsCheckingInterval: CHECK_MILLISECONDS,
     keepAlive: true,
-    keepAliveInitialDelay: PROBE_MILLISECONDS,
+    keepAliveInitialDelay: KEEP_ALIVE_MILLISECONDS,
   };
   const app = fastify({
-    ...(tls ? { https: { ...tls, ...sockets, handshakeTimeout: HEADERS_MILLISECONDS } } : { http: sockets }),
+    ...(tls
+      ? { https: { ...tls, ...socketOptions, handshakeTimeout: HEADERS_MILLISECONDS } }
+      : { http: socketOptions }),
     requestTimeout: REQUEST_MILLISECONDS,
-    // Each API has its own way to say so.
+    // Each API reports a shutdown in its own format.
     return503OnClosing: false,
     frameworkErrors: (_error, _request, reply) => sendNotFound(reply),
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: MAX_SID_LENGTH },
   }) as unknown as FastifyInstance<Server>;
   capConnections(app.server, 'HTTP', log);
 
-  // A route reads its body itself, and only once it knows who sent it. Clients mislabel bodies, so the type is dropped.
+  // Each route reads its own body, after authenticating. Clients mislabel bodies, so the content type is ignored.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', (_request, _payload, done) => done(null));
   app.addHook('onRequest', (request, { raw }, done) => {
@@ -71,7 +73,7 @@ export function httpServer(services: Services, tls: Tls | undefined): FastifyIns
   return app;
 }
 
-/** In the shapes of both APIs: splunk-logging takes any reply with no code for a success. */
+/** The reply has both HEC's members and the REST API's. splunk-logging takes a reply with no `code` for a success. */
 function sendNotFound(reply: FastifyReply): FastifyReply {
   return reply.code(404).send({
     text: 'The requested URL was not found on this server.',

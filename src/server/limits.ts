@@ -1,34 +1,34 @@
-/** What the server refuses to go past. docs/server.md lists them. */
+/** The server's limits. docs/server.md lists them for users. */
 
 const MEBIBYTE = 1024 * 1024;
 
-/** As sent, and again after inflating. */
+/** Applies to a body as sent, and again after it is inflated. */
 export const MAX_BODY_BYTES = 32 * MEBIBYTE;
-/** A login is read before anyone is known. */
+/** This is small because a login's body is read before the caller is authenticated. */
 export const MAX_LOGIN_BYTES = 8 * 1024;
-/** Of all the large bodies being read or stored at one time. */
-export const MAX_BYTES_IN_HAND = 128 * MEBIBYTE;
-/** Of events that wait for the disk. */
+/** The total size of the request bodies that are being read or stored at one time. */
+export const MAX_BYTES_OF_ALL_BODIES = 128 * MEBIBYTE;
+/** The memory of the batches that are waiting to be made durable. */
 export const MAX_QUEUED_BYTES = 128 * MEBIBYTE;
 export const MAX_REQUEST_EVENTS = 500_000;
-/** Different mixes of host, source, source type and indexed fields. Each takes as much memory as ten events. */
+/** A stream is a distinct mix of host, source, source type and indexed fields. It takes the memory of ten events. */
 export const MAX_REQUEST_STREAMS = 50_000;
-/** Above what the readers make one event of, so that a forwarder is never refused. */
+/** Larger than any event that ingest makes, so that a forwarder's events are never split. */
 export const MAX_POSTED_EVENT_BYTES = 8 * MEBIBYTE;
 export const MAX_NAME_LENGTH = 4096;
 /** A key of the lexicon has 16 bits for its length, and a character can take three bytes. */
 export const MAX_FIELD_LENGTH = 16_000;
 export const MAX_EVENT_FIELDS = 1000;
-/** Events that name a new index make it, up to this many in the store. */
+/** An event that names a new index creates it, until the store has this many. */
 export const MAX_INDEXES = 200;
 
-/** For each listener. */
+/** Applies to each listening port. */
 export const MAX_CONNECTIONS = 1000;
 export const HEADERS_MILLISECONDS = 10_000;
 export const REQUEST_MILLISECONDS = 120_000;
 /** How long a client may leave results unread. */
 export const STALL_MILLISECONDS = 120_000;
-/** How long requests under way may take to end, once the server has been told to stop. */
+/** How long running requests get to finish once the server has been told to stop. */
 export const DRAIN_MILLISECONDS = 10_000;
 
 export const MAX_RUNNING_SEARCHES = 8;
@@ -36,25 +36,25 @@ export const MAX_WAITING_SEARCHES = 100;
 export const MAX_FOLLOWERS = 16;
 export const SEARCH_HEAP_MEGABYTES = 512;
 export const DEFAULT_SEARCH_SECONDS = 600;
-/** Of the requests of searches that are running or waiting. */
+/** The total size of the requests of the searches that are running or waiting. */
 export const MAX_BYTES_OF_ALL_QUERIES = 64 * MEBIBYTE;
-/** Of one row of results, and of anything else that a search's process sends in one piece. */
+/** The size of one row of results, or of any other single message from a search process. */
 export const MAX_ROW_BYTES = 64 * MEBIBYTE;
-/** Of the results in memory that are being written to clients. */
+/** The total size of the results in memory that are being written to clients. */
 export const MAX_BYTES_OF_ALL_REPLIES = 128 * MEBIBYTE;
 
 export const MAX_JOBS = 500;
 export const MAX_JOB_BYTES = 512 * MEBIBYTE;
 export const MAX_BYTES_OF_ALL_JOBS = 2048 * MEBIBYTE;
-/** Of what jobs do not keep on disk: their queries, messages, field names and last rows. */
+/** The total size of what jobs keep in memory: their queries, messages, field names and last rows. */
 export const MAX_MEMORY_OF_ALL_JOBS = 128 * MEBIBYTE;
-/** Of the different names in one job's results. */
+/** The total size of the distinct field names in one job's results. */
 export const MAX_FIELD_NAME_BYTES = 16 * MEBIBYTE;
-/** Of results as a table, in which every row has a cell for each. */
+/** The columns of results in a tabular format, where every row has a cell for every column. */
 export const MAX_COLUMNS = 10_000;
-/** Results by column cannot be streamed. */
+/** The size of results in the `json_cols` format, which cannot be streamed and so is built in memory. */
 export const MAX_COLUMNS_BYTES = 64 * MEBIBYTE;
 
-/** Searches go before the reading and indexing of events, and those before upkeep. */
+/** Thread priorities, as for `nice`: searches come first, then parsing and indexing events, then maintenance. */
 export const INTAKE_NICENESS = 5;
 export const MAINTENANCE_NICENESS = 10;

@@ -1,9 +1,9 @@
-/** What `/metrics` tells Prometheus. No label holds anything that a client chose, so their number is fixed. */
+/** The Prometheus metrics at `/metrics`. No label value comes from a client, so the number of series is bounded. */
 
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { type Batch, eventCount } from './intake/batch.js';
 
-const SECONDS = [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1, 5, 30, 300];
+const LATENCY_BUCKET_SECONDS = [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1, 5, 30, 300];
 
 export class Metrics {
   readonly registry = new Registry();
@@ -31,7 +31,7 @@ export class Metrics {
     name: 'logidx_request_seconds',
     help: 'How long HTTP requests took.',
     labelNames: ['api', 'status'],
-    buckets: SECONDS,
+    buckets: LATENCY_BUCKET_SECONDS,
     registers: [this.registry],
   });
 

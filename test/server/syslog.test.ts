@@ -6,9 +6,9 @@ import { networkInterfaces } from 'node:os';
 import { deflateSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { Connection } from '../../src/server/protocols/syslog/connection.js';
+import { SyslogConnection } from '../../src/server/protocols/syslog/connection.js';
 import { Framer } from '../../src/server/protocols/syslog/framing.js';
-import { otherProtocolIn } from '../../src/server/protocols/syslog/protocols.js';
+import { otherProtocolIn } from '../../src/server/protocols/syslog/sniff.js';
 import { PATIENCE } from '../support/cli.js';
 import { serveHere } from './in-process.js';
 import { sharedServer } from './shared-server.js';
@@ -26,7 +26,7 @@ const GELF = '{"version":"1.1","host":"web1","short_message":"hello"}';
 /** What a connection gives and refuses, when its bytes come `size` at a time. */
 function readStream(stream, size) {
   const [messages, refusals] = [[], []];
-  const connection = new Connection((what) => refusals.push(what));
+  const connection = new SyslogConnection((what) => refusals.push(what));
   const use = (message) => message.length > 0 && messages.push(message.toString('latin1'));
   for (let at = 0; at < stream.length; at += size) connection.push(stream.subarray(at, at + size), use);
   connection.end(use);

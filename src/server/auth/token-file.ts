@@ -1,4 +1,4 @@
-/** The store's `tokens.json`: each token's name, what it may do, and its hash. The token itself is never kept. */
+/** The store's `tokens.json`: each token's name, rights and hash. The token itself is never stored. */
 
 import { createHash, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
@@ -16,11 +16,11 @@ export type Right = 'ingest' | 'search';
 
 export interface Grant {
   readonly name: string;
-  /** `all` is both, and the writing of lookups. */
+  /** `all` means both rights, and the right to write lookups. */
   readonly can: Right | 'all';
-  /** Absent for all of them. */
+  /** The indexes that the token may use. Absent if it may use any. */
   readonly indexes?: readonly string[];
-  /** As they were granted. `lookupsOf` says what their absence means. */
+  /** The lookups that were granted explicitly. Use `lookupsOf`, which applies the default when this is absent. */
   readonly lookups?: readonly string[];
 }
 
@@ -43,7 +43,7 @@ const SCHEMA = v.object({
       created: v.string(),
     }),
   ),
-  /** Hashes. A revoked token that is still in the server's environment would otherwise come back as the main one. */
+  /** The hashes of revoked tokens. Without them, one left in `LOGIDX_TOKEN` would come back as the main token. */
   revoked: v.optional(v.array(v.string()), []),
 });
 
@@ -52,7 +52,10 @@ interface TokenFile {
   readonly revoked: string[];
 }
 
-/** Undefined for all of them. A lookup may be made from any index, so a token with indexes has none by default. */
+/**
+ * The lookups that a token may read, or undefined for all. A lookup can hold data from any index, so a token that is
+ * limited to some indexes has none by default.
+ */
 export function lookupsOf({ indexes, lookups }: Grant): readonly string[] | undefined {
   return lookups ?? (indexes && []);
 }
@@ -61,7 +64,7 @@ export function isUnlimited({ can, indexes, lookups }: Grant): boolean {
   return can === 'all' && !indexes && !lookups;
 }
 
-/** Whether it is the one that a server makes and prints when it has no other. */
+/** Whether this is the main token that a server creates and prints when it has no other. */
 export function isPrintedToken(grant: Grant): boolean {
   return grant.name === MAIN_TOKEN_NAME && isUnlimited(grant);
 }
@@ -114,7 +117,7 @@ export async function addToken(store: StoreFolder, grant: Grant): Promise<string
   if (lookups.length > 0 && grant.can === 'ingest')
     refuseOption('A token that can only ingest has no use for lookups.', 'Leave out --lookup, or give --can search.');
   const token = randomUUID();
-  await change(store, ({ tokens, revoked }) => {
+  await updateTokenFile(store, ({ tokens, revoked }) => {
     if (tokens.some((other) => other.name === name))
       refuseOption(`There is a token named "${name}" already.`, 'Give another name, or revoke that one first.');
     return { tokens: [...tokens, { ...grant, hash: hashOf(token), created: new Date().toISOString() }], revoked };
@@ -124,19 +127,19 @@ export async function addToken(store: StoreFolder, grant: Grant): Promise<string
 
 export async function revokeToken(store: StoreFolder, name: string): Promise<void> {
   store.mustExist();
-  await change(store, ({ tokens, revoked }) => {
+  await updateTokenFile(store, ({ tokens, revoked }) => {
     const named = tokens.find((token) => token.name === name);
     if (!named) refuseOption(`There is no token named "${name}".`, '"logidx token list" shows their names.');
     return { tokens: tokens.filter((token) => token !== named), revoked: [...revoked, named.hash] };
   });
 }
 
-async function change(store: StoreFolder, changed: (file: TokenFile) => TokenFile): Promise<void> {
+async function updateTokenFile(store: StoreFolder, update: (file: TokenFile) => TokenFile): Promise<void> {
   let release: (() => void) | undefined;
   try {
     await store.createIfMissing();
     release = await store.lock();
-    await replaceFile(store.files, store.path, TOKEN_FILE, encode(changed(readTokenFile(store))));
+    await replaceFile(store.files, store.path, TOKEN_FILE, encode(update(readTokenFile(store))));
   } catch (error) {
     throw storeError(error, 'write', store.path);
   } finally {
@@ -144,7 +147,7 @@ async function change(store: StoreFolder, changed: (file: TokenFile) => TokenFil
   }
 }
 
-/** Joins two sound files. A token that either has revoked stays so, and the first file keeps any name that both use. */
+/** Merges two valid token files. A token that either has revoked stays revoked. If names clash, the first wins. */
 export function mergeTokens(
   first: Buffer,
   second: Buffer,

@@ -1,4 +1,4 @@
-/** Gathers the events of one request, or of one read from a socket, into a batch for each index. */
+/** Collects the events of one request, or of one read from a socket, into a batch for each index. */
 
 import { ByteWriter, LINE_FEED } from '../../base/bytes.js';
 import { formatBytes, formatCount } from '../../base/text.js';
@@ -7,32 +7,32 @@ import { HttpError } from '../http-error.js';
 import { MAX_BODY_BYTES, MAX_REQUEST_EVENTS, MAX_REQUEST_STREAMS } from '../limits.js';
 import type { Batch } from './batch.js';
 
-/** Roughly what each takes in memory, besides its text. */
+/** The approximate memory that an event and a stream take, not counting their text. */
 const EVENT_BYTES = 100;
 export const STREAM_BYTES = 1000;
-/** Names that are given once for a request are repeated in each of its streams. */
+/** A name that a request gives once is repeated in each of its streams, so the body's limit does not bound names. */
 const MAX_NAME_BYTES = 2 * MAX_BODY_BYTES;
-/** How many events the longest can be split into. */
-const MAX_PIECES = 16;
+/** The most events that one long event can be split into. */
+const MAX_SPLIT_EVENTS = 16;
 
-interface Part {
+interface PendingBatch {
   readonly events: number[];
   readonly streams: Stream[];
   textBytes: number;
   bytes: number;
 }
 
-/** A stream of one index. */
+/** Where events are added: one stream in the batch of one index. */
 export interface Destination {
-  readonly part: Part;
+  readonly batch: PendingBatch;
   readonly stream: number;
 }
 
 export class BatchMaker {
-  /** An event's bytes are put here, and then `add` is called. */
+  /** The text of all the batches. Append an event's bytes to it, and then call `add`. */
   readonly text: ByteWriter;
   count = 0;
-  private readonly parts = new Map<string, Part>();
+  private readonly pending = new Map<string, PendingBatch>();
   private readonly destinations = new Map<string, Destination>();
   private nameBytes = 0;
 
@@ -40,36 +40,37 @@ export class BatchMaker {
     this.text = new ByteWriter(expectedBytes);
   }
 
-  /** Whether one more event might pass a limit. */
+  /** Whether adding one more event might exceed a limit. */
   get isFull(): boolean {
-    return this.count >= MAX_REQUEST_EVENTS - MAX_PIECES || this.destinations.size >= MAX_REQUEST_STREAMS;
+    return this.count >= MAX_REQUEST_EVENTS - MAX_SPLIT_EVENTS || this.destinations.size >= MAX_REQUEST_STREAMS;
   }
 
   destination(index: string, stream: Stream): Destination {
     const key = index + JSON.stringify(stream);
     const known = this.destinations.get(key);
     if (known) return known;
-    const part = this.parts.get(index) ?? { events: [], streams: [], textBytes: 0, bytes: 0 };
-    const destination = { part, stream: part.streams.push(stream) - 1 };
-    this.parts.set(index, part);
+    const batch = this.pending.get(index) ?? { events: [], streams: [], textBytes: 0, bytes: 0 };
+    const destination = { batch, stream: batch.streams.push(stream) - 1 };
+    this.pending.set(index, batch);
     this.destinations.set(key, destination);
-    part.bytes += key.length + STREAM_BYTES;
+    batch.bytes += key.length + STREAM_BYTES;
     this.nameBytes += key.length;
-    if (this.nameBytes > MAX_NAME_BYTES) tooMuch(`names and fields that come to over ${formatBytes(MAX_NAME_BYTES)}`);
+    if (this.nameBytes > MAX_NAME_BYTES)
+      throwTooLarge(`names and fields that come to over ${formatBytes(MAX_NAME_BYTES)}`);
     if (this.destinations.size > MAX_REQUEST_STREAMS)
-      tooMuch(`more than ${formatCount(MAX_REQUEST_STREAMS)} different mixes of host, source and indexed fields`);
+      throwTooLarge(`more than ${formatCount(MAX_REQUEST_STREAMS)} different mixes of host, source and indexed fields`);
     return destination;
   }
 
-  /** The event is the text from `start` on. */
-  add({ part, stream }: Destination, start: number, time: number, zone: number, line: number): void {
-    if (++this.count > MAX_REQUEST_EVENTS) tooMuch(`more than ${formatCount(MAX_REQUEST_EVENTS)} events`);
+  /** Adds the event whose bytes run from `start` to the end of `text`. */
+  add({ batch, stream }: Destination, start: number, time: number, zone: number, line: number): void {
+    if (++this.count > MAX_REQUEST_EVENTS) throwTooLarge(`more than ${formatCount(MAX_REQUEST_EVENTS)} events`);
     const end = this.text.length;
-    // With line feeds between them, a run of events is copied in one call.
+    // With line feeds between the events, the writer can copy a run of them in one call.
     this.text.u8(LINE_FEED);
-    part.events.push(start, end, time, zone, line, stream);
-    part.textBytes += end - start;
-    part.bytes += end - start + EVENT_BYTES;
+    batch.events.push(start, end, time, zone, line, stream);
+    batch.textBytes += end - start;
+    batch.bytes += end - start + EVENT_BYTES;
   }
 
   addCopy(destination: Destination, bytes: Uint8Array, time: number, zone: number, line = 0): void {
@@ -80,12 +81,12 @@ export class BatchMaker {
 
   batches(): Batch[] {
     const text = this.text.view();
-    return [...this.parts]
+    return [...this.pending]
       .filter(([, { events }]) => events.length > 0)
-      .map(([index, part]) => ({ index, text, ...part, events: new Float64Array(part.events) }));
+      .map(([index, batch]) => ({ index, text, ...batch, events: new Float64Array(batch.events) }));
   }
 }
 
-export function tooMuch(what: string): never {
+export function throwTooLarge(what: string): never {
   throw new HttpError(413, `The request has ${what}.`, 'Send smaller batches.');
 }

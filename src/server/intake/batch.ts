@@ -1,33 +1,33 @@
-/** Events as the listeners hand them on. */
+/** The form in which every protocol hands its events to the intake. */
 
 import type { Stream } from '../../event/events.js';
 import type { IdempotencyKey } from '../../wire/hec.js';
 
-/** Events for one index, as plain data. All of it is kept, or none. */
+/** Events for one index, as plain data. A batch is stored whole or not at all. */
 export interface Batch {
   readonly index: string;
   readonly text: Uint8Array;
-  /** A row of `ARRIVAL` for each. */
+  /** One row of numbers for each event, laid out as `ARRIVAL` says. */
   readonly events: Float64Array;
   readonly textBytes: number;
   readonly streams: readonly Stream[];
-  /** About how much memory it takes. */
+  /** The batch's approximate size in memory. */
   readonly bytes: number;
-  /** A batch is dropped as a repeat unless its number is above the last of its sender. */
+  /** The batch is dropped as a duplicate unless its number is above the last one from the same sender. */
   readonly receipt?: IdempotencyKey;
 }
 
-/** Where each of an event's numbers is in its row. */
+/** The position of each number in an event's row. */
 export const ARRIVAL = {
-  /** Within the batch's text. */
+  /** The event's byte range in the batch's text. */
   start: 0,
   end: 1,
-  /** Microseconds. */
+  /** Microseconds since 1970. */
   time: 2,
   zone: 3,
-  /** Used only if its stream has a source id. If that is empty, the intake gives both. */
+  /** The event's line number. The intake assigns one instead if the stream has no source id. */
   line: 4,
-  /** Its place in the batch's streams. */
+  /** The position of the event's stream in `streams`. */
   stream: 5,
 } as const;
 export const ARRIVAL_WIDTH = 6;

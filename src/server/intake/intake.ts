@@ -1,4 +1,4 @@
-/** Lets the listeners' batches in, within the limits on memory and indexes, and passes them to whatever keeps them. */
+/** Admits every protocol's batches, within the limits on memory and indexes, and passes them to the sink. */
 
 import type { StoreFolder } from '../../store/store-folder.js';
 import type { IdempotencyKey } from '../../wire/hec.js';
@@ -9,19 +9,20 @@ import type { Batch } from './batch.js';
 
 const QUEUE_FULL = 'More events are waiting for the disk than the queue holds.';
 
+/** Makes batches durable: in the local store, or in a cluster's queue. */
 export interface Sink {
-  /** Resolves once the batch is durable, and to false if it is known to be a repeat. */
+  /** Resolves once the batch is durable: to true, or to false if it is known to be a duplicate. */
   push(batch: Batch): Promise<boolean>;
-  /** Why batches are being refused, if they are. */
+  /** The error that makes the sink reject batches, or undefined while it works. */
   readonly failure: unknown;
-  /** Waits for what has been pushed. */
+  /** Waits for the batches that have been pushed. */
   close(): Promise<void>;
 }
 
 export class Intake {
   queuedBytes = 0;
   private readonly indexes = new Set<string>();
-  /** Requests. Were only some of the batches of one let in, the sender would send those twice. */
+  /** Requests with an admitted batch. Their other batches must be admitted too, or a retry would duplicate events. */
   private readonly admitted = new WeakSet<object>();
   private isClosed = false;
 
@@ -71,11 +72,11 @@ export class Intake {
     return this.sink.close();
   }
 
-  /** Whether all these valid names are indexes, or can be made so. */
+  /** Counts any new names as indexes. Returns false, and counts none, if that would exceed `MAX_INDEXES`. */
   private reserveIndexes(indexes: readonly string[]): boolean {
     const unknown = (): string[] => indexes.filter((name) => !this.indexes.has(name));
     if (unknown().length === 0) return true;
-    // An ingest or another node may have made some since.
+    // An ingest or another node may have created indexes since the last look.
     for (const { name } of this.store.indexes()) this.indexes.add(name);
     const added = unknown();
     if (added.length > 0 && this.indexes.size + added.length > MAX_INDEXES) return false;

@@ -1,4 +1,4 @@
-/** The ways in which an odd event is changed so that it can be stored. Senders do not retry a 400. */
+/** Alters odd events so that they can be stored. Rejecting one would lose it, because senders do not retry a 400. */
 
 import { LINE_FEED } from '../../base/bytes.js';
 import { formatBytes, formatCount } from '../../base/text.js';
@@ -6,13 +6,13 @@ import { MAX_JSON_DEPTH } from '../../formats/json/fields.js';
 import { MAX_EVENT_FIELDS, MAX_FIELD_LENGTH, MAX_NAME_LENGTH, MAX_POSTED_EVENT_BYTES } from '../limits.js';
 import type { Metrics } from '../metrics.js';
 
-/** In UTF-8, where a character can take three bytes. */
+/** The limit on a field's name and value in UTF-8, where one UTF-16 code unit can take three bytes. */
 export const MAX_FIELD_BYTES = 3 * MAX_FIELD_LENGTH;
 export const EXTRA_FIELDS = 'extra_fields';
 export const INVALID_TIME = 'invalid_time';
 export const UNNAMED_FIELD = 'unnamed';
 
-/** The keys are labels of a metric, and the values go in the log. */
+/** Each key is a `reason` label of `logidx_altered_events_total`, and each value is a phrase for the log. */
 export const ALTERATIONS = {
   long_event: `an event of over ${formatBytes(MAX_POSTED_EVENT_BYTES)} was split`,
   long_name: `a host, source, source type or field name was cut to ${formatCount(MAX_NAME_LENGTH)} characters`,
@@ -31,13 +31,13 @@ export function cutName(name: string, altered: Set<Alteration>): string {
   return name.slice(0, MAX_NAME_LENGTH).replace(/[\ud800-\udbff]$/, '');
 }
 
-/** Cuts after a line or a word where there is one, so that every word can still be found, and else between characters. */
+/** Splits after a line or a word if possible, so that every word can still be found, and else between characters. */
 export function* splitLongEvent(text: Buffer): Generator<Buffer> {
   let rest = text;
   while (rest.length > MAX_POSTED_EVENT_BYTES) {
     const half = MAX_POSTED_EVENT_BYTES / 2;
     const window = rest.subarray(half, MAX_POSTED_EVENT_BYTES);
-    const gap = [LINE_FEED, ' ', ','].map((mark) => window.lastIndexOf(mark)).find((at) => at >= 0);
+    const gap = [LINE_FEED, ' ', ','].map((separator) => window.lastIndexOf(separator)).find((at) => at >= 0);
     let end = gap === undefined ? MAX_POSTED_EVENT_BYTES : half + gap + 1;
     while (end > half && (rest[end] & 0xc0) === 0x80) end--;
     yield rest.subarray(0, end);

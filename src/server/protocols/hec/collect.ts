@@ -1,10 +1,10 @@
-/** Stores the events of one request. */
+/** Handles one HEC request: reads the defaults in its URL, parses its body, and stores the events. */
 
 import type { FastifyRequest } from 'fastify';
 import { BATCH_HEADER, type IdempotencyKey } from '../../../wire/hec.js';
 import type { Caller } from '../../auth/authenticator.js';
 import { queryOf } from '../../exchange.js';
-import { tooMuch } from '../../intake/batch-maker.js';
+import { throwTooLarge } from '../../intake/batch-maker.js';
 import { ALTERATIONS, type Alteration, cutName, reportAlterations } from '../../intake/sanitize.js';
 import { MAX_INDEXES } from '../../limits.js';
 import type { Services } from '../../services.js';
@@ -18,7 +18,7 @@ const TOO_MANY_INDEXES: BadEvent = {
   detail: `A store can have ${MAX_INDEXES} indexes, so the events for new ones were not stored.`,
 };
 
-/** Resolves to the bytes of the body, once its events are durable. If one is refused, it rejects once those before it are. */
+/** Resolves to the body's size once its events are durable. On a bad event, it stores the earlier ones and rejects. */
 export function collect(request: FastifyRequest, caller: Caller, isRaw: boolean, services: Services): Promise<number> {
   const { bodies, readers, intake, rules, log, metrics } = services;
   const query = queryOf(request);
@@ -41,7 +41,8 @@ export function collect(request: FastifyRequest, caller: Caller, isRaw: boolean,
   /** Resolves to the first event that was refused, if any was. */
   const store = async ({ batches, badEvent, rest, altered }: ParsedBody): Promise<BadEvent | undefined> => {
     // A request with a key is stored whole or not at all. Otherwise its retry would be dropped as a duplicate.
-    if (key && rest) tooMuch('too many events, or mixes of host, source and indexed fields, for a numbered batch');
+    if (key && rest)
+      throwTooLarge('too many events, or mixes of host, source and indexed fields, for a numbered batch');
     if (key && badEvent) return badEvent;
     const isWhole = await intake.acceptAll(batches, request, key);
     if (altered && (isWhole || !key)) reportAlterations(altered, sender, services);
@@ -53,9 +54,9 @@ export function collect(request: FastifyRequest, caller: Caller, isRaw: boolean,
     const settings = rules.for(defaults.source);
     let badEvent: BadEvent | undefined;
     let hasEvents = false;
-    // A body with very many events or streams is stored a part at a time, which bounds the memory that it takes.
+    // A body with very many events or streams is stored in parts, to bound the memory that it takes.
     for (let part: Partial<ParsedBody['rest']> = { body }; part?.body; ) {
-      const input = { isRaw, defaults, settings, findsTimes, place: part.place };
+      const input = { isRaw, defaults, settings, findsTimes, position: part.position };
       const parsed: ParsedBody = await readers.parse(HEC_PARSER, part.body, input);
       const refused = await store(parsed);
       badEvent ??= refused;
@@ -63,17 +64,17 @@ export function collect(request: FastifyRequest, caller: Caller, isRaw: boolean,
       part = parsed.rest;
     }
     if (badEvent) {
-      const refusal = new HecRefusal(badEvent.kind, badEvent.detail, badEvent.eventNumber);
+      const error = new HecRefusal(badEvent.kind, badEvent.detail, badEvent.eventNumber);
       metrics.refusedRequests.inc();
-      log(`Events from ${sender} were refused: ${refusal.message}.`);
-      throw refusal;
+      log(`Events from ${sender} were refused: ${error.message}.`);
+      throw error;
     }
     if (!hasEvents) throw new HecRefusal('noData');
     return length;
   });
 }
 
-/** A sender's name is random and known only to itself, so it stays the same when its token is replaced. */
+/** The key does not include the token, so that it survives a change of token. The sender's name is a random secret. */
 function idempotencyKeyOf(request: FastifyRequest): IdempotencyKey | undefined {
   const header = request.headers[BATCH_HEADER];
   if (header === undefined) return undefined;

@@ -1,15 +1,15 @@
 /**
  * Reads the JSON envelopes of `/services/collector/event`.
  *
- * An odd event is altered so that it can be stored. Reading stops only at an envelope that has no event to store. The
- * protocol demands that: a client sends again whatever follows `invalid-event-number`.
+ * An odd event is altered so that it can be stored. Reading stops at the first envelope that cannot be stored at all.
+ * The protocol requires that, because a client resends everything after `invalid-event-number`.
  */
 
 import { NO_TIMESTAMP } from '../../../event/events.js';
 import { nowMicros } from '../../../time/calendar.js';
 import { isInTimeRange } from '../../../time/event-range.js';
 import type { BatchMaker, Destination } from '../../intake/batch-maker.js';
-import { fieldsFrom, fitted } from '../../intake/indexed-fields.js';
+import { fieldsFrom, fitField } from '../../intake/indexed-fields.js';
 import { type Alteration, cutName, INVALID_TIME, splitLongEvent } from '../../intake/sanitize.js';
 import { MAX_POSTED_EVENT_BYTES } from '../../limits.js';
 import {
@@ -28,7 +28,7 @@ import { type Defaults, indexFault } from './metadata.js';
 import type { TimeFinder } from './raw.js';
 import { type BadEvent, HecRefusal } from './status.js';
 
-/** The members that make an event's stream. The last is a forwarder's, as are `logidx_line` and `logidx_zone`. */
+/** The members that define an event's stream. Only a logidx forwarder sends those whose names start with `logidx_`. */
 const STREAM_KEYS = ['host', 'source', 'sourcetype', 'index', 'fields', 'logidx_source'] as const;
 const KEYS = [...STREAM_KEYS, 'event', 'time', 'logidx_line', 'logidx_zone'] as const;
 const QUOTED_KEYS = KEYS.map((key) => Buffer.from(`"${key}"`));
@@ -40,30 +40,30 @@ const MINUTES_PER_DAY = 24 * 60;
 export interface EnvelopeOptions {
   readonly defaults: Defaults;
   readonly finder?: TimeFinder;
-  /** Whether an envelope with no time is searched for one. */
+  /** Whether to look for a timestamp in the text of an event that has no `time`. */
   readonly findsTimes?: boolean;
-  /** Present if the body is what an earlier reading left. */
-  readonly place?: Place;
+  /** Present if the body is the `rest` that an earlier call left unread. */
+  readonly position?: Position;
 }
 
 /** A point between two envelopes. */
-export interface Place {
-  /** How many came before it. */
+export interface Position {
+  /** How many envelopes came before this point. */
   readonly number: number;
   readonly isInArray: boolean;
 }
 
-export interface Outcome {
+export interface EnvelopeResult {
   /** The envelope at which reading stopped. */
   readonly badEvent?: BadEvent;
   /** How many events were altered in each way. */
   readonly altered: ReadonlyMap<Alteration, number>;
   /** What was left unread because the batches were full. */
-  readonly rest?: { readonly body: Uint8Array; readonly place: Place };
+  readonly rest?: { readonly body: Uint8Array; readonly position: Position };
 }
 
 /** Adds the events to `maker`, until it is full. */
-export function readEnvelopes(body: Buffer, maker: BatchMaker, options: EnvelopeOptions): Outcome {
+export function readEnvelopes(body: Buffer, maker: BatchMaker, options: EnvelopeOptions): EnvelopeResult {
   maker.text.reserve(body.length);
   return new EnvelopeReader(new JsonScanner(body), maker, options).readAll();
 }
@@ -76,13 +76,13 @@ interface Route {
 
 class EnvelopeReader {
   private readonly receivedAt = nowMicros();
-  /** Most envelopes repeat the stream of the one before, which is seen from their bytes without parsing them. */
+  /** Most envelopes repeat the previous one's stream. Comparing the members' bytes shows that without parsing them. */
   private readonly lastBytes: (Buffer | undefined)[] = [];
   private readonly lastValues: unknown[] = [];
   /** A bit for each of `STREAM_KEYS` that the last envelope had. */
   private lastGiven = 0;
   private route: Route | undefined;
-  private number: number;
+  private count: number;
   private readonly altered = new Map<Alteration, number>();
 
   constructor(
@@ -90,30 +90,29 @@ class EnvelopeReader {
     private readonly maker: BatchMaker,
     private readonly options: EnvelopeOptions,
   ) {
-    this.number = options.place?.number ?? 0;
+    this.count = options.position?.number ?? 0;
   }
 
-  readAll(): Outcome {
-    const { json, maker } = this;
-    let isInArray = this.options.place?.isInArray ?? false;
-    const { altered } = this;
+  readAll(): EnvelopeResult {
+    const { json, maker, altered } = this;
+    let isInArray = this.options.position?.isInArray ?? false;
     while (json.peek() !== END || isInArray) {
       if (json.take(isInArray ? CLOSE_BRACKET : OPEN_BRACKET)) {
         isInArray = !isInArray;
         continue;
       }
       if (maker.isFull && json.peek() !== END)
-        return { altered, rest: { body: json.bytes.subarray(json.at), place: { number: this.number, isInArray } } };
+        return { altered, rest: { body: json.bytes.subarray(json.at), position: { number: this.count, isInArray } } };
       const textBytes = maker.text.length;
       try {
         this.read();
       } catch (error) {
         if (!(error instanceof HecRefusal)) throw error;
         maker.text.length = textBytes;
-        return { altered, badEvent: { kind: error.kind, detail: error.detail, eventNumber: this.number } };
+        return { altered, badEvent: { kind: error.kind, detail: error.detail, eventNumber: this.count } };
       }
       json.take(COMMA);
-      this.number++;
+      this.count++;
     }
     return { altered };
   }
@@ -129,7 +128,7 @@ class EnvelopeReader {
     let time: number | undefined;
     let oddTime: string | undefined;
     json.expect(OPEN_BRACE);
-    for (let goesOn = json.peek() !== CLOSE_BRACE; goesOn; goesOn = json.take(COMMA)) {
+    for (let hasMember = json.peek() !== CLOSE_BRACE; hasMember; hasMember = json.take(COMMA)) {
       const number = this.readKey();
       const key = number < 0 ? undefined : KEYS[number];
       if (key === 'event') {
@@ -165,7 +164,7 @@ class EnvelopeReader {
     this.lastGiven = given;
     const route = (invalidTime === undefined && this.route) || this.routeOf(given, invalidTime);
     this.route = invalidTime === undefined ? route : undefined;
-    for (const alteration of route.alterations) this.count(alteration);
+    for (const alteration of route.alterations) this.countAlteration(alteration);
     this.add(route.destination, start, time ?? found?.time ?? this.receivedAt, found?.zone ?? zone, line);
   }
 
@@ -175,10 +174,10 @@ class EnvelopeReader {
       maker.add(destination, start, time, zone, line);
       return;
     }
-    this.count('long_event');
+    this.countAlteration('long_event');
     const text = Buffer.from(maker.text.view().subarray(start));
     maker.text.length = start;
-    for (const piece of splitLongEvent(text)) maker.addCopy(destination, piece, time, zone, line);
+    for (const part of splitLongEvent(text)) maker.addCopy(destination, part, time, zone, line);
   }
 
   private dateIn(text: string): ReturnType<TimeFinder['find']> {
@@ -187,11 +186,11 @@ class EnvelopeReader {
     return found && isInTimeRange(found.time) ? found : undefined;
   }
 
-  private count(alteration: Alteration): void {
+  private countAlteration(alteration: Alteration): void {
     this.altered.set(alteration, (this.altered.get(alteration) ?? 0) + 1);
   }
 
-  /** Its place in `KEYS`, or -1. */
+  /** Reads a member's key and colon. Returns the key's position in `KEYS`, or -1 if it is unknown. */
   private readKey(): number {
     const { json } = this;
     if (json.peek() !== QUOTE) json.fail();
@@ -203,7 +202,7 @@ class EnvelopeReader {
     return number;
   }
 
-  /** A string is kept as its text, and anything else as the JSON that was sent. */
+  /** Copies `event` to the batch: a string as its unescaped text, and any other value as the JSON that was sent. */
   private copyEvent(): void {
     const { json, maker } = this;
     const start = json.at;
@@ -211,7 +210,7 @@ class EnvelopeReader {
     else if (json.value() !== null) maker.text.append(json.bytes.subarray(start, json.at));
   }
 
-  /** Returns its bit. */
+  /** Reads the value of `STREAM_KEYS[number]`, and returns that key's bit for `lastGiven`. */
   private readStreamMember(number: number): number {
     const { json } = this;
     const start = json.at;
@@ -236,12 +235,12 @@ class EnvelopeReader {
         : cutName(String(typeof value === 'object' ? this.lastBytes[i] : value), altered);
     });
     const index = named?.toLowerCase() ?? defaults.index;
-    const fault = indexFault(index, defaults);
-    if (fault) throw new HecRefusal('incorrectIndex', fault);
+    const reason = indexFault(index, defaults);
+    if (reason) throw new HecRefusal('incorrectIndex', reason);
 
     const origin = originFrom(memberAt(STREAM_KEYS.indexOf('logidx_source')));
     const fields = fieldsFrom(memberAt(FIELDS), altered);
-    if (invalidTime !== undefined) fields.push(fitted(INVALID_TIME, invalidTime, altered.add('time')));
+    if (invalidTime !== undefined) fields.push(fitField(INVALID_TIME, invalidTime, altered.add('time')));
     const destination = this.maker.destination(index, {
       sourceId: origin?.id ?? '',
       source: source ?? defaults.source,

@@ -1,6 +1,6 @@
 /**
- * Steps through JSON as bytes. A HEC body is objects back to back, which `JSON.parse` refuses; and an event's text
- * goes from the body to the batch without becoming a string, which is faster and keeps long numbers and stray bytes.
+ * Scans JSON as bytes. A HEC body is a series of objects, which `JSON.parse` rejects. Scanning also copies an event's
+ * text to the batch without making a string, which is faster and preserves long numbers and invalid UTF-8.
  */
 
 import type { ByteWriter } from '../../../base/bytes.js';
@@ -22,8 +22,8 @@ const POINT = code('.');
 const ZERO = code('0');
 const MAX_EXACT_DIGITS = 15;
 /**
- * A string is matched in pieces, up to each escape, since one match of millions would overflow the regex's stack. A
- * number is matched only as and where JSON allows one, so that quoting it cannot mend a bad body.
+ * A string is matched up to each escape, because one match with millions of escapes would overflow the regex stack. A
+ * number is matched only where it is valid JSON, so that quoting it cannot make a bad body valid.
  */
 const STRING_OR_NUMBER = /(?:"|\\[\s\S])[^"\\]*"?|(?<![\d.])-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?(?!\d|\s*:)/gi;
 const WORD_BYTES = 4;
@@ -31,11 +31,11 @@ const ONES = 0x01010101;
 const QUOTES = QUOTE * ONES;
 const BACKSLASHES = BACKSLASH * ONES;
 
-/** The lowest bit that is set is the top one of the word's first zero byte. */
-const marksOfZeros = (word: number): number => (word - ONES) & ~word & (ONES << 7);
+/** Flags the zero bytes of a 32-bit word. The result's lowest set bit is the top bit of the first zero byte. */
+const zeroByteFlags = (word: number): number => (word - ONES) & ~word & (ONES << 7);
 const wordsOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
-/** What the letter after a backslash stands for; 0 if it is not that simple. */
+/** Maps the letter after a backslash to the byte that it means. 0 for `\u` and for invalid escapes. */
 const UNESCAPED = new Uint8Array(256);
 for (const letter of '"\\/bfnrt') UNESCAPED[code(letter)] = code(JSON.parse(`"\\${letter}"`));
 
@@ -49,7 +49,7 @@ export class JsonScanner {
     this.words = wordsOf(bytes);
   }
 
-  /** The next byte that is not white space, which it moves to. */
+  /** Skips white space, and returns the next byte without consuming it. */
   peek(): number {
     const { bytes } = this;
     while (this.at < bytes.length && bytes[this.at] <= SPACE) this.at++;
@@ -66,7 +66,7 @@ export class JsonScanner {
     if (!this.take(byte)) this.fail();
   }
 
-  /** Moves past these very bytes, if they come next. */
+  /** Consumes `wanted` if exactly those bytes come next. */
   takeBytes(wanted: Uint8Array): boolean {
     const { bytes, at } = this;
     if (at + wanted.length > bytes.length) return false;
@@ -80,7 +80,7 @@ export class JsonScanner {
     return this.parse(JSON.parse);
   }
 
-  /** As `value`, but each number is the text that was sent. A double would round a long id. */
+  /** Like `value`, but returns each number as the text that was sent, because a double would round a long id. */
   valueAsText(): unknown {
     return this.parse((text) =>
       JSON.parse(
@@ -89,7 +89,7 @@ export class JsonScanner {
     );
   }
 
-  /** As `value`, but quicker for a plain decimal, which it reads as a number even if it is in quotes. */
+  /** Like `value`, with a fast path for a plain decimal, which it returns as a number even if it is quoted. */
   numberOrValue(): unknown {
     const isQuoted = this.peek() === QUOTE;
     const { bytes } = this;
@@ -124,9 +124,9 @@ export class JsonScanner {
       while (at <= lastWord) {
         const word = words.getInt32(at, true);
         targetWords.setInt32(to, word, true);
-        const marks = marksOfZeros(word ^ QUOTES) | marksOfZeros(word ^ BACKSLASHES);
-        if (marks !== 0) {
-          const plainBytes = (31 - Math.clz32(marks & -marks)) >> 3;
+        const flags = zeroByteFlags(word ^ QUOTES) | zeroByteFlags(word ^ BACKSLASHES);
+        if (flags !== 0) {
+          const plainBytes = (31 - Math.clz32(flags & -flags)) >> 3;
           at += plainBytes;
           to += plainBytes;
           break;
@@ -167,7 +167,7 @@ export class JsonScanner {
     }
   }
 
-  /** Of a `\uXXXX`, or of two that are a surrogate pair. */
+  /** Decodes the `\uXXXX` escape at `at`, or two of them if they are a surrogate pair. */
   private codePointAt(at: number): string {
     const [, first, second] =
       /^\\u([\da-f]{4})(?:\\u(d[c-f][\da-f]{2}))?/i.exec(this.bytes.toString('latin1', at, at + 12)) ?? [];

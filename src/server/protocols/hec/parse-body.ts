@@ -6,7 +6,7 @@ import { decodingOf } from '../../../ingest/decode/decoding.js';
 import type { Settings } from '../../../ingest/settings.js';
 import type { Batch } from '../../intake/batch.js';
 import { BatchMaker } from '../../intake/batch-maker.js';
-import { type Outcome, type Place, readEnvelopes } from './envelopes.js';
+import { type EnvelopeResult, type Position, readEnvelopes } from './envelopes.js';
 import type { Defaults } from './metadata.js';
 import { readRaw, TimeFinder } from './raw.js';
 import type { BodyParser } from './readers.js';
@@ -19,29 +19,29 @@ interface HecInput {
   /** Whether to look for a timestamp in the text of an event that has no `time`. */
   readonly findsTimes: boolean;
   /** Present if the body is the `rest` that an earlier call left unparsed. */
-  readonly place?: Place;
+  readonly position?: Position;
 }
 
-export interface ParsedBody extends Partial<Outcome> {
+export interface ParsedBody extends Partial<EnvelopeResult> {
   readonly batches: readonly Batch[];
 }
 
 export const HEC_PARSER: BodyParser<HecInput, ParsedBody> = { name: 'hec', parse };
 
-function parse(body: Uint8Array, { isRaw, defaults, settings, findsTimes, place }: HecInput): ParsedBody {
-  if (!place && isPacked(asBuffer(body))) {
+function parse(body: Uint8Array, { isRaw, defaults, settings, findsTimes, position }: HecInput): ParsedBody {
+  if (!position && isPacked(asBuffer(body))) {
     const detail = 'The body is compressed, or an archive. For gzip, add "Content-Encoding: gzip". Unpack any other.';
     return { batches: [], badEvent: { kind: 'invalidFormat', detail } };
   }
-  const text = place ? asBuffer(body) : decoded(asBuffer(body), isRaw ? settings.encoding : undefined);
+  const text = position ? asBuffer(body) : decode(asBuffer(body), isRaw ? settings.encoding : undefined);
   const maker = new BatchMaker(text.length + 1);
   try {
     if (isRaw) {
       readRaw(text, defaults, settings, maker);
       return { batches: maker.batches() };
     }
-    const outcome = readEnvelopes(text, maker, { defaults, finder: new TimeFinder(settings), findsTimes, place });
-    return { ...outcome, batches: maker.batches() };
+    const result = readEnvelopes(text, maker, { defaults, finder: new TimeFinder(settings), findsTimes, position });
+    return { ...result, batches: maker.batches() };
   } catch (error) {
     if (!(error instanceof HecRefusal)) throw error;
     return { batches: [], badEvent: { kind: error.kind, detail: error.detail } };
@@ -49,7 +49,7 @@ function parse(body: Uint8Array, { isRaw, defaults, settings, findsTimes, place 
 }
 
 /** A file that is posted whole may have a byte-order mark, be UTF-16, or end its lines with carriage returns. */
-function decoded(body: Buffer, encoding: string | undefined): Buffer {
+function decode(body: Buffer, encoding: string | undefined): Buffer {
   const { markBytes, convert } = decodingOf(body, encoding);
   const text = body.subarray(markBytes);
   return convert?.(text) ?? text;

@@ -1,8 +1,8 @@
 /**
- * Splunk's HTTP Event Collector.
+ * The routes of Splunk's HTTP Event Collector (HEC).
  *
- * Invariant: a reply that counts any event as taken is sent only once that event is durable. So every acknowledgement
- * id that has been given out is true already.
+ * Invariant: a reply that reports an event as accepted is sent only once that event is durable. So `/ack` can answer
+ * true for every acknowledgement id that has been issued.
  */
 
 import type { FastifyInstance, FastifyRequest } from 'fastify';
@@ -25,7 +25,7 @@ const ACKS = v.pipe(v.string(), v.parseJson(), v.object({ acks: v.array(v.pipe(v
 
 export function addCollector(app: FastifyInstance, services: Services): void {
   const { intake, bodies, stopping } = services;
-  /** The next acknowledgement id of each. */
+  /** The next acknowledgement id of each channel. */
   const channels = new LruMap<number>(MAX_CHANNELS);
 
   app.setErrorHandler((error, _request, reply) => reply.code(statusOf(error)).send(hecFailure(error)));
@@ -38,10 +38,10 @@ export function addCollector(app: FastifyInstance, services: Services): void {
   }
 
   for (const path of [...EVENT_PATHS, ...RAW_PATHS]) {
-    // Docker's log driver asks this, with no token, before it will start a container.
+    // Docker's log driver sends OPTIONS, with no token, before it will start a container.
     app.options(COLLECTOR + path, (_request, reply) => reply.header('allow', 'POST, OPTIONS').send());
     app.post(COLLECTOR + path, async (request) => {
-      const caller = senderOf(request, services);
+      const caller = authenticate(request, services);
       const channel = channelOf(request, caller);
       if (stopping.aborted) throw new HecRefusal('shuttingDown');
       await collect(request, caller, RAW_PATHS.includes(path), services);
@@ -53,16 +53,16 @@ export function addCollector(app: FastifyInstance, services: Services): void {
   }
 
   app.post(`${COLLECTOR}/ack`, async (request) => {
-    const channel = channelOf(request, senderOf(request, services));
+    const channel = channelOf(request, authenticate(request, services));
     if (channel === undefined) throw new HecRefusal('channelMissing');
-    const asked = v.safeParse(ACKS, await bodies.with(request.raw, String, MAX_ACK_BYTES));
-    if (!asked.success) throw new HecRefusal('invalidFormat', 'The body must be like {"acks":[0,1]}.');
+    const parsed = v.safeParse(ACKS, await bodies.with(request.raw, String, MAX_ACK_BYTES));
+    if (!parsed.success) throw new HecRefusal('invalidFormat', 'The body must be like {"acks":[0,1]}.');
     const next = channels.get(channel) ?? 0;
-    return { acks: Object.fromEntries(asked.output.acks.map((id) => [id, id >= 0 && id < next])) };
+    return { acks: Object.fromEntries(parsed.output.acks.map((id) => [id, id >= 0 && id < next])) };
   });
 }
 
-function senderOf(request: FastifyRequest, { gate }: Services): Caller {
+function authenticate(request: FastifyRequest, { gate }: Services): Caller {
   const { authorization } = request.headers;
   if (!authorization) {
     const inQuery = queryOf(request).get('token');
@@ -78,7 +78,7 @@ function senderOf(request: FastifyRequest, { gate }: Services): Caller {
   throw new HecRefusal('invalidToken', caller && 'This token may only search.');
 }
 
-/** Each token has channels of its own. */
+/** The request's channel, prefixed with the token's name so that two tokens never share one. */
 function channelOf(request: FastifyRequest, { name }: Caller): string | undefined {
   const channel = request.headers[CHANNEL_HEADER] || queryOf(request).get('channel');
   if (!channel) return undefined;

@@ -1,7 +1,8 @@
-/** The replies of Splunk's HTTP Event Collector. Clients act on the numbers. */
+/** The replies of Splunk's HTTP Event Collector. Clients act on the codes, so these must match Splunk's. */
 
 import { errorText, HttpError, statusOf } from '../../http-error.js';
 
+/** Each row is HEC's code, the HTTP status and the text. */
 const STATUSES = {
   success: [0, 200, 'Success'],
   tokenRequired: [2, 401, 'Token is required'],
@@ -28,7 +29,7 @@ export interface HecReply {
   readonly text: string;
   readonly code: number;
   readonly 'invalid-event-number'?: number;
-  /** Splunk has no such member. It says what the fixed text cannot. */
+  /** An addition to Splunk's reply, which explains the error in more detail than the fixed text. */
   readonly detail?: string;
 }
 
@@ -40,14 +41,14 @@ export class HecRefusal extends HttpError {
   constructor(
     readonly kind: StatusName,
     readonly detail?: string,
-    /** From 0. */
+    /** The position of the bad event in the request, from 0. */
     readonly eventNumber?: number,
   ) {
     super(STATUSES[kind][1], STATUSES[kind][2]);
   }
 }
 
-/** The refusal of one envelope, as plain data. */
+/** The error for one envelope, as plain data that can cross threads. */
 export type BadEvent = Pick<HecRefusal, 'kind' | 'detail' | 'eventNumber'>;
 
 export function hecFailure(error: unknown): HecReply {
@@ -59,7 +60,7 @@ export function hecFailure(error: unknown): HecReply {
     };
   }
   const { kind, detail, eventNumber } = error;
-  // For a wrong index alone, Splunk counts from 1.
+  // Splunk counts from 1 for an incorrect index, and from 0 for every other error.
   const number = eventNumber !== undefined && kind === 'incorrectIndex' ? eventNumber + 1 : eventNumber;
   return { ...hecReply(kind), 'invalid-event-number': number, detail };
 }

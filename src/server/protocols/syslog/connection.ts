@@ -1,15 +1,15 @@
 /**
- * Decides what a TCP connection speaks, and gives its messages if that is syslog or plain text.
+ * Detects the protocol of a TCP connection, and emits its messages if that is syslog or plain text.
  *
- * Invariant: nothing is given before the decision, however the bytes are cut into packets. Stored, a request that came
- * to the wrong port would show its token to whoever may search.
+ * Invariant: nothing is emitted before the protocol is known, however the bytes are split into packets. An HTTP request
+ * that came to the wrong port would otherwise be stored, and show its token to anyone who can search.
  */
 
 import { LINE_FEED } from '../../../base/bytes.js';
 import { Framer } from './framing.js';
 import {
   BINARY,
-  hasLineOfLog,
+  hasLogLine,
   hasPriority,
   isBinary,
   isPlainlyText,
@@ -18,82 +18,82 @@ import {
   PROXY,
   proxyHeaderBytes,
   SAMPLE_BYTES,
-} from './protocols.js';
+} from './sniff.js';
 
 const MAX_REQUEST_LINE_BYTES = 16 * 1024;
-const SETTLE_MILLISECONDS = 500;
+const DECIDE_MILLISECONDS = 500;
 const HEADER_MILLISECONDS = 5000;
 
-type Use = (message: Buffer) => void;
+type Emit = (message: Buffer) => void;
 
-export class Connection {
-  /** Set once it is known to speak another protocol. It should then be closed. */
+export class SyslogConnection {
+  /** Set once the connection is known to use another protocol. The caller should then close it. */
   isRefused = false;
-  /** The first bytes, until it is known what they are. */
-  private opening: Buffer | undefined = Buffer.alloc(0);
+  /** The connection's first bytes, which are held until the protocol is known. Undefined from then on. */
+  private head: Buffer | undefined = Buffer.alloc(0);
   private readonly framer = new Framer();
   private isAfterBinary = false;
 
-  /** `onRefusal` is told what has been left out. */
-  constructor(private readonly onRefusal: (what: string) => void) {}
+  /** `onRefused` is called with the name of the protocol whenever bytes are discarded. */
+  constructor(private readonly onRefused: (what: string) => void) {}
 
-  get hasPart(): boolean {
-    return this.framer.hasPart || (this.opening?.length ?? 0) > 0;
+  get hasPartialMessage(): boolean {
+    return this.framer.hasPartialMessage || (this.head?.length ?? 0) > 0;
   }
 
-  /** How long to wait for more bytes before calling `settle`. Undefined unless a whole line is being held. */
-  get patienceMilliseconds(): number | undefined {
-    const { opening } = this;
-    if (!opening || !(opening.includes(LINE_FEED) || opening.includes(0))) return undefined;
-    const isHeaderDue = mayBecomeHttp(opening) || proxyHeaderBytes(opening) > opening.length;
-    return isHeaderDue ? HEADER_MILLISECONDS : SETTLE_MILLISECONDS;
+  /** How long to wait for more bytes before calling `decide`. Undefined unless a whole line is being held. */
+  get decisionDelayMilliseconds(): number | undefined {
+    const { head } = this;
+    if (!head || !(head.includes(LINE_FEED) || head.includes(0))) return undefined;
+    const isHeaderDue = mayBecomeHttp(head) || proxyHeaderBytes(head) > head.length;
+    return isHeaderDue ? HEADER_MILLISECONDS : DECIDE_MILLISECONDS;
   }
 
-  push(chunk: Buffer, use: Use): void {
+  push(chunk: Buffer, emit: Emit): void {
     if (this.isRefused) return;
-    if (!this.opening) {
-      this.framer.push(chunk, (message) => this.give(message, use));
+    if (!this.head) {
+      this.framer.push(chunk, (message) => this.emitIfText(message, emit));
       return;
     }
-    let opening = Buffer.concat([this.opening, chunk]);
-    const headerBytes = proxyHeaderBytes(opening);
-    const isHeaderWhole = headerBytes <= opening.length;
+    let head = Buffer.concat([this.head, chunk]);
+    const headerBytes = proxyHeaderBytes(head);
+    const isHeaderWhole = headerBytes <= head.length;
     if (headerBytes > 0 && isHeaderWhole) {
-      this.onRefusal(PROXY);
-      opening = opening.subarray(headerBytes);
+      this.onRefused(PROXY);
+      head = head.subarray(headerBytes);
     }
-    this.opening = opening;
-    const enough = mayBecomeHttp(opening) ? MAX_REQUEST_LINE_BYTES : SAMPLE_BYTES;
-    // A few bytes can name a protocol, but cannot show that the rest is binary.
-    const isNamed = (otherProtocolIn(opening) ?? BINARY) !== BINARY;
-    if (isNamed || hasPriority(opening) || (isHeaderWhole && opening.length >= enough)) this.settle(use);
+    this.head = head;
+    const enough = mayBecomeHttp(head) ? MAX_REQUEST_LINE_BYTES : SAMPLE_BYTES;
+    // A few bytes are enough to match a signature, but not to show that the data is binary.
+    const isNamed = (otherProtocolIn(head) ?? BINARY) !== BINARY;
+    if (isNamed || hasPriority(head) || (isHeaderWhole && head.length >= enough)) this.decide(emit);
   }
 
-  /** Decides by what has come. */
-  settle(use: Use): void {
-    const { opening } = this;
-    if (!opening) return;
-    this.opening = undefined;
-    const other = otherProtocolIn(opening);
+  /** Decides the protocol from the bytes that have arrived so far. */
+  decide(emit: Emit): void {
+    const { head } = this;
+    if (!head) return;
+    this.head = undefined;
+    const other = otherProtocolIn(head);
     this.isAfterBinary = other === BINARY;
-    if (other === undefined || (other === BINARY && hasLineOfLog(opening))) {
-      this.push(opening, use);
+    if (other === undefined || (other === BINARY && hasLogLine(head))) {
+      this.push(head, emit);
     } else {
       this.isRefused = true;
-      this.onRefusal(other);
+      this.onRefused(other);
     }
   }
 
-  end(use: Use): void {
-    this.settle(use);
-    this.framer.end((message) => this.give(message, use));
+  end(emit: Emit): void {
+    this.decide(emit);
+    this.framer.end((message) => this.emitIfText(message, emit));
   }
 
-  /** Binary data in the middle of a log costs only itself. */
-  private give(message: Buffer, use: Use): void {
+  /** Binary data in the middle of a log is discarded, and the text around it is kept. */
+  private emitIfText(message: Buffer, emit: Emit): void {
     const isText = hasPriority(message) || (this.isAfterBinary ? isPlainlyText(message) : !isBinary(message));
-    if (isText) use(message);
-    else if (message.length > 0) this.onRefusal(BINARY);
+    if (isText) emit(message);
+    else if (message.length > 0) this.onRefused(BINARY);
     this.isAfterBinary = !isText;
   }
 }

@@ -1,8 +1,8 @@
-/** Cuts a TCP stream into syslog messages, by a count of bytes before each or by the line feed after it (RFC 6587). */
+/** Splits a TCP stream into syslog messages, by a length before each or by the line feed after it (RFC 6587). */
 
 import { ByteWriter, LINE_FEED } from '../../../base/bytes.js';
 
-/** A longer line is split. A larger count is taken for text. */
+/** A longer line is split. A larger length prefix is treated as ordinary text. */
 export const MAX_MESSAGE_BYTES = 1024 * 1024;
 
 const COUNT = /^([1-9]\d{0,6}) </;
@@ -10,20 +10,20 @@ const MAX_COUNT_BYTES = 9;
 
 export class Framer {
   private readonly pending = new ByteWriter();
-  /** How much of an unended line is known to have no end in it. */
+  /** How many bytes of the pending line have already been searched for a terminator. */
   private searched = 0;
 
-  get hasPart(): boolean {
+  get hasPartialMessage(): boolean {
     return this.pending.length > 0;
   }
 
-  /** `use` is given each message that is now whole. Its bytes change afterwards. */
-  push(chunk: Buffer, use: (message: Buffer) => void): void {
+  /** Calls `emit` with each complete message. The message's buffer is reused after the call. */
+  push(chunk: Buffer, emit: (message: Buffer) => void): void {
     const { pending } = this;
     pending.append(chunk);
     let rest = pending.view();
     for (let frame = this.frameOf(rest); frame; frame = this.frameOf(rest)) {
-      use(rest.subarray(frame.start, frame.end));
+      emit(rest.subarray(frame.start, frame.end));
       rest = rest.subarray(frame.end);
       this.searched = 0;
     }
@@ -31,9 +31,9 @@ export class Framer {
   }
 
   /** What is left when the connection ends is a message too. */
-  end(use: (message: Buffer) => void): void {
+  end(emit: (message: Buffer) => void): void {
     const rest = this.pending.view();
-    use(rest.subarray(countOf(rest)?.start));
+    emit(rest.subarray(countOf(rest)?.start));
     this.pending.length = this.searched = 0;
   }
 

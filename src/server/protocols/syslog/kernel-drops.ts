@@ -1,4 +1,4 @@
-/** Counts the datagrams that the kernel drops for want of room in a socket's buffer. Only Linux tells. */
+/** Counts the datagrams that the kernel drops when a socket's buffer is full. Only Linux reports them. */
 
 import { readdirSync, readlinkSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
@@ -12,7 +12,7 @@ const LOG_MILLISECONDS = 60_000;
 /** The columns of `/proc/net/udp` and `udp6`. */
 const COLUMN = { address: 1, inode: 9, drops: 12 } as const;
 
-export class DropWatch {
+export class KernelDropCounter {
   private readonly reader: ReturnType<typeof dropsReader>;
   private counted = 0;
   private logged = 0;
@@ -26,7 +26,7 @@ export class DropWatch {
     this.reader = dropsReader(address);
   }
 
-  /** Call it for each datagram. A full buffer has some to read, so an idle socket needs no checks. */
+  /** Call this for each datagram. Drops happen only while the buffer has datagrams, so an idle socket is not polled. */
   checkSoon(): void {
     this.checkTimer ??= setTimeout(async () => {
       this.checkTimer = undefined;
@@ -35,7 +35,7 @@ export class DropWatch {
     }, CHECK_MILLISECONDS).unref();
   }
 
-  /** Call it while the socket is open. */
+  /** Call this before closing the socket, because the kernel's count goes away with it. */
   async close(): Promise<void> {
     await this.check();
     this.log();
@@ -60,7 +60,7 @@ export class DropWatch {
   }
 }
 
-/** Resolves to a function that gives the socket's total so far, or undefined if the system does not tell. */
+/** Resolves to a function that returns the socket's drop count, or undefined if the system does not report it. */
 async function dropsReader({ family, port }: AddressInfo): Promise<() => Promise<number | undefined>> {
   const rows = async (): Promise<string[][]> => {
     const table = await readFile(`/proc/self/net/${family === 'IPv6' ? 'udp6' : 'udp'}`, 'latin1').catch(() => '');

@@ -1,6 +1,6 @@
 /**
- * Takes syslog over TCP and UDP. The protocol has no acknowledgement, so when the store cannot keep up, a TCP sender is
- * made to wait, and UDP messages are dropped and counted.
+ * Listens for syslog over TCP and UDP. The protocol has no acknowledgement, so when the store cannot keep up, a TCP
+ * sender is made to wait, and UDP messages are dropped and counted.
  */
 
 import { createSocket } from 'node:dgram';
@@ -13,10 +13,10 @@ import { errorBodyOf } from '../../http-error.js';
 import { eventCount } from '../../intake/batch.js';
 import { DRAIN_MILLISECONDS, REQUEST_MILLISECONDS } from '../../limits.js';
 import type { Services } from '../../services.js';
-import { Connection } from './connection.js';
-import { DropWatch } from './kernel-drops.js';
+import { SyslogConnection } from './connection.js';
+import { KernelDropCounter } from './kernel-drops.js';
 import { SyslogBatch, type SyslogSettings } from './message.js';
-import { hasPriority, otherProtocolIn, PROXY, proxyHeaderBytes } from './protocols.js';
+import { hasPriority, otherProtocolIn, PROXY, proxyHeaderBytes } from './sniff.js';
 
 const RETRY_MILLISECONDS = 500;
 const KEEP_ALIVE_MILLISECONDS = 60_000;
@@ -24,10 +24,10 @@ const KEEP_ALIVE_MILLISECONDS = 60_000;
 const QUIET_MILLISECONDS = 250;
 const REFUSAL_LOG_MILLISECONDS = 1000;
 const UDP_DRAIN_MILLISECONDS = 2000;
-const UDP_GATHER_MILLISECONDS = 20;
+const UDP_BATCH_MILLISECONDS = 20;
 const UDP_BUFFER_BYTES = 8 * 1024 * 1024;
 
-export interface SyslogOrder {
+export interface ListenerOptions {
   readonly address: string;
   readonly port: number;
   readonly index: string;
@@ -35,34 +35,34 @@ export interface SyslogOrder {
 
 export interface Listener {
   readonly port: number;
-  /** Stores what has been read. */
+  /** Stops listening, and stores the messages that have been received. */
   close(): Promise<void>;
 }
 
-export async function listenForTcp(order: SyslogOrder, services: Services): Promise<Listener> {
+export async function listenForTcp(options: ListenerOptions, services: Services): Promise<Listener> {
   const server = createServer({ keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MILLISECONDS });
   capConnections(server, 'syslog', services.log);
-  await once(server.listen(order.port, order.address), 'listening');
+  await once(server.listen(options.port, options.address), 'listening');
   const { port } = server.address() as AddressInfo;
-  const settings = settingsOf(order, `tcp:${port}`, services);
-  const refuse = refusals(services);
-  const readings = new Map<Socket, Promise<unknown>>();
+  const settings = settingsOf(options, `tcp:${port}`, services);
+  const report = refusalReporter(services);
+  const connections = new Map<Socket, Promise<unknown>>();
   server.on('error', (error) => services.log(`Syslog over TCP: ${error.message}`));
   server.on('connection', (socket) => {
-    readings.set(
+    connections.set(
       socket,
-      readConnection(socket, settings, refuse, services).finally(() => readings.delete(socket)),
+      readConnection(socket, settings, report, services).finally(() => connections.delete(socket)),
     );
   });
   return {
     port,
     async close() {
       server.close();
-      for (const socket of readings.keys()) socket.setTimeout(QUIET_MILLISECONDS).end();
+      for (const socket of connections.keys()) socket.setTimeout(QUIET_MILLISECONDS).end();
       const timer = setTimeout(() => {
-        for (const socket of readings.keys()) socket.destroy();
+        for (const socket of connections.keys()) socket.destroy();
       }, DRAIN_MILLISECONDS);
-      await Promise.all(readings.values());
+      await Promise.all(connections.values());
       clearTimeout(timer);
     },
   };
@@ -71,17 +71,17 @@ export async function listenForTcp(order: SyslogOrder, services: Services): Prom
 async function readConnection(
   socket: Socket,
   settings: SyslogSettings,
-  refuse: Refuse,
+  report: ReportRefusal,
   services: Services,
 ): Promise<void> {
   const peer = peerName(socket.remoteAddress);
-  const connection = new Connection((what) => refuse(peer, what));
+  const connection = new SyslogConnection((what) => report(peer, what));
   let isStoring = false;
   let storing = Promise.resolve();
-  let settling: NodeJS.Timeout | undefined;
+  let decisionTimer: NodeJS.Timeout | undefined;
   /** Each call waits for the one before, which keeps the messages in order. */
-  const storeAll = (fill: (use: (message: Buffer) => void) => void): Promise<void> => {
-    clearTimeout(settling);
+  const storeAll = (fill: (emit: (message: Buffer) => void) => void): Promise<void> => {
+    clearTimeout(decisionTimer);
     storing = storing.then(async () => {
       const messages = new SyslogBatch(settings);
       fill((message) => messages.add(message, peer));
@@ -95,24 +95,24 @@ async function readConnection(
   // A sender may be quiet for days, but not in the middle of a message.
   socket.setTimeout(REQUEST_MILLISECONDS).on('timeout', () => {
     if (isStoring) socket.setTimeout(socket.timeout ?? REQUEST_MILLISECONDS);
-    else if (connection.hasPart || services.stopping.aborted) socket.destroy();
+    else if (connection.hasPartialMessage || services.stopping.aborted) socket.destroy();
   });
   try {
     for await (const chunk of socket) {
-      await storeAll((use) => connection.push(chunk, use));
-      const patience = connection.patienceMilliseconds;
-      if (patience) settling = setTimeout(() => storeAll((use) => connection.settle(use)), patience);
+      await storeAll((emit) => connection.push(chunk, emit));
+      const delay = connection.decisionDelayMilliseconds;
+      if (delay) decisionTimer = setTimeout(() => storeAll((emit) => connection.decide(emit)), delay);
     }
   } catch {
-    // A connection that breaks has ended, like any other.
+    // A broken connection is treated like one that has ended normally.
   }
-  await storeAll((use) => connection.end(use));
+  await storeAll((emit) => connection.end(emit));
 }
 
-export async function listenForUdp(order: SyslogOrder, services: Services): Promise<Listener> {
-  const socket = createSocket(isIPv6(order.address) ? 'udp6' : 'udp4');
+export async function listenForUdp(options: ListenerOptions, services: Services): Promise<Listener> {
+  const socket = createSocket(isIPv6(options.address) ? 'udp6' : 'udp4');
   try {
-    await once(socket.bind(order.port, order.address), 'listening');
+    await once(socket.bind(options.port, options.address), 'listening');
   } catch (error) {
     socket.close();
     throw error;
@@ -120,21 +120,21 @@ export async function listenForUdp(order: SyslogOrder, services: Services): Prom
   try {
     socket.setRecvBufferSize(UDP_BUFFER_BYTES);
   } catch {
-    // Linux lowers it to what is allowed. Others refuse, and keep their default.
+    // Linux silently lowers the size to its maximum. Other systems throw, and keep their default.
   }
   const { port } = socket.address();
-  const settings = settingsOf(order, `udp:${port}`, services);
-  const refuse = refusals(services);
-  const drops = new DropWatch(socket.address(), services);
+  const settings = settingsOf(options, `udp:${port}`, services);
+  const report = refusalReporter(services);
+  const drops = new KernelDropCounter(socket.address(), services);
   let received = 0;
   let messages = new SyslogBatch(settings);
   let timer: NodeJS.Timeout | undefined;
-  const storeGathered = async (): Promise<void> => {
-    const gathered = messages;
+  const flush = async (): Promise<void> => {
+    const full = messages;
     messages = new SyslogBatch(settings);
     clearTimeout(timer);
     timer = undefined;
-    await store(gathered, services, false);
+    await store(full, services, false);
   };
   socket.on('error', (error) => services.log(`Syslog over UDP: ${error.message}`));
   socket.on('message', (datagram, { address }) => {
@@ -142,33 +142,33 @@ export async function listenForUdp(order: SyslogOrder, services: Services): Prom
     drops.checkSoon();
     const peer = peerName(address);
     const headerBytes = hasPriority(datagram) ? 0 : proxyHeaderBytes(datagram);
-    if (headerBytes > 0) refuse(peer, PROXY);
+    if (headerBytes > 0) report(peer, PROXY);
     const message = headerBytes > 0 ? datagram.subarray(headerBytes) : datagram;
     const other = otherProtocolIn(message);
-    if (other) return refuse(peer, other);
+    if (other) return report(peer, other);
     messages.add(message, peer);
-    timer ??= setTimeout(storeGathered, UDP_GATHER_MILLISECONDS);
+    timer ??= setTimeout(flush, UDP_BATCH_MILLISECONDS);
   });
   return {
     port,
     async close() {
-      // What is in the socket's buffer would go with it, uncounted.
+      // Drain the socket's buffer first, or its datagrams would be lost without being counted.
       const deadline = performance.now() + UDP_DRAIN_MILLISECONDS;
       for (let before = -1; before !== received && performance.now() < deadline; ) {
         before = received;
-        await sleep(UDP_GATHER_MILLISECONDS);
+        await sleep(UDP_BATCH_MILLISECONDS);
       }
       await drops.close();
       socket.close();
-      await storeGathered();
+      await flush();
     },
   };
 }
 
-type Refuse = (peer: string, what: string) => void;
+type ReportRefusal = (peer: string, what: string) => void;
 
-/** Counts each refusal. Anyone can send from any address, so the log has each kind at most once a second. */
-function refusals({ metrics, log }: Services): Refuse {
+/** Counts input that is not syslog. Anyone can send it from any address, so each kind is logged once a second. */
+function refusalReporter({ metrics, log }: Services): ReportRefusal {
   const loggedAt = new Map<string, number>();
   return (peer, what) => {
     metrics.syslogRefused.inc();
@@ -178,11 +178,11 @@ function refusals({ metrics, log }: Services): Refuse {
   };
 }
 
-function settingsOf({ index }: SyslogOrder, source: string, { rules }: Services): SyslogSettings {
+function settingsOf({ index }: ListenerOptions, source: string, { rules }: Services): SyslogSettings {
   return { index, source, zone: zoneNamed(rules.for(source).tz) };
 }
 
-/** False if it is to be tried again. */
+/** Returns false if the caller should retry. Without `mayRetry`, a batch that fails is dropped and counted. */
 async function store(messages: SyslogBatch, { intake, metrics, log }: Services, mayRetry: boolean): Promise<boolean> {
   const batch = messages.finish();
   if (!batch) return true;

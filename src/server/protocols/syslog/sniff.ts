@@ -1,8 +1,8 @@
-/** Tells syslog and plain text, in any encoding that extends ASCII, from other bytes that come to a syslog port. */
+/** Distinguishes syslog and plain text, in any encoding that extends ASCII, from other protocols and binary data. */
 
 import { isUtf8 } from 'node:buffer';
 
-/** How much of a connection or a datagram is looked at. */
+/** How many bytes at the start of a connection or a datagram are examined. */
 export const SAMPLE_BYTES = 512;
 export const BINARY = 'a binary protocol';
 export const PROXY = 'the PROXY protocol';
@@ -30,18 +30,18 @@ const SIGNATURES: readonly (readonly [name: string, start: RegExp])[] = [
   ['a compressed protocol', /^(?:\x1f\x8b|z?x[\x01\x9c\xda]|\x28\xb5\x2f\xfd)/],
 ];
 
-/** Colour codes, shifts, bells, backspaces and the separators of FIX and of JSON sequences occur in logs; these do not. */
+/** Control characters that logs lack. Logs do have colour codes, shifts, bells, backspaces, and FIX and RS marks. */
 const NOT_IN_UTF8_TEXT = /[\x02-\x06\x10-\x1a\x1c\x1d\x7f]/g;
-/** Random bytes are never UTF-8, so text that is not is held to a stricter rule. */
+/** Random bytes are almost never valid UTF-8, so text that is not UTF-8 must pass this stricter test. */
 const NOT_IN_LEGACY_TEXT = /[\x02-\x08\x0b\x0c\x10-\x1a\x1c-\x1f\x7f]|\xff{4}/g;
-/** A NUL may end a message, but a message has more than one character. */
+/** A NUL may terminate a message, so it counts as stray only if fewer than two characters come before it. */
 const STRAY_NUL = /(?<=(?:^|\0)[^\0]?)\0/g;
 const MAX_STRAY_SHARE = 0.02;
-/** Random bytes seldom go on for this long without one that text lacks. */
+/** Random data seldom runs for this many bytes without a control character. */
 const CONVINCING_LEGACY_BYTES = 48;
 const CONVINCING_UTF8_BYTES = 8;
 
-/** Whether it starts with `<PRI>`, after a count of bytes or not. Whatever follows that is a syslog message. */
+/** Whether the bytes start with `<PRI>`, with or without a length prefix. If so, they are taken as syslog. */
 export function hasPriority(bytes: Buffer): boolean {
   // Fast path: the usual header of two or three digits.
   if (
@@ -54,7 +54,7 @@ export function hasPriority(bytes: Buffer): boolean {
   return PRIORITY.test(bytes.toString('latin1', 0, MAX_PRIORITY_BYTES));
 }
 
-/** What a connection or a datagram that starts so is, if it is neither syslog nor text. */
+/** Names the protocol of a connection or datagram from its first bytes. Undefined if it is syslog or text. */
 export function otherProtocolIn(start: Buffer): string | undefined {
   if (hasPriority(start)) return undefined;
   const text = start.toString('latin1');
@@ -65,14 +65,14 @@ export function otherProtocolIn(start: Buffer): string | undefined {
   return named ?? (isMessagePack(text) ? 'MessagePack (Fluent)' : isBinary(start) ? BINARY : undefined);
 }
 
-/** Whether this may be an HTTP request whose first header has not come. A URL can be longer than the sample. */
+/** Whether this may be an HTTP request whose first header has not arrived. A URL can be longer than the sample. */
 export function mayBecomeHttp(start: Buffer): boolean {
   return /^[A-Z-]+ (?:\/|\*|https?:)\S*(?: (?:HTTP\/[\d.]*(?:\r?\n[\w-]*)?\r?|H?T{0,2}P?))?$/.test(
     start.toString('latin1'),
   );
 }
 
-/** The length of the header that a load balancer may put first, or 0 if there is none. It may not all have come. */
+/** The length of a load balancer's PROXY header, or 0 if there is none. It can exceed what has arrived so far. */
 export function proxyHeaderBytes(start: Buffer): number {
   const text = start.toString('latin1', 0, SAMPLE_BYTES);
   if (!text.startsWith(PROXY_BINARY)) return PROXY_TEXT.exec(text)?.[0].length ?? 0;
@@ -94,8 +94,8 @@ export function isPlainlyText(line: Buffer): boolean {
   return line.length >= (isUtf8(line) ? CONVINCING_UTF8_BYTES : CONVINCING_LEGACY_BYTES) && !isBinary(line);
 }
 
-/** Whether bytes that are partly binary are a log all the same: they start with a line of text, or hold a syslog line. */
-export function hasLineOfLog(start: Buffer): boolean {
+/** Whether partly binary bytes are a log anyway: they start with a line of text, or contain a syslog line. */
+export function hasLogLine(start: Buffer): boolean {
   return /^[\t -~]{8}[\t -~\x80-\xff]*\r?\n|\n<\d{1,3}>[ -~]{8}/.test(start.toString('latin1', 0, SAMPLE_BYTES));
 }
 
@@ -105,7 +105,7 @@ function isUtf8Start(text: string): boolean {
   return isUtf8(Buffer.from(whole, 'latin1'));
 }
 
-/** A small array or map that opens with a tag or a key, of just the length that is given, and then a value. */
+/** Looks for a small array or map that starts with a string of exactly its stated length, followed by a value. */
 function isMessagePack(text: string): boolean {
   const match = /^[\x81-\x8f\x92-\x94](?:([\xa1-\xbf])|\xd9([\0-\xff]))([!-~]+)[\0-\x1f\x80-\xdf]/.exec(text);
   if (!match) return false;
