@@ -1,44 +1,44 @@
-/** A node's own place on the roster: its beats, and its share of the partitions. */
+/** Publishes this node's heartbeats, and works out from the membership which partitions the node should index. */
 
 import { BEAT_MILLISECONDS } from '../limits.js';
 import type { Connection } from '../nats/connection.js';
-import { BEAT_SUBJECT, CALL_MILLISECONDS, CALL_SUBJECT, type Member, Membership } from './members.js';
+import { CALL_MILLISECONDS, HEARTBEAT_SUBJECT, type Member, Membership, ROLL_CALL_SUBJECT } from './members.js';
 
 export class Heartbeat {
   readonly roster: Membership;
-  private readonly timer = setInterval(() => this.beat(), BEAT_MILLISECONDS).unref();
-  private beatAt = Number.NEGATIVE_INFINITY;
-  /** Until then the roster may lack nodes that live, because this one could not hear them. */
-  private unsureUntil = 0;
+  private readonly timer = setInterval(() => this.send(), BEAT_MILLISECONDS).unref();
+  private sentAt = Number.NEGATIVE_INFINITY;
+  /** Until this time the membership may lack live nodes, because this node could not hear their heartbeats. */
+  private incompleteUntil = 0;
 
   constructor(
-    private readonly link: Connection,
+    private readonly connection: Connection,
     private readonly partitions: number,
     public self: Member,
   ) {
-    this.roster = new Membership(link);
-    link.connection.subscribe(CALL_SUBJECT, { callback: () => this.beat() });
-    link.on('reconnect', () => this.askAround());
-    this.beat();
+    this.roster = new Membership(connection);
+    connection.connection.subscribe(ROLL_CALL_SUBJECT, { callback: () => this.send() });
+    connection.on('reconnect', () => this.callRoll());
+    this.send();
   }
 
-  tell(news: Partial<Member>): void {
+  tell(changes: Partial<Member>): void {
     const before = JSON.stringify(this.self);
-    this.self = { ...this.self, ...news };
-    if (JSON.stringify(this.self) !== before) this.beat();
+    this.self = { ...this.self, ...changes };
+    if (JSON.stringify(this.self) !== before) this.send();
   }
 
-  /** The partitions that fall to this node, less those that another is still finishing. */
+  /** The partitions that are assigned to this node, except any that another node has not yet released. */
   share(): readonly number[] {
-    const { self, link } = this;
-    if (!link.isUp || this.wasStalled() || performance.now() < this.unsureUntil) return self.partitions;
+    const { self, connection } = this;
+    if (!connection.isUp || this.wasStalled() || performance.now() < this.incompleteUntil) return self.partitions;
     const { members } = this.roster;
     const staying = members.filter(({ state }) => !state);
-    const untroubled = staying.filter(({ trouble }) => !trouble);
-    const able = untroubled.length > 0 ? untroubled : staying;
+    const healthy = staying.filter(({ trouble }) => !trouble);
+    const eligible = healthy.length > 0 ? healthy : staying;
     const held = new Set(members.flatMap(({ runId, partitions }) => (runId === self.runId ? [] : partitions)));
     return Array.from({ length: this.partitions }, (_, partition) => partition).filter(
-      (partition) => able[partition % able.length]?.runId === self.runId && !held.has(partition),
+      (partition) => eligible[partition % eligible.length]?.runId === self.runId && !held.has(partition),
     );
   }
 
@@ -47,21 +47,22 @@ export class Heartbeat {
     this.tell({ state: 'gone' });
   }
 
-  private beat(): void {
-    const { link, self } = this;
-    if (this.wasStalled()) this.askAround();
-    this.beatAt = performance.now();
-    this.roster.note(self);
-    if (link.isUp && !link.connection.isClosed()) link.connection.publish(BEAT_SUBJECT, JSON.stringify(self));
+  private send(): void {
+    const { connection, self } = this;
+    if (this.wasStalled()) this.callRoll();
+    this.sentAt = performance.now();
+    this.roster.record(self);
+    if (connection.isUp && !connection.connection.isClosed())
+      connection.connection.publish(HEARTBEAT_SUBJECT, JSON.stringify(self));
   }
 
   private wasStalled(): boolean {
-    return performance.now() - this.beatAt > 2 * BEAT_MILLISECONDS;
+    return performance.now() - this.sentAt > 2 * BEAT_MILLISECONDS;
   }
 
-  /** After NATS restarts, the others may be a moment behind in coming back. */
-  private askAround(): void {
-    this.unsureUntil = performance.now() + (this.beatAt > 0 ? BEAT_MILLISECONDS : 0) + CALL_MILLISECONDS;
+  /** Asks for every node's heartbeat. After NATS restarts, allow extra time for the other nodes to reconnect. */
+  private callRoll(): void {
+    this.incompleteUntil = performance.now() + (this.sentAt > 0 ? BEAT_MILLISECONDS : 0) + CALL_MILLISECONDS;
     this.roster.call();
   }
 }

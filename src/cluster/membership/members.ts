@@ -1,32 +1,33 @@
-/** The nodes that have been heard from lately. It only shares out work: a wrong roster costs time, never an event. */
+/** The nodes whose heartbeats have been heard lately. It only divides work, so a wrong list never loses an event. */
 
 import { compareText } from '../../base/text.js';
 import { BEAT_MILLISECONDS, LEASE_MILLISECONDS } from '../limits.js';
 import type { Connection } from '../nats/connection.js';
 
-export const BEAT_SUBJECT = 'logidx.node.beat';
-/** Each node answers it with a beat. */
-export const CALL_SUBJECT = 'logidx.node.call';
-/** How long the answers to a call are waited for. */
+export const HEARTBEAT_SUBJECT = 'logidx.node.beat';
+/** Every node answers a message on this subject with a heartbeat. */
+export const ROLL_CALL_SUBJECT = 'logidx.node.call';
+/** How long to wait for the answers to a roll call. */
 export const CALL_MILLISECONDS = BEAT_MILLISECONDS / 2;
 
-/** What a node says of itself. */
+/** The content of a heartbeat. It crosses NATS as JSON, so its keys must keep their spelling. */
 export interface Member {
-  /** New at each start. */
+  /** A random id that changes each time the node starts. */
   readonly runId: string;
-  /** Of its store, so that a node which restarts is given the buckets that it has cached. */
+  /** Kept in the node's store, so that after a restart the node is given the buckets that it has cached. */
   readonly name: string;
   readonly host: string;
   readonly url?: string;
   readonly version: string;
-  /** How many tasks it runs at once. */
+  /** How many search tasks the node runs at once. */
   readonly threads: number;
-  /** Those that it is indexing. */
+  /** The partitions that the node is indexing. */
   readonly partitions: readonly number[];
+  /** Whether the node holds the maintenance lease. */
   readonly hasUpkeep?: boolean;
-  /** Why it cannot index. */
+  /** The error that stops the node from indexing, if any. */
   readonly trouble?: string;
-  /** Whether it refuses events because the queue is full. */
+  /** Whether the node refuses events because the queue is full. */
   readonly isFull?: boolean;
   readonly state?: 'leaving' | 'gone';
 }
@@ -34,11 +35,13 @@ export interface Member {
 export class Membership {
   private readonly heard = new Map<string, { readonly member: Member; readonly at: number }>();
 
-  constructor(private readonly link: Connection) {
-    link.connection.subscribe(BEAT_SUBJECT, { callback: (error, beat) => void (error ?? this.note(beat.json())) });
+  constructor(private readonly connection: Connection) {
+    connection.connection.subscribe(HEARTBEAT_SUBJECT, {
+      callback: (error, message) => void (error ?? this.record(message.json())),
+    });
   }
 
-  /** In an order that all nodes agree on. */
+  /** The live nodes, in an order that every node agrees on. */
   get members(): Member[] {
     for (const [runId, { at }] of this.heard) if (at < performance.now() - LEASE_MILLISECONDS) this.heard.delete(runId);
     const members = [...this.heard.values()].map(({ member }) => member);
@@ -46,10 +49,10 @@ export class Membership {
   }
 
   call(): void {
-    this.link.connection.publish(CALL_SUBJECT);
+    this.connection.connection.publish(ROLL_CALL_SUBJECT);
   }
 
-  note(member: Member): void {
+  record(member: Member): void {
     if (member.state === 'gone') this.heard.delete(member.runId);
     else this.heard.set(member.runId, { member, at: performance.now() });
   }

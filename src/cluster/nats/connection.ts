@@ -1,4 +1,4 @@
-/** A connection to NATS that comes back by itself, and whose failures are worded for people. */
+/** A NATS connection that reconnects by itself, and turns NATS's failures into errors with a remedy. */
 
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { EventEmitter, once } from 'node:events';
@@ -21,17 +21,17 @@ import { REQUEST_MILLISECONDS } from '../limits.js';
 import { connectionOptions, publicAddress } from './settings.js';
 
 const RECONNECT_MILLISECONDS = 250;
-/** Two missed pings end a connection that has only gone silent. */
+/** Two missed pings close a connection that has gone silent without breaking. */
 const PING_MILLISECONDS = 5000;
 /** NATS's default limit. A larger message would hold up the others on the connection. */
 const MAX_MESSAGE_BYTES = 1024 * 1024;
 const HEADER_BYTES = 1024;
-/** NATS's client spreads this many over four or five seconds. */
+/** The retries of the probe in `untilListening`. NATS's client spreads this many over four or five seconds. */
 const PROBES = 7;
-/** Each try to make a consumer waits this much longer than the one before. */
+/** Each attempt to create a consumer waits this much longer than the one before. */
 const CONSUMER_TRY_MILLISECONDS = 500;
 const CONSUMER_TRIES = 8;
-/** Codes of JetStream that its client has no names for. */
+/** JetStream error codes that its client library has no names for. */
 const WRONG_STREAM = 10060;
 const SUBJECTS_OVERLAP = 10065;
 const ACCOUNT_FULL = 10002;
@@ -42,7 +42,7 @@ const NOT_DELETED = 10057;
 export const RAISE_QUOTA =
   "If that lasts while S3 can be reached, raise NATS's max_file_store, or the account's max_file.";
 
-/** A failure of NATS servers in a cluster, which for a while fail like this whenever they choose a leader. */
+/** A failure of a clustered NATS. It may be temporary, because requests fail while the servers elect a leader. */
 export class MaybeElecting extends LogidxError {}
 
 /** NATS has refused a write, because its server or the account is at its storage limit. */
@@ -69,7 +69,7 @@ export class Connection extends EventEmitter<{ disconnect: []; reconnect: [] }> 
     const address = publicAddress(cluster);
     const options = connectionOptions(cluster);
     try {
-      const connection = await connectOrHangUp({
+      const connection = await connectWithoutLeak({
         ...options,
         name: 'logidx',
         timeout: REQUEST_MILLISECONDS,
@@ -96,7 +96,7 @@ export class Connection extends EventEmitter<{ disconnect: []; reconnect: [] }> 
     return Math.min(this.connection.info?.max_payload ?? MAX_MESSAGE_BYTES, MAX_MESSAGE_BYTES) - HEADER_BYTES;
   }
 
-  /** Makes a call of NATS's client. What is sent while the connection is down would be dropped, so it waits first. */
+  /** Runs a client call and converts its errors. If disconnected it waits first, since the call would be dropped. */
   async ask<T>(call: () => Promise<T>): Promise<T> {
     try {
       if (!this.isUp) await once(this, 'reconnect', { signal: AbortSignal.timeout(REQUEST_MILLISECONDS) });
@@ -106,13 +106,13 @@ export class Connection extends EventEmitter<{ disconnect: []; reconnect: [] }> 
     }
   }
 
-  /** Resolves to undefined if NATS refuses it because another write came first. */
+  /** Runs a conditional write. Resolves to undefined if NATS rejects it because another write came first. */
   compareAndSet<T>(write: () => Promise<T>): Promise<T | undefined> {
     const { StreamWrongLastSequence, StreamWrongLastSequenceUnknown } = JetStreamApiCodes;
     return this.ask(() => unless([StreamWrongLastSequence, StreamWrongLastSequenceUnknown], write()));
   }
 
-  /** Undefined if there is no such stream. One that is still being made is waited for. */
+  /** Resolves to undefined if there is no such stream. If the stream is still being created, this waits for it. */
   streamInfo(name: string): Promise<StreamInfo | undefined> {
     return this.ask(async () => {
       const info = await unless([JetStreamApiCodes.StreamNotFound], this.streams.info(name));
@@ -122,8 +122,8 @@ export class Connection extends EventEmitter<{ disconnect: []; reconnect: [] }> 
   }
 
   /**
-   * An ordered consumer, or undefined if the signal aborts first. For minutes after one of its servers has died, NATS 2.9
-   * still places consumers there at random, and never answers for those. So a try is soon given up for another.
+   * Creates an ordered consumer, unless the signal aborts first. For minutes after a server has died, NATS 2.9 still
+   * places consumers on it at random, and never answers. So each attempt has a short timeout, and is retried.
    */
   newConsumer(stream: string, signal: AbortSignal): Promise<Consumer | undefined> {
     return this.ask(async () => {
@@ -138,15 +138,15 @@ export class Connection extends EventEmitter<{ disconnect: []; reconnect: [] }> 
     });
   }
 
-  /** It does nothing if the message has gone. */
+  /** Does nothing if the message has already been removed. */
   async deleteMessage(stream: string, sequence: number): Promise<void> {
     await this.ask(() => unless([NO_SUCH_SEQUENCE, NOT_DELETED], this.streams.deleteMessage(stream, sequence, false)));
   }
 
-  /** Makes the stream if there is none, as other nodes may be doing too. `replicas` also changes one that exists. */
+  /** Creates the stream if it is missing, even if other nodes do so at once, and sets its number of replicas. */
   ensureStream(config: Partial<StreamConfig> & { name: string }, replicas: number): Promise<void> {
     return this.ask(async () => {
-      // A lone server would take the number for a stream that exists, and keep one copy.
+      // A standalone server would accept the count for an existing stream, and still keep only one copy.
       if (replicas > 1 && !this.isInCluster) throw new Error('it is not in a cluster');
       const known = (await this.streamInfo(config.name)) ?? (await this.addStream(config, replicas));
       if (replicas !== known.config.num_replicas) await this.streams.update(config.name, { num_replicas: replicas });
@@ -175,24 +175,24 @@ export class Connection extends EventEmitter<{ disconnect: []; reconnect: [] }> 
     return Boolean(this.connection.info?.cluster);
   }
 
-  /** Whether NATS takes or refuses a request that races another's says little, so the stream is looked up after it. */
+  /** When two nodes add a stream at once, NATS's reply is unreliable. So the stream is looked up afterwards. */
   private async addStream(config: Partial<StreamConfig> & { name: string }, replicas: number): Promise<StreamInfo> {
-    const refusal = await this.streams.add({ ...config, num_replicas: replicas }).then(
+    const addError = await this.streams.add({ ...config, num_replicas: replicas }).then(
       () => new Error(`it has no stream ${config.name}`),
       (error: unknown) => error,
     );
     const info = await this.streamInfo(config.name);
     if (info) return info;
-    if (!(refusal instanceof JetStreamApiError) || refusal.code !== SUBJECTS_OVERLAP) throw refusal;
+    if (!(addError instanceof JetStreamApiError) || addError.code !== SUBJECTS_OVERLAP) throw addError;
     throw new LogidxError('CLUSTER_FAILED', {
-      message: `NATS at ${this.address} cannot make the stream ${config.name}: ${reasonOf(refusal)}.`,
+      message: `NATS at ${this.address} cannot make the stream ${config.name}: ${reasonOf(addError)}.`,
       remedy: 'Give logidx a NATS account of its own, or one in which no other stream takes the subjects logidx.>.',
     });
   }
 
   /**
-   * NATS lists a stream before it has its files, and reading it then crashes NATS 2.9. Listening is the last step, so
-   * this sends a message that the stream must refuse, until it does.
+   * NATS lists a new stream before its files exist, and reading it then crashes NATS 2.9. Subscribing to its subjects
+   * is the last step of creation, so this sends a message that the stream must reject, until it does.
    */
   private async untilListening({ name, subjects }: StreamConfig): Promise<void> {
     const subject = subjects[0].replace(/[*>]/, 'probe');
@@ -209,22 +209,22 @@ export class Connection extends EventEmitter<{ disconnect: []; reconnect: [] }> 
   }
 }
 
-/** After a timeout NATS's client leaves its socket open and out of reach, which would keep the process from ending. */
-async function connectOrHangUp(options: NodeConnectionOptions): Promise<NatsConnection> {
+/** After a timeout, NATS's client leaks its socket, which would keep the process alive. This closes that socket. */
+async function connectWithoutLeak(options: NodeConnectionOptions): Promise<NatsConnection> {
   const sockets: Socket[] = [];
-  const note = (message: unknown): void => void sockets.push((message as { socket: Socket }).socket);
-  subscribe('net.client.socket', note);
+  const onSocket = (message: unknown): void => void sockets.push((message as { socket: Socket }).socket);
+  subscribe('net.client.socket', onSocket);
   try {
     return await connect(options);
   } catch (error) {
     for (const socket of sockets) socket.destroy();
     throw error;
   } finally {
-    unsubscribe('net.client.socket', note);
+    unsubscribe('net.client.socket', onSocket);
   }
 }
 
-/** Undefined if JetStream answers with one of these codes. */
+/** Resolves to undefined if JetStream fails with one of these codes. */
 export async function unless<T>(codes: readonly number[], call: Promise<T>): Promise<T | undefined> {
   try {
     return await call;

@@ -14,7 +14,7 @@ import {
 import { LogidxError, reasonOf } from '../../base/errors.js';
 import { isLocalHost } from '../../client/http-client.js';
 
-/** With no user, password or token, so that it can be stored and shown. */
+/** The URLs without any user, password or token, so that they can be stored and shown. */
 export function publicAddress(cluster: string): string {
   return urlsIn(cluster)
     .map(({ protocol, host }) => `${protocol}//${host}`)
@@ -33,7 +33,7 @@ export function connectionOptions(cluster: string, env = process.env): NodeConne
   };
 }
 
-/** NATS's client would check the certificate of a server that is given by its address against "localhost". */
+/** Checks the certificate against the URLs. For an IP address, NATS's client would check it against "localhost". */
 function mismatchOf(certificate: PeerCertificate, urls: readonly URL[]): Error | undefined {
   const mismatches = urls.map(({ hostname }) => checkServerIdentity(hostname.replace(/^\[|\]$/g, ''), certificate));
   return mismatches.includes(undefined) ? undefined : mismatches[0];
@@ -43,7 +43,7 @@ function urlsIn(cluster: string): URL[] {
   return cluster.split(',').map((part) => {
     const text = part.includes('://') ? part.trim() : withScheme(part.trim());
     if (/^(nats|tls):\/\/[^/?#]+\/?$/i.test(text) && URL.canParse(text)) return new URL(text);
-    // It is not quoted, since what is wrong with it may be a password.
+    // The message does not quote the URL, because it may contain a password.
     throw new LogidxError('BAD_OPTION', {
       message: '--cluster is not a URL of the form nats://HOST:PORT or tls://HOST:PORT.',
       remedy: 'Put commas between several. A password with punctuation is easiest in NATS_PASSWORD.',
@@ -51,7 +51,7 @@ function urlsIn(cluster: string): URL[] {
   });
 }
 
-/** A token or password crosses a network in clear only if the URL asks for that. */
+/** Defaults to TLS for a remote host, so that credentials are sent in clear only if the URL asks for that. */
 function withScheme(address: string): string {
   const asHttp = `http://${address}`;
   return `${URL.canParse(asHttp) && isLocalHost(new URL(asHttp).hostname) ? 'nats' : 'tls'}://${address}`;

@@ -1,4 +1,4 @@
-/** How far indexing is behind the queue. */
+/** Measures how far indexing is behind the queue, in each partition. */
 
 import type { StreamState } from '@nats-io/jetstream';
 import type { CommitLog } from '../catalog/commit-log.js';
@@ -12,11 +12,11 @@ export interface Lag {
   readonly last: number;
   /** Every message up to this one has been committed. */
   readonly indexed: number;
-  /** How many wait in NATS. Others may wait in S3. */
+  /** How many messages are waiting in NATS. More may have been spilled to S3. */
   readonly messages: number;
-  /** How long the oldest has waited, at most. */
+  /** An upper bound on how long the oldest message has waited. */
   readonly milliseconds: number;
-  /** Of the whole stream. */
+  /** The size of the partition's stream, including messages that have been committed. */
   readonly bytes: number;
 }
 
@@ -26,9 +26,9 @@ export interface Backlog {
 }
 
 export async function backlogOf(cluster: Cluster): Promise<Backlog> {
-  const { link, log, queue } = cluster;
-  const states = new Map((await ownStreams(link)).map(({ config, state }) => [config.name, state]));
-  // In this order, the catalogs have the commits that the streams were trimmed for.
+  const { link: connection, log, queue } = cluster;
+  const states = new Map((await ownStreams(connection)).map(({ config, state }) => [config.name, state]));
+  // Catch up after reading the streams, so that the catalogs include every commit that a stream was trimmed for.
   await log.catchUp();
   const partitions = await Promise.all(
     Array.from({ length: queue.partitions }, (_, partition) =>
@@ -43,15 +43,19 @@ export function positionsIn(log: CommitLog, partition: number): Position[] {
   return log.indexes.flatMap((index) => (log.catalog(index).checkpoints.get(positionKey(partition)) as Position) ?? []);
 }
 
-async function lagOf({ link, log, queue }: Cluster, partition: number, state: StreamState | undefined): Promise<Lag> {
-  if (!state) throw link.failure(new Error(`it has no stream ${streamOf(partition)}`));
+async function lagOf(
+  { link: connection, log, queue }: Cluster,
+  partition: number,
+  state: StreamState | undefined,
+): Promise<Lag> {
+  if (!state) throw connection.failure(new Error(`it has no stream ${streamOf(partition)}`));
   const { first_seq: first, last_seq: last, bytes } = state;
   let since = Date.parse(state.first_ts);
-  // The time rules out a position in an earlier stream of this name. It is allowed a millisecond for rounding.
+  // The time rules out a position in an earlier stream of the same name. A millisecond is allowed for rounding.
   const reached = positionsIn(log, partition).filter(
     ({ sequence, nanos }) => state.messages > 0 && sequence >= first && nanos / 1e6 + 1 >= since,
   );
-  // Trimming leaves the last message that was committed. Indexes commit apart, so only its own position proves that.
+  // Trimming keeps the last committed message. Indexes commit separately, so only an exact position proves that.
   const isFirstDone = reached.some(({ sequence }) => sequence === first);
   const indexed = reached.length === 0 ? 0 : first - Number(!isFirstDone);
   const messages = state.messages - Number(isFirstDone);

@@ -1,10 +1,10 @@
-/** Decides when a shift makes buckets of what it has read: at a steady pace, or sooner for a search that waits. */
+/** Decides when a consumer cuts the events that it has read into buckets: regularly, or sooner if a search waits. */
 
 import { CUT_MILLISECONDS } from '../limits.js';
 
-/** After a quiet spell, events wait only this long for others. */
-const GATHER_MILLISECONDS = CUT_MILLISECONDS / 10;
-/** Searches can bring this many cuts forward at once, and then one in each interval. More would only make small buckets. */
+/** After an idle period, the first event waits only this long for others to join it. */
+const LINGER_MILLISECONDS = CUT_MILLISECONDS / 10;
+/** A token bucket limits the early cuts that searches cause, because each one makes small buckets. */
 const EARLY_CUT_BURST = 10;
 const EARLY_CUT_MILLISECONDS = CUT_MILLISECONDS / 2;
 
@@ -14,12 +14,12 @@ export class CutSchedule {
   private readonly cut = new Map<number, number>();
   private readonly awaited = new Map<number, number>();
   private cutAt = Number.NEGATIVE_INFINITY;
-  /** Undefined while all that was read is in a cut. */
+  /** When the next regular cut is due. Undefined if everything that was read has been cut. */
   private regularAt: number | undefined;
-  /** When the whole burst of early cuts can be had again. */
+  /** When the token bucket will be full again. */
   private refilledAt = Number.NEGATIVE_INFINITY;
 
-  /** It may be in the past, and is undefined if there is nothing to cut. */
+  /** When the next cut is due, which may be in the past. Undefined if there is nothing to cut. */
   get dueAt(): number | undefined {
     const { regularAt, awaited, read } = this;
     const isAwaited = awaited.size > 0 && [...awaited].every(([partition, last]) => (read.get(partition) ?? 0) >= last);
@@ -29,11 +29,11 @@ export class CutSchedule {
 
   noteRead(partition: number, sequence: number, now: number): void {
     this.read.set(partition, sequence);
-    this.regularAt ??= Math.max(this.cutAt + CUT_MILLISECONDS, now + GATHER_MILLISECONDS);
+    this.regularAt ??= Math.max(this.cutAt + CUT_MILLISECONDS, now + LINGER_MILLISECONDS);
   }
 
   noteAwaited(partition: number, sequence: number): void {
-    // The search that has waited longest decides, so that a stream of later ones cannot put the cut off.
+    // Only the earliest request counts, so that a stream of later searches cannot keep postponing the cut.
     if (sequence > (this.cut.get(partition) ?? 0) && !this.awaited.has(partition))
       this.awaited.set(partition, sequence);
   }

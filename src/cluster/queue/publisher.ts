@@ -1,8 +1,8 @@
 /**
- * Puts a node's batches into the queue, by group commit.
+ * Publishes a node's batches to the queue, by group commit.
  *
- * Invariant: for one index, a partition gets this node's messages in the order of their numbers, since only one is on
- * its way at a time. So a message whose fate is unknown can be published again, and the indexer drops the repeat.
+ * Invariant: for one index, a partition gets this node's messages in the order of their numbers, because only one is in
+ * flight at a time. So a message that may have been lost can be published again, and the consumer drops a duplicate.
  */
 
 import { hash } from 'node:crypto';
@@ -18,7 +18,7 @@ import { NatsFull } from '../nats/connection.js';
 import type { Admission } from './admission.js';
 import { encodeBatches } from './queue.js';
 
-/** Of memory. This much of most logs deflates to fit one message. */
+/** The size of a group in memory. For most logs, this much compresses to fit in one message. */
 const GROUP_BYTES = 4 * 1024 * 1024;
 const RETRY_MILLISECONDS = 250;
 
@@ -29,7 +29,7 @@ interface Waiter {
 }
 
 export class Publisher implements Sink {
-  /** The batches that wait for each partition and index, for as long as any do. */
+  /** The waiting batches for each pair of partition and index. A lane is removed once it is empty. */
   private readonly lanes = new Map<string, Waiter[]>();
   private readonly working = new Set<Promise<void>>();
   private nextNumber = 0;
@@ -41,14 +41,14 @@ export class Publisher implements Sink {
   ) {}
 
   get failure(): unknown {
-    const { link } = this.cluster;
-    if (!link.isUp) return link.failure(undefined);
-    return this.admission.isFull ? this.admission.refusal : undefined;
+    const { link: connection } = this.cluster;
+    if (!connection.isUp) return connection.failure(undefined);
+    return this.admission.isFull ? this.admission.fullError : undefined;
   }
 
-  /** Only the indexer can tell a forwarder's repeat, so each batch is new here. */
+  /** Always resolves to true, because only the consumer can detect a forwarder's duplicate batch. */
   push(batch: Batch): Promise<boolean> {
-    if (this.admission.isFull) return Promise.reject(this.admission.refusal);
+    if (this.admission.isFull) return Promise.reject(this.admission.fullError);
     const partition = this.partitionOf(batch);
     const key = `${partition}.${batch.index}`;
     return new Promise((resolve, reject) => {
@@ -56,7 +56,7 @@ export class Publisher implements Sink {
       lane.push({ batch, resolve, reject });
       if (this.lanes.has(key)) return;
       this.lanes.set(key, lane);
-      const work = this.empty(key, partition, lane).then(() => void this.working.delete(work));
+      const work = this.drain(key, partition, lane).then(() => void this.working.delete(work));
       this.working.add(work);
     });
   }
@@ -65,13 +65,13 @@ export class Publisher implements Sink {
     await Promise.all(this.working);
   }
 
-  /** A forwarder's batches must meet in one partition for a repeat to be known, and a source's for its lines to be. */
+  /** One forwarder's batches share a partition to detect duplicates, and one source's do to number its lines. */
   private partitionOf({ receipt, index, streams: [{ host, source }] }: Batch): number {
     const key = receipt?.sender ?? `${index}\n${host}\n${source}`;
     return hash('sha1', key, 'buffer').readUInt32BE() % this.cluster.queue.partitions;
   }
 
-  private async empty(key: string, partition: number, lane: Waiter[]): Promise<void> {
+  private async drain(key: string, partition: number, lane: Waiter[]): Promise<void> {
     // Requests that were read in the same turn of the event loop join the group.
     await new Promise(setImmediate);
     while (lane.length > 0) {
@@ -90,19 +90,19 @@ export class Publisher implements Sink {
 
   private async publish(partition: number, batches: readonly Batch[]): Promise<void> {
     const { queue, blobs } = this.cluster;
-    const receipt = { sender: `${this.runId}.${partition}`, number: this.nextNumber++ };
+    const key = { sender: `${this.runId}.${partition}`, number: this.nextNumber++ };
     const deadline = performance.now() + PUBLISH_MILLISECONDS;
     const bytes = await encodeBatches(batches);
-    let parcel: Parcel | undefined;
+    let payload: Parcel | undefined;
     for (let isFirst = true; ; isFirst = false) {
       try {
         return await this.admission.admit(bytes.length, async () => {
-          parcel ??= await queue.pack(bytes, receipt);
-          await queue.publish(partition, batches[0].index, parcel);
+          payload ??= await queue.pack(bytes, key);
+          await queue.publish(partition, batches[0].index, payload);
         });
       } catch (error) {
-        const blob = blobNamedIn(parcel?.headers);
-        // After an earlier try, whose fate is unknown, a message may name the blob.
+        const blob = blobNamedIn(payload?.headers);
+        // Keep the blob after a retry, because an earlier attempt may have stored a message that names it.
         if (blob && isFirst && error instanceof NatsFull) await blobs.remove(blob);
         if (error instanceof NatsFull || error instanceof HttpError || performance.now() >= deadline) throw error;
         await sleep(RETRY_MILLISECONDS);
@@ -111,7 +111,7 @@ export class Publisher implements Sink {
   }
 }
 
-/** The batches of one request share a text, which would otherwise be sent once for each index. */
+/** Copies out the batch's own text. One request's batches share a buffer, which would be sent once per index. */
 function withOwnText(batch: Batch): Batch {
   const ownBytes = batch.textBytes + eventCount(batch);
   if (batch.text.length <= ownBytes) return batch;

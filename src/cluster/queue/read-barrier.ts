@@ -11,19 +11,19 @@ import type { Cluster } from '../cluster.js';
 import { BARRIER_MILLISECONDS } from '../limits.js';
 import { type Backlog, backlogOf } from './backlog.js';
 
-/** Its messages are JSON arrays, with the sequence number that a search waits for in each partition. */
+/** Asks for an early cut. Each message is a JSON array of the sequence number awaited in each partition. */
 export const FLUSH_SUBJECT = 'logidx.node.flush';
 
 const MIN_POLL_MILLISECONDS = 15;
 const MAX_POLL_MILLISECONDS = 200;
 
 export class ReadBarrier {
-  /** Where the partitions ended for the last search that gave up. Until indexing is that far, others do not wait. */
+  /** The partition ends that the last search timed out on. Until indexing reaches them, later searches do not wait. */
   private missed: readonly number[] = [];
 
   constructor(private readonly cluster: Cluster) {}
 
-  /** Resolves to nothing once the events have been committed, or to how long the oldest has waited if they have not. */
+  /** Resolves to undefined once the events are committed. If it gives up, it resolves to the lag in milliseconds. */
   async pass(): Promise<number | undefined> {
     const startedAt = performance.now();
     let backlog = await this.read();
@@ -32,7 +32,7 @@ export class ReadBarrier {
       const waited = performance.now() - startedAt;
       if (waited >= BARRIER_MILLISECONDS && hasReached(backlog, this.missed)) this.missed = ends;
       if (!hasReached(backlog, this.missed)) return Math.max(backlog.milliseconds, waited);
-      // It is repeated, since a partition may be changing hands.
+      // The request is repeated, because a partition may be moving to another node.
       this.cluster.link.connection.publish(FLUSH_SUBJECT, JSON.stringify(ends));
       await sleep(Math.min(MIN_POLL_MILLISECONDS + waited / 4, MAX_POLL_MILLISECONDS));
       backlog = await this.read();
@@ -43,7 +43,7 @@ export class ReadBarrier {
   private readonly read = shared(() => backlogOf(this.cluster));
 }
 
-/** A stream that has been made afresh can end before the number that is waited for. */
+/** A stream that has been recreated can end before the awaited sequence number, hence the `min`. */
 function hasReached({ partitions }: Backlog, ends: readonly number[]): boolean {
   return ends.every((end, partition) => partitions[partition].indexed >= Math.min(end, partitions[partition].last));
 }

@@ -1,10 +1,10 @@
-/** Ids that no other writer in the cluster has, and that are above those of every shift which began before. */
+/** Allocates writer ids that are unique in the cluster, and higher than those of every consumer that began earlier. */
 
 import { writerIdAfter } from '../../store/write/index-writer.js';
 import { CLUSTER, type CommitLog } from '../catalog/commit-log.js';
 
 const LAST_WRITER = 'lastWriter';
-/** A commit for each index would have the queue wait behind the commits of all the others. */
+/** Ids are reserved in blocks. A commit for each id would delay indexing when there are many indexes. */
 const IDS_PER_COMMIT = 256;
 
 export async function* writerIds(log: CommitLog): AsyncGenerator<number, never> {
