@@ -1,4 +1,4 @@
-/** Calls a server with a token. `fetch` will not do: it gives up on a reply that is quiet for five minutes. */
+/** An HTTP client that sends a token. It avoids `fetch`, which gives up on a reply that is quiet for five minutes. */
 
 import { Agent, request as http, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import { request as https, type RequestOptions } from 'node:https';
@@ -8,36 +8,36 @@ import { printable } from '../base/text.js';
 
 const CONNECT_MILLISECONDS = 15_000;
 const IDLE_MILLISECONDS = 5000;
-/** As `URL` spells them. A connection to the unspecified address stays on this machine too. */
+/** This machine's host names, as `URL` normalises them. The unspecified addresses also reach only this machine. */
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f[\da-f]{2}:[\da-f]+\])$/;
 const REDIRECTS = [301, 302, 303, 307, 308];
-const TLS_FAULT = /CERT|SIGNATURE|^INVALID_(?:CA|PURPOSE)$|^ERR_SSL|^EPROTO$/;
+const TLS_ERROR_CODE = /CERT|SIGNATURE|^INVALID_(?:CA|PURPOSE)$|^ERR_SSL|^EPROTO$/;
 const SPLUNK_STOCK_NAME = 'SplunkServerDefaultCert';
 
-export interface Call {
+export interface CallOptions {
   readonly body?: string | Uint8Array;
   readonly headers?: OutgoingHttpHeaders;
   readonly signal?: AbortSignal;
 }
 
-/** How a forwarder, which may be sending to Splunk, judges a certificate. */
-export interface Trust {
+/** Which certificates a forwarder trusts. Its server may be Splunk, with the stock certificate. */
+export interface TlsTrust {
   /** The only certificates that are trusted, as PEM: authorities, or the server's own. */
   readonly ca?: string;
 }
 
 export class Client {
-  /** With no slash at its end. */
+  /** The server's URL, without a trailing slash. */
   readonly url: string;
-  /** The URL as it would be if a missing scheme meant `http`. It names a forwarder's state, so it must never change. */
+  /** The URL with `http` as its default scheme. It names a forwarder's state folder, so its form must not change. */
   readonly stateUrl: string;
   private readonly token: string;
   private readonly connection: RequestOptions;
 
-  /** The URL of the collector will do for that of its server. `trust` is absent for a command that has no `--tls-ca`. */
+  /** `given` is the URL of the server or of its collector. `trust` is absent for a command that has no `--tls-ca`. */
   constructor(
     given: string,
-    private readonly trust?: Trust,
+    private readonly trust?: TlsTrust,
   ) {
     const hasScheme = given.includes('://');
     const plain = serverUrl(hasScheme ? given : `http://${given}`);
@@ -62,7 +62,7 @@ export class Client {
         remedy: 'Start the URL with https://.',
       });
     }
-    // Node's shared agent may be set to use a proxy, which is another machine.
+    // Node's shared agent may be configured with a proxy, which would take the token to another machine.
     else this.connection = isLocal ? { agent: new Agent({ keepAlive: true, timeout: IDLE_MILLISECONDS }) } : {};
   }
 
@@ -70,8 +70,8 @@ export class Client {
     return this.url.startsWith('https:');
   }
 
-  /** A POST if it has a body. Resolves when the reply's headers have come. A redirect is never followed. */
-  call(path: string, { body, headers, signal }: Call): Promise<IncomingMessage> {
+  /** Sends a POST if there is a body, or else a GET. Resolves once the headers arrive. It never follows a redirect. */
+  call(path: string, { body, headers, signal }: CallOptions): Promise<IncomingMessage> {
     return new Promise((resolve, reject) => {
       const options = {
         ...this.connection,
@@ -135,8 +135,8 @@ export function isLocalHost(hostname: string): boolean {
 }
 
 /** Whether a call failed because TLS could not be set up. */
-export function isTlsFault({ cause }: LogidxError): boolean {
-  return TLS_FAULT.test((cause as NodeJS.ErrnoException | undefined)?.code ?? '');
+export function isTlsError({ cause }: LogidxError): boolean {
+  return TLS_ERROR_CODE.test((cause as NodeJS.ErrnoException | undefined)?.code ?? '');
 }
 
 function serverUrl(text: string): string {
@@ -150,14 +150,14 @@ function serverUrl(text: string): string {
   return url.origin + url.pathname.replace(/\/services\/collector.*|\/$/, '');
 }
 
-function tlsOptions({ ca }: Trust): RequestOptions {
-  // A partial chain lets the server's own certificate stand in `ca`, without its issuer.
+function tlsOptions({ ca }: TlsTrust): RequestOptions {
+  // Allowing a partial chain lets `ca` hold the server's own certificate, without its issuer.
   return { checkServerIdentity: checkHost, ...(ca !== undefined && { ca, allowPartialTrustChain: true }) };
 }
 
 /**
- * Splunk's stock certificate names no host, so it passes for any. Node calls this only once the chain has verified, and
- * no public authority may issue such a certificate. So it passes only if the user has chosen to trust it or its issuer.
+ * Accepts Splunk's stock certificate, which names no host, for any host. That is safe: Node calls this only after it
+ * has verified the chain, and no public authority may issue such a certificate, so the user chose to trust it.
  */
 function checkHost(host: string, certificate: PeerCertificate): Error | undefined {
   const isStock = certificate.subject?.CN === SPLUNK_STOCK_NAME && !certificate.subjectaltname;

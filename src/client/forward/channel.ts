@@ -1,9 +1,9 @@
 /**
- * The requests that Splunk has taken and not yet acknowledged. It numbers those of a channel from 0, and starts from 0
- * again when it restarts.
+ * Tracks the requests that Splunk has accepted but not yet acknowledged. Splunk gives each request on a channel an
+ * acknowledgement id, counting from 0, and counts from 0 again after a restart.
  *
- * Invariant: an id that may have been given out twice is not asked about, since the answer could be for other events.
- * Its request is sent again.
+ * Invariant: an id that may have been issued twice is never polled, because the answer could be about other events. Its
+ * request is sent again instead.
  */
 
 import { randomUUID } from 'node:crypto';
@@ -13,15 +13,15 @@ const ACK_MILLISECONDS = 300_000;
 
 export class Channel {
   readonly name = randomUUID();
-  /** Oldest first. */
+  /** The requests that await acknowledgement, oldest first. */
   readonly waiting = new Map<Request, { readonly id: number; readonly since: number }>();
   private lastId = -1;
-  /** Of the requests since the last id, how many may have been given one that never arrived. */
+  /** How many requests since the last id got no reply. Each of them may have been issued an id. */
   private unanswered = 0;
 
-  /** Returns whether earlier requests must be sent again, because the ids have started again. */
+  /** Records a request's id. Returns true if the ids have restarted, so that earlier requests must be sent again. */
   add(request: Request, id: number): boolean {
-    // Splunk also forgets a channel that has been idle, which costs nothing.
+    // Splunk also forgets an idle channel. That is harmless, because nothing is waiting then.
     const hasRestarted = id <= this.lastId && this.waiting.size > 0;
     if (hasRestarted) this.waiting.clear();
     this.waiting.set(request, { id, since: performance.now() });
@@ -30,13 +30,13 @@ export class Channel {
     return hasRestarted;
   }
 
-  /** A restarted Splunk would have given one of its first ids to that request. */
+  /** Records a request with no reply. A restarted Splunk may have reissued a low id to it, so those are dropped. */
   noteUnanswered(): void {
     this.unanswered++;
     for (const [request, { id }] of this.waiting) if (id < this.unanswered) this.waiting.delete(request);
   }
 
-  /** Stops waiting for those that are overdue, and returns whether there were any. */
+  /** Stops waiting for overdue acknowledgements, and returns whether there were any. */
   dropOverdue(): boolean {
     const { size } = this.waiting;
     for (const [request, { since }] of this.waiting)

@@ -1,24 +1,24 @@
-/** Calls a collector, logidx's or Splunk's, and says what its replies mean. */
+/** Calls an HTTP Event Collector, logidx's or Splunk's, and interprets its replies. */
 
 import { text as textOf } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { LogidxError, reasonAndRemedy } from '../../base/errors.js';
 import { printable } from '../../base/text.js';
 import { BATCH_HEADER, CHANNEL_HEADER, COLLECTOR, LOGIDX_HEADER } from '../../wire/hec.js';
-import { type Call, type Client, isTlsFault } from '../http-client.js';
+import { type CallOptions, type Client, isTlsError } from '../http-client.js';
 import { BYTES, forSplunk } from './envelope.js';
 import type { Request } from './parcels.js';
 
 const REPLY_MILLISECONDS = 120_000;
-/** Once told to stop, it waits this long for the replies and acknowledgements that are due. */
+/** After the signal to stop, outstanding replies and acknowledgements are awaited for this long. */
 const LAST_REPLY_MILLISECONDS = 5000;
 const CODE = { invalidFormat: 6, incorrectIndex: 7, eventRequired: 12, eventBlank: 13, badFields: 15 } as const;
-const EVENT_FAULTS: readonly unknown[] = [CODE.invalidFormat, CODE.eventRequired, CODE.eventBlank, CODE.badFields];
+const BAD_EVENT_CODES: readonly unknown[] = [CODE.invalidFormat, CODE.eventRequired, CODE.eventBlank, CODE.badFields];
 
 interface Reply {
   readonly status: number;
   readonly isLogidx: boolean;
-  readonly said: {
+  readonly json: {
     code?: number;
     text?: string;
     detail?: string;
@@ -28,10 +28,10 @@ interface Reply {
   };
 }
 
-/** What became of a request. Its `ackId`, if any, is of the events that were taken. */
+/** The outcome of a request. Its `ackId`, if any, covers the events that were accepted. */
 export type Answer =
   | { readonly kind: 'taken'; readonly ackId?: number }
-  /** The first `taken` events were taken. The one at `refused`, if that is given, never will be. */
+  /** The first `taken` events were accepted. The event at `refused`, if that is given, never will be. */
   | {
       readonly kind: 'part';
       readonly taken: number;
@@ -39,14 +39,14 @@ export type Answer =
       readonly ackId?: number;
       readonly reason: string;
     }
-  /** Nothing was taken, and smaller requests may be. */
+  /** Nothing was accepted, but smaller requests might be. */
   | { readonly kind: 'split'; readonly isTooLarge: boolean; readonly reason: string };
 
-/** A failure that trying again may mend. */
+/** A temporary failure, after which the request is retried. */
 export class Outage extends Error {
   constructor(
     message: string,
-    /** Whether the collector may have taken the request all the same. */
+    /** Whether the collector may have accepted the request despite the failure. */
     readonly isInDoubt = false,
   ) {
     super(message);
@@ -54,10 +54,10 @@ export class Outage extends Error {
 }
 
 export class CollectorClient {
-  private readonly underWay = new Set<AbortController>();
-  /** A load balancer sets these, so that acknowledgements are asked of the server that took the events. */
+  private readonly inFlight = new Set<AbortController>();
+  /** A load balancer's sticky-session cookies, so that acknowledgements are polled from the right server. */
   private readonly cookies = new Map<string, string>();
-  /** Asked again after an outage. */
+  /** Undefined until the health endpoint has been asked, and again after each outage. */
   private isLogidx: boolean | undefined;
   private hasAnswered = false;
   private isOutOfTime = false;
@@ -68,7 +68,7 @@ export class CollectorClient {
   ) {
     const giveUp = (): void => {
       this.isOutOfTime = true;
-      for (const controller of this.underWay) controller.abort();
+      for (const controller of this.inFlight) controller.abort();
     };
     signal.addEventListener('abort', () => setTimeout(giveUp, LAST_REPLY_MILLISECONDS).unref());
   }
@@ -80,8 +80,8 @@ export class CollectorClient {
   async post({ sender, number, envelopes }: Request, channel: string): Promise<Answer> {
     if (this.isLogidx === undefined) {
       const health = await this.call('/health', channel, {});
-      // A proxy in front of a server that is down says nothing of what that server is.
-      if (health.status >= 500 && health.said.code === undefined) throw this.busy(health);
+      // This error comes from a proxy whose server is down, so it does not show what kind of server that is.
+      if (health.status >= 500 && health.json.code === undefined) throw this.busy(health);
       this.isLogidx = health.isLogidx;
     }
     const body = gzipSync(Buffer.from(this.isLogidx ? envelopes : forSplunk(envelopes), BYTES), { level: 1 });
@@ -91,7 +91,7 @@ export class CollectorClient {
       [BATCH_HEADER]: `${sender}/${number}`,
     };
     const reply = await this.call('/event', channel, { body, headers });
-    this.mustBeServed(reply);
+    this.throwIfUnavailable(reply);
     const answer = answerIn(reply);
     if (answer) return answer;
     throw new LogidxError('BAD_OPTION', {
@@ -100,26 +100,26 @@ export class CollectorClient {
     });
   }
 
-  /** Those of the ids whose events are indexed; undefined if the collector knows nothing of the channel. */
+  /** Resolves to the ids whose events are indexed, or to undefined if the collector does not know the channel. */
   async acknowledged(ids: readonly number[], channel: string): Promise<number[] | undefined> {
     const reply = await this.call('/ack', channel, { body: JSON.stringify({ acks: ids }) });
-    this.mustBeServed(reply);
+    this.throwIfUnavailable(reply);
     if (reply.status === 400) return undefined;
     if (reply.status !== 200) throw this.busy(reply);
-    return ids.filter((id) => reply.said.acks?.[id]);
+    return ids.filter((id) => reply.json.acks?.[id]);
   }
 
-  private mustBeServed(reply: Reply): void {
-    const { status, said } = reply;
+  private throwIfUnavailable(reply: Reply): void {
+    const { status, json } = reply;
     if (status >= 500 || status === 429 || status === 408) throw this.busy(reply);
-    if (status === 401 || (status === 403 && !said.detail)) throw this.client.refusedToken();
+    if (status === 401 || (status === 403 && !json.detail)) throw this.client.refusedToken();
   }
 
-  private async call(path: string, channel: string, { body, headers }: Call): Promise<Reply> {
+  private async call(path: string, channel: string, { body, headers }: CallOptions): Promise<Reply> {
     if (this.isOutOfTime) throw this.signal.reason;
     const controller = new AbortController();
     const timer = setTimeout(() => controller.abort(new Error('no answer')), REPLY_MILLISECONDS);
-    this.underWay.add(controller);
+    this.inFlight.add(controller);
     try {
       const cookie = this.cookies.size > 0 && { cookie: [...this.cookies.values()].join('; ') };
       const call = { body, headers: { ...headers, ...cookie, [CHANNEL_HEADER]: channel }, signal: controller.signal };
@@ -129,48 +129,48 @@ export class CollectorClient {
       return {
         status: reply.statusCode ?? 0,
         isLogidx: LOGIDX_HEADER in reply.headers,
-        said: parsed(await textOf(reply)),
+        json: parseJson(await textOf(reply)),
       };
     } catch (error) {
       const failure = error instanceof LogidxError ? error : this.client.unreachable(error);
-      // TLS that has never worked is set up wrongly. Later, the server may be renewing its certificate.
-      if (failure.code !== 'STORE_IO' || (isTlsFault(failure) && !this.hasAnswered)) throw failure;
+      // If TLS has never worked, it is misconfigured. A later failure may only be a certificate being renewed.
+      if (failure.code !== 'STORE_IO' || (isTlsError(failure) && !this.hasAnswered)) throw failure;
       this.isLogidx = undefined;
       throw new Outage(reasonAndRemedy(failure), path === '/event');
     } finally {
       clearTimeout(timer);
-      this.underWay.delete(controller);
+      this.inFlight.delete(controller);
     }
   }
 
   private busy(reply: Reply): Outage {
     this.isLogidx = undefined;
-    return new Outage(`${this.url} cannot take events now (${describe(reply)}).`, reply.said.code === undefined);
+    return new Outage(`${this.url} cannot take events now (${describe(reply)}).`, reply.json.code === undefined);
   }
 }
 
-/** Undefined if no event of the request can be sent as things are. */
+/** Undefined if the reply rejects the request as a whole, so that neither retrying nor splitting would help. */
 function answerIn(reply: Reply): Answer | undefined {
-  const { status, isLogidx, said } = reply;
-  const { code, 'invalid-event-number': number = -1 } = said;
+  const { status, isLogidx, json } = reply;
+  const { code, 'invalid-event-number': number = -1 } = json;
   // logidx's 200 is its acknowledgement. Splunk's means only that it has read the events.
-  const ackId = isLogidx ? undefined : said.ackId;
+  const ackId = isLogidx ? undefined : json.ackId;
   const reason = describe(reply);
   if (status === 200 && code !== undefined) return { kind: 'taken', ackId };
   if (status === 413) return { kind: 'split', isTooLarge: true, reason };
   if (status !== 400) return undefined;
-  // Splunk counts a wrong index from 1. The rest, which have the same index, then fail at their first.
+  // For a wrong index, Splunk counts from 1. The rest have the same index, so their retry fails at its first event.
   if (code === CODE.incorrectIndex && number > 1 && !isLogidx)
     return { kind: 'part', taken: number - 1, ackId, reason };
-  if (!EVENT_FAULTS.includes(code)) return undefined;
-  // Splunk keeps the events before a bad one, and logidx none of a numbered batch.
+  if (!BAD_EVENT_CODES.includes(code)) return undefined;
+  // Splunk keeps the events before a bad one, whereas logidx keeps nothing of a numbered batch.
   if (Number.isInteger(number) && number >= 0)
     return { kind: 'part', taken: isLogidx ? 0 : number, refused: number, ackId, reason };
-  // With no number, logidx means the request as a whole. From another collector, halving finds the event.
+  // With no event number, logidx means the whole request. For another collector, bisecting finds the bad event.
   return code === CODE.invalidFormat && isLogidx ? undefined : { kind: 'split', isTooLarge: false, reason };
 }
 
-function parsed(text: string): Reply['said'] {
+function parseJson(text: string): Reply['json'] {
   try {
     return JSON.parse(text) ?? {};
   } catch {
@@ -178,6 +178,6 @@ function parsed(text: string): Reply['said'] {
   }
 }
 
-function describe({ status, said }: Reply): string {
-  return printable([`HTTP ${status}`, said.text, said.detail?.replace(/\.$/, '')].filter(Boolean).join(': '));
+function describe({ status, json }: Reply): string {
+  return printable([`HTTP ${status}`, json.text, json.detail?.replace(/\.$/, '')].filter(Boolean).join(': '));
 }

@@ -1,7 +1,8 @@
 /**
- * Sends the parcels of one index, a request at a time and in order, while earlier ones await acknowledgement.
+ * Sends the batches of one index in order, one request at a time, while earlier ones await acknowledgement.
  *
- * Invariant: a parcel's checkpoints are committed only when it and all before it are acknowledged or kept as refused.
+ * Invariant: a batch's checkpoints are committed only once every event in it and in all earlier batches has been
+ * acknowledged, or saved as refused.
  */
 
 import { randomUUID } from 'node:crypto';
@@ -12,14 +13,14 @@ import { type CollectorClient, Outage } from './collector-client.js';
 import { describeEnvelope, forSplunk, linesOf } from './envelope.js';
 import type { Parcel, ParcelFolder, Request } from './parcels.js';
 
-const FIRST_PAUSE_MILLISECONDS = 100;
-const LONGEST_PAUSE_MILLISECONDS = 5000;
+const MIN_BACKOFF_MILLISECONDS = 100;
+const MAX_BACKOFF_MILLISECONDS = 5000;
 const POLL_MILLISECONDS = 250;
-const MAX_WAITING_PARCELS = 1000;
+const MAX_WAITING_BATCHES = 1000;
 const MAX_WAITING_BYTES = 64 * 1024 * 1024;
-/** Some versions of Splunk take no more than a million. A longer event goes by itself. */
+/** Some versions of Splunk accept at most a million bytes. A longer event is sent in a request of its own. */
 const REQUEST_BYTES = 900_000;
-/** Ids that start again twice in this time come from several servers, and not from a restart. */
+/** If the ids restart twice within this time, they come from several servers behind a load balancer. */
 const RESTART_MILLISECONDS = 10_000;
 
 export interface Reporter {
@@ -28,10 +29,10 @@ export interface Reporter {
 }
 
 export class Dispatcher {
-  /** How large a request should be. It falls when one proves too large. */
+  /** The target size of a request. It is lowered when the collector rejects one as too large. */
   requestBytes = REQUEST_BYTES;
-  private readonly parcels: Parcel[] = [];
-  /** Those that have fewer events left to send than their files say. */
+  private readonly batches: Parcel[] = [];
+  /** The batches that have fewer events left to send than their files say. They are saved when sending stops. */
   private readonly changed = new Set<Parcel>();
   private readonly channel = new Channel();
   private readonly progress = new EventEmitter();
@@ -41,8 +42,8 @@ export class Dispatcher {
   private maxWaiting = Number.POSITIVE_INFINITY;
   private restartedAt = Number.NEGATIVE_INFINITY;
   private nextPoll = 0;
-  private trouble: string | undefined;
-  private pause = FIRST_PAUSE_MILLISECONDS;
+  private outageMessage: string | undefined;
+  private backoffMilliseconds = MIN_BACKOFF_MILLISECONDS;
 
   constructor(
     private readonly folder: ParcelFolder,
@@ -50,28 +51,28 @@ export class Dispatcher {
     private readonly reporter: Reporter,
   ) {}
 
-  add(...parcels: Parcel[]): void {
-    this.parcels.push(...parcels);
+  add(...batches: Parcel[]): void {
+    this.batches.push(...batches);
     this.progress.emit('wake');
-    if (this.parcels.length > 0 && !this.failure) this.running ??= this.run();
+    if (this.batches.length > 0 && !this.failure) this.running ??= this.run();
   }
 
   /** Resolves when the collector has taken all that was added, and there is room for more to await acknowledgement. */
   sent(): Promise<void> {
     return this.until(() => {
-      const { parcels } = this;
-      const requests = parcels.flatMap((parcel) => parcel.requests);
+      const { batches } = this;
+      const requests = batches.flatMap((batch) => batch.requests);
       const bytes = requests.reduce((sum, { envelopes }) => sum + envelopes.length, 0);
-      return !this.nextUnsent() && parcels.length < MAX_WAITING_PARCELS && bytes < MAX_WAITING_BYTES;
+      return !this.nextUnsent() && batches.length < MAX_WAITING_BATCHES && bytes < MAX_WAITING_BYTES;
     });
   }
 
   /** Resolves when all that was added has been acknowledged and committed, however long that takes. */
   committed(): Promise<void> {
-    return this.until(() => this.parcels.length === 0);
+    return this.until(() => this.batches.length === 0);
   }
 
-  /** What has not been acknowledged stays on disk for the next run. */
+  /** Stops sending. Unacknowledged batches stay on disk for the next run. */
   async close(): Promise<void> {
     this.isClosed = true;
     await this.running;
@@ -88,9 +89,9 @@ export class Dispatcher {
         do {
           await this.step();
           this.progress.emit('step');
-        } while (this.parcels.length > 0 && !this.isClosed);
+        } while (this.batches.length > 0 && !this.isClosed);
       } finally {
-        for (const parcel of this.changed) await this.folder.save(parcel);
+        for (const batch of this.changed) await this.folder.save(batch);
       }
     } catch (error) {
       this.failure = { error };
@@ -102,16 +103,16 @@ export class Dispatcher {
 
   private async step(): Promise<void> {
     const { waiting } = this.channel;
-    // Splunk refuses events while too many acknowledgements are unread, so neither call may hold up the other.
+    // Splunk refuses events while too many acknowledgements are unread, so one call's failure must not skip the other.
     const pollOutage = waiting.size > 0 && performance.now() >= this.nextPoll ? await outageOf(this.poll()) : undefined;
     const next = waiting.size < this.maxWaiting ? this.nextUnsent() : undefined;
     const postOutage = next && (await outageOf(this.post(...next)));
     if (postOutage?.isInDoubt) this.channel.noteUnanswered();
 
-    while (this.parcels[0]?.requests.length === 0) {
-      await this.folder.commit(this.parcels[0]);
-      this.changed.delete(this.parcels[0]);
-      this.parcels.shift();
+    while (this.batches[0]?.requests.length === 0) {
+      await this.folder.commit(this.batches[0]);
+      this.changed.delete(this.batches[0]);
+      this.batches.shift();
     }
     const outage = postOutage ?? pollOutage;
     if (outage) await this.backOff(outage.message);
@@ -119,18 +120,18 @@ export class Dispatcher {
   }
 
   private nextUnsent(): [Parcel, Request] | undefined {
-    for (const parcel of this.parcels)
-      for (const request of parcel.requests) if (!this.channel.waiting.has(request)) return [parcel, request];
+    for (const batch of this.batches)
+      for (const request of batch.requests) if (!this.channel.waiting.has(request)) return [batch, request];
     return undefined;
   }
 
-  private async post(parcel: Parcel, request: Request): Promise<void> {
+  private async post(batch: Parcel, request: Request): Promise<void> {
     const answer = await this.collector.post(request, this.channel.name);
-    if (answer.kind === 'taken') return this.noteTaken(parcel, request, answer.ackId);
+    if (answer.kind === 'taken') return this.onAccepted(batch, request, answer.ackId);
 
     const lines = linesOf(request.envelopes);
     const partOf = (some: readonly string[]): Request => ({ ...request, envelopes: some.join('') });
-    // A logidx server knows one batch by each number, so the first half goes under a name of its own.
+    // A logidx server deduplicates by sender and number, so the first half is sent under a new sender name.
     const halvesOf = (some: readonly string[]): Request[] => {
       const half = some.length >> 1;
       return [{ ...partOf(some.slice(0, half)), sender: randomUUID() }, partOf(some.slice(half))];
@@ -138,35 +139,35 @@ export class Dispatcher {
     if (answer.kind === 'split') {
       if (lines.length === 1) {
         await this.refuse(lines[0], answer.reason);
-        return this.replace(parcel, request, []);
+        return this.replace(batch, request, []);
       }
       if (answer.isTooLarge) this.requestBytes = Math.min(this.requestBytes, request.envelopes.length / 2);
-      this.replace(parcel, request, halvesOf(lines));
-      // After a crash, the whole must not follow a half that was stored.
-      return this.folder.save(parcel);
+      this.replace(batch, request, halvesOf(lines));
+      // Save the split first. After a crash, resending the whole would duplicate a half that was already stored.
+      return this.folder.save(batch);
     }
 
-    // A number beyond the request would have it sent again for ever.
+    // Clamp the number, because one beyond the end would make the same request be resent for ever.
     const refused = answer.refused === undefined ? undefined : Math.min(answer.refused, lines.length - 1);
     if (refused !== undefined) await this.refuse(lines.splice(refused, 1)[0], answer.reason);
     const taken = partOf(lines.slice(0, answer.taken));
     const rest = lines.slice(answer.taken);
-    // Halves keep the bytes that are sent from growing with the square of the refusals.
-    this.replace(parcel, request, [taken, ...(answer.taken > 0 ? halvesOf(rest) : [partOf(rest)])]);
-    if (taken.envelopes !== '') this.noteTaken(parcel, taken, answer.ackId);
+    // Halving the rest keeps the bytes sent from growing quadratically with the number of refused events.
+    this.replace(batch, request, [taken, ...(answer.taken > 0 ? halvesOf(rest) : [partOf(rest)])]);
+    if (taken.envelopes !== '') this.onAccepted(batch, taken, answer.ackId);
   }
 
-  private noteTaken(parcel: Parcel, request: Request, ackId: number | undefined): void {
+  private onAccepted(batch: Parcel, request: Request, ackId: number | undefined): void {
     if (ackId === undefined) {
-      this.noteStored(parcel, request);
+      this.onStored(batch, request);
       return;
     }
     if (!this.channel.add(request, ackId) || this.maxWaiting === 1) return;
-    const isBalanced = performance.now() - this.restartedAt < RESTART_MILLISECONDS;
+    const isLoadBalanced = performance.now() - this.restartedAt < RESTART_MILLISECONDS;
     this.restartedAt = performance.now();
-    if (isBalanced) this.maxWaiting = 1;
+    if (isLoadBalanced) this.maxWaiting = 1;
     this.reporter.say(
-      isBalanced
+      isLoadBalanced
         ? `${this.collector.url} seems to be several servers, so batches go one at a time. Give its load balancer sticky sessions.`
         : `${this.collector.url} seems to have restarted. What it had not acknowledged is sent again.`,
     );
@@ -185,22 +186,22 @@ export class Dispatcher {
       throw new Outage(`${collector.url} cannot say whether it has the latest batches.`);
     }
     const acknowledged = new Set<number | undefined>(ids);
-    for (const parcel of this.parcels)
-      for (const request of parcel.requests.filter((one) => acknowledged.has(channel.waiting.get(one)?.id)))
-        this.noteStored(parcel, request);
+    for (const batch of this.batches)
+      for (const request of batch.requests.filter((one) => acknowledged.has(channel.waiting.get(one)?.id)))
+        this.onStored(batch, request);
   }
 
-  private noteStored(parcel: Parcel, request: Request): void {
+  private onStored(batch: Parcel, request: Request): void {
     this.channel.waiting.delete(request);
-    this.replace(parcel, request, []);
-    if (this.trouble) this.reporter.say(`${this.collector.url} is taking events again.`);
-    this.trouble = undefined;
-    this.pause = FIRST_PAUSE_MILLISECONDS;
+    this.replace(batch, request, []);
+    if (this.outageMessage) this.reporter.say(`${this.collector.url} is taking events again.`);
+    this.outageMessage = undefined;
+    this.backoffMilliseconds = MIN_BACKOFF_MILLISECONDS;
   }
 
-  private replace(parcel: Parcel, request: Request, parts: readonly Request[]): void {
-    parcel.requests.splice(parcel.requests.indexOf(request), 1, ...parts.filter(({ envelopes }) => envelopes !== ''));
-    this.changed.add(parcel);
+  private replace(batch: Parcel, request: Request, parts: readonly Request[]): void {
+    batch.requests.splice(batch.requests.indexOf(request), 1, ...parts.filter(({ envelopes }) => envelopes !== ''));
+    this.changed.add(batch);
   }
 
   private async refuse(envelope: string, reason: string): Promise<void> {
@@ -211,14 +212,17 @@ export class Dispatcher {
     );
   }
 
-  private async backOff(trouble: string): Promise<void> {
+  private async backOff(outageMessage: string): Promise<void> {
     const { signal } = this.collector;
     signal.throwIfAborted();
-    if (trouble !== this.trouble) this.reporter.say(`${trouble} It will be tried again until it works.`);
-    this.trouble = trouble;
-    // Forwarders that lost the server together should not all come back together.
-    await sleep(this.pause * (0.5 + Math.random() / 2), undefined, { signal }).catch(() => signal.throwIfAborted());
-    this.pause = Math.min(this.pause * 2, LONGEST_PAUSE_MILLISECONDS);
+    if (outageMessage !== this.outageMessage)
+      this.reporter.say(`${outageMessage} It will be tried again until it works.`);
+    this.outageMessage = outageMessage;
+    // Add jitter, so that forwarders which lost the server together do not all retry together.
+    await sleep(this.backoffMilliseconds * (0.5 + Math.random() / 2), undefined, { signal }).catch(() =>
+      signal.throwIfAborted(),
+    );
+    this.backoffMilliseconds = Math.min(this.backoffMilliseconds * 2, MAX_BACKOFF_MILLISECONDS);
   }
 
   /** Ends early if there is more to send. */

@@ -1,4 +1,4 @@
-/** Events as HEC's envelopes, one a line. */
+/** Encodes events as HEC envelopes, one on each line. */
 
 import { printable } from '../../base/text.js';
 import { NO_TIMESTAMP, type Stream, type TableLayout } from '../../event/events.js';
@@ -8,12 +8,12 @@ import type { FieldValue } from '../../formats/extractor.js';
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
 import { TIME_RANGE } from '../../time/event-range.js';
 
-/** What only a logidx server reads comes last in an envelope, from this on. Within a string, the quotes would be escaped. */
-const OWN_MEMBERS = ',"logidx_source":';
+/** Marks the start of the logidx-only members, which come last. It cannot match in a string, where `"` is escaped. */
+const LOGIDX_MEMBERS = ',"logidx_source":';
 
 const EXCERPT_LENGTH = 80;
 
-/** Envelopes are made as Latin-1 strings, a character for each byte, so that text that is not UTF-8 passes unchanged. */
+/** Envelopes are Latin-1 strings, one character for each byte, so that text that is not UTF-8 passes unchanged. */
 export const BYTES = 'latin1';
 
 export class EnvelopeMaker {
@@ -23,10 +23,10 @@ export class EnvelopeMaker {
 
   make(text: string, micros: number, zone: number, line: number, stream: Stream): string {
     const [names, origin] = this.parts.get(stream) ?? this.partsOf(stream);
-    // The server would give a time outside its range that of the event's arrival.
+    // Clamp the time, because the server would replace one outside its range with the time of arrival.
     const seconds = Math.min(Math.max(micros / MICROS_PER_SECOND, TIME_RANGE[0]), TIME_RANGE[1]);
-    const ending = zone === NO_TIMESTAMP ? '' : `,"logidx_zone":${zone}`;
-    return `{"time":${seconds},${names},"event":${JSON.stringify(text)}${OWN_MEMBERS}${origin},"logidx_line":${line}${ending}}\n`;
+    const zoneMember = zone === NO_TIMESTAMP ? '' : `,"logidx_zone":${zone}`;
+    return `{"time":${seconds},${names},"event":${JSON.stringify(text)}${LOGIDX_MEMBERS}${origin},"logidx_line":${line}${zoneMember}}\n`;
   }
 
   private partsOf(stream: Stream): readonly [string, string] {
@@ -55,22 +55,22 @@ interface Envelope {
   readonly logidx_line: number;
 }
 
-const parsed = (line: string): Envelope => JSON.parse(Buffer.from(line, BYTES).toString());
+const parseEnvelope = (line: string): Envelope => JSON.parse(Buffer.from(line, BYTES).toString());
 
-/** Each with its line feed. */
+/** Splits a request into its envelopes, each of which keeps its line feed. */
 export function linesOf(envelopes: string): string[] {
   return envelopes.split(/(?<=\n)/);
 }
 
-/** Splunk is not sent a table's header, so a row's cells go as indexed fields, as Splunk's own forwarder sends them. */
+/** Drops the logidx-only members. A table row's cells become indexed fields, as in Splunk's own forwarder. */
 export function forSplunk(envelopes: string): string {
   return envelopes
     .split('\n')
     .map((line) => {
       if (line === '') return line;
-      const own = line.lastIndexOf(OWN_MEMBERS);
+      const own = line.lastIndexOf(LOGIDX_MEMBERS);
       if (!line.includes('"table":', own)) return `${line.slice(0, own)}}`;
-      const { event, fields = {}, logidx_source: origin } = parsed(line);
+      const { event, fields = {}, logidx_source: origin } = parseEnvelope(line);
       const named = new Map(Object.entries(fields));
       allCells(event, origin.table as TableLayout, (column, cell) => {
         const name = visibleName(column);
@@ -85,9 +85,9 @@ export function forSplunk(envelopes: string): string {
     .join('\n');
 }
 
-/** Says which event it is, for a person. */
+/** Identifies an envelope's event in a message to the user. */
 export function describeEnvelope(line: string): string {
-  const { event, source, logidx_line: number } = parsed(line);
+  const { event, source, logidx_line: number } = parseEnvelope(line);
   const excerpt = JSON.stringify(event.slice(0, EXCERPT_LENGTH) + (event.length > EXCERPT_LENGTH ? '…' : ''));
   return printable(`the event at line ${number} of ${source}, ${excerpt}`);
 }

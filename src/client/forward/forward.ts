@@ -14,11 +14,11 @@ import { Outbox } from './outbox.js';
 
 export interface ForwardOptions extends IngestOptions, Reporter {
   readonly signal: AbortSignal;
-  /** The folder for its checkpoints. */
+  /** The folder for the forwarder's checkpoints. */
   readonly state: string;
 }
 
-/** One for each server, since what one has been sent says nothing of another. It is the same one once it has TLS. */
+/** Each server has its own state folder. The scheme is ignored, so that turning on TLS does not resend everything. */
 export function stateFolderFor({ stateUrl: url }: Client, given: string | undefined): string {
   if (given !== undefined) return resolve(given);
   const digest = createHash('sha256')

@@ -1,4 +1,4 @@
-/** Shows how a cluster is. */
+/** `cluster status`: prints the state of a cluster's nodes and partitions. */
 
 import { LogidxError } from '../../../base/errors.js';
 import { formatBytes, formatCount, formatDuration, plural, printable } from '../../../base/text.js';

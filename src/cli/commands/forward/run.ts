@@ -1,4 +1,4 @@
-/** Runs a forwarder, and says what it sent. */
+/** `forward`: runs a forwarder, and reports what it sent. */
 
 import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
@@ -63,7 +63,7 @@ export async function runForward(
 function readCertificates(path: string): string {
   try {
     const text = readFileSync(path, 'utf8');
-    // TLS would pass over a file with no certificate, and then trust nothing.
+    // Parse it here, because TLS would silently ignore a file with no certificate, and then trust nothing.
     new X509Certificate(text);
     return text;
   } catch (error) {

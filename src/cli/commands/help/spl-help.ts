@@ -9,11 +9,11 @@ import { STATS_FUNCTIONS, statsFunctionNamed, statsFunctionNames } from '../../.
 
 const WIDTH = 100;
 
-/** `mayBeUnknown` is for a topic that has been explained already, as a subcommand. */
-export function splHelp(topic: string, mayBeUnknown: boolean): string[] {
+/** `isSubcommand` means that the topic has just been explained as a subcommand, so it need not be part of SPL. */
+export function splHelp(topic: string, isSubcommand: boolean): string[] {
   const parts = topic.toLowerCase() === 'spl' ? overview() : partsAbout(topic);
-  if (parts.length > 0 || mayBeUnknown)
-    return parts.flatMap((lines, i) => (i > 0 || mayBeUnknown ? ['', ...lines] : lines));
+  if (parts.length > 0 || isSubcommand)
+    return parts.flatMap((lines, i) => (i > 0 || isSubcommand ? ['', ...lines] : lines));
   const names = [...commandNames(), ...evalFunctions().map(({ name }) => name), ...statsFunctionNames()];
   throw new LogidxError('BAD_OPTION', {
     message: `There is no help on "${topic}".`,

@@ -1,4 +1,4 @@
-/** `ingest --dry-run`: how each log would be read. */
+/** `ingest --dry-run`: prints how each source would be read. */
 
 import { printable } from '../../../base/text.js';
 import type { IngestOptions, Store } from '../../../index.js';

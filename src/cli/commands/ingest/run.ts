@@ -1,4 +1,4 @@
-/** Runs an ingest, showing its progress and then what it did. */
+/** `ingest`: runs an ingest, and shows its progress and then its summary. */
 
 import { formatBytes, formatDuration, plural } from '../../../base/text.js';
 import type { IngestOptions, IngestProgress, IngestSummary, Notice, Store } from '../../../index.js';
@@ -13,7 +13,7 @@ const PROGRESS_DELAY_MS = 300;
 
 export async function runIngest(store: Store, paths: readonly string[], options: IngestOptions): Promise<void> {
   const signal = stopSignal();
-  const display = new Display();
+  const display = new ProgressDisplay();
   try {
     const summary = await store.ingest(paths, {
       ...options,
@@ -32,13 +32,13 @@ export async function runIngest(store: Store, paths: readonly string[], options:
   }
 }
 
-class Display {
+class ProgressDisplay {
   private readonly startedAt = performance.now();
   private readonly timer = isInteractive() ? setTimeout(() => this.open(), PROGRESS_DELAY_MS) : undefined;
   private opening: Promise<void> | undefined;
   private view: ProgressView | undefined;
   private progress: IngestProgress = { bytesDone: 0, bytesTotal: 0, events: 0, isWaiting: false };
-  /** Held until the reading pauses, so that those with the same message can share a line. */
+  /** Notices are held until reading pauses, so that those with the same message can share a line. */
   private notices: Notice[] = [];
 
   update(progress: IngestProgress): void {

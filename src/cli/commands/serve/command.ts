@@ -30,18 +30,18 @@ export function addServe(program: Command): void {
     .action(async (flags, command: Command) => (await import('./run.js')).runServe(await storeOf(command), flags));
 }
 
-function upTo(most: number): (text: string) => number {
+function upTo(max: number): (text: string) => number {
   return (text) => {
     const count = wholeNumber(text);
-    if (count < 1 || count > most) throw new InvalidArgumentError(`Give a number from 1 to ${most}.`);
+    if (count < 1 || count > max) throw new InvalidArgumentError(`Give a number from 1 to ${max}.`);
     return count;
   };
 }
 
 function address(text: string): string {
-  // Node takes it for every address, and it is what an unset variable gives.
+  // An unset shell variable gives an empty string, which Node would take to mean every address.
   if (text === '') throw new InvalidArgumentError('Give an address, or 0.0.0.0 for all of them.');
-  // For this one name Fastify may open a second listener, which the limits and the drain would not reach.
+  // For "localhost", Fastify may open a second listener, which the connection limit and shutdown would miss.
   return text === 'localhost' ? LOOPBACK : text;
 }
 

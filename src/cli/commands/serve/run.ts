@@ -1,4 +1,4 @@
-/** Runs a server until it is told to stop, and says where it is. */
+/** `serve`: prints the server's addresses, and runs it until a signal stops it. */
 
 import { once } from 'node:events';
 import { LogidxError } from '../../../base/errors.js';
@@ -16,7 +16,7 @@ export async function runServe(store: Store, flags: ServeFlags): Promise<void> {
   const options = { ...flags, token: process.env.LOGIDX_TOKEN?.trim(), log: warn };
   const node = nodeOptionsIn(flags);
   const openBackend: Parameters<typeof serve>[2] =
-    node && (async (premises) => (await import('../../../cluster/node.js')).joinCluster(premises, node));
+    node && (async (context) => (await import('../../../cluster/node.js')).joinCluster(context, node));
   const { url, syslogUrls, newToken, stop } = await serve(store.folder, options, openBackend);
   if (!isLoopback(flags.bind) && !flags.tlsCert)
     warn('Tokens and logs will cross the network as plain text. Add --tls-cert and --tls-key.');

@@ -1,4 +1,4 @@
-/** Adds, lists and revokes tokens. */
+/** `token`: adds, lists and revokes tokens. */
 
 import type { Store } from '../../../index.js';
 import { addToken, type Grant, lookupsOf, readTokens, revokeToken } from '../../../server/auth/token-file.js';
