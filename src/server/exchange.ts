@@ -94,7 +94,7 @@ export class Outflow {
   }
 
   /** Closes the connection without finishing the reply, which is how HTTP signals that a reply is incomplete. */
-  breakOff(lastText = ''): void {
+  cutOff(lastText = ''): void {
     const { raw } = this.begin();
     raw.flushHeaders();
     const { socket } = raw;

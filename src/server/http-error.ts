@@ -1,9 +1,9 @@
-/** How a request fails. */
+/** Maps errors to HTTP statuses and reply bodies. */
 
 import type { QueueLimit } from '../base/async/semaphore.js';
 import { type ErrorCode, LogidxError, type QueryLocation } from '../base/errors.js';
 
-/** A failure whose HTTP status does not follow from its code. */
+/** An error with an explicit HTTP status. For any other error, `statusOf` derives the status from its code. */
 export class HttpError extends LogidxError {
   constructor(
     readonly status: number,
@@ -22,11 +22,11 @@ export interface ErrorBody {
   readonly location?: QueryLocation;
 }
 
-const CALLERS_FAULTS: readonly ErrorCode[] = ['BAD_OPTION', 'BAD_QUERY', 'BAD_INPUT', 'LIMIT_EXCEEDED'];
+const CLIENT_ERROR_CODES: readonly ErrorCode[] = ['BAD_OPTION', 'BAD_QUERY', 'BAD_INPUT', 'LIMIT_EXCEEDED'];
 
 export function statusOf(error: unknown): number {
   if (error instanceof HttpError) return error.status;
-  if (error instanceof LogidxError) return CALLERS_FAULTS.includes(error.code) ? 400 : 503;
+  if (error instanceof LogidxError) return CLIENT_ERROR_CODES.includes(error.code) ? 400 : 503;
   return (error as { statusCode?: number } | undefined)?.statusCode ?? 500;
 }
 
@@ -50,7 +50,7 @@ export function shuttingDown(): HttpError {
   return new HttpError(503, 'The server is shutting down.', 'Try again when it is back.');
 }
 
-/** A queue that answers 503 when it is full. `what` names its tasks, in the plural. */
+/** A limit on a semaphore's queue, past which requests get a 503. `what` names the tasks, in the plural. */
 export function busyAfter(maxWaiting: number, what: string): QueueLimit {
   return {
     maxWaiting,

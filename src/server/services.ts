@@ -1,4 +1,4 @@
-/** What the routes and listeners are given. */
+/** The objects that all of a server's routes and listeners share. */
 
 import type { SettingsByPath } from '../ingest/settings.js';
 import type { Authenticator } from './auth/authenticator.js';
@@ -14,15 +14,15 @@ export interface Services {
   readonly intake: Intake;
   readonly searcher: Searcher;
   readonly deletions: DeletionWatch;
-  /** For the requests of searches that are running or waiting. */
+  /** Limits the memory of the requests of searches that are running or waiting. */
   readonly queries: MemoryQuota;
-  /** For results that are being written to clients. */
+  /** Limits the memory of results that are being written to clients. */
   readonly replies: MemoryQuota;
   readonly gate: Authenticator;
   readonly bodies: BodyReader;
   readonly readers: Readers;
   readonly metrics: Metrics;
-  /** The store's `[[source]]` rules, by which raw text is read. */
+  /** The store's `[[source]]` rules, which say how to parse raw text. */
   readonly rules: SettingsByPath;
   /** Aborts when the server is told to stop. */
   readonly stopping: AbortSignal;

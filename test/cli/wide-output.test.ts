@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { csvLine, csvRowWriter } from '../../src/base/csv.js';
 import { escapeFormula, unescapeFormula } from '../../src/base/formula.js';
-import { Formatter } from '../../src/server/api/splunk/formats.js';
+import { Formatter } from '../../src/server/api/splunk/output-modes.js';
 import { Params } from '../../src/server/api/splunk/params.js';
 import { logidx } from '../support/cli.js';
 import { asText, scratch } from '../support/scratch.js';

@@ -1,4 +1,4 @@
-/** Tells who a request is from. The token file is looked at each time, so a revocation holds at once. */
+/** Identifies the caller of a request. It checks the token file each time, so a revocation takes effect at once. */
 
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { join } from 'node:path';
@@ -47,15 +47,15 @@ export function secretIn(authorization: string): string | undefined {
 }
 
 export class Authenticator {
-  /** When it was made. */
+  /** Whether there was a main token when the server started. */
   readonly hasMainToken: boolean;
-  private readonly given: Caller[];
-  /** The hash of `LOGIDX_TOKEN`, if that may do anything and so takes the place of a printed token. */
+  private readonly fromEnvironment: Caller[];
+  /** The hash of `LOGIDX_TOKEN`, if that token is unlimited and so replaces the printed one. */
   private readonly mainHash: string | undefined;
   private stored: Caller[] = [];
   private signature: string | undefined;
   private isUnreadable = false;
-  /** By the hash of their keys. */
+  /** Sessions, by the hash of their keys. */
   private readonly sessions = new LruMap<{ readonly tokenHash: string; readonly endsAt: number }>(MAX_SESSIONS);
 
   constructor(
@@ -71,14 +71,14 @@ export class Authenticator {
     }
     const stored = readTokens(store);
     const hash = mainToken && hashOf(mainToken);
-    // A stored token that was left in the environment keeps its limits, and can still be revoked.
+    // If `LOGIDX_TOKEN` holds a stored token, that token keeps its limits and can still be revoked.
     const known = stored.find((token) => token.hash === hash);
-    this.given = hash && !known ? [{ name: MAIN_TOKEN_NAME, can: 'all', hash }] : [];
+    this.fromEnvironment = hash && !known ? [{ name: MAIN_TOKEN_NAME, can: 'all', hash }] : [];
     this.mainHash = hash && (!known || isUnlimited(known)) ? hash : undefined;
     this.hasMainToken = this.mainHash !== undefined || stored.some(({ name }) => name === MAIN_TOKEN_NAME);
   }
 
-  /** Revokes the printed token if `LOGIDX_TOKEN` has replaced it, since it may be in a journal that many can read. */
+  /** Revokes the printed token if `LOGIDX_TOKEN` has replaced it, since it may be in a system log that many read. */
   async retirePrintedToken(): Promise<void> {
     if (!readTokens(this.store).some((token) => this.isReplaced(token))) return;
     try {
@@ -103,31 +103,33 @@ export class Authenticator {
     return this.withHash(hash) !== undefined;
   }
 
-  /** Returns a session key, which stands for the caller's token for a while. */
+  /** Returns a session key, which can be used instead of the caller's token until it expires. */
   logIn({ hash }: Caller): string {
     const key = randomBytes(32).toString('base64url');
     this.sessions.set(hashOf(key), { tokenHash: hash, endsAt: Date.now() + SESSION_MILLISECONDS });
     return key;
   }
 
-  /** Told that its token is wrong, a sender would give up or drop its events. So that is said only when it is known. */
+  /** Answers 503 while the token file is unreadable. Told that its token is wrong, a sender might drop its events. */
   private identify(hash: string): Caller | undefined {
     const caller = this.withHash(hash);
     if (caller || !this.isUnreadable) return caller;
     throw new HttpError(503, 'The server cannot read its tokens, and its log says why.', 'Try again later.');
   }
 
-  /** Every token is compared in full, whichever fits. */
+  /** Compares every token in constant time, so that the timing reveals nothing about which one matched. */
   private withHash(hash: string): Caller | undefined {
     const wanted = Buffer.from(hash);
-    return [...this.given, ...this.current()].filter((token) => timingSafeEqual(Buffer.from(token.hash), wanted))[0];
+    return [...this.fromEnvironment, ...this.storedTokens()].filter((token) =>
+      timingSafeEqual(Buffer.from(token.hash), wanted),
+    )[0];
   }
 
   private isReplaced(token: Caller): boolean {
     return this.mainHash !== undefined && isPrintedToken(token) && token.hash !== this.mainHash;
   }
 
-  private current(): Caller[] {
+  private storedTokens(): Caller[] {
     const stats = statOrNothing(join(this.store.path, TOKEN_FILE));
     const signature = stats && signatureOf(stats);
     if (signature === this.signature && !this.isUnreadable) return this.stored;

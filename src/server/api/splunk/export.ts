@@ -1,19 +1,19 @@
-/** Streams all the results of a search. A stream that is not the whole answer is broken off, so no client takes it for one. */
+/** Streams all the results of a search. An incomplete stream is cut off, so that no client takes it as complete. */
 
 import { scopeOf } from '../../auth/authenticator.js';
 import type { Outflow } from '../../exchange.js';
 import { errorText } from '../../http-error.js';
 import type { Ending, Frame, PlainRow, Rows } from '../../searching/searcher.js';
-import { Formatter } from './formats.js';
-import { HeldRows } from './held-rows.js';
 import { messagesOf } from './job.js';
-import { type Call, outflowOf, writeRows } from './results.js';
+import { Formatter } from './output-modes.js';
+import { ResultBuffer } from './result-buffer.js';
+import { type Call, streamedReplyOf, writeRows } from './results.js';
 import type { Message } from './xml.js';
 
 interface Exporter {
   page(frame: Rows): Iterable<string>;
   end(ending: Ending, out: Outflow): Promise<void>;
-  /** The last words of a broken stream. `mayGiveRows` is false if the reader must have no more results. */
+  /** The final text of a stream that has failed. `mayGiveRows` is false if the client must get no more results. */
   failed(message: Message, mayGiveRows: boolean): string;
 }
 
@@ -21,9 +21,9 @@ export async function sendExport(call: Call): Promise<void> {
   const { params, caller, services } = call;
   const format = new Formatter(params);
   const order = { ...params.searchOrder(), ...(format.mode === 'raw' && { fields: ['_raw'] }) };
-  const out = outflowOf(call, format);
-  const held = new HeldRows();
-  const exporter = format.mode === 'json' ? new JsonExporter(call, format) : new TableExporter(call, format, held);
+  const out = streamedReplyOf(call, format);
+  const buffer = new ResultBuffer();
+  const exporter = format.mode === 'json' ? new JsonExporter(call, format) : new TableExporter(call, format, buffer);
   let ending: Ending | undefined;
   const use = async (frame: Frame): Promise<void> => {
     if (frame.kind === 'end') ending = frame;
@@ -35,20 +35,20 @@ export async function sendExport(call: Call): Promise<void> {
   try {
     await services.searcher.search(order, scopeOf(caller), use, out.signal);
     await exporter.end(ending as Ending, out);
-    if (ending?.incompleteness && !format.hasMessages) out.breakOff();
+    if (ending?.incompleteness && !format.hasMessages) out.cutOff();
     else out.end();
   } catch (error) {
     if (!out.hasBegun) throw error;
-    out.breakOff(exporter.failed({ type: 'FATAL', text: errorText(error) }, !out.signal.aborted));
+    out.cutOff(exporter.failed({ type: 'FATAL', text: errorText(error) }, !out.signal.aborted));
   } finally {
-    held.release();
+    buffer.release();
   }
 }
 
-/** An object a line. The last row says that it is, so each waits for the next. */
+/** Writes one object on each line. The last row is marked `lastrow`, so each row is held until the next arrives. */
 class JsonExporter implements Exporter {
   private offset = 0;
-  private waiting: PlainRow | undefined;
+  private heldRow: PlainRow | undefined;
 
   constructor(
     private readonly call: Call,
@@ -70,8 +70,8 @@ class JsonExporter implements Exporter {
   }
 
   private swap(next: PlainRow | undefined, more = ''): string {
-    const row = this.waiting;
-    this.waiting = next;
+    const row = this.heldRow;
+    this.heldRow = next;
     return row ? `{"preview":false,"offset":${this.offset++},${more}"result":${this.format.object(row)}}\n` : '';
   }
 }
@@ -80,33 +80,33 @@ function messageLine(messages: readonly Message[]): string {
   return messages.length > 0 ? `${JSON.stringify({ preview: false, messages })}\n` : '';
 }
 
-/** Rows that cannot be written until all their columns are known are held until then. */
+/** Streams rows if their columns are known from the start. Otherwise it buffers them until the search ends. */
 class TableExporter implements Exporter {
   private fields: readonly string[] | undefined;
 
   constructor(
     private readonly call: Call,
     private readonly format: Formatter,
-    private readonly held: HeldRows,
+    private readonly buffer: ResultBuffer,
   ) {}
 
   *page(frame: Rows): Generator<string> {
     const { rows, columns } = frame;
-    const { format, held } = this;
-    if (!this.fields && (format.mode === 'raw' || (format.mode === 'csv' && columns && held.count === 0))) {
+    const { format, buffer } = this;
+    if (!this.fields && (format.mode === 'raw' || (format.mode === 'csv' && columns && buffer.count === 0))) {
       this.fields = format.fieldsAmong(columns ?? []);
       yield format.header(this.fields);
     }
     if (this.fields) return yield* format.lines([rows], this.fields);
-    held.add(frame);
+    buffer.add(frame);
     yield '';
   }
 
   async end(ending: Ending, out: Outflow): Promise<void> {
-    const { call, format, held } = this;
+    const { call, format, buffer } = this;
     if (this.fields) return;
-    held.setColumns(ending.columns);
-    await writeRows(call, out, held, format, { from: 0, to: held.count }, { messages: messagesOf(ending) });
+    buffer.setColumns(ending.columns);
+    await writeRows(call, out, buffer, format, { from: 0, to: buffer.count }, { messages: messagesOf(ending) });
   }
 
   failed(): string {

@@ -1,4 +1,4 @@
-/** The jobs that can be asked about, until they expire or the room is needed. They do not outlive the server. */
+/** The server's search jobs. A job is kept until it expires, is evicted to free space, or the server stops. */
 
 import type { Caller } from '../../auth/authenticator.js';
 import { isUnlimited } from '../../auth/token-file.js';
@@ -8,12 +8,12 @@ import type { DeletionWatch } from '../../searching/deletion-watch.js';
 import type { Job } from './job.js';
 
 const SID = /^\w[\w.-]{0,127}$/;
-const SWEEP_MILLISECONDS = 1000;
+const EXPIRY_CHECK_MILLISECONDS = 1000;
 
 export class JobList {
   private readonly jobs = new Map<string, Job>();
-  private readonly timer = setInterval(() => this.sweep(), SWEEP_MILLISECONDS).unref();
-  private made = 0;
+  private readonly timer = setInterval(() => this.expireAndEvict(), EXPIRY_CHECK_MILLISECONDS).unref();
+  private createdCount = 0;
 
   constructor(private readonly deletions: DeletionWatch) {}
 
@@ -21,19 +21,18 @@ export class JobList {
     return this.jobs.size;
   }
 
-  /** Returns its id. */
   add(start: () => Job, chosenSid: string | undefined): { sid: string; job: Job } {
-    const sid = chosenSid ?? `${Math.floor(Date.now() / 1000)}.${++this.made}`;
+    const sid = chosenSid ?? `${Math.floor(Date.now() / 1000)}.${++this.createdCount}`;
     if (!SID.test(sid) || sid === 'export')
       throw new HttpError(400, 'Invalid id.', 'Use up to 128 letters, digits, ".", "-" and "_".');
     if (this.jobs.has(sid)) throw new HttpError(409, 'There is a job with that id already.');
     const job = start();
     this.jobs.set(sid, job);
-    if (this.isCrowded()) this.sweep();
+    if (this.isOverCapacity()) this.expireAndEvict();
     return { sid, job };
   }
 
-  /** Another token's job is as unknown as one that never was. */
+  /** Another token's job gets the same 404 as one that does not exist, so that its id is not revealed. */
   get(sid: string, caller: Caller): Job {
     this.deletions.check();
     const job = this.jobs.get(sid);
@@ -58,16 +57,16 @@ export class JobList {
     for (const [sid, job] of this.jobs) this.remove(sid, job);
   }
 
-  private sweep(): void {
+  private expireAndEvict(): void {
     for (const [sid, job] of this.jobs) if (job.isExpired) this.remove(sid, job);
     for (const [sid, job] of [...this.jobs].sort((a, b) => a[1].touchedAt - b[1].touchedAt)) {
       if (!job.isDone) continue;
-      if (!this.isCrowded()) return;
+      if (!this.isOverCapacity()) return;
       this.remove(sid, job);
     }
   }
 
-  private isCrowded(): boolean {
+  private isOverCapacity(): boolean {
     let [onDisk, inMemory] = [0, 0];
     for (const job of this.jobs.values()) {
       onDisk += job.rows.bytes;

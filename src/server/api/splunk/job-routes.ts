@@ -1,4 +1,4 @@
-/** Splunk's `search/jobs`, in both of its versions. */
+/** The routes of Splunk's `search/jobs`, which are the same in both of its versions. */
 
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { callerOf } from '../../exchange.js';
@@ -68,7 +68,7 @@ async function create(call: Call, jobs: JobList): Promise<unknown> {
   if (mode === 'oneshot') return sendOneshot(call);
   const limit = { name: 'max_count', rows: params.count('max_count') || Number.POSITIVE_INFINITY };
   const { sid, job } = jobs.add(() => new Job(params, caller, services, limit), params.text('id'));
-  // A fault in the query is told at once, unless the job must wait its turn to be parsed.
+  // Report an error in the query at once, unless the job has to queue before it is even parsed.
   if (mode === 'blocking' || services.searcher.waiting === 0) await job.begun;
   if (job.failure !== undefined) {
     jobs.remove(sid, job);

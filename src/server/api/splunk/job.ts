@@ -1,4 +1,4 @@
-/** One search whose results are kept, and its state as Splunk describes a job's. */
+/** A search job: one search whose results are kept, with its state in the form that Splunk reports. */
 
 import { formatCount } from '../../../base/text.js';
 import { MAX_TIMER_MILLISECONDS } from '../../../search/isolated.js';
@@ -8,17 +8,17 @@ import { errorText, HttpError } from '../../http-error.js';
 import { sizeOf } from '../../searching/result-size.js';
 import type { Ending, Frame, SearchOrder, Start } from '../../searching/searcher.js';
 import type { Services } from '../../services.js';
-import { splunkTime } from './formats.js';
-import { HeldRows } from './held-rows.js';
+import { splunkTime } from './output-modes.js';
 import type { Params } from './params.js';
+import { ResultBuffer } from './result-buffer.js';
 import type { Message } from './xml.js';
 
 const DEFAULT_TTL_SECONDS = 600;
-/** Commands may have much to do after the last bucket has been read. */
-const MOST_PROGRESS = 0.99;
+/** Progress stops here until the job is done, because commands may still have work after the last bucket. */
+const MAX_RUNNING_PROGRESS = 0.99;
 
 interface Limit {
-  /** The parameter that set it. */
+  /** The parameter that set the limit, for the warning. */
   readonly name: string;
   readonly rows: number;
 }
@@ -31,13 +31,13 @@ export function messagesOf({ warnings, incompleteness }: Ending): Message[] {
 }
 
 export class Job {
-  rows = new HeldRows();
+  rows = new ResultBuffer();
   messages: Message[] = [];
-  /** Once the query has been parsed, or the search has failed before that. */
+  /** Resolves once the query has been parsed, or the search has failed before that. */
   readonly begun: Promise<void>;
-  /** Never rejects. */
+  /** Resolves when the search has ended. It never rejects: see `failure`. */
   readonly ended: Promise<void>;
-  /** As it was given. */
+  /** The `search` parameter, as the client sent it. */
   readonly search: string;
   isDone = false;
   failure: unknown;
@@ -97,7 +97,7 @@ export class Job {
     return (this.start?.view ?? 'events') === 'events';
   }
 
-  /** Whether it lacks results that the caller did not ask to be left out. */
+  /** Whether results are missing for some reason other than a limit that the caller set. */
   get isIncomplete(): boolean {
     return this.messages.some(({ type }) => type === 'ERROR');
   }
@@ -147,7 +147,7 @@ export class Job {
     };
   }
 
-  /** The earlier messages go too, since a warning may quote an event. */
+  /** Discards the rows and also the earlier messages, because a warning may quote an event that has been deleted. */
   private fail(error: unknown): void {
     this.failure = error;
     this.messages = [{ type: 'FATAL', text: errorText(error) }];
@@ -157,7 +157,7 @@ export class Job {
   private stop(reason: unknown): void {
     this.controller.abort(reason);
     this.rows.release();
-    this.rows = new HeldRows();
+    this.rows = new ResultBuffer();
   }
 
   private take(frame: Frame): void {
@@ -168,7 +168,7 @@ export class Job {
       this.stats = frame.stats;
       const { total, notNeeded } = frame.stats.buckets;
       // A subsearch adds buckets as it begins, which must not set the progress back.
-      this.progress = Math.max(this.progress, Math.min((total - notNeeded) / (total || 1), MOST_PROGRESS));
+      this.progress = Math.max(this.progress, Math.min((total - notNeeded) / (total || 1), MAX_RUNNING_PROGRESS));
     } else if (frame.kind === 'rows') {
       this.rows.add(frame);
     } else if (frame.kind === 'end') {

@@ -16,41 +16,41 @@ const MAX_PARAMETERS = 1000;
 /** These bound work that is done on the event loop, where no time limit can stop it. */
 const MAX_FIELD_PATTERNS = 100;
 const MAX_TIME_FORMAT_LENGTH = 100;
-/** Splunk gives these with every event. logidx works them out only for a search that names them. */
+/** Splunk returns these fields with every event. logidx computes them only for a search that names them. */
 const USUAL_FIELDS = ['*', '_indextime', 'linecount', 'splunk_server'];
 
-const readSoFar = new WeakMap<FastifyRequest, Params>();
+const paramsByRequest = new WeakMap<FastifyRequest, Params>();
 
-/** A call that is refused before its body is read is judged by its query string. */
+/** Whether the caller asked for JSON. If the body has not been read yet, only the query string counts. */
 export function wantsJson(request: FastifyRequest): boolean {
-  const params = readSoFar.get(request) ?? new Params(queryOf(request));
+  const params = paramsByRequest.get(request) ?? new Params(queryOf(request));
   return /^json/i.test(params.text('output_mode') ?? '');
 }
 
 export class Params {
   constructor(private readonly values: URLSearchParams) {}
 
-  /** The body is a form whatever its `Content-Type`, which Splunk's own client sometimes leaves out. */
+  /** Parses the body as a form whatever its `Content-Type`, because Splunk's own client sometimes omits that. */
   static async of(request: FastifyRequest, { bodies }: Services, maxBytes = MAX_FORM_BYTES): Promise<Params> {
     const form = new URLSearchParams(request.method === 'POST' ? await bodies.with(request.raw, String, maxBytes) : '');
     if (form.size > MAX_PARAMETERS)
       throw new HttpError(400, `A call can have ${formatCount(MAX_PARAMETERS)} parameters.`);
     const params = new Params(new URLSearchParams([...queryOf(request), ...form]));
-    readSoFar.set(request, params);
+    paramsByRequest.set(request, params);
     return params;
   }
 
-  /** Of all the names and values together. */
+  /** The total length of all the names and values. */
   get length(): number {
     return [...this.values].reduce((sum, [name, value]) => sum + name.length + value.length, 0);
   }
 
-  /** The last one given, unless that is empty. */
+  /** The parameter's last value. An empty value counts as absent. */
   text(name: string): string | undefined {
     return this.values.getAll(name).at(-1) || undefined;
   }
 
-  /** The fields that the reply is to have. None is all. */
+  /** The fields that the reply should have. Empty means all fields. */
   fieldList(): string[] {
     const names = [...this.values.getAll('f'), ...(this.text('field_list')?.split(',') ?? [])]
       .map((name) => name.trim())
@@ -69,7 +69,7 @@ export class Params {
     throw new HttpError(400, `Invalid ${name}.`, `Use up to ${MAX_TIME_FORMAT_LENGTH} characters.`);
   }
 
-  /** A whole number. A negative one, which Splunk takes to mean no limit, is 0. */
+  /** Parses a whole number. A negative one, which means "no limit" to Splunk, becomes 0. */
   count(name: string): number | undefined {
     const text = this.text(name);
     const number = text === undefined ? undefined : parseNumber(text);
@@ -84,7 +84,7 @@ export class Params {
     throw new HttpError(400, `Invalid ${name}.`, `This server has ${choices.join(', ')}.`);
   }
 
-  /** For what would change the answer, and so must not be passed over. */
+  /** Rejects an unsupported parameter that cannot be ignored, because it would change the results. */
   refuse(name: string, remedy: string): void {
     if (this.text(name) !== undefined) throw new HttpError(400, `The parameter ${name} is not supported here.`, remedy);
   }
@@ -113,7 +113,7 @@ export class Params {
     };
   }
 
-  /** One that does not fit `time_format` may be relative, and is left for the search to read. */
+  /** A time that does not match `time_format` may be relative, so it is left for the search to parse. */
   private time(name: string): string | undefined {
     const [text, format] = [this.text(name), this.timeFormat('time_format')];
     if (text === undefined || format === undefined) return text;

@@ -1,6 +1,6 @@
 /**
- * The replies that are not results, in JSON if that was asked for and otherwise in XML. Splunk's Python and Java SDKs
- * log in and follow jobs in XML, whatever form they want results in.
+ * Sends the replies that are not results: in JSON if that was asked for, and otherwise in XML. Splunk's Python and Java
+ * SDKs log in and poll jobs in XML, whichever format they want results in.
  */
 
 import type { FastifyReply } from 'fastify';
@@ -9,7 +9,7 @@ import { HecRefusal } from '../../protocols/hec/status.js';
 import { wantsJson } from './params.js';
 import { element, type Message, messagesXml, XML_DECLARATION, XML_TYPE, xmlText } from './xml.js';
 
-/** The version of Splunk whose API this is. Clients choose their paths by it. */
+/** The Splunk version that the server claims to be. Clients choose their API paths by it. */
 export const SPLUNK_VERSION = '9.4.0';
 
 const NAMESPACES = {
@@ -47,7 +47,7 @@ export function sendFailure(reply: FastifyReply, error: unknown): FastifyReply {
   return sendMessage(reply.code(status), { type, text });
 }
 
-/** In XML, a job by itself has no feed around it. */
+/** In XML, a single entry is sent without an enclosing feed. */
 export function sendEntry(reply: FastifyReply, entry: Entry): FastifyReply {
   return send(reply, { entry: [entry], messages: [] }, () => entryXml(entry, NAMESPACES));
 }
@@ -87,7 +87,7 @@ function entryXml({ name, author, links, acl, content }: Entry, namespaces = {})
   return element('entry', parts.join('\n'), namespaces);
 }
 
-/** Scripts find a key with grep, so each has a line. */
+/** Each key starts a new line, because scripts find keys with grep. */
 function valueXml(value: unknown): string {
   if (Array.isArray(value)) return element('s:list', value.map((item) => element('s:item', valueXml(item))).join(''));
   if (typeof value !== 'object' || value === null)

@@ -1,4 +1,4 @@
-/** Sends results: a page of a job's, or those of a search that is waited for. */
+/** Sends results: a page of a job's, or those of a oneshot search. */
 
 import type { FastifyReply } from 'fastify';
 import { formatCount } from '../../../base/text.js';
@@ -7,16 +7,16 @@ import { Outflow } from '../../exchange.js';
 import { MAX_COLUMNS_BYTES } from '../../limits.js';
 import { sizeOf } from '../../searching/result-size.js';
 import type { Services } from '../../services.js';
-import { Formatter, type Remarks } from './formats.js';
-import type { HeldRows } from './held-rows.js';
 import { Job } from './job.js';
+import { Formatter, type ResultMetadata } from './output-modes.js';
 import type { Params } from './params.js';
+import type { ResultBuffer } from './result-buffer.js';
 import type { Message } from './xml.js';
 
 const DEFAULT_COUNT = 100;
 const EMPTY_CELL_BYTES = ',null'.length;
 
-/** A request about jobs, from a caller who may search. */
+/** A request to the jobs API, from a caller who has the right to search. */
 export interface Call {
   readonly caller: Caller;
   readonly params: Params;
@@ -25,7 +25,7 @@ export interface Call {
   readonly services: Services;
 }
 
-export function outflowOf({ reply, caller, services }: Call, { contentType }: Formatter): Outflow {
+export function streamedReplyOf({ reply, caller, services }: Call, { contentType }: Formatter): Outflow {
   return new Outflow(reply, contentType, () => services.gate.isStillValid(caller)).endingAtDeletion(services.deletions);
 }
 
@@ -34,7 +34,7 @@ interface Range {
   readonly to: number;
 }
 
-/** A format that has no place to say that there is more has no default count. */
+/** CSV and raw text have no default count, because they cannot carry the warning that there are more results. */
 function rangeIn(params: Params, { hasMessages }: Formatter): Range {
   const from = params.count('offset') ?? 0;
   const count = params.count('count') ?? (hasMessages ? DEFAULT_COUNT : 0);
@@ -44,14 +44,15 @@ function rangeIn(params: Params, { hasMessages }: Formatter): Range {
 export function sendPage(call: Call, job: Job): Promise<void> {
   const format = new Formatter(call.params);
   const range = rangeIn(call.params, format);
-  const out = outflowOf(call, format);
-  const notes: Message[] = [];
-  if (!job.isDone) notes.push({ type: 'INFO', text: 'The search is still running, so these are its results so far.' });
+  const out = streamedReplyOf(call, format);
+  const extraMessages: Message[] = [];
+  if (!job.isDone)
+    extraMessages.push({ type: 'INFO', text: 'The search is still running, so these are its results so far.' });
   if (call.params.count('count') === undefined && range.to < job.rows.count) {
     const text = `These are ${DEFAULT_COUNT} of ${formatCount(job.rows.count)} results. Give count=0 for all of them.`;
-    notes.push({ type: 'WARN', text });
+    extraMessages.push({ type: 'WARN', text });
   }
-  return writePage(call, out, job, format, range, notes);
+  return writePage(call, out, job, format, range, extraMessages);
 }
 
 async function writePage(
@@ -60,37 +61,37 @@ async function writePage(
   job: Job,
   format: Formatter,
   range: Range,
-  notes: Message[] = [],
+  extraMessages: Message[] = [],
 ): Promise<void> {
   if (job.failure !== undefined) throw job.failure;
   const { rows, isIncomplete } = job;
-  await rows.whileHeld(async () => {
+  await rows.retainDuring(async () => {
     try {
       await writeRows(call, out, rows, format, range, {
-        messages: [...job.messages, ...notes],
+        messages: [...job.messages, ...extraMessages],
         isPreview: !job.isDone,
       });
     } catch (error) {
       if (!out.hasBegun) throw error;
-      return out.breakOff();
+      return out.cutOff();
     }
-    if (isIncomplete && !format.hasMessages) out.breakOff();
+    if (isIncomplete && !format.hasMessages) out.cutOff();
     else out.end();
   });
 }
 
-/** Writes a whole document of held rows, and leaves the reply open. */
+/** Writes a whole document of buffered rows, and leaves the reply open. */
 export function writeRows(
   { services }: Call,
   out: Outflow,
-  rows: HeldRows,
+  rows: ResultBuffer,
   format: Formatter,
   { from, to }: Range,
-  remarks: Remarks,
+  metadata: ResultMetadata,
 ): Promise<void> {
   const { fields } = rows;
   const { sizes, pages } = rows.read(from, to);
-  let bytes = sizeOf([fields, remarks.messages]) + sizes.reduce((most, size) => Math.max(most, size), 0);
+  let bytes = sizeOf([fields, metadata.messages]) + sizes.reduce((most, size) => Math.max(most, size), 0);
   if (format.mode === 'json_cols') {
     const cells = Math.max(Math.min(to, rows.count) - from, 0) * fields.length;
     bytes += Math.min(
@@ -99,7 +100,7 @@ export function writeRows(
     );
   }
   return services.replies.hold(bytes, async () => {
-    for (const text of format.document(pages, fields, from, remarks)) await out.write(text);
+    for (const text of format.document(pages, fields, from, metadata)) await out.write(text);
   });
 }
 
@@ -107,7 +108,7 @@ export async function sendOneshot(call: Call): Promise<void> {
   const { params, caller, services } = call;
   const format = new Formatter(params);
   const range = rangeIn(params, format);
-  const out = outflowOf(call, format);
+  const out = streamedReplyOf(call, format);
   const job = new Job(params, caller, services, { name: 'count', rows: range.to });
   try {
     await Promise.race([job.ended, new Promise((resolve) => out.signal.addEventListener('abort', resolve))]);

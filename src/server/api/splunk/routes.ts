@@ -1,4 +1,4 @@
-/** The part of Splunk's REST API that logs in and searches, and the metrics. */
+/** The routes of Splunk's REST API that logidx has (login, server info, raw events, search jobs), and `/metrics`. */
 
 import type { FastifyInstance } from 'fastify';
 import manifest from '../../../../package.json' with { type: 'json' };

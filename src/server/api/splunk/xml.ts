@@ -1,4 +1,4 @@
-/** Splunk's XML, which is what a call gets unless it asks for something else. */
+/** Writes Splunk's XML, which is the default format of every REST reply. */
 
 export const XML_TYPE = 'text/xml; charset=utf-8';
 export const XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n';
@@ -18,7 +18,7 @@ export function xmlText(text: string): string {
     .replace(FORBIDDEN, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-/** `inner` is XML already. */
+/** Escapes the attributes, but not `inner`, which must be XML already. */
 export function element(name: string, inner: string, attributes: Record<string, string | number> = {}): string {
   const pairs = Object.entries(attributes).map(
     ([key, value]) => ` ${key}="${xmlText(String(value)).replace(/[\t\n]/g, reference)}"`,

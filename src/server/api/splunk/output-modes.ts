@@ -1,4 +1,4 @@
-/** Results in the shapes of Splunk's `output_mode`. Every value is a string, or an array of them. */
+/** Formats results for each of Splunk's `output_mode`s. Every value is a string, or an array of strings. */
 
 import { csvLine, csvRowWriter } from '../../../base/csv.js';
 import { type CellPlacer, cellPlacer, joinCells } from '../../../base/sparse-rows.js';
@@ -19,24 +19,24 @@ import { element, type Message, messagesXml, XML_DECLARATION, XML_TYPE, xmlText 
 const OUTPUT_MODES = ['xml', 'json', 'json_rows', 'json_cols', 'csv', 'raw'] as const;
 export type OutputMode = (typeof OUTPUT_MODES)[number];
 
-/** What a reply says about its results. */
-export interface Remarks {
+/** What a reply contains besides the rows. */
+export interface ResultMetadata {
   readonly messages: readonly Message[];
   /** Whether the search is still running. */
   readonly isPreview?: boolean;
 }
 
 type Pages = Iterable<readonly PlainRow[]>;
-type Shown = string | readonly string[];
+type FormattedValue = string | readonly string[];
 
-/** The event loop makes each piece of a reply in one go. */
-const PIECE_CELLS = 20_000;
+/** A reply is formatted in chunks of about this many cells, because each chunk blocks the event loop. */
+const CHUNK_CELLS = 20_000;
 const NULL_CELL = ',null';
 const LOCAL_ZONE = zoneNamed(undefined);
 
 export class Formatter {
   readonly mode: OutputMode;
-  /** The fields that were asked for. None is all. */
+  /** The fields that were asked for, which may have wildcards. Empty means all fields. */
   private readonly patterns: string[];
   private readonly timeFormat: string | undefined;
   private readonly isWanted: (name: string) => boolean;
@@ -53,7 +53,7 @@ export class Formatter {
     return this.hasMessages ? JSON_TYPE : `text/${this.mode === 'csv' ? 'csv' : 'plain'}; charset=utf-8`;
   }
 
-  /** Whether it has a place for anything but the results. */
+  /** Whether the format can carry messages as well as results. */
   get hasMessages(): boolean {
     return this.mode !== 'csv' && this.mode !== 'raw';
   }
@@ -73,42 +73,42 @@ export class Formatter {
   object(row: PlainRow): string {
     return JSON.stringify(
       Object.fromEntries(
-        row.filter(([name]) => this.isWanted(name)).map(([name, value]) => [name, this.shown(name, value)]),
+        row.filter(([name]) => this.isWanted(name)).map(([name, value]) => [name, this.formatValue(name, value)]),
       ),
     );
   }
 
-  /** For CSV and raw text. */
+  /** Formats rows as CSV or as raw text. */
   *lines(pages: Pages, fields: readonly string[]): Generator<string> {
     const lineOf =
       this.mode === 'raw'
         ? (row: PlainRow): string => `${rawOf(new Map(row))}\n`
-        : csvRowWriter(fields, (name, value: Value) => textOf(this.shown(name, value)));
-    for (const rows of this.pieces(pages, fields)) yield rows.map(lineOf).join('');
+        : csvRowWriter(fields, (name, value: Value) => textOf(this.formatValue(name, value)));
+    for (const rows of this.chunks(pages, fields)) yield rows.map(lineOf).join('');
   }
 
   header(fields: readonly string[]): string {
     return this.mode === 'csv' && fields.length > 0 ? csvLine(fields) : '';
   }
 
-  /** A whole reply, piece by piece. */
-  *document(pages: Pages, all: readonly string[], offset: number, remarks: Remarks): Generator<string> {
-    const { messages, isPreview: preview = false } = remarks;
+  /** Formats a whole reply, a chunk at a time. */
+  *document(pages: Pages, all: readonly string[], offset: number, metadata: ResultMetadata): Generator<string> {
+    const { messages, isPreview: preview = false } = metadata;
     const fields = this.fieldsAmong(all);
     if (!this.hasMessages) {
       yield this.header(fields);
       return yield* this.lines(pages, fields);
     }
-    if (this.mode === 'xml') return yield* this.xmlDocument(pages, fields, offset, remarks);
+    if (this.mode === 'xml') return yield* this.xmlDocument(pages, fields, offset, metadata);
     const named = this.mode === 'json' ? fields.map((name) => ({ name })) : fields;
     const head = JSON.stringify({ preview, init_offset: offset, messages, fields: named }).slice(0, -1);
-    const cellsOf = cellPlacer(fields, (name, value: Value) => JSON.stringify(this.shown(name, value)));
-    if (this.mode === 'json_cols') return yield* columnsOf(head, this.pieces(pages, fields), fields, cellsOf);
+    const cellsOf = cellPlacer(fields, (name, value: Value) => JSON.stringify(this.formatValue(name, value)));
+    if (this.mode === 'json_cols') return yield* columnsOf(head, this.chunks(pages, fields), fields, cellsOf);
     const jsonOf = (row: PlainRow): string =>
       this.mode === 'json' ? this.object(row) : `[${joinCells(cellsOf(row), fields.length, 'null')}]`;
     yield head + (this.mode === 'json' ? ',"results":[' : ',"rows":[');
     let separator = '';
-    for (const rows of this.pieces(pages, fields)) {
+    for (const rows of this.chunks(pages, fields)) {
       yield separator + rows.map(jsonOf).join();
       separator = ',';
     }
@@ -124,32 +124,32 @@ export class Formatter {
     pages: Pages,
     fields: readonly string[],
     offset: number,
-    { messages, isPreview }: Remarks,
+    { messages, isPreview }: ResultMetadata,
   ): Generator<string> {
     const order = element('fieldOrder', fields.map((name) => element('field', xmlText(name))).join(''));
     yield `${XML_DECLARATION}<results preview="${isPreview ? 1 : 0}">\n${element('meta', order)}\n`;
     if (messages.length > 0) yield `${messagesXml(messages)}\n`;
     let next = offset;
-    for (const rows of this.pieces(pages, fields)) yield rows.map((row) => this.xmlResult(row, next++)).join('');
+    for (const rows of this.chunks(pages, fields)) yield rows.map((row) => this.xmlResult(row, next++)).join('');
     yield '</results>\n';
   }
 
   private xmlResult(row: PlainRow, offset: number): string {
     const fields = row
       .filter(([name]) => this.isWanted(name))
-      .map(([name, value]) => fieldXml(name, this.shown(name, value)));
+      .map(([name, value]) => fieldXml(name, this.formatValue(name, value)));
     return `${element('result', fields.join(''), { offset })}\n`;
   }
 
-  private shown(name: string, value: Value): Shown {
+  private formatValue(name: string, value: Value): FormattedValue {
     const micros = name === '_time' ? timeOf(value) : undefined;
     if (micros !== undefined)
       return this.timeFormat ? strftime(this.timeFormat, micros, LOCAL_ZONE) : splunkTime(micros);
     return typeof value === 'number' ? String(value) : value;
   }
 
-  private *pieces(pages: Pages, fields: readonly string[]): Pages {
-    const size = Math.ceil(PIECE_CELLS / (this.isTable ? fields.length || 1 : 1));
+  private *chunks(pages: Pages, fields: readonly string[]): Pages {
+    const size = Math.ceil(CHUNK_CELLS / (this.isTable ? fields.length || 1 : 1));
     for (const rows of pages) for (let at = 0; at < rows.length; at += size) yield rows.slice(at, at + size);
   }
 }
@@ -185,7 +185,7 @@ function* columnsOf(
         `A reply in json_cols can have ${formatBytes(MAX_COLUMNS_BYTES)}.`,
         'Use json_rows, or ask for fewer results at a time.',
       );
-    // Gives the event loop its turn.
+    // Writing an empty chunk yields to the event loop.
     yield '';
   }
   yield `${head},"columns":[`;
@@ -196,7 +196,7 @@ function* columnsOf(
   yield ']}\n';
 }
 
-function fieldXml(name: string, value: Shown): string {
+function fieldXml(name: string, value: FormattedValue): string {
   const valueXml = (text: string): string =>
     name === '_raw'
       ? element('v', xmlText(text), { 'xml:space': 'preserve', trunc: 0 })

@@ -1,4 +1,4 @@
-/** The results of a search, kept to be read in any order. All but the last few wait on disk. */
+/** Buffers the results of a search, so that any range can be read later. All but the last few are kept on disk. */
 
 import { LogidxError } from '../../../base/errors.js';
 import { Spill } from '../../../base/spill.js';
@@ -17,7 +17,7 @@ interface Page {
   load(): readonly PlainRow[];
 }
 
-export class HeldRows {
+export class ResultBuffer {
   count = 0;
   bytes = 0;
   private columns: Columns;
@@ -28,10 +28,10 @@ export class HeldRows {
   private recent: PlainRow[] = [];
   private recentBytes = 0;
   private spill: Spill | undefined;
-  /** Whoever made it, and each reader. */
-  private holders = 1;
+  /** One reference for the buffer's creator, and one for each reader. */
+  private references = 1;
 
-  /** If there are more than a table can have, not all are listed. */
+  /** The results' field names. The list stops growing once it exceeds `MAX_COLUMNS`. */
   get fields(): readonly string[] {
     return this.columns ?? [...this.names].sort();
   }
@@ -40,7 +40,7 @@ export class HeldRows {
     return this.recentBytes + this.nameBytes + this.columnBytes;
   }
 
-  /** Those that the search's commands have set, if any have. */
+  /** Sets the columns that the search's commands have fixed, if any have. */
   setColumns(columns: Columns): void {
     this.columnBytes = checkedNameBytes(sizeOf(columns));
     this.columns = columns;
@@ -67,7 +67,7 @@ export class HeldRows {
     this.recentBytes = 0;
   }
 
-  /** The pages that hold these rows now. Rows that are added later are not among them. */
+  /** A snapshot of the pages that hold this range of rows. Rows that are added later are not included. */
   read(from: number, to: number): { readonly sizes: readonly number[]; readonly pages: Iterable<readonly PlainRow[]> } {
     const wanted = [...this.spilled, this.recentPage()].filter(
       ({ first, count }) => count > 0 && first < to && first + count > from,
@@ -79,14 +79,14 @@ export class HeldRows {
     return { sizes: wanted.map(({ bytes }) => bytes), pages: pages() };
   }
 
-  /** Keeps the rows, even if their job is deleted meanwhile. */
-  async whileHeld(use: () => Promise<void>): Promise<void> {
-    this.holders++;
+  /** Keeps the rows until `use` has finished, even if their job is deleted meanwhile. */
+  async retainDuring(use: () => Promise<void>): Promise<void> {
+    this.references++;
     await use().finally(() => this.release());
   }
 
   release(): void {
-    if (--this.holders === 0) this.spill?.close();
+    if (--this.references === 0) this.spill?.close();
   }
 
   private recentPage(): Page {
