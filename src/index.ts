@@ -2,8 +2,8 @@
 
 import { disk } from './base/file-system.js';
 import type { IngestOptions, IngestSummary } from './ingest/options.js';
+import { LibrarySearch } from './search/library-search.js';
 import type { Search, SearchOptions } from './search/options.js';
-import { SearchRun } from './search/search.js';
 import type { BucketInfo } from './store/bucket-info.js';
 import { locateStore, StoreFolder } from './store/store-folder.js';
 
@@ -19,8 +19,6 @@ export interface Store {
   ingest(paths: string | readonly string[], options?: IngestOptions): Promise<IngestSummary>;
   /** Throws at once if the query is malformed. The results come newest first, as they are read. */
   search(query: string, options?: SearchOptions): Search;
-  /** @internal The same search, with what the command line needs to print it fast. */
-  search(query: string, options: SearchOptions, detailed: true): SearchRun;
   buckets(): Promise<BucketInfo[]>;
   /** @internal */
   readonly folder: StoreFolder;
@@ -36,7 +34,7 @@ export async function open(path?: string): Promise<Store> {
     path: folder.path,
     folder,
     ingest: async (paths, options = {}) => (await import('./ingest/ingest.js')).ingest(folder, [paths].flat(), options),
-    search: (query, options = {}) => new SearchRun(folder, query, options),
+    search: (query, options = {}) => new LibrarySearch(folder, query, options),
     buckets: async () => (await import('./store/bucket-list.js')).listBuckets(folder),
   };
 }

@@ -19,7 +19,7 @@ import type { Selection } from './selection.js';
 
 /** With nothing selected, it still removes what an earlier deletion had to leave. */
 export function deleteEvents(store: StoreFolder, selection: Selection, erasure = newErasure()): Promise<Erasure> {
-  erasure.failures.push(...selection.search.session.funnel.losses);
+  erasure.failures.push(...selection.search.context.funnel.failures.keys());
   return withMaintenanceLock(
     store,
     async (keeperOf) => {

@@ -10,7 +10,8 @@ import type { EditedEvent } from '../bucket/merger.js';
 import { EventBatch, type Events, type Stream, type TableLayout } from '../event/events.js';
 import { DEFAULT_FIELD_NAMES, EventCursor, ownName, STREAM_FIELDS, visibleName } from '../fields/event-fields.js';
 import { splitCells } from '../formats/csv/cells.js';
-import type { Session } from '../search/session.js';
+import { environmentOf } from '../search/execution.js';
+import type { QueryContext } from '../search/query-context.js';
 import type { StreamingStage } from '../spl/command.js';
 import type { Step } from '../spl/environment.js';
 import { ALL_FIELDS, requiringAll } from '../spl/rows/required-fields.js';
@@ -26,7 +27,7 @@ export class EventEditor {
   private rows: Row[] = [];
 
   private constructor(
-    private readonly session: Session,
+    private readonly context: QueryContext,
     stages: readonly StreamingStage[],
     private readonly makeRow: (event: EventCursor) => Row,
   ) {
@@ -34,14 +35,14 @@ export class EventEditor {
   }
 
   /** The steps must be streaming ones. */
-  static async start(session: Session, steps: readonly Step[]): Promise<EventEditor> {
-    const environment = session.environment(session.settings.requested);
+  static async start(context: QueryContext, steps: readonly Step[]): Promise<EventEditor> {
+    const environment = environmentOf(context);
     const stages: StreamingStage[] = [];
     for (const { command } of steps) if (command.kind === 'streaming') stages.push(await command.start(environment));
-    return new EventEditor(session, stages, session.fields.rowMaker(requiringAll(requiredFieldsOf(steps, ALL_FIELDS))));
+    return new EventEditor(context, stages, context.fields.rowMaker(requiringAll(requiredFieldsOf(steps, ALL_FIELDS))));
   }
 
-  /** What it gives is undefined for an event that the commands drop. */
+  /** The function returns undefined for an event that the commands drop. */
   forIndex(index: string): (events: Events, i: number) => EditedEvent | undefined {
     return (events, i) => {
       const event = new EventCursor(events, index).moveTo(i);
@@ -69,7 +70,7 @@ export class EventEditor {
     const [host, source, sourcetype] = STREAM_FIELDS.map((name) => {
       const value = textOf(after.get(name) ?? '');
       if (!changed.has(name) && hasRemovedText(value))
-        this.session.warn(
+        this.context.warn(
           `Some events' ${name} has text that was taken out of _raw. To hide it, set ${name} with eval too.`,
         );
       return value;
@@ -78,7 +79,7 @@ export class EventEditor {
     const table =
       stream.table && tableAfter(stream.table, event.text, text, (name) => isRemoved(name) || hasRemovedText(name));
     if (stream.table && !table)
-      this.session.warn(
+      this.context.warn(
         'Some rows of a table have no columns in the export, since the edit changed their number of cells.',
       );
     const edited: EditedEvent = {
@@ -91,7 +92,7 @@ export class EventEditor {
     this.mustBeOutOfText(event, edited.text, changed, before, after);
     const fields = indexedFieldsAfter(stream, after, changed).filter(([name, value]) => {
       if (!hasRemovedText(value)) return true;
-      this.session.warn(`The field ${name} is left out wherever it has text that was taken out of _raw.`);
+      this.context.warn(`The field ${name} is left out wherever it has text that was taken out of _raw.`);
       return false;
     });
     return fields.length > 0 ? { ...edited, stream: { ...edited.stream, fields } } : edited;
@@ -145,7 +146,7 @@ function microsOf(value: Value | undefined): number {
   );
 }
 
-/** Those that the commands left alone, and every field that they set. */
+/** The indexed fields that the commands left alone, and every field that they set. */
 function indexedFieldsAfter({ fields = [] }: Stream, after: Row, changed: ReadonlySet<string>): Pair[] {
   const set = [...changed].filter((name) => !DEFAULT_FIELD_NAMES.includes(name));
   return [
@@ -154,7 +155,7 @@ function indexedFieldsAfter({ fields = [] }: Stream, after: Row, changed: Readon
   ];
 }
 
-/** Undefined if the text is no row of the table any more. A column that must not be named goes by its number. */
+/** Undefined if the text no longer fits the table. A hidden column is renamed to its number, as in `field3`. */
 function tableAfter(
   table: TableLayout,
   before: string,

@@ -13,12 +13,12 @@ import { packStore, withScratchStore } from './share/portable-store.js';
 export async function exportEvents(selection: Selection, path: string, signal?: AbortSignal): Promise<number> {
   const { search, editingSteps } = selection;
   const mustBeComplete = (): void => {
-    const incomplete = search.incompleteness();
+    const incomplete = selection.incompleteness();
     if (incomplete) throw incomplete;
   };
   mustBeComplete();
   if (selection.count === 0) return 0;
-  const editor = editingSteps.length > 0 ? await EventEditor.start(search.session, editingSteps) : undefined;
+  const editor = editingSteps.length > 0 ? await EventEditor.start(search.context, editingSteps) : undefined;
   // A subsearch among those steps has only now been run.
   mustBeComplete();
   const total = (name: 'rawBytes' | 'events'): number =>

@@ -1,10 +1,10 @@
-/** The events that a query picks, by their ids, which stay true however the buckets are rewritten meanwhile. */
+/** The events that a query picks. They are held by id, which stays valid if their buckets are rewritten meanwhile. */
 
 import { LogidxError } from '../base/errors.js';
 import { IdSet } from '../event/id-set.js';
+import type { SearchRequest } from '../search/api.js';
 import { Execution } from '../search/execution.js';
-import type { SearchOptions } from '../search/options.js';
-import { SearchRun } from '../search/search.js';
+import { SearchRun } from '../search/search-run.js';
 import type { Step } from '../spl/environment.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
 import type { Victims } from '../store/maintenance/erase.js';
@@ -20,16 +20,11 @@ export class Selection {
     readonly editingSteps: readonly Step[],
   ) {}
 
-  /** It looks in frozen buckets too. With `leavesEdits`, it stops before the first command that may change an event. */
-  static async of(
-    store: StoreFolder,
-    query: string,
-    options: SearchOptions = {},
-    leavesEdits = false,
-  ): Promise<Selection> {
+  /** Frozen buckets are searched too. With `leavesEdits`, commands are run only up to the first that may change an event. */
+  static async of(store: StoreFolder, request: SearchRequest, leavesEdits = false): Promise<Selection> {
     store.mustExist();
-    const search = new SearchRun(store, query, { ...options, isDirect: true });
-    const { session, pipeline } = search;
+    const search = new SearchRun({ store }, { ...request, isDirect: true });
+    const { context, pipeline } = search;
     const misfit = pipeline.steps.find(({ command }) => command.kind !== 'streaming');
     if (misfit || !pipeline.filter) {
       throw new LogidxError('BAD_QUERY', {
@@ -40,7 +35,7 @@ export class Selection {
     const firstEdit = pipeline.steps.findIndex(({ command }) => command.kind === 'streaming' && !command.impliedClause);
     const steps = leavesEdits && firstEdit >= 0 ? pipeline.steps.slice(0, firstEdit) : pipeline.steps;
     const selection = new Selection(search, pipeline.steps.slice(steps.length));
-    for await (const page of new Execution(session, { ...pipeline, steps }, -1).matches()) {
+    for await (const page of new Execution(context, { ...pipeline, steps }, -1).matches()) {
       for (let n = 0; n < page.length; n++) {
         const { events, i, index } = page.event(n);
         const ids = selection.ids.get(index) ?? new IdSet();
@@ -51,23 +46,33 @@ export class Selection {
     return selection;
   }
 
+  get warnings(): string[] {
+    return [...this.search.context.warnings];
+  }
+
+  /** The error to throw if the search could not read everything. */
+  incompleteness(): LogidxError | undefined {
+    const { incompleteness } = this.search.summary();
+    return incompleteness && new LogidxError(incompleteness.code, incompleteness);
+  }
+
   get count(): number {
     return [...this.ids.values()].reduce((sum, { size }) => sum + size, 0);
   }
 
   /** The buckets that the search saw. */
   get buckets(): readonly StoredBucket[] {
-    return this.search.session.buckets;
+    return this.search.context.store.buckets();
   }
 
   within(index: string): Victims {
     const ids = this.ids.get(index) ?? new IdSet();
-    const { reports } = this.search.session.funnel;
+    const { reports } = this.search.context.funnel;
     const opened = reports.filter(({ outcome }) => outcome === 'searched' || outcome === 'unavailable');
-    const passed = new Set(this.buckets.map(({ folder }) => folder));
-    for (const { stored } of opened) passed.delete(stored.folder);
+    const skipped = new Set(this.buckets.map(({ folder }) => folder));
+    for (const { stored } of opened) skipped.delete(stored.folder);
     return {
-      mayBeIn: ({ folder }) => ids.size > 0 && !passed.has(folder),
+      mayBeIn: ({ folder }) => ids.size > 0 && !skipped.has(folder),
       test: (slice, i) => ids.has(slice.writers[i], slice.sequences[i]),
     };
   }

@@ -11,7 +11,7 @@ import { type BucketReader, readSlice, type Slice } from '../bucket/reader.js';
 import { type Bounds, mayHold } from '../event/bounds.js';
 import { EventCursor, type EventFieldReader } from '../fields/event-fields.js';
 import { LEVELS, type Level } from '../formats/level/names.js';
-import type { Session } from '../search/session.js';
+import type { QueryContext } from '../search/query-context.js';
 import { isHidden, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
 import { type Share, sharesOfAllSources } from '../store/read/source-events.js';
 
@@ -40,18 +40,19 @@ export interface Profile {
 }
 
 export async function profileSources(
-  session: Session,
+  context: QueryContext,
   sources: readonly ProfiledSource[],
   isExact: boolean,
 ): Promise<Profile[]> {
-  const { buckets, store } = session;
+  const { store } = context;
+  const buckets = store.buckets();
   const readsAll = isExact || buckets.reduce((sum, { bucket }) => sum + bucket.slices, 0) <= MAX_SLICES_READ;
   const samples = Math.max(MAX_SLICES_READ / sources.length, MIN_SLICES_OF_SOURCE);
   const tallies = sources.map((source) => new SourceTally(source, readsAll ? 1 : source.events / samples));
   const tallyOf = tallyFinder(tallies);
-  const readLevel = session.fields.field('_level');
+  const readLevel = context.fields.field('_level');
   const passOver = (stored: StoredBucket, warning: string): void => {
-    session.warn(warning);
+    context.warn(warning);
     for (const tally of tallies) tally.passOver(stored);
   };
   let unlisted = 0;
@@ -83,7 +84,7 @@ export async function profileSources(
   }
   if (unlisted > 0) {
     const search = `logidx search '| metadata type=sources'`;
-    session.warn(
+    context.warn(
       `The list leaves out ${plural(unlisted, 'event')} that a server, import or attach brought. Try: ${search}`,
     );
   }

@@ -1,35 +1,33 @@
 /** Restores the frozen buckets that a search says may hold its answer. */
 
+import type { SearchRequest } from '../search/api.js';
 import { Execution } from '../search/execution.js';
-import type { SearchOptions } from '../search/options.js';
-import { SearchRun } from '../search/search.js';
+import { SearchRun } from '../search/search-run.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { type Request, thawBuckets } from './maintenance.js';
 
-/** What a subsearch finds in thawed buckets may lead to more, so a query with any is asked until it wants none. */
-export async function thaw(store: StoreFolder, query: string, options: SearchOptions, request: Request): Promise<void> {
+/** A subsearch may find more in the thawed buckets, so the query is repeated until it needs no further bucket. */
+export async function thaw(store: StoreFolder, search: SearchRequest, request: Request): Promise<void> {
   store.mustExist();
   for (const tried = new Set<string>(); !request.signal?.aborted; ) {
-    const wanted = (await frozenFor(new SearchRun(store, query, { ...options, signal: request.signal }))).filter(
-      (id) => !tried.has(id),
-    );
+    const wanted = (await frozenFor(new SearchRun({ store }, search, request.signal))).filter((id) => !tried.has(id));
     if (wanted.length === 0) return;
     for (const id of wanted) tried.add(id);
     await thawBuckets(store, new Set(wanted), request);
   }
 }
 
-async function frozenFor({ session, pipeline }: SearchRun): Promise<string[]> {
-  const frozen = session.buckets.filter(({ bucket }) => bucket.state === 'frozen');
+async function frozenFor({ context, pipeline }: SearchRun): Promise<string[]> {
+  const frozen = context.store.buckets().filter(({ bucket }) => bucket.state === 'frozen');
   if (frozen.length === 0) return [];
   const steps = pipeline.steps.filter(({ name }) => name !== 'outputlookup');
-  // With no commands, the other buckets have no say in it.
+  // Without commands such as `head`, the other buckets cannot affect which frozen ones are needed.
   const execution = new Execution(
-    session,
+    context,
     { ...pipeline, steps },
-    session.settings.direction,
+    context.settings.direction,
     steps.length === 0 ? frozen : undefined,
   );
   for await (const _page of execution.pages());
-  return session.funnel.frozen.map(({ bucket }) => bucket.id);
+  return context.funnel.frozen.map(({ bucket }) => bucket.id);
 }

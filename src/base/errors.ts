@@ -25,6 +25,11 @@ export interface ErrorDetails {
   readonly cause?: unknown;
 }
 
+/** An error as JSON. */
+export interface ErrorBody extends Omit<ErrorDetails, 'cause'> {
+  readonly code: ErrorCode;
+}
+
 export interface QueryLocation {
   readonly query: string;
   readonly offset: number;

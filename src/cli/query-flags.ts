@@ -1,11 +1,13 @@
-/** Turns the flags that say what a query means into a query and its options. */
+/** Turns the flags that say what a query means into a search request. */
 
 import { readFileSync } from 'node:fs';
 import { reasonOf } from '../base/errors.js';
-import type { SearchOptions, Store } from '../index.js';
-import { sessionFor, timeOption } from '../search/search.js';
+import type { Store } from '../index.js';
+import type { Searcher, SearchRequest } from '../search/api.js';
+import { LocalSearcher } from '../search/transports/local.js';
 import { isoTime } from '../time/calendar.js';
 import { relativeTime } from '../time/relative-time.js';
+import { zoneNamed } from '../time/zone.js';
 import { refuse } from './flags.js';
 import { say } from './output/streams.js';
 
@@ -21,31 +23,34 @@ export interface QueryFlags {
 const DEFAULT_WINDOW = '5m';
 
 export async function resolveQuery(
-  store: Store,
+  searcher: Searcher,
   words: readonly string[],
   flags: QueryFlags,
-): Promise<{ query: string; options: SearchOptions }> {
+): Promise<SearchRequest> {
   const { earliest, latest, around, window, tz, termsFrom } = flags;
   if (window !== undefined && around === undefined) refuse('--window needs --around.', 'Give the time in its middle.');
   const mayBeBare = around !== undefined || termsFrom !== undefined;
   if (words.length === 0 && !mayBeBare)
     refuse('There is no query.', 'Give one, such as "error user=bob", or "*" for every event.');
   const query = words.join(' ');
-  const range = around === undefined ? { earliest, latest } : rangeAround(store, around, flags);
+  const range = around === undefined ? { earliest, latest } : await rangeAround(searcher, around, flags);
   const terms = termsFrom === undefined ? undefined : await readTerms(termsFrom);
-  // The list or the time is then the search, and the query only its commands.
-  return {
-    query: mayBeBare && /^\s*(?:\||$)/.test(query) ? `* ${query}`.trim() : query,
-    options: { ...range, tz, terms, termsPath: termsFrom },
-  };
+  // With a list or a time, the query may leave out its search clause, which then matches everything.
+  const whole = mayBeBare && /^\s*(?:\||$)/.test(query) ? `* ${query}`.trim() : query;
+  return { query: whole, ...range, tz, terms, termsPath: termsFrom };
 }
 
-function rangeAround(store: Store, time: string, { window = DEFAULT_WINDOW, tz }: QueryFlags): SearchOptions {
-  const session = sessionFor(store.folder, { tz });
-  const middle = timeOption(session, '--around', time);
+/** For the commands that work only on a store of this machine. */
+export function localQuery({ folder }: Store, words: readonly string[], flags: QueryFlags): Promise<SearchRequest> {
+  return resolveQuery(new LocalSearcher({ store: folder }), words, flags);
+}
+
+async function rangeAround(searcher: Searcher, text: string, flags: QueryFlags): Promise<Partial<SearchRequest>> {
+  const { window = DEFAULT_WINDOW, tz } = flags;
+  const middle = await searcher.ask('time', { name: '--around', text }, { tz });
   const [from, to] = ['-', '+'].map(
     (sign) =>
-      (/^\d+[a-z]+$/i.test(window) ? relativeTime(middle, sign + window, session.zone) : undefined) ??
+      (/^\d+[a-z]+$/i.test(window) ? relativeTime(middle, sign + window, zoneNamed(tz)) : undefined) ??
       refuse(`"${window}" is not a length of time.`, 'Give one such as 30s, 5m or 2h.'),
   );
   return { earliest: isoTime(from), latest: isoTime(to + 1) };

@@ -7,11 +7,12 @@ import manifest from '../../package.json' with { type: 'json' };
 import { pause, repeat } from '../base/async/pacing.js';
 import { formatDuration } from '../base/text.js';
 import { remoteUrl } from '../config/s3-url.js';
-import { STALE_LOSS } from '../search/funnel.js';
+import type { Summary } from '../search/api.js';
+import type { Purpose } from '../search/transports/worker.js';
 import type { BackendContext, ServerBackend } from '../server/backend.js';
 import { errorBodyOf, errorText } from '../server/http-error.js';
 import { serverBuildPool } from '../server/intake/store-sink.js';
-import type { Purpose, SearchSite } from '../server/searching/process-searcher.js';
+import type { SearchHooks } from '../server/searching/search-pool.js';
 import type { BuildPool } from '../store/write/build-pool.js';
 import { foundOrJoin } from './catalog/bootstrap.js';
 import { mustNotBeBehindS3 } from './catalog/progress.js';
@@ -30,12 +31,13 @@ import { ReadBarrier } from './queue/read-barrier.js';
 import { tidyQueue } from './queue/reclaim.js';
 import { markAsNode, mustHaveNoOwnBuckets, type NodeFile } from './replica/node-file.js';
 import { Replica } from './replica/replica.js';
-import type { Briefing } from './search/task.js';
+import type { ClusterView } from './search/task.js';
 import { TaskServer } from './search/task-server.js';
 
 /** A task waits for S3 much of its time. */
-const TASK_THREADS_PER_CORE = 2;
-const MAX_TASK_THREADS = 16;
+const TASK_PROCESSES_PER_CORE = 2;
+const MAX_TASK_PROCESSES = 16;
+const STALE = 'The newest events may be missing.';
 
 export interface NodeOptions {
   /** NATS's URLs. */
@@ -45,18 +47,18 @@ export interface NodeOptions {
   readonly partitions?: number;
 }
 
-export async function joinCluster(premises: BackendContext, options: NodeOptions): Promise<ServerBackend> {
+export async function joinCluster(context: BackendContext, options: NodeOptions): Promise<ServerBackend> {
   for (const deadline = performance.now() + JOIN_MILLISECONDS; ; await sleep(BEAT_MILLISECONDS)) {
     try {
-      return await join(premises, options);
+      return await join(context, options);
     } catch (error) {
       if (!(error instanceof MaybeElecting) || performance.now() > deadline) throw error;
     }
   }
 }
 
-async function join(premises: BackendContext, options: NodeOptions): Promise<ServerBackend> {
-  const { store, log: warn } = premises;
+async function join(context: BackendContext, options: NodeOptions): Promise<ServerBackend> {
+  const { store, log: warn } = context;
   let replicas = 0;
   const remote = remoteUrl(options.remote);
   mustHaveNoOwnBuckets(store);
@@ -75,7 +77,7 @@ async function join(premises: BackendContext, options: NodeOptions): Promise<Ser
     const file = await markAsNode(store, cluster.founding.id, cluster.link.address);
     const replica = new Replica(cluster, store, file, warn);
     await replica.update();
-    return new ClusterNode({ premises, cluster, url: options.cluster, runId, file, replica });
+    return new ClusterNode({ context, cluster, url: options.cluster, runId, file, replica });
   } catch (error) {
     await cluster.link.connection.close();
     throw error;
@@ -83,7 +85,7 @@ async function join(premises: BackendContext, options: NodeOptions): Promise<Ser
 }
 
 interface Parts {
-  readonly premises: BackendContext;
+  readonly context: BackendContext;
   readonly cluster: Cluster;
   readonly url: string;
   readonly runId: string;
@@ -91,25 +93,25 @@ interface Parts {
   readonly replica: Replica;
 }
 
-class ClusterNode implements ServerBackend, SearchSite {
+class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
   readonly script = 'cluster-head-worker.cjs';
-  readonly site: SearchSite = this;
+  readonly searchHooks: SearchHooks<ClusterView> = this;
   readonly sink: Publisher;
   private readonly presence: Heartbeat;
   private readonly admission: Admission;
   private readonly barrier: ReadBarrier;
-  private readonly desk: TaskServer;
+  private readonly tasks: TaskServer;
   private readonly pool: BuildPool;
   private readonly closing = new AbortController();
   private readonly loops: Promise<void>[] = [];
   private lagMilliseconds = 0;
 
   constructor(private readonly parts: Parts) {
-    const { premises, cluster, runId, file, replica } = parts;
-    const { store, metrics } = premises;
-    const threads = Math.min(availableParallelism() * TASK_THREADS_PER_CORE, MAX_TASK_THREADS);
+    const { context, cluster, runId, file, replica } = parts;
+    const { store, metrics } = context;
+    const threads = Math.min(availableParallelism() * TASK_PROCESSES_PER_CORE, MAX_TASK_PROCESSES);
     const self = { runId, name: file.name, host: hostname(), version: manifest.version, threads, partitions: [] };
-    this.desk = new TaskServer(cluster.link, self, store.path, (commit) => replica.reach(commit));
+    this.tasks = new TaskServer(cluster.link, self, store.path, (commit) => replica.reach(commit));
     this.presence = new Heartbeat(cluster.link, cluster.queue.partitions, self);
     this.admission = new Admission(cluster, this.presence);
     this.sink = new Publisher(cluster, this.admission, runId);
@@ -131,8 +133,8 @@ class ClusterNode implements ServerBackend, SearchSite {
 
   async start(ownUrl: string): Promise<void> {
     const { presence, pool, admission } = this;
-    const { premises, cluster, url, runId, replica } = this.parts;
-    const { store, metrics, stopping, log: warn } = premises;
+    const { context, cluster, url, runId, replica } = this.parts;
+    const { store, metrics, stopping, log: warn } = context;
     const { signal } = this.closing;
     // The next beat tries again. To fail here would keep a new main token that was never shown.
     await replica.shareFiles().catch((error: unknown) => warn(errorText(error)));
@@ -155,7 +157,7 @@ class ClusterNode implements ServerBackend, SearchSite {
     );
   }
 
-  async brief(purpose: Purpose): Promise<Briefing> {
+  async beforeSearch(purpose: Purpose): Promise<ClusterView> {
     const { url, cluster, replica } = this.parts;
     let lag: number | undefined;
     try {
@@ -164,7 +166,7 @@ class ClusterNode implements ServerBackend, SearchSite {
       if (purpose === 'search') lag = await this.barrier.pass();
       await replica.update();
     } catch (error) {
-      return { url, nodes: [], commit: 0, loss: `${STALE_LOSS} ${errorBodyOf(error).message}` };
+      return { url, nodes: [], commit: 0, staleness: `${STALE} ${errorBodyOf(error).message}` };
     }
     const { roster, self } = this.presence;
     return {
@@ -174,16 +176,18 @@ class ClusterNode implements ServerBackend, SearchSite {
         purpose === 'follow' ? [] : roster.members.filter(({ state, version }) => !state && version === self.version),
       // The update may itself have committed a lookup.
       commit: cluster.log.commit,
-      loss: lag === undefined ? undefined : `${STALE_LOSS} Indexing is ${formatDuration(lag)} behind.`,
+      staleness: lag === undefined ? undefined : `${STALE} Indexing is ${formatDuration(lag)} behind.`,
     };
   }
 
-  debrief(): Promise<string[]> {
-    return this.parts.replica
+  async afterSearch({ incompleteness }: Summary, { staleness }: ClusterView): Promise<string[]> {
+    const warnings = await this.parts.replica
       .shareFiles()
       .catch((error: unknown) => [
         `A changed lookup has not reached the other nodes yet. ${errorBodyOf(error).message}`,
       ]);
+    // A search that reads no bucket is complete, but its lookups and settings may be stale too.
+    return staleness && !incompleteness ? [staleness, ...warnings] : warnings;
   }
 
   async close(): Promise<void> {
@@ -191,15 +195,15 @@ class ClusterNode implements ServerBackend, SearchSite {
     this.closing.abort();
     await Promise.all(this.loops);
     this.presence.leave();
-    await Promise.all([this.desk.close(), this.pool.stop()]);
+    await Promise.all([this.tasks.close(), this.pool.stop()]);
     await connection.close();
   }
 
   /** Events are refused until the quota is known. Another node may be measuring it. */
   private async learnQuota(): Promise<void> {
     const { admission } = this;
-    const { cluster, premises } = this.parts;
-    for (; !premises.stopping.aborted; await pause(BEAT_MILLISECONDS / 10, premises.stopping)) {
+    const { cluster, context } = this.parts;
+    for (; !context.stopping.aborted; await pause(BEAT_MILLISECONDS / 10, context.stopping)) {
       await cluster.log.catchUp();
       await admission.check(false);
       if (admission.isMeasured || admission.isExhausted) return;

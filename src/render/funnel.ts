@@ -1,10 +1,10 @@
 /** What the picture of a search shows, as plain data. */
 
 import { formatBytes, formatCount, formatShare, plural, printable } from '../base/text.js';
+import type { FunnelSummary, SearchRequest } from '../search/api.js';
 import type { BucketOutcome, SearchStats } from '../search/options.js';
-import type { SearchRun } from '../search/search.js';
 import { strftime } from '../time/strftime.js';
-import type { Zone } from '../time/zone.js';
+import { type Zone, zoneNamed } from '../time/zone.js';
 
 export interface OutcomeLook {
   readonly glyph: string;
@@ -36,15 +36,18 @@ export interface FunnelView {
   readonly reading: string;
 }
 
-export function funnelView({ query, stats, session: { funnel, zone } }: SearchRun, found: string): FunnelView {
-  const reports = funnel.reports.toSorted((a, b) => a.stored.bucket.earliest - b.stored.bucket.earliest);
-  const latest = reports.reduce((most, { stored }) => Math.max(most, stored.bucket.latest), Number.NEGATIVE_INFINITY);
-  const share = formatShare(funnel.tally.inflatedBytes / (funnel.rawBytes || 1));
+export function funnelView(
+  request: SearchRequest,
+  stats: SearchStats,
+  funnel: FunnelSummary,
+  found: string,
+): FunnelView {
+  const share = formatShare(funnel.inflatedBytes / (funnel.rawBytes || 1));
   return {
-    query: printable(query.replace(/\s+/g, ' ')),
+    query: printable(request.query.replace(/\s+/g, ' ')),
     found,
-    outcomes: reports.map(({ outcome }) => outcome),
-    period: reports.length > 0 ? periodText(reports[0].stored.bucket.earliest, latest, zone) : '',
+    outcomes: funnel.outcomes,
+    period: funnel.period ? periodText(...funnel.period, zoneNamed(request.tz)) : '',
     counts: outcomeCounts(stats),
     reading: `inflated ${formatCount(stats.slices.inflated)} of ${plural(stats.slices.total, 'slice')}: ${share} of ${formatBytes(funnel.rawBytes)}${fetchedText(stats)}`,
   };

@@ -1,10 +1,12 @@
-/** Runs one pipeline: decides which of its steps go beside the buckets, sweeps, and runs the rest here. */
+/** Runs one pipeline: scans the buckets with the pushed-down steps, and runs the other steps in this thread. */
 
 import { disk } from '../base/file-system.js';
 import { ORIGIN } from '../fields/computed-fields.js';
 import { combine } from '../match/clause.js';
+import { NO_LENGTH_LIMIT } from '../match/cursor.js';
 import type { Columns } from '../spl/command.js';
 import type { Environment, Output, Pipeline, Step } from '../spl/environment.js';
+import { QueryParser } from '../spl/parse/parse.js';
 import { ALL_FIELDS, type RequiredFields, requiring } from '../spl/rows/required-fields.js';
 import type { Pages } from '../spl/rows/row.js';
 import type { MemoryScope } from '../spl/runtime/memory.js';
@@ -12,6 +14,8 @@ import { outputOf, pagesOf, releasing, requiredFieldsOf, runSteps } from '../spl
 import { resolveFilter } from '../spl/runtime/subsearch.js';
 import { withTopRows } from '../spl/runtime/top-rows.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
+import { planSearch, splitSteps } from './planner.js';
+import type { QueryContext } from './query-context.js';
 import { ResultPage } from './results/result-page.js';
 import { OrderedMatches } from './scan/merge.js';
 import type { Direction } from './scan/order.js';
@@ -19,57 +23,44 @@ import type { MatchPage } from './scan/page.js';
 import { BucketScan } from './scan/scan.js';
 import { Scanner, type ScanPlan } from './scan/scanner.js';
 import { TaskRunner } from './scan/task-runner.js';
-import { ScopedStore } from './scoped-store.js';
-import type { Session } from './session.js';
 
-/** The steps that can run beside the buckets: the streaming ones at the head, and a mergeable one right after. */
-export function splitSteps(steps: readonly Step[], session: Session): { near: Step[]; far: Step[] } {
-  const canMove = (step: Step | undefined, kind: string): boolean =>
-    step?.command.kind === kind && session.fitsInWorkers(step);
-  let count = 0;
-  while (canMove(steps[count], 'streaming')) count++;
-  if (canMove(steps[count], 'mergeable')) count++;
-  return { near: steps.slice(0, count), far: steps.slice(count) };
-}
-
-/** A row that has lost its `_raw` is shown as all of its fields, whichever the reader asked for. */
-function keepsRaw(steps: readonly Step[]): boolean {
-  return requiredFieldsOf(steps, new Set(['_raw'])).has('_raw') && !steps.some(({ text }) => text.includes('_raw'));
-}
+/** The memory that the funnel's report on one bucket takes. */
+const REPORT_BYTES = 64;
 
 export class Execution {
   private scanner: Scanner | undefined;
-  /** What the steps beside the buckets left as columns, once they have ended. */
+  /** The columns of the pushed-down steps, saved when the scanner is released. */
   private endColumns: Columns;
-  /** For the results of the clause's subsearches, and the steps beside the buckets. */
+  /** Pays for the results of the clause's subsearches, and for the pushed-down steps. */
   private readonly memory: MemoryScope;
   private running: Output | undefined;
   /** The fields that the reader will use. */
   private wanted: RequiredFields = ALL_FIELDS;
 
-  /** A follower gives the buckets. */
+  /** `onlyBuckets` replaces the snapshot, for a caller that has chosen the buckets itself. */
   constructor(
-    private readonly session: Session,
+    private readonly context: QueryContext,
     private readonly pipeline: Pipeline,
     private readonly direction: Direction,
-    private readonly followed?: readonly StoredBucket[],
+    private readonly onlyBuckets?: readonly StoredBucket[],
   ) {
-    this.memory = session.memory.fork();
+    this.memory = context.memory.fork();
   }
 
+  /** Known once the first page has come, or the pages have ended. */
   get columns(): Columns {
     return this.running?.columns();
   }
 
-  /** With no steps, the matching events go to the reader as they are. The reader will take at most `maxRows`. */
+  /** With no steps, pages hold the matching events and not rows. `maxRows` is the most that the reader will take. */
   async *pages(wanted = ALL_FIELDS, maxRows?: number): AsyncGenerator<ResultPage> {
     this.wanted = keepsRaw(this.pipeline.steps) ? wanted : ALL_FIELDS;
     if (this.pipeline.steps.length > 0) this.running = this.output(maxRows);
     for await (const content of this.running ?? this.inOrder(await this.prepare([])))
-      yield new ResultPage(content, this.session);
+      yield new ResultPage(content, this.context, this.columns);
   }
 
-  /** The events that get through the steps, all of which must be streaming ones. */
+  /** The events that get through the steps, which must all be streaming ones. */
   async *matches(): AsyncGenerator<MatchPage> {
     yield* this.inOrder(await this.prepare(this.pipeline.steps));
   }
@@ -85,95 +76,87 @@ export class Execution {
   }
 
   private async start(steps: readonly Step[]): Promise<Output> {
-    const { session } = this;
-    if (!this.pipeline.filter)
-      return runSteps(steps, outputOf(pagesOf([])), session.environment(session.settings.requested));
-    const { near, far } = splitSteps(steps, session);
-    const sweep = await this.prepare(near);
-    const pages = releasing(this.nearPages(sweep), () => this.endNearSteps());
-    return runSteps(
-      far,
-      outputOf(pages, () => this.nearColumns()),
-      session.environment(sweep.plan.range),
-    );
+    const { context } = this;
+    if (!this.pipeline.filter) return runSteps(steps, outputOf(pagesOf([])), environmentOf(context));
+    const { pushedDown, rest } = splitSteps(steps, context);
+    const scan = await this.prepare(pushedDown);
+    const pages = releasing(this.scannedPages(scan), () => this.releaseScanner());
+    const scanned = outputOf(pages, () => this.scannedColumns());
+    return runSteps(rest, scanned, environmentOf(context, scan.plan.range));
   }
 
-  private async prepare(near: readonly Step[]): Promise<BucketScan> {
-    const { session, pipeline, direction } = this;
-    const { settings, store, funnel, signal } = session;
+  private async prepare(pushedDown: readonly Step[]): Promise<BucketScan> {
+    const { context, pipeline, direction } = this;
+    const { settings, store, funnel, signal } = context;
     const filter = pipeline.filter ?? { clause: combine('and', []), subsearches: [] };
-    const clause = await resolveFilter(filter, session.environment(settings.requested, this.memory));
-    const plan = session.plan(clause, pipeline.steps, this.followed !== undefined);
-    const buckets = this.followed ?? session.buckets;
+    const clause = await resolveFilter(filter, environmentOf(context, settings.requested, this.memory));
+    const plan = planSearch(context, clause, pipeline.steps, this.onlyBuckets !== undefined);
+    const buckets = this.onlyBuckets ?? store.buckets();
 
-    const environment: Environment = session.environment(plan.range, this.memory);
+    const { range, fields } = plan;
+    const environment = environmentOf(context, range, this.memory);
     const scanPlan: ScanPlan = {
       clause: plan.clause,
-      range: plan.range,
+      range,
       direction,
-      needs: this.needs(),
-      added: plan.fields.added,
+      required: this.required(),
+      added: fields.added,
     };
-    this.scanner = await Scanner.start(store.files, scanPlan, near, environment, plan.fields);
-    const order = {
-      plan: scanPlan,
-      stepsText: near.map(({ text }) => text).join(' | '),
-      storePath: store.path,
-      settings,
-    };
+    this.scanner = await Scanner.start(store.files, scanPlan, pushedDown, environment, fields);
+    const stepsText = pushedDown.map(({ text }) => text).join(' | ');
+    const request = { plan: scanPlan, stepsText, storePath: store.path, scope: store.scope, settings };
     const options = { files: store.files, plan, scan: settings.scan, funnel, signal, warn: environment.warn };
-    if (store instanceof ScopedStore && store.peers) return store.peers.sweep(buckets, options, order, this.scanner);
-    // Another file system than the disk exists only in this thread.
-    const runner = new TaskRunner(this.scanner, order, store.files === disk ? settings.workers : 0);
+    store.reportStaleness();
+    if (store.peers) return store.peers.scan(buckets, options, request, this.scanner);
+    // Worker threads can reach only the real disk, and not a test's file system.
+    const runner = new TaskRunner(this.scanner, request, store.files === disk ? settings.workers : 0);
     return new BucketScan(buckets, { ...options, runner });
   }
 
-  private needs(): RequiredFields {
-    return requiring(
-      this.session.settings.keepsOrigin ? [ORIGIN] : [],
-      requiredFieldsOf(this.pipeline.steps, this.wanted),
-    );
+  private required(): RequiredFields {
+    const origin = this.context.settings.keepsOrigin ? [ORIGIN] : [];
+    return requiring(origin, requiredFieldsOf(this.pipeline.steps, this.wanted));
   }
 
-  private async *inOrder(sweep: BucketScan): AsyncGenerator<MatchPage> {
+  private async *inOrder(scan: BucketScan): AsyncGenerator<MatchPage> {
     try {
-      yield* new OrderedMatches(sweep, this.direction, this.session.settings.maxWaitingBytes).pages();
-      await this.gather(sweep);
+      yield* new OrderedMatches(scan, this.direction, this.context.settings.maxWaitingBytes).pages();
+      await this.mergeWorkers(scan);
     } finally {
-      sweep.runner.stop();
+      scan.runner.stop();
     }
   }
 
-  private async *nearPages(sweep: BucketScan): Pages {
+  private async *scannedPages(scan: BucketScan): Pages {
     const { aggregate, counter } = this.scanner as Scanner;
     if (!aggregate) {
-      const makeRow = sweep.plan.fields.rowMaker(this.needs());
-      for await (const page of this.inOrder(sweep)) yield page.rows(makeRow);
+      const makeRow = scan.plan.fields.rowMaker(this.required());
+      for await (const page of this.inOrder(scan)) yield page.rows(makeRow);
       return;
     }
     try {
-      await sweep.fold(counter);
-      await this.gather(sweep);
+      await scan.aggregate(counter);
+      await this.mergeWorkers(scan);
     } finally {
-      sweep.runner.stop();
+      scan.runner.stop();
     }
     yield* pagesOf(aggregate.finish());
   }
 
-  private async gather(sweep: BucketScan): Promise<void> {
-    for (const { state, warnings } of await sweep.runner.end()) {
+  private async mergeWorkers(scan: BucketScan): Promise<void> {
+    for (const { state, warnings } of await scan.runner.end()) {
       this.scanner?.aggregate?.merge(state);
-      for (const warning of warnings) this.session.warn(warning);
+      for (const warning of warnings) this.context.warn(warning);
     }
   }
 
-  private endNearSteps(): void {
-    this.endColumns = this.nearColumns();
+  private releaseScanner(): void {
+    this.endColumns = this.scannedColumns();
     this.scanner = undefined;
     this.memory.release();
   }
 
-  private nearColumns(): Columns {
+  private scannedColumns(): Columns {
     if (!this.scanner) return this.endColumns;
     const { stages, aggregate } = this.scanner;
     return [...stages, aggregate].reduce<Columns>(
@@ -181,4 +164,39 @@ export class Execution {
       undefined,
     );
   }
+}
+
+/** What the commands of a pipeline can reach. It is made here because running a subsearch takes an `Execution`. */
+export function environmentOf(
+  context: QueryContext,
+  range = context.settings.requested,
+  memory = context.memory,
+): Environment {
+  const { now, zone, store, settings } = context;
+  return {
+    now,
+    zone,
+    range,
+    memory,
+    store,
+    isOldestFirst: settings.direction === 1 && !context.isSubsearch,
+    parseTime: (text) => context.parseTime(text),
+    warn: (message) => context.warn(message),
+    parse: (query) => context.parse(query),
+    parseFilter: (text) => new QueryParser(context).filterText(text, NO_LENGTH_LIMIT),
+    definitions: () => context.definitions(),
+    run(pipeline) {
+      context.reportMemory.add(REPORT_BYTES * (pipeline.filter ? store.buckets().length : 0));
+      return new Execution(context.forSubsearch(), pipeline, -1).output();
+    },
+    async pause() {
+      await new Promise(setImmediate);
+      context.signal?.throwIfAborted();
+    },
+  };
+}
+
+/** A row that has lost its `_raw` is printed as all of its fields, so the reader's choice of fields cannot apply. */
+function keepsRaw(steps: readonly Step[]): boolean {
+  return requiredFieldsOf(steps, new Set(['_raw'])).has('_raw') && !steps.some(({ text }) => text.includes('_raw'));
 }

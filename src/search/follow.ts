@@ -2,32 +2,31 @@
  * `tail -f` for a query: the last few matches, and then those of each commit.
  *
  * Invariant: no event is given twice, although a roll moves events to a new bucket. A writer commits its events in
- * order, so one number for each writer says which have been seen. A bucket that is only rewritten or moved has
- * nothing new, which the number of its last event's commit shows.
+ * order, so the last sequence number of each writer says which have been seen. A bucket that was only rewritten or
+ * moved keeps its `arrived` commit number, which shows that it has nothing new.
  */
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LogidxError } from '../base/errors.js';
 import { isMergeable, isUnreadable } from '../bucket/bucket.js';
 import { EVERYTHING } from '../match/clause.js';
+import type { Pipeline } from '../spl/environment.js';
 import { Catalog } from '../store/catalog/catalog.js';
 import { bucketsOf, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
-import type { StoreFolder } from '../store/store-folder.js';
 import { MAX_BUCKET_BYTES } from '../store/write/bucket-size.js';
 import { Execution } from './execution.js';
 import { rangeOf } from './plan.js';
+import type { QueryContext } from './query-context.js';
 import { limited, type ResultPage } from './results/result-page.js';
 import type { Direction } from './scan/order.js';
-import type { SearchRun } from './search.js';
-import { Session } from './session.js';
+import type { StoreView } from './store-view.js';
 
 const POLL_MILLISECONDS = 150;
 const DEFAULT_BACKLOG = 10;
 
-/** `backlog` is how many past matches come first; 0 is all. It ends when the search's signal aborts. */
-export async function* follow(search: SearchRun, backlog: number | undefined): AsyncGenerator<ResultPage> {
-  const { session, pipeline } = search;
-  const { store, settings, signal } = session;
+/** `backlog` is how many past matches come first, and 0 means all. The pages end when the context's signal aborts. */
+export async function* follow(context: QueryContext, pipeline: Pipeline, backlog?: number): AsyncGenerator<ResultPage> {
+  const { store, settings, signal } = context;
   const summing = pipeline.steps.find(({ command }) => command.kind !== 'streaming');
   if (summing) {
     throw new LogidxError('BAD_QUERY', {
@@ -38,12 +37,11 @@ export async function* follow(search: SearchRun, backlog: number | undefined): A
   store.mustExist();
 
   async function* round(buckets: StoredBucket[], direction: Direction, limit: number): AsyncGenerator<ResultPage> {
-    // A session of its own, so that a follower's memory does not grow.
-    const own = new Session(store, settings, signal);
-    search.execution = new Execution(own, pipeline, direction, buckets);
-    yield* limited(search.execution.pages(), limit);
-    for (const warning of own.warnings) session.warn(warning);
-    for (const loss of own.funnel.losses) session.funnel.losses.add(loss);
+    // Each round has a context of its own, so that a follower's memory does not grow.
+    const own = context.fresh();
+    yield* limited(new Execution(own, pipeline, direction, buckets).pages(), limit);
+    for (const warning of own.warnings) context.warn(warning);
+    for (const [message, kind] of own.funnel.failures) context.funnel.failures.set(message, kind);
   }
 
   const watcher = new CommitWatcher(store);
@@ -70,9 +68,9 @@ export async function* follow(search: SearchRun, backlog: number | undefined): A
 class CommitWatcher {
   private readonly indexes = new Map<string, IndexWatcher>();
 
-  constructor(private readonly store: StoreFolder) {}
+  constructor(private readonly store: StoreView) {}
 
-  /** The buckets that have changed since the last call, each marked with what had been seen of it. */
+  /** The buckets that have changed since the last call. Each carries the events already seen, which the scan skips. */
   async changes(): Promise<StoredBucket[]> {
     const changes: StoredBucket[][] = [];
     for (const folder of this.store.indexes()) {
@@ -105,7 +103,7 @@ class IndexWatcher {
     return all.filter(isChanged).map((stored) => ({ ...stored, seen }));
   }
 
-  /** Only its journal knows each writer of a merged bucket. That matters if new events can be merged with it. */
+  /** A merged bucket's writers are listed only in its journal. It is read if new events could later be merged into it. */
   private async markSeen(stored: StoredBucket): Promise<void> {
     const { minWriter, maxWriter, maxSequence, rawBytes } = stored.bucket;
     if (minWriter === maxWriter) return this.mark(maxWriter, maxSequence);

@@ -1,27 +1,39 @@
-/** Keeps count of what a search skipped and what it read. */
+/** Counts what a search skipped, what it read, and what it could not read. */
 
+import type { LogidxError } from '../base/errors.js';
 import type { ReadCounts } from '../bucket/files.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
+import { ArchivedObject } from '../store/tiers/s3/archived-object.js';
+import type { FunnelSummary } from './api.js';
 import type { BucketOutcome, SearchStats } from './options.js';
 
-export interface BucketReport {
-  readonly stored: StoredBucket;
+export interface Verdict {
   outcome: BucketOutcome;
-  /** The term that ruled it out, or what is wrong with it. */
+  /** The term that ruled the bucket out, or the reason why it is unavailable. */
   reason?: string;
+  /** Present if the bucket is unavailable. */
+  failure?: FailureKind;
 }
 
-export interface Tally {
-  inflated: number;
-  inflatedBytes: number;
-  examined: number;
-  matched: number;
-  bytesRead: number;
-  remoteRequests: number;
-  remoteBytes: number;
+export interface BucketReport extends Verdict {
+  readonly stored: StoredBucket;
 }
 
-export const emptyTally = (): Tally => ({
+/** Chooses the remedy. `archived` is S3 Glacier, and `stale` is a cluster node that may not know the newest buckets. */
+export type FailureKind = 'unreadable' | 'archived' | 'frozen' | 'stale';
+
+export const FROZEN: Readonly<Verdict> = {
+  outcome: 'unavailable',
+  reason: 'Frozen buckets may hold this; "logidx thaw QUERY" restores them.',
+  failure: 'frozen',
+};
+
+export function unavailable(error: LogidxError): Verdict {
+  const failure = error instanceof ArchivedObject ? 'archived' : 'unreadable';
+  return { outcome: 'unavailable', reason: error.message, failure };
+}
+
+export const noCounts = () => ({
   inflated: 0,
   inflatedBytes: 0,
   examined: 0,
@@ -31,76 +43,76 @@ export const emptyTally = (): Tally => ({
   remoteBytes: 0,
 });
 
-export function tallyOfReads({ bytesRead, traffic }: ReadCounts): Partial<Tally> {
+export type ScanCounts = ReturnType<typeof noCounts>;
+
+export function readCounts({ bytesRead, traffic }: ReadCounts): Partial<ScanCounts> {
   return { bytesRead, remoteRequests: traffic?.requests ?? 0, remoteBytes: traffic?.bytes ?? 0 };
 }
 
-/** Stands among the losses for every frozen bucket that may hold a match. */
-export const FROZEN_LOSS = 'Frozen buckets may hold this; "logidx thaw QUERY" restores them.';
-
-/** Begins the loss of a cluster's node that cannot learn of new buckets. */
-export const STALE_LOSS = 'The newest events may be missing.';
-
-export type FunnelState = Pick<Funnel, 'reports' | 'tally' | 'losses' | 'hits'>;
-
-/** `performance` takes a millisecond to load. */
+/** Used in place of `performance.now`, because `performance` takes a millisecond to load. */
 const uptimeMilliseconds = (): number => process.uptime() * 1000;
 
 export class Funnel {
   readonly reports: BucketReport[] = [];
-  readonly tally = emptyTally();
-  /** What could not be read. If there is any, the answer is incomplete. */
-  readonly losses = new Set<string>();
-  /** The entries of the list of terms that some match has. */
-  readonly hits = new Set<string>();
+  readonly counts = noCounts();
+  /** The partial failures, by their messages. The answer is incomplete if there are any. */
+  readonly failures = new Map<string, FailureKind>();
+  /** The entries of the list of terms that were found in a match. */
+  readonly termsHit = new Set<string>();
+  /** Called after each verdict. A search that only probes filters never yields, so a timer cannot report on it. */
+  onVerdict: (() => void) | undefined;
   private readonly startedAt = uptimeMilliseconds();
   private endedAt: number | undefined;
 
-  enter(stored: StoredBucket): BucketReport {
+  addBucket(stored: StoredBucket): BucketReport {
     const report: BucketReport = { stored, outcome: 'notNeeded' };
     this.reports.push(report);
     return report;
   }
 
-  settle(report: BucketReport, outcome: BucketOutcome, reason?: string): void {
-    if (report.outcome === 'unavailable') return;
-    report.outcome = outcome;
-    report.reason = reason;
-    if (outcome === 'unavailable' && reason) this.losses.add(reason);
+  /** A bucket that is unavailable stays so, even if the rest of it is searched. */
+  record(report: BucketReport, { outcome, reason, failure }: Verdict): void {
+    if (report.outcome !== 'unavailable') {
+      Object.assign(report, { outcome, reason, failure });
+      if (reason && failure) this.failures.set(reason, failure);
+    }
+    this.onVerdict?.();
   }
 
-  add(tally: Partial<Tally>): void {
-    for (const name of Object.keys(tally) as (keyof Tally)[]) this.tally[name] += tally[name] ?? 0;
+  add(counts: Partial<ScanCounts>, termsHit: Iterable<string> = []): void {
+    for (const name of Object.keys(counts) as (keyof ScanCounts)[]) this.counts[name] += counts[name] ?? 0;
+    for (const term of termsHit) this.termsHit.add(term);
   }
 
-  state(): FunnelState {
-    return { reports: this.reports, tally: this.tally, losses: this.losses, hits: this.hits };
-  }
-
-  /** Takes in the funnel of a search that ran in another thread. */
-  adopt({ reports, tally, losses, hits }: FunnelState): void {
-    for (const entry of hits) this.hits.add(entry);
-    for (const report of reports) this.reports.push(report);
-    for (const loss of losses) this.losses.add(loss);
-    this.add(tally);
-  }
-
+  /** Stops the clock. */
   end(): void {
     this.endedAt ??= uptimeMilliseconds();
   }
 
-  /** The frozen buckets that may hold a match. Subsearches may each have met the same one. */
+  /** The frozen buckets that may hold a match, each once, although several subsearches may have reported it. */
   get frozen(): StoredBucket[] {
-    const met = this.reports.filter(({ reason }) => reason === FROZEN_LOSS);
-    return [...new Map(met.map(({ stored }) => [stored.folder, stored])).values()];
+    const reports = this.reports.filter(({ failure }) => failure === 'frozen');
+    return [...new Map(reports.map(({ stored }) => [stored.folder, stored])).values()];
   }
 
-  get rawBytes(): number {
-    return this.reports.reduce((sum, { stored }) => sum + stored.bucket.rawBytes, 0);
+  get oldestFirst(): BucketReport[] {
+    return this.reports.toSorted((a, b) => a.stored.bucket.earliest - b.stored.bucket.earliest);
+  }
+
+  summary(): FunnelSummary {
+    const reports = this.oldestFirst;
+    const buckets = reports.map(({ stored }) => stored.bucket);
+    const latest = buckets.reduce((most, bucket) => Math.max(most, bucket.latest), Number.NEGATIVE_INFINITY);
+    return {
+      outcomes: reports.map(({ outcome }) => outcome),
+      period: buckets.length > 0 ? [buckets[0].earliest, latest] : undefined,
+      rawBytes: buckets.reduce((sum, { rawBytes }) => sum + rawBytes, 0),
+      inflatedBytes: this.counts.inflatedBytes,
+    };
   }
 
   get stats(): SearchStats {
-    const { reports, tally } = this;
+    const { reports, counts } = this;
     const buckets = {
       total: reports.length,
       skippedByTime: 0,
@@ -119,10 +131,10 @@ export class Funnel {
     }
     return {
       buckets,
-      slices: { total: slices, inflated: tally.inflated },
-      events: { total: events, examined: tally.examined, matched: tally.matched },
-      bytesRead: tally.bytesRead,
-      remote: { requests: tally.remoteRequests, bytes: tally.remoteBytes },
+      slices: { total: slices, inflated: counts.inflated },
+      events: { total: events, examined: counts.examined, matched: counts.matched },
+      bytesRead: counts.bytesRead,
+      remote: { requests: counts.remoteRequests, bytes: counts.remoteBytes },
       milliseconds: Math.round((this.endedAt ?? uptimeMilliseconds()) - this.startedAt),
     };
   }

@@ -1,4 +1,4 @@
-/** What can be asked of a search, and what it gives. These types are public, so they import nothing. */
+/** The library's options and results for a search. These types are public, so they import nothing. */
 
 export interface SearchOptions {
   /** A `Date`, or a time as a query would give it, such as `-1h` or `newest-1h`. The query's own modifiers replace these. */
@@ -11,10 +11,6 @@ export interface SearchOptions {
   readonly oldestFirst?: boolean;
   /** Keeps the events that have any of these terms, each as in a query, and names them in the field `matched`. */
   readonly terms?: readonly string[];
-  /** @internal The file that they came from, for a message that gives a command. */
-  readonly termsPath?: string;
-  /** @internal */
-  readonly keepsOrigin?: boolean;
   /** @internal Reads frozen buckets in their archives, and remote ones without the cache. */
   readonly isDirect?: boolean;
   /** Ignores filters and lexicons. The results are the same. */
@@ -29,7 +25,7 @@ export interface SearchOptions {
 
 /** Iterate it once. If some bucket cannot be read, it gives what the others hold, and then throws `INCOMPLETE`. */
 export interface Search extends AsyncIterable<Result> {
-  /** So far; final once the iteration has ended. */
+  /** The counts so far. They are final once the iteration has ended. */
   readonly stats: SearchStats;
   /** What the user should know about the results, such as a limit that was reached. */
   readonly warnings: readonly string[];
@@ -42,11 +38,11 @@ export type BucketOutcome =
   'skippedByTime' | 'skippedByFilter' | 'skippedByLexicon' | 'searched' | 'notNeeded' | 'unavailable';
 
 export interface SearchStats {
-  /** The others add up to `total`. `notNeeded` were left when the search had enough; `unavailable` are damaged, frozen or out of reach. */
+  /** The outcomes add up to `total`. `notNeeded`: the search stopped first. `unavailable`: damaged, frozen or unreachable. */
   readonly buckets: Readonly<Record<'total' | BucketOutcome, number>>;
   readonly slices: { readonly total: number; readonly inflated: number };
   readonly events: { readonly total: number; readonly examined: number; readonly matched: number };
-  /** From the buckets' files. */
+  /** Read from the buckets' files. */
   readonly bytesRead: number;
   /** What was fetched from remote buckets, and not found in the cache. */
   readonly remote: { readonly requests: number; readonly bytes: number };

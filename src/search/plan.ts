@@ -26,18 +26,18 @@ export interface IndexNarrowing extends Narrowing {
 
 export interface PlanInput {
   readonly clause: Clause;
-  /** What later commands are known to require of every event. It narrows, and the matcher does not test it. */
+  /** Clauses that later commands imply. They prune buckets and slices, but the matcher does not test them. */
   readonly hints: readonly Clause[];
   /** The range asked for outside the query, which the query's own modifiers replace. */
   readonly requested: TimeRange;
-  /** The present, unless it has no part in the range. */
+  /** Where charts end a range that has only a start. Undefined leaves it open. */
   readonly now: number | undefined;
   readonly fields: FieldReaders;
 }
 
 export class Plan {
   readonly range: TimeRange;
-  /** The clause without the modifiers that `range` stands for. */
+  /** The clause without its time modifiers, which have become `range`. */
   readonly clause: Clause;
   readonly hints: readonly Clause[];
   readonly fields: FieldReaders;
@@ -68,7 +68,7 @@ export class Plan {
   }
 
   narrowingFor(index: string): IndexNarrowing {
-    // A long list is costly to narrow by, so indexes share it unless the query tells them apart.
+    // The index query of a long list is costly to make, so all indexes share one unless the query tests `index`.
     this.namesIndex ??= [this.clause, ...this.hints].some((clause) => testsOf(clause).some(isIndexTest));
     const key = this.namesIndex ? index : '';
     let known = this.narrowings.get(key);
@@ -83,7 +83,7 @@ export class Plan {
   }
 }
 
-/** What the leading filters require of every event, before any step has changed one. */
+/** The clauses implied by leading commands such as `where`, up to the first command that can change a row. */
 export function hintsOf(steps: readonly Step[]): Clause[] {
   const hints: Clause[] = [];
   for (const { command } of steps) {
@@ -105,6 +105,12 @@ export function rangeOf(clause: Clause): TimeRange {
   return clause.operands
     .map(rangeOf)
     .reduce((a, b) => ({ earliest: narrower(a.earliest, b.earliest), latest: wider(a.latest, b.latest) }));
+}
+
+/** A range as JSON, which has no infinity: an open end is left out. */
+export function finiteEnds({ earliest, latest }: TimeRange): { earliest?: number; latest?: number } {
+  const finite = (micros: number): number | undefined => (Number.isFinite(micros) ? micros : undefined);
+  return { earliest: finite(earliest), latest: finite(latest) };
 }
 
 function isIndexTest(test: Clause): test is FieldTest {

@@ -1,41 +1,98 @@
-/** The store as one search sees it. Each part is read when first asked for, since many queries need none. */
+/**
+ * The store as one search sees it. Each part is read when it is first asked for, since many queries need none.
+ *
+ * Invariant: a search reaches indexes only through `visibleIndexes`, and lookups only through `StoreView`. So whatever
+ * a token's scope hides is hidden from every command, subsearch, neighbour, completion and hint.
+ */
 
 import { LogidxError, reasonAndRemedy } from '../base/errors.js';
+import type { FileSystem } from '../base/file-system.js';
+import { type Config, readConfig } from '../config/config.js';
 import type { LookupTable } from '../lookups/lookup-csv.js';
 import { type LookupChange, LookupFolder } from '../lookups/lookups.js';
-import type { StoreAccess, TermVisitor } from '../spl/environment.js';
+import type { StoreAccess, TermVisitor, TimeRange } from '../spl/environment.js';
 import { expectAllocation } from '../spl/runtime/heap-guard.js';
-import { readSnapshot, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
-import type { StoreFolder } from '../store/store-folder.js';
+import { Catalog } from '../store/catalog/catalog.js';
+import { bucketsOf, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
+import type { IndexFolder, StoreFolder } from '../store/store-folder.js';
 import { FIELD_KEY } from '../terms/key-kinds.js';
 import { keyText, SOURCE_ID_FIELD } from '../terms/keys.js';
 import type { Funnel } from './funnel.js';
-import { mustBeWritable, ScopedStore } from './scoped-store.js';
+import type { Peers } from './scan/peers.js';
+import type { Scope } from './settings.js';
+
+/** The store to search, and on whose behalf. */
+export interface SearchTarget {
+  readonly store: StoreFolder;
+  /** Absent means that everything is allowed. */
+  readonly scope?: Scope;
+  /** Present if other nodes share the work. */
+  readonly peers?: Peers;
+}
+
+export function visibleIndexes({ store, scope }: SearchTarget): IndexFolder[] {
+  return store.indexes().filter(({ name }) => scope?.indexes?.includes(name) ?? true);
+}
 
 export class StoreView implements StoreAccess {
+  readonly files: FileSystem;
+  readonly path: string;
+  readonly scope: Scope | undefined;
+  readonly peers: Peers | undefined;
   private readonly lookups: LookupFolder;
   private readonly tables = new Map<string, LookupTable>();
   private snapshot: StoredBucket[] | undefined;
+  private settings: Config | undefined;
 
   constructor(
-    private readonly store: StoreFolder,
+    private readonly target: SearchTarget,
     private readonly funnel: Funnel,
     private readonly warn: (message: string) => void,
     private readonly isDirect = false,
   ) {
-    this.lookups = new LookupFolder(store, warn, store instanceof ScopedStore ? store.scope.lookups : undefined);
+    ({ files: this.files, path: this.path } = target.store);
+    ({ scope: this.scope, peers: this.peers } = target);
+    this.lookups = new LookupFolder(target.store, warn, target.scope?.lookups);
+  }
+
+  mustExist(): void {
+    this.target.store.mustExist();
+  }
+
+  indexes(): IndexFolder[] {
+    return visibleIndexes(this.target);
   }
 
   buckets(): readonly StoredBucket[] {
-    const loss = this.store instanceof ScopedStore && this.store.peers?.loss;
-    if (loss) this.funnel.losses.add(loss);
-    this.snapshot ??= readSnapshot(this.store, this.isDirect);
+    this.reportStaleness();
+    if (!this.snapshot) this.mustExist();
+    this.snapshot ??= this.indexes().flatMap((index) => bucketsOf(new Catalog(index).refresh(), this.isDirect));
     return this.snapshot;
+  }
+
+  /** Marks the answer as incomplete if this node may not know of the newest buckets. */
+  reportStaleness(): void {
+    if (this.peers?.staleness) this.funnel.failures.set(this.peers.staleness, 'stale');
+  }
+
+  /** The times of the oldest and the newest event, if there are any. */
+  timeRange(): TimeRange | undefined {
+    const ranges: TimeRange[] = this.buckets().flatMap(({ bucket }) => (bucket.events > 0 ? [bucket] : []));
+    if (ranges.length === 0) return undefined;
+    return ranges.reduce((a, b) => ({
+      earliest: Math.min(a.earliest, b.earliest),
+      latest: Math.max(a.latest, b.latest),
+    }));
+  }
+
+  config(): Config {
+    this.settings ??= readConfig(this);
+    return this.settings;
   }
 
   walkTerms(stored: StoredBucket, kind: 'tokens' | 'fields', visit: TermVisitor): Promise<void> {
     const [first, last] = kind === 'fields' ? [FIELD_KEY, FIELD_KEY] : [0, 0xff];
-    return withBucket(this.store.files, stored, async (reader) => {
+    return withBucket(this.files, stored, async (reader) => {
       const lexicon = await reader.openLexicon();
       await lexicon.walk(Uint8Array.of(first), Uint8Array.of(last), ({ key, count }) => {
         if ((key[0] === FIELD_KEY) !== (kind === 'fields')) return;
@@ -46,7 +103,7 @@ export class StoreView implements StoreAccess {
   }
 
   readLookup(name: string): LookupTable {
-    // The decoded table takes up to ten times the size of its file, in one go.
+    // The decoded table takes up to ten times the size of its file, and is allocated all at once.
     if (!this.tables.has(name)) expectAllocation(this.lookupBytes(name) * 10);
     const table = this.tables.get(name) ?? this.lookups.read(name);
     this.tables.set(name, table);
@@ -64,11 +121,16 @@ export class StoreView implements StoreAccess {
   }
 
   async changeLookup(name: string, change: LookupChange): Promise<void> {
-    mustBeWritable(this.store, `the lookup "${name}"`);
-    const [loss] = this.funnel.losses;
-    if (loss !== undefined) {
+    if (this.scope?.mayWrite === false) {
+      throw new LogidxError('BAD_QUERY', {
+        message: `This token may only read, so it cannot write the lookup "${name}".`,
+        remedy: "Leave out that command, or use the server's main token.",
+      });
+    }
+    const [failure] = this.funnel.failures.keys();
+    if (failure !== undefined) {
       throw new LogidxError('INCOMPLETE', {
-        message: `The lookup "${name}" was left as it is, because the answer is incomplete: ${loss}`,
+        message: `The lookup "${name}" was left as it is, because the answer is incomplete: ${failure}`,
         remedy: 'Search again, in case the bucket was only being replaced. If not, thaw it or run "logidx fsck".',
       });
     }

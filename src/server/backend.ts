@@ -5,11 +5,11 @@ import type { Sink } from './intake/intake.js';
 import { StoreSink } from './intake/store-sink.js';
 import { keepUp } from './maintenance/rounds.js';
 import type { Metrics } from './metrics.js';
-import type { SearchSite } from './searching/process-searcher.js';
+import type { SearchHooks } from './searching/search-pool.js';
 
 export interface ServerBackend {
   readonly sink: Sink;
-  readonly site: SearchSite;
+  readonly searchHooks: SearchHooks;
   /** Called once the server listens and has its main token. */
   start(url: string): Promise<void>;
   /** Called once the sink has been closed. */
@@ -25,15 +25,15 @@ export interface BackendContext {
   log(message: string): void;
 }
 
-export async function standAlone(premises: BackendContext): Promise<ServerBackend> {
-  const { store, log } = premises;
+export async function standAlone(context: BackendContext): Promise<ServerBackend> {
+  const { store, log } = context;
   store.mustStandAlone();
   let upkeep: Promise<void> | undefined;
   return {
     sink: new StoreSink(store, log),
-    site: { script: 'server-search-worker.cjs' },
+    searchHooks: { script: 'server-search-worker.cjs' },
     async start() {
-      upkeep = keepUp(premises);
+      upkeep = keepUp(context);
     },
     close: async () => upkeep,
   };

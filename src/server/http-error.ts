@@ -1,7 +1,7 @@
 /** Maps errors to HTTP statuses and reply bodies. */
 
 import type { QueueLimit } from '../base/async/semaphore.js';
-import { type ErrorCode, LogidxError, type QueryLocation } from '../base/errors.js';
+import { type ErrorBody, type ErrorCode, LogidxError } from '../base/errors.js';
 
 /** An error with an explicit HTTP status. For any other error, `statusOf` derives the status from its code. */
 export class HttpError extends LogidxError {
@@ -12,14 +12,6 @@ export class HttpError extends LogidxError {
   ) {
     super(status === 503 ? 'STORE_BUSY' : 'BAD_INPUT', { message, remedy });
   }
-}
-
-/** An error as JSON. */
-export interface ErrorBody {
-  readonly code: ErrorCode;
-  readonly message: string;
-  readonly remedy: string;
-  readonly location?: QueryLocation;
 }
 
 const CLIENT_ERROR_CODES: readonly ErrorCode[] = ['BAD_OPTION', 'BAD_QUERY', 'BAD_INPUT', 'LIMIT_EXCEEDED'];

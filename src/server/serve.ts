@@ -28,7 +28,7 @@ import { Readers } from './protocols/hec/readers.js';
 import { type Listener, listenForTcp, listenForUdp } from './protocols/syslog/listeners.js';
 import { DeletionWatch } from './searching/deletion-watch.js';
 import { MemoryQuota } from './searching/memory-quota.js';
-import { ProcessSearcher } from './searching/process-searcher.js';
+import { SearchPool } from './searching/search-pool.js';
 import type { Services } from './services.js';
 
 const REPEAT_MILLISECONDS = 60_000;
@@ -63,7 +63,7 @@ export interface RunningServer {
 export async function serve(
   store: StoreFolder,
   options: ServeOptions,
-  openBackend: (premises: BackendContext) => Promise<ServerBackend> = standAlone,
+  openBackend: (context: BackendContext) => Promise<ServerBackend> = standAlone,
 ): Promise<RunningServer> {
   const { bind, syslogIndex: index = DEFAULT_INDEX } = options;
   const tls = readTls(options);
@@ -71,7 +71,7 @@ export async function serve(
   const unlock = await lockStore(store);
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
-  const premises = { store, metrics: new Metrics(), stopping: stopping.signal, log: withoutRepeats(options.log) };
+  const context = { store, metrics: new Metrics(), stopping: stopping.signal, log: withoutRepeats(options.log) };
   const syslog = new Map<string, Listener>();
   let backend: ServerBackend | undefined;
   let serving: { readonly app: FastifyInstance; readonly services: Services } | undefined;
@@ -80,7 +80,7 @@ export async function serve(
     if (serving) {
       const { app, services } = serving;
       await Promise.all([drain(app, services), ...[...syslog.values()].map((listener) => listener.close())]);
-      await Promise.all([services.searcher.close(), services.readers.close()]);
+      await Promise.all([services.searches.close(), services.readers.close()]);
       services.deletions.close();
     }
     await (serving?.services.intake ?? backend?.sink)?.close();
@@ -90,8 +90,8 @@ export async function serve(
 
   try {
     // A cluster brings its settings and tokens with it.
-    backend = await openBackend(premises);
-    const services = servicesFor(premises, backend, options);
+    backend = await openBackend(context);
+    const services = servicesFor(context, backend, options);
     const app = httpServer(services, tls);
     serving = { app, services };
     await listening(bind, options.port, app.listen({ host: bind, port: options.port }));
@@ -122,14 +122,14 @@ export async function serve(
   }
 }
 
-function servicesFor(premises: BackendContext, { sink, site }: ServerBackend, options: ServeOptions): Services {
-  const { store, metrics, stopping, log } = premises;
+function servicesFor(context: BackendContext, { sink, searchHooks }: ServerBackend, options: ServeOptions): Services {
+  const { store, metrics, stopping, log } = context;
   const { searchTimeout = DEFAULT_SEARCH_SECONDS } = options;
   const rules = new SettingsByPath({}, readConfig(store).sources);
   const services: Services = {
     gate: new Authenticator(store, options.token, log),
     intake: new Intake(store, sink, metrics),
-    searcher: new ProcessSearcher(store.path, site, searchTimeout * 1000, metrics),
+    searches: new SearchPool(store.path, searchHooks, searchTimeout * 1000, metrics),
     deletions: new DeletionWatch(store),
     queries: new MemoryQuota(MAX_BYTES_OF_ALL_QUERIES, 'queries'),
     replies: new MemoryQuota(MAX_BYTES_OF_ALL_REPLIES, 'results'),
@@ -144,21 +144,21 @@ function servicesFor(premises: BackendContext, { sink, site }: ServerBackend, op
   return services;
 }
 
-async function drain(app: FastifyInstance, { searcher }: Services): Promise<void> {
+async function drain(app: FastifyInstance, { searches }: Services): Promise<void> {
   const timers = [
     setInterval(() => app.server.closeIdleConnections(), IDLE_CHECK_MILLISECONDS),
-    setTimeout(() => void searcher.close(), SEARCH_DRAIN_MILLISECONDS),
+    setTimeout(() => void searches.close(), SEARCH_DRAIN_MILLISECONDS),
     setTimeout(() => app.server.closeAllConnections(), DRAIN_MILLISECONDS),
   ];
   await app.close();
   timers.forEach(clearTimeout);
 }
 
-function addGauges({ metrics, intake, searcher }: Services): void {
+function addGauges({ metrics, intake, searches }: Services): void {
   metrics.gauge('healthy', '1 if events are being taken, and 0 if they are refused.', () => Number(!intake.trouble));
   metrics.gauge('queued_bytes', 'Memory taken by events that wait for the disk.', () => intake.queuedBytes);
-  metrics.gauge('searches_running', 'Searches that have a process.', () => searcher.running);
-  metrics.gauge('searches_waiting', 'Searches that wait for their turn.', () => searcher.waiting);
+  metrics.gauge('searches_running', 'Searches that have a process.', () => searches.running);
+  metrics.gauge('searches_waiting', 'Searches that wait for their turn.', () => searches.waiting);
 }
 
 /** Makes the store if there is none. */

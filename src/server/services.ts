@@ -8,11 +8,11 @@ import type { Metrics } from './metrics.js';
 import type { Readers } from './protocols/hec/readers.js';
 import type { DeletionWatch } from './searching/deletion-watch.js';
 import type { MemoryQuota } from './searching/memory-quota.js';
-import type { Searcher } from './searching/searcher.js';
+import type { SearchPool } from './searching/search-pool.js';
 
 export interface Services {
   readonly intake: Intake;
-  readonly searcher: Searcher;
+  readonly searches: SearchPool;
   readonly deletions: DeletionWatch;
   /** Limits the memory of the requests of searches that are running or waiting. */
   readonly queries: MemoryQuota;

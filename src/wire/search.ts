@@ -1,13 +1,48 @@
-/** How `search --server` and `ui --server` talk to a server: a JSON request, answered by a line of JSON for each part. */
+/** How `search --server` and `ui --server` talk to a server: a JSON request, answered by lines of JSON. */
 
-import type { ErrorBody } from '../server/http-error.js';
-import type { Frame } from '../server/searching/searcher.js';
+import { asBuffer } from '../base/bytes.js';
+import type { ErrorBody } from '../base/errors.js';
+import type { Frame, RowsFrame, Summary, TextFrame } from '../search/api.js';
+import type { Columns } from '../spl/command.js';
+import type { Value } from '../spl/rows/row.js';
 
 export const SEARCH_PATH = '/logidx/v1/search';
 export const ASK_PATH = '/logidx/v1/ask';
 
-/** A search is answered by frames. A question is answered by any parts, then its answer. A fault ends either. */
+/** A search is answered by frames and then `end`, and `ask` by any parts and then `answer`. A `fault` ends either. */
 export type Line =
-  | Frame
+  | FrameLine
+  | ({ readonly kind: 'end' } & Summary)
   | { readonly kind: 'part' | 'answer'; readonly value: unknown }
   | { readonly kind: 'fault'; readonly fault: ErrorBody };
+
+/** A frame as JSON. Rows are lists of pairs, text is base64, and `isPassage` is `startsGroup`. */
+export type FrameLine =
+  | Exclude<Frame, RowsFrame | TextFrame>
+  | {
+      readonly kind: 'rows';
+      readonly rows: [string, Value][][];
+      readonly columns: Columns;
+      readonly isPassage: boolean;
+    }
+  | { readonly kind: 'text'; readonly text: string };
+
+export function encodeFrame(frame: Frame): FrameLine {
+  if (frame.kind === 'text') return { kind: 'text', text: asBuffer(frame.text).toString('base64') };
+  if (frame.kind !== 'rows') return frame;
+  // JSON has no infinity.
+  const finite = (value: Value): Value => (typeof value === 'number' && !Number.isFinite(value) ? `${value}` : value);
+  const rows = frame.rows.map((row) => Array.from(row, ([name, value]): [string, Value] => [name, finite(value)]));
+  return { kind: 'rows', rows, columns: frame.columns, isPassage: frame.startsGroup ?? false };
+}
+
+export function decodeFrame(line: FrameLine): Frame {
+  if (line.kind === 'text') return { kind: 'text', text: Buffer.from(line.text, 'base64') };
+  if (line.kind !== 'rows') return line;
+  return {
+    kind: 'rows',
+    rows: line.rows.map((row) => new Map(row)),
+    columns: line.columns,
+    startsGroup: line.isPassage,
+  };
+}

@@ -13,9 +13,9 @@ const CHILD = `
   });`;
 
 const MAIN = `
-  import { WarmWorkers } from './base/warm-threads.js';
+  import { WorkerPool } from './base/threads/worker-pool.js';
   import { inChildProcess } from './base/threads/process-rpc.js';
-  const workers = new WarmWorkers(() => inChildProcess('child.cjs', { heapMegabytes: 32, outOfMemory: () => new Error('full') }));
+  const workers = new WorkerPool(() => inChildProcess('child.cjs', { heapMegabytes: 32, outOfMemory: () => new Error('full') }));
   const call = (name) => workers.use((worker) => worker.call(name, 'well')).then(console.log, ({ message }) => console.log(message));
   call('fill').then(() => call('echo'));`;
 

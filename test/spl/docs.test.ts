@@ -4,7 +4,7 @@ import { formatCount } from '../../src/base/text.js';
 import { open } from '../../src/index.js';
 import { MAX_LOOKUP_BYTES, MAX_LOOKUP_CELLS, MAX_LOOKUP_ROWS } from '../../src/lookups/lookup-csv.js';
 import { MAX_QUERY_DEPTH, MAX_QUERY_LENGTH } from '../../src/match/cursor.js';
-import { MAX_SUBSEARCH_DEPTH } from '../../src/search/session.js';
+import { MAX_SUBSEARCH_DEPTH } from '../../src/search/query-context.js';
 import { MAX_SAMPLE_VALUES } from '../../src/spl/commands/fieldsummary/value-sample.js';
 import { COMMANDS } from '../../src/spl/commands/index.js';
 import { evalFunctions } from '../../src/spl/eval/index.js';

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { open } from '../../src/index.js';
+import { resultOf } from '../../src/search/results/result.js';
+import { SearchRun } from '../../src/search/search-run.js';
 import { MAX_SEARCH_BYTES } from '../../src/spl/runtime/memory.js';
 import { logidx } from '../support/cli.js';
 import { memoryStore } from '../support/memory-store.js';
@@ -9,11 +11,11 @@ const NUMBERS = '| makeresults count=2000 | streamstats count as n';
 
 /** Runs a search whose budget is spent but for 400 KiB, in which one dedup of the numbers fits and two do not. */
 async function withLittleRoom(query) {
-  const search = memoryStore().search(query);
-  const { memory } = search.session;
+  const search = new SearchRun({ store: memoryStore().folder }, { query });
+  const { memory } = search.context;
   const taken = memory.account('the test');
   taken.add(MAX_SEARCH_BYTES - 400 * 1024);
-  const rows = await collect(search);
+  const rows = (await collect(search)).flatMap((frame) => frame.rows?.map(resultOf) ?? []);
   expect(memory.searchBytes).toBe(taken.bytes);
   return rows;
 }

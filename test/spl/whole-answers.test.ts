@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { QueryContext } from '../../src/search/query-context.js';
 import { MAX_COMMANDS } from '../../src/spl/parse/parse.js';
 import { withTopRows } from '../../src/spl/runtime/top-rows.js';
 import { memoryStore, storeOf } from '../support/memory-store.js';
@@ -39,7 +40,7 @@ test.each([
   ['sort a | dedup b | head 5', undefined, 'sort a'],
   ['sort a | head (b=1)', undefined, 'sort a'],
 ])('in "%s", for %s rows, the sort runs as "%s"', (commands, wanted, text) => {
-  const { steps } = memoryStore().search(`* | ${commands}`).pipeline;
+  const { steps } = QueryContext.open({ store: memoryStore().folder }).parse(`* | ${commands}`);
   expect(withTopRows(steps, wanted)[0].text).toBe(text);
 });
 

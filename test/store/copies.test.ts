@@ -28,7 +28,7 @@ import { allRaw } from '../support/scratch.js';
 const strictly = { onFailure: (error) => expect.fail(error.message) };
 const MARCH_15 = Date.UTC(2026, 2, 15) * 1000;
 const folderAt = async (path) => (await open(path)).folder;
-const remove = async (store, query) => deleteEvents(store, await Selection.of(store, query));
+const remove = async (store, query) => deleteEvents(store, await Selection.of(store, { query }));
 const copy = (from, to) => cpSync(from, to, { recursive: true, preserveTimestamps: true });
 const contentsOf = (paths) => paths.map((path) => existsSync(path) && readFileSync(path, 'hex'));
 
@@ -71,7 +71,7 @@ const withSettings =
 
 test.each(
   Object.entries({
-    thaw: (store) => thaw(store, '*', {}, strictly),
+    thaw: (store) => thaw(store, { query: '*' }, strictly),
     delete: (store) => remove(store, '*'),
     forget: async (store, { folder }) => {
       const names = [join(folder, 'logs')];
@@ -80,7 +80,7 @@ test.each(
     'freeze and thaw': async (store, { outside }) => {
       for (let round = 0; round < 2; round++) {
         await freeze(store, Number.POSITIVE_INFINITY, outside, strictly);
-        await thaw(store, '*', {}, strictly);
+        await thaw(store, { query: '*' }, strictly);
       }
     },
     freezing: withSettings('frozen_after = "1d"'),
@@ -148,7 +148,7 @@ test('a copy that is made of hard links has a catalog of its own', async () => {
   }
   await expectCopy(join(folder, 'copy'), outside);
   await expectOwner(store, outside);
-  expect((await Selection.of(await folderAt(store), '*')).count).toBe(598);
+  expect((await Selection.of(await folderAt(store), { query: '*' })).count).toBe(598);
 });
 
 test("a copy's link to the cold disk does not make that disk its own", async () => {

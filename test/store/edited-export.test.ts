@@ -47,7 +47,7 @@ async function source() {
 /** Exports, and imports into a new store. `inside` is all that the file holds, with its journals inflated. */
 async function exported(query) {
   const { folder, store, tar } = await source();
-  const selection = await Selection.of(store.folder, query, {}, true);
+  const selection = await Selection.of(store.folder, { query }, true);
   const count = await exportEvents(selection, tar);
   const other = await open(join(folder, 'other'));
   await importStore(other.folder, tar);
@@ -105,11 +105,13 @@ test('what an event cannot carry is refused, and nothing is written', async () =
     ['eval host=split("a b", " ")', 'several values'],
     ['eval _raw=split(_raw, " ") | mvexpand _raw', 'several different rows'],
   ]) {
-    await expect(exportEvents(await Selection.of(store.folder, `* | ${commands}`, {}, true), tar)).rejects.toThrow(
-      fault,
-    );
+    await expect(
+      exportEvents(await Selection.of(store.folder, { query: `* | ${commands}` }, true), tar),
+    ).rejects.toThrow(fault);
   }
-  expect(await exportEvents(await Selection.of(store.folder, '* | eval x=1 | where x=2', {}, true), tar)).toBe(0);
+  expect(await exportEvents(await Selection.of(store.folder, { query: '* | eval x=1 | where x=2' }, true), tar)).toBe(
+    0,
+  );
   expect(existsSync(tar)).toBe(false);
 });
 

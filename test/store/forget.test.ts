@@ -15,7 +15,7 @@ test("forget leaves the store's own events that were forgotten once and then imp
   const [log, tar] = ['app.log', 'kept.tar'].map((name) => join(folder, name));
   const store = await open(join(folder, 'store'));
   await store.ingest(log);
-  await exportEvents(await Selection.of(store.folder, '*'), tar);
+  await exportEvents(await Selection.of(store.folder, { query: '*' }), tar);
   await forgetNow(store, log);
   await importStore(store.folder, tar);
   await store.ingest(log);

@@ -95,7 +95,7 @@ class World {
       return maintain(this.store.folder, strictly);
     },
     freeze: (size) => () => freeze(this.store.folder, (START + this.lines * size * 40) * 1000, undefined, strictly),
-    thaw: (size) => () => thaw(this.store.folder, WORDS[size % WORDS.length], {}, strictly),
+    thaw: (size) => () => thaw(this.store.folder, { query: WORDS[size % WORDS.length] }, strictly),
     offload: () => () => offload(this.store.folder, this.remote, Number.POSITIVE_INFINITY, strictly),
     repair: (size) => {
       const rolled = readSnapshot(this.store.folder).filter(({ bucket }) => bucket.lexicon);
@@ -108,7 +108,7 @@ class World {
       for (const line of doomed) this.must.delete(line);
       return async () => {
         const { folder } = this.store;
-        const { failures, remains } = await deleteEvents(folder, await Selection.of(folder, word));
+        const { failures, remains } = await deleteEvents(folder, await Selection.of(folder, { query: word }));
         const [complaint] = [...failures, ...remains];
         if (complaint) throw Object.assign(new Error(complaint), { code: 'STORE_IO' });
         for (const line of doomed) this.may.delete(line);
@@ -169,7 +169,7 @@ class World {
 
   async expectWhole() {
     const { folder } = this.store;
-    await thaw(folder, '*', {}, strictly);
+    await thaw(folder, { query: '*' }, strictly);
     expect(await collect(this.store.search('* | stats count'))).toEqual([{ count: String(this.must.size) }]);
     // A torn header harms no reader, and the next writer mends it.
     await new CatalogWriter(folder.index('main')).recover();

@@ -1,5 +1,5 @@
 import { ingest } from '../../src/ingest/ingest.js';
-import { SearchRun } from '../../src/search/search.js';
+import { LibrarySearch } from '../../src/search/library-search.js';
 import { StoreFolder } from '../../src/store/store-folder.js';
 import { BuildPool } from '../../src/store/write/build-pool.js';
 import { IndexWriter } from '../../src/store/write/index-writer.js';
@@ -12,7 +12,7 @@ export function memoryStore(files = new MemoryDisk()) {
     files,
     folder,
     ingest: (paths, options = {}) => ingest(folder, [paths].flat(), options),
-    search: (query, options = {}) => new SearchRun(folder, query, { tz: 'UTC', ...options }),
+    search: (query, options = {}) => new LibrarySearch(folder, query, { tz: 'UTC', ...options }),
   };
 }
 

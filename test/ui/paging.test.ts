@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { open } from '../../src/index.js';
-import { StoreBackend } from '../../src/search/browse/service.js';
+import { LocalSearcher } from '../../src/search/transports/local.js';
 import { zoneNamed } from '../../src/time/zone.js';
 import { drawFunnel } from '../../src/ui/draw/buckets.js';
 import { cellsIn, Pen } from '../../src/ui/draw/pen.js';
@@ -15,10 +15,10 @@ async function storeOf(files, path = undefined) {
   const folder = scratch(files);
   const store = await open(join(folder, '.logidx'));
   await store.ingest(path ?? folder, { tuning: path ? undefined : { bucketBytes: 3000, sliceBytes: 500 } });
-  const backend = new StoreBackend(store.folder, 'UTC');
+  const searcher = new LocalSearcher({ store: store.folder });
   // As a server would carry them.
   const carried = (data) => JSON.parse(JSON.stringify(data));
-  return { store, ask: async (name, request) => carried(await backend.ask(name, carried(request))) };
+  return { store, ask: async (name, request) => carried(await searcher.ask(name, carried(request), { tz: 'UTC' })) };
 }
 
 /** Three times for hundreds of events, in two files. */

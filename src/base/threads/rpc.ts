@@ -98,7 +98,7 @@ export function inWorkerThread<Service>(script: string, options: ThreadOptions =
 }
 
 /** Answers calls from the parent thread. `movable` lists the buffers of a result to hand over instead of copying. */
-export function serve(service: object, movable: (result: never) => TransferListItem[]): void {
+export function serve(service: object, movable: (result: never) => TransferListItem[] = () => []): void {
   const { parentPort: port, workerData } = threads();
   adoptGates(workerData.gates);
   giveWay(workerData);

@@ -1,28 +1,27 @@
 /** Gives rows under one list of columns, which a table or a CSV file must know before its first row. */
 
 import { Spill } from '../../base/spill.js';
+import type { Frame } from '../../search/api.js';
 import { keepRow, type Row } from '../../spl/rows/row.js';
-import type { Printable } from './printer.js';
+import { rowsFrames } from './printer.js';
 
 export interface ColumnedPage {
   readonly columns: readonly string[];
   readonly rows: readonly Row[];
 }
 
-/** Rows that wait for the last column to be known go to disk past this much. */
+/** When the columns are not known, all rows must be seen first. Past this size, they wait on disk. */
 const MAX_HELD_BYTES = 32 * 1024 * 1024;
 
-export async function* inColumns({ pages, columns }: Printable): AsyncGenerator<ColumnedPage> {
+export async function* inColumns(frames: AsyncIterable<Frame>): AsyncGenerator<ColumnedPage> {
   const names = new Set<string>();
-  const held: (() => Row[])[] = [];
+  const held: (() => readonly Row[])[] = [];
   let heldBytes = 0;
   let spill: Spill | undefined;
   try {
-    for await (const page of pages) {
-      const rows = page.rows();
-      const known = columns();
-      if (known) {
-        yield { columns: known, rows };
+    for await (const { rows, columns } of rowsFrames(frames)) {
+      if (columns) {
+        yield { columns, rows };
         continue;
       }
       for (const row of rows) {
@@ -39,7 +38,7 @@ export async function* inColumns({ pages, columns }: Printable): AsyncGenerator<
   }
 }
 
-/** Apart from the loop above, whose closures would keep spilled rows in memory too. */
-function constant(rows: Row[]): () => Row[] {
+/** A separate function, because a closure made in the loop would keep the spilled rows in memory too. */
+function constant(rows: readonly Row[]): () => readonly Row[] {
   return () => rows;
 }

@@ -1,15 +1,16 @@
-/** Results as JSON Lines. They are written by hand only because an object would move names such as "404" to the front. */
+/** Prints results as JSON Lines. It does not use objects, which would move a name such as "404" to the front. */
 
 import { cellPlacer, inPieces } from '../../base/sparse-rows.js';
+import type { Frame } from '../../search/api.js';
 import { outputValue } from '../../search/results/result.js';
 import type { Row, Value } from '../../spl/rows/row.js';
-import type { Printable } from './printer.js';
+import { rowsFrames } from './printer.js';
 
-export async function* jsonPrinter({ pages, columns }: Printable): AsyncGenerator<string> {
+export async function* jsonPrinter(frames: AsyncIterable<Frame>): AsyncGenerator<string> {
   let lineOf: ((row: Row) => string) | undefined;
-  for await (const page of pages) {
-    lineOf ??= lineWriter(columns() ?? []);
-    yield* inPieces(page.rows(), lineOf);
+  for await (const { rows, columns } of rowsFrames(frames)) {
+    lineOf ??= lineWriter(columns ?? []);
+    yield* inPieces(rows, lineOf);
   }
 }
 

@@ -1,13 +1,10 @@
-/** What turns pages of results into output. */
+/** A printer turns a search's frames into output, in one format. */
 
-import type { ResultPage } from '../../search/results/result-page.js';
-import type { Columns } from '../../spl/command.js';
+import type { Frame, RowsFrame } from '../../search/api.js';
 
-export interface Printable {
-  readonly pages: AsyncIterable<ResultPage>;
-  /** Known once the first page has come, or the pages have ended. */
-  columns(): Columns;
+/** It gives the output piece by piece, and reads no further ahead than its format requires. */
+export type Printer = (frames: AsyncIterable<Frame>) => AsyncIterable<string | Uint8Array>;
+
+export async function* rowsFrames(frames: AsyncIterable<Frame>): AsyncGenerator<RowsFrame> {
+  for await (const frame of frames) if (frame.kind === 'rows') yield frame;
 }
-
-/** Gives output piece by piece, and reads no further ahead than its format must. */
-export type Printer = (results: Printable) => AsyncIterable<string | Uint8Array>;

@@ -2,17 +2,19 @@
 
 import { formatCount, formatDuration, plural } from '../../base/text.js';
 import { fetchedText, funnelView, outcomeCounts } from '../../render/funnel.js';
-import type { SearchRun } from '../../search/search.js';
-import { isInteractive, say, sayStyled } from './streams.js';
+import type { SearchRequest, StartFrame, Summary } from '../../search/api.js';
+import { say, sayStyled } from './streams.js';
 
-export async function sayFunnel(search: SearchRun, results: number): Promise<void> {
-  const { stats, view, hasMore } = search;
-  if (!search.pipeline.filter && stats.buckets.total === 0) return;
-  const counted = plural(results, view === 'events' ? 'event' : 'row');
+export async function sayFunnel(request: SearchRequest, { view, clause }: StartFrame, summary: Summary): Promise<void> {
+  const { stats, count, hasMore, funnel } = summary;
+  if (!clause && stats.buckets.total === 0) return;
+  const counted = plural(count, view === 'events' ? 'event' : 'row');
   const found = `${hasMore ? 'over ' : ''}${counted} in ${formatDuration(stats.milliseconds)}`;
-  if (isInteractive()) {
+  if (funnel) {
     const { drawFunnel } = await import('../../ui/index.js');
-    sayStyled(`${results > 0 ? '\n' : ''}${drawFunnel(funnelView(search, found), process.stderr.columns)}`);
+    sayStyled(
+      `${count > 0 ? '\n' : ''}${drawFunnel(funnelView(request, stats, funnel, found), process.stderr.columns)}`,
+    );
     return;
   }
   const outcomes = outcomeCounts(stats).map(({ count, label }) => `${formatCount(count)} ${label}`);
@@ -20,12 +22,10 @@ export async function sayFunnel(search: SearchRun, results: number): Promise<voi
   say(`${found}; ${plural(stats.buckets.total, 'bucket')}: ${outcomes.join(', ')}; ${slices}${fetchedText(stats)}`);
 }
 
-/** How many entries of the list of terms hit. A search that stopped early may not have seen them all. */
-export function sayHits({ session, stats, pipeline }: SearchRun, wasCut: boolean): void {
-  const { terms } = session.settings;
-  if (!terms) return;
-  const mayHaveStopped = wasCut || stats.buckets.notNeeded > 0 || pipeline.steps.some(({ name }) => name === 'head');
-  const { size } = session.funnel.hits;
-  const bound = mayHaveStopped && size < terms.length ? 'At least ' : '';
-  say(`${bound}${formatCount(size)} of ${plural(terms.length, 'entry', 'entries')} hit.`);
+/** Says how many entries of `--terms-from` were found. A search that stopped early may have missed some. */
+export function sayTermsHit(terms: readonly string[], start: StartFrame, summary: Summary, hitLimit: boolean): void {
+  const { termsHit, stats } = summary;
+  const mayHaveStopped = hitLimit || stats.buckets.notNeeded > 0 || start.commands.includes('head');
+  const bound = mayHaveStopped && termsHit < terms.length ? 'At least ' : '';
+  say(`${bound}${formatCount(termsHit)} of ${plural(terms.length, 'entry', 'entries')} hit.`);
 }

@@ -1,23 +1,21 @@
-/** A sweep whose buckets are narrowed, scanned and folded by the cluster's nodes. Only pruning by time stays here. */
+/** A scan whose buckets are pruned, scanned and aggregated by the cluster's nodes. The head only skips buckets by time. */
 
 import type { BucketReport } from '../../search/funnel.js';
-import type { Candidates } from '../../search/prune/prune-bucket.js';
-import { isCountedWhole } from '../../search/scan/aggregate.js';
-import { BucketScan, type ScanOptions } from '../../search/scan/scan.js';
+import { BucketScan, type Pruner, type ScanOptions } from '../../search/scan/scan.js';
 import type { Scanner } from '../../search/scan/scanner.js';
-import type { Runner } from '../../search/scan/task-runner.js';
+import type { Runner } from '../../search/scan/task.js';
 import type { Counter } from '../../spl/command.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import type { Dispatcher, Node } from './dispatcher.js';
-import type { Account, Swept } from './task.js';
+import type { NodeResult } from './task.js';
 
-/** The head keeps the candidates of this many buckets, and as many again are on their way. */
-const MAX_NARROWED_AT_ONCE = 256;
-/** A fold of this much takes a second or two, which is all that a lost one costs. */
-const MAX_FOLD_BYTES = 256 * 1024 * 1024;
-const MAX_FOLD_BUCKETS = 256;
-/** Each may bring a megabyte of matches. */
-const MAX_SCANS_UNDER_WAY = 64;
+/** The head holds the candidates of this many buckets, and as many again can be in flight. */
+const MAX_PRUNED_AT_ONCE = 256;
+/** Aggregating this much takes a second or two, which bounds the cost of running a lost task again. */
+const MAX_AGGREGATE_BYTES = 256 * 1024 * 1024;
+const MAX_AGGREGATE_BUCKETS = 256;
+/** Each scan task can return a megabyte of matches. */
+const MAX_SCANS_IN_FLIGHT = 64;
 
 type Options = Omit<ScanOptions, 'runner'>;
 
@@ -31,46 +29,46 @@ export class ClusterScan extends BucketScan {
     super(buckets, { ...options, runner: runnerOf(dispatcher, options) });
   }
 
-  /** The windows double, so that a search for the newest few events narrows few buckets. */
-  override inTurn(reports: readonly BucketReport[]): (report: BucketReport) => Promise<Candidates | undefined> {
-    const begun = new Map<BucketReport, () => Promise<Candidates | undefined>>();
+  /** Prunes in windows that double in size, so that a search for the newest few events prunes few buckets. */
+  override prefetching(reports: readonly BucketReport[]): Pruner {
+    const begun = new Map<BucketReport, () => ReturnType<Pruner>>();
     let next = 0;
     const beginWindow = (): void => {
-      const window = reports.slice(next, next + Math.min(next + 1, MAX_NARROWED_AT_ONCE));
+      const window = reports.slice(next, next + Math.min(next + 1, MAX_PRUNED_AT_ONCE));
       next += window.length;
       for (const group of this.byNode(window).values()) {
-        const answer = this.dispatcher.run('narrow', storedOf(group), group[0].stored);
-        // A search that stops early never asks for it.
-        answer.then((account) => this.enter(account)).catch(() => {});
+        const result = this.dispatcher.run('prune', storedOf(group), group[0].stored);
+        // Avoids an unhandled rejection if the search stops before it awaits this result.
+        result.then((pruned) => this.addToFunnel(pruned)).catch(() => {});
         for (const [i, report] of group.entries()) {
           begun.set(report, async () => {
-            const { outcomes, candidates } = await answer;
-            this.settle(report, outcomes[i]);
+            const { verdicts, candidates } = await result;
+            this.funnel.record(report, verdicts[i]);
             return candidates[i];
           });
         }
       }
     };
     return (report) => {
-      while (next < reports.length && (!begun.has(report) || begun.size <= Math.min(next, MAX_NARROWED_AT_ONCE) / 2))
+      while (next < reports.length && (!begun.has(report) || begun.size <= Math.min(next, MAX_PRUNED_AT_ONCE) / 2))
         beginWindow();
       const take = begun.get(report);
       begun.delete(report);
-      return take ? take() : this.narrow(report);
+      return take ? take() : this.prune(report);
     };
   }
 
-  override async fold(counter: Counter | undefined): Promise<void> {
-    const unread = this.reports.filter((report) => !isCountedWhole(this, report, counter));
+  override async aggregate(counter: Counter | undefined): Promise<void> {
+    const unread = this.reports.filter((report) => !this.countFromCatalog(report, counter));
     const lanes = [...this.byNode(unread)].flatMap(([node, reports]) => {
       const threads = node?.threads ?? 1;
       const tasks = inTasks(reports, threads).values();
       return Array.from({ length: threads }, async () => {
         for (const group of tasks) {
-          const answer = await this.dispatcher.run('fold', storedOf(group), group[0].stored);
-          this.scanner.aggregate?.merge(answer.state);
-          this.enter(answer);
-          for (const [i, report] of group.entries()) this.settle(report, answer.outcomes[i]);
+          const result = await this.dispatcher.run('aggregate', storedOf(group), group[0].stored);
+          this.scanner.aggregate?.merge(result.state);
+          this.addToFunnel(result);
+          for (const [i, report] of group.entries()) this.funnel.record(report, result.verdicts[i]);
         }
       });
     });
@@ -86,23 +84,18 @@ export class ClusterScan extends BucketScan {
     return groups;
   }
 
-  private enter({ tally, hits, warnings }: Account): void {
-    this.funnel.add(tally);
-    for (const entry of hits) this.funnel.hits.add(entry);
+  private addToFunnel({ counts, termsHit, warnings }: NodeResult): void {
+    this.funnel.add(counts, termsHit);
     warnings.forEach(this.options.warn);
-  }
-
-  private settle(report: BucketReport, { outcome, reason }: Swept['outcomes'][number]): void {
-    this.funnel.settle(report, outcome, reason);
   }
 }
 
 function runnerOf(dispatcher: Dispatcher, { warn }: Options): Runner {
   let started = 0;
   return {
-    /** It widens as the reader takes more. */
+    /** Grows as the reader takes more, so that `head` starts few tasks. */
     get width(): number {
-      return Math.max(Math.min(started, dispatcher.threads, MAX_SCANS_UNDER_WAY), 1);
+      return Math.max(Math.min(started, dispatcher.threads, MAX_SCANS_IN_FLIGHT), 1);
     },
     async start(task) {
       started++;
@@ -116,14 +109,14 @@ function runnerOf(dispatcher: Dispatcher, { warn }: Options): Runner {
   };
 }
 
-/** At least one for each thread, if there are buckets enough. */
+/** Groups a node's buckets into tasks: at least one for each of its threads, if there are enough buckets. */
 function inTasks(reports: readonly BucketReport[], threads: number): BucketReport[][] {
   const total = reports.reduce((sum, { stored }) => sum + stored.bucket.rawBytes, 0);
-  const taskBytes = Math.min(total / threads, MAX_FOLD_BYTES);
+  const taskBytes = Math.min(total / threads, MAX_AGGREGATE_BYTES);
   const tasks: BucketReport[][] = [];
   let bytes = Number.POSITIVE_INFINITY;
   for (const report of reports) {
-    if (bytes >= taskBytes || tasks[tasks.length - 1].length >= MAX_FOLD_BUCKETS) {
+    if (bytes >= taskBytes || tasks[tasks.length - 1].length >= MAX_AGGREGATE_BUCKETS) {
       tasks.push([]);
       bytes = 0;
     }

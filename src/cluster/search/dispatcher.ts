@@ -1,54 +1,54 @@
 /**
- * Finds a node for each task of one sweep, and another if that one fails.
+ * Finds a node for each task of one scan, and another if that one fails.
  *
- * Invariant: a task has one answer, whole, however often it was run. So a retry neither loses nor doubles a match.
+ * Invariant: exactly one whole result of each task is used, however often it ran. So a retry neither loses nor doubles a match.
  */
 
 import { hash, randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { deserialize, serialize } from 'node:v8';
 import type { ScanOptions } from '../../search/scan/scan.js';
-import type { ScanRequest } from '../../search/scan/scan-service.js';
+import type { ScanRequest } from '../../search/scan/task.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import type { Connection } from '../nats/connection.js';
-import { deliver } from './exchange.js';
-import { lookupPrintsOf } from './lookup-digests.js';
-import type { Answers, Briefing, RemoteTask, TaskKind, Tasks } from './task.js';
+import { lookupDigestsOf } from './lookup-digests.js';
+import type { ClusterView, RemoteTask, Results, TaskKind, Work } from './task.js';
+import { sendTask } from './task-protocol.js';
 import { TaskService } from './task-service.js';
 
-/** After these, the head does the task itself. */
+/** After this many nodes have failed a task, the head runs it itself. */
 const NODES_TRIED = 2;
 
-export type Node = Briefing['nodes'][number];
+export type Node = ClusterView['nodes'][number];
 
 export class Dispatcher {
-  /** Those that have not fallen silent. */
+  /** The nodes that have answered every request so far. */
   private readonly nodes: Set<Node>;
-  private readonly common: Omit<RemoteTask, 'kind' | 'task'>;
+  private readonly common: Omit<RemoteTask, 'kind' | 'work'>;
   private readonly stopping = new AbortController();
   private readonly signal: AbortSignal;
   private readonly own: TaskService;
 
   constructor(
-    private readonly link: () => Promise<Connection>,
-    private readonly briefing: Briefing,
-    order: ScanRequest,
+    private readonly connect: () => Promise<Connection>,
+    private readonly cluster: ClusterView,
+    request: ScanRequest,
     { plan, signal }: Pick<ScanOptions, 'plan' | 'signal'>,
   ) {
-    this.nodes = new Set(briefing.nodes);
-    const { fields: _fields, ...input } = plan.input;
-    // The machine's zone must be the head's.
-    const { zoneName = 'local' } = order.settings;
+    this.nodes = new Set(cluster.nodes);
+    const { fields: _fields, ...planInput } = plan.input;
+    // Other nodes may be in other zones, so "local" is resolved here.
+    const { zoneName = 'local' } = request.settings;
     const zone = zoneName === 'local' ? Intl.DateTimeFormat().resolvedOptions().timeZone : zoneName;
     this.common = {
-      sweepId: randomUUID(),
-      input,
-      lookups: lookupPrintsOf(order),
-      order: { ...order, settings: { ...order.settings, zoneName: zone } },
+      scanId: randomUUID(),
+      planInput,
+      lookups: lookupDigestsOf(request),
+      request: { ...request, settings: { ...request.settings, zoneName: zone } },
     };
     this.signal = AbortSignal.any(signal ? [signal, this.stopping.signal] : [this.stopping.signal]);
     setMaxListeners(0, this.signal);
-    this.own = new TaskService(order.storePath, this.signal);
+    this.own = new TaskService(request.storePath, this.signal);
   }
 
   get threads(): number {
@@ -56,8 +56,8 @@ export class Dispatcher {
   }
 
   /**
-   * The nodes in the order in which a bucket prefers them. Every head works out the same, and a node that comes or
-   * goes changes it for only its own share, so a bucket is nearly always read where it is cached.
+   * Ranks the nodes for a bucket by rendezvous hashing. Every head gets the same request, and a node that joins or leaves
+   * moves only its own share, so a bucket is nearly always read where it is cached.
    */
   nodesFor({ bucket }: StoredBucket): Node[] {
     const weighed = [...this.nodes].map((node) => ({ node, weight: hash('md5', node.name + bucket.id) }));
@@ -65,28 +65,28 @@ export class Dispatcher {
   }
 
   /** `first` is the task's first bucket. */
-  async run<Kind extends TaskKind>(kind: Kind, task: Tasks[Kind], first: StoredBucket): Promise<Answers[Kind]> {
-    const errand: RemoteTask<Kind> = { ...this.common, kind, task };
-    let partial: Answers[Kind] | undefined;
+  async run<Kind extends TaskKind>(kind: Kind, work: Work[Kind], first: StoredBucket): Promise<Results[Kind]> {
+    const task: RemoteTask<Kind> = { ...this.common, kind, work };
+    let partial: Results[Kind] | undefined;
     for (const node of this.nodesFor(first).slice(0, NODES_TRIED)) {
-      const answer = this.nodes.has(node) ? await this.send(node, errand) : undefined;
-      // What one node cannot fetch, another may.
-      if (answer?.losses.length === 0) return answer;
-      partial ??= answer;
+      const result = this.nodes.has(node) ? await this.send(node, task) : undefined;
+      // A partial result is kept only as a last resort, since another node may be able to fetch the rest.
+      if (result?.failures.length === 0) return result;
+      partial ??= result;
     }
-    return partial ?? this.own.run({ ...errand, lookups: new Map() });
+    return partial ?? this.own.run({ ...task, lookups: new Map() });
   }
 
   stop(): void {
     this.stopping.abort();
   }
 
-  private async send<Kind extends TaskKind>(node: Node, errand: RemoteTask<Kind>): Promise<Answers[Kind] | undefined> {
-    const commit = errand.lookups.size > 0 ? this.briefing.commit : 0;
-    const delivery = { runId: node.runId, id: randomUUID(), commit, errand: serialize(errand) };
+  private async send<Kind extends TaskKind>(node: Node, task: RemoteTask<Kind>): Promise<Results[Kind] | undefined> {
+    const commit = task.lookups.size > 0 ? this.cluster.commit : 0;
+    const message = { runId: node.runId, id: randomUUID(), commit, task: serialize(task) };
     try {
-      const answer = await deliver(await this.link(), delivery, this.signal);
-      return answer && deserialize(answer);
+      const result = await sendTask(await this.connect(), message, this.signal);
+      return result && deserialize(result);
     } catch {
       this.signal.throwIfAborted();
       this.nodes.delete(node);

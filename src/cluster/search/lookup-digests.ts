@@ -2,29 +2,27 @@
 
 import { hash } from 'node:crypto';
 import { LogidxError } from '../../base/errors.js';
-import { disk } from '../../base/file-system.js';
-import type { ScanRequest } from '../../search/scan/scan-service.js';
-import { Session } from '../../search/session.js';
+import { contextFor } from '../../search/scan/scan-service.js';
+import type { ScanRequest } from '../../search/scan/task.js';
 import type { StoreAccess } from '../../spl/environment.js';
 import { QueryParser } from '../../spl/parse/parse.js';
-import { StoreFolder } from '../../store/store-folder.js';
 
 /** By name, the hash of each table that the steps read. It is undefined for one that cannot be read. */
-export type LookupPrints = ReadonlyMap<string, string | undefined>;
+export type LookupDigests = ReadonlyMap<string, string | undefined>;
 
-export function lookupPrintsOf({ storePath, settings, plan, stepsText }: ScanRequest): LookupPrints {
-  const environment = new Session(new StoreFolder(disk, storePath), settings).environment(plan.range);
-  const names = new QueryParser(environment).stepsText(stepsText).flatMap(({ lookups = [] }) => lookups);
-  return new Map(names.map((name) => [name, printOf(environment.store, name)]));
+export function lookupDigestsOf(request: ScanRequest): LookupDigests {
+  const context = contextFor(request);
+  const names = new QueryParser(context).stepsText(request.stepsText).flatMap(({ lookups = [] }) => lookups);
+  return new Map(names.map((name) => [name, digestOf(context.store, name)]));
 }
 
-/** A session keeps the tables that it has read, so these are the ones that it goes on to use. */
-export function mustHaveLookups(store: StoreAccess, prints: LookupPrints): void {
-  for (const [name, print] of prints)
-    if (printOf(store, name) !== print) throw new Error(`This node has another version of the lookup "${name}".`);
+/** The store caches each table that it reads, so the tables checked here are the ones that the scan will use. */
+export function mustHaveLookups(store: StoreAccess, digests: LookupDigests): void {
+  for (const [name, digest] of digests)
+    if (digestOf(store, name) !== digest) throw new Error(`This node has another version of the lookup "${name}".`);
 }
 
-function printOf(store: StoreAccess, name: string): string | undefined {
+function digestOf(store: StoreAccess, name: string): string | undefined {
   try {
     return hash('sha256', JSON.stringify(store.readLookup(name)));
   } catch (error) {

@@ -1,4 +1,4 @@
-/** Takes errands from search heads, has child processes do them, and hands back the answers as they are asked for. */
+/** Receives tasks from search heads, runs them in child processes, and returns each result as the head requests it. */
 
 import type { Msg, Subscription } from '@nats-io/transport-node';
 import { pause } from '../../base/async/pacing.js';
@@ -9,39 +9,39 @@ import { searchProcesses } from '../../server/searching/processes.js';
 import { BEAT_MILLISECONDS } from '../limits.js';
 import type { Member } from '../membership/members.js';
 import type { Connection } from '../nats/connection.js';
-import { COMMIT_HEADER, headerOf, STATUS_HEADER, type Status, subjectOf, type Verb } from './exchange.js';
+import { COMMIT_HEADER, headerOf, STATUS_HEADER, type Status, subjectOf, type Verb } from './task-protocol.js';
 import type { TaskWorker } from './task-worker.js';
 
-const MAX_WAITING_ERRANDS = 1000;
-/** An errand that its head has not asked after for this long is ended. */
+const MAX_WAITING_TASKS = 1000;
+/** A task is cancelled if its head has not polled it for this long. */
 const ABANDON_MILLISECONDS = 15_000;
 
 interface Job {
-  readonly pieces: Uint8Array[];
+  readonly chunks: Uint8Array[];
   readonly controller: AbortController;
   readonly timer: NodeJS.Timeout;
-  /** Aborts when there is an answer, or will be none. */
+  /** Aborts when the task has finished or failed. */
   readonly ended: AbortController;
-  /** What is left to send. */
-  answer?: Uint8Array;
+  /** The part of the result that has not been sent yet. */
+  result?: Uint8Array;
 }
 
 export class TaskServer {
   private readonly jobs = new Map<string, Job>();
   private readonly processes: WorkerPool<TaskWorker>;
-  private readonly turns: Semaphore;
+  private readonly slots: Semaphore;
   private readonly subscription: Subscription;
 
-  /** `reach` resolves once the store has all of a commit. */
+  /** `reach` resolves once this node's store has caught up with a commit. */
   constructor(
-    private readonly link: Connection,
+    private readonly nats: Connection,
     { runId, threads }: Member,
     private readonly storePath: string,
     private readonly reach: (commit: number) => Promise<void>,
   ) {
     this.processes = searchProcesses('cluster-task-worker.cjs', threads);
-    this.turns = new Semaphore(threads, busyAfter(MAX_WAITING_ERRANDS, 'tasks'));
-    this.subscription = link.connection.subscribe(subjectOf(runId, '*', '*'), {
+    this.slots = new Semaphore(threads, busyAfter(MAX_WAITING_TASKS, 'tasks'));
+    this.subscription = nats.connection.subscribe(subjectOf(runId, '*', '*'), {
       // A reply can fail only with the connection, and the head then tries another node.
       callback: (error, request) => void (error ?? this.take(request).catch(() => {})),
     });
@@ -55,44 +55,44 @@ export class TaskServer {
 
   private async take(request: Msg): Promise<void> {
     const [verb, id] = request.subject.split('.').slice(-2) as [Verb, string];
-    const reply = (status: Status, piece?: Uint8Array): void =>
-      void request.respond(piece, { headers: headerOf(STATUS_HEADER, status) });
+    const reply = (status: Status, chunk?: Uint8Array): void =>
+      void request.respond(chunk, { headers: headerOf(STATUS_HEADER, status) });
     if (verb === 'drop') return this.drop(id);
     const job = this.jobs.get(id) ?? (verb === 'next' ? undefined : this.open(id));
     if (!job) return reply('failed');
     job.timer.refresh();
-    if (verb !== 'next') job.pieces.push(request.data);
+    if (verb !== 'next') job.chunks.push(request.data);
     if (verb === 'put') return reply('working');
     if (verb === 'run') void this.work(job, Number(request.headers?.get(COMMIT_HEADER)));
 
     await pause(BEAT_MILLISECONDS, job.ended.signal);
     if (!job.ended.signal.aborted) return reply('working');
-    const { answer } = job;
-    const size = this.link.maxBodyBytes;
-    job.answer = answer?.subarray(size);
-    if (answer && answer.length > size) return reply('more', answer.subarray(0, size));
+    const { result } = job;
+    const size = this.nats.maxBodyBytes;
+    job.result = result?.subarray(size);
+    if (result && result.length > size) return reply('more', result.subarray(0, size));
     this.drop(id);
-    reply(answer ? 'last' : 'failed', answer);
+    reply(result ? 'last' : 'failed', result);
   }
 
   private open(id: string): Job {
     const timer = setTimeout(() => this.drop(id), ABANDON_MILLISECONDS);
-    const job: Job = { pieces: [], controller: new AbortController(), ended: new AbortController(), timer };
+    const job: Job = { chunks: [], controller: new AbortController(), ended: new AbortController(), timer };
     this.jobs.set(id, job);
     return job;
   }
 
   private async work(job: Job, commit: number): Promise<void> {
     const { signal } = job.controller;
-    const argument = { storePath: this.storePath, errand: Buffer.concat(job.pieces.splice(0)) };
+    const argument = { storePath: this.storePath, task: Buffer.concat(job.chunks.splice(0)) };
     try {
       await this.reach(commit);
-      job.answer = await this.turns.run(
+      job.result = await this.slots.run(
         () => this.processes.use((worker) => worker.call('run', argument), signal),
         signal,
       );
     } catch {
-      // The head tries elsewhere, and in the end by itself, where it meets any fault that is the query's.
+      // The head tries another node and then runs the task itself, so an error in the query is still reported.
     }
     job.ended.abort();
   }

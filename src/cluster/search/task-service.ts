@@ -1,4 +1,4 @@
-/** Does a head's errands with this node's settings and cache, by the same sweep and scanner as any search. */
+/** Runs a search head's tasks with this node's settings and cache, by the same code as a local search. */
 
 import { disk } from '../../base/file-system.js';
 import { LruMap } from '../../base/lru-map.js';
@@ -13,12 +13,12 @@ import { TaskRunner } from '../../search/scan/task-runner.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import { mustHaveLookups } from './lookup-digests.js';
-import type { Answers, RemoteTask, Swept, TaskKind } from './task.js';
+import type { BucketsResult, RemoteTask, Results, TaskKind } from './task.js';
 
 const SCANNERS_KEPT = 4;
 
 export class TaskService {
-  /** A scan's task is small, and its steps may take longer to set up than to run. */
+  /** Scanners are reused, because a task is small, and its steps may take longer to set up than to run. */
   private readonly scanners = new LruMap<ScanService>(SCANNERS_KEPT);
   private readonly store: StoreFolder;
 
@@ -29,78 +29,74 @@ export class TaskService {
     this.store = new StoreFolder(disk, storePath);
   }
 
-  run<Kind extends TaskKind>(errand: RemoteTask<Kind>): Promise<Answers[Kind]> {
-    const kinds: { [K in TaskKind]: (errand: RemoteTask<K>) => Promise<Answers[K]> } = {
-      narrow: (errand) => this.narrow(errand),
-      scan: (errand) => this.scan(errand),
-      fold: (errand) => this.fold(errand),
+  run<Kind extends TaskKind>(task: RemoteTask<Kind>): Promise<Results[Kind]> {
+    const kinds: { [K in TaskKind]: (task: RemoteTask<K>) => Promise<Results[K]> } = {
+      prune: (task) => this.prune(task),
+      scan: (task) => this.scan(task),
+      aggregate: (task) => this.aggregate(task),
     };
-    return kinds[errand.kind](errand);
+    return kinds[task.kind](task);
   }
 
-  private async narrow(errand: RemoteTask<'narrow'>): Promise<Answers['narrow']> {
-    const service = await this.kept(errand);
-    const sweep = this.sweep(errand, service);
-    const narrow = sweep.inTurn(sweep.reports);
+  private async prune(task: RemoteTask<'prune'>): Promise<Results['prune']> {
+    const service = await this.cachedService(task);
+    const scan = this.bucketScan(task, service);
+    const prune = scan.prefetching(scan.reports);
     const candidates: (Candidates | undefined)[] = [];
-    for (const report of sweep.reports) candidates.push(await narrow(report));
-    return { ...accountOf(sweep, service), candidates };
+    for (const report of scan.reports) candidates.push(await prune(report));
+    return { ...resultOf(scan, service), candidates };
   }
 
-  private async scan(errand: RemoteTask<'scan'>): Promise<Answers['scan']> {
-    const service = await this.kept(errand);
-    const { run, ...result } = await service.scan({ ...errand.task, stored: this.own(errand.task.stored) });
-    return { ...result, run: run && { ...run, events: trimmed(run.events) }, warnings: [...service.session.warnings] };
+  private async scan(task: RemoteTask<'scan'>): Promise<Results['scan']> {
+    const { scanner, context } = await this.cachedService(task);
+    const { run, ...result } = await scanner.scan({ ...task.work, stored: this.inOwnStore(task.work.stored) });
+    return { ...result, run: run && { ...run, events: trimmed(run.events) }, warnings: [...context.warnings] };
   }
 
-  private async fold(errand: RemoteTask<'fold'>): Promise<Answers['fold']> {
-    const service = await this.prepared(errand);
-    const sweep = this.sweep(errand, service);
-    await sweep.fold(service.scanner.counter);
-    return { ...accountOf(sweep, service), state: service.end().state };
+  private async aggregate(task: RemoteTask<'aggregate'>): Promise<Results['aggregate']> {
+    const service = await this.newService(task);
+    const scan = this.bucketScan(task, service);
+    await scan.aggregate(service.scanner.counter);
+    return { ...resultOf(scan, service), state: service.end().state };
   }
 
-  private sweep({ order, input, task }: RemoteTask<'narrow' | 'fold'>, { scanner, session }: ScanService): BucketScan {
-    return new BucketScan(
-      task.map((stored) => this.own(stored)),
-      {
-        files: disk,
-        plan: new Plan({ ...input, fields: new FieldReaders(order.plan.added) }),
-        scan: order.settings.scan,
-        funnel: new Funnel(),
-        // The node's other workers have errands of their own.
-        runner: new TaskRunner(scanner, order, 0),
-        signal: this.signal,
-        warn: (message) => session.warn(message),
-      },
-    );
+  private bucketScan(task: RemoteTask<'prune' | 'aggregate'>, { scanner, context }: ScanService): BucketScan {
+    const { request, planInput, work } = task;
+    const buckets = work.map((stored) => this.inOwnStore(stored));
+    return new BucketScan(buckets, {
+      files: disk,
+      plan: new Plan({ ...planInput, fields: new FieldReaders(request.plan.added) }),
+      scan: request.settings.scan,
+      funnel: new Funnel(),
+      // No threads are started, since the node's other processes have tasks of their own.
+      runner: new TaskRunner(scanner, request, 0),
+      signal: this.signal,
+      warn: (message) => context.warn(message),
+    });
   }
 
-  private async kept(errand: RemoteTask): Promise<ScanService> {
-    const service = this.scanners.get(errand.sweepId) ?? (await this.prepared(errand));
-    this.scanners.set(errand.sweepId, service);
+  private async cachedService(task: RemoteTask): Promise<ScanService> {
+    const service = this.scanners.get(task.scanId) ?? (await this.newService(task));
+    this.scanners.set(task.scanId, service);
     return service;
   }
 
-  private async prepared({ order, lookups }: RemoteTask): Promise<ScanService> {
+  private async newService({ request, lookups }: RemoteTask): Promise<ScanService> {
     const service = new ScanService();
-    await service.prepare({ ...order, storePath: this.store.path });
-    mustHaveLookups(service.session.environment(order.plan.range).store, lookups);
+    await service.prepare({ ...request, storePath: this.store.path });
+    mustHaveLookups(service.context.store, lookups);
     return service;
   }
 
-  private own(stored: StoredBucket): StoredBucket {
+  /** Replaces the head's paths with this node's. */
+  private inOwnStore(stored: StoredBucket): StoredBucket {
     const { store } = this;
     return { ...stored, storePath: store.path, folder: store.index(stored.index).bucketPath(stored.bucket.id) };
   }
 }
 
-function accountOf({ funnel, reports }: BucketScan, { session }: ScanService): Swept {
-  return {
-    outcomes: reports.map(({ outcome, reason }) => ({ outcome, reason })),
-    tally: funnel.tally,
-    losses: [...funnel.losses],
-    hits: funnel.hits,
-    warnings: [...session.warnings],
-  };
+function resultOf({ funnel, reports }: BucketScan, { context }: ScanService): BucketsResult {
+  const verdicts = reports.map(({ stored: _stored, ...verdict }) => verdict);
+  const failures = verdicts.filter(({ failure }) => failure);
+  return { verdicts, failures, counts: funnel.counts, termsHit: funnel.termsHit, warnings: [...context.warnings] };
 }

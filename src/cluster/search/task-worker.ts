@@ -1,4 +1,4 @@
-/** The entry of a process that does errands. It takes and gives bytes, so that the node's main process parses none. */
+/** The entry of a process that runs tasks. It takes and returns bytes, so that the node's main process need not parse them. */
 
 import { deserialize, serialize } from 'node:v8';
 import { serveParent } from '../../base/threads/process-rpc.js';
@@ -7,9 +7,9 @@ import { TaskService } from './task-service.js';
 let tasks: TaskService | undefined;
 
 const service = {
-  async run({ storePath, errand }: { storePath: string; errand: Uint8Array }): Promise<Uint8Array> {
+  async run({ storePath, task }: { storePath: string; task: Uint8Array }): Promise<Uint8Array> {
     tasks ??= new TaskService(storePath);
-    return serialize(await tasks.run(deserialize(errand)));
+    return serialize(await tasks.run(deserialize(task)));
   },
 };
 

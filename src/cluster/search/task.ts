@@ -1,59 +1,59 @@
-/** What a search head asks of another node, and what comes back. All of it is plain data. */
+/** The tasks that a search head sends to other nodes, and their results. All of it is plain data. */
 
-import type { BucketReport, Tally } from '../../search/funnel.js';
+import type { ScanCounts, Verdict } from '../../search/funnel.js';
 import type { PlanInput } from '../../search/plan.js';
 import type { Candidates } from '../../search/prune/prune-bucket.js';
-import type { ScanRequest } from '../../search/scan/scan-service.js';
 import type { SliceTask, TaskResult } from '../../search/scan/scanner.js';
+import type { ScanRequest } from '../../search/scan/task.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import type { Member } from '../membership/members.js';
-import type { LookupPrints } from './lookup-digests.js';
+import type { LookupDigests } from './lookup-digests.js';
 
-/** What a node's main process tells the process of a search that it is about to start. */
-export interface Briefing {
-  /** With its credentials. */
+/** The state of the cluster when a search starts, which a node's main process passes to the search's process. */
+export interface ClusterView {
+  /** NATS's URL, with its credentials. */
   readonly url: string;
   readonly nodes: readonly Pick<Member, 'runId' | 'name' | 'threads'>[];
-  /** A node must have come this far, to have the same lookups. */
+  /** A node must have reached this commit to have the same lookups as the head. */
   readonly commit: number;
-  /** Why the store may lack buckets. */
-  readonly loss?: string;
+  /** Present if this node may not know of the newest buckets. It says why. */
+  readonly staleness?: string;
 }
 
 export interface RemoteTask<Kind extends TaskKind = TaskKind> {
-  /** The same for all tasks of one sweep. */
-  readonly sweepId: string;
-  readonly order: ScanRequest;
-  readonly input: Omit<PlanInput, 'fields'>;
-  /** A node that has others must refuse the errand. */
-  readonly lookups: LookupPrints;
+  /** The same for all tasks of one scan, so that a node can reuse its scanner. */
+  readonly scanId: string;
+  readonly request: ScanRequest;
+  readonly planInput: Omit<PlanInput, 'fields'>;
+  /** A node whose lookups differ must refuse the task. */
+  readonly lookups: LookupDigests;
   readonly kind: Kind;
-  readonly task: Tasks[Kind];
+  readonly work: Work[Kind];
 }
 
-export type TaskKind = keyof Tasks;
+export type TaskKind = keyof Work;
 
-export interface Tasks {
-  readonly narrow: readonly StoredBucket[];
+export interface Work {
+  readonly prune: readonly StoredBucket[];
   readonly scan: SliceTask;
-  /** Narrows and scans whole buckets into an aggregate of its own, so that a lost one can simply be done again. */
-  readonly fold: readonly StoredBucket[];
+  /** Prunes and scans whole buckets into a new aggregate, so that a lost task can simply be run again. */
+  readonly aggregate: readonly StoredBucket[];
 }
 
-export interface Answers {
-  readonly narrow: Swept & { readonly candidates: readonly (Candidates | undefined)[] };
-  readonly scan: Account & TaskResult;
-  readonly fold: Swept & { readonly state: unknown };
+export interface Results {
+  readonly prune: BucketsResult & { readonly candidates: readonly (Candidates | undefined)[] };
+  readonly scan: NodeResult & TaskResult;
+  readonly aggregate: BucketsResult & { readonly state: unknown };
 }
 
-export interface Account {
-  readonly tally: Tally;
-  readonly losses: readonly string[];
-  readonly hits: ReadonlySet<string>;
+export interface NodeResult {
+  readonly counts: ScanCounts;
+  readonly failures: readonly Verdict[];
+  readonly termsHit: ReadonlySet<string>;
   readonly warnings: readonly string[];
 }
 
-export interface Swept extends Account {
+export interface BucketsResult extends NodeResult {
   /** In the order of the task's buckets. */
-  readonly outcomes: readonly Omit<BucketReport, 'stored'>[];
+  readonly verdicts: readonly Verdict[];
 }

@@ -1,45 +1,46 @@
 /**
- * All that `logidx ui` asks of an engine. Requests and answers are plain JSON data, so the engine can be in another
- * thread or on another machine. Histograms, fields, patterns and values are ordinary searches.
+ * The requests of `Searcher.ask`, and their answers. Both are plain JSON data, and all times are microseconds. Most are
+ * for the UI, whose histograms, field lists and patterns are ordinary searches.
  */
 
 import type { Bucket } from '../../bucket/bucket.js';
 import type { Clause } from '../../match/clause.js';
 import type { View } from '../../spl/command.js';
 import type { Value } from '../../spl/rows/row.js';
-import type { BucketOutcome, SearchStats } from '../options.js';
+import type { BucketOutcome, SearchOptions, SearchStats } from '../options.js';
 import type { Direction } from '../scan/order.js';
-
-export interface Backend {
-  /** Rejects with something that has a `message`, and a `remedy` and `location` where a `LogidxError` would. */
-  ask<Name extends keyof Questions>(
-    name: Name,
-    request: RequestOf<Name>,
-    options?: AskOptions<AnswerOf<Name>>,
-  ): Promise<AnswerOf<Name>>;
-}
 
 export interface AskOptions<Answer> {
   readonly signal?: AbortSignal;
-  /** Given what a slow search has so far. Each row comes once: in a part, or in the answer. */
+  /** The zone of days, and of times that name none. The machine's by default. */
+  readonly tz?: string;
+  /** Receives what a slow search has found so far. Each row comes once: in a part, or in the answer. */
   onPart?(part: Answer): void;
 }
 
 export interface Questions {
   overview: [request: null, answer: Overview];
   outline: [request: { readonly query: string }, answer: Outline];
-  search: [request: SearchRequest, answer: Page];
+  /** Reads a time such as `newest-1h`. `name` is the option that it came from, for the error message. */
+  time: [request: { readonly name: string; readonly text: string }, answer: number];
+  search: [request: PageRequest, answer: Page];
   /** Likely reasons that a search found nothing, a sentence each. */
-  whyEmpty: [request: { readonly query: string }, answer: readonly string[]];
+  whyEmpty: [request: WhyEmptyRequest, answer: readonly string[]];
   neighbours: [request: NeighboursRequest, answer: Page];
   bucket: [request: { readonly id: string }, answer: BucketFigures | null];
   words: [request: WordsRequest, answer: readonly Word[]];
 }
 
+/** One call of `ask`, as it is sent to a worker or a server. */
+export interface Question {
+  readonly name: keyof Questions;
+  readonly request: unknown;
+  readonly tz?: string;
+}
+
 export type RequestOf<Name extends keyof Questions> = Questions[Name][0];
 export type AnswerOf<Name extends keyof Questions> = Questions[Name][1];
 
-/** Times are microseconds here and below. */
 export interface Overview {
   /** Changes whenever the store does. */
   readonly version: string;
@@ -48,7 +49,7 @@ export interface Overview {
   readonly latest?: number;
 }
 
-/** What can be told of a query without running it. */
+/** What is known about a query without running it. */
 export interface Outline {
   readonly view: View;
   /** Whether the results are events in the order of their times. */
@@ -66,21 +67,27 @@ export interface Outline {
   readonly marked?: Clause;
 }
 
-/** Orders a search's rows, number by number. In a timeline the first is the time; elsewhere it is the row's number. */
+/** A row's sort key, compared number by number. It starts with the time in a timeline, and otherwise the row number. */
 export type Place = readonly number[];
 
 export interface Paging {
-  /** Left out itself. With none, the page starts at an end. */
+  /** The page starts after this row. If absent, it starts at the first or last row. */
   readonly after?: Place;
   /** 1 goes to later places, -1 to earlier ones. */
   readonly direction: Direction;
-  /** Only a page of one row is sure to have all of a very long row. */
+  /** Very long rows are shortened, unless the limit is 1. */
   readonly limit: number;
 }
 
-export interface SearchRequest extends Paging {
+export interface PageRequest extends Paging {
   readonly query: string;
   readonly wantsFunnel?: boolean;
+}
+
+export interface WhyEmptyRequest extends Pick<SearchOptions, 'earliest' | 'latest' | 'oldestFirst' | 'terms'> {
+  readonly query: string;
+  /** How many events the search's clause matched. Without it, a query that has commands gets no reasons. */
+  readonly matched?: number;
 }
 
 /** Pages through the source of an event, in the order of its lines. */
@@ -106,20 +113,20 @@ export interface Page {
   readonly columns?: readonly string[];
   readonly funnel?: FunnelPicture;
   readonly warnings: readonly string[];
-  /** Why the answer is incomplete, if it is. */
+  /** The first partial failure, if the answer is incomplete. */
   readonly loss?: string;
 }
 
 /** The lists have an item for each bucket, oldest first. */
 export interface FunnelPicture {
   readonly ids: readonly string[];
-  /** Of each one's earliest event. */
+  /** The time of each bucket's earliest event. */
   readonly times: readonly number[];
   readonly sizes: readonly number[];
   readonly outcomes: readonly BucketOutcome[];
   /** The term that ruled the bucket out, what is wrong with it, or ''. */
   readonly reasons: readonly string[];
-  /** The numbers of those that the filter let through for a term that the lexicon lacks. */
+  /** The positions of the buckets whose Bloom filter passed a term that their lexicon lacks. */
   readonly falsePositives: readonly number[];
   readonly stats: SearchStats;
 }

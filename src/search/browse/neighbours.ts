@@ -1,11 +1,11 @@
-/** A page of the events that stood around one in its source. */
+/** Pages through the events before and after one event in its source. */
 
 import { MAX_EVENT_LINES } from '../../event/limits.js';
 import { EventCursor } from '../../fields/event-fields.js';
 import { type Clause, combine } from '../../match/clause.js';
 import { ALL_FIELDS } from '../../spl/rows/required-fields.js';
 import { eventsAtLines, type FoundEvent } from '../../store/read/source-events.js';
-import type { Session } from '../session.js';
+import type { QueryContext } from '../query-context.js';
 import type { NeighboursRequest, Page } from './backend.js';
 import type { PageMaker } from './page-maker.js';
 import { matchesFrom } from './paging.js';
@@ -13,16 +13,20 @@ import { isBeyond } from './place.js';
 
 type LineReader = (firstLine: number, lastLine: number) => Promise<FoundEvent[]>;
 
-export async function neighboursPage(session: Session, request: NeighboursRequest, maker: PageMaker): Promise<Page> {
+export async function neighboursPage(
+  context: QueryContext,
+  request: NeighboursRequest,
+  maker: PageMaker,
+): Promise<Page> {
   const { after, direction, limit } = request;
-  const origin = await findEvent(session, request);
+  const origin = await findEvent(context, request);
   if (!origin) return maker.finish(true);
-  const buckets = session.buckets.filter(({ index }) => index === origin.index);
+  const buckets = context.store.buckets().filter(({ index }) => index === origin.index);
   const read: LineReader = (firstLine, lastLine) =>
-    eventsAtLines(session.store.files, buckets, { sourceId: origin.stream.sourceId, firstLine, lastLine });
-  const makeRow = session.fields.rowMaker(ALL_FIELDS);
+    eventsAtLines(context.store.files, buckets, { sourceId: origin.stream.sourceId, firstLine, lastLine });
+  const makeRow = context.fields.rowMaker(ALL_FIELDS);
   const from = after?.[0] ?? (direction === 1 ? 0 : await lastLineOf(read, request.line));
-  // The second reach passes the longest event that there can be.
+  // The second try reaches past the longest possible event.
   for (const reach of [limit * 2, MAX_EVENT_LINES * 2]) {
     const found = (await (direction === 1 ? read(from, from + reach) : read(from - reach, from)))
       .map((event) => ({ ...event, place: placeInSource(event.slice, event.i) }))
@@ -48,13 +52,13 @@ function placeInSource({ lines, writers, sequences }: EventCursor['events'], i: 
   return [lines[i], writers[i], sequences[i], 0];
 }
 
-/** A source's name does not tell it apart: after a rotation, another file has it. */
-async function findEvent(session: Session, request: NeighboursRequest): Promise<EventCursor | undefined> {
+/** Finds the event itself, to learn its source id. The source's name will not do, as rotation gives it to another file. */
+async function findEvent(context: QueryContext, request: NeighboursRequest): Promise<EventCursor | undefined> {
   const { host, source, line, time } = request;
   const tests = Object.entries({ host, source, _line: String(line) }).map(
     ([field, value]): Clause => ({ kind: 'field', field, comparison: '=', value, matchCase: false }),
   );
   const range = { earliest: time, latest: time + 1 };
-  for await (const page of matchesFrom(session, combine('and', tests), range, { direction: 1 })) return page.event(0);
+  for await (const page of matchesFrom(context, combine('and', tests), range, { direction: 1 })) return page.event(0);
   return undefined;
 }

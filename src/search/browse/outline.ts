@@ -3,9 +3,10 @@
 import { combine } from '../../match/clause.js';
 import type { Pipeline } from '../../spl/environment.js';
 import { viewOf } from '../../spl/runtime/run.js';
-import { hintsOf } from '../plan.js';
+import { finiteEnds, hintsOf } from '../plan.js';
+import { planSearch } from '../planner.js';
 import { narrowingOf } from '../prune/clause-query.js';
-import type { Session } from '../session.js';
+import type { QueryContext } from '../query-context.js';
 import type { Outline } from './backend.js';
 import { joinParts, partsOf } from './query-parts.js';
 
@@ -18,22 +19,21 @@ export function isTimeline({ filter, steps }: Pipeline): boolean {
 
 const isTabular = (view: string | undefined): boolean => view !== undefined && view !== 'events';
 
-export function outlineOf(session: Session, query: string): Outline {
-  const pipeline = session.parse(query);
+export function outlineOf(context: QueryContext, query: string): Outline {
+  const pipeline = context.parse(query);
   const { filter, steps } = pipeline;
   const parts = partsOf(query);
   // A macro can hide pipes, so the steps cannot be matched to the parts by counting.
   let events: Pipeline | undefined;
   let eventParts = 0;
-  // Once a start of the query is no timeline, no longer one is, so halving finds the longest that is.
+  // If a prefix of the query is not a timeline, no longer prefix is, so a binary search finds the longest.
   for (let low = parts[0] === '' ? 2 : 1, high = parts.length; filter && low <= high; ) {
     const count = (low + high) >> 1;
-    const start = session.parse(joinParts(parts.slice(0, count)));
+    const start = context.parse(joinParts(parts.slice(0, count)));
     if (isTimeline(start)) [events, eventParts, low] = [start, count, count + 1];
     else high = count - 1;
   }
-  const plan = filter && session.plan(filter.clause, []);
-  const finite = (time: number | undefined): number | undefined => (Number.isFinite(time) ? time : undefined);
+  const plan = filter && planSearch(context, filter.clause, []);
   return {
     view: viewOf(steps),
     isTimeline: isTimeline(pipeline),
@@ -45,8 +45,7 @@ export function outlineOf(session: Session, query: string): Outline {
       !!plan &&
       narrowingOf(plan.clause, plan.fields).isExact,
     writes: writes(pipeline),
-    earliest: finite(plan?.range.earliest),
-    latest: finite(plan?.range.latest),
+    ...(plan && finiteEnds(plan.range)),
     marked: filter && combine('and', [filter.clause, ...hintsOf(steps)]),
   };
 }

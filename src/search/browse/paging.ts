@@ -13,31 +13,31 @@ import type { Row } from '../../spl/rows/row.js';
 import { chainStages, requiredFieldsOf } from '../../spl/runtime/run.js';
 import { resolveFilter } from '../../spl/runtime/subsearch.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
-import { Execution } from '../execution.js';
+import { Execution, environmentOf } from '../execution.js';
+import { planSearch } from '../planner.js';
+import type { QueryContext } from '../query-context.js';
 import type { MatchPage } from '../scan/page.js';
-import type { Session } from '../session.js';
 import type { Page, Paging, Place } from './backend.js';
 import type { PageMaker } from './page-maker.js';
 import { isBeyond } from './place.js';
 
 export async function timelinePage(
-  session: Session,
+  context: QueryContext,
   { filter, steps }: Pipeline,
   paging: Paging,
   maker: PageMaker,
 ): Promise<Page> {
-  const { requested } = session.settings;
-  const clause = await resolveFilter(filter as Filter, session.environment(requested));
-  const plan = session.plan(clause, steps);
+  const clause = await resolveFilter(filter as Filter, environmentOf(context));
+  const plan = planSearch(context, clause, steps);
   const stages: StreamingStage[] = [];
   for (const { command } of steps) {
-    if (command.kind === 'streaming') stages.push(await command.start(session.environment(plan.range)));
+    if (command.kind === 'streaming') stages.push(await command.start(environmentOf(context, plan.range)));
   }
   const made: Row[] = [];
   const feed = chainStages(stages, (row) => made.push(row));
   const makeRow = plan.fields.rowMaker(requiredFieldsOf(steps));
 
-  for await (const page of matchesFrom(session, combine('and', [plan.clause, ...plan.hints]), plan.range, paging)) {
+  for await (const page of matchesFrom(context, combine('and', [plan.clause, ...plan.hints]), plan.range, paging)) {
     const lastRow = paging.direction * Number.MAX_SAFE_INTEGER;
     if (!isBeyond(placeOf(page.event(page.length - 1), lastRow), paging)) continue;
     for (let i = 0; i < page.length; i++) {
@@ -55,14 +55,14 @@ export async function timelinePage(
   return maker.finish(true);
 }
 
-/** A command can make several rows of one event. */
+/** The key ends with the row's number, because a command can make several rows of one event. */
 function placeOf({ events, i }: EventCursor, row: number): Place {
   return [events.times[i], events.writers[i], events.sequences[i], row];
 }
 
-/** The matches from the time of the place on. The first of them may still be before the place. */
+/** The matches from the time of `paging.after` on. The first few may share that time, and sort before it. */
 export async function* matchesFrom(
-  session: Session,
+  context: QueryContext,
   clause: Clause,
   range: TimeRange,
   paging: Omit<Paging, 'limit'>,
@@ -75,8 +75,8 @@ export async function* matchesFrom(
     .map((bound) => ({ kind: 'time', field: '_time', bound, micros: { earliest, latest }[bound] }) as const)
     .filter(({ micros }) => Number.isFinite(micros));
   const filter = { clause: combine('and', [clause, ...bounds]), subsearches: [] };
-  const buckets = session.buckets.filter((stored) => isBeyond(farEndOf(stored, direction), paging));
-  for await (const page of new Execution(session, { filter, steps: [] }, direction, buckets).pages()) {
+  const buckets = context.store.buckets().filter((stored) => isBeyond(farEndOf(stored, direction), paging));
+  for await (const page of new Execution(context, { filter, steps: [] }, direction, buckets).pages()) {
     yield page.content as MatchPage;
   }
 }
@@ -87,15 +87,15 @@ function farEndOf({ bucket }: StoredBucket, direction: number): Place {
     : [bucket.earliest, bucket.minWriter, bucket.minSequence, -1];
 }
 
-/** For rows in an order of the commands' making: the search runs again, and those before the page are dropped. */
+/** Pages through rows that commands have ordered, by running the search again and dropping the rows before the page. */
 export async function numberedPage(
-  session: Session,
+  context: QueryContext,
   pipeline: Pipeline,
   paging: Paging,
   maker: PageMaker,
 ): Promise<Page> {
   const { after, direction, limit } = paging;
-  const execution = new Execution(session, pipeline, -1);
+  const execution = new Execution(context, pipeline, -1);
   const latest: [number, Row][] = [];
   let number = -1;
   const wanted = direction === 1 ? (after?.[0] ?? -1) + limit + 2 : after && after[0] + 1;

@@ -1,21 +1,19 @@
-/** Answers the questions of a `Backend` from a store, in the thread that it is called in. */
+/** Answers the requests of `Searcher.ask` from a store, in this thread. */
 
 import { Catalog } from '../../store/catalog/catalog.js';
 import { bucketsOf, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
-import type { StoreFolder } from '../../store/store-folder.js';
 import { whyEmpty } from '../diagnostics/why-empty.js';
-import { SearchRun, sessionFor } from '../search.js';
-import type { Session } from '../session.js';
+import { QueryContext } from '../query-context.js';
+import { type SearchTarget, visibleIndexes } from '../store-view.js';
 import type {
   AnswerOf,
   AskOptions,
-  Backend,
   BucketFigures,
   Overview,
   Page,
+  PageRequest,
   Questions,
   RequestOf,
-  SearchRequest,
 } from './backend.js';
 import { neighboursPage } from './neighbours.js';
 import { isTimeline, outlineOf } from './outline.js';
@@ -27,51 +25,42 @@ type Answerers = {
   [Name in keyof Questions]: (request: RequestOf<Name>, options: AskOptions<AnswerOf<Name>>) => Promise<AnswerOf<Name>>;
 };
 
-export class StoreBackend implements Backend {
-  /** Kept, so that asking again reads only the new commits. */
+export class Browser {
+  /** Kept between requests, so that asking again reads only the new commits. */
   private readonly catalogs = new Map<string, Catalog>();
 
-  private readonly answerers: Answerers = {
+  readonly answerers: Answerers = {
     overview: async () => this.overview(),
-    outline: async ({ query }) => outlineOf(this.session(), query),
+    outline: async ({ query }, options) => outlineOf(this.context(options), query),
+    time: async ({ name, text }, options) => this.context(options).timeOption(name, text),
     search: (request, options) => this.search(request, options),
-    whyEmpty: async ({ query }) => {
-      const search = new SearchRun(this.store, query, { tz: this.tz });
-      // What can be said of commands rests on counts that only running the search again would give.
-      return search.pipeline.steps.length === 0 ? whyEmpty(search) : [];
+    whyEmpty: async (request, { tz }) => {
+      const context = QueryContext.open(this.target, { ...request, tz });
+      const pipeline = context.parse(request.query);
+      const { matched } = request;
+      return pipeline.steps.length > 0 && matched === undefined ? [] : whyEmpty(context, pipeline, matched ?? 0);
     },
-    neighbours: (request) => {
-      const session = this.session();
-      return neighboursPage(session, request, new PageMaker(session, request.limit));
+    neighbours: (request, options) => {
+      const context = this.context(options);
+      return neighboursPage(context, request, new PageMaker(context, request.limit));
     },
     bucket: async ({ id }) => {
       const stored = this.buckets().find(({ bucket }) => bucket.id === id);
       return stored ? this.figuresOf(stored) : null;
     },
-    words: (request) => wordsFor(this.session(), request),
+    words: (request, options) => wordsFor(this.context(options), request),
   };
 
-  constructor(
-    private readonly store: StoreFolder,
-    private readonly tz: string | undefined,
-  ) {}
+  constructor(private readonly target: SearchTarget) {}
 
-  ask<Name extends keyof Questions>(
-    name: Name,
-    request: RequestOf<Name>,
-    options: AskOptions<AnswerOf<Name>> = {},
-  ): Promise<AnswerOf<Name>> {
-    return this.answerers[name](request, options);
-  }
-
-  private async search(request: SearchRequest, { signal, onPart }: AskOptions<Page>): Promise<Page> {
-    const session = this.session(signal);
-    const pipeline = session.parse(request.query);
-    const maker = new PageMaker(session, request.limit, onPart);
+  private async search(request: PageRequest, options: AskOptions<Page>): Promise<Page> {
+    const context = this.context(options);
+    const pipeline = context.parse(request.query);
+    const maker = new PageMaker(context, request.limit, options.onPart);
     // An ingest that has just started has not made the store yet.
-    if (pipeline.filter && !this.store.exists()) return maker.finish(true);
+    if (pipeline.filter && !this.target.store.exists()) return maker.finish(true);
     if (request.wantsFunnel) maker.includeFunnel(pipeline);
-    return (isTimeline(pipeline) ? timelinePage : numberedPage)(session, pipeline, request, maker);
+    return (isTimeline(pipeline) ? timelinePage : numberedPage)(context, pipeline, request, maker);
   }
 
   private overview(): Overview {
@@ -87,19 +76,19 @@ export class StoreBackend implements Backend {
   }
 
   private async figuresOf(stored: StoredBucket): Promise<BucketFigures> {
-    const filter = await withBucket(this.store.files, stored, (reader) => reader.filterFigures());
+    const filter = await withBucket(this.target.store.files, stored, (reader) => reader.filterFigures());
     return { ...stored.bucket, index: stored.index, filter };
   }
 
   private buckets(): StoredBucket[] {
-    return (this.store.exists() ? this.store.indexes() : []).flatMap((folder) => {
+    return (this.target.store.exists() ? visibleIndexes(this.target) : []).flatMap((folder) => {
       const catalog = this.catalogs.get(folder.name) ?? new Catalog(folder);
       this.catalogs.set(folder.name, catalog);
       return bucketsOf(catalog.refresh());
     });
   }
 
-  private session(signal?: AbortSignal): Session {
-    return sessionFor(this.store, { tz: this.tz, signal });
+  private context({ tz, signal }: AskOptions<never>): QueryContext {
+    return QueryContext.open(this.target, { tz }, signal);
   }
 }

@@ -1,4 +1,4 @@
-/** What can complete a word of a query. */
+/** Suggests completions for a word of a query. */
 
 import { plural } from '../../base/text.js';
 import { isUnreadable } from '../../bucket/bucket.js';
@@ -9,17 +9,17 @@ import { withBucket } from '../../store/catalog/snapshot.js';
 import { EVEN_HEX_KEY, ODD_HEX_KEY } from '../../terms/key-kinds.js';
 import { isHex, keyOfKind, keyText } from '../../terms/keys.js';
 import { foldCase } from '../../terms/tokenizer.js';
-import type { Session } from '../session.js';
+import type { QueryContext } from '../query-context.js';
 import type { Word, WordsRequest } from './backend.js';
 
 const MAX_TERMS = 30;
-/** The newest lexicons are read for this long. An offer that comes later than the next key is no use. */
+/** The newest lexicons are read for this long. A suggestion that comes after the next key press is no use. */
 const WALK_MILLISECONDS = 120;
 /** With fewer digits, most of a lexicon's ids would fit. */
 const MIN_ID_PREFIX = 3;
 
-export async function wordsFor(session: Session, { kind, prefix }: WordsRequest): Promise<Word[]> {
-  if (kind === 'term') return termsFrom(session, foldCase(prefix));
+export async function wordsFor(context: QueryContext, { kind, prefix }: WordsRequest): Promise<Word[]> {
+  if (kind === 'term') return termsFrom(context, foldCase(prefix));
   const all = {
     command: () => COMMANDS.map(({ name, summary }) => ({ text: name, note: summary })),
     function: () => evalFunctions().map(({ name, syntax }) => ({ text: `${name}(`, note: syntax })),
@@ -28,7 +28,7 @@ export async function wordsFor(session: Session, { kind, prefix }: WordsRequest)
   return all.filter(({ text }) => text.startsWith(prefix.toLowerCase())).sort((a, b) => a.text.length - b.text.length);
 }
 
-async function termsFrom({ buckets, store }: Session, prefix: string): Promise<Word[]> {
+async function termsFrom({ store }: QueryContext, prefix: string): Promise<Word[]> {
   const ranges: [Buffer, Buffer][] = [[Buffer.from(prefix), Buffer.from(prefix)]];
   for (const kind of isHex(prefix) && prefix.length >= MIN_ID_PREFIX ? [EVEN_HEX_KEY, ODD_HEX_KEY] : []) {
     const bound = (padding: string): Buffer => keyOfKind(kind, Buffer.from(prefix + padding, 'hex'));
@@ -36,7 +36,10 @@ async function termsFrom({ buckets, store }: Session, prefix: string): Promise<W
   }
   const counts = new Map<string, number>();
   const deadline = performance.now() + WALK_MILLISECONDS;
-  const warm = buckets.filter(({ bucket }) => bucket.lexicon).sort((a, b) => a.bucket.latest - b.bucket.latest);
+  const warm = store
+    .buckets()
+    .filter(({ bucket }) => bucket.lexicon)
+    .sort((a, b) => a.bucket.latest - b.bucket.latest);
   for (let stored = warm.pop(); stored; stored = performance.now() < deadline ? warm.pop() : undefined) {
     await withBucket(store.files, stored, async (reader) => {
       const lexicon = await reader.openLexicon();

@@ -8,30 +8,36 @@ import { requiresAll } from '../../spl/rows/required-fields.js';
 import { requiredFieldsOf } from '../../spl/runtime/run.js';
 import { withTopRows } from '../../spl/runtime/top-rows.js';
 import { isoTime } from '../../time/calendar.js';
-import { splitSteps } from '../execution.js';
+import { planSearch, splitSteps } from '../planner.js';
 import { narrowingOf } from '../prune/clause-query.js';
 import { filterTerms, type IndexQuery, join, keepsAll, keepsNone, needText } from '../prune/index-query.js';
+import type { QueryContext } from '../query-context.js';
 import type { FieldReaders } from '../scan/field-readers.js';
-import type { SearchRun } from '../search.js';
-import type { Session } from '../session.js';
 
 export interface Section {
   readonly title: string;
   readonly lines: readonly string[];
 }
 
-export function explain({ session, pipeline }: SearchRun): Section[] {
-  session.check(pipeline);
-  const sections = pipeline.filter ? explainSearch(session, pipeline, pipeline.filter.clause) : [];
-  return [...sections, explainSteps(session, pipeline)]
+export function explain(context: QueryContext, pipeline: Pipeline): Section[] {
+  checkLookups(context, pipeline);
+  const sections = pipeline.filter ? explainSearch(context, pipeline, pipeline.filter.clause) : [];
+  return [...sections, explainSteps(context, pipeline)]
     .filter(({ lines }) => lines.length > 0)
     .sort((a, b) => Number(a.title === ADVICE) - Number(b.title === ADVICE));
 }
 
 const ADVICE = 'To make it faster';
 
-function explainSearch(session: Session, pipeline: Pipeline, clause: Clause): Section[] {
-  const plan = session.plan(clause, pipeline.steps);
+/** Warns of each lookup file that the search or its subsearches would not find. */
+function checkLookups(context: QueryContext, { filter, steps }: Pipeline): void {
+  for (const name of steps.flatMap(({ lookups = [] }) => lookups)) context.store.expectLookup(name);
+  for (const inner of [filter, ...steps].flatMap((part) => part?.subsearches ?? []))
+    checkLookups(context.forSubsearch(), inner);
+}
+
+function explainSearch(context: QueryContext, pipeline: Pipeline, clause: Clause): Section[] {
+  const plan = planSearch(context, clause, pipeline.steps);
   const { hints, fields } = plan;
   const parts = conjuncts(plan.clause).filter((part) => !isIndexChoice(part));
   const need = join(
@@ -81,7 +87,7 @@ function timeText({ earliest, latest }: TimeRange): string {
   return ends.length === 0 ? 'All time.' : `Only buckets and slices with events ${ends.join(' ')}.`;
 }
 
-/** The part of a need that a filter can answer: whole terms, and none under a NOT. */
+/** The part of an index query that a Bloom filter can answer: whole terms, and none under a NOT. */
 function filterPart(need: IndexQuery): IndexQuery {
   if (need.kind === 'and' || need.kind === 'or') return join(need.kind, need.operands.map(filterPart));
   if (need.kind === 'named') return keepsAll(filterPart(need.operand)) ? join('and', []) : need;
@@ -94,7 +100,7 @@ function whyNoFilter(need: IndexQuery): string {
     : 'Cannot skip a bucket, since some of the alternatives are not whole terms.';
 }
 
-/** Any `f=v` may also be an indexed field, which is noise to a reader whose logs have none. */
+/** Hides the `f::v` alternative that every `f=v` has, which would be noise to a reader with no indexed fields. */
 function shown(need: IndexQuery): string {
   const isOwnField = (part: IndexQuery): boolean =>
     'label' in part && part.label.includes('::') && !DEFAULT_FIELD_NAMES.includes(part.label.split('::')[0]);
@@ -134,22 +140,22 @@ function advice(range: TimeRange, need: IndexQuery, filtered: IndexQuery, { step
   ].filter((line) => line !== false);
 }
 
-function explainSteps(session: Session, { filter, steps: written }: Pipeline): Section {
+function explainSteps(context: QueryContext, { filter, steps: written }: Pipeline): Section {
   const steps = withTopRows(written);
-  const near = filter ? splitSteps(steps, session).near : [];
+  const pushedDown = filter ? splitSteps(steps, context).pushedDown : [];
   const how = (step: Step): string => {
     const { kind } = step.command;
     if (kind === 'generating') return 'makes the rows';
-    if (!near.includes(step)) return 'runs on the rows in order';
+    if (!pushedDown.includes(step)) return 'runs on the rows in order';
     return kind === 'streaming' ? 'runs beside the buckets' : 'is summed up beside the buckets, and then merged';
   };
-  const needs = filter && steps.length > 0 ? requiredFieldsOf(steps) : undefined;
-  const fields = needs && requiresAll(needs) ? 'all' : [...(needs ?? [])].join(', ') || 'none';
+  const required = filter && steps.length > 0 ? requiredFieldsOf(steps) : undefined;
+  const fields = required && requiresAll(required) ? 'all' : [...(required ?? [])].join(', ') || 'none';
   return {
     title: 'Commands',
     lines: [
       ...steps.map((step) => `| ${step.text.replace(/\s+/g, ' ')}: ${how(step)}`),
-      ...(needs ? [`Fields extracted for them: ${fields}`] : []),
+      ...(required ? [`Fields extracted for them: ${fields}`] : []),
     ],
   };
 }

@@ -1,41 +1,37 @@
-/** Words what a search could not read, and what to do about it. */
+/** Turns a search's partial failures into an error that says what could not be read, and what to do about it. */
 
-import { LogidxError } from '../../base/errors.js';
+import type { ErrorBody } from '../../base/errors.js';
 import { plural, shellWord } from '../../base/text.js';
 import type { Bucket } from '../../bucket/bucket.js';
 import { locateStore } from '../../store/store-folder.js';
-import { DistantStore } from '../distant-store.js';
-import { FROZEN_LOSS, STALE_LOSS } from '../funnel.js';
-import type { SearchOptions } from '../options.js';
-import type { Session } from '../session.js';
+import type { SearchRequest } from '../api.js';
+import type { FailureKind } from '../funnel.js';
+import type { QueryContext } from '../query-context.js';
 
-export function incompleteness(session: Session, query: string, options: SearchOptions): LogidxError | undefined {
-  const { losses, frozen, reports } = session.funnel;
-  if (losses.size === 0) return undefined;
-  const [first, ...others] = [...losses].filter((loss) => loss !== FROZEN_LOSS);
+export function incompleteness({ funnel, store }: QueryContext, request: SearchRequest): ErrorBody | undefined {
+  if (funnel.failures.size === 0) return undefined;
+  const { frozen, reports } = funnel;
+  const [first, ...others] = [...funnel.failures].filter(([, kind]) => kind !== 'frozen');
   const causes: string[] = [];
   const remedies: string[] = [];
-  if (first !== undefined) {
-    causes.push(first, ...(others.length > 0 ? [`${plural(others.length, 'more place')} could not be read.`] : []));
-    remedies.push(remedyFor(first, reports.find(({ reason }) => reason === first)?.stored.bucket));
+  if (first) {
+    const [message, kind] = first;
+    causes.push(message, ...(others.length > 0 ? [`${plural(others.length, 'more place')} could not be read.`] : []));
+    remedies.push(remedyFor(kind, reports.find(({ reason }) => reason === message)?.stored.bucket));
   }
-  if (losses.has(FROZEN_LOSS)) {
+  if ([...funnel.failures.values()].includes('frozen')) {
     causes.push(`${frozen.length > 0 ? plural(frozen.length, 'frozen bucket') : 'Frozen buckets'} may hold this.`);
-    const command = options.scan
-      ? thawCommand(session, '*', { ...options, termsPath: undefined })
-      : thawCommand(session, query, options);
-    const where = session.store instanceof DistantStore ? " on the server's store" : '';
+    // A scan reads every bucket, whatever its query.
+    const command = thawCommand(store.path, request.scan ? { ...request, query: '*', termsPath: undefined } : request);
+    const where = request.client ? " on the server's store" : '';
     remedies.push(`To restore ${frozen.length === 1 ? 'it' : 'them'}, run${where}: ${command}`);
   }
-  return new LogidxError('INCOMPLETE', {
-    message: `The answer is incomplete: ${causes.join(' ')}`,
-    remedy: remedies.join('\n'),
-  });
+  return { code: 'INCOMPLETE', message: `The answer is incomplete: ${causes.join(' ')}`, remedy: remedies.join('\n') };
 }
 
-function remedyFor(loss: string, bucket: Bucket | undefined): string {
-  if (loss.startsWith(STALE_LOSS)) return 'Search again when "logidx cluster status" shows no problem.';
-  if (loss.includes('InvalidObjectState')) return 'Restore it with "aws s3api restore-object", and search again.';
+function remedyFor(kind: FailureKind, bucket: Bucket | undefined): string {
+  if (kind === 'stale') return 'Search again when "logidx cluster status" shows no problem.';
+  if (kind === 'archived') return 'Restore it with "aws s3api restore-object", and search again.';
   if (bucket?.state === 'cold' || bucket?.state === 'frozen')
     return 'If its disk or archive is away, bring it back. If it is there, try again, and then run "logidx fsck".';
   if (bucket?.state !== 'remote')
@@ -46,9 +42,9 @@ function remedyFor(loss: string, bucket: Bucket | undefined): string {
     : `${check} If the buckets are attached, attach them again; if damaged, run "logidx fsck".`;
 }
 
-function thawCommand({ store }: Session, query: string, options: SearchOptions): string {
-  const { earliest, latest, tz, termsPath, oldestFirst } = options;
-  const data = store instanceof DistantStore || store.path === locateStore(undefined) ? undefined : store.path;
+function thawCommand(storePath: string, request: SearchRequest): string {
+  const { query, earliest, latest, tz, termsPath, oldestFirst, client } = request;
+  const data = client || storePath === locateStore(undefined) ? undefined : storePath;
   const flags = Object.entries({ data, earliest, latest, tz, 'terms-from': termsPath }).flatMap(([name, value]) =>
     value === undefined ? [] : `--${name}=${shellWord(value instanceof Date ? value.toISOString() : value)}`,
   );

@@ -4,21 +4,22 @@ import { nearest } from '../../base/nearest.js';
 import { isUnreadable } from '../../bucket/bucket.js';
 import { withBucket } from '../../store/catalog/snapshot.js';
 import { FIRST_TEXT_BYTE } from '../../terms/key-kinds.js';
-import type { Session } from '../session.js';
+import type { QueryContext } from '../query-context.js';
 
-/** The newest of them. Words repeat from bucket to bucket, and only ids do not. */
+/** Only the newest buckets are read. That is enough, because words repeat from bucket to bucket. */
 const MAX_BUCKETS_WALKED = 40;
 const MAX_EDITS = 3;
 
-/** Of words that are equally near, the commonest. Failing that, the commonest that starts with the word. */
+/** Gives the commonest of the nearest terms. If none is near, it gives the commonest term that starts with the word. */
 export async function nearestTerm(
-  { buckets, store }: Session,
+  { store }: QueryContext,
   word: string,
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const bytes = Buffer.from(word);
   const counts = new Map<string, number>();
-  const newest = buckets
+  const newest = store
+    .buckets()
     .filter(({ bucket }) => bucket.state === 'warm' || bucket.state === 'cold')
     .sort((a, b) => b.bucket.latest - a.bucket.latest);
   for (const stored of newest.slice(0, MAX_BUCKETS_WALKED)) {
@@ -27,7 +28,7 @@ export async function nearestTerm(
     await withBucket(store.files, stored, async (reader) => {
       const lexicon = await reader.openLexicon();
       await lexicon.walk(Uint8Array.of(FIRST_TEXT_BYTE), Uint8Array.of(0xff), ({ key, count }) => {
-        // A slip seldom changes both ends of a word.
+        // A typo seldom changes both ends of a word.
         const sharesAnEnd = key[0] === bytes[0] || key.at(-1) === bytes.at(-1);
         if (!sharesAnEnd || key.length < bytes.length - MAX_EDITS) return;
         const term = key.toString();

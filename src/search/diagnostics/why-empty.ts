@@ -5,7 +5,7 @@ import { plural } from '../../base/text.js';
 import { levelNamed } from '../../formats/level/names.js';
 import { type Clause, clauseText, combine, conjuncts, type FieldTest, testsOf, wordText } from '../../match/clause.js';
 import { quote } from '../../match/cursor.js';
-import { ALL_TIME, type TimeRange } from '../../spl/environment.js';
+import { ALL_TIME, type Pipeline, type Step, type TimeRange } from '../../spl/environment.js';
 import { NO_FIELDS, namedIn } from '../../spl/rows/required-fields.js';
 import { type Row, valuesOf } from '../../spl/rows/row.js';
 import { requiredFieldsOf } from '../../spl/runtime/run.js';
@@ -13,55 +13,55 @@ import { foldCase, tokenize } from '../../terms/tokenizer.js';
 import { toMicros } from '../../time/calendar.js';
 import { strftime } from '../../time/strftime.js';
 import { Execution } from '../execution.js';
-import type { SearchRun } from '../search.js';
-import { Session } from '../session.js';
+import { planSearch } from '../planner.js';
+import type { QueryContext } from '../query-context.js';
 import { nearestTerm } from './nearest-term.js';
 
-/** The reasons are a courtesy, so what is not known by then is left unsaid. */
-const PATIENCE_MILLISECONDS = 3000;
+/** The reasons are only a help, so the searches for them are stopped after this long. */
+const TIME_LIMIT_MILLISECONDS = 3000;
 const MAX_PARTS = 12;
 const SAMPLE_EVENTS = 2000;
 const VALUES_SHOWN = 5;
 const MAX_SHOWN_LENGTH = 60;
 
-export async function whyEmpty(search: SearchRun): Promise<string[]> {
-  const { filter } = search.pipeline;
+/** `matched` is how many events the search's clause matched, before its commands ran. */
+export async function whyEmpty(context: QueryContext, { filter, steps }: Pipeline, matched: number): Promise<string[]> {
   if (!filter || filter.subsearches.length > 0) return [];
-  const inquiry = new Inquiry(search, filter.clause);
+  const diagnosis = new Diagnosis(context, filter.clause, steps, matched);
   const reasons: string[] = [];
   try {
-    for await (const reason of inquiry.reasons()) reasons.push(reason);
+    for await (const reason of diagnosis.reasons()) reasons.push(reason);
   } catch (error) {
-    if (!inquiry.signal.aborted) throw error;
+    if (!diagnosis.signal.aborted) throw error;
   }
   return reasons;
 }
 
-class Inquiry {
-  readonly signal = AbortSignal.timeout(PATIENCE_MILLISECONDS);
-  private readonly session: Session;
+class Diagnosis {
+  readonly signal = AbortSignal.timeout(TIME_LIMIT_MILLISECONDS);
   private readonly range: TimeRange;
   private readonly parts: readonly Clause[];
 
   constructor(
-    private readonly search: SearchRun,
+    private readonly context: QueryContext,
     clause: Clause,
+    private readonly steps: readonly Step[],
+    private readonly matched: number,
   ) {
-    this.session = search.session;
-    const plan = this.session.plan(clause, []);
+    const plan = planSearch(context, clause, []);
     this.range = plan.range;
     this.parts = conjuncts(clause).filter((part) => conjuncts(plan.clause).includes(part));
   }
 
   async *reasons(): AsyncGenerator<string> {
-    const { session, range, parts } = this;
-    const span = session.span();
-    if (!span) return yield 'The store has no events. Add some with "logidx ingest PATH".';
-    if (span.latest < range.earliest || span.earliest >= range.latest) {
-      const data = `${this.timeText(span.earliest)} to ${this.timeText(span.latest)}`;
+    const { context, range, parts } = this;
+    const stored = context.store.timeRange();
+    if (!stored) return yield 'The store has no events. Add some with "logidx ingest PATH".';
+    if (stored.latest < range.earliest || stored.earliest >= range.latest) {
+      const data = `${this.timeText(stored.earliest)} to ${this.timeText(stored.latest)}`;
       return yield `The time range is outside the data, which runs from ${data}. earliest=newest-1h is its last hour.`;
     }
-    const hasSteps = this.search.pipeline.steps.length > 0;
+    const hasSteps = this.steps.length > 0;
     if (hasSteps && (await this.rows(parts, 'head 1', range, true)).length > 0) return yield* this.aboutCommands();
     const isBounded = Number.isFinite(range.earliest) || Number.isFinite(range.latest);
     const [outside] = isBounded ? await this.rows(parts, 'head 1', ALL_TIME, true) : [];
@@ -73,9 +73,9 @@ class Inquiry {
   }
 
   private async *aboutParts(): AsyncGenerator<string> {
-    const { parts, session } = this;
+    const { parts, context } = this;
     if (parts.length > MAX_PARTS) return;
-    // Words first: the index answers for them at once.
+    // Words are tried first, because the index answers for them at once.
     const words = parts.filter((part) => testsOf(part).every(({ kind }) => kind !== 'field'));
     let isExplained = false;
     for (const part of words) {
@@ -91,7 +91,7 @@ class Inquiry {
       else if (part.kind === 'field') return yield await this.aboutField(part, kept);
       else return yield `${noEventWith(kept)} ${kept.length > 0 ? 'also ' : ''}matches ${clauseText(part)}.`;
     }
-    if (session.settings.terms) yield `${noEventWith(kept)} has an entry of the list.`;
+    if (context.settings.terms) yield `${noEventWith(kept)} has an entry of the list.`;
   }
 
   private async aboutWords(part: Clause): Promise<string> {
@@ -103,7 +103,7 @@ class Inquiry {
     const tokens = tokenize(folded).map(({ start, end }) => folded.slice(start, end));
     for (const token of /\p{L}/u.test(folded) ? tokens.slice(0, MAX_PARTS) : []) {
       if (await this.exists([text(token)])) continue;
-      const near = /\d/.test(token) ? undefined : await nearestTerm(this.session, token, this.signal);
+      const near = /\d/.test(token) ? undefined : await nearestTerm(this.context, token, this.signal);
       const hint = near === undefined ? '' : ` The nearest that is in one is "${near}".`;
       const isPiece = near?.includes(token) ?? (await this.exists([text(`*${token}*`)]));
       const wildcard = near?.startsWith(token) ? `${token}*` : `*${token}*`;
@@ -130,23 +130,22 @@ class Inquiry {
     return `${await this.lacks(field, others)}${hint}`.trimEnd();
   }
 
-  /** A test like this one that does find events: of the level in any spelling, or of a word that is near. */
+  /** Suggests a similar test that does find events: `_level` in place of `level`, or a word with a typo corrected. */
   private async betterTest(test: FieldTest, others: readonly Clause[]): Promise<string | undefined> {
     const level = /^_?level$/.test(test.field) ? levelNamed(test.value) : undefined;
     const isWord = !level && /^\p{L}+$/u.test(test.value);
-    const value = isWord ? await nearestTerm(this.session, foldCase(test.value), this.signal) : level;
+    const value = isWord ? await nearestTerm(this.context, foldCase(test.value), this.signal) : level;
     if (value === undefined || test.comparison !== '=') return undefined;
     const better = { ...test, field: level ? '_level' : test.field, value };
     return (await this.exists([...others, better])) ? `Some have ${clauseText(better)}. ` : undefined;
   }
 
   private async *aboutCommands(): AsyncGenerator<string> {
-    const { parts, range, search } = this;
-    const matched = search.stats.events.matched;
+    const { parts, range, steps, matched } = this;
     yield `${matched > 0 ? plural(matched, 'event') : 'Events'} matched the search, but its commands left no rows.`;
-    for (const field of namedIn(requiredFieldsOf(search.pipeline.steps, NO_FIELDS)).slice(0, MAX_PARTS)) {
+    for (const field of namedIn(requiredFieldsOf(steps, NO_FIELDS)).slice(0, MAX_PARTS)) {
       const has: Clause = { kind: 'field', field, comparison: '=', value: '*', matchCase: false };
-      const isMade = search.pipeline.steps.some(({ name }) => /^(?:rex|spath|extract|lookup|eval|rename)$/.test(name));
+      const isMade = steps.some(({ name }) => /^(?:rex|spath|extract|lookup|eval|rename)$/.test(name));
       if (!isMade && (await this.rows([...parts, has], 'head 1', range, true)).length === 0)
         yield (await this.lacks(field, parts)).trimEnd();
     }
@@ -162,22 +161,16 @@ class Inquiry {
   }
 
   private async rows(parts: readonly Clause[], steps: string, requested = ALL_TIME, keepsList = false): Promise<Row[]> {
-    const { store, settings } = this.session;
-    const terms = keepsList ? settings.terms : undefined;
-    const session = new Session(store, { ...settings, requested, terms, scan: false }, this.signal);
-    const filter = { clause: combine('and', parts), subsearches: [] };
+    const terms = keepsList ? this.context.terms : undefined;
+    const context = this.context.fresh({ requested, terms, scan: false }, this.signal);
+    const pipeline = { ...context.parse(`* | ${steps}`), filter: { clause: combine('and', parts), subsearches: [] } };
     const rows: Row[] = [];
-    for await (const page of new Execution(
-      session,
-      { filter, steps: session.parse(`* | ${steps}`).steps },
-      -1,
-    ).output())
-      rows.push(...page);
+    for await (const page of new Execution(context, pipeline, -1).output()) rows.push(...page);
     return rows;
   }
 
   private timeText(micros: number): string {
-    return strftime('%Y-%m-%d %H:%M:%S', micros, this.session.zone);
+    return strftime('%Y-%m-%d %H:%M:%S', micros, this.context.zone);
   }
 }
 

@@ -1,5 +1,6 @@
-/** Results as they are handed to a reader: a page at a time, made into rows or bytes only when asked. */
+/** A page of a search's results. Its events are turned into rows or bytes only when a reader asks for them. */
 
+import type { Columns } from '../../spl/command.js';
 import { ALL_FIELDS, type RequiredFields } from '../../spl/rows/required-fields.js';
 import { type Row, textOf } from '../../spl/rows/row.js';
 import { NO_ADDED_FIELDS } from '../scan/added-fields.js';
@@ -8,10 +9,14 @@ import { MatchPage } from '../scan/page.js';
 import { resultOf } from './result.js';
 
 export class ResultPage {
-  /** Events that no command has touched, or the rows that commands have made. */
+  /** With neighbours shown, marks the first page of each group of consecutive events. */
+  startsGroup = false;
+
+  /** `content` is either events that no command has touched, or the rows that commands have made. */
   constructor(
     readonly content: MatchPage | Row[],
     private readonly search?: { readonly fields: FieldReaders },
+    readonly columns?: Columns,
   ) {}
 
   get length(): number {
@@ -34,18 +39,15 @@ export class ResultPage {
   }
 
   first(count: number): ResultPage {
-    return count >= this.length ? this : new ResultPage(this.content.slice(0, count), this.search);
+    return count >= this.length ? this : new ResultPage(this.content.slice(0, count), this.search, this.columns);
   }
 
   reversed(): ResultPage {
-    return new ResultPage(this.content.toReversed(), this.search);
+    return new ResultPage(this.content.toReversed(), this.search, this.columns);
   }
 }
 
-/** With neighbours shown: a page that does not go on from the one before it. */
-export class PassagePage extends ResultPage {}
-
-/** A neighbour has this field, and a match does not. */
+/** The field that tells a neighbouring event from a match. */
 export const CONTEXT = '_context';
 
 /** Stops reading at the limit. With `onMore`, it first goes just far enough to tell whether any were left out. */

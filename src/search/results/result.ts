@@ -1,13 +1,13 @@
-/** Rows as they leave logidx. */
+/** Turns rows into the results that users see: every value is text, and `_time` is ISO 8601. */
 
 import { numberOf, type Row, type Value } from '../../spl/rows/row.js';
 import { isoTime, toMicros } from '../../time/calendar.js';
 import type { Result } from '../options.js';
 
-/** A `Date` holds no more. */
+/** The largest time that a `Date` can hold. */
 const MAX_SECONDS = 8.64e12;
 
-/** The microseconds of a `_time` that is still a time, and not text that a command has put there. */
+/** Reads `_time` as microseconds. Undefined if a command has replaced it with other text. */
 export function timeOf(value: Value | undefined): number | undefined {
   const seconds = numberOf(value);
   return seconds !== undefined && Math.abs(seconds) < MAX_SECONDS ? toMicros(seconds) : undefined;

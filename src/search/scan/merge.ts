@@ -1,7 +1,7 @@
 /**
  * Gives a search's matches in order, reading no more buckets and slices than the reader's progress calls for.
  *
- * Invariant: a match is given only once it is before the first place that anything unread could hold.
+ * Invariant: a match is given only when no unread bucket or slice could hold one that sorts before it.
  */
 
 import { Heap } from '../../base/heap.js';
@@ -11,11 +11,11 @@ import type { BucketReport } from '../funnel.js';
 import type { Candidates } from '../prune/prune-bucket.js';
 import { comparePlaces, type Direction, firstPlaceOf, moveToEvent, type Place } from './order.js';
 import { MatchPage } from './page.js';
-import type { BucketScan } from './scan.js';
+import type { BucketScan, Pruner } from './scan.js';
 import { MAX_TASK_SLICES, type Run } from './scanner.js';
 
 const PAGE_MATCHES = 2000;
-/** Matches that wait for their turn go to disk past this much, which takes logs whose times are badly mixed. */
+/** Past this size, matches that cannot be given yet spill to disk. Only logs with badly mixed times reach it. */
 const MAX_WAITING_BYTES = 96 * 1024 * 1024;
 /** A reader that has taken this many slices' matches is likely to want the rest. */
 const SLICES_BEFORE_EXPECTING_ALL = 100;
@@ -32,7 +32,7 @@ type Unread = { readonly first: Place } & (
   | { readonly kind: 'spilled'; readonly load: () => Run }
 );
 
-/** The place of a run's next match. */
+/** A run that is being merged, with the sort key of its next match. */
 interface OpenRun extends Place {
   readonly run: Run;
   next: number;
@@ -40,33 +40,33 @@ interface OpenRun extends Place {
 
 export class OrderedMatches {
   private readonly unread = new Heap<Unread>((a, b) => comparePlaces(a.first, b.first) < 0);
-  private readonly underWay: { readonly first: Place; readonly run: Promise<Run | undefined> }[] = [];
+  private readonly inFlight: { readonly first: Place; readonly run: Promise<Run | undefined> }[] = [];
   private readonly open = new Heap<OpenRun>((a, b) => comparePlaces(a, b) < 0);
   private waitingBytes = 0;
   private slicesStarted = 0;
   private spill: Spill | undefined;
-  private readonly narrow: (report: BucketReport) => Promise<Candidates | undefined>;
+  private readonly prune: Pruner;
 
   constructor(
-    private readonly sweep: BucketScan,
+    private readonly scan: BucketScan,
     private readonly direction: Direction,
     private readonly maxWaitingBytes = MAX_WAITING_BYTES,
   ) {
     const firstOf = ({ stored }: BucketReport): Place => firstPlaceOf(stored.bucket, direction);
-    for (const report of sweep.reports) this.unread.push({ kind: 'bucket', report, first: firstOf(report) });
-    const remote = sweep.reports.filter(({ stored }) => stored.bucket.state === 'remote');
-    this.narrow = sweep.inTurn(remote.sort((a, b) => comparePlaces(firstOf(a), firstOf(b))));
+    for (const report of scan.reports) this.unread.push({ kind: 'bucket', report, first: firstOf(report) });
+    const remote = scan.reports.filter(({ stored }) => stored.bucket.state === 'remote');
+    this.prune = scan.prefetching(remote.sort((a, b) => comparePlaces(firstOf(a), firstOf(b))));
   }
 
   async *pages(): AsyncGenerator<MatchPage> {
     try {
-      while (this.unread.top || this.underWay.length > 0) {
-        while (this.unread.top && this.underWay.length < this.sweep.runner.width) {
+      while (this.unread.top || this.inFlight.length > 0) {
+        while (this.unread.top && this.inFlight.length < this.scan.runner.width) {
           await this.readNext();
-          // Skipping a bucket may be all that the matches in hand were waiting for.
-          if (this.underWay.length === 0 && this.open.top) break;
+          // The waiting matches may have been held back only by a bucket that has just been skipped.
+          if (this.inFlight.length === 0 && this.open.top) break;
         }
-        const run = await this.underWay.shift()?.run;
+        const run = await this.inFlight.shift()?.run;
         if (run) this.openRun(run);
         yield* this.takeBefore(this.frontier());
         if (this.waitingBytes > this.maxWaitingBytes) await this.spillWaiting();
@@ -77,7 +77,7 @@ export class OrderedMatches {
   }
 
   private frontier(): Place | undefined {
-    const places = this.underWay.map(({ first }) => first);
+    const places = this.inFlight.map(({ first }) => first);
     if (this.unread.top) places.push(this.unread.top.first);
     return places.sort(comparePlaces)[0];
   }
@@ -85,10 +85,10 @@ export class OrderedMatches {
   private async readNext(): Promise<void> {
     const next = this.unread.pop() as Unread;
     if (next.kind === 'spilled') {
-      this.underWay.push({ first: next.first, run: Promise.resolve(next.load()) });
+      this.inFlight.push({ first: next.first, run: Promise.resolve(next.load()) });
     } else if (next.kind === 'bucket') {
-      const candidates = await this.narrow(next.report);
-      // Last first, so that the next is taken from the end.
+      const candidates = await this.prune(next.report);
+      // Sorted in reverse, so that the next slices can be taken cheaply from the end.
       const slices = candidates?.slices.toSorted((a, b) =>
         comparePlaces(firstPlaceOf(b, this.direction), firstPlaceOf(a, this.direction)),
       );
@@ -98,14 +98,14 @@ export class OrderedMatches {
       const slices = next.slices.splice(-Math.min(2 + (this.slicesStarted >> 1), MAX_TASK_SLICES)).reverse();
       this.slicesStarted += slices.length;
       const left = next.slices.length * (this.unread.items.length + 1);
-      await this.sweep.runner.expect(this.slicesStarted < SLICES_BEFORE_EXPECTING_ALL ? 0 : this.slicesStarted + left);
-      // In the journal's order, which mostly leaves their events sorted already.
-      const { run } = await this.sweep.start(
+      await this.scan.runner.expect(this.slicesStarted < SLICES_BEFORE_EXPECTING_ALL ? 0 : this.slicesStarted + left);
+      // The slices are read in the journal's order, which mostly leaves their events sorted already.
+      const { run } = await this.scan.start(
         next.report,
         next.candidates,
         slices.sort((a, b) => a.firstEvent - b.firstEvent),
       );
-      this.underWay.push({ first: next.first, run });
+      this.inFlight.push({ first: next.first, run });
       this.queueSlices(next.report, next.candidates, next.slices);
     }
   }

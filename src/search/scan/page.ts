@@ -5,11 +5,6 @@ import { EventCursor } from '../../fields/event-fields.js';
 import { keepRow, type Row } from '../../spl/rows/row.js';
 import type { Run } from './scanner.js';
 
-export interface PortablePage {
-  readonly runs: Run[];
-  readonly numbers: number[];
-}
-
 export class MatchPage {
   constructor(
     private readonly runs: Run[] = [],
@@ -37,7 +32,7 @@ export class MatchPage {
     return new EventCursor(this.runs[i].events, this.runs[i].index).moveTo(this.numbers[i]);
   }
 
-  /** `makeRow` is for the matches that no command has made a row of yet. */
+  /** `makeRow` is called only for matches that no command has turned into a row yet. */
   rows(makeRow: (event: EventCursor) => Row): Row[] {
     return this.numbers.map((number, i) => this.runs[i].rows?.[number] ?? makeRow(this.event(i)));
   }
@@ -62,14 +57,7 @@ export class MatchPage {
     return bytes;
   }
 
-  /** What another thread needs to make this page again. */
-  portable(): PortablePage {
-    const byIndex = new Map(this.compacted().map((run) => [run.index, { run, count: 0 }]));
-    const owners = this.runs.map(({ index }) => byIndex.get(index) as { run: Run; count: number });
-    return { runs: owners.map(({ run }) => run), numbers: owners.map((owner) => owner.count++) };
-  }
-
-  /** The same matches as runs of their own, one for each index, which hold on to nothing else. */
+  /** Copies the matches into new runs, one for each index, so that the rest of the old runs can be freed. */
   compacted(): Run[] {
     return [...new Set(this.runs.map(({ index }) => index))].map((index) => {
       const batch = new EventBatch();

@@ -1,18 +1,18 @@
-/** The seam through which a search hands its buckets to other machines. */
+/** The seam through which a search hands its buckets to the other nodes of a cluster. */
 
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import type { BucketScan, ScanOptions } from './scan.js';
-import type { ScanRequest } from './scan-service.js';
 import type { Scanner } from './scanner.js';
+import type { ScanRequest } from './task.js';
 
 export interface Peers {
-  /** Why this machine's list of buckets may lack some, if it may. */
-  readonly loss?: string;
-  /** `order` is what another machine needs to make a scanner like this one, whose aggregate gathers theirs. */
-  sweep(
+  /** Present if this node may not know of the newest buckets. It says why. */
+  readonly staleness?: string;
+  /** Other nodes make scanners like `scanner` from the request, and their aggregates are merged into its own. */
+  scan(
     buckets: readonly StoredBucket[],
     options: Omit<ScanOptions, 'runner'>,
-    order: ScanRequest,
+    request: ScanRequest,
     scanner: Scanner,
   ): BucketScan;
 }

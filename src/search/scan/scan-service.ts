@@ -1,43 +1,23 @@
-/** A scanner as a worker thread runs it: made from plain data, by parsing its steps again. */
+/** Runs a scanner for a search that is in another thread or on another node. */
 
 import { disk } from '../../base/file-system.js';
 import { QueryParser } from '../../spl/parse/parse.js';
 import { StoreFolder } from '../../store/store-folder.js';
-import { Session, type SessionSettings } from '../session.js';
-import { Scanner, type ScanPlan, type SliceTask, type TaskResult } from './scanner.js';
+import { environmentOf } from '../execution.js';
+import { QueryContext } from '../query-context.js';
+import { Scanner, type SliceTask, type TaskResult } from './scanner.js';
+import type { ScanRequest, ScanWorker, WorkerResult } from './task.js';
 
-export interface ScanRequest {
-  readonly plan: ScanPlan;
-  readonly stepsText: string;
-  readonly storePath: string;
-  readonly settings: SessionSettings;
-}
-
-export interface ScanEnd {
-  /** The aggregate's, if there is one. */
-  readonly state: unknown;
-  readonly warnings: readonly string[];
-}
-
-export class ScanService {
-  session!: Session;
+export class ScanService implements ScanWorker {
+  context!: QueryContext;
   scanner!: Scanner;
 
-  async prepare(order: ScanRequest): Promise<void> {
-    this.session = new Session(new StoreFolder(disk, order.storePath), order.settings);
-    const environment = this.session.environment(order.plan.range);
-    this.scanner = await Scanner.start(
-      disk,
-      order.plan,
-      new QueryParser(environment).stepsText(order.stepsText),
-      environment,
-    );
+  async prepare(request: ScanRequest): Promise<void> {
+    this.context = contextFor(request);
+    const steps = new QueryParser(this.context).stepsText(request.stepsText);
+    this.scanner = await Scanner.start(disk, request.plan, steps, environmentOf(this.context, request.plan.range));
   }
 
-  /**
-   * Scans, and hands over the aggregate if it has grown past `maxBytes`. The search's own thread then holds nearly all
-   * that counts against its budget, however many workers there are.
-   */
   async scanWithin({
     task,
     maxBytes,
@@ -45,18 +25,18 @@ export class ScanService {
     task: SliceTask;
     maxBytes: number;
   }): Promise<TaskResult & { state?: unknown }> {
-    const result = await this.scan(task);
-    const { memory } = this.session;
+    const result = await this.scanner.scan(task);
+    const { memory } = this.context;
     if (!this.scanner.aggregate || memory.searchBytes <= maxBytes) return result;
     memory.release();
     return { ...result, state: this.scanner.takeState() };
   }
 
-  scan(task: SliceTask): Promise<TaskResult> {
-    return this.scanner.scan(task);
+  end(): WorkerResult {
+    return { state: this.scanner.aggregate?.state(), warnings: [...this.context.warnings] };
   }
+}
 
-  end(): ScanEnd {
-    return { state: this.scanner.aggregate?.state(), warnings: [...this.session.warnings] };
-  }
+export function contextFor({ storePath, scope, settings }: ScanRequest): QueryContext {
+  return new QueryContext({ store: new StoreFolder(disk, storePath), scope }, settings);
 }

@@ -1,21 +1,22 @@
-/** One pass of a plan over the buckets: narrows each when it is reached, and hands out its slices as tasks. */
+/** One pass of a plan over the buckets. It prunes each bucket when it is reached, and hands out its slices as tasks. */
 
 import { reasonAndRemedy } from '../../base/errors.js';
 import type { FileSystem } from '../../base/file-system.js';
 import type { CountPushdown, SliceInfo } from '../../bucket/reader.js';
 import type { Counter } from '../../spl/command.js';
 import { type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
-import { type BucketReport, FROZEN_LOSS, type Funnel, tallyOfReads } from '../funnel.js';
+import { type BucketReport, FROZEN, type Funnel, readCounts, unavailable } from '../funnel.js';
 import type { Plan } from '../plan.js';
-import { keepsNone } from '../prune/index-query.js';
+import { keepsAll, keepsNone } from '../prune/index-query.js';
 import { type Candidates, narrowBucket, overlaps } from '../prune/prune-bucket.js';
-import { foldMatches } from './aggregate.js';
-import type { Run } from './scanner.js';
-import { REMOTE_WIDTH, type Runner } from './task-runner.js';
+import { MAX_TASK_SLICES, type Run } from './scanner.js';
+import type { Runner } from './task.js';
+import { REMOTE_WIDTH } from './task-runner.js';
 
 export interface ScanOptions {
   readonly files: FileSystem;
   readonly plan: Plan;
+  /** Ignores filters and lexicons. */
   readonly scan: boolean;
   readonly funnel: Funnel;
   readonly runner: Runner;
@@ -23,10 +24,13 @@ export interface ScanOptions {
   warn(message: string): void;
 }
 
+/** Gives the slices of a bucket that can match, or undefined if the whole bucket is skipped. */
+export type Pruner = (report: BucketReport) => Promise<Candidates | undefined>;
+
 const SKIPS = { time: 'skippedByTime', filter: 'skippedByFilter', lexicon: 'skippedByLexicon' } as const;
 
 export class BucketScan {
-  /** The buckets that the time range leaves. */
+  /** The buckets that overlap the time range. */
   readonly reports: BucketReport[] = [];
   readonly runner: Runner;
   readonly plan: Plan;
@@ -38,20 +42,83 @@ export class BucketScan {
   ) {
     ({ runner: this.runner, plan: this.plan, funnel: this.funnel } = options);
     for (const stored of buckets) {
-      // An index that the query leaves out is no part of the search at all.
+      // The buckets of an index that the query excludes are not even counted as skipped.
       if (keepsNone(this.plan.narrowingFor(stored.index).need)) continue;
-      const report = this.funnel.enter(stored);
+      const report = this.funnel.addBucket(stored);
       if (overlaps(stored.bucket, this.plan.range)) this.reports.push(report);
-      else this.funnel.settle(report, 'skippedByTime');
+      else this.funnel.record(report, { outcome: 'skippedByTime' });
     }
   }
 
-  get isScan(): boolean {
-    return this.options.scan;
+  /**
+   * Gives a pruner for these buckets, which must be asked for in about this order. Pruning a remote bucket takes several
+   * round trips, so the next few are prefetched: more of them, the further the search has gone.
+   */
+  prefetching(reports: readonly BucketReport[], prune: Pruner = (report) => this.prune(report)): Pruner {
+    const waiting = new Set(reports.filter(({ stored }) => stored.bucket.state === 'remote'));
+    if (waiting.size === 0) return prune;
+    const begun = new Map<BucketReport, Promise<Candidates | undefined>>();
+    let taken = 0;
+    return (report) => {
+      const result = begun.get(report) ?? prune(report);
+      if (begun.delete(report) || waiting.delete(report)) taken++;
+      for (const next of waiting) {
+        if (begun.size >= Math.min(taken - 1, REMOTE_WIDTH)) break;
+        waiting.delete(next);
+        const early = prune(next);
+        // Avoids an unhandled rejection if the search stops before it awaits this one.
+        early.catch(() => {});
+        begun.set(next, early);
+      }
+      return result;
+    };
   }
 
-  /** Undefined if the bucket is skipped. */
-  narrow(report: BucketReport, absorb?: CountPushdown): Promise<Candidates | undefined> {
+  /** Feeds every match to the aggregate, in any order. With a counter, what the index can count is never read. */
+  async aggregate(counter: Counter | undefined): Promise<void> {
+    const { reports, runner } = this;
+    const inFlight = new Set<Promise<unknown>>();
+    let slicesSoFar = 0;
+    const prune = this.prefetching(reports, async (report) =>
+      this.countFromCatalog(report, counter) ? undefined : this.prune(report, this.countPushdown(report, counter)),
+    );
+    for (const [i, report] of reports.entries()) {
+      const candidates = await prune(report);
+      if (!candidates) continue;
+      const { slices } = candidates;
+      slicesSoFar += slices.length;
+      // The estimate assumes that the remaining buckets are like those so far.
+      if (slices.length > 0) await runner.expect((slicesSoFar * reports.length) / (i + 1));
+      for (let first = 0; first < slices.length; first += MAX_TASK_SLICES) {
+        const { run } = await this.start(report, candidates, slices.slice(first, first + MAX_TASK_SLICES));
+        inFlight.add(run);
+        // A task that fails stays in the set, so that its error is thrown below.
+        run.then(() => inFlight.delete(run)).catch(() => {});
+      }
+    }
+    await Promise.all(inFlight);
+  }
+
+  /** Starts a task, and resolves once it has been handed over. `run` then gives its matches. */
+  async start(
+    report: BucketReport,
+    { events, isExact }: Candidates,
+    slices: readonly SliceInfo[],
+  ): Promise<{ run: Promise<Run | undefined> }> {
+    const { funnel, runner, signal } = this.options;
+    signal?.throwIfAborted();
+    funnel.record(report, { outcome: 'searched' });
+    const { result } = await runner.start({ stored: report.stored, slices, events, isExact });
+    const run = result.then(({ counts, failures, termsHit, run }) => {
+      funnel.add(counts, termsHit);
+      if (failures.length > 0) funnel.record(report, failures[0]);
+      return run;
+    });
+    run.catch(() => {});
+    return { run };
+  }
+
+  protected prune(report: BucketReport, absorb?: CountPushdown): Promise<Candidates | undefined> {
     const { files, plan, scan, funnel, signal, warn } = this.options;
     const { stored } = report;
     signal?.throwIfAborted();
@@ -62,67 +129,39 @@ export class BucketScan {
         narrowing: scan ? undefined : plan.narrowingFor(stored.index),
         absorb,
         onSlowed: (damage) => slowedBy.push(reasonAndRemedy(damage)),
-        onLost: ({ message }) => funnel.settle(report, 'unavailable', message),
+        onLost: (error) => funnel.record(report, unavailable(error)),
       });
-      // A disk that is away would otherwise give a warning for each of its buckets, besides the one error.
+      // Otherwise a missing disk would give a warning for each of its buckets, besides the one error.
       if (report.outcome !== 'unavailable') for (const message of slowedBy) warn(message);
-      funnel.add(tallyOfReads(reader));
+      funnel.add(readCounts(reader));
       if (!narrowed.skippedBy) return narrowed;
-      if (narrowed.skippedBy === 'frozen') funnel.settle(report, 'unavailable', FROZEN_LOSS);
-      else if (report.outcome !== 'searched') funnel.settle(report, SKIPS[narrowed.skippedBy], narrowed.reason);
+      if (narrowed.skippedBy === 'frozen') funnel.record(report, FROZEN);
+      else if (report.outcome !== 'searched')
+        funnel.record(report, { outcome: SKIPS[narrowed.skippedBy], reason: narrowed.reason });
       return undefined;
     });
   }
 
-  /**
-   * Gives a function that narrows the buckets, which must be asked for in about this order. Each remote one takes
-   * several round trips, so the next few are begun early: more of them, the further the search has gone.
-   */
-  inTurn(
-    reports: readonly BucketReport[],
-    narrow: (report: BucketReport) => Promise<Candidates | undefined> = (report) => this.narrow(report),
-  ): (report: BucketReport) => Promise<Candidates | undefined> {
-    const waiting = new Set(reports.filter(({ stored }) => stored.bucket.state === 'remote'));
-    if (waiting.size === 0) return narrow;
-    const begun = new Map<BucketReport, Promise<Candidates | undefined>>();
-    let taken = 0;
-    return (report) => {
-      const result = begun.get(report) ?? narrow(report);
-      if (begun.delete(report) || waiting.delete(report)) taken++;
-      for (const next of waiting) {
-        if (begun.size >= Math.min(taken - 1, REMOTE_WIDTH)) break;
-        waiting.delete(next);
-        const early = narrow(next);
-        // A search that stops early never asks for it.
-        early.catch(() => {});
-        begun.set(next, early);
-      }
-      return result;
+  /** Counts a bucket whose events all match without opening it. Returns whether it could. */
+  protected countFromCatalog(report: BucketReport, counter: Counter | undefined): boolean {
+    const { bucket, index } = report.stored;
+    const { need, isExact } = this.plan.narrowingFor(index);
+    if (!isExact || !keepsAll(need)) return false;
+    return this.countPushdown(report, counter)?.(bucket.earliest, bucket.latest, bucket.events) ?? false;
+  }
+
+  /** The index's counts include tombstoned events, so a bucket that has any must be read. */
+  private countPushdown(report: BucketReport, counter: Counter | undefined): CountPushdown | undefined {
+    const { plan, funnel, scan } = this.options;
+    if (!counter || scan || report.stored.superseded.length > 0 || report.stored.bucket.state === 'frozen')
+      return undefined;
+    return (earliest, latest, count) => {
+      if (earliest < plan.range.earliest || latest >= plan.range.latest || !counter.isOneBin(earliest, latest))
+        return false;
+      counter.add(earliest, count);
+      funnel.add({ matched: count });
+      funnel.record(report, { outcome: 'searched' });
+      return true;
     };
-  }
-
-  /** Gives every match to the aggregate. */
-  fold(counter: Counter | undefined): Promise<void> {
-    return foldMatches(this, counter);
-  }
-
-  /** Resolves once the task is under way. */
-  async start(
-    report: BucketReport,
-    { events, isExact }: Candidates,
-    slices: readonly SliceInfo[],
-  ): Promise<{ run: Promise<Run | undefined> }> {
-    const { funnel, runner, signal } = this.options;
-    signal?.throwIfAborted();
-    funnel.settle(report, 'searched');
-    const { result } = await runner.start({ stored: report.stored, slices, events, isExact });
-    const run = result.then(({ tally, losses, hits, run }) => {
-      for (const entry of hits) funnel.hits.add(entry);
-      funnel.add(tally);
-      if (losses.length > 0) funnel.settle(report, 'unavailable', losses[0]);
-      return run;
-    });
-    run.catch(() => {});
-    return { run };
   }
 }

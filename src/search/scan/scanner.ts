@@ -1,7 +1,4 @@
-/**
- * The unit of work of a search: some slices of one bucket, to a partial result. The same code runs in the search's own
- * thread and in workers.
- */
+/** Does one task of a search: turns some slices of one bucket into a partial result. It runs in any thread. */
 
 import type { FileSystem } from '../../base/file-system.js';
 import { type EventSet, nextEvent } from '../../bucket/event-set.js';
@@ -16,7 +13,7 @@ import type { RequiredFields } from '../../spl/rows/required-fields.js';
 import { keepRow, type Row } from '../../spl/rows/row.js';
 import { chainStages } from '../../spl/runtime/run.js';
 import { isHidden, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
-import { emptyTally, type Tally, tallyOfReads } from '../funnel.js';
+import { noCounts, readCounts, type ScanCounts, unavailable, type Verdict } from '../funnel.js';
 import type { AddedFields } from './added-fields.js';
 import { FieldReaders } from './field-readers.js';
 import { type Direction, sortedNumbers } from './order.js';
@@ -25,12 +22,12 @@ export interface ScanPlan {
   readonly clause: Clause;
   readonly range: TimeRange;
   readonly direction: Direction;
-  /** What the steps that run beside the buckets need of each event. */
-  readonly needs: RequiredFields;
+  /** The fields to extract from each event for the pushed-down steps. */
+  readonly required: RequiredFields;
   readonly added: AddedFields;
 }
 
-/** A megabyte of text: enough to make light of the trip to a worker, and little enough to share out evenly. */
+/** About a megabyte of text: enough to repay the trip to a worker, and small enough to share out evenly. */
 export const MAX_TASK_SLICES = 16;
 
 export interface SliceTask {
@@ -38,6 +35,7 @@ export interface SliceTask {
   readonly slices: readonly SliceInfo[];
   /** Undefined if every event is a candidate. */
   readonly events: EventSet | undefined;
+  /** Whether every candidate is known to match, so that the matcher need not run. */
   readonly isExact: boolean;
 }
 
@@ -51,11 +49,11 @@ export interface Run {
 }
 
 export interface TaskResult {
-  readonly tally: Tally;
-  /** What is wrong with each slice that could not be read. */
-  readonly losses: readonly string[];
+  readonly counts: ScanCounts;
+  /** One for each slice that could not be read. */
+  readonly failures: readonly Verdict[];
   /** The entries of the list of terms that the matches have. */
-  readonly hits: ReadonlySet<string>;
+  readonly termsHit: ReadonlySet<string>;
   /** Absent if nothing matched, or if the matches went into the aggregate. */
   readonly run?: Run;
 }
@@ -77,7 +75,7 @@ export class Scanner {
   ) {
     this.aggregate = startAggregate();
     this.matches = compileMatcher(plan.clause, fields);
-    this.makeRow = fields.rowMaker(plan.needs);
+    this.makeRow = fields.rowMaker(plan.required);
   }
 
   /** The steps are streaming ones, and then perhaps a mergeable one. */
@@ -109,29 +107,31 @@ export class Scanner {
   }
 
   async scan(task: SliceTask): Promise<TaskResult> {
-    const tally = emptyTally();
+    const counts = noCounts();
     const slices = await withBucket(this.files, task.stored, async (reader) => {
       const read = await reader.readSlices(task.slices);
-      Object.assign(tally, tallyOfReads(reader));
+      Object.assign(counts, readCounts(reader));
       return read;
     });
 
-    const hits = new Set<string>();
+    const termsHit = new Set<string>();
     const { list } = this.fields;
     const eachMatch = (use: (event: EventCursor) => void): void => {
       const noteAndUse = (event: EventCursor): void => {
-        for (const entry of list?.foundIn(event.text) ?? []) hits.add(entry);
+        for (const entry of list?.foundIn(event.text) ?? []) termsHit.add(entry);
         use(event);
       };
       slices.forEach((slice, i) => {
-        if (!(slice instanceof Error)) this.scanSlice(task, task.slices[i], slice, tally, list ? noteAndUse : use);
+        if (!(slice instanceof Error)) this.scanSlice(task, task.slices[i], slice, counts, list ? noteAndUse : use);
       });
     };
     return {
-      tally,
-      losses: slices.flatMap((slice) => (slice instanceof Error ? [slice.message] : [])),
-      hits,
-      run: this.aggregate ? this.fold(eachMatch, this.aggregate) : this.collect(eachMatch, task.stored.index),
+      counts,
+      failures: slices.flatMap((slice) => (slice instanceof Error ? [unavailable(slice)] : [])),
+      termsHit,
+      run: this.aggregate
+        ? this.aggregateMatches(eachMatch, this.aggregate)
+        : this.collect(eachMatch, task.stored.index),
     };
   }
 
@@ -139,12 +139,12 @@ export class Scanner {
     task: SliceTask,
     place: SliceInfo,
     slice: Slice,
-    tally: Tally,
+    counts: ScanCounts,
     use: (event: EventCursor) => void,
   ): void {
     const { earliest, latest } = this.plan.range;
     const isWithinRange = place.earliest >= earliest && place.latest < latest;
-    const passesOverSome = task.stored.superseded.length > 0 || task.stored.seen !== undefined;
+    const hidesSome = task.stored.superseded.length > 0 || task.stored.seen !== undefined;
     const event = new EventCursor(slice, task.stored.index);
     let examined = 0;
     const { events } = task;
@@ -153,21 +153,21 @@ export class Scanner {
       if (events) i = nextEvent(events, firstEvent + i, firstEvent + slice.count) - firstEvent;
       if (i >= slice.count) break;
       if (!isWithinRange && (slice.times[i] < earliest || slice.times[i] >= latest)) continue;
-      if (passesOverSome && isHidden(task.stored, slice.writers[i], slice.sequences[i])) continue;
+      if (hidesSome && isHidden(task.stored, slice.writers[i], slice.sequences[i])) continue;
       if (++examined === MANY_EVENTS) event.expectMany();
       event.moveTo(i);
       if (!task.isExact && !this.matches(event)) continue;
-      tally.matched++;
+      counts.matched++;
       use(event);
     }
-    tally.examined += examined;
+    counts.examined += examined;
     if (slice.isInflated) {
-      tally.inflated++;
-      tally.inflatedBytes += slice.rawBytes;
+      counts.inflated++;
+      counts.inflatedBytes += slice.rawBytes;
     }
   }
 
-  private fold(eachMatch: (use: (event: EventCursor) => void) => void, aggregate: Aggregate): undefined {
+  private aggregateMatches(eachMatch: (use: (event: EventCursor) => void) => void, aggregate: Aggregate): undefined {
     const { direction } = this.plan;
     const rank: [number, number, number, number] = [0, 0, 0, 0];
     const feed = chainStages(this.stages, (row) => {

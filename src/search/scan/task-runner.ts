@@ -2,91 +2,85 @@
 
 import { requirePackage } from '../../base/package.js';
 import { type Executor, inWorkerThread } from '../../base/threads/rpc.js';
-import type { ScanEnd, ScanRequest, ScanService } from './scan-service.js';
 import type { Scanner, SliceTask, TaskResult } from './scanner.js';
+import type { Runner, ScanRequest, ScanWorker, WorkerResult } from './task.js';
 
-/** About as many as this thread scans in the time that another takes to start. */
+/** This thread scans about this many slices in the time that a worker takes to start. */
 const SLICES_WORTH_WORKERS = 400;
 const MAX_DEFAULT_WORKERS = 7;
-/** This thread cannot hand out work while it scans, so each worker has some in hand. */
+/** This thread cannot hand out work while it scans, so each worker gets a few tasks ahead. */
 const TASKS_PER_WORKER = 3;
-/** What workers add up before they hand it over. It must fit in this thread's heap beside the search's budget. */
+/** A worker hands over its aggregate at this size. All of them must fit in this thread's heap, beside the search's. */
 const MAX_WORKER_BYTES = 32 * 1024 * 1024;
 const MAX_BYTES_OF_ALL_WORKERS = 80 * 1024 * 1024;
 
 /** How many remote buckets, and how many of their tasks, wait on the network at once. */
 export const REMOTE_WIDTH = 8;
 
-interface Helper {
-  readonly executor: Executor<ScanService>;
+interface Worker {
+  readonly executor: Executor<ScanWorker>;
   isReady: boolean;
   tasks: number;
 }
 
-/** Whatever does a search's tasks: this machine's threads, or a cluster's nodes. */
-export type Runner = Pick<TaskRunner, 'width' | 'expect' | 'start' | 'end' | 'stop'>;
-
-export class TaskRunner {
-  private readonly helpers: Helper[] = [];
+export class TaskRunner implements Runner {
+  private readonly workers: Worker[] = [];
   private hasStarted = false;
   private failure: unknown;
   private readonly fetching = new Set<Promise<unknown>>();
   private remoteTasks = 0;
 
-  /** `workers` fixes the number of threads, which are then used however small the search. */
+  /** `workerCount` fixes the number of threads, which are then used however small the search is. */
   constructor(
     private readonly scanner: Scanner,
-    private readonly order: ScanRequest,
-    private readonly workers: number | undefined,
+    private readonly request: ScanRequest,
+    private readonly workerCount: number | undefined,
   ) {}
 
-  /** How many tasks to have under way at once. */
   get width(): number {
-    const forThreads = this.helpers.length === 0 ? 1 : (this.helpers.length + 1) * TASKS_PER_WORKER + 2;
+    const forThreads = this.workers.length === 0 ? 1 : (this.workers.length + 1) * TASKS_PER_WORKER + 2;
     return Math.max(forThreads, Math.min(this.remoteTasks, REMOTE_WIDTH));
   }
 
-  /** Tells how many slices the search is now thought to need in all. */
   async expect(slices: number): Promise<void> {
-    if (this.hasStarted || (this.workers === undefined && slices < SLICES_WORTH_WORKERS)) return;
+    if (this.hasStarted || (this.workerCount === undefined && slices < SLICES_WORTH_WORKERS)) return;
     this.hasStarted = true;
     const cores = requirePackage<typeof import('node:os')>('node:os').availableParallelism();
-    const prepared = Array.from({ length: this.workers ?? Math.min(cores - 1, MAX_DEFAULT_WORKERS) }, async () => {
-      const helper: Helper = { executor: inWorkerThread('search-worker.cjs'), isReady: false, tasks: 0 };
-      this.helpers.push(helper);
+    const prepared = Array.from({ length: this.workerCount ?? Math.min(cores - 1, MAX_DEFAULT_WORKERS) }, async () => {
+      const worker: Worker = { executor: inWorkerThread('search-worker.cjs'), isReady: false, tasks: 0 };
+      this.workers.push(worker);
       try {
-        await helper.executor.call('prepare', this.order);
-        helper.isReady = true;
+        await worker.executor.call('prepare', this.request);
+        worker.isReady = true;
       } catch (error) {
         this.failure ??= error;
       }
     });
-    if (this.workers !== undefined) await Promise.all(prepared);
+    if (this.workerCount !== undefined) await Promise.all(prepared);
   }
 
-  /** Resolves once the task has been handed to a worker, or done here. */
   async start(task: SliceTask): Promise<{ readonly result: Promise<TaskResult> }> {
     if (this.failure) throw this.failure;
-    const helper = this.helpers
+    const worker = this.workers
       .filter(({ isReady, tasks }) => isReady && tasks < TASKS_PER_WORKER)
       .sort((a, b) => a.tasks - b.tasks)[0];
-    if (!helper && task.stored.bucket.state === 'remote') return this.startRemote(task);
-    if (!helper) {
+    if (!worker && task.stored.bucket.state === 'remote') return this.startRemote(task);
+    if (!worker) {
       const result = await this.scanner.scan(task);
-      // Lets in the workers' replies, and whatever else this thread has to do.
+      // Yields to the event loop, so that the workers' replies and any timers are handled.
       await new Promise(setImmediate);
       return { result: Promise.resolve(result) };
     }
-    helper.tasks++;
-    const maxBytes = Math.min(MAX_WORKER_BYTES, MAX_BYTES_OF_ALL_WORKERS / this.helpers.length);
-    const result = helper.executor
+    worker.tasks++;
+    const maxBytes = Math.min(MAX_WORKER_BYTES, MAX_BYTES_OF_ALL_WORKERS / this.workers.length);
+    const result = worker.executor
       .call('scanWithin', { task, maxBytes })
       .then(({ state, ...scanned }) => {
         if (state !== undefined) this.scanner.aggregate?.merge(state);
         return scanned;
       })
-      .finally(() => helper.tasks--);
-    // A search that stops early never asks for it.
+      .finally(() => worker.tasks--);
+    // Avoids an unhandled rejection if the search stops before it awaits this task.
     result.catch((error) => {
       this.failure ??= error;
     });
@@ -102,14 +96,13 @@ export class TaskRunner {
     return { result };
   }
 
-  /** What each worker has added up. Call when every task has ended. */
-  end(): Promise<ScanEnd[]> {
+  end(): Promise<WorkerResult[]> {
     return Promise.all(
-      this.helpers.filter(({ isReady }) => isReady).map(({ executor }) => executor.call('end', undefined as never)),
+      this.workers.filter(({ isReady }) => isReady).map(({ executor }) => executor.call('end', undefined as never)),
     );
   }
 
   stop(): void {
-    for (const { executor } of this.helpers) void executor.stop();
+    for (const { executor } of this.workers) void executor.stop();
   }
 }

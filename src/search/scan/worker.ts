@@ -1,4 +1,4 @@
-/** The script of a thread that scans slices. */
+/** The entry of a thread that scans slices. */
 
 import { serve } from '../../base/threads/rpc.js';
 import { buffersOf } from '../../event/events.js';

@@ -6,7 +6,7 @@ import { LogidxError } from '../../base/errors.js';
 import { LruMap } from '../../base/lru-map.js';
 import { signatureOf } from '../../ingest/checkpoints/checkpoint.js';
 import { statOrNothing } from '../../ingest/discover/walk.js';
-import type { Scope } from '../../search/scoped-store.js';
+import type { Scope } from '../../search/settings.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { errorText, HttpError } from '../http-error.js';
 import {

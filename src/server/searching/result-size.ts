@@ -5,7 +5,7 @@ import { formatBytes } from '../../base/text.js';
 import { MAX_ROW_BYTES } from '../limits.js';
 
 const VALUE_BYTES = 8;
-/** What an escape such as `\u001b` or `&quot;` adds. */
+/** The bytes that an escape such as `\u001b` or `&quot;` adds. */
 const ESCAPE_BYTES = 5;
 /** A smaller message is harmless however it is escaped. */
 const MIN_BYTES_TO_SCAN = 1024 * 1024;
@@ -13,16 +13,17 @@ const IS_ESCAPED = Uint8Array.from({ length: 128 }, (_, code) =>
   Number(/[\0-\x1f"&<>\\]/.test(String.fromCharCode(code))),
 );
 
-/** About how long JSON data is as text, with a byte for each character. */
+/** Estimates the length of some data as JSON, counting a byte for each character. */
 export function sizeOf(value: unknown, sizeOfText = (text: string): number => text.length): number {
   if (typeof value === 'string') return VALUE_BYTES + sizeOfText(value);
   if (typeof value !== 'object' || value === null) return VALUE_BYTES;
   let size = 0;
-  for (const member of Array.isArray(value) ? value : Object.entries(value)) size += sizeOf(member, sizeOfText);
+  for (const member of Array.isArray(value) || value instanceof Map ? value : Object.entries(value))
+    size += sizeOf(member, sizeOfText);
   return size;
 }
 
-/** Its size, escapes included. Throws if that is past the limit. */
+/** Returns the value's size with escapes, and throws if that is past the limit. */
 export function checkedSize(value: unknown, what: string): number {
   let size = sizeOf(value);
   if (size > MIN_BYTES_TO_SCAN && size <= MAX_ROW_BYTES) size = sizeOf(value, escapedLength);

@@ -1,6 +1,7 @@
-/** The entry of a process that runs a server's searches. */
+/** The entry of a process that runs a stand-alone server's searches. */
 
 import { serveParent } from '../../base/threads/process-rpc.js';
-import { SearchWorker } from './service.js';
+import { SearchService } from '../../search/transports/service.js';
+import { sizedSearcher } from './sized-searcher.js';
 
-serveParent(new SearchWorker());
+serveParent(new SearchService(sizedSearcher));

@@ -1,10 +1,11 @@
 /** The whole state of the UI. It knows nothing of terminals or of React. */
 
-import type { Backend, Place } from '../../search/browse/backend.js';
+import type { Place } from '../../search/browse/backend.js';
 import { type Zone, zoneNamed } from '../../time/zone.js';
 import { Buckets } from './buckets.js';
 import type { Movable } from './cursor.js';
 import type { Editor } from './editor.js';
+import type { Backend } from './host.js';
 import { type Fault, faultText, type Host, type Surroundings } from './host.js';
 import type { Overlay } from './overlays.js';
 import type { Pager } from './pager.js';
@@ -71,7 +72,7 @@ export class App implements Surroundings {
     readonly host: Host,
     readonly device: Device,
   ) {
-    this.backend = host.backend;
+    this.backend = { ask: (name, request, options) => host.searcher.ask(name, request, { ...options, tz: host.tz }) };
     this.zone = zoneNamed(host.tz);
     this.history = [...host.history];
     this.store = new StoreWatch(this, () => this.storeChanged());

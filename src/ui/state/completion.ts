@@ -2,8 +2,9 @@
 
 import { plural } from '../../base/text.js';
 import { wordText } from '../../match/clause.js';
-import type { Backend, Word, WordsRequest } from '../../search/browse/backend.js';
+import type { Word, WordsRequest } from '../../search/browse/backend.js';
 import { withoutStrings } from '../../search/browse/query-parts.js';
+import type { Backend } from './host.js';
 import { textIn } from './rows.js';
 
 export interface Slot {

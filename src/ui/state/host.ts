@@ -1,10 +1,13 @@
 /** What the UI is given by the command that starts it. It is all plain data and functions, as bundles share no class. */
 
 import type { IngestProgress } from '../../ingest/options.js';
-import type { Backend } from '../../search/browse/backend.js';
+import type { Searcher } from '../../search/api.js';
+
+/** The host's searcher, with the user's zone added to each request. */
+export type Backend = Pick<Searcher, 'ask'>;
 
 export interface Host {
-  readonly backend: Backend;
+  readonly searcher: Searcher;
   readonly query: string;
   readonly tz?: string;
   /** Earlier queries, oldest first. */

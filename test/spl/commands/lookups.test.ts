@@ -4,7 +4,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { disk } from '../../../src/base/file-system.js';
 import { decodeLookup, encodeLookup } from '../../../src/lookups/lookup-csv.js';
-import { sessionFor } from '../../../src/search/search.js';
+import { explain } from '../../../src/search/diagnostics/explain.js';
+import { QueryContext } from '../../../src/search/query-context.js';
 import { StoreFolder } from '../../../src/store/store-folder.js';
 import { storeWith } from '../../support/scratch.js';
 import { over, runQuery } from '../../support/spl.js';
@@ -163,9 +164,9 @@ describe('a lookup that is missing', () => {
   });
 
   test('is warned of without running the search', () => {
-    const session = sessionFor(new StoreFolder(disk, withUsers().store), {});
-    session.check(session.parse('[| inputlookup a] | lookup users name | appendpipe [lookup b x] | outputlookup c'));
-    expect([...session.warnings].map((text) => /"(\w+)"/.exec(text)[1]).sort()).toEqual(['a', 'b']);
+    const context = QueryContext.open({ store: new StoreFolder(disk, withUsers().store) });
+    explain(context, context.parse('[| inputlookup a] | lookup users name | appendpipe [lookup b x] | outputlookup c'));
+    expect([...context.warnings].map((text) => /"(\w+)"/.exec(text)[1]).sort()).toEqual(['a', 'b']);
   });
 });
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { disk } from '../../../src/base/file-system.js';
 import { QueryCursor } from '../../../src/match/cursor.js';
-import { sessionFor } from '../../../src/search/search.js';
+import { QueryContext } from '../../../src/search/query-context.js';
 import { RowOrder } from '../../../src/spl/commands/shared/row-order.js';
 import { sortAll } from '../../../src/spl/commands/shared/sort-all.js';
 import { sort } from '../../../src/spl/commands/sort.js';
@@ -69,11 +69,11 @@ describe('sort', () => {
     ));
 
   test('keeps the same rows, however they are shared among threads', () => {
-    const session = sessionFor(new StoreFolder(disk, '/nonexistent'), {});
-    const { command } = session.parse('* | sort 7 -k').steps[0];
+    const context = QueryContext.open({ store: new StoreFolder(disk, '/nonexistent') });
+    const { command } = context.parse('* | sort 7 -k').steps[0];
     fc.assert(
       fc.property(keys, fc.integer({ min: 1, max: 4 }), (numbers, threads) => {
-        const parts = Array.from({ length: threads }, () => command.start(session));
+        const parts = Array.from({ length: threads }, () => command.start(context));
         for (const row of rowsOf(numbers).reverse()) parts[row.get('i') % threads].add(row, [row.get('i'), 0, 0, 0]);
         for (const part of parts.slice(1)) parts[0].merge(structuredClone(part.state()));
         expect(parts[0].finish()).toEqual(plainly(numbers).slice(0, 7));

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { open } from '../../../src/index.js';
-import { splitSteps } from '../../../src/search/execution.js';
+import { splitSteps } from '../../../src/search/planner.js';
+import { SearchRun } from '../../../src/search/search-run.js';
 import { storeWith } from '../../support/scratch.js';
 import { runQuery } from '../../support/spl.js';
 
@@ -81,6 +82,9 @@ test('the time range chooses among buckets', async () => {
 
 test('a large lookup is read by one thread only', async () => {
   const store = await open(storeWith({ 'lookups/small.csv': 'a\n', 'lookups/large.csv': 'a\n'.repeat(600_000) }));
-  const { session, pipeline } = store.search('* | lookup small a | lookup large a', {}, true);
-  expect(splitSteps(pipeline.steps, session).near.map(({ text }) => text)).toEqual(['lookup small a']);
+  const { context, pipeline } = new SearchRun(
+    { store: store.folder },
+    { query: '* | lookup small a | lookup large a' },
+  );
+  expect(splitSteps(pipeline.steps, context).pushedDown.map(({ text }) => text)).toEqual(['lookup small a']);
 });

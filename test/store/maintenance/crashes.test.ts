@@ -13,7 +13,7 @@ import { allRaw, asText, logLines, scratch } from '../../support/scratch.js';
 test('after a crash at any write of an import, importing again gives each event once', async () => {
   const { folder, store } = await threeDays();
   const tar = join(folder, 'ticket.tar');
-  await exportEvents(await Selection.of((await open(store)).folder, 'bravo'), tar);
+  await exportEvents(await Selection.of((await open(store)).folder, { query: 'bravo' }), tar);
   const work = (store) => importStore(store.folder, tar);
   const writes = await afterEachCrash(memoryStore().files, work, async (store) => {
     await work(store);

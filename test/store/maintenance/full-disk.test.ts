@@ -69,10 +69,12 @@ test('whichever write of a delete fails, its count is that of the events that ar
   for (let failAt = 0, hasFailed = true; hasFailed; failAt++) {
     const store = memoryStore(Object.assign(before.files.afterPowerCut(), { failAt }));
     const erasure = newErasure();
-    const selection = await Selection.of(store.folder, 'n=1 OR n=299');
+    const selection = await Selection.of(store.folder, { query: 'n=1 OR n=299' });
     await deleteEvents(store.folder, selection, erasure).catch(({ code }) => expect(code).toBe('STORE_IO'));
     hasFailed = store.files.changes > failAt;
-    expect(erasure.events, `write ${failAt}`).toBe(3 - (await Selection.of(store.folder, 'n=1 OR n=299')).count);
+    expect(erasure.events, `write ${failAt}`).toBe(
+      3 - (await Selection.of(store.folder, { query: 'n=1 OR n=299' })).count,
+    );
     counts.add(erasure.events);
   }
   expect(counts.size).toBeGreaterThan(2);

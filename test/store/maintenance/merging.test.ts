@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { MAX_BUILD_BYTES } from '../../../src/bucket/bucket.js';
-import { follow } from '../../../src/search/follow.js';
+import { SearchRun } from '../../../src/search/search-run.js';
 import { readSnapshot } from '../../../src/store/catalog/snapshot.js';
 import { MergePlanner } from '../../../src/store/maintenance/merge-plan.js';
 import { PATIENCE } from '../../support/cli.js';
@@ -32,8 +32,8 @@ test('a follower gets each event once, although old and new ones are merged', as
   const stop = new AbortController();
   const seen = [];
   const following = (async () => {
-    for await (const page of follow(store.search('app', { signal: stop.signal }), undefined))
-      seen.push(...page.rows().map((row) => row.get('_raw')));
+    for await (const page of new SearchRun({ store: store.folder }, { query: 'app', follow: true }, stop.signal))
+      seen.push(...(page.rows ?? []).map((row) => row.get('_raw')));
   })().catch(() => {});
   await expect.poll(() => seen.length, PATIENCE).toBe(2);
   for (let i = 1; i < 16; i++) {

@@ -4,14 +4,14 @@ import { resolve } from 'node:path';
 import { freeze, maintain, offload, type Request } from '../../../admin/maintenance.js';
 import { isUrl } from '../../../config/quantities.js';
 import type { Store } from '../../../index.js';
-import { sessionFor, timeOption } from '../../../search/search.js';
+import { QueryContext } from '../../../search/query-context.js';
 import { withBorrowedRoom } from '../../../store/maintenance/borrow-room.js';
 import { describeSteps } from '../../../store/maintenance/describe-steps.js';
 import type { Step } from '../../../store/maintenance/maintain.js';
 import { reportFailure } from '../../failure.js';
 import { refuse } from '../../flags.js';
 import { printLines, say, warn } from '../../output/streams.js';
-import { type QueryFlags, resolveQuery } from '../../query-flags.js';
+import { localQuery, type QueryFlags } from '../../query-flags.js';
 import { untilStopped } from '../../stop-signal.js';
 
 interface MoveFlags {
@@ -48,15 +48,16 @@ export function runOffload(store: Store, url: string | undefined, flags: MoveFla
 }
 
 export async function runThaw(store: Store, words: readonly string[], flags: MoveFlags & QueryFlags): Promise<void> {
-  const { query, options } = await resolveQuery(store, words, flags);
+  const search = await localQuery(store, words, flags);
   const { thaw } = await import('../../../admin/thaw.js');
   return reporting(flags, 'No frozen bucket can hold this.', (request) =>
-    thaw(store.folder, query, { ...options, oldestFirst: flags.oldestFirst }, request),
+    thaw(store.folder, { ...search, oldestFirst: flags.oldestFirst }, request),
   );
 }
 
 function beforeOf({ folder }: Store, { before, tz }: MoveFlags): number {
-  return before === undefined ? Number.POSITIVE_INFINITY : timeOption(sessionFor(folder, { tz }), '--before', before);
+  if (before === undefined) return Number.POSITIVE_INFINITY;
+  return QueryContext.open({ store: folder }, { tz }).timeOption('--before', before);
 }
 
 function reporting(

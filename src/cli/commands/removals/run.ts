@@ -14,7 +14,7 @@ import type { StoreFolder } from '../../../store/store-folder.js';
 import { emptyCache } from '../../../store/tiers/s3/store-cache.js';
 import { EXIT } from '../../failure.js';
 import { printLines, say, warn } from '../../output/streams.js';
-import { type QueryFlags, resolveQuery } from '../../query-flags.js';
+import { localQuery, type QueryFlags } from '../../query-flags.js';
 import { untilStopped } from '../../stop-signal.js';
 
 interface RemovalFlags {
@@ -29,19 +29,18 @@ export async function runDelete(
   flags: RemovalFlags & QueryFlags,
 ): Promise<void> {
   store.folder.mustStandAlone();
-  const { query, options } = await resolveQuery(store, words, flags);
-  const selection = await Selection.of(store.folder, query, options);
+  const selection = await Selection.of(store.folder, await localQuery(store, words, flags));
   const { count, search } = selection;
-  for (const warning of search.warnings) warn(warning);
+  for (const warning of selection.warnings) warn(warning);
   await printLines([
-    `${plural(count, 'event matches', 'events match')}, of ${plural(search.stats.events.total, 'event')}.`,
+    `${plural(count, 'event matches', 'events match')}, of ${plural(search.summary().stats.events.total, 'event')}.`,
   ]);
-  const incomplete = search.incompleteness();
+  const incomplete = selection.incompleteness();
   // A subsearch that missed something can make the query pick events that it should not.
   const hasSubsearch = [search.pipeline.filter, ...search.pipeline.steps].some((part) => part?.subsearches.length);
   if (incomplete && (hasSubsearch || !flags.yes || flags.dryRun)) throw incomplete;
   if (flags.dryRun) return;
-  if (hasSubsearch && flags.yes && search.warnings.length > 0) {
+  if (hasSubsearch && flags.yes && selection.warnings.length > 0) {
     throw new LogidxError('INCOMPLETE', {
       message: 'Nothing was deleted, since a subsearch that gives a warning may pick the wrong events.',
       remedy: 'Mend what it warns of, or leave out --yes and answer in a terminal.',

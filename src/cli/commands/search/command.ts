@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { MAX_NEIGHBOURS } from '../../../search/delivery.js';
+import { MAX_NEIGHBOURS } from '../../../search/api.js';
 import { addQueryOptions, seconds, serverOption, storeOf, wholeNumber } from '../../flags.js';
 import { runSearch, type SearchFlags } from './run.js';
 

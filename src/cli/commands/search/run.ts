@@ -3,18 +3,21 @@
 import { LogidxError } from '../../../base/errors.js';
 import { formatCount, printable } from '../../../base/text.js';
 import type { Store } from '../../../index.js';
-import type { Wishes } from '../../../search/delivery.js';
-import type { SearchRun } from '../../../search/search.js';
+import type { OutputShape, Searcher, SearchRequest, SearchStream, StartFrame, Summary } from '../../../search/api.js';
+import { MATCHED } from '../../../search/scan/added-fields.js';
+import { LocalSearcher } from '../../../search/transports/local.js';
+import { zoneNamed } from '../../../time/zone.js';
 import { EXIT, reportFailure } from '../../failure.js';
 import type { Printer } from '../../output/printer.js';
-import { outputScreen, print, say, warn } from '../../output/streams.js';
-import { sayFunnel, sayHits } from '../../output/summary.js';
+import { isInteractive, outputScreen, print, say, warn } from '../../output/streams.js';
+import { sayFunnel, sayTermsHit } from '../../output/summary.js';
 import { type QueryFlags, resolveQuery } from '../../query-flags.js';
 import { stopSignal } from '../../stop-signal.js';
-import { localTarget, serverTarget } from './target.js';
+
+type Format = 'raw' | 'json' | 'csv' | 'table';
 
 export interface SearchFlags extends QueryFlags {
-  readonly format?: 'raw' | 'json' | 'csv' | 'table';
+  readonly format?: Format;
   readonly context?: number;
   readonly whyEmpty?: boolean;
   readonly limit?: number;
@@ -31,101 +34,101 @@ const TERMINAL_EVENTS = 50;
 const TERMINAL_ROWS = 1000;
 
 export async function runSearch(store: Store, words: readonly string[], flags: SearchFlags): Promise<void> {
-  const { oldestFirst, scan, follow, timeout, context, server } = flags;
-  const target = server === undefined ? localTarget(store) : await serverTarget(store, server);
-  const { query, options } = await resolveQuery(target.store, words, flags);
-  const isTerminal = outputScreen().isTerminal;
-  // Otherwise Ctrl-C is left to the system, which can end even a regex that has run away.
-  const signal = follow ? stopSignal() : undefined;
-  const timeoutMilliseconds = timeout && timeout * 1000;
-  const { search, deliver } = target.start(query, {
-    ...options,
+  const searcher = await searcherFor(store, flags);
+  const { oldestFirst, scan, follow, timeout, context } = flags;
+  const { isTerminal } = outputScreen();
+  const request: SearchRequest = {
+    ...(await resolveQuery(searcher, words, flags)),
+    ...shapeOf(true, flags, isTerminal),
+    forTable: shapeOf(false, flags, isTerminal),
     oldestFirst,
     scan,
-    signal,
-    timeoutMilliseconds,
-    keepsOrigin: Boolean(context),
-  });
-  if (context && search.view !== 'events') {
-    throw new LogidxError('BAD_OPTION', {
-      message: '-C shows the neighbours of events, and this search gives a table.',
-      remedy: 'Leave out -C, or the commands that make the table.',
-    });
-  }
-  const isCapped = isTerminal && flags.limit === undefined;
-  const cap = search.view === 'events' ? TERMINAL_EVENTS : TERMINAL_ROWS;
-  const limit = (isCapped ? cap : flags.limit) || undefined;
-
-  const delivery = deliver({
-    limit: follow ? flags.limit : limit,
-    looksFurther: isTerminal,
     follow,
     context,
-    fields: await fieldsShown(search, flags, isTerminal),
-    whyEmpty: flags.whyEmpty || (isTerminal && flags.stats === 'text'),
-  });
-  const printer = await printerFor(search, flags, isTerminal);
-  const isData = flags.format === 'json' || flags.format === 'csv';
-  let isRead = true;
-  for await (const output of printer({
-    pages: delivery.pages(),
-    columns: () => (context ? undefined : search.columns),
-  })) {
-    isRead = await print(isTerminal && isData ? printable(String(output)) : output);
-    if (!isRead) break;
-  }
-  // A server tells what it skipped only at the end of its results.
-  if (!isRead && server !== undefined) return;
+    timeoutMilliseconds: timeout && timeout * 1000,
+    looksFurther: isTerminal,
+    wantsFunnel: flags.stats === 'text' && isInteractive(),
+  };
+  // Other searches leave Ctrl-C to the system, which can end even a runaway regex.
+  const stream = searcher.search(request, follow ? stopSignal() : undefined);
+  const start = await printResults(stream, flags, isTerminal);
+  const summary = stream.summary();
+  // There is none if a server's results were not read to their end.
+  if (!summary) return;
 
-  const { count } = delivery;
+  const { count, stats, incompleteness } = summary;
   process.exitCode = count > 0 || follow ? EXIT.success : EXIT.nothingFound;
-  for (const warning of search.warnings) warn(warning);
-  const incomplete = search.incompleteness();
-  if (incomplete) reportFailure(incomplete);
-  if (flags.stats === 'text' && !follow) await sayFunnel(search, count);
-  if (flags.stats === 'text' && !follow) sayHits(search, limit !== undefined && count >= limit);
-  for (const reason of await delivery.reasons()) say(reason);
-  if (isCapped && search.hasMore) {
-    const which = search.pipeline.steps.length > 0 ? 'first' : oldestFirst ? 'oldest' : 'newest';
+  for (const warning of summary.warnings) warn(warning);
+  if (incompleteness) reportFailure(new LogidxError(incompleteness.code, incompleteness));
+  if (flags.stats === 'text' && !follow) {
+    const { limit } = shapeOf(start.view === 'events', flags, isTerminal);
+    await sayFunnel(request, start, summary);
+    if (request.terms) sayTermsHit(request.terms, start, summary, Boolean(limit && count >= limit));
+  }
+  if (flags.whyEmpty || (isTerminal && flags.stats === 'text')) await sayWhyEmpty(searcher, request, summary);
+  if (isTerminal && flags.limit === undefined && summary.hasMore) {
+    const which = start.commands.length > 0 ? 'first' : oldestFirst ? 'oldest' : 'newest';
     say(`These are the ${which} ${formatCount(count)}. For the rest, add --limit 0 or pipe the output.`);
   }
-  if (flags.stats === 'json') say(JSON.stringify(search.stats));
+  if (flags.stats === 'json') say(JSON.stringify(stats));
 }
 
-function formatOf(
-  { view }: SearchRun,
-  { format }: SearchFlags,
-  isTerminal: boolean,
-): NonNullable<SearchFlags['format']> {
-  return format ?? (view === 'events' ? 'raw' : isTerminal ? 'table' : 'csv');
+async function searcherFor(store: Store, { server, timeout }: SearchFlags): Promise<Searcher> {
+  if (server !== undefined) return new (await import('../../../client/http-searcher.js')).HttpSearcher(server);
+  // The idle thread does not keep the process alive, so it needs no closing.
+  if (timeout) return (await import('../../../search/transports/thread.js')).searcherInThreads(store.path);
+  return new LocalSearcher({ store: store.folder });
 }
 
-function printsBytes({ withSource, context }: SearchFlags, isTerminal: boolean): boolean {
-  return !isTerminal && !withSource && !context;
+function formatOf(isEvents: boolean, { format }: SearchFlags, isTerminal: boolean): Format {
+  return format ?? (isEvents ? 'raw' : isTerminal ? 'table' : 'csv');
 }
 
-async function fieldsShown(search: SearchRun, flags: SearchFlags, isTerminal: boolean): Promise<Wishes['fields']> {
-  if (formatOf(search, flags, isTerminal) !== 'raw') return undefined;
-  return printsBytes(flags, isTerminal) ? 'text' : [...(await import('../../output/events.js')).shownFields(search)];
+/** How many results are printed, and which of their fields. */
+function shapeOf(isEvents: boolean, flags: SearchFlags, isTerminal: boolean): OutputShape {
+  const limit = flags.limit ?? (isTerminal && !flags.follow ? (isEvents ? TERMINAL_EVENTS : TERMINAL_ROWS) : undefined);
+  if (formatOf(isEvents, flags, isTerminal) !== 'raw') return { limit };
+  if (!isTerminal && !flags.withSource && !flags.context) return { limit, fields: 'text' };
+  return { limit, fields: ['source', '_line', '_raw', ...(flags.termsFrom === undefined ? [] : [MATCHED])] };
 }
 
-async function printerFor(search: SearchRun, flags: SearchFlags, isTerminal: boolean): Promise<Printer> {
-  const { view, pipeline, session } = search;
-  const screen = outputScreen(session.zone);
-  switch (formatOf(search, flags, isTerminal)) {
+/** Prints until the results end or the reader of the output goes away. Returns the stream's first frame. */
+async function printResults(stream: SearchStream, flags: SearchFlags, isTerminal: boolean): Promise<StartFrame> {
+  const frames = stream[Symbol.asyncIterator]();
+  try {
+    const start: StartFrame = (await frames.next()).value;
+    const printer = start && (await printerFor(start, flags, isTerminal));
+    const isData = flags.format === 'json' || flags.format === 'csv';
+    for await (const output of printer?.({ [Symbol.asyncIterator]: () => frames }) ?? [])
+      if (!(await print(isTerminal && isData ? printable(String(output)) : output))) break;
+    return start;
+  } finally {
+    await frames.return?.();
+  }
+}
+
+async function printerFor(start: StartFrame, flags: SearchFlags, isTerminal: boolean): Promise<Printer> {
+  const screen = outputScreen(zoneNamed(flags.tz));
+  switch (formatOf(start.view === 'events', flags, isTerminal)) {
     case 'json':
       return (await import('../../output/json.js')).jsonPrinter;
     case 'csv':
       return (await import('../../output/csv.js')).csvPrinter;
-    case 'table':
-      if (!flags.format && pipeline.steps.findLast(({ command }) => command.view)?.name === 'patterns')
-        return (await import('../../output/table.js')).patternPrinter(screen);
-      return (await import('../../output/table.js')).tablePrinter(flags.format ? 'table' : view, screen);
+    case 'table': {
+      const { patternPrinter, tablePrinter } = await import('../../output/table.js');
+      if (flags.format) return tablePrinter('table', screen);
+      return start.viewCommand === 'patterns' ? patternPrinter(screen) : tablePrinter(start.view, screen);
+    }
     case 'raw': {
-      const { eventPrinter, rawPrinter, shownFields } = await import('../../output/events.js');
-      if (printsBytes(flags, isTerminal)) return rawPrinter;
       const origin = flags.withSource ? 'path' : flags.format || !isTerminal ? 'none' : 'name';
-      return eventPrinter({ origin, marked: pipeline.filter?.clause, fields: shownFields(search) }, screen);
+      return (await import('../../output/events.js')).eventPrinter({ origin, marked: start.clause }, screen);
     }
   }
+}
+
+async function sayWhyEmpty(searcher: Searcher, request: SearchRequest, summary: Summary): Promise<void> {
+  if (request.follow || summary.count > 0 || summary.incompleteness) return;
+  const { query, earliest, latest, oldestFirst, terms, tz } = request;
+  const question = { query, earliest, latest, oldestFirst, terms, matched: summary.stats.events.matched };
+  for (const reason of await searcher.ask('whyEmpty', question, { tz })) say(reason);
 }

@@ -10,7 +10,7 @@ import { formatCount, plural, printable } from '../../../base/text.js';
 import type { Store } from '../../../index.js';
 import { EXIT, reportFailure } from '../../failure.js';
 import { printLines, say, warn } from '../../output/streams.js';
-import { type QueryFlags, resolveQuery } from '../../query-flags.js';
+import { localQuery, type QueryFlags } from '../../query-flags.js';
 import { untilStopped } from '../../stop-signal.js';
 
 export async function runExport(
@@ -19,11 +19,10 @@ export async function runExport(
   flags: QueryFlags & { output: string },
 ): Promise<void> {
   expectFileName(flags.output);
-  const { query, options } = await resolveQuery(store, words, flags);
-  const selection = await Selection.of(store.folder, query, options, true);
+  const selection = await Selection.of(store.folder, await localQuery(store, words, flags), true);
   await untilStopped(async (signal) => {
     const count = await exportEvents(selection, flags.output, signal).finally(() => {
-      for (const warning of selection.search.warnings) warn(warning);
+      for (const warning of selection.warnings) warn(warning);
     });
     if (count > 0)
       return void (await printLines([`Exported ${plural(count, 'event')} to ${printable(flags.output)}.`]));

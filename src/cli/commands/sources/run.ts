@@ -6,7 +6,7 @@ import { LEVELS, type Level } from '../../../formats/level/names.js';
 import { listSources, type SourceInfo } from '../../../ingest/checkpoints/sources.js';
 import { drawBars } from '../../../render/chart.js';
 import { screenOf } from '../../../render/screen.js';
-import { sessionFor } from '../../../search/search.js';
+import { QueryContext } from '../../../search/query-context.js';
 import type { StoreFolder } from '../../../store/store-folder.js';
 import type { ListFormat } from '../../flags.js';
 import { type ListColumn, printList } from '../../output/list.js';
@@ -21,24 +21,24 @@ const MEDIUM = 110;
 
 export async function printSources(store: StoreFolder, format: ListFormat, isExact: boolean): Promise<void> {
   const listed = listSources(store);
-  const session = sessionFor(store, {});
+  const context = QueryContext.open({ store });
   const profiled = listed.flatMap(({ source, index, events, stored }) =>
     stored ? { source, index, events, ...stored } : [],
   );
-  const profiles = (await profileSources(session, profiled, isExact)).values();
+  const profiles = (await profileSources(context, profiled, isExact)).values();
   const sources = listed.map(({ stored, ...info }): Source => ({ ...info, ...(stored && profiles.next().value) }));
 
   const notes = [...new Set(sources.flatMap((source) => source.notes))];
   await printList(sources, format, columnsFor(sources, notes));
   const { width, minute } = screenOf(process.stdout);
-  const span = width < MEDIUM ? session.span() : undefined;
+  const span = width < MEDIUM ? context.store.timeRange() : undefined;
   const footnotes = [
     ...(span ? [`The events run from ${minute(span.earliest)} to ${minute(span.latest)}.`] : []),
     ...notes.map((note, i) => `[${i + 1}] ${printable(note)}`),
     ...(sources.some(({ isEstimate }) => isEstimate) ? [ESTIMATES] : []),
   ];
   if (format === 'table' && footnotes.length > 0) await printLines(['', ...footnotes]);
-  for (const warning of session.warnings) warn(warning);
+  for (const warning of context.warnings) warn(warning);
 }
 
 const ESTIMATES = '~ marks an estimate from a sample, which can miss a rare level. --exact reads every event.';

@@ -5,15 +5,14 @@ import { ReadStream } from 'node:tty';
 import { LogidxError } from '../../../base/errors.js';
 import { shellWord } from '../../../base/text.js';
 import type { IngestOptions, Store } from '../../../index.js';
-import type { Backend } from '../../../search/browse/backend.js';
-import { ThreadBackend } from '../../../search/browse/threads.js';
+import type { Searcher } from '../../../search/api.js';
+import { searcherInThreads } from '../../../search/transports/thread.js';
 import { locateStore } from '../../../store/store-folder.js';
 import { zoneNamed } from '../../../time/zone.js';
 import type { Host } from '../../../ui/state/host.js';
 import { reportFailure } from '../../failure.js';
 import { shortPath } from '../../output/notices.js';
 import { say } from '../../output/streams.js';
-import { machineZone } from '../search/target.js';
 import { BackgroundIngest } from './background-ingest.js';
 import { HistoryFile } from './history-file.js';
 import { Saver } from './saver.js';
@@ -24,8 +23,8 @@ interface UiFlags extends IngestOptions {
 
 /** What the UI searches. */
 interface Engine {
-  readonly backend: Backend;
-  /** The flags by which `logidx search` finds the same store, in full and as they are shown. */
+  readonly searcher: Searcher;
+  /** The flags that make `logidx search` use the same store. `shownFlags` is their short form, for the user. */
   readonly flags: readonly string[];
   readonly shownFlags: readonly string[];
   close?(): Promise<void>;
@@ -42,15 +41,15 @@ export async function openUi(
   const paths = given.length === 0 && !process.stdin.isTTY ? ['-'] : given;
   checkPaths(paths);
   zoneNamed(tz);
-  const engine = server === undefined ? localEngine(store, paths, tz) : await serverEngine(server, paths, tz);
+  const engine = server === undefined ? localEngine(store, paths) : await serverEngine(server, paths);
 
-  const { backend, shownFlags: storeFlags } = engine;
+  const { searcher, shownFlags: storeFlags } = engine;
   const ingest = paths.length > 0 ? new BackgroundIngest({ storePath: store.path, paths, options }) : undefined;
   const history = new HistoryFile();
   const zoneFlags = tz ? ['--tz', tz] : [];
   const saver = new Saver([...engine.flags, ...zoneFlags]);
   const host: Host = {
-    backend,
+    searcher,
     query,
     tz,
     history: history.read(),
@@ -59,7 +58,7 @@ export async function openUi(
       ['logidx', 'search', ...storeFlags, ...zoneFlags, ...(text.startsWith('-') ? ['--'] : []), text]
         .map(shellWord)
         .join(' '),
-    save: (...order) => saver.save(...order),
+    save: (...request) => saver.save(...request),
     watchIngest: ingest && ((listener) => ingest.watch(listener)),
   };
   try {
@@ -69,30 +68,31 @@ export async function openUi(
   } catch (error) {
     reportFailure(error);
   }
-  // The UI's listeners stay, and would swallow a Ctrl-C during the wait below.
+  // The UI's signal listeners remain, and would swallow a Ctrl-C during the wait below.
   for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => process.exit());
   await Promise.all([engine.close?.(), ingest?.stop(), saver.finish()]);
   process.exit();
 }
 
-function localEngine(store: Store, paths: readonly string[], tz: string | undefined): Engine {
+function localEngine(store: Store, paths: readonly string[]): Engine {
   if (paths.length === 0 || store.folder.exists()) store.folder.mustExist();
-  const backend = new ThreadBackend(store.path, tz);
+  // The threads have a low priority, so that the keys stay responsive during a scan.
+  const searcher = searcherInThreads(store.path, { niceness: 10 });
   const shownFlags = store.path === locateStore(undefined) ? [] : ['--data', shortPath(store.path)];
-  return { backend, flags: ['--data', store.path], shownFlags, close: () => backend.close() };
+  return { searcher, flags: ['--data', store.path], shownFlags, close: () => searcher.close() };
 }
 
-async function serverEngine(url: string, paths: readonly string[], tz: string | undefined): Promise<Engine> {
+async function serverEngine(url: string, paths: readonly string[]): Promise<Engine> {
   if (paths.length > 0) {
     throw new LogidxError('BAD_OPTION', {
       message: 'With --server, the UI reads no logs of this machine.',
       remedy: 'Send them with "logidx forward". A search goes after --query.',
     });
   }
-  const backend = new (await import('../../../client/server-searcher.js')).Remote(url, tz ?? machineZone());
-  // A wrong URL or token is told before the screen is taken over.
-  await backend.summary();
-  return { backend, flags: ['--server', backend.url], shownFlags: ['--server', backend.url] };
+  const searcher = new (await import('../../../client/http-searcher.js')).HttpSearcher(url);
+  // Reports a wrong URL or token before the UI takes over the screen.
+  await searcher.ask('overview', null);
+  return { searcher, flags: ['--server', searcher.url], shownFlags: ['--server', searcher.url] };
 }
 
 /** When logs are piped in, the keys come from the terminal itself. */

@@ -1,37 +1,46 @@
-/** The server's side of a search head. */
+/** The server's side of `HttpSearcher`: the routes that `search --server` and `ui --server` call. */
 
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import * as v from 'valibot';
-import { MAX_NEIGHBOURS } from '../../../search/delivery.js';
-import type { Scope } from '../../../search/scoped-store.js';
-import { ASK_PATH, type Line, SEARCH_PATH } from '../../../wire/search.js';
+import { MAX_NEIGHBOURS, type Searcher, type Summary } from '../../../search/api.js';
+import { ASK_PATH, encodeFrame, type Line, SEARCH_PATH } from '../../../wire/search.js';
 import { scopeOf } from '../../auth/authenticator.js';
 import { callerOf, Outflow } from '../../exchange.js';
 import { errorBodyOf, HttpError, shuttingDown, statusOf } from '../../http-error.js';
 import type { Services } from '../../services.js';
 
-const MAX_ORDER_BYTES = 16 * 1024 * 1024;
+const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
 const MAX_PAGE_ROWS = 100_000;
 
 const text = v.optional(v.string());
 const flag = v.optional(v.boolean());
 const upTo = (most: number) => v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(most));
 
-const ORDER = v.object({
+const query = {
   query: v.string(),
   earliest: text,
   latest: text,
-  tz: text,
   terms: v.optional(v.array(v.string())),
   oldestFirst: flag,
+};
+const shape = {
+  limit: v.optional(upTo(Number.MAX_SAFE_INTEGER)),
+  fields: v.optional(v.union([v.literal('text'), v.array(v.string())])),
+};
+
+/** Keys that are not listed are dropped, so a client cannot set the engine's internal options. */
+const SEARCH = v.object({
+  ...query,
+  ...shape,
+  forTable: v.optional(v.object(shape)),
+  tz: text,
+  client: v.optional(v.object({ tz: text })),
+  termsPath: text,
   scan: flag,
   timeoutMilliseconds: v.optional(v.pipe(v.number(), v.gtValue(0))),
-  limit: v.optional(upTo(Number.MAX_SAFE_INTEGER)),
   looksFurther: flag,
   follow: flag,
   context: v.optional(upTo(MAX_NEIGHBOURS)),
-  fields: v.optional(v.union([v.literal('text'), v.array(v.string())])),
-  whyEmpty: flag,
   wantsFunnel: flag,
 });
 
@@ -40,8 +49,10 @@ const asking = <const Name extends string, Request extends v.GenericSchema>(name
   v.object({ name: v.picklist(names), request, tz: text });
 
 const QUESTION = v.variant('name', [
-  asking(['summary', 'overview'], v.null()),
-  asking(['outline', 'whyEmpty'], v.object({ query: v.string() })),
+  asking(['overview'], v.null()),
+  asking(['outline'], v.object({ query: v.string() })),
+  asking(['time'], v.object({ name: v.string(), text: v.string() })),
+  asking(['whyEmpty'], v.object({ ...query, matched: v.optional(v.number()) })),
   asking(['search'], v.object({ ...paging, query: v.string(), wantsFunnel: flag })),
   asking(
     ['neighbours'],
@@ -51,30 +62,42 @@ const QUESTION = v.variant('name', [
   asking(['words'], v.object({ kind: v.picklist(['command', 'function', 'aggregate', 'term']), prefix: v.string() })),
 ]);
 
-type Answerer<Asked> = (asked: Asked, scope: Scope, send: (line: Line) => Promise<void>, out: Outflow) => Promise<void>;
+type Answerer<Asked> = (
+  asked: Asked,
+  searcher: Searcher,
+  send: (line: Line) => Promise<void>,
+  out: Outflow,
+) => Promise<void>;
 
 export function addSearchHead(app: FastifyInstance, services: Services): void {
-  const { searcher, deletions, stopping } = services;
+  const { deletions, stopping } = services;
   app.setErrorHandler((error, _request, reply) =>
     reply.code(statusOf(error)).send({ kind: 'fault', fault: errorBodyOf(error) } satisfies Line),
   );
 
   app.post(SEARCH_PATH, (request, reply) =>
-    answer(request, reply, services, ORDER, async (order, scope, send, out) => {
+    answer(request, reply, services, SEARCH, async (search, searcher, send, out) => {
       const stop = (): void => out.abort(shuttingDown());
-      if (order.follow) stopping.addEventListener('abort', stop);
+      if (search.follow) stopping.addEventListener('abort', stop);
       else out.endingAtDeletion(deletions);
-      // A follower outlives a deletion, unless it is behind: the results that wait for it may have the deleted text.
-      const use = order.follow ? (line: Line) => deletions.failingIfAnyDuring(() => send(line)) : send;
-      await searcher.search(order, scope, use, out.signal).finally(() => stopping.removeEventListener('abort', stop));
+      // A follower survives a deletion unless results are waiting to be sent, since those may hold the deleted text.
+      const use = search.follow ? (line: Line) => deletions.failingIfAnyDuring(() => send(line)) : send;
+      const stream = searcher.search(search, out.signal);
+      try {
+        for await (const frame of stream) await use(encodeFrame(frame));
+        await use({ kind: 'end', ...(stream.summary() as Summary) });
+      } finally {
+        stopping.removeEventListener('abort', stop);
+      }
     }),
   );
   app.post(ASK_PATH, (request, reply) =>
-    answer(request, reply, services, QUESTION, async (question, scope, send, out) => {
+    answer(request, reply, services, QUESTION, async (question, searcher, send, out) => {
       out.endingAtDeletion(deletions);
-      // A part has rows that the answer does not repeat.
+      // The answer does not repeat a part's rows, so a part that cannot be sent must fail the whole reply.
       const onPart = (value: unknown): void => void send({ kind: 'part', value }).catch((error) => out.abort(error));
-      await send({ kind: 'answer', value: await searcher.ask(question, scope, onPart, out.signal) });
+      const { name, request, tz } = question;
+      await send({ kind: 'answer', value: await searcher.ask(name, request, { tz, onPart, signal: out.signal }) });
     }),
   );
 }
@@ -88,7 +111,7 @@ async function answer<Asked>(
 ): Promise<void> {
   const { bodies, gate, queries, replies, stopping } = services;
   const caller = callerOf(request, services, 'search');
-  const body = await bodies.with(request.raw, String, MAX_ORDER_BYTES);
+  const body = await bodies.with(request.raw, String, MAX_REQUEST_BYTES);
   const asked = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), body, { abortEarly: true });
   if (!asked.success)
     throw new HttpError(400, 'The server cannot read this request.', 'Use the same version of logidx at both ends.');
@@ -100,7 +123,7 @@ async function answer<Asked>(
     return replies.hold(text.length, () => out.write(text));
   };
   try {
-    await queries.hold(body.length, () => answerer(asked.output, scopeOf(caller), send, out));
+    await queries.hold(body.length, () => answerer(asked.output, services.searches.within(scopeOf(caller)), send, out));
     out.end();
   } catch (error) {
     if (!out.hasBegun) throw error;

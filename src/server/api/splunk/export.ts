@@ -1,9 +1,10 @@
 /** Streams all the results of a search. An incomplete stream is cut off, so that no client takes it as complete. */
 
+import type { RowsFrame, Summary } from '../../../search/api.js';
+import type { Row } from '../../../spl/rows/row.js';
 import { scopeOf } from '../../auth/authenticator.js';
 import type { Outflow } from '../../exchange.js';
 import { errorText } from '../../http-error.js';
-import type { Ending, Frame, PlainRow, Rows } from '../../searching/searcher.js';
 import { messagesOf } from './job.js';
 import { Formatter } from './output-modes.js';
 import { ResultBuffer } from './result-buffer.js';
@@ -11,8 +12,8 @@ import { type Call, streamedReplyOf, writeRows } from './results.js';
 import type { Message } from './xml.js';
 
 interface Exporter {
-  page(frame: Rows): Iterable<string>;
-  end(ending: Ending, out: Outflow): Promise<void>;
+  page(frame: RowsFrame): Iterable<string>;
+  end(summary: Summary, out: Outflow): Promise<void>;
   /** The final text of a stream that has failed. `mayGiveRows` is false if the client must get no more results. */
   failed(message: Message, mayGiveRows: boolean): string;
 }
@@ -20,22 +21,21 @@ interface Exporter {
 export async function sendExport(call: Call): Promise<void> {
   const { params, caller, services } = call;
   const format = new Formatter(params);
-  const order = { ...params.searchOrder(), ...(format.mode === 'raw' && { fields: ['_raw'] }) };
+  const request = { ...params.searchRequest(), ...(format.mode === 'raw' && { fields: ['_raw'] }) };
   const out = streamedReplyOf(call, format);
   const buffer = new ResultBuffer();
   const exporter = format.mode === 'json' ? new JsonExporter(call, format) : new TableExporter(call, format, buffer);
-  let ending: Ending | undefined;
-  const use = async (frame: Frame): Promise<void> => {
-    if (frame.kind === 'end') ending = frame;
-    if (frame.kind !== 'rows') return;
-    await services.replies.hold(frame.bytes, async () => {
-      for (const text of exporter.page(frame)) await out.write(text);
-    });
-  };
   try {
-    await services.searcher.search(order, scopeOf(caller), use, out.signal);
-    await exporter.end(ending as Ending, out);
-    if (ending?.incompleteness && !format.hasMessages) out.cutOff();
+    const stream = services.searches.within(scopeOf(caller)).search(request, out.signal);
+    for await (const frame of stream) {
+      if (frame.kind !== 'rows') continue;
+      await services.replies.hold(frame.bytes ?? 0, async () => {
+        for (const text of exporter.page(frame)) await out.write(text);
+      });
+    }
+    const summary = stream.summary() as Summary;
+    await exporter.end(summary, out);
+    if (summary.incompleteness && !format.hasMessages) out.cutOff();
     else out.end();
   } catch (error) {
     if (!out.hasBegun) throw error;
@@ -48,20 +48,20 @@ export async function sendExport(call: Call): Promise<void> {
 /** Writes one object on each line. The last row is marked `lastrow`, so each row is held until the next arrives. */
 class JsonExporter implements Exporter {
   private offset = 0;
-  private heldRow: PlainRow | undefined;
+  private heldRow: Row | undefined;
 
   constructor(
     private readonly call: Call,
     private readonly format: Formatter,
   ) {}
 
-  page({ rows }: Rows): string[] {
+  page({ rows }: RowsFrame): string[] {
     return [rows.map((row) => this.swap(row)).join('')];
   }
 
-  end(ending: Ending, out: Outflow): Promise<void> {
+  end(summary: Summary, out: Outflow): Promise<void> {
     const last = this.swap(undefined, '"lastrow":true,') || '{"preview":false,"lastrow":true}\n';
-    const text = messageLine(messagesOf(ending)) + last;
+    const text = messageLine(messagesOf(summary)) + last;
     return this.call.services.replies.hold(text.length, () => out.write(text));
   }
 
@@ -69,7 +69,7 @@ class JsonExporter implements Exporter {
     return (mayGiveRows ? this.swap(undefined) : '') + messageLine([message]);
   }
 
-  private swap(next: PlainRow | undefined, more = ''): string {
+  private swap(next: Row | undefined, more = ''): string {
     const row = this.heldRow;
     this.heldRow = next;
     return row ? `{"preview":false,"offset":${this.offset++},${more}"result":${this.format.object(row)}}\n` : '';
@@ -90,7 +90,7 @@ class TableExporter implements Exporter {
     private readonly buffer: ResultBuffer,
   ) {}
 
-  *page(frame: Rows): Generator<string> {
+  *page(frame: RowsFrame): Generator<string> {
     const { rows, columns } = frame;
     const { format, buffer } = this;
     if (!this.fields && (format.mode === 'raw' || (format.mode === 'csv' && columns && buffer.count === 0))) {
@@ -102,11 +102,11 @@ class TableExporter implements Exporter {
     yield '';
   }
 
-  async end(ending: Ending, out: Outflow): Promise<void> {
+  async end(summary: Summary, out: Outflow): Promise<void> {
     const { call, format, buffer } = this;
     if (this.fields) return;
-    buffer.setColumns(ending.columns);
-    await writeRows(call, out, buffer, format, { from: 0, to: buffer.count }, { messages: messagesOf(ending) });
+    buffer.setColumns(summary.columns);
+    await writeRows(call, out, buffer, format, { from: 0, to: buffer.count }, { messages: messagesOf(summary) });
   }
 
   failed(): string {

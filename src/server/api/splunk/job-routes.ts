@@ -69,7 +69,7 @@ async function create(call: Call, jobs: JobList): Promise<unknown> {
   const limit = { name: 'max_count', rows: params.count('max_count') || Number.POSITIVE_INFINITY };
   const { sid, job } = jobs.add(() => new Job(params, caller, services, limit), params.text('id'));
   // Report an error in the query at once, unless the job has to queue before it is even parsed.
-  if (mode === 'blocking' || services.searcher.waiting === 0) await job.begun;
+  if (mode === 'blocking' || services.searches.waiting === 0) await job.begun;
   if (job.failure !== undefined) {
     jobs.remove(sid, job);
     throw job.failure;

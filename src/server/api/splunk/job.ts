@@ -1,12 +1,12 @@
 /** A search job: one search whose results are kept, with its state in the form that Splunk reports. */
 
 import { formatCount } from '../../../base/text.js';
-import { MAX_TIMER_MILLISECONDS } from '../../../search/isolated.js';
+import type { Frame, SearchRequest, SearchStream, StartFrame, Summary } from '../../../search/api.js';
 import type { SearchStats } from '../../../search/options.js';
+import { MAX_TIMER_MILLISECONDS } from '../../../search/transports/worker.js';
 import { type Caller, scopeOf } from '../../auth/authenticator.js';
 import { errorText, HttpError } from '../../http-error.js';
 import { sizeOf } from '../../searching/result-size.js';
-import type { Ending, Frame, SearchOrder, Start } from '../../searching/searcher.js';
 import type { Services } from '../../services.js';
 import { splunkTime } from './output-modes.js';
 import type { Params } from './params.js';
@@ -23,7 +23,7 @@ interface Limit {
   readonly rows: number;
 }
 
-export function messagesOf({ warnings, incompleteness }: Ending): Message[] {
+export function messagesOf({ warnings, incompleteness }: Summary): Message[] {
   const messages = warnings.map((text): Message => ({ type: 'WARN', text }));
   return incompleteness
     ? [...messages, { type: 'ERROR', text: `${incompleteness.message} ${incompleteness.remedy}` }]
@@ -43,11 +43,11 @@ export class Job {
   failure: unknown;
   ttlSeconds: number;
   touchedAt = Date.now();
-  private readonly order: SearchOrder;
-  private start: Start | undefined;
+  private readonly request: SearchRequest;
+  private start: StartFrame | undefined;
   private stats: SearchStats | undefined;
   private progress = 0;
-  private hasEnding = false;
+  private hasSummary = false;
   private isFinalized = false;
   private readonly createdAt = Date.now();
   private endedAt: number | undefined;
@@ -59,11 +59,11 @@ export class Job {
   constructor(
     params: Params,
     readonly owner: Caller,
-    { searcher, deletions }: Services,
+    { searches, deletions }: Services,
     private readonly limit: Limit,
   ) {
     const rows = Number.isFinite(limit.rows) ? limit.rows : undefined;
-    this.order = { ...params.searchOrder(), limit: rows, looksFurther: true, wantsProgress: true };
+    this.request = { ...params.searchRequest(), limit: rows, looksFurther: true, wantsProgress: true };
     this.search = params.text('search') as string;
     this.ttlSeconds = params.count('timeout') || DEFAULT_TTL_SECONDS;
     const maxSeconds = params.count('max_time');
@@ -76,8 +76,7 @@ export class Job {
     this.begun = new Promise((resolve) => {
       this.onBegun = resolve;
     });
-    this.ended = searcher
-      .search(this.order, scopeOf(owner), (frame) => this.take(frame), this.controller.signal)
+    this.ended = this.read(searches.within(scopeOf(owner)).search(this.request, this.controller.signal))
       .catch((error: unknown) => {
         if (!this.isFinalized && this.failure === undefined) this.fail(error);
       })
@@ -90,7 +89,7 @@ export class Job {
   }
 
   get bytesInMemory(): number {
-    return this.rows.bytesInMemory + this.search.length + sizeOf([this.order.query, this.messages]);
+    return this.rows.bytesInMemory + this.search.length + sizeOf([this.request.query, this.messages]);
   }
 
   get givesEvents(): boolean {
@@ -108,7 +107,7 @@ export class Job {
 
   /** Stops the search, and keeps what it has found. */
   finalize(message: Message): void {
-    if (this.isDone || this.hasEnding || this.controller.signal.aborted) return;
+    if (this.isDone || this.hasSummary || this.controller.signal.aborted) return;
     this.isFinalized = true;
     this.messages.push(message);
     this.controller.abort();
@@ -120,7 +119,7 @@ export class Job {
   }
 
   content(): object {
-    const { isDone, start, stats, order, rows, search } = this;
+    const { isDone, start, stats, request, rows, search } = this;
     const isFailed = this.failure !== undefined;
     return {
       dispatchState: isFailed ? 'FAILED' : isDone ? 'DONE' : start ? 'RUNNING' : 'QUEUED',
@@ -139,7 +138,7 @@ export class Job {
       earliestTime: splunkTime(start?.earliest ?? 0),
       latestTime: start?.latest === undefined ? undefined : splunkTime(start.latest),
       search,
-      request: { search, earliest_time: order.earliest, latest_time: order.latest },
+      request: { search, earliest_time: request.earliest, latest_time: request.latest },
       messages: this.messages,
       searchTotalBucketsCount: stats?.buckets.total ?? 0,
       searchTotalEliminatedBucketsCount: stats ? skippedIn(stats) : 0,
@@ -160,6 +159,18 @@ export class Job {
     this.rows = new ResultBuffer();
   }
 
+  private async read(stream: SearchStream): Promise<void> {
+    for await (const frame of stream) this.take(frame);
+    this.controller.signal.throwIfAborted();
+    const summary = stream.summary() as Summary;
+    this.hasSummary = true;
+    this.stats = summary.stats;
+    this.rows.setColumns(summary.columns);
+    this.messages = [...this.messages, ...messagesOf(summary)];
+    const text = `There are more results than the ${formatCount(summary.count)} that ${this.limit.name} allows.`;
+    if (summary.hasMore) this.messages.push({ type: 'WARN', text });
+  }
+
   private take(frame: Frame): void {
     if (frame.kind === 'start') {
       this.start = frame;
@@ -171,16 +182,6 @@ export class Job {
       this.progress = Math.max(this.progress, Math.min((total - notNeeded) / (total || 1), MAX_RUNNING_PROGRESS));
     } else if (frame.kind === 'rows') {
       this.rows.add(frame);
-    } else if (frame.kind === 'end') {
-      this.hasEnding = true;
-      this.stats = frame.stats;
-      this.rows.setColumns(frame.columns);
-      this.messages = [...this.messages, ...messagesOf(frame)];
-      if (frame.hasMore)
-        this.messages.push({
-          type: 'WARN',
-          text: `There are more results than the ${formatCount(frame.count)} that ${this.limit.name} allows.`,
-        });
     }
   }
 }

@@ -5,14 +5,13 @@ import { type CellPlacer, cellPlacer, joinCells } from '../../../base/sparse-row
 import { formatBytes, formatCount } from '../../../base/text.js';
 import { timeOf } from '../../../search/results/result.js';
 import { rawOf } from '../../../search/results/result-page.js';
-import { textOf, type Value } from '../../../spl/rows/row.js';
+import { type Row, textOf, type Value } from '../../../spl/rows/row.js';
 import { anyFieldTest, expandFields } from '../../../spl/rows/wildcards.js';
 import { strftime } from '../../../time/strftime.js';
 import { zoneNamed } from '../../../time/zone.js';
 import { JSON_TYPE } from '../../exchange.js';
 import { HttpError } from '../../http-error.js';
 import { MAX_COLUMNS, MAX_COLUMNS_BYTES } from '../../limits.js';
-import type { PlainRow } from '../../searching/searcher.js';
 import type { Params } from './params.js';
 import { element, type Message, messagesXml, XML_DECLARATION, XML_TYPE, xmlText } from './xml.js';
 
@@ -26,7 +25,7 @@ export interface ResultMetadata {
   readonly isPreview?: boolean;
 }
 
-type Pages = Iterable<readonly PlainRow[]>;
+type Pages = Iterable<readonly Row[]>;
 type FormattedValue = string | readonly string[];
 
 /** A reply is formatted in chunks of about this many cells, because each chunk blocks the event loop. */
@@ -70,10 +69,10 @@ export class Formatter {
     );
   }
 
-  object(row: PlainRow): string {
+  object(row: Row): string {
     return JSON.stringify(
       Object.fromEntries(
-        row.filter(([name]) => this.isWanted(name)).map(([name, value]) => [name, this.formatValue(name, value)]),
+        [...row].filter(([name]) => this.isWanted(name)).map(([name, value]) => [name, this.formatValue(name, value)]),
       ),
     );
   }
@@ -82,7 +81,7 @@ export class Formatter {
   *lines(pages: Pages, fields: readonly string[]): Generator<string> {
     const lineOf =
       this.mode === 'raw'
-        ? (row: PlainRow): string => `${rawOf(new Map(row))}\n`
+        ? (row: Row): string => `${rawOf(row)}\n`
         : csvRowWriter(fields, (name, value: Value) => textOf(this.formatValue(name, value)));
     for (const rows of this.chunks(pages, fields)) yield rows.map(lineOf).join('');
   }
@@ -104,7 +103,7 @@ export class Formatter {
     const head = JSON.stringify({ preview, init_offset: offset, messages, fields: named }).slice(0, -1);
     const cellsOf = cellPlacer(fields, (name, value: Value) => JSON.stringify(this.formatValue(name, value)));
     if (this.mode === 'json_cols') return yield* columnsOf(head, this.chunks(pages, fields), fields, cellsOf);
-    const jsonOf = (row: PlainRow): string =>
+    const jsonOf = (row: Row): string =>
       this.mode === 'json' ? this.object(row) : `[${joinCells(cellsOf(row), fields.length, 'null')}]`;
     yield head + (this.mode === 'json' ? ',"results":[' : ',"rows":[');
     let separator = '';
@@ -134,8 +133,8 @@ export class Formatter {
     yield '</results>\n';
   }
 
-  private xmlResult(row: PlainRow, offset: number): string {
-    const fields = row
+  private xmlResult(row: Row, offset: number): string {
+    const fields = [...row]
       .filter(([name]) => this.isWanted(name))
       .map(([name, value]) => fieldXml(name, this.formatValue(name, value)));
     return `${element('result', fields.join(''), { offset })}\n`;

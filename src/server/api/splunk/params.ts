@@ -2,13 +2,13 @@
 
 import type { FastifyRequest } from 'fastify';
 import { formatCount, parseNumber } from '../../../base/text.js';
+import type { SearchRequest } from '../../../search/api.js';
 import { timeReader } from '../../../spl/eval/functions/time.js';
 import { requiring } from '../../../spl/rows/required-fields.js';
 import { nowMicros } from '../../../time/calendar.js';
 import { zoneNamed } from '../../../time/zone.js';
 import { queryOf } from '../../exchange.js';
 import { HttpError } from '../../http-error.js';
-import type { SearchOrder } from '../../searching/searcher.js';
 import type { Services } from '../../services.js';
 
 const MAX_FORM_BYTES = 1024 * 1024;
@@ -89,7 +89,7 @@ export class Params {
     if (this.text(name) !== undefined) throw new HttpError(400, `The parameter ${name} is not supported here.`, remedy);
   }
 
-  searchOrder(): SearchOrder {
+  searchRequest(): SearchRequest {
     const search = this.text('search');
     if (search === undefined)
       throw new HttpError(400, 'The search parameter is missing.', 'Give one, as in search=search error.');

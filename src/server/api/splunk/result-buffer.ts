@@ -3,10 +3,11 @@
 import { LogidxError } from '../../../base/errors.js';
 import { Spill } from '../../../base/spill.js';
 import { formatBytes } from '../../../base/text.js';
+import type { RowsFrame } from '../../../search/api.js';
 import type { Columns } from '../../../spl/command.js';
+import type { Row } from '../../../spl/rows/row.js';
 import { MAX_COLUMNS, MAX_FIELD_NAME_BYTES, MAX_JOB_BYTES } from '../../limits.js';
 import { sizeOf } from '../../searching/result-size.js';
-import type { PlainRow, Rows } from '../../searching/searcher.js';
 
 const MAX_BYTES_IN_MEMORY = 64 * 1024;
 
@@ -14,7 +15,7 @@ interface Page {
   readonly first: number;
   readonly count: number;
   readonly bytes: number;
-  load(): readonly PlainRow[];
+  load(): readonly Row[];
 }
 
 export class ResultBuffer {
@@ -25,7 +26,7 @@ export class ResultBuffer {
   private readonly names = new Set<string>();
   private nameBytes = 0;
   private readonly spilled: Page[] = [];
-  private recent: PlainRow[] = [];
+  private recent: Row[] = [];
   private recentBytes = 0;
   private spill: Spill | undefined;
   /** One reference for the buffer's creator, and one for each reader. */
@@ -46,7 +47,7 @@ export class ResultBuffer {
     this.columns = columns;
   }
 
-  add({ rows, bytes, columns }: Rows): void {
+  add({ rows, bytes = 0, columns }: RowsFrame): void {
     if (this.bytes + bytes > MAX_JOB_BYTES) throw tooLarge();
     this.setColumns(columns);
     for (const row of rows) {
@@ -68,11 +69,11 @@ export class ResultBuffer {
   }
 
   /** A snapshot of the pages that hold this range of rows. Rows that are added later are not included. */
-  read(from: number, to: number): { readonly sizes: readonly number[]; readonly pages: Iterable<readonly PlainRow[]> } {
+  read(from: number, to: number): { readonly sizes: readonly number[]; readonly pages: Iterable<readonly Row[]> } {
     const wanted = [...this.spilled, this.recentPage()].filter(
       ({ first, count }) => count > 0 && first < to && first + count > from,
     );
-    function* pages(): Generator<readonly PlainRow[]> {
+    function* pages(): Generator<readonly Row[]> {
       for (const { first, count, load } of wanted)
         yield load().slice(Math.max(from - first, 0), Math.min(to - first, count));
     }

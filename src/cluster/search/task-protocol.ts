@@ -1,11 +1,11 @@
 /**
- * How an errand and its answer cross NATS: in pieces under its limit, each asked for by the head. So a node sends no
- * faster than the head takes, and each side soon learns that the other has gone.
+ * How a task and its result cross NATS: in chunks under NATS's size limit, each requested by the head. So a node sends
+ * no faster than the head reads, and each side soon notices if the other has gone.
  *
- *   logidx.task.NODE.put.ID        a piece of the errand; the reply is empty
- *   logidx.task.NODE.run.ID        its last piece, with the header Logidx-Commit; the reply is as for `next`
- *   logidx.task.NODE.next.ID       the reply is a piece of the answer, and its header Logidx-Status says which
- *   logidx.task.NODE.drop.ID       the answer is not wanted; there is no reply
+ *   logidx.task.NODE.put.ID        a chunk of the task; the reply is empty
+ *   logidx.task.NODE.run.ID        its last chunk, with the header Logidx-Commit; the reply is as for `next`
+ *   logidx.task.NODE.next.ID       the reply is a chunk of the result, and its header Logidx-Status says which
+ *   logidx.task.NODE.drop.ID       the result is not wanted; there is no reply
  */
 
 import { type MsgHdrs, headers as newHeaders } from '@nats-io/transport-node';
@@ -28,17 +28,17 @@ export function headerOf(name: string, value: string): MsgHdrs {
   return headers;
 }
 
-export interface Delivery {
+export interface TaskMessage {
   readonly runId: string;
   readonly id: string;
   readonly commit: number;
-  readonly errand: Uint8Array;
+  readonly task: Uint8Array;
 }
 
-/** Undefined if the node could not do the errand. It rejects if the node does not answer. */
-export async function deliver(
+/** Resolves to undefined if the node could not run the task, and rejects if the node does not reply. */
+export async function sendTask(
   { connection, maxBodyBytes }: Connection,
-  { runId, id, commit, errand }: Delivery,
+  { runId, id, commit, task }: TaskMessage,
   signal: AbortSignal,
 ): Promise<Buffer | undefined> {
   const ask = async (verb: Verb, data?: Uint8Array, headers?: MsgHdrs): Promise<[Status, Uint8Array]> => {
@@ -52,15 +52,15 @@ export async function deliver(
   const drop = (): void => connection.publish(subjectOf(runId, 'drop', id));
   signal.addEventListener('abort', drop);
   try {
-    let rest = errand;
+    let rest = task;
     for (; rest.length > maxBodyBytes; rest = rest.subarray(maxBodyBytes))
       await ask('put', rest.subarray(0, maxBodyBytes));
-    const pieces: Uint8Array[] = [];
+    const chunks: Uint8Array[] = [];
     for (let reply = await ask('run', rest, headerOf(COMMIT_HEADER, String(commit))); ; reply = await ask('next')) {
-      const [status, piece] = reply;
+      const [status, chunk] = reply;
       if (status === 'failed') return undefined;
-      pieces.push(piece);
-      if (status === 'last') return Buffer.concat(pieces);
+      chunks.push(chunk);
+      if (status === 'last') return Buffer.concat(chunks);
     }
   } finally {
     signal.removeEventListener('abort', drop);

@@ -4,33 +4,34 @@ import { ORIGIN, parseOrigin } from '../../fields/computed-fields.js';
 import { EventCursor } from '../../fields/event-fields.js';
 import { type RequiredFields, requiring } from '../../spl/rows/required-fields.js';
 import { keepRow, type Row } from '../../spl/rows/row.js';
+import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { SourceRun } from '../../store/read/source-run.js';
-import type { Session } from '../session.js';
-import { CONTEXT, PassagePage, ResultPage } from './result-page.js';
+import type { QueryContext } from '../query-context.js';
+import { CONTEXT, ResultPage } from './result-page.js';
 
-/** Passages are merged within a batch of matches, which bounds what is held. */
+/** Overlapping groups are joined only within one batch of matches, which bounds the memory used. */
 const MAX_BATCH_BYTES = 32 * 1024 * 1024;
 const MAX_PAGE_ROWS = 1000;
 const MAX_BUSY_SOURCES = 16;
 
 /** Consecutive events of one source, by their numbers in it. */
-interface Passage {
+interface Group {
   readonly run: SourceRun;
   readonly from: number;
   to: number;
-  /** The place among the results of its first match. */
+  /** The position of the group's first match among the results. */
   rank: number;
   readonly matches: Map<number, Row>;
 }
 
-/** Passages come in the order of the results, and each reads downwards. `fields` are those wanted of each event. */
+/** Groups come in the order of the results. Within a group, the events are in the order of their file. */
 export async function* withContext(
-  session: Session,
+  context: QueryContext,
   pages: AsyncIterable<ResultPage>,
   count: number,
   fields: RequiredFields,
 ): AsyncGenerator<ResultPage> {
-  const context = new Context(session, count, fields);
+  const groups = new ContextGroups(context, count, fields);
   let batch: Row[] = [];
   let bytes = 0;
   for await (const page of pages) {
@@ -39,24 +40,24 @@ export async function* withContext(
       bytes += keepRow(row);
     }
     if (bytes < MAX_BATCH_BYTES) continue;
-    yield* context.pages(batch);
+    yield* groups.pages(batch);
     [batch, bytes] = [[], 0];
   }
-  yield* context.pages(batch);
+  yield* groups.pages(batch);
 }
 
-class Context {
+class ContextGroups {
   private readonly runs = new Map<string, SourceRun>();
   private readonly makeRow: (event: EventCursor) => Row;
-  /** Those whose slices are in memory. */
+  /** The sources whose slices are held in memory. */
   private readonly busy = new Set<SourceRun>();
 
   constructor(
-    private readonly session: Session,
+    private readonly context: QueryContext,
     private readonly count: number,
     fields: RequiredFields,
   ) {
-    this.makeRow = session.fields.rowMaker(fields);
+    this.makeRow = context.fields.rowMaker(fields);
   }
 
   async *pages(matches: readonly Row[]): AsyncGenerator<ResultPage> {
@@ -68,7 +69,7 @@ class Context {
       if (!bySource.get(key)?.push(rank)) bySource.set(key, [rank]);
     });
 
-    const byRank: (Passage | Row)[] = [...matches];
+    const byRank: (Group | Row)[] = [...matches];
     for (const [key, ranks] of bySource) {
       const origin = origins[ranks[0]];
       if (!origin) continue;
@@ -79,20 +80,20 @@ class Context {
         if (number !== undefined) placed.push({ number, rank });
       }
       for (const { rank } of placed) delete byRank[rank];
-      for (const passage of await this.passagesOf(run, placed, matches)) byRank[passage.rank] = passage;
+      for (const group of await this.groupsOf(run, placed, matches)) byRank[group.rank] = group;
     }
     for (const part of byRank) {
-      if (part instanceof Map) yield new PassagePage([part]);
+      if (part instanceof Map) yield pageOf([part], true);
       else if (part) yield* this.pagesOf(part);
     }
   }
 
-  private async passagesOf(
+  private async groupsOf(
     run: SourceRun,
     placed: { number: number; rank: number }[],
     matches: readonly Row[],
-  ): Promise<Passage[]> {
-    const passages: Passage[] = [];
+  ): Promise<Group[]> {
+    const groups: Group[] = [];
     let [lastNumber, from, to] = [Number.NEGATIVE_INFINITY, 0, 0];
     for (const { number, rank } of placed.sort((a, b) => a.number - b.number)) {
       // Matches that are close share their neighbours, which are not walked again.
@@ -100,19 +101,19 @@ class Context {
       if (!isWithin) from = await run.numberBeyond(number, -this.count);
       to = isWithin ? await run.numberBeyond(to, number - lastNumber) : await run.numberBeyond(number, this.count);
       lastNumber = number;
-      let passage = passages.at(-1);
-      if (!passage || from > passage.to + 1) {
-        passage = { run, from, to, rank, matches: new Map() };
-        passages.push(passage);
+      let group = groups.at(-1);
+      if (!group || from > group.to + 1) {
+        group = { run, from, to, rank, matches: new Map() };
+        groups.push(group);
       }
-      passage.to = to;
-      passage.rank = Math.min(passage.rank, rank);
-      passage.matches.set(number, matches[rank]);
+      group.to = to;
+      group.rank = Math.min(group.rank, rank);
+      group.matches.set(number, matches[rank]);
     }
-    return passages;
+    return groups;
   }
 
-  private async *pagesOf({ run, from, to, matches }: Passage): AsyncGenerator<ResultPage> {
+  private async *pagesOf({ run, from, to, matches }: Group): AsyncGenerator<ResultPage> {
     this.use(run);
     for (let start = from; start <= to; start += MAX_PAGE_ROWS) {
       const rows: Row[] = [];
@@ -125,13 +126,13 @@ class Context {
             this.makeRow(new EventCursor(found.slice, found.stored.index).moveTo(found.i)).set(CONTEXT, 'true'),
           );
       }
-      yield start === from ? new PassagePage(rows) : new ResultPage(rows);
+      yield pageOf(rows, start === from);
     }
   }
 
   private async runOf(key: string, index: string, sourceId: string): Promise<SourceRun> {
-    const { store, buckets } = this.session;
-    const inIndex = (): typeof buckets => buckets.filter((stored) => stored.index === index);
+    const { store } = this.context;
+    const inIndex = (): StoredBucket[] => store.buckets().filter((stored) => stored.index === index);
     const run = this.runs.get(key) ?? (await SourceRun.open(store.files, inIndex(), sourceId));
     this.runs.set(key, run);
     return run;
@@ -145,4 +146,8 @@ class Context {
     this.busy.add(run);
     return run;
   }
+}
+
+function pageOf(rows: Row[], startsGroup: boolean): ResultPage {
+  return Object.assign(new ResultPage(rows), { startsGroup });
 }
