@@ -1,4 +1,4 @@
-/** How a command ends, and what it says when it fails. */
+/** The exit codes, and how an error is printed. */
 
 import { LogidxError, type QueryLocation } from '../base/errors.js';
 import { printable } from '../base/text.js';
@@ -6,7 +6,7 @@ import { say } from './output/streams.js';
 
 export const EXIT = { success: 0, nothingFound: 1, failure: 2, interrupted: 130 } as const;
 
-/** Of a long line, this much is shown on each side of the fault. */
+/** A long query is shown only this far on each side of the error. */
 const CONTEXT_CHARACTERS = 60;
 
 export function reportFailure(error: unknown): void {

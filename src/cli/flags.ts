@@ -1,22 +1,21 @@
-/** What the subcommands share in reading their flags. */
+/** Flags and flag parsers that several subcommands share. */
 
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { LogidxError } from '../base/errors.js';
+import { refuseOption } from '../base/errors.js';
 import { open, type Store } from '../index.js';
 
 export function storeOf(command: Command): Promise<Store> {
   return open(command.optsWithGlobals<{ data?: string }>().data);
 }
 
-export function refuse(message: string, remedy: string): never {
-  throw new LogidxError('BAD_OPTION', { message, remedy });
-}
-
 /** An unset shell variable gives an empty value. Taking the default instead could delete from the wrong store. */
 export function refuseEmptyFlags(command: Command): void {
   for (const option of command.options) {
     if ([command.getOptionValue(option.attributeName())].flat().includes(''))
-      refuse(`The value of ${option.long} is empty.`, 'Give it one, or leave the flag out. Is a shell variable unset?');
+      refuseOption(
+        `The value of ${option.long} is empty.`,
+        'Give it one, or leave the flag out. Is a shell variable unset?',
+      );
   }
   if (command.parent) refuseEmptyFlags(command.parent);
 }
@@ -58,15 +57,15 @@ export function addQueryOptions(command: Command, example = 'error user=bob | to
         'only events with a term of this list, which is put in "matched"; - is standard input',
       )
       .option('--tz <zone>', "the zone of days, and of times that name none (default: the machine's)")
-      // Other commands have it, so people try it here too.
+      // Other commands have --index, so people try it here too.
       .addOption(new Option('--index <name>').hideHelp())
       .on('option:index', (name: string) =>
-        refuse(`"${command.name()}" has no --index.`, `Put index=${name} in the query.`),
+        refuseOption(`"${command.name()}" has no --index.`, `Put index=${name} in the query.`),
       )
   );
 }
 
-/** Those of the flags for reading that `ui` takes too. */
+/** The flags for reading logs that `ui` shares with `ingest`. */
 export function addPathOptions(command: Command): Command {
   return command
     .option('--include <glob>', 'read only the files that fit; may be repeated', repeated)

@@ -1,14 +1,13 @@
 /** Turns the flags that say what a query means into a search request. */
 
 import { readFileSync } from 'node:fs';
-import { reasonOf } from '../base/errors.js';
+import { reasonOf, refuseOption } from '../base/errors.js';
 import type { Store } from '../index.js';
 import type { Searcher, SearchRequest } from '../search/api.js';
 import { LocalSearcher } from '../search/transports/local.js';
 import { isoTime } from '../time/calendar.js';
 import { relativeTime } from '../time/relative-time.js';
 import { zoneNamed } from '../time/zone.js';
-import { refuse } from './flags.js';
 import { say } from './output/streams.js';
 
 export interface QueryFlags {
@@ -28,10 +27,11 @@ export async function resolveQuery(
   flags: QueryFlags,
 ): Promise<SearchRequest> {
   const { earliest, latest, around, window, tz, termsFrom } = flags;
-  if (window !== undefined && around === undefined) refuse('--window needs --around.', 'Give the time in its middle.');
+  if (window !== undefined && around === undefined)
+    refuseOption('--window needs --around.', 'Give the time in its middle.');
   const mayBeBare = around !== undefined || termsFrom !== undefined;
   if (words.length === 0 && !mayBeBare)
-    refuse('There is no query.', 'Give one, such as "error user=bob", or "*" for every event.');
+    refuseOption('There is no query.', 'Give one, such as "error user=bob", or "*" for every event.');
   const query = words.join(' ');
   const range = around === undefined ? { earliest, latest } : await rangeAround(searcher, around, flags);
   const terms = termsFrom === undefined ? undefined : await readTerms(termsFrom);
@@ -40,7 +40,7 @@ export async function resolveQuery(
   return { query: whole, ...range, tz, terms, termsPath: termsFrom };
 }
 
-/** For the commands that work only on a store of this machine. */
+/** `resolveQuery` for the commands that work only on a local store. */
 export function localQuery({ folder }: Store, words: readonly string[], flags: QueryFlags): Promise<SearchRequest> {
   return resolveQuery(new LocalSearcher({ store: folder }), words, flags);
 }
@@ -51,7 +51,7 @@ async function rangeAround(searcher: Searcher, text: string, flags: QueryFlags):
   const [from, to] = ['-', '+'].map(
     (sign) =>
       (/^\d+[a-z]+$/i.test(window) ? relativeTime(middle, sign + window, zoneNamed(tz)) : undefined) ??
-      refuse(`"${window}" is not a length of time.`, 'Give one such as 30s, 5m or 2h.'),
+      refuseOption(`"${window}" is not a length of time.`, 'Give one such as 30s, 5m or 2h.'),
   );
   return { earliest: isoTime(from), latest: isoTime(to + 1) };
 }
@@ -61,7 +61,7 @@ async function readTerms(path: string): Promise<string[]> {
   try {
     bytes = readFileSync(path === '-' ? 0 : path);
   } catch (error) {
-    return refuse(
+    return refuseOption(
       `${path} cannot be read: ${reasonOf(error)}.`,
       'Give --terms-from a file with one term on each line.',
     );

@@ -3,7 +3,7 @@
 import { EXIT } from './failure.js';
 import { say } from './output/streams.js';
 
-/** `timeout` and `npx` pass on a signal that the process has had already, and that is no second request. */
+/** `timeout` and `npx` forward a signal that the process already got. A repeat this soon is not a second Ctrl-C. */
 const ECHO_MS = 250;
 
 export function stopSignal(): AbortSignal {
@@ -14,12 +14,12 @@ export function stopSignal(): AbortSignal {
     if (performance.now() - firstAt > ECHO_MS) process.exit(EXIT.interrupted);
     controller.abort();
   };
-  // The listeners stay, since Ink kills the process on a signal that only it listens for.
+  // The listeners are never removed, because Ink kills the process on a signal that nothing else listens for.
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, stop);
   return controller.signal;
 }
 
-/** For work that a stop may end or cut short, and that can be run again. */
+/** Runs work that Ctrl-C may cut short, and that can safely be run again. */
 export async function untilStopped(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
   const signal = stopSignal();
   try {

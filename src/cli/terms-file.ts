@@ -15,13 +15,13 @@ const DEFANGED: readonly (readonly [RegExp, string])[] = [
   [/^h[xX*]{2}p(s?):/i, 'http$1:'],
   [/^fxp:/i, 'ftp:'],
 ];
-/** What a spreadsheet or a threat feed calls its column of indicators. */
+/** The headings that spreadsheets and threat feeds give their column of indicators. */
 const HEADING = /^(?:iocs?|indicators?|ips?|ip[ _]?address(?:es)?|domains?|urls?|hash(?:es)?|md5|sha1|sha256|terms?)$/i;
 const SUBNET = /^\d+(?:\.\d+){3}\/(\d+)$/;
 
 export interface TermsFile {
   readonly terms: string[];
-  /** What was left out, or may not be read as it was meant. */
+  /** Says how the file was read, where that was a guess. */
   readonly warnings: string[];
 }
 
@@ -69,7 +69,7 @@ interface Column {
   cellOf(line: string): string;
 }
 
-/** A title may stand above the headings. */
+/** How many rows are searched for headings, since a title may stand above them. */
 const HEADING_ROWS = 5;
 
 function headedColumn(lines: readonly string[]): Column | undefined {
@@ -77,7 +77,7 @@ function headedColumn(lines: readonly string[]): Column | undefined {
     const delimiter = /[,;\t|]/.exec(line)?.[0] ?? '\n';
     const cells = splitCells(line, delimiter);
     const at = cells.findIndex((cell) => HEADING.test(cell));
-    // Further down a plain list, "domain" is only another word.
+    // In a list of one column, only the first line can be a heading. Lower down, "domain" is a term.
     const isHeading = at >= 0 && (cells.length > 1 || (row === 0 && lines.length > 1));
     if (isHeading) return { row, heading: cells[at], cellOf: (text) => splitCells(text, delimiter)[at] ?? '' };
   }

@@ -15,18 +15,18 @@ import { answer, type Executor, type Reply, type Request, WorkerClient, YOUNG_ME
 
 const SHELL = '/bin/sh';
 const MAX_STDERR_CHARACTERS = 16_000;
-/** How V8 words a full heap, and an array or table that is too large for it. */
+/** Matches V8's messages for a full heap, and for an array or table that is too large. */
 const V8_OUT_OF_MEMORY = /out of memory|\bOOM\b|invalid (?:size|array length|table size)|bad_alloc/i;
 
-/** It runs in a thread, because the main one may be stuck in a regex. Windows itself ends a child with its parent. */
+/** Kills the child when its parent dies. It is a thread, since the main one may be stuck. Windows does this itself. */
 const WATCHDOG = `
   const parent = require('node:worker_threads').workerData;
   setInterval(() => process.ppid === parent || process.kill(process.pid, 'SIGKILL'), 100);`;
 
 export interface ProcessOptions {
-  /** For each of its threads. */
+  /** The heap limit of each of the process's threads. */
   readonly heapMegabytes: number;
-  /** What its calls fail with if it dies of a full heap. */
+  /** Makes the error that calls fail with if the process dies of a full heap. */
   outOfMemory(): Error;
 }
 
@@ -43,7 +43,7 @@ export function inChildProcess<Service>(script: string, options: ProcessOptions)
   const child = spawn(program, args, {
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     serialization: 'advanced',
-    // Outside the parent's process group, a child that is still starting is safe from Ctrl-C too.
+    // In its own process group, the child does not get Ctrl-C, even before it has set up its handlers.
     detached: process.platform !== 'win32',
   });
   const stderr = child.stderr as Socket | undefined;
@@ -61,13 +61,13 @@ export function inChildProcess<Service>(script: string, options: ProcessOptions)
       await closed;
     },
   });
-  let said = '';
+  let errorOutput = '';
   stderr?.setEncoding('utf8').on('data', (text: string) => {
-    said = (said + text).slice(-MAX_STDERR_CHARACTERS);
+    errorOutput = (errorOutput + text).slice(-MAX_STDERR_CHARACTERS);
   });
   child.on('error', (error) => client.die(cannotStart(error)));
   child.on('close', (code, signal) =>
-    client.die(V8_OUT_OF_MEMORY.test(said) ? options.outOfMemory() : causeOfDeath(code, signal, said)),
+    client.die(V8_OUT_OF_MEMORY.test(errorOutput) ? options.outOfMemory() : causeOfDeath(code, signal, errorOutput)),
   );
   child.on('message', (reply: Reply) => client.receive(reply));
   keepAlive(false);
@@ -76,7 +76,7 @@ export function inChildProcess<Service>(script: string, options: ProcessOptions)
 
 /** Answers calls from the parent process. */
 export function serveParent(service: object): void {
-  // A service manager signals every process of a unit, and the parent may want the work under way finished.
+  // A service manager signals every process of a unit, but the parent may want running work to finish.
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => {});
   process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
   process.on('message', (request: Request) => answer(service, request, (reply) => process.send?.(reply, () => {})));
@@ -89,7 +89,7 @@ export function serveParent(service: object): void {
   }
 }
 
-/** V8 aborts on a full heap, which would write the whole heap to disk. Node cannot set the limit, so a shell does. */
+/** V8's abort on a full heap would dump the whole heap to disk. Node cannot turn that off, so a shell does. */
 function withoutCoreDump(command: readonly string[]): readonly string[] {
   return existsSync(SHELL) ? [SHELL, '-c', 'ulimit -c 0; exec "$@"', 'sh', ...command] : command;
 }
@@ -101,13 +101,13 @@ function cannotStart(error: Error): LogidxError {
   });
 }
 
-function causeOfDeath(code: number | null, signal: NodeJS.Signals | null, said: string): Error {
+function causeOfDeath(code: number | null, signal: NodeJS.Signals | null, errorOutput: string): Error {
   if (signal === 'SIGKILL') {
     return new LogidxError('LIMIT_EXCEEDED', {
       message: 'The worker process was killed, as happens when the machine runs out of memory.',
       remedy: 'Narrow the search, run fewer at once, or give the server more memory.',
     });
   }
-  const [line = ''] = /^\w*Error\b.*|^sh: .*/m.exec(said) ?? [];
+  const [line = ''] = /^\w*Error\b.*|^sh: .*/m.exec(errorOutput) ?? [];
   return new Error(`A worker process ended with ${signal ?? `status ${code}`}. ${line}`.trim());
 }

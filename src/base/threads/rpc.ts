@@ -1,8 +1,8 @@
 /**
  * Calls the methods of an object that lives in a worker thread.
  *
- * Each thread keeps its object between calls, which is what lets a search add up an aggregate across many tasks and
- * send it back once. General pools hide which thread takes a task, so they cannot do that.
+ * Each thread keeps its object between calls, so a search can build an aggregate over many tasks and send it back once.
+ * A library such as tinypool hides which thread takes a task, so it cannot do that.
  */
 
 import type { TransferListItem, Worker } from 'node:worker_threads';
@@ -11,14 +11,14 @@ import { builtFile, requirePackage } from '../package.js';
 import { adoptGates, closeGate, gatesForNewThread } from './thread-gate.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: the only bound that every method satisfies
-type Method = (argument: any, tell?: Tell) => unknown;
-/** Passes on a part of the result while the call is still running. */
-type Tell = (part: unknown) => void;
+type Method = (argument: any, emit?: EmitPart) => unknown;
+/** Sends part of the result to the caller while the call is still running. */
+type EmitPart = (part: unknown) => void;
 type Methods<Service> = { [Name in keyof Service]: Service[Name] extends Method ? Name : never }[keyof Service];
 type ArgumentOf<M> = M extends (argument: infer Argument) => unknown ? Argument : never;
 type ResultOf<M> = M extends Method ? Awaited<ReturnType<M>> : never;
 
-/** A service in another thread or process or, for work too small to repay a thread's start, in this one. */
+/** Calls a service in another thread or process, or in this thread if the work is too small to repay starting one. */
 export interface Executor<Service> {
   /** True once its worker has ended, however that came about. */
   readonly isDead?: boolean;
@@ -26,7 +26,7 @@ export interface Executor<Service> {
     name: Name,
     argument: ArgumentOf<Service[Name]>,
     transfer?: TransferListItem[],
-    onPart?: Tell,
+    onPart?: EmitPart,
   ): Promise<ResultOf<Service[Name]>>;
   stop(): Promise<void>;
 }
@@ -44,14 +44,14 @@ export interface Reply {
   readonly failure?: Failure;
 }
 
-/** Structured cloning keeps only the message and stack of an error. */
+/** An error in transit. Structured cloning alone would keep only its message and stack. */
 interface Failure {
   readonly error: unknown;
   readonly known?: ErrorDetails & { readonly code: ErrorCode };
   readonly system?: { readonly code?: string; readonly syscall?: string };
 }
 
-/** The young generation is where a worker's short-lived strings die; the default lets it grow to 48 MB a thread. */
+/** A worker's short-lived strings die in the young generation. By default it would grow to 48 MB in each thread. */
 export const YOUNG_MEGABYTES = 24;
 
 // Loaded on first use, because most searches start no thread.
@@ -65,9 +65,9 @@ export function inThisThread<Service>(service: Service): Executor<Service> {
 }
 
 export interface ThreadOptions {
-  /** Less suits a thread that makes few objects. */
+  /** The size of the young generation. A thread that makes few objects needs less. */
   readonly youngMegabytes?: number;
-  /** As for `nice`: the higher, the sooner it gives way to other threads. It has an effect only on Linux. */
+  /** As for `nice`: a higher number is a lower priority. It has an effect only on Linux. */
   readonly niceness?: number;
 }
 
@@ -78,7 +78,7 @@ export function inWorkerThread<Service>(script: string, options: ThreadOptions =
     resourceLimits: { maxYoungGenerationSizeMb: options.youngMegabytes ?? YOUNG_MEGABYTES },
     workerData: { ...options, gates },
     execArgv: [],
-    // Otherwise Node sets up this thread's own streams for them, which makes its pipes stop waiting.
+    // Otherwise Node pipes them into this thread's streams, and creating those makes its pipes non-blocking.
     stdout: true,
     stderr: true,
   });
@@ -97,17 +97,17 @@ export function inWorkerThread<Service>(script: string, options: ThreadOptions =
   return client;
 }
 
-/** Answers calls from the parent thread. `movable` lists the buffers of a result to hand over instead of copying. */
+/** Answers calls from the parent thread. `movable` lists a result's buffers to transfer instead of copying. */
 export function serve(service: object, movable: (result: never) => TransferListItem[] = () => []): void {
   const { parentPort: port, workerData } = threads();
   adoptGates(workerData.gates);
-  giveWay(workerData);
+  renice(workerData);
   port?.on('message', (request: Request) =>
     answer(service, request, (reply) => port.postMessage(reply, reply.result ? movable(reply.result as never) : [])),
   );
 }
 
-/** The way to a worker, be it a thread or a process. */
+/** The connection to a worker thread or process. */
 interface Channel {
   send(request: Request, transfer?: TransferListItem[]): void;
   /** An idle worker must not keep this process alive if its owner is dropped without `stop`. */
@@ -119,7 +119,7 @@ interface Channel {
 export class WorkerClient<Service> implements Executor<Service> {
   private readonly waiting = new Map<
     number,
-    { resolve(result: never): void; reject(error: unknown): void; onPart?: Tell }
+    { resolve(result: never): void; reject(error: unknown): void; onPart?: EmitPart }
   >();
   private nextId = 0;
   private death: unknown;
@@ -154,7 +154,7 @@ export class WorkerClient<Service> implements Executor<Service> {
     else caller?.resolve(result as never);
   }
 
-  /** Fails every call, now and later, with the first cause that it is told. */
+  /** Fails every pending and later call. Only the first cause is kept. */
   die(error: unknown): void {
     this.death ??= error;
     for (const { reject } of this.waiting.values()) reject(this.death);
@@ -175,14 +175,14 @@ export async function answer(
   }
 }
 
-function giveWay({ niceness }: ThreadOptions): void {
-  // On Linux a priority is a thread's own, and those that it starts inherit it.
+function renice({ niceness }: ThreadOptions): void {
+  // On Linux each thread has its own priority, which the threads that it starts inherit.
   if (!niceness || process.platform !== 'linux') return;
   const { constants, getPriority, setPriority } = requirePackage<typeof import('node:os')>('node:os');
   try {
     setPriority(Math.min(getPriority() + niceness, constants.priority.PRIORITY_LOW));
   } catch {
-    // A sandbox may forbid it.
+    // A sandbox may forbid this, and the thread then keeps its priority.
   }
 }
 

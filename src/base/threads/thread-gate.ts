@@ -1,17 +1,17 @@
 /**
- * Holds off the end of a thread while it makes a stream of `node:zlib`. Node aborts the whole process if it finds one
- * half made, so code that may run in a worker makes each within `uninterrupted`.
+ * Keeps a thread from being terminated while it creates a `node:zlib` stream. Node aborts the whole process if it finds
+ * a half-made stream, so code that may run in a worker creates each one inside `uninterrupted`.
  */
 
-/** Shared by a thread and all those below it, which end with it. */
+/** A flag and a counter in shared memory. A thread's gate also covers the threads that it starts, which end with it. */
 export type Gate = Int32Array;
 
 const IS_CLOSED = 0;
 const THREADS_INSIDE = 1;
-/** A thread that ran out of memory inside never leaves. */
+/** The wait is limited, because a thread that ran out of memory inside the gate never leaves it. */
 const PATIENCE_MILLISECONDS = 1000;
 
-/** From this thread's own to that of the process. The main thread passes none. */
+/** This thread's gate, then its ancestors', up to the process's. The main thread has none. */
 let ownGates: readonly Gate[] = [];
 let processGate: Gate | undefined;
 
@@ -19,7 +19,7 @@ export function adoptGates(gates: readonly Gate[]): void {
   ownGates = gates;
 }
 
-/** For a thread that this one starts. The first is its own. */
+/** Makes the gates for a child thread. The first is the child's own. */
 export function gatesForNewThread(): Gate[] {
   if (ownGates.length > 0) return [newGate(), ...ownGates];
   if (!processGate) {
@@ -30,7 +30,7 @@ export function gatesForNewThread(): Gate[] {
   return [newGate(), processGate];
 }
 
-/** Call before ending its thread. It waits for those inside, which takes as long as inflating one slice. */
+/** Call this before terminating the gate's thread. It waits for the threads inside, about as long as one slice takes. */
 export function closeGate(gate: Gate): void {
   Atomics.store(gate, IS_CLOSED, 1);
   const deadline = performance.now() + PATIENCE_MILLISECONDS;
@@ -41,12 +41,12 @@ export function closeGate(gate: Gate): void {
   }
 }
 
-/** Only the synchronous part of `work` is covered. A thread that is about to be ended waits for that instead. */
+/** Covers only the synchronous part of `work`. If the thread is being terminated, it blocks and does not start `work`. */
 export function uninterrupted<T>(work: () => T): T {
   return passFrom(0, work);
 }
 
-/** A thread's own gate comes first, so that it is never ended while it counts as inside an outer one. */
+/** The thread's own gate is entered first, so that it is never terminated while an outer gate counts it as inside. */
 function passFrom<T>(depth: number, work: () => T): T {
   if (depth === ownGates.length) return work();
   const gate = ownGates[depth];

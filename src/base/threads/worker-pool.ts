@@ -1,11 +1,11 @@
-/** Lends each piece of work a worker of its own, so that none waits for another and any can be ended mid-regex. */
+/** Lends each task a worker of its own, so that no task waits for another and any can be ended, even inside a regex. */
 
 import { type Executor, inWorkerThread, type ThreadOptions } from './rpc.js';
 
 const MAX_IDLE_WORKERS = 4;
-/** Cancelled work that ends within this long costs less than a new worker would. */
+/** A cancelled task gets this long to stop before its worker is ended. Waiting costs less than a new worker. */
 const GRACE_MILLISECONDS = 100;
-/** Idle workers past the most that are kept stay this long, so that a steady load starts no new ones. */
+/** Idle workers beyond `maxIdle` are kept this long, so that a steady load starts no new ones. */
 const SURPLUS_MILLISECONDS = 10_000;
 
 export class WorkerPool<Service> {

@@ -36,7 +36,7 @@ function csvOf(items: readonly object[]): string {
   return csvLine(names) + records.map(csvRowWriter(names, (_name, value) => [value].flat().join('\n'))).join('');
 }
 
-/** An object's properties are columns of their own, as in `levels.error`. */
+/** Gives each property of a nested object its own column, as in `levels.error`. */
 function flattened([name, value]: [string, unknown]): [string, unknown][] {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return [[name, value]];
   return Object.entries(value).map(([key, inner]) => [`${name}.${key}`, inner]);

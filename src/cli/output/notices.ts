@@ -1,4 +1,4 @@
-/** Words what an ingest guessed, skipped or could not read. */
+/** Formats an ingest's notices: what it guessed, skipped or could not read. */
 
 import { relative } from 'node:path';
 import { formatCount } from '../../base/text.js';
@@ -6,13 +6,13 @@ import type { Notice } from '../../index.js';
 
 const NAMES_SHOWN = { note: 3, problem: 20 } as const;
 
-/** From the working directory, if the path is in it. */
+/** Makes a path relative to the working directory, if it is inside that. */
 export function shortPath(path: string): string {
   const short = relative(process.cwd(), path);
   return short === '' || short.startsWith('..') ? path : short;
 }
 
-/** A line for each message, however many logs it is about. Problems come last, where they are seen. */
+/** Gives one line for each message, however many sources it is about. Problems come last, so that they are seen. */
 export function noticeLines(notices: readonly Notice[]): string[] {
   return (['note', 'problem'] as const).flatMap((level) => {
     const namesByMessage = new Map<string, string[]>();

@@ -1,4 +1,4 @@
-/** Standard output and standard error. */
+/** Writes to standard output and standard error. */
 
 import { fstatSync, writeSync } from 'node:fs';
 import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
@@ -20,7 +20,7 @@ export function outputScreen(zone?: Zone): Screen {
   return screenOf(terminalAt(STDOUT), zone);
 }
 
-/** Returns how many bytes are written, which is fewer than all only if the pipe is full and set not to wait. */
+/** Returns how many bytes were written. That is fewer than all only if the pipe is full and non-blocking. */
 function writeAtOnce(descriptor: number, bytes: Uint8Array): number {
   let done = 0;
   try {
@@ -31,7 +31,7 @@ function writeAtOnce(descriptor: number, bytes: Uint8Array): number {
   return done;
 }
 
-/** A descriptor that has once needed its stream keeps to it, so that nothing overtakes what waits there. */
+/** Once a descriptor has used its stream it always does, so that a direct write cannot overtake buffered output. */
 const streamed = new Set<number>();
 
 async function write(descriptor: number, output: string | Uint8Array): Promise<void> {
@@ -70,9 +70,9 @@ export function warn(text: string): void {
   say(`warning: ${text}`);
 }
 
-/** For text that is safe already, and may have colours. */
+/** Like `say`, for text that is already safe and may have colours. */
 export function sayStyled(text: string): void {
-  // If that fails, there is nowhere left to say so.
+  // If standard error cannot be written, there is nowhere to report that.
   write(STDERR, `${text}\n`).catch(() => {});
 }
 

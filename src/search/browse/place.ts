@@ -1,4 +1,4 @@
-/** The order of the places that pages start from. */
+/** Compares and makes the sort keys of rows, by which the UI pages through results. */
 
 import type { Paging, Place } from './backend.js';
 
@@ -11,12 +11,12 @@ export function isBeyond(place: Place, { after, direction }: Omit<Paging, 'limit
   return !after || compareRowPlaces(place, after) * direction > 0;
 }
 
-/** A page that goes on from here starts with the row at the place. */
+/** The key just before a row's, so that a page after it starts with that row. */
 export function justBefore(place: Place): Place {
   return place.with(-1, place[place.length - 1] - 1);
 }
 
-/** Before every event of that time, or of that line. */
+/** A key that sorts before every event with this time, or this line number. */
 export function startOf(first: number): Place {
   return [first, -1, 0, 0];
 }

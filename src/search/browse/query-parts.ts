@@ -4,12 +4,12 @@ const OPAQUE = /```[\s\S]*?(?:```|$)|`[^`]*`?|"(?:[^"\\]|\\[\s\S]?)*"?|\\["\\|]/
 
 const blanked = (text: string): string => '_'.repeat(text.length);
 
-/** The text with its strings, comments and macros blanked out. Every offset stays. */
+/** Blanks out the query's strings, comments and macros, and keeps every offset. */
 export function withoutStrings(query: string): string {
   return query.replace(OPAQUE, blanked);
 }
 
-/** The same, and with what is in brackets blanked out too. */
+/** Like `withoutStrings`, and also blanks out whatever is in brackets. */
 export function topLevelOf(query: string): string {
   let depth = 0;
   return withoutStrings(query).replace(/[[(]|[\])]|[^[\]()]+/g, (piece) => {
@@ -20,7 +20,7 @@ export function topLevelOf(query: string): string {
   });
 }
 
-/** The search clause, which may be empty, and then each command. */
+/** Splits a query at its pipes: the search clause, which may be empty, and then each command. */
 export function partsOf(query: string): string[] {
   let at = 0;
   return topLevelOf(query)

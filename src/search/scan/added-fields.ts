@@ -9,7 +9,7 @@ import { valueTest } from '../../match/value-match.js';
 import { compilePattern, matchesOf, type Pattern } from '../../spl/regex/index.js';
 import { removeColours } from '../../terms/decodings.js';
 
-/** Plain data, so that a worker extracts the same. */
+/** It is plain data, so that a worker can extract the same fields. */
 export interface AddedFields {
   readonly rules: readonly ExtractRule[];
   /** The list of `--terms-from`. */
@@ -20,16 +20,16 @@ export const NO_ADDED_FIELDS: AddedFields = { rules: [] };
 
 export const MATCHED = 'matched';
 
-/** A search with a list of terms has this as a part of its clause. */
+/** Added to the clause of a search that has a list of terms. */
 export const HAS_MATCHED: Clause = { kind: 'field', field: MATCHED, comparison: '=', value: '*', matchCase: false };
 
 const SCOPES = ['source', 'sourcetype'] as const;
 
 /** One `[[extract]]` of the configuration. */
 export class Extraction {
-  /** The group that gives each field. */
+  /** Maps each field's name to its group in the regex. */
   readonly groups: ReadonlyMap<string, string>;
-  /** Holds for the events that the rule is for. */
+  /** Matches the events that the rule applies to. */
   readonly scope: Clause;
   private readonly pattern: Pattern;
   private readonly streamTests: ((stream: Stream) => boolean)[];

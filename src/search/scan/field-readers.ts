@@ -24,12 +24,12 @@ export class FieldReaders implements Access<EventCursor> {
     this.list = added.terms && new TermList(added.terms);
   }
 
-  /** The user's extractions that can give the field. One that gives `level` gives `_level` too. */
+  /** The user's extractions that can give this field. One that gives `level` also gives `_level`. */
   extractionsOf(name: string): Extraction[] {
     return this.extractions.filter(({ groups }) => groups.has(name === '_level' ? 'level' : name));
   }
 
-  /** The first of the user's extractions that gives a value wins, and then what the event has without them. */
+  /** The first of the user's extractions that gives a value wins. If none does, the event's own field is used. */
   field(name: string): EventFieldReader {
     const { list } = this;
     if (list && name === MATCHED) return ({ text }) => fromValues(list.foundIn(text));
@@ -58,9 +58,9 @@ export class FieldReaders implements Access<EventCursor> {
     };
   }
 
-  rowMaker(needs: RequiredFields): (event: EventCursor) => Row {
-    const startsWithAll = requiresAll(needs);
-    const names = [...new Set([...(startsWithAll ? this.addedNames() : []), ...namedIn(needs)])];
+  rowMaker(required: RequiredFields): (event: EventCursor) => Row {
+    const startsWithAll = requiresAll(required);
+    const names = [...new Set([...(startsWithAll ? this.addedNames() : []), ...namedIn(required)])];
     if (names.length >= MANY_FIELDS) return this.wideRowMaker(names, startsWithAll);
     const readers = names.map((name) => this.field(name));
     return (event) => {

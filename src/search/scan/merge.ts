@@ -9,7 +9,7 @@ import type { Spill } from '../../base/spill.js';
 import type { SliceInfo } from '../../bucket/reader.js';
 import type { BucketReport } from '../funnel.js';
 import type { Candidates } from '../prune/prune-bucket.js';
-import { comparePlaces, type Direction, firstPlaceOf, moveToEvent, type Place } from './order.js';
+import { compareKeys, type Direction, firstKeyOf, moveToEvent, type SortKey } from './order.js';
 import { MatchPage } from './page.js';
 import type { BucketScan, Pruner } from './scan.js';
 import { MAX_TASK_SLICES, type Run } from './scanner.js';
@@ -21,7 +21,7 @@ const MAX_WAITING_BYTES = 96 * 1024 * 1024;
 const SLICES_BEFORE_EXPECTING_ALL = 100;
 
 /** Something unread: a bucket, the remaining slices of one, or a run on disk. */
-type Unread = { readonly first: Place } & (
+type Unread = { readonly first: SortKey } & (
   | { readonly kind: 'bucket'; readonly report: BucketReport }
   | {
       readonly kind: 'slices';
@@ -33,15 +33,15 @@ type Unread = { readonly first: Place } & (
 );
 
 /** A run that is being merged, with the sort key of its next match. */
-interface OpenRun extends Place {
+interface OpenRun extends SortKey {
   readonly run: Run;
   next: number;
 }
 
 export class OrderedMatches {
-  private readonly unread = new Heap<Unread>((a, b) => comparePlaces(a.first, b.first) < 0);
-  private readonly inFlight: { readonly first: Place; readonly run: Promise<Run | undefined> }[] = [];
-  private readonly open = new Heap<OpenRun>((a, b) => comparePlaces(a, b) < 0);
+  private readonly unread = new Heap<Unread>((a, b) => compareKeys(a.first, b.first) < 0);
+  private readonly inFlight: { readonly first: SortKey; readonly run: Promise<Run | undefined> }[] = [];
+  private readonly open = new Heap<OpenRun>((a, b) => compareKeys(a, b) < 0);
   private waitingBytes = 0;
   private slicesStarted = 0;
   private spill: Spill | undefined;
@@ -52,10 +52,10 @@ export class OrderedMatches {
     private readonly direction: Direction,
     private readonly maxWaitingBytes = MAX_WAITING_BYTES,
   ) {
-    const firstOf = ({ stored }: BucketReport): Place => firstPlaceOf(stored.bucket, direction);
+    const firstOf = ({ stored }: BucketReport): SortKey => firstKeyOf(stored.bucket, direction);
     for (const report of scan.reports) this.unread.push({ kind: 'bucket', report, first: firstOf(report) });
     const remote = scan.reports.filter(({ stored }) => stored.bucket.state === 'remote');
-    this.prune = scan.prefetching(remote.sort((a, b) => comparePlaces(firstOf(a), firstOf(b))));
+    this.prune = scan.prefetching(remote.sort((a, b) => compareKeys(firstOf(a), firstOf(b))));
   }
 
   async *pages(): AsyncGenerator<MatchPage> {
@@ -76,10 +76,10 @@ export class OrderedMatches {
     }
   }
 
-  private frontier(): Place | undefined {
-    const places = this.inFlight.map(({ first }) => first);
-    if (this.unread.top) places.push(this.unread.top.first);
-    return places.sort(comparePlaces)[0];
+  private frontier(): SortKey | undefined {
+    const keys = this.inFlight.map(({ first }) => first);
+    if (this.unread.top) keys.push(this.unread.top.first);
+    return keys.sort(compareKeys)[0];
   }
 
   private async readNext(): Promise<void> {
@@ -90,7 +90,7 @@ export class OrderedMatches {
       const candidates = await this.prune(next.report);
       // Sorted in reverse, so that the next slices can be taken cheaply from the end.
       const slices = candidates?.slices.toSorted((a, b) =>
-        comparePlaces(firstPlaceOf(b, this.direction), firstPlaceOf(a, this.direction)),
+        compareKeys(firstKeyOf(b, this.direction), firstKeyOf(a, this.direction)),
       );
       if (candidates && slices) this.queueSlices(next.report, candidates, slices);
     } else {
@@ -117,7 +117,7 @@ export class OrderedMatches {
       report,
       candidates,
       slices,
-      first: firstPlaceOf(slices[slices.length - 1], this.direction),
+      first: firstKeyOf(slices[slices.length - 1], this.direction),
     });
   }
 
@@ -128,10 +128,10 @@ export class OrderedMatches {
     this.waitingBytes += run.bytes;
   }
 
-  private *takeBefore(frontier: Place | undefined): Generator<MatchPage> {
+  private *takeBefore(frontier: SortKey | undefined): Generator<MatchPage> {
     const { open } = this;
     let page = new MatchPage();
-    for (let top = open.top; top && (!frontier || comparePlaces(top, frontier) < 0); top = open.top) {
+    for (let top = open.top; top && (!frontier || compareKeys(top, frontier) < 0); top = open.top) {
       const { run } = top;
       page.add(run, run.order[top.next++]);
       if (top.next < run.order.length) {
@@ -152,7 +152,7 @@ export class OrderedMatches {
     this.spill ??= new (await import('../../base/spill.js')).Spill();
     for (const page of this.takeBefore(undefined)) {
       for (const run of page.compacted()) {
-        const first: Place = { time: 0, writer: 0, sequence: 0 };
+        const first: SortKey = { time: 0, writer: 0, sequence: 0 };
         moveToEvent(first, run.events, 0, this.direction);
         this.unread.push({ kind: 'spilled', first, load: this.spill.put(run) });
       }

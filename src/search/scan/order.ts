@@ -6,31 +6,31 @@ import type { Events } from '../../event/events.js';
 /** 1 for oldest first, -1 for newest first. */
 export type Direction = 1 | -1;
 
-/** A place in the order, each part multiplied by the direction, so that the smaller always comes first. */
-export interface Place {
+/** Each part is multiplied by the direction, so that the smaller key always comes first. */
+export interface SortKey {
   time: number;
   writer: number;
   sequence: number;
 }
 
-export function comparePlaces(a: Place, b: Place): number {
+export function compareKeys(a: SortKey, b: SortKey): number {
   return a.time - b.time || a.writer - b.writer || a.sequence - b.sequence;
 }
 
-export function moveToEvent(place: Place, events: Events, i: number, direction: Direction): void {
-  place.time = events.times[i] * direction;
-  place.writer = events.writers[i] * direction;
-  place.sequence = events.sequences[i] * direction;
+export function moveToEvent(key: SortKey, events: Events, i: number, direction: Direction): void {
+  key.time = events.times[i] * direction;
+  key.writer = events.writers[i] * direction;
+  key.sequence = events.sequences[i] * direction;
 }
 
-/** No event within the span comes before this place. */
-export function firstPlaceOf(span: Bounds, direction: Direction): Place {
+/** A lower bound on the keys of the events within these bounds. */
+export function firstKeyOf(bounds: Bounds, direction: Direction): SortKey {
   return direction === 1
-    ? { time: span.earliest, writer: span.minWriter, sequence: span.minSequence }
-    : { time: -span.latest, writer: -span.maxWriter, sequence: -span.maxSequence };
+    ? { time: bounds.earliest, writer: bounds.minWriter, sequence: bounds.minSequence }
+    : { time: -bounds.latest, writer: -bounds.maxWriter, sequence: -bounds.maxSequence };
 }
 
-/** The numbers of the events, in order. Rows made from one event keep theirs. */
+/** Gives the events' numbers in sorted order. Several rows made from one event stay in their own order. */
 export function sortedNumbers({ count, times, writers, sequences }: Events, direction: Direction): Uint32Array {
   const compare = (a: number, b: number): number =>
     (times[a] - times[b] || writers[a] - writers[b] || sequences[a] - sequences[b]) * direction || a - b;
@@ -40,6 +40,6 @@ export function sortedNumbers({ count, times, writers, sequences }: Events, dire
     numbers[i] = direction === 1 ? i : count - 1 - i;
     isSorted &&= i === 0 || compare(numbers[i - 1], numbers[i]) < 0;
   }
-  // An array's sort takes runs that are already in order in one pass. A typed array's does not.
+  // A plain array is used because its sort is linear on sorted runs, and a typed array's is not.
   return isSorted ? numbers : Uint32Array.from(Array.from(numbers).sort(compare));
 }

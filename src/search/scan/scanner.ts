@@ -137,18 +137,18 @@ export class Scanner {
 
   private scanSlice(
     task: SliceTask,
-    place: SliceInfo,
+    info: SliceInfo,
     slice: Slice,
     counts: ScanCounts,
     use: (event: EventCursor) => void,
   ): void {
     const { earliest, latest } = this.plan.range;
-    const isWithinRange = place.earliest >= earliest && place.latest < latest;
+    const isWithinRange = info.earliest >= earliest && info.latest < latest;
     const hidesSome = task.stored.superseded.length > 0 || task.stored.seen !== undefined;
     const event = new EventCursor(slice, task.stored.index);
     let examined = 0;
     const { events } = task;
-    const { firstEvent } = place;
+    const { firstEvent } = info;
     for (let i = 0; i < slice.count; i++) {
       if (events) i = nextEvent(events, firstEvent + i, firstEvent + slice.count) - firstEvent;
       if (i >= slice.count) break;

@@ -1,8 +1,8 @@
-/** Bounds what all requests together keep in memory, however long they wait for their turn or for a slow client. */
+/** Limits the memory that all requests hold together, while they wait in a queue or for a slow client. */
 
 import { HttpError } from '../http-error.js';
 
-/** This much is always let through. The limit on connections bounds the sum of those. */
+/** A request this small is always admitted. The limit on connections bounds their total. */
 const SMALL_BYTES = 64 * 1024;
 
 export class MemoryQuota {

@@ -1,4 +1,4 @@
-/** The processes in which a server runs searches, and a cluster's node their tasks. */
+/** The pool of processes in which a server runs searches, and a cluster's node runs tasks. */
 
 import { LogidxError } from '../../base/errors.js';
 import { inChildProcess } from '../../base/threads/process-rpc.js';

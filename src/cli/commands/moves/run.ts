@@ -2,6 +2,7 @@
 
 import { resolve } from 'node:path';
 import { freeze, maintain, offload, type Request } from '../../../admin/maintenance.js';
+import { refuseOption } from '../../../base/errors.js';
 import { isUrl } from '../../../config/quantities.js';
 import type { Store } from '../../../index.js';
 import { QueryContext } from '../../../search/query-context.js';
@@ -9,7 +10,6 @@ import { withBorrowedRoom } from '../../../store/maintenance/borrow-room.js';
 import { describeSteps } from '../../../store/maintenance/describe-steps.js';
 import type { Step } from '../../../store/maintenance/maintain.js';
 import { reportFailure } from '../../failure.js';
-import { refuse } from '../../flags.js';
 import { printLines, say, warn } from '../../output/streams.js';
 import { localQuery, type QueryFlags } from '../../query-flags.js';
 import { untilStopped } from '../../stop-signal.js';
@@ -30,7 +30,7 @@ export function runMaintain({ folder }: Store, flags: MoveFlags): Promise<void> 
 }
 
 export function runFreeze(store: Store, flags: MoveFlags): Promise<void> {
-  if (isUrl(flags.to ?? '')) refuse('--to takes a folder.', 'For S3, use "logidx offload".');
+  if (isUrl(flags.to ?? '')) refuseOption('--to takes a folder.', 'For S3, use "logidx offload".');
   const before = beforeOf(store, flags);
   return reporting(flags, 'No bucket that can be frozen ends before that time.', (request) =>
     withBorrowedRoom(store.folder, (roomy) => freeze(roomy, before, flags.to && resolve(flags.to), request), warn),

@@ -1,4 +1,4 @@
-/** The list of sources: the first look at logs that are not known yet. */
+/** Prints the list of sources, which is a user's first look at unfamiliar logs. */
 
 import { type Profile, profileSources } from '../../../admin/source-profile.js';
 import { formatCount, printable } from '../../../base/text.js';
@@ -15,7 +15,7 @@ import { printLines, warn } from '../../output/streams.js';
 
 type Source = Omit<SourceInfo, 'stored'> & Partial<Profile>;
 
-/** Below these widths, a terminal shows only what matters most. */
+/** A terminal that is narrower than these widths gets fewer columns. */
 const WIDE = 150;
 const MEDIUM = 110;
 

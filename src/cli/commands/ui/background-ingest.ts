@@ -1,4 +1,4 @@
-/** The UI's side of the process that ingests for it. */
+/** Starts and stops the process that ingests for the UI, and passes on its progress. */
 
 import { type ChildProcess, fork } from 'node:child_process';
 import { constants, setPriority } from 'node:os';
@@ -7,7 +7,7 @@ import type { IngestOrder, IngestReport } from '../../../ui/ingest-process.js';
 import type { IngestNews } from '../../../ui/state/host.js';
 import { noticeLines } from '../../output/notices.js';
 
-/** What it has committed is kept however it ends, so it is not waited for long. */
+/** The process is killed after this long. That loses nothing that it has committed. */
 const STOP_MILLISECONDS = 3000;
 
 export class BackgroundIngest {
@@ -16,7 +16,7 @@ export class BackgroundIngest {
 
   constructor(private readonly order: IngestOrder) {}
 
-  /** Starts it, which is left until the first screen is about to be drawn. */
+  /** Starts the process. The UI calls this just before its first screen, so that start-up is not slowed. */
   watch(listener: (news: IngestNews) => void): void {
     const input = this.order.paths.includes('-') ? 'inherit' : 'ignore';
     const child = fork(builtFile('ingest-process.cjs'), { stdio: [input, 'ignore', 'ignore', 'ipc'], execArgv: [] });
@@ -25,7 +25,7 @@ export class BackgroundIngest {
     try {
       if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
     } catch {
-      // It is lower than that already.
+      // The process already has a lower priority, which cannot be raised.
     }
     child.on('message', ({ progress, notices = [], failure, isCaughtUp }: IngestReport) => {
       const notes = noticeLines(notices).map((text) => ({ text, isProblem: text.startsWith('error') }));

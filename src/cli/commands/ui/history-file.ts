@@ -1,17 +1,17 @@
-/** The user's earlier searches, a line each. A store can be shared or read-only, so they are kept apart from it. */
+/** The user's earlier searches, one on each line. They are kept outside the store, which may be shared or read-only. */
 
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stateHome } from '../../../base/state-home.js';
 
 const MAX_QUERIES = 500;
-/** A query can hold a user's name or a token. */
+/** Only the user may read the file, because a query can hold a name or a token. */
 const PRIVATE = { mode: 0o600 };
 
 export class HistoryFile {
   private readonly path = join(stateHome(), 'history');
 
-  /** Oldest first, and each once. */
+  /** Gives the searches oldest first, without repeats. */
   read(): string[] {
     try {
       const lines = readFileSync(this.path, 'utf8').split('\n').filter(Boolean);
@@ -28,7 +28,7 @@ export class HistoryFile {
       mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
       appendFileSync(this.path, `${query.replaceAll('\n', ' ')}\n`, PRIVATE);
     } catch {
-      // With no home to write to, the history lasts as long as the UI does.
+      // If the file cannot be written, the history lasts only as long as the UI runs.
     }
   }
 }

@@ -1,4 +1,4 @@
-/** Starts the full-screen UI on a store or a server, and gives it what it needs of this machine. */
+/** Starts the full-screen UI on a store or a server, and supplies its history, saving and ingest. */
 
 import { existsSync, openSync } from 'node:fs';
 import { ReadStream } from 'node:tty';
@@ -21,7 +21,7 @@ interface UiFlags extends IngestOptions {
   readonly server?: string;
 }
 
-/** What the UI searches. */
+/** The store or server that the UI searches. */
 interface Engine {
   readonly searcher: Searcher;
   /** The flags that make `logidx search` use the same store. `shownFlags` is their short form, for the user. */
