@@ -58,7 +58,8 @@ const ui = {
   entryPoints: { ui: 'src/ui/index.ts' },
   format: 'esm',
   outExtension: { '.js': '.mjs' },
-  minify: true,
+  // Minifying merges statements, which the coverage report could then not tell apart.
+  minify: !process.env.LOGIDX_COVERAGE,
   define: { 'process.env.NODE_ENV': '"production"', fetch: 'undefined' },
   banner: {
     js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",

@@ -2,9 +2,9 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 /** Globs and Vite's paths use forward slashes on Windows too. */
-const ROOT = import.meta.dirname.replaceAll('\\', '/');
+const inRoot = (path) => `${import.meta.dirname.replaceAll('\\', '/')}/${path}`;
 /** The build compiles src/ into this folder, and the tests' imports of src/ are redirected to it. */
-const TEST_MODULES = `${ROOT}/.modules`;
+const TEST_MODULES = inRoot('.modules');
 const ALL = 'test/**/*.test.{ts,tsx}';
 /** These need programs besides Node on the PATH, so they run only with `--mode servers` or `--mode soak`. */
 const WITH_SERVERS = 'test/**/*.servers.test.ts';
@@ -20,11 +20,11 @@ const LESS_V8_WORK = [
 export default defineConfig(({ mode }) => ({
   resolve: { alias: [{ find: /^(?:\.\.\/)+src\//, replacement: `${TEST_MODULES}/` }] },
   // The build's own output must not start another run.
-  server: { watch: { ignored: [/[\\/](dist|\.modules|coverage)[\\/]/, /-binary\.ts$/] } },
+  server: { watch: { ignored: ['{dist,.modules,coverage}/**', 'src/**/*-binary.ts'].map(inRoot) } },
   test: {
     globalSetup: 'build/test-setup.mjs',
     // Vitest cannot see which sources a test runs in a child process or a worker, so an edit to any reruns every test.
-    forceRerunTriggers: ['{src,bin,build}/**', 'build.mjs', 'package.json'].map((files) => `${ROOT}/${files}`),
+    forceRerunTriggers: ['{src,bin,build}/**', 'build.mjs', 'package.json'].map(inRoot),
     server: { deps: { external: [/\/\.modules\//] } },
     include: [mode === 'servers' ? WITH_SERVERS : ALL],
     exclude: mode === 'servers' || mode === 'soak' ? [] : [WITH_SERVERS],
@@ -38,7 +38,7 @@ export default defineConfig(({ mode }) => ({
     env: {
       TZ: 'UTC',
       // What logidx keeps for the user, such as its list of stores, stays out of the real home folder.
-      XDG_STATE_HOME: `${ROOT}/node_modules/.cache/test-state`,
+      XDG_STATE_HOME: inRoot('node_modules/.cache/test-state'),
       // Node would read these at each start, which takes longer than most commands do.
       NODE_EXTRA_CA_CERTS: '',
       // No test may ask a cloud machine's metadata service for credentials.
