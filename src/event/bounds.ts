@@ -24,9 +24,12 @@ function extremes(values: Float64Array, from: number, to: number): [number, numb
   return [least, most];
 }
 
-export function mayHold(span: Bounds, [writer, sequence]: EventId): boolean {
+export function mayHold(bounds: Bounds, [writer, sequence]: EventId): boolean {
   return (
-    writer >= span.minWriter && writer <= span.maxWriter && sequence >= span.minSequence && sequence <= span.maxSequence
+    writer >= bounds.minWriter &&
+    writer <= bounds.maxWriter &&
+    sequence >= bounds.minSequence &&
+    sequence <= bounds.maxSequence
   );
 }
 

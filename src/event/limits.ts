@@ -3,4 +3,4 @@
 export const MAX_EVENT_BYTES = 4 * 1024 * 1024;
 export const MAX_EVENT_LINES = 10_000;
 
-export const SPLIT_NOTE = 'An event of more than 4 MiB or 10,000 lines was split into several. Nothing was dropped.';
+export const SPLIT_NOTICE = 'An event of more than 4 MiB or 10,000 lines was split into several. Nothing was dropped.';

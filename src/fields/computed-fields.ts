@@ -35,13 +35,13 @@ function timestampPlace(event: EventCursor): { start: number; end: number } | un
   const clock = clockAsWritten(event);
   if (!clock) return undefined;
   const bytes = Buffer.from(event.text);
-  const stamp = new Timestamp();
+  const timestamp = new Timestamp();
   const seconds = Math.floor(event.events.times[event.i] / MICROS_PER_SECOND);
-  for (const { start, end } of findTimestamps(stamp, bytes, 0, bytes.length, bytes.length)) {
+  for (const { start, end } of findTimestamps(timestamp, bytes, 0, bytes.length, bytes.length)) {
     const shows =
-      stamp.epoch === ABSENT
-        ? stamp.secondOfDay === clock.hour * 3600 + clock.minute * 60 + clock.second
-        : stamp.epoch === seconds;
+      timestamp.epoch === ABSENT
+        ? timestamp.secondOfDay === clock.hour * 3600 + clock.minute * 60 + clock.second
+        : timestamp.epoch === seconds;
     if (shows) return { start, end };
   }
   return undefined;

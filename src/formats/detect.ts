@@ -7,7 +7,7 @@ import { access } from './access/format.js';
 import { cri } from './container/cri.js';
 import { docker } from './container/docker.js';
 import { csv, lacksRows } from './csv/format.js';
-import type { Format, LogParser, ParserContext, ParserState, Piece, Recognition, Sample } from './format.js';
+import type { ByteRange, Format, LogParser, ParserContext, ParserState, Recognition, Sample } from './format.js';
 import { journald } from './journald/format.js';
 import { jsonDocument } from './json/document.js';
 import { jsonLines } from './json/lines.js';
@@ -39,8 +39,8 @@ const SAMPLE_LINES = 400;
 const MAX_LINES_WITH_BINARY = 4000;
 const TEXT_BYTES = 16 * 1024;
 /** A source with this much in it has shown what it is. A smaller one is looked at afresh when it grows. */
-const SETTLED_LINES = 32;
-const SETTLED_BYTES = 32 * 1024;
+const CONCLUSIVE_LINES = 32;
+const CONCLUSIVE_BYTES = 32 * 1024;
 
 export interface DetectionInput extends Omit<TimingInput, 'layout' | 'records' | 'known'> {
   readonly head: Buffer;
@@ -53,7 +53,7 @@ export interface DetectionInput extends Omit<TimingInput, 'layout' | 'records' |
 export interface Detection {
   readonly state: ParserState;
   readonly guesses: readonly string[];
-  readonly isSettled: boolean;
+  readonly isConclusive: boolean;
   readonly isOrderGuessed: boolean;
 }
 
@@ -74,14 +74,14 @@ export function detect(input: DetectionInput): Detection {
     records,
     known: recognition.timing,
   });
-  const isLong = head.length >= SETTLED_BYTES;
+  const isLong = head.length >= CONCLUSIVE_BYTES;
   const wantsMore = isLong && (format === csv || format === text) && lacksRows(sample);
   const isCut = head[head.length - 1] !== LINE_FEED;
   return {
     state: { format: format.name, line: 1, timing, own: recognition.own },
     // What is guessed of a part of a row may not hold for all of it.
     guesses: wantsMore && isCut ? [] : [...(recognition.notes ?? []), ...guesses],
-    isSettled: lines.length >= SETTLED_LINES * (timing.place ? 1 : 4) || (isLong && !wantsMore),
+    isConclusive: lines.length >= CONCLUSIVE_LINES * (timing.place ? 1 : 4) || (isLong && !wantsMore),
     isOrderGuessed,
   };
 }
@@ -95,39 +95,39 @@ function recognise(sample: Sample): [Format, Recognition<unknown>] {
 }
 
 /** A few lines from each end of each probe. Those that were sampled already would make time seem to start again. */
-function laterLines(probes: readonly Buffer[], sampled: Buffer): Piece[] {
-  const pieces = probes.flatMap((probe) =>
+function laterLines(probes: readonly Buffer[], sampled: Buffer): ByteRange[] {
+  const ranges = probes.flatMap((probe) =>
     linesOf(probe, Number.POSITIVE_INFINITY)
       // The first lacks its start, and the last may lack its end.
       .slice(1)
       .filter((_, i, all) => i < 3 || i >= all.length - 3),
   );
-  const firstNew = pieces.findIndex(({ bytes, start, end }) => !sampled.includes(bytes.subarray(start, end)));
-  return firstNew < 0 ? [] : pieces.slice(firstNew);
+  const firstNew = ranges.findIndex(({ bytes, start, end }) => !sampled.includes(bytes.subarray(start, end)));
+  return firstNew < 0 ? [] : ranges.slice(firstNew);
 }
 
 /** A burst of binary would hide the format of the lines around it. */
-function sampleLines(head: Buffer): Piece[] {
+function sampleLines(head: Buffer): ByteRange[] {
   const lines = linesOf(head, SAMPLE_LINES);
   if (!lines.some(isBinaryLine)) return lines;
   const all = linesOf(head, MAX_LINES_WITH_BINARY);
   // By chance, a burst has a few short lines with nothing odd in them.
-  const isNoise = (line: Piece): boolean =>
+  const isNoise = (line: ByteRange): boolean =>
     isBinaryLine(line) || line.end - line.start < 3 || !isUtf8(line.bytes.subarray(line.start, line.end));
   const clean = all.filter((line) => !isNoise(line));
   return clean.length > 0 ? clean.slice(0, SAMPLE_LINES) : lines;
 }
 
-function linesOf(bytes: Buffer, most: number): Piece[] {
-  const pieces: Piece[] = [];
-  for (const lines = new Lines(bytes, 1, true); pieces.length < most && lines.advance(); ) {
-    if (!lines.isBlank) pieces.push({ bytes, start: lines.start, end: lines.end });
+function linesOf(bytes: Buffer, most: number): ByteRange[] {
+  const ranges: ByteRange[] = [];
+  for (const lines = new Lines(bytes, 1, true); ranges.length < most && lines.advance(); ) {
+    if (!lines.isBlank) ranges.push({ bytes, start: lines.start, end: lines.end });
   }
-  return pieces;
+  return ranges;
 }
 
 /** Of a very long line, its two ends, which are what tell a format. */
-function textOf({ bytes, start, end }: Piece): string {
+function textOf({ bytes, start, end }: ByteRange): string {
   if (end - start <= 4 * TEXT_BYTES) return bytes.toString('utf8', start, end);
   return bytes.toString('utf8', start, start + TEXT_BYTES) + bytes.toString('utf8', end - TEXT_BYTES, end);
 }

@@ -11,7 +11,7 @@ import type { Zone } from '../time/zone.js';
 import type { Clock, Timing } from './timestamps/clock.js';
 
 /** Some bytes of a source that make one line or one record. */
-export interface Piece {
+export interface ByteRange {
   readonly bytes: Buffer;
   readonly start: number;
   readonly end: number;
@@ -22,7 +22,7 @@ export interface Sample {
   /** The start of the source. */
   readonly head: Buffer;
   /** Its first lines that are not blank, and their text. */
-  readonly lines: readonly Piece[];
+  readonly lines: readonly ByteRange[];
   readonly texts: readonly string[];
 }
 
@@ -41,11 +41,11 @@ export interface StreamLabels {
   readonly fields?: Stream['fields'];
 }
 
-export const NO_TRAITS: StreamLabels = {};
+export const NO_LABELS: StreamLabels = {};
 
 export interface EventSink {
   /** The bytes must stay unchanged until `read` has returned. */
-  add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, traits: StreamLabels): void;
+  add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, labels: StreamLabels): void;
 }
 
 export interface ParserContext {
@@ -54,7 +54,7 @@ export interface ParserContext {
   /** When the source was last written, in microseconds. */
   readonly modified: number;
   /** Tells the user something about this source, once. */
-  note(message: string): void;
+  notify(message: string): void;
 }
 
 export interface LogParser {
@@ -72,7 +72,7 @@ export interface Recognition<Own> {
   readonly own: Own;
   readonly layout: Layout;
   /** The records in which to look for timestamps, if they are not simply the sample's lines. */
-  readonly records?: readonly Piece[];
+  readonly records?: readonly ByteRange[];
   /** What the format itself says of its timestamps. */
   readonly timing?: Partial<Timing>;
   readonly notes?: readonly string[];

@@ -1,4 +1,4 @@
-/** The traits of events that name their own host, found from its bytes without making a string for each event. */
+/** The labels of events that name their own host, found from its bytes without making a string for each event. */
 
 import type { StreamLabels } from './format.js';
 import { holdsAt } from './timestamps/anchor.js';
@@ -6,8 +6,8 @@ import { holdsAt } from './timestamps/anchor.js';
 const MAX_HOST_BYTES = 255;
 const MAX_KNOWN_HOSTS = 10_000;
 
-export class HostTraits {
-  private readonly byHash = new Map<number, { readonly name: Buffer; readonly traits: StreamLabels }>();
+export class HostLabels {
+  private readonly byHash = new Map<number, { readonly name: Buffer; readonly labels: StreamLabels }>();
 
   /** Undefined if the bytes could be no host's name. */
   of(bytes: Buffer, start: number, end: number): StreamLabels | undefined {
@@ -15,12 +15,12 @@ export class HostTraits {
     let hash = 0;
     for (let at = start; at < end; at++) hash = (hash * 31 + bytes[at]) & 0xffffff;
     const known = this.byHash.get(hash);
-    if (known && known.name.length === end - start && holdsAt(bytes, start, known.name)) return known.traits;
+    if (known && known.name.length === end - start && holdsAt(bytes, start, known.name)) return known.labels;
     const host = bytes.toString('latin1', start, end);
     if (!/^\w(?:[\w.:-]*\w)?$/.test(host)) return undefined;
     if (this.byHash.size >= MAX_KNOWN_HOSTS) this.byHash.clear();
-    const traits = { host };
-    this.byHash.set(hash, { name: Buffer.from(host), traits });
-    return traits;
+    const labels = { host };
+    this.byHash.set(hash, { name: Buffer.from(host), labels });
+    return labels;
   }
 }

@@ -1,7 +1,7 @@
 /**
  * Steps through the lines of some bytes.
  *
- * Invariant: the lines are the same however the bytes were cut into pieces, so a line is given only once its end is
+ * Invariant: the lines are the same however the bytes were cut into ranges, so a line is given only once its end is
  * known. That is what lets a source be resumed at any line.
  */
 

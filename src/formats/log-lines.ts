@@ -2,7 +2,7 @@
 
 import { findTimestamps } from '../time/shapes.js';
 import { ABSENT, Timestamp } from '../time/timestamp.js';
-import type { Piece } from './format.js';
+import type { ByteRange } from './format.js';
 import { declaredLevel } from './level/level.js';
 import { levelNamed } from './level/names.js';
 
@@ -18,20 +18,20 @@ const CAPITALS = /(?<![\w-])[A-Z]{3,}(?![\w-])/g;
 /** These name a level in some logs, but are everyday words in a title or a header. */
 const EVERYDAY_WORD = /^(?:note|log|system|fine|information)$/i;
 
-const textOf = ({ bytes, start, end }: Piece, encoding: BufferEncoding = 'utf8'): string =>
+const textOf = ({ bytes, start, end }: ByteRange, encoding: BufferEncoding = 'utf8'): string =>
   bytes.toString(encoding, start, Math.min(end, start + BYTES_TO_CHECK));
 
-export function isLogLine(line: Piece): boolean {
+export function isLogLine(line: ByteRange): boolean {
   const text = textOf(line).replace(/^#+ ?/, '');
   return hasTime(line) || hasLevel(text) || EXCEPTION_OR_UPTIME.test(text) || isBinaryLine(line);
 }
 
 /** A date alone counts only where it starts the line, since many a title ends with one. */
-export function hasTime(line: Piece): boolean {
+export function hasTime(line: ByteRange): boolean {
   const { bytes, start, end } = line;
-  const stamp = new Timestamp();
-  for (const sighting of findTimestamps(stamp, bytes, start, Math.min(end, start + BYTES_TO_CHECK), end)) {
-    if (stamp.epoch !== ABSENT || /clock|hhmmss/.test(sighting.format.text) || sighting.start <= start + 1) return true;
+  const timestamp = new Timestamp();
+  for (const match of findTimestamps(timestamp, bytes, start, Math.min(end, start + BYTES_TO_CHECK), end)) {
+    if (timestamp.epoch !== ABSENT || /clock|hhmmss/.test(match.format.text) || match.start <= start + 1) return true;
   }
   return TIME_OF_DAY.test(textOf(line));
 }
@@ -47,7 +47,7 @@ export function isLevelName(word: string): boolean {
 }
 
 /** Whether the line is part of a burst of binary, and so says nothing of its source's format. */
-export function isBinaryLine(line: Piece): boolean {
+export function isBinaryLine(line: ByteRange): boolean {
   const text = textOf(line, 'latin1');
   return (text.match(NOT_IN_TEXT)?.length ?? 0) > Math.max(text.length * 0.03, /^[ -~]{4}/.test(text) ? 2 : 0);
 }

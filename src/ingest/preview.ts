@@ -136,7 +136,7 @@ async function previewStart(
   const settings = byPath.for(name);
   const { state, guesses } = await detectLog(log, head, settings);
   const events: Preview['events'][number][] = [];
-  createParser(state, { zone: zoneNamed(settings.tz), modified, note: () => {} }).read(head, true, {
+  createParser(state, { zone: zoneNamed(settings.tz), modified, notify: () => {} }).read(head, true, {
     add(source, start, end, time, _zone, line) {
       if (events.length < EVENTS_SHOWN) events.push({ time, line, text: source.toString('utf8', start, end) });
     },

@@ -7,16 +7,16 @@ import { wildcardTest } from './value-match.js';
 export type TextTest = (text: string) => boolean;
 
 /** The readings of the last text, since each term of a query asks for them in turn. */
-const last = { text: '', stages: [''], folded: [''] as string[] | undefined };
+const last = { text: '', decodings: [''], folded: [''] as string[] | undefined };
 
 export function readings(text: string, matchCase: boolean): readonly string[] {
   if (text !== last.text) {
     last.text = text;
-    last.stages = mayHideText(text) ? [text, ...decodingsOf(text)] : [text];
+    last.decodings = mayHideText(text) ? [text, ...decodingsOf(text)] : [text];
     last.folded = undefined;
   }
-  if (matchCase) return last.stages;
-  last.folded ??= last.stages.map(foldCase);
+  if (matchCase) return last.decodings;
+  last.folded ??= last.decodings.map(foldCase);
   return last.folded;
 }
 

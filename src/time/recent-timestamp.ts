@@ -12,7 +12,7 @@ const SECOND_AT = 3;
 const FRACTION_AT = 6;
 const MICRO_DIGITS = 6;
 
-export class RecentStamp {
+export class RecentTimestamp {
   private readonly known = new Timestamp();
   /** The bytes looked at, four to a word, and which of their bits must be the same again. */
   private readonly words = new Int32Array(MAX_WORDS);
@@ -25,14 +25,15 @@ export class RecentStamp {
   private microsPerUnit = 0;
 
   /** Keeps what has just been read from `start`, if its clock is of the usual kind. */
-  remember(stamp: Timestamp, start: number): void {
-    const { bytes, minuteAt, clockEnd } = stamp;
-    const seenBytes = Math.max(stamp.peekedAt, stamp.at) + 1 - start;
+  remember(timestamp: Timestamp, start: number): void {
+    const { bytes, minuteAt, clockEnd } = timestamp;
+    const seenBytes = Math.max(timestamp.peekedAt, timestamp.at) + 1 - start;
     const wordCount = (seenBytes + 3) >> 2;
     const fractionDigits = clockEnd - minuteAt - FRACTION_AT;
     const isUsual = bytes[minuteAt + 2] === 0x3a && (fractionDigits === -1 || fractionDigits >= 3);
-    if (clockEnd === ABSENT || !isUsual || wordCount > MAX_WORDS || start + wordCount * 4 > stamp.limit) return;
-    if (twoDigits(bytes, minuteAt) !== stamp.minute || twoDigits(bytes, minuteAt + SECOND_AT) !== stamp.second) return;
+    if (clockEnd === ABSENT || !isUsual || wordCount > MAX_WORDS || start + wordCount * 4 > timestamp.limit) return;
+    if (twoDigits(bytes, minuteAt) !== timestamp.minute || twoDigits(bytes, minuteAt + SECOND_AT) !== timestamp.second)
+      return;
 
     const view = viewOf(bytes);
     for (let i = 0; i < wordCount; i++) {
@@ -48,13 +49,13 @@ export class RecentStamp {
     this.wordCount = wordCount;
     this.minuteAt = minuteAt - start;
     this.clockEnd = clockEnd - start;
-    this.size = stamp.at - start;
+    this.size = timestamp.at - start;
     this.microsPerUnit = (10 ** Math.max(MICRO_DIGITS - Math.max(fractionDigits, 0), 0)) | 0;
-    copyHour(stamp, this.known);
+    copyHour(timestamp, this.known);
   }
 
-  /** Whether the bytes at `start` are like those remembered. If so, the stamp is filled in. */
-  recall(stamp: Timestamp, bytes: Buffer, start: number, limit: number): boolean {
+  /** Whether the bytes at `start` are like those remembered. If so, the timestamp is filled in. */
+  recall(timestamp: Timestamp, bytes: Buffer, start: number, limit: number): boolean {
     const { words, masks, wordCount } = this;
     if (wordCount === 0 || start + wordCount * 4 > limit) return false;
     const view = viewOf(bytes);
@@ -71,13 +72,13 @@ export class RecentStamp {
       if (digit > 9) return false;
       if (at < minuteAt + FRACTION_AT + MICRO_DIGITS) fraction = fraction * 10 + digit;
     }
-    copyHour(this.known, stamp);
-    stamp.minute = minute;
-    stamp.second = second;
-    stamp.micros = fraction * this.microsPerUnit;
-    stamp.at = start + this.size;
-    stamp.limit = limit;
-    if (stamp.bytes !== bytes) stamp.bytes = bytes;
+    copyHour(this.known, timestamp);
+    timestamp.minute = minute;
+    timestamp.second = second;
+    timestamp.micros = fraction * this.microsPerUnit;
+    timestamp.at = start + this.size;
+    timestamp.limit = limit;
+    if (timestamp.bytes !== bytes) timestamp.bytes = bytes;
     return true;
   }
 }

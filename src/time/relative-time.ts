@@ -59,10 +59,10 @@ function epochMicros(text: string): number {
 
 function absoluteTime(text: string, zone: Zone): number | undefined {
   const bytes = Buffer.from(text);
-  const stamp = new Timestamp();
+  const timestamp = new Timestamp();
   const fits = (format: string): boolean =>
-    new TimeFormat(format).read(stamp, bytes, 0, bytes.length) && stamp.at === bytes.length;
-  return ABSOLUTE_FORMATS.some(fits) ? stamp.moment(stamp.wallSeconds(stamp.year), zone) : undefined;
+    new TimeFormat(format).read(timestamp, bytes, 0, bytes.length) && timestamp.at === bytes.length;
+  return ABSOLUTE_FORMATS.some(fits) ? timestamp.moment(timestamp.wallSeconds(timestamp.year), zone) : undefined;
 }
 
 /** Applies steps such as `-1d@d+3h` to `from`, left to right. Undefined if the text is not such steps. */

@@ -83,9 +83,9 @@ export function otherReadings(reading: string): TimeFormat[] {
   return shape?.readings.filter(({ text }) => text !== reading) ?? [];
 }
 
-/** The timestamp that starts exactly at `start`, of any shape. Its parts are left in `stamp`. */
+/** The timestamp that starts exactly at `start`, of any shape. Its parts are left in `timestamp`. */
 export function timestampAt(
-  stamp: Timestamp,
+  timestamp: Timestamp,
   bytes: Buffer,
   start: number,
   end: number,
@@ -94,8 +94,8 @@ export function timestampAt(
   for (const shape of shapesAfter(bytes[start])) {
     if (strongOnly && shape.isWeak) break;
     for (const format of shape.readings) {
-      if (format.read(stamp, bytes, start, end) && !startsWithOtherNumber(format, bytes, start))
-        return { shape, format, start, end: stamp.at };
+      if (format.read(timestamp, bytes, start, end) && !startsWithOtherNumber(format, bytes, start))
+        return { shape, format, start, end: timestamp.at };
     }
   }
   return undefined;
@@ -113,19 +113,19 @@ function shapesAfter(first: number): readonly Shape[] {
   return first === 0x2f || first === 0x5c ? shapes.afterSlash : [];
 }
 
-/** Each timestamp that starts in `start..stop`, left to right. While one is yielded, its parts are in `stamp`. */
+/** Each timestamp that starts in `start..stop`, left to right. While one is yielded, its parts are in `timestamp`. */
 export function* findTimestamps(
-  stamp: Timestamp,
+  timestamp: Timestamp,
   bytes: Buffer,
   start: number,
   stop: number,
   end: number,
 ): Generator<TimestampMatch> {
   for (let at = nextWord(bytes, start, start, stop); at < stop; at = nextWord(bytes, start, at + 1, stop)) {
-    const sighting = timestampAt(stamp, bytes, at, end);
-    if (!sighting) continue;
-    yield sighting;
-    at = sighting.end - 1;
+    const match = timestampAt(timestamp, bytes, at, end);
+    if (!match) continue;
+    yield match;
+    at = match.end - 1;
   }
 }
 

@@ -11,7 +11,7 @@ interface Moment extends WallClock {
 }
 
 /** A number, with the width and the character that pad it; or text. */
-type Piece = readonly [value: number, width: number, padding?: string] | string;
+type Part = readonly [value: number, width: number, padding?: string] | string;
 
 const hour12 = ({ hour }: Moment): number => ((hour + 11) % 12) + 1;
 const dayOfYear = ({ year, month, day }: Moment): number => dayNumber(year, month, day) - dayNumber(year, 1, 1);
@@ -23,7 +23,7 @@ function isoWeek({ year, month, day, weekday }: Moment): { year: number; week: n
   return { year: weekYear, week: Math.floor((thursday - dayNumber(weekYear, 1, 1)) / 7) + 1 };
 }
 
-const PIECES: Readonly<Record<string, (moment: Moment) => Piece>> = {
+const PARTS: Readonly<Record<string, (moment: Moment) => Part>> = {
   Y: ({ year }) => [year, 4],
   y: ({ year }) => [year % 100, 2],
   C: ({ year }) => [Math.floor(year / 100), 2],
@@ -85,9 +85,9 @@ function fill(format: string, moment: Moment): string {
     if (letter in FRACTION_DIGITS) {
       return `${String(moment.micros).padStart(6, '0')}000`.slice(0, Number(digits) || FRACTION_DIGITS[letter]);
     }
-    const piece = PIECES[letter]?.(moment) ?? directive;
-    if (typeof piece === 'string') return piece;
-    const [value, width, padding = '0'] = piece;
+    const part = PARTS[letter]?.(moment) ?? directive;
+    if (typeof part === 'string') return part;
+    const [value, width, padding = '0'] = part;
     return String(value).padStart(flag === '-' ? 0 : width, flag === '_' ? ' ' : padding);
   });
 }

@@ -6,7 +6,7 @@
  */
 
 import { LogidxError } from '../base/errors.js';
-import { RecentStamp } from './recent-timestamp.js';
+import { RecentTimestamp } from './recent-timestamp.js';
 import { ABSENT, isDigit, isLetter, type Timestamp } from './timestamp.js';
 
 /** A step below 256 is that byte. */
@@ -53,122 +53,122 @@ const DIRECTIVE = /%(\{[^}]*\})|%[-_:]*\d?(.?)|\s+|./gsu;
 
 export class TimeFormat {
   private readonly steps: Int32Array;
-  private readonly recent = new RecentStamp();
+  private readonly recent = new RecentTimestamp();
 
   constructor(readonly text: string) {
     this.steps = Int32Array.from(compile(text));
   }
 
-  /** Whether `bytes` hold such a timestamp at `start`. If so, `stamp` has its parts, and `stamp.at` its end. */
-  read(stamp: Timestamp, bytes: Buffer, start: number, limit: number): boolean {
-    return this.recent.recall(stamp, bytes, start, limit) || this.parse(stamp, bytes, start, limit);
+  /** Whether `bytes` hold such a timestamp at `start`. If so, `timestamp` has its parts, and `timestamp.at` its end. */
+  read(timestamp: Timestamp, bytes: Buffer, start: number, limit: number): boolean {
+    return this.recent.recall(timestamp, bytes, start, limit) || this.parse(timestamp, bytes, start, limit);
   }
 
-  private parse(stamp: Timestamp, bytes: Buffer, start: number, limit: number): boolean {
-    stamp.begin(bytes, start, limit);
+  private parse(timestamp: Timestamp, bytes: Buffer, start: number, limit: number): boolean {
+    timestamp.begin(bytes, start, limit);
     const { steps } = this;
     for (let i = 0; i < steps.length; i++) {
-      if (!(steps[i] < 256 ? stamp.skip(steps[i]) : takeStep(stamp, steps[i]))) return false;
+      if (!(steps[i] < 256 ? timestamp.skip(steps[i]) : takeStep(timestamp, steps[i]))) return false;
     }
-    if (stamp.isValid) this.recent.remember(stamp, start);
-    return stamp.isValid;
+    if (timestamp.isValid) this.recent.remember(timestamp, start);
+    return timestamp.isValid;
   }
 }
 
 function compile(format: string): number[] {
-  return [...format.matchAll(DIRECTIVE)].flatMap(([piece, loose, letter]): number[] => {
+  return [...format.matchAll(DIRECTIVE)].flatMap(([text, loose, letter]): number[] => {
     const name = loose ?? letter;
-    if (name === undefined) return /^\s/.test(piece) ? [STEPS[' ']] : [...Buffer.from(piece)];
+    if (name === undefined) return /^\s/.test(text) ? [STEPS[' ']] : [...Buffer.from(text)];
     if (name === '%') return [0x25];
     if (Object.hasOwn(SAME_AS, name)) return compile(SAME_AS[name]);
     if (Object.hasOwn(STEPS, name)) return [STEPS[name as keyof typeof STEPS]];
     throw new LogidxError('BAD_OPTION', {
-      message: `The time format "${format}" has an unknown directive, ${piece}.`,
+      message: `The time format "${format}" has an unknown directive, ${text}.`,
       remedy: 'Use strptime directives, as in "%d/%m/%Y %H:%M:%S.%3N %z".',
     });
   });
 }
 
 /** The cases are literals so that the switch compiles to a jump table. */
-function takeStep(stamp: Timestamp, step: number): boolean {
+function takeStep(timestamp: Timestamp, step: number): boolean {
   switch (step) {
     case 256: // white space, of any length
-      while (stamp.peek() === 0x20 || stamp.peek() === 0x09) stamp.at++;
+      while (timestamp.peek() === 0x20 || timestamp.peek() === 0x09) timestamp.at++;
       return true;
     case 257: // %Y
-      stamp.year = stamp.number(4, 4, 9999);
-      return stamp.year !== ABSENT;
+      timestamp.year = timestamp.number(4, 4, 9999);
+      return timestamp.year !== ABSENT;
     case 258: // %y, split where POSIX splits it
-      stamp.year = stamp.number(2, 2, 99);
-      if (stamp.year === ABSENT) return false;
-      stamp.year += stamp.year < 69 ? 2000 : 1900;
+      timestamp.year = timestamp.number(2, 2, 99);
+      if (timestamp.year === ABSENT) return false;
+      timestamp.year += timestamp.year < 69 ? 2000 : 1900;
       return true;
     case 259: // %m
     case 272: // %{mm}
-      stamp.month = stamp.number(step === 259 ? 1 : 2, 2, 12);
-      return stamp.month > 0;
+      timestamp.month = timestamp.number(step === 259 ? 1 : 2, 2, 12);
+      return timestamp.month > 0;
     case 260: // %d
     case 273: // %{dd}
-      if (step === 260) stamp.skip(0x20);
-      stamp.day = stamp.number(step === 260 ? 1 : 2, 2, 31);
-      return stamp.day > 0;
+      if (step === 260) timestamp.skip(0x20);
+      timestamp.day = timestamp.number(step === 260 ? 1 : 2, 2, 31);
+      return timestamp.day > 0;
     case 261: // %H
-      stamp.skip(0x20);
-      stamp.hour = stamp.number(1, 2, 24);
-      return stamp.hour !== ABSENT;
+      timestamp.skip(0x20);
+      timestamp.hour = timestamp.number(1, 2, 24);
+      return timestamp.hour !== ABSENT;
     case 262: // %M
-      stamp.minute = stamp.number(1, 2, 59);
-      return stamp.minute !== ABSENT;
+      timestamp.minute = timestamp.number(1, 2, 59);
+      return timestamp.minute !== ABSENT;
     case 263: // %S
-      stamp.second = stamp.number(1, 2, 60);
-      return stamp.second !== ABSENT;
+      timestamp.second = timestamp.number(1, 2, 60);
+      return timestamp.second !== ABSENT;
     case 264: // %N
-      return stamp.readFraction();
+      return timestamp.readFraction();
     case 265: // %b
-      return stamp.readMonthName();
+      return timestamp.readMonthName();
     case 266: // %a
-      return stamp.readWeekday();
+      return timestamp.readWeekday();
     case 267: // %p
-      return stamp.readMeridiem();
+      return timestamp.readMeridiem();
     case 268: // %z
-      return stamp.readZone();
+      return timestamp.readZone();
     case 269: // %s
-      stamp.epoch = stamp.number(1, 10, Number.MAX_SAFE_INTEGER);
-      return stamp.epoch !== ABSENT;
+      timestamp.epoch = timestamp.number(1, 10, Number.MAX_SAFE_INTEGER);
+      return timestamp.epoch !== ABSENT;
     case 270: // %j, as a day that overflows a month which is left unsaid
-      stamp.day = stamp.number(1, 3, 366);
-      return stamp.day > 0;
+      timestamp.day = timestamp.number(1, 3, 366);
+      return timestamp.day > 0;
     case 271: // %{year}: one that a log could be from
-      stamp.year = stamp.number(4, 4, 2199);
-      return stamp.year >= 1900;
+      timestamp.year = timestamp.number(4, 4, 2199);
+      return timestamp.year >= 1900;
     case 274: // %{/}: what stands between the numbers of a date
-      return stamp.skip(0x2d) || stamp.skip(0x2f) || stamp.skip(0x2e);
+      return timestamp.skip(0x2d) || timestamp.skip(0x2f) || timestamp.skip(0x2e);
     case 275: // %{-}: what stands, if anything, around a month's name
-      if (!stamp.skip(0x2f) && !stamp.skip(0x2d) && !stamp.skip(0x2c)) stamp.skip(0x2e);
-      stamp.skipSpaces();
+      if (!timestamp.skip(0x2f) && !timestamp.skip(0x2d) && !timestamp.skip(0x2c)) timestamp.skip(0x2e);
+      timestamp.skipSpaces();
       return true;
     case 276: // %{gap}
-      return skipGap(stamp);
+      return skipGap(timestamp);
     case 277: // %{th}: the end of 1st or 14th
-      if (isLetter(stamp.peek()) && isLetter(stamp.peek(1)) && !isLetter(stamp.peek(2))) stamp.at += 2;
+      if (isLetter(timestamp.peek()) && isLetter(timestamp.peek(1)) && !isLetter(timestamp.peek(2))) timestamp.at += 2;
       return true;
     case 278: // %{clock}
-      return stamp.readClock();
+      return timestamp.readClock();
     case 279: // %{hhmmss}
-      return readCompactClock(stamp);
+      return readCompactClock(timestamp);
     case 280: // %{zone}, if there is one
-      stamp.readOptionalZone();
+      timestamp.readOptionalZone();
       return true;
     case 281: // %{epoch}
-      return stamp.readEpoch();
+      return timestamp.readEpoch();
     case 282: // %{level}: the I, W, E or F that glog and klog put first
-      return stamp.skip(0x49) || stamp.skip(0x57) || stamp.skip(0x45) || stamp.skip(0x46);
+      return timestamp.skip(0x49) || timestamp.skip(0x57) || timestamp.skip(0x45) || timestamp.skip(0x46);
     case 283: // %{fraction} and AM or PM, if there are any
-      stamp.readOptionalFraction();
-      stamp.readOptionalMeridiem();
-      return !isDigit(stamp.peek());
+      timestamp.readOptionalFraction();
+      timestamp.readOptionalMeridiem();
+      return !isDigit(timestamp.peek());
     default: // %{end}
-      return !isDigit(stamp.peek()) && !isLetter(stamp.peek()) && stamp.peek() !== 0x3a;
+      return !isDigit(timestamp.peek()) && !isLetter(timestamp.peek()) && timestamp.peek() !== 0x3a;
   }
 }
 
@@ -176,27 +176,27 @@ const GAP_BYTES = new Set(Buffer.from(' \t_-:,;|@/"[]'));
 const MAX_GAP_BYTES = 5;
 
 /** What stands between a date and its clock: T, a space, `, `, ` at `, or the border of two cells. */
-function skipGap(stamp: Timestamp): boolean {
-  if ((stamp.peek() | 0x20) === 0x74 || (stamp.peek() === 0x20 && isDigit(stamp.peek(1)))) {
-    stamp.at++;
+function skipGap(timestamp: Timestamp): boolean {
+  if ((timestamp.peek() | 0x20) === 0x74 || (timestamp.peek() === 0x20 && isDigit(timestamp.peek(1)))) {
+    timestamp.at++;
     return true;
   }
-  const start = stamp.at;
-  if (stamp.peek() === 0x20 && stamp.peek(1) === 0x61 && stamp.peek(2) === 0x74) stamp.at += 3;
-  while (stamp.at - start < MAX_GAP_BYTES && GAP_BYTES.has(stamp.peek())) stamp.at++;
-  return stamp.at > start;
+  const start = timestamp.at;
+  if (timestamp.peek() === 0x20 && timestamp.peek(1) === 0x61 && timestamp.peek(2) === 0x74) timestamp.at += 3;
+  while (timestamp.at - start < MAX_GAP_BYTES && GAP_BYTES.has(timestamp.peek())) timestamp.at++;
+  return timestamp.at > start;
 }
 
-function readCompactClock(stamp: Timestamp): boolean {
-  stamp.hour = stamp.number(2, 2, 23);
-  stamp.minute = stamp.number(2, 2, 59);
-  stamp.second = stamp.number(2, 2, 60);
-  if (stamp.hour === ABSENT || stamp.minute === ABSENT || stamp.second === ABSENT) return false;
-  if (!isDigit(stamp.peek())) {
-    stamp.readOptionalFraction();
+function readCompactClock(timestamp: Timestamp): boolean {
+  timestamp.hour = timestamp.number(2, 2, 23);
+  timestamp.minute = timestamp.number(2, 2, 59);
+  timestamp.second = timestamp.number(2, 2, 60);
+  if (timestamp.hour === ABSENT || timestamp.minute === ABSENT || timestamp.second === ABSENT) return false;
+  if (!isDigit(timestamp.peek())) {
+    timestamp.readOptionalFraction();
     return true;
   }
-  const start = stamp.at;
-  stamp.readFraction();
-  return stamp.at - start === 3 || stamp.at - start === 6;
+  const start = timestamp.at;
+  timestamp.readFraction();
+  return timestamp.at - start === 3 || timestamp.at - start === 6;
 }

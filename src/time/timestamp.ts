@@ -49,7 +49,7 @@ export class Timestamp {
   /** Whole seconds since 1970, for a timestamp written that way. */
   epoch = ABSENT;
 
-  /** Where `readClock` found its minutes, and where its seconds or their fraction end. For `RecentStamp`. */
+  /** Where `readClock` found its minutes, and where its seconds or their fraction end. For `RecentTimestamp`. */
   minuteAt = ABSENT;
   clockEnd = ABSENT;
   /** The last byte that had a say in the reading, unless that is the one at `at`. */

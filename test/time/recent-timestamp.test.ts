@@ -4,9 +4,9 @@ import { TimeFormat } from '../../src/time/time-format.js';
 import { Timestamp } from '../../src/time/timestamp.js';
 
 function partsOf(format, text) {
-  const stamp = new Timestamp();
-  if (!format.read(stamp, Buffer.from(text), 0, text.length)) return undefined;
-  const { year, month, day, hour, minute, second, micros, offset, ambiguousZone, at } = stamp;
+  const timestamp = new Timestamp();
+  if (!format.read(timestamp, Buffer.from(text), 0, text.length)) return undefined;
+  const { year, month, day, hour, minute, second, micros, offset, ambiguousZone, at } = timestamp;
   return { year, month, day, hour, minute, second, micros, offset, ambiguousZone, at };
 }
 

@@ -5,28 +5,28 @@ import { CONTAINER_TIME, ContainerParser, type ContainerState, type Unwrapped } 
 
 const PLACE = { reading: CONTAINER_TIME, anchor: { kind: 'json', key: 'time', depth: 1 } } as const;
 const KEYS = ['log', 'stream', 'time', 'attrs'];
-const MAX_LABEL_LENGTH = 1024;
+const MAX_ATTRIBUTE_LENGTH = 1024;
 
 /** The `attrs` that Docker's log options add are short strings. */
-function isLabel(entry: [string, unknown]): entry is [string, string] {
-  return entry.every((part) => typeof part === 'string' && part.length <= MAX_LABEL_LENGTH);
+function isAttribute(entry: [string, unknown]): entry is [string, string] {
+  return entry.every((part) => typeof part === 'string' && part.length <= MAX_ATTRIBUTE_LENGTH);
 }
 
 function unwrap(line: string): Unwrapped | undefined {
   if (!line.startsWith('{')) return undefined;
   try {
     const record = JSON.parse(line);
-    const { log, stream, attrs } = record;
-    const labels = attrs && Object.entries(attrs).filter(([, value]) => value !== '');
+    const { log, stream } = record;
+    const attrs = record.attrs && Object.entries(record.attrs).filter(([, value]) => value !== '');
     // A record that a shipper has added to is left whole, since unwrapping it would lose what was added.
     if (
       typeof log !== 'string' ||
       typeof stream !== 'string' ||
-      (labels && !labels.every(isLabel)) ||
+      (attrs && !attrs.every(isAttribute)) ||
       !Object.keys(record).every((key) => KEYS.includes(key))
     )
       return undefined;
-    return { stream, text: Buffer.from(log), isWhole: log.endsWith('\n'), labels };
+    return { stream, text: Buffer.from(log), isWhole: log.endsWith('\n'), attrs };
   } catch {
     return undefined;
   }

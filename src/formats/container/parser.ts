@@ -1,10 +1,10 @@
 /** What Docker and CRI logs have in common: a program's lines, wrapped with a time, and long ones split into parts. */
 
-import { MAX_EVENT_BYTES, SPLIT_NOTE } from '../../event/limits.js';
+import { MAX_EVENT_BYTES, SPLIT_NOTICE } from '../../event/limits.js';
 import {
   type EventSink,
   type LogParser,
-  NO_TRAITS,
+  NO_LABELS,
   type ParserContext,
   type ParserState,
   type StreamLabels,
@@ -18,7 +18,7 @@ export interface Unwrapped {
   readonly text: Buffer;
   readonly isWhole: boolean;
   /** What else the wrapper says of the line. These become indexed fields. */
-  readonly labels?: StreamLabels['fields'];
+  readonly attrs?: StreamLabels['fields'];
 }
 
 /** The parts so far of a line, as Latin-1 so that a character cut in two survives a checkpoint. */
@@ -35,13 +35,13 @@ export interface ContainerState {
   unfinished: Unfinished[];
 }
 
-const STREAM_TRAITS = new Map<string, StreamLabels>(
+const STREAM_LABELS = new Map<string, StreamLabels>(
   ['stdout', 'stderr'].map((name) => [name, { fields: [['stream', name]] }]),
 );
 
 export class ContainerParser implements LogParser {
   /** A container has the same labels on every line. */
-  private readonly labelled = new Map<string, { key: string; traits: StreamLabels }>();
+  private readonly labelled = new Map<string, { key: string; labels: StreamLabels }>();
 
   constructor(
     private readonly state: ParserState<ContainerState>,
@@ -57,23 +57,23 @@ export class ContainerParser implements LogParser {
       if (lines.isBlank) continue;
       clock.read(bytes, lines.start, lines.end);
       // A line that is not of the format is kept as it is.
-      const { stream, text, isWhole, labels }: Unwrapped = this.unwrap(lines) ?? {
+      const { stream, text, isWhole, attrs }: Unwrapped = this.unwrap(lines) ?? {
         stream: '',
         text: bytes.subarray(lines.start, lines.end),
         isWhole: true,
       };
       let line = state.own.unfinished.find((other) => other.stream === stream);
       if (!line && isWhole) {
-        this.emit(sink, text, { stream, time: clock.time, zone: clock.zone, line: lines.number, labels });
+        this.emit(sink, text, { stream, time: clock.time, zone: clock.zone, line: lines.number, labels: attrs });
         continue;
       }
       if (!line) {
-        line = { stream, text: '', time: clock.time, zone: clock.zone, line: lines.number, labels };
+        line = { stream, text: '', time: clock.time, zone: clock.zone, line: lines.number, labels: attrs };
         state.own.unfinished.push(line);
       }
       line.text += text.toString('latin1');
       const isOverfull = line.text.length >= MAX_EVENT_BYTES;
-      if (isOverfull) this.context.note(SPLIT_NOTE);
+      if (isOverfull) this.context.notify(SPLIT_NOTICE);
       if (isWhole || isOverfull) this.finish(line, sink);
     }
     if (isFinal) for (const line of state.own.unfinished) this.finish(line, sink);
@@ -89,18 +89,18 @@ export class ContainerParser implements LogParser {
   private emit(sink: EventSink, text: Buffer, { stream, time, zone, line, labels }: Omit<Unfinished, 'text'>): void {
     let end = text.length;
     while (text[end - 1] === 0x0a || text[end - 1] === 0x0d) end--;
-    if (text.some((byte) => byte > 0x20)) sink.add(text, 0, end, time, zone, line, this.traitsOf(stream, labels));
+    if (text.some((byte) => byte > 0x20)) sink.add(text, 0, end, time, zone, line, this.labelsOf(stream, labels));
   }
 
-  private traitsOf(stream: string, labels: StreamLabels['fields']): StreamLabels {
-    const plain = STREAM_TRAITS.get(stream) ?? NO_TRAITS;
-    if (!labels) return plain;
-    const key = JSON.stringify(labels);
+  private labelsOf(stream: string, attrs: StreamLabels['fields']): StreamLabels {
+    const plain = STREAM_LABELS.get(stream) ?? NO_LABELS;
+    if (!attrs) return plain;
+    const key = JSON.stringify(attrs);
     const known = this.labelled.get(stream);
-    if (known?.key === key) return known.traits;
-    const traits = { fields: [...(plain.fields ?? []), ...labels] };
-    this.labelled.set(stream, { key, traits });
-    return traits;
+    if (known?.key === key) return known.labels;
+    const labels = { fields: [...(plain.fields ?? []), ...attrs] };
+    this.labelled.set(stream, { key, labels });
+    return labels;
   }
 }
 

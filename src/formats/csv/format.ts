@@ -4,7 +4,7 @@ import { plural } from '../../base/text.js';
 import { MAX_EVENT_BYTES } from '../../event/limits.js';
 import { findTimestamps } from '../../time/shapes.js';
 import { Timestamp } from '../../time/timestamp.js';
-import type { Format, Piece, Recognition, Sample } from '../format.js';
+import type { ByteRange, Format, Recognition, Sample } from '../format.js';
 import { Lines } from '../lines.js';
 import { hasTime, isBinaryLine, isLevelName } from '../log-lines.js';
 import { splitCells } from './cells.js';
@@ -19,7 +19,7 @@ const MAX_NAME_LENGTH = 1000;
 /** A header is told by at least this many rows, of which the sample's end may cut the last. */
 const FEWEST_ROWS = 3;
 
-function hasTimestamp({ bytes, start, end }: Piece): boolean {
+function hasTimestamp({ bytes, start, end }: ByteRange): boolean {
   return !findTimestamps(new Timestamp(), bytes, start, Math.min(end, start + 1000), end).next().done;
 }
 
@@ -36,9 +36,9 @@ function isLabelled(cells: readonly string[]): boolean {
 }
 
 /** Whether a timestamp fills its cell. In a line of text a message follows it, or a comma stands within it. */
-function hasTimeCell({ bytes, start, end }: Piece, delimiter: string): boolean {
-  for (const sighting of findTimestamps(new Timestamp(), bytes, start, Math.min(end, start + 1000), end)) {
-    const [rest] = bytes.toString('latin1', sighting.end, Math.min(end, sighting.end + 100)).split(delimiter);
+function hasTimeCell({ bytes, start, end }: ByteRange, delimiter: string): boolean {
+  for (const match of findTimestamps(new Timestamp(), bytes, start, Math.min(end, start + 1000), end)) {
+    const [rest] = bytes.toString('latin1', match.end, Math.min(end, match.end + 100)).split(delimiter);
     const words = rest.match(/[A-Za-z][\w/]*/g) ?? [];
     if (words.length <= 1 && !words.some(isLevelName)) return true;
   }

@@ -5,12 +5,12 @@
  */
 
 import { parseNumber } from '../../base/text.js';
-import type { Piece } from '../format.js';
+import type { ByteRange } from '../format.js';
 import { levelNamed } from '../level/names.js';
 import { hasLevel, isLevelName, isLogLine } from '../log-lines.js';
 import { keyPenalty } from '../timestamps/time-keys.js';
 
-export interface SampledRow extends Piece {
+export interface SampledRow extends ByteRange {
   readonly number: number;
   readonly cells: readonly string[];
 }

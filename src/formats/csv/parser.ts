@@ -1,11 +1,11 @@
 /** Gives an event for each row of a table, and for the log lines above its header. */
 
 import type { TableLayout } from '../../event/events.js';
-import { SPLIT_NOTE } from '../../event/limits.js';
+import { SPLIT_NOTICE } from '../../event/limits.js';
 import {
   type EventSink,
   type LogParser,
-  NO_TRAITS,
+  NO_LABELS,
   type ParserContext,
   type ParserState,
   type StreamLabels,
@@ -44,14 +44,14 @@ export function columnNames(header: readonly string[]): string[] {
 }
 
 export class TableParser implements LogParser {
-  private traits: { readonly table: TableLayout };
+  private labels: { readonly table: TableLayout };
 
   constructor(
     private readonly state: ParserState<TableState>,
     private readonly clock: Clock,
     private readonly context: ParserContext,
   ) {
-    this.traits = { table: { columns: state.own.columns, delimiter: state.own.delimiter } };
+    this.labels = { table: { columns: state.own.columns, delimiter: state.own.delimiter } };
   }
 
   read(bytes: Buffer, isFinal: boolean, sink: EventSink): number {
@@ -59,9 +59,9 @@ export class TableParser implements LogParser {
     const lines = new Lines(bytes, this.state.line, isFinal);
     if (own.top && !this.readTop(own.top, lines, isFinal, sink)) return isFinal ? bytes.length : 0;
     for (const { start, end, number } of rowsOf(lines, own.delimiter, isFinal)) {
-      if (lines.isCut) this.context.note(SPLIT_NOTE);
+      if (lines.isCut) this.context.notify(SPLIT_NOTICE);
       if (end - start !== own.header.length || bytes.toString('latin1', start, end) !== own.header || own.keepsHeader)
-        this.add(bytes, start, end, number, lines.number > number, this.traits, sink);
+        this.add(bytes, start, end, number, lines.number > number, this.labels, sink);
     }
     this.state.line = lines.nextNumber;
     return lines.next;
@@ -75,14 +75,14 @@ export class TableParser implements LogParser {
     const [header] = rowsOf(lines, own.delimiter, isFinal);
     if (!header && !isFinal) return false;
     for (const { start, end, number } of top.events)
-      if (end <= bytes.length) this.add(bytes, start, end, number, true, NO_TRAITS, sink);
+      if (end <= bytes.length) this.add(bytes, start, end, number, true, NO_LABELS, sink);
     if (!header) return false;
 
     if (header.end > top.header.end) {
       // The sample ended within the header.
       own.header = bytes.toString('latin1', header.start, header.end);
       own.columns = columnNames(splitCells(bytes.toString('utf8', header.start, header.end), own.delimiter));
-      this.traits = { table: { columns: own.columns, delimiter: own.delimiter } };
+      this.labels = { table: { columns: own.columns, delimiter: own.delimiter } };
     }
     own.top = undefined;
     lines.rewind(header.start, header.number);
@@ -95,13 +95,13 @@ export class TableParser implements LogParser {
     end: number,
     line: number,
     hasLines: boolean,
-    traits: StreamLabels,
+    labels: StreamLabels,
     sink: EventSink,
   ): void {
     const { clock } = this;
     clock.read(bytes, start, end);
     const joined = hasLines ? withLineFeeds(bytes, start, end) : undefined;
-    if (joined) sink.add(joined, 0, joined.length, clock.time, clock.zone, line, traits);
-    else sink.add(bytes, start, end, clock.time, clock.zone, line, traits);
+    if (joined) sink.add(joined, 0, joined.length, clock.time, clock.zone, line, labels);
+    else sink.add(bytes, start, end, clock.time, clock.zone, line, labels);
   }
 }

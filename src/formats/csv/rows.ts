@@ -1,7 +1,7 @@
 /** Breaks a table's bytes into rows, and passes over those that are blank. */
 
 import { MAX_EVENT_BYTES } from '../../event/limits.js';
-import type { Piece } from '../format.js';
+import type { ByteRange } from '../format.js';
 import type { Lines } from '../lines.js';
 
 const QUOTE = 0x22;
@@ -40,7 +40,7 @@ export function* rowsOf(
   lines: Lines,
   delimiter: string,
   isFinal: boolean,
-): Generator<Piece & { readonly number: number }> {
+): Generator<ByteRange & { readonly number: number }> {
   const { bytes } = lines;
   const separator = delimiter.charCodeAt(0);
   while (lines.advance()) {

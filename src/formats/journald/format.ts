@@ -1,7 +1,7 @@
 /** What `journalctl -o json` writes. A message that it gives as an array of bytes is stored as text, to be found. */
 
-import { type Format, mostLines, NO_TRAITS } from '../format.js';
-import { HostTraits } from '../host-labels.js';
+import { type Format, mostLines, NO_LABELS } from '../format.js';
+import { HostLabels } from '../host-labels.js';
 import { jsonRecords, opensJsonLine } from '../json/lines.js';
 import { TextParser } from '../text/format.js';
 
@@ -17,12 +17,12 @@ export const journald: Format = {
     return mostLines(sample, isRecord) ? { ...jsonRecords(sample), timing: { place: PLACE } } : undefined;
   },
   parser(state, clock, context) {
-    const hosts = new HostTraits();
+    const hosts = new HostLabels();
     return new TextParser(state, clock, context, {
       opens: opensJsonLine,
-      traitsOf({ bytes, start, end }) {
+      labelsOf({ bytes, start, end }) {
         const host = HOST.exec(bytes.toString('latin1', start, end))?.indices?.[1];
-        return (host && hosts.of(bytes, start + host[0], start + host[1])) || NO_TRAITS;
+        return (host && hosts.of(bytes, start + host[0], start + host[1])) || NO_LABELS;
       },
       rewrite(bytes, start, end) {
         const record = bytes.toString('utf8', start, end);

@@ -1,15 +1,15 @@
 /** JSON that is not one record a line: pretty-printed objects, and the members of a top-level array. */
 
 import { CARRIAGE_RETURN, LINE_FEED } from '../../base/bytes.js';
-import { MAX_EVENT_BYTES, SPLIT_NOTE } from '../../event/limits.js';
+import { MAX_EVENT_BYTES, SPLIT_NOTICE } from '../../event/limits.js';
 import {
+  type ByteRange,
   type EventSink,
   type Format,
   type LogParser,
-  NO_TRAITS,
+  NO_LABELS,
   type ParserContext,
   type ParserState,
-  type Piece,
   type Recognition,
 } from '../format.js';
 import { cutPoint, withLineFeeds } from '../lines.js';
@@ -90,8 +90,8 @@ function envelopeBytes(bytes: Buffer, start: number, own: DocumentState): number
   return RECORDS_ENVELOPE.exec(bytes.toString('latin1', start, start + RECORDS_ENVELOPE_BYTES))?.[0].length ?? 0;
 }
 
-function recordsOf(head: Buffer, start: number, own: DocumentState): Piece[] {
-  const records: Piece[] = [];
+function recordsOf(head: Buffer, start: number, own: DocumentState): ByteRange[] {
+  const records: ByteRange[] = [];
   let record = nextRecord(head, start, own);
   for (; record.end >= 0 && records.length < SAMPLE_RECORDS; record = nextRecord(head, record.end, own))
     records.push({ bytes: head, ...record });
@@ -130,7 +130,7 @@ class DocumentParser implements LogParser {
       done = known < 0 ? bytes.length : known;
       if (done - start > MAX_EVENT_BYTES) {
         done = cutPoint(bytes, start + MAX_EVENT_BYTES);
-        this.context.note(SPLIT_NOTE);
+        this.context.notify(SPLIT_NOTICE);
       } else if (start === bytes.length || (known < 0 && !isFinal)) {
         return start;
       }
@@ -139,7 +139,7 @@ class DocumentParser implements LogParser {
       const record = bytes.subarray(start, end);
       const text = record.includes(CARRIAGE_RETURN) ? withLineFeeds(bytes, start, end) : record;
       clock.read(text, 0, text.length);
-      if (text.length > 0) sink.add(text, 0, text.length, clock.time, clock.zone, state.line, NO_TRAITS);
+      if (text.length > 0) sink.add(text, 0, text.length, clock.time, clock.zone, state.line, NO_LABELS);
     }
   }
 }

@@ -20,8 +20,8 @@ export function jsonRecords(sample: Sample): Recognition<null> {
   };
 }
 
-export const opensJsonLine: TextHooks['opens'] = ({ bytes, start }, isStamped) =>
-  isStamped || bytes[start] === OPEN_BRACE;
+export const opensJsonLine: TextHooks['opens'] = ({ bytes, start }, hasTimestamp) =>
+  hasTimestamp || bytes[start] === OPEN_BRACE;
 
 export const jsonLines: Format = {
   name: 'json',

@@ -1,7 +1,7 @@
 /** Syslog, as RFC 3164 and RFC 5424 write it and as rsyslog stores it. An event's host is the one that it names. */
 
-import { type Format, mostLines, NO_TRAITS } from '../format.js';
-import { HostTraits } from '../host-labels.js';
+import { type Format, mostLines, NO_LABELS } from '../format.js';
+import { HostLabels } from '../host-labels.js';
 import { TEXT_LAYOUT, TextParser } from '../text/format.js';
 
 const OLD_TIME = String.raw`[A-Za-z]{3} [ \d]?\d \d\d:\d\d:\d\d(?:\.\d+)?`;
@@ -20,16 +20,16 @@ export const syslog: Format = {
   name: 'syslog',
   recognise: (sample) => (mostLines(sample, (text) => LINE.test(text)) ? TEXT_LAYOUT : undefined),
   parser(state, clock, context) {
-    const hosts = new HostTraits();
+    const hosts = new HostLabels();
     return new TextParser(state, clock, context, {
       // RFC 5424 lets a message have a dash for its time.
-      opens: ({ bytes, start }, isStamped) =>
-        isStamped || (bytes[start] === 0x3c && /^<\d+>/.test(bytes.toString('latin1', start, start + 5))),
-      traitsOf({ bytes, end }, isStamped) {
-        const start = clock.stamp.at + 1;
+      opens: ({ bytes, start }, hasTimestamp) =>
+        hasTimestamp || (bytes[start] === 0x3c && /^<\d+>/.test(bytes.toString('latin1', start, start + 5))),
+      labelsOf({ bytes, end }, hasTimestamp) {
+        const start = clock.timestamp.at + 1;
         let after = start;
         while (after < end && bytes[after] !== 0x20) after++;
-        return (isStamped && after < end && hosts.of(bytes, start, after)) || NO_TRAITS;
+        return (hasTimestamp && after < end && hosts.of(bytes, start, after)) || NO_LABELS;
       },
     });
   },

@@ -1,12 +1,12 @@
 /** Plain text. A line with a timestamp starts an event, and the lines without one that follow it are part of it. */
 
 import { CARRIAGE_RETURN, isSpace } from '../../base/bytes.js';
-import { MAX_EVENT_BYTES, MAX_EVENT_LINES, SPLIT_NOTE } from '../../event/limits.js';
+import { MAX_EVENT_BYTES, MAX_EVENT_LINES, SPLIT_NOTICE } from '../../event/limits.js';
 import {
   type EventSink,
   type Format,
   type LogParser,
-  NO_TRAITS,
+  NO_LABELS,
   type ParserContext,
   type ParserState,
   type StreamLabels,
@@ -17,9 +17,9 @@ import type { Clock } from '../timestamps/clock.js';
 /** What the formats that are built on lines of text can add. */
 export interface TextHooks {
   /** Whether the line starts an event. By default, if it has a timestamp; in a source with none, if it is not indented. */
-  opens?(lines: Lines, isStamped: boolean): boolean;
-  /** Called for the first line of an event, while the clock's stamp is still that line's. */
-  traitsOf?(lines: Lines, isStamped: boolean): StreamLabels;
+  opens?(lines: Lines, hasTimestamp: boolean): boolean;
+  /** Called for the first line of an event, while the clock's timestamp is still that line's. */
+  labelsOf?(lines: Lines, hasTimestamp: boolean): StreamLabels;
   /** The bytes to store in place of the event's, if they should differ. */
   rewrite?(bytes: Buffer, start: number, end: number): Buffer | undefined;
 }
@@ -33,7 +33,7 @@ export class TextParser implements LogParser {
     line: 0,
     time: 0,
     zone: 0,
-    traits: NO_TRAITS,
+    labels: NO_LABELS,
     hasReturns: false,
   };
 
@@ -44,9 +44,9 @@ export class TextParser implements LogParser {
     private readonly state: ParserState,
     private readonly clock: Clock,
     private readonly context: ParserContext,
-    { opens, traitsOf, rewrite }: TextHooks = {},
+    { opens, labelsOf, rewrite }: TextHooks = {},
   ) {
-    this.hooks = { opens, traitsOf, rewrite };
+    this.hooks = { opens, labelsOf, rewrite };
   }
 
   read(bytes: Buffer, isFinal: boolean, sink: EventSink): number {
@@ -58,21 +58,21 @@ export class TextParser implements LogParser {
         if (open.lineCount > 0 && (lines.isHole || this.isOverfull(lines, ++open.lineCount))) this.close(bytes, sink);
         continue;
       }
-      const isStamped = clock.read(bytes, lines.start, lines.end);
+      const hasTimestamp = clock.read(bytes, lines.start, lines.end);
       const opens = hooks.opens
-        ? hooks.opens(lines, isStamped)
-        : isStamped || (!clock.hasPlace && !isSpace(bytes[lines.start]));
+        ? hooks.opens(lines, hasTimestamp)
+        : hasTimestamp || (!clock.hasPlace && !isSpace(bytes[lines.start]));
       if (open.lineCount > 0 && !opens && !this.isOverfull(lines, open.lineCount + 1)) {
         open.hasReturns ||= bytes[lines.start - 2] === CARRIAGE_RETURN;
         open.lineCount++;
       } else {
-        if (open.lineCount > 0 && !opens) this.context.note(SPLIT_NOTE);
+        if (open.lineCount > 0 && !opens) this.context.notify(SPLIT_NOTICE);
         this.close(bytes, sink);
-        this.begin(lines, isStamped);
+        this.begin(lines, hasTimestamp);
       }
       open.end = lines.end;
       if (!lines.isCut) continue;
-      this.context.note(SPLIT_NOTE);
+      this.context.notify(SPLIT_NOTICE);
       this.close(bytes, sink);
     }
     if (isFinal) this.close(bytes, sink);
@@ -84,25 +84,25 @@ export class TextParser implements LogParser {
     return lineCount > MAX_EVENT_LINES || lines.end - this.open.start > MAX_EVENT_BYTES;
   }
 
-  private begin(lines: Lines, isStamped: boolean): void {
+  private begin(lines: Lines, hasTimestamp: boolean): void {
     const { open, clock } = this;
     open.start = lines.start;
     open.lineCount = 1;
     open.line = lines.number;
     open.time = clock.time;
     open.zone = clock.zone;
-    open.traits = this.hooks.traitsOf?.(lines, isStamped) ?? NO_TRAITS;
+    open.labels = this.hooks.labelsOf?.(lines, hasTimestamp) ?? NO_LABELS;
     open.hasReturns = false;
   }
 
   private close(bytes: Buffer, sink: EventSink): void {
-    const { start, end, time, zone, line, traits, lineCount, hasReturns } = this.open;
+    const { start, end, time, zone, line, labels, lineCount, hasReturns } = this.open;
     if (lineCount === 0) return;
     this.open.lineCount = 0;
     const other =
       this.hooks.rewrite?.(bytes, start, end) ?? (hasReturns ? withLineFeeds(bytes, start, end) : undefined);
-    if (other) sink.add(other, 0, other.length, time, zone, line, traits);
-    else sink.add(bytes, start, end, time, zone, line, traits);
+    if (other) sink.add(other, 0, other.length, time, zone, line, labels);
+    else sink.add(bytes, start, end, time, zone, line, labels);
   }
 }
 

@@ -41,54 +41,54 @@ export class Locator {
     this.number = number ?? depth ?? 0;
   }
 
-  /** Whether the record has a timestamp there. If so, its parts are in the stamp. */
-  locate(stamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
+  /** Whether the record has a timestamp there. If so, its parts are in the timestamp. */
+  locate(timestamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
     const { format, number } = this;
     switch (this.kind) {
       case 'column':
         return (
-          (number === 0 && format.read(stamp, bytes, start, end)) ||
-          readInColumn(format, number, stamp, bytes, start, end)
+          (number === 0 && format.read(timestamp, bytes, start, end)) ||
+          readInColumn(format, number, timestamp, bytes, start, end)
         );
       case 'after':
-        return this.afterText(stamp, bytes, start, end);
+        return this.afterText(timestamp, bytes, start, end);
       case 'json':
-        return this.underKey(stamp, bytes, start, end);
+        return this.underKey(timestamp, bytes, start, end);
       case 'cell':
         return readValue(
           format,
-          stamp,
+          timestamp,
           bytes,
           cellStart(bytes, start, end, number, String.fromCharCode(this.text[0])),
           end,
         );
       case 'anywhere':
-        return this.anywhere(stamp, bytes, start, end);
+        return this.anywhere(timestamp, bytes, start, end);
     }
   }
 
-  private anywhere(stamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
+  private anywhere(timestamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
     for (let at = start, stop = Math.min(end, start + LOOKAHEAD_BYTES); at < stop; at++) {
-      if (mayStartAt(bytes, start, at) && this.format.read(stamp, bytes, at, end)) return true;
+      if (mayStartAt(bytes, start, at) && this.format.read(timestamp, bytes, at, end)) return true;
     }
     return false;
   }
 
-  private afterText(stamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
+  private afterText(timestamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
     const { text } = this;
     const first = text[0];
     for (let at = start, stop = end - text.length; at < stop; at++) {
       if (bytes[at] !== first || (at > start && bytes[at - 1] > 0x20) || !holdsAt(bytes, at, text)) continue;
-      if (readValue(this.format, stamp, bytes, at + text.length, end)) return true;
+      if (readValue(this.format, timestamp, bytes, at + text.length, end)) return true;
     }
     return false;
   }
 
-  private underKey(stamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
+  private underKey(timestamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
     const { text } = this;
     for (keys.begin(bytes, start, end); keys.advance(); ) {
       const fits = keys.depth === this.number && keys.keyEnd - keys.keyStart === text.length;
-      if (fits && holdsAt(bytes, keys.keyStart, text) && readValue(this.format, stamp, bytes, keys.valueStart, end))
+      if (fits && holdsAt(bytes, keys.keyStart, text) && readValue(this.format, timestamp, bytes, keys.valueStart, end))
         return true;
     }
     return false;
@@ -98,7 +98,7 @@ export class Locator {
 function readInColumn(
   format: TimeFormat,
   number: number,
-  stamp: Timestamp,
+  timestamp: Timestamp,
   bytes: Buffer,
   start: number,
   end: number,
@@ -111,7 +111,7 @@ function readInColumn(
   let stop = at;
   while (stop < end && !isSpace(bytes[stop])) stop++;
   for (at = nextWord(bytes, start, at, stop); at < stop; at = nextWord(bytes, start, at + 1, stop)) {
-    if (format.read(stamp, bytes, at, end)) return true;
+    if (format.read(timestamp, bytes, at, end)) return true;
   }
   return false;
 }
@@ -138,9 +138,9 @@ export function valueStarts(bytes: Buffer, start: number, end: number): number[]
   return weekday ? [at, at + weekday[0].length] : [at];
 }
 
-function readValue(format: TimeFormat, stamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
-  if (format.read(stamp, bytes, bytes[start] === QUOTE ? start + 1 : start, end)) return true;
-  for (const at of valueStarts(bytes, start, end)) if (format.read(stamp, bytes, at, end)) return true;
+function readValue(format: TimeFormat, timestamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
+  if (format.read(timestamp, bytes, bytes[start] === QUOTE ? start + 1 : start, end)) return true;
+  for (const at of valueStarts(bytes, start, end)) if (format.read(timestamp, bytes, at, end)) return true;
   return false;
 }
 

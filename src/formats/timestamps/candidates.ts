@@ -4,15 +4,15 @@ import { isSpace } from '../../base/bytes.js';
 import { MICROS_PER_SECOND, nowMicros, SECONDS_PER_DAY } from '../../time/calendar.js';
 import type { Shape } from '../../time/shapes.js';
 import { ABSENT, Timestamp } from '../../time/timestamp.js';
-import type { Layout, Piece } from '../format.js';
+import type { ByteRange, Layout } from '../format.js';
 import type { Anchor } from './anchor.js';
-import { sightingsIn } from './matches.js';
+import { matchesIn } from './matches.js';
 
 export interface Candidate {
   readonly shape: Shape;
   readonly anchor: Anchor;
   readonly holds: 'moment' | 'epoch' | 'date' | 'clock';
-  /** Of the first sighting. */
+  /** Of the first match. */
   readonly offset: number;
   readonly isAtStart: boolean;
   readonly hasYear: boolean;
@@ -25,7 +25,7 @@ export interface Candidate {
 }
 
 /** Enough records with a timestamp to tell the regular place from chance. */
-const ENOUGH_SIGHTINGS = 16;
+const ENOUGH_MATCHES = 16;
 const MAX_RECORDS = 300;
 const MAX_CANDIDATES = 1000;
 const LAST_RECORDS = 50;
@@ -33,9 +33,9 @@ const LAST_RECORDS = 50;
 const STAND_IN_YEAR = 2000;
 
 /** The candidates that could be the records' own time, the best first. */
-export function rankCandidates(records: readonly Piece[], layout: Layout, modified: number): Candidate[] {
+export function rankCandidates(records: readonly ByteRange[], layout: Layout, modified: number): Candidate[] {
   if (layout.kind !== 'text') return rank(records, layout, modified);
-  const isFlush = ({ bytes, start }: Piece): boolean => !isSpace(bytes[start]);
+  const isFlush = ({ bytes, start }: ByteRange): boolean => !isSpace(bytes[start]);
   const flush = rank(records.filter(isFlush), layout, modified);
   if (flush[0]?.isAtStart) return flush;
   const lines = records.filter((record) => isFlush(record) || startsWithPaddedNumber(record));
@@ -48,36 +48,37 @@ export function rankCandidates(records: readonly Piece[], layout: Layout, modifi
 }
 
 /** An indented line goes on from the one before, but a process id or a month may be padded to its width. */
-function startsWithPaddedNumber({ bytes, start }: Piece): boolean {
+function startsWithPaddedNumber({ bytes, start }: ByteRange): boolean {
   return bytes[start] === 0x20 && /^ +\d/.test(bytes.toString('latin1', start, start + 8));
 }
 
-function firstWord({ bytes, start, end }: Piece): string {
+function firstWord({ bytes, start, end }: ByteRange): string {
   return bytes.toString('latin1', start, Math.min(end, start + 40)).split(' ', 1)[0];
 }
 
-function rank(records: readonly Piece[], layout: Layout, modified: number): Candidate[] {
-  const stamp = new Timestamp();
+function rank(records: readonly ByteRange[], layout: Layout, modified: number): Candidate[] {
+  const timestamp = new Timestamp();
   const found = new Map<string, Candidate>();
   let examined = 0;
-  let sighted = 0;
+  let matched = 0;
   for (const record of records) {
     const names = new Set<string>();
-    for (const { sighting, anchor, placePenalty, isAtStart = false } of sightingsIn(stamp, record, layout)) {
-      const name = `${sighting.shape.readings[0].text} ${JSON.stringify(anchor)}`;
+    for (const { match, anchor, placePenalty, isAtStart = false } of matchesIn(timestamp, record, layout)) {
+      const name = `${match.shape.readings[0].text} ${JSON.stringify(anchor)}`;
       if (names.has(name)) continue;
       // Keys such as ids may each hold a time, and each candidate is compared with all the others.
       if (found.size >= MAX_CANDIDATES && placePenalty > 0 && !found.has(name)) continue;
       names.add(name);
-      const hasClock = /clock|hhmmss/.test(sighting.format.text);
-      const holds = stamp.epoch !== ABSENT ? 'epoch' : stamp.day === ABSENT ? 'clock' : hasClock ? 'moment' : 'date';
+      const hasClock = /clock|hhmmss/.test(match.format.text);
+      const holds =
+        timestamp.epoch !== ABSENT ? 'epoch' : timestamp.day === ABSENT ? 'clock' : hasClock ? 'moment' : 'date';
       const candidate = found.get(name) ?? {
-        shape: sighting.shape,
+        shape: match.shape,
         anchor,
         holds,
-        offset: sighting.start - record.start,
+        offset: match.start - record.start,
         isAtStart,
-        hasYear: stamp.year !== ABSENT,
+        hasYear: timestamp.year !== ABSENT,
         heading: examined === 0 ? firstWord(record) : undefined,
         placePenalty,
         values: [],
@@ -85,13 +86,15 @@ function rank(records: readonly Piece[], layout: Layout, modified: number): Cand
       if (candidate.heading !== firstWord(record)) candidate.heading = undefined;
       found.set(name, candidate);
       candidate.values.push(
-        holds === 'epoch' ? stamp.epoch : stamp.wallSeconds(stamp.year === ABSENT ? STAND_IN_YEAR : stamp.year),
+        holds === 'epoch'
+          ? timestamp.epoch
+          : timestamp.wallSeconds(timestamp.year === ABSENT ? STAND_IN_YEAR : timestamp.year),
       );
     }
-    if (names.size > 0) sighted++;
+    if (names.size > 0) matched++;
     if (
       ++examined >= MAX_RECORDS ||
-      (sighted >= ENOUGH_SIGHTINGS && [...found.values()].some(({ values }) => values.length >= ENOUGH_SIGHTINGS))
+      (matched >= ENOUGH_MATCHES && [...found.values()].some(({ values }) => values.length >= ENOUGH_MATCHES))
     )
       break;
   }

@@ -11,7 +11,7 @@ import type { ParserContext } from '../format.js';
 import { type Anchor, Locator, valueStarts } from './anchor.js';
 import { jsonTimeKey } from './time-keys.js';
 
-export interface Place {
+export interface TimestampPlace {
   /** A format of `time-format.ts`. */
   readonly reading: string;
   readonly anchor: Anchor;
@@ -19,9 +19,9 @@ export interface Place {
 
 export interface Timing {
   /** Absent if the source has no timestamps. */
-  place?: Place;
+  place?: TimestampPlace;
   /** Where the date is, if it stands apart from the time of day. */
-  readonly datePlace?: Place;
+  readonly datePlace?: TimestampPlace;
   /** The time of the last record that had one; before the first, that record's. */
   last?: number;
   /** The user gave the first year, so the file's age says nothing. */
@@ -43,8 +43,8 @@ export class Clock {
   /** Of the record last read: its time, and its timestamp's minutes ahead of UTC. */
   time = 0;
   zone = NO_TIMESTAMP;
-  readonly stamp = new Timestamp();
-  private readonly dateStamp = new Timestamp();
+  readonly timestamp = new Timestamp();
+  private readonly dateTimestamp = new Timestamp();
   private readonly localZone: Zone;
   private locator: Locator | undefined = undefined;
   private readonly dateLocator: Locator | undefined;
@@ -76,7 +76,7 @@ export class Clock {
     if (this.hasLast) this.timing.last = this.last;
   }
 
-  lock(place: Place): void {
+  lock(place: TimestampPlace): void {
     this.timing.place = place;
     this.locator = locatorOf(place);
     this.otherReadings = otherReadings(place.reading);
@@ -84,8 +84,8 @@ export class Clock {
 
   /** Whether the record has a timestamp. If not, it has the time of the one before, or else the file's. */
   read(bytes: Buffer, start: number, end: number): boolean {
-    if (this.locator?.locate(this.stamp, bytes, start, end)) {
-      if (this.dateLocator?.locate(this.dateStamp, bytes, start, end)) this.takeDate();
+    if (this.locator?.locate(this.timestamp, bytes, start, end)) {
+      if (this.dateLocator?.locate(this.dateTimestamp, bytes, start, end)) this.takeDate();
     } else if (isSpace(bytes[start]) || !this.readUnexpected(bytes, start, end)) {
       this.time = this.hasLast ? this.last : this.context.modified;
       this.zone = NO_TIMESTAMP;
@@ -97,82 +97,83 @@ export class Clock {
 
   /** For a record that is not like the rest: another program writes to this file, or its format has changed. */
   private readUnexpected(bytes: Buffer, start: number, end: number): boolean {
-    const { stamp, timing } = this;
+    const { timestamp, timing } = this;
     const { place } = timing;
     const other =
-      place && this.otherReadings.find((format) => new Locator(place.anchor, format).locate(stamp, bytes, start, end));
+      place &&
+      this.otherReadings.find((format) => new Locator(place.anchor, format).locate(timestamp, bytes, start, end));
     if (place && other) {
-      this.context.note(
+      this.context.notify(
         'The order of day and month changes within this source, so some of its dates may be wrong. Set it with --time-format.',
       );
       this.lock({ ...place, reading: other.text });
       return true;
     }
     const found =
-      bytes[start] === 0x7b ? jsonTimeKey(stamp, { bytes, start, end }) : this.atLineStart(bytes, start, end);
+      bytes[start] === 0x7b ? jsonTimeKey(timestamp, { bytes, start, end }) : this.atLineStart(bytes, start, end);
     if (found && !place) this.lock(found);
     return found !== undefined;
   }
 
-  private atLineStart(bytes: Buffer, start: number, end: number): Place | undefined {
+  private atLineStart(bytes: Buffer, start: number, end: number): TimestampPlace | undefined {
     const stop = Math.min(end, start + LINE_START_BYTES);
     const word = nextWord(bytes, start, start, stop);
     if (word === stop || bytes.subarray(start, word).includes(0x20)) return undefined;
     for (const [number, at] of valueStarts(bytes, word, end).entries()) {
-      const sighting = timestampAt(this.stamp, bytes, at, end, true);
-      if (sighting) return { reading: sighting.format.text, anchor: { kind: 'column', number } };
+      const match = timestampAt(this.timestamp, bytes, at, end, true);
+      if (match) return { reading: match.format.text, anchor: { kind: 'column', number } };
     }
     return undefined;
   }
 
   private takeDate(): void {
-    const { stamp, dateStamp } = this;
-    stamp.year = dateStamp.year;
-    stamp.month = dateStamp.month;
-    stamp.day = dateStamp.day;
+    const { timestamp, dateTimestamp } = this;
+    timestamp.year = dateTimestamp.year;
+    timestamp.month = dateTimestamp.month;
+    timestamp.day = dateTimestamp.day;
   }
 
   private resolve(): void {
-    const { stamp, localZone } = this;
-    if (stamp.epoch !== ABSENT) {
-      this.time = stamp.moment(0, localZone);
+    const { timestamp, localZone } = this;
+    if (timestamp.epoch !== ABSENT) {
+      this.time = timestamp.moment(0, localZone);
       this.zone = 0;
     } else {
       const last = (this.hasLast ? this.last : this.context.modified) / MICROS_PER_SECOND;
       const wall =
-        stamp.year !== ABSENT
-          ? stamp.wallSeconds(stamp.year)
-          : stamp.day === ABSENT
+        timestamp.year !== ABSENT
+          ? timestamp.wallSeconds(timestamp.year)
+          : timestamp.day === ABSENT
             ? this.dayNear(last)
             : this.yearNear(last);
-      this.time = stamp.moment(wall, localZone, this.hasLast ? last - DISORDER_SECONDS : Number.NEGATIVE_INFINITY);
-      this.zone = Math.round((wall - (this.time - stamp.micros) / MICROS_PER_SECOND) / 60);
+      this.time = timestamp.moment(wall, localZone, this.hasLast ? last - DISORDER_SECONDS : Number.NEGATIVE_INFINITY);
+      this.zone = Math.round((wall - (this.time - timestamp.micros) / MICROS_PER_SECOND) / 60);
     }
     this.last = this.time;
   }
 
   /** A time of day alone is on the day of the one before, or on the next if it is much earlier. */
   private dayNear(last: number): number {
-    const lastWall = this.stamp.offset === NO_OFFSET ? this.localZone.toWall(last) : last + this.stamp.offset;
-    const ahead = (((this.stamp.secondOfDay - lastWall) % SECONDS_PER_DAY) + SECONDS_PER_DAY) % SECONDS_PER_DAY;
+    const lastWall = this.timestamp.offset === NO_OFFSET ? this.localZone.toWall(last) : last + this.timestamp.offset;
+    const ahead = (((this.timestamp.secondOfDay - lastWall) % SECONDS_PER_DAY) + SECONDS_PER_DAY) % SECONDS_PER_DAY;
     return Math.round(lastWall + ahead - (ahead > SECONDS_PER_DAY - 2 * 3600 ? SECONDS_PER_DAY : 0));
   }
 
   private yearNear(last: number): number {
-    const likely = this.stamp.wallSeconds(this.lastYear);
+    const likely = this.timestamp.wallSeconds(this.lastYear);
     return Math.abs(likely - last) < NEAR_SECONDS && this.hasLast ? likely : this.otherYearNear(last);
   }
 
   private otherYearNear(last: number): number {
-    const { stamp, timing } = this;
-    const near = this.hasLast ? yearNear(stamp, last) : undefined;
-    const afterLast = (): number => latestYearUpTo(stamp, last + 365 * SECONDS_PER_DAY - NEAR_SECONDS);
-    this.lastYear = near ?? (timing.isYearGiven ? afterLast() : yearByAge(stamp, this.context.modified));
-    return stamp.wallSeconds(this.lastYear);
+    const { timestamp, timing } = this;
+    const near = this.hasLast ? yearNear(timestamp, last) : undefined;
+    const afterLast = (): number => latestYearUpTo(timestamp, last + 365 * SECONDS_PER_DAY - NEAR_SECONDS);
+    this.lastYear = near ?? (timing.isYearGiven ? afterLast() : yearByAge(timestamp, this.context.modified));
+    return timestamp.wallSeconds(this.lastYear);
   }
 }
 
-function locatorOf({ anchor, reading }: Place): Locator {
+function locatorOf({ anchor, reading }: TimestampPlace): Locator {
   return new Locator(anchor, new TimeFormat(reading));
 }
 

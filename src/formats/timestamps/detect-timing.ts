@@ -4,16 +4,16 @@ import { dayNumber, isoTime, MICROS_PER_DAY, MICROS_PER_SECOND, SECONDS_PER_DAY 
 import { TimeFormat } from '../../time/time-format.js';
 import { ABSENT, NO_OFFSET, Timestamp } from '../../time/timestamp.js';
 import { type Zone, zoneNamed } from '../../time/zone.js';
-import type { Layout, Piece } from '../format.js';
+import type { ByteRange, Layout } from '../format.js';
 import { type Anchor, Locator } from './anchor.js';
 import { type Candidate, rankCandidates } from './candidates.js';
-import { type Place, type Timing, yearByAge, yearNear } from './clock.js';
+import { type TimestampPlace, type Timing, yearByAge, yearNear } from './clock.js';
 
 export interface TimingInput {
   readonly name: string;
   readonly layout: Layout;
   /** In order: the source's first records, then some from all through it. */
-  readonly records: readonly Piece[];
+  readonly records: readonly ByteRange[];
   /** Microseconds. */
   readonly modified: number;
   readonly zone: Zone;
@@ -59,7 +59,7 @@ export function detectTiming(input: TimingInput): DetectedTiming {
   if (chosen?.guess) guesses.push(chosen.guess);
 
   const datePlace = isSplit ? chosen?.place : undefined;
-  const [first] = stampsOf(datePlace ?? place, input.records, 1);
+  const [first] = timestampsOf(datePlace ?? place, input.records, 1);
   const ownZone = first && zoneAfter(first);
   const timing: Timing = {
     ...input.known,
@@ -72,7 +72,7 @@ export function detectTiming(input: TimingInput): DetectedTiming {
     const wall =
       first.year !== ABSENT || first.epoch !== ABSENT
         ? first.wallSeconds(first.year)
-        : firstWall(stampsOf(place, input.records), input, guesses);
+        : firstWall(timestampsOf(place, input.records), input, guesses);
     timing.last = first.moment(wall, ownZone ?? input.zone);
     if (first.epoch === ABSENT && first.offset === NO_OFFSET && !timing.isUtc && !ownZone && !input.isZoneGiven) {
       guesses.push(`Times name no zone, and were read as ${input.zone.label}. Change that with --tz.`);
@@ -92,51 +92,55 @@ function zoneAfter({ bytes, at, limit }: Timestamp): Zone | undefined {
 }
 
 /** The column where the user's format fits most lines, or anywhere in a line if no one column does. */
-function givenPlace(reading: string, records: readonly Piece[]): Place | undefined {
+function givenPlace(reading: string, records: readonly ByteRange[]): TimestampPlace | undefined {
   const anchors: Anchor[] = [
     ...Array.from({ length: 8 }, (_, number) => ({ kind: 'column' as const, number })),
     { kind: 'anywhere' },
   ];
-  const counts = anchors.map((anchor) => stampsOf({ reading, anchor }, records.slice(0, 100)).length);
+  const counts = anchors.map((anchor) => timestampsOf({ reading, anchor }, records.slice(0, 100)).length);
   const most = Math.max(...counts);
   return most === 0
     ? undefined
     : { reading, anchor: anchors[counts.findIndex((count) => count >= (counts[0] > 0 ? most / 2 : most))] };
 }
 
-function stampsOf({ reading, anchor }: Place, records: readonly Piece[], most = Number.POSITIVE_INFINITY): Timestamp[] {
+function timestampsOf(
+  { reading, anchor }: TimestampPlace,
+  records: readonly ByteRange[],
+  most = Number.POSITIVE_INFINITY,
+): Timestamp[] {
   const locator = new Locator(anchor, new TimeFormat(reading));
-  const stamps: Timestamp[] = [];
-  let stamp = new Timestamp();
+  const timestamps: Timestamp[] = [];
+  let timestamp = new Timestamp();
   for (const { bytes, start, end } of records) {
-    if (!locator.locate(stamp, bytes, start, end)) continue;
-    if (stamps.push(stamp) >= most) break;
-    stamp = new Timestamp();
+    if (!locator.locate(timestamp, bytes, start, end)) continue;
+    if (timestamps.push(timestamp) >= most) break;
+    timestamp = new Timestamp();
   }
-  return stamps;
+  return timestamps;
 }
 
 /** Settles whether 03/04 is in March or April: by a day above 12, by which part counts up, or by the file's age. */
 function chooseReading(
   { shape, anchor }: Candidate,
   { records, modified }: TimingInput,
-): { place: Place; guess?: string } {
+): { place: TimestampPlace; guess?: string } {
   if (shape.readings.length === 1) return { place: { reading: shape.readings[0].text, anchor } };
   const written = modified / MICROS_PER_SECOND;
   let options = shape.readings.map(({ text }) => {
     const place = { reading: text, anchor };
-    const stamps = stampsOf(place, records);
-    const seconds = stamps.map((stamp) =>
-      stamp.wallSeconds(stamp.year === ABSENT ? yearByAge(stamp, modified) : stamp.year),
+    const timestamps = timestampsOf(place, records);
+    const seconds = timestamps.map((timestamp) =>
+      timestamp.wallSeconds(timestamp.year === ABSENT ? yearByAge(timestamp, modified) : timestamp.year),
     );
     const travel = seconds.reduce((sum, second, i) => sum + Math.abs(second - (seconds[i - 1] ?? second)), 0);
-    return { place, stamps, travel, first: seconds[0], age: written - (seconds.at(-1) ?? 0) };
+    return { place, timestamps, travel, first: seconds[0], age: written - (seconds.at(-1) ?? 0) };
   });
   const keep = (test: (option: (typeof options)[number]) => boolean): void => {
     if (options.some(test)) options = options.filter(test);
   };
-  const most = Math.max(...options.map(({ stamps }) => stamps.length));
-  keep(({ stamps }) => stamps.length === most);
+  const most = Math.max(...options.map(({ timestamps }) => timestamps.length));
+  keep(({ timestamps }) => timestamps.length === most);
   const shortest = Math.min(...options.map(({ travel }) => travel));
   keep(({ travel }) => travel < shortest * 2 + 5 * SECONDS_PER_DAY);
   keep(({ age }) => age > -2 * SECONDS_PER_DAY);
@@ -145,7 +149,7 @@ function chooseReading(
 
   const youngest = Math.min(...options.map(({ age }) => age));
   keep(({ age }) => age < youngest + 365 * SECONDS_PER_DAY);
-  const [sample] = options[0].stamps;
+  const [sample] = options[0].timestamps;
   const isDotted = /\d\.\d\d?\.\d{2,4}\D*\d+:/.test(
     sample.bytes.toString('latin1', Math.max(sample.at - 40, 0), sample.at),
   );
@@ -162,17 +166,17 @@ function chooseReading(
 
 /** The wall seconds of the first of some timestamps that lack a year, or a date altogether. */
 function firstWall(
-  stamps: readonly Timestamp[],
+  timestamps: readonly Timestamp[],
   { name, modified, zone, year: givenYear }: TimingInput,
   guesses: string[],
 ): number {
-  const [first] = stamps;
-  const last = stamps[stamps.length - 1];
+  const [first] = timestamps;
+  const last = timestamps[timestamps.length - 1];
   if (first.day !== ABSENT) {
     // Back from the last line, which is known to be no later than the file.
     let year = yearByAge(last, modified);
-    for (let i = stamps.length - 2; i >= 0; i--)
-      year = yearNear(stamps[i], stamps[i + 1].wallSeconds(year)) ?? yearByAge(stamps[i], modified);
+    for (let i = timestamps.length - 2; i >= 0; i--)
+      year = yearNear(timestamps[i], timestamps[i + 1].wallSeconds(year)) ?? yearByAge(timestamps[i], modified);
     if (givenYear === undefined)
       guesses.push(
         `Dates name no year, and were taken to start in ${year}, from the file's age. Change that with --year.`,
@@ -180,8 +184,8 @@ function firstWall(
     return first.wallSeconds(givenYear ?? year);
   }
   const named = /(?<!\d)(20\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-2]\d|3[01])(?!.*[/\\])/.exec(name);
-  const midnights = stamps.filter(
-    (stamp, i) => i > 0 && stamp.secondOfDay < stamps[i - 1].secondOfDay - 2 * 3600,
+  const midnights = timestamps.filter(
+    (timestamp, i) => i > 0 && timestamp.secondOfDay < timestamps[i - 1].secondOfDay - 2 * 3600,
   ).length;
   const lastDay = Math.floor((zone.toWall(modified / MICROS_PER_SECOND) + 3600 - last.secondOfDay) / SECONDS_PER_DAY);
   const day = named ? dayNumber(Number(named[1]), Number(named[2]), Number(named[3])) : lastDay - midnights;

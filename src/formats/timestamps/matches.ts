@@ -2,7 +2,7 @@
 
 import { findTimestamps, type TimestampMatch, timestampAt } from '../../time/shapes.js';
 import { isDigit, isLetter, type Timestamp } from '../../time/timestamp.js';
-import type { Layout, Piece } from '../format.js';
+import type { ByteRange, Layout } from '../format.js';
 import { type Anchor, cellStart, columnAt, JsonKeys, LOOKAHEAD_BYTES, valueStarts } from './anchor.js';
 import { keyPenalty } from './time-keys.js';
 
@@ -12,19 +12,23 @@ const LINE_OPENING = /^(?:(?:\x1b\[[\d;]*m|[^\w\s]|<\d+>)*(?:[A-Z][a-z]{2},? +)?
 const UNSTEADY_OPENING = /^ +\d|(?<!\x1b)\[ *[A-Za-z][^[\]]*\]/;
 const KEY_BEFORE = /(?:^|\s)([A-Za-z_@][\w.-]*=)"?$/;
 
-interface Seen {
-  readonly sighting: TimestampMatch;
+interface PlacedMatch {
+  readonly match: TimestampMatch;
   readonly anchor: Anchor;
   readonly placePenalty: number;
   readonly isAtStart?: boolean;
 }
 
-/** While one is yielded, its parts are in `stamp`. */
-export function* sightingsIn(stamp: Timestamp, { bytes, start, end }: Piece, layout: Layout): Generator<Seen> {
-  function* inValue(valueStart: number, anchor: Anchor, placePenalty: number): Generator<Seen> {
+/** While one is yielded, its parts are in `timestamp`. */
+export function* matchesIn(
+  timestamp: Timestamp,
+  { bytes, start, end }: ByteRange,
+  layout: Layout,
+): Generator<PlacedMatch> {
+  function* inValue(valueStart: number, anchor: Anchor, placePenalty: number): Generator<PlacedMatch> {
     for (const at of valueStarts(bytes, valueStart, end)) {
-      const sighting = timestampAt(stamp, bytes, at, end);
-      if (sighting) return yield { sighting, anchor, placePenalty };
+      const match = timestampAt(timestamp, bytes, at, end);
+      if (match) return yield { match, anchor, placePenalty };
     }
   }
   if (layout.kind === 'cells') {
@@ -45,28 +49,28 @@ export function* sightingsIn(stamp: Timestamp, { bytes, start, end }: Piece, lay
     }
   } else {
     let isFirst = true;
-    for (const sighting of findTimestamps(stamp, bytes, start, Math.min(end, start + LOOKAHEAD_BYTES), end)) {
-      yield* placesInText(sighting, bytes, start, isFirst);
+    for (const match of findTimestamps(timestamp, bytes, start, Math.min(end, start + LOOKAHEAD_BYTES), end)) {
+      yield* placesInText(match, bytes, start, isFirst);
       isFirst = false;
     }
   }
 }
 
-function placesInText(sighting: TimestampMatch, bytes: Buffer, start: number, isFirst: boolean): Seen[] {
-  const before = bytes.toString('latin1', start, sighting.start);
+function placesInText(match: TimestampMatch, bytes: Buffer, start: number, isFirst: boolean): PlacedMatch[] {
+  const before = bytes.toString('latin1', start, match.start);
   const key = KEY_BEFORE.exec(before)?.[1];
-  if (key) return [{ sighting, anchor: { kind: 'after', text: key }, placePenalty: keyPenalty(key.slice(0, -1)) }];
-  const glue = bytes[sighting.start - 2];
+  if (key) return [{ match, anchor: { kind: 'after', text: key }, placePenalty: keyPenalty(key.slice(0, -1)) }];
+  const glue = bytes[match.start - 2];
   const isInName = /[._/-]$/.test(before) && (isDigit(glue) || isLetter(glue));
   const isAtStart = LINE_OPENING.test(before);
-  const column: Seen = {
-    sighting,
-    anchor: { kind: 'column', number: columnAt(bytes, start, sighting.start) },
+  const column: PlacedMatch = {
+    match,
+    anchor: { kind: 'column', number: columnAt(bytes, start, match.start) },
     placePenalty: isInName ? 4 : 0,
     isAtStart,
   };
-  if (sighting.shape.isWeak || isInName) return [column];
+  if (match.shape.isWeak || isInName) return [column];
   // The column may vary, even if it does not in the sample.
   const placePenalty = isFirst && UNSTEADY_OPENING.test(before) ? -0.1 : 0.25;
-  return [column, { sighting, anchor: { kind: 'anywhere' }, placePenalty }];
+  return [column, { match, anchor: { kind: 'anywhere' }, placePenalty }];
 }

@@ -2,12 +2,12 @@
 
 import { timestampAt } from '../../time/shapes.js';
 import type { Timestamp } from '../../time/timestamp.js';
-import type { Piece } from '../format.js';
+import type { ByteRange } from '../format.js';
 import { JsonKeys, valueStarts } from './anchor.js';
-import type { Place } from './clock.js';
+import type { TimestampPlace } from './clock.js';
 
 const OWN_TIME =
-  /^(?:time|timestamp|ts|t|rt|date|datetime|asctime|when|epoch|(?:event|log|realtime|unix|utc|iso)(?:time|timestamp|date|ts)?|time(?:stamp)?(?:utc|local|iso8601|generated|created|ms|millis|unix(?:nano)?))$/;
+  /^(?:time|timestamp|ts|t|rt|date|datetime|asctime|when|epoch|(?:event|log|realtime|unix|utc|iso)(?:time|timestamp|date|ts)?|time(?:timestamp)?(?:utc|local|iso8601|generated|created|ms|millis|unix(?:nano)?))$/;
 const SOME_TIME = /time|date|epoch|created|(?:^|[^a-z])(?:ts|at)$|[a-z](?:At|Ts)$/;
 const LATER_TIME = /expir|retry|deadline|until|next|due|birth|end|elapsed|monotonic|uptime/i;
 
@@ -19,14 +19,14 @@ export function keyPenalty(key: string): number {
 
 const keys = new JsonKeys();
 
-/** The first top-level key that plainly names the record's time and holds one, which is then in the stamp. */
-export function jsonTimeKey(stamp: Timestamp, { bytes, start, end }: Piece): Place | undefined {
+/** The first top-level key that plainly names the record's time and holds one, which is then in the timestamp. */
+export function jsonTimeKey(timestamp: Timestamp, { bytes, start, end }: ByteRange): TimestampPlace | undefined {
   for (keys.begin(bytes, start, end); keys.advance(); ) {
     if (keys.depth !== 1) continue;
     const key = bytes.toString('utf8', keys.keyStart, keys.keyEnd);
     for (const at of keyPenalty(key) === 0 ? valueStarts(bytes, keys.valueStart, end) : []) {
-      const sighting = timestampAt(stamp, bytes, at, end);
-      if (sighting) return { reading: sighting.format.text, anchor: { kind: 'json', key, depth: 1 } };
+      const match = timestampAt(timestamp, bytes, at, end);
+      if (match) return { reading: match.format.text, anchor: { kind: 'json', key, depth: 1 } };
     }
   }
   return undefined;

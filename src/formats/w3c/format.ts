@@ -7,7 +7,7 @@ import {
   type EventSink,
   type Format,
   type LogParser,
-  NO_TRAITS,
+  NO_LABELS,
   type ParserState,
   type StreamLabels,
 } from '../format.js';
@@ -36,13 +36,13 @@ function columnsOf(directive: string): string[] | undefined {
 }
 
 class W3cParser implements LogParser {
-  private traits: StreamLabels;
+  private labels: StreamLabels;
 
   constructor(
     private readonly state: ParserState<W3cState>,
     private readonly clock: Clock,
   ) {
-    this.traits = { table: state.own.table };
+    this.labels = { table: state.own.table };
   }
 
   read(bytes: Buffer, isFinal: boolean, sink: EventSink): number {
@@ -59,7 +59,7 @@ class W3cParser implements LogParser {
         clock.time,
         clock.zone,
         lines.number,
-        isComment ? NO_TRAITS : this.traits,
+        isComment ? NO_LABELS : this.labels,
       );
     }
     state.line = lines.nextNumber;
@@ -89,7 +89,7 @@ class W3cParser implements LogParser {
     }
     own.table = { ...own.table, columns };
     own.isAboveFields = false;
-    this.traits = { table: own.table };
+    this.labels = { table: own.table };
   }
 }
 

@@ -12,21 +12,23 @@ const PEEK_BYTES = 1024;
 
 export function inTimeOrder<File extends FoundFile>(files: readonly File[]): File[] {
   if (files.length < 2) return [...files];
-  const stamp = new Timestamp();
+  const timestamp = new Timestamp();
   // Whatever is wrong with a file is reported when it is read.
   return files
-    .map((file) => ({ file, start: orNothing(() => firstTime(file, stamp)) ?? file.stats.mtimeMs / 1000 }))
+    .map((file) => ({ file, start: orNothing(() => firstTime(file, timestamp)) ?? file.stats.mtimeMs / 1000 }))
     .sort((a, b) => a.start - b.start || a.file.stats.mtimeMs - b.file.stats.mtimeMs)
     .map(({ file }) => file);
 }
 
 /** Rough seconds. A wrong answer costs only some speed, so this takes the first timestamp that it sees. */
-function firstTime({ path, stats }: FoundFile, stamp: Timestamp): number | undefined {
+function firstTime({ path, stats }: FoundFile, timestamp: Timestamp): number | undefined {
   const head = peek(path);
-  for (const { shape } of findTimestamps(stamp, head, 0, head.length, head.length)) {
-    if (stamp.epoch !== ABSENT) return stamp.epoch;
+  for (const { shape } of findTimestamps(timestamp, head, 0, head.length, head.length)) {
+    if (timestamp.epoch !== ABSENT) return timestamp.epoch;
     if (!shape.isWeak)
-      return stamp.wallSeconds(stamp.year === ABSENT ? yearByAge(stamp, stats.mtimeMs * 1000) : stamp.year);
+      return timestamp.wallSeconds(
+        timestamp.year === ABSENT ? yearByAge(timestamp, stats.mtimeMs * 1000) : timestamp.year,
+      );
   }
   return undefined;
 }

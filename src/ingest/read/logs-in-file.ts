@@ -118,6 +118,6 @@ export async function detectLog(
     lineBreaker,
   };
   const first = detect({ ...input, probes: (await bytes?.probes(false)) ?? [] });
-  const mayLearnMore = first.isOrderGuessed && first.isSettled && bytes && !bytes.isRandomAccess;
+  const mayLearnMore = first.isOrderGuessed && first.isConclusive && bytes && !bytes.isRandomAccess;
   return mayLearnMore ? detect({ ...input, probes: await bytes.probes(true) }) : first;
 }

@@ -220,7 +220,7 @@ class FileReading {
         checkpoint,
         fingerprinter,
         detect: (sample) => detectLog(log, sample, settings),
-        note: (message) => ingestion.notify({ level: 'note', name, message }),
+        notify: (message) => ingestion.notify({ level: 'note', name, message }),
       },
       writer,
       ledger,

@@ -41,7 +41,7 @@ export interface Source {
   /** Of all that was read of it. Absent for a pipe. */
   readonly fingerprinter?: Fingerprinter;
   detect(head: Buffer): Promise<Detection>;
-  note(message: string): void;
+  notify(message: string): void;
 }
 
 export class SourceReader implements EventSink {
@@ -72,7 +72,7 @@ export class SourceReader implements EventSink {
   private utf8: Utf8Check | undefined;
 
   private readonly streams = new WeakMap<StreamLabels, Stream>();
-  private lastTraits: StreamLabels | undefined = undefined;
+  private lastLabels: StreamLabels | undefined = undefined;
   private lastStream: Stream | undefined = undefined;
   private earliest: number;
   private latest: number;
@@ -103,9 +103,9 @@ export class SourceReader implements EventSink {
       get modified(): number {
         return source.modified();
       },
-      note: (message) => {
+      notify: (message) => {
         this.notes.add(message);
-        source.note(message);
+        source.notify(message);
       },
     };
   }
@@ -122,11 +122,11 @@ export class SourceReader implements EventSink {
 
   /** Takes the log's first bytes, for as long as its format is not known. */
   async learnFormat(head: Buffer): Promise<ParserState> {
-    const { state, guesses, isSettled } = await this.source.detect(head);
+    const { state, guesses, isConclusive } = await this.source.detect(head);
     this.guesses = guesses;
-    for (const guess of guesses) this.source.note(guess);
+    for (const guess of guesses) this.source.notify(guess);
     this.sourcetype = this.source.settings.sourcetype ?? sourcetypeOf(state);
-    if (isSettled) [this.state, this.stateAtOffset] = [state, structuredClone(state)];
+    if (isConclusive) [this.state, this.stateAtOffset] = [state, structuredClone(state)];
     return state;
   }
 
@@ -173,7 +173,7 @@ export class SourceReader implements EventSink {
     const wholeBytes = this.knowsFormat && !this.writer.supersede ? 0 : all.lastIndexOf(LINE_FEED) + 1;
     const bytes = wholeLinesOnly ? all.subarray(0, wholeBytes) : all;
     // A writer may yet finish the character, so the checkpoint does not keep this note.
-    if (!wholeLinesOnly && this.utf8?.endsSuspiciously) this.source.note(this.notUtf8);
+    if (!wholeLinesOnly && this.utf8?.endsSuspiciously) this.source.notify(this.notUtf8);
     this.closing = [];
     this.parse(createParser(structuredClone(state), this.context), bytes, true);
     if (bytes.length === all.length) this.supersedeExpected();
@@ -184,9 +184,9 @@ export class SourceReader implements EventSink {
     return bytes.length === all.length;
   }
 
-  add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, traits: StreamLabels): void {
+  add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, labels: StreamLabels): void {
     try {
-      if (this.eventsGiven >= this.storedAhead) this.store(bytes, start, end, time, zone, line, traits);
+      if (this.eventsGiven >= this.storedAhead) this.store(bytes, start, end, time, zone, line, labels);
     } catch (error) {
       rethrowAsFatal(error);
     }
@@ -200,9 +200,9 @@ export class SourceReader implements EventSink {
     time: number,
     zone: number,
     line: number,
-    traits: StreamLabels,
+    labels: StreamLabels,
   ): void {
-    const stream = traits === this.lastTraits ? (this.lastStream as Stream) : this.streamFor(traits);
+    const stream = labels === this.lastLabels ? (this.lastStream as Stream) : this.streamFor(labels);
     if (
       (this.closing || this.expected.length > 0) &&
       this.isStored(bytes.subarray(start, end), time, zone, line, stream)
@@ -283,7 +283,7 @@ export class SourceReader implements EventSink {
   private checkEncoding(bytes: Buffer): void {
     if (!this.utf8 || this.utf8.accepts(bytes)) return;
     this.utf8 = undefined;
-    this.context.note(this.notUtf8);
+    this.context.notify(this.notUtf8);
   }
 
   private get notUtf8(): string {
@@ -291,23 +291,23 @@ export class SourceReader implements EventSink {
     return this.source.fingerprinter ? NOT_UTF8.file : NOT_UTF8.pipe;
   }
 
-  private streamFor(traits: StreamLabels): Stream {
-    let stream = this.streams.get(traits);
+  private streamFor(labels: StreamLabels): Stream {
+    let stream = this.streams.get(labels);
     if (stream?.sourcetype !== this.sourcetype) {
       const { name, settings } = this.source;
-      const host = settings.host ?? traits.host ?? thisMachine();
+      const host = settings.host ?? labels.host ?? thisMachine();
       stream = {
         sourceId: this.id,
         source: name.slice(-MAX_NAME_LENGTH),
         host,
         sourcetype: this.sourcetype,
-        table: traits.table,
-        fields: traits.fields,
+        table: labels.table,
+        fields: labels.fields,
       };
-      this.streams.set(traits, stream);
+      this.streams.set(labels, stream);
     }
     // Until the format is settled, the source type may change from one pass to the next.
-    this.lastTraits = this.state ? traits : undefined;
+    this.lastLabels = this.state ? labels : undefined;
     this.lastStream = stream;
     return stream;
   }

@@ -16,7 +16,7 @@ const UNINDENTED_LINE = '^\\S';
 const MAX_DETECTIONS = 16;
 
 function contextOf({ tz }: Settings): ParserContext {
-  return { zone: zoneNamed(tz), modified: nowMicros(), note: () => {} };
+  return { zone: zoneNamed(tz), modified: nowMicros(), notify: () => {} };
 }
 
 function formatOf(
@@ -51,17 +51,17 @@ export function readRaw(body: Buffer, defaults: Defaults, settings: Settings, ma
   const sourcetype = named ?? sourcetypeOf(state);
 
   const destinations = new Map<StreamLabels, Destination>();
-  const destinationOf = (traits: StreamLabels): Destination => {
-    const { table, fields } = traits;
-    const host = defaults.host ?? settings.host ?? traits.host ?? defaults.peer;
+  const destinationOf = (labels: StreamLabels): Destination => {
+    const { table, fields } = labels;
+    const host = defaults.host ?? settings.host ?? labels.host ?? defaults.peer;
     const destination = maker.destination(index, { sourceId: '', source, host, sourcetype, table, fields });
-    destinations.set(traits, destination);
+    destinations.set(labels, destination);
     return destination;
   };
   createParser(state, context).read(body, true, {
-    add(bytes, start, end, time, zone, _line, traits) {
+    add(bytes, start, end, time, zone, _line, labels) {
       maker.addCopy(
-        destinations.get(traits) ?? destinationOf(traits),
+        destinations.get(labels) ?? destinationOf(labels),
         bytes.subarray(start, end),
         defaults.time ?? time,
         zone,

@@ -19,7 +19,7 @@ const TIME_FORMATS = ['%Y-%m-%d%{gap}%{clock}%{zone}', '%b %d %Y %{clock}', '%b 
 /** A word that ends with a colon, or has a process id, is the program of a sender that names no host. */
 const HOST = /^ ([\w:][\w.:-]{0,254}(?<!:)) /;
 
-const stamp = new Timestamp();
+const timestamp = new Timestamp();
 
 export interface SyslogSettings {
   readonly index: string;
@@ -58,7 +58,7 @@ function readHeader(message: Buffer, localZone: Zone): { host?: string; time: nu
   const header = message.toString('latin1', 0, HEADER_BYTES);
   const timeAt = (PRIORITY.exec(header) as RegExpExecArray)[0].length;
   const hostAfter = (at: number): string | undefined => HOST.exec(header.slice(at))?.[1];
-  if (!TIME_FORMATS.some((format) => format.read(stamp, message, timeAt, header.length))) {
+  if (!TIME_FORMATS.some((format) => format.read(timestamp, message, timeAt, header.length))) {
     // RFC 5424 lets a message have a dash for its time.
     return {
       host: header.endsWith('>1 -', timeAt + 1) ? hostAfter(timeAt + 1) : undefined,
@@ -66,11 +66,11 @@ function readHeader(message: Buffer, localZone: Zone): { host?: string; time: nu
       zone: NO_TIMESTAMP,
     };
   }
-  const wallSeconds = stamp.wallSeconds(stamp.year === ABSENT ? yearByAge(stamp, now) : stamp.year);
-  const time = stamp.moment(wallSeconds, localZone);
-  if (!isInTimeRange(time)) return { host: hostAfter(stamp.at), time: now, zone: NO_TIMESTAMP };
+  const wallSeconds = timestamp.wallSeconds(timestamp.year === ABSENT ? yearByAge(timestamp, now) : timestamp.year);
+  const time = timestamp.moment(wallSeconds, localZone);
+  if (!isInTimeRange(time)) return { host: hostAfter(timestamp.at), time: now, zone: NO_TIMESTAMP };
   return {
-    host: hostAfter(stamp.at),
+    host: hostAfter(timestamp.at),
     time,
     zone: Math.round((wallSeconds - Math.floor(time / MICROS_PER_SECOND)) / 60),
   };
