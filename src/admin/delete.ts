@@ -5,7 +5,7 @@ import { LogidxError, systemCode } from '../base/errors.js';
 import { mayHold } from '../event/bounds.js';
 import { streamOf } from '../event/events.js';
 import { IdSet } from '../event/id-set.js';
-import type { ContainerState } from '../formats/container/parser.js';
+import { READERS } from '../formats/readers.js';
 import type { Provisional, SourceCheckpoint } from '../ingest/checkpoints/checkpoint.js';
 import { CheckpointStore } from '../ingest/checkpoints/checkpoint-store.js';
 import { type SentText, sentText } from '../ingest/checkpoints/overlap.js';
@@ -36,9 +36,9 @@ export function deleteEvents(store: StoreFolder, selection: Selection, erasure =
   );
 }
 
-/** A container's log splits long lines, and its checkpoint has the text of those whose last part has not come. */
-function partsOf({ state }: SourceCheckpoint): ContainerState['unfinished'] {
-  return (state?.own as Partial<ContainerState> | null | undefined)?.unfinished ?? [];
+/** The lines whose text is in the parser's state, such as a container's long line whose last part has not come. */
+function heldLines({ state }: SourceCheckpoint): number[] {
+  return (state && READERS.get(state.format)?.held?.lines(state.own)) ?? [];
 }
 
 /** A log's last events are parsed again when it grows. Its checkpoint must not let that bring back a deleted one. */
@@ -75,16 +75,15 @@ async function keepDeleted(keeper: Compactor, ids: IdSet, { test }: Victims, { r
           const sent = texts.get(`${event[0]} ${event[1]}`);
           return sent ? [event[0], event[1], event[2], sent] : event;
         });
-        const kept = partsOf(source).filter(({ line }) => !starts.has(`${source.id} ${line}`));
-        const hasLostParts = source.state && kept.length < partsOf(source).length;
-        const state = hasLostParts ? { ...source.state, own: { unfinished: kept } } : source.state;
-        ledger.setSource({ ...source, provisional, state });
+        const { id, state } = source;
+        const own = state && READERS.get(state.format)?.held?.without(state.own, (line) => starts.has(`${id} ${line}`));
+        ledger.setSource({ ...source, provisional, state: own ? { ...state, own } : state });
       }
       return writer.flush();
     });
   } catch (error) {
     if (!isBusy(error)) throw error;
-    if (sources.some((source) => partsOf(source).length > 0))
+    if (sources.some((source) => heldLines(source).length > 0))
       remains.push(
         `The running ingest of index ${index.name} holds a line that has not ended, and will store it again.`,
       );

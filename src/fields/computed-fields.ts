@@ -1,11 +1,14 @@
 /** Splunk's further default fields. Each is worked out when a search names it, unless the event has its own. */
 
 import { requirePackage } from '../base/package.js';
-import { NO_TIMESTAMP } from '../event/events.js';
+import { type Events, NO_TIMESTAMP, type Stream } from '../event/events.js';
 import { DAY_NAMES, MICROS_PER_SECOND, MONTH_NAMES, type WallClock, wallClock } from '../time/calendar.js';
 import { findTimestamps } from '../time/shapes.js';
 import { ABSENT, Timestamp } from '../time/timestamp.js';
-import type { EventCursor, EventFieldReader } from './event-fields.js';
+
+/** The part of an `EventCursor` that these fields read. */
+type StoredEvent = Readonly<{ events: Events; i: number; index: string; text: string; stream: Stream }>;
+type ComputedField = (event: StoredEvent) => string | number | undefined;
 
 const MAX_PUNCT_LENGTH = 50;
 
@@ -17,13 +20,13 @@ export function thisMachine(): string {
 }
 
 /** The clock as the event's own timestamp shows it. */
-function clockAsWritten({ events, i }: EventCursor): WallClock | undefined {
+function clockAsWritten({ events, i }: StoredEvent): WallClock | undefined {
   return events.zones[i] === NO_TIMESTAMP
     ? undefined
     : wallClock(events.times[i] / MICROS_PER_SECOND + events.zones[i] * 60);
 }
 
-function datePart(read: (clock: WallClock) => string | number): EventFieldReader {
+function datePart(read: (clock: WallClock) => string | number): ComputedField {
   return (event) => {
     const clock = clockAsWritten(event);
     return clock && read(clock);
@@ -31,7 +34,7 @@ function datePart(read: (clock: WallClock) => string | number): EventFieldReader
 }
 
 /** Where the timestamp stands is not stored, so this looks for the first that shows the event's time. */
-function timestampPlace(event: EventCursor): { start: number; end: number } | undefined {
+function timestampPlace(event: StoredEvent): { start: number; end: number } | undefined {
   const clock = clockAsWritten(event);
   if (!clock) return undefined;
   const bytes = Buffer.from(event.text);
@@ -47,7 +50,7 @@ function timestampPlace(event: EventCursor): { start: number; end: number } | un
   return undefined;
 }
 
-function punctuation({ text }: EventCursor): string {
+function punctuation({ text }: StoredEvent): string {
   return text
     .replace(/[^!-/:-@[-`{-~ \t]/g, '')
     .slice(0, MAX_PUNCT_LENGTH)
@@ -65,7 +68,7 @@ export interface Origin {
   readonly sourceId: string;
 }
 
-function originOf({ events, i, index, stream }: EventCursor): string {
+function originOf({ events, i, index, stream }: StoredEvent): string {
   return `${events.lines[i]} ${events.sequences[i]} ${index} ${stream.sourceId}`;
 }
 
@@ -74,7 +77,7 @@ export function parseOrigin(value: unknown): Origin | undefined {
   return sourceId === undefined ? undefined : { line: Number(line), sequence: Number(sequence), index, sourceId };
 }
 
-export const COMPUTED_FIELDS: ReadonlyMap<string, EventFieldReader> = new Map<string, EventFieldReader>([
+export const COMPUTED_FIELDS: ReadonlyMap<string, ComputedField> = new Map<string, ComputedField>([
   [ORIGIN, originOf],
   ['_indextime', ({ events, i }) => events.indexTimes[i]],
   ['linecount', ({ text }) => text.split('\n').length],

@@ -2,38 +2,14 @@
 
 import { isUtf8 } from 'node:buffer';
 import { LINE_FEED } from '../base/bytes.js';
-import { LogidxError } from '../base/errors.js';
-import { access } from './access/format.js';
-import { cri } from './container/cri.js';
-import { docker } from './container/docker.js';
-import { csv, lacksRows } from './csv/format.js';
-import type { ByteRange, Format, LogParser, ParserContext, ParserState, Recognition, Sample } from './format.js';
-import { journald } from './journald/format.js';
-import { jsonDocument } from './json/document.js';
-import { jsonLines } from './json/lines.js';
 import { Lines } from './lines.js';
 import { isBinaryLine } from './log-lines.js';
-import { logfmt } from './logfmt/format.js';
-import { syslog } from './syslog/format.js';
-import { TEXT_LAYOUT, text } from './text/format.js';
-import { Clock } from './timestamps/clock.js';
+import type { ParserState, Recognition } from './reader.js';
+import { READERS } from './readers.js';
+import type { ByteRange, Sample } from './source.js';
+import { text } from './text/definition.js';
+import { TEXT_LAYOUT } from './text/reader.js';
 import { detectTiming, type TimingInput } from './timestamps/detect-timing.js';
-import { w3c } from './w3c/format.js';
-
-/** The first to recognise a source reads it. Plain text recognises any. */
-const FORMATS = [
-  docker,
-  cri,
-  journald,
-  jsonDocument,
-  jsonLines,
-  w3c,
-  access,
-  syslog,
-  logfmt,
-  csv,
-  text,
-] as readonly Format[];
 
 const SAMPLE_LINES = 400;
 const MAX_LINES_WITH_BINARY = 4000;
@@ -61,11 +37,7 @@ export function detect(input: DetectionInput): Detection {
   const { head, name, lineBreaker } = input;
   const lines = sampleLines(head);
   const sample: Sample = { name, head, lines, texts: lines.slice(0, 100).map(textOf) };
-  const [format, recognition] =
-    lineBreaker === undefined
-      ? recognise(sample)
-      : [text, { ...TEXT_LAYOUT, own: { lineBreaker } } as Recognition<unknown>];
-
+  const [format, recognition] = recognise(sample, lineBreaker);
   const later = laterLines(input.probes, head.subarray(0, lines.at(-1)?.end ?? 0));
   const records = [...(recognition.records ?? lines), ...later];
   const { timing, guesses, isOrderGuessed } = detectTiming({
@@ -75,10 +47,10 @@ export function detect(input: DetectionInput): Detection {
     known: recognition.timing,
   });
   const isLong = head.length >= CONCLUSIVE_BYTES;
-  const wantsMore = isLong && (format === csv || format === text) && lacksRows(sample);
+  const wantsMore = isLong && needsMore(sample, format);
   const isCut = head[head.length - 1] !== LINE_FEED;
   return {
-    state: { format: format.name, line: 1, timing, own: recognition.own },
+    state: { format, line: 1, timing, own: recognition.own },
     // What is guessed of a part of a row may not hold for all of it.
     guesses: wantsMore && isCut ? [] : [...(recognition.notes ?? []), ...guesses],
     isConclusive: lines.length >= CONCLUSIVE_LINES * (timing.place ? 1 : 4) || (isLong && !wantsMore),
@@ -86,12 +58,21 @@ export function detect(input: DetectionInput): Detection {
   };
 }
 
-function recognise(sample: Sample): [Format, Recognition<unknown>] {
-  for (const format of FORMATS) {
-    const recognition = format.recognise(sample);
+function recognise(sample: Sample, lineBreaker: string | undefined): [format: string, Recognition<unknown>] {
+  for (const [format, reader] of lineBreaker === undefined ? READERS : []) {
+    const recognition = reader.recognise(sample);
     if (recognition) return [format, recognition];
   }
-  return [text as Format, TEXT_LAYOUT];
+  return [text.name, { ...TEXT_LAYOUT, own: { lineBreaker } }];
+}
+
+/** Whether the chosen format, or one that is tried before it, might judge a longer sample differently. */
+function needsMore(sample: Sample, chosen: string): boolean {
+  for (const [format, reader] of READERS) {
+    if (reader.needsMore?.(sample)) return true;
+    if (format === chosen) break;
+  }
+  return false;
 }
 
 /** A few lines from each end of each probe. Those that were sampled already would make time seem to start again. */
@@ -130,29 +111,4 @@ function linesOf(bytes: Buffer, most: number): ByteRange[] {
 function textOf({ bytes, start, end }: ByteRange): string {
   if (end - start <= 4 * TEXT_BYTES) return bytes.toString('utf8', start, end);
   return bytes.toString('utf8', start, start + TEXT_BYTES) + bytes.toString('utf8', end - TEXT_BYTES, end);
-}
-
-/** The parser changes `state` as it reads. */
-export function createParser(state: ParserState, context: ParserContext): LogParser {
-  const format = FORMATS.find(({ name }) => name === state.format);
-  if (format) {
-    const clock = new Clock(state.timing, context);
-    const parser = format.parser(state, clock, context);
-    return {
-      read(bytes, isFinal, sink) {
-        const used = parser.read(bytes, isFinal, sink);
-        clock.save();
-        return used;
-      },
-    };
-  }
-  throw new LogidxError('STORE_VERSION', {
-    message: `A source was last read as ${state.format}, a format that this logidx does not know.`,
-    remedy: 'Upgrade logidx.',
-  });
-}
-
-export function sourcetypeOf({ format, own }: ParserState): string {
-  if (format === jsonDocument.name) return jsonLines.name;
-  return format === csv.name && (own as { delimiter: string }).delimiter === '\t' ? 'tsv' : format;
 }

@@ -1,93 +1,66 @@
 /**
- * What a log format provides: a way to recognise a source, and a parser.
+ * The definition of a log format. Every part but the name is optional, and `registry.ts` lists the definitions.
  *
- * Invariant: a parser keeps everything that it must remember in its state, which is plain data. A checkpoint is that
- * state and an offset, so a source read in any number of runs gives the same events as in one.
+ * Every search loads every definition, so a definition must not import a parser or timestamp detection. A format that
+ * needs those keeps them in a `FormatReader`, which only ingest loads.
+ *
+ * Invariant: the index finds a value by the tokens of its text. A value that is not written in the event must declare
+ * the tokens that it comes from, or an indexed search would miss events that a scan finds.
  */
 
-import { isSpace } from '../base/bytes.js';
-import type { Stream, TableLayout } from '../event/events.js';
-import type { Zone } from '../time/zone.js';
-import type { Clock, Timing } from './timestamps/clock.js';
+import type { Extractor } from './extractor.js';
+import type { Level, Scale } from './level/names.js';
+import type { TimestampPlace } from './timestamps/anchor.js';
 
-/** Some bytes of a source that make one line or one record. */
-export interface ByteRange {
-  readonly bytes: Buffer;
-  readonly start: number;
-  readonly end: number;
-}
-
-export interface Sample {
+export interface Format {
+  /** For a source of this format, the name is stored in its checkpoint and is its default source type. */
   readonly name: string;
-  /** The start of the source. */
-  readonly head: Buffer;
-  /** Its first lines that are not blank, and their text. */
-  readonly lines: readonly ByteRange[];
-  readonly texts: readonly string[];
+  /** Detects a source that is parsed as plain text is. */
+  readonly lines?: LineDetection;
+  /** Extracts fields from an event of plain text, whatever its source type. */
+  readonly fields?: Extractor;
+  /** Like `fields`, but tried after the `fields` of every format, so that `pid=7` in a message beats the header's. */
+  readonly fallbackFields?: Extractor;
+  /** Extracts fields from an event that is a JSON object. */
+  readonly jsonFields?: Extractor;
+  /** For each extracted field that is not written in the text: its values, and the words that give each value. */
+  readonly derivedFields?: ReadonlyMap<string, Readonly<Record<string, readonly string[]>>>;
+  readonly level?: LevelRule;
+  /** The length of a header that this format puts before another program's line, or 0 if the text has none. */
+  wrapperLength?(text: string): number;
+  /** Splits a line for `patterns`: the labels are kept as they are, and only the message is generalised. */
+  splitHeader?(line: string): { labels: readonly (string | undefined)[]; message: string } | undefined;
 }
 
-export interface ParserState<Own = unknown> {
-  readonly format: string;
-  /** The number of the line at the checkpoint's offset. */
-  line: number;
-  readonly timing: Timing;
-  readonly own: Own;
+export interface LineDetection {
+  /** A source has this format if most of its first lines match. */
+  matches(line: string): boolean;
+  /** Where the timestamp is, provided that most lines match `pattern`. Otherwise its place is detected. */
+  readonly timestamp?: { readonly pattern: RegExp; readonly place: TimestampPlace };
 }
 
-/** What a parser knows of an event's stream. It gives the same object for as long as that stays the same. */
-export interface StreamLabels {
-  readonly host?: string;
-  readonly table?: TableLayout;
-  readonly fields?: Stream['fields'];
+/** How a format declares a level. Every format's `atLineStart` is tried, then every `atMessageStart`, and so on. */
+export interface LevelRule {
+  /** A pattern whose only capturing group is the level. All formats' patterns are joined, so each costs little. */
+  readonly atLineStart?: string;
+  /** The same, but matched after any wrapper. */
+  readonly atMessageStart?: string;
+  /** The level of each captured text, if the pattern captures something other than a word of `level/names.ts`. */
+  readonly scale?: Scale;
+  /** The source types, in lower case, to which the pattern does not apply. */
+  readonly notIn?: readonly string[];
+  /** `message` is the end of `text`, after any wrapper. Null means that the event has no level, and ends the search. */
+  inMessage?(message: string, text: string): Level | null | undefined;
+  inJson?(text: string): Level | undefined;
+  /** The tokens that an event has if this rule finds the level. `'words'` if those are always the level's own words. */
+  readonly spellings: 'words' | ((level: Level) => readonly Spelling[]);
 }
 
-export const NO_LABELS: StreamLabels = {};
-
-export interface EventSink {
-  /** The bytes must stay unchanged until `read` has returned. */
-  add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, labels: StreamLabels): void;
-}
-
-export interface ParserContext {
-  /** Of timestamps that name none. */
-  readonly zone: Zone;
-  /** When the source was last written, in microseconds. */
-  readonly modified: number;
-  /** Tells the user something about this source, once. */
-  notify(message: string): void;
-}
-
-export interface LogParser {
-  /**
-   * Gives the sink each event that is known to be whole, and returns how many bytes it is done with. The rest must
-   * come again, at the start of the next call. With `isFinal`, no more will come, and it is done with them all.
-   */
-  read(bytes: Buffer, isFinal: boolean, sink: EventSink): number;
-}
-
-/** Where in a record a format expects its timestamp. */
-export type Layout = { readonly kind: 'text' | 'json' } | ({ readonly kind: 'cells' } & TableLayout);
-
-export interface Recognition<Own> {
-  readonly own: Own;
-  readonly layout: Layout;
-  /** The records in which to look for timestamps, if they are not simply the sample's lines. */
-  readonly records?: readonly ByteRange[];
-  /** What the format itself says of its timestamps. */
-  readonly timing?: Partial<Timing>;
-  readonly notes?: readonly string[];
-}
-
-export interface Format<Own = unknown> {
-  /** Stored in checkpoints, and the source type unless the user gives one. */
-  readonly name: string;
-  recognise(sample: Sample): Recognition<Own> | undefined;
-  parser(state: ParserState<Own>, clock: Clock, context: ParserContext): LogParser;
-}
-
-/** Whether most of the sample's lines fit, leaving out indented ones and allowing for a banner. */
-export function mostLines({ texts }: Sample, fits: (text: string) => boolean): boolean {
-  const flush = texts.filter((text) => !isSpace(text.charCodeAt(0))).slice(0, 64);
-  const first = flush.findIndex(fits);
-  return first >= 0 && flush.filter(fits).length * 2 > flush.length - Math.min(first, flush.length / 2);
+export interface Spelling {
+  /** The event has one of these terms. Each `?` at the end stands for one character. */
+  readonly anyOf: readonly string[];
+  /** The event has this term too. */
+  readonly beside?: string;
+  /** The event has none of these source types. */
+  readonly notIn?: readonly string[];
 }

@@ -2,9 +2,9 @@
 
 import { findTimestamps } from '../time/shapes.js';
 import { ABSENT, Timestamp } from '../time/timestamp.js';
-import type { ByteRange } from './format.js';
 import { declaredLevel } from './level/level.js';
 import { levelNamed } from './level/names.js';
+import type { ByteRange } from './source.js';
 
 /** Colour codes, bells, backspaces and the separators of FIX and of JSON sequences occur in logs; these do not. */
 export const NOT_IN_TEXT = /\0+|[\x02-\x06\x0e-\x1a\x1c\x1d\x7f]/g;

@@ -3,7 +3,7 @@
 import { closeSync, createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { readConfig } from '../config/config.js';
-import { createParser, sourcetypeOf } from '../formats/detect.js';
+import { createParser, sourcetypeOf } from '../formats/readers.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { nowMicros } from '../time/calendar.js';
 import { zoneNamed } from '../time/zone.js';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { text } from '../../src/formats/text/format.js';
+import { textReader } from '../../src/formats/text/reader.js';
 import { open } from '../../src/index.js';
 import { gzip } from '../../src/ingest/archives/gzip.js';
 import { preview } from '../../src/ingest/preview.js';
@@ -21,8 +21,8 @@ async function tarOf(members) {
 
 /** Gives the text parser a bug: it throws at a line that says "poison". */
 function breakParser() {
-  const { parser } = text;
-  const spy = vi.spyOn(text, 'parser').mockImplementation((...args) => {
+  const { parser } = textReader;
+  const spy = vi.spyOn(textReader, 'parser').mockImplementation((...args) => {
     const real = parser(...args);
     const guarded = (sink) => ({
       add(bytes, start, end, ...rest) {

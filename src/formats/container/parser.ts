@@ -1,15 +1,17 @@
 /** What Docker and CRI logs have in common: a program's lines, wrapped with a time, and long ones split into parts. */
 
 import { MAX_EVENT_BYTES, SPLIT_NOTICE } from '../../event/limits.js';
+import { Lines } from '../lines.js';
 import {
   type EventSink,
+  type FormatReader,
   type LogParser,
   NO_LABELS,
-  type ParserContext,
   type ParserState,
   type StreamLabels,
-} from '../format.js';
-import { Lines } from '../lines.js';
+} from '../reader.js';
+import { mostLines, type ParserContext } from '../source.js';
+import type { Anchor } from '../timestamps/anchor.js';
 import type { Clock } from '../timestamps/clock.js';
 
 export interface Unwrapped {
@@ -31,7 +33,7 @@ interface Unfinished {
   readonly labels?: StreamLabels['fields'];
 }
 
-export interface ContainerState {
+interface ContainerState {
   unfinished: Unfinished[];
 }
 
@@ -39,7 +41,24 @@ const STREAM_LABELS = new Map<string, StreamLabels>(
   ['stdout', 'stderr'].map((name) => [name, { fields: [['stream', name]] }]),
 );
 
-export class ContainerParser implements LogParser {
+export function containerReader(
+  isRecord: (line: string) => boolean,
+  anchor: Anchor,
+  unwrap: (lines: Lines) => Unwrapped | undefined,
+): FormatReader<ContainerState> {
+  const layout = { kind: anchor.kind === 'json' ? 'json' : 'text' } as const;
+  const timing = { place: { reading: '%Y-%m-%dT%{clock}%{zone}', anchor } };
+  return {
+    recognise: (sample) => (mostLines(sample, isRecord) ? { own: { unfinished: [] }, layout, timing } : undefined),
+    parser: (state, clock, context) => new ContainerParser(state, clock, context, unwrap),
+    held: {
+      lines: ({ unfinished }) => unfinished.map(({ line }) => line),
+      without: ({ unfinished }, isDropped) => ({ unfinished: unfinished.filter(({ line }) => !isDropped(line)) }),
+    },
+  };
+}
+
+class ContainerParser implements LogParser {
   /** A container has the same labels on every line. */
   private readonly labelled = new Map<string, { key: string; labels: StreamLabels }>();
 
@@ -103,5 +122,3 @@ export class ContainerParser implements LogParser {
     return labels;
   }
 }
-
-export const CONTAINER_TIME = '%Y-%m-%dT%{clock}%{zone}';

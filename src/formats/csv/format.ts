@@ -4,9 +4,10 @@ import { plural } from '../../base/text.js';
 import { MAX_EVENT_BYTES } from '../../event/limits.js';
 import { findTimestamps } from '../../time/shapes.js';
 import { Timestamp } from '../../time/timestamp.js';
-import type { ByteRange, Format, Recognition, Sample } from '../format.js';
 import { Lines } from '../lines.js';
 import { hasTime, isBinaryLine, isLevelName } from '../log-lines.js';
+import type { FormatReader, Recognition } from '../reader.js';
+import type { ByteRange, Sample } from '../source.js';
 import { splitCells } from './cells.js';
 import { eventsAbove, judgeHeader, type SampledRow, USUAL_NAME_LENGTH } from './header.js';
 import { columnNames, TableParser, type TableState } from './parser.js';
@@ -125,15 +126,14 @@ function tableUnder(
 }
 
 /** Whether the sample may be the top of a table that is so wide that too few of its rows are there to tell. */
-export function lacksRows({ head, texts }: Sample): boolean {
+function lacksRows({ head, texts }: Sample): boolean {
   if (texts.length > MAX_TITLE_LINES + FEWEST_ROWS || head.length > (FEWEST_ROWS + 1) * MAX_EVENT_BYTES) return false;
   const mayBeHeader = (text: string): boolean =>
     DELIMITERS.some((delimiter) => isHeaderLike(splitCells(text.slice(0, 1000), delimiter)));
   return texts.slice(-FEWEST_ROWS).some(mayBeHeader);
 }
 
-export const csv: Format<TableState> = {
-  name: 'csv',
+export const csvReader: FormatReader<TableState> = {
   recognise(sample) {
     const top = sample.texts.slice(0, MAX_TITLE_LINES);
     const tables = DELIMITERS.filter((delimiter) => top.some((text) => text.includes(delimiter))).flatMap(
@@ -141,5 +141,8 @@ export const csv: Format<TableState> = {
     );
     return tables.sort((a, b) => b.own.columns.length - a.own.columns.length)[0];
   },
+  needsMore: lacksRows,
+  sourcetype: ({ delimiter }) => (delimiter === '\t' ? 'tsv' : 'csv'),
+  typesWithHeader: ['csv', 'tsv'],
   parser: (state, clock, context) => new TableParser(state, clock, context),
 };

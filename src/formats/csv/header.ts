@@ -5,9 +5,9 @@
  */
 
 import { parseNumber } from '../../base/text.js';
-import type { ByteRange } from '../format.js';
 import { levelNamed } from '../level/names.js';
 import { hasLevel, isLevelName, isLogLine } from '../log-lines.js';
+import type { ByteRange } from '../source.js';
 import { keyPenalty } from '../timestamps/time-keys.js';
 
 export interface SampledRow extends ByteRange {

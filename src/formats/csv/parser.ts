@@ -2,15 +2,9 @@
 
 import type { TableLayout } from '../../event/events.js';
 import { SPLIT_NOTICE } from '../../event/limits.js';
-import {
-  type EventSink,
-  type LogParser,
-  NO_LABELS,
-  type ParserContext,
-  type ParserState,
-  type StreamLabels,
-} from '../format.js';
 import { Lines, withLineFeeds } from '../lines.js';
+import { type EventSink, type LogParser, NO_LABELS, type ParserState, type StreamLabels } from '../reader.js';
+import type { ParserContext } from '../source.js';
 import type { Clock } from '../timestamps/clock.js';
 import { splitCells } from './cells.js';
 import { rowsOf } from './rows.js';

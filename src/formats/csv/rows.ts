@@ -1,8 +1,8 @@
 /** Breaks a table's bytes into rows, and passes over those that are blank. */
 
 import { MAX_EVENT_BYTES } from '../../event/limits.js';
-import type { ByteRange } from '../format.js';
 import type { Lines } from '../lines.js';
+import type { ByteRange } from '../source.js';
 
 const QUOTE = 0x22;
 const MAX_CELL_LINES = 1000;

@@ -199,7 +199,7 @@ function usualPlaceOf(name: string): RegExp | undefined {
   return new RegExp(String.raw`^\{(?:${other})*?"${name}": ?(?:"([^"\\]*)"|(${LITERAL}))`);
 }
 
-export const json: Extractor = {
+export const jsonObject: Extractor = {
   all(text, sink) {
     for (const [name, value] of jsonFields(text)) sink(name, value);
   },

@@ -4,7 +4,7 @@
  * Invariant: it stops where the message starts, at the first word of prose. "retrying after ERROR" declares nothing.
  */
 
-import { syslogHeaderLength } from '../syslog/fields.js';
+import { FACILITY, syslogHeaderLength } from '../syslog/grammar.js';
 import { LEVEL_BY_WORD, type Level, LONGEST_LEVEL_WORD } from './names.js';
 
 export interface LevelPlace {
@@ -15,6 +15,7 @@ export interface LevelPlace {
 
 const MAX_HEADER_LENGTH = 300;
 const MAX_HEADER_WORDS = 24;
+const PROSE_REACH = 60;
 
 const LOWER = 1;
 const UPPER = 2;
@@ -41,7 +42,6 @@ const BRACED_COLUMN = /\{[\w.:/-]{0,100}\} /y;
 /** In an access log this is the user's name, which the client chose. */
 const ACCESS_USER = /(?<=^\S+ - )\w+ \[\d\d\//y;
 const OPENS_MESSAGE = /^(?:(?:level|lvl|msg)=|I\/O)/;
-const FACILITY = String.raw`(?:kern|user|daemon|auth|authpriv|cron|mail|syslog|local\d)\.`;
 const BEFORE_FACILITY = new RegExp(` ${FACILITY}`, 'y');
 const CALENDAR_WORD = /^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|[ap]m)$/;
 /** What sets a word apart as a column of its own. */
@@ -100,6 +100,11 @@ export function levelInHeader(text: string, from = syslogHeaderLength(text)): Le
     at++;
   }
   return undefined;
+}
+
+/** Whether two words of a sentence come just before `at`, which makes what follows a part of the message. */
+export function followsProse(text: string, at: number): boolean {
+  return /(?<!\S)[A-Za-z]+ [a-z]+:? $/.test(text.slice(Math.max(at - PROSE_REACH, 0), at));
 }
 
 function isProse(text: string, word: string, end: number, kinds: number): boolean {

@@ -1,7 +1,9 @@
 /** `key=value` and `key="quoted value"` anywhere in the text, which covers logfmt and the query strings of URLs. */
 
+import { removeColours } from '../../terms/decodings.js';
 import { isAsciiWord } from '../../terms/tokenizer.js';
 import { cleanName, closingQuote, type Extractor, unescapeQuotes } from '../extractor.js';
+import { jsonValues } from '../json/fields.js';
 
 const QUOTE = 0x22;
 const APOSTROPHE = 0x27;
@@ -103,6 +105,29 @@ export const keyValue: Extractor = {
       for (const pairs = new Pairs(text); pairs.next(); ) {
         const value = pairs.isNamed(name) ? pairs.value() : '';
         if (value !== '') return value;
+      }
+      return undefined;
+    };
+  },
+};
+
+/** `user=bob` within a JSON message is a field too, as it would be in a plain line. */
+export const pairsInJson: Extractor = {
+  all(text, sink) {
+    if (!text.includes('=')) return;
+    for (const value of jsonValues(text)) keyValue.all(removeColours(value), sink);
+  },
+
+  reader(name) {
+    const read = keyValue.reader(name);
+    if (!read) return undefined;
+    const lastWord = name.slice(name.lastIndexOf('_') + 1);
+    return (text) => {
+      if (!text.includes('=') || !(text.includes(`${lastWord}=`) || text.includes('\\u') || lastWord === ''))
+        return undefined;
+      for (const value of jsonValues(text)) {
+        const found = read(removeColours(value));
+        if (found !== undefined) return found;
       }
       return undefined;
     };

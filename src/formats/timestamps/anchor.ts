@@ -16,6 +16,12 @@ export type Anchor =
   | { readonly kind: 'json'; readonly key: string; readonly depth: number }
   | { readonly kind: 'cell'; readonly number: number; readonly delimiter: string };
 
+export interface TimestampPlace {
+  /** A format of `time-format.ts`. */
+  readonly reading: string;
+  readonly anchor: Anchor;
+}
+
 /** How far into a line a timestamp that has no fixed place is looked for. */
 export const LOOKAHEAD_BYTES = 400;
 

@@ -4,7 +4,7 @@ import { isSpace } from '../../base/bytes.js';
 import { MICROS_PER_SECOND, nowMicros, SECONDS_PER_DAY } from '../../time/calendar.js';
 import type { Shape } from '../../time/shapes.js';
 import { ABSENT, Timestamp } from '../../time/timestamp.js';
-import type { ByteRange, Layout } from '../format.js';
+import type { ByteRange, Layout } from '../source.js';
 import type { Anchor } from './anchor.js';
 import { matchesIn } from './matches.js';
 

@@ -7,15 +7,9 @@ import { nextWord, otherReadings, timestampAt } from '../../time/shapes.js';
 import { TimeFormat } from '../../time/time-format.js';
 import { ABSENT, NO_OFFSET, Timestamp } from '../../time/timestamp.js';
 import { type Zone, zoneNamed } from '../../time/zone.js';
-import type { ParserContext } from '../format.js';
-import { type Anchor, Locator, valueStarts } from './anchor.js';
+import type { ParserContext } from '../source.js';
+import { Locator, type TimestampPlace, valueStarts } from './anchor.js';
 import { jsonTimeKey } from './time-keys.js';
-
-export interface TimestampPlace {
-  /** A format of `time-format.ts`. */
-  readonly reading: string;
-  readonly anchor: Anchor;
-}
 
 export interface Timing {
   /** Absent if the source has no timestamps. */

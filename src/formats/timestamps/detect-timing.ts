@@ -4,10 +4,10 @@ import { dayNumber, isoTime, MICROS_PER_DAY, MICROS_PER_SECOND, SECONDS_PER_DAY 
 import { TimeFormat } from '../../time/time-format.js';
 import { ABSENT, NO_OFFSET, Timestamp } from '../../time/timestamp.js';
 import { type Zone, zoneNamed } from '../../time/zone.js';
-import type { ByteRange, Layout } from '../format.js';
-import { type Anchor, Locator } from './anchor.js';
+import type { ByteRange, Layout } from '../source.js';
+import { type Anchor, Locator, type TimestampPlace } from './anchor.js';
 import { type Candidate, rankCandidates } from './candidates.js';
-import { type TimestampPlace, type Timing, yearByAge, yearNear } from './clock.js';
+import { type Timing, yearByAge, yearNear } from './clock.js';
 
 export interface TimingInput {
   readonly name: string;

@@ -2,7 +2,7 @@
 
 import { findTimestamps, type TimestampMatch, timestampAt } from '../../time/shapes.js';
 import { isDigit, isLetter, type Timestamp } from '../../time/timestamp.js';
-import type { ByteRange, Layout } from '../format.js';
+import type { ByteRange, Layout } from '../source.js';
 import { type Anchor, cellStart, columnAt, JsonKeys, LOOKAHEAD_BYTES, valueStarts } from './anchor.js';
 import { keyPenalty } from './time-keys.js';
 

@@ -2,9 +2,8 @@
 
 import { timestampAt } from '../../time/shapes.js';
 import type { Timestamp } from '../../time/timestamp.js';
-import type { ByteRange } from '../format.js';
-import { JsonKeys, valueStarts } from './anchor.js';
-import type { TimestampPlace } from './clock.js';
+import type { ByteRange } from '../source.js';
+import { JsonKeys, type TimestampPlace, valueStarts } from './anchor.js';
 
 const OWN_TIME =
   /^(?:time|timestamp|ts|t|rt|date|datetime|asctime|when|epoch|(?:event|log|realtime|unix|utc|iso)(?:time|timestamp|date|ts)?|time(?:timestamp)?(?:utc|local|iso8601|generated|created|ms|millis|unix(?:nano)?))$/;

@@ -13,7 +13,7 @@
  */
 
 import type { Stats } from 'node:fs';
-import type { ParserState } from '../../formats/format.js';
+import type { ParserState } from '../../formats/reader.js';
 import type { Notice } from '../options.js';
 import type { Settings } from '../settings.js';
 import type { Fingerprint } from './fingerprint.js';

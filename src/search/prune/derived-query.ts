@@ -1,19 +1,20 @@
 /** What the index can tell of a value that is worked out from the text, and is not written in it. */
 
 import { INDEXED_LEVEL_FIELDS } from '../../fields/event-fields.js';
-import { ACTION_WORDS } from '../../formats/auth/fields.js';
+import type { Spelling } from '../../formats/format.js';
+import { levelSpellings } from '../../formats/level/level.js';
 import { LEVEL_WORDS, LEVELS, type Level } from '../../formats/level/names.js';
-import { levelSpellings, type Spelling } from '../../formats/level/spellings.js';
+import { FORMATS } from '../../formats/registry.js';
 import type { FieldTest } from '../../match/clause.js';
 import { severityTest, valueTest } from '../../match/value-match.js';
-import { type IndexQuery, indexedNeed, join, NO_EVENT, named, negate, textNeed } from './index-query.js';
+import { type IndexQuery, indexedNeed, join, named, negate, textNeed } from './index-query.js';
 
 /** Met by every event whose derived value passes the test. */
 export function derivedNeed(test: FieldTest): IndexQuery {
   const passes = severityTest(test) ?? valueTest(test);
   if (test.field === 'level' || test.field === '_level') return join('or', LEVELS.filter(passes).map(levelNeed));
-  if (test.field !== 'action') return NO_EVENT;
-  const words = Object.entries(ACTION_WORDS).flatMap(([action, spellings]) => (passes(action) ? spellings : []));
+  const values = FORMATS.flatMap(({ derivedFields }) => Object.entries(derivedFields?.get(test.field) ?? {}));
+  const words = values.flatMap(([value, words]) => (passes(value) ? words : []));
   return join('or', [...new Set(words)].map(textNeed));
 }
 

@@ -1,7 +1,9 @@
 /** Reads posted text with the readers of files: the same formats, line breaking and timestamps. */
 
-import { createParser, detect, sourcetypeOf } from '../../../formats/detect.js';
-import type { ParserContext, ParserState, StreamLabels } from '../../../formats/format.js';
+import { detect } from '../../../formats/detect.js';
+import type { ParserState, StreamLabels } from '../../../formats/reader.js';
+import { createParser, READERS, sourcetypeOf } from '../../../formats/readers.js';
+import type { ParserContext } from '../../../formats/source.js';
 import { Clock } from '../../../formats/timestamps/clock.js';
 import { SAMPLE_BYTES } from '../../../ingest/read/source-reader.js';
 import type { Settings } from '../../../ingest/settings.js';
@@ -46,7 +48,7 @@ export function readRaw(body: Buffer, defaults: Defaults, settings: Settings, ma
   const named = defaults.sourcetype ?? settings.sourcetype;
   let state = formatOf(body, settings, context);
   // A request may be the middle of a table, whose first row must not be lost as a header.
-  if (state.format === 'csv' && !/^[ct]sv$/.test(named ?? ''))
+  if (READERS.get(state.format)?.typesWithHeader?.includes(named ?? '') === false)
     state = formatOf(body, { ...settings, lineBreaker: UNINDENTED_LINE }, context);
   const sourcetype = named ?? sourcetypeOf(state);
 

@@ -1,6 +1,7 @@
 /** Makes events of syslog messages. Each is kept whole, with the time and host that its header gives. */
 
 import { NO_TIMESTAMP } from '../../../event/events.js';
+import { RECEIVED } from '../../../formats/syslog/grammar.js';
 import { yearByAge } from '../../../formats/timestamps/clock.js';
 import { MICROS_PER_SECOND, nowMicros } from '../../../time/calendar.js';
 import { isInTimeRange } from '../../../time/event-range.js';
@@ -11,14 +12,7 @@ import type { Batch } from '../../intake/batch.js';
 import { BatchMaker, type Destination } from '../../intake/batch-maker.js';
 
 const HEADER_BYTES = 320;
-const PRIORITY = /^(?:<\d{1,3}>(?:1 | )?)?/;
-/** RFC 5424's, then RFC 3164's with and without the year that some devices add. */
-const TIME_FORMATS = ['%Y-%m-%d%{gap}%{clock}%{zone}', '%b %d %Y %{clock}', '%b %d %{clock}'].map(
-  (text) => new TimeFormat(text),
-);
-/** A word that ends with a colon, or has a process id, is the program of a sender that names no host. */
-const HOST = /^ ([\w:][\w.:-]{0,254}(?<!:)) /;
-
+const TIME_FORMATS = RECEIVED.timeFormats.map((text) => new TimeFormat(text));
 const timestamp = new Timestamp();
 
 export interface SyslogSettings {
@@ -56,8 +50,8 @@ export class SyslogBatch {
 function readHeader(message: Buffer, localZone: Zone): { host?: string; time: number; zone: number } {
   const now = nowMicros();
   const header = message.toString('latin1', 0, HEADER_BYTES);
-  const timeAt = (PRIORITY.exec(header) as RegExpExecArray)[0].length;
-  const hostAfter = (at: number): string | undefined => HOST.exec(header.slice(at))?.[1];
+  const timeAt = (RECEIVED.beforeTime.exec(header) as RegExpExecArray)[0].length;
+  const hostAfter = (at: number): string | undefined => RECEIVED.host.exec(header.slice(at))?.[1];
   if (!TIME_FORMATS.some((format) => format.read(timestamp, message, timeAt, header.length))) {
     // RFC 5424 lets a message have a dash for its time.
     return {

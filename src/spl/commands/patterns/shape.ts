@@ -3,9 +3,8 @@
 import { accessLog } from '../../../formats/access/fields.js';
 import type { FieldReader } from '../../../formats/extractor.js';
 import { isJsonObject, jsonField, jsonFields } from '../../../formats/json/fields.js';
-import { levelInJson } from '../../../formats/level/json-level.js';
-import { log4jLine } from '../../../formats/log4j/fields.js';
-import { syslogLine } from '../../../formats/syslog/fields.js';
+import { levelInJson } from '../../../formats/json/level.js';
+import { FORMATS } from '../../../formats/registry.js';
 import { removeColours } from '../../../terms/decodings.js';
 
 export const VARIES = '<*>';
@@ -30,6 +29,7 @@ const VARIABLE =
 const RUN_OF_VARIABLES = /<\*>(?:[ ,]+<\*>)+/g;
 const LEADING_VARIABLES = /^(?:[\s\]:|,-]|\[?(?:(?:time|ts|t)=)?<\*>)+/;
 
+const HEADERS = FORMATS.flatMap(({ splitHeader }) => splitHeader ?? []);
 const [readMethod, readPath, readStatus] = ['method', 'uri_path', 'status'].map(
   (name) => accessLog.reader(name) as FieldReader,
 );
@@ -46,17 +46,18 @@ export function shapeOf(raw: string): string {
       PATH_MARK + path.replaceAll('/', ' / ').trim(),
     );
   }
-  const syslog = syslogLine(line);
-  const message = syslog?.message ?? line;
-  const log4j = log4jLine(message);
-  return joined(
-    [syslog?.process && `${syslog.process}:`, log4j?.level, log4j?.logger && `${log4j.logger}:`],
-    masked(log4j?.message ?? message),
-  );
+  const labels: (string | undefined)[] = [];
+  let message = line;
+  for (const splitHeader of HEADERS) {
+    const header = splitHeader(message);
+    labels.push(...(header?.labels ?? []));
+    message = header?.message ?? message;
+  }
+  return joined(labels, masked(message));
 }
 
 function jsonShape(text: string): string {
-  const level = levelInJson(text, text.indexOf('{'));
+  const level = levelInJson(text);
   for (const key of MESSAGE_KEYS) {
     const message = jsonField(text, 0, key);
     if (typeof message === 'string') return joined([level], masked(firstLine(removeColours(message))));

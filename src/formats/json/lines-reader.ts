@@ -1,7 +1,8 @@
 /** JSON Lines. Text between the records, such as a banner or a panic, is kept as it is in plain text. */
 
-import { type Format, mostLines, type Recognition, type Sample } from '../format.js';
-import { type TextHooks, TextParser } from '../text/format.js';
+import type { FormatReader, Recognition } from '../reader.js';
+import { mostLines, type Sample } from '../source.js';
+import { type TextHooks, TextParser } from '../text/reader.js';
 
 const OPEN_BRACE = 0x7b;
 const LONG_RECORD_BYTES = 32 * 1024;
@@ -23,8 +24,7 @@ export function jsonRecords(sample: Sample): Recognition<null> {
 export const opensJsonLine: TextHooks['opens'] = ({ bytes, start }, hasTimestamp) =>
   hasTimestamp || bytes[start] === OPEN_BRACE;
 
-export const jsonLines: Format = {
-  name: 'json',
+export const jsonLinesReader: FormatReader = {
   recognise: (sample) =>
     mostLines(sample, isJsonLine) || isWithinFirstRecord(sample) ? jsonRecords(sample) : undefined,
   parser: (state, clock, context) => new TextParser(state, clock, context, { opens: opensJsonLine }),

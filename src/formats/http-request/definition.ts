@@ -2,6 +2,7 @@
 
 import { REQUEST_FIELDS, type Request } from '../access/fields.js';
 import { extractorFrom } from '../extractor.js';
+import type { Format } from '../format.js';
 
 const METHOD = '(GET|POST|PUT|DELETE|HEAD|OPTIONS|PATCH|CONNECT|TRACE)';
 /** The status and the size may follow, bare or labelled. */
@@ -26,4 +27,4 @@ function exchangeIn(text: string): Exchange | undefined {
   return parts ? { method: parts[1], uri: parts[2], version: parts[3], status: parts[4], bytes: parts[5] } : undefined;
 }
 
-export const requestInLine = extractorFrom(exchangeIn, FIELDS);
+export const httpRequest: Format = { name: 'http_request', fallbackFields: extractorFrom(exchangeIn, FIELDS) };

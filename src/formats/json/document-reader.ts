@@ -2,17 +2,16 @@
 
 import { CARRIAGE_RETURN, LINE_FEED } from '../../base/bytes.js';
 import { MAX_EVENT_BYTES, SPLIT_NOTICE } from '../../event/limits.js';
+import { cutPoint, withLineFeeds } from '../lines.js';
 import {
-  type ByteRange,
   type EventSink,
-  type Format,
+  type FormatReader,
   type LogParser,
   NO_LABELS,
-  type ParserContext,
   type ParserState,
   type Recognition,
-} from '../format.js';
-import { cutPoint, withLineFeeds } from '../lines.js';
+} from '../reader.js';
+import type { ByteRange, ParserContext } from '../source.js';
 import { rankCandidates } from '../timestamps/candidates.js';
 import type { Clock } from '../timestamps/clock.js';
 
@@ -144,8 +143,7 @@ class DocumentParser implements LogParser {
   }
 }
 
-export const jsonDocument: Format<DocumentState> = {
-  name: 'json_document',
+export const jsonDocumentReader: FormatReader<DocumentState> = {
   recognise({ head, lines, texts }) {
     const first = texts.findIndex((text) => /^(?:\{|\[\s*(?:\{|$))/.test(text));
     // What stands above it must be a title, and not a log line whose message is JSON.
@@ -156,5 +154,6 @@ export const jsonDocument: Format<DocumentState> = {
     if (wrapped || !DOCUMENT_START.test(head.toString('latin1', start, start + 64 * 1024))) return wrapped;
     return { own: null, layout: LAYOUT, records: recordsOf(head, start, null) };
   },
+  sourcetype: () => 'json',
   parser: (state, clock, context) => new DocumentParser(state, clock, context),
 };

@@ -3,16 +3,16 @@
 import type { TableLayout } from '../../event/events.js';
 import { splitCells } from '../csv/cells.js';
 import { cleanName } from '../extractor.js';
+import { Lines } from '../lines.js';
+import { isLogLine } from '../log-lines.js';
 import {
   type EventSink,
-  type Format,
+  type FormatReader,
   type LogParser,
   NO_LABELS,
   type ParserState,
   type StreamLabels,
-} from '../format.js';
-import { Lines } from '../lines.js';
-import { isLogLine } from '../log-lines.js';
+} from '../reader.js';
 import type { Clock } from '../timestamps/clock.js';
 
 const HASH = 0x23;
@@ -93,8 +93,7 @@ class W3cParser implements LogParser {
   }
 }
 
-export const w3c: Format<W3cState> = {
-  name: 'w3c',
+export const w3cReader: FormatReader<W3cState> = {
   recognise({ lines, texts }) {
     const directive = texts.slice(0, 30).findIndex((text) => FIELDS.test(text));
     const columns = directive < 0 ? undefined : columnsOf(texts[directive]);

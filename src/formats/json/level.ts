@@ -1,10 +1,9 @@
 /** The level that a JSON object declares under one of the usual keys, at its top. */
 
-import { jsonField } from '../json/fields.js';
-import { type Level, levelNamed, OPEN_TELEMETRY, PINO, PYTHON, type Scale, SYSLOG_SEVERITY } from './names.js';
-
-/** In any case. Columns and `key=value` pairs have the same names. */
-export const LEVEL_KEY = '(?:log[._-]?)?level(?:_?name|displayname)?|lvl|severity(?:_?text)?';
+import type { Spelling } from '../format.js';
+import { followsProse } from '../level/header.js';
+import { keysOf, LEVEL_KEY, type Level, levelNamed, SCALES, type Scale } from '../level/names.js';
+import { embeddedJsonStart, jsonField } from './fields.js';
 
 const MEMBER = new RegExp(
   String.raw`"(${LEVEL_KEY}|@l|@level|levelno|severity_?number|priority|s)"\s*:\s*"?(\w{1,20})(?=["\s,}])`,
@@ -15,7 +14,7 @@ const USUAL = /\{(?:"\w+":"[^"\\]*",){0,2}"level":"(\w+)"/y;
 /** An object may have any number of such keys within it, and each costs a walk. */
 const MAX_TRIES = 8;
 
-export interface NumberedKey {
+interface NumberedKey {
   readonly key: string;
   readonly scale: Scale;
   /** Text that the object must have too. */
@@ -23,21 +22,21 @@ export interface NumberedKey {
 }
 
 /** A number means nothing without its key: 40 is a warning to pino, and an error to Python. */
-export const NUMBERED_KEYS: readonly NumberedKey[] = [
-  { key: 'level', scale: PINO },
-  { key: 'level', scale: SYSLOG_SEVERITY, mark: '"short_message"' },
-  { key: 'levelno', scale: PYTHON },
-  { key: 'PRIORITY', scale: SYSLOG_SEVERITY },
-  { key: 'severity', scale: SYSLOG_SEVERITY },
-  { key: 'severityNumber', scale: OPEN_TELEMETRY },
-  { key: 'SeverityNumber', scale: OPEN_TELEMETRY },
-  { key: 'severity_number', scale: OPEN_TELEMETRY },
+const NUMBERED_KEYS: readonly NumberedKey[] = [
+  { key: 'level', scale: SCALES.pino },
+  { key: 'level', scale: SCALES.syslogSeverity, mark: '"short_message"' },
+  { key: 'levelno', scale: SCALES.python },
+  { key: 'PRIORITY', scale: SCALES.syslogSeverity },
+  { key: 'severity', scale: SCALES.syslogSeverity },
+  { key: 'severityNumber', scale: SCALES.openTelemetry },
+  { key: 'SeverityNumber', scale: SCALES.openTelemetry },
+  { key: 'severity_number', scale: SCALES.openTelemetry },
 ];
 
 /** Serilog's compact format leaves the level out when it is Information. */
 const SERILOG_OPENING = '{"@t":';
 
-export function levelInJson(text: string, start: number): Level | undefined {
+export function levelInJson(text: string, start = text.indexOf('{')): Level | undefined {
   USUAL.lastIndex = start;
   const usual = levelNamed(USUAL.exec(text)?.[1] ?? '');
   if (usual) return usual;
@@ -64,4 +63,16 @@ function levelOfMember(text: string, key: string, value: string): Level | undefi
   }
   // MongoDB's severity is "s", which others use for anything.
   return key.length > 1 || text.includes('"$date"') ? levelNamed(value) : undefined;
+}
+
+/** An object that ends a sentence, as in `Received reply {"level":"error"}`, says nothing of the event's own level. */
+export function levelInEmbeddedJson(message: string): Level | null | undefined {
+  const start = embeddedJsonStart(message);
+  return start < 0 ? undefined : (!followsProse(message, start) && levelInJson(message, start)) || null;
+}
+
+export function jsonSpellings(level: Level): Spelling[] {
+  const numbered = NUMBERED_KEYS.map(({ key, scale, mark }) => ({ anyOf: keysOf(scale, level), beside: mark ?? key }));
+  // Serilog's "@t" is the token "t".
+  return [...numbered, { anyOf: level === 'info' ? ['t'] : [] }];
 }

@@ -6,12 +6,13 @@
  */
 
 import { extractorOf } from '../extractor.js';
-import { syslogLine } from '../syslog/fields.js';
+import type { Format } from '../format.js';
+import { syslogLine } from '../syslog/grammar.js';
 
 type Action = 'success' | 'failure';
 
-/** `action` is not in the text. An event that has it has one of these words, by which the index narrows. */
-export const ACTION_WORDS: Readonly<Record<Action, readonly string[]>> = {
+/** Every message that gives an `action` has one of that action's words. */
+const ACTION_WORDS: Readonly<Record<Action, readonly string[]>> = {
   success: ['accepted', 'command', 'successful'],
   failure: ['failed', 'failure', 'failures', 'invalid', 'illegal', 'command'],
 };
@@ -93,4 +94,8 @@ function parseAuth(text: string): Record<string, string | undefined> | undefined
   return { repeated };
 }
 
-export const auth = extractorOf(['user', 'src', 'src_port', 'action', 'repeated'], parseAuth);
+export const auth: Format = {
+  name: 'auth',
+  fields: extractorOf(['user', 'src', 'src_port', 'action', 'repeated'], parseAuth),
+  derivedFields: new Map([['action', ACTION_WORDS]]),
+};

@@ -1,9 +1,7 @@
 /** Docker's json-file driver: `{"log":"text\n","stream":"stdout","time":"..."}`. A part has no closing line feed. */
 
-import { type Format, mostLines } from '../format.js';
-import { CONTAINER_TIME, ContainerParser, type ContainerState, type Unwrapped } from './parser.js';
+import { containerReader, type Unwrapped } from './parser.js';
 
-const PLACE = { reading: CONTAINER_TIME, anchor: { kind: 'json', key: 'time', depth: 1 } } as const;
 const KEYS = ['log', 'stream', 'time', 'attrs'];
 const MAX_ATTRIBUTE_LENGTH = 1024;
 
@@ -32,11 +30,8 @@ function unwrap(line: string): Unwrapped | undefined {
   }
 }
 
-export const docker: Format<ContainerState> = {
-  name: 'docker',
-  recognise(sample) {
-    if (!mostLines(sample, (text) => text.includes('"stream"') && unwrap(text) !== undefined)) return undefined;
-    return { own: { unfinished: [] }, layout: { kind: 'json' }, timing: { place: PLACE } };
-  },
-  parser: (state, clock, context) => new ContainerParser(state, clock, context, (lines) => unwrap(lines.text())),
-};
+export const dockerReader = containerReader(
+  (line) => line.includes('"stream"') && unwrap(line) !== undefined,
+  { kind: 'json', key: 'time', depth: 1 },
+  (lines) => unwrap(lines.text()),
+);

@@ -1,17 +1,17 @@
 /** What `journalctl -o json` writes. A message that it gives as an array of bytes is stored as text, to be found. */
 
-import { type Format, mostLines, NO_LABELS } from '../format.js';
 import { HostLabels } from '../host-labels.js';
-import { jsonRecords, opensJsonLine } from '../json/lines.js';
-import { TextParser } from '../text/format.js';
+import { jsonRecords, opensJsonLine } from '../json/lines-reader.js';
+import { type FormatReader, NO_LABELS } from '../reader.js';
+import { mostLines } from '../source.js';
+import { TextParser } from '../text/reader.js';
 
 const TIME_KEY = '__REALTIME_TIMESTAMP';
 const PLACE = { reading: '%{epoch}', anchor: { kind: 'json', key: TIME_KEY, depth: 1 } } as const;
 const HOST = /"_HOSTNAME" ?: ?"([^"]*)"/d;
 const MESSAGE_BYTES = /(?<=[{,] ?"MESSAGE" ?: ?)\[[\d, ]+\]/;
 
-export const journald: Format = {
-  name: 'journald',
+export const journaldReader: FormatReader = {
   recognise(sample) {
     const isRecord = (text: string): boolean => text.startsWith('{') && text.includes(`"${TIME_KEY}"`);
     return mostLines(sample, isRecord) ? { ...jsonRecords(sample), timing: { place: PLACE } } : undefined;

@@ -2,16 +2,17 @@
 
 import { CARRIAGE_RETURN, isSpace } from '../../base/bytes.js';
 import { MAX_EVENT_BYTES, MAX_EVENT_LINES, SPLIT_NOTICE } from '../../event/limits.js';
+import type { LineDetection } from '../format.js';
+import { Lines, withLineFeeds } from '../lines.js';
 import {
   type EventSink,
-  type Format,
+  type FormatReader,
   type LogParser,
   NO_LABELS,
-  type ParserContext,
   type ParserState,
   type StreamLabels,
-} from '../format.js';
-import { Lines, withLineFeeds } from '../lines.js';
+} from '../reader.js';
+import { mostLines, type ParserContext } from '../source.js';
 import type { Clock } from '../timestamps/clock.js';
 
 /** What the formats that are built on lines of text can add. */
@@ -108,11 +109,22 @@ export class TextParser implements LogParser {
 
 export const TEXT_LAYOUT = { own: null, layout: { kind: 'text' } } as const;
 
-export const text: Format<{ readonly lineBreaker?: string } | null> = {
-  name: 'text',
+export const textReader: FormatReader<{ readonly lineBreaker?: string } | null> = {
   recognise: () => TEXT_LAYOUT,
   parser(state, clock, context) {
     const breaker = state.own?.lineBreaker === undefined ? undefined : new RegExp(state.own.lineBreaker);
     return new TextParser(state, clock, context, breaker && { opens: (lines) => breaker.test(lines.text()) });
   },
 };
+
+/** The reader of a format that only declares how its lines are detected. */
+export function linesReader({ matches, timestamp }: LineDetection): FormatReader {
+  return {
+    recognise(sample) {
+      if (!mostLines(sample, matches)) return undefined;
+      const hasTimestamp = timestamp && mostLines(sample, (line) => timestamp.pattern.test(line));
+      return hasTimestamp ? { ...TEXT_LAYOUT, timing: { place: timestamp.place } } : TEXT_LAYOUT;
+    },
+    parser: (state, clock, context) => new TextParser(state, clock, context),
+  };
+}

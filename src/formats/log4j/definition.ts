@@ -1,6 +1,7 @@
-/** The thread and the logger that stand beside the level in the layouts of log4j, Logback, Python and their kin. */
+/** The layouts of log4j, Logback and many others: a header with the level as a word, beside a thread and a logger. */
 
 import { extractorOf } from '../extractor.js';
+import type { Format } from '../format.js';
 import { levelInHeader } from '../level/header.js';
 
 /** A thread's name can have brackets of its own. */
@@ -18,15 +19,14 @@ const LOGGER_BEFORE = new RegExp(` - (${DOTTED}|${NAME}) - $`);
 /** ZooKeeper's `[thread:Class@line]`. */
 const THREAD_AND_CLASS = /^(.+):([\w$]+)@\d+$/;
 
-export interface Log4jLine {
-  /** As it is written. */
-  readonly level: string;
+interface Log4jLine {
+  readonly levelAsWritten: string;
   readonly thread: string | undefined;
   readonly logger: string | undefined;
   readonly message: string;
 }
 
-export function log4jLine(text: string): Log4jLine | undefined {
+function log4jLine(text: string): Log4jLine | undefined {
   const place = levelInHeader(text);
   if (!place) return undefined;
   const before = text.slice(0, place.start);
@@ -39,11 +39,19 @@ export function log4jLine(text: string): Log4jLine | undefined {
   const inBrackets = (THREAD_BEFORE.exec(before) ?? threadAfter)?.[1].trim();
   const [, thread = inBrackets, className] = THREAD_AND_CLASS.exec(inBrackets ?? '') ?? [];
   return {
-    level,
+    levelAsWritten: level,
     thread,
     logger: loggerAfter?.slice(1).find(Boolean) ?? className ?? LOGGER_BEFORE.exec(before)?.[1],
     message: rest.slice(loggerAfter?.[0].length),
   };
 }
 
-export const log4j = extractorOf(['thread', 'logger'], log4jLine);
+export const log4j: Format = {
+  name: 'log4j',
+  fallbackFields: extractorOf(['thread', 'logger'], log4jLine),
+  level: { inMessage: (message, text) => levelInHeader(text, text.length - message.length)?.level, spellings: 'words' },
+  splitHeader(text) {
+    const line = log4jLine(text);
+    return line && { labels: [line.levelAsWritten, line.logger && `${line.logger}:`], message: line.message };
+  },
+};

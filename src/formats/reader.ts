@@ -1,0 +1,63 @@
+/**
+ * The part of a format that only ingest loads: a way to recognise a source, and a parser.
+ *
+ * Invariant: a parser keeps everything that it must remember in its state, which is plain data. A checkpoint is that
+ * state and an offset, so a source read in any number of runs gives the same events as in one.
+ */
+
+import type { Stream, TableLayout } from '../event/events.js';
+import type { ByteRange, Layout, ParserContext, Sample } from './source.js';
+import type { Clock, Timing } from './timestamps/clock.js';
+
+export interface ParserState<Own = unknown> {
+  readonly format: string;
+  /** The number of the line at the checkpoint's offset. */
+  line: number;
+  readonly timing: Timing;
+  readonly own: Own;
+}
+
+/** What a parser knows of an event's stream. It gives the same object for as long as that stays the same. */
+export interface StreamLabels {
+  readonly host?: string;
+  readonly table?: TableLayout;
+  readonly fields?: Stream['fields'];
+}
+
+export const NO_LABELS: StreamLabels = {};
+
+export interface EventSink {
+  /** The bytes must stay unchanged until `read` has returned. */
+  add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, labels: StreamLabels): void;
+}
+
+export interface LogParser {
+  /**
+   * Gives the sink each event that is known to be whole, and returns how many bytes it is done with. The rest must
+   * come again, at the start of the next call. With `isFinal`, no more will come, and it is done with them all.
+   */
+  read(bytes: Buffer, isFinal: boolean, sink: EventSink): number;
+}
+
+export interface Recognition<Own> {
+  readonly own: Own;
+  readonly layout: Layout;
+  /** The records in which to look for timestamps, if they are not simply the sample's lines. */
+  readonly records?: readonly ByteRange[];
+  /** What the format itself says of its timestamps. */
+  readonly timing?: Partial<Timing>;
+  readonly notes?: readonly string[];
+}
+
+export interface FormatReader<Own = unknown> {
+  recognise(sample: Sample): Recognition<Own> | undefined;
+  /** Whether a longer sample might be recognised differently, although this one is already long. */
+  needsMore?(sample: Sample): boolean;
+  parser(state: ParserState<Own>, clock: Clock, context: ParserContext): LogParser;
+  /** The default source type, where that is not the format's name. */
+  sourcetype?(own: Own): string;
+  /** For a format that takes a plain first line as a header: the source types that promise to start with one. */
+  readonly typesWithHeader?: readonly string[];
+  /** For a parser whose state holds text: the numbers of the lines that it holds, and a way to drop some of them. */
+  readonly held?: { lines(own: Own): number[]; without(own: Own, isDropped: (line: number) => boolean): Own };
+}
