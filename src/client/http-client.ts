@@ -3,7 +3,7 @@
 import { Agent, request as http, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import { request as https, type RequestOptions } from 'node:https';
 import { checkServerIdentity, type PeerCertificate } from 'node:tls';
-import { LogidxError } from '../base/errors.js';
+import { LogidxError, refuseOption } from '../base/errors.js';
 import { printable } from '../base/text.js';
 
 const CONNECT_MILLISECONDS = 15_000;
@@ -47,21 +47,16 @@ export class Client {
     this.url = hasScheme || isLocal ? plain : serverUrl(`https://${given}`);
 
     const token = process.env.LOGIDX_TOKEN?.trim();
-    if (!token || !/^[ -~]+$/.test(token)) {
-      throw new LogidxError('BAD_OPTION', {
-        message: token ? 'LOGIDX_TOKEN has characters that no token has.' : `There is no token for ${this.url}.`,
-        remedy: 'Set LOGIDX_TOKEN to the one that "logidx serve" or "logidx token add" printed.',
-      });
-    }
+    if (!token || !/^[ -~]+$/.test(token))
+      refuseOption(
+        token ? 'LOGIDX_TOKEN has characters that no token has.' : `There is no token for ${this.url}.`,
+        'Set LOGIDX_TOKEN to the one that "logidx serve" or "logidx token add" printed.',
+      );
     this.token = token;
 
     if (this.isSecure) this.connection = trust ? tlsOptions(trust) : {};
-    else if (trust?.ca !== undefined) {
-      throw new LogidxError('BAD_OPTION', {
-        message: `--tls-ca has no effect on ${this.url}, which is not encrypted.`,
-        remedy: 'Start the URL with https://.',
-      });
-    }
+    else if (trust?.ca !== undefined)
+      refuseOption(`--tls-ca has no effect on ${this.url}, which is not encrypted.`, 'Start the URL with https://.');
     // Node's shared agent may be configured with a proxy, which would take the token to another machine.
     else this.connection = isLocal ? { agent: new Agent({ keepAlive: true, timeout: IDLE_MILLISECONDS }) } : {};
   }
@@ -134,19 +129,17 @@ export function isLocalHost(hostname: string): boolean {
   return LOOPBACK.test(hostname);
 }
 
-/** Whether a call failed because TLS could not be set up. */
 export function isTlsError({ cause }: LogidxError): boolean {
   return TLS_ERROR_CODE.test((cause as NodeJS.ErrnoException | undefined)?.code ?? '');
 }
 
 function serverUrl(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol) || url.username !== '' || url.password !== '') {
-    throw new LogidxError('BAD_OPTION', {
-      message: 'That is not the URL of a server.',
-      remedy: 'Give one such as http://localhost:8088, and put the token in LOGIDX_TOKEN.',
-    });
-  }
+  if (!url || !/^https?:$/.test(url.protocol) || url.username !== '' || url.password !== '')
+    refuseOption(
+      'That is not the URL of a server.',
+      'Give one such as http://localhost:8088, and put the token in LOGIDX_TOKEN.',
+    );
   return url.origin + url.pathname.replace(/\/services\/collector.*|\/$/, '');
 }
 

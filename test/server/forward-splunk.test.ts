@@ -89,7 +89,7 @@ test('an id that an unanswered request may have been given is not asked about', 
   expect([...channel.waiting.keys()]).toEqual([{ number: 1 }]);
 });
 
-test('a parcel that version 0.1.0 left is sent, and split if it must be', async () => {
+test('a batch file that version 0.1.0 left is sent, and split if it must be', async () => {
   const cwd = scratch({ 'logs/app.log': '' });
   const splunk = await startSplunk({ maxBytes: 250 });
   await run(cwd, words(splunk, '--once'));

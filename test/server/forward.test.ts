@@ -77,7 +77,7 @@ test.each([0, 100])('when an event grows after it was sent, only the rest is sen
   ]);
 });
 
-test('a refusal ends it with the cause, and the checkpoint stays', async () => {
+test('a rejected request ends it with the cause, and the checkpoint stays', async () => {
   const cwd = scratch({ 'app.log': asText(logLines('app', 0, 3)) });
   const forward = (LOGIDX_TOKEN) =>
     run(cwd, ['forward', 'app.log', '--to', server.url, '--once', '--index', server.index], { env: { LOGIDX_TOKEN } });

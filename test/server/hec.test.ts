@@ -145,7 +145,7 @@ test('raw text is broken into events and timed as a file would be', async () => 
   expect(await server.texts('source=rows')).toHaveLength(4);
 });
 
-test("each fault has Splunk's code, and only the events before a bad one are stored", async () => {
+test("each error has Splunk's code, and only the events before a bad one are stored", async () => {
   const good = '{"event":"kept"}';
   const indexes = () => readdirSync(`${server.cwd}/.logidx/indexes`);
   const [before, refused] = [indexes(), await server.metric('refused_requests_total')];
@@ -228,7 +228,7 @@ test.skipIf(process.platform === 'win32')(
   },
 );
 
-test('SIGTERM lets a request under way finish, and leaves no hot bucket', async () => {
+test('SIGTERM lets a running request finish, and leaves no hot bucket', async () => {
   const server = await startServer();
   const headers = { authorization: `Splunk ${TOKEN}`, expect: '100-continue' };
   const slow = request(server.url + HEC, { method: 'POST', headers });

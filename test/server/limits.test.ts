@@ -29,7 +29,7 @@ test('a client that never ends its headers is closed, and others are served mean
   expect(await text(socket)).toMatch(/^HTTP\/1.1 408/);
 });
 
-test('large bodies get 503 while too many are in hand, and are taken once those have gone', async () => {
+test('large bodies get 503 while too many are in memory, and are accepted once those have gone', async () => {
   const bodies = new BodyReader();
   const begin = (bytes) => {
     const request = Object.assign(new PassThrough(), { headers: {} });

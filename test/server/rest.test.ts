@@ -100,7 +100,7 @@ test('each output mode, for a page and for an export', async () => {
   );
 });
 
-test('a large job is paged from disk with every row once, and tells of skipped buckets', async () => {
+test('a large job is paged from disk with every row once, and reports skipped buckets', async () => {
   const [total, page] = shortOrSoak([6000, 5500], [60_000, 55_000]);
   const server = await serverWithEvents(total);
   const start = async (search) => (await server.form(JOBS, { search, exec_mode: 'blocking' })).json.sid;
@@ -142,31 +142,31 @@ test('a running job says how far it is', async () => {
 
 test('a search that outgrows its heap fails by itself, in small steps or large', async () => {
   const server = await shared.tenant();
-  const fault = async (times, more) => {
+  const failureOf = async (times, more) => {
     const grown = `| makeresults | eval a="xxxxx", ${tenfolds(times)}`;
     return (await server.oneshot(`${grown}, ${more} | stats count(b*)`)).json.messages[0].text;
   };
   const copies = Array.from({ length: 120 }, (_, i) => `b${i}=upper(a."${i}")`);
-  expect(await fault(6, copies)).toMatch(/needs more .*512(\.0)? MiB/);
-  expect(await fault(7, copies)).toMatch(/longer than 8,000,000/);
+  expect(await failureOf(6, copies)).toMatch(/needs more .*512(\.0)? MiB/);
+  expect(await failureOf(7, copies)).toMatch(/longer than 8,000,000/);
   for (const many of ['b=mvappend(a, a)', 'n=mvrange(0, 99), b=mvmap(n, a)'])
-    expect(await fault(6, many)).toMatch(/longer than 8,000,000/);
+    expect(await failureOf(6, many)).toMatch(/longer than 8,000,000/);
   expect(await server.results('| makeresults | stats count')).toEqual([{ count: '1' }]);
 });
 
-test('faults are told as Splunk tells them', async () => {
+test('errors are reported as Splunk reports them', async () => {
   const server = await serverWithEvents(1);
-  const told = async (call) => {
+  const errorOf = async (call) => {
     const { status, json } = await call;
     return `${status} ${json.messages[0].type} ${json.messages[0].text}`;
   };
-  expect(await told(server.call(JOBS, { token: null }))).toBe('401 ERROR Unauthorized');
-  expect(await told(server.call(JOBS, { token: 'wrong' }))).toBe('401 WARN call not properly authenticated');
-  expect(await told(server.form('/services/auth/login', { password: 'wrong' }))).toBe('401 WARN Login failed');
-  expect(await told(server.call(`${JOBS}/..%2F..%2Ftokens.json`))).toBe('404 FATAL Unknown sid.');
-  expect(await told(server.call('/services/data/indexes'))).toMatch(/^404 FATAL Not Found\. .*search\/jobs/);
+  expect(await errorOf(server.call(JOBS, { token: null }))).toBe('401 ERROR Unauthorized');
+  expect(await errorOf(server.call(JOBS, { token: 'wrong' }))).toBe('401 WARN call not properly authenticated');
+  expect(await errorOf(server.form('/services/auth/login', { password: 'wrong' }))).toBe('401 WARN Login failed');
+  expect(await errorOf(server.call(`${JOBS}/..%2F..%2Ftokens.json`))).toBe('404 FATAL Unknown sid.');
+  expect(await errorOf(server.call('/services/data/indexes'))).toMatch(/^404 FATAL Not Found\. .*search\/jobs/);
   for (const path of [JOBS, `${JOBS}/export`])
-    expect(await told(server.form(path, { search: 'search * | statz' }))).toMatch(/^400 FATAL .*statz/);
+    expect(await errorOf(server.form(path, { search: 'search * | statz' }))).toMatch(/^400 FATAL .*statz/);
   for (const params of [
     { earliest_time: 'noon-ish' },
     { output_mode: 'json_tree' },
@@ -176,7 +176,7 @@ test('faults are told as Splunk tells them', async () => {
     { earliest_time: '1', time_format: '%v%i' },
     { search: '' },
   ])
-    expect(await told(server.oneshot('search *', params))).toMatch(/^400 FATAL/);
+    expect(await errorOf(server.oneshot('search *', params))).toMatch(/^400 FATAL/);
 });
 
 test('a runaway search holds up nothing else, and can be cancelled, finalized or timed out', async () => {

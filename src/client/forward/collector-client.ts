@@ -2,7 +2,7 @@
 
 import { text as textOf } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
-import { LogidxError, reasonAndRemedy } from '../../base/errors.js';
+import { LogidxError, reasonAndRemedy, refuseOption } from '../../base/errors.js';
 import { printable } from '../../base/text.js';
 import { BATCH_HEADER, CHANNEL_HEADER, COLLECTOR, LOGIDX_HEADER } from '../../wire/hec.js';
 import { type CallOptions, type Client, isTlsError } from '../http-client.js';
@@ -94,10 +94,10 @@ export class CollectorClient {
     this.throwIfUnavailable(reply);
     const answer = answerIn(reply);
     if (answer) return answer;
-    throw new LogidxError('BAD_OPTION', {
-      message: `${this.url} refuses the events (${describe(reply)}).`,
-      remedy: 'Check the URL, --index and what the token may do, and run this again. Nothing is lost.',
-    });
+    refuseOption(
+      `${this.url} refuses the events (${describe(reply)}).`,
+      'Check the URL, --index and what the token may do, and run this again. Nothing is lost.',
+    );
   }
 
   /** Resolves to the ids whose events are indexed, or to undefined if the collector does not know the channel. */

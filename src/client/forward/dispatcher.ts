@@ -1,8 +1,7 @@
 /**
  * Sends the batches of one index in order, one request at a time, while earlier ones await acknowledgement.
  *
- * Invariant: a batch's checkpoints are committed only once every event in it and in all earlier batches has been
- * acknowledged, or saved as refused.
+ * Invariant: a batch's checkpoints are committed only once it and all before it are acknowledged or saved as refused.
  */
 
 import { randomUUID } from 'node:crypto';
@@ -225,7 +224,7 @@ export class Dispatcher {
     this.backoffMilliseconds = Math.min(this.backoffMilliseconds * 2, MAX_BACKOFF_MILLISECONDS);
   }
 
-  /** Ends early if there is more to send. */
+  /** Waits until the next poll is due, or until there is more to send. */
   private async waitForPoll(): Promise<void> {
     const timer = setTimeout(() => this.progress.emit('wake'), Math.max(this.nextPoll - performance.now(), 1));
     await once(this.progress, 'wake');

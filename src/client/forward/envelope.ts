@@ -85,7 +85,6 @@ export function forSplunk(envelopes: string): string {
     .join('\n');
 }
 
-/** Identifies an envelope's event in a message to the user. */
 export function describeEnvelope(line: string): string {
   const { event, source, logidx_line: number } = parseEnvelope(line);
   const excerpt = JSON.stringify(event.slice(0, EXCERPT_LENGTH) + (event.length > EXCERPT_LENGTH ? '…' : ''));

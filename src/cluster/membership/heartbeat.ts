@@ -12,13 +12,13 @@ export class Heartbeat {
   private incompleteUntil = 0;
 
   constructor(
-    private readonly connection: Connection,
+    private readonly nats: Connection,
     private readonly partitions: number,
     public self: Member,
   ) {
-    this.roster = new Membership(connection);
-    connection.connection.subscribe(ROLL_CALL_SUBJECT, { callback: () => this.send() });
-    connection.on('reconnect', () => this.callRoll());
+    this.roster = new Membership(nats);
+    nats.connection.subscribe(ROLL_CALL_SUBJECT, { callback: () => this.send() });
+    nats.on('reconnect', () => this.callRoll());
     this.send();
   }
 
@@ -30,8 +30,8 @@ export class Heartbeat {
 
   /** The partitions that are assigned to this node, except any that another node has not yet released. */
   share(): readonly number[] {
-    const { self, connection } = this;
-    if (!connection.isUp || this.wasStalled() || performance.now() < this.incompleteUntil) return self.partitions;
+    const { self, nats } = this;
+    if (!nats.isUp || this.wasStalled() || performance.now() < this.incompleteUntil) return self.partitions;
     const { members } = this.roster;
     const staying = members.filter(({ state }) => !state);
     const healthy = staying.filter(({ trouble }) => !trouble);
@@ -48,12 +48,11 @@ export class Heartbeat {
   }
 
   private send(): void {
-    const { connection, self } = this;
+    const { nats, self } = this;
     if (this.wasStalled()) this.callRoll();
     this.sentAt = performance.now();
     this.roster.record(self);
-    if (connection.isUp && !connection.connection.isClosed())
-      connection.connection.publish(HEARTBEAT_SUBJECT, JSON.stringify(self));
+    if (nats.isUp && !nats.connection.isClosed()) nats.connection.publish(HEARTBEAT_SUBJECT, JSON.stringify(self));
   }
 
   private wasStalled(): boolean {

@@ -16,22 +16,22 @@ export class Lease {
   private sequence = 0;
 
   constructor(
-    private readonly connection: Connection,
+    private readonly nats: Connection,
     private readonly job: 'upkeep' | 'quota',
     private readonly holder: string,
   ) {}
 
-  static ensure(connection: Connection, replicas: number): Promise<void> {
+  static ensure(nats: Connection, replicas: number): Promise<void> {
     const limits = { max_msgs_per_subject: 1, max_age: nanos(LEASE_MILLISECONDS) };
-    return connection.ensureStream({ name: LEASE_STREAM, subjects: [leaseSubject('*')], ...limits }, replicas);
+    return nats.ensureStream({ name: LEASE_STREAM, subjects: [leaseSubject('*')], ...limits }, replicas);
   }
 
   /** Takes or renews the lease, and resolves to whether this node holds it. */
   async claim(): Promise<boolean> {
-    const { connection, job, holder } = this;
+    const { nats, job, holder } = this;
     const options = { expect: { lastSubjectSequence: this.sequence } };
     this.sequence = 0;
-    const stored = await connection.compareAndSet(() => connection.js.publish(leaseSubject(job), holder, options));
+    const stored = await nats.compareAndSet(() => nats.js.publish(leaseSubject(job), holder, options));
     this.sequence = stored?.seq ?? 0;
     return stored !== undefined;
   }

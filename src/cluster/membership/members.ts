@@ -35,8 +35,8 @@ export interface Member {
 export class Membership {
   private readonly heard = new Map<string, { readonly member: Member; readonly at: number }>();
 
-  constructor(private readonly connection: Connection) {
-    connection.connection.subscribe(HEARTBEAT_SUBJECT, {
+  constructor(private readonly nats: Connection) {
+    nats.connection.subscribe(HEARTBEAT_SUBJECT, {
       callback: (error, message) => void (error ?? this.record(message.json())),
     });
   }
@@ -49,7 +49,7 @@ export class Membership {
   }
 
   call(): void {
-    this.connection.connection.publish(ROLL_CALL_SUBJECT);
+    this.nats.connection.publish(ROLL_CALL_SUBJECT);
   }
 
   record(member: Member): void {

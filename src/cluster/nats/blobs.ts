@@ -33,22 +33,20 @@ export interface Parcel {
 type Fallback = (chunk: string) => Promise<Uint8Array | undefined>;
 
 export class Blobs {
-  constructor(private readonly connection: Connection) {}
+  constructor(private readonly nats: Connection) {}
 
   ensure(replicas: number): Promise<void> {
-    return this.connection.ensureStream({ name: STREAM, subjects: [`${SUBJECT}.>`] }, replicas);
+    return this.nats.ensureStream({ name: STREAM, subjects: [`${SUBJECT}.>`] }, replicas);
   }
 
   async put(kind: BlobKind, bytes: Uint8Array): Promise<string> {
-    const { connection } = this;
-    const size = connection.maxBodyBytes;
+    const { nats } = this;
+    const size = nats.maxBodyBytes;
     const chunks = Math.ceil(bytes.length / size);
     const name = [kind, Date.now(), randomBytes(6).toString('hex'), chunks].join('_');
     try {
       for (const [i, chunk] of chunkNamesOf(name).entries())
-        await connection.ask(() =>
-          connection.js.publish(`${SUBJECT}.${chunk}`, bytes.subarray(i * size, (i + 1) * size)),
-        );
+        await nats.ask(() => nats.js.publish(`${SUBJECT}.${chunk}`, bytes.subarray(i * size, (i + 1) * size)));
     } catch (error) {
       if (error instanceof NatsFull) await this.remove(name);
       throw error;
@@ -74,20 +72,18 @@ export class Blobs {
       if (!stored) continue;
       await save?.(chunk, stored.data);
       // Not a purge by subject: NATS 2.9 keeps counting purged messages against its storage limits.
-      await this.connection.deleteMessage(STREAM, stored.seq);
+      await this.nats.deleteMessage(STREAM, stored.seq);
     }
   }
 
   async list(): Promise<BlobInfo[]> {
-    const { state } = await this.connection.ask(() =>
-      this.connection.streams.info(STREAM, { subjects_filter: `${SUBJECT}.>` }),
-    );
+    const { state } = await this.nats.ask(() => this.nats.streams.info(STREAM, { subjects_filter: `${SUBJECT}.>` }));
     return [...new Set(Object.keys(state.subjects ?? {}).map((subject) => subject.split('.')[2]))].map(blobInfo);
   }
 
   async wrap(kind: BlobKind, bytes: Uint8Array): Promise<Parcel> {
     const headers = newHeaders();
-    if (bytes.length <= this.connection.maxBodyBytes) return { data: bytes, headers };
+    if (bytes.length <= this.nats.maxBodyBytes) return { data: bytes, headers };
     headers.set(BLOB_HEADER, await this.put(kind, bytes));
     return { data: new Uint8Array(), headers };
   }
@@ -99,9 +95,7 @@ export class Blobs {
   }
 
   private stored(chunk: string): Promise<StoredMsg | null> {
-    return this.connection.ask(() =>
-      this.connection.streams.getMessage(STREAM, { last_by_subj: `${SUBJECT}.${chunk}` }),
-    );
+    return this.nats.ask(() => this.nats.streams.getMessage(STREAM, { last_by_subj: `${SUBJECT}.${chunk}` }));
   }
 }
 

@@ -13,7 +13,6 @@ import { type Connection, RAISE_QUOTA, unless } from './connection.js';
 const QUOTA = 'quota';
 /** Batches may fill this share of the quota. The rest is for the commits that empty the queue, and for shared files. */
 const QUEUE_SHARE = 0.75;
-/** Each attempt at a reservation asks for this fraction of the one before. */
 const SHRINK_FACTOR = 0.9;
 const MIN_QUOTA_BYTES = 256 * 1024;
 /** JetStream's codes for insufficient storage, and for an account's limits. */
@@ -25,20 +24,16 @@ export interface Usage {
   readonly quota: number;
   /** The usage at which batches are refused. */
   readonly limit: number;
-  /** What is left of the account's limit. */
   readonly accountFreeBytes: number;
 }
 
-/** Undefined until a node has measured it. */
+/** The quota in the commit log. Undefined until a node has measured it. */
 export function recordedQuota(log: CommitLog): number | undefined {
   return log.value<{ bytes: number }>(QUOTA)?.bytes;
 }
 
-export async function usageOf({ link: connection, log, queue }: Cluster): Promise<Usage> {
-  const [streams, account] = await Promise.all([
-    ownStreams(connection),
-    connection.ask(() => connection.manager.getAccountInfo()),
-  ]);
+export async function usageOf({ link: nats, log, queue }: Cluster): Promise<Usage> {
+  const [streams, account] = await Promise.all([ownStreams(nats), nats.ask(() => nats.manager.getAccountInfo())]);
   const bytes = streams.reduce((sum, { state }) => sum + state.bytes, 0);
   const replicas = Math.max(...streams.map(({ config }) => config.num_replicas), 1);
   const { storage, limits } = account.tiers?.[`R${replicas}` as 'R1' | 'R3'] ?? account;
@@ -58,19 +53,19 @@ export async function mustHaveRoomFor(cluster: Cluster, fileBytes: number): Prom
   });
 }
 
-export function ownStreams(connection: Connection): Promise<StreamInfo[]> {
-  return connection.ask(async () => {
+export function ownStreams(nats: Connection): Promise<StreamInfo[]> {
+  return nats.ask(async () => {
     const streams: StreamInfo[] = [];
-    for await (const info of connection.streams.list('logidx.>')) streams.push(info);
+    for await (const info of nats.streams.list('logidx.>')) streams.push(info);
     return streams;
   });
 }
 
 /** Measures the quota and commits it. Hold the `quota` lease, because NATS can miscount concurrent reservations. */
-export async function measureQuota({ link: connection, log, queue }: Cluster): Promise<void> {
+export async function measureQuota({ link: nats, log, queue }: Cluster): Promise<void> {
   const maxBytes = maxBytesNeeded(queue.partitions);
   // If nothing can be reserved, assume the maximum. A refused write is then the only sign that NATS is full.
-  const bytes = (await largestReservation(connection, maxBytes)) ?? maxBytes;
+  const bytes = (await largestReservation(nats, maxBytes)) ?? maxBytes;
   await log.write(() =>
     recordedQuota(log) === bytes ? undefined : { index: CLUSTER, checkpoints: [[QUOTA, { bytes }]] },
   );
@@ -80,9 +75,9 @@ export async function measureQuota({ link: connection, log, queue }: Cluster): P
  * NATS reveals a server's limit only to its system account. But it rejects a `max_bytes` that the server or account
  * cannot hold, so this tries ever smaller values on a nearly empty stream, and then undoes the one that worked.
  */
-function largestReservation(connection: Connection, maxBytes: number): Promise<number | undefined> {
-  const reserve = (max_bytes: number): Promise<unknown> => connection.streams.update(LEASE_STREAM, { max_bytes });
-  return connection.ask(async () => {
+function largestReservation(nats: Connection, maxBytes: number): Promise<number | undefined> {
+  const reserve = (max_bytes: number): Promise<unknown> => nats.streams.update(LEASE_STREAM, { max_bytes });
+  return nats.ask(async () => {
     for (let bytes = maxBytes; bytes >= MIN_QUOTA_BYTES; bytes = Math.floor(bytes * SHRINK_FACTOR)) {
       try {
         if (!(await unless(RESERVATION_REFUSED, reserve(bytes)))) continue;

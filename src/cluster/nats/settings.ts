@@ -11,7 +11,7 @@ import {
   tokenAuthenticator,
   usernamePasswordAuthenticator,
 } from '@nats-io/transport-node';
-import { LogidxError, reasonOf } from '../../base/errors.js';
+import { reasonOf, refuseOption } from '../../base/errors.js';
 import { isLocalHost } from '../../client/http-client.js';
 
 /** The URLs without any user, password or token, so that they can be stored and shown. */
@@ -44,10 +44,10 @@ function urlsIn(cluster: string): URL[] {
     const text = part.includes('://') ? part.trim() : withScheme(part.trim());
     if (/^(nats|tls):\/\/[^/?#]+\/?$/i.test(text) && URL.canParse(text)) return new URL(text);
     // The message does not quote the URL, because it may contain a password.
-    throw new LogidxError('BAD_OPTION', {
-      message: '--cluster is not a URL of the form nats://HOST:PORT or tls://HOST:PORT.',
-      remedy: 'Put commas between several. A password with punctuation is easiest in NATS_PASSWORD.',
-    });
+    return refuseOption(
+      '--cluster is not a URL of the form nats://HOST:PORT or tls://HOST:PORT.',
+      'Put commas between several. A password with punctuation is easiest in NATS_PASSWORD.',
+    );
   });
 }
 
@@ -74,9 +74,9 @@ function fileNamedBy(variable: string, env: NodeJS.ProcessEnv): Buffer | undefin
   try {
     return path ? readFileSync(path) : undefined;
   } catch (error) {
-    throw new LogidxError('BAD_OPTION', {
-      message: `The file that ${variable} names cannot be read: ${reasonOf(error)}.`,
-      remedy: `Set ${variable} to the path of a file, not to its content.`,
-    });
+    refuseOption(
+      `The file that ${variable} names cannot be read: ${reasonOf(error)}.`,
+      `Set ${variable} to the path of a file, not to its content.`,
+    );
   }
 }

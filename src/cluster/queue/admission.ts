@@ -25,7 +25,6 @@ export class Admission {
   /** Whether NATS has no room even for a commit. */
   isExhausted = false;
   private measureAt = 0;
-  /** The size of the batches that are being published. */
   private bytesInFlight = 0;
   /** The total size of all batches published, and how much of that the last usage reading is sure to include. */
   private bytesSent = 0;

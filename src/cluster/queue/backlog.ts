@@ -26,8 +26,8 @@ export interface Backlog {
 }
 
 export async function backlogOf(cluster: Cluster): Promise<Backlog> {
-  const { link: connection, log, queue } = cluster;
-  const states = new Map((await ownStreams(connection)).map(({ config, state }) => [config.name, state]));
+  const { link: nats, log, queue } = cluster;
+  const states = new Map((await ownStreams(nats)).map(({ config, state }) => [config.name, state]));
   // Catch up after reading the streams, so that the catalogs include every commit that a stream was trimmed for.
   await log.catchUp();
   const partitions = await Promise.all(
@@ -44,11 +44,11 @@ export function positionsIn(log: CommitLog, partition: number): Position[] {
 }
 
 async function lagOf(
-  { link: connection, log, queue }: Cluster,
+  { link: nats, log, queue }: Cluster,
   partition: number,
   state: StreamState | undefined,
 ): Promise<Lag> {
-  if (!state) throw connection.failure(new Error(`it has no stream ${streamOf(partition)}`));
+  if (!state) throw nats.failure(new Error(`it has no stream ${streamOf(partition)}`));
   const { first_seq: first, last_seq: last, bytes } = state;
   let since = Date.parse(state.first_ts);
   // The time rules out a position in an earlier stream of the same name. A millisecond is allowed for rounding.

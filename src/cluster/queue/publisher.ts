@@ -41,8 +41,8 @@ export class Publisher implements Sink {
   ) {}
 
   get failure(): unknown {
-    const { link: connection } = this.cluster;
-    if (!connection.isUp) return connection.failure(undefined);
+    const { link: nats } = this.cluster;
+    if (!nats.isUp) return nats.failure(undefined);
     return this.admission.isFull ? this.admission.fullError : undefined;
   }
 

@@ -40,8 +40,7 @@ export const bzip2 = concatenatedStreams({
   allowsTrailingBytes: true,
   confirm: (head) => START.test(head.toString('latin1', 0, 16)),
   async open() {
-    const library = requirePackage<Library>('unbzip2-stream/lib/bzip2.js');
-    const decoder = new Decoder(library);
+    const decoder = new Decoder(requirePackage<Library>('unbzip2-stream/lib/bzip2.js'));
     return (input) => decoder.stream(input);
   },
 });
@@ -113,10 +112,7 @@ class Bits {
 
 let withTimeLimit: (<T>(action: () => T) => T) | undefined;
 
-/**
- * Runs the decoder with a time limit, and reports its failure as corruption. A timeout is retried once, because a
- * process that was suspended also runs out of time.
- */
+/** Reports the decoder's failure as corruption. A timeout is retried, since a suspended process times out too. */
 function guarded<T>(action: () => T, tries = 2): T {
   try {
     withTimeLimit ??= timeLimiter();

@@ -3,7 +3,6 @@
 /** Data that is corrupt or unsupported. The message is one sentence: the cause, then the remedy. */
 export class UnpackError extends Error {}
 
-/** The data ended too soon. */
 export class TruncatedError extends UnpackError {}
 
 /** A limit was exceeded. This stops the whole file, whereas other errors stop only the layer that has them. */

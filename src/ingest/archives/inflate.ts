@@ -75,7 +75,7 @@ class Pass {
         // Feeding first lets zlib work on another thread while the reader has the chunk.
         if (this.state === 'needsInput' && !(chunk && this.input.mayWait)) await this.feed();
         else if (!chunk && this.state === 'ended') return;
-        else if (!chunk) await this.nextChange();
+        else if (!chunk) await new Promise<void>((resolve) => (this.wake = resolve));
         if (!chunk) continue;
         this.bytesOut += chunk.length;
         yield chunk;
@@ -98,12 +98,6 @@ class Pass {
     if (this.bytesIn > MAX_REPLAY_BYTES) this.history = undefined;
     this.history?.push(this.current);
     this.stream.write(this.current, () => this.setState(this.error ? 'ended' : 'needsInput'));
-  }
-
-  private nextChange(): Promise<void> {
-    return new Promise((resolve) => {
-      this.wake = resolve;
-    });
   }
 
   private setState(state: Pass['state']): void {

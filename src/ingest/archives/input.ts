@@ -152,7 +152,6 @@ export class BoundedInput implements AsyncIterable<Buffer> {
   }
 }
 
-/** Skips whatever is left of a member's body. */
 export async function drain(body: AsyncIterable<Buffer>): Promise<void> {
   for await (const _ of body);
 }

@@ -35,7 +35,6 @@ interface Entry {
   readonly modifiedMilliseconds: number;
   readonly size: number;
   readonly type: string;
-  /** Whether the body starts with the map of a sparse file. */
   readonly hasSparseMap: boolean;
 }
 

@@ -36,7 +36,7 @@ interface DirectoryEntry extends ZipEntry {
 const EMPTY_MAGIC = 'PK\x05\x06\0\0\0\0';
 /** The record that ends the directory: its magic, and the offsets of its fields. */
 const END = { magic: 'PK\x05\x06', directoryBytes: 12, directoryOffset: 16, commentBytes: 20, bytes: 22 };
-/** In a zip64, this stands right before that record. */
+/** In a zip64, the locator comes right before that record. */
 const ZIP64_LOCATOR = { magic: 'PK\x06\x07', bytes: 20 };
 /** How far from the end to look for that record: enough for the longest comment, and padding to a tape block. */
 const END_SEARCH_BYTES = 2 * 1024 * 1024;

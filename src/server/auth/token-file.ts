@@ -52,10 +52,7 @@ interface TokenFile {
   readonly revoked: string[];
 }
 
-/**
- * The lookups that a token may read, or undefined for all. A lookup can hold data from any index, so a token that is
- * limited to some indexes has none by default.
- */
+/** Undefined means all lookups. A token limited to some indexes gets none by default: they hold data from any. */
 export function lookupsOf({ indexes, lookups }: Grant): readonly string[] | undefined {
   return lookups ?? (indexes && []);
 }

@@ -12,7 +12,6 @@ const EVENT_BYTES = 100;
 export const STREAM_BYTES = 1000;
 /** A name that a request gives once is repeated in each of its streams, so the body's limit does not bound names. */
 const MAX_NAME_BYTES = 2 * MAX_BODY_BYTES;
-/** The most events that one long event can be split into. */
 const MAX_SPLIT_EVENTS = 16;
 
 interface PendingBatch {
@@ -40,7 +39,7 @@ export class BatchMaker {
     this.text = new ByteWriter(expectedBytes);
   }
 
-  /** Whether adding one more event might exceed a limit. */
+  /** Whether adding one more event, which may be split if it is long, might exceed a limit. */
   get isFull(): boolean {
     return this.count >= MAX_REQUEST_EVENTS - MAX_SPLIT_EVENTS || this.destinations.size >= MAX_REQUEST_STREAMS;
   }

@@ -1,6 +1,6 @@
 /** `cluster status`: prints the state of a cluster's nodes and partitions. */
 
-import { LogidxError } from '../../../base/errors.js';
+import { refuseOption } from '../../../base/errors.js';
 import { formatBytes, formatCount, formatDuration, plural, printable } from '../../../base/text.js';
 import { readNodeFile } from '../../../cluster/replica/node-file.js';
 import { type ClusterStatus, clusterStatus } from '../../../cluster/status.js';
@@ -16,12 +16,11 @@ interface StatusFlags {
 
 export async function runStatus({ folder }: Store, { cluster, format }: StatusFlags): Promise<void> {
   const url = cluster ?? readNodeFile(folder)?.nats;
-  if (url === undefined) {
-    throw new LogidxError('BAD_OPTION', {
-      message: `The store at ${folder.path} is not that of a cluster's node.`,
-      remedy: "Name the cluster's NATS with --cluster nats://HOST:PORT.",
-    });
-  }
+  if (url === undefined)
+    refuseOption(
+      `The store at ${folder.path} is not that of a cluster's node.`,
+      "Name the cluster's NATS with --cluster nats://HOST:PORT.",
+    );
   const status = await clusterStatus(url);
   if (format === 'json') await printLines([JSON.stringify(status)]);
   else await printTables(status);

@@ -1,6 +1,7 @@
 /** Help on the search language, made from the definitions that the parser uses. */
 
-import { LogidxError } from '../../../base/errors.js';
+import { refuseOption } from '../../../base/errors.js';
+import { groupBy } from '../../../base/group-by.js';
 import { didYouMean } from '../../../base/nearest.js';
 import { wrapped } from '../../../render/cells.js';
 import { evalFunctions } from '../../../spl/eval/index.js';
@@ -15,10 +16,10 @@ export function splHelp(topic: string, isSubcommand: boolean): string[] {
   if (parts.length > 0 || isSubcommand)
     return parts.flatMap((lines, i) => (i > 0 || isSubcommand ? ['', ...lines] : lines));
   const names = [...commandNames(), ...evalFunctions().map(({ name }) => name), ...statsFunctionNames()];
-  throw new LogidxError('BAD_OPTION', {
-    message: `There is no help on "${topic}".`,
-    remedy: `${didYouMean(topic, names)}"logidx help spl" lists the search commands and functions.`,
-  });
+  refuseOption(
+    `There is no help on "${topic}".`,
+    `${didYouMean(topic, names)}"logidx help spl" lists the search commands and functions.`,
+  );
 }
 
 function partsAbout(topic: string): string[][] {
@@ -30,7 +31,7 @@ function partsAbout(topic: string): string[][] {
     forEval && section(`${forEval.syntax}, in eval and where`, forEval.summary),
     forStats && section(`${forStats.syntax}, in stats and charts`, forStats.summary),
     command?.name === 'stats' ? statsSection() : undefined,
-    ...(command?.name === 'eval' || command?.name === 'where' ? evalSections() : []),
+    command?.name === 'eval' || command?.name === 'where' ? evalSection() : undefined,
   ].filter((part) => part !== undefined);
 }
 
@@ -44,7 +45,7 @@ function overview(): string[][] {
     section('A search is a clause, then commands after pipes', ...clause),
     section('Commands', commandNames().sort().join(' ')),
     statsSection(),
-    ...evalSections(),
+    evalSection(),
     ['"logidx help NAME" explains any of them.'],
   ];
 }
@@ -53,14 +54,10 @@ function statsSection(): string[] {
   return section('Functions of stats and charts', STATS_FUNCTIONS.map(({ name }) => name).join(' '));
 }
 
-function evalSections(): string[][] {
-  const functions = evalFunctions();
-  const families = [...new Set(functions.map(({ family }) => family))];
-  const namesIn = (wanted: string): string[] =>
-    functions.filter(({ family }) => family === wanted).map(({ name }) => name);
-  return [
-    section('Functions of eval and where', ...families.map((family) => `${family}: ${namesIn(family).join(' ')}`)),
-  ];
+function evalSection(): string[] {
+  const families = groupBy(evalFunctions(), ({ family }) => family);
+  const lines = [...families].map(([family, members]) => `${family}: ${members.map(({ name }) => name).join(' ')}`);
+  return section('Functions of eval and where', ...lines);
 }
 
 function section(title: string, ...paragraphs: string[]): string[] {

@@ -1,7 +1,7 @@
 /** `serve`: prints the server's addresses, and runs it until a signal stops it. */
 
 import { once } from 'node:events';
-import { LogidxError } from '../../../base/errors.js';
+import { refuseOption } from '../../../base/errors.js';
 import type { NodeOptions } from '../../../cluster/node.js';
 import type { Store } from '../../../index.js';
 import { isLoopback } from '../../../server/connections.js';
@@ -37,8 +37,8 @@ export async function runServe(store: Store, flags: ServeFlags): Promise<void> {
 function nodeOptionsIn({ cluster, remote, replicas, partitions }: ServeFlags): NodeOptions | undefined {
   if (cluster !== undefined && remote !== undefined) return { cluster, remote, replicas, partitions };
   if ((cluster ?? remote ?? replicas ?? partitions) === undefined) return undefined;
-  throw new LogidxError('BAD_OPTION', {
-    message: "A cluster's node needs both --cluster nats://HOST:PORT and --remote s3://bucket/prefix.",
-    remedy: 'To keep the buckets of one machine in S3, set remote in logidx.toml instead.',
-  });
+  refuseOption(
+    "A cluster's node needs both --cluster nats://HOST:PORT and --remote s3://bucket/prefix.",
+    'To keep the buckets of one machine in S3, set remote in logidx.toml instead.',
+  );
 }

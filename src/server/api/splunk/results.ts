@@ -34,43 +34,37 @@ interface Range {
   readonly to: number;
 }
 
-/** CSV and raw text have no default count, because they cannot carry the warning that there are more results. */
-function rangeIn(params: Params, { hasMessages }: Formatter): Range {
-  const from = params.count('offset') ?? 0;
-  const count = params.count('count') ?? (hasMessages ? DEFAULT_COUNT : 0);
-  return { from, to: from + (count || Number.POSITIVE_INFINITY) };
+interface PageReply {
+  readonly format: Formatter;
+  readonly range: Range;
+  readonly out: Outflow;
+}
+
+function pageReplyOf(call: Call): PageReply {
+  const format = new Formatter(call.params);
+  const from = call.params.count('offset') ?? 0;
+  // CSV and raw text have no default count, because they cannot carry the warning that there are more results.
+  const count = call.params.count('count') ?? (format.hasMessages ? DEFAULT_COUNT : 0);
+  return { format, range: { from, to: from + (count || Infinity) }, out: streamedReplyOf(call, format) };
 }
 
 export function sendPage(call: Call, job: Job): Promise<void> {
-  const format = new Formatter(call.params);
-  const range = rangeIn(call.params, format);
-  const out = streamedReplyOf(call, format);
-  const extraMessages: Message[] = [];
-  if (!job.isDone)
-    extraMessages.push({ type: 'INFO', text: 'The search is still running, so these are its results so far.' });
-  if (call.params.count('count') === undefined && range.to < job.rows.count) {
+  const page = pageReplyOf(call);
+  const extra: Message[] = [];
+  if (!job.isDone) extra.push({ type: 'INFO', text: 'The search is still running, so these are its results so far.' });
+  if (call.params.count('count') === undefined && page.range.to < job.rows.count) {
     const text = `These are ${DEFAULT_COUNT} of ${formatCount(job.rows.count)} results. Give count=0 for all of them.`;
-    extraMessages.push({ type: 'WARN', text });
+    extra.push({ type: 'WARN', text });
   }
-  return writePage(call, out, job, format, range, extraMessages);
+  return writePage(call, page, job, [...job.messages, ...extra]);
 }
 
-async function writePage(
-  call: Call,
-  out: Outflow,
-  job: Job,
-  format: Formatter,
-  range: Range,
-  extraMessages: Message[] = [],
-): Promise<void> {
+async function writePage(call: Call, { format, range, out }: PageReply, job: Job, messages: Message[]): Promise<void> {
   if (job.failure !== undefined) throw job.failure;
   const { rows, isIncomplete } = job;
   await rows.retainDuring(async () => {
     try {
-      await writeRows(call, out, rows, format, range, {
-        messages: [...job.messages, ...extraMessages],
-        isPreview: !job.isDone,
-      });
+      await writeRows(call, out, rows, format, range, { messages, isPreview: !job.isDone });
     } catch (error) {
       if (!out.hasBegun) throw error;
       return out.cutOff();
@@ -106,14 +100,13 @@ export function writeRows(
 
 export async function sendOneshot(call: Call): Promise<void> {
   const { params, caller, services } = call;
-  const format = new Formatter(params);
-  const range = rangeIn(params, format);
-  const out = streamedReplyOf(call, format);
-  const job = new Job(params, caller, services, { name: 'count', rows: range.to });
+  const page = pageReplyOf(call);
+  const { signal } = page.out;
+  const job = new Job(params, caller, services, { name: 'count', rows: page.range.to });
   try {
-    await Promise.race([job.ended, new Promise((resolve) => out.signal.addEventListener('abort', resolve))]);
-    out.signal.throwIfAborted();
-    await writePage(call, out, job, format, range);
+    await Promise.race([job.ended, new Promise((resolve) => signal.addEventListener('abort', resolve))]);
+    signal.throwIfAborted();
+    await writePage(call, page, job, job.messages);
   } finally {
     job.discard();
   }

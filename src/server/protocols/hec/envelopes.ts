@@ -47,7 +47,7 @@ export interface EnvelopeOptions {
 }
 
 /** A point between two envelopes. */
-export interface Position {
+interface Position {
   /** How many envelopes came before this point. */
   readonly number: number;
   readonly isInArray: boolean;

@@ -75,7 +75,6 @@ export class JsonScanner {
     return true;
   }
 
-  /** Parses the next value. */
   value(): unknown {
     return this.parse(JSON.parse);
   }

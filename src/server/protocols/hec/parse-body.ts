@@ -6,20 +6,14 @@ import { decodingOf } from '../../../ingest/decode/decoding.js';
 import type { Settings } from '../../../ingest/settings.js';
 import type { Batch } from '../../intake/batch.js';
 import { BatchMaker } from '../../intake/batch-maker.js';
-import { type EnvelopeResult, type Position, readEnvelopes } from './envelopes.js';
-import type { Defaults } from './metadata.js';
+import { type EnvelopeOptions, type EnvelopeResult, readEnvelopes } from './envelopes.js';
 import { readRaw, TimeFinder } from './raw.js';
 import type { BodyParser } from './readers.js';
 import { HecRefusal } from './status.js';
 
-interface HecInput {
+interface HecInput extends Omit<EnvelopeOptions, 'finder'> {
   readonly isRaw: boolean;
-  readonly defaults: Defaults;
   readonly settings: Settings;
-  /** Whether to look for a timestamp in the text of an event that has no `time`. */
-  readonly findsTimes: boolean;
-  /** Present if the body is the `rest` that an earlier call left unparsed. */
-  readonly position?: Position;
 }
 
 export interface ParsedBody extends Partial<EnvelopeResult> {

@@ -99,7 +99,7 @@ export function hasLogLine(start: Buffer): boolean {
   return /^[\t -~]{8}[\t -~\x80-\xff]*\r?\n|\n<\d{1,3}>[ -~]{8}/.test(start.toString('latin1', 0, SAMPLE_BYTES));
 }
 
-/** The sample may end within a character. */
+/** Like `isUtf8`, but allows for a sample that ends in the middle of a character. */
 function isUtf8Start(text: string): boolean {
   const whole = text.length < SAMPLE_BYTES ? text : text.replace(/[\xc0-\xff][\x80-\xbf]{0,2}$/, '');
   return isUtf8(Buffer.from(whole, 'latin1'));
