@@ -3,12 +3,12 @@
 import type { Server } from 'node:net';
 import { formatCount } from '../base/text.js';
 import { thisMachine } from '../fields/computed-fields.js';
-import { MAX_CONNECTIONS } from './limits.js';
+import { MAX_CONNECTIONS_PER_PORT } from './limits.js';
 
 export function capConnections(server: Server, protocol: string, log: (message: string) => void): void {
-  server.maxConnections = MAX_CONNECTIONS;
+  server.maxConnections = MAX_CONNECTIONS_PER_PORT;
   server.on('drop', () =>
-    log(`New ${protocol} connections are being closed, because ${formatCount(MAX_CONNECTIONS)} are open.`),
+    log(`New ${protocol} connections are being closed, because ${formatCount(MAX_CONNECTIONS_PER_PORT)} are open.`),
   );
 }
 

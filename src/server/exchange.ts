@@ -2,8 +2,8 @@
 
 import { once } from 'node:events';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { type Caller, may, secretIn } from './auth/authenticator.js';
-import type { Right } from './auth/token-file.js';
+import { type Caller, secretIn } from './auth/authenticator.js';
+import { may, type Right } from './auth/grant.js';
 import { HttpError } from './http-error.js';
 import { STALL_MILLISECONDS } from './limits.js';
 import type { DeletionWatch } from './searching/deletion-watch.js';

@@ -22,8 +22,7 @@ export const MAX_EVENT_FIELDS = 1000;
 /** An event that names a new index creates it, until the store has this many. */
 export const MAX_INDEXES = 200;
 
-/** Applies to each listening port. */
-export const MAX_CONNECTIONS = 1000;
+export const MAX_CONNECTIONS_PER_PORT = 1000;
 export const HEADERS_MILLISECONDS = 10_000;
 export const REQUEST_MILLISECONDS = 120_000;
 /** How long a client may leave results unread. */

@@ -65,7 +65,7 @@ export class Blobs {
     return Buffer.concat(chunks);
   }
 
-  /** Removes the blob. Each chunk is first passed to `save`, if that is given. */
+  /** Each chunk is passed to `save`, if that is given, before it is removed. */
   async remove(name: string, save?: (chunk: string, data: Uint8Array) => Promise<void>): Promise<void> {
     for (const chunk of chunkNamesOf(name)) {
       const stored = await this.stored(chunk);

@@ -46,8 +46,7 @@ interface Layer {
   readonly modifiedMilliseconds: number;
   readonly input: Input;
   readonly depth: number;
-  /** The layer that this one was decompressed from. */
-  readonly compressed?: Layer;
+  readonly decompressedFrom?: Layer;
   /** Whether truncation has been reported. A member and its archive both detect it, and only one should report it. */
   isTruncationReported?: boolean;
 }
@@ -97,7 +96,7 @@ class Unpacker {
         yield* this.openMembers(format, layer, file);
       } else {
         const chunks = this.budget.metered(format.decompress(input, this.budget));
-        yield* this.open({ ...this.inside(layer, layer, chunks), compressed: layer });
+        yield* this.open({ ...this.inside(layer, layer, chunks), decompressedFrom: layer });
       }
     } finally {
       await input.close();
@@ -160,6 +159,6 @@ function contentOf(layer: Layer): Content {
   };
 }
 
-function isDamaged({ input, compressed }: Layer): boolean {
-  return input.isDamaged || (compressed !== undefined && isDamaged(compressed));
+function isDamaged({ input, decompressedFrom }: Layer): boolean {
+  return input.isDamaged || (decompressedFrom !== undefined && isDamaged(decompressedFrom));
 }

@@ -24,11 +24,9 @@ export interface ZipEntry {
   checksum: number;
 }
 
-export const LOCAL_HEADER_MAGIC = 'PK\x03\x04';
-/** A zip starts with one of these if it was written for splitting, but fitted in one part. */
-export const SPLIT_MARKS = ['PK\x07\x08', 'PK00'];
+/** A zip starts with one of the `splitMarks` if it was written for splitting, but fitted in one part. */
+export const MAGIC = { localHeader: 'PK\x03\x04', directory: 'PK\x01\x02', splitMarks: ['PK\x07\x08', 'PK00'] };
 export const LOCAL_HEADER_BYTES = 30;
-export const DIRECTORY_MAGIC = 'PK\x01\x02';
 export const FLAG = { encrypted: 1, sizesFollow: 8, utf8: 0x800 };
 
 const ZIP64_FIELD = 1;
@@ -76,7 +74,7 @@ export function entryOf(entry: Yauzl.Entry): ZipEntry {
  */
 export async function readLocalHeader(input: Input): Promise<ZipEntry> {
   const header = await input.takeExactly(LOCAL_HEADER_BYTES, 'zip');
-  if (!startsWith(header, LOCAL_HEADER_MAGIC)) throw corrupt('zip', "a member's header is not valid");
+  if (!startsWith(header, MAGIC.localHeader)) throw corrupt('zip', "a member's header is not valid");
   const fileNameRaw = await input.takeExactly(header.readUInt16LE(26), 'zip');
   const extraFields = extraFieldsOf(await input.takeExactly(header.readUInt16LE(28), 'zip'));
   const wideSizes = extraFields.find(({ id, data }) => id === ZIP64_FIELD && data.length >= 16)?.data;

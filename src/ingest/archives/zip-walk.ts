@@ -4,24 +4,16 @@ import { cutShort } from './errors.js';
 import { type Member, type SkippedMember, startsWith } from './format.js';
 import { BoundedInput, drain, type Input } from './input.js';
 import type { Budget } from './limits.js';
-import {
-  DIRECTORY_MAGIC,
-  FLAG,
-  LOCAL_HEADER_MAGIC,
-  memberOf,
-  readLocalHeader,
-  SPLIT_MARKS,
-  type ZipEntry,
-} from './zip-entry.js';
+import { FLAG, MAGIC, memberOf, readLocalHeader, type ZipEntry } from './zip-entry.js';
 
 /** A data descriptor follows a member whose size was unknown in advance: magic, CRC-32, packed size and size. */
 const DESCRIPTOR_MAGIC = Buffer.from('PK\x07\x08', 'latin1');
 const DESCRIPTOR = { checksum: 4, packedBytes: 8, bytesToMatch: 12, bytes: 16, wideBytes: 24 };
 
 export async function* walkZip(input: Input, budget: Budget): AsyncGenerator<Member | SkippedMember> {
-  const mark = await input.peek(LOCAL_HEADER_MAGIC.length);
-  if (SPLIT_MARKS.includes(mark.toString('latin1'))) await input.skip(mark.length);
-  while (!startsWith(await input.peek(DIRECTORY_MAGIC.length), DIRECTORY_MAGIC)) {
+  const mark = await input.peek(MAGIC.localHeader.length);
+  if (MAGIC.splitMarks.includes(mark.toString('latin1'))) await input.skip(mark.length);
+  while (!startsWith(await input.peek(MAGIC.directory.length), MAGIC.directory)) {
     const entry = await readLocalHeader(input);
     const body =
       entry.flags & FLAG.sizesFollow
@@ -73,8 +65,8 @@ class UpToDescriptor implements AsyncIterable<Buffer> {
 
   /** Nothing says reliably whether a descriptor's sizes have 32 or 64 bits, so this looks for the header after it. */
   private async takeDescriptor(): Promise<void> {
-    const ahead = await this.input.peek(DESCRIPTOR.bytes + DIRECTORY_MAGIC.length);
-    const is32Bit = [LOCAL_HEADER_MAGIC, DIRECTORY_MAGIC].some((magic) => startsWith(ahead, magic, DESCRIPTOR.bytes));
+    const ahead = await this.input.peek(DESCRIPTOR.bytes + MAGIC.directory.length);
+    const is32Bit = [MAGIC.localHeader, MAGIC.directory].some((magic) => startsWith(ahead, magic, DESCRIPTOR.bytes));
     this.entry.checksum = ahead.readUInt32LE(DESCRIPTOR.checksum);
     await this.input.skip(is32Bit ? DESCRIPTOR.bytes : DESCRIPTOR.wideBytes);
     this.hasEnded = true;

@@ -10,17 +10,7 @@ import { MAX_TRAILER_BYTES, trailingBytes, UnpackError } from './errors.js';
 import { type Archive, type Member, type SkippedMember, startsWith } from './format.js';
 import { BoundedInput, Input } from './input.js';
 import { type Budget, bomb, MAX_HELD_ZIP_BYTES, MAX_MEMBERS, tooManyMembers } from './limits.js';
-import {
-  DIRECTORY_MAGIC,
-  entryOf,
-  LOCAL_HEADER_BYTES,
-  LOCAL_HEADER_MAGIC,
-  memberOf,
-  readLocalHeader,
-  SPLIT_MARKS,
-  yauzl,
-  type ZipEntry,
-} from './zip-entry.js';
+import { entryOf, LOCAL_HEADER_BYTES, MAGIC, memberOf, readLocalHeader, yauzl, type ZipEntry } from './zip-entry.js';
 import { walkZip } from './zip-walk.js';
 
 interface Seekable {
@@ -45,7 +35,8 @@ const TYPICAL_HEADER_BYTES = 1024;
 
 export const zip: Archive = {
   matches: (head) =>
-    ['', ...SPLIT_MARKS].some((mark) => startsWith(head, mark + LOCAL_HEADER_MAGIC)) || startsWith(head, EMPTY_MAGIC),
+    ['', ...MAGIC.splitMarks].some((mark) => startsWith(head, mark + MAGIC.localHeader)) ||
+    startsWith(head, EMPTY_MAGIC),
 
   async *members(input, budget, file) {
     if (file) return yield* readSeekable(seekableFile(file), input, budget);
@@ -119,7 +110,7 @@ async function readDirectory(source: Seekable): Promise<DirectoryEntry[] | undef
       entries.push({ ...entryOf(entry), offset: entry.relativeOffsetOfLocalHeader });
     }
     // Some tools let the count wrap at 65,536.
-    if (startsWith(source.read(Number(directory.readEntryCursor), DIRECTORY_MAGIC.length), DIRECTORY_MAGIC))
+    if (startsWith(source.read(Number(directory.readEntryCursor), MAGIC.directory.length), MAGIC.directory))
       return undefined;
   } catch (error) {
     if (error instanceof UnpackError || systemCode(error)) throw error;

@@ -9,29 +9,14 @@ import { statOrNothing } from '../../ingest/discover/walk.js';
 import type { Scope } from '../../search/settings.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { errorText, HttpError } from '../http-error.js';
-import {
-  type Grant,
-  hashOf,
-  isPrintedToken,
-  isRevoked,
-  isUnlimited,
-  lookupsOf,
-  MAIN_TOKEN_NAME,
-  type Right,
-  readTokens,
-  revokeToken,
-  TOKEN_FILE,
-} from './token-file.js';
+import { type Grant, isUnlimited, lookupsOf } from './grant.js';
+import { hashOf, isRevoked, MAIN_TOKEN_NAME, readTokens, revokeToken, TOKEN_FILE } from './token-file.js';
 
 const SESSION_MILLISECONDS = 60 * 60_000;
 const MAX_SESSIONS = 10_000;
 
 export interface Caller extends Grant {
   readonly hash: string;
-}
-
-export function may({ can }: Grant, right: Right): boolean {
-  return can === 'all' || can === right;
 }
 
 export function scopeOf(grant: Grant): Scope {
@@ -55,8 +40,9 @@ export class Authenticator {
   private stored: Caller[] = [];
   private signature: string | undefined;
   private isUnreadable = false;
-  /** Sessions, by the hash of their keys. */
-  private readonly sessions = new LruMap<{ readonly tokenHash: string; readonly endsAt: number }>(MAX_SESSIONS);
+  private readonly sessionsByKeyHash = new LruMap<{ readonly tokenHash: string; readonly endsAt: number }>(
+    MAX_SESSIONS,
+  );
 
   constructor(
     private readonly store: StoreFolder,
@@ -95,7 +81,7 @@ export class Authenticator {
 
   withTokenOrSession(secret: string): Caller | undefined {
     const hash = hashOf(secret);
-    const session = this.sessions.get(hash);
+    const session = this.sessionsByKeyHash.get(hash);
     return this.identify(session && session.endsAt > Date.now() ? session.tokenHash : hash);
   }
 
@@ -106,7 +92,7 @@ export class Authenticator {
   /** Returns a session key, which can be used instead of the caller's token until it expires. */
   logIn({ hash }: Caller): string {
     const key = randomBytes(32).toString('base64url');
-    this.sessions.set(hashOf(key), { tokenHash: hash, endsAt: Date.now() + SESSION_MILLISECONDS });
+    this.sessionsByKeyHash.set(hashOf(key), { tokenHash: hash, endsAt: Date.now() + SESSION_MILLISECONDS });
     return key;
   }
 
@@ -126,7 +112,8 @@ export class Authenticator {
   }
 
   private isReplaced(token: Caller): boolean {
-    return this.mainHash !== undefined && isPrintedToken(token) && token.hash !== this.mainHash;
+    const wasPrinted = token.name === MAIN_TOKEN_NAME && isUnlimited(token);
+    return this.mainHash !== undefined && wasPrinted && token.hash !== this.mainHash;
   }
 
   private storedTokens(): Caller[] {

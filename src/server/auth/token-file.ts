@@ -8,21 +8,10 @@ import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-syste
 import { storeError } from '../../base/store-error.js';
 import { isLookupName } from '../../lookups/lookups.js';
 import type { StoreFolder } from '../../store/store-folder.js';
+import type { Grant } from './grant.js';
 
 export const TOKEN_FILE = 'tokens.json';
 export const MAIN_TOKEN_NAME = 'main';
-
-export type Right = 'ingest' | 'search';
-
-export interface Grant {
-  readonly name: string;
-  /** `all` means both rights, and the right to write lookups. */
-  readonly can: Right | 'all';
-  /** The indexes that the token may use. Absent if it may use any. */
-  readonly indexes?: readonly string[];
-  /** The lookups that were granted explicitly. Use `lookupsOf`, which applies the default when this is absent. */
-  readonly lookups?: readonly string[];
-}
 
 export interface StoredToken extends Grant {
   /** SHA-256, in hex. A token is 122 random bits, so a slow hash would add nothing. */
@@ -50,20 +39,6 @@ const SCHEMA = v.object({
 interface TokenFile {
   readonly tokens: StoredToken[];
   readonly revoked: string[];
-}
-
-/** Undefined means all lookups. A token limited to some indexes gets none by default: they hold data from any. */
-export function lookupsOf({ indexes, lookups }: Grant): readonly string[] | undefined {
-  return lookups ?? (indexes && []);
-}
-
-export function isUnlimited({ can, indexes, lookups }: Grant): boolean {
-  return can === 'all' && !indexes && !lookups;
-}
-
-/** Whether this is the main token that a server creates and prints when it has no other. */
-export function isPrintedToken(grant: Grant): boolean {
-  return grant.name === MAIN_TOKEN_NAME && isUnlimited(grant);
 }
 
 export function hashOf(token: string): string {

@@ -1,7 +1,8 @@
 /** `token`: adds, lists and revokes tokens. */
 
 import type { Store } from '../../../index.js';
-import { addToken, type Grant, lookupsOf, readTokens, revokeToken } from '../../../server/auth/token-file.js';
+import { type Grant, lookupsOf } from '../../../server/auth/grant.js';
+import { addToken, readTokens, revokeToken } from '../../../server/auth/token-file.js';
 import type { ListFormat } from '../../flags.js';
 import { printList } from '../../output/list.js';
 import { printLines, say } from '../../output/streams.js';

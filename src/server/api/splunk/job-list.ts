@@ -1,7 +1,7 @@
 /** The server's search jobs. A job is kept until it expires, is evicted to free space, or the server stops. */
 
 import type { Caller } from '../../auth/authenticator.js';
-import { isUnlimited } from '../../auth/token-file.js';
+import { isUnlimited } from '../../auth/grant.js';
 import { HttpError } from '../../http-error.js';
 import { MAX_BYTES_OF_ALL_JOBS, MAX_JOBS, MAX_MEMORY_OF_ALL_JOBS } from '../../limits.js';
 import type { DeletionWatch } from '../../searching/deletion-watch.js';

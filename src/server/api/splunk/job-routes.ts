@@ -14,8 +14,7 @@ import { type Call, sendOneshot, sendPage } from './results.js';
 const DEFAULT_LISTED = 30;
 const ACTIONS = ['cancel', 'finalize', 'touch', 'setttl', 'setpriority', 'enablepreview', 'disablepreview'] as const;
 
-/** `base` is the path of the collection. */
-export function addJobRoutes(app: FastifyInstance, base: string, jobs: JobList, services: Services): void {
+export function addJobRoutes(app: FastifyInstance, jobsPath: string, jobs: JobList, services: Services): void {
   const { stopping, queries } = services;
   const route = (method: string[], path: string, answer: (call: Call) => unknown): void => {
     const handler = async (request: FastifyRequest, reply: FastifyReply): Promise<unknown> => {
@@ -25,7 +24,7 @@ export function addJobRoutes(app: FastifyInstance, base: string, jobs: JobList, 
       const params = await Params.of(request, services);
       return queries.hold(params.length, () => answer({ caller, params, sid, reply, services }));
     };
-    app.route({ method, url: base + path, handler });
+    app.route({ method, url: jobsPath + path, handler });
   };
 
   route(['GET', 'POST'], '/export', sendExport);
@@ -66,7 +65,7 @@ async function create(call: Call, jobs: JobList): Promise<unknown> {
   const { caller, params, reply, services } = call;
   const mode = params.oneOf('exec_mode', ['normal', 'blocking', 'oneshot']);
   if (mode === 'oneshot') return sendOneshot(call);
-  const limit = { name: 'max_count', rows: params.count('max_count') || Number.POSITIVE_INFINITY };
+  const limit = { parameter: 'max_count', rows: params.count('max_count') || Number.POSITIVE_INFINITY };
   const { sid, job } = jobs.add(() => new Job(params, caller, services, limit), params.text('id'));
   // Report an error in the query at once, unless the job has to queue before it is even parsed.
   if (mode === 'blocking' || services.searches.waiting === 0) await job.begun;

@@ -18,8 +18,7 @@ const DEFAULT_TTL_SECONDS = 600;
 const MAX_RUNNING_PROGRESS = 0.99;
 
 interface Limit {
-  /** The parameter that set the limit, for the warning. */
-  readonly name: string;
+  readonly parameter: string;
   readonly rows: number;
 }
 
@@ -73,9 +72,7 @@ export class Job {
     const timer = maxSeconds
       ? setTimeout(() => this.finalize({ type: 'WARN', text }), Math.min(maxSeconds * 1000, MAX_TIMER_MILLISECONDS))
       : undefined;
-    this.begun = new Promise((resolve) => {
-      this.onBegun = resolve;
-    });
+    this.begun = new Promise((resolve) => (this.onBegun = resolve));
     this.ended = this.read(searches.within(scopeOf(owner)).search(this.request, this.controller.signal))
       .catch((error: unknown) => {
         if (!this.isFinalized && this.failure === undefined) this.fail(error);
@@ -167,7 +164,7 @@ export class Job {
     this.stats = summary.stats;
     this.rows.setColumns(summary.columns);
     this.messages = [...this.messages, ...messagesOf(summary)];
-    const text = `There are more results than the ${formatCount(summary.count)} that ${this.limit.name} allows.`;
+    const text = `There are more results than the ${formatCount(summary.count)} that ${this.limit.parameter} allows.`;
     if (summary.hasMore) this.messages.push({ type: 'WARN', text });
   }
 

@@ -18,7 +18,6 @@ import { element, type Message, messagesXml, XML_DECLARATION, XML_TYPE, xmlText 
 const OUTPUT_MODES = ['xml', 'json', 'json_rows', 'json_cols', 'csv', 'raw'] as const;
 export type OutputMode = (typeof OUTPUT_MODES)[number];
 
-/** What a reply contains besides the rows. */
 export interface ResultMetadata {
   readonly messages: readonly Message[];
   /** Whether the search is still running. */

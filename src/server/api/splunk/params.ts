@@ -40,7 +40,6 @@ export class Params {
     return params;
   }
 
-  /** The total length of all the names and values. */
   get length(): number {
     return [...this.values].reduce((sum, [name, value]) => sum + name.length + value.length, 0);
   }

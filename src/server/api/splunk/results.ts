@@ -102,7 +102,7 @@ export async function sendOneshot(call: Call): Promise<void> {
   const { params, caller, services } = call;
   const page = pageReplyOf(call);
   const { signal } = page.out;
-  const job = new Job(params, caller, services, { name: 'count', rows: page.range.to });
+  const job = new Job(params, caller, services, { parameter: 'count', rows: page.range.to });
   try {
     await Promise.race([job.ended, new Promise((resolve) => signal.addEventListener('abort', resolve))]);
     signal.throwIfAborted();

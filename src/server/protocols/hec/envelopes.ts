@@ -46,9 +46,8 @@ export interface EnvelopeOptions {
   readonly position?: Position;
 }
 
-/** A point between two envelopes. */
+/** A point between two envelopes, with the `number` of envelopes before it. */
 interface Position {
-  /** How many envelopes came before this point. */
   readonly number: number;
   readonly isInArray: boolean;
 }

@@ -2,7 +2,7 @@
 
 import { INDEX_NAME } from '../../../config/index-name.js';
 import { DEFAULT_INDEX } from '../../../store/store-folder.js';
-import type { Grant } from '../../auth/token-file.js';
+import type { Grant } from '../../auth/grant.js';
 import { peerName } from '../../connections.js';
 
 /** An event's own values override these. They are plain data, so that a parser thread can use them. */

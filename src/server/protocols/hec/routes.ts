@@ -9,7 +9,8 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import * as v from 'valibot';
 import { LruMap } from '../../../base/lru-map.js';
 import { CHANNEL_HEADER, COLLECTOR } from '../../../wire/hec.js';
-import { type Caller, may, secretIn } from '../../auth/authenticator.js';
+import { type Caller, secretIn } from '../../auth/authenticator.js';
+import { may } from '../../auth/grant.js';
 import { queryOf } from '../../exchange.js';
 import { statusOf } from '../../http-error.js';
 import type { Services } from '../../services.js';
@@ -25,8 +26,7 @@ const ACKS = v.pipe(v.string(), v.parseJson(), v.object({ acks: v.array(v.pipe(v
 
 export function addCollector(app: FastifyInstance, services: Services): void {
   const { intake, bodies, stopping } = services;
-  /** The next acknowledgement id of each channel. */
-  const channels = new LruMap<number>(MAX_CHANNELS);
+  const nextAckIds = new LruMap<number>(MAX_CHANNELS);
 
   app.setErrorHandler((error, _request, reply) => reply.code(statusOf(error)).send(hecFailure(error)));
 
@@ -46,8 +46,8 @@ export function addCollector(app: FastifyInstance, services: Services): void {
       if (stopping.aborted) throw new HecRefusal('shuttingDown');
       await collect(request, caller, RAW_PATHS.includes(path), services);
       if (channel === undefined) return hecReply('success');
-      const ackId = channels.get(channel) ?? 0;
-      channels.set(channel, ackId + 1);
+      const ackId = nextAckIds.get(channel) ?? 0;
+      nextAckIds.set(channel, ackId + 1);
       return { ...hecReply('success'), ackId };
     });
   }
@@ -57,7 +57,7 @@ export function addCollector(app: FastifyInstance, services: Services): void {
     if (channel === undefined) throw new HecRefusal('channelMissing');
     const parsed = v.safeParse(ACKS, await bodies.with(request.raw, String, MAX_ACK_BYTES));
     if (!parsed.success) throw new HecRefusal('invalidFormat', 'The body must be like {"acks":[0,1]}.');
-    const next = channels.get(channel) ?? 0;
+    const next = nextAckIds.get(channel) ?? 0;
     return { acks: Object.fromEntries(parsed.output.acks.map((id) => [id, id >= 0 && id < next])) };
   });
 }
