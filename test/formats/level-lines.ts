@@ -89,6 +89,8 @@ export const LEVEL_LINES = [
   ['[12:34:0314/090001.100200:ERROR:gpu.cc(9)] lost', 'error'],
   ['[14-Mar-2026 09:00:01 UTC] PHP Fatal error:  Uncaught', 'fatal'],
   ['PHP Parse error:  unexpected end', 'error'],
+  ['2026-03-14T09:00:01Z ERR worker: lost', 'error'],
+  ['2026-03-14T09:00:01Z FTL worker: gone', 'fatal'],
   ['npm ERR! code E404', 'error'],
   ['2026-03-14 09:00:01 request was refused level=warn status=403', 'warn'],
 
@@ -107,6 +109,7 @@ export const LEVEL_LINES = [
   ['2026-03-14 09:00:01 msg="level=error ahead"', undefined],
   ['2026-03-14 09:00:01 TRACE /index HTTP/1.1', undefined],
   ['2026-03-14 09:00:01 CPU: L1 I cache: 16K', undefined],
+  ['Mar 14 09:00:01 LOG kernel: disk error on sda', undefined],
   ['Mar 14 09:00:01 oak kernel: disk error on sda', undefined],
   ['Mar 14 09:00:01 oak sshd[4]: Invalid user ERROR from 192.0.2.1', undefined],
   ['192.0.2.1 - error [14/Mar/2026:09:00:01 +0000] "GET /ERROR HTTP/1.1" 500 1', undefined],

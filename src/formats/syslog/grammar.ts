@@ -8,6 +8,8 @@
  * lines, and the server knows that what it receives is syslog, so their patterns are looser.
  */
 
+import { LEVEL_WORDS } from '../level/names.js';
+
 const PRIORITY = String.raw`<\d{1,3}>`;
 export const CAPTURED_PRIORITY = String.raw`<(\d{1,3})>`;
 /** BusyBox writes the facility and the level after the host, as in `daemon.err`. */
@@ -16,8 +18,11 @@ const BSD_TIME = String.raw`[A-Z][a-z]{2} [ \d]?\d \d\d:\d\d:\d\d(?:\.\d+)?`;
 const ISO_DATE = String.raw`\d{4}-\d\d-\d\dT`;
 
 /** "2026-03-14T09:26:53Z INFO worker: started" has the form of a header, but with a level in the host's place. */
-const hostExcept = (levels: string): string => String.raw`(?!(?:${levels}) )\w[\w.:-]`;
-const HOST = `${hostExcept('TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|CRITICAL|FATAL|debug|info|warn|error')}{0,254}`;
+const LEVELS_AS_HOST = Object.values(LEVEL_WORDS)
+  .flat()
+  .filter((word) => !/^(?:.|log|note|system|alert|fail)$/.test(word));
+const hostExcept = (words: string): string => String.raw`(?!(?:${words}) )\w[\w.:-]`;
+const HOST = `${hostExcept(`${LEVELS_AS_HOST.join('|').toUpperCase()}|debug|info|warn|error`)}{0,254}`;
 const PROGRAM = String.raw`([^\s=:[(]{1,100})(?:\([\w-]{1,30}\))?(?:\[(\d{1,10})\])?`;
 const RFC_3164 = String.raw`(?:${PRIORITY})?(?:${BSD_TIME}|${ISO_DATE}\S{8,30}) ${HOST} ${PROGRAM}: `;
 const RFC_5424 = String.raw`${PRIORITY}1 \S+ \S+ (\S+) (\S+) \S+ (?:- )?`;
@@ -27,7 +32,9 @@ const HEADER = new RegExp(`${RFC_3164}|${RFC_5424}`, 'y');
 export function detectionPattern(): RegExp {
   // A time with a comma before its fraction is from dmesg or log4j, which name no host.
   const time = String.raw`(?:${BSD_TIME}|${ISO_DATE}[^\s,]+)`;
-  const host = `${hostExcept('trace|trc|verbose|debug|dbg|inf|info|information|notice|warn|warning|wrn|err|error|severe|crit|critical|fatal')}*`;
+  // In lower case, these four may well be the names of hosts.
+  const levels = LEVELS_AS_HOST.filter((word) => !/^(?:fine|panic|silly|emergency)$/.test(word));
+  const host = `${hostExcept(levels.join('|'))}*`;
   return new RegExp(String.raw`^(?:${PRIORITY}(?:1 \S+|${time}) \S+ |${time} ${host} [^\s=:]+: )`, 'i');
 }
 
