@@ -12,7 +12,7 @@ export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-/** For shared memory, which `set` and `copy` move a byte at a time. Filling a buffer with another is a plain memcpy. */
+/** Copies to or from shared memory. There `set` and `copy` move a byte at a time, whereas `fill` is a memcpy. */
 export function copyShared(source: Uint8Array, target: Buffer, at: number): void {
   if (source.length > 0) target.fill(source, at, at + source.length);
 }
@@ -63,7 +63,7 @@ export class ByteWriter {
     this.bytes[this.length++] = rest;
   }
 
-  /** A varint of either sign: the magnitude, doubled, plus one if negative. Up to 2^52. */
+  /** Writes a signed varint: the magnitude, doubled, plus one if negative. The magnitude can be up to 2^52. */
   signed(value: number): void {
     this.varint(value < 0 ? -value * 2 + 1 : value * 2);
   }
@@ -80,7 +80,7 @@ export class ByteWriter {
   }
 }
 
-/** Reads bytes whose checksum has been verified, so it checks no bounds. */
+/** Reads bytes without checking bounds, so their checksum must have been verified first. */
 export class ByteReader {
   readonly bytes: Buffer;
   position: number;

@@ -1,10 +1,10 @@
-/** Writes CSV that a spreadsheet shows as it is. A CSV library would visit every empty cell of a wide table. */
+/** Writes CSV in which no cell runs as a formula. A CSV library would visit every empty cell of a wide table. */
 
 import { escapeFormula } from './formula.js';
 import { cellPlacer, joinCells } from './sparse-rows.js';
 
 const NEEDS_QUOTES = /[",\r\n]/;
-/** A spreadsheet may split a cell with no quotes at these too. */
+/** A spreadsheet may split an unquoted cell at these characters too. */
 const OTHER_SEPARATOR = /[;\t]/;
 
 export function csvLine(cells: readonly string[]): string {

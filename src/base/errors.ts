@@ -20,7 +20,7 @@ export type ErrorCode =
 export interface ErrorDetails {
   readonly message: string;
   readonly remedy: string;
-  /** For a fault in a query: its text, and where the fault starts, in UTF-16 units from 0. */
+  /** For an error in a query: the query's text, and where the error starts, in UTF-16 units from 0. */
   readonly location?: QueryLocation;
   readonly cause?: unknown;
 }
@@ -35,7 +35,7 @@ export interface QueryLocation {
   readonly offset: number;
 }
 
-/** A code for programs; a cause and a remedy for people. */
+/** An error with a code for programs, and with a message and a remedy for people. */
 export class LogidxError extends Error {
   readonly code: ErrorCode;
   readonly remedy: string;
@@ -50,19 +50,19 @@ export class LogidxError extends Error {
   }
 }
 
-/** The `ENOENT` or the like of a failed system call, else undefined. */
+/** The code of a failed system call, such as `ENOENT`. Undefined for any other error. */
 export function systemCode(error: unknown): string | undefined {
   const { code, syscall } = (error ?? {}) as NodeJS.ErrnoException;
   return syscall === undefined ? undefined : code;
 }
 
-/** What went wrong, without the code and call name that Node puts around a system error. */
+/** An error's message, without the code and the call's name that Node puts around a system error. */
 export function reasonOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
   return systemCode(error) ? (/^\w+: ([^,]+)/.exec(message)?.[1] ?? message) : message;
 }
 
-/** The reason, and then the remedy if there is one, for a warning or a line of a log. */
+/** Formats an error for a warning or a log line: its message, and then its remedy if it has one. */
 export function reasonAndRemedy(error: unknown): string {
   return error instanceof LogidxError ? `${error.message} ${error.remedy}` : reasonOf(error);
 }

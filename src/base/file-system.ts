@@ -1,8 +1,9 @@
 /**
- * The one seam through which a store's files are reached, so that tests can fail a write or forget unsynced bytes.
+ * The interface through which all of a store's files are reached, so that tests can fail a write or drop unsynced
+ * bytes.
  *
- * Calls that the page cache answers are synchronous, since a trip through the thread pool costs more than they do.
- * Only syncing waits for the disk.
+ * Calls that the page cache answers are synchronous, since a trip through the thread pool costs more than they do. Only
+ * syncing waits for the disk.
  */
 
 import * as fs from 'node:fs';
@@ -13,11 +14,11 @@ import { requirePackage } from './package.js';
 export interface FileSystem {
   /** `create` makes the file empty; `update` needs it to exist. */
   open(path: string, mode: 'read' | 'update' | 'create'): OpenFile;
-  /** Makes one folder. Its parent must exist; it may itself. */
+  /** Makes a folder, unless it exists already. Callers must not rely on it to make the parents. */
   makeFolder(path: string): void;
   /** The names in a folder; none if it does not exist. */
   list(path: string): string[];
-  /** Undefined if it does not exist. Links are followed. */
+  /** Returns undefined if the path does not exist. Follows symbolic links. */
   stat(path: string): FileStats | undefined;
   /** The path of something that exists, without symbolic links. */
   realPath(path: string): string;
@@ -28,16 +29,16 @@ export interface FileSystem {
   remove(path: string): void;
   /** Makes the folder's list of names durable. */
   syncFolder(path: string): Promise<void>;
-  /** Takes a lock that ends with the process, and returns its release; undefined if another holds it. */
+  /** Takes a lock that ends with the process. Returns a function that releases it, or undefined if it is held. */
   tryLock(path: string): (() => void) | undefined;
-  /** The id of the user who owns a folder, unless it is missing or what this process makes there is theirs too. */
+  /** The user id of a folder's owner, if the folder exists and files made there by this process would not be theirs. */
   otherOwnerOf(folder: string): number | undefined;
 }
 
 export interface FileStats {
   readonly device: string;
   readonly inode: string;
-  /** When it was made, in milliseconds; 0 where the file system does not keep that. */
+  /** The creation time in milliseconds, or 0 if the file system does not record it. */
   readonly born: number;
   readonly links: number;
   readonly bytes: number;
@@ -45,7 +46,7 @@ export interface FileStats {
 
 export interface OpenFile {
   size(): number;
-  /** Shorter than asked only at the end of the file. */
+  /** Returns fewer than `length` bytes only at the end of the file. */
   read(position: number, length: number): Buffer;
   write(position: number, bytes: Uint8Array): void;
   truncate(length: number): void;
@@ -59,7 +60,7 @@ export const disk: FileSystem = {
   open: (path, mode) => new DiskFile(fs.openSync(path, FLAGS[mode], 0o600)),
 
   makeFolder(path) {
-    // Node's `recursive` never returns where a parent exists and yet refuses with ENOENT, as /proc does.
+    // Node's `recursive` option loops forever if a parent exists but `mkdir` fails with ENOENT, as in /proc.
     if (!fs.existsSync(dirname(path)) && dirname(path) !== path) disk.makeFolder(dirname(path));
     try {
       fs.mkdirSync(path, { mode: 0o700 });
@@ -86,7 +87,7 @@ export const disk: FileSystem = {
   remove: (path) => fs.rmSync(path, { recursive: true, force: true }),
 
   async syncFolder(path) {
-    // Windows cannot open a folder, and journals its names without being asked.
+    // Windows cannot open a folder, and NTFS journals a folder's entries without being asked.
     if (process.platform !== 'win32') await withFile(disk, path, 'read', (folder) => folder.sync());
   },
 
@@ -106,7 +107,7 @@ export const disk: FileSystem = {
   },
 };
 
-/** Some mounts give every file to one user, whoever makes it: FAT, SMB, and NFS for root. Only a trial tells. */
+/** Makes a file to see who owns it. FAT, SMB, and NFS for root give every file to one user, whoever makes it. */
 function ownerOfNewFileIn(folder: string): number | undefined {
   const path = `${folder}/.trial-${Math.random()}`;
   try {
@@ -183,7 +184,7 @@ export async function withFile<T>(
   }
 }
 
-/** The result of `read`, or undefined if the file that it wants does not exist. */
+/** The result of `read`, or undefined if it fails because a file does not exist. */
 export function unlessMissing<T>(read: () => T): T | undefined {
   try {
     return read();
@@ -214,7 +215,7 @@ export function writeSynced(files: FileSystem, path: string, bytes: Uint8Array):
   });
 }
 
-/** Makes a folder and its parent, so that both outlive a power cut. */
+/** Makes a folder and its parent, and syncs them so that both survive a power cut. */
 export async function makeSyncedFolders(files: FileSystem, folder: string): Promise<void> {
   for (const path of [dirname(folder), folder]) {
     files.makeFolder(path);
@@ -222,12 +223,12 @@ export async function makeSyncedFolders(files: FileSystem, folder: string): Prom
   }
 }
 
-/** After a crash at any point, `folder/name` holds the old bytes or the new. Callers take turns by a lock. */
+/** Replaces `folder/name` atomically: a crash leaves the old bytes or the new. The caller must hold a lock. */
 export async function replaceFile(files: FileSystem, folder: string, name: string, bytes: Uint8Array): Promise<void> {
   try {
     await writeSynced(files, `${folder}/${name}.new`, bytes);
   } catch (error) {
-    // Half a file would keep a full disk full.
+    // A partly written file would keep the disk full.
     if (isDiskFull(error)) files.remove(`${folder}/${name}.new`);
     throw error;
   }

@@ -3,8 +3,8 @@
 import { parseNumber } from './text.js';
 
 /**
- * A sign alone, as access logs write for "none", is no formula. A spreadsheet may trim white space and invisible
- * characters before it looks. Apostrophes in front count for nothing, so that one more can always be put on and taken off.
+ * A lone sign, which access logs write for "none", is not a formula. A spreadsheet may first trim white space and
+ * invisible characters. Leading apostrophes are ignored, so that escaping a cell can always be undone.
  */
 const FORMULA = /^'*(?:[=@\t\r]|[+-].|[\s\0-\x1f\x7f-\x9f\xad\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069]+[=@+-])/s;
 

@@ -29,7 +29,7 @@ export class Heap<T> {
     return top;
   }
 
-  /** Restores the order after the top item has changed in place. */
+  /** Restores the heap's order after the top item has changed in place. */
   settleTop(): void {
     const { items } = this;
     const item = items[0];

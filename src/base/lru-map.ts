@@ -1,9 +1,9 @@
-/** A map whose keys come from outside. Past its size, it forgets the one that was set longest ago. */
+/** A bounded map, for keys that come from outside. When it is full, it evicts the key that was set longest ago. */
 
 export class LruMap<Value> extends Map<string, Value> {
   constructor(
     private readonly maxSize: number,
-    private readonly onForget?: (key: string) => void,
+    private readonly onEvict?: (key: string) => void,
   ) {
     super();
   }
@@ -14,7 +14,7 @@ export class LruMap<Value> extends Map<string, Value> {
     if (this.size <= this.maxSize) return this;
     const [oldest] = this.keys();
     this.delete(oldest);
-    this.onForget?.(oldest);
+    this.onEvict?.(oldest);
     return this;
   }
 }

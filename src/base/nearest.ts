@@ -1,6 +1,6 @@
 /** Suggests what a mistyped word may have meant. */
 
-/** The closest of the candidates, if it is close enough to be a slip of the hand. */
+/** The closest of the candidates, if it is close enough for the word to be a typo of it. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   let best: string | undefined;
   let bestDistance = Math.min(Math.floor(word.length / 3) + 1, 3) + 1;
@@ -12,7 +12,7 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   return best;
 }
 
-/** Insertions, deletions, substitutions and swaps of neighbours count one each. */
+/** The Damerau-Levenshtein distance: an insertion, deletion, substitution or swap of neighbours counts one. */
 function editDistance(a: string, b: string): number {
   let twoBack: number[] = [];
   let previous = Array.from({ length: b.length + 1 }, (_, j) => j);
@@ -28,7 +28,7 @@ function editDistance(a: string, b: string): number {
   return previous[b.length];
 }
 
-/** 'Did you mean "x"? ', or nothing. */
+/** Returns 'Did you mean "x"? ', or an empty string if no candidate is close. */
 export function didYouMean(word: string, candidates: Iterable<string>): string {
   const found = nearest(word, candidates);
   return found === undefined ? '' : `Did you mean "${found}"? `;

@@ -1,26 +1,26 @@
 /**
- * Helps to write rows that fill few of their table's columns, as events with varied keys do. The work is then done for
- * each cell that has a value, and a run of empty cells is one repeated string.
+ * Writes rows that fill few of their table's columns, as events with varied keys do. The cost is proportional to the
+ * cells that have a value, because a run of empty cells is one repeated string.
  */
 
 export type PlacedCell<Cell> = readonly [column: number, cell: Cell];
 
 export type CellPlacer<Value, Cell> = (row: Iterable<readonly [name: string, value: Value]>) => PlacedCell<Cell>[];
 
-const PIECE_LENGTH = 256 * 1024;
+const CHUNK_LENGTH = 256 * 1024;
 
 /** Makes a function that gives a row's cells from left to right. A field that has no column is left out. */
 export function cellPlacer<Value, Cell>(
   columns: readonly string[],
   cellOf: (name: string, value: Value) => Cell,
 ): CellPlacer<Value, Cell> {
-  const places = new Map(columns.map((name): [string, number[]] => [name, []]));
-  for (const [column, name] of columns.entries()) places.get(name)?.push(column);
+  const columnsByName = new Map(columns.map((name): [string, number[]] => [name, []]));
+  for (const [column, name] of columns.entries()) columnsByName.get(name)?.push(column);
   return (row) => {
     const cells: PlacedCell<Cell>[] = [];
     let isSorted = true;
     for (const [name, value] of row) {
-      for (const column of places.get(name) ?? []) {
+      for (const column of columnsByName.get(name) ?? []) {
         isSorted &&= cells.length === 0 || cells[cells.length - 1][0] < column;
         cells.push([column, cellOf(name, value)]);
       }
@@ -42,14 +42,14 @@ export function joinCells(cells: readonly PlacedCell<string>[], count: number, e
   return next < count ? text + gap.repeat(count - next - 1) + empty : text;
 }
 
-/** The text of the rows in pieces of bounded size, since a page of wide rows may not fit in memory. */
+/** Yields the rows' text in chunks of bounded size, since a page of wide rows may not fit in memory. */
 export function* inPieces<Row>(rows: Iterable<Row>, textOf: (row: Row) => string): Generator<string> {
-  let piece = '';
+  let chunk = '';
   for (const row of rows) {
-    piece += textOf(row);
-    if (piece.length < PIECE_LENGTH) continue;
-    yield piece;
-    piece = '';
+    chunk += textOf(row);
+    if (chunk.length < CHUNK_LENGTH) continue;
+    yield chunk;
+    chunk = '';
   }
-  if (piece !== '') yield piece;
+  if (chunk !== '') yield chunk;
 }

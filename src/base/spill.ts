@@ -1,4 +1,4 @@
-/** A temporary file for what does not fit in memory. It has no name, so it is gone however the process ends. */
+/** A temporary file for data that does not fit in memory. It is unlinked at once, so not even a crash leaves it. */
 
 import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
@@ -22,7 +22,7 @@ export class Spill {
     });
   }
 
-  /** Stores anything that `structuredClone` could copy, and returns the way to get it back. */
+  /** Stores anything that `structuredClone` could copy, and returns a function that reads it back. */
   put<T>(value: T): () => T {
     const bytes = v8().serialize(value);
     const { length } = bytes;
@@ -35,7 +35,7 @@ export class Spill {
     return this.loader(position, length);
   }
 
-  /** Apart from `put`, whose closures would keep the bytes in memory. */
+  /** This is a separate method, because a closure made in `put` would keep the serialised bytes in memory. */
   private loader<T>(position: number, length: number): () => T {
     return () => {
       const bytes = Buffer.allocUnsafeSlow(length);

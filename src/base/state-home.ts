@@ -1,4 +1,4 @@
-/** Where logidx keeps what belongs to a user and to no store. */
+/** The folder for state that belongs to the user and not to a store, such as the UI's history. */
 
 import { homedir } from 'node:os';
 import { join } from 'node:path';

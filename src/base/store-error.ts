@@ -1,4 +1,4 @@
-/** Words a failed system call on a store for people. */
+/** Turns a failed system call on a store into an error with a remedy. */
 
 import { LogidxError, reasonOf, systemCode } from './errors.js';
 
@@ -12,7 +12,7 @@ const REMEDIES: Readonly<Record<string, string>> = {
   EEXIST: 'Give --data a folder.',
 };
 
-/** An error that no system call gave is returned as it is. */
+/** Returns any error that is not from a system call unchanged. */
 export function storeError(error: unknown, action: 'read' | 'write', path: string): unknown {
   const code = systemCode(error);
   if (!code) return error;

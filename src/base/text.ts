@@ -1,6 +1,6 @@
-/** Small things about strings that several layers need. */
+/** String helpers that several layers need: comparing, parsing, quoting and formatting. */
 
-/** UTF-8 byte order, which is Splunk's "lexicographic". JavaScript's own order differs beyond U+FFFF. */
+/** Compares in UTF-8 byte order, which is Splunk's "lexicographic". JavaScript's own order differs beyond U+FFFF. */
 export function compareText(a: string, b: string): number {
   if (a === b) return 0;
   const shared = Math.min(a.length, b.length);
@@ -13,9 +13,9 @@ export function compareText(a: string, b: string): number {
 const MAX_EXACT_DIGITS = 15;
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
 
-/** The number that a value spells in decimal, or undefined. Unlike `Number`, it refuses '', '0x10' and 'Infinity'. */
+/** Parses a decimal number, or returns undefined. Unlike `Number`, it refuses '', '0x10' and 'Infinity'. */
 export function parseNumber(text: string): number | undefined {
-  // Most are short whole numbers, which this reads in less time than the regex takes to start.
+  // Most numbers are short integers, which this loop reads in less time than the regex takes to start.
   let whole = 0;
   let at = 0;
   for (; at < text.length && at < MAX_EXACT_DIGITS; at++) {
@@ -28,7 +28,7 @@ export function parseNumber(text: string): number | undefined {
   return Number.isFinite(number) ? number : undefined;
 }
 
-/** As one word of a POSIX shell's command. */
+/** Quotes a text, if necessary, so that a POSIX shell reads it as one word. */
 export function shellWord(text: string): string {
   return /^[\w@%+:,./-][\w@%+:,./=-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
@@ -69,7 +69,7 @@ export function formatDuration(milliseconds: number): string {
   return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
-/** 0.0007 as "0.07%": two figures, however small the share. */
+/** Formats 0.0007 as "0.07%": two significant figures, however small the share. */
 export function formatShare(share: number): string {
   const percent = share * 100;
   return `${percent >= 10 ? Math.round(percent) : Number(percent.toPrecision(2))}%`;
@@ -78,7 +78,7 @@ export function formatShare(share: number): string {
 /** Control characters other than tab and line feed, and the marks that reorder text. */
 const UNPRINTABLE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
-/** Spells out what a terminal would obey, as in `\x1b[31m`. */
+/** Escapes the characters that a terminal would act on, so that a colour code shows as `\x1b[31m`. */
 export function printable(text: string): string {
   return text.replace(UNPRINTABLE, (character) => {
     const hex = character.charCodeAt(0).toString(16);

@@ -27,7 +27,7 @@ export class WasmModule<Exports> {
     return this.instance;
   }
 
-  /** Ask for it again after each call, since growing the memory empties every earlier view of it. */
+  /** A view of the module's memory. Get it again after each call, since growing the memory empties earlier views. */
   get memory(): Buffer {
     if (this.view.length === 0) this.view = Buffer.from(this.exports.memory.buffer);
     return this.view;

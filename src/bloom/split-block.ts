@@ -1,8 +1,8 @@
 /**
- * The split-block Bloom filter that the Parquet format specifies. A hash picks one block of eight 32-bit words and
- * one bit in each, so a probe reads 32 bytes however large the filter is.
+ * The split-block Bloom filter that the Parquet format specifies. A hash picks one block of eight 32-bit words and one
+ * bit in each, so a probe reads 32 bytes however large the filter is.
  *
- * Invariant: a hash that was inserted is always found. A bucket is skipped on this file's word alone.
+ * Invariant: a hash that was inserted is always found. A false negative would skip a bucket that has matches.
  */
 
 import { countBits } from '../base/bytes.js';
@@ -24,7 +24,7 @@ const SALTS = Int32Array.of(
   0x5c6bfb31,
 );
 
-/** The top 32 bits of `hashHigh * blockCount`, in two halves where the product could pass 2^53. */
+/** The top 32 bits of `hashHigh * blockCount`. It multiplies in two halves if the product could exceed 2^53. */
 export function blockOf(hashHigh: number, blockCount: number): number {
   if (blockCount < 2 ** 21) return ((hashHigh * blockCount) / 2 ** 32) | 0;
   const carry = Math.floor(((hashHigh & 0xffff) * blockCount) / 0x10000);
@@ -36,7 +36,7 @@ const kernel = new WasmModule<{
   insertAll(count: number, blocks: number): number;
 }>(KERNEL_BASE64);
 
-/** `hashes` has the low and high half of each. The filter is valid until the next call. */
+/** Builds a filter from hashes, each given as its low and high half. The result is valid until the next call. */
 export function filterOf(hashes: Uint32Array, blockCount: number): Buffer {
   const inputAt = kernel.exports.inputBuffer(SALTS.byteLength + hashes.byteLength);
   const input = new Uint32Array(kernel.memory.buffer, inputAt);
@@ -68,10 +68,10 @@ export function blocksFor(termCount: number, rate: number): number {
   return enough;
 }
 
-/** Beyond this many terms a block, every bit is set for all purposes. */
+/** With more terms than this in a block, practically every bit is set. */
 const SATURATED_LOAD = 500;
 
-/** Blocks fill unevenly, so this is the rate at each load, weighted by that load's Poisson probability. */
+/** Blocks fill unevenly, so this sums the rate at each load, weighted by that load's Poisson probability. */
 export function falsePositiveRate(termCount: number, blockCount: number): number {
   const meanLoad = termCount / blockCount;
   if (meanLoad > SATURATED_LOAD) return 1;

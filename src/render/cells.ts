@@ -10,18 +10,18 @@ const MAX_KNOWN_CLUSTERS = 20_000;
 
 const clusterWidths = new Map<string, number>();
 
-/** Of text with no escape codes. */
+/** The width in cells of a text that has no escape codes. */
 export function widthOf(text: string): number {
   return PLAIN.test(text) ? text.length : measured(text, Number.POSITIVE_INFINITY).cells;
 }
 
 /** How many UTF-16 units from the start of the text fit in the width, with no character cut in two. */
 export function fittingLength(text: string, width: number): number {
-  const room = Math.max(width, 0);
-  return PLAIN.test(text.slice(0, room + 1)) ? Math.min(text.length, room) : measured(text, room).length;
+  const maxWidth = Math.max(width, 0);
+  return PLAIN.test(text.slice(0, maxWidth + 1)) ? Math.min(text.length, maxWidth) : measured(text, maxWidth).length;
 }
 
-function measured(text: string, room: number): { length: number; cells: number } {
+function measured(text: string, maxWidth: number): { length: number; cells: number } {
   let [length, cells] = [0, 0];
   while (length < text.length) {
     CLUSTER.lastIndex = length;
@@ -29,7 +29,7 @@ function measured(text: string, room: number): { length: number; cells: number }
     if (clusterWidths.size >= MAX_KNOWN_CLUSTERS) clusterWidths.clear();
     const width = clusterWidths.get(cluster) ?? stringWidth(cluster);
     clusterWidths.set(cluster, width);
-    if (cells + width > room) break;
+    if (cells + width > maxWidth) break;
     length += cluster.length;
     cells += width;
   }
@@ -41,23 +41,23 @@ export function padded(text: string, width: number, side: 'left' | 'right' = 'ri
   return side === 'left' ? padding + text : text + padding;
 }
 
-/** Cuts a line with no colours into pieces that fit, after a space where there is one. Nothing is left out. */
+/** Wraps a line that has no colour codes, after a space where possible. No character is dropped. */
 export function wrapped(line: string, width: number): string[] {
   if (widthOf(line) <= width) return [line];
-  const pieces: string[] = [];
-  let piece = '';
+  const lines: string[] = [];
+  let current = '';
   let used = 0;
   for (const character of line) {
     const cells = widthOf(character);
-    if (used + cells > width && piece !== '') {
-      const space = piece.lastIndexOf(' ') + 1;
-      const cut = space > piece.length / 2 ? space : piece.length;
-      pieces.push(piece.slice(0, cut));
-      piece = piece.slice(cut);
-      used = widthOf(piece);
+    if (used + cells > width && current !== '') {
+      const space = current.lastIndexOf(' ') + 1;
+      const cut = space > current.length / 2 ? space : current.length;
+      lines.push(current.slice(0, cut));
+      current = current.slice(cut);
+      used = widthOf(current);
     }
-    piece += character;
+    current += character;
     used += cells;
   }
-  return [...pieces, piece];
+  return [...lines, current];
 }

@@ -17,14 +17,14 @@ export function drawBar(cells: number): string {
   return '█'.repeat(eighths >> 3) + WIDENING[eighths & 7];
 }
 
-/** The highest of each `size` values in turn, so that a peak survives being drawn small. */
+/** Downsamples by taking the highest of every `size` values, so that peaks stay visible. */
 export function highestOf(values: readonly number[], size: number): number[] {
   return Array.from({ length: Math.ceil(values.length / size) }, (_, i) =>
     Math.max(...values.slice(i * size, (i + 1) * size)),
   );
 }
 
-/** Upright bars, top line first. A value above the floor always shows, however small. */
+/** Draws vertical bars, top line first. A value above the floor always shows, however small. */
 export function drawBars(values: readonly number[], floor: number, top: number, lines: number): string[] {
   const eighths = values.map((value) =>
     value > floor ? Math.max(Math.round(((value - floor) / (top - floor)) * lines * 8), 1) : 0,
@@ -35,14 +35,14 @@ export function drawBars(values: readonly number[], floor: number, top: number, 
 }
 
 /**
- * A small chart for each series, one above another, so that none hides another and colour is not needed.
- * Undefined if the rows are not numbers over rising times. With `room`, it fills a part of a full screen.
+ * Draws a small chart for each series, one above another, so that none hides another and colour is not needed. Returns
+ * undefined unless the rows are numbers over ascending times. With `pane`, it fills a pane of the UI.
  */
 export function drawChart(
   columns: readonly string[],
   rows: readonly Row[],
   screen: Screen,
-  room?: { readonly height: number },
+  pane?: { readonly height: number },
 ): string[] | undefined {
   const times = rows.map((row) => timeOf(row.get('_time')) ?? Number.NaN);
   const series = seriesOf(columns, rows, times);
@@ -52,15 +52,15 @@ export function drawChart(
   const across = Math.max(screen.width - margin - 2, 10);
   const binsPerCell = Math.ceil(rows.length / across);
   const cellsPerBin = Math.min(Math.max(Math.floor(across / rows.length), 1), MAX_CELLS_PER_BIN);
-  const width = room ? across : Math.ceil(rows.length / binsPerCell) * cellsPerBin;
+  const width = pane ? across : Math.ceil(rows.length / binsPerCell) * cellsPerBin;
   const advice = [
     binsPerCell > 1 && `Each bar is the highest of ${binsPerCell} rows.`,
-    !room && 'Add --format table for the figures.',
+    !pane && 'Add --format table for the figures.',
   ]
     .filter(Boolean)
     .join(' ');
-  const lines = room ? room.height - series.length - (advice ? 3 : 2) : CHART_LINES;
-  const height = Math.max(Math.floor(lines / series.length), room ? 1 : 2);
+  const lines = pane ? pane.height - series.length - (advice ? 3 : 2) : CHART_LINES;
+  const height = Math.max(Math.floor(lines / series.length), pane ? 1 : 2);
 
   const charts = series.flatMap(({ name, values, top, floor, peakAt }, i) => {
     const highest = highestOf(values, binsPerCell);

@@ -1,4 +1,4 @@
-/** What the picture of a search shows, as plain data. */
+/** The funnel, the picture of which buckets a search skipped and why, as plain data. */
 
 import { formatBytes, formatCount, formatShare, plural, printable } from '../base/text.js';
 import type { FunnelSummary, SearchRequest } from '../search/api.js';
@@ -9,11 +9,11 @@ import { type Zone, zoneNamed } from '../time/zone.js';
 export interface OutcomeLook {
   readonly glyph: string;
   readonly label: string;
-  /** Each has a glyph of its own, so the colour only helps. */
+  /** Optional, because each outcome also has a glyph of its own. */
   readonly colour?: string;
 }
 
-/** From least work to most. A cell that stands for several buckets shows the last of their outcomes. */
+/** The outcomes, from least work to most. A cell that covers several buckets shows the one that is last here. */
 export const OUTCOMES: Readonly<Record<BucketOutcome, OutcomeLook>> = {
   skippedByTime: { glyph: '·', label: 'skipped by time' },
   skippedByFilter: { glyph: '░', label: 'by Bloom filter', colour: 'cyan' },
@@ -53,7 +53,7 @@ export function funnelView(
   };
 }
 
-/** Goes on from what a search inflated. Empty if it fetched nothing. */
+/** The text to append about bytes fetched from remote storage. Empty if the search fetched nothing. */
 export function fetchedText({ remote }: SearchStats): string {
   return remote.requests > 0 ? `; fetched ${formatBytes(remote.bytes)} in ${plural(remote.requests, 'request')}` : '';
 }
@@ -67,7 +67,7 @@ export function outcomeCounts({ buckets }: SearchStats): FunnelView['counts'] {
   }));
 }
 
-/** At most `cells` outcomes that stand for them all. */
+/** Reduces the outcomes to at most `cells`, keeping the costliest outcome of each group. */
 export function condensed(outcomes: readonly BucketOutcome[], cells: number): BucketOutcome[] {
   const size = Math.max(Math.ceil(outcomes.length / cells), 1);
   return Array.from({ length: Math.ceil(outcomes.length / size) }, (_, i) => {
@@ -76,7 +76,7 @@ export function condensed(outcomes: readonly BucketOutcome[], cells: number): Bu
   });
 }
 
-/** With as much of the date as tells its ends apart. */
+/** Formats a period, with as much of the date as is needed to tell its ends apart. */
 function periodText(earliest: number, latest: number, zone: Zone): string {
   const ends = (format: string): string[] => [earliest, latest].map((time) => strftime(format, time, zone));
   const isSame = (format: string): boolean => new Set(ends(format)).size === 1;

@@ -1,4 +1,4 @@
-/** Shows where a search's terms are in an event's text. */
+/** Highlights a search's terms in an event's text. */
 
 import { printable } from '../base/text.js';
 import { DEFAULT_FIELD_NAMES } from '../fields/event-fields.js';
@@ -7,10 +7,10 @@ import { findTerm } from '../match/text-match.js';
 import { foldCase } from '../terms/tokenizer.js';
 import type { Screen } from './screen.js';
 
-/** A subsearch can make thousands, and each is looked for in every event shown. */
+/** A subsearch can produce thousands of terms, and each one is searched for in every event that is shown. */
 const MAX_MARKED_TERMS = 200;
 
-/** The text, safe for a terminal, with the clause's terms, and any more that are given, standing out. */
+/** Makes a function that escapes a text for the terminal, and highlights the clause's terms and any in `more`. */
 export function marker(clause: Clause | undefined, screen: Screen): (text: string, more?: readonly string[]) => string {
   const partsOf = (texts: readonly string[]): string[][] =>
     texts.slice(0, MAX_MARKED_TERMS).map((text) => foldCase(text).split('*'));
@@ -18,7 +18,7 @@ export function marker(clause: Clause | undefined, screen: Screen): (text: strin
   return (text, more = []) => {
     let marked = '';
     let done = 0;
-    for (const { start, end } of placesOf([...terms, ...partsOf(more)], foldCase(text))) {
+    for (const { start, end } of matchesOf([...terms, ...partsOf(more)], foldCase(text))) {
       if (end <= done) continue;
       const from = Math.max(start, done);
       marked += printable(text.slice(done, from)) + screen.paint(['bold', 'red'], printable(text.slice(from, end)));
@@ -35,12 +35,12 @@ function wantedTexts(clause: Clause): string[] {
   return isInText ? [clause.value, ...(clause.value.includes('*') ? [] : [`${clause.field}=${clause.value}`])] : [];
 }
 
-function placesOf(terms: readonly string[][], text: string): { start: number; end: number }[] {
-  const places: { start: number; end: number }[] = [];
+function matchesOf(terms: readonly string[][], text: string): { start: number; end: number }[] {
+  const matches: { start: number; end: number }[] = [];
   for (const parts of terms) {
-    for (let place = findTerm(text, parts, 0); place && place.start >= 0; place = findTerm(text, parts, place.end)) {
-      places.push(place);
+    for (let match = findTerm(text, parts, 0); match && match.start >= 0; match = findTerm(text, parts, match.end)) {
+      matches.push(match);
     }
   }
-  return places.sort((a, b) => a.start - b.start || b.end - a.end);
+  return matches.sort((a, b) => a.start - b.start || b.end - a.end);
 }

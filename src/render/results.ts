@@ -28,7 +28,7 @@ export function* drawResults(
   for (const row of rows) yield* draw([row]);
 }
 
-/** Each row has a bar beside it, if the view calls for that and there is room. */
+/** Makes a table with a bar beside each row, if the view calls for bars and the screen is wide enough. */
 export function tableWithBars(
   view: View,
   columns: readonly string[],
@@ -40,14 +40,14 @@ export function tableWithBars(
   const numeric = columns.filter(numericTest(sample));
   const measure = view === 'bars' && numeric.includes('count') ? 'count' : numeric.at(-1);
   const hasBars = view === 'bars' || (view === 'chart' && columns.length === 2);
-  const room = Math.min(screen.width - table.width - 2, MAX_BAR_WIDTH);
-  if (!hasBars || measure === undefined || room < MIN_BAR_WIDTH) return plain;
+  const barWidth = Math.min(screen.width - table.width - 2, MAX_BAR_WIDTH);
+  if (!hasBars || measure === undefined || barWidth < MIN_BAR_WIDTH) return plain;
 
   const sizeOf = (row: Row): number => Math.max(numberOf(row.get(measure)) ?? 0, 0);
   const most = Math.max(...sample.map(sizeOf)) || 1;
   const drawRow = (row: Row): string[] => {
     const [first, ...others] = plain.draw([row]);
-    const bar = drawBar(Math.min(sizeOf(row) / most, 1) * room);
+    const bar = drawBar(Math.min(sizeOf(row) / most, 1) * barWidth);
     return [`${padded(first, table.width)}  ${screen.paint('cyan', bar)}`, ...others];
   };
   return { table, heading, draw: (rows) => rows.flatMap(drawRow) };

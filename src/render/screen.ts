@@ -1,4 +1,4 @@
-/** What text is being drawn for. Nothing in this folder loads Ink, so piped commands can use it too. */
+/** Describes the terminal or pipe that output goes to. Nothing in this folder loads Ink, so pipes can use it too. */
 
 import { styleText } from 'node:util';
 import { strftime } from '../time/strftime.js';
@@ -8,17 +8,17 @@ export type Style = Parameters<typeof styleText>[0];
 
 export interface Screen {
   readonly isTerminal: boolean;
-  /** In cells. Infinite for a pipe. */
+  /** The width in cells, which is infinite for a pipe. */
   readonly width: number;
   readonly zone: Zone;
   paint(style: Style, text: string): string;
-  /** A time in microseconds, to the minute. */
+  /** Formats a time in microseconds, to the minute. */
   minute(micros: number): string;
 }
 
 const DEFAULT_WIDTH = 80;
 
-/** With no stream, that of a pipe. */
+/** Describes a stream. With no stream, it describes a pipe. */
 export function screenOf(stream: NodeJS.WriteStream | undefined, zone: Zone = zoneNamed(undefined)): Screen {
   const isTerminal = Boolean(stream?.isTTY);
   const hasColours = isTerminal && stream?.hasColors();

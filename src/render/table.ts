@@ -10,20 +10,20 @@ export interface TableColumn {
   readonly isNumeric?: boolean;
 }
 
-/** From left to right. An empty cell may be left out. */
+/** A row's cells from left to right. An empty cell may be left out. */
 type Cells = readonly PlacedCell<string>[];
 
 const GAP = '  ';
-/** A table that cannot fit with columns this wide is left to run over the edge. */
+/** No column is wrapped to less than this. A table that still does not fit runs over the screen's edge. */
 const MIN_WRAPPED_WIDTH = 20;
 
 export class Table {
   readonly heading: string[];
   private readonly widths: number[];
-  /** Where each column starts, and then where one more would. */
+  /** The offset at which each column starts, plus one for the end of the table. */
   private readonly starts = [0];
 
-  /** `sample` is the rows that the widths are taken from. */
+  /** The columns' widths are taken from the rows in `sample`. */
   constructor(
     private readonly columns: readonly TableColumn[],
     sample: readonly Cells[],
@@ -63,8 +63,8 @@ function linesOf(cell: string): string[] {
 }
 
 /** Narrow columns keep their widths, and the others share what is left. */
-function fitted(widths: readonly number[], room: number): number[] {
-  let left = room;
+function fitted(widths: readonly number[], available: number): number[] {
+  let left = available;
   for (const [i, width] of widths.toSorted((a, b) => a - b).entries()) {
     const share = Math.floor(left / (widths.length - i));
     if (width > share) return widths.map((wanted) => Math.min(wanted, Math.max(share, MIN_WRAPPED_WIDTH)));

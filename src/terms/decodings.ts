@@ -1,8 +1,8 @@
 /**
- * Text that hides words: `"a\nerror"`, `ESC[31mERROR` and `a%20error` all hold the word "error" to a reader.
+ * Decodes text that hides words: to a reader, `"a\nerror"`, `ESC[31mERROR` and `a%20error` all hold the word "error".
  *
- * Invariant: the index holds the tokens of every stage, and the matcher accepts a match in any stage. If one of them
- * knew a stage that the other did not, an indexed search and a scan would differ.
+ * Invariant: the index holds the tokens of every decoding, and the matcher accepts a match in any decoding. If one of
+ * them knew a decoding that the other did not, an indexed search and a scan would differ.
  */
 
 const JSON_ESCAPE = /\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])/g;
@@ -15,14 +15,14 @@ export function mayHideText(text: string): boolean {
 }
 
 /**
- * The text's other readings, each different from it and from the one before: JSON escapes, then colour codes, then
- * percent-encoding are decoded, once each. Colour codes are also removed alone, as that is where fields are read.
+ * The distinct decodings of a text, apart from the text itself. JSON escapes, then colour codes, then percent-encoding
+ * are decoded, once each. One more has only the colour codes removed, because fields are extracted from that text.
  */
 export function decodingsOf(text: string): string[] {
   const unescaped = decodeJsonEscapes(text);
   const uncoloured = removeColours(unescaped);
-  const stages = [removeColours(text), unescaped, uncoloured, decodePercents(uncoloured)];
-  return stages.filter((stage, i) => stage !== text && stages.indexOf(stage) === i);
+  const decodings = [removeColours(text), unescaped, uncoloured, decodePercents(uncoloured)];
+  return decodings.filter((decoded, i) => decoded !== text && decodings.indexOf(decoded) === i);
 }
 
 export function decodeJsonEscapes(text: string): string {

@@ -1,4 +1,4 @@
-/** The hash by which a key is known to a Bloom filter, from the same WASM code that hashes it at the roll. */
+/** Hashes a key for a Bloom filter's probe, with the same WASM code that hashes it when the filter is built. */
 
 import { WasmModule } from '../base/wasm.js';
 import { KERNEL_BASE64 } from './hash-binary.js';

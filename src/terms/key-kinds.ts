@@ -3,13 +3,13 @@
  * sorted lexicon. The kernel compiles this file too.
  */
 
-/** Four octets. */
+/** An IPv4 address, as four octets. */
 export const ADDRESS_KEY = 1;
 /** `name::value`, for host, source, source type and indexed fields. */
 export const FIELD_KEY = 2;
 /** An even number of the digits 0-9a-f, two to a byte. Ids are most of a lexicon, and this halves them. */
 export const EVEN_HEX_KEY = 3;
-/** An odd number of them, padded with a zero. */
+/** An odd number of hex digits, padded with a zero. */
 export const ODD_HEX_KEY = 4;
 /** The first `MAX_TOKEN_BYTES` of a longer token. */
 export const LONG_KEY = 5;

@@ -1,9 +1,9 @@
-/** Terms as the filter and the lexicon hold them. `key-kinds.ts` lists the kinds. */
+/** Encodes terms as the keys that the Bloom filter and the lexicon hold. `key-kinds.ts` lists the kinds. */
 
 import { ADDRESS_KEY, EVEN_HEX_KEY, FIELD_KEY, LONG_KEY, MAX_TOKEN_BYTES, ODD_HEX_KEY } from './key-kinds.js';
 import { foldCase } from './tokenizer.js';
 
-/** Ties each event to the content that it was read from. No query can spell this name. */
+/** The indexed field that ties each event to its source. No query can spell this name. */
 export const SOURCE_ID_FIELD = '\0source';
 
 export function isHex(text: string): boolean {
@@ -35,7 +35,7 @@ export function keyOfKind(kind: number, payload: Uint8Array = new Uint8Array()):
   return Buffer.concat([Uint8Array.of(kind), payload]);
 }
 
-/** The term that a key stands for; of a long token, its start. */
+/** Decodes a key into its term. For a long token, this gives only the start. */
 export function keyText(key: Buffer): string {
   switch (key[0]) {
     case ADDRESS_KEY:

@@ -2,7 +2,7 @@
  * The rules that say what a token is. The kernel applies them fast, and is tested against this file.
  *
  * A token is a longest run of letters, digits and marks that does not start with a mark. A Han or kana character is
- * a token by itself. Raise `TERM_RULES_VERSION` with any change here, in `stages.ts` or in `keys.ts`: a bucket
+ * a token by itself. Raise `TERM_RULES_VERSION` with any change here, in `decodings.ts` or in `keys.ts`: a bucket
  * indexed under other rules is then scanned, where it would otherwise be skipped wrongly.
  */
 

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** Runs pieces of work one after another, in the order given. */
+/** Makes a function that runs the tasks passed to it one at a time, in order. */
 export function inSeries(): <T>(work: () => Promise<T> | T) => Promise<T> {
   let last: Promise<unknown> = Promise.resolve();
   return (work) => {
@@ -12,23 +12,23 @@ export function inSeries(): <T>(work: () => Promise<T> | T) => Promise<T> {
   };
 }
 
-/** Each call is answered by a run that began after it. Calls that wait together share one. */
+/** Coalesces calls: each gets the result of a run that starts after it, and calls that wait together share a run. */
 export function shared<T>(work: () => Promise<T>): () => Promise<T> {
-  const inTurn = inSeries();
+  const serially = inSeries();
   let next: Promise<T> | undefined;
   return () =>
-    (next ??= inTurn(() => {
+    (next ??= serially(() => {
       next = undefined;
       return work();
     }));
 }
 
-/** Ends early, and quietly, if the signal aborts. */
+/** Sleeps. If the signal aborts, it resolves early instead of rejecting. */
 export function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
   return sleep(milliseconds, undefined, { signal }).catch(() => {});
 }
 
-/** Resolves once the signal has aborted and the run under way has ended. */
+/** Runs `work` again and again with a pause between runs. Resolves when the signal has aborted and a run has ended. */
 export async function repeat(
   milliseconds: number,
   signal: AbortSignal,

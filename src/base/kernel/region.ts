@@ -1,34 +1,34 @@
-/** Spare bytes after every region, for the loads and stores that run past what is wanted. The longest is a copy's. */
+/** Spare bytes after each region, for SIMD loads and stores that overrun. Deflate's matcher overruns the most. */
 const SLACK: usize = 320;
 
 /**
- * A stretch of memory that can grow. Nothing is ever freed: one kernel builds bucket after bucket in the same
- * regions, and pages that it never touches cost nothing.
+ * A growable block of WASM memory. Nothing is ever freed: a kernel builds bucket after bucket in the same regions, and
+ * pages that it never touches cost nothing.
  */
 @final
 export class Region {
   start: usize = 0;
-  /** How much is filled. Only that much is kept when it grows. */
+  /** The number of bytes in use. Only these are kept when the region grows. */
   size: usize = 0;
   private capacity: usize = 0;
 
-  /** Makes room for `bytes` more, and returns where they go. They count once `size` is raised. */
-  room(bytes: usize): usize {
+  /** Ensures capacity for `bytes` more, and returns their address. The caller raises `size` afterwards. */
+  reserve(bytes: usize): usize {
     if (this.size + bytes >= this.capacity) this.grow(this.size + bytes);
     return this.start + this.size;
   }
 
-  /** Adds `bytes`, and returns where they are. */
+  /** Appends `bytes` uninitialised bytes, and returns their address. */
   add(bytes: usize): usize {
-    const at = this.room(bytes);
+    const at = this.reserve(bytes);
     this.size += bytes;
     return at;
   }
 
-  /** Forgets what it holds, makes room for `bytes`, and returns the start. */
+  /** Empties the region, ensures capacity for `bytes`, and returns its start. */
   clear(bytes: usize = 0): usize {
     this.size = 0;
-    return this.room(bytes);
+    return this.reserve(bytes);
   }
 
   private grow(bytes: usize): void {

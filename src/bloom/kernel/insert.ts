@@ -1,18 +1,18 @@
-/** Sets a filter's bits, as `../split-block.ts` describes them. */
+/** Builds a split-block Bloom filter with SIMD. `../split-block.ts` describes the filter, and calls this. */
 
 import { Region } from '../../base/kernel/region';
 
 const input = new Region();
 const filter = new Region();
 
-/** Where to put the eight salts, and after them the 64-bit hashes. */
+/** Returns the address at which the caller writes the eight salts, and then the 64-bit hashes. */
 export function inputBuffer(bytes: usize): usize {
-  return input.room(bytes);
+  return input.reserve(bytes);
 }
 
-/** Returns where the filter is. */
+/** Builds a filter of `blocks` blocks from the input's `count` hashes, and returns its address. */
 export function insertAll(count: usize, blocks: usize): usize {
-  const start = filter.room(blocks << 5);
+  const start = filter.reserve(blocks << 5);
   memory.fill(start, 0, blocks << 5);
   const salts = input.start;
   for (let at = salts + 32, end = at + (count << 3); at < end; at += 8) {
@@ -24,7 +24,7 @@ export function insertAll(count: usize, blocks: usize): usize {
   return start;
 }
 
-/** The top five bits of each lane pick a bit of it: two name the byte, and three the bit in that. */
+/** Sets one bit in each of four words. The top five bits of a lane choose it: two for the byte, three for the bit. */
 function setBits(words: usize, products: v128): void {
   const bit = i8x16.swizzle(i32x4.shr_u(products, 27), i8x16(0, 0, 0, 0, 4, 4, 4, 4, 8, 8, 8, 8, 12, 12, 12, 12));
   const inByte = i8x16.sub(bit, i32x4.splat(0x18100800));

@@ -6,7 +6,7 @@ import { addTerm } from './frequent';
 
 const DOT: u32 = 0x2e;
 
-/** Of a block's dots that end a token, those that two more follow closely, here or perhaps in the next block. */
+/** Takes the mask of a block's dots that end a token, and keeps those that two more dots may follow closely. */
 export function mayStartAddress(dots: u64): u64 {
   return dots & justBefore(dots & justBefore(dots));
 }
@@ -15,14 +15,14 @@ function justBefore(dots: u64): u64 {
   return (dots >> 2) | (dots >> 3) | (dots >> 4) | ((0xf as u64) << 60);
 }
 
-/** Adds the address whose first dot this is, if it is one's. No token reaches back past `block`. */
+/** Adds the address whose first dot is at `dot`, if there is one. No token starts before `block`. */
 export function addAddressBefore(dot: usize, block: usize, end: usize): void {
   let first = dot;
   while (first > block && isDigit(load<u8>(first - 1))) first--;
   if (first === block || !isAsciiWord(load<u8>(first - 1))) addAddressAt(first, end);
 }
 
-/** The caller has seen that no ASCII letter or digit stands before `first`. */
+/** Adds the address that starts at `first`, if any. The caller checks that no ASCII letter or digit precedes it. */
 export function addAddressAt(first: usize, end: usize): void {
   let key = ADDRESS_KEY as u64;
   let at = first;

@@ -1,3 +1,5 @@
+/** Classes of ASCII bytes. The subtractions wrap around, so one unsigned comparison tests a range. */
+
 export function isDigit(byte: u32): bool {
   return byte - 0x30 < 10;
 }

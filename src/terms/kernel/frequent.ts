@@ -1,44 +1,44 @@
 /**
- * Interns the terms that keep coming, in an open-addressing table that fits the processor's cache. Each use of one
- * is a *hit* of four bytes, where any other term costs a mention. When the table or the list of hits is full, a
- * counting sort turns each term's hits into one mention of a stretch, and the table starts afresh.
+ * Interns frequent terms in an open-addressing table that fits the processor's cache. Each use of such a term is a
+ * *hit* of 4 bytes, where any other term costs an occurrence of 16. When the table or the list of hits is full, a
+ * counting sort turns each term's hits into one occurrence with an event list, and the table is emptied.
  *
- * A slot holds a *head*: an address's key or a token of up to 16 bytes, padded with zeros. An empty one is all ones.
- * A hit is a slot's offset plus an event's *stamp*: its number since the table was started, from 1, in the high bits.
+ * A slot holds a *head*: an address's key or a token of up to 16 bytes, padded with zeros. An empty slot is all ones. A
+ * hit is a slot's offset plus an event's *tag*: its number since the table was emptied, from 1, in the high bits.
  */
 
 import { Region } from '../../base/kernel/region';
-import { addStretch, mentionShort, narrowStretchBytes, STRETCH_EVENTS, stretchAt, stretches } from './mentions';
+import { addEventList, addShortKey, eventListAt, eventLists, LIST_EVENTS, narrowListBytes } from './occurrences';
 
 const SLOT_BITS: u32 = 13;
 const SLOT_BYTES: u32 = 16;
 const TABLE_BYTES: u32 = SLOT_BYTES << SLOT_BITS;
-const STAMP_SHIFT: u32 = SLOT_BITS + 4;
+const TAG_SHIFT: u32 = SLOT_BITS + 4;
 
 const MAX_TERMS: u32 = 3000;
 const MAX_HIT_BYTES: usize = 1 << 20;
-const MAX_EVENTS: u32 = (1 << (32 - STAMP_SHIFT)) - 2;
-/** A term earns a slot by coming twice within about this many other terms that have none. */
+const MAX_EVENTS: u32 = (1 << (32 - TAG_SHIFT)) - 2;
+/** A term gets a slot if it occurs twice within about this many other terms that have no slot. */
 const SEEN_COUNT: u32 = 1 << 12;
 
 const TABLE: usize = memory.data(TABLE_BYTES, 16);
 const SEEN: usize = memory.data(SEEN_COUNT << 1, 16);
 /** The offsets of the slots in use. */
 const USED: usize = memory.data(MAX_TERMS << 2, 16);
-/** Two u32 for each slot. While sorting: its count of hits and then where its next event goes, and its last hit. */
+/** Two u32 for each slot, for the sort: its count of hits (later, where its next event goes), and its last hit. */
 const CURSORS: usize = memory.data(8 << SLOT_BITS, 16);
 memory.fill(TABLE, 0xff, TABLE_BYTES);
 
 export const hits = new Region();
 export let currentEvent: u32 = 0;
-export let stamp: u32 = 0;
+export let eventTag: u32 = 0;
 let firstEvent: u32 = 0;
 let termCount: u32 = 0;
 
 export function startEvent(event: u32): void {
-  if (termCount === MAX_TERMS || hits.size >= MAX_HIT_BYTES || event - firstEvent >= MAX_EVENTS) mentionHits(event);
+  if (termCount === MAX_TERMS || hits.size >= MAX_HIT_BYTES || event - firstEvent >= MAX_EVENTS) flushHits(event);
   currentEvent = event;
-  stamp = (event - firstEvent + 1) << STAMP_SHIFT;
+  eventTag = (event - firstEvent + 1) << TAG_SHIFT;
 }
 
 export function hashOf(head: v128): u32 {
@@ -46,8 +46,8 @@ export function hashOf(head: v128): u32 {
   return ((folded * 0x9e3779b97f4a7c15) >> 32) as u32;
 }
 
-/** The offset of the slot where a term is, unless another was there first. */
-export function homeOf(hash: u32): usize {
+/** The offset of the first slot to probe for a hash. */
+export function firstSlotOf(hash: u32): usize {
   return ((hash >> (32 - SLOT_BITS)) * SLOT_BYTES) as usize;
 }
 
@@ -55,16 +55,16 @@ export function differs(slot: usize, head: v128): bool {
   return v128.any_true(v128.xor(v128.load(slot, TABLE), head));
 }
 
-/** Records that the current event has this term. The caller has made room for a hit. */
+/** Records that the current event has this term. The caller has reserved space for a hit. */
 export function addTerm(head: v128): void {
   const hash = hashOf(head);
-  let slot = homeOf(hash);
+  let slot = firstSlotOf(hash);
   while (differs(slot, head)) {
     if (load<i8>(slot, TABLE) === -1) {
       const seen = SEEN + (((hash >> 16) & (SEEN_COUNT - 1)) << 1);
       if (load<u16>(seen) !== (hash as u16) || termCount === MAX_TERMS) {
         store<u16>(seen, hash);
-        mentionShort(head, currentEvent);
+        addShortKey(head, currentEvent);
         return;
       }
       v128.store(slot, head, TABLE);
@@ -73,7 +73,7 @@ export function addTerm(head: v128): void {
     }
     slot = (slot + SLOT_BYTES) & (TABLE_BYTES - 1);
   }
-  store<u32>(hits.start + hits.size, stamp | (slot as u32));
+  store<u32>(hits.start + hits.size, eventTag | (slot as u32));
   hits.size += 4;
 }
 
@@ -81,39 +81,39 @@ function cursorOf(hit: usize): usize {
   return CURSORS + ((hit & (TABLE_BYTES - 1)) >> 1);
 }
 
-/** Empties the table into mentions. The next event will be `nextEvent`. */
-export function mentionHits(nextEvent: u32): void {
+/** Turns the hits into occurrences, and empties the table. The next event will be `nextEvent`. */
+export function flushHits(nextEvent: u32): void {
   const hitsEnd = hits.start + hits.size;
   for (let at = hits.start; at < hitsEnd; at += 4) {
     const cursor = cursorOf(load<usize>(at));
     store<u32>(cursor, load<u32>(cursor) + 1);
   }
   const usedEnd = USED + (termCount << 2);
-  // So that no stretch moves while the cursors point into it.
-  let stretch = stretches.room(hits.size + termCount * STRETCH_EVENTS);
+  // Reserves all the space first, so that no list moves while the cursors point into it.
+  let list = eventLists.reserve(hits.size + termCount * LIST_EVENTS);
   for (let used = USED; used < usedEnd; used += 4) {
     const slot = load<usize>(used);
-    const where = addStretch(load<u32>(cursorOf(slot)), firstEvent);
-    mentionShort(v128.load(slot, TABLE), where);
+    const ref = addEventList(load<u32>(cursorOf(slot)), firstEvent);
+    addShortKey(v128.load(slot, TABLE), ref);
     v128.store(slot, i8x16.splat(-1), TABLE);
-    store<usize>(cursorOf(slot), stretchAt(where) + STRETCH_EVENTS);
+    store<usize>(cursorOf(slot), eventListAt(ref) + LIST_EVENTS);
   }
 
   for (let at = hits.start; at < hitsEnd; at += 4) {
     const hit = load<u32>(at);
     const cursor = cursorOf(hit);
     const target = load<usize>(cursor);
-    store<u16>(target, (hit >> STAMP_SHIFT) - 1);
+    store<u16>(target, (hit >> TAG_SHIFT) - 1);
     store<usize>(cursor, target + select<usize>(0, 2, hit === load<u32>(cursor, 4)));
     store<u32>(cursor, hit, 4);
   }
-  // A term that came twice in an event has left its stretch shorter than its count.
+  // A term that occurred twice in one event has fewer events than hits, so its list's count is corrected.
   for (let used = USED; used < usedEnd; used += 4) {
     const cursor = cursorOf(load<usize>(used));
-    const next = stretch + narrowStretchBytes(load<u32>(stretch));
-    store<usize>(stretch, (load<usize>(cursor) - stretch - STRETCH_EVENTS) >> 1);
+    const next = list + narrowListBytes(load<u32>(list));
+    store<usize>(list, (load<usize>(cursor) - list - LIST_EVENTS) >> 1);
     store<u64>(cursor, 0);
-    stretch = next;
+    list = next;
   }
   hits.clear();
   termCount = 0;

@@ -1,4 +1,4 @@
-/** The module that a search loads: only the hash of a key. `../kernel.ts` is its caller. */
+/** The small kernel that a search loads to hash a key. `../kernel.ts` calls it. */
 
 import { Region } from '../../base/kernel/region';
 import { xxh64 } from './xxh64';
@@ -6,7 +6,7 @@ import { xxh64 } from './xxh64';
 const key = new Region();
 
 export function keyBuffer(bytes: usize): usize {
-  return key.room(bytes);
+  return key.reserve(bytes);
 }
 
 /** Replaces the key by its hash. */

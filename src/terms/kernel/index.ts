@@ -1,8 +1,17 @@
-/** What `bucket/indexer.ts` calls to turn events into mentions. This folder is AssemblyScript. */
+/** Turns events into occurrences of terms, for `bucket/v1/indexer.ts`. This folder is AssemblyScript. */
 
 import { Region } from '../../base/kernel/region';
-import { mentionHits, startEvent } from './frequent';
-import { addStretch, longKeys, mentionKey, mentions, STRETCH_EVENTS, stretchAt, stretches, WIDE } from './mentions';
+import { flushHits, startEvent } from './frequent';
+import {
+  addEventList,
+  addOccurrence,
+  eventListAt,
+  eventLists,
+  LIST_EVENTS,
+  longKeys,
+  occurrences,
+  WIDE,
+} from './occurrences';
 import { scanText } from './scan';
 
 const textRegion = new Region();
@@ -13,40 +22,40 @@ let eventCount: u32 = 0;
 let nextText: usize = 0;
 let nextOffset: usize = 0;
 
-/** `room` is about as many bytes as `usedBytes` will come to. */
-export function reset(room: usize): void {
-  mentionHits(0);
-  mentions.clear(room);
-  stretches.clear(room);
-  longKeys.clear(room);
+/** Starts a new bucket. `capacity` is an estimate of what `usedBytes` will reach. */
+export function reset(capacity: usize): void {
+  flushHits(0);
+  occurrences.clear(capacity);
+  eventLists.clear(capacity);
+  longKeys.clear(capacity);
   eventCount = 0;
 }
 
-/** Sorting takes as much again as the mentions do. */
+/** The memory that the bucket needs so far. Occurrences count twice, because sorting copies them. */
 export function usedBytes(): usize {
-  return mentions.size * 2 + stretches.size + longKeys.size;
+  return occurrences.size * 2 + eventLists.size + longKeys.size;
 }
 
-/** Where to put the next events' texts, each followed by one byte that is not read. */
+/** Returns the address for the next events' texts. Each text is followed by one byte that is ignored. */
 export function textBuffer(bytes: usize): usize {
-  nextText = textRegion.room(bytes);
+  nextText = textRegion.reserve(bytes);
   return nextText;
 }
 
-/** Where to put, as u32, their offsets and that of their end, counted from anywhere. */
+/** Returns the address for the texts' u32 offsets, plus one for their end. Only their differences matter. */
 export function offsetBuffer(count: usize): usize {
-  nextOffset = offsetRegion.room(count << 2);
+  nextOffset = offsetRegion.reserve(count << 2);
   return nextOffset;
 }
 
-/** Where to put the argument of `addStage` or `addKey`. */
+/** Returns the address for the argument of `addStage` or `addKey`. */
 export function scratchBuffer(bytes: usize): usize {
-  return scratchRegion.room(bytes);
+  return scratchRegion.reserve(bytes);
 }
 
 /**
- * Scans up to `count` of the buffered events, and returns how many. A negative count means that it stopped after
- * an event that may hide words, whose other readings the caller should give to `addStage`.
+ * Scans up to `count` of the buffered events, and returns how many. A negative result means that it stopped after an
+ * event that may have encoded words. The caller should then pass each decoding of that event to `addStage`.
  */
 export function addEvents(count: i32): i32 {
   for (let done = 1; done <= count; done++) {
@@ -59,14 +68,14 @@ export function addEvents(count: i32): i32 {
   return count;
 }
 
-/** Adds the terms of another reading of the last event. */
+/** Adds the terms of a decoding of the last event (see `../decodings.ts`). */
 export function addStage(length: usize): void {
   scanText(scratchRegion.start, scratchRegion.start + length);
 }
 
-/** Adds a key that is in no text, such as a source's. Returns where to put its events' rising numbers, as u32. */
+/** Adds a key that is in no text, such as a source's. Returns the address for its events' ascending u32 numbers. */
 export function addKey(length: u32, count: u32): usize {
-  const where = addStretch(count, WIDE);
-  mentionKey(scratchRegion.start, length, where);
-  return stretchAt(where) + STRETCH_EVENTS;
+  const ref = addEventList(count, WIDE);
+  addOccurrence(scratchRegion.start, length, ref);
+  return eventListAt(ref) + LIST_EVENTS;
 }

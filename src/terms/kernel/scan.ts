@@ -3,13 +3,13 @@
 import { MAX_TOKEN_BYTES } from '../key-kinds';
 import { addAddressBefore, mayStartAddress } from './address';
 import { isAsciiWord, isDigit } from './ascii';
-import { addTerm, currentEvent, differs, hashOf, hits, homeOf, stamp } from './frequent';
-import { foldedToken, mentionFolded } from './mentions';
+import { addTerm, currentEvent, differs, eventTag, firstSlotOf, hashOf, hits } from './frequent';
+import { addFoldedKey, foldedToken } from './occurrences';
 import { scanUnicode } from './unicode';
 
 /**
- * A byte's class is what its two nibbles' entries have in common. Bits 0 to 2 are digits and the two rows of letters
- * in each case, 3 to 5 are "%", "\" and escape, and 7 is the dot.
+ * A byte's class is the AND of the entries for its two nibbles. Bits 0 to 2 are digits and the two rows of letters in
+ * each case, 3 to 5 are "%", "\" and escape, and 7 is the dot.
  */
 // biome-ignore format: a table
 const NIBBLE_CLASSES: usize = memory.data<u8>([
@@ -23,15 +23,15 @@ const ESCAPE_CLASSES: i8 = 0x38;
 const HEAD_MASKS: usize = memory.data(65 << 4, 16);
 for (let size: usize = 1; size <= 16; size++) memory.fill(HEAD_MASKS + (size << 4), 0xff, size);
 
-/** The tokens of a block that were not at home in the table: for each a u32, its offset above its size. */
-const STRANGERS: usize = memory.data(33 << 2, 16);
+/** A block's tokens that were not in their first slot of the table. Each is a u32: `offset << 8 | size`. */
+const MISSES: usize = memory.data(33 << 2, 16);
 
 /**
- * Classifies 64 bytes at a time into a bit mask, whose edges are the starts and ends of tokens. Tells whether the
- * text may hide further words.
+ * Classifies 64 bytes at a time into a bit mask, whose edges are the starts and ends of tokens. Returns whether the
+ * text may have encoded words.
  */
 export function scanText(start: usize, end: usize): bool {
-  hits.room((end - start + 1) << 2);
+  hits.reserve((end - start + 1) << 2);
   let escapes = 0;
   for (let block = start; block < end; ) {
     let other: u64 = 0;
@@ -48,7 +48,7 @@ export function scanText(start: usize, end: usize): bool {
       allBytes = v128.or(allBytes, bytes);
       allClasses = v128.or(allClasses, classes);
     }
-    // Bytes just past the end may set either of these too, which costs only time.
+    // Bytes just past the end can trigger either of these two checks, which costs time but changes no result.
     if (i8x16.bitmask(allBytes) !== 0) return scanRestSlowly(start, block, end);
     escapes |= v128.any_true(v128.and(allClasses, i8x16.splat(ESCAPE_CLASSES))) as i32;
 
@@ -69,35 +69,35 @@ export function scanText(start: usize, end: usize): bool {
     // If a token runs past the block, the next block starts with it.
     block += 64 - (clz(~word) as usize);
   }
-  return escapes !== 0 && hidesWords(start, end);
+  return escapes !== 0 && mayHaveEncodedWords(start, end);
 }
 
 function scanRestSlowly(start: usize, from: usize, end: usize): bool {
   scanUnicode(from, end);
-  return hidesWords(start, end);
+  return mayHaveEncodedWords(start, end);
 }
 
-/** The first loop, which settles most tokens, neither calls nor branches: which are ids cannot be predicted. */
+/** The first loop handles most tokens. It has no calls or branches, since misses in the table are unpredictable. */
 function addTokens(block: usize, allStarts: u64, allEnds: u64): void {
-  const eventStamp = stamp;
+  const tag = eventTag;
   let nextHit = hits.start + hits.size;
-  let strangersEnd = STRANGERS;
+  let missesEnd = MISSES;
   for (let starts = allStarts, ends = allEnds; ends !== 0; starts &= starts - 1, ends &= ends - 1) {
     const first = block + (ctz(starts) as usize);
     const size = (ctz(ends) - ctz(starts)) as u32;
     const head = headOf(first, size);
-    const slot = homeOf(hashOf(head));
-    const isStranger = differs(slot, head) as usize;
-    store<u32>(nextHit, eventStamp | (slot as u32));
-    nextHit += 4 - (isStranger << 2);
-    store<u32>(strangersEnd, ((ctz(starts) as u32) << 8) | size);
-    strangersEnd += isStranger << 2;
+    const slot = firstSlotOf(hashOf(head));
+    const isMiss = differs(slot, head) as usize;
+    store<u32>(nextHit, tag | (slot as u32));
+    nextHit += 4 - (isMiss << 2);
+    store<u32>(missesEnd, ((ctz(starts) as u32) << 8) | size);
+    missesEnd += isMiss << 2;
   }
   hits.size = nextHit - hits.start;
 
-  for (let stranger = STRANGERS; stranger < strangersEnd; stranger += 4) {
-    const first = block + load<u8>(stranger, 1);
-    const size = load<u8>(stranger) as u32;
+  for (let miss = MISSES; miss < missesEnd; miss += 4) {
+    const first = block + load<u8>(miss, 1);
+    const size = load<u8>(miss) as u32;
     if (size <= 16) addTerm(headOf(first, size));
     else addLongToken(first, size);
   }
@@ -112,11 +112,11 @@ function addLongToken(first: usize, size: u32): void {
   for (let at: u32 = 0; at < min(size, MAX_TOKEN_BYTES); at += 16) {
     v128.store(foldedToken + at, v128.or(v128.load(first + at), i8x16.splat(0x20)));
   }
-  mentionFolded(size, currentEvent);
+  addFoldedKey(size, currentEvent);
 }
 
 /** Whether decoding could change the tokens. An escaped quote, slash or backslash is a separator either way. */
-function hidesWords(start: usize, end: usize): bool {
+function mayHaveEncodedWords(start: usize, end: usize): bool {
   for (let at = start; at + 1 < end; at++) {
     const byte = load<u8>(at);
     if (byte !== 0x1b && byte !== 0x25 && byte !== 0x5c) continue;

@@ -1,13 +1,13 @@
-/** The slow way through a text, for one that is not all ASCII. */
+/** Tokenises a text that is not all ASCII. This is the slow path of `scan.ts`. */
 
 import { Region } from '../../base/kernel/region';
 import { MAX_TOKEN_BYTES } from '../key-kinds';
 import { addAddressAt } from './address';
 import { isAsciiWord, isDigit } from './ascii';
 import { addTerm, currentEvent } from './frequent';
-import { firstBytes, foldedToken, mentionFolded } from './mentions';
+import { addFoldedKey, firstBytes, foldedToken } from './occurrences';
 
-/** From the tokenizer: the code point with its case folded, above its 2-bit class. */
+/** Imported from JavaScript, so that both use the tokenizer's rules. Returns `foldedCodePoint << 2 | class`. */
 declare function describeCodePoint(codePoint: u32): u32;
 
 const SEPARATOR: u32 = 0;
@@ -17,7 +17,7 @@ const DESCRIBED: u32 = 1 << 31;
 
 const descriptions = new Region();
 
-/** One character at a time. A byte that is not UTF-8 separates tokens, as the U+FFFD that it decodes to does. */
+/** A byte that is not valid UTF-8 separates tokens, as the U+FFFD that it decodes to does. */
 export function scanUnicode(start: usize, end: usize): void {
   let length: u32 = 0;
   for (let at = start; at < end; ) {
@@ -46,7 +46,7 @@ export function scanUnicode(start: usize, end: usize): void {
 }
 
 function describe(codePoint: u32): u32 {
-  const entry = descriptions.room(0x110000 << 2) + ((codePoint as usize) << 2);
+  const entry = descriptions.reserve(0x110000 << 2) + ((codePoint as usize) << 2);
   if (load<u32>(entry) === 0) store<u32>(entry, describeCodePoint(codePoint) | DESCRIBED);
   return load<u32>(entry) & ~DESCRIBED;
 }
@@ -81,6 +81,6 @@ function encode(codePoint: u32, to: usize): u32 {
 }
 
 function addFoldedToken(length: u32): void {
-  if (length > 16) mentionFolded(length, currentEvent);
+  if (length > 16) addFoldedKey(length, currentEvent);
   else if (length > 0) addTerm(firstBytes(v128.load(foldedToken), length));
 }

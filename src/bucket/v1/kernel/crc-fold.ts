@@ -17,11 +17,11 @@ function carriedTo(at: usize): v128 {
 }
 
 /**
- * The text must be longer than `CRC_FOLD_BYTES`. The remainder replaces its end, from the offset that is returned, and
- * is to be summed from a register of zero.
+ * Folds a text, which must be longer than `CRC_FOLD_BYTES`. The remainder overwrites the text's end, from the returned
+ * offset. Its CRC must be computed from a register of zero.
  */
 export function foldForCrc(text: usize, bytes: usize): usize {
-  const start = quotient.room(SPAN + bytes) + SPAN;
+  const start = quotient.reserve(SPAN + bytes) + SPAN;
   memory.fill(start - SPAN, 0, SPAN);
   store<u32>(text, ~load<u32>(text));
   const folded = (bytes - SPAN) & ~15;

@@ -7,12 +7,12 @@
 import { Region } from '../../../base/kernel/region';
 import { CODE_SHIFT, LENGTH_MASK, makeCodes } from './huffman';
 import {
+  clearHistory,
   DISTANCE_COUNTS,
   DISTANCE_MASK,
   DISTANCE_SHIFT,
   EXTRA_SHIFT,
   findSteps,
-  forgetText,
   MAX_COPY,
   MIN_COPY,
   parsedTo,
@@ -28,11 +28,11 @@ const REPEAT_FEW_ZEROS: u32 = 17;
 const REPEAT_MANY_ZEROS: u32 = 18;
 const LENGTH_ORDER: usize = memory.data<u8>([16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15]);
 
-/** Each holds counts, and then codes. The distance codes follow the literal ones, as they do in a block's header. */
+/** Each table holds counts first, and later codes. Distances follow literals, as they do in a block's header. */
 const LITERALS: usize = memory.data((LITERAL_CODES + DISTANCE_CODES) << 2, 16);
 const DISTANCES: usize = LITERALS + (LITERAL_CODES << 2);
 const LENGTHS: usize = memory.data(LENGTH_CODES << 2, 16);
-/** By a step's symbol and by its distance code: first counts, and then codes with their extra bits worked in. */
+/** Tables by a step's symbol and by its distance code. They hold counts first, and later codes with extra bits. */
 const BY_SYMBOL: usize = memory.data(512 << 2, 16);
 const BY_DISTANCE: usize = memory.data(32 << 3, 16);
 
@@ -44,7 +44,7 @@ let pending: u64 = 0;
 let pendingBits: u32 = 0;
 
 export function deflateInput(bytes: usize): usize {
-  return input.room(bytes);
+  return input.reserve(bytes);
 }
 
 export function deflateOutput(): usize {
@@ -63,12 +63,12 @@ export function countLineFeeds(bytes: usize): u32 {
 /** Deflates the input, which is not empty, and returns the size of the output. */
 export function deflate(bytes: usize): usize {
   const end = input.start + bytes;
-  const steps = stepRegion.room(BLOCK_BYTES << 2);
+  const steps = stepRegion.reserve(BLOCK_BYTES << 2);
   output.clear();
-  forgetText();
+  clearHistory();
   for (let from = input.start; from < end; from = parsedTo) {
     const stepsEnd = findSteps(input.start, from, min(from + BLOCK_BYTES, end), end, steps);
-    output.room((stepsEnd - steps) * 2 + 1024);
+    output.reserve((stepsEnd - steps) * 2 + 1024);
     makeBlockCodes(steps, stepsEnd);
     writeHeader();
     writeSteps(steps, stepsEnd);
@@ -99,7 +99,7 @@ function increase(entry: usize, count: u32): void {
   store<u32>(entry, load<u32>(entry) + count);
 }
 
-/** For a copy's length less `MIN_COPY`. */
+/** The number of extra bits in a copy's length code. `length` is the copy's length less `MIN_COPY`. */
 function extraBitsOf(length: u32): u32 {
   return length === MAX_COPY - MIN_COPY ? 0 : 29 - clz(length | 4);
 }
@@ -128,7 +128,7 @@ function makeBlockCodes(steps: usize, stepsEnd: usize): void {
     const withExtra = code + (extra << (CODE_SHIFT + (code & LENGTH_MASK))) + extraBitsOf(length);
     store<u32>(BY_SYMBOL + ((256 + length) << 2), withExtra);
   }
-  // Each distance has its code, and then its length with the extra bits.
+  // An entry for a distance is two u32: its code, and the code's length including its extra bits.
   for (let number: u32 = 0; number < DISTANCE_CODES; number++) {
     const code = load<u32>(DISTANCES + (number << 2));
     store<u32>(BY_DISTANCE + ((number + 1) << 3), code);
@@ -150,7 +150,7 @@ function writeHeader(): void {
   eachLength(true);
 }
 
-/** Counts or writes the symbols that spell the codes' lengths. */
+/** Counts or writes the symbols that encode the code lengths in a block's header. */
 function eachLength(writes: bool): void {
   const count = LITERAL_CODES + DISTANCE_CODES;
   for (let i: u32 = 0; i < count; ) {

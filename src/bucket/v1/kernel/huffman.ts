@@ -1,4 +1,4 @@
-/** Builds the Huffman codes of a deflate block. A code is a u32: its bits, ready to write, above its length. */
+/** Builds the Huffman codes of a deflate block. A code is a u32: `bits << CODE_SHIFT | length`, ready to write. */
 
 const MAX_SYMBOLS = 288;
 export const LENGTH_MASK: u32 = 0xff;
@@ -7,9 +7,9 @@ export const CODE_SHIFT: u32 = 8;
 const SYMBOL_BITS: u32 = 9;
 const SYMBOL_MASK: u32 = (1 << SYMBOL_BITS) - 1;
 
-/** The symbols in use, rarest first, each below its count. */
+/** The symbols in use, rarest first, each as `count << SYMBOL_BITS | symbol`. */
 const leaves = new StaticArray<u32>(MAX_SYMBOLS);
-/** Of the tree's nodes: the leaves, then the joints in the order of their making. */
+/** These two are indexed by node: the leaves first, then the internal nodes in the order of their creation. */
 const weights = new StaticArray<u32>(2 * MAX_SYMBOLS);
 const parents = new StaticArray<u32>(2 * MAX_SYMBOLS);
 const nextCodes = new StaticArray<u32>(17);
@@ -33,7 +33,7 @@ export function makeCodes(table: usize, symbols: u32, maxLength: u32): void {
   }
 }
 
-/** A code needs two symbols to be complete, so unused ones make up the number. */
+/** Fills `leaves`, and returns their number. A complete code needs two symbols, so unused ones are added if needed. */
 function sortLeaves(table: usize, symbols: u32): u32 {
   let used: u32 = 0;
   for (let symbol: u32 = 0; symbol < symbols; symbol++) {
@@ -47,16 +47,16 @@ function sortLeaves(table: usize, symbols: u32): u32 {
   return used;
 }
 
-/** Leaves each leaf's depth in `weights`, and returns the greatest. Joints come out sorted, so they need no heap. */
+/** Puts each leaf's depth in `weights`, and returns the greatest. Branches arise in order, so no heap is needed. */
 function buildTree(used: u32, least: u32): u32 {
   for (let leaf: u32 = 0; leaf < used; leaf++) weights[leaf] = max(leaves[leaf] >> SYMBOL_BITS, least);
   const root = used * 2 - 2;
   let leaf: u32 = 0;
-  let joint = used;
+  let branch = used;
   for (let made = used; made <= root; made++) {
     weights[made] = 0;
     for (let child = 0; child < 2; child++) {
-      const lightest = leaf < used && (joint === made || weights[leaf] <= weights[joint]) ? leaf++ : joint++;
+      const lightest = leaf < used && (branch === made || weights[leaf] <= weights[branch]) ? leaf++ : branch++;
       parents[lightest] = made;
       weights[made] += weights[lightest];
     }

@@ -1,30 +1,30 @@
-/** Turns the mentions into a lexicon and its postings, in the form that `../lexicon.ts` describes. */
+/** Turns the occurrences into a lexicon and its postings, in the form that `../lexicon.ts` describes. */
 
 import { Region } from '../../../base/kernel/region';
-import { mentionHits } from '../../../terms/kernel/frequent';
+import { flushHits } from '../../../terms/kernel/frequent';
 import {
-  heldKey,
+  eventListAt,
+  IN_EVENT_LIST,
   IN_LONG_KEY,
-  IN_STRETCH,
+  inlineKey,
+  LIST_BASE,
+  LIST_EVENTS,
   LONG_KEY_BYTES,
   LONG_KEY_LENGTH,
   longKeyOf,
-  MENTION_BYTES,
-  mentions,
-  STRETCH_BASE,
-  STRETCH_EVENTS,
-  stretchAt,
+  OCCURRENCE_BYTES,
+  occurrences,
+  REF,
   TAIL,
-  WHERE,
   WIDE,
-} from '../../../terms/kernel/mentions';
-import { holdSame, sortMentions } from '../../../terms/kernel/sort';
+} from '../../../terms/kernel/occurrences';
+import { haveSameInlineKey, sortOccurrences } from '../../../terms/kernel/sort';
 import { xxh64 } from '../../../terms/kernel/xxh64';
 import { DIRECTORY_ROW_BYTES, LONG_SHARED, LONG_SUFFIX } from '../layout';
 import { maxPostingsBytes, writePostings } from './postings';
 
 const BLOCK_BYTES: usize = 2048;
-/** An entry's numbers take no more than this. */
+/** The most bytes that an entry takes besides its key. */
 const MAX_ENTRY_EXTRA_BYTES: usize = 32;
 const MIN_SHARED_EVENTS: u32 = 16;
 
@@ -33,18 +33,18 @@ const firstKeys = new Region();
 const blocks = new Region();
 const postings = new Region();
 const hashes = new Region();
-/** In the order of their numbers in `../layout.ts`. */
+/** The output's sections, in the order of their numbers in `../layout.ts`. */
 const sections: StaticArray<Region> = [directoryRows, firstKeys, blocks, postings, hashes];
 
-/** The events of the term in hand. */
+/** The events of the term that is being written. */
 const events = new Region();
-/** Two places for a key that its mention holds, used in turn, so that the one before is still there. */
-const HELD_KEYS: usize = memory.data(48, 16);
-/** By a hash of their bytes, postings that were written: where they start, their size and their count, as u32. */
+/** Two buffers for inline keys. They alternate, so that the previous key is still there for prefix compression. */
+const INLINE_KEYS: usize = memory.data(48, 16);
+/** A hash table of postings already written, to share duplicates. An entry is u32 start, size and count. */
 const WRITTEN_COUNT: u32 = 1 << 12;
 const WRITTEN: usize = memory.data(WRITTEN_COUNT << 4, 16);
 
-let nextMention: usize = 0;
+let nextOccurrence: usize = 0;
 let eventBits: u32 = 0;
 let blockEnd: usize = 0;
 let previousKey: usize = 0;
@@ -60,49 +60,50 @@ export function sectionBytes(number: i32): usize {
 
 export function sortTerms(eventBitCount: u32): void {
   eventBits = eventBitCount;
-  mentionHits(0);
-  sortMentions(mentions.start, mentions.start + mentions.size);
+  flushHits(0);
+  sortOccurrences(occurrences.start, occurrences.start + occurrences.size);
   for (let number = 0; number < sections.length; number++) sections[number].clear();
   memory.fill(WRITTEN, 0, WRITTEN_COUNT << 4);
-  nextMention = mentions.start;
+  nextOccurrence = occurrences.start;
   blockEnd = 0;
 }
 
-/** Writes up to `count` more terms, and tells whether any are left. Short calls let V8 swap in optimised code. */
+/** Writes up to `count` more terms, and returns whether any are left. Short calls let V8 swap in optimised code. */
 export function writeTerms(count: u32): bool {
-  const end = mentions.start + mentions.size;
-  let mention = nextMention;
-  for (let done: u32 = 0; done < count && mention < end; done++) {
-    let key = previousKey === HELD_KEYS ? HELD_KEYS + 16 : HELD_KEYS;
-    let length = load<u8>(mention, TAIL) as u32;
-    let where = load<u32>(mention, WHERE);
-    let after = mention + MENTION_BYTES;
-    if (where & IN_LONG_KEY) {
-      const entry = longKeyOf(mention);
+  const end = occurrences.start + occurrences.size;
+  let occurrence = nextOccurrence;
+  for (let done: u32 = 0; done < count && occurrence < end; done++) {
+    let key = previousKey === INLINE_KEYS ? INLINE_KEYS + 16 : INLINE_KEYS;
+    let length = load<u8>(occurrence, TAIL) as u32;
+    let ref = load<u32>(occurrence, REF);
+    let after = occurrence + OCCURRENCE_BYTES;
+    if (ref & IN_LONG_KEY) {
+      const entry = longKeyOf(occurrence);
       key = entry + LONG_KEY_BYTES;
       length = load<u32>(entry, LONG_KEY_LENGTH);
-      where = load<u32>(entry);
-      while (after < end && hasLongKey(after, key, length)) after += MENTION_BYTES;
+      ref = load<u32>(entry);
+      while (after < end && hasLongKey(after, key, length)) after += OCCURRENCE_BYTES;
     } else {
-      v128.store(key, heldKey(v128.load(mention)));
-      while (after < end && holdSame(mention, after) && !(load<u32>(after, WHERE) & IN_LONG_KEY)) {
-        after += MENTION_BYTES;
+      v128.store(key, inlineKey(v128.load(occurrence)));
+      while (after < end && haveSameInlineKey(occurrence, after) && !(load<u32>(after, REF) & IN_LONG_KEY)) {
+        after += OCCURRENCE_BYTES;
       }
     }
     store<u64>(hashes.add(8), xxh64(key, length));
     const shared = startEntry(key, length);
-    if (after - mention === MENTION_BYTES && !(where & IN_STRETCH)) writeSingle(key, shared, length - shared, where);
-    else writeEntry(key, shared, length - shared, mention, after);
-    mention = after;
+    if (after - occurrence === OCCURRENCE_BYTES && !(ref & IN_EVENT_LIST))
+      writeSingle(key, shared, length - shared, ref);
+    else writeEntry(key, shared, length - shared, occurrence, after);
+    occurrence = after;
   }
-  nextMention = mention;
-  if (mention === end) addDirectoryRow();
-  return mention < end;
+  nextOccurrence = occurrence;
+  if (occurrence === end) addDirectoryRow();
+  return occurrence < end;
 }
 
-function hasLongKey(mention: usize, key: usize, length: u32): bool {
-  if (!(load<u32>(mention, WHERE) & IN_LONG_KEY)) return false;
-  const entry = longKeyOf(mention);
+function hasLongKey(occurrence: usize, key: usize, length: u32): bool {
+  if (!(load<u32>(occurrence, REF) & IN_LONG_KEY)) return false;
+  const entry = longKeyOf(occurrence);
   return load<u32>(entry, LONG_KEY_LENGTH) === length && sharedBytes(entry + LONG_KEY_BYTES, key, length) === length;
 }
 
@@ -122,7 +123,7 @@ function addDirectoryRow(): void {
   store<u32>(row, firstKeys.size, 8);
 }
 
-/** Starts a block if it is time, and returns how many bytes the key shares with the one before it. */
+/** Starts a new block if this one is full, and returns the length of the prefix shared with the previous key. */
 function startEntry(key: usize, length: u32): u32 {
   if (blocks.size >= blockEnd) {
     blockEnd = blocks.size + BLOCK_BYTES;
@@ -146,9 +147,9 @@ function writeSingle(key: usize, shared: u32, rest: u32, event: u32): void {
   store<u64>(at, load<u64>(key + shared), 3);
 }
 
-/** Writes the start of a full entry, and returns where it goes on. */
+/** Writes the key of an entry in the long form, and returns the address after it. */
 function writeKey(key: usize, shared: u32, rest: u32): usize {
-  let at = blocks.room(rest + MAX_ENTRY_EXTRA_BYTES);
+  let at = blocks.reserve(rest + MAX_ENTRY_EXTRA_BYTES);
   store<u8>(at++, (min<u32>(shared, LONG_SHARED) << 1) | (min<u32>(rest, LONG_SUFFIX) << 4));
   if (shared >= (LONG_SHARED as u32)) at = varint(at, shared);
   if (rest >= (LONG_SUFFIX as u32)) at = varint(at, rest);
@@ -156,20 +157,20 @@ function writeKey(key: usize, shared: u32, rest: u32): usize {
   return at + rest;
 }
 
-/** For a key with the mentions `first..end`. */
+/** Writes the entry of a key that has the occurrences `first..end`. */
 function writeEntry(key: usize, shared: u32, rest: u32, first: usize, end: usize): void {
-  gatherEvents(first, end);
+  collectEvents(first, end);
   if (events.size === 4) writeSingle(key, shared, rest, load<u32>(events.start));
   else blocks.size = writeEvents(writeKey(key, shared, rest)) - blocks.start;
 }
 
-/** Ends an entry with the gathered events, and returns where it ends. */
+/** Finishes an entry with the postings of `events`, and returns the address after it. */
 function writeEvents(at: usize): usize {
   const count = (events.size >> 2) as u32;
-  const start = postings.room(maxPostingsBytes(count));
+  const start = postings.reserve(maxPostingsBytes(count));
   const bytes = writePostings(events.start, events.start + events.size, eventBits, start) as u32;
   if (count >= MIN_SHARED_EVENTS) {
-    // The words of one message mostly come together, so many terms have the very same events.
+    // The words of one message mostly occur together, so many terms have identical postings.
     const written = WRITTEN + (((xxh64(start, bytes) as u32) & (WRITTEN_COUNT - 1)) << 4);
     const isAlike = load<u32>(written, 4) === bytes && load<u32>(written, 8) === count;
     if (isAlike && sharedBytes(postings.start + load<u32>(written), start, bytes) === bytes) {
@@ -185,27 +186,27 @@ function writeSizes(at: usize, count: u32, bytes: u32): usize {
   return count <= 4 ? varint(at, (bytes * 4 + count - 1) * 2) : varint(varint(at, bytes * 8), count);
 }
 
-/** An event can end one mention and start the next, and is taken once. */
-function gatherEvents(first: usize, end: usize): void {
+/** Collects a key's events in `events`. One event can end an occurrence and start the next, but is added once. */
+function collectEvents(first: usize, end: usize): void {
   events.clear();
   let last: u32 = -1;
-  for (let mention = first; mention < end; mention += MENTION_BYTES) {
-    let where = load<u32>(mention, WHERE);
-    if (where & IN_LONG_KEY) where = load<u32>(longKeyOf(mention));
-    if (where & IN_STRETCH) {
-      last = gatherStretch(stretchAt(where), last);
-    } else if (where !== last) {
-      store<u32>(events.add(4), where);
-      last = where;
+  for (let occurrence = first; occurrence < end; occurrence += OCCURRENCE_BYTES) {
+    let ref = load<u32>(occurrence, REF);
+    if (ref & IN_LONG_KEY) ref = load<u32>(longKeyOf(occurrence));
+    if (ref & IN_EVENT_LIST) {
+      last = collectList(eventListAt(ref), last);
+    } else if (ref !== last) {
+      store<u32>(events.add(4), ref);
+      last = ref;
     }
   }
 }
 
-/** Returns its last event. */
-function gatherStretch(stretch: usize, last: u32): u32 {
-  const count = load<usize>(stretch);
-  const base = load<u32>(stretch, STRETCH_BASE);
-  const first = stretch + STRETCH_EVENTS;
+/** Appends an event list to `events`, and returns its last event. */
+function collectList(list: usize, last: u32): u32 {
+  const count = load<usize>(list);
+  const base = load<u32>(list, LIST_BASE);
+  const first = list + LIST_EVENTS;
   if (base === WIDE) {
     memory.copy(events.add(count << 2), first, count << 2);
   } else {

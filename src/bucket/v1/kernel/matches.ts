@@ -1,8 +1,9 @@
 /**
- * Parses text into literals and copies, for `deflate.ts`.
+ * Parses text into literals and copies (LZ77), for `deflate.ts`.
  *
- * Logs are long repeats between values that repeat nowhere. A short copy costs more bits than its literals, and looking
- * for the best one costs more time than it saves, so this takes the better of two long ones, and stretches it both ways.
+ * Logs are long repeats between values that never repeat. A short copy costs more bits than its literals, and a search
+ * for the best copy costs more time than it saves. So this takes the longer of two candidates, and extends it both
+ * ways.
  */
 
 const WINDOW_BYTES: usize = 32 * 1024;
@@ -18,24 +19,24 @@ export const DISTANCE_MASK: u32 = 0x1f;
 
 const HASH_BITS: u64 = 14;
 const TABLE_BYTES: i32 = 8 << (HASH_BITS as i32);
-/** By the hash of the 8 bytes there, the last two places in the text, as u32. */
-const PLACES: usize = memory.data(TABLE_BYTES, 16);
+/** For each hash of 8 bytes, the last two positions in the text that had it, as u32. */
+const POSITIONS: usize = memory.data(TABLE_BYTES, 16);
 
-/** Of the last call's steps, a u32 for each value of their distance code. */
+/** How often each distance code occurs in the steps of the last `findSteps`, as u32. */
 export const DISTANCE_COUNTS: usize = memory.data(32 << 2, 16);
-/** Where the last call stopped in the text. */
+/** The position in the text at which the last `findSteps` stopped. */
 export let parsedTo: usize = 0;
 
-export function forgetText(): void {
-  memory.fill(PLACES, 0, TABLE_BYTES);
+export function clearHistory(): void {
+  memory.fill(POSITIONS, 0, TABLE_BYTES);
 }
 
-/** Records a place, and returns the two before it that hash alike, the later in the low half. */
+/** Records a position, and returns the last two that had the same hash, with the later one in the low half. */
 function visit(at: usize): u64 {
   const entry = (((load<u64>(at) * 0x9e3779b97f4a7c15) >> (64 - HASH_BITS)) as usize) << 3;
-  const places = load<u64>(entry, PLACES);
-  store<u64>(entry, (places << 32) | (at as u64), PLACES);
-  return places;
+  const positions = load<u64>(entry, POSITIONS);
+  store<u64>(entry, (positions << 32) | (at as u64), POSITIONS);
+  return positions;
 }
 
 /**
@@ -48,8 +49,8 @@ export function findSteps(start: usize, from: usize, stop: usize, end: usize, st
   let at = from;
   let literalsFrom = from;
   for (const last = min(stop, end - 8); at < last; ) {
-    const places = visit(at);
-    let earlier = places as usize;
+    const positions = visit(at);
+    let earlier = positions as usize;
     const word = load<u32>(at);
     if (load<u32>(earlier) !== word || at - earlier > WINDOW_BYTES) {
       store<u32>(next, word & 0xff);
@@ -57,7 +58,7 @@ export function findSteps(start: usize, from: usize, stop: usize, end: usize, st
       at++;
       continue;
     }
-    const older = (places >> 32) as usize;
+    const older = (positions >> 32) as usize;
     const other = select<usize>(older, earlier, at - older <= WINDOW_BYTES);
     const sameAtEarlier = sameOf32(at, earlier);
     const sameAtOther = sameOf32(at, other);
@@ -76,7 +77,7 @@ export function findSteps(start: usize, from: usize, stop: usize, end: usize, st
     next += 4;
     at += length;
     literalsFrom = at;
-    // Where a copy ends is where another line's may start.
+    // A copy in a later line is likely to start near where this one ends, so that position is recorded too.
     visit(max(at - 6, start));
   }
   for (; at < stop; at++, next += 4) store<u32>(next, load<u8>(at));
@@ -90,7 +91,7 @@ function sameOf32(a: usize, b: usize): u32 {
   return ctz(~(low | (high << 16)));
 }
 
-/** A distance code is the place of the highest bit of the distance less one, and the bit below that. */
+/** A distance code is the position of the highest bit of `distance - 1`, and the bit below that one. */
 function copyStep(length: u32, distance: u32): u32 {
   const gap = distance - 1;
   const extraBits = 30 - clz(gap | 2);

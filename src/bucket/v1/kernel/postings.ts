@@ -3,7 +3,7 @@
  * file costs a few bytes, and scattered values come within a bit of their entropy.
  *
  * Bits are packed lowest first. The first event has as many as `eventBitsOf` says. The others follow in groups
- * of 32, or fewer at the end, each group after its own 5-bit width k. A gap counts the events passed over: `gap >> k`
+ * of 32, or fewer at the end, each group after its own 5-bit width k. A gap counts the events skipped: `gap >> k`
  * zero bits, a one, then its low k bits.
  *
  * With a width of 31 the group is runs of consecutive events instead, until they come to 32 events or more. A run is
@@ -20,12 +20,12 @@ let out: usize = 0;
 let pending: u64 = 0;
 let pendingBits: u32 = 0;
 
-/** No number has more than 24 bits, and a group's zero bits add up to less than 2 a gap. */
+/** An upper bound: no number has more than 24 bits, and a group's zero bits average less than 2 a gap. */
 export function maxPostingsBytes(count: usize): usize {
   return count * 4 + 16;
 }
 
-/** Writes the rising u32 of `first..end` from `to` on, and returns the bytes taken. */
+/** Encodes the ascending u32 events of `first..end` at `to`, and returns the number of bytes written. */
 export function writePostings(first: usize, end: usize, eventBits: u32, to: usize): usize {
   out = to;
   pending = 0;
@@ -44,7 +44,7 @@ export function writePostings(first: usize, end: usize, eventBits: u32, to: usiz
   return out - to + ((pendingBits > 0) as usize);
 }
 
-/** How many events of a whole group come right after the one before. */
+/** Counts the events of a whole group that directly follow the previous event. */
 function countFollowers(first: usize): i32 {
   let counts = i32x4.splat(0);
   for (let at = first; at < first + GROUP_BYTES; at += 16) {
@@ -54,7 +54,9 @@ function countFollowers(first: usize): i32 {
   return (halves + (halves >> 32)) as i32;
 }
 
-/** Returns where the run ends. Events rise, so the two ends of a stretch vouch for all between. */
+/**
+ * Writes one run, and returns its end. Events ascend, so comparing a range's two ends shows if it has a gap.
+ */
 function writeRun(first: usize, end: usize): usize {
   let last = first;
   while (last + GROUP_BYTES < end && load<u32>(last, GROUP_BYTES) === load<u32>(last) + GROUP_SIZE) last += GROUP_BYTES;
@@ -70,7 +72,7 @@ function putGamma(value: u32): void {
   put(value ^ (1 << bits), bits);
 }
 
-/** Eight bytes are stored however many are full, which spares a branch that could not be predicted. */
+/** This always stores eight bytes, however few are complete, to avoid an unpredictable branch. */
 function put(value: u32, bits: u32): void {
   pending |= (value as u64) << (pendingBits as u64);
   pendingBits += bits;

@@ -1,6 +1,6 @@
 /**
- * The module that a search loads. A short search ends before V8 has optimised any JavaScript, whereas these loops are
- * quick from their first turn. `../reader-kernel.ts` is their caller.
+ * The kernel that a search loads. A short search ends before V8 has optimised any JavaScript, whereas WASM loops are
+ * fast from their first iteration. `../reader-kernel.ts` calls it.
  */
 
 import { Region } from '../../../base/kernel/region';
@@ -10,18 +10,18 @@ export { currentTerm, nextTerm, openBlocks, seekFitting, seekKey, soughtText } f
 
 const input = new Region();
 const output = new Region();
-/** In bits, from the start of the input. */
+/** The read position in bits, from the start of the input. */
 let position: usize = 0;
 
 export function inputBuffer(bytes: usize): usize {
-  return input.room(bytes);
+  return input.reserve(bytes);
 }
 
 export function outputBuffer(bytes: usize): usize {
-  return output.room(bytes);
+  return output.reserve(bytes);
 }
 
-/** The next 57 bits or more. */
+/** Returns at least the next 57 bits, without consuming them. */
 function peek(): u64 {
   return load<u64>(input.start + (position >> 3)) >> ((position & 7) as u64);
 }
@@ -32,7 +32,7 @@ function take(bits: u32): u32 {
   return value;
 }
 
-/** Counts zero bits, and passes the one after them. */
+/** Consumes zero bits and the one bit after them, and returns the number of zeros. */
 function takeZeros(): u32 {
   const start = position;
   while (peek() === 0) position += 56;
@@ -64,7 +64,7 @@ function setBits(event: u32, bits: u32): void {
   store<u32>(word, load<u32>(word) | (bits << event));
 }
 
-/** Sets the output's bits for the `count` events whose postings are at `start`. `postings.ts` has their form. */
+/** Sets the output's bits for the `count` events whose postings are at `start`. `postings.ts` has the format. */
 export function readPostings(start: usize, count: i32, eventBits: u32): void {
   position = start << 3;
   let event = take(eventBits);
@@ -87,7 +87,7 @@ export function readPostings(start: usize, count: i32, eventBits: u32): void {
   }
 }
 
-/** Writes `count` f64, and returns where the column ends. `../packed-column.ts` has its form. */
+/** Decodes a column into `count` f64, and returns where the column ends. `../packed-column.ts` has the format. */
 export function readColumn(start: usize, count: usize): usize {
   position = start << 3;
   const end = output.start + (count << 3);
@@ -131,7 +131,7 @@ export function findLineEnds(count: usize): void {
   }
 }
 
-/** The input is a set of bits. Replaces each of the output's `count` f64, the sizes of its parts, by the bits set there. */
+/** The input is a bit set, and the output has the f64 sizes of its parts. Replaces each size by the part's 1-bits. */
 export function countParts(count: usize): void {
   position = 0;
   for (let at = output.start; at < output.start + (count << 3); at += 8) {
@@ -141,7 +141,7 @@ export function countParts(count: usize): void {
   }
 }
 
-/** Both buffers hold sets of this size. The result replaces the output's. */
+/** Combines the input's bit set into the output's. Both are `bytes` long. */
 export function combineSets(operation: i32, bytes: usize): void {
   for (let i: usize = 0; i < bytes; i += 16) {
     const set = v128.load(output.start + i);

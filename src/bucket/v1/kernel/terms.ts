@@ -1,4 +1,4 @@
-/** Steps through lexicon blocks, whose form `../lexicon.ts` gives. There is one cursor. */
+/** A cursor over lexicon blocks, whose format `../lexicon.ts` describes. A kernel instance has only one cursor. */
 
 import { Region } from '../../../base/kernel/region';
 import { EVEN_HEX_KEY, MAX_TOKEN_BYTES, ODD_HEX_KEY } from '../../../terms/key-kinds';
@@ -15,10 +15,10 @@ let count: u32 = 0;
 let at: u32 = 0;
 let bytes: u32 = 0;
 
-/** The current term as five u32: where its key is, the key's size, and its posting. */
+/** The current term as five u32: its key's address and size, and its postings' count, offset and size. */
 const TERM: usize = memory.data(20, 4);
 
-/** Puts the cursor before blocks of this size, and returns where they go. */
+/** Resets the cursor, and returns the address at which the caller writes `size` bytes of blocks. */
 export function openBlocks(size: usize, postingsAt: u32): usize {
   blocks.clear();
   key.clear();
@@ -27,7 +27,7 @@ export function openBlocks(size: usize, postingsAt: u32): usize {
   return next;
 }
 
-/** Returns where to put what `seekKey` or `seekFitting` is to look for. */
+/** Returns the address at which the caller writes the text that `seekKey` or `seekFitting` looks for. */
 export function soughtText(size: usize): usize {
   text.clear();
   return text.add(size);
@@ -70,7 +70,7 @@ export function nextTerm(): bool {
   return true;
 }
 
-/** Moves on, unless it is there already, to the first key that is not before the text. Below 0 if there is none. */
+/** Advances to the first key that is not less than the text. Returns 0 if they are equal, and -1 if there is none. */
 export function seekKey(): i32 {
   while (true) {
     const shared = memory.compare(key.start, text.start, min(key.size, text.size));
@@ -80,7 +80,7 @@ export function seekKey(): i32 {
   }
 }
 
-/** Moves on, unless it is there already, to a token that has the text in that place, and `size` bytes unless that is 0. */
+/** Advances until the token has the text as a prefix, suffix or infix. A `size` other than 0 is its exact length. */
 export function seekFitting(place: i32, size: usize): bool {
   while (!fits(place, size)) if (!nextTerm()) return false;
   return true;
