@@ -33,8 +33,8 @@ export async function exportEvents(selection: Selection, path: string, signal?: 
         if (stored.index === name && (await mayBeIn(stored))) sources.push(stored);
       const index = await portable.createIndex(name);
       const copying = { isWanted, edit: editor?.forIndex(name), bucketBytes, signal };
-      const copied = await withMaintenanceLock(portable, async (keeperOf) =>
-        copyEvents(disk, sources, await keeperOf(name), copying),
+      const copied = await withMaintenanceLock(portable, async (compactorOf) =>
+        copyEvents(disk, sources, await compactorOf(name), copying),
       );
       if (copied === 0) disk.remove(index.path);
       count += copied;

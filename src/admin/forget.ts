@@ -11,7 +11,8 @@ import { streamOf } from '../event/events.js';
 import type { SourceCheckpoint } from '../ingest/checkpoints/checkpoint.js';
 import { CheckpointStore } from '../ingest/checkpoints/checkpoint-store.js';
 import { isReadingOf, wasMadeIn } from '../ingest/checkpoints/source-id.js';
-import { Catalog, LOSS_MARK } from '../store/catalog/catalog.js';
+import type { CatalogView } from '../store/catalog/catalog.js';
+import { CatalogReader, LOSS_MARK } from '../store/catalog/catalog-reader.js';
 import { bucketsOf } from '../store/catalog/snapshot.js';
 import { asWriter } from '../store/maintenance/abandoned.js';
 import { type Erasure, erase, newErasure, purge, stillThere, type Victims } from '../store/maintenance/erase.js';
@@ -33,7 +34,7 @@ export async function recall(store: StoreFolder, names: readonly string[], index
   const memories: Memory[] = [];
   const unknown = new Set(names);
   for (const index of store.chosenIndexes(indexName)) {
-    const catalog = new Catalog(index, true).refresh();
+    const catalog = new CatalogReader(index, true).refresh();
     const ledger = new CheckpointStore(catalog.checkpoints);
     const found = new Set([...sourcesNamed(ledger, names).map(({ name }) => name), ...filesNamed(ledger, names)]);
     const victims = eventsOf(catalog, ledger, names);
@@ -66,18 +67,18 @@ export function forget(
 ): Promise<Erasure> {
   return withMaintenanceLock(
     store,
-    async (keeperOf) => {
+    async (compactorOf) => {
       for (const { index } of memories) {
-        const keeper = await keeperOf(index.name);
+        const compactor = await compactorOf(index.name);
         await asWriter(index, 'ingest', async (writer) => {
           const ledger = CheckpointStore.keptBy(writer);
-          await erase(keeper, eventsOf(writer.catalog, ledger, names), erasure);
+          await erase(compactor, eventsOf(writer.catalog, ledger, names), erasure);
           if (erasure.failures.length > 0) return;
           for (const path of filesNamed(ledger, names)) ledger.setFile(path, null);
           for (const source of sourcesNamed(ledger, names)) ledger.dropSource(source);
           await writer.flush();
         });
-        await purge(keeper, erasure);
+        await purge(compactor, erasure);
       }
       return erasure;
     },
@@ -121,11 +122,7 @@ function filesNamed(ledger: CheckpointStore, names: readonly string[]): string[]
  * A log that was rotated keeps its old name in its events, so it goes by its id. Only a pipe, or a log whose checkpoint
  * was lost, goes by name, and then its id must show that it was read here.
  */
-function eventsOf(
-  catalog: Pick<Catalog, 'index' | 'checkpoints'>,
-  ledger: CheckpointStore,
-  names: readonly string[],
-): Victims {
+function eventsOf(catalog: CatalogView, ledger: CheckpointStore, names: readonly string[]): Victims {
   const { files, path } = catalog.index;
   // With none lost, an unknown log that was read here has been forgotten since, and its events imported.
   const hasLostAny = catalog.checkpoints.has(LOSS_MARK);

@@ -1,16 +1,17 @@
 /** The upkeep that a user asks for by name. Each waits for its turn, and goes on past a bucket that fails. */
 
 import { LogidxError } from '../base/errors.js';
-import type { Bucket } from '../bucket/bucket.js';
+import { type Bucket, isFrozen, isRemote, isRewritable, isWarmOrCold } from '../bucket/bucket.js';
 import { readConfig } from '../config/config.js';
 import { remoteUrl } from '../config/s3-url.js';
 import type { IndexTable } from '../config/schema.js';
-import { Catalog } from '../store/catalog/catalog.js';
+import type { CatalogView } from '../store/catalog/catalog.js';
+import { CatalogReader } from '../store/catalog/catalog-reader.js';
 import { rollAbandoned } from '../store/maintenance/abandoned.js';
-import type { Compactor } from '../store/maintenance/compactor.js';
 import { withMaintenanceLock } from '../store/maintenance/lock.js';
 import { applyMoves, attempt, maintainIndex, type Progress, planSteps, stepOf } from '../store/maintenance/maintain.js';
-import { freezerOf, idleSettings, type Move, settingsOf } from '../store/maintenance/policy.js';
+import { frozenDestination, idleSettings, type Move, settingsOf } from '../store/maintenance/policy.js';
+import type { StoreCompactor } from '../store/maintenance/store-placement.js';
 import { copyIdIn } from '../store/ownership/copy-folder.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import type { Destination } from '../store/tiers/locations.js';
@@ -32,9 +33,9 @@ export async function maintain(store: StoreFolder, request: Request): Promise<vo
   for (const index of store.chosenIndexes(request.index)) {
     const settings = settingsOf(config, index.name);
     if (request.dryRun) {
-      for (const step of await planSteps(new Catalog(index).refresh(), settings, true)) request.onStep?.(step);
+      for (const step of await planSteps(new CatalogReader(index).refresh(), settings, true)) request.onStep?.(step);
     } else {
-      await withKeeper(store, index.name, request, (keeper) => maintainIndex(keeper, settings, true, request));
+      await withCompactor(store, index.name, request, (compactor) => maintainIndex(compactor, settings, true, request));
     }
   }
   if (!request.dryRun) cacheOf(store.files, store.path)?.trim();
@@ -50,8 +51,8 @@ export function freeze(
   return moveChosen(
     store,
     request,
-    ({ state, latest }) => state !== 'frozen' && latest < before,
-    (settings) => (folder ? { state: 'frozen', under: folder } : freezerOf(settings)),
+    (bucket) => !isFrozen(bucket) && bucket.latest < before,
+    (settings) => (folder ? { state: 'frozen', under: folder } : frozenDestination(settings)),
   );
 }
 
@@ -69,35 +70,30 @@ export function offload(store: StoreFolder, url: string | undefined, before: num
       remedy: 'Give a URL such as s3://bucket/prefix, or set "remote" for the index in logidx.toml.',
     });
   }
-  const isLocal = ({ state, latest }: Bucket): boolean => (state === 'warm' || state === 'cold') && latest < before;
-  return moveChosen(store, request, isLocal, destinationOf);
+  return moveChosen(store, request, (bucket) => isWarmOrCold(bucket) && bucket.latest < before, destinationOf);
 }
 
 export function thawBuckets(store: StoreFolder, ids: ReadonlySet<string>, request: Request): Promise<void> {
-  return moveChosen(
-    store,
-    request,
-    ({ state, id }) => state === 'frozen' && ids.has(id),
-    () => ({ state: 'warm' }),
-  );
+  const isWanted = (bucket: Bucket): boolean => isFrozen(bucket) && ids.has(bucket.id);
+  return moveChosen(store, request, isWanted, () => ({ state: 'warm' }));
 }
 
 /** Makes a copy the owner of its original's files, and removes those that it has left behind. False for an original. */
 export function adopt(store: StoreFolder, warn: (message: string) => void): Promise<boolean> {
-  return withMaintenanceLock(store, async (keeperOf) => {
-    const keepers: Compactor[] = [];
-    for (const { name } of store.indexes()) keepers.push(await keeperOf(name));
-    const wasCopy = keepers[0]?.ownership.isCopy ?? false;
-    if (wasCopy) await keepers[0].ownership.adopt();
-    for (const keeper of keepers) {
-      keeper.remains.clear();
-      await keeper.sweep();
+  return withMaintenanceLock(store, async (compactorOf) => {
+    const compactors: StoreCompactor[] = [];
+    for (const { name } of store.indexes()) compactors.push(await compactorOf(name));
+    const wasCopy = compactors[0]?.placement.ownership.isCopy ?? false;
+    if (wasCopy) await compactors[0].placement.ownership.adopt();
+    for (const compactor of compactors) {
+      compactor.placement.garbage.leftovers.clear();
+      await compactor.placement.garbage.collect();
       // Whoever attaches the prefix must find them all there.
-      for (const stored of keeper.buckets()) {
-        const { state, home = '', isAttached } = stored.bucket;
-        if (state === 'remote' && !isAttached && copyIdIn(home)) await keeper.move(stored);
+      for (const stored of compactor.buckets()) {
+        const { home = '', isAttached } = stored.bucket;
+        if (isRemote(stored.bucket) && !isAttached && copyIdIn(home)) await compactor.placement.move(stored);
       }
-      for (const message of keeper.describeRemains()) warn(message);
+      for (const message of compactor.placement.garbage.describeLeftovers()) warn(message);
     }
     return wasCopy;
   });
@@ -113,29 +109,39 @@ async function moveChosen(
   for (const index of store.chosenIndexes(request.index)) {
     const to = destinationOf(settingsOf(config, index.name));
     if (!to) continue;
-    const movesIn = (catalog: Catalog): Move[] =>
-      [...catalog.refresh().buckets.values()]
-        .filter((bucket) => bucket.state !== 'hot' && !bucket.isAttached && isChosen(bucket))
+    const movesIn = (catalog: CatalogView): Move[] =>
+      catalog
+        .refresh()
+        .buckets()
+        .filter((bucket) => isRewritable(bucket) && isChosen(bucket))
         .sort((a, b) => a.latest - b.latest)
         .map((bucket) => ({ bucket, to }));
-    if (request.dryRun) for (const move of movesIn(new Catalog(index))) request.onStep?.(stepOf(index.name, move));
-    else await withKeeper(store, index.name, request, (keeper) => applyMoves(keeper, movesIn(keeper.catalog), request));
+    if (request.dryRun)
+      for (const move of movesIn(new CatalogReader(index))) request.onStep?.(stepOf(index.name, move));
+    else
+      await withCompactor(store, index.name, request, (compactor) =>
+        applyMoves(compactor, movesIn(compactor.catalog), request),
+      );
   }
 }
 
-function withKeeper(
+function withCompactor(
   store: StoreFolder,
   index: string,
   request: Request,
-  work: (keeper: Compactor) => Promise<void>,
+  work: (compactor: StoreCompactor) => Promise<void>,
 ): Promise<void> {
   return withMaintenanceLock(
     store,
-    async (keeperOf) => {
-      const keeper = await keeperOf(index);
-      await attempt(keeper, request, undefined, () => rollAbandoned(keeper));
-      await work(keeper);
-      for (const message of [...keeper.describeDetours(), ...keeper.describeRemains()]) request.onWarning?.(message);
+    async (compactorOf) => {
+      const compactor = await compactorOf(index);
+      await attempt(compactor, request, undefined, () => rollAbandoned(compactor));
+      await work(compactor);
+      for (const message of [
+        ...compactor.placement.describeRedirects(),
+        ...compactor.placement.garbage.describeLeftovers(),
+      ])
+        request.onWarning?.(message);
     },
     request.signal,
   );

@@ -29,7 +29,7 @@ export const BARRIER_MILLISECONDS = SHORTENED.barrier ?? 10_000;
 export const LAG_WARNING_MILLISECONDS = SHORTENED.lag ?? 5000;
 
 /** The pause between two rounds of merging and retention. */
-export const UPKEEP_MILLISECONDS = SHORTENED.upkeep ?? 5000;
+export const MAINTENANCE_MILLISECONDS = SHORTENED.upkeep ?? 5000;
 /** A replaced bucket's objects stay this long, which is longer than a search may take by default. */
 export const RETIRED_MILLISECONDS = 15 * 60_000;
 /** A bucket that is not committed this long after its making never will be. The nodes' clocks must agree far better. */

@@ -19,7 +19,7 @@ import { mustNotBeBehindS3 } from './catalog/progress.js';
 import { defaultReplicas, recordOneReplica } from './catalog/replicas.js';
 import { type Cluster, connectToCluster } from './cluster.js';
 import { BEAT_MILLISECONDS, JOIN_MILLISECONDS } from './limits.js';
-import { keepUpUnderLease } from './maintenance/leased.js';
+import { maintainUnderLease } from './maintenance/leased.js';
 import { Heartbeat } from './membership/heartbeat.js';
 import { Lease } from './membership/lease.js';
 import { MaybeElecting } from './nats/connection.js';
@@ -147,7 +147,7 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
         repeat(BEAT_MILLISECONDS, signal, work, (error) => warn(errorText(error))),
       ),
       keepIndexing({ cluster, store, pool, warn, onRepeat: () => metrics.repeats.inc() }, presence, admission, signal),
-      keepUpUnderLease(
+      maintainUnderLease(
         new Lease(cluster.link, 'upkeep', runId),
         presence,
         { url, storePath: store.path },

@@ -50,7 +50,7 @@ export async function clusterStatus(url: string): Promise<ClusterStatus> {
     const backlog = await backlogOf(cluster);
     const usage = await usageOf(cluster);
     const { members } = roster;
-    const buckets = log.indexes.flatMap((index) => [...log.catalog(index).buckets.values()]);
+    const buckets = log.indexes.flatMap((index) => log.catalog(index).buckets());
     return {
       nats: link.address,
       remote: founding.remote,

@@ -96,19 +96,19 @@ function misfit(issue: Valibot.BaseIssue<unknown>, text: string, path: string): 
   const keys = (issue.path ?? []).map(({ key }) => key as string | number);
   const name = String(keys.findLast((key) => typeof key === 'string'));
   const known = KNOWN_KEYS.get(keys.length > 1 ? String(keys[0]) : '') ?? [];
-  const isKeyFault = issue.path?.at(-1)?.origin === 'key' && issue.type === 'strict_object';
+  const isKeyProblem = issue.path?.at(-1)?.origin === 'key' && issue.type === 'strict_object';
   const home =
     name === 'cache_size'
       ? 'above the first table'
       : KNOWN_KEYS.get('index')?.includes(name) && 'in a table headed [index.NAME], or [index."*"] for every index';
-  const [fault, remedy] = !isKeyFault
+  const [problem, remedy] = !isKeyProblem
     ? [`"${name}" ${issue.message}`, 'Mend or remove it.']
     : known.includes(name)
       ? [`this [[${keys[0]}]] has no "${name}"`, 'Add one.']
       : home
         ? [`"${name}" is in the wrong place`, `Put it ${home}.`]
         : [`"${name}" is not a setting`, `${didYouMean(name, known)}The settings there are ${known.join(', ')}.`];
-  return new LogidxError('BAD_CONFIG', { message: `${path}, line ${lineOf(text, keys)}: ${fault}.`, remedy });
+  return new LogidxError('BAD_CONFIG', { message: `${path}, line ${lineOf(text, keys)}: ${problem}.`, remedy });
 }
 
 /** The parser keeps no positions, so this follows the keys down the text. A number counts the headers of an array. */

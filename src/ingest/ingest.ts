@@ -3,7 +3,7 @@
 import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
 import { LogidxError } from '../base/errors.js';
-import { withUpkeepAlongside } from '../store/maintenance/scheduler.js';
+import { withBackgroundMaintenance } from '../store/maintenance/background.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { unreadFile } from './checkpoints/checkpoint.js';
 import { type Found, statOrNothing } from './discover/walk.js';
@@ -59,7 +59,7 @@ export async function ingest(
         : readPipe(ingestion, pipe, createReadStream(pipe)));
     }
   };
-  const summary = await withUpkeepAlongside(store, () => ingestion.run(read), {
+  const summary = await withBackgroundMaintenance(store, () => ingestion.run(read), {
     // Merging would undo a fixed size of bucket.
     indexes: () => (elsewhere || options.tuning?.bucketBytes ? [] : ingestion.openIndexes),
     signal: options.signal,

@@ -112,7 +112,7 @@ export class Ingestion {
       await this.pool.stop();
     }
     const { events, bytes, sourcesRead, sourcesUnchanged } = this.counts;
-    const buckets = this.openTargets.reduce((sum, { writer }) => sum + writer.bucketsWritten, 0);
+    const buckets = this.openTargets.reduce((sum, { writer }) => sum + (writer.bucketsWritten ?? 0), 0);
     const milliseconds = Math.round(performance.now() - this.startedAt);
     return { events, bytes, buckets, sourcesRead, sourcesUnchanged, notices: [...this.notices.values()], milliseconds };
   }

@@ -11,7 +11,7 @@ import { LogidxError } from '../base/errors.js';
 import { isMergeable, isUnreadable } from '../bucket/bucket.js';
 import { EVERYTHING } from '../match/clause.js';
 import type { Pipeline } from '../spl/environment.js';
-import { Catalog } from '../store/catalog/catalog.js';
+import { CatalogReader } from '../store/catalog/catalog-reader.js';
 import { bucketsOf, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
 import { MAX_BUCKET_BYTES } from '../store/write/bucket-size.js';
 import { Execution } from './execution.js';
@@ -74,7 +74,7 @@ class CommitWatcher {
   async changes(): Promise<StoredBucket[]> {
     const changes: StoredBucket[][] = [];
     for (const folder of this.store.indexes()) {
-      const watcher = this.indexes.get(folder.name) ?? new IndexWatcher(new Catalog(folder));
+      const watcher = this.indexes.get(folder.name) ?? new IndexWatcher(new CatalogReader(folder));
       this.indexes.set(folder.name, watcher);
       changes.push(await watcher.changes());
     }
@@ -88,14 +88,14 @@ class IndexWatcher {
   private ids = new Set<string>();
   private readonly lastSequences = new Map<number, number>();
 
-  constructor(private readonly catalog: Catalog) {}
+  constructor(private readonly catalog: CatalogReader) {}
 
   async changes(): Promise<StoredBucket[]> {
     const { commit, ids, lastArrival } = this;
-    if (this.catalog.refresh().commit === commit) return [];
-    this.commit = this.catalog.commit;
+    if (this.catalog.refresh().lastCommit === commit) return [];
+    this.commit = this.catalog.lastCommit;
     const all = bucketsOf(this.catalog);
-    this.ids = new Set(this.catalog.buckets.keys());
+    this.ids = new Set(all.map(({ bucket }) => bucket.id));
     this.lastArrival = all.reduce((last, { bucket }) => Math.max(last, bucket.arrived ?? 0), lastArrival);
     const isChanged = ({ bucket }: StoredBucket): boolean => (bucket.arrived ?? 0) > lastArrival;
     const seen = new Map(this.lastSequences);

@@ -3,7 +3,7 @@
 import type { StoreFolder } from '../store/store-folder.js';
 import type { Sink } from './intake/intake.js';
 import { StoreSink } from './intake/store-sink.js';
-import { keepUp } from './maintenance/rounds.js';
+import { maintainWhileServing } from './maintenance/rounds.js';
 import type { Metrics } from './metrics.js';
 import type { SearchHooks } from './searching/search-pool.js';
 
@@ -33,7 +33,7 @@ export async function standAlone(context: BackendContext): Promise<ServerBackend
     sink: new StoreSink(store, log),
     searchHooks: { script: 'server-search-worker.cjs' },
     async start() {
-      upkeep = keepUp(context);
+      upkeep = maintainWhileServing(context);
     },
     close: async () => upkeep,
   };

@@ -5,7 +5,7 @@ import { isoTime } from '../time/calendar.js';
 import type { BucketInfo } from './bucket-info.js';
 import { readSnapshot, withBucket } from './catalog/snapshot.js';
 import type { StoreFolder } from './store-folder.js';
-import { locate } from './tiers/bucket-files.js';
+import { resolveLocation } from './tiers/bucket-files.js';
 
 /** By index, then oldest first. */
 export async function listBuckets(store: StoreFolder): Promise<BucketInfo[]> {
@@ -18,7 +18,7 @@ export async function listBuckets(store: StoreFolder): Promise<BucketInfo[]> {
       index: stored.index,
       state,
       path: stored.folder,
-      ...(home && { location: locate(store.path, home) }),
+      ...(home && { location: resolveLocation(store.path, home) }),
       earliest: isoTime(earliest),
       latest: isoTime(latest),
       events: events - stored.superseded.length,

@@ -33,7 +33,12 @@ test('small buckets are merged and old ones expire, and their objects go a while
   await removeRetired(keeper, 'main', Date.now());
   expect(await idsIn(cluster, 'main')).toHaveLength(6);
   await removeRetired(keeper, 'main', Date.now() + RETIRED_MILLISECONDS);
-  expect(await idsIn(cluster, 'main')).toEqual([...keeper.log.catalog('main').buckets.keys()]);
+  expect(await idsIn(cluster, 'main')).toEqual(
+    keeper.log
+      .catalog('main')
+      .buckets()
+      .map(({ id }) => id),
+  );
   expect(await second.texts()).toEqual(['new']);
 });
 

@@ -103,7 +103,7 @@ test.each(
   const copied = await folderAt(join(folder, 'copy'));
   await work(copied, original);
   expect([contentsOf(files), stamps()]).toEqual(before);
-  await fsck(copied, { onFinding: ({ fault }) => expect.fail(fault) });
+  await fsck(copied, { onFinding: ({ problem }) => expect.fail(problem) });
 });
 
 test('a copy and its original can freeze the same bucket to one folder, and each removes only its own', async () => {

@@ -94,7 +94,7 @@ test('a field may be changed along with its text, and may be long', async () => 
 
 test('what an event cannot carry is refused, and nothing is written', async () => {
   const { store, tar } = await source();
-  for (const [commands, fault] of [
+  for (const [commands, problem] of [
     ['eval password="XXX"', 'changes the field password, whose value would still be'],
     ['fields - password', 'removes the field password'],
     ['rename name as who', 'removes the field name'],
@@ -107,7 +107,7 @@ test('what an event cannot carry is refused, and nothing is written', async () =
   ]) {
     await expect(
       exportEvents(await Selection.of(store.folder, { query: `* | ${commands}` }, true), tar),
-    ).rejects.toThrow(fault);
+    ).rejects.toThrow(problem);
   }
   expect(await exportEvents(await Selection.of(store.folder, { query: '* | eval x=1 | where x=2' }, true), tar)).toBe(
     0,

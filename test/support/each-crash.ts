@@ -18,7 +18,7 @@ export async function afterEachCrash(start, work, check) {
     await check(store);
     // A torn header harms no reader, and the next writer mends it.
     await new CatalogWriter(store.folder.index('main')).recover();
-    await fsck(store.folder, { onFinding: ({ fault }) => expect.fail(fault) });
+    await fsck(store.folder, { onFinding: ({ problem }) => expect.fail(problem) });
     if (disk.changes <= failAt) return failAt;
   }
 }

@@ -173,7 +173,7 @@ class World {
     expect(await collect(this.store.search('* | stats count'))).toEqual([{ count: String(this.must.size) }]);
     // A torn header harms no reader, and the next writer mends it.
     await new CatalogWriter(folder.index('main')).recover();
-    await fsck(folder, { onFinding: ({ fault }) => expect.fail(fault) });
+    await fsck(folder, { onFinding: ({ problem }) => expect.fail(problem) });
   }
 
   async step({ name, size, crash }) {

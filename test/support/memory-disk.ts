@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path';
 
-const fault = (code, path) => Object.assign(new Error(`${code}: it failed, call '${path}'`), { code, syscall: 'call' });
+const problem = (code, path) =>
+  Object.assign(new Error(`${code}: it failed, call '${path}'`), { code, syscall: 'call' });
 let inodes = 0;
 const newFolder = () => ({ inode: ++inodes, names: new Map(), syncedNames: new Map() });
 
@@ -31,7 +32,7 @@ export class MemoryDisk {
 
   change(path) {
     const number = this.changes++;
-    if (number === this.failAt || (this.staysDown && number > this.failAt)) throw fault('ENOSPC', path);
+    if (number === this.failAt || (this.staysDown && number > this.failAt)) throw problem('ENOSPC', path);
   }
 
   find(path) {
@@ -43,7 +44,7 @@ export class MemoryDisk {
 
   existing(path) {
     const node = this.find(path);
-    if (!node) throw fault('ENOENT', path);
+    if (!node) throw problem('ENOENT', path);
     return node;
   }
 
@@ -69,7 +70,7 @@ export class MemoryDisk {
           path.startsWith('/store/') &&
           growth > this.capacity - this.usedBytes()
         )
-          throw fault('ENOSPC', path);
+          throw problem('ENOSPC', path);
         // A write that fails is torn.
         if (this.changes === this.failAt) put(position, bytes.subarray(0, bytes.length >> 1));
         this.change(path);
@@ -111,7 +112,7 @@ export class MemoryDisk {
   }
 
   link(from) {
-    throw fault('EPERM', from);
+    throw problem('EPERM', from);
   }
 
   rename(from, to) {

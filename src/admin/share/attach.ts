@@ -10,12 +10,12 @@ import { INDEX_NAME } from '../../config/index-name.js';
 import { remoteUrl } from '../../config/s3-url.js';
 import { mayShareEvents } from '../../event/bounds.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
-import type { Compactor } from '../../store/maintenance/compactor.js';
 import { idsIn } from '../../store/maintenance/held-ids.js';
 import { withMaintenanceLock } from '../../store/maintenance/lock.js';
-import { COPY_FOLDER, homeOfCopy } from '../../store/ownership/copy-folder.js';
+import type { StoreCompactor } from '../../store/maintenance/store-placement.js';
+import { COPY_FOLDER, locationInCopy } from '../../store/ownership/copy-folder.js';
 import type { StoreFolder } from '../../store/store-folder.js';
-import { writeNote } from '../../store/tiers/locations.js';
+import { writeManifest } from '../../store/tiers/locations.js';
 import { ArchivedObject } from '../../store/tiers/s3/archived-object.js';
 import { RemoteReader } from '../../store/tiers/s3/remote-reader.js';
 import { clientFor } from '../../store/tiers/s3/s3-client.js';
@@ -43,8 +43,8 @@ export async function attach(store: StoreFolder, url: string): Promise<Attachmen
   const attachment: Attachment = { added: 0, known: 0, dropped: 0, unreadable: [], archived: [] };
   for (const name of indexes) {
     await store.createIndex(name);
-    await withMaintenanceLock(store, async (keeperOf) =>
-      attachIndex(await keeperOf(name), prefix, listed.get(name) ?? [], attachment),
+    await withMaintenanceLock(store, async (compactorOf) =>
+      attachIndex(await compactorOf(name), prefix, listed.get(name) ?? [], attachment),
     );
   }
   if (attachment.dropped > 0) await emptyCache(store);
@@ -58,12 +58,12 @@ export async function attach(store: StoreFolder, url: string): Promise<Attachmen
 /** Resolves to how many buckets left the store. It asks nothing of S3. */
 export function detach(store: StoreFolder, url: string): Promise<number> {
   const prefix = remoteUrl(url);
-  return withMaintenanceLock(store, async (keeperOf) => {
+  return withMaintenanceLock(store, async (compactorOf) => {
     let count = 0;
     for (const { name } of store.indexes()) {
-      const keeper = await keeperOf(name);
-      const attached = attachedFrom(keeper, prefix);
-      if (attached.length > 0) await keeper.remove(attached);
+      const compactor = await compactorOf(name);
+      const attached = attachedFrom(compactor, prefix);
+      if (attached.length > 0) await compactor.remove(attached);
       count += attached.length;
     }
     if (count > 0) await emptyCache(store);
@@ -90,23 +90,26 @@ async function bucketsUnder(prefix: string): Promise<{ prefix: string; listed: M
 }
 
 /** An original and its copies have the same events, so a store has only one of them attached at a time. */
-function attachedFrom(keeper: Compactor, prefix: string): Bucket[] {
-  return [...keeper.catalog.refresh().buckets.values()].filter(
-    ({ id, home = '', isAttached }) =>
-      isAttached && homeOfCopy(home) === homeOfCopy(remoteUrl(prefix, keeper.index.name, id)),
-  );
+function attachedFrom(compactor: StoreCompactor, prefix: string): Bucket[] {
+  return compactor.catalog
+    .refresh()
+    .buckets()
+    .filter(
+      ({ id, home = '', isAttached }) =>
+        isAttached && locationInCopy(home) === locationInCopy(remoteUrl(prefix, compactor.index.name, id)),
+    );
 }
 
 async function attachIndex(
-  keeper: Compactor,
+  compactor: StoreCompactor,
   prefix: string,
   ids: readonly string[],
   attachment: Attachment,
 ): Promise<void> {
-  const { catalog, index } = keeper;
+  const { catalog, index } = compactor;
   const homeOf = (id: string): string => remoteUrl(prefix, index.name, id);
-  const others = attachedFrom(keeper, prefix).filter(({ id, home }) => home !== homeOf(id));
-  if (others.length > 0) await keeper.remove(others);
+  const others = attachedFrom(compactor, prefix).filter(({ id, home }) => home !== homeOf(id));
+  if (others.length > 0) await compactor.remove(others);
   attachment.dropped += others.length;
   const manifests: Manifest[] = [];
   await sideBySide(ids, async (id) => {
@@ -118,17 +121,17 @@ async function attachIndex(
       else attachment.unreadable.push(url);
     } catch (error) {
       if (!(error instanceof ArchivedObject)) throw error;
-      if (catalog.buckets.has(id)) attachment.known++;
+      if (catalog.bucket(id)) attachment.known++;
       else attachment.archived.push(error);
     }
   });
   const replaced = new Set(manifests.flatMap(({ replaces = [] }) => replaces));
   const current = new Set(ids.filter((id) => !replaced.has(id)));
-  const gone = attachedFrom(keeper, prefix).filter(({ id }) => !current.has(id));
+  const gone = attachedFrom(compactor, prefix).filter(({ id }) => !current.has(id));
   const put = manifests
     .map(({ bucket }) => bucket)
     // This store's own old copies are no buckets of another.
-    .filter(({ id }) => current.has(id) && !catalog.buckets.has(id) && !catalog.litter.has(homeOf(id)))
+    .filter(({ id }) => current.has(id) && !catalog.bucket(id) && !catalog.garbage.has(homeOf(id)))
     .map(
       (bucket): Bucket => ({
         ...bucket,
@@ -138,11 +141,11 @@ async function attachIndex(
         arrived: undefined,
       }),
     );
-  await expectOnlyNewEvents(keeper, put);
-  await sideBySide(put, (bucket) => stageFilter(keeper, bucket));
+  await expectOnlyNewEvents(compactor, put);
+  await sideBySide(put, (bucket) => stageFilter(compactor, bucket));
   if (put.length + gone.length > 0) {
     await catalog.recover();
-    await catalog.write({ put, stagedIn: keeper.staging, retire: gone.map(({ id }) => [id, 0]) });
+    await catalog.write({ put, stagedIn: compactor.placement.staging, retire: gone.map(({ id }) => [id, 0]) });
     await catalog.recover();
   }
   attachment.added += put.length;
@@ -151,14 +154,14 @@ async function attachIndex(
 }
 
 /** An import, or a copy of the owner, has the same events in other buckets. A search would give them twice. */
-async function expectOnlyNewEvents(keeper: Compactor, buckets: readonly Bucket[]): Promise<void> {
-  const { files, name, storePath } = keeper.index;
-  for (const own of keeper.buckets().filter(({ bucket }) => !bucket.isAttached)) {
+async function expectOnlyNewEvents(compactor: StoreCompactor, buckets: readonly Bucket[]): Promise<void> {
+  const { files, name, storePath } = compactor.index;
+  for (const own of compactor.buckets().filter(({ bucket }) => !bucket.isAttached)) {
     const suspects = buckets.filter((bucket) => mayShareEvents(bucket, own.bucket));
     if (suspects.length === 0) continue;
     const held = await idsIn(files, own);
     for (const bucket of suspects) {
-      const theirs: StoredBucket = { ...own, bucket, folder: keeper.index.bucketPath(bucket.id) };
+      const theirs: StoredBucket = { ...own, bucket, folder: compactor.index.bucketPath(bucket.id) };
       if ((await idsIn(files, theirs, (slice, i) => held.has(slice.writers[i], slice.sequences[i]))).size === 0)
         continue;
       throw new LogidxError('BAD_INPUT', {
@@ -169,8 +172,8 @@ async function expectOnlyNewEvents(keeper: Compactor, buckets: readonly Bucket[]
   }
 }
 
-async function stageFilter({ index: { files }, staging }: Compactor, bucket: Bucket): Promise<void> {
-  const folder = join(staging, bucket.id);
+async function stageFilter({ index: { files }, placement }: StoreCompactor, bucket: Bucket): Promise<void> {
+  const folder = join(placement.staging, bucket.id);
   files.makeFolder(folder);
   try {
     const filter = await openBucket(new RemoteReader(bucket.home as string), bucket).verify('filter');
@@ -180,7 +183,7 @@ async function stageFilter({ index: { files }, staging }: Compactor, bucket: Buc
     const isDamaged = error instanceof LogidxError && error.code === 'BUCKET_DAMAGED';
     if (!isDamaged && !(error instanceof ArchivedObject)) throw error;
   }
-  await writeNote(files, folder, bucket);
+  await writeManifest(files, folder, bucket);
 }
 
 async function sideBySide<T>(items: readonly T[], work: (item: T) => Promise<void>): Promise<void> {

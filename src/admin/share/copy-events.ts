@@ -21,28 +21,28 @@ export interface Copying {
 export async function copyEvents(
   files: FileSystem,
   sources: readonly StoredBucket[],
-  keeper: Compactor,
+  compactor: Compactor,
   { isWanted, edit, bucketBytes, signal }: Copying,
 ): Promise<number> {
-  let gathering = keeper.newGathering();
+  let merger = compactor.newMerger();
   let copied = 0;
   const commit = async (): Promise<void> => {
-    if (gathering.batch.count === 0) return;
-    copied += gathering.batch.count;
-    await keeper.replace([], gathering.inOrder());
-    gathering = keeper.newGathering();
+    if (merger.batch.count === 0) return;
+    copied += merger.batch.count;
+    await compactor.replace([], merger.inOrder());
+    merger = compactor.newMerger();
   };
   for (const stored of sources.toSorted((a, b) => byArrival(a.bucket, b.bucket))) {
     const keep: EventTest = (slice, i) => !isHidden(stored, slice.writers[i], slice.sequences[i]) && isWanted(slice, i);
     await withBucket(files, stored, async (reader) => {
       for await (const { slice } of reader.allSlices()) {
         await pause(undefined, { signal });
-        if (!edit) gathering.addSlice(slice, keep);
+        if (!edit) merger.addSlice(slice, keep);
         for (let i = 0; edit && i < slice.count; i++) {
           const edited = keep(slice, i) && edit(slice, i);
-          if (edited) gathering.addEdited(slice, i, edited);
+          if (edited) merger.addEdited(slice, i, edited);
         }
-        if (gathering.batch.textBytes >= bucketBytes || gathering.batch.count >= MAX_BUCKET_EVENTS) await commit();
+        if (merger.batch.textBytes >= bucketBytes || merger.batch.count >= MAX_BUCKET_EVENTS) await commit();
       }
     });
   }

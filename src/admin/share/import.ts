@@ -14,7 +14,7 @@ import type { Slice } from '../../bucket/reader.js';
 import { type Bounds, mayShareEvents } from '../../event/bounds.js';
 import { streamOf } from '../../event/events.js';
 import { IdSet } from '../../event/id-set.js';
-import { CatalogDamage } from '../../store/catalog/catalog.js';
+import { CatalogCorruption } from '../../store/catalog/catalog-reader.js';
 import { readSnapshot, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import type { Compactor } from '../../store/maintenance/compactor.js';
 import { idsIn } from '../../store/maintenance/held-ids.js';
@@ -50,7 +50,7 @@ export function importStore(
       const sources = buckets.filter(({ index }) => index === from);
       await withMaintenanceLock(
         store,
-        async (keeperOf) => addNew(await keeperOf(name), sources, imported, signal),
+        async (compactorOf) => addNew(await compactorOf(name), sources, imported, signal),
         signal,
       );
     }
@@ -73,18 +73,18 @@ async function verifiedBuckets(portable: StoreFolder, path: string, signal?: Abo
     return buckets;
   } catch (error) {
     if (!(error instanceof Error) || (error instanceof LogidxError && error.code === 'STORE_VERSION')) throw error;
-    const fault = error instanceof CatalogDamage ? error.fault : error.message;
-    throw notAnExport(path, fault.replaceAll(`${portable.path}/`, ''));
+    const problem = error instanceof CatalogCorruption ? error.problem : error.message;
+    throw notAnExport(path, problem.replaceAll(`${portable.path}/`, ''));
   }
 }
 
 async function addNew(
-  keeper: Compactor,
+  compactor: Compactor,
   sources: readonly StoredBucket[],
   imported: Imported,
   signal?: AbortSignal,
 ): Promise<void> {
-  const own = keeper.buckets();
+  const own = compactor.buckets();
   // An export may have changed an event's time, so only the ids tell which buckets can hold it.
   const suspects = own.filter((stored) => sources.some(({ bucket }) => mayShareIds(bucket, stored.bucket)));
   const offered = new IdSet();
@@ -94,7 +94,7 @@ async function addNew(
   // The checksums of the shared events cancel out if both sides have them alike.
   let difference = 0;
   for (const stored of suspects) {
-    const shared = await idsIn(keeper.index.files, stored, (slice, i) => {
+    const shared = await idsIn(compactor.index.files, stored, (slice, i) => {
       if (!offered.has(slice.writers[i], slice.sequences[i])) return false;
       difference ^= checksumOf(slice, i);
       return true;
@@ -108,7 +108,11 @@ async function addNew(
     difference ^= checksumOf(slice, i);
     return false;
   };
-  imported.added += await copyEvents(disk, sources, keeper, { isWanted, bucketBytes: bucketBytesFor(bytes), signal });
+  imported.added += await copyEvents(disk, sources, compactor, {
+    isWanted,
+    bucketBytes: bucketBytesFor(bytes),
+    signal,
+  });
   imported.someDiffer ||= difference !== 0;
 }
 

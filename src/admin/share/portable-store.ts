@@ -11,7 +11,7 @@ import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
 import { disk, readWholeFile, withFile } from '../../base/file-system.js';
 import { requirePackage } from '../../base/package.js';
 import { fileNames } from '../../bucket/layouts.js';
-import { CATALOG } from '../../store/catalog/catalog.js';
+import { CATALOG } from '../../store/catalog/catalog-reader.js';
 import { EXPORT_FOLDER, STORE_MARKER, StoreFolder } from '../../store/store-folder.js';
 
 const JOURNALS = fileNames('journal').join('|').replaceAll('.', '\\.');
@@ -127,9 +127,9 @@ export async function unpackStore(path: string, store: StoreFolder, signal?: Abo
   }
 }
 
-export function notAnExport(path: string, fault: string): LogidxError {
+export function notAnExport(path: string, problem: string): LogidxError {
   return new LogidxError('BAD_INPUT', {
-    message: `${path} cannot be imported: ${fault.replace(/\.$/, '')}. Nothing was changed.`,
+    message: `${path} cannot be imported: ${problem.replace(/\.$/, '')}. Nothing was changed.`,
     remedy: 'Give an undamaged file that "logidx export" wrote. For an archive of logs, use "logidx ingest".',
   });
 }

@@ -26,7 +26,6 @@ const ENVELOPE_GROWTH = 3;
 
 export class Outbox implements EventWriter {
   readonly writerId = 0;
-  readonly bucketsWritten = 0;
   nextSequence = 0;
   /** New for each run, so that a state folder that was copied or restored cannot make new events pass for repeats. */
   private readonly sender = randomUUID();

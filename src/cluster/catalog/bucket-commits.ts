@@ -7,10 +7,10 @@
 
 import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
-import type { FileSystem } from '../../base/file-system.js';
 import { BUCKET_ID, type Bucket, madeAt } from '../../bucket/bucket.js';
 import { readBuilt } from '../../bucket/contents.js';
 import { remoteUrl } from '../../config/s3-url.js';
+import type { IndexFolder } from '../../store/store-folder.js';
 import { upload } from '../../store/tiers/s3/remote-bucket.js';
 import { clientFor } from '../../store/tiers/s3/s3-client.js';
 import type { CommitLog } from './commit-log.js';
@@ -33,8 +33,7 @@ export async function* listBuckets(log: CommitLog, remote: string): AsyncGenerat
   for await (const name of clientFor(remote).list(remote)) {
     const [index, id = '', ...file] = name.split('/');
     if (file.length !== 1 || !BUCKET_ID.test(id)) continue;
-    const { buckets, retired } = log.catalog(index);
-    yield { index, id, isKnown: buckets.has(id) || retired.has(id) };
+    yield { index, id, isKnown: log.catalog(index).isInUseOrRetired(id) };
   }
 }
 
@@ -47,24 +46,18 @@ export function mustBeAfterHorizon(log: CommitLog, buckets: readonly Bucket[]): 
   });
 }
 
-export interface UploadOrder {
-  /** The cluster's prefix, and then the index. */
-  readonly under: string;
-  /** The folder that holds theirs, which are removed whatever happens. */
-  readonly stagedIn: string;
-  readonly replaces?: readonly string[];
-}
-
-/** Returns the buckets as the catalog is to describe them. */
+/** Resolves to the buckets as the catalog is to record them. Their folders in `stagedIn` are removed in any case. */
 export async function uploadStaged(
-  files: FileSystem,
+  remote: string,
+  { files, name }: IndexFolder,
+  stagedIn: string,
   built: readonly Bucket[],
-  { under, stagedIn, replaces }: UploadOrder,
+  replaces?: readonly string[],
 ): Promise<Bucket[]> {
   const uploaded: Bucket[] = [];
   try {
     for (const staged of built) {
-      const home = remoteUrl(under, staged.id);
+      const home = remoteUrl(remote, name, staged.id);
       const bucket: Bucket = { ...staged, state: 'remote', home };
       await upload(home, readBuilt(files, join(stagedIn, staged.id), staged), { bucket, replaces });
       uploaded.push({ ...bucket, inCluster: true });

@@ -13,7 +13,7 @@ import type { MsgHdrs } from '@nats-io/transport-node';
 import { inSeries, shared } from '../../base/async/pacing.js';
 import { LogidxError } from '../../base/errors.js';
 import { uninterrupted } from '../../base/threads/thread-gate.js';
-import { CatalogState, type Change } from '../../store/catalog/catalog-state.js';
+import { CatalogState, type Change } from '../../store/catalog/catalog.js';
 import { type Blobs, blobNamedIn } from '../nats/blobs.js';
 import type { Connection } from '../nats/connection.js';
 

@@ -1,45 +1,45 @@
 /** Runs the upkeep's thread for as long as this node holds the lease. */
 
-import { pause } from '../../base/async/pacing.js';
 import { type Executor, inWorkerThread } from '../../base/threads/rpc.js';
 import { errorText } from '../../server/http-error.js';
 import { MAINTENANCE_NICENESS } from '../../server/limits.js';
+import { failureNotice, runRounds } from '../../store/maintenance/scheduler.js';
 import { BEAT_MILLISECONDS } from '../limits.js';
 import type { Heartbeat } from '../membership/heartbeat.js';
 import type { Lease } from '../membership/lease.js';
-import type { UpkeepThread } from './worker.js';
+import type { MaintenanceService } from './worker.js';
 
-export async function keepUpUnderLease(
+export async function maintainUnderLease(
   lease: Lease,
   presence: Heartbeat,
   order: { readonly url: string; readonly storePath: string },
   warn: (message: string) => void,
   signal: AbortSignal,
 ): Promise<void> {
-  let thread: Executor<UpkeepThread> | undefined;
+  let thread: Executor<MaintenanceService> | undefined;
   const stop = async (): Promise<void> => {
     const ending = thread;
     thread = undefined;
     await ending?.stop();
   };
   const start = (): void => {
-    const started = inWorkerThread<UpkeepThread>('cluster-upkeep-worker.cjs', { niceness: MAINTENANCE_NICENESS });
+    const started = inWorkerThread<MaintenanceService>('cluster-upkeep-worker.cjs', { niceness: MAINTENANCE_NICENESS });
     thread = started;
     started
       .call('run', order, undefined, (notice) => warn(String(notice)))
       .catch((error: unknown) => {
         if (thread !== started) return undefined;
-        warn(`Some upkeep was put off: ${errorText(error)}`);
+        warn(failureNotice(errorText(error)));
         return stop();
       });
   };
 
-  for (; !signal.aborted; await pause(BEAT_MILLISECONDS, signal)) {
+  await runRounds({ firstPauseMilliseconds: 0, pauseMilliseconds: BEAT_MILLISECONDS }, signal, async () => {
     // A node that cannot index could not merge either, so it lets the lease run out.
     const hasUpkeep = !presence.self.trouble && (await lease.claim().catch(() => false));
     presence.tell({ hasUpkeep });
     if (!hasUpkeep) await stop();
     else if (!thread) start();
-  }
+  });
   await stop();
 }

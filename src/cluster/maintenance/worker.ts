@@ -1,21 +1,22 @@
 /** The entry of the thread that does a cluster's upkeep. It is ended, at any point, when its node loses the lease. */
 
-import { setTimeout as sleep } from 'node:timers/promises';
 import { disk } from '../../base/file-system.js';
 import { serve } from '../../base/threads/rpc.js';
 import { readConfig } from '../../config/config.js';
 import { errorText } from '../../server/http-error.js';
 import { settingsOf } from '../../store/maintenance/policy.js';
+import { failureNotice, runRounds } from '../../store/maintenance/scheduler.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import { BuildPool } from '../../store/write/build-pool.js';
 import { CommitConflict } from '../catalog/commit-log.js';
 import { recordProgress } from '../catalog/progress.js';
 import { existingCluster } from '../cluster.js';
-import { UPKEEP_MILLISECONDS } from '../limits.js';
+import { MAINTENANCE_MILLISECONDS } from '../limits.js';
 import { recordedQuota } from '../nats/quota.js';
 import { removeOrphans, removeRetired, removeStrayBlobs } from './collector.js';
-import { IndexUpkeep } from './index-upkeep.js';
+import { IndexMaintenance } from './index-maintenance.js';
 
+const SCHEDULE = { firstPauseMilliseconds: 0, pauseMilliseconds: MAINTENANCE_MILLISECONDS };
 /** It lists every object under the prefix. */
 const COLLECTION_MILLISECONDS = 3_600_000;
 /** A node that starts reads up to this many one by one, after the snapshot. */
@@ -24,50 +25,54 @@ const COMMITS_PER_SNAPSHOT = 2000;
 const QUOTA_BYTES_PER_COMMIT = 16 * 1024;
 
 const service = {
-  async run({ url, storePath }: { url: string; storePath: string }, tell?: (message: string) => void): Promise<never> {
+  async run(
+    { url, storePath }: { url: string; storePath: string },
+    onNotice?: (message: string) => void,
+  ): Promise<void> {
     const store = new StoreFolder(disk, storePath);
     const cluster = await existingCluster(url);
     const { log } = cluster;
     const pool = new BuildPool(disk, 0);
-    const say = (message: string): void => tell?.(message);
+    const warn = (message: string): void => onNotice?.(message);
     // One index's trouble must not hold up the others, or the collection.
     const attempt = (work: () => Promise<unknown>): Promise<boolean> =>
       work().then(
         () => true,
         (error) => {
-          if (!(error instanceof CommitConflict)) say(`Some upkeep was put off: ${errorText(error)}`);
+          if (!(error instanceof CommitConflict)) warn(failureNotice(errorText(error)));
           return false;
         },
       );
-    const upkeeps = new Map<string, IndexUpkeep>();
+    const indexes = new Map<string, IndexMaintenance>();
     let recorded = 0;
     const catchUp = async (): Promise<void> => {
       await log.catchUp();
       if (log.commit !== recorded) await recordProgress(cluster);
       recorded = log.commit;
     };
+    let collectedAt = 0;
 
-    for (let collectedAt = 0; ; await sleep(UPKEEP_MILLISECONDS)) {
-      if (!(await attempt(catchUp))) continue;
+    await runRounds(SCHEDULE, new AbortController().signal, async () => {
+      if (!(await attempt(catchUp))) return;
       for (const name of log.indexes) {
-        const upkeep = upkeeps.get(name) ?? new IndexUpkeep(cluster, store.index(name), pool, say);
-        upkeeps.set(name, upkeep);
-        await attempt(async () => upkeep.run(settingsOf(readConfig(store), name)));
+        const maintenance = indexes.get(name) ?? new IndexMaintenance(cluster, store.index(name), pool, warn);
+        indexes.set(name, maintenance);
+        await attempt(async () => maintenance.run(settingsOf(readConfig(store), name)));
         await attempt(() => removeRetired(cluster, name, Date.now()));
       }
       const commitsKept = Math.min((recordedQuota(log) ?? Infinity) / QUOTA_BYTES_PER_COMMIT, COMMITS_PER_SNAPSHOT);
       if (log.commit - (log.snapshot?.commit ?? 0) >= commitsKept)
         await attempt(() => log.compact().then(() => removeStrayBlobs(cluster, Date.now())));
-      if (Date.now() - collectedAt < COLLECTION_MILLISECONDS) continue;
+      if (Date.now() - collectedAt < COLLECTION_MILLISECONDS) return;
       await attempt(async () => {
         await removeOrphans(cluster, Date.now());
         await removeStrayBlobs(cluster, Date.now());
         collectedAt = Date.now();
       });
-    }
+    });
   },
 };
 
-export type UpkeepThread = typeof service;
+export type MaintenanceService = typeof service;
 
 serve(service, () => []);

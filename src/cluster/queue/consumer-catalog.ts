@@ -1,58 +1,52 @@
 /**
- * The catalog of one index, as a node that indexes some partitions writes to it.
+ * The catalog of one index, as a consumer of some partitions writes to it.
  *
- * Invariant: a bucket is committed together with the position of each partition that it has events of, and only if
- * that position is still the one that its events follow. So of two nodes that read the same messages, as a stalled one
- * and its successor do, only one commits them.
+ * Invariant: a bucket is committed together with the position of each partition that it has events from, and only if
+ * that position is still the one that its events follow. So if two nodes read the same messages, as a stalled node and
+ * its successor do, only one of them commits the events.
  */
 
-import type { Bucket } from '../../bucket/bucket.js';
-import { remoteUrl } from '../../config/s3-url.js';
-import type { Commit, WritableCatalog } from '../../store/catalog/catalog-writer.js';
+import { CatalogState, type Commit } from '../../store/catalog/catalog.js';
 import type { IndexFolder } from '../../store/store-folder.js';
-import { mustBeAfterHorizon, uploadStaged } from '../catalog/bucket-commits.js';
+import { uploadStaged } from '../catalog/bucket-commits.js';
+import { ClusterCatalog } from '../catalog/cluster-catalog.js';
 import { CommitConflict } from '../catalog/commit-log.js';
 import type { Cluster } from '../cluster.js';
 import { type Message, POSITION, type Position, positionKey } from './queue.js';
 
-export class ConsumerCatalog implements WritableCatalog {
-  /** A writer would only size its buckets from them, and a node's have a fixed size. */
-  readonly buckets = new Map<string, Bucket>();
-  readonly superseded = [];
-  /** As they were when it was opened, with its own commits since. */
-  readonly checkpoints: Map<string, object>;
+export class ConsumerCatalog extends ClusterCatalog {
+  /** The checkpoints as they were when this catalog was opened, plus its own commits but no other node's. */
+  private readonly own = new CatalogState();
+  private readonly remote: string;
 
-  constructor(
-    readonly index: IndexFolder,
-    private readonly cluster: Cluster,
-  ) {
-    this.checkpoints = new Map(cluster.log.catalog(index.name).checkpoints);
+  constructor(index: IndexFolder, { log, founding }: Cluster) {
+    super(index, log);
+    this.remote = founding.remote;
+    this.own.apply({}, log.catalog(index.name).checkpoints);
   }
 
+  override get checkpoints(): ReadonlyMap<string, object> {
+    return this.own.checkpoints;
+  }
+
+  /** Whether a message's events have been committed already. */
   holds({ partition, position }: Message): boolean {
     const last = this.checkpoints.get(positionKey(partition)) as Position | undefined;
     return last !== undefined && position.sequence <= last.sequence && position.nanos <= last.nanos;
   }
 
-  async write({ put: built = [], stagedIn = '', checkpoints: changes = [] }: Commit): Promise<void> {
-    const { log, founding } = this.cluster;
-    const { files, name: index } = this.index;
+  override async write({ put: built = [], stagedIn = '', checkpoints: changes = [] }: Commit): Promise<void> {
     const checkpoints = [...changes];
-    const put = await uploadStaged(files, built, { under: remoteUrl(founding.remote, index), stagedIn });
-    await log.write(() => {
+    const put = await uploadStaged(this.remote, this.index, stagedIn, built);
+    await super.write({ put, checkpoints }, () => {
       for (const [key] of checkpoints) if (key.startsWith(POSITION)) this.mustBeUnmoved(key);
-      mustBeAfterHorizon(log, put);
-      return { index, change: { put }, checkpoints };
     });
-    for (const [key, value] of checkpoints) {
-      if (value) this.checkpoints.set(key, value);
-      else this.checkpoints.delete(key);
-    }
+    this.own.apply({}, checkpoints);
   }
 
   /** Throws `CommitConflict` if another node has committed from the partition. */
   mustBeUnmoved(key: string): void {
-    const [known, current] = [this, this.cluster.log.catalog(this.index.name)].map(
+    const [known, current] = [this.own, this.log.catalog(this.index.name)].map(
       ({ checkpoints }) => checkpoints.get(key) as Position | undefined,
     );
     if (known?.sequence !== current?.sequence || known?.nanos !== current?.nanos) throw new CommitConflict();

@@ -8,8 +8,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { storeError } from '../../base/store-error.js';
-import type { Bucket } from '../../bucket/bucket.js';
-import { CATALOG, CatalogDamage } from '../../store/catalog/catalog.js';
+import { CATALOG, CatalogCorruption } from '../../store/catalog/catalog-reader.js';
 import { CatalogWriter } from '../../store/catalog/catalog-writer.js';
 import type { IndexFolder, StoreFolder } from '../../store/store-folder.js';
 import type { CommitLog, Entry } from '../catalog/commit-log.js';
@@ -46,13 +45,12 @@ export class Mirror {
 
   private async copy(index: string): Promise<void> {
     const own = await this.writerOf(index);
-    const { buckets } = this.log.catalog(index);
-    const ids = [...(this.touched.get(index) ?? new Set([...buckets.keys(), ...own.buckets.keys()]))];
+    const shared = this.log.catalog(index);
+    const ids = [...(this.touched.get(index) ?? new Set([...shared.buckets(), ...own.buckets()].map(({ id }) => id)))];
     this.touched.set(index, new Set());
-    const put = ids
-      .filter((id) => buckets.has(id) && !own.buckets.has(id))
-      .map((id): Bucket => ({ ...(buckets.get(id) as Bucket), isAttached: true }));
-    const retire = ids.filter((id) => !buckets.has(id) && own.buckets.has(id)).map((id) => [id, 0] as const);
+    const added = ids.flatMap((id) => (own.bucket(id) ? [] : (shared.bucket(id) ?? [])));
+    const put = added.map((bucket) => ({ ...bucket, isAttached: true }));
+    const retire = ids.filter((id) => !shared.bucket(id) && own.bucket(id)).map((id) => [id, 0] as const);
     if (put.length + retire.length > 0) await own.write({ put, retire });
   }
 
@@ -74,7 +72,7 @@ async function openCopy(index: IndexFolder): Promise<CatalogWriter> {
     await writer.recover();
     return writer;
   } catch (error) {
-    if (!(error instanceof CatalogDamage) || !existsSync(join(index.path, CATALOG))) throw error;
+    if (!(error instanceof CatalogCorruption) || !existsSync(join(index.path, CATALOG))) throw error;
     index.files.remove(join(index.path, CATALOG));
     return openCopy(index);
   }

@@ -1,6 +1,6 @@
 /** What a store knows of the logs that it was given. */
 
-import { Catalog } from '../../store/catalog/catalog.js';
+import { CatalogReader } from '../../store/catalog/catalog-reader.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { isoTime } from '../../time/calendar.js';
 import { CheckpointStore } from './checkpoint-store.js';
@@ -30,14 +30,14 @@ export function listSources(store: StoreFolder): SourceInfo[] {
   store.mustExist();
   return store.indexes().flatMap((folder) => {
     const index = folder.name;
-    const { sources, files } = new CheckpointStore(new Catalog(folder, true).refresh().checkpoints);
+    const { sources, files } = new CheckpointStore(new CatalogReader(folder, true).refresh().checkpoints);
     const skips = new Map<string, string[]>();
     for (const { name, message } of [...files.values()].flatMap(({ notices = [] }) => notices))
       skips.set(name, [...(skips.get(name) ?? []), message]);
 
     const read = [...sources.values()].map(
       ({ id, name, fingerprint, sourcetype, events, range, notes }): SourceInfo => {
-        const faults = skips.get(name) ?? [];
+        const problems = skips.get(name) ?? [];
         skips.delete(name);
         const [earliest, latest] = range?.map(isoTime) ?? [];
         return {
@@ -47,7 +47,7 @@ export function listSources(store: StoreFolder): SourceInfo[] {
           events,
           earliest,
           latest,
-          notes: [...notes, ...faults],
+          notes: [...notes, ...problems],
           stored: range && { id, range, isPipe: !fingerprint },
         };
       },

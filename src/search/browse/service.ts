@@ -1,6 +1,6 @@
 /** Answers the requests of `Searcher.ask` from a store, in this thread. */
 
-import { Catalog } from '../../store/catalog/catalog.js';
+import { CatalogReader } from '../../store/catalog/catalog-reader.js';
 import { bucketsOf, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import { whyEmpty } from '../diagnostics/why-empty.js';
 import { QueryContext } from '../query-context.js';
@@ -27,7 +27,7 @@ type Answerers = {
 
 export class Browser {
   /** Kept between requests, so that asking again reads only the new commits. */
-  private readonly catalogs = new Map<string, Catalog>();
+  private readonly catalogs = new Map<string, CatalogReader>();
 
   readonly answerers: Answerers = {
     overview: async () => this.overview(),
@@ -65,7 +65,7 @@ export class Browser {
 
   private overview(): Overview {
     const buckets = this.buckets();
-    const version = [...this.catalogs].map(([name, { commit }]) => `${name}:${commit}`).join();
+    const version = [...this.catalogs].map(([name, { lastCommit }]) => `${name}:${lastCommit}`).join();
     if (buckets.length === 0) return { version, events: 0 };
     return {
       version,
@@ -82,7 +82,7 @@ export class Browser {
 
   private buckets(): StoredBucket[] {
     return (this.target.store.exists() ? visibleIndexes(this.target) : []).flatMap((folder) => {
-      const catalog = this.catalogs.get(folder.name) ?? new Catalog(folder);
+      const catalog = this.catalogs.get(folder.name) ?? new CatalogReader(folder);
       this.catalogs.set(folder.name, catalog);
       return bucketsOf(catalog.refresh());
     });

@@ -1,6 +1,6 @@
 /** Where the batches of a server that stands alone go: its own store. */
 
-import { Catalog } from '../../store/catalog/catalog.js';
+import { CatalogReader } from '../../store/catalog/catalog-reader.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { BuildPool } from '../../store/write/build-pool.js';
 import { IndexWriter } from '../../store/write/index-writer.js';
@@ -30,9 +30,12 @@ export class StoreSink implements Sink {
     private readonly store: StoreFolder,
     private readonly log: (message: string) => void,
   ) {
-    const leftHot = store
-      .indexes()
-      .filter((folder) => [...new Catalog(folder).refresh().buckets.values()].some(({ owner }) => owner === ROLE));
+    const leftHot = store.indexes().filter((folder) =>
+      new CatalogReader(folder)
+        .refresh()
+        .buckets()
+        .some(({ owner }) => owner === ROLE),
+    );
     this.pool = serverBuildPool(store);
     for (const { name } of leftHot) this.queueOf(name).rollSoon();
   }

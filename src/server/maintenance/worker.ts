@@ -2,17 +2,17 @@
 
 import { disk } from '../../base/file-system.js';
 import { serve } from '../../base/threads/rpc.js';
-import { upkeep } from '../../store/maintenance/scheduler.js';
+import { maintainIfFree } from '../../store/maintenance/background.js';
 import { StoreFolder } from '../../store/store-folder.js';
 
 const controller = new AbortController();
 
 const service = {
   run: (storePath: string, onNotice?: (message: string) => void): Promise<void> =>
-    upkeep(new StoreFolder(disk, storePath), { signal: controller.signal, onNotice }),
+    maintainIfFree(new StoreFolder(disk, storePath), { signal: controller.signal, onNotice }),
   stop: (): void => controller.abort(),
 };
 
-export type UpkeepService = typeof service;
+export type MaintenanceService = typeof service;
 
 serve(service, () => []);

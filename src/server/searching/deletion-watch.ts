@@ -9,7 +9,7 @@ import { setMaxListeners } from 'node:events';
 import { closeSync, fstatSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { statOrNothing } from '../../ingest/discover/walk.js';
-import { CATALOG } from '../../store/catalog/catalog.js';
+import { CATALOG } from '../../store/catalog/catalog-reader.js';
 import { CACHE_FOLDER, type StoreFolder } from '../../store/store-folder.js';
 import { HttpError } from '../http-error.js';
 

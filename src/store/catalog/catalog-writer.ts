@@ -11,9 +11,9 @@ import { isDiskFull, readWholeFile, replaceFile, unlessMissing, withFile } from 
 import { BUCKET_ID } from '../../bucket/bucket.js';
 import { waitForLock } from '../locks/wait-for-lock.js';
 import type { IndexFolder } from '../store-folder.js';
-import { CATALOG, Catalog, SPARE_CATALOG } from './catalog.js';
+import type { Catalog, Change, CheckpointChanges, Commit } from './catalog.js';
 import { areSlotsIntact, decodeHeader, encodeRecord, encodeSlot, HEADER_BYTES, slotPosition } from './catalog-file.js';
-import type { Change, CheckpointChanges } from './catalog-state.js';
+import { CATALOG, CatalogReader, SPARE_CATALOG } from './catalog-reader.js';
 
 /** How long a replaced bucket's folder stays, for the searches that began before it was replaced. */
 export const GRACE_MILLISECONDS = 5 * 60_000;
@@ -21,16 +21,7 @@ export const GRACE_MILLISECONDS = 5 * 60_000;
 /** The log is rewritten as one record once it is twice that record's size, and this much more. */
 const COMPACTION_SLACK_BYTES = 64 * 1024;
 
-export interface Commit extends Change {
-  readonly checkpoints?: CheckpointChanges;
-  /** The folder that holds those of `put` that are new, already synced. */
-  readonly stagedIn?: string;
-}
-
-/** All that a writer of events needs of a catalog. A cluster supplies its own. */
-export type WritableCatalog = Pick<CatalogWriter, 'index' | 'buckets' | 'superseded' | 'checkpoints' | 'write'>;
-
-export class CatalogWriter extends Catalog {
+export class CatalogWriter extends CatalogReader implements Catalog {
   constructor(index: IndexFolder) {
     super(index, true);
   }
@@ -42,10 +33,8 @@ export class CatalogWriter extends Catalog {
       const header = (): Promise<Buffer> => withFile(files, this.path, 'read', (file) => file.read(0, HEADER_BYTES));
       if (this.validBytes === 0 || !areSlotsIntact(await header())) await this.compact();
       await this.sync();
-      for (const id of files.list(buckets)) {
-        if (!this.buckets.has(id) && !this.retired.has(id) && BUCKET_ID.test(id))
-          files.remove(this.index.bucketPath(id));
-      }
+      for (const id of files.list(buckets))
+        if (!this.isInUseOrRetired(id) && BUCKET_ID.test(id)) files.remove(this.index.bucketPath(id));
       if (this.expired().length > 0) await this.append({ forget: await this.removeExpired() }, []);
     });
   }
@@ -76,7 +65,7 @@ export class CatalogWriter extends Catalog {
   write({ checkpoints = [], stagedIn, ...change }: Commit): Promise<void> {
     return this.locked(async () => {
       const { files } = this.index;
-      const gone = change.retire?.find(([id]) => !this.buckets.has(id));
+      const gone = change.retire?.find(([id]) => !this.bucket(id));
       if (gone) {
         throw new LogidxError('STORE_BUSY', {
           message: `Another process replaced bucket ${gone[0]} of index ${this.index.name} in the meantime.`,
@@ -88,7 +77,7 @@ export class CatalogWriter extends Catalog {
         await files.syncFolder(this.index.buckets);
       }
       const forget = await this.removeExpired();
-      const put = change.put?.map((bucket) => ({ ...bucket, arrived: bucket.arrived ?? this.commit + 1 }));
+      const put = change.put?.map((bucket) => ({ ...bucket, arrived: bucket.arrived ?? this.lastCommit + 1 }));
       await this.append({ ...change, put, forget: forget.length > 0 ? forget : undefined }, [...checkpoints]);
       if (this.validBytes > 2 * this.firstRecordBytes + COMPACTION_SLACK_BYTES) await this.compact();
     });
@@ -108,16 +97,16 @@ export class CatalogWriter extends Catalog {
 
   private append(change: Change, checkpoints: CheckpointChanges & object): Promise<void> {
     return withFile(this.index.files, this.path, 'update', async (file) => {
-      const record = encodeRecord({ commit: this.commit + 1, ...change }, checkpoints);
+      const record = encodeRecord({ commit: this.lastCommit + 1, ...change }, checkpoints);
       if (file.size() > this.validBytes) file.truncate(this.validBytes);
       file.write(this.validBytes, record);
       await file.sync();
       this.advance(change, checkpoints, record.length);
       file.write(
-        slotPosition(this.commit),
+        slotPosition(this.lastCommit),
         encodeSlot({ firstCommit: this.firstCommit, syncedBytes: this.validBytes }),
       );
-      await unlessSpareGaveWay(this.index, () => this.appendToSpare(record));
+      await unlessSpareWasRemoved(this.index, () => this.appendToSpare(record));
     });
   }
 
@@ -137,9 +126,9 @@ export class CatalogWriter extends Catalog {
 
   /** Replaces the log by one commit that says it all. */
   private async compact(): Promise<void> {
-    const commit = this.commit + 1;
+    const commit = this.lastCommit + 1;
     this.validBytes = await writeWholeCatalog(this, commit);
-    this.commit = this.firstCommit = commit;
+    this.lastCommit = this.firstCommit = commit;
     this.firstRecordBytes = this.validBytes - HEADER_BYTES;
   }
 
@@ -160,19 +149,19 @@ export function lockCatalog(index: IndexFolder): Promise<() => void> {
 }
 
 /** Writes both copies as one commit, and returns their size. The caller holds the lock. */
-export async function writeWholeCatalog(catalog: Catalog, commit: number): Promise<number> {
+export async function writeWholeCatalog(catalog: CatalogReader, commit: number): Promise<number> {
   const { index, checkpoints } = catalog;
   const record = encodeRecord({ commit, ...catalog.asChange() }, [...checkpoints]);
   const slot = encodeSlot({ firstCommit: commit, syncedBytes: HEADER_BYTES + record.length });
   const bytes = Buffer.concat([slot, slot, record]);
   await replaceFile(index.files, index.path, CATALOG, bytes);
   const writeSpare = (): Promise<void> => replaceFile(index.files, index.path, SPARE_CATALOG, bytes);
-  await (commit > 1 ? unlessSpareGaveWay(index, writeSpare) : writeSpare());
+  await (commit > 1 ? unlessSpareWasRemoved(index, writeSpare) : writeSpare());
   return bytes.length;
 }
 
 /** A spare that was removed to make room on a full disk waits for the first commit that has room for it. */
-async function unlessSpareGaveWay({ files, path }: IndexFolder, write: () => Promise<void>): Promise<void> {
+async function unlessSpareWasRemoved({ files, path }: IndexFolder, write: () => Promise<void>): Promise<void> {
   try {
     await write();
   } catch (error) {

@@ -1,105 +1,115 @@
 /**
- * An index's catalog as a reader sees it: the sum of its numbered commits. Reading takes no lock.
- *
- * Invariant: a catalog that has lost an acknowledged commit is refused. Reading what is left would give a short
- * answer in silence, and a writer would delete the buckets that it no longer names.
+ * An index's catalog: which buckets it has, and its writers' checkpoints. It is the sum of a log of commits, which is
+ * kept in a file (`CatalogWriter`) or in a cluster's NATS stream (`ClusterCatalog`).
  */
 
-import { join } from 'node:path';
-import { LogidxError } from '../../base/errors.js';
-import { unlessMissing } from '../../base/file-system.js';
-import { storeError } from '../../base/store-error.js';
+import type { Bucket } from '../../bucket/bucket.js';
+import type { EventId } from '../../event/events.js';
 import type { IndexFolder } from '../store-folder.js';
-import { decodeHeader, decodeRecord, HEADER_BYTES } from './catalog-file.js';
-import { CatalogState, type Change, type CheckpointChanges } from './catalog-state.js';
 
-export const CATALOG = 'catalog';
-/** A second copy, which only a repair reads. The buckets cannot tell how far each log has been read. */
-export const SPARE_CATALOG = 'catalog.spare';
-/** The key of the checkpoint by which a repair says that others may have been lost. */
-export const LOSS_MARK = 'lost';
+/** In microseconds. `latest` is not included. */
+export type BucketRange = { readonly earliest: number; readonly latest: number };
 
-export class Catalog extends CatalogState {
-  /** The number of the last commit. */
-  commit = 0;
-
-  protected firstCommit = -1;
-  /** Where the last whole record ends; 0 if there is no file. */
-  protected validBytes = 0;
-  protected firstRecordBytes = 0;
-  protected readonly path: string;
-
-  /** A search has no use for checkpoints, which can be most of the file. */
-  constructor(
-    readonly index: IndexFolder,
-    private readonly wantsCheckpoints = false,
-    name = CATALOG,
-  ) {
-    super();
-    this.path = join(index.path, name);
-  }
-
-  /** Catches up with the commits made since the last call. */
-  refresh(): this {
-    try {
-      // The catalog is made before any bucket, so a second look settles whether it is only just being made.
-      if (this.readFile() || this.index.files.list(this.index.buckets).length === 0 || this.readFile()) return this;
-    } catch (error) {
-      throw storeError(error, 'read', this.index.path);
-    }
-    throw this.damage('is missing');
-  }
-
-  private readFile(): boolean {
-    const file = unlessMissing(() => this.index.files.open(this.path, 'read'));
-    if (!file) return false;
-    try {
-      // The header is read before the size, so the file is at least as long as the header says.
-      const header = decodeHeader(file.read(0, HEADER_BYTES));
-      if (!header) throw this.damage('has no intact header');
-      if (header.firstCommit !== this.firstCommit) this.startOver(header.firstCommit);
-      this.applyRecords(file.read(this.validBytes, Math.max(file.size() - this.validBytes, 0)));
-      if (this.validBytes < header.syncedBytes) throw this.damage(`is damaged or cut short at byte ${this.validBytes}`);
-      return true;
-    } finally {
-      file.close();
-    }
-  }
-
-  private startOver(firstCommit: number): void {
-    this.reset();
-    this.firstCommit = firstCommit;
-    this.commit = firstCommit - 1;
-    this.validBytes = HEADER_BYTES;
-  }
-
-  private applyRecords(bytes: Buffer): void {
-    for (let at = 0, record = decodeRecord(bytes, at); record; record = decodeRecord(bytes, at)) {
-      const change: Change & { commit: number } = JSON.parse(record.change.toString());
-      if (change.commit !== this.commit + 1)
-        throw this.damage(`has commit ${change.commit} after commit ${this.commit}`);
-      this.advance(change, this.wantsCheckpoints ? JSON.parse(record.checkpoints.toString()) : [], record.bytes);
-      at += record.bytes;
-    }
-  }
-
-  protected advance(change: Change, checkpoints: CheckpointChanges, recordBytes: number): void {
-    this.apply(change, checkpoints);
-    if (++this.commit === this.firstCommit) this.firstRecordBytes = recordBytes;
-    this.validBytes += recordBytes;
-  }
-
-  private damage(fault: string): CatalogDamage {
-    return new CatalogDamage(`The catalog of index ${this.index.name}, ${this.path}, ${fault}.`);
-  }
+export interface CatalogView {
+  readonly index: IndexFolder;
+  /** The ids of events that searches must skip, until a rewrite drops them from their buckets. */
+  readonly tombstones: readonly EventId[];
+  readonly checkpoints: ReadonlyMap<string, object>;
+  /** The buckets in use that overlap the range, or all of them. Ask only for the range that you need. */
+  buckets(range?: BucketRange): Bucket[];
+  bucket(id: string): Bucket | undefined;
+  /** Catches up with the commits that have reached this machine. */
+  refresh(): this;
 }
 
-export class CatalogDamage extends LogidxError {
-  /** `fault` is the message without its assurance, for callers that go on to say what they did. */
-  constructor(readonly fault: string) {
-    super('CATALOG_DAMAGED', {
-      message: `${fault} Nothing was changed or deleted.`,
-      remedy: 'Run "logidx fsck --repair" to rebuild it.',
-    });
+export interface Catalog extends CatalogView {
+  /** Commits atomically and durably. It fails if another writer has already retired a bucket that this one retires. */
+  write(commit: Commit): Promise<void>;
+}
+
+/** What one commit does, as it is stored. The parts apply in this order. */
+export interface Change {
+  /** New buckets, and new records of known ones. */
+  readonly put?: readonly Bucket[];
+  /** Buckets that leave the index, and when. Their files stay a while, for the searches that are still reading them. */
+  readonly retire?: readonly (readonly [id: string, atMilliseconds: number])[];
+  /** Retired buckets whose files are gone. */
+  readonly forget?: readonly string[];
+  /** New tombstones: for example, for the first half of a line that has since been read whole. */
+  readonly supersede?: readonly EventId[];
+  /** Tombstones to drop, because no bucket holds their events any more. */
+  readonly settle?: readonly EventId[];
+  /** New garbage: locations that may hold an unused copy of a bucket, either about to be written or given up. */
+  readonly litter?: readonly string[];
+  /** Locations that are no longer garbage, because they have been removed or have come into use. */
+  readonly clear?: readonly string[];
+  /** Garbage that a copy of a store may not remove, because it belongs to the original. */
+  readonly leftBehind?: readonly string[];
+}
+
+/** New values by key; null removes a key. The catalog does not look inside the values. */
+export type CheckpointChanges = Iterable<readonly [key: string, value: object | null]>;
+
+export interface Commit extends Change {
+  readonly checkpoints?: CheckpointChanges;
+  /** The folder in which the new buckets of `put` have been built and synced. The commit moves them from there. */
+  readonly stagedIn?: string;
+}
+
+/** The sum of the commits that have been applied. Both kinds of catalog keep theirs in one of these. */
+export class CatalogState {
+  readonly retired = new Map<string, number>();
+  readonly garbage = new Set<string>();
+  readonly leftBehind = new Set<string>();
+  readonly checkpoints = new Map<string, object>();
+  private readonly inUse = new Map<string, Bucket>();
+  private readonly tombstonesById = new Map<string, EventId>();
+
+  get tombstones(): EventId[] {
+    return [...this.tombstonesById.values()];
+  }
+
+  buckets(range?: BucketRange): Bucket[] {
+    const all = [...this.inUse.values()];
+    return range ? all.filter(({ earliest, latest }) => latest >= range.earliest && earliest < range.latest) : all;
+  }
+
+  bucket(id: string): Bucket | undefined {
+    return this.inUse.get(id);
+  }
+
+  /** Recovery deletes every bucket that fails this test, so it must answer for the whole catalog, of any time. */
+  isInUseOrRetired(id: string): boolean {
+    return this.inUse.has(id) || this.retired.has(id);
+  }
+
+  apply(change: Change, checkpoints: CheckpointChanges = []): void {
+    for (const bucket of change.put ?? []) this.inUse.set(bucket.id, bucket);
+    for (const [id, at] of change.retire ?? []) {
+      this.inUse.delete(id);
+      this.retired.set(id, at);
+    }
+    for (const id of change.forget ?? []) this.retired.delete(id);
+    for (const id of change.supersede ?? []) this.tombstonesById.set(String(id), id);
+    for (const id of change.settle ?? []) this.tombstonesById.delete(String(id));
+    for (const location of change.litter ?? []) this.garbage.add(location);
+    for (const location of change.clear ?? []) for (const set of [this.garbage, this.leftBehind]) set.delete(location);
+    for (const location of change.leftBehind ?? []) this.leftBehind.add(location);
+    for (const [key, value] of checkpoints) {
+      if (value) this.checkpoints.set(key, value);
+      else this.checkpoints.delete(key);
+    }
+  }
+
+  /** One change that makes this whole state from nothing, except for the checkpoints. */
+  asChange(): Change {
+    const { retired, tombstones, garbage, leftBehind } = this;
+    const change = { put: this.buckets(), retire: [...retired], supersede: tombstones, litter: [...garbage] };
+    return leftBehind.size > 0 ? { ...change, leftBehind: [...leftBehind] } : change;
+  }
+
+  protected reset(): void {
+    const { inUse, retired, garbage, leftBehind, checkpoints, tombstonesById } = this;
+    for (const part of [inUse, retired, garbage, leftBehind, checkpoints, tombstonesById]) part.clear();
   }
 }

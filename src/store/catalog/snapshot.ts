@@ -1,6 +1,7 @@
 /** The buckets of a store at one moment, and the way to each one's files. */
 
 import type { FileSystem } from '../../base/file-system.js';
+import type { Bucket } from '../../bucket/bucket.js';
 import { openBucket } from '../../bucket/layouts.js';
 import type { BucketReader } from '../../bucket/reader.js';
 import { mayHold } from '../../event/bounds.js';
@@ -8,7 +9,8 @@ import type { EventId } from '../../event/events.js';
 import { IdSet } from '../../event/id-set.js';
 import type { StoreFolder } from '../store-folder.js';
 import { type BucketAddress, BucketFiles } from '../tiers/bucket-files.js';
-import { Catalog } from './catalog.js';
+import type { BucketRange, CatalogView } from './catalog.js';
+import { CatalogReader } from './catalog-reader.js';
 
 /** Plain data, with all that another thread needs to read the bucket. */
 export interface StoredBucket extends BucketAddress {
@@ -19,29 +21,33 @@ export interface StoredBucket extends BucketAddress {
   readonly seen?: ReadonlyMap<number, number>;
 }
 
-export type CatalogView = Pick<Catalog, 'index' | 'buckets' | 'superseded'>;
-
-export function bucketsOf(catalog: CatalogView, isDirect = false): StoredBucket[] {
-  const { index, superseded } = catalog;
+export function bucketsOf(
+  catalog: CatalogView,
+  isDirect = false,
+  chosen: readonly Bucket[] = catalog.buckets(),
+): StoredBucket[] {
+  const { index, tombstones } = catalog;
   const { storePath } = index;
-  return [...catalog.buckets.values()].map((bucket) => ({
+  return chosen.map((bucket) => ({
     index: index.name,
     storePath,
     folder: index.bucketPath(bucket.id),
     bucket,
-    superseded: superseded.filter((id) => mayHold(bucket, id)),
+    superseded: tombstones.filter((id) => mayHold(bucket, id)),
     isDirect,
   }));
 }
 
-export function readSnapshot(store: StoreFolder, isDirect = false): StoredBucket[] {
+/** The buckets of every index that overlap the range, or all of them. */
+export function readSnapshot(store: StoreFolder, isDirect = false, range?: BucketRange): StoredBucket[] {
   store.mustExist();
-  return store.indexes().flatMap((index) => bucketsOf(new Catalog(index).refresh(), isDirect));
+  const catalogs = store.indexes().map((index) => new CatalogReader(index).refresh());
+  return catalogs.flatMap((catalog) => bucketsOf(catalog, isDirect, catalog.buckets(range)));
 }
 
 export async function withBucket<T>(
   files: FileSystem,
-  stored: StoredBucket,
+  stored: BucketAddress,
   use: (reader: BucketReader) => Promise<T>,
 ): Promise<T> {
   const source = new BucketFiles(files, stored);
@@ -52,11 +58,11 @@ export async function withBucket<T>(
   }
 }
 
-const supersededSets = new WeakMap<readonly EventId[], IdSet>();
+const tombstoneSets = new WeakMap<readonly EventId[], IdSet>();
 
 export function isHidden({ superseded, seen }: StoredBucket, writer: number, sequence: number): boolean {
   if (sequence <= (seen?.get(writer) ?? -1)) return true;
   if (superseded.length === 0) return false;
-  if (!supersededSets.has(superseded)) supersededSets.set(superseded, new IdSet(superseded));
-  return (supersededSets.get(superseded) as IdSet).has(writer, sequence);
+  if (!tombstoneSets.has(superseded)) tombstoneSets.set(superseded, new IdSet(superseded));
+  return (tombstoneSets.get(superseded) as IdSet).has(writer, sequence);
 }

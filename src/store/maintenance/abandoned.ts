@@ -5,11 +5,11 @@ import { LogidxError } from '../../base/errors.js';
 import { type IndexFolder, StoreFolder } from '../store-folder.js';
 import { BuildPool } from '../write/build-pool.js';
 import { IndexWriter } from '../write/index-writer.js';
-import { type Compactor, UPKEEP_ROLE } from './compactor.js';
+import { type Compactor, MAINTENANCE_ROLE } from './compactor.js';
 
 /** The kinds of writer that have ever added events to the index. */
 export function rolesOf({ files, path }: IndexFolder): string[] {
-  return files.list(join(path, 'staging')).filter((role) => role !== UPKEEP_ROLE && !role.startsWith('.'));
+  return files.list(join(path, 'staging')).filter((role) => role !== MAINTENANCE_ROLE && !role.startsWith('.'));
 }
 
 /** Takes a writer's place for a while, which first rolls what the last one left. It throws if one is running. */
@@ -32,7 +32,10 @@ export const isBusy = (error: unknown): boolean => error instanceof LogidxError 
 /** The hot bucket of a writer that is still running stays its own. */
 export async function rollAbandoned({ index, catalog }: Compactor): Promise<void> {
   const staging = rolesOf(index).filter((role) => index.files.list(join(index.path, 'staging', role)).length > 0);
-  const owners = [...catalog.refresh().buckets.values()].flatMap(({ owner }) => owner ?? []);
+  const owners = catalog
+    .refresh()
+    .buckets()
+    .flatMap(({ owner }) => owner ?? []);
   for (const role of new Set([...staging, ...owners])) {
     await asWriter(index, role, () => index.files.syncFolder(join(index.path, 'staging'))).catch((error) => {
       if (!isBusy(error)) throw error;

@@ -7,18 +7,18 @@
 
 import { dirname, join } from 'node:path';
 import { formatCount } from '../../base/text.js';
-import { isUnreadable } from '../../bucket/bucket.js';
+import { isRewritable, isUnreadable } from '../../bucket/bucket.js';
 import type { EventTest } from '../../bucket/merger.js';
 import type { EventId } from '../../event/events.js';
 import { IdSet } from '../../event/id-set.js';
 import { isHidden, type StoredBucket } from '../catalog/snapshot.js';
 import { DAMAGED_FOLDER, StoreFolder } from '../store-folder.js';
-import { FolderFault } from '../tiers/locations.js';
+import { FolderError } from '../tiers/locations.js';
 import { emptyCache } from '../tiers/s3/store-cache.js';
 import { rollAbandoned } from './abandoned.js';
-import type { Compactor } from './compactor.js';
 import { idsIn } from './held-ids.js';
-import { canRewrite, dropSuperseded } from './tombstones.js';
+import type { StoreCompactor } from './store-placement.js';
+import { dropTombstoned } from './tombstones.js';
 
 /** Every search reads the ids of the hidden events, and those of attached buckets stay hidden for good. */
 const MAX_HIDDEN_EVENTS = 100_000;
@@ -49,76 +49,73 @@ export function stillThere(stored: StoredBucket, { test }: Victims): EventTest {
   return (slice, i) => test(slice, i) && !isHidden(stored, slice.writers[i], slice.sequences[i]);
 }
 
-export async function erase(keeper: Compactor, victims: Victims, erasure: Erasure): Promise<void> {
-  const { index, catalog } = keeper;
+export async function erase(compactor: StoreCompactor, victims: Victims, erasure: Erasure): Promise<void> {
+  const { index, catalog } = compactor;
   const noting = async (complaints: string[], work: () => Promise<void>): Promise<void> => {
     try {
       await work();
     } catch (error) {
-      if (!(error instanceof FolderFault) && !isUnreadable(error)) throw error;
+      if (!(error instanceof FolderError) && !isUnreadable(error)) throw error;
       if (!complaints.includes(error.message)) complaints.push(error.message);
     }
   };
-  await noting(erasure.failures, () => rollAbandoned(keeper));
+  await noting(erasure.failures, () => rollAbandoned(compactor));
   const attached: IdSet[] = [];
-  for (const stored of keeper.buckets()) {
+  for (const stored of compactor.buckets()) {
     erasure.signal?.throwIfAborted();
     await noting(erasure.failures, async () => {
       if (!(await victims.mayBeIn(stored))) return;
       const ids = await idsIn(index.files, stored, stillThere(stored, victims));
       if (ids.size === 0) return;
       if (stored.bucket.isAttached) return void attached.push(ids);
-      if (!canRewrite(stored)) return hide(keeper, [...ids], erasure);
+      if (!isRewritable(stored.bucket)) return hide(compactor, [...ids], erasure);
       try {
-        await keeper.rewrite([stored], victims.test);
+        await compactor.rewrite([stored], { drop: victims.test });
       } finally {
         // What fails may be only the tidying up after the commit.
-        if (!catalog.refresh().buckets.has(stored.bucket.id)) erasure.events += ids.size;
+        if (!catalog.refresh().bucket(stored.bucket.id)) erasure.events += ids.size;
       }
       // The text goes now, in case the work stops, and the next bucket may need the room.
       await catalog.removeRetired(stored.bucket.id);
     });
   }
-  await hideAttached(keeper, attached, erasure);
+  await hideAttached(compactor, attached, erasure);
   // In this order, a hot bucket that rolls meanwhile is either named or rewritten.
-  const hiding = keeper.buckets().filter((stored) => !canRewrite(stored) && stored.superseded.length > 0);
+  const hiding = compactor.buckets().filter((stored) => !isRewritable(stored.bucket) && stored.superseded.length > 0);
   erasure.remains.push(...hiding.map(whyOnlyHidden));
   // The earlier half of a line may hold what the whole one did.
-  await noting(erasure.remains, () => dropSuperseded(keeper, canRewrite));
+  await noting(erasure.remains, () => dropTombstoned(compactor, ({ bucket }) => isRewritable(bucket)));
 }
 
-async function hide({ catalog }: Compactor, ids: readonly EventId[], erasure: Erasure): Promise<void> {
+async function hide({ catalog }: StoreCompactor, ids: readonly EventId[], erasure: Erasure): Promise<void> {
   try {
     await catalog.write({ supersede: ids });
   } finally {
-    if (new IdSet(catalog.superseded).has(...ids[0])) erasure.events += ids.length;
+    if (new IdSet(catalog.tombstones).has(...ids[0])) erasure.events += ids.length;
   }
 }
 
-async function hideAttached(keeper: Compactor, sets: readonly IdSet[], erasure: Erasure): Promise<void> {
-  const { catalog, index } = keeper;
+async function hideAttached(compactor: StoreCompactor, sets: readonly IdSet[], erasure: Erasure): Promise<void> {
+  const { catalog, index } = compactor;
   const count = sets.reduce((sum, { size }) => sum + size, 0);
   if (count === 0) return;
-  if (catalog.superseded.length + count > MAX_HIDDEN_EVENTS) {
+  if (catalog.tombstones.length + count > MAX_HIDDEN_EVENTS) {
     erasure.failures.push(
       `Index ${index.name} has ${formatCount(count)} in attached buckets, and can hide only ${formatCount(MAX_HIDDEN_EVENTS)}: delete them in the store that owns them, or detach it.`,
     );
     return;
   }
-  await hide(
-    keeper,
-    sets.flatMap((ids) => [...ids]),
-    erasure,
-  );
+  const ids = sets.flatMap((set) => [...set]);
+  await hide(compactor, ids, erasure);
 }
 
 /** Removes what held the text besides the buckets in use: those that were replaced, old checkpoints and the cache. */
-export async function purge(keeper: Compactor, { remains }: Erasure): Promise<void> {
-  const { files, storePath, name } = keeper.index;
-  await keeper.catalog.purge();
+export async function purge(compactor: StoreCompactor, { remains }: Erasure): Promise<void> {
+  const { files, storePath, name } = compactor.index;
+  await compactor.catalog.purge();
   await emptyCache(new StoreFolder(files, storePath));
-  keeper.recallLeftBehind();
-  remains.push(...keeper.describeRemains());
+  compactor.placement.garbage.includeLeftBehind();
+  remains.push(...compactor.placement.garbage.describeLeftovers());
   const damaged = join(storePath, DAMAGED_FOLDER, name);
   if (files.list(damaged).length > 0)
     remains.push(`A repair set files aside in ${damaged}. Remove them if they are of no more use.`);

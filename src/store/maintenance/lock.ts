@@ -3,52 +3,55 @@
 import { storeError } from '../../base/store-error.js';
 import { Ownership } from '../ownership/ownership.js';
 import type { StoreFolder } from '../store-folder.js';
-import { Compactor } from './compactor.js';
+import { openCompactor, type StoreCompactor } from './store-placement.js';
 
-export const UPKEEP_LOCK = 'upkeep';
+export const MAINTENANCE_LOCK = 'upkeep';
 
 /** Gives the keeper of an index, which it makes if need be. */
-export type Keepers = (index: string) => Promise<Compactor>;
+export type CompactorOf = (index: string) => Promise<StoreCompactor>;
 
 /** Waits for its turn. */
 export async function withMaintenanceLock<T>(
   store: StoreFolder,
-  work: (keeperOf: Keepers) => Promise<T>,
+  work: (compactorOf: CompactorOf) => Promise<T>,
   signal?: AbortSignal,
 ): Promise<T> {
   store.mustExist();
   store.mustStandAlone();
   try {
-    return await holding(await store.lock(UPKEEP_LOCK, signal), store, work);
+    return await holding(await store.lock(MAINTENANCE_LOCK, signal), store, work);
   } catch (error) {
     throw storeError(error, 'write', store.path);
   }
 }
 
 /** Does nothing if another process is at it. */
-export async function withUpkeepIfFree(store: StoreFolder, work: (keeperOf: Keepers) => Promise<void>): Promise<void> {
-  const release = store.tryLock(UPKEEP_LOCK);
+export async function withMaintenanceLockIfFree(
+  store: StoreFolder,
+  work: (compactorOf: CompactorOf) => Promise<void>,
+): Promise<void> {
+  const release = store.tryLock(MAINTENANCE_LOCK);
   if (release) await holding(release, store, work);
 }
 
 async function holding<T>(
   release: () => void,
   store: StoreFolder,
-  work: (keeperOf: Keepers) => Promise<T>,
+  work: (compactorOf: CompactorOf) => Promise<T>,
 ): Promise<T> {
-  const keepers = new Map<string, Compactor>();
+  const compactors = new Map<string, StoreCompactor>();
   let ownership: Ownership | undefined;
   try {
     return await work(async (name) => {
-      if (!keepers.has(name)) {
+      if (!compactors.has(name)) {
         const index = await store.createIndex(name);
         ownership ??= await Ownership.of(store);
-        keepers.set(name, await Compactor.open(index, ownership));
+        compactors.set(name, await openCompactor(index, ownership));
       }
-      return keepers.get(name) as Compactor;
+      return compactors.get(name) as StoreCompactor;
     });
   } finally {
     release();
-    for (const keeper of keepers.values()) await keeper.close();
+    for (const compactor of compactors.values()) await compactor.pool.stop();
   }
 }

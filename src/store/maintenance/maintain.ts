@@ -3,21 +3,22 @@
 import { LogidxError } from '../../base/errors.js';
 import type { FileSystem } from '../../base/file-system.js';
 import { storeError } from '../../base/store-error.js';
-import { type Bucket, isUnreadable } from '../../bucket/bucket.js';
+import { type Bucket, isRemote, isUnreadable } from '../../bucket/bucket.js';
 import type { IndexTable } from '../../config/schema.js';
 import { joinBounds } from '../../event/bounds.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../../terms/keys.js';
 import { nowMicros } from '../../time/calendar.js';
-import type { Catalog } from '../catalog/catalog.js';
+import type { CatalogView } from '../catalog/catalog.js';
+import type { CatalogReader } from '../catalog/catalog-reader.js';
 import { GRACE_MILLISECONDS } from '../catalog/catalog-writer.js';
-import { bucketsOf, type CatalogView, type StoredBucket, withBucket } from '../catalog/snapshot.js';
+import { bucketsOf, type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import { mayHoldAny, sharesOfAllSources } from '../read/source-events.js';
-import { type Destination, FolderFault } from '../tiers/locations.js';
+import { type Destination, FolderError } from '../tiers/locations.js';
 import { ArchivedObject } from '../tiers/s3/archived-object.js';
-import type { Compactor } from './compactor.js';
 import { MergePlanner } from './merge-plan.js';
 import { type Move, planMoves } from './policy.js';
-import { dropSuperseded, isWithinReach, moveBucket } from './tombstones.js';
+import type { StoreCompactor } from './store-placement.js';
+import { dropTombstoned, isWithinReach, moveBucket } from './tombstones.js';
 
 export interface Step {
   readonly index: string;
@@ -34,11 +35,11 @@ export interface Progress {
 }
 
 /** What `maintain` would do now. Merges that would only follow from these are left out. */
-export async function planSteps(catalog: Catalog, settings: IndexTable, isEager: boolean): Promise<Step[]> {
+export async function planSteps(catalog: CatalogView, settings: IndexTable, isEager: boolean): Promise<Step[]> {
   const index = catalog.index.name;
   const groups = await planMerges(catalog, settings, isEager);
   const merged = new Set(groups.flat());
-  const after = [...[...catalog.buckets.values()].filter((bucket) => !merged.has(bucket)), ...groups.map(asIfMerged)];
+  const after = [...catalog.buckets().filter((bucket) => !merged.has(bucket)), ...groups.map(asIfMerged)];
   return [
     ...groups.map((buckets): Step => ({ index, action: 'merge', buckets })),
     ...movesFor(after, settings).map((move) => stepOf(index, move)),
@@ -46,63 +47,59 @@ export async function planSteps(catalog: Catalog, settings: IndexTable, isEager:
 }
 
 /** Whether earlier work has left something to remove. */
-export function needsTidying(catalog: Catalog): boolean {
+export function needsCleanUp(catalog: CatalogReader): boolean {
   return (
-    catalog.litter.size > 0 ||
+    catalog.garbage.size > 0 ||
     [...catalog.retired.values()].some((at) => Date.now() - at >= GRACE_MILLISECONDS) ||
-    (catalog.superseded.length > 0 &&
+    (catalog.tombstones.length > 0 &&
       bucketsOf(catalog).some((stored) => stored.superseded.length > 0 && isWithinReach(stored)))
   );
 }
 
 export async function maintainIndex(
-  keeper: Compactor,
+  compactor: StoreCompactor,
   settings: IndexTable,
   isEager: boolean,
   progress: Progress,
 ): Promise<void> {
-  const { catalog, index } = keeper;
+  const { catalog, index } = compactor;
   for (let isGoing = true; isGoing; ) {
     const groups = await planMerges(catalog.refresh(), settings, isEager);
-    const storedById = new Map(keeper.buckets().map((stored) => [stored.bucket.id, stored]));
     isGoing = false;
     for (const buckets of groups) {
-      const inputs = buckets.map(({ id }) => storedById.get(id) as StoredBucket);
       const step: Step = { index: index.name, action: 'merge', buckets };
-      if (await attempt(keeper, progress, step, () => keeper.rewrite(inputs))) isGoing = true;
+      if (await attempt(compactor, progress, step, () => compactor.rewrite(compactor.buckets(buckets)))) isGoing = true;
     }
   }
-  await attempt(keeper, progress, undefined, () => dropSuperseded(keeper, isWithinReach));
-  await applyMoves(keeper, movesFor([...catalog.refresh().buckets.values()], settings), progress);
+  await attempt(compactor, progress, undefined, () => dropTombstoned(compactor, isWithinReach));
+  await applyMoves(compactor, movesFor(catalog.refresh().buckets(), settings), progress);
 }
 
-export async function applyMoves(keeper: Compactor, moves: readonly Move[], progress: Progress): Promise<void> {
-  const storedById = new Map(keeper.buckets().map((stored) => [stored.bucket.id, stored]));
+export async function applyMoves(compactor: StoreCompactor, moves: readonly Move[], progress: Progress): Promise<void> {
   // The states whose place has failed, and would for the next bucket too.
   const closed = new Set<string | undefined>();
   let canFetch = true;
   for (const move of moves) {
     const { bucket, to } = move;
-    if (closed.has(to?.state) || (bucket.state === 'remote' && !canFetch)) continue;
+    if (closed.has(to?.state) || (isRemote(bucket) && !canFetch)) continue;
     const onFailure = (error: LogidxError): void => {
       if (error.code === 'REMOTE_FAILED' && !(error instanceof ArchivedObject)) {
-        if (bucket.state === 'remote') canFetch = false;
+        if (isRemote(bucket)) canFetch = false;
         else closed.add('remote');
       }
-      if (to && error instanceof FolderFault) closed.add(to.state);
+      if (to && error instanceof FolderError) closed.add(to.state);
       progress.onFailure(error);
     };
-    const stored = storedById.get(bucket.id) as StoredBucket;
-    await attempt(keeper, { ...progress, onFailure }, stepOf(keeper.index.name, move), () =>
-      to ? moveBucket(keeper, stored, to) : keeper.remove([bucket]),
+    await attempt(compactor, { ...progress, onFailure }, stepOf(compactor.index.name, move), () =>
+      to ? moveBucket(compactor, compactor.buckets([bucket])[0], to) : compactor.remove([bucket]),
     );
   }
   // A move that failed may have left half a copy.
-  await attempt(keeper, progress, undefined, () => keeper.sweep());
+  await attempt(compactor, progress, undefined, () => compactor.placement.garbage.collect());
 }
 
 export async function attempt(
-  keeper: Compactor,
+  compactor: StoreCompactor,
   progress: Progress,
   step: Step | undefined,
   work: () => Promise<unknown>,
@@ -113,7 +110,7 @@ export async function attempt(
     if (step) progress.onStep?.(step);
     return true;
   } catch (cause) {
-    const error = storeError(cause, 'write', (cause as NodeJS.ErrnoException).path ?? keeper.index.path);
+    const error = storeError(cause, 'write', (cause as NodeJS.ErrnoException).path ?? compactor.index.path);
     if (!(error instanceof LogidxError)) throw error;
     progress.onFailure(error);
     return false;
@@ -124,18 +121,21 @@ export function stepOf(index: string, { bucket, to, reason }: Move): Step {
   return { index, action: to?.state ?? 'delete', buckets: [bucket], reason };
 }
 
-function movesFor(buckets: readonly Bucket[], settings: IndexTable): Move[] {
+export function movesFor(buckets: readonly Bucket[], settings: IndexTable): Move[] {
   const waiting = settings.remote && settings.merge !== false ? new MergePlanner(buckets).waiting() : [];
   return planMoves(buckets, settings, waiting, nowMicros());
 }
 
-export async function planMerges(catalog: CatalogView, settings: IndexTable, isEager: boolean): Promise<Bucket[][]> {
+/** The groups of small buckets to merge, among the given buckets or all of them. */
+export async function planMerges(
+  catalog: CatalogView,
+  settings: IndexTable,
+  isEager: boolean,
+  among = catalog.buckets(),
+): Promise<Bucket[][]> {
   if (settings.merge === false) return [];
-  const all = bucketsOf(catalog);
-  const storedOf = new Map(all.map((stored) => [stored.bucket, stored]));
-  const stored = (buckets: readonly Bucket[]): StoredBucket[] =>
-    buckets.map((bucket) => storedOf.get(bucket) as StoredBucket);
-  const planner = new MergePlanner([...storedOf.keys()], isEager);
+  const stored = (buckets: readonly Bucket[]): StoredBucket[] => bucketsOf(catalog, false, buckets);
+  const planner = new MergePlanner(among, isEager);
   const groups: Bucket[][] = [];
   for (const group of planner.groups())
     if (!(await shareSource(catalog.index.files, stored(group), stored(planner.amid(group))))) groups.push(group);

@@ -6,7 +6,7 @@
  * that stretch would then have to open it.
  */
 
-import { type Bucket, byArrival, isMergeable, MAX_BUILD_BYTES } from '../../bucket/bucket.js';
+import { type Bucket, byArrival, isMergeable, isRewritable, MAX_BUILD_BYTES } from '../../bucket/bucket.js';
 import { bucketBytesFor, MAX_BUCKET_BYTES, MAX_BUCKET_EVENTS, MIN_BUCKET_BYTES } from '../write/bucket-size.js';
 
 /** Fewer than this wait for company, unless they make a full bucket. */
@@ -33,7 +33,7 @@ export class MergePlanner {
       this.middles.push(middleOf(bucket));
     }
     this.maxBytes = Math.min(bucketBytesFor(this.bytesBefore[buckets.length]) * MIN_GROWTH, MAX_BUCKET_BYTES);
-    this.inArrivalOrder = buckets.filter(({ state, isAttached }) => state !== 'hot' && !isAttached).sort(byArrival);
+    this.inArrivalOrder = buckets.filter(isRewritable).sort(byArrival);
   }
 
   /** It is under half of each limit. One that its terms had filled would be split again by every merge, for ever. */

@@ -2,7 +2,7 @@
 
 import { homedir } from 'node:os';
 import { didYouMean } from '../../base/nearest.js';
-import { type Bucket, diskBytesOf } from '../../bucket/bucket.js';
+import { type Bucket, diskBytesOf, isFrozen, isRewritable } from '../../bucket/bucket.js';
 import type { Config } from '../../config/config.js';
 import { parseAge, parseSize } from '../../config/quantities.js';
 import type { IndexTable } from '../../config/schema.js';
@@ -20,14 +20,14 @@ export function settingsOf({ indexes }: Config, index: string): IndexTable {
   return { ...indexes?.get('*'), ...indexes?.get(index) };
 }
 
-const fromHome = (path: string): string => path.replace(/^~(?=[\\/]|$)/, homedir);
+const expandTilde = (path: string): string => path.replace(/^~(?=[\\/]|$)/, homedir);
 
-export function freezerOf({ frozen_path = 'frozen' }: IndexTable): Destination {
-  return { state: 'frozen', under: fromHome(frozen_path) };
+export function frozenDestination({ frozen_path = 'frozen' }: IndexTable): Destination {
+  return { state: 'frozen', under: expandTilde(frozen_path) };
 }
 
-export function coolerOf({ cold_path = 'cold' }: IndexTable): Destination {
-  return { state: 'cold', under: fromHome(cold_path) };
+export function coldDestination({ cold_path = 'cold' }: IndexTable): Destination {
+  return { state: 'cold', under: expandTilde(cold_path) };
 }
 
 /** Each setting is of no use without one of the others. */
@@ -64,7 +64,7 @@ export function planMoves(
 ): Move[] {
   const moves: Move[] = [];
   let left = buckets
-    .filter(({ state, isThawed, isAttached }) => state !== 'hot' && state !== 'frozen' && !isThawed && !isAttached)
+    .filter((bucket) => isRewritable(bucket) && !isFrozen(bucket) && !bucket.isThawed)
     .sort((a, b) => a.latest - b.latest);
   const take = (setting: keyof IndexTable, chosen: readonly Bucket[], to: Destination | undefined): void => {
     const taken = new Set(chosen);
@@ -75,7 +75,7 @@ export function planMoves(
     age === undefined ? [] : among.filter(({ latest }) => latest < now - (parseAge(age) as number));
   const inState = (...states: string[]): Bucket[] => left.filter(({ state }) => states.includes(state));
 
-  const freezer = settings.delete_instead_of_freezing ? undefined : freezerOf(settings);
+  const freezer = settings.delete_instead_of_freezing ? undefined : frozenDestination(settings);
   take('frozen_after', olderThan(settings.frozen_after, left), freezer);
   if (settings.remote) {
     const local = inState('warm', 'cold');
@@ -85,7 +85,7 @@ export function planMoves(
     take(settings.remote_after ? 'remote_after' : 'remote', ready, { state: 'remote', under: settings.remote });
   }
   take('max_size', beyond(settings.max_size, inState('warm', 'cold')), freezer);
-  const cold = coolerOf(settings);
+  const cold = coldDestination(settings);
   take('cold_after', olderThan(settings.cold_after, inState('warm')), cold);
   take('max_warm_size', beyond(settings.max_warm_size, inState('warm')), cold);
   return moves;

@@ -6,14 +6,14 @@
 export const COPY_FOLDER = /^copy-[0-9a-f]{12}$/;
 
 /** The end of a home: any copy's folder, then the index and the bucket. */
-const HOME_END = /(?:(?<=^|[\\/])copy-([0-9a-f]{12})[\\/])?([^\\/]+([\\/])[^\\/]+)$/;
+const LOCATION_END = /(?:(?<=^|[\\/])copy-([0-9a-f]{12})[\\/])?([^\\/]+([\\/])[^\\/]+)$/;
 
 /** The same home as the copy with this id has it, or with none, as an original does. */
-export function homeOfCopy(home: string, id?: string): string {
-  return home.replace(HOME_END, id ? `copy-${id}$3$2` : '$2');
+export function locationInCopy(home: string, id?: string): string {
+  return home.replace(LOCATION_END, id ? `copy-${id}$3$2` : '$2');
 }
 
 /** The id of the copy whose home it is, if any. */
 export function copyIdIn(home: string): string | undefined {
-  return HOME_END.exec(home)?.[1];
+  return LOCATION_END.exec(home)?.[1];
 }

@@ -6,10 +6,10 @@
 import { dirname, sep } from 'node:path';
 import { refuseOption } from '../../base/errors.js';
 import { madeAt } from '../../bucket/bucket.js';
-import { Catalog, CatalogDamage } from '../catalog/catalog.js';
+import { CatalogCorruption, CatalogReader } from '../catalog/catalog-reader.js';
 import type { IndexFolder, StoreFolder } from '../store-folder.js';
-import { locate } from '../tiers/bucket-files.js';
-import { homeOfCopy } from './copy-folder.js';
+import { resolveLocation } from '../tiers/bucket-files.js';
+import { locationInCopy } from './copy-folder.js';
 import {
   type Identity,
   isSameFolder,
@@ -50,19 +50,19 @@ export class Ownership {
   }
 
   owns(place: string): boolean {
-    return !this.isCopy || place === this.ownHome(place);
+    return !this.isCopy || place === this.ownLocation(place);
   }
 
   /** Where this store may write what it would otherwise write at `home`. */
-  ownHome(home: string): string {
-    return this.isOutside(home) ? homeOfCopy(home, this.isCopy ? this.identity.id : undefined) : home;
+  ownLocation(home: string): string {
+    return this.isOutside(home) ? locationInCopy(home, this.isCopy ? this.identity.id : undefined) : home;
   }
 
   /** Links are followed, since a copy of `cold` may lead to the same disk as the original's. */
   isOutside(place: string): boolean {
     if (place.startsWith('s3://')) return true;
     const { files, path } = this.store;
-    let folder = dirname(locate(path, place));
+    let folder = dirname(resolveLocation(path, place));
     while (!unlessFailing(() => files.stat(folder)) && folder !== dirname(folder)) folder = dirname(folder);
     const inside = (name: string): string => files.realPath(name) + sep;
     return !place.startsWith(`indexes${sep}`) && !inside(folder).startsWith(inside(path));
@@ -108,9 +108,12 @@ function firstIdentity(store: StoreFolder, here: Location): Identity {
 
 function ownBucketIds(index: IndexFolder): string[] {
   try {
-    return [...new Catalog(index).refresh().buckets.values()].flatMap(({ id, isAttached }) => (isAttached ? [] : id));
+    return new CatalogReader(index)
+      .refresh()
+      .buckets()
+      .flatMap(({ id, isAttached }) => (isAttached ? [] : id));
   } catch (error) {
-    if (error instanceof CatalogDamage) return index.files.list(index.buckets);
+    if (error instanceof CatalogCorruption) return index.files.list(index.buckets);
     throw error;
   }
 }

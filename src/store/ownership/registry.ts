@@ -11,7 +11,7 @@ import { join, relative, sep } from 'node:path';
 import { systemCode } from '../../base/errors.js';
 import { type FileStats, type FileSystem, unlessMissing } from '../../base/file-system.js';
 import { stateHome } from '../../base/state-home.js';
-import { existingFolderAbove } from '../existing-folder.js';
+import { existingFolderAbove } from '../probe.js';
 import { STORE_MARKER } from '../store-folder.js';
 import {
   type Identity,

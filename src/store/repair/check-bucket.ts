@@ -8,9 +8,9 @@ import { openBucket } from '../../bucket/layouts.js';
 import { decodeManifest, MANIFEST } from '../../bucket/manifest.js';
 import { type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import { isArchiveWhole } from '../tiers/archive.js';
-import { locate, readNote } from '../tiers/bucket-files.js';
+import { readManifest, resolveLocation } from '../tiers/bucket-files.js';
 
-export interface BucketFaults {
+export interface BucketProblems {
   /** Nothing can be rebuilt without the journal, so the other files are checked only if it is whole. */
   readonly kind: 'unreachable' | 'journal-missing' | 'journal-damaged' | 'rebuildable';
   readonly messages: readonly string[];
@@ -23,7 +23,7 @@ export function checkBucket(
   files: FileSystem,
   stored: StoredBucket,
   isSettled: boolean,
-): Promise<BucketFaults | undefined> {
+): Promise<BucketProblems | undefined> {
   const { bucket } = stored;
   return withBucket(files, stored, async (reader) => {
     const messages: string[] = [];
@@ -42,7 +42,7 @@ export function checkBucket(
     if (!loss && !isHot(bucket)) {
       await check(() => reader.verify('filter'));
       if (!isFrozen(bucket)) await check(() => reader.verify('index'));
-      if (bucket.home) await check(() => checkHome(files, stored, isSettled, messages));
+      if (bucket.home) await check(() => checkLocation(files, stored, isSettled, messages));
     }
     if (messages.length === 0) return undefined;
     const ofJournal = loss instanceof MissingFile ? 'journal-missing' : 'journal-damaged';
@@ -50,15 +50,15 @@ export function checkBucket(
   });
 }
 
-async function checkHome(
+async function checkLocation(
   files: FileSystem,
   stored: StoredBucket,
   isSettled: boolean,
   messages: string[],
 ): Promise<void> {
   const { bucket, folder, storePath } = stored;
-  const home = locate(storePath, bucket.home as string);
-  if (isSettled && (await readNote(files, folder))?.home !== bucket.home)
+  const home = resolveLocation(storePath, bucket.home as string);
+  if (isSettled && (await readManifest(files, folder))?.home !== bucket.home)
     messages.push(`${join(folder, MANIFEST)} is missing or damaged.`);
   if (isFrozen(bucket) && !(await isArchiveWhole(readWholeFile(files, home))))
     messages.push(`${home} is damaged outside its journal.`);

@@ -6,20 +6,20 @@ import { readWholeFile, unlessMissing } from '../../base/file-system.js';
 import { storeError } from '../../base/store-error.js';
 import { plural } from '../../base/text.js';
 import { hasCurrentTerms } from '../../bucket/bucket.js';
-import { Catalog } from '../catalog/catalog.js';
+import { CatalogReader } from '../catalog/catalog-reader.js';
 import { bucketsOf, type StoredBucket } from '../catalog/snapshot.js';
 import { lockRole } from '../locks/role-lock.js';
-import type { Compactor } from '../maintenance/compactor.js';
-import { type Keepers, withMaintenanceLock } from '../maintenance/lock.js';
+import { type CompactorOf, withMaintenanceLock } from '../maintenance/lock.js';
+import type { StoreCompactor } from '../maintenance/store-placement.js';
 import { type IndexFolder, STORE_MARKER, type StoreFolder } from '../store-folder.js';
 import { emptyCache } from '../tiers/s3/store-cache.js';
-import { type BucketFaults, checkBucket } from './check-bucket.js';
+import { type BucketProblems, checkBucket } from './check-bucket.js';
 import { checkCatalog, rebuildCatalog } from './rebuild-catalog.js';
 import { relocate } from './relocate.js';
 import { salvage } from './salvage.js';
 
 export interface Finding {
-  readonly fault: string;
+  readonly problem: string;
   readonly isRepaired: boolean;
   /** Whether it is only that buckets could not be reached. */
   readonly isUnchecked?: boolean;
@@ -37,11 +37,11 @@ export interface FsckOptions {
 
 /** Resolves to how many buckets it checked. */
 export async function fsck(store: StoreFolder, options: FsckOptions): Promise<number> {
-  const checkAll = async (keeperOf?: Keepers): Promise<number> => {
+  const checkAll = async (compactorOf?: CompactorOf): Promise<number> => {
     let buckets = 0;
-    for (const index of store.chosenIndexes(options.index)) buckets += await checkIndex(index, options, keeperOf);
+    for (const index of store.chosenIndexes(options.index)) buckets += await checkIndex(index, options, compactorOf);
     // It may hold blocks of files that were damaged.
-    if (keeperOf) await emptyCache(store);
+    if (compactorOf) await emptyCache(store);
     return buckets;
   };
   try {
@@ -63,11 +63,11 @@ async function checkMarker(store: StoreFolder, options: FsckOptions): Promise<bo
   });
 }
 
-async function checkIndex(index: IndexFolder, options: FsckOptions, keeperOf?: Keepers): Promise<number> {
-  const fault = checkCatalog(index);
-  if (fault && !(await report(fault.message, options, () => rebuildCatalog(index))) && !fault.isUsable) return 0;
-  const keeper = await keeperOf?.(index.name);
-  const catalog = new Catalog(index).refresh();
+async function checkIndex(index: IndexFolder, options: FsckOptions, compactorOf?: CompactorOf): Promise<number> {
+  const problem = checkCatalog(index);
+  if (problem && !(await report(problem.message, options, () => rebuildCatalog(index))) && !problem.isUsable) return 0;
+  const compactor = await compactorOf?.(index.name);
+  const catalog = new CatalogReader(index).refresh();
   const checked = new Set<string>();
   const unreachable = new Map<string, number>();
   // A bucket that is replaced or moved while it is being checked is checked again.
@@ -75,29 +75,29 @@ async function checkIndex(index: IndexFolder, options: FsckOptions, keeperOf?: K
     let hasChanged = false;
     for (const stored of left) {
       const { id, lexicon, isAttached } = stored.bucket;
-      const faults = await checkBucket(index.files, stored, catalog.litter.size === 0);
-      if (faults && JSON.stringify(catalog.refresh().buckets.get(id)) !== JSON.stringify(stored.bucket)) {
+      const problems = await checkBucket(index.files, stored, catalog.garbage.size === 0);
+      if (problems && JSON.stringify(catalog.refresh().bucket(id)) !== JSON.stringify(stored.bucket)) {
         hasChanged = true;
         continue;
       }
       checked.add(id);
-      if (faults?.kind === 'unreachable') {
-        const why = `${faults.messages.at(-1)} ${faults.remedy}`;
+      if (problems?.kind === 'unreachable') {
+        const why = `${problems.messages.at(-1)} ${problems.remedy}`;
         unreachable.set(why, (unreachable.get(why) ?? 0) + 1);
-      } else if (faults) {
-        await report(faults.messages.join(' '), options, () =>
-          repairBucket(keeper as Compactor, stored, faults, options),
+      } else if (problems) {
+        await report(problems.messages.join(' '), options, () =>
+          repairBucket(compactor as StoreCompactor, stored, problems, options),
         );
-      } else if (keeper && lexicon && !hasCurrentTerms(stored.bucket) && !isAttached) {
-        await report(`Bucket ${id} was indexed by other rules.`, options, () => rebuildIndex(keeper, stored));
+      } else if (compactor && lexicon && !hasCurrentTerms(stored.bucket) && !isAttached) {
+        await report(`Bucket ${id} was indexed by other rules.`, options, () => rebuildIndex(compactor, stored));
       }
     }
     left = hasChanged ? bucketsOf(catalog, true).filter(({ bucket }) => !checked.has(bucket.id)) : [];
   }
   let count = checked.size;
   for (const [why, missed] of unreachable) {
-    const fault = `${plural(missed, 'bucket')} could not be checked: ${why}`;
-    options.onFinding({ fault, isRepaired: false, isUnchecked: true });
+    const problem = `${plural(missed, 'bucket')} could not be checked: ${why}`;
+    options.onFinding({ problem, isRepaired: false, isUnchecked: true });
     count -= missed;
   }
   return count;
@@ -105,55 +105,55 @@ async function checkIndex(index: IndexFolder, options: FsckOptions, keeperOf?: K
 
 /** Resolves to whether it was repaired. */
 async function report(
-  fault: string,
+  problem: string,
   { repair, onFinding }: FsckOptions,
   mend: () => Promise<string>,
 ): Promise<boolean> {
-  let finding: Finding = { fault, isRepaired: false };
+  let finding: Finding = { problem, isRepaired: false };
   try {
-    if (repair) finding = { fault, isRepaired: true, outcome: await mend() };
+    if (repair) finding = { problem, isRepaired: true, outcome: await mend() };
   } catch (cause) {
     const error = storeError(cause, 'write', (cause as NodeJS.ErrnoException).path ?? 'its folder');
     if (!(error instanceof LogidxError)) throw error;
-    finding = { ...finding, outcome: error.message === fault ? error.remedy : reasonAndRemedy(error) };
+    finding = { ...finding, outcome: error.message === problem ? error.remedy : reasonAndRemedy(error) };
   }
   onFinding(finding);
   return finding.isRepaired;
 }
 
 async function repairBucket(
-  keeper: Compactor,
+  compactor: StoreCompactor,
   stored: StoredBucket,
-  { kind, messages }: BucketFaults,
+  { kind, messages }: BucketProblems,
   options: FsckOptions,
 ): Promise<string> {
   const { bucket, folder } = stored;
   const refuse = (remedy: string): never => {
     throw new LogidxError('BUCKET_DAMAGED', { message: messages.join(' '), remedy });
   };
-  const isOwnFault = messages.every((message) => message.startsWith(folder)) && hasCurrentTerms(bucket);
-  if (bucket.isAttached && !isOwnFault) refuse('It belongs to another store. Repair that one, and attach it again.');
-  if (kind === 'rebuildable') return rebuildIndex(keeper, stored);
+  const isOwnProblem = messages.every((message) => message.startsWith(folder)) && hasCurrentTerms(bucket);
+  if (bucket.isAttached && !isOwnProblem) refuse('It belongs to another store. Repair that one, and attach it again.');
+  if (kind === 'rebuildable') return rebuildIndex(compactor, stored);
   if (kind === 'journal-missing') {
-    const home = await relocate(keeper, stored);
+    const home = await relocate(compactor, stored);
     if (home) return `Found it at ${home}.`;
     const ifMoved =
       bucket.state === 'cold' || bucket.state === 'frozen' ? ` set ${bucket.state}_path to where it is,` : '';
     if (!options.dropMissing)
       refuse(`Put it back,${ifMoved} or add --drop-missing to give up its ${plural(bucket.events, 'event')}.`);
   }
-  const release = bucket.owner ? await lockRole(keeper.index, bucket.owner) : undefined;
+  const release = bucket.owner ? await lockRole(compactor.index, bucket.owner) : undefined;
   try {
-    if (kind === 'journal-damaged') return await salvage(keeper, stored);
+    if (kind === 'journal-damaged') return await salvage(compactor, stored);
     // Its home is not recorded as litter: if that comes back, it must not be removed.
-    await keeper.catalog.write({ retire: [[bucket.id, 0]] });
+    await compactor.catalog.write({ retire: [[bucket.id, 0]] });
     return `Gave up its ${plural(bucket.events, 'event')}.`;
   } finally {
     release?.();
   }
 }
 
-async function rebuildIndex(keeper: Compactor, stored: StoredBucket): Promise<string> {
-  await keeper.move(stored);
+async function rebuildIndex(compactor: StoreCompactor, stored: StoredBucket): Promise<string> {
+  await compactor.placement.move(stored);
   return 'Rebuilt from the journal.';
 }

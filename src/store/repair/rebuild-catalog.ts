@@ -13,31 +13,31 @@ import { LAYOUTS, layoutOf } from '../../bucket/layouts.js';
 import type { BucketLayout } from '../../bucket/reader.js';
 import { boundsOf, joinBounds, mayShareEvents } from '../../event/bounds.js';
 import { IdSet } from '../../event/id-set.js';
-import { CATALOG, Catalog, CatalogDamage, LOSS_MARK, SPARE_CATALOG } from '../catalog/catalog.js';
 import { areSlotsIntact, decodeHeader, HEADER_BYTES } from '../catalog/catalog-file.js';
+import { CATALOG, CatalogCorruption, CatalogReader, LOSS_MARK, SPARE_CATALOG } from '../catalog/catalog-reader.js';
 import { lockCatalog, writeWholeCatalog } from '../catalog/catalog-writer.js';
-import { type StoredBucket, withBucket } from '../catalog/snapshot.js';
+import { withBucket } from '../catalog/snapshot.js';
 import { lockRole } from '../locks/role-lock.js';
 import { rolesOf } from '../maintenance/abandoned.js';
 import type { IndexFolder } from '../store-folder.js';
-import { readNote } from '../tiers/bucket-files.js';
+import { readManifest } from '../tiers/bucket-files.js';
 import { setAside } from './set-aside.js';
 
 const CHECKPOINTS_LOST =
   'How far each log had been read may be lost too: "logidx forget" each file, by its own path, before ingesting it again, or its events may be stored twice.';
 
-export interface CatalogFault {
+export interface CatalogProblem {
   readonly message: string;
   /** Whether searches and writers still get on with it. */
   readonly isUsable: boolean;
 }
 
-export function checkCatalog(index: IndexFolder): CatalogFault | undefined {
-  const { fault } = readAsFarAsIntact(index, CATALOG);
-  if (fault) return { message: fault, isUsable: false };
+export function checkCatalog(index: IndexFolder): CatalogProblem | undefined {
+  const { problem } = readAsFarAsIntact(index, CATALOG);
+  if (problem) return { message: problem, isUsable: false };
   // In this order, since the spare is written second.
   const [spare, main] = [SPARE_CATALOG, CATALOG].map((name) => fileIn(index, name));
-  const bad = (name: string): CatalogFault => ({
+  const bad = (name: string): CatalogProblem => ({
     message: `${join(index.path, name)} fails a checksum.`,
     isUsable: true,
   });
@@ -57,18 +57,18 @@ export async function rebuildCatalog(index: IndexFolder): Promise<string> {
     for (const role of rolesOf(index)) releases.push(await lockRole(index, role));
     releases.push(await lockCatalog(index));
     const main = readAsFarAsIntact(index, CATALOG);
-    if (!main.fault) {
-      await writeWholeCatalog(main.catalog, main.catalog.commit + 1);
+    if (!main.problem) {
+      await writeWholeCatalog(main.catalog, main.catalog.lastCommit + 1);
       return 'Wrote both copies afresh.';
     }
     const spare = readAsFarAsIntact(index, SPARE_CATALOG).catalog;
-    const catalog = spare.commit >= main.catalog.commit ? spare : main.catalog;
+    const catalog = spare.lastCommit >= main.catalog.lastCommit ? spare : main.catalog;
     const damaged = fileIn(index, CATALOG);
     const notes = await reconcile(catalog);
     if (damaged && notes.length > 0) await setAside(index, `${Date.now()}.${CATALOG}`, damaged);
-    await writeWholeCatalog(catalog, catalog.commit + 1);
+    await writeWholeCatalog(catalog, catalog.lastCommit + 1);
     const origin = notes.length > 0 ? 'the buckets' : 'its spare copy';
-    return [`Rebuilt it from ${origin}, with ${plural(catalog.buckets.size, 'bucket')}.`, ...notes].join(' ');
+    return [`Rebuilt it from ${origin}, with ${plural(catalog.buckets().length, 'bucket')}.`, ...notes].join(' ');
   } finally {
     for (const release of releases) release();
   }
@@ -87,51 +87,52 @@ function journalIn(index: IndexFolder, id: string): { layout: BucketLayout; name
   })[0];
 }
 
-function readAsFarAsIntact(index: IndexFolder, name: string): { catalog: Catalog; fault?: string } {
-  const catalog = new Catalog(index, true, name);
+function readAsFarAsIntact(index: IndexFolder, name: string): { catalog: CatalogReader; problem?: string } {
+  const catalog = new CatalogReader(index, true, name);
   try {
     return { catalog: catalog.refresh() };
   } catch (error) {
-    if (!(error instanceof CatalogDamage)) throw error;
-    return { catalog, fault: error.fault };
+    if (!(error instanceof CatalogCorruption)) throw error;
+    return { catalog, problem: error.problem };
   }
 }
 
 /** Makes the catalog agree with the folders. If it does already, there is nothing to say. */
-async function reconcile(catalog: Catalog): Promise<string[]> {
-  const { index, buckets, retired } = catalog;
+async function reconcile(catalog: CatalogReader): Promise<string[]> {
+  const { index, retired } = catalog;
   const folders = index.files.list(index.buckets).filter((id) => BUCKET_ID.test(id) && !retired.has(id));
   const found: Bucket[] = [];
   const notes: string[] = [];
   for (const id of folders) {
-    const bucket = await describe(index, id, buckets.get(id));
+    const bucket = await describe(index, id, catalog.bucket(id));
     if (bucket) found.push(bucket);
     else notes.push(...(await giveUp(index, id, 'has no events that can be found')));
   }
-  if (found.every((bucket) => bucket === buckets.get(bucket.id)) && notes.length === 0) return [];
+  if (found.every((bucket) => bucket === catalog.bucket(bucket.id)) && notes.length === 0) return [];
 
-  const gone = [...buckets.keys()].filter((id) => !folders.includes(id));
+  const before = catalog.buckets().map(({ id }) => id);
+  const gone = before.filter((id) => !folders.includes(id));
   if (gone.length > 0) notes.push(`${plural(gone.length, 'bucket')} of an older catalog had been replaced or lost.`);
-  buckets.clear();
+  catalog.apply({ retire: before.map((id) => [id, 0]), forget: before });
   // A rewrite is newer than what it replaced, and ids are in the order of their making.
   for (const bucket of found.sort((a, b) => (a.id < b.id ? 1 : -1))) {
-    const { shared, own } = await compare(index, bucket, [...buckets.values()]);
-    if (shared === 0) buckets.set(bucket.id, { ...bucket, arrived: catalog.commit + 1 });
+    const { shared, own } = await compare(index, bucket, catalog.buckets());
+    if (shared === 0) catalog.apply({ put: [{ ...bucket, arrived: catalog.lastCommit + 1 }] });
     else if (own > 0) notes.push(...(await giveUp(index, bucket.id, 'was replaced by one without some of its events')));
   }
-  for (const { id, home } of buckets.values())
-    for (const place of catalog.litter)
-      if (home ? place === home : place.includes(join('buckets', id))) catalog.litter.delete(place);
+  for (const { id, home } of catalog.buckets())
+    for (const place of catalog.garbage)
+      if (home ? place === home : place.includes(join('buckets', id))) catalog.garbage.delete(place);
   catalog.checkpoints.set(LOSS_MARK, { version: 1 });
   return [...notes, CHECKPOINTS_LOST];
 }
 
 /** Gives `known` itself if the folder bears it out. */
 async function describe(index: IndexFolder, id: string, known: Bucket | undefined): Promise<Bucket | undefined> {
-  const noted = await readNote(index.files, index.bucketPath(id));
+  const described = await readManifest(index.files, index.bucketPath(id));
   const journal = journalIn(index, id);
-  if (known?.home && (noted?.home === known.home || !(noted || journal))) return known;
-  if (noted && !journal) return noted;
+  if (known?.home && (described?.home === known.home || !(described || journal))) return known;
+  if (described && !journal) return described;
   if (!journal || ((known?.state === 'warm' || known?.journalBytes === journal.bytes.length) && !known.home))
     return known;
 
@@ -177,15 +178,7 @@ async function compare(
 async function intactIds(index: IndexFolder, buckets: readonly Bucket[]): Promise<IdSet> {
   const ids = new IdSet();
   for (const bucket of buckets) {
-    const { name, storePath } = index;
-    const stored: StoredBucket = {
-      index: name,
-      storePath,
-      folder: index.bucketPath(bucket.id),
-      bucket,
-      superseded: [],
-      isDirect: true,
-    };
+    const stored = { storePath: index.storePath, folder: index.bucketPath(bucket.id), bucket, isDirect: true };
     const journal = await withBucket(index.files, stored, (reader) => reader.rawJournal()).catch((error) => {
       if (!(error instanceof MissingFile)) throw error;
       return Buffer.alloc(0);

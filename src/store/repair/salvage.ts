@@ -9,20 +9,20 @@ import { mayHold } from '../../event/bounds.js';
 import { IdSet } from '../../event/id-set.js';
 import type { StoredBucket } from '../catalog/snapshot.js';
 import type { Compactor } from '../maintenance/compactor.js';
-import { locate } from '../tiers/bucket-files.js';
+import { resolveLocation } from '../tiers/bucket-files.js';
 import { setAside } from './set-aside.js';
 
 /** Replaces the bucket by one of what is intact, and says what came of it. */
-export async function salvage(keeper: Compactor, stored: StoredBucket): Promise<string> {
+export async function salvage(compactor: Compactor, stored: StoredBucket): Promise<string> {
   const { bucket } = stored;
-  const file = await wholeFileOf(keeper, stored);
-  const gathering = keeper.newGathering();
+  const file = await wholeFileOf(compactor, stored);
+  const merger = compactor.newMerger();
   const seen = new IdSet();
   let strangers = 0;
   // What a hot journal has past its committed length will be read from its source again.
   const committed = isHot(bucket) ? file.subarray(0, bucket.journalBytes) : file;
   for (const { slice } of layoutOf(bucket).intactSlices(committed)) {
-    gathering.addSlice(slice, ({ writers, sequences }, i) => {
+    merger.addSlice(slice, ({ writers, sequences }, i) => {
       const before = seen.size;
       if (mayHold(bucket, [writers[i], sequences[i]])) seen.add(writers[i], sequences[i]);
       else strangers++;
@@ -36,8 +36,12 @@ export async function salvage(keeper: Compactor, stored: StoredBucket): Promise<
       remedy: 'Put the right file in its place, or move it away and add --drop-missing.',
     });
   }
-  const kept = await setAside(keeper.index, `${bucket.id}.${isFrozen(bucket) ? 'tar' : journalOf(bucket).name}`, file);
-  await keeper.replace([bucket], gathering.inOrder());
+  const kept = await setAside(
+    compactor.index,
+    `${bucket.id}.${isFrozen(bucket) ? 'tar' : journalOf(bucket).name}`,
+    file,
+  );
+  await compactor.replace([bucket], merger.inOrder());
   // A catalog that was rebuilt has counted only the intact ones.
   const lost = bucket.lexicon || bucket.owner ? plural(bucket.events - saved, 'event') : 'an unknown number';
   return `Saved ${plural(saved, 'event')}, and lost ${lost}. The damaged file is kept as ${kept}.`;
@@ -45,7 +49,7 @@ export async function salvage(keeper: Compactor, stored: StoredBucket): Promise<
 
 /** All of it, since the original is removed: a file that was packed again has its journal at another offset. */
 async function wholeFileOf({ index }: Compactor, { bucket, folder, storePath }: StoredBucket): Promise<Buffer> {
-  const home = bucket.home ? locate(storePath, bucket.home) : folder;
+  const home = bucket.home ? resolveLocation(storePath, bucket.home) : folder;
   const path = isFrozen(bucket) ? home : `${home}/${journalOf(bucket).name}`;
   if (!isRemote(bucket)) return readWholeFile(index.files, path);
   return (await (await import('../tiers/s3/s3-client.js')).clientFor(path).get(path)) ?? Buffer.alloc(0);

@@ -17,12 +17,12 @@ import {
 import { decodeManifest, MANIFEST } from '../../bucket/manifest.js';
 
 /** A home within the store is kept relative to it, so that the store can be moved. */
-export function locate(storePath: string, home: string): string {
+export function resolveLocation(storePath: string, home: string): string {
   return home.startsWith('s3://') ? home : resolve(storePath, home);
 }
 
 /** The bucket as the note in its folder describes it. Undefined if there is no intact note. */
-export async function readNote(files: FileSystem, folder: string): Promise<Bucket | undefined> {
+export async function readManifest(files: FileSystem, folder: string): Promise<Bucket | undefined> {
   try {
     return decodeManifest(readWholeFile(files, join(folder, MANIFEST)))?.bucket;
   } catch (error) {
@@ -62,7 +62,7 @@ export class BucketFiles implements RangeReader {
   }
 
   read(file: BucketFile, position: number, length: number): Promise<Buffer> {
-    return this.isLocal(file) ? this.local.read(file, position, length) : this.readAtHome(file, position, length);
+    return this.isLocal(file) ? this.local.read(file, position, length) : this.readMoved(file, position, length);
   }
 
   pathOf(file: BucketFile): string {
@@ -82,7 +82,7 @@ export class BucketFiles implements RangeReader {
     return file.role === 'filter' && !this.stored.bucket.inCluster;
   }
 
-  private async readAtHome(file: BucketFile, position: number, length: number): Promise<Buffer> {
+  private async readMoved(file: BucketFile, position: number, length: number): Promise<Buffer> {
     const { bucket, isDirect } = this.stored;
     if (bucket.home) this.opening ??= this.open(bucket);
     try {
@@ -97,16 +97,16 @@ export class BucketFiles implements RangeReader {
   }
 
   private async follow(): Promise<boolean> {
-    const noted = await readNote(this.files, this.stored.folder);
-    if (!noted || noted.home === this.stored.bucket.home) return false;
+    const described = await readManifest(this.files, this.stored.folder);
+    if (!described || described.home === this.stored.bucket.home) return false;
     this.away?.close();
-    this.opening = this.open(noted);
+    this.opening = this.open(described);
     return true;
   }
 
   private async open(bucket: Bucket): Promise<RangeReader> {
     const { files, stored } = this;
-    const home = locate(stored.storePath, bucket.home as string);
+    const home = resolveLocation(stored.storePath, bucket.home as string);
     if (bucket.state === 'remote') {
       const { RemoteReader } = await import('./s3/remote-reader.js');
       const { cacheOf } = await import('./s3/store-cache.js');

@@ -9,37 +9,37 @@ import { type Contents, withRole } from '../../bucket/files.js';
 import { layoutOf } from '../../bucket/layouts.js';
 import { encodeManifest, MANIFEST } from '../../bucket/manifest.js';
 import { remoteUrl } from '../../config/s3-url.js';
-import { homeOfCopy } from '../ownership/copy-folder.js';
+import { locationInCopy } from '../ownership/copy-folder.js';
 import { CACHE_FOLDER, DAMAGED_FOLDER, type IndexFolder } from '../store-folder.js';
 import { packArchive } from './archive.js';
-import { locate } from './bucket-files.js';
+import { resolveLocation } from './bucket-files.js';
 
 /** `under` is a folder, which may be relative to the store, or an `s3://` prefix. */
 export type Destination =
   { readonly state: 'warm' } | { readonly state: 'cold' | 'frozen' | 'remote'; readonly under: string };
 
 /** A folder for cold or frozen buckets cannot be used, whichever bucket it is. */
-export class FolderFault extends LogidxError {
-  constructor(state: string, folder: string, fault: string, remedy: string) {
-    super('STORE_IO', { message: `${folder} cannot take ${state} buckets: ${fault}.`, remedy });
+export class FolderError extends LogidxError {
+  constructor(state: string, folder: string, problem: string, remedy: string) {
+    super('STORE_IO', { message: `${folder} cannot take ${state} buckets: ${problem}.`, remedy });
   }
 }
 
 /** What is in these is removed without a second look. */
 const RESERVED_FOLDERS = ['indexes', CACHE_FOLDER, DAMAGED_FOLDER];
 
-export function homeFor(index: IndexFolder, id: string, to: Destination): string | undefined {
+export function locationFor(index: IndexFolder, id: string, to: Destination): string | undefined {
   if (to.state === 'warm') return undefined;
   if (to.state === 'remote') return remoteUrl(to.under, index.name, id);
   const path = resolve(index.storePath, to.under, index.name, to.state === 'frozen' ? `${id}.tar` : id);
   const within = relative(index.storePath, path);
   if (RESERVED_FOLDERS.includes(within.split(sep)[0]))
-    throw new FolderFault(to.state, dirname(path), 'the store has another use for it', 'Name another folder.');
+    throw new FolderError(to.state, dirname(path), 'the store has another use for it', 'Name another folder.');
   return within.startsWith('..') || isAbsolute(within) ? path : within;
 }
 
 /** What a bucket has that a move would leave behind. */
-export function placesOf(index: IndexFolder, bucket: Bucket): string[] {
+export function locationsOf(index: IndexFolder, bucket: Bucket): string[] {
   const { id, home, isAttached } = bucket;
   if (home) return isAttached ? [] : [home];
   const moving = withRole(layoutOf(bucket).files, 'journal', 'index');
@@ -55,24 +55,24 @@ export function bucketIdIn(place: string): string | undefined {
  * Makes the folder that a home goes in. Once that exists, its absence means that a disk is away: buckets put in its
  * place would be hidden when the disk is back. Archives are exempt, since they may have been taken offline.
  */
-export async function prepareHome(
+export async function prepareLocation(
   { files, storePath }: IndexFolder,
   { state, home }: Bucket,
   others: Iterable<Bucket> = [],
 ): Promise<void> {
   if (!home) return;
-  if (state === 'remote') return (await import('./s3/remote-bucket.js')).expectNoCluster(homeOfCopy(home));
-  const folder = dirname(locate(storePath, home));
-  const named = dirname(homeOfCopy(home));
+  if (state === 'remote') return (await import('./s3/remote-bucket.js')).expectNoCluster(locationInCopy(home));
+  const folder = dirname(resolveLocation(storePath, home));
+  const named = dirname(locationInCopy(home));
   const colds = state === 'cold' ? [...others].flatMap((other) => (other.state === 'cold' && other.home) || []) : [];
-  const neighbours = new Set(colds.filter((other) => dirname(homeOfCopy(other)) === named).map(dirname));
-  const isEmpty = (neighbour: string): boolean => files.list(locate(storePath, neighbour)).length === 0;
+  const neighbours = new Set(colds.filter((other) => dirname(locationInCopy(other)) === named).map(dirname));
+  const isEmpty = (neighbour: string): boolean => files.list(resolveLocation(storePath, neighbour)).length === 0;
   await writingIn(state, folder, async () => {
     if (neighbours.size > 0 && [...neighbours].every(isEmpty)) {
       const remedy = 'If its disk is away, bring it back. If it is lost, run "logidx fsck --drop-missing".';
-      throw new FolderFault(state, folder, 'those that it had are missing', remedy);
+      throw new FolderError(state, folder, 'those that it had are missing', remedy);
     }
-    if (home !== homeOfCopy(home)) await makeSyncedFolders(files, dirname(folder));
+    if (home !== locationInCopy(home)) await makeSyncedFolders(files, dirname(folder));
     await makeSyncedFolders(files, folder);
   });
 }
@@ -82,20 +82,20 @@ async function writingIn(state: string, folder: string, write: () => Promise<voi
     await write();
   } catch (error) {
     if (!systemCode(error) || state === 'warm') throw error;
-    const fault = ['EEXIST', 'ENOTDIR'].includes(systemCode(error) ?? '') ? 'it is not a folder' : reasonOf(error);
-    throw new FolderFault(state, folder, fault, 'Make it a folder that is writable and has room. Nothing is lost.');
+    const problem = ['EEXIST', 'ENOTDIR'].includes(systemCode(error) ?? '') ? 'it is not a folder' : reasonOf(error);
+    throw new FolderError(state, folder, problem, 'Make it a folder that is writable and has room. Nothing is lost.');
   }
 }
 
 /** Resolves once the copy is durable. One that is there already stays whole meanwhile. */
-export async function writeHome(
+export async function writeCopy(
   index: IndexFolder,
   bucket: Bucket,
   contents: Contents,
   replaces?: readonly string[],
 ): Promise<void> {
   const { files } = index;
-  const path = bucket.home ? locate(index.storePath, bucket.home) : index.bucketPath(bucket.id);
+  const path = bucket.home ? resolveLocation(index.storePath, bucket.home) : index.bucketPath(bucket.id);
   if (bucket.state === 'remote')
     return (await import('./s3/remote-bucket.js')).upload(path, contents, { bucket, replaces });
   await writingIn(bucket.state, dirname(path), async () => {
@@ -108,16 +108,16 @@ export async function writeHome(
 }
 
 /** Says in a bucket's folder where the rest of it is. */
-export async function writeNote(files: FileSystem, folder: string, bucket: Bucket): Promise<void> {
+export async function writeManifest(files: FileSystem, folder: string, bucket: Bucket): Promise<void> {
   if (bucket.home) return replaceFile(files, folder, MANIFEST, encodeManifest({ bucket }));
   files.remove(join(folder, MANIFEST));
   await files.syncFolder(folder);
 }
 
 /** Resolves to false if S3 keeps earlier versions of it. */
-export async function removePlace({ files, storePath }: IndexFolder, place: string): Promise<boolean> {
+export async function removeLocation({ files, storePath }: IndexFolder, place: string): Promise<boolean> {
   if (place.startsWith('s3://')) return (await import('./s3/remote-bucket.js')).removeRemote(place);
-  const path = locate(storePath, place);
+  const path = resolveLocation(storePath, place);
   for (const name of [path, `${path}.new`]) files.remove(name);
   // Within the store, no disk can be away: what is missing is gone.
   if (isAbsolute(place) || files.list(dirname(dirname(path))).includes(basename(dirname(path))))

@@ -20,7 +20,8 @@ import { encodeAppend, writeAppend } from '../../bucket/hot-bucket.js';
 import { openBucket } from '../../bucket/layouts.js';
 import { boundsOf, mayHold } from '../../event/bounds.js';
 import { EventBatch, type EventId, type Events, type Stream } from '../../event/events.js';
-import { CatalogWriter, type Commit, type WritableCatalog } from '../catalog/catalog-writer.js';
+import type { Catalog, Commit } from '../catalog/catalog.js';
+import { CatalogWriter } from '../catalog/catalog-writer.js';
 import { lockRole } from '../locks/role-lock.js';
 import type { IndexFolder, StoreFolder } from '../store-folder.js';
 import { bucketBytesFor, MAX_BUCKET_EVENTS } from './bucket-size.js';
@@ -68,7 +69,7 @@ export class IndexWriter {
 
   /** Only for a catalog that keeps other writers out by itself. Otherwise, use `open`. */
   constructor(
-    readonly catalog: WritableCatalog,
+    readonly catalog: Catalog,
     private readonly settings: WriterSettings,
     private readonly unlock?: () => void,
   ) {
@@ -76,7 +77,7 @@ export class IndexWriter {
     this.batch = settings.pool.newBatch(this);
     this.staging = join(this.index.path, 'staging', settings.role);
     let lastWriter = 0;
-    for (const bucket of catalog.buckets.values()) {
+    for (const bucket of catalog.buckets()) {
       this.heldBytes += bucket.rawBytes;
       lastWriter = Math.max(lastWriter, bucket.maxWriter);
     }
@@ -178,7 +179,7 @@ export class IndexWriter {
     if (this.failure) throw this.failure;
     if (this.batch.count === 0) return;
     const { pool, falsePositiveRate, sliceBytes } = this.settings;
-    const { events, settle } = withoutSuperseded(this.batch.seal(), [...this.catalog.superseded, ...this.superseded]);
+    const { events, settle } = withoutTombstoned(this.batch.seal(), [...this.catalog.tombstones, ...this.superseded]);
     const retire = this.hot && ([[this.hot.id, Date.now()]] as const);
     this.heldBytes += this.batch.textBytes;
 
@@ -230,7 +231,7 @@ export class IndexWriter {
     const { files } = this.index;
     files.remove(this.staging);
     files.makeFolder(this.staging);
-    for (const bucket of [...this.catalog.buckets.values()]) {
+    for (const bucket of this.catalog.buckets()) {
       if (bucket.owner !== this.settings.role) continue;
       const reader = new FolderReader(files, this.index.bucketPath(bucket.id));
       try {
@@ -249,7 +250,7 @@ export class IndexWriter {
 }
 
 /** The events less those that were superseded, and the ids of those. */
-function withoutSuperseded(events: Events, superseded: readonly EventId[]): { events: Events; settle?: EventId[] } {
+function withoutTombstoned(events: Events, superseded: readonly EventId[]): { events: Events; settle?: EventId[] } {
   const span = superseded.length > 0 && boundsOf(events, 0, events.count);
   const suspects = new Set(span ? superseded.filter((id) => mayHold(span, id)).map(String) : []);
   if (suspects.size === 0) return { events };

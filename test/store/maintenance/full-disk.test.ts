@@ -5,7 +5,7 @@ import { forget, recall } from '../../../src/admin/forget.js';
 import { freeze } from '../../../src/admin/maintenance.js';
 import { Selection } from '../../../src/admin/selection.js';
 import { readSnapshot } from '../../../src/store/catalog/snapshot.js';
-import { withBorrowedRoom } from '../../../src/store/maintenance/borrow-room.js';
+import { withBorrowedSpace } from '../../../src/store/maintenance/borrow-space.js';
 import { newErasure } from '../../../src/store/maintenance/erase.js';
 import { fsck } from '../../../src/store/repair/fsck.js';
 import { StoreFolder } from '../../../src/store/store-folder.js';
@@ -31,8 +31,8 @@ async function twoLogs(bucketBytes) {
 async function whenFull(store, work) {
   store.files.capacity = store.files.usedBytes();
   await expect(work(store.folder)).rejects.toThrow('Cannot write to the store');
-  await withBorrowedRoom(store.folder, work, expect.fail);
-  await fsck(store.folder, { onFinding: ({ fault }) => expect.fail(fault) });
+  await withBorrowedSpace(store.folder, work, expect.fail);
+  await fsck(store.folder, { onFinding: ({ problem }) => expect.fail(problem) });
 }
 
 test.each([
@@ -59,7 +59,9 @@ test('on a full disk, buckets can be frozen to a folder beside the store', async
   files.makeFolder('/store');
   files.rename('/logs', '/store/logs');
   const folder = new StoreFolder(files, '/store/logs');
-  await whenFull({ files, folder }, (roomy) => freeze(roomy, Number.POSITIVE_INFINITY, '/store/shelf', strictly));
+  await whenFull({ files, folder }, (borrowing) =>
+    freeze(borrowing, Number.POSITIVE_INFINITY, '/store/shelf', strictly),
+  );
   expect(files.list('/store/shelf/main')).toHaveLength(readSnapshot(folder).length);
 });
 

@@ -17,19 +17,19 @@ export async function runFsck({ folder }: Store, flags: FsckFlags): Promise<void
   let printing: Promise<unknown> = Promise.resolve();
   const buckets = await fsck(folder, {
     ...flags,
-    onFinding({ fault, isRepaired, isUnchecked, outcome }) {
+    onFinding({ problem, isRepaired, isUnchecked, outcome }) {
       const label = isRepaired ? 'repaired' : isUnchecked ? 'unchecked' : 'damaged';
       counts[label]++;
-      const line = `${label}: ${fault}${outcome ? ` ${outcome}` : ''}`;
+      const line = `${label}: ${problem}${outcome ? ` ${outcome}` : ''}`;
       printing = printing.then(() => printLines([printable(line)]));
     },
   });
   await printing;
   const { repaired, damaged, unchecked } = counts;
-  const faults = flags.repair
+  const problems = flags.repair
     ? `${plural(repaired, 'fault')} repaired, ${damaged} left.`
     : `${plural(damaged, 'fault')}. Run "logidx fsck --repair".`;
-  const verdict = repaired + damaged > 0 ? faults : 'no damage.';
+  const verdict = repaired + damaged > 0 ? problems : 'no damage.';
   const others = unchecked > 0 ? ' Others could not be checked.' : '';
   await printLines([`Checked ${plural(buckets, 'bucket')}: ${verdict}${others}`]);
   if (damaged + unchecked > 0) process.exitCode = EXIT.failure;

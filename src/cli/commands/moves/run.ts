@@ -6,7 +6,7 @@ import { refuseOption } from '../../../base/errors.js';
 import { isUrl } from '../../../config/quantities.js';
 import type { Store } from '../../../index.js';
 import { QueryContext } from '../../../search/query-context.js';
-import { withBorrowedRoom } from '../../../store/maintenance/borrow-room.js';
+import { withBorrowedSpace } from '../../../store/maintenance/borrow-space.js';
 import { describeSteps } from '../../../store/maintenance/describe-steps.js';
 import type { Step } from '../../../store/maintenance/maintain.js';
 import { reportFailure } from '../../failure.js';
@@ -25,7 +25,7 @@ interface MoveFlags {
 
 export function runMaintain({ folder }: Store, flags: MoveFlags): Promise<void> {
   return reporting(flags, 'There is nothing to do.', (request) =>
-    withBorrowedRoom(folder, (roomy) => maintain(roomy, request), warn),
+    withBorrowedSpace(folder, (borrowing) => maintain(borrowing, request), warn),
   );
 }
 
@@ -33,7 +33,11 @@ export function runFreeze(store: Store, flags: MoveFlags): Promise<void> {
   if (isUrl(flags.to ?? '')) refuseOption('--to takes a folder.', 'For S3, use "logidx offload".');
   const before = beforeOf(store, flags);
   return reporting(flags, 'No bucket that can be frozen ends before that time.', (request) =>
-    withBorrowedRoom(store.folder, (roomy) => freeze(roomy, before, flags.to && resolve(flags.to), request), warn),
+    withBorrowedSpace(
+      store.folder,
+      (borrowing) => freeze(borrowing, before, flags.to && resolve(flags.to), request),
+      warn,
+    ),
   );
 }
 
@@ -43,7 +47,7 @@ export function runOffload(store: Store, url: string | undefined, flags: MoveFla
     ? 'No warm or cold bucket ends before that time.'
     : 'There is no warm or cold bucket to offload.';
   return reporting(flags, ifIdle, (request) =>
-    withBorrowedRoom(store.folder, (roomy) => offload(roomy, url, before, request), warn),
+    withBorrowedSpace(store.folder, (borrowing) => offload(borrowing, url, before, request), warn),
   );
 }
 

@@ -8,7 +8,7 @@ import { Selection } from '../../../admin/selection.js';
 import { LogidxError } from '../../../base/errors.js';
 import { formatCount, plural } from '../../../base/text.js';
 import type { Store } from '../../../index.js';
-import { withBorrowedRoom } from '../../../store/maintenance/borrow-room.js';
+import { withBorrowedSpace } from '../../../store/maintenance/borrow-space.js';
 import { type Erasure, newErasure } from '../../../store/maintenance/erase.js';
 import type { StoreFolder } from '../../../store/store-folder.js';
 import { emptyCache } from '../../../store/tiers/s3/store-cache.js';
@@ -61,9 +61,9 @@ export async function runForget({ folder }: Store, names: readonly string[], fla
   );
   if (flags.dryRun || !(await isAgreed(flags, 'Delete them, and forget how far they were read?'))) return;
   const count = memories.reduce((sum, { events }) => sum + events, 0);
-  await erasing(folder, count, (roomy, erasure) => {
-    const chosen = memories.map((memory) => ({ ...memory, index: roomy.index(memory.index.name) }));
-    return forget(roomy, names, chosen, erasure);
+  await erasing(folder, count, (borrowing, erasure) => {
+    const chosen = memories.map((memory) => ({ ...memory, index: borrowing.index(memory.index.name) }));
+    return forget(borrowing, names, chosen, erasure);
   });
 }
 
@@ -89,7 +89,7 @@ function erasing(
     const onExit = (): void => say(progress());
     process.once('exit', onExit);
     try {
-      await withBorrowedRoom(store, (roomy) => work(roomy, erasure), warn);
+      await withBorrowedSpace(store, (borrowing) => work(borrowing, erasure), warn);
     } catch (error) {
       await printLines([progress()]);
       if (erasure.events > 0) {

@@ -22,8 +22,8 @@ const MAX_TIMEOUTS = 3;
 const REST_MILLISECONDS = 1000;
 /** Profile files are read again this often, since their credentials may be renewed. */
 const SETTINGS_LIFE_MILLISECONDS = 60_000;
-const PASSING_FAULTS = ['RequestTimeout', 'BadDigest', 'IncompleteBody'];
-const EXPIRED_FAULTS = ['ExpiredToken', 'TokenRefreshRequired'];
+const TRANSIENT_CODES = ['RequestTimeout', 'BadDigest', 'IncompleteBody'];
+const EXPIRED_CODES = ['ExpiredToken', 'TokenRefreshRequired'];
 /** The empty objects by which consoles and Hadoop's tools show a folder. */
 const FOLDER_MARKER = /(?:\/|_\$folder\$)$/;
 
@@ -128,13 +128,14 @@ export class S3Client {
       const { settings, credentials } = await this.credentials(hasExpired && attempt === 1);
       const response = await this.attempt(settings, credentials, request).catch((error: Error) => error);
       if (response instanceof Timeout) timeouts++;
-      if (!hasExpired && !(response instanceof Error) && EXPIRED_FAULTS.includes(errorCodeOf(response) ?? ''))
+      if (!hasExpired && !(response instanceof Error) && EXPIRED_CODES.includes(errorCodeOf(response) ?? ''))
         return this.send(request, true);
-      const fault = response instanceof Error ? networkFault(response) : this.passingFault(settings, request, response);
-      if (fault === undefined) return response as S3Response;
+      const problem =
+        response instanceof Error ? networkError(response) : this.transientError(settings, request, response);
+      if (problem === undefined) return response as S3Response;
       if (attempt >= settings.maxAttempts || timeouts >= MAX_TIMEOUTS) {
         this.outage = {
-          error: this.failure(settings, `cannot be reached (${fault})`),
+          error: this.failure(settings, `cannot be reached (${problem})`),
           until: Date.now() + REST_MILLISECONDS,
         };
         throw this.outage.error;
@@ -146,19 +147,19 @@ export class S3Client {
   }
 
   /** Undefined for an answer, and the fault if another attempt may do better. It throws for any other. */
-  private passingFault(settings: AwsSettings, { method, key }: S3Request, response: S3Response): string | undefined {
+  private transientError(settings: AwsSettings, { method, key }: S3Request, response: S3Response): string | undefined {
     const { status, headers } = response;
     if (status < 300 || status === 416) return undefined;
     const code = errorCodeOf(response);
     if (code === 'InvalidObjectState') throw new ArchivedObject(`s3://${this.bucket}/${key}`);
     if (status === 404 && code === 'NoSuchKey' && method !== 'PUT') return undefined;
-    const fault = code ? `${status} ${code}` : `status ${status}`;
+    const problem = code ? `${status} ${code}` : `status ${status}`;
     const region = String(headers['x-amz-bucket-region'] ?? settings.region);
     const hasMoved = region !== settings.region && status !== 403 && status !== 404 && REGION.test(region);
     if (hasMoved) this.region = region;
-    if (hasMoved || status >= 500 || status === 429 || status === 408 || PASSING_FAULTS.includes(code ?? ''))
-      return fault;
-    throw this.failure(settings, code === 'NoSuchBucket' ? 'does not exist' : `refused a ${method} (${fault})`);
+    if (hasMoved || status >= 500 || status === 429 || status === 408 || TRANSIENT_CODES.includes(code ?? ''))
+      return problem;
+    throw this.failure(settings, code === 'NoSuchBucket' ? 'does not exist' : `refused a ${method} (${problem})`);
   }
 
   private async attempt(
@@ -198,9 +199,9 @@ export class S3Client {
     return /^[a-z0-9-]+$/.test(bucket) ? `https://${bucket}.${host}` : `https://${host}/${bucket}`;
   }
 
-  private failure({ endpoint }: AwsSettings, fault: string): LogidxError {
+  private failure({ endpoint }: AwsSettings, problem: string): LogidxError {
     return new LogidxError('REMOTE_FAILED', {
-      message: `s3://${this.bucket} at ${endpoint ?? 'AWS'} ${fault}.`,
+      message: `s3://${this.bucket} at ${endpoint ?? 'AWS'} ${problem}.`,
       remedy: "Check the bucket's name, the network and the AWS_* settings, then run the command again.",
     });
   }
@@ -213,7 +214,7 @@ function errorCodeOf({ status, body }: S3Response): string | undefined {
   return status < 300 ? undefined : /^[A-Za-z]{1,60}$/.exec(textsIn(body)('Code')[0] ?? '')?.[0];
 }
 
-function networkFault(error: NodeJS.ErrnoException): string {
+function networkError(error: NodeJS.ErrnoException): string {
   return error.code ?? reasonOf(error);
 }
 

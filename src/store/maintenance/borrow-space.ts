@@ -11,17 +11,17 @@ import { join } from 'node:path';
 import { LogidxError, systemCode } from '../../base/errors.js';
 import { type FileSystem, isDiskFull, readWholeFile, replaceFile } from '../../base/file-system.js';
 import { fileNames } from '../../bucket/layouts.js';
-import { Catalog, SPARE_CATALOG } from '../catalog/catalog.js';
-import { existingFolderAbove } from '../existing-folder.js';
+import { CatalogReader, SPARE_CATALOG } from '../catalog/catalog-reader.js';
+import { existingFolderAbove } from '../probe.js';
 import { CACHE_FOLDER, type IndexFolder, StoreFolder } from '../store-folder.js';
-import { UPKEEP_ROLE } from './compactor.js';
-import { UPKEEP_LOCK } from './lock.js';
+import { MAINTENANCE_ROLE } from './compactor.js';
+import { MAINTENANCE_LOCK } from './lock.js';
 
 /** Several times the largest bucket. If this is not enough, something else is taking the room as it comes free. */
 const MAX_BORROWED_BYTES = 128 * 1024 * 1024;
 
 /** `work` is given the same store, with writes that make their own room. */
-export async function withBorrowedRoom<T>(
+export async function withBorrowedSpace<T>(
   store: StoreFolder,
   work: (store: StoreFolder) => Promise<T>,
   warn: (message: string) => void,
@@ -42,14 +42,14 @@ class Lender {
     const { files } = store;
     this.files = {
       open: (path, mode) => {
-        const file = this.withRoom(path, () => files.open(path, mode));
+        const file = this.withSpace(path, () => files.open(path, mode));
         const write = file.write.bind(file);
-        file.write = (position, bytes) => this.withRoom(path, () => write(position, bytes));
+        file.write = (position, bytes) => this.withSpace(path, () => write(position, bytes));
         return file;
       },
-      makeFolder: (path) => this.withRoom(path, () => files.makeFolder(path)),
-      rename: (from, to) => this.withRoom(to, () => files.rename(from, to)),
-      tryLock: (path) => this.withRoom(path, () => files.tryLock(path)),
+      makeFolder: (path) => this.withSpace(path, () => files.makeFolder(path)),
+      rename: (from, to) => this.withSpace(to, () => files.rename(from, to)),
+      tryLock: (path) => this.withSpace(path, () => files.tryLock(path)),
       list: (path) => files.list(path),
       stat: (path) => files.stat(path),
       realPath: (path) => files.realPath(path),
@@ -64,7 +64,7 @@ class Lender {
     if (this.loans.length === 0) return;
     let release: (() => void) | undefined;
     try {
-      release = await this.store.lock(UPKEEP_LOCK);
+      release = await this.store.lock(MAINTENANCE_LOCK);
       for (const index of this.store.indexes()) await this.restoreIndex(index);
     } catch (error) {
       if (!systemCode(error) && !(error instanceof LogidxError)) throw error;
@@ -78,11 +78,11 @@ class Lender {
 
   private async restoreIndex(index: IndexFolder): Promise<void> {
     const { files } = index;
-    files.remove(join(index.path, 'staging', UPKEEP_ROLE));
-    const { buckets } = new Catalog(index).refresh();
+    files.remove(join(index.path, 'staging', MAINTENANCE_ROLE));
+    const catalog = new CatalogReader(index).refresh();
     // The latest come first, since a bucket may have been indexed afresh and have lent that file too.
     for (const { id, folder, name, bytes } of this.loans.toReversed()) {
-      const bucket = folder === index.bucketPath(id) ? buckets.get(id) : undefined;
+      const bucket = folder === index.bucketPath(id) ? catalog.bucket(id) : undefined;
       if (!bucket || (bucket.home && fileNames('index').includes(name)) || files.stat(join(folder, name))) continue;
       await replaceFile(files, folder, name, bytes).catch((error) => {
         if (!isDiskFull(error) || !removeSpare(index)) throw error;
@@ -91,12 +91,12 @@ class Lender {
     }
   }
 
-  private withRoom<T>(path: string, write: () => T): T {
+  private withSpace<T>(path: string, write: () => T): T {
     for (;;) {
       try {
         return write();
       } catch (error) {
-        if (!isDiskFull(error) || !this.isOnSameDisk(path) || !this.makeRoom(path)) throw error;
+        if (!isDiskFull(error) || !this.isOnSameDisk(path) || !this.freeSpace(path)) throw error;
       }
     }
   }
@@ -109,7 +109,7 @@ class Lender {
   }
 
   /** Returns false if there is nothing left to remove. */
-  private makeRoom(forPath: string): boolean {
+  private freeSpace(forPath: string): boolean {
     const { files, path } = this.store;
     const canGo = (file: string): boolean => !forPath.startsWith(file) && files.stat(file) !== undefined;
     const removed = (file: string): boolean => {

@@ -1,0 +1,77 @@
+/** Applies one index's retention and merges its small buckets, with the same plans and compactor as a store uses. */
+
+import { join } from 'node:path';
+import { LogidxError } from '../../base/errors.js';
+import type { Bucket } from '../../bucket/bucket.js';
+import type { IndexTable } from '../../config/schema.js';
+import { errorText } from '../../server/http-error.js';
+import { Compactor, MAINTENANCE_ROLE, type Placement } from '../../store/maintenance/compactor.js';
+import { describeSteps } from '../../store/maintenance/describe-steps.js';
+import { movesFor, planMerges, stepOf } from '../../store/maintenance/maintain.js';
+import type { IndexFolder } from '../../store/store-folder.js';
+import { ArchivedObject } from '../../store/tiers/s3/archived-object.js';
+import type { BuildPool } from '../../store/write/build-pool.js';
+import { uploadStaged } from '../catalog/bucket-commits.js';
+import { ClusterCatalog } from '../catalog/cluster-catalog.js';
+import type { Cluster } from '../cluster.js';
+
+/** The other settings move buckets between a machine's own disks, or away from them. */
+const SETTINGS_THAT_APPLY = ['merge', 'frozen_after', 'delete_instead_of_freezing'];
+
+export class IndexMaintenance {
+  private readonly compactor: Compactor;
+  /** Damaged or archived buckets. They are left out of plans, or every round would fail before the other merges. */
+  private readonly unreadable = new Set<string>();
+
+  constructor(
+    { log, founding }: Cluster,
+    index: IndexFolder,
+    pool: BuildPool,
+    private readonly warn: (message: string) => void,
+  ) {
+    this.compactor = new Compactor(new ClusterCatalog(index, log), s3Placement(founding.remote, index), pool);
+  }
+
+  async run(settings: IndexTable): Promise<void> {
+    const { compactor, warn } = this;
+    const { catalog } = compactor;
+    const { name } = catalog.index;
+    const idle = Object.keys(settings).filter((setting) => !SETTINGS_THAT_APPLY.includes(setting));
+    if (idle.length > 0) warn(`In logidx.toml, ${idle.join(', ')} of index ${name} does nothing in a cluster.`);
+    const { frozen_after, delete_instead_of_freezing } = settings;
+    if (frozen_after && !delete_instead_of_freezing)
+      warn(`A cluster cannot freeze, so index ${name} keeps its events. Set delete_instead_of_freezing = true.`);
+    const expired = delete_instead_of_freezing
+      ? movesFor(catalog.buckets(), { frozen_after, delete_instead_of_freezing })
+      : [];
+    if (expired.length > 0) await compactor.remove(expired.map(({ bucket }) => bucket));
+    describeSteps(expired.map((move) => stepOf(name, move))).forEach(warn);
+    const sound = catalog.buckets().filter(({ id }) => !this.unreadable.has(id));
+    for (const group of await planMerges(catalog, settings, false, sound))
+      await compactor.rewrite(compactor.buckets(group), { onUnreadable: (bucket, error) => this.skip(bucket, error) });
+  }
+
+  private skip({ id }: Bucket, error: unknown): void {
+    const isDamaged = error instanceof LogidxError && error.code === 'BUCKET_DAMAGED';
+    if (!isDamaged && !(error instanceof ArchivedObject)) throw error;
+    this.unreadable.add(id);
+    this.warn(`A bucket of index ${this.compactor.index.name} is left out of merges: ${errorText(error)}`);
+  }
+}
+
+/** The objects of old buckets stay for the searches that are reading them, until `removeRetired` takes them. */
+function s3Placement(remote: string, index: IndexFolder): Placement {
+  const folder = join(index.path, 'staging', MAINTENANCE_ROLE);
+  return {
+    async build(pool, events) {
+      index.files.remove(folder);
+      index.files.makeFolder(folder);
+      return (await (await pool.start({ events, folder })).built).map((bucket) => ({ bucket }));
+    },
+    async place(staged, old) {
+      const [built, replaces] = [staged.map(({ bucket }) => bucket), old.map(({ id }) => id)];
+      return { put: await uploadStaged(remote, index, folder, built, replaces) };
+    },
+    release: () => ({}),
+  };
+}

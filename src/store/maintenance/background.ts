@@ -1,0 +1,88 @@
+/** The upkeep that writers do as they go: what `logidx maintain` does, but never waiting and never failing. */
+
+import { reasonAndRemedy } from '../../base/errors.js';
+import { storeError } from '../../base/store-error.js';
+import { readConfig } from '../../config/config.js';
+import type { IndexTable } from '../../config/schema.js';
+import { CatalogReader } from '../catalog/catalog-reader.js';
+import { readIdentity } from '../ownership/identity.js';
+import type { IndexFolder, StoreFolder } from '../store-folder.js';
+import { describeSteps } from './describe-steps.js';
+import { withMaintenanceLockIfFree } from './lock.js';
+import { maintainIndex, needsCleanUp, planSteps, type Step } from './maintain.js';
+import { settingsOf } from './policy.js';
+import { failureNotice, runRounds, type Schedule } from './scheduler.js';
+
+export interface BackgroundOptions {
+  /** All of them by default. */
+  readonly indexes?: readonly string[];
+  /** Stops it after the bucket in hand. */
+  readonly signal?: AbortSignal;
+  onNotice?(message: string): void;
+}
+
+/** With nothing to do, it only reads the catalogs. It returns at once if another process is at it. */
+export async function maintainIfFree(
+  store: StoreFolder,
+  { indexes, signal, onNotice }: BackgroundOptions = {},
+): Promise<void> {
+  const reported = new Set<string>();
+  const onFailure = (cause: unknown): void => {
+    const text = reasonAndRemedy(storeError(cause, 'write', store.path));
+    if (!reported.has(text)) onNotice?.(failureNotice(text));
+    reported.add(text);
+  };
+  try {
+    if (!store.exists()) return;
+    const config = readConfig(store);
+    for (const index of store.indexes().filter(({ name }) => indexes?.includes(name) ?? true)) {
+      if (signal?.aborted) return;
+      await maintainIndexIfFree(store, index, settingsOf(config, index.name), { signal, onNotice, onFailure }).catch(
+        onFailure,
+      );
+    }
+  } catch (error) {
+    onFailure(error);
+  }
+}
+
+async function maintainIndexIfFree(
+  store: StoreFolder,
+  index: IndexFolder,
+  settings: IndexTable,
+  { signal, onNotice, onFailure }: BackgroundOptions & { onFailure(cause: unknown): void },
+): Promise<void> {
+  const catalog = new CatalogReader(index).refresh();
+  // A store that has no identity yet could not be reported from a copy after a move to another file system.
+  const needsIdentity = catalog.buckets().some(({ home }) => home) && !readIdentity(store.files, store.path);
+  if (!needsIdentity && !needsCleanUp(catalog) && (await planSteps(catalog, settings, false)).length === 0) return;
+  const steps: Step[] = [];
+  await withMaintenanceLockIfFree(store, async (compactorOf) => {
+    const compactor = await compactorOf(index.name);
+    await maintainIndex(compactor, settings, false, { signal, onFailure, onStep: (step) => steps.push(step) });
+    // Searches no longer give these events, which must not come as a surprise.
+    const hidden = describeSteps(steps.filter(({ action }) => action === 'frozen' || action === 'delete'));
+    if (hidden.length > 0)
+      for (const line of [...hidden, ...compactor.placement.garbage.describeLeftovers()]) onNotice?.(line);
+    for (const line of compactor.placement.describeRedirects()) onNotice?.(line);
+  });
+}
+
+const EVERY_MINUTE: Schedule = { firstPauseMilliseconds: 60_000 };
+
+/** Does the upkeep every minute while a writer works, and once more when it has finished. */
+export async function withBackgroundMaintenance<T>(
+  store: StoreFolder,
+  work: () => Promise<T>,
+  options: Omit<BackgroundOptions, 'indexes'> & { indexes(): readonly string[] },
+): Promise<T> {
+  const round = (): Promise<void> => maintainIfFree(store, { ...options, indexes: options.indexes() });
+  const finished = new AbortController();
+  const rounds = runRounds(EVERY_MINUTE, finished.signal, round);
+  const result = await work().finally(() => {
+    finished.abort();
+    return rounds;
+  });
+  await round();
+  return result;
+}

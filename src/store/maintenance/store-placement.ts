@@ -1,0 +1,169 @@
+/**
+ * Puts new and moved buckets in a store's tiers, for the holder of the maintenance lock.
+ *
+ * Invariant: a location outside the bucket's folder is recorded as garbage before it is written, and again when it is
+ * given up. So a crash leaves no copy that the catalog does not know of. Only locations that the store owns are written.
+ */
+
+import { dirname, join } from 'node:path';
+import { isDiskFull, writeSynced } from '../../base/file-system.js';
+import { type Bucket, isFrozen } from '../../bucket/bucket.js';
+import { BucketBuilder } from '../../bucket/builder.js';
+import { readBuilt, readContents, syncBuilt, writeContents } from '../../bucket/contents.js';
+import { withRole } from '../../bucket/files.js';
+import type { Events } from '../../event/events.js';
+import { CatalogWriter } from '../catalog/catalog-writer.js';
+import { type StoredBucket, withBucket } from '../catalog/snapshot.js';
+import type { Ownership } from '../ownership/ownership.js';
+import type { IndexFolder } from '../store-folder.js';
+import { resolveLocation } from '../tiers/bucket-files.js';
+import type { Destination } from '../tiers/locations.js';
+import { locationFor, locationsOf, prepareLocation, writeCopy, writeManifest } from '../tiers/locations.js';
+import { BuildPool } from '../write/build-pool.js';
+import { Compactor, MAINTENANCE_ROLE, type PendingCommit, type Placement, type Staged } from './compactor.js';
+import { GarbageCollector, IF_ORIGINAL_IS_GONE } from './garbage.js';
+
+export type StoreCompactor = Compactor<CatalogWriter, StorePlacement>;
+
+/** Cleans up after any earlier compactor that crashed. The caller stops the result's pool. */
+export async function openCompactor(index: IndexFolder, ownership: Ownership): Promise<StoreCompactor> {
+  const catalog = new CatalogWriter(index);
+  const placement = new StorePlacement(index, catalog, ownership);
+  index.files.remove(placement.staging);
+  await catalog.recover();
+  // The buckets of one folder are all inside the store or all outside it, so one sample of each is enough.
+  const samples = new Map(movedLocationsOf(index, catalog.buckets()).map((location) => [dirname(location), location]));
+  if ([...samples.values()].some((location) => ownership.isOutside(location))) await ownership.register();
+  index.files.makeFolder(placement.staging);
+  await index.files.syncFolder(dirname(placement.staging));
+  await placement.garbage.collect();
+  return new Compactor(catalog, placement, new BuildPool(index.files, 1));
+}
+
+export class StorePlacement implements Placement {
+  readonly staging: string;
+  readonly garbage: GarbageCollector;
+  /** The folders and prefixes that a copy of a store has written to, instead of those that its settings name. */
+  private readonly redirects = new Set<string>();
+
+  constructor(
+    private readonly index: IndexFolder,
+    private readonly catalog: CatalogWriter,
+    readonly ownership: Ownership,
+  ) {
+    this.staging = join(index.path, 'staging', MAINTENANCE_ROLE);
+    this.garbage = new GarbageCollector(catalog, ownership);
+  }
+
+  /** If the disk is full, a deletion still goes ahead, by writing only the new journal before its commit. */
+  async build(pool: BuildPool, events: Events, old: readonly Bucket[]): Promise<Staged[]> {
+    const { staging } = this;
+    const { files } = this.index;
+    try {
+      const buckets = await (await pool.start({ events, folder: staging })).built;
+      for (const bucket of buckets) await syncBuilt(files, join(staging, bucket.id), bucket);
+      return buckets.map((bucket) => ({ bucket }));
+    } catch (error) {
+      // Only a deletion is sure to free more space than it takes.
+      if (!isDiskFull(error) || old.length !== 1 || events.count >= old[0].events) throw error;
+    }
+    for (const id of files.list(staging)) files.remove(join(staging, id));
+    const encoded = new BucketBuilder(files).buildInMemory({ events, folder: staging });
+    for (const { bucket, contents } of encoded) {
+      const folder = join(staging, bucket.id);
+      files.makeFolder(folder);
+      if (!old[0].home) await writeSynced(files, join(folder, contents[0].name), contents[0].bytes);
+      await files.syncFolder(folder);
+    }
+    return encoded.map(({ bucket, contents }) => ({ bucket, unwritten: contents }));
+  }
+
+  /** The new buckets go to the tier and the folder of the first of the old ones. */
+  async place(staged: readonly Staged[], old: readonly Bucket[]): Promise<PendingCommit> {
+    const { index } = this;
+    const [first] = old;
+    const put: Bucket[] = [];
+    for (const one of staged) put.push(first?.home ? await this.placeBeside(one, first.home, old) : one.bucket);
+    const afterCommit = async (): Promise<void> => {
+      for (const { bucket, unwritten } of staged) {
+        if (!unwritten) continue;
+        await this.catalog.removeRetired(first.id);
+        const rest = first.home ? withRole(unwritten, 'filter') : withRole(unwritten, 'index', 'filter');
+        await writeContents(index.files, index.bucketPath(bucket.id), rest);
+      }
+      await this.garbage.collect();
+    };
+    const stagedIn = put.length > 0 ? this.staging : undefined;
+    return { put, stagedIn, litter: movedLocationsOf(index, old), clear: movedLocationsOf(index, put), afterCommit };
+  }
+
+  /** The buckets are retired at time 0, so that their files are removed at once. */
+  release(old: readonly Bucket[]): PendingCommit {
+    const afterCommit = (): Promise<void> => this.catalog.recover().then(() => this.garbage.collect());
+    return { retire: old.map(({ id }) => [id, 0]), litter: movedLocationsOf(this.index, old), afterCommit };
+  }
+
+  /**
+   * Moves a bucket, which keeps its id. With no destination, the bucket's index and filter are rebuilt, and it moves
+   * only if this store would not have put it where it is: for example, a copy's bucket among its original's.
+   */
+  async move(stored: StoredBucket, to?: Destination): Promise<void> {
+    const { index, catalog, ownership } = this;
+    const old = stored.bucket;
+    const { bucket, contents } = await withBucket(index.files, stored, (reader) => readContents(reader, !to));
+    const isThawed = (isFrozen(old) && to?.state === 'warm') || undefined;
+    const isMoving = to !== undefined || movedLocationsOf(index, [old]).some((at) => ownership.ownLocation(at) !== at);
+    const named = to ? locationFor(index, old.id, to) : old.home;
+    const home = named && isMoving ? await this.ownLocation(named) : named;
+    const moved: Bucket = { ...bucket, ...(to && { state: to.state, isThawed }), home };
+    const locations = isMoving ? locationsOf(index, moved) : [];
+    if (!old.isAttached) {
+      await prepareLocation(index, moved, catalog.buckets());
+      if (isMoving) await catalog.write({ litter: locations });
+      await writeCopy(index, moved, contents);
+    }
+    if (bucket !== old) {
+      index.files.makeFolder(stored.folder);
+      await writeContents(index.files, stored.folder, withRole(contents, 'filter'));
+    }
+    await catalog.write({ put: [moved], litter: isMoving ? locationsOf(index, old) : undefined, clear: locations });
+    if (!isMoving) await writeManifest(index.files, stored.folder, moved);
+    await this.garbage.collect();
+  }
+
+  describeRedirects(): string[] {
+    return [...this.redirects].map(
+      (folder) => `This store is a copy of another, so its buckets went to ${folder}. ${IF_ORIGINAL_IS_GONE}`,
+    );
+  }
+
+  private async ownLocation(named: string): Promise<string> {
+    const { ownership, index } = this;
+    if (!ownership.isOutside(named)) return named;
+    await ownership.register();
+    const location = ownership.ownLocation(named);
+    if (ownership.isCopy) this.redirects.add(dirname(dirname(resolveLocation(index.storePath, location))));
+    return location;
+  }
+
+  /** Moves all of a staged bucket but its filter next to `neighbour`, the location of the first old bucket. */
+  private async placeBeside(staged: Staged, neighbour: string, old: readonly Bucket[]): Promise<Bucket> {
+    const { index, catalog } = this;
+    const [first] = old;
+    const home = await this.ownLocation(neighbour.replace(first.id, staged.bucket.id));
+    if (dirname(home) !== dirname(neighbour)) await prepareLocation(index, { ...first, home }, catalog.buckets());
+    const bucket: Bucket = { ...staged.bucket, state: first.state, home };
+    const folder = join(this.staging, bucket.id);
+    const contents = staged.unwritten ?? readBuilt(index.files, folder, bucket);
+    const replaces = old.map(({ id }) => id);
+    await catalog.write({ litter: locationsOf(index, bucket) });
+    await writeCopy(index, bucket, contents, replaces);
+    for (const { name } of withRole(contents, 'journal', 'index')) index.files.remove(join(folder, name));
+    await writeManifest(index.files, folder, bucket);
+    return bucket;
+  }
+}
+
+function movedLocationsOf(index: IndexFolder, buckets: readonly Bucket[]): string[] {
+  return buckets.flatMap((bucket) => (bucket.home ? locationsOf(index, bucket) : []));
+}
