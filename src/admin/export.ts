@@ -9,7 +9,7 @@ import type { Selection } from './selection.js';
 import { copyEvents } from './share/copy-events.js';
 import { packStore, withScratchStore } from './share/portable-store.js';
 
-/** Only the events go in: no checkpoint, setting or lookup. Resolves to how many; with none it writes nothing. */
+/** Exports only events, with no checkpoints, settings or lookups. Resolves to their count; 0 writes no file. */
 export async function exportEvents(selection: Selection, path: string, signal?: AbortSignal): Promise<number> {
   const { search, editingSteps } = selection;
   const mustBeComplete = (): void => {
@@ -19,7 +19,7 @@ export async function exportEvents(selection: Selection, path: string, signal?: 
   mustBeComplete();
   if (selection.count === 0) return 0;
   const editor = editingSteps.length > 0 ? await EventEditor.start(search.context, editingSteps) : undefined;
-  // A subsearch among those steps has only now been run.
+  // Starting the editor has run any subsearch among its steps, and that may have been incomplete.
   mustBeComplete();
   const total = (name: 'rawBytes' | 'events'): number =>
     selection.buckets.reduce((sum, { bucket }) => sum + bucket[name], 0);

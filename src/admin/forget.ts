@@ -95,7 +95,7 @@ function isNamedBy(names: readonly string[]): (source: string) => boolean {
   return (source) => names.includes(source) || paths.some((path) => isWithin(source, path));
 }
 
-/** A copy of a known log is that log, and one that was rotated has left its name to the next. */
+/** The checkpoints of the named sources. Naming a copy picks the log that it copies; a rotated log is not picked. */
 function sourcesNamed({ sources, files }: CheckpointStore, names: readonly string[]): SourceCheckpoint[] {
   const isNamed = isNamedBy(names);
   const ids = new Set([...files].flatMap(([path, { sourceId }]) => (isNamed(path) ? [sourceId] : [])));
@@ -105,7 +105,7 @@ function sourcesNamed({ sources, files }: CheckpointStore, names: readonly strin
   return [...sources.values()].filter((source) => ids.has(source.id) || (isNamed(source.name) && !wasRotated(source)));
 }
 
-/** An archive is among them if any of its members is. Its other members are then known by their content. */
+/** The named files' paths. An archive is included if any member is; its other members are recognised by content. */
 function filesNamed(ledger: CheckpointStore, names: readonly string[]): string[] {
   const isNamed = isNamedBy(names);
   const sources = sourcesNamed(ledger, names);
@@ -119,12 +119,12 @@ function filesNamed(ledger: CheckpointStore, names: readonly string[]): string[]
 }
 
 /**
- * A log that was rotated keeps its old name in its events, so it goes by its id. Only a pipe, or a log whose checkpoint
- * was lost, goes by name, and then its id must show that it was read here.
+ * A log that was rotated keeps its old name in its events, so it is matched by its id. Only a pipe, or a log whose checkpoint
+ * was lost, is matched by name, and then its id must show that it was read here.
  */
 function eventsOf(catalog: CatalogView, ledger: CheckpointStore, names: readonly string[]): Victims {
   const { files, path } = catalog.index;
-  // With none lost, an unknown log that was read here has been forgotten since, and its events imported.
+  // If no checkpoint was lost, the events of an unknown log were imported after it was forgotten, so they stay.
   const hasLostAny = catalog.checkpoints.has(LOSS_MARK);
   const sources = sourcesNamed(ledger, names);
   const ids = new Set(sources.map(({ id }) => id));

@@ -1,4 +1,4 @@
-/** The upkeep that a user asks for by name. Each waits for its turn, and goes on past a bucket that fails. */
+/** The maintenance commands that a user runs. Each waits for the lock, and carries on if one bucket fails. */
 
 import { LogidxError } from '../base/errors.js';
 import { type Bucket, isFrozen, isRemote, isRewritable, isWarmOrCold } from '../bucket/bucket.js';
@@ -18,11 +18,11 @@ import type { Destination } from '../store/tiers/locations.js';
 import { cacheOf } from '../store/tiers/s3/store-cache.js';
 
 export interface Request extends Progress {
-  /** All of them by default. */
+  /** By default, every index. */
   readonly index?: string;
-  /** Tells the steps, and takes none. */
+  /** Reports the steps without taking them. */
   readonly dryRun?: boolean;
-  /** Told of old copies that could not be removed, and of settings that do nothing. */
+  /** Reports old copies that could not be removed, and settings that have no effect. */
   onWarning?(message: string): void;
 }
 
@@ -78,7 +78,7 @@ export function thawBuckets(store: StoreFolder, ids: ReadonlySet<string>, reques
   return moveChosen(store, request, isWanted, () => ({ state: 'warm' }));
 }
 
-/** Makes a copy the owner of its original's files, and removes those that it has left behind. False for an original. */
+/** Makes a copy own its original's files, and removes the ones it no longer uses. Resolves to false for an original. */
 export function adopt(store: StoreFolder, warn: (message: string) => void): Promise<boolean> {
   return withMaintenanceLock(store, async (compactorOf) => {
     const compactors: StoreCompactor[] = [];
@@ -88,7 +88,7 @@ export function adopt(store: StoreFolder, warn: (message: string) => void): Prom
     for (const compactor of compactors) {
       compactor.placement.garbage.leftovers.clear();
       await compactor.placement.garbage.collect();
-      // Whoever attaches the prefix must find them all there.
+      // Moves remote buckets out of the copy's folder, since "attach" looks for them all under the prefix itself.
       for (const stored of compactor.buckets()) {
         const { home = '', isAttached } = stored.bucket;
         if (isRemote(stored.bucket) && !isAttached && copyIdIn(home)) await compactor.placement.move(stored);

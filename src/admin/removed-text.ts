@@ -1,4 +1,4 @@
-/** Finds, in other places, the text that an edit took out of an event. */
+/** Detects text that an edit took out of an event in the event's other fields. */
 
 /** An address or a dotted name is one word. */
 const WORD = /[\p{L}\p{N}]+(?:[._@-][\p{L}\p{N}]+)*/gu;

@@ -1,7 +1,7 @@
 /**
- * How many events each source still has, how many of each level, and when it was busy.
+ * Counts each source's events, in all, by level and over time, for `logidx sources`.
  *
- * The lexicon tells how many events a source has in each slice. Levels need the text, so in a large store only some of
+ * The lexicon gives how many events a source has in each slice. Levels need the text, so in a large store only some of
  * each source's slices are read, spread evenly through it.
  */
 
@@ -30,12 +30,12 @@ export interface ProfiledSource {
 }
 
 export interface Profile {
-  /** Less those that were deleted. If some may be in a bucket that was not read, as many as were ingested. */
+  /** Deleted events are not counted. If some may be in a bucket that was not read, this is the number ingested. */
   readonly events: number;
   readonly levels: Partial<Record<Level, number>>;
   /** Events in equal stretches of time, from the source's first to its last. */
   readonly activity: number[];
-  /** Whether these come from a sample. */
+  /** Whether the levels and the activity come from a sample. */
   readonly isEstimate: boolean;
 }
 
@@ -68,7 +68,7 @@ export async function profileSources(
         const tally = await tallyOf(stored.index, id, () => nameOf(reader, id, shares[0]));
         for (const share of shares) {
           if (!tally) unlisted += share.count;
-          // Only the slice tells whose its hidden events are.
+          // Only reading the slice shows which source its tombstoned events belong to.
           const mayHide = stored.superseded.some((hidden) => mayHold(share.info, hidden));
           if (!tally?.wants(share, mayHide)) continue;
           const others = wanted.get(share.info.firstEvent)?.tallies ?? new Map();
@@ -97,7 +97,7 @@ type TallyFinder = (
   readName: () => Promise<string | undefined>,
 ) => Promise<SourceTally | undefined>;
 
-/** Each reading of a pipe has an id of its own, so those are known by their name, which costs a slice to learn. */
+/** Each reading of a pipe has its own id, so pipes are matched by name, which takes reading a slice. */
 function tallyFinder(tallies: readonly SourceTally[]): TallyFinder {
   const byId = new Map(tallies.map((tally) => [`${tally.source.index} ${tally.source.id}`, tally]));
   const pipes = tallies.filter(({ source }) => source.isPipe);
@@ -145,7 +145,7 @@ class SourceTally {
     if (index === this.source.index && bucket.earliest <= latest && bucket.latest >= earliest) this.isWhole = false;
   }
 
-  /** The events of a slice that is not wanted are taken to be spread evenly over its time. */
+  /** Whether to read a slice. If not, its events are assumed to be spread evenly over its time range. */
   wants({ info, count }: Share, isNeeded: boolean): boolean {
     const before = Math.ceil(this.passed / this.stride);
     this.passed += count;

@@ -1,4 +1,4 @@
-/** A set of a bucket's event numbers, one bit each. Plain words, so that it can be sent to a worker. */
+/** A set of a bucket's event numbers, one bit each. It is a plain typed array, so that it can be sent to a worker. */
 
 import { INTERSECT, SUBTRACT, UNITE } from './v1/layout.js';
 import { combineSets, countParts, countSet } from './v1/reader-kernel.js';

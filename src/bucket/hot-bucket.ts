@@ -16,7 +16,7 @@ export interface HotAppend {
   readonly bytes: Buffer;
 }
 
-/** Encodes those of `events` that `hot` does not hold yet. With no bucket so far, it begins one. */
+/** Encodes the events that `hot` does not hold yet. If there is no hot bucket, it starts one. */
 export function encodeAppend(hot: Bucket | undefined, events: Events, owner: string, sliceBytes?: number): HotAppend {
   const journal = new ByteWriter();
   const from = hot?.events ?? 0;

@@ -1,5 +1,5 @@
 /**
- * `bucket.json` describes a bucket that has moved, so that it can be found and used without the catalog. One is left
+ * `bucket.json` describes a bucket that has moved, so that it can be found and used without the catalog. One copy is left
  * in its folder in the store, and one goes with it. It is `{"checksum":N,"content":{...}}`, the checksum being the
  * CRC-32 of the content's JSON.
  */
@@ -12,7 +12,7 @@ const VERSION = 1;
 
 export interface Manifest {
   readonly bucket: Bucket;
-  /** The buckets that it was rewritten from, which may not have been removed yet. */
+  /** The buckets that this one was rewritten from. They may not have been removed yet. */
   readonly replaces?: readonly string[];
 }
 
@@ -21,7 +21,7 @@ export function encodeManifest(manifest: Manifest): Buffer {
   return Buffer.from(`{"checksum":${crc32(content)},"content":${content}}\n`);
 }
 
-/** Undefined if it is damaged, or of an unknown version. */
+/** Undefined if the manifest is damaged, or of an unknown version. */
 export function decodeManifest(bytes: Buffer): Manifest | undefined {
   const [, checksum, content] = /^\{"checksum":(\d+),"content":(.*)\}\n$/s.exec(bytes.toString()) ?? [];
   if (content === undefined || crc32(content) !== Number(checksum)) return undefined;

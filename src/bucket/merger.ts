@@ -14,7 +14,7 @@ export interface EditedEvent {
 }
 
 export class EventMerger {
-  /** Each slice has its own objects for its streams, and a batch tells streams apart by their objects. */
+  /** Interns streams: each slice has its own stream objects, and a batch compares streams by identity. */
   private readonly streams = new Map<string, Stream>();
 
   constructor(readonly batch: EventBatch) {}
@@ -42,7 +42,7 @@ export class EventMerger {
     this.batch.copyPendingText();
   }
 
-  /** Adds an event with other text, stream and time than it has in its slice. */
+  /** Adds a slice's event with its text, stream and time replaced. */
   addEdited(slice: Slice, i: number, { text, stream, time }: EditedEvent): void {
     const { batch } = this;
     const at = batch.add(text, 0, text.length, this.known(stream));
@@ -52,7 +52,7 @@ export class EventMerger {
     batch.times[at] = time;
   }
 
-  /** In the order of their ids, which is the order of each source's lines. */
+  /** The events, sorted by id, which is the order of each source's lines. */
   inOrder(): Events {
     const events = this.batch.seal();
     const { count, writers, sequences } = events;

@@ -35,7 +35,7 @@ export async function connectToCluster(
   }
 }
 
-/** For whatever must not found one. */
+/** Connects to a cluster, and fails rather than bootstrap one. */
 export function existingCluster(url: string): Promise<Cluster> {
   return connectToCluster(url, async ({ link, log }) => {
     if ((await log.replicas()) > 0) await log.catchUp();

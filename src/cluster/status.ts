@@ -1,4 +1,4 @@
-/** Asks a cluster how it is. */
+/** Gathers a cluster's status: its nodes, partitions, size and problems. */
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration } from '../base/text.js';
@@ -70,7 +70,7 @@ export async function clusterStatus(url: string): Promise<ClusterStatus> {
       partitions: backlog.partitions.map(({ messages, milliseconds, indexed, last }, partition) => ({
         partition,
         node: members.find((member) => member.partitions.includes(partition))?.name,
-        // With none in NATS, some may still wait in S3.
+        // If NATS holds no message, some may still wait in S3.
         waitingMessages: messages || Number(indexed < last),
         lagSeconds: milliseconds / 1000,
       })),

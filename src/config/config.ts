@@ -111,7 +111,7 @@ function misfit(issue: Valibot.BaseIssue<unknown>, text: string, path: string): 
   return new LogidxError('BAD_CONFIG', { message: `${path}, line ${lineOf(text, keys)}: ${problem}.`, remedy });
 }
 
-/** The parser keeps no positions, so this follows the keys down the text. A number counts the headers of an array. */
+/** The TOML parser keeps no positions, so this follows the keys down the text. A number counts an array's headers. */
 function lineOf(text: string, keys: readonly (string | number)[]): number {
   const names = text.split('\n').map((line) => /^\s*\[*\s*["']?([^=\]]*?)["']?\s*[=\]]/.exec(line)?.[1]);
   // A header can hold two keys, as in [index.main].

@@ -18,17 +18,17 @@ function split(text: string): [amount: number, unit: string] {
   return [Number(amount), unit];
 }
 
-/** Microseconds. */
+/** Gives microseconds. */
 export function parseAge(text: string): number | undefined {
   const [amount, unit] = split(text);
   const seconds = SECONDS.find(([spellings]) => spellings.test(unit))?.[1];
   return seconds && amount * seconds * 1e6;
 }
 
-/** As a path, a URL would quietly name a folder on this machine. */
+/** Settings for folders refuse a URL, which as a path would silently name a folder on this machine. */
 export const isUrl = (text: string): boolean => /^[a-z][a-z0-9+]+:\/\//i.test(text);
 
-/** Bytes. GB is 1000³, and GiB, Gi and G are 1024³. */
+/** Gives bytes. GB is 1000³, and GiB, Gi and G are 1024³. */
 export function parseSize(text: string): number | undefined {
   const [amount, unit] = split(text);
   if (!/^(?:b|[kmgt]i?b?)$/.test(unit)) return undefined;

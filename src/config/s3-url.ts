@@ -4,7 +4,7 @@ import { LogidxError } from '../base/errors.js';
 
 export interface RemotePlace {
   readonly bucket: string;
-  /** With no slash at either end. It may be empty. */
+  /** The key has no slash at either end, and may be empty. */
   readonly key: string;
 }
 
@@ -12,7 +12,7 @@ export function parseRemoteUrl(url: string): RemotePlace {
   const [, bucket, path = ''] = /^s3:\/\/([\w][\w.-]{1,254})(?:\/([^\0-\x1f?#@]*))?$/i.exec(url) ?? [];
   const parts = path.split('/').filter(Boolean);
   if (bucket && !parts.some((part) => part === '.' || part === '..')) return { bucket, key: parts.join('/') };
-  // It is not quoted, since what is wrong with it may be a password.
+  // The URL is not quoted, since it may hold a password.
   throw new LogidxError('BAD_OPTION', {
     message: 'That is not a URL of the form s3://bucket/prefix.',
     remedy: "Credentials go in the AWS_* variables or a profile, and a server's address in AWS_ENDPOINT_URL.",

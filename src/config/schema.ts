@@ -104,7 +104,7 @@ export function configSchema(v: typeof Valibot): Valibot.GenericSchema<ConfigFil
   const folder = textThat((path) => !isUrl(path), 'must be a folder; S3 is named by "remote"');
   const flag = v.optional(v.boolean('must be true or false, without quotes'));
   const perIndex = 'must be in a table headed [index.NAME], or [index."*"] for every index';
-  // The schemas of objects would take an array for one.
+  // Valibot's object schemas would accept an array too.
   const single = <T>(table: Valibot.GenericSchema<T>): Valibot.GenericSchema<T> =>
     v.pipe(
       v.custom<T>((value) => !Array.isArray(value), perIndex),

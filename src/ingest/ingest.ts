@@ -1,4 +1,4 @@
-/** An ingest, from its paths to its summary. */
+/** Runs an ingest: finds the files under its paths, reads what is new, and maintains the indexes that it writes. */
 
 import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
@@ -15,7 +15,7 @@ import { differsFrom, READ_OTHERWISE } from './settings.js';
 
 export const STDIN = '-';
 
-/** The absolute paths of those that are not standard input. */
+/** Makes the paths absolute, leaving out standard input. It throws if there is nothing to read. */
 export function rootsOf(paths: readonly string[], options: IngestOptions): string[] {
   const roots = paths.filter((path) => path !== STDIN).map((path) => resolve(path));
   const isNothingThere = roots.length === paths.length && !roots.some(statOrNothing);
@@ -77,7 +77,7 @@ async function readOnce(ingestion: Ingestion, { files, notices }: Found): Promis
     if (toRead) changed.push(toRead);
     if (toRead && !toRead.isUpgrade) continue;
     ingestion.counts.sourcesUnchanged++;
-    // A damaged archive is as damaged as before.
+    // An unchanged file's problems, such as a damaged archive, are reported again.
     const { ledger } = await ingestion.targetFor(file.path);
     const before = ledger.files.get(file.path);
     for (const notice of before?.notices ?? []) if (notice.level === 'problem') ingestion.notify(notice);

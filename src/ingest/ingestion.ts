@@ -1,4 +1,4 @@
-/** What one ingest holds while it runs: a writer and a ledger for each index, and the counts that it will report. */
+/** The state of a running ingest: a writer and a checkpoint store for each index, and the counts for its summary. */
 
 import { readConfig } from '../config/config.js';
 import type { StoreFolder } from '../store/store-folder.js';
@@ -22,7 +22,7 @@ export interface Target {
 /** The index is undefined if neither an option nor a rule names one. */
 export type OpenWriter = (index: string | undefined) => Promise<EventWriter>;
 
-/** A follower can run for months, and its summary must not grow for ever. `onNotice` is told of them all. */
+/** A follower can run for months, so its summary keeps only this many notices. `onNotice` gets them all. */
 const MAX_KEPT_NOTICES = 100_000;
 
 export class Ingestion {
@@ -34,7 +34,7 @@ export class Ingestion {
   private readonly pool: BuildPool;
   private readonly startedAt = performance.now();
 
-  /** With `elsewhere`, the store gives only its rules, and nothing is written to it. */
+  /** With `elsewhere`, events go to those writers, and the store only supplies its `logidx.toml`. */
   constructor(
     readonly store: StoreFolder,
     readonly roots: readonly string[],
@@ -77,7 +77,7 @@ export class Ingestion {
     return target;
   }
 
-  /** Each notice is given once. */
+  /** Reports a notice, unless the same one has been reported before. */
   notify(notice: Notice): void {
     const key = `${notice.name}\n${notice.message}`;
     if (this.notices.has(key)) return;

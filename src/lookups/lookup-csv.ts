@@ -31,7 +31,7 @@ interface Layout {
   readonly fitting: number;
 }
 
-/** With these, a table and its index fit in the memory that one command may use. */
+/** Within these limits, a table and its index fit in the memory that one command may use. */
 export const MAX_LOOKUP_BYTES = 32 * 1024 * 1024;
 export const MAX_LOOKUP_ROWS = 500_000;
 export const MAX_LOOKUP_CELLS = 10_000_000;
@@ -74,13 +74,13 @@ export function decodeLookup(bytes: Buffer, path: string, warn: (message: string
     sources.map(([plain, encoded]) =>
       row[encoded] ? decodeValues(row[encoded]) : row[plain] ? unescapeFormula(row[plain]) : undefined,
     );
-  // In place, so that the table is never in memory twice.
+  // Converted in place, so that the table is never in memory twice.
   const table: Cells[] = rows;
   for (let i = 0; i < rows.length; i++) table[i] = cellsOf(rows[i]);
   return { columns, rows: table };
 }
 
-/** Every cell is quoted, so that no value can be taken for a sign of another layout. */
+/** Every cell is quoted, so that no value can be mistaken for another delimiter when the file is read. */
 export function encodeLookup({ columns, rows }: LookupTable): Buffer {
   if (columns.length === 0) return Buffer.alloc(0);
   const isPlain = (value: FieldValue | undefined): boolean => typeof value !== 'object' && value?.trim() !== '';
@@ -110,7 +110,7 @@ function textOf(bytes: Buffer, path: string): string {
     const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
     if (!text.slice(0, 2).includes('\0')) return text;
   } catch {
-    // The same message serves.
+    // Falls through to the error below.
   }
   throw unreadable(`${path} is neither UTF-8 nor UTF-16 with a byte-order mark.`, 'Save it as "CSV UTF-8".');
 }
@@ -146,7 +146,7 @@ function layoutWith(text: string, delimiter: string): Layout | undefined {
   const titles = rows.slice(0, MAX_TITLE_LINES).findIndex((row, i) => {
     if (widths[i] < Math.max(usual, 2) || filledLength(row) < 2) return false;
     if (i === 0) return row.filter(Boolean).length * 2 >= widths[i];
-    // One column of values such as "Mozilla (X11; Linux)" is no title over two.
+    // Split parentheses show one column of values such as "Mozilla (X11; Linux)", not a title above two columns.
     const areWhole = row.every((cell) => cell.includes('(') === cell.includes(')'));
     return usual > 1 && areWhole && isHeaderLike(row.slice(0, widths[i]));
   });

@@ -76,7 +76,7 @@ export class LookupFolder {
         const bytes = change(() => (found === undefined ? undefined : this.read(name)));
         if (!bytes) return files.remove(join(path, fileName));
         files.makeFolder(path);
-        // Whatever is there would be written through, if it were a link.
+        // If a link had that name, the write would go through it to another file.
         files.remove(join(path, `${fileName}.new`));
         await replaceFile(files, path, fileName, bytes);
         await files.syncFolder(store.path);
@@ -139,7 +139,7 @@ export class LookupFolder {
   }
 }
 
-/** To call the lookup missing would be only a warning, and a search that subtracts its rows would then be wrong. */
+/** An error, since a missing lookup is only a warning, and a search that subtracts its rows would then be wrong. */
 function notGranted(name: string, granted: readonly string[]): LogidxError {
   return new LogidxError('BAD_QUERY', {
     message: `This token may not use a lookup "${name}".`,

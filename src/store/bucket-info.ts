@@ -5,16 +5,16 @@ export interface BucketInfo {
   readonly index: string;
   /** `hot`, `warm`, `cold`, `remote` or `frozen`. */
   readonly state: string;
-  /** Its folder in the store, which always has its filter. */
+  /** The bucket's folder in the store, which always has its Bloom filter. */
   readonly path: string;
-  /** Where the rest is, if it has moved: a folder, an `s3://` URL or an archive. */
+  /** Where the other files are, if the bucket has moved: a folder, an `s3://` URL or an archive. */
   readonly location?: string;
   /** ISO 8601. */
   readonly earliest: string;
   readonly latest: string;
   readonly events: number;
   readonly rawBytes: number;
-  /** On this machine, less any archive. */
+  /** The local disk space that the bucket uses, not counting a frozen archive. */
   readonly diskBytes: number;
   /** 0 for a hot bucket, which has no lexicon or filter yet. */
   readonly terms: number;

@@ -26,7 +26,7 @@ import { waitForLock } from './locks/wait-for-lock.js';
 export const STORE_FORMAT = 1;
 export const DEFAULT_INDEX = 'main';
 export const STORE_MARKER = 'store.json';
-/** In the store of a cluster's node, and at the top of the cluster's place in S3. */
+/** Marks the store of a cluster's node, and the top of the cluster's prefix in S3. */
 export const CLUSTER_MARKER = 'cluster.json';
 export const DAMAGED_FOLDER = 'damaged';
 export const CACHE_FOLDER = 'cache';
@@ -87,7 +87,7 @@ export class StoreFolder {
     });
   }
 
-  /** For whatever would add or change buckets. */
+  /** Throws if the store belongs to a cluster's node. Call it before adding or changing buckets. */
   mustStandAlone(): void {
     if (!this.guard('read', () => this.files.list(this.path)).includes(CLUSTER_MARKER)) return;
     throw new LogidxError('BAD_OPTION', {
@@ -97,12 +97,12 @@ export class StoreFolder {
     });
   }
 
-  /** The user whose store it is, if they could not read what this process wrote: files are private to their maker. */
+  /** The store's owner, if that is another user. Files are private, so they could not read what this process wrote. */
   otherOwner(): number | undefined {
     return this.guard('read', () => this.files.otherOwnerOf(join(this.path, 'indexes')));
   }
 
-  /** Every writer passes here, since it first makes an index or takes one of the store's locks. */
+  /** Every writer passes this check, since it first makes an index or takes one of the store's locks. */
   private mustOwn(): void {
     const owner = this.otherOwner();
     if (owner === undefined) return;
@@ -145,13 +145,13 @@ export class StoreFolder {
     for (const folder of [index.path, dirname(index.path), path, dirname(path)]) await files.syncFolder(folder);
   }
 
-  /** Resolves to the release. The lock with no name is for the files at the top of the store, and its lookups. */
+  /** Resolves to a function that releases the lock. The unnamed lock guards the top-level files and the lookups. */
   async lock(name = '', signal?: AbortSignal): Promise<() => void> {
     this.mustOwn();
     return waitForLock(this.files, join(this.path, `${name}.lock`), signal);
   }
 
-  /** Undefined if another process holds it. */
+  /** Undefined if another process holds the lock. */
   tryLock(name: string): (() => void) | undefined {
     this.mustOwn();
     return this.files.tryLock(join(this.path, `${name}.lock`));

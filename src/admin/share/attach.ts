@@ -21,22 +21,21 @@ import { RemoteReader } from '../../store/tiers/s3/remote-reader.js';
 import { clientFor } from '../../store/tiers/s3/s3-client.js';
 import { emptyCache } from '../../store/tiers/s3/store-cache.js';
 
-/** How many buckets are fetched side by side. */
 const WIDTH = 8;
 
 export interface Attachment {
   added: number;
-  /** Those that the store had already. */
+  /** Buckets that the store had already. */
   known: number;
-  /** Those that their owner has since replaced or taken back. */
+  /** Buckets that their owner has since replaced or taken back. */
   dropped: number;
-  /** Descriptions that are damaged, or that went while they were being fetched. Their buckets are left out. */
+  /** The URLs of manifests that are damaged, or were removed during the attach. Their buckets are left out. */
   readonly unreadable: string[];
-  /** Why each of the buckets whose description is in Glacier is left out. */
+  /** An error for each bucket that is left out because its manifest is in Glacier. */
   readonly archived: ArchivedObject[];
 }
 
-/** Brings the store up to date with the prefix, so it can be run again. */
+/** Brings the store up to date with the prefix. Running it again picks up the owner's changes. */
 export async function attach(store: StoreFolder, url: string): Promise<Attachment> {
   const { prefix, listed } = await bucketsUnder(remoteUrl(url));
   const indexes = new Set([...listed.keys(), ...(store.exists() ? store.indexes().map(({ name }) => name) : [])]);
@@ -55,7 +54,7 @@ export async function attach(store: StoreFolder, url: string): Promise<Attachmen
   });
 }
 
-/** Resolves to how many buckets left the store. It asks nothing of S3. */
+/** Resolves to how many buckets left the store. It makes no request to S3. */
 export function detach(store: StoreFolder, url: string): Promise<number> {
   const prefix = remoteUrl(url);
   return withMaintenanceLock(store, async (compactorOf) => {
@@ -71,7 +70,9 @@ export function detach(store: StoreFolder, url: string): Promise<number> {
   });
 }
 
-/** The ids of the whole buckets, by index. A prefix that only a copy of a store has offloaded to stands for that copy's. */
+/**
+ * Lists the ids of complete buckets by index. If only one copy of a store has used the prefix, it lists that copy's.
+ */
 async function bucketsUnder(prefix: string): Promise<{ prefix: string; listed: Map<string, string[]> }> {
   const listed = new Map<string, string[]>();
   const copies = new Set<string>();
@@ -130,7 +131,7 @@ async function attachIndex(
   const gone = attachedFrom(compactor, prefix).filter(({ id }) => !current.has(id));
   const put = manifests
     .map(({ bucket }) => bucket)
-    // This store's own old copies are no buckets of another.
+    // A bucket that is in this store's garbage is its own old copy, and must not be attached.
     .filter(({ id }) => current.has(id) && !catalog.bucket(id) && !catalog.garbage.has(homeOf(id)))
     .map(
       (bucket): Bucket => ({
@@ -153,7 +154,7 @@ async function attachIndex(
   attachment.dropped += gone.length;
 }
 
-/** An import, or a copy of the owner, has the same events in other buckets. A search would give them twice. */
+/** An import, or a copy of the owner, may hold the same events in other buckets. A search would find them twice. */
 async function expectOnlyNewEvents(compactor: StoreCompactor, buckets: readonly Bucket[]): Promise<void> {
   const { files, name, storePath } = compactor.index;
   for (const own of compactor.buckets().filter(({ bucket }) => !bucket.isAttached)) {
@@ -179,7 +180,7 @@ async function stageFilter({ index: { files }, placement }: StoreCompactor, buck
     const filter = await openBucket(new RemoteReader(bucket.home as string), bucket).verify('filter');
     for (const { name, bytes } of filter) await writeSynced(files, join(folder, name), bytes);
   } catch (error) {
-    // A search does without a filter, and says so.
+    // The bucket is attached without its Bloom filter. Searches still work, and warn of it.
     const isDamaged = error instanceof LogidxError && error.code === 'BUCKET_DAMAGED';
     if (!isDamaged && !(error instanceof ArchivedObject)) throw error;
   }

@@ -17,7 +17,7 @@ export interface Copying {
   readonly signal?: AbortSignal;
 }
 
-/** Resolves to how many it copied. */
+/** Resolves to the number of events copied. */
 export async function copyEvents(
   files: FileSystem,
   sources: readonly StoredBucket[],

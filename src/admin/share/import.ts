@@ -26,9 +26,9 @@ import { notAnExport, unpackStore, withScratchStore } from './portable-store.js'
 
 export interface Imported {
   added: number;
-  /** Those that the store had already. */
+  /** Events that the store had already. */
   known: number;
-  /** Whether the store has some of those in another form, since an export's commands edited one or the other. */
+  /** Whether some known events differ from the store's, because an export's commands edited one side. */
   someDiffer: boolean;
 }
 
@@ -65,7 +65,7 @@ async function verifiedBuckets(portable: StoreFolder, path: string, signal?: Abo
     if (buckets.length === 0 || !isEachListed) throw new Error('it holds no exported events');
     for (const stored of buckets) {
       await pause(undefined, { signal });
-      // Someone else's catalog must not lead to other files, or to a server.
+      // The catalog comes from someone else, so it must not point at other files or at a server.
       if (stored.bucket.home !== undefined || !BUCKET_ID.test(stored.bucket.id))
         throw new Error('some of its buckets are elsewhere');
       await withBucket(disk, stored, (reader) => reader.verify('journal'));
@@ -91,7 +91,7 @@ async function addNew(
   for (const stored of suspects.length > 0 ? sources : [])
     for (const id of await idsIn(disk, stored)) offered.add(...id);
   const held = new IdSet();
-  // The checksums of the shared events cancel out if both sides have them alike.
+  // The checksums of the shared events cancel out if both sides are identical.
   let difference = 0;
   for (const stored of suspects) {
     const shared = await idsIn(compactor.index.files, stored, (slice, i) => {

@@ -1,4 +1,4 @@
-/** A store in a plain tar file, under one folder, so that `tar xf` gives what `--data` can search. */
+/** Packs a store as a plain tar file under one folder, so that `tar xf` gives something that `--data` can search. */
 
 import { createReadStream, createWriteStream, existsSync, mkdtempSync, openSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -15,11 +15,11 @@ import { CATALOG } from '../../store/catalog/catalog-reader.js';
 import { EXPORT_FOLDER, STORE_MARKER, StoreFolder } from '../../store/store-folder.js';
 
 const JOURNALS = fileNames('journal').join('|').replaceAll('.', '\\.');
-/** All that an import needs. No other entry is unpacked, so none can name a path outside the folder. */
+/** The entries that an import needs. No others are unpacked, so none can name a path outside the folder. */
 const NEEDED_ENTRY = new RegExp(
   String.raw`(?:^|/)(store\.json|indexes/[\w-]+/(?:catalog|buckets/[\w-]+/(?:${JOURNALS})))$`,
 );
-/** Far above any journal or catalog. It bounds what is later read into memory. */
+/** Far larger than any journal or catalog. It bounds what is later read into memory. */
 const MAX_ENTRY_BYTES = 1024 ** 3;
 
 export async function withScratchStore<T>(use: (store: StoreFolder) => Promise<T>): Promise<T> {
@@ -39,7 +39,7 @@ function noScratch(error: unknown): LogidxError {
   });
 }
 
-/** It has the text of events, so it goes even if a second Ctrl-C ends the process. */
+/** The path holds the text of events, so it is removed even if a second Ctrl-C ends the process. */
 async function removedAfter<T>(path: string, work: () => Promise<T>): Promise<T> {
   const remove = (): void => disk.remove(path);
   process.once('exit', remove);
@@ -122,7 +122,7 @@ export async function unpackStore(path: string, store: StoreFolder, signal?: Abo
     ]);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).syscall === 'write') throw noScratch(error);
-    // The library goes on to advise gunzipping it, which has been done.
+    // The library's message advises gunzipping the file, which has been done already.
     throw notAnExport(path, reasonOf(error).replace(/^Invalid tar header.*/, 'it is not a tar file, or is damaged'));
   }
 }

@@ -1,4 +1,4 @@
-/** Loads the WASM module that does a roll's work on every byte. A thread has one, whose memory it reuses. */
+/** Loads the WASM module that tokenizes and deflates text for a roll. Each thread has one, and reuses its memory. */
 
 import { crc32 } from 'node:zlib';
 import { copyShared } from '../../base/bytes.js';
@@ -7,7 +7,7 @@ import { classOf, foldCase } from '../../terms/tokenizer.js';
 import { KERNEL_BASE64 } from './builder-binary.js';
 import { CRC_FOLD_BYTES } from './layout.js';
 
-/** Each is described where it is defined, in `kernel/` and `terms/kernel/`. */
+/** Each function is described where it is defined, in `kernel/` and `terms/kernel/`. */
 interface KernelExports {
   reset(room: number): void;
   usedBytes(): number;
@@ -42,7 +42,7 @@ export interface Deflated {
   readonly crc: number;
 }
 
-/** zlib inverts the sum that it is to go on from. */
+/** zlib inverts the initial value of a CRC, so this starts its register at zero. */
 const ZERO_REGISTER = 0xffffffff;
 
 /** The text must not be empty. */

@@ -16,10 +16,10 @@ import { PAGE_CONTENT_BYTES, PagedFile, toPages } from './pages.js';
 
 export const BLOOM: BucketFile = { name: 'bloom', role: 'filter' };
 
-/** With another number of blocks every hash would pick another block, so that is part of what the checksum covers. */
+/** The checksum covers the number of blocks, since with a wrong number every hash would pick the wrong block. */
 export const filterIdentity = (bucketId: string, blocks: number): string => `${bucketId}/bloom/${blocks}`;
 
-/** `hashes` has the low and high half of each term's. */
+/** `hashes` holds the low and then the high half of each term's hash. */
 export function encodeFilter(bucketId: string, hashes: Uint32Array, rate: number): { blocks: number; file: Buffer } {
   const blocks = blocksFor(hashes.length / 2, rate);
   return { blocks, file: toPages([filterOf(hashes, blocks)], filterIdentity(bucketId, blocks)) };
@@ -36,7 +36,6 @@ export class FilterFile {
     this.file = new PagedFile(reader, BLOOM, filterIdentity(bucketId, blocks));
   }
 
-  /** For each hash, whether the bucket may hold its term. */
   async mayContain(hashes: readonly Hash[]): Promise<boolean[]> {
     const offsetOf = ({ high }: Hash): number => blockOf(high, this.blocks) * BLOCK_BYTES;
     const probesReadItAll = hashes.length * PAGE_CONTENT_BYTES >= this.blocks * BLOCK_BYTES;

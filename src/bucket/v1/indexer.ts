@@ -23,7 +23,7 @@ export interface EncodedTerms {
   readonly buildBytes: number;
 }
 
-/** What a stream's term and each run of its events take until the end, roughly. */
+/** Roughly the memory that a stream's term, and each run of its events, takes until the bucket is finished. */
 const STREAM_TERM_BYTES = 300;
 const RUN_BYTES = 20;
 const TERMS_PER_CALL = 4096;
@@ -59,7 +59,7 @@ export class Indexer {
     return kernel.exports.usedBytes() + this.streamTermBytes;
   }
 
-  /** Adds the events up to `to`. A slice at a time keeps their text in the processor's cache. */
+  /** Adds the events up to `to`. Adding one slice at a time keeps the text in the processor's cache. */
   addUpTo(to: number): void {
     const { events } = this;
     const { exports } = kernel;
@@ -150,7 +150,7 @@ function streamKeys(stream: Stream): Buffer[] {
   return [
     fieldKey(SOURCE_ID_FIELD, stream.sourceId),
     ...STREAM_FIELDS.map((name) => fieldKey(name, stream[name])),
-    // Under its own name, an indexed field called "host" would pass for the default field.
+    // `visibleName` keeps an indexed field called "host" from being taken for the default field.
     ...(stream.fields ?? []).map(([name, value]) => fieldKey(visibleName(name), value)),
   ];
 }

@@ -45,7 +45,7 @@ export function addonInflater(): Inflater | undefined {
     stream.push(data, constants.Z_SYNC_FLUSH);
     const { result } = stream;
     if (stream.err === 0 && result?.length === rawBytes) return result;
-    // A fault would spoil the next slice too.
+    // A stream that has failed would spoil the next slice too.
     stream = undefined;
     throw new RangeError('The slice does not inflate to its recorded size.');
   };

@@ -16,14 +16,14 @@ const SLICE_BYTES = 64 * 1024;
 
 const READ_AHEAD_BYTES = 1024 * 1024;
 
-/** The event after the last of the slice that starts with event `from`. */
+/** The number of the first event after the slice that starts with event `from`. */
 function sliceEnd({ offsets, count }: Events, from: number, sliceBytes: number): number {
   let to = from + 1;
   while (to < count && offsets[to + 1] - offsets[from] <= sliceBytes) to++;
   return to;
 }
 
-/** Appends one slice of the events from `from` on, which is the bucket's event `firstEvent`, and says where it is. */
+/** Appends one slice, which starts with `events[from]`. `firstEvent` is that event's number in the bucket. */
 export function appendSlice(
   journal: ByteWriter,
   events: Events,
@@ -37,7 +37,7 @@ export function appendSlice(
   return { offset, bytes: journal.length - offset, firstEvent, events: to - from, ...boundsOf(events, from, to) };
 }
 
-/** Each slice, or what is wrong with it. Neighbours are fetched in one read, and the reads go side by side. */
+/** Gives each slice or its error. Adjacent slices are fetched in one read, and the reads run concurrently. */
 export async function readSlices(reader: RangeReader, wanted: readonly SliceInfo[]): Promise<(Slice | LogidxError)[]> {
   const groups: SliceInfo[][] = [];
   wanted.forEach((info, i) => {

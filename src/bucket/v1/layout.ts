@@ -1,16 +1,16 @@
-/** What the kernels and the TypeScript around them must agree on. Both compile this file. */
+/** Constants that the kernels and the TypeScript around them must agree on. Both compile this file. */
 
 export const DIRECTORY_ROW_BYTES = 12;
-/** In the bits that an entry has for its two lengths, these mean that the length follows. */
+/** In an entry's two length fields, these values mean that the real length follows as a varint. */
 export const LONG_SHARED = 7;
 export const LONG_SUFFIX = 15;
 
-/** Where a token must have a text. */
+/** Where in a token the sought text must be. */
 export const PREFIX = 0;
 export const SUFFIX = 1;
 export const INFIX = 2;
 
-/** What one set of events is to do with another. */
+/** The operations of `combineSets`. */
 export const INTERSECT = 0;
 export const UNITE = 1;
 export const SUBTRACT = 2;
@@ -18,13 +18,13 @@ export const SUBTRACT = 2;
 /** Gaps in postings come in groups of this many, each after its width. */
 export const GROUP_SIZE = 32;
 export const WIDTH_BITS = 5;
-/** The width that stands for a group of runs. */
+/** The width that marks a group as run-length coded. */
 export const RUNS = 31;
 
-/** What is left of a text that has been folded for its CRC, at least. */
+/** Folding a text for its CRC leaves at least this many bytes, which zlib finishes. */
 export const CRC_FOLD_BYTES = 8 * 300;
 
-/** In the first byte of a packed column. */
+/** Flags in the first byte of a packed column. */
 export const STEPS = 0x40;
 export const UNPACKED = 0xff;
 

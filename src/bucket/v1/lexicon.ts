@@ -55,7 +55,9 @@ export class Directory {
 
 const POSITIONS = { prefix: PREFIX, suffix: SUFFIX, infix: INFIX } as const;
 
-/** Steps through the entries of consecutive blocks. Its state is the kernel's, so a new cursor ends the last. */
+/**
+ * Steps through the entries of consecutive blocks. Its state is in the kernel, so a new cursor invalidates the last.
+ */
 export class LexiconCursor {
   constructor(blocks: Uint8Array, postingsAt: number) {
     const at = kernel.exports.openBlocks(blocks.length, postingsAt);
@@ -68,7 +70,7 @@ export class LexiconCursor {
     return kernel.exports.seekKey() === 0 ? currentTerm() : undefined;
   }
 
-  /** From the first key that is not before `first`. */
+  /** Yields the terms from the first key that is not before `first`. */
   *terms(first: Uint8Array, shape?: TokenShape): Generator<Term & StoredPosting> {
     const { seekKey, seekFitting, nextTerm } = kernel.exports;
     seek(first);

@@ -66,7 +66,7 @@ function commonUnit(numbers: Float64Array, count: number, least: number): number
   return unit;
 }
 
-/** Stores four bytes however many are full, which spares a branch that could not be predicted. */
+/** Always stores four bytes, however many are full, to avoid an unpredictable branch. */
 function pack(out: ByteWriter, count: number, least: number, unit: number, bits: number): void {
   out.reserve(count * 3 + 4);
   const view = new DataView(out.bytes.buffer);

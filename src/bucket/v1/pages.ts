@@ -17,7 +17,7 @@ function checksum(content: Uint8Array, identity: number, page: number): number {
   return crc32(content, (identity + page) >>> 0);
 }
 
-/** `identity` tells this file from every other. */
+/** `identity` is unique to the file, and seeds its checksums. */
 export function toPages(parts: readonly Uint8Array[], identity: string): Buffer {
   const length = parts.reduce((sum, part) => sum + part.length, 0);
   const file = Buffer.allocUnsafe(length + Math.ceil(length / PAGE_CONTENT_BYTES) * CHECKSUM_BYTES);

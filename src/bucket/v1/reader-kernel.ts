@@ -3,7 +3,7 @@
 import { WasmModule } from '../../base/wasm.js';
 import { KERNEL_BASE64 } from './reader-binary.js';
 
-/** Where a term's events are. */
+/** Where a term's events are stored in the tsidx. */
 export interface StoredPosting {
   readonly count: number;
   /** The event itself if the count is 1; else where the postings start. */
@@ -44,7 +44,7 @@ function prepare(input: Uint8Array, outputBytes: number): number {
   return outputAt;
 }
 
-/** Copies output to the pool, and returns its offset there. Memory of its own would cost more than the decoding. */
+/** Copies output to the pool, and returns its offset there. A new allocation would cost more than the decoding. */
 function keep(outputAt: number, bytes: number): number {
   if (poolUsed + bytes > pool.length) {
     pool = Buffer.allocUnsafeSlow(Math.max(bytes, POOL_BYTES));
@@ -78,7 +78,7 @@ export function countSet(set: Int32Array): number {
   return kernel.exports.countSet(set.byteLength);
 }
 
-/** Adds the events of some terms. `bytes` are the postings from the offset `start` on, and `into` is of the bucket's size. */
+/** Adds the events of some terms to a set of the bucket's size. `bytes` are the postings from the offset `start` on. */
 export function readPostings(
   bytes: Uint8Array,
   start: number,
@@ -91,7 +91,7 @@ export function readPostings(
   into.set(new Int32Array(kernel.memory.buffer, outputAt, into.length));
 }
 
-/** Packed columns that stand back to back, each of `count` numbers. */
+/** Decodes consecutive packed columns, each of `count` numbers. */
 export function readColumns(bytes: Uint8Array, columnCount: number, count: number): Float64Array[] {
   const outputAt = prepare(bytes, count * 8);
   const columns: Float64Array[] = [];
@@ -110,7 +110,7 @@ export function lineOffsets(text: Uint8Array, count: number): Uint32Array {
   return new Uint32Array(pool.buffer, at, count + 1);
 }
 
-/** Cuts the events into parts of these sizes, and tells how many of each are in the set. */
+/** Cuts the events into parts of these sizes, and counts how many of each part are in the set. */
 export function countParts(set: Int32Array, sizes: Float64Array): Float64Array {
   const outputAt = prepare(bytesOf(set), sizes.byteLength);
   kernel.memory.set(bytesOf(sizes), outputAt);

@@ -1,4 +1,4 @@
-/** The slice table of a tsidx. It is eight packed columns: each slice's size, its number of events, and its span. */
+/** The slice table of a tsidx. It is eight packed columns: each slice's size, its number of events, and its bounds. */
 
 import { ByteWriter } from '../../base/bytes.js';
 import { BOUND_NAMES } from '../../event/bounds.js';
@@ -42,7 +42,7 @@ export function listSlices(table: Buffer, count: number, holding?: EventSet, pus
   return slices;
 }
 
-/** Offers all the slices at once, and then by halves. The counts of those that are taken become 0. */
+/** Offers the count of all the slices, and then of each half in turn. The counts of accepted slices become 0. */
 function offer(pushdown: CountPushdown, earliest: Float64Array, latest: Float64Array, counts: Float64Array): void {
   let least = earliest[0];
   let most = latest[0];

@@ -16,7 +16,7 @@
  * An extra field holds under 64 KiB. A longer table goes on in the subfields of further members, and all members
  * but the last are then empty.
  *
- * The table is a varint count of events, then columns: a u8 tag, a varint size, and the data. A reader passes over
+ * The table is a varint count of events, then columns: a u8 tag, a varint size, and the data. A reader skips
  * tags that it does not know. With no column of lengths, each event is one line.
  */
 
@@ -82,7 +82,7 @@ function writeMember(out: ByteWriter, subfield: Uint8Array, data: Uint8Array, cr
   out.u32(textBytes);
 }
 
-/** For the columns that are not in the events as they are stored. */
+/** Holds the columns that must be converted before they are stored. */
 let scratch = new Float64Array(1024);
 
 function encodeTable(events: Events, from: number, to: number, lineFeeds: number): void {
@@ -140,7 +140,7 @@ function streamToArray({ sourceId, source, host, sourcetype, table, fields }: St
     : [sourceId, source, host, sourcetype];
 }
 
-/** Neighbouring slices mostly name the same streams, and what is cached by stream depends on their being one object. */
+/** Adjacent slices usually have the same streams. Reusing the objects keeps per-stream caches effective. */
 let lastStreams = { json: '[]', streams: [] as Stream[] };
 
 function parseStreams(json: string): Stream[] {
@@ -166,7 +166,7 @@ export function sliceSize(header: Buffer): number | undefined {
   return size > SLICE_HEADER_BYTES + TRAILER_BYTES ? size : undefined;
 }
 
-/** After damage, it searches for the next header whose checksum holds. */
+/** After damage, the search goes on from the next header whose checksum holds. */
 export function* intactSlices(journal: Buffer): Generator<{ slice: Slice; end: number }> {
   for (let at = journal.indexOf(MEMBER_START); at >= 0; ) {
     const end = at + (sliceSize(journal.subarray(at)) ?? 0);
@@ -209,7 +209,7 @@ export class GzipSlice implements Slice {
     const subfields: Buffer[] = [];
     for (let member = 0; member + SUBFIELD_AT < bytes.length; ) {
       const size = bytes.readUInt16LE(member + 14);
-      // The checksum starts after the first member's two sizes, so they vouch for each other.
+      // The checksum does not cover the first member's two sizes, so they are checked against each other.
       if (size + 4 !== bytes.readUInt16LE(member + 10)) return undefined;
       const dataAt = member + SUBFIELD_AT + size;
       subfields.push(bytes.subarray(member + SUBFIELD_AT, dataAt));

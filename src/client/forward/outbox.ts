@@ -1,8 +1,8 @@
 /**
  * A forwarder's writer for one index: events go to a collector, and their checkpoints to a catalog of its own.
  *
- * Invariant: a parcel is on disk, with its number, before it is sent, and its checkpoints are committed only once it
- * is acknowledged. So after any crash the very same parcel is sent again, and a logidx server knows it by its number.
+ * Invariant: a batch is on disk, with its number, before it is sent, and its checkpoints are committed only once it
+ * is acknowledged. So after any crash the very same batch is sent again, and a logidx server knows it by its number.
  */
 
 import { randomUUID } from 'node:crypto';
@@ -27,7 +27,7 @@ const ENVELOPE_GROWTH = 3;
 export class Outbox implements EventWriter {
   readonly writerId = 0;
   nextSequence = 0;
-  /** New for each run, so that a state folder that was copied or restored cannot make new events pass for repeats. */
+  /** New for each run, so that a copied or restored state folder cannot make new events look like repeats. */
   private readonly sender = randomUUID();
   private nextNumber = 0;
   private readonly requests: string[] = [];
@@ -47,7 +47,7 @@ export class Outbox implements EventWriter {
     this.dispatcher = new Dispatcher(this.parcels, collector, reporter);
   }
 
-  /** Sends what an earlier run left. With no index, the token's own is used. */
+  /** First sends what an earlier run left. With no index, events go to the token's default index. */
   static async open(
     state: StoreFolder,
     index: string | undefined,
@@ -120,7 +120,7 @@ export class Outbox implements EventWriter {
     return this.flush();
   }
 
-  /** Resolves when it has all been acknowledged too. */
+  /** Resolves when the collector has acknowledged everything too. */
   async finish(): Promise<void> {
     await this.flush();
     await this.dispatcher.committed().catch((error: unknown) => {
@@ -138,7 +138,7 @@ async function folderIn(state: StoreFolder, index: string): Promise<IndexFolder>
   const remedy = 'Give --state a new or empty folder that you may write to.';
   state.index(index);
   try {
-    // Sharing a store's checkpoints, a forwarder would pass over what was ingested, and an ingest what was sent.
+    // If they shared checkpoints, a forwarder would skip what was ingested, and an ingest what was forwarded.
     if (!state.exists() || readSnapshot(state).length === 0) return await state.createIndex(index);
   } catch (cause) {
     throw cause instanceof LogidxError ? new LogidxError(cause.code, { message: cause.message, remedy, cause }) : cause;

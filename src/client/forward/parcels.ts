@@ -14,21 +14,21 @@ import { BYTES } from './envelope.js';
 const PARCEL_FILE = /^parcel(?:-(\d+))?$/;
 const REFUSED_FILE = 'refused.ndjson';
 
-/** The body of one request, with the number by which a logidx server knows it. */
+/** The body of one request, with the idempotency key by which a logidx server recognises a repeat. */
 export interface Request extends IdempotencyKey {
-  /** One a line. */
+  /** One envelope a line. */
   readonly envelopes: string;
 }
 
 export interface Parcel {
   readonly name: string;
-  /** Those that have not been acknowledged. */
+  /** The requests that have not been acknowledged. */
   readonly requests: Request[];
   /** JSON, as UTF-8, since a path may hold any character. */
   readonly checkpoints: string;
 }
 
-/** As 0.1.0 wrote it. The number is that of the first request. */
+/** A batch as version 0.1.0 wrote it. The number is that of its first request. */
 interface FirstParcel extends IdempotencyKey {
   readonly requests: readonly string[];
   readonly checkpoints: string;
@@ -43,7 +43,7 @@ export class ParcelFolder {
     return join(this.catalog.index.path, REFUSED_FILE);
   }
 
-  /** What an earlier run left, oldest first. All must be committed before another is made. */
+  /** The batches that an earlier run left, oldest first. All must be committed before another is made. */
   left(): Parcel[] {
     const { files, path } = this.catalog.index;
     const numberOf = (name: string): number => Number(PARCEL_FILE.exec(name)?.[1] ?? 0);
@@ -74,16 +74,16 @@ export class ParcelFolder {
     return replaceFile(files, path, name, Buffer.from(JSON.stringify({ requests, checkpoints }), BYTES));
   }
 
-  /** Moves the checkpoints past its events. */
+  /** Moves the checkpoints past a batch's events, and removes its file. */
   async commit({ name, checkpoints }: Parcel): Promise<void> {
     const { files, path } = this.catalog.index;
     await this.catalog.write({ checkpoints: JSON.parse(Buffer.from(checkpoints, BYTES).toString()) });
     files.remove(join(path, name));
-    // If a power cut brought it back after a later one had gone, it would move the checkpoints back.
+    // If a power cut brought this file back after a later one had gone, it would move the checkpoints back.
     await files.syncFolder(path);
   }
 
-  /** The checkpoint will pass the event, and a pipe cannot be read again, so this may be its only copy. */
+  /** Saves an event that the collector refused. The checkpoint will pass it, so this may be its only copy. */
   keepRefused(envelope: string): Promise<void> {
     return appendFile(this.refusedPath, envelope, { encoding: BYTES, mode: 0o600, flush: true });
   }

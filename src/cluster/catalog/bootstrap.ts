@@ -29,8 +29,8 @@ export function foundingIn(log: CommitLog): Founding | undefined {
 }
 
 export async function foundOrJoin(log: CommitLog, remote: string, partitions: number | undefined): Promise<Founding> {
-  // Before the catalog is read, since a node that founds the cluster meanwhile writes them in the other order.
-  // Asked for one name, MinIO gives only the folder's own marker, if there is one.
+  // List before reading the catalog: a node that bootstraps the cluster meanwhile commits before it writes to S3.
+  // The page size is left alone, since MinIO answers a page of one with only the folder's own marker.
   const isUsed = !(await clientFor(remote).list(remote).next()).done;
   await log.write(() => {
     if (foundingIn(log)) return undefined;
@@ -53,7 +53,7 @@ export async function mustBeMarked(log: CommitLog, founding: Founding): Promise<
   const marker = await clientFor(remote)
     .get(url)
     .catch(async (error: unknown) => {
-      // A life-cycle rule by age comes to the marker first, as the oldest object.
+      // An S3 life-cycle rule archives the marker first, since it is the oldest object.
       if (!(error instanceof ArchivedObject && log.value(MARKED) && (await holdsOwnBuckets(log, remote)))) throw error;
       await clientFor(remote).put(url, markerOf(founding));
       return markerOf(founding);
@@ -66,7 +66,7 @@ export async function mustBeMarked(log: CommitLog, founding: Founding): Promise<
   });
 }
 
-/** Ids are random, so one that the catalogs name shows whose prefix it is. With no bucket, there is nothing to destroy. */
+/** Ids are random, so one bucket that a catalog names proves whose prefix this is. An empty prefix is safe too. */
 async function holdsOwnBuckets(log: CommitLog, remote: string): Promise<boolean> {
   let isEmpty = true;
   for await (const { isKnown } of listBuckets(log, remote)) {

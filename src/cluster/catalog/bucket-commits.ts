@@ -1,5 +1,5 @@
 /**
- * Uploads buckets, and commits them to the cluster's catalogs.
+ * Uploads and lists the cluster's buckets in S3, and checks that a bucket is recent enough to commit.
  *
  * Invariant: no commit names a bucket that was made before the *horizon*. The collector moves that by a commit of its
  * own before it removes anything, so it cannot take the objects of a bucket that a stalled node is about to commit.
@@ -24,7 +24,7 @@ export interface Horizon {
 export interface ListedBucket {
   readonly index: string;
   readonly id: string;
-  /** Whether a commit names it. */
+  /** Whether a catalog has the bucket, in use or retired. */
   readonly isKnown: boolean;
 }
 

@@ -1,5 +1,5 @@
 /**
- * The cluster's catalogs, as one stream of commits. A commit's number is its place in the stream.
+ * The cluster's catalogs, as one stream of commits. A commit's number is its sequence in the stream.
  *
  * Invariant: NATS takes a commit only on top of the one that its writer saw last. So whatever a writer checked in the
  * catalogs still holds when its commit lands, however long it was stalled in between. Nothing else keeps nodes apart.
@@ -23,9 +23,9 @@ export const MESSAGE_FORMAT = 1;
 const STREAM = 'LOGIDX_COMMITS';
 const ANY_SUBJECT = 'logidx.commit.*';
 const CHANGE_SUBJECT = 'logidx.commit.change';
-/** So that a node which is too far behind can find the latest. */
+/** Snapshots have their own subject, so that a node which is too far behind can find the latest. */
 const SNAPSHOT_SUBJECT = 'logidx.commit.snapshot';
-/** The number of the commit before this one, where that is not one less. */
+/** Gives the number of the previous commit, where NATS has skipped a number in between. */
 const AFTER_HEADER = 'Logidx-After';
 
 /** The catalog that has no buckets, and whose checkpoints are the cluster's own. No index can have this name. */
@@ -38,23 +38,23 @@ export interface Entry {
 }
 
 export interface Snapshot {
-  /** The last commit that it has. */
+  /** The last commit that the snapshot includes. */
   readonly commit: number;
   readonly blob: string;
   readonly madeAt: number;
-  /** When the snapshot before it was made. The stream keeps the commits since then. */
+  /** When the previous snapshot was made. The stream keeps the commits since then. */
   readonly keptSince: number;
 }
 
-/** Another node has done the work first, or has made it void. */
+/** Another node has done the work first, or has made it invalid. */
 export class CommitConflict extends Error {}
 
 export class CommitLog {
   commit = 0;
-  /** Told of each commit as it is applied, and with no entry when the catalogs are replaced whole. */
+  /** Called for each commit as it is applied, and with no entry when a snapshot replaces the catalogs. */
   onChange: (entry?: Entry) => void = () => {};
   private catalogs = new Map<string, CatalogState>();
-  /** Of the last commit's message, unless it came in a snapshot. */
+  /** The digest of the last commit's message. It is empty if that commit came in a snapshot. */
   private print = '';
   /** Whether NATS may have lost that commit, and given its number to another. */
   private isInDoubt = false;
@@ -74,7 +74,7 @@ export class CommitLog {
     return this.link.ensureStream({ name: STREAM, subjects: [ANY_SUBJECT] }, replicas);
   }
 
-  /** How many NATS servers keep it, which is 0 if it has not been made. */
+  /** How many NATS servers keep the stream; 0 if it has not been made. */
   async replicas(): Promise<number> {
     return (await this.link.streamInfo(STREAM))?.config.num_replicas ?? 0;
   }
@@ -98,8 +98,8 @@ export class CommitLog {
   }
 
   /**
-   * `decide` looks at the catalogs, and is asked again whenever another commit comes first. It gives nothing, or throws,
-   * to call the commit off. After any other failure the commit may or may not have been made.
+   * `decide` looks at the catalogs, and is called again whenever another commit comes first. To cancel the commit, it
+   * returns nothing or throws. After any other failure, the commit may or may not have been made.
    */
   write(decide: () => Entry | undefined, subject = CHANGE_SUBJECT): Promise<void> {
     return this.inTurn(async () => {
@@ -117,7 +117,7 @@ export class CommitLog {
     });
   }
 
-  /** Makes a snapshot, and drops the commits that the one before had. A node that is a little behind needs neither. */
+  /** Makes a snapshot, and drops the commits of the previous one. A node that is a little behind can still read on. */
   async compact(): Promise<void> {
     const { commit, snapshot: previous } = this;
     const madeAt = Date.now();
@@ -151,7 +151,7 @@ export class CommitLog {
     }
   }
 
-  /** NATS 2.9 uses up a number for a message that it refuses at an account's limit. This passes over those at the end. */
+  /** NATS 2.9 uses up a number for a message that it refuses at an account's limit. This skips any such numbers. */
   private async lastNumberUsed(): Promise<number> {
     const { state } = await this.link.ask(() => this.link.streams.info(STREAM, { deleted_details: true }));
     if (this.commit === 0 && state.messages === 0) return state.last_seq;
@@ -184,11 +184,11 @@ export class CommitLog {
     }
   }
 
-  /** Otherwise this node would go on from a catalog that no other has. */
+  /** Throws if NATS has lost the last commit that this node applied, since no other node would share its catalog. */
   private async mustStillHaveLast(): Promise<void> {
     if (this.print) {
       const kept = await this.get({ seq: this.commit, next_by_subj: ANY_SUBJECT });
-      // A later one means that it was dropped for a snapshot.
+      // If NATS gives a later commit instead, this one was only dropped for a snapshot.
       if (!kept || (kept.seq === this.commit && printOf(kept.data, kept.header) !== this.print))
         throw this.loss('the latest commits');
     }

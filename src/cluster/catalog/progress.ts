@@ -42,7 +42,7 @@ function writeProgress({ log, founding: { remote } }: Cluster): Promise<void> {
   return clientFor(remote).put(urlIn(remote), Buffer.from(`{"commit":${log.commit}}\n`));
 }
 
-/** Stands in for a record that S3 has archived, as a life-cycle rule does to that of a cluster which is idle or off. */
+/** The check to use if S3 has archived `progress.json`, as a life-cycle rule does when a cluster is idle or off. */
 async function hasLaterBucket({ log, founding }: Cluster): Promise<boolean> {
   const lastCommittedAt = await log.lastCommittedAt();
   await log.catchUp();

@@ -12,7 +12,7 @@ const ONE_REPLICA_CHOSEN = 'oneReplicaChosen';
 const RISK = 'A lone NATS syncs its disk every two minutes, so a power cut can lose events that were acknowledged.';
 const CHOICE = `Run NATS as a cluster of ${DEFAULT_REPLICAS} servers, or accept the risk with --replicas 1.`;
 
-/** For a node that was given no `--replicas`. */
+/** The number of replicas for a node that was given no `--replicas`. */
 export async function defaultReplicas(
   link: Connection,
   log: CommitLog,
@@ -21,11 +21,11 @@ export async function defaultReplicas(
   const present = await log.replicas();
   if (present > 0) await log.catchUp();
   if (present > 1 || log.value(ONE_REPLICA_CHOSEN)) return present;
-  // Clients are not always told of the other servers, so NATS itself says whether it has enough.
+  // Clients are not always told of the other servers, so NATS is left to refuse if it has too few.
   if (link.isInCluster) return DEFAULT_REPLICAS;
   const message = `NATS at ${link.address} is a single server. ${RISK}`;
   if (!foundingIn(log)) throw new LogidxError('BAD_OPTION', { message, remedy: CHOICE });
-  // To refuse a cluster that is in use would make its events no safer.
+  // Only a warning, since refusing to join a cluster that is in use would make its events no safer.
   warn(`${message} ${CHOICE}`);
   return 1;
 }
@@ -36,7 +36,7 @@ export async function recordOneReplica(log: CommitLog): Promise<void> {
       log.value(ONE_REPLICA_CHOSEN) ? undefined : { index: CLUSTER, checkpoints: [[ONE_REPLICA_CHOSEN, {}]] },
     )
     .catch((error: unknown) => {
-      // The node must start, since only a running one makes room.
+      // The node must start even if NATS is full, since only a running node frees space.
       if (!(error instanceof NatsFull)) throw error;
     });
 }

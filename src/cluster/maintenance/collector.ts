@@ -13,10 +13,10 @@ import { backlogOf } from '../queue/backlog.js';
 import { publishedFiles } from '../replica/shared-files.js';
 
 const REMOVALS_AT_ONCE = 16;
-/** A blob's writer may be stalled between writing it and naming it, and nothing fences that but time. */
+/** A blob's writer may stall between writing and committing it, and only this long a wait guards against that. */
 const BLOB_MILLISECONDS = 24 * 3_600_000;
 
-/** The buckets that merges and retention have replaced. */
+/** Removes the buckets that merges and retention have replaced, once no search can be reading them. */
 export async function removeRetired({ log, founding }: Cluster, index: string, now: number): Promise<void> {
   const forget = [...log.catalog(index).retired].flatMap(([id, at]) => (at <= now - RETIRED_MILLISECONDS ? [id] : []));
   if (forget.length === 0) return;
@@ -24,10 +24,10 @@ export async function removeRetired({ log, founding }: Cluster, index: string, n
   await log.write(() => ({ index, change: { forget } }));
 }
 
-/** The buckets that were uploaded by a node that then died or was overtaken. */
+/** Removes the buckets that were uploaded by a node that then died, or whose commit met a conflict. */
 export async function removeOrphans({ log, founding }: Cluster, now: number): Promise<void> {
   await mustBeMarked(log, founding);
-  // The horizon never moves back, so one clock that is far ahead must not be able to bar every commit.
+  // The horizon never moves back, so NATS's clock caps it: a clock far ahead would otherwise block every commit.
   const horizon: Horizon = { milliseconds: Math.min(now, await log.lastCommittedAt()) - ORPHAN_MILLISECONDS };
   await log.write(() => {
     const isLater = horizon.milliseconds > (log.value<Horizon>(HORIZON)?.milliseconds ?? 0);

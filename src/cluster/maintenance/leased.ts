@@ -1,4 +1,4 @@
-/** Runs the upkeep's thread for as long as this node holds the lease. */
+/** Runs the maintenance thread for as long as this node holds the lease. */
 
 import { type Executor, inWorkerThread } from '../../base/threads/rpc.js';
 import { errorText } from '../../server/http-error.js';

@@ -1,4 +1,4 @@
-/** The entry of the thread that does a cluster's upkeep. It is ended, at any point, when its node loses the lease. */
+/** The entry of the thread that maintains a cluster. It is ended, at any point, when its node loses the lease. */
 
 import { disk } from '../../base/file-system.js';
 import { serve } from '../../base/threads/rpc.js';
@@ -17,11 +17,11 @@ import { removeOrphans, removeRetired, removeStrayBlobs } from './collector.js';
 import { IndexMaintenance } from './index-maintenance.js';
 
 const SCHEDULE = { firstPauseMilliseconds: 0, pauseMilliseconds: MAINTENANCE_MILLISECONDS };
-/** It lists every object under the prefix. */
+/** Collecting orphans is rare, because it lists every object under the prefix. */
 const COLLECTION_MILLISECONDS = 3_600_000;
-/** A node that starts reads up to this many one by one, after the snapshot. */
+/** A node that starts reads up to this many commits one by one, after the snapshot. */
 const COMMITS_PER_SNAPSHOT = 2000;
-/** A commit takes under a kilobyte, so in a small NATS this keeps those of two snapshots to an eighth of the quota. */
+/** A commit is under a kilobyte, so in a small NATS two snapshots' worth take at most an eighth of the quota. */
 const QUOTA_BYTES_PER_COMMIT = 16 * 1024;
 
 const service = {
@@ -34,7 +34,7 @@ const service = {
     const { log } = cluster;
     const pool = new BuildPool(disk, 0);
     const warn = (message: string): void => onNotice?.(message);
-    // One index's trouble must not hold up the others, or the collection.
+    // An error in one index must not hold up the others, or garbage collection.
     const attempt = (work: () => Promise<unknown>): Promise<boolean> =>
       work().then(
         () => true,

@@ -1,6 +1,6 @@
 /**
  * Turns the messages of some partitions into buckets, until it is told to stop or anything fails. What it has read and
- * not committed is still in the queue, so the next shift, on any node, simply begins at the queue's first message.
+ * not committed is still in the queue, so the next consumer, on any node, simply begins at the queue's first message.
  */
 
 import { join } from 'node:path';
@@ -18,7 +18,7 @@ import { type Message, positionKey } from './queue.js';
 import { writerIds } from './writer-ids.js';
 
 const ROLE = 'cluster';
-/** A writer keeps the memory of its largest bucket. */
+/** An idle writer is dropped after this long, since it holds the memory of its largest bucket. */
 const IDLE_WRITER_MILLISECONDS = 60_000;
 /** Most buckets here are cut long before they fill, and there may be one for each of many indexes. */
 const RESERVED_BYTES = 64 * 1024;
@@ -62,7 +62,7 @@ export class Consumer {
     this.writerIds = writerIds(place.cluster.log);
   }
 
-  /** Once the signal aborts, it commits what it has read and resolves. */
+  /** Once the signal aborts, the consumer commits what it has read, and this resolves. */
   async run(signal: AbortSignal): Promise<void> {
     const { queue, log } = this.place.cluster;
     const stop = AbortSignal.any([signal, this.ending.signal]);
@@ -79,7 +79,7 @@ export class Consumer {
     if (this.failure) throw this.failure;
   }
 
-  /** A search waits for these messages, one for each of the cluster's partitions. */
+  /** Cuts sooner, because a search waits for these messages: one sequence for each of the cluster's partitions. */
   hurry(sequences: readonly number[]): void {
     for (const partition of this.partitions) this.schedule.noteAwaited(partition, sequences[partition]);
     this.setTimer();
@@ -110,7 +110,7 @@ export class Consumer {
     if (blob) this.blobs.push(blob);
     this.objects.push(...message.spentObjects);
     if (!catalog.holds(message)) {
-      // Trimming leaves a message that has been committed.
+      // Trimming always leaves a committed message, so a gap before any other means a loss.
       if (followsGap && !this.followsCommitted(message))
         await this.noteGone(message, `messages of partition ${partition}, unless it refused them for want of room`);
       batches.writer.setCheckpoint(positionKey(partition), position);
@@ -138,14 +138,14 @@ export class Consumer {
     this.timer = setTimeout(() => void this.cutWhenFree(), Math.max(dueAt - performance.now(), 0));
   }
 
-  /** Reading goes on meanwhile. So a shift that is behind makes fewer and larger buckets, and catches up. */
+  /** Waits for the last commit, while reading goes on. So a consumer that is behind makes fewer, larger buckets. */
   private async cutWhenFree(): Promise<void> {
     const { timer } = this;
     await this.committed;
     await this.step(async () => (this.timer === timer ? this.cut() : undefined));
   }
 
-  /** Messages and their blobs go when they have been committed, so as a rule another node has overtaken this one. */
+  /** Warns of a loss, unless another node has committed the missing message, which is the usual reason for a gap. */
   private async noteGone({ partition, index }: Message, what: string): Promise<void> {
     const { log, link } = this.place.cluster;
     await this.committed;
@@ -174,7 +174,7 @@ export class Consumer {
     return target;
   }
 
-  /** Starts a bucket for each index that has events, and waits only for the cut before. */
+  /** Starts a bucket for each index that has events. It waits only for the previous cut's commits. */
   private async cut(): Promise<void> {
     const { lastRead, blobs, objects, committed: earlier } = this;
     clearTimeout(this.timer);

@@ -21,7 +21,7 @@ const HEARTBEAT_MILLISECONDS = 1000;
 /** The last message of one partition that an index has committed. The index's catalog holds it. */
 export interface Position {
   readonly sequence: number;
-  /** When NATS stored it. A stream that is made afresh counts from 1 again. */
+  /** When NATS stored the message. It is needed because a stream that is made again counts from 1 again. */
   readonly nanos: number;
 }
 
@@ -35,22 +35,21 @@ export function positionKey(partition: number): string {
 export interface StoredMessage {
   readonly index: string;
   readonly position: Position;
-  /** Of the node that published it, which may have done so twice. */
+  /** The idempotency key of the node that published the message, which may have done so twice. */
   readonly receipt: IdempotencyKey;
-  /** The batches are in one of these two. */
+  /** The batches are in `data`, or in the blob if there is one. */
   readonly data: Uint8Array;
   readonly blob?: string;
 }
 
 export interface Message extends StoredMessage {
   readonly partition: number;
-  /** Whether the message before it had gone when it was read: trimmed as a rule, but perhaps lost. */
+  /** Whether the previous message was gone when this one was read. It was usually trimmed, but may have been lost. */
   readonly followsGap: boolean;
-  /** Whether it was read from S3. */
   readonly isSpilled: boolean;
-  /** The objects in S3 that have no use once it has been committed. */
+  /** The spilled objects in S3 that can be removed once this message has been committed. */
   readonly spentObjects: readonly string[];
-  /** Undefined if its blob has been removed. */
+  /** Undefined if the message's blob has been removed. */
   batches(): Promise<Batch[] | undefined>;
 }
 
@@ -90,7 +89,7 @@ export class Queue {
     await this.link.ask(() => this.link.js.publish(subjectOf(partition, index), data, { headers }));
   }
 
-  /** Gives every message that the partition holds or gets. It ends at the signal, or where it might skip one. */
+  /** Yields every message that the partition holds or gets. It ends at the signal, or rather than skip a message. */
   async *read(partition: number, signal: AbortSignal): AsyncGenerator<Message> {
     const { link } = this;
     const consumer = await link.newConsumer(streamOf(partition), signal);
@@ -128,12 +127,12 @@ export class Queue {
     } finally {
       signal.removeEventListener('abort', stop);
       stop();
-      // NATS also removes one that is left idle.
+      // A failure does not matter, since NATS removes an idle consumer by itself.
       consumer.delete().catch(() => {});
     }
   }
 
-  /** Removes the messages before this one. It stays, so that NATS cannot forget the stream's count in a crash. */
+  /** Removes the messages before this one, which stays so that NATS cannot forget the stream's count in a crash. */
   async trim(partition: number, sequence: number): Promise<void> {
     // NATS 2.9 takes "before 1" to mean all of them.
     if (sequence > 1) await this.link.ask(() => this.link.streams.purge(streamOf(partition), { seq: sequence }));
@@ -187,7 +186,7 @@ function storedMessage(subject: string, position: Position, data: Uint8Array, he
   };
 }
 
-/** It must round exactly as a consumer's `timestampNanos` does, since positions from the two are compared. */
+/** Must round exactly as a consumer's `timestampNanos` does, since positions from the two are compared. */
 function nanosOf({ time, timestamp }: StoredMsg): number {
   const fraction = /\.(\d+)/.exec(timestamp)?.[1] ?? '';
   return Number(`${Math.floor(time.getTime() / 1000)}${fraction.padEnd(9, '0')}`);

@@ -53,7 +53,7 @@ export class Spill implements SpillReader {
     return clientFor(this.url).get(`${this.url}/${BLOBS}/${piece}`);
   }
 
-  /** It removes none while any message is here, since that may be older than those in NATS. */
+  /** Removes nothing while any message is spilled, since that may be older than those in NATS, and need its pieces. */
   async removePiecesBefore(milliseconds: number): Promise<void> {
     const names: string[] = [];
     for await (const name of clientFor(this.url).list(this.url)) names.push(name);

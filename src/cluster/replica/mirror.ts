@@ -15,7 +15,9 @@ import type { CommitLog, Entry } from '../catalog/commit-log.js';
 
 export class Mirror {
   private readonly writers = new Map<string, CatalogWriter>();
-  /** The ids that commits have touched since each index was copied. One that is absent must be compared whole. */
+  /**
+   * By index, the bucket ids that commits have touched since the last copy. An index with no entry is compared whole.
+   */
   private readonly touched = new Map<string, Set<string>>();
 
   constructor(
@@ -25,7 +27,7 @@ export class Mirror {
     log.onChange = (entry) => this.note(entry);
   }
 
-  /** Calls must take turns. */
+  /** Calls must not overlap. */
   async update(): Promise<void> {
     const { log, store } = this;
     try {
@@ -56,7 +58,7 @@ export class Mirror {
 
   private async writerOf(name: string): Promise<CatalogWriter> {
     const known = this.writers.get(name);
-    // With no bucket's folder beside it, a search would take a catalog that was deleted for an empty one.
+    // A deleted catalog must be written again: with no bucket folders here, a search would take it for an empty one.
     if (known && existsSync(join(known.index.path, CATALOG))) return known;
     const writer = await openCopy(await this.store.createIndex(name));
     this.writers.set(name, writer);
@@ -65,7 +67,7 @@ export class Mirror {
   }
 }
 
-/** A damaged one is begun afresh. */
+/** Opens the node's copy of a catalog. A damaged copy is removed and started again. */
 async function openCopy(index: IndexFolder): Promise<CatalogWriter> {
   const writer = new CatalogWriter(index);
   try {

@@ -11,7 +11,7 @@ import { CLUSTER_MARKER, type StoreFolder } from '../../store/store-folder.js';
 
 const SCHEMA = v.object({
   cluster: v.string(),
-  /** With no credentials. */
+  /** The URL, with no credentials. */
   nats: v.string(),
   name: v.string(),
   /** The hash of each shared file when this node and the cluster last agreed on it. */
@@ -20,7 +20,7 @@ const SCHEMA = v.object({
 
 export type NodeFile = v.InferOutput<typeof SCHEMA>;
 
-/** Undefined too if it is damaged, since a node can start afresh. */
+/** Undefined if the file is missing or damaged, since a node can start afresh. */
 export function readNodeFile(store: StoreFolder): NodeFile | undefined {
   const text = unlessMissing(() => readWholeFile(store.files, join(store.path, CLUSTER_MARKER)))?.toString();
   const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), SCHEMA), text);
@@ -32,7 +32,7 @@ export function writeNodeFile(store: StoreFolder, file: NodeFile): Promise<void>
 }
 
 export function mustHaveNoOwnBuckets(store: StoreFolder): void {
-  // Nothing can add any to a node's store, whose catalogs may be damaged at no cost.
+  // A node's store cannot have buckets of its own, and its catalogs are not read, since damage there is harmless.
   if (readNodeFile(store) || readSnapshot(store).every(({ bucket }) => bucket.inCluster)) return;
   throw new LogidxError('BAD_OPTION', {
     message: `The store at ${store.path} has events of its own, and a node's store is only a cache.`,

@@ -9,7 +9,7 @@ import type { NodeFile } from './node-file.js';
 import { SharedFiles } from './shared-files.js';
 
 export class Replica {
-  /** The store has all that this commit has. */
+  /** The last commit that the store is known to include. */
   private commit = 0;
   private readonly mirror: Mirror;
   private readonly files: SharedFiles;
@@ -25,7 +25,7 @@ export class Replica {
     this.files = new SharedFiles(cluster, store, node);
   }
 
-  /** Takes in every commit that was made before the call. */
+  /** Applies to the store every commit that was made before the call. */
   readonly update = shared(async () => {
     const { log } = this.cluster;
     await log.catchUp();

@@ -24,7 +24,7 @@ import { type NodeFile, readNodeFile, writeNodeFile } from './node-file.js';
 
 const FILE = 'file:';
 const SET_ASIDE = '.conflict';
-/** What is set aside, half written, or an editor's copy. */
+/** Files that are not shared: set aside after a conflict, half written, or an editor's backup. */
 const NOT_A_VERSION = /(?:\.conflict|\.new|~)$/;
 
 interface Published {
@@ -50,12 +50,12 @@ export class SharedFiles {
     private readonly node: NodeFile,
   ) {}
 
-  /** Resolves to a sentence for each change of this node's that the cluster has not taken. Calls must take turns. */
+  /** Resolves to a sentence for each local change that the cluster has not taken. Calls must not overlap. */
   async sync(): Promise<string[]> {
     const { store } = this;
     const lookups = store.files.list(join(store.path, LOOKUP_FOLDER)).map((name) => `${LOOKUP_FOLDER}/${name}`);
     const names = new Set([TOKEN_FILE, CONFIG_FILE, ...lookups, ...publishedFiles(this.cluster.log).keys()]);
-    // From the disk, so that a store which has been emptied is not taken for a wish to remove every lookup.
+    // Read from the disk, so that emptying a store is not mistaken for removing every lookup on purpose.
     const before = readNodeFile(store)?.files;
     const files: Record<string, string> = {};
     this.notices = [];
@@ -67,7 +67,7 @@ export class SharedFiles {
     return this.notices;
   }
 
-  /** `agreed` is the version that both sides last had. It resolves to the new one. */
+  /** `agreed` is the hash of the version that both sides last had. Resolves to the hash that they now agree on. */
   private async reconcile(name: string, agreed: Hash): Promise<Hash> {
     for (;;) {
       const own = this.hashOf(name);
@@ -81,7 +81,7 @@ export class SharedFiles {
     }
   }
 
-  /** Resolves to the hash that it published, or to that of `replaced` if another node was first. */
+  /** Resolves to the published hash, or to that of `replaced` if another node was first. */
   private async publish(name: string, replaced: Published | undefined): Promise<Hash> {
     const { log, blobs } = this.cluster;
     const bytes = this.read(name);
@@ -94,7 +94,7 @@ export class SharedFiles {
     return isFirst ? file?.hash : replaced?.hash;
   }
 
-  /** Resolves to false if the file here is no longer `own`. */
+  /** Resolves to false, and does nothing, if the local file's hash is no longer `own`. */
   private async fetch(
     name: string,
     theirs: Published | undefined,
@@ -127,7 +127,7 @@ export class SharedFiles {
     }
   }
 
-  /** One node's slip must not stop every node's searches. */
+  /** Validates a file before it is published, so that a mistake on one node cannot stop every node's searches. */
   private async isSound(name: string): Promise<boolean> {
     try {
       const bytes = statSync(join(this.store.path, name)).size;

@@ -8,16 +8,16 @@ import { CheckpointStore } from './checkpoint-store.js';
 export interface SourceInfo {
   readonly source: string;
   readonly index: string;
-  /** Absent if it was skipped. */
+  /** Absent if the source was skipped. */
   readonly sourcetype?: string;
-  /** As they were read. */
+  /** The number that were read, including any that have since been deleted. */
   readonly events: number;
   /** ISO 8601. Absent if it has no events. */
   readonly earliest?: string;
   readonly latest?: string;
   /** What was guessed, or why it was skipped. */
   readonly notes: readonly string[];
-  /** What its events are found by: the id of its content, and its times in microseconds. Absent if it has none. */
+  /** How to find the source's events: its id, and its time range in microseconds. Absent if it has no events. */
   readonly stored?: {
     readonly id: string;
     readonly range: readonly [earliest: number, latest: number];

@@ -1,4 +1,4 @@
-/** Works out what each test of a clause needs of the index, under the invariant of `need.ts`. */
+/** Turns a search clause into an index query, under the invariant of `index-query.ts`. */
 
 import { plural } from '../../base/text.js';
 import { COMPUTED_FIELDS } from '../../fields/computed-fields.js';
@@ -13,7 +13,7 @@ import { derivedNeed } from './derived-query.js';
 import { ANY_EVENT, indexedNeed, join, type Narrowing, named, negate, textNeed } from './index-query.js';
 
 const CANNOT_NARROW: Narrowing = { need: ANY_EVENT, isExact: false };
-/** The need of a longer list would take more memory than its events are likely to take time to scan. */
+/** For a longer list of alternatives, the index query would cost more than scanning the events. */
 const MAX_NARROWING_TESTS = 50_000;
 
 export function narrowingOf(clause: Clause, fields: FieldReaders): Narrowing {

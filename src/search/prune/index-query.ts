@@ -1,7 +1,7 @@
 /**
- * What a search needs of the index: a Boolean tree of terms that every matching event has.
+ * An index query: a Boolean tree of terms that every matching event has.
  *
- * Invariant: no matching event fails the need. Keeping an event too many costs time; dropping one loses a result
+ * Invariant: no matching event fails the query. Keeping an event too many costs time; dropping one loses a result
  * unseen. So whatever the index cannot judge keeps every event, and so does the NOT of anything inexact.
  */
 
@@ -14,7 +14,7 @@ import { CharacterClass, classOf, findAddresses, foldCase, type Token, tokenize 
 export type IndexQuery =
   | TermNeed
   | WildcardNeed
-  /** Stands for its operand, under a name that is shorter to read. */
+  /** The same as its operand, but with a shorter label for messages. */
   | { readonly kind: 'named'; readonly label: string; readonly operand: IndexQuery }
   | ValuesNeed
   | { readonly kind: 'not'; readonly operand: IndexQuery }
@@ -40,13 +40,13 @@ export interface ValuesNeed {
   readonly field: string;
   readonly test: ValueTest;
   readonly label: string;
-  /** What the test was made from, unless it stands for a list. */
+  /** The comparison that the test was made from. Absent for a list of values. */
   readonly source?: Pick<FieldTest, 'comparison' | 'value'>;
 }
 
 export interface Narrowing {
   readonly need: IndexQuery;
-  /** Whether every event that meets the need also matches, so that postings can answer alone. */
+  /** Whether every event that satisfies the query also matches the clause, so that postings alone can answer. */
   readonly isExact: boolean;
 }
 
@@ -86,7 +86,7 @@ function partNeeds(part: string, isOpenBefore: boolean, isOpenAfter: boolean): I
   const addresses = findAddresses(part).filter(
     ({ start, end }) => !(isOpenBefore && start === 0) && !(isOpenAfter && end === part.length),
   );
-  // An address is far rarer than its numbers, which would add only work.
+  // An address is far rarer than its four numbers, so looking those up too would only add work.
   const isInAddress = (token: Token): boolean =>
     addresses.some(({ start, end }) => token.start >= start && token.end <= end);
   const tokens = tokenize(part)
@@ -102,7 +102,7 @@ function partNeeds(part: string, isOpenBefore: boolean, isOpenAfter: boolean): I
   return [...addresses.map(({ octets }) => termNeed(addressKey(octets), octets.join('.'))), ...tokens];
 }
 
-/** Marks start no token, but they carry on one that a wildcard has begun. */
+/** Combining marks start no token, but they continue one that began inside the wildcard. */
 function areMarks(text: string): boolean {
   for (const character of text) if (classOf(character.codePointAt(0) as number) !== CharacterClass.mark) return false;
   return true;
@@ -128,7 +128,7 @@ export function negate(need: IndexQuery): IndexQuery {
   return keepsNone(need) ? ANY_EVENT : { kind: 'not', operand: need };
 }
 
-/** The terms that the filter is asked about. A term in one event says nothing of the others, so not those under NOT. */
+/** The terms to ask the Bloom filter about. Those under NOT are left out: one event's term says nothing of others. */
 export function filterTerms(need: IndexQuery): TermNeed[] {
   if (need.kind === 'term') return [need];
   if (need.kind === 'named') return filterTerms(need.operand);

@@ -21,7 +21,7 @@ interface Walked {
 }
 
 export class LexiconLookUp {
-  /** The last required part that no event had. If there is none, the terms are here but never together. */
+  /** The last required part that no event had. If there is none, the terms are in the bucket but never together. */
   missing: IndexQuery | undefined;
   /** The wildcards that share one walk, which is made when the first of them is needed. */
   private readonly together: Set<WildcardNeed>;
@@ -67,7 +67,7 @@ export class LexiconLookUp {
     const events = allEvents(this.eventCount);
     let left = this.eventCount;
     for (const need of [...needs.filter((need) => !walksTokens(need)), ...needs.filter(walksTokens)]) {
-      // A walk is never part of an exact need, so leaving it out only keeps more.
+      // A wildcard is never part of an exact query, so skipping it only keeps more events.
       if (left === 0 || (walksTokens(need) && left <= TOO_FEW_TO_WALK && left < this.eventCount)) break;
       intersect(events, await this.eventsOf(need));
       left = countEvents(events);

@@ -1,4 +1,4 @@
-/** Finds the terms of a lexicon that a wildcard can stand for. */
+/** Finds the terms of a lexicon that match a wildcard. */
 
 import type { Lexicon, Posting, Term, TokenShape } from '../../bucket/reader.js';
 import { PatternIndex } from '../../match/pattern-index.js';
@@ -22,7 +22,7 @@ export async function tokensLike(
   const found: Posting[] = [];
   const keep = (term: Posting): void => void found.push(term);
 
-  // Ids are most of a lexicon, and a text with any other letter in it passes them all by.
+  // Hex ids are most of a lexicon, and a text with any other letter can skip them all.
   for (const hexKind of isHex(text) && text.length <= MAX_TOKEN_BYTES ? [EVEN_HEX_KEY, ODD_HEX_KEY] : []) {
     const bound = (padding: string): Buffer => keyOfKind(hexKind, Buffer.from(isPrefix ? text + padding : '', 'hex'));
     await lexicon.walk(bound('0'), bound('f'), keep, shape);
@@ -34,7 +34,7 @@ export async function tokensLike(
   return found;
 }
 
-/** The kernel makes about this many walks in the time that one takes which reads every token as a string. */
+/** This many walks in the kernel take about as long as one walk that decodes every token as a string. */
 const MANY_WALKS = 16;
 /** A prefix walks only its own part of the lexicon. */
 const PREFIX_WALKS = 0.25;
@@ -45,7 +45,7 @@ const FITS = {
   infix: (token: string, text: string) => token.includes(text),
 };
 
-/** Those of the wildcards that are found sooner in one walk together. */
+/** Picks the wildcards that are faster to find in one shared walk than in a walk each. */
 export function worthOneWalk(needs: readonly WildcardNeed[]): WildcardNeed[] {
   const areMany = (some: readonly WildcardNeed[]): boolean =>
     some.reduce((walks, { kind }) => walks + (kind === 'prefix' ? PREFIX_WALKS : 1), 0) >= MANY_WALKS;
@@ -58,7 +58,7 @@ export function worthOneWalk(needs: readonly WildcardNeed[]): WildcardNeed[] {
 
 export interface TokensFound {
   readonly byNeed: ReadonlyMap<WildcardNeed, readonly Posting[]>;
-  /** Only the start of a long token is known, so any suffix or infix may stand for it. */
+  /** Only the start of a long token is stored, so it may match any suffix or infix. */
   readonly long: readonly Posting[];
 }
 

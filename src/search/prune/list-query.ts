@@ -1,4 +1,4 @@
-/** Rewrites a need so that a long list of like parts takes one walk or look-up, and not one for each. */
+/** Rewrites an index query so that a long list of similar parts takes one walk or look-up, not one for each. */
 
 import { groupBy } from '../../base/group-by.js';
 import { plural } from '../../base/text.js';
@@ -8,7 +8,7 @@ import { type IndexQuery, join, negate, type ValuesNeed } from './index-query.js
 /** Shorter lists are left as they were written, to be named in messages. */
 const MIN_LIST_LENGTH = 8;
 
-/** The same events meet it. */
+/** The same events satisfy the result. */
 export function withLists(need: IndexQuery): IndexQuery {
   if (need.kind === 'not') return negate(withLists(need.operand));
   if (need.kind !== 'and' && need.kind !== 'or') return need;

@@ -1,8 +1,8 @@
 /**
- * Takes one bucket through the funnel: its filter, then its lexicon, down to the slices that can hold a match.
+ * Prunes one bucket, with its Bloom filter and then its lexicon, down to the slices that can hold a match.
  *
- * Invariant: a bucket is skipped only if none of its events can match. A filter or tsidx that is missing, damaged or
- * built by other rules is passed over, and the journal answers instead.
+ * Invariant: a bucket is skipped only if none of its events can match. A filter or lexicon that is missing, damaged or
+ * built by other rules is ignored, and the journal answers instead.
  */
 
 import type { LogidxError } from '../../base/errors.js';
@@ -30,7 +30,7 @@ export type Narrowed =
 
 export interface Candidates {
   readonly skippedBy?: undefined;
-  /** Those within the time range that hold a candidate. */
+  /** The slices within the time range that hold a candidate. */
   readonly slices: readonly SliceInfo[];
   /** Undefined if every event is a candidate. */
   readonly events: EventSet | undefined;
@@ -40,11 +40,11 @@ export interface Candidates {
 
 export interface NarrowOptions {
   readonly range: TimeRange;
-  /** Undefined for a scan. */
+  /** Undefined to scan the whole bucket. */
   readonly narrowing: IndexNarrowing | undefined;
-  /** Is offered the counts of exact matches, so that their slices need not be listed. */
+  /** Takes the counts of exact matches, so that their slices need not be listed. */
   readonly absorb?: CountPushdown;
-  /** Told of damage that costs time, and of damage that costs events. */
+  /** `onSlowed` reports damage that only costs time, and `onLost` damage that costs events. */
   onSlowed(damage: LogidxError): void;
   onLost(damage: LogidxError): void;
 }
@@ -106,12 +106,12 @@ export async function narrowBucket(
   return slices.length > 0 ? { ...candidates, slices } : { skippedBy: 'time' };
 }
 
-/** Looking a term up costs about as much as matching an event does, if the journal is at hand. */
+/** Looking a term up costs about as much as matching an event does, if the journal is on a local disk. */
 function isQuickerToScan(bucket: Bucket, { terms }: IndexNarrowing): boolean {
   return !isOffDisk(bucket) && terms.length > Math.max(bucket.events, MIN_TERMS_TO_SCAN);
 }
 
-/** What is left of a need in a bucket that is known to lack some terms. */
+/** Simplifies a query for a bucket that is known to lack some terms. */
 function without(need: IndexQuery, absent: ReadonlySet<IndexQuery>): IndexQuery {
   if (need.kind === 'named') return named(need.label, without(need.operand, absent));
   if (need.kind !== 'and' && need.kind !== 'or') return absent.has(need) ? NO_EVENT : need;
@@ -126,7 +126,7 @@ function absentPart(need: IndexQuery, absent: ReadonlySet<IndexQuery>): IndexQue
   return (need.kind === 'and' && need.operands.find((operand) => keepsNone(without(operand, absent)))) || need;
 }
 
-/** A sweep can have thousands of alternatives, and this is made for every bucket. */
+/** Abbreviates, since a search for a list of terms can have thousands of alternatives, and this runs per bucket. */
 function reasonText(need: IndexQuery): string {
   return need.kind === 'or' && need.operands.length > 6 ? `all ${need.operands.length} alternatives` : needText(need);
 }

@@ -15,9 +15,9 @@ import { STREAM_BYTES } from './batch-maker.js';
 
 const SENDER = 'sender:';
 const MAX_SENDERS = 10_000;
-/** Past this many, all begin again under new ids, which only parts their events from their earlier neighbours. */
+/** Past this many sources, all get new ids. That only separates new events from their earlier neighbours. */
 const MAX_SOURCES = 10_000;
-/** Short events that each have their own host or fields fill memory before they fill a bucket. */
+/** The bucket rolls at this size too: short events with their own hosts or fields fill memory faster than text. */
 const MAX_STREAM_BYTES = 8 * 1024 * 1024;
 
 /** The events of one host and source are numbered like the lines of a file, so that each has neighbours. */
@@ -34,7 +34,7 @@ interface Sender {
 export class BatchWriter {
   private readonly senders = new LruMap<Sender>(MAX_SENDERS, (key) => this.writer.setCheckpoint(key, null));
   private readonly sources = new Map<string, Source>();
-  /** Those of the present bucket. Equal streams must be one object, or each slice would spell them all out. */
+  /** The present bucket's streams. Equal streams must be one object, or each slice would store them all. */
   private readonly streams = new Map<string, Stream>();
   private readonly idPrefix = randomBytes(6).toString('hex');
   private sourceCount = 0;
@@ -50,7 +50,7 @@ export class BatchWriter {
     return this.writer.room <= 0 || this.streamBytes >= MAX_STREAM_BYTES;
   }
 
-  /** False if it is a repeat. */
+  /** Returns false if the batch is a repeat. */
   add(batch: Batch): boolean {
     if (batch.receipt && !this.isNew(batch.receipt)) return false;
     const { writer } = this;
@@ -83,7 +83,7 @@ export class BatchWriter {
     return this.writer.roll();
   }
 
-  /** Notes it, so that it is not new again. */
+  /** Also records the key, so that it counts as a repeat from now on. */
   isNew({ sender, number }: IdempotencyKey): boolean {
     const key = SENDER + sender;
     if (number <= (this.senders.get(key)?.number ?? -1)) return false;

@@ -11,14 +11,14 @@ import type { IndexWriter } from '../../store/write/index-writer.js';
 import type { Batch } from './batch.js';
 import { BatchWriter } from './batch-writer.js';
 
-/** A hot bucket of this size is scanned in a few milliseconds. Upkeep merges the small buckets that come of it. */
+/** A hot bucket of this size is scanned in a few milliseconds. Maintenance merges the small buckets that result. */
 export const BUCKET_BYTES = 2 * 1024 * 1024;
-/** Of memory, which is about half as much again as the text. */
+/** Groups are measured in memory, which is about 1.5 times their text. */
 const FULL_GROUP_BYTES = 3 * BUCKET_BYTES;
 const MAX_GROUP_BYTES = 16 * 1024 * 1024;
-/** After copying this much, the event loop is given a turn. */
+/** After copying a batch of this size, the queue yields to the event loop. */
 const LARGE_BATCH_BYTES = 256 * 1024;
-/** So that one bucket is built while the one before it is synced. */
+/** With two, one bucket is built while the one before it is synced. */
 const MAX_COMMITS_UNDER_WAY = 2;
 const IDLE_ROLL_MILLISECONDS = 60_000;
 const RETRY_MILLISECONDS = 1000;

@@ -1,4 +1,4 @@
-/** Where the batches of a server that stands alone go: its own store. */
+/** The sink of a server that is not in a cluster: it writes batches to the server's own store. */
 
 import { CatalogReader } from '../../store/catalog/catalog-reader.js';
 import type { StoreFolder } from '../../store/store-folder.js';
@@ -17,7 +17,7 @@ const MAX_HOT_SLICES = 500;
 
 export function serverBuildPool({ files }: StoreFolder): BuildPool {
   const pool = new BuildPool(files, BUILD_THREADS, { niceness: INTAKE_NICENESS });
-  // However small a bucket is, it is not built on the event loop.
+  // Starts the threads now, so that even a small bucket is not built on the event loop.
   pool.expect(Number.POSITIVE_INFINITY);
   return pool;
 }

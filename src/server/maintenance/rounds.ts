@@ -8,7 +8,7 @@ import { DRAIN_MILLISECONDS, MAINTENANCE_NICENESS } from '../limits.js';
 import type { MaintenanceService } from './worker.js';
 
 const SCHEDULE = { firstPauseMilliseconds: 2000, pauseMilliseconds: 30_000 };
-/** A burst above this needs the cores and the memory more. Retention cannot wait for ever, though. */
+/** Above this rate of intake, rounds are skipped to leave it the cores and memory, but only for the longest delay. */
 const BURST_BYTES_PER_SECOND = 4 * 1024 * 1024;
 const MAX_DELAY_MILLISECONDS = 10 * 60_000;
 
@@ -39,7 +39,7 @@ async function round({ store, stopping, log }: RoundContext): Promise<void> {
   let deadline: NodeJS.Timeout | undefined;
   const stop = (): void => {
     thread.call('stop', undefined as never).catch(() => {});
-    // An upload may hang. Ending it is no worse than a crash, which upkeep is made to survive.
+    // An upload may hang. Ending the thread is no worse than a crash, which maintenance is built to survive.
     deadline = setTimeout(() => void thread.stop(), DRAIN_MILLISECONDS);
   };
   stopping.addEventListener('abort', stop);

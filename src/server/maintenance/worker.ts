@@ -1,4 +1,4 @@
-/** The entry of a thread that does one round of the store's upkeep. */
+/** The entry of a thread that does one round of the store's maintenance. */
 
 import { disk } from '../../base/file-system.js';
 import { serve } from '../../base/threads/rpc.js';

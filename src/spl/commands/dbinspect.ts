@@ -51,7 +51,7 @@ export const dbinspect: CommandDefinition = {
   },
 };
 
-/** They come from the lexicon, so a hot or frozen bucket has none. */
+/** The counts come from the lexicon, so a hot or frozen bucket has none. */
 async function countsOf(stored: StoredBucket, { store, warn }: Environment): Promise<Row> {
   const counts = new Map<string, number>();
   if (!hasLexicon(stored.bucket)) return counts;

@@ -1,5 +1,5 @@
 /**
- * An index's catalog as a reader sees it: the sum of its numbered commits. Reading takes no lock.
+ * Reads an index's catalog file, and sums its numbered commits. Reading takes no lock.
  *
  * Invariant: a catalog that has lost an acknowledged commit is refused. Reading what is left would give a short
  * answer in silence, and a writer would delete the buckets that it no longer names.
@@ -14,9 +14,9 @@ import { CatalogState, type CatalogView, type Change, type CheckpointChanges } f
 import { decodeHeader, decodeRecord, HEADER_BYTES } from './catalog-file.js';
 
 export const CATALOG = 'catalog';
-/** A second copy, which only a repair reads. The buckets cannot tell how far each log has been read. */
+/** A second copy, which only a repair reads. It is kept because checkpoints cannot be rebuilt from the buckets. */
 export const SPARE_CATALOG = 'catalog.spare';
-/** The key of the checkpoint by which a repair says that others may have been lost. */
+/** The key of a checkpoint that a repair sets if other checkpoints may have been lost. */
 export const LOSS_MARK = 'lost';
 
 export class CatalogReader extends CatalogState implements CatalogView {
@@ -27,7 +27,7 @@ export class CatalogReader extends CatalogState implements CatalogView {
   protected firstRecordBytes = 0;
   protected readonly path: string;
 
-  /** A search has no use for checkpoints, which can be most of the file. */
+  /** Checkpoints are parsed only on request, since they can be most of the file and a search does not use them. */
   constructor(
     readonly index: IndexFolder,
     private readonly wantsCheckpoints = false,
@@ -39,7 +39,7 @@ export class CatalogReader extends CatalogState implements CatalogView {
 
   refresh(): this {
     try {
-      // The catalog is made before any bucket, so a second look settles whether it is only just being made.
+      // The catalog is made before any bucket, so if there are buckets, a second look finds one that was just made.
       if (this.readFile() || this.index.files.list(this.index.buckets).length === 0 || this.readFile()) return this;
     } catch (error) {
       throw storeError(error, 'read', this.index.path);
@@ -92,7 +92,7 @@ export class CatalogReader extends CatalogState implements CatalogView {
 }
 
 export class CatalogCorruption extends LogidxError {
-  /** `problem` is the message without its assurance, for callers that go on to say what they did. */
+  /** `problem` leaves out "Nothing was changed", for callers that go on to repair the catalog. */
   constructor(readonly problem: string) {
     super('CATALOG_DAMAGED', {
       message: `${problem} Nothing was changed or deleted.`,

@@ -1,8 +1,8 @@
 /**
- * Commits to a catalog. Several processes may: each takes the lock for one commit, catches up, and appends.
+ * Commits to a catalog file. Several processes may do so: each takes the lock for one commit, catches up, and appends.
  *
  * Invariant: a bucket's bytes and name are synced before the commit that names it, and folders enter `buckets/` only
- * under the lock. So to a holder of the lock, a folder that no commit names is the remains of a crash.
+ * under the lock. So to a holder of the lock, a folder that no commit names was left by a crash.
  */
 
 import { join } from 'node:path';
@@ -39,19 +39,19 @@ export class CatalogWriter extends CatalogReader implements Catalog {
     });
   }
 
-  /** The last commit may have been written but not synced, and what it gave up must outlive a power cut. */
+  /** Call before removing files: the commit that gave them up may be written but not yet synced. */
   async sync(): Promise<void> {
     await withFile(this.index.files, this.path, 'update', (file) => file.sync());
     await this.index.files.syncFolder(this.index.path);
   }
 
-  /** Removes the folder of a bucket that this writer has retired, whoever may be reading it. */
+  /** Removes the folder of a bucket that this writer has retired, without waiting for searches that are reading it. */
   async removeRetired(id: string): Promise<void> {
     this.index.files.remove(this.index.bucketPath(id));
     await this.index.files.syncFolder(this.index.buckets);
   }
 
-  /** Leaves nothing of the past: no replaced bucket, whoever may be reading it, and no earlier checkpoint. */
+  /** Removes every retired bucket at once, and compacts the log so that no earlier checkpoint stays in it. */
   purge(): Promise<void> {
     return this.locked(async () => {
       await this.sync();
@@ -110,7 +110,7 @@ export class CatalogWriter extends CatalogReader implements Catalog {
     });
   }
 
-  /** It is not synced: if a crash leaves it behind, the next commit copies the catalog afresh. */
+  /** The spare is not synced. If a crash leaves it out of date, the next commit copies the whole catalog again. */
   private async appendToSpare(record: Buffer): Promise<void> {
     const { files, path } = this.index;
     const position = this.validBytes - record.length;
@@ -124,7 +124,7 @@ export class CatalogWriter extends CatalogReader implements Catalog {
     await replaceFile(files, path, SPARE_CATALOG, readWholeFile(files, this.path));
   }
 
-  /** Replaces the log by one commit that says it all. */
+  /** Replaces the log by one commit that holds the whole state. */
   private async compact(): Promise<void> {
     const commit = this.lastCommit + 1;
     this.validBytes = await writeWholeCatalog(this, commit);
@@ -160,7 +160,7 @@ export async function writeWholeCatalog(catalog: CatalogReader, commit: number):
   return bytes.length;
 }
 
-/** A spare that was removed to make room on a full disk waits for the first commit that has room for it. */
+/** If the spare was removed to free space on a full disk, it is written again only once there is space for it. */
 async function unlessSpareWasRemoved({ files, path }: IndexFolder, write: () => Promise<void>): Promise<void> {
   try {
     await write();

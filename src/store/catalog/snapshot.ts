@@ -1,4 +1,4 @@
-/** The buckets of a store at one moment, and the way to each one's files. */
+/** Lists the buckets of a store at one moment, opens them, and says which of their events are hidden. */
 
 import type { FileSystem } from '../../base/file-system.js';
 import type { Bucket } from '../../bucket/bucket.js';
@@ -15,9 +15,9 @@ import { CatalogReader } from './catalog-reader.js';
 /** Plain data, with all that another thread needs to read the bucket. */
 export interface StoredBucket extends BucketAddress {
   readonly index: string;
-  /** The events in it that a search must pass over. */
+  /** The tombstones that may be in this bucket. A cluster sends this record between nodes, so the key is fixed. */
   readonly superseded: readonly EventId[];
-  /** For a follower: each writer's last sequence number that it has seen, and so also passes over. */
+  /** In a search with --follow, each writer's last sequence number that has been shown. Those events are hidden. */
   readonly seen?: ReadonlyMap<number, number>;
 }
 

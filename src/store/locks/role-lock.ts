@@ -1,4 +1,4 @@
-/** Keeps one kind of writing, such as file ingest, to one process an index, and tells another who is at it. */
+/** Allows one writer of each role, such as file ingest, for each index. A second one is told who holds the lock. */
 
 import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';

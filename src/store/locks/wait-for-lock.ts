@@ -1,4 +1,4 @@
-/** Waits for a file lock by trying it again and again, so that the wait can be ended. */
+/** Waits for a file lock by polling, so that the wait can be aborted. */
 
 import { LogidxError } from '../../base/errors.js';
 import type { FileSystem } from '../../base/file-system.js';
@@ -6,7 +6,7 @@ import type { FileSystem } from '../../base/file-system.js';
 const LOCK_RETRY_MILLISECONDS = 5;
 const LOCK_PATIENCE_MILLISECONDS = 60_000;
 
-/** Resolves to the release. */
+/** Resolves to a function that releases the lock. */
 export async function waitForLock(files: FileSystem, path: string, signal?: AbortSignal): Promise<() => void> {
   for (const deadline = Date.now() + LOCK_PATIENCE_MILLISECONDS; Date.now() < deadline; ) {
     signal?.throwIfAborted();

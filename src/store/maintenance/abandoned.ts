@@ -12,7 +12,7 @@ export function rolesOf({ files, path }: IndexFolder): string[] {
   return files.list(join(path, 'staging')).filter((role) => role !== MAINTENANCE_ROLE && !role.startsWith('.'));
 }
 
-/** Takes a writer's place for a while, which first rolls what the last one left. It throws if one is running. */
+/** Runs work as an index's writer, which first rolls what the last writer left. It throws if one is running. */
 export async function asWriter<T>(
   index: IndexFolder,
   role: string,
@@ -29,7 +29,7 @@ export async function asWriter<T>(
 
 export const isBusy = (error: unknown): boolean => error instanceof LogidxError && error.code === 'STORE_BUSY';
 
-/** The hot bucket of a writer that is still running stays its own. */
+/** Rolls the hot buckets of writers that have died. A writer that is still running keeps its own. */
 export async function rollAbandoned({ index, catalog }: Compactor): Promise<void> {
   const staging = rolesOf(index).filter((role) => index.files.list(join(index.path, 'staging', role)).length > 0);
   const owners = catalog

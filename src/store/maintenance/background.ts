@@ -1,4 +1,4 @@
-/** The upkeep that writers do as they go: what `logidx maintain` does, but never waiting and never failing. */
+/** The maintenance that writers do as they go. It is what `logidx maintain` does, but it never waits or throws. */
 
 import { reasonAndRemedy } from '../../base/errors.js';
 import { storeError } from '../../base/store-error.js';
@@ -14,14 +14,14 @@ import { settingsOf } from './policy.js';
 import { failureNotice, runRounds, type Schedule } from './scheduler.js';
 
 export interface BackgroundOptions {
-  /** All of them by default. */
+  /** By default, every index. */
   readonly indexes?: readonly string[];
-  /** Stops it after the bucket in hand. */
+  /** Stops the work after the present bucket. */
   readonly signal?: AbortSignal;
   onNotice?(message: string): void;
 }
 
-/** With nothing to do, it only reads the catalogs. It returns at once if another process is at it. */
+/** If there is nothing to do, it only reads the catalogs. It skips the work if another process has the lock. */
 export async function maintainIfFree(
   store: StoreFolder,
   { indexes, signal, onNotice }: BackgroundOptions = {},
@@ -53,14 +53,14 @@ async function maintainIndexIfFree(
   { signal, onNotice, onFailure }: BackgroundOptions & { onFailure(cause: unknown): void },
 ): Promise<void> {
   const catalog = new CatalogReader(index).refresh();
-  // A store that has no identity yet could not be reported from a copy after a move to another file system.
+  // Taking the lock writes an identity. Without one, a store moved to another file system would look like a copy.
   const needsIdentity = catalog.buckets().some(({ home }) => home) && !readIdentity(store.files, store.path);
   if (!needsIdentity && !needsCleanUp(catalog) && (await planSteps(catalog, settings, false)).length === 0) return;
   const steps: Step[] = [];
   await withMaintenanceLockIfFree(store, async (compactorOf) => {
     const compactor = await compactorOf(index.name);
     await maintainIndex(compactor, settings, false, { signal, onFailure, onStep: (step) => steps.push(step) });
-    // Searches no longer give these events, which must not come as a surprise.
+    // These steps are always reported, because searches no longer find their events.
     const hidden = describeSteps(steps.filter(({ action }) => action === 'frozen' || action === 'delete'));
     if (hidden.length > 0)
       for (const line of [...hidden, ...compactor.placement.garbage.describeLeftovers()]) onNotice?.(line);
@@ -70,7 +70,7 @@ async function maintainIndexIfFree(
 
 const EVERY_MINUTE: Schedule = { firstPauseMilliseconds: 60_000 };
 
-/** Does the upkeep every minute while a writer works, and once more when it has finished. */
+/** Maintains the store every minute while a writer works, and once more when it has finished. */
 export async function withBackgroundMaintenance<T>(
   store: StoreFolder,
   work: () => Promise<T>,

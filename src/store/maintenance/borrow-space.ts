@@ -1,6 +1,6 @@
 /**
- * Lets the commands that free space run on a full disk. When a write to the store's disk finds no room, files that can be
- * made again are removed until it does: the cache, then lexicons, then filters, then the spare catalog. The lexicons
+ * Lets the commands that free space run on a full disk. When a write to the store's disk runs out of space, files that can be
+ * made again are removed until it succeeds: the cache, then lexicons, then filters, then the spare catalog. The lexicons
  * and filters wait in memory, and are put back at the end.
  *
  * Invariant: the journals and the catalog stay, so searches stay right meanwhile, and after a crash `fsck --repair`
@@ -17,10 +17,10 @@ import { CACHE_FOLDER, type IndexFolder, StoreFolder } from '../store-folder.js'
 import { MAINTENANCE_ROLE } from './compactor.js';
 import { MAINTENANCE_LOCK } from './lock.js';
 
-/** Several times the largest bucket. If this is not enough, something else is taking the room as it comes free. */
+/** Several times the largest bucket. If this is not enough, something else is taking the space as it comes free. */
 const MAX_BORROWED_BYTES = 128 * 1024 * 1024;
 
-/** `work` is given the same store, with writes that make their own room. */
+/** `work` is given the same store, on a file system whose writes free the space that they need. */
 export async function withBorrowedSpace<T>(
   store: StoreFolder,
   work: (store: StoreFolder) => Promise<T>,
@@ -80,7 +80,7 @@ class Lender {
     const { files } = index;
     files.remove(join(index.path, 'staging', MAINTENANCE_ROLE));
     const catalog = new CatalogReader(index).refresh();
-    // The latest come first, since a bucket may have been indexed afresh and have lent that file too.
+    // The latest loans come first, since a bucket that was reindexed may have lent the same file twice.
     for (const { id, folder, name, bytes } of this.loans.toReversed()) {
       const bucket = folder === index.bucketPath(id) ? catalog.bucket(id) : undefined;
       if (!bucket || (bucket.home && fileNames('index').includes(name)) || files.stat(join(folder, name))) continue;
@@ -122,7 +122,7 @@ class Lender {
     const indexes = this.store.indexes();
     for (const name of fileNames('index', 'filter')) {
       for (const index of indexes) {
-        // The oldest are searched least, and are the first to be frozen.
+        // The oldest buckets lend first, since they are searched least and frozen first.
         const id = files
           .list(index.buckets)
           .sort()
@@ -137,7 +137,7 @@ class Lender {
   }
 }
 
-/** The next commit that has room makes it again. */
+/** The next commit that has enough space writes the spare again. */
 function removeSpare({ files, path }: IndexFolder): boolean {
   const isThere = files.stat(join(path, SPARE_CATALOG)) !== undefined;
   if (isThere) files.remove(join(path, SPARE_CATALOG));

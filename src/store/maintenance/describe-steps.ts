@@ -1,4 +1,4 @@
-/** Words what upkeep did, or would do. */
+/** Formats what maintenance did, or would do. */
 
 import { formatBytes, plural } from '../../base/text.js';
 import type { Step } from './maintain.js';

@@ -1,7 +1,7 @@
 /**
  * Takes events out of one index, so that no file that the store knows of still has their text.
  *
- * Invariant: wherever that cannot be done, it is said. A crash leaves some events deleted and the rest whole, and
+ * Invariant: every place where that cannot be done is reported. A crash leaves some events deleted and the rest whole, and
  * the same request finishes the work.
  */
 
@@ -20,23 +20,23 @@ import { idsIn } from './held-ids.js';
 import type { StoreCompactor } from './store-placement.js';
 import { dropTombstoned } from './tombstones.js';
 
-/** Every search reads the ids of the hidden events, and those of attached buckets stay hidden for good. */
+/** Every search reads all the tombstones, and those of attached buckets can never be dropped. */
 const MAX_HIDDEN_EVENTS = 100_000;
 
 export interface Victims {
-  /** False only if the bucket holds none. */
+  /** False only if the bucket certainly holds no event to delete. */
   mayBeIn(stored: StoredBucket): boolean | Promise<boolean>;
   readonly test: EventTest;
 }
 
 export interface Erasure {
-  /** How many have gone so far. It stays true if the work stops halfway. */
+  /** How many events have been deleted so far. It is accurate even if the work stops halfway. */
   events: number;
-  /** Stops the work after the bucket in hand. */
+  /** Stops the work after the present bucket. */
   readonly signal?: AbortSignal;
   /** Why some buckets could not be read or rewritten. Their events are still there. */
   readonly failures: string[];
-  /** Where the text of events that no search finds any more may still be. */
+  /** A sentence for each place that may still hold the text of deleted events, although no search finds it. */
   readonly remains: string[];
 }
 
@@ -44,7 +44,7 @@ export function newErasure(signal?: AbortSignal): Erasure {
   return { events: 0, signal, failures: [], remains: [] };
 }
 
-/** The victims among the events that a search would find. */
+/** Picks the events to delete that are not tombstoned already. */
 export function stillThere(stored: StoredBucket, { test }: Victims): EventTest {
   return (slice, i) => test(slice, i) && !isHidden(stored, slice.writers[i], slice.sequences[i]);
 }
@@ -72,18 +72,18 @@ export async function erase(compactor: StoreCompactor, victims: Victims, erasure
       try {
         await compactor.rewrite([stored], { drop: victims.test });
       } finally {
-        // What fails may be only the tidying up after the commit.
+        // The commit may have been made even if the clean-up after it failed.
         if (!catalog.refresh().bucket(stored.bucket.id)) erasure.events += ids.size;
       }
-      // The text goes now, in case the work stops, and the next bucket may need the room.
+      // The old bucket goes now, in case the work stops, and because the next one may need the space.
       await catalog.removeRetired(stored.bucket.id);
     });
   }
   await hideAttached(compactor, attached, erasure);
-  // In this order, a hot bucket that rolls meanwhile is either named or rewritten.
+  // Listed before tombstones are dropped, so a hot bucket that rolls meanwhile is either reported or rewritten.
   const hiding = compactor.buckets().filter((stored) => !isRewritable(stored.bucket) && stored.superseded.length > 0);
   erasure.remains.push(...hiding.map(whyOnlyHidden));
-  // The earlier half of a line may hold what the whole one did.
+  // Older tombstones are dropped too: the tombstoned first half of a line may hold the text that was deleted.
   await noting(erasure.remains, () => dropTombstoned(compactor, ({ bucket }) => isRewritable(bucket)));
 }
 
@@ -109,7 +109,7 @@ async function hideAttached(compactor: StoreCompactor, sets: readonly IdSet[], e
   await hide(compactor, ids, erasure);
 }
 
-/** Removes what held the text besides the buckets in use: those that were replaced, old checkpoints and the cache. */
+/** Removes the other copies of deleted text: retired buckets, old checkpoints and the cache. */
 export async function purge(compactor: StoreCompactor, { remains }: Erasure): Promise<void> {
   const { files, storePath, name } = compactor.index;
   await compactor.catalog.purge();

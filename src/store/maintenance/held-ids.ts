@@ -1,4 +1,4 @@
-/** Which events a bucket holds. The catalog knows only the bounds of their ids; the journal tells without inflating. */
+/** Lists the ids of a bucket's events. The catalog has only their bounds, so this reads the slices' tables. */
 
 import type { FileSystem } from '../../base/file-system.js';
 import type { EventTest } from '../../bucket/merger.js';

@@ -1,4 +1,4 @@
-/** One process at a time rewrites or moves a store's buckets. */
+/** The maintenance lock, which lets one process at a time rewrite or move a store's buckets. */
 
 import { storeError } from '../../base/store-error.js';
 import { Ownership } from '../ownership/ownership.js';
@@ -7,10 +7,10 @@ import { openCompactor, type StoreCompactor } from './store-placement.js';
 
 export const MAINTENANCE_LOCK = 'upkeep';
 
-/** Gives the keeper of an index, which it makes if need be. */
+/** Gives the compactor of an index, and makes the index if need be. */
 export type CompactorOf = (index: string) => Promise<StoreCompactor>;
 
-/** Waits for its turn. */
+/** Waits for the lock. */
 export async function withMaintenanceLock<T>(
   store: StoreFolder,
   work: (compactorOf: CompactorOf) => Promise<T>,
@@ -25,7 +25,6 @@ export async function withMaintenanceLock<T>(
   }
 }
 
-/** Does nothing if another process is at it. */
 export async function withMaintenanceLockIfFree(
   store: StoreFolder,
   work: (compactorOf: CompactorOf) => Promise<void>,

@@ -1,4 +1,4 @@
-/** Applies merging and the settings to one index, or only says what that would do. */
+/** Merges one index's small buckets and applies its settings, or only plans what that would do. */
 
 import { LogidxError } from '../../base/errors.js';
 import type { FileSystem } from '../../base/file-system.js';
@@ -30,7 +30,7 @@ export interface Step {
 export interface Progress {
   readonly signal?: AbortSignal;
   onStep?(step: Step): void;
-  /** The work goes on with the other buckets. */
+  /** Reports a step that failed. The work goes on with the other buckets. */
   onFailure(error: LogidxError): void;
 }
 
@@ -76,7 +76,7 @@ export async function maintainIndex(
 }
 
 export async function applyMoves(compactor: StoreCompactor, moves: readonly Move[], progress: Progress): Promise<void> {
-  // The states whose place has failed, and would for the next bucket too.
+  // The tiers whose destination has failed. Later moves to them are skipped, since they would fail too.
   const closed = new Set<string | undefined>();
   let canFetch = true;
   for (const move of moves) {

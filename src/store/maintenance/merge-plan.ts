@@ -1,5 +1,5 @@
 /**
- * Chooses small buckets to merge, from their descriptions alone.
+ * Chooses small buckets to merge, from the catalog alone.
  *
  * A merge leaves each event in a bucket at least half as large again, so an event is rewritten only a few times on
  * its way to a full bucket. No merge spans a stretch of time in which other buckets hold much, since every search of
@@ -9,7 +9,7 @@
 import { type Bucket, byArrival, isMergeable, isRewritable, MAX_BUILD_BYTES } from '../../bucket/bucket.js';
 import { bucketBytesFor, MAX_BUCKET_BYTES, MAX_BUCKET_EVENTS, MIN_BUCKET_BYTES } from '../write/bucket-size.js';
 
-/** Fewer than this wait for company, unless they make a full bucket. */
+/** Fewer buckets than this wait for more, unless together they make a full bucket. */
 const BUCKETS_WORTH_MERGING = 4;
 const MIN_GROWTH = 1.5;
 
@@ -18,11 +18,11 @@ const buildBytesOf = ({ lexicon }: Bucket): number => lexicon?.buildBytes ?? 0;
 export class MergePlanner {
   private readonly maxBytes: number;
   private readonly inArrivalOrder: Bucket[];
-  /** The middles of the buckets' time ranges in order, and the bytes of all that come before each. */
+  /** The midpoints of the buckets' time ranges in order, and the total bytes of the buckets before each. */
   private readonly middles: number[] = [];
   private readonly bytesBefore = [0];
 
-  /** `buckets` are all of an index's. When it is eager, even two are worth merging. */
+  /** `buckets` are all of an index's. An eager planner merges even two. */
   constructor(
     buckets: readonly Bucket[],
     private readonly isEager = false,
@@ -36,7 +36,7 @@ export class MergePlanner {
     this.inArrivalOrder = buckets.filter(isRewritable).sort(byArrival);
   }
 
-  /** It is under half of each limit. One that its terms had filled would be split again by every merge, for ever. */
+  /** Small means under half of each limit. A bucket that is full of terms would be split again by every merge. */
   isSmall(bucket: Bucket): boolean {
     if (!isMergeable(bucket) || buildBytesOf(bucket) >= MAX_BUILD_BYTES / 2) return false;
     return bucket.rawBytes < this.maxBytes / 2 && bucket.events < MAX_BUCKET_EVENTS / 2;
@@ -51,7 +51,7 @@ export class MergePlanner {
     return [...successive, ...nearInTime.map((group) => group.sort(byArrival))];
   }
 
-  /** The buckets that came amid a group's. If one shares a source with the group, its lines would be out of turn. */
+  /** The buckets that arrived between a group's. If one shares a source with it, merging would reorder its lines. */
   amid(group: readonly Bucket[]): Bucket[] {
     const order = this.inArrivalOrder;
     const members = new Set(group);
@@ -60,7 +60,7 @@ export class MergePlanner {
       .filter((bucket) => !members.has(bucket));
   }
 
-  /** The newest buckets, for as long as they are small: more are likely to join them. */
+  /** The run of small buckets at the newest end, which later ones are likely to join. */
   waiting(): Bucket[] {
     return this.inArrivalOrder.slice(this.inArrivalOrder.findLastIndex((bucket) => !this.isSmall(bucket)) + 1);
   }

@@ -10,9 +10,9 @@ import type { Destination } from '../tiers/locations.js';
 
 export interface Move {
   readonly bucket: Bucket;
-  /** Absent if it is to be deleted. */
+  /** Absent if the bucket is to be deleted. */
   readonly to?: Destination;
-  /** The setting that calls for it, if any does. */
+  /** The setting that calls for the move, if any does. */
   readonly reason?: string;
 }
 
@@ -30,14 +30,14 @@ export function coldDestination({ cold_path = 'cold' }: IndexTable): Destination
   return { state: 'cold', under: expandTilde(cold_path) };
 }
 
-/** Each setting is of no use without one of the others. */
+/** The first setting of each row has no effect without one of the others. */
 const NEEDS: readonly (readonly [keyof IndexTable, ...(keyof IndexTable)[]])[] = [
   ['remote_after', 'remote'],
   ['cold_path', 'cold_after', 'max_warm_size'],
   ['delete_instead_of_freezing', 'frozen_after', 'max_size'],
 ];
 
-/** A sentence for each setting that has no effect on a store of these indexes, and so may be a slip. */
+/** A sentence for each setting that has no effect on a store with these indexes, and so may be a mistake. */
 export function idleSettings(config: Config, indexes: readonly string[]): string[] {
   const strangers = [...(config.indexes?.keys() ?? [])].filter((name) => name !== '*' && !indexes.includes(name));
   const unmet = indexes.flatMap((index) => {
@@ -91,7 +91,7 @@ export function planMoves(
   return moves;
 }
 
-/** The oldest of the buckets, without which the rest fit in the size. */
+/** The oldest buckets, as many as must go for the rest to fit in the size. */
 function beyond(size: string | undefined, oldestFirst: readonly Bucket[]): Bucket[] {
   if (size === undefined) return [];
   let room = parseSize(size) as number;

@@ -1,4 +1,4 @@
-/** Takes superseded events, which searches only pass over, out of the buckets that hold them. */
+/** Rewrites buckets without their tombstoned events, which until then are only skipped by searches. */
 
 import { isFrozen, isRewritable } from '../../bucket/bucket.js';
 import type { EventTest } from '../../bucket/merger.js';
@@ -9,7 +9,7 @@ import type { Compactor } from './compactor.js';
 import { idsIn } from './held-ids.js';
 import type { StoreCompactor } from './store-placement.js';
 
-/** An archive may be on a shelf. */
+/** Routine maintenance leaves frozen buckets alone, since their archives may be offline. */
 export const isWithinReach = ({ bucket }: StoredBucket): boolean => isRewritable(bucket) && !isFrozen(bucket);
 
 export async function dropTombstoned(compactor: Compactor, isWanted: (stored: StoredBucket) => boolean): Promise<void> {
@@ -17,14 +17,14 @@ export async function dropTombstoned(compactor: Compactor, isWanted: (stored: St
   const ids = compactor.catalog.tombstones;
   for (const stored of suspects.filter(isWanted))
     if (await holdsTombstoned(compactor, stored)) await compactor.rewrite([stored]);
-  // The others were deleted before they were superseded.
+  // Any other tombstone that is left is for an event that had been deleted already.
   const stillHeld = new IdSet(suspects.filter((stored) => !isWanted(stored)).flatMap(({ superseded }) => superseded));
   const onRecord = new IdSet(compactor.catalog.tombstones);
   const settle = ids.filter((id) => onRecord.has(...id) && !stillHeld.has(...id));
   if (settle.length > 0) await compactor.catalog.write({ settle });
 }
 
-/** Whoever attaches or unpacks a bucket does not know what is superseded, so that is dropped before it leaves. */
+/** Drops tombstoned events first, since a store that attaches or unpacks the bucket does not get the tombstones. */
 export async function moveBucket(compactor: StoreCompactor, stored: StoredBucket, to: Destination): Promise<void> {
   if (!(await holdsTombstoned(compactor, stored))) return compactor.placement.move(stored, to);
   for (const bucket of await compactor.rewrite([stored]))

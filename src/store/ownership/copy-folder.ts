@@ -5,15 +5,15 @@
 
 export const COPY_FOLDER = /^copy-[0-9a-f]{12}$/;
 
-/** The end of a home: any copy's folder, then the index and the bucket. */
+/** Matches the end of a location: the folder of a copy, if any, then the index and the bucket. */
 const LOCATION_END = /(?:(?<=^|[\\/])copy-([0-9a-f]{12})[\\/])?([^\\/]+([\\/])[^\\/]+)$/;
 
-/** The same home as the copy with this id has it, or with none, as an original does. */
+/** Converts a location to the form that the copy with this id uses, or with no id, that the original uses. */
 export function locationInCopy(home: string, id?: string): string {
   return home.replace(LOCATION_END, id ? `copy-${id}$3$2` : '$2');
 }
 
-/** The id of the copy whose home it is, if any. */
+/** The id of the copy that a location belongs to, if any. */
 export function copyIdIn(home: string): string | undefined {
   return LOCATION_END.exec(home)?.[1];
 }

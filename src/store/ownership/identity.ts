@@ -1,5 +1,5 @@
 /**
- * Tells a store from its copies. `identity.json` says which folder it was written in, and a copy finds that it is in
+ * Distinguishes a store from its copies. `identity.json` says which folder it was written in, and a copy finds that it is in
  * another. A rename keeps the folder's inode, so only a move between file systems needs more evidence.
  *
  * Invariant: in doubt, a store is a copy. That leaves old files behind, and says so; the opposite loses events.
@@ -14,12 +14,12 @@ import { thisMachine } from '../../fields/computed-fields.js';
 
 export const IDENTITY_FILE = 'identity.json';
 
-/** A store's path, and the device, inode and time of making of its `indexes` folder. */
+/** A store's path, and the device, inode and creation time of its `indexes` folder. */
 export interface Location {
   readonly path: string;
   readonly device: string;
   readonly inode: string;
-  /** Milliseconds; 0 where the file system does not keep it. */
+  /** The creation time in milliseconds; 0 where the file system does not keep it. */
   readonly born: number;
   readonly host: string;
   /** Absent where the system has none, as in most containers. */
@@ -52,7 +52,7 @@ export function isSameFolder(a: Location, b: Location | undefined): boolean {
   return a.inode === b?.inode && a.born === b.born && !isOtherMachine;
 }
 
-/** Undefined if it is missing or damaged. */
+/** Undefined if the file is missing or damaged. */
 export function readIdentity(files: FileSystem, folder: string, name = IDENTITY_FILE): Identity | undefined {
   try {
     const identity: Identity | null = JSON.parse(readWholeFile(files, join(folder, name)).toString());

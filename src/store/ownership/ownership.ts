@@ -1,6 +1,6 @@
 /**
- * Which files a store may overwrite and remove. An original owns all that its catalog names, wherever it has moved.
- * A copy owns what is inside its own folder, and what it has put in a `copy-ID` folder. Callers hold the upkeep lock.
+ * Decides which files a store may overwrite and remove. An original owns all that its catalog names, wherever it has moved.
+ * A copy owns what is inside its own folder, and what it has put in a `copy-ID` folder. Callers hold the maintenance lock.
  */
 
 import { dirname, sep } from 'node:path';
@@ -30,7 +30,7 @@ export class Ownership {
     private identity: Identity,
   ) {}
 
-  /** A copy stays one from here on, whatever becomes of its original. */
+  /** Records the store's identity. A copy stays a copy from then on, whatever becomes of its original. */
   static async of(store: StoreFolder): Promise<Ownership> {
     const { files, path } = store;
     const here = locationOf(files, path) as Location;
@@ -38,7 +38,7 @@ export class Ownership {
     const ownership = new Ownership(store, recorded ? identityAt(store, here, recorded) : firstIdentity(store, here));
     const { identity } = ownership;
     if (JSON.stringify(identity) !== JSON.stringify(recorded)) {
-      // The registry comes first, so that a crash cannot let a second copy succeed the same store.
+      // The registry is written first, so that after a crash a second copy cannot also pass for the moved store.
       if (lastLocation(files, identity.id)) await ownership.register();
       await writeIdentity(files, path, identity);
     }
@@ -53,7 +53,7 @@ export class Ownership {
     return !this.isCopy || place === this.ownLocation(place);
   }
 
-  /** Where this store may write what it would otherwise write at `home`. */
+  /** Where this store may write what an original would write at a location. */
   ownLocation(home: string): string {
     return this.isOutside(home) ? locationInCopy(home, this.isCopy ? this.identity.id : undefined) : home;
   }
@@ -68,7 +68,7 @@ export class Ownership {
     return !place.startsWith(`indexes${sep}`) && !inside(folder).startsWith(inside(path));
   }
 
-  /** For a store that has files outside its folder, or is about to. */
+  /** Adds the store to the user's registry. Call it if the store has files outside its folder, or is about to. */
   async register(): Promise<void> {
     if (!this.isRegistered) await register(this.store.files, this.identity);
     this.isRegistered = true;

@@ -2,8 +2,8 @@
  * The user's list of the stores on this machine that have files outside their folders. `mv` between file systems
  * makes a copy and removes the original, so such a copy is the moved store only if this list shows the original gone.
  *
- *   ID.json   the store's identity, as of its last upkeep
- *   ID.link   a hard link to its `store.json`, where one can be made. Its count tells whether the store still exists,
+ *   ID.json   the store's identity, as of its last maintenance
+ *   ID.link   a hard link to its `store.json`, where one can be made. Its count shows whether the store still exists,
  *             wherever it has been renamed to.
  */
 
@@ -29,7 +29,7 @@ export function lastLocation(files: FileSystem, id: string): Location | undefine
   return unlessFailing(() => readIdentity(files, registryFolder(), `${id}.json`))?.location;
 }
 
-/** A failure costs only the evidence: after a move to another file system, the store counts as a copy. */
+/** Errors are ignored. They only mean that after a move to another file system, the store counts as a copy. */
 export async function register(files: FileSystem, identity: Identity): Promise<void> {
   const { id, location } = identity;
   const [marker, link] = [join(location.path, STORE_MARKER), join(registryFolder(), `${id}.link`)];
@@ -45,7 +45,7 @@ export async function register(files: FileSystem, identity: Identity): Promise<v
   }
 }
 
-/** Whether the store at `here` is all that is left of the one with this id. */
+/** Whether the store at `here` is the one with this id after a move, which means that the original is gone. */
 export function isSuccessor(files: FileSystem, id: string, here: Location): boolean {
   const last = lastLocation(files, id);
   if (!last || last.host !== here.host || last.machineId !== here.machineId) return false;

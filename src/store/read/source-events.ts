@@ -1,4 +1,4 @@
-/** Finds stored events by where they stood in their source. */
+/** Finds stored events by their source and line numbers. */
 
 import type { FileSystem } from '../../base/file-system.js';
 import { type Bucket, hasCurrentTerms, ignoreUnreadable } from '../../bucket/bucket.js';
@@ -69,7 +69,7 @@ async function slicesAtLines(reader: BucketReader, range: LineRange): Promise<Sl
   return slices;
 }
 
-/** A source's lines rise through a bucket, so its slices can be searched by halves. */
+/** A source's line numbers rise through a bucket, so a binary search finds its slices. */
 async function throughLexicon(reader: BucketReader, range: LineRange): Promise<Slice[]> {
   const infos = (await sharesInLexicon(reader, range.sourceId)).map(({ info }) => info);
   let low = 0;
@@ -93,7 +93,7 @@ export async function sharesOfSource(reader: BucketReader, sourceId: string): Pr
   return shares ?? (await sharesInJournal(reader)).get(sourceId) ?? [];
 }
 
-/** The same for every source, by its id. */
+/** Like `sharesOfSource`, for every source, by its id. */
 export async function sharesOfAllSources(reader: BucketReader): Promise<Map<string, Share[]>> {
   const bySource = await ifIndexed(reader.bucket, async () => {
     const lexicon = await reader.openLexicon();
@@ -110,7 +110,7 @@ export async function sharesOfAllSources(reader: BucketReader): Promise<Map<stri
   return bySource ?? sharesInJournal(reader);
 }
 
-/** False only if the bucket's filter rules out each of the lexicon's keys. */
+/** False only if the bucket's Bloom filter rules out every key. */
 export async function mayHoldAny(files: FileSystem, stored: StoredBucket, keys: readonly Buffer[]): Promise<boolean> {
   const probe = (reader: BucketReader): Promise<boolean[]> => reader.mayContain(keys.map((key) => hashKey(key)));
   return (await ifIndexed(stored.bucket, () => withBucket(files, stored, probe)))?.includes(true) ?? true;

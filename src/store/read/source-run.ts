@@ -1,19 +1,19 @@
-/** The events of one source, numbered in the order in which they stood in it, for finding an event's neighbours. */
+/** Numbers the events of one source in their original order, for finding an event's neighbours. */
 
 import type { FileSystem } from '../../base/file-system.js';
 import { readSlice, type Slice, type SliceInfo } from '../../bucket/reader.js';
 import { isHidden, type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import { eventsOfSource, type FoundEvent, sharesOfSource } from './source-events.js';
 
-/** Enough for a search by halves, and for the slices around what it finds. */
+/** Enough for a binary search, and for the slices around what it finds. */
 const MAX_OPEN_SLICES = 32;
 
 interface Piece {
   readonly stored: StoredBucket;
   readonly info: SliceInfo;
-  /** The number, within the source, of its first event. */
+  /** The number, within the source, of the first event. */
   readonly first: number;
-  /** Of its first event. Known once the slice has been read. */
+  /** The position of the first event. It is known once the slice has been read. */
   start?: Position;
 }
 
@@ -68,7 +68,7 @@ export class SourceRun {
     return at < 0 ? undefined : piece.first + at;
   }
 
-  /** The number of the event that is this many events further on, or back; or of the last one that way. */
+  /** The number of the event `count` events further on (or back, if negative), stopping at the last one that way. */
   async numberBeyond(from: number, count: number): Promise<number> {
     const step = Math.sign(count);
     let reached = from;
@@ -80,7 +80,7 @@ export class SourceRun {
     return reached;
   }
 
-  /** Undefined for an event that a longer reading of it has replaced. */
+  /** Undefined for a tombstoned event. */
   async eventAt(number: number): Promise<FoundEvent | undefined> {
     const piece = (await this.lastPiece(({ first }) => first <= number)) as Piece;
     const { slice, events } = await this.read(piece);
@@ -89,7 +89,7 @@ export class SourceRun {
     return isHidden(stored, slice.writers[i], slice.sequences[i]) ? undefined : { stored, slice, i };
   }
 
-  /** Lets go of the slices in memory. */
+  /** Frees the slices in memory. */
   rest(): void {
     this.opened.clear();
   }

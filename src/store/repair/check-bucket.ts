@@ -14,11 +14,11 @@ export interface BucketProblems {
   /** Nothing can be rebuilt without the journal, so the other files are checked only if it is whole. */
   readonly kind: 'unreachable' | 'journal-missing' | 'journal-damaged' | 'rebuildable';
   readonly messages: readonly string[];
-  /** What would bring it within reach, if it is unreachable. */
+  /** How to reach the bucket, if it is unreachable. */
   readonly remedy?: string;
 }
 
-/** A note is written after the commit that moves its bucket, so `isSettled` says whether it must be there yet. */
+/** A manifest is written after the commit that moves its bucket, so it is required only if `needsManifest` is set. */
 export function checkBucket(
   files: FileSystem,
   stored: StoredBucket,
@@ -65,7 +65,7 @@ async function checkLocation(
   if (isRemote(bucket) && !bucket.isAttached) await checkRemoteCopies(home, bucket, messages);
 }
 
-/** Only a store that attaches the bucket reads these. */
+/** Checks the manifest and the Bloom filter in S3, which only a store that attaches the bucket reads. */
 async function checkRemoteCopies(home: string, bucket: Bucket, messages: string[]): Promise<void> {
   const { clientFor } = await import('../tiers/s3/s3-client.js');
   const { RemoteReader } = await import('../tiers/s3/remote-reader.js');

@@ -21,7 +21,7 @@ import { salvage } from './salvage.js';
 export interface Finding {
   readonly problem: string;
   readonly isRepaired: boolean;
-  /** Whether it is only that buckets could not be reached. */
+  /** Set if the only problem is that buckets could not be reached. */
   readonly isUnchecked?: boolean;
   /** What a repair did, or why it could not. */
   readonly outcome?: string;
@@ -40,7 +40,7 @@ export async function fsck(store: StoreFolder, options: FsckOptions): Promise<nu
   const checkAll = async (compactorOf?: CompactorOf): Promise<number> => {
     let buckets = 0;
     for (const index of store.chosenIndexes(options.index)) buckets += await checkIndex(index, options, compactorOf);
-    // It may hold blocks of files that were damaged.
+    // The cache may hold blocks of files that were damaged.
     if (compactorOf) await emptyCache(store);
     return buckets;
   };
@@ -52,7 +52,7 @@ export async function fsck(store: StoreFolder, options: FsckOptions): Promise<nu
   }
 }
 
-/** Resolves to whether the store can be opened. One of another format is refused, never "repaired". */
+/** Resolves to whether the store can be opened. A store of another format is refused, never "repaired". */
 async function checkMarker(store: StoreFolder, options: FsckOptions): Promise<boolean> {
   const path = join(store.path, STORE_MARKER);
   const marker = store.indexes().length > 0 && (unlessMissing(() => readWholeFile(store.files, path)) ?? '');
@@ -103,7 +103,7 @@ async function checkIndex(index: IndexFolder, options: FsckOptions, compactorOf?
   return count;
 }
 
-/** Resolves to whether it was repaired. */
+/** Reports a problem, after repairing it if that was asked for. Resolves to whether it was repaired. */
 async function report(
   problem: string,
   { repair, onFinding }: FsckOptions,
@@ -145,7 +145,7 @@ async function repairBucket(
   const release = bucket.owner ? await lockRole(compactor.index, bucket.owner) : undefined;
   try {
     if (kind === 'journal-damaged') return await salvage(compactor, stored);
-    // Its home is not recorded as litter: if that comes back, it must not be removed.
+    // The bucket's location is not recorded as garbage: if its disk comes back, the files must not be removed.
     await compactor.catalog.write({ retire: [[bucket.id, 0]] });
     return `Gave up its ${plural(bucket.events, 'event')}.`;
   } finally {

@@ -28,14 +28,14 @@ const CHECKPOINTS_LOST =
 
 export interface CatalogProblem {
   readonly message: string;
-  /** Whether searches and writers still get on with it. */
+  /** Whether searches and writers can still use the catalog. */
   readonly isUsable: boolean;
 }
 
 export function checkCatalog(index: IndexFolder): CatalogProblem | undefined {
   const { problem } = readAsFarAsIntact(index, CATALOG);
   if (problem) return { message: problem, isUsable: false };
-  // In this order, since the spare is written second.
+  // The spare is read first, since it is written second and must not seem to be ahead.
   const [spare, main] = [SPARE_CATALOG, CATALOG].map((name) => fileIn(index, name));
   const bad = (name: string): CatalogProblem => ({
     message: `${join(index.path, name)} fails a checksum.`,
@@ -49,7 +49,7 @@ export function checkCatalog(index: IndexFolder): CatalogProblem | undefined {
   return areSlotsIntact(spare) && agrees ? undefined : bad(SPARE_CATALOG);
 }
 
-/** Resolves to what came of it. */
+/** Resolves to a description of what was done. */
 export async function rebuildCatalog(index: IndexFolder): Promise<string> {
   const releases: (() => void)[] = [];
   try {
@@ -97,7 +97,7 @@ function readAsFarAsIntact(index: IndexFolder, name: string): { catalog: Catalog
   }
 }
 
-/** Makes the catalog agree with the folders. If it does already, there is nothing to say. */
+/** Makes the catalog agree with the folders, and resolves to a sentence for each change. */
 async function reconcile(catalog: CatalogReader): Promise<string[]> {
   const { index, retired } = catalog;
   const folders = index.files.list(index.buckets).filter((id) => BUCKET_ID.test(id) && !retired.has(id));
@@ -114,7 +114,7 @@ async function reconcile(catalog: CatalogReader): Promise<string[]> {
   const gone = before.filter((id) => !folders.includes(id));
   if (gone.length > 0) notes.push(`${plural(gone.length, 'bucket')} of an older catalog had been replaced or lost.`);
   catalog.apply({ retire: before.map((id) => [id, 0]), forget: before });
-  // A rewrite is newer than what it replaced, and ids are in the order of their making.
+  // Newest first, since a rewrite is newer than what it replaced, and ids sort by time.
   for (const bucket of found.sort((a, b) => (a.id < b.id ? 1 : -1))) {
     const { shared, own } = await compare(index, bucket, catalog.buckets());
     if (shared === 0) catalog.apply({ put: [{ ...bucket, arrived: catalog.lastCommit + 1 }] });
@@ -127,7 +127,7 @@ async function reconcile(catalog: CatalogReader): Promise<string[]> {
   return [...notes, CHECKPOINTS_LOST];
 }
 
-/** Gives `known` itself if the folder bears it out. */
+/** Describes a bucket from its folder. It returns `known` itself if the folder agrees with it. */
 async function describe(index: IndexFolder, id: string, known: Bucket | undefined): Promise<Bucket | undefined> {
   const described = await readManifest(index.files, index.bucketPath(id));
   const journal = journalIn(index, id);

@@ -10,7 +10,7 @@ import { resolveLocation } from '../tiers/bucket-files.js';
 import { locationFor, writeManifest } from '../tiers/locations.js';
 import { checkBucket } from './check-bucket.js';
 
-/** Resolves to where it is, if its whole journal is there. */
+/** Resolves to the new location, if the whole journal is there. */
 export async function relocate(compactor: StoreCompactor, stored: StoredBucket): Promise<string | undefined> {
   const { index, catalog } = compactor;
   const { id, state } = stored.bucket;

@@ -12,7 +12,7 @@ import type { Compactor } from '../maintenance/compactor.js';
 import { resolveLocation } from '../tiers/bucket-files.js';
 import { setAside } from './set-aside.js';
 
-/** Replaces the bucket by one of what is intact, and says what came of it. */
+/** Replaces a bucket by one of its intact events, and resolves to a description of the result. */
 export async function salvage(compactor: Compactor, stored: StoredBucket): Promise<string> {
   const { bucket } = stored;
   const file = await wholeFileOf(compactor, stored);
@@ -42,12 +42,12 @@ export async function salvage(compactor: Compactor, stored: StoredBucket): Promi
     file,
   );
   await compactor.replace([bucket], merger.inOrder());
-  // A catalog that was rebuilt has counted only the intact ones.
+  // A rebuilt catalog has counted only the intact events, so it cannot say how many were lost.
   const lost = bucket.lexicon || bucket.owner ? plural(bucket.events - saved, 'event') : 'an unknown number';
   return `Saved ${plural(saved, 'event')}, and lost ${lost}. The damaged file is kept as ${kept}.`;
 }
 
-/** All of it, since the original is removed: a file that was packed again has its journal at another offset. */
+/** Reads the whole file, not only the journal in it: an archive that was packed again has that at another offset. */
 async function wholeFileOf({ index }: Compactor, { bucket, folder, storePath }: StoredBucket): Promise<Buffer> {
   const home = bucket.home ? resolveLocation(storePath, bucket.home) : folder;
   const path = isFrozen(bucket) ? home : `${home}/${journalOf(bucket).name}`;

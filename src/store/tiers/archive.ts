@@ -19,7 +19,7 @@ export function packArchive(bucket: Bucket, [journal]: Contents): Promise<Buffer
   return buffer(pack as AsyncIterable<Buffer>);
 }
 
-/** Whether tar can read it to its end, where an intact manifest stands. */
+/** Whether the archive can be read to its end, and has an intact manifest there. */
 export async function isArchiveWhole(archive: Buffer): Promise<boolean> {
   const extract = requirePackage<typeof TarStream>('tar-stream').extract();
   extract.end(archive);

@@ -1,6 +1,6 @@
 /**
- * Reads a stored bucket's files, wherever they are. A bucket that moves keeps its id and its bytes, and leaves a note
- * of its new home. So a search that began before the move follows it there.
+ * Reads a stored bucket's files, wherever they are. A bucket that moves keeps its id and its bytes, and leaves a
+ * manifest with its new location. So a search that began before the move follows it there.
  */
 
 import { join, resolve } from 'node:path';
@@ -16,12 +16,12 @@ import {
 } from '../../bucket/files.js';
 import { decodeManifest, MANIFEST } from '../../bucket/manifest.js';
 
-/** A home within the store is kept relative to it, so that the store can be moved. */
+/** A location within the store is recorded relative to it, so that the store can be moved. */
 export function resolveLocation(storePath: string, home: string): string {
   return home.startsWith('s3://') ? home : resolve(storePath, home);
 }
 
-/** The bucket as the note in its folder describes it. Undefined if there is no intact note. */
+/** The bucket as the manifest in its folder describes it. Undefined if there is no intact manifest. */
 export async function readManifest(files: FileSystem, folder: string): Promise<Bucket | undefined> {
   try {
     return decodeManifest(readWholeFile(files, join(folder, MANIFEST)))?.bucket;
@@ -88,7 +88,7 @@ export class BucketFiles implements RangeReader {
     try {
       return await (this.opening ? await this.opening : this.local).read(file, position, length);
     } catch (error) {
-      // Nothing moves during upkeep, which must see the home that the catalog names.
+      // Maintenance does not follow: nothing moves while it has the lock, and it must check the catalog's location.
       if (!(error instanceof MissingFile) || isDirect) throw error;
       this.following ??= this.follow();
       if (!(await this.following)) throw error;

@@ -25,7 +25,7 @@ export class FolderError extends LogidxError {
   }
 }
 
-/** What is in these is removed without a second look. */
+/** The store removes what it does not expect in these folders, so buckets must not be moved there. */
 const RESERVED_FOLDERS = ['indexes', CACHE_FOLDER, DAMAGED_FOLDER];
 
 export function locationFor(index: IndexFolder, id: string, to: Destination): string | undefined {
@@ -38,7 +38,7 @@ export function locationFor(index: IndexFolder, id: string, to: Destination): st
   return within.startsWith('..') || isAbsolute(within) ? path : within;
 }
 
-/** What a bucket has that a move would leave behind. */
+/** The paths or URLs that become garbage if a bucket moves. */
 export function locationsOf(index: IndexFolder, bucket: Bucket): string[] {
   const { id, home, isAttached } = bucket;
   if (home) return isAttached ? [] : [home];
@@ -46,14 +46,14 @@ export function locationsOf(index: IndexFolder, bucket: Bucket): string[] {
   return moving.map(({ name }) => relative(index.storePath, join(index.bucketPath(id), name)));
 }
 
-/** Undefined for a path that no bucket could have, which is therefore never removed. */
+/** Undefined for a path that no bucket could have. Such a path is never removed. */
 export function bucketIdIn(place: string): string | undefined {
   return [basename(place, '.tar'), basename(dirname(place))].find((name) => BUCKET_ID.test(name));
 }
 
 /**
- * Makes the folder that a home goes in. Once that exists, its absence means that a disk is away: buckets put in its
- * place would be hidden when the disk is back. Archives are exempt, since they may have been taken offline.
+ * Makes the folder that a moved bucket goes in. If that has held cold buckets and is now missing, a disk is away, and
+ * buckets written there would be hidden when it is back. Archives are exempt, since they may have been taken offline.
  */
 export async function prepareLocation(
   { files, storePath }: IndexFolder,
@@ -87,7 +87,7 @@ async function writingIn(state: string, folder: string, write: () => Promise<voi
   }
 }
 
-/** Resolves once the copy is durable. One that is there already stays whole meanwhile. */
+/** Writes a bucket at its location, and resolves once it is durable. A copy already there stays whole meanwhile. */
 export async function writeCopy(
   index: IndexFolder,
   bucket: Bucket,
@@ -107,19 +107,19 @@ export async function writeCopy(
   });
 }
 
-/** Says in a bucket's folder where the rest of it is. */
+/** Records in a bucket's folder where its other files are, or removes the record if they are back. */
 export async function writeManifest(files: FileSystem, folder: string, bucket: Bucket): Promise<void> {
   if (bucket.home) return replaceFile(files, folder, MANIFEST, encodeManifest({ bucket }));
   files.remove(join(folder, MANIFEST));
   await files.syncFolder(folder);
 }
 
-/** Resolves to false if S3 keeps earlier versions of it. */
+/** Resolves to false if S3 keeps earlier versions of the objects. */
 export async function removeLocation({ files, storePath }: IndexFolder, place: string): Promise<boolean> {
   if (place.startsWith('s3://')) return (await import('./s3/remote-bucket.js')).removeRemote(place);
   const path = resolveLocation(storePath, place);
   for (const name of [path, `${path}.new`]) files.remove(name);
-  // Within the store, no disk can be away: what is missing is gone.
+  // Syncing fails if a disk outside the store is away. A missing folder within the store is simply gone.
   if (isAbsolute(place) || files.list(dirname(dirname(path))).includes(basename(dirname(path))))
     await files.syncFolder(dirname(path));
   return true;

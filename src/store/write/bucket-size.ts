@@ -1,9 +1,9 @@
 /** How large buckets should be. */
 
-/** A bucket is this share of the index, so that a small folder too has buckets to skip. */
+/** An index is cut into about this many buckets, so that even a small one has buckets to skip. */
 const BUCKETS_WANTED = 32;
 export const MIN_BUCKET_BYTES = 128 * 1024;
-/** With the limit on events, this is what bounds the memory of a thread that builds one. */
+/** This and the limit on events bound the memory of a thread that builds a bucket. */
 export const MAX_BUCKET_BYTES = 32 * 1024 * 1024;
 export const MAX_BUCKET_EVENTS = 400_000;
 

@@ -1,4 +1,4 @@
-/** The threads that build buckets, and the memory that goes to and fro between them and the writer. */
+/** The worker pool that builds buckets. It also recycles the event buffers that pass between it and the writers. */
 
 import { availableParallelism } from 'node:os';
 import { disk, type FileSystem } from '../../base/file-system.js';
@@ -7,17 +7,17 @@ import type { Bucket } from '../../bucket/bucket.js';
 import { BucketBuilder, type BuildJob } from '../../bucket/builder.js';
 import { EventBatch, type Events } from '../../event/events.js';
 
-/** Each takes up to about 170 MB. Beyond this many, the one thread that reads the logs cannot keep them fed. */
+/** Each worker takes up to about 170 MB. The one thread that reads the logs cannot keep more than this many busy. */
 const MAX_DEFAULT_WORKERS = 4;
 
-/** Less than this is built sooner than a thread starts. */
+/** Less input than this is built in less time than a thread takes to start. */
 const MIN_BYTES_FOR_WORKERS = 4 * 1024 * 1024;
 
 export class BuildPool {
   private readonly all: Executor<BucketBuilder>[] = [];
   private readonly idle: Executor<BucketBuilder>[] = [];
   private readonly waiting: ((executor: Executor<BucketBuilder>) => void)[] = [];
-  /** By owner, so that a quiet index does not come to hold the memory that a busy one has filled. */
+  /** Used buffers, by owner, so that a quiet index does not come to hold the large buffers of a busy one. */
   private readonly spent = new WeakMap<object, Events[]>();
   private readonly inline: Executor<BucketBuilder>;
   private readonly maxWorkers: number;
@@ -28,7 +28,7 @@ export class BuildPool {
     workers = Math.min(availableParallelism(), MAX_DEFAULT_WORKERS),
     private readonly threadOptions?: ThreadOptions,
   ) {
-    // Another file system than the disk exists only in this thread.
+    // Any file system but the disk exists only in this thread.
     this.maxWorkers = files === disk ? workers : 0;
     this.inline = inThisThread(new BucketBuilder(files));
     this.idle.push(this.inline);
@@ -43,12 +43,12 @@ export class BuildPool {
     for (const worker of this.all) this.release(worker);
   }
 
-  /** Its memory is shared, since handing a bucket's worth to another thread and back makes both collect garbage. */
+  /** The batch is in shared memory, since transferring it to a worker and back makes both threads collect garbage. */
   newBatch(owner: object = this): EventBatch {
     return new EventBatch(this.spent.get(owner)?.pop(), true);
   }
 
-  /** Resolves once a thread has taken the job. Its events' memory is then the pool's. */
+  /** Resolves once a thread has taken the job. The events' memory then belongs to the pool. */
   async start(job: BuildJob, owner: object = this): Promise<{ built: Promise<Bucket[]> }> {
     this.bytesSeen += job.events.offsets[job.events.count];
     this.expect(0);

@@ -27,7 +27,7 @@ import type { IndexFolder, StoreFolder } from '../store-folder.js';
 import { bucketBytesFor, MAX_BUCKET_EVENTS } from './bucket-size.js';
 import type { BuildPool } from './build-pool.js';
 
-/** A hot bucket is scanned, and each flush adds a slice. */
+/** A hot bucket rolls at this many slices, since each flush adds one and every search scans them all. */
 const MAX_HOT_SLICES = 2000;
 
 export interface WriterSettings {
@@ -37,7 +37,7 @@ export interface WriterSettings {
   readonly writerId?: number;
   /** Fixes the size of buckets, which otherwise grows with the index. */
   readonly bucketBytes?: number;
-  /** The memory that a bucket begins with, if not enough for all of it. */
+  /** The memory to reserve for a new bucket. By default it is enough for a full one. */
   readonly reservedBytes?: number;
   readonly sliceBytes?: number;
   readonly maxHotSlices?: number;
@@ -51,7 +51,6 @@ export function writerIdAfter(last: number): number {
 
 export class IndexWriter {
   readonly index: IndexFolder;
-  /** With a sequence number, an event's id. */
   readonly writerId: number;
   nextSequence = 0;
   bucketsWritten = 0;
@@ -67,7 +66,7 @@ export class IndexWriter {
   private indexTime = 0;
   private readonly staging: string;
 
-  /** Only for a catalog that keeps other writers out by itself. Otherwise, use `open`. */
+  /** Use this directly only with a catalog that keeps other writers out by itself. Otherwise, use `open`. */
   constructor(
     readonly catalog: Catalog,
     private readonly settings: WriterSettings,
@@ -123,7 +122,6 @@ export class IndexWriter {
     return this.batch.count > (this.hot?.events ?? 0) || this.checkpoints.size > 0 || this.superseded.length > 0;
   }
 
-  /** Call before a run of `add`. */
   begin(): void {
     this.indexTime = Math.floor(Date.now() / 1000);
     if (this.batch.count > 0) return;
@@ -143,7 +141,6 @@ export class IndexWriter {
     batch.sequences[i] = this.nextSequence++;
   }
 
-  /** Call after a run of `add`, before its bytes change. */
   end(): void {
     this.batch.copyPendingText();
   }
@@ -184,7 +181,7 @@ export class IndexWriter {
     this.heldBytes += this.batch.textBytes;
 
     const { built } = await pool.start({ events, folder: this.staging, falsePositiveRate, sliceBytes }, this);
-    // Its failure is met in its turn, unless an earlier one has ended the commits.
+    // Avoids an unhandled rejection. The commit queue awaits this build later, and reports its error then.
     const settled = built.catch(() => undefined);
     this.batch = pool.newBatch(this);
     this.hot = undefined;
@@ -203,7 +200,7 @@ export class IndexWriter {
     await this.flush();
   }
 
-  /** Lets go of the index once the commits under way have ended. What was added since is dropped. */
+  /** Unlocks the index once the commits under way have ended. Events added since the last flush are dropped. */
   async release(): Promise<void> {
     await this.commits;
     this.unlock?.();
@@ -249,7 +246,7 @@ export class IndexWriter {
   }
 }
 
-/** The events less those that were superseded, and the ids of those. */
+/** Leaves out the tombstoned events. `settle` has their ids, since those tombstones can then be dropped. */
 function withoutTombstoned(events: Events, superseded: readonly EventId[]): { events: Events; settle?: EventId[] } {
   const span = superseded.length > 0 && boundsOf(events, 0, events.count);
   const suspects = new Set(span ? superseded.filter((id) => mayHold(span, id)).map(String) : []);

@@ -1,4 +1,4 @@
-/** Runs a check or a repair, and says each fault as it is found. */
+/** Runs a check or a repair, and prints each problem as it is found. */
 
 import { plural, printable } from '../../../base/text.js';
 import type { Store } from '../../../index.js';

@@ -93,7 +93,7 @@ function erasing(
     } catch (error) {
       await printLines([progress()]);
       if (erasure.events > 0) {
-        // A server then drops its jobs. The first error is the one to report.
+        // Removing the cache makes a server drop its jobs. If that fails too, the first error is the one to report.
         await emptyCache(store).catch(() => {});
         warn('Their text may remain in old copies until the command has run to its end.');
       }

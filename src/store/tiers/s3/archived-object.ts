@@ -1,4 +1,4 @@
-/** An object that S3 has moved to an archive class. That says nothing of the other objects, nor that it is damaged. */
+/** The error for an object that S3 has moved to Glacier. The object is not damaged, and others may be readable. */
 
 import { LogidxError } from '../../../base/errors.js';
 

@@ -1,6 +1,6 @@
 /**
  * The credentials that sign a request. Plain keys are used as they are, which spares each thread the loading of AWS's
- * credential chain. That gives every other kind, and renews it before it expires.
+ * credential chain. The chain gives every other kind, and renews them before they expire.
  */
 
 import { type AwsSettings, refuse } from './aws-settings.js';
@@ -16,7 +16,7 @@ type Chain = (options: { forceRefresh: boolean }) => Promise<Credentials>;
 /** A chain remembers its credentials, so a thread keeps it for as long as the profile stays the same. */
 let known: { key: string; chain: Promise<Chain> } | undefined;
 
-/** `forceRefresh` is for when S3 has called the last ones expired. */
+/** Set `forceRefresh` if S3 has reported that the last credentials have expired. */
 export async function awsCredentials(
   settings: AwsSettings,
   forceRefresh = false,
@@ -24,7 +24,7 @@ export async function awsCredentials(
 ): Promise<Credentials> {
   const { accessKeyId, secretAccessKey, sessionToken } =
     plainKeys(settings, env) ?? (await fromChain(settings, forceRefresh));
-  // Node would quote such a header in its own error.
+  // Checked here, since Node's own error for an invalid header would quote the secret.
   if (/[^ -~]/.test(accessKeyId + (sessionToken ?? '')))
     refuse('The S3 access key or session token has a character that none can have.', 'Copy it again.');
   return { accessKeyId, secretAccessKey, sessionToken };
@@ -69,7 +69,7 @@ async function loadChain({ profileName, region }: AwsSettings): Promise<Chain> {
   // The warning is about later releases of the SDK than the one that is pinned.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   const { defaultProvider } = await import('@aws-sdk/credential-provider-node');
-  // Without a logger it prints the errors of failed renewals, which can quote secrets.
+  // Without a logger, the SDK prints the errors of failed renewals, which can quote secrets.
   const logger = { debug() {}, info() {}, warn() {}, error() {} };
   return defaultProvider({ profile: profileName, ignoreCache: true, logger, parentClientConfig: { region } });
 }

@@ -7,9 +7,9 @@ import { LogidxError, reasonOf } from '../../../base/errors.js';
 import { unlessMissing } from '../../../base/file-system.js';
 
 export interface AwsSettings {
-  /** Absent if no variable names one. */
+  /** Absent if no variable names a profile. */
   readonly profileName?: string;
-  /** Absent if the files do not have it. Its keys are in lower case. */
+  /** Absent if the files do not have the profile. Its keys are in lower case. */
   readonly profile?: Profile;
   readonly region: string;
   /** Absent for AWS itself. */
@@ -64,7 +64,7 @@ function isThere(path: string): boolean {
   }
 }
 
-/** Without any user and password, which must not reach a message. */
+/** Drops any user and password, which must not reach a message. */
 function checkedEndpoint(text: string): string {
   if (!/^https?:\/\//i.test(text) || !URL.canParse(text))
     refuse('The S3 endpoint is not a URL.', 'Set AWS_ENDPOINT_URL to one such as http://localhost:9000.');

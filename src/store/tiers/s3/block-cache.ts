@@ -39,7 +39,7 @@ export class BlockCache {
     return undefined;
   }
 
-  /** A full or read-only disk costs only the caching. */
+  /** Errors are ignored, since a full or read-only disk only costs the caching. */
   async put(key: string, block: Buffer): Promise<void> {
     const digest = digestOf(key);
     const paths = this.pathsFor(digest);
@@ -56,7 +56,7 @@ export class BlockCache {
     }
   }
 
-  /** Removes the slots that a larger size has left. */
+  /** Removes the slots that are left from a larger cache size. */
   trim(): void {
     for (const name of this.files.list(this.folder))
       if (Number(name) >= this.slots) this.files.remove(join(this.folder, name));

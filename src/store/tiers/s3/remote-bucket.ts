@@ -13,8 +13,8 @@ import { ArchivedObject } from './archived-object.js';
 import { clientFor } from './s3-client.js';
 
 /**
- * A cluster removes every bucket under its prefix that it does not know. Asking also makes a mistyped name or a wrong
- * key fail before the place is on record as one that may need clearing.
+ * Refuses a cluster's prefix, since a cluster removes every bucket there that it does not know. The request also makes
+ * a mistyped name or a wrong key fail before the location is recorded as garbage.
  */
 export async function expectNoCluster(url: string): Promise<void> {
   const prefix = url.split('/').slice(0, -2).join('/');
@@ -31,7 +31,7 @@ export async function expectNoCluster(url: string): Promise<void> {
 
 /** Resolves once every object has been read back unchanged. */
 export async function upload(url: string, contents: Contents, manifest: Manifest): Promise<void> {
-  // None may still be on its way when a failure is cleaned up after.
+  // Waits for every upload even if one fails, so that none arrives after garbage collection has run.
   const results = await Promise.allSettled(contents.map(({ name, bytes }) => putVerified(`${url}/${name}`, bytes)));
   for (const result of results) if (result.status === 'rejected') throw result.reason;
   await putVerified(`${url}/${MANIFEST}`, encodeManifest(manifest));

@@ -7,7 +7,7 @@ import { clientFor } from './s3-client.js';
 export class RemoteReader implements RangeReader {
   bytesRead = 0;
   readonly traffic: RemoteTraffic = { requests: 0, bytes: 0 };
-  /** Reads that go side by side often want the same block. */
+  /** The blocks being fetched, since concurrent reads often want the same one. */
   private readonly fetching = new Map<string, Promise<Buffer>>();
 
   constructor(
@@ -28,7 +28,7 @@ export class RemoteReader implements RangeReader {
     return `${this.url}/${name}`;
   }
 
-  /** The blocks that it fetches take the place of those in the cache. */
+  /** The blocks that are fetched again replace those in the cache. */
   reread(file: BucketFile, position: number, length: number): Promise<Buffer> {
     return this.read(file, position, length, true);
   }

@@ -83,7 +83,7 @@ export class S3Client {
     return headers['x-amz-delete-marker'] !== 'true';
   }
 
-  /** The name of every object under a URL, from there on, but for the markers of folders. */
+  /** Yields the name of every object under a URL, relative to it, except for the markers of folders. */
   async *list(url: string, pageSize = 1000): AsyncGenerator<string> {
     const { key } = parseRemoteUrl(url);
     const prefix = key && `${key}/`;
@@ -146,7 +146,7 @@ export class S3Client {
     }
   }
 
-  /** Undefined for an answer, and the fault if another attempt may do better. It throws for any other. */
+  /** Undefined for a usable answer; the error's text if a retry may help. Any other error is thrown. */
   private transientError(settings: AwsSettings, { method, key }: S3Request, response: S3Response): string | undefined {
     const { status, headers } = response;
     if (status < 300 || status === 416) return undefined;

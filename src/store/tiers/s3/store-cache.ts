@@ -8,12 +8,12 @@ import { CACHE_FOLDER, StoreFolder } from '../../store-folder.js';
 import { BlockCache } from './block-cache.js';
 
 const DEFAULT_SIZE = '1GiB';
-/** A search opens a bucket for each of its tasks, and a server should still follow a new size. */
+/** The size is remembered this long: a search opens a bucket for every task, yet a server must notice a new size. */
 const SIZE_LIFE_MILLISECONDS = 10_000;
 
 let known: { files: FileSystem; storePath: string; cache?: BlockCache; until: number } | undefined;
 
-/** Another user's store is searched without one, since its owner could neither use nor remove the blocks. */
+/** Another user's store is searched with no cache, since its owner could neither use nor remove the blocks. */
 export function cacheOf(files: FileSystem, storePath: string): BlockCache | undefined {
   if (known?.files === files && known.storePath === storePath && known.until > Date.now()) return known.cache;
   const store = new StoreFolder(files, storePath);
@@ -24,7 +24,7 @@ export function cacheOf(files: FileSystem, storePath: string): BlockCache | unde
   return cache;
 }
 
-/** It must remove the folder itself: that is how a running server knows to drop the results of its jobs. */
+/** The folder itself must go: that is how a running server knows to drop the results of its jobs. */
 export async function emptyCache({ files, path }: StoreFolder): Promise<void> {
   files.remove(join(path, CACHE_FOLDER));
   await files.syncFolder(path);
