@@ -13,7 +13,7 @@ export interface Batch {
   readonly streams: readonly Stream[];
   /** The batch's approximate size in memory. */
   readonly bytes: number;
-  /** The batch is dropped as a duplicate unless its number is above the last one from the same sender. */
+  /** The idempotency key, under its name in NATS. A batch is a duplicate unless its number is its sender's highest. */
   readonly receipt?: IdempotencyKey;
 }
 
