@@ -2,10 +2,10 @@
 
 import { logidx, run, watched } from './processes.mjs';
 
-/** Finding nothing exits 1, in logidx and in ripgrep. */
+/** The exit codes to accept. Both logidx and ripgrep exit with 1 when they find nothing. */
 export const FOUND_OR_NOT = [0, 1];
 
-/** Throws if it is wrong. Gives the peak memory of the indexed search. */
+/** Throws if the query's answer is wrong. Returns the peak memory of the indexed search. */
 export async function checkAnswer(query, store, { corpus, scan }) {
   const search = (...flags) =>
     run(watched(logidx(store, 'search', query.search, '--format', 'json', ...flags)), { codes: FOUND_OR_NOT });

@@ -7,9 +7,9 @@ import { jetstreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
 import { startMinio } from '../test/support/minio.mjs';
 import { startNats } from '../test/support/nats.mjs';
-import { settle } from './corpus.mjs';
+import { flush } from './corpus.mjs';
 import { postBatches, withServer, writeBatches } from './hec.mjs';
-import { ENVIRONMENT, inTurn, median } from './processes.mjs';
+import { ENVIRONMENT, interleaved, median } from './processes.mjs';
 import { count, progress, table, time } from './report.mjs';
 
 const TICKS_PER_SECOND = 100;
@@ -24,7 +24,7 @@ const MERGE_MILLISECONDS = 20_000;
 
 export async function measureCluster({ corpus, scratch, runs }) {
   const posts = writeBatches(corpus, join(scratch, 'batches'));
-  await settle(scratch);
+  await flush(scratch);
   const minio = await startMinio();
   Object.assign(ENVIRONMENT, minio.env());
   const row = table("A cluster's costs", ['Measure', 'Cost']);
@@ -65,7 +65,7 @@ async function measureBuckets(node, runs, row) {
   let busyMilliseconds = 0;
   const used = await node.costOf(async () => {
     for (let round = 1; round < rounds; round++) {
-      // After a quiet spell a node cuts its buckets almost at once.
+      // After an idle period, a node rolls its next buckets almost at once.
       await sleep(2000);
       const start = performance.now();
       const wanted = (await node.commits()) + indexes;
@@ -82,7 +82,7 @@ async function measureBuckets(node, runs, row) {
 
   const timed = (search) => () => node.costOf(() => node.search(search));
   await timed('zzyzx')();
-  const [pruned, filtered] = await inTurn(runs, [timed('zzyzx latest=-1d'), timed('zzyzx')]);
+  const [pruned, filtered] = await interleaved(runs, [timed('zzyzx latest=-1d'), timed('zzyzx')]);
   const perBucket = ({ milliseconds }) => `${count((milliseconds * 1000) / buckets)} µs`;
   row(`A search of ${count(buckets)} buckets, for each that time rules out`, perBucket(pruned));
   row('For each that its cached filter rules out', perBucket(filtered));
@@ -117,7 +117,7 @@ async function measureMerging(node, row) {
   row("Merging, for an event: the node's CPU", `${((merging.nodeMicros - idle.nodeMicros) / events).toFixed(1)} µs`);
 }
 
-/** A new cluster under `prefix`, with merging off. */
+/** Runs `use` with a new one-node cluster under `prefix`, with merging off. */
 async function withNode(scratch, minio, prefix, use) {
   const store = join(scratch, 'node');
   const nats = await startNats();

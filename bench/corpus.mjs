@@ -34,7 +34,7 @@ export const bytesIn = (folder) => filesIn(folder).reduce((total, { stats }) => 
 export async function openCorpus(folder, megabytes) {
   if (!existsSync(folder) || readdirSync(folder).length === 0) {
     progress(`Making a corpus of ${megabytes} MiB in ${folder}`);
-    // So that one left half made is never taken for whole.
+    // The folder is renamed when it is complete, so that an interrupted run never leaves a partial corpus in use.
     const unfinished = `${folder}.unfinished-${process.pid}`;
     await run([process.execPath, inBench('make-corpus.mjs'), unfinished, String(megabytes)]);
     renameSync(unfinished, folder);
@@ -48,26 +48,26 @@ async function gzipInto(target, args) {
   await run(['gzip', '-c', ...args], { output: file.fd }).finally(() => file.close());
 }
 
-/** Gives each of two jobs every other file. */
+/** Runs two jobs at once, each on every other file. */
 function inHalves(files, job) {
   const half = (i) => files.filter((_, at) => at % GZIP_PROCESSES === i);
   return Promise.all(Array.from({ length: GZIP_PROCESSES }, (_, i) => job(half(i), i)));
 }
 
-/** What ingest is measured against: `gzip -1` of every file, in two processes. */
+/** The baseline for ingest: `gzip -1` of every file, in two processes. */
 export async function gzipBaseline({ files }, scratch) {
   const folder = join(scratch, 'baseline');
   mkdirSync(folder);
-  for (const { path } of files) warm(path);
+  for (const { path } of files) preload(path);
   const start = performance.now();
   await inHalves(files, (half, i) => gzipInto(join(folder, `${i}.gz`), ['-1', ...half.map(({ path }) => path)]));
   const milliseconds = performance.now() - start;
-  // Removed at once, or its writing to disk would slow what is timed next.
+  // The output is removed at once, or writing it back to disk would slow the next measurement.
   rmSync(folder, { recursive: true });
   return { milliseconds };
 }
 
-/** At gzip's default level, as logrotate leaves them. Times are kept, since the sshd logs name no year. */
+/** Compresses the files as logrotate would. Their mtimes are kept, since the sshd logs name no year. */
 export async function asGzippedFiles(corpus, scratch) {
   const folder = join(scratch, 'gzipped');
   if (existsSync(folder)) return folder;
@@ -92,8 +92,8 @@ export async function asOneFile({ files }, scratch) {
   return target;
 }
 
-/** Reads a file or a folder's files, since some machines empty their page cache of whatever has lain idle. */
-export function warm(path) {
+/** Reads a file or a folder into the page cache, since some machines evict pages that have been idle. */
+export function preload(path) {
   const buffer = Buffer.allocUnsafe(2 ** 20);
   for (const file of statSync(path).isDirectory() ? filesIn(path) : [{ path }]) {
     const descriptor = openSync(file.path, 'r');
@@ -103,7 +103,7 @@ export function warm(path) {
 }
 
 /** Waits for a folder's files to reach the disk, so that their writing slows nothing that is timed. */
-export async function settle(folder) {
+export async function flush(folder) {
   for (const { path } of filesIn(folder)) {
     const file = await open(path, 'r');
     await file.sync().finally(() => file.close());

@@ -16,7 +16,9 @@ export const SENDERS = 16;
 const FIRST_SECOND = 1_772_323_200;
 const TOKEN = randomUUID();
 
-/** Made beforehand, since the senders share the server's cores. An envelope has a line and a time. */
+/**
+ * Writes the request bodies beforehand, since the senders share the server's cores. Each event has a line and a time.
+ */
 export function writeBatches({ files }, path) {
   const batches = [];
   let [events, position, closedEvents] = [0, 0, 0];
@@ -38,7 +40,7 @@ export function writeBatches({ files }, path) {
   return { path, batches, events };
 }
 
-/** `onPosted` is told how many of the batches have been acknowledged. */
+/** `onPosted` is called with the number of batches that have been acknowledged. */
 export async function postBatches(server, { path, batches }, onPosted = () => {}) {
   const file = await open(path);
   const waiting = batches.values();

@@ -2,8 +2,8 @@
 
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { asGzippedFiles, asOneFile, bytesIn, gzipBaseline, settle, warm } from './corpus.mjs';
-import { inTurn, logidx, run, watched } from './processes.mjs';
+import { asGzippedFiles, asOneFile, bytesIn, flush, gzipBaseline, preload } from './corpus.mjs';
+import { interleaved, logidx, run, watched } from './processes.mjs';
 import { count, memory, progress, ratio, size, table, versus } from './report.mjs';
 
 const TARGET = { ingest: 1, oneFile: 1.15, gzipped: 1.3, unchanged: 0.1, disk: 0.33 };
@@ -12,7 +12,7 @@ export const ingestInto = (store, path) => run(watched(logidx(store, 'ingest', p
 
 export function ingestAfresh(store, path) {
   rmSync(store, { recursive: true, force: true });
-  warm(path);
+  preload(path);
   return ingestInto(store, path);
 }
 
@@ -40,11 +40,11 @@ export async function measureIngest({ corpus, scratch, store, parts, runs }) {
       isRepeated: true,
     });
   }
-  await settle(scratch);
+  await flush(scratch);
 
   progress('Timing ingest');
   const actions = forms.map((form) => () => ingestAfresh(form.store, form.path));
-  const [baseline, ...firsts] = await inTurn(runs, [() => gzipBaseline(corpus, scratch), ...actions]);
+  const [baseline, ...firsts] = await interleaved(runs, [() => gzipBaseline(corpus, scratch), ...actions]);
   const row = table('Ingest', [
     'Measure',
     'Against',
@@ -61,10 +61,10 @@ export async function measureIngest({ corpus, scratch, store, parts, runs }) {
     const { events } = await bucketsOf(form.store);
     const [against, other] = form === plain ? ['`gzip -1`, two processes', baseline] : ['Ingest', firsts[0]];
     row(form.name, against, ...versus(firsts[i], other, form.target), memory(firsts[i]), count(events));
-    // One file of five formats may rightly be broken into other events.
+    // A single file of five formats may rightly be split into different events.
     if (!form.isRepeated) continue;
 
-    const [again] = await inTurn(runs, [() => ingestInto(form.store, form.path)]);
+    const [again] = await interleaved(runs, [() => ingestInto(form.store, form.path)]);
     const { events: eventsAfter } = await bucketsOf(form.store);
     row(
       `${form.name}, again`,

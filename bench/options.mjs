@@ -8,7 +8,7 @@ import { inBench } from './processes.mjs';
 
 const QUERIES = JSON.parse(readFileSync(inBench('queries.json'), 'utf8'));
 const QUERY_NAMES = QUERIES.map((query) => query.name);
-const USUAL_PARTS = ['ingest', 'one-file', 'gzipped', 'searches', 'print', 'sweep', 'ui', 'server'];
+const USUAL_PARTS = ['ingest', 'one-file', 'gzipped', 'searches', 'print', 'indicators', 'ui', 'server'];
 const OTHER_PARTS = ['buckets', 'cold', 'remote', 'cluster'];
 
 export const USAGE = `Usage: npm run bench -- [options]

@@ -14,7 +14,7 @@ export function logidx(store, ...args) {
   return [process.execPath, inBench('../bin/logidx.cjs'), '--data', store, ...args];
 }
 
-/** The same Node command, made to report its peak memory. */
+/** Wraps a Node command so that it reports its peak memory. */
 export function watched([node, ...args]) {
   return [node, '--require', inBench('peak-memory.cjs'), ...args];
 }
@@ -37,8 +37,8 @@ export function run([program, ...args], { cwd, codes = [0], output = 'pipe' } = 
   });
 }
 
-/** Runs each action in turn, again and again, so that a busy spell slows all alike. Gives the median of each. */
-export async function inTurn(runs, actions) {
+/** Interleaves the runs of the actions, so that a busy period slows them all alike. Returns the median of each. */
+export async function interleaved(runs, actions) {
   const results = actions.map(() => []);
   for (let round = 0; round < runs; round++) {
     for (const [i, action] of actions.entries()) results[i].push(await action());

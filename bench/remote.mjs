@@ -4,10 +4,10 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { startMinio } from '../test/support/minio.mjs';
 import { checkAnswer, FOUND_OR_NOT } from './answers.mjs';
-import { ENVIRONMENT, inTurn, logidx, run, watched } from './processes.mjs';
+import { ENVIRONMENT, interleaved, logidx, run, watched } from './processes.mjs';
 import { count, MEBIBYTE, memory, progress, table, time } from './report.mjs';
 
-/** In bytes. `absent` misses it only by a filter's false positive. */
+/** The most bytes that each search should fetch. `absent` exceeds this only on a Bloom filter's false positive. */
 const MAX_FETCHED = { absent: 0, id: MEBIBYTE };
 
 export async function measureRemote(bench) {
@@ -35,7 +35,7 @@ async function measureSearch(bench, query) {
     ({ remote } = JSON.parse(result.stderr.trim().split('\n').at(-1)));
     return result;
   };
-  const times = await inTurn(bench.runs, [afresh, search]);
+  const times = await interleaved(bench.runs, [afresh, search]);
   const target = MAX_FETCHED[query.name];
   const kibibytes = (bytes) => `${count(bytes / 1024)} KiB`;
   const verdict = target === undefined ? ['', ''] : [kibibytes(target), remote.bytes <= target ? 'yes' : '**no**'];

@@ -11,7 +11,7 @@ export const size = (bytes) => `${count(bytes / MEBIBYTE)} MiB`;
 export const time = ({ milliseconds }) =>
   milliseconds < 2000 ? `${count(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 
-/** The cells for a ratio, the most that it should be, and whether it is. */
+/** The cells for a ratio, its target, and whether the target is met. */
 export function ratio(value, target) {
   const shown = (number) => number.toFixed(number < 0.2 ? 3 : 2);
   if (target === undefined) return [shown(value), '', ''];

@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { measureCluster } from './cluster.mjs';
 import { openCorpus } from './corpus.mjs';
+import { measureIndicators } from './indicators.mjs';
 import { ingestInto, measureIngest } from './ingest.mjs';
 import { readOptions, USAGE } from './options.mjs';
 import { inBench, isOnPath, run } from './processes.mjs';
@@ -13,7 +14,6 @@ import { measureRemote } from './remote.mjs';
 import { printSetting } from './report.mjs';
 import { measureCold, measureManyBuckets, measurePrinting, measureSearches } from './searches.mjs';
 import { measureServer } from './server.mjs';
-import { measureSweep } from './sweep.mjs';
 import { measureUi } from './ui.mjs';
 
 const PACKAGES = { rg: 'ripgrep', duckdb: 'duckdb-cli' };
@@ -36,16 +36,17 @@ async function main() {
 
   printSetting(bench, versions);
   if (wants('ingest', 'one-file', 'gzipped')) await measureIngest(bench);
-  else if (wants('searches', 'print', 'sweep', 'ui', 'cold', 'remote')) await ingestInto(bench.store, corpus.folder);
+  else if (wants('searches', 'print', 'indicators', 'ui', 'cold', 'remote'))
+    await ingestInto(bench.store, corpus.folder);
   if (wants('searches')) await measureSearches(bench);
   if (wants('print')) await measurePrinting(bench);
-  if (wants('sweep')) await measureSweep(bench);
+  if (wants('indicators')) await measureIndicators(bench);
   if (wants('ui')) await measureUi(bench);
   if (wants('server')) await measureServer(bench);
   if (wants('cluster')) await measureCluster(bench);
   if (wants('buckets')) await measureManyBuckets(bench);
   if (wants('cold')) await measureCold(bench);
-  // It comes last, since it moves the store.
+  // This part comes last, since it moves the store to S3.
   if (wants('remote')) await measureRemote(bench);
 }
 

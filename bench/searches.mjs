@@ -2,9 +2,9 @@
 
 import { join } from 'node:path';
 import { checkAnswer, FOUND_OR_NOT } from './answers.mjs';
-import { asGzippedFiles, evict, filesIn, settle } from './corpus.mjs';
+import { asGzippedFiles, evict, filesIn, flush } from './corpus.mjs';
 import { bucketsOf } from './ingest.mjs';
-import { inBench, inTurn, isOnPath, logidx, run, watched } from './processes.mjs';
+import { inBench, interleaved, isOnPath, logidx, run, watched } from './processes.mjs';
 import { count, memory, progress, table, time, versus } from './report.mjs';
 
 const MANY_BUCKETS = 10_000;
@@ -20,8 +20,8 @@ export function measureSearches(bench) {
 }
 
 export async function measureCold(bench) {
-  await settle(bench.store);
-  await settle(bench.corpus.folder);
+  await flush(bench.store);
+  await flush(bench.corpus.folder);
   const prepare = () => evict(bench.store, bench.corpus.folder);
   await searchTable('Searches with a cold page cache', bench, { prepare });
 }
@@ -50,9 +50,9 @@ async function searchTable(title, bench, { targetOf, prepare }) {
     try {
       const peak = memory(await checkAnswer(query, store, bench));
       const actions = [logidx(store, 'search', search), ...(isOnPath(peer[0]) ? [peer] : [])].map(timed);
-      // Checking the answer has warmed the store; this does as much for the peer.
+      // Checking the answer has put the store in the page cache, and this does the same for the peer's files.
       if (!prepare) await actions[1]?.();
-      const [ours, theirs] = await inTurn(runs, actions);
+      const [ours, theirs] = await interleaved(runs, actions);
       const cells = theirs ? versus(ours, theirs, targetOf?.(query)) : [time(ours), 'not on PATH', '', '', ''];
       row(name, peer[0], ...cells, peak);
     } catch (error) {
@@ -70,7 +70,7 @@ export async function measurePrinting({ corpus, scratch, store, runs }) {
     throw new Error(`${command[0]} printed ${count(Number(result.stdout))} bytes, not ${count(corpus.bytes)}.`);
   };
   const commands = [watched(logidx(store, 'search', '*')), ['gzip', '-dc', ...packed]];
-  const [ours, theirs] = await inTurn(runs, commands.map(printed));
+  const [ours, theirs] = await interleaved(runs, commands.map(printed));
   const row = table('Printing every event to a pipe', ['logidx', 'zcat', 'Ratio', 'Target', 'Met', 'Peak memory']);
   row(...versus(ours, theirs, PRINT_TARGET), memory(ours));
 }

@@ -3,7 +3,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { settle, warm } from './corpus.mjs';
+import { flush, preload } from './corpus.mjs';
 import { BATCH_BYTES, postBatches, SENDERS, withServer, writeBatches } from './hec.mjs';
 import { ingestAfresh } from './ingest.mjs';
 import { median } from './processes.mjs';
@@ -13,14 +13,14 @@ const TARGET = { ingest: 2, searchMilliseconds: 20, memoryGrowth: 1.25 };
 const SEARCH_GAP_MILLISECONDS = 100;
 const QUIET_SEARCHES = 50;
 const SINGLES = { senders: 64, events: 20_000 };
-/** It is posted first, so that every search has an event to find among all the buckets. */
+/** This term is posted first, so that every search has an event to find among all the buckets. */
 const RARE_TERM = 'needle5eed0fca11';
 
 export async function measureServer({ corpus, scratch, runs }) {
   const store = join(scratch, 'server-store');
   progress('Writing the corpus as batches of envelopes');
   const posts = writeBatches(corpus, join(scratch, 'batches'));
-  await settle(scratch);
+  await flush(scratch);
 
   progress('Timing the server');
   const rounds = [];
@@ -63,7 +63,7 @@ export async function measureServer({ corpus, scratch, runs }) {
 
 async function underLoad(server, posts) {
   const { path, batches, events } = posts;
-  warm(path);
+  preload(path);
   await server.post('', JSON.stringify({ event: RARE_TERM }));
   const samples = [];
   let posted = 0;
@@ -106,7 +106,7 @@ async function timeSearch(server) {
   return performance.now() - start;
 }
 
-/** Events a second. */
+/** Posts one event in each request, and returns the events per second. */
 async function postSingles(server) {
   let sent = 0;
   const send = async () => {

@@ -1,7 +1,7 @@
 // Measures `logidx ui` in a pseudo-terminal: how soon it shows, and how soon it answers a key while it scans.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { inTurn, logidx } from './processes.mjs';
+import { interleaved, logidx } from './processes.mjs';
 import { table, time } from './report.mjs';
 import { onScreen } from './terminal.mjs';
 
@@ -11,7 +11,7 @@ const KEY_TARGET = 50;
 const KEYS = 100;
 /** About the rate of a key that is held down. */
 const KEY_GAP_MILLISECONDS = 30;
-/** No index can answer it, and nearly every event matches, so there are rows to move through meanwhile. */
+/** A slow search that nearly every event matches, so that there are rows to move through while it runs. */
 const SCAN = '* | where len(_raw) > 20';
 const SCANNING = /[\d,]+ to go/;
 const EVENT = /^▌\d{4}-/m;
@@ -33,7 +33,7 @@ export async function measureUi({ store, scratch, runs }) {
       await ui.close();
     }
   };
-  const [screen, events, counted] = await inTurn(runs, [/q quit/, EVENT, /events in/].map(timeUntil));
+  const [screen, events, counted] = await interleaved(runs, [/q quit/, EVENT, /events in/].map(timeUntil));
   report('First screen', screen.milliseconds, FIRST_SCREEN_TARGET);
   report('First screen with the newest events', events.milliseconds, FIRST_SCREEN_TARGET);
   report('Histogram of every event', counted.milliseconds);
@@ -56,13 +56,13 @@ export async function measureUi({ store, scratch, runs }) {
   }
 }
 
-/** From each press to the changed screen, quickest first. A scan that has ended is started again. */
+/** The times from each key press to the changed screen, quickest first. A scan that has ended is restarted. */
 async function keyTimes(ui, key) {
   const times = [];
   while (times.length < KEYS) {
     if (!SCANNING.test(ui.lines().join('\n'))) {
       ui.press('r');
-      // A small store is scanned before that can show.
+      // The scan of a small store ends before the screen can show it.
       await Promise.race([ui.until(SCANNING), sleep(1000)]);
     }
     const before = listOf(ui.lines());

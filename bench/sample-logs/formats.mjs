@@ -6,8 +6,8 @@ const iso = (time) => new Date(time).toISOString();
 const daily = (folder, name, time, ending = 'log') => `${folder}/${name}-${iso(time).slice(0, 10)}.${ending}`;
 
 export function nginx(time, { address, browser }, request, status, bytes) {
-  const stamp = `${iso(time).slice(8, 10)}/Mar/2026:${iso(time).slice(11, 19)} +0000`;
-  const text = `${address} - - [${stamp}] "${request} HTTP/1.1" ${status} ${bytes} "-" "${browser}"`;
+  const timestamp = `${iso(time).slice(8, 10)}/Mar/2026:${iso(time).slice(11, 19)} +0000`;
+  const text = `${address} - - [${timestamp}] "${request} HTTP/1.1" ${status} ${bytes} "-" "${browser}"`;
   return { time, file: daily('nginx', 'access', time), text };
 }
 
@@ -23,12 +23,12 @@ export function payments(time, level, fields) {
 
 /** The ledger's machine keeps Central European Time. */
 export function ledger(time, level, logger, message, trace = []) {
-  const stamp = iso(time + HOUR).replace('Z', '+01:00');
-  const text = [`${stamp} ${level.padEnd(5)} com.example.ledger.${logger} - ${message}`, ...trace].join('\n');
+  const timestamp = iso(time + HOUR).replace('Z', '+01:00');
+  const text = [`${timestamp} ${level.padEnd(5)} com.example.ledger.${logger} - ${message}`, ...trace].join('\n');
   return { time, file: daily('ledger', 'ledger', time), text };
 }
 
-/** Rotated and compressed after the first week. */
+/** The log is rotated and compressed after the first week. */
 export function auth(time, program, message) {
   const file = time < FIRST_DAY + 7 * DAY ? 'bastion/auth.log.1.gz' : 'bastion/auth.log';
   return { time, file, text: `${iso(time).replace('Z', '000+00:00')} bastion ${program}: ${message}` };

@@ -28,7 +28,7 @@ export const CUSTOMERS = NAMES.map((name, i) => ({
   browser: pick(BROWSERS),
 }));
 
-/** Busiest around 14:00 UTC, and never quite still. */
+/** A random time of day. Traffic peaks around 14:00 UTC, and never quite stops. */
 export function timeDuring(day) {
   const hour = random() < 0.3 ? random() * 24 : 5 + (random() + random()) * 9;
   return FIRST_DAY + day * DAY + Math.floor(Math.min(hour * HOUR, DAY - MINUTE));

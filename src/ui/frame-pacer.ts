@@ -1,4 +1,4 @@
-/** Decides when the screen is drawn: at once after a key, and at a bounded rate for news from searches. */
+/** Decides when the screen is drawn: at once after a key, and at a bounded rate while searches deliver results. */
 
 export const FRAME_MILLISECONDS = 30;
 
@@ -15,7 +15,7 @@ export class FramePacer {
     this.draw();
   }
 
-  /** Once, after the keys that have already come. */
+  /** Draws once, after the keys that are already queued have been handled. */
   soon(): void {
     if (!this.isDue) setImmediate(() => this.now());
     this.isDue = true;

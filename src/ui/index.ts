@@ -1,4 +1,4 @@
-/** All that needs Ink. It is a bundle of its own, which only a command in a terminal loads. */
+/** The entry of everything that needs Ink. It is a bundle of its own, which only a command in a terminal loads. */
 
 import { render, renderToString } from 'ink';
 import { createElement, type ReactElement } from 'react';
@@ -25,13 +25,13 @@ export interface ProgressView {
   close(): void;
 }
 
-/** `startedAt` is by `performance.now`. */
+/** Shows an ingest's progress on stderr. `startedAt` is a value of `performance.now()`. */
 export function showProgress(first: IngestProgress, startedAt: number): ProgressView {
   let progress = first;
-  let said: string[] = [];
+  let messages: string[] = [];
   let timer: NodeJS.Timeout | undefined;
   const frame = (): ReactElement =>
-    createElement(Progress, { progress, said, milliseconds: performance.now() - startedAt });
+    createElement(Progress, { progress, messages, milliseconds: performance.now() - startedAt });
   const app = render(frame(), { stdout: process.stderr, patchConsole: false, exitOnCtrlC: false });
   const redraw = (): void => {
     timer = undefined;
@@ -44,7 +44,7 @@ export function showProgress(first: IngestProgress, startedAt: number): Progress
       if (!isSame) timer ??= setTimeout(redraw, PROGRESS_FRAME_MILLISECONDS);
     },
     say(line) {
-      said = [...said, printable(line)];
+      messages = [...messages, printable(line)];
       redraw();
     },
     close() {

@@ -1,6 +1,6 @@
 /**
- * The entry of the process that ingests for `logidx ui PATH...`, and then follows the paths. It is a process, and not
- * a thread, so that it can be given the UI's standard input and a lower priority. It stops when the UI lets go of it.
+ * The entry of the process that ingests for `logidx ui PATH...`, and then follows the paths. It is a process, and not a
+ * thread, so that it can be given the UI's standard input and a lower priority. It stops when the UI disconnects.
  */
 
 import { statSync } from 'node:fs';
@@ -27,10 +27,10 @@ async function ingest({ storePath, paths, options }: IngestOrder, signal: AbortS
   let isCaughtUp = false;
   const notices: Notice[] = [];
   const report = (more: IngestReport = {}): void => {
-    // Notes wait for the end of the first pass, so that those with the same message can share a line.
+    // Notices are held until the first pass ends, so that those with the same message can share a line.
     isCaughtUp ||= more.isCaughtUp === true;
     const due = isCaughtUp || notices.some(({ level }) => level === 'problem') ? notices.splice(0) : [];
-    // The callback keeps a send to a UI that has just gone from being an error.
+    // Without a callback, a send to a UI that has just exited would raise an error.
     if (process.connected) process.send?.({ progress, notices: due, ...more }, () => {});
     progress = undefined;
   };
@@ -45,11 +45,11 @@ async function ingest({ storePath, paths, options }: IngestOrder, signal: AbortS
   };
   try {
     const store = await open(storePath);
-    // A plain ingest rolls its last bucket, which one that follows would leave hot.
+    // The first pass does not follow, because only a plain ingest rolls its last bucket.
     await store.ingest(paths, watched);
     report({ isCaughtUp: true });
-    const lasting = paths.filter((path) => path !== '-' && !statSync(path, { throwIfNoEntry: false })?.isFIFO());
-    if (lasting.length > 0) await store.ingest(lasting, { ...watched, follow: true, onProgress: undefined });
+    const followable = paths.filter((path) => path !== '-' && !statSync(path, { throwIfNoEntry: false })?.isFIFO());
+    if (followable.length > 0) await store.ingest(followable, { ...watched, follow: true, onProgress: undefined });
   } catch (error) {
     report({ failure: `The ingest has stopped. ${reasonAndRemedy(error)}`, isCaughtUp: true });
   }
@@ -58,8 +58,8 @@ async function ingest({ storePath, paths, options }: IngestOrder, signal: AbortS
 
 const stop = new AbortController();
 for (const name of ['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stop.abort());
-process.once('message', async (order: IngestOrder) => {
-  await ingest(order, stop.signal);
+process.once('message', async (request: IngestOrder) => {
+  await ingest(request, stop.signal);
   if (!stop.signal.aborted) await new Promise((resolve) => stop.signal.addEventListener('abort', resolve));
   process.exit();
 });

@@ -1,4 +1,4 @@
-/** Joins the state, the drawing and the terminal, for as long as the UI runs. */
+/** Runs the full-screen UI: connects its state (`state/`), its drawing (`draw/`) and the terminal. */
 
 import { constants } from 'node:os';
 import type { ReadStream } from 'node:tty';
@@ -16,18 +16,18 @@ import { Terminal } from './terminal.js';
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
-export interface Ending {
+export interface UiResult {
   readonly query: string | undefined;
   readonly exitCode: number;
 }
 
-/** Rejects on a crash. Either way the terminal is as it was by then. */
-export function runUi(host: Host, input: ReadStream): Promise<Ending> {
+/** Resolves when the user quits, and rejects on a crash. Either way the terminal has been restored by then. */
+export function runUi(host: Host, input: ReadStream): Promise<UiResult> {
   const { stdout } = process;
   const terminal = new Terminal(input, stdout);
-  // In debug mode Ink writes only its own output, which is empty here, and does so the same way under CI.
+  // In debug mode Ink writes only its components' output, which is empty here, and it behaves the same under CI.
   const ink = render(null, { stdout, stdin: input, debug: true, patchConsole: false, exitOnCtrlC: false });
-  /** A new one makes every row draw itself again. */
+  /** The React key of the screen. Incrementing it redraws every row. */
   let generation = 0;
 
   return new Promise((resolve, reject) => {
@@ -54,7 +54,7 @@ export function runUi(host: Host, input: ReadStream): Promise<Ending> {
     const suspend = (): void => {
       if (process.platform === 'win32') return;
       terminal.release();
-      // To the whole group, as the terminal would send it, so that a parent such as npx stops too.
+      // Signals the whole process group, as the terminal would, so that a parent such as npx stops too.
       process.kill(0, 'SIGTSTP');
       setTimeout(() => {
         terminal.take();

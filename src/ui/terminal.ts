@@ -1,15 +1,18 @@
-/** Takes over the terminal, reads its keys, and gives it back as it was. */
+/** Takes over the terminal, reads its keys, and restores it afterwards. */
 
 import { writeSync } from 'node:fs';
 import { emitKeypressEvents, type Interface, type Key as NodeKey } from 'node:readline';
 import type { ReadStream, WriteStream } from 'node:tty';
 import type { Key } from './state/editor.js';
 
-/** The alternate screen; the wheel as arrow keys, which leaves selecting text alone; pastes marked; no wrapping. */
+/**
+ * Turns on the alternate screen, the wheel as arrow keys (so text can still be selected) and bracketed paste. Turns off
+ * wrapping and the cursor.
+ */
 const ENTER = '\x1b[?1049h\x1b[?1007h\x1b[?2004h\x1b[?7l\x1b[?25l';
 const LEAVE = '\x1b[?2026l\x1b[0m\x1b[?7h\x1b[?2004l\x1b[?1007l\x1b[?25h\x1b[?1049l';
 const [HOLD, SHOW] = ['\x1b[?2026h', '\x1b[?2026l'];
-/** Node waits half a second to tell Esc from the start of a sequence. */
+/** How long to wait to tell Esc from the start of an escape sequence. Node's default is half a second. */
 const ESCAPE_MILLISECONDS = 25;
 
 export class Terminal {
@@ -27,7 +30,7 @@ export class Terminal {
     this.output.write(ENTER);
   }
 
-  /** It may be called as the process exits, and after the terminal has gone. */
+  /** Restores the terminal. It writes synchronously, because it may be called as the process exits. */
   release(): void {
     if (!this.isTaken) return;
     this.isTaken = false;
@@ -35,11 +38,11 @@ export class Terminal {
       writeSync(this.output.fd, LEAVE);
       this.input.setRawMode(false).pause();
     } catch {
-      // There is nothing left to restore.
+      // The terminal has gone, so there is nothing to restore.
     }
   }
 
-  /** All that `draw` writes shows at once. */
+  /** Makes everything that `draw` writes appear at once (synchronised output). */
   show(draw: () => void): void {
     if (!this.isTaken) return;
     this.output.cork();
@@ -52,7 +55,7 @@ export class Terminal {
     }
   }
 
-  /** Through the terminal, so that it works over SSH too. */
+  /** Copies to the clipboard through the terminal (OSC 52), so that it works over SSH too. */
   copy(text: string): void {
     this.output.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
   }
@@ -76,7 +79,7 @@ export class Terminal {
 
 const WORD_KEYS = ['b', 'd', 'f'];
 
-/** Esc and then a key in quick turn arrive as that key with Alt. Only the editor's few are taken for it. */
+/** Esc and then a quick key arrive as Alt with that key. They are split again, except for the editor's word keys. */
 function keysOf({ name = '', sequence = '', ctrl, meta, shift }: NodeKey): Key[] {
   const typed = (text: string): Key => ({ name: text === ' ' ? 'space' : text, text });
   if (/^\P{Cc}+$/u.test(sequence)) return [typed(sequence)];

@@ -10,7 +10,7 @@ const lines = readFileSync(WASM, 'utf8').split('\n');
 const FRAME = `${WASM}:${lines.findIndex((line) => line.includes('new WebAssembly.Instance')) + 1}:`;
 
 /** Runs Node beside a small store, with a bug planted in the main thread or in the workers. Returns its stderr. */
-function stderrOf(args, { bugIn = 'main', nodeOptions = '', ...env } = {}) {
+function stderrOf(args, { bugIn = 'main', nodeOptions = '', LOGIDX_DEBUG = '' } = {}) {
   const cwd = scratch({
     'app.log': asText(logLines('hello', 0, 3)),
     'bug.cjs': `
@@ -19,7 +19,7 @@ function stderrOf(args, { bugIn = 'main', nodeOptions = '', ...env } = {}) {
   });
   expect(logidx(cwd, ['ingest', 'app.log']).status).toBe(0);
   const NODE_OPTIONS = `--require ./bug.cjs ${nodeOptions}`;
-  const { stderr } = spawnSync(process.execPath, args, { cwd, env: environment({ NODE_OPTIONS, ...env }) });
+  const { stderr } = spawnSync(process.execPath, args, { cwd, env: environment({ NODE_OPTIONS, LOGIDX_DEBUG }) });
   expect(String(stderr)).toContain('planted');
   return String(stderr);
 }

@@ -27,8 +27,8 @@ const crowded = (tag) =>
 
 async function settled(pager) {
   while (pager.isLoading) await new Promise(setImmediate);
-  expect(pager.fault).toBeUndefined();
-  pager.cursor.inSight(4);
+  expect(pager.error).toBeUndefined();
+  pager.cursor.visible(4);
 }
 
 test.each(['*', 'a OR n=7', '* | where n % 3 = 0', 'b | makemv delim="," list | mvexpand list', '* | sort 0 n'])(

@@ -91,19 +91,10 @@ test('a histogram keeps every event, at any width', () => {
 
 test('wrapping loses nothing and overflows nothing', () => {
   const pen = new Pen(80, UTC, true);
-  const piece = fc.constantFrom(
-    'word',
-    ' ',
-    '失敗',
-    '👩‍💻',
-    '❤️',
-    'e\u0301',
-    'x'.repeat(90),
-    pen.paint('red', 'a 語 b'),
-  );
+  const part = fc.constantFrom('word', ' ', '失敗', '👩‍💻', '❤️', 'e\u0301', 'x'.repeat(90), pen.paint('red', 'a 語 b'));
   const plain = (text) => text.replace(/\x1b\[\d+m/g, '');
   const property = fc.property(
-    fc.array(piece, { maxLength: 60, size: 'max' }),
+    fc.array(part, { maxLength: 60, size: 'max' }),
     fc.integer({ min: 2, max: 40 }),
     (pieces, width) => {
       const lines = wrap(pieces.join(''), width);

@@ -7,7 +7,7 @@ import type { BucketOutcome } from '../../search/options.js';
 const MAP_LINES = 3;
 const GAP = 3;
 
-/** The buckets in time order, and how far into each the search had to look. */
+/** The funnel that follows a search's results: the buckets in time order, and at which step each was skipped. */
 export function Funnel({ view, width }: { readonly view: FunnelView; readonly width: number }): ReactElement {
   const mapWidth = Math.max(width - view.period.length - GAP, 10);
   return (

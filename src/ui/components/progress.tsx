@@ -1,3 +1,5 @@
+/** The progress line of `logidx ingest`. */
+
 import { Box, Static, Text } from 'ink';
 import type { ReactElement } from 'react';
 import { formatBytes, formatDuration, plural } from '../../base/text.js';
@@ -9,13 +11,13 @@ interface Props {
   readonly progress: IngestProgress;
   readonly milliseconds: number;
   /** Lines that stay above the progress. */
-  readonly said: string[];
+  readonly messages: string[];
 }
 
-export function Progress({ progress, milliseconds, said }: Props): ReactElement {
+export function Progress({ progress, milliseconds, messages }: Props): ReactElement {
   return (
     <Box flexDirection="column">
-      <Static items={said}>{(line, place) => <Text key={place}>{line}</Text>}</Static>
+      <Static items={messages}>{(line, place) => <Text key={place}>{line}</Text>}</Static>
       <Text wrap="truncate">
         {progress.isWaiting ? (
           `${plural(progress.events, 'new event')}. Waiting for more; Ctrl-C stops.`
@@ -27,7 +29,7 @@ export function Progress({ progress, milliseconds, said }: Props): ReactElement 
   );
 }
 
-function Reading({ progress: { bytesDone, bytesTotal, events }, milliseconds }: Omit<Props, 'said'>): ReactElement {
+function Reading({ progress: { bytesDone, bytesTotal, events }, milliseconds }: Omit<Props, 'messages'>): ReactElement {
   const rate = `${formatBytes((bytesDone / milliseconds) * 1000)}/s`;
   if (bytesTotal === 0) return <Text>{[formatBytes(bytesDone), rate, plural(events, 'event')].join('  ')}</Text>;
   const share = Math.min(bytesDone / bytesTotal, 1);

@@ -1,7 +1,7 @@
 /**
- * The full screen, a component for each row. A row puts its own text on the terminal, and React sees to it that only
- * those that have changed do so. Ink's `Text` would do, but Ink lays it out cell by cell, which takes a millisecond a
- * line, and wipes a full screen before each frame.
+ * The full screen, with a component for each row. A row writes its own text to the terminal, and React ensures that
+ * only changed rows do. Ink's `Text` is not used, because Ink lays it out cell by cell, which takes a millisecond a
+ * line, and clears a full screen before each frame.
  */
 
 import { useStdout } from 'ink';

@@ -1,4 +1,4 @@
-/** The map of the buckets, the funnel's counts, and the page that says what became of each bucket. */
+/** Draws the map of the buckets, the funnel's counts, and the tab that explains each bucket's outcome. */
 
 import { formatBytes, formatCount, formatShare, plural } from '../../base/text.js';
 import { condensed, OUTCOMES, outcomeCounts } from '../../render/funnel.js';
@@ -18,30 +18,30 @@ const SHORT_LABELS: Readonly<Record<BucketOutcome, string>> = {
   unavailable: 'damaged',
 };
 
-/** Redrawing must not walk ten thousand buckets at every key. */
-const maps = new WeakMap<FunnelPicture, { readonly room: number; readonly cells: BucketOutcome[] }>();
+/** Caches the map's cells, so that a redraw does not walk ten thousand buckets at every key. */
+const maps = new WeakMap<FunnelPicture, { readonly available: number; readonly cells: BucketOutcome[] }>();
 
 function glyphOf(outcome: BucketOutcome, pen: Pen, cells = 1): string {
   const { glyph, colour = 'dim' } = OUTCOMES[outcome];
   return pen.paint(colour as Styles, glyph.repeat(cells));
 }
 
-/** Two lines. `selected` is the number of a bucket to point out. */
+/** Draws the map and its legend, on two lines. `selected` is the index of a bucket to highlight. */
 export function drawFunnel(
   funnel: FunnelPicture | undefined,
-  isSweeping: boolean,
+  isScanning: boolean,
   selected: number | undefined,
   pen: Pen,
 ): string[] {
-  if (!funnel?.outcomes.length) return ['', pen.dim(isSweeping ? '' : ' No bucket was searched.')];
+  if (!funnel?.outcomes.length) return ['', pen.dim(isScanning ? '' : ' No bucket was searched.')];
   const { outcomes, stats } = funnel;
   const reading = `${formatCount(stats.slices.inflated)} of ${plural(stats.slices.total, 'slice')}, ${formatBytes(stats.bytesRead)} read `;
-  // The room for the figures does not change as they grow, so the map holds still.
-  const room = Math.max(pen.width - 2 * formatCount(stats.slices.total).length - 30, 8);
-  if (maps.get(funnel)?.room !== room) maps.set(funnel, { room, cells: condensed(outcomes, room) });
+  // The width left for the figures is fixed, so that the map does not move as they grow.
+  const available = Math.max(pen.width - 2 * formatCount(stats.slices.total).length - 30, 8);
+  if (maps.get(funnel)?.available !== available) maps.set(funnel, { available, cells: condensed(outcomes, available) });
   const cells = maps.get(funnel)?.cells ?? [];
-  const size = Math.min(Math.floor(room / cells.length), MAX_CELLS_PER_BUCKET);
-  const perCell = Math.ceil(outcomes.length / room);
+  const size = Math.min(Math.floor(available / cells.length), MAX_CELLS_PER_BUCKET);
+  const perCell = Math.ceil(outcomes.length / available);
   const gap = size > 2 ? ' ' : '';
   const map = cells.map((outcome, i) =>
     selected !== undefined && i === Math.floor(selected / perCell)
@@ -50,7 +50,7 @@ export function drawFunnel(
   );
   const legend = (isShort: boolean): string => {
     const counts = outcomeCounts(stats).map(({ outcome, count, label }) => {
-      const words = outcome === 'notNeeded' && isSweeping ? 'to go' : isShort ? SHORT_LABELS[outcome] : label;
+      const words = outcome === 'notNeeded' && isScanning ? 'to go' : isShort ? SHORT_LABELS[outcome] : label;
       return `${glyphOf(outcome, pen)} ${pen.paint(count === 0 ? 'dim' : undefined, `${formatCount(count)} ${words}`)}`;
     });
     return ` ${[plural(outcomes.length, 'bucket'), ...counts].join('  ')}`;
@@ -67,8 +67,8 @@ export function drawBuckets(buckets: Buckets, funnel: FunnelPicture, pen: Pen, h
   const isWide = pen.width >= SIDE_BY_SIDE;
   const list = pen.within(isWide ? Math.floor(pen.width / 2) : pen.width);
   const side = pen.within(isWide ? pen.width - list.width - 1 : pen.width);
-  const room = isWide ? height : Math.max(height - 8, 1);
-  const rows = cursor.inSight(room).map((i) => {
+  const available = isWide ? height : Math.max(height - 8, 1);
+  const rows = cursor.visible(available).map((i) => {
     const head = `${pen.minute(funnel.times[i])} ${formatBytes(funnel.sizes[i]).padStart(9)}`;
     const isSelected = i === cursor.index;
     const start = pen.gutter(isSelected) + (isSelected ? inverted(head) : pen.dim(head));
@@ -79,12 +79,12 @@ export function drawBuckets(buckets: Buckets, funnel: FunnelPicture, pen: Pen, h
     ...side.paragraph(verdict(funnel, cursor.index)[1]),
     ...(figures ? figureLines(figures, side) : figures === null ? side.paragraph('It has since been replaced.') : []),
   ];
-  return isWide ? list.beside(rows, about, height) : [...filled(rows, room), ...about];
+  return isWide ? list.beside(rows, about, height) : [...filled(rows, available), ...about];
 }
 
-/** In a few words, and in a sentence. */
+/** Explains a bucket's outcome, both in a few words and in a sentence. */
 function verdict({ outcomes, reasons, falsePositives }: FunnelPicture, i: number): [string, string] {
-  // A field's value is looked for as a word and as an indexed field, and the word alone says it.
+  // A field's value is looked up both as a word and as an indexed field. Showing the word is enough.
   const reason = oneLine(reasons[i]).replace(/ OR [\w.-]+::[^\s)]+/g, '');
   switch (outcomes[i]) {
     case 'skippedByTime':

@@ -1,4 +1,4 @@
-/** One event in full: its text, its fields, and its neighbours in its source. */
+/** Draws one event in full: its text, its fields, and its neighbours in its source. */
 
 import { formatCount, plural } from '../../base/text.js';
 import type { Clause } from '../../match/clause.js';
@@ -13,34 +13,33 @@ import { prettyJson } from './pretty-json.js';
 const SIDE_BY_SIDE = 120;
 const MAX_NAME_WIDTH = 24;
 const MAX_VALUE_CHARACTERS = 1000;
-/** Laying out more would hold up the keys. */
+/** Laying out a longer text would delay the response to keys. */
 const MAX_TEXT_CHARACTERS = 300_000;
 
-/** An event can be long, so its lines are made once for each width. */
+/** Caches an event's wrapped lines, because an event can be long. */
 const laidOut = new WeakMap<FoundRow, { readonly width: number; readonly lines: string[] }>();
 
 export function drawDetail(detail: Detail, marked: Clause | undefined, pen: Pen, height: number): string[] {
   const isWide = pen.width >= SIDE_BY_SIDE;
   const main = pen.within(isWide ? Math.floor(pen.width * 0.62) : pen.width);
   const text = textLines(detail.row, marked, main);
-  const around = Math.min(Math.max(detail.before.length, detail.after.length), 1);
-  const leastNear = around > 0 ? 4 : 0;
+  const leastNear = detail.before.length + detail.after.length > 0 ? 4 : 0;
   const wantedByFields = isWide ? 0 : detail.entries.length + 1;
-  const room = height - 1 - leastNear;
-  const textRoom = Math.min(text.length, Math.max(room - wantedByFields, Math.ceil(room / 2)));
-  const fieldRoom = Math.min(wantedByFields, room - textRoom);
-  const { lines, below } = detail.text.inSight(text, textRoom);
+  const available = height - 1 - leastNear;
+  const textHeight = Math.min(text.length, Math.max(available - wantedByFields, Math.ceil(available / 2)));
+  const fieldsHeight = Math.min(wantedByFields, available - textHeight);
+  const { lines, below } = detail.text.visible(text, textHeight);
   const top = [heading(detail.row, below, main), ...lines];
-  const near = neighbours(detail, main, height - top.length - fieldRoom);
-  if (!isWide) return [...top, ...filled(fields(detail, pen, fieldRoom), fieldRoom), ...near];
+  const near = neighbours(detail, main, height - top.length - fieldsHeight);
+  if (!isWide) return [...top, ...filled(fields(detail, pen, fieldsHeight), fieldsHeight), ...near];
   return main.beside([...top, ...near], fields(detail, pen.within(pen.width - main.width - 1), height), height);
 }
 
 function heading(row: FoundRow, below: number, pen: Pen): string {
   const [time, level] = [timeIn(row), oneLine(textIn(row, '_level'))];
-  const stamp = time === undefined ? '' : pen.time(`%a %F %T.%${time % 1000 === 0 ? 3 : 6}N %:z`, time);
+  const timestamp = time === undefined ? '' : pen.time(`%a %F %T.%${time % 1000 === 0 ? 3 : 6}N %:z`, time);
   const more = below > 0 ? pen.paint('cyan', `${plural(below, 'more line')}: Space `) : '';
-  return pen.spread(` ${pen.paint('bold', stamp)}  ${pen.paint(levelStyle(level), level)}`, more);
+  return pen.spread(` ${pen.paint('bold', timestamp)}  ${pen.paint(levelStyle(level), level)}`, more);
 }
 
 function textLines(row: FoundRow, marked: Clause | undefined, pen: Pen): string[] {
@@ -64,18 +63,18 @@ function textLines(row: FoundRow, marked: Clause | undefined, pen: Pen): string[
 }
 
 function fields({ entries, cursor }: Detail, pen: Pen, height: number): string[] {
-  const inSight = cursor.inSight(height - 1);
+  const visible = cursor.visible(height - 1);
   const nameOf = (i: number): string => oneLine(entries[i].field ?? '(in text)');
-  const widest = [...entries.slice(0, 200).keys(), ...inSight].reduce(
+  const widest = [...entries.slice(0, 200).keys(), ...visible].reduce(
     (most, i) => Math.max(most, cellsIn(nameOf(i))),
     0,
   );
   const width = Math.min(widest, MAX_NAME_WIDTH);
   const note =
-    inSight.length < entries.length ? `${formatCount(cursor.index + 1)} of ${formatCount(entries.length)}` : '';
+    visible.length < entries.length ? `${formatCount(cursor.index + 1)} of ${formatCount(entries.length)}` : '';
   return [
     pen.rule('Fields', note),
-    ...inSight.map((i) => {
+    ...visible.map((i) => {
       const value = cut(oneLine(entries[i].value.slice(0, MAX_VALUE_CHARACTERS)), pen.width - width - 3);
       const name = pen.paint(entries[i].field === undefined ? 'dim' : 'cyan', fitted(nameOf(i), width));
       return `${pen.gutter(i === cursor.index)}${name}  ${i === cursor.index ? inverted(value) : value}`;
@@ -85,9 +84,9 @@ function fields({ entries, cursor }: Detail, pen: Pen, height: number): string[]
 
 function neighbours({ row, before, after }: Detail, pen: Pen, height: number): string[] {
   if (height < 2 || before.length + after.length === 0) return [];
-  const room = height - 2;
-  const earlier = Math.min(before.length, Math.max(room >> 1, room - after.length));
-  const rows = [...before.slice(before.length - earlier), row, ...after.slice(0, room - earlier)];
+  const available = height - 2;
+  const earlier = Math.min(before.length, Math.max(available >> 1, available - after.length));
+  const rows = [...before.slice(before.length - earlier), row, ...after.slice(0, available - earlier)];
   const width = textIn(rows[rows.length - 1], '_line').length;
   return [
     pen.rule(originText(row, pen.width - 6)),

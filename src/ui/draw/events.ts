@@ -1,4 +1,4 @@
-/** Events as lines: one column of times, levels and sources for all formats, and then the text. */
+/** Draws a list of events. Time, level and source are in the same columns for all formats, followed by the text. */
 
 import { basename, dirname } from 'node:path';
 import { formatCount, plural } from '../../base/text.js';
@@ -19,7 +19,7 @@ const LEVEL_STYLES: Readonly<Record<string, Styles>> = {
   warn: ['bold', 'yellow'],
 };
 const SOURCE_STYLES: readonly Styles[] = ['cyan', 'magenta', 'green', 'blue'];
-/** `printable` leaves neither of these in the text. */
+/** Stand-ins for a highlight's start and end. They are safe, because `printable` escapes both in the text itself. */
 const [MARK_START, MARK_END] = ['\x01', '\x02'];
 const SPELLED_CONTROL = /\\x1b\[[\d;]{0,40}[A-Za-z]|\\x[01][\da-f]/g;
 
@@ -27,14 +27,14 @@ export function levelStyle(level: string): Styles {
   return LEVEL_STYLES[level] ?? 'dim';
 }
 
-/** Gives the lines of a text, safe and with the search's terms marked. */
+/** Makes a function that splits a text into lines, escaped for the terminal and with the search's terms highlighted. */
 export function markedLines(clause: Clause | undefined, pen: Pen): (text: string) => string[] {
   const mark = marker(clause, { ...pen, minute: String, paint: (_style, text) => MARK_START + text + MARK_END });
   const style: Styles = pen.hasColours ? ['black', 'bgYellow'] : ['bold', 'underline'];
-  const painted = (piece: string, i: number): string =>
+  const painted = (part: string, i: number): string =>
     i % 2 === 1
-      ? piece.replace(/[^\n]+/g, (line) => pen.paint(style, line))
-      : piece.replace(SPELLED_CONTROL, (control) => pen.dim(control));
+      ? part.replace(/[^\n]+/g, (line) => pen.paint(style, line))
+      : part.replace(SPELLED_CONTROL, (control) => pen.dim(control));
   return (text) =>
     mark(text.replaceAll('\r\n', '\n').replaceAll('\t', '    '))
       .split(/[\x01\x02]/)
@@ -52,7 +52,7 @@ function sourceLabel(source: string): string {
   return oneLine(/\p{L}/u.test(name) ? name : basename(dirname(source)) || source);
 }
 
-/** Sources take the colours in turn as they are met, so that the few in sight differ. */
+/** Each new source gets the next colour, so that the few that are visible differ. */
 const sourceStyles = new Map<string, Styles>();
 
 function sourceStyle(label: string): Styles {
@@ -62,7 +62,7 @@ function sourceStyle(label: string): Styles {
 
 export interface ListStyle {
   readonly marked: Clause | undefined;
-  /** For the events of one source, which show their line numbers and whole text: the line that it was opened at. */
+  /** The line at which a source view was opened. If set, events show their line numbers and their whole text. */
   readonly line?: number;
 }
 
@@ -83,10 +83,12 @@ export function drawEvents(app: App, pager: Pager, style: ListStyle, pen: Pen, h
     const raw = rawOf(rowOf(row)).slice(style.line === undefined ? row.stampLength : 0);
     const isUnfolded = app.unfolded.has(row.place.join()) !== app.unfoldsAll;
     const most = isUnfolded ? height - 1 : Math.min(FOLDED_LINES, height);
-    const room = pen.width - 1 - indent;
+    const available = pen.width - 1 - indent;
     const texts = raw.split('\n');
-    // Marking more than can show would only cost time.
-    const shown = texts.slice(0, isUnfolded ? most : 1).map((text) => text.slice(0, app.sideways + room * (most + 1)));
+    // Only the text that can be shown is highlighted, to save time.
+    const shown = texts
+      .slice(0, isUnfolded ? most : 1)
+      .map((text) => text.slice(0, app.sideways + available * (most + 1)));
     const marked = mark(shown.join('\n'));
     const start = isSelected ? inverted(head.slice(0, -1)) + head.slice(-1) : head;
     const margin = ' '.repeat(indent);
@@ -94,7 +96,7 @@ export function drawEvents(app: App, pager: Pager, style: ListStyle, pen: Pen, h
       const lead = i === 0 ? start : margin;
       const first = pen.width - 1 - cellsIn(lead);
       if (!app.wraps) return lead + cut(text, first, app.sideways);
-      return wrap(text, room, most + 1, first).map((piece, n) => (n === 0 ? lead : margin) + piece);
+      return wrap(text, available, most + 1, first).map((part, n) => (n === 0 ? lead : margin) + part);
     });
     const kept = lines.slice(0, most);
     const hidden = texts.length - shown.length;
@@ -102,19 +104,20 @@ export function drawEvents(app: App, pager: Pager, style: ListStyle, pen: Pen, h
       const rest = hidden > 0 && !isUnfolded && !row.isCut ? plural(hidden, 'more line') : 'more';
       const hint = isUnfolded ? ': Enter shows all' : hidden > 0 ? `  ${oneLine(causeIn(texts))}` : '';
       const fold = pen.paint('cyan', `▸ ${rest}`);
-      if (app.wraps || isUnfolded) kept.push(margin + cut(fold + (isUnfolded ? pen.dim(hint) : mark(hint)[0]), room));
+      if (app.wraps || isUnfolded)
+        kept.push(margin + cut(fold + (isUnfolded ? pen.dim(hint) : mark(hint)[0]), available));
       else kept[0] = `${cut(kept[0], pen.width - 2 - cellsIn(fold))} ${fold}`;
     }
     return kept.map((line) => pen.gutter(isSelected) + line);
   }
 
   return cursor
-    .inSight(height, (index) => linesOf(index).length)
+    .visible(height, (index) => linesOf(index).length)
     .flatMap(linesOf)
     .slice(0, height);
 }
 
-/** The line of a folded trace that says most: its last exception, else the line after the first. */
+/** The most useful line of a folded stack trace: its last exception, or else its second line. */
 function causeIn(texts: readonly string[]): string {
   const starts = texts.slice(1).map((text) => text.slice(0, 300));
   return (starts.findLast((text) => /^\S[^\n]*(?:Exception|Error)\b|^panic:/.test(text)) ?? starts[0]).trim();
@@ -135,9 +138,9 @@ function timelineHead(rows: readonly FoundRow[], pen: Pen): (row: FoundRow) => s
   const width = Math.min(Math.max(...[...labels.values()].map(cellsIn)), isWide ? 16 : 8);
   return (row) => {
     const time = timeIn(row);
-    const stamp = time === undefined ? '' : pen.time(isWide ? '%F %T.%3N' : '%m-%d %T', time);
+    const timestamp = time === undefined ? '' : pen.time(isWide ? '%F %T.%3N' : '%m-%d %T', time);
     const label = labels.get(textIn(row, 'source')) ?? '';
-    return `${pen.dim(stamp)} ${levelLetter(row, pen)} ${pen.paint(sourceStyle(label), fitted(label, width))} `;
+    return `${pen.dim(timestamp)} ${levelLetter(row, pen)} ${pen.paint(sourceStyle(label), fitted(label, width))} `;
   };
 }
 

@@ -1,8 +1,8 @@
-/** The whole screen, as a line for each of its rows. */
+/** Draws the whole screen, as a line for each of its rows. */
 
 import { formatCount, plural } from '../../base/text.js';
 import { type App, TABS } from '../state/app.js';
-import { type Fault, faultText } from '../state/host.js';
+import { type ErrorInfo, errorText } from '../state/host.js';
 import { scopeOf } from '../state/keymap.js';
 import type { Results } from '../state/results.js';
 import { timeIn } from '../state/rows.js';
@@ -13,13 +13,13 @@ import { drawEvents, originText } from './events.js';
 import { drawHints, drawScopeHints, helpLines } from './help.js';
 import { drawHistogram } from './histogram.js';
 import { cellsIn, cut, filled, oneLine, type Pen } from './pen.js';
-import { drawAdvice, drawQuery, drawTyping, editedLine } from './search-bar.js';
+import { drawBelowQuery, drawQuery, drawTyping, editedLine } from './search-bar.js';
 import { drawFields, drawPatterns } from './summaries.js';
 import { drawTable } from './table.js';
 
 export interface Frame {
   readonly lines: readonly string[];
-  /** Where text is being typed. */
+  /** The cursor's position, while text is being typed. */
   readonly cursor?: { readonly row: number; readonly column: number };
 }
 
@@ -36,26 +36,26 @@ export function drawFrame(app: App, pen: Pen, height: number): Frame {
   const { results, bar, prompt } = app;
   const typing = bar && drawTyping(bar, pen);
   const query = typing ? [typing.line] : drawQuery(app, pen);
-  // On a small screen, what needs the room more takes that of the histogram.
-  const needsRoom = app.overlay !== undefined || (app.tab === 'results' && results?.showsChart === true);
-  const chartHeight = height >= TALL ? 7 : needsRoom && !bar ? 0 : 4;
-  const advice = bar && typing ? drawAdvice(bar, typing, pen, chartHeight) : [];
+  // On a small screen, an overlay or a chart takes the histogram's rows.
+  const needsHeight = app.overlay !== undefined || (app.tab === 'results' && results?.showsChart === true);
+  const chartHeight = height >= TALL ? 7 : needsHeight && !bar ? 0 : 4;
+  const below = bar && typing ? drawBelowQuery(bar, typing, pen, chartHeight) : [];
   const pointed = app.tab === 'results' && !results?.showsChart ? timeIn(app.pager?.selected) : undefined;
   const chart =
-    advice.length > 0 || chartHeight === 0 ? advice : drawHistogram(results?.histogram, pointed, pen, chartHeight);
+    below.length > 0 || chartHeight === 0 ? below : drawHistogram(results?.histogram, pointed, pen, chartHeight);
   const bucket = app.tab === 'buckets' ? app.buckets.cursor.index : undefined;
   const top = [
     ...query,
     ...filled(chart, chartHeight),
-    ...drawFunnel(results?.funnel, results?.isSweeping ?? true, bucket, pen),
+    ...drawFunnel(results?.funnel, results?.isScanning ?? true, bucket, pen),
     drawTabs(app, pen),
   ];
   const asking =
     prompt &&
     editedLine(` ${pen.paint(['bold', 'cyan'], `${prompt.label}:`)} `, prompt.editor, oneLine(prompt.editor.text), pen);
   const foot = asking ? [pen.spread(asking.line, pen.dim(`${prompt.hint} `))] : drawFoot(app, pen);
-  const room = height - top.length - 1;
-  const body = filled(drawBody(app, pen, room), room + 1 - foot.length);
+  const available = height - top.length - 1;
+  const body = filled(drawBody(app, pen, available), available + 1 - foot.length);
   const cursor = typing ? { row: 0, column: typing.column } : asking && { row: height - 1, column: asking.column };
   return { lines: finished([...top, ...body, ...foot]), cursor };
 }
@@ -76,21 +76,21 @@ function drawTabs(app: App, pen: Pen): string {
   return pen.spread(left, about || notes ? `${about && ` ${about}`}${notes} ${pen.dim('─')}` : '', '─');
 }
 
-function aboutBody({ overlay, summary, results, pager, tab }: App, pen: Pen, room: number): string {
+function aboutBody({ overlay, summary, results, pager, tab }: App, pen: Pen, available: number): string {
   if (overlay?.kind === 'help' || overlay?.kind === 'notes' || (!overlay && tab === 'buckets')) return '';
   const total = results?.histogram?.total;
   if (summary && !overlay) {
-    const isSample = !summary.isOfAll && (total?.all ?? Number.POSITIVE_INFINITY) > SAMPLE_EVENTS;
-    if (isSample) return pen.paint('yellow', cut(`newest ${formatCount(SAMPLE_EVENTS)}; a: all`, room));
+    const isSample = !summary.coversAll && (total?.all ?? Number.POSITIVE_INFINITY) > SAMPLE_EVENTS;
+    if (isSample) return pen.paint('yellow', cut(`newest ${formatCount(SAMPLE_EVENTS)}; a: all`, available));
     return pen.dim(summary.isCut ? `the first ${formatCount(summary.items.length)}` : 'of all events');
   }
   const levels = [
     total?.error && pen.paint('red', plural(total.error, 'error')),
     total?.warn && pen.paint('yellow', plural(total.warn, 'warning')),
   ].filter(Boolean);
-  while (levels.length > 0 && cellsIn(levels.join(' ')) > room) levels.pop();
+  while (levels.length > 0 && cellsIn(levels.join(' ')) > available) levels.pop();
   const counts = overlay ? '' : levels.join(' ');
-  const left = room - cellsIn(counts) - 2;
+  const left = available - cellsIn(counts) - 2;
   const row = results?.outline.view === 'events' && left >= 24 ? pager?.selected : undefined;
   return [row && pen.dim(originText(row, left)), counts].filter(Boolean).join('  ');
 }
@@ -100,19 +100,19 @@ function drawBody(app: App, pen: Pen, height: number): string[] {
   if (overlay?.kind === 'detail') return drawDetail(overlay, results?.outline.marked, pen, height);
   if (overlay?.kind === 'source') {
     const { pager, marked, origin } = overlay;
-    if (pager.fault) return faultLines(pager.fault, pen);
+    if (pager.error) return errorLines(pager.error, pen);
     return drawEvents(app, pager, { marked, line: origin.line }, pen, height);
   }
   if (overlay) {
     const notes = app.notes.length > 0 ? app.notes : ['Nothing has been noted.'];
     const lines = overlay.kind === 'help' ? helpLines(pen) : notes.flatMap((note) => pen.paragraph(note));
-    return overlay.scroll.inSight(lines, height).lines;
+    return overlay.scroll.visible(lines, height).lines;
   }
   if (!results) return [];
   if (app.tab === 'buckets')
     return results.funnel?.ids.length ? drawBuckets(app.buckets, results.funnel, pen, height) : [];
-  const { fault } = summary ?? results.pager;
-  if (fault) return faultLines(fault, pen);
+  const { error } = summary ?? results.pager;
+  if (error) return errorLines(error, pen);
   if ((summary?.items ?? results.pager.rows).length === 0) {
     const reasons = results.reasons.flatMap((reason) => [...pen.paragraph(reason), '']);
     return ['', ...reasons, ...pen.paragraph(emptyText(app, results), 'dim')];
@@ -123,15 +123,15 @@ function drawBody(app: App, pen: Pen, height: number): string[] {
   return drawEvents(app, results.pager, { marked: results.outline.marked }, pen, height);
 }
 
-function faultLines(fault: Fault, pen: Pen): string[] {
-  return ['', ...pen.paragraph(faultText(fault), 'red')];
+function errorLines(error: ErrorInfo, pen: Pen): string[] {
+  return ['', ...pen.paragraph(errorText(error), 'red')];
 }
 
 function emptyText({ summary, store, storeEvents }: App, { pager, outline, isStopped }: Results): string {
   if ((summary ?? pager).isLoading) return 'Searching …';
   if (isStopped) return 'The search was stopped. Press r to run it again.';
   if (summary && outline.eventParts === 0) return 'This search reads no events.';
-  if (storeEvents === 0) return store.filling ? 'Reading the logs …' : 'The store has no events yet.';
+  if (storeEvents === 0) return store.ingesting ? 'Reading the logs …' : 'The store has no events yet.';
   const hasRange = outline.earliest !== undefined || outline.latest !== undefined;
   return `No results. Press ${hasRange ? '0 for all time, ' : ''}u for the search before, or / to change it.`;
 }

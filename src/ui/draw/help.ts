@@ -30,7 +30,7 @@ const EXTRA_HINTS: Partial<Record<Scope, readonly Hint[]>> = {
   text: [['↑ ↓', 'scroll']],
 };
 
-/** As many as fit. The last `kept` are never left out. */
+/** Draws as many hints as fit. The last `kept` of them are never left out. */
 export function drawHints(hints: readonly Hint[], kept: number, pen: Pen): string {
   const shown = hints.map(([key, word]) => `${pen.paint('bold', key)} ${pen.dim(word)}`);
   while (shown.length > kept && cellsIn(shown.join('  ')) + 1 > pen.width) shown.splice(-kept - 1, 1);

@@ -21,12 +21,12 @@ export function drawHistogram(
   pen: Pen,
   height: number,
 ): string[] {
-  const room = pen.width - MARGIN - 2;
-  const bars = histogram?.bars(room);
-  if (!bars) return [...filled([], height - 1), pen.dim(`${' '.repeat(MARGIN)}└${'─'.repeat(room)}`)];
-  // Bars of one width are truer, and are used unless they would leave much of the room empty.
-  const evenWidth = room - (room % bars.counts.length);
-  const width = evenWidth >= room * 0.75 ? evenWidth : room;
+  const available = pen.width - MARGIN - 2;
+  const bars = histogram?.bars(available);
+  if (!bars) return [...filled([], height - 1), pen.dim(`${' '.repeat(MARGIN)}└${'─'.repeat(available)}`)];
+  // Bars of equal width are easier to compare, so they are used unless they would leave much of the width empty.
+  const evenWidth = available - (available % bars.counts.length);
+  const width = evenWidth >= available * 0.75 ? evenWidth : available;
   const top = bars.counts.reduce((most, { all }) => Math.max(most, all), 0);
   const rows = height - 1;
   const stacks = bars.counts.map((counts) => stackOf(counts, top, rows * 8));
@@ -43,7 +43,9 @@ export function drawHistogram(
   return [...lines, axis(bars, selected, width, pen)];
 }
 
-/** Where the errors, the warnings and the bar end, in eighths of a cell. Whatever there is any of shows. */
+/**
+ * Where the errors, the warnings and the whole bar end, in eighths of a cell. A part that is not empty always shows.
+ */
 function stackOf({ error, warn, all }: Counts, top: number, eighths: number): number[] {
   let [count, end] = [0, 0];
   return [error, warn, all - error - warn].map((part) => {
@@ -53,7 +55,7 @@ function stackOf({ error, warn, all }: Counts, top: number, eighths: number): nu
   });
 }
 
-/** A cell has two colours at most, and only one unless the bar fills it. */
+/** Picks a cell's glyph and style. A cell can have two colours only if the bar fills it. */
 function cellOf(stack: readonly number[], floor: number, hasColours: boolean): { glyph: string; style?: Styles } {
   const ends = stack.map((end) => Math.min(Math.max(end - floor, 0), 8));
   const height = ends[2];

@@ -29,7 +29,7 @@ export class Pen implements Screen {
     return new Pen(width, this.zone, this.hasColours);
   }
 
-  /** Painted text is not to be painted again. */
+  /** Styles a text, which must not be styled already: the reset code at its end would end the outer style too. */
   paint(style: Styles, text: string): string {
     const names = [style ?? []].flat().filter((name) => this.hasColours || COLOURLESS.includes(name));
     if (names.length === 0 || text === '') return text;
@@ -48,12 +48,12 @@ export class Pen implements Screen {
     return strftime(format, micros, this.zone);
   }
 
-  /** What goes before each line of a list. */
+  /** The first column of a list, which marks the selected item. */
   gutter(isSelected: boolean): string {
     return isSelected ? this.paint(['bold', 'cyan'], '▌') : ' ';
   }
 
-  /** The right part is left out if both do not fit. */
+  /** Aligns one text to the left and one to the right. The right one is left out if both do not fit. */
   spread(left: string, right: string, filler = ' '): string {
     const gap = this.width - cellsIn(left) - cellsIn(right);
     if (gap < 1 && right !== '') return this.spread(left, '', filler);
@@ -65,12 +65,12 @@ export class Pen implements Screen {
     return this.spread(left, note && ` ${this.dim(note)} ${this.dim('─')}`, '─');
   }
 
-  /** Plain text of any length, in the margin of a list. */
+  /** Wraps plain text of any length, indented as a list is. */
   paragraph(text: string, style?: Styles): string[] {
     return wrap(oneLine(text), this.width - 2).map((line) => ` ${this.paint(style, line)}`);
   }
 
-  /** Two columns. The left one is this pen's width. */
+  /** Puts two columns side by side. The left one has this pen's width. */
   beside(left: readonly string[], right: readonly string[], height: number): string[] {
     return Array.from(
       { length: height },
@@ -79,7 +79,7 @@ export class Pen implements Screen {
   }
 }
 
-/** Any text, made safe for one line. */
+/** Escapes a text for the terminal, and puts it on one line. */
 export function oneLine(text: string): string {
   return printable(text).replace(/[\t\n\u2028\u2029]/g, ' ');
 }
@@ -93,52 +93,52 @@ export function inverted(line: string): string {
   return `\x1b[7m${line.replace(CODES, '')}${RESET}`;
 }
 
-/** The first `width` cells, and the rest, each with the paint that it had. */
+/** Splits a line after `width` cells. Both parts keep their styles. */
 function split(line: string, width: number): [string, string] {
   let paint = RESET;
-  let room = width;
+  let available = width;
   for (let at = 0; at < line.length; ) {
     const code = line.indexOf('\x1b', at);
     const text = line.slice(at, code < 0 ? line.length : code);
-    const length = fittingLength(text, room);
+    const length = fittingLength(text, available);
     if (length < text.length) {
       const [head, rest] = [line.slice(0, at + length), line.slice(at + length)];
       return paint === RESET ? [head, rest] : [head + RESET, paint + rest];
     }
     if (code < 0) break;
-    room -= widthOf(text);
+    available -= widthOf(text);
     at = line.indexOf('m', code) + 1 || line.length;
     paint = line.slice(code, at);
   }
   return [line, ''];
 }
 
-/** At most `width` cells from the cell `from`, with a mark where more was cut off. */
+/** At most `width` cells of a line, starting at the cell `from`, with an ellipsis if the end was cut off. */
 export function cut(line: string, width: number, from = 0): string {
   const shown = from > 0 ? split(line, from)[1] : line;
   return split(shown, width)[1] === '' ? shown : `${split(shown, width - 1)[0]}…`;
 }
 
-/** Exactly `width` cells. */
+/** Cuts or pads a line to exactly `width` cells. */
 export function fitted(line: string, width: number): string {
   const shown = cut(line, width);
   return shown + ' '.repeat(Math.max(width - cellsIn(shown), 0));
 }
 
-/** Breaks after a space where there is one late enough. It stops after `most` lines. The first may have less room. */
+/** Wraps a line into at most `most` lines. It breaks after a space, if there is one in a line's second half. */
 export function wrap(line: string, width: number, most = Number.POSITIVE_INFINITY, firstWidth = width): string[] {
   // Looking only this far ahead keeps the time linear in a line of megabytes.
   const reach = Math.max(width, 2) * 40;
   const lines: string[] = [];
   let carried = '';
   for (let at = 0; lines.length < most; ) {
-    const room = Math.max(lines.length === 0 ? firstWidth : width, 2);
+    const available = Math.max(lines.length === 0 ? firstWidth : width, 2);
     let end = Math.min(Math.max(at + reach - carried.length, at), line.length);
     const lastCode = line.slice(at, end).lastIndexOf('\x1b');
     if (lastCode >= 0) end = Math.max(end, line.indexOf('m', at + lastCode) + 1);
     const ahead = carried + line.slice(at, end);
     at = end;
-    let [head, rest] = split(ahead, room);
+    let [head, rest] = split(ahead, available);
     if (rest !== '') {
       const plain = head.replace(CODES, '');
       const space = plain.lastIndexOf(' ') + 1;
@@ -151,7 +151,7 @@ export function wrap(line: string, width: number, most = Number.POSITIVE_INFINIT
   return lines;
 }
 
-/** Exactly `height` lines. */
+/** Cuts or pads a list to exactly `height` lines. */
 export function filled(lines: readonly string[], height: number): string[] {
   return Array.from({ length: Math.max(height, 0) }, (_, i) => lines[i] ?? '');
 }

@@ -3,7 +3,7 @@
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|\s+/g;
 const MAX_INDENT = 30;
 
-/** Undefined unless the text is JSON, or ends with a JSON object. */
+/** Returns undefined unless the text is JSON, or ends with a JSON object. */
 export function prettyJson(text: string): string | undefined {
   const start = /^\s*[[{]/.test(text) && isJson(text) ? 0 : text.indexOf('{"');
   if (start < 0 || !isJson(text.slice(start))) return undefined;

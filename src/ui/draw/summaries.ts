@@ -19,7 +19,7 @@ export function drawFields(fields: Fields, pen: Pen, height: number): string[] {
   const list = pen.within(Math.min(Math.max(Math.floor(pen.width * 0.4), 30), 48));
   const nameWidth = list.width - 16;
   const all = items.reduce((most, { count }) => Math.max(most, count), 1);
-  const names = cursor.inSight(height - 1).map((i) => {
+  const names = cursor.visible(height - 1).map((i) => {
     const { name, count, distinct, isExact } = items[i];
     const isSelected = i === cursor.index;
     const shown = fitted(oneLine(name), nameWidth);
@@ -49,7 +49,7 @@ function drawValues({ valueCursor, isOnValues }: Fields, field: FieldSummary, pe
   const width = Math.min(Math.max(...texts.map(({ length }) => length), 8) + 1, pen.width - countWidth - barWidth - 10);
   return [
     cut(` ${pen.paint('bold', oneLine(field.name))}  ${pen.dim(about + sampled)}`, pen.width),
-    ...valueCursor.inSight(height - 1).map((i) => {
+    ...valueCursor.visible(height - 1).map((i) => {
       const isSelected = isOnValues && i === valueCursor.index;
       const text = fitted(texts[i], width);
       const share = pen.dim(shareText(values[i].count / count).padStart(6));
@@ -69,8 +69,8 @@ export function drawPatterns(
   const total = items.reduce((sum, { count }) => sum + count, 0);
   const most = items[0].count;
   const barWidth = pen.width >= 120 ? 12 : 4;
-  const room = Math.max(height - EXAMPLE_LINES - 1, 1);
-  const rows = cursor.inSight(room).map((i) => {
+  const available = Math.max(height - EXAMPLE_LINES - 1, 1);
+  const rows = cursor.visible(available).map((i) => {
     const { pattern, count } = items[i];
     const figures = `${formatCount(count).padStart(formatCount(most).length)} ${shareText(count / total).padStart(6)}`;
     const bar = pen.paint('blue', fitted(drawBar((count / most) * barWidth), barWidth));
@@ -81,7 +81,7 @@ export function drawPatterns(
   });
   const seen = (time: string): string => time.slice(0, 19).replace('T', ' ');
   return [
-    ...filled(rows, room),
+    ...filled(rows, available),
     pen.rule('Example', `first ${seen(selected.first)}, last ${seen(selected.last)}`),
     ...pen.paragraph(selected.example),
   ];

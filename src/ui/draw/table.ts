@@ -7,7 +7,7 @@ import type { Results } from '../state/results.js';
 import { namesIn, rowOf } from '../state/rows.js';
 import { cut, inverted, type Pen } from './pen.js';
 
-/** The columns are as wide as this many rows around those in sight need. */
+/** Column widths are measured on a few blocks of this many rows around the cursor. */
 const SAMPLE_ROWS = 100;
 
 interface Made<T> {
@@ -34,8 +34,8 @@ export function drawTable(results: Results, sideways: number, pen: Pen, height: 
     const chart = remembered(charts, rows, `${pen.width} ${height}`, () =>
       drawChart(pager.columns ?? namesIn(rows), rows.map(rowOf), inner, { height }),
     );
-    if (chart) return results.chart.inSight(chart, height).lines.map((line) => ` ${line}`);
-    // Rows that are not numbers over time have only their table.
+    if (chart) return results.chart.visible(chart, height).lines.map((line) => ` ${line}`);
+    // Rows that are not numbers over time cannot be charted, so the table is shown instead.
     if (!pager.isLoading) results.showsChart = false;
   }
   const block = Math.floor(cursor.index / SAMPLE_ROWS);
@@ -44,18 +44,18 @@ export function drawTable(results: Results, sideways: number, pen: Pen, height: 
     const view = outline.view === 'timechart' ? 'chart' : outline.view;
     return tableWithBars(view, pager.columns ?? namesIn(sample), sample.map(rowOf), inner);
   });
-  const room = Math.max(height - table.heading.length, 1);
+  const available = Math.max(height - table.heading.length, 1);
   const drawn = new Map<number, string[]>();
   const linesOf = (i: number): string[] => {
-    if (!drawn.has(i)) drawn.set(i, table.draw([rowOf(rows[i])]).slice(0, room));
+    if (!drawn.has(i)) drawn.set(i, table.draw([rowOf(rows[i])]).slice(0, available));
     return drawn.get(i) as string[];
   };
   const shown = (line: string): string => cut(line, pen.width - 1, sideways);
   const body = cursor
-    .inSight(room, (i) => linesOf(i).length)
+    .visible(available, (i) => linesOf(i).length)
     .flatMap((i) =>
       linesOf(i).map((line) => {
-        // A bar, which is all that is painted, stays as it is.
+        // Only the text before the first escape code is inverted, so that a coloured bar stays as it is.
         const painted = i === cursor.index ? line.replace(/^[^\x1b]*[^\x1b ]/, inverted) : line;
         return pen.gutter(i === cursor.index) + shown(painted);
       }),

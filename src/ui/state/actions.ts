@@ -1,4 +1,4 @@
-/** The actions that leave the query as it is. */
+/** The key actions that do not change the query. `filters.ts` has those that do. */
 
 import type { FoundRow, Place } from '../../search/browse/backend.js';
 import { compareRowPlaces, startOf } from '../../search/browse/place.js';
@@ -7,7 +7,7 @@ import { strftime } from '../../time/strftime.js';
 import type { App } from './app.js';
 import { Editor } from './editor.js';
 import { setRange } from './filters.js';
-import { type Fault, faultText } from './host.js';
+import { type ErrorInfo, errorText } from './host.js';
 import { Detail, originOf, Source } from './overlays.js';
 import type { Pager } from './pager.js';
 import { withTerm } from './query-edit.js';
@@ -25,33 +25,33 @@ function select(pager: Pager, place: Place): void {
   else pager.move(index - pager.cursor.index);
 }
 
-/** Goes round past the last one, as a search in an editor does. */
+/** Selects the next or previous error. It wraps around at the end, as a search in an editor does. */
 export async function nextError(app: App, direction: 1 | -1): Promise<void> {
   const { results, pager } = app;
-  if (!results || !pager?.selected || app.errand) return;
+  if (!results || !pager?.selected || app.sideSearch) return;
   const { rows, cursor } = pager;
   const near = (direction === 1 ? rows.slice(cursor.index + 1) : rows.slice(0, cursor.index).reverse()).find(isError);
   if (near) return select(pager, near.place);
   if (pager !== results.pager || !results.outline.isTimeline) return app.say('There is no other error nearby.');
 
-  const errand = new AbortController();
-  app.errand = errand;
+  const sideSearch = new AbortController();
+  app.sideSearch = sideSearch;
   const query = withTerm(results.query, results.outline, `_level IN (${ERROR_LEVELS})`);
   const first = async (after?: Place): Promise<FoundRow | undefined> =>
-    (await app.backend.ask('search', { query, after, direction, limit: 1 }, { signal: errand.signal })).rows[0];
+    (await app.backend.ask('search', { query, after, direction, limit: 1 }, { signal: sideSearch.signal })).rows[0];
   try {
     const next = await first(pager.selected.place);
     const found = next ?? (await first());
-    if (errand.signal.aborted) return;
+    if (sideSearch.signal.aborted) return;
     if (found) select(pager, found.place);
     if (!found) app.say('None of these events is an error.');
     else if (!next)
       app.say(`No ${direction === 1 ? 'later error, so this is the first' : 'earlier error, so this is the last'}.`);
   } catch (error) {
-    if (errand.signal.aborted) return;
-    app.warn(faultText(error as Fault));
+    if (sideSearch.signal.aborted) return;
+    app.warn(errorText(error as ErrorInfo));
   }
-  app.errand = undefined;
+  app.sideSearch = undefined;
   app.changed();
 }
 
@@ -91,7 +91,7 @@ export function askFile(app: App): void {
     app.say(`Saving to ${path} …`);
     host.save(results.query, path, results.outline.isTimeline).then(
       (outcome) => app.say(outcome),
-      (fault: Fault) => app.warn(faultText(fault)),
+      (error: ErrorInfo) => app.warn(errorText(error)),
     );
   };
   const name = `${strftime('results-%Y%m%d-%H%M%S', nowMicros(), app.zone)}.${results.outline.view === 'events' ? 'log' : 'csv'}`;
@@ -156,7 +156,7 @@ export function toggleTail(app: App): void {
     app.say('The time range has an end. Press 0 to see all that is new.');
 }
 
-/** One step out: of an overlay, of a running search, or of a tab. */
+/** Backs out one step: closes an overlay, leaves a tab, or stops a running search. */
 export function back(app: App): void {
   if (app.overlay) app.closeOverlays(app.overlays.length - 1);
   else if (app.tab === 'fields' && app.fields.isOnValues) app.fields.focusValues(false);

@@ -5,8 +5,7 @@ import { type Zone, zoneNamed } from '../../time/zone.js';
 import { Buckets } from './buckets.js';
 import type { Movable } from './cursor.js';
 import type { Editor } from './editor.js';
-import type { Backend } from './host.js';
-import { type Fault, faultText, type Host, type Surroundings } from './host.js';
+import { type Backend, type ErrorInfo, errorText, type Host, type UiContext } from './host.js';
 import type { Overlay } from './overlays.js';
 import type { Pager } from './pager.js';
 import { Results } from './results.js';
@@ -18,7 +17,7 @@ import { Fields, Patterns } from './summaries.js';
 export const TABS = ['results', 'fields', 'patterns', 'buckets'] as const;
 export type Tab = (typeof TABS)[number];
 
-/** What only the terminal can do. */
+/** The operations that need the terminal. */
 export interface Device {
   changed(): void;
   copy(text: string): void;
@@ -27,7 +26,7 @@ export interface Device {
   quit(): void;
 }
 
-/** A line at the bottom that asks for one thing. */
+/** A question on the bottom line, such as the name of a file to save to. */
 export interface Prompt {
   readonly label: string;
   readonly hint: string;
@@ -39,7 +38,7 @@ const MAX_NOTES = 500;
 const MAX_UNDO = 200;
 const MAX_KNOWN_FIELDS = 5000;
 
-export class App implements Surroundings {
+export class App implements UiContext {
   readonly backend: Backend;
   readonly zone: Zone;
   readonly store: StoreWatch;
@@ -55,13 +54,13 @@ export class App implements Surroundings {
   readonly notes: string[] = [];
   isTailing = false;
   wraps = true;
-  /** The places of the events that are unfolded, or with `unfoldsAll` of those that are not. */
+  /** The places of the events that are unfolded or, if `unfoldsAll` is set, of the events that are folded. */
   readonly unfolded = new Set<string>();
   unfoldsAll = false;
-  /** Cells scrolled off the left. */
+  /** The horizontal scroll, in cells. */
   sideways = 0;
-  /** A search beside the results, such as the one for the next error. */
-  errand: AbortController | undefined;
+  /** Cancels a search that runs besides that of the results, such as the one for the next error. */
+  sideSearch: AbortController | undefined;
   /** Set while a query is being parsed. Keys wait for it, since what they mean depends on the outcome. */
   parsing: Promise<void> | undefined;
   private readonly history: string[];
@@ -86,7 +85,7 @@ export class App implements Surroundings {
     return this.store.overview?.events ?? 0;
   }
 
-  /** The events or rows that the keys are on, or that the detail was opened from. */
+  /** The pager of the list that has the focus, or of the list that the open detail came from. */
   get pager(): Pager | undefined {
     return this.overlays.findLast((overlay) => overlay.kind === 'source')?.pager ?? this.results?.pager;
   }
@@ -96,10 +95,10 @@ export class App implements Surroundings {
   }
 
   get isBusy(): boolean {
-    return Boolean(this.results?.isBusy || this.pager?.isLoading || this.summary?.isLoading || this.errand);
+    return Boolean(this.results?.isBusy || this.pager?.isLoading || this.summary?.isLoading || this.sideSearch);
   }
 
-  /** What the keys that move are moving. */
+  /** The list or text that the movement keys act on. */
   get focus(): Movable | undefined {
     const { overlay, tab, results, fields } = this;
     if (overlay)
@@ -109,7 +108,7 @@ export class App implements Surroundings {
   }
 
   start(): void {
-    this.host.watchIngest?.((news) => this.store.hear(news));
+    this.host.watchIngest?.((update) => this.store.onIngestUpdate(update));
     this.parsing = this.store.start(Boolean(this.host.watchIngest)).then(() => this.open(this.host.query, {}));
   }
 
@@ -148,7 +147,7 @@ export class App implements Surroundings {
     return this.bar;
   }
 
-  /** Replaces the results, unless the query is malformed: then the search bar shows where. */
+  /** Runs a query in place of the current one. If it has a syntax error, the search bar opens and shows where. */
   search(query: string, view: { place?: Place; tab?: Tab } = {}): void {
     this.parsing = this.open(query, view);
   }
@@ -181,8 +180,8 @@ export class App implements Surroundings {
 
   stopSearches(): void {
     for (const search of [this.results, this.pager, this.summary]) search?.stop();
-    this.errand?.abort();
-    this.errand = undefined;
+    this.sideSearch?.abort();
+    this.sideSearch = undefined;
   }
 
   private async open(query: string, view: { place?: Place; tab?: Tab }, canUndo = true): Promise<void> {
@@ -207,9 +206,9 @@ export class App implements Surroundings {
       this.results?.start(this.isTailing ? undefined : view.place);
       this.show(view.tab ?? tab);
       this.remember(query);
-    } catch (fault) {
-      if ((fault as Fault).remedy) (this.bar ?? this.edit(query)).refuse(fault as Fault);
-      else this.warn(faultText(fault as Fault));
+    } catch (error) {
+      if ((error as ErrorInfo).remedy) (this.bar ?? this.edit(query)).showError(error as ErrorInfo);
+      else this.warn(errorText(error as ErrorInfo));
     } finally {
       this.parsing = undefined;
       this.changed();
@@ -224,12 +223,12 @@ export class App implements Surroundings {
     this.host.remember(query);
   }
 
-  /** Results follow the store while it is first being filled, and in a live tail. Otherwise they hold still. */
+  /** Refreshes the results during the first ingest and in a live tail. At other times they do not move. */
   private storeChanged(): void {
     const { results, store } = this;
     if (!results || results.outline.writes || results.isStopped || this.overlay) return;
-    if (results.pager.isLoading || this.summary?.isLoading || this.errand) return;
-    if (this.isTailing || store.wasFilling || (results.outline.isTimeline && results.pager.rows.length === 0)) {
+    if (results.pager.isLoading || this.summary?.isLoading || this.sideSearch) return;
+    if (this.isTailing || store.wasIngesting || (results.outline.isTimeline && results.pager.rows.length === 0)) {
       this.refresh(true);
     }
   }

@@ -2,7 +2,7 @@
 
 import type { BucketFigures, FunnelPicture } from '../../search/browse/backend.js';
 import { Cursor } from './cursor.js';
-import { type Fault, faultText, type Surroundings } from './host.js';
+import { type ErrorInfo, errorText, type UiContext } from './host.js';
 
 export class Buckets {
   readonly cursor = new Cursor(() => this.funnel()?.ids.length ?? 0);
@@ -11,29 +11,29 @@ export class Buckets {
 
   constructor(
     private readonly funnel: () => FunnelPicture | undefined,
-    private readonly around: Surroundings,
+    private readonly context: UiContext,
   ) {}
 
   private get id(): string | undefined {
     return this.funnel()?.ids[this.cursor.index];
   }
 
-  /** Undefined until they are loaded; null if the bucket has gone since the search. */
+  /** The selected bucket's figures: undefined until loaded, and null if the bucket has gone since the search. */
   get figures(): BucketFigures | null | undefined {
     return this.known?.id === this.id ? this.known?.figures : undefined;
   }
 
-  /** Asks about one bucket at a time, so a key that is held down queues nothing. */
+  /** Loads the figures of one bucket at a time, so that a key that is held down queues no requests. */
   async load(): Promise<void> {
     if (this.isAsking) return;
     this.isAsking = true;
     for (let { id } = this; id !== undefined && id !== this.known?.id; { id } = this) {
-      const figures = await this.around.backend.ask('bucket', { id }).catch((error: Fault) => {
-        this.around.warn(faultText(error));
+      const figures = await this.context.backend.ask('bucket', { id }).catch((error: ErrorInfo) => {
+        this.context.warn(errorText(error));
         return null;
       });
       this.known = { id, figures };
-      this.around.changed();
+      this.context.changed();
     }
     this.isAsking = false;
   }
@@ -42,7 +42,7 @@ export class Buckets {
     this.cursor.index = Math.max(this.funnel()?.outcomes.lastIndexOf('searched') ?? 0, 0);
   }
 
-  /** To the nearest bucket whose outcome differs from this one's. */
+  /** Selects the nearest bucket whose outcome differs from the selected one's. */
   toNextOutcome(direction: 1 | -1): void {
     const outcomes = this.funnel()?.outcomes ?? [];
     let next = this.cursor.index;

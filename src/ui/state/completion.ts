@@ -1,4 +1,4 @@
-/** What could stand where the user is typing: a command, a function, a field, a field's value or a term. */
+/** Completes the word that the user is typing: a command, a function, a field, a field's value or a term. */
 
 import { plural } from '../../base/text.js';
 import { wordText } from '../../match/clause.js';
@@ -11,14 +11,14 @@ export interface Slot {
   /** Where the word starts. */
   readonly start: number;
   readonly prefix: string;
-  /** The command that it is an argument of; `search` in the search clause; absent if it is a command's name. */
+  /** The command that the word is an argument of, or `search` in the search clause. Absent for a command's name. */
   readonly command?: string;
-  /** The field that it is a value of. */
+  /** The field that the word is a value of. */
   readonly field?: string;
 }
 
 const SAMPLE_EVENTS = 2000;
-const MAX_OFFERS = 50;
+const MAX_SUGGESTIONS = 50;
 const MAX_WORD = 200;
 const SEARCH_FIELDS = ['earliest', 'latest'];
 const TIMES = ['-15m', '-1h', '-24h', '-7d', '@d', '-1d@d', 'now'];
@@ -27,7 +27,7 @@ const FUNCTION_KINDS: readonly (readonly [RegExp, WordsRequest['kind']])[] = [
   [/^(?:eval|where|fieldformat)$/, 'function'],
 ];
 
-/** Undefined inside a string, and where nothing has been typed to go by. */
+/** Describes the word at an offset. Returns undefined inside a string, or if there is nothing to complete from. */
 export function slotAt(text: string, at: number): Slot | undefined {
   const before = withoutStrings(`${text.slice(0, at)} `);
   if (!before.endsWith(' ')) return undefined;
@@ -41,8 +41,8 @@ export function slotAt(text: string, at: number): Slot | undefined {
   return prefix !== '' || slot.field || command !== 'search' ? slot : undefined;
 }
 
-/** `fields` are the names that have been seen in results. */
-export async function offersFor(
+/** The completions for a word. `fields` has the names that have been seen in results. */
+export async function suggestionsFor(
   { prefix, command, field }: Slot,
   fields: readonly string[],
   backend: Backend,
@@ -54,24 +54,26 @@ export async function offersFor(
     names
       .filter((name) => name.toLowerCase().startsWith(prefix.toLowerCase()))
       .map((name) => ({ text: wordText(name) + ending, note }));
-  let offers: readonly Word[];
+  let suggestions: readonly Word[];
   if (command === undefined) {
-    offers = await words('command');
+    suggestions = await words('command');
   } else if (field !== undefined) {
-    offers = SEARCH_FIELDS.includes(field) ? fitting(TIMES, 'time') : await valuesOf(field, prefix, backend, signal);
+    suggestions = SEARCH_FIELDS.includes(field)
+      ? fitting(TIMES, 'time')
+      : await valuesOf(field, prefix, backend, signal);
   } else if (command === 'search') {
-    offers = [...fitting([...fields, ...SEARCH_FIELDS], 'field', '='), ...(await words('term'))];
+    suggestions = [...fitting([...fields, ...SEARCH_FIELDS], 'field', '='), ...(await words('term'))];
   } else {
     const kind = FUNCTION_KINDS.find(([commands]) => commands.test(command))?.[1];
-    offers = [...fitting(fields, 'field'), ...(kind && prefix !== '' ? await words(kind) : [])];
+    suggestions = [...fitting(fields, 'field'), ...(kind && prefix !== '' ? await words(kind) : [])];
   }
-  return offers.slice(0, MAX_OFFERS);
+  return suggestions.slice(0, MAX_SUGGESTIONS);
 }
 
 async function valuesOf(field: string, prefix: string, backend: Backend, signal: AbortSignal): Promise<Word[]> {
   const name = wordText(field);
-  const query = `${name}=${wordText(`${prefix}*`)} | head ${SAMPLE_EVENTS} | top limit=${MAX_OFFERS} countfield=_count showperc=f ${name}`;
-  const { rows } = await backend.ask('search', { query, direction: 1, limit: MAX_OFFERS }, { signal });
+  const query = `${name}=${wordText(`${prefix}*`)} | head ${SAMPLE_EVENTS} | top limit=${MAX_SUGGESTIONS} countfield=_count showperc=f ${name}`;
+  const { rows } = await backend.ask('search', { query, direction: 1, limit: MAX_SUGGESTIONS }, { signal });
   return rows.map((row) => ({
     text: wordText(textIn(row, field)),
     note: plural(Number(textIn(row, '_count')), 'recent event'),

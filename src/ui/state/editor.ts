@@ -1,21 +1,21 @@
-/** One line of text being typed, with the keys of a shell. */
+/** A one-line text editor with a shell's key bindings. */
 
 export interface Key {
   /** The character itself, or a name such as `enter`, `ctrl-u`, `shift-tab` or `paste`. */
   readonly name: string;
-  /** What it types, if anything. */
+  /** The text that the key types, if any. */
   readonly text?: string;
 }
 
 const CHARACTER_BEFORE = /(?:\P{M}\p{M}*|\p{M})$/u;
 const CHARACTER_AFTER = /^(?:\P{M}\p{M}*|\p{M})/u;
-/** Keeps the patterns that end in `$` from being tried at every place of a long line. */
+/** Patterns that end in `$` see only this many characters, or they would be tried at every offset of a long line. */
 const LOOK_BACK = 200;
 
 export class Editor {
   at: number;
 
-  /** Text that starts selected is replaced by what is typed, unless that is a space or a pipe, which go after it. */
+  /** If the text starts selected, typing replaces it, except that a space or a pipe is appended to it. */
   constructor(
     public text = '',
     public isSelected = false,

@@ -1,4 +1,4 @@
-/** The actions that edit the query. */
+/** The key actions that edit the query. */
 
 import { plural } from '../../base/text.js';
 import { wordText } from '../../match/clause.js';
@@ -20,7 +20,7 @@ const ZOOM = 4;
 function keptPlace({ results, overlays }: App): Place | undefined {
   if (!results?.outline.isTimeline) return undefined;
   const inSource = overlays.findLast((overlay) => overlay.kind === 'source')?.pager.selected;
-  // A place in a source is the same event's id, after its line instead of its time.
+  // A place in the source view starts with the event's line, where a place in the timeline starts with its time.
   if (inSource) return inSource.place.with(0, timeIn(inSource) ?? 0);
   return results.pager.isAtEnd && overlays.length === 0 ? undefined : results.pager.selected?.place;
 }
@@ -37,7 +37,7 @@ export function filterValue(app: App, keeps: boolean): void {
   app.search(query, { place: keptPlace(app), tab: keeps || app.overlay ? 'results' : 'fields' });
 }
 
-/** Other sources may have the value under another name, or under none, so it is looked for as text. */
+/** Searches all sources for the chosen value. It is sought as text, since their fields may have other names. */
 export function pivot(app: App): void {
   const { field, value = '' } = chosenValue(app) ?? {};
   if (value.trim() === '') return;
@@ -55,7 +55,7 @@ export function filterPattern(app: App, keeps: boolean): void {
   if (found.alsoMatches > 0) app.warn(`That term also matches ${plural(found.alsoMatches, 'other pattern')}.`);
 }
 
-export function sumUpField(app: App, command: string): void {
+export function summariseField(app: App, command: string): void {
   const { results, fields } = app;
   if (!results || !fields.selected) return;
   app.search(ofEvents(results.query, results.outline, `${command} ${wordText(fields.selected.name)}`), {
@@ -63,7 +63,7 @@ export function sumUpField(app: App, command: string): void {
   });
 }
 
-/** From a row of a table to the events that it stands for, or with `keeps` false to the table without them. */
+/** Searches for the events behind a table's row. If `keeps` is false, it hides them from the table instead. */
 export function drillDown(app: App, keeps: boolean): void {
   const { results, zone } = app;
   const row = results?.pager.selected;
@@ -100,7 +100,7 @@ function setTimes(app: App, { earliest, latest }: TimeRange): void {
   setRange(app, timeText(earliest, app.zone), timeText(latest, app.zone));
 }
 
-/** The query's own range, with its open ends where the histogram or the store has them. */
+/** The query's time range. An open end is taken from the histogram, or else from the store. */
 function shownRange({ results, store }: App): TimeRange | undefined {
   const fallback = results?.histogram?.shownRange ?? store.overview;
   const earliest = results?.outline.earliest ?? fallback?.earliest;

@@ -9,7 +9,7 @@ import { timeIn } from './rows.js';
 import { floored, roundStep } from './time-range.js';
 
 export const FINE_BINS = 1500;
-/** So that a lone event is a bar, and not a wall. */
+/** The histogram is padded to this many bars, so that a lone event's bar does not fill the width. */
 const MIN_BARS = 24;
 
 export interface Counts {
@@ -30,7 +30,7 @@ export class Histogram {
   private readonly bins: { readonly time: number; readonly counts: Counts }[];
   private made: { readonly width: number; readonly bars: Bars | undefined } | undefined;
 
-  /** The rows are a `timechart`'s. An end that the range leaves open is fitted to the events. */
+  /** `rows` is the output of a `timechart`. An end that the range leaves open is fitted to the events. */
   constructor(
     rows: readonly FoundRow[],
     private readonly range: Partial<TimeRange>,
@@ -49,7 +49,7 @@ export class Histogram {
     });
   }
 
-  /** No more bars than the width. Undefined if there is no time to show. */
+  /** Merges the bins into at most `width` bars. Returns undefined if there is no time range to show. */
   bars(width: number): Bars | undefined {
     if (this.made?.width !== width) this.made = { width, bars: this.merged(width) };
     return this.made.bars;
@@ -57,7 +57,7 @@ export class Histogram {
 
   private merged(width: number): Bars | undefined {
     const { bins, range, zone } = this;
-    // A change of the clocks makes one day short, so two gaps are looked at.
+    // Daylight saving time makes one day short, so the bin's span is the larger of two gaps.
     const gaps = bins.slice(1, 3).map(({ time }, i) => time - bins[i].time);
     const span = Math.max(...gaps, MICROS_PER_SECOND);
     const first = range.earliest ?? bins[0]?.time;

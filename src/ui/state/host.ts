@@ -1,4 +1,7 @@
-/** What the UI is given by the command that starts it. It is all plain data and functions, as bundles share no class. */
+/**
+ * What the command that starts the UI provides to it. This is all plain data and functions, because the UI is a
+ * separate bundle, in which `instanceof` would not recognise the command's classes.
+ */
 
 import type { IngestProgress } from '../../ingest/options.js';
 import type { Searcher } from '../../search/api.js';
@@ -18,34 +21,35 @@ export interface Host {
   /** Resolves to a sentence that says what was written. */
   save(query: string, path: string, isOldestFirst: boolean): Promise<string>;
   /** Present if paths are being ingested. */
-  watchIngest?(listener: (news: IngestNews) => void): void;
+  watchIngest?(listener: (update: IngestNews) => void): void;
 }
 
 export interface IngestNews {
   readonly progress?: IngestProgress;
-  /** A sentence for the user. */
+  /** Notices from the ingest, each formatted as a sentence. */
   readonly notes?: readonly { readonly text: string; readonly isProblem: boolean }[];
-  /** All that was there at the start has been read, or reading has failed. */
+  /** True once everything that existed at the start has been read, or reading has failed. */
   readonly isCaughtUp?: boolean;
 }
 
-export interface Fault {
+/** An error as plain data. It has a remedy if it was a `LogidxError`. */
+export interface ErrorInfo {
   readonly message: string;
   readonly remedy?: string;
   readonly location?: { readonly query: string; readonly offset: number };
 }
 
-export function faultText({ message, remedy }: Fault): string {
+export function errorText({ message, remedy }: ErrorInfo): string {
   return remedy ? `${message} ${remedy}` : message;
 }
 
-/** What a part of the state needs of the whole. */
-export interface Surroundings {
+/** The part of `App` that the other classes of the state use. */
+export interface UiContext {
   readonly backend: Backend;
   /** Asks for the screen to be drawn again. */
   changed(): void;
   /** Shows a line until the next key. */
   say(text: string): void;
-  /** The same, and keeps it among the notes. */
+  /** Shows a warning until the next key, and keeps it on the page of notes. */
   warn(text: string): void;
 }

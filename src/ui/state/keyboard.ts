@@ -1,4 +1,4 @@
-/** Takes each key to the search bar, the prompt or its binding. */
+/** Routes each key to the search bar, the prompt, or its binding in `keymap.ts`. */
 
 import type { App } from './app.js';
 import type { Key } from './editor.js';

@@ -1,4 +1,4 @@
-/** Every key. The hints on the screen and the help are made from this table. */
+/** Every key binding. The hints on the screen and the help page are generated from this table. */
 
 import * as act from './actions.js';
 import { type App, TABS } from './app.js';
@@ -8,11 +8,11 @@ import { TextPage } from './overlays.js';
 export type Scope = 'events' | 'table' | 'detail' | 'source' | 'fields' | 'patterns' | 'buckets' | 'text';
 
 export interface Binding {
-  /** Separated by spaces. With two lists, the first goes one way, -1, and the second the other, 1. */
+  /** Key names, separated by spaces. With two lists, `run` gets the direction -1 for the first and 1 for the second. */
   readonly keys: readonly [string] | readonly [string, string];
   readonly shown: string;
   readonly help: string;
-  /** Its word on the bottom line, if it is among those that most people need. */
+  /** The binding's label on the bottom line. Only the most used bindings have one. */
   readonly hint?: string;
   run(app: App, direction: 1 | -1): unknown;
 }
@@ -100,7 +100,7 @@ const VALUE_KEYS = [
 ];
 const OF_ALL = key('a', 'a', 'of all events, or of the newest', (app) => {
   if (!app.summary || !app.results) return;
-  app.summary.isOfAll = !app.summary.isOfAll;
+  app.summary.coversAll = !app.summary.coversAll;
   void app.summary.show(app.results, true);
 });
 
@@ -146,12 +146,12 @@ export const SCOPES: Readonly<Record<Scope, { readonly title?: string; readonly 
         app.fields.isOnValues ? filter.filterValue(app, true) : app.fields.focusValues(true),
       ),
       ...VALUE_KEYS,
-      key('t', 't', 'a table of its top values', (app) => filter.sumUpField(app, 'top limit=100'), 'top'),
+      key('t', 't', 'a table of its top values', (app) => filter.summariseField(app, 'top limit=100'), 'top'),
       key(
         'c',
         'c',
         'a chart of them over time',
-        (app) => filter.sumUpField(app, 'timechart limit=5 count by'),
+        (app) => filter.summariseField(app, 'timechart limit=5 count by'),
         'chart',
       ),
       OF_ALL,

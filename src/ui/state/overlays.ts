@@ -1,11 +1,11 @@
-/** What opens over the results: an event's detail, its source, and pages of text. */
+/** The views that open over the results: an event's detail, its source, and pages of text. */
 
 import type { Clause } from '../../match/clause.js';
 import type { FoundRow, NeighboursRequest } from '../../search/browse/backend.js';
 import { justBefore, startOf } from '../../search/browse/place.js';
 import { valuesOf } from '../../spl/rows/row.js';
 import { Cursor, Scroll } from './cursor.js';
-import { type Fault, faultText, type Surroundings } from './host.js';
+import { type ErrorInfo, errorText, type UiContext } from './host.js';
 import { Pager } from './pager.js';
 import type { FieldValue } from './query-edit.js';
 import { textIn, timeIn } from './rows.js';
@@ -23,7 +23,7 @@ const LAST_FIELDS = ['host', 'source', 'sourcetype', 'index'];
 
 type Origin = Pick<NeighboursRequest, 'host' | 'source' | 'line' | 'time'>;
 
-/** Undefined if a command has taken away what tells where the event came from. */
+/** Where an event came from. Returns undefined if a command has removed its source, line or time. */
 export function originOf(row: FoundRow): Origin | undefined {
   const [host, source, line, time] = [textIn(row, 'host'), textIn(row, 'source'), textIn(row, '_line'), timeIn(row)];
   return source && line && time !== undefined ? { host, source, line: Number(line), time } : undefined;
@@ -31,21 +31,21 @@ export function originOf(row: FoundRow): Origin | undefined {
 
 export class Detail {
   readonly kind = 'detail';
-  /** The fields, a value each, and then the ids and addresses that are in no field. */
+  /** An entry for each value of each field, and for each id or address in the text that is in no field. */
   entries: FieldValue[];
   readonly cursor = new Cursor(() => this.entries.length);
   readonly text = new Scroll();
   before: readonly FoundRow[] = [];
   after: readonly FoundRow[] = [];
 
-  /** `query` is the one that the row came from, if it can be asked for the rest of a long row. */
+  /** `query` is the search that the row came from. It is run again to fetch the whole of a row that was cut. */
   constructor(
     public row: FoundRow,
     query: string | undefined,
-    private readonly around: Surroundings,
+    private readonly context: UiContext,
   ) {
     this.entries = entriesOf(row);
-    this.load(query).catch((error: Fault) => around.warn(faultText(error)));
+    this.load(query).catch((error: ErrorInfo) => context.warn(errorText(error)));
   }
 
   get chosen(): FieldValue | undefined {
@@ -59,7 +59,7 @@ export class Detail {
   }
 
   private async load(query: string | undefined): Promise<void> {
-    const { backend } = this.around;
+    const { backend } = this.context;
     const origin = originOf(this.row);
     if (this.row.isCut) {
       const paging = { after: justBefore(this.row.place), direction: 1, limit: 1 } as const;
@@ -68,7 +68,7 @@ export class Detail {
         : origin && (await backend.ask('neighbours', { ...origin, ...paging }));
       this.row = whole?.rows[0] ?? this.row;
       this.entries = entriesOf(this.row);
-      this.around.changed();
+      this.context.changed();
     }
     if (origin) {
       const limit = NEIGHBOURS_SHOWN;
@@ -81,7 +81,7 @@ export class Detail {
       });
       [this.before, this.after] = [before.rows.toReversed(), after.rows];
     }
-    this.around.changed();
+    this.context.changed();
   }
 }
 
@@ -96,7 +96,7 @@ function entriesOf(row: FoundRow): FieldValue[] {
   return [...fields.filter((it) => !isLast(it)), ...ids.map((value) => ({ value })), ...fields.filter(isLast)];
 }
 
-/** The events of one source, as they stood in it. */
+/** The events of one source, in the order of their lines. */
 export class Source {
   readonly kind = 'source';
   readonly pager: Pager;
@@ -104,12 +104,12 @@ export class Source {
   constructor(
     readonly origin: Origin,
     readonly marked: Clause | undefined,
-    around: Surroundings,
+    context: UiContext,
   ) {
     this.pager = new Pager({
       pageRows: LINES_PER_PAGE,
-      changed: () => around.changed(),
-      load: (paging, options) => around.backend.ask('neighbours', { ...origin, ...paging }, options),
+      changed: () => context.changed(),
+      load: (paging, options) => context.backend.ask('neighbours', { ...origin, ...paging }, options),
     });
     this.pager.openAt(startOf(origin.line));
   }

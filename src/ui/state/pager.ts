@@ -1,10 +1,12 @@
-/** A window of a few pages on any number of rows. It loads ahead of the cursor, and lets go of what is far behind. */
+/**
+ * A window of a few pages onto any number of rows. It loads ahead of the cursor, and drops rows that are far behind.
+ */
 
 import type { AskOptions, FoundRow, Page, Paging, Place } from '../../search/browse/backend.js';
 import { justBefore } from '../../search/browse/place.js';
 import type { Direction } from '../../search/scan/order.js';
 import { Cursor, type Movable } from './cursor.js';
-import type { Fault } from './host.js';
+import type { ErrorInfo } from './host.js';
 
 export interface PageSource {
   readonly pageRows: number;
@@ -15,24 +17,24 @@ export interface PageSource {
 }
 
 const PAGES_HELD = 4;
-/** The next page is asked for with this many rows still to go, or nearly a page if that is less. */
+/** The next page is requested when this many rows are left, or nearly a page if that is less. */
 const ROWS_AHEAD = 350;
 
 export class Pager implements Movable {
   rows: readonly FoundRow[] = [];
   readonly cursor = new Cursor(() => this.rows.length);
   columns: readonly string[] | undefined;
-  fault: Fault | undefined;
+  error: ErrorInfo | undefined;
   /** Whether there may be rows beyond those held, in each direction. */
   readonly hasMore = { [-1]: false, 1: false };
   private readonly loads = new Map<Direction, AbortController>();
-  /** Where the rows were opened, for as long as there are none to go on from. */
+  /** The place at which the pager was opened. Loading continues from there while no rows are held. */
   private origin: Place | undefined;
-  /** The rows of before stay in sight until the first new ones come. */
+  /** True while the previous rows are still shown, which is until the first new ones arrive. */
   private isStale = false;
   private wantsCentre = false;
-  /** Moves that met the edge of the rows held, or were made among stale rows. They are made when more have come. */
-  private owed: (() => void)[] = [];
+  /** Moves that hit the edge of the rows held, or were made among stale rows. They are replayed when rows arrive. */
+  private pendingMoves: (() => void)[] = [];
 
   constructor(private readonly source: PageSource) {}
 
@@ -44,7 +46,7 @@ export class Pager implements Movable {
     return this.loads.size > 0;
   }
 
-  /** Whether it is on its way to rows other than the last. */
+  /** Whether the pager is being opened somewhere other than at the last rows. */
   get isSeeking(): boolean {
     return this.isStale && this.loads.has(1);
   }
@@ -76,7 +78,7 @@ export class Pager implements Movable {
     this.wantsCentre = true;
   }
 
-  /** Loads again what is in sight. */
+  /** Reloads the visible rows. */
   reload(): void {
     const { top, index } = this.cursor;
     if (this.rows[top]) this.open(1, justBefore(this.rows[top].place), index - top);
@@ -90,7 +92,7 @@ export class Pager implements Movable {
 
   private open(direction: Direction, after: Place | undefined, index = 0): void {
     this.stop();
-    Object.assign(this, { origin: after, isStale: true, wantsCentre: false, owed: [], fault: undefined });
+    Object.assign(this, { origin: after, isStale: true, wantsCentre: false, pendingMoves: [], error: undefined });
     this.hasMore[direction] = true;
     this.hasMore[-direction as Direction] = after !== undefined && (after.length > 1 || after[0] >= 0);
     void this.load(direction, after, index);
@@ -100,21 +102,21 @@ export class Pager implements Movable {
     const { index } = this.cursor;
     move();
     const again = (): void => this.moveCursor(by, move);
-    if (this.isStale) this.owed.push(again);
-    else this.owed = by !== 0 && this.cursor.index === index && this.hasMore[by > 0 ? 1 : -1] ? [again] : [];
+    if (this.isStale) this.pendingMoves.push(again);
+    else this.pendingMoves = by !== 0 && this.cursor.index === index && this.hasMore[by > 0 ? 1 : -1] ? [again] : [];
     this.wantsCentre = false;
     this.loadAhead();
   }
 
   private loadAhead(): void {
-    if (this.isStale || this.fault) return;
+    if (this.isStale || this.error) return;
     const { rows, cursor, origin } = this;
     const ahead = Math.min(this.source.pageRows * 0.9, ROWS_AHEAD);
     for (const direction of [1, -1] as const) {
       const left = direction === 1 ? rows.length - cursor.index : cursor.index;
       if (!this.hasMore[direction] || this.loads.has(direction) || left > ahead) continue;
       const edge = rows.at(direction === 1 ? -1 : 0)?.place;
-      // The origin was left out of the page that began there, so this one must take it in.
+      // The page that began at the origin excluded it, so the page in the other direction must include it.
       void this.load(direction, edge ?? origin?.with(-1, origin[origin.length - 1] + 1));
     }
   }
@@ -129,7 +131,7 @@ export class Pager implements Movable {
         Object.assign(this.cursor, { index: firstIndex, top: 0 });
       }
       this.add(page.rows, direction);
-      if (page.rows.length > 0) for (const move of this.owed.splice(0)) move();
+      if (page.rows.length > 0) for (const move of this.pendingMoves.splice(0)) move();
       this.source.changed();
     };
     try {
@@ -144,7 +146,7 @@ export class Pager implements Movable {
     } catch (error) {
       if (signal.aborted) return;
       this.loads.delete(direction);
-      this.fault = error as Fault;
+      this.error = error as ErrorInfo;
       this.source.changed();
     }
   }

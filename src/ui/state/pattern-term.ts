@@ -1,7 +1,7 @@
 /**
- * Writes a pattern as a search term. A pattern is not a piece of its events' text, since their times, labels and
- * quotes are left out of it. So the term is made of the phrases that it shares with its example, and is then tried on
- * the examples of the other patterns, and tightened until it takes in none of them.
+ * Writes a pattern as a search term. A pattern is not a substring of its events' text, since their times, labels and
+ * quotes are left out of it. So the term is made of the phrases that the pattern shares with its example. It is then
+ * tested on the examples of the other patterns, and tightened until it matches none of them.
  */
 
 import { wordText } from '../../match/clause.js';
@@ -15,7 +15,7 @@ export interface Pattern {
 
 export interface PatternTerm {
   readonly term: string;
-  /** How many of the other patterns it could not be told from. */
+  /** How many of the other patterns the term still matches. */
   readonly alsoMatches: number;
 }
 
@@ -25,50 +25,50 @@ const FIRST_PHRASES = 3;
 
 const occurs = (phrase: string, text: string): boolean => termTest(phrase, false)(text);
 
-/** Undefined if the pattern has no fixed text. */
+/** Returns undefined if the pattern has no fixed text. */
 export function patternTerm(chosen: Pattern, all: readonly Pattern[]): PatternTerm | undefined {
   const others = all.filter(({ pattern }) => pattern !== chosen.pattern);
   if (REQUEST.test(chosen.pattern) && chosen.example.includes('] "')) return requestTerm(chosen, others);
   const phrases = phrasesOf(chosen);
-  const telling = phrases.filter((phrase) => !/^[\w.-]+=$/.test(phrase));
+  const distinctive = phrases.filter((phrase) => !/^[\w.-]+=$/.test(phrase));
   const required = new Set(
-    (telling.length > 0 ? telling : phrases).toSorted((a, b) => b.length - a.length).slice(0, FIRST_PHRASES),
+    (distinctive.length > 0 ? distinctive : phrases).toSorted((a, b) => b.length - a.length).slice(0, FIRST_PHRASES),
   );
   if (required.size === 0) return undefined;
-  const refused: string[] = [];
+  const excluded: string[] = [];
   let alsoMatches = 0;
   for (const other of others) {
     const has = (phrase: string): boolean => occurs(phrase, other.example);
-    if (![...required].every(has) || refused.some(has)) continue;
+    if (![...required].every(has) || excluded.some(has)) continue;
     const ours = phrases.find((phrase) => !has(phrase));
     const theirs = phrasesOf(other).find((phrase) => !occurs(phrase, chosen.example));
     if (ours) required.add(ours);
-    else if (theirs) refused.push(theirs);
+    else if (theirs) excluded.push(theirs);
     else alsoMatches++;
   }
   const terms = [
     ...phrases.filter((phrase) => required.has(phrase)).map(wordText),
-    ...refused.map((phrase) => `NOT ${wordText(phrase)}`),
+    ...excluded.map((phrase) => `NOT ${wordText(phrase)}`),
   ];
   return { term: terms.length > 1 ? `(${terms.join(' ')})` : terms[0], alsoMatches };
 }
 
-/** In an access log a status could be a size as well, so its fields say it better than phrases. */
+/** The term for an access log's pattern. It uses fields, because as text a status could also match a size. */
 function requestTerm({ pattern }: Pattern, others: readonly Pattern[]): PatternTerm {
   const [, status, method, path] = REQUEST.exec(pattern) as RegExpExecArray;
   const glob = (text: string): string => text.replaceAll(VARIES, '*');
   const fits = wildcardTest(glob(pattern));
   const narrower = others.filter((other) => REQUEST.test(other.pattern) && fits(other.pattern));
-  const refused = narrower.map((other) => ` NOT uri_path=${wordText(glob(other.pattern.split(' ')[2]))}`).join('');
-  return { term: `(status=${status} method=${method} uri_path=${wordText(glob(path))}${refused})`, alsoMatches: 0 };
+  const excluded = narrower.map((other) => ` NOT uri_path=${wordText(glob(other.pattern.split(' ')[2]))}`).join('');
+  return { term: `(status=${status} method=${method} uri_path=${wordText(glob(path))}${excluded})`, alsoMatches: 0 };
 }
 
 /** The longest runs of the pattern's fixed words that the example has. */
 function phrasesOf({ pattern, example }: Pattern): string[] {
   const phrases: string[] = [];
-  for (const piece of pattern.replaceAll(VARIES, '*').split('*')) {
+  for (const part of pattern.replaceAll(VARIES, '*').split('*')) {
     let phrase = '';
-    for (const word of piece.split(' ').filter(Boolean)) {
+    for (const word of part.split(' ').filter(Boolean)) {
       if (phrase !== '' && occurs(`${phrase} ${word}`, example)) {
         phrase += ` ${word}`;
         continue;

@@ -1,4 +1,4 @@
-/** Every filter, zoom and drill-down is an edit of the query's text, which keeps the rest as it was typed. */
+/** Edits the query's text for filters, zooms and drill-downs, and keeps the rest of it as it was typed. */
 
 import { wordText } from '../../match/clause.js';
 import { quote } from '../../match/cursor.js';
@@ -15,12 +15,12 @@ export interface FieldValue {
 
 const TIME_MODIFIER = /(?:^|\s+(?:AND\s+)?)(?:earliest|latest)\s*=\s*\S+/g;
 
-/** The start of the query that gives events, with more commands after it. */
+/** The part of the query that produces events, followed by `commands`. */
 export function ofEvents(query: string, { eventParts }: Shape, ...commands: string[]): string {
   return joinParts([...partsOf(query).slice(0, eventParts), ...commands]);
 }
 
-/** The query with one more thing that its events must match. */
+/** Adds a term that the query's events must match. */
 export function withTerm(query: string, shape: Shape, term: string): string {
   const parts = partsOf(query);
   const last = shape.eventParts - 1;
@@ -40,7 +40,7 @@ function withCommand(query: string, { eventParts }: Shape, command: string): str
 export function withValue(query: string, shape: Shape, { field, value }: FieldValue, keeps: boolean): string {
   const not = keeps ? '' : 'NOT ';
   if (field === undefined) return withTerm(query, shape, not + wordText(value));
-  // A search clause has no way to say a literal star, or a field that is named as a time modifier is.
+  // A search clause cannot express a literal star or a field named `earliest` or `latest`, so those need `where`.
   if (!value.includes('*') && !/^(?:earliest|latest)$/.test(field)) {
     return withTerm(query, shape, `${not}${wordText(field)}=${wordText(value)}`);
   }
@@ -63,7 +63,7 @@ export function withRange(query: string, earliest?: string, latest?: string): st
   return joinParts([words.join(' ') || '*', ...commands]);
 }
 
-/** The columns of a table that name its groups: those that its first summing command splits by. */
+/** The columns that identify a table's groups: the fields that its first aggregating command splits by. */
 export function groupColumns(query: string, { eventParts }: Shape, columns: readonly string[]): string[] {
   const command = eventParts > 0 ? (partsOf(query)[eventParts] ?? '') : '';
   const list = /^(?:top|rare|table)\s(.*)$/is.exec(command)?.[1] ?? /\s(?:by|over)\s(.*)$/is.exec(command)?.[1] ?? '';

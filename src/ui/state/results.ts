@@ -1,20 +1,20 @@
-/** One query and all that is known of it: its rows, its histogram and its funnel. */
+/** One query and its results: the rows, the histogram and the funnel. */
 
 import type { FoundRow, FunnelPicture, Outline, Page, Place } from '../../search/browse/backend.js';
 import type { Zone } from '../../time/zone.js';
 import { Scroll } from './cursor.js';
 import { FINE_BINS, Histogram } from './histogram.js';
-import { type Fault, faultText, type Surroundings } from './host.js';
+import { type ErrorInfo, errorText, type UiContext } from './host.js';
 import { Pager } from './pager.js';
 import { ofEvents } from './query-edit.js';
 
 const EVENTS_PER_PAGE = 400;
 const FIRST_EVENTS = 120;
-/** Each page of these runs the whole search again. */
+/** A page of a table is large, because each one runs the whole search again. */
 const ROWS_PER_PAGE = 2000;
-/** In a store with more events, waiting for their levels would leave the histogram empty for too long. */
+/** In a larger store the histogram is first counted without levels, which would leave it empty for too long. */
 const MANY_EVENTS = 200_000;
-/** Counting that many takes every core, so it waits up to this long for the first rows. */
+/** Counting a large store takes every core, so the count waits up to this long for the first rows. */
 const HEAD_START_MILLISECONDS = 200;
 
 export class Results {
@@ -22,13 +22,13 @@ export class Results {
   readonly chart = new Scroll();
   histogram: Histogram | undefined;
   funnel: FunnelPicture | undefined;
-  /** Whether the funnel is still filling in. */
-  isSweeping = false;
+  /** Whether the search that fills in the funnel is still running. */
+  isScanning = false;
   isStopped = false;
   /** How long the first count took. */
   milliseconds: number | undefined;
   showsChart: boolean;
-  /** Why there may be no results. */
+  /** Hints on why the search found nothing. */
   reasons: readonly string[] = [];
   private counting: AbortController | undefined;
   private isCountStale = false;
@@ -38,7 +38,7 @@ export class Results {
   constructor(
     readonly query: string,
     readonly outline: Outline,
-    private readonly around: Surroundings & { readonly zone: Zone; readonly storeEvents: number },
+    private readonly context: UiContext & { readonly zone: Zone; readonly storeEvents: number },
   ) {
     this.showsChart = outline.view === 'timechart';
     this.pager = new Pager({
@@ -46,24 +46,24 @@ export class Results {
       firstRows: outline.isTimeline ? FIRST_EVENTS : undefined,
       changed: () => {
         this.endHeadStart?.();
-        around.changed();
+        context.changed();
       },
       load: async (paging, { signal, onPart }) => {
-        // A timeline's pages stop early, so its funnel is that of the histogram, which covers the whole range.
-        const wantsFunnel = !outline.isTimeline && this.isSweeping;
-        const page = await around.backend
-          .ask('search', { query, ...paging, wantsFunnel }, { signal, onPart: (part) => onPart?.(this.noted(part)) })
+        // A timeline's pages stop early, so its funnel comes from the histogram's search, which covers the whole range.
+        const wantsFunnel = !outline.isTimeline && this.isScanning;
+        const page = await context.backend
+          .ask('search', { query, ...paging, wantsFunnel }, { signal, onPart: (part) => onPart?.(this.record(part)) })
           .finally(() => {
-            if (wantsFunnel && !signal?.aborted) this.isSweeping = false;
+            if (wantsFunnel && !signal?.aborted) this.isScanning = false;
           });
         if (wantsFunnel) {
           this.milliseconds = page.funnel?.stats.milliseconds;
           void this.count(false);
         }
-        if (!paging.after && page.isEnd && page.rows.length === 0 && around.storeEvents > 0) void this.explain();
-        if (!outline.writes || page.isEnd) return this.noted(page);
+        if (!paging.after && page.isEnd && page.rows.length === 0 && context.storeEvents > 0) void this.explain();
+        if (!outline.writes || page.isEnd) return this.record(page);
         this.warnOnce('Only the first rows are shown, since getting more would make the search write again.');
-        return this.noted({ ...page, isEnd: true });
+        return this.record({ ...page, isEnd: true });
       },
     });
   }
@@ -75,16 +75,16 @@ export class Results {
   /** A timeline opens at its newest event, unless it is given a place to keep. */
   start(place?: Place): void {
     const { isTimeline } = this.outline;
-    this.sweep();
+    this.startScan();
     if (place && isTimeline === place.length > 1) this.pager.openAt(place);
     else this.pager.openEnd(isTimeline ? 1 : -1);
   }
 
-  /** Runs it again. What is on the screen stays until it is replaced. */
+  /** Runs the query again. The old rows stay on the screen until new ones replace them. */
   refresh(followsEnd: boolean, keepsCounting: boolean): void {
-    // New events must not wait for a count of the whole range, nor keep one from ever ending.
+    // A running count is left to finish. If each new event restarted it, it might never end.
     if (keepsCounting && this.counting && this.outline.isTimeline) this.isCountStale = true;
-    else this.sweep();
+    else this.startScan();
     if (this.outline.isTimeline && followsEnd) this.pager.openEnd(1);
     else this.pager.reload();
   }
@@ -96,52 +96,52 @@ export class Results {
     this.counting = undefined;
   }
 
-  private sweep(): void {
+  private startScan(): void {
     this.stop();
     this.isStopped = false;
     this.isCountStale = false;
-    this.isSweeping = true;
-    // After the rows have been asked for, which should get the thread that is ready.
+    this.isScanning = true;
+    // The count is deferred, so that the request for rows comes first and gets the idle thread.
     if (this.outline.isTimeline) queueMicrotask(() => void this.count(true));
   }
 
-  private async count(isSweep: boolean): Promise<void> {
-    const { query, outline, around } = this;
+  private async count(fillsFunnel: boolean): Promise<void> {
+    const { query, outline, context } = this;
     if (outline.eventParts === 0) return;
     const counting = new AbortController();
     const { signal } = counting;
     this.counting = counting;
     const startedAt = performance.now();
-    const isLong = around.storeEvents > MANY_EVENTS && !this.histogram;
+    const isLong = context.storeEvents > MANY_EVENTS && !this.histogram;
     const isQuickFirst = isLong && outline.isCountable;
-    if (isLong && isSweep) await this.headStart();
+    if (isLong && fillsFunnel) await this.headStart();
     try {
       for (const split of isQuickFirst ? ['', ' by _level'] : [' by _level']) {
         const chart = ofEvents(query, outline, `timechart bins=${FINE_BINS} count${split}`);
         const rows: FoundRow[] = [];
         const take = (page: Page): void => {
           rows.push(...page.rows);
-          if (isSweep) this.noted(page);
-          around.changed();
+          if (fillsFunnel) this.record(page);
+          context.changed();
         };
-        const request = { query: chart, direction: 1, limit: FINE_BINS * 2, wantsFunnel: isSweep } as const;
-        const page = await around.backend.ask('search', request, { signal, onPart: take });
+        const request = { query: chart, direction: 1, limit: FINE_BINS * 2, wantsFunnel: fillsFunnel } as const;
+        const page = await context.backend.ask('search', request, { signal, onPart: take });
         if (signal.aborted) return;
         take(page);
-        this.histogram = new Histogram(rows, outline, around.zone);
-        if (isSweep && (split === '' || !isQuickFirst)) this.milliseconds = performance.now() - startedAt;
+        this.histogram = new Histogram(rows, outline, context.zone);
+        if (fillsFunnel && (split === '' || !isQuickFirst)) this.milliseconds = performance.now() - startedAt;
       }
     } catch (error) {
       if (signal.aborted) return;
-      if (!this.pager.fault) this.warnOnce(faultText(error as Fault));
+      if (!this.pager.error) this.warnOnce(errorText(error as ErrorInfo));
     }
     this.counting = undefined;
-    if (isSweep) this.isSweeping = this.isCountStale;
+    if (fillsFunnel) this.isScanning = this.isCountStale;
     if (this.isCountStale) {
       this.isCountStale = false;
       void this.count(true);
     }
-    around.changed();
+    context.changed();
   }
 
   private headStart(): Promise<void> {
@@ -152,14 +152,14 @@ export class Results {
   }
 
   private async explain(): Promise<void> {
-    // The pager takes the page first. It may have had rows from the parts before.
+    // Lets the pager take the empty page first, since the page's earlier parts may have had rows.
     await new Promise(setImmediate);
     if (this.pager.rows.length > 0 || this.pager.isLoading) return;
-    this.reasons = await this.around.backend.ask('whyEmpty', { query: this.query }).catch(() => []);
-    this.around.changed();
+    this.reasons = await this.context.backend.ask('whyEmpty', { query: this.query }).catch(() => []);
+    this.context.changed();
   }
 
-  private noted(page: Page): Page {
+  private record(page: Page): Page {
     this.funnel = page.funnel ?? this.funnel;
     for (const warning of page.warnings) this.warnOnce(warning);
     if (page.loss) this.warnOnce(`The answer is incomplete: ${page.loss}`);
@@ -167,7 +167,7 @@ export class Results {
   }
 
   private warnOnce(text: string): void {
-    if (!this.warned.has(text)) this.around.warn(text);
+    if (!this.warned.has(text)) this.context.warn(text);
     this.warned.add(text);
   }
 }

@@ -1,4 +1,4 @@
-/** Reads the rows that a backend gives. */
+/** Reads the fields of the rows that searches return. */
 
 import type { FoundRow } from '../../search/browse/backend.js';
 import { timeOf } from '../../search/results/result.js';
@@ -12,7 +12,7 @@ export function valueIn({ fields }: FoundRow, name: string): Value | undefined {
   return fields.find((field) => field[0] === name)?.[1];
 }
 
-/** Empty if the row lacks the field. */
+/** A field's text, which is empty if the row lacks the field. */
 export function textIn(row: FoundRow, name: string): string {
   return textOf(valueIn(row, name) ?? '');
 }
@@ -21,7 +21,7 @@ export function timeIn(row: FoundRow | undefined): number | undefined {
   return row && timeOf(valueIn(row, '_time'));
 }
 
-/** Every name that the rows have, in the order in which they first come. */
+/** The names of the rows' fields, in order of first appearance. */
 export function namesIn(rows: readonly FoundRow[]): string[] {
   const names = new Set<string>();
   for (const { fields } of rows) for (const [name] of fields) names.add(name);

@@ -2,24 +2,24 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Word } from '../../search/browse/backend.js';
-import { offersFor, type Slot, slotAt } from './completion.js';
+import { type Slot, slotAt, suggestionsFor } from './completion.js';
 import { Editor, type Key } from './editor.js';
-import type { Fault, Surroundings } from './host.js';
+import type { ErrorInfo, UiContext } from './host.js';
 
-const OFFER_DELAY_MILLISECONDS = 40;
-/** Half of what is typed is wrong only because it is not finished. */
+const SUGGEST_DELAY_MILLISECONDS = 40;
+/** The syntax check waits for a pause in typing, because an unfinished query is usually invalid. */
 const CHECK_DELAY_MILLISECONDS = 500;
 
 export class SearchBar {
   readonly editor: Editor;
-  offers: readonly Word[] = [];
-  /** Which offer is in the text; -1 for none. */
-  taken = -1;
-  fault: Fault | undefined;
+  suggestions: readonly Word[] = [];
+  /** The index of the suggestion that has been put in the text, or -1. */
+  chosen = -1;
+  error: ErrorInfo | undefined;
   private slot: Slot | undefined;
-  private offering: Promise<void> = Promise.resolve();
-  private asking = new AbortController();
-  /** The last of them is what was being typed. */
+  private suggesting: Promise<void> = Promise.resolve();
+  private pending = new AbortController();
+  /** Earlier queries, oldest first. The last entry is the text that was being typed. */
   private readonly history: string[];
   private recalled: number;
 
@@ -27,16 +27,16 @@ export class SearchBar {
     query: string,
     history: readonly string[],
     private readonly fields: readonly string[],
-    private readonly around: Surroundings,
+    private readonly context: UiContext,
   ) {
     this.editor = new Editor(query, true);
     this.history = [...history.filter((earlier) => earlier !== query), query];
     this.recalled = this.history.length - 1;
   }
 
-  /** Where the fault is in the text, unless it is in a macro. */
-  get faultAt(): number | undefined {
-    const location = this.fault?.location;
+  /** The error's offset in the text. Undefined if the error is in a macro. */
+  get errorAt(): number | undefined {
+    const location = this.error?.location;
     return location?.query === this.editor.text ? location.offset : undefined;
   }
 
@@ -45,27 +45,28 @@ export class SearchBar {
   }
 
   press(key: Key): void {
-    if (key.name === 'tab' || key.name === 'shift-tab') return void this.takeWhenOffered(key.name === 'tab' ? 1 : -1);
+    if (key.name === 'tab' || key.name === 'shift-tab')
+      return void this.chooseWhenSuggested(key.name === 'tab' ? 1 : -1);
     const step = { up: -1, 'ctrl-p': -1, down: 1, 'ctrl-n': 1 }[key.name];
     const before = this.editor.text;
-    if (step && this.taken >= 0) return void this.take(step);
+    if (step && this.chosen >= 0) return void this.choose(step);
     if (step) this.recall(step);
     else if (key.name === 'ctrl-r') this.recallLike();
     else this.editor.press(key);
     this.edited(this.editor.text !== before, key.text !== undefined || key.name === 'backspace');
   }
 
-  refuse(fault: Fault): void {
+  showError(error: ErrorInfo): void {
     this.close();
-    this.fault = fault;
+    this.error = error;
     this.editor.set(this.editor.text);
-    this.editor.at = this.faultAt ?? this.editor.at;
+    this.editor.at = this.errorAt ?? this.editor.at;
   }
 
   close(): void {
-    this.asking.abort();
-    this.asking = new AbortController();
-    Object.assign(this, { offers: [], taken: -1, slot: undefined });
+    this.pending.abort();
+    this.pending = new AbortController();
+    Object.assign(this, { suggestions: [], chosen: -1, slot: undefined });
   }
 
   private recall(step: number): void {
@@ -75,7 +76,7 @@ export class SearchBar {
     editor.set(history[this.recalled]);
   }
 
-  /** The next older query that holds what was typed. */
+  /** Recalls the next older query that contains the typed text. */
   private recallLike(): void {
     const { history, editor, recalled } = this;
     const typed = recalled === history.length - 1 ? editor.text : history[history.length - 1];
@@ -84,51 +85,54 @@ export class SearchBar {
   }
 
   private edited(hasChanged: boolean, wasTyped: boolean): void {
-    const { editor, around, offers } = this;
+    const { editor, context, suggestions } = this;
     this.close();
-    const { signal } = this.asking;
-    if (hasChanged) this.fault = undefined;
+    const { signal } = this.pending;
+    if (hasChanged) this.error = undefined;
     const slot = wasTyped ? slotAt(editor.text, editor.at) : undefined;
     if (slot) {
-      // Those that still fit stay until the new ones come, so that the list does not blink.
-      this.offers = slot.prefix === '' ? [] : offers.filter(({ text }) => text.startsWith(slot.prefix));
-      this.offering = this.offer(slot, signal).catch(() => {});
+      // Suggestions that still match stay until the new ones arrive, so that the list does not blink.
+      this.suggestions = slot.prefix === '' ? [] : suggestions.filter(({ text }) => text.startsWith(slot.prefix));
+      this.suggesting = this.suggest(slot, signal).catch(() => {});
     }
     if (editor.text.trim() === '') return;
     sleep(CHECK_DELAY_MILLISECONDS, undefined, { signal })
-      .then(() => around.backend.ask('outline', { query: editor.text }))
-      .catch((fault: Fault) => {
+      .then(() => context.backend.ask('outline', { query: editor.text }))
+      .catch((error: ErrorInfo) => {
         if (signal.aborted) return;
-        this.fault = fault;
-        around.changed();
+        this.error = error;
+        context.changed();
       });
   }
 
-  private async offer(slot: Slot, signal: AbortSignal): Promise<void> {
-    await sleep(OFFER_DELAY_MILLISECONDS, undefined, { signal });
-    const offers = await offersFor(slot, this.fields, this.around.backend, signal);
+  private async suggest(slot: Slot, signal: AbortSignal): Promise<void> {
+    await sleep(SUGGEST_DELAY_MILLISECONDS, undefined, { signal });
+    const suggestions = await suggestionsFor(slot, this.fields, this.context.backend, signal);
     if (signal.aborted) return;
-    Object.assign(this, { slot, offers: offers.length === 1 && offers[0].text === slot.prefix ? [] : offers });
-    this.around.changed();
+    Object.assign(this, {
+      slot,
+      suggestions: suggestions.length === 1 && suggestions[0].text === slot.prefix ? [] : suggestions,
+    });
+    this.context.changed();
   }
 
-  private takeWhenOffered(step: number): void {
-    if (this.slot) return void this.take(step);
+  private chooseWhenSuggested(step: number): void {
+    if (this.slot) return void this.choose(step);
     this.editor.isSelected = false;
     this.edited(false, true);
-    const { signal } = this.asking;
-    void this.offering.then(() => {
-      if (!signal.aborted) this.take(step);
-      this.around.changed();
+    const { signal } = this.pending;
+    void this.suggesting.then(() => {
+      if (!signal.aborted) this.choose(step);
+      this.context.changed();
     });
   }
 
-  private take(step: number): void {
-    const { offers, slot, editor } = this;
-    if (!slot || offers.length === 0) return;
-    this.taken = (Math.max(this.taken, step > 0 ? -1 : 0) + step + offers.length) % offers.length;
-    this.fault = undefined;
-    editor.replace(slot.start, editor.at, offers[this.taken].text);
-    if (offers.length === 1) this.edited(true, editor.text[editor.at - 1] === '=');
+  private choose(step: number): void {
+    const { suggestions, slot, editor } = this;
+    if (!slot || suggestions.length === 0) return;
+    this.chosen = (Math.max(this.chosen, step > 0 ? -1 : 0) + step + suggestions.length) % suggestions.length;
+    this.error = undefined;
+    editor.replace(slot.start, editor.at, suggestions[this.chosen].text);
+    if (suggestions.length === 1) this.edited(true, editor.text[editor.at - 1] === '=');
   }
 }

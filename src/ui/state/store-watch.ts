@@ -1,26 +1,26 @@
-/** Keeps up with the store, and with the ingest that may be filling it. */
+/** Polls the store for changes, and tracks the ingest that may be filling it. */
 
 import type { IngestProgress } from '../../ingest/options.js';
 import type { Overview } from '../../search/browse/backend.js';
-import { type Fault, faultText, type IngestNews, type Surroundings } from './host.js';
+import { type ErrorInfo, errorText, type IngestNews, type UiContext } from './host.js';
 
 const POLL_MILLISECONDS = 300;
 
 export class StoreWatch {
   overview: Overview | undefined;
-  /** Present until the ingest has read all that was there. */
-  filling: IngestProgress | undefined;
-  /** Whether that was still so when the results were last asked for. */
-  wasFilling = false;
+  /** The ingest's progress, until it has read everything that existed at its start. */
+  ingesting: IngestProgress | undefined;
+  /** Whether that ingest was still running when the results were last requested. */
+  wasIngesting = false;
   private seen: Overview | undefined;
   private timer: NodeJS.Timeout | undefined;
   private isStopped = false;
   private isCaughtUp = false;
-  private lastFault = '';
+  private lastError = '';
 
-  /** `onUnseen` is called again and again for as long as the store has changes that the results lack. */
+  /** `onUnseen` is called at each poll for as long as the store has changes that the results lack. */
   constructor(
-    private readonly around: Surroundings & { note(text: string): void },
+    private readonly context: UiContext & { note(text: string): void },
     private readonly onUnseen: () => void,
   ) {}
 
@@ -29,7 +29,7 @@ export class StoreWatch {
   }
 
   start(isIngesting: boolean): Promise<void> {
-    if (isIngesting) this.filling = { bytesDone: 0, bytesTotal: 0, events: 0, isWaiting: false };
+    if (isIngesting) this.ingesting = { bytesDone: 0, bytesTotal: 0, events: 0, isWaiting: false };
     return this.poll();
   }
 
@@ -40,33 +40,33 @@ export class StoreWatch {
 
   markSeen(): void {
     this.seen = this.overview;
-    this.wasFilling = this.filling !== undefined;
+    this.wasIngesting = this.ingesting !== undefined;
   }
 
-  hear({ progress, notes = [], isCaughtUp }: IngestNews): void {
-    if (this.filling && progress) this.filling = progress;
+  onIngestUpdate({ progress, notes = [], isCaughtUp }: IngestNews): void {
+    if (this.ingesting && progress) this.ingesting = progress;
     this.isCaughtUp ||= isCaughtUp === true;
-    for (const { text, isProblem } of notes) this.around[isProblem ? 'warn' : 'note'](text);
-    this.around.changed();
+    for (const { text, isProblem } of notes) this.context[isProblem ? 'warn' : 'note'](text);
+    this.context.changed();
   }
 
   private async poll(): Promise<void> {
-    const { around, isCaughtUp } = this;
+    const { context, isCaughtUp } = this;
     const before = this.overview?.version;
     try {
-      this.overview = await around.backend.ask('overview', null);
+      this.overview = await context.backend.ask('overview', null);
     } catch (error) {
-      const text = faultText(error as Fault);
-      if (text !== this.lastFault && !this.isStopped) around.warn(text);
-      this.lastFault = text;
+      const text = errorText(error as ErrorInfo);
+      if (text !== this.lastError && !this.isStopped) context.warn(text);
+      this.lastError = text;
     }
     if (this.isStopped) return;
     this.timer = setTimeout(() => void this.poll(), POLL_MILLISECONDS);
-    // Only an overview asked for after the ingest's end is sure to have its last commit.
-    const hasFilled = isCaughtUp && this.filling !== undefined;
-    if (hasFilled) this.filling = undefined;
+    // Only an overview that was requested after the ingest ended is sure to include its last commit.
+    const hasIngested = isCaughtUp && this.ingesting !== undefined;
+    if (hasIngested) this.ingesting = undefined;
     if (this.overview?.version !== this.seen?.version) this.onUnseen();
-    else if (!this.filling) this.wasFilling = false;
-    if (hasFilled || this.overview?.version !== before) around.changed();
+    else if (!this.ingesting) this.wasIngesting = false;
+    if (hasIngested || this.overview?.version !== before) context.changed();
   }
 }

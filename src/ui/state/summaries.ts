@@ -1,14 +1,14 @@
-/** The fields and the patterns of a query's events. Each is a search of its own, run when it is first looked at. */
+/** The fields and the patterns of a query's events. Each is a search of its own, run when its tab is first shown. */
 
 import type { FoundRow } from '../../search/browse/backend.js';
 import { Cursor } from './cursor.js';
-import type { Fault, Surroundings } from './host.js';
+import type { ErrorInfo, UiContext } from './host.js';
 import type { Pattern } from './pattern-term.js';
 import { type FieldValue, ofEvents } from './query-edit.js';
 import type { Results } from './results.js';
 import { textIn } from './rows.js';
 
-/** The newest events that are summed up, unless the user asks for all. */
+/** A summary covers only this many of the newest events, unless the user asks for all. */
 export const SAMPLE_EVENTS = 20_000;
 const MAX_ITEMS = 2000;
 const MAX_VALUES = 50;
@@ -16,15 +16,15 @@ const MAX_VALUES = 50;
 abstract class Summary<Item> {
   items: readonly Item[] = [];
   readonly cursor = new Cursor(() => this.items.length);
-  fault: Fault | undefined;
-  isOfAll = false;
+  error: ErrorInfo | undefined;
+  coversAll = false;
   /** Whether there were more items than are held. */
   isCut = false;
   private loading: AbortController | undefined;
   private loadedFor: Results | undefined;
   protected abstract readonly command: string;
 
-  constructor(private readonly around: Surroundings) {}
+  constructor(private readonly context: UiContext) {}
 
   get isLoading(): boolean {
     return this.loading !== undefined;
@@ -34,21 +34,21 @@ abstract class Summary<Item> {
     return this.items[this.cursor.index];
   }
 
-  /** Does nothing if it has them already, unless told to load again. */
-  async show(results: Results, isAgain = false): Promise<void> {
-    if (this.loadedFor === results && !isAgain) return;
+  /** Loads the summary of these results. If it is loaded already, this does nothing unless `reloads` is set. */
+  async show(results: Results, reloads = false): Promise<void> {
+    if (this.loadedFor === results && !reloads) return;
     this.stop();
     if (this.loadedFor !== results) this.items = [];
     this.loadedFor = results;
-    this.fault = undefined;
+    this.error = undefined;
     if (results.outline.eventParts === 0) return;
     const loading = new AbortController();
     this.loading = loading;
-    const commands = this.isOfAll ? [this.command] : [`head ${SAMPLE_EVENTS}`, this.command];
+    const commands = this.coversAll ? [this.command] : [`head ${SAMPLE_EVENTS}`, this.command];
     const query = ofEvents(results.query, results.outline, ...commands);
     const rows: FoundRow[] = [];
     try {
-      const page = await this.around.backend.ask(
+      const page = await this.context.backend.ask(
         'search',
         { query, direction: 1, limit: MAX_ITEMS },
         { signal: loading.signal, onPart: (part) => rows.push(...part.rows) },
@@ -58,10 +58,10 @@ abstract class Summary<Item> {
       this.isCut = !page.isEnd;
     } catch (error) {
       if (loading.signal.aborted) return;
-      this.fault = error as Fault;
+      this.error = error as ErrorInfo;
     }
     this.loading = undefined;
-    this.around.changed();
+    this.context.changed();
   }
 
   stop(): void {
@@ -87,10 +87,10 @@ export class Fields extends Summary<FieldSummary> {
   protected readonly command = `fieldsummary maxvals=${MAX_VALUES}`;
   readonly valueCursor = new Cursor(() => this.selected?.values.length ?? 0);
   isOnValues = false;
-  /** The field stays selected when the list is made again. */
+  /** The selected field's name, so that the field stays selected when the list is reloaded. */
   private lastName: string | undefined;
 
-  /** With the keys on the list of names, it is the field's commonest value. */
+  /** The selected value. While the list of names has the focus, that is the selected field's commonest value. */
   get chosen(): FieldValue | undefined {
     const value = this.selected?.values[this.isOnValues ? this.valueCursor.index : 0]?.value;
     return value === undefined ? undefined : { field: this.selected?.name, value };
@@ -114,7 +114,7 @@ export class Fields extends Summary<FieldSummary> {
         numbers: isNumeric ? { min: number('min'), mean: number('mean'), max: number('max') } : undefined,
       };
     });
-    // A field with one value tells the events apart in no way.
+    // A field with a single value does not tell events apart, so it ranks last.
     const rank = ({ count, distinct }: FieldSummary): number => (distinct > 1 ? count : 0);
     fields.sort((a, b) => rank(b) - rank(a));
     this.cursor.index = Math.max(
@@ -124,13 +124,13 @@ export class Fields extends Summary<FieldSummary> {
     return fields;
   }
 
-  override show(results: Results, isAgain = false): Promise<void> {
+  override show(results: Results, reloads = false): Promise<void> {
     this.lastName = this.selected?.name ?? this.lastName;
-    return super.show(results, isAgain);
+    return super.show(results, reloads);
   }
 }
 
-/** The list is JSON, but a long one has been cut short. */
+/** Parses the complete items of a JSON list, which `fieldsummary` truncates if it is long. */
 function wholeValues(list: string): FieldSummary['values'] {
   return Array.from(list.matchAll(/\{"value":"(?:[^"\\]|\\.)*","count":\d+\}/g), ([item]) => JSON.parse(item));
 }

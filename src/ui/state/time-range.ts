@@ -1,4 +1,4 @@
-/** Zooming, panning, and the times that people type. All are microseconds. */
+/** Zooming, panning, and the times that people type. All times are in microseconds. */
 
 import type { TimeRange } from '../../spl/environment.js';
 import { MICROS_PER_SECOND, nowMicros } from '../../time/calendar.js';
@@ -17,7 +17,7 @@ const ROUND_STEPS = [
 
 const GRID_LINES = 16;
 
-/** The least round length of time that is at least this long, and a whole number of `unit` if any is. */
+/** The shortest round duration that is at least `least`, and if possible a multiple of `unit`. */
 export function roundStep(least: number, unit = 1): number {
   const fitting = ROUND_STEPS.filter((step) => step >= least);
   return fitting.find((step) => step % unit === 0) ?? fitting[0] ?? least;
@@ -35,7 +35,7 @@ export function stepText(step: number): string {
   return `${Math.round(seconds / size)} ${unit}`;
 }
 
-/** Back to a whole step by the zone's clock. */
+/** Rounds a time down to a whole step, by the zone's wall clock. */
 export function floored(time: number, step: number, zone: Zone): number {
   const months = Math.floor(step / MICROS_PER_SECOND / DAY / 30);
   if (months > 0) return snapTime(time, { scale: 'months', size: Math.min(months, 12) }, zone);
@@ -61,13 +61,13 @@ export function panned({ earliest, latest }: TimeRange, direction: 1 | -1): Time
   return { earliest: earliest + by, latest: latest + by };
 }
 
-/** As short as reads back as the same moment. In the hour that a clock repeats, that takes the offset. */
+/** The shortest text that parses back to the same time. In the hour that a clock repeats, it needs the offset. */
 export function timeText(time: number, zone: Zone): string {
   const forms = ['%F', '%FT%H:%M', '%FT%T', '%FT%T%:z', '%FT%T.%6N%:z'].map((format) => strftime(format, time, zone));
   return forms.find((text) => parseTime(text, 0, zone) === time) ?? forms[forms.length - 1];
 }
 
-/** What is left out, such as the day of `14:05`, is that of `near`, which `-5m` counts from too. */
+/** Parses a typed time. Missing parts, such as the day of `14:05`, come from `near`, and `-5m` is relative to it. */
 export function typedTime(text: string, near: number, zone: Zone): number | undefined {
   const typed = text.trim().replace(/^\d:/, '0$&');
   const starts = ['', strftime('%Y-', near, zone), strftime('%F ', near, zone)];

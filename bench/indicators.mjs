@@ -1,20 +1,20 @@
-// Measures a sweep for a list of addresses, beside ripgrep's search for the same fixed words.
+// Measures a search for a list of addresses (indicators), beside ripgrep's search for the same fixed words.
 
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { FOUND_OR_NOT } from './answers.mjs';
-import { inTurn, isOnPath, logidx, run, watched } from './processes.mjs';
+import { interleaved, isOnPath, logidx, run, watched } from './processes.mjs';
 import { list, seeded } from './random.mjs';
 import { count, memory, table, versus } from './report.mjs';
 
 const ADDRESSES = 10_000;
-/** Most of a real list is in nobody's logs. */
+/** How many of the addresses are in the corpus. Most of a real list is in nobody's logs. */
 const PRESENT = 100;
 const TARGET = 1;
 
-export async function measureSweep({ corpus, scratch, store, runs }) {
+export async function measureIndicators({ corpus, scratch, store, runs }) {
   const columns = ['Addresses', 'Events found', 'logidx', 'rg -wFf', 'Ratio', 'Target', 'Met', 'Peak memory'];
-  const row = table('Sweeping a list of addresses', columns);
+  const row = table('Searching for a list of addresses', columns);
   if (!isOnPath('rg')) return row(count(ADDRESSES), '', '', 'not on PATH');
   const file = join(scratch, 'addresses.txt');
   writeFileSync(file, `${(await addressesFor(store)).join('\n')}\n`);
@@ -23,7 +23,7 @@ export async function measureSweep({ corpus, scratch, store, runs }) {
     ['rg', '--no-filename', '-wFf', file, '.'],
   ].map((command) => () => run(command, { cwd: corpus.folder, codes: FOUND_OR_NOT }));
 
-  // Checking the answer warms both.
+  // Checking the answer also fills the page cache for both programs.
   const [found, expected] = [await ours(), await theirs()].map(({ stdout }) =>
     stdout.split('\n').filter(Boolean).sort(),
   );
@@ -31,11 +31,11 @@ export async function measureSweep({ corpus, scratch, store, runs }) {
     process.exitCode = 1;
     return row(count(ADDRESSES), `**failed: ${count(found.length)} lines, and rg has ${count(expected.length)}**`);
   }
-  const times = await inTurn(runs, [ours, theirs]);
+  const times = await interleaved(runs, [ours, theirs]);
   row(count(ADDRESSES), count(found.length), ...versus(...times, TARGET), memory(times[0]));
 }
 
-/** Random ones, and some that are spread evenly through the corpus's own clients, without regard to how busy each is. */
+/** Random addresses, and some that are sampled evenly from the corpus's clients, however busy each one is. */
 async function addressesFor(store) {
   const { stdout } = await run(logidx(store, 'search', 'clientip=* | stats count BY clientip | table clientip'));
   const clients = stdout.trim().split('\n').slice(1);
