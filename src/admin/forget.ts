@@ -23,21 +23,25 @@ import type { IndexFolder, StoreFolder } from '../store/store-folder.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../terms/keys.js';
 
 /** What one index has of the sources that were named. */
-export interface Memory {
+export interface NamedSources {
   readonly index: IndexFolder;
   readonly names: readonly string[];
   readonly events: number;
 }
 
 /** Each name is a source as `sources` lists it, a path to one, or a folder or archive of them. */
-export async function recall(store: StoreFolder, names: readonly string[], indexName?: string): Promise<Memory[]> {
-  const memories: Memory[] = [];
+export async function findSources(
+  store: StoreFolder,
+  names: readonly string[],
+  indexName?: string,
+): Promise<NamedSources[]> {
+  const matches: NamedSources[] = [];
   const unknown = new Set(names);
   for (const index of store.chosenIndexes(indexName)) {
     const catalog = new CatalogReader(index, true).refresh();
-    const ledger = new CheckpointStore(catalog.checkpoints);
-    const found = new Set([...sourcesNamed(ledger, names).map(({ name }) => name), ...filesNamed(ledger, names)]);
-    const victims = eventsOf(catalog, ledger, names);
+    const known = new CheckpointStore(catalog.checkpoints);
+    const found = new Set([...sourcesNamed(known, names).map(({ name }) => name), ...filesNamed(known, names)]);
+    const victims = eventsOf(catalog, known, names);
     let events = 0;
     for (const stored of bucketsOf(catalog, true)) {
       if (!(await victims.mayBeIn(stored))) continue;
@@ -50,9 +54,9 @@ export async function recall(store: StoreFolder, names: readonly string[], index
       events += ids.size;
     }
     for (const name of unknown) if ([...found].some(isNamedBy([name]))) unknown.delete(name);
-    if (found.size > 0) memories.push({ index, names: [...found], events });
+    if (found.size > 0) matches.push({ index, names: [...found], events });
   }
-  if (unknown.size === 0) return memories;
+  if (unknown.size === 0) return matches;
   throw new LogidxError('BAD_INPUT', {
     message: `The store has no source called ${[...unknown].map((name) => `"${name}"`).join(' or ')} that was ingested here.`,
     remedy: `Run "logidx sources" to see those that it has. If their checkpoints were lost, give a file's whole path. Other events go with: logidx delete 'source=/PATH/*'`,
@@ -62,20 +66,20 @@ export async function recall(store: StoreFolder, names: readonly string[], index
 export function forget(
   store: StoreFolder,
   names: readonly string[],
-  memories: readonly Memory[],
+  matches: readonly NamedSources[],
   erasure = newErasure(),
 ): Promise<Erasure> {
   return withMaintenanceLock(
     store,
     async (compactorOf) => {
-      for (const { index } of memories) {
+      for (const { index } of matches) {
         const compactor = await compactorOf(index.name);
         await asWriter(index, 'ingest', async (writer) => {
-          const ledger = CheckpointStore.keptBy(writer);
-          await erase(compactor, eventsOf(writer.catalog, ledger, names), erasure);
+          const known = CheckpointStore.keptBy(writer);
+          await erase(compactor, eventsOf(writer.catalog, known, names), erasure);
           if (erasure.failures.length > 0) return;
-          for (const path of filesNamed(ledger, names)) ledger.setFile(path, null);
-          for (const source of sourcesNamed(ledger, names)) ledger.dropSource(source);
+          for (const path of filesNamed(known, names)) known.setFile(path, null);
+          for (const source of sourcesNamed(known, names)) known.dropSource(source);
           await writer.flush();
         });
         await purge(compactor, erasure);
@@ -106,11 +110,11 @@ function sourcesNamed({ sources, files }: CheckpointStore, names: readonly strin
 }
 
 /** The named files' paths. An archive is included if any member is; its other members are recognised by content. */
-function filesNamed(ledger: CheckpointStore, names: readonly string[]): string[] {
+function filesNamed(known: CheckpointStore, names: readonly string[]): string[] {
   const isNamed = isNamedBy(names);
-  const sources = sourcesNamed(ledger, names);
+  const sources = sourcesNamed(known, names);
   const ids = new Set<string | undefined>(sources.map(({ id }) => id));
-  return [...ledger.files]
+  return [...known.files]
     .filter(
       ([path, { sourceId }]) =>
         isNamed(path) || ids.has(sourceId) || (!sourceId && sources.some(({ name }) => isWithin(name, path))),
@@ -119,14 +123,14 @@ function filesNamed(ledger: CheckpointStore, names: readonly string[]): string[]
 }
 
 /**
- * A log that was rotated keeps its old name in its events, so it is matched by its id. Only a pipe, or a log whose checkpoint
- * was lost, is matched by name, and then its id must show that it was read here.
+ * A log that was rotated keeps its old name in its events, so it is matched by its id. Only a pipe, or a log whose
+ * checkpoint was lost, is matched by name, and then its id must show that it was read here.
  */
-function eventsOf(catalog: CatalogView, ledger: CheckpointStore, names: readonly string[]): Victims {
+function eventsOf(catalog: CatalogView, known: CheckpointStore, names: readonly string[]): Victims {
   const { files, path } = catalog.index;
   // If no checkpoint was lost, the events of an unknown log were imported after it was forgotten, so they stay.
   const hasLostAny = catalog.checkpoints.has(LOSS_MARK);
-  const sources = sourcesNamed(ledger, names);
+  const sources = sourcesNamed(known, names);
   const ids = new Set(sources.map(({ id }) => id));
   const pipes = new Map(sources.filter(({ fingerprint }) => !fingerprint).map((pipe) => [pipe.name, pipe]));
   const spellings = new Set([...names, ...names.map((name) => resolve(name)), ...sources.map(({ name }) => name)]);
@@ -139,7 +143,7 @@ function eventsOf(catalog: CatalogView, ledger: CheckpointStore, names: readonly
     test(slice, i) {
       const { sourceId, source } = streamOf(slice, i);
       if (ids.has(sourceId)) return true;
-      if (ledger.sources.has(sourceId) || !spellings.has(source)) return false;
+      if (known.sources.has(sourceId) || !spellings.has(source)) return false;
       const pipe = pipes.get(source);
       return (pipe && isReadingOf(pipe, sourceId)) || (hasLostAny && wasMadeIn(path, sourceId));
     },

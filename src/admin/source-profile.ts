@@ -48,38 +48,38 @@ export async function profileSources(
   const buckets = store.buckets();
   const readsAll = isExact || buckets.reduce((sum, { bucket }) => sum + bucket.slices, 0) <= MAX_SLICES_READ;
   const samples = Math.max(MAX_SLICES_READ / sources.length, MIN_SLICES_OF_SOURCE);
-  const tallies = sources.map((source) => new SourceTally(source, readsAll ? 1 : source.events / samples));
-  const tallyOf = tallyFinder(tallies);
+  const counters = sources.map((source) => new SourceCounter(source, readsAll ? 1 : source.events / samples));
+  const counterOf = counterFinder(counters);
   const readLevel = context.fields.field('_level');
-  const passOver = (stored: StoredBucket, warning: string): void => {
+  const skip = (stored: StoredBucket, warning: string): void => {
     context.warn(warning);
-    for (const tally of tallies) tally.passOver(stored);
+    for (const counter of counters) counter.skip(stored);
   };
   let unlisted = 0;
 
   for (const stored of buckets) {
     if (isFrozen(stored.bucket)) {
-      passOver(stored, 'The events of frozen buckets are left out of the levels and the activity.');
+      skip(stored, 'The events of frozen buckets are left out of the levels and the activity.');
       continue;
     }
     await withBucket(store.files, stored, async (reader) => {
-      const wanted = new Map<number, { share: Share; tallies: Map<string, SourceTally> }>();
+      const wanted = new Map<number, { share: Share; counters: Map<string, SourceCounter> }>();
       for (const [id, shares] of await sharesOfAllSources(reader)) {
-        const tally = await tallyOf(stored.index, id, () => nameOf(reader, id, shares[0]));
+        const counter = await counterOf(stored.index, id, () => nameOf(reader, id, shares[0]));
         for (const share of shares) {
-          if (!tally) unlisted += share.count;
+          if (!counter) unlisted += share.count;
           // Only reading the slice shows which source its tombstoned events belong to.
           const mayHide = stored.superseded.some((hidden) => mayHold(share.info, hidden));
-          if (!tally?.wants(share, mayHide)) continue;
-          const others = wanted.get(share.info.firstEvent)?.tallies ?? new Map();
-          wanted.set(share.info.firstEvent, { share, tallies: others.set(id, tally) });
+          if (!counter?.wants(share, mayHide)) continue;
+          const others = wanted.get(share.info.firstEvent)?.counters ?? new Map();
+          wanted.set(share.info.firstEvent, { share, counters: others.set(id, counter) });
         }
       }
-      for (const { share, tallies: readers } of wanted.values())
-        tallySlice(stored, await readSlice(reader, share.info), readers, readLevel);
+      for (const { share, counters: readers } of wanted.values())
+        countSlice(stored, await readSlice(reader, share.info), readers, readLevel);
     }).catch((error) => {
       if (!isUnreadable(error)) throw error;
-      passOver(stored, `${error.message} Its events are left out of the levels and the activity.`);
+      skip(stored, `${error.message} Its events are left out of the levels and the activity.`);
     });
   }
   if (unlisted > 0) {
@@ -88,20 +88,20 @@ export async function profileSources(
       `The list leaves out ${plural(unlisted, 'event')} that a server, import or attach brought. Try: ${search}`,
     );
   }
-  return tallies.map((tally) => tally.profile());
+  return counters.map((counter) => counter.profile());
 }
 
-type TallyFinder = (
+type CounterFinder = (
   index: string,
   id: string,
   readName: () => Promise<string | undefined>,
-) => Promise<SourceTally | undefined>;
+) => Promise<SourceCounter | undefined>;
 
 /** Each reading of a pipe has its own id, so pipes are matched by name, which takes reading a slice. */
-function tallyFinder(tallies: readonly SourceTally[]): TallyFinder {
-  const byId = new Map(tallies.map((tally) => [`${tally.source.index} ${tally.source.id}`, tally]));
-  const pipes = tallies.filter(({ source }) => source.isPipe);
-  const byName = new Map(pipes.map((tally) => [`${tally.source.index} ${tally.source.source}`, tally]));
+function counterFinder(counters: readonly SourceCounter[]): CounterFinder {
+  const byId = new Map(counters.map((counter) => [`${counter.source.index} ${counter.source.id}`, counter]));
+  const pipes = counters.filter(({ source }) => source.isPipe);
+  const byName = new Map(pipes.map((counter) => [`${counter.source.index} ${counter.source.source}`, counter]));
   return async (index, id, readName) =>
     byId.get(`${index} ${id}`) ?? (pipes.length > 0 ? byName.get(`${index} ${await readName()}`) : undefined);
 }
@@ -110,22 +110,22 @@ async function nameOf(reader: BucketReader, id: string, { info }: Share): Promis
   return (await readSlice(reader, info)).streams.find(({ sourceId }) => sourceId === id)?.source;
 }
 
-function tallySlice(
+function countSlice(
   stored: StoredBucket,
   slice: Slice,
-  tallies: ReadonlyMap<string, SourceTally>,
+  counters: ReadonlyMap<string, SourceCounter>,
   readLevel: EventFieldReader,
 ): void {
   const event = new EventCursor(slice, stored.index);
   event.expectMany();
   for (let i = 0; i < slice.count; i++) {
-    const tally = tallies.get(event.moveTo(i).stream.sourceId);
-    if (tally && isHidden(stored, slice.writers[i], slice.sequences[i])) tally.hidden++;
-    else tally?.add(slice.times[i], readLevel(event) as Level | undefined);
+    const counter = counters.get(event.moveTo(i).stream.sourceId);
+    if (counter && isHidden(stored, slice.writers[i], slice.sequences[i])) counter.hidden++;
+    else counter?.add(slice.times[i], readLevel(event) as Level | undefined);
   }
 }
 
-class SourceTally {
+class SourceCounter {
   hidden = 0;
   private readonly levels = new Map<Level, number>();
   private readonly activity: number[] = new Array(ACTIVITY_BINS).fill(0);
@@ -140,7 +140,7 @@ class SourceTally {
     private readonly stride: number,
   ) {}
 
-  passOver({ index, bucket }: StoredBucket): void {
+  skip({ index, bucket }: StoredBucket): void {
     const [earliest, latest] = this.source.range;
     if (index === this.source.index && bucket.earliest <= latest && bucket.latest >= earliest) this.isWhole = false;
   }
@@ -178,19 +178,19 @@ class SourceTally {
   }
 
   private spread({ earliest, latest }: Bounds, count: number): void {
-    const [from, to] = [this.placeOf(earliest), this.placeOf(latest)];
+    const [from, to] = [this.positionOf(earliest), this.positionOf(latest)];
     const [first, last] = [this.binOf(earliest), this.binOf(latest)];
     for (let bin = first; bin <= last; bin++)
       this.activity[bin] +=
         first === last ? count : (count * (Math.min(to, bin + 1) - Math.max(from, bin))) / (to - from);
   }
 
-  private placeOf(micros: number): number {
+  private positionOf(micros: number): number {
     const [earliest, latest] = this.source.range;
     return Math.min(Math.max((micros - earliest) / (latest - earliest || 1), 0), 1) * ACTIVITY_BINS;
   }
 
   private binOf(micros: number): number {
-    return Math.min(Math.floor(this.placeOf(micros)), ACTIVITY_BINS - 1);
+    return Math.min(Math.floor(this.positionOf(micros)), ACTIVITY_BINS - 1);
   }
 }

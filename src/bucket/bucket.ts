@@ -30,7 +30,7 @@ export interface Bucket extends Bounds {
   readonly lexicon?: LexiconSummary;
   /** The number of the commit that added the bucket's last event. Merges and rewrites keep it. */
   readonly arrived?: number;
-  /** The location of a bucket that has moved: a folder if it is cold, an archive if frozen, an `s3://` URL if remote. */
+  /** The location of a bucket that has moved: a folder if cold, an archive if frozen, an `s3://` URL if remote. */
   readonly home?: string;
   /** A thawed bucket is never moved or merged by the settings. */
   readonly isThawed?: boolean;

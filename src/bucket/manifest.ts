@@ -1,6 +1,6 @@
 /**
- * `bucket.json` describes a bucket that has moved, so that it can be found and used without the catalog. One copy is left
- * in its folder in the store, and one goes with it. It is `{"checksum":N,"content":{...}}`, the checksum being the
+ * `bucket.json` describes a bucket that has moved, so that it can be found and used without the catalog. One copy is
+ * left in its folder in the store, and one goes with it. It is `{"checksum":N,"content":{...}}`, the checksum being the
  * CRC-32 of the content's JSON.
  */
 

@@ -1,7 +1,7 @@
 /** One connection's view of a cluster: what NATS keeps for it. */
 
 import { LogidxError } from '../base/errors.js';
-import { type Founding, foundingIn } from './catalog/bootstrap.js';
+import { type Bootstrap, bootstrapIn } from './catalog/bootstrap.js';
 import { CommitLog } from './catalog/commit-log.js';
 import { Blobs } from './nats/blobs.js';
 import { Connection } from './nats/connection.js';
@@ -14,13 +14,13 @@ export interface Cluster {
   readonly log: CommitLog;
   readonly queue: Queue;
   readonly spill: Spill;
-  readonly founding: Founding;
+  readonly founding: Bootstrap;
 }
 
 /** `find` gives the cluster's first commit, or makes it. */
 export async function connectToCluster(
   url: string,
-  find: (parts: Pick<Cluster, 'link' | 'blobs' | 'log'>) => Promise<Founding>,
+  find: (parts: Pick<Cluster, 'link' | 'blobs' | 'log'>) => Promise<Bootstrap>,
 ): Promise<Cluster> {
   const link = await Connection.open(url);
   try {
@@ -39,7 +39,7 @@ export async function connectToCluster(
 export function existingCluster(url: string): Promise<Cluster> {
   return connectToCluster(url, async ({ link, log }) => {
     if ((await log.replicas()) > 0) await log.catchUp();
-    const founding = foundingIn(log);
+    const founding = bootstrapIn(log);
     if (founding) return founding;
     throw new LogidxError('CLUSTER_FAILED', {
       message: `NATS at ${link.address} has no logidx cluster.`,

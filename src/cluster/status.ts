@@ -44,12 +44,12 @@ export async function clusterStatus(url: string): Promise<ClusterStatus> {
   const cluster = await existingCluster(url);
   const { link, log, founding } = cluster;
   try {
-    const roster = new Membership(link);
-    roster.call();
+    const membership = new Membership(link);
+    membership.call();
     await sleep(CALL_MILLISECONDS);
     const backlog = await backlogOf(cluster);
     const usage = await usageOf(cluster);
-    const { members } = roster;
+    const { members } = membership;
     const buckets = log.indexes.flatMap((index) => log.catalog(index).buckets());
     return {
       nats: link.address,

@@ -97,7 +97,7 @@ function misfit(issue: Valibot.BaseIssue<unknown>, text: string, path: string): 
   const name = String(keys.findLast((key) => typeof key === 'string'));
   const known = KNOWN_KEYS.get(keys.length > 1 ? String(keys[0]) : '') ?? [];
   const isKeyProblem = issue.path?.at(-1)?.origin === 'key' && issue.type === 'strict_object';
-  const home =
+  const rightPlace =
     name === 'cache_size'
       ? 'above the first table'
       : KNOWN_KEYS.get('index')?.includes(name) && 'in a table headed [index.NAME], or [index."*"] for every index';
@@ -105,8 +105,8 @@ function misfit(issue: Valibot.BaseIssue<unknown>, text: string, path: string): 
     ? [`"${name}" ${issue.message}`, 'Mend or remove it.']
     : known.includes(name)
       ? [`this [[${keys[0]}]] has no "${name}"`, 'Add one.']
-      : home
-        ? [`"${name}" is in the wrong place`, `Put it ${home}.`]
+      : rightPlace
+        ? [`"${name}" is in the wrong place`, `Put it ${rightPlace}.`]
         : [`"${name}" is not a setting`, `${didYouMean(name, known)}The settings there are ${known.join(', ')}.`];
   return new LogidxError('BAD_CONFIG', { message: `${path}, line ${lineOf(text, keys)}: ${problem}.`, remedy });
 }

@@ -2,13 +2,13 @@
 
 import { LogidxError } from '../base/errors.js';
 
-export interface RemotePlace {
+export interface S3Location {
   readonly bucket: string;
   /** The key has no slash at either end, and may be empty. */
   readonly key: string;
 }
 
-export function parseRemoteUrl(url: string): RemotePlace {
+export function parseRemoteUrl(url: string): S3Location {
   const [, bucket, path = ''] = /^s3:\/\/([\w][\w.-]{1,254})(?:\/([^\0-\x1f?#@]*))?$/i.exec(url) ?? [];
   const parts = path.split('/').filter(Boolean);
   if (bucket && !parts.some((part) => part === '.' || part === '..')) return { bucket, key: parts.join('/') };

@@ -38,7 +38,7 @@ const STORE_NAME = '.logidx';
 const HARMLESS_NAMES = /^(?:logidx\.toml|lookups|indexes|lost\+found|(?:store|identity)\.json(?:\.new)?|\..*)$/;
 const BUCKET_FILES = [...fileNames('journal', 'index', 'filter'), MANIFEST];
 
-/** The given folder, else `LOGIDX_DATA`, else the nearest `.logidx` in or above the working directory, else one in it. */
+/** `given`, else `LOGIDX_DATA`, else the nearest `.logidx` in or above the working directory, else `./.logidx`. */
 export function locateStore(given: string | undefined): string {
   const named = given ?? process.env.LOGIDX_DATA;
   if (named) return resolve(named);
@@ -63,9 +63,7 @@ export class StoreFolder {
 
   /** Throws if there is a store, but of a format that this version does not know. */
   exists(): boolean {
-    const marker = this.guard('read', () =>
-      unlessMissing(() => readWholeFile(this.files, join(this.path, STORE_MARKER))),
-    );
+    const marker = this.reading(() => unlessMissing(() => readWholeFile(this.files, join(this.path, STORE_MARKER))));
     if (!marker) return false;
     const format = Number(/^\{"format":(\d+)\}/.exec(marker.toString())?.[1]);
     if (format === STORE_FORMAT) return true;
@@ -89,7 +87,7 @@ export class StoreFolder {
 
   /** Throws if the store belongs to a cluster's node. Call it before adding or changing buckets. */
   mustStandAlone(): void {
-    if (!this.guard('read', () => this.files.list(this.path)).includes(CLUSTER_MARKER)) return;
+    if (!this.reading(() => this.files.list(this.path)).includes(CLUSTER_MARKER)) return;
     throw new LogidxError('BAD_OPTION', {
       message: `The store at ${this.path} is the cache of a cluster's node, so only the cluster changes its buckets.`,
       remedy:
@@ -99,7 +97,7 @@ export class StoreFolder {
 
   /** The store's owner, if that is another user. Files are private, so they could not read what this process wrote. */
   otherOwner(): number | undefined {
-    return this.guard('read', () => this.files.otherOwnerOf(join(this.path, 'indexes')));
+    return this.reading(() => this.files.otherOwnerOf(join(this.path, 'indexes')));
   }
 
   /** Every writer passes this check, since it first makes an index or takes one of the store's locks. */
@@ -120,11 +118,9 @@ export class StoreFolder {
   async createIndex(name: string): Promise<IndexFolder> {
     const index = this.index(name);
     this.mustOwn();
-    try {
-      await this.makeFolders(index);
-    } catch (error) {
+    await this.makeFolders(index).catch((error) => {
       throw storeError(error, 'write', this.path);
-    }
+    });
     return index;
   }
 
@@ -164,9 +160,9 @@ export class StoreFolder {
       if (this.exists()) return;
       if (!files.list(path).includes('.gitignore'))
         await writeSynced(files, join(path, '.gitignore'), Buffer.from('*\n'));
-      const { locationOf, newIdentity, writeIdentity } = await import('./ownership/identity.js');
+      const { storeLocationOf, newIdentity, writeIdentity } = await import('./ownership/identity.js');
       files.makeFolder(join(path, 'indexes'));
-      const location = locationOf(files, path);
+      const location = storeLocationOf(files, path);
       if (location) await writeIdentity(files, path, newIdentity(location));
       await this.writeMarker();
     } finally {
@@ -202,18 +198,18 @@ export class StoreFolder {
   }
 
   indexes(): IndexFolder[] {
-    const names = this.guard('read', () => this.files.list(join(this.path, 'indexes')));
+    const names = this.reading(() => this.files.list(join(this.path, 'indexes')));
     return names
       .filter((name) => INDEX_NAME.test(name))
       .sort()
       .map((name) => this.index(name));
   }
 
-  private guard<T>(action: 'read' | 'write', work: () => T): T {
+  private reading<T>(work: () => T): T {
     try {
       return work();
     } catch (error) {
-      throw storeError(error, action, this.path);
+      throw storeError(error, 'read', this.path);
     }
   }
 }

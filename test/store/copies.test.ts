@@ -15,7 +15,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { deleteEvents } from '../../src/admin/delete.js';
-import { forget, recall } from '../../src/admin/forget.js';
+import { findSources, forget } from '../../src/admin/forget.js';
 import { freeze, maintain } from '../../src/admin/maintenance.js';
 import { Selection } from '../../src/admin/selection.js';
 import { thaw } from '../../src/admin/thaw.js';
@@ -75,7 +75,7 @@ test.each(
     delete: (store) => remove(store, '*'),
     forget: async (store, { folder }) => {
       const names = [join(folder, 'logs')];
-      await forget(store, names, await recall(store, names));
+      await forget(store, names, await findSources(store, names));
     },
     'freeze and thaw': async (store, { outside }) => {
       for (let round = 0; round < 2; round++) {

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { exportEvents } from '../../src/admin/export.js';
-import { forget, recall } from '../../src/admin/forget.js';
+import { findSources, forget } from '../../src/admin/forget.js';
 import { Selection } from '../../src/admin/selection.js';
 import { importStore } from '../../src/admin/share/import.js';
 import { open } from '../../src/index.js';
 import { allRaw, asText, logLines, scratch } from '../support/scratch.js';
 
-const forgetNow = async ({ folder }, log) => forget(folder, [log], await recall(folder, [log]));
+const forgetNow = async ({ folder }, log) => forget(folder, [log], await findSources(folder, [log]));
 
 test("forget leaves the store's own events that were forgotten once and then imported", async () => {
   const lines = logLines('app', 0, 3);

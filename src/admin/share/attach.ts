@@ -70,9 +70,7 @@ export function detach(store: StoreFolder, url: string): Promise<number> {
   });
 }
 
-/**
- * Lists the ids of complete buckets by index. If only one copy of a store has used the prefix, it lists that copy's.
- */
+/** Lists the ids of complete buckets by index. If only a copy of a store has used the prefix, it lists those. */
 async function bucketsUnder(prefix: string): Promise<{ prefix: string; listed: Map<string, string[]> }> {
   const listed = new Map<string, string[]>();
   const copies = new Set<string>();
@@ -108,13 +106,13 @@ async function attachIndex(
   attachment: Attachment,
 ): Promise<void> {
   const { catalog, index } = compactor;
-  const homeOf = (id: string): string => remoteUrl(prefix, index.name, id);
-  const others = attachedFrom(compactor, prefix).filter(({ id, home }) => home !== homeOf(id));
+  const locationOf = (id: string): string => remoteUrl(prefix, index.name, id);
+  const others = attachedFrom(compactor, prefix).filter(({ id, home }) => home !== locationOf(id));
   if (others.length > 0) await compactor.remove(others);
   attachment.dropped += others.length;
   const manifests: Manifest[] = [];
   await sideBySide(ids, async (id) => {
-    const url = `${homeOf(id)}/${MANIFEST}`;
+    const url = `${locationOf(id)}/${MANIFEST}`;
     try {
       const bytes = await clientFor(url).get(url);
       const manifest = bytes && decodeManifest(bytes);
@@ -132,12 +130,12 @@ async function attachIndex(
   const put = manifests
     .map(({ bucket }) => bucket)
     // A bucket that is in this store's garbage is its own old copy, and must not be attached.
-    .filter(({ id }) => current.has(id) && !catalog.bucket(id) && !catalog.garbage.has(homeOf(id)))
+    .filter(({ id }) => current.has(id) && !catalog.bucket(id) && !catalog.garbage.has(locationOf(id)))
     .map(
       (bucket): Bucket => ({
         ...bucket,
         state: 'remote',
-        home: homeOf(bucket.id),
+        home: locationOf(bucket.id),
         isAttached: true,
         arrived: undefined,
       }),

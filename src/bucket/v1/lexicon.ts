@@ -55,9 +55,7 @@ export class Directory {
 
 const POSITIONS = { prefix: PREFIX, suffix: SUFFIX, infix: INFIX } as const;
 
-/**
- * Steps through the entries of consecutive blocks. Its state is in the kernel, so a new cursor invalidates the last.
- */
+/** Steps through the entries of consecutive blocks. The kernel has its state, so a new cursor ends the last. */
 export class LexiconCursor {
   constructor(blocks: Uint8Array, postingsAt: number) {
     const at = kernel.exports.openBlocks(blocks.length, postingsAt);

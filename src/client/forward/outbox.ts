@@ -20,7 +20,7 @@ import { Dispatcher, type Reporter } from './dispatcher.js';
 import { BYTES, EnvelopeMaker } from './envelope.js';
 import { ParcelFolder } from './parcels.js';
 
-const PARCEL_BYTES = 2 * 1024 * 1024;
+const BATCH_BYTES = 2 * 1024 * 1024;
 /** An envelope is about this many times as long as its text. */
 const ENVELOPE_GROWTH = 3;
 
@@ -33,7 +33,7 @@ export class Outbox implements EventWriter {
   private readonly requests: string[] = [];
   private bytes = 0;
   private readonly checkpoints = new Map<string, object | null>();
-  private readonly parcels: ParcelFolder;
+  private readonly batches: ParcelFolder;
   private readonly dispatcher: Dispatcher;
 
   private constructor(
@@ -43,8 +43,8 @@ export class Outbox implements EventWriter {
     reporter: Reporter,
     private readonly unlock: () => void,
   ) {
-    this.parcels = new ParcelFolder(catalog);
-    this.dispatcher = new Dispatcher(this.parcels, collector, reporter);
+    this.batches = new ParcelFolder(catalog);
+    this.dispatcher = new Dispatcher(this.batches, collector, reporter);
   }
 
   /** First sends what an earlier run left. With no index, events go to the token's default index. */
@@ -66,7 +66,7 @@ export class Outbox implements EventWriter {
       }
       const outbox = new Outbox(new CatalogWriter(folder), new EnvelopeMaker(index), collector, reporter, unlock);
       await outbox.catalog.recover();
-      outbox.dispatcher.add(...outbox.parcels.left());
+      outbox.dispatcher.add(...outbox.batches.left());
       await outbox.dispatcher.committed();
       return outbox;
     } catch (error) {
@@ -76,7 +76,7 @@ export class Outbox implements EventWriter {
   }
 
   get room(): number {
-    return Math.ceil((PARCEL_BYTES - this.bytes) / ENVELOPE_GROWTH);
+    return Math.ceil((BATCH_BYTES - this.bytes) / ENVELOPE_GROWTH);
   }
 
   expect(): void {}
@@ -109,7 +109,7 @@ export class Outbox implements EventWriter {
     this.bytes = 0;
     this.checkpoints.clear();
     try {
-      if (requests.length > 0 || checkpoints.size > 0) dispatcher.add(await this.parcels.make(requests, checkpoints));
+      if (requests.length > 0 || checkpoints.size > 0) dispatcher.add(await this.batches.make(requests, checkpoints));
       await dispatcher.sent();
     } catch (error) {
       throw storeError(error, 'write', this.catalog.index.path);

@@ -11,7 +11,7 @@ import type { IdempotencyKey } from '../../wire/hec.js';
 import { BYTES } from './envelope.js';
 
 /** Version 0.1.0 had one file, with no number. */
-const PARCEL_FILE = /^parcel(?:-(\d+))?$/;
+const BATCH_FILE = /^parcel(?:-(\d+))?$/;
 const REFUSED_FILE = 'refused.ndjson';
 
 /** The body of one request, with the idempotency key by which a logidx server recognises a repeat. */
@@ -29,7 +29,7 @@ export interface Parcel {
 }
 
 /** A batch as version 0.1.0 wrote it. The number is that of its first request. */
-interface FirstParcel extends IdempotencyKey {
+interface FirstBatch extends IdempotencyKey {
   readonly requests: readonly string[];
   readonly checkpoints: string;
 }
@@ -46,12 +46,12 @@ export class ParcelFolder {
   /** The batches that an earlier run left, oldest first. All must be committed before another is made. */
   left(): Parcel[] {
     const { files, path } = this.catalog.index;
-    const numberOf = (name: string): number => Number(PARCEL_FILE.exec(name)?.[1] ?? 0);
-    const names = files.list(path).filter((name) => PARCEL_FILE.test(name));
+    const numberOf = (name: string): number => Number(BATCH_FILE.exec(name)?.[1] ?? 0);
+    const names = files.list(path).filter((name) => BATCH_FILE.test(name));
     return names
       .sort((a, b) => numberOf(a) - numberOf(b))
       .map((name) => {
-        const saved: Omit<Parcel, 'name'> | FirstParcel = JSON.parse(
+        const saved: Omit<Parcel, 'name'> | FirstBatch = JSON.parse(
           readWholeFile(files, join(path, name)).toString(BYTES),
         );
         const requests =
@@ -64,9 +64,9 @@ export class ParcelFolder {
 
   async make(requests: Request[], changes: ReadonlyMap<string, object | null>): Promise<Parcel> {
     const checkpoints = Buffer.from(JSON.stringify([...changes])).toString(BYTES);
-    const parcel = { name: `parcel-${this.nextNumber++}`, requests, checkpoints };
-    await this.save(parcel);
-    return parcel;
+    const batch = { name: `parcel-${this.nextNumber++}`, requests, checkpoints };
+    await this.save(batch);
+    return batch;
   }
 
   save({ name, requests, checkpoints }: Parcel): Promise<void> {

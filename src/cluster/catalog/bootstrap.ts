@@ -14,31 +14,32 @@ import { DEFAULT_PARTITIONS } from '../limits.js';
 import { listBuckets } from './bucket-commits.js';
 import { CLUSTER, type CommitLog } from './commit-log.js';
 
-const FOUNDING = 'founding';
+/** The stored key of the bootstrap record. */
+const BOOTSTRAP = 'founding';
 /** Set once the marker is in S3. From then on, a node that finds none is looking at another S3. */
 const MARKED = 'marked';
 
-export interface Founding {
+export interface Bootstrap {
   readonly id: string;
   readonly remote: string;
   readonly partitions: number;
 }
 
-export function foundingIn(log: CommitLog): Founding | undefined {
-  return log.value(FOUNDING);
+export function bootstrapIn(log: CommitLog): Bootstrap | undefined {
+  return log.value(BOOTSTRAP);
 }
 
-export async function foundOrJoin(log: CommitLog, remote: string, partitions: number | undefined): Promise<Founding> {
+export async function foundOrJoin(log: CommitLog, remote: string, partitions: number | undefined): Promise<Bootstrap> {
   // List before reading the catalog: a node that bootstraps the cluster meanwhile commits before it writes to S3.
   // The page size is left alone, since MinIO answers a page of one with only the folder's own marker.
   const isUsed = !(await clientFor(remote).list(remote).next()).done;
   await log.write(() => {
-    if (foundingIn(log)) return undefined;
+    if (bootstrapIn(log)) return undefined;
     if (isUsed) throw notOurs(remote);
-    const founding: Founding = { id: randomUUID(), remote, partitions: partitions ?? DEFAULT_PARTITIONS };
-    return { index: CLUSTER, checkpoints: [[FOUNDING, founding]] };
+    const founding: Bootstrap = { id: randomUUID(), remote, partitions: partitions ?? DEFAULT_PARTITIONS };
+    return { index: CLUSTER, checkpoints: [[BOOTSTRAP, founding]] };
   });
-  const founding = foundingIn(log) as Founding;
+  const founding = bootstrapIn(log) as Bootstrap;
   mustAgree('--remote', remote, founding.remote);
   mustAgree('--partitions', partitions ?? founding.partitions, founding.partitions);
   if (!isUsed && !log.value(MARKED)) await clientFor(remote).put(`${remote}/${CLUSTER_MARKER}`, markerOf(founding));
@@ -47,7 +48,7 @@ export async function foundOrJoin(log: CommitLog, remote: string, partitions: nu
   return founding;
 }
 
-export async function mustBeMarked(log: CommitLog, founding: Founding): Promise<void> {
+export async function mustBeMarked(log: CommitLog, founding: Bootstrap): Promise<void> {
   const { remote } = founding;
   const url = `${remote}/${CLUSTER_MARKER}`;
   const marker = await clientFor(remote)
@@ -76,7 +77,7 @@ async function holdsOwnBuckets(log: CommitLog, remote: string): Promise<boolean>
   return isEmpty;
 }
 
-function markerOf({ id }: Founding): Buffer {
+function markerOf({ id }: Bootstrap): Buffer {
   return Buffer.from(`${JSON.stringify({ cluster: id })}\n`);
 }
 
@@ -88,10 +89,10 @@ function notOurs(remote: string): LogidxError {
   });
 }
 
-function mustAgree(flag: string, given: string | number, founded: string | number): void {
-  if (given === founded) return;
+function mustAgree(flag: string, given: string | number, recorded: string | number): void {
+  if (given === recorded) return;
   throw new LogidxError('BAD_OPTION', {
-    message: `The cluster on this NATS was founded with ${flag} ${founded}, not ${given}.`,
+    message: `The cluster on this NATS was founded with ${flag} ${recorded}, not ${given}.`,
     remedy: 'Give the same, or give a second cluster a NATS account of its own.',
   });
 }

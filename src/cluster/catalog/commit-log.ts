@@ -55,10 +55,10 @@ export class CommitLog {
   onChange: (entry?: Entry) => void = () => {};
   private catalogs = new Map<string, CatalogState>();
   /** The digest of the last commit's message. It is empty if that commit came in a snapshot. */
-  private print = '';
+  private digest = '';
   /** Whether NATS may have lost that commit, and given its number to another. */
   private isInDoubt = false;
-  private readonly inTurn = inSeries();
+  private readonly serially = inSeries();
 
   constructor(
     private readonly link: Connection,
@@ -68,7 +68,7 @@ export class CommitLog {
   }
 
   /** Applies every commit that was made before the call. */
-  readonly catchUp = shared(() => this.inTurn(() => this.readOn()));
+  readonly catchUp = shared(() => this.serially(() => this.readOn()));
 
   ensure(replicas: number): Promise<void> {
     return this.link.ensureStream({ name: STREAM, subjects: [ANY_SUBJECT] }, replicas);
@@ -102,7 +102,7 @@ export class CommitLog {
    * returns nothing or throws. After any other failure, the commit may or may not have been made.
    */
   write(decide: () => Entry | undefined, subject = CHANGE_SUBJECT): Promise<void> {
-    return this.inTurn(async () => {
+    return this.serially(async () => {
       for (let last = 0; ; last = await this.lastNumberUsed()) {
         await this.readOn();
         const entry = decide();
@@ -111,7 +111,7 @@ export class CommitLog {
         if (last > this.commit) headers.set(AFTER_HEADER, String(this.commit));
         const options = { headers, expect: { lastSequence: Math.max(last, this.commit) } };
         const stored = await this.link.compareAndSet(() => this.link.js.publish(subject, data, options));
-        if (stored) return this.apply([entry], stored.seq, printOf(data, headers));
+        if (stored) return this.apply([entry], stored.seq, digestOf(data, headers));
         this.isInDoubt = true;
       }
     });
@@ -147,7 +147,7 @@ export class CommitLog {
       const after = Number(next.header?.get(AFTER_HEADER) || next.seq - 1);
       if (after < this.commit) throw this.loss(`commit ${this.commit}`);
       if (after > this.commit) await this.loadSnapshot();
-      else this.apply(await this.entriesIn(next), next.seq, printOf(next.data, next.header));
+      else this.apply(await this.entriesIn(next), next.seq, digestOf(next.data, next.header));
     }
   }
 
@@ -171,9 +171,9 @@ export class CommitLog {
     this.onChange();
   }
 
-  private apply(entries: readonly Entry[], commit: number, print: string): void {
+  private apply(entries: readonly Entry[], commit: number, digest: string): void {
     this.commit = commit;
-    this.print = print;
+    this.digest = digest;
     for (const entry of entries) {
       const { index, change = {}, checkpoints = [] } = entry;
       const catalog = this.catalog(index);
@@ -186,10 +186,10 @@ export class CommitLog {
 
   /** Throws if NATS has lost the last commit that this node applied, since no other node would share its catalog. */
   private async mustStillHaveLast(): Promise<void> {
-    if (this.print) {
+    if (this.digest) {
       const kept = await this.get({ seq: this.commit, next_by_subj: ANY_SUBJECT });
       // If NATS gives a later commit instead, this one was only dropped for a snapshot.
-      if (!kept || (kept.seq === this.commit && printOf(kept.data, kept.header) !== this.print))
+      if (!kept || (kept.seq === this.commit && digestOf(kept.data, kept.header) !== this.digest))
         throw this.loss('the latest commits');
     }
     this.isInDoubt = false;
@@ -226,7 +226,7 @@ export function mustBeOwnFormat(format: number): void {
   });
 }
 
-function printOf(data: Uint8Array, headers: MsgHdrs | undefined): string {
+function digestOf(data: Uint8Array, headers: MsgHdrs | undefined): string {
   return blobNamedIn(headers) ?? hash('sha1', data);
 }
 

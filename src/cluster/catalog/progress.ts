@@ -17,7 +17,7 @@ const urlIn = (remote: string): string => `${remote}/progress.json`;
 export async function mustNotBeBehindS3(cluster: Cluster): Promise<void> {
   const { link, log, founding } = cluster;
   const url = urlIn(founding.remote);
-  const refusal = (sign: string): LogidxError =>
+  const lossError = (sign: string): LogidxError =>
     new LogidxError('CATALOG_DAMAGED', {
       message: `NATS at ${link.address} has lost the latest commits of the cluster's catalog: ${sign}.`,
       remedy: `S3 still has their buckets: see docs/cluster.md. To go on without them, and have them deleted, remove ${url}.`,
@@ -25,10 +25,10 @@ export async function mustNotBeBehindS3(cluster: Cluster): Promise<void> {
   try {
     const recorded = Number(/^\{"commit":(\d+)\}/.exec(String(await clientFor(url).get(url)))?.[1] ?? 0);
     await log.catchUp();
-    if (log.commit < recorded) throw refusal(`it has ${log.commit} of ${recorded} or more`);
+    if (log.commit < recorded) throw lossError(`it has ${log.commit} of ${recorded} or more`);
   } catch (error) {
     if (!(error instanceof ArchivedObject)) throw error;
-    if (await hasLaterBucket(cluster)) throw refusal('S3 has a bucket that was made after its last');
+    if (await hasLaterBucket(cluster)) throw lossError('S3 has a bucket that was made after its last');
     await writeProgress(cluster);
   }
 }

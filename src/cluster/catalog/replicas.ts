@@ -3,7 +3,7 @@
 import { LogidxError } from '../../base/errors.js';
 import { DEFAULT_REPLICAS } from '../limits.js';
 import { type Connection, NatsFull } from '../nats/connection.js';
-import { foundingIn } from './bootstrap.js';
+import { bootstrapIn } from './bootstrap.js';
 import { CLUSTER, type CommitLog } from './commit-log.js';
 
 /** Set once a node has been given `--replicas 1`. A cluster with one replica and no such mark never chose that. */
@@ -24,7 +24,7 @@ export async function defaultReplicas(
   // Clients are not always told of the other servers, so NATS is left to refuse if it has too few.
   if (link.isInCluster) return DEFAULT_REPLICAS;
   const message = `NATS at ${link.address} is a single server. ${RISK}`;
-  if (!foundingIn(log)) throw new LogidxError('BAD_OPTION', { message, remedy: CHOICE });
+  if (!bootstrapIn(log)) throw new LogidxError('BAD_OPTION', { message, remedy: CHOICE });
   // Only a warning, since refusing to join a cluster that is in use would make its events no safer.
   warn(`${message} ${CHOICE}`);
   return 1;

@@ -56,7 +56,7 @@ export async function removeStrayBlobs(cluster: Cluster, now: number): Promise<v
   await spill.removePiecesBefore(neededSince.batch - BLOB_MILLISECONDS);
 }
 
-async function removeAll(homes: readonly string[]): Promise<void> {
-  for (let first = 0; first < homes.length; first += REMOVALS_AT_ONCE)
-    await Promise.all(homes.slice(first, first + REMOVALS_AT_ONCE).map(removeRemote));
+async function removeAll(locations: readonly string[]): Promise<void> {
+  for (let first = 0; first < locations.length; first += REMOVALS_AT_ONCE)
+    await Promise.all(locations.slice(first, first + REMOVALS_AT_ONCE).map(removeRemote));
 }

@@ -11,8 +11,8 @@ import type { MaintenanceService } from './worker.js';
 
 export async function maintainUnderLease(
   lease: Lease,
-  presence: Heartbeat,
-  order: { readonly url: string; readonly storePath: string },
+  heartbeat: Heartbeat,
+  request: { readonly url: string; readonly storePath: string },
   warn: (message: string) => void,
   signal: AbortSignal,
 ): Promise<void> {
@@ -26,7 +26,7 @@ export async function maintainUnderLease(
     const started = inWorkerThread<MaintenanceService>('cluster-upkeep-worker.cjs', { niceness: MAINTENANCE_NICENESS });
     thread = started;
     started
-      .call('run', order, undefined, (notice) => warn(String(notice)))
+      .call('run', request, undefined, (notice) => warn(String(notice)))
       .catch((error: unknown) => {
         if (thread !== started) return undefined;
         warn(failureNotice(errorText(error)));
@@ -36,8 +36,8 @@ export async function maintainUnderLease(
 
   await runRounds({ firstPauseMilliseconds: 0, pauseMilliseconds: BEAT_MILLISECONDS }, signal, async () => {
     // A node that cannot index could not merge either, so it lets the lease run out.
-    const hasUpkeep = !presence.self.trouble && (await lease.claim().catch(() => false));
-    presence.tell({ hasUpkeep });
+    const hasUpkeep = !heartbeat.self.trouble && (await lease.claim().catch(() => false));
+    heartbeat.tell({ hasUpkeep });
     if (!hasUpkeep) await stop();
     else if (!thread) start();
   });

@@ -39,7 +39,7 @@ interface Target {
 
 export class Consumer {
   private readonly targets = new Map<string, Target>();
-  private readonly inTurn = inSeries();
+  private readonly serially = inSeries();
   private readonly ending = new AbortController();
   private failure: unknown;
   /** What has been read since the last cut: each partition's last message, and the blobs and spilled objects of all. */
@@ -56,15 +56,15 @@ export class Consumer {
   private readonly writerIds: AsyncGenerator<number, never>;
 
   constructor(
-    private readonly place: Workplace,
+    private readonly context: Workplace,
     private readonly partitions: readonly number[],
   ) {
-    this.writerIds = writerIds(place.cluster.log);
+    this.writerIds = writerIds(context.cluster.log);
   }
 
   /** Once the signal aborts, the consumer commits what it has read, and this resolves. */
   async run(signal: AbortSignal): Promise<void> {
-    const { queue, log } = this.place.cluster;
+    const { queue, log } = this.context.cluster;
     const stop = AbortSignal.any([signal, this.ending.signal]);
     const read = async (partition: number): Promise<void> => {
       for await (const message of queue.read(partition, stop)) await this.step(() => this.add(message));
@@ -86,7 +86,7 @@ export class Consumer {
   }
 
   private step(work: () => Promise<void>): Promise<void> {
-    return this.inTurn(() => (this.failure ? undefined : work().catch((error) => this.fail(error))));
+    return this.serially(() => (this.failure ? undefined : work().catch((error) => this.fail(error))));
   }
 
   private fail(error: unknown): void {
@@ -112,13 +112,13 @@ export class Consumer {
     if (!catalog.holds(message)) {
       // Trimming always leaves a committed message, so a gap before any other means a loss.
       if (followsGap && !this.followsCommitted(message))
-        await this.noteGone(message, `messages of partition ${partition}, unless it refused them for want of room`);
+        await this.warnOfLoss(message, `messages of partition ${partition}, unless it refused them for want of room`);
       batches.writer.setCheckpoint(positionKey(partition), position);
       const inside = batches.isNew(receipt) ? await message.batches() : [];
-      if (!inside) await this.noteGone(message, `a large batch of events for index ${index}`);
+      if (!inside) await this.warnOfLoss(message, `a large batch of events for index ${index}`);
       for (const batch of inside ?? []) {
         if (batches.add(batch)) this.bytes += batch.textBytes;
-        else this.place.onRepeat();
+        else this.context.onRepeat();
       }
     }
     this.schedule.noteRead(partition, position.sequence, performance.now());
@@ -127,7 +127,7 @@ export class Consumer {
   }
 
   private followsCommitted({ partition, position }: Message): boolean {
-    return positionsIn(this.place.cluster.log, partition).some(({ sequence }) => sequence === position.sequence - 1);
+    return positionsIn(this.context.cluster.log, partition).some(({ sequence }) => sequence === position.sequence - 1);
   }
 
   private setTimer(): void {
@@ -146,16 +146,16 @@ export class Consumer {
   }
 
   /** Warns of a loss, unless another node has committed the missing message, which is the usual reason for a gap. */
-  private async noteGone({ partition, index }: Message, what: string): Promise<void> {
-    const { log, link } = this.place.cluster;
+  private async warnOfLoss({ partition, index }: Message, what: string): Promise<void> {
+    const { log, link } = this.context.cluster;
     await this.committed;
     await log.catchUp();
     this.targets.get(index)?.catalog.mustBeUnmoved(positionKey(partition));
-    this.place.warn(`NATS at ${link.address} has lost ${what}.`);
+    this.context.warn(`NATS at ${link.address} has lost ${what}.`);
   }
 
   private async open(name: string): Promise<Target> {
-    const { cluster, store, pool } = this.place;
+    const { cluster, store, pool } = this.context;
     const index = await store.createIndex(name);
     const staging = join(index.path, 'staging', ROLE);
     store.files.remove(staging);
@@ -203,7 +203,7 @@ export class Consumer {
     blobs: readonly string[],
     objects: readonly string[],
   ): Promise<void> {
-    const { cluster } = this.place;
+    const { cluster } = this.context;
     await Promise.all([...lastRead].map(([partition, sequence]) => cluster.queue.trim(partition, sequence)));
     for (const blob of blobs) await cluster.blobs.remove(blob);
     for (const name of objects) await cluster.spill.remove(name);

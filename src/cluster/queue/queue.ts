@@ -35,7 +35,7 @@ export function positionKey(partition: number): string {
 export interface StoredMessage {
   readonly index: string;
   readonly position: Position;
-  /** The idempotency key of the node that published the message, which may have done so twice. */
+  /** The idempotency key of the node that published the message, which may have done so twice. The key is stored. */
   readonly receipt: IdempotencyKey;
   /** The batches are in `data`, or in the blob if there is one. */
   readonly data: Uint8Array;

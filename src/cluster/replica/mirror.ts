@@ -15,16 +15,14 @@ import type { CommitLog, Entry } from '../catalog/commit-log.js';
 
 export class Mirror {
   private readonly writers = new Map<string, CatalogWriter>();
-  /**
-   * By index, the bucket ids that commits have touched since the last copy. An index with no entry is compared whole.
-   */
+  /** By index, the bucket ids that commits have touched since the last copy. Other indexes are compared whole. */
   private readonly touched = new Map<string, Set<string>>();
 
   constructor(
     private readonly store: StoreFolder,
     private readonly log: CommitLog,
   ) {
-    log.onChange = (entry) => this.note(entry);
+    log.onChange = (entry) => this.markTouched(entry);
   }
 
   /** Calls must not overlap. */
@@ -38,7 +36,7 @@ export class Mirror {
     }
   }
 
-  private note(entry: Entry | undefined): void {
+  private markTouched(entry: Entry | undefined): void {
     if (!entry) this.touched.clear();
     const ids = entry && this.touched.get(entry.index);
     for (const { id } of entry?.change?.put ?? []) ids?.add(id);

@@ -13,7 +13,7 @@ export class Replica {
   private commit = 0;
   private readonly mirror: Mirror;
   private readonly files: SharedFiles;
-  private readonly inTurn = inSeries();
+  private readonly serially = inSeries();
 
   constructor(
     private readonly cluster: Cluster,
@@ -41,7 +41,7 @@ export class Replica {
 
   /** Resolves to a sentence for each change that the cluster has not taken. */
   shareFiles(): Promise<string[]> {
-    return this.inTurn(async () => {
+    return this.serially(async () => {
       const notices = await this.files.sync().catch((error: unknown) => {
         throw storeError(error, 'write', this.store.path);
       });

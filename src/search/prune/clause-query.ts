@@ -12,9 +12,9 @@ import type { FieldReaders } from '../scan/field-readers.js';
 import { derivedNeed } from './derived-query.js';
 import { ANY_EVENT, indexedNeed, join, type Narrowing, named, negate, textNeed } from './index-query.js';
 
-const CANNOT_NARROW: Narrowing = { need: ANY_EVENT, isExact: false };
+const CANNOT_PRUNE: Narrowing = { need: ANY_EVENT, isExact: false };
 /** For a longer list of alternatives, the index query would cost more than scanning the events. */
-const MAX_NARROWING_TESTS = 50_000;
+const MAX_PRUNING_TESTS = 50_000;
 
 export function narrowingOf(clause: Clause, fields: FieldReaders): Narrowing {
   switch (clause.kind) {
@@ -33,14 +33,14 @@ export function narrowingOf(clause: Clause, fields: FieldReaders): Narrowing {
       return { need: indexedNeed({ ...clause, comparison: '=' }), isExact: true };
     case 'time':
     case 'subsearch':
-      return CANNOT_NARROW;
+      return CANNOT_PRUNE;
     case 'not': {
       const { need, isExact } = narrowingOf(clause.operand, fields);
-      return isExact ? { need: negate(need), isExact } : CANNOT_NARROW;
+      return isExact ? { need: negate(need), isExact } : CANNOT_PRUNE;
     }
     case 'and':
     case 'or': {
-      if (clause.kind === 'or' && testsOf(clause).length > MAX_NARROWING_TESTS) return CANNOT_NARROW;
+      if (clause.kind === 'or' && testsOf(clause).length > MAX_PRUNING_TESTS) return CANNOT_PRUNE;
       const parts = clause.operands.map((operand) => narrowingOf(operand, fields));
       return {
         need: join(
@@ -62,20 +62,20 @@ function withAddedFields(test: FieldTest, fields: FieldReaders): Narrowing {
   }
   // A regex can cut a value from inside a word, so every event that it is tried on is kept.
   const scopes = fields.extractionsOf(test.field).map(({ scope }) => narrowingOf(scope, fields).need);
-  const own = fieldNarrowing(test);
+  const own = fieldPruning(test);
   return scopes.length === 0 ? own : { need: join('or', [own.need, ...scopes]), isExact: false };
 }
 
-function fieldNarrowing(test: FieldTest): Narrowing {
+function fieldPruning(test: FieldTest): Narrowing {
   const { field, comparison, value, matchCase } = test;
   if ((STREAM_FIELDS as readonly string[]).includes(field)) {
     // The lexicon has these values with their case folded, which is all that = and != look at.
     const ignoresCase = !matchCase && (comparison === '=' || comparison === '!=');
-    return ignoresCase || comparison === '=' ? { need: indexedNeed(test), isExact: ignoresCase } : CANNOT_NARROW;
+    return ignoresCase || comparison === '=' ? { need: indexedNeed(test), isExact: ignoresCase } : CANNOT_PRUNE;
   }
   const isFromText = !COMPUTED_FIELDS.has(field) && !['_time', '_line', 'index'].includes(field);
   if (severityTest(test)) return { need: derivedNeed(test), isExact: false };
-  if (comparison !== '=' || !isFromText || subnetTest(value)) return CANNOT_NARROW;
+  if (comparison !== '=' || !isFromText || subnetTest(value)) return CANNOT_PRUNE;
   const asWritten = field === '_level' ? [] : [textNeed(value), indexedNeed(test)];
   return { need: join('or', [...asWritten, derivedNeed(test)]), isExact: false };
 }

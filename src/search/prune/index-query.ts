@@ -13,10 +13,10 @@ import { CharacterClass, classOf, findAddresses, foldCase, type Token, tokenize 
 
 export type IndexQuery =
   | TermNeed
-  | WildcardNeed
+  | WildcardQuery
   /** The same as its operand, but with a shorter label for messages. */
   | { readonly kind: 'named'; readonly label: string; readonly operand: IndexQuery }
-  | ValuesNeed
+  | ValuesQuery
   | { readonly kind: 'not'; readonly operand: IndexQuery }
   | { readonly kind: 'and' | 'or'; readonly operands: readonly IndexQuery[] };
 
@@ -28,14 +28,14 @@ export interface TermNeed {
 }
 
 /** Any token that starts with, ends with or holds the text; with `bytes`, only one of that length. */
-export interface WildcardNeed {
+export interface WildcardQuery {
   readonly kind: 'prefix' | 'suffix' | 'infix';
   readonly text: string;
   readonly bytes?: number;
 }
 
 /** Any value of an indexed field that passes the test. */
-export interface ValuesNeed {
+export interface ValuesQuery {
   readonly kind: 'values';
   readonly field: string;
   readonly test: ValueTest;
@@ -53,8 +53,8 @@ export interface Narrowing {
 export const ANY_EVENT: IndexQuery = { kind: 'and', operands: [] };
 export const NO_EVENT: IndexQuery = { kind: 'or', operands: [] };
 
-export const keepsAll = (need: IndexQuery): boolean => need.kind === 'and' && need.operands.length === 0;
-export const keepsNone = (need: IndexQuery): boolean => need.kind === 'or' && need.operands.length === 0;
+export const keepsAll = (query: IndexQuery): boolean => query.kind === 'and' && query.operands.length === 0;
+export const keepsNone = (query: IndexQuery): boolean => query.kind === 'or' && query.operands.length === 0;
 
 export function indexedNeed({
   field,
@@ -62,7 +62,7 @@ export function indexedNeed({
   value,
 }: Pick<FieldTest, 'field' | 'comparison' | 'value'>): IndexQuery {
   if (comparison === '=' && !value.includes('*') && !subnetTest(value))
-    return termNeed(fieldKey(field, value), `${field}::${foldCase(value)}`);
+    return termQuery(fieldKey(field, value), `${field}::${foldCase(value)}`);
   const label = comparison === '=' ? `${field}::${value}` : `${field}${comparison}${value}`;
   return {
     kind: 'values',
@@ -78,11 +78,11 @@ export function textNeed(pattern: string): IndexQuery {
   const parts = foldCase(pattern).split('*');
   return join(
     'and',
-    parts.flatMap((part, i) => partNeeds(part, i > 0, i < parts.length - 1)),
+    parts.flatMap((part, i) => partQueries(part, i > 0, i < parts.length - 1)),
   );
 }
 
-function partNeeds(part: string, isOpenBefore: boolean, isOpenAfter: boolean): IndexQuery[] {
+function partQueries(part: string, isOpenBefore: boolean, isOpenAfter: boolean): IndexQuery[] {
   const addresses = findAddresses(part).filter(
     ({ start, end }) => !(isOpenBefore && start === 0) && !(isOpenAfter && end === part.length),
   );
@@ -97,9 +97,9 @@ function partNeeds(part: string, isOpenBefore: boolean, isOpenAfter: boolean): I
       const isOpenLeft = canGoOn && isOpenBefore && areMarks(part.slice(0, start));
       const isOpenRight = canGoOn && isOpenAfter && end === part.length;
       if (isOpenLeft) return { kind: isOpenRight ? 'infix' : 'suffix', text };
-      return isOpenRight ? { kind: 'prefix', text } : termNeed(tokenKey(text), text);
+      return isOpenRight ? { kind: 'prefix', text } : termQuery(tokenKey(text), text);
     });
-  return [...addresses.map(({ octets }) => termNeed(addressKey(octets), octets.join('.'))), ...tokens];
+  return [...addresses.map(({ octets }) => termQuery(addressKey(octets), octets.join('.'))), ...tokens];
 }
 
 /** Combining marks start no token, but they continue one that began inside the wildcard. */
@@ -108,12 +108,12 @@ function areMarks(text: string): boolean {
   return true;
 }
 
-function termNeed(key: Buffer, label: string): TermNeed {
+function termQuery(key: Buffer, label: string): TermNeed {
   return { kind: 'term', key, hash: hashKey(key), label };
 }
 
-export function join(kind: 'and' | 'or', needs: readonly IndexQuery[]): IndexQuery {
-  const operands = needs.flatMap((need) => (need.kind === kind ? need.operands : [need]));
+export function join(kind: 'and' | 'or', queries: readonly IndexQuery[]): IndexQuery {
+  const operands = queries.flatMap((query) => (query.kind === kind ? query.operands : [query]));
   return (
     operands.find(kind === 'and' ? keepsNone : keepsAll) ?? (operands.length === 1 ? operands[0] : { kind, operands })
   );
@@ -123,36 +123,36 @@ export function named(label: string, operand: IndexQuery): IndexQuery {
   return keepsAll(operand) || keepsNone(operand) ? operand : { kind: 'named', label, operand };
 }
 
-export function negate(need: IndexQuery): IndexQuery {
-  if (keepsAll(need)) return NO_EVENT;
-  return keepsNone(need) ? ANY_EVENT : { kind: 'not', operand: need };
+export function negate(query: IndexQuery): IndexQuery {
+  if (keepsAll(query)) return NO_EVENT;
+  return keepsNone(query) ? ANY_EVENT : { kind: 'not', operand: query };
 }
 
 /** The terms to ask the Bloom filter about. Those under NOT are left out: one event's term says nothing of others. */
-export function filterTerms(need: IndexQuery): TermNeed[] {
-  if (need.kind === 'term') return [need];
-  if (need.kind === 'named') return filterTerms(need.operand);
-  return need.kind === 'and' || need.kind === 'or' ? need.operands.flatMap(filterTerms) : [];
+export function filterTerms(query: IndexQuery): TermNeed[] {
+  if (query.kind === 'term') return [query];
+  if (query.kind === 'named') return filterTerms(query.operand);
+  return query.kind === 'and' || query.kind === 'or' ? query.operands.flatMap(filterTerms) : [];
 }
 
-export function needText(need: IndexQuery): string {
+export function needText(query: IndexQuery): string {
   const operandText = (operand: IndexQuery): string =>
     'operands' in operand ? `(${needText(operand)})` : needText(operand);
-  switch (need.kind) {
+  switch (query.kind) {
     case 'term':
     case 'values':
     case 'named':
-      return need.label;
+      return query.label;
     case 'prefix':
-      return need.bytes ? need.text.padEnd(need.bytes, '?') : `${need.text}*`;
+      return query.bytes ? query.text.padEnd(query.bytes, '?') : `${query.text}*`;
     case 'suffix':
-      return `*${need.text}`;
+      return `*${query.text}`;
     case 'infix':
-      return `*${need.text}*`;
+      return `*${query.text}*`;
     case 'not':
-      return `NOT ${operandText(need.operand)}`;
+      return `NOT ${operandText(query.operand)}`;
     case 'and':
     case 'or':
-      return need.operands.map(operandText).join(` ${need.kind.toUpperCase()} `);
+      return query.operands.map(operandText).join(` ${query.kind.toUpperCase()} `);
   }
 }

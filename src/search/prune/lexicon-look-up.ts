@@ -1,22 +1,24 @@
+/** Evaluates an index query against one bucket's lexicon, giving the set of events that satisfy it. */
+
 import { allEvents, countEvents, type EventSet, intersect, noEvents, subtract, unite } from '../../bucket/event-set.js';
 import type { Lexicon, Posting } from '../../bucket/reader.js';
-import type { IndexQuery, WildcardNeed } from './index-query.js';
+import type { IndexQuery, WildcardQuery } from './index-query.js';
 import { tokensLike, tokensLikeEach, valuesLike, worthOneWalk } from './lexicon-walk.js';
 
 /** With this few events left, reading them costs less than walking the lexicon. */
 const TOO_FEW_TO_WALK = 8;
 
-const walksTokens = (need: IndexQuery): need is WildcardNeed =>
-  need.kind === 'prefix' || need.kind === 'suffix' || need.kind === 'infix';
+const walksTokens = (query: IndexQuery): query is WildcardQuery =>
+  query.kind === 'prefix' || query.kind === 'suffix' || query.kind === 'infix';
 
-function wildcardsOf(need: IndexQuery): WildcardNeed[] {
-  if ('operands' in need) return need.operands.flatMap(wildcardsOf);
-  if ('operand' in need) return wildcardsOf(need.operand);
-  return walksTokens(need) ? [need] : [];
+function wildcardsOf(query: IndexQuery): WildcardQuery[] {
+  if ('operands' in query) return query.operands.flatMap(wildcardsOf);
+  if ('operand' in query) return wildcardsOf(query.operand);
+  return walksTokens(query) ? [query] : [];
 }
 
 interface Walked {
-  readonly byNeed: ReadonlyMap<IndexQuery, readonly Posting[]>;
+  readonly byQuery: ReadonlyMap<IndexQuery, readonly Posting[]>;
   readonly withLongToken: EventSet;
 }
 
@@ -24,7 +26,7 @@ export class LexiconLookUp {
   /** The last required part that no event had. If there is none, the terms are in the bucket but never together. */
   missing: IndexQuery | undefined;
   /** The wildcards that share one walk, which is made when the first of them is needed. */
-  private readonly together: Set<WildcardNeed>;
+  private readonly together: Set<WildcardQuery>;
   private walked: Walked | undefined;
 
   constructor(
@@ -35,21 +37,21 @@ export class LexiconLookUp {
     this.together = new Set(worthOneWalk(wildcardsOf(whole)));
   }
 
-  async eventsOf(need: IndexQuery): Promise<EventSet> {
-    if (need.kind === 'and') return this.eventsOfAll(need.operands);
-    if (need.kind === 'named') {
-      const events = await this.eventsOf(need.operand);
-      this.missing = countEvents(events) === 0 ? need : undefined;
+  async eventsOf(query: IndexQuery): Promise<EventSet> {
+    if (query.kind === 'and') return this.eventsOfAll(query.operands);
+    if (query.kind === 'named') {
+      const events = await this.eventsOf(query.operand);
+      this.missing = countEvents(events) === 0 ? query : undefined;
       return events;
     }
-    if (need.kind === 'not') {
+    if (query.kind === 'not') {
       const events = allEvents(this.eventCount);
-      subtract(events, await this.eventsOf(need.operand));
+      subtract(events, await this.eventsOf(query.operand));
       this.missing = undefined;
       return events;
     }
     const events = noEvents(this.eventCount);
-    const operands = need.kind === 'or' ? need.operands : [need];
+    const operands = query.kind === 'or' ? query.operands : [query];
     const keys = operands.filter((operand) => operand.kind === 'term').map(({ key }) => key);
     await this.lexicon.addEvents(await this.lexicon.findAll(keys), events);
     const walkedTogether = new Set(operands.filter((operand) => walksTokens(operand) && this.together.has(operand)));
@@ -59,36 +61,38 @@ export class LexiconLookUp {
       else if (operand.kind !== 'term' && !walkedTogether.has(operand))
         await this.lexicon.addEvents(await this.postingsOf(operand), events);
     }
-    this.missing = countEvents(events) === 0 ? need : undefined;
+    this.missing = countEvents(events) === 0 ? query : undefined;
     return events;
   }
 
-  private async eventsOfAll(needs: readonly IndexQuery[]): Promise<EventSet> {
+  private async eventsOfAll(queries: readonly IndexQuery[]): Promise<EventSet> {
     const events = allEvents(this.eventCount);
     let left = this.eventCount;
-    for (const need of [...needs.filter((need) => !walksTokens(need)), ...needs.filter(walksTokens)]) {
+    for (const query of [...queries.filter((query) => !walksTokens(query)), ...queries.filter(walksTokens)]) {
       // A wildcard is never part of an exact query, so skipping it only keeps more events.
-      if (left === 0 || (walksTokens(need) && left <= TOO_FEW_TO_WALK && left < this.eventCount)) break;
-      intersect(events, await this.eventsOf(need));
+      if (left === 0 || (walksTokens(query) && left <= TOO_FEW_TO_WALK && left < this.eventCount)) break;
+      intersect(events, await this.eventsOf(query));
       left = countEvents(events);
     }
     return events;
   }
 
-  private async addWalked(needs: readonly IndexQuery[], events: EventSet): Promise<void> {
+  private async addWalked(queries: readonly IndexQuery[], events: EventSet): Promise<void> {
     if (!this.walked) {
-      const { byNeed, long } = await tokensLikeEach(this.lexicon, [...this.together]);
-      this.walked = { byNeed, withLongToken: noEvents(this.eventCount) };
+      const { byQuery, long } = await tokensLikeEach(this.lexicon, [...this.together]);
+      this.walked = { byQuery, withLongToken: noEvents(this.eventCount) };
       await this.lexicon.addEvents(long, this.walked.withLongToken);
     }
-    const { byNeed, withLongToken } = this.walked;
-    await this.lexicon.addEvents([...new Set(needs.flatMap((need) => byNeed.get(need) ?? []))], events);
-    if (needs.some(({ kind }) => kind !== 'prefix')) unite(events, withLongToken);
+    const { byQuery, withLongToken } = this.walked;
+    await this.lexicon.addEvents([...new Set(queries.flatMap((query) => byQuery.get(query) ?? []))], events);
+    if (queries.some(({ kind }) => kind !== 'prefix')) unite(events, withLongToken);
   }
 
-  private postingsOf(need: Exclude<IndexQuery, { kind: 'and' | 'or' | 'not' | 'named' | 'term' }>): Promise<Posting[]> {
-    return need.kind === 'values'
-      ? valuesLike(this.lexicon, need.field, need.test)
-      : tokensLike(this.lexicon, need.kind, need.text, need.bytes);
+  private postingsOf(
+    query: Exclude<IndexQuery, { kind: 'and' | 'or' | 'not' | 'named' | 'term' }>,
+  ): Promise<Posting[]> {
+    return query.kind === 'values'
+      ? valuesLike(this.lexicon, query.field, query.test)
+      : tokensLike(this.lexicon, query.kind, query.text, query.bytes);
   }
 }

@@ -5,7 +5,7 @@ import { PatternIndex } from '../../match/pattern-index.js';
 import type { ValueTest } from '../../match/value-match.js';
 import { EVEN_HEX_KEY, FIRST_TEXT_BYTE, LONG_KEY, MAX_TOKEN_BYTES, ODD_HEX_KEY } from '../../terms/key-kinds.js';
 import { fieldKey, isHex, isLongToken, keyOfKind, keyText } from '../../terms/keys.js';
-import type { WildcardNeed } from './index-query.js';
+import type { WildcardQuery } from './index-query.js';
 
 const FIRST_TEXT_KEY = Uint8Array.of(FIRST_TEXT_BYTE);
 const LAST_TEXT_KEY = Uint8Array.of(0xff);
@@ -46,10 +46,10 @@ const FITS = {
 };
 
 /** Picks the wildcards that are faster to find in one shared walk than in a walk each. */
-export function worthOneWalk(needs: readonly WildcardNeed[]): WildcardNeed[] {
-  const areMany = (some: readonly WildcardNeed[]): boolean =>
+export function worthOneWalk(queries: readonly WildcardQuery[]): WildcardQuery[] {
+  const areMany = (some: readonly WildcardQuery[]): boolean =>
     some.reduce((walks, { kind }) => walks + (kind === 'prefix' ? PREFIX_WALKS : 1), 0) >= MANY_WALKS;
-  const unsized = needs.filter(({ bytes, text }) => bytes === undefined && !isLongToken(text));
+  const unsized = queries.filter(({ bytes, text }) => bytes === undefined && !isLongToken(text));
   const together = areMany(unsized.filter(({ text }) => isHex(text)))
     ? unsized
     : unsized.filter(({ text }) => !isHex(text));
@@ -57,23 +57,23 @@ export function worthOneWalk(needs: readonly WildcardNeed[]): WildcardNeed[] {
 }
 
 export interface TokensFound {
-  readonly byNeed: ReadonlyMap<WildcardNeed, readonly Posting[]>;
+  readonly byQuery: ReadonlyMap<WildcardQuery, readonly Posting[]>;
   /** Only the start of a long token is stored, so it may match any suffix or infix. */
   readonly long: readonly Posting[];
 }
 
 /** What `tokensLike` gives for each of the wildcards, in one walk. */
-export async function tokensLikeEach(lexicon: Lexicon, needs: readonly WildcardNeed[]): Promise<TokensFound> {
-  const index = new PatternIndex(needs.map(({ text }) => text));
-  const found = needs.map((): Posting[] => []);
+export async function tokensLikeEach(lexicon: Lexicon, queries: readonly WildcardQuery[]): Promise<TokensFound> {
+  const index = new PatternIndex(queries.map(({ text }) => text));
+  const found = queries.map((): Posting[] => []);
   const visit = (term: Term): void => {
     const token = keyText(term.key);
     index.some(token, (number) => {
-      if (FITS[needs[number].kind](token, needs[number].text)) found[number].push(term);
+      if (FITS[queries[number].kind](token, queries[number].text)) found[number].push(term);
       return false;
     });
   };
-  for (const hexKind of needs.some(({ text }) => isHex(text)) ? [EVEN_HEX_KEY, ODD_HEX_KEY] : [])
+  for (const hexKind of queries.some(({ text }) => isHex(text)) ? [EVEN_HEX_KEY, ODD_HEX_KEY] : [])
     await lexicon.walk(keyOfKind(hexKind), keyOfKind(hexKind), visit);
   const long: Posting[] = [];
   await lexicon.walk(keyOfKind(LONG_KEY), keyOfKind(LONG_KEY), (term) => {
@@ -81,7 +81,7 @@ export async function tokensLikeEach(lexicon: Lexicon, needs: readonly WildcardN
     visit(term);
   });
   await lexicon.walk(FIRST_TEXT_KEY, LAST_TEXT_KEY, visit);
-  return { byNeed: new Map(needs.map((need, i) => [need, found[i]])), long };
+  return { byQuery: new Map(queries.map((query, i) => [query, found[i]])), long };
 }
 
 export async function valuesLike(lexicon: Lexicon, field: string, test: ValueTest): Promise<Posting[]> {

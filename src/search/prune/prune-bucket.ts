@@ -8,7 +8,7 @@
 import type { LogidxError } from '../../base/errors.js';
 import { type Bucket, hasCurrentTerms, hasLexicon, isFrozen, isOffDisk, isUnreadable } from '../../bucket/bucket.js';
 import { countEvents, type EventSet } from '../../bucket/event-set.js';
-import type { BucketReader, CountPushdown, Lexicon, SliceInfo } from '../../bucket/reader.js';
+import type { BucketReader, CountPushdown, SliceInfo } from '../../bucket/reader.js';
 import type { Bounds } from '../../event/bounds.js';
 import type { TimeRange } from '../../spl/environment.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
@@ -25,7 +25,7 @@ import {
 } from './index-query.js';
 import { LexiconLookUp } from './lexicon-look-up.js';
 
-export type Narrowed =
+export type Pruned =
   { readonly skippedBy: 'time' | 'filter' | 'lexicon' | 'frozen'; readonly reason?: string } | Candidates;
 
 export interface Candidates {
@@ -38,7 +38,7 @@ export interface Candidates {
   readonly isExact: boolean;
 }
 
-export interface NarrowOptions {
+export interface PruneOptions {
   readonly range: TimeRange;
   /** Undefined to scan the whole bucket. */
   readonly narrowing: IndexNarrowing | undefined;
@@ -58,50 +58,34 @@ export function overlaps({ earliest, latest }: Bounds, range: TimeRange): boolea
 export async function narrowBucket(
   reader: BucketReader,
   { bucket, isDirect }: StoredBucket,
-  options: NarrowOptions,
-): Promise<Narrowed> {
+  options: PruneOptions,
+): Promise<Pruned> {
   const { range, narrowing } = options;
   const usable =
     narrowing && (keepsAll(narrowing.need) || (hasCurrentTerms(bucket) && !isQuickerToScan(bucket, narrowing)))
       ? narrowing
       : undefined;
-  const unlessDamaged = async <T>(read: () => Promise<T>): Promise<T | undefined> => {
-    try {
-      return await read();
-    } catch (error) {
-      if (!isUnreadable(error)) throw error;
-      if (narrowing && error.code !== 'REMOTE_FAILED') options.onSlowed(error);
-      return undefined;
-    }
+  const reportDamage = (error: unknown): undefined => {
+    if (!isUnreadable(error)) throw error;
+    if (narrowing && error.code !== 'REMOTE_FAILED') options.onSlowed(error);
   };
 
-  let need = usable?.need;
+  let query = usable?.need;
   if (bucket.lexicon && usable && usable.terms.length > 0) {
-    const answers = await unlessDamaged(() => reader.mayContain(usable.terms.map(({ hash }) => hash)));
+    const answers = await reader.mayContain(usable.terms.map(({ hash }) => hash)).catch(reportDamage);
     const absent = new Set(usable.terms.filter((_, i) => answers?.[i] === false));
-    need = without(usable.need, absent);
-    if (keepsNone(need)) return { skippedBy: 'filter', reason: reasonText(absentPart(usable.need, absent)) };
+    query = without(usable.need, absent);
+    if (keepsNone(query)) return { skippedBy: 'filter', reason: reasonText(absentPart(usable.need, absent)) };
   }
 
   if (isFrozen(bucket) && !isDirect) return { skippedBy: 'frozen' };
 
-  const narrowed = hasLexicon(bucket)
-    ? await unlessDamaged(async () =>
-        throughLexicon(
-          await reader.openLexicon(),
-          bucket,
-          need && usable && { need, isExact: usable.isExact },
-          usable?.isExact ? options.absorb : undefined,
-        ),
-      )
-    : undefined;
-  if (narrowed?.skippedBy) return narrowed;
+  const left = query && usable && { need: query, isExact: usable.isExact };
+  const pushdown = usable?.isExact ? options.absorb : undefined;
+  const pruned = hasLexicon(bucket) ? await throughLexicon(reader, left, pushdown).catch(reportDamage) : undefined;
+  if (pruned?.skippedBy) return pruned;
   const isExact = usable?.isExact === true && keepsAll(usable.need);
-  const candidates = narrowed ?? {
-    slices: await listSlices(reader, options),
-    events: undefined,
-    isExact,
-  };
+  const candidates = pruned ?? { slices: await listSlices(reader, options), events: undefined, isExact };
   const slices = candidates.slices.filter((slice) => overlaps(slice, range));
   return slices.length > 0 ? { ...candidates, slices } : { skippedBy: 'time' };
 }
@@ -112,42 +96,49 @@ function isQuickerToScan(bucket: Bucket, { terms }: IndexNarrowing): boolean {
 }
 
 /** Simplifies a query for a bucket that is known to lack some terms. */
-function without(need: IndexQuery, absent: ReadonlySet<IndexQuery>): IndexQuery {
-  if (need.kind === 'named') return named(need.label, without(need.operand, absent));
-  if (need.kind !== 'and' && need.kind !== 'or') return absent.has(need) ? NO_EVENT : need;
+function without(query: IndexQuery, absent: ReadonlySet<IndexQuery>): IndexQuery {
+  if (query.kind === 'named') return named(query.label, without(query.operand, absent));
+  if (query.kind !== 'and' && query.kind !== 'or') return absent.has(query) ? NO_EVENT : query;
   return join(
-    need.kind,
-    need.operands.map((operand) => without(operand, absent)),
+    query.kind,
+    query.operands.map((operand) => without(operand, absent)),
   );
 }
 
 /** The required part that rules such a bucket out. */
-function absentPart(need: IndexQuery, absent: ReadonlySet<IndexQuery>): IndexQuery {
-  return (need.kind === 'and' && need.operands.find((operand) => keepsNone(without(operand, absent)))) || need;
+function absentPart(query: IndexQuery, absent: ReadonlySet<IndexQuery>): IndexQuery {
+  return (query.kind === 'and' && query.operands.find((operand) => keepsNone(without(operand, absent)))) || query;
 }
 
 /** Abbreviates, since a search for a list of terms can have thousands of alternatives, and this runs per bucket. */
-function reasonText(need: IndexQuery): string {
-  return need.kind === 'or' && need.operands.length > 6 ? `all ${need.operands.length} alternatives` : needText(need);
+function reasonText(query: IndexQuery): string {
+  return query.kind === 'or' && query.operands.length > 6
+    ? `all ${query.operands.length} alternatives`
+    : needText(query);
 }
 
 async function throughLexicon(
-  lexicon: Lexicon,
-  bucket: Bucket,
+  reader: BucketReader,
   narrowing: Narrowing | undefined,
-  absorb?: CountPushdown,
-): Promise<Narrowed> {
+  pushdown?: CountPushdown,
+): Promise<Pruned> {
+  const { bucket } = reader;
+  const lexicon = await reader.openLexicon();
   if (!narrowing || keepsAll(narrowing.need))
-    return { slices: await lexicon.slices(undefined, absorb), events: undefined, isExact: narrowing?.isExact ?? false };
+    return {
+      slices: await lexicon.slices(undefined, pushdown),
+      events: undefined,
+      isExact: narrowing?.isExact ?? false,
+    };
   const lookUp = new LexiconLookUp(lexicon, bucket.events, narrowing.need);
   const events = await lookUp.eventsOf(narrowing.need);
   const count = countEvents(events);
   if (count === 0) return { skippedBy: 'lexicon', reason: lookUp.missing && reasonText(lookUp.missing) };
-  const slices = absorb?.(bucket.earliest, bucket.latest, count) ? [] : await lexicon.slices(events, absorb);
+  const slices = pushdown?.(bucket.earliest, bucket.latest, count) ? [] : await lexicon.slices(events, pushdown);
   return { slices, events, isExact: narrowing.isExact };
 }
 
-async function listSlices(reader: BucketReader, options: NarrowOptions): Promise<SliceInfo[]> {
+async function listSlices(reader: BucketReader, options: PruneOptions): Promise<SliceInfo[]> {
   const slices: SliceInfo[] = [];
   try {
     for await (const { info } of reader.allSlices()) slices.push(info);

@@ -37,7 +37,7 @@ export class IndexQueue {
   private readonly commits = new Set<Promise<void>>();
   private target: BatchWriter | undefined;
   private working: Promise<void> | undefined;
-  private wake: (() => void) | undefined;
+  private resume: (() => void) | undefined;
   private isRollDue = false;
   private isClosed = false;
   private retryTimer: NodeJS.Timeout | undefined;
@@ -55,14 +55,14 @@ export class IndexQueue {
       this.waiting.push({ batch, resolve, reject });
       this.waitingBytes += batch.bytes;
       this.idleTimer.refresh();
-      this.stir();
+      this.wake();
     });
   }
 
   /** Opens the index if need be, which rolls what an earlier server left hot. */
   rollSoon(): void {
     this.isRollDue = true;
-    this.stir();
+    this.wake();
   }
 
   async close(): Promise<void> {
@@ -74,8 +74,8 @@ export class IndexQueue {
     await this.target?.writer.release();
   }
 
-  private stir(): void {
-    this.wake?.();
+  private wake(): void {
+    this.resume?.();
     this.working ??= this.work();
   }
 
@@ -87,7 +87,7 @@ export class IndexQueue {
       this.failure = undefined;
       while (this.waiting.length > 0 || this.isRollDue || this.commits.size > 0) {
         if (this.isCommitDue()) await this.commit(this.target);
-        else await new Promise<void>((resolve) => (this.wake = resolve));
+        else await new Promise<void>((resolve) => (this.resume = resolve));
         if (this.failure) throw this.failure;
       }
     } catch (error) {
@@ -128,7 +128,7 @@ export class IndexQueue {
       )
       .finally(() => {
         this.commits.delete(commit);
-        this.wake?.();
+        this.resume?.();
       });
     this.commits.add(commit);
   }
@@ -143,6 +143,6 @@ export class IndexQueue {
     await this.target?.writer.release();
     this.target = undefined;
     clearTimeout(this.retryTimer);
-    if (!this.isClosed) this.retryTimer = setTimeout(() => this.stir(), RETRY_MILLISECONDS).unref();
+    if (!this.isClosed) this.retryTimer = setTimeout(() => this.wake(), RETRY_MILLISECONDS).unref();
   }
 }

@@ -1,7 +1,7 @@
 /**
- * Lets the commands that free space run on a full disk. When a write to the store's disk runs out of space, files that can be
- * made again are removed until it succeeds: the cache, then lexicons, then filters, then the spare catalog. The lexicons
- * and filters wait in memory, and are put back at the end.
+ * Lets the commands that free space run on a full disk. When a write to the store's disk runs out of space, files that
+ * can be made again are removed until it succeeds: the cache, then lexicons, then filters, then the spare catalog. The
+ * lexicons and filters wait in memory, and are put back at the end.
  *
  * Invariant: the journals and the catalog stay, so searches stay right meanwhile, and after a crash `fsck --repair`
  * rebuilds what is missing.

@@ -1,5 +1,5 @@
 /**
- * Merges, rewrites and removes the buckets of one index, in a store or in a cluster. Ingest and searches go on meanwhile.
+ * Merges, rewrites and removes the buckets of one index, in a store or in a cluster. Other work goes on meanwhile.
  *
  * Invariant: each change is one commit, made after the new buckets are durable and before the old ones are removed.
  * So a crash loses no event, and a search never sees one twice.

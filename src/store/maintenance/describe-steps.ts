@@ -3,7 +3,7 @@
 import { formatBytes, plural } from '../../base/text.js';
 import type { Step } from './maintain.js';
 
-const WORDS: Readonly<Record<Step['action'], readonly [done: string, planned: string]>> = {
+const VERBS: Readonly<Record<Step['action'], readonly [done: string, planned: string]>> = {
   merge: ['Merged', 'Would merge'],
   delete: ['Deleted', 'Would delete'],
   warm: ['Thawed', 'Would thaw'],
@@ -19,6 +19,6 @@ export function describeSteps(steps: readonly Step[], isPlan = false): string[] 
     const buckets = steps.filter((step) => kindOf(step) === kind).flatMap((step) => step.buckets);
     const sum = (name: 'events' | 'rawBytes'): number => buckets.reduce((total, bucket) => total + bucket[name], 0);
     const size = `${plural(sum('events'), 'event')}, ${formatBytes(sum('rawBytes'))}`;
-    return `${WORDS[action][Number(isPlan)]} ${plural(buckets.length, 'bucket')} of index ${index} (${size})${reason ? `, for ${reason}` : ''}.`;
+    return `${VERBS[action][Number(isPlan)]} ${plural(buckets.length, 'bucket')} of index ${index} (${size})${reason ? `, for ${reason}` : ''}.`;
   });
 }

@@ -1,8 +1,8 @@
 /**
  * Takes events out of one index, so that no file that the store knows of still has their text.
  *
- * Invariant: every place where that cannot be done is reported. A crash leaves some events deleted and the rest whole, and
- * the same request finishes the work.
+ * Invariant: every place where that cannot be done is reported. A crash leaves some events deleted and the rest whole,
+ * and the same request finishes the work.
  */
 
 import { dirname, join } from 'node:path';
@@ -51,19 +51,19 @@ export function stillThere(stored: StoredBucket, { test }: Victims): EventTest {
 
 export async function erase(compactor: StoreCompactor, victims: Victims, erasure: Erasure): Promise<void> {
   const { index, catalog } = compactor;
-  const noting = async (complaints: string[], work: () => Promise<void>): Promise<void> => {
+  const collectingErrors = async (messages: string[], work: () => Promise<void>): Promise<void> => {
     try {
       await work();
     } catch (error) {
       if (!(error instanceof FolderError) && !isUnreadable(error)) throw error;
-      if (!complaints.includes(error.message)) complaints.push(error.message);
+      if (!messages.includes(error.message)) messages.push(error.message);
     }
   };
-  await noting(erasure.failures, () => rollAbandoned(compactor));
+  await collectingErrors(erasure.failures, () => rollAbandoned(compactor));
   const attached: IdSet[] = [];
   for (const stored of compactor.buckets()) {
     erasure.signal?.throwIfAborted();
-    await noting(erasure.failures, async () => {
+    await collectingErrors(erasure.failures, async () => {
       if (!(await victims.mayBeIn(stored))) return;
       const ids = await idsIn(index.files, stored, stillThere(stored, victims));
       if (ids.size === 0) return;
@@ -84,7 +84,7 @@ export async function erase(compactor: StoreCompactor, victims: Victims, erasure
   const hiding = compactor.buckets().filter((stored) => !isRewritable(stored.bucket) && stored.superseded.length > 0);
   erasure.remains.push(...hiding.map(whyOnlyHidden));
   // Older tombstones are dropped too: the tombstoned first half of a line may hold the text that was deleted.
-  await noting(erasure.remains, () => dropTombstoned(compactor, ({ bucket }) => isRewritable(bucket)));
+  await collectingErrors(erasure.remains, () => dropTombstoned(compactor, ({ bucket }) => isRewritable(bucket)));
 }
 
 async function hide({ catalog }: StoreCompactor, ids: readonly EventId[], erasure: Erasure): Promise<void> {

@@ -31,7 +31,7 @@ export function coldDestination({ cold_path = 'cold' }: IndexTable): Destination
 }
 
 /** The first setting of each row has no effect without one of the others. */
-const NEEDS: readonly (readonly [keyof IndexTable, ...(keyof IndexTable)[]])[] = [
+const PREREQUISITES: readonly (readonly [keyof IndexTable, ...(keyof IndexTable)[]])[] = [
   ['remote_after', 'remote'],
   ['cold_path', 'cold_after', 'max_warm_size'],
   ['delete_instead_of_freezing', 'frozen_after', 'max_size'],
@@ -42,7 +42,9 @@ export function idleSettings(config: Config, indexes: readonly string[]): string
   const strangers = [...(config.indexes?.keys() ?? [])].filter((name) => name !== '*' && !indexes.includes(name));
   const unmet = indexes.flatMap((index) => {
     const settings = settingsOf(config, index);
-    return NEEDS.filter(([setting, ...others]) => settings[setting] && !others.some((other) => settings[other])).map(
+    return PREREQUISITES.filter(
+      ([setting, ...others]) => settings[setting] && !others.some((other) => settings[other]),
+    ).map(
       ([setting, ...others]) =>
         `In logidx.toml, ${setting} does nothing for index ${index} without ${others.join(' or ')}.`,
     );
@@ -94,10 +96,10 @@ export function planMoves(
 /** The oldest buckets, as many as must go for the rest to fit in the size. */
 function beyond(size: string | undefined, oldestFirst: readonly Bucket[]): Bucket[] {
   if (size === undefined) return [];
-  let room = parseSize(size) as number;
+  let spare = parseSize(size) as number;
   const lastOver = oldestFirst.findLastIndex((bucket) => {
-    room -= diskBytesOf(bucket);
-    return room < 0;
+    spare -= diskBytesOf(bucket);
+    return spare < 0;
   });
   return oldestFirst.slice(0, lastOver + 1);
 }

@@ -2,7 +2,7 @@
  * Puts new and moved buckets in a store's tiers, for the holder of the maintenance lock.
  *
  * Invariant: a location outside the bucket's folder is recorded as garbage before it is written, and again when it is
- * given up. So a crash leaves no copy that the catalog does not know of. Only locations that the store owns are written.
+ * given up. So a crash leaves no copy that the catalog does not know of. The store writes only its own locations.
  */
 
 import { dirname, join } from 'node:path';

@@ -9,11 +9,11 @@ export const COPY_FOLDER = /^copy-[0-9a-f]{12}$/;
 const LOCATION_END = /(?:(?<=^|[\\/])copy-([0-9a-f]{12})[\\/])?([^\\/]+([\\/])[^\\/]+)$/;
 
 /** Converts a location to the form that the copy with this id uses, or with no id, that the original uses. */
-export function locationInCopy(home: string, id?: string): string {
-  return home.replace(LOCATION_END, id ? `copy-${id}$3$2` : '$2');
+export function locationInCopy(location: string, id?: string): string {
+  return location.replace(LOCATION_END, id ? `copy-${id}$3$2` : '$2');
 }
 
 /** The id of the copy that a location belongs to, if any. */
-export function copyIdIn(home: string): string | undefined {
-  return LOCATION_END.exec(home)?.[1];
+export function copyIdIn(location: string): string | undefined {
+  return LOCATION_END.exec(location)?.[1];
 }

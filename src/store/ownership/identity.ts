@@ -1,6 +1,6 @@
 /**
- * Distinguishes a store from its copies. `identity.json` says which folder it was written in, and a copy finds that it is in
- * another. A rename keeps the folder's inode, so only a move between file systems needs more evidence.
+ * Distinguishes a store from its copies. `identity.json` says which folder it was written in, and a copy finds that it
+ * is in another. A rename keeps the folder's inode, so only a move between file systems needs more evidence.
  *
  * Invariant: in doubt, a store is a copy. That leaves old files behind, and says so; the opposite loses events.
  */
@@ -11,11 +11,12 @@ import { join } from 'node:path';
 import { systemCode } from '../../base/errors.js';
 import { type FileSystem, readWholeFile, replaceFile } from '../../base/file-system.js';
 import { thisMachine } from '../../fields/computed-fields.js';
+import { unlessFailing } from '../probe.js';
 
 export const IDENTITY_FILE = 'identity.json';
 
 /** A store's path, and the device, inode and creation time of its `indexes` folder. */
-export interface Location {
+export interface StoreLocation {
   readonly path: string;
   readonly device: string;
   readonly inode: string;
@@ -28,17 +29,17 @@ export interface Location {
 
 export interface Identity {
   readonly id: string;
-  readonly location: Location;
+  readonly location: StoreLocation;
   /** Present in a copy. Both parts are absent if the original had no identity yet. */
   readonly copyOf?: { readonly id?: string; readonly path?: string };
 }
 
-export function newIdentity(location: Location, copyOf?: Identity['copyOf']): Identity {
+export function newIdentity(location: StoreLocation, copyOf?: Identity['copyOf']): Identity {
   return { id: randomBytes(6).toString('hex'), location, copyOf };
 }
 
 /** Undefined if there is no store there that this process can see. */
-export function locationOf(files: FileSystem, storePath: string): Location | undefined {
+export function storeLocationOf(files: FileSystem, storePath: string): StoreLocation | undefined {
   const stats = unlessFailing(() => files.stat(join(storePath, 'indexes')));
   if (!stats) return undefined;
   const { device, inode, born } = stats;
@@ -47,7 +48,7 @@ export function locationOf(files: FileSystem, storePath: string): Location | und
 }
 
 /** Devices are renumbered at boot, and a container's host name changes, so neither counts. */
-export function isSameFolder(a: Location, b: Location | undefined): boolean {
+export function isSameFolder(a: StoreLocation, b: StoreLocation | undefined): boolean {
   const isOtherMachine = a.machineId && b?.machineId && a.machineId !== b.machineId;
   return a.inode === b?.inode && a.born === b.born && !isOtherMachine;
 }
@@ -70,14 +71,4 @@ export function writeIdentity(
   name = IDENTITY_FILE,
 ): Promise<void> {
   return replaceFile(files, folder, name, Buffer.from(`${JSON.stringify(identity)}\n`));
-}
-
-/** For evidence from outside the store, which may be anyone's or gone. */
-export function unlessFailing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (systemCode(error)) return undefined;
-    throw error;
-  }
 }

@@ -1,23 +1,24 @@
 /**
- * Decides which files a store may overwrite and remove. An original owns all that its catalog names, wherever it has moved.
- * A copy owns what is inside its own folder, and what it has put in a `copy-ID` folder. Callers hold the maintenance lock.
+ * Decides which files a store may overwrite and remove. An original owns all that its catalog names, wherever it has
+ * moved. A copy owns what is inside its own folder, and what it has put in a `copy-ID` folder. Callers hold the
+ * maintenance lock.
  */
 
-import { dirname, sep } from 'node:path';
+import { sep } from 'node:path';
 import { refuseOption } from '../../base/errors.js';
 import { madeAt } from '../../bucket/bucket.js';
 import { CatalogCorruption, CatalogReader } from '../catalog/catalog-reader.js';
+import { existingFolderAbove, unlessFailing } from '../probe.js';
 import type { IndexFolder, StoreFolder } from '../store-folder.js';
 import { resolveLocation } from '../tiers/bucket-files.js';
 import { locationInCopy } from './copy-folder.js';
 import {
   type Identity,
   isSameFolder,
-  type Location,
-  locationOf,
   newIdentity,
   readIdentity,
-  unlessFailing,
+  type StoreLocation,
+  storeLocationOf,
   writeIdentity,
 } from './identity.js';
 import { isSuccessor, lastLocation, register } from './registry.js';
@@ -33,7 +34,7 @@ export class Ownership {
   /** Records the store's identity. A copy stays a copy from then on, whatever becomes of its original. */
   static async of(store: StoreFolder): Promise<Ownership> {
     const { files, path } = store;
-    const here = locationOf(files, path) as Location;
+    const here = storeLocationOf(files, path) as StoreLocation;
     const recorded = readIdentity(files, path);
     const ownership = new Ownership(store, recorded ? identityAt(store, here, recorded) : firstIdentity(store, here));
     const { identity } = ownership;
@@ -49,23 +50,22 @@ export class Ownership {
     return this.identity.copyOf !== undefined;
   }
 
-  owns(place: string): boolean {
-    return !this.isCopy || place === this.ownLocation(place);
+  owns(location: string): boolean {
+    return !this.isCopy || location === this.ownLocation(location);
   }
 
   /** Where this store may write what an original would write at a location. */
-  ownLocation(home: string): string {
-    return this.isOutside(home) ? locationInCopy(home, this.isCopy ? this.identity.id : undefined) : home;
+  ownLocation(location: string): string {
+    return this.isOutside(location) ? locationInCopy(location, this.isCopy ? this.identity.id : undefined) : location;
   }
 
   /** Links are followed, since a copy of `cold` may lead to the same disk as the original's. */
-  isOutside(place: string): boolean {
-    if (place.startsWith('s3://')) return true;
+  isOutside(location: string): boolean {
+    if (location.startsWith('s3://')) return true;
     const { files, path } = this.store;
-    let folder = dirname(resolveLocation(path, place));
-    while (!unlessFailing(() => files.stat(folder)) && folder !== dirname(folder)) folder = dirname(folder);
+    const folder = existingFolderAbove(files, resolveLocation(path, location));
     const inside = (name: string): string => files.realPath(name) + sep;
-    return !place.startsWith(`indexes${sep}`) && !inside(folder).startsWith(inside(path));
+    return !location.startsWith(`indexes${sep}`) && !inside(folder).startsWith(inside(path));
   }
 
   /** Adds the store to the user's registry. Call it if the store has files outside its folder, or is about to. */
@@ -90,9 +90,9 @@ export class Ownership {
   }
 }
 
-function identityAt({ files }: StoreFolder, here: Location, recorded: Identity): Identity {
+function identityAt({ files }: StoreFolder, here: StoreLocation, recorded: Identity): Identity {
   const { id, location } = recorded;
-  const there = locationOf(files, location.path);
+  const there = storeLocationOf(files, location.path);
   // A snapshot of a file system has the same inodes, on another device.
   const isSnapshot = isSameFolder(here, there) && there?.device !== here.device;
   const isSame = !isSnapshot && (isSameFolder(here, location) || isSuccessor(files, id, here));
@@ -101,7 +101,7 @@ function identityAt({ files }: StoreFolder, here: Location, recorded: Identity):
 }
 
 /** A store that has no identity has been copied if it has a bucket that is older than its folder. */
-function firstIdentity(store: StoreFolder, here: Location): Identity {
+function firstIdentity(store: StoreFolder, here: StoreLocation): Identity {
   const isCopy = store.indexes().some((index) => ownBucketIds(index).some((id) => madeAt(id) < here.born));
   return newIdentity(here, isCopy ? {} : undefined);
 }

@@ -11,21 +11,20 @@ import { join, relative, sep } from 'node:path';
 import { systemCode } from '../../base/errors.js';
 import { type FileStats, type FileSystem, unlessMissing } from '../../base/file-system.js';
 import { stateHome } from '../../base/state-home.js';
-import { existingFolderAbove } from '../probe.js';
+import { existingFolderAbove, unlessFailing } from '../probe.js';
 import { STORE_MARKER } from '../store-folder.js';
 import {
   type Identity,
   isSameFolder,
-  type Location,
-  locationOf,
   readIdentity,
-  unlessFailing,
+  type StoreLocation,
+  storeLocationOf,
   writeIdentity,
 } from './identity.js';
 
 const registryFolder = (): string => join(stateHome(), 'stores');
 
-export function lastLocation(files: FileSystem, id: string): Location | undefined {
+export function lastLocation(files: FileSystem, id: string): StoreLocation | undefined {
   return unlessFailing(() => readIdentity(files, registryFolder(), `${id}.json`))?.location;
 }
 
@@ -46,27 +45,27 @@ export async function register(files: FileSystem, identity: Identity): Promise<v
 }
 
 /** Whether the store at `here` is the one with this id after a move, which means that the original is gone. */
-export function isSuccessor(files: FileSystem, id: string, here: Location): boolean {
+export function isSuccessor(files: FileSystem, id: string, here: StoreLocation): boolean {
   const last = lastLocation(files, id);
   if (!last || last.host !== here.host || last.machineId !== here.machineId) return false;
   if (isSameFolder(last, here)) return true;
   return unlessFailing(() => isGone(files, id, last, here)) ?? false;
 }
 
-function isGone(files: FileSystem, id: string, last: Location, here: Location): boolean {
+function isGone(files: FileSystem, id: string, last: StoreLocation, here: StoreLocation): boolean {
   // A symbolic link to the moved store may stand in its old place.
-  const isInItsPlace = unlessMissing(() => files.realPath(last.path)) === here.path;
-  if (!isInItsPlace && readIdentity(files, last.path)?.id === id) return false;
+  const isLinkedFromThere = unlessMissing(() => files.realPath(last.path)) === here.path;
+  if (!isLinkedFromThere && readIdentity(files, last.path)?.id === id) return false;
   const link = files.stat(join(registryFolder(), `${id}.link`));
   if (link) return link.links === (isSameFile(link, files.stat(join(here.path, STORE_MARKER))) ? 2 : 1);
 
   // Without a link, the first folder of the old path that is missing or new may only have been renamed.
   const above = existingFolderAbove(files, last.path);
   const below = relative(above, last.path).split(sep).slice(1);
-  if (files.list(above).some((name) => isSameFolder(last, locationOf(files, join(above, name, ...below)))))
+  if (files.list(above).some((name) => isSameFolder(last, storeLocationOf(files, join(above, name, ...below)))))
     return false;
   // Within a file system `mv` keeps the inode, and a path that leads to another device means that the disk is away.
-  return isInItsPlace || (here.device !== last.device && files.stat(above)?.device === last.device);
+  return isLinkedFromThere || (here.device !== last.device && files.stat(above)?.device === last.device);
 }
 
 function isSameFile(a: FileStats | undefined, b: FileStats | undefined): boolean {

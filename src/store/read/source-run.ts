@@ -8,7 +8,7 @@ import { eventsOfSource, type FoundEvent, sharesOfSource } from './source-events
 /** Enough for a binary search, and for the slices around what it finds. */
 const MAX_OPEN_SLICES = 32;
 
-interface Piece {
+interface RunSlice {
   readonly stored: StoredBucket;
   readonly info: SliceInfo;
   /** The number, within the source, of the first event. */
@@ -17,7 +17,7 @@ interface Piece {
   start?: Position;
 }
 
-interface OpenPiece {
+interface OpenSlice {
   readonly slice: Slice;
   readonly events: readonly number[];
 }
@@ -33,8 +33,8 @@ const compare = (a: Position, b: Position): number => a.line - b.line || a.seque
 const positionOf = (slice: Slice, i: number): Position => ({ line: slice.lines[i], sequence: slice.sequences[i] });
 
 export class SourceRun {
-  private readonly pieces: Piece[] = [];
-  private readonly opened = new Map<Piece, OpenPiece>();
+  private readonly parts: RunSlice[] = [];
+  private readonly opened = new Map<RunSlice, OpenSlice>();
   private length = 0;
 
   private constructor(
@@ -52,7 +52,7 @@ export class SourceRun {
     }
     for (const { stored, shares } of holders.sort((a, b) => compare(a.start, b.start))) {
       for (const { info, count } of shares) {
-        run.pieces.push({ stored, info, first: run.length });
+        run.parts.push({ stored, info, first: run.length });
         run.length += count;
       }
     }
@@ -61,11 +61,11 @@ export class SourceRun {
 
   /** The number of the event at this position, if it is there. */
   async numberAt(position: Position): Promise<number | undefined> {
-    const piece = await this.lastPiece(async (other) => compare(await this.startOf(other), position) <= 0);
-    if (!piece) return undefined;
-    const { slice, events } = await this.read(piece);
+    const part = await this.lastPart(async (other) => compare(await this.startOf(other), position) <= 0);
+    if (!part) return undefined;
+    const { slice, events } = await this.read(part);
     const at = events.findIndex((i) => slice.lines[i] === position.line && slice.sequences[i] === position.sequence);
-    return at < 0 ? undefined : piece.first + at;
+    return at < 0 ? undefined : part.first + at;
   }
 
   /** The number of the event `count` events further on (or back, if negative), stopping at the last one that way. */
@@ -82,10 +82,10 @@ export class SourceRun {
 
   /** Undefined for a tombstoned event. */
   async eventAt(number: number): Promise<FoundEvent | undefined> {
-    const piece = (await this.lastPiece(({ first }) => first <= number)) as Piece;
-    const { slice, events } = await this.read(piece);
-    const i = events[number - piece.first];
-    const { stored } = piece;
+    const part = (await this.lastPart(({ first }) => first <= number)) as RunSlice;
+    const { slice, events } = await this.read(part);
+    const i = events[number - part.first];
+    const { stored } = part;
     return isHidden(stored, slice.writers[i], slice.sequences[i]) ? undefined : { stored, slice, i };
   }
 
@@ -94,32 +94,32 @@ export class SourceRun {
     this.opened.clear();
   }
 
-  private async lastPiece(isEarlyEnough: (piece: Piece) => boolean | Promise<boolean>): Promise<Piece | undefined> {
+  private async lastPart(isEarlyEnough: (part: RunSlice) => boolean | Promise<boolean>): Promise<RunSlice | undefined> {
     let low = 0;
-    for (let high = this.pieces.length; low < high; ) {
+    for (let high = this.parts.length; low < high; ) {
       const middle = (low + high) >> 1;
-      const answer = isEarlyEnough(this.pieces[middle]);
+      const answer = isEarlyEnough(this.parts[middle]);
       if (typeof answer === 'boolean' ? answer : await answer) low = middle + 1;
       else high = middle;
     }
-    return this.pieces[low - 1];
+    return this.parts[low - 1];
   }
 
-  private async startOf(piece: Piece): Promise<Position> {
-    if (!piece.start) {
-      const { slice, events } = await this.read(piece);
-      piece.start = positionOf(slice, events[0]);
+  private async startOf(part: RunSlice): Promise<Position> {
+    if (!part.start) {
+      const { slice, events } = await this.read(part);
+      part.start = positionOf(slice, events[0]);
     }
-    return piece.start;
+    return part.start;
   }
 
-  private async read(piece: Piece): Promise<OpenPiece> {
-    let open = this.opened.get(piece);
+  private async read(part: RunSlice): Promise<OpenSlice> {
+    let open = this.opened.get(part);
     if (!open) {
-      const slice = await withBucket(this.files, piece.stored, (reader) => readSlice(reader, piece.info));
+      const slice = await withBucket(this.files, part.stored, (reader) => readSlice(reader, part.info));
       open = { slice, events: eventsOfSource(slice, this.sourceId) };
       if (this.opened.size >= MAX_OPEN_SLICES) this.opened.clear();
-      this.opened.set(piece, open);
+      this.opened.set(part, open);
     }
     return open;
   }

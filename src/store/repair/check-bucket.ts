@@ -22,7 +22,7 @@ export interface BucketProblems {
 export function checkBucket(
   files: FileSystem,
   stored: StoredBucket,
-  isSettled: boolean,
+  needsManifest: boolean,
 ): Promise<BucketProblems | undefined> {
   const { bucket } = stored;
   return withBucket(files, stored, async (reader) => {
@@ -42,7 +42,7 @@ export function checkBucket(
     if (!loss && !isHot(bucket)) {
       await check(() => reader.verify('filter'));
       if (!isFrozen(bucket)) await check(() => reader.verify('index'));
-      if (bucket.home) await check(() => checkLocation(files, stored, isSettled, messages));
+      if (bucket.home) await check(() => checkLocation(files, stored, needsManifest, messages));
     }
     if (messages.length === 0) return undefined;
     const ofJournal = loss instanceof MissingFile ? 'journal-missing' : 'journal-damaged';
@@ -53,12 +53,12 @@ export function checkBucket(
 async function checkLocation(
   files: FileSystem,
   stored: StoredBucket,
-  isSettled: boolean,
+  needsManifest: boolean,
   messages: string[],
 ): Promise<void> {
   const { bucket, folder, storePath } = stored;
   const home = resolveLocation(storePath, bucket.home as string);
-  if (isSettled && (await readManifest(files, folder))?.home !== bucket.home)
+  if (needsManifest && readManifest(files, folder)?.home !== bucket.home)
     messages.push(`${join(folder, MANIFEST)} is missing or damaged.`);
   if (isFrozen(bucket) && !(await isArchiveWhole(readWholeFile(files, home))))
     messages.push(`${home} is damaged outside its journal.`);

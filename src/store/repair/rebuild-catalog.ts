@@ -64,11 +64,11 @@ export async function rebuildCatalog(index: IndexFolder): Promise<string> {
     const spare = readAsFarAsIntact(index, SPARE_CATALOG).catalog;
     const catalog = spare.lastCommit >= main.catalog.lastCommit ? spare : main.catalog;
     const damaged = fileIn(index, CATALOG);
-    const notes = await reconcile(catalog);
-    if (damaged && notes.length > 0) await setAside(index, `${Date.now()}.${CATALOG}`, damaged);
+    const outcomes = await reconcile(catalog);
+    if (damaged && outcomes.length > 0) await setAside(index, `${Date.now()}.${CATALOG}`, damaged);
     await writeWholeCatalog(catalog, catalog.lastCommit + 1);
-    const origin = notes.length > 0 ? 'the buckets' : 'its spare copy';
-    return [`Rebuilt it from ${origin}, with ${plural(catalog.buckets().length, 'bucket')}.`, ...notes].join(' ');
+    const origin = outcomes.length > 0 ? 'the buckets' : 'its spare copy';
+    return [`Rebuilt it from ${origin}, with ${plural(catalog.buckets().length, 'bucket')}.`, ...outcomes].join(' ');
   } finally {
     for (const release of releases) release();
   }
@@ -102,34 +102,35 @@ async function reconcile(catalog: CatalogReader): Promise<string[]> {
   const { index, retired } = catalog;
   const folders = index.files.list(index.buckets).filter((id) => BUCKET_ID.test(id) && !retired.has(id));
   const found: Bucket[] = [];
-  const notes: string[] = [];
+  const outcomes: string[] = [];
   for (const id of folders) {
-    const bucket = await describe(index, id, catalog.bucket(id));
+    const bucket = describe(index, id, catalog.bucket(id));
     if (bucket) found.push(bucket);
-    else notes.push(...(await giveUp(index, id, 'has no events that can be found')));
+    else outcomes.push(...(await giveUp(index, id, 'has no events that can be found')));
   }
-  if (found.every((bucket) => bucket === catalog.bucket(bucket.id)) && notes.length === 0) return [];
+  if (found.every((bucket) => bucket === catalog.bucket(bucket.id)) && outcomes.length === 0) return [];
 
   const before = catalog.buckets().map(({ id }) => id);
   const gone = before.filter((id) => !folders.includes(id));
-  if (gone.length > 0) notes.push(`${plural(gone.length, 'bucket')} of an older catalog had been replaced or lost.`);
+  if (gone.length > 0) outcomes.push(`${plural(gone.length, 'bucket')} of an older catalog had been replaced or lost.`);
   catalog.apply({ retire: before.map((id) => [id, 0]), forget: before });
   // Newest first, since a rewrite is newer than what it replaced, and ids sort by time.
   for (const bucket of found.sort((a, b) => (a.id < b.id ? 1 : -1))) {
     const { shared, own } = await compare(index, bucket, catalog.buckets());
     if (shared === 0) catalog.apply({ put: [{ ...bucket, arrived: catalog.lastCommit + 1 }] });
-    else if (own > 0) notes.push(...(await giveUp(index, bucket.id, 'was replaced by one without some of its events')));
+    else if (own > 0)
+      outcomes.push(...(await giveUp(index, bucket.id, 'was replaced by one without some of its events')));
   }
   for (const { id, home } of catalog.buckets())
-    for (const place of catalog.garbage)
-      if (home ? place === home : place.includes(join('buckets', id))) catalog.garbage.delete(place);
+    for (const location of catalog.garbage)
+      if (home ? location === home : location.includes(join('buckets', id))) catalog.garbage.delete(location);
   catalog.checkpoints.set(LOSS_MARK, { version: 1 });
-  return [...notes, CHECKPOINTS_LOST];
+  return [...outcomes, CHECKPOINTS_LOST];
 }
 
 /** Describes a bucket from its folder. It returns `known` itself if the folder agrees with it. */
-async function describe(index: IndexFolder, id: string, known: Bucket | undefined): Promise<Bucket | undefined> {
-  const described = await readManifest(index.files, index.bucketPath(id));
+function describe(index: IndexFolder, id: string, known: Bucket | undefined): Bucket | undefined {
+  const described = readManifest(index.files, index.bucketPath(id));
   const journal = journalIn(index, id);
   if (known?.home && (described?.home === known.home || !(described || journal))) return known;
   if (described && !journal) return described;
@@ -138,7 +139,7 @@ async function describe(index: IndexFolder, id: string, known: Bucket | undefine
 
   let bucket: Bucket | undefined;
   for (const { slice, end } of journal.layout.intactSlices(journal.bytes)) {
-    const span = boundsOf(slice, 0, slice.count);
+    const bounds = boundsOf(slice, 0, slice.count);
     bucket = {
       id,
       ...(journal.layout.version > 1 && { layout: journal.layout.version }),
@@ -148,7 +149,7 @@ async function describe(index: IndexFolder, id: string, known: Bucket | undefine
       rawBytes: (bucket?.rawBytes ?? 0) + slice.rawBytes,
       // Only a hot journal may end with a torn write. In any other, that is damage, which the next check finds.
       journalBytes: index.files.list(index.bucketPath(id)).length === 1 ? end : journal.bytes.length,
-      ...(bucket ? joinBounds(bucket, span) : span),
+      ...(bucket ? joinBounds(bucket, bounds) : bounds),
     };
   }
   return bucket;

@@ -4,7 +4,6 @@
  */
 
 import { join, resolve } from 'node:path';
-import { systemCode } from '../../base/errors.js';
 import { type FileSystem, readWholeFile } from '../../base/file-system.js';
 import type { Bucket } from '../../bucket/bucket.js';
 import {
@@ -15,6 +14,7 @@ import {
   type RemoteTraffic,
 } from '../../bucket/files.js';
 import { decodeManifest, MANIFEST } from '../../bucket/manifest.js';
+import { unlessFailing } from '../probe.js';
 
 /** A location within the store is recorded relative to it, so that the store can be moved. */
 export function resolveLocation(storePath: string, home: string): string {
@@ -22,13 +22,8 @@ export function resolveLocation(storePath: string, home: string): string {
 }
 
 /** The bucket as the manifest in its folder describes it. Undefined if there is no intact manifest. */
-export async function readManifest(files: FileSystem, folder: string): Promise<Bucket | undefined> {
-  try {
-    return decodeManifest(readWholeFile(files, join(folder, MANIFEST)))?.bucket;
-  } catch (error) {
-    if (systemCode(error)) return undefined;
-    throw error;
-  }
+export function readManifest(files: FileSystem, folder: string): Bucket | undefined {
+  return unlessFailing(() => decodeManifest(readWholeFile(files, join(folder, MANIFEST))))?.bucket;
 }
 
 export interface BucketAddress {
@@ -44,7 +39,7 @@ export class BucketFiles implements RangeReader {
   private readonly local: FolderReader;
   private away: RangeReader | undefined;
   private opening: Promise<RangeReader> | undefined;
-  private following: Promise<boolean> | undefined;
+  private hasFollowed: boolean | undefined;
 
   constructor(
     private readonly files: FileSystem,
@@ -90,14 +85,14 @@ export class BucketFiles implements RangeReader {
     } catch (error) {
       // Maintenance does not follow: nothing moves while it has the lock, and it must check the catalog's location.
       if (!(error instanceof MissingFile) || isDirect) throw error;
-      this.following ??= this.follow();
-      if (!(await this.following)) throw error;
+      this.hasFollowed ??= this.follow();
+      if (!this.hasFollowed) throw error;
       return (await (this.opening as Promise<RangeReader>)).read(file, position, length);
     }
   }
 
-  private async follow(): Promise<boolean> {
-    const described = await readManifest(this.files, this.stored.folder);
+  private follow(): boolean {
+    const described = readManifest(this.files, this.stored.folder);
     if (!described || described.home === this.stored.bucket.home) return false;
     this.away?.close();
     this.opening = this.open(described);

@@ -47,8 +47,8 @@ export function locationsOf(index: IndexFolder, bucket: Bucket): string[] {
 }
 
 /** Undefined for a path that no bucket could have. Such a path is never removed. */
-export function bucketIdIn(place: string): string | undefined {
-  return [basename(place, '.tar'), basename(dirname(place))].find((name) => BUCKET_ID.test(name));
+export function bucketIdIn(location: string): string | undefined {
+  return [basename(location, '.tar'), basename(dirname(location))].find((name) => BUCKET_ID.test(name));
 }
 
 /**
@@ -115,12 +115,12 @@ export async function writeManifest(files: FileSystem, folder: string, bucket: B
 }
 
 /** Resolves to false if S3 keeps earlier versions of the objects. */
-export async function removeLocation({ files, storePath }: IndexFolder, place: string): Promise<boolean> {
-  if (place.startsWith('s3://')) return (await import('./s3/remote-bucket.js')).removeRemote(place);
-  const path = resolveLocation(storePath, place);
+export async function removeLocation({ files, storePath }: IndexFolder, location: string): Promise<boolean> {
+  if (location.startsWith('s3://')) return (await import('./s3/remote-bucket.js')).removeRemote(location);
+  const path = resolveLocation(storePath, location);
   for (const name of [path, `${path}.new`]) files.remove(name);
   // Syncing fails if a disk outside the store is away. A missing folder within the store is simply gone.
-  if (isAbsolute(place) || files.list(dirname(dirname(path))).includes(basename(dirname(path))))
+  if (isAbsolute(location) || files.list(dirname(dirname(path))).includes(basename(dirname(path))))
     await files.syncFolder(dirname(path));
   return true;
 }

@@ -58,7 +58,7 @@ export class IndexWriter {
   private batch: EventBatch;
   private hot: Bucket | undefined = undefined;
   private checkpoints = new Map<string, object | null>();
-  private superseded: EventId[] = [];
+  private tombstones: EventId[] = [];
   private commits: Promise<void> = Promise.resolve();
   private failure: unknown;
   private heldBytes = 0;
@@ -119,7 +119,7 @@ export class IndexWriter {
   }
 
   get hasUnflushed(): boolean {
-    return this.batch.count > (this.hot?.events ?? 0) || this.checkpoints.size > 0 || this.superseded.length > 0;
+    return this.batch.count > (this.hot?.events ?? 0) || this.checkpoints.size > 0 || this.tombstones.length > 0;
   }
 
   begin(): void {
@@ -150,7 +150,7 @@ export class IndexWriter {
   }
 
   supersede(id: EventId): void {
-    this.superseded.push(id);
+    this.tombstones.push(id);
   }
 
   /** Resolves when all that was added is durable and searchable. */
@@ -176,13 +176,13 @@ export class IndexWriter {
     if (this.failure) throw this.failure;
     if (this.batch.count === 0) return;
     const { pool, falsePositiveRate, sliceBytes } = this.settings;
-    const { events, settle } = withoutTombstoned(this.batch.seal(), [...this.catalog.tombstones, ...this.superseded]);
+    const { events, settle } = withoutTombstoned(this.batch.seal(), [...this.catalog.tombstones, ...this.tombstones]);
     const retire = this.hot && ([[this.hot.id, Date.now()]] as const);
     this.heldBytes += this.batch.textBytes;
 
     const { built } = await pool.start({ events, folder: this.staging, falsePositiveRate, sliceBytes }, this);
     // Avoids an unhandled rejection. The commit queue awaits this build later, and reports its error then.
-    const settled = built.catch(() => undefined);
+    const finished = built.catch(() => undefined);
     this.batch = pool.newBatch(this);
     this.hot = undefined;
     this.enqueue(async () => {
@@ -191,7 +191,7 @@ export class IndexWriter {
       this.bucketsWritten += put.length;
       return { put, retire, settle, stagedIn: this.staging };
     });
-    this.commits = this.commits.then(() => settled).then(() => undefined);
+    this.commits = this.commits.then(() => finished).then(() => undefined);
   }
 
   /** Rolls what is left, and waits for every commit. */
@@ -207,16 +207,16 @@ export class IndexWriter {
   }
 
   private enqueue(prepare: () => Promise<Commit>): void {
-    const { checkpoints, superseded } = this;
+    const { checkpoints, tombstones } = this;
     this.checkpoints = new Map();
-    this.superseded = [];
+    this.tombstones = [];
     this.commits = this.commits.then(async () => {
       if (this.failure) return;
       try {
         await this.catalog.write({
           ...(await prepare()),
           checkpoints,
-          supersede: superseded.length > 0 ? superseded : undefined,
+          supersede: tombstones.length > 0 ? tombstones : undefined,
         });
       } catch (error) {
         this.failure = storeError(error, 'write', this.index.path);
@@ -247,9 +247,9 @@ export class IndexWriter {
 }
 
 /** Leaves out the tombstoned events. `settle` has their ids, since those tombstones can then be dropped. */
-function withoutTombstoned(events: Events, superseded: readonly EventId[]): { events: Events; settle?: EventId[] } {
-  const span = superseded.length > 0 && boundsOf(events, 0, events.count);
-  const suspects = new Set(span ? superseded.filter((id) => mayHold(span, id)).map(String) : []);
+function withoutTombstoned(events: Events, tombstones: readonly EventId[]): { events: Events; settle?: EventId[] } {
+  const bounds = tombstones.length > 0 && boundsOf(events, 0, events.count);
+  const suspects = new Set(bounds ? tombstones.filter((id) => mayHold(bounds, id)).map(String) : []);
   if (suspects.size === 0) return { events };
   const kept = new EventBatch();
   const settle: EventId[] = [];

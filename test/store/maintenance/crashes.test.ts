@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { exportEvents } from '../../../src/admin/export.js';
-import { forget, recall } from '../../../src/admin/forget.js';
+import { findSources, forget } from '../../../src/admin/forget.js';
 import { Selection } from '../../../src/admin/selection.js';
 import { importStore } from '../../../src/admin/share/import.js';
 import { open } from '../../../src/index.js';
@@ -28,7 +28,7 @@ test('after a crash at any write of a forget, no ingest stores an event twice, a
   const names = [join(logs, 'misread.log')];
   const before = memoryStore();
   await before.ingest(logs, { tuning: { bucketBytes: 1000 } });
-  const work = async ({ folder }) => forget(folder, names, await recall(folder, names));
+  const work = async ({ folder }) => forget(folder, names, await findSources(folder, names));
   const writes = await afterEachCrash(before.files, work, async (store) => {
     await store.ingest(logs);
     const found = await allRaw(store);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { deleteEvents } from '../../../src/admin/delete.js';
-import { forget, recall } from '../../../src/admin/forget.js';
+import { findSources, forget } from '../../../src/admin/forget.js';
 import { freeze } from '../../../src/admin/maintenance.js';
 import { Selection } from '../../../src/admin/selection.js';
 import { readSnapshot } from '../../../src/store/catalog/snapshot.js';
@@ -42,7 +42,7 @@ test.each([
 ])('on a full disk, forget works in a store of %s, and leaves it sound', async (_name, bucketBytes, prepare) => {
   const { store, noisy } = await twoLogs(bucketBytes);
   await prepare?.(store.folder);
-  await whenFull(store, async (folder) => forget(folder, noisy, await recall(folder, noisy)));
+  await whenFull(store, async (folder) => forget(folder, noisy, await findSources(folder, noisy)));
   expect(await everything(store)).toEqual(KEPT);
 });
 

@@ -25,7 +25,7 @@ interface MoveFlags {
 
 export function runMaintain({ folder }: Store, flags: MoveFlags): Promise<void> {
   return reporting(flags, 'There is nothing to do.', (request) =>
-    withBorrowedSpace(folder, (borrowing) => maintain(borrowing, request), warn),
+    withBorrowedSpace(folder, (own) => maintain(own, request), warn),
   );
 }
 
@@ -33,11 +33,7 @@ export function runFreeze(store: Store, flags: MoveFlags): Promise<void> {
   if (isUrl(flags.to ?? '')) refuseOption('--to takes a folder.', 'For S3, use "logidx offload".');
   const before = beforeOf(store, flags);
   return reporting(flags, 'No bucket that can be frozen ends before that time.', (request) =>
-    withBorrowedSpace(
-      store.folder,
-      (borrowing) => freeze(borrowing, before, flags.to && resolve(flags.to), request),
-      warn,
-    ),
+    withBorrowedSpace(store.folder, (own) => freeze(own, before, flags.to && resolve(flags.to), request), warn),
   );
 }
 
@@ -47,7 +43,7 @@ export function runOffload(store: Store, url: string | undefined, flags: MoveFla
     ? 'No warm or cold bucket ends before that time.'
     : 'There is no warm or cold bucket to offload.';
   return reporting(flags, ifIdle, (request) =>
-    withBorrowedSpace(store.folder, (borrowing) => offload(borrowing, url, before, request), warn),
+    withBorrowedSpace(store.folder, (own) => offload(own, url, before, request), warn),
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { createInterface } from 'node:readline';
 import { deleteEvents } from '../../../admin/delete.js';
-import { forget, recall } from '../../../admin/forget.js';
+import { findSources, forget } from '../../../admin/forget.js';
 import { adopt } from '../../../admin/maintenance.js';
 import { Selection } from '../../../admin/selection.js';
 import { LogidxError } from '../../../base/errors.js';
@@ -52,17 +52,17 @@ export async function runDelete(
 
 export async function runForget({ folder }: Store, names: readonly string[], flags: RemovalFlags): Promise<void> {
   folder.mustStandAlone();
-  const memories = await recall(folder, names, flags.index);
+  const matches = await findSources(folder, names, flags.index);
   await printLines(
-    memories.map(
+    matches.map(
       ({ index, names, events }) =>
         `Index ${index.name} has ${plural(events, 'event')} from ${plural(names.length, 'source')} so named.`,
     ),
   );
   if (flags.dryRun || !(await isAgreed(flags, 'Delete them, and forget how far they were read?'))) return;
-  const count = memories.reduce((sum, { events }) => sum + events, 0);
+  const count = matches.reduce((sum, { events }) => sum + events, 0);
   await erasing(folder, count, (borrowing, erasure) => {
-    const chosen = memories.map((memory) => ({ ...memory, index: borrowing.index(memory.index.name) }));
+    const chosen = matches.map((match) => ({ ...match, index: borrowing.index(match.index.name) }));
     return forget(borrowing, names, chosen, erasure);
   });
 }
@@ -101,7 +101,7 @@ function erasing(
     } finally {
       process.off('exit', onExit);
     }
-    await tell(erasure);
+    await report(erasure);
   });
 }
 
@@ -125,9 +125,9 @@ async function isAgreed({ yes }: RemovalFlags, question: string): Promise<boolea
   return false;
 }
 
-async function tell({ events, failures, remains }: Erasure): Promise<void> {
+async function report({ events, failures, remains }: Erasure): Promise<void> {
   await printLines([`Deleted ${plural(events, 'event')}.`]);
-  for (const place of new Set(remains)) warn(`The text may remain, though no search finds it: ${place}`);
+  for (const location of new Set(remains)) warn(`The text may remain, though no search finds it: ${location}`);
   if (failures.length === 0) return;
   throw new LogidxError('INCOMPLETE', {
     message: `Events may remain in buckets that could not be read or rewritten: ${[...new Set(failures)].join(' ')}`,

@@ -55,7 +55,7 @@ async function readProfile(env: NodeJS.ProcessEnv, name: string): Promise<Profil
   return profile && Object.fromEntries(Object.entries(profile).map(([key, value]) => [key.toLowerCase(), value]));
 }
 
-/** The SDK takes an unreadable file for an empty one, which would send requests to AWS instead of the endpoint in it. */
+/** The SDK takes an unreadable file for an empty one, and would then send requests to AWS, not its endpoint. */
 function isThere(path: string): boolean {
   try {
     return unlessMissing(() => readFileSync(path)) !== undefined;

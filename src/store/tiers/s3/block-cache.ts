@@ -11,6 +11,7 @@ import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { systemCode } from '../../../base/errors.js';
 import { type FileSystem, readWholeFile, withFile } from '../../../base/file-system.js';
+import { unlessFailing } from '../../probe.js';
 
 export const CACHE_BLOCK_BYTES = 64 * 1024;
 const DIGEST_AT = 4;
@@ -69,12 +70,7 @@ export class BlockCache {
   }
 
   private read(path: string): Buffer | undefined {
-    try {
-      return readWholeFile(this.files, path);
-    } catch (error) {
-      if (systemCode(error)) return undefined;
-      throw error;
-    }
+    return unlessFailing(() => readWholeFile(this.files, path));
   }
 }
 
