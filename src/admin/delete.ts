@@ -22,13 +22,13 @@ export function deleteEvents(store: StoreFolder, selection: Selection, erasure =
   erasure.failures.push(...selection.search.context.funnel.failures.keys());
   return withMaintenanceLock(
     store,
-    async (keeperOf) => {
+    async (compactorOf) => {
       for (const { name } of store.indexes()) {
-        const keeper = await keeperOf(name);
+        const compactor = await compactorOf(name);
         const victims = selection.within(name);
-        await keepDeleted(keeper, selection.ids.get(name) ?? new IdSet(), victims, erasure);
-        await erase(keeper, victims, erasure);
-        await purge(keeper, erasure);
+        await keepDeleted(compactor, selection.ids.get(name) ?? new IdSet(), victims, erasure);
+        await erase(compactor, victims, erasure);
+        await purge(compactor, erasure);
       }
       return erasure;
     },
@@ -42,8 +42,8 @@ function heldLines({ state }: SourceCheckpoint): number[] {
 }
 
 /** A log's last events are parsed again when it grows. Its checkpoint must not let that bring back a deleted one. */
-async function keepDeleted(keeper: Compactor, ids: IdSet, { test }: Victims, { remains }: Erasure): Promise<void> {
-  const { index, catalog } = keeper;
+async function keepDeleted(compactor: Compactor, ids: IdSet, { test }: Victims, { remains }: Erasure): Promise<void> {
+  const { index, catalog } = compactor;
   const isDeleted = ([writer, sequence]: Provisional): boolean => ids.has(writer, sequence);
   const sources = [...new CheckpointStore(catalog.refresh().checkpoints).sources.values()].filter(({ provisional }) =>
     provisional.some(isDeleted),
@@ -53,7 +53,7 @@ async function keepDeleted(keeper: Compactor, ids: IdSet, { test }: Victims, { r
   const wanted = new IdSet(deleted.map(([writer, sequence]) => [writer, sequence] as const));
   const texts = new Map<string, SentText>();
   const starts = new Set<string>();
-  for (const stored of keeper.buckets()) {
+  for (const stored of compactor.buckets()) {
     if (!deleted.some(([writer, sequence]) => mayHold(stored.bucket, [writer, sequence]))) continue;
     await idsIn(index.files, stored, (slice, i) => {
       if (!wanted.has(slice.writers[i], slice.sequences[i]) || !test(slice, i)) return false;
@@ -68,8 +68,8 @@ async function keepDeleted(keeper: Compactor, ids: IdSet, { test }: Victims, { r
   }
   try {
     await asWriter(index, 'ingest', (writer) => {
-      const ledger = CheckpointStore.keptBy(writer);
-      for (const source of ledger.sources.values()) {
+      const checkpoints = CheckpointStore.keptBy(writer);
+      for (const source of checkpoints.sources.values()) {
         if (!source.provisional.some(isDeleted)) continue;
         const provisional = source.provisional.map((event): Provisional => {
           const sent = texts.get(`${event[0]} ${event[1]}`);
@@ -77,7 +77,7 @@ async function keepDeleted(keeper: Compactor, ids: IdSet, { test }: Victims, { r
         });
         const { id, state } = source;
         const own = state && READERS.get(state.format)?.held?.without(state.own, (line) => starts.has(`${id} ${line}`));
-        ledger.setSource({ ...source, provisional, state: own ? { ...state, own } : state });
+        checkpoints.setSource({ ...source, provisional, state: own ? { ...state, own } : state });
       }
       return writer.flush();
     });

@@ -2,6 +2,7 @@
 
 import { isUtf8 } from 'node:buffer';
 import { LINE_FEED } from '../base/bytes.js';
+import { zoneNamed } from '../time/zone.js';
 import { Lines } from './lines.js';
 import { isBinaryLine } from './log-lines.js';
 import type { ParserState, Recognition } from './reader.js';
@@ -18,7 +19,7 @@ const TEXT_BYTES = 16 * 1024;
 const CONCLUSIVE_LINES = 32;
 const CONCLUSIVE_BYTES = 32 * 1024;
 
-export interface DetectionInput extends Omit<TimingInput, 'layout' | 'records' | 'known'> {
+export interface DetectionInput extends Omit<TimingInput, 'layout' | 'records' | 'known' | 'zone'> {
   readonly head: Buffer;
   /** Short stretches from all through the source, in order, each starting anywhere in a line. */
   readonly probes: readonly Buffer[];
@@ -34,25 +35,21 @@ export interface Detection {
 }
 
 export function detect(input: DetectionInput): Detection {
-  const { head, name, lineBreaker } = input;
+  const { head, name, lineBreaker, tz } = input;
   const lines = sampleLines(head);
   const sample: Sample = { name, head, lines, texts: lines.slice(0, 100).map(textOf) };
   const [format, recognition] = recognise(sample, lineBreaker);
   const later = laterLines(input.probes, head.subarray(0, lines.at(-1)?.end ?? 0));
   const records = [...(recognition.records ?? lines), ...later];
-  const { timing, guesses, isOrderGuessed } = detectTiming({
-    ...input,
-    layout: recognition.layout,
-    records,
-    known: recognition.timing,
-  });
+  const { layout, timing: known } = recognition;
+  const { timing, guesses, isOrderGuessed } = detectTiming({ ...input, layout, records, known, zone: zoneNamed(tz) });
   const isLong = head.length >= CONCLUSIVE_BYTES;
   const wantsMore = isLong && needsMore(sample, format);
   const isCut = head[head.length - 1] !== LINE_FEED;
   return {
     state: { format, line: 1, timing, own: recognition.own },
     // What is guessed of a part of a row may not hold for all of it.
-    guesses: wantsMore && isCut ? [] : [...(recognition.notes ?? []), ...guesses],
+    guesses: wantsMore && isCut ? [] : [...(recognition.notices ?? []), ...guesses],
     isConclusive: lines.length >= CONCLUSIVE_LINES * (timing.place ? 1 : 4) || (isLong && !wantsMore),
     isOrderGuessed,
   };

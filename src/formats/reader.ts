@@ -46,7 +46,7 @@ export interface Recognition<Own> {
   readonly records?: readonly ByteRange[];
   /** What the format itself says of its timestamps. */
   readonly timing?: Partial<Timing>;
-  readonly notes?: readonly string[];
+  readonly notices?: readonly string[];
 }
 
 export interface FormatReader<Own = unknown> {

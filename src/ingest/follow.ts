@@ -1,24 +1,25 @@
 /**
  * Keeps reading the paths as they change.
  *
- * chokidar's events wake the reader at once, but they can be lost, and some file systems send none. So a sweep of
+ * chokidar's events wake the reader at once, but they can be lost, and some file systems send none. So a poll of
  * the paths is the truth, and runs as often as it can while taking a small share of one core.
  */
 
 import { closeSync, fstatSync } from 'node:fs';
 import { signatureOf } from './checkpoints/checkpoint.js';
-import { type OpenLog, orNothing } from './discover/link-guard.js';
+import type { GuardedFile } from './discover/link-guard.js';
+import { tryOrUndefined } from './discover/try.js';
 import { type FoundFile, statOrNothing } from './discover/walk.js';
-import { Waker } from './discover/watcher.js';
+import { Watcher } from './discover/watcher.js';
 import type { Ingestion } from './ingestion.js';
 import { type ChangedFile, ifChanged, readChanged, reconcile } from './pass.js';
 import { readFile } from './read/read-file.js';
-import { SETTLE_MILLISECONDS, UNENDED_LINE_MILLISECONDS } from './read/read-pipe.js';
+import { FLUSH_DELAY_MILLISECONDS, UNENDED_LINE_MILLISECONDS } from './read/read-pipe.js';
 
-const MIN_SWEEP_MILLISECONDS = 500;
-const MAX_SWEEP_MILLISECONDS = 8000;
-/** The pause between sweeps is this many times as long as one takes. */
-const SWEEP_PAUSE_FACTOR = 60;
+const MIN_POLL_MILLISECONDS = 500;
+const MAX_POLL_MILLISECONDS = 8000;
+/** The pause between polls is this many times as long as one takes. */
+const POLL_PAUSE_FACTOR = 60;
 /** A hot bucket that nothing has been added to for this long is rolled. */
 const IDLE_ROLL_MILLISECONDS = 60_000;
 /** Files that were written lately stay open, so that their last lines can be read even if they are deleted. */
@@ -43,36 +44,36 @@ interface Seen {
 }
 
 class Follower {
-  private readonly waker: Waker;
+  private readonly watcher: Watcher;
   private known = new Map<string, FoundFile>();
   private readonly rotated = new Map<string, { file: ChangedFile; since: number }>();
-  private readonly held = new Map<string, OpenLog>();
+  private readonly held = new Map<string, GuardedFile>();
   /** Files whose last line has not ended: what they looked like, and since when. */
   private readonly unended = new Map<string, Seen>();
   /** The same for files whose reading failed. */
   private readonly failed = new Map<string, Seen>();
-  private nextSweep = 0;
+  private nextPoll = 0;
   private lastAdded = performance.now();
 
   constructor(private readonly ingestion: Ingestion) {
-    this.waker = new Waker(ingestion.store.path, ingestion.options.signal);
+    this.watcher = new Watcher(ingestion.store.path, ingestion.options.signal);
   }
 
   async run(): Promise<void> {
     const { ingestion } = this;
     while (!ingestion.isStopped) {
-      const hinted = [...new Set([...this.waker.takeHints(), ...this.unended.keys(), ...this.held.keys()])];
-      const isSweepDue = performance.now() >= this.nextSweep;
-      const files = (!isSweepDue && this.restat(hinted)) || (await this.sweep());
+      const hinted = [...new Set([...this.watcher.takeHints(), ...this.unended.keys(), ...this.held.keys()])];
+      const isPollDue = performance.now() >= this.nextPoll;
+      const files = (!isPollDue && this.restat(hinted)) || (await this.poll());
       await this.read(files);
       ingestion.reportProgress(0, true);
-      const wait = this.unended.size > 0 ? SETTLE_MILLISECONDS : this.nextSweep - performance.now();
+      const wait = this.unended.size > 0 ? FLUSH_DELAY_MILLISECONDS : this.nextPoll - performance.now();
       // Writes come in bursts, such as a line and its stack trace, which are best read together.
-      await this.waker.sleep(wait, SETTLE_MILLISECONDS);
+      await this.watcher.sleep(wait, FLUSH_DELAY_MILLISECONDS);
     }
   }
 
-  /** The files as they are now; or undefined if any is new, rewritten or gone, which takes a sweep to understand. */
+  /** The files as they are now; or undefined if any is new, rewritten or gone, which takes a poll to understand. */
   private restat(paths: readonly string[]): FoundFile[] | undefined {
     const files: FoundFile[] = [];
     for (const path of paths) {
@@ -88,12 +89,12 @@ class Follower {
     return files;
   }
 
-  private async sweep(): Promise<ChangedFile[]> {
+  private async poll(): Promise<ChangedFile[]> {
     const { ingestion } = this;
     const { roots } = ingestion;
     const startedAt = performance.now();
     const { files, notices } = ingestion.walk();
-    const isFirst = this.nextSweep === 0;
+    const isFirst = this.nextPoll === 0;
     // A path that goes away may come back.
     for (const notice of notices)
       if (isFirst || notice.level === 'note' || !roots.includes(notice.name)) ingestion.notify(notice);
@@ -106,9 +107,9 @@ class Follower {
       if (stats) rotated.push({ ...file, stats });
       else this.rotated.delete(path);
     }
-    const pause = (performance.now() - startedAt) * SWEEP_PAUSE_FACTOR;
-    this.nextSweep = performance.now() + Math.min(Math.max(pause, MIN_SWEEP_MILLISECONDS), MAX_SWEEP_MILLISECONDS);
-    await this.waker.watch(roots);
+    const pause = (performance.now() - startedAt) * POLL_PAUSE_FACTOR;
+    this.nextPoll = performance.now() + Math.min(Math.max(pause, MIN_POLL_MILLISECONDS), MAX_POLL_MILLISECONDS);
+    await this.watcher.watch(roots);
     return [...rotated, ...files];
   }
 
@@ -165,7 +166,7 @@ class Follower {
   private async finishReplaced(): Promise<void> {
     for (const [path, opened] of this.held) {
       // On NFS, a file that another machine has deleted cannot even be asked about.
-      const stats = orNothing(() => fstatSync(opened.descriptor));
+      const stats = tryOrUndefined(() => fstatSync(opened.descriptor));
       if (stats && statOrNothing(path)?.ino === stats.ino) continue;
       this.held.delete(path);
       const isFoundElsewhere =
@@ -180,7 +181,7 @@ class Follower {
 
   async close(): Promise<void> {
     for (const { descriptor } of this.held.values()) closeSync(descriptor);
-    await this.waker.close();
+    await this.watcher.close();
   }
 }
 

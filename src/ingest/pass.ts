@@ -41,17 +41,17 @@ export async function reconcile(ingestion: Ingestion, files: readonly FoundFile[
     roots.has(path) || (dirname(path) !== path && isUnderRoots(dirname(path)));
   const byPath = new Map(files.map((file) => [file.path, file]));
   const rotated = new Map<string, ChangedFile>();
-  for (const { ledger } of ingestion.openTargets) {
-    const rotations = new Rotations(ledger, ingestion.links, byPath);
-    for (const [path, before] of ledger.files) {
+  for (const { ledger: checkpoints } of ingestion.openTargets) {
+    const rotations = new Rotations(checkpoints, ingestion.links, byPath);
+    for (const [path, before] of checkpoints.files) {
       const now = byPath.get(path)?.stats;
       if (now ? before.signature === signatureOf(now) : !isUnderRoots(path)) continue;
       const isBesideOthersWalked = before.realPath === path && !roots.has(path);
       for (const file of isBesideOthersWalked ? [] : rotations.unwalkedBeside(before, now))
         rotated.set(file.path, { ...file, knownOnly: true, linkOwners: before.linkOwners });
       const there = now ?? statOrNothing(path);
-      await rotations.note(path, before, there);
-      if (!there) ledger.setFile(path, null);
+      await rotations.record(path, before, there);
+      if (!there) checkpoints.setFile(path, null);
     }
   }
   return [...rotated.values()];
@@ -66,8 +66,8 @@ export async function readChanged(
   const sizes = new Map<ChangedFile, number>();
   const expected = new Map<object, number>();
   for (const file of files) {
-    const { writer, ledger } = await ingestion.targetFor(file.path);
-    const before = ledger.files.get(file.path);
+    const { writer, ledger: checkpoints } = await ingestion.targetFor(file.path);
+    const before = checkpoints.files.get(file.path);
     const sizeBefore = before?.inode === file.stats.ino ? lastSeen(before).size : 0;
     const size = file.stats.size - (sizeBefore <= file.stats.size ? sizeBefore : 0);
     sizes.set(file, size);
@@ -77,10 +77,10 @@ export async function readChanged(
       Math.min(size, file.stats.blocks * 512 * 16 || size) * (COMPRESSED_NAME.test(file.path) ? USUAL_COMPRESSION : 1);
     expected.set(writer, (expected.get(writer) ?? 0) + text);
   }
-  for (const { writer, ledger, identifier } of ingestion.openTargets) {
+  for (const { writer, ledger: checkpoints, identifier } of ingestion.openTargets) {
     writer.expect(expected.get(writer) ?? 0);
-    ledger.lineHashes.renew();
-    identifier.copies.renew();
+    checkpoints.lineHashes.startPass();
+    identifier.copies.startPass();
   }
 
   const read = (file: ChangedFile, mayPostpone: boolean): Promise<boolean> => {

@@ -8,16 +8,16 @@ import type { StoreFolder } from '../store/store-folder.js';
 import { nowMicros } from '../time/calendar.js';
 import { zoneNamed } from '../time/zone.js';
 import { binaryReason } from './decode/binary.js';
-import { CHUNK_BYTES, decoded, type LogBytes, readRange, StreamBytes } from './decode/log-bytes.js';
+import { CHUNK_BYTES, decoded, readRange, type SourceBytes, StreamBytes } from './decode/log-bytes.js';
 import { NOT_UTF8, Utf8Check } from './decode/utf8-check.js';
 import { LinkGuard } from './discover/link-guard.js';
 import { type Found, walk } from './discover/walk.js';
 import { rootsOf, STDIN } from './ingest.js';
 import type { IngestOptions, Notice } from './options.js';
-import { faultOf } from './read/file-errors.js';
-import { detectLog, type Log, logsInFile, whyNoLog } from './read/logs-in-file.js';
-import { contentsOfPipe } from './read/read-pipe.js';
+import { faultOf, isPrematureClose } from './read/file-errors.js';
+import { sourcesInPipe } from './read/read-pipe.js';
 import { SAMPLE_BYTES } from './read/source-reader.js';
+import { detectSource, type OpenSource, sourcesInFile, whyBinary } from './read/sources-in-file.js';
 import { SettingsByPath } from './settings.js';
 
 export interface Preview {
@@ -58,8 +58,8 @@ async function* previewFile(
   try {
     descriptor = links.open(path).descriptor;
     const file = { path, descriptor, size: stats.size, modifiedMilliseconds: stats.mtimeMs, encodingOf, notify };
-    for await (const log of logsInFile(file))
-      if (settings.wantsLog(log.name)) yield* previewLog(log, settings, settings.indexFor(path));
+    for await (const source of sourcesInFile(file))
+      if (settings.wantsSource(source.name)) yield* previewSource(source, settings, settings.indexFor(path));
   } catch (error) {
     notify(faultOf(path, error));
   } finally {
@@ -75,11 +75,11 @@ async function* previewPipe(
   const stream = pipe === STDIN ? process.stdin : createReadStream(pipe);
   const pipeName = pipe === STDIN ? 'stdin' : pipe;
   try {
-    for await (const { name, chunks } of contentsOfPipe(pipeName, stream, notify)) {
-      if (name !== pipeName && !settings.wantsLog(name)) continue;
+    for await (const { name, chunks } of sourcesInPipe(pipeName, stream, notify)) {
+      if (name !== pipeName && !settings.wantsSource(name)) continue;
       const bytes = new StreamBytes(decoded(chunks, settings.for(name).encoding), async function* () {});
-      const log = { name, modified: nowMicros(), bytes, isPlain: false };
-      yield* previewLog(log, settings, settings.indexFor(name), stream);
+      const source = { name, modified: nowMicros(), bytes, isPlain: false };
+      yield* previewSource(source, settings, settings.indexFor(name), stream);
       await bytes.close();
       if (stream.destroyed && !stream.readableEnded) return;
     }
@@ -88,26 +88,24 @@ async function* previewPipe(
   }
 }
 
-async function* previewLog(
-  log: Log,
+async function* previewSource(
+  source: OpenSource,
   byPath: SettingsByPath,
   index: string,
   pipe?: Readable,
 ): AsyncGenerator<Preview | Notice> {
-  const { name, bytes } = log;
+  const { name, bytes } = source;
   try {
-    const start = await previewStart(log, byPath, index, pipe);
+    const start = await previewStart(source, byPath, index, pipe);
     yield start;
     if ('level' in start || byPath.for(name).encoding !== undefined) return;
     if (!(await isAllUtf8(bytes, pipe))) yield { level: 'note', name, message: NOT_UTF8.preview };
   } catch (error) {
-    if (!pipe || !isGivenUp(error)) yield faultOf(name, error);
+    if (!pipe || !isPrematureClose(error)) yield faultOf(name, error);
   }
 }
 
-const isGivenUp = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === 'ERR_STREAM_PREMATURE_CLOSE';
-
-async function isAllUtf8(bytes: LogBytes, pipe: Readable | undefined): Promise<boolean> {
+async function isAllUtf8(bytes: SourceBytes, pipe: Readable | undefined): Promise<boolean> {
   const check = new Utf8Check();
   const timer = pipe && setTimeout(() => pipe.destroy(), PIPE_CHECK_MILLISECONDS);
   try {
@@ -122,19 +120,19 @@ async function isAllUtf8(bytes: LogBytes, pipe: Readable | undefined): Promise<b
 }
 
 async function previewStart(
-  log: Log,
+  source: OpenSource,
   byPath: SettingsByPath,
   index: string,
   pipe?: Readable,
 ): Promise<Preview | Notice> {
-  const { name, modified, bytes } = log;
+  const { name, modified, bytes } = source;
   const head = await readRange(bytes, 0, SAMPLE_BYTES);
   if (head.length === 0) return { level: 'note', name, message: 'It is empty.' };
-  const reason = pipe ? binaryReason(head) : await whyNoLog(bytes, head);
+  const reason = pipe ? binaryReason(head) : await whyBinary(bytes, head);
   if (reason) return { level: 'note', name, message: reason };
 
   const settings = byPath.for(name);
-  const { state, guesses } = await detectLog(log, head, settings);
+  const { state, guesses } = await detectSource(source, head, settings);
   const events: Preview['events'][number][] = [];
   createParser(state, { zone: zoneNamed(settings.tz), modified, notify: () => {} }).read(head, true, {
     add(source, start, end, time, _zone, line) {

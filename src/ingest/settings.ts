@@ -62,13 +62,13 @@ export class SettingsByPath {
     return this.for(path).index ?? DEFAULT_INDEX;
   }
 
-  wantsLog(name: string): boolean {
+  wantsSource(name: string): boolean {
     return this.isIncluded(name) && !this.isExcluded(name);
   }
 
   /** An archive is opened for the members that may be wanted. */
   wantsFile(path: string): boolean {
-    return this.wantsLog(path) || (ARCHIVE_NAME.test(basename(path)) && !this.isExcluded(path));
+    return this.wantsSource(path) || (ARCHIVE_NAME.test(basename(path)) && !this.isExcluded(path));
   }
 }
 

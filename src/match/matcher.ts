@@ -49,7 +49,7 @@ export const MANY_FIELDS = 24;
 export function compileMatcher<Subject>(clause: Clause, access: Access<Subject>): Matcher<Subject> {
   const { fields, indexedField } = access;
   const names = [...new Set(testsOf(clause).flatMap((test) => (test.kind === 'field' ? test.field : [])))];
-  const field = once((name) => access.field(name));
+  const field = memoize((name) => access.field(name));
   if (!fields || names.length < MANY_FIELDS) return compile(clause, { field, indexedField });
 
   // The fields are read when a test first asks for one, and kept while the subject is judged.
@@ -72,7 +72,7 @@ export function compileMatcher<Subject>(clause: Clause, access: Access<Subject>)
 }
 
 /** A reader can be costly to make, and thousands of tests may name one field. */
-function once<T>(make: (name: string) => T): (name: string) => T {
+function memoize<T>(make: (name: string) => T): (name: string) => T {
   const made = new Map<string, T>();
   return (name) => made.get(name) ?? (made.set(name, make(name)).get(name) as T);
 }
@@ -147,7 +147,7 @@ function unequalToAll<Subject>(tests: readonly FieldTest[], access: Access<Subje
 }
 
 /** An alternative, with the part of it that it is filed under. */
-interface Filed<Test> {
+interface Keyed<Test> {
   readonly test: Test;
   readonly operand: Clause;
 }
@@ -157,8 +157,8 @@ interface Filed<Test> {
  * that a subject meets only the ones that it could match.
  */
 function compileAlternatives<Subject>(operands: readonly Clause[], access: Access<Subject>): Matcher<Subject>[] {
-  const byValue: Filed<FieldTest>[] = [];
-  const byTerm: Filed<TermTest>[] = [];
+  const byValue: Keyed<FieldTest>[] = [];
+  const byTerm: Keyed<TermTest>[] = [];
   const indexed: IndexedTest[] = [];
   const others: Clause[] = [];
   for (const operand of operands) {
@@ -184,8 +184,8 @@ function compileAlternatives<Subject>(operands: readonly Clause[], access: Acces
 }
 
 /** Where the tests name many fields, a subject meets only the tests of those that it has. */
-function byFieldMatchers<Subject>(filed: readonly Filed<FieldTest>[], access: Access<Subject>): Matcher<Subject>[] {
-  const groups = groupBy(filed, ({ test }) => test.field);
+function byFieldMatchers<Subject>(keyed: readonly Keyed<FieldTest>[], access: Access<Subject>): Matcher<Subject>[] {
+  const groups = groupBy(keyed, ({ test }) => test.field);
   const matchers = new Map(Array.from(groups, ([field, group]) => [field, byValueMatcher(group, access)]));
   const read = matchers.size >= MANY_FIELDS && access.fields?.([...matchers.keys()]);
   if (!read) return [...matchers.values()];
@@ -198,9 +198,9 @@ function byFieldMatchers<Subject>(filed: readonly Filed<FieldTest>[], access: Ac
 }
 
 /** The tests are all `=`, of one field. Alternatives with the same test are filed again, by the rest of their parts. */
-function byValueMatcher<Subject>(filed: readonly Filed<FieldTest>[], access: Access<Subject>): Matcher<Subject> {
-  const read = access.field(filed[0].test.field);
-  const groups = [...groupBy(filed, ({ test }) => `${Number(test.matchCase)}${test.value}`).values()];
+function byValueMatcher<Subject>(keyed: readonly Keyed<FieldTest>[], access: Access<Subject>): Matcher<Subject> {
+  const read = access.field(keyed[0].test.field);
+  const groups = [...groupBy(keyed, ({ test }) => `${Number(test.matchCase)}${test.value}`).values()];
   const list = new ValueList(groups.map(([{ test }]) => test.value));
   const holds = lazily(groups.length, (number) => {
     const group = groups[number];
@@ -224,9 +224,9 @@ function byValueMatcher<Subject>(filed: readonly Filed<FieldTest>[], access: Acc
   };
 }
 
-function byTermMatcher<Subject>(filed: readonly Filed<TermTest>[], access: Access<Subject>): Matcher<Subject> {
-  const index = new PatternIndex(filed.map(({ test }) => foldCase(test.pattern)));
-  const matcher = lazily(filed.length, (number) => compile(filed[number].operand, access));
+function byTermMatcher<Subject>(keyed: readonly Keyed<TermTest>[], access: Access<Subject>): Matcher<Subject> {
+  const index = new PatternIndex(keyed.map(({ test }) => foldCase(test.pattern)));
+  const matcher = lazily(keyed.length, (number) => compile(keyed[number].operand, access));
   const read = access.field('_raw');
   return (subject) => {
     const value = read(subject);

@@ -15,13 +15,13 @@ export class ValueList {
   constructor(entries: readonly string[]) {
     entries.forEach((entry, number) => {
       if (entry.includes('*')) this.wildcards.push(number);
-      else file(this.plain, foldCase(entry), number);
+      else addNumber(this.plain, foldCase(entry), number);
       const [address, bits = 0] = parseSubnet(entry) ?? [];
       if (!address) return;
       const kind = address.kind();
       const group = this.subnets.get(kind + bits) ?? { kind, bits, numbers: new Map() };
       this.subnets.set(kind + bits, group);
-      file(group.numbers, prefixOf(address.toByteArray(), bits), number);
+      addNumber(group.numbers, prefixOf(address.toByteArray(), bits), number);
     });
     if (this.wildcards.length > 0) this.index = new PatternIndex(this.wildcards.map((i) => foldCase(entries[i])));
   }
@@ -50,7 +50,7 @@ export function anyEqualsTest(entries: readonly string[]): ValueTest {
 }
 
 /** Most keys have one number, which is kept without an array. */
-function file(numbers: Map<string, number | number[]>, key: string, number: number): void {
+function addNumber(numbers: Map<string, number | number[]>, key: string, number: number): void {
   const known = numbers.get(key);
   if (typeof known === 'object') known.push(number);
   else numbers.set(key, known === undefined ? number : [known, number]);

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { detect } from '../../src/formats/detect.js';
 import { declaredLevel } from '../../src/formats/level/level.js';
-import { zoneNamed } from '../../src/time/zone.js';
 import { storeOf } from '../support/memory-store.js';
 import { collect } from '../support/scratch.js';
 import { LEVEL_LINES } from './level-lines.js';
@@ -17,8 +16,7 @@ test.each([
   ['oak', 'syslog'],
 ])('a source with %s after its times is %s', (word, format) => {
   const head = Buffer.from(`2026-03-14T09:00:01Z ${word} worker: started\n`);
-  const input = { name: 'a', head, probes: [], modified: 0, zone: zoneNamed('UTC'), isZoneGiven: true };
-  expect(detect(input).state.format).toBe(format);
+  expect(detect({ name: 'a', head, probes: [], modified: 0 }).state.format).toBe(format);
 });
 
 test('the index keeps every spelling of every level, and skips buckets with none', async () => {

@@ -11,13 +11,7 @@ import { gzip } from '../../src/ingest/archives/gzip.js';
 import { preview } from '../../src/ingest/preview.js';
 import { logidx, PATIENCE } from '../support/cli.js';
 import { allRaw, asText, collect, logLines, scratch } from '../support/scratch.js';
-
-async function tarOf(members) {
-  const tar = pack();
-  for (const [name, content] of Object.entries(members)) tar.entry({ name }, content);
-  tar.finalize();
-  return Buffer.concat(await collect(tar));
-}
+import { tarOf } from './archives/makers.js';
 
 /** Gives the text parser a bug: it throws at a line that says "poison". */
 function breakParser() {
@@ -52,7 +46,7 @@ describe('an unexpected error in one log', () => {
     const folder = scratch({
       'logs/long.log': asText(logs.long),
       'logs/short.log': asText(logs.short),
-      'logs/all.tar': await tarOf({ member: asText(logs.member), next: asText(logs.next) }),
+      'logs/all.tar': tarOf({ member: asText(logs.member), next: asText(logs.next) }),
       'logs/last.log': asText(logs.last),
     });
     const root = join(folder, 'logs');
@@ -100,7 +94,7 @@ describe('an unexpected error in one log', () => {
 
 test('a member whose decompressor cannot be loaded costs the other members nothing, and is read once it can', async () => {
   const [packed, plain] = [logLines('packed', 0, 5), logLines('plain', 5, 5)];
-  const folder = scratch({ 'all.tar': await tarOf({ 'a.gz': gzipSync(asText(packed)), 'b.log': asText(plain) }) });
+  const folder = scratch({ 'all.tar': tarOf({ 'a.gz': gzipSync(asText(packed)), 'b.log': asText(plain) }) });
   const store = await open(join(folder, 'store'));
   const spy = vi.spyOn(gzip, 'decompress').mockImplementation(() => require('a-package-that-is-missing'));
   onTestFinished(() => spy.mockRestore());
@@ -145,7 +139,7 @@ describe('text that is not UTF-8', () => {
 
   test('is reported wherever it is, and UTF-8 is not, however it is cut into pieces', async () => {
     const folder = scratch({
-      'logs/all.tgz': gzipSync(await tarOf({ 'late.log': legacy })),
+      'logs/all.tgz': gzipSync(tarOf({ 'late.log': legacy })),
       'logs/end.log': Buffer.from('2026-03-15T00:00:00.000Z café', 'latin1'),
       'logs/sound.log': asText(logLines('日本語😀é'.repeat(40), 0, 2000)),
     });

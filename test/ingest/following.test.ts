@@ -269,7 +269,7 @@ const SCENARIOS = {
     await sees(a, b);
   },
   async 'a change that no watcher is told of, with the old modification time'({ write, append, sees, at }) {
-    // The watcher does not follow links, so only the sweep can notice this.
+    // The watcher does not follow links, so only the poll can notice this.
     fs.mkdirSync(at('../elsewhere'));
     fs.symlinkSync(at('../elsewhere'), at('mount'));
     write('mount/app.log', a);

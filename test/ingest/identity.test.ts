@@ -5,14 +5,14 @@ import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { crc32, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { pack } from 'tar-stream';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { open } from '../../src/index.js';
 import { Fingerprinter, marksOf } from '../../src/ingest/checkpoints/fingerprint.js';
-import { LogIndex } from '../../src/ingest/checkpoints/log-index.js';
+import { SourceIndex } from '../../src/ingest/checkpoints/source-index.js';
 import { CatalogWriter } from '../../src/store/catalog/catalog-writer.js';
 import { logidx, PATIENCE } from '../support/cli.js';
 import { allRaw, asText, collect, logLines, scratch } from '../support/scratch.js';
+import { tarOf } from './archives/makers.js';
 
 async function world() {
   const folder = scratch();
@@ -49,13 +49,6 @@ async function world() {
       return catalog.checkpoints;
     },
   };
-}
-
-async function tarOf(members) {
-  const tar = pack();
-  for (const [name, lines] of Object.entries(members)) tar.entry({ name }, asText(lines));
-  tar.finalize();
-  return Buffer.concat(await collect(tar));
 }
 
 /** As when later logs have pushed them out. */
@@ -149,7 +142,8 @@ describe('an earlier copy', () => {
       await editCheckpoints(withoutLineHashes);
       copies(write, [...lineEnds, 70, 20_011, text.length - 1]);
       if (fate === 'is rotated and gzipped') write('app.log.1.gz', gzipSync(text));
-      if (fate === 'is put in a tarball') write('all.tar', await tarOf({ 'a.bak': LOG.slice(0, 777), 'app.log': LOG }));
+      if (fate === 'is put in a tarball')
+        write('all.tar', tarOf({ 'a.bak': asText(LOG.slice(0, 777)), 'app.log': asText(LOG) }));
       if (fate !== 'stays') remove('app.log');
       await ingest();
       expect(await count()).toBe(1000);
@@ -191,7 +185,7 @@ describe('the same bytes', () => {
       move(`${host}/app.log`, `${host}/app.log.1`);
       gzip(`${host}/app.log.1`);
     }
-    write('copy.tar', await tarOf({ 'app.log': LOG.slice(0, 300) }));
+    write('copy.tar', tarOf({ 'app.log': asText(LOG.slice(0, 300)) }));
     await ingest();
     await ingest('copy.tar', { host: 'web2', include: ['*.log'] });
     expect([await count('host=web1'), await count('host=web2'), await count()]).toEqual([400, 400, 800]);
@@ -199,7 +193,7 @@ describe('the same bytes', () => {
 
   test('are a log for each host that a rule gives, in an archive too', async () => {
     const { folder, write, ingest, count } = await world();
-    write('all.tar', await tarOf({ 'web1/job.log': NIGHT, 'web2/job.log': NIGHT }));
+    write('all.tar', tarOf({ 'web1/job.log': asText(NIGHT), 'web2/job.log': asText(NIGHT) }));
     write('other.log', 'x');
     await ingest('other.log');
     const rules = ['web1', 'web2'].map((host) => `[[source]]\npath = "${host}"\nhost = "${host}"\n`);
@@ -373,7 +367,7 @@ describe('against a plain comparison of the texts', () => {
 
   test('the index finds each log that a text starts with, and each that starts with the text', () => {
     const property = fc.property(fc.array(fc.tuple(text, fc.boolean())), text, (entries, bytes) => {
-      const index = new LogIndex();
+      const index = new SourceIndex();
       const logs = entries.map(([own, stays]) => ({ own, stays, fingerprint: fingerprintOf(own) }));
       for (const log of logs) index.add(log);
       for (const log of logs) if (!log.stays) index.remove(log);

@@ -74,7 +74,7 @@ test.each([
   ['a | ', 4],
   ['a [ERROR]', 2],
   [`${'('.repeat(300)}a`, 201],
-])('the fault in %j is at offset %d', async (query, offset) => {
+])('the error in %j is at offset %d', async (query, offset) => {
   const store = await storeOf([]);
   expect(() => store.search(query)).toThrow(
     expect.objectContaining({ code: 'BAD_QUERY', location: { query, offset } }),

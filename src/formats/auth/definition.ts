@@ -84,9 +84,9 @@ function parseAuth(text: string): Record<string, string | undefined> | undefined
   if (!line || line.message.length > MAX_MESSAGE_LENGTH) return undefined;
   const repeat = REPEATED.exec(line.message);
   const repeated = repeat?.[1];
-  const said = repeat?.[2] ?? line.message;
+  const body = repeat?.[2] ?? line.message;
   for (const [pattern, action] of BY_PROCESS.get(line.process ?? '') ?? OF_PAM) {
-    const parts = pattern.exec(said)?.groups;
+    const parts = pattern.exec(body)?.groups;
     if (!parts) continue;
     const { user, src, src_port } = parts;
     return { user: user?.trim(), src, src_port, action, repeated: repeated ?? parts.repeated };

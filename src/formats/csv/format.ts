@@ -112,7 +112,7 @@ function tableUnder(
   const kept = eventsAbove(above, header);
   const events = kept.map((rows) => ({ start: rows[0].start, end: rows[rows.length - 1].end, number: rows[0].number }));
   const titles = above.length - kept.flat().length;
-  const notes = [
+  const notices = [
     titles > 0 &&
       `${plural(titles, 'line')} above the header ${titles === 1 ? 'was' : 'were'} taken for a title, and not indexed.`,
     keepsHeader && `Line ${number} was taken for the names of the columns. It may be data, so it is an event too.`,
@@ -121,7 +121,7 @@ function tableUnder(
   return {
     own: { columns, delimiter, header: bytes.toString('latin1', start, end), keepsHeader, top },
     layout: { kind: 'cells', columns, delimiter },
-    notes: notes.filter((note) => note !== false),
+    notices: notices.filter((notice) => notice !== false),
   };
 }
 

@@ -148,11 +148,11 @@ export function isJsonObject(text: string): boolean {
 /** The fields of the JSON value at `start`. Within arrays a path collects its values; elsewhere the first is kept. */
 export function jsonFields(text: string, start = 0): Map<string, FieldValue> {
   const fields = new Map<string, string | string[]>();
-  let room = roomForLongPaths(text);
+  let capacity = roomForLongPaths(text);
   new JsonWalk(text, start, undefined, (path, value, isPathNew) => {
     if (path.length > LONG_PATH_LENGTH) {
-      if (isPathNew) room -= path.length;
-      if (room < 0) return false;
+      if (isPathNew) capacity -= path.length;
+      if (capacity < 0) return false;
     }
     const known = fields.get(path);
     if (known === undefined) fields.set(path, value);
@@ -161,7 +161,7 @@ export function jsonFields(text: string, start = 0): Map<string, FieldValue> {
     return false;
   }).value('', 0);
   // Those that fitted may lack some of their values.
-  if (room < 0) for (const path of fields.keys()) if (path.length > LONG_PATH_LENGTH) fields.delete(path);
+  if (capacity < 0) for (const path of fields.keys()) if (path.length > LONG_PATH_LENGTH) fields.delete(path);
   return fields;
 }
 

@@ -7,7 +7,7 @@
 import { FACILITY, syslogHeaderLength } from '../syslog/grammar.js';
 import { LEVEL_BY_WORD, type Level, LONGEST_LEVEL_WORD } from './names.js';
 
-export interface LevelPlace {
+export interface LevelMatch {
   readonly level: Level;
   readonly start: number;
   readonly end: number;
@@ -69,7 +69,7 @@ const ONLY_AS = new Map(
 );
 
 /** It starts after a syslog header, whose host and program are bare words, and yet no prose. */
-export function levelInHeader(text: string, from = syslogHeaderLength(text)): LevelPlace | undefined {
+export function levelInHeader(text: string, from = syslogHeaderLength(text)): LevelMatch | undefined {
   const limit = Math.min(text.length, MAX_HEADER_LENGTH);
   let depth = 0;
   for (let at = from, words = 0; at < limit && words < MAX_HEADER_WORDS; ) {
@@ -86,8 +86,8 @@ export function levelInHeader(text: string, from = syslogHeaderLength(text)): Le
     if (at > start) words++;
     if (kinds & (LOWER | UPPER) && text.charCodeAt(start) > 0x39) {
       const word = text.slice(start, at);
-      const place = kinds & SIGN ? withinWord(text, word, start, depth > 0) : asWord(text, word, start, kinds);
-      if (place) return place;
+      const match = kinds & SIGN ? withinWord(text, word, start, depth > 0) : asWord(text, word, start, kinds);
+      if (match) return match;
       if (kinds & SIGN && depth === 0 && OPENS_MESSAGE.test(word)) return undefined;
       if (depth === 0 && isProse(text, word, at, kinds)) return undefined;
     }
@@ -112,16 +112,16 @@ function isProse(text: string, word: string, end: number, kinds: number): boolea
   return !CALENDAR_WORD.test(word) && !isAt(COLUMN_END, text, end) && !isAt(BEFORE_FACILITY, text, end);
 }
 
-function asWord(text: string, word: string, start: number, kinds: number): LevelPlace | undefined {
+function asWord(text: string, word: string, start: number, kinds: number): LevelMatch | undefined {
   const end = start + word.length;
   const level = word.length <= LONGEST_LEVEL_WORD ? usableLevel(text, word, start) : undefined;
   if (!level) return undefined;
-  const isShouted = !(kinds & LOWER);
-  if (isShouted && word.length > 1) return isAt(ACCESS_USER, text, start) ? undefined : { level, start, end };
+  const isUpperCase = !(kinds & LOWER);
+  if (isUpperCase && word.length > 1) return isAt(ACCESS_USER, text, start) ? undefined : { level, start, end };
   const isEnclosed = /[[<(] *$/.test(text.slice(Math.max(start - 4, 0), start)) && isAt(/ *[\]>)]/y, text, end);
   const isDeclared =
     word.length === 1
-      ? isShouted &&
+      ? isUpperCase &&
         (isEnclosed ||
           isAt(/ ?\||\t/y, text, end) ||
           (BEFORE_LETTER.test(text.slice(0, start)) && isAt(AFTER_LETTER, text, end)))
@@ -129,7 +129,7 @@ function asWord(text: string, word: string, start: number, kinds: number): Level
   return isDeclared ? { level, start, end } : undefined;
 }
 
-function withinWord(text: string, word: string, start: number, isInBrackets: boolean): LevelPlace | undefined {
+function withinWord(text: string, word: string, start: number, isInBrackets: boolean): LevelMatch | undefined {
   const leading = LEADING.exec(word)?.[1];
   if (leading !== undefined) {
     const sign = word[leading.length];

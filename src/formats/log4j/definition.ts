@@ -27,11 +27,11 @@ interface Log4jLine {
 }
 
 function log4jLine(text: string): Log4jLine | undefined {
-  const place = levelInHeader(text);
-  if (!place) return undefined;
-  const before = text.slice(0, place.start);
-  let rest = text.slice(place.end);
-  const level = text.slice(place.start, place.end);
+  const match = levelInHeader(text);
+  if (!match) return undefined;
+  const before = text.slice(0, match.start);
+  let rest = text.slice(match.end);
+  const level = text.slice(match.start, match.end);
   // After Apache's "[error]", the brackets hold a client.
   const threadAfter = level === level.toUpperCase() ? THREAD_AFTER.exec(rest) : null;
   rest = rest.slice(threadAfter?.[0].length);

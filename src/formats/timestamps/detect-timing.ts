@@ -16,8 +16,9 @@ export interface TimingInput {
   readonly records: readonly ByteRange[];
   /** Microseconds. */
   readonly modified: number;
+  /** The zone that the user named, if any. `zone` is that one, or else the machine's. */
+  readonly tz?: string;
   readonly zone: Zone;
-  readonly isZoneGiven: boolean;
   readonly year?: number;
   readonly timeFormat?: string;
   /** What the format itself says. */
@@ -74,7 +75,7 @@ export function detectTiming(input: TimingInput): DetectedTiming {
         ? first.wallSeconds(first.year)
         : firstWall(timestampsOf(place, input.records), input, guesses);
     timing.last = first.moment(wall, ownZone ?? input.zone);
-    if (first.epoch === ABSENT && first.offset === NO_OFFSET && !timing.isUtc && !ownZone && !input.isZoneGiven) {
+    if (first.epoch === ABSENT && first.offset === NO_OFFSET && !timing.isUtc && !ownZone && input.tz === undefined) {
       guesses.push(`Times name no zone, and were read as ${input.zone.label}. Change that with --tz.`);
     }
     if (first.ambiguousZone)

@@ -69,7 +69,7 @@ class W3cParser implements LogParser {
   /** False for a line that only starts like a directive: a row, or a message. */
   private takeDirective(lines: Lines): boolean {
     const text = lines.text();
-    this.obey(text);
+    this.applyFields(text);
     if (FIELDS.test(text) || STANDARD_DIRECTIVE.test(text)) return true;
     return (this.state.own.isAboveFields || OTHER_DIRECTIVE.test(text)) && !isLogLine(lines);
   }
@@ -79,7 +79,7 @@ class W3cParser implements LogParser {
     return !/^#\s/.test(text) && !OTHER_DIRECTIVE.test(text) && splitCells(text, delimiter).length === columns.length;
   }
 
-  private obey(directive: string): void {
+  private applyFields(directive: string): void {
     const columns = columnsOf(directive);
     if (!columns) return;
     const { own, timing } = this.state;

@@ -2,10 +2,10 @@
 
 import { unrotated } from '../discover/rotated-name.js';
 import type { EventWriter } from '../event-writer.js';
-import type { FileCheckpoint, Known, SourceCheckpoint } from './checkpoint.js';
+import type { FileCheckpoint, KnownSource, SourceCheckpoint } from './checkpoint.js';
 import { LINE_MARKS_LENGTH } from './fingerprint.js';
 import { LINES, LineHashes, type LinePage } from './line-hashes.js';
-import { LogIndex } from './log-index.js';
+import { SourceIndex } from './source-index.js';
 
 const SOURCE = 'source:';
 const MARKS = 'marks:';
@@ -18,8 +18,8 @@ function keyOf({ id, name, fingerprint }: SourceCheckpoint): string {
   return fingerprint ? id : pipeKey(name);
 }
 
-const isKnown = (source: SourceCheckpoint | undefined): source is Known => source?.fingerprint !== undefined;
-const hasMarksApart = ({ fingerprint }: Known): boolean => fingerprint.marks.length > LINE_MARKS_LENGTH;
+const isKnown = (source: SourceCheckpoint | undefined): source is KnownSource => source?.fingerprint !== undefined;
+const hasMarksApart = ({ fingerprint }: KnownSource): boolean => fingerprint.marks.length > LINE_MARKS_LENGTH;
 
 export class CheckpointStore {
   readonly sources = new Map<string, SourceCheckpoint>();
@@ -29,7 +29,7 @@ export class CheckpointStore {
   private readonly earlierPipes = new Map<string, SourceCheckpoint | undefined>();
   /** The ids of the logs by their encoding, and then by their name less what a rotation adds. */
   private readonly idsByEncoding = new Map<string | undefined, Map<string, Set<string>>>();
-  private logIndex: LogIndex | undefined;
+  private sourceIndex: SourceIndex | undefined;
 
   /** One whose changes go into the writer's next commit. */
   static keptBy(writer: EventWriter): CheckpointStore {
@@ -46,7 +46,7 @@ export class CheckpointStore {
       if (key.startsWith(FILE)) this.files.set(key.slice(FILE.length), value as FileCheckpoint);
       else if (key.startsWith(LINES)) this.lineHashes.remember(value as LinePage);
       else if (key.startsWith(SOURCE)) {
-        const source = value as Known;
+        const source = value as KnownSource;
         const apart = stored.get(MARKS + source.id) as { marks: string } | undefined;
         this.remember(apart ? { ...source, fingerprint: { ...source.fingerprint, marks: apart.marks } } : source);
       }
@@ -54,21 +54,21 @@ export class CheckpointStore {
   }
 
   /** Built on demand, since a run that finds nothing new has no use for it. */
-  get index(): LogIndex {
-    if (!this.logIndex) {
-      this.logIndex = new LogIndex();
-      for (const source of this.sources.values()) if (isKnown(source)) this.logIndex.add(source);
+  get index(): SourceIndex {
+    if (!this.sourceIndex) {
+      this.sourceIndex = new SourceIndex();
+      for (const source of this.sources.values()) if (isKnown(source)) this.sourceIndex.add(source);
     }
-    return this.logIndex;
+    return this.sourceIndex;
   }
 
   /** The log that a path held when it was last read. */
-  logAt(path: string): Known | undefined {
-    return this.sources.get(this.files.get(path)?.sourceId ?? '') as Known | undefined;
+  logAt(path: string): KnownSource | undefined {
+    return this.sources.get(this.files.get(path)?.sourceId ?? '') as KnownSource | undefined;
   }
 
   /** The logs that were read under this name or a rotation of it, in any encoding that passes the test. */
-  relativesOf(name: string, wantsEncoding: (encoding: string | undefined) => boolean = () => true): Known[] {
+  withRotatedName(name: string, wantsEncoding: (encoding: string | undefined) => boolean = () => true): KnownSource[] {
     return [...this.idsByEncoding]
       .flatMap(([encoding, byName]) => (wantsEncoding(encoding) ? [...(byName.get(unrotated(name)) ?? [])] : []))
       .map((id) => this.sources.get(id))
@@ -94,15 +94,15 @@ export class CheckpointStore {
   }
 
   /** Changes a part of what is now known of a log. */
-  amend(id: string, change: Partial<Known>): void {
-    this.setSource({ ...(this.sources.get(id) as Known), ...change, version: 2 });
+  amend(id: string, change: Partial<KnownSource>): void {
+    this.setSource({ ...(this.sources.get(id) as KnownSource), ...change, version: 2 });
   }
 
   dropSource(checkpoint: SourceCheckpoint): void {
     const key = keyOf(checkpoint);
     const source = this.sources.get(key);
     if (isKnown(source)) {
-      this.logIndex?.remove(source);
+      this.sourceIndex?.remove(source);
       this.lineHashes.drop(key);
       if (hasMarksApart(source)) this.record(MARKS + key, null);
     }
@@ -135,9 +135,9 @@ export class CheckpointStore {
     const key = keyOf(checkpoint);
     const before = this.sources.get(key);
     this.sources.set(key, checkpoint);
-    if (isKnown(before)) this.logIndex?.remove(before);
+    if (isKnown(before)) this.sourceIndex?.remove(before);
     if (!isKnown(checkpoint)) return;
-    this.logIndex?.add(checkpoint);
+    this.sourceIndex?.add(checkpoint);
     const { encoding } = checkpoint.settings;
     const byName = this.idsByEncoding.get(encoding) ?? new Map<string, Set<string>>();
     const name = unrotated(checkpoint.name);

@@ -59,7 +59,7 @@ export interface SourceCheckpoint {
 }
 
 /** A log that can be known again. */
-export type Known = SourceCheckpoint & { readonly fingerprint: Fingerprint };
+export type KnownSource = SourceCheckpoint & { readonly fingerprint: Fingerprint };
 
 export interface FileCheckpoint {
   readonly version: 1 | 2;

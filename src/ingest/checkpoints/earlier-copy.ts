@@ -5,9 +5,9 @@
  * own file, as far as the next mark vouches for that.
  */
 
-import { CHUNK_BYTES, type LogBytes } from '../decode/log-bytes.js';
+import { CHUNK_BYTES, type SourceBytes } from '../decode/log-bytes.js';
 import type { LinkGuard } from '../discover/link-guard.js';
-import type { Known } from './checkpoint.js';
+import type { KnownSource } from './checkpoint.js';
 import type { CheckpointStore } from './checkpoint-store.js';
 import { agreesWith, DIGEST_LENGTH, Fingerprinter, LINE_MARKS_LENGTH, MARK_LENGTH } from './fingerprint.js';
 import { fileOf, hashUpTo, reread } from './reread.js';
@@ -20,49 +20,53 @@ export class EarlierCopies {
   private archiveRereads = 0;
 
   constructor(
-    private readonly ledger: CheckpointStore,
+    private readonly checkpoints: CheckpointStore,
     private readonly links: LinkGuard,
   ) {}
 
   /** Call before each pass over the files. */
-  renew(): void {
+  startPass(): void {
     this.archiveRereads = 0;
   }
 
   /** From the checkpoint alone. Undefined if that cannot tell. */
-  byHashes(text: Fingerprinter, log: Known): boolean | undefined {
-    if (text.length === markedLength(text, log) || log.starts?.includes(text.digest)) return true;
-    const linesAgree = this.linesAgree(text, log);
+  byHashes(text: Fingerprinter, source: KnownSource): boolean | undefined {
+    if (text.length === markedLength(text, source) || source.starts?.includes(text.digest)) return true;
+    const linesAgree = this.linesAgree(text, source);
     return linesAgree && text.length > text.wholeLines.length ? undefined : linesAgree;
   }
 
   /** Undefined if no file is known to hold the log any more. */
-  async byOriginal(text: Fingerprinter, log: Known, mayUnpack: boolean): Promise<boolean | undefined> {
-    for (const name of log.alsoAt ? [log.name, log.alsoAt] : [log.name]) {
+  async byOriginal(text: Fingerprinter, source: KnownSource, mayUnpack: boolean): Promise<boolean | undefined> {
+    for (const name of source.alsoAt ? [source.name, source.alsoAt] : [source.name]) {
       if (fileOf(name) !== name && (!mayUnpack || this.archiveRereads++ >= MAX_ARCHIVE_REREADS)) continue;
-      const answer = await reread(this.links, name, log, (bytes) => compare(text, log, bytes));
+      const answer = await reread(this.links, name, source, (bytes) => compare(text, source, bytes));
       if (answer !== undefined) return answer;
     }
     return undefined;
   }
 
   /** How much of the text the checkpoint shows to be the log's. */
-  provenLength(text: Fingerprinter, log: Known): number {
-    return this.linesAgree(text, log) ? text.wholeLines.length : markedLength(text, log);
+  provenLength(text: Fingerprinter, source: KnownSource): number {
+    return this.linesAgree(text, source) ? text.wholeLines.length : markedLength(text, source);
   }
 
-  private linesAgree(text: Fingerprinter, log: Known): boolean | undefined {
-    const isMarked = text.wholeLines.length <= markedLength(text, log);
-    return isMarked ? undefined : this.ledger.lineHashes.starts(log.id, text.wholeLines);
+  private linesAgree(text: Fingerprinter, source: KnownSource): boolean | undefined {
+    const isMarked = text.wholeLines.length <= markedLength(text, source);
+    return isMarked ? undefined : this.checkpoints.lineHashes.starts(source.id, text.wholeLines);
   }
 }
 
-function markedLength(text: Fingerprinter, { fingerprint }: Known): number {
+function markedLength(text: Fingerprinter, { fingerprint }: KnownSource): number {
   return fingerprint.digest ? text.markedLength : text.lineMarkedLength;
 }
 
 /** Undefined if the bytes are not the log's. */
-async function compare(text: Fingerprinter, { fingerprint }: Known, bytes: LogBytes): Promise<boolean | undefined> {
+async function compare(
+  text: Fingerprinter,
+  { fingerprint }: KnownSource,
+  bytes: SourceBytes,
+): Promise<boolean | undefined> {
   const original = new Fingerprinter();
   if (!(await hashUpTo(original, bytes, text.length))) return undefined;
   const isSame = original.digest === text.digest;

@@ -52,8 +52,8 @@ export function marksOf(head: Buffer): string {
 }
 
 /** Whether a log could start with the text that has these marks. */
-export function agreesWith(log: Fingerprint, marks: string): boolean {
-  return log.marks.startsWith(log.digest ? marks : marks.slice(0, LINE_MARKS_LENGTH));
+export function agreesWith(source: Fingerprint, marks: string): boolean {
+  return source.marks.startsWith(source.digest ? marks : marks.slice(0, LINE_MARKS_LENGTH));
 }
 
 class Marker {

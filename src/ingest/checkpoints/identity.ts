@@ -8,12 +8,12 @@
 import { crc32 } from 'node:zlib';
 import { thisMachine } from '../../fields/computed-fields.js';
 import { hasTime } from '../../formats/log-lines.js';
-import { type LogBytes, readRange } from '../decode/log-bytes.js';
+import { readRange, type SourceBytes } from '../decode/log-bytes.js';
 import type { LinkGuard } from '../discover/link-guard.js';
 import { isEarlierRotation, isRotationOf, uncompressed } from '../discover/rotated-name.js';
 import { statOrNothing } from '../discover/walk.js';
 import { SAMPLE_BYTES } from '../read/source-reader.js';
-import { type Known, lastSeen } from './checkpoint.js';
+import { type KnownSource, lastSeen } from './checkpoint.js';
 import type { CheckpointStore } from './checkpoint-store.js';
 import { EarlierCopies } from './earlier-copy.js';
 import { Fingerprinter, marksOf } from './fingerprint.js';
@@ -22,15 +22,20 @@ import { hashUpTo } from './reread.js';
 export type Identity =
   | { readonly kind: 'new' }
   /** With `checkDue`, only its two ends were looked at, and the rest should be by that time. */
-  | { readonly kind: 'known'; readonly source: Known; readonly text: Fingerprinter; readonly checkDue?: number }
+  | { readonly kind: 'known'; readonly source: KnownSource; readonly text: Fingerprinter; readonly checkDue?: number }
   /** An earlier copy of a log that has been read further. */
-  | { readonly kind: 'start'; readonly source: Known; readonly text: Fingerprinter }
+  | { readonly kind: 'start'; readonly source: KnownSource; readonly text: Fingerprinter }
   /** The same as far as hashes were kept, with no way to check its last lines. */
-  | { readonly kind: 'partly'; readonly source: Known; readonly text: Fingerprinter; readonly provenLength: number };
+  | {
+      readonly kind: 'partly';
+      readonly source: KnownSource;
+      readonly text: Fingerprinter;
+      readonly provenLength: number;
+    };
 
-export interface IdentityQuestion {
+export interface IdentityRequest {
   readonly name: string;
-  readonly bytes: LogBytes;
+  readonly bytes: SourceBytes;
   /** The first `SAMPLE_BYTES`. */
   readonly head: Buffer;
   /** The host that a flag or a rule gives it. */
@@ -44,15 +49,15 @@ export interface IdentityQuestion {
 }
 
 interface Match {
-  readonly source: Known;
+  readonly source: KnownSource;
   readonly text: Fingerprinter;
 }
 
 /** Marks that more logs than this share are of a common header, and say little of whose start a text is. */
-const MAX_LONGER_LOGS = 8;
+const MAX_LONGER_SOURCES = 8;
 /** A follower hashes a growing file's old text at this rate at most, which takes under 1% of a core. */
 const CHECKED_BYTES_PER_MILLISECOND = 8192;
-const MAX_FOLLOWED_LOGS = 4096;
+const MAX_FOLLOWED_SOURCES = 4096;
 /** Files that are closer in age than this may have been copied together. */
 const MIN_ROTATION_MILLISECONDS = 900;
 
@@ -62,27 +67,27 @@ export class Identifier {
   private readonly followed = new Map<string, { text: Fingerprinter; checkDue: number }>();
 
   constructor(
-    private readonly ledger: CheckpointStore,
+    private readonly checkpoints: CheckpointStore,
     links: LinkGuard,
   ) {
-    this.copies = new EarlierCopies(ledger, links);
+    this.copies = new EarlierCopies(checkpoints, links);
   }
 
   /** Leaves the bytes of a `known` log at the end of what was read of it. */
-  async identify(question: IdentityQuestion): Promise<Identity> {
-    const resumed = await this.resume(question);
+  async identify(request: IdentityRequest): Promise<Identity> {
+    const resumed = await this.resume(request);
     if (resumed) return resumed;
 
-    const { bytes, head } = question;
-    const { index } = this.ledger;
+    const { bytes, head } = request;
+    const { index } = this.checkpoints;
     const marks = marksOf(head);
     const isShort = head.length < SAMPLE_BYTES;
     const lengths = index.lengthsWithin(marks, isShort);
     if (lengths.length === 0 && (marks === '' || index.longerThan(head.length, marks).next().done)) return NEW;
 
     const text = new Fingerprinter();
-    const matches = await this.prefixesOf(question, text, lengths);
-    const fits = fitsWith(question, matches);
+    const matches = await this.prefixesOf(request, text, lengths);
+    const fits = fitsWith(request, matches);
     // All but the longest would have some bytes read twice.
     const longest = matches.findLast(({ source }) => fits(source));
     const hasEnded = isShort || (lengths.at(-1) ?? 0) > Math.max(text.length, head.length);
@@ -102,25 +107,25 @@ export class Identifier {
   follow(id: string, text: Fingerprinter, checkDue = Date.now() + text.length / CHECKED_BYTES_PER_MILLISECOND): void {
     this.followed.delete(id);
     if (text.length > SAMPLE_BYTES) this.followed.set(id, { text, checkDue });
-    if (this.followed.size > MAX_FOLLOWED_LOGS) this.followed.delete(this.followed.keys().next().value as string);
+    if (this.followed.size > MAX_FOLLOWED_SOURCES) this.followed.delete(this.followed.keys().next().value as string);
   }
 
-  private async resume(question: IdentityQuestion): Promise<Identity | undefined> {
-    const { name, bytes, head, expectedId = '', mayOnlyHaveGrown } = question;
+  private async resume(request: IdentityRequest): Promise<Identity | undefined> {
+    const { name, bytes, head, expectedId = '', mayOnlyHaveGrown } = request;
     const followed = this.followed.get(expectedId);
     if (!followed || !mayOnlyHaveGrown || !bytes.isRandomAccess || Date.now() >= followed.checkDue) return undefined;
     const { text, checkDue } = followed;
-    const source = this.ledger.sources.get(expectedId) as Known;
-    if (source.name !== name || wasWrittenAnew(source, question) || !text.equals(source.fingerprint)) return undefined;
+    const source = this.checkpoints.sources.get(expectedId) as KnownSource;
+    if (source.name !== name || wasWrittenAnew(source, request) || !text.equals(source.fingerprint)) return undefined;
     if (!text.marks.startsWith(marksOf(head))) return undefined;
     const tail = await readRange(bytes, text.length - text.tail.length, text.tail.length);
     return tail.equals(text.tail) ? { kind: 'known', source, text, checkDue } : undefined;
   }
 
   /** The logs that the bytes start with, by length, and then with the likeliest last. */
-  private async prefixesOf(question: IdentityQuestion, text: Fingerprinter, lengths: Float64Array): Promise<Match[]> {
-    const { bytes, head } = question;
-    const { index } = this.ledger;
+  private async prefixesOf(request: IdentityRequest, text: Fingerprinter, lengths: Float64Array): Promise<Match[]> {
+    const { bytes, head } = request;
+    const { index } = this.checkpoints;
     const matches: Match[] = [];
     await bytes.seek(0);
     // Thousands of lengths may end within the head, and a CRC alone is far quicker to try at each.
@@ -132,13 +137,13 @@ export class Identifier {
       }
       if (!(await hashUpTo(text, bytes, length))) break;
       const alike = index.withChecksum(text);
-      const sources = (length === head.length ? this.sinceEarlierRotation(alike, question) : alike).filter(
-        (source) => !wasWrittenAnew(source, question) && !this.isScrapOfAnother(source, question),
+      const sources = (length === head.length ? this.sinceEarlierRotation(alike, request) : alike).filter(
+        (source) => !wasWrittenAnew(source, request) && !this.isFragmentOfAnother(source, request),
       );
       const copy = sources.length > 0 ? text.copy() : text;
       const { digest } = copy;
       const same = sources.filter(({ fingerprint }) => fingerprint.digest === digest || copy.equals(fingerprint));
-      for (const source of same.sort((a, b) => rank(a, question) - rank(b, question)))
+      for (const source of same.sort((a, b) => rank(a, request) - rank(b, request)))
         matches.push({ source, text: copy });
     }
     return matches;
@@ -146,21 +151,22 @@ export class Identifier {
 
   private async startOf(
     text: Fingerprinter,
-    fits: (source: Known) => boolean,
+    fits: (source: KnownSource) => boolean,
     knownLength: number,
   ): Promise<Identity | undefined> {
-    const longer: Known[] = [];
-    for (const source of this.ledger.index.longerThan(text.length, text.marks))
-      if (fits(source) && longer.push(source) > MAX_LONGER_LOGS) break;
-    const isCrowded = longer.length > MAX_LONGER_LOGS;
+    const longer: KnownSource[] = [];
+    for (const source of this.checkpoints.index.longerThan(text.length, text.marks))
+      if (fits(source) && longer.push(source) > MAX_LONGER_SOURCES) break;
+    const hasManyCandidates = longer.length > MAX_LONGER_SOURCES;
 
     let partly: Identity | undefined;
     let provenLength = knownLength;
     for (const source of longer) {
       let isStart = this.copies.byHashes(text, source);
-      if (!isCrowded || source === longer[0]) isStart ??= await this.copies.byOriginal(text, source, !isCrowded);
+      if (!hasManyCandidates || source === longer[0])
+        isStart ??= await this.copies.byOriginal(text, source, !hasManyCandidates);
       if (isStart) return { kind: 'start', source, text };
-      if (isStart === false || isCrowded || this.copies.provenLength(text, source) <= provenLength) continue;
+      if (isStart === false || hasManyCandidates || this.copies.provenLength(text, source) <= provenLength) continue;
       provenLength = this.copies.provenLength(text, source);
       partly = { kind: 'partly', source, text, provenLength };
     }
@@ -171,29 +177,32 @@ export class Identifier {
    * A job's output may be rotated several times between two looks. If an earlier file of the series has this very text
    * too, the logs that were written by then are not this file's. A copy that a rotation makes is newer than its original.
    */
-  private sinceEarlierRotation(logs: Known[], { name, head, modified = 0, expectedId }: IdentityQuestion): Known[] {
+  private sinceEarlierRotation(
+    sources: KnownSource[],
+    { name, head, modified = 0, expectedId }: IdentityRequest,
+  ): KnownSource[] {
     const mayBeSnapshot = (): boolean => hasTime({ bytes: head, start: 0, end: head.length });
     let earlier = Number.NEGATIVE_INFINITY;
-    for (const other of logs.flatMap((log) => [log.name, log.alsoAt ?? name])) {
-      const file = this.ledger.files.get(other);
+    for (const other of sources.flatMap((source) => [source.name, source.alsoAt ?? name])) {
+      const file = this.checkpoints.files.get(other);
       if (!file || !isEarlierRotation(other, name, mayBeSnapshot)) continue;
       const written = Math.ceil(lastSeen(file).modified);
       if (
         written > earlier &&
         written + MIN_ROTATION_MILLISECONDS <= modified &&
-        logs.some(({ id }) => id === file.sourceId)
+        sources.some(({ id }) => id === file.sourceId)
       )
         earlier = written;
     }
-    const isStillHere = (log: Known): boolean =>
-      log.id === expectedId || (!log.rotated && uncompressed(log.name) === uncompressed(name));
-    return logs.filter((log) => isStillHere(log) || (log.modified ?? modified) > earlier);
+    const isStillHere = (source: KnownSource): boolean =>
+      source.id === expectedId || (!source.rotated && uncompressed(source.name) === uncompressed(name));
+    return sources.filter((source) => isStillHere(source) || (source.modified ?? modified) > earlier);
   }
 
   /** Less than a line, such as a process id, starts many a log by chance. While its own file is there, it is no start. */
-  private isScrapOfAnother({ id, name, fingerprint }: Known, { head, expectedId }: IdentityQuestion): boolean {
+  private isFragmentOfAnother({ id, name, fingerprint }: KnownSource, { head, expectedId }: IdentityRequest): boolean {
     if (fingerprint.marks !== '' || id === expectedId || head.length === fingerprint.length) return false;
-    const file = this.ledger.files.get(name);
+    const file = this.checkpoints.files.get(name);
     return file?.sourceId === id && statOrNothing(name)?.ino === file.inode;
   }
 }
@@ -201,36 +210,36 @@ export class Identifier {
 const NEW: Identity = { kind: 'new' };
 
 /** Of several logs with the same bytes, a file most likely holds the one with the highest rank. */
-function rank(source: Known, question: IdentityQuestion): number {
+function rank(source: KnownSource, request: IdentityRequest): number {
   const { id, rotated } = source;
   const hints = [
-    id === question.expectedId,
-    isOwnLog(source, question),
+    id === request.expectedId,
+    isOwnSource(source, request),
     rotated,
-    rotated?.modified === question.modified,
+    rotated?.modified === request.modified,
   ];
   return hints.reduce((sum, hint) => sum * 2 + (hint ? 1 : 0), 0);
 }
 
 /** A job may write the same lines every night. */
-function wasWrittenAnew({ rotated }: Known, { name, modified }: IdentityQuestion): boolean {
+function wasWrittenAnew({ rotated }: KnownSource, { name, modified }: IdentityRequest): boolean {
   return rotated?.path === name && modified !== undefined && modified > rotated.modified;
 }
 
 /** Whether the log was read from this file, or from the one that it was rotated from. A new host then only renames it. */
-function isOwnLog(source: Known, { name, expectedId, mayOnlyHaveGrown }: IdentityQuestion): boolean {
+function isOwnSource(source: KnownSource, { name, expectedId, mayOnlyHaveGrown }: IdentityRequest): boolean {
   if (source.id !== expectedId && source.name !== name) return isRotationOf(name, source.name);
   return mayOnlyHaveGrown || source.settings.host === undefined;
 }
 
 /** The same bytes under another host are another log. A file with no host given goes by that of its own log, if any. */
-function fitsWith(question: IdentityQuestion, matches: readonly Match[]): (source: Known) => boolean {
-  const hostOf = ({ settings }: Known): string => settings.host ?? thisMachine();
+function fitsWith(request: IdentityRequest, matches: readonly Match[]): (source: KnownSource) => boolean {
+  const hostOf = ({ settings }: KnownSource): string => settings.host ?? thisMachine();
   const own =
-    matches.find(({ source }) => source.id === question.expectedId && isOwnLog(source, question)) ??
-    matches.findLast(({ source }) => isOwnLog(source, question));
-  const hosts = [question.host, own && hostOf(own.source)].filter((host) => host !== undefined);
+    matches.find(({ source }) => source.id === request.expectedId && isOwnSource(source, request)) ??
+    matches.findLast(({ source }) => isOwnSource(source, request));
+  const hosts = [request.host, own && hostOf(own.source)].filter((host) => host !== undefined);
   return (source) =>
-    !wasWrittenAnew(source, question) &&
-    (hosts.length === 0 || hosts.includes(hostOf(source)) || (!own && isOwnLog(source, question)));
+    !wasWrittenAnew(source, request) &&
+    (hosts.length === 0 || hosts.includes(hostOf(source)) || (!own && isOwnSource(source, request)));
 }

@@ -43,7 +43,7 @@ export class LineHashes {
   constructor(private readonly record: (key: string, value: object | null) => void) {}
 
   /** Call before each pass over the files. */
-  renew(): void {
+  startPass(): void {
     this.linesLeft = MAX_LINES;
   }
 

@@ -1,14 +1,14 @@
 /** Looks at a log's text in another file than the one that is being read. Nothing of it is stored. */
 
 import { closeSync, fstatSync } from 'node:fs';
-import { CHUNK_BYTES, type LogBytes } from '../decode/log-bytes.js';
+import { CHUNK_BYTES, type SourceBytes } from '../decode/log-bytes.js';
 import type { LinkGuard } from '../discover/link-guard.js';
-import { logsInFile } from '../read/logs-in-file.js';
-import type { Known } from './checkpoint.js';
+import { sourcesInFile } from '../read/sources-in-file.js';
+import type { KnownSource } from './checkpoint.js';
 import { Fingerprinter } from './fingerprint.js';
 
 /** Hashes on from where `bytes` is. False if they end before that length. */
-export async function hashUpTo(fingerprinter: Fingerprinter, bytes: LogBytes, length: number): Promise<boolean> {
+export async function hashUpTo(fingerprinter: Fingerprinter, bytes: SourceBytes, length: number): Promise<boolean> {
   while (fingerprinter.length < length) {
     const chunk = await bytes.read(Math.min(length - fingerprinter.length, CHUNK_BYTES));
     if (chunk.length === 0) return false;
@@ -26,8 +26,8 @@ export const fileOf = (name: string): string => name.split('!/')[0];
 export async function reread<T>(
   links: LinkGuard,
   name: string,
-  log: Known,
-  use: (bytes: LogBytes) => Promise<T>,
+  source: KnownSource,
+  use: (bytes: SourceBytes) => Promise<T>,
 ): Promise<T | undefined> {
   const path = fileOf(name);
   let descriptor: number | undefined;
@@ -35,9 +35,10 @@ export async function reread<T>(
     descriptor = links.open(path).descriptor;
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) return undefined;
-    const encodingOf = (): string | undefined => log.settings.encoding;
+    const encodingOf = (): string | undefined => source.settings.encoding;
     const file = { path, descriptor, size: stats.size, modifiedMilliseconds: 0, encodingOf, notify: () => {} };
-    for await (const found of logsInFile(file)) if (name === path || found.name === name) return await use(found.bytes);
+    for await (const found of sourcesInFile(file))
+      if (name === path || found.name === name) return await use(found.bytes);
   } catch {
     // Whatever is wrong is reported when that file is read for itself.
   } finally {
@@ -47,11 +48,11 @@ export async function reread<T>(
 }
 
 /** Whether it starts with all that was read of the log. */
-export async function holds(links: LinkGuard, name: string, log: Known): Promise<boolean> {
-  const answer = await reread(links, name, log, async (bytes) => {
+export async function holds(links: LinkGuard, name: string, source: KnownSource): Promise<boolean> {
+  const answer = await reread(links, name, source, async (bytes) => {
     const fingerprinter = new Fingerprinter();
-    await hashUpTo(fingerprinter, bytes, log.fingerprint.length);
-    return fingerprinter.equals(log.fingerprint);
+    await hashUpTo(fingerprinter, bytes, source.fingerprint.length);
+    return fingerprinter.equals(source.fingerprint);
   });
   return answer === true;
 }

@@ -7,10 +7,11 @@
 
 import { readdirSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { type LinkGuard, orNothing } from '../discover/link-guard.js';
+import type { LinkGuard } from '../discover/link-guard.js';
 import { isBackup, isRotationOf, originsOf, uncompressed, unrotated } from '../discover/rotated-name.js';
+import { tryOrUndefined } from '../discover/try.js';
 import { type FoundFile, statOrNothing } from '../discover/walk.js';
-import { type FileCheckpoint, type Known, lastSeen, mayOnlyHaveGrown, signatureOf } from './checkpoint.js';
+import { type FileCheckpoint, type KnownSource, lastSeen, mayOnlyHaveGrown, signatureOf } from './checkpoint.js';
 import type { CheckpointStore } from './checkpoint-store.js';
 import { holds } from './reread.js';
 
@@ -22,7 +23,7 @@ export class Rotations {
   private readonly byInode: ReadonlyMap<number, FoundFile>;
 
   constructor(
-    private readonly ledger: CheckpointStore,
+    private readonly checkpoints: CheckpointStore,
     private readonly links: LinkGuard,
     private readonly walked: ReadonlyMap<string, FoundFile>,
   ) {
@@ -45,27 +46,29 @@ export class Rotations {
   }
 
   /** Records in a log's checkpoint that it has been rotated away from this path, if it has. */
-  async note(path: string, before: FileCheckpoint, now: Stats | undefined): Promise<void> {
-    const log = this.ledger.logAt(path);
-    if (!log || hasLeft(log, path) || (now && !mayBeAnother(before, now))) return;
-    if (!(await this.isRotated(log, before, now))) return;
+  async record(path: string, before: FileCheckpoint, now: Stats | undefined): Promise<void> {
+    const source = this.checkpoints.logAt(path);
+    if (!source || hasLeft(source, path) || (now && !mayBeAnother(before, now))) return;
+    if (!(await this.isRotated(source, before, now))) return;
     // Earlier logs of this path may have been first read after their rotation, or before their folder was moved.
     const earlier = [
-      ...(unrotated(path) === path ? this.ledger.relativesOf(path) : []).filter(({ name }) => isRotationOf(name, path)),
-      ...this.ledger.index
-        .withChecksum(log.fingerprint)
+      ...(unrotated(path) === path ? this.checkpoints.withRotatedName(path) : []).filter(({ name }) =>
+        isRotationOf(name, path),
+      ),
+      ...this.checkpoints.index
+        .withChecksum(source.fingerprint)
         .filter(
           ({ rotated }) =>
             rotated && basename(rotated.path) === basename(path) && !statOrNothing(dirname(rotated.path)),
         ),
     ];
     const rotated = { path, modified: lastSeen(before).modified };
-    for (const other of [log, ...earlier]) if (!hasLeft(other, path)) this.ledger.amend(other.id, { rotated });
+    for (const other of [source, ...earlier]) if (!hasLeft(other, path)) this.checkpoints.amend(other.id, { rotated });
   }
 
-  private async isRotated(log: Known, before: FileCheckpoint, now: Stats | undefined): Promise<boolean> {
+  private async isRotated(source: KnownSource, before: FileCheckpoint, now: Stats | undefined): Promise<boolean> {
     const { size } = lastSeen(before);
-    const isInPlace = now?.ino === before.inode && !isReborn(before, now);
+    const isInPlace = now?.ino === before.inode && !isInodeReused(before, now);
     const folder = dirname(before.realPath);
     const beside = writtenSince(before, folder, this.rotationsIn(folder).get(basename(before.realPath)) ?? []);
     const moved = isInPlace ? undefined : this.byInode.get(before.inode);
@@ -74,8 +77,9 @@ export class Rotations {
       // `gzip -k` leaves the log where it is.
       const isMereCopy = uncompressed(path) === before.realPath && (isInPlace || (now?.size ?? 0) > size);
       // A file that is merely touched, long after it was copied, was not truncated.
-      const isOldCopy = isInPlace && now.size === size && this.ledger.files.get(path)?.signature === signatureOf(stats);
-      if (!isMereCopy && !isOldCopy && (await holds(this.links, path, log))) return true;
+      const isOldCopy =
+        isInPlace && now.size === size && this.checkpoints.files.get(path)?.signature === signatureOf(stats);
+      if (!isMereCopy && !isOldCopy && (await holds(this.links, path, source))) return true;
     }
     return false;
   }
@@ -95,22 +99,22 @@ export class Rotations {
 
   private namesIn(folder: string): string[] {
     // The folder may have gone too.
-    if (!this.listings.has(folder)) this.listings.set(folder, orNothing(() => readdirSync(folder)) ?? []);
+    if (!this.listings.has(folder)) this.listings.set(folder, tryOrUndefined(() => readdirSync(folder)) ?? []);
     return this.listings.get(folder) as string[];
   }
 }
 
 /** A log that goes on from `app.log.1` to `app.log.2` is still remembered as having left `app.log`. */
-function hasLeft({ rotated }: Known, path: string): boolean {
+function hasLeft({ rotated }: KnownSource, path: string): boolean {
   return rotated !== undefined && (rotated.path === path || originsOf(path).includes(rotated.path));
 }
 
 function mayBeAnother(before: FileCheckpoint, now: Stats): boolean {
-  return !mayOnlyHaveGrown(before, now) || isReborn(before, now);
+  return !mayOnlyHaveGrown(before, now) || isInodeReused(before, now);
 }
 
 /** A new file often gets the inode of one just deleted. Where birth times are not kept, Node gives the change time. */
-function isReborn(before: FileCheckpoint, now: Stats): boolean {
+function isInodeReused(before: FileCheckpoint, now: Stats): boolean {
   if (!(now.birthtimeMs > lastSeen(before).changed)) return false;
   const folder = statOrNothing(dirname(before.realPath));
   return folder !== undefined && folder.birthtimeMs !== folder.ctimeMs;

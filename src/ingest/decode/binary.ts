@@ -40,7 +40,7 @@ export async function binaryReasonOfWhole(head: Buffer, probes: () => Promise<Bu
   if (reason !== UNKNOWN_BINARY) return reason;
   const tail = (await probes()).at(-1)?.toString('latin1').split(NOT_IN_TEXT).at(-1) ?? '';
   const lines = wholeLines(tail);
-  return lines.some(isLogText) || lines.filter(isPlainText).length >= 2 ? undefined : reason;
+  return lines.some(looksLikeLogLine) || lines.filter(isPlainText).length >= 2 ? undefined : reason;
 }
 
 /** A pipe's chunks, unless it is binary. It cannot be read again, so what may be a burst is held until text follows. */
@@ -80,7 +80,8 @@ function hasLogAroundBinary(head: Buffer): boolean {
   // The first line of a binary format may say when the file was made, but does not start with that.
   const opening = (first.includes('\n') ? first : first.slice(0, LINE_OPENING_BYTES)).split('\n');
   const closing = last.split('\n').slice(0, -1);
-  if (opening.slice(0, LINES_TO_CHECK).some(isLogText) || closing.slice(-LINES_TO_CHECK).some(isLogText)) return true;
+  if (opening.slice(0, LINES_TO_CHECK).some(looksLikeLogLine) || closing.slice(-LINES_TO_CHECK).some(looksLikeLogLine))
+    return true;
 
   const [before, after] = [opening.slice(0, -1), closing.slice(1)].map((lines) => lines.filter(isPlainText));
   const around = [...before, ...after];
@@ -106,11 +107,11 @@ function wholeLines(text: string): string[] {
 
 function areLogLines(lines: readonly string[]): boolean {
   const some = lines.slice(0, LINES_TO_CHECK);
-  return some.filter(isLogText).length * 2 > some.length;
+  return some.filter(looksLikeLogLine).length * 2 > some.length;
 }
 
 /** Of bytes as Latin-1. Random ones seldom spell this many printable characters in a row. */
-function isLogText(line: string): boolean {
+function looksLikeLogLine(line: string): boolean {
   const bytes = Buffer.from(line, 'latin1');
   return (
     /[ -~]{10}/.test(line) && (hasTime({ bytes, start: 0, end: bytes.length }) || hasLevel(line.slice(0, SNIFF_BYTES)))

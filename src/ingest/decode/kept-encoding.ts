@@ -3,7 +3,7 @@
  * twice, so it keeps the one that it was read in, whatever is given now.
  */
 
-import type { Known } from '../checkpoints/checkpoint.js';
+import type { KnownSource } from '../checkpoints/checkpoint.js';
 import type { CheckpointStore } from '../checkpoints/checkpoint-store.js';
 import { holds } from '../checkpoints/reread.js';
 import type { LinkGuard } from '../discover/link-guard.js';
@@ -13,24 +13,24 @@ const MAX_TRIED = 16;
 
 /** `own` is the log that this very file held last time. */
 export async function encodingOfFile(
-  ledger: CheckpointStore,
+  checkpoints: CheckpointStore,
   links: LinkGuard,
   path: string,
   given: string | undefined,
-  own: Known | undefined,
+  own: KnownSource | undefined,
 ): Promise<string | undefined> {
   if (own && given === undefined) return own.settings.encoding;
   const others = own
     ? [own]
-    : ledger
-        .relativesOf(path, (other) => other !== given)
+    : checkpoints
+        .withRotatedName(path, (other) => other !== given)
         .slice(-MAX_TRIED)
         .reverse();
-  for (const log of others) {
-    const { encoding } = log.settings;
-    if (encoding === given || !(await holds(links, path, log))) continue;
+  for (const source of others) {
+    const { encoding } = source.settings;
+    if (encoding === given || !(await holds(links, path, source))) continue;
     // Text that is all ASCII so far reads the same in both.
-    const isSameText = given !== undefined && (await holds(links, path, { ...log, settings: { encoding: given } }));
+    const isSameText = given !== undefined && (await holds(links, path, { ...source, settings: { encoding: given } }));
     return isSameText ? given : encoding;
   }
   return given;
@@ -38,12 +38,12 @@ export async function encodingOfFile(
 
 /** A member is not unpacked twice to find out, so a given encoding yields only if its archive has not changed. */
 export function encodingOfMember(
-  ledger: CheckpointStore,
+  checkpoints: CheckpointStore,
   name: string,
   given: string | undefined,
   isArchiveUnchanged: boolean,
 ): string | undefined {
   if (given !== undefined && !isArchiveUnchanged) return given;
-  const log = ledger.relativesOf(name, (other) => other !== given).findLast((other) => other.name === name);
-  return log ? log.settings.encoding : given;
+  const source = checkpoints.withRotatedName(name, (other) => other !== given).findLast((other) => other.name === name);
+  return source ? source.settings.encoding : given;
 }

@@ -6,7 +6,7 @@
 import { readSync } from 'node:fs';
 import { decodingOf } from './decoding.js';
 
-export interface LogBytes {
+export interface SourceBytes {
   /** The offset of the next read. */
   readonly position: number;
   /** Whether a seek takes no reading. */
@@ -49,7 +49,7 @@ export async function* chunksOf(file: OpenFile): AsyncGenerator<Buffer> {
   }
 }
 
-export class FileBytes implements LogBytes {
+export class FileBytes implements SourceBytes {
   readonly isRandomAccess = true;
   position = 0;
   private readonly buffer: Buffer;
@@ -143,7 +143,7 @@ export async function* decoded(chunks: AsyncIterable<Buffer>, encoding: string |
 const KEPT_BYTES = 12 * 1024 * 1024;
 
 /** For what must be inflated or decoded. A seek to before what it has kept starts the stream again. */
-export class StreamBytes implements LogBytes {
+export class StreamBytes implements SourceBytes {
   readonly isRandomAccess = false;
   position = 0;
   private chunks: AsyncIterator<Buffer>;
@@ -212,7 +212,7 @@ export class StreamBytes implements LogBytes {
 }
 
 /** Up to `length` bytes from `position`, which are the caller's to keep. */
-export async function readRange(bytes: LogBytes, position: number, length: number): Promise<Buffer> {
+export async function readRange(bytes: SourceBytes, position: number, length: number): Promise<Buffer> {
   await bytes.seek(position);
   const chunks: Buffer[] = [];
   for (let left = length; left > 0; ) {

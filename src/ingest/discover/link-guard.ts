@@ -18,13 +18,14 @@ import {
 } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { requirePackage } from '../../base/package.js';
+import { tryOrUndefined } from './try.js';
 
 export const PRIVATE_TARGET =
   "Skipped: it is reached by a link whose owner may not read it. To read it anyway, name the link's target.";
 
-export class LinkRefusal extends Error {}
+export class ForbiddenLinkError extends Error {}
 
-export interface OpenLog {
+export interface GuardedFile {
   readonly descriptor: number;
   readonly realPath: string;
   /** The other users whose links lead to it. */
@@ -61,13 +62,13 @@ export class LinkGuard {
     for (const root of roots) {
       for (let path = root; !seen.has(path); path = dirname(path)) {
         seen.add(path);
-        const stats = orNothing(() => lstatSync(path));
+        const stats = tryOrUndefined(() => lstatSync(path));
         if (stats?.isSymbolicLink()) this.namedLinks.add(identityOf(stats));
       }
     }
   }
 
-  /** Throws a `LinkRefusal` if the path may not be followed. Returns whether another user's link is on the way. */
+  /** Throws a `ForbiddenLinkError` if the path may not be followed. Returns whether another user's link is on the way. */
   check(path: string): boolean {
     return this.reader !== undefined && this.resolve(path, []).linkOwners.length > 0;
   }
@@ -76,10 +77,10 @@ export class LinkGuard {
    * Checks the file that was opened, since the path may have changed since the walk. It never blocks, even on a FIFO.
    * `linkOwners` must be able to read it too: it was found by where their links lead.
    */
-  open(path: string, linkOwners: readonly number[] = []): OpenLog {
+  open(path: string, linkOwners: readonly number[] = []): GuardedFile {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const descriptor = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0) | (constants.O_NOCTTY ?? 0));
-      let opened: OpenLog | undefined;
+      let opened: GuardedFile | undefined;
       try {
         opened = this.checkOpen(descriptor, path, linkOwners);
         if (opened) return opened;
@@ -90,9 +91,9 @@ export class LinkGuard {
     throw new Error('its path keeps changing while it is opened');
   }
 
-  private checkOpen(descriptor: number, path: string, owners: readonly number[]): OpenLog | undefined {
+  private checkOpen(descriptor: number, path: string, owners: readonly number[]): GuardedFile | undefined {
     if (this.reader === undefined) return { descriptor, realPath: realpathSync.native(path), linkOwners: [] };
-    const openedPath = orNothing(() => readlinkSync(`/proc/self/fd/${descriptor}`));
+    const openedPath = tryOrUndefined(() => readlinkSync(`/proc/self/fd/${descriptor}`));
     if (openedPath === path && owners.length === 0) return { descriptor, realPath: path, linkOwners: [] };
     const { realPath, stats, linkOwners, isThroughProc } = this.resolve(path, owners);
     const { dev, ino } = fstatSync(descriptor);
@@ -105,7 +106,7 @@ export class LinkGuard {
   private resolve(path: string, owners: readonly number[]): Resolved {
     const linkOwners = [...owners];
     const demand = (stats: Stats, rights: number): void => {
-      if (!linkOwners.every((owner) => this.allows(owner, stats, rights))) throw new LinkRefusal(PRIVATE_TARGET);
+      if (!linkOwners.every((owner) => this.allows(owner, stats, rights))) throw new ForbiddenLinkError(PRIVATE_TARGET);
     };
     const names = path.split('/').reverse();
     let [realPath, stats] = ['/', lstatSync('/')];
@@ -120,7 +121,7 @@ export class LinkGuard {
       if (!found.isSymbolicLink()) {
         [realPath, stats] = [next, found];
       } else if (isOfProc(next, found)) {
-        if (linkOwners.length > 0) throw new LinkRefusal(PRIVATE_TARGET);
+        if (linkOwners.length > 0) throw new ForbiddenLinkError(PRIVATE_TARGET);
         [realPath, stats, isThroughProc] = [next, statSync(next), true];
       } else {
         if (++links > MAX_LINKS) throw new Error('it goes through too many links');
@@ -158,14 +159,5 @@ export class LinkGuard {
       this.groups.set(user, groups);
     }
     return groups;
-  }
-}
-
-/** For a look at a path whose faults are reported elsewhere. */
-export function orNothing<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
   }
 }

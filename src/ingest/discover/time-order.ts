@@ -5,7 +5,7 @@ import { constants, gunzipSync } from 'node:zlib';
 import { yearByAge } from '../../formats/timestamps/clock.js';
 import { findTimestamps } from '../../time/shapes.js';
 import { ABSENT, Timestamp } from '../../time/timestamp.js';
-import { orNothing } from './link-guard.js';
+import { tryOrUndefined } from './try.js';
 import type { FoundFile } from './walk.js';
 
 const PEEK_BYTES = 1024;
@@ -15,7 +15,7 @@ export function inTimeOrder<File extends FoundFile>(files: readonly File[]): Fil
   const timestamp = new Timestamp();
   // Whatever is wrong with a file is reported when it is read.
   return files
-    .map((file) => ({ file, start: orNothing(() => firstTime(file, timestamp)) ?? file.stats.mtimeMs / 1000 }))
+    .map((file) => ({ file, start: tryOrUndefined(() => firstTime(file, timestamp)) ?? file.stats.mtimeMs / 1000 }))
     .sort((a, b) => a.start - b.start || a.file.stats.mtimeMs - b.file.stats.mtimeMs)
     .map(({ file }) => file);
 }

@@ -7,7 +7,8 @@ import { STORE_MARKER } from '../../store/store-folder.js';
 import type { Notice } from '../options.js';
 import { faultOf } from '../read/file-errors.js';
 import type { SettingsByPath } from '../settings.js';
-import { type LinkGuard, orNothing } from './link-guard.js';
+import type { LinkGuard } from './link-guard.js';
+import { tryOrUndefined } from './try.js';
 
 export interface FoundFile {
   readonly path: string;
@@ -83,11 +84,11 @@ function noticeOf(path: string, error: unknown, isRoot: boolean): Notice | undef
   if (path.includes('\ufffd'))
     return { level: 'problem', name: path, message: 'Its name is not UTF-8, so it cannot be opened. Rename it.' };
   // Otherwise it was deleted a moment ago.
-  const isLink = orNothing(() => lstatSync(path))?.isSymbolicLink();
+  const isLink = tryOrUndefined(() => lstatSync(path))?.isSymbolicLink();
   return isLink ? { level: 'note', name: path, message: 'Skipped: it is a link that leads nowhere.' } : undefined;
 }
 
 /** For a second look at a path. Whatever is wrong with it is reported by the next walk. */
 export function statOrNothing(path: string): Stats | undefined {
-  return orNothing(() => statSync(path));
+  return tryOrUndefined(() => statSync(path));
 }

@@ -7,8 +7,8 @@ import { statOrNothing } from './walk.js';
 /** Each watched file takes one of the kernel's watches, of which a user may have as few as 8,192. */
 const MAX_WATCHED_FILES = 2000;
 
-export class Waker {
-  private watcher: FSWatcher | undefined;
+export class Watcher {
+  private chokidar: FSWatcher | undefined;
   private watchedRoots = '';
   private readonly watchedFiles = new Set<string>();
   private readonly hints = new Set<string>();
@@ -30,10 +30,10 @@ export class Waker {
     });
     if (JSON.stringify(present) === this.watchedRoots) return;
     this.watchedRoots = JSON.stringify(present);
-    await this.watcher?.close();
+    await this.chokidar?.close();
     this.watchedFiles.clear();
     const { watch } = await import('chokidar');
-    this.watcher = watch(
+    this.chokidar = watch(
       present.map(({ path }) => path),
       {
         ignoreInitial: true,
@@ -46,13 +46,13 @@ export class Waker {
           (stats !== undefined && !stats.isDirectory() && !this.admit(path, stats.isFile())),
       },
     );
-    this.watcher.on('all', (event, path) => {
+    this.chokidar.on('all', (event, path) => {
       if (event === 'unlink') this.watchedFiles.delete(path);
       this.hints.add(path);
       this.wake?.();
     });
-    // The sweep finds, and reports, whatever the watcher cannot.
-    this.watcher.on('error', () => {});
+    // The poll finds, and reports, whatever the watcher cannot.
+    this.chokidar.on('error', () => {});
   }
 
   private admit(path: string, isFile: boolean): boolean {
@@ -66,10 +66,10 @@ export class Waker {
     return hints;
   }
 
-  /** Waits this long, or until `lingering` after a change. */
-  async sleep(milliseconds: number, lingering: number): Promise<void> {
+  /** Waits this long, or until `debounce` after a change. */
+  async sleep(milliseconds: number, debounce: number): Promise<void> {
     if (this.hints.size === 0) await this.pause(milliseconds, true);
-    if (this.hints.size > 0) await this.pause(lingering, false);
+    if (this.hints.size > 0) await this.pause(debounce, false);
   }
 
   private pause(milliseconds: number, wakesOnChange: boolean): Promise<void> {
@@ -85,6 +85,6 @@ export class Waker {
 
   async close(): Promise<void> {
     this.signal?.removeEventListener('abort', this.onAbort);
-    await this.watcher?.close();
+    await this.chokidar?.close();
   }
 }

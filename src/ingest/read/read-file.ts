@@ -5,7 +5,7 @@ import { unlessMissing } from '../../base/file-system.js';
 import { isPartOfStore } from '../../store/store-folder.js';
 import {
   type FileCheckpoint,
-  type Known,
+  type KnownSource,
   mayOnlyHaveGrown,
   signatureOf,
   unreadFile,
@@ -13,14 +13,14 @@ import {
 import { Fingerprinter } from '../checkpoints/fingerprint.js';
 import type { Identity } from '../checkpoints/identity.js';
 import { encodingOfFile, encodingOfMember } from '../decode/kept-encoding.js';
-import { CHUNK_BYTES, type LogBytes, readRange } from '../decode/log-bytes.js';
-import type { OpenLog } from '../discover/link-guard.js';
+import { CHUNK_BYTES, readRange, type SourceBytes } from '../decode/log-bytes.js';
+import type { GuardedFile } from '../discover/link-guard.js';
 import type { Ingestion, Target } from '../ingestion.js';
 import type { Notice } from '../options.js';
 import { READ_OTHERWISE } from '../settings.js';
-import { faultOf, isFault } from './file-errors.js';
-import { detectLog, type Log, logsInFile, whyNoLog } from './logs-in-file.js';
+import { faultOf, isReadError } from './file-errors.js';
 import { SAMPLE_BYTES, SourceReader } from './source-reader.js';
+import { detectSource, type OpenSource, sourcesInFile, whyBinary } from './sources-in-file.js';
 
 const PART_OF_STORE = 'Skipped: it is part of a logidx store. An export is read by "logidx import".';
 export const ALREADY_READ = 'Not read again: the same lines were read under another name.';
@@ -32,7 +32,7 @@ const MAX_STARTS = 32;
 export interface FileRequest {
   readonly path: string;
   /** The file, if it is open already. It may then have been deleted, and is not recorded under its path. */
-  readonly opened?: OpenLog;
+  readonly opened?: GuardedFile;
   /** Holds back a last line that has not ended. */
   readonly wholeLinesOnly?: boolean;
   /** Reads it only if it carries on a log that is known. */
@@ -48,7 +48,7 @@ export interface FileRequest {
 /** False if it must be read again, with no `mayPostpone`. */
 export async function readFile(ingestion: Ingestion, request: FileRequest): Promise<boolean> {
   const reading = new FileReading(ingestion, await ingestion.targetFor(request.path), request);
-  let opened: OpenLog | undefined;
+  let opened: GuardedFile | undefined;
   try {
     opened = request.opened ?? unlessMissing(() => ingestion.links.open(request.path, request.linkOwners));
     if (opened) await reading.read(opened);
@@ -79,7 +79,7 @@ class FileReading {
     this.before = target.ledger.files.get(request.path);
   }
 
-  async read({ descriptor, realPath, linkOwners }: OpenLog): Promise<void> {
+  async read({ descriptor, realPath, linkOwners }: GuardedFile): Promise<void> {
     const { ingestion, request, before } = this;
     const { path } = request;
     const stats = fstatSync(descriptor);
@@ -89,7 +89,7 @@ class FileReading {
     const encodingOf = await this.encodings(stats, isUnchanged);
     let isArchive = false;
 
-    for await (const log of logsInFile({
+    for await (const source of sourcesInFile({
       path,
       descriptor,
       size: stats.size,
@@ -100,13 +100,13 @@ class FileReading {
         this.bytesDone = position;
       },
     })) {
-      const { name } = log;
+      const { name } = source;
       isArchive ||= name !== path;
       try {
         if (isPartOfStore(name)) ingestion.notify({ level: 'note', name: path, message: PART_OF_STORE });
-        else if (isUpgrade) await this.upgradeLog(log, stats);
-        else if (request.knownOnly || ingestion.settings.wantsLog(name))
-          await this.readLog(log, stats, encodingOf(name));
+        else if (isUpgrade) await this.upgradeSource(source, stats);
+        else if (request.knownOnly || ingestion.settings.wantsSource(name))
+          await this.readSource(source, stats, encodingOf(name));
       } catch (error) {
         const notice = faultOf(name, error);
         this.hasFailed = true;
@@ -143,22 +143,22 @@ class FileReading {
 
   private skip(notice: Notice): void {
     if (this.request.knownOnly) return;
-    this.hasFailed ||= isFault(notice);
+    this.hasFailed ||= isReadError(notice);
     this.notices.push(notice);
     this.ingestion.notify(notice);
   }
 
   private async encodings(stats: Stats, isUnchanged: boolean): Promise<(name: string) => string | undefined> {
     const { settings, links } = this.ingestion;
-    const { ledger } = this.target;
+    const { ledger: checkpoints } = this.target;
     const { path } = this.request;
-    const own = this.before?.inode === stats.ino ? ledger.logAt(path) : undefined;
-    const ofFile = await encodingOfFile(ledger, links, path, settings.for(path).encoding, own);
+    const own = this.before?.inode === stats.ino ? checkpoints.logAt(path) : undefined;
+    const ofFile = await encodingOfFile(checkpoints, links, path, settings.for(path).encoding, own);
     return (name) =>
-      name === path ? ofFile : encodingOfMember(ledger, name, settings.for(name).encoding, isUnchanged);
+      name === path ? ofFile : encodingOfMember(checkpoints, name, settings.for(name).encoding, isUnchanged);
   }
 
-  private identify({ name, bytes }: Log, head: Buffer, stats: Stats): Promise<Identity> {
+  private identify({ name, bytes }: OpenSource, head: Buffer, stats: Stats): Promise<Identity> {
     const { before, request } = this;
     return this.target.identifier.identify({
       name,
@@ -172,25 +172,25 @@ class FileReading {
   }
 
   /** Version 1 took this file as read, so an end that cannot be checked is taken as read too. */
-  private async upgradeLog(log: Log, stats: Stats): Promise<void> {
-    const head = await readRange(log.bytes, 0, SAMPLE_BYTES);
+  private async upgradeSource(source: OpenSource, stats: Stats): Promise<void> {
+    const head = await readRange(source.bytes, 0, SAMPLE_BYTES);
     if (head.length === 0) return;
-    const identity = await this.identify(log, head, stats);
-    if (identity.kind !== 'new') this.noteCopy(log.name, identity);
+    const identity = await this.identify(source, head, stats);
+    if (identity.kind !== 'new') this.recordCopy(source.name, identity);
   }
 
-  private async readLog(log: Log, stats: Stats, encoding: string | undefined): Promise<void> {
+  private async readSource(source: OpenSource, stats: Stats, encoding: string | undefined): Promise<void> {
     const { ingestion, request } = this;
-    const { writer, ledger, identifier } = this.target;
-    const { name, bytes } = log;
+    const { writer, ledger: checkpoints, identifier } = this.target;
+    const { name, bytes } = source;
     const head = await readRange(bytes, 0, SAMPLE_BYTES);
     if (head.length === 0) return;
-    const reason = await whyNoLog(bytes, head);
+    const reason = await whyBinary(bytes, head);
     if (reason) return this.skip({ level: 'note', name, message: reason });
 
     const given = ingestion.settings.for(name);
     if ((given.encoding ?? encoding) !== encoding) ingestion.notify({ level: 'note', name, message: READ_OTHERWISE });
-    const identity = await this.identify(log, head, stats);
+    const identity = await this.identify(source, head, stats);
     if (request.knownOnly && (identity.kind === 'new' || identity.kind === 'partly')) return;
     if (identity.kind === 'partly' && request.mayPostpone) {
       this.isPostponed = true;
@@ -202,7 +202,7 @@ class FileReading {
     const copy = identity.kind === 'start' ? identity : isAllRead ? known : undefined;
     if (copy) {
       this.sourcesUnchanged++;
-      this.noteCopy(name, copy);
+      this.recordCopy(name, copy);
       if (name === request.path) this.sourceId = copy.source.id;
       if (known && ingestion.options.follow) identifier.follow(known.source.id, known.text, known.checkDue);
       if (copy.source.name !== name) this.skip({ level: 'note', name, message: ALREADY_READ });
@@ -215,49 +215,49 @@ class FileReading {
     const reader = new SourceReader(
       {
         name,
-        modified: () => log.modified,
+        modified: () => source.modified,
         settings,
         checkpoint,
         fingerprinter,
-        detect: (sample) => detectLog(log, sample, settings),
+        detect: (sample) => detectSource(source, sample, settings),
         notify: (message) => ingestion.notify({ level: 'note', name, message }),
       },
       writer,
-      ledger,
+      checkpoints,
     );
     if (name === request.path) this.sourceId = reader.id;
     if (!reader.knowsFormat) await reader.learnFormat(head);
     if (identity.kind === 'partly') {
-      await reader.passOver(firstBytes(bytes, identity.provenLength));
+      await reader.skipStored(firstBytes(bytes, identity.provenLength));
       this.skip({ level: 'note', name, message: PARTLY_READ });
     }
-    await this.pump(log, reader);
+    await this.pump(source, reader);
     if (ingestion.options.follow) identifier.follow(reader.id, fingerprinter, known?.checkDue);
     ingestion.counts.sourcesRead++;
   }
 
   /** Keeps what it took to know this copy, for when it is met again under yet another name. */
-  private noteCopy(name: string, { kind, source, text }: Exclude<Identity, { kind: 'new' }>): void {
-    const { ledger } = this.target;
+  private recordCopy(name: string, { kind, source, text }: Exclude<Identity, { kind: 'new' }>): void {
+    const { ledger: checkpoints } = this.target;
     const { id, starts = [] } = source;
     if (kind !== 'known') {
-      if (!starts.includes(text.digest)) ledger.amend(id, { starts: [...starts, text.digest].slice(-MAX_STARTS) });
+      if (!starts.includes(text.digest)) checkpoints.amend(id, { starts: [...starts, text.digest].slice(-MAX_STARTS) });
       return;
     }
     const alsoAt = name === source.name ? source.alsoAt : name;
     const rotated = this.rotationOf(source, name);
     if (alsoAt !== source.alsoAt || rotated !== source.rotated || !source.fingerprint.digest)
-      ledger.amend(id, { alsoAt, rotated, fingerprint: text.fingerprint });
+      checkpoints.amend(id, { alsoAt, rotated, fingerprint: text.fingerprint });
   }
 
   /** A log may be moved back to the path that it was rotated from, with the lines that it has gained since. */
-  private rotationOf({ rotated }: Known, name: string, grownAt = 0): Known['rotated'] {
+  private rotationOf({ rotated }: KnownSource, name: string, grownAt = 0): KnownSource['rotated'] {
     if (!rotated || this.request.opened) return rotated;
     if (rotated.path === name) return undefined;
     return grownAt > rotated.modified ? { ...rotated, modified: grownAt } : rotated;
   }
 
-  private async pump({ bytes, isPlain }: Log, reader: SourceReader): Promise<void> {
+  private async pump({ bytes, isPlain }: OpenSource, reader: SourceReader): Promise<void> {
     const { ingestion } = this;
     const { counts } = ingestion;
     const { events, bytes: bytesBefore } = counts;
@@ -269,7 +269,7 @@ class FileReading {
     await bytes.seek(start);
     bytes.goForward();
     while (!ingestion.isStopped) {
-      const chunk = await bytes.read(Math.min(reader.appetite, CHUNK_BYTES));
+      const chunk = await bytes.read(Math.min(reader.readSize, CHUNK_BYTES));
       if (chunk.length === 0) break;
       await reader.push(chunk);
       count();
@@ -277,13 +277,12 @@ class FileReading {
       // Lets commits, signals and the screen have their turn.
       await new Promise(setImmediate);
     }
-    if (!ingestion.isStopped && !(await reader.settle(isPlain && this.request.wholeLinesOnly)))
-      this.isUnfinished = true;
+    if (!ingestion.isStopped && !(await reader.flush(isPlain && this.request.wholeLinesOnly))) this.isUnfinished = true;
     count();
   }
 }
 
-async function* firstBytes(bytes: LogBytes, length: number): AsyncGenerator<Buffer> {
+async function* firstBytes(bytes: SourceBytes, length: number): AsyncGenerator<Buffer> {
   await bytes.seek(0);
   while (bytes.position < length) {
     const chunk = await bytes.read(Math.min(length - bytes.position, CHUNK_BYTES));

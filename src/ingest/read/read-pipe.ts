@@ -7,19 +7,19 @@ import { unlessBinary } from '../decode/binary.js';
 import type { Content } from '../decode/content.js';
 import { decoded } from '../decode/log-bytes.js';
 import type { Ingestion } from '../ingestion.js';
-import { faultOf, rethrowAsFatal } from './file-errors.js';
-import { detectLog } from './logs-in-file.js';
+import { faultOf, isPrematureClose, rethrowAsFatal } from './file-errors.js';
 import { SourceReader } from './source-reader.js';
+import { detectSource } from './sources-in-file.js';
 
 /** What has come is made searchable this soon, and a line that has not ended once the pipe has been quiet for longer. */
-export const SETTLE_MILLISECONDS = 300;
+export const FLUSH_DELAY_MILLISECONDS = 300;
 export const UNENDED_LINE_MILLISECONDS = 2000;
 /** A pipe that is never quiet is committed at least this often. */
 const BUSY_COMMIT_MILLISECONDS = 5000;
 /** A pipe's size is not known. It is taken to hold this many times what it has sent since it was last quiet. */
 const EXPECTED_GROWTH = 5;
 
-export async function* contentsOfPipe(
+export async function* sourcesInPipe(
   name: string,
   pipe: Readable,
   notify: Ingestion['notify'],
@@ -42,36 +42,35 @@ export async function readPipe(ingestion: Ingestion, name: string, pipe: Readabl
   signal?.addEventListener('abort', stop);
   try {
     await ingestion.targetFor(name).catch(rethrowAsFatal);
-    for await (const content of contentsOfPipe(name, pipe, (notice) => ingestion.notify(notice))) {
-      if (content.name !== name && !ingestion.settings.wantsLog(content.name)) continue;
-      await readContent(ingestion, content).catch((error) => ingestion.notify(faultOf(content.name, error)));
+    for await (const source of sourcesInPipe(name, pipe, (notice) => ingestion.notify(notice))) {
+      if (source.name !== name && !ingestion.settings.wantsSource(source.name)) continue;
+      await readPipedSource(ingestion, source).catch((error) => ingestion.notify(faultOf(source.name, error)));
     }
   } catch (error) {
-    if (!isCutByStop(ingestion, error)) ingestion.notify(faultOf(name, error));
+    if (!ingestion.isStopped || !isPrematureClose(error)) ingestion.notify(faultOf(name, error));
   } finally {
     signal?.removeEventListener('abort', stop);
     stop();
   }
 }
 
-function isCutByStop({ isStopped }: Ingestion, error: unknown): boolean {
-  return isStopped && (error as NodeJS.ErrnoException).code === 'ERR_STREAM_PREMATURE_CLOSE';
-}
-
-async function readContent(ingestion: Ingestion, { name, chunks }: Pick<Content, 'name' | 'chunks'>): Promise<void> {
+async function readPipedSource(
+  ingestion: Ingestion,
+  { name, chunks }: Pick<Content, 'name' | 'chunks'>,
+): Promise<void> {
   const { counts } = ingestion;
-  const { writer, ledger } = await ingestion.targetFor(name).catch(rethrowAsFatal);
+  const { writer, ledger: checkpoints } = await ingestion.targetFor(name).catch(rethrowAsFatal);
   const settings = ingestion.settings.for(name);
   const reader = new SourceReader(
     {
       name,
       modified: nowMicros,
       settings,
-      detect: (head) => detectLog({ name, modified: nowMicros() }, head, settings),
+      detect: (head) => detectSource({ name, modified: nowMicros() }, head, settings),
       notify: (message) => ingestion.notify({ level: 'note', name, message }),
     },
     writer,
-    ledger,
+    checkpoints,
   );
   const { events, bytes } = counts;
   const count = (isWaiting: boolean): void => {
@@ -83,16 +82,16 @@ async function readContent(ingestion: Ingestion, { name, chunks }: Pick<Content,
   const skip = (message: string): void => ingestion.notify({ level: 'note', name, message });
   let quietAt = 0;
   // What came before Ctrl-C or a fault cannot be read again, so it is kept.
-  const text = untilFault(decoded(chunks, settings.encoding), (error) => {
+  const text = untilError(decoded(chunks, settings.encoding), (error) => {
     if (!ingestion.isStopped) ingestion.notify(faultOf(name, error));
   });
   for await (const arrival of withPauses(unlessBinary(text, skip))) {
     if (typeof arrival === 'string') {
-      await reader.settle(arrival === 'due');
+      await reader.flush(arrival === 'due');
       await writer.flush().catch(rethrowAsFatal);
       if (arrival === 'quiet') quietAt = counts.bytesDone;
     } else {
-      for (let at = 0, size = reader.appetite; at < arrival.length; at += size, size = reader.appetite) {
+      for (let at = 0, size = reader.readSize; at < arrival.length; at += size, size = reader.readSize) {
         await reader.push(arrival.subarray(at, at + size));
       }
       counts.bytesDone += arrival.length;
@@ -101,16 +100,16 @@ async function readContent(ingestion: Ingestion, { name, chunks }: Pick<Content,
     count(arrival === 'quiet');
   }
   if (reader.position === 0) return;
-  await reader.settle();
+  await reader.flush();
   count(false);
   counts.sourcesRead++;
 }
 
-async function* untilFault(chunks: AsyncIterable<Buffer>, onFault: (error: unknown) => void): AsyncGenerator<Buffer> {
+async function* untilError(chunks: AsyncIterable<Buffer>, onError: (error: unknown) => void): AsyncGenerator<Buffer> {
   try {
     yield* chunks;
   } catch (error) {
-    onFault(error);
+    onError(error);
   }
 }
 
@@ -123,7 +122,7 @@ async function* withPauses(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer
   for (;;) {
     const waited = performance.now() - (waitingSince ?? 0);
     // A pipe that still has data ready is in bulk, and commits would only slow it.
-    const delay = pause === 'quiet' ? UNENDED_LINE_MILLISECONDS : Math.max(SETTLE_MILLISECONDS - waited, 20);
+    const delay = pause === 'quiet' ? UNENDED_LINE_MILLISECONDS : Math.max(FLUSH_DELAY_MILLISECONDS - waited, 20);
     let timer: NodeJS.Timeout | undefined;
     const timeUp = new Promise<undefined>((resolve) => {
       if (pause) timer = setTimeout(resolve, delay, undefined);

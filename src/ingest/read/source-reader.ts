@@ -33,7 +33,7 @@ export const SAMPLE_BYTES = 256 * 1024;
 /** A key of the lexicon holds the name, and has 16 bits for its length. */
 const MAX_NAME_LENGTH = 4096;
 
-export interface Source {
+export interface SourceReaderOptions {
   readonly name: string;
   /** Microseconds. */
   modified(): number;
@@ -70,7 +70,7 @@ export class SourceReader implements EventSink {
   private storedAhead: number;
   private eventsGiven = 0;
   /** Whether the bytes are stored already, as another log's. */
-  private isPassingOver = false;
+  private isSkipping = false;
   private utf8: Utf8Check | undefined;
 
   private readonly streams = new WeakMap<StreamLabels, Stream>();
@@ -79,17 +79,17 @@ export class SourceReader implements EventSink {
   private earliest: number;
   private latest: number;
   private guesses: readonly string[];
-  private readonly notes = new Set<string>();
+  private readonly notices = new Set<string>();
 
   constructor(
-    private readonly source: Source,
+    private readonly source: SourceReaderOptions,
     private readonly writer: EventWriter,
-    private readonly ledger: CheckpointStore,
+    private readonly checkpoints: CheckpointStore,
   ) {
     const { checkpoint, settings } = source;
     this.id =
       checkpoint?.id ??
-      newSourceId(writer.catalog.index.path, source.fingerprinter ? undefined : ledger.pipeNamed(source.name));
+      newSourceId(writer.catalog.index.path, source.fingerprinter ? undefined : checkpoints.pipeNamed(source.name));
     this.offset = checkpoint?.offset ?? 0;
     this.state = structuredClone(checkpoint?.state);
     this.stateAtOffset = checkpoint?.state;
@@ -106,7 +106,7 @@ export class SourceReader implements EventSink {
         return source.modified();
       },
       notify: (message) => {
-        this.notes.add(message);
+        this.notices.add(message);
         source.notify(message);
       },
     };
@@ -118,7 +118,7 @@ export class SourceReader implements EventSink {
   }
 
   /** Pieces of about this size close a bucket near its limit, and leave a long event to be parsed only a few times. */
-  get appetite(): number {
+  get readSize(): number {
     return Math.max(this.writer.room, this.pending.length, 1);
   }
 
@@ -155,18 +155,18 @@ export class SourceReader implements EventSink {
   }
 
   /** Parses a new log's first bytes without storing them. Of an event that goes on past them, only the rest is stored. */
-  async passOver(chunks: AsyncIterable<Buffer>): Promise<void> {
-    this.isPassingOver = true;
+  async skipStored(chunks: AsyncIterable<Buffer>): Promise<void> {
+    this.isSkipping = true;
     for await (const chunk of chunks) await this.push(chunk);
-    await this.settle();
-    this.isPassingOver = false;
+    await this.flush();
+    this.isSkipping = false;
   }
 
   /**
    * Stores what the bytes so far come to. More may be pushed afterwards. With `wholeLinesOnly`, a line that has not
    * ended is held back, and the result is false. So is the whole last event, if it could not be superseded.
    */
-  async settle(wholeLinesOnly = false): Promise<boolean> {
+  async flush(wholeLinesOnly = false): Promise<boolean> {
     const knewFormat = this.knowsFormat;
     const state = this.state ?? (await this.learnFormat(this.pending.view()));
     if (this.knowsFormat && !knewFormat) await this.push(Buffer.alloc(0));
@@ -178,7 +178,7 @@ export class SourceReader implements EventSink {
     if (!wholeLinesOnly && this.utf8?.endsSuspiciously) this.source.notify(this.notUtf8);
     this.closing = [];
     this.parse(createParser(structuredClone(state), this.context), bytes, true);
-    if (bytes.length === all.length) this.supersedeExpected();
+    if (bytes.length === all.length) this.tombstoneExpected();
     this.expected = [...this.closing, ...this.expected];
     this.closing = undefined;
     this.save(bytes.length === all.length);
@@ -210,7 +210,7 @@ export class SourceReader implements EventSink {
       this.isStored(bytes.subarray(start, end), time, zone, line, stream)
     )
       return;
-    if (this.isPassingOver) return;
+    if (this.isSkipping) return;
     if (this.overlap.isEmpty) {
       this.writer.add(bytes, start, end, time, zone, line, stream);
     } else {
@@ -239,15 +239,15 @@ export class SourceReader implements EventSink {
     const wanted = this.expected[0]?.[2];
     const stored =
       wanted === digest || (zone === NO_TIMESTAMP && wanted === digestAt('')) ? this.expected.shift() : undefined;
-    if (!stored) this.supersedeExpected();
+    if (!stored) this.tombstoneExpected();
     const { writerId, nextSequence, supersede } = this.writer;
     const id = [writerId, nextSequence, digest] as const;
-    if (this.isPassingOver) this.closing?.push([0, 0, digest, sentText(text, line)]);
+    if (this.isSkipping) this.closing?.push([0, 0, digest, sentText(text, line)]);
     else this.closing?.push(stored ?? (supersede && !this.overlap.startsBy(line) ? id : [...id, sentText(text, line)]));
     return stored !== undefined;
   }
 
-  private supersedeExpected(): void {
+  private tombstoneExpected(): void {
     for (const [writer, sequence, , sent] of this.expected) {
       if (sent) this.overlap.add(sent);
       else this.writer.supersede?.([writer, sequence]);
@@ -279,7 +279,7 @@ export class SourceReader implements EventSink {
     const fresh = bytes.subarray(length - this.position);
     fingerprinter.add(fresh);
     if (fingerprinter.marks.length >= LINE_MARKS_LENGTH)
-      this.ledger.lineHashes.add(this.id, { length, checksum }, fresh);
+      this.checkpoints.lineHashes.add(this.id, { length, checksum }, fresh);
   }
 
   private checkEncoding(bytes: Buffer): void {
@@ -316,8 +316,8 @@ export class SourceReader implements EventSink {
 
   private save(isCaughtUp: boolean): void {
     const { name, settings, checkpoint, fingerprinter } = this.source;
-    if (this.isPassingOver) return;
-    this.ledger.setSource({
+    if (this.isSkipping) return;
+    this.checkpoints.setSource({
       ...checkpoint,
       version: 2,
       id: this.id,
@@ -334,7 +334,7 @@ export class SourceReader implements EventSink {
       sourcetype: this.sourcetype,
       events: (checkpoint?.events ?? 0) + this.eventsAdded,
       range: this.earliest <= this.latest ? [this.earliest, this.latest] : undefined,
-      notes: [...new Set([...this.guesses, ...this.notes])],
+      notes: [...new Set([...this.guesses, ...this.notices])],
     });
   }
 }

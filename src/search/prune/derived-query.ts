@@ -12,27 +12,27 @@ import { type IndexQuery, indexedNeed, join, named, negate, textNeed } from './i
 /** Met by every event whose derived value passes the test. */
 export function derivedNeed(test: FieldTest): IndexQuery {
   const passes = severityTest(test) ?? valueTest(test);
-  if (test.field === 'level' || test.field === '_level') return join('or', LEVELS.filter(passes).map(levelNeed));
+  if (test.field === 'level' || test.field === '_level') return join('or', LEVELS.filter(passes).map(levelQuery));
   const values = FORMATS.flatMap(({ derivedFields }) => Object.entries(derivedFields?.get(test.field) ?? {}));
   const words = values.flatMap(([value, words]) => (passes(value) ? words : []));
   return join('or', [...new Set(words)].map(textNeed));
 }
 
-function levelNeed(level: Level): IndexQuery {
+function levelQuery(level: Level): IndexQuery {
   const indexed = INDEXED_LEVEL_FIELDS.flatMap((field) => LEVEL_WORDS[level].map((word) => equals(field, word)));
   return named(
     `a spelling of the level ${level}`,
-    join('or', [...levelSpellings(level).map(spellingNeed), ...indexed]),
+    join('or', [...levelSpellings(level).map(spellingQuery), ...indexed]),
   );
 }
 
-function spellingNeed({ anyOf, beside = '', notIn = [] }: Spelling): IndexQuery {
-  const termNeed = (term: string): IndexQuery =>
+function spellingQuery({ anyOf, beside = '', notIn = [] }: Spelling): IndexQuery {
+  const termQuery = (term: string): IndexQuery =>
     term.endsWith('?') ? { kind: 'prefix', text: term.replaceAll('?', ''), bytes: term.length } : textNeed(term);
   return join('and', [
     textNeed(beside),
     ...notIn.map((type) => negate(equals('sourcetype', type))),
-    join('or', anyOf.map(termNeed)),
+    join('or', anyOf.map(termQuery)),
   ]);
 }
 

@@ -21,29 +21,14 @@ function contextOf({ tz }: Settings): ParserContext {
   return { zone: zoneNamed(tz), modified: nowMicros(), notify: () => {} };
 }
 
-function formatOf(
-  text: Buffer,
-  { tz, year, timeFormat, lineBreaker }: Settings,
-  { zone, modified }: ParserContext,
-): ParserState {
-  const head = text.subarray(0, SAMPLE_BYTES);
-  return detect({
-    name: '',
-    head,
-    probes: [],
-    modified,
-    zone,
-    isZoneGiven: tz !== undefined,
-    year,
-    timeFormat,
-    lineBreaker,
-  }).state;
+function formatOf(text: Buffer, settings: Settings, { modified }: ParserContext): ParserState {
+  return detect({ ...settings, name: '', head: text.subarray(0, SAMPLE_BYTES), probes: [], modified }).state;
 }
 
 export function readRaw(body: Buffer, defaults: Defaults, settings: Settings, maker: BatchMaker): void {
   const { index, source } = defaults;
-  const fault = indexFault(index, defaults);
-  if (fault) throw new HecRefusal('incorrectIndex', fault);
+  const error = indexFault(index, defaults);
+  if (error) throw new HecRefusal('incorrectIndex', error);
   const context = contextOf(settings);
   const named = defaults.sourcetype ?? settings.sourcetype;
   let state = formatOf(body, settings, context);

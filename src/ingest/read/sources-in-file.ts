@@ -2,7 +2,6 @@
 
 import { type Detection, detect } from '../../formats/detect.js';
 import { TIME_RANGE } from '../../time/event-range.js';
-import { zoneNamed } from '../../time/zone.js';
 import { isPacked, unpack } from '../archives/unpack.js';
 import { binaryReason, binaryReasonOfWhole } from '../decode/binary.js';
 import type { Content } from '../decode/content.js';
@@ -12,25 +11,25 @@ import {
   chunksOf,
   decoded,
   FileBytes,
-  type LogBytes,
   type OpenFile,
   readAt,
+  type SourceBytes,
   StreamBytes,
 } from '../decode/log-bytes.js';
 import type { Notice } from '../options.js';
 import type { Settings } from '../settings.js';
 import { SAMPLE_BYTES } from './source-reader.js';
 
-export interface Log {
+export interface OpenSource {
   readonly name: string;
   /** Microseconds. */
   readonly modified: number;
-  readonly bytes: LogBytes;
+  readonly bytes: SourceBytes;
   /** Whether it is the file itself, with no archive or compression around it. */
   readonly isPlain: boolean;
 }
 
-export interface LogFile extends OpenFile {
+export interface SourceFile extends OpenFile {
   readonly path: string;
   readonly modifiedMilliseconds: number;
   encodingOf(name: string): string | undefined;
@@ -43,7 +42,7 @@ const SNIFF_BYTES = 4096;
 /** Milliseconds, up to the last second of 2199. */
 const [EARLIEST, LATEST] = [TIME_RANGE[0] * 1000, (TIME_RANGE[1] - 1) * 1000];
 
-export async function* logsInFile(file: LogFile): AsyncGenerator<Log> {
+export async function* sourcesInFile(file: SourceFile): AsyncGenerator<OpenSource> {
   const { path: name, modifiedMilliseconds } = file;
   const head = readAt(file, 0, Buffer.allocUnsafe(SNIFF_BYTES));
   if (!isPacked(head)) {
@@ -55,20 +54,20 @@ export async function* logsInFile(file: LogFile): AsyncGenerator<Log> {
     return;
   }
 
-  const contents = (chunks: AsyncIterable<Buffer>, notify: LogFile['notify']): AsyncIterable<Content> =>
+  const unpacked = (chunks: AsyncIterable<Buffer>, notify: SourceFile['notify']): AsyncIterable<Content> =>
     unpack({ name, modifiedMilliseconds, chunks, file }, notify);
   let count = 0;
-  for await (const content of contents(reporting(file), file.notify)) {
+  for await (const source of unpacked(reporting(file), file.notify)) {
     const number = count++;
-    const encoding = file.encodingOf(content.name);
+    const encoding = file.encodingOf(source.name);
     async function* again(): AsyncGenerator<Buffer> {
       let passed = 0;
-      for await (const other of contents(chunksOf(file), () => {}))
+      for await (const other of unpacked(chunksOf(file), () => {}))
         if (passed++ === number) return yield* decoded(other.chunks, encoding);
     }
-    const bytes = new StreamBytes(decoded(content.chunks, encoding), again);
+    const bytes = new StreamBytes(decoded(source.chunks, encoding), again);
     try {
-      yield { name: content.name, modified: microsOf(content.modifiedMilliseconds), bytes, isPlain: false };
+      yield { name: source.name, modified: microsOf(source.modifiedMilliseconds), bytes, isPlain: false };
     } finally {
       await bytes.close();
     }
@@ -80,7 +79,7 @@ function microsOf(modifiedMilliseconds: number): number {
   return Math.round(Math.min(Math.max(modifiedMilliseconds, EARLIEST), LATEST)) * 1000;
 }
 
-async function* reporting(file: LogFile): AsyncGenerator<Buffer> {
+async function* reporting(file: SourceFile): AsyncGenerator<Buffer> {
   let position = 0;
   for await (const chunk of chunksOf(file)) {
     position += chunk.length;
@@ -90,7 +89,7 @@ async function* reporting(file: LogFile): AsyncGenerator<Buffer> {
 }
 
 /** Why this is no log, if it is not. One that starts with binary is judged by its end too. */
-export async function whyNoLog(bytes: LogBytes, head: Buffer): Promise<string | undefined> {
+export async function whyBinary(bytes: SourceBytes, head: Buffer): Promise<string | undefined> {
   if (head.length < SAMPLE_BYTES) return binaryReason(head);
   return binaryReasonOfWhole(head, async () => {
     // Reading on is cheaper than unpacking an archive again for each binary member.
@@ -100,23 +99,13 @@ export async function whyNoLog(bytes: LogBytes, head: Buffer): Promise<string | 
 }
 
 /** Looks through the rest of the log too, and reads it all again if nothing less settles the order of its dates. */
-export async function detectLog(
-  log: Pick<Log, 'name' | 'modified'> & { bytes?: LogBytes },
+export async function detectSource(
+  source: Pick<OpenSource, 'name' | 'modified'> & { bytes?: SourceBytes },
   head: Buffer,
   settings: Settings,
 ): Promise<Detection> {
-  const { name, modified, bytes } = log;
-  const { tz, year, timeFormat, lineBreaker } = settings;
-  const input = {
-    name,
-    modified,
-    head,
-    zone: zoneNamed(tz),
-    isZoneGiven: tz !== undefined,
-    year,
-    timeFormat,
-    lineBreaker,
-  };
+  const { name, modified, bytes } = source;
+  const input = { ...settings, name, modified, head };
   const first = detect({ ...input, probes: (await bytes?.probes(false)) ?? [] });
   const mayLearnMore = first.isOrderGuessed && first.isConclusive && bytes && !bytes.isRandomAccess;
   return mayLearnMore ? detect({ ...input, probes: await bytes.probes(true) }) : first;

@@ -4,14 +4,14 @@
  * It is a trie of the logs' marks. A log sinks only as far as it takes to part it from the others.
  */
 
-import type { Known } from './checkpoint.js';
+import type { KnownSource } from './checkpoint.js';
 import { agreesWith, DIGEST_LENGTH, MARK_LENGTH, type Prefix } from './fingerprint.js';
 
 class TrieNode {
   /** The one log under this node, until another comes. */
-  only: Known | undefined;
+  only: KnownSource | undefined;
   /** By their length, the logs whose marks end here. */
-  ending: Map<number, Set<Known>> | undefined;
+  ending: Map<number, Set<KnownSource>> | undefined;
   children: Map<string, TrieNode> | undefined;
 
   /** `depth` is how many characters of the marks lead to it. */
@@ -28,35 +28,35 @@ class TrieNode {
 
 const keyOf = ({ length, checksum }: Prefix): string => `${length} ${checksum}`;
 
-export class LogIndex {
+export class SourceIndex {
   private readonly root = new TrieNode(0);
-  private readonly byChecksum = new Map<string, Set<Known>>();
+  private readonly byChecksum = new Map<string, Set<KnownSource>>();
 
-  add(log: Known): void {
-    addTo(this.byChecksum, keyOf(log.fingerprint), log);
+  add(source: KnownSource): void {
+    addTo(this.byChecksum, keyOf(source.fingerprint), source);
     let node: TrieNode | undefined = this.root;
     while (node && !node.isEmpty) {
       const { only }: TrieNode = node;
       node.only = undefined;
       const below = only && sink(node, only);
       if (below) below.only = only;
-      node = sink(node, log);
+      node = sink(node, source);
     }
-    if (node) node.only = log;
+    if (node) node.only = source;
   }
 
-  remove(log: Known): void {
-    const { marks, length } = log.fingerprint;
-    removeFrom(this.byChecksum, keyOf(log.fingerprint), log);
+  remove(source: KnownSource): void {
+    const { marks, length } = source.fingerprint;
+    removeFrom(this.byChecksum, keyOf(source.fingerprint), source);
     const path = this.pathTo(marks);
     const last = path.at(-1) as TrieNode;
-    if (last.only === log) last.only = undefined;
-    else if (last.ending) removeFrom(last.ending, length, log);
+    if (last.only === source) last.only = undefined;
+    else if (last.ending) removeFrom(last.ending, length, source);
     for (let i = path.length - 1; i > 0 && path[i].isEmpty; i--)
       path[i - 1].children?.delete(path[i - 1].nextMark(marks));
   }
 
-  withChecksum(prefix: Prefix): Known[] {
+  withChecksum(prefix: Prefix): KnownSource[] {
     return [...(this.byChecksum.get(keyOf(prefix)) ?? [])];
   }
 
@@ -74,16 +74,17 @@ export class LogIndex {
   }
 
   /** The longer logs that have all the marks of this text. */
-  *longerThan(length: number, marks: string): Generator<Known> {
-    const fits = ({ fingerprint }: Known): boolean => fingerprint.length > length && agreesWith(fingerprint, marks);
+  *longerThan(length: number, marks: string): Generator<KnownSource> {
+    const fits = ({ fingerprint }: KnownSource): boolean =>
+      fingerprint.length > length && agreesWith(fingerprint, marks);
     const path = this.pathTo(marks);
     const last = path.at(-1) as TrieNode;
     for (const nodes of last.depth < marks.length ? [path] : [path, nodesUnder(last)]) {
       for (const { only, ending } of nodes) {
         if (only && fits(only)) yield only;
-        for (const [other, logs] of ending ?? []) {
+        for (const [other, sources] of ending ?? []) {
           if (other <= length) continue;
-          for (const log of logs) if (fits(log)) yield log;
+          for (const source of sources) if (fits(source)) yield source;
         }
       }
     }
@@ -98,11 +99,11 @@ export class LogIndex {
 }
 
 /** Returns the child that the log belongs under, or files it here if its marks end here. */
-function sink(node: TrieNode, log: Known): TrieNode | undefined {
-  const mark = node.nextMark(log.fingerprint.marks);
+function sink(node: TrieNode, source: KnownSource): TrieNode | undefined {
+  const mark = node.nextMark(source.fingerprint.marks);
   if (mark === '') {
     node.ending ??= new Map();
-    addTo(node.ending, log.fingerprint.length, log);
+    addTo(node.ending, source.fingerprint.length, source);
     return undefined;
   }
   node.children ??= new Map();
@@ -123,11 +124,11 @@ function* nodesUnder(top: TrieNode): Generator<TrieNode> {
   }
 }
 
-function addTo<Key>(sets: Map<Key, Set<Known>>, key: Key, log: Known): void {
-  sets.set(key, (sets.get(key) ?? new Set<Known>()).add(log));
+function addTo<Key>(sets: Map<Key, Set<KnownSource>>, key: Key, source: KnownSource): void {
+  sets.set(key, (sets.get(key) ?? new Set<KnownSource>()).add(source));
 }
 
-function removeFrom<Key>(sets: Map<Key, Set<Known>>, key: Key, log: Known): void {
+function removeFrom<Key>(sets: Map<Key, Set<KnownSource>>, key: Key, source: KnownSource): void {
   const set = sets.get(key);
-  if (set?.delete(log) && set.size === 0) sets.delete(key);
+  if (set?.delete(source) && set.size === 0) sets.delete(key);
 }
