@@ -25,12 +25,8 @@ function extremes(values: Float64Array, from: number, to: number): [number, numb
 }
 
 export function mayHold(bounds: Bounds, [writer, sequence]: EventId): boolean {
-  return (
-    writer >= bounds.minWriter &&
-    writer <= bounds.maxWriter &&
-    sequence >= bounds.minSequence &&
-    sequence <= bounds.maxSequence
-  );
+  const { minWriter, maxWriter, minSequence, maxSequence } = bounds;
+  return writer >= minWriter && writer <= maxWriter && sequence >= minSequence && sequence <= maxSequence;
 }
 
 /** False only if no event can be in both. */

@@ -14,6 +14,10 @@ export interface Stream {
   readonly fields?: readonly (readonly [name: string, value: string])[];
 }
 
+/** What a parser knows of an event's stream. A parser passes the same object for as long as these stay the same. */
+export type StreamLabels = Partial<Pick<Stream, 'host' | 'table' | 'fields'>>;
+export const NO_LABELS: StreamLabels = {};
+
 export interface TableLayout {
   readonly columns: readonly string[];
   readonly delimiter: string;
@@ -145,11 +149,8 @@ export class EventBatch implements Events {
   }
 
   addCopy(events: Events, i: number): void {
-    this.copyColumns(
-      events,
-      i,
-      this.add(events.text, events.offsets[i], events.offsets[i + 1] - 1, streamOf(events, i)),
-    );
+    const to = this.add(events.text, events.offsets[i], events.offsets[i + 1] - 1, streamOf(events, i));
+    this.copyColumns(events, i, to);
   }
 
   /** Adds all of an event but its text, for when only its place in the order is wanted. */

@@ -21,9 +21,8 @@ export function thisMachine(): string {
 
 /** The clock as the event's own timestamp shows it. */
 function clockAsWritten({ events, i }: StoredEvent): WallClock | undefined {
-  return events.zones[i] === NO_TIMESTAMP
-    ? undefined
-    : wallClock(events.times[i] / MICROS_PER_SECOND + events.zones[i] * 60);
+  const zone = events.zones[i];
+  return zone === NO_TIMESTAMP ? undefined : wallClock(events.times[i] / MICROS_PER_SECOND + zone * 60);
 }
 
 function datePart(read: (clock: WallClock) => string | number): ComputedField {
@@ -40,12 +39,10 @@ function timestampPlace(event: StoredEvent): { start: number; end: number } | un
   const bytes = Buffer.from(event.text);
   const timestamp = new Timestamp();
   const seconds = Math.floor(event.events.times[event.i] / MICROS_PER_SECOND);
+  const secondOfDay = clock.hour * 3600 + clock.minute * 60 + clock.second;
   for (const { start, end } of findTimestamps(timestamp, bytes, 0, bytes.length, bytes.length)) {
-    const shows =
-      timestamp.epoch === ABSENT
-        ? timestamp.secondOfDay === clock.hour * 3600 + clock.minute * 60 + clock.second
-        : timestamp.epoch === seconds;
-    if (shows) return { start, end };
+    if (timestamp.epoch === ABSENT ? timestamp.secondOfDay === secondOfDay : timestamp.epoch === seconds)
+      return { start, end };
   }
   return undefined;
 }

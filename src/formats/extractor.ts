@@ -58,13 +58,11 @@ export function extractorFrom<Parts>(
 
     reader(name) {
       const read = fields.get(name);
-      return (
-        read &&
-        ((text) => {
-          const parts = parse(text);
-          return (parts && read(parts)) || undefined;
-        })
-      );
+      if (!read) return undefined;
+      return (text) => {
+        const parts = parse(text);
+        return (parts && read(parts)) || undefined;
+      };
     },
   };
 }

@@ -1,6 +1,6 @@
 /** The labels of events that name their own host, found from its bytes without making a string for each event. */
 
-import type { StreamLabels } from './reader.js';
+import type { StreamLabels } from '../event/events.js';
 import { holdsAt } from './timestamps/anchor.js';
 
 const MAX_HOST_BYTES = 255;

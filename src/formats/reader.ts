@@ -5,7 +5,7 @@
  * state and an offset, so a source read in any number of runs gives the same events as in one.
  */
 
-import type { Stream, TableLayout } from '../event/events.js';
+import type { StreamLabels } from '../event/events.js';
 import type { ByteRange, Layout, ParserContext, Sample } from './source.js';
 import type { Clock, Timing } from './timestamps/clock.js';
 
@@ -16,15 +16,6 @@ export interface ParserState<Own = unknown> {
   readonly timing: Timing;
   readonly own: Own;
 }
-
-/** What a parser knows of an event's stream. It gives the same object for as long as that stays the same. */
-export interface StreamLabels {
-  readonly host?: string;
-  readonly table?: TableLayout;
-  readonly fields?: Stream['fields'];
-}
-
-export const NO_LABELS: StreamLabels = {};
 
 export interface EventSink {
   /** The bytes must stay unchanged until `read` has returned. */

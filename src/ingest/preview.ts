@@ -11,7 +11,7 @@ import { binaryReason } from './decode/binary.js';
 import { CHUNK_BYTES, decoded, readRange, type SourceBytes, StreamBytes } from './decode/log-bytes.js';
 import { NOT_UTF8, Utf8Check } from './decode/utf8-check.js';
 import { LinkGuard } from './discover/link-guard.js';
-import { type Found, walk } from './discover/walk.js';
+import { type FoundFile, walk } from './discover/walk.js';
 import { rootsOf, STDIN } from './ingest.js';
 import type { IngestOptions, Notice } from './options.js';
 import { faultOf, isPrematureClose } from './read/file-errors.js';
@@ -28,15 +28,14 @@ export interface Preview {
   readonly events: readonly { readonly time: number; readonly line: number; readonly text: string }[];
 }
 
+type Previews = AsyncGenerator<Preview | Notice>;
+type Notify = (notice: Notice) => void;
+
 const EVENTS_SHOWN = 3;
 /** A pipe may never end, so it is looked through for text that is not UTF-8 only this long. */
 const PIPE_CHECK_MILLISECONDS = 5000;
 
-export async function* preview(
-  store: StoreFolder,
-  paths: readonly string[],
-  options: IngestOptions,
-): AsyncGenerator<Preview | Notice> {
+export async function* preview(store: StoreFolder, paths: readonly string[], options: IngestOptions): Previews {
   const settings = new SettingsByPath(options, readConfig(store).sources);
   const roots = rootsOf(paths, options);
   const links = new LinkGuard(roots);
@@ -48,18 +47,18 @@ export async function* preview(
 }
 
 async function* previewFile(
-  { path, stats }: Found['files'][number],
-  settings: SettingsByPath,
+  { path, stats }: FoundFile,
+  byPath: SettingsByPath,
   links: LinkGuard,
-  notify: (notice: Notice) => void,
-): AsyncGenerator<Preview | Notice> {
-  const encodingOf = (name: string): string | undefined => settings.for(name).encoding;
+  notify: Notify,
+): Previews {
+  const encodingOf = (name: string): string | undefined => byPath.for(name).encoding;
   let descriptor: number | undefined;
   try {
     descriptor = links.open(path).descriptor;
     const file = { path, descriptor, size: stats.size, modifiedMilliseconds: stats.mtimeMs, encodingOf, notify };
     for await (const source of sourcesInFile(file))
-      if (settings.wantsSource(source.name)) yield* previewSource(source, settings, settings.indexFor(path));
+      if (byPath.wantsSource(source.name)) yield* previewSource(source, byPath, byPath.indexFor(path));
   } catch (error) {
     notify(faultOf(path, error));
   } finally {
@@ -67,11 +66,7 @@ async function* previewFile(
   }
 }
 
-async function* previewPipe(
-  pipe: string,
-  settings: SettingsByPath,
-  notify: (notice: Notice) => void,
-): AsyncGenerator<Preview | Notice> {
+async function* previewPipe(pipe: string, settings: SettingsByPath, notify: Notify): Previews {
   const stream = pipe === STDIN ? process.stdin : createReadStream(pipe);
   const pipeName = pipe === STDIN ? 'stdin' : pipe;
   try {
@@ -88,12 +83,7 @@ async function* previewPipe(
   }
 }
 
-async function* previewSource(
-  source: OpenSource,
-  byPath: SettingsByPath,
-  index: string,
-  pipe?: Readable,
-): AsyncGenerator<Preview | Notice> {
+async function* previewSource(source: OpenSource, byPath: SettingsByPath, index: string, pipe?: Readable): Previews {
   const { name, bytes } = source;
   try {
     const start = await previewStart(source, byPath, index, pipe);

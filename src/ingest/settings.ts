@@ -51,11 +51,8 @@ export class SettingsByPath {
 
   /** Later rules replace earlier ones, and options replace all. */
   for(path: string): Settings {
-    return Object.assign(
-      {},
-      ...this.rules.filter(({ fits }) => fits(path)).map(({ settings }) => settings),
-      this.given,
-    );
+    const fromRules = this.rules.filter(({ fits }) => fits(path)).map(({ settings }) => settings);
+    return Object.assign({}, ...fromRules, this.given);
   }
 
   indexFor(path: string): string {

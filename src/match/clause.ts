@@ -56,10 +56,8 @@ export function conjuncts(clause: Clause): readonly Clause[] {
 export function mapTests(clause: Clause, replace: (test: Clause) => Clause): Clause {
   if (clause.kind === 'not') return { kind: 'not', operand: mapTests(clause.operand, replace) };
   if (clause.kind !== 'and' && clause.kind !== 'or') return replace(clause);
-  return combine(
-    clause.kind,
-    clause.operands.map((operand) => mapTests(operand, replace)),
-  );
+  const operands = clause.operands.map((operand) => mapTests(operand, replace));
+  return combine(clause.kind, operands);
 }
 
 export function testsOf(clause: Clause): Clause[] {
@@ -71,9 +69,7 @@ export function testsOf(clause: Clause): Clause[] {
 export function clauseText(clause: Clause): string {
   const cased = (text: string, matchCase: boolean): string => (matchCase ? `CASE(${wordText(text)})` : wordText(text));
   const operandText = (operand: Clause): string =>
-    (operand.kind === 'and' || operand.kind === 'or') && operand.operands.length > 0
-      ? `(${clauseText(operand)})`
-      : clauseText(operand);
+    'operands' in operand && operand.operands.length > 0 ? `(${clauseText(operand)})` : clauseText(operand);
   switch (clause.kind) {
     case 'text':
       return cased(clause.pattern, clause.matchCase);

@@ -87,13 +87,8 @@ export class QueryCursor {
 
   /** Takes the bracket that closes the one at `open`. */
   close(bracket: string, open: number): void {
-    if (!this.take(bracket)) {
-      this.fail(
-        `This "${this.text[open]}" is never closed.`,
-        `Add a "${bracket}", or put the text in double quotes.`,
-        open,
-      );
-    }
+    const remedy = `Add a "${bracket}", or put the text in double quotes.`;
+    if (!this.take(bracket)) this.fail(`This "${this.text[open]}" is never closed.`, remedy, open);
   }
 
   /** Parses something that can hold more of its own kind. */

@@ -5,14 +5,8 @@
  */
 
 import { groupBy } from '../base/group-by.js';
-import {
-  DEFAULT_FIELD_NAMES,
-  type EventCursor,
-  eventFieldReader,
-  indexedValue,
-  ownName,
-  type Value,
-} from '../fields/event-fields.js';
+import type { EventCursor, Value } from '../fields/event-fields.js';
+import { DEFAULT_FIELD_NAMES, eventFieldReader, indexedValue, ownName } from '../fields/event-fields.js';
 import { foldCase } from '../terms/tokenizer.js';
 import { toMicros } from '../time/calendar.js';
 import { type Clause, combine, conjuncts, type FieldTest, testsOf } from './clause.js';
@@ -205,13 +199,9 @@ function byValueMatcher<Subject>(keyed: readonly Keyed<FieldTest>[], access: Acc
   const holds = lazily(groups.length, (number) => {
     const group = groups[number];
     const fits = valueTest(group[0].test);
-    const rests = group.map(({ test, operand }) =>
-      combine(
-        'and',
-        conjuncts(operand).filter((part) => part !== test),
-      ),
-    );
-    const restHolds = compile(combine('or', rests), access);
+    const rests = group.map(({ test, operand }) => conjuncts(operand).filter((part) => part !== test));
+    const alternatives = rests.map((rest) => combine('and', rest));
+    const restHolds = compile(combine('or', alternatives), access);
     return (subject: Subject, value: string) => fits(value) && restHolds(subject);
   });
   const isPlain = groups.map(([{ test, operand }]) => test === operand && !test.matchCase && !test.value.includes('*'));

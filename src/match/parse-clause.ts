@@ -40,6 +40,7 @@ const TIME_MODIFIERS = new Map<string, Pick<TimeTest, 'field' | 'bound'>>([
 export const TIME_EXAMPLES =
   'Write a time such as -1h, -1d@d, now, newest-1h, 2026-03-14T09:00:00Z or 03/14/2026:09:00:00.';
 const QUOTE_IT = 'To search for it as text, put it in double quotes.';
+const addOrQuote = (word: string): string => `Add one, or write "${word}" in quotes to find the word.`;
 
 /** Reads up to the end of the command: a pipe, a closing bracket or the end of the text. */
 export function parseClause(cursor: QueryCursor, context: ClauseContext): Clause {
@@ -84,12 +85,7 @@ class ClauseParser {
   private takeOperator(operator: RegExp): boolean {
     const start = this.cursor.mark();
     const word = this.cursor.match(operator)?.[0];
-    if (word && this.atEnd())
-      this.cursor.fail(
-        `${word} needs a term after it.`,
-        `Add one, or write "${word}" in quotes to find the word.`,
-        start,
-      );
+    if (word && this.atEnd()) this.cursor.fail(`${word} needs a term after it.`, addOrQuote(word), start);
     return word !== undefined;
   }
 
@@ -107,26 +103,17 @@ class ClauseParser {
     }
     if (cursor.peek() === '[') return cursor.nested(() => this.context.parseSubsearch(cursor));
     const stray = cursor.match(AND) ?? cursor.match(OR);
-    if (stray)
-      cursor.fail(
-        `${stray[0]} needs a term before it.`,
-        `Add one, or write "${stray[0]}" in quotes to find the word.`,
-        start,
-      );
+    if (stray) cursor.fail(`${stray[0]} needs a term before it.`, addOrQuote(stray[0]), start);
 
     const wrapped = this.wrapped();
     if (wrapped?.wrapper === 'TERM') return { kind: 'segment', pattern: wrapped.text };
     if (wrapped) return textClause(wrapped.text, true);
 
     const quoted = cursor.quoted();
-    const word =
-      quoted ??
-      this.bare(FUNCTION_NAME) ??
-      this.bare(NAME) ??
-      cursor.fail(`"${cursor.peek()}" cannot stand here.`, QUOTE_IT);
-    return (
-      this.fieldTest(word) ?? (quoted === undefined ? this.indexedTest(word) : undefined) ?? textClause(word, false)
-    );
+    const word = quoted ?? this.bare(FUNCTION_NAME) ?? this.bare(NAME);
+    if (word === undefined) return cursor.fail(`"${cursor.peek()}" cannot stand here.`, QUOTE_IT);
+    const test = this.fieldTest(word) ?? (quoted === undefined ? this.indexedTest(word) : undefined);
+    return test ?? textClause(word, false);
   }
 
   private fieldTest(field: string): Clause | undefined {
@@ -192,10 +179,8 @@ class ClauseParser {
     const open = cursor.position - 1;
     const text = cursor.quoted() ?? this.bare(UNTIL_PARENTHESIS)?.trim();
     cursor.close(')', open);
-    return {
-      wrapper,
-      text: text ?? cursor.fail(`${wrapper}() is empty.`, `Put a term in it, as in ${wrapper}(Error).`, open),
-    };
+    if (text !== undefined) return { wrapper, text };
+    return cursor.fail(`${wrapper}() is empty.`, `Put a term in it, as in ${wrapper}(Error).`, open);
   }
 
   private bare(pattern: RegExp): string | undefined {

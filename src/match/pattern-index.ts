@@ -53,13 +53,9 @@ export class PatternIndex {
     const { firstPatterns, nextPatterns, triedIn } = this;
     const current = ++this.texts;
     for (let at = 0, state = ROOT; ; state = this.step(state, text.charCodeAt(at++))) {
-      for (
-        let number = firstPatterns[state];
-        number !== NONE && triedIn[number] !== current;
-        number = nextPatterns[number]
-      ) {
-        triedIn[number] = current;
-        if (test(number)) return true;
+      for (let next = firstPatterns[state]; next !== NONE && triedIn[next] !== current; next = nextPatterns[next]) {
+        triedIn[next] = current;
+        if (test(next)) return true;
       }
       if (at === text.length) return false;
     }

@@ -43,12 +43,9 @@ export function findTerm(
     const part = parts[i];
     if (part === '') continue;
     let at = text.indexOf(part, end);
-    while (
-      at >= 0 &&
-      ((i === 0 && cutsToken(text, at)) || (i === parts.length - 1 && cutsToken(text, at + part.length)))
-    ) {
+    const isLast = i === parts.length - 1;
+    while (at >= 0 && ((i === 0 && cutsToken(text, at)) || (isLast && cutsToken(text, at + part.length))))
       at = text.indexOf(part, at + 1);
-    }
     if (at < 0) return undefined;
     if (start < 0) start = at;
     end = at + part.length;

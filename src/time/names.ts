@@ -18,19 +18,16 @@ const OTHER_MONTH_NAMES = [
   'dez dezember déc décembre dic diciembre des',
 ];
 
+const spellings = (name: string): string[] => [name.toLowerCase(), name.slice(0, 3).toLowerCase()];
+
 /** From a lower-case name or abbreviation to the month, from 1. */
 export const MONTHS: ReadonlyMap<string, number> = new Map(
   MONTH_NAMES.flatMap((name, i) =>
-    [name.toLowerCase(), name.slice(0, 3).toLowerCase(), ...OTHER_MONTH_NAMES[i].split(' ')].map((word) => [
-      word,
-      i + 1,
-    ]),
+    [...spellings(name), ...OTHER_MONTH_NAMES[i].split(' ')].map((word) => [word, i + 1]),
   ),
 );
 
-export const WEEKDAYS: ReadonlySet<string> = new Set(
-  DAY_NAMES.flatMap((name) => [name.toLowerCase(), name.slice(0, 3).toLowerCase()]),
-);
+export const WEEKDAYS: ReadonlySet<string> = new Set(DAY_NAMES.flatMap(spellings));
 
 /** Hours ahead of UTC. Where a name has several meanings, the commonest in logs is first. */
 // biome-ignore format: a table

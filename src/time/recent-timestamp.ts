@@ -99,10 +99,7 @@ function copyHour(from: Timestamp, to: Timestamp): void {
   to.ambiguousZone = from.ambiguousZone;
 }
 
-const last: { bytes: Buffer | undefined; view: DataView } = {
-  bytes: undefined,
-  view: new DataView(new ArrayBuffer(0)),
-};
+const last: { bytes?: Buffer; view: DataView } = { bytes: undefined, view: new DataView(new ArrayBuffer(0)) };
 
 function viewOf(bytes: Buffer): DataView {
   if (bytes !== last.bytes) {

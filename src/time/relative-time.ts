@@ -34,14 +34,8 @@ export function timeUnit(name: string): TimeUnit | undefined {
 /** What a `Date` can hold is far more; this keeps microseconds meaningful. */
 const MAX_MICROS = 253_402_300_800e6;
 
-const ABSOLUTE_FORMATS = [
-  '%Y-%m-%d%{gap}%{clock}%{zone}',
-  '%Y-%m-%d',
-  '%Y/%m/%d%{gap}%{clock}%{zone}',
-  '%Y/%m/%d',
-  '%m/%d/%Y%{gap}%{clock}%{zone}',
-  '%m/%d/%Y',
-];
+const DATE_FORMATS = ['%Y-%m-%d', '%Y/%m/%d', '%m/%d/%Y'];
+const ABSOLUTE_FORMATS = DATE_FORMATS.flatMap((date) => [`${date}%{gap}%{clock}%{zone}`, date]);
 
 /** Microseconds since 1970, or undefined if the text is no time. */
 export function parseTime(text: string, now: number, zone: Zone): number | undefined {

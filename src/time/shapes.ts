@@ -25,11 +25,8 @@ const DAY_FIRST = '%d%{/}%m';
 const DAY_AND_NAME = '%d%{th}%{-}%b';
 const NAME_AND_DAY = '%b%{-}%d%{th}';
 
-const strong = (...readings: string[]): Shape => ({
-  readings: readings.map((text) => new TimeFormat(text)),
-  isWeak: false,
-});
-const weak = (...readings: string[]): Shape => ({ ...strong(...readings), isWeak: true });
+const strong = (...texts: string[]): Shape => ({ readings: texts.map((text) => new TimeFormat(text)), isWeak: false });
+const weak = (...texts: string[]): Shape => ({ ...strong(...texts), isWeak: true });
 
 let shapes: Readonly<Record<'afterDigit' | 'afterLetter' | 'afterSlash', Shape[]>> | undefined;
 

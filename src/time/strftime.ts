@@ -69,13 +69,8 @@ const FRACTION_DIGITS: Readonly<Record<string, number>> = { N: 9, Q: 3, q: 6, f:
 export function strftime(format: string, micros: number, zone: Zone): string {
   const epoch = Math.floor(micros / MICROS_PER_SECOND);
   const offset = zone.offsetAt(epoch);
-  return fill(format, {
-    ...wallClock(epoch + offset),
-    epoch,
-    micros: micros - epoch * MICROS_PER_SECOND,
-    offset,
-    zone,
-  });
+  const fraction = micros - epoch * MICROS_PER_SECOND;
+  return fill(format, { ...wallClock(epoch + offset), epoch, micros: fraction, offset, zone });
 }
 
 function fill(format: string, moment: Moment): string {

@@ -75,11 +75,8 @@ export class Timestamp {
 
   /** Whether the day exists. A missing year may be a leap year. */
   get isValid(): boolean {
-    return (
-      this.day <= 28 ||
-      this.month === ABSENT ||
-      this.day <= daysInMonth(this.year === ABSENT ? 2000 : this.year, this.month)
-    );
+    const { year, month, day } = this;
+    return day <= 28 || month === ABSENT || day <= daysInMonth(year === ABSENT ? 2000 : year, month);
   }
 
   get secondOfDay(): number {

@@ -89,17 +89,10 @@ export function zoneNamed(name: string | undefined): Zone {
 }
 
 function intlFormat(timeZone: string): Intl.DateTimeFormat {
-  const numeric = 'numeric';
-  const fields = {
-    year: numeric,
-    month: numeric,
-    day: numeric,
-    hour: numeric,
-    minute: numeric,
-    second: numeric,
-  } as const;
+  const date = { year: 'numeric', month: 'numeric', day: 'numeric' } as const;
+  const clock = { hour: 'numeric', minute: 'numeric', second: 'numeric' } as const;
   try {
-    return new Intl.DateTimeFormat('en-US', { timeZone, hourCycle: 'h23', ...fields });
+    return new Intl.DateTimeFormat('en-US', { timeZone, hourCycle: 'h23', ...date, ...clock });
   } catch (cause) {
     throw new LogidxError('BAD_OPTION', {
       message: `"${timeZone}" is not a time zone.`,

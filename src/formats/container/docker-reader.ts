@@ -17,13 +17,9 @@ function unwrap(line: string): Unwrapped | undefined {
     const { log, stream } = record;
     const attrs = record.attrs && Object.entries(record.attrs).filter(([, value]) => value !== '');
     // A record that a shipper has added to is left whole, since unwrapping it would lose what was added.
-    if (
-      typeof log !== 'string' ||
-      typeof stream !== 'string' ||
-      (attrs && !attrs.every(isAttribute)) ||
-      !Object.keys(record).every((key) => KEYS.includes(key))
-    )
-      return undefined;
+    const hasAdditions =
+      (attrs && !attrs.every(isAttribute)) || !Object.keys(record).every((key) => KEYS.includes(key));
+    if (typeof log !== 'string' || typeof stream !== 'string' || hasAdditions) return undefined;
     return { stream, text: Buffer.from(log), isWhole: log.endsWith('\n'), attrs };
   } catch {
     return undefined;

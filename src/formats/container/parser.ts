@@ -1,15 +1,9 @@
 /** What Docker and CRI logs have in common: a program's lines, wrapped with a time, and long ones split into parts. */
 
+import { NO_LABELS, type StreamLabels } from '../../event/events.js';
 import { MAX_EVENT_BYTES, SPLIT_NOTICE } from '../../event/limits.js';
 import { Lines } from '../lines.js';
-import {
-  type EventSink,
-  type FormatReader,
-  type LogParser,
-  NO_LABELS,
-  type ParserState,
-  type StreamLabels,
-} from '../reader.js';
+import type { EventSink, FormatReader, LogParser, ParserState } from '../reader.js';
 import { mostLines, type ParserContext } from '../source.js';
 import type { Anchor } from '../timestamps/anchor.js';
 import type { Clock } from '../timestamps/clock.js';
@@ -41,11 +35,10 @@ const STREAM_LABELS = new Map<string, StreamLabels>(
   ['stdout', 'stderr'].map((name) => [name, { fields: [['stream', name]] }]),
 );
 
-export function containerReader(
-  isRecord: (line: string) => boolean,
-  anchor: Anchor,
-  unwrap: (lines: Lines) => Unwrapped | undefined,
-): FormatReader<ContainerState> {
+type Unwrap = (lines: Lines) => Unwrapped | undefined;
+type ContainerReader = FormatReader<ContainerState>;
+
+export function containerReader(isRecord: (line: string) => boolean, anchor: Anchor, unwrap: Unwrap): ContainerReader {
   const layout = { kind: anchor.kind === 'json' ? 'json' : 'text' } as const;
   const timing = { place: { reading: '%Y-%m-%dT%{clock}%{zone}', anchor } };
   return {
@@ -66,7 +59,7 @@ class ContainerParser implements LogParser {
     private readonly state: ParserState<ContainerState>,
     private readonly clock: Clock,
     private readonly context: ParserContext,
-    private readonly unwrap: (lines: Lines) => Unwrapped | undefined,
+    private readonly unwrap: Unwrap,
   ) {}
 
   read(bytes: Buffer, isFinal: boolean, sink: EventSink): number {
@@ -76,11 +69,8 @@ class ContainerParser implements LogParser {
       if (lines.isBlank) continue;
       clock.read(bytes, lines.start, lines.end);
       // A line that is not of the format is kept as it is.
-      const { stream, text, isWhole, attrs }: Unwrapped = this.unwrap(lines) ?? {
-        stream: '',
-        text: bytes.subarray(lines.start, lines.end),
-        isWhole: true,
-      };
+      const record = this.unwrap(lines) ?? { stream: '', text: bytes.subarray(lines.start, lines.end), isWhole: true };
+      const { stream, text, isWhole, attrs }: Unwrapped = record;
       let line = state.own.unfinished.find((other) => other.stream === stream);
       if (!line && isWhole) {
         this.emit(sink, text, { stream, time: clock.time, zone: clock.zone, line: lines.number, labels: attrs });

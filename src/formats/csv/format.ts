@@ -20,6 +20,8 @@ const MAX_NAME_LENGTH = 1000;
 /** A header is told by at least this many rows, of which the sample's end may cut the last. */
 const FEWEST_ROWS = 3;
 
+type Table = Recognition<TableState>;
+
 function hasTimestamp({ bytes, start, end }: ByteRange): boolean {
   return !findTimestamps(new Timestamp(), bytes, start, Math.min(end, start + 1000), end).next().done;
 }
@@ -79,7 +81,7 @@ function isAboveWiderHeader(rows: readonly SampledRow[], i: number, delimiter: s
   return isWider && fitsAsHeader(rows, i + 1, delimiter, true) && judgeHeader(rows, i + 1, false) === 'header';
 }
 
-function findTable(sample: Sample, delimiter: string): Recognition<TableState> | undefined {
+function findTable(sample: Sample, delimiter: string): Table | undefined {
   const isNamedTable = /\.[ctp]sv(?:\.\w+)*$/i.test(sample.name);
   const rows: SampledRow[] = [];
   for (const row of rowsOf(new Lines(sample.head, 1, true), delimiter, true)) {
@@ -101,12 +103,7 @@ function findTable(sample: Sample, delimiter: string): Recognition<TableState> |
   return undefined;
 }
 
-function tableUnder(
-  header: SampledRow,
-  above: readonly SampledRow[],
-  delimiter: string,
-  keepsHeader: boolean,
-): Recognition<TableState> {
+function tableUnder(header: SampledRow, above: readonly SampledRow[], delimiter: string, keepsHeader: boolean): Table {
   const { bytes, start, end, number } = header;
   const columns = columnNames(header.cells);
   const kept = eventsAbove(above, header);

@@ -1,9 +1,9 @@
 /** Gives an event for each row of a table, and for the log lines above its header. */
 
-import type { TableLayout } from '../../event/events.js';
+import { NO_LABELS, type StreamLabels, type TableLayout } from '../../event/events.js';
 import { SPLIT_NOTICE } from '../../event/limits.js';
 import { Lines, withLineFeeds } from '../lines.js';
-import { type EventSink, type LogParser, NO_LABELS, type ParserState, type StreamLabels } from '../reader.js';
+import type { EventSink, LogParser, ParserState } from '../reader.js';
 import type { ParserContext } from '../source.js';
 import type { Clock } from '../timestamps/clock.js';
 import { splitCells } from './cells.js';

@@ -4,11 +4,9 @@ import type { Format } from '../format.js';
 import { levelCaptured } from '../level/names.js';
 
 const HEADER = /^[^\n]{1,40} [AP]M [\w.$]+(?: \S+)?\r?\n([A-Z]{4,7}): /;
+const mayMatch = (text: string): boolean => text.includes('M ') && text.includes('\n');
 
 export const javaLogging: Format = {
   name: 'java_logging',
-  level: {
-    inMessage: (text) => (text.includes('M ') && text.includes('\n') ? levelCaptured(HEADER, text) : undefined),
-    spellings: 'words',
-  },
+  level: { inMessage: (text) => (mayMatch(text) ? levelCaptured(HEADER, text) : undefined), spellings: 'words' },
 };

@@ -1,8 +1,9 @@
 /** What `journalctl -o json` writes. A message that it gives as an array of bytes is stored as text, to be found. */
 
+import { NO_LABELS } from '../../event/events.js';
 import { HostLabels } from '../host-labels.js';
 import { jsonRecords, opensJsonLine } from '../json/lines-reader.js';
-import { type FormatReader, NO_LABELS } from '../reader.js';
+import type { FormatReader } from '../reader.js';
 import { mostLines } from '../source.js';
 import { TextParser } from '../text/reader.js';
 

@@ -1,16 +1,10 @@
 /** JSON that is not one record a line: pretty-printed objects, and the members of a top-level array. */
 
 import { CARRIAGE_RETURN, LINE_FEED } from '../../base/bytes.js';
+import { NO_LABELS } from '../../event/events.js';
 import { MAX_EVENT_BYTES, SPLIT_NOTICE } from '../../event/limits.js';
 import { cutPoint, withLineFeeds } from '../lines.js';
-import {
-  type EventSink,
-  type FormatReader,
-  type LogParser,
-  NO_LABELS,
-  type ParserState,
-  type Recognition,
-} from '../reader.js';
+import type { EventSink, FormatReader, LogParser, ParserState, Recognition } from '../reader.js';
 import type { ByteRange, ParserContext } from '../source.js';
 import { rankCandidates } from '../timestamps/candidates.js';
 import type { Clock } from '../timestamps/clock.js';

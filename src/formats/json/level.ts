@@ -57,9 +57,8 @@ export function levelInJson(text: string, start = text.indexOf('{')): Level | un
 
 function levelOfMember(text: string, key: string, value: string): Level | undefined {
   if (value.charCodeAt(0) <= 0x39) {
-    return NUMBERED_KEYS.find(
-      (known) => known.key === key && known.scale.has(value) && text.includes(known.mark ?? ''),
-    )?.scale.get(value);
+    const fits = (known: NumberedKey): boolean => known.key === key && known.scale.has(value);
+    return NUMBERED_KEYS.find((known) => fits(known) && text.includes(known.mark ?? ''))?.scale.get(value);
   }
   // MongoDB's severity is "s", which others use for anything.
   return key.length > 1 || text.includes('"$date"') ? levelNamed(value) : undefined;

@@ -14,11 +14,8 @@ function isWithinFirstRecord({ head, texts }: Sample): boolean {
 }
 
 export function jsonRecords(sample: Sample): Recognition<null> {
-  return {
-    own: null,
-    layout: { kind: 'json' },
-    records: sample.lines.filter(({ bytes, start }) => bytes[start] === OPEN_BRACE),
-  };
+  const records = sample.lines.filter(({ bytes, start }) => bytes[start] === OPEN_BRACE);
+  return { own: null, layout: { kind: 'json' }, records };
 }
 
 export const opensJsonLine: TextHooks['opens'] = ({ bytes, start }, hasTimestamp) =>

@@ -119,14 +119,11 @@ function asWord(text: string, word: string, start: number, kinds: number): Level
   const isUpperCase = !(kinds & LOWER);
   if (isUpperCase && word.length > 1) return isAt(ACCESS_USER, text, start) ? undefined : { level, start, end };
   const isEnclosed = /[[<(] *$/.test(text.slice(Math.max(start - 4, 0), start)) && isAt(/ *[\]>)]/y, text, end);
-  const isDeclared =
-    word.length === 1
-      ? isUpperCase &&
-        (isEnclosed ||
-          isAt(/ ?\||\t/y, text, end) ||
-          (BEFORE_LETTER.test(text.slice(0, start)) && isAt(AFTER_LETTER, text, end)))
-      : isEnclosed || isAt(COLUMN_END, text, end);
-  return isDeclared ? { level, start, end } : undefined;
+  if (word.length > 1) return isEnclosed || isAt(COLUMN_END, text, end) ? { level, start, end } : undefined;
+  const isInColumns = (): boolean => BEFORE_LETTER.test(text.slice(0, start)) && isAt(AFTER_LETTER, text, end);
+  return isUpperCase && (isEnclosed || isAt(/ ?\||\t/y, text, end) || isInColumns())
+    ? { level, start, end }
+    : undefined;
 }
 
 function withinWord(text: string, word: string, start: number, isInBrackets: boolean): LevelMatch | undefined {

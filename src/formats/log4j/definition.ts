@@ -38,12 +38,8 @@ function log4jLine(text: string): Log4jLine | undefined {
   const loggerAfter = LOGGER_AFTER.exec(rest);
   const inBrackets = (THREAD_BEFORE.exec(before) ?? threadAfter)?.[1].trim();
   const [, thread = inBrackets, className] = THREAD_AND_CLASS.exec(inBrackets ?? '') ?? [];
-  return {
-    levelAsWritten: level,
-    thread,
-    logger: loggerAfter?.slice(1).find(Boolean) ?? className ?? LOGGER_BEFORE.exec(before)?.[1],
-    message: rest.slice(loggerAfter?.[0].length),
-  };
+  const logger = loggerAfter?.slice(1).find(Boolean) ?? className ?? LOGGER_BEFORE.exec(before)?.[1];
+  return { levelAsWritten: level, thread, logger, message: rest.slice(loggerAfter?.[0].length) };
 }
 
 export const log4j: Format = {

@@ -1,7 +1,8 @@
 /** Reads a file of syslog messages. An event's host is the one that its header names. */
 
+import { NO_LABELS } from '../../event/events.js';
 import { HostLabels } from '../host-labels.js';
-import { type FormatReader, NO_LABELS } from '../reader.js';
+import type { FormatReader } from '../reader.js';
 import { mostLines } from '../source.js';
 import { TEXT_LAYOUT, TextParser } from '../text/reader.js';
 import { detectionPattern } from './grammar.js';

@@ -1,17 +1,11 @@
 /** Plain text. A line with a timestamp starts an event, and the lines without one that follow it are part of it. */
 
 import { CARRIAGE_RETURN, isSpace } from '../../base/bytes.js';
+import { NO_LABELS, type StreamLabels } from '../../event/events.js';
 import { MAX_EVENT_BYTES, MAX_EVENT_LINES, SPLIT_NOTICE } from '../../event/limits.js';
 import type { LineDetection } from '../format.js';
 import { Lines, withLineFeeds } from '../lines.js';
-import {
-  type EventSink,
-  type FormatReader,
-  type LogParser,
-  NO_LABELS,
-  type ParserState,
-  type StreamLabels,
-} from '../reader.js';
+import type { EventSink, FormatReader, LogParser, ParserState } from '../reader.js';
 import { mostLines, type ParserContext } from '../source.js';
 import type { Clock } from '../timestamps/clock.js';
 

@@ -27,6 +27,7 @@ export const LOOKAHEAD_BYTES = 400;
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
+const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +/i;
 
 type AnchorParts = Partial<Record<'text' | 'key' | 'delimiter', string> & Record<'number' | 'depth', number>>;
 
@@ -53,24 +54,32 @@ export class Locator {
     switch (this.kind) {
       case 'column':
         return (
-          (number === 0 && format.read(timestamp, bytes, start, end)) ||
-          readInColumn(format, number, timestamp, bytes, start, end)
+          (number === 0 && format.read(timestamp, bytes, start, end)) || this.inColumn(timestamp, bytes, start, end)
         );
       case 'after':
         return this.afterText(timestamp, bytes, start, end);
       case 'json':
         return this.underKey(timestamp, bytes, start, end);
       case 'cell':
-        return readValue(
-          format,
-          timestamp,
-          bytes,
-          cellStart(bytes, start, end, number, String.fromCharCode(this.text[0])),
-          end,
-        );
+        return readValue(format, timestamp, bytes, cellStart(bytes, start, end, number, this.text[0]), end);
       case 'anywhere':
         return this.anywhere(timestamp, bytes, start, end);
     }
+  }
+
+  private inColumn(timestamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
+    const { format, number } = this;
+    let at = start;
+    for (let passed = 0; passed < number; passed++) {
+      while (at < end && !isSpace(bytes[at])) at++;
+      while (at < end && isSpace(bytes[at])) at++;
+    }
+    let stop = at;
+    while (stop < end && !isSpace(bytes[stop])) stop++;
+    for (at = nextWord(bytes, start, at, stop); at < stop; at = nextWord(bytes, start, at + 1, stop)) {
+      if (format.read(timestamp, bytes, at, end)) return true;
+    }
+    return false;
   }
 
   private anywhere(timestamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
@@ -101,27 +110,6 @@ export class Locator {
   }
 }
 
-function readInColumn(
-  format: TimeFormat,
-  number: number,
-  timestamp: Timestamp,
-  bytes: Buffer,
-  start: number,
-  end: number,
-): boolean {
-  let at = start;
-  for (let passed = 0; passed < number; passed++) {
-    while (at < end && !isSpace(bytes[at])) at++;
-    while (at < end && isSpace(bytes[at])) at++;
-  }
-  let stop = at;
-  while (stop < end && !isSpace(bytes[stop])) stop++;
-  for (at = nextWord(bytes, start, at, stop); at < stop; at = nextWord(bytes, start, at + 1, stop)) {
-    if (format.read(timestamp, bytes, at, end)) return true;
-  }
-  return false;
-}
-
 export function columnAt(bytes: Buffer, start: number, offset: number): number {
   let number = 0;
   for (let at = start + 1; at <= offset; at++) if (isSpace(bytes[at - 1]) && !isSpace(bytes[at])) number++;
@@ -137,10 +125,7 @@ function mayStartAt(bytes: Buffer, start: number, at: number): boolean {
 export function valueStarts(bytes: Buffer, start: number, end: number): number[] {
   let at = start;
   while (at < end && (bytes[at] === QUOTE || bytes[at] === 0x20 || bytes[at] === 0x5b)) at++;
-  const weekday =
-    bytes[at] > 0x40
-      ? /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +/i.exec(bytes.toString('latin1', at, Math.min(at + 12, end)))
-      : null;
+  const weekday = bytes[at] > 0x40 && WEEKDAY.exec(bytes.toString('latin1', at, Math.min(at + 12, end)));
   return weekday ? [at, at + weekday[0].length] : [at];
 }
 
@@ -150,8 +135,7 @@ function readValue(format: TimeFormat, timestamp: Timestamp, bytes: Buffer, star
   return false;
 }
 
-export function cellStart(bytes: Buffer, start: number, end: number, number: number, delimiter: string): number {
-  const separator = delimiter.charCodeAt(0);
+export function cellStart(bytes: Buffer, start: number, end: number, number: number, separator: number): number {
   let at = start;
   for (let passed = 0; passed < number && at < end; passed++, at++) {
     // A doubled quote closes the cell and opens it again, which comes to the same.

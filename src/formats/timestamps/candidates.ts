@@ -85,18 +85,12 @@ function rank(records: readonly ByteRange[], layout: Layout, modified: number): 
       };
       if (candidate.heading !== firstWord(record)) candidate.heading = undefined;
       found.set(name, candidate);
-      candidate.values.push(
-        holds === 'epoch'
-          ? timestamp.epoch
-          : timestamp.wallSeconds(timestamp.year === ABSENT ? STAND_IN_YEAR : timestamp.year),
-      );
+      const year = timestamp.year === ABSENT ? STAND_IN_YEAR : timestamp.year;
+      candidate.values.push(holds === 'epoch' ? timestamp.epoch : timestamp.wallSeconds(year));
     }
     if (names.size > 0) matched++;
-    if (
-      ++examined >= MAX_RECORDS ||
-      (matched >= ENOUGH_MATCHES && [...found.values()].some(({ values }) => values.length >= ENOUGH_MATCHES))
-    )
-      break;
+    if (++examined >= MAX_RECORDS) break;
+    if (matched >= ENOUGH_MATCHES && [...found.values()].some(({ values }) => values.length >= ENOUGH_MATCHES)) break;
   }
 
   const latest = Math.max(modified, nowMicros()) / MICROS_PER_SECOND + 366 * SECONDS_PER_DAY;
@@ -107,12 +101,8 @@ function rank(records: readonly ByteRange[], layout: Layout, modified: number): 
   return common.sort((a, b) => (penalties.get(a) as number) - (penalties.get(b) as number) || a.offset - b.offset);
 }
 
-function isCredible(
-  { shape, anchor, holds, isAtStart, heading, placePenalty, values }: Candidate,
-  examined: number,
-  layout: Layout,
-  latest: number,
-): boolean {
+function isCredible(candidate: Candidate, examined: number, layout: Layout, latest: number): boolean {
+  const { shape, anchor, holds, isAtStart, heading, placePenalty, values } = candidate;
   const share = values.length / examined;
   if (holds === 'epoch') {
     if (Math.max(...values) > latest) return false;

@@ -134,12 +134,9 @@ export class Clock {
       this.zone = 0;
     } else {
       const last = (this.hasLast ? this.last : this.context.modified) / MICROS_PER_SECOND;
+      const { year, day } = timestamp;
       const wall =
-        timestamp.year !== ABSENT
-          ? timestamp.wallSeconds(timestamp.year)
-          : timestamp.day === ABSENT
-            ? this.dayNear(last)
-            : this.yearNear(last);
+        year !== ABSENT ? timestamp.wallSeconds(year) : day === ABSENT ? this.dayNear(last) : this.yearNear(last);
       this.time = timestamp.moment(wall, localZone, this.hasLast ? last - DISORDER_SECONDS : Number.NEGATIVE_INFINITY);
       this.zone = Math.round((wall - (this.time - timestamp.micros) / MICROS_PER_SECOND) / 60);
     }
@@ -167,7 +164,7 @@ export class Clock {
   }
 }
 
-function locatorOf({ anchor, reading }: TimestampPlace): Locator {
+export function locatorOf({ anchor, reading }: TimestampPlace): Locator {
   return new Locator(anchor, new TimeFormat(reading));
 }
 

@@ -1,13 +1,12 @@
 /** Works out, from a sample, how to read a source's times, and says what it had to guess. */
 
 import { dayNumber, isoTime, MICROS_PER_DAY, MICROS_PER_SECOND, SECONDS_PER_DAY } from '../../time/calendar.js';
-import { TimeFormat } from '../../time/time-format.js';
 import { ABSENT, NO_OFFSET, Timestamp } from '../../time/timestamp.js';
 import { type Zone, zoneNamed } from '../../time/zone.js';
 import type { ByteRange, Layout } from '../source.js';
-import { type Anchor, Locator, type TimestampPlace } from './anchor.js';
+import type { Anchor, TimestampPlace } from './anchor.js';
 import { type Candidate, rankCandidates } from './candidates.js';
-import { type Timing, yearByAge, yearNear } from './clock.js';
+import { locatorOf, type Timing, yearByAge, yearNear } from './clock.js';
 
 export interface TimingInput {
   readonly name: string;
@@ -33,47 +32,33 @@ export interface DetectedTiming {
 }
 
 export function detectTiming(input: TimingInput): DetectedTiming {
+  const { records } = input;
   const guesses: string[] = [];
-  const given = input.timeFormat === undefined ? undefined : givenPlace(input.timeFormat, input.records);
+  const given = input.timeFormat === undefined ? undefined : givenPlace(input.timeFormat, records);
   if (input.timeFormat !== undefined && !given)
     guesses.push(`No line fits the time format "${input.timeFormat}", so it was not used.`);
 
-  const candidates = given || input.known?.place ? [] : rankCandidates(input.records, input.layout, input.modified);
+  const candidates = given || input.known?.place ? [] : rankCandidates(records, input.layout, input.modified);
   const [date, clock] = ['date', 'clock'].map((holds) => candidates.find((candidate) => candidate.holds === holds));
   const isSplit = date && clock && (candidates[0] === date || candidates[0] === clock);
   const dated = isSplit ? date : candidates.at(0);
   const chosen = dated && chooseReading(dated, input);
-  const place =
-    given ??
-    input.known?.place ??
-    (isSplit ? { reading: clock.shape.readings[0].text, anchor: clock.anchor } : chosen?.place);
+  const detected = isSplit ? { reading: clock.shape.readings[0].text, anchor: clock.anchor } : chosen?.place;
+  const place = given ?? input.known?.place ?? detected;
   if (!place) {
-    return {
-      timing: { ...input.known },
-      guesses: [
-        ...guesses,
-        "No timestamps were found, so events have the file's modification time, or a pipe's time of reading.",
-      ],
-      isOrderGuessed: false,
-    };
+    guesses.push("No timestamps were found, so events have the file's modification time, or a pipe's time of reading.");
+    return { timing: { ...input.known }, guesses, isOrderGuessed: false };
   }
   if (chosen?.guess) guesses.push(chosen.guess);
 
   const datePlace = isSplit ? chosen?.place : undefined;
-  const [first] = timestampsOf(datePlace ?? place, input.records, 1);
+  const [first] = timestampsOf(datePlace ?? place, records, 1);
   const ownZone = first && zoneAfter(first);
-  const timing: Timing = {
-    ...input.known,
-    place,
-    datePlace,
-    isYearGiven: input.year !== undefined || undefined,
-    zone: ownZone?.name,
-  };
+  const isYearGiven = input.year !== undefined || undefined;
+  const timing: Timing = { ...input.known, place, datePlace, isYearGiven, zone: ownZone?.name };
   if (first) {
-    const wall =
-      first.year !== ABSENT || first.epoch !== ABSENT
-        ? first.wallSeconds(first.year)
-        : firstWall(timestampsOf(place, input.records), input, guesses);
+    const hasYear = first.year !== ABSENT || first.epoch !== ABSENT;
+    const wall = hasYear ? first.wallSeconds(first.year) : firstWall(timestampsOf(place, records), input, guesses);
     timing.last = first.moment(wall, ownZone ?? input.zone);
     if (first.epoch === ABSENT && first.offset === NO_OFFSET && !timing.isUtc && !ownZone && input.tz === undefined) {
       guesses.push(`Times name no zone, and were read as ${input.zone.label}. Change that with --tz.`);
@@ -94,23 +79,16 @@ function zoneAfter({ bytes, at, limit }: Timestamp): Zone | undefined {
 
 /** The column where the user's format fits most lines, or anywhere in a line if no one column does. */
 function givenPlace(reading: string, records: readonly ByteRange[]): TimestampPlace | undefined {
-  const anchors: Anchor[] = [
-    ...Array.from({ length: 8 }, (_, number) => ({ kind: 'column' as const, number })),
-    { kind: 'anywhere' },
-  ];
+  const columns = Array.from({ length: 8 }, (_, number): Anchor => ({ kind: 'column', number }));
+  const anchors: Anchor[] = [...columns, { kind: 'anywhere' }];
   const counts = anchors.map((anchor) => timestampsOf({ reading, anchor }, records.slice(0, 100)).length);
   const most = Math.max(...counts);
-  return most === 0
-    ? undefined
-    : { reading, anchor: anchors[counts.findIndex((count) => count >= (counts[0] > 0 ? most / 2 : most))] };
+  const enough = counts[0] > 0 ? most / 2 : most;
+  return most === 0 ? undefined : { reading, anchor: anchors[counts.findIndex((count) => count >= enough)] };
 }
 
-function timestampsOf(
-  { reading, anchor }: TimestampPlace,
-  records: readonly ByteRange[],
-  most = Number.POSITIVE_INFINITY,
-): Timestamp[] {
-  const locator = new Locator(anchor, new TimeFormat(reading));
+function timestampsOf(place: TimestampPlace, records: readonly ByteRange[], most = records.length): Timestamp[] {
+  const locator = locatorOf(place);
   const timestamps: Timestamp[] = [];
   let timestamp = new Timestamp();
   for (const { bytes, start, end } of records) {
@@ -122,10 +100,8 @@ function timestampsOf(
 }
 
 /** Settles whether 03/04 is in March or April: by a day above 12, by which part counts up, or by the file's age. */
-function chooseReading(
-  { shape, anchor }: Candidate,
-  { records, modified }: TimingInput,
-): { place: TimestampPlace; guess?: string } {
+function chooseReading({ shape, anchor }: Candidate, input: TimingInput): { place: TimestampPlace; guess?: string } {
+  const { records, modified } = input;
   if (shape.readings.length === 1) return { place: { reading: shape.readings[0].text, anchor } };
   const written = modified / MICROS_PER_SECOND;
   let options = shape.readings.map(({ text }) => {
@@ -159,18 +135,13 @@ function chooseReading(
   const order = [...place.reading.matchAll(/%(d|m|y|\{year\})/g)]
     .map(([, part]) => ({ d: 'day', m: 'month' })[part] ?? 'year')
     .join('/');
-  return {
-    place,
-    guess: `Dates could be read in more than one order, and were read as ${order}. Change that with --time-format.`,
-  };
+  const guess = `Dates could be read in more than one order, and were read as ${order}. Change that with --time-format.`;
+  return { place, guess };
 }
 
 /** The wall seconds of the first of some timestamps that lack a year, or a date altogether. */
-function firstWall(
-  timestamps: readonly Timestamp[],
-  { name, modified, zone, year: givenYear }: TimingInput,
-  guesses: string[],
-): number {
+function firstWall(timestamps: readonly Timestamp[], input: TimingInput, guesses: string[]): number {
+  const { name, modified, zone, year: givenYear } = input;
   const [first] = timestamps;
   const last = timestamps[timestamps.length - 1];
   if (first.day !== ABSENT) {

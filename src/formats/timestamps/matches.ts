@@ -20,11 +20,8 @@ interface PlacedMatch {
 }
 
 /** While one is yielded, its parts are in `timestamp`. */
-export function* matchesIn(
-  timestamp: Timestamp,
-  { bytes, start, end }: ByteRange,
-  layout: Layout,
-): Generator<PlacedMatch> {
+export function* matchesIn(timestamp: Timestamp, record: ByteRange, layout: Layout): Generator<PlacedMatch> {
+  const { bytes, start, end } = record;
   function* inValue(valueStart: number, anchor: Anchor, placePenalty: number): Generator<PlacedMatch> {
     for (const at of valueStarts(bytes, valueStart, end)) {
       const match = timestampAt(timestamp, bytes, at, end);
@@ -35,17 +32,14 @@ export function* matchesIn(
     const { columns, delimiter } = layout;
     for (let number = 0, at = start; number < columns.length && at < end; number++) {
       yield* inValue(at, { kind: 'cell', number, delimiter }, keyPenalty(columns[number]));
-      at = cellStart(bytes, at, end, 1, delimiter);
+      at = cellStart(bytes, at, end, 1, delimiter.charCodeAt(0));
     }
   } else if (layout.kind === 'json') {
     const keys = new JsonKeys();
     for (keys.begin(bytes, start, end); keys.advance(); ) {
       const key = bytes.toString('utf8', keys.keyStart, keys.keyEnd);
-      yield* inValue(
-        keys.valueStart,
-        { kind: 'json', key, depth: keys.depth },
-        keyPenalty(key) + (keys.depth > 1 ? 0.5 : 0),
-      );
+      const { depth } = keys;
+      yield* inValue(keys.valueStart, { kind: 'json', key, depth }, keyPenalty(key) + (depth > 1 ? 0.5 : 0));
     }
   } else {
     let isFirst = true;
@@ -63,12 +57,8 @@ function placesInText(match: TimestampMatch, bytes: Buffer, start: number, isFir
   const glue = bytes[match.start - 2];
   const isInName = /[._/-]$/.test(before) && (isDigit(glue) || isLetter(glue));
   const isAtStart = LINE_OPENING.test(before);
-  const column: PlacedMatch = {
-    match,
-    anchor: { kind: 'column', number: columnAt(bytes, start, match.start) },
-    placePenalty: isInName ? 4 : 0,
-    isAtStart,
-  };
+  const anchor: Anchor = { kind: 'column', number: columnAt(bytes, start, match.start) };
+  const column = { match, anchor, placePenalty: isInName ? 4 : 0, isAtStart };
   if (match.shape.isWeak || isInName) return [column];
   // The column may vary, even if it does not in the sample.
   const placePenalty = isFirst && UNSTEADY_OPENING.test(before) ? -0.1 : 0.25;

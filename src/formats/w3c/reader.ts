@@ -1,18 +1,11 @@
 /** The W3C extended format of IIS and CloudFront, and Zeek's like it. `#Fields:` names the columns of the rows after it. */
 
-import type { TableLayout } from '../../event/events.js';
+import { NO_LABELS, type StreamLabels, type TableLayout } from '../../event/events.js';
 import { splitCells } from '../csv/cells.js';
 import { cleanName } from '../extractor.js';
 import { Lines } from '../lines.js';
 import { isLogLine } from '../log-lines.js';
-import {
-  type EventSink,
-  type FormatReader,
-  type LogParser,
-  NO_LABELS,
-  type ParserState,
-  type StreamLabels,
-} from '../reader.js';
+import type { EventSink, FormatReader, LogParser, ParserState } from '../reader.js';
 import type { Clock } from '../timestamps/clock.js';
 
 const HASH = 0x23;
@@ -50,17 +43,9 @@ class W3cParser implements LogParser {
     const lines = new Lines(bytes, state.line, isFinal);
     while (lines.advance()) {
       if (lines.isBlank || (bytes[lines.start] === HASH && this.takeDirective(lines))) continue;
-      const isComment = bytes[lines.start] === HASH && !this.isRow(lines.text());
+      const labels = bytes[lines.start] === HASH && !this.isRow(lines.text()) ? NO_LABELS : this.labels;
       clock.read(bytes, lines.start, lines.end);
-      sink.add(
-        bytes,
-        lines.start,
-        lines.end,
-        clock.time,
-        clock.zone,
-        lines.number,
-        isComment ? NO_LABELS : this.labels,
-      );
+      sink.add(bytes, lines.start, lines.end, clock.time, clock.zone, lines.number, labels);
     }
     state.line = lines.nextNumber;
     return lines.next;
@@ -99,19 +84,10 @@ export const w3cReader: FormatReader<W3cState> = {
     const columns = directive < 0 ? undefined : columnsOf(texts[directive]);
     if (!columns) return undefined;
     const records = lines.slice(directive).filter(({ bytes, start }) => bytes[start] !== HASH);
-    const delimiter = texts
-      .slice(directive)
-      .find((text) => text[0] !== '#')
-      ?.includes('\t')
-      ? '\t'
-      : ' ';
+    const firstRow = texts.slice(directive).find((text) => text[0] !== '#');
+    const table = { columns, delimiter: firstRow?.includes('\t') ? '\t' : ' ' };
     const isUtc = !texts.slice(0, directive).some((text) => /^#Time Format: *Local/i.test(text));
-    return {
-      own: { table: { columns, delimiter }, isAboveFields: true },
-      layout: { kind: 'cells', columns, delimiter },
-      records,
-      timing: { isUtc },
-    };
+    return { own: { table, isAboveFields: true }, layout: { kind: 'cells', ...table }, records, timing: { isUtc } };
   },
   parser: (state, clock) => new W3cParser(state, clock),
 };

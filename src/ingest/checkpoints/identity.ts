@@ -22,16 +22,11 @@ import { hashUpTo } from './reread.js';
 export type Identity =
   | { readonly kind: 'new' }
   /** With `checkDue`, only its two ends were looked at, and the rest should be by that time. */
-  | { readonly kind: 'known'; readonly source: KnownSource; readonly text: Fingerprinter; readonly checkDue?: number }
+  | ({ readonly kind: 'known'; readonly checkDue?: number } & Match)
   /** An earlier copy of a log that has been read further. */
-  | { readonly kind: 'start'; readonly source: KnownSource; readonly text: Fingerprinter }
+  | ({ readonly kind: 'start' } & Match)
   /** The same as far as hashes were kept, with no way to check its last lines. */
-  | {
-      readonly kind: 'partly';
-      readonly source: KnownSource;
-      readonly text: Fingerprinter;
-      readonly provenLength: number;
-    };
+  | ({ readonly kind: 'partly'; readonly provenLength: number } & Match);
 
 export interface IdentityRequest {
   readonly name: string;
@@ -47,6 +42,8 @@ export interface IdentityRequest {
   /** Whether the file has at most been added to since then, to judge by its size and times. */
   readonly mayOnlyHaveGrown: boolean;
 }
+
+type SourceTest = (source: KnownSource) => boolean;
 
 interface Match {
   readonly source: KnownSource;
@@ -149,11 +146,7 @@ export class Identifier {
     return matches;
   }
 
-  private async startOf(
-    text: Fingerprinter,
-    fits: (source: KnownSource) => boolean,
-    knownLength: number,
-  ): Promise<Identity | undefined> {
+  private async startOf(text: Fingerprinter, fits: SourceTest, knownLength: number): Promise<Identity | undefined> {
     const longer: KnownSource[] = [];
     for (const source of this.checkpoints.index.longerThan(text.length, text.marks))
       if (fits(source) && longer.push(source) > MAX_LONGER_SOURCES) break;
@@ -177,22 +170,16 @@ export class Identifier {
    * A job's output may be rotated several times between two looks. If an earlier file of the series has this very text
    * too, the logs that were written by then are not this file's. A copy that a rotation makes is newer than its original.
    */
-  private sinceEarlierRotation(
-    sources: KnownSource[],
-    { name, head, modified = 0, expectedId }: IdentityRequest,
-  ): KnownSource[] {
+  private sinceEarlierRotation(sources: KnownSource[], request: IdentityRequest): KnownSource[] {
+    const { name, head, modified = 0, expectedId } = request;
     const mayBeSnapshot = (): boolean => hasTime({ bytes: head, start: 0, end: head.length });
     let earlier = Number.NEGATIVE_INFINITY;
     for (const other of sources.flatMap((source) => [source.name, source.alsoAt ?? name])) {
       const file = this.checkpoints.files.get(other);
       if (!file || !isEarlierRotation(other, name, mayBeSnapshot)) continue;
       const written = Math.ceil(lastSeen(file).modified);
-      if (
-        written > earlier &&
-        written + MIN_ROTATION_MILLISECONDS <= modified &&
-        sources.some(({ id }) => id === file.sourceId)
-      )
-        earlier = written;
+      const isOlder = written + MIN_ROTATION_MILLISECONDS <= modified;
+      if (written > earlier && isOlder && sources.some(({ id }) => id === file.sourceId)) earlier = written;
     }
     const isStillHere = (source: KnownSource): boolean =>
       source.id === expectedId || (!source.rotated && uncompressed(source.name) === uncompressed(name));
@@ -212,12 +199,8 @@ const NEW: Identity = { kind: 'new' };
 /** Of several logs with the same bytes, a file most likely holds the one with the highest rank. */
 function rank(source: KnownSource, request: IdentityRequest): number {
   const { id, rotated } = source;
-  const hints = [
-    id === request.expectedId,
-    isOwnSource(source, request),
-    rotated,
-    rotated?.modified === request.modified,
-  ];
+  const { expectedId, modified } = request;
+  const hints = [id === expectedId, isOwnSource(source, request), rotated, rotated?.modified === modified];
   return hints.reduce((sum, hint) => sum * 2 + (hint ? 1 : 0), 0);
 }
 
@@ -233,7 +216,7 @@ function isOwnSource(source: KnownSource, { name, expectedId, mayOnlyHaveGrown }
 }
 
 /** The same bytes under another host are another log. A file with no host given goes by that of its own log, if any. */
-function fitsWith(request: IdentityRequest, matches: readonly Match[]): (source: KnownSource) => boolean {
+function fitsWith(request: IdentityRequest, matches: readonly Match[]): SourceTest {
   const hostOf = ({ settings }: KnownSource): string => settings.host ?? thisMachine();
   const own =
     matches.find(({ source }) => source.id === request.expectedId && isOwnSource(source, request)) ??

@@ -51,17 +51,11 @@ export class Rotations {
     if (!source || hasLeft(source, path) || (now && !mayBeAnother(before, now))) return;
     if (!(await this.isRotated(source, before, now))) return;
     // Earlier logs of this path may have been first read after their rotation, or before their folder was moved.
-    const earlier = [
-      ...(unrotated(path) === path ? this.checkpoints.withRotatedName(path) : []).filter(({ name }) =>
-        isRotationOf(name, path),
-      ),
-      ...this.checkpoints.index
-        .withChecksum(source.fingerprint)
-        .filter(
-          ({ rotated }) =>
-            rotated && basename(rotated.path) === basename(path) && !statOrNothing(dirname(rotated.path)),
-        ),
-    ];
+    const sameName = unrotated(path) === path ? this.checkpoints.withRotatedName(path) : [];
+    const sameText = this.checkpoints.index.withChecksum(source.fingerprint);
+    const isFromMovedFolder = ({ rotated }: KnownSource): boolean =>
+      rotated !== undefined && basename(rotated.path) === basename(path) && !statOrNothing(dirname(rotated.path));
+    const earlier = [...sameName.filter(({ name }) => isRotationOf(name, path)), ...sameText.filter(isFromMovedFolder)];
     const rotated = { path, modified: lastSeen(before).modified };
     for (const other of [source, ...earlier]) if (!hasLeft(other, path)) this.checkpoints.amend(other.id, { rotated });
   }

@@ -33,10 +33,8 @@ export function decodingOf(head: Buffer, given = 'utf-8'): Decoding {
     return { markBytes, convert: (chunk) => Buffer.from(decoder.decode(chunk, { stream: true })) };
   const endsLinesWithReturn = !head.includes(LINE_FEED) && head.subarray(0, -1).includes(CARRIAGE_RETURN);
   if (!endsLinesWithReturn) return { markBytes };
-  return {
-    markBytes,
-    convert: (chunk) => Buffer.from(chunk.map((byte) => (byte === CARRIAGE_RETURN ? LINE_FEED : byte))),
-  };
+  const toLineFeed = (byte: number): number => (byte === CARRIAGE_RETURN ? LINE_FEED : byte);
+  return { markBytes, convert: (chunk) => Buffer.from(chunk.map(toLineFeed)) };
 }
 
 function isBurst(head: string): boolean {

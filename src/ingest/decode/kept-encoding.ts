@@ -20,13 +20,8 @@ export async function encodingOfFile(
   own: KnownSource | undefined,
 ): Promise<string | undefined> {
   if (own && given === undefined) return own.settings.encoding;
-  const others = own
-    ? [own]
-    : checkpoints
-        .withRotatedName(path, (other) => other !== given)
-        .slice(-MAX_TRIED)
-        .reverse();
-  for (const source of others) {
+  const others = own ? [own] : checkpoints.withRotatedName(path, (other) => other !== given).slice(-MAX_TRIED);
+  for (const source of others.reverse()) {
     const { encoding } = source.settings;
     if (encoding === given || !(await holds(links, path, source))) continue;
     // Text that is all ASCII so far reads the same in both.

@@ -99,10 +99,8 @@ export class FileBytes implements SourceBytes {
       const chunk = readAt(file, probe, buffer);
       if (isAllNul(chunk)) at = probe + buffer.length;
       else if (probe === at) return at + chunk.findIndex((byte) => byte !== 0);
-      stride =
-        at < MAX_NUL_SCAN_BYTES
-          ? buffer.length
-          : Math.max(isAllNul(chunk) ? stride * 2 : Math.floor(stride / 4), buffer.length);
+      if (at < MAX_NUL_SCAN_BYTES) continue;
+      stride = Math.max(isAllNul(chunk) ? stride * 2 : Math.floor(stride / 4), buffer.length);
     }
     return file.size;
   }

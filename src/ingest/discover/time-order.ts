@@ -25,10 +25,9 @@ function firstTime({ path, stats }: FoundFile, timestamp: Timestamp): number | u
   const head = peek(path);
   for (const { shape } of findTimestamps(timestamp, head, 0, head.length, head.length)) {
     if (timestamp.epoch !== ABSENT) return timestamp.epoch;
+    const { year } = timestamp;
     if (!shape.isWeak)
-      return timestamp.wallSeconds(
-        timestamp.year === ABSENT ? yearByAge(timestamp, stats.mtimeMs * 1000) : timestamp.year,
-      );
+      return timestamp.wallSeconds(year === ABSENT ? yearByAge(timestamp, stats.mtimeMs * 1000) : year);
   }
   return undefined;
 }

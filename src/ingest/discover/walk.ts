@@ -23,6 +23,7 @@ export interface Found {
   readonly notices: Notice[];
 }
 
+const NOT_A_FILE = 'Skipped: it is a device, socket or FIFO, not a file.';
 const NOT_LOG_FOLDERS = ['.git', '.logidx'];
 
 export function walk(roots: readonly string[], settings: SettingsByPath, storePath: string, guard: LinkGuard): Found {
@@ -43,12 +44,7 @@ export function walk(roots: readonly string[], settings: SettingsByPath, storePa
       if (stats.isFile()) found.files.push({ path, stats });
       else if (stats.isDirectory()) visitFolder(path, isRoot, isGuarded);
       else if (isRoot && stats.isFIFO()) found.pipes.push(path);
-      else
-        found.notices.push({
-          level: 'note',
-          name: path,
-          message: 'Skipped: it is a device, socket or FIFO, not a file.',
-        });
+      else found.notices.push({ level: 'note', name: path, message: NOT_A_FILE });
     } catch (error) {
       const notice = noticeOf(path, error, isRoot);
       if (notice && !settings.isExcluded(path)) found.notices.push(notice);

@@ -3,13 +3,8 @@
 import { closeSync, fstatSync, type Stats } from 'node:fs';
 import { unlessMissing } from '../../base/file-system.js';
 import { isPartOfStore } from '../../store/store-folder.js';
-import {
-  type FileCheckpoint,
-  type KnownSource,
-  mayOnlyHaveGrown,
-  signatureOf,
-  unreadFile,
-} from '../checkpoints/checkpoint.js';
+import type { FileCheckpoint, KnownSource } from '../checkpoints/checkpoint.js';
+import { mayOnlyHaveGrown, signatureOf, unreadFile } from '../checkpoints/checkpoint.js';
 import { Fingerprinter } from '../checkpoints/fingerprint.js';
 import type { Identity } from '../checkpoints/identity.js';
 import { encodingOfFile, encodingOfMember } from '../decode/kept-encoding.js';

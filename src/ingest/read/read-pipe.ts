@@ -19,11 +19,9 @@ const BUSY_COMMIT_MILLISECONDS = 5000;
 /** A pipe's size is not known. It is taken to hold this many times what it has sent since it was last quiet. */
 const EXPECTED_GROWTH = 5;
 
-export async function* sourcesInPipe(
-  name: string,
-  pipe: Readable,
-  notify: Ingestion['notify'],
-): AsyncGenerator<Pick<Content, 'name' | 'chunks'>> {
+type Piped = Pick<Content, 'name' | 'chunks'>;
+
+export async function* sourcesInPipe(name: string, pipe: Readable, notify: Ingestion['notify']): AsyncGenerator<Piped> {
   const iterator: AsyncIterator<Buffer> = pipe[Symbol.asyncIterator]();
   const first = await iterator.next();
   if (first.done) return;
@@ -54,10 +52,7 @@ export async function readPipe(ingestion: Ingestion, name: string, pipe: Readabl
   }
 }
 
-async function readPipedSource(
-  ingestion: Ingestion,
-  { name, chunks }: Pick<Content, 'name' | 'chunks'>,
-): Promise<void> {
+async function readPipedSource(ingestion: Ingestion, { name, chunks }: Piped): Promise<void> {
   const { counts } = ingestion;
   const { writer, ledger: checkpoints } = await ingestion.targetFor(name).catch(rethrowAsFatal);
   const settings = ingestion.settings.for(name);

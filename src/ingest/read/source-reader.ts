@@ -11,10 +11,11 @@
 
 import { crc32 } from 'node:zlib';
 import { ByteWriter, LINE_FEED } from '../../base/bytes.js';
+import type { StreamLabels } from '../../event/events.js';
 import { NO_TIMESTAMP, type Stream } from '../../event/events.js';
 import { thisMachine } from '../../fields/computed-fields.js';
 import type { Detection } from '../../formats/detect.js';
-import type { EventSink, LogParser, ParserState, StreamLabels } from '../../formats/reader.js';
+import type { EventSink, LogParser, ParserState } from '../../formats/reader.js';
 import { createParser, sourcetypeOf } from '../../formats/readers.js';
 import type { ParserContext } from '../../formats/source.js';
 import { zoneNamed } from '../../time/zone.js';
@@ -205,11 +206,8 @@ export class SourceReader implements EventSink {
     labels: StreamLabels,
   ): void {
     const stream = labels === this.lastLabels ? (this.lastStream as Stream) : this.streamFor(labels);
-    if (
-      (this.closing || this.expected.length > 0) &&
-      this.isStored(bytes.subarray(start, end), time, zone, line, stream)
-    )
-      return;
+    const mayBeStored = this.closing || this.expected.length > 0;
+    if (mayBeStored && this.isStored(bytes.subarray(start, end), time, zone, line, stream)) return;
     if (this.isSkipping) return;
     if (this.overlap.isEmpty) {
       this.writer.add(bytes, start, end, time, zone, line, stream);
@@ -223,13 +221,8 @@ export class SourceReader implements EventSink {
     if (time > this.latest) this.latest = time;
   }
 
-  private isStored(
-    text: Buffer,
-    time: number,
-    zone: number,
-    line: number,
-    { table, host, sourcetype }: Stream,
-  ): boolean {
+  private isStored(text: Buffer, time: number, zone: number, line: number, stream: Stream): boolean {
+    const { table, host, sourcetype } = stream;
     // The file's own time and name may have changed without making this another event.
     const digestAt = (at: number | ''): number =>
       crc32(text, crc32(`${at} ${host} ${sourcetype} ${table?.columns ?? ''}`));
@@ -298,13 +291,14 @@ export class SourceReader implements EventSink {
     if (stream?.sourcetype !== this.sourcetype) {
       const { name, settings } = this.source;
       const host = settings.host ?? labels.host ?? thisMachine();
+      const { table, fields } = labels;
       stream = {
         sourceId: this.id,
         source: name.slice(-MAX_NAME_LENGTH),
         host,
         sourcetype: this.sourcetype,
-        table: labels.table,
-        fields: labels.fields,
+        table,
+        fields,
       };
       this.streams.set(labels, stream);
     }

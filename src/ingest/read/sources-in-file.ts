@@ -6,16 +6,8 @@ import { isPacked, unpack } from '../archives/unpack.js';
 import { binaryReason, binaryReasonOfWhole } from '../decode/binary.js';
 import type { Content } from '../decode/content.js';
 import { decodingOf } from '../decode/decoding.js';
-import {
-  CHUNK_BYTES,
-  chunksOf,
-  decoded,
-  FileBytes,
-  type OpenFile,
-  readAt,
-  type SourceBytes,
-  StreamBytes,
-} from '../decode/log-bytes.js';
+import type { OpenFile, SourceBytes } from '../decode/log-bytes.js';
+import { CHUNK_BYTES, chunksOf, decoded, FileBytes, readAt, StreamBytes } from '../decode/log-bytes.js';
 import type { Notice } from '../options.js';
 import type { Settings } from '../settings.js';
 import { SAMPLE_BYTES } from './source-reader.js';

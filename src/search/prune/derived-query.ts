@@ -20,20 +20,15 @@ export function derivedNeed(test: FieldTest): IndexQuery {
 
 function levelQuery(level: Level): IndexQuery {
   const indexed = INDEXED_LEVEL_FIELDS.flatMap((field) => LEVEL_WORDS[level].map((word) => equals(field, word)));
-  return named(
-    `a spelling of the level ${level}`,
-    join('or', [...levelSpellings(level).map(spellingQuery), ...indexed]),
-  );
+  const inText = levelSpellings(level).map(spellingQuery);
+  return named(`a spelling of the level ${level}`, join('or', [...inText, ...indexed]));
 }
 
 function spellingQuery({ anyOf, beside = '', notIn = [] }: Spelling): IndexQuery {
   const termQuery = (term: string): IndexQuery =>
     term.endsWith('?') ? { kind: 'prefix', text: term.replaceAll('?', ''), bytes: term.length } : textNeed(term);
-  return join('and', [
-    textNeed(beside),
-    ...notIn.map((type) => negate(equals('sourcetype', type))),
-    join('or', anyOf.map(termQuery)),
-  ]);
+  const otherTypes = notIn.map((type) => negate(equals('sourcetype', type)));
+  return join('and', [textNeed(beside), ...otherTypes, join('or', anyOf.map(termQuery))]);
 }
 
 function equals(field: string, value: string): IndexQuery {

@@ -7,13 +7,8 @@
 
 import type { TableLayout } from '../../event/events.js';
 import { COMPUTED_FIELDS } from '../../fields/computed-fields.js';
-import {
-  allIndexedFields,
-  DEFAULT_FIELD_NAMES,
-  type EventCursor,
-  ownName,
-  type Value,
-} from '../../fields/event-fields.js';
+import type { EventCursor, Value } from '../../fields/event-fields.js';
+import { allIndexedFields, DEFAULT_FIELD_NAMES, ownName } from '../../fields/event-fields.js';
 import { columnNamed, splitCells } from '../../formats/csv/cells.js';
 import { extractAll } from '../../formats/extract.js';
 import type { FieldSink } from '../../formats/extractor.js';

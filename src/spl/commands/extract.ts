@@ -55,12 +55,7 @@ export const extract: CommandDefinition = {
 };
 
 /** Delimiters within double quotes are text. */
-function splitPairs(
-  text: string,
-  pairDelimiters: string,
-  keyDelimiters: string,
-  sink: (key: string, value: string) => void,
-): void {
+function splitPairs(text: string, pairDelimiters: string, keyDelimiters: string, sink: FieldSink): void {
   let start = 0;
   let middle = -1;
   let heedsQuotes = !`${pairDelimiters}${keyDelimiters}`.includes('"');

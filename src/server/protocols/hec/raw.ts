@@ -1,7 +1,8 @@
 /** Reads posted text with the readers of files: the same formats, line breaking and timestamps. */
 
+import type { StreamLabels } from '../../../event/events.js';
 import { detect } from '../../../formats/detect.js';
-import type { ParserState, StreamLabels } from '../../../formats/reader.js';
+import type { ParserState } from '../../../formats/reader.js';
 import { createParser, READERS, sourcetypeOf } from '../../../formats/readers.js';
 import type { ParserContext } from '../../../formats/source.js';
 import { Clock } from '../../../formats/timestamps/clock.js';
@@ -47,12 +48,8 @@ export function readRaw(body: Buffer, defaults: Defaults, settings: Settings, ma
   };
   createParser(state, context).read(body, true, {
     add(bytes, start, end, time, zone, _line, labels) {
-      maker.addCopy(
-        destinations.get(labels) ?? destinationOf(labels),
-        bytes.subarray(start, end),
-        defaults.time ?? time,
-        zone,
-      );
+      const destination = destinations.get(labels) ?? destinationOf(labels);
+      maker.addCopy(destination, bytes.subarray(start, end), defaults.time ?? time, zone);
     },
   });
 }

@@ -54,18 +54,12 @@ function readHeader(message: Buffer, localZone: Zone): { host?: string; time: nu
   const hostAfter = (at: number): string | undefined => RECEIVED.host.exec(header.slice(at))?.[1];
   if (!TIME_FORMATS.some((format) => format.read(timestamp, message, timeAt, header.length))) {
     // RFC 5424 lets a message have a dash for its time.
-    return {
-      host: header.endsWith('>1 -', timeAt + 1) ? hostAfter(timeAt + 1) : undefined,
-      time: now,
-      zone: NO_TIMESTAMP,
-    };
+    const host = header.endsWith('>1 -', timeAt + 1) ? hostAfter(timeAt + 1) : undefined;
+    return { host, time: now, zone: NO_TIMESTAMP };
   }
   const wallSeconds = timestamp.wallSeconds(timestamp.year === ABSENT ? yearByAge(timestamp, now) : timestamp.year);
   const time = timestamp.moment(wallSeconds, localZone);
-  if (!isInTimeRange(time)) return { host: hostAfter(timestamp.at), time: now, zone: NO_TIMESTAMP };
-  return {
-    host: hostAfter(timestamp.at),
-    time,
-    zone: Math.round((wallSeconds - Math.floor(time / MICROS_PER_SECOND)) / 60),
-  };
+  const host = hostAfter(timestamp.at);
+  if (!isInTimeRange(time)) return { host, time: now, zone: NO_TIMESTAMP };
+  return { host, time, zone: Math.round((wallSeconds - Math.floor(time / MICROS_PER_SECOND)) / 60) };
 }

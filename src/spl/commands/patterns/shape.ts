@@ -41,10 +41,8 @@ export function shapeOf(raw: string): string {
   const status = line.includes('] "') ? readStatus(line) : undefined;
   if (status) {
     const path = String(readPath(line) ?? '').replace(/(?<=\/)(?!v\d+\/)[^/\d]*\d[^/]*/g, VARIES);
-    return joined(
-      [String(status), masked(String(readMethod(line) ?? ''))],
-      PATH_MARK + path.replaceAll('/', ' / ').trim(),
-    );
+    const method = masked(String(readMethod(line) ?? ''));
+    return joined([String(status), method], PATH_MARK + path.replaceAll('/', ' / ').trim());
   }
   const labels: (string | undefined)[] = [];
   let message = line;
