@@ -1,4 +1,4 @@
-/** Deletes the events that a query picked. Their logs stay known, so that an ingest does not bring them back. */
+/** Deletes the events that a query picked. Their sources stay known, so that an ingest does not bring them back. */
 
 import { asBuffer } from '../base/bytes.js';
 import { LogidxError, systemCode } from '../base/errors.js';
@@ -17,7 +17,7 @@ import { withMaintenanceLock } from '../store/maintenance/lock.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import type { Selection } from './selection.js';
 
-/** With nothing selected, it still removes what an earlier deletion had to leave. */
+/** Even with nothing selected, this removes what an earlier deletion had to leave behind. */
 export function deleteEvents(store: StoreFolder, selection: Selection, erasure = newErasure()): Promise<Erasure> {
   erasure.failures.push(...selection.search.context.funnel.failures.keys());
   return withMaintenanceLock(
@@ -41,7 +41,7 @@ function heldLines({ state }: SourceCheckpoint): number[] {
   return (state && READERS.get(state.format)?.held?.lines(state.own)) ?? [];
 }
 
-/** A log's last events are parsed again when it grows. Its checkpoint must not let that bring back a deleted one. */
+/** A source's last events are parsed again when it grows, so its checkpoint must record which were deleted. */
 async function keepDeleted(compactor: Compactor, ids: IdSet, { test }: Victims, { remains }: Erasure): Promise<void> {
   const { index, catalog } = compactor;
   const isDeleted = ([writer, sequence]: Provisional): boolean => ids.has(writer, sequence);
@@ -62,7 +62,7 @@ async function keepDeleted(compactor: Compactor, ids: IdSet, { test }: Victims, 
       starts.add(`${streamOf(slice, i).sourceId} ${slice.lines[i]}`);
       return false;
     }).catch((error) => {
-      // The erasure meets the same bucket, and reports it.
+      // The erasure reads the same bucket later, and reports the error then.
       if (!(error instanceof LogidxError) && !systemCode(error)) throw error;
     });
   }

@@ -1,10 +1,10 @@
-/** The bounds of a set of events, by which a search passes over it or knows when it can hold the next result. */
+/** The bounds of a set of events. A search uses them to skip the set, or to order it among other sets. */
 
 import type { EventId, Events } from './events.js';
 
 export const BOUND_NAMES = ['earliest', 'latest', 'minWriter', 'maxWriter', 'minSequence', 'maxSequence'] as const;
 
-/** Both ends are included. */
+/** Each range includes both of its ends. */
 export type Bounds = Readonly<Record<(typeof BOUND_NAMES)[number], number>>;
 
 export function boundsOf(events: Pick<Events, 'times' | 'writers' | 'sequences'>, from: number, to: number): Bounds {
@@ -29,7 +29,7 @@ export function mayHold(bounds: Bounds, [writer, sequence]: EventId): boolean {
   return writer >= minWriter && writer <= maxWriter && sequence >= minSequence && sequence <= maxSequence;
 }
 
-/** False only if no event can be in both. */
+/** Returns false only if no event can be in both sets. */
 export function mayShareEvents(a: Bounds, b: Bounds): boolean {
   return (
     Math.max(a.earliest, b.earliest) <= Math.min(a.latest, b.latest) &&

@@ -2,9 +2,9 @@
 
 import { asBuffer, copyShared, LINE_FEED } from '../base/bytes.js';
 
-/** What a run of events has in common. */
+/** The properties that a run of events has in common. */
 export interface Stream {
-  /** Names the content that the events were read from, whatever its file is called now. */
+  /** Identifies the source that the events were read from, even after its file is renamed. */
   readonly sourceId: string;
   readonly source: string;
   readonly host: string;
@@ -23,7 +23,7 @@ export interface TableLayout {
   readonly delimiter: string;
 }
 
-/** An event's `zone` if its text has no timestamp. Otherwise that is the timestamp's minutes ahead of UTC. */
+/** The `zone` of an event with no timestamp. For any other, `zone` is the timestamp's minutes ahead of UTC. */
 export const NO_TIMESTAMP = 1000;
 
 const COLUMN_NAMES = ['times', 'zones', 'indexTimes', 'lines', 'writers', 'sequences', 'streamNumbers'] as const;
@@ -58,7 +58,7 @@ export function buffersOf(events: Events): ArrayBuffer[] {
   );
 }
 
-/** Without the room that their batch had left, for a copy that takes only what it must. */
+/** The events without their batch's spare capacity, so that a copy of them takes no more than it must. */
 export function trimmed(events: Events): Events {
   const { count, text, offsets } = events;
   const columns = Object.fromEntries(COLUMN_NAMES.map((name) => [name, events[name].subarray(0, count)]));
@@ -83,13 +83,13 @@ export class EventBatch implements Events {
   private lastStream: Stream | undefined = undefined;
   private lastStreamNumber = 0;
 
-  /** Events that follow each other in their source are copied in one call. */
+  /** Text that is yet to be copied. Events that are adjacent in their source are copied in one call. */
   private uncopied: Uint8Array | undefined = undefined;
   private uncopiedStart = 0;
   private uncopiedEnd = 0;
   private copiedBytes = 0;
 
-  /** `spent` gives its memory to the new batch. What a shared batch grows into, other threads can read in place. */
+  /** Reuses the memory of `spent`. A shared batch grows into shared memory, which other threads read in place. */
   constructor(
     spent?: Events,
     private readonly isShared = false,
@@ -114,7 +114,7 @@ export class EventBatch implements Events {
     return this.text.length + this.times.byteLength * (COLUMN_NAMES.length + 1);
   }
 
-  /** Saves the copying that growth takes. Memory that is never written costs nothing. */
+  /** Allocates in advance, to avoid copying as the batch grows. Memory that is never written costs nothing. */
   reserve(textBytes: number, count: number): void {
     if (textBytes > this.text.length) {
       const text = this.isShared ? Buffer.from(this.allocate(textBytes)) : Buffer.allocUnsafeSlow(textBytes);
@@ -153,7 +153,7 @@ export class EventBatch implements Events {
     this.copyColumns(events, i, to);
   }
 
-  /** Adds all of an event but its text, for when only its place in the order is wanted. */
+  /** Adds an event without its text, for a caller that needs only its position in the order. */
   addWithoutText(events: Events, i: number): void {
     this.copyColumns(events, i, this.add(NO_TEXT, 0, 0, streamOf(events, i)));
   }

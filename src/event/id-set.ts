@@ -1,4 +1,4 @@
-/** A set of event ids, as bits. A writer's sequence numbers are dense, so a million ids take little room. */
+/** A set of event ids, as bits. A writer's sequence numbers are dense, so a million ids take little memory. */
 
 import type { EventId } from './events.js';
 

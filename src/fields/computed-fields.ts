@@ -19,7 +19,7 @@ export function thisMachine(): string {
   return machineName;
 }
 
-/** The clock as the event's own timestamp shows it. */
+/** The date and time of day in the zone of the event's own timestamp. */
 function clockAsWritten({ events, i }: StoredEvent): WallClock | undefined {
   const zone = events.zones[i];
   return zone === NO_TIMESTAMP ? undefined : wallClock(events.times[i] / MICROS_PER_SECOND + zone * 60);
@@ -32,7 +32,7 @@ function datePart(read: (clock: WallClock) => string | number): ComputedField {
   };
 }
 
-/** Where the timestamp stands is not stored, so this looks for the first that shows the event's time. */
+/** A timestamp's position is not stored, so this finds the first timestamp that shows the event's time. */
 function timestampPlace(event: StoredEvent): { start: number; end: number } | undefined {
   const clock = clockAsWritten(event);
   if (!clock) return undefined;
@@ -55,7 +55,7 @@ function punctuation({ text }: StoredEvent): string {
     .replaceAll('\t', 't');
 }
 
-/** Lets a row that has been through commands find its event's neighbours. */
+/** A hidden field that identifies a row's event, so that its neighbours can be found after other commands. */
 export const ORIGIN = '_origin';
 
 export interface Origin {

@@ -11,7 +11,7 @@ import { type Level, levelNamed } from '../formats/level/names.js';
 import { MICROS_PER_SECOND } from '../time/calendar.js';
 import { COMPUTED_FIELDS } from './computed-fields.js';
 
-/** A number stands for the text that spells it, and saves parsing it again. */
+/** A field's value. A number is equivalent to its decimal text, and saves parsing that again. */
 export type Value = FieldValue | number;
 
 /** Points at one event after another, and makes a string of its text only when asked. */
@@ -27,7 +27,7 @@ export class EventCursor {
     readonly index: string,
   ) {}
 
-  /** Worth calling if many of the events will be read. The strings that come of it must not be kept for long. */
+  /** Decodes all the events at once. The texts are then slices that keep the whole alive, so do not keep them. */
   expectMany(): void {
     this.decodesAll = true;
   }
@@ -56,7 +56,7 @@ export class EventCursor {
 
 export type EventFieldReader = (event: EventCursor) => Value | undefined;
 
-/** Every event has these, in this order, but `_level` only if it declares one. An extracted field of the same name becomes `extracted_NAME`. */
+/** Every event has these, but `_level` only if it declares one. An own field of such a name is `extracted_NAME`. */
 const DEFAULT_FIELDS = new Map<string, EventFieldReader>([
   ['_time', ({ events, i }) => events.times[i] / MICROS_PER_SECOND],
   ['_raw', (event) => event.text],
@@ -125,7 +125,7 @@ export function allIndexedFields({ fields }: Stream, sink: FieldSink): void {
     sink(name, pairs.length > 1 ? pairs.map(([, value]) => value) : pairs[0][1]);
 }
 
-/** All but the computed fields, which are there only for a search that names them. */
+/** Every field of the event but the computed ones, which exist only for a search that names them. */
 export function allEventFields(event: EventCursor): Map<string, Value> {
   const fields = new Map<string, Value>();
   for (const [name, read] of DEFAULT_FIELDS) {

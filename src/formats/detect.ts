@@ -15,7 +15,7 @@ import { detectTiming, type TimingInput } from './timestamps/detect-timing.js';
 const SAMPLE_LINES = 400;
 const MAX_LINES_WITH_BINARY = 4000;
 const TEXT_BYTES = 16 * 1024;
-/** A source with this much in it has shown what it is. A smaller one is looked at afresh when it grows. */
+/** Detection from this much of a source is conclusive. A smaller source is detected again when it grows. */
 const CONCLUSIVE_LINES = 32;
 const CONCLUSIVE_BYTES = 32 * 1024;
 
@@ -48,7 +48,7 @@ export function detect(input: DetectionInput): Detection {
   const isCut = head[head.length - 1] !== LINE_FEED;
   return {
     state: { format, line: 1, timing, own: recognition.own },
-    // What is guessed of a part of a row may not hold for all of it.
+    // A guess from a truncated row may be wrong for the whole row, so it is not reported.
     guesses: wantsMore && isCut ? [] : [...(recognition.notices ?? []), ...guesses],
     isConclusive: lines.length >= CONCLUSIVE_LINES * (timing.place ? 1 : 4) || (isLong && !wantsMore),
     isOrderGuessed,
@@ -72,11 +72,11 @@ function needsMore(sample: Sample, chosen: string): boolean {
   return false;
 }
 
-/** A few lines from each end of each probe. Those that were sampled already would make time seem to start again. */
+/** A few lines from each end of each probe, less those already sampled, which would make time seem to go back. */
 function laterLines(probes: readonly Buffer[], sampled: Buffer): ByteRange[] {
   const ranges = probes.flatMap((probe) =>
     linesOf(probe, Number.POSITIVE_INFINITY)
-      // The first lacks its start, and the last may lack its end.
+      // A probe's first line lacks its start, and its last may lack its end.
       .slice(1)
       .filter((_, i, all) => i < 3 || i >= all.length - 3),
   );
@@ -84,7 +84,7 @@ function laterLines(probes: readonly Buffer[], sampled: Buffer): ByteRange[] {
   return firstNew < 0 ? [] : ranges.slice(firstNew);
 }
 
-/** A burst of binary would hide the format of the lines around it. */
+/** The first lines, less any burst of binary, which would hide the format of the lines around it. */
 function sampleLines(head: Buffer): ByteRange[] {
   const lines = linesOf(head, SAMPLE_LINES);
   if (!lines.some(isBinaryLine)) return lines;
@@ -104,7 +104,7 @@ function linesOf(bytes: Buffer, most: number): ByteRange[] {
   return ranges;
 }
 
-/** Of a very long line, its two ends, which are what tell a format. */
+/** The line's text. A very long line is cut down to its two ends, which are enough to recognise a format. */
 function textOf({ bytes, start, end }: ByteRange): string {
   if (end - start <= 4 * TEXT_BYTES) return bytes.toString('utf8', start, end);
   return bytes.toString('utf8', start, start + TEXT_BYTES) + bytes.toString('utf8', end - TEXT_BYTES, end);

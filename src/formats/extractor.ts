@@ -1,9 +1,9 @@
 /**
- * What every search-time extractor promises.
+ * The contract of a search-time field extractor, and helpers for writing one.
  *
- * Invariant: the tokens of each value are tokens of the event, in one of its stages. `user=bob` is narrowed to the
- * events that hold "bob" on the strength of that, so a value cut from inside a word would be missed unseen.
- * The one exception is `action`, whose spellings `auth.ts` lists.
+ * Invariant: the tokens of each value are tokens of the event, in one of its decodings. The index relies on that to
+ * prune `user=bob` to the events that hold "bob", so a value cut from inside a word would be silently missed. Any other
+ * value must be declared in its format's `derivedFields`.
  */
 
 /** One string, or several for a multivalue field. */
@@ -11,13 +11,13 @@ export type FieldValue = string | readonly string[];
 
 export type FieldReader = (text: string) => FieldValue | undefined;
 
-/** Of two values for one name, the first is kept. */
+/** Receives fields. If a name comes twice, the receiver keeps the first value. */
 export type FieldSink = (name: string, value: FieldValue) => void;
 
 export interface Extractor {
   /** Gives every field of the text, in order. */
   all(text: string, sink: FieldSink): void;
-  /** A quick way to one field, which must agree with `all`. Undefined if this extractor never gives that name. */
+  /** A fast reader of one field, which must agree with `all`. Undefined if this extractor never gives that name. */
   reader(name: string): FieldReader | undefined;
 }
 
@@ -26,7 +26,7 @@ export function cleanName(key: string): string {
   return key.replace(/[^A-Za-z0-9]/gu, '_').replace(/^[_0-9]+/, '');
 }
 
-/** Where the quoted text that opens at `open` closes, passing backslash escapes; -1 if it never does. */
+/** The offset of the quote that closes the one at `open`, skipping backslash escapes, or -1. */
 export function closingQuote(text: string, open: number): number {
   for (let at = text.indexOf('"', open + 1); at >= 0; at = text.indexOf('"', at + 1)) {
     let backslashes = 0;
@@ -67,7 +67,7 @@ export function extractorFrom<Parts>(
   };
 }
 
-/** The same, where the fields are properties of what the parse gives. */
+/** Like `extractorFrom`, where the fields are properties of the parse's result. */
 export function extractorOf<Name extends string>(
   names: readonly Name[],
   parse: (text: string) => Readonly<Partial<Record<NoInfer<Name>, string>>> | undefined,

@@ -1,4 +1,4 @@
-/** The labels of events that name their own host, found from its bytes without making a string for each event. */
+/** Stream labels for events that name their own host, cached by its bytes to avoid making a string for each event. */
 
 import type { StreamLabels } from '../event/events.js';
 import { holdsAt } from './timestamps/anchor.js';
@@ -9,7 +9,7 @@ const MAX_KNOWN_HOSTS = 10_000;
 export class HostLabels {
   private readonly byHash = new Map<number, { readonly name: Buffer; readonly labels: StreamLabels }>();
 
-  /** Undefined if the bytes could be no host's name. */
+  /** Returns undefined if the bytes are not a valid host name. */
   of(bytes: Buffer, start: number, end: number): StreamLabels | undefined {
     if (end === start || end - start > MAX_HOST_BYTES) return undefined;
     let hash = 0;

@@ -1,8 +1,8 @@
 /**
  * Steps through the lines of some bytes.
  *
- * Invariant: the lines are the same however the bytes were cut into ranges, so a line is given only once its end is
- * known. That is what lets a source be resumed at any line.
+ * Invariant: the lines are the same however the bytes were cut into chunks, so a line is given only once its end is
+ * known. This is what lets a source be resumed at any line.
  */
 
 import { CARRIAGE_RETURN, LINE_FEED } from '../base/bytes.js';
@@ -17,10 +17,10 @@ export class Lines {
   start = 0;
   end = 0;
   number = 0;
-  /** Where the line after it starts, and that line's number. */
+  /** Where the next line starts, and that line's number. */
   next = 0;
   nextNumber: number;
-  /** The line was too long, and goes on in the next. */
+  /** Whether the line was too long, and continues as the next line. */
   isCut = false;
   private nextNuls = -1;
 
@@ -41,7 +41,7 @@ export class Lines {
     this.number = this.nextNumber;
     this.isCut = false;
     if (bytes[start] === 0) {
-      // An empty line, to its reader, and one that has no number of its own.
+      // A run of NULs is given as an empty line that takes no line number.
       while (bytes[this.next] === 0) this.next++;
       return true;
     }
@@ -74,7 +74,7 @@ export class Lines {
     return true;
   }
 
-  /** Whether this stands for a run of NULs, which ends whatever event came before it. */
+  /** Whether this line is a run of NULs, which ends the event before it. */
   get isHole(): boolean {
     return this.bytes[this.start] === 0;
   }
@@ -87,13 +87,13 @@ export class Lines {
 const NOWHERE = 2 ** 30 - 1;
 const positionOf = (index: number): number => (index < 0 ? NOWHERE : index);
 
-/** Looking for one byte is many times quicker, and most logs have none. */
+/** Looks for a single NUL first, which is many times faster, since most logs have none. */
 function nextNulRun(bytes: Buffer, from: number): number {
   const nul = bytes.indexOf(0, from);
   return positionOf(nul < 0 ? nul : bytes.indexOf(NUL_RUN, nul));
 }
 
-/** At or a little before `limit`: after a space or comma if one is near, so that no word is cut, and never in a character. */
+/** Where to cut, at or just before `limit`: after a space or comma if one is near, and never within a character. */
 export function cutPoint(bytes: Buffer, limit: number): number {
   for (let at = limit; at > limit - CUT_SEARCH_BYTES; at--)
     if (bytes[at - 1] <= 0x20 || bytes[at - 1] === 0x2c) return at;

@@ -1,4 +1,4 @@
-/** Tells a log line from a title, a header or a comment, for the formats that leave those out. */
+/** Distinguishes a log line from a title, a header or a comment, for the formats that leave those out. */
 
 import { findTimestamps } from '../time/shapes.js';
 import { ABSENT, Timestamp } from '../time/timestamp.js';
@@ -6,11 +6,11 @@ import { declaredLevel } from './level/level.js';
 import { levelNamed } from './level/names.js';
 import type { ByteRange } from './source.js';
 
-/** Colour codes, bells, backspaces and the separators of FIX and of JSON sequences occur in logs; these do not. */
+/** Control characters that logs never hold. Colour codes, bells, backspaces and record separators do occur. */
 export const NOT_IN_TEXT = /\0+|[\x02-\x06\x0e-\x1a\x1c\x1d\x7f]/g;
 
 const BYTES_TO_CHECK = 4096;
-/** Not a zone's offset, as a column's name may have. */
+/** Matches a time of day, but not a zone's offset such as a column's name may have. */
 const TIME_OF_DAY = /(?<![\w:]|(?:UTC|GMT) ?[+-])(?:[01]?\d|2[0-3]):[0-5]\d(?!\d)/;
 /** A crash or the kernel prints these with no level and no time of day. */
 const EXCEPTION_OR_UPTIME = /\w(?:Error|Exception|Warning)\b|^Traceback \(|^Exception in |^\[ *\d+\.\d+\] /;
@@ -26,7 +26,7 @@ export function isLogLine(line: ByteRange): boolean {
   return hasTime(line) || hasLevel(text) || EXCEPTION_OR_UPTIME.test(text) || isBinaryLine(line);
 }
 
-/** A date alone counts only where it starts the line, since many a title ends with one. */
+/** Whether the line has a time. A date alone counts only at the line's start, since many titles end with one. */
 export function hasTime(line: ByteRange): boolean {
   const { bytes, start, end } = line;
   const timestamp = new Timestamp();
@@ -41,7 +41,7 @@ export function hasLevel(text: string): boolean {
   return (text.match(CAPITALS) ?? []).some(isLevelName) || declaredLevel(text, 'text', undefined) !== undefined;
 }
 
-/** In any case. */
+/** Whether the word, in any letter case, names a level and is not an everyday word. */
 export function isLevelName(word: string): boolean {
   return word.length > 1 && levelNamed(word) !== undefined && !EVERYDAY_WORD.test(word);
 }

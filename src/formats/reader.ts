@@ -18,14 +18,14 @@ export interface ParserState<Own = unknown> {
 }
 
 export interface EventSink {
-  /** The bytes must stay unchanged until `read` has returned. */
+  /** Receives one event. The bytes must stay unchanged until the parser's `read` has returned. */
   add(bytes: Buffer, start: number, end: number, time: number, zone: number, line: number, labels: StreamLabels): void;
 }
 
 export interface LogParser {
   /**
-   * Gives the sink each event that is known to be whole, and returns how many bytes it is done with. The rest must
-   * come again, at the start of the next call. With `isFinal`, no more will come, and it is done with them all.
+   * Gives the sink each event that is known to be complete, and returns how many bytes it has consumed. The caller must
+   * pass the rest again at the start of the next call. With `isFinal`, it consumes them all.
    */
   read(bytes: Buffer, isFinal: boolean, sink: EventSink): number;
 }
@@ -35,7 +35,7 @@ export interface Recognition<Own> {
   readonly layout: Layout;
   /** The records in which to look for timestamps, if they are not simply the sample's lines. */
   readonly records?: readonly ByteRange[];
-  /** What the format itself says of its timestamps. */
+  /** The parts of the timing that the format defines, and that need no detection. */
   readonly timing?: Partial<Timing>;
   readonly notices?: readonly string[];
 }

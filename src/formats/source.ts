@@ -4,7 +4,7 @@ import { isSpace } from '../base/bytes.js';
 import type { TableLayout } from '../event/events.js';
 import type { Zone } from '../time/zone.js';
 
-/** Some bytes of a source that make one line or one record. */
+/** One line or one record of a source. */
 export interface ByteRange {
   readonly bytes: Buffer;
   readonly start: number;
@@ -15,17 +15,17 @@ export interface Sample {
   readonly name: string;
   /** The start of the source. */
   readonly head: Buffer;
-  /** Its first lines that are not blank, and their text. */
+  /** The first lines that are not blank, and their text. */
   readonly lines: readonly ByteRange[];
   readonly texts: readonly string[];
 }
 
 export interface ParserContext {
-  /** Of timestamps that name none. */
+  /** The zone of timestamps that name none. */
   readonly zone: Zone;
   /** When the source was last written, in microseconds. */
   readonly modified: number;
-  /** Tells the user something about this source, once. */
+  /** Reports a notice about this source. Each message is shown once. */
   notify(message: string): void;
 }
 

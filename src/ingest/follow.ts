@@ -2,7 +2,7 @@
  * Keeps reading the paths as they change.
  *
  * chokidar's events wake the reader at once, but they can be lost, and some file systems send none. So a poll of
- * the paths is the truth, and runs as often as it can while taking a small share of one core.
+ * the paths is what finds every change. It runs as often as it can while taking a small share of one core.
  */
 
 import { closeSync, fstatSync } from 'node:fs';
@@ -50,7 +50,7 @@ class Follower {
   private readonly held = new Map<string, GuardedFile>();
   /** Files whose last line has not ended: what they looked like, and since when. */
   private readonly unended = new Map<string, Seen>();
-  /** The same for files whose reading failed. */
+  /** Files whose reading failed: what they looked like, and since when. */
   private readonly failed = new Map<string, Seen>();
   private nextPoll = 0;
   private lastAdded = performance.now();
@@ -73,7 +73,7 @@ class Follower {
     }
   }
 
-  /** The files as they are now; or undefined if any is new, rewritten or gone, which takes a poll to understand. */
+  /** The files' current stats, or undefined if any is new, rewritten or gone, which needs a full poll. */
   private restat(paths: readonly string[]): FoundFile[] | undefined {
     const files: FoundFile[] = [];
     for (const path of paths) {
@@ -153,7 +153,7 @@ class Follower {
       this.held.delete(path);
       this.held.set(path, opened);
     } catch {
-      // It is gone or unreadable, which reading it has reported.
+      // The file is gone or unreadable, which was reported when it was read.
     }
     for (const [oldest, { descriptor }] of this.held) {
       if (this.held.size <= MAX_HELD_FILES) break;
@@ -165,7 +165,7 @@ class Follower {
   /** Reads to its end each held file whose path is gone or now leads elsewhere, and lets go of it. */
   private async finishReplaced(): Promise<void> {
     for (const [path, opened] of this.held) {
-      // On NFS, a file that another machine has deleted cannot even be asked about.
+      // On NFS, even fstat fails for a file that another machine has deleted.
       const stats = tryOrUndefined(() => fstatSync(opened.descriptor));
       if (stats && statOrNothing(path)?.ino === stats.ino) continue;
       this.held.delete(path);

@@ -10,7 +10,7 @@ export interface ReadOptions {
   readonly year?: number;
   /** A strptime format. */
   readonly timeFormat?: string;
-  /** A label that `TextDecoder` knows. A byte-order mark goes before it. */
+  /** A label that `TextDecoder` knows. A byte-order mark overrides it. */
   readonly encoding?: string;
 }
 
@@ -22,7 +22,7 @@ export interface IngestOptions extends ReadOptions {
   readonly exclude?: readonly string[];
   /** Goes on reading what is added to the paths, until the signal aborts. */
   readonly follow?: boolean;
-  /** Keeps what has been read. A plain ingest then throws the signal's reason; one that follows returns. */
+  /** Stops the ingest and keeps what has been read. It then throws the signal's reason, unless it was following. */
   readonly signal?: AbortSignal;
   onProgress?(progress: IngestProgress): void;
   onNotice?(notice: Notice): void;
@@ -39,23 +39,23 @@ export interface Notice {
 }
 
 export interface IngestProgress {
-  /** Of the files as they are on disk. The total is 0 for a pipe. */
+  /** Bytes of the files as they are on disk. The total is 0 for a pipe. */
   readonly bytesDone: number;
   readonly bytesTotal: number;
   readonly events: number;
-  /** Whether it has read all that there is, and is waiting for more. */
+  /** Whether the ingest has read all that there is, and is waiting for more. */
   readonly isWaiting: boolean;
 }
 
 export interface IngestSummary {
   readonly events: number;
-  /** Of the new events' text. */
+  /** The size of the new events' text. */
   readonly bytes: number;
   readonly buckets: number;
-  /** Logs that had something new, and those that had not. A member of an archive is a log. */
+  /** How many sources had something new, and how many had not. Each member of an archive is a source. */
   readonly sourcesRead: number;
   readonly sourcesUnchanged: number;
-  /** What was guessed, skipped or unreadable. With any `problem`, some log was not read in full. */
+  /** What was guessed, skipped or unreadable. With any `problem`, some source was not read in full. */
   readonly notices: readonly Notice[];
   readonly milliseconds: number;
 }

@@ -9,7 +9,7 @@ import type { Ingestion } from './ingestion.js';
 import { ALREADY_READ, type FileRequest, readFile } from './read/read-file.js';
 
 export interface ChangedFile extends FoundFile, Pick<FileRequest, 'knownOnly' | 'linkOwners'> {
-  /** Whether it is opened only to bring its checkpoints up to the present version. */
+  /** Whether the file is opened only to upgrade its checkpoints to the current version. */
   readonly isUpgrade?: boolean;
 }
 
@@ -17,7 +17,7 @@ export interface ChangedFile extends FoundFile, Pick<FileRequest, 'knownOnly' | 
 const USUAL_COMPRESSION = 6;
 const COMPRESSED_NAME = /\.(?:t?gz|zip|t?bz2?|t?xz|t?zst)$/i;
 
-/** The file with what is to be done about it, or undefined if it need not be opened. */
+/** Returns the file, marked if it needs only an upgrade, or undefined if it need not be opened. */
 export async function ifChanged(ingestion: Ingestion, file: ChangedFile): Promise<ChangedFile | undefined> {
   const before = (await ingestion.targetFor(file.path)).ledger.files.get(file.path);
   if (!before || hasChanged(ingestion, file, before)) return file;
@@ -27,14 +27,14 @@ export async function ifChanged(ingestion: Ingestion, file: ChangedFile): Promis
 function hasChanged({ settings, options }: Ingestion, { path, stats }: FoundFile, before: FileCheckpoint): boolean {
   if (before.signature !== signatureOf(stats) || before.isUnfinished || before.hasFailed) return true;
   if (before.checkDue !== undefined && (!options.follow || Date.now() >= before.checkDue)) return true;
-  // Version 1 skipped some logs as binary, and took some sound archives for damaged.
+  // Version 1 skipped some sources as binary, and took some sound archives for damaged.
   if (before.version === 1 && before.notices?.some(({ message }) => message !== ALREADY_READ)) return true;
-  // Another encoding may make a log of what was skipped.
+  // A file that was skipped as binary may be text in the given encoding.
   if (before.notices && settings.for(path).encoding !== undefined && !options.follow) return true;
   return before.filterKey !== undefined && before.filterKey !== settings.filterKey;
 }
 
-/** Forgets the files under the roots that are no longer there, and returns what they and others were rotated to. */
+/** Drops the checkpoints of files that have gone, records rotations, and returns rotated files outside the walk. */
 export async function reconcile(ingestion: Ingestion, files: readonly FoundFile[]): Promise<ChangedFile[]> {
   const roots = new Set(ingestion.roots);
   const isUnderRoots = (path: string): boolean =>

@@ -1,4 +1,4 @@
-/** Shows how logs would be read, and stores nothing. */
+/** Shows how sources would be read, and stores nothing. */
 
 import { closeSync, createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
@@ -32,7 +32,7 @@ type Previews = AsyncGenerator<Preview | Notice>;
 type Notify = (notice: Notice) => void;
 
 const EVENTS_SHOWN = 3;
-/** A pipe may never end, so it is looked through for text that is not UTF-8 only this long. */
+/** A pipe may never end, so it is checked for text that is not UTF-8 only for this long. */
 const PIPE_CHECK_MILLISECONDS = 5000;
 
 export async function* preview(store: StoreFolder, paths: readonly string[], options: IngestOptions): Previews {

@@ -1,4 +1,4 @@
-/** Settles how each path is read, from the options and the store's rules. */
+/** Decides how each path is read, from the options and the store's rules. */
 
 import { basename } from 'node:path';
 import type Picomatch from 'picomatch';
@@ -31,7 +31,7 @@ function globTest(globs: readonly string[]): (path: string) => boolean {
 }
 
 export class SettingsByPath {
-  /** Changes when the choice of an archive's members would. */
+  /** A key that changes whenever the globs would choose other members of an archive. */
   readonly filterKey: string;
   private readonly given: Settings;
   private readonly rules: readonly { readonly fits: (path: string) => boolean; readonly settings: Settings }[];
@@ -72,7 +72,7 @@ export class SettingsByPath {
 export const READ_OTHERWISE =
   'It was read with other settings, and stored events do not change. To read it again, run "logidx forget" on it first.';
 
-/** Whether any setting that is given now would have read a log another way. */
+/** Whether any setting that is given now would have read a source another way. */
 export function differsFrom({ index: _index, ...given }: Settings, earlier: Settings): boolean {
   return Object.entries(given).some(([name, value]) => value !== earlier[name as keyof Settings]);
 }

@@ -7,8 +7,8 @@ export type Comparison = '=' | '!=' | '<' | '<=' | '>' | '>=';
 
 export type Clause =
   /**
-   * A term or phrase in the event's text. `*` is a wildcard. A clause that only narrows may give `tokenBytes`, if the
-   * pattern is the start of one token whose size is known.
+   * A term or phrase in the event's text. `*` is a wildcard. A clause that is used only for pruning may give
+   * `tokenBytes`, if the pattern is the start of one token whose size is known.
    */
   | { readonly kind: 'text'; readonly pattern: string; readonly matchCase: boolean; readonly tokenBytes?: number }
   /** `TERM(pattern)` */
@@ -17,7 +17,7 @@ export type Clause =
   /** `field::value` */
   | { readonly kind: 'indexed'; readonly field: string; readonly value: string }
   | TimeTest
-  /** Stands for the clause that the subsearch with this number will give. */
+  /** A placeholder for the clause that the subsearch with this number will give. */
   | { readonly kind: 'subsearch'; readonly number: number }
   | { readonly kind: 'not'; readonly operand: Clause }
   | { readonly kind: 'and' | 'or'; readonly operands: readonly Clause[] };

@@ -2,13 +2,13 @@
 
 import { LogidxError } from '../base/errors.js';
 
-/** Far beyond any query that a person writes, and within the stack. */
+/** The limit is far beyond any query that a person writes, and keeps the parser within the stack. */
 export const MAX_QUERY_DEPTH = 200;
 export const MAX_QUERY_LENGTH = 1_000_000;
-/** For the result of a subsearch, which the search's memory budget bounds. */
+/** The length limit for the result of a subsearch, which the search's memory budget bounds already. */
 export const NO_LENGTH_LIMIT = Number.POSITIVE_INFINITY;
 
-/** Of all cursors together, since a saved search or a `foreach` parses one text from within another. */
+/** The nesting depth of all cursors together, since a saved search or `foreach` parses a text within another. */
 let depth = 0;
 
 export class QueryCursor {
@@ -26,7 +26,7 @@ export class QueryCursor {
     }
   }
 
-  /** Passes white space and ```comments```, and returns the next character, or '' at the end. */
+  /** Skips white space and ```comments```, and returns the next character, or '' at the end. */
   peek(): string {
     for (;;) {
       while (/\s/.test(this.text.charAt(this.position))) this.position++;
@@ -37,7 +37,7 @@ export class QueryCursor {
     }
   }
 
-  /** Where the next thing starts. */
+  /** Skips white space, and returns the offset of the next token. */
   mark(): number {
     this.peek();
     return this.position;
@@ -62,13 +62,13 @@ export class QueryCursor {
     return found;
   }
 
-  /** What a sticky pattern matches next, if it does. Takes nothing. */
+  /** Returns what a sticky pattern matches next, without consuming it. */
   ahead(pattern: RegExp): RegExpExecArray | undefined {
     pattern.lastIndex = this.mark();
     return pattern.exec(this.text) ?? undefined;
   }
 
-  /** Whether a sticky pattern matches next. Takes nothing. */
+  /** Whether a sticky pattern matches next. It consumes nothing. */
   sees(pattern: RegExp): boolean {
     return this.ahead(pattern) !== undefined;
   }
@@ -91,7 +91,7 @@ export class QueryCursor {
     if (!this.take(bracket)) this.fail(`This "${this.text[open]}" is never closed.`, remedy, open);
   }
 
-  /** Parses something that can hold more of its own kind. */
+  /** Parses a construct that can nest, within the limit on depth. */
   nested<T>(parse: () => T): T {
     if (depth >= MAX_QUERY_DEPTH) this.fail(`The query nests more than ${MAX_QUERY_DEPTH} levels deep.`, 'Flatten it.');
     depth++;

@@ -1,7 +1,7 @@
 /**
  * Decides whether a clause holds, for a stored event or for a row further down a pipeline.
  *
- * Invariant: this is the only judge. The index may spare it events that cannot match, and nothing more.
+ * Invariant: only this decides a match. The index may skip events that cannot match, and nothing more.
  */
 
 import { groupBy } from '../base/group-by.js';
@@ -35,9 +35,9 @@ export const EVENT_ACCESS: Access<EventCursor> = {
 type IndexedTest = Extract<Clause, { kind: 'indexed' }>;
 type TermTest = Extract<Clause, { kind: 'text' | 'segment' }>;
 
-/** Fewer terms are found sooner one by one. */
+/** Below this many terms, looking for each by itself is faster than a `PatternIndex`. */
 const MANY_TERMS = 16;
-/** Fewer fields are read sooner one by one. */
+/** Below this many fields, reading each by itself is faster than reading them all in one pass. */
 export const MANY_FIELDS = 24;
 
 export function compileMatcher<Subject>(clause: Clause, access: Access<Subject>): Matcher<Subject> {
@@ -65,7 +65,7 @@ export function compileMatcher<Subject>(clause: Clause, access: Access<Subject>)
   };
 }
 
-/** A reader can be costly to make, and thousands of tests may name one field. */
+/** Caches by name, because a reader can be costly to make and thousands of tests may name one field. */
 function memoize<T>(make: (name: string) => T): (name: string) => T {
   const made = new Map<string, T>();
   return (name) => made.get(name) ?? (made.set(name, make(name)).get(name) as T);
@@ -111,8 +111,8 @@ function compile<Subject>(clause: Clause, access: Access<Subject>): Matcher<Subj
 }
 
 /**
- * Exclusions come by the hundred from people who filter out noise. `NOT a NOT b` is `NOT (a OR b)`, and `k!=a k!=b` is
- * nearly that, so each costs what one list does.
+ * People who filter out noise write exclusions by the hundred. `NOT a NOT b` is `NOT (a OR b)`, and `k!=a k!=b` is
+ * nearly the same, so each kind is compiled to one lookup in a list.
  */
 function compileConjuncts<Subject>(operands: readonly Clause[], access: Access<Subject>): Matcher<Subject>[] {
   const isUnequal = (part: Clause): part is FieldTest => part.kind === 'field' && part.comparison === '!=';
@@ -140,15 +140,15 @@ function unequalToAll<Subject>(tests: readonly FieldTest[], access: Access<Subje
   };
 }
 
-/** An alternative, with the part of it that it is filed under. */
+/** An alternative, with the test that it is looked up by. */
 interface Keyed<Test> {
   readonly test: Test;
   readonly operand: Clause;
 }
 
 /**
- * Alternatives come by the thousand from IN and subsearches. Each is filed under a value or term that it requires, so
- * that a subject meets only the ones that it could match.
+ * IN and subsearches give alternatives by the thousand. Each is keyed by a value or term that it requires, so that a
+ * subject is tested only against those that it could match.
  */
 function compileAlternatives<Subject>(operands: readonly Clause[], access: Access<Subject>): Matcher<Subject>[] {
   const byValue: Keyed<FieldTest>[] = [];
@@ -177,7 +177,7 @@ function compileAlternatives<Subject>(operands: readonly Clause[], access: Acces
   ];
 }
 
-/** Where the tests name many fields, a subject meets only the tests of those that it has. */
+/** If the tests name many fields, a subject is tested only on the fields that it has. */
 function byFieldMatchers<Subject>(keyed: readonly Keyed<FieldTest>[], access: Access<Subject>): Matcher<Subject>[] {
   const groups = groupBy(keyed, ({ test }) => test.field);
   const matchers = new Map(Array.from(groups, ([field, group]) => [field, byValueMatcher(group, access)]));
@@ -191,7 +191,7 @@ function byFieldMatchers<Subject>(keyed: readonly Keyed<FieldTest>[], access: Ac
   ];
 }
 
-/** The tests are all `=`, of one field. Alternatives with the same test are filed again, by the rest of their parts. */
+/** The tests are all `=`, of one field. Alternatives with the same test are keyed again, by the rest of their parts. */
 function byValueMatcher<Subject>(keyed: readonly Keyed<FieldTest>[], access: Access<Subject>): Matcher<Subject> {
   const read = access.field(keyed[0].test.field);
   const groups = [...groupBy(keyed, ({ test }) => `${Number(test.matchCase)}${test.value}`).values()];

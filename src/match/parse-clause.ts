@@ -4,9 +4,9 @@ import { type Clause, type Comparison, combine, EVERYTHING, type TimeTest, wordT
 import { type QueryCursor, unescapeQuery } from './cursor.js';
 
 export interface ClauseContext {
-  /** Microseconds, or undefined if the text is no time. */
+  /** Returns microseconds, or undefined if the text is not a time. */
   parseTime(text: string): number | undefined;
-  /** Parses the subsearch whose bracket is next. If it stands for a value, `test` is the text before that, as `user=`. */
+  /** Parses the subsearch whose bracket is next. If it gives a value, `test` is the text before it, as in `user=`. */
   parseSubsearch(cursor: QueryCursor, test?: string): Clause;
 }
 
@@ -25,7 +25,7 @@ const NAME_CHARACTER = String.raw`${ESCAPE}|[^\s"()[\]|,=!<>${'`'}]|!(?!=)`;
 const VALUE_CHARACTER = String.raw`${ESCAPE}|[^\s"()[\]|,${'`'}]`;
 const NAME = new RegExp(`(?:${NAME_CHARACTER})(?:${GLUED}|${NAME_CHARACTER})*`, 'y');
 const VALUE = new RegExp(`(?:${VALUE_CHARACTER})(?:${GLUED}|${VALUE_CHARACTER})*`, 'y');
-/** What stats calls its result, as in `avg(bytes)>100`. */
+/** Matches the name that stats gives to a result, as in `avg(bytes)>100`. */
 const FUNCTION_NAME = /\w+\([^\s()"|]*\)(?=\s*(?:[=<>]|!=))/y;
 const UNTIL_PARENTHESIS = /[^)]+/y;
 const INDEXED = /^([A-Za-z_][\w.-]*)::(.*)$/;
@@ -162,7 +162,7 @@ class ClauseParser {
     return combine('or', tests);
   }
 
-  /** `std::vector` and `fe80::1` have the same form, so those that name no default field are looked for as text too. */
+  /** Parses `field::value`. `std::vector` has that form too, so any but a default field is also sought as text. */
   private indexedTest(word: string): Clause | undefined {
     const [, field, bare] = INDEXED.exec(word) ?? [];
     const value = bare === '' && this.cursor.text[this.cursor.position] === '"' ? this.cursor.quoted() : bare;

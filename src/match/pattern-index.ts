@@ -1,11 +1,11 @@
 /**
  * Finds which of many wildcard patterns may occur in a text, in one pass over it. Case counts.
  *
- * Each pattern is filed under an anchor, a piece of text that it cannot match without. An Aho-Corasick automaton finds
+ * Each pattern is keyed by an anchor, a piece of text that it cannot match without. An Aho-Corasick automaton finds
  * the anchors, and the caller tests their patterns in full.
  */
 
-/** An anchor is cut where it parts from the others, which keeps the automaton small, but no sooner than this. */
+/** An anchor is cut where it differs from all others, to keep the automaton small, but no shorter than this. */
 const MIN_ANCHOR_LENGTH = 8;
 const ROOT = 0;
 const NONE = -1;

@@ -16,7 +16,7 @@ export class TermList {
     this.parts = patterns.map((pattern) => pattern.split('*'));
   }
 
-  /** In the order of the list. */
+  /** Returns the terms that occur in the text, in the order of the list. */
   foundIn(text: string): readonly string[] {
     if (text === this.lastText) return this.lastFound;
     const found = new Set<number>();

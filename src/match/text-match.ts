@@ -1,4 +1,4 @@
-/** Whether a term or phrase is in an event's text: it must occur, in some stage, and cut no token at either end. */
+/** Whether a term or phrase is in an event's text: it must occur, in some decoding, and cut no token at either end. */
 
 import { decodingsOf, mayHideText } from '../terms/decodings.js';
 import { cutsToken, foldCase } from '../terms/tokenizer.js';
@@ -6,7 +6,7 @@ import { wildcardTest } from './value-match.js';
 
 export type TextTest = (text: string) => boolean;
 
-/** The readings of the last text, since each term of a query asks for them in turn. */
+/** Caches the decodings of the last text, since each term of a query asks for them. */
 const last = { text: '', decodings: [''], folded: [''] as string[] | undefined };
 
 export function readings(text: string, matchCase: boolean): readonly string[] {
@@ -30,7 +30,7 @@ export function termTest(pattern: string, matchCase: boolean): TextTest {
 
 /**
  * The first place from `from` where the parts, which wildcards separate, occur in order. Taking each part as early
- * as possible leaves the most room for the rest, so nothing is tried twice.
+ * as possible leaves the most text for the rest, so nothing is tried twice.
  */
 export function findTerm(
   text: string,
@@ -56,7 +56,7 @@ export function findTerm(
 const MAJOR_BREAKERS = /[[\]<>(){}|!;,'"*\s&?+]|--|%(?:2526|2520|2[01689bc]|3[abd]|7c|5[bd]|0a)/;
 const MINOR_BREAKERS = /[/:=@.$#%\\_-]/;
 
-/** `TERM(x)`: Splunk's lexicon would hold x, as all that is between two major breakers or as a smallest piece. */
+/** `TERM(x)` matches if Splunk's lexicon would hold x: as a major segment, or as a minor segment of one. */
 export function segmentTest(pattern: string): TextTest {
   const occurs = termTest(pattern, false);
   const isIt = wildcardTest(foldCase(pattern));

@@ -42,7 +42,7 @@ export class ValueList {
   }
 }
 
-/** Whether a value equals any of the entries, as `=` has it. */
+/** Whether a value equals any of the entries, by the rules of `=`. */
 export function anyEqualsTest(entries: readonly string[]): ValueTest {
   const list = new ValueList(entries);
   const tests = entries.map((value) => valueTest({ comparison: '=', value, matchCase: false }));

@@ -36,13 +36,13 @@ function addresses(): typeof Addresses {
   return loaded;
 }
 
-/** Undefined unless the text is a subnet such as 10.0.0.0/8 or 2001:db8::/32. */
+/** Returns undefined unless the text is a subnet such as 10.0.0.0/8 or 2001:db8::/32. */
 export function parseSubnet(text: string): [address: Address, bits: number] | undefined {
   if (!/^(?:\d+(?:\.\d+){3}|[\da-f]*:[\da-f:.]+)\/\d+$/i.test(text)) return undefined;
   return addresses().isValidCIDR(text) ? addresses().parseCIDR(text) : undefined;
 }
 
-/** None if the text is no address, and both forms of an IPv4 address that is mapped into IPv6. */
+/** Returns no address if the text is not one, and both forms of an IPv4 address that is mapped into IPv6. */
 export function parseAddress(text: string): Address[] {
   const { IPv4, IPv6 } = addresses();
   // The library would also take "12345" and "0x7f.1" for addresses.
@@ -52,7 +52,6 @@ export function parseAddress(text: string): Address[] {
   return address.isIPv4MappedAddress() ? [address, address.toIPv4Address()] : [address];
 }
 
-/** Undefined unless the text is a subnet. */
 export function subnetTest(subnet: string): ValueTest | undefined {
   const range = parseSubnet(subnet);
   if (!range) return undefined;

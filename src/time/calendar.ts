@@ -12,7 +12,7 @@ export const DAY_NAMES = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturd
 
 export interface WallClock {
   readonly year: number;
-  /** From 1. */
+  /** From 1 for January. */
   readonly month: number;
   readonly day: number;
   readonly hour: number;

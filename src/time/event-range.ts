@@ -1,6 +1,6 @@
 /** The times that an event may take from a sender, or from its file. */
 
-/** Seconds: from 1940 to 2200. The difference of any two is still exact in microseconds. */
+/** From 1940 to 2200, in seconds. The difference of any two such times is still exact in microseconds. */
 export const TIME_RANGE = [-946_771_200, 7_258_118_400] as const;
 
 export function isInTimeRange(micros: number): boolean {

@@ -1,4 +1,4 @@
-/** The words that timestamps hold. */
+/** The names of months, weekdays and zones that timestamps hold. */
 
 import { DAY_NAMES, MONTH_NAMES } from './calendar.js';
 

@@ -18,13 +18,13 @@ export class RecentTimestamp {
   private readonly words = new Int32Array(MAX_WORDS);
   private readonly masks = new Int32Array(MAX_WORDS);
   private wordCount = 0;
-  /** These three count from the timestamp's start. */
+  /** These three offsets count from the timestamp's start. */
   private minuteAt = 0;
   private clockEnd = 0;
   private size = 0;
   private microsPerUnit = 0;
 
-  /** Keeps what has just been read from `start`, if its clock is of the usual kind. */
+  /** Remembers the timestamp that has just been read from `start`, if its clock has the form `HH:MM:SS`. */
   remember(timestamp: Timestamp, start: number): void {
     const { bytes, minuteAt, clockEnd } = timestamp;
     const seenBytes = Math.max(timestamp.peekedAt, timestamp.at) + 1 - start;
@@ -83,7 +83,7 @@ export class RecentTimestamp {
   }
 }
 
-/** Above 99 unless both are digits. */
+/** Returns more than 99 unless both bytes are digits. */
 function twoDigits(bytes: Buffer, at: number): number {
   const ones = bytes[at + 1] ^ 0x30;
   return ones > 9 ? 100 : (bytes[at] ^ 0x30) * 10 + ones;

@@ -31,7 +31,7 @@ export function timeUnit(name: string): TimeUnit | undefined {
   return row && { scale: row[1], size: row[2] };
 }
 
-/** What a `Date` can hold is far more; this keeps microseconds meaningful. */
+/** The end of the year 9999. A `Date` can hold far more, but not with any precision in microseconds. */
 const MAX_MICROS = 253_402_300_800e6;
 
 const DATE_FORMATS = ['%Y-%m-%d', '%Y/%m/%d', '%m/%d/%Y'];
@@ -84,7 +84,7 @@ export function addTime(micros: number, count: number, { scale, size }: TimeUnit
   return micros + (zone.toEpoch(moved) - seconds) * MICROS_PER_SECOND;
 }
 
-/** Back to the start of the unit. A week starts on `firstWeekday`, 0 for Sunday. */
+/** Rounds down to the start of the unit. A week starts on `firstWeekday`, which is 0 for Sunday. */
 export function snapTime(micros: number, { scale, size }: TimeUnit, zone: Zone, firstWeekday = 0): number {
   const offset = zone.offsetAt(micros / MICROS_PER_SECOND) * MICROS_PER_SECOND;
   if (scale === 'micros') return Math.floor((micros + offset) / size) * size - offset;

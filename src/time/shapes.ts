@@ -4,7 +4,7 @@ import { TimeFormat } from './time-format.js';
 import { isDigit, isLetter, type Timestamp } from './timestamp.js';
 
 export interface Shape {
-  /** The ways to read it, the likeliest first. Several mean that 03/04 could be March or April. */
+  /** The ways to read the shape, the likeliest first. There are several where 03/04 could be March or April. */
   readonly readings: readonly TimeFormat[];
   /** A weak shape is common in text that is not a time, so it counts only where a timestamp is to be expected. */
   readonly isWeak: boolean;
@@ -30,7 +30,7 @@ const weak = (...texts: string[]): Shape => ({ ...strong(...texts), isWeak: true
 
 let shapes: Readonly<Record<'afterDigit' | 'afterLetter' | 'afterSlash', Shape[]>> | undefined;
 
-/** A shape stands before any that reads only a part of it, and the weak ones are last. */
+/** Each shape is listed before any shape that would read only a part of it, and the weak ones are last. */
 function listShapes(): NonNullable<typeof shapes> {
   return {
     afterDigit: [
@@ -98,7 +98,7 @@ export function timestampAt(
   return undefined;
 }
 
-/** A clock may have dots after its date. Before one, they are those of an address or a version: `10.0.0.1 at DATE`. */
+/** A clock may have dots after its date. Before a date, dots belong to an address or version: `10.0.0.1 at DATE`. */
 function startsWithOtherNumber(format: TimeFormat, bytes: Buffer, start: number): boolean {
   return format.text.startsWith('%{clock}') && bytes[start + 1] !== 0x3a && bytes[start + 2] !== 0x3a;
 }
@@ -126,7 +126,7 @@ export function* findTimestamps(
   }
 }
 
-/** The first offset from `from` at which a run of letters and digits starts, or `stop`. Colour codes are passed. */
+/** The first offset from `from` at which a run of letters and digits starts, or `stop`. It skips colour codes. */
 export function nextWord(bytes: Buffer, lineStart: number, from: number, stop: number): number {
   let inWord = from > lineStart && isAlphanumeric(bytes[from - 1]);
   for (let at = from; at < stop; at++) {

@@ -9,7 +9,7 @@ import { LogidxError } from '../base/errors.js';
 import { RecentTimestamp } from './recent-timestamp.js';
 import { ABSENT, isDigit, isLetter, type Timestamp } from './timestamp.js';
 
-/** A step below 256 is that byte. */
+/** The codes of the steps. A code below 256 matches that byte. */
 const STEPS = {
   ' ': 256,
   Y: 257,

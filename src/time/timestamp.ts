@@ -52,7 +52,7 @@ export class Timestamp {
   /** Where `readClock` found its minutes, and where its seconds or their fraction end. For `RecentTimestamp`. */
   minuteAt = ABSENT;
   clockEnd = ABSENT;
-  /** The last byte that had a say in the reading, unless that is the one at `at`. */
+  /** The offset of the furthest byte that the reading looked at, unless that is the byte at `at`. */
   peekedAt = 0;
 
   /** The last three-letter month, packed, which saves making a string on nearly every line. */
@@ -239,7 +239,7 @@ export class Timestamp {
     return true;
   }
 
-  /** Takes what follows a clock as its zone only if it cannot well be the start of the message. */
+  /** Reads a zone after a clock, unless the text could well be the start of the message. */
   readOptionalZone(): void {
     const start = this.at;
     const spaced = this.skip(SPACE);
@@ -310,7 +310,7 @@ function isWordByte(byte: number): boolean {
   return isLetter(byte) || byte >= 0x80;
 }
 
-/** So that `pm2` and `EST_mode=on` are not taken for part of a timestamp. */
+/** Whether the byte ends a word. This keeps `pm2` and `EST_mode=on` from being read as part of a timestamp. */
 function endsWord(byte: number): boolean {
   return !isWordByte(byte) && !isDigit(byte) && byte !== 0x5f && byte !== 0x3d;
 }

@@ -32,7 +32,7 @@ export class Zone {
   }
 
   /**
-   * The moment at which clocks here show `wallSeconds`. Of a repeated hour it gives the first pass, unless that is
+   * The moment at which clocks here show `wallSeconds`. For a repeated hour it gives the first one, unless that is
    * before `notBefore`. A time that the clocks skipped is read as if they had not yet changed.
    */
   toEpoch(wallSeconds: number, notBefore = Number.NEGATIVE_INFINITY): number {
@@ -66,7 +66,7 @@ export class Zone {
   }
 }
 
-/** Making a format takes as long as reading a small log. */
+/** Formats are cached, because making one takes as long as reading a small log. */
 const formats = new Map<string, Intl.DateTimeFormat>();
 const MAX_CACHED_FORMATS = 100;
 

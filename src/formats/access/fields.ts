@@ -71,7 +71,7 @@ export const accessLog: Extractor = {
   reader(name) {
     const wanted = name === '' ? -1 : PLAIN_GROUPS.indexOf(name);
     if (wanted < 0) return wholeLine.reader(name);
-    // Making the other groups' strings would take most of the time.
+    // Only the wanted group captures, because making the other groups' strings would take most of the time.
     let group = 0;
     const pattern = new RegExp(COMMON.replace(/\((?!\?)/g, () => (++group === wanted ? '(' : '(?:')));
     return (text) => (text.includes('] "') ? pattern.exec(text)?.[1] : undefined);

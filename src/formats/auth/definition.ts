@@ -17,7 +17,7 @@ const ACTION_WORDS: Readonly<Record<Action, readonly string[]>> = {
   failure: ['failed', 'failure', 'failures', 'invalid', 'illegal', 'command'],
 };
 
-/** Syslog itself cuts messages shorter than this. */
+/** Longer messages are not parsed. Syslog truncates real ones to less than this. */
 const MAX_MESSAGE_LENGTH = 2048;
 
 const USER = '(?<user>.*)';

@@ -1,4 +1,4 @@
-/** Docker's json-file driver: `{"log":"text\n","stream":"stdout","time":"..."}`. A part has no closing line feed. */
+/** Docker's json-file driver: `{"log":"text\n","stream":"stdout","time":"..."}`. A partial line lacks the `\n`. */
 
 import { containerReader, type Unwrapped } from './parser.js';
 

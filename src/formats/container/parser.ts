@@ -1,4 +1,4 @@
-/** What Docker and CRI logs have in common: a program's lines, wrapped with a time, and long ones split into parts. */
+/** Parses Docker and CRI logs. Both wrap a program's lines with a time, and split long lines into parts. */
 
 import { NO_LABELS, type StreamLabels } from '../../event/events.js';
 import { MAX_EVENT_BYTES, SPLIT_NOTICE } from '../../event/limits.js';
@@ -9,15 +9,15 @@ import type { Anchor } from '../timestamps/anchor.js';
 import type { Clock } from '../timestamps/clock.js';
 
 export interface Unwrapped {
-  /** stdout or stderr. Parts are joined for each by itself. */
+  /** stdout or stderr. The parts of a line are joined separately for each stream. */
   readonly stream: string;
   readonly text: Buffer;
   readonly isWhole: boolean;
-  /** What else the wrapper says of the line. These become indexed fields. */
+  /** The wrapper's other attributes, which become indexed fields. */
   readonly attrs?: StreamLabels['fields'];
 }
 
-/** The parts so far of a line, as Latin-1 so that a character cut in two survives a checkpoint. */
+/** A line whose last part has not come. Its text is Latin-1, so that a split character survives a checkpoint. */
 interface Unfinished {
   readonly stream: string;
   text: string;
@@ -52,7 +52,7 @@ export function containerReader(isRecord: (line: string) => boolean, anchor: Anc
 }
 
 class ContainerParser implements LogParser {
-  /** A container has the same labels on every line. */
+  /** The last labels of each stream, which are reused because a container has the same ones on every line. */
   private readonly labelled = new Map<string, { key: string; labels: StreamLabels }>();
 
   constructor(

@@ -48,13 +48,13 @@ export function cellReader(name: string): (text: string, layout: TableLayout) =>
 
 type Positions = ReadonlyMap<string, number>;
 
-/** A query may name every column of a wide table, so each header is gone through once. */
+/** Caches the positions of each header's columns, since a query may name every column of a wide table. */
 const headers = new WeakMap<TableLayout, { written: Positions; cleaned?: Positions }>();
 
 const firstPositions = (keys: readonly string[]): Positions =>
   new Map(keys.map((key, i) => [key, i] as const).reverse());
 
-/** A column answers to its name as written, and as Splunk would clean it: `User Name` is also `User_Name`. Else -1. */
+/** Finds a column by its name as written or as Splunk cleans it (`User Name` is also `User_Name`), or gives -1. */
 export function columnNamed(name: string, layout: TableLayout): number {
   const { columns } = layout;
   const header = headers.get(layout) ?? { written: firstPositions(columns) };

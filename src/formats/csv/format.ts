@@ -17,7 +17,7 @@ export const DELIMITERS = [',', '\t', ';', '|'];
 export const MAX_TITLE_LINES = 20;
 const ROWS_TO_CHECK = 50;
 const MAX_NAME_LENGTH = 1000;
-/** A header is told by at least this many rows, of which the sample's end may cut the last. */
+/** Recognising a header takes this many rows. The end of the sample may cut the last of them. */
 const FEWEST_ROWS = 3;
 
 type Table = Recognition<TableState>;
@@ -33,12 +33,12 @@ export function isHeaderLike(cells: readonly string[], longest = USUAL_NAME_LENG
   return names.length >= 2 && names.length * 2 > cells.length && names.every(isName);
 }
 
-/** A line of a title, such as `Owner:,Ops,`, which a spreadsheet has padded to the table's width. */
+/** Whether the row is a line of a title, such as `Owner:,Ops,`, that a spreadsheet has padded with cells. */
 function isLabelled(cells: readonly string[]): boolean {
   return cells[0].endsWith(':') && cells.at(-1) === '';
 }
 
-/** Whether a timestamp fills its cell. In a line of text a message follows it, or a comma stands within it. */
+/** Whether a timestamp fills its cell. In plain text, a message follows it or the comma is part of it. */
 function hasTimeCell({ bytes, start, end }: ByteRange, delimiter: string): boolean {
   for (const match of findTimestamps(new Timestamp(), bytes, start, Math.min(end, start + 1000), end)) {
     const [rest] = bytes.toString('latin1', match.end, Math.min(end, match.end + 100)).split(delimiter);
@@ -48,14 +48,14 @@ function hasTimeCell({ bytes, start, end }: ByteRange, delimiter: string): boole
   return false;
 }
 
-/** Whether a cell comes again and again in its column, as a value does and a name does not. */
+/** Whether a cell recurs in its column, which shows that it is a value and not the column's name. */
 function recursIn(cells: readonly string[], rows: readonly (readonly string[])[]): boolean {
   const others = rows.filter((row) => row.some((cell, i) => cell !== cells[i]));
   const alike = others.filter((row) => row.some((cell, i) => cell !== '' && cell === cells[i]));
   return alike.length >= Math.max(others.length / 4, 2);
 }
 
-/** Whether a row has the shape of a header for those below it. Less is asked of a file that is named as a table. */
+/** Whether a row could be the header of the rows below. The test is looser for a file named like a table. */
 function fitsAsHeader(rows: readonly SampledRow[], i: number, delimiter: string, isNamedTable: boolean): boolean {
   const names = rows[i].cells;
   const below = rows.slice(i + 1).map(({ cells }) => cells);
@@ -75,7 +75,7 @@ function fitsAsHeader(rows: readonly SampledRow[], i: number, delimiter: string,
     : i === 0 && names.length > 2 && fitting.length > 1;
 }
 
-/** A title may have a separator in it, and so be only one cell short of the rows. */
+/** Whether the next row is a better header. A title that holds a delimiter may be just one cell narrower. */
 function isAboveWiderHeader(rows: readonly SampledRow[], i: number, delimiter: string): boolean {
   const isWider = i + 1 < rows.length && rows[i + 1].cells.filter(Boolean).length > rows[i].cells.length;
   return isWider && fitsAsHeader(rows, i + 1, delimiter, true) && judgeHeader(rows, i + 1, false) === 'header';
@@ -86,7 +86,7 @@ function findTable(sample: Sample, delimiter: string): Table | undefined {
   const rows: SampledRow[] = [];
   for (const row of rowsOf(new Lines(sample.head, 1, true), delimiter, true)) {
     const text = row.bytes.toString('utf8', row.start, row.end);
-    // In a file that does not call itself a table, a time above any header means that it is a log.
+    // Unless the file is named like a table, a first line that starts with a time shows it to be plain text.
     if (rows.length === 0 && !isNamedTable && hasTimestamp(row) && /^\W?\d/.test(text)) return undefined;
     if (rows.push({ ...row, cells: splitCells(text, delimiter) }) > MAX_TITLE_LINES + ROWS_TO_CHECK) break;
   }
@@ -122,7 +122,7 @@ function tableUnder(header: SampledRow, above: readonly SampledRow[], delimiter:
   };
 }
 
-/** Whether the sample may be the top of a table that is so wide that too few of its rows are there to tell. */
+/** Whether the sample may be the top of a table so wide that it holds too few rows to judge. */
 function lacksRows({ head, texts }: Sample): boolean {
   if (texts.length > MAX_TITLE_LINES + FEWEST_ROWS || head.length > (FEWEST_ROWS + 1) * MAX_EVENT_BYTES) return false;
   const mayBeHeader = (text: string): boolean =>

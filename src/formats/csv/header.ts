@@ -1,7 +1,7 @@
 /**
- * Tells the lines at the top of a table from its data.
+ * Distinguishes the header and titles at the top of a table from its data.
  *
- * Invariant: a line is left out only if it is plainly a header or a title. One that may be data is an event.
+ * Invariant: a line is left out only if it is plainly a header or a title. A line that may be data is an event.
  */
 
 import { parseNumber } from '../../base/text.js';
@@ -27,7 +27,7 @@ const ONE_OR_TWO_WORDS = /^\w+(?: \w+)?$/;
 const PROSE = /^[a-z]+ /;
 const DATE = /\d[-/.]\w+[-/.]\d|\d:\d\d/;
 
-/** For a row that has the shape of a header. Less proof is asked of a file that is named as a table. */
+/** Judges a row that has the shape of a header. A file that is named like a table needs less evidence. */
 export function judgeHeader(rows: readonly SampledRow[], at: number, isNamedTable: boolean): HeaderVerdict {
   const names = rows[at].cells;
   const below = rows.slice(at + 1).filter(({ cells }) => cells.some((cell, i) => cell !== names[i]));
@@ -35,7 +35,7 @@ export function judgeHeader(rows: readonly SampledRow[], at: number, isNamedTabl
   const isNumeric = columns.map((values) => isMostly(values, isNumberOrDate));
   const namesTime = names.some((name, i) => isNumeric[i] && keyPenalty(name) < 2 && !/timeout/i.test(name));
   const isFamiliar = namesTime || names.filter((name) => USUAL_NAME.test(name)).length >= 2;
-  // No row of data has the word "time" where the others have one.
+  // A cell named "time" above a column of dates can only be a header.
   if (names.some((name, i) => keyPenalty(name) === 0 && isMostly(columns[i], isDate))) return 'header';
   const isInCapitals = names.every((name) => name === name.toUpperCase());
 
@@ -53,7 +53,7 @@ export function judgeHeader(rows: readonly SampledRow[], at: number, isNamedTabl
   if (!namesTime && names.some(isAmongLevels)) return isFamiliar ? 'unsure' : 'data';
   if (isFamiliar) return 'header';
   if (rows.slice(0, at).some(isLikeBelow) || names.some(({ length }) => length > USUAL_NAME_LENGTH)) return 'data';
-  // As "web1" is over "web2", or "Mar 14" over "Mar 15".
+  // A cell with the same shape as those below it may be data: "web1" over "web2", or "Mar 14" over "Mar 15".
   if (names.some((name, i) => /\d/.test(name) && isMostly(columns[i], (value) => shapeOf(value) === shapeOf(name))))
     return 'unsure';
   const hasProse = names.some((name) => PROSE.test(name));
@@ -73,9 +73,7 @@ function isMostly(values: readonly string[], test: (value: string) => boolean): 
   return values.filter(test).length * 2 > values.length;
 }
 
-/**
- * The events among the rows above a header: each log line, with the lines that continue it. The other rows are titles.
- */
+/** The events above a header: each log line with its continuation lines. The other rows are titles. */
 export function eventsAbove(rows: readonly SampledRow[], header: SampledRow): SampledRow[][] {
   const filled = ({ cells }: SampledRow): string[] => cells.filter((cell) => cell !== '');
   const isData = (row: SampledRow): boolean => {

@@ -9,7 +9,7 @@ import type { Clock } from '../timestamps/clock.js';
 import { splitCells } from './cells.js';
 import { rowsOf } from './rows.js';
 
-/** Offsets count from the start of the source. */
+/** A range of lines. Its offsets count from the start of the source, and `number` is its first line's. */
 interface Extent {
   readonly start: number;
   readonly end: number;
@@ -19,15 +19,15 @@ interface Extent {
 export interface TableState {
   columns: readonly string[];
   readonly delimiter: string;
-  /** The header's bytes, as Latin-1. A row like it is the header again. */
+  /** The header's bytes, as Latin-1. A later row with the same bytes is a repeated header, and is skipped. */
   header: string;
   /** The header may be a row of data, so it is an event too. */
   readonly keepsHeader?: boolean;
-  /** The header's place and the events above it, until they have been read. */
+  /** The positions of the header and of the events above it. Cleared once they have been read. */
   top?: { readonly header: Extent; readonly events: readonly Extent[] };
 }
 
-/** A column that has no name, or that of an earlier one, is named by its place. */
+/** A column with no name, or with a repeated name, is named by its position: `field3` or `user_3`. */
 export function columnNames(header: readonly string[]): string[] {
   const seen = new Set<string>();
   return header.map((name, i) => {
@@ -61,7 +61,7 @@ export class TableParser implements LogParser {
     return lines.next;
   }
 
-  /** Takes no bytes until the header is whole, so that the offsets hold. */
+  /** Consumes no bytes until the header is complete, because the offsets in `top` count from the source's start. */
   private readTop(top: NonNullable<TableState['top']>, lines: Lines, isFinal: boolean, sink: EventSink): boolean {
     const { own } = this.state;
     const { bytes } = lines;

@@ -1,4 +1,4 @@
-/** Breaks a table's bytes into rows, and passes over those that are blank. */
+/** Breaks a table's bytes into rows, and skips blank ones. */
 
 import { MAX_EVENT_BYTES } from '../../event/limits.js';
 import type { Lines } from '../lines.js';
@@ -8,8 +8,8 @@ const QUOTE = 0x22;
 const MAX_CELL_LINES = 1000;
 
 /**
- * Steps to the end of the row that starts on the present line, which a quoted cell can carry over several. False if
- * that end is not known yet. A quote that is never closed properly is an ordinary character.
+ * Advances to the end of the row that starts on the current line. A quoted cell may span several lines. Returns false
+ * if the end has not come yet. A quote that is never closed properly is an ordinary character.
  */
 function finishRow(lines: Lines, delimiter: number, isFinal: boolean): boolean {
   const { bytes, start, number } = lines;

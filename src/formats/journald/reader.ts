@@ -1,4 +1,4 @@
-/** What `journalctl -o json` writes. A message that it gives as an array of bytes is stored as text, to be found. */
+/** Reads `journalctl -o json`. A message given as an array of bytes is stored as text, so that it can be found. */
 
 import { NO_LABELS } from '../../event/events.js';
 import { HostLabels } from '../host-labels.js';

@@ -24,7 +24,7 @@ const OTHER_ENVELOPE = /^\{((?:\s*"[^"\\]*"\s*:\s*(?:"[^"\\]*"|[\w.-]+)\s*,)*)\s
 const OTHER_ENVELOPE_BYTES = 1024;
 const SAMPLE_RECORDS = 2000;
 
-/** What opens an envelope of the other kind, as Latin-1. If that holds values, it is an event, so that none is lost. */
+/** The text that opens an `OTHER_ENVELOPE`, as Latin-1. If it holds values, it is an event too, so none is lost. */
 type DocumentState = { readonly envelope: string; readonly hasValues: boolean } | null;
 
 const DOCUMENT_START =
@@ -39,7 +39,7 @@ function recordEnd(bytes: Buffer, start: number): number {
   for (let at = start; at < bytes.length; at++) {
     const byte = bytes[at];
     if (byte === QUOTE) {
-      // No string holds a line feed, so a stray quote spoils only its own line.
+      // A JSON string cannot hold a line feed, so a stray quote affects only its own line.
       for (at++; at < bytes.length && bytes[at] !== QUOTE && bytes[at] !== LINE_FEED; at++)
         if (bytes[at] === 0x5c) at++;
     } else if (byte === OPEN_BRACE) {
@@ -60,7 +60,7 @@ function followsOpener(bytes: Buffer, offset: number): boolean {
   return bytes[at] === 0x5b || bytes[at] === 0x3a || (bytes[at] === 0x2c && bytes[at - 1] === CLOSE_BRACE);
 }
 
-/** The next record from `from`. Its `end` is -1 if that is not known yet. */
+/** Finds the next record from `from`. Its `end` is -1 if the end has not come yet. */
 function nextRecord(bytes: Buffer, from: number, own: DocumentState, isFinal = true): { start: number; end: number } {
   let start = from;
   for (;;) {
@@ -140,7 +140,7 @@ class DocumentParser implements LogParser {
 export const jsonDocumentReader: FormatReader<DocumentState> = {
   recognise({ head, lines, texts }) {
     const first = texts.findIndex((text) => /^(?:\{|\[\s*(?:\{|$))/.test(text));
-    // What stands above it must be a title, and not a log line whose message is JSON.
+    // Any lines above the JSON must be a title, and not log lines whose messages are JSON.
     if (first < 0 || first > MAX_BANNER_LINES || texts.slice(0, first).some((text) => /\d:\d\d/.test(text)))
       return undefined;
     const { start } = lines[first];

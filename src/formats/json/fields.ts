@@ -1,8 +1,8 @@
 /**
  * The fields of a JSON object, named by path as Splunk names them: `a.b`, and `a{}.b` within an array.
  *
- * It reads the text itself and not through `JSON.parse`, which would round long ids, build all of the object for one
- * field, and give nothing for a record that was cut short. What stands before a fault is kept.
+ * This reads the text directly, because `JSON.parse` would round long ids, build the whole object for one
+ * field, and give nothing for a record that was cut short. The fields before a syntax error are kept.
  */
 
 import { decodeJsonEscapes } from '../../terms/decodings.js';
@@ -13,7 +13,7 @@ export const MAX_JSON_DEPTH = 100;
 
 /**
  * A key is repeated in the path of every value under it, so long paths can be far larger than their text. They are
- * listed only if they stay within both limits together. One that a search names is always read.
+ * listed only if they stay within both limits together. A path that a search names is always read.
  */
 export const LONG_PATH_LENGTH = 256;
 const MAX_LONG_PATH_GROWTH = 32;
@@ -49,7 +49,7 @@ class JsonWalk {
     this.at = start;
   }
 
-  /** False once the walk must end, on a fault or at the visitor's word. */
+  /** Returns false once the walk must end, at a syntax error or because the visitor asked. */
   value(path: string | undefined, depth: number): boolean {
     const first = this.peek();
     if (first === OPEN_OBJECT || first === OPEN_ARRAY) {
@@ -90,7 +90,7 @@ class JsonWalk {
     return this.take(CLOSE_ARRAY);
   }
 
-  /** Undefined if it cannot lead to the wanted path. Only the new part is compared, however long the rest is. */
+  /** The longer path, or undefined if it cannot lead to the wanted one. Only the new part is compared, for speed. */
   private extended(path: string | undefined, part: string): string | undefined {
     if (path === undefined || (this.wanted !== undefined && !this.wanted.startsWith(part, path.length)))
       return undefined;
@@ -117,7 +117,7 @@ class JsonWalk {
     return this.at > 0;
   }
 
-  /** A number, `true`, `false` or `null`, kept as written. One that the text ends in may have been cut. */
+  /** Skips a number, `true`, `false` or `null`. A literal at the end of the text may be truncated, so it fails. */
   private skipLiteral(): boolean {
     for (const start = this.at; this.at < this.text.length; this.at++) {
       const code = this.text.charCodeAt(this.at);
@@ -160,7 +160,7 @@ export function jsonFields(text: string, start = 0): Map<string, FieldValue> {
     else if (path.includes('{}')) fields.set(path, [known, value]);
     return false;
   }).value('', 0);
-  // Those that fitted may lack some of their values.
+  // Once the capacity is used up, the long paths that were kept may lack some values, so all are dropped.
   if (capacity < 0) for (const path of fields.keys()) if (path.length > LONG_PATH_LENGTH) fields.delete(path);
   return fields;
 }
@@ -190,8 +190,8 @@ const FLAT_OBJECT = String.raw`\{(?:${KEY}${SCALAR}(?:, ?(?=")|(?=\})))*\}`;
 const FLAT_ARRAY = String.raw`\[(?:${SCALAR}(?:, ?(?!\])|(?=\])))*\]`;
 
 /**
- * Finds a top-level key in a compact and shallow record, several times sooner than a walk does. Wherever it finds
- * anything, that is what the walk would.
+ * A regex that finds a top-level key in a compact, shallow record, several times faster than a walk. Whenever it
+ * matches, it gives the value that the walk would.
  */
 function usualPlaceOf(name: string): RegExp | undefined {
   if (!/^[\w@-]+$/.test(name)) return undefined;
@@ -212,7 +212,7 @@ export const jsonObject: Extractor = {
   },
 };
 
-/** Where a JSON object opens after some other text, or -1. One on a later line is part of a dump or a trace. */
+/** Where a JSON object opens after other text, or -1. An object on a later line is part of a dump or a trace. */
 export function embeddedJsonStart(text: string): number {
   const brace = text.indexOf('{');
   if (brace < 0) return -1;

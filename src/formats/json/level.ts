@@ -9,9 +9,9 @@ const MEMBER = new RegExp(
   String.raw`"(${LEVEL_KEY}|@l|@level|levelno|severity_?number|priority|s)"\s*:\s*"?(\w{1,20})(?=["\s,}])`,
   'gi',
 );
-/** A quick way for the commonest form: the key "level", after at most a few plain strings. */
+/** A fast path for the commonest form: the key "level", after at most two plain strings. */
 const USUAL = /\{(?:"\w+":"[^"\\]*",){0,2}"level":"(\w+)"/y;
-/** An object may have any number of such keys within it, and each costs a walk. */
+/** Limits the keys that are tried, because nested objects may hold any number of them and each costs a walk. */
 const MAX_TRIES = 8;
 
 interface NumberedKey {

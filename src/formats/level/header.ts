@@ -1,7 +1,7 @@
 /**
  * Finds the level among the words that open a line of text.
  *
- * Invariant: it stops where the message starts, at the first word of prose. "retrying after ERROR" declares nothing.
+ * Invariant: the search stops at the first word of prose, so "retrying after ERROR" declares nothing.
  */
 
 import { FACILITY, syslogHeaderLength } from '../syslog/grammar.js';
@@ -39,12 +39,12 @@ for (const [characters, kind] of [
 
 /** Airflow's `{file.py:12}` and ClickHouse's `{query id}`. Any other brace opens the message. */
 const BRACED_COLUMN = /\{[\w.:/-]{0,100}\} /y;
-/** In an access log this is the user's name, which the client chose. */
+/** Matches the user's name in an access log. The client chose that name, so it must not set a level. */
 const ACCESS_USER = /(?<=^\S+ - )\w+ \[\d\d\//y;
 const OPENS_MESSAGE = /^(?:(?:level|lvl|msg)=|I\/O)/;
 const BEFORE_FACILITY = new RegExp(` ${FACILITY}`, 'y');
 const CALENDAR_WORD = /^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|[ap]m)$/;
-/** What sets a word apart as a column of its own. */
+/** The text after a word that marks it as a column of the header, and not as prose. */
 const COLUMN_END = /\t| {2}| ?\|| - | ?\[(?!\d\d\/)/y;
 /** `ERROR:root:text`, `error:`, Celery's `ERROR/Worker`, logcat's `E/Tag`, and Telegraf's `E!`. */
 const LEADING = /^([A-Za-z]+\d?)(?::(?!:)|[!,]$|\/[A-Za-z])/;
@@ -55,7 +55,7 @@ const BEFORE_LETTER = /(?:\[|:\d\d[\d.+Z-]* +|\d +\d+ )$/;
 /** After a lone letter: a logcat tag, a MongoDB component, or a date. */
 const AFTER_LETTER = / +(?:[\w.$/-]+ *: |[A-Z_-]+ +\[|\d{6} )/y;
 
-/** These mean other things too, so each counts only in the form in which some program declares it. */
+/** These words have other meanings too, so each counts only in the form in which some program writes it. */
 const ONLY_AS = new Map(
   Object.entries({
     log: /LOG: {2}/y,
@@ -68,7 +68,7 @@ const ONLY_AS = new Map(
   }),
 );
 
-/** It starts after a syslog header, whose host and program are bare words, and yet no prose. */
+/** Starts after any syslog header, whose host and program are bare words and would be taken for prose. */
 export function levelInHeader(text: string, from = syslogHeaderLength(text)): LevelMatch | undefined {
   const limit = Math.min(text.length, MAX_HEADER_LENGTH);
   let depth = 0;

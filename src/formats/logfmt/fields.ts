@@ -22,7 +22,7 @@ class Pairs {
   private equals = -1;
   private end = 0;
   private isQuoted = false;
-  /** Once a quote is found unclosed, none after it is searched for again. */
+  /** False once a quote is found unclosed, so that the rest of the text is not searched again for each quote. */
   private mayCloseQuote = true;
 
   constructor(private readonly text: string) {}
@@ -44,7 +44,7 @@ class Pairs {
     return cleanName(this.text.slice(this.keyStart, this.equals));
   }
 
-  /** Cleaning keeps a key's last letter or digit, so most keys are turned down without making a string. */
+  /** Cleaning keeps a key's last letter or digit, so most keys are rejected without making a string. */
   isNamed(name: string): boolean {
     const length = this.equals - this.keyStart;
     if (length < name.length) return false;

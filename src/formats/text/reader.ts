@@ -9,9 +9,9 @@ import type { EventSink, FormatReader, LogParser, ParserState } from '../reader.
 import { mostLines, type ParserContext } from '../source.js';
 import type { Clock } from '../timestamps/clock.js';
 
-/** What the formats that are built on lines of text can add. */
+/** The ways in which a format that is built on lines of text can change the parser. */
 export interface TextHooks {
-  /** Whether the line starts an event. By default, if it has a timestamp; in a source with none, if it is not indented. */
+  /** Whether the line starts an event. By default it must have a timestamp or, if the source has none, no indent. */
   opens?(lines: Lines, hasTimestamp: boolean): boolean;
   /** Called for the first line of an event, while the clock's timestamp is still that line's. */
   labelsOf?(lines: Lines, hasTimestamp: boolean): StreamLabels;
@@ -32,7 +32,7 @@ export class TextParser implements LogParser {
     hasReturns: false,
   };
 
-  /** Copied, so that they have one shape whatever the format. */
+  /** The hooks are copied, so that V8 sees one object shape whatever the format. */
   private readonly hooks: TextHooks;
 
   constructor(

@@ -1,4 +1,4 @@
-/** Where in a record its timestamp stands. Locking on to that is fast, and a date in a message then misleads nothing. */
+/** The position of a record's timestamp. Reading only there is fast, and ignores dates in the message. */
 
 import { isSpace } from '../../base/bytes.js';
 import { nextWord } from '../../time/shapes.js';
@@ -6,9 +6,9 @@ import type { TimeFormat } from '../../time/time-format.js';
 import type { Timestamp } from '../../time/timestamp.js';
 
 export type Anchor =
-  /** In the column with this number, counting from 0, of those that white space separates. */
+  /** In this white-space-separated column, counting from 0. */
   | { readonly kind: 'column'; readonly number: number }
-  /** The first of its shape in the record. */
+  /** The first timestamp of the right shape, anywhere in the record. */
   | { readonly kind: 'anywhere' }
   /** Right after this text, which starts a word. */
   | { readonly kind: 'after'; readonly text: string }
@@ -31,7 +31,7 @@ const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +/i;
 
 type AnchorParts = Partial<Record<'text' | 'key' | 'delimiter', string> & Record<'number' | 'depth', number>>;
 
-/** One class for every kind, since a closure for each source would make V8 compile its callers again and again. */
+/** Reads the timestamp at an anchor. It is one class, because a closure for each source would make V8 recompile. */
 export class Locator {
   private readonly kind: Anchor['kind'];
   /** The anchor's text, key or delimiter, and its number or depth. */
@@ -116,7 +116,7 @@ export function columnAt(bytes: Buffer, start: number, offset: number): number {
   return number;
 }
 
-/** Anywhere but within a number: a format of the user's may start with any character. */
+/** A timestamp may start anywhere but within a number, since the user's format may start with any character. */
 function mayStartAt(bytes: Buffer, start: number, at: number): boolean {
   return at === start || bytes[at - 1] < 0x30 || bytes[at - 1] > 0x39 || bytes[at] < 0x30 || bytes[at] > 0x39;
 }
@@ -138,7 +138,7 @@ function readValue(format: TimeFormat, timestamp: Timestamp, bytes: Buffer, star
 export function cellStart(bytes: Buffer, start: number, end: number, number: number, separator: number): number {
   let at = start;
   for (let passed = 0; passed < number && at < end; passed++, at++) {
-    // A doubled quote closes the cell and opens it again, which comes to the same.
+    // A doubled quote closes the cell and opens it again, so it needs no special case.
     let isQuoted = false;
     for (const first = at; at < end && (isQuoted || bytes[at] !== separator); at++) {
       if (bytes[at] === QUOTE && bytes[first] === QUOTE) isQuoted = !isQuoted;

@@ -12,24 +12,24 @@ export interface Candidate {
   readonly shape: Shape;
   readonly anchor: Anchor;
   readonly holds: 'moment' | 'epoch' | 'date' | 'clock';
-  /** Of the first match. */
+  /** The offset of the first match within its record. */
   readonly offset: number;
   readonly isAtStart: boolean;
   readonly hasYear: boolean;
   /** The first word of the source, if that line and every other that has this timestamp start with it. */
   heading: string | undefined;
-  /** Marks against its place: it is in a file name, or under a key that names something else. Below 0, for it. */
+  /** A penalty for being in a file name, or under a key that names something else. A negative one is a bonus. */
   readonly placePenalty: number;
-  /** Rough seconds, one for each record that has it. */
+  /** The approximate time, in seconds, in each record that has this candidate. */
   readonly values: number[];
 }
 
-/** Enough records with a timestamp to tell the regular place from chance. */
+/** This many records with a timestamp are enough to distinguish a regular position from chance. */
 const ENOUGH_MATCHES = 16;
 const MAX_RECORDS = 300;
 const MAX_CANDIDATES = 1000;
 const LAST_RECORDS = 50;
-/** For a date that names none. It is a leap year, so that it has every day. */
+/** The year for a date that names none. It is a leap year, so that every day is valid. */
 const STAND_IN_YEAR = 2000;
 
 /** The candidates that could be the records' own time, the best first. */
@@ -47,7 +47,7 @@ export function rankCandidates(records: readonly ByteRange[], layout: Layout, mo
   );
 }
 
-/** An indented line goes on from the one before, but a process id or a month may be padded to its width. */
+/** An indented line usually continues the one before, but it may start with a padded process id or month. */
 function startsWithPaddedNumber({ bytes, start }: ByteRange): boolean {
   return bytes[start] === 0x20 && /^ +\d/.test(bytes.toString('latin1', start, start + 8));
 }

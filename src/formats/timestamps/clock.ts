@@ -12,21 +12,21 @@ import { Locator, type TimestampPlace, valueStarts } from './anchor.js';
 import { jsonTimeKey } from './time-keys.js';
 
 export interface Timing {
-  /** Absent if the source has no timestamps. */
+  /** Where the timestamps are. Absent if the source has none. */
   place?: TimestampPlace;
   /** Where the date is, if it stands apart from the time of day. */
   readonly datePlace?: TimestampPlace;
-  /** The time of the last record that had one; before the first, that record's. */
+  /** The time of the last record that had one. Before any is read, it is the first record's time. */
   last?: number;
-  /** The user gave the first year, so the file's age says nothing. */
+  /** Whether the user gave the first year, in which case the file's age is ignored. */
   readonly isYearGiven?: boolean;
-  /** The format defines its times as UTC. */
+  /** Whether the format defines its times as UTC. */
   readonly isUtc?: boolean;
   /** The zone that the first timestamp names in full, as Europe/Berlin. */
   readonly zone?: string;
 }
 
-/** Lines this close in the calendar are taken to be this close in time, whatever year that puts them in. */
+/** Dates with no year that are this close in the calendar are taken to be this close in time too. */
 const NEAR_SECONDS = 45 * SECONDS_PER_DAY;
 /** Lines may be written a little out of order without the clocks having gone back. */
 const DISORDER_SECONDS = 60;
@@ -34,7 +34,7 @@ const DISORDER_SECONDS = 60;
 const LINE_START_BYTES = 12;
 
 export class Clock {
-  /** Of the record last read: its time, and its timestamp's minutes ahead of UTC. */
+  /** The time of the record last read, and its timestamp's minutes ahead of UTC. */
   time = 0;
   zone = NO_TIMESTAMP;
   readonly timestamp = new Timestamp();
@@ -44,7 +44,7 @@ export class Clock {
   private readonly dateLocator: Locator | undefined;
   private otherReadings: TimeFormat[] = [];
   private lastYear = 0;
-  /** `timing.last`. Timings come in many shapes, so V8 is slow to reach into one for every line. */
+  /** A copy of `timing.last`. Timings have many object shapes, so V8 would be slow to read one for every line. */
   private last = Number.NaN;
 
   constructor(
@@ -89,7 +89,7 @@ export class Clock {
     return true;
   }
 
-  /** For a record that is not like the rest: another program writes to this file, or its format has changed. */
+  /** Reads a record that is unlike the rest, because another program writes to the file or the format has changed. */
   private readUnexpected(bytes: Buffer, start: number, end: number): boolean {
     const { timestamp, timing } = this;
     const { place } = timing;

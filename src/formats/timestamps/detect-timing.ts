@@ -13,21 +13,21 @@ export interface TimingInput {
   readonly layout: Layout;
   /** In order: the source's first records, then some from all through it. */
   readonly records: readonly ByteRange[];
-  /** Microseconds. */
+  /** When the source was last written, in microseconds. */
   readonly modified: number;
   /** The zone that the user named, if any. `zone` is that one, or else the machine's. */
   readonly tz?: string;
   readonly zone: Zone;
   readonly year?: number;
   readonly timeFormat?: string;
-  /** What the format itself says. */
+  /** The parts of the timing that the format defines. */
   readonly known?: Partial<Timing>;
 }
 
 export interface DetectedTiming {
   readonly timing: Timing;
   readonly guesses: string[];
-  /** Whether more of the source might settle the order of day and month. */
+  /** Whether more of the source might decide the order of day and month. */
   readonly isOrderGuessed: boolean;
 }
 
@@ -99,7 +99,7 @@ function timestampsOf(place: TimestampPlace, records: readonly ByteRange[], most
   return timestamps;
 }
 
-/** Settles whether 03/04 is in March or April: by a day above 12, by which part counts up, or by the file's age. */
+/** Decides whether 03/04 is in March or April: by a day above 12, by which part counts up, or by the file's age. */
 function chooseReading({ shape, anchor }: Candidate, input: TimingInput): { place: TimestampPlace; guess?: string } {
   const { records, modified } = input;
   if (shape.readings.length === 1) return { place: { reading: shape.readings[0].text, anchor } };
@@ -145,7 +145,7 @@ function firstWall(timestamps: readonly Timestamp[], input: TimingInput, guesses
   const [first] = timestamps;
   const last = timestamps[timestamps.length - 1];
   if (first.day !== ABSENT) {
-    // Back from the last line, which is known to be no later than the file.
+    // Works backwards from the last line, which cannot be later than the file's modification time.
     let year = yearByAge(last, modified);
     for (let i = timestamps.length - 2; i >= 0; i--)
       year = yearNear(timestamps[i], timestamps[i + 1].wallSeconds(year)) ?? yearByAge(timestamps[i], modified);

@@ -8,7 +8,7 @@ import { keyPenalty } from './time-keys.js';
 
 /** What may stand before a timestamp that starts its line: colours, brackets, a priority, a weekday or "# Time:". */
 const LINE_OPENING = /^(?:(?:\x1b\[[\d;]*m|[^\w\s]|<\d+>)*(?:[A-Z][a-z]{2},? +)?|# Time: +)$/;
-/** A padded number, or a word in brackets, such as "[INFO ]" or "[main]". Others will have more or fewer spaces. */
+/** Matches a padded number, or a word in brackets such as "[INFO ]". After these, a timestamp's column may vary. */
 const UNSTEADY_OPENING = /^ +\d|(?<!\x1b)\[ *[A-Za-z][^[\]]*\]/;
 const KEY_BEFORE = /(?:^|\s)([A-Za-z_@][\w.-]*=)"?$/;
 
@@ -19,7 +19,7 @@ interface PlacedMatch {
   readonly isAtStart?: boolean;
 }
 
-/** While one is yielded, its parts are in `timestamp`. */
+/** While a match is yielded, its parts are in `timestamp`. */
 export function* matchesIn(timestamp: Timestamp, record: ByteRange, layout: Layout): Generator<PlacedMatch> {
   const { bytes, start, end } = record;
   function* inValue(valueStart: number, anchor: Anchor, placePenalty: number): Generator<PlacedMatch> {

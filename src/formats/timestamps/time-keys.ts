@@ -18,7 +18,7 @@ export function keyPenalty(key: string): number {
 
 const keys = new JsonKeys();
 
-/** The first top-level key that plainly names the record's time and holds one, which is then in the timestamp. */
+/** Finds the first top-level key that plainly names the record's time, and reads its value into `timestamp`. */
 export function jsonTimeKey(timestamp: Timestamp, { bytes, start, end }: ByteRange): TimestampPlace | undefined {
   for (keys.begin(bytes, start, end); keys.advance(); ) {
     if (keys.depth !== 1) continue;

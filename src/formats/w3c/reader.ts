@@ -1,4 +1,4 @@
-/** The W3C extended format of IIS and CloudFront, and Zeek's like it. `#Fields:` names the columns of the rows after it. */
+/** Reads the W3C extended format and Zeek's logs. `#Fields:` names the columns of the rows after it. */
 
 import { NO_LABELS, type StreamLabels, type TableLayout } from '../../event/events.js';
 import { splitCells } from '../csv/cells.js';
@@ -10,7 +10,7 @@ import type { Clock } from '../timestamps/clock.js';
 
 const HASH = 0x23;
 const FIELDS = /^#Fields(?::\s*|\t)(.+)/i;
-/** These describe the file, so a time or a level in one is no event's. */
+/** These directives describe the file, so they are skipped even if they hold a time or a level. */
 const STANDARD_DIRECTIVE =
   /^#(?: ?(?:Fields|Software|Version|(?:Start-|End-)?Date|Log-type|Time Format):|(?:separator|set_separator|empty_field|unset_field|path|open|close|fields|types)[ \t]\S+(?:\t|$))/i;
 const OTHER_DIRECTIVE = /^#[A-Z][\w-]*(?: \w+)?:/;
@@ -51,7 +51,7 @@ class W3cParser implements LogParser {
     return lines.next;
   }
 
-  /** False for a line that only starts like a directive: a row, or a message. */
+  /** Consumes a directive. Returns false for a row or a message that only starts like one. */
   private takeDirective(lines: Lines): boolean {
     const text = lines.text();
     this.applyFields(text);

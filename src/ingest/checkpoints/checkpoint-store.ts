@@ -1,4 +1,4 @@
-/** The checkpoints of one index, in memory: how far each log has been read, and what each file looked like then. */
+/** The checkpoints of one index, in memory: how far each source has been read, and what each file looked like then. */
 
 import { unrotated } from '../discover/rotated-name.js';
 import type { EventWriter } from '../event-writer.js';
@@ -13,7 +13,7 @@ const FILE = 'file:';
 
 const pipeKey = (name: string): string => `pipe:${name}`;
 
-/** A pipe is never resumed, so all that came under one name share a checkpoint, which only counts them. */
+/** A pipe is never resumed, so all pipes of one name share a checkpoint, which only counts their events. */
 function keyOf({ id, name, fingerprint }: SourceCheckpoint): string {
   return fingerprint ? id : pipeKey(name);
 }
@@ -25,18 +25,18 @@ export class CheckpointStore {
   readonly sources = new Map<string, SourceCheckpoint>();
   readonly files = new Map<string, FileCheckpoint>();
   readonly lineHashes: LineHashes;
-  /** For each pipe's name, what had come down it before the reading that is under way. */
+  /** For each pipe's name, its checkpoint from before the reading that is under way. */
   private readonly earlierPipes = new Map<string, SourceCheckpoint | undefined>();
-  /** The ids of the logs by their encoding, and then by their name less what a rotation adds. */
+  /** The ids of the sources by their encoding, and then by their name less what a rotation adds. */
   private readonly idsByEncoding = new Map<string | undefined, Map<string, Set<string>>>();
   private sourceIndex: SourceIndex | undefined;
 
-  /** One whose changes go into the writer's next commit. */
+  /** Returns a checkpoint store whose changes go into the writer's next commit. */
   static keptBy(writer: EventWriter): CheckpointStore {
     return new CheckpointStore(writer.catalog.checkpoints, (key, value) => writer.setCheckpoint(key, value));
   }
 
-  /** `record` is told of each change, to commit it with the events that it accounts for. */
+  /** `record` is called with each change, to commit it with the events that it accounts for. */
   constructor(
     stored: ReadonlyMap<string, object>,
     private readonly record: (key: string, value: object | null) => void = () => {},
@@ -53,7 +53,7 @@ export class CheckpointStore {
     }
   }
 
-  /** Built on demand, since a run that finds nothing new has no use for it. */
+  /** The index is built on demand, since a run that finds nothing new does not use it. */
   get index(): SourceIndex {
     if (!this.sourceIndex) {
       this.sourceIndex = new SourceIndex();
@@ -62,12 +62,12 @@ export class CheckpointStore {
     return this.sourceIndex;
   }
 
-  /** The log that a path held when it was last read. */
+  /** The source that a path held when it was last read. */
   logAt(path: string): KnownSource | undefined {
     return this.sources.get(this.files.get(path)?.sourceId ?? '') as KnownSource | undefined;
   }
 
-  /** The logs that were read under this name or a rotation of it, in any encoding that passes the test. */
+  /** The sources that were read under this name or a rotation of it, in any encoding that passes the test. */
   withRotatedName(name: string, wantsEncoding: (encoding: string | undefined) => boolean = () => true): KnownSource[] {
     return [...this.idsByEncoding]
       .flatMap(([encoding, byName]) => (wantsEncoding(encoding) ? [...(byName.get(unrotated(name)) ?? [])] : []))
@@ -93,7 +93,7 @@ export class CheckpointStore {
     }
   }
 
-  /** Changes a part of what is now known of a log. */
+  /** Updates some properties of a source's checkpoint. */
   amend(id: string, change: Partial<KnownSource>): void {
     this.setSource({ ...(this.sources.get(id) as KnownSource), ...change, version: 2 });
   }

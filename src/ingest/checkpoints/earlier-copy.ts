@@ -1,8 +1,8 @@
 /**
- * Tells whether a text is the start of a longer log, whose marks it has.
+ * Decides whether a text is a prefix of a longer source whose marks it shares.
  *
- * Its last lines come after its last mark. They are checked against the log's line hashes, or else against the log's
- * own file, as far as the next mark vouches for that.
+ * The marks do not cover the text's last lines. Those are checked against the source's line hashes, or else against the
+ * source's own file, provided that the next mark shows the file to be unchanged.
  */
 
 import { CHUNK_BYTES, type SourceBytes } from '../decode/log-bytes.js';
@@ -12,7 +12,7 @@ import type { CheckpointStore } from './checkpoint-store.js';
 import { agreesWith, DIGEST_LENGTH, Fingerprinter, LINE_MARKS_LENGTH, MARK_LENGTH } from './fingerprint.js';
 import { fileOf, hashUpTo, reread } from './reread.js';
 
-/** Finding a member again unpacks all those before it, so one pass does that only so often. */
+/** Finding a member again unpacks all the members before it, so each pass may do that only this often. */
 const MAX_ARCHIVE_REREADS = 64;
 const MIN_STEP_BYTES = 4096;
 
@@ -24,19 +24,18 @@ export class EarlierCopies {
     private readonly links: LinkGuard,
   ) {}
 
-  /** Call before each pass over the files. */
   startPass(): void {
     this.archiveRereads = 0;
   }
 
-  /** From the checkpoint alone. Undefined if that cannot tell. */
+  /** Decides from the checkpoint alone. Returns undefined if that is not enough. */
   byHashes(text: Fingerprinter, source: KnownSource): boolean | undefined {
     if (text.length === markedLength(text, source) || source.starts?.includes(text.digest)) return true;
     const linesAgree = this.linesAgree(text, source);
     return linesAgree && text.length > text.wholeLines.length ? undefined : linesAgree;
   }
 
-  /** Undefined if no file is known to hold the log any more. */
+  /** Decides by reading the source's file. Returns undefined if no file is known to hold the source any more. */
   async byOriginal(text: Fingerprinter, source: KnownSource, mayUnpack: boolean): Promise<boolean | undefined> {
     for (const name of source.alsoAt ? [source.name, source.alsoAt] : [source.name]) {
       if (fileOf(name) !== name && (!mayUnpack || this.archiveRereads++ >= MAX_ARCHIVE_REREADS)) continue;
@@ -46,7 +45,7 @@ export class EarlierCopies {
     return undefined;
   }
 
-  /** How much of the text the checkpoint shows to be the log's. */
+  /** How many of the text's bytes the checkpoint proves to be the source's. */
   provenLength(text: Fingerprinter, source: KnownSource): number {
     return this.linesAgree(text, source) ? text.wholeLines.length : markedLength(text, source);
   }
@@ -61,7 +60,7 @@ function markedLength(text: Fingerprinter, { fingerprint }: KnownSource): number
   return fingerprint.digest ? text.markedLength : text.lineMarkedLength;
 }
 
-/** Undefined if the bytes are not the log's. */
+/** Whether the text is a prefix of the bytes. Returns undefined if the bytes are not the source's. */
 async function compare(
   text: Fingerprinter,
   { fingerprint }: KnownSource,

@@ -1,7 +1,7 @@
 /**
- * The hashes by which a log's text is known again under any name.
+ * The hashes by which a source's text is recognised under any name.
  *
- * `marks` lets the start of a log be checked without the rest. It is a string, so that a prefix gives a prefix:
+ * `marks` lets the start of a source be checked without the rest. It is a string, so that a prefix gives a prefix:
  *
  *   characters  what
  *           16  SHA-256 of the first line, in base64url
@@ -17,7 +17,7 @@ import { LINE_FEED } from '../../base/bytes.js';
 
 export interface Fingerprint {
   readonly length: number;
-  /** CRC-32 of all the bytes, which is cheap enough to try at every length that a known log has. */
+  /** CRC-32 of all the bytes, which is cheap enough to try at every length that a known source has. */
   readonly checksum: number;
   /** SHA-256 of all the bytes. Absent in version 1, whose marks also stop at the first 100. */
   readonly digest?: string;
@@ -26,7 +26,7 @@ export interface Fingerprint {
   readonly marks: string;
 }
 
-/** A place in a log, and the CRC-32 of all that is before it. */
+/** The length of a source's prefix, and its CRC-32. */
 export interface Prefix {
   readonly length: number;
   readonly checksum: number;
@@ -44,14 +44,14 @@ const NO_BYTES: Buffer = Buffer.alloc(0);
 const textOf = (hash: Hash): string => hash.digest('base64url').slice(0, DIGEST_LENGTH);
 const digestOf = (bytes: Uint8Array): string => textOf(createHash('sha256').update(bytes));
 
-/** The marks of a log that starts with these bytes. */
+/** The marks of a source that starts with these bytes. */
 export function marksOf(head: Buffer): string {
   const marker = new Marker();
   marker.add(head);
   return marker.marks;
 }
 
-/** Whether a log could start with the text that has these marks. */
+/** Whether a source could start with the text that has these marks. */
 export function agreesWith(source: Fingerprint, marks: string): boolean {
   return source.marks.startsWith(source.digest ? marks : marks.slice(0, LINE_MARKS_LENGTH));
 }
@@ -60,7 +60,7 @@ class Marker {
   length = 0;
   checksum = 0;
   marks = '';
-  /** Where the last mark is, and the last of those that each line has. */
+  /** The offset of the last mark, and that of the last among the marks that are made at every line. */
   markedLength = 0;
   lineMarkedLength = 0;
   private firstLine = NO_BYTES;
@@ -88,7 +88,7 @@ class Marker {
 export class Fingerprinter extends Marker {
   /** The text as far as its last line feed. */
   wholeLines: Prefix = { length: 0, checksum: 0 };
-  /** The last bytes. */
+  /** The last `TAIL_BYTES` of the text. */
   tail = NO_BYTES;
   private hash = createHash('sha256');
 

@@ -1,8 +1,8 @@
 /**
- * Tells whether some bytes are a log that is known: all that was read of it and perhaps more, or only its start.
+ * Decides whether some bytes are a known source: all that was read of it and perhaps more, or only its start.
  *
- * Invariant: bytes are passed over only if the hashes in a checkpoint show that they were read before. Stored events
- * have no say, since they may have been deleted. Files that begin alike and then differ are each read whole.
+ * Invariant: bytes are skipped only if the hashes in a checkpoint show that they were read before. Stored events are
+ * not consulted, since they may have been deleted. Files that begin alike and then differ are each read whole.
  */
 
 import { crc32 } from 'node:zlib';
@@ -21,11 +21,11 @@ import { hashUpTo } from './reread.js';
 
 export type Identity =
   | { readonly kind: 'new' }
-  /** With `checkDue`, only its two ends were looked at, and the rest should be by that time. */
+  /** The bytes hold all that was read. With `checkDue`, only both ends were checked; the rest is due at that time. */
   | ({ readonly kind: 'known'; readonly checkDue?: number } & Match)
-  /** An earlier copy of a log that has been read further. */
+  /** An earlier copy of a source that has been read further. */
   | ({ readonly kind: 'start' } & Match)
-  /** The same as far as hashes were kept, with no way to check its last lines. */
+  /** The bytes match a source up to `provenLength`, and no hashes are left to check their last lines. */
   | ({ readonly kind: 'partly'; readonly provenLength: number } & Match);
 
 export interface IdentityRequest {
@@ -33,11 +33,11 @@ export interface IdentityRequest {
   readonly bytes: SourceBytes;
   /** The first `SAMPLE_BYTES`. */
   readonly head: Buffer;
-  /** The host that a flag or a rule gives it. */
+  /** The host that a flag or a rule gives to the source. */
   readonly host: string | undefined;
-  /** When the file that is at this path was last written, in milliseconds. Undefined if it is there no longer. */
+  /** When the file was last written, in milliseconds. Undefined if it is no longer at this path. */
   readonly modified: number | undefined;
-  /** The log that this very file held last time. */
+  /** The source that this very file held last time. */
   readonly expectedId: string | undefined;
   /** Whether the file has at most been added to since then, to judge by its size and times. */
   readonly mayOnlyHaveGrown: boolean;
@@ -50,7 +50,7 @@ interface Match {
   readonly text: Fingerprinter;
 }
 
-/** Marks that more logs than this share are of a common header, and say little of whose start a text is. */
+/** If more sources than this share some marks, those come from a common header and identify none of them. */
 const MAX_LONGER_SOURCES = 8;
 /** A follower hashes a growing file's old text at this rate at most, which takes under 1% of a core. */
 const CHECKED_BYTES_PER_MILLISECOND = 8192;
@@ -60,7 +60,7 @@ const MIN_ROTATION_MILLISECONDS = 900;
 
 export class Identifier {
   readonly copies: EarlierCopies;
-  /** A hash's state cannot be stored, so a follower keeps those of the logs that it read last. */
+  /** A hash's running state cannot be stored, so a follower keeps it in memory for the sources that it read last. */
   private readonly followed = new Map<string, { text: Fingerprinter; checkDue: number }>();
 
   constructor(
@@ -70,7 +70,7 @@ export class Identifier {
     this.copies = new EarlierCopies(checkpoints, links);
   }
 
-  /** Leaves the bytes of a `known` log at the end of what was read of it. */
+  /** For a `known` source, this leaves `bytes` positioned at the end of what was read before. */
   async identify(request: IdentityRequest): Promise<Identity> {
     const resumed = await this.resume(request);
     if (resumed) return resumed;
@@ -85,12 +85,12 @@ export class Identifier {
     const text = new Fingerprinter();
     const matches = await this.prefixesOf(request, text, lengths);
     const fits = fitsWith(request, matches);
-    // All but the longest would have some bytes read twice.
+    // Resuming any match but the longest would read some bytes twice.
     const longest = matches.findLast(({ source }) => fits(source));
     const hasEnded = isShort || (lengths.at(-1) ?? 0) > Math.max(text.length, head.length);
     if (isShort) text.add(head.subarray(text.length));
 
-    // With no whole line yet, there is too little to go by.
+    // Text with no whole line has no marks, which is too little to identify it by.
     if (hasEnded && text.marks !== '' && longest?.text.length !== text.length) {
       const start = await this.startOf(text, fits, longest?.text.length ?? 0);
       if (start) return start;
@@ -100,7 +100,7 @@ export class Identifier {
     return { kind: 'known', ...longest };
   }
 
-  /** Lets the next look at this log hash only what has been added. */
+  /** Keeps a source's running hash, so that the next reading hashes only what has been added. */
   follow(id: string, text: Fingerprinter, checkDue = Date.now() + text.length / CHECKED_BYTES_PER_MILLISECOND): void {
     this.followed.delete(id);
     if (text.length > SAMPLE_BYTES) this.followed.set(id, { text, checkDue });
@@ -119,7 +119,7 @@ export class Identifier {
     return tail.equals(text.tail) ? { kind: 'known', source, text, checkDue } : undefined;
   }
 
-  /** The logs that the bytes start with, by length, and then with the likeliest last. */
+  /** The sources that are prefixes of the bytes, shortest first. Among those of one length, the likeliest is last. */
   private async prefixesOf(request: IdentityRequest, text: Fingerprinter, lengths: Float64Array): Promise<Match[]> {
     const { bytes, head } = request;
     const { index } = this.checkpoints;
@@ -167,8 +167,9 @@ export class Identifier {
   }
 
   /**
-   * A job's output may be rotated several times between two looks. If an earlier file of the series has this very text
-   * too, the logs that were written by then are not this file's. A copy that a rotation makes is newer than its original.
+   * A job may write the same text each time, and be rotated several times between two polls. If an older file of the
+   * series has this text too, the sources that were written by then belong to older files, and are left out. A copy
+   * that a rotation makes is newer than its original, so it does not count as older.
    */
   private sinceEarlierRotation(sources: KnownSource[], request: IdentityRequest): KnownSource[] {
     const { name, head, modified = 0, expectedId } = request;
@@ -186,7 +187,7 @@ export class Identifier {
     return sources.filter((source) => isStillHere(source) || (source.modified ?? modified) > earlier);
   }
 
-  /** Less than a line, such as a process id, starts many a log by chance. While its own file is there, it is no start. */
+  /** Less than a line, such as a process id, starts many sources by chance. It is no match while its file exists. */
   private isFragmentOfAnother({ id, name, fingerprint }: KnownSource, { head, expectedId }: IdentityRequest): boolean {
     if (fingerprint.marks !== '' || id === expectedId || head.length === fingerprint.length) return false;
     const file = this.checkpoints.files.get(name);
@@ -196,7 +197,7 @@ export class Identifier {
 
 const NEW: Identity = { kind: 'new' };
 
-/** Of several logs with the same bytes, a file most likely holds the one with the highest rank. */
+/** Ranks sources that have the same bytes. A file most likely holds the one with the highest rank. */
 function rank(source: KnownSource, request: IdentityRequest): number {
   const { id, rotated } = source;
   const { expectedId, modified } = request;
@@ -204,18 +205,18 @@ function rank(source: KnownSource, request: IdentityRequest): number {
   return hints.reduce((sum, hint) => sum * 2 + (hint ? 1 : 0), 0);
 }
 
-/** A job may write the same lines every night. */
+/** Whether the path was written again after the source was rotated away, as by a job with the same output nightly. */
 function wasWrittenAnew({ rotated }: KnownSource, { name, modified }: IdentityRequest): boolean {
   return rotated?.path === name && modified !== undefined && modified > rotated.modified;
 }
 
-/** Whether the log was read from this file, or from the one that it was rotated from. A new host then only renames it. */
+/** Whether the source was read from this file, or from the one it was rotated from. If so, its host may change. */
 function isOwnSource(source: KnownSource, { name, expectedId, mayOnlyHaveGrown }: IdentityRequest): boolean {
   if (source.id !== expectedId && source.name !== name) return isRotationOf(name, source.name);
   return mayOnlyHaveGrown || source.settings.host === undefined;
 }
 
-/** The same bytes under another host are another log. A file with no host given goes by that of its own log, if any. */
+/** The same bytes under another host are another source. A file with no host given takes its own source's host. */
 function fitsWith(request: IdentityRequest, matches: readonly Match[]): SourceTest {
   const hostOf = ({ settings }: KnownSource): string => settings.host ?? thisMachine();
   const own =

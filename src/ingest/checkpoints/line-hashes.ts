@@ -1,9 +1,9 @@
 /**
- * A hash at every line end of some text that an index read lately, so that a copy of a log's start is known whatever
- * its length, even when the log itself is gone. Those of all lines would be several percent of the logs' size.
+ * A hash at every line end of recently read text, so that a copy of a source's start is recognised at any length, even
+ * when the source is gone. Keeping hashes for all lines would take several percent of the sources' size.
  *
  * A page covers the line ends after the offset in its key, up to `to`. For each, `hashes` has the low 30 bits of the
- * log's running CRC-32, as 5 characters of base64url.
+ * source's running CRC-32, as 5 characters of base64url.
  */
 
 import { crc32 } from 'node:zlib';
@@ -19,9 +19,9 @@ export interface LinePage {
 }
 
 export const LINES = 'lines:';
-/** About 700 KB of the catalog, which every search reads. */
+/** This many hashes take about 700 KB of the catalog, which every search reads. */
 const MAX_LINES = 128 * 1024;
-/** A follower writes a log's last page again with each commit. */
+/** Pages are small, because a follower writes a source's last page again with each commit. */
 const PAGE_LINES = 256;
 /** What a page's key and offsets cost, in hashes. */
 const PAGE_OVERHEAD = 24;
@@ -32,17 +32,16 @@ const keyOf = ({ id, from }: LinePage): string => `${LINES}${id}:${from}`;
 const weightOf = ({ hashes }: LinePage): number => hashes.length / HASH_LENGTH + PAGE_OVERHEAD;
 
 export class LineHashes {
-  /** The oldest is first. */
+  /** The pages by key, the oldest first. */
   private readonly pages = new Map<string, LinePage>();
   private readonly keysById = new Map<string, string[]>();
   private weight = 0;
-  /** A long ingest would only push out what it had just hashed. */
+  /** How many more lines this pass may hash. Any more would only evict hashes from the same pass. */
   private linesLeft = MAX_LINES;
   private readonly text = Buffer.alloc(PAGE_LINES * HASH_LENGTH);
 
   constructor(private readonly record: (key: string, value: object | null) => void) {}
 
-  /** Call before each pass over the files. */
   startPass(): void {
     this.linesLeft = MAX_LINES;
   }
@@ -55,7 +54,7 @@ export class LineHashes {
     if (!old && !this.keysById.get(page.id)?.push(key)) this.keysById.set(page.id, [key]);
   }
 
-  /** Takes the bytes of a log that follow `before`. */
+  /** Hashes the lines of `bytes`, which follow the prefix `before` in the source. */
   add(id: string, before: Prefix, bytes: Buffer): void {
     let { checksum } = before;
     for (let at = 0; at < bytes.length && this.linesLeft > PAGE_LINES + PAGE_OVERHEAD; ) {
@@ -83,7 +82,7 @@ export class LineHashes {
     }
   }
 
-  /** Whether a log starts with these whole lines, or undefined if its hashes there were not kept. */
+  /** Whether a source starts with these whole lines, or undefined if its hashes there were not kept. */
   starts(id: string, { length, checksum }: Prefix): boolean | undefined {
     const page = this.pagesOf(id).find(({ from, to }) => from < length && length <= to);
     if (!page) return undefined;

@@ -1,6 +1,6 @@
 /**
- * Leaves out of an event the text that a forwarder has sent already, or that is stored as another log's, when a later
- * reading has made the event longer.
+ * Trims text that is already stored from an event that a later reading has made longer. Such text was sent by a
+ * forwarder, or is stored as part of another source, so it cannot be tombstoned.
  *
  * Invariant: text is left out only if the same bytes were sent from the same line. When in doubt, it is sent again.
  */

@@ -1,4 +1,4 @@
-/** Looks at a log's text in another file than the one that is being read. Nothing of it is stored. */
+/** Reads a known source's text again from another file, only to compare it. Nothing is stored. */
 
 import { closeSync, fstatSync } from 'node:fs';
 import { CHUNK_BYTES, type SourceBytes } from '../decode/log-bytes.js';
@@ -7,7 +7,7 @@ import { sourcesInFile } from '../read/sources-in-file.js';
 import type { KnownSource } from './checkpoint.js';
 import { Fingerprinter } from './fingerprint.js';
 
-/** Hashes on from where `bytes` is. False if they end before that length. */
+/** Continues hashing from the position of `bytes`. Returns false if they end before `length`. */
 export async function hashUpTo(fingerprinter: Fingerprinter, bytes: SourceBytes, length: number): Promise<boolean> {
   while (fingerprinter.length < length) {
     const chunk = await bytes.read(Math.min(length - fingerprinter.length, CHUNK_BYTES));
@@ -19,7 +19,7 @@ export async function hashUpTo(fingerprinter: Fingerprinter, bytes: SourceBytes,
   return true;
 }
 
-/** The file that holds a log: the archive, if it is a member. */
+/** The file that holds a source: the archive, if it is a member. */
 export const fileOf = (name: string): string => name.split('!/')[0];
 
 /** Opens `name` in the encoding that `log` was read in. Undefined if it is not there or cannot be read. */
@@ -40,14 +40,14 @@ export async function reread<T>(
     for await (const found of sourcesInFile(file))
       if (name === path || found.name === name) return await use(found.bytes);
   } catch {
-    // Whatever is wrong is reported when that file is read for itself.
+    // Any error is reported when that file is itself ingested.
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
   return undefined;
 }
 
-/** Whether it starts with all that was read of the log. */
+/** Whether the named file or member starts with all that was read of the source. */
 export async function holds(links: LinkGuard, name: string, source: KnownSource): Promise<boolean> {
   const answer = await reread(links, name, source, async (bytes) => {
     const fingerprinter = new Fingerprinter();

@@ -1,8 +1,8 @@
 /**
- * Finds out where a log has gone when its path no longer holds it.
+ * Finds out where a source has gone when its path no longer holds it.
  *
- * The rotated file may have lines that were not read yet. And only a rotation tells a log that is written anew, with
- * the same lines, from one that is merely touched or downloaded again.
+ * The rotated file may have lines that were not read yet. Also, only a rotation distinguishes a new source that has
+ * the same lines from one that is merely touched or downloaded again.
  */
 
 import { readdirSync, type Stats } from 'node:fs';
@@ -15,7 +15,7 @@ import { type FileCheckpoint, type KnownSource, lastSeen, mayOnlyHaveGrown, sign
 import type { CheckpointStore } from './checkpoint-store.js';
 import { holds } from './reread.js';
 
-/** One look at the folders, for all the files that have changed in a pass. */
+/** Lists each folder once, for all the files that have changed in a pass. */
 export class Rotations {
   private readonly listings = new Map<string, string[]>();
   private readonly unwalked = new Map<string, string[]>();
@@ -45,12 +45,12 @@ export class Rotations {
     return writtenSince(before, folder, names).filter(({ stats }) => !this.byInode.has(stats.ino));
   }
 
-  /** Records in a log's checkpoint that it has been rotated away from this path, if it has. */
+  /** Records in a source's checkpoint that it has been rotated away from this path, if it has. */
   async record(path: string, before: FileCheckpoint, now: Stats | undefined): Promise<void> {
     const source = this.checkpoints.logAt(path);
     if (!source || hasLeft(source, path) || (now && !mayBeAnother(before, now))) return;
     if (!(await this.isRotated(source, before, now))) return;
-    // Earlier logs of this path may have been first read after their rotation, or before their folder was moved.
+    // Earlier sources of this path may have been first read after their rotation, or before their folder was moved.
     const sameName = unrotated(path) === path ? this.checkpoints.withRotatedName(path) : [];
     const sameText = this.checkpoints.index.withChecksum(source.fingerprint);
     const isFromMovedFolder = ({ rotated }: KnownSource): boolean =>
@@ -68,7 +68,7 @@ export class Rotations {
     const moved = isInPlace ? undefined : this.byInode.get(before.inode);
     for (const { path, stats } of moved && !isBackup(moved.path) ? [moved, ...beside] : beside) {
       if (stats.ino === now?.ino) continue;
-      // `gzip -k` leaves the log where it is.
+      // `gzip -k` leaves the source where it is.
       const isMereCopy = uncompressed(path) === before.realPath && (isInPlace || (now?.size ?? 0) > size);
       // A file that is merely touched, long after it was copied, was not truncated.
       const isOldCopy =
@@ -98,7 +98,7 @@ export class Rotations {
   }
 }
 
-/** A log that goes on from `app.log.1` to `app.log.2` is still remembered as having left `app.log`. */
+/** Whether the source has left this path. One that moves from `app.log.1` to `app.log.2` has still left `app.log`. */
 function hasLeft({ rotated }: KnownSource, path: string): boolean {
   return rotated !== undefined && (rotated.path === path || originsOf(path).includes(rotated.path));
 }

@@ -1,10 +1,10 @@
 /**
- * The id that a log's events carry, by which `forget` tells them from events that were sent, imported or attached.
+ * The id that a source's events carry, by which `forget` separates them from sent, imported or attached events.
  *
  *   characters  what
  *           12  random; the readings of one pipe share them
  *       0 or 8  random, for each reading of a pipe after the first
- *            6  a hash of the machine's name and the index's path, which still tells if the checkpoints are lost
+ *            6  a hash of the machine's name and the index's path, which survives the loss of the checkpoints
  *
  * Version 1 has only the first part, and a new one for each reading of a pipe.
  */
@@ -33,7 +33,7 @@ export function wasMadeIn(indexPath: string, id: string): boolean {
   return id.length >= SHARED_LENGTH + 6 && id.endsWith(tagOf(indexPath));
 }
 
-/** For an event that has the pipe's name as its source. */
+/** Whether an id is that of a reading of this pipe. The event must have the pipe's name as its source. */
 export function isReadingOf(pipe: SourceCheckpoint, id: string): boolean {
   if (id.startsWith(pipe.id.slice(0, SHARED_LENGTH))) return true;
   return (pipe.version === 1 || pipe.hasUnrelatedIds === true) && VERSION_1_ID.test(id);

@@ -1,16 +1,16 @@
 /**
- * Finds the known logs that some text may be, in a time that does not grow with the number that begin alike.
+ * Finds the known sources that some text may be, in a time that does not grow with the number that begin alike.
  *
- * It is a trie of the logs' marks. A log sinks only as far as it takes to part it from the others.
+ * The index is a trie of the sources' marks. A source is placed only as deep as it takes to separate it from others.
  */
 
 import type { KnownSource } from './checkpoint.js';
 import { agreesWith, DIGEST_LENGTH, MARK_LENGTH, type Prefix } from './fingerprint.js';
 
 class TrieNode {
-  /** The one log under this node, until another comes. */
+  /** The one source under this node, until another comes. */
   only: KnownSource | undefined;
-  /** By their length, the logs whose marks end here. */
+  /** The sources whose marks end here, by their length. */
   ending: Map<number, Set<KnownSource>> | undefined;
   children: Map<string, TrieNode> | undefined;
 
@@ -60,7 +60,7 @@ export class SourceIndex {
     return [...(this.byChecksum.get(keyOf(prefix)) ?? [])];
   }
 
-  /** In order, the lengths of the logs that a text may start with. `marks` are of all of it, or only of its head. */
+  /** The sorted lengths of the sources that may be prefixes of a text. `marks` cover all of it if `isWhole`. */
   lengthsWithin(marks: string, isWhole: boolean): Float64Array {
     const lengths = new Set<number>();
     const path = this.pathTo(marks);
@@ -73,7 +73,7 @@ export class SourceIndex {
     return Float64Array.from(lengths).sort();
   }
 
-  /** The longer logs that have all the marks of this text. */
+  /** The longer sources that have all the marks of this text. */
   *longerThan(length: number, marks: string): Generator<KnownSource> {
     const fits = ({ fingerprint }: KnownSource): boolean =>
       fingerprint.length > length && agreesWith(fingerprint, marks);
@@ -98,7 +98,7 @@ export class SourceIndex {
   }
 }
 
-/** Returns the child that the log belongs under, or files it here if its marks end here. */
+/** Returns the child that the source belongs under, or adds it here if its marks end here. */
 function sink(node: TrieNode, source: KnownSource): TrieNode | undefined {
   const mark = node.nextMark(source.fingerprint.marks);
   if (mark === '') {

@@ -1,12 +1,12 @@
-/** Tells a binary file from a log, which may itself have a burst of binary anywhere in it. */
+/** Distinguishes a binary file from a log, which may itself have a burst of binary anywhere in it. */
 
 import { isUtf8 } from 'node:buffer';
 import { hasLevel, hasTime, NOT_IN_TEXT } from '../../formats/log-lines.js';
 
 const SNIFF_BYTES = 8192;
-/** These open with enough text to pass for a log, or may hold pages of one. */
+/** These binary formats open with enough text to pass for a log, or may hold pages of one. */
 const BINARY_MAGIC = /^(?:%PDF-|SQLite format 3|ElfFile|!<arch>\n|\xd4\xc3\xb2\xa1\x02\0|\x37\x7f\x06[\x82\x83]\0\x2d)/;
-/** These never end with log lines. A file that does is a log, into which one of them was written. */
+/** Programs and images never end with log lines. A file that does is a log into which one of them was written. */
 const PROGRAM_OR_IMAGE = /^(?:\x7fELF|MZ\x90\0|\x89PNG|GIF8[79]a|\xff\xd8\xff.{3}(?:JFIF|Exif))/s;
 /** A script with a payload, a Netpbm image, a git bundle and age's encryption: a few lines of text, then binary. */
 const TEXT_BEFORE_BINARY = /^(?:#!\/|P[4-7]\n|# v\d git bundle\n|age-encryption\.org\/)/;
@@ -19,7 +19,7 @@ const LINES_TO_CHECK = 20;
 const LINE_OPENING_BYTES = 48;
 const SMALL_FILE_BYTES = 128 * 1024;
 
-/** Why this is no log, if it is not. `head` is its first bytes. */
+/** The reason to skip a source as binary, or undefined if it is text. `head` is its first bytes. */
 export function binaryReason(head: Buffer): string | undefined {
   const text = head.toString('latin1', 0, SNIFF_BYTES);
   if (UNREAD_PACKING.test(text))
@@ -34,7 +34,7 @@ export function binaryReason(head: Buffer): string | undefined {
   return UNKNOWN_BINARY;
 }
 
-/** The same for a log that can be read to its end, and so may start with a burst of binary longer than `head`. */
+/** Like `binaryReason`, but also checks the end, since a log may start with a burst of binary longer than `head`. */
 export async function binaryReasonOfWhole(head: Buffer, probes: () => Promise<Buffer[]>): Promise<string | undefined> {
   const reason = binaryReason(head);
   if (reason !== UNKNOWN_BINARY) return reason;
@@ -43,7 +43,7 @@ export async function binaryReasonOfWhole(head: Buffer, probes: () => Promise<Bu
   return lines.some(looksLikeLogLine) || lines.filter(isPlainText).length >= 2 ? undefined : reason;
 }
 
-/** A pipe's chunks, unless it is binary. It cannot be read again, so what may be a burst is held until text follows. */
+/** Yields a pipe's chunks unless it is binary. A pipe cannot be reread, so a burst is buffered until text follows. */
 export async function* unlessBinary(
   chunks: AsyncIterable<Buffer>,
   onSkip: (reason: string) => void,
@@ -94,7 +94,7 @@ function hasLogAroundBinary(head: Buffer): boolean {
   return lineBytes >= head.length * 0.9 || (lineBytes >= head.length * 0.1 && areLogLines(lines));
 }
 
-/** If these are only the first bytes, much of them must be text, since a core file holds some. */
+/** Whether log lines end `head`. If more bytes follow, most of `head` must be text, since a core file holds some. */
 function endsAsLog(head: Buffer): boolean {
   const last = head.toString('latin1').split(NOT_IN_TEXT).at(-1) ?? '';
   const lines = wholeLines(last);
@@ -110,7 +110,7 @@ function areLogLines(lines: readonly string[]): boolean {
   return some.filter(looksLikeLogLine).length * 2 > some.length;
 }
 
-/** Of bytes as Latin-1. Random ones seldom spell this many printable characters in a row. */
+/** `line` is bytes as Latin-1. Random bytes seldom have ten printable characters in a row. */
 function looksLikeLogLine(line: string): boolean {
   const bytes = Buffer.from(line, 'latin1');
   return (

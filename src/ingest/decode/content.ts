@@ -1,13 +1,13 @@
-/** The bytes of one log, after any archive or compression around them has been taken off. */
+/** The bytes of one source, after any archive or compression around them has been taken off. */
 
 export interface Content {
   /** The file's path; for a member, the archive's name, then "!/" and the member's path, at each level. */
   readonly name: string;
-  /** Of the member, if its archive records that; else of the file. */
+  /** The member's modification time if its archive records one, or else the file's. */
   readonly modifiedMilliseconds: number;
   /**
-   * Read it, or stop reading it, before asking for the next content. Each chunk is the reader's to keep and change.
-   * Damage ends it early and quietly, after all that could be read, and sets `isCutShort`.
+   * Read these, or stop reading them, before asking for the next source. The reader may keep and change each chunk.
+   * Damage ends them early without an error, after all that could be read, and sets `isCutShort`.
    */
   readonly chunks: AsyncIterable<Buffer>;
   readonly isCutShort: boolean;

@@ -8,15 +8,15 @@ const BYTE_ORDER_MARKS = [
   { encoding: 'utf-16be', mark: Buffer.from([0xfe, 0xff]) },
 ];
 
-/** UTF-16 cannot hold such a line. A mark before one is the start of a burst of binary. */
+/** Matches a line that UTF-16 cannot hold. A byte-order mark before one is really part of a burst of binary. */
 const ASCII_LINE = /\d\d:\d\d:\d\d[ -~]+\r?\n(?!\0)|[ -~]{20}\r?\n[ -~]{20}/;
 const MARK_AND_UTF16 = /^..(?:[\s!-~]\0|\0[\s!-~]){4}/s;
 const MARK_CHECK_BYTES = 4096;
 
 export interface Decoding {
-  /** Bytes to pass over at the start. */
+  /** The length of the byte-order mark, which is to be skipped. */
   readonly markBytes: number;
-  /** Absent if the bytes are fit as they are. A character that is cut short is held back. */
+  /** Converts a chunk, and holds back an incomplete last character. Absent if the bytes need no conversion. */
   readonly convert?: (chunk: Buffer) => Buffer;
 }
 

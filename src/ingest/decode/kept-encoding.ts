@@ -1,6 +1,6 @@
 /**
- * Chooses a log's encoding before it is opened. In another encoding a known log would be other text, and be stored
- * twice, so it keeps the one that it was read in, whatever is given now.
+ * Chooses a source's encoding before it is opened. Decoded differently, a known source would look new and be stored
+ * twice, so it keeps the encoding that it was first read in, whatever encoding is given.
  */
 
 import type { KnownSource } from '../checkpoints/checkpoint.js';
@@ -8,10 +8,10 @@ import type { CheckpointStore } from '../checkpoints/checkpoint-store.js';
 import { holds } from '../checkpoints/reread.js';
 import type { LinkGuard } from '../discover/link-guard.js';
 
-/** Each costs a reading of the file. */
+/** The most earlier sources to compare with, since each costs a reading of the file. */
 const MAX_TRIED = 16;
 
-/** `own` is the log that this very file held last time. */
+/** `own` is the source that this very file held last time. */
 export async function encodingOfFile(
   checkpoints: CheckpointStore,
   links: LinkGuard,
@@ -31,7 +31,7 @@ export async function encodingOfFile(
   return given;
 }
 
-/** A member is not unpacked twice to find out, so a given encoding yields only if its archive has not changed. */
+/** A member is not unpacked twice to compare it, so it overrides a given encoding only if its archive is unchanged. */
 export function encodingOfMember(
   checkpoints: CheckpointStore,
   name: string,

@@ -1,6 +1,6 @@
 /**
- * A log's text as UTF-8, less any byte-order mark and the NULs before it. Offsets and fingerprints are of this text,
- * so a file, its gzip and its copy in an archive are all the same log.
+ * A source's text as UTF-8, less any byte-order mark and the NULs before it. Offsets and fingerprints are of this text,
+ * so a file, its gzip and its copy in an archive are all the same source.
  */
 
 import { readSync } from 'node:fs';
@@ -9,23 +9,23 @@ import { decodingOf } from './decoding.js';
 export interface SourceBytes {
   /** The offset of the next read. */
   readonly position: number;
-  /** Whether a seek takes no reading. */
+  /** Whether a seek is possible without reading. */
   readonly isRandomAccess: boolean;
-  /** At most this many bytes, valid until the next call; none at the end. */
+  /** Returns at most this many bytes, which are valid until the next call, or none at the end. */
   read(most: number): Promise<Buffer>;
   seek(position: number): Promise<void>;
-  /** Short stretches from all through the log. If they must be read for, only when `atAnyCost`. */
+  /** Short samples from all through the source. A stream is read again to get them only if `atAnyCost`. */
   probes(atAnyCost: boolean): Promise<Buffer[]>;
-  /** Says that no seek will come, so that nothing need be kept for one. */
+  /** Promises that no seek will follow, so that no chunks need be kept for one. */
   goForward(): void;
   close(): Promise<void>;
 }
 
-/** Enough to make light of the checkpoint after each, and little enough to stay in the processor's cache. */
+/** Large enough that the checkpoint after each chunk costs little, and small enough to stay in the CPU's cache. */
 export const CHUNK_BYTES = 1024 * 1024;
 const PROBE_BYTES = 4096;
 const PROBE_COUNT = 48;
-/** A longer run of NULs is a hole in a sparse file, whose end is looked for by halves. */
+/** A longer run of NULs is taken for a hole in a sparse file, and its end is found by a binary search. */
 const MAX_NUL_SCAN_BYTES = 256 * 1024 * 1024;
 
 const NULS = Buffer.alloc(CHUNK_BYTES);
@@ -137,10 +137,10 @@ export async function* decoded(chunks: AsyncIterable<Buffer>, encoding: string |
   }
 }
 
-/** Enough to go back over the longest event, or over all of a small member, without unpacking it again. */
+/** This much is enough to seek back over the longest event, or a small member, without unpacking it again. */
 const KEPT_BYTES = 12 * 1024 * 1024;
 
-/** For what must be inflated or decoded. A seek to before what it has kept starts the stream again. */
+/** The bytes of a source that must be unpacked or decoded. A seek to before the kept chunks restarts the stream. */
 export class StreamBytes implements SourceBytes {
   readonly isRandomAccess = false;
   position = 0;

@@ -1,11 +1,11 @@
-/** Notices text that is not UTF-8, whose words would be stored but not found. */
+/** Detects text that is not UTF-8, whose words would be stored but not found. */
 
 import { isAscii, isUtf8 } from 'node:buffer';
 
 const CAUSE = 'Some of its text is not UTF-8, so words with those characters cannot be found.';
 const FLAG = '--encoding NAME, such as windows-1252 or shift_jis';
 
-/** Stored events never change, so the steps depend on where the text has gone. */
+/** The notices. Stored events never change, so the remedy depends on where the text has gone. */
 export const NOT_UTF8 = {
   preview: `${CAUSE} If it is in another encoding, give ${FLAG}.`,
   file: `${CAUSE} If it is in another encoding, run "logidx forget" on it, then ingest it with ${FLAG}.`,
@@ -17,12 +17,12 @@ export class Utf8Check {
   private unfinished: Buffer = Buffer.alloc(0);
   private isAllAscii = true;
 
-  /** Whether its only bytes past ASCII are at its end, where they make no whole character. */
+  /** Whether the text's only bytes beyond ASCII are at its end, where they make no whole character. */
   get endsSuspiciously(): boolean {
     return this.isAllAscii && this.unfinished.length > 0;
   }
 
-  /** Takes the text in pieces, which may be cut within a character. */
+  /** Whether the text is still valid with this chunk, which may end within a character. */
   accepts(piece: Buffer): boolean {
     const bytes = this.unfinished.length > 0 ? Buffer.concat([this.unfinished, piece]) : piece;
     const end = wholeCharactersIn(bytes);

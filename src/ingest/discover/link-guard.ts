@@ -1,5 +1,5 @@
 /**
- * Keeps a link from lending the reader's rights to its owner.
+ * Stops a symbolic link from giving its owner the rights of the user who runs the ingest.
  *
  * Invariant: a path is followed through another user's link only to what that user could open. Root's links, the
  * reader's own, and those that a path on the command line went through at the start are followed anywhere.
@@ -19,7 +19,7 @@ export class ForbiddenLinkError extends Error {}
 export interface GuardedFile {
   readonly descriptor: number;
   readonly realPath: string;
-  /** The other users whose links lead to it. */
+  /** The other users whose links lead to the file. */
   readonly linkOwners: readonly number[];
 }
 
@@ -27,23 +27,23 @@ interface Resolved {
   readonly realPath: string;
   readonly stats: Stats;
   readonly linkOwners: number[];
-  /** Whether it goes through a link of /proc, whose text need not be a path. */
+  /** Whether the path goes through a link in /proc, whose target need not be a path. */
   readonly isThroughProc: boolean;
 }
 
 const [READ, SEARCH] = [4, 1];
-/** As in Linux. */
+/** The same limit as Linux has. */
 const MAX_LINKS = 40;
 /** A path that changes while it is being opened is tried again. */
 const MAX_ATTEMPTS = 3;
 
 const identityOf = ({ dev, ino, ctimeMs }: Stats): string => `${dev} ${ino} ${ctimeMs}`;
-/** Its path alone cannot tell: all of a container's files are under /proc/PID/root. */
+/** Whether a link belongs to /proc. The path is not enough, since a container's files are under /proc/PID/root. */
 const isOfProc = (path: string, link: Stats): boolean =>
   path.startsWith('/proc/') && link.dev === statSync('/proc').dev;
 
 export class LinkGuard {
-  /** Undefined on Windows, where files have no such owners. */
+  /** The user who runs the ingest. Undefined on Windows, where files have no such owners. */
   private readonly reader = process.geteuid?.();
   private readonly namedLinks = new Set<string>();
   private readonly groups = new Map<number, readonly number[]>();
@@ -59,14 +59,14 @@ export class LinkGuard {
     }
   }
 
-  /** Throws a `ForbiddenLinkError` if the path may not be followed. Returns whether another user's link is on the way. */
+  /** Throws a `ForbiddenLinkError` if the path may not be followed. Returns whether it has another user's link. */
   check(path: string): boolean {
     return this.reader !== undefined && this.resolve(path, []).linkOwners.length > 0;
   }
 
   /**
-   * Checks the file that was opened, since the path may have changed since the walk. It never blocks, even on a FIFO.
-   * `linkOwners` must be able to read it too: it was found by where their links lead.
+   * Opens a file and checks the open descriptor, since the path may have changed since the walk. This never blocks,
+   * even on a FIFO. `linkOwners` must be able to read the file too, because it was found by following their links.
    */
   open(path: string, linkOwners: readonly number[] = []): GuardedFile {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
@@ -118,7 +118,7 @@ export class LinkGuard {
         if (++links > MAX_LINKS) throw new Error('it goes through too many links');
         if (!this.isTrusted(found) && !linkOwners.includes(found.uid)) linkOwners.push(found.uid);
         const target = readlinkSync(next);
-        // Its owner and its text must be of one link.
+        // If the link was replaced between the two calls, its owner and target may not match, so it is read again.
         if (identityOf(lstatSync(next)) !== identityOf(found)) names.push(name);
         else {
           names.push(...target.split('/').reverse());

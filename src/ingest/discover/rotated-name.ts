@@ -14,7 +14,7 @@ export function originsOf(name: string): string[] {
   return [...new Set([unrotated(name), uncompressed(name).replace(INFIX, '')])].filter((origin) => origin !== name);
 }
 
-/** As `app.log.2.gz` is of `app.log` or `app.log.1`. */
+/** Whether `path` is a rotation of `earlier`, as `app.log.2.gz` is of `app.log` or `app.log.1`. */
 export function isRotationOf(path: string, earlier: string): boolean {
   const base = unrotated(path);
   // `node-2` is no rotation of `node-1`.
@@ -22,12 +22,12 @@ export function isRotationOf(path: string, earlier: string): boolean {
   return originsOf(path).includes(earlier) || (path !== base && isOneSeries && unrotated(earlier) === base);
 }
 
-/** As `app.log.2.gz` is to `app.log.1`. Files that are named by date may instead be snapshots of one log. */
+/** Whether `path` is older, as `app.log.2.gz` is than `app.log.1`. Dated files may be snapshots of one source. */
 export function isEarlierRotation(path: string, later: string, mayBeSnapshot: () => boolean): boolean {
   if (uncompressed(path) === uncompressed(later) || !isRotationOf(path, later)) return false;
   const [number, laterNumber = 0] = [path, later].map((name) => NUMBER.exec(uncompressed(name))?.[1]);
   return number === undefined ? !mayBeSnapshot() : Number(number) > Number(laterNumber);
 }
 
-/** An editor, `sed -i` and `rsync` save a file by renaming it so, and writing it again. */
+/** Whether the name is one that an editor, `sed -i` or `rsync` gives to the old file when it saves a new one. */
 export const isBackup = (path: string): boolean => /(?:~|\.bak|\.orig)$/i.test(path);

@@ -13,14 +13,14 @@ const PEEK_BYTES = 1024;
 export function inTimeOrder<File extends FoundFile>(files: readonly File[]): File[] {
   if (files.length < 2) return [...files];
   const timestamp = new Timestamp();
-  // Whatever is wrong with a file is reported when it is read.
+  // Any error is reported when the file is read.
   return files
     .map((file) => ({ file, start: tryOrUndefined(() => firstTime(file, timestamp)) ?? file.stats.mtimeMs / 1000 }))
     .sort((a, b) => a.start - b.start || a.file.stats.mtimeMs - b.file.stats.mtimeMs)
     .map(({ file }) => file);
 }
 
-/** Rough seconds. A wrong answer costs only some speed, so this takes the first timestamp that it sees. */
+/** The approximate time in seconds. A wrong answer costs only some speed, so this takes the first timestamp. */
 function firstTime({ path, stats }: FoundFile, timestamp: Timestamp): number | undefined {
   const head = peek(path);
   for (const { shape } of findTimestamps(timestamp, head, 0, head.length, head.length)) {

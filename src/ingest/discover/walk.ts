@@ -29,7 +29,7 @@ const NOT_LOG_FOLDERS = ['.git', '.logidx'];
 export function walk(roots: readonly string[], settings: SettingsByPath, storePath: string, guard: LinkGuard): Found {
   const found: Found = { files: [], folders: [], pipes: [], notices: [] };
   const seen = new Set<string>();
-  // Links wait until all else is found, so that a file goes by its own name if it has one here.
+  // Links are visited last, so that a file that is also found directly keeps its own name.
   const links: string[] = [];
 
   // `isLinked` says that another user's link may be on the way to the path.
@@ -84,7 +84,7 @@ function noticeOf(path: string, error: unknown, isRoot: boolean): Notice | undef
   return isLink ? { level: 'note', name: path, message: 'Skipped: it is a link that leads nowhere.' } : undefined;
 }
 
-/** For a second look at a path. Whatever is wrong with it is reported by the next walk. */
+/** Returns a path's stats, or undefined on any error. The next walk reports such errors. */
 export function statOrNothing(path: string): Stats | undefined {
   return tryOrUndefined(() => statSync(path));
 }

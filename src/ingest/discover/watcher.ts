@@ -22,7 +22,7 @@ export class Watcher {
     signal?.addEventListener('abort', this.onAbort);
   }
 
-  /** Starts afresh if a root has come, gone or been replaced, which a watcher does not survive. */
+  /** Restarts the watch if a root has appeared, gone or been replaced, because chokidar does not survive that. */
   async watch(roots: readonly string[]): Promise<void> {
     const present = roots.flatMap((path) => {
       const stats = statOrNothing(path);
@@ -66,7 +66,7 @@ export class Watcher {
     return hints;
   }
 
-  /** Waits this long, or until `debounce` after a change. */
+  /** Waits for `milliseconds`, or until `debounce` milliseconds after a change. */
   async sleep(milliseconds: number, debounce: number): Promise<void> {
     if (this.hints.size === 0) await this.pause(milliseconds, true);
     if (this.hints.size > 0) await this.pause(debounce, false);

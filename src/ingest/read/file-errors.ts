@@ -1,4 +1,4 @@
-/** Tells the fault of one file, which is reported and passed over, from a fault of the store, which ends the run. */
+/** Separates an error in one file, which is reported and skipped, from an error of the store, which ends the run. */
 
 import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
 import { ForbiddenLinkError } from '../discover/link-guard.js';
@@ -7,13 +7,13 @@ import type { Notice } from '../options.js';
 const CANNOT_READ = 'It cannot be read:';
 const fatalErrors = new WeakSet<object>();
 
-/** Marks an error of the writer or of the caller's callbacks, which is met while a file is read but is not its fault. */
+/** Marks an error from the writer or the caller's callbacks, so that it is not blamed on the file being read. */
 export function rethrowAsFatal(error: unknown): never {
   if (typeof error === 'object' && error !== null) fatalErrors.add(error);
   throw error;
 }
 
-/** What to report of an error that was met in this file. A fatal one is thrown on. */
+/** Turns an error from reading a file into a notice. A fatal error is thrown again. */
 export function faultOf(name: string, error: unknown): Notice {
   if (fatalErrors.has(error as object)) throw error;
   if (error instanceof ForbiddenLinkError) return { level: 'note', name, message: error.message };
@@ -21,7 +21,7 @@ export function faultOf(name: string, error: unknown): Notice {
   return { level: 'problem', name, message: `${CANNOT_READ} ${reason}.${remedyFor(error)}` };
 }
 
-/** Unlike damage, such a fault may be gone by the next run, with the file unchanged. */
+/** Whether the notice is of a failed read. Unlike damage, that may succeed next time with the file unchanged. */
 export const isReadError = ({ message }: Notice): boolean => message.startsWith(CANNOT_READ);
 
 function remedyFor(error: unknown): string {

@@ -1,4 +1,4 @@
-/** Reads what is new in one file. Whatever goes wrong with it is reported, and leaves the other files to be read. */
+/** Reads what is new in one file. Any error in it is reported, and does not stop the other files from being read. */
 
 import { closeSync, fstatSync, type Stats } from 'node:fs';
 import { unlessMissing } from '../../base/file-system.js';
@@ -21,7 +21,7 @@ const PART_OF_STORE = 'Skipped: it is part of a logidx store. An export is read 
 export const ALREADY_READ = 'Not read again: the same lines were read under another name.';
 const PARTLY_READ =
   'It starts as a longer log did, whose file is gone. Its last lines could not be checked against that log, so they were read, and may be repeats.';
-/** How many earlier copies a log remembers. */
+/** How many digests of earlier copies a checkpoint keeps. */
 const MAX_STARTS = 32;
 
 export interface FileRequest {
@@ -30,17 +30,17 @@ export interface FileRequest {
   readonly opened?: GuardedFile;
   /** Holds back a last line that has not ended. */
   readonly wholeLinesOnly?: boolean;
-  /** Reads it only if it carries on a log that is known. */
+  /** Reads the file only if it continues a known source. */
   readonly knownOnly?: boolean;
-  /** The users who must be allowed to read it, since it was found by where their links lead. */
+  /** The users who must be allowed to read the file, because it was found by following their links. */
   readonly linkOwners?: readonly number[];
-  /** Only brings its checkpoints up to the present version, since it has not changed. */
+  /** Only upgrades the file's checkpoints to the current version, since the file has not changed. */
   readonly isUpgrade?: boolean;
-  /** Leaves a log that may be a copy of another, until the files that may hold that one have been read. */
+  /** Postpones a source that may be a copy of another, until the files that may hold the original have been read. */
   readonly mayPostpone?: boolean;
 }
 
-/** False if it must be read again, with no `mayPostpone`. */
+/** Returns false if the file was postponed, and must be read again without `mayPostpone`. */
 export async function readFile(ingestion: Ingestion, request: FileRequest): Promise<boolean> {
   const reading = new FileReading(ingestion, await ingestion.targetFor(request.path), request);
   let opened: GuardedFile | undefined;
@@ -231,7 +231,7 @@ class FileReading {
     ingestion.counts.sourcesRead++;
   }
 
-  /** Keeps what it took to know this copy, for when it is met again under yet another name. */
+  /** Records this copy in the checkpoint, so that it is recognised at once under yet another name. */
   private recordCopy(name: string, { kind, source, text }: Exclude<Identity, { kind: 'new' }>): void {
     const { ledger: checkpoints } = this.target;
     const { id, starts = [] } = source;
@@ -245,7 +245,7 @@ class FileReading {
       checkpoints.amend(id, { alsoAt, rotated, fingerprint: text.fingerprint });
   }
 
-  /** A log may be moved back to the path that it was rotated from, with the lines that it has gained since. */
+  /** A source may be moved back to the path that it was rotated from, with the lines that it has gained since. */
   private rotationOf({ rotated }: KnownSource, name: string, grownAt = 0): KnownSource['rotated'] {
     if (!rotated || this.request.opened) return rotated;
     if (rotated.path === name) return undefined;
@@ -269,7 +269,7 @@ class FileReading {
       await reader.push(chunk);
       count();
       ingestion.reportProgress(isPlain ? bytes.position - start : this.bytesDone);
-      // Lets commits, signals and the screen have their turn.
+      // Yields to the event loop, so that commits, signals and the screen are not starved.
       await new Promise(setImmediate);
     }
     if (!ingestion.isStopped && !(await reader.flush(isPlain && this.request.wholeLinesOnly))) this.isUnfinished = true;

@@ -11,7 +11,7 @@ import { faultOf, isPrematureClose, rethrowAsFatal } from './file-errors.js';
 import { SourceReader } from './source-reader.js';
 import { detectSource } from './sources-in-file.js';
 
-/** What has come is made searchable this soon, and a line that has not ended once the pipe has been quiet for longer. */
+/** New lines become searchable after this delay. A line that has not ended waits for the longer delay below. */
 export const FLUSH_DELAY_MILLISECONDS = 300;
 export const UNENDED_LINE_MILLISECONDS = 2000;
 /** A pipe that is never quiet is committed at least this often. */
@@ -76,7 +76,7 @@ async function readPipedSource(ingestion: Ingestion, { name, chunks }: Piped): P
 
   const skip = (message: string): void => ingestion.notify({ level: 'note', name, message });
   let quietAt = 0;
-  // What came before Ctrl-C or a fault cannot be read again, so it is kept.
+  // Text from before Ctrl-C or an error cannot be read again, so it is kept.
   const text = untilError(decoded(chunks, settings.encoding), (error) => {
     if (!ingestion.isStopped) ingestion.notify(faultOf(name, error));
   });
@@ -108,7 +108,7 @@ async function* untilError(chunks: AsyncIterable<Buffer>, onError: (error: unkno
   }
 }
 
-/** The chunks, with `due` where what has come should be committed, and `quiet` once nothing has come for a while. */
+/** Yields the chunks, `due` when it is time to commit, and `quiet` once nothing has come for a while. */
 async function* withPauses(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer | 'due' | 'quiet'> {
   const iterator = chunks[Symbol.asyncIterator]();
   let next = iterator.next();
@@ -116,7 +116,7 @@ async function* withPauses(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer
   let pause: 'due' | 'quiet' | undefined;
   for (;;) {
     const waited = performance.now() - (waitingSince ?? 0);
-    // A pipe that still has data ready is in bulk, and commits would only slow it.
+    // A pipe that still has data ready is a bulk load, which commits would only slow down.
     const delay = pause === 'quiet' ? UNENDED_LINE_MILLISECONDS : Math.max(FLUSH_DELAY_MILLISECONDS - waited, 20);
     let timer: NodeJS.Timeout | undefined;
     const timeUp = new Promise<undefined>((resolve) => {
@@ -129,7 +129,7 @@ async function* withPauses(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer
     if (arrival) {
       yield arrival.value;
       next = iterator.next();
-      // It is awaited in its turn, which may come after a commit.
+      // Avoids an unhandled rejection. The loop awaits this read later, perhaps after a commit.
       next.catch(() => {});
       waitingSince ??= performance.now();
       pause = 'due';

@@ -1,10 +1,10 @@
 /**
- * Turns one log's bytes into stored events, and keeps its checkpoint in step.
+ * Turns one source's bytes into stored events, and keeps its checkpoint in step.
  *
- * The last event of a log may not be whole yet: its line may be half written, or its stack trace still to come. It
- * is stored all the same, as *provisional*, and the checkpoint stays before it. When more bytes come it is parsed
- * again, and if it has changed, the new reading supersedes the old. All of a very short log is provisional, since
- * more of it may show another format. A writer that cannot supersede is given only what the new reading adds.
+ * The last event of a source may be incomplete: its line may be half written, or its stack trace still to come. It is
+ * stored anyway, as *provisional*, and the checkpoint stays before it. When more bytes come it is parsed again, and if
+ * it has changed, the old event is tombstoned. All of a very short source is provisional, since more text may show
+ * another format. A writer that cannot tombstone is given only the text that the new reading adds.
  *
  * Invariant: after each call, even one that throws, the checkpoint accounts for exactly the events that were added.
  */
@@ -29,26 +29,26 @@ import type { EventWriter } from '../event-writer.js';
 import type { Settings } from '../settings.js';
 import { rethrowAsFatal } from './file-errors.js';
 
-/** Formats are detected from this much, or from all of a shorter log. */
+/** Formats are detected from this much, or from all of a shorter source. */
 export const SAMPLE_BYTES = 256 * 1024;
 /** A key of the lexicon holds the name, and has 16 bits for its length. */
 const MAX_NAME_LENGTH = 4096;
 
 export interface SourceReaderOptions {
   readonly name: string;
-  /** Microseconds. */
+  /** When the source was last written, in microseconds. */
   modified(): number;
   readonly settings: Settings;
-  /** Where it was left, if it is known. */
+  /** Where the last reading stopped, if the source is known. */
   readonly checkpoint?: SourceCheckpoint;
-  /** Of all that was read of it. Absent for a pipe. */
+  /** The running hash of all that was read of the source. Absent for a pipe. */
   readonly fingerprinter?: Fingerprinter;
   detect(head: Buffer): Promise<Detection>;
   notify(message: string): void;
 }
 
 export class SourceReader implements EventSink {
-  /** Since this reader was made, less what was superseded. */
+  /** The events added since this reader was made, less those that were tombstoned. */
   eventsAdded = 0;
   bytesAdded = 0;
   readonly id: string;
@@ -57,20 +57,20 @@ export class SourceReader implements EventSink {
   private readonly pending = new ByteWriter();
   private offset: number;
   private state: ParserState | undefined;
-  /** The parser changes `state` as it reads, so this is the one to go on from if it fails. */
+  /** The state at `offset`. The parser changes `state` as it reads, so a failed parse resumes from this copy. */
   private stateAtOffset: ParserState | undefined;
   private parser: LogParser | undefined = undefined;
   private readonly context: ParserContext;
   private sourcetype: string;
 
-  /** Stored events that the parser is expected to give again, and those of the pass that closes the bytes. */
+  /** Provisional events that the parser should give again, and the new ones that a `flush` is collecting. */
   private expected: Provisional[];
   private closing: Provisional[] | undefined = undefined;
   private readonly overlap: Overlap;
   /** The events after `offset` that are stored for good, and how many the parser has given in this call. */
   private storedAhead: number;
   private eventsGiven = 0;
-  /** Whether the bytes are stored already, as another log's. */
+  /** Whether the bytes are stored already, as another source's. */
   private isSkipping = false;
   private utf8: Utf8Check | undefined;
 
@@ -118,12 +118,12 @@ export class SourceReader implements EventSink {
     return this.offset + this.pending.length;
   }
 
-  /** Pieces of about this size close a bucket near its limit, and leave a long event to be parsed only a few times. */
+  /** The best size for a push: it fills the bucket near its limit, and reparses a long event only a few times. */
   get readSize(): number {
     return Math.max(this.writer.room, this.pending.length, 1);
   }
 
-  /** Takes the log's first bytes, for as long as its format is not known. */
+  /** Detects the format from the source's first bytes. Call it until `knowsFormat` is true. */
   async learnFormat(head: Buffer): Promise<ParserState> {
     const { state, guesses, isConclusive } = await this.source.detect(head);
     this.guesses = guesses;
@@ -155,7 +155,7 @@ export class SourceReader implements EventSink {
     if (this.writer.room <= 0) await this.writer.roll().catch(rethrowAsFatal);
   }
 
-  /** Parses a new log's first bytes without storing them. Of an event that goes on past them, only the rest is stored. */
+  /** Parses a new source's first bytes without storing them. If an event continues past them, its rest is stored. */
   async skipStored(chunks: AsyncIterable<Buffer>): Promise<void> {
     this.isSkipping = true;
     for await (const chunk of chunks) await this.push(chunk);
@@ -164,8 +164,8 @@ export class SourceReader implements EventSink {
   }
 
   /**
-   * Stores what the bytes so far come to. More may be pushed afterwards. With `wholeLinesOnly`, a line that has not
-   * ended is held back, and the result is false. So is the whole last event, if it could not be superseded.
+   * Stores the events in the pending bytes as provisional. More may be pushed afterwards. With `wholeLinesOnly`, an
+   * unended line is held back and the result is false. If the writer cannot tombstone, the whole last event is held.
    */
   async flush(wholeLinesOnly = false): Promise<boolean> {
     const knewFormat = this.knowsFormat;
@@ -175,7 +175,7 @@ export class SourceReader implements EventSink {
     const all = this.pending.view();
     const wholeBytes = this.knowsFormat && !this.writer.supersede ? 0 : all.lastIndexOf(LINE_FEED) + 1;
     const bytes = wholeLinesOnly ? all.subarray(0, wholeBytes) : all;
-    // A writer may yet finish the character, so the checkpoint does not keep this note.
+    // A writer may yet finish the character, so the checkpoint does not keep this notice.
     if (!wholeLinesOnly && this.utf8?.endsSuspiciously) this.source.notify(this.notUtf8);
     this.closing = [];
     this.parse(createParser(structuredClone(state), this.context), bytes, true);
@@ -255,7 +255,7 @@ export class SourceReader implements EventSink {
     try {
       return parser.read(bytes, isFinal, this);
     } catch (error) {
-      // The events that it gave first will be committed with those of other files.
+      // The events from before the error will be committed with other files', so the checkpoint must count them.
       if (this.closing) this.expected = [...this.closing, ...this.expected];
       else this.storedAhead = Math.max(this.storedAhead, this.eventsGiven);
       this.save(false);
@@ -302,7 +302,7 @@ export class SourceReader implements EventSink {
       };
       this.streams.set(labels, stream);
     }
-    // Until the format is settled, the source type may change from one pass to the next.
+    // Until the format is certain, the source type may change from one pass to the next.
     this.lastLabels = this.state ? labels : undefined;
     this.lastStream = stream;
     return stream;

@@ -1,4 +1,4 @@
-/** Opens the logs that one file holds: itself, or the members of an archive. */
+/** Opens the sources that one file holds: itself, or the members of an archive. */
 
 import { type Detection, detect } from '../../formats/detect.js';
 import { TIME_RANGE } from '../../time/event-range.js';
@@ -14,10 +14,10 @@ import { SAMPLE_BYTES } from './source-reader.js';
 
 export interface OpenSource {
   readonly name: string;
-  /** Microseconds. */
+  /** When the source was last written, in microseconds. */
   readonly modified: number;
   readonly bytes: SourceBytes;
-  /** Whether it is the file itself, with no archive or compression around it. */
+  /** Whether the source is the file itself, with no archive or compression around it. */
   readonly isPlain: boolean;
 }
 
@@ -26,12 +26,12 @@ export interface SourceFile extends OpenFile {
   readonly modifiedMilliseconds: number;
   encodingOf(name: string): string | undefined;
   notify(notice: Notice): void;
-  /** Told how far into the file the reading of an archive has come. */
+  /** Called with the offset in the file that the reading of an archive has reached. */
   onRead?(position: number): void;
 }
 
 const SNIFF_BYTES = 4096;
-/** Milliseconds, up to the last second of 2199. */
+/** The range of modification times, in milliseconds, up to the last second of 2199. */
 const [EARLIEST, LATEST] = [TIME_RANGE[0] * 1000, (TIME_RANGE[1] - 1) * 1000];
 
 export async function* sourcesInFile(file: SourceFile): AsyncGenerator<OpenSource> {
@@ -66,7 +66,7 @@ export async function* sourcesInFile(file: SourceFile): AsyncGenerator<OpenSourc
   }
 }
 
-/** An archive may give a member any time, even one that no date can show, and events take it if they have none. */
+/** Clamps the time, because an archive may record any number, and events with no timestamp take this time. */
 function microsOf(modifiedMilliseconds: number): number {
   return Math.round(Math.min(Math.max(modifiedMilliseconds, EARLIEST), LATEST)) * 1000;
 }
@@ -80,7 +80,7 @@ async function* reporting(file: SourceFile): AsyncGenerator<Buffer> {
   }
 }
 
-/** Why this is no log, if it is not. One that starts with binary is judged by its end too. */
+/** The reason to skip a source as binary, if any. A source that starts with binary is judged by its end too. */
 export async function whyBinary(bytes: SourceBytes, head: Buffer): Promise<string | undefined> {
   if (head.length < SAMPLE_BYTES) return binaryReason(head);
   return binaryReasonOfWhole(head, async () => {
@@ -90,7 +90,7 @@ export async function whyBinary(bytes: SourceBytes, head: Buffer): Promise<strin
   });
 }
 
-/** Looks through the rest of the log too, and reads it all again if nothing less settles the order of its dates. */
+/** Detects the format from the head and from probes. A stream is reread only to decide the order of day and month. */
 export async function detectSource(
   source: Pick<OpenSource, 'name' | 'modified'> & { bytes?: SourceBytes },
   head: Buffer,

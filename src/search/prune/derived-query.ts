@@ -1,4 +1,4 @@
-/** What the index can tell of a value that is worked out from the text, and is not written in it. */
+/** The index query for a value that is derived from an event's text, and is not written in it. */
 
 import { INDEXED_LEVEL_FIELDS } from '../../fields/event-fields.js';
 import type { Spelling } from '../../formats/format.js';
@@ -9,7 +9,7 @@ import type { FieldTest } from '../../match/clause.js';
 import { severityTest, valueTest } from '../../match/value-match.js';
 import { type IndexQuery, indexedNeed, join, named, negate, textNeed } from './index-query.js';
 
-/** Met by every event whose derived value passes the test. */
+/** Every event whose derived value passes the test also matches this query. */
 export function derivedNeed(test: FieldTest): IndexQuery {
   const passes = severityTest(test) ?? valueTest(test);
   if (test.field === 'level' || test.field === '_level') return join('or', LEVELS.filter(passes).map(levelQuery));

@@ -15,7 +15,7 @@ import type { FieldSink } from '../../formats/extractor.js';
 import { LONG_PATH_LENGTH } from '../../formats/json/fields.js';
 import { removeColours } from '../../terms/decodings.js';
 
-/** Whether the field can only be an indexed one, or come from the text, under that very name. */
+/** Whether a listing of all fields gives this one its right value: it is indexed or extracted, under this name. */
 export function isListedField(name: string): boolean {
   const isSupplied = DEFAULT_FIELD_NAMES.includes(name) || COMPUTED_FIELDS.has(name) || name === 'level';
   // A long JSON path may be left out where all fields are listed.

@@ -46,7 +46,7 @@ export const extract: CommandDefinition = {
         splitPairs(textOf(raw), pairdelim ?? ' \t\r\n,;&|', kvdelim ?? '=', (key, value) =>
           add(cleansKeys ? cleanName(key) : key, value),
         );
-      // What the user's own delimiters find replaces what the automatic rules found before.
+      // Fields from the user's own delimiters replace those that were extracted automatically.
       return [...found]
         .filter(([name]) => !isAutomatic || addsValues || !row.has(name))
         .map(([name, values]) => [name, fromValues(values)]);

@@ -15,7 +15,7 @@ import { type Defaults, indexFault } from './metadata.js';
 import { HecRefusal } from './status.js';
 
 const UNINDENTED_LINE = '^\\S';
-/** Detection takes far longer than reading a time, so a request gets only this many. */
+/** Detection takes far longer than reading a time, so one request may run it only this many times. */
 const MAX_DETECTIONS = 16;
 
 function contextOf({ tz }: Settings): ParserContext {

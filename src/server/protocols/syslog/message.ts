@@ -18,7 +18,7 @@ const timestamp = new Timestamp();
 export interface SyslogSettings {
   readonly index: string;
   readonly source: string;
-  /** Of times that name none. */
+  /** The zone of timestamps that name none. */
   readonly zone: Zone;
 }
 
@@ -41,7 +41,7 @@ export class SyslogBatch {
     this.maker.addCopy(destination, message.subarray(0, end), time, zone);
   }
 
-  /** Undefined if there were no messages. */
+  /** Returns undefined if there were no messages. */
   finish(): Batch | undefined {
     return this.maker.batches()[0];
   }

@@ -8,7 +8,7 @@ import { FORMATS } from '../../../formats/registry.js';
 import { removeColours } from '../../../terms/decodings.js';
 
 export const VARIES = '<*>';
-/** Parts what is never generalised, such as the level and the logger, from the message. */
+/** Separates the labels that are never generalised, such as the level and the logger, from the message. */
 export const MESSAGE_MARK = '\n';
 
 /** Opens a message that is a request's path, each part of which is written as a word. */
@@ -18,12 +18,12 @@ const MAX_LINE_LENGTH = 1000;
 const MAX_JSON_KEYS = 30;
 
 const MESSAGE_KEYS = ['msg', 'message', 'MESSAGE', 'Message', '@mt', '@m', '@message', 'event', 'short_message', 'log'];
-/** The values of other keys are data. These say what happened. */
+/** Matches a pair whose value is data. The keys that are excepted say what happened, so their values are kept. */
 const PAIR =
   /(?<![\w.-])(?!(?:level|lvl|severity|msg|message|event|err|error|reason)=)([\w.-]+=)(?:"[^"]*"|[^\s,;)\]"]+)/g;
 const TIMESTAMP_WORDS =
   /\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +(?=\d)/g;
-/** A word with a digit in it, or a path, but not a function. It is tried only at the start of a word, which keeps it linear. */
+/** A word with a digit in it, or a path, but not a function. Matching only at a word's start keeps this linear. */
 const VARIABLE =
   /(?<![^\s"'=,;()[\]{}<>|])(?![A-Za-z_]\w*\()(?:[^\s"'=,;()[\]{}<>|\d]*\d|\/\w|\w+:\/\/)[^\s"'=,;()[\]{}<>|]*/g;
 const RUN_OF_VARIABLES = /<\*>(?:[ ,]+<\*>)+/g;
@@ -83,7 +83,7 @@ function joined(labels: readonly (string | undefined)[], message: string): strin
   return `${labels.filter(Boolean).join(' ')}${MESSAGE_MARK}${message}`;
 }
 
-/** As it is shown. */
+/** The shape as it is shown to the user. */
 export function patternText(shape: string): string {
   const text = shape.includes(MESSAGE_MARK + PATH_MARK) ? shape.replace(/ ?\/ ?/g, '/').replace(PATH_MARK, '') : shape;
   return text.replace(MESSAGE_MARK, ' ').replace(RUN_OF_VARIABLES, VARIES).trim();
