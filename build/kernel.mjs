@@ -4,7 +4,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 
 /** `src/<folder>/kernel/<name>.ts` is compiled into `src/<folder>/<name>-binary.ts`. */
 const KERNELS = [
@@ -52,7 +52,7 @@ async function compile(entry) {
   let binary;
   const { error, stderr } = await asc.main([entry, '--outFile', 'kernel.wasm', ...FLAGS], {
     readFile(name, folder) {
-      const path = join(folder, name);
+      const path = isAbsolute(name) ? name : join(folder, name);
       sources.set(path, textOf(path));
       return sources.get(path);
     },
