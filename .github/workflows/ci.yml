@@ -20,7 +20,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        node: ['20.19', '22', '24']
+        node: ["20.19", "22", "24"]
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-node@v6
@@ -40,7 +40,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [macos-latest, windows-latest]
-        node: ['20.19', '22', '24']
+        node: ["20.19", "22", "24"]
     defaults:
       run:
         # On Windows this is Git's bash, which puts the sh and openssl that some tests run on the PATH.
