@@ -65,11 +65,11 @@ export function decodeLookup(bytes: Buffer, path: string, warn: (message: string
   }
 
   const names = columnNames(header.slice(0, width).map(unescapeFormula));
-  const places = new Map(names.map((name, i) => [name, i]));
+  const positions = new Map(names.map((name, i) => [name, i]));
   const columns = names.filter(
-    (name) => !(name.startsWith(VALUES_PREFIX) && places.has(name.slice(VALUES_PREFIX.length))),
+    (name) => !(name.startsWith(VALUES_PREFIX) && positions.has(name.slice(VALUES_PREFIX.length))),
   );
-  const sources = columns.map((name) => [places.get(name) as number, places.get(VALUES_PREFIX + name) ?? width]);
+  const sources = columns.map((name) => [positions.get(name) as number, positions.get(VALUES_PREFIX + name) ?? width]);
   const cellsOf = (row: readonly string[]): Cells =>
     sources.map(([plain, encoded]) =>
       row[encoded] ? decodeValues(row[encoded]) : row[plain] ? unescapeFormula(row[plain]) : undefined,

@@ -79,10 +79,10 @@ export class Queue {
   }
 
   async pack(encoded: Uint8Array, { sender, number }: IdempotencyKey): Promise<Parcel> {
-    const parcel = await this.blobs.wrap('batch', encoded);
-    parcel.headers.set(SENDER_HEADER, sender);
-    parcel.headers.set(NUMBER_HEADER, String(number));
-    return parcel;
+    const payload = await this.blobs.wrap('batch', encoded);
+    payload.headers.set(SENDER_HEADER, sender);
+    payload.headers.set(NUMBER_HEADER, String(number));
+    return payload;
   }
 
   async publish(partition: number, index: string, { data, headers }: Parcel): Promise<void> {
