@@ -55,7 +55,7 @@ async function exported(query) {
   const slices = [...intactSlices(bytes)].map(({ slice }) => `${slice.text}${JSON.stringify(slice.streams)}`);
   const rows = (query) => collect(other.search(query, { oldestFirst: true }));
   const terms = (await rows('| walklex index=main')).map(({ term }) => term);
-  return { count, rows, warnings: selection.search.warnings, inside: [bytes, ...slices, ...terms].join('\n') };
+  return { count, rows, warnings: selection.warnings, inside: [bytes, ...slices, ...terms].join('\n') };
 }
 
 test('text that is taken out of _raw is nowhere in the file, nor in a field or a header', async () => {

@@ -1,7 +1,6 @@
 import { basename, dirname } from 'node:path';
 
-const problem = (code, path) =>
-  Object.assign(new Error(`${code}: it failed, call '${path}'`), { code, syscall: 'call' });
+const fault = (code, path) => Object.assign(new Error(`${code}: it failed, call '${path}'`), { code, syscall: 'call' });
 let inodes = 0;
 const newFolder = () => ({ inode: ++inodes, names: new Map(), syncedNames: new Map() });
 
@@ -32,7 +31,7 @@ export class MemoryDisk {
 
   change(path) {
     const number = this.changes++;
-    if (number === this.failAt || (this.staysDown && number > this.failAt)) throw problem('ENOSPC', path);
+    if (number === this.failAt || (this.staysDown && number > this.failAt)) throw fault('ENOSPC', path);
   }
 
   find(path) {
@@ -44,7 +43,7 @@ export class MemoryDisk {
 
   existing(path) {
     const node = this.find(path);
-    if (!node) throw problem('ENOENT', path);
+    if (!node) throw fault('ENOENT', path);
     return node;
   }
 
@@ -70,7 +69,7 @@ export class MemoryDisk {
           path.startsWith('/store/') &&
           growth > this.capacity - this.usedBytes()
         )
-          throw problem('ENOSPC', path);
+          throw fault('ENOSPC', path);
         // A write that fails is torn.
         if (this.changes === this.failAt) put(position, bytes.subarray(0, bytes.length >> 1));
         this.change(path);
@@ -112,7 +111,7 @@ export class MemoryDisk {
   }
 
   link(from) {
-    throw problem('EPERM', from);
+    throw fault('EPERM', from);
   }
 
   rename(from, to) {

@@ -144,10 +144,10 @@ test('credentials are renewed as they near their end, and when S3 calls them exp
   await list();
   await list();
   expect(runs()).toBe(1);
-  proxy.problem = () => (runs() === 1 ? 'expire' : undefined);
+  proxy.fault = () => (runs() === 1 ? 'expire' : undefined);
   await list();
   expect(runs()).toBe(2);
-  proxy.problem = () => 'expire';
+  proxy.fault = () => 'expire';
   await expect(list()).rejects.toThrow('400 ExpiredToken');
 });
 

@@ -230,7 +230,7 @@ test('a bucket in Glacier is named, and stops no work on the others', async () =
     (ending) =>
     ({ method, url }) =>
       method === 'GET' && url.includes(id) && ending.test(url) ? 'archive' : undefined;
-  proxy.problem = archive(/./);
+  proxy.fault = archive(/./);
   const named = expect.stringMatching(new RegExp(`${id}/.* is archived in S3 Glacier`));
 
   expect(await run('search', 'line', '--oldest-first')).toMatchObject({
@@ -246,7 +246,7 @@ test('a bucket in Glacier is named, and stops no work on the others', async () =
     stdout: 'Attached 1 bucket.\n',
     stderr: named,
   });
-  proxy.problem = archive(/(?<!json)$/);
+  proxy.fault = archive(/(?<!json)$/);
   expect(await run('--data', 'guest', 'attach', 's3://logs/glacier')).toMatchObject({ status: 0 });
 
   const hours = Math.floor((Date.now() - Date.UTC(2026, 2, 15, 12)) / 3_600_000);
@@ -261,13 +261,13 @@ test('a bucket in Glacier is named, and stops no work on the others', async () =
 test('requests that are dropped, delayed, failed, cut short or left hanging are made again', async () => {
   const { folder } = await threeDays();
   const { proxy, run } = await proxied(folder, { LOGIDX_REMOTE_TIMEOUT: '3' });
-  const problems = ['drop', 'fail', 'delay', 'cut', undefined];
+  const faults = ['drop', 'fail', 'delay', 'cut', undefined];
   const tries = new Map();
   let count = 0;
-  proxy.problem = ({ method, url }) => {
+  proxy.fault = ({ method, url }) => {
     tries.set(method + url, (tries.get(method + url) ?? 0) + 1);
     if (++count === 5) return 'hang';
-    return tries.get(method + url) % 3 === 0 ? undefined : problems[count % problems.length];
+    return tries.get(method + url) % 3 === 0 ? undefined : faults[count % faults.length];
   };
   expect(await run('offload', 's3://logs/flaky')).toMatchObject({ status: 0 });
   expect(await run('search', 'line', '--oldest-first')).toMatchObject({ status: 0, stdout: asText(ALL) });
@@ -276,7 +276,7 @@ test('requests that are dropped, delayed, failed, cut short or left hanging are 
 test('an upload that does not read back leaves the local copy, and no object', async () => {
   const { folder, found, states } = await threeDays();
   const { proxy, run } = await proxied(folder);
-  proxy.problem = ({ method }) => (method === 'GET' ? 'flip' : undefined);
+  proxy.fault = ({ method }) => (method === 'GET' ? 'flip' : undefined);
   expect(await run('offload', 's3://logs/garbled')).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('does not read back'),
@@ -290,25 +290,25 @@ test('a download that was garbled on its way is fetched again, and fails no late
   const { folder, store, ok, found } = await threeDays();
   ok('offload', 's3://logs/noisy');
   const { proxy, run } = await proxied(folder);
-  proxy.problem = () => 'flip';
+  proxy.fault = () => 'flip';
   expect((await run('search', 'line')).status).toBe(2);
   expect(found('line')).toEqual(ALL);
 
   rmSync(join(store, 'cache'), { recursive: true });
   const seen = new Set();
-  proxy.problem = ({ url }) => (seen.size < seen.add(url).size ? 'flip' : undefined);
+  proxy.fault = ({ url }) => (seen.size < seen.add(url).size ? 'flip' : undefined);
   expect(await run('search', 'line', '--oldest-first')).toMatchObject({ status: 0, stdout: asText(ALL) });
   seen.clear();
-  proxy.problem = ({ url }) => (!url.endsWith('.json') && seen.size < seen.add(url).size ? 'flip' : undefined);
+  proxy.fault = ({ url }) => (!url.endsWith('.json') && seen.size < seen.add(url).size ? 'flip' : undefined);
   expect(await run('fsck')).toMatchObject({ status: 0 });
 });
 
-test.each(['drop', 'fail', 'hang'])('a remote whose requests all %s makes the answer incomplete', async (problem) => {
+test.each(['drop', 'fail', 'hang'])('a remote whose requests all %s makes the answer incomplete', async (fault) => {
   const { folder, store, ok } = await threeDays();
-  ok('offload', `s3://logs/${problem}`, '--before', '2026-03-16');
+  ok('offload', `s3://logs/${fault}`, '--before', '2026-03-16');
   rmSync(join(store, 'cache'), { recursive: true, force: true });
   const { proxy, run } = await proxied(folder, { LOGIDX_REMOTE_TIMEOUT: '0.2', AWS_MAX_ATTEMPTS: '2' });
-  proxy.problem = () => problem;
+  proxy.fault = () => fault;
   const { status, stdout, stderr } = await run('search', 'line', '--oldest-first');
   expect([status, stdout]).toEqual([2, asText(DAYS[2])]);
   expect(stderr).toMatch(/The answer is incomplete: s3:\/\/logs at .* cannot be reached/);
