@@ -5,10 +5,7 @@ import { emitKeypressEvents, type Interface, type Key as NodeKey } from 'node:re
 import type { ReadStream, WriteStream } from 'node:tty';
 import type { Key } from './state/editor.js';
 
-/**
- * Turns on the alternate screen, the wheel as arrow keys (so text can still be selected) and bracketed paste. Turns off
- * wrapping and the cursor.
- */
+/** Alternate screen, wheel as arrow keys (so text can still be selected), bracketed paste, no wrap, no cursor. */
 const ENTER = '\x1b[?1049h\x1b[?1007h\x1b[?2004h\x1b[?7l\x1b[?25l';
 const LEAVE = '\x1b[?2026l\x1b[0m\x1b[?7h\x1b[?2004l\x1b[?1007l\x1b[?25h\x1b[?1049l';
 const [HOLD, SHOW] = ['\x1b[?2026h', '\x1b[?2026l'];

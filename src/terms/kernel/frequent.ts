@@ -8,7 +8,7 @@
  */
 
 import { Region } from '../../base/kernel/region';
-import { addEventList, addShortKey, eventListAt, eventLists, LIST_EVENTS, narrowListBytes } from './occurrences';
+import { addList, addShortKey, eventLists, LIST_EVENTS, listAt, narrowListBytes } from './occurrences';
 
 const SLOT_BITS: u32 = 13;
 const SLOT_BYTES: u32 = 16;
@@ -93,10 +93,10 @@ export function flushHits(nextEvent: u32): void {
   let list = eventLists.reserve(hits.size + termCount * LIST_EVENTS);
   for (let used = USED; used < usedEnd; used += 4) {
     const slot = load<usize>(used);
-    const ref = addEventList(load<u32>(cursorOf(slot)), firstEvent);
+    const ref = addList(load<u32>(cursorOf(slot)), firstEvent);
     addShortKey(v128.load(slot, TABLE), ref);
     v128.store(slot, i8x16.splat(-1), TABLE);
-    store<usize>(cursorOf(slot), eventListAt(ref) + LIST_EVENTS);
+    store<usize>(cursorOf(slot), listAt(ref) + LIST_EVENTS);
   }
 
   for (let at = hits.start; at < hitsEnd; at += 4) {

@@ -2,16 +2,7 @@
 
 import { Region } from '../../base/kernel/region';
 import { flushHits, startEvent } from './frequent';
-import {
-  addEventList,
-  addOccurrence,
-  eventListAt,
-  eventLists,
-  LIST_EVENTS,
-  longKeys,
-  occurrences,
-  WIDE,
-} from './occurrences';
+import { addList, addOccurrence, eventLists, LIST_EVENTS, listAt, longKeys, occurrences, WIDE } from './occurrences';
 import { scanText } from './scan';
 
 const textRegion = new Region();
@@ -75,7 +66,7 @@ export function addStage(length: usize): void {
 
 /** Adds a key that is in no text, such as a source's. Returns the address for its events' ascending u32 numbers. */
 export function addKey(length: u32, count: u32): usize {
-  const ref = addEventList(count, WIDE);
+  const ref = addList(count, WIDE);
   addOccurrence(scratchRegion.start, length, ref);
-  return eventListAt(ref) + LIST_EVENTS;
+  return listAt(ref) + LIST_EVENTS;
 }

@@ -68,7 +68,7 @@ export function narrowListBytes(count: u32): usize {
 }
 
 /** Allocates an event list, and returns a `ref` to it. */
-export function addEventList(count: u32, base: u32): u32 {
+export function addList(count: u32, base: u32): u32 {
   const offset = eventLists.size as u32;
   const list = eventLists.add(base === WIDE ? LIST_EVENTS + (count << 2) : narrowListBytes(count));
   store<u32>(list, count);
@@ -76,7 +76,7 @@ export function addEventList(count: u32, base: u32): u32 {
   return offset | IN_EVENT_LIST;
 }
 
-export function eventListAt(ref: u32): usize {
+export function listAt(ref: u32): usize {
   return eventLists.start + (ref & ~IN_EVENT_LIST);
 }
 

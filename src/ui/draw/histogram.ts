@@ -43,9 +43,7 @@ export function drawHistogram(
   return [...lines, axis(bars, selected, width, pen)];
 }
 
-/**
- * Where the errors, the warnings and the whole bar end, in eighths of a cell. A part that is not empty always shows.
- */
+/** Where the errors, the warnings and the bar end, in eighths of a cell. A part that is not empty always shows. */
 function stackOf({ error, warn, all }: Counts, top: number, eighths: number): number[] {
   let [count, end] = [0, 0];
   return [error, warn, all - error - warn].map((part) => {

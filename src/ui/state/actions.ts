@@ -127,11 +127,7 @@ export function stepDetail(app: App, by: number): void {
   app.pager?.move(by);
   const detail = openDetail(app);
   const field = overlay?.kind === 'detail' ? overlay.chosen?.field : undefined;
-  if (detail)
-    detail.cursor.index = Math.max(
-      detail.entries.findIndex((entry) => entry.field === field),
-      0,
-    );
+  detail?.cursor.select(detail.entries.findIndex((entry) => entry.field === field));
 }
 
 export function openSource(app: App): void {

@@ -39,7 +39,7 @@ export class Buckets {
   }
 
   selectNewestSearched(): void {
-    this.cursor.index = Math.max(this.funnel()?.outcomes.lastIndexOf('searched') ?? 0, 0);
+    this.cursor.select(this.funnel()?.outcomes.lastIndexOf('searched') ?? 0);
   }
 
   /** Selects the nearest bucket whose outcome differs from the selected one's. */

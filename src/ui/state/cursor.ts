@@ -15,6 +15,11 @@ export class Cursor implements Movable {
 
   constructor(private readonly count: () => number) {}
 
+  /** Selects an item, or the first one if `index` is the -1 of a failed search. */
+  select(index: number): void {
+    this.index = Math.max(index, 0);
+  }
+
   move(by: number): void {
     this.index = Math.max(Math.min(this.index + by, this.count() - 1), 0);
   }

@@ -1,7 +1,4 @@
-/**
- * What the command that starts the UI provides to it. This is all plain data and functions, because the UI is a
- * separate bundle, in which `instanceof` would not recognise the command's classes.
- */
+/** What the command provides to the UI. It has no classes, because the UI's bundle has its own copies of those. */
 
 import type { IngestProgress } from '../../ingest/options.js';
 import type { Searcher } from '../../search/api.js';

@@ -19,19 +19,9 @@ export interface Binding {
 
 const SIDEWAYS_CELLS = 20;
 
-const key = (
-  keys: string | [string, string],
-  shown: string,
-  help: string,
-  run: Binding['run'],
-  hint?: string,
-): Binding => ({
-  keys: typeof keys === 'string' ? [keys] : keys,
-  shown,
-  help,
-  run,
-  hint,
-});
+function key(keys: string | [string, string], shown: string, help: string, run: Binding['run'], hint = ''): Binding {
+  return { keys: typeof keys === 'string' ? [keys] : keys, shown, help, run, hint };
+}
 
 function openText(app: App, kind: TextPage['kind']): void {
   if (app.overlay?.kind === kind) act.back(app);
@@ -40,6 +30,16 @@ function openText(app: App, kind: TextPage['kind']): void {
 
 const nextTab = (app: App, by: number): void =>
   app.show(TABS[(TABS.indexOf(app.tab) + by + TABS.length) % TABS.length]);
+
+const focusValues = (app: App, way: number): void => app.fields.focusValues(way === 1);
+const chartField = (app: App): void => filter.summariseField(app, 'timechart limit=5 count by');
+const nextOutcome = (app: App, way: 1 | -1): void => app.buckets.toNextOutcome(way);
+
+function toggleChart({ results }: App): void {
+  if (results) results.showsChart = !results.showsChart;
+}
+
+const openRow = (app: App): void => (app.results?.showsChart ? toggleChart(app) : filter.drillDown(app, true));
 
 export const COMMON: Readonly<Record<string, readonly Binding[]>> = {
   Everywhere: [
@@ -135,25 +135,13 @@ export const SCOPES: Readonly<Record<Scope, { readonly title?: string; readonly 
   fields: {
     title: 'Fields',
     bindings: [
-      key(
-        ['left h', 'right l'],
-        '← →',
-        'the names, the values',
-        (app, way) => app.fields.focusValues(way === 1),
-        'values',
-      ),
+      key(['left h', 'right l'], '← →', 'the names, the values', focusValues, 'values'),
       key('enter', '', '', (app) =>
         app.fields.isOnValues ? filter.filterValue(app, true) : app.fields.focusValues(true),
       ),
       ...VALUE_KEYS,
       key('t', 't', 'a table of its top values', (app) => filter.summariseField(app, 'top limit=100'), 'top'),
-      key(
-        'c',
-        'c',
-        'a chart of them over time',
-        (app) => filter.summariseField(app, 'timechart limit=5 count by'),
-        'chart',
-      ),
+      key('c', 'c', 'a chart of them over time', chartField, 'chart'),
       OF_ALL,
     ],
   },
@@ -168,39 +156,16 @@ export const SCOPES: Readonly<Record<Scope, { readonly title?: string; readonly 
   table: {
     title: 'Tables and charts',
     bindings: [
-      key(
-        'enter i',
-        'Enter',
-        'the events of the row',
-        (app) => {
-          if (app.results?.showsChart) app.results.showsChart = false;
-          else filter.drillDown(app, true);
-        },
-        'drill down',
-      ),
+      key('enter i', 'Enter', 'the events of the row', openRow, 'drill down'),
       key('x o', 'x', 'hide the row', (app) => filter.drillDown(app, false), 'hide'),
-      key(
-        'v',
-        'v',
-        'as a chart, or as a table',
-        ({ results }) => {
-          if (results) results.showsChart = !results.showsChart;
-        },
-        'chart/table',
-      ),
+      key('v', 'v', 'as a chart, or as a table', toggleChart, 'chart/table'),
     ],
   },
   buckets: {
     title: 'Buckets',
     bindings: [
       key(['left h', 'right l'], '← →', 'select a bucket', (app, way) => app.buckets.cursor.move(way), 'select'),
-      key(
-        ['N', 'n'],
-        'n N',
-        'the next with another outcome',
-        (app, way) => app.buckets.toNextOutcome(way),
-        'next outcome',
-      ),
+      key(['N', 'n'], 'n N', 'the next with another outcome', nextOutcome, 'next outcome'),
       key('enter', 'Enter', 'zoom to its time range', filter.zoomToBucket, 'zoom to it'),
     ],
   },

@@ -55,7 +55,7 @@ export class Detail {
   /** Selects the entry that is most likely to be an id. */
   selectId(): void {
     const isId = ({ field = '', value }: FieldValue): boolean => value.match(ID)?.[0] === value || /id$/i.test(field);
-    this.cursor.index = Math.max(this.entries.findIndex(isId), 0);
+    this.cursor.select(this.entries.findIndex(isId));
   }
 
   private async load(query: string | undefined): Promise<void> {
@@ -71,14 +71,9 @@ export class Detail {
       this.context.changed();
     }
     if (origin) {
-      const limit = NEIGHBOURS_SHOWN;
-      const before = await backend.ask('neighbours', { ...origin, after: startOf(origin.line), direction: -1, limit });
-      const after = await backend.ask('neighbours', {
-        ...origin,
-        after: startOf(origin.line + 1),
-        direction: 1,
-        limit,
-      });
+      const request = { ...origin, limit: NEIGHBOURS_SHOWN };
+      const before = await backend.ask('neighbours', { ...request, after: startOf(origin.line), direction: -1 });
+      const after = await backend.ask('neighbours', { ...request, after: startOf(origin.line + 1), direction: 1 });
       [this.before, this.after] = [before.rows.toReversed(), after.rows];
     }
     this.context.changed();

@@ -1,6 +1,4 @@
-/**
- * A window of a few pages onto any number of rows. It loads ahead of the cursor, and drops rows that are far behind.
- */
+/** A window of a few pages onto any number of rows. It loads ahead of the cursor, and drops rows far behind it. */
 
 import type { AskOptions, FoundRow, Page, Paging, Place } from '../../search/browse/backend.js';
 import { justBefore } from '../../search/browse/place.js';

@@ -117,10 +117,7 @@ export class Fields extends Summary<FieldSummary> {
     // A field with a single value does not tell events apart, so it ranks last.
     const rank = ({ count, distinct }: FieldSummary): number => (distinct > 1 ? count : 0);
     fields.sort((a, b) => rank(b) - rank(a));
-    this.cursor.index = Math.max(
-      fields.findIndex(({ name }) => name === this.lastName),
-      0,
-    );
+    this.cursor.select(fields.findIndex(({ name }) => name === this.lastName));
     return fields;
   }
 

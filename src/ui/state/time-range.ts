@@ -25,13 +25,8 @@ export function roundStep(least: number, unit = 1): number {
 
 export function stepText(step: number): string {
   const seconds = step / MICROS_PER_SECOND;
-  const [size, unit] = (
-    [
-      [DAY, 'd'],
-      [HOUR, 'h'],
-      [MINUTE, 'min'],
-    ] as const
-  ).find(([it]) => seconds >= it) ?? [1, 's'];
+  const units = Object.entries({ d: DAY, h: HOUR, min: MINUTE });
+  const [unit, size] = units.find(([, size]) => seconds >= size) ?? ['s', 1];
   return `${Math.round(seconds / size)} ${unit}`;
 }
 

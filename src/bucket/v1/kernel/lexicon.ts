@@ -3,7 +3,6 @@
 import { Region } from '../../../base/kernel/region';
 import { flushHits } from '../../../terms/kernel/frequent';
 import {
-  eventListAt,
   IN_EVENT_LIST,
   IN_LONG_KEY,
   inlineKey,
@@ -11,6 +10,7 @@ import {
   LIST_EVENTS,
   LONG_KEY_BYTES,
   LONG_KEY_LENGTH,
+  listAt,
   longKeyOf,
   OCCURRENCE_BYTES,
   occurrences,
@@ -194,7 +194,7 @@ function collectEvents(first: usize, end: usize): void {
     let ref = load<u32>(occurrence, REF);
     if (ref & IN_LONG_KEY) ref = load<u32>(longKeyOf(occurrence));
     if (ref & IN_EVENT_LIST) {
-      last = collectList(eventListAt(ref), last);
+      last = collectList(listAt(ref), last);
     } else if (ref !== last) {
       store<u32>(events.add(4), ref);
       last = ref;

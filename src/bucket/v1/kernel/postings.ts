@@ -54,9 +54,7 @@ function countFollowers(first: usize): i32 {
   return (halves + (halves >> 32)) as i32;
 }
 
-/**
- * Writes one run, and returns its end. Events ascend, so comparing a range's two ends shows if it has a gap.
- */
+/** Writes one run, and returns its end. Events ascend, so a range's two ends show whether it has a gap. */
 function writeRun(first: usize, end: usize): usize {
   let last = first;
   while (last + GROUP_BYTES < end && load<u32>(last, GROUP_BYTES) === load<u32>(last) + GROUP_SIZE) last += GROUP_BYTES;
