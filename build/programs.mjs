@@ -5,7 +5,7 @@ export const PROGRAMS = {
   'search-worker': 'src/search/scan/worker.ts',
   'search-thread': 'src/search/transports/thread-entry.ts',
   'server-search-worker': 'src/server/searching/worker.ts',
-  'server-reader-worker': 'src/server/protocols/hec/reader-worker.ts',
+  'server-parser-worker': 'src/server/protocols/parser-worker.ts',
   'server-upkeep-worker': 'src/server/maintenance/worker.ts',
   'cluster-head-worker': 'src/cluster/search/head-worker.ts',
   'cluster-task-worker': 'src/cluster/search/task-worker.ts',

@@ -11,7 +11,7 @@ import { CheckpointStore } from '../ingest/checkpoints/checkpoint-store.js';
 import { type SentText, sentText } from '../ingest/checkpoints/overlap.js';
 import { asWriter, isBusy } from '../store/maintenance/abandoned.js';
 import type { Compactor } from '../store/maintenance/compactor.js';
-import { type Erasure, erase, newErasure, purge, type Victims } from '../store/maintenance/erase.js';
+import { type Erasure, type EventsToDelete, erase, newErasure, purge } from '../store/maintenance/erase.js';
 import { idsIn } from '../store/maintenance/held-ids.js';
 import { withMaintenanceLock } from '../store/maintenance/lock.js';
 import type { StoreFolder } from '../store/store-folder.js';
@@ -42,7 +42,12 @@ function heldLines({ state }: SourceCheckpoint): number[] {
 }
 
 /** A source's last events are parsed again when it grows, so its checkpoint must record which were deleted. */
-async function keepDeleted(compactor: Compactor, ids: IdSet, { test }: Victims, { remains }: Erasure): Promise<void> {
+async function keepDeleted(
+  compactor: Compactor,
+  ids: IdSet,
+  { test }: EventsToDelete,
+  { leftovers: remains }: Erasure,
+): Promise<void> {
   const { index, catalog } = compactor;
   const isDeleted = ([writer, sequence]: Provisional): boolean => ids.has(writer, sequence);
   const sources = [...new CheckpointStore(catalog.refresh().checkpoints).sources.values()].filter(({ provisional }) =>

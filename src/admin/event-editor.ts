@@ -12,8 +12,7 @@ import { DEFAULT_FIELD_NAMES, EventCursor, ownName, STREAM_FIELDS, visibleName }
 import { splitCells } from '../formats/csv/cells.js';
 import { environmentOf } from '../search/execution.js';
 import type { QueryContext } from '../search/query-context.js';
-import type { StreamingStage } from '../spl/command.js';
-import type { Step } from '../spl/environment.js';
+import type { Step, StreamingStage } from '../spl/command.js';
 import { ALL_FIELDS, requiringAll } from '../spl/rows/required-fields.js';
 import { numberOf, type Row, textOf, type Value, valuesOf } from '../spl/rows/row.js';
 import { chainStages, requiredFieldsOf } from '../spl/runtime/run.js';

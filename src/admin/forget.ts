@@ -15,7 +15,7 @@ import type { CatalogView } from '../store/catalog/catalog.js';
 import { CatalogReader, LOSS_MARK } from '../store/catalog/catalog-reader.js';
 import { bucketsOf } from '../store/catalog/snapshot.js';
 import { asWriter } from '../store/maintenance/abandoned.js';
-import { type Erasure, erase, newErasure, purge, stillThere, type Victims } from '../store/maintenance/erase.js';
+import { type Erasure, type EventsToDelete, erase, newErasure, purge, stillThere } from '../store/maintenance/erase.js';
 import { idsIn } from '../store/maintenance/held-ids.js';
 import { withMaintenanceLock } from '../store/maintenance/lock.js';
 import { mayHoldAny } from '../store/read/source-events.js';
@@ -126,7 +126,7 @@ function filesNamed(known: CheckpointStore, names: readonly string[]): string[] 
  * A log that was rotated keeps its old name in its events, so it is matched by its id. Only a pipe, or a log whose
  * checkpoint was lost, is matched by name, and then its id must show that it was read here.
  */
-function eventsOf(catalog: CatalogView, known: CheckpointStore, names: readonly string[]): Victims {
+function eventsOf(catalog: CatalogView, known: CheckpointStore, names: readonly string[]): EventsToDelete {
   const { files, path } = catalog.index;
   // If no checkpoint was lost, the events of an unknown log were imported after it was forgotten, so they stay.
   const hasLostAny = catalog.checkpoints.has(LOSS_MARK);

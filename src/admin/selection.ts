@@ -5,9 +5,9 @@ import { IdSet } from '../event/id-set.js';
 import type { SearchRequest } from '../search/api.js';
 import { Execution } from '../search/execution.js';
 import { SearchRun } from '../search/search-run.js';
-import type { Step } from '../spl/environment.js';
+import type { Step } from '../spl/command.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
-import type { Victims } from '../store/maintenance/erase.js';
+import type { EventsToDelete } from '../store/maintenance/erase.js';
 import type { StoreFolder } from '../store/store-folder.js';
 
 export class Selection {
@@ -65,7 +65,7 @@ export class Selection {
     return this.search.context.store.buckets();
   }
 
-  within(index: string): Victims {
+  within(index: string): EventsToDelete {
     const ids = this.ids.get(index) ?? new IdSet();
     const { reports } = this.search.context.funnel;
     const opened = reports.filter(({ outcome }) => outcome === 'searched' || outcome === 'unavailable');

@@ -24,13 +24,13 @@ export class Heap<T> {
     const last = items.pop() as T;
     if (items.length > 0) {
       items[0] = last;
-      this.settleTop();
+      this.siftDown();
     }
     return top;
   }
 
   /** Restores the heap's order after the top item has changed in place. */
-  settleTop(): void {
+  siftDown(): void {
     const { items } = this;
     const item = items[0];
     let at = 0;

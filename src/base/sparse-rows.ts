@@ -43,7 +43,7 @@ export function joinCells(cells: readonly PlacedCell<string>[], count: number, e
 }
 
 /** Yields the rows' text in chunks of bounded size, since a page of wide rows may not fit in memory. */
-export function* inPieces<Row>(rows: Iterable<Row>, textOf: (row: Row) => string): Generator<string> {
+export function* inChunks<Row>(rows: Iterable<Row>, textOf: (row: Row) => string): Generator<string> {
   let chunk = '';
   for (const row of rows) {
     chunk += textOf(row);

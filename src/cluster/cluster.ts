@@ -9,40 +9,40 @@ import { Queue } from './queue/queue.js';
 import { Spill } from './queue/spill.js';
 
 export interface Cluster {
-  readonly link: Connection;
+  readonly nats: Connection;
   readonly blobs: Blobs;
   readonly log: CommitLog;
   readonly queue: Queue;
   readonly spill: Spill;
-  readonly founding: Bootstrap;
+  readonly bootstrap: Bootstrap;
 }
 
 /** `find` gives the cluster's first commit, or makes it. */
 export async function connectToCluster(
   url: string,
-  find: (parts: Pick<Cluster, 'link' | 'blobs' | 'log'>) => Promise<Bootstrap>,
+  find: (parts: Pick<Cluster, 'nats' | 'blobs' | 'log'>) => Promise<Bootstrap>,
 ): Promise<Cluster> {
-  const link = await Connection.open(url);
+  const nats = await Connection.open(url);
   try {
-    const blobs = new Blobs(link);
-    const log = new CommitLog(link, blobs);
-    const founding = await find({ link, blobs, log });
-    const spill = new Spill(founding.remote);
-    return { link, blobs, log, founding, spill, queue: new Queue(link, blobs, spill, founding.partitions) };
+    const blobs = new Blobs(nats);
+    const log = new CommitLog(nats, blobs);
+    const bootstrap = await find({ nats, blobs, log });
+    const spill = new Spill(bootstrap.remote);
+    return { nats, blobs, log, bootstrap, spill, queue: new Queue(nats, blobs, spill, bootstrap.partitions) };
   } catch (error) {
-    await link.connection.close();
+    await nats.connection.close();
     throw error;
   }
 }
 
 /** Connects to a cluster, and fails rather than bootstrap one. */
 export function existingCluster(url: string): Promise<Cluster> {
-  return connectToCluster(url, async ({ link, log }) => {
+  return connectToCluster(url, async ({ nats, log }) => {
     if ((await log.replicas()) > 0) await log.catchUp();
-    const founding = bootstrapIn(log);
-    if (founding) return founding;
+    const bootstrap = bootstrapIn(log);
+    if (bootstrap) return bootstrap;
     throw new LogidxError('CLUSTER_FAILED', {
-      message: `NATS at ${link.address} has no logidx cluster.`,
+      message: `NATS at ${nats.address} has no logidx cluster.`,
       remedy: 'Start a node with "logidx serve --cluster URL --remote s3://bucket/prefix".',
     });
   });

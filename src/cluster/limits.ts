@@ -7,7 +7,7 @@ export const DEFAULT_PARTITIONS = 8;
 export const DEFAULT_REPLICAS = 3;
 
 /** How often a node sends a heartbeat, and catches up with the others. */
-export const BEAT_MILLISECONDS = SHORTENED.beat ?? 1000;
+export const HEARTBEAT_MILLISECONDS = SHORTENED.beat ?? 1000;
 /** A node that has been silent for this long loses its partitions, and the maintenance lease if it had that. */
 export const LEASE_MILLISECONDS = SHORTENED.lease ?? 5000;
 /** How long to wait for any one answer from NATS or from another node. */
@@ -22,7 +22,7 @@ export const BACKLOG_BYTES_PER_PARTITION = 1024 ** 3;
 /** How often a node makes buckets when no search waits for them. A shorter time would make more small buckets. */
 export const CUT_MILLISECONDS = SHORTENED.cut ?? 2000;
 /** A node that cannot index leaves its partitions to the others for this long, if any of them can. */
-export const TROUBLE_MILLISECONDS = SHORTENED.trouble ?? 10_000;
+export const UNHEALTHY_MILLISECONDS = SHORTENED.trouble ?? 10_000;
 /** How long a search waits for acknowledged events to be indexed. It covers the takeover from a node that died. */
 export const BARRIER_MILLISECONDS = SHORTENED.barrier ?? 10_000;
 /** The status reports a problem when acknowledged events have waited this long. */

@@ -14,27 +14,27 @@ import { errorBodyOf, errorText } from '../server/http-error.js';
 import { serverBuildPool } from '../server/intake/store-sink.js';
 import type { SearchHooks } from '../server/searching/search-pool.js';
 import type { BuildPool } from '../store/write/build-pool.js';
-import { foundOrJoin } from './catalog/bootstrap.js';
+import { bootstrapOrJoin } from './catalog/bootstrap.js';
 import { mustNotBeBehindS3 } from './catalog/progress.js';
 import { defaultReplicas, recordOneReplica } from './catalog/replicas.js';
 import { type Cluster, connectToCluster } from './cluster.js';
-import { BEAT_MILLISECONDS, JOIN_MILLISECONDS } from './limits.js';
+import { HEARTBEAT_MILLISECONDS, JOIN_MILLISECONDS } from './limits.js';
 import { maintainUnderLease } from './maintenance/leased.js';
 import { Heartbeat } from './membership/heartbeat.js';
 import { Lease } from './membership/lease.js';
 import { MaybeElecting } from './nats/connection.js';
 import { Admission } from './queue/admission.js';
 import { backlogOf } from './queue/backlog.js';
+import { tidyQueue } from './queue/free-space.js';
 import { keepIndexing } from './queue/indexer.js';
 import { Publisher } from './queue/publisher.js';
 import { ReadBarrier } from './queue/read-barrier.js';
-import { tidyQueue } from './queue/reclaim.js';
 import { markAsNode, mustHaveNoOwnBuckets, type NodeFile } from './replica/node-file.js';
 import { Replica } from './replica/replica.js';
 import type { ClusterView } from './search/task.js';
 import { TaskServer } from './search/task-server.js';
 
-/** A task waits for S3 much of its time. */
+/** There are more processes than cores, because a task spends much of its time waiting for S3. */
 const TASK_PROCESSES_PER_CORE = 2;
 const MAX_TASK_PROCESSES = 16;
 const STALE = 'The newest events may be missing.';
@@ -48,7 +48,7 @@ export interface NodeOptions {
 }
 
 export async function joinCluster(context: BackendContext, options: NodeOptions): Promise<ServerBackend> {
-  for (const deadline = performance.now() + JOIN_MILLISECONDS; ; await sleep(BEAT_MILLISECONDS)) {
+  for (const deadline = performance.now() + JOIN_MILLISECONDS; ; await sleep(HEARTBEAT_MILLISECONDS)) {
     try {
       return await join(context, options);
     } catch (error) {
@@ -62,24 +62,24 @@ async function join(context: BackendContext, options: NodeOptions): Promise<Serv
   let replicas = 0;
   const remote = remoteUrl(options.remote);
   mustHaveNoOwnBuckets(store);
-  const cluster = await connectToCluster(options.cluster, async ({ link, blobs, log }) => {
-    replicas = options.replicas ?? (await defaultReplicas(link, log, warn));
+  const cluster = await connectToCluster(options.cluster, async ({ nats, blobs, log }) => {
+    replicas = options.replicas ?? (await defaultReplicas(nats, log, warn));
     await blobs.ensure(replicas);
     await log.ensure(replicas);
-    return foundOrJoin(log, remote, options.partitions);
+    return bootstrapOrJoin(log, remote, options.partitions);
   });
   try {
     await mustNotBeBehindS3(cluster);
     if (options.replicas === 1) await recordOneReplica(cluster.log);
     await cluster.queue.ensure(replicas);
-    await Lease.ensure(cluster.link, replicas);
+    await Lease.ensure(cluster.nats, replicas);
     const runId = randomBytes(8).toString('hex');
-    const file = await markAsNode(store, cluster.founding.id, cluster.link.address);
+    const file = await markAsNode(store, cluster.bootstrap.id, cluster.nats.address);
     const replica = new Replica(cluster, store, file, warn);
     await replica.update();
     return new ClusterNode({ context, cluster, url: options.cluster, runId, file, replica });
   } catch (error) {
-    await cluster.link.connection.close();
+    await cluster.nats.connection.close();
     throw error;
   }
 }
@@ -111,13 +111,13 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
     const { store, metrics } = context;
     const threads = Math.min(availableParallelism() * TASK_PROCESSES_PER_CORE, MAX_TASK_PROCESSES);
     const self = { runId, name: file.name, host: hostname(), version: manifest.version, threads, partitions: [] };
-    this.tasks = new TaskServer(cluster.link, self, store.path, (commit) => replica.reach(commit));
-    this.presence = new Heartbeat(cluster.link, cluster.queue.partitions, self);
+    this.tasks = new TaskServer(cluster.nats, self, store.path, (commit) => replica.reach(commit));
+    this.presence = new Heartbeat(cluster.nats, cluster.queue.partitions, self);
     this.admission = new Admission(cluster, this.presence);
     this.sink = new Publisher(cluster, this.admission, runId);
     this.barrier = new ReadBarrier(cluster);
     this.pool = serverBuildPool(store);
-    metrics.gauge('cluster_nodes', 'Nodes that this one hears.', () => this.presence.roster.members.length);
+    metrics.gauge('cluster_nodes', 'Nodes that this one hears.', () => this.presence.membership.members.length);
     metrics.gauge('cluster_partitions', 'Partitions that it indexes.', () => this.presence.self.partitions.length);
     metrics.gauge(
       'cluster_lag_seconds',
@@ -136,19 +136,24 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
     const { context, cluster, url, runId, replica } = this.parts;
     const { store, metrics, stopping, log: warn } = context;
     const { signal } = this.closing;
-    // The next beat tries again. To fail here would keep a new main token that was never shown.
+    // The next heartbeat tries again. Failing here would store a new main token that the user never saw.
     await replica.shareFiles().catch((error: unknown) => warn(errorText(error)));
     await this.learnQuota().catch((error: unknown) => warn(errorText(error)));
-    presence.tell({ url: ownUrl });
-    stopping.addEventListener('abort', () => presence.tell({ state: 'leaving' }));
+    presence.update({ url: ownUrl });
+    stopping.addEventListener('abort', () => presence.update({ state: 'leaving' }));
     this.loops.push(
-      // Each goes on while the other fails.
+      // Separate loops, so that one keeps running while the other fails.
       ...[replica.update, () => this.watchQueue()].map((work) =>
-        repeat(BEAT_MILLISECONDS, signal, work, (error) => warn(errorText(error))),
+        repeat(HEARTBEAT_MILLISECONDS, signal, work, (error) => warn(errorText(error))),
       ),
-      keepIndexing({ cluster, store, pool, warn, onRepeat: () => metrics.repeats.inc() }, presence, admission, signal),
+      keepIndexing(
+        { cluster, store, pool, warn, onRepeat: () => metrics.duplicateBatches.inc() },
+        presence,
+        admission,
+        signal,
+      ),
       maintainUnderLease(
-        new Lease(cluster.link, 'upkeep', runId),
+        new Lease(cluster.nats, 'upkeep', runId),
         presence,
         { url, storePath: store.path },
         warn,
@@ -161,20 +166,22 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
     const { url, cluster, replica } = this.parts;
     let lag: number | undefined;
     try {
-      if (!cluster.link.isUp) throw cluster.link.failure(undefined);
-      // A follower gets each event when it is indexed, however late that is.
+      if (!cluster.nats.isUp) throw cluster.nats.failure(undefined);
+      // A follower need not wait for indexing, since it gets each event whenever that is done.
       if (purpose === 'search') lag = await this.barrier.pass();
       await replica.update();
     } catch (error) {
       return { url, nodes: [], commit: 0, staleness: `${STALE} ${errorBodyOf(error).message}` };
     }
-    const { roster, self } = this.presence;
+    const { membership, self } = this.presence;
     return {
       url,
-      // A follower outlives any list of nodes, and each of its rounds is small.
+      // A follower scans on this node alone: its rounds are small, and any list of nodes would go stale.
       nodes:
-        purpose === 'follow' ? [] : roster.members.filter(({ state, version }) => !state && version === self.version),
-      // The update may itself have committed a lookup.
+        purpose === 'follow'
+          ? []
+          : membership.members.filter(({ state, version }) => !state && version === self.version),
+      // Read after the update, which may itself have committed a lookup.
       commit: cluster.log.commit,
       staleness: lag === undefined ? undefined : `${STALE} Indexing is ${formatDuration(lag)} behind.`,
     };
@@ -191,7 +198,7 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
   }
 
   async close(): Promise<void> {
-    const { connection } = this.parts.cluster.link;
+    const { connection } = this.parts.cluster.nats;
     this.closing.abort();
     await Promise.all(this.loops);
     this.presence.leave();
@@ -199,11 +206,11 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
     await connection.close();
   }
 
-  /** Events are refused until the quota is known. Another node may be measuring it. */
+  /** Waits until the queue's quota is known, since events are refused until then. Another node may be measuring it. */
   private async learnQuota(): Promise<void> {
     const { admission } = this;
     const { cluster, context } = this.parts;
-    for (; !context.stopping.aborted; await pause(BEAT_MILLISECONDS / 10, context.stopping)) {
+    for (; !context.stopping.aborted; await pause(HEARTBEAT_MILLISECONDS / 10, context.stopping)) {
       await cluster.log.catchUp();
       await admission.check(false);
       if (admission.isMeasured || admission.isExhausted) return;
@@ -216,7 +223,7 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
     const backlog = await backlogOf(cluster);
     this.lagMilliseconds = backlog.milliseconds;
     await admission.check(backlog.partitions.every(({ messages }) => messages === 0));
-    presence.tell({ isFull: admission.isFull });
+    presence.update({ isFull: admission.isFull });
     if (!admission.isExhausted) await tidyQueue(cluster, presence.self.partitions, backlog, admission.isTight);
   }
 }

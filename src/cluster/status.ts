@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration } from '../base/text.js';
 import { existingCluster } from './cluster.js';
 import { LAG_WARNING_MILLISECONDS } from './limits.js';
-import { CALL_MILLISECONDS, type Member, Membership } from './membership/members.js';
+import { type Member, Membership, ROLL_CALL_MILLISECONDS } from './membership/membership.js';
 import { type Usage, usageOf } from './nats/quota.js';
 import { type Backlog, backlogOf } from './queue/backlog.js';
 
@@ -42,18 +42,18 @@ export interface PartitionStatus {
 
 export async function clusterStatus(url: string): Promise<ClusterStatus> {
   const cluster = await existingCluster(url);
-  const { link, log, founding } = cluster;
+  const { nats, log, bootstrap } = cluster;
   try {
-    const membership = new Membership(link);
-    membership.call();
-    await sleep(CALL_MILLISECONDS);
+    const membership = new Membership(nats);
+    membership.rollCall();
+    await sleep(ROLL_CALL_MILLISECONDS);
     const backlog = await backlogOf(cluster);
     const usage = await usageOf(cluster);
     const { members } = membership;
     const buckets = log.indexes.flatMap((index) => log.catalog(index).buckets());
     return {
-      nats: link.address,
-      remote: founding.remote,
+      nats: nats.address,
+      remote: bootstrap.remote,
       buckets: buckets.length,
       events: buckets.reduce((sum, { events }) => sum + events, 0),
       rawBytes: buckets.reduce((sum, { rawBytes }) => sum + rawBytes, 0),
@@ -77,7 +77,7 @@ export async function clusterStatus(url: string): Promise<ClusterStatus> {
       problems: problemsIn(members, backlog, usage),
     };
   } finally {
-    await link.connection.close();
+    await nats.connection.close();
   }
 }
 

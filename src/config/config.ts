@@ -31,7 +31,7 @@ export interface ExtractRule {
   readonly source?: string;
   readonly sourcetype?: string;
   /** The file and the line, for an error to name. */
-  readonly place: string;
+  readonly origin: string;
 }
 
 export interface Config {
@@ -68,7 +68,7 @@ export function readConfig(store: { readonly files: FileSystem; readonly path: s
     })),
     extractions: extract.map((rule, i) => ({
       ...rule,
-      place: `${path}, line ${lineOf(text, ['extract', i, 'regex'])}`,
+      origin: `${path}, line ${lineOf(text, ['extract', i, 'regex'])}`,
     })),
     macros: new Map(Object.entries(macros)),
     searches: new Map(Object.entries(searches)),

@@ -3,7 +3,7 @@
 import { LogidxError } from '../base/errors.js';
 import { criReader } from './container/cri-reader.js';
 import { dockerReader } from './container/docker-reader.js';
-import { csvReader } from './csv/format.js';
+import { csvReader } from './csv/reader.js';
 import { journaldReader } from './journald/reader.js';
 import { jsonDocumentReader } from './json/document-reader.js';
 import { jsonLinesReader } from './json/lines-reader.js';

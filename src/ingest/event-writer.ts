@@ -9,16 +9,16 @@ export interface EventWriter {
   readonly writerId: number;
   readonly nextSequence: number;
   /** How many more bytes the writer takes before it must be rolled. */
-  readonly room: number;
+  readonly capacity: number;
   readonly bucketsWritten?: number;
   /** Says how many bytes of input are about to come. */
-  expect(bytes: number): void;
+  expect?(bytes: number): void;
   /** `begin` and `end` enclose a run of `add`, during which the bytes must not change. */
-  begin(): void;
+  begin?(): void;
   add(bytes: Uint8Array, start: number, end: number, time: number, zone: number, line: number, stream: Stream): void;
-  end(): void;
+  end?(): void;
   /** Tombstones an event. Absent if an event cannot be taken back once it has been added. */
-  supersede?(id: EventId): void;
+  tombstone?(id: EventId): void;
   setCheckpoint(key: string, value: object | null): void;
   /** `flush` makes what was added durable, `roll` starts a new bucket or batch, and `finish` waits for every commit. */
   flush(): Promise<void>;

@@ -129,7 +129,7 @@ class Follower {
     }));
 
     for (const { path, stats, knownOnly } of changed) {
-      const after = (await ingestion.targetFor(path)).ledger.files.get(path);
+      const after = (await ingestion.targetFor(path)).checkpoints.files.get(path);
       const seen = { signature: signatureOf(stats), since: performance.now() };
       if (after?.isUnfinished && !after.hasFailed) this.unended.set(path, seen);
       else this.unended.delete(path);

@@ -78,16 +78,16 @@ async function readOnce(ingestion: Ingestion, { files, notices }: Found): Promis
     if (toRead && !toRead.isUpgrade) continue;
     ingestion.counts.sourcesUnchanged++;
     // An unchanged file's problems, such as a damaged archive, are reported again.
-    const { ledger } = await ingestion.targetFor(file.path);
-    const before = ledger.files.get(file.path);
+    const { checkpoints } = await ingestion.targetFor(file.path);
+    const before = checkpoints.files.get(file.path);
     for (const notice of before?.notices ?? []) if (notice.level === 'problem') ingestion.notify(notice);
-    const source = ledger.logAt(file.path);
+    const source = checkpoints.sourceAt(file.path);
     if (source && differsFrom(ingestion.settings.for(file.path), source.settings))
       ingestion.notify({ level: 'note', name: file.path, message: READ_OTHERWISE });
   }
   await readChanged(ingestion, [...(await reconcile(ingestion, files)), ...changed]);
   for (const notice of notices.filter(({ name }) => !ingestion.roots.includes(name))) {
-    const { ledger } = await ingestion.targetFor(notice.name);
-    if (!ledger.files.has(notice.name)) ledger.setFile(notice.name, unreadFile(notice.name, notice));
+    const { checkpoints } = await ingestion.targetFor(notice.name);
+    if (!checkpoints.files.has(notice.name)) checkpoints.setFile(notice.name, unreadFile(notice.name, notice));
   }
 }

@@ -15,7 +15,7 @@ import { SettingsByPath } from './settings.js';
 
 export interface Target {
   readonly writer: EventWriter;
-  readonly ledger: CheckpointStore;
+  readonly checkpoints: CheckpointStore;
   readonly identifier: Identifier;
 }
 
@@ -70,8 +70,8 @@ export class Ingestion {
     if (!target) {
       const writer = await (this.elsewhere?.(this.settings.for(path).index) ??
         IndexWriter.open(this.store, index, { role: 'ingest', pool: this.pool, ...this.options.tuning }));
-      const ledger = CheckpointStore.keptBy(writer);
-      target = { writer, ledger, identifier: new Identifier(ledger, this.links) };
+      const checkpointStore = CheckpointStore.keptBy(writer);
+      target = { writer, checkpoints: checkpointStore, identifier: new Identifier(checkpointStore, this.links) };
       this.targets.set(index, target);
     }
     return target;

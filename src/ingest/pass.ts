@@ -19,7 +19,7 @@ const COMPRESSED_NAME = /\.(?:t?gz|zip|t?bz2?|t?xz|t?zst)$/i;
 
 /** Returns the file, marked if it needs only an upgrade, or undefined if it need not be opened. */
 export async function ifChanged(ingestion: Ingestion, file: ChangedFile): Promise<ChangedFile | undefined> {
-  const before = (await ingestion.targetFor(file.path)).ledger.files.get(file.path);
+  const before = (await ingestion.targetFor(file.path)).checkpoints.files.get(file.path);
   if (!before || hasChanged(ingestion, file, before)) return file;
   return before.version === 1 ? { ...file, isUpgrade: true } : undefined;
 }
@@ -41,7 +41,7 @@ export async function reconcile(ingestion: Ingestion, files: readonly FoundFile[
     roots.has(path) || (dirname(path) !== path && isUnderRoots(dirname(path)));
   const byPath = new Map(files.map((file) => [file.path, file]));
   const rotated = new Map<string, ChangedFile>();
-  for (const { ledger: checkpoints } of ingestion.openTargets) {
+  for (const { checkpoints } of ingestion.openTargets) {
     const rotations = new Rotations(checkpoints, ingestion.links, byPath);
     for (const [path, before] of checkpoints.files) {
       const now = byPath.get(path)?.stats;
@@ -66,7 +66,7 @@ export async function readChanged(
   const sizes = new Map<ChangedFile, number>();
   const expected = new Map<object, number>();
   for (const file of files) {
-    const { writer, ledger: checkpoints } = await ingestion.targetFor(file.path);
+    const { writer, checkpoints } = await ingestion.targetFor(file.path);
     const before = checkpoints.files.get(file.path);
     const sizeBefore = before?.inode === file.stats.ino ? lastSeen(before).size : 0;
     const size = file.stats.size - (sizeBefore <= file.stats.size ? sizeBefore : 0);
@@ -77,8 +77,8 @@ export async function readChanged(
       Math.min(size, file.stats.blocks * 512 * 16 || size) * (COMPRESSED_NAME.test(file.path) ? USUAL_COMPRESSION : 1);
     expected.set(writer, (expected.get(writer) ?? 0) + text);
   }
-  for (const { writer, ledger: checkpoints, identifier } of ingestion.openTargets) {
-    writer.expect(expected.get(writer) ?? 0);
+  for (const { writer, checkpoints, identifier } of ingestion.openTargets) {
+    writer.expect?.(expected.get(writer) ?? 0);
     checkpoints.lineHashes.startPass();
     identifier.copies.startPass();
   }

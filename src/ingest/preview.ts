@@ -8,13 +8,13 @@ import type { StoreFolder } from '../store/store-folder.js';
 import { nowMicros } from '../time/calendar.js';
 import { zoneNamed } from '../time/zone.js';
 import { binaryReason } from './decode/binary.js';
-import { CHUNK_BYTES, decoded, readRange, type SourceBytes, StreamBytes } from './decode/log-bytes.js';
+import { CHUNK_BYTES, decoded, readRange, type SourceBytes, StreamBytes } from './decode/source-bytes.js';
 import { NOT_UTF8, Utf8Check } from './decode/utf8-check.js';
 import { LinkGuard } from './discover/link-guard.js';
 import { type FoundFile, walk } from './discover/walk.js';
 import { rootsOf, STDIN } from './ingest.js';
 import type { IngestOptions, Notice } from './options.js';
-import { faultOf, isPrematureClose } from './read/file-errors.js';
+import { errorNotice, isPrematureClose } from './read/file-errors.js';
 import { sourcesInPipe } from './read/read-pipe.js';
 import { SAMPLE_BYTES } from './read/source-reader.js';
 import { detectSource, type OpenSource, sourcesInFile, whyBinary } from './read/sources-in-file.js';
@@ -60,7 +60,7 @@ async function* previewFile(
     for await (const source of sourcesInFile(file))
       if (byPath.wantsSource(source.name)) yield* previewSource(source, byPath, byPath.indexFor(path));
   } catch (error) {
-    notify(faultOf(path, error));
+    notify(errorNotice(path, error));
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
@@ -79,7 +79,7 @@ async function* previewPipe(pipe: string, settings: SettingsByPath, notify: Noti
       if (stream.destroyed && !stream.readableEnded) return;
     }
   } catch (error) {
-    notify(faultOf(pipeName, error));
+    notify(errorNotice(pipeName, error));
   }
 }
 
@@ -91,7 +91,7 @@ async function* previewSource(source: OpenSource, byPath: SettingsByPath, index:
     if ('level' in start || byPath.for(name).encoding !== undefined) return;
     if (!(await isAllUtf8(bytes, pipe))) yield { level: 'note', name, message: NOT_UTF8.preview };
   } catch (error) {
-    if (!pipe || !isPrematureClose(error)) yield faultOf(name, error);
+    if (!pipe || !isPrematureClose(error)) yield errorNotice(name, error);
   }
 }
 

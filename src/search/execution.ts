@@ -4,14 +4,13 @@ import { disk } from '../base/file-system.js';
 import { ORIGIN } from '../fields/computed-fields.js';
 import { combine } from '../match/clause.js';
 import { NO_LENGTH_LIMIT } from '../match/cursor.js';
-import type { Columns } from '../spl/command.js';
-import type { Environment, Output, Pipeline, Step } from '../spl/environment.js';
+import type { Columns, Environment, Output, Pipeline, Step } from '../spl/command.js';
 import { QueryParser } from '../spl/parse/parse.js';
 import { ALL_FIELDS, type RequiredFields, requiring } from '../spl/rows/required-fields.js';
 import type { Pages } from '../spl/rows/row.js';
 import type { MemoryScope } from '../spl/runtime/memory.js';
 import { outputOf, pagesOf, releasing, requiredFieldsOf, runSteps } from '../spl/runtime/run.js';
-import { resolveFilter } from '../spl/runtime/subsearch.js';
+import { resolveSubsearches } from '../spl/runtime/subsearch.js';
 import { withTopRows } from '../spl/runtime/top-rows.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
 import { planSearch, splitSteps } from './planner.js';
@@ -89,7 +88,7 @@ export class Execution {
     const { context, pipeline, direction } = this;
     const { settings, store, funnel, signal } = context;
     const filter = pipeline.filter ?? { clause: combine('and', []), subsearches: [] };
-    const clause = await resolveFilter(filter, environmentOf(context, settings.requested, this.memory));
+    const clause = await resolveSubsearches(filter, environmentOf(context, settings.requested, this.memory));
     const plan = planSearch(context, clause, pipeline.steps, this.onlyBuckets !== undefined);
     const buckets = this.onlyBuckets ?? store.buckets();
 
@@ -183,7 +182,7 @@ export function environmentOf(
     parseTime: (text) => context.parseTime(text),
     warn: (message) => context.warn(message),
     parse: (query) => context.parse(query),
-    parseFilter: (text) => new QueryParser(context).filterText(text, NO_LENGTH_LIMIT),
+    parseSearchClause: (text) => new QueryParser(context).searchClauseText(text, NO_LENGTH_LIMIT),
     definitions: () => context.definitions(),
     run(pipeline) {
       context.reportMemory.add(REPORT_BYTES * (pipeline.filter ? store.buckets().length : 0));

@@ -10,7 +10,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LogidxError } from '../base/errors.js';
 import { isMergeable, isUnreadable } from '../bucket/bucket.js';
 import { EVERYTHING } from '../match/clause.js';
-import type { Pipeline } from '../spl/environment.js';
+import type { Pipeline } from '../spl/command.js';
 import { CatalogReader } from '../store/catalog/catalog-reader.js';
 import { bucketsOf, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
 import { MAX_BUCKET_BYTES } from '../store/write/bucket-size.js';

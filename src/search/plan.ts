@@ -13,15 +13,16 @@ import {
   testsOf,
 } from '../match/clause.js';
 import { valueTest } from '../match/value-match.js';
-import { ALL_TIME, type Step, type TimeRange } from '../spl/environment.js';
+import type { Step } from '../spl/command.js';
+import { ALL_TIME, type TimeRange } from '../spl/context.js';
 import { isoTime } from '../time/calendar.js';
-import { narrowingOf } from './prune/clause-query.js';
-import { filterTerms, join, type Narrowing, type TermNeed } from './prune/index-query.js';
+import { pruningOf } from './prune/clause-query.js';
+import { filterTerms, join, type Pruning, type TermQuery } from './prune/index-query.js';
 import { withLists } from './prune/list-query.js';
 import type { FieldReaders } from './scan/field-readers.js';
 
-export interface IndexNarrowing extends Narrowing {
-  readonly terms: readonly TermNeed[];
+export interface IndexPruning extends Pruning {
+  readonly terms: readonly TermQuery[];
 }
 
 export interface PlanInput {
@@ -41,7 +42,7 @@ export class Plan {
   readonly clause: Clause;
   readonly hints: readonly Clause[];
   readonly fields: FieldReaders;
-  private readonly narrowings = new Map<string, IndexNarrowing>();
+  private readonly prunings = new Map<string, IndexPruning>();
   private namesIndex: boolean | undefined;
 
   constructor(readonly input: PlanInput) {
@@ -67,17 +68,17 @@ export class Plan {
     this.range = runsToNow ? { ...range, nominalLatest: now } : range;
   }
 
-  narrowingFor(index: string): IndexNarrowing {
+  pruningFor(index: string): IndexPruning {
     // The index query of a long list is costly to make, so all indexes share one unless the query tests `index`.
     this.namesIndex ??= [this.clause, ...this.hints].some((clause) => testsOf(clause).some(isIndexTest));
     const key = this.namesIndex ? index : '';
-    let known = this.narrowings.get(key);
+    let known = this.prunings.get(key);
     if (!known) {
-      const { need: own, isExact } = narrowingOf(forIndex(this.clause, index), this.fields);
-      const hinted = this.hints.map((hint) => narrowingOf(forIndex(hint, index), this.fields).need);
-      const need = withLists(join('and', [own, ...hinted]));
-      known = { need, isExact, terms: filterTerms(need) };
-      this.narrowings.set(key, known);
+      const { indexQuery: own, isExact } = pruningOf(forIndex(this.clause, index), this.fields);
+      const hinted = this.hints.map((hint) => pruningOf(forIndex(hint, index), this.fields).indexQuery);
+      const indexQuery = withLists(join('and', [own, ...hinted]));
+      known = { indexQuery, isExact, terms: filterTerms(indexQuery) };
+      this.prunings.set(key, known);
     }
     return known;
   }

@@ -1,7 +1,7 @@
 /** Plans a search: what to ask of the index, and which commands to push down to the threads that scan the buckets. */
 
 import { type Clause, combine, testsOf } from '../match/clause.js';
-import type { Step } from '../spl/environment.js';
+import type { Step } from '../spl/command.js';
 import { hintsOf, Plan } from './plan.js';
 import type { QueryContext } from './query-context.js';
 import { HAS_MATCHED, NO_ADDED_FIELDS } from './scan/added-fields.js';

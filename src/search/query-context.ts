@@ -3,7 +3,8 @@
 import { LogidxError, refuseOption } from '../base/errors.js';
 import type { Config } from '../config/config.js';
 import { TIME_EXAMPLES } from '../match/parse-clause.js';
-import { ALL_TIME, type ParseContext, type Pipeline } from '../spl/environment.js';
+import type { Pipeline } from '../spl/command.js';
+import { ALL_TIME, type ParseContext } from '../spl/context.js';
 import { QueryParser } from '../spl/parse/parse.js';
 import { type MemoryAccount, MemoryScope } from '../spl/runtime/memory.js';
 import { nowMicros } from '../time/calendar.js';

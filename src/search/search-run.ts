@@ -1,7 +1,7 @@
 /** Runs one search request in this thread, and gives its results as frames. Every transport ends here. */
 
 import { refuseOption } from '../base/errors.js';
-import type { Pipeline } from '../spl/environment.js';
+import type { Pipeline } from '../spl/command.js';
 import { ALL_FIELDS, type RequiredFields } from '../spl/rows/required-fields.js';
 import { viewOf } from '../spl/runtime/run.js';
 import type { Frame, OutputShape, SearchRequest, SearchStream, StartFrame, Summary } from './api.js';

@@ -1,6 +1,6 @@
 /** The fixed inputs of a search. They are plain data, so that its worker threads and other nodes get the same. */
 
-import type { TimeRange } from '../spl/environment.js';
+import type { TimeRange } from '../spl/context.js';
 import type { Direction } from './scan/order.js';
 
 export interface SearchSettings {

@@ -10,7 +10,7 @@ import type { FileSystem } from '../base/file-system.js';
 import { type Config, readConfig } from '../config/config.js';
 import type { LookupTable } from '../lookups/lookup-csv.js';
 import { type LookupChange, LookupFolder } from '../lookups/lookups.js';
-import type { StoreAccess, TermVisitor, TimeRange } from '../spl/environment.js';
+import type { StoreAccess, TermVisitor, TimeRange } from '../spl/context.js';
 import { expectAllocation } from '../spl/runtime/heap-guard.js';
 import { CatalogReader } from '../store/catalog/catalog-reader.js';
 import { bucketsOf, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';

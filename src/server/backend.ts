@@ -1,4 +1,4 @@
-/** What keeps a server's events and shares in its searches: its own store, or a cluster. */
+/** Where a server's events go, and who shares its searches: its own store, or a cluster. */
 
 import type { StoreFolder } from '../store/store-folder.js';
 import type { Sink } from './intake/intake.js';
@@ -16,7 +16,7 @@ export interface ServerBackend {
   close(): Promise<void>;
 }
 
-/** What a backend is given. The store is locked for it. */
+/** The parts of the server that a backend uses. The store is already locked. */
 export interface BackendContext {
   readonly store: StoreFolder;
   readonly metrics: Metrics;

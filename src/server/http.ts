@@ -7,10 +7,10 @@ import { addSearchHead } from './api/native/routes.js';
 import { sendFailure } from './api/splunk/replies.js';
 import { addRestApi } from './api/splunk/routes.js';
 import { capConnections } from './connections.js';
-import { CLIENT_GONE, callerOf } from './exchange.js';
 import { errorText, statusOf } from './http-error.js';
 import { HEADERS_MILLISECONDS, REQUEST_MILLISECONDS } from './limits.js';
 import { HTTP_PROTOCOLS } from './protocols/registry.js';
+import { CLIENT_GONE, callerOf } from './request-reply.js';
 import type { Services } from './services.js';
 
 const CHECK_MILLISECONDS = 1000;

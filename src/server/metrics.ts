@@ -10,7 +10,7 @@ export class Metrics {
   storedBytes = 0;
   private readonly events = this.counter('events_total', 'Events stored.');
   private readonly bytes = this.counter('event_bytes_total', 'Bytes of text in the events stored.');
-  readonly repeats = this.counter(
+  readonly duplicateBatches = this.counter(
     'repeated_batches_total',
     'Batches that a forwarder sent again, and were not stored twice.',
   );

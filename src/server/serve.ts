@@ -17,6 +17,7 @@ import { type BackendContext, type ServerBackend, standAlone } from './backend.j
 import { BodyReader } from './body.js';
 import { httpServer, type Tls } from './http.js';
 import { Intake } from './intake/intake.js';
+import { ParserPool } from './intake/parser-pool.js';
 import {
   DEFAULT_SEARCH_SECONDS,
   DRAIN_MILLISECONDS,
@@ -24,7 +25,6 @@ import {
   MAX_BYTES_OF_ALL_REPLIES,
 } from './limits.js';
 import { Metrics } from './metrics.js';
-import { Readers } from './protocols/hec/readers.js';
 import { type Listener, listenForTcp, listenForUdp } from './protocols/syslog/listeners.js';
 import { DeletionWatch } from './searching/deletion-watch.js';
 import { MemoryQuota } from './searching/memory-quota.js';
@@ -34,7 +34,7 @@ import type { Services } from './services.js';
 const REPEAT_MILLISECONDS = 60_000;
 const MAX_REMEMBERED_MESSAGES = 100;
 const IDLE_CHECK_MILLISECONDS = 50;
-/** Of the time for draining, searches get this much, which leaves time to tell their clients. */
+/** At shutdown, searches get half of the drain time. The rest is for telling their clients. */
 const SEARCH_DRAIN_MILLISECONDS = DRAIN_MILLISECONDS / 2;
 
 export interface ServeOptions {
@@ -47,7 +47,7 @@ export interface ServeOptions {
   readonly syslogIndex?: string;
   /** Seconds. */
   readonly searchTimeout?: number;
-  /** May do anything, and is not stored. */
+  /** A token that may do anything, and is not stored. */
   readonly token?: string;
   log(message: string): void;
 }
@@ -55,7 +55,7 @@ export interface ServeOptions {
 export interface RunningServer {
   readonly url: string;
   readonly syslogUrls: readonly string[];
-  /** Present if this start has made the main token. It cannot be had again. */
+  /** The main token, if this start has made it. It cannot be shown again. */
   readonly newToken?: string;
   stop(): Promise<void>;
 }
@@ -80,7 +80,7 @@ export async function serve(
     if (serving) {
       const { app, services } = serving;
       await Promise.all([drain(app, services), ...[...syslog.values()].map((listener) => listener.close())]);
-      await Promise.all([services.searches.close(), services.readers.close()]);
+      await Promise.all([services.searches.close(), services.parsers.close()]);
       services.deletions.close();
     }
     await (serving?.services.intake ?? backend?.sink)?.close();
@@ -89,7 +89,7 @@ export async function serve(
   };
 
   try {
-    // A cluster brings its settings and tokens with it.
+    // This comes first, because joining a cluster fetches its settings and tokens.
     backend = await openBackend(context);
     const services = servicesFor(context, backend, options);
     const app = httpServer(services, tls);
@@ -104,16 +104,16 @@ export async function serve(
         syslog.set(scheme, await listening(bind, port, listen({ address, port, index }, services)));
     const host = address.includes(':') ? `[${address}]` : address;
     const url = `${tls ? 'https' : 'http'}://${host}:${port}`;
-    await services.gate.retirePrintedToken();
-    const newToken = services.gate.hasMainToken
+    await services.authenticator.retirePrintedToken();
+    const newToken = services.authenticator.hasMainToken
       ? undefined
       : await addToken(store, { name: MAIN_TOKEN_NAME, can: 'all' });
     await backend.start(url);
     return {
       url,
       syslogUrls: [...syslog].map(([scheme, listener]) => `${scheme}://${host}:${listener.port}`),
-      // Another node that started at the same moment may have been first to make one.
-      newToken: newToken && services.gate.withToken(newToken) ? newToken : undefined,
+      // Another node that started at the same moment may have made the main token first.
+      newToken: newToken && services.authenticator.withToken(newToken) ? newToken : undefined,
       stop,
     };
   } catch (error) {
@@ -127,14 +127,14 @@ function servicesFor(context: BackendContext, { sink, searchHooks }: ServerBacke
   const { searchTimeout = DEFAULT_SEARCH_SECONDS } = options;
   const rules = new SettingsByPath({}, readConfig(store).sources);
   const services: Services = {
-    gate: new Authenticator(store, options.token, log),
+    authenticator: new Authenticator(store, options.token, log),
     intake: new Intake(store, sink, metrics),
     searches: new SearchPool(store.path, searchHooks, searchTimeout * 1000, metrics),
     deletions: new DeletionWatch(store),
     queries: new MemoryQuota(MAX_BYTES_OF_ALL_QUERIES, 'queries'),
     replies: new MemoryQuota(MAX_BYTES_OF_ALL_REPLIES, 'results'),
     bodies: new BodyReader(),
-    readers: new Readers(),
+    parsers: new ParserPool(),
     metrics,
     rules,
     stopping,
@@ -155,7 +155,9 @@ async function drain(app: FastifyInstance, { searches }: Services): Promise<void
 }
 
 function addGauges({ metrics, intake, searches }: Services): void {
-  metrics.gauge('healthy', '1 if events are being taken, and 0 if they are refused.', () => Number(!intake.trouble));
+  metrics.gauge('healthy', '1 if events are being taken, and 0 if they are refused.', () =>
+    Number(!intake.unhealthyReason),
+  );
   metrics.gauge('queued_bytes', 'Memory taken by events that wait for the disk.', () => intake.queuedBytes);
   metrics.gauge('searches_running', 'Searches that have a process.', () => searches.running);
   metrics.gauge('searches_waiting', 'Searches that wait for their turn.', () => searches.waiting);
@@ -215,7 +217,7 @@ async function listening<T>(address: string, port: number, start: Promise<T>): P
   }
 }
 
-/** A fault that lasts would otherwise be told with every request. */
+/** Logs each message at most once a minute. A lasting error would otherwise be logged with every request. */
 function withoutRepeats(log: ServeOptions['log']): ServeOptions['log'] {
   const toldAt = new LruMap<number>(MAX_REMEMBERED_MESSAGES);
   return (message) => {

@@ -4,8 +4,8 @@ import type { SettingsByPath } from '../ingest/settings.js';
 import type { Authenticator } from './auth/authenticator.js';
 import type { BodyReader } from './body.js';
 import type { Intake } from './intake/intake.js';
+import type { ParserPool } from './intake/parser-pool.js';
 import type { Metrics } from './metrics.js';
-import type { Readers } from './protocols/hec/readers.js';
 import type { DeletionWatch } from './searching/deletion-watch.js';
 import type { MemoryQuota } from './searching/memory-quota.js';
 import type { SearchPool } from './searching/search-pool.js';
@@ -18,9 +18,9 @@ export interface Services {
   readonly queries: MemoryQuota;
   /** Limits the memory of results that are being written to clients. */
   readonly replies: MemoryQuota;
-  readonly gate: Authenticator;
+  readonly authenticator: Authenticator;
   readonly bodies: BodyReader;
-  readonly readers: Readers;
+  readonly parsers: ParserPool;
   readonly metrics: Metrics;
   /** The store's `[[source]]` rules, which say how to parse raw text. */
   readonly rules: SettingsByPath;

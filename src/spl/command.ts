@@ -6,21 +6,10 @@
  */
 
 import type { Clause } from '../match/clause.js';
-import type { Environment, Output, Pipeline, Step } from './environment.js';
-import type { Arguments } from './parse/arguments.js';
+import type { ParseContext, StoreAccess, TimeRange } from './context.js';
 import type { RequiredFields } from './rows/required-fields.js';
 import type { Pages, Row } from './rows/row.js';
-
-export interface CommandDefinition {
-  readonly name: string;
-  readonly aliases?: readonly string[];
-  /** The syntax, summary and example appear in `logidx help`, and a test checks that the manual repeats them. */
-  readonly syntax: string;
-  readonly summary: string;
-  readonly example: string;
-  /** Reads all of the arguments. It must do no I/O, because scan threads parse the command again. */
-  parse(args: Arguments): Command;
-}
+import type { MemoryScope } from './runtime/memory.js';
 
 export type Command = StreamingCommand | MergeableCommand | SequentialCommand | GeneratingCommand;
 
@@ -113,4 +102,55 @@ export interface GeneratingCommand extends Omit<AnyCommand, 'requiredFields'> {
 
 export interface GeneratingStage extends AnyStage {
   run(): Pages;
+}
+
+/** A search clause and its subsearches. Each subsearch placeholder in the clause is an index into the list. */
+export interface SearchClause {
+  readonly clause: Clause;
+  readonly subsearches: readonly Subsearch[];
+}
+
+export interface Subsearch extends Pipeline {
+  /** Set if the subsearch supplies the values of one test, as in `user=[...]`. It is the text before them: `user=`. */
+  readonly test?: string;
+}
+
+export interface Step {
+  readonly name: string;
+  /** The command as written, without its pipe. */
+  readonly text: string;
+  readonly command: Command;
+  /** The subsearches in the command's arguments. A step that has any is never pushed down to the scan threads. */
+  readonly subsearches: readonly Pipeline[];
+  /** The names of the lookup files that the command reads. */
+  readonly lookups?: readonly string[];
+}
+
+export interface Pipeline {
+  /** The search clause that selects the events. Absent if the first step generates the rows. */
+  readonly filter?: SearchClause;
+  readonly steps: readonly Step[];
+}
+
+export interface Output extends Pages {
+  /** The output's columns. They are valid only after the first page has arrived, or the pages have ended. */
+  columns(): Columns;
+}
+
+/** What a running command can use. `search/` implements it. */
+export interface Environment extends ParseContext {
+  /** The time range of the search that feeds this pipeline. */
+  readonly range: TimeRange;
+  readonly isOldestFirst: boolean;
+  /** The search's memory budget. Whatever a command charges to it is released when the command ends. */
+  readonly memory: MemoryScope;
+  /** Runs another search, over the range that the user asked for outside the query. */
+  run(pipeline: Pipeline): Output;
+  /** Parses a whole query, such as one that `map` has filled in. */
+  parse(query: string): Pipeline;
+  /** Parses the text that a subsearch produced as a search clause. */
+  parseSearchClause(text: string): SearchClause;
+  /** Yields to the event loop, and throws if the search was cancelled. Call it in long loops that read no bucket. */
+  pause(): Promise<void>;
+  readonly store: StoreAccess;
 }

@@ -1,6 +1,6 @@
 /** Finds SPL commands by name. The build makes each import below load on first use (see build/packs.mjs). */
 
-import type { CommandDefinition } from './command.js';
+import type { CommandDefinition } from './commands/definition.js';
 import { head } from './commands/head.js';
 import { COMMANDS } from './commands/index.js';
 import { stats } from './commands/stats.js';

@@ -7,7 +7,7 @@ import { statSync } from 'node:fs';
 import { reasonAndRemedy } from '../base/errors.js';
 import { type IngestOptions, type IngestProgress, type Notice, open } from '../index.js';
 
-export interface IngestOrder {
+export interface IngestRequest {
   readonly storePath: string;
   readonly paths: readonly string[];
   readonly options: IngestOptions;
@@ -22,7 +22,7 @@ export interface IngestReport {
 
 const REPORT_MILLISECONDS = 200;
 
-async function ingest({ storePath, paths, options }: IngestOrder, signal: AbortSignal): Promise<void> {
+async function ingest({ storePath, paths, options }: IngestRequest, signal: AbortSignal): Promise<void> {
   let progress: IngestProgress | undefined;
   let isCaughtUp = false;
   const notices: Notice[] = [];
@@ -58,7 +58,7 @@ async function ingest({ storePath, paths, options }: IngestOrder, signal: AbortS
 
 const stop = new AbortController();
 for (const name of ['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stop.abort());
-process.once('message', async (request: IngestOrder) => {
+process.once('message', async (request: IngestRequest) => {
   await ingest(request, stop.signal);
   if (!stop.signal.aborted) await new Promise((resolve) => stop.signal.addEventListener('abort', resolve));
   process.exit();

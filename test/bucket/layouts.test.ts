@@ -8,7 +8,7 @@ test('a bucket of an unknown layout asks for an upgrade, and a repair leaves it 
   const { files, folder, search } = await storeOf(['one', 'two']);
   const [stored] = readSnapshot(folder);
   expect(stored.bucket).not.toHaveProperty('layout');
-  await new CatalogWriter(folder.index('main')).write({ put: [{ ...stored.bucket, layout: 99 }] });
+  await new CatalogWriter(folder.index('main')).commit({ put: [{ ...stored.bucket, layout: 99 }] });
 
   const error = { code: 'STORE_VERSION', message: expect.stringContaining('layout 99'), remedy: 'Upgrade logidx.' };
   const drain = async () => {

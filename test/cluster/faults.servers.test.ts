@@ -125,8 +125,8 @@ test('with three replicas, none is by the loss of a NATS server for good', { tim
 
 test('a search says that it may be short while the queue cannot be read, though the catalog can', async () => {
   const cluster = await startCluster(1);
-  const { link } = await connectAsKeeper(cluster);
-  await link.streams.delete('LOGIDX_QUEUE_3');
+  const { nats } = await connectAsKeeper(cluster);
+  await nats.streams.delete('LOGIDX_QUEUE_3');
   await expect
     .poll(async () => (await cluster.nodes[0].oneshot('* | stats count')).text, SLOWLY)
     .toMatch(/incomplete: The newest events may be missing.*no stream LOGIDX_QUEUE_3/);

@@ -45,12 +45,12 @@ test('small buckets are merged and old ones expire, and their objects go a while
 test('trimming the queue keeps the message that it names, and a gap there is told of', async () => {
   const cluster = await startCluster(1);
   await cluster.nodes[0].end('SIGTERM');
-  const { queue, link } = await connectAsKeeper(cluster);
+  const { queue, nats } = await connectAsKeeper(cluster);
   for (const number of [1, 2, 3])
     await queue.publish(0, 'main', await queue.pack(await encodeBatches([]), { sender: 'test', number }));
   for (const sequence of [1, 2]) {
     await queue.trim(0, sequence);
-    expect((await link.streamInfo('LOGIDX_QUEUE_0')).state).toMatchObject({ first_seq: sequence, last_seq: 3 });
+    expect((await nats.streamInfo('LOGIDX_QUEUE_0')).state).toMatchObject({ first_seq: sequence, last_seq: 3 });
   }
   const node = await cluster.join();
   await expect.poll(() => node.stderr, SLOWLY).toMatch(/has lost messages of partition 0/);
@@ -62,24 +62,24 @@ async function onePartitionWithAnEvent() {
   const node = await cluster.join({ args: [...cluster.args, '--partitions', '1'] });
   await node.post([{ event: 'before' }]);
   await cluster.settled(1);
-  const { link } = await connectAsKeeper(cluster);
-  return { cluster, node, link };
+  const { nats } = await connectAsKeeper(cluster);
+  return { cluster, node, nats };
 }
 
 test('a message that cannot be read is named, and once it is removed its partition goes on', async () => {
-  const { node, link } = await onePartitionWithAnEvent();
-  await link.js.publish('logidx.queue.0.main', 'not a batch');
+  const { node, nats } = await onePartitionWithAnEvent();
+  await nats.js.publish('logidx.queue.0.main', 'not a batch');
   await node.post([{ event: 'after' }]);
   await expect.poll(() => node.stderr, SLOWLY).toMatch(/Message 2 .* cannot be read.*nats stream rmm LOGIDX_QUEUE_0 2/);
-  await link.streams.deleteMessage('LOGIDX_QUEUE_0', 2);
+  await nats.streams.deleteMessage('LOGIDX_QUEUE_0', 2);
   await expect.poll(() => node.texts(), SLOWLY).toEqual(['before', 'after']);
   expect(node.stderr).toMatch(/has lost messages of partition 0/);
 });
 
 test('the lag is that of the oldest message that waits, though the one before it has been removed', async () => {
-  const { cluster, node, link } = await onePartitionWithAnEvent();
-  for (let i = 0; i < 2; i++) await link.js.publish('logidx.queue.0.main', 'not a batch');
-  await link.streams.deleteMessage('LOGIDX_QUEUE_0', 2);
+  const { cluster, node, nats } = await onePartitionWithAnEvent();
+  for (let i = 0; i < 2; i++) await nats.js.publish('logidx.queue.0.main', 'not a batch');
+  await nats.streams.deleteMessage('LOGIDX_QUEUE_0', 2);
   await expect.poll(async () => (await cluster.status()).problems.join(' '), SLOWLY).toMatch(/Indexing is .* behind/);
 
   await node.end('SIGKILL');
@@ -158,7 +158,7 @@ test('once old commits are dropped, a new node and one that was paused start fro
     await keeper.log.compact();
     await removeStrayBlobs(keeper, Date.now());
   }
-  expect((await keeper.link.streamInfo('LOGIDX_COMMITS')).state.first_seq).toBeGreaterThan(3);
+  expect((await keeper.nats.streamInfo('LOGIDX_COMMITS')).state.first_seq).toBeGreaterThan(3);
   expect((await keeper.blobs.list()).filter(({ kind }) => kind === 'snapshot')).toHaveLength(1);
   paused.child.kill('SIGCONT');
   for (const node of [paused, await cluster.join()]) expect(await countOn(node)).toBe(3);

@@ -72,12 +72,12 @@ test.each([
   ['blobs', `${ACCOUNT_LIMIT}\nmax_payload: 65536`],
 ])('a NATS that is too full of %s to take a commit is emptied by way of S3', async (_, natsConfig) => {
   const cluster = await startCluster(1, { natsConfig, hasProxy: true });
-  const { link, log } = await connectAsKeeper(cluster);
+  const { nats, log } = await connectAsKeeper(cluster);
   cluster.proxy.fault = () => 'fail';
   const acknowledged = await postUntilRefused(cluster.nodes, 200_000);
   await cluster.nodes[0].end('SIGKILL');
-  await link.streams.add({ name: 'THEIRS', subjects: ['theirs'] });
-  for (const bytes of [50_000, 1000, 1]) while (await link.js.publish('theirs', randomBytes(bytes)).catch(() => false));
+  await nats.streams.add({ name: 'THEIRS', subjects: ['theirs'] });
+  for (const bytes of [50_000, 1000, 1]) while (await nats.js.publish('theirs', randomBytes(bytes)).catch(() => false));
 
   await expect(log.write(() => ({ index: 'main', change: {} }))).rejects.toThrow(/is full/);
 

@@ -10,7 +10,7 @@ const startCluster = clustersOnMinio();
 /** With one URL, and no `--replicas`. */
 const plainArgs = ({ nats, prefix }) => ['--cluster', nats.url, '--remote', `s3://logs/${prefix}`, '--partitions', '1'];
 
-const replicasOn = async ({ link }) => [...new Set((await ownStreams(link)).map(({ config }) => config.num_replicas))];
+const replicasOn = async ({ nats }) => [...new Set((await ownStreams(nats)).map(({ config }) => config.num_replicas))];
 
 /** The cluster is then like one that was founded when one replica was the default. */
 const forgetChoice = ({ log }) => log.write(() => ({ index: CLUSTER, checkpoints: [['oneReplicaChosen', null]] }));

@@ -96,7 +96,7 @@ export async function onThreeServers(...config) {
 export async function connectAsKeeper({ nats, env }) {
   stubEnvironment(env);
   const keeper = await existingCluster(nats.url);
-  onTestFinished(() => keeper.link.connection.close());
+  onTestFinished(() => keeper.nats.connection.close());
   return keeper;
 }
 

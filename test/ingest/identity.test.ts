@@ -45,7 +45,7 @@ async function world() {
     async editCheckpoints(change) {
       const catalog = new CatalogWriter(store.folder.index('main')).refresh();
       const changes = [...catalog.checkpoints].map(([key, value]) => [key, change(key, value)]);
-      await catalog.write({ checkpoints: changes.filter(([, value]) => value !== undefined) });
+      await catalog.commit({ checkpoints: changes.filter(([, value]) => value !== undefined) });
       return catalog.checkpoints;
     },
   };

@@ -4,7 +4,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { Logger } from 'splunk-logging';
 import { expect, test } from 'vitest';
-import { ARRIVAL_WIDTH } from '../../src/server/intake/batch.js';
+import { EVENT_ROW_WIDTH } from '../../src/server/intake/batch.js';
 import { BatchMaker } from '../../src/server/intake/batch-maker.js';
 import { readEnvelopes } from '../../src/server/protocols/hec/envelopes.js';
 import { PATIENCE } from '../support/cli.js';
@@ -80,7 +80,7 @@ test('envelopes are read as JSON.parse reads them, however they are spelt and jo
       readEnvelopes(Buffer.from(joined(envelopes.map((one) => spelt(one)))), maker, { defaults });
       const [{ text, events, streams }] = maker.batches();
       const found = envelopes.map((_, i) => {
-        const [start, end, time, , , stream] = events.subarray(i * ARRIVAL_WIDTH);
+        const [start, end, time, , , stream] = events.subarray(i * EVENT_ROW_WIDTH);
         const raw = text.toString('utf8', start, end);
         return [
           JSON.stringify(typeof envelopes[i].event === 'string' ? raw : JSON.parse(raw)),

@@ -49,7 +49,7 @@ async function spreadStore({ isListed = true } = {}) {
 async function expectCopy(path, outside, query = 'n=7 OR n=86407') {
   const files = filesUnder(outside);
   const before = contentsOf(files);
-  const { events, remains } = await remove(await folderAt(path), query);
+  const { events, leftovers: remains } = await remove(await folderAt(path), query);
   expect([events, remains]).toEqual([2, [expect.stringContaining("leaves the original's files")]]);
   expect(contentsOf(files)).toEqual(before);
 }

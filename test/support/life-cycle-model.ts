@@ -108,7 +108,10 @@ class World {
       for (const line of doomed) this.must.delete(line);
       return async () => {
         const { folder } = this.store;
-        const { failures, remains } = await deleteEvents(folder, await Selection.of(folder, { query: word }));
+        const { failures, leftovers: remains } = await deleteEvents(
+          folder,
+          await Selection.of(folder, { query: word }),
+        );
         const [complaint] = [...failures, ...remains];
         if (complaint) throw Object.assign(new Error(complaint), { code: 'STORE_IO' });
         for (const line of doomed) this.may.delete(line);

@@ -144,7 +144,7 @@ async function attachIndex(
   await sideBySide(put, (bucket) => stageFilter(compactor, bucket));
   if (put.length + gone.length > 0) {
     await catalog.recover();
-    await catalog.write({ put, stagedIn: compactor.placement.staging, retire: gone.map(({ id }) => [id, 0]) });
+    await catalog.commit({ put, stagedIn: compactor.placement.staging, retire: gone.map(({ id }) => [id, 0]) });
     await catalog.recover();
   }
   attachment.added += put.length;

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Makes a function that runs the tasks passed to it one at a time, in order. */
-export function inSeries(): <T>(work: () => Promise<T> | T) => Promise<T> {
+export function serial(): <T>(work: () => Promise<T> | T) => Promise<T> {
   let last: Promise<unknown> = Promise.resolve();
   return (work) => {
     const result = last.then(work);
@@ -13,8 +13,8 @@ export function inSeries(): <T>(work: () => Promise<T> | T) => Promise<T> {
 }
 
 /** Coalesces calls: each gets the result of a run that starts after it, and calls that wait together share a run. */
-export function shared<T>(work: () => Promise<T>): () => Promise<T> {
-  const serially = inSeries();
+export function coalesced<T>(work: () => Promise<T>): () => Promise<T> {
+  const serially = serial();
   let next: Promise<T> | undefined;
   return () =>
     (next ??= serially(() => {

@@ -15,7 +15,7 @@ interface KernelExports {
   offsetBuffer(count: number): number;
   scratchBuffer(bytes: number): number;
   addEvents(count: number): number;
-  addStage(length: number): void;
+  addDecoding(length: number): void;
   addKey(length: number, count: number): number;
   sortTerms(eventBits: number): void;
   writeTerms(count: number): number;

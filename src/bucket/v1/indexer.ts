@@ -74,7 +74,7 @@ export class Indexer {
       this.next += Math.abs(added);
       for (const stage of added < 0 ? decodingsOf(eventText(events, this.next - 1)) : []) {
         const at = exports.scratchBuffer(stage.length * 3);
-        exports.addStage(kernel.memory.write(stage, at));
+        exports.addDecoding(kernel.memory.write(stage, at));
       }
     }
   }

@@ -1,7 +1,7 @@
 /** Prints results as CSV. A multivalue is one cell, with a value on each line. */
 
 import { csvLine, csvRowWriter } from '../../base/csv.js';
-import { inPieces } from '../../base/sparse-rows.js';
+import { inChunks } from '../../base/sparse-rows.js';
 import type { Frame } from '../../search/api.js';
 import { outputValue } from '../../search/results/result.js';
 import { type Row, textOf, type Value } from '../../spl/rows/row.js';
@@ -12,6 +12,6 @@ export async function* csvPrinter(frames: AsyncIterable<Frame>): AsyncGenerator<
   for await (const { columns, rows } of inColumns(frames)) {
     if (!lineOf) yield csvLine(columns);
     lineOf ??= csvRowWriter(columns, (name, value: Value) => textOf(outputValue(name, value)));
-    yield* inPieces(rows, lineOf);
+    yield* inChunks(rows, lineOf);
   }
 }

@@ -1,6 +1,6 @@
 /** Prints results as JSON Lines. It does not use objects, which would move a name such as "404" to the front. */
 
-import { cellPlacer, inPieces } from '../../base/sparse-rows.js';
+import { cellPlacer, inChunks } from '../../base/sparse-rows.js';
 import type { Frame } from '../../search/api.js';
 import { outputValue } from '../../search/results/result.js';
 import type { Row, Value } from '../../spl/rows/row.js';
@@ -10,7 +10,7 @@ export async function* jsonPrinter(frames: AsyncIterable<Frame>): AsyncGenerator
   let lineOf: ((row: Row) => string) | undefined;
   for await (const { rows, columns } of rowsFrames(frames)) {
     lineOf ??= lineWriter(columns ?? []);
-    yield* inPieces(rows, lineOf);
+    yield* inChunks(rows, lineOf);
   }
 }
 

@@ -1,6 +1,6 @@
 /** Prints results as an aligned table, with bars or a chart if the search's view has them. */
 
-import { inPieces } from '../../base/sparse-rows.js';
+import { inChunks } from '../../base/sparse-rows.js';
 import { drawResults, tableFor } from '../../render/results.js';
 import type { Screen } from '../../render/screen.js';
 import type { Frame } from '../../search/api.js';
@@ -21,7 +21,7 @@ export function tablePrinter(view: View, screen: Screen): Printer {
     for await (const { columns, rows } of inColumns(frames)) {
       names = columns;
       if (drawRow) {
-        yield* inPieces(rows, drawRow);
+        yield* inChunks(rows, drawRow);
         continue;
       }
       first = first.concat(rows);
@@ -29,9 +29,9 @@ export function tablePrinter(view: View, screen: Screen): Printer {
       const { heading, draw } = tableFor(columns, first, screen);
       drawRow = (row) => text(draw([row]));
       yield text(heading);
-      yield* inPieces(first, drawRow);
+      yield* inChunks(first, drawRow);
     }
-    if (!drawRow && first.length > 0) yield* inPieces(drawResults(view, names, first, screen), (line) => `${line}\n`);
+    if (!drawRow && first.length > 0) yield* inChunks(drawResults(view, names, first, screen), (line) => `${line}\n`);
   };
 }
 

@@ -7,7 +7,7 @@
  */
 
 import { randomUUID } from 'node:crypto';
-import type { Request } from './parcels.js';
+import type { Request } from './batch-files.js';
 
 const ACK_MILLISECONDS = 300_000;
 

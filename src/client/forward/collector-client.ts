@@ -6,8 +6,8 @@ import { LogidxError, reasonAndRemedy, refuseOption } from '../../base/errors.js
 import { printable } from '../../base/text.js';
 import { BATCH_HEADER, CHANNEL_HEADER, COLLECTOR, LOGIDX_HEADER } from '../../wire/hec.js';
 import { type CallOptions, type Client, isTlsError } from '../http-client.js';
+import type { Request } from './batch-files.js';
 import { BYTES, forSplunk } from './envelope.js';
-import type { Request } from './parcels.js';
 
 const REPLY_MILLISECONDS = 120_000;
 /** After the signal to stop, outstanding replies and acknowledgements are awaited for this long. */

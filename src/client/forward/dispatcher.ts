@@ -7,10 +7,10 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { BatchFolder, OutboxBatch, Request } from './batch-files.js';
 import { Channel } from './channel.js';
 import { type CollectorClient, Outage } from './collector-client.js';
 import { describeEnvelope, forSplunk, linesOf } from './envelope.js';
-import type { Parcel, ParcelFolder, Request } from './parcels.js';
 
 const MIN_BACKOFF_MILLISECONDS = 100;
 const MAX_BACKOFF_MILLISECONDS = 5000;
@@ -30,9 +30,9 @@ export interface Reporter {
 export class Dispatcher {
   /** The target size of a request. It is lowered when the collector rejects one as too large. */
   requestBytes = REQUEST_BYTES;
-  private readonly batches: Parcel[] = [];
+  private readonly batches: OutboxBatch[] = [];
   /** The batches that have fewer events left to send than their files say. They are saved when sending stops. */
-  private readonly changed = new Set<Parcel>();
+  private readonly changed = new Set<OutboxBatch>();
   private readonly channel = new Channel();
   private readonly progress = new EventEmitter();
   private running: Promise<void> | undefined;
@@ -45,12 +45,12 @@ export class Dispatcher {
   private backoffMilliseconds = MIN_BACKOFF_MILLISECONDS;
 
   constructor(
-    private readonly folder: ParcelFolder,
+    private readonly folder: BatchFolder,
     private readonly collector: CollectorClient,
     private readonly reporter: Reporter,
   ) {}
 
-  add(...batches: Parcel[]): void {
+  add(...batches: OutboxBatch[]): void {
     this.batches.push(...batches);
     this.progress.emit('wake');
     if (this.batches.length > 0 && !this.failure) this.running ??= this.run();
@@ -118,13 +118,13 @@ export class Dispatcher {
     else if (!next && waiting.size > 0) await this.waitForPoll();
   }
 
-  private nextUnsent(): [Parcel, Request] | undefined {
+  private nextUnsent(): [OutboxBatch, Request] | undefined {
     for (const batch of this.batches)
       for (const request of batch.requests) if (!this.channel.waiting.has(request)) return [batch, request];
     return undefined;
   }
 
-  private async post(batch: Parcel, request: Request): Promise<void> {
+  private async post(batch: OutboxBatch, request: Request): Promise<void> {
     const answer = await this.collector.post(request, this.channel.name);
     if (answer.kind === 'taken') return this.onAccepted(batch, request, answer.ackId);
 
@@ -156,7 +156,7 @@ export class Dispatcher {
     if (taken.envelopes !== '') this.onAccepted(batch, taken, answer.ackId);
   }
 
-  private onAccepted(batch: Parcel, request: Request, ackId: number | undefined): void {
+  private onAccepted(batch: OutboxBatch, request: Request, ackId: number | undefined): void {
     if (ackId === undefined) {
       this.onStored(batch, request);
       return;
@@ -190,7 +190,7 @@ export class Dispatcher {
         this.onStored(batch, request);
   }
 
-  private onStored(batch: Parcel, request: Request): void {
+  private onStored(batch: OutboxBatch, request: Request): void {
     this.channel.waiting.delete(request);
     this.replace(batch, request, []);
     if (this.outageMessage) this.reporter.say(`${this.collector.url} is taking events again.`);
@@ -198,7 +198,7 @@ export class Dispatcher {
     this.backoffMilliseconds = MIN_BACKOFF_MILLISECONDS;
   }
 
-  private replace(batch: Parcel, request: Request, parts: readonly Request[]): void {
+  private replace(batch: OutboxBatch, request: Request, parts: readonly Request[]): void {
     batch.requests.splice(batch.requests.indexOf(request), 1, ...parts.filter(({ envelopes }) => envelopes !== ''));
     this.changed.add(batch);
   }

@@ -15,10 +15,10 @@ import type { EventWriter } from '../../ingest/event-writer.js';
 import { CatalogWriter } from '../../store/catalog/catalog-writer.js';
 import { readSnapshot } from '../../store/catalog/snapshot.js';
 import { DEFAULT_INDEX, type IndexFolder, type StoreFolder } from '../../store/store-folder.js';
+import { BatchFolder } from './batch-files.js';
 import type { CollectorClient } from './collector-client.js';
 import { Dispatcher, type Reporter } from './dispatcher.js';
 import { BYTES, EnvelopeMaker } from './envelope.js';
-import { ParcelFolder } from './parcels.js';
 
 const BATCH_BYTES = 2 * 1024 * 1024;
 /** An envelope is about this many times as long as its text. */
@@ -33,7 +33,7 @@ export class Outbox implements EventWriter {
   private readonly requests: string[] = [];
   private bytes = 0;
   private readonly checkpoints = new Map<string, object | null>();
-  private readonly batches: ParcelFolder;
+  private readonly batches: BatchFolder;
   private readonly dispatcher: Dispatcher;
 
   private constructor(
@@ -43,7 +43,7 @@ export class Outbox implements EventWriter {
     reporter: Reporter,
     private readonly unlock: () => void,
   ) {
-    this.batches = new ParcelFolder(catalog);
+    this.batches = new BatchFolder(catalog);
     this.dispatcher = new Dispatcher(this.batches, collector, reporter);
   }
 
@@ -75,13 +75,9 @@ export class Outbox implements EventWriter {
     }
   }
 
-  get room(): number {
+  get capacity(): number {
     return Math.ceil((BATCH_BYTES - this.bytes) / ENVELOPE_GROWTH);
   }
-
-  expect(): void {}
-  begin(): void {}
-  end(): void {}
 
   add(bytes: Uint8Array, start: number, end: number, time: number, zone: number, line: number, stream: Stream): void {
     const text = asBuffer(bytes).toString(BYTES, start, end);

@@ -29,37 +29,41 @@ export function bootstrapIn(log: CommitLog): Bootstrap | undefined {
   return log.value(BOOTSTRAP);
 }
 
-export async function foundOrJoin(log: CommitLog, remote: string, partitions: number | undefined): Promise<Bootstrap> {
+export async function bootstrapOrJoin(
+  log: CommitLog,
+  remote: string,
+  partitions: number | undefined,
+): Promise<Bootstrap> {
   // List before reading the catalog: a node that bootstraps the cluster meanwhile commits before it writes to S3.
   // The page size is left alone, since MinIO answers a page of one with only the folder's own marker.
   const isUsed = !(await clientFor(remote).list(remote).next()).done;
   await log.write(() => {
     if (bootstrapIn(log)) return undefined;
     if (isUsed) throw notOurs(remote);
-    const founding: Bootstrap = { id: randomUUID(), remote, partitions: partitions ?? DEFAULT_PARTITIONS };
-    return { index: CLUSTER, checkpoints: [[BOOTSTRAP, founding]] };
+    const bootstrap: Bootstrap = { id: randomUUID(), remote, partitions: partitions ?? DEFAULT_PARTITIONS };
+    return { index: CLUSTER, checkpoints: [[BOOTSTRAP, bootstrap]] };
   });
-  const founding = bootstrapIn(log) as Bootstrap;
-  mustAgree('--remote', remote, founding.remote);
-  mustAgree('--partitions', partitions ?? founding.partitions, founding.partitions);
-  if (!isUsed && !log.value(MARKED)) await clientFor(remote).put(`${remote}/${CLUSTER_MARKER}`, markerOf(founding));
-  await mustBeMarked(log, founding);
+  const bootstrap = bootstrapIn(log) as Bootstrap;
+  mustAgree('--remote', remote, bootstrap.remote);
+  mustAgree('--partitions', partitions ?? bootstrap.partitions, bootstrap.partitions);
+  if (!isUsed && !log.value(MARKED)) await clientFor(remote).put(`${remote}/${CLUSTER_MARKER}`, markerOf(bootstrap));
+  await mustBeMarked(log, bootstrap);
   await log.write(() => (log.value(MARKED) ? undefined : { index: CLUSTER, checkpoints: [[MARKED, {}]] }));
-  return founding;
+  return bootstrap;
 }
 
-export async function mustBeMarked(log: CommitLog, founding: Bootstrap): Promise<void> {
-  const { remote } = founding;
+export async function mustBeMarked(log: CommitLog, bootstrap: Bootstrap): Promise<void> {
+  const { remote } = bootstrap;
   const url = `${remote}/${CLUSTER_MARKER}`;
   const marker = await clientFor(remote)
     .get(url)
     .catch(async (error: unknown) => {
       // An S3 life-cycle rule archives the marker first, since it is the oldest object.
       if (!(error instanceof ArchivedObject && log.value(MARKED) && (await holdsOwnBuckets(log, remote)))) throw error;
-      await clientFor(remote).put(url, markerOf(founding));
-      return markerOf(founding);
+      await clientFor(remote).put(url, markerOf(bootstrap));
+      return markerOf(bootstrap);
     });
-  if (marker?.equals(markerOf(founding))) return;
+  if (marker?.equals(markerOf(bootstrap))) return;
   if (marker) throw notOurs(remote);
   throw new LogidxError('BAD_OPTION', {
     message: `${url} is missing, so this is not the S3 that the cluster on this NATS was founded on, or it has been emptied.`,

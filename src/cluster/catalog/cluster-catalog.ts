@@ -33,7 +33,7 @@ export class ClusterCatalog implements Catalog {
   }
 
   /** `check` runs against the latest commit, each time that the write is tried. It throws to call the commit off. */
-  write({ put = [], retire, checkpoints }: Commit, check?: () => void): Promise<void> {
+  commit({ put = [], retire, checkpoints }: Commit, check?: () => void): Promise<void> {
     return this.log.write(() => {
       check?.();
       if (retire?.some(([id]) => !this.bucket(id))) throw new CommitConflict();

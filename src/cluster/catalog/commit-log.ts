@@ -10,7 +10,7 @@ import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import type { StoredMsg } from '@nats-io/jetstream';
 import type { MsgHdrs } from '@nats-io/transport-node';
-import { inSeries, shared } from '../../base/async/pacing.js';
+import { coalesced, serial } from '../../base/async/pacing.js';
 import { LogidxError } from '../../base/errors.js';
 import { uninterrupted } from '../../base/threads/thread-gate.js';
 import { CatalogState, type Change } from '../../store/catalog/catalog.js';
@@ -58,30 +58,30 @@ export class CommitLog {
   private digest = '';
   /** Whether NATS may have lost that commit, and given its number to another. */
   private isInDoubt = false;
-  private readonly serially = inSeries();
+  private readonly serially = serial();
 
   constructor(
-    private readonly link: Connection,
+    private readonly nats: Connection,
     private readonly blobs: Blobs,
   ) {
-    link.on('reconnect', () => (this.isInDoubt = true));
+    nats.on('reconnect', () => (this.isInDoubt = true));
   }
 
   /** Applies every commit that was made before the call. */
-  readonly catchUp = shared(() => this.serially(() => this.readOn()));
+  readonly catchUp = coalesced(() => this.serially(() => this.readOn()));
 
   ensure(replicas: number): Promise<void> {
-    return this.link.ensureStream({ name: STREAM, subjects: [ANY_SUBJECT] }, replicas);
+    return this.nats.ensureStream({ name: STREAM, subjects: [ANY_SUBJECT] }, replicas);
   }
 
   /** How many NATS servers keep the stream; 0 if it has not been made. */
   async replicas(): Promise<number> {
-    return (await this.link.streamInfo(STREAM))?.config.num_replicas ?? 0;
+    return (await this.nats.streamInfo(STREAM))?.config.num_replicas ?? 0;
   }
 
   /** Milliseconds, by NATS's clock. */
   async lastCommittedAt(): Promise<number> {
-    return Date.parse((await this.link.ask(() => this.link.streams.info(STREAM))).state.last_ts);
+    return Date.parse((await this.nats.ask(() => this.nats.streams.info(STREAM))).state.last_ts);
   }
 
   get indexes(): string[] {
@@ -110,7 +110,7 @@ export class CommitLog {
         const { data, headers } = await this.blobs.wrap('commit', await encode([entry]));
         if (last > this.commit) headers.set(AFTER_HEADER, String(this.commit));
         const options = { headers, expect: { lastSequence: Math.max(last, this.commit) } };
-        const stored = await this.link.compareAndSet(() => this.link.js.publish(subject, data, options));
+        const stored = await this.nats.compareAndSet(() => this.nats.js.publish(subject, data, options));
         if (stored) return this.apply([entry], stored.seq, digestOf(data, headers));
         this.isInDoubt = true;
       }
@@ -132,7 +132,7 @@ export class CommitLog {
       if (this.snapshot?.commit !== previous?.commit) throw new CommitConflict();
       return { index: CLUSTER, checkpoints: [['snapshot', snapshot]] };
     }, SNAPSHOT_SUBJECT);
-    if (previous) await this.link.ask(() => this.link.streams.purge(STREAM, { seq: previous.commit + 1 }));
+    if (previous) await this.nats.ask(() => this.nats.streams.purge(STREAM, { seq: previous.commit + 1 }));
   }
 
   get snapshot(): Snapshot | undefined {
@@ -153,7 +153,7 @@ export class CommitLog {
 
   /** NATS 2.9 uses up a number for a message that it refuses at an account's limit. This skips any such numbers. */
   private async lastNumberUsed(): Promise<number> {
-    const { state } = await this.link.ask(() => this.link.streams.info(STREAM, { deleted_details: true }));
+    const { state } = await this.nats.ask(() => this.nats.streams.info(STREAM, { deleted_details: true }));
     if (this.commit === 0 && state.messages === 0) return state.last_seq;
     const unused = new Set(state.deleted);
     let last = this.commit;
@@ -196,7 +196,7 @@ export class CommitLog {
   }
 
   private get(query: { seq: number; next_by_subj: string } | { last_by_subj: string }): Promise<StoredMsg | null> {
-    return this.link.ask(() => this.link.streams.getMessage(STREAM, query));
+    return this.nats.ask(() => this.nats.streams.getMessage(STREAM, query));
   }
 
   private async entriesIn({ data, header }: StoredMsg): Promise<Entry[]> {
@@ -212,7 +212,7 @@ export class CommitLog {
 
   private loss(what: string): LogidxError {
     return new LogidxError('CATALOG_DAMAGED', {
-      message: `NATS at ${this.link.address} has lost ${what} of the cluster's catalog.`,
+      message: `NATS at ${this.nats.address} has lost ${what} of the cluster's catalog.`,
       remedy: 'Stop the nodes, and restore its data. docs/cluster.md says what to do with no backup.',
     });
   }

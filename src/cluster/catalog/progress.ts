@@ -15,11 +15,11 @@ import { listBuckets } from './bucket-commits.js';
 const urlIn = (remote: string): string => `${remote}/progress.json`;
 
 export async function mustNotBeBehindS3(cluster: Cluster): Promise<void> {
-  const { link, log, founding } = cluster;
-  const url = urlIn(founding.remote);
+  const { nats, log, bootstrap } = cluster;
+  const url = urlIn(bootstrap.remote);
   const lossError = (sign: string): LogidxError =>
     new LogidxError('CATALOG_DAMAGED', {
-      message: `NATS at ${link.address} has lost the latest commits of the cluster's catalog: ${sign}.`,
+      message: `NATS at ${nats.address} has lost the latest commits of the cluster's catalog: ${sign}.`,
       remedy: `S3 still has their buckets: see docs/cluster.md. To go on without them, and have them deleted, remove ${url}.`,
     });
   try {
@@ -38,15 +38,15 @@ export async function recordProgress(cluster: Cluster): Promise<void> {
   await writeProgress(cluster);
 }
 
-function writeProgress({ log, founding: { remote } }: Cluster): Promise<void> {
+function writeProgress({ log, bootstrap: { remote } }: Cluster): Promise<void> {
   return clientFor(remote).put(urlIn(remote), Buffer.from(`{"commit":${log.commit}}\n`));
 }
 
 /** The check to use if S3 has archived `progress.json`, as a life-cycle rule does when a cluster is idle or off. */
-async function hasLaterBucket({ log, founding }: Cluster): Promise<boolean> {
+async function hasLaterBucket({ log, bootstrap }: Cluster): Promise<boolean> {
   const lastCommittedAt = await log.lastCommittedAt();
   await log.catchUp();
-  for await (const { id, isKnown } of listBuckets(log, founding.remote))
+  for await (const { id, isKnown } of listBuckets(log, bootstrap.remote))
     if (!isKnown && madeAt(id) > lastCommittedAt) return true;
   return false;
 }

@@ -14,7 +14,7 @@ const CHOICE = `Run NATS as a cluster of ${DEFAULT_REPLICAS} servers, or accept 
 
 /** The number of replicas for a node that was given no `--replicas`. */
 export async function defaultReplicas(
-  link: Connection,
+  nats: Connection,
   log: CommitLog,
   warn: (message: string) => void,
 ): Promise<number> {
@@ -22,8 +22,8 @@ export async function defaultReplicas(
   if (present > 0) await log.catchUp();
   if (present > 1 || log.value(ONE_REPLICA_CHOSEN)) return present;
   // Clients are not always told of the other servers, so NATS is left to refuse if it has too few.
-  if (link.isInCluster) return DEFAULT_REPLICAS;
-  const message = `NATS at ${link.address} is a single server. ${RISK}`;
+  if (nats.isInCluster) return DEFAULT_REPLICAS;
+  const message = `NATS at ${nats.address} is a single server. ${RISK}`;
   if (!bootstrapIn(log)) throw new LogidxError('BAD_OPTION', { message, remedy: CHOICE });
   // Only a warning, since refusing to join a cluster that is in use would make its events no safer.
   warn(`${message} ${CHOICE}`);

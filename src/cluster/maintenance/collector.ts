@@ -17,16 +17,16 @@ const REMOVALS_AT_ONCE = 16;
 const BLOB_MILLISECONDS = 24 * 3_600_000;
 
 /** Removes the buckets that merges and retention have replaced, once no search can be reading them. */
-export async function removeRetired({ log, founding }: Cluster, index: string, now: number): Promise<void> {
+export async function removeRetired({ log, bootstrap }: Cluster, index: string, now: number): Promise<void> {
   const forget = [...log.catalog(index).retired].flatMap(([id, at]) => (at <= now - RETIRED_MILLISECONDS ? [id] : []));
   if (forget.length === 0) return;
-  await removeAll(forget.map((id) => remoteUrl(founding.remote, index, id)));
+  await removeAll(forget.map((id) => remoteUrl(bootstrap.remote, index, id)));
   await log.write(() => ({ index, change: { forget } }));
 }
 
 /** Removes the buckets that were uploaded by a node that then died, or whose commit met a conflict. */
-export async function removeOrphans({ log, founding }: Cluster, now: number): Promise<void> {
-  await mustBeMarked(log, founding);
+export async function removeOrphans({ log, bootstrap }: Cluster, now: number): Promise<void> {
+  await mustBeMarked(log, bootstrap);
   // The horizon never moves back, so NATS's clock caps it: a clock far ahead would otherwise block every commit.
   const horizon: Horizon = { milliseconds: Math.min(now, await log.lastCommittedAt()) - ORPHAN_MILLISECONDS };
   await log.write(() => {
@@ -34,8 +34,8 @@ export async function removeOrphans({ log, founding }: Cluster, now: number): Pr
     return isLater ? { index: CLUSTER, checkpoints: [[HORIZON, horizon]] } : undefined;
   });
   const orphans = new Set<string>();
-  for await (const { index, id, isKnown } of listBuckets(log, founding.remote))
-    if (!isKnown && madeAt(id) < horizon.milliseconds) orphans.add(remoteUrl(founding.remote, index, id));
+  for await (const { index, id, isKnown } of listBuckets(log, bootstrap.remote))
+    if (!isKnown && madeAt(id) < horizon.milliseconds) orphans.add(remoteUrl(bootstrap.remote, index, id));
   await removeAll([...orphans]);
 }
 

@@ -24,12 +24,12 @@ export class IndexMaintenance {
   private readonly unreadable = new Set<string>();
 
   constructor(
-    { log, founding }: Cluster,
+    { log, bootstrap }: Cluster,
     index: IndexFolder,
     pool: BuildPool,
     private readonly warn: (message: string) => void,
   ) {
-    this.compactor = new Compactor(new ClusterCatalog(index, log), s3Placement(founding.remote, index), pool);
+    this.compactor = new Compactor(new ClusterCatalog(index, log), s3Placement(bootstrap.remote, index), pool);
   }
 
   async run(settings: IndexTable): Promise<void> {

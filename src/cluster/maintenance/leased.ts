@@ -4,7 +4,7 @@ import { type Executor, inWorkerThread } from '../../base/threads/rpc.js';
 import { errorText } from '../../server/http-error.js';
 import { MAINTENANCE_NICENESS } from '../../server/limits.js';
 import { failureNotice, runRounds } from '../../store/maintenance/scheduler.js';
-import { BEAT_MILLISECONDS } from '../limits.js';
+import { HEARTBEAT_MILLISECONDS } from '../limits.js';
 import type { Heartbeat } from '../membership/heartbeat.js';
 import type { Lease } from '../membership/lease.js';
 import type { MaintenanceService } from './worker.js';
@@ -34,10 +34,10 @@ export async function maintainUnderLease(
       });
   };
 
-  await runRounds({ firstPauseMilliseconds: 0, pauseMilliseconds: BEAT_MILLISECONDS }, signal, async () => {
+  await runRounds({ firstPauseMilliseconds: 0, pauseMilliseconds: HEARTBEAT_MILLISECONDS }, signal, async () => {
     // A node that cannot index could not merge either, so it lets the lease run out.
     const hasUpkeep = !heartbeat.self.trouble && (await lease.claim().catch(() => false));
-    heartbeat.tell({ hasUpkeep });
+    heartbeat.update({ hasUpkeep });
     if (!hasUpkeep) await stop();
     else if (!thread) start();
   });

@@ -24,7 +24,7 @@ export interface BlobInfo {
 }
 
 /** A message's content: either the bytes themselves, or a header that names the blob that holds them. */
-export interface Parcel {
+export interface Payload {
   readonly data: Uint8Array;
   readonly headers: MsgHdrs;
 }
@@ -81,7 +81,7 @@ export class Blobs {
     return [...new Set(Object.keys(state.subjects ?? {}).map((subject) => subject.split('.')[2]))].map(blobInfo);
   }
 
-  async wrap(kind: BlobKind, bytes: Uint8Array): Promise<Parcel> {
+  async wrap(kind: BlobKind, bytes: Uint8Array): Promise<Payload> {
     const headers = newHeaders();
     if (bytes.length <= this.nats.maxBodyBytes) return { data: bytes, headers };
     headers.set(BLOB_HEADER, await this.put(kind, bytes));

@@ -32,7 +32,7 @@ export function recordedQuota(log: CommitLog): number | undefined {
   return log.value<{ bytes: number }>(QUOTA)?.bytes;
 }
 
-export async function usageOf({ link: nats, log, queue }: Cluster): Promise<Usage> {
+export async function usageOf({ nats, log, queue }: Cluster): Promise<Usage> {
   const [streams, account] = await Promise.all([ownStreams(nats), nats.ask(() => nats.manager.getAccountInfo())]);
   const bytes = streams.reduce((sum, { state }) => sum + state.bytes, 0);
   const replicas = Math.max(...streams.map(({ config }) => config.num_replicas), 1);
@@ -44,11 +44,11 @@ export async function usageOf({ link: nats, log, queue }: Cluster): Promise<Usag
 }
 
 /** Throws unless a shared file of this size fits. Such files may use half of the space that is kept for commits. */
-export async function mustHaveRoomFor(cluster: Cluster, fileBytes: number): Promise<void> {
+export async function mustHaveSpaceFor(cluster: Cluster, fileBytes: number): Promise<void> {
   const { bytes, limit, quota } = await usageOf(cluster);
   if (bytes + fileBytes <= (limit + quota) / 2) return;
   throw new LogidxError('CLUSTER_FAILED', {
-    message: `NATS at ${cluster.link.address} has no room for ${formatBytes(fileBytes)} more.`,
+    message: `NATS at ${cluster.nats.address} has no room for ${formatBytes(fileBytes)} more.`,
     remedy: RAISE_QUOTA,
   });
 }
@@ -62,7 +62,7 @@ export function ownStreams(nats: Connection): Promise<StreamInfo[]> {
 }
 
 /** Measures the quota and commits it. Hold the `quota` lease, because NATS can miscount concurrent reservations. */
-export async function measureQuota({ link: nats, log, queue }: Cluster): Promise<void> {
+export async function measureQuota({ nats, log, queue }: Cluster): Promise<void> {
   const maxBytes = maxBytesNeeded(queue.partitions);
   // If nothing can be reserved, assume the maximum. A refused write is then the only sign that NATS is full.
   const bytes = (await largestReservation(nats, maxBytes)) ?? maxBytes;

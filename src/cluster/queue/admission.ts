@@ -5,7 +5,7 @@
  * back well before that. Nodes do not coordinate: between two readings of the usage, each uses only its own share.
  */
 
-import { inSeries, shared } from '../../base/async/pacing.js';
+import { coalesced, serial } from '../../base/async/pacing.js';
 import { formatBytes } from '../../base/text.js';
 import { HttpError } from '../../server/http-error.js';
 import type { Cluster } from '../cluster.js';
@@ -31,7 +31,7 @@ export class Admission {
   private bytesSeen = 0;
   /** The size of the last batch that was refused. The queue counts as full until a batch of that size would fit. */
   private refusedBytes = 0;
-  private readonly serially = inSeries();
+  private readonly serially = serial();
   private onIdle: (() => void) | undefined;
 
   constructor(
@@ -39,7 +39,7 @@ export class Admission {
     private readonly heartbeat: Heartbeat,
   ) {
     // A server's limit changes only with a restart.
-    cluster.link.on('reconnect', () => (this.measureAt = 0));
+    cluster.nats.on('reconnect', () => (this.measureAt = 0));
   }
 
   get isFull(): boolean {
@@ -63,11 +63,11 @@ export class Admission {
 
   /** Refreshes the usage, once per heartbeat. `isDrained` means that no batch is waiting in the queue. */
   async check(isDrained: boolean): Promise<void> {
-    const { link } = this.cluster;
+    const { nats } = this.cluster;
     let isRefused = false;
     try {
       // Other accounts can fill a server, and only a write shows that.
-      await link.ask(() => link.js.publish(leaseSubject('write-check')));
+      await nats.ask(() => nats.js.publish(leaseSubject('write-check')));
       await this.measureIfDue();
     } catch (error) {
       if (!(error instanceof NatsFull)) throw error;
@@ -111,7 +111,7 @@ export class Admission {
   }
 
   private get nodeCount(): number {
-    return Math.max(this.heartbeat.roster.members.length, 1);
+    return Math.max(this.heartbeat.membership.members.length, 1);
   }
 
   private get bytesUnseen(): number {
@@ -125,7 +125,7 @@ export class Admission {
     return (bytesUnseen === 0 && !this.isTight) || usage.bytes + (bytesUnseen + bytes) * this.nodeCount <= usage.quota;
   }
 
-  private readonly readUsage = shared(async () => {
+  private readonly readUsage = coalesced(async () => {
     const { bytesSent } = this;
     const usage = await usageOf(this.cluster);
     this.usage = this.isMeasured ? usage : { ...usage, quota: 0, limit: 0 };
@@ -136,7 +136,7 @@ export class Admission {
   /** One node measures at a time, and the result reaches the others as a commit. */
   private async measureIfDue(): Promise<void> {
     if (this.isMeasured && performance.now() < this.measureAt) return;
-    const lease = new Lease(this.cluster.link, 'quota', this.heartbeat.self.runId);
+    const lease = new Lease(this.cluster.nats, 'quota', this.heartbeat.self.runId);
     if (!(await lease.claim())) return;
     await measureQuota(this.cluster);
     this.measureAt = performance.now() + MEASURE_MILLISECONDS;

@@ -26,7 +26,7 @@ export interface Backlog {
 }
 
 export async function backlogOf(cluster: Cluster): Promise<Backlog> {
-  const { link: nats, log, queue } = cluster;
+  const { nats, log, queue } = cluster;
   const states = new Map((await ownStreams(nats)).map(({ config, state }) => [config.name, state]));
   // Catch up after reading the streams, so that the catalogs include every commit that a stream was trimmed for.
   await log.catchUp();
@@ -43,11 +43,7 @@ export function positionsIn(log: CommitLog, partition: number): Position[] {
   return log.indexes.flatMap((index) => (log.catalog(index).checkpoints.get(positionKey(partition)) as Position) ?? []);
 }
 
-async function lagOf(
-  { link: nats, log, queue }: Cluster,
-  partition: number,
-  state: StreamState | undefined,
-): Promise<Lag> {
+async function lagOf({ nats, log, queue }: Cluster, partition: number, state: StreamState | undefined): Promise<Lag> {
   if (!state) throw nats.failure(new Error(`it has no stream ${streamOf(partition)}`));
   const { first_seq: first, last_seq: last, bytes } = state;
   let since = Date.parse(state.first_ts);

@@ -19,9 +19,9 @@ export class ConsumerCatalog extends ClusterCatalog {
   private readonly own = new CatalogState();
   private readonly remote: string;
 
-  constructor(index: IndexFolder, { log, founding }: Cluster) {
+  constructor(index: IndexFolder, { log, bootstrap }: Cluster) {
     super(index, log);
-    this.remote = founding.remote;
+    this.remote = bootstrap.remote;
     this.own.apply({}, log.catalog(index.name).checkpoints);
   }
 
@@ -35,10 +35,10 @@ export class ConsumerCatalog extends ClusterCatalog {
     return last !== undefined && position.sequence <= last.sequence && position.nanos <= last.nanos;
   }
 
-  override async write({ put: built = [], stagedIn = '', checkpoints: changes = [] }: Commit): Promise<void> {
+  override async commit({ put: built = [], stagedIn = '', checkpoints: changes = [] }: Commit): Promise<void> {
     const checkpoints = [...changes];
     const put = await uploadStaged(this.remote, this.index, stagedIn, built);
-    await super.write({ put, checkpoints }, () => {
+    await super.commit({ put, checkpoints }, () => {
       for (const [key] of checkpoints) if (key.startsWith(POSITION)) this.mustBeUnmoved(key);
     });
     this.own.apply({}, checkpoints);

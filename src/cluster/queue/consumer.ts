@@ -4,7 +4,7 @@
  */
 
 import { join } from 'node:path';
-import { inSeries } from '../../base/async/pacing.js';
+import { serial } from '../../base/async/pacing.js';
 import { BatchWriter } from '../../server/intake/batch-writer.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { MAX_BUCKET_BYTES } from '../../store/write/bucket-size.js';
@@ -23,7 +23,7 @@ const IDLE_WRITER_MILLISECONDS = 60_000;
 /** Most buckets here are cut long before they fill, and there may be one for each of many indexes. */
 const RESERVED_BYTES = 64 * 1024;
 
-export interface Workplace {
+export interface ConsumerContext {
   readonly cluster: Cluster;
   readonly store: StoreFolder;
   readonly pool: BuildPool;
@@ -39,7 +39,7 @@ interface Target {
 
 export class Consumer {
   private readonly targets = new Map<string, Target>();
-  private readonly serially = inSeries();
+  private readonly serially = serial();
   private readonly ending = new AbortController();
   private failure: unknown;
   /** What has been read since the last cut: each partition's last message, and the blobs and spilled objects of all. */
@@ -56,7 +56,7 @@ export class Consumer {
   private readonly writerIds: AsyncGenerator<number, never>;
 
   constructor(
-    private readonly context: Workplace,
+    private readonly context: ConsumerContext,
     private readonly partitions: readonly number[],
   ) {
     this.writerIds = writerIds(context.cluster.log);
@@ -147,11 +147,11 @@ export class Consumer {
 
   /** Warns of a loss, unless another node has committed the missing message, which is the usual reason for a gap. */
   private async warnOfLoss({ partition, index }: Message, what: string): Promise<void> {
-    const { log, link } = this.context.cluster;
+    const { log, nats } = this.context.cluster;
     await this.committed;
     await log.catchUp();
     this.targets.get(index)?.catalog.mustBeUnmoved(positionKey(partition));
-    this.context.warn(`NATS at ${link.address} has lost ${what}.`);
+    this.context.warn(`NATS at ${nats.address} has lost ${what}.`);
   }
 
   private async open(name: string): Promise<Target> {

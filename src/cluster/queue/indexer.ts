@@ -3,19 +3,19 @@
 import { pause } from '../../base/async/pacing.js';
 import { errorText } from '../../server/http-error.js';
 import { CommitConflict } from '../catalog/commit-log.js';
-import { BEAT_MILLISECONDS, TROUBLE_MILLISECONDS } from '../limits.js';
+import { HEARTBEAT_MILLISECONDS, UNHEALTHY_MILLISECONDS } from '../limits.js';
 import type { Heartbeat } from '../membership/heartbeat.js';
 import { NatsFull } from '../nats/connection.js';
 import type { Admission } from './admission.js';
-import { Consumer, type Workplace } from './consumer.js';
+import { Consumer, type ConsumerContext } from './consumer.js';
+import { spillQueue } from './free-space.js';
 import { FLUSH_SUBJECT } from './read-barrier.js';
-import { spillQueue } from './reclaim.js';
 
 const POLL_MILLISECONDS = 100;
 
 /** Resolves once the signal has aborted and what was read has been committed. */
 export async function keepIndexing(
-  context: Workplace,
+  context: ConsumerContext,
   heartbeat: Heartbeat,
   admission: Admission,
   signal: AbortSignal,
@@ -23,7 +23,7 @@ export async function keepIndexing(
   const { cluster } = context;
   let recovery: NodeJS.Timeout | undefined;
   let consumer: Consumer | undefined;
-  cluster.link.connection.subscribe(FLUSH_SUBJECT, {
+  cluster.nats.connection.subscribe(FLUSH_SUBJECT, {
     callback: (error, request) => void (error ?? consumer?.hurry(request.json())),
   });
 
@@ -32,7 +32,8 @@ export async function keepIndexing(
     if (admission.isExhausted) return false;
     const changed = new AbortController();
     const poll = setInterval(() => {
-      if (signal.aborted || admission.isExhausted || String(heartbeat.share()) !== String(partitions)) changed.abort();
+      if (signal.aborted || admission.isExhausted || String(heartbeat.assignedPartitions()) !== String(partitions))
+        changed.abort();
     }, POLL_MILLISECONDS);
     try {
       consumer = new Consumer(context, partitions);
@@ -48,22 +49,22 @@ export async function keepIndexing(
   };
 
   for (; !signal.aborted; await pause(POLL_MILLISECONDS, signal)) {
-    const partitions = heartbeat.share();
-    heartbeat.tell({ partitions });
-    if (partitions.length === 0 || !cluster.link.isUp) continue;
+    const partitions = heartbeat.assignedPartitions();
+    heartbeat.update({ partitions });
+    if (partitions.length === 0 || !cluster.nats.isUp) continue;
     try {
       if (await index(partitions)) continue;
-      context.warn(`NATS at ${cluster.link.address} is full, so queued events are being moved to S3 to make room.`);
+      context.warn(`NATS at ${cluster.nats.address} is full, so queued events are being moved to S3 to make room.`);
       await spillQueue(cluster, partitions);
     } catch (error) {
       if (error instanceof CommitConflict) continue;
       const reason = errorText(error);
       context.warn(`Events wait in the queue, because indexing failed: ${reason}`);
-      heartbeat.tell({ trouble: reason, partitions: [] });
+      heartbeat.update({ trouble: reason, partitions: [] });
       clearTimeout(recovery);
-      recovery = setTimeout(() => heartbeat.tell({ trouble: undefined }), TROUBLE_MILLISECONDS).unref();
+      recovery = setTimeout(() => heartbeat.update({ trouble: undefined }), UNHEALTHY_MILLISECONDS).unref();
     }
-    await pause(BEAT_MILLISECONDS, signal);
+    await pause(HEARTBEAT_MILLISECONDS, signal);
   }
-  heartbeat.tell({ partitions: [] });
+  heartbeat.update({ partitions: [] });
 }

@@ -9,11 +9,11 @@ import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ByteWriter, LINE_FEED } from '../../base/bytes.js';
 import { HttpError } from '../../server/http-error.js';
-import { ARRIVAL, ARRIVAL_WIDTH, type Batch, eventCount } from '../../server/intake/batch.js';
+import { type Batch, EVENT_ROW, EVENT_ROW_WIDTH, eventCount } from '../../server/intake/batch.js';
 import type { Sink } from '../../server/intake/intake.js';
 import type { Cluster } from '../cluster.js';
 import { PUBLISH_MILLISECONDS } from '../limits.js';
-import { blobNamedIn, type Parcel } from '../nats/blobs.js';
+import { blobNamedIn, type Payload } from '../nats/blobs.js';
 import { NatsFull } from '../nats/connection.js';
 import type { Admission } from './admission.js';
 import { encodeBatches } from './queue.js';
@@ -41,7 +41,7 @@ export class Publisher implements Sink {
   ) {}
 
   get failure(): unknown {
-    const { link: nats } = this.cluster;
+    const { nats } = this.cluster;
     if (!nats.isUp) return nats.failure(undefined);
     return this.admission.isFull ? this.admission.fullError : undefined;
   }
@@ -93,7 +93,7 @@ export class Publisher implements Sink {
     const key = { sender: `${this.runId}.${partition}`, number: this.nextNumber++ };
     const deadline = performance.now() + PUBLISH_MILLISECONDS;
     const bytes = await encodeBatches(batches);
-    let payload: Parcel | undefined;
+    let payload: Payload | undefined;
     for (let isFirst = true; ; isFirst = false) {
       try {
         return await this.admission.admit(bytes.length, async () => {
@@ -117,11 +117,11 @@ function withOwnText(batch: Batch): Batch {
   if (batch.text.length <= ownBytes) return batch;
   const text = new ByteWriter(ownBytes);
   const events = batch.events.slice();
-  for (let at = 0; at < events.length; at += ARRIVAL_WIDTH) {
+  for (let at = 0; at < events.length; at += EVENT_ROW_WIDTH) {
     const start = text.length;
-    text.append(batch.text.subarray(events[at + ARRIVAL.start], events[at + ARRIVAL.end]));
-    events[at + ARRIVAL.start] = start;
-    events[at + ARRIVAL.end] = text.length;
+    text.append(batch.text.subarray(events[at + EVENT_ROW.start], events[at + EVENT_ROW.end]));
+    events[at + EVENT_ROW.start] = start;
+    events[at + EVENT_ROW.end] = text.length;
     text.u8(LINE_FEED);
   }
   return { ...batch, text: text.view(), events };

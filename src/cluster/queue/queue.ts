@@ -9,7 +9,7 @@ import { LogidxError, reasonOf } from '../../base/errors.js';
 import type { Batch } from '../../server/intake/batch.js';
 import type { IdempotencyKey } from '../../wire/hec.js';
 import { MESSAGE_FORMAT, mustBeOwnFormat } from '../catalog/commit-log.js';
-import { type Blobs, blobNamedIn, type Parcel } from '../nats/blobs.js';
+import { type Blobs, blobNamedIn, type Payload } from '../nats/blobs.js';
 import type { Connection } from '../nats/connection.js';
 
 const SENDER_HEADER = 'Logidx-Sender';
@@ -66,7 +66,7 @@ const subjectOf = (partition: number, index: string): string => `logidx.queue.${
 
 export class Queue {
   constructor(
-    private readonly link: Connection,
+    private readonly nats: Connection,
     private readonly blobs: Blobs,
     private readonly spill: SpillReader,
     readonly partitions: number,
@@ -74,28 +74,28 @@ export class Queue {
 
   async ensure(replicas: number): Promise<void> {
     for (let partition = 0; partition < this.partitions; partition++) {
-      await this.link.ensureStream({ name: streamOf(partition), subjects: [subjectOf(partition, '*')] }, replicas);
+      await this.nats.ensureStream({ name: streamOf(partition), subjects: [subjectOf(partition, '*')] }, replicas);
     }
   }
 
-  async pack(encoded: Uint8Array, { sender, number }: IdempotencyKey): Promise<Parcel> {
+  async pack(encoded: Uint8Array, { sender, number }: IdempotencyKey): Promise<Payload> {
     const payload = await this.blobs.wrap('batch', encoded);
     payload.headers.set(SENDER_HEADER, sender);
     payload.headers.set(NUMBER_HEADER, String(number));
     return payload;
   }
 
-  async publish(partition: number, index: string, { data, headers }: Parcel): Promise<void> {
-    await this.link.ask(() => this.link.js.publish(subjectOf(partition, index), data, { headers }));
+  async publish(partition: number, index: string, { data, headers }: Payload): Promise<void> {
+    await this.nats.ask(() => this.nats.js.publish(subjectOf(partition, index), data, { headers }));
   }
 
   /** Yields every message that the partition holds or gets. It ends at the signal, or rather than skip a message. */
   async *read(partition: number, signal: AbortSignal): AsyncGenerator<Message> {
-    const { link } = this;
-    const consumer = await link.newConsumer(streamOf(partition), signal);
+    const { nats } = this;
+    const consumer = await nats.newConsumer(streamOf(partition), signal);
     if (!consumer) return;
     const options = { max_messages: MESSAGES_READ_AHEAD, idle_heartbeat: HEARTBEAT_MILLISECONDS };
-    const messages = await link.ask(() => consumer.consume(options));
+    const messages = await nats.ask(() => consumer.consume(options));
     const stop = (): void => messages.stop();
     signal.addEventListener('abort', stop);
     void stopWhenLost(messages);
@@ -123,7 +123,7 @@ export class Queue {
         yield next(storedMessage(subject, { sequence: seq, nanos: info.timestampNanos }, data, headers), false);
       }
     } catch (error) {
-      throw link.failure(error);
+      throw nats.failure(error);
     } finally {
       signal.removeEventListener('abort', stop);
       stop();
@@ -135,20 +135,20 @@ export class Queue {
   /** Removes the messages before this one, which stays so that NATS cannot forget the stream's count in a crash. */
   async trim(partition: number, sequence: number): Promise<void> {
     // NATS 2.9 takes "before 1" to mean all of them.
-    if (sequence > 1) await this.link.ask(() => this.link.streams.purge(streamOf(partition), { seq: sequence }));
+    if (sequence > 1) await this.nats.ask(() => this.nats.streams.purge(streamOf(partition), { seq: sequence }));
   }
 
   /** Removes this message and all before it. */
   async trimThrough(partition: number, sequence: number): Promise<void> {
     // In the other order, the stream would for a moment look as if all before this one had been committed.
-    await this.link.deleteMessage(streamOf(partition), sequence);
+    await this.nats.deleteMessage(streamOf(partition), sequence);
     await this.trim(partition, sequence);
   }
 
   /** The first message that the partition holds after this one. Some may have been removed. */
   async after(partition: number, sequence: number): Promise<StoredMessage | undefined> {
     const query = { seq: sequence + 1, next_by_subj: subjectOf(partition, '*') };
-    const found = await this.link.ask(() => this.link.streams.getMessage(streamOf(partition), query));
+    const found = await this.nats.ask(() => this.nats.streams.getMessage(streamOf(partition), query));
     if (!found) return undefined;
     return storedMessage(found.subject, { sequence: found.seq, nanos: nanosOf(found) }, found.data, found.header);
   }

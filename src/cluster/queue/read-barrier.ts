@@ -6,7 +6,7 @@
  */
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { shared } from '../../base/async/pacing.js';
+import { coalesced } from '../../base/async/pacing.js';
 import type { Cluster } from '../cluster.js';
 import { BARRIER_MILLISECONDS } from '../limits.js';
 import { type Backlog, backlogOf } from './backlog.js';
@@ -33,14 +33,14 @@ export class ReadBarrier {
       if (waited >= BARRIER_MILLISECONDS && hasReached(backlog, this.missed)) this.missed = ends;
       if (!hasReached(backlog, this.missed)) return Math.max(backlog.milliseconds, waited);
       // The request is repeated, because a partition may be moving to another node.
-      this.cluster.link.connection.publish(FLUSH_SUBJECT, JSON.stringify(ends));
+      this.cluster.nats.connection.publish(FLUSH_SUBJECT, JSON.stringify(ends));
       await sleep(Math.min(MIN_POLL_MILLISECONDS + waited / 4, MAX_POLL_MILLISECONDS));
       backlog = await this.read();
     }
     return undefined;
   }
 
-  private readonly read = shared(() => backlogOf(this.cluster));
+  private readonly read = coalesced(() => backlogOf(this.cluster));
 }
 
 /** A stream that has been recreated can end before the awaited sequence number, hence the `min`. */

@@ -51,7 +51,7 @@ export class Mirror {
     const added = ids.flatMap((id) => (own.bucket(id) ? [] : (shared.bucket(id) ?? [])));
     const put = added.map((bucket) => ({ ...bucket, isAttached: true }));
     const retire = ids.filter((id) => !shared.bucket(id) && own.bucket(id)).map((id) => [id, 0] as const);
-    if (put.length + retire.length > 0) await own.write({ put, retire });
+    if (put.length + retire.length > 0) await own.commit({ put, retire });
   }
 
   private async writerOf(name: string): Promise<CatalogWriter> {

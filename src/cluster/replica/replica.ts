@@ -1,6 +1,6 @@
 /** A node's store, kept up to date with the cluster: its catalogs and its shared files. */
 
-import { inSeries, shared } from '../../base/async/pacing.js';
+import { coalesced, serial } from '../../base/async/pacing.js';
 import { storeError } from '../../base/store-error.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import type { Cluster } from '../cluster.js';
@@ -13,7 +13,7 @@ export class Replica {
   private commit = 0;
   private readonly mirror: Mirror;
   private readonly files: SharedFiles;
-  private readonly serially = inSeries();
+  private readonly serially = serial();
 
   constructor(
     private readonly cluster: Cluster,
@@ -26,7 +26,7 @@ export class Replica {
   }
 
   /** Applies to the store every commit that was made before the call. */
-  readonly update = shared(async () => {
+  readonly update = coalesced(async () => {
     const { log } = this.cluster;
     await log.catchUp();
     const { commit } = log;

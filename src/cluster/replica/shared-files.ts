@@ -19,7 +19,7 @@ import { errorText } from '../../server/http-error.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { CLUSTER, type CommitLog } from '../catalog/commit-log.js';
 import type { Cluster } from '../cluster.js';
-import { mustHaveRoomFor } from '../nats/quota.js';
+import { mustHaveSpaceFor } from '../nats/quota.js';
 import { type NodeFile, readNodeFile, writeNodeFile } from './node-file.js';
 
 const FILE = 'file:';
@@ -104,7 +104,7 @@ export class SharedFiles {
     const { store, cluster } = this;
     const path = join(store.path, name);
     let bytes = theirs && (await cluster.blobs.get(theirs.blob));
-    if (theirs && !bytes) throw cluster.link.failure(new Error(`it has lost ${name}`));
+    if (theirs && !bytes) throw cluster.nats.failure(new Error(`it has lost ${name}`));
     const release = await store.lock();
     try {
       if (this.hashOf(name) !== own) return false;
@@ -134,7 +134,7 @@ export class SharedFiles {
       if (name === TOKEN_FILE) readTokens(this.store);
       else if (name === CONFIG_FILE) readConfig(this.store);
       else checkLookupSize(name, { bytes });
-      await mustHaveRoomFor(this.cluster, bytes);
+      await mustHaveSpaceFor(this.cluster, bytes);
       return true;
     } catch (error) {
       this.notices.push(`The other nodes do not get this ${name}. ${errorText(error)}`);

@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 import { LogidxError } from '../../base/errors.js';
 import { contextFor } from '../../search/scan/scan-service.js';
 import type { ScanRequest } from '../../search/scan/task.js';
-import type { StoreAccess } from '../../spl/environment.js';
+import type { StoreAccess } from '../../spl/context.js';
 import { QueryParser } from '../../spl/parse/parse.js';
 
 /** By name, the hash of each table that the steps read. It is undefined for one that cannot be read. */

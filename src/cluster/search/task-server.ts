@@ -6,8 +6,8 @@ import { Semaphore } from '../../base/async/semaphore.js';
 import type { WorkerPool } from '../../base/threads/worker-pool.js';
 import { busyAfter } from '../../server/http-error.js';
 import { searchProcesses } from '../../server/searching/processes.js';
-import { BEAT_MILLISECONDS } from '../limits.js';
-import type { Member } from '../membership/members.js';
+import { HEARTBEAT_MILLISECONDS } from '../limits.js';
+import type { Member } from '../membership/membership.js';
 import type { Connection } from '../nats/connection.js';
 import { COMMIT_HEADER, headerOf, STATUS_HEADER, type Status, subjectOf, type Verb } from './task-protocol.js';
 import type { TaskWorker } from './task-worker.js';
@@ -65,7 +65,7 @@ export class TaskServer {
     if (verb === 'put') return reply('working');
     if (verb === 'run') void this.work(job, Number(request.headers?.get(COMMIT_HEADER)));
 
-    await pause(BEAT_MILLISECONDS, job.ended.signal);
+    await pause(HEARTBEAT_MILLISECONDS, job.ended.signal);
     if (!job.ended.signal.aborted) return reply('working');
     const { result } = job;
     const size = this.nats.maxBodyBytes;

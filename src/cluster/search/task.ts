@@ -6,7 +6,7 @@ import type { Candidates } from '../../search/prune/prune-bucket.js';
 import type { SliceTask, TaskResult } from '../../search/scan/scanner.js';
 import type { ScanRequest } from '../../search/scan/task.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
-import type { Member } from '../membership/members.js';
+import type { Member } from '../membership/membership.js';
 import type { LookupDigests } from './lookup-digests.js';
 
 /** The state of the cluster when a search starts, which a node's main process passes to the search's process. */

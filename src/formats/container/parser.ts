@@ -27,7 +27,7 @@ interface Unfinished {
   readonly labels?: StreamLabels['fields'];
 }
 
-interface ContainerState {
+export interface ContainerState {
   unfinished: Unfinished[];
 }
 

@@ -19,7 +19,7 @@ export const LONG_PATH_LENGTH = 256;
 const MAX_LONG_PATH_GROWTH = 32;
 const MAX_LONG_PATHS_LENGTH = 4 * 1024 * 1024;
 
-export function roomForLongPaths(text: string): number {
+export function longPathCapacity(text: string): number {
   return Math.min(text.length * MAX_LONG_PATH_GROWTH, MAX_LONG_PATHS_LENGTH);
 }
 
@@ -148,7 +148,7 @@ export function isJsonObject(text: string): boolean {
 /** The fields of the JSON value at `start`. Within arrays a path collects its values; elsewhere the first is kept. */
 export function jsonFields(text: string, start = 0): Map<string, FieldValue> {
   const fields = new Map<string, string | string[]>();
-  let capacity = roomForLongPaths(text);
+  let capacity = longPathCapacity(text);
   new JsonWalk(text, start, undefined, (path, value, isPathNew) => {
     if (path.length > LONG_PATH_LENGTH) {
       if (isPathNew) capacity -= path.length;

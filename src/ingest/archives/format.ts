@@ -1,6 +1,6 @@
 /** The interfaces of compression and archive formats. Each yields all that it can read before it throws. */
 
-import type { OpenFile } from '../decode/log-bytes.js';
+import type { OpenFile } from '../decode/source-bytes.js';
 import type { Notice } from '../options.js';
 import type { Input } from './input.js';
 import type { Budget } from './limits.js';

@@ -5,10 +5,10 @@
  * Invariant: whatever is not read has a notice, and one error has one notice, however many layers it cuts short.
  */
 
-import type { Content } from '../decode/content.js';
-import type { OpenFile } from '../decode/log-bytes.js';
+import type { OpenFile } from '../decode/source-bytes.js';
+import type { UnpackedSource } from '../decode/unpacked-source.js';
 import type { Notice } from '../options.js';
-import { faultOf } from '../read/file-errors.js';
+import { errorNotice } from '../read/file-errors.js';
 import { bzip2 } from './bzip2.js';
 import { HarmlessTrailer, LimitError, TruncatedError, UnpackError } from './errors.js';
 import { type Archive, type Format, startsWith } from './format.js';
@@ -37,7 +37,7 @@ export function isPacked(head: Buffer): boolean {
   return FORMATS.some((format) => format.matches(head));
 }
 
-export function unpack(packed: Packed, notify: (notice: Notice) => void): AsyncGenerator<Content> {
+export function unpack(packed: Packed, notify: (notice: Notice) => void): AsyncGenerator<UnpackedSource> {
   return new Unpacker(packed, notify).contents();
 }
 
@@ -62,7 +62,7 @@ class Unpacker {
     private readonly notify: (notice: Notice) => void,
   ) {}
 
-  contents(): AsyncGenerator<Content> {
+  contents(): AsyncGenerator<UnpackedSource> {
     const { name, modifiedMilliseconds, file } = this.packed;
     this.budget.packedBytes = file?.size ?? 0;
     const input = new Input(this.counted(), { mayWait: !file });
@@ -81,7 +81,7 @@ class Unpacker {
     }
   }
 
-  private async *open(layer: Layer, file?: OpenFile): AsyncGenerator<Content> {
+  private async *open(layer: Layer, file?: OpenFile): AsyncGenerator<UnpackedSource> {
     const { name, input } = layer;
     try {
       const head = await input.peek(HEAD_BYTES);
@@ -103,7 +103,7 @@ class Unpacker {
     }
   }
 
-  private async *openMembers(format: Archive, archive: Layer, file?: OpenFile): AsyncGenerator<Content> {
+  private async *openMembers(format: Archive, archive: Layer, file?: OpenFile): AsyncGenerator<UnpackedSource> {
     try {
       for await (const member of format.members(archive.input, this.budget, file)) {
         this.budget.countMember(format.openingBytes);
@@ -114,7 +114,7 @@ class Unpacker {
             yield* this.open(this.inside(archive, { name, modifiedMilliseconds }, member.chunks));
           } catch (error) {
             if (error instanceof UnpackError || this.hasSourceFailed) throw error;
-            this.notify(faultOf(name, error));
+            this.notify(errorNotice(name, error));
           }
         } else if (member.notice) this.notify({ ...member.notice, name });
         if (this.isOverLimit) return;
@@ -125,7 +125,11 @@ class Unpacker {
     }
   }
 
-  private inside(outer: Layer, about: Omit<Content, 'chunks' | 'isCutShort'>, chunks: AsyncIterable<Buffer>): Layer {
+  private inside(
+    outer: Layer,
+    about: Omit<UnpackedSource, 'chunks' | 'isCutShort'>,
+    chunks: AsyncIterable<Buffer>,
+  ): Layer {
     const { name, modifiedMilliseconds } = about;
     const onError = (error: UnpackError): void => this.report(error, name, outer);
     const input = new Input(chunks, { mayWait: outer.input.mayWait, onError });
@@ -148,7 +152,7 @@ class Unpacker {
   }
 }
 
-function contentOf(layer: Layer): Content {
+function contentOf(layer: Layer): UnpackedSource {
   return {
     name: layer.name,
     modifiedMilliseconds: layer.modifiedMilliseconds,

@@ -5,7 +5,7 @@
 
 import type * as Yauzl from 'yauzl';
 import { systemCode } from '../../base/errors.js';
-import { CHUNK_BYTES, type OpenFile, readAt } from '../decode/log-bytes.js';
+import { CHUNK_BYTES, type OpenFile, readAt } from '../decode/source-bytes.js';
 import { MAX_TRAILER_BYTES, trailingBytes, UnpackError } from './errors.js';
 import { type Archive, type Member, type SkippedMember, startsWith } from './format.js';
 import { BoundedInput, Input } from './input.js';

@@ -63,7 +63,7 @@ export class CheckpointStore {
   }
 
   /** The source that a path held when it was last read. */
-  logAt(path: string): KnownSource | undefined {
+  sourceAt(path: string): KnownSource | undefined {
     return this.sources.get(this.files.get(path)?.sourceId ?? '') as KnownSource | undefined;
   }
 

@@ -5,7 +5,7 @@
  * source's own file, provided that the next mark shows the file to be unchanged.
  */
 
-import { CHUNK_BYTES, type SourceBytes } from '../decode/log-bytes.js';
+import { CHUNK_BYTES, type SourceBytes } from '../decode/source-bytes.js';
 import type { LinkGuard } from '../discover/link-guard.js';
 import type { KnownSource } from './checkpoint.js';
 import type { CheckpointStore } from './checkpoint-store.js';

@@ -8,7 +8,7 @@
 import { crc32 } from 'node:zlib';
 import { thisMachine } from '../../fields/computed-fields.js';
 import { hasTime } from '../../formats/log-lines.js';
-import { readRange, type SourceBytes } from '../decode/log-bytes.js';
+import { readRange, type SourceBytes } from '../decode/source-bytes.js';
 import type { LinkGuard } from '../discover/link-guard.js';
 import { isEarlierRotation, isRotationOf, uncompressed } from '../discover/rotated-name.js';
 import { statOrNothing } from '../discover/walk.js';

@@ -1,7 +1,7 @@
 /** Reads a known source's text again from another file, only to compare it. Nothing is stored. */
 
 import { closeSync, fstatSync } from 'node:fs';
-import { CHUNK_BYTES, type SourceBytes } from '../decode/log-bytes.js';
+import { CHUNK_BYTES, type SourceBytes } from '../decode/source-bytes.js';
 import type { LinkGuard } from '../discover/link-guard.js';
 import { sourcesInFile } from '../read/sources-in-file.js';
 import type { KnownSource } from './checkpoint.js';

@@ -47,7 +47,7 @@ export class Rotations {
 
   /** Records in a source's checkpoint that it has been rotated away from this path, if it has. */
   async record(path: string, before: FileCheckpoint, now: Stats | undefined): Promise<void> {
-    const source = this.checkpoints.logAt(path);
+    const source = this.checkpoints.sourceAt(path);
     if (!source || hasLeft(source, path) || (now && !mayBeAnother(before, now))) return;
     if (!(await this.isRotated(source, before, now))) return;
     // Earlier sources of this path may have been first read after their rotation, or before their folder was moved.

@@ -5,7 +5,7 @@ import { basename, join } from 'node:path';
 import { systemCode } from '../../base/errors.js';
 import { STORE_MARKER } from '../../store/store-folder.js';
 import type { Notice } from '../options.js';
-import { faultOf } from '../read/file-errors.js';
+import { errorNotice } from '../read/file-errors.js';
 import type { SettingsByPath } from '../settings.js';
 import type { LinkGuard } from './link-guard.js';
 import { tryOrUndefined } from './try.js';
@@ -75,7 +75,7 @@ function isStore(folder: string): boolean {
 
 function noticeOf(path: string, error: unknown, isRoot: boolean): Notice | undefined {
   const code = systemCode(error);
-  if (code !== 'ENOENT' && code !== 'ELOOP') return faultOf(path, error);
+  if (code !== 'ENOENT' && code !== 'ELOOP') return errorNotice(path, error);
   if (isRoot) return { level: 'problem', name: path, message: 'There is no such file or folder. Check the path.' };
   if (path.includes('\ufffd'))
     return { level: 'problem', name: path, message: 'Its name is not UTF-8, so it cannot be opened. Rename it.' };

@@ -14,7 +14,7 @@ export function rethrowAsFatal(error: unknown): never {
 }
 
 /** Turns an error from reading a file into a notice. A fatal error is thrown again. */
-export function faultOf(name: string, error: unknown): Notice {
+export function errorNotice(name: string, error: unknown): Notice {
   if (fatalErrors.has(error as object)) throw error;
   if (error instanceof ForbiddenLinkError) return { level: 'note', name, message: error.message };
   const reason = reasonOf(error).split('\n')[0].replace(/\.$/, '');

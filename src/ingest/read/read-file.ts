@@ -8,12 +8,12 @@ import { mayOnlyHaveGrown, signatureOf, unreadFile } from '../checkpoints/checkp
 import { Fingerprinter } from '../checkpoints/fingerprint.js';
 import type { Identity } from '../checkpoints/identity.js';
 import { encodingOfFile, encodingOfMember } from '../decode/kept-encoding.js';
-import { CHUNK_BYTES, readRange, type SourceBytes } from '../decode/log-bytes.js';
+import { CHUNK_BYTES, readRange, type SourceBytes } from '../decode/source-bytes.js';
 import type { GuardedFile } from '../discover/link-guard.js';
 import type { Ingestion, Target } from '../ingestion.js';
 import type { Notice } from '../options.js';
 import { READ_OTHERWISE } from '../settings.js';
-import { faultOf, isReadError } from './file-errors.js';
+import { errorNotice, isReadError } from './file-errors.js';
 import { SAMPLE_BYTES, SourceReader } from './source-reader.js';
 import { detectSource, type OpenSource, sourcesInFile, whyBinary } from './sources-in-file.js';
 
@@ -48,7 +48,7 @@ export async function readFile(ingestion: Ingestion, request: FileRequest): Prom
     opened = request.opened ?? unlessMissing(() => ingestion.links.open(request.path, request.linkOwners));
     if (opened) await reading.read(opened);
   } catch (error) {
-    reading.fail(faultOf(request.path, error));
+    reading.fail(errorNotice(request.path, error));
   } finally {
     if (opened && !request.opened) closeSync(opened.descriptor);
   }
@@ -71,7 +71,7 @@ class FileReading {
     private readonly target: Target,
     private readonly request: FileRequest,
   ) {
-    this.before = target.ledger.files.get(request.path);
+    this.before = target.checkpoints.files.get(request.path);
   }
 
   async read({ descriptor, realPath, linkOwners }: GuardedFile): Promise<void> {
@@ -103,7 +103,7 @@ class FileReading {
         else if (request.knownOnly || ingestion.settings.wantsSource(name))
           await this.readSource(source, stats, encodingOf(name));
       } catch (error) {
-        const notice = faultOf(name, error);
+        const notice = errorNotice(name, error);
         this.hasFailed = true;
         this.notices.push(notice);
         ingestion.notify(notice);
@@ -114,8 +114,8 @@ class FileReading {
     ingestion.counts.sourcesUnchanged += this.sourcesUnchanged;
     if (request.opened || (request.knownOnly && this.sourceId === undefined)) return;
     const place = { version: 2, realPath, linkOwners: linkOwners.length > 0 ? linkOwners : undefined } as const;
-    if (isUpgrade && before) return this.target.ledger.setFile(path, { ...before, ...place });
-    this.target.ledger.setFile(path, {
+    if (isUpgrade && before) return this.target.checkpoints.setFile(path, { ...before, ...place });
+    this.target.checkpoints.setFile(path, {
       ...place,
       signature: signatureOf(stats),
       inode: stats.ino,
@@ -133,7 +133,7 @@ class FileReading {
     this.ingestion.notify(notice);
     if (request.opened || (before?.hasFailed && before.notices?.[0]?.message === notice.message)) return;
     const unread = unreadFile(request.path, notice);
-    this.target.ledger.setFile(request.path, { ...unread, ...before, hasFailed: true, notices: [notice] });
+    this.target.checkpoints.setFile(request.path, { ...unread, ...before, hasFailed: true, notices: [notice] });
   }
 
   private skip(notice: Notice): void {
@@ -145,9 +145,9 @@ class FileReading {
 
   private async encodings(stats: Stats, isUnchanged: boolean): Promise<(name: string) => string | undefined> {
     const { settings, links } = this.ingestion;
-    const { ledger: checkpoints } = this.target;
+    const { checkpoints } = this.target;
     const { path } = this.request;
-    const own = this.before?.inode === stats.ino ? checkpoints.logAt(path) : undefined;
+    const own = this.before?.inode === stats.ino ? checkpoints.sourceAt(path) : undefined;
     const ofFile = await encodingOfFile(checkpoints, links, path, settings.for(path).encoding, own);
     return (name) =>
       name === path ? ofFile : encodingOfMember(checkpoints, name, settings.for(name).encoding, isUnchanged);
@@ -176,7 +176,7 @@ class FileReading {
 
   private async readSource(source: OpenSource, stats: Stats, encoding: string | undefined): Promise<void> {
     const { ingestion, request } = this;
-    const { writer, ledger: checkpoints, identifier } = this.target;
+    const { writer, checkpoints, identifier } = this.target;
     const { name, bytes } = source;
     const head = await readRange(bytes, 0, SAMPLE_BYTES);
     if (head.length === 0) return;
@@ -233,7 +233,7 @@ class FileReading {
 
   /** Records this copy in the checkpoint, so that it is recognised at once under yet another name. */
   private recordCopy(name: string, { kind, source, text }: Exclude<Identity, { kind: 'new' }>): void {
-    const { ledger: checkpoints } = this.target;
+    const { checkpoints } = this.target;
     const { id, starts = [] } = source;
     if (kind !== 'known') {
       if (!starts.includes(text.digest)) checkpoints.amend(id, { starts: [...starts, text.digest].slice(-MAX_STARTS) });

@@ -4,10 +4,10 @@ import type { Readable } from 'node:stream';
 import { nowMicros } from '../../time/calendar.js';
 import { isPacked, unpack } from '../archives/unpack.js';
 import { unlessBinary } from '../decode/binary.js';
-import type { Content } from '../decode/content.js';
-import { decoded } from '../decode/log-bytes.js';
+import { decoded } from '../decode/source-bytes.js';
+import type { UnpackedSource } from '../decode/unpacked-source.js';
 import type { Ingestion } from '../ingestion.js';
-import { faultOf, isPrematureClose, rethrowAsFatal } from './file-errors.js';
+import { errorNotice, isPrematureClose, rethrowAsFatal } from './file-errors.js';
 import { SourceReader } from './source-reader.js';
 import { detectSource } from './sources-in-file.js';
 
@@ -19,7 +19,7 @@ const BUSY_COMMIT_MILLISECONDS = 5000;
 /** A pipe's size is not known. It is taken to hold this many times what it has sent since it was last quiet. */
 const EXPECTED_GROWTH = 5;
 
-type Piped = Pick<Content, 'name' | 'chunks'>;
+type Piped = Pick<UnpackedSource, 'name' | 'chunks'>;
 
 export async function* sourcesInPipe(name: string, pipe: Readable, notify: Ingestion['notify']): AsyncGenerator<Piped> {
   const iterator: AsyncIterator<Buffer> = pipe[Symbol.asyncIterator]();
@@ -42,10 +42,10 @@ export async function readPipe(ingestion: Ingestion, name: string, pipe: Readabl
     await ingestion.targetFor(name).catch(rethrowAsFatal);
     for await (const source of sourcesInPipe(name, pipe, (notice) => ingestion.notify(notice))) {
       if (source.name !== name && !ingestion.settings.wantsSource(source.name)) continue;
-      await readPipedSource(ingestion, source).catch((error) => ingestion.notify(faultOf(source.name, error)));
+      await readPipedSource(ingestion, source).catch((error) => ingestion.notify(errorNotice(source.name, error)));
     }
   } catch (error) {
-    if (!ingestion.isStopped || !isPrematureClose(error)) ingestion.notify(faultOf(name, error));
+    if (!ingestion.isStopped || !isPrematureClose(error)) ingestion.notify(errorNotice(name, error));
   } finally {
     signal?.removeEventListener('abort', stop);
     stop();
@@ -54,7 +54,7 @@ export async function readPipe(ingestion: Ingestion, name: string, pipe: Readabl
 
 async function readPipedSource(ingestion: Ingestion, { name, chunks }: Piped): Promise<void> {
   const { counts } = ingestion;
-  const { writer, ledger: checkpoints } = await ingestion.targetFor(name).catch(rethrowAsFatal);
+  const { writer, checkpoints } = await ingestion.targetFor(name).catch(rethrowAsFatal);
   const settings = ingestion.settings.for(name);
   const reader = new SourceReader(
     {
@@ -78,7 +78,7 @@ async function readPipedSource(ingestion: Ingestion, { name, chunks }: Piped): P
   let quietAt = 0;
   // Text from before Ctrl-C or an error cannot be read again, so it is kept.
   const text = untilError(decoded(chunks, settings.encoding), (error) => {
-    if (!ingestion.isStopped) ingestion.notify(faultOf(name, error));
+    if (!ingestion.isStopped) ingestion.notify(errorNotice(name, error));
   });
   for await (const arrival of withPauses(unlessBinary(text, skip))) {
     if (typeof arrival === 'string') {
@@ -90,7 +90,7 @@ async function readPipedSource(ingestion: Ingestion, { name, chunks }: Piped): P
         await reader.push(arrival.subarray(at, at + size));
       }
       counts.bytesDone += arrival.length;
-      writer.expect((counts.bytesDone - quietAt) * EXPECTED_GROWTH);
+      writer.expect?.((counts.bytesDone - quietAt) * EXPECTED_GROWTH);
     }
     count(arrival === 'quiet');
   }

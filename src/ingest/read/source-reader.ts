@@ -120,7 +120,7 @@ export class SourceReader implements EventSink {
 
   /** The best size for a push: it fills the bucket near its limit, and reparses a long event only a few times. */
   get readSize(): number {
-    return Math.max(this.writer.room, this.pending.length, 1);
+    return Math.max(this.writer.capacity, this.pending.length, 1);
   }
 
   /** Detects the format from the source's first bytes. Call it until `knowsFormat` is true. */
@@ -152,7 +152,7 @@ export class SourceReader implements EventSink {
     this.stateAtOffset = structuredClone(this.state);
     this.storedAhead = Math.max(this.storedAhead - this.eventsGiven, 0);
     this.save(false);
-    if (this.writer.room <= 0) await this.writer.roll().catch(rethrowAsFatal);
+    if (this.writer.capacity <= 0) await this.writer.roll().catch(rethrowAsFatal);
   }
 
   /** Parses a new source's first bytes without storing them. If an event continues past them, its rest is stored. */
@@ -173,7 +173,7 @@ export class SourceReader implements EventSink {
     if (this.knowsFormat && !knewFormat) await this.push(Buffer.alloc(0));
 
     const all = this.pending.view();
-    const wholeBytes = this.knowsFormat && !this.writer.supersede ? 0 : all.lastIndexOf(LINE_FEED) + 1;
+    const wholeBytes = this.knowsFormat && !this.writer.tombstone ? 0 : all.lastIndexOf(LINE_FEED) + 1;
     const bytes = wholeLinesOnly ? all.subarray(0, wholeBytes) : all;
     // A writer may yet finish the character, so the checkpoint does not keep this notice.
     if (!wholeLinesOnly && this.utf8?.endsSuspiciously) this.source.notify(this.notUtf8);
@@ -183,7 +183,7 @@ export class SourceReader implements EventSink {
     this.expected = [...this.closing, ...this.expected];
     this.closing = undefined;
     this.save(bytes.length === all.length);
-    if (this.writer.room <= 0) await this.writer.roll().catch(rethrowAsFatal);
+    if (this.writer.capacity <= 0) await this.writer.roll().catch(rethrowAsFatal);
     return bytes.length === all.length;
   }
 
@@ -233,25 +233,25 @@ export class SourceReader implements EventSink {
     const stored =
       wanted === digest || (zone === NO_TIMESTAMP && wanted === digestAt('')) ? this.expected.shift() : undefined;
     if (!stored) this.tombstoneExpected();
-    const { writerId, nextSequence, supersede } = this.writer;
+    const { writerId, nextSequence, tombstone } = this.writer;
     const id = [writerId, nextSequence, digest] as const;
     if (this.isSkipping) this.closing?.push([0, 0, digest, sentText(text, line)]);
-    else this.closing?.push(stored ?? (supersede && !this.overlap.startsBy(line) ? id : [...id, sentText(text, line)]));
+    else this.closing?.push(stored ?? (tombstone && !this.overlap.startsBy(line) ? id : [...id, sentText(text, line)]));
     return stored !== undefined;
   }
 
   private tombstoneExpected(): void {
     for (const [writer, sequence, , sent] of this.expected) {
       if (sent) this.overlap.add(sent);
-      else this.writer.supersede?.([writer, sequence]);
+      else this.writer.tombstone?.([writer, sequence]);
     }
-    this.eventsAdded -= this.expected.filter(([, , , sent]) => !sent || !this.writer.supersede).length;
+    this.eventsAdded -= this.expected.filter(([, , , sent]) => !sent || !this.writer.tombstone).length;
     this.expected = [];
   }
 
   private parse(parser: LogParser, bytes: Buffer, isFinal: boolean): number {
     this.eventsGiven = 0;
-    this.writer.begin();
+    this.writer.begin?.();
     try {
       return parser.read(bytes, isFinal, this);
     } catch (error) {
@@ -261,7 +261,7 @@ export class SourceReader implements EventSink {
       this.save(false);
       throw error;
     } finally {
-      this.writer.end();
+      this.writer.end?.();
     }
   }
 
@@ -282,7 +282,7 @@ export class SourceReader implements EventSink {
   }
 
   private get notUtf8(): string {
-    if (!this.writer.supersede) return NOT_UTF8.forwarded;
+    if (!this.writer.tombstone) return NOT_UTF8.forwarded;
     return this.source.fingerprinter ? NOT_UTF8.file : NOT_UTF8.pipe;
   }
 

@@ -4,10 +4,10 @@ import { type Detection, detect } from '../../formats/detect.js';
 import { TIME_RANGE } from '../../time/event-range.js';
 import { isPacked, unpack } from '../archives/unpack.js';
 import { binaryReason, binaryReasonOfWhole } from '../decode/binary.js';
-import type { Content } from '../decode/content.js';
 import { decodingOf } from '../decode/decoding.js';
-import type { OpenFile, SourceBytes } from '../decode/log-bytes.js';
-import { CHUNK_BYTES, chunksOf, decoded, FileBytes, readAt, StreamBytes } from '../decode/log-bytes.js';
+import type { OpenFile, SourceBytes } from '../decode/source-bytes.js';
+import { CHUNK_BYTES, chunksOf, decoded, FileBytes, readAt, StreamBytes } from '../decode/source-bytes.js';
+import type { UnpackedSource } from '../decode/unpacked-source.js';
 import type { Notice } from '../options.js';
 import type { Settings } from '../settings.js';
 import { SAMPLE_BYTES } from './source-reader.js';
@@ -46,7 +46,7 @@ export async function* sourcesInFile(file: SourceFile): AsyncGenerator<OpenSourc
     return;
   }
 
-  const unpacked = (chunks: AsyncIterable<Buffer>, notify: SourceFile['notify']): AsyncIterable<Content> =>
+  const unpacked = (chunks: AsyncIterable<Buffer>, notify: SourceFile['notify']): AsyncIterable<UnpackedSource> =>
     unpack({ name, modifiedMilliseconds, chunks, file }, notify);
   let count = 0;
   for await (const source of unpacked(reporting(file), file.notify)) {

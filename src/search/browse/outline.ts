@@ -1,11 +1,11 @@
 /** Tells what kind of results a query has, and which of its parts give the events. */
 
 import { combine } from '../../match/clause.js';
-import type { Pipeline } from '../../spl/environment.js';
+import type { Pipeline } from '../../spl/command.js';
 import { viewOf } from '../../spl/runtime/run.js';
 import { finiteEnds, hintsOf } from '../plan.js';
 import { planSearch } from '../planner.js';
-import { narrowingOf } from '../prune/clause-query.js';
+import { pruningOf } from '../prune/clause-query.js';
 import type { QueryContext } from '../query-context.js';
 import type { Outline } from './backend.js';
 import { joinParts, partsOf } from './query-parts.js';
@@ -43,7 +43,7 @@ export function outlineOf(context: QueryContext, query: string): Outline {
       events?.steps.length === 0 &&
       filter?.subsearches.length === 0 &&
       !!plan &&
-      narrowingOf(plan.clause, plan.fields).isExact,
+      pruningOf(plan.clause, plan.fields).isExact,
     writes: writes(pipeline),
     ...(plan && finiteEnds(plan.range)),
     marked: filter && combine('and', [filter.clause, ...hintsOf(steps)]),

@@ -1,14 +1,14 @@
 /** Gathers a page of rows, and emits partial pages while the search is slow. */
 
 import { combine } from '../../match/clause.js';
-import type { Pipeline } from '../../spl/environment.js';
+import type { Pipeline } from '../../spl/command.js';
 import { keptValue, type Row, textOf, type Value } from '../../spl/rows/row.js';
 import { findTimestamps } from '../../time/shapes.js';
 import { Timestamp } from '../../time/timestamp.js';
 import type { Funnel } from '../funnel.js';
 import { hintsOf } from '../plan.js';
-import { narrowingOf } from '../prune/clause-query.js';
-import { type IndexQuery, needText } from '../prune/index-query.js';
+import { pruningOf } from '../prune/clause-query.js';
+import { type IndexQuery, queryText } from '../prune/index-query.js';
 import type { QueryContext } from '../query-context.js';
 import type { FoundRow, FunnelPicture, Page, Place } from './backend.js';
 
@@ -37,7 +37,7 @@ export class PageMaker {
 
   includeFunnel({ filter, steps }: Pipeline): void {
     const clause = combine('and', [...(filter ? [filter.clause] : []), ...hintsOf(steps)]);
-    const probed = new Set(probedParts(narrowingOf(clause, this.context.fields).need).map(needText));
+    const probed = new Set(probedParts(pruningOf(clause, this.context.fields).indexQuery).map(queryText));
     this.picture = () => pictureOf(this.context.funnel, probed);
   }
 
@@ -90,10 +90,10 @@ function timestampLength(raw: string): number {
 }
 
 /** The parts of an index query that a Bloom filter can rule out by itself. */
-function probedParts(need: IndexQuery): IndexQuery[] {
-  if (need.kind === 'and') return need.operands.flatMap(probedParts);
-  const terms = need.kind === 'or' ? need.operands : [need];
-  return terms.every(({ kind }) => kind === 'term') ? [need] : [];
+function probedParts(indexQuery: IndexQuery): IndexQuery[] {
+  if (indexQuery.kind === 'and') return indexQuery.operands.flatMap(probedParts);
+  const terms = indexQuery.kind === 'or' ? indexQuery.operands : [indexQuery];
+  return terms.every(({ kind }) => kind === 'term') ? [indexQuery] : [];
 }
 
 function pictureOf(funnel: Funnel, probed: ReadonlySet<string>): FunnelPicture {

@@ -7,11 +7,11 @@
 
 import type { EventCursor } from '../../fields/event-fields.js';
 import { type Clause, combine } from '../../match/clause.js';
-import type { StreamingStage } from '../../spl/command.js';
-import type { Filter, Pipeline, TimeRange } from '../../spl/environment.js';
+import type { Pipeline, SearchClause, StreamingStage } from '../../spl/command.js';
+import type { TimeRange } from '../../spl/context.js';
 import type { Row } from '../../spl/rows/row.js';
 import { chainStages, requiredFieldsOf } from '../../spl/runtime/run.js';
-import { resolveFilter } from '../../spl/runtime/subsearch.js';
+import { resolveSubsearches } from '../../spl/runtime/subsearch.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { Execution, environmentOf } from '../execution.js';
 import { planSearch } from '../planner.js';
@@ -27,7 +27,7 @@ export async function timelinePage(
   paging: Paging,
   maker: PageMaker,
 ): Promise<Page> {
-  const clause = await resolveFilter(filter as Filter, environmentOf(context));
+  const clause = await resolveSubsearches(filter as SearchClause, environmentOf(context));
   const plan = planSearch(context, clause, steps);
   const stages: StreamingStage[] = [];
   for (const { command } of steps) {

@@ -3,14 +3,15 @@
 import { DEFAULT_FIELD_NAMES } from '../../fields/event-fields.js';
 import { type Clause, clauseText, conjuncts, testsOf } from '../../match/clause.js';
 import { subnetTest } from '../../match/value-match.js';
-import type { Pipeline, Step, TimeRange } from '../../spl/environment.js';
+import type { Pipeline, Step } from '../../spl/command.js';
+import type { TimeRange } from '../../spl/context.js';
 import { requiresAll } from '../../spl/rows/required-fields.js';
 import { requiredFieldsOf } from '../../spl/runtime/run.js';
 import { withTopRows } from '../../spl/runtime/top-rows.js';
 import { isoTime } from '../../time/calendar.js';
 import { planSearch, splitSteps } from '../planner.js';
-import { narrowingOf } from '../prune/clause-query.js';
-import { filterTerms, type IndexQuery, join, keepsAll, keepsNone, needText } from '../prune/index-query.js';
+import { pruningOf } from '../prune/clause-query.js';
+import { filterTerms, type IndexQuery, join, keepsAll, keepsNone, queryText } from '../prune/index-query.js';
 import type { QueryContext } from '../query-context.js';
 import type { FieldReaders } from '../scan/field-readers.js';
 
@@ -40,23 +41,25 @@ function explainSearch(context: QueryContext, pipeline: Pipeline, clause: Clause
   const plan = planSearch(context, clause, pipeline.steps);
   const { hints, fields } = plan;
   const parts = conjuncts(plan.clause).filter((part) => !isIndexChoice(part));
-  const need = join(
+  const indexQuery = join(
     'and',
-    [...parts, ...hints].map((part) => narrowingOf(part, fields).need),
+    [...parts, ...hints].map((part) => pruningOf(part, fields).indexQuery),
   );
-  const filtered = filterPart(need);
-  const loose = parts.filter((part) => keepsAll(narrowingOf(part, fields).need));
-  const tested = parts.filter((part) => !narrowingOf(part, fields).isExact);
+  const filtered = filterPart(indexQuery);
+  const loose = parts.filter((part) => keepsAll(pruningOf(part, fields).indexQuery));
+  const tested = parts.filter((part) => !pruningOf(part, fields).isExact);
   return [
     { title: 'Search', lines: [clauseText(clause)] },
     { title: 'Time', lines: [timeText(plan.range)] },
     {
       title: 'Bloom filter',
-      lines: [keepsAll(filtered) ? whyNoFilter(need) : `Skips buckets without: ${shown(filtered)}`],
+      lines: [keepsAll(filtered) ? whyNoFilter(indexQuery) : `Skips buckets without: ${shown(filtered)}`],
     },
     {
       title: 'Lexicon',
-      lines: [keepsAll(need) ? 'Keeps every event.' : `Picks the events, and so the slices, with: ${shown(need)}`],
+      lines: [
+        keepsAll(indexQuery) ? 'Keeps every event.' : `Picks the events, and so the slices, with: ${shown(indexQuery)}`,
+      ],
     },
     { title: 'Cannot narrow', lines: loose.map((part) => `${clauseText(part)}: ${whyLoose(part, fields)}`) },
     {
@@ -67,7 +70,7 @@ function explainSearch(context: QueryContext, pipeline: Pipeline, clause: Clause
           : `Tests each of those events for: ${tested.map(clauseText).join(', ')}`,
       ],
     },
-    { title: ADVICE, lines: advice(plan.range, need, filtered, pipeline) },
+    { title: ADVICE, lines: advice(plan.range, indexQuery, filtered, pipeline) },
   ];
 }
 
@@ -88,20 +91,21 @@ function timeText({ earliest, latest }: TimeRange): string {
 }
 
 /** The part of an index query that a Bloom filter can answer: whole terms, and none under a NOT. */
-function filterPart(need: IndexQuery): IndexQuery {
-  if (need.kind === 'and' || need.kind === 'or') return join(need.kind, need.operands.map(filterPart));
-  if (need.kind === 'named') return keepsAll(filterPart(need.operand)) ? join('and', []) : need;
-  return need.kind === 'term' ? need : join('and', []);
+function filterPart(indexQuery: IndexQuery): IndexQuery {
+  if (indexQuery.kind === 'and' || indexQuery.kind === 'or')
+    return join(indexQuery.kind, indexQuery.operands.map(filterPart));
+  if (indexQuery.kind === 'named') return keepsAll(filterPart(indexQuery.operand)) ? join('and', []) : indexQuery;
+  return indexQuery.kind === 'term' ? indexQuery : join('and', []);
 }
 
-function whyNoFilter(need: IndexQuery): string {
-  return filterTerms(need).length === 0
+function whyNoFilter(indexQuery: IndexQuery): string {
+  return filterTerms(indexQuery).length === 0
     ? 'Has no whole term to ask about.'
     : 'Cannot skip a bucket, since some of the alternatives are not whole terms.';
 }
 
 /** Hides the `f::v` alternative that every `f=v` has, which would be noise to a reader with no indexed fields. */
-function shown(need: IndexQuery): string {
+function shown(indexQuery: IndexQuery): string {
   const isOwnField = (part: IndexQuery): boolean =>
     'label' in part && part.label.includes('::') && !DEFAULT_FIELD_NAMES.includes(part.label.split('::')[0]);
   const plain = (part: IndexQuery): IndexQuery => {
@@ -109,7 +113,7 @@ function shown(need: IndexQuery): string {
     const kept = part.kind === 'or' ? part.operands.filter((operand) => !isOwnField(operand)) : part.operands;
     return join(part.kind, (kept.length > 0 ? kept : part.operands).map(plain));
   };
-  return keepsNone(need) ? '(no event can match)' : needText(plain(need));
+  return keepsNone(indexQuery) ? '(no event can match)' : queryText(plain(indexQuery));
 }
 
 function whyLoose(clause: Clause, fields: FieldReaders): string {
@@ -127,14 +131,15 @@ function whyLoose(clause: Clause, fields: FieldReaders): string {
     : 'the value has no letters or digits to look up.';
 }
 
-function advice(range: TimeRange, need: IndexQuery, filtered: IndexQuery, { steps }: Pipeline): string[] {
+function advice(range: TimeRange, indexQuery: IndexQuery, filtered: IndexQuery, { steps }: Pipeline): string[] {
   const has = (part: IndexQuery, kinds: readonly string[]): boolean =>
     'operands' in part ? part.operands.some((operand) => has(operand, kinds)) : kinds.includes(part.kind);
   const readsAllFields =
     steps.some(({ command }) => command.kind === 'mergeable') && requiresAll(requiredFieldsOf(steps));
   return [
     keepsAll(filtered) && 'Add a whole word, id or address that every match has. The filter can then skip buckets.',
-    has(need, ['suffix', 'infix']) && 'A leading * walks the whole lexicon. Give the start of the word if you know it.',
+    has(indexQuery, ['suffix', 'infix']) &&
+      'A leading * walks the whole lexicon. Give the start of the word if you know it.',
     !Number.isFinite(range.earliest) && 'Give a start, such as earliest=-1d. Older buckets are then never opened.',
     readsAllFields && 'Name fields instead of using wildcards, so that only those are extracted.',
   ].filter((line) => line !== false);

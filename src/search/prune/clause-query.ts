@@ -9,43 +9,43 @@ import { isLongToken } from '../../terms/keys.js';
 import { foldCase, tokenize } from '../../terms/tokenizer.js';
 import { MATCHED } from '../scan/added-fields.js';
 import type { FieldReaders } from '../scan/field-readers.js';
-import { derivedNeed } from './derived-query.js';
-import { ANY_EVENT, indexedNeed, join, type Narrowing, named, negate, textNeed } from './index-query.js';
+import { derivedQuery } from './derived-query.js';
+import { ANY_EVENT, indexedQuery, join, named, negate, type Pruning, textQuery } from './index-query.js';
 
-const CANNOT_PRUNE: Narrowing = { need: ANY_EVENT, isExact: false };
+const CANNOT_PRUNE: Pruning = { indexQuery: ANY_EVENT, isExact: false };
 /** For a longer list of alternatives, the index query would cost more than scanning the events. */
 const MAX_PRUNING_TESTS = 50_000;
 
-export function narrowingOf(clause: Clause, fields: FieldReaders): Narrowing {
+export function pruningOf(clause: Clause, fields: FieldReaders): Pruning {
   switch (clause.kind) {
     case 'text':
       if (clause.tokenBytes)
         return {
-          need: { kind: 'prefix', text: foldCase(clause.pattern.slice(0, -1)), bytes: clause.tokenBytes },
+          indexQuery: { kind: 'prefix', text: foldCase(clause.pattern.slice(0, -1)), bytes: clause.tokenBytes },
           isExact: false,
         };
-      return { need: textNeed(clause.pattern), isExact: !clause.matchCase && isOneToken(clause.pattern) };
+      return { indexQuery: textQuery(clause.pattern), isExact: !clause.matchCase && isOneToken(clause.pattern) };
     case 'segment':
-      return { need: textNeed(clause.pattern), isExact: false };
+      return { indexQuery: textQuery(clause.pattern), isExact: false };
     case 'field':
       return withAddedFields(clause, fields);
     case 'indexed':
-      return { need: indexedNeed({ ...clause, comparison: '=' }), isExact: true };
+      return { indexQuery: indexedQuery({ ...clause, comparison: '=' }), isExact: true };
     case 'time':
     case 'subsearch':
       return CANNOT_PRUNE;
     case 'not': {
-      const { need, isExact } = narrowingOf(clause.operand, fields);
-      return isExact ? { need: negate(need), isExact } : CANNOT_PRUNE;
+      const { indexQuery, isExact } = pruningOf(clause.operand, fields);
+      return isExact ? { indexQuery: negate(indexQuery), isExact } : CANNOT_PRUNE;
     }
     case 'and':
     case 'or': {
       if (clause.kind === 'or' && testsOf(clause).length > MAX_PRUNING_TESTS) return CANNOT_PRUNE;
-      const parts = clause.operands.map((operand) => narrowingOf(operand, fields));
+      const parts = clause.operands.map((operand) => pruningOf(operand, fields));
       return {
-        need: join(
+        indexQuery: join(
           clause.kind,
-          parts.map(({ need }) => need),
+          parts.map(({ indexQuery }) => indexQuery),
         ),
         isExact: parts.every(({ isExact }) => isExact),
       };
@@ -53,31 +53,31 @@ export function narrowingOf(clause: Clause, fields: FieldReaders): Narrowing {
   }
 }
 
-function withAddedFields(test: FieldTest, fields: FieldReaders): Narrowing {
+function withAddedFields(test: FieldTest, fields: FieldReaders): Pruning {
   const { terms } = fields.added;
   if (terms && test.field === MATCHED) {
     const entries = terms.filter(valueTest(test));
     const label = `one of ${plural(entries.length, 'entry', 'entries')} of the list`;
-    return { need: named(label, join('or', entries.map(textNeed))), isExact: false };
+    return { indexQuery: named(label, join('or', entries.map(textQuery))), isExact: false };
   }
   // A regex can cut a value from inside a word, so every event that it is tried on is kept.
-  const scopes = fields.extractionsOf(test.field).map(({ scope }) => narrowingOf(scope, fields).need);
+  const scopes = fields.extractionsOf(test.field).map(({ scope }) => pruningOf(scope, fields).indexQuery);
   const own = fieldPruning(test);
-  return scopes.length === 0 ? own : { need: join('or', [own.need, ...scopes]), isExact: false };
+  return scopes.length === 0 ? own : { indexQuery: join('or', [own.indexQuery, ...scopes]), isExact: false };
 }
 
-function fieldPruning(test: FieldTest): Narrowing {
+function fieldPruning(test: FieldTest): Pruning {
   const { field, comparison, value, matchCase } = test;
   if ((STREAM_FIELDS as readonly string[]).includes(field)) {
     // The lexicon has these values with their case folded, which is all that = and != look at.
     const ignoresCase = !matchCase && (comparison === '=' || comparison === '!=');
-    return ignoresCase || comparison === '=' ? { need: indexedNeed(test), isExact: ignoresCase } : CANNOT_PRUNE;
+    return ignoresCase || comparison === '=' ? { indexQuery: indexedQuery(test), isExact: ignoresCase } : CANNOT_PRUNE;
   }
   const isFromText = !COMPUTED_FIELDS.has(field) && !['_time', '_line', 'index'].includes(field);
-  if (severityTest(test)) return { need: derivedNeed(test), isExact: false };
+  if (severityTest(test)) return { indexQuery: derivedQuery(test), isExact: false };
   if (comparison !== '=' || !isFromText || subnetTest(value)) return CANNOT_PRUNE;
-  const asWritten = field === '_level' ? [] : [textNeed(value), indexedNeed(test)];
-  return { need: join('or', [...asWritten, derivedNeed(test)]), isExact: false };
+  const asWritten = field === '_level' ? [] : [textQuery(value), indexedQuery(test)];
+  return { indexQuery: join('or', [...asWritten, derivedQuery(test)]), isExact: false };
 }
 
 function isOneToken(pattern: string): boolean {

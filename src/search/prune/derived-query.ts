@@ -7,15 +7,15 @@ import { LEVEL_WORDS, LEVELS, type Level } from '../../formats/level/names.js';
 import { FORMATS } from '../../formats/registry.js';
 import type { FieldTest } from '../../match/clause.js';
 import { severityTest, valueTest } from '../../match/value-match.js';
-import { type IndexQuery, indexedNeed, join, named, negate, textNeed } from './index-query.js';
+import { type IndexQuery, indexedQuery, join, named, negate, textQuery } from './index-query.js';
 
 /** Every event whose derived value passes the test also matches this query. */
-export function derivedNeed(test: FieldTest): IndexQuery {
+export function derivedQuery(test: FieldTest): IndexQuery {
   const passes = severityTest(test) ?? valueTest(test);
   if (test.field === 'level' || test.field === '_level') return join('or', LEVELS.filter(passes).map(levelQuery));
   const values = FORMATS.flatMap(({ derivedFields }) => Object.entries(derivedFields?.get(test.field) ?? {}));
   const words = values.flatMap(([value, words]) => (passes(value) ? words : []));
-  return join('or', [...new Set(words)].map(textNeed));
+  return join('or', [...new Set(words)].map(textQuery));
 }
 
 function levelQuery(level: Level): IndexQuery {
@@ -26,11 +26,11 @@ function levelQuery(level: Level): IndexQuery {
 
 function spellingQuery({ anyOf, beside = '', notIn = [] }: Spelling): IndexQuery {
   const termQuery = (term: string): IndexQuery =>
-    term.endsWith('?') ? { kind: 'prefix', text: term.replaceAll('?', ''), bytes: term.length } : textNeed(term);
+    term.endsWith('?') ? { kind: 'prefix', text: term.replaceAll('?', ''), bytes: term.length } : textQuery(term);
   const otherTypes = notIn.map((type) => negate(equals('sourcetype', type)));
-  return join('and', [textNeed(beside), ...otherTypes, join('or', anyOf.map(termQuery))]);
+  return join('and', [textQuery(beside), ...otherTypes, join('or', anyOf.map(termQuery))]);
 }
 
 function equals(field: string, value: string): IndexQuery {
-  return indexedNeed({ field, comparison: '=', value });
+  return indexedQuery({ field, comparison: '=', value });
 }

@@ -12,7 +12,7 @@ import { addressKey, fieldKey, tokenKey } from '../../terms/keys.js';
 import { CharacterClass, classOf, findAddresses, foldCase, type Token, tokenize } from '../../terms/tokenizer.js';
 
 export type IndexQuery =
-  | TermNeed
+  | TermQuery
   | WildcardQuery
   /** The same as its operand, but with a shorter label for messages. */
   | { readonly kind: 'named'; readonly label: string; readonly operand: IndexQuery }
@@ -20,7 +20,7 @@ export type IndexQuery =
   | { readonly kind: 'not'; readonly operand: IndexQuery }
   | { readonly kind: 'and' | 'or'; readonly operands: readonly IndexQuery[] };
 
-export interface TermNeed {
+export interface TermQuery {
   readonly kind: 'term';
   readonly key: Buffer;
   readonly hash: Hash;
@@ -44,8 +44,8 @@ export interface ValuesQuery {
   readonly source?: Pick<FieldTest, 'comparison' | 'value'>;
 }
 
-export interface Narrowing {
-  readonly need: IndexQuery;
+export interface Pruning {
+  readonly indexQuery: IndexQuery;
   /** Whether every event that satisfies the query also matches the clause, so that postings alone can answer. */
   readonly isExact: boolean;
 }
@@ -56,7 +56,7 @@ export const NO_EVENT: IndexQuery = { kind: 'or', operands: [] };
 export const keepsAll = (query: IndexQuery): boolean => query.kind === 'and' && query.operands.length === 0;
 export const keepsNone = (query: IndexQuery): boolean => query.kind === 'or' && query.operands.length === 0;
 
-export function indexedNeed({
+export function indexedQuery({
   field,
   comparison,
   value,
@@ -74,7 +74,7 @@ export function indexedNeed({
 }
 
 /** Wildcards cut the pattern into parts. A token that touches one may go on beyond it; any other is whole. */
-export function textNeed(pattern: string): IndexQuery {
+export function textQuery(pattern: string): IndexQuery {
   const parts = foldCase(pattern).split('*');
   return join(
     'and',
@@ -108,7 +108,7 @@ function areMarks(text: string): boolean {
   return true;
 }
 
-function termQuery(key: Buffer, label: string): TermNeed {
+function termQuery(key: Buffer, label: string): TermQuery {
   return { kind: 'term', key, hash: hashKey(key), label };
 }
 
@@ -129,15 +129,15 @@ export function negate(query: IndexQuery): IndexQuery {
 }
 
 /** The terms to ask the Bloom filter about. Those under NOT are left out: one event's term says nothing of others. */
-export function filterTerms(query: IndexQuery): TermNeed[] {
+export function filterTerms(query: IndexQuery): TermQuery[] {
   if (query.kind === 'term') return [query];
   if (query.kind === 'named') return filterTerms(query.operand);
   return query.kind === 'and' || query.kind === 'or' ? query.operands.flatMap(filterTerms) : [];
 }
 
-export function needText(query: IndexQuery): string {
+export function queryText(query: IndexQuery): string {
   const operandText = (operand: IndexQuery): string =>
-    'operands' in operand ? `(${needText(operand)})` : needText(operand);
+    'operands' in operand ? `(${queryText(operand)})` : queryText(operand);
   switch (query.kind) {
     case 'term':
     case 'values':

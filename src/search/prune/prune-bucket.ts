@@ -10,19 +10,10 @@ import { type Bucket, hasCurrentTerms, hasLexicon, isFrozen, isOffDisk, isUnread
 import { countEvents, type EventSet } from '../../bucket/event-set.js';
 import type { BucketReader, CountPushdown, SliceInfo } from '../../bucket/reader.js';
 import type { Bounds } from '../../event/bounds.js';
-import type { TimeRange } from '../../spl/environment.js';
+import type { TimeRange } from '../../spl/context.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
-import type { IndexNarrowing } from '../plan.js';
-import {
-  type IndexQuery,
-  join,
-  keepsAll,
-  keepsNone,
-  type Narrowing,
-  NO_EVENT,
-  named,
-  needText,
-} from './index-query.js';
+import type { IndexPruning } from '../plan.js';
+import { type IndexQuery, join, keepsAll, keepsNone, NO_EVENT, named, type Pruning, queryText } from './index-query.js';
 import { LexiconLookUp } from './lexicon-look-up.js';
 
 export type Pruned =
@@ -41,9 +32,9 @@ export interface Candidates {
 export interface PruneOptions {
   readonly range: TimeRange;
   /** Undefined to scan the whole bucket. */
-  readonly narrowing: IndexNarrowing | undefined;
+  readonly pruning: IndexPruning | undefined;
   /** Takes the counts of exact matches, so that their slices need not be listed. */
-  readonly absorb?: CountPushdown;
+  readonly pushdown?: CountPushdown;
   /** `onSlowed` reports damage that only costs time, and `onLost` damage that costs events. */
   onSlowed(damage: LogidxError): void;
   onLost(damage: LogidxError): void;
@@ -55,43 +46,43 @@ export function overlaps({ earliest, latest }: Bounds, range: TimeRange): boolea
   return latest >= range.earliest && earliest < range.latest;
 }
 
-export async function narrowBucket(
+export async function pruneBucket(
   reader: BucketReader,
   { bucket, isDirect }: StoredBucket,
   options: PruneOptions,
 ): Promise<Pruned> {
-  const { range, narrowing } = options;
+  const { range, pruning } = options;
   const usable =
-    narrowing && (keepsAll(narrowing.need) || (hasCurrentTerms(bucket) && !isQuickerToScan(bucket, narrowing)))
-      ? narrowing
+    pruning && (keepsAll(pruning.indexQuery) || (hasCurrentTerms(bucket) && !isQuickerToScan(bucket, pruning)))
+      ? pruning
       : undefined;
   const reportDamage = (error: unknown): undefined => {
     if (!isUnreadable(error)) throw error;
-    if (narrowing && error.code !== 'REMOTE_FAILED') options.onSlowed(error);
+    if (pruning && error.code !== 'REMOTE_FAILED') options.onSlowed(error);
   };
 
-  let query = usable?.need;
+  let query = usable?.indexQuery;
   if (bucket.lexicon && usable && usable.terms.length > 0) {
     const answers = await reader.mayContain(usable.terms.map(({ hash }) => hash)).catch(reportDamage);
     const absent = new Set(usable.terms.filter((_, i) => answers?.[i] === false));
-    query = without(usable.need, absent);
-    if (keepsNone(query)) return { skippedBy: 'filter', reason: reasonText(absentPart(usable.need, absent)) };
+    query = without(usable.indexQuery, absent);
+    if (keepsNone(query)) return { skippedBy: 'filter', reason: reasonText(absentPart(usable.indexQuery, absent)) };
   }
 
   if (isFrozen(bucket) && !isDirect) return { skippedBy: 'frozen' };
 
-  const left = query && usable && { need: query, isExact: usable.isExact };
-  const pushdown = usable?.isExact ? options.absorb : undefined;
+  const left = query && usable && { indexQuery: query, isExact: usable.isExact };
+  const pushdown = usable?.isExact ? options.pushdown : undefined;
   const pruned = hasLexicon(bucket) ? await throughLexicon(reader, left, pushdown).catch(reportDamage) : undefined;
   if (pruned?.skippedBy) return pruned;
-  const isExact = usable?.isExact === true && keepsAll(usable.need);
+  const isExact = usable?.isExact === true && keepsAll(usable.indexQuery);
   const candidates = pruned ?? { slices: await listSlices(reader, options), events: undefined, isExact };
   const slices = candidates.slices.filter((slice) => overlaps(slice, range));
   return slices.length > 0 ? { ...candidates, slices } : { skippedBy: 'time' };
 }
 
 /** Looking a term up costs about as much as matching an event does, if the journal is on a local disk. */
-function isQuickerToScan(bucket: Bucket, { terms }: IndexNarrowing): boolean {
+function isQuickerToScan(bucket: Bucket, { terms }: IndexPruning): boolean {
   return !isOffDisk(bucket) && terms.length > Math.max(bucket.events, MIN_TERMS_TO_SCAN);
 }
 
@@ -114,28 +105,28 @@ function absentPart(query: IndexQuery, absent: ReadonlySet<IndexQuery>): IndexQu
 function reasonText(query: IndexQuery): string {
   return query.kind === 'or' && query.operands.length > 6
     ? `all ${query.operands.length} alternatives`
-    : needText(query);
+    : queryText(query);
 }
 
 async function throughLexicon(
   reader: BucketReader,
-  narrowing: Narrowing | undefined,
+  pruning: Pruning | undefined,
   pushdown?: CountPushdown,
 ): Promise<Pruned> {
   const { bucket } = reader;
   const lexicon = await reader.openLexicon();
-  if (!narrowing || keepsAll(narrowing.need))
+  if (!pruning || keepsAll(pruning.indexQuery))
     return {
       slices: await lexicon.slices(undefined, pushdown),
       events: undefined,
-      isExact: narrowing?.isExact ?? false,
+      isExact: pruning?.isExact ?? false,
     };
-  const lookUp = new LexiconLookUp(lexicon, bucket.events, narrowing.need);
-  const events = await lookUp.eventsOf(narrowing.need);
+  const lookUp = new LexiconLookUp(lexicon, bucket.events, pruning.indexQuery);
+  const events = await lookUp.eventsOf(pruning.indexQuery);
   const count = countEvents(events);
   if (count === 0) return { skippedBy: 'lexicon', reason: lookUp.missing && reasonText(lookUp.missing) };
   const slices = pushdown?.(bucket.earliest, bucket.latest, count) ? [] : await lexicon.slices(events, pushdown);
-  return { slices, events, isExact: narrowing.isExact };
+  return { slices, events, isExact: pruning.isExact };
 }
 
 async function listSlices(reader: BucketReader, options: PruneOptions): Promise<SliceInfo[]> {

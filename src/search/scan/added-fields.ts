@@ -72,7 +72,7 @@ export class Extraction {
   }
 }
 
-function compileRule({ regex, place }: ExtractRule): Pattern {
+function compileRule({ regex, origin: place }: ExtractRule): Pattern {
   let pattern: Pattern;
   try {
     pattern = compilePattern(regex, 'g');

@@ -136,7 +136,7 @@ export class OrderedMatches {
       page.add(run, run.order[top.next++]);
       if (top.next < run.order.length) {
         moveToEvent(top, run.events, run.order[top.next], this.direction);
-        open.settleTop();
+        open.siftDown();
       } else {
         open.pop();
         this.waitingBytes -= run.bytes;

@@ -8,7 +8,7 @@ import { type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import { type BucketReport, FROZEN, type Funnel, readCounts, unavailable } from '../funnel.js';
 import type { Plan } from '../plan.js';
 import { keepsAll, keepsNone } from '../prune/index-query.js';
-import { type Candidates, narrowBucket, overlaps } from '../prune/prune-bucket.js';
+import { type Candidates, overlaps, pruneBucket } from '../prune/prune-bucket.js';
 import { MAX_TASK_SLICES, type Run } from './scanner.js';
 import type { Runner } from './task.js';
 import { REMOTE_WIDTH } from './task-runner.js';
@@ -43,7 +43,7 @@ export class BucketScan {
     ({ runner: this.runner, plan: this.plan, funnel: this.funnel } = options);
     for (const stored of buckets) {
       // The buckets of an index that the query excludes are not even counted as skipped.
-      if (keepsNone(this.plan.narrowingFor(stored.index).need)) continue;
+      if (keepsNone(this.plan.pruningFor(stored.index).indexQuery)) continue;
       const report = this.funnel.addBucket(stored);
       if (overlaps(stored.bucket, this.plan.range)) this.reports.push(report);
       else this.funnel.record(report, { outcome: 'skippedByTime' });
@@ -118,16 +118,16 @@ export class BucketScan {
     return { run };
   }
 
-  protected prune(report: BucketReport, absorb?: CountPushdown): Promise<Candidates | undefined> {
+  protected prune(report: BucketReport, pushdown?: CountPushdown): Promise<Candidates | undefined> {
     const { files, plan, scan, funnel, signal, warn } = this.options;
     const { stored } = report;
     signal?.throwIfAborted();
     return withBucket(files, stored, async (reader) => {
       const slowedBy: string[] = [];
-      const narrowed = await narrowBucket(reader, stored, {
+      const narrowed = await pruneBucket(reader, stored, {
         range: plan.range,
-        narrowing: scan ? undefined : plan.narrowingFor(stored.index),
-        absorb,
+        pruning: scan ? undefined : plan.pruningFor(stored.index),
+        pushdown,
         onSlowed: (damage) => slowedBy.push(reasonAndRemedy(damage)),
         onLost: (error) => funnel.record(report, unavailable(error)),
       });
@@ -145,8 +145,8 @@ export class BucketScan {
   /** Counts a bucket whose events all match without opening it. Returns whether it could. */
   protected countFromCatalog(report: BucketReport, counter: Counter | undefined): boolean {
     const { bucket, index } = report.stored;
-    const { need, isExact } = this.plan.narrowingFor(index);
-    if (!isExact || !keepsAll(need)) return false;
+    const { indexQuery, isExact } = this.plan.pruningFor(index);
+    if (!isExact || !keepsAll(indexQuery)) return false;
     return this.countPushdown(report, counter)?.(bucket.earliest, bucket.latest, bucket.events) ?? false;
   }
 

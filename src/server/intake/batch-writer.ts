@@ -10,7 +10,7 @@ import { LruMap } from '../../base/lru-map.js';
 import type { Stream } from '../../event/events.js';
 import type { IndexWriter } from '../../store/write/index-writer.js';
 import type { IdempotencyKey } from '../../wire/hec.js';
-import { ARRIVAL, ARRIVAL_WIDTH, type Batch } from './batch.js';
+import { type Batch, EVENT_ROW, EVENT_ROW_WIDTH } from './batch.js';
 import { STREAM_BYTES } from './batch-maker.js';
 
 const SENDER = 'sender:';
@@ -47,7 +47,7 @@ export class BatchWriter {
   }
 
   get isFull(): boolean {
-    return this.writer.room <= 0 || this.streamBytes >= MAX_STREAM_BYTES;
+    return this.writer.capacity <= 0 || this.streamBytes >= MAX_STREAM_BYTES;
   }
 
   /** Returns false if the batch is a repeat. */
@@ -60,16 +60,16 @@ export class BatchWriter {
     );
     writer.begin();
     const { events, text } = batch;
-    for (let at = 0; at < events.length; at += ARRIVAL_WIDTH) {
-      const stream = events[at + ARRIVAL.stream];
+    for (let at = 0; at < events.length; at += EVENT_ROW_WIDTH) {
+      const stream = events[at + EVENT_ROW.stream];
       const source = sources[stream];
       writer.add(
         text,
-        events[at + ARRIVAL.start] | 0,
-        events[at + ARRIVAL.end] | 0,
-        events[at + ARRIVAL.time],
-        events[at + ARRIVAL.zone],
-        source ? ++source.lines : events[at + ARRIVAL.line],
+        events[at + EVENT_ROW.start] | 0,
+        events[at + EVENT_ROW.end] | 0,
+        events[at + EVENT_ROW.time],
+        events[at + EVENT_ROW.zone],
+        source ? ++source.lines : events[at + EVENT_ROW.line],
         streams[stream],
       );
     }

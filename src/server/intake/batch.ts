@@ -7,7 +7,7 @@ import type { IdempotencyKey } from '../../wire/hec.js';
 export interface Batch {
   readonly index: string;
   readonly text: Uint8Array;
-  /** One row of numbers for each event, laid out as `ARRIVAL` says. */
+  /** One row of numbers for each event, laid out as `EVENT_ROW` says. */
   readonly events: Float64Array;
   readonly textBytes: number;
   readonly streams: readonly Stream[];
@@ -18,7 +18,7 @@ export interface Batch {
 }
 
 /** The position of each number in an event's row. */
-export const ARRIVAL = {
+export const EVENT_ROW = {
   /** The event's byte range in the batch's text. */
   start: 0,
   end: 1,
@@ -30,8 +30,8 @@ export const ARRIVAL = {
   /** The position of the event's stream in `streams`. */
   stream: 5,
 } as const;
-export const ARRIVAL_WIDTH = 6;
+export const EVENT_ROW_WIDTH = 6;
 
 export function eventCount({ events }: Batch): number {
-  return events.length / ARRIVAL_WIDTH;
+  return events.length / EVENT_ROW_WIDTH;
 }

@@ -32,7 +32,7 @@ export class Intake {
     private readonly metrics: Metrics,
   ) {}
 
-  get trouble(): string | undefined {
+  get unhealthyReason(): string | undefined {
     const { failure } = this.sink;
     if (failure) return errorBodyOf(failure).message;
     return this.queuedBytes >= MAX_QUEUED_BYTES ? QUEUE_FULL : undefined;
@@ -59,7 +59,7 @@ export class Intake {
     this.queuedBytes += batch.bytes;
     try {
       if (await this.sink.push(batch)) this.metrics.countStored(batch);
-      else this.metrics.repeats.inc();
+      else this.metrics.duplicateBatches.inc();
     } catch (error) {
       throw new HttpError(503, errorBodyOf(error).message, 'Send it again later.');
     } finally {

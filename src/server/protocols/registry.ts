@@ -2,9 +2,9 @@
 
 import type { FastifyInstance } from 'fastify';
 import { COLLECTOR } from '../../wire/hec.js';
+import type { BodyParser } from '../intake/parser-pool.js';
 import type { Services } from '../services.js';
 import { HEC_PARSER } from './hec/parse-body.js';
-import type { BodyParser } from './hec/readers.js';
 import { addCollector } from './hec/routes.js';
 
 interface HttpProtocol extends BodyParser<unknown, unknown> {

@@ -1,8 +1,8 @@
 /**
  * Tells the server when another process has deleted events, so that it can drop the results that may have their text.
  *
- * Results are copies of events, as the blocks in the store's cache are. Whatever destroys events ends by removing the
- * cache's folder, even on a full disk, and routine upkeep never does. So results last as long as that folder.
+ * Results are copies of events, like the blocks in the store's cache. Every deletion ends by removing the cache's folder,
+ * even on a full disk, and routine maintenance never does. So results stay valid for as long as that folder exists.
  */
 
 import { setMaxListeners } from 'node:events';
@@ -23,12 +23,12 @@ interface Sentinel {
 
 export class DeletionWatch {
   private current: { readonly sentinel: Sentinel; readonly controller: AbortController } | undefined;
-  /** It frees the disk space of results that nobody asks for again. */
+  /** Polls, so that the disk space of dropped results is freed even if nobody asks for them again. */
   private readonly timer = setInterval(() => this.check(), CHECK_MILLISECONDS).unref();
 
   constructor(private readonly store: StoreFolder) {}
 
-  /** Aborts at the next deletion. Take it before the search starts. */
+  /** Gives a signal that aborts at the next deletion. Get it before the search starts. */
   next(): AbortSignal {
     this.check();
     this.current ??= {
@@ -69,7 +69,7 @@ export class DeletionWatch {
   }
 }
 
-/** Undefined if the folder cannot be made. While it is open, no new folder can have its inode. */
+/** Undefined if the folder cannot be made. It is held open, so that a new folder cannot reuse its inode. */
 function cacheFolderOf({ files, path: storePath }: StoreFolder): Sentinel | undefined {
   const path = join(storePath, CACHE_FOLDER);
   try {
@@ -82,7 +82,7 @@ function cacheFolderOf({ files, path: storePath }: StoreFolder): Sentinel | unde
   }
 }
 
-/** For a full disk. A deletion writes each catalog anew, as little else does while no events can be stored. */
+/** The fallback for a full disk. A deletion rewrites each catalog, and little else does while no event can be stored. */
 function catalogsOf(store: StoreFolder): Sentinel {
   const paths = store.indexes().map(({ path }) => join(path, CATALOG));
   const identify = (): string =>

@@ -1,8 +1,8 @@
-import type { CommandDefinition } from '../command.js';
 import { adding } from '../rows/columns.js';
 import { requiring } from '../rows/required-fields.js';
 import { numberOf, setField } from '../rows/row.js';
 import { addTerm, emptySum, total } from '../stats/exact-sum.js';
+import type { CommandDefinition } from './definition.js';
 
 export const accum: CommandDefinition = {
   name: 'accum',

@@ -1,5 +1,5 @@
 import { detached } from '../../base/text.js';
-import type { CommandDefinition, SequentialStage } from '../command.js';
+import type { SequentialStage } from '../command.js';
 import { TEXT } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
 import { requiring } from '../rows/required-fields.js';
@@ -8,6 +8,7 @@ import { visibleFieldTest } from '../rows/wildcards.js';
 import type { MemoryScope } from '../runtime/memory.js';
 import { addTerm, type ExactSum, emptySum, total } from '../stats/exact-sum.js';
 import { STATE_BYTES } from '../stats/summary.js';
+import type { CommandDefinition } from './definition.js';
 
 export const addcoltotals: CommandDefinition = {
   name: 'addcoltotals',

@@ -1,8 +1,8 @@
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
-import type { CommandDefinition } from '../command.js';
-import { nominalRange } from '../environment.js';
+import { nominalRange } from '../context.js';
 import { adding } from '../rows/columns.js';
 import { notRequiring } from '../rows/required-fields.js';
+import type { CommandDefinition } from './definition.js';
 
 const NAMES = ['info_min_time', 'info_max_time', 'info_search_time', 'info_sid'];
 

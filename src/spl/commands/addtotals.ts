@@ -1,4 +1,3 @@
-import type { CommandDefinition } from '../command.js';
 import { BOOLEAN, TEXT } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
 import { type RequiredFields, requiring } from '../rows/required-fields.js';
@@ -6,6 +5,7 @@ import { type Row, setField } from '../rows/row.js';
 import { visibleFieldTest } from '../rows/wildcards.js';
 import { addTerm, emptySum, total } from '../stats/exact-sum.js';
 import { columnTotals, eachNumber } from './addcoltotals.js';
+import type { CommandDefinition } from './definition.js';
 
 export const addtotals: CommandDefinition = {
   name: 'addtotals',

@@ -1,5 +1,5 @@
-import type { CommandDefinition } from '../command.js';
 import { BOOLEAN } from '../parse/arguments.js';
+import type { CommandDefinition } from './definition.js';
 import { appending, SUBSEARCH_OPTIONS } from './shared/subsearch-rows.js';
 
 export const append: CommandDefinition = {

@@ -1,9 +1,9 @@
-import type { CommandDefinition } from '../command.js';
 import { BOOLEAN } from '../parse/arguments.js';
 import { isInternal, type Pages, type Row } from '../rows/row.js';
 import type { RowBuffer } from '../runtime/row-buffer.js';
 import { pagesOf } from '../runtime/run.js';
 import { visibleFields } from '../runtime/search-text.js';
+import type { CommandDefinition } from './definition.js';
 import { appending, SUBSEARCH_OPTIONS } from './shared/subsearch-rows.js';
 
 export const appendcols: CommandDefinition = {

@@ -1,5 +1,4 @@
-import type { CommandDefinition } from '../command.js';
-import type { Output } from '../environment.js';
+import type { Output } from '../command.js';
 import { BOOLEAN } from '../parse/arguments.js';
 import { joinColumns } from '../rows/columns.js';
 import { requiring } from '../rows/required-fields.js';
@@ -7,6 +6,7 @@ import type { Pages } from '../rows/row.js';
 import { RowBuffer } from '../runtime/row-buffer.js';
 import { outputOf, requiredFieldsOf, runSteps } from '../runtime/run.js';
 import { withTopRows } from '../runtime/top-rows.js';
+import type { CommandDefinition } from './definition.js';
 
 export const appendpipe: CommandDefinition = {
   name: 'appendpipe',

@@ -1,9 +1,9 @@
-import type { CommandDefinition } from '../command.js';
 import { adding } from '../rows/columns.js';
 import { type RequiredFields, requiring } from '../rows/required-fields.js';
 import { valuesOf } from '../rows/row.js';
 import { RowBuffer } from '../runtime/row-buffer.js';
 import { BIN_OPTIONS, binnerFor, checkBinOptions, rowBinner } from '../stats/binning.js';
+import type { CommandDefinition } from './definition.js';
 
 export const bin: CommandDefinition = {
   name: 'bin',

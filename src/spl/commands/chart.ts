@@ -1,7 +1,6 @@
 import { LogidxError } from '../../base/errors.js';
 import { compareText, detached, formatCount } from '../../base/text.js';
-import type { Aggregate, CommandDefinition } from '../command.js';
-import type { Environment } from '../environment.js';
+import type { Aggregate, Environment } from '../command.js';
 import { BOOLEAN } from '../parse/arguments.js';
 import { automaticKey, compareKeys } from '../rows/compare.js';
 import { requiring } from '../rows/required-fields.js';
@@ -16,6 +15,7 @@ import { type Layout, Split } from '../stats/series.js';
 import { parseChartBy, parseSeriesTest, SERIES_OPTIONS, type SeriesOptions } from '../stats/series-options.js';
 import { type Cell, Summary } from '../stats/summary.js';
 import { MAX_BINS } from '../stats/time-axis.js';
+import type { CommandDefinition } from './definition.js';
 import { statsCommand } from './stats.js';
 
 interface Plan extends BinOptions, SeriesOptions {

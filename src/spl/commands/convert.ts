@@ -1,8 +1,7 @@
 import { didYouMean } from '../../base/nearest.js';
 import { parseNumber } from '../../base/text.js';
 import { SECONDS_PER_DAY } from '../../time/calendar.js';
-import type { CommandDefinition } from '../command.js';
-import type { ParseContext } from '../environment.js';
+import type { ParseContext } from '../context.js';
 import { withErrorAt } from '../eval/error-position.js';
 import { timeReader, timeWriter } from '../eval/functions/time.js';
 import { add, multiply, numberValue } from '../eval/numbers.js';
@@ -12,8 +11,9 @@ import { joinColumns } from '../rows/columns.js';
 import { requiring } from '../rows/required-fields.js';
 import { setField, type Value } from '../rows/row.js';
 import { anyFieldTest, fillPattern, ordinaryPattern } from '../rows/wildcards.js';
+import type { CommandDefinition } from './definition.js';
 import { parseNewName } from './rename.js';
-import { changing } from './shared/stages.js';
+import { changing } from './shared/builders.js';
 
 type Convert = (text: string) => Value | undefined;
 

@@ -2,10 +2,10 @@ import { diskBytesOf, hasLexicon, isUnreadable } from '../../bucket/bucket.js';
 import { thisMachine } from '../../fields/computed-fields.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
-import type { CommandDefinition } from '../command.js';
-import type { Environment } from '../environment.js';
+import type { Environment } from '../command.js';
 import type { Row, Value } from '../rows/row.js';
-import { bucketIdOf, chosenBuckets, parseIndexes } from './shared/chosen-buckets.js';
+import type { CommandDefinition } from './definition.js';
+import { bucketIdOf, parseIndexes, selectBuckets } from './shared/select-buckets.js';
 
 const FIELDS = new Map<string, (stored: StoredBucket) => Value>([
   ['bucketId', bucketIdOf],
@@ -41,7 +41,7 @@ export const dbinspect: CommandDefinition = {
       start: (environment) => ({
         columns: () => [...FIELDS.keys(), ...COUNTS.values()],
         async *run() {
-          for (const stored of chosenBuckets(indexes, environment)) {
+          for (const stored of selectBuckets(indexes, environment)) {
             const fields = Array.from(FIELDS, ([name, read]) => [name, read(stored)] as const);
             yield [new Map([...fields, ...(await countsOf(stored, environment))])];
           }

@@ -1,11 +1,11 @@
 import type * as Crypto from 'node:crypto';
 import { requirePackage } from '../../base/package.js';
-import type { CommandDefinition } from '../command.js';
 import { BOOLEAN } from '../parse/arguments.js';
 import { requiring } from '../rows/required-fields.js';
 import type { Row } from '../rows/row.js';
 import { rowKey } from '../rows/row-key.js';
 import type { MemoryAccount } from '../runtime/memory.js';
+import type { CommandDefinition } from './definition.js';
 import { RowOrder } from './shared/row-order.js';
 import { sortAll } from './shared/sort-all.js';
 

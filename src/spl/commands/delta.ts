@@ -1,9 +1,9 @@
-import type { CommandDefinition } from '../command.js';
 import { COUNT } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
 import { requiring } from '../rows/required-fields.js';
 import { numberOf, setField } from '../rows/row.js';
 import { difference } from '../stats/decimal.js';
+import type { CommandDefinition } from './definition.js';
 
 const MAX_DELTA_ROWS = 1_000_000;
 

@@ -1,10 +1,10 @@
-import type { CommandDefinition } from '../command.js';
 import { type Expression, parseExpression } from '../eval/index.js';
 import type { Arguments } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
 import { requiring } from '../rows/required-fields.js';
 import { type Row, setField, textOf } from '../rows/row.js';
-import { changing } from './shared/stages.js';
+import type { CommandDefinition } from './definition.js';
+import { changing } from './shared/builders.js';
 
 /** Matches the field name before `=`, which may contain nearly anything, as in `low-user=` and `avg(bytes)=`. */
 const TARGET = /'([^']*)'(?=\s*=)|(?:[^\s=|,[\]"<>!]|[ ](?=[^\s=]))+/y;

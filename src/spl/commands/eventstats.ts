@@ -1,4 +1,3 @@
-import type { CommandDefinition } from '../command.js';
 import { joinColumns } from '../rows/columns.js';
 import { requiring } from '../rows/required-fields.js';
 import { FIELD_BYTES, fromValues, type Pages, ROW_BYTES, type Row, setField, valuesOf } from '../rows/row.js';
@@ -8,6 +7,7 @@ import { fieldsOf } from '../stats/aggregation.js';
 import { parseAggregations, parseBy, STATS_OPTIONS } from '../stats/clauses.js';
 import { FEWER_GROUPS, Groups } from '../stats/groups.js';
 import { type Cell, STATE_BYTES, Summary } from '../stats/summary.js';
+import type { CommandDefinition } from './definition.js';
 
 export const eventstats: CommandDefinition = {
   name: 'eventstats',

@@ -1,9 +1,9 @@
 import { extractAll } from '../../formats/extract.js';
 import { cleanName, closingQuote, type FieldSink, unescapeQuotes } from '../../formats/extractor.js';
-import type { CommandDefinition } from '../command.js';
 import { BOOLEAN, COUNT, type OptionType } from '../parse/arguments.js';
 import { fromValues, textOf, valuesOf } from '../rows/row.js';
-import { extracting } from './shared/stages.js';
+import type { CommandDefinition } from './definition.js';
+import { extracting } from './shared/builders.js';
 
 const CHARACTERS: OptionType<string> = {
   expected: 'one or more characters',

@@ -1,10 +1,10 @@
-import type { CommandDefinition } from '../command.js';
-import type { Output } from '../environment.js';
+import type { Output } from '../command.js';
 import { requiring } from '../rows/required-fields.js';
 import type { Row } from '../rows/row.js';
 import { requiredFieldsOf, runSteps, viewOf } from '../runtime/run.js';
+import type { CommandDefinition } from './definition.js';
 import { parseAssignments } from './eval.js';
-import { changing } from './shared/stages.js';
+import { changing } from './shared/builders.js';
 
 export const fieldformat: CommandDefinition = {
   name: 'fieldformat',

@@ -1,9 +1,10 @@
 import { DEFAULT_FIELD_NAMES } from '../../fields/event-fields.js';
-import type { CommandDefinition, StreamingCommand } from '../command.js';
+import type { StreamingCommand } from '../command.js';
 import { namedIn, notRequiring, requiresAll, requiring } from '../rows/required-fields.js';
 import { isInternal, type Row } from '../rows/row.js';
 import { anyFieldTest, expandFields, visibleFieldTest } from '../rows/wildcards.js';
-import { changing } from './shared/stages.js';
+import type { CommandDefinition } from './definition.js';
+import { changing } from './shared/builders.js';
 
 export const fields: CommandDefinition = {
   name: 'fields',

@@ -1,6 +1,6 @@
-import type { CommandDefinition } from '../command.js';
 import { type Row, trackRow } from '../rows/row.js';
 import { visibleFieldTest } from '../rows/wildcards.js';
+import type { CommandDefinition } from './definition.js';
 
 export const filldown: CommandDefinition = {
   name: 'filldown',

@@ -1,9 +1,9 @@
-import type { CommandDefinition } from '../command.js';
 import { TEXT } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
 import { isInternal, type Row, trackRow } from '../rows/row.js';
 import { expandFields } from '../rows/wildcards.js';
 import { RowBuffer } from '../runtime/row-buffer.js';
+import type { CommandDefinition } from './definition.js';
 
 export const fillnull: CommandDefinition = {
   name: 'fillnull',

@@ -1,8 +1,8 @@
-import type { CommandDefinition } from '../command.js';
 import { COUNT, TEXT } from '../parse/arguments.js';
 import { requiringAll } from '../rows/required-fields.js';
 import { firstRows } from '../runtime/run.js';
 import { rowTests, SEARCH_FIELD } from '../runtime/search-text.js';
+import type { CommandDefinition } from './definition.js';
 
 const DEFAULT_MARKS = ['(', '(', 'AND', ')', 'OR', ')'];
 

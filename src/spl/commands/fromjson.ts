@@ -1,8 +1,8 @@
-import type { CommandDefinition } from '../command.js';
 import { fieldText, isJsonNull, parseJson } from '../eval/documents/json-tree.js';
 import { TEXT } from '../parse/arguments.js';
 import { fromValues, textOf } from '../rows/row.js';
-import { extracting } from './shared/stages.js';
+import type { CommandDefinition } from './definition.js';
+import { extracting } from './shared/builders.js';
 
 export const fromjson: CommandDefinition = {
   name: 'fromjson',

@@ -1,9 +1,9 @@
-import type { CommandDefinition } from '../command.js';
 import { parseCondition } from '../eval/index.js';
 import { BOOLEAN, COUNT } from '../parse/arguments.js';
 import { requiring } from '../rows/required-fields.js';
 import type { Pages } from '../rows/row.js';
 import { firstRows } from '../runtime/run.js';
+import type { CommandDefinition } from './definition.js';
 
 export const DEFAULT_ROWS = 10;
 

@@ -1,6 +1,5 @@
 /** Every SPL command, each defined in the file or folder of its name. The order breaks ties among suggestions. */
 
-import type { CommandDefinition } from '../command.js';
 import { accum } from './accum.js';
 import { addcoltotals } from './addcoltotals.js';
 import { addinfo } from './addinfo.js';
@@ -13,6 +12,7 @@ import { chart } from './chart.js';
 import { convert } from './convert.js';
 import { dbinspect } from './dbinspect.js';
 import { dedup } from './dedup.js';
+import type { CommandDefinition } from './definition.js';
 import { delta } from './delta.js';
 import { evalCommand } from './eval.js';
 import { eventstats } from './eventstats.js';

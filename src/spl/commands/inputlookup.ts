@@ -1,12 +1,12 @@
 import type { Cells } from '../../lookups/lookup-csv.js';
 import { compileMatcher } from '../../match/matcher.js';
-import type { Columns, CommandDefinition } from '../command.js';
-import type { Environment } from '../environment.js';
+import type { Columns, Environment } from '../command.js';
 import { BOOLEAN, COUNT } from '../parse/arguments.js';
 import { joinColumns } from '../rows/columns.js';
 import { type Pages, type Row, setField } from '../rows/row.js';
 import { firstRows, PAGE_ROWS } from '../runtime/run.js';
-import { ROW_ACCESS, resolveFilter } from '../runtime/subsearch.js';
+import { ROW_ACCESS, resolveSubsearches } from '../runtime/subsearch.js';
+import type { CommandDefinition } from './definition.js';
 import { parseLookupName } from './shared/lookup-name.js';
 
 export const inputlookup: CommandDefinition = {
@@ -24,7 +24,7 @@ export const inputlookup: CommandDefinition = {
 
     const open = async (environment: Environment): Promise<{ columns: Columns; pages: Pages }> => {
       const { store } = environment;
-      const matches = where ? compileMatcher(await resolveFilter(where, environment), ROW_ACCESS) : () => true;
+      const matches = where ? compileMatcher(await resolveSubsearches(where, environment), ROW_ACCESS) : () => true;
       const { columns, rows } =
         options.strict || store.expectLookup(name) ? store.readLookup(name) : { columns: [], rows: [] };
       async function* pages(): Pages {

@@ -1,4 +1,4 @@
-import type { Columns, CommandDefinition } from '../command.js';
+import type { Columns } from '../command.js';
 import { type Arguments, BOOLEAN, COUNT, type Options, oneOf, TEXT } from '../parse/arguments.js';
 import { joinColumns } from '../rows/columns.js';
 import { requiring, requiringAll } from '../rows/required-fields.js';
@@ -7,6 +7,7 @@ import { rowKey } from '../rows/row-key.js';
 import { holdRows } from '../runtime/memory.js';
 import { RowBuffer } from '../runtime/row-buffer.js';
 import { PAGE_ROWS } from '../runtime/run.js';
+import type { CommandDefinition } from './definition.js';
 import { runSubsearch, SUBSEARCH_OPTIONS } from './shared/subsearch-rows.js';
 
 const OPTIONS = {

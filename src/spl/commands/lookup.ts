@@ -1,12 +1,12 @@
 import { LogidxError } from '../../base/errors.js';
 import { didYouMean } from '../../base/nearest.js';
 import type { Cells, LookupTable } from '../../lookups/lookup-csv.js';
-import type { CommandDefinition } from '../command.js';
 import { type Arguments, BOOLEAN } from '../parse/arguments.js';
 import { joinColumns } from '../rows/columns.js';
 import { requiring } from '../rows/required-fields.js';
 import { type Row, setField, type Value, valuesOf } from '../rows/row.js';
 import { valuesKey } from '../rows/row-key.js';
+import type { CommandDefinition } from './definition.js';
 import { parseLookupName } from './shared/lookup-name.js';
 
 /** A column of the lookup file, and the row field that it is matched with or written to. */

@@ -1,9 +1,9 @@
-import type { CommandDefinition } from '../command.js';
 import { BOOLEAN, TEXT } from '../parse/arguments.js';
 import { matchesOf, type Pattern } from '../regex/index.js';
 import { fromValues, setField, valuesOf } from '../rows/row.js';
+import type { CommandDefinition } from './definition.js';
+import { changing } from './shared/builders.js';
 import { regexArgument } from './shared/regex-argument.js';
-import { changing } from './shared/stages.js';
 
 export const makemv: CommandDefinition = {
   name: 'makemv',

@@ -4,10 +4,11 @@ import { requirePackage } from '../../base/package.js';
 import { thisMachine } from '../../fields/computed-fields.js';
 import { jsonFields } from '../../formats/json/fields.js';
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
-import type { Columns, CommandDefinition } from '../command.js';
+import type { Columns } from '../command.js';
 import { type Arguments, BOOLEAN, COUNT, oneOf, TEXT } from '../parse/arguments.js';
 import type { Row, Value } from '../rows/row.js';
 import { PAGE_ROWS } from '../runtime/run.js';
+import type { CommandDefinition } from './definition.js';
 
 interface Table {
   readonly columns: Columns;

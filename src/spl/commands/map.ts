@@ -1,8 +1,8 @@
-import type { CommandDefinition } from '../command.js';
 import { type Arguments, COUNT, TEXT } from '../parse/arguments.js';
 import { requiringAll } from '../rows/required-fields.js';
 import { holdRows } from '../runtime/memory.js';
 import { firstRows } from '../runtime/run.js';
+import type { CommandDefinition } from './definition.js';
 import { fillQuery, savedSearch } from './shared/query-template.js';
 
 const NOT_BRACKET = /[^"[\]]+/y;

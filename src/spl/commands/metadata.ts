@@ -1,7 +1,7 @@
-import type { CommandDefinition } from '../command.js';
 import { oneOf, TEXT } from '../parse/arguments.js';
-import { parseIndexes } from './shared/chosen-buckets.js';
-import { expandingTo } from './shared/stages.js';
+import type { CommandDefinition } from './definition.js';
+import { expandingTo } from './shared/builders.js';
+import { parseIndexes } from './shared/select-buckets.js';
 
 const FIGURES = 'min(_time) as firstTime max(_time) as lastTime max(_indextime) as recentTime count as totalCount';
 const IN_WHOLE_SECONDS = 'firstTime=floor(firstTime), lastTime=floor(lastTime), recentTime=floor(recentTime)';

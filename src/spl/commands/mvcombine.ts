@@ -1,9 +1,9 @@
-import type { CommandDefinition } from '../command.js';
 import { TEXT } from '../parse/arguments.js';
 import { requiringAll } from '../rows/required-fields.js';
 import { fromValues, keepRow, keptValue, type Row, setField, valuesOf } from '../rows/row.js';
 import { valuesKey } from '../rows/row-key.js';
 import { pagesOf } from '../runtime/run.js';
+import type { CommandDefinition } from './definition.js';
 import { joinedByNomv } from './shared/joined-by-nomv.js';
 
 /** Fields that are ignored when rows are compared. Splunk lacks them, so its users would not think to remove them. */

@@ -1,7 +1,7 @@
-import type { CommandDefinition } from '../command.js';
 import { COUNT } from '../parse/arguments.js';
 import { requiring } from '../rows/required-fields.js';
 import { trackRow } from '../rows/row.js';
+import type { CommandDefinition } from './definition.js';
 
 export const mvexpand: CommandDefinition = {
   name: 'mvexpand',

@@ -1,6 +1,6 @@
-import type { CommandDefinition } from '../command.js';
 import { textOf } from '../rows/row.js';
-import { changing } from './shared/stages.js';
+import type { CommandDefinition } from './definition.js';
+import { changing } from './shared/builders.js';
 
 export const nomv: CommandDefinition = {
   name: 'nomv',

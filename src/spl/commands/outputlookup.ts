@@ -1,9 +1,10 @@
 import { type Cells, checkLookupSize, encodeLookup, type LookupTable } from '../../lookups/lookup-csv.js';
-import type { Columns, CommandDefinition } from '../command.js';
+import type { Columns } from '../command.js';
 import { BOOLEAN, COUNT, oneOf } from '../parse/arguments.js';
 import { requiringAll } from '../rows/required-fields.js';
 import { type Row, textOf } from '../rows/row.js';
 import { RowBuffer } from '../runtime/row-buffer.js';
+import type { CommandDefinition } from './definition.js';
 import { parseLookupName } from './shared/lookup-name.js';
 
 export const outputlookup: CommandDefinition = {

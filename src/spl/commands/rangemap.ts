@@ -1,9 +1,9 @@
-import type { CommandDefinition } from '../command.js';
 import { type Arguments, TEXT } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
 import { requiring } from '../rows/required-fields.js';
 import { fromValues, numberOf, valuesOf } from '../rows/row.js';
-import { changing } from './shared/stages.js';
+import type { CommandDefinition } from './definition.js';
+import { changing } from './shared/builders.js';
 
 const BOUNDS = /=\s*("?)(-?\d*\.?\d+)\s*-\s*(-?\d*\.?\d+)\1/y;
 

@@ -1,4 +1,4 @@
-import type { CommandDefinition } from '../command.js';
+import type { CommandDefinition } from './definition.js';
 import { parseRanking, RANKING_SYNTAX } from './top.js';
 
 export const rare: CommandDefinition = {

@@ -1,10 +1,10 @@
 import { EVERYTHING } from '../../match/clause.js';
 import { unescapeQuery } from '../../match/cursor.js';
-import type { CommandDefinition } from '../command.js';
 import { anyText } from '../eval/operand.js';
 import { regexClause } from '../regex/literals.js';
+import type { CommandDefinition } from './definition.js';
+import { filtering } from './shared/builders.js';
 import { regexArgument } from './shared/regex-argument.js';
-import { filtering } from './shared/stages.js';
 
 const SUBJECT = /(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s"=!|\\()[\]]+))\s*(!?=)/y;
 

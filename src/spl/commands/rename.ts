@@ -1,9 +1,9 @@
-import type { CommandDefinition } from '../command.js';
 import type { Arguments } from '../parse/arguments.js';
 import { notRequiring, type RequiredFields, requiresAll, requiring } from '../rows/required-fields.js';
 import { type Row, setField } from '../rows/row.js';
 import { fieldPattern, fillPattern, ordinaryPattern, wildcardCount } from '../rows/wildcards.js';
-import { changing } from './shared/stages.js';
+import type { CommandDefinition } from './definition.js';
+import { changing } from './shared/builders.js';
 
 export const rename: CommandDefinition = {
   name: 'rename',

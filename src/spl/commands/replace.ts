@@ -1,8 +1,8 @@
-import type { CommandDefinition } from '../command.js';
 import { mapTexts } from '../eval/operand.js';
 import { setField } from '../rows/row.js';
 import { type FieldPattern, fieldPattern, fillPattern, ordinaryPattern, wildcardCount } from '../rows/wildcards.js';
-import { changing } from './shared/stages.js';
+import type { CommandDefinition } from './definition.js';
+import { changing } from './shared/builders.js';
 
 export const replace: CommandDefinition = {
   name: 'replace',

@@ -1,10 +1,10 @@
-import type { CommandDefinition } from '../command.js';
 import type { Arguments } from '../parse/arguments.js';
 import { requiring } from '../rows/required-fields.js';
 import { type Row, valuesOf } from '../rows/row.js';
 import { holdRows } from '../runtime/memory.js';
 import { firstRows } from '../runtime/run.js';
 import { fieldText, SEARCH_FIELD } from '../runtime/search-text.js';
+import type { CommandDefinition } from './definition.js';
 
 interface Item {
   readonly field: string;

@@ -1,5 +1,5 @@
-import type { CommandDefinition } from '../command.js';
 import { RowBuffer } from '../runtime/row-buffer.js';
+import type { CommandDefinition } from './definition.js';
 
 export const reverse: CommandDefinition = {
   name: 'reverse',

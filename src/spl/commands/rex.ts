@@ -1,4 +1,4 @@
-import type { CommandDefinition, StreamingCommand } from '../command.js';
+import type { StreamingCommand } from '../command.js';
 import { withErrorAt } from '../eval/error-position.js';
 import { mapTexts } from '../eval/operand.js';
 import { COUNT, oneOf, TEXT } from '../parse/arguments.js';
@@ -7,8 +7,9 @@ import { compileSed } from '../regex/sed.js';
 import { adding } from '../rows/columns.js';
 import { requiring } from '../rows/required-fields.js';
 import { fromValues, setField, valuesOf } from '../rows/row.js';
+import type { CommandDefinition } from './definition.js';
+import { changing } from './shared/builders.js';
 import { regexText } from './shared/regex-argument.js';
-import { changing } from './shared/stages.js';
 
 export const rex: CommandDefinition = {
   name: 'rex',

@@ -1,11 +1,11 @@
 import { LogidxError } from '../../base/errors.js';
 import { unescapeQuery } from '../../match/cursor.js';
-import type { CommandDefinition } from '../command.js';
-import type { Pipeline } from '../environment.js';
+import type { Pipeline } from '../command.js';
 import type { Arguments } from '../parse/arguments.js';
 import type { Row } from '../rows/row.js';
+import type { CommandDefinition } from './definition.js';
+import { expandingTo } from './shared/builders.js';
 import { fillQuery, savedSearch } from './shared/query-template.js';
-import { expandingTo } from './shared/stages.js';
 
 const NAME_AND_EQUALS = /([\w.-]+)\s*=/y;
 const BARE_VALUE = /[^\s,|\]"]+/y;

@@ -1,6 +1,6 @@
 import { compileMatcher } from '../../match/matcher.js';
-import type { CommandDefinition } from '../command.js';
-import { ROW_ACCESS, requiringClause, resolveFilter } from '../runtime/subsearch.js';
+import { ROW_ACCESS, requiringClause, resolveSubsearches } from '../runtime/subsearch.js';
+import type { CommandDefinition } from './definition.js';
 
 export const search: CommandDefinition = {
   name: 'search',
@@ -14,7 +14,7 @@ export const search: CommandDefinition = {
       impliedClause: searchClause.clause,
       requiredFields: (after) => requiringClause(searchClause.clause, after),
       async start(environment) {
-        const matches = compileMatcher(await resolveFilter(searchClause, environment), ROW_ACCESS);
+        const matches = compileMatcher(await resolveSubsearches(searchClause, environment), ROW_ACCESS);
         return {
           step(row, emit) {
             if (matches(row)) emit(row);

@@ -1,11 +1,12 @@
 import { Heap } from '../../base/heap.js';
-import type { Aggregate, Command, CommandDefinition, Rank } from '../command.js';
+import type { Aggregate, Command, Rank } from '../command.js';
 import { COUNT } from '../parse/arguments.js';
 import { type RequiredFields, requiring } from '../rows/required-fields.js';
 import { keepRow, type Row } from '../rows/row.js';
 import { FEWER_ROWS, type MemoryAccount } from '../runtime/memory.js';
 import { firstRows } from '../runtime/run.js';
 import { compareRanks } from '../stats/reducer.js';
+import type { CommandDefinition } from './definition.js';
 import { type RowKeys, RowOrder } from './shared/row-order.js';
 import { sortAll } from './shared/sort-all.js';
 

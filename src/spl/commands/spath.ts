@@ -1,10 +1,10 @@
-import type { CommandDefinition } from '../command.js';
 import { documentFields, pathReader } from '../eval/documents/index.js';
 import { TEXT } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
 import { requiring } from '../rows/required-fields.js';
 import { fromValues, type Value, valuesOf } from '../rows/row.js';
-import { changing, extracting } from './shared/stages.js';
+import type { CommandDefinition } from './definition.js';
+import { changing, extracting } from './shared/builders.js';
 
 export const spath: CommandDefinition = {
   name: 'spath',

@@ -1,11 +1,11 @@
-import type { Aggregate, CommandDefinition, MergeableCommand } from '../command.js';
-import type { Environment } from '../environment.js';
+import type { Aggregate, Environment, MergeableCommand } from '../command.js';
 import { requiring } from '../rows/required-fields.js';
 import { valuesOf } from '../rows/row.js';
 import { type Aggregation, fieldsOf } from '../stats/aggregation.js';
 import { parseAggregations, parseBy, refuseClash, STATS_OPTIONS } from '../stats/clauses.js';
 import { FEWER_GROUPS, Groups, groupRow } from '../stats/groups.js';
 import { Summary } from '../stats/summary.js';
+import type { CommandDefinition } from './definition.js';
 import { joinedByNomv } from './shared/joined-by-nomv.js';
 
 export interface StatsPlan {

@@ -1,10 +1,10 @@
-import type { CommandDefinition } from '../command.js';
 import { checkedText } from '../eval/limits.js';
 import { BOOLEAN } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
 import { requiring } from '../rows/required-fields.js';
 import { textOf } from '../rows/row.js';
-import { changing } from './shared/stages.js';
+import type { CommandDefinition } from './definition.js';
+import { changing } from './shared/builders.js';
 
 export const strcat: CommandDefinition = {
   name: 'strcat',

@@ -1,8 +1,8 @@
-import type { CommandDefinition } from '../command.js';
 import { requiring } from '../rows/required-fields.js';
 import type { Row } from '../rows/row.js';
 import { expandFields } from '../rows/wildcards.js';
 import { PAGE_ROWS } from '../runtime/run.js';
+import type { CommandDefinition } from './definition.js';
 
 export const table: CommandDefinition = {
   name: 'table',

@@ -1,7 +1,7 @@
-import type { CommandDefinition } from '../command.js';
 import { COUNT } from '../parse/arguments.js';
 import { keepRow, type Row } from '../rows/row.js';
 import { pagesOf } from '../runtime/run.js';
+import type { CommandDefinition } from './definition.js';
 import { DEFAULT_ROWS } from './head.js';
 
 export const tail: CommandDefinition = {

@@ -1,6 +1,6 @@
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
-import type { Aggregate, CommandDefinition, Counter } from '../command.js';
-import { ALL_TIME, type Environment, nominalRange } from '../environment.js';
+import type { Aggregate, Counter, Environment } from '../command.js';
+import { ALL_TIME, nominalRange } from '../context.js';
 import { BOOLEAN } from '../parse/arguments.js';
 import { requiring } from '../rows/required-fields.js';
 import { type Aggregation, fieldsOf } from '../stats/aggregation.js';
@@ -13,6 +13,7 @@ import { microsOf } from '../stats/span.js';
 import { type Cell, Summary } from '../stats/summary.js';
 import { TimeAxis } from '../stats/time-axis.js';
 import { type Timeline, Timelines } from '../stats/timeline.js';
+import type { CommandDefinition } from './definition.js';
 
 interface Plan extends BinOptions, SeriesOptions {
   readonly aggregations: readonly Aggregation[];

@@ -1,11 +1,12 @@
 import { Heap } from '../../base/heap.js';
-import type { Aggregate, CommandDefinition, MergeableCommand } from '../command.js';
+import type { Aggregate, MergeableCommand } from '../command.js';
 import { type Arguments, BOOLEAN, COUNT, TEXT } from '../parse/arguments.js';
 import { requiring } from '../rows/required-fields.js';
 import type { Row } from '../rows/row.js';
 import type { MemoryAccount, MemoryScope } from '../runtime/memory.js';
 import { groupField, parseBy } from '../stats/clauses.js';
 import { groupKeys, groupOrder, groupRow, keyOf, valuesOfKey } from '../stats/groups.js';
+import type { CommandDefinition } from './definition.js';
 import { StringCounts, type StringCountsState } from './shared/string-counts.js';
 
 export const RANKING_SYNTAX =
@@ -148,7 +149,7 @@ function rankings(
       best.push(candidate);
     } else if (compare(candidate, best.items[0]) < 0) {
       best.items[0] = candidate;
-      best.settleTop();
+      best.siftDown();
     }
   }
   const order = groupOrder(byFields);

@@ -1,9 +1,9 @@
-import type { CommandDefinition } from '../command.js';
 import { BOOLEAN, TEXT } from '../parse/arguments.js';
 import { requiringAll } from '../rows/required-fields.js';
 import { FIELD_BYTES, type Row, textOf } from '../rows/row.js';
 import { holdRows } from '../runtime/memory.js';
 import { firstRows, pagesOf } from '../runtime/run.js';
+import type { CommandDefinition } from './definition.js';
 
 export const transpose: CommandDefinition = {
   name: 'transpose',

@@ -1,11 +1,12 @@
 import { QueryCursor, quote } from '../../match/cursor.js';
-import type { CommandDefinition } from '../command.js';
-import { ALL_TIME, type Environment, type Filter, type Output } from '../environment.js';
+import type { Environment, Output, SearchClause } from '../command.js';
+import { ALL_TIME } from '../context.js';
 import { type Arguments, BOOLEAN, COUNT, TEXT } from '../parse/arguments.js';
 import { type Aggregation, fieldsOf } from '../stats/aggregation.js';
 import { groupField, parseAggregations, refuseClash } from '../stats/clauses.js';
 import { microsOf, TIME_SPAN } from '../stats/span.js';
 import { TimeAxis } from '../stats/time-axis.js';
+import type { CommandDefinition } from './definition.js';
 
 const BY = /(?:by|groupby)(?=[\s"]|$)/iy;
 const AFTER_COMPARISON = /[=<>]\s*$/;
@@ -76,7 +77,7 @@ export const tstats: CommandDefinition = {
 };
 
 /** Reads the WHERE clause. The clause parser would take BY for a term, so it gets only the text before BY. */
-function parseWhere(args: Arguments): Filter {
+function parseWhere(args: Arguments): SearchClause {
   const { cursor } = args;
   if (!args.keyword('where')) return args.grammar.searchClause(new QueryCursor(''));
   const start = cursor.mark();
@@ -100,12 +101,12 @@ function statsText(aggregations: readonly Aggregation[], by: readonly string[], 
   return `${fill}${stats} BY ${fields}`;
 }
 
-function search(where: Filter, commands: string, environment: Environment): Output {
+function search(where: SearchClause, commands: string, environment: Environment): Output {
   return environment.run({ filter: where, steps: environment.parse(`* | ${commands}`).steps });
 }
 
 /** The span that timechart would choose for the time range of the matching events. */
-async function automaticSpan(where: Filter, environment: Environment): Promise<string> {
+async function automaticSpan(where: SearchClause, environment: Environment): Promise<string> {
   const axis = new TimeAxis({}, environment.zone, ALL_TIME);
   for await (const [row] of search(where, 'stats min(_time) max(_time)', environment))
     for (const time of row.values()) axis.cover(microsOf(time) ?? 0);

@@ -1,6 +1,6 @@
-import type { CommandDefinition } from '../command.js';
 import { requiringAll } from '../rows/required-fields.js';
 import { isInternal, type Row, trackRow } from '../rows/row.js';
+import type { CommandDefinition } from './definition.js';
 
 export const untable: CommandDefinition = {
   name: 'untable',

@@ -2,12 +2,12 @@ import { plural } from '../../base/text.js';
 import { wildcardTest } from '../../match/value-match.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { foldCase } from '../../terms/tokenizer.js';
-import type { CommandDefinition } from '../command.js';
-import type { StoreAccess } from '../environment.js';
+import type { StoreAccess } from '../context.js';
 import { oneOf, TEXT } from '../parse/arguments.js';
 import type { Value } from '../rows/row.js';
 import { PAGE_ROWS } from '../runtime/run.js';
-import { bucketIdOf, chosenBuckets, parseIndexes } from './shared/chosen-buckets.js';
+import type { CommandDefinition } from './definition.js';
+import { bucketIdOf, parseIndexes, selectBuckets } from './shared/select-buckets.js';
 
 const TYPE = oneOf('all', 'term', 'field', 'fieldvalue');
 
@@ -42,7 +42,7 @@ export const walklex: CommandDefinition = {
       start: (environment) => ({
         columns: () => [column, 'count', 'index', 'bucketId'],
         async *run() {
-          const buckets = chosenBuckets(indexes, environment);
+          const buckets = selectBuckets(indexes, environment);
           const hot = buckets.filter(({ bucket }) => !bucket.lexicon).length;
           if (hot > 0)
             environment.warn(`walklex passed over ${plural(hot, 'hot bucket')}: a lexicon is made at the roll.`);

@@ -1,6 +1,6 @@
-import type { CommandDefinition } from '../command.js';
 import { parseCondition } from '../eval/index.js';
-import { filtering } from './shared/stages.js';
+import type { CommandDefinition } from './definition.js';
+import { filtering } from './shared/builders.js';
 
 export const where: CommandDefinition = {
   name: 'where',

@@ -1,8 +1,8 @@
-import type { CommandDefinition } from '../command.js';
 import { parseXml } from '../eval/documents/xml.js';
 import { COUNT, TEXT } from '../parse/arguments.js';
 import { textOf } from '../rows/row.js';
-import { extracting } from './shared/stages.js';
+import type { CommandDefinition } from './definition.js';
+import { extracting } from './shared/builders.js';
 
 export const xmlkv: CommandDefinition = {
   name: 'xmlkv',

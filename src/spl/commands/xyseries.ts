@@ -1,5 +1,4 @@
 import { compareText, detached } from '../../base/text.js';
-import type { CommandDefinition } from '../command.js';
 import { BOOLEAN, TEXT } from '../parse/arguments.js';
 import { requiring } from '../rows/required-fields.js';
 import { keptValue, type Row, textOf } from '../rows/row.js';
@@ -8,6 +7,7 @@ import { groupField } from '../stats/clauses.js';
 import { groupOrder } from '../stats/groups.js';
 import { ENTRY_BYTES } from '../stats/reducer.js';
 import { seriesColumn } from '../stats/series-options.js';
+import type { CommandDefinition } from './definition.js';
 
 export const xyseries: CommandDefinition = {
   name: 'xyseries',

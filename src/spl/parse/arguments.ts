@@ -3,16 +3,16 @@
 import { didYouMean } from '../../base/nearest.js';
 import { parseNumber } from '../../base/text.js';
 import { type QueryCursor, unescapeQuery } from '../../match/cursor.js';
-import type { CommandDefinition } from '../command.js';
-import type { Filter, ParseContext, Pipeline, Step } from '../environment.js';
+import type { Pipeline, SearchClause, Step } from '../command.js';
+import type { ParseContext } from '../context.js';
 
 /** Parses the larger constructs that arguments can contain, such as subsearches. `QueryParser` implements it. */
 export interface Grammar {
   readonly context: ParseContext;
-  searchClause(cursor: QueryCursor): Filter;
+  searchClause(cursor: QueryCursor): SearchClause;
   subsearch(cursor: QueryCursor): Pipeline;
   steps(cursor: QueryCursor): Step[];
-  filterText(text: string): Filter;
+  searchClauseText(text: string): SearchClause;
   stepsText(text: string, maxLength?: number): Step[];
   /** Parses the text of a saved search. `name` is used to detect a search that includes itself. */
   include(name: string, text: string): Pipeline;
@@ -58,7 +58,7 @@ export class Arguments {
 
   constructor(
     readonly cursor: QueryCursor,
-    private readonly definition: CommandDefinition,
+    private readonly definition: { readonly name: string; readonly syntax: string },
     readonly grammar: Grammar,
     /** Whether the command is the first of its pipeline, and so has no input. */
     readonly isFirst = false,
@@ -147,7 +147,7 @@ export class Arguments {
   }
 
   /** Reads the rest of the command as a search clause. */
-  searchClause(): Filter {
+  searchClause(): SearchClause {
     const search = this.grammar.searchClause(this.cursor);
     this.subsearches.push(...search.subsearches);
     return search;

@@ -2,8 +2,7 @@
 
 import { LogidxError } from '../../base/errors.js';
 import { NO_LENGTH_LIMIT } from '../../match/cursor.js';
-import type { Command } from '../command.js';
-import type { Environment, Output, Pipeline, Step } from '../environment.js';
+import type { Command, Environment, Output, Pipeline, Step } from '../command.js';
 import { requiringAll } from '../rows/required-fields.js';
 import { runSteps } from '../runtime/run.js';
 import { rowText, SEARCH_FIELD } from '../runtime/search-text.js';

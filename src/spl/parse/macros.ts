@@ -7,7 +7,7 @@ import { LogidxError } from '../../base/errors.js';
 import { didYouMean } from '../../base/nearest.js';
 import { formatCount, plural } from '../../base/text.js';
 import { MAX_QUERY_LENGTH, QueryCursor } from '../../match/cursor.js';
-import type { ParseContext } from '../environment.js';
+import type { ParseContext } from '../context.js';
 
 /** The same limit as Splunk's. */
 export const MAX_MACRO_DEPTH = 100;

@@ -6,7 +6,8 @@ import { formatCount } from '../../base/text.js';
 import type { Clause } from '../../match/clause.js';
 import { QueryCursor } from '../../match/cursor.js';
 import { parseClause } from '../../match/parse-clause.js';
-import type { Filter, ParseContext, Pipeline, Step, Subsearch } from '../environment.js';
+import type { Pipeline, SearchClause, Step, Subsearch } from '../command.js';
+import type { ParseContext } from '../context.js';
 import { commandNamed, commandNames } from '../registry.js';
 import { Arguments, type Grammar } from './arguments.js';
 import { parseWithSubsearches } from './expression-subsearch.js';
@@ -59,7 +60,7 @@ export class QueryParser implements Grammar {
     return pipeline;
   }
 
-  filterText(text: string, maxLength?: number): Filter {
+  searchClauseText(text: string, maxLength?: number): SearchClause {
     const cursor = new QueryCursor(text, maxLength);
     return this.whole(cursor, () => this.searchClause(cursor));
   }
@@ -69,7 +70,7 @@ export class QueryParser implements Grammar {
     return this.whole(cursor, () => this.steps(cursor));
   }
 
-  searchClause(cursor: QueryCursor): Filter {
+  searchClause(cursor: QueryCursor): SearchClause {
     const subsearches: Subsearch[] = [];
     const clause = parseClause(cursor, {
       parseTime: (text) => this.context.parseTime(text),

@@ -1,7 +1,6 @@
 /** Runs a pipeline's steps in this thread, as a chain of async generators. */
 
-import type { Aggregate, Columns, Command, StreamingStage, View } from '../command.js';
-import type { Environment, Output, Step } from '../environment.js';
+import type { Aggregate, Columns, Command, Environment, Output, Step, StreamingStage, View } from '../command.js';
 import { ALL_FIELDS, type RequiredFields } from '../rows/required-fields.js';
 import type { Pages, Row } from '../rows/row.js';
 import { trackedBytes } from './heap-guard.js';

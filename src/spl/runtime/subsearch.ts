@@ -5,7 +5,7 @@ import { detached, formatCount } from '../../base/text.js';
 import { type Clause, combine, mapTests, testsOf } from '../../match/clause.js';
 import { quote, unescapeQuery } from '../../match/cursor.js';
 import type { Access } from '../../match/matcher.js';
-import type { Environment, Filter, Pipeline, Subsearch } from '../environment.js';
+import type { Environment, Pipeline, SearchClause, Subsearch } from '../command.js';
 import { type RequiredFields, requiring } from '../rows/required-fields.js';
 import { type Row, valuesOf } from '../rows/row.js';
 import { rowText, SEARCH_FIELD, visibleFields } from './search-text.js';
@@ -32,7 +32,10 @@ export function requiringClause(clause: Clause, besides: RequiredFields): Requir
   );
 }
 
-export async function resolveFilter({ clause, subsearches }: Filter, environment: Environment): Promise<Clause> {
+export async function resolveSubsearches(
+  { clause, subsearches }: SearchClause,
+  environment: Environment,
+): Promise<Clause> {
   const results: Clause[] = [];
   for (const subsearch of subsearches) results.push(await subsearchClause(subsearch, environment));
   return mapTests(clause, (test) => (test.kind === 'subsearch' ? results[test.number] : test));
@@ -76,7 +79,7 @@ async function subsearchClause(subsearch: Subsearch, environment: Environment): 
       remedy: 'End it with "| head 1". To leave out several values, write NOT field IN ([subsearch]).',
     });
   }
-  const clauses = Array.from(texts, (text) => parseResult(() => environment.parseFilter(text)).clause);
+  const clauses = Array.from(texts, (text) => parseResult(() => environment.parseSearchClause(text)).clause);
   return combine('or', clauses);
 }
 

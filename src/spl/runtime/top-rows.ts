@@ -1,6 +1,6 @@
 /** Rewrites a sort as a top-N when only its first rows are read. A top-N is mergeable, and never spills. */
 
-import type { Step } from '../environment.js';
+import type { Step } from '../command.js';
 
 /** Returns steps whose first `wanted` rows are the same as those of `steps`. */
 export function withTopRows(steps: readonly Step[], wanted = Number.POSITIVE_INFINITY): Step[] {

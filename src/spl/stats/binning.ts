@@ -1,7 +1,8 @@
 /** Puts the values of a field into bins, for bin and chart. */
 
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
-import { ALL_TIME, type Environment, nominalRange } from '../environment.js';
+import type { Environment } from '../command.js';
+import { ALL_TIME, nominalRange } from '../context.js';
 import { type Arguments, NUMBER, type Options, type OptionType, TEXT } from '../parse/arguments.js';
 import { numberOf, type Row, type Value } from '../rows/row.js';
 import { decimalOf } from './decimal.js';

@@ -5,8 +5,7 @@
  * states that were then merged. Otherwise an answer would change with the buckets and the number of threads.
  */
 
-import type { Rank } from '../command.js';
-import type { Environment } from '../environment.js';
+import type { Environment, Rank } from '../command.js';
 import type { Row, Value } from '../rows/row.js';
 import type { MemoryAccount } from '../runtime/memory.js';
 

@@ -10,7 +10,7 @@ import { LogidxError } from '../../base/errors.js';
 import { formatCount } from '../../base/text.js';
 import { isoTime } from '../../time/calendar.js';
 import type { Zone } from '../../time/zone.js';
-import { nominalRange, type TimeRange } from '../environment.js';
+import { nominalRange, type TimeRange } from '../context.js';
 import { type Bins, nominalMicros, type Span, TIME_SPAN, timeBins } from './span.js';
 
 export const DEFAULT_BINS = 100;

@@ -62,7 +62,7 @@ export class CatalogWriter extends CatalogReader implements Catalog {
     });
   }
 
-  write({ checkpoints = [], stagedIn, ...change }: Commit): Promise<void> {
+  commit({ checkpoints = [], stagedIn, ...change }: Commit): Promise<void> {
     return this.locked(async () => {
       const { files } = this.index;
       const gone = change.retire?.find(([id]) => !this.bucket(id));

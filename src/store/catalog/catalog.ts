@@ -24,7 +24,7 @@ export interface CatalogView {
 
 export interface Catalog extends CatalogView {
   /** Commits atomically and durably. It fails if another writer has already retired a bucket that this one retires. */
-  write(commit: Commit): Promise<void>;
+  commit(commit: Commit): Promise<void>;
 }
 
 /** What one commit does, as it is stored. The parts apply in this order. */

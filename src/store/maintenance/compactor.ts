@@ -109,7 +109,7 @@ export class Compactor<C extends Catalog = Catalog, P extends Placement = Placem
     settle?: readonly EventId[],
   ): Promise<readonly Bucket[]> {
     const { put, afterCommit, ...rest } = pending;
-    await this.catalog.write({ put, retire: old.map(({ id }) => [id, Date.now()]), settle, ...rest });
+    await this.catalog.commit({ put, retire: old.map(({ id }) => [id, Date.now()]), settle, ...rest });
     await afterCommit?.();
     return put ?? [];
   }

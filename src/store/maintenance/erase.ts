@@ -23,7 +23,7 @@ import { dropTombstoned } from './tombstones.js';
 /** Every search reads all the tombstones, and those of attached buckets can never be dropped. */
 const MAX_HIDDEN_EVENTS = 100_000;
 
-export interface Victims {
+export interface EventsToDelete {
   /** False only if the bucket certainly holds no event to delete. */
   mayBeIn(stored: StoredBucket): boolean | Promise<boolean>;
   readonly test: EventTest;
@@ -37,19 +37,19 @@ export interface Erasure {
   /** Why some buckets could not be read or rewritten. Their events are still there. */
   readonly failures: string[];
   /** A sentence for each place that may still hold the text of deleted events, although no search finds it. */
-  readonly remains: string[];
+  readonly leftovers: string[];
 }
 
 export function newErasure(signal?: AbortSignal): Erasure {
-  return { events: 0, signal, failures: [], remains: [] };
+  return { events: 0, signal, failures: [], leftovers: [] };
 }
 
 /** Picks the events to delete that are not tombstoned already. */
-export function stillThere(stored: StoredBucket, { test }: Victims): EventTest {
+export function stillThere(stored: StoredBucket, { test }: EventsToDelete): EventTest {
   return (slice, i) => test(slice, i) && !isHidden(stored, slice.writers[i], slice.sequences[i]);
 }
 
-export async function erase(compactor: StoreCompactor, victims: Victims, erasure: Erasure): Promise<void> {
+export async function erase(compactor: StoreCompactor, victims: EventsToDelete, erasure: Erasure): Promise<void> {
   const { index, catalog } = compactor;
   const collectingErrors = async (messages: string[], work: () => Promise<void>): Promise<void> => {
     try {
@@ -82,14 +82,14 @@ export async function erase(compactor: StoreCompactor, victims: Victims, erasure
   await hideAttached(compactor, attached, erasure);
   // Listed before tombstones are dropped, so a hot bucket that rolls meanwhile is either reported or rewritten.
   const hiding = compactor.buckets().filter((stored) => !isRewritable(stored.bucket) && stored.superseded.length > 0);
-  erasure.remains.push(...hiding.map(whyOnlyHidden));
+  erasure.leftovers.push(...hiding.map(whyOnlyHidden));
   // Older tombstones are dropped too: the tombstoned first half of a line may hold the text that was deleted.
-  await collectingErrors(erasure.remains, () => dropTombstoned(compactor, ({ bucket }) => isRewritable(bucket)));
+  await collectingErrors(erasure.leftovers, () => dropTombstoned(compactor, ({ bucket }) => isRewritable(bucket)));
 }
 
 async function hide({ catalog }: StoreCompactor, ids: readonly EventId[], erasure: Erasure): Promise<void> {
   try {
-    await catalog.write({ supersede: ids });
+    await catalog.commit({ supersede: ids });
   } finally {
     if (new IdSet(catalog.tombstones).has(...ids[0])) erasure.events += ids.length;
   }
@@ -110,7 +110,7 @@ async function hideAttached(compactor: StoreCompactor, sets: readonly IdSet[], e
 }
 
 /** Removes the other copies of deleted text: retired buckets, old checkpoints and the cache. */
-export async function purge(compactor: StoreCompactor, { remains }: Erasure): Promise<void> {
+export async function purge(compactor: StoreCompactor, { leftovers: remains }: Erasure): Promise<void> {
   const { files, storePath, name } = compactor.index;
   await compactor.catalog.purge();
   await emptyCache(new StoreFolder(files, storePath));

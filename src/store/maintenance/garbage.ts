@@ -49,7 +49,7 @@ export class GarbageCollector {
         leftovers.set(location, systemCode(error) ? `It cannot be removed: ${reasonOf(error)}.` : reasonOf(error));
       }
     }
-    if (clear.length > 0) await catalog.write({ clear, leftBehind: leftBehind.length > 0 ? leftBehind : undefined });
+    if (clear.length > 0) await catalog.commit({ clear, leftBehind: leftBehind.length > 0 ? leftBehind : undefined });
   }
 
   /** Adds to the leftovers the garbage that earlier commands have left to the store's original. */

@@ -119,14 +119,14 @@ export class StorePlacement implements Placement {
     const locations = isMoving ? locationsOf(index, moved) : [];
     if (!old.isAttached) {
       await prepareLocation(index, moved, catalog.buckets());
-      if (isMoving) await catalog.write({ litter: locations });
+      if (isMoving) await catalog.commit({ litter: locations });
       await writeCopy(index, moved, contents);
     }
     if (bucket !== old) {
       index.files.makeFolder(stored.folder);
       await writeContents(index.files, stored.folder, withRole(contents, 'filter'));
     }
-    await catalog.write({ put: [moved], litter: isMoving ? locationsOf(index, old) : undefined, clear: locations });
+    await catalog.commit({ put: [moved], litter: isMoving ? locationsOf(index, old) : undefined, clear: locations });
     if (!isMoving) await writeManifest(index.files, stored.folder, moved);
     await this.garbage.collect();
   }
@@ -156,7 +156,7 @@ export class StorePlacement implements Placement {
     const folder = join(this.staging, bucket.id);
     const contents = staged.unwritten ?? readBuilt(index.files, folder, bucket);
     const replaces = old.map(({ id }) => id);
-    await catalog.write({ litter: locationsOf(index, bucket) });
+    await catalog.commit({ litter: locationsOf(index, bucket) });
     await writeCopy(index, bucket, contents, replaces);
     for (const { name } of withRole(contents, 'journal', 'index')) index.files.remove(join(folder, name));
     await writeManifest(index.files, folder, bucket);

@@ -21,7 +21,7 @@ export async function dropTombstoned(compactor: Compactor, isWanted: (stored: St
   const stillHeld = new IdSet(suspects.filter((stored) => !isWanted(stored)).flatMap(({ superseded }) => superseded));
   const onRecord = new IdSet(compactor.catalog.tombstones);
   const settle = ids.filter((id) => onRecord.has(...id) && !stillHeld.has(...id));
-  if (settle.length > 0) await compactor.catalog.write({ settle });
+  if (settle.length > 0) await compactor.catalog.commit({ settle });
 }
 
 /** Drops tombstoned events first, since a store that attaches or unpacks the bucket does not get the tombstones. */

@@ -146,7 +146,7 @@ async function repairBucket(
   try {
     if (kind === 'journal-damaged') return await salvage(compactor, stored);
     // The bucket's location is not recorded as garbage: if its disk comes back, the files must not be removed.
-    await compactor.catalog.write({ retire: [[bucket.id, 0]] });
+    await compactor.catalog.commit({ retire: [[bucket.id, 0]] });
     return `Gave up its ${plural(bucket.events, 'event')}.`;
   } finally {
     release?.();

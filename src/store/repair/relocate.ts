@@ -21,7 +21,7 @@ export async function relocate(compactor: StoreCompactor, stored: StoredBucket):
   const moved = { ...stored, bucket: { ...stored.bucket, home } };
   const problems = await checkBucket(index.files, moved, false);
   if (problems && problems.kind !== 'rebuildable') return undefined;
-  await catalog.write({ put: [moved.bucket], clear: [home] });
+  await catalog.commit({ put: [moved.bucket], clear: [home] });
   await (problems ? compactor.placement.move(moved) : writeManifest(index.files, stored.folder, moved.bucket));
   return resolveLocation(index.storePath, home);
 }

@@ -109,7 +109,7 @@ export class IndexWriter {
   }
 
   /** How many more bytes the present bucket should take. It is full at zero or less. */
-  get room(): number {
+  get capacity(): number {
     const { batch, hot } = this;
     if (batch.count >= MAX_BUCKET_EVENTS || (hot?.slices ?? 0) >= (this.settings.maxHotSlices ?? MAX_HOT_SLICES))
       return 0;
@@ -125,7 +125,7 @@ export class IndexWriter {
   begin(): void {
     this.indexTime = Math.floor(Date.now() / 1000);
     if (this.batch.count > 0) return;
-    const bytes = this.settings.reservedBytes ?? this.room;
+    const bytes = this.settings.reservedBytes ?? this.capacity;
     // A quarter more, since the bucket is closed only between two pieces of input.
     this.batch.reserve(Math.ceil(bytes * 1.25), Math.min(bytes >> 5, MAX_BUCKET_EVENTS * 1.25));
   }
@@ -149,7 +149,7 @@ export class IndexWriter {
     this.checkpoints.set(key, value);
   }
 
-  supersede(id: EventId): void {
+  tombstone(id: EventId): void {
     this.tombstones.push(id);
   }
 
@@ -213,7 +213,7 @@ export class IndexWriter {
     this.commits = this.commits.then(async () => {
       if (this.failure) return;
       try {
-        await this.catalog.write({
+        await this.catalog.commit({
           ...(await prepare()),
           checkpoints,
           supersede: tombstones.length > 0 ? tombstones : undefined,

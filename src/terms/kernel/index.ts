@@ -39,14 +39,14 @@ export function offsetBuffer(count: usize): usize {
   return nextOffset;
 }
 
-/** Returns the address for the argument of `addStage` or `addKey`. */
+/** Returns the address for the argument of `addDecoding` or `addKey`. */
 export function scratchBuffer(bytes: usize): usize {
   return scratchRegion.reserve(bytes);
 }
 
 /**
  * Scans up to `count` of the buffered events, and returns how many. A negative result means that it stopped after an
- * event that may have encoded words. The caller should then pass each decoding of that event to `addStage`.
+ * event that may have encoded words. The caller should then pass each decoding of that event to `addDecoding`.
  */
 export function addEvents(count: i32): i32 {
   for (let done = 1; done <= count; done++) {
@@ -60,7 +60,7 @@ export function addEvents(count: i32): i32 {
 }
 
 /** Adds the terms of a decoding of the last event (see `../decodings.ts`). */
-export function addStage(length: usize): void {
+export function addDecoding(length: usize): void {
   scanText(scratchRegion.start, scratchRegion.start + length);
 }
 

@@ -5,7 +5,7 @@ import { wordText } from '../../match/clause.js';
 import type { Place } from '../../search/browse/backend.js';
 import { startOf } from '../../search/browse/place.js';
 import { partsOf } from '../../search/browse/query-parts.js';
-import type { TimeRange } from '../../spl/environment.js';
+import type { TimeRange } from '../../spl/context.js';
 import { valuesOf } from '../../spl/rows/row.js';
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
 import type { App } from './app.js';

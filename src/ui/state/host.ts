@@ -18,13 +18,13 @@ export interface Host {
   /** Resolves to a sentence that says what was written. */
   save(query: string, path: string, isOldestFirst: boolean): Promise<string>;
   /** Present if paths are being ingested. */
-  watchIngest?(listener: (update: IngestNews) => void): void;
+  watchIngest?(listener: (update: IngestUpdate) => void): void;
 }
 
-export interface IngestNews {
+export interface IngestUpdate {
   readonly progress?: IngestProgress;
   /** Notices from the ingest, each formatted as a sentence. */
-  readonly notes?: readonly { readonly text: string; readonly isProblem: boolean }[];
+  readonly notices?: readonly { readonly text: string; readonly isProblem: boolean }[];
   /** True once everything that existed at the start has been read, or reading has failed. */
   readonly isCaughtUp?: boolean;
 }

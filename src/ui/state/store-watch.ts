@@ -2,7 +2,7 @@
 
 import type { IngestProgress } from '../../ingest/options.js';
 import type { Overview } from '../../search/browse/backend.js';
-import { type ErrorInfo, errorText, type IngestNews, type UiContext } from './host.js';
+import { type ErrorInfo, errorText, type IngestUpdate, type UiContext } from './host.js';
 
 const POLL_MILLISECONDS = 300;
 
@@ -43,7 +43,7 @@ export class StoreWatch {
     this.wasIngesting = this.ingesting !== undefined;
   }
 
-  onIngestUpdate({ progress, notes = [], isCaughtUp }: IngestNews): void {
+  onIngestUpdate({ progress, notices: notes = [], isCaughtUp }: IngestUpdate): void {
     if (this.ingesting && progress) this.ingesting = progress;
     this.isCaughtUp ||= isCaughtUp === true;
     for (const { text, isProblem } of notes) this.context[isProblem ? 'warn' : 'note'](text);

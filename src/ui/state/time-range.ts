@@ -1,6 +1,6 @@
 /** Zooming, panning, and the times that people type. All times are in microseconds. */
 
-import type { TimeRange } from '../../spl/environment.js';
+import type { TimeRange } from '../../spl/context.js';
 import { MICROS_PER_SECOND, nowMicros } from '../../time/calendar.js';
 import { parseTime, snapTime } from '../../time/relative-time.js';
 import { strftime } from '../../time/strftime.js';

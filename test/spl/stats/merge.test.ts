@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ALL_TIME } from '../../../src/spl/environment.js';
+import { ALL_TIME } from '../../../src/spl/context.js';
 import { QueryParser } from '../../../src/spl/parse/parse.js';
 import { MemoryScope } from '../../../src/spl/runtime/memory.js';
 import { STATS_FUNCTIONS } from '../../../src/spl/stats/functions/index.js';

@@ -125,7 +125,7 @@ async function isAgreed({ yes }: RemovalFlags, question: string): Promise<boolea
   return false;
 }
 
-async function report({ events, failures, remains }: Erasure): Promise<void> {
+async function report({ events, failures, leftovers: remains }: Erasure): Promise<void> {
   await printLines([`Deleted ${plural(events, 'event')}.`]);
   for (const location of new Set(remains)) warn(`The text may remain, though no search finds it: ${location}`);
   if (failures.length === 0) return;

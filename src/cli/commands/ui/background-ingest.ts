@@ -3,8 +3,8 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { constants, setPriority } from 'node:os';
 import { builtFile } from '../../../base/package.js';
-import type { IngestOrder, IngestReport } from '../../../ui/ingest-process.js';
-import type { IngestNews } from '../../../ui/state/host.js';
+import type { IngestReport, IngestRequest } from '../../../ui/ingest-process.js';
+import type { IngestUpdate } from '../../../ui/state/host.js';
 import { noticeLines } from '../../output/notices.js';
 
 /** The process is killed after this long. That loses nothing that it has committed. */
@@ -14,13 +14,13 @@ export class BackgroundIngest {
   private child: ChildProcess | undefined;
   private exit: Promise<void> = Promise.resolve();
 
-  constructor(private readonly order: IngestOrder) {}
+  constructor(private readonly order: IngestRequest) {}
 
   /** Starts the process. The UI calls this just before its first screen, so that start-up is not slowed. */
-  watch(listener: (news: IngestNews) => void): void {
+  watch(listener: (news: IngestUpdate) => void): void {
     const input = this.order.paths.includes('-') ? 'inherit' : 'ignore';
     const child = fork(builtFile('ingest-process.cjs'), { stdio: [input, 'ignore', 'ignore', 'ipc'], execArgv: [] });
-    const fail = (text: string): void => listener({ notes: [{ text, isProblem: true }], isCaughtUp: true });
+    const fail = (text: string): void => listener({ notices: [{ text, isProblem: true }], isCaughtUp: true });
     this.child = child;
     try {
       if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
@@ -29,7 +29,7 @@ export class BackgroundIngest {
     }
     child.on('message', ({ progress, notices = [], failure, isCaughtUp }: IngestReport) => {
       const notes = noticeLines(notices).map((text) => ({ text, isProblem: text.startsWith('error') }));
-      listener({ progress, notes, isCaughtUp });
+      listener({ progress, notices: notes, isCaughtUp });
       if (failure) fail(failure);
     });
     this.exit = new Promise((resolve) => {

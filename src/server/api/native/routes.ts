@@ -5,8 +5,8 @@ import * as v from 'valibot';
 import { MAX_NEIGHBOURS, type Searcher, type Summary } from '../../../search/api.js';
 import { ASK_PATH, encodeFrame, type Line, SEARCH_PATH } from '../../../wire/search.js';
 import { scopeOf } from '../../auth/authenticator.js';
-import { callerOf, Outflow } from '../../exchange.js';
 import { errorBodyOf, HttpError, shuttingDown, statusOf } from '../../http-error.js';
+import { callerOf, StreamedReply } from '../../request-reply.js';
 import type { Services } from '../../services.js';
 
 const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
@@ -66,7 +66,7 @@ type Answerer<Asked> = (
   asked: Asked,
   searcher: Searcher,
   send: (line: Line) => Promise<void>,
-  out: Outflow,
+  out: StreamedReply,
 ) => Promise<void>;
 
 export function addSearchHead(app: FastifyInstance, services: Services): void {
@@ -79,7 +79,7 @@ export function addSearchHead(app: FastifyInstance, services: Services): void {
     answer(request, reply, services, SEARCH, async (search, searcher, send, out) => {
       const stop = (): void => out.abort(shuttingDown());
       if (search.follow) stopping.addEventListener('abort', stop);
-      else out.endingAtDeletion(deletions);
+      else out.abortOnDeletion(deletions);
       // A follower survives a deletion unless results are waiting to be sent, since those may hold the deleted text.
       const use = search.follow ? (line: Line) => deletions.failingIfAnyDuring(() => send(line)) : send;
       const stream = searcher.search(search, out.signal);
@@ -93,7 +93,7 @@ export function addSearchHead(app: FastifyInstance, services: Services): void {
   );
   app.post(ASK_PATH, (request, reply) =>
     answer(request, reply, services, QUESTION, async (question, searcher, send, out) => {
-      out.endingAtDeletion(deletions);
+      out.abortOnDeletion(deletions);
       // The answer does not repeat a part's rows, so a part that cannot be sent must fail the whole reply.
       const onPart = (value: unknown): void => void send({ kind: 'part', value }).catch((error) => out.abort(error));
       const { name, request, tz } = question;
@@ -109,7 +109,7 @@ async function answer<Asked>(
   schema: v.GenericSchema<unknown, Asked>,
   answerer: Answerer<Asked>,
 ): Promise<void> {
-  const { bodies, gate, queries, replies, stopping } = services;
+  const { bodies, authenticator, queries, replies, stopping } = services;
   const caller = callerOf(request, services, 'search');
   const body = await bodies.with(request.raw, String, MAX_REQUEST_BYTES);
   const asked = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), body, { abortEarly: true });
@@ -117,7 +117,7 @@ async function answer<Asked>(
     throw new HttpError(400, 'The server cannot read this request.', 'Use the same version of logidx at both ends.');
   if (stopping.aborted) throw shuttingDown();
 
-  const out = new Outflow(reply, 'application/x-ndjson', () => gate.isStillValid(caller));
+  const out = new StreamedReply(reply, 'application/x-ndjson', () => authenticator.isStillValid(caller));
   const send = (line: Line): Promise<void> => {
     const text = `${JSON.stringify(line)}\n`;
     return replies.hold(text.length, () => out.write(text));

@@ -3,8 +3,8 @@
 import type { RowsFrame, Summary } from '../../../search/api.js';
 import type { Row } from '../../../spl/rows/row.js';
 import { scopeOf } from '../../auth/authenticator.js';
-import type { Outflow } from '../../exchange.js';
 import { errorText } from '../../http-error.js';
+import type { StreamedReply } from '../../request-reply.js';
 import { messagesOf } from './job.js';
 import { Formatter } from './output-modes.js';
 import { ResultBuffer } from './result-buffer.js';
@@ -13,7 +13,7 @@ import type { Message } from './xml.js';
 
 interface Exporter {
   page(frame: RowsFrame): Iterable<string>;
-  end(summary: Summary, out: Outflow): Promise<void>;
+  end(summary: Summary, out: StreamedReply): Promise<void>;
   /** The final text of a stream that has failed. `mayGiveRows` is false if the client must get no more results. */
   failed(message: Message, mayGiveRows: boolean): string;
 }
@@ -59,7 +59,7 @@ class JsonExporter implements Exporter {
     return [rows.map((row) => this.swap(row)).join('')];
   }
 
-  end(summary: Summary, out: Outflow): Promise<void> {
+  end(summary: Summary, out: StreamedReply): Promise<void> {
     const last = this.swap(undefined, '"lastrow":true,') || '{"preview":false,"lastrow":true}\n';
     const text = messageLine(messagesOf(summary)) + last;
     return this.call.services.replies.hold(text.length, () => out.write(text));
@@ -102,7 +102,7 @@ class TableExporter implements Exporter {
     yield '';
   }
 
-  async end(summary: Summary, out: Outflow): Promise<void> {
+  async end(summary: Summary, out: StreamedReply): Promise<void> {
     const { call, format, buffer } = this;
     if (this.fields) return;
     buffer.setColumns(summary.columns);

@@ -1,8 +1,8 @@
 /** The routes of Splunk's `search/jobs`, which are the same in both of its versions. */
 
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { callerOf } from '../../exchange.js';
 import { HttpError, shuttingDown } from '../../http-error.js';
+import { callerOf } from '../../request-reply.js';
 import type { Services } from '../../services.js';
 import { sendExport } from './export.js';
 import { Job } from './job.js';

@@ -9,9 +9,9 @@ import { type Row, textOf, type Value } from '../../../spl/rows/row.js';
 import { anyFieldTest, expandFields } from '../../../spl/rows/wildcards.js';
 import { strftime } from '../../../time/strftime.js';
 import { zoneNamed } from '../../../time/zone.js';
-import { JSON_TYPE } from '../../exchange.js';
 import { HttpError } from '../../http-error.js';
 import { MAX_COLUMNS, MAX_COLUMNS_BYTES } from '../../limits.js';
+import { JSON_TYPE } from '../../request-reply.js';
 import type { Params } from './params.js';
 import { element, type Message, messagesXml, XML_DECLARATION, XML_TYPE, xmlText } from './xml.js';
 

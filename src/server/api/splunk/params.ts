@@ -7,8 +7,8 @@ import { timeReader } from '../../../spl/eval/functions/time.js';
 import { requiring } from '../../../spl/rows/required-fields.js';
 import { nowMicros } from '../../../time/calendar.js';
 import { zoneNamed } from '../../../time/zone.js';
-import { queryOf } from '../../exchange.js';
 import { HttpError } from '../../http-error.js';
+import { queryOf } from '../../request-reply.js';
 import type { Services } from '../../services.js';
 
 const MAX_FORM_BYTES = 1024 * 1024;

@@ -5,7 +5,7 @@
 
 import type { FastifyReply } from 'fastify';
 import { errorText, statusOf } from '../../http-error.js';
-import { HecRefusal } from '../../protocols/hec/status.js';
+import { HecError } from '../../protocols/hec/status.js';
 import { wantsJson } from './params.js';
 import { element, type Message, messagesXml, XML_DECLARATION, XML_TYPE, xmlText } from './xml.js';
 
@@ -42,7 +42,7 @@ export function sendMessage(reply: FastifyReply, message: Message): FastifyReply
 
 export function sendFailure(reply: FastifyReply, error: unknown): FastifyReply {
   const status = statusOf(error);
-  const text = error instanceof HecRefusal && error.detail ? `${error.message}. ${error.detail}` : errorText(error);
+  const text = error instanceof HecError && error.detail ? `${error.message}. ${error.detail}` : errorText(error);
   const type = status !== 401 ? 'FATAL' : text === 'Unauthorized' ? 'ERROR' : 'WARN';
   return sendMessage(reply.code(status), { type, text });
 }

@@ -3,8 +3,8 @@
 import type { FastifyReply } from 'fastify';
 import { formatCount } from '../../../base/text.js';
 import type { Caller } from '../../auth/authenticator.js';
-import { Outflow } from '../../exchange.js';
 import { MAX_COLUMNS_BYTES } from '../../limits.js';
+import { StreamedReply } from '../../request-reply.js';
 import { sizeOf } from '../../searching/result-size.js';
 import type { Services } from '../../services.js';
 import { Job } from './job.js';
@@ -25,8 +25,10 @@ export interface Call {
   readonly services: Services;
 }
 
-export function streamedReplyOf({ reply, caller, services }: Call, { contentType }: Formatter): Outflow {
-  return new Outflow(reply, contentType, () => services.gate.isStillValid(caller)).endingAtDeletion(services.deletions);
+export function streamedReplyOf({ reply, caller, services }: Call, { contentType }: Formatter): StreamedReply {
+  return new StreamedReply(reply, contentType, () => services.authenticator.isStillValid(caller)).abortOnDeletion(
+    services.deletions,
+  );
 }
 
 interface Range {
@@ -37,7 +39,7 @@ interface Range {
 interface PageReply {
   readonly format: Formatter;
   readonly range: Range;
-  readonly out: Outflow;
+  readonly out: StreamedReply;
 }
 
 function pageReplyOf(call: Call): PageReply {
@@ -77,7 +79,7 @@ async function writePage(call: Call, { format, range, out }: PageReply, job: Job
 /** Writes a whole document of buffered rows, and leaves the reply open. */
 export function writeRows(
   { services }: Call,
-  out: Outflow,
+  out: StreamedReply,
   rows: ResultBuffer,
   format: Formatter,
   { from, to }: Range,

@@ -3,10 +3,10 @@
 import type { FastifyInstance } from 'fastify';
 import manifest from '../../../../package.json' with { type: 'json' };
 import { thisMachine } from '../../../fields/computed-fields.js';
-import { callerOf } from '../../exchange.js';
 import { HttpError } from '../../http-error.js';
 import { MAX_LOGIN_BYTES } from '../../limits.js';
 import { collect } from '../../protocols/hec/collect.js';
+import { callerOf } from '../../request-reply.js';
 import type { Services } from '../../services.js';
 import { JobList } from './job-list.js';
 import { addJobRoutes } from './job-routes.js';
@@ -14,7 +14,7 @@ import { Params } from './params.js';
 import { type Entry, SPLUNK_VERSION, sendFeed, sendValue } from './replies.js';
 
 export function addRestApi(app: FastifyInstance, services: Services): void {
-  const { gate, metrics } = services;
+  const { authenticator, metrics } = services;
   const jobs = new JobList(services.deletions);
   metrics.gauge('jobs', 'Search jobs that are kept.', () => jobs.size);
   app.addHook('onClose', async () => jobs.close());
@@ -26,9 +26,11 @@ export function addRestApi(app: FastifyInstance, services: Services): void {
 
   for (const prefix of ['/services', '/servicesNS/:owner/:app']) {
     app.post(`${prefix}/auth/login`, async (request, reply) => {
-      const caller = gate.withToken((await Params.of(request, services, MAX_LOGIN_BYTES)).text('password') ?? '');
+      const caller = authenticator.withToken(
+        (await Params.of(request, services, MAX_LOGIN_BYTES)).text('password') ?? '',
+      );
       if (!caller) throw new HttpError(401, 'Login failed');
-      return sendValue(reply, 'sessionKey', gate.logIn(caller));
+      return sendValue(reply, 'sessionKey', authenticator.logIn(caller));
     });
     app.get(`${prefix}/server/info`, async (request, reply) => {
       callerOf(request, services);

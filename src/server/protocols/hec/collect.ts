@@ -3,15 +3,15 @@
 import type { FastifyRequest } from 'fastify';
 import { BATCH_HEADER, type IdempotencyKey } from '../../../wire/hec.js';
 import type { Caller } from '../../auth/authenticator.js';
-import { queryOf } from '../../exchange.js';
 import { throwTooLarge } from '../../intake/batch-maker.js';
+import { defaultsFor } from '../../intake/defaults.js';
 import { ALTERATIONS, type Alteration, cutName, reportAlterations } from '../../intake/sanitize.js';
 import { MAX_INDEXES } from '../../limits.js';
+import { queryOf } from '../../request-reply.js';
 import type { Services } from '../../services.js';
 import { timeFrom } from './members.js';
-import { defaultsFor } from './metadata.js';
 import { HEC_PARSER, type ParsedBody } from './parse-body.js';
-import { type BadEvent, HecRefusal } from './status.js';
+import { type BadEvent, HecError } from './status.js';
 
 const TOO_MANY_INDEXES: BadEvent = {
   kind: 'incorrectIndex',
@@ -20,7 +20,7 @@ const TOO_MANY_INDEXES: BadEvent = {
 
 /** Resolves to the body's size once its events are durable. On a bad event, it stores the earlier ones and rejects. */
 export function collect(request: FastifyRequest, caller: Caller, isRaw: boolean, services: Services): Promise<number> {
-  const { bodies, readers, intake, rules, log, metrics } = services;
+  const { bodies, parsers, intake, rules, log, metrics } = services;
   const query = queryOf(request);
   const altered = new Set<Alteration>();
   const given = (key: string): string | undefined => cutName(query.get(key) ?? '', altered) || undefined;
@@ -57,19 +57,19 @@ export function collect(request: FastifyRequest, caller: Caller, isRaw: boolean,
     // A body with very many events or streams is stored in parts, to bound the memory that it takes.
     for (let part: Partial<ParsedBody['rest']> = { body }; part?.body; ) {
       const input = { isRaw, defaults, settings, findsTimes, position: part.position };
-      const parsed: ParsedBody = await readers.parse(HEC_PARSER, part.body, input);
+      const parsed: ParsedBody = await parsers.parse(HEC_PARSER, part.body, input);
       const refused = await store(parsed);
       badEvent ??= refused;
       hasEvents ||= parsed.batches.length > 0;
       part = parsed.rest;
     }
     if (badEvent) {
-      const error = new HecRefusal(badEvent.kind, badEvent.detail, badEvent.eventNumber);
+      const error = new HecError(badEvent.kind, badEvent.detail, badEvent.eventNumber);
       metrics.refusedRequests.inc();
       log(`Events from ${sender} were refused: ${error.message}.`);
       throw error;
     }
-    if (!hasEvents) throw new HecRefusal('noData');
+    if (!hasEvents) throw new HecError('noData');
     return length;
   });
 }
@@ -80,7 +80,7 @@ function idempotencyKeyOf(request: FastifyRequest): IdempotencyKey | undefined {
   if (header === undefined) return undefined;
   const [, sender, number] = /^([\w-]{16,64})\/(\d{1,15})$/.exec(String(header)) ?? [];
   if (sender !== undefined) return { sender, number: Number(number) };
-  throw new HecRefusal(
+  throw new HecError(
     'invalidFormat',
     'X-Logidx-Batch must be SENDER/NUMBER, with 16 to 64 letters and digits as the sender.',
   );

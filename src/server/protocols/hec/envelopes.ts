@@ -9,6 +9,7 @@ import { NO_TIMESTAMP } from '../../../event/events.js';
 import { nowMicros } from '../../../time/calendar.js';
 import { isInTimeRange } from '../../../time/event-range.js';
 import type { BatchMaker, Destination } from '../../intake/batch-maker.js';
+import { type Defaults, indexDenial } from '../../intake/defaults.js';
 import { fieldsFrom, fitField } from '../../intake/indexed-fields.js';
 import { type Alteration, cutName, INVALID_TIME, splitLongEvent } from '../../intake/sanitize.js';
 import { MAX_POSTED_EVENT_BYTES } from '../../limits.js';
@@ -24,9 +25,8 @@ import {
   QUOTE,
 } from './json-scanner.js';
 import { isAbsent, originFrom, timeFrom, wholeNumberFrom } from './members.js';
-import { type Defaults, indexFault } from './metadata.js';
 import type { TimeFinder } from './raw.js';
-import { type BadEvent, HecRefusal } from './status.js';
+import { type BadEvent, HecError } from './status.js';
 
 /** The members that define an event's stream. Only a logidx forwarder sends those whose names start with `logidx_`. */
 const STREAM_KEYS = ['host', 'source', 'sourcetype', 'index', 'fields', 'logidx_source'] as const;
@@ -106,7 +106,7 @@ class EnvelopeReader {
       try {
         this.read();
       } catch (error) {
-        if (!(error instanceof HecRefusal)) throw error;
+        if (!(error instanceof HecError)) throw error;
         maker.text.length = textBytes;
         return { altered, badEvent: { kind: error.kind, detail: error.detail, eventNumber: this.count } };
       }
@@ -152,7 +152,7 @@ class EnvelopeReader {
     const fields = !hasEvent && given & (1 << FIELDS) && this.lastValues[FIELDS];
     if (fields && typeof fields === 'object' && Object.keys(fields).length > 0)
       maker.text.append(this.lastBytes[FIELDS] as Buffer);
-    if (maker.text.length === start) throw new HecRefusal(hasEvent ? 'eventBlank' : 'eventRequired');
+    if (maker.text.length === start) throw new HecError(hasEvent ? 'eventBlank' : 'eventRequired');
 
     let found = oddTime === undefined ? undefined : this.dateIn(oddTime);
     const invalidTime = found ? undefined : oddTime;
@@ -234,8 +234,8 @@ class EnvelopeReader {
         : cutName(String(typeof value === 'object' ? this.lastBytes[i] : value), altered);
     });
     const index = named?.toLowerCase() ?? defaults.index;
-    const reason = indexFault(index, defaults);
-    if (reason) throw new HecRefusal('incorrectIndex', reason);
+    const reason = indexDenial(index, defaults);
+    if (reason) throw new HecError('incorrectIndex', reason);
 
     const origin = originFrom(memberAt(STREAM_KEYS.indexOf('logidx_source')));
     const fields = fieldsFrom(memberAt(FIELDS), altered);

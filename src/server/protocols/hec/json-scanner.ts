@@ -4,7 +4,7 @@
  */
 
 import type { ByteWriter } from '../../../base/bytes.js';
-import { HecRefusal } from './status.js';
+import { HecError } from './status.js';
 
 const code = (character: string): number => character.charCodeAt(0);
 
@@ -153,7 +153,7 @@ export class JsonScanner {
   }
 
   fail(): never {
-    throw new HecRefusal('invalidFormat', `The body is not JSON objects, one after another, at byte ${this.at}.`);
+    throw new HecError('invalidFormat', `The body is not JSON objects, one after another, at byte ${this.at}.`);
   }
 
   private parse(read: (text: string) => unknown): unknown {

@@ -6,10 +6,10 @@ import { decodingOf } from '../../../ingest/decode/decoding.js';
 import type { Settings } from '../../../ingest/settings.js';
 import type { Batch } from '../../intake/batch.js';
 import { BatchMaker } from '../../intake/batch-maker.js';
+import type { BodyParser } from '../../intake/parser-pool.js';
 import { type EnvelopeOptions, type EnvelopeResult, readEnvelopes } from './envelopes.js';
 import { readRaw, TimeFinder } from './raw.js';
-import type { BodyParser } from './readers.js';
-import { HecRefusal } from './status.js';
+import { HecError } from './status.js';
 
 interface HecInput extends Omit<EnvelopeOptions, 'finder'> {
   readonly isRaw: boolean;
@@ -37,7 +37,7 @@ function parse(body: Uint8Array, { isRaw, defaults, settings, findsTimes, positi
     const result = readEnvelopes(text, maker, { defaults, finder: new TimeFinder(settings), findsTimes, position });
     return { ...result, batches: maker.batches() };
   } catch (error) {
-    if (!(error instanceof HecRefusal)) throw error;
+    if (!(error instanceof HecError)) throw error;
     return { batches: [], badEvent: { kind: error.kind, detail: error.detail } };
   }
 }

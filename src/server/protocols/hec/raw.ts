@@ -11,8 +11,8 @@ import type { Settings } from '../../../ingest/settings.js';
 import { nowMicros } from '../../../time/calendar.js';
 import { zoneNamed } from '../../../time/zone.js';
 import type { BatchMaker, Destination } from '../../intake/batch-maker.js';
-import { type Defaults, indexFault } from './metadata.js';
-import { HecRefusal } from './status.js';
+import { type Defaults, indexDenial } from '../../intake/defaults.js';
+import { HecError } from './status.js';
 
 const UNINDENTED_LINE = '^\\S';
 /** Detection takes far longer than reading a time, so one request may run it only this many times. */
@@ -28,8 +28,8 @@ function formatOf(text: Buffer, settings: Settings, { modified }: ParserContext)
 
 export function readRaw(body: Buffer, defaults: Defaults, settings: Settings, maker: BatchMaker): void {
   const { index, source } = defaults;
-  const error = indexFault(index, defaults);
-  if (error) throw new HecRefusal('incorrectIndex', error);
+  const error = indexDenial(index, defaults);
+  if (error) throw new HecError('incorrectIndex', error);
   const context = contextOf(settings);
   const named = defaults.sourcetype ?? settings.sourcetype;
   let state = formatOf(body, settings, context);

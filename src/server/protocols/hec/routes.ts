@@ -11,11 +11,11 @@ import { LruMap } from '../../../base/lru-map.js';
 import { CHANNEL_HEADER, COLLECTOR } from '../../../wire/hec.js';
 import { type Caller, secretIn } from '../../auth/authenticator.js';
 import { may } from '../../auth/grant.js';
-import { queryOf } from '../../exchange.js';
 import { statusOf } from '../../http-error.js';
+import { queryOf } from '../../request-reply.js';
 import type { Services } from '../../services.js';
 import { collect } from './collect.js';
-import { HecRefusal, hecFailure, hecReply } from './status.js';
+import { HecError, hecFailure, hecReply } from './status.js';
 
 const EVENT_PATHS = ['', '/event', '/event/1.0'];
 const RAW_PATHS = ['/raw', '/raw/1.0'];
@@ -32,7 +32,8 @@ export function addCollector(app: FastifyInstance, services: Services): void {
 
   for (const path of ['/health', '/health/1.0']) {
     app.get(COLLECTOR + path, async () => {
-      if (stopping.aborted || intake.trouble) throw new HecRefusal(stopping.aborted ? 'shuttingDown' : 'unhealthy');
+      if (stopping.aborted || intake.unhealthyReason)
+        throw new HecError(stopping.aborted ? 'shuttingDown' : 'unhealthy');
       return hecReply('healthy');
     });
   }
@@ -43,7 +44,7 @@ export function addCollector(app: FastifyInstance, services: Services): void {
     app.post(COLLECTOR + path, async (request) => {
       const caller = authenticate(request, services);
       const channel = channelOf(request, caller);
-      if (stopping.aborted) throw new HecRefusal('shuttingDown');
+      if (stopping.aborted) throw new HecError('shuttingDown');
       await collect(request, caller, RAW_PATHS.includes(path), services);
       if (channel === undefined) return hecReply('success');
       const ackId = nextAckIds.get(channel) ?? 0;
@@ -54,34 +55,34 @@ export function addCollector(app: FastifyInstance, services: Services): void {
 
   app.post(`${COLLECTOR}/ack`, async (request) => {
     const channel = channelOf(request, authenticate(request, services));
-    if (channel === undefined) throw new HecRefusal('channelMissing');
+    if (channel === undefined) throw new HecError('channelMissing');
     const parsed = v.safeParse(ACKS, await bodies.with(request.raw, String, MAX_ACK_BYTES));
-    if (!parsed.success) throw new HecRefusal('invalidFormat', 'The body must be like {"acks":[0,1]}.');
+    if (!parsed.success) throw new HecError('invalidFormat', 'The body must be like {"acks":[0,1]}.');
     const next = nextAckIds.get(channel) ?? 0;
     return { acks: Object.fromEntries(parsed.output.acks.map((id) => [id, id >= 0 && id < next])) };
   });
 }
 
-function authenticate(request: FastifyRequest, { gate }: Services): Caller {
+function authenticate(request: FastifyRequest, { authenticator }: Services): Caller {
   const { authorization } = request.headers;
   if (!authorization) {
     const inQuery = queryOf(request).get('token');
-    throw new HecRefusal(
-      inQuery === null ? 'tokenRequired' : gate.withToken(inQuery) ? 'tokenInQuery' : 'invalidToken',
+    throw new HecError(
+      inQuery === null ? 'tokenRequired' : authenticator.withToken(inQuery) ? 'tokenInQuery' : 'invalidToken',
     );
   }
   const token = secretIn(authorization);
   if (token === undefined)
-    throw new HecRefusal(/^splunk$/i.test(authorization) ? 'tokenRequired' : 'invalidAuthorization');
-  const caller = gate.withToken(token);
+    throw new HecError(/^splunk$/i.test(authorization) ? 'tokenRequired' : 'invalidAuthorization');
+  const caller = authenticator.withToken(token);
   if (caller && may(caller, 'ingest')) return caller;
-  throw new HecRefusal('invalidToken', caller && 'This token may only search.');
+  throw new HecError('invalidToken', caller && 'This token may only search.');
 }
 
 /** The request's channel, prefixed with the token's name so that two tokens never share one. */
 function channelOf(request: FastifyRequest, { name }: Caller): string | undefined {
   const channel = request.headers[CHANNEL_HEADER] || queryOf(request).get('channel');
   if (!channel) return undefined;
-  if (!GUID.test(String(channel))) throw new HecRefusal('invalidChannel', 'A channel is a GUID.');
+  if (!GUID.test(String(channel))) throw new HecError('invalidChannel', 'A channel is a GUID.');
   return `${name} ${channel}`.toLowerCase();
 }

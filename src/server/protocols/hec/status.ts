@@ -37,7 +37,7 @@ export function hecReply(name: StatusName): HecReply {
   return { text: STATUSES[name][2], code: STATUSES[name][0] };
 }
 
-export class HecRefusal extends HttpError {
+export class HecError extends HttpError {
   constructor(
     readonly kind: StatusName,
     readonly detail?: string,
@@ -49,10 +49,10 @@ export class HecRefusal extends HttpError {
 }
 
 /** The error for one envelope, as plain data that can cross threads. */
-export type BadEvent = Pick<HecRefusal, 'kind' | 'detail' | 'eventNumber'>;
+export type BadEvent = Pick<HecError, 'kind' | 'detail' | 'eventNumber'>;
 
 export function hecFailure(error: unknown): HecReply {
-  if (!(error instanceof HecRefusal)) {
+  if (!(error instanceof HecError)) {
     const status = statusOf(error);
     return {
       ...hecReply(status === 503 ? 'busy' : status >= 500 ? 'internalError' : 'invalidFormat'),

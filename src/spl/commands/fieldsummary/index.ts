@@ -1,6 +1,5 @@
 import { compareText, formatCount } from '../../../base/text.js';
-import type { Aggregate, CommandDefinition } from '../../command.js';
-import type { Environment } from '../../environment.js';
+import type { Aggregate, Environment } from '../../command.js';
 import { COUNT } from '../../parse/arguments.js';
 import { ALL_FIELDS, requiring } from '../../rows/required-fields.js';
 import { numberOf, type Row, setField } from '../../rows/row.js';
@@ -10,6 +9,7 @@ import { type NamedFunction, statsFunctionNamed } from '../../stats/functions/in
 import { Groups } from '../../stats/groups.js';
 import type { Reducer, ReducerContext, RowReducer, Single } from '../../stats/reducer.js';
 import { STATE_BYTES } from '../../stats/summary.js';
+import type { CommandDefinition } from '../definition.js';
 import { MAX_SAMPLE_VALUES, type ValueSample, valueSampler } from './value-sample.js';
 
 /** The columns that are stats functions of the field's numbers. */

@@ -1,11 +1,11 @@
-import type { CommandDefinition, SequentialCommand, StreamingCommand, StreamingStage } from '../../command.js';
-import type { Step } from '../../environment.js';
+import type { SequentialCommand, Step, StreamingCommand, StreamingStage } from '../../command.js';
 import { fieldText, parseJson } from '../../eval/documents/json-tree.js';
 import { type OptionType, oneOf } from '../../parse/arguments.js';
 import { notRequiring, requiring, requiringAll } from '../../rows/required-fields.js';
 import { type Row, textOf, type Value, valuesOf } from '../../rows/row.js';
 import { expandFields, ordinaryPattern } from '../../rows/wildcards.js';
 import { requiredFieldsOf } from '../../runtime/run.js';
+import type { CommandDefinition } from '../definition.js';
 import { CommandTemplate, columnsAfter, runStages, startSteps } from './template.js';
 
 /** The most fields whose compiled commands are cached, in addition to those of the current row. */

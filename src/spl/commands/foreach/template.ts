@@ -2,8 +2,7 @@
 
 import { LogidxError } from '../../../base/errors.js';
 import { escapeRegExp } from '../../../base/text.js';
-import type { Columns, StreamingStage } from '../../command.js';
-import type { Environment, Step } from '../../environment.js';
+import type { Columns, Environment, Step, StreamingStage } from '../../command.js';
 import type { Arguments } from '../../parse/arguments.js';
 import type { Row } from '../../rows/row.js';
 

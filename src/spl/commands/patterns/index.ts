@@ -2,13 +2,13 @@ import { compareText, formatCount } from '../../../base/text.js';
 import { END_OF_YEAR_9999, isoTime, toMicros } from '../../../time/calendar.js';
 import { strftime } from '../../../time/strftime.js';
 import type { Zone } from '../../../time/zone.js';
-import type { Aggregate, CommandDefinition } from '../../command.js';
-import type { Environment } from '../../environment.js';
+import type { Aggregate, Environment } from '../../command.js';
 import { TEXT } from '../../parse/arguments.js';
 import { requiring } from '../../rows/required-fields.js';
 import { numberOf, type Row, setField, textOf } from '../../rows/row.js';
 import { parseBy } from '../../stats/clauses.js';
 import { groupRow } from '../../stats/groups.js';
+import type { CommandDefinition } from '../definition.js';
 import { patternText, shapeOf } from './shape.js';
 import { addCount, MAX_PATTERNS, OTHER, type ShapeCount, ShapeCounts } from './shape-counts.js';
 

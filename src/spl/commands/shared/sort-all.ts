@@ -76,7 +76,7 @@ function* merged(runs: readonly Iterator<Row>[], order: RowOrder): Generator<Row
     } else {
       run.row = next.value;
       run.keys = order.keysOf(run.row);
-      heap.settleTop();
+      heap.siftDown();
     }
   }
 }

@@ -1,7 +1,6 @@
 /** Runs the subsearch of `append`, `appendcols` or `join`, whose rows are used as rows and not as a clause. */
 
-import type { Columns, SequentialCommand } from '../../command.js';
-import type { Environment, Output, Pipeline } from '../../environment.js';
+import type { Columns, Environment, Output, Pipeline, SequentialCommand } from '../../command.js';
 import { COUNT, TEXT } from '../../parse/arguments.js';
 import { joinColumns } from '../../rows/columns.js';
 import type { Pages } from '../../rows/row.js';

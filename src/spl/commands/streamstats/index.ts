@@ -1,5 +1,4 @@
 import { LogidxError } from '../../../base/errors.js';
-import type { CommandDefinition } from '../../command.js';
 import { type Condition, parseCondition, parseConditionText } from '../../eval/index.js';
 import { type Arguments, BOOLEAN, COUNT } from '../../parse/arguments.js';
 import { adding } from '../../rows/columns.js';
@@ -10,6 +9,7 @@ import { fieldsOf } from '../../stats/aggregation.js';
 import { parseAggregations, parseBy } from '../../stats/clauses.js';
 import { sparkline } from '../../stats/functions/sparkline.js';
 import { microsOf, nominalMicros, TIME_SPAN } from '../../stats/span.js';
+import type { CommandDefinition } from '../definition.js';
 import { type RunningPlan, RunningStats } from './running-stats.js';
 
 interface Resets {

@@ -1,8 +1,7 @@
 /** The state of streamstats between two resets: one window for each result of each group. */
 
 import { detached } from '../../../base/text.js';
-import type { Rank } from '../../command.js';
-import type { Environment } from '../../environment.js';
+import type { Environment, Rank } from '../../command.js';
 import type { Row, Value } from '../../rows/row.js';
 import type { MemoryAccount } from '../../runtime/memory.js';
 import { type Aggregation, namerOf, readerOf } from '../../stats/aggregation.js';

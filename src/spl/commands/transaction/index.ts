@@ -1,11 +1,11 @@
 import { addTime, timeUnit } from '../../../time/relative-time.js';
 import { zoneNamed } from '../../../time/zone.js';
-import type { CommandDefinition } from '../../command.js';
 import { type Arguments, BOOLEAN, type OptionType, TEXT } from '../../parse/arguments.js';
 import { adding } from '../../rows/columns.js';
 import { requiring } from '../../rows/required-fields.js';
 import type { Row } from '../../rows/row.js';
 import { pagesOf } from '../../runtime/run.js';
+import type { CommandDefinition } from '../definition.js';
 import { Grouping } from './grouping.js';
 import { type Marker, parseMarker } from './marker.js';
 import { type Rendering, renderTransaction } from './render.js';

@@ -40,7 +40,7 @@ export function parseMarker(name: string, args: Arguments): Marker {
 /** Parses quoted text as a clause if it is one, like "action=login". Otherwise it is a phrase, like "[done]". */
 function quotedClause(text: string, args: Arguments): Clause {
   try {
-    const { clause, subsearches } = args.grammar.filterText(text);
+    const { clause, subsearches } = args.grammar.searchClauseText(text);
     if (subsearches.length === 0) return clause;
   } catch (error) {
     if (!(error instanceof LogidxError)) throw error;

@@ -2,7 +2,7 @@
 
 import type * as Markup from 'htmlparser2';
 import { requirePackage } from '../../../base/package.js';
-import { LONG_PATH_LENGTH, roomForLongPaths } from '../../../formats/json/fields.js';
+import { LONG_PATH_LENGTH, longPathCapacity } from '../../../formats/json/fields.js';
 import { trackAllocation } from '../../runtime/heap-guard.js';
 import type { PathStep } from './path.js';
 
@@ -63,7 +63,7 @@ export function xmlFields(text: string): Map<string, string[]> {
   }
   // A long name repeats in every path below it. So, as for JSON, long paths are kept only if their total is small.
   const longLength = found.reduce((sum, [{ length }]) => sum + (length > LONG_PATH_LENGTH ? length : 0), 0);
-  const keepsLong = longLength <= roomForLongPaths(text);
+  const keepsLong = longLength <= longPathCapacity(text);
   const fields = new Map<string, string[]>();
   for (const [path, value] of found)
     if ((keepsLong || path.length <= LONG_PATH_LENGTH) && !fields.get(path)?.push(value)) fields.set(path, [value]);

@@ -14,7 +14,7 @@ import { relativeTime } from '../../../time/relative-time.js';
 import { strftime } from '../../../time/strftime.js';
 import { TimeFormat } from '../../../time/time-format.js';
 import { ABSENT, Timestamp } from '../../../time/timestamp.js';
-import type { ParseContext } from '../../environment.js';
+import type { ParseContext } from '../../context.js';
 import { define, type FunctionDefinition, ofValues, prepared, refuse } from '../function.js';
 import { mapTexts, type Type } from '../operand.js';
 

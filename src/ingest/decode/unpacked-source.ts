@@ -1,6 +1,6 @@
 /** The bytes of one source, after any archive or compression around them has been taken off. */
 
-export interface Content {
+export interface UnpackedSource {
   /** The file's path; for a member, the archive's name, then "!/" and the member's path, at each level. */
   readonly name: string;
   /** The member's modification time if its archive records one, or else the file's. */

@@ -2,8 +2,7 @@
 
 import { ownName, visibleName } from '../../../fields/event-fields.js';
 import type { Clause } from '../../../match/clause.js';
-import type { Columns, GeneratingCommand, StreamingCommand } from '../../command.js';
-import type { Pipeline } from '../../environment.js';
+import type { Columns, GeneratingCommand, Pipeline, StreamingCommand } from '../../command.js';
 import { type RequiredFields, requiring } from '../../rows/required-fields.js';
 import { type Row, setField, type Value } from '../../rows/row.js';
 

@@ -1,9 +1,9 @@
 /** The defaults for the events of one request, and the check of a token's right to write to an index. */
 
-import { INDEX_NAME } from '../../../config/index-name.js';
-import { DEFAULT_INDEX } from '../../../store/store-folder.js';
-import type { Grant } from '../../auth/grant.js';
-import { peerName } from '../../connections.js';
+import { INDEX_NAME } from '../../config/index-name.js';
+import { DEFAULT_INDEX } from '../../store/store-folder.js';
+import type { Grant } from '../auth/grant.js';
+import { peerName } from '../connections.js';
 
 /** An event's own values override these. They are plain data, so that a parser thread can use them. */
 export interface Defaults {
@@ -31,7 +31,7 @@ export function defaultsFor(token: Grant, address: string | undefined, given: Pa
 }
 
 /** Why the sender may not write to the index, or undefined if it may. Check every index that a request names. */
-export function indexFault(index: string, { allowedIndexes }: Defaults): string | undefined {
+export function indexDenial(index: string, { allowedIndexes }: Defaults): string | undefined {
   if (!INDEX_NAME.test(index))
     return 'The name of an index is up to 80 letters, digits, "-" and "_", and starts with neither sign.';
   if (allowedIndexes?.includes(index) === false) return `This token may write only to ${allowedIndexes.join(', ')}.`;

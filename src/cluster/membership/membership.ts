@@ -1,14 +1,14 @@
 /** The nodes whose heartbeats have been heard lately. It only divides work, so a wrong list never loses an event. */
 
 import { compareText } from '../../base/text.js';
-import { BEAT_MILLISECONDS, LEASE_MILLISECONDS } from '../limits.js';
+import { HEARTBEAT_MILLISECONDS, LEASE_MILLISECONDS } from '../limits.js';
 import type { Connection } from '../nats/connection.js';
 
 export const HEARTBEAT_SUBJECT = 'logidx.node.beat';
 /** Every node answers a message on this subject with a heartbeat. */
 export const ROLL_CALL_SUBJECT = 'logidx.node.call';
 /** How long to wait for the answers to a roll call. */
-export const CALL_MILLISECONDS = BEAT_MILLISECONDS / 2;
+export const ROLL_CALL_MILLISECONDS = HEARTBEAT_MILLISECONDS / 2;
 
 /** The content of a heartbeat. It crosses NATS as JSON, so its keys must keep their spelling. */
 export interface Member {
@@ -48,7 +48,7 @@ export class Membership {
     return members.sort((a, b) => compareText(a.name + a.runId, b.name + b.runId));
   }
 
-  call(): void {
+  rollCall(): void {
     this.nats.connection.publish(ROLL_CALL_SUBJECT);
   }
 

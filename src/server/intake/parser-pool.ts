@@ -1,10 +1,10 @@
 /** Parses large request bodies in worker threads. On the event loop, a few of them would delay every other request. */
 
-import { Semaphore } from '../../../base/async/semaphore.js';
-import { ThreadPool } from '../../../base/threads/worker-pool.js';
-import { HttpError } from '../../http-error.js';
-import type { Batch } from '../../intake/batch.js';
-import { INTAKE_NICENESS } from '../../limits.js';
+import { Semaphore } from '../../base/async/semaphore.js';
+import { ThreadPool } from '../../base/threads/worker-pool.js';
+import { HttpError } from '../http-error.js';
+import { INTAKE_NICENESS } from '../limits.js';
+import type { Batch } from './batch.js';
 
 const THREADS = 2;
 /** Parsing a smaller body is quicker than handing it to a thread. */
@@ -27,8 +27,8 @@ export interface ParseReply {
   readonly httpError?: Pick<HttpError, 'status' | 'message' | 'remedy'>;
 }
 
-export class Readers {
-  private readonly threads = new ThreadPool<ParserThread>('server-reader-worker.cjs', { niceness: INTAKE_NICENESS });
+export class ParserPool {
+  private readonly threads = new ThreadPool<ParserThread>('server-parser-worker.cjs', { niceness: INTAKE_NICENESS });
   /** The queue needs no limit of its own, because `BodyReader` limits the memory of the bodies that wait. */
   private readonly semaphore = new Semaphore(THREADS);
 

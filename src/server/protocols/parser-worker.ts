@@ -1,9 +1,9 @@
 /** The entry point of a thread that parses large request bodies, in any registered protocol. */
 
-import { serve } from '../../../base/threads/rpc.js';
-import { HttpError } from '../../http-error.js';
-import { HTTP_PROTOCOLS } from '../registry.js';
-import type { ParseReply, ParserThread } from './readers.js';
+import { serve } from '../../base/threads/rpc.js';
+import { HttpError } from '../http-error.js';
+import type { ParseReply, ParserThread } from '../intake/parser-pool.js';
+import { HTTP_PROTOCOLS } from './registry.js';
 
 const parsers = Object.fromEntries(HTTP_PROTOCOLS.map(({ name, parse }) => [name, parse]));
 

@@ -19,10 +19,10 @@ export function queryOf({ url }: FastifyRequest): URLSearchParams {
 }
 
 /** Authenticates the request by its token or session key. Throws unless the caller has `right`, if that is given. */
-export function callerOf({ headers }: FastifyRequest, { gate }: Services, right?: Right): Caller {
+export function callerOf({ headers }: FastifyRequest, { authenticator }: Services, right?: Right): Caller {
   const secret = secretIn(headers.authorization ?? '');
   if (secret === undefined) throw new HttpError(401, 'Unauthorized');
-  const caller = gate.withTokenOrSession(secret);
+  const caller = authenticator.withTokenOrSession(secret);
   if (!caller) throw new HttpError(401, 'call not properly authenticated');
   if (right && !may(caller, right))
     throw new HttpError(403, `This token may only ${caller.can}.`, `Use one that can ${right}.`);
@@ -30,7 +30,7 @@ export function callerOf({ headers }: FastifyRequest, { gate }: Services, right?
 }
 
 /** A reply that is streamed as it is produced. Until the first write, an error reply can still be sent instead. */
-export class Outflow {
+export class StreamedReply {
   private readonly controller = new AbortController();
   /** Aborts if the client disconnects before the reply is complete, or if its token is revoked. */
   readonly signal: AbortSignal = this.controller.signal;
@@ -55,7 +55,7 @@ export class Outflow {
   }
 
   /** Makes the reply abort when events are deleted, because the results still to be written may contain them. */
-  endingAtDeletion(deletions: DeletionWatch): this {
+  abortOnDeletion(deletions: DeletionWatch): this {
     const deleted = deletions.next();
     const abort = (): void => this.abort(deleted.reason);
     deleted.addEventListener('abort', abort);

@@ -20,7 +20,7 @@ export interface Request extends IdempotencyKey {
   readonly envelopes: string;
 }
 
-export interface Parcel {
+export interface OutboxBatch {
   readonly name: string;
   /** The requests that have not been acknowledged. */
   readonly requests: Request[];
@@ -34,7 +34,7 @@ interface FirstBatch extends IdempotencyKey {
   readonly checkpoints: string;
 }
 
-export class ParcelFolder {
+export class BatchFolder {
   private nextNumber = 1;
 
   constructor(private readonly catalog: CatalogWriter) {}
@@ -44,14 +44,14 @@ export class ParcelFolder {
   }
 
   /** The batches that an earlier run left, oldest first. All must be committed before another is made. */
-  left(): Parcel[] {
+  left(): OutboxBatch[] {
     const { files, path } = this.catalog.index;
     const numberOf = (name: string): number => Number(BATCH_FILE.exec(name)?.[1] ?? 0);
     const names = files.list(path).filter((name) => BATCH_FILE.test(name));
     return names
       .sort((a, b) => numberOf(a) - numberOf(b))
       .map((name) => {
-        const saved: Omit<Parcel, 'name'> | FirstBatch = JSON.parse(
+        const saved: Omit<OutboxBatch, 'name'> | FirstBatch = JSON.parse(
           readWholeFile(files, join(path, name)).toString(BYTES),
         );
         const requests =
@@ -62,22 +62,22 @@ export class ParcelFolder {
       });
   }
 
-  async make(requests: Request[], changes: ReadonlyMap<string, object | null>): Promise<Parcel> {
+  async make(requests: Request[], changes: ReadonlyMap<string, object | null>): Promise<OutboxBatch> {
     const checkpoints = Buffer.from(JSON.stringify([...changes])).toString(BYTES);
     const batch = { name: `parcel-${this.nextNumber++}`, requests, checkpoints };
     await this.save(batch);
     return batch;
   }
 
-  save({ name, requests, checkpoints }: Parcel): Promise<void> {
+  save({ name, requests, checkpoints }: OutboxBatch): Promise<void> {
     const { files, path } = this.catalog.index;
     return replaceFile(files, path, name, Buffer.from(JSON.stringify({ requests, checkpoints }), BYTES));
   }
 
   /** Moves the checkpoints past a batch's events, and removes its file. */
-  async commit({ name, checkpoints }: Parcel): Promise<void> {
+  async commit({ name, checkpoints }: OutboxBatch): Promise<void> {
     const { files, path } = this.catalog.index;
-    await this.catalog.write({ checkpoints: JSON.parse(Buffer.from(checkpoints, BYTES).toString()) });
+    await this.catalog.commit({ checkpoints: JSON.parse(Buffer.from(checkpoints, BYTES).toString()) });
     files.remove(join(path, name));
     // If a power cut brought this file back after a later one had gone, it would move the checkpoints back.
     await files.syncFolder(path);

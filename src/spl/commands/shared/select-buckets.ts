@@ -3,7 +3,7 @@
 import { type Clause, combine, EVERYTHING } from '../../../match/clause.js';
 import { compileMatcher } from '../../../match/matcher.js';
 import type { StoredBucket } from '../../../store/catalog/snapshot.js';
-import type { Environment } from '../../environment.js';
+import type { Environment } from '../../command.js';
 import type { Arguments } from '../../parse/arguments.js';
 import { ROW_ACCESS } from '../../runtime/subsearch.js';
 
@@ -30,7 +30,7 @@ export function parseIndexes(args: Arguments): Clause {
 }
 
 /** Returns the buckets of the matching indexes that overlap the time range, by index and then oldest first. */
-export function chosenBuckets(indexes: Clause, { store, range }: Environment): StoredBucket[] {
+export function selectBuckets(indexes: Clause, { store, range }: Environment): StoredBucket[] {
   const isChosen = compileMatcher(indexes, ROW_ACCESS);
   return store
     .buckets()
