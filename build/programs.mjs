@@ -6,9 +6,9 @@ export const PROGRAMS = {
   'search-thread': 'src/search/transports/thread-entry.ts',
   'server-search-worker': 'src/server/searching/worker.ts',
   'server-parser-worker': 'src/server/protocols/parser-worker.ts',
-  'server-upkeep-worker': 'src/server/maintenance/worker.ts',
+  'server-maintenance-worker': 'src/server/maintenance/worker.ts',
   'cluster-head-worker': 'src/cluster/search/head-worker.ts',
   'cluster-task-worker': 'src/cluster/search/task-worker.ts',
-  'cluster-upkeep-worker': 'src/cluster/maintenance/worker.ts',
+  'cluster-maintenance-worker': 'src/cluster/maintenance/worker.ts',
   'ingest-process': 'src/ui/ingest-process.ts',
 };

@@ -46,7 +46,7 @@ async function keepDeleted(
   compactor: Compactor,
   ids: IdSet,
   { test }: EventsToDelete,
-  { leftovers: remains }: Erasure,
+  { leftovers }: Erasure,
 ): Promise<void> {
   const { index, catalog } = compactor;
   const isDeleted = ([writer, sequence]: Provisional): boolean => ids.has(writer, sequence);
@@ -89,11 +89,11 @@ async function keepDeleted(
   } catch (error) {
     if (!isBusy(error)) throw error;
     if (sources.some((source) => heldLines(source).length > 0))
-      remains.push(
+      leftovers.push(
         `The running ingest of index ${index.name} holds a line that has not ended, and will store it again.`,
       );
     else if (sources.some(({ provisional }) => isDeleted(provisional[provisional.length - 1])))
-      remains.push(
+      leftovers.push(
         `The running ingest of index ${index.name} will store a log's last event again if that event grows.`,
       );
   }

@@ -1,6 +1,6 @@
 /** The maintenance commands that a user runs. Each waits for the lock, and carries on if one bucket fails. */
 
-import { LogidxError } from '../base/errors.js';
+import { refuseOption } from '../base/errors.js';
 import { type Bucket, isFrozen, isRemote, isRewritable, isWarmOrCold } from '../bucket/bucket.js';
 import { readConfig } from '../config/config.js';
 import { remoteUrl } from '../config/s3-url.js';
@@ -64,12 +64,11 @@ export function offload(store: StoreFolder, url: string | undefined, before: num
     return under === undefined ? undefined : { state: 'remote', under };
   };
   const config = readConfig(store);
-  if (!given && !store.chosenIndexes(request.index).some(({ name }) => destinationOf(settingsOf(config, name)))) {
-    throw new LogidxError('BAD_OPTION', {
-      message: 'There is nowhere to offload to.',
-      remedy: 'Give a URL such as s3://bucket/prefix, or set "remote" for the index in logidx.toml.',
-    });
-  }
+  if (!given && !store.chosenIndexes(request.index).some(({ name }) => destinationOf(settingsOf(config, name))))
+    refuseOption(
+      'There is nowhere to offload to.',
+      'Give a URL such as s3://bucket/prefix, or set "remote" for the index in logidx.toml.',
+    );
   return moveChosen(store, request, (bucket) => isWarmOrCold(bucket) && bucket.latest < before, destinationOf);
 }
 

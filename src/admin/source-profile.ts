@@ -69,7 +69,7 @@ export async function profileSources(
         for (const share of shares) {
           if (!counter) unlisted += share.count;
           // Only reading the slice shows which source its tombstoned events belong to.
-          const mayHide = stored.superseded.some((hidden) => mayHold(share.info, hidden));
+          const mayHide = stored.tombstones.some((hidden) => mayHold(share.info, hidden));
           if (!counter?.wants(share, mayHide)) continue;
           const others = wanted.get(share.info.firstEvent)?.counters ?? new Map();
           wanted.set(share.info.firstEvent, { share, counters: others.set(id, counter) });

@@ -9,7 +9,7 @@ import {
   type SearchStream,
   type Summary,
 } from '../search/api.js';
-import type { AnswerOf, AskOptions, Questions, RequestOf } from '../search/browse/backend.js';
+import type { AnswerOf, AskOptions, RequestOf, Requests } from '../search/browse/requests.js';
 import { LOGIDX_HEADER } from '../wire/hec.js';
 import { ASK_PATH, decodeFrame, type FrameLine, type Line, SEARCH_PATH } from '../wire/search.js';
 import { Client } from './http-client.js';
@@ -44,7 +44,7 @@ export class HttpSearcher implements Searcher {
     return { [Symbol.asyncIterator]: frames, summary: () => summary };
   }
 
-  async ask<Name extends keyof Questions>(
+  async ask<Name extends keyof Requests>(
     name: Name,
     request: RequestOf<Name>,
     { signal, tz = machineZone(), onPart }: AskOptions<AnswerOf<Name>> = {},

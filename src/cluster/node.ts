@@ -97,7 +97,7 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
   readonly script = 'cluster-head-worker.cjs';
   readonly searchHooks: SearchHooks<ClusterView> = this;
   readonly sink: Publisher;
-  private readonly presence: Heartbeat;
+  private readonly heartbeat: Heartbeat;
   private readonly admission: Admission;
   private readonly barrier: ReadBarrier;
   private readonly tasks: TaskServer;
@@ -112,13 +112,13 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
     const threads = Math.min(availableParallelism() * TASK_PROCESSES_PER_CORE, MAX_TASK_PROCESSES);
     const self = { runId, name: file.name, host: hostname(), version: manifest.version, threads, partitions: [] };
     this.tasks = new TaskServer(cluster.nats, self, store.path, (commit) => replica.reach(commit));
-    this.presence = new Heartbeat(cluster.nats, cluster.queue.partitions, self);
-    this.admission = new Admission(cluster, this.presence);
+    this.heartbeat = new Heartbeat(cluster.nats, cluster.queue.partitions, self);
+    this.admission = new Admission(cluster, this.heartbeat);
     this.sink = new Publisher(cluster, this.admission, runId);
     this.barrier = new ReadBarrier(cluster);
     this.pool = serverBuildPool(store);
-    metrics.gauge('cluster_nodes', 'Nodes that this one hears.', () => this.presence.membership.members.length);
-    metrics.gauge('cluster_partitions', 'Partitions that it indexes.', () => this.presence.self.partitions.length);
+    metrics.gauge('cluster_nodes', 'Nodes that this one hears.', () => this.heartbeat.membership.members.length);
+    metrics.gauge('cluster_partitions', 'Partitions that it indexes.', () => this.heartbeat.self.partitions.length);
     metrics.gauge(
       'cluster_lag_seconds',
       'How long the oldest queued event has waited.',
@@ -132,15 +132,15 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
   }
 
   async start(ownUrl: string): Promise<void> {
-    const { presence, pool, admission } = this;
+    const { heartbeat, pool, admission } = this;
     const { context, cluster, url, runId, replica } = this.parts;
     const { store, metrics, stopping, log: warn } = context;
     const { signal } = this.closing;
     // The next heartbeat tries again. Failing here would store a new main token that the user never saw.
     await replica.shareFiles().catch((error: unknown) => warn(errorText(error)));
     await this.learnQuota().catch((error: unknown) => warn(errorText(error)));
-    presence.update({ url: ownUrl });
-    stopping.addEventListener('abort', () => presence.update({ state: 'leaving' }));
+    heartbeat.update({ url: ownUrl });
+    stopping.addEventListener('abort', () => heartbeat.update({ state: 'leaving' }));
     this.loops.push(
       // Separate loops, so that one keeps running while the other fails.
       ...[replica.update, () => this.watchQueue()].map((work) =>
@@ -148,13 +148,13 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
       ),
       keepIndexing(
         { cluster, store, pool, warn, onRepeat: () => metrics.duplicateBatches.inc() },
-        presence,
+        heartbeat,
         admission,
         signal,
       ),
       maintainUnderLease(
         new Lease(cluster.nats, 'upkeep', runId),
-        presence,
+        heartbeat,
         { url, storePath: store.path },
         warn,
         stopping,
@@ -173,7 +173,7 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
     } catch (error) {
       return { url, nodes: [], commit: 0, staleness: `${STALE} ${errorBodyOf(error).message}` };
     }
-    const { membership, self } = this.presence;
+    const { membership, self } = this.heartbeat;
     return {
       url,
       // A follower scans on this node alone: its rounds are small, and any list of nodes would go stale.
@@ -201,7 +201,7 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
     const { connection } = this.parts.cluster.nats;
     this.closing.abort();
     await Promise.all(this.loops);
-    this.presence.leave();
+    this.heartbeat.leave();
     await Promise.all([this.tasks.close(), this.pool.stop()]);
     await connection.close();
   }
@@ -218,12 +218,12 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
   }
 
   private async watchQueue(): Promise<void> {
-    const { admission, presence } = this;
+    const { admission, heartbeat } = this;
     const { cluster } = this.parts;
     const backlog = await backlogOf(cluster);
     this.lagMilliseconds = backlog.milliseconds;
     await admission.check(backlog.partitions.every(({ messages }) => messages === 0));
-    presence.update({ isFull: admission.isFull });
-    if (!admission.isExhausted) await tidyQueue(cluster, presence.self.partitions, backlog, admission.isTight);
+    heartbeat.update({ isFull: admission.isFull });
+    if (!admission.isExhausted) await tidyQueue(cluster, heartbeat.self.partitions, backlog, admission.isTight);
   }
 }

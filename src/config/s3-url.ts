@@ -1,6 +1,6 @@
 /** URLs of the form `s3://bucket/prefix`. */
 
-import { LogidxError } from '../base/errors.js';
+import { refuseOption } from '../base/errors.js';
 
 export interface S3Location {
   readonly bucket: string;
@@ -13,10 +13,10 @@ export function parseRemoteUrl(url: string): S3Location {
   const parts = path.split('/').filter(Boolean);
   if (bucket && !parts.some((part) => part === '.' || part === '..')) return { bucket, key: parts.join('/') };
   // The URL is not quoted, since it may hold a password.
-  throw new LogidxError('BAD_OPTION', {
-    message: 'That is not a URL of the form s3://bucket/prefix.',
-    remedy: "Credentials go in the AWS_* variables or a profile, and a server's address in AWS_ENDPOINT_URL.",
-  });
+  return refuseOption(
+    'That is not a URL of the form s3://bucket/prefix.',
+    "Credentials go in the AWS_* variables or a profile, and a server's address in AWS_ENDPOINT_URL.",
+  );
 }
 
 /** The URL of something under another, in the one spelling that is stored. */

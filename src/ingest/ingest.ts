@@ -2,7 +2,7 @@
 
 import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
-import { LogidxError } from '../base/errors.js';
+import { LogidxError, refuseOption } from '../base/errors.js';
 import { withBackgroundMaintenance } from '../store/maintenance/background.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { unreadFile } from './checkpoints/checkpoint.js';
@@ -42,12 +42,11 @@ export async function ingest(
   const ingestion = new Ingestion(store, roots, options, elsewhere);
   const found = ingestion.walk();
   const pipes = paths.includes(STDIN) ? [...found.pipes, STDIN] : found.pipes;
-  if (options.follow && pipes.length > 0 && paths.length > 1) {
-    throw new LogidxError('BAD_OPTION', {
-      message: 'A pipe cannot be followed together with other paths.',
-      remedy: 'Run one ingest for the pipe, with an --index of its own, and one for the rest.',
-    });
-  }
+  if (options.follow && pipes.length > 0 && paths.length > 1)
+    refuseOption(
+      'A pipe cannot be followed together with other paths.',
+      'Run one ingest for the pipe, with an --index of its own, and one for the rest.',
+    );
 
   const read = async (): Promise<void> => {
     for (const path of roots) await ingestion.targetFor(path);

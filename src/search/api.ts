@@ -10,7 +10,7 @@ import { formatCount } from '../base/text.js';
 import type { Clause } from '../match/clause.js';
 import type { Columns, View } from '../spl/command.js';
 import type { Row } from '../spl/rows/row.js';
-import type { AnswerOf, AskOptions, Questions, RequestOf } from './browse/backend.js';
+import type { AnswerOf, AskOptions, RequestOf, Requests } from './browse/requests.js';
 import type { BucketOutcome, SearchOptions, SearchStats } from './options.js';
 
 export const MAX_NEIGHBOURS = 10_000;
@@ -20,7 +20,7 @@ export interface Searcher {
   /** The search runs as the stream is read, and stops when the reader does. An abort throws the signal's reason. */
   search(request: SearchRequest, signal?: AbortSignal): SearchStream;
   /** Makes a request that has a single answer, such as one page of results or the completions of a word. */
-  ask<Name extends keyof Questions>(
+  ask<Name extends keyof Requests>(
     name: Name,
     request: RequestOf<Name>,
     options?: AskOptions<AnswerOf<Name>>,

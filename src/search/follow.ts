@@ -8,7 +8,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LogidxError } from '../base/errors.js';
-import { isMergeable, isUnreadable } from '../bucket/bucket.js';
+import { ignoreUnreadable, isMergeable } from '../bucket/bucket.js';
 import { EVERYTHING } from '../match/clause.js';
 import type { Pipeline } from '../spl/command.js';
 import { CatalogReader } from '../store/catalog/catalog-reader.js';
@@ -111,9 +111,7 @@ class IndexWatcher {
     await withBucket(this.catalog.index.files, stored, async (reader) => {
       for await (const { slice } of reader.allSlices())
         for (let i = 0; i < slice.count; i++) this.mark(slice.writers[i], slice.sequences[i]);
-    }).catch((error) => {
-      if (!isUnreadable(error)) throw error;
-    });
+    }).catch(ignoreUnreadable);
   }
 
   private mark(writer: number, sequence: number): void {

@@ -127,7 +127,7 @@ export class Funnel {
     for (const { outcome, stored } of reports) {
       buckets[outcome]++;
       slices += stored.bucket.slices;
-      events += stored.bucket.events - stored.superseded.length;
+      events += stored.bucket.events - stored.tombstones.length;
     }
     return {
       buckets,

@@ -28,13 +28,13 @@ export interface BackendContext {
 export async function standAlone(context: BackendContext): Promise<ServerBackend> {
   const { store, log } = context;
   store.mustStandAlone();
-  let upkeep: Promise<void> | undefined;
+  let maintenance: Promise<void> | undefined;
   return {
     sink: new StoreSink(store, log),
     searchHooks: { script: 'server-search-worker.cjs' },
     async start() {
-      upkeep = maintainWhileServing(context);
+      maintenance = maintainWhileServing(context);
     },
-    close: async () => upkeep,
+    close: async () => maintenance,
   };
 }

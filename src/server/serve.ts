@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { createSecureContext } from 'node:tls';
 import type { FastifyInstance } from 'fastify';
-import { LogidxError, reasonOf, systemCode } from '../base/errors.js';
+import { LogidxError, reasonOf, refuseOption, systemCode } from '../base/errors.js';
 import { LruMap } from '../base/lru-map.js';
 import { storeError } from '../base/store-error.js';
 import { readConfig } from '../config/config.js';
@@ -181,8 +181,7 @@ async function lockStore(store: StoreFolder): Promise<() => void> {
 function readTls({ tlsCert, tlsKey }: ServeOptions): Tls | undefined {
   if (tlsCert === undefined && tlsKey === undefined) return undefined;
   const remedy = 'Give --tls-cert a certificate and --tls-key its key, both as PEM files.';
-  if (tlsCert === undefined || tlsKey === undefined)
-    throw new LogidxError('BAD_OPTION', { message: 'TLS needs both a certificate and a key.', remedy });
+  if (tlsCert === undefined || tlsKey === undefined) refuseOption('TLS needs both a certificate and a key.', remedy);
   try {
     const tls = { cert: readFileSync(tlsCert), key: readFileSync(tlsKey) };
     createSecureContext(tls);
@@ -219,10 +218,10 @@ async function listening<T>(address: string, port: number, start: Promise<T>): P
 
 /** Logs each message at most once a minute. A lasting error would otherwise be logged with every request. */
 function withoutRepeats(log: ServeOptions['log']): ServeOptions['log'] {
-  const toldAt = new LruMap<number>(MAX_REMEMBERED_MESSAGES);
+  const loggedAt = new LruMap<number>(MAX_REMEMBERED_MESSAGES);
   return (message) => {
-    if (Date.now() - (toldAt.get(message) ?? 0) < REPEAT_MILLISECONDS) return;
-    toldAt.set(message, Date.now());
+    if (Date.now() - (loggedAt.get(message) ?? 0) < REPEAT_MILLISECONDS) return;
+    loggedAt.set(message, Date.now());
     log(message);
   };
 }

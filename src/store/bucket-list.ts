@@ -21,7 +21,7 @@ export async function listBuckets(store: StoreFolder): Promise<BucketInfo[]> {
       ...(home && { location: resolveLocation(store.path, home) }),
       earliest: isoTime(earliest),
       latest: isoTime(latest),
-      events: events - stored.superseded.length,
+      events: events - stored.tombstones.length,
       rawBytes,
       diskBytes: diskBytesOf(stored.bucket),
       terms: lexicon?.terms ?? 0,

@@ -13,7 +13,7 @@
 
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { LogidxError } from '../base/errors.js';
+import { LogidxError, refuseOption } from '../base/errors.js';
 import { type FileSystem, readWholeFile, replaceFile, unlessMissing, writeSynced } from '../base/file-system.js';
 import { storeError } from '../base/store-error.js';
 import { BUCKET_ID } from '../bucket/bucket.js';
@@ -88,11 +88,10 @@ export class StoreFolder {
   /** Throws if the store belongs to a cluster's node. Call it before adding or changing buckets. */
   mustStandAlone(): void {
     if (!this.reading(() => this.files.list(this.path)).includes(CLUSTER_MARKER)) return;
-    throw new LogidxError('BAD_OPTION', {
-      message: `The store at ${this.path} is the cache of a cluster's node, so only the cluster changes its buckets.`,
-      remedy:
-        'Start the node with --cluster and --remote, and send logs to it with "logidx forward". Or name another store with --data DIR.',
-    });
+    refuseOption(
+      `The store at ${this.path} is the cache of a cluster's node, so only the cluster changes its buckets.`,
+      'Start the node with --cluster and --remote, and send logs to it with "logidx forward". Or name another store with --data DIR.',
+    );
   }
 
   /** The store's owner, if that is another user. Files are private, so they could not read what this process wrote. */
@@ -104,10 +103,10 @@ export class StoreFolder {
   private mustOwn(): void {
     const owner = this.otherOwner();
     if (owner === undefined) return;
-    throw new LogidxError('BAD_OPTION', {
-      message: `The store at ${this.path} belongs to another user, who could not read what you would write.`,
-      remedy: `Run the command as that user, with "sudo -u '#${owner}'" before it. Or name another store with --data DIR.`,
-    });
+    refuseOption(
+      `The store at ${this.path} belongs to another user, who could not read what you would write.`,
+      `Run the command as that user, with "sudo -u '#${owner}'" before it. Or name another store with --data DIR.`,
+    );
   }
 
   async createIfMissing(): Promise<void> {
@@ -127,12 +126,11 @@ export class StoreFolder {
   private async makeFolders(index: IndexFolder): Promise<void> {
     const { files, path } = this;
     if (!this.exists()) {
-      if (!files.list(path).every((entry) => HARMLESS_NAMES.test(entry))) {
-        throw new LogidxError('BAD_OPTION', {
-          message: `${path} holds other files, so it will not be made a store.`,
-          remedy: 'Give --data a new or empty folder.',
-        });
-      }
+      if (!files.list(path).every((entry) => HARMLESS_NAMES.test(entry)))
+        refuseOption(
+          `${path} holds other files, so it will not be made a store.`,
+          'Give --data a new or empty folder.',
+        );
       files.makeFolder(path);
       await this.mark();
     }
@@ -181,19 +179,18 @@ export class StoreFolder {
     const all = this.indexes();
     const chosen = all.filter((index) => name === undefined || index.name === name);
     if (name === undefined || chosen.length > 0) return chosen;
-    throw new LogidxError('BAD_OPTION', {
-      message: `There is no index "${name}".`,
-      remedy: `The store has ${all.map((index) => index.name).join(', ') || 'none'}.`,
-    });
+    return refuseOption(
+      `There is no index "${name}".`,
+      `The store has ${all.map((index) => index.name).join(', ') || 'none'}.`,
+    );
   }
 
   index(name: string): IndexFolder {
-    if (!INDEX_NAME.test(name)) {
-      throw new LogidxError('BAD_OPTION', {
-        message: `"${name}" cannot be the name of an index.`,
-        remedy: 'Use up to 80 lower-case letters, digits, "-" and "_", starting with a letter or digit.',
-      });
-    }
+    if (!INDEX_NAME.test(name))
+      refuseOption(
+        `"${name}" cannot be the name of an index.`,
+        'Use up to 80 lower-case letters, digits, "-" and "_", starting with a letter or digit.',
+      );
     return new IndexFolder(this.files, name, join(this.path, 'indexes', name));
   }
 

@@ -5,7 +5,7 @@
  * from which the shapes of `shapes.ts` are built.
  */
 
-import { LogidxError } from '../base/errors.js';
+import { refuseOption } from '../base/errors.js';
 import { RecentTimestamp } from './recent-timestamp.js';
 import { ABSENT, isDigit, isLetter, type Timestamp } from './timestamp.js';
 
@@ -82,10 +82,10 @@ function compile(format: string): number[] {
     if (name === '%') return [0x25];
     if (Object.hasOwn(SAME_AS, name)) return compile(SAME_AS[name]);
     if (Object.hasOwn(STEPS, name)) return [STEPS[name as keyof typeof STEPS]];
-    throw new LogidxError('BAD_OPTION', {
-      message: `The time format "${format}" has an unknown directive, ${text}.`,
-      remedy: 'Use strptime directives, as in "%d/%m/%Y %H:%M:%S.%3N %z".',
-    });
+    return refuseOption(
+      `The time format "${format}" has an unknown directive, ${text}.`,
+      'Use strptime directives, as in "%d/%m/%Y %H:%M:%S.%3N %z".',
+    );
   });
 }
 

@@ -49,13 +49,13 @@ async function spreadStore({ isListed = true } = {}) {
 async function expectCopy(path, outside, query = 'n=7 OR n=86407') {
   const files = filesUnder(outside);
   const before = contentsOf(files);
-  const { events, leftovers: remains } = await remove(await folderAt(path), query);
-  expect([events, remains]).toEqual([2, [expect.stringContaining("leaves the original's files")]]);
+  const { events, leftovers } = await remove(await folderAt(path), query);
+  expect([events, leftovers]).toEqual([2, [expect.stringContaining("leaves the original's files")]]);
   expect(contentsOf(files)).toEqual(before);
 }
 
 async function expectOwner(path, outside) {
-  expect(await remove(await folderAt(path), 'n=177 OR n=86577')).toMatchObject({ events: 2, remains: [] });
+  expect(await remove(await folderAt(path), 'n=177 OR n=86577')).toMatchObject({ events: 2, leftovers: [] });
   for (const text of ['line n=177', 'line n=86577']) expect(filesHolding(join(outside, 'main'), text)).toEqual([]);
 }
 

@@ -108,11 +108,8 @@ class World {
       for (const line of doomed) this.must.delete(line);
       return async () => {
         const { folder } = this.store;
-        const { failures, leftovers: remains } = await deleteEvents(
-          folder,
-          await Selection.of(folder, { query: word }),
-        );
-        const [complaint] = [...failures, ...remains];
+        const { failures, leftovers } = await deleteEvents(folder, await Selection.of(folder, { query: word }));
+        const [complaint] = [...failures, ...leftovers];
         if (complaint) throw Object.assign(new Error(complaint), { code: 'STORE_IO' });
         for (const line of doomed) this.may.delete(line);
         expect(textOn(this.store.files.afterPowerCut().root)).not.toContain(word);

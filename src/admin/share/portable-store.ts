@@ -7,7 +7,7 @@ import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import type * as TarStream from 'tar-stream';
-import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
+import { LogidxError, reasonOf, refuseOption, systemCode } from '../../base/errors.js';
 import { disk, readWholeFile, withFile } from '../../base/file-system.js';
 import { requirePackage } from '../../base/package.js';
 import { fileNames } from '../../bucket/layouts.js';
@@ -54,10 +54,7 @@ async function removedAfter<T>(path: string, work: () => Promise<T>): Promise<T>
 /** The export is renamed into place, which would replace a device or a pipe. */
 export function expectFileName(path: string): void {
   if (path !== '' && path !== '-' && (!existsSync(path) || statSync(path).isFile())) return;
-  throw new LogidxError('BAD_OPTION', {
-    message: `An export goes in a plain file, which "${path}" is not.`,
-    remedy: 'Give -o a name such as ticket.tar.',
-  });
+  refuseOption(`An export goes in a plain file, which "${path}" is not.`, 'Give -o a name such as ticket.tar.');
 }
 
 /** The file appears whole or not at all. It is gzipped if its name says so. */

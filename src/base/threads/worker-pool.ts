@@ -1,6 +1,6 @@
 /** Lends each task a worker of its own, so that no task waits for another and any can be ended, even inside a regex. */
 
-import { type Executor, inWorkerThread, type ThreadOptions } from './rpc.js';
+import type { Executor } from './rpc.js';
 
 const MAX_IDLE_WORKERS = 4;
 /** A cancelled task gets this long to stop before its worker is ended. Waiting costs less than a new worker. */
@@ -83,11 +83,5 @@ export class WorkerPool<Service> {
 
   private end(worker: Executor<Service>): void {
     if (this.all.delete(worker)) void worker.stop();
-  }
-}
-
-export class ThreadPool<Service> extends WorkerPool<Service> {
-  constructor(script: string, options?: ThreadOptions) {
-    super(() => inWorkerThread(script, options));
   }
 }

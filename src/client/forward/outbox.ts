@@ -8,7 +8,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { asBuffer } from '../../base/bytes.js';
-import { LogidxError } from '../../base/errors.js';
+import { LogidxError, refuseOption } from '../../base/errors.js';
 import { storeError } from '../../base/store-error.js';
 import type { Stream } from '../../event/events.js';
 import type { EventWriter } from '../../ingest/event-writer.js';
@@ -139,5 +139,5 @@ async function folderIn(state: StoreFolder, index: string): Promise<IndexFolder>
   } catch (cause) {
     throw cause instanceof LogidxError ? new LogidxError(cause.code, { message: cause.message, remedy, cause }) : cause;
   }
-  throw new LogidxError('BAD_OPTION', { message: `${state.path} is a store of events.`, remedy });
+  return refuseOption(`${state.path} is a store of events.`, remedy);
 }

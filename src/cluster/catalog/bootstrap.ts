@@ -6,7 +6,7 @@
  */
 
 import { randomUUID } from 'node:crypto';
-import { LogidxError } from '../../base/errors.js';
+import { LogidxError, refuseOption } from '../../base/errors.js';
 import { CLUSTER_MARKER } from '../../store/store-folder.js';
 import { ArchivedObject } from '../../store/tiers/s3/archived-object.js';
 import { clientFor } from '../../store/tiers/s3/s3-client.js';
@@ -65,10 +65,10 @@ export async function mustBeMarked(log: CommitLog, bootstrap: Bootstrap): Promis
     });
   if (marker?.equals(markerOf(bootstrap))) return;
   if (marker) throw notOurs(remote);
-  throw new LogidxError('BAD_OPTION', {
-    message: `${url} is missing, so this is not the S3 that the cluster on this NATS was founded on, or it has been emptied.`,
-    remedy: 'Give every node the same AWS_ENDPOINT_URL. A cluster that starts afresh needs a NATS with no data, too.',
-  });
+  refuseOption(
+    `${url} is missing, so this is not the S3 that the cluster on this NATS was founded on, or it has been emptied.`,
+    'Give every node the same AWS_ENDPOINT_URL. A cluster that starts afresh needs a NATS with no data, too.',
+  );
 }
 
 /** Ids are random, so one bucket that a catalog names proves whose prefix this is. An empty prefix is safe too. */
@@ -95,8 +95,8 @@ function notOurs(remote: string): LogidxError {
 
 function mustAgree(flag: string, given: string | number, recorded: string | number): void {
   if (given === recorded) return;
-  throw new LogidxError('BAD_OPTION', {
-    message: `The cluster on this NATS was founded with ${flag} ${recorded}, not ${given}.`,
-    remedy: 'Give the same, or give a second cluster a NATS account of its own.',
-  });
+  refuseOption(
+    `The cluster on this NATS was founded with ${flag} ${recorded}, not ${given}.`,
+    'Give the same, or give a second cluster a NATS account of its own.',
+  );
 }

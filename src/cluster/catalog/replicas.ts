@@ -1,6 +1,6 @@
 /** Decides how many NATS servers keep the cluster's streams. */
 
-import { LogidxError } from '../../base/errors.js';
+import { refuseOption } from '../../base/errors.js';
 import { DEFAULT_REPLICAS } from '../limits.js';
 import { type Connection, NatsFull } from '../nats/connection.js';
 import { bootstrapIn } from './bootstrap.js';
@@ -24,7 +24,7 @@ export async function defaultReplicas(
   // Clients are not always told of the other servers, so NATS is left to refuse if it has too few.
   if (nats.isInCluster) return DEFAULT_REPLICAS;
   const message = `NATS at ${nats.address} is a single server. ${RISK}`;
-  if (!bootstrapIn(log)) throw new LogidxError('BAD_OPTION', { message, remedy: CHOICE });
+  if (!bootstrapIn(log)) refuseOption(message, CHOICE);
   // Only a warning, since refusing to join a cluster that is in use would make its events no safer.
   warn(`${message} ${CHOICE}`);
   return 1;

@@ -23,7 +23,9 @@ export async function maintainUnderLease(
     await ending?.stop();
   };
   const start = (): void => {
-    const started = inWorkerThread<MaintenanceService>('cluster-upkeep-worker.cjs', { niceness: MAINTENANCE_NICENESS });
+    const started = inWorkerThread<MaintenanceService>('cluster-maintenance-worker.cjs', {
+      niceness: MAINTENANCE_NICENESS,
+    });
     thread = started;
     started
       .call('run', request, undefined, (notice) => warn(String(notice)))

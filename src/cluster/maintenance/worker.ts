@@ -75,4 +75,4 @@ const service = {
 
 export type MaintenanceService = typeof service;
 
-serve(service, () => []);
+serve(service);

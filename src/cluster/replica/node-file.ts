@@ -3,7 +3,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { LogidxError } from '../../base/errors.js';
+import { refuseOption } from '../../base/errors.js';
 import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-system.js';
 import { storeError } from '../../base/store-error.js';
 import { readSnapshot } from '../../store/catalog/snapshot.js';
@@ -34,10 +34,10 @@ export function writeNodeFile(store: StoreFolder, file: NodeFile): Promise<void>
 export function mustHaveNoOwnBuckets(store: StoreFolder): void {
   // A node's store cannot have buckets of its own, and its catalogs are not read, since damage there is harmless.
   if (readNodeFile(store) || readSnapshot(store).every(({ bucket }) => bucket.inCluster)) return;
-  throw new LogidxError('BAD_OPTION', {
-    message: `The store at ${store.path} has events of its own, and a node's store is only a cache.`,
-    remedy: 'Give the node a new folder with --data DIR, and send it logs with "logidx forward".',
-  });
+  refuseOption(
+    `The store at ${store.path} has events of its own, and a node's store is only a cache.`,
+    'Give the node a new folder with --data DIR, and send it logs with "logidx forward".',
+  );
 }
 
 export async function markAsNode(store: StoreFolder, cluster: string, nats: string): Promise<NodeFile> {

@@ -6,7 +6,7 @@ import type { Scanner } from '../../search/scan/scanner.js';
 import type { Runner } from '../../search/scan/task.js';
 import type { Counter } from '../../spl/command.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
-import type { Dispatcher, Node } from './dispatcher.js';
+import type { Node, TaskDispatcher } from './dispatcher.js';
 import type { NodeResult } from './task.js';
 
 /** The head holds the candidates of this many buckets, and as many again can be in flight. */
@@ -23,7 +23,7 @@ export class ClusterScan extends BucketScan {
   constructor(
     buckets: readonly StoredBucket[],
     options: Options,
-    private readonly dispatcher: Dispatcher,
+    private readonly dispatcher: TaskDispatcher,
     private readonly scanner: Scanner,
   ) {
     super(buckets, { ...options, runner: runnerOf(dispatcher, options) });
@@ -90,7 +90,7 @@ export class ClusterScan extends BucketScan {
   }
 }
 
-function runnerOf(dispatcher: Dispatcher, { warn }: Options): Runner {
+function runnerOf(dispatcher: TaskDispatcher, { warn }: Options): Runner {
   let started = 0;
   return {
     /** Grows as the reader takes more, so that `head` starts few tasks. */

@@ -21,7 +21,7 @@ const NODES_TRIED = 2;
 
 export type Node = ClusterView['nodes'][number];
 
-export class Dispatcher {
+export class TaskDispatcher {
   /** The nodes that have answered every request so far. */
   private readonly nodes: Set<Node>;
   private readonly common: Omit<RemoteTask, 'kind' | 'work'>;

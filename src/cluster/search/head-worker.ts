@@ -6,7 +6,7 @@ import type { ProcessTarget } from '../../server/searching/search-pool.js';
 import { sizedSearcher } from '../../server/searching/sized-searcher.js';
 import { Connection } from '../nats/connection.js';
 import { ClusterScan } from './cluster-scan.js';
-import { Dispatcher } from './dispatcher.js';
+import { TaskDispatcher } from './dispatcher.js';
 import type { ClusterView } from './task.js';
 
 let connection: Promise<Connection> | undefined;
@@ -26,7 +26,7 @@ serveParent(
     return sizedSearcher(target, {
       staleness: cluster.staleness,
       scan(buckets, options, request, scanner) {
-        const dispatcher = new Dispatcher(() => connectTo(cluster.url), cluster, request, options);
+        const dispatcher = new TaskDispatcher(() => connectTo(cluster.url), cluster, request, options);
         return new ClusterScan(buckets, options, dispatcher, scanner);
       },
     });

@@ -6,10 +6,10 @@ import { type Clause, combine } from '../../match/clause.js';
 import { ALL_FIELDS } from '../../spl/rows/required-fields.js';
 import { eventsAtLines, type FoundEvent } from '../../store/read/source-events.js';
 import type { QueryContext } from '../query-context.js';
-import type { NeighboursRequest, Page } from './backend.js';
 import type { PageMaker } from './page-maker.js';
 import { matchesFrom } from './paging.js';
-import { isBeyond } from './place.js';
+import { isBeyond } from './position.js';
+import type { NeighboursRequest, Page } from './requests.js';
 
 type LineReader = (firstLine: number, lastLine: number) => Promise<FoundEvent[]>;
 

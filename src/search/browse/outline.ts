@@ -7,8 +7,8 @@ import { finiteEnds, hintsOf } from '../plan.js';
 import { planSearch } from '../planner.js';
 import { pruningOf } from '../prune/clause-query.js';
 import type { QueryContext } from '../query-context.js';
-import type { Outline } from './backend.js';
 import { joinParts, partsOf } from './query-parts.js';
+import type { Outline } from './requests.js';
 
 const FILTERS = ['search', 'where', 'regex'];
 const WRITERS = ['outputlookup', 'collect', 'delete'];

@@ -10,7 +10,7 @@ import { hintsOf } from '../plan.js';
 import { pruningOf } from '../prune/clause-query.js';
 import { type IndexQuery, queryText } from '../prune/index-query.js';
 import type { QueryContext } from '../query-context.js';
-import type { FoundRow, FunnelPicture, Page, Place } from './backend.js';
+import type { FoundRow, FunnelPicture, Page, RowPosition } from './requests.js';
 
 const PART_MILLISECONDS = 80;
 /** The limit for `_raw`, and again for the other fields together. It bounds the memory of the UI's pages. */
@@ -41,7 +41,7 @@ export class PageMaker {
     this.picture = () => pictureOf(this.context.funnel, probed);
   }
 
-  add(place: Place, row: Row): void {
+  add(place: RowPosition, row: Row): void {
     this.count++;
     this.rows.push(foundRow(place, row, this.limit === 1 ? Number.POSITIVE_INFINITY : MAX_ROW_CHARACTERS));
   }
@@ -63,7 +63,7 @@ export class PageMaker {
   }
 }
 
-function foundRow(place: Place, row: Row, budget: number): FoundRow {
+function foundRow(place: RowPosition, row: Row, budget: number): FoundRow {
   const fields: [string, Value][] = [];
   let left = budget;
   let isCut = false;

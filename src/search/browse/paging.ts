@@ -17,9 +17,9 @@ import { Execution, environmentOf } from '../execution.js';
 import { planSearch } from '../planner.js';
 import type { QueryContext } from '../query-context.js';
 import type { MatchPage } from '../scan/page.js';
-import type { Page, Paging, Place } from './backend.js';
 import type { PageMaker } from './page-maker.js';
-import { isBeyond } from './place.js';
+import { isBeyond } from './position.js';
+import type { Page, Paging, RowPosition } from './requests.js';
 
 export async function timelinePage(
   context: QueryContext,
@@ -56,7 +56,7 @@ export async function timelinePage(
 }
 
 /** The key ends with the row's number, because a command can make several rows of one event. */
-function placeOf({ events, i }: EventCursor, row: number): Place {
+function placeOf({ events, i }: EventCursor, row: number): RowPosition {
   return [events.times[i], events.writers[i], events.sequences[i], row];
 }
 
@@ -81,7 +81,7 @@ export async function* matchesFrom(
   }
 }
 
-function farEndOf({ bucket }: StoredBucket, direction: number): Place {
+function farEndOf({ bucket }: StoredBucket, direction: number): RowPosition {
   return direction === 1
     ? [bucket.latest, bucket.maxWriter, bucket.maxSequence, Number.MAX_SAFE_INTEGER]
     : [bucket.earliest, bucket.minWriter, bucket.minSequence, -1];

@@ -1,7 +1,7 @@
 /** Suggests completions for a word of a query. */
 
 import { plural } from '../../base/text.js';
-import { isUnreadable } from '../../bucket/bucket.js';
+import { ignoreUnreadable } from '../../bucket/bucket.js';
 import { COMMANDS } from '../../spl/commands/index.js';
 import { evalFunctions } from '../../spl/eval/functions/index.js';
 import { statsFunctionNames } from '../../spl/stats/functions/index.js';
@@ -10,7 +10,7 @@ import { EVEN_HEX_KEY, ODD_HEX_KEY } from '../../terms/key-kinds.js';
 import { isHex, keyOfKind, keyText } from '../../terms/keys.js';
 import { foldCase } from '../../terms/tokenizer.js';
 import type { QueryContext } from '../query-context.js';
-import type { Word, WordsRequest } from './backend.js';
+import type { Word, WordsRequest } from './requests.js';
 
 const MAX_TERMS = 30;
 /** The newest lexicons are read for this long. A suggestion that comes after the next key press is no use. */
@@ -49,9 +49,7 @@ async function termsFrom({ store }: QueryContext, prefix: string): Promise<Word[
           if (term.startsWith(prefix)) counts.set(term, (counts.get(term) ?? 0) + count);
         });
       }
-    }).catch((error: unknown) => {
-      if (!isUnreadable(error)) throw error;
-    });
+    }).catch(ignoreUnreadable);
   }
   return [...counts]
     .sort((a, b) => b[1] - a[1])

@@ -1,7 +1,7 @@
 /** Looks through the lexicons for the word that was probably meant. */
 
 import { nearest } from '../../base/nearest.js';
-import { isUnreadable } from '../../bucket/bucket.js';
+import { ignoreUnreadable } from '../../bucket/bucket.js';
 import { withBucket } from '../../store/catalog/snapshot.js';
 import { FIRST_TEXT_BYTE } from '../../terms/key-kinds.js';
 import type { QueryContext } from '../query-context.js';
@@ -35,9 +35,7 @@ export async function nearestTerm(
         if (key.length <= bytes.length + MAX_EDITS || term.startsWith(word))
           counts.set(term, (counts.get(term) ?? 0) + count);
       });
-    }).catch((error) => {
-      if (!isUnreadable(error)) throw error;
-    });
+    }).catch(ignoreUnreadable);
   }
   const commonestFirst = [...counts].sort((a, b) => b[1] - a[1]).map(([term]) => term);
   return nearest(word, commonestFirst) ?? commonestFirst.find((term) => term.startsWith(word));

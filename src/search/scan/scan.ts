@@ -124,7 +124,7 @@ export class BucketScan {
     signal?.throwIfAborted();
     return withBucket(files, stored, async (reader) => {
       const slowedBy: string[] = [];
-      const narrowed = await pruneBucket(reader, stored, {
+      const pruned = await pruneBucket(reader, stored, {
         range: plan.range,
         pruning: scan ? undefined : plan.pruningFor(stored.index),
         pushdown,
@@ -134,10 +134,10 @@ export class BucketScan {
       // Otherwise a missing disk would give a warning for each of its buckets, besides the one error.
       if (report.outcome !== 'unavailable') for (const message of slowedBy) warn(message);
       funnel.add(readCounts(reader));
-      if (!narrowed.skippedBy) return narrowed;
-      if (narrowed.skippedBy === 'frozen') funnel.record(report, FROZEN);
+      if (!pruned.skippedBy) return pruned;
+      if (pruned.skippedBy === 'frozen') funnel.record(report, FROZEN);
       else if (report.outcome !== 'searched')
-        funnel.record(report, { outcome: SKIPS[narrowed.skippedBy], reason: narrowed.reason });
+        funnel.record(report, { outcome: SKIPS[pruned.skippedBy], reason: pruned.reason });
       return undefined;
     });
   }
@@ -153,7 +153,7 @@ export class BucketScan {
   /** The index's counts include tombstoned events, so a bucket that has any must be read. */
   private countPushdown(report: BucketReport, counter: Counter | undefined): CountPushdown | undefined {
     const { plan, funnel, scan } = this.options;
-    if (!counter || scan || report.stored.superseded.length > 0 || report.stored.bucket.state === 'frozen')
+    if (!counter || scan || report.stored.tombstones.length > 0 || report.stored.bucket.state === 'frozen')
       return undefined;
     return (earliest, latest, count) => {
       if (earliest < plan.range.earliest || latest >= plan.range.latest || !counter.isOneBin(earliest, latest))

@@ -144,7 +144,7 @@ export class Scanner {
   ): void {
     const { earliest, latest } = this.plan.range;
     const isWithinRange = info.earliest >= earliest && info.latest < latest;
-    const hidesSome = task.stored.superseded.length > 0 || task.stored.seen !== undefined;
+    const hidesSome = task.stored.tombstones.length > 0 || task.stored.seen !== undefined;
     const event = new EventCursor(slice, task.stored.index);
     let examined = 0;
     const { events } = task;

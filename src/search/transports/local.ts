@@ -1,8 +1,8 @@
 /** A `Searcher` that runs in the caller's thread. The other transports carry requests to one of these. */
 
 import type { Searcher, SearchRequest, SearchStream } from '../api.js';
-import type { AnswerOf, AskOptions, Questions, RequestOf } from '../browse/backend.js';
-import type { Browser } from '../browse/service.js';
+import type { Browser } from '../browse/browser.js';
+import type { AnswerOf, AskOptions, RequestOf, Requests } from '../browse/requests.js';
 import { SearchRun } from '../search-run.js';
 import type { SearchTarget } from '../store-view.js';
 
@@ -16,13 +16,13 @@ export class LocalSearcher implements Searcher {
     return new SearchRun(this.target, request, signal);
   }
 
-  async ask<Name extends keyof Questions>(
+  async ask<Name extends keyof Requests>(
     name: Name,
     request: RequestOf<Name>,
     options: AskOptions<AnswerOf<Name>> = {},
   ): Promise<AnswerOf<Name>> {
     // Loaded on first use, since a plain search asks nothing.
-    this.browser ??= new (await import('../browse/service.js')).Browser(this.target);
+    this.browser ??= new (await import('../browse/browser.js')).Browser(this.target);
     return this.browser.answerers[name](request, options);
   }
 }

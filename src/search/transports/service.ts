@@ -6,7 +6,7 @@
  */
 
 import type { Frame, Searcher, SearchRequest, Summary } from '../api.js';
-import type { Question } from '../browse/backend.js';
+import type { AskRequest } from '../browse/requests.js';
 
 const PROGRESS_MILLISECONDS = 250;
 /** A larger frame has a huge row, and must not wait in the reader's memory behind other frames. */
@@ -65,7 +65,7 @@ export class SearchService<Target> {
   }
 
   ask(
-    { target, name, request, tz }: Question & { target: Target },
+    { target, name, request, tz }: AskRequest & { target: Target },
     onPart?: (part: unknown) => void,
   ): Promise<unknown> {
     return this.searcherFor(target).ask(name, request as never, { tz, onPart });

@@ -5,14 +5,14 @@ import { formatDuration } from '../../base/text.js';
 import type { Executor } from '../../base/threads/rpc.js';
 import type { WorkerPool } from '../../base/threads/worker-pool.js';
 import type { Frame, Searcher, SearchRequest, SearchStream, Summary } from '../api.js';
-import type { AnswerOf, AskOptions, Questions, RequestOf } from '../browse/backend.js';
+import type { AnswerOf, AskOptions, RequestOf, Requests } from '../browse/requests.js';
 import type { SearchService } from './service.js';
 
 /** Node's timers take no longer delay. */
 export const MAX_TIMER_MILLISECONDS = 2 ** 31 - 1;
 /** How long a worker has to send its summary after the reader stops early. Then it is ended. */
 const STOP_MILLISECONDS = 2000;
-const HINTS: readonly (keyof Questions)[] = ['outline', 'words'];
+const HINTS: readonly (keyof Requests)[] = ['outline', 'words'];
 
 /** A `hint` helps with typing a query, so it should be quick and need not see the newest events. */
 export type Purpose = 'search' | 'follow' | 'hint';
@@ -52,7 +52,7 @@ export class WorkerSearcher<Target> implements Searcher {
     return { [Symbol.asyncIterator]: () => frames, summary: () => summary };
   }
 
-  ask<Name extends keyof Questions>(
+  ask<Name extends keyof Requests>(
     name: Name,
     request: RequestOf<Name>,
     { signal, tz, onPart }: AskOptions<AnswerOf<Name>> = {},

@@ -2,7 +2,7 @@
 
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { join } from 'node:path';
-import { LogidxError } from '../../base/errors.js';
+import { refuseOption } from '../../base/errors.js';
 import { LruMap } from '../../base/lru-map.js';
 import { signatureOf } from '../../ingest/checkpoints/checkpoint.js';
 import { statOrNothing } from '../../ingest/discover/walk.js';
@@ -49,12 +49,11 @@ export class Authenticator {
     mainToken: string | undefined,
     private readonly log: (message: string) => void,
   ) {
-    if (mainToken && isRevoked(store, mainToken)) {
-      throw new LogidxError('BAD_OPTION', {
-        message: 'LOGIDX_TOKEN holds a token that was revoked, which must not become the main one.',
-        remedy: 'Unset it, or set it to a new secret.',
-      });
-    }
+    if (mainToken && isRevoked(store, mainToken))
+      refuseOption(
+        'LOGIDX_TOKEN holds a token that was revoked, which must not become the main one.',
+        'Unset it, or set it to a new secret.',
+      );
     const stored = readTokens(store);
     const hash = mainToken && hashOf(mainToken);
     // If `LOGIDX_TOKEN` holds a stored token, that token keeps its limits and can still be revoked.

@@ -1,7 +1,8 @@
 /** Parses large request bodies in worker threads. On the event loop, a few of them would delay every other request. */
 
 import { Semaphore } from '../../base/async/semaphore.js';
-import { ThreadPool } from '../../base/threads/worker-pool.js';
+import { inWorkerThread } from '../../base/threads/rpc.js';
+import { WorkerPool } from '../../base/threads/worker-pool.js';
 import { HttpError } from '../http-error.js';
 import { INTAKE_NICENESS } from '../limits.js';
 import type { Batch } from './batch.js';
@@ -28,7 +29,9 @@ export interface ParseReply {
 }
 
 export class ParserPool {
-  private readonly threads = new ThreadPool<ParserThread>('server-parser-worker.cjs', { niceness: INTAKE_NICENESS });
+  private readonly threads = new WorkerPool<ParserThread>(() =>
+    inWorkerThread('server-parser-worker.cjs', { niceness: INTAKE_NICENESS }),
+  );
   /** The queue needs no limit of its own, because `BodyReader` limits the memory of the bodies that wait. */
   private readonly semaphore = new Semaphore(THREADS);
 

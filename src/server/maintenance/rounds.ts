@@ -35,7 +35,9 @@ export function maintainWhileServing(context: RoundContext): Promise<void> {
 }
 
 async function round({ store, stopping, log }: RoundContext): Promise<void> {
-  const thread = inWorkerThread<MaintenanceService>('server-upkeep-worker.cjs', { niceness: MAINTENANCE_NICENESS });
+  const thread = inWorkerThread<MaintenanceService>('server-maintenance-worker.cjs', {
+    niceness: MAINTENANCE_NICENESS,
+  });
   let deadline: NodeJS.Timeout | undefined;
   const stop = (): void => {
     thread.call('stop', undefined as never).catch(() => {});

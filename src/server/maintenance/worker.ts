@@ -15,4 +15,4 @@ const service = {
 
 export type MaintenanceService = typeof service;
 
-serve(service, () => []);
+serve(service);

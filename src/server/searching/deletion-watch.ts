@@ -82,7 +82,7 @@ function cacheFolderOf({ files, path: storePath }: StoreFolder): Sentinel | unde
   }
 }
 
-/** The fallback for a full disk. A deletion rewrites each catalog, and little else does while no event can be stored. */
+/** The fallback for a full disk. A deletion rewrites each catalog, and little else does while the disk is full. */
 function catalogsOf(store: StoreFolder): Sentinel {
   const paths = store.indexes().map(({ path }) => join(path, CATALOG));
   const identify = (): string =>

@@ -14,7 +14,7 @@ const FIELDS = new Map<string, (stored: StoredBucket) => Value>([
   ['state', ({ bucket }) => bucket.state],
   ['startEpoch', ({ bucket }) => Math.floor(bucket.earliest / MICROS_PER_SECOND)],
   ['endEpoch', ({ bucket }) => Math.floor(bucket.latest / MICROS_PER_SECOND)],
-  ['eventCount', ({ bucket, superseded }) => bucket.events - superseded.length],
+  ['eventCount', ({ bucket, tombstones }) => bucket.events - tombstones.length],
   ['rawSize', ({ bucket }) => bucket.rawBytes],
   ['sizeOnDiskMB', ({ bucket }) => (diskBytesOf(bucket) / 2 ** 20).toFixed(6)],
   ['path', ({ folder }) => folder],

@@ -15,8 +15,8 @@ import { CatalogReader } from './catalog-reader.js';
 /** Plain data, with all that another thread needs to read the bucket. */
 export interface StoredBucket extends BucketAddress {
   readonly index: string;
-  /** The tombstones that may be in this bucket. A cluster sends this record between nodes, so the key is fixed. */
-  readonly superseded: readonly EventId[];
+  /** The tombstones that may be in this bucket. */
+  readonly tombstones: readonly EventId[];
   /** In a search with --follow, each writer's last sequence number that has been shown. Those events are hidden. */
   readonly seen?: ReadonlyMap<number, number>;
 }
@@ -33,7 +33,7 @@ export function bucketsOf(
     storePath,
     folder: index.bucketPath(bucket.id),
     bucket,
-    superseded: tombstones.filter((id) => mayHold(bucket, id)),
+    tombstones: tombstones.filter((id) => mayHold(bucket, id)),
     isDirect,
   }));
 }
@@ -60,9 +60,9 @@ export async function withBucket<T>(
 
 const tombstoneSets = new WeakMap<readonly EventId[], IdSet>();
 
-export function isHidden({ superseded, seen }: StoredBucket, writer: number, sequence: number): boolean {
+export function isHidden({ tombstones, seen }: StoredBucket, writer: number, sequence: number): boolean {
   if (sequence <= (seen?.get(writer) ?? -1)) return true;
-  if (superseded.length === 0) return false;
-  if (!tombstoneSets.has(superseded)) tombstoneSets.set(superseded, new IdSet(superseded));
-  return (tombstoneSets.get(superseded) as IdSet).has(writer, sequence);
+  if (tombstones.length === 0) return false;
+  if (!tombstoneSets.has(tombstones)) tombstoneSets.set(tombstones, new IdSet(tombstones));
+  return (tombstoneSets.get(tombstones) as IdSet).has(writer, sequence);
 }

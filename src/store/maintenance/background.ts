@@ -9,7 +9,7 @@ import { readIdentity } from '../ownership/identity.js';
 import type { IndexFolder, StoreFolder } from '../store-folder.js';
 import { describeSteps } from './describe-steps.js';
 import { withMaintenanceLockIfFree } from './lock.js';
-import { maintainIndex, needsCleanUp, planSteps, type Step } from './maintain.js';
+import { type MaintenanceStep, maintainIndex, needsCleanUp, planSteps } from './maintain.js';
 import { settingsOf } from './policy.js';
 import { failureNotice, runRounds, type Schedule } from './scheduler.js';
 
@@ -56,7 +56,7 @@ async function maintainIndexIfFree(
   // Taking the lock writes an identity. Without one, a store moved to another file system would look like a copy.
   const needsIdentity = catalog.buckets().some(({ home }) => home) && !readIdentity(store.files, store.path);
   if (!needsIdentity && !needsCleanUp(catalog) && (await planSteps(catalog, settings, false)).length === 0) return;
-  const steps: Step[] = [];
+  const steps: MaintenanceStep[] = [];
   await withMaintenanceLockIfFree(store, async (compactorOf) => {
     const compactor = await compactorOf(index.name);
     await maintainIndex(compactor, settings, false, { signal, onFailure, onStep: (step) => steps.push(step) });

@@ -1,9 +1,9 @@
 /** Formats what maintenance did, or would do. */
 
 import { formatBytes, plural } from '../../base/text.js';
-import type { Step } from './maintain.js';
+import type { MaintenanceStep } from './maintain.js';
 
-const VERBS: Readonly<Record<Step['action'], readonly [done: string, planned: string]>> = {
+const VERBS: Readonly<Record<MaintenanceStep['action'], readonly [done: string, planned: string]>> = {
   merge: ['Merged', 'Would merge'],
   delete: ['Deleted', 'Would delete'],
   warm: ['Thawed', 'Would thaw'],
@@ -13,8 +13,8 @@ const VERBS: Readonly<Record<Step['action'], readonly [done: string, planned: st
 };
 
 /** A line for each kind of step in each index. */
-export function describeSteps(steps: readonly Step[], isPlan = false): string[] {
-  const kindOf = ({ action, index, reason }: Step): string => `${action} ${index} ${reason}`;
+export function describeSteps(steps: readonly MaintenanceStep[], isPlan = false): string[] {
+  const kindOf = ({ action, index, reason }: MaintenanceStep): string => `${action} ${index} ${reason}`;
   return [...new Map(steps.map((step) => [kindOf(step), step]))].map(([kind, { action, index, reason }]) => {
     const buckets = steps.filter((step) => kindOf(step) === kind).flatMap((step) => step.buckets);
     const sum = (name: 'events' | 'rawBytes'): number => buckets.reduce((total, bucket) => total + bucket[name], 0);

@@ -81,7 +81,7 @@ export async function erase(compactor: StoreCompactor, victims: EventsToDelete, 
   }
   await hideAttached(compactor, attached, erasure);
   // Listed before tombstones are dropped, so a hot bucket that rolls meanwhile is either reported or rewritten.
-  const hiding = compactor.buckets().filter((stored) => !isRewritable(stored.bucket) && stored.superseded.length > 0);
+  const hiding = compactor.buckets().filter((stored) => !isRewritable(stored.bucket) && stored.tombstones.length > 0);
   erasure.leftovers.push(...hiding.map(whyOnlyHidden));
   // Older tombstones are dropped too: the tombstoned first half of a line may hold the text that was deleted.
   await collectingErrors(erasure.leftovers, () => dropTombstoned(compactor, ({ bucket }) => isRewritable(bucket)));
@@ -110,15 +110,15 @@ async function hideAttached(compactor: StoreCompactor, sets: readonly IdSet[], e
 }
 
 /** Removes the other copies of deleted text: retired buckets, old checkpoints and the cache. */
-export async function purge(compactor: StoreCompactor, { leftovers: remains }: Erasure): Promise<void> {
+export async function purge(compactor: StoreCompactor, { leftovers }: Erasure): Promise<void> {
   const { files, storePath, name } = compactor.index;
   await compactor.catalog.purge();
   await emptyCache(new StoreFolder(files, storePath));
   compactor.placement.garbage.includeLeftBehind();
-  remains.push(...compactor.placement.garbage.describeLeftovers());
+  leftovers.push(...compactor.placement.garbage.describeLeftovers());
   const damaged = join(storePath, DAMAGED_FOLDER, name);
   if (files.list(damaged).length > 0)
-    remains.push(`A repair set files aside in ${damaged}. Remove them if they are of no more use.`);
+    leftovers.push(`A repair set files aside in ${damaged}. Remove them if they are of no more use.`);
 }
 
 function whyOnlyHidden({ bucket, folder }: StoredBucket): string {

@@ -20,7 +20,7 @@ import { type Move, planMoves } from './policy.js';
 import type { StoreCompactor } from './store-placement.js';
 import { dropTombstoned, isWithinReach, moveBucket } from './tombstones.js';
 
-export interface Step {
+export interface MaintenanceStep {
   readonly index: string;
   readonly action: 'merge' | 'delete' | Destination['state'];
   readonly buckets: readonly Bucket[];
@@ -29,19 +29,23 @@ export interface Step {
 
 export interface Progress {
   readonly signal?: AbortSignal;
-  onStep?(step: Step): void;
+  onStep?(step: MaintenanceStep): void;
   /** Reports a step that failed. The work goes on with the other buckets. */
   onFailure(error: LogidxError): void;
 }
 
 /** What `maintain` would do now. Merges that would only follow from these are left out. */
-export async function planSteps(catalog: CatalogView, settings: IndexTable, isEager: boolean): Promise<Step[]> {
+export async function planSteps(
+  catalog: CatalogView,
+  settings: IndexTable,
+  isEager: boolean,
+): Promise<MaintenanceStep[]> {
   const index = catalog.index.name;
   const groups = await planMerges(catalog, settings, isEager);
   const merged = new Set(groups.flat());
   const after = [...catalog.buckets().filter((bucket) => !merged.has(bucket)), ...groups.map(asIfMerged)];
   return [
-    ...groups.map((buckets): Step => ({ index, action: 'merge', buckets })),
+    ...groups.map((buckets): MaintenanceStep => ({ index, action: 'merge', buckets })),
     ...movesFor(after, settings).map((move) => stepOf(index, move)),
   ];
 }
@@ -52,7 +56,7 @@ export function needsCleanUp(catalog: CatalogReader): boolean {
     catalog.garbage.size > 0 ||
     [...catalog.retired.values()].some((at) => Date.now() - at >= GRACE_MILLISECONDS) ||
     (catalog.tombstones.length > 0 &&
-      bucketsOf(catalog).some((stored) => stored.superseded.length > 0 && isWithinReach(stored)))
+      bucketsOf(catalog).some((stored) => stored.tombstones.length > 0 && isWithinReach(stored)))
   );
 }
 
@@ -67,7 +71,7 @@ export async function maintainIndex(
     const groups = await planMerges(catalog.refresh(), settings, isEager);
     isGoing = false;
     for (const buckets of groups) {
-      const step: Step = { index: index.name, action: 'merge', buckets };
+      const step: MaintenanceStep = { index: index.name, action: 'merge', buckets };
       if (await attempt(compactor, progress, step, () => compactor.rewrite(compactor.buckets(buckets)))) isGoing = true;
     }
   }
@@ -101,7 +105,7 @@ export async function applyMoves(compactor: StoreCompactor, moves: readonly Move
 export async function attempt(
   compactor: StoreCompactor,
   progress: Progress,
-  step: Step | undefined,
+  step: MaintenanceStep | undefined,
   work: () => Promise<unknown>,
 ): Promise<boolean> {
   if (progress.signal?.aborted) return false;
@@ -117,7 +121,7 @@ export async function attempt(
   }
 }
 
-export function stepOf(index: string, { bucket, to, reason }: Move): Step {
+export function stepOf(index: string, { bucket, to, reason }: Move): MaintenanceStep {
   return { index, action: to?.state ?? 'delete', buckets: [bucket], reason };
 }
 

@@ -13,12 +13,12 @@ import type { StoreCompactor } from './store-placement.js';
 export const isWithinReach = ({ bucket }: StoredBucket): boolean => isRewritable(bucket) && !isFrozen(bucket);
 
 export async function dropTombstoned(compactor: Compactor, isWanted: (stored: StoredBucket) => boolean): Promise<void> {
-  const suspects = compactor.buckets().filter(({ superseded }) => superseded.length > 0);
+  const suspects = compactor.buckets().filter(({ tombstones }) => tombstones.length > 0);
   const ids = compactor.catalog.tombstones;
   for (const stored of suspects.filter(isWanted))
     if (await holdsTombstoned(compactor, stored)) await compactor.rewrite([stored]);
   // Any other tombstone that is left is for an event that had been deleted already.
-  const stillHeld = new IdSet(suspects.filter((stored) => !isWanted(stored)).flatMap(({ superseded }) => superseded));
+  const stillHeld = new IdSet(suspects.filter((stored) => !isWanted(stored)).flatMap(({ tombstones }) => tombstones));
   const onRecord = new IdSet(compactor.catalog.tombstones);
   const settle = ids.filter((id) => onRecord.has(...id) && !stillHeld.has(...id));
   if (settle.length > 0) await compactor.catalog.commit({ settle });
@@ -32,7 +32,7 @@ export async function moveBucket(compactor: StoreCompactor, stored: StoredBucket
 }
 
 async function holdsTombstoned({ index }: Compactor, stored: StoredBucket): Promise<boolean> {
-  if (stored.superseded.length === 0) return false;
+  if (stored.tombstones.length === 0) return false;
   const isTombstoned: EventTest = (slice, i) => isHidden(stored, slice.writers[i], slice.sequences[i]);
   return (await idsIn(index.files, stored, isTombstoned)).size > 0;
 }

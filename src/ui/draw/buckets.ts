@@ -2,7 +2,7 @@
 
 import { formatBytes, formatCount, formatShare, plural } from '../../base/text.js';
 import { condensed, OUTCOMES, outcomeCounts } from '../../render/funnel.js';
-import type { BucketFigures, FunnelPicture } from '../../search/browse/backend.js';
+import type { BucketFigures, FunnelPicture } from '../../search/browse/requests.js';
 import type { BucketOutcome } from '../../search/options.js';
 import type { Buckets } from '../state/buckets.js';
 import { cellsIn, filled, fitted, inverted, oneLine, type Pen, type Styles } from './pen.js';

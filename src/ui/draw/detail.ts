@@ -2,7 +2,7 @@
 
 import { formatCount, plural } from '../../base/text.js';
 import type { Clause } from '../../match/clause.js';
-import type { FoundRow } from '../../search/browse/backend.js';
+import type { FoundRow } from '../../search/browse/requests.js';
 import { rawOf } from '../../search/results/result-page.js';
 import type { Detail } from '../state/overlays.js';
 import { rowOf, textIn, timeIn } from '../state/rows.js';

@@ -4,7 +4,7 @@ import { basename, dirname } from 'node:path';
 import { formatCount, plural } from '../../base/text.js';
 import type { Clause } from '../../match/clause.js';
 import { marker } from '../../render/marks.js';
-import type { FoundRow } from '../../search/browse/backend.js';
+import type { FoundRow } from '../../search/browse/requests.js';
 import { rawOf } from '../../search/results/result-page.js';
 import type { App } from '../state/app.js';
 import type { Pager } from '../state/pager.js';

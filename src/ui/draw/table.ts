@@ -2,7 +2,7 @@
 
 import { drawChart } from '../../render/chart.js';
 import { type RowTable, tableWithBars } from '../../render/results.js';
-import type { FoundRow } from '../../search/browse/backend.js';
+import type { FoundRow } from '../../search/browse/requests.js';
 import type { Results } from '../state/results.js';
 import { namesIn, rowOf } from '../state/rows.js';
 import { cut, inverted, type Pen } from './pen.js';

@@ -1,7 +1,7 @@
 /** The key actions that do not change the query. `filters.ts` has those that do. */
 
-import type { FoundRow, Place } from '../../search/browse/backend.js';
-import { compareRowPlaces, startOf } from '../../search/browse/place.js';
+import { comparePositions, startOf } from '../../search/browse/position.js';
+import type { FoundRow, RowPosition } from '../../search/browse/requests.js';
 import { nowMicros } from '../../time/calendar.js';
 import { strftime } from '../../time/strftime.js';
 import type { App } from './app.js';
@@ -19,8 +19,8 @@ const NO_TIMELINE = 'These results are not in the order of time.';
 
 const isError = (row: FoundRow): boolean => ERROR_LEVELS.includes(textIn(row, '_level'));
 
-function select(pager: Pager, place: Place): void {
-  const index = pager.rows.findIndex((row) => compareRowPlaces(row.place, place) === 0);
+function select(pager: Pager, place: RowPosition): void {
+  const index = pager.rows.findIndex((row) => comparePositions(row.place, place) === 0);
   if (index < 0) pager.openAt(place);
   else pager.move(index - pager.cursor.index);
 }
@@ -37,8 +37,8 @@ export async function nextError(app: App, direction: 1 | -1): Promise<void> {
   const sideSearch = new AbortController();
   app.sideSearch = sideSearch;
   const query = withTerm(results.query, results.outline, `_level IN (${ERROR_LEVELS})`);
-  const first = async (after?: Place): Promise<FoundRow | undefined> =>
-    (await app.backend.ask('search', { query, after, direction, limit: 1 }, { signal: sideSearch.signal })).rows[0];
+  const first = async (after?: RowPosition): Promise<FoundRow | undefined> =>
+    (await app.searcher.ask('search', { query, after, direction, limit: 1 }, { signal: sideSearch.signal })).rows[0];
   try {
     const next = await first(pager.selected.place);
     const found = next ?? (await first());

@@ -1,11 +1,11 @@
 /** The whole state of the UI. It knows nothing of terminals or of React. */
 
-import type { Place } from '../../search/browse/backend.js';
+import type { RowPosition } from '../../search/browse/requests.js';
 import { type Zone, zoneNamed } from '../../time/zone.js';
 import { Buckets } from './buckets.js';
 import type { Movable } from './cursor.js';
 import type { Editor } from './editor.js';
-import { type Backend, type ErrorInfo, errorText, type Host, type UiContext } from './host.js';
+import { type ErrorInfo, errorText, type Host, type UiContext, type UiSearcher } from './host.js';
 import type { Overlay } from './overlays.js';
 import type { Pager } from './pager.js';
 import { Results } from './results.js';
@@ -39,7 +39,7 @@ const MAX_UNDO = 200;
 const MAX_KNOWN_FIELDS = 5000;
 
 export class App implements UiContext {
-  readonly backend: Backend;
+  readonly searcher: UiSearcher;
   readonly zone: Zone;
   readonly store: StoreWatch;
   results: Results | undefined;
@@ -64,14 +64,14 @@ export class App implements UiContext {
   /** Set while a query is being parsed. Keys wait for it, since what they mean depends on the outcome. */
   parsing: Promise<void> | undefined;
   private readonly history: string[];
-  private readonly earlier: { readonly query: string; readonly place?: Place; readonly tab: Tab }[] = [];
+  private readonly earlier: { readonly query: string; readonly place?: RowPosition; readonly tab: Tab }[] = [];
   private readonly knownFields = new Set<string>();
 
   constructor(
     readonly host: Host,
     readonly device: Device,
   ) {
-    this.backend = { ask: (name, request, options) => host.searcher.ask(name, request, { ...options, tz: host.tz }) };
+    this.searcher = { ask: (name, request, options) => host.searcher.ask(name, request, { ...options, tz: host.tz }) };
     this.zone = zoneNamed(host.tz);
     this.history = [...host.history];
     this.store = new StoreWatch(this, () => this.storeChanged());
@@ -148,7 +148,7 @@ export class App implements UiContext {
   }
 
   /** Runs a query in place of the current one. If it has a syntax error, the search bar opens and shows where. */
-  search(query: string, view: { place?: Place; tab?: Tab } = {}): void {
+  search(query: string, view: { place?: RowPosition; tab?: Tab } = {}): void {
     this.parsing = this.open(query, view);
   }
 
@@ -184,9 +184,9 @@ export class App implements UiContext {
     this.sideSearch = undefined;
   }
 
-  private async open(query: string, view: { place?: Place; tab?: Tab }, canUndo = true): Promise<void> {
+  private async open(query: string, view: { place?: RowPosition; tab?: Tab }, canUndo = true): Promise<void> {
     try {
-      const outline = await this.backend.ask('outline', { query });
+      const outline = await this.searcher.ask('outline', { query });
       const { results, tab } = this;
       if (outline.writes && results && !this.bar) {
         this.edit(query);

@@ -1,6 +1,6 @@
 /** The bucket that is selected on the map. */
 
-import type { BucketFigures, FunnelPicture } from '../../search/browse/backend.js';
+import type { BucketFigures, FunnelPicture } from '../../search/browse/requests.js';
 import { Cursor } from './cursor.js';
 import { type ErrorInfo, errorText, type UiContext } from './host.js';
 
@@ -28,7 +28,7 @@ export class Buckets {
     if (this.isAsking) return;
     this.isAsking = true;
     for (let { id } = this; id !== undefined && id !== this.known?.id; { id } = this) {
-      const figures = await this.context.backend.ask('bucket', { id }).catch((error: ErrorInfo) => {
+      const figures = await this.context.searcher.ask('bucket', { id }).catch((error: ErrorInfo) => {
         this.context.warn(errorText(error));
         return null;
       });

@@ -2,9 +2,9 @@
 
 import { plural } from '../../base/text.js';
 import { wordText } from '../../match/clause.js';
-import type { Word, WordsRequest } from '../../search/browse/backend.js';
 import { withoutStrings } from '../../search/browse/query-parts.js';
-import type { Backend } from './host.js';
+import type { Word, WordsRequest } from '../../search/browse/requests.js';
+import type { UiSearcher } from './host.js';
 import { textIn } from './rows.js';
 
 export interface Slot {
@@ -45,11 +45,11 @@ export function slotAt(text: string, at: number): Slot | undefined {
 export async function suggestionsFor(
   { prefix, command, field }: Slot,
   fields: readonly string[],
-  backend: Backend,
+  searcher: UiSearcher,
   signal: AbortSignal,
 ): Promise<Word[]> {
   const words = (kind: WordsRequest['kind']): Promise<readonly Word[]> =>
-    backend.ask('words', { kind, prefix }, { signal });
+    searcher.ask('words', { kind, prefix }, { signal });
   const fitting = (names: readonly string[], note: string, ending = ''): Word[] =>
     names
       .filter((name) => name.toLowerCase().startsWith(prefix.toLowerCase()))
@@ -60,7 +60,7 @@ export async function suggestionsFor(
   } else if (field !== undefined) {
     suggestions = SEARCH_FIELDS.includes(field)
       ? fitting(TIMES, 'time')
-      : await valuesOf(field, prefix, backend, signal);
+      : await valuesOf(field, prefix, searcher, signal);
   } else if (command === 'search') {
     suggestions = [...fitting([...fields, ...SEARCH_FIELDS], 'field', '='), ...(await words('term'))];
   } else {
@@ -70,10 +70,10 @@ export async function suggestionsFor(
   return suggestions.slice(0, MAX_SUGGESTIONS);
 }
 
-async function valuesOf(field: string, prefix: string, backend: Backend, signal: AbortSignal): Promise<Word[]> {
+async function valuesOf(field: string, prefix: string, searcher: UiSearcher, signal: AbortSignal): Promise<Word[]> {
   const name = wordText(field);
   const query = `${name}=${wordText(`${prefix}*`)} | head ${SAMPLE_EVENTS} | top limit=${MAX_SUGGESTIONS} countfield=_count showperc=f ${name}`;
-  const { rows } = await backend.ask('search', { query, direction: 1, limit: MAX_SUGGESTIONS }, { signal });
+  const { rows } = await searcher.ask('search', { query, direction: 1, limit: MAX_SUGGESTIONS }, { signal });
   return rows.map((row) => ({
     text: wordText(textIn(row, field)),
     note: plural(Number(textIn(row, '_count')), 'recent event'),

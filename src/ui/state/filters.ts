@@ -2,9 +2,9 @@
 
 import { plural } from '../../base/text.js';
 import { wordText } from '../../match/clause.js';
-import type { Place } from '../../search/browse/backend.js';
-import { startOf } from '../../search/browse/place.js';
+import { startOf } from '../../search/browse/position.js';
 import { partsOf } from '../../search/browse/query-parts.js';
+import type { RowPosition } from '../../search/browse/requests.js';
 import type { TimeRange } from '../../spl/context.js';
 import { valuesOf } from '../../spl/rows/row.js';
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
@@ -17,7 +17,7 @@ import { panned, timeText, zoomed } from './time-range.js';
 const ZOOM = 4;
 
 /** The place of the selected event, which stays selected through an edit if it still matches. */
-function keptPlace({ results, overlays }: App): Place | undefined {
+function keptPlace({ results, overlays }: App): RowPosition | undefined {
   if (!results?.outline.isTimeline) return undefined;
   const inSource = overlays.findLast((overlay) => overlay.kind === 'source')?.pager.selected;
   // A place in the source view starts with the event's line, where a place in the timeline starts with its time.

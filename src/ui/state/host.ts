@@ -4,7 +4,7 @@ import type { IngestProgress } from '../../ingest/options.js';
 import type { Searcher } from '../../search/api.js';
 
 /** The host's searcher, with the user's zone added to each request. */
-export type Backend = Pick<Searcher, 'ask'>;
+export type UiSearcher = Pick<Searcher, 'ask'>;
 
 export interface Host {
   readonly searcher: Searcher;
@@ -42,7 +42,7 @@ export function errorText({ message, remedy }: ErrorInfo): string {
 
 /** The part of `App` that the other classes of the state use. */
 export interface UiContext {
-  readonly backend: Backend;
+  readonly searcher: UiSearcher;
   /** Asks for the screen to be drawn again. */
   changed(): void;
   /** Shows a line until the next key. */

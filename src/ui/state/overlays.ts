@@ -1,8 +1,8 @@
 /** The views that open over the results: an event's detail, its source, and pages of text. */
 
 import type { Clause } from '../../match/clause.js';
-import type { FoundRow, NeighboursRequest } from '../../search/browse/backend.js';
-import { justBefore, startOf } from '../../search/browse/place.js';
+import { justBefore, startOf } from '../../search/browse/position.js';
+import type { FoundRow, NeighboursRequest } from '../../search/browse/requests.js';
 import { valuesOf } from '../../spl/rows/row.js';
 import { Cursor, Scroll } from './cursor.js';
 import { type ErrorInfo, errorText, type UiContext } from './host.js';
@@ -59,21 +59,21 @@ export class Detail {
   }
 
   private async load(query: string | undefined): Promise<void> {
-    const { backend } = this.context;
+    const { searcher } = this.context;
     const origin = originOf(this.row);
     if (this.row.isCut) {
       const paging = { after: justBefore(this.row.place), direction: 1, limit: 1 } as const;
       const whole = query
-        ? await backend.ask('search', { query, ...paging })
-        : origin && (await backend.ask('neighbours', { ...origin, ...paging }));
+        ? await searcher.ask('search', { query, ...paging })
+        : origin && (await searcher.ask('neighbours', { ...origin, ...paging }));
       this.row = whole?.rows[0] ?? this.row;
       this.entries = entriesOf(this.row);
       this.context.changed();
     }
     if (origin) {
       const request = { ...origin, limit: NEIGHBOURS_SHOWN };
-      const before = await backend.ask('neighbours', { ...request, after: startOf(origin.line), direction: -1 });
-      const after = await backend.ask('neighbours', { ...request, after: startOf(origin.line + 1), direction: 1 });
+      const before = await searcher.ask('neighbours', { ...request, after: startOf(origin.line), direction: -1 });
+      const after = await searcher.ask('neighbours', { ...request, after: startOf(origin.line + 1), direction: 1 });
       [this.before, this.after] = [before.rows.toReversed(), after.rows];
     }
     this.context.changed();
@@ -104,7 +104,7 @@ export class Source {
     this.pager = new Pager({
       pageRows: LINES_PER_PAGE,
       changed: () => context.changed(),
-      load: (paging, options) => context.backend.ask('neighbours', { ...origin, ...paging }, options),
+      load: (paging, options) => context.searcher.ask('neighbours', { ...origin, ...paging }, options),
     });
     this.pager.openAt(startOf(origin.line));
   }

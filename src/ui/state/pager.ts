@@ -1,7 +1,7 @@
 /** A window of a few pages onto any number of rows. It loads ahead of the cursor, and drops rows far behind it. */
 
-import type { AskOptions, FoundRow, Page, Paging, Place } from '../../search/browse/backend.js';
-import { justBefore } from '../../search/browse/place.js';
+import { justBefore } from '../../search/browse/position.js';
+import type { AskOptions, FoundRow, Page, Paging, RowPosition } from '../../search/browse/requests.js';
 import type { Direction } from '../../search/scan/order.js';
 import { Cursor, type Movable } from './cursor.js';
 import type { ErrorInfo } from './host.js';
@@ -27,7 +27,7 @@ export class Pager implements Movable {
   readonly hasMore = { [-1]: false, 1: false };
   private readonly loads = new Map<Direction, AbortController>();
   /** The place at which the pager was opened. Loading continues from there while no rows are held. */
-  private origin: Place | undefined;
+  private origin: RowPosition | undefined;
   /** True while the previous rows are still shown, which is until the first new ones arrive. */
   private isStale = false;
   private wantsCentre = false;
@@ -71,7 +71,7 @@ export class Pager implements Movable {
   }
 
   /** Selects the row at the place, else the first after it, else the last. */
-  openAt(place: Place): void {
+  openAt(place: RowPosition): void {
     this.open(1, justBefore(place));
     this.wantsCentre = true;
   }
@@ -88,7 +88,7 @@ export class Pager implements Movable {
     this.loads.clear();
   }
 
-  private open(direction: Direction, after: Place | undefined, index = 0): void {
+  private open(direction: Direction, after: RowPosition | undefined, index = 0): void {
     this.stop();
     Object.assign(this, { origin: after, isStale: true, wantsCentre: false, pendingMoves: [], error: undefined });
     this.hasMore[direction] = true;
@@ -119,7 +119,7 @@ export class Pager implements Movable {
     }
   }
 
-  private async load(direction: Direction, after: Place | undefined, firstIndex = 0): Promise<void> {
+  private async load(direction: Direction, after: RowPosition | undefined, firstIndex = 0): Promise<void> {
     const load = new AbortController();
     const { signal } = load;
     this.loads.set(direction, load);

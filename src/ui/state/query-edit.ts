@@ -2,8 +2,8 @@
 
 import { wordText } from '../../match/clause.js';
 import { quote } from '../../match/cursor.js';
-import type { Outline } from '../../search/browse/backend.js';
 import { joinParts, partsOf, topLevelOf } from '../../search/browse/query-parts.js';
+import type { Outline } from '../../search/browse/requests.js';
 
 type Shape = Pick<Outline, 'eventParts' | 'changesFields'>;
 

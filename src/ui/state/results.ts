@@ -1,6 +1,6 @@
 /** One query and its results: the rows, the histogram and the funnel. */
 
-import type { FoundRow, FunnelPicture, Outline, Page, Place } from '../../search/browse/backend.js';
+import type { FoundRow, FunnelPicture, Outline, Page, RowPosition } from '../../search/browse/requests.js';
 import type { Zone } from '../../time/zone.js';
 import { Scroll } from './cursor.js';
 import { FINE_BINS, Histogram } from './histogram.js';
@@ -51,7 +51,7 @@ export class Results {
       load: async (paging, { signal, onPart }) => {
         // A timeline's pages stop early, so its funnel comes from the histogram's search, which covers the whole range.
         const wantsFunnel = !outline.isTimeline && this.isScanning;
-        const page = await context.backend
+        const page = await context.searcher
           .ask('search', { query, ...paging, wantsFunnel }, { signal, onPart: (part) => onPart?.(this.record(part)) })
           .finally(() => {
             if (wantsFunnel && !signal?.aborted) this.isScanning = false;
@@ -73,7 +73,7 @@ export class Results {
   }
 
   /** A timeline opens at its newest event, unless it is given a place to keep. */
-  start(place?: Place): void {
+  start(place?: RowPosition): void {
     const { isTimeline } = this.outline;
     this.startScan();
     if (place && isTimeline === place.length > 1) this.pager.openAt(place);
@@ -125,7 +125,7 @@ export class Results {
           context.changed();
         };
         const request = { query: chart, direction: 1, limit: FINE_BINS * 2, wantsFunnel: fillsFunnel } as const;
-        const page = await context.backend.ask('search', request, { signal, onPart: take });
+        const page = await context.searcher.ask('search', request, { signal, onPart: take });
         if (signal.aborted) return;
         take(page);
         this.histogram = new Histogram(rows, outline, context.zone);
@@ -155,7 +155,7 @@ export class Results {
     // Lets the pager take the empty page first, since the page's earlier parts may have had rows.
     await new Promise(setImmediate);
     if (this.pager.rows.length > 0 || this.pager.isLoading) return;
-    this.reasons = await this.context.backend.ask('whyEmpty', { query: this.query }).catch(() => []);
+    this.reasons = await this.context.searcher.ask('whyEmpty', { query: this.query }).catch(() => []);
     this.context.changed();
   }
 

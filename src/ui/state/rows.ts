@@ -1,6 +1,6 @@
 /** Reads the fields of the rows that searches return. */
 
-import type { FoundRow } from '../../search/browse/backend.js';
+import type { FoundRow } from '../../search/browse/requests.js';
 import { timeOf } from '../../search/results/result.js';
 import { type Row, textOf, type Value } from '../../spl/rows/row.js';
 

@@ -1,7 +1,7 @@
 /** The query while it is being typed: its history, its completions and its syntax error. */
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Word } from '../../search/browse/backend.js';
+import type { Word } from '../../search/browse/requests.js';
 import { type Slot, slotAt, suggestionsFor } from './completion.js';
 import { Editor, type Key } from './editor.js';
 import type { ErrorInfo, UiContext } from './host.js';
@@ -97,7 +97,7 @@ export class SearchBar {
     }
     if (editor.text.trim() === '') return;
     sleep(CHECK_DELAY_MILLISECONDS, undefined, { signal })
-      .then(() => context.backend.ask('outline', { query: editor.text }))
+      .then(() => context.searcher.ask('outline', { query: editor.text }))
       .catch((error: ErrorInfo) => {
         if (signal.aborted) return;
         this.error = error;
@@ -107,7 +107,7 @@ export class SearchBar {
 
   private async suggest(slot: Slot, signal: AbortSignal): Promise<void> {
     await sleep(SUGGEST_DELAY_MILLISECONDS, undefined, { signal });
-    const suggestions = await suggestionsFor(slot, this.fields, this.context.backend, signal);
+    const suggestions = await suggestionsFor(slot, this.fields, this.context.searcher, signal);
     if (signal.aborted) return;
     Object.assign(this, {
       slot,

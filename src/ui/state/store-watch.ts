@@ -1,7 +1,7 @@
 /** Polls the store for changes, and tracks the ingest that may be filling it. */
 
 import type { IngestProgress } from '../../ingest/options.js';
-import type { Overview } from '../../search/browse/backend.js';
+import type { Overview } from '../../search/browse/requests.js';
 import { type ErrorInfo, errorText, type IngestUpdate, type UiContext } from './host.js';
 
 const POLL_MILLISECONDS = 300;
@@ -54,7 +54,7 @@ export class StoreWatch {
     const { context, isCaughtUp } = this;
     const before = this.overview?.version;
     try {
-      this.overview = await context.backend.ask('overview', null);
+      this.overview = await context.searcher.ask('overview', null);
     } catch (error) {
       const text = errorText(error as ErrorInfo);
       if (text !== this.lastError && !this.isStopped) context.warn(text);

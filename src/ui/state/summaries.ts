@@ -1,6 +1,6 @@
 /** The fields and the patterns of a query's events. Each is a search of its own, run when its tab is first shown. */
 
-import type { FoundRow } from '../../search/browse/backend.js';
+import type { FoundRow } from '../../search/browse/requests.js';
 import { Cursor } from './cursor.js';
 import type { ErrorInfo, UiContext } from './host.js';
 import type { Pattern } from './pattern-term.js';
@@ -48,7 +48,7 @@ abstract class Summary<Item> {
     const query = ofEvents(results.query, results.outline, ...commands);
     const rows: FoundRow[] = [];
     try {
-      const page = await this.context.backend.ask(
+      const page = await this.context.searcher.ask(
         'search',
         { query, direction: 1, limit: MAX_ITEMS },
         { signal: loading.signal, onPart: (part) => rows.push(...part.rows) },

@@ -8,7 +8,7 @@ import type { Store } from '../../../index.js';
 import { QueryContext } from '../../../search/query-context.js';
 import { withBorrowedSpace } from '../../../store/maintenance/borrow-space.js';
 import { describeSteps } from '../../../store/maintenance/describe-steps.js';
-import type { Step } from '../../../store/maintenance/maintain.js';
+import type { MaintenanceStep } from '../../../store/maintenance/maintain.js';
 import { reportFailure } from '../../failure.js';
 import { printLines, say, warn } from '../../output/streams.js';
 import { localQuery, type QueryFlags } from '../../query-flags.js';
@@ -66,7 +66,7 @@ function reporting(
   work: (request: Request) => Promise<void>,
 ): Promise<void> {
   return untilStopped(async (signal) => {
-    const steps: Step[] = [];
+    const steps: MaintenanceStep[] = [];
     const failures = new Set<string>();
     try {
       await work({

@@ -5,7 +5,7 @@ import { deleteEvents } from '../../../admin/delete.js';
 import { findSources, forget } from '../../../admin/forget.js';
 import { adopt } from '../../../admin/maintenance.js';
 import { Selection } from '../../../admin/selection.js';
-import { LogidxError } from '../../../base/errors.js';
+import { LogidxError, refuseOption } from '../../../base/errors.js';
 import { formatCount, plural } from '../../../base/text.js';
 import type { Store } from '../../../index.js';
 import { withBorrowedSpace } from '../../../store/maintenance/borrow-space.js';
@@ -107,12 +107,8 @@ function erasing(
 
 async function isAgreed({ yes }: RemovalFlags, question: string): Promise<boolean> {
   if (yes) return true;
-  if (!process.stdin.isTTY) {
-    throw new LogidxError('BAD_OPTION', {
-      message: 'Nothing was deleted, since there is no terminal to ask on.',
-      remedy: 'Add --yes to go ahead.',
-    });
-  }
+  if (!process.stdin.isTTY)
+    refuseOption('Nothing was deleted, since there is no terminal to ask on.', 'Add --yes to go ahead.');
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const answer = await new Promise<string | undefined>((resolve) =>
     terminal.on('close', () => resolve(undefined)).question(`${question} [y/N] `, resolve),
@@ -125,9 +121,9 @@ async function isAgreed({ yes }: RemovalFlags, question: string): Promise<boolea
   return false;
 }
 
-async function report({ events, failures, leftovers: remains }: Erasure): Promise<void> {
+async function report({ events, failures, leftovers }: Erasure): Promise<void> {
   await printLines([`Deleted ${plural(events, 'event')}.`]);
-  for (const location of new Set(remains)) warn(`The text may remain, though no search finds it: ${location}`);
+  for (const location of new Set(leftovers)) warn(`The text may remain, though no search finds it: ${location}`);
   if (failures.length === 0) return;
   throw new LogidxError('INCOMPLETE', {
     message: `Events may remain in buckets that could not be read or rewritten: ${[...new Set(failures)].join(' ')}`,

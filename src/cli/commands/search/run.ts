@@ -129,6 +129,6 @@ async function printerFor(start: StartFrame, flags: SearchFlags, isTerminal: boo
 async function sayWhyEmpty(searcher: Searcher, request: SearchRequest, summary: Summary): Promise<void> {
   if (request.follow || summary.count > 0 || summary.incompleteness) return;
   const { query, earliest, latest, oldestFirst, terms, tz } = request;
-  const question = { query, earliest, latest, oldestFirst, terms, matched: summary.stats.events.matched };
-  for (const reason of await searcher.ask('whyEmpty', question, { tz })) say(reason);
+  const emptySearch = { query, earliest, latest, oldestFirst, terms, matched: summary.stats.events.matched };
+  for (const reason of await searcher.ask('whyEmpty', emptySearch, { tz })) say(reason);
 }

@@ -2,7 +2,7 @@
 
 import { existsSync, openSync } from 'node:fs';
 import { ReadStream } from 'node:tty';
-import { LogidxError } from '../../../base/errors.js';
+import { LogidxError, refuseOption } from '../../../base/errors.js';
 import { shellWord } from '../../../base/text.js';
 import type { IngestOptions, Store } from '../../../index.js';
 import type { Searcher } from '../../../search/api.js';
@@ -62,9 +62,9 @@ export async function openUi(
     watchIngest: ingest && ((listener) => ingest.watch(listener)),
   };
   try {
-    const ending = await (await import('../../../ui/index.js')).runUi(host, input);
-    process.exitCode = ending.exitCode;
-    if (ending.exitCode === 0 && ending.query && ending.query !== '*') say(host.commandFor(ending.query));
+    const exit = await (await import('../../../ui/index.js')).runUi(host, input);
+    process.exitCode = exit.exitCode;
+    if (exit.exitCode === 0 && exit.query && exit.query !== '*') say(host.commandFor(exit.query));
   } catch (error) {
     reportFailure(error);
   }
@@ -83,12 +83,11 @@ function localEngine(store: Store, paths: readonly string[]): Engine {
 }
 
 async function serverEngine(url: string, paths: readonly string[]): Promise<Engine> {
-  if (paths.length > 0) {
-    throw new LogidxError('BAD_OPTION', {
-      message: 'With --server, the UI reads no logs of this machine.',
-      remedy: 'Send them with "logidx forward". A search goes after --query.',
-    });
-  }
+  if (paths.length > 0)
+    refuseOption(
+      'With --server, the UI reads no logs of this machine.',
+      'Send them with "logidx forward". A search goes after --query.',
+    );
   const searcher = new (await import('../../../client/http-searcher.js')).HttpSearcher(url);
   // Reports a wrong URL or token before the UI takes over the screen.
   await searcher.ask('overview', null);
@@ -104,10 +103,10 @@ function keyboard(): ReadStream {
   } catch {
     // The process has no terminal of its own.
   }
-  throw new LogidxError('BAD_OPTION', {
-    message: 'The UI needs a terminal, and there is none here.',
-    remedy: 'Run it in one (with ssh, add -t), or use "logidx search" in scripts and pipes.',
-  });
+  return refuseOption(
+    'The UI needs a terminal, and there is none here.',
+    'Run it in one (with ssh, add -t), or use "logidx search" in scripts and pipes.',
+  );
 }
 
 function checkPaths(paths: readonly string[]): void {

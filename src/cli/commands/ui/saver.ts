@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { closeSync, fstatSync, openSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { extname } from 'node:path';
-import { LogidxError, reasonOf } from '../../../base/errors.js';
+import { LogidxError, reasonOf, refuseOption } from '../../../base/errors.js';
 import { builtFile } from '../../../base/package.js';
 import { formatBytes } from '../../../base/text.js';
 import { EXIT } from '../../failure.js';
@@ -68,6 +68,6 @@ function create(path: string): number {
     return openSync(path, 'wx');
   } catch (error) {
     const message = `${path} cannot be made: ${reasonOf(error)}.`;
-    throw new LogidxError('BAD_OPTION', { message, remedy: 'Press s, and give another name.' });
+    refuseOption(message, 'Press s, and give another name.');
   }
 }

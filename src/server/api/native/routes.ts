@@ -48,7 +48,7 @@ const paging = { after: v.optional(v.array(v.number())), direction: v.picklist([
 const asking = <const Name extends string, Request extends v.GenericSchema>(names: Name[], request: Request) =>
   v.object({ name: v.picklist(names), request, tz: text });
 
-const QUESTION = v.variant('name', [
+const ASK = v.variant('name', [
   asking(['overview'], v.null()),
   asking(['outline'], v.object({ query: v.string() })),
   asking(['time'], v.object({ name: v.string(), text: v.string() })),
@@ -92,11 +92,11 @@ export function addSearchHead(app: FastifyInstance, services: Services): void {
     }),
   );
   app.post(ASK_PATH, (request, reply) =>
-    answer(request, reply, services, QUESTION, async (question, searcher, send, out) => {
+    answer(request, reply, services, ASK, async (asked, searcher, send, out) => {
       out.abortOnDeletion(deletions);
       // The answer does not repeat a part's rows, so a part that cannot be sent must fail the whole reply.
       const onPart = (value: unknown): void => void send({ kind: 'part', value }).catch((error) => out.abort(error));
-      const { name, request, tz } = question;
+      const { name, request, tz } = asked;
       await send({ kind: 'answer', value: await searcher.ask(name, request, { tz, onPart, signal: out.signal }) });
     }),
   );

@@ -22,7 +22,7 @@ const RETRY_MILLISECONDS = 500;
 const KEEP_ALIVE_MILLISECONDS = 60_000;
 /** When the server stops, a connection that has been quiet for this long has nothing more on its way. */
 const QUIET_MILLISECONDS = 250;
-const REFUSAL_LOG_MILLISECONDS = 1000;
+const REJECTION_LOG_MILLISECONDS = 1000;
 const UDP_DRAIN_MILLISECONDS = 2000;
 const UDP_BATCH_MILLISECONDS = 20;
 const UDP_BUFFER_BYTES = 8 * 1024 * 1024;
@@ -45,7 +45,7 @@ export async function listenForTcp(options: ListenerOptions, services: Services)
   await once(server.listen(options.port, options.address), 'listening');
   const { port } = server.address() as AddressInfo;
   const settings = settingsOf(options, `tcp:${port}`, services);
-  const report = refusalReporter(services);
+  const report = rejectionReporter(services);
   const connections = new Map<Socket, Promise<unknown>>();
   server.on('error', (error) => services.log(`Syslog over TCP: ${error.message}`));
   server.on('connection', (socket) => {
@@ -71,7 +71,7 @@ export async function listenForTcp(options: ListenerOptions, services: Services)
 async function readConnection(
   socket: Socket,
   settings: SyslogSettings,
-  report: ReportRefusal,
+  report: ReportRejection,
   services: Services,
 ): Promise<void> {
   const peer = peerName(socket.remoteAddress);
@@ -124,7 +124,7 @@ export async function listenForUdp(options: ListenerOptions, services: Services)
   }
   const { port } = socket.address();
   const settings = settingsOf(options, `udp:${port}`, services);
-  const report = refusalReporter(services);
+  const report = rejectionReporter(services);
   const drops = new KernelDropCounter(socket.address(), services);
   let received = 0;
   let messages = new SyslogBatch(settings);
@@ -165,14 +165,14 @@ export async function listenForUdp(options: ListenerOptions, services: Services)
   };
 }
 
-type ReportRefusal = (peer: string, what: string) => void;
+type ReportRejection = (peer: string, what: string) => void;
 
 /** Counts input that is not syslog. Anyone can send it from any address, so each kind is logged once a second. */
-function refusalReporter({ metrics, log }: Services): ReportRefusal {
+function rejectionReporter({ metrics, log }: Services): ReportRejection {
   const loggedAt = new Map<string, number>();
   return (peer, what) => {
     metrics.syslogRefused.inc();
-    if (Date.now() - (loggedAt.get(what) ?? 0) < REFUSAL_LOG_MILLISECONDS) return;
+    if (Date.now() - (loggedAt.get(what) ?? 0) < REJECTION_LOG_MILLISECONDS) return;
     loggedAt.set(what, Date.now());
     log(`A sender at ${peer} spoke ${what} to the port for plain syslog. That was not stored.`);
   };

@@ -18,7 +18,7 @@ export interface AskOptions<Answer> {
   onPart?(part: Answer): void;
 }
 
-export interface Questions {
+export interface Requests {
   overview: [request: null, answer: Overview];
   outline: [request: { readonly query: string }, answer: Outline];
   /** Reads a time such as `newest-1h`. `name` is the option that it came from, for the error message. */
@@ -32,14 +32,14 @@ export interface Questions {
 }
 
 /** One call of `ask`, as it is sent to a worker or a server. */
-export interface Question {
-  readonly name: keyof Questions;
+export interface AskRequest {
+  readonly name: keyof Requests;
   readonly request: unknown;
   readonly tz?: string;
 }
 
-export type RequestOf<Name extends keyof Questions> = Questions[Name][0];
-export type AnswerOf<Name extends keyof Questions> = Questions[Name][1];
+export type RequestOf<Name extends keyof Requests> = Requests[Name][0];
+export type AnswerOf<Name extends keyof Requests> = Requests[Name][1];
 
 export interface Overview {
   /** Changes whenever the store does. */
@@ -68,11 +68,11 @@ export interface Outline {
 }
 
 /** A row's sort key, compared number by number. It starts with the time in a timeline, and otherwise the row number. */
-export type Place = readonly number[];
+export type RowPosition = readonly number[];
 
 export interface Paging {
   /** The page starts after this row. If absent, it starts at the first or last row. */
-  readonly after?: Place;
+  readonly after?: RowPosition;
   /** 1 goes to later places, -1 to earlier ones. */
   readonly direction: Direction;
   /** Very long rows are shortened, unless the limit is 1. */
@@ -99,7 +99,7 @@ export interface NeighboursRequest extends Paging {
 }
 
 export interface FoundRow {
-  readonly place: Place;
+  readonly place: RowPosition;
   readonly fields: readonly (readonly [name: string, value: Value])[];
   /** The length of the timestamp that `_raw` starts with, if it does. */
   readonly stampLength?: number;

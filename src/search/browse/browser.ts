@@ -5,6 +5,10 @@ import { bucketsOf, type StoredBucket, withBucket } from '../../store/catalog/sn
 import { whyEmpty } from '../diagnostics/why-empty.js';
 import { QueryContext } from '../query-context.js';
 import { type SearchTarget, visibleIndexes } from '../store-view.js';
+import { neighboursPage } from './neighbours.js';
+import { isTimeline, outlineOf } from './outline.js';
+import { PageMaker } from './page-maker.js';
+import { numberedPage, timelinePage } from './paging.js';
 import type {
   AnswerOf,
   AskOptions,
@@ -12,17 +16,13 @@ import type {
   Overview,
   Page,
   PageRequest,
-  Questions,
   RequestOf,
-} from './backend.js';
-import { neighboursPage } from './neighbours.js';
-import { isTimeline, outlineOf } from './outline.js';
-import { PageMaker } from './page-maker.js';
-import { numberedPage, timelinePage } from './paging.js';
+  Requests,
+} from './requests.js';
 import { wordsFor } from './words.js';
 
 type Answerers = {
-  [Name in keyof Questions]: (request: RequestOf<Name>, options: AskOptions<AnswerOf<Name>>) => Promise<AnswerOf<Name>>;
+  [Name in keyof Requests]: (request: RequestOf<Name>, options: AskOptions<AnswerOf<Name>>) => Promise<AnswerOf<Name>>;
 };
 
 export class Browser {
@@ -69,7 +69,7 @@ export class Browser {
     if (buckets.length === 0) return { version, events: 0 };
     return {
       version,
-      events: buckets.reduce((sum, { bucket, superseded }) => sum + bucket.events - superseded.length, 0),
+      events: buckets.reduce((sum, { bucket, tombstones }) => sum + bucket.events - tombstones.length, 0),
       earliest: buckets.reduce((least, { bucket }) => Math.min(least, bucket.earliest), Number.POSITIVE_INFINITY),
       latest: buckets.reduce((most, { bucket }) => Math.max(most, bucket.latest), Number.NEGATIVE_INFINITY),
     };
