@@ -2,7 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
+import { onPosix } from '../support/posix.js';
 import { scratch } from '../support/scratch.js';
 
 const CHILD = `
@@ -19,15 +20,18 @@ const MAIN = `
   const call = (name) => workers.use((worker) => worker.call(name, 'well')).then(console.log, ({ message }) => console.log(message));
   call('fill').then(() => call('echo'));`;
 
-test('a child that V8 aborts fails its call, with no trace or core file, and an idle one lets its parent end', () => {
-  const folder = scratch({ 'package.json': JSON.stringify({ imports: { '#dist/*': './*' } }) });
-  for (const [name, contents] of Object.entries({ 'child.cjs': CHILD, 'main.cjs': MAIN })) {
-    const stdin = { contents, resolveDir: join(import.meta.dirname, '../../src') };
-    const define = { 'import.meta.filename': '__filename' };
-    buildSync({ stdin, define, bundle: true, platform: 'node', outfile: join(folder, name) });
-  }
-  const withCores = ['-c', 'ulimit -c "$(ulimit -Hc)"; exec "$@"', 'sh', process.execPath, 'main.cjs'];
-  const ended = spawnSync('sh', withCores, { cwd: folder, encoding: 'utf8', timeout: 60_000 });
-  expect(ended).toMatchObject({ status: 0, stdout: 'full\nwell\n', stderr: '' });
-  expect(readdirSync(folder).sort()).toEqual(['child.cjs', 'main.cjs', 'package.json']);
-});
+onPosix(
+  'a child that V8 aborts fails its call, with no trace or core file, and an idle one lets its parent end',
+  () => {
+    const folder = scratch({ 'package.json': JSON.stringify({ imports: { '#dist/*': './*' } }) });
+    for (const [name, contents] of Object.entries({ 'child.cjs': CHILD, 'main.cjs': MAIN })) {
+      const stdin = { contents, resolveDir: join(import.meta.dirname, '../../src') };
+      const define = { 'import.meta.filename': '__filename' };
+      buildSync({ stdin, define, bundle: true, platform: 'node', outfile: join(folder, name) });
+    }
+    const withCores = ['-c', 'ulimit -c "$(ulimit -Hc)"; exec "$@"', 'sh', process.execPath, 'main.cjs'];
+    const ended = spawnSync('sh', withCores, { cwd: folder, encoding: 'utf8', timeout: 60_000 });
+    expect(ended).toMatchObject({ status: 0, stdout: 'full\nwell\n', stderr: '' });
+    expect(readdirSync(folder).sort()).toEqual(['child.cjs', 'main.cjs', 'package.json']);
+  },
+);

@@ -1,8 +1,9 @@
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { PATIENCE, start } from '../support/cli.js';
+import { onPosix } from '../support/posix.js';
 import { scratch } from '../support/scratch.js';
 
-test('two signals that come together, as under timeout or npx, still stop a server cleanly', async () => {
+onPosix('two signals that come together, as under timeout or npx, still stop a server cleanly', async () => {
   const server = start(scratch(), ['serve', '--port', '0']);
   await expect.poll(() => server.stderr, PATIENCE).toContain('Serving');
   for (const signal of ['SIGSTOP', 'SIGINT', 'SIGTERM', 'SIGCONT']) server.child.kill(signal);

@@ -8,6 +8,7 @@ import { gzipSync } from 'node:zlib';
 import { describe, test } from 'vitest';
 import { open } from '../../src/index.js';
 import { PATIENCE } from '../support/cli.js';
+import { needsPosix } from '../support/posix.js';
 import { allRaw, asText, collect, logLines } from '../support/scratch.js';
 
 /** `sees` checks the store: after a plain run, or once a follower has caught up and a plain run has added nothing. */
@@ -298,6 +299,7 @@ describe.each([
   ['while following', true],
 ])('%s', (_mode, follows) => {
   test.concurrent.for(Object.keys(SCENARIOS))('%s', async (name, context) => {
+    if (name.includes('FIFO')) needsPosix(context);
     const it = await world(follows, context);
     await SCENARIOS[name](it);
     await it.end();

@@ -9,6 +9,7 @@ import { pack } from 'tar-stream';
 import { expect, test } from 'vitest';
 import { open } from '../../src/index.js';
 import { BIN, environment, logidx, PATIENCE, start } from '../support/cli.js';
+import { onPosix } from '../support/posix.js';
 import { allRaw, asText, collect, logLines, scratch } from '../support/scratch.js';
 import { shortOrSoak } from '../support/soak.js';
 
@@ -69,27 +70,30 @@ test('killed at random moments, inside archives too, it ends with each event onc
   expect(partlyDone).toBeGreaterThan(5);
 }, 300_000);
 
-test('more files than a follower watches are read with 256 descriptors, and it notices a change among them', async () => {
-  const files = Array.from({ length: FILES }, (_, i) => [
-    `logs/${i % 50}/${i}.log`,
-    asText(logLines(`file${i}`, i, 1)),
-  ]);
-  const folder = scratch(Object.fromEntries(files));
-  expect(underLimit(folder, '-n 256', ['ingest', 'logs'])).toMatchObject({ status: 0 });
-  expect(stored(folder)).toHaveLength(FILES);
-  expect(underLimit(folder, '-n 256', ['ingest', 'logs']).stderr).toContain(
-    `Nothing new: ${FILES.toLocaleString('en-US')} files`,
-  );
+onPosix(
+  'more files than a follower watches are read with 256 descriptors, and it notices a change among them',
+  async () => {
+    const files = Array.from({ length: FILES }, (_, i) => [
+      `logs/${i % 50}/${i}.log`,
+      asText(logLines(`file${i}`, i, 1)),
+    ]);
+    const folder = scratch(Object.fromEntries(files));
+    expect(underLimit(folder, '-n 256', ['ingest', 'logs'])).toMatchObject({ status: 0 });
+    expect(stored(folder)).toHaveLength(FILES);
+    expect(underLimit(folder, '-n 256', ['ingest', 'logs']).stderr).toContain(
+      `Nothing new: ${FILES.toLocaleString('en-US')} files`,
+    );
 
-  start(folder, ['ingest', '--follow', 'logs']);
-  const store = await open(join(folder, '.logidx'));
-  for (const name of ['first', 'second']) {
-    writeFileSync(join(folder, `logs/49/${FILES - 1}.log`), asText(logLines(name, 0, 1)), { flag: 'a' });
-    await expect.poll(() => collect(store.search(name)), PATIENCE).toHaveLength(1);
-  }
-});
+    start(folder, ['ingest', '--follow', 'logs']);
+    const store = await open(join(folder, '.logidx'));
+    for (const name of ['first', 'second']) {
+      writeFileSync(join(folder, `logs/49/${FILES - 1}.log`), asText(logLines(name, 0, 1)), { flag: 'a' });
+      await expect.poll(() => collect(store.search(name)), PATIENCE).toHaveLength(1);
+    }
+  },
+);
 
-test('a write that the disk refuses is a clear error, and a later run finishes the job', () => {
+onPosix('a write that the disk refuses is a clear error, and a later run finishes the job', () => {
   const [early, late] = [logLines('early', 0, 50), logLines('late', 50, 20_000)];
   const folder = scratch({ 'app.log': asText(early) });
   logidx(folder, ['ingest', 'app.log']);
@@ -105,7 +109,7 @@ test('a write that the disk refuses is a clear error, and a later run finishes t
   expect(stored(folder)).toEqual([...early, ...late].sort());
 });
 
-test('a file that cannot be read is named, the rest are indexed, and it is read once it can be', () => {
+onPosix('a file that cannot be read is named, the rest are indexed, and it is read once it can be', () => {
   const [readable, shut] = [logLines('open', 0, 5), logLines('shut', 0, 5)];
   const folder = scratch({ 'logs/open.log': asText(readable), 'logs/shut.log': asText(shut) });
   chmodSync(join(folder, 'logs/shut.log'), 0);
@@ -147,7 +151,7 @@ test.each([
   expect(stored(folder)).toEqual(lines.toSorted());
 });
 
-test('a second ingest is told who holds the index, and Ctrl-C stops a follower cleanly', async () => {
+onPosix('a second ingest is told who holds the index, and Ctrl-C stops a follower cleanly', async () => {
   const folder = scratch({ 'app.log': asText(logLines('app', 0, 50)) });
   const follower = start(folder, ['ingest', '--follow', 'app.log']);
   const store = await open(join(folder, '.logidx'));

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { compileKernel } from '../../build/kernel.mjs';
 import { syncFolder } from '../../build/output.mjs';
+import { PROGRAMS } from '../../build/programs.mjs';
+import { ROOT } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 
 test('a kernel is compiled again only when a file that it imports, or an option, changes', async () => {
@@ -29,4 +31,11 @@ test('a build removes the files of an earlier one, and does not touch those that
   expect(readdirSync(folder).toSorted()).toEqual(['changed', 'new', 'same', 'x.cache']);
   expect(readFileSync(join(folder, 'changed'), 'utf8')).toBe('a');
   expect(statSync(join(folder, 'same')).mtimeMs).toBe(0);
+});
+
+test('every worker script that the source names is built, and none is built in vain', () => {
+  const sources = readdirSync(join(ROOT, 'src'), { recursive: true }).filter((name) => /\.tsx?$/.test(name));
+  const text = sources.map((name) => readFileSync(join(ROOT, 'src', name), 'utf8')).join('');
+  const named = new Set(Array.from(text.matchAll(/'([\w-]+)\.cjs'/g), ([, name]) => name));
+  expect([...named].sort()).toEqual(Object.keys(PROGRAMS).sort());
 });

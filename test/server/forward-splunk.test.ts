@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Channel } from '../../src/client/forward/channel.js';
 import { jsonLines, PATIENCE } from '../support/cli.js';
+import { onPosix } from '../support/posix.js';
 import { asText, logLines, scratch } from '../support/scratch.js';
 import { startSplunk } from './splunk-stand-in.js';
 import { launch, run } from './support.js';
@@ -69,7 +70,7 @@ test('several batches await acknowledgement, and the checkpoint passes none that
   expect(parcelsIn(cwd)).toEqual([]);
 });
 
-test('when Splunk restarts and counts from 0 again, what it had not acknowledged is sent again', async () => {
+onPosix('when Splunk restarts and counts from 0 again, what it had not acknowledged is sent again', async () => {
   const lines = logLines('app', 0, 2);
   const cwd = scratch({ 'logs/app.log': `${lines[0]}\n` });
   const splunk = await startSplunk({ useAck: true, isIndexed: () => false });

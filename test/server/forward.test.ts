@@ -6,6 +6,7 @@ import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { jsonLines, PATIENCE, ROOT } from '../support/cli.js';
+import { onPosix } from '../support/posix.js';
 import { asText, logLines, scratch } from '../support/scratch.js';
 import { shortOrSoak } from '../support/soak.js';
 import { ingestHere, serveHere } from './in-process.js';
@@ -48,7 +49,7 @@ test('forwarded logs are searched just as ingested ones are', async () => {
   }
 });
 
-test('it rides out an outage and a rotation', async () => {
+onPosix('it rides out an outage and a rotation', async () => {
   const [port, cwd] = [await freePort(), scratch({ 'logs/app.log': asText(logLines('app', 0, 50)) })];
   const forwarder = launch(cwd, ['forward', 'logs', '--to', `http://127.0.0.1:${port}`]);
   await expect.poll(() => forwarder.stderr, PATIENCE).toMatch(/Cannot reach .* tried again/);

@@ -8,6 +8,7 @@ import { EVENT_ROW_WIDTH } from '../../src/server/intake/batch.js';
 import { BatchMaker } from '../../src/server/intake/batch-maker.js';
 import { readEnvelopes } from '../../src/server/protocols/hec/envelopes.js';
 import { PATIENCE } from '../support/cli.js';
+import { onPosix } from '../support/posix.js';
 import { scratch } from '../support/scratch.js';
 import { shortOrSoak } from '../support/soak.js';
 import { ingestHere, serveHere } from './in-process.js';
@@ -228,7 +229,7 @@ test.skipIf(process.platform === 'win32')(
   },
 );
 
-test('SIGTERM lets a running request finish, and leaves no hot bucket', async () => {
+onPosix('SIGTERM lets a running request finish, and leaves no hot bucket', async () => {
   const server = await startServer();
   const headers = { authorization: `Splunk ${TOKEN}`, expect: '100-continue' };
   const slow = request(server.url + HEC, { method: 'POST', headers });

@@ -6,6 +6,7 @@ import { text as textOf } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { LOGIDX_HEADER, LOGIDX_PROTOCOL } from '../../src/wire/hec.js';
 import { PATIENCE, ROOT } from '../support/cli.js';
+import { onPosix } from '../support/posix.js';
 import { scratch } from '../support/scratch.js';
 import { inTerminal, inUi } from '../support/terminal.js';
 import { ingestHere } from './in-process.js';
@@ -57,7 +58,7 @@ test('search --server prints what the same search prints beside the store', asyn
   expect(untimed(shown[1].screen())).toBe(untimed(shown[0].screen()));
 });
 
-test('posted events can be followed, and have neighbours', async () => {
+onPosix('posted events can be followed, and have neighbours', async () => {
   const { post, token } = await server.tenant();
   const env = { LOGIDX_TOKEN: token };
   const follower = launch(scratch(), ['search', '--server', server.url, '--follow', 'two'], { env });

@@ -36,7 +36,8 @@ export class MemoryDisk {
 
   find(path) {
     return path
-      .split('/')
+      .replace(/^[A-Za-z]:/, '')
+      .split(/[\\/]/)
       .filter(Boolean)
       .reduce((node, name) => node?.names?.get(name), this.root);
   }
@@ -66,7 +67,7 @@ export class MemoryDisk {
         const growth = position + bytes.length - file.bytes.length;
         if (
           this.capacity < Number.POSITIVE_INFINITY &&
-          path.startsWith('/store/') &&
+          /^[\\/]store[\\/]/.test(path) &&
           growth > this.capacity - this.usedBytes()
         )
           throw fault('ENOSPC', path);

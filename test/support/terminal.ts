@@ -3,6 +3,7 @@ import { spawn } from '@lydell/node-pty';
 import xterm from '@xterm/headless';
 import { expect, onTestFinished } from 'vitest';
 import { BIN, environment, PATIENCE } from './cli.js';
+import { needsPosix } from './posix.js';
 
 /** The UI's ingest is a process of its own, which would go on writing while its folder is removed. */
 function killGroup(leader) {
@@ -15,6 +16,8 @@ function killGroup(leader) {
 
 /** Runs the real command in a pseudo-terminal, and keeps the screen that a terminal would show. In `shell`, it is "$@". */
 export function inTerminal(cwd, args, { cols = 100, rows = 80, env = {}, shell } = {}) {
+  // Windows has no process groups, and its pseudo-terminal rewrites the escape codes that tests look for.
+  needsPosix();
   const terminal = new xterm.Terminal({ cols, rows, allowProposedApi: true });
   const command = [process.execPath, BIN, ...args];
   const [program, ...words] = shell ? ['sh', '-c', shell, 'sh', ...command] : command;

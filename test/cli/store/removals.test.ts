@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { disk } from '../../../src/base/file-system.js';
 import { jsonLines, PATIENCE, start } from '../../support/cli.js';
 import { ALL, commandsIn, DAYS, filesHolding, threeDays } from '../../support/life-cycle.js';
+import { onPosix } from '../../support/posix.js';
 import { asText, logLines, scratch } from '../../support/scratch.js';
 import { inTerminal } from '../../support/terminal.js';
 
@@ -75,7 +76,7 @@ test("a running writer's events are hidden at once, and gone when delete is run 
   expect(found()).toHaveLength(19);
 });
 
-test('a delete that fails or is interrupted says how far it got, and the same command finishes it', async () => {
+onPosix('a delete that fails or is interrupted says how far it got, and the same command finishes it', async () => {
   const { folder, store, run, ok, found } = await threeDays();
   writeFileSync(join(folder, 'logs/other.log'), asText(logLines('other', 0, 50)));
   ok('ingest', 'logs/other.log', '--index', 'other');

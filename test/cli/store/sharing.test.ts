@@ -5,6 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { disk } from '../../../src/base/file-system.js';
 import { PATIENCE, start } from '../../support/cli.js';
 import { ALL, commandsIn, threeDays } from '../../support/life-cycle.js';
+import { onPosix } from '../../support/posix.js';
 import { scratch } from '../../support/scratch.js';
 
 test('an export holds just the matching events, with their fields, and importing it twice adds them once', async () => {
@@ -79,7 +80,7 @@ test('an export is gzipped if its name says so, and takes the place of nothing b
   expect(cramped.run('export', 'alpha', '-o', 'ticket.tar').stderr).toContain('Set TMPDIR');
 });
 
-test('Ctrl-C leaves no events in the temporary folder', async () => {
+onPosix('Ctrl-C leaves no events in the temporary folder', async () => {
   const { folder, store, ok } = await threeDays();
   ok('export', 'alpha', '-o', 'ticket.tar');
   const temporary = scratch();
