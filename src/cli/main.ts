@@ -15,13 +15,19 @@ import { addToken } from './commands/token/command.js';
 import { addUi } from './commands/ui/command.js';
 import { EXIT, reportFailure } from './failure.js';
 import { refuseEmptyFlags } from './flags.js';
+import { print, sayStyled } from './output/streams.js';
 
 const program = new Command('logidx')
   .description("Indexes logs, and searches them with Splunk's language.")
   .version(manifest.version)
   .option('--data <dir>', 'the store (default: LOGIDX_DATA, else the nearest .logidx)')
   .configureHelp({ showGlobalOptions: true })
-  .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'logidx:')) })
+  .configureOutput({
+    // Commander's own writes would crash on a closed pipe, as after `logidx --help | head`.
+    writeOut: (text) => void print(text).catch(reportFailure),
+    writeErr: (text) => sayStyled(text.replace(/\n$/, '')),
+    outputError: (text, write) => write(text.replace(/^error:/, 'logidx:')),
+  })
   .showHelpAfterError('Add --help to see the usage.')
   .addHelpText('after', '\nStart with:\n  logidx ingest ./logs\n  logidx search "error user=bob"\n  logidx ui')
   .hook('preAction', (_program, command) => refuseEmptyFlags(command))

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { BIN, environment, jsonLines, logidx, PATIENCE, ROOT, start } from '../support/cli.js';
+import { onPosix } from '../support/posix.js';
 import { asText, logLines, scratch } from '../support/scratch.js';
 
 const LINES = [
@@ -95,6 +96,18 @@ test('a reader that stops early ends the search quietly, with 0', () => {
 });
 
 test.each([
+  [['--help'], 0],
+  [['search', '--help'], 0],
+  [['--version'], 0],
+  [['--nonsense'], 2],
+])('%j ends with %i when nothing reads its output', async (args, status) => {
+  const { child, exit } = start(scratch(), args);
+  child.stdout.destroy();
+  child.stderr.destroy();
+  expect(await exit).toBe(status);
+});
+
+test.each([
   [['search', 'error (user=bob'], /never closed\.\n {2}error \(user=bob\n {8}\^ column 7\n/],
   [['search', 'error\n| stast count'], /no command "stast"\.\n.*\n {4}\^ line 2, column 3\nDid you mean "stats"/],
   [['search', 'error'], /There is no store at .*\nMake one with "logidx ingest/],
@@ -121,7 +134,7 @@ test('an ingest that only finishes a line says so', () => {
   expect(logidx(folder, ['search', 'paid']).stdout).toBe('2026-03-14T09:00:00Z paid order=7\n');
 });
 
-test('the store is private, is found from a subfolder, is not ingested, and gunzip reads its journals', () => {
+onPosix('the store is private, is found from a subfolder, is not ingested, and gunzip reads its journals', () => {
   const { folder } = ingested();
   expect(statSync(join(folder, '.logidx')).mode & 0o777).toBe(0o700);
   expect(logidx(folder, ['ingest', '.']).stderr).toContain('Nothing new');
@@ -151,7 +164,7 @@ test('a time limit stops a runaway regex, and changes nothing else', () => {
   }
 });
 
-test('--follow prints the last matches, and then each new one once, across rolls', async () => {
+onPosix('--follow prints the last matches, and then each new one once, across rolls', async () => {
   const { folder } = ingested(logLines('app', 0, 100));
   const tail = start(folder, ['search', '--follow', 'app NOT n=101']);
   const expected = logLines('app', 90, 10);
