@@ -13,27 +13,24 @@ import { asWriter, isBusy } from '../store/maintenance/abandoned.js';
 import type { Compactor } from '../store/maintenance/compactor.js';
 import { type Erasure, type EventsToDelete, erase, newErasure, purge } from '../store/maintenance/erase.js';
 import { idsIn } from '../store/maintenance/held-ids.js';
-import { withMaintenanceLock } from '../store/maintenance/lock.js';
+import { type CompactorOf, withMaintenanceLock } from '../store/maintenance/lock.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import type { Selection } from './selection.js';
 
 /** Even with nothing selected, this removes what an earlier deletion had to leave behind. */
 export function deleteEvents(store: StoreFolder, selection: Selection, erasure = newErasure()): Promise<Erasure> {
   erasure.failures.push(...selection.search.context.funnel.failures.keys());
-  return withMaintenanceLock(
-    store,
-    async (compactorOf) => {
-      for (const { name } of store.indexes()) {
-        const compactor = await compactorOf(name);
-        const victims = selection.within(name);
-        await keepDeleted(compactor, selection.ids.get(name) ?? new IdSet(), victims, erasure);
-        await erase(compactor, victims, erasure);
-        await purge(compactor, erasure);
-      }
-      return erasure;
-    },
-    erasure.signal,
-  );
+  const deleteAll = async (compactorOf: CompactorOf): Promise<Erasure> => {
+    for (const { name } of store.indexes()) {
+      const compactor = await compactorOf(name);
+      const victims = selection.within(name);
+      await keepDeleted(compactor, selection.ids.get(name) ?? new IdSet(), victims, erasure);
+      await erase(compactor, victims, erasure);
+      await purge(compactor, erasure);
+    }
+    return erasure;
+  };
+  return withMaintenanceLock(store, deleteAll, erasure.signal);
 }
 
 /** The lines whose text is in the parser's state, such as a container's long line whose last part has not come. */
@@ -50,9 +47,8 @@ async function keepDeleted(
 ): Promise<void> {
   const { index, catalog } = compactor;
   const isDeleted = ([writer, sequence]: Provisional): boolean => ids.has(writer, sequence);
-  const sources = [...new CheckpointStore(catalog.refresh().checkpoints).sources.values()].filter(({ provisional }) =>
-    provisional.some(isDeleted),
-  );
+  const known = new CheckpointStore(catalog.refresh().checkpoints);
+  const sources = [...known.sources.values()].filter(({ provisional }) => provisional.some(isDeleted));
   if (sources.length === 0) return;
   const deleted = sources.flatMap(({ provisional }) => provisional.filter(isDeleted));
   const wanted = new IdSet(deleted.map(([writer, sequence]) => [writer, sequence] as const));
@@ -88,13 +84,10 @@ async function keepDeleted(
     });
   } catch (error) {
     if (!isBusy(error)) throw error;
+    const ingest = `The running ingest of index ${index.name}`;
     if (sources.some((source) => heldLines(source).length > 0))
-      leftovers.push(
-        `The running ingest of index ${index.name} holds a line that has not ended, and will store it again.`,
-      );
+      leftovers.push(`${ingest} holds a line that has not ended, and will store it again.`);
     else if (sources.some(({ provisional }) => isDeleted(provisional[provisional.length - 1])))
-      leftovers.push(
-        `The running ingest of index ${index.name} will store a log's last event again if that event grows.`,
-      );
+      leftovers.push(`${ingest} will store a log's last event again if that event grows.`);
   }
 }

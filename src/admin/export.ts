@@ -1,6 +1,7 @@
 /** Writes the events that a query picked, as its commands left them, as a store of their own in a tar file. */
 
 import { disk } from '../base/file-system.js';
+import { totalOf } from '../bucket/bucket.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
 import { withMaintenanceLock } from '../store/maintenance/lock.js';
 import { bucketBytesFor } from '../store/write/bucket-size.js';
@@ -21,9 +22,8 @@ export async function exportEvents(selection: Selection, path: string, signal?: 
   const editor = editingSteps.length > 0 ? await EventEditor.start(search.context, editingSteps) : undefined;
   // Starting the editor has run any subsearch among its steps, and that may have been incomplete.
   mustBeComplete();
-  const total = (name: 'rawBytes' | 'events'): number =>
-    selection.buckets.reduce((sum, { bucket }) => sum + bucket[name], 0);
-  const bucketBytes = bucketBytesFor((selection.count * total('rawBytes')) / total('events'));
+  const seen = selection.buckets.map(({ bucket }) => bucket);
+  const bucketBytes = bucketBytesFor((selection.count * totalOf(seen, 'rawBytes')) / totalOf(seen, 'events'));
   return withScratchStore(async (portable) => {
     let count = 0;
     for (const name of selection.ids.keys()) {

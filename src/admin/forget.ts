@@ -17,7 +17,7 @@ import { bucketsOf } from '../store/catalog/snapshot.js';
 import { asWriter } from '../store/maintenance/abandoned.js';
 import { type Erasure, type EventsToDelete, erase, newErasure, purge, stillThere } from '../store/maintenance/erase.js';
 import { idsIn } from '../store/maintenance/held-ids.js';
-import { withMaintenanceLock } from '../store/maintenance/lock.js';
+import { type CompactorOf, withMaintenanceLock } from '../store/maintenance/lock.js';
 import { mayHoldAny } from '../store/read/source-events.js';
 import type { IndexFolder, StoreFolder } from '../store/store-folder.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../terms/keys.js';
@@ -69,25 +69,22 @@ export function forget(
   matches: readonly NamedSources[],
   erasure = newErasure(),
 ): Promise<Erasure> {
-  return withMaintenanceLock(
-    store,
-    async (compactorOf) => {
-      for (const { index } of matches) {
-        const compactor = await compactorOf(index.name);
-        await asWriter(index, 'ingest', async (writer) => {
-          const known = CheckpointStore.keptBy(writer);
-          await erase(compactor, eventsOf(writer.catalog, known, names), erasure);
-          if (erasure.failures.length > 0) return;
-          for (const path of filesNamed(known, names)) known.setFile(path, null);
-          for (const source of sourcesNamed(known, names)) known.dropSource(source);
-          await writer.flush();
-        });
-        await purge(compactor, erasure);
-      }
-      return erasure;
-    },
-    erasure.signal,
-  );
+  const forgetAll = async (compactorOf: CompactorOf): Promise<Erasure> => {
+    for (const { index } of matches) {
+      const compactor = await compactorOf(index.name);
+      await asWriter(index, 'ingest', async (writer) => {
+        const known = CheckpointStore.keptBy(writer);
+        await erase(compactor, eventsOf(writer.catalog, known, names), erasure);
+        if (erasure.failures.length > 0) return;
+        for (const path of filesNamed(known, names)) known.setFile(path, null);
+        for (const source of sourcesNamed(known, names)) known.dropSource(source);
+        await writer.flush();
+      });
+      await purge(compactor, erasure);
+    }
+    return erasure;
+  };
+  return withMaintenanceLock(store, forgetAll, erasure.signal);
 }
 
 const isWithin = (name: string, outer: string): boolean =>
@@ -113,12 +110,10 @@ function sourcesNamed({ sources, files }: CheckpointStore, names: readonly strin
 function filesNamed(known: CheckpointStore, names: readonly string[]): string[] {
   const isNamed = isNamedBy(names);
   const sources = sourcesNamed(known, names);
-  const ids = new Set<string | undefined>(sources.map(({ id }) => id));
+  const ids = new Set(sources.map(({ id }) => id));
+  const isArchiveOfOne = (path: string): boolean => sources.some(({ name }) => isWithin(name, path));
   return [...known.files]
-    .filter(
-      ([path, { sourceId }]) =>
-        isNamed(path) || ids.has(sourceId) || (!sourceId && sources.some(({ name }) => isWithin(name, path))),
-    )
+    .filter(([path, { sourceId }]) => isNamed(path) || (sourceId ? ids.has(sourceId) : isArchiveOfOne(path)))
     .map(([path]) => path);
 }
 

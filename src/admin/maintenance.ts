@@ -8,7 +8,7 @@ import type { IndexTable } from '../config/schema.js';
 import type { CatalogView } from '../store/catalog/catalog.js';
 import { CatalogReader } from '../store/catalog/catalog-reader.js';
 import { rollAbandoned } from '../store/maintenance/abandoned.js';
-import { withMaintenanceLock } from '../store/maintenance/lock.js';
+import { type CompactorOf, withMaintenanceLock } from '../store/maintenance/lock.js';
 import { applyMoves, attempt, maintainIndex, type Progress, planSteps, stepOf } from '../store/maintenance/maintain.js';
 import { frozenDestination, idleSettings, type Move, settingsOf } from '../store/maintenance/policy.js';
 import type { StoreCompactor } from '../store/maintenance/store-placement.js';
@@ -48,12 +48,9 @@ export function freeze(
   folder: string | undefined,
   request: Request,
 ): Promise<void> {
-  return moveChosen(
-    store,
-    request,
-    (bucket) => !isFrozen(bucket) && bucket.latest < before,
-    (settings) => (folder ? { state: 'frozen', under: folder } : frozenDestination(settings)),
-  );
+  const isOld = (bucket: Bucket): boolean => !isFrozen(bucket) && bucket.latest < before;
+  const given: Destination | undefined = folder ? { state: 'frozen', under: folder } : undefined;
+  return moveChosen(store, request, isOld, (settings) => given ?? frozenDestination(settings));
 }
 
 /** With no URL, each index goes to the one in its settings. */
@@ -108,19 +105,14 @@ async function moveChosen(
   for (const index of store.chosenIndexes(request.index)) {
     const to = destinationOf(settingsOf(config, index.name));
     if (!to) continue;
-    const movesIn = (catalog: CatalogView): Move[] =>
-      catalog
-        .refresh()
-        .buckets()
-        .filter((bucket) => isRewritable(bucket) && isChosen(bucket))
-        .sort((a, b) => a.latest - b.latest)
-        .map((bucket) => ({ bucket, to }));
-    if (request.dryRun)
-      for (const move of movesIn(new CatalogReader(index))) request.onStep?.(stepOf(index.name, move));
-    else
-      await withCompactor(store, index.name, request, (compactor) =>
-        applyMoves(compactor, movesIn(compactor.catalog), request),
-      );
+    const movesIn = (catalog: CatalogView): Move[] => {
+      const chosen = catalog.refresh().buckets().filter(isRewritable).filter(isChosen);
+      return chosen.sort((a, b) => a.latest - b.latest).map((bucket) => ({ bucket, to }));
+    };
+    const move = (compactor: StoreCompactor): Promise<void> =>
+      applyMoves(compactor, movesIn(compactor.catalog), request);
+    if (!request.dryRun) await withCompactor(store, index.name, request, move);
+    else for (const planned of movesIn(new CatalogReader(index))) request.onStep?.(stepOf(index.name, planned));
   }
 }
 
@@ -130,18 +122,13 @@ function withCompactor(
   request: Request,
   work: (compactor: StoreCompactor) => Promise<void>,
 ): Promise<void> {
-  return withMaintenanceLock(
-    store,
-    async (compactorOf) => {
-      const compactor = await compactorOf(index);
-      await attempt(compactor, request, undefined, () => rollAbandoned(compactor));
-      await work(compactor);
-      for (const message of [
-        ...compactor.placement.describeRedirects(),
-        ...compactor.placement.garbage.describeLeftovers(),
-      ])
-        request.onWarning?.(message);
-    },
-    request.signal,
-  );
+  const run = async (compactorOf: CompactorOf): Promise<void> => {
+    const compactor = await compactorOf(index);
+    const { placement } = compactor;
+    await attempt(compactor, request, undefined, () => rollAbandoned(compactor));
+    await work(compactor);
+    const warnings = [...placement.describeRedirects(), ...placement.garbage.describeLeftovers()];
+    for (const message of warnings) request.onWarning?.(message);
+  };
+  return withMaintenanceLock(store, run, request.signal);
 }

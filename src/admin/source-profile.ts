@@ -165,10 +165,8 @@ class SourceCounter {
     const { levels, isEstimate } = this;
     const counted = this.passed - this.hidden;
     const scale = isEstimate ? counted / this.read : 1;
-    const counts = LEVELS.filter((level) => levels.has(level)).map((level) => [
-      level,
-      Math.round(Number(levels.get(level)) * scale),
-    ]);
+    const countOf = (level: Level): number => Math.round(Number(levels.get(level)) * scale);
+    const counts = LEVELS.filter((level) => levels.has(level)).map((level) => [level, countOf(level)]);
     return {
       events: this.isWhole ? counted : this.source.events,
       levels: Object.fromEntries(counts),

@@ -1,5 +1,6 @@
 /** Restores the frozen buckets that a search says may hold its answer. */
 
+import { isFrozen } from '../bucket/bucket.js';
 import type { SearchRequest } from '../search/api.js';
 import { Execution } from '../search/execution.js';
 import { SearchRun } from '../search/search-run.js';
@@ -18,16 +19,12 @@ export async function thaw(store: StoreFolder, search: SearchRequest, request: R
 }
 
 async function frozenFor({ context, pipeline }: SearchRun): Promise<string[]> {
-  const frozen = context.store.buckets().filter(({ bucket }) => bucket.state === 'frozen');
+  const frozen = context.store.buckets().filter(({ bucket }) => isFrozen(bucket));
   if (frozen.length === 0) return [];
   const steps = pipeline.steps.filter(({ name }) => name !== 'outputlookup');
   // Without commands such as `head`, the other buckets cannot affect which frozen ones are needed.
-  const execution = new Execution(
-    context,
-    { ...pipeline, steps },
-    context.settings.direction,
-    steps.length === 0 ? frozen : undefined,
-  );
+  const among = steps.length === 0 ? frozen : undefined;
+  const execution = new Execution(context, { ...pipeline, steps }, context.settings.direction, among);
   for await (const _page of execution.pages());
   return context.funnel.frozen.map(({ bucket }) => bucket.id);
 }

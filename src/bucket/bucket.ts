@@ -84,6 +84,10 @@ export function diskBytesOf(bucket: Bucket): number {
   return (lexicon?.filterBytes ?? 0) + (isOffDisk(bucket) ? 0 : journalBytes + (lexicon?.tsidxBytes ?? 0));
 }
 
+export function totalOf(buckets: readonly Bucket[], name: 'events' | 'rawBytes'): number {
+  return buckets.reduce((sum, bucket) => sum + bucket[name], 0);
+}
+
 /** Sorts buckets in the order in which their events were read, so that each source's line numbers rise. */
 export function byArrival(a: Bucket, b: Bucket): number {
   return (a.arrived ?? 0) - (b.arrived ?? 0) || a.minWriter - b.minWriter || a.minSequence - b.minSequence;

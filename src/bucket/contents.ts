@@ -19,12 +19,9 @@ export interface EncodedBucket {
 export async function readContents(reader: BucketReader, mustReindex = false): Promise<EncodedBucket> {
   const { bucket } = reader;
   const [journal] = await reader.verify('journal');
-  const readOthers = async (): Promise<Contents> => [
-    ...(await reader.verify('index')),
-    ...(await reader.verify('filter')),
-  ];
-  const others = mustReindex ? undefined : await readOthers().catch(ignoreUnreadable);
-  if (others) return { bucket, contents: [journal, ...others] };
+  const index = !mustReindex && (await reader.verify('index').catch(ignoreUnreadable));
+  const filter = index && (await reader.verify('filter').catch(ignoreUnreadable));
+  if (index && filter) return { bucket, contents: [journal, ...index, ...filter] };
   const { lexicon, contents } = await reader.reindex(journal.bytes);
   return { bucket: { ...bucket, lexicon }, contents: [journal, ...contents] };
 }

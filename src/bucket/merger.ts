@@ -1,7 +1,7 @@
 /** Collects the events of journals, ids and all, to be built into new buckets. Every merge and rewrite starts here. */
 
 import { EventBatch, type Events, type Stream } from '../event/events.js';
-import type { Bucket } from './bucket.js';
+import { type Bucket, totalOf } from './bucket.js';
 import type { BucketReader, Slice } from './reader.js';
 
 export type EventTest = (slice: Slice, i: number) => boolean;
@@ -20,8 +20,7 @@ export class EventMerger {
   constructor(readonly batch: EventBatch) {}
 
   reserveFor(buckets: readonly Bucket[]): void {
-    const total = (name: 'rawBytes' | 'events'): number => buckets.reduce((sum, bucket) => sum + bucket[name], 0);
-    this.batch.reserve(total('rawBytes'), total('events'));
+    this.batch.reserve(totalOf(buckets, 'rawBytes'), totalOf(buckets, 'events'));
   }
 
   async addBucket(reader: BucketReader, keep?: EventTest): Promise<void> {

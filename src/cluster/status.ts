@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration } from '../base/text.js';
+import { totalOf } from '../bucket/bucket.js';
 import { existingCluster } from './cluster.js';
 import { LAG_WARNING_MILLISECONDS } from './limits.js';
 import { type Member, Membership, ROLL_CALL_MILLISECONDS } from './membership/membership.js';
@@ -55,8 +56,8 @@ export async function clusterStatus(url: string): Promise<ClusterStatus> {
       nats: nats.address,
       remote: bootstrap.remote,
       buckets: buckets.length,
-      events: buckets.reduce((sum, { events }) => sum + events, 0),
-      rawBytes: buckets.reduce((sum, { rawBytes }) => sum + rawBytes, 0),
+      events: totalOf(buckets, 'events'),
+      rawBytes: totalOf(buckets, 'rawBytes'),
       queueBytes: usage.bytes,
       queueLimitBytes: usage.limit,
       nodes: members.map(({ name, host, url, version, partitions, hasUpkeep = false }) => ({

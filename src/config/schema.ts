@@ -62,15 +62,14 @@ export interface ConfigFile {
   searches?: Record<string, string>;
 }
 
+type OptionalText = Valibot.GenericSchema<string | undefined>;
+
 export function configSchema(v: typeof Valibot): Valibot.GenericSchema<ConfigFile> {
   const text = v.pipe(v.string('must be text in quotes'), v.nonEmpty('cannot be empty'));
-  const textThat = (isUsable: (value: string) => unknown, message: string): Valibot.GenericSchema<string | undefined> =>
-    v.optional(
-      v.pipe(
-        text,
-        v.check((value) => succeeds(() => isUsable(value)), message),
-      ),
-    );
+  const textThat = (isUsable: (value: string) => unknown, message: string): OptionalText => {
+    const check = v.check((value: string) => succeeds(() => isUsable(value)), message);
+    return v.optional(v.pipe(text, check));
+  };
   const year = 'must be a year from 1970 on, without quotes';
   const source = v.strictObject(
     {
@@ -94,10 +93,7 @@ export function configSchema(v: typeof Valibot): Valibot.GenericSchema<ConfigFil
     'must be tables, each headed [[extract]]',
   );
   const texts = v.optional(v.record(v.string(), text, 'must be a table of names and texts'));
-  const quantity = (
-    parse: (text: string) => number | undefined,
-    message: string,
-  ): Valibot.GenericSchema<string | undefined> =>
+  const quantity = (parse: (text: string) => number | undefined, message: string): OptionalText =>
     v.optional(v.custom<string>((value) => typeof value === 'string' && parse(value) !== undefined, message));
   const age = quantity(parseAge, 'must be an age such as "90min", "12h", "30d", "6mon" or "1y"');
   const size = quantity(parseSize, 'must be a size such as "500MB" or "2GiB"');

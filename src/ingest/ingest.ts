@@ -20,11 +20,9 @@ export function rootsOf(paths: readonly string[], options: IngestOptions): strin
   const roots = paths.filter((path) => path !== STDIN).map((path) => resolve(path));
   const isNothingThere = roots.length === paths.length && !roots.some(statOrNothing);
   if (paths.includes('') || (isNothingThere && (paths.length === 0 || !options.follow))) {
+    const isGiven = roots.length > 0 && !paths.includes('');
     throw new LogidxError('BAD_INPUT', {
-      message:
-        roots.length > 0 && !paths.includes('')
-          ? `There is no readable file or folder at ${roots.join(' or ')}.`
-          : 'No path was given.',
+      message: isGiven ? `There is no readable file or folder at ${roots.join(' or ')}.` : 'No path was given.',
       remedy: 'Give the path of a log or of a folder of logs, or - for standard input.',
     });
   }
@@ -53,9 +51,8 @@ export async function ingest(
     if (options.follow && pipes.length === 0) await (await import('./follow.js')).follow(ingestion);
     else await readOnce(ingestion, found);
     for (const pipe of ingestion.isStopped ? [] : pipes) {
-      await (pipe === STDIN
-        ? readPipe(ingestion, 'stdin', process.stdin)
-        : readPipe(ingestion, pipe, createReadStream(pipe)));
+      if (pipe === STDIN) await readPipe(ingestion, 'stdin', process.stdin);
+      else await readPipe(ingestion, pipe, createReadStream(pipe));
     }
   };
   const summary = await withBackgroundMaintenance(store, () => ingestion.run(read), {

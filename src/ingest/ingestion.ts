@@ -70,8 +70,8 @@ export class Ingestion {
     if (!target) {
       const writer = await (this.elsewhere?.(this.settings.for(path).index) ??
         IndexWriter.open(this.store, index, { role: 'ingest', pool: this.pool, ...this.options.tuning }));
-      const checkpointStore = CheckpointStore.keptBy(writer);
-      target = { writer, checkpoints: checkpointStore, identifier: new Identifier(checkpointStore, this.links) };
+      const checkpoints = CheckpointStore.keptBy(writer);
+      target = { writer, checkpoints, identifier: new Identifier(checkpoints, this.links) };
       this.targets.set(index, target);
     }
     return target;

@@ -23,10 +23,8 @@ function globTest(globs: readonly string[]): (path: string) => boolean {
   if (globs.length === 0) return () => false;
   const anywhere = (glob: string): string =>
     (/^(?:\/|\*\*|\w:)/.test(glob) ? glob : `**/${glob.replace(/^\.\//, '')}`).replace(/\/$/, '');
-  const test = requirePackage<typeof Picomatch>('picomatch')(
-    globs.map(anywhere).flatMap((glob) => [glob, `${glob}/**`]),
-    { dot: true },
-  );
+  const patterns = globs.map(anywhere).flatMap((glob) => [glob, `${glob}/**`]);
+  const test = requirePackage<typeof Picomatch>('picomatch')(patterns, { dot: true });
   return (path) => test(path.replaceAll('!/', '/').replaceAll('\\', '/'));
 }
 

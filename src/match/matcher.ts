@@ -165,13 +165,13 @@ function compileAlternatives<Subject>(operands: readonly Clause[], access: Acces
     else if (operand.kind === 'indexed') indexed.push(operand);
     else others.push(operand);
   }
+  const byIndexedField = [...groupBy(indexed, ({ field }) => field)].map(([field, tests]) =>
+    anyValue(access.indexedField(field), anyEqualsTest(tests.map(({ value }) => value))),
+  );
   const areTermsFew = byTerm.length < MANY_TERMS;
   return [
     ...byFieldMatchers(byValue, access),
-    ...Array.from(
-      groupBy(indexed, ({ field }) => field),
-      ([field, tests]) => anyValue(access.indexedField(field), anyEqualsTest(tests.map(({ value }) => value))),
-    ),
+    ...byIndexedField,
     ...(areTermsFew ? byTerm.map(({ operand }) => compile(operand, access)) : [byTermMatcher(byTerm, access)]),
     ...others.map((operand) => compile(operand, access)),
   ];

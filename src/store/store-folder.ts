@@ -126,11 +126,9 @@ export class StoreFolder {
   private async makeFolders(index: IndexFolder): Promise<void> {
     const { files, path } = this;
     if (!this.exists()) {
-      if (!files.list(path).every((entry) => HARMLESS_NAMES.test(entry)))
-        refuseOption(
-          `${path} holds other files, so it will not be made a store.`,
-          'Give --data a new or empty folder.',
-        );
+      const isFree = files.list(path).every((entry) => HARMLESS_NAMES.test(entry));
+      const remedy = 'Give --data a new or empty folder.';
+      if (!isFree) refuseOption(`${path} holds other files, so it will not be made a store.`, remedy);
       files.makeFolder(path);
       await this.mark();
     }
@@ -179,10 +177,8 @@ export class StoreFolder {
     const all = this.indexes();
     const chosen = all.filter((index) => name === undefined || index.name === name);
     if (name === undefined || chosen.length > 0) return chosen;
-    return refuseOption(
-      `There is no index "${name}".`,
-      `The store has ${all.map((index) => index.name).join(', ') || 'none'}.`,
-    );
+    const names = all.map((index) => index.name).join(', ');
+    return refuseOption(`There is no index "${name}".`, `The store has ${names || 'none'}.`);
   }
 
   index(name: string): IndexFolder {
@@ -195,11 +191,8 @@ export class StoreFolder {
   }
 
   indexes(): IndexFolder[] {
-    const names = this.reading(() => this.files.list(join(this.path, 'indexes')));
-    return names
-      .filter((name) => INDEX_NAME.test(name))
-      .sort()
-      .map((name) => this.index(name));
+    const names = this.reading(() => this.files.list(join(this.path, 'indexes'))).sort();
+    return names.filter((name) => INDEX_NAME.test(name)).map((name) => this.index(name));
   }
 
   private reading<T>(work: () => T): T {

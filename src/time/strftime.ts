@@ -100,12 +100,9 @@ function zoneAbbreviation({ zone, epoch, offset }: Moment): string {
   if (/[+-]\d|^z$/i.test(zone.name ?? '')) return offset === 0 ? 'UTC' : formatOffset(offset, '');
   const key = `${zone.name} ${offset}`;
   if (!abbreviations.has(key)) {
-    const names = ['en-US', 'en-GB', 'en-AU', 'en-IN'].map((locale) =>
-      new Intl.DateTimeFormat(locale, { timeZone: zone.name, timeZoneName: 'short' })
-        .format(epoch * 1000)
-        .split(' ')
-        .at(-1),
-    );
+    const options = { timeZone: zone.name, timeZoneName: 'short' } as const;
+    const dateIn = (locale: string): string => new Intl.DateTimeFormat(locale, options).format(epoch * 1000);
+    const names = ['en-US', 'en-GB', 'en-AU', 'en-IN'].map((locale) => dateIn(locale).split(' ').at(-1));
     abbreviations.set(key, names.find((name) => /^[A-Z]+$/.test(name ?? '')) ?? formatOffset(offset, ''));
   }
   return abbreviations.get(key) as string;

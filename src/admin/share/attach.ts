@@ -16,12 +16,15 @@ import type { StoreCompactor } from '../../store/maintenance/store-placement.js'
 import { COPY_FOLDER, locationInCopy } from '../../store/ownership/copy-folder.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { writeManifest } from '../../store/tiers/locations.js';
-import { ArchivedObject } from '../../store/tiers/s3/archived-object.js';
+import { ArchivedObject, isDamagedOrArchived } from '../../store/tiers/s3/archived-object.js';
+import { inGroupsOf } from '../../store/tiers/s3/remote-bucket.js';
 import { RemoteReader } from '../../store/tiers/s3/remote-reader.js';
 import { clientFor } from '../../store/tiers/s3/s3-client.js';
 import { emptyCache } from '../../store/tiers/s3/store-cache.js';
 
-const WIDTH = 8;
+const FETCHES_AT_ONCE = 8;
+/** An attached bucket's `arrived` is cleared, because it counted the commits of another catalog. */
+const AS_ATTACHED = { state: 'remote', isAttached: true, arrived: undefined } as const;
 
 export interface Attachment {
   added: number;
@@ -89,14 +92,11 @@ async function bucketsUnder(prefix: string): Promise<{ prefix: string; listed: M
 }
 
 /** An original and its copies have the same events, so a store has only one of them attached at a time. */
-function attachedFrom(compactor: StoreCompactor, prefix: string): Bucket[] {
-  return compactor.catalog
-    .refresh()
-    .buckets()
-    .filter(
-      ({ id, home = '', isAttached }) =>
-        isAttached && locationInCopy(home) === locationInCopy(remoteUrl(prefix, compactor.index.name, id)),
-    );
+function attachedFrom({ catalog, index }: StoreCompactor, prefix: string): Bucket[] {
+  const isUnderPrefix = ({ id, home = '' }: Bucket): boolean =>
+    locationInCopy(home) === locationInCopy(remoteUrl(prefix, index.name, id));
+  const buckets = catalog.refresh().buckets();
+  return buckets.filter((bucket) => bucket.isAttached && isUnderPrefix(bucket));
 }
 
 async function attachIndex(
@@ -111,7 +111,7 @@ async function attachIndex(
   if (others.length > 0) await compactor.remove(others);
   attachment.dropped += others.length;
   const manifests: Manifest[] = [];
-  await sideBySide(ids, async (id) => {
+  await inGroupsOf(FETCHES_AT_ONCE, ids, async (id) => {
     const url = `${locationOf(id)}/${MANIFEST}`;
     try {
       const bytes = await clientFor(url).get(url);
@@ -131,17 +131,9 @@ async function attachIndex(
     .map(({ bucket }) => bucket)
     // A bucket that is in this store's garbage is its own old copy, and must not be attached.
     .filter(({ id }) => current.has(id) && !catalog.bucket(id) && !catalog.garbage.has(locationOf(id)))
-    .map(
-      (bucket): Bucket => ({
-        ...bucket,
-        state: 'remote',
-        home: locationOf(bucket.id),
-        isAttached: true,
-        arrived: undefined,
-      }),
-    );
+    .map((bucket): Bucket => ({ ...bucket, ...AS_ATTACHED, home: locationOf(bucket.id) }));
   await expectOnlyNewEvents(compactor, put);
-  await sideBySide(put, (bucket) => stageFilter(compactor, bucket));
+  await inGroupsOf(FETCHES_AT_ONCE, put, (bucket) => stageFilter(compactor, bucket));
   if (put.length + gone.length > 0) {
     await catalog.recover();
     await catalog.commit({ put, stagedIn: compactor.placement.staging, retire: gone.map(({ id }) => [id, 0]) });
@@ -179,12 +171,7 @@ async function stageFilter({ index: { files }, placement }: StoreCompactor, buck
     for (const { name, bytes } of filter) await writeSynced(files, join(folder, name), bytes);
   } catch (error) {
     // The bucket is attached without its Bloom filter. Searches still work, and warn of it.
-    const isDamaged = error instanceof LogidxError && error.code === 'BUCKET_DAMAGED';
-    if (!isDamaged && !(error instanceof ArchivedObject)) throw error;
+    if (!isDamagedOrArchived(error)) throw error;
   }
   await writeManifest(files, folder, bucket);
-}
-
-async function sideBySide<T>(items: readonly T[], work: (item: T) => Promise<void>): Promise<void> {
-  for (let at = 0; at < items.length; at += WIDTH) await Promise.all(items.slice(at, at + WIDTH).map(work));
 }

@@ -18,7 +18,7 @@ import { CatalogCorruption } from '../../store/catalog/catalog-reader.js';
 import { readSnapshot, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import type { Compactor } from '../../store/maintenance/compactor.js';
 import { idsIn } from '../../store/maintenance/held-ids.js';
-import { withMaintenanceLock } from '../../store/maintenance/lock.js';
+import { type CompactorOf, withMaintenanceLock } from '../../store/maintenance/lock.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import { bucketBytesFor } from '../../store/write/bucket-size.js';
 import { copyEvents } from './copy-events.js';
@@ -48,11 +48,9 @@ export function importStore(
     for (const from of new Set(buckets.map(({ index }) => index))) {
       const { name } = await store.createIndex(indexName ?? from);
       const sources = buckets.filter(({ index }) => index === from);
-      await withMaintenanceLock(
-        store,
-        async (compactorOf) => addNew(await compactorOf(name), sources, imported, signal),
-        signal,
-      );
+      const add = async (compactorOf: CompactorOf): Promise<void> =>
+        addNew(await compactorOf(name), sources, imported, signal);
+      await withMaintenanceLock(store, add, signal);
     }
     return imported;
   });
@@ -101,18 +99,14 @@ async function addNew(
     });
     for (const id of shared) held.add(...id);
   }
-  const bytes = [...own, ...sources].reduce((sum, { bucket }) => sum + bucket.rawBytes, 0);
+  const bucketBytes = bucketBytesFor([...own, ...sources].reduce((sum, { bucket }) => sum + bucket.rawBytes, 0));
   const isWanted: EventTest = (slice, i) => {
     if (!held.has(slice.writers[i], slice.sequences[i])) return true;
     imported.known++;
     difference ^= checksumOf(slice, i);
     return false;
   };
-  imported.added += await copyEvents(disk, sources, compactor, {
-    isWanted,
-    bucketBytes: bucketBytesFor(bytes),
-    signal,
-  });
+  imported.added += await copyEvents(disk, sources, compactor, { isWanted, bucketBytes, signal });
   imported.someDiffer ||= difference !== 0;
 }
 

@@ -113,10 +113,8 @@ export async function unpackStore(path: string, store: StoreFolder, signal?: Abo
   };
   try {
     const isGzip = await withFile(disk, path, 'read', (file) => file.read(0, 2).toString('hex') === '1f8b');
-    await Promise.all([
-      pipeline([createReadStream(path), ...(isGzip ? [createGunzip()] : []), extract], { signal }),
-      drain(),
-    ]);
+    const streams = [createReadStream(path), ...(isGzip ? [createGunzip()] : []), extract];
+    await Promise.all([pipeline(streams, { signal }), drain()]);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).syscall === 'write') throw noScratch(error);
     // The library's message advises gunzipping the file, which has been done already.

@@ -33,10 +33,8 @@ export function toPages(parts: readonly Uint8Array[], identity: string): Buffer 
   }
   const seed = crc32(identity);
   for (let start = 0; start < file.length; start += PAGE_BYTES) {
-    file.writeUInt32LE(
-      checksum(file.subarray(start + CHECKSUM_BYTES, start + PAGE_BYTES), seed, start / PAGE_BYTES),
-      start,
-    );
+    const content = file.subarray(start + CHECKSUM_BYTES, start + PAGE_BYTES);
+    file.writeUInt32LE(checksum(content, seed, start / PAGE_BYTES), start);
   }
   return file;
 }

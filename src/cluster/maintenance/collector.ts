@@ -2,7 +2,7 @@
 
 import { madeAt } from '../../bucket/bucket.js';
 import { remoteUrl } from '../../config/s3-url.js';
-import { removeRemote } from '../../store/tiers/s3/remote-bucket.js';
+import { inGroupsOf, removeRemote } from '../../store/tiers/s3/remote-bucket.js';
 import { mustBeMarked } from '../catalog/bootstrap.js';
 import { HORIZON, type Horizon, listBuckets } from '../catalog/bucket-commits.js';
 import { CLUSTER } from '../catalog/commit-log.js';
@@ -20,7 +20,7 @@ const BLOB_MILLISECONDS = 24 * 3_600_000;
 export async function removeRetired({ log, bootstrap }: Cluster, index: string, now: number): Promise<void> {
   const forget = [...log.catalog(index).retired].flatMap(([id, at]) => (at <= now - RETIRED_MILLISECONDS ? [id] : []));
   if (forget.length === 0) return;
-  await removeAll(forget.map((id) => remoteUrl(bootstrap.remote, index, id)));
+  await inGroupsOf(REMOVALS_AT_ONCE, forget, (id) => removeRemote(remoteUrl(bootstrap.remote, index, id)));
   await log.write(() => ({ index, change: { forget } }));
 }
 
@@ -36,7 +36,7 @@ export async function removeOrphans({ log, bootstrap }: Cluster, now: number): P
   const orphans = new Set<string>();
   for await (const { index, id, isKnown } of listBuckets(log, bootstrap.remote))
     if (!isKnown && madeAt(id) < horizon.milliseconds) orphans.add(remoteUrl(bootstrap.remote, index, id));
-  await removeAll([...orphans]);
+  await inGroupsOf(REMOVALS_AT_ONCE, [...orphans], removeRemote);
 }
 
 export async function removeStrayBlobs(cluster: Cluster, now: number): Promise<void> {
@@ -53,10 +53,5 @@ export async function removeStrayBlobs(cluster: Cluster, now: number): Promise<v
     const grace = kind === 'snapshot' ? 0 : BLOB_MILLISECONDS;
     if (!named.has(name) && madeAt < neededSince[kind] - grace) await blobs.remove(name);
   }
-  await spill.removePiecesBefore(neededSince.batch - BLOB_MILLISECONDS);
-}
-
-async function removeAll(locations: readonly string[]): Promise<void> {
-  for (let first = 0; first < locations.length; first += REMOVALS_AT_ONCE)
-    await Promise.all(locations.slice(first, first + REMOVALS_AT_ONCE).map(removeRemote));
+  await spill.removeChunksBefore(neededSince.batch - BLOB_MILLISECONDS);
 }

@@ -1,7 +1,6 @@
 /** Applies one index's retention and merges its small buckets, with the same plans and compactor as a store uses. */
 
 import { join } from 'node:path';
-import { LogidxError } from '../../base/errors.js';
 import type { Bucket } from '../../bucket/bucket.js';
 import type { IndexTable } from '../../config/schema.js';
 import { errorText } from '../../server/http-error.js';
@@ -9,7 +8,7 @@ import { Compactor, MAINTENANCE_ROLE, type Placement } from '../../store/mainten
 import { describeSteps } from '../../store/maintenance/describe-steps.js';
 import { movesFor, planMerges, stepOf } from '../../store/maintenance/maintain.js';
 import type { IndexFolder } from '../../store/store-folder.js';
-import { ArchivedObject } from '../../store/tiers/s3/archived-object.js';
+import { isDamagedOrArchived } from '../../store/tiers/s3/archived-object.js';
 import type { BuildPool } from '../../store/write/build-pool.js';
 import { uploadStaged } from '../catalog/bucket-commits.js';
 import { ClusterCatalog } from '../catalog/cluster-catalog.js';
@@ -52,8 +51,7 @@ export class IndexMaintenance {
   }
 
   private skip({ id }: Bucket, error: unknown): void {
-    const isDamaged = error instanceof LogidxError && error.code === 'BUCKET_DAMAGED';
-    if (!isDamaged && !(error instanceof ArchivedObject)) throw error;
+    if (!isDamagedOrArchived(error)) throw error;
     this.unreadable.add(id);
     this.warn(`A bucket of index ${this.compactor.index.name} is left out of merges: ${errorText(error)}`);
   }

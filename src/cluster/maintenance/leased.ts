@@ -23,9 +23,8 @@ export async function maintainUnderLease(
     await ending?.stop();
   };
   const start = (): void => {
-    const started = inWorkerThread<MaintenanceService>('cluster-maintenance-worker.cjs', {
-      niceness: MAINTENANCE_NICENESS,
-    });
+    const options = { niceness: MAINTENANCE_NICENESS };
+    const started = inWorkerThread<MaintenanceService>('cluster-maintenance-worker.cjs', options);
     thread = started;
     started
       .call('run', request, undefined, (notice) => warn(String(notice)))

@@ -25,15 +25,12 @@ const COMMITS_PER_SNAPSHOT = 2000;
 const QUOTA_BYTES_PER_COMMIT = 16 * 1024;
 
 const service = {
-  async run(
-    { url, storePath }: { url: string; storePath: string },
-    onNotice?: (message: string) => void,
-  ): Promise<void> {
+  async run({ url, storePath }: { url: string; storePath: string }, emit?: (notice: string) => void): Promise<void> {
     const store = new StoreFolder(disk, storePath);
     const cluster = await existingCluster(url);
     const { log } = cluster;
     const pool = new BuildPool(disk, 0);
-    const warn = (message: string): void => onNotice?.(message);
+    const warn = (message: string): void => emit?.(message);
     // An error in one index must not hold up the others, or garbage collection.
     const attempt = (work: () => Promise<unknown>): Promise<boolean> =>
       work().then(

@@ -30,11 +30,8 @@ export async function backlogOf(cluster: Cluster): Promise<Backlog> {
   const states = new Map((await ownStreams(nats)).map(({ config, state }) => [config.name, state]));
   // Catch up after reading the streams, so that the catalogs include every commit that a stream was trimmed for.
   await log.catchUp();
-  const partitions = await Promise.all(
-    Array.from({ length: queue.partitions }, (_, partition) =>
-      lagOf(cluster, partition, states.get(streamOf(partition))),
-    ),
-  );
+  const lagIn = (partition: number): Promise<Lag> => lagOf(cluster, partition, states.get(streamOf(partition)));
+  const partitions = await Promise.all(Array.from({ length: queue.partitions }, (_, partition) => lagIn(partition)));
   return { partitions, milliseconds: Math.max(...partitions.map(({ milliseconds }) => milliseconds)) };
 }
 

@@ -162,13 +162,8 @@ export class Consumer {
     store.files.makeFolder(staging);
     const { value: writerId } = await this.writerIds.next();
     const catalog = new ConsumerCatalog(index, cluster);
-    const writer = new IndexWriter(catalog, {
-      role: ROLE,
-      pool,
-      writerId,
-      bucketBytes: MAX_BUCKET_BYTES,
-      reservedBytes: RESERVED_BYTES,
-    });
+    const sizes = { bucketBytes: MAX_BUCKET_BYTES, reservedBytes: RESERVED_BYTES };
+    const writer = new IndexWriter(catalog, { role: ROLE, pool, writerId, ...sizes });
     const target: Target = { catalog, batches: new BatchWriter(writer), usedAt: performance.now() };
     this.targets.set(name, target);
     return target;

@@ -60,5 +60,5 @@ async function spillPartition({ log, queue, spill }: Cluster, partition: number)
 async function spillBlobs({ blobs, spill }: Cluster, madeBefore: number): Promise<void> {
   const batches = (await blobs.list()).filter(({ kind, madeAt }) => kind === 'batch' && madeAt < madeBefore);
   for (const { name } of batches.slice(0, SPILL_BLOBS))
-    await blobs.remove(name, (chunk, data) => spill.putPiece(chunk, data));
+    await blobs.remove(name, (chunk, data) => spill.putChunk(chunk, data));
 }

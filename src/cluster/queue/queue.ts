@@ -57,7 +57,7 @@ export interface Message extends StoredMessage {
 export interface SpillReader {
   /** Gives each object of the partition, oldest first. Two objects may overlap. */
   objects(partition: number): AsyncGenerator<{ name: string; messages: StoredMessage[] }>;
-  getPiece(piece: string): Promise<Buffer | undefined>;
+  getChunk(chunk: string): Promise<Buffer | undefined>;
 }
 
 export const streamOf = (partition: number): string => `LOGIDX_QUEUE_${partition}`;
@@ -160,7 +160,7 @@ export class Queue {
   }
 
   private async batchesIn(partition: number, { position, data, blob }: StoredMessage): Promise<Batch[] | undefined> {
-    const packed = blob ? await this.blobs.get(blob, (piece) => this.spill.getPiece(piece)) : data;
+    const packed = blob ? await this.blobs.get(blob, (chunk) => this.spill.getChunk(chunk)) : data;
     if (!packed) return undefined;
     const { format, batches } = await promisify(gunzip)(packed)
       .then(deserialize)

@@ -2,10 +2,10 @@
  * The part of the queue that has been moved to S3, because NATS was too full to take the commits that would empty it.
  *
  *   PREFIX/queue.spill/PARTITION/FIRST-LAST   the messages with those sequence numbers
- *   PREFIX/queue.spill/blobs/PIECE            a piece of a batch's blob
+ *   PREFIX/queue.spill/blobs/CHUNK            a chunk of a batch's blob
  *
  * Invariant: an object is written before NATS's copy is removed, and stays until its messages have been committed. So a
- * reader that meets a gap in a partition, or misses a piece, finds here whatever it still needs.
+ * reader that meets a gap in a partition, or misses a chunk, finds here whatever it still needs.
  */
 
 import { deserialize, serialize } from 'node:v8';
@@ -45,16 +45,16 @@ export class Spill implements SpillReader {
     await clientFor(this.url).delete(`${this.url}/${name}`);
   }
 
-  putPiece(piece: string, data: Uint8Array): Promise<void> {
-    return clientFor(this.url).put(`${this.url}/${BLOBS}/${piece}`, Buffer.from(data));
+  putChunk(chunk: string, data: Uint8Array): Promise<void> {
+    return clientFor(this.url).put(`${this.url}/${BLOBS}/${chunk}`, Buffer.from(data));
   }
 
-  getPiece(piece: string): Promise<Buffer | undefined> {
-    return clientFor(this.url).get(`${this.url}/${BLOBS}/${piece}`);
+  getChunk(chunk: string): Promise<Buffer | undefined> {
+    return clientFor(this.url).get(`${this.url}/${BLOBS}/${chunk}`);
   }
 
-  /** Removes nothing while any message is spilled, since that may be older than those in NATS, and need its pieces. */
-  async removePiecesBefore(milliseconds: number): Promise<void> {
+  /** Removes nothing while any message is spilled, since that may be older than those in NATS, and need its chunks. */
+  async removeChunksBefore(milliseconds: number): Promise<void> {
     const names: string[] = [];
     for await (const name of clientFor(this.url).list(this.url)) names.push(name);
     if (names.some((name) => /^\d+\/./.test(name))) return;

@@ -114,10 +114,8 @@ async function readEntry(input: Input): Promise<Entry> {
 async function entryOf(header: TarStream.Header, block: Buffer, input: Input): Promise<Entry> {
   const pax = (header.pax ?? {}) as Record<string, string | undefined>;
   // Before POSIX, only the trailing slash marked a folder.
-  const type =
-    header.type === 'file' && header.size === 0 && header.name.endsWith('/')
-      ? '5'
-      : String.fromCharCode(block[TYPE_OFFSET]);
+  const isOldFolder = header.type === 'file' && header.size === 0 && header.name.endsWith('/');
+  const type = isOldFolder ? '5' : String.fromCharCode(block[TYPE_OFFSET]);
   let hasMore = type === 'S' && block[SPARSE_MORE_OFFSET.header] > 0;
   while (hasMore) hasMore = (await input.take(BLOCK_BYTES))[SPARSE_MORE_OFFSET.extension] > 0;
   return {

@@ -15,10 +15,8 @@ export async function* walkZip(input: Input, budget: Budget): AsyncGenerator<Mem
   if (MAGIC.splitMarks.includes(mark.toString('latin1'))) await input.skip(mark.length);
   while (!startsWith(await input.peek(MAGIC.directory.length), MAGIC.directory)) {
     const entry = await readLocalHeader(input);
-    const body =
-      entry.flags & FLAG.sizesFollow
-        ? new UpToDescriptor(input, entry)
-        : new BoundedInput(input, entry.packedBytes, 'zip');
+    const sizesFollow = entry.flags & FLAG.sizesFollow;
+    const body = sizesFollow ? new UpToDescriptor(input, entry) : new BoundedInput(input, entry.packedBytes, 'zip');
     yield memberOf(entry, body, budget);
     await drain(body);
   }

@@ -33,19 +33,17 @@ export class Watcher {
     await this.chokidar?.close();
     this.watchedFiles.clear();
     const { watch } = await import('chokidar');
-    this.chokidar = watch(
-      present.map(({ path }) => path),
-      {
-        ignoreInitial: true,
-        atomic: false,
-        followSymlinks: false,
-        ignorePermissionErrors: true,
-        ignored: (path, stats) =>
-          path === this.storePath ||
-          basename(path) === '.git' ||
-          (stats !== undefined && !stats.isDirectory() && !this.admit(path, stats.isFile())),
-      },
-    );
+    const paths = present.map(({ path }) => path);
+    this.chokidar = watch(paths, {
+      ignoreInitial: true,
+      atomic: false,
+      followSymlinks: false,
+      ignorePermissionErrors: true,
+      ignored: (path, stats) =>
+        path === this.storePath ||
+        basename(path) === '.git' ||
+        (stats !== undefined && !stats.isDirectory() && !this.admit(path, stats.isFile())),
+    });
     this.chokidar.on('all', (event, path) => {
       if (event === 'unlink') this.watchedFiles.delete(path);
       this.hints.add(path);

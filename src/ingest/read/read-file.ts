@@ -2,6 +2,7 @@
 
 import { closeSync, fstatSync, type Stats } from 'node:fs';
 import { unlessMissing } from '../../base/file-system.js';
+import type { Detection } from '../../formats/detect.js';
 import { isPartOfStore } from '../../store/store-folder.js';
 import type { FileCheckpoint, KnownSource } from '../checkpoints/checkpoint.js';
 import { mayOnlyHaveGrown, signatureOf, unreadFile } from '../checkpoints/checkpoint.js';
@@ -91,9 +92,7 @@ class FileReading {
       modifiedMilliseconds: stats.mtimeMs,
       encodingOf,
       notify: (notice) => isUpgrade || this.skip(notice),
-      onRead: (position) => {
-        this.bytesDone = position;
-      },
+      onRead: (position) => (this.bytesDone = position),
     })) {
       const { name } = source;
       isArchive ||= name !== path;
@@ -183,8 +182,9 @@ class FileReading {
     const reason = await whyBinary(bytes, head);
     if (reason) return this.skip({ level: 'note', name, message: reason });
 
+    const notify = (message: string): void => ingestion.notify({ level: 'note', name, message });
     const given = ingestion.settings.for(name);
-    if ((given.encoding ?? encoding) !== encoding) ingestion.notify({ level: 'note', name, message: READ_OTHERWISE });
+    if ((given.encoding ?? encoding) !== encoding) notify(READ_OTHERWISE);
     const identity = await this.identify(source, head, stats);
     if (request.knownOnly && (identity.kind === 'new' || identity.kind === 'partly')) return;
     if (identity.kind === 'partly' && request.mayPostpone) {
@@ -207,19 +207,9 @@ class FileReading {
     const checkpoint = known && { ...known.source, rotated: this.rotationOf(known.source, name, stats.mtimeMs) };
     const settings = { ...checkpoint?.settings, ...given, encoding };
     const fingerprinter = known?.text ?? new Fingerprinter();
-    const reader = new SourceReader(
-      {
-        name,
-        modified: () => source.modified,
-        settings,
-        checkpoint,
-        fingerprinter,
-        detect: (sample) => detectSource(source, sample, settings),
-        notify: (message) => ingestion.notify({ level: 'note', name, message }),
-      },
-      writer,
-      checkpoints,
-    );
+    const detect = (sample: Buffer): Promise<Detection> => detectSource(source, sample, settings);
+    const options = { name, modified: () => source.modified, settings, checkpoint, fingerprinter, detect, notify };
+    const reader = new SourceReader(options, writer, checkpoints);
     if (name === request.path) this.sourceId = reader.id;
     if (!reader.knowsFormat) await reader.learnFormat(head);
     if (identity.kind === 'partly') {

@@ -1,6 +1,7 @@
 /** Reads standard input or another pipe. It cannot be read again, so it has no identity and is never resumed. */
 
 import type { Readable } from 'node:stream';
+import type { Detection } from '../../formats/detect.js';
 import { nowMicros } from '../../time/calendar.js';
 import { isPacked, unpack } from '../archives/unpack.js';
 import { unlessBinary } from '../decode/binary.js';
@@ -56,17 +57,9 @@ async function readPipedSource(ingestion: Ingestion, { name, chunks }: Piped): P
   const { counts } = ingestion;
   const { writer, checkpoints } = await ingestion.targetFor(name).catch(rethrowAsFatal);
   const settings = ingestion.settings.for(name);
-  const reader = new SourceReader(
-    {
-      name,
-      modified: nowMicros,
-      settings,
-      detect: (head) => detectSource({ name, modified: nowMicros() }, head, settings),
-      notify: (message) => ingestion.notify({ level: 'note', name, message }),
-    },
-    writer,
-    checkpoints,
-  );
+  const notify = (message: string): void => ingestion.notify({ level: 'note', name, message });
+  const detect = (head: Buffer): Promise<Detection> => detectSource({ name, modified: nowMicros() }, head, settings);
+  const reader = new SourceReader({ name, modified: nowMicros, settings, detect, notify }, writer, checkpoints);
   const { events, bytes } = counts;
   const count = (isWaiting: boolean): void => {
     counts.events = events + reader.eventsAdded;
@@ -74,13 +67,12 @@ async function readPipedSource(ingestion: Ingestion, { name, chunks }: Piped): P
     ingestion.reportProgress(0, isWaiting);
   };
 
-  const skip = (message: string): void => ingestion.notify({ level: 'note', name, message });
   let quietAt = 0;
   // Text from before Ctrl-C or an error cannot be read again, so it is kept.
   const text = untilError(decoded(chunks, settings.encoding), (error) => {
     if (!ingestion.isStopped) ingestion.notify(errorNotice(name, error));
   });
-  for await (const arrival of withPauses(unlessBinary(text, skip))) {
+  for await (const arrival of withPauses(unlessBinary(text, notify))) {
     if (typeof arrival === 'string') {
       await reader.flush(arrival === 'due');
       await writer.flush().catch(rethrowAsFatal);

@@ -11,8 +11,7 @@
 
 import { crc32 } from 'node:zlib';
 import { ByteWriter, LINE_FEED } from '../../base/bytes.js';
-import type { StreamLabels } from '../../event/events.js';
-import { NO_TIMESTAMP, type Stream } from '../../event/events.js';
+import { NO_TIMESTAMP, type Stream, type StreamLabels } from '../../event/events.js';
 import { thisMachine } from '../../fields/computed-fields.js';
 import type { Detection } from '../../formats/detect.js';
 import type { EventSink, LogParser, ParserState } from '../../formats/reader.js';
@@ -291,15 +290,9 @@ export class SourceReader implements EventSink {
     if (stream?.sourcetype !== this.sourcetype) {
       const { name, settings } = this.source;
       const host = settings.host ?? labels.host ?? thisMachine();
+      const source = name.slice(-MAX_NAME_LENGTH);
       const { table, fields } = labels;
-      stream = {
-        sourceId: this.id,
-        source: name.slice(-MAX_NAME_LENGTH),
-        host,
-        sourcetype: this.sourcetype,
-        table,
-        fields,
-      };
+      stream = { sourceId: this.id, source, host, sourcetype: this.sourcetype, table, fields };
       this.streams.set(labels, stream);
     }
     // Until the format is certain, the source type may change from one pass to the next.

@@ -102,10 +102,8 @@ export class CatalogWriter extends CatalogReader implements Catalog {
       file.write(this.validBytes, record);
       await file.sync();
       this.advance(change, checkpoints, record.length);
-      file.write(
-        slotPosition(this.lastCommit),
-        encodeSlot({ firstCommit: this.firstCommit, syncedBytes: this.validBytes }),
-      );
+      const slot = encodeSlot({ firstCommit: this.firstCommit, syncedBytes: this.validBytes });
+      file.write(slotPosition(this.lastCommit), slot);
       await unlessSpareWasRemoved(this.index, () => this.appendToSpare(record));
     });
   }

@@ -32,10 +32,8 @@ export const isBusy = (error: unknown): boolean => error instanceof LogidxError 
 /** Rolls the hot buckets of writers that have died. A writer that is still running keeps its own. */
 export async function rollAbandoned({ index, catalog }: Compactor): Promise<void> {
   const staging = rolesOf(index).filter((role) => index.files.list(join(index.path, 'staging', role)).length > 0);
-  const owners = catalog
-    .refresh()
-    .buckets()
-    .flatMap(({ owner }) => owner ?? []);
+  const buckets = catalog.refresh().buckets();
+  const owners = buckets.flatMap(({ owner }) => owner ?? []);
   for (const role of new Set([...staging, ...owners])) {
     await asWriter(index, role, () => index.files.syncFolder(join(index.path, 'staging'))).catch((error) => {
       if (!isBusy(error)) throw error;

@@ -37,9 +37,8 @@ export async function maintainIfFree(
     const config = readConfig(store);
     for (const index of store.indexes().filter(({ name }) => indexes?.includes(name) ?? true)) {
       if (signal?.aborted) return;
-      await maintainIndexIfFree(store, index, settingsOf(config, index.name), { signal, onNotice, onFailure }).catch(
-        onFailure,
-      );
+      const settings = settingsOf(config, index.name);
+      await maintainIndexIfFree(store, index, settings, { signal, onNotice, onFailure }).catch(onFailure);
     }
   } catch (error) {
     onFailure(error);

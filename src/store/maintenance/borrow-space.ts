@@ -123,17 +123,15 @@ class Lender {
     for (const name of fileNames('index', 'filter')) {
       for (const index of indexes) {
         // The oldest buckets lend first, since they are searched least and frozen first.
-        const id = files
-          .list(index.buckets)
-          .sort()
-          .find((id) => canGo(join(index.bucketPath(id), name)));
+        const ids = files.list(index.buckets).sort();
+        const id = ids.find((id) => canGo(join(index.bucketPath(id), name)));
         if (!id) continue;
         const folder = index.bucketPath(id);
         this.loans.push({ id, folder, name, bytes: readWholeFile(files, join(folder, name)) });
         return removed(join(folder, name));
       }
     }
-    return indexes.some((index) => removeSpare(index));
+    return indexes.some(removeSpare);
   }
 }
 

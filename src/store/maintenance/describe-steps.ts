@@ -1,6 +1,8 @@
 /** Formats what maintenance did, or would do. */
 
+import { groupBy } from '../../base/group-by.js';
 import { formatBytes, plural } from '../../base/text.js';
+import { totalOf } from '../../bucket/bucket.js';
 import type { MaintenanceStep } from './maintain.js';
 
 const VERBS: Readonly<Record<MaintenanceStep['action'], readonly [done: string, planned: string]>> = {
@@ -15,10 +17,10 @@ const VERBS: Readonly<Record<MaintenanceStep['action'], readonly [done: string, 
 /** A line for each kind of step in each index. */
 export function describeSteps(steps: readonly MaintenanceStep[], isPlan = false): string[] {
   const kindOf = ({ action, index, reason }: MaintenanceStep): string => `${action} ${index} ${reason}`;
-  return [...new Map(steps.map((step) => [kindOf(step), step]))].map(([kind, { action, index, reason }]) => {
-    const buckets = steps.filter((step) => kindOf(step) === kind).flatMap((step) => step.buckets);
-    const sum = (name: 'events' | 'rawBytes'): number => buckets.reduce((total, bucket) => total + bucket[name], 0);
-    const size = `${plural(sum('events'), 'event')}, ${formatBytes(sum('rawBytes'))}`;
+  return [...groupBy(steps, kindOf).values()].map((alike) => {
+    const [{ action, index, reason }] = alike;
+    const buckets = alike.flatMap((step) => step.buckets);
+    const size = `${plural(totalOf(buckets, 'events'), 'event')}, ${formatBytes(totalOf(buckets, 'rawBytes'))}`;
     return `${VERBS[action][Number(isPlan)]} ${plural(buckets.length, 'bucket')} of index ${index} (${size})${reason ? `, for ${reason}` : ''}.`;
   });
 }

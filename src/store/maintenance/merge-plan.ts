@@ -55,9 +55,8 @@ export class MergePlanner {
   amid(group: readonly Bucket[]): Bucket[] {
     const order = this.inArrivalOrder;
     const members = new Set(group);
-    return order
-      .slice(order.indexOf(group[0]), order.indexOf(group[group.length - 1]))
-      .filter((bucket) => !members.has(bucket));
+    const between = order.slice(order.indexOf(group[0]), order.indexOf(group[group.length - 1]));
+    return between.filter((bucket) => !members.has(bucket));
   }
 
   /** The run of small buckets at the newest end, which later ones are likely to join. */

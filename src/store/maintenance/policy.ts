@@ -42,19 +42,15 @@ export function idleSettings(config: Config, indexes: readonly string[]): string
   const strangers = [...(config.indexes?.keys() ?? [])].filter((name) => name !== '*' && !indexes.includes(name));
   const unmet = indexes.flatMap((index) => {
     const settings = settingsOf(config, index);
-    return PREREQUISITES.filter(
-      ([setting, ...others]) => settings[setting] && !others.some((other) => settings[other]),
-    ).map(
-      ([setting, ...others]) =>
-        `In logidx.toml, ${setting} does nothing for index ${index} without ${others.join(' or ')}.`,
-    );
+    return PREREQUISITES.flatMap(([setting, ...others]) => {
+      if (!settings[setting] || others.some((other) => settings[other])) return [];
+      return `In logidx.toml, ${setting} does nothing for index ${index} without ${others.join(' or ')}.`;
+    });
   });
-  return [
-    ...strangers.map((name) =>
-      `logidx.toml has settings for index ${name}, which the store does not have. ${didYouMean(name, indexes)}`.trim(),
-    ),
-    ...unmet,
-  ];
+  const unknown = strangers.map((name) =>
+    `logidx.toml has settings for index ${name}, which the store does not have. ${didYouMean(name, indexes)}`.trim(),
+  );
+  return [...unknown, ...unmet];
 }
 
 /** `waiting` are small buckets that should be merged before they go remote. `now` is in microseconds. */

@@ -79,11 +79,8 @@ export class Ownership {
     const { files, path } = this.store;
     const { copyOf, ...identity } = this.identity;
     for (const folder of copyOf?.id ? [copyOf.path, lastLocation(files, copyOf.id)?.path] : []) {
-      if (folder && unlessFailing(() => readIdentity(files, folder))?.id === copyOf?.id)
-        refuseOption(
-          `The original is still at ${folder}, and would lose events.`,
-          'Remove it first, or use it instead.',
-        );
+      if (!folder || unlessFailing(() => readIdentity(files, folder))?.id !== copyOf?.id) continue;
+      refuseOption(`The original is still at ${folder}, and would lose events.`, 'Remove it first, or use it instead.');
     }
     await writeIdentity(files, path, identity);
     this.identity = identity;
@@ -108,10 +105,8 @@ function firstIdentity(store: StoreFolder, here: StoreLocation): Identity {
 
 function ownBucketIds(index: IndexFolder): string[] {
   try {
-    return new CatalogReader(index)
-      .refresh()
-      .buckets()
-      .flatMap(({ id, isAttached }) => (isAttached ? [] : id));
+    const buckets = new CatalogReader(index).refresh().buckets();
+    return buckets.flatMap(({ id, isAttached }) => (isAttached ? [] : id));
   } catch (error) {
     if (error instanceof CatalogCorruption) return index.files.list(index.buckets);
     throw error;

@@ -3,14 +3,8 @@
 import type { FileSystem } from '../../base/file-system.js';
 import { type Bucket, hasCurrentTerms, ignoreUnreadable } from '../../bucket/bucket.js';
 import { countBySlice, noEvents } from '../../bucket/event-set.js';
-import {
-  type BucketReader,
-  type Lexicon,
-  type Posting,
-  readSlice,
-  type Slice,
-  type SliceInfo,
-} from '../../bucket/reader.js';
+import type { BucketReader, Lexicon, Posting, Slice, SliceInfo } from '../../bucket/reader.js';
+import { readSlice } from '../../bucket/reader.js';
 import { streamOf } from '../../event/events.js';
 import { hashKey } from '../../terms/kernel.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../../terms/keys.js';
@@ -99,9 +93,7 @@ export async function sharesOfAllSources(reader: BucketReader): Promise<Map<stri
     const lexicon = await reader.openLexicon();
     const prefix = fieldKey(SOURCE_ID_FIELD, '');
     const postings = new Map<string, Posting>();
-    await lexicon.walk(prefix, prefix, (term) => {
-      postings.set(term.key.toString('utf8', prefix.length), term);
-    });
+    await lexicon.walk(prefix, prefix, (term) => postings.set(term.key.toString('utf8', prefix.length), term));
     const infos = await lexicon.slices();
     const shares = new Map<string, Share[]>();
     for (const [id, posting] of postings) shares.set(id, await sharesOfPosting(lexicon, reader.bucket, infos, posting));

@@ -36,11 +36,8 @@ export async function salvage(compactor: Compactor, stored: StoredBucket): Promi
       remedy: 'Put the right file in its place, or move it away and add --drop-missing.',
     });
   }
-  const kept = await setAside(
-    compactor.index,
-    `${bucket.id}.${isFrozen(bucket) ? 'tar' : journalOf(bucket).name}`,
-    file,
-  );
+  const suffix = isFrozen(bucket) ? 'tar' : journalOf(bucket).name;
+  const kept = await setAside(compactor.index, `${bucket.id}.${suffix}`, file);
   await compactor.replace([bucket], merger.inOrder());
   // A rebuilt catalog has counted only the intact events, so it cannot say how many were lost.
   const lost = bucket.lexicon || bucket.owner ? plural(bucket.events - saved, 'event') : 'an unknown number';

@@ -113,9 +113,8 @@ export class IndexWriter {
     const { batch, hot } = this;
     if (batch.count >= MAX_BUCKET_EVENTS || (hot?.slices ?? 0) >= (this.settings.maxHotSlices ?? MAX_HOT_SLICES))
       return 0;
-    return (
-      (this.settings.bucketBytes ?? bucketBytesFor(Math.max(this.expectedBytes, this.heldBytes))) - batch.textBytes
-    );
+    const bucketBytes = this.settings.bucketBytes ?? bucketBytesFor(Math.max(this.expectedBytes, this.heldBytes));
+    return bucketBytes - batch.textBytes;
   }
 
   get hasUnflushed(): boolean {
@@ -208,16 +207,13 @@ export class IndexWriter {
 
   private enqueue(prepare: () => Promise<Commit>): void {
     const { checkpoints, tombstones } = this;
+    const supersede = tombstones.length > 0 ? tombstones : undefined;
     this.checkpoints = new Map();
     this.tombstones = [];
     this.commits = this.commits.then(async () => {
       if (this.failure) return;
       try {
-        await this.catalog.commit({
-          ...(await prepare()),
-          checkpoints,
-          supersede: tombstones.length > 0 ? tombstones : undefined,
-        });
+        await this.catalog.commit({ ...(await prepare()), checkpoints, supersede });
       } catch (error) {
         this.failure = storeError(error, 'write', this.index.path);
       }

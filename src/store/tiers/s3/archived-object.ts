@@ -10,3 +10,7 @@ export class ArchivedObject extends LogidxError {
     });
   }
 }
+
+/** Whether a read failed in a way that trying again would not mend, unlike a failure of the network. */
+export const isDamagedOrArchived = (error: unknown): boolean =>
+  error instanceof ArchivedObject || (error instanceof LogidxError && error.code === 'BUCKET_DAMAGED');

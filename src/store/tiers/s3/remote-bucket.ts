@@ -47,6 +47,11 @@ async function putVerified(url: string, bytes: Buffer): Promise<void> {
   });
 }
 
+/** Works on `width` buckets at a time, which bounds the number of open requests. */
+export async function inGroupsOf<T>(width: number, items: readonly T[], work: (item: T) => unknown): Promise<void> {
+  for (let at = 0; at < items.length; at += width) await Promise.all(items.slice(at, at + width).map(work));
+}
+
 /** Resolves to false if S3 keeps earlier versions of the objects. */
 export async function removeRemote(url: string): Promise<boolean> {
   const client = clientFor(url);

@@ -89,12 +89,9 @@ export class S3Client {
     const prefix = key && `${key}/`;
     let token: string | undefined;
     do {
-      const query = { 'list-type': '2', 'max-keys': String(pageSize), prefix };
-      const page = await this.send({
-        method: 'GET',
-        key: '',
-        query: token ? { ...query, 'continuation-token': token } : query,
-      });
+      const base = { 'list-type': '2', 'max-keys': String(pageSize), prefix };
+      const query = token ? { ...base, 'continuation-token': token } : base;
+      const page = await this.send({ method: 'GET', key: '', query });
       const texts = textsIn(page.body);
       if (texts('ListBucketResult').length === 0)
         throw this.failure(await this.settings(), 'does not answer as S3 does');
@@ -116,9 +113,13 @@ export class S3Client {
       return { settings, credentials: await awsCredentials(settings, forceRefresh) };
     } catch (error) {
       this.known = undefined;
-      if (error instanceof LogidxError) this.outage = { error, until: Date.now() + REST_MILLISECONDS };
-      throw error;
+      throw error instanceof LogidxError ? this.startOutage(error) : error;
     }
+  }
+
+  private startOutage(error: LogidxError): LogidxError {
+    this.outage = { error, until: Date.now() + REST_MILLISECONDS };
+    return error;
   }
 
   private async send(request: S3Request, hasExpired = false): Promise<S3Response> {
@@ -133,16 +134,10 @@ export class S3Client {
       const problem =
         response instanceof Error ? networkError(response) : this.transientError(settings, request, response);
       if (problem === undefined) return response as S3Response;
-      if (attempt >= settings.maxAttempts || timeouts >= MAX_TIMEOUTS) {
-        this.outage = {
-          error: this.failure(settings, `cannot be reached (${problem})`),
-          until: Date.now() + REST_MILLISECONDS,
-        };
-        throw this.outage.error;
-      }
-      await sleep(
-        Math.min(FIRST_PAUSE_MILLISECONDS * 2 ** (attempt - 1), MAX_PAUSE_MILLISECONDS) * (0.5 + Math.random() / 2),
-      );
+      if (attempt >= settings.maxAttempts || timeouts >= MAX_TIMEOUTS)
+        throw this.startOutage(this.failure(settings, `cannot be reached (${problem})`));
+      const pause = Math.min(FIRST_PAUSE_MILLISECONDS * 2 ** (attempt - 1), MAX_PAUSE_MILLISECONDS);
+      await sleep(pause * (0.5 + Math.random() / 2));
     }
   }
 
