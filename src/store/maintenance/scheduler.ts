@@ -8,17 +8,17 @@ export interface Schedule {
 
 /** Rounds never overlap. It resolves once the signal has aborted and the round under way has ended. */
 export async function runRounds(schedule: Schedule, signal: AbortSignal, round: () => Promise<void>): Promise<void> {
+  const { firstPauseMilliseconds, pauseMilliseconds } = schedule;
   let wake = (): void => {};
   const tickEvery = (milliseconds: number): NodeJS.Timeout => setInterval(() => wake(), milliseconds).unref();
-  let timer = tickEvery(schedule.firstPauseMilliseconds);
+  let timer = tickEvery(firstPauseMilliseconds);
   signal.addEventListener('abort', () => wake(), { once: true });
   try {
     while (!signal.aborted) {
       await new Promise<void>((resolve) => (wake = resolve));
+      if (pauseMilliseconds !== undefined) clearInterval(timer);
       if (!signal.aborted) await round();
-      if (schedule.pauseMilliseconds === undefined) continue;
-      clearInterval(timer);
-      timer = tickEvery(schedule.pauseMilliseconds);
+      if (pauseMilliseconds !== undefined) timer = tickEvery(pauseMilliseconds);
     }
   } finally {
     clearInterval(timer);
