@@ -8,6 +8,8 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { open } from '../../../src/index.js';
+import { awsCredentials } from '../../../src/store/tiers/s3/aws-credentials.js';
+import { awsSettings } from '../../../src/store/tiers/s3/aws-settings.js';
 import { S3Client } from '../../../src/store/tiers/s3/s3-client.js';
 import { BIN, environment, PATIENCE } from '../../support/cli.js';
 import { ALL, threeDays } from '../../support/life-cycle.js';
@@ -139,6 +141,8 @@ test('credentials are renewed as they near their end, and when S3 calls them exp
   const list = () => collect(new S3Client('logs').list('s3://logs/none'));
   stubAll(machine(`[default]\n${PRINT} 60`));
   await expect.poll(() => list().then(runs), PATIENCE).toBeGreaterThan(2);
+  // The SDK renews in the background. Outlast that, or its process would start in the next home and be counted there.
+  await awsCredentials(await awsSettings(), true);
 
   stubAll(machine(`[default]\n${PRINT} 3601`, () => ({ AWS_ENDPOINT_URL_S3: proxy.url })));
   await list();
