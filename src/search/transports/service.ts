@@ -7,6 +7,7 @@
 
 import type { Frame, Searcher, SearchRequest, Summary } from '../api.js';
 import type { AskRequest } from '../browse/requests.js';
+import { type PackedFrame, packFrame } from './packing.js';
 
 const PROGRESS_MILLISECONDS = 250;
 /** A larger frame has a huge row, and must not wait in the reader's memory behind other frames. */
@@ -23,7 +24,7 @@ export class SearchService<Target> {
   /** Resolves once every frame has been acknowledged, or the search has been cancelled. */
   async search(
     { target, request, window }: { target: Target; request: SearchRequest; window: number },
-    emit?: (frame: Frame) => void,
+    emit?: (frame: PackedFrame) => void,
   ): Promise<Summary | undefined> {
     this.controller = new AbortController();
     this.unacknowledged = 0;
@@ -31,7 +32,7 @@ export class SearchService<Target> {
     const stream = this.searcherFor(target).search(request, signal);
     const send = (frame: Frame): void => {
       this.unacknowledged++;
-      emit?.(frame);
+      emit?.(packFrame(frame));
     };
     const sendProgress = (): void => {
       const stats = stream.summary()?.stats;

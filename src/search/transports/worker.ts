@@ -6,6 +6,7 @@ import type { Executor } from '../../base/threads/rpc.js';
 import type { WorkerPool } from '../../base/threads/worker-pool.js';
 import type { Frame, Searcher, SearchRequest, SearchStream, Summary } from '../api.js';
 import type { AnswerOf, AskOptions, RequestOf, Requests } from '../browse/requests.js';
+import { type PackedFrame, unpackFrame } from './packing.js';
 import type { SearchService } from './service.js';
 
 /** Node's timers take no longer delay. */
@@ -77,7 +78,7 @@ export class WorkerSearcher<Target> implements Searcher {
   ): AsyncGenerator<Frame> {
     const { window, finish } = this.options;
     const controller = new AbortController();
-    const queue: Frame[] = [];
+    const queue: PackedFrame[] = [];
     let wake: (() => void) | undefined;
     let state: 'running' | 'stopping' | 'ended' = 'running';
     // Cleared as soon as the search returns, because the pool may then lend the worker to another.
@@ -85,7 +86,7 @@ export class WorkerSearcher<Target> implements Searcher {
     const notify = (name: 'acknowledge' | 'cancel'): void => void busy?.call(name, undefined as never).catch(() => {});
     controller.signal.addEventListener('abort', () => notify('cancel'));
     const receive = (frame: unknown): void => {
-      queue.push(frame as Frame);
+      queue.push(frame as PackedFrame);
       wake?.();
     };
     const purpose = request.follow ? 'follow' : 'search';
@@ -107,7 +108,7 @@ export class WorkerSearcher<Target> implements Searcher {
         controller.signal.throwIfAborted();
         if (queue.length === 0) await new Promise<void>((resolve) => (wake = resolve));
         else {
-          yield queue.shift() as Frame;
+          yield unpackFrame(queue.shift() as PackedFrame);
           notify('acknowledge');
         }
       }
