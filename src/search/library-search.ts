@@ -13,6 +13,8 @@ export class LibrarySearch implements Search {
   /** Made even for a search that will run in a thread, so that a malformed query throws at once. */
   private readonly local: SearchStream;
   private running: SearchStream | undefined;
+  /** Fixed when the iteration ends. A thread that was stopped sends no summary, and `local`'s clock would run on. */
+  private final: Summary | undefined;
 
   constructor(
     private readonly store: StoreFolder,
@@ -32,7 +34,7 @@ export class LibrarySearch implements Search {
   }
 
   get summary(): Summary {
-    return (this.running?.summary() ?? this.local.summary()) as Summary;
+    return (this.final ?? this.running?.summary() ?? this.local.summary()) as Summary;
   }
 
   get stats(): SearchStats {
@@ -59,6 +61,7 @@ export class LibrarySearch implements Search {
         }
       }
     } finally {
+      this.final = this.summary;
       await isolated?.close();
     }
     const incomplete = this.summary.incompleteness;

@@ -54,9 +54,8 @@ export function inChildProcess<Service>(script: string, options: ProcessOptions)
   const client = new WorkerClient<Service>({
     // A send fails only if the child has died or never started, and the events below say why.
     send: (request) => void (child.connected && child.send(request, () => {})),
-    keepAlive: (isWanted) => keepAlive(isWanted || child.killed),
+    keepAlive,
     async end() {
-      keepAlive(true);
       child.kill('SIGKILL');
       await closed;
     },

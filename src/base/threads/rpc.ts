@@ -123,6 +123,7 @@ export class WorkerClient<Service> implements Executor<Service> {
   >();
   private nextId = 0;
   private death: unknown;
+  private isStopping = false;
 
   constructor(private readonly channel: Channel) {}
 
@@ -139,6 +140,8 @@ export class WorkerClient<Service> implements Executor<Service> {
     });
 
   stop(): Promise<void> {
+    this.isStopping = true;
+    this.channel.keepAlive(true);
     return this.channel.end();
   }
 
@@ -149,7 +152,8 @@ export class WorkerClient<Service> implements Executor<Service> {
       return;
     }
     this.waiting.delete(id);
-    if (this.waiting.size === 0) this.channel.keepAlive(false);
+    // A reply can arrive after `stop`, whose caller is still waiting for the worker to end.
+    if (this.waiting.size === 0 && !this.isStopping) this.channel.keepAlive(false);
     if (failure) caller?.reject(revive(failure));
     else caller?.resolve(result as never);
   }
