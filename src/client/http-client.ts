@@ -78,10 +78,8 @@ export class Client {
         if (REDIRECTS.includes(reply.statusCode ?? 0)) reject(this.redirected(reply.destroy()));
         else resolve(reply);
       });
-      const timer = setTimeout(
-        () => request.socket?.connecting && request.destroy(new Error('no answer')),
-        CONNECT_MILLISECONDS,
-      );
+      const giveUp = (): unknown => request.socket?.connecting && request.destroy(new Error('no answer'));
+      const timer = setTimeout(giveUp, CONNECT_MILLISECONDS);
       request.on('close', () => clearTimeout(timer));
       request.on('error', (error) => reject(signal?.aborted ? signal.reason : this.unreachable(error)));
       request.end(body);

@@ -136,29 +136,20 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
     const { context, cluster, url, runId, replica } = this.parts;
     const { store, metrics, stopping, log: warn } = context;
     const { signal } = this.closing;
+    const report = (error: unknown): void => warn(errorText(error));
     // The next heartbeat tries again. Failing here would store a new main token that the user never saw.
-    await replica.shareFiles().catch((error: unknown) => warn(errorText(error)));
-    await this.learnQuota().catch((error: unknown) => warn(errorText(error)));
+    await replica.shareFiles().catch(report);
+    await this.learnQuota().catch(report);
     heartbeat.update({ url: ownUrl });
     stopping.addEventListener('abort', () => heartbeat.update({ state: 'leaving' }));
+    const indexing = { cluster, store, pool, warn, onRepeat: () => metrics.duplicateBatches.inc() };
+    const lease = new Lease(cluster.nats, 'upkeep', runId);
     this.loops.push(
       // Separate loops, so that one keeps running while the other fails.
-      ...[replica.update, () => this.watchQueue()].map((work) =>
-        repeat(HEARTBEAT_MILLISECONDS, signal, work, (error) => warn(errorText(error))),
-      ),
-      keepIndexing(
-        { cluster, store, pool, warn, onRepeat: () => metrics.duplicateBatches.inc() },
-        heartbeat,
-        admission,
-        signal,
-      ),
-      maintainUnderLease(
-        new Lease(cluster.nats, 'upkeep', runId),
-        heartbeat,
-        { url, storePath: store.path },
-        warn,
-        stopping,
-      ),
+      repeat(HEARTBEAT_MILLISECONDS, signal, replica.update, report),
+      repeat(HEARTBEAT_MILLISECONDS, signal, () => this.watchQueue(), report),
+      keepIndexing(indexing, heartbeat, admission, signal),
+      maintainUnderLease(lease, heartbeat, { url, storePath: store.path }, warn, stopping),
     );
   }
 
@@ -174,13 +165,11 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
       return { url, nodes: [], commit: 0, staleness: `${STALE} ${errorBodyOf(error).message}` };
     }
     const { membership, self } = this.heartbeat;
+    const peers = membership.members.filter(({ state, version }) => !state && version === self.version);
     return {
       url,
       // A follower scans on this node alone: its rounds are small, and any list of nodes would go stale.
-      nodes:
-        purpose === 'follow'
-          ? []
-          : membership.members.filter(({ state, version }) => !state && version === self.version),
+      nodes: purpose === 'follow' ? [] : peers,
       // Read after the update, which may itself have committed a lookup.
       commit: cluster.log.commit,
       staleness: lag === undefined ? undefined : `${STALE} Indexing is ${formatDuration(lag)} behind.`,
@@ -188,11 +177,10 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
   }
 
   async afterSearch({ incompleteness }: Summary, { staleness }: ClusterView): Promise<string[]> {
+    const unshared = 'A changed lookup has not reached the other nodes yet.';
     const warnings = await this.parts.replica
       .shareFiles()
-      .catch((error: unknown) => [
-        `A changed lookup has not reached the other nodes yet. ${errorBodyOf(error).message}`,
-      ]);
+      .catch((error) => [`${unshared} ${errorBodyOf(error).message}`]);
     // A search that reads no bucket is complete, but its lookups and settings may be stale too.
     return staleness && !incompleteness ? [staleness, ...warnings] : warnings;
   }

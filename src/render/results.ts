@@ -67,11 +67,8 @@ export function tableFor(columns: readonly string[], sample: readonly Row[], scr
     return time === undefined ? cellText(value) : strftime(timeFormat, time, screen.zone);
   });
   const isNumeric = numericTest(sample);
-  const table = new Table(
-    columns.map((title) => ({ title, isNumeric: isNumeric(title) })),
-    sample.map(cellsOf),
-    screen,
-  );
+  const headings = columns.map((title) => ({ title, isNumeric: isNumeric(title) }));
+  const table = new Table(headings, sample.map(cellsOf), screen);
   return { table, heading: table.heading, draw: (rows) => rows.flatMap((row) => table.drawRow(cellsOf(row))) };
 }
 

@@ -2,14 +2,14 @@
 
 import { disk } from '../base/file-system.js';
 import { ORIGIN } from '../fields/computed-fields.js';
-import { combine } from '../match/clause.js';
+import { EVERYTHING } from '../match/clause.js';
 import { NO_LENGTH_LIMIT } from '../match/cursor.js';
 import type { Columns, Environment, Output, Pipeline, Step } from '../spl/command.js';
 import { QueryParser } from '../spl/parse/parse.js';
 import { ALL_FIELDS, type RequiredFields, requiring } from '../spl/rows/required-fields.js';
 import type { Pages } from '../spl/rows/row.js';
 import type { MemoryScope } from '../spl/runtime/memory.js';
-import { outputOf, pagesOf, releasing, requiredFieldsOf, runSteps } from '../spl/runtime/run.js';
+import { columnsAfter, outputOf, pagesOf, releasing, requiredFieldsOf, runSteps } from '../spl/runtime/run.js';
 import { resolveSubsearches } from '../spl/runtime/subsearch.js';
 import { withTopRows } from '../spl/runtime/top-rows.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
@@ -87,7 +87,7 @@ export class Execution {
   private async prepare(pushedDown: readonly Step[]): Promise<BucketScan> {
     const { context, pipeline, direction } = this;
     const { settings, store, funnel, signal } = context;
-    const filter = pipeline.filter ?? { clause: combine('and', []), subsearches: [] };
+    const filter = pipeline.filter ?? { clause: EVERYTHING, subsearches: [] };
     const clause = await resolveSubsearches(filter, environmentOf(context, settings.requested, this.memory));
     const plan = planSearch(context, clause, pipeline.steps, this.onlyBuckets !== undefined);
     const buckets = this.onlyBuckets ?? store.buckets();
@@ -158,10 +158,7 @@ export class Execution {
   private scannedColumns(): Columns {
     if (!this.scanner) return this.endColumns;
     const { stages, aggregate } = this.scanner;
-    return [...stages, aggregate].reduce<Columns>(
-      (columns, stage) => (stage?.columns ? stage.columns(columns) : columns),
-      undefined,
-    );
+    return columnsAfter(aggregate ? [...stages, aggregate] : stages, undefined);
   }
 }
 

@@ -48,10 +48,8 @@ export class Plan {
   constructor(readonly input: PlanInput) {
     const { clause, hints, requested, now, fields } = input;
     this.fields = fields;
-    this.clause = combine(
-      'and',
-      conjuncts(clause).filter((part) => !isTimeModifier(part)),
-    );
+    const untimed = conjuncts(clause).filter((part) => !isTimeModifier(part));
+    this.clause = combine('and', untimed);
     this.hints = hints;
     const own = rangeOf(clause);
     const earliest = Number.isFinite(own.earliest) ? own.earliest : requested.earliest;

@@ -63,16 +63,13 @@ export class QueryContext implements ParseContext {
     checkTerms(terms);
     const keepsOrigin = Boolean(request.context);
     const fixed = { now: nowMicros(), zoneName: tz, scan, terms, keepsOrigin, isDirect, ...tuning };
-    const context = new QueryContext(
-      target,
-      { ...fixed, direction: oldestFirst ? 1 : -1, requested: ALL_TIME },
-      signal,
-    );
+    const settings: SearchSettings = { ...fixed, direction: oldestFirst ? 1 : -1, requested: ALL_TIME };
+    const context = new QueryContext(target, settings, signal);
     const [earliest, latest] = (['earliest', 'latest'] as const).map((name) => {
       const given = request[name];
       return given === undefined ? ALL_TIME[name] : context.timeOption(name, given);
     });
-    context.settings = { ...context.settings, requested: { earliest, latest }, countsFromData: context.countsFromData };
+    context.settings = { ...settings, requested: { earliest, latest }, countsFromData: context.countsFromData };
     return context;
   }
 

@@ -44,10 +44,8 @@ export class StreamedReply {
     const { raw } = reply;
     const gone = (): HttpError => new HttpError(CLIENT_GONE, 'The client has gone.');
     if (raw.destroyed) throw gone();
-    const timer = setInterval(
-      () => isAllowed() || this.abort(new HttpError(401, 'The token has been revoked.', 'Ask for another.')),
-      RECHECK_MILLISECONDS,
-    ).unref();
+    const revoked = (): HttpError => new HttpError(401, 'The token has been revoked.', 'Ask for another.');
+    const timer = setInterval(() => isAllowed() || this.abort(revoked()), RECHECK_MILLISECONDS).unref();
     raw.once('close', () => {
       clearInterval(timer);
       if (!raw.writableFinished) this.abort(gone());

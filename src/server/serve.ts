@@ -123,10 +123,11 @@ export async function serve(
 }
 
 function servicesFor(context: BackendContext, { sink, searchHooks }: ServerBackend, options: ServeOptions): Services {
-  const { store, metrics, stopping, log } = context;
+  const { store, metrics, log } = context;
   const { searchTimeout = DEFAULT_SEARCH_SECONDS } = options;
   const rules = new SettingsByPath({}, readConfig(store).sources);
   const services: Services = {
+    ...context,
     authenticator: new Authenticator(store, options.token, log),
     intake: new Intake(store, sink, metrics),
     searches: new SearchPool(store.path, searchHooks, searchTimeout * 1000, metrics),
@@ -135,10 +136,7 @@ function servicesFor(context: BackendContext, { sink, searchHooks }: ServerBacke
     replies: new MemoryQuota(MAX_BYTES_OF_ALL_REPLIES, 'results'),
     bodies: new BodyReader(),
     parsers: new ParserPool(),
-    metrics,
     rules,
-    stopping,
-    log,
   };
   addGauges(services);
   return services;

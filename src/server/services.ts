@@ -2,15 +2,15 @@
 
 import type { SettingsByPath } from '../ingest/settings.js';
 import type { Authenticator } from './auth/authenticator.js';
+import type { BackendContext } from './backend.js';
 import type { BodyReader } from './body.js';
 import type { Intake } from './intake/intake.js';
 import type { ParserPool } from './intake/parser-pool.js';
-import type { Metrics } from './metrics.js';
 import type { DeletionWatch } from './searching/deletion-watch.js';
 import type { MemoryQuota } from './searching/memory-quota.js';
 import type { SearchPool } from './searching/search-pool.js';
 
-export interface Services {
+export interface Services extends BackendContext {
   readonly intake: Intake;
   readonly searches: SearchPool;
   readonly deletions: DeletionWatch;
@@ -21,10 +21,6 @@ export interface Services {
   readonly authenticator: Authenticator;
   readonly bodies: BodyReader;
   readonly parsers: ParserPool;
-  readonly metrics: Metrics;
   /** The store's `[[source]]` rules, which say how to parse raw text. */
   readonly rules: SettingsByPath;
-  /** Aborts when the server is told to stop. */
-  readonly stopping: AbortSignal;
-  log(message: string): void;
 }

@@ -39,10 +39,6 @@ export function encodeFrame(frame: Frame): FrameLine {
 export function decodeFrame(line: FrameLine): Frame {
   if (line.kind === 'text') return { kind: 'text', text: Buffer.from(line.text, 'base64') };
   if (line.kind !== 'rows') return line;
-  return {
-    kind: 'rows',
-    rows: line.rows.map((row) => new Map(row)),
-    columns: line.columns,
-    startsGroup: line.isPassage,
-  };
+  const rows = line.rows.map((row) => new Map(row));
+  return { kind: 'rows', rows, columns: line.columns, startsGroup: line.isPassage };
 }

@@ -1,6 +1,7 @@
 /** Formats an ingest's notices: what it guessed, skipped or could not read. */
 
 import { relative } from 'node:path';
+import { groupBy } from '../../base/group-by.js';
 import { formatCount } from '../../base/text.js';
 import type { Notice } from '../../index.js';
 
@@ -15,15 +16,10 @@ export function shortPath(path: string): string {
 /** Gives one line for each message, however many sources it is about. Problems come last, so that they are seen. */
 export function noticeLines(notices: readonly Notice[]): string[] {
   return (['note', 'problem'] as const).flatMap((level) => {
-    const namesByMessage = new Map<string, string[]>();
-    for (const { name, message } of notices.filter((notice) => notice.level === level)) {
-      const names = namesByMessage.get(message) ?? [];
-      names.push(name);
-      namesByMessage.set(message, names);
-    }
-    return [...namesByMessage].map(([message, names]) => {
-      const shown = names.slice(0, NAMES_SHOWN[level]).map(shortPath);
-      const rest = names.length - shown.length;
+    const ofLevel = notices.filter((notice) => notice.level === level);
+    return [...groupBy(ofLevel, ({ message }) => message)].map(([message, group]) => {
+      const shown = group.slice(0, NAMES_SHOWN[level]).map(({ name }) => shortPath(name));
+      const rest = group.length - shown.length;
       const others = rest > 0 ? ` and ${formatCount(rest)} more (see "logidx sources")` : '';
       return `${level === 'note' ? 'note' : 'error'}: ${shown.join(', ')}${others}: ${message}`;
     });

@@ -12,10 +12,8 @@ export async function sayFunnel(request: SearchRequest, { view, clause }: StartF
   const found = `${hasMore ? 'over ' : ''}${counted} in ${formatDuration(stats.milliseconds)}`;
   if (funnel) {
     const { drawFunnel } = await import('../../ui/index.js');
-    sayStyled(
-      `${count > 0 ? '\n' : ''}${drawFunnel(funnelView(request, stats, funnel, found), process.stderr.columns)}`,
-    );
-    return;
+    const picture = drawFunnel(funnelView(request, stats, funnel, found), process.stderr.columns);
+    return sayStyled(`${count > 0 ? '\n' : ''}${picture}`);
   }
   const outcomes = outcomeCounts(stats).map(({ count, label }) => `${formatCount(count)} ${label}`);
   const slices = `inflated ${formatCount(stats.slices.inflated)} of ${plural(stats.slices.total, 'slice')}`;

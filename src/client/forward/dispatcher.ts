@@ -175,10 +175,8 @@ export class Dispatcher {
   private async poll(): Promise<void> {
     const { channel, collector } = this;
     if (channel.dropOverdue()) throw new Outage(`${collector.url} has not acknowledged a batch in five minutes.`);
-    const ids = await collector.acknowledged(
-      [...channel.waiting.values()].map(({ id }) => id),
-      channel.name,
-    );
+    const waiting = [...channel.waiting.values()].map(({ id }) => id);
+    const ids = await collector.acknowledged(waiting, channel.name);
     this.nextPoll = performance.now() + POLL_MILLISECONDS;
     if (!ids) {
       channel.waiting.clear();

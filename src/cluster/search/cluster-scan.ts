@@ -1,5 +1,6 @@
 /** A scan whose buckets are pruned, scanned and aggregated by the cluster's nodes. The head only skips buckets by time. */
 
+import { groupBy } from '../../base/group-by.js';
 import type { BucketReport } from '../../search/funnel.js';
 import { BucketScan, type Pruner, type ScanOptions } from '../../search/scan/scan.js';
 import type { Scanner } from '../../search/scan/scanner.js';
@@ -76,12 +77,7 @@ export class ClusterScan extends BucketScan {
   }
 
   private byNode(reports: readonly BucketReport[]): Map<Node | undefined, BucketReport[]> {
-    const groups = new Map<Node | undefined, BucketReport[]>();
-    for (const report of reports) {
-      const [node] = this.dispatcher.nodesFor(report.stored);
-      if (!groups.get(node)?.push(report)) groups.set(node, [report]);
-    }
-    return groups;
+    return groupBy(reports, ({ stored }) => this.dispatcher.nodesFor(stored)[0]);
   }
 
   private addToFunnel({ counts, termsHit, warnings }: NodeResult): void {

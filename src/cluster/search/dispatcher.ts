@@ -56,7 +56,7 @@ export class TaskDispatcher {
   }
 
   /**
-   * Ranks the nodes for a bucket by rendezvous hashing. Every head gets the same request, and a node that joins or leaves
+   * Ranks the nodes for a bucket by rendezvous hashing. Every head gets the same ranking, and a node that joins or leaves
    * moves only its own share, so a bucket is nearly always read where it is cached.
    */
   nodesFor({ bucket }: StoredBucket): Node[] {

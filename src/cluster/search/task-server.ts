@@ -87,10 +87,8 @@ export class TaskServer {
     const argument = { storePath: this.storePath, task: Buffer.concat(job.chunks.splice(0)) };
     try {
       await this.reach(commit);
-      job.result = await this.slots.run(
-        () => this.processes.use((worker) => worker.call('run', argument), signal),
-        signal,
-      );
+      const run = (): Promise<Uint8Array> => this.processes.use((worker) => worker.call('run', argument), signal);
+      job.result = await this.slots.run(run, signal);
     } catch {
       // The head tries another node and then runs the task itself, so an error in the query is still reported.
     }

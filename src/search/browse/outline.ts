@@ -34,16 +34,13 @@ export function outlineOf(context: QueryContext, query: string): Outline {
     else high = count - 1;
   }
   const plan = filter && planSearch(context, filter.clause, []);
+  const isClauseOnly = events?.steps.length === 0 && filter?.subsearches.length === 0;
   return {
     view: viewOf(steps),
     isTimeline: isTimeline(pipeline),
     eventParts,
     changesFields: events?.steps.some(({ name }) => !FILTERS.includes(name)) ?? false,
-    isCountable:
-      events?.steps.length === 0 &&
-      filter?.subsearches.length === 0 &&
-      !!plan &&
-      pruningOf(plan.clause, plan.fields).isExact,
+    isCountable: isClauseOnly && !!plan && pruningOf(plan.clause, plan.fields).isExact,
     writes: writes(pipeline),
     ...(plan && finiteEnds(plan.range)),
     marked: filter && combine('and', [filter.clause, ...hintsOf(steps)]),

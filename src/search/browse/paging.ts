@@ -1,8 +1,8 @@
 /**
- * A page of a search's results, from any place and in either direction. Nothing is kept between pages.
+ * Gives a page of a search's results, from any position and in either direction. Nothing is kept between pages.
  *
  * Invariant: pages that follow one another give every row once. A time alone could not say where to go on, since any
- * number of events can share one, so an event's place has its id too.
+ * number of events can share one, so an event's position includes its id.
  */
 
 import type { EventCursor } from '../../fields/event-fields.js';
@@ -76,9 +76,8 @@ export async function* matchesFrom(
     .filter(({ micros }) => Number.isFinite(micros));
   const filter = { clause: combine('and', [clause, ...bounds]), subsearches: [] };
   const buckets = context.store.buckets().filter((stored) => isBeyond(farEndOf(stored, direction), paging));
-  for await (const page of new Execution(context, { filter, steps: [] }, direction, buckets).pages()) {
+  for await (const page of new Execution(context, { filter, steps: [] }, direction, buckets).pages())
     yield page.content as MatchPage;
-  }
 }
 
 function farEndOf({ bucket }: StoredBucket, direction: number): RowPosition {

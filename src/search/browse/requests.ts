@@ -73,7 +73,7 @@ export type RowPosition = readonly number[];
 export interface Paging {
   /** The page starts after this row. If absent, it starts at the first or last row. */
   readonly after?: RowPosition;
-  /** 1 goes to later places, -1 to earlier ones. */
+  /** 1 goes to later positions, -1 to earlier ones. */
   readonly direction: Direction;
   /** Very long rows are shortened, unless the limit is 1. */
   readonly limit: number;

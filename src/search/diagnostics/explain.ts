@@ -41,10 +41,8 @@ function explainSearch(context: QueryContext, pipeline: Pipeline, clause: Clause
   const plan = planSearch(context, clause, pipeline.steps);
   const { hints, fields } = plan;
   const parts = conjuncts(plan.clause).filter((part) => !isIndexChoice(part));
-  const indexQuery = join(
-    'and',
-    [...parts, ...hints].map((part) => pruningOf(part, fields).indexQuery),
-  );
+  const queries = [...parts, ...hints].map((part) => pruningOf(part, fields).indexQuery);
+  const indexQuery = join('and', queries);
   const filtered = filterPart(indexQuery);
   const loose = parts.filter((part) => keepsAll(pruningOf(part, fields).indexQuery));
   const tested = parts.filter((part) => !pruningOf(part, fields).isExact);

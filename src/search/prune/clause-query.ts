@@ -42,13 +42,8 @@ export function pruningOf(clause: Clause, fields: FieldReaders): Pruning {
     case 'or': {
       if (clause.kind === 'or' && testsOf(clause).length > MAX_PRUNING_TESTS) return CANNOT_PRUNE;
       const parts = clause.operands.map((operand) => pruningOf(operand, fields));
-      return {
-        indexQuery: join(
-          clause.kind,
-          parts.map(({ indexQuery }) => indexQuery),
-        ),
-        isExact: parts.every(({ isExact }) => isExact),
-      };
+      const queries = parts.map(({ indexQuery }) => indexQuery);
+      return { indexQuery: join(clause.kind, queries), isExact: parts.every(({ isExact }) => isExact) };
     }
   }
 }

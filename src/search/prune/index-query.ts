@@ -76,10 +76,8 @@ export function indexedQuery({
 /** Wildcards cut the pattern into parts. A token that touches one may go on beyond it; any other is whole. */
 export function textQuery(pattern: string): IndexQuery {
   const parts = foldCase(pattern).split('*');
-  return join(
-    'and',
-    parts.flatMap((part, i) => partQueries(part, i > 0, i < parts.length - 1)),
-  );
+  const queries = parts.flatMap((part, i) => partQueries(part, i > 0, i < parts.length - 1));
+  return join('and', queries);
 }
 
 function partQueries(part: string, isOpenBefore: boolean, isOpenAfter: boolean): IndexQuery[] {

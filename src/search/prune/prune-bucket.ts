@@ -90,10 +90,8 @@ function isQuickerToScan(bucket: Bucket, { terms }: IndexPruning): boolean {
 function without(query: IndexQuery, absent: ReadonlySet<IndexQuery>): IndexQuery {
   if (query.kind === 'named') return named(query.label, without(query.operand, absent));
   if (query.kind !== 'and' && query.kind !== 'or') return absent.has(query) ? NO_EVENT : query;
-  return join(
-    query.kind,
-    query.operands.map((operand) => without(operand, absent)),
-  );
+  const operands = query.operands.map((operand) => without(operand, absent));
+  return join(query.kind, operands);
 }
 
 /** The required part that rules such a bucket out. */
@@ -116,11 +114,7 @@ async function throughLexicon(
   const { bucket } = reader;
   const lexicon = await reader.openLexicon();
   if (!pruning || keepsAll(pruning.indexQuery))
-    return {
-      slices: await lexicon.slices(undefined, pushdown),
-      events: undefined,
-      isExact: pruning?.isExact ?? false,
-    };
+    return { slices: await lexicon.slices(undefined, pushdown), events: undefined, isExact: pruning?.isExact ?? false };
   const lookUp = new LexiconLookUp(lexicon, bucket.events, pruning.indexQuery);
   const events = await lookUp.eventsOf(pruning.indexQuery);
   const count = countEvents(events);

@@ -1,5 +1,6 @@
 /** Puts each match among its neighbours in its own file, as `grep -C` does. */
 
+import { groupBy } from '../../base/group-by.js';
 import { ORIGIN, parseOrigin } from '../../fields/computed-fields.js';
 import { EventCursor } from '../../fields/event-fields.js';
 import { type RequiredFields, requiring } from '../../spl/rows/required-fields.js';
@@ -61,13 +62,9 @@ class ContextGroups {
   }
 
   async *pages(matches: readonly Row[]): AsyncGenerator<ResultPage> {
-    const bySource = new Map<string, number[]>();
     const origins = matches.map((row) => parseOrigin(row.get(ORIGIN)));
-    origins.forEach((origin, rank) => {
-      matches[rank].delete(ORIGIN);
-      const key = origin ? `${origin.index} ${origin.sourceId}` : '';
-      if (!bySource.get(key)?.push(rank)) bySource.set(key, [rank]);
-    });
+    for (const row of matches) row.delete(ORIGIN);
+    const bySource = groupBy(origins.keys(), (rank) => `${origins[rank]?.index} ${origins[rank]?.sourceId}`);
 
     const byRank: (Group | Row)[] = [...matches];
     for (const [key, ranks] of bySource) {

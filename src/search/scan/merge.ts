@@ -100,11 +100,8 @@ export class OrderedMatches {
       const left = next.slices.length * (this.unread.items.length + 1);
       await this.scan.runner.expect(this.slicesStarted < SLICES_BEFORE_EXPECTING_ALL ? 0 : this.slicesStarted + left);
       // The slices are read in the journal's order, which mostly leaves their events sorted already.
-      const { run } = await this.scan.start(
-        next.report,
-        next.candidates,
-        slices.sort((a, b) => a.firstEvent - b.firstEvent),
-      );
+      slices.sort((a, b) => a.firstEvent - b.firstEvent);
+      const { run } = await this.scan.start(next.report, next.candidates, slices);
       this.inFlight.push({ first: next.first, run });
       this.queueSlices(next.report, next.candidates, next.slices);
     }

@@ -46,11 +46,8 @@ export class MatchPage {
     const bytes = Buffer.allocUnsafe(size);
     for (let i = 0, at = 0; i < numbers.length; i++) {
       const { text, offsets } = runs[i].events;
-      const event = new Uint8Array(
-        text.buffer,
-        text.byteOffset + offsets[numbers[i]],
-        offsets[numbers[i] + 1] - offsets[numbers[i]],
-      );
+      const start = offsets[numbers[i]];
+      const event = new Uint8Array(text.buffer, text.byteOffset + start, offsets[numbers[i] + 1] - start);
       bytes.set(event, at);
       at += event.length;
     }

@@ -18,16 +18,10 @@ export class ScanService implements ScanWorker {
     this.scanner = await Scanner.start(disk, request.plan, steps, environmentOf(this.context, request.plan.range));
   }
 
-  async scanWithin({
-    task,
-    maxBytes,
-  }: {
-    task: SliceTask;
-    maxBytes: number;
-  }): Promise<TaskResult & { state?: unknown }> {
-    const result = await this.scanner.scan(task);
+  async scanWithin(request: { task: SliceTask; maxBytes: number }): Promise<TaskResult & { state?: unknown }> {
+    const result = await this.scanner.scan(request.task);
     const { memory } = this.context;
-    if (!this.scanner.aggregate || memory.searchBytes <= maxBytes) return result;
+    if (!this.scanner.aggregate || memory.searchBytes <= request.maxBytes) return result;
     memory.release();
     return { ...result, state: this.scanner.takeState() };
   }

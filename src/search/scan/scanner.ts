@@ -1,7 +1,7 @@
 /** Does one task of a search: turns some slices of one bucket into a partial result. It runs in any thread. */
 
 import type { FileSystem } from '../../base/file-system.js';
-import { type EventSet, nextEvent } from '../../bucket/event-set.js';
+import { nextEvent } from '../../bucket/event-set.js';
 import type { Slice, SliceInfo } from '../../bucket/reader.js';
 import { EventBatch, type Events } from '../../event/events.js';
 import { EventCursor } from '../../fields/event-fields.js';
@@ -14,6 +14,7 @@ import { keepRow, type Row } from '../../spl/rows/row.js';
 import { chainStages } from '../../spl/runtime/run.js';
 import { isHidden, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import { noCounts, readCounts, type ScanCounts, unavailable, type Verdict } from '../funnel.js';
+import type { Candidates } from '../prune/prune-bucket.js';
 import type { AddedFields } from './added-fields.js';
 import { FieldReaders } from './field-readers.js';
 import { type Direction, sortedNumbers } from './order.js';
@@ -30,13 +31,9 @@ export interface ScanPlan {
 /** About a megabyte of text: enough to repay the trip to a worker, and small enough to share out evenly. */
 export const MAX_TASK_SLICES = 16;
 
-export interface SliceTask {
+/** Some of a bucket's candidates. */
+export interface SliceTask extends Candidates {
   readonly stored: StoredBucket;
-  readonly slices: readonly SliceInfo[];
-  /** Undefined if every event is a candidate. */
-  readonly events: EventSet | undefined;
-  /** Whether every candidate is known to match, so that the matcher need not run. */
-  readonly isExact: boolean;
 }
 
 /** Matches in order: `order` lists their numbers in `events`, and in `rows` if commands have made rows of them. */

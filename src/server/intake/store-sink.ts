@@ -57,11 +57,9 @@ export class StoreSink implements Sink {
     let queue = this.queues.get(index);
     if (!queue) {
       const settings = { role: ROLE, pool: this.pool, bucketBytes: BUCKET_BYTES, maxHotSlices: MAX_HOT_SLICES };
-      queue = new IndexQueue(
-        () => IndexWriter.open(this.store, index, settings),
-        (error) =>
-          this.log(`${errorBodyOf(error).message} Events for index ${index} are refused until that is mended.`),
-      );
+      const report = (error: unknown): void =>
+        this.log(`${errorBodyOf(error).message} Events for index ${index} are refused until that is mended.`);
+      queue = new IndexQueue(() => IndexWriter.open(this.store, index, settings), report);
       this.queues.set(index, queue);
     }
     return queue;

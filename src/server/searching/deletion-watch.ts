@@ -53,13 +53,8 @@ export class DeletionWatch {
     if (!current?.sentinel.hasChanged()) return;
     this.current = undefined;
     current.sentinel.close();
-    current.controller.abort(
-      new HttpError(
-        410,
-        'The results were dropped, because events may have been deleted since the search began.',
-        'Run the search again.',
-      ),
-    );
+    const message = 'The results were dropped, because events may have been deleted since the search began.';
+    current.controller.abort(new HttpError(410, message, 'Run the search again.'));
   }
 
   close(): void {

@@ -65,10 +65,8 @@ export class SearchPool {
       async finish(summary, { cluster }) {
         const { total: _total, ...outcomes } = summary.stats.buckets;
         for (const [outcome, count] of Object.entries(outcomes)) metrics.buckets.inc({ outcome }, count);
-        return {
-          ...summary,
-          warnings: [...summary.warnings, ...((await hooks.afterSearch?.(summary, cluster)) ?? [])],
-        };
+        const added = (await hooks.afterSearch?.(summary, cluster)) ?? [];
+        return { ...summary, warnings: [...summary.warnings, ...added] };
       },
     });
   }

@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/group-by.js';
 import type { Columns } from '../command.js';
 import { type Arguments, BOOLEAN, COUNT, type Options, oneOf, TEXT } from '../parse/arguments.js';
 import { joinColumns } from '../rows/columns.js';
@@ -104,11 +105,9 @@ async function* joined(
   options: JoinOptions,
 ): Pages {
   const { type = 'inner', max = 1, overwrite = true, usetime = false, earlier = true } = options;
-  const groups = new Map<string | undefined, Row[]>();
-  for (const other of others) {
-    const key = rowKey(other, keys.right);
-    if (key !== undefined && !groups.get(key)?.push(other)) groups.set(key, [other]);
-  }
+  const groups = groupBy(others, (other) => rowKey(other, keys.right));
+  // A row that lacks a key field joins nothing.
+  groups.delete(undefined);
   const inTime = usetime ? timeFilter(earlier) : undefined;
   const add = (into: Row, from: Row, alias: string | undefined): Row => {
     for (const [name, value] of from)

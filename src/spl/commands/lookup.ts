@@ -100,11 +100,10 @@ class LookupIndex {
         else if (!repeated.get(key)?.push(row)) repeated.set(key, [first, row]);
       }
     }
-    for (const [key, matches] of repeated)
-      this.found.set(
-        key,
-        columns.map((_, position) => columnOf(matches, position)),
-      );
+    for (const [key, matches] of repeated) {
+      const merged = columns.map((_, position) => columnOf(matches, position));
+      this.found.set(key, merged);
+    }
   }
 
   fill(row: Row): void {

@@ -2,7 +2,7 @@ import { BOOLEAN, TEXT } from '../parse/arguments.js';
 import { matchesOf, type Pattern } from '../regex/index.js';
 import { fromValues, setField, valuesOf } from '../rows/row.js';
 import type { CommandDefinition } from './definition.js';
-import { changing } from './shared/builders.js';
+import { editing } from './shared/builders.js';
 import { regexArgument } from './shared/regex-argument.js';
 
 export const makemv: CommandDefinition = {
@@ -24,12 +24,9 @@ export const makemv: CommandDefinition = {
       if (!tokenizer) return delim === '' ? [...text] : text.split(delim);
       return matchesOf(tokenizer.regex, text).map((match) => match[tokenizer.group(match, 1) ?? 0]);
     };
-    return changing(
-      (after) => after,
-      (row) => {
-        const parts = valuesOf(row.get(field)).flatMap(cut);
-        setField(row, field, fromValues(allowsEmpty ? parts : parts.filter((part) => part !== '')));
-      },
-    );
+    return editing((row) => {
+      const parts = valuesOf(row.get(field)).flatMap(cut);
+      setField(row, field, fromValues(allowsEmpty ? parts : parts.filter((part) => part !== '')));
+    });
   },
 };

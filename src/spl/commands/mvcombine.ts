@@ -40,12 +40,9 @@ export const mvcombine: CommandDefinition = {
               }
             }
           }
+          const delim = options.delim ?? ' ';
           for (const { row, values } of groups.values())
-            setField(
-              row,
-              field,
-              isJoined && values.length > 1 ? values.join(options.delim ?? ' ') : fromValues(values),
-            );
+            setField(row, field, isJoined && values.length > 1 ? values.join(delim) : fromValues(values));
           yield* pagesOf(Array.from(groups.values(), ({ row }) => row));
         },
       }),

@@ -1,6 +1,6 @@
 import { textOf } from '../rows/row.js';
 import type { CommandDefinition } from './definition.js';
-import { changing } from './shared/builders.js';
+import { editing } from './shared/builders.js';
 
 export const nomv: CommandDefinition = {
   name: 'nomv',
@@ -9,12 +9,9 @@ export const nomv: CommandDefinition = {
   example: '* | stats values(user) as users by host | nomv users',
   parse(args) {
     const field = args.required('a field');
-    return changing(
-      (after) => after,
-      (row) => {
-        const values = row.get(field);
-        if (typeof values === 'object') row.set(field, textOf(values));
-      },
-    );
+    return editing((row) => {
+      const values = row.get(field);
+      if (typeof values === 'object') row.set(field, textOf(values));
+    });
   },
 };

@@ -2,7 +2,7 @@ import { mapTexts } from '../eval/operand.js';
 import { setField } from '../rows/row.js';
 import { type FieldPattern, fieldPattern, fillPattern, ordinaryPattern, wildcardCount } from '../rows/wildcards.js';
 import type { CommandDefinition } from './definition.js';
-import { changing } from './shared/builders.js';
+import { editing } from './shared/builders.js';
 
 export const replace: CommandDefinition = {
   name: 'replace',
@@ -26,12 +26,9 @@ export const replace: CommandDefinition = {
       if (!pair) return text;
       return pair.from.isLiteral ? pair.to : fillPattern(pair.to, pair.from.captures(text) ?? []);
     };
-    return changing(
-      (after) => after,
-      (row) => {
-        for (const [name, value] of row)
-          if (fields.some(({ test }) => test(name))) setField(row, name, mapTexts(value, replaced));
-      },
-    );
+    return editing((row) => {
+      for (const [name, value] of row)
+        if (fields.some(({ test }) => test(name))) setField(row, name, mapTexts(value, replaced));
+    });
   },
 };

@@ -8,7 +8,7 @@ import { adding } from '../rows/columns.js';
 import { requiring } from '../rows/required-fields.js';
 import { fromValues, setField, valuesOf } from '../rows/row.js';
 import type { CommandDefinition } from './definition.js';
-import { changing } from './shared/builders.js';
+import { changing, editing } from './shared/builders.js';
 import { regexText } from './shared/regex-argument.js';
 
 export const rex: CommandDefinition = {
@@ -26,10 +26,7 @@ export const rex: CommandDefinition = {
     const { field = '_raw', max_match: limit = 1, offset_field: offsetField, mode } = options;
     if (mode === 'sed') {
       const edit = withErrorAt(args.cursor, start, () => compileSed(text));
-      return changing(
-        (after) => after,
-        (row) => setField(row, field, mapTexts(row.get(field), edit)),
-      );
+      return editing((row) => setField(row, field, mapTexts(row.get(field), edit)));
     }
     const pattern = withErrorAt(args.cursor, start, () => compilePattern(text, offsetField ? 'gd' : 'g'));
     if (pattern.names.length === 0)

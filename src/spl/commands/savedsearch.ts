@@ -34,10 +34,8 @@ function parseValues(args: Arguments): Row {
   const values: Row = new Map();
   while (!args.atEnd()) {
     const name = cursor.match(NAME_AND_EQUALS)?.[1] ?? args.fail('savedsearch needs TOKEN=VALUE here.');
-    values.set(
-      name,
-      cursor.quoted() ?? unescapeQuery(cursor.match(BARE_VALUE)?.[0] ?? args.fail(`${name}= needs a value.`)),
-    );
+    const bare = (): string => cursor.match(BARE_VALUE)?.[0] ?? args.fail(`${name}= needs a value.`);
+    values.set(name, cursor.quoted() ?? unescapeQuery(bare()));
   }
   return values;
 }

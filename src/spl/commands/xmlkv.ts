@@ -12,14 +12,9 @@ export const xmlkv: CommandDefinition = {
   parse(args) {
     const options = args.options({ field: TEXT, maxinputs: COUNT });
     const input = args.atEnd() ? (options.field ?? '_raw') : args.required('a field');
-    return extracting(
-      input,
-      (xml) =>
-        new Map(
-          parseXml(textOf(xml)).flatMap(({ name, value, children }) =>
-            value && children.length === 0 ? [[name, value]] : [],
-          ),
-        ),
-    );
+    return extracting(input, (xml) => {
+      const leaves = parseXml(textOf(xml)).filter(({ value, children }) => value && children.length === 0);
+      return new Map(leaves.map(({ name, value }) => [name, value]));
+    });
   },
 };

@@ -149,12 +149,10 @@ function shortCircuit(decisive: boolean, tests: readonly Evaluate[]): Evaluate {
 function alternatives(operands: readonly Operand[]): Evaluate {
   if (operands.length < MANY_ALTERNATIVES) return shortCircuit(true, evaluatorsOf(operands));
   const groups = groupBy(operands, (operand) => keyOf(operand)?.membership?.field);
-  return shortCircuit(
-    true,
-    [...groups].flatMap(([field, group]) =>
-      field === undefined ? withPatternsIndexed(group) : indexedBy(field, group),
-    ),
+  const tests = [...groups].flatMap(([field, group]) =>
+    field === undefined ? withPatternsIndexed(group) : indexedBy(field, group),
   );
+  return shortCircuit(true, tests);
 }
 
 /** Indexes many patterns or subnets on one field, so that a row is tested only against those that could match. */

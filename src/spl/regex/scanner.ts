@@ -91,11 +91,9 @@ export class RegexScanner {
         add([first, last]);
       }
     } while (this.isQuoting || !this.take(']'));
-    return setOf(
-      members.flatMap(({ ranges }) => ranges),
-      isNegated,
-      members.flatMap(({ properties }) => properties),
-    );
+    const ranges = members.flatMap((member) => member.ranges);
+    const properties = members.flatMap((member) => member.properties);
+    return setOf(ranges, isNegated, properties);
   }
 
   fail(problem: string, remedy: string): never {

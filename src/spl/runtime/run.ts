@@ -21,6 +21,10 @@ export function viewOf(steps: readonly Step[]): View {
   return steps.findLast(({ command }) => command.view)?.command.view ?? 'events';
 }
 
+export function columnsAfter(stages: readonly Pick<Aggregate, 'columns'>[], before: Columns): Columns {
+  return stages.reduce((columns, stage) => (stage.columns ? stage.columns(columns) : columns), before);
+}
+
 export function outputOf(pages: Pages, columns: () => Columns = () => undefined): Output {
   return { [Symbol.asyncIterator]: () => pages[Symbol.asyncIterator](), columns };
 }
@@ -57,10 +61,7 @@ export function runSteps(steps: readonly Step[], input: Output, environment: Env
 function runCommand(command: Command, input: Output, outer: Environment): Output {
   const environment = { ...outer, memory: outer.memory.fork() };
   let stage: Pick<Aggregate, 'columns'> | undefined;
-  const started = <Stage extends Pick<Aggregate, 'columns'>>(it: Stage): Stage => {
-    stage = it;
-    return it;
-  };
+  const started = <Stage extends Pick<Aggregate, 'columns'>>(it: Stage): Stage => (stage = it);
   async function* pages(): Pages {
     if (command.kind === 'streaming') yield* stream(started(await command.start(environment)), input);
     else if (command.kind === 'mergeable') yield* aggregate(started(command.start(environment)), input);

@@ -26,10 +26,8 @@ export const ROW_ACCESS: Access<Row> = {
 
 /** Adds the fields that a clause reads to `besides`. A clause with a subsearch may read any field. */
 export function requiringClause(clause: Clause, besides: RequiredFields): RequiredFields {
-  return requiring(
-    testsOf(clause).map((test) => (test.kind === 'subsearch' ? '*' : 'field' in test ? test.field : '_raw')),
-    besides,
-  );
+  const read = testsOf(clause).map((test) => (test.kind === 'subsearch' ? '*' : 'field' in test ? test.field : '_raw'));
+  return requiring(read, besides);
 }
 
 export async function resolveSubsearches(

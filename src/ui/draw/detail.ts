@@ -50,10 +50,8 @@ function textLines(row: FoundRow, marked: Clause | undefined, pen: Pen): string[
   const withKey = (line: string): string =>
     line.replace(/^( +)("[^"\x1b]*")(?=: )/, (_, indent, key) => indent + pen.paint('cyan', key));
   const text = pretty ?? raw;
-  const lines = markedLines(
-    marked,
-    pen,
-  )(text.slice(0, MAX_TEXT_CHARACTERS))
+  const linesOf = markedLines(marked, pen);
+  const lines = linesOf(text.slice(0, MAX_TEXT_CHARACTERS))
     .flatMap((line) => wrap(pretty ? withKey(line) : line, pen.width - 2))
     .map((line) => ` ${line}`);
   const left = text.length - MAX_TEXT_CHARACTERS;
@@ -65,10 +63,8 @@ function textLines(row: FoundRow, marked: Clause | undefined, pen: Pen): string[
 function fields({ entries, cursor }: Detail, pen: Pen, height: number): string[] {
   const visible = cursor.visible(height - 1);
   const nameOf = (i: number): string => oneLine(entries[i].field ?? '(in text)');
-  const widest = [...entries.slice(0, 200).keys(), ...visible].reduce(
-    (most, i) => Math.max(most, cellsIn(nameOf(i))),
-    0,
-  );
+  const measured = [...entries.slice(0, 200).keys(), ...visible];
+  const widest = measured.reduce((most, i) => Math.max(most, cellsIn(nameOf(i))), 0);
   const width = Math.min(widest, MAX_NAME_WIDTH);
   const note =
     visible.length < entries.length ? `${formatCount(cursor.index + 1)} of ${formatCount(entries.length)}` : '';

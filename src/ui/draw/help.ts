@@ -56,17 +56,12 @@ export function helpLines(pen: Pen): string[] {
     ),
     ['Search bar', SEARCH_BAR],
   ];
-  const columns = Array.from(
-    { length: Math.min(Math.max(Math.floor(pen.width / COLUMN_WIDTH), 1), 3) },
-    (): string[] => [],
-  );
+  const columnCount = Math.min(Math.max(Math.floor(pen.width / COLUMN_WIDTH), 1), 3);
+  const columns = Array.from({ length: columnCount }, (): string[] => []);
   for (const [title, hints] of sections) {
     const shortest = columns.reduce((least, column) => (column.length < least.length ? column : least));
-    shortest.push(
-      ` ${pen.paint('bold', title)}`,
-      ...hints.map(([key, help]) => ` ${pen.paint('cyan', fitted(key, KEY_WIDTH))} ${help}`),
-      '',
-    );
+    const lines = hints.map(([key, help]) => ` ${pen.paint('cyan', fitted(key, KEY_WIDTH))} ${help}`);
+    shortest.push(` ${pen.paint('bold', title)}`, ...lines, '');
   }
   const width = Math.floor(pen.width / columns.length);
   return filled([], Math.max(...columns.map(({ length }) => length)) - 1).map((_, i) =>

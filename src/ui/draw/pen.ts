@@ -72,10 +72,8 @@ export class Pen implements Screen {
 
   /** Puts two columns side by side. The left one has this pen's width. */
   beside(left: readonly string[], right: readonly string[], height: number): string[] {
-    return Array.from(
-      { length: height },
-      (_, i) => fitted(left[i] ?? '', this.width) + this.dim('│') + (right[i] ?? ''),
-    );
+    const divider = this.dim('│');
+    return Array.from({ length: height }, (_, i) => fitted(left[i] ?? '', this.width) + divider + (right[i] ?? ''));
   }
 }
 

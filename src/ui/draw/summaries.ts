@@ -42,10 +42,8 @@ function drawValues({ valueCursor, isOnValues }: Fields, field: FieldSummary, pe
   const sampled = field.isExact ? '' : '; a sample of the values';
   const countWidth = formatCount(values[0]?.count ?? 0).length;
   const barWidth = Math.min(Math.floor(pen.width / 5), 30);
-  const texts = values.map(
-    ({ value }) =>
-      oneLine((field.name === 'source' ? shortSource(value) : value).slice(0, MAX_SHOWN_CHARACTERS)) || '""',
-  );
+  const shown = (value: string): string => (field.name === 'source' ? shortSource(value) : value);
+  const texts = values.map(({ value }) => oneLine(shown(value).slice(0, MAX_SHOWN_CHARACTERS)) || '""');
   const width = Math.min(Math.max(...texts.map(({ length }) => length), 8) + 1, pen.width - countWidth - barWidth - 10);
   return [
     cut(` ${pen.paint('bold', oneLine(field.name))}  ${pen.dim(about + sampled)}`, pen.width),

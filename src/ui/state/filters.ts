@@ -79,10 +79,8 @@ export function drillDown(app: App, keeps: boolean): void {
     return void app.say('This row names no field or time that its events could be found by.');
   }
   const events = ofEvents(results.query, outline);
-  const query = chosen.reduce(
-    (text, value) => withValue(text, { ...outline, eventParts: partsOf(text).length }, value, true),
-    events,
-  );
+  let query = events;
+  for (const value of chosen) query = withValue(query, { ...outline, eventParts: partsOf(query).length }, value, true);
   if (time === undefined) return void app.search(query);
   if (outline.view !== 'timechart') return void app.search(query, { place: startOf(time) });
   const end = timeIn(pager.rows[pager.cursor.index + 1]) ?? outline.latest;

@@ -1,6 +1,6 @@
 /** The fields and the patterns of a query's events. Each is a search of its own, run when its tab is first shown. */
 
-import type { FoundRow } from '../../search/browse/requests.js';
+import type { FoundRow, Page } from '../../search/browse/requests.js';
 import { Cursor } from './cursor.js';
 import type { ErrorInfo, UiContext } from './host.js';
 import type { Pattern } from './pattern-term.js';
@@ -48,11 +48,9 @@ abstract class Summary<Item> {
     const query = ofEvents(results.query, results.outline, ...commands);
     const rows: FoundRow[] = [];
     try {
-      const page = await this.context.searcher.ask(
-        'search',
-        { query, direction: 1, limit: MAX_ITEMS },
-        { signal: loading.signal, onPart: (part) => rows.push(...part.rows) },
-      );
+      const request = { query, direction: 1, limit: MAX_ITEMS } as const;
+      const onPart = (part: Page): unknown => rows.push(...part.rows);
+      const page = await this.context.searcher.ask('search', request, { signal: loading.signal, onPart });
       if (loading.signal.aborted) return;
       this.items = this.itemsOf([...rows, ...page.rows]);
       this.isCut = !page.isEnd;

@@ -8,10 +8,8 @@ export function addHelp(program: Command): void {
     .description('explain a subcommand, or a search command or function such as stats; "help spl" lists those')
     .argument('[topic...]')
     .action(async (words: string[]) => {
-      const command = words.reduce<Command | undefined>(
-        (parent, word) => parent?.commands.find((known) => known.name() === word),
-        program,
-      );
+      let command: Command | undefined = program;
+      for (const word of words) command = command?.commands.find((known) => known.name() === word);
       command?.outputHelp();
       if (words.length === 0) return;
       await printLines((await import('./spl-help.js')).splHelp(words.join(' '), command !== undefined));

@@ -68,18 +68,12 @@ function reporting(
   return untilStopped(async (signal) => {
     const steps: MaintenanceStep[] = [];
     const failures = new Set<string>();
+    const onFailure: Request['onFailure'] = (error) => {
+      if (!failures.has(error.message)) reportFailure(error);
+      failures.add(error.message);
+    };
     try {
-      await work({
-        index,
-        dryRun,
-        signal,
-        onStep: (step) => steps.push(step),
-        onWarning: warn,
-        onFailure(error) {
-          if (!failures.has(error.message)) reportFailure(error);
-          failures.add(error.message);
-        },
-      });
+      await work({ index, dryRun, signal, onStep: (step) => steps.push(step), onWarning: warn, onFailure });
     } finally {
       await printLines(describeSteps(steps, dryRun));
     }

@@ -11,10 +11,8 @@ export function addRemovals(program: Command): void {
       .option('-y, --yes', 'do not ask first')
       .option('--dry-run', 'only count the events');
 
-  addQueryOptions(
-    add('delete', 'remove the events that match, for good, from frozen and remote buckets too'),
-    'user=bob',
-  ).action(async (words: string[], flags, command: Command) =>
+  const remove = add('delete', 'remove the events that match, for good, from frozen and remote buckets too');
+  addQueryOptions(remove, 'user=bob').action(async (words: string[], flags, command: Command) =>
     (await run()).runDelete(await storeOf(command), words, flags),
   );
   add('forget', 'remove the events of a log and how far it was read, so that it can be ingested again')

@@ -32,9 +32,8 @@ export async function runDelete(
   const selection = await Selection.of(store.folder, await localQuery(store, words, flags));
   const { count, search } = selection;
   for (const warning of selection.warnings) warn(warning);
-  await printLines([
-    `${plural(count, 'event matches', 'events match')}, of ${plural(search.summary().stats.events.total, 'event')}.`,
-  ]);
+  const { total } = search.summary().stats.events;
+  await printLines([`${plural(count, 'event matches', 'events match')}, of ${plural(total, 'event')}.`]);
   const incomplete = selection.incompleteness();
   // A subsearch that missed something can make the query pick events that it should not.
   const hasSubsearch = [search.pipeline.filter, ...search.pipeline.steps].some((part) => part?.subsearches.length);

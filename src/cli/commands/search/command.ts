@@ -4,14 +4,11 @@ import { addQueryOptions, seconds, serverOption, storeOf, wholeNumber } from '..
 import { runSearch, type SearchFlags } from './run.js';
 
 export function addSearch(program: Command): void {
+  const stats = new Option('--stats <format>', 'what was skipped, on standard error');
+  const formatHelp = 'json is JSON Lines (default when piped: raw for events, csv for tables)';
   addQueryOptions(program.command('search'))
     .description('print the events that match, newest first, or the table that commands make of them')
-    .addOption(
-      new Option(
-        '--format <format>',
-        'json is JSON Lines (default when piped: raw for events, csv for tables)',
-      ).choices(['raw', 'json', 'csv', 'table']),
-    )
+    .addOption(new Option('--format <format>', formatHelp).choices(['raw', 'json', 'csv', 'table']))
     .option(
       '--limit <count>',
       'the most results; 0 for all (default: all, but 50 events or 1,000 rows in a terminal)',
@@ -28,11 +25,7 @@ export function addSearch(program: Command): void {
     .option('-f, --follow', 'print the last 10 matches, then each new one as it is ingested')
     .addOption(new Option('--timeout <seconds>', 'give up after this long').argParser(seconds).conflicts('follow'))
     .option('--scan', 'read every event, ignoring the index; the results are the same')
-    .addOption(
-      new Option('--stats <format>', 'what was skipped, on standard error')
-        .choices(['text', 'json', 'none'])
-        .default('text'),
-    )
+    .addOption(stats.choices(['text', 'json', 'none']).default('text'))
     .addOption(serverOption())
     .addHelpText(
       'after',

@@ -48,12 +48,8 @@ export async function runAttach({ folder }: Store, url: string): Promise<void> {
   await printLines([`Attached ${plural(added, 'bucket')}${alreadyThere(known)}${gone}.`]);
   if (archived.length > 0) {
     const [{ code, message, remedy }] = archived;
-    reportFailure(
-      new LogidxError(code, {
-        message: `${plural(archived.length, 'bucket')} could not be attached: ${message}`,
-        remedy,
-      }),
-    );
+    const lost = `${plural(archived.length, 'bucket')} could not be attached`;
+    reportFailure(new LogidxError(code, { message: `${lost}: ${message}`, remedy }));
   }
   if (unreadable.length === 0) return;
   throw new LogidxError('BUCKET_DAMAGED', {

@@ -4,15 +4,12 @@ import { type ListFormat, listFormatOption, repeated, storeOf } from '../../flag
 export function addToken(program: Command): void {
   const token = program.command('token').description("add, list and revoke the tokens of the store's server");
   const tokens = () => import('./run.js');
+  const right = new Option('--can <right>', 'all is both, and writing lookups');
   token
     .command('add')
     .description('make a token and print it; only its hash is kept')
     .argument('<name>', 'who or what it is for')
-    .addOption(
-      new Option('--can <right>', 'all is both, and writing lookups')
-        .choices(['ingest', 'search', 'all'])
-        .makeOptionMandatory(),
-    )
+    .addOption(right.choices(['ingest', 'search', 'all']).makeOptionMandatory())
     .option('--index <name>', 'limit it to this index; may be repeated, and the first is where its events go', repeated)
     .option(
       '--lookup <name>',

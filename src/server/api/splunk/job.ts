@@ -24,9 +24,8 @@ interface Limit {
 
 export function messagesOf({ warnings, incompleteness }: Summary): Message[] {
   const messages = warnings.map((text): Message => ({ type: 'WARN', text }));
-  return incompleteness
-    ? [...messages, { type: 'ERROR', text: `${incompleteness.message} ${incompleteness.remedy}` }]
-    : messages;
+  if (incompleteness) messages.push({ type: 'ERROR', text: `${incompleteness.message} ${incompleteness.remedy}` });
+  return messages;
 }
 
 export class Job {

@@ -69,11 +69,7 @@ export class Formatter {
   }
 
   object(row: Row): string {
-    return JSON.stringify(
-      Object.fromEntries(
-        [...row].filter(([name]) => this.isWanted(name)).map(([name, value]) => [name, this.formatValue(name, value)]),
-      ),
-    );
+    return JSON.stringify(Object.fromEntries(this.wantedFields(row)));
   }
 
   /** Formats rows as CSV or as raw text. */
@@ -133,10 +129,14 @@ export class Formatter {
   }
 
   private xmlResult(row: Row, offset: number): string {
-    const fields = [...row]
-      .filter(([name]) => this.isWanted(name))
-      .map(([name, value]) => fieldXml(name, this.formatValue(name, value)));
+    const fields = this.wantedFields(row).map(([name, value]) => fieldXml(name, value));
     return `${element('result', fields.join(''), { offset })}\n`;
+  }
+
+  private wantedFields(row: Row): [string, FormattedValue][] {
+    return [...row]
+      .filter(([name]) => this.isWanted(name))
+      .map(([name, value]) => [name, this.formatValue(name, value)]);
   }
 
   private formatValue(name: string, value: Value): FormattedValue {

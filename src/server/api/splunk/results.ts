@@ -26,9 +26,8 @@ export interface Call {
 }
 
 export function streamedReplyOf({ reply, caller, services }: Call, { contentType }: Formatter): StreamedReply {
-  return new StreamedReply(reply, contentType, () => services.authenticator.isStillValid(caller)).abortOnDeletion(
-    services.deletions,
-  );
+  const { authenticator, deletions } = services;
+  return new StreamedReply(reply, contentType, () => authenticator.isStillValid(caller)).abortOnDeletion(deletions);
 }
 
 interface Range {
@@ -90,10 +89,8 @@ export function writeRows(
   let bytes = sizeOf([fields, metadata.messages]) + sizes.reduce((most, size) => Math.max(most, size), 0);
   if (format.mode === 'json_cols') {
     const cells = Math.max(Math.min(to, rows.count) - from, 0) * fields.length;
-    bytes += Math.min(
-      sizes.reduce((sum, size) => sum + size, cells * EMPTY_CELL_BYTES),
-      MAX_COLUMNS_BYTES,
-    );
+    const whole = sizes.reduce((sum, size) => sum + size, cells * EMPTY_CELL_BYTES);
+    bytes += Math.min(whole, MAX_COLUMNS_BYTES);
   }
   return services.replies.hold(bytes, async () => {
     for (const text of format.document(pages, fields, from, metadata)) await out.write(text);

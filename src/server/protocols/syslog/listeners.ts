@@ -49,10 +49,8 @@ export async function listenForTcp(options: ListenerOptions, services: Services)
   const connections = new Map<Socket, Promise<unknown>>();
   server.on('error', (error) => services.log(`Syslog over TCP: ${error.message}`));
   server.on('connection', (socket) => {
-    connections.set(
-      socket,
-      readConnection(socket, settings, report, services).finally(() => connections.delete(socket)),
-    );
+    const reading = readConnection(socket, settings, report, services).finally(() => connections.delete(socket));
+    connections.set(socket, reading);
   });
   return {
     port,

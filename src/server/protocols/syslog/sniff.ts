@@ -44,13 +44,8 @@ const CONVINCING_UTF8_BYTES = 8;
 /** Whether the bytes start with `<PRI>`, with or without a length prefix. If so, they are taken as syslog. */
 export function hasPriority(bytes: Buffer): boolean {
   // Fast path: the usual header of two or three digits.
-  if (
-    bytes[0] === LESS_THAN &&
-    bytes[1] >= 0x30 &&
-    bytes[1] <= 0x39 &&
-    (bytes[3] === GREATER_THAN || bytes[4] === GREATER_THAN)
-  )
-    return true;
+  const opensPriority = bytes[0] === LESS_THAN && bytes[1] >= 0x30 && bytes[1] <= 0x39;
+  if (opensPriority && (bytes[3] === GREATER_THAN || bytes[4] === GREATER_THAN)) return true;
   return PRIORITY.test(bytes.toString('latin1', 0, MAX_PRIORITY_BYTES));
 }
 

@@ -4,9 +4,9 @@ import { type OptionType, oneOf } from '../../parse/arguments.js';
 import { notRequiring, requiring, requiringAll } from '../../rows/required-fields.js';
 import { type Row, textOf, type Value, valuesOf } from '../../rows/row.js';
 import { expandFields, ordinaryPattern } from '../../rows/wildcards.js';
-import { requiredFieldsOf } from '../../runtime/run.js';
+import { columnsAfter, requiredFieldsOf } from '../../runtime/run.js';
 import type { CommandDefinition } from '../definition.js';
-import { CommandTemplate, columnsAfter, runStages, startSteps } from './template.js';
+import { CommandTemplate, runStages, startSteps } from './template.js';
 
 /** The most fields whose compiled commands are cached, in addition to those of the current row. */
 const MAX_STARTED_FIELDS = 10_000;
@@ -144,11 +144,10 @@ function eachItem(
         step(row, emit) {
           const value = row.get(field);
           let rows = [row];
-          for (const [i, item] of (value === undefined ? [] : itemsOf(value)).entries())
-            rows = runStages(
-              stages,
-              rows.map((each) => each.set(temporary[0], item).set(temporary[1], i)),
-            );
+          for (const [i, item] of (value === undefined ? [] : itemsOf(value)).entries()) {
+            for (const each of rows) each.set(temporary[0], item).set(temporary[1], i);
+            rows = runStages(stages, rows);
+          }
           for (const result of rows) {
             for (const name of temporary) result.delete(name);
             emit(result);

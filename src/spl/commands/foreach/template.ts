@@ -2,7 +2,7 @@
 
 import { LogidxError } from '../../../base/errors.js';
 import { escapeRegExp } from '../../../base/text.js';
-import type { Columns, Environment, Step, StreamingStage } from '../../command.js';
+import type { Environment, Step, StreamingStage } from '../../command.js';
 import type { Arguments } from '../../parse/arguments.js';
 import type { Row } from '../../rows/row.js';
 
@@ -32,10 +32,8 @@ export class CommandTemplate {
   steps(fillings: ReadonlyMap<string, string>): Step[] {
     const { cursor, grammar } = this.args;
     const placeholders = [...fillings.keys()].sort((a, b) => b.length - a.length).map(escapeRegExp);
-    const text = this.text.replace(
-      new RegExp(placeholders.join('|'), 'g'),
-      (placeholder) => fillings.get(placeholder) as string,
-    );
+    const anyPlaceholder = new RegExp(placeholders.join('|'), 'g');
+    const text = this.text.replace(anyPlaceholder, (placeholder) => fillings.get(placeholder) as string);
     let steps: Step[];
     try {
       steps = grammar.stepsText(text);
@@ -56,10 +54,6 @@ export class CommandTemplate {
 
 export async function startSteps(steps: readonly Step[], environment: Environment): Promise<StreamingStage[]> {
   return Promise.all(steps.flatMap(({ command }) => (command.kind === 'streaming' ? command.start(environment) : [])));
-}
-
-export function columnsAfter(stages: readonly StreamingStage[], before: Columns): Columns {
-  return stages.reduce((columns, stage) => (stage.columns ? stage.columns(columns) : columns), before);
 }
 
 /** Runs rows through the stages. It loops, since `chainStages` would nest too deep for thousands of fields. */

@@ -24,6 +24,11 @@ export function changing(
   };
 }
 
+/** A command that edits the values of fields in place, and so needs no field that later commands do not. */
+export function editing(change: (row: Row) => void): StreamingCommand {
+  return changing((after) => after, change);
+}
+
 /** A command that keeps some rows, and changes none. */
 export function filtering(
   fields: readonly string[],

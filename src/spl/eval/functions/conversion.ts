@@ -74,14 +74,9 @@ export const CONVERSION_FUNCTIONS: readonly FunctionDefinition[] = [
         IPv4.isValidFourPartDecimal(text) ? IPv4.parse(text).octets : undefined;
       return (row) => {
         const bits = octetsOf(asText(mask.evaluate(row)));
-        return (
-          bits &&
-          mapTexts(address.evaluate(row), (text) =>
-            octetsOf(text)
-              ?.map((octet, i) => octet & bits[i])
-              .join('.'),
-          )
-        );
+        if (!bits) return undefined;
+        const masked = (octet: number, i: number): number => octet & bits[i];
+        return mapTexts(address.evaluate(row), (text) => octetsOf(text)?.map(masked).join('.'));
       };
     },
   ),

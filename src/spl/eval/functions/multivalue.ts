@@ -84,13 +84,10 @@ export const MULTIVALUE_FUNCTIONS: readonly FunctionDefinition[] = [
     'mvrange(START, END, [STEP])',
     'The numbers from START up to but without END. The step may be a span such as "1d".',
     ([start, end, step], { grammar }) =>
-      (row) =>
-        range(
-          asNumber(start.evaluate(row)),
-          asNumber(end.evaluate(row)),
-          step ? step.evaluate(row) : 1,
-          grammar.context.zone,
-        ),
+      (row) => {
+        const [from, to] = [asNumber(start.evaluate(row)), asNumber(end.evaluate(row))];
+        return range(from, to, step ? step.evaluate(row) : 1, grammar.context.zone);
+      },
   ),
 ];
 
@@ -150,11 +147,8 @@ function zip(left: Datum, right: Datum, between: Datum): Datum {
   const delimiter = asText(between);
   const seconds = asTexts(right);
   if (delimiter === undefined) return undefined;
-  return checked(
-    asTexts(left)
-      .slice(0, seconds.length)
-      .map((first, i) => first + delimiter + seconds[i]),
-  );
+  const firsts = asTexts(left).slice(0, seconds.length);
+  return checked(firsts.map((first, i) => first + delimiter + seconds[i]));
 }
 
 function range(start: number | undefined, end: number | undefined, step: Datum, zone: Zone): Datum {
