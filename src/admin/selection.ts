@@ -20,7 +20,7 @@ export class Selection {
     readonly editingSteps: readonly Step[],
   ) {}
 
-  /** Frozen buckets are searched too. With `leavesEdits`, commands are run only up to the first that may change an event. */
+  /** Searches frozen buckets too. With `leavesEdits`, it stops before the first command that may change an event. */
   static async of(store: StoreFolder, request: SearchRequest, leavesEdits = false): Promise<Selection> {
     store.mustExist();
     const search = new SearchRun({ store }, { ...request, isDirect: true });

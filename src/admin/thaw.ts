@@ -21,7 +21,7 @@ export async function thaw(store: StoreFolder, search: SearchRequest, request: R
 async function frozenFor({ context, pipeline }: SearchRun): Promise<string[]> {
   const frozen = context.store.buckets().filter(({ bucket }) => isFrozen(bucket));
   if (frozen.length === 0) return [];
-  const steps = pipeline.steps.filter(({ name }) => name !== 'outputlookup');
+  const steps = pipeline.steps.filter(({ command }) => !command.writes);
   // Without commands such as `head`, the other buckets cannot affect which frozen ones are needed.
   const among = steps.length === 0 ? frozen : undefined;
   const execution = new Execution(context, { ...pipeline, steps }, context.settings.direction, among);

@@ -6,7 +6,7 @@
  */
 
 import type { StreamLabels } from '../event/events.js';
-import type { ByteRange, Layout, ParserContext, Sample } from './source.js';
+import type { ByteRange, ParserContext, RecordShape, Sample } from './source.js';
 import type { Clock, Timing } from './timestamps/clock.js';
 
 export interface ParserState<Own = unknown> {
@@ -32,7 +32,7 @@ export interface LogParser {
 
 export interface Recognition<Own> {
   readonly own: Own;
-  readonly layout: Layout;
+  readonly layout: RecordShape;
   /** The records in which to look for timestamps, if they are not simply the sample's lines. */
   readonly records?: readonly ByteRange[];
   /** The parts of the timing that the format defines, and that need no detection. */

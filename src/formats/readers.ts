@@ -31,7 +31,7 @@ const OWN_READERS: Readonly<Partial<Record<string, FormatReader>>> = {
 /** The readers by their formats' names, in the registry's order. */
 export const READERS: ReadonlyMap<string, FormatReader> = new Map(
   FORMATS.flatMap(({ name, lines }) => {
-    const reader = lines ? linesReader(lines) : OWN_READERS[name];
+    const reader = OWN_READERS[name] ?? (lines && linesReader(lines));
     return reader ? [[name, reader] as const] : [];
   }),
 );

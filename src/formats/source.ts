@@ -30,11 +30,11 @@ export interface ParserContext {
 }
 
 /** Where in a record a format expects its timestamp. */
-export type Layout = { readonly kind: 'text' | 'json' } | ({ readonly kind: 'cells' } & TableLayout);
+export type RecordShape = { readonly kind: 'text' | 'json' } | ({ readonly kind: 'cells' } & TableLayout);
 
 /** Whether most of the sample's lines fit, leaving out indented ones and allowing for a banner. */
 export function mostLines({ texts }: Sample, fits: (text: string) => boolean): boolean {
-  const flush = texts.filter((text) => !isSpace(text.charCodeAt(0))).slice(0, 64);
-  const first = flush.findIndex(fits);
-  return first >= 0 && flush.filter(fits).length * 2 > flush.length - Math.min(first, flush.length / 2);
+  const unindented = texts.filter((text) => !isSpace(text.charCodeAt(0))).slice(0, 64);
+  const first = unindented.findIndex(fits);
+  return first >= 0 && unindented.filter(fits).length * 2 > unindented.length - Math.min(first, unindented.length / 2);
 }

@@ -11,7 +11,7 @@ import { Ingestion, type OpenWriter } from './ingestion.js';
 import type { IngestOptions, IngestSummary } from './options.js';
 import { type ChangedFile, ifChanged, readChanged, reconcile } from './pass.js';
 import { readPipe } from './read/read-pipe.js';
-import { differsFrom, READ_OTHERWISE } from './settings.js';
+import { differsFrom, SETTINGS_DIFFER } from './settings.js';
 
 export const STDIN = '-';
 
@@ -33,11 +33,11 @@ export async function ingest(
   store: StoreFolder,
   paths: readonly string[],
   options: IngestOptions,
-  elsewhere?: OpenWriter,
+  openWriter?: OpenWriter,
 ): Promise<IngestSummary> {
   options.signal?.throwIfAborted();
   const roots = rootsOf(paths, options);
-  const ingestion = new Ingestion(store, roots, options, elsewhere);
+  const ingestion = new Ingestion(store, roots, options, openWriter);
   const found = ingestion.walk();
   const pipes = paths.includes(STDIN) ? [...found.pipes, STDIN] : found.pipes;
   if (options.follow && pipes.length > 0 && paths.length > 1)
@@ -57,7 +57,7 @@ export async function ingest(
   };
   const summary = await withBackgroundMaintenance(store, () => ingestion.run(read), {
     // Merging would undo a fixed size of bucket.
-    indexes: () => (elsewhere || options.tuning?.bucketBytes ? [] : ingestion.openIndexes),
+    indexes: () => (openWriter || options.tuning?.bucketBytes ? [] : ingestion.openIndexes),
     signal: options.signal,
     onNotice: (message) => ingestion.notify({ level: 'note', name: store.path, message }),
   });
@@ -79,7 +79,7 @@ async function readOnce(ingestion: Ingestion, { files, notices }: Found): Promis
     for (const notice of before?.notices ?? []) if (notice.level === 'problem') ingestion.notify(notice);
     const source = checkpoints.sourceAt(file.path);
     if (source && differsFrom(ingestion.settings.for(file.path), source.settings))
-      ingestion.notify({ level: 'note', name: file.path, message: READ_OTHERWISE });
+      ingestion.notify({ level: 'note', name: file.path, message: SETTINGS_DIFFER });
   }
   await readChanged(ingestion, [...(await reconcile(ingestion, files)), ...changed]);
   for (const notice of notices.filter(({ name }) => !ingestion.roots.includes(name))) {

@@ -34,12 +34,12 @@ export class Ingestion {
   private readonly pool: BuildPool;
   private readonly startedAt = performance.now();
 
-  /** With `elsewhere`, events go to those writers, and the store only supplies its `logidx.toml`. */
+  /** With `openWriter`, events go to those writers, and the store only supplies its `logidx.toml`. */
   constructor(
     readonly store: StoreFolder,
     readonly roots: readonly string[],
     readonly options: IngestOptions,
-    private readonly elsewhere?: OpenWriter,
+    private readonly openWriter?: OpenWriter,
   ) {
     this.settings = new SettingsByPath(options, readConfig(store).sources);
     this.links = new LinkGuard(roots);
@@ -68,7 +68,7 @@ export class Ingestion {
     const index = this.settings.indexFor(path);
     let target = this.targets.get(index);
     if (!target) {
-      const writer = await (this.elsewhere?.(this.settings.for(path).index) ??
+      const writer = await (this.openWriter?.(this.settings.for(path).index) ??
         IndexWriter.open(this.store, index, { role: 'ingest', pool: this.pool, ...this.options.tuning }));
       const checkpoints = CheckpointStore.keptBy(writer);
       target = { writer, checkpoints, identifier: new Identifier(checkpoints, this.links) };

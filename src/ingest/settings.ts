@@ -67,7 +67,7 @@ export class SettingsByPath {
   }
 }
 
-export const READ_OTHERWISE =
+export const SETTINGS_DIFFER =
   'It was read with other settings, and stored events do not change. To read it again, run "logidx forget" on it first.';
 
 /** Whether any setting that is given now would have read a source another way. */

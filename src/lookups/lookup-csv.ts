@@ -22,7 +22,7 @@ export interface LookupTable {
   readonly rows: readonly Cells[];
 }
 
-interface Layout {
+interface Dialect {
   readonly delimiter: string;
   /** How many rows stand above the header. */
   readonly titles: number;
@@ -130,14 +130,14 @@ function parseRows(text: string, delimiter: string, options: CsvParse.Options): 
 }
 
 /** The separator that gives the most rows of one width, and then the widest. */
-function layoutOf(text: string): Layout {
+function layoutOf(text: string): Dialect {
   const plain = { delimiter: ',', titles: 0, width: 1, fitting: 0 };
   if (QUOTED_HEADER.test(text)) return plain;
   const layouts = DELIMITERS.flatMap((delimiter) => layoutWith(text, delimiter) ?? []);
   return layouts.sort((a, b) => b.fitting - a.fitting || b.width - a.width)[0] ?? plain;
 }
 
-function layoutWith(text: string, delimiter: string): Layout | undefined {
+function layoutWith(text: string, delimiter: string): Dialect | undefined {
   const rows = parseRows(text, delimiter, { to: SAMPLE_ROWS, skip_records_with_error: true });
   const widest = Math.max(...rows.map(filledLength));
   const widths = rows.map((row) => Math.min(row.length, widest));

@@ -103,7 +103,7 @@ class IndexWatcher {
     return all.filter(isChanged).map((stored) => ({ ...stored, seen }));
   }
 
-  /** A merged bucket's writers are listed only in its journal. It is read if new events could later be merged into it. */
+  /** Only its journal lists a merged bucket's writers. It is read if new events could later be merged into it. */
   private async markSeen(stored: StoredBucket): Promise<void> {
     const { minWriter, maxWriter, maxSequence, rawBytes } = stored.bucket;
     if (minWriter === maxWriter) return this.mark(maxWriter, maxSequence);

@@ -1,7 +1,7 @@
 /** The library's options and results for a search. These types are public, so they import nothing. */
 
 export interface SearchOptions {
-  /** A `Date`, or a time as a query would give it, such as `-1h` or `newest-1h`. The query's own modifiers replace these. */
+  /** A `Date`, or a time as in a query, such as `-1h` or `newest-1h`. The query's own modifiers replace these. */
   readonly earliest?: Date | string;
   readonly latest?: Date | string;
   /** The zone of times that name none, and of days. The machine's by default. */
@@ -38,7 +38,7 @@ export type BucketOutcome =
   'skippedByTime' | 'skippedByFilter' | 'skippedByLexicon' | 'searched' | 'notNeeded' | 'unavailable';
 
 export interface SearchStats {
-  /** The outcomes add up to `total`. `notNeeded`: the search stopped first. `unavailable`: damaged, frozen or unreachable. */
+  /** The outcomes add up to `total`. `notNeeded`: the search stopped first. `unavailable`: damaged, frozen or away. */
   readonly buckets: Readonly<Record<'total' | BucketOutcome, number>>;
   readonly slices: { readonly total: number; readonly inflated: number };
   readonly events: { readonly total: number; readonly examined: number; readonly matched: number };

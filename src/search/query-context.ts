@@ -1,4 +1,4 @@
-/** The state that a search shares with its subsearches: its clock, zone, view of the store, warnings and memory budget. */
+/** The state that a search shares with its subsearches: clock, zone, view of the store, warnings and memory budget. */
 
 import { LogidxError, refuseOption } from '../base/errors.js';
 import type { Config } from '../config/config.js';

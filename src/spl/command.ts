@@ -23,6 +23,8 @@ interface AnyCommand {
   readonly view?: View;
   /** True if the command emits exactly one row per input row, in order, computed from that row alone. */
   readonly keepsEachRow?: boolean;
+  /** True if running the command changes the store. The UI does not rerun such a search, and `thaw` skips the step. */
+  readonly writes?: boolean;
   /** The fields that this command's input must have, given the fields that the commands after it require. */
   requiredFields(after: RequiredFields): RequiredFields;
 }

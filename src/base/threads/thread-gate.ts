@@ -30,7 +30,7 @@ export function gatesForNewThread(): Gate[] {
   return [newGate(), processGate];
 }
 
-/** Call this before terminating the gate's thread. It waits for the threads inside, about as long as one slice takes. */
+/** Call this before terminating the gate's thread. It waits for the threads inside to finish one slice. */
 export function closeGate(gate: Gate): void {
   Atomics.store(gate, IS_CLOSED, 1);
   const deadline = performance.now() + PATIENCE_MILLISECONDS;
@@ -41,7 +41,7 @@ export function closeGate(gate: Gate): void {
   }
 }
 
-/** Covers only the synchronous part of `work`. If the thread is being terminated, it blocks and does not start `work`. */
+/** Covers only the synchronous part of `work`. A thread that is being terminated blocks, and never starts `work`. */
 export function uninterrupted<T>(work: () => T): T {
   return passFrom(0, work);
 }

@@ -47,12 +47,12 @@ export async function bootstrapOrJoin(
   mustAgree('--remote', remote, bootstrap.remote);
   mustAgree('--partitions', partitions ?? bootstrap.partitions, bootstrap.partitions);
   if (!isUsed && !log.value(MARKED)) await clientFor(remote).put(`${remote}/${CLUSTER_MARKER}`, markerOf(bootstrap));
-  await mustBeMarked(log, bootstrap);
+  await mustHaveClusterMarker(log, bootstrap);
   await log.write(() => (log.value(MARKED) ? undefined : { index: CLUSTER, checkpoints: [[MARKED, {}]] }));
   return bootstrap;
 }
 
-export async function mustBeMarked(log: CommitLog, bootstrap: Bootstrap): Promise<void> {
+export async function mustHaveClusterMarker(log: CommitLog, bootstrap: Bootstrap): Promise<void> {
   const { remote } = bootstrap;
   const url = `${remote}/${CLUSTER_MARKER}`;
   const marker = await clientFor(remote)

@@ -3,7 +3,7 @@
 import { madeAt } from '../../bucket/bucket.js';
 import { remoteUrl } from '../../config/s3-url.js';
 import { inGroupsOf, removeRemote } from '../../store/tiers/s3/remote-bucket.js';
-import { mustBeMarked } from '../catalog/bootstrap.js';
+import { mustHaveClusterMarker } from '../catalog/bootstrap.js';
 import { HORIZON, type Horizon, listBuckets } from '../catalog/bucket-commits.js';
 import { CLUSTER } from '../catalog/commit-log.js';
 import type { Cluster } from '../cluster.js';
@@ -13,7 +13,7 @@ import { backlogOf } from '../queue/backlog.js';
 import { publishedFiles } from '../replica/shared-files.js';
 
 const REMOVALS_AT_ONCE = 16;
-/** A blob's writer may stall between writing and committing it, and only this long a wait guards against that. */
+/** A blob is written before it is committed. It is kept for a day, in case its writer has only stalled. */
 const BLOB_MILLISECONDS = 24 * 3_600_000;
 
 /** Removes the buckets that merges and retention have replaced, once no search can be reading them. */
@@ -26,7 +26,7 @@ export async function removeRetired({ log, bootstrap }: Cluster, index: string, 
 
 /** Removes the buckets that were uploaded by a node that then died, or whose commit met a conflict. */
 export async function removeOrphans({ log, bootstrap }: Cluster, now: number): Promise<void> {
-  await mustBeMarked(log, bootstrap);
+  await mustHaveClusterMarker(log, bootstrap);
   // The horizon never moves back, so NATS's clock caps it: a clock far ahead would otherwise block every commit.
   const horizon: Horizon = { milliseconds: Math.min(now, await log.lastCommittedAt()) - ORPHAN_MILLISECONDS };
   await log.write(() => {

@@ -48,7 +48,7 @@ async function lagOf({ nats, log, queue }: Cluster, partition: number, state: St
   const reached = positionsIn(log, partition).filter(
     ({ sequence, nanos }) => state.messages > 0 && sequence >= first && nanos / 1e6 + 1 >= since,
   );
-  // Trimming keeps the last committed message. Indexes commit separately, so only an exact position proves that.
+  // Trimming keeps the last committed message, so the first may be done. It is if some index's position equals it.
   const isFirstDone = reached.some(({ sequence }) => sequence === first);
   const indexed = reached.length === 0 ? 0 : first - Number(!isFirstDone);
   const messages = state.messages - Number(isFirstDone);

@@ -1,4 +1,4 @@
-/** A scan whose buckets are pruned, scanned and aggregated by the cluster's nodes. The head only skips buckets by time. */
+/** A scan whose buckets are pruned, scanned and aggregated by the cluster's nodes. The head only skips by time. */
 
 import { groupBy } from '../../base/group-by.js';
 import type { BucketReport } from '../../search/funnel.js';

@@ -1,7 +1,7 @@
 /**
  * Finds a node for each task of one scan, and another if that one fails.
  *
- * Invariant: exactly one whole result of each task is used, however often it ran. So a retry neither loses nor doubles a match.
+ * Invariant: only one result of each task is used, however often it ran, so a retry neither loses nor doubles a match.
  */
 
 import { hash, randomUUID } from 'node:crypto';
@@ -56,8 +56,8 @@ export class TaskDispatcher {
   }
 
   /**
-   * Ranks the nodes for a bucket by rendezvous hashing. Every head gets the same ranking, and a node that joins or leaves
-   * moves only its own share, so a bucket is nearly always read where it is cached.
+   * Ranks the nodes for a bucket by rendezvous hashing. Every head gets the same ranking, and a node that joins or
+   * leaves moves only its own share, so a bucket is nearly always read where it is cached.
    */
   nodesFor({ bucket }: StoredBucket): Node[] {
     const weighed = [...this.nodes].map((node) => ({ node, weight: hash('md5', node.name + bucket.id) }));

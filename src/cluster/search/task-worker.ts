@@ -1,4 +1,4 @@
-/** The entry of a process that runs tasks. It takes and returns bytes, so that the node's main process need not parse them. */
+/** The entry of a process that runs tasks. It takes and returns bytes, so the node's main process parses nothing. */
 
 import { deserialize, serialize } from 'node:v8';
 import { serveParent } from '../../base/threads/process-rpc.js';

@@ -32,7 +32,7 @@ const HEADER = new RegExp(`${RFC_3164}|${RFC_5424}`, 'y');
 export function detectionPattern(): RegExp {
   // A time with a comma before its fraction is from dmesg or log4j, which name no host.
   const time = String.raw`(?:${BSD_TIME}|${ISO_DATE}[^\s,]+)`;
-  // In lower case, these four may well be the names of hosts.
+  // These four level words are also plausible host names, so detection accepts them as hosts.
   const levels = LEVELS_AS_HOST.filter((word) => !/^(?:fine|panic|silly|emergency)$/.test(word));
   const host = `${hostExcept(levels.join('|'))}*`;
   return new RegExp(String.raw`^(?:${PRIORITY}(?:1 \S+|${time}) \S+ |${time} ${host} [^\s=:]+: )`, 'i');

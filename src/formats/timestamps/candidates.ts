@@ -1,10 +1,10 @@
-/** Of the places where a sample's records have timestamps, picks the one that holds their own time. */
+/** Picks which of the timestamps in a sample's records gives the records' own time. */
 
 import { isSpace } from '../../base/bytes.js';
 import { MICROS_PER_SECOND, nowMicros, SECONDS_PER_DAY } from '../../time/calendar.js';
 import type { Shape } from '../../time/shapes.js';
 import { ABSENT, Timestamp } from '../../time/timestamp.js';
-import type { ByteRange, Layout } from '../source.js';
+import type { ByteRange, RecordShape } from '../source.js';
 import type { Anchor } from './anchor.js';
 import { matchesIn } from './matches.js';
 
@@ -16,7 +16,7 @@ export interface Candidate {
   readonly offset: number;
   readonly isAtStart: boolean;
   readonly hasYear: boolean;
-  /** The first word of the source, if that line and every other that has this timestamp start with it. */
+  /** The source's first word, if that line and every other line with this timestamp start with it. */
   heading: string | undefined;
   /** A penalty for being in a file name, or under a key that names something else. A negative one is a bonus. */
   readonly placePenalty: number;
@@ -33,15 +33,15 @@ const LAST_RECORDS = 50;
 const STAND_IN_YEAR = 2000;
 
 /** The candidates that could be the records' own time, the best first. */
-export function rankCandidates(records: readonly ByteRange[], layout: Layout, modified: number): Candidate[] {
+export function rankCandidates(records: readonly ByteRange[], layout: RecordShape, modified: number): Candidate[] {
   if (layout.kind !== 'text') return rank(records, layout, modified);
-  const isFlush = ({ bytes, start }: ByteRange): boolean => !isSpace(bytes[start]);
-  const flush = rank(records.filter(isFlush), layout, modified);
-  if (flush[0]?.isAtStart) return flush;
-  const lines = records.filter((record) => isFlush(record) || startsWithPaddedNumber(record));
-  const ranked = lines.every(isFlush) ? flush : rank(lines, layout, modified);
+  const isUnindented = ({ bytes, start }: ByteRange): boolean => !isSpace(bytes[start]);
+  const unindented = rank(records.filter(isUnindented), layout, modified);
+  if (unindented[0]?.isAtStart) return unindented;
+  const lines = records.filter((record) => isUnindented(record) || startsWithPaddedNumber(record));
+  const ranked = lines.every(isUnindented) ? unindented : rank(lines, layout, modified);
   if (ranked.length > 0 || lines.length <= MAX_RECORDS) return ranked;
-  // A long banner or dump may have filled the start. The clock finds by itself a timestamp that starts its line.
+  // A banner may fill the sample's start, so try its end. `Clock` finds a timestamp at a line's start by itself.
   return rank(lines.slice(-LAST_RECORDS), layout, modified).filter(
     ({ isAtStart, values }) => !isAtStart && values.length >= LAST_RECORDS / 10,
   );
@@ -56,7 +56,7 @@ function firstWord({ bytes, start, end }: ByteRange): string {
   return bytes.toString('latin1', start, Math.min(end, start + 40)).split(' ', 1)[0];
 }
 
-function rank(records: readonly ByteRange[], layout: Layout, modified: number): Candidate[] {
+function rank(records: readonly ByteRange[], layout: RecordShape, modified: number): Candidate[] {
   const timestamp = new Timestamp();
   const found = new Map<string, Candidate>();
   let examined = 0;
@@ -66,7 +66,7 @@ function rank(records: readonly ByteRange[], layout: Layout, modified: number): 
     for (const { match, anchor, placePenalty, isAtStart = false } of matchesIn(timestamp, record, layout)) {
       const name = `${match.shape.readings[0].text} ${JSON.stringify(anchor)}`;
       if (names.has(name)) continue;
-      // Keys such as ids may each hold a time, and each candidate is compared with all the others.
+      // The candidates are capped, because ids used as keys may each hold a time, and comparing them is quadratic.
       if (found.size >= MAX_CANDIDATES && placePenalty > 0 && !found.has(name)) continue;
       names.add(name);
       const hasClock = /clock|hhmmss/.test(match.format.text);
@@ -101,7 +101,7 @@ function rank(records: readonly ByteRange[], layout: Layout, modified: number): 
   return common.sort((a, b) => (penalties.get(a) as number) - (penalties.get(b) as number) || a.offset - b.offset);
 }
 
-function isCredible(candidate: Candidate, examined: number, layout: Layout, latest: number): boolean {
+function isCredible(candidate: Candidate, examined: number, layout: RecordShape, latest: number): boolean {
   const { shape, anchor, holds, isAtStart, heading, placePenalty, values } = candidate;
   const share = values.length / examined;
   if (holds === 'epoch') {
@@ -117,7 +117,7 @@ function isCredible(candidate: Candidate, examined: number, layout: Layout, late
   if (isAtStart || share > 0.5) return true;
   if (values.length < 2) return false;
   if (anchor.kind !== 'column') return placePenalty < 0 && share >= 0.1;
-  // As in "Started GET / at TIME", which heads each request's many lines.
+  // Such a timestamp heads a block of lines, as "Started GET / at TIME" does for each request.
   const headsBlocks = heading !== undefined && isRising(values) && values[0] !== values.at(-1);
   return headsBlocks || (share >= 0.1 && anchor.number <= 3);
 }
@@ -139,10 +139,10 @@ function penaltyOf(candidate: Candidate, all: readonly Candidate[], most: number
   const { shape, holds, isAtStart, placePenalty, values } = candidate;
   const varies = (other: Candidate): boolean => other.values.some((value) => value !== other.values[0]);
   const calendar = all.find((other) => other.holds === 'moment' && !other.shape.isWeak && other.placePenalty < 2);
-  const isFrozen = !isAtStart && !isNamed(candidate.anchor) && !varies(candidate) && all.some(varies);
+  const isConstant = !isAtStart && !isNamed(candidate.anchor) && !varies(candidate) && all.some(varies);
   // A number is taken for the time, over a date beside it, only if the two agree.
   const isDoubtful = holds === 'epoch' ? calendar && !isSameDay(values[0], calendar) : shape.isWeak && !isAtStart;
   const isPartial = holds === 'date' || (holds === 'clock' && !isAtStart);
   const coverage = isAtStart ? 0 : 1 - values.length / most;
-  return placePenalty + (isFrozen ? 3 : 0) + (isDoubtful ? 0.75 : 0) + (isPartial ? 1 : 0) + coverage * 4;
+  return placePenalty + (isConstant ? 3 : 0) + (isDoubtful ? 0.75 : 0) + (isPartial ? 1 : 0) + coverage * 4;
 }

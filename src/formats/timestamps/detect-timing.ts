@@ -3,14 +3,14 @@
 import { dayNumber, isoTime, MICROS_PER_DAY, MICROS_PER_SECOND, SECONDS_PER_DAY } from '../../time/calendar.js';
 import { ABSENT, NO_OFFSET, Timestamp } from '../../time/timestamp.js';
 import { type Zone, zoneNamed } from '../../time/zone.js';
-import type { ByteRange, Layout } from '../source.js';
+import type { ByteRange, RecordShape } from '../source.js';
 import type { Anchor, TimestampPlace } from './anchor.js';
 import { type Candidate, rankCandidates } from './candidates.js';
 import { locatorOf, type Timing, yearByAge, yearNear } from './clock.js';
 
 export interface TimingInput {
   readonly name: string;
-  readonly layout: Layout;
+  readonly layout: RecordShape;
   /** In order: the source's first records, then some from all through it. */
   readonly records: readonly ByteRange[];
   /** When the source was last written, in microseconds. */

@@ -2,7 +2,7 @@
 
 import { findTimestamps, type TimestampMatch, timestampAt } from '../../time/shapes.js';
 import { isDigit, isLetter, type Timestamp } from '../../time/timestamp.js';
-import type { ByteRange, Layout } from '../source.js';
+import type { ByteRange, RecordShape } from '../source.js';
 import { type Anchor, cellStart, columnAt, JsonKeys, LOOKAHEAD_BYTES, valueStarts } from './anchor.js';
 import { keyPenalty } from './time-keys.js';
 
@@ -20,7 +20,7 @@ interface PlacedMatch {
 }
 
 /** While a match is yielded, its parts are in `timestamp`. */
-export function* matchesIn(timestamp: Timestamp, record: ByteRange, layout: Layout): Generator<PlacedMatch> {
+export function* matchesIn(timestamp: Timestamp, record: ByteRange, layout: RecordShape): Generator<PlacedMatch> {
   const { bytes, start, end } = record;
   function* inValue(valueStart: number, anchor: Anchor, placePenalty: number): Generator<PlacedMatch> {
     for (const at of valueStarts(bytes, valueStart, end)) {

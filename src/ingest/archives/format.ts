@@ -5,7 +5,7 @@ import type { Notice } from '../options.js';
 import type { Input } from './input.js';
 import type { Budget } from './limits.js';
 
-export type Format = Compression | Archive;
+export type PackingFormat = Compression | Archive;
 
 export interface Compression {
   /** Recognises the format by its first bytes. It must check enough of them that plain text never matches. */

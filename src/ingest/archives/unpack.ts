@@ -11,7 +11,7 @@ import type { Notice } from '../options.js';
 import { errorNotice } from '../read/file-errors.js';
 import { bzip2 } from './bzip2.js';
 import { HarmlessTrailer, LimitError, TruncatedError, UnpackError } from './errors.js';
-import { type Archive, type Format, startsWith } from './format.js';
+import { type Archive, type PackingFormat, startsWith } from './format.js';
 import { gzip } from './gzip.js';
 import { Input } from './input.js';
 import { Budget, MAX_DEPTH } from './limits.js';
@@ -29,7 +29,7 @@ export interface Packed {
 }
 
 /** tar is first, since it starts with a member's name, which could spell another format's magic. */
-const FORMATS: readonly Format[] = [tar, gzip, zip, zstd, bzip2, xz];
+const FORMATS: readonly PackingFormat[] = [tar, gzip, zip, zstd, bzip2, xz];
 const HEAD_BYTES = 512;
 const APPLE_DOUBLE_MAGIC = '\x00\x05\x16\x07';
 

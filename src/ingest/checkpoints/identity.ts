@@ -19,7 +19,7 @@ import { EarlierCopies } from './earlier-copy.js';
 import { Fingerprinter, marksOf } from './fingerprint.js';
 import { hashUpTo } from './reread.js';
 
-export type Identity =
+export type SourceIdentity =
   | { readonly kind: 'new' }
   /** The bytes hold all that was read. With `checkDue`, only both ends were checked; the rest is due at that time. */
   | ({ readonly kind: 'known'; readonly checkDue?: number } & Match)
@@ -71,7 +71,7 @@ export class Identifier {
   }
 
   /** For a `known` source, this leaves `bytes` positioned at the end of what was read before. */
-  async identify(request: IdentityRequest): Promise<Identity> {
+  async identify(request: IdentityRequest): Promise<SourceIdentity> {
     const resumed = await this.resume(request);
     if (resumed) return resumed;
 
@@ -107,7 +107,7 @@ export class Identifier {
     if (this.followed.size > MAX_FOLLOWED_SOURCES) this.followed.delete(this.followed.keys().next().value as string);
   }
 
-  private async resume(request: IdentityRequest): Promise<Identity | undefined> {
+  private async resume(request: IdentityRequest): Promise<SourceIdentity | undefined> {
     const { name, bytes, head, expectedId = '', mayOnlyHaveGrown } = request;
     const followed = this.followed.get(expectedId);
     if (!followed || !mayOnlyHaveGrown || !bytes.isRandomAccess || Date.now() >= followed.checkDue) return undefined;
@@ -146,13 +146,17 @@ export class Identifier {
     return matches;
   }
 
-  private async startOf(text: Fingerprinter, fits: SourceTest, knownLength: number): Promise<Identity | undefined> {
+  private async startOf(
+    text: Fingerprinter,
+    fits: SourceTest,
+    knownLength: number,
+  ): Promise<SourceIdentity | undefined> {
     const longer: KnownSource[] = [];
     for (const source of this.checkpoints.index.longerThan(text.length, text.marks))
       if (fits(source) && longer.push(source) > MAX_LONGER_SOURCES) break;
     const hasManyCandidates = longer.length > MAX_LONGER_SOURCES;
 
-    let partly: Identity | undefined;
+    let partly: SourceIdentity | undefined;
     let provenLength = knownLength;
     for (const source of longer) {
       let isStart = this.copies.byHashes(text, source);
@@ -195,7 +199,7 @@ export class Identifier {
   }
 }
 
-const NEW: Identity = { kind: 'new' };
+const NEW: SourceIdentity = { kind: 'new' };
 
 /** Ranks sources that have the same bytes. A file most likely holds the one with the highest rank. */
 function rank(source: KnownSource, request: IdentityRequest): number {

@@ -7,13 +7,13 @@ import { isPartOfStore } from '../../store/store-folder.js';
 import type { FileCheckpoint, KnownSource } from '../checkpoints/checkpoint.js';
 import { mayOnlyHaveGrown, signatureOf, unreadFile } from '../checkpoints/checkpoint.js';
 import { Fingerprinter } from '../checkpoints/fingerprint.js';
-import type { Identity } from '../checkpoints/identity.js';
+import type { SourceIdentity } from '../checkpoints/identity.js';
 import { encodingOfFile, encodingOfMember } from '../decode/kept-encoding.js';
 import { CHUNK_BYTES, readRange, type SourceBytes } from '../decode/source-bytes.js';
 import type { GuardedFile } from '../discover/link-guard.js';
 import type { Ingestion, Target } from '../ingestion.js';
 import type { Notice } from '../options.js';
-import { READ_OTHERWISE } from '../settings.js';
+import { SETTINGS_DIFFER } from '../settings.js';
 import { errorNotice, isReadError } from './file-errors.js';
 import { SAMPLE_BYTES, SourceReader } from './source-reader.js';
 import { detectSource, type OpenSource, sourcesInFile, whyBinary } from './sources-in-file.js';
@@ -152,7 +152,7 @@ class FileReading {
       name === path ? ofFile : encodingOfMember(checkpoints, name, settings.for(name).encoding, isUnchanged);
   }
 
-  private identify({ name, bytes }: OpenSource, head: Buffer, stats: Stats): Promise<Identity> {
+  private identify({ name, bytes }: OpenSource, head: Buffer, stats: Stats): Promise<SourceIdentity> {
     const { before, request } = this;
     return this.target.identifier.identify({
       name,
@@ -165,7 +165,7 @@ class FileReading {
     });
   }
 
-  /** Version 1 took this file as read, so an end that cannot be checked is taken as read too. */
+  /** Upgrades a version 1 checkpoint. That version counted the file as read, so an unverifiable end counts too. */
   private async upgradeSource(source: OpenSource, stats: Stats): Promise<void> {
     const head = await readRange(source.bytes, 0, SAMPLE_BYTES);
     if (head.length === 0) return;
@@ -184,7 +184,7 @@ class FileReading {
 
     const notify = (message: string): void => ingestion.notify({ level: 'note', name, message });
     const given = ingestion.settings.for(name);
-    if ((given.encoding ?? encoding) !== encoding) notify(READ_OTHERWISE);
+    if ((given.encoding ?? encoding) !== encoding) notify(SETTINGS_DIFFER);
     const identity = await this.identify(source, head, stats);
     if (request.knownOnly && (identity.kind === 'new' || identity.kind === 'partly')) return;
     if (identity.kind === 'partly' && request.mayPostpone) {
@@ -222,7 +222,7 @@ class FileReading {
   }
 
   /** Records this copy in the checkpoint, so that it is recognised at once under yet another name. */
-  private recordCopy(name: string, { kind, source, text }: Exclude<Identity, { kind: 'new' }>): void {
+  private recordCopy(name: string, { kind, source, text }: Exclude<SourceIdentity, { kind: 'new' }>): void {
     const { checkpoints } = this.target;
     const { id, starts = [] } = source;
     if (kind !== 'known') {

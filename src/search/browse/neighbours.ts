@@ -52,7 +52,7 @@ function placeInSource({ lines, writers, sequences }: EventCursor['events'], i: 
   return [lines[i], writers[i], sequences[i], 0];
 }
 
-/** Finds the event itself, to learn its source id. The source's name will not do, as rotation gives it to another file. */
+/** Finds the event, to learn its source id. The source's name will not do, as rotation gives it to another file. */
 async function findEvent(context: QueryContext, request: NeighboursRequest): Promise<EventCursor | undefined> {
   const { host, source, line, time } = request;
   const tests = Object.entries({ host, source, _line: String(line) }).map(

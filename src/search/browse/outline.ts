@@ -10,8 +10,8 @@ import type { QueryContext } from '../query-context.js';
 import { joinParts, partsOf } from './query-parts.js';
 import type { Outline } from './requests.js';
 
+/** The commands that only drop rows. The UI takes any other command to change fields, which is the safe guess. */
 const FILTERS = ['search', 'where', 'regex'];
-const WRITERS = ['outputlookup', 'collect', 'delete'];
 
 export function isTimeline({ filter, steps }: Pipeline): boolean {
   return filter !== undefined && steps.every(({ command }) => command.kind === 'streaming' && !isTabular(command.view));
@@ -49,5 +49,5 @@ export function outlineOf(context: QueryContext, query: string): Outline {
 
 function writes({ filter, steps }: Pipeline): boolean {
   const inner = [filter, ...steps].flatMap((part) => part?.subsearches ?? []);
-  return steps.some(({ name }) => WRITERS.includes(name)) || inner.some(writes);
+  return steps.some(({ command }) => command.writes) || inner.some(writes);
 }

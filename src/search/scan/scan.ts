@@ -51,8 +51,8 @@ export class BucketScan {
   }
 
   /**
-   * Gives a pruner for these buckets, which must be asked for in about this order. Pruning a remote bucket takes several
-   * round trips, so the next few are prefetched: more of them, the further the search has gone.
+   * Gives a pruner for these buckets, which must be asked for in about this order. Pruning a remote bucket takes
+   * several round trips, so the next few are prefetched: more of them, the further the search has gone.
    */
   prefetching(reports: readonly BucketReport[], prune: Pruner = (report) => this.prune(report)): Pruner {
     const waiting = new Set(reports.filter(({ stored }) => stored.bucket.state === 'remote'));

@@ -29,8 +29,8 @@ export interface ScanRequest {
 export interface ScanWorker {
   prepare(request: ScanRequest): Promise<void>;
   /**
-   * Scans, and hands over the aggregate's state if it has grown past `maxBytes`. So the search's own thread holds nearly
-   * all that counts against the memory budget, however many workers there are.
+   * Scans, and hands over the aggregate's state if it has grown past `maxBytes`. So the search's own thread holds
+   * nearly all that counts against the memory budget, however many workers there are.
    */
   scanWithin(request: { task: SliceTask; maxBytes: number }): Promise<TaskResult & { state?: unknown }>;
   end(): WorkerResult;

@@ -1,7 +1,7 @@
 /**
  * Tells the server when another process has deleted events, so that it can drop the results that may have their text.
  *
- * Results are copies of events, like the blocks in the store's cache. Every deletion ends by removing the cache's folder,
+ * Results are copies of events, like the blocks in the store's cache. Every deletion ends by removing that folder,
  * even on a full disk, and routine maintenance never does. So results stay valid for as long as that folder exists.
  */
 

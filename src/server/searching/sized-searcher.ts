@@ -1,7 +1,7 @@
 /** The `Searcher` inside a server's search process. It keeps each message to the server small, or fails the search. */
 
 import { disk } from '../../base/file-system.js';
-import type { Frame, RowsFrame, Searcher } from '../../search/api.js';
+import type { Frame, RowsFrame, Searcher, Summary } from '../../search/api.js';
 import type { Peers } from '../../search/scan/peers.js';
 import { LocalSearcher } from '../../search/transports/local.js';
 import { StoreFolder } from '../../store/store-folder.js';
@@ -17,11 +17,14 @@ export function sizedSearcher({ storePath, scope }: ProcessTarget<unknown>, peer
   return {
     search(request, signal) {
       const stream = local.search(request, signal);
+      let isChecked = false;
       return {
-        summary: () => stream.summary(),
+        // A search that is cancelled never reaches the check, so the parts that can be large are left out.
+        summary: () => ({ ...(stream.summary() as Summary), ...(!isChecked && { columns: undefined, warnings: [] }) }),
         async *[Symbol.asyncIterator]() {
           for await (const frame of stream) yield* split(frame);
           checked(stream.summary());
+          isChecked = true;
         },
       };
     },

@@ -11,7 +11,7 @@ import { groupField, parseAggregations, refuseClash } from '../stats/clauses.js'
 import { parseChartAggregation } from '../stats/formula.js';
 import { FEWER_GROUPS } from '../stats/groups.js';
 import { ENTRY_BYTES } from '../stats/reducer.js';
-import { type Layout, Split } from '../stats/series.js';
+import { type ChartShape, Split } from '../stats/series.js';
 import { parseChartBy, parseSeriesTest, SERIES_OPTIONS, type SeriesOptions } from '../stats/series-options.js';
 import { type Cell, Summary } from '../stats/summary.js';
 import { MAX_BINS } from '../stats/time-axis.js';
@@ -94,7 +94,7 @@ function startChart(plan: Plan, environment: Environment): Aggregate {
     for (const [xValue, cell] of other) summary.merge(cellAt(line, xValueOf(xValue)), cell);
     return line;
   };
-  const layout: Layout<Line, XValue> = {
+  const layout: ChartShape<Line, XValue> = {
     create() {
       context.memory.add(4 * ENTRY_BYTES);
       return new Map();

@@ -139,7 +139,7 @@ function timeFilter(earlier: boolean): (group: readonly Row[], row: Row) => Iter
   return function* (group, row) {
     const time = timeOf(row);
     if (group.length < LONG_GROUP_ROWS) return yield* group.filter((other) => timeOf(other) <= time);
-    const tree = trees.get(group) ?? treeOfLeast(group.map(timeOf));
+    const tree = trees.get(group) ?? minSegmentTree(group.map(timeOf));
     trees.set(group, tree);
     const leaves = tree.length / 2;
     const pending = [1];
@@ -152,7 +152,7 @@ function timeFilter(earlier: boolean): (group: readonly Row[], row: Row) => Iter
 }
 
 /** Builds a min segment tree. The leaves are its second half, and node N is the least of 2N and 2N + 1, or NaN. */
-function treeOfLeast(numbers: readonly number[]): Float64Array {
+function minSegmentTree(numbers: readonly number[]): Float64Array {
   const leaves = 2 ** Math.ceil(Math.log2(numbers.length));
   const tree = new Float64Array(2 * leaves).fill(Number.NaN);
   tree.set(numbers, leaves);

@@ -43,6 +43,7 @@ export const outputlookup: CommandDefinition = {
     };
     return {
       kind: 'sequential',
+      writes: true,
       requiredFields: requiringAll,
       start: ({ store, memory }) => ({
         run: (input) =>

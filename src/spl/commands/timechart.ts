@@ -7,7 +7,7 @@ import { type Aggregation, fieldsOf } from '../stats/aggregation.js';
 import { axisOptions, BIN_OPTIONS, type BinOptions, checkBinOptions } from '../stats/binning.js';
 import { parseAggregations, refuseClash } from '../stats/clauses.js';
 import { parseChartAggregation } from '../stats/formula.js';
-import { type Layout, Split } from '../stats/series.js';
+import { type ChartShape, Split } from '../stats/series.js';
 import { parseChartBy, parseSeriesTest, SERIES_OPTIONS, type SeriesOptions } from '../stats/series-options.js';
 import { microsOf } from '../stats/span.js';
 import { type Cell, Summary } from '../stats/summary.js';
@@ -65,7 +65,7 @@ function startTimechart(plan: Plan, environment: Environment): Aggregate {
   const axis = new TimeAxis(axisOptions(plan, environment), zone, fixedrange ? range : ALL_TIME);
   const timelines = new Timelines(axis, summary, context.memory, cont);
   let micros: number | undefined;
-  const layout: Layout<Timeline<Cell>, number> = {
+  const layout: ChartShape<Timeline<Cell>, number> = {
     create: () => timelines.create(),
     add: (timeline, row, rank) => summary.add(timelines.cellAt(timeline, micros as number), row, rank),
     merge: (timeline, other) => timelines.merge(timeline, other),

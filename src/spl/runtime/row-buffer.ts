@@ -76,7 +76,7 @@ export class RowBuffer {
     const { page } = this;
     if (page.length === 0) return;
     const wanted = this.memory.searchBytes + this.pageBytes;
-    // Asking for `wanted` again spills at half the budget, leaving the rest to commands that cannot spill.
+    // `canHold` adds to the current use, so this spills at half the budget. The rest is for commands that cannot.
     if (wanted > this.maxBytes || !this.memory.canHold(wanted)) this.spill ??= new Spill();
     if (!this.spill) this.held.add(this.pageBytes);
     this.loaders.push(this.spill ? tracking(this.spill.put(page), this.pageBytes) : copier(page));

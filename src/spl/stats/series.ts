@@ -16,7 +16,7 @@ const DEFAULT_LIMIT: Limit = { end: 'top', count: 10 };
 const BIN_FIELD = '_series_bin';
 
 /** Collects one series' rows into a `Line`, which has a cell for each position (`Key`) on the x-axis. */
-export interface Layout<Line, Key> extends RowReducer<Line> {
+export interface ChartShape<Line, Key> extends RowReducer<Line> {
   cellsOf(line: Line): Map<Key, Cell>;
   secondsAt?(key: Key): number;
 }
@@ -54,7 +54,7 @@ export class Split<Line, Key> {
 
   constructor(
     private readonly plan: SplitPlan,
-    private readonly layout: Layout<Line, Key>,
+    private readonly layout: ChartShape<Line, Key>,
     private readonly summary: Summary,
     private readonly context: ReducerContext,
   ) {

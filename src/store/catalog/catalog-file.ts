@@ -4,7 +4,7 @@
  *   slot     u32 checksum, f64 the first record's commit number, f64 how many bytes of the file are synced
  *   record   u32 checksum of the rest, u32 size of the change, u32 size of the checkpoints, then both, as JSON
  *
- * A slot is rewritten after each commit is synced, the two in turn. That distinguishes a torn write from damage: a bad
+ * After a commit is synced, the two slots are written alternately. That distinguishes a torn write from damage: a bad
  * record past the synced length was never acknowledged, and a bad record before it is lost data.
  */
 

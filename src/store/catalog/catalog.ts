@@ -39,7 +39,7 @@ export interface Change {
   readonly supersede?: readonly EventId[];
   /** Tombstones to drop, because no bucket holds their events any more. */
   readonly settle?: readonly EventId[];
-  /** New garbage: locations that may hold an unused copy of a bucket, either about to be written or given up. */
+  /** New garbage: locations to delete unless they are cleared, such as a copy being written or one that has moved. */
   readonly litter?: readonly string[];
   /** Locations that are no longer garbage, because they have been removed or have come into use. */
   readonly clear?: readonly string[];

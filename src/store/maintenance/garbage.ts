@@ -31,7 +31,7 @@ export class GarbageCollector {
     for (const id of new Set(garbage.map(bucketIdIn))) {
       const bucket = catalog.bucket(id ?? '');
       if (bucket) await writeManifest(index.files, index.bucketPath(bucket.id), bucket);
-      // Otherwise a repair would take a replaced bucket for one whose disk is away.
+      // A retired bucket's manifest is removed, or a repair would think that the bucket's disk is unmounted.
       else if (id && catalog.retired.has(id)) index.files.remove(join(index.bucketPath(id), MANIFEST));
     }
     const clear: string[] = [];

@@ -27,14 +27,14 @@ export interface StoreLocation {
   readonly machineId?: string;
 }
 
-export interface Identity {
+export interface StoreIdentity {
   readonly id: string;
   readonly location: StoreLocation;
   /** Present in a copy. Both parts are absent if the original had no identity yet. */
   readonly copyOf?: { readonly id?: string; readonly path?: string };
 }
 
-export function newIdentity(location: StoreLocation, copyOf?: Identity['copyOf']): Identity {
+export function newIdentity(location: StoreLocation, copyOf?: StoreIdentity['copyOf']): StoreIdentity {
   return { id: randomBytes(6).toString('hex'), location, copyOf };
 }
 
@@ -54,9 +54,9 @@ export function isSameFolder(a: StoreLocation, b: StoreLocation | undefined): bo
 }
 
 /** Undefined if the file is missing or damaged. */
-export function readIdentity(files: FileSystem, folder: string, name = IDENTITY_FILE): Identity | undefined {
+export function readIdentity(files: FileSystem, folder: string, name = IDENTITY_FILE): StoreIdentity | undefined {
   try {
-    const identity: Identity | null = JSON.parse(readWholeFile(files, join(folder, name)).toString());
+    const identity: StoreIdentity | null = JSON.parse(readWholeFile(files, join(folder, name)).toString());
     return /^[0-9a-f]{12}$/.test(identity?.id ?? '') && identity?.location?.path ? identity : undefined;
   } catch (error) {
     if (error instanceof SyntaxError || ['ENOENT', 'ENOTDIR'].includes(systemCode(error) ?? '')) return undefined;
@@ -67,7 +67,7 @@ export function readIdentity(files: FileSystem, folder: string, name = IDENTITY_
 export function writeIdentity(
   files: FileSystem,
   folder: string,
-  identity: Identity,
+  identity: StoreIdentity,
   name = IDENTITY_FILE,
 ): Promise<void> {
   return replaceFile(files, folder, name, Buffer.from(`${JSON.stringify(identity)}\n`));

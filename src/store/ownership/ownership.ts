@@ -13,10 +13,10 @@ import type { IndexFolder, StoreFolder } from '../store-folder.js';
 import { resolveLocation } from '../tiers/bucket-files.js';
 import { locationInCopy } from './copy-folder.js';
 import {
-  type Identity,
   isSameFolder,
   newIdentity,
   readIdentity,
+  type StoreIdentity,
   type StoreLocation,
   storeLocationOf,
   writeIdentity,
@@ -28,7 +28,7 @@ export class Ownership {
 
   private constructor(
     private readonly store: StoreFolder,
-    private identity: Identity,
+    private identity: StoreIdentity,
   ) {}
 
   /** Records the store's identity. A copy stays a copy from then on, whatever becomes of its original. */
@@ -87,7 +87,7 @@ export class Ownership {
   }
 }
 
-function identityAt({ files }: StoreFolder, here: StoreLocation, recorded: Identity): Identity {
+function identityAt({ files }: StoreFolder, here: StoreLocation, recorded: StoreIdentity): StoreIdentity {
   const { id, location } = recorded;
   const there = storeLocationOf(files, location.path);
   // A snapshot of a file system has the same inodes, on another device.
@@ -98,7 +98,7 @@ function identityAt({ files }: StoreFolder, here: StoreLocation, recorded: Ident
 }
 
 /** A store that has no identity has been copied if it has a bucket that is older than its folder. */
-function firstIdentity(store: StoreFolder, here: StoreLocation): Identity {
+function firstIdentity(store: StoreFolder, here: StoreLocation): StoreIdentity {
   const isCopy = store.indexes().some((index) => ownBucketIds(index).some((id) => madeAt(id) < here.born));
   return newIdentity(here, isCopy ? {} : undefined);
 }

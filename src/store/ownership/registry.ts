@@ -14,9 +14,9 @@ import { stateHome } from '../../base/state-home.js';
 import { existingFolderAbove, unlessFailing } from '../probe.js';
 import { STORE_MARKER } from '../store-folder.js';
 import {
-  type Identity,
   isSameFolder,
   readIdentity,
+  type StoreIdentity,
   type StoreLocation,
   storeLocationOf,
   writeIdentity,
@@ -29,7 +29,7 @@ export function lastLocation(files: FileSystem, id: string): StoreLocation | und
 }
 
 /** Errors are ignored. They only mean that after a move to another file system, the store counts as a copy. */
-export async function register(files: FileSystem, identity: Identity): Promise<void> {
+export async function register(files: FileSystem, identity: StoreIdentity): Promise<void> {
   const { id, location } = identity;
   const [marker, link] = [join(location.path, STORE_MARKER), join(registryFolder(), `${id}.link`)];
   try {

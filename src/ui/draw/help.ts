@@ -1,6 +1,6 @@
 /** The hints on the bottom line, and the page of keys. */
 
-import { type Binding, COMMON, SCOPES, type Scope } from '../state/keymap.js';
+import { type Binding, COMMON, type KeyScope, SCOPES } from '../state/keymap.js';
 import { cellsIn, filled, fitted, type Pen } from './pen.js';
 
 const COLUMN_WIDTH = 39;
@@ -17,7 +17,7 @@ const SEARCH_BAR: readonly Hint[] = [
   ['^W ^U ^K', 'cut a word, all, the rest'],
 ];
 
-const EXTRA_HINTS: Partial<Record<Scope, readonly Hint[]>> = {
+const EXTRA_HINTS: Partial<Record<KeyScope, readonly Hint[]>> = {
   events: [
     ['f', 'tail'],
     ['+ -', 'zoom'],
@@ -37,7 +37,7 @@ export function drawHints(hints: readonly Hint[], kept: number, pen: Pen): strin
   return ` ${shown.join('  ')}`;
 }
 
-export function drawScopeHints(scope: Scope, isOverlay: boolean, pen: Pen): string {
+export function drawScopeHints(scope: KeyScope, isOverlay: boolean, pen: Pen): string {
   const own = SCOPES[scope].bindings.flatMap(({ shown, hint }): Hint[] => (hint ? [[shown, hint]] : []));
   const extra = EXTRA_HINTS[scope] ?? (isOverlay ? [] : [['u', 'back'] as const, ['Tab', 'next view'] as const]);
   const hints: Hint[] = isOverlay

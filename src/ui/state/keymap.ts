@@ -5,7 +5,7 @@ import { type App, TABS } from './app.js';
 import * as filter from './filters.js';
 import { TextPage } from './overlays.js';
 
-export type Scope = 'events' | 'table' | 'detail' | 'source' | 'fields' | 'patterns' | 'buckets' | 'text';
+export type KeyScope = 'events' | 'table' | 'detail' | 'source' | 'fields' | 'patterns' | 'buckets' | 'text';
 
 export interface Binding {
   /** Key names, separated by spaces. With two lists, `run` gets the direction -1 for the first and 1 for the second. */
@@ -104,7 +104,7 @@ const OF_ALL = key('a', 'a', 'of all events, or of the newest', (app) => {
   void app.summary.show(app.results, true);
 });
 
-export const SCOPES: Readonly<Record<Scope, { readonly title?: string; readonly bindings: readonly Binding[] }>> = {
+export const SCOPES: Readonly<Record<KeyScope, { readonly title?: string; readonly bindings: readonly Binding[] }>> = {
   events: {
     title: 'Events',
     bindings: [
@@ -172,7 +172,7 @@ export const SCOPES: Readonly<Record<Scope, { readonly title?: string; readonly 
   text: { bindings: [] },
 };
 
-export function scopeOf({ overlay, tab, results }: App): Scope {
+export function scopeOf({ overlay, tab, results }: App): KeyScope {
   if (overlay) return overlay.kind === 'help' || overlay.kind === 'notes' ? 'text' : overlay.kind;
   if (tab !== 'results') return tab;
   return (results?.outline.view ?? 'events') === 'events' ? 'events' : 'table';

@@ -1,4 +1,4 @@
-/** The exports of the module that builds buckets. This folder is AssemblyScript, and `../builder-kernel.ts` loads it. */
+/** The exports of the module that builds buckets. This folder is AssemblyScript; `../builder-kernel.ts` loads it. */
 
 export * from '../../../terms/kernel/index';
 export { foldForCrc } from './crc-fold';

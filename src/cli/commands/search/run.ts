@@ -14,10 +14,10 @@ import { sayFunnel, sayTermsHit } from '../../output/summary.js';
 import { type QueryFlags, resolveQuery } from '../../query-flags.js';
 import { stopSignal } from '../../stop-signal.js';
 
-type Format = 'raw' | 'json' | 'csv' | 'table';
+type OutputFormat = 'raw' | 'json' | 'csv' | 'table';
 
 export interface SearchFlags extends QueryFlags {
-  readonly format?: Format;
+  readonly format?: OutputFormat;
   readonly context?: number;
   readonly whyEmpty?: boolean;
   readonly limit?: number;
@@ -80,7 +80,7 @@ async function searcherFor(store: Store, { server, timeout }: SearchFlags): Prom
   return new LocalSearcher({ store: store.folder });
 }
 
-function formatOf(isEvents: boolean, { format }: SearchFlags, isTerminal: boolean): Format {
+function formatOf(isEvents: boolean, { format }: SearchFlags, isTerminal: boolean): OutputFormat {
   return format ?? (isEvents ? 'raw' : isTerminal ? 'table' : 'csv');
 }
 

@@ -106,6 +106,6 @@ function isMessagePack(text: string): boolean {
   if (!match) return false;
   const [, short, long, name] = match;
   const length = short === undefined ? long.charCodeAt(0) : short.charCodeAt(0) & 0x1f;
-  // A small number is a byte of its own, which may look like one more letter.
+  // A small integer after the string is a single byte, which can look like one more letter.
   return name.length === length || (length > 2 && name.length === length + 1);
 }

@@ -29,11 +29,11 @@ export class CommandTemplate {
   }
 
   /** Replaces each placeholder by its text, and parses the resulting commands. */
-  steps(fillings: ReadonlyMap<string, string>): Step[] {
+  steps(substitutions: ReadonlyMap<string, string>): Step[] {
     const { cursor, grammar } = this.args;
-    const placeholders = [...fillings.keys()].sort((a, b) => b.length - a.length).map(escapeRegExp);
+    const placeholders = [...substitutions.keys()].sort((a, b) => b.length - a.length).map(escapeRegExp);
     const anyPlaceholder = new RegExp(placeholders.join('|'), 'g');
-    const text = this.text.replace(anyPlaceholder, (placeholder) => fillings.get(placeholder) as string);
+    const text = this.text.replace(anyPlaceholder, (placeholder) => substitutions.get(placeholder) as string);
     let steps: Step[];
     try {
       steps = grammar.stepsText(text);

@@ -10,9 +10,9 @@ import { fixedText, numberValue, withCommas } from '../numbers.js';
 import { asInteger, asNumber, asText, type Datum, mapTexts } from '../operand.js';
 import { printf } from './printf.js';
 
-type Format = (number: number, text: string) => string;
+type NumberFormat = (number: number, text: string) => string;
 
-const FORMATS: ReadonlyMap<string, Format> = new Map<string, Format>([
+const FORMATS: ReadonlyMap<string, NumberFormat> = new Map<string, NumberFormat>([
   ['hex', (number, text) => `${number <= -1 ? '-' : ''}0x${magnitudeOf(number, text).toString(16).toUpperCase()}`],
   ['binary', (number, text) => `${number <= -1 ? '-' : ''}${magnitudeOf(number, text).toString(2)}`],
   [

@@ -34,25 +34,25 @@ export const JSON_FUNCTIONS: readonly FunctionDefinition[] = [
       return (row) => readerFor(row)?.(asValue(document.evaluate(row)));
     },
   ),
-  reading('json(TEXT)', 'The text as compact JSON, or null if it is not JSON.', written),
+  reading('json(TEXT)', 'The text as compact JSON, or null if it is not JSON.', serialize),
   ofValues('boolean', 'json_valid(TEXT)', 'Whether the text is JSON.', (datum) => isValidJson(asText(datum) ?? '')),
   define('any', 'json_object([KEY], [VALUE], ...)', 'An object of these keys and values.', (operands, call) => {
     const members = pairsOf(operands, call);
     return (row) =>
-      written(new Map(members.map(([key, value]) => [asText(key.evaluate(row)) ?? 'null', jsonOf(value, row)])));
+      serialize(new Map(members.map(([key, value]) => [asText(key.evaluate(row)) ?? 'null', jsonOf(value, row)])));
   }),
   define(
     'any',
     'json_array([VALUE], ...)',
     'An array of these values.',
-    (operands) => (row) => written(operands.map((operand) => jsonOf(operand, row))),
+    (operands) => (row) => serialize(operands.map((operand) => jsonOf(operand, row))),
   ),
   reading('json_keys(JSON)', "An array of an object's keys.", (json) =>
-    json instanceof Map ? written([...json.keys()]) : undefined,
+    json instanceof Map ? serialize([...json.keys()]) : undefined,
   ),
   reading('json_entries(JSON)', 'An array with a {"key": ..., "value": ...} for each member of an object.', (json) =>
     json instanceof Map
-      ? written(Array.from(json, ([key, value]) => new Map(Object.entries({ key, value }))))
+      ? serialize(Array.from(json, ([key, value]) => new Map(Object.entries({ key, value }))))
       : undefined,
   ),
   ofValues(
@@ -103,11 +103,11 @@ export const JSON_FUNCTIONS: readonly FunctionDefinition[] = [
     (datum, isTyped) =>
       datum === undefined
         ? undefined
-        : written(asTexts(datum).map((text) => (isTyped === true ? (parseJson(text) ?? JSON_NULL) : text))),
+        : serialize(asTexts(datum).map((text) => (isTyped === true ? (parseJson(text) ?? JSON_NULL) : text))),
   ),
 ];
 
-function written(json: Json | undefined): Datum {
+function serialize(json: Json | undefined): Datum {
   return json === undefined ? undefined : checkedText(jsonText(json));
 }
 
@@ -160,7 +160,7 @@ function changing(syntax: string, summary: string, parse: PathParser, change: Ch
         const steps = stepsFor(row);
         if (json !== undefined && steps) json = updateJson(json, steps, (old) => change(old, jsonOf(value, row)));
       }
-      return written(json);
+      return serialize(json);
     };
   });
 }
@@ -175,6 +175,6 @@ function deleting(syntax: string, summary: string, parse: PathParser): FunctionD
     let json = parseJson(asText(document.evaluate(row)));
     for (const path of paths.flatMap((operand) => jsonOf(operand, row)))
       json = updateJson(json, parse(fieldText(path)), () => undefined);
-    return written(json);
+    return serialize(json);
   });
 }
