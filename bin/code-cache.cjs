@@ -28,17 +28,9 @@ class CachedScript {
     this.seed = crc32(source, nodeChecksum);
     this.path = join(cacheFolder(folder), `${name}.${process.version}-${process.arch}-${user}.cache`);
     const file = this.read();
-    const wrapped = `(module => {${source.toString('latin1')}\n})`;
-    this.script = new Script(wrapped, { filename, cachedData: file?.subarray(DATA_OFFSET) });
+    this.script = new Script(source.toString('latin1'), { filename, cachedData: file?.subarray(DATA_OFFSET) });
     // V8 rejects a cache that was made under other flags.
     this.file = file && !this.script.cachedDataRejected ? file : Buffer.alloc(DATA_OFFSET);
-  }
-
-  /** Runs the pack, which is a CommonJS module, and returns its `module.exports`. */
-  run() {
-    const module = {};
-    this.script.runInThisContext()(module);
-    return module.exports;
   }
 
   /** Saves the cache once for each kind of run, since V8 compiles a function only when it is first called. */

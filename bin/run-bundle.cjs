@@ -17,9 +17,9 @@ const importModule = (specifier) => import(specifier.replace(/^\.\//, '../dist/'
 function exportsOf(file) {
   // Node applies a source map only to what its own loader has loaded, and not to a `vm.Script`.
   if (process.sourceMapsEnabled) return require(join(DIST, file));
-  const script = new CachedScript(DIST, file);
-  caches.push(script);
-  return script.run();
+  const cached = new CachedScript(DIST, file);
+  caches.push(cached);
+  return cached.script.runInThisContext();
 }
 
 function loadChunk(pack, chunk) {

@@ -9,6 +9,7 @@ import { transform } from 'esbuild';
 
 const IMPORT = /^import (?:(\{[^}]*\}|\* as [\w$]+|[\w$]+) from )?"(.+)";$/gm;
 const DYNAMIC_IMPORT = /\bimport\("([^"]+)"\)(\.atOnce\b)?/g;
+const DOC_COMMENT = /^ *\/\*\*[\s\S]*?\*\/$/gm;
 const EXPORT = /^export (\{[^}]*\});$/gm;
 
 /**
@@ -44,7 +45,17 @@ export async function linkChunk(chunk, loadOf) {
   }
   if (exported.length !== chunk.exports.length) fail('the linker found other exports than esbuild reports');
   const problem = syntaxErrorIn(body) ?? (await changedExportIn(body, exported));
-  return problem ? fail(problem) : body;
+  return problem ? fail(problem) : withoutDocComments(body);
+}
+
+/** esbuild keeps the comments on class members. They are a tenth of a pack, which every command reads and checksums. */
+async function withoutDocComments(body) {
+  const blanked = body.replace(DOC_COMMENT, (comment) => comment.replace(/[^\n]+/g, ''));
+  // The pattern could also match inside a template literal, so the code itself must be seen to stay the same.
+  const [before, after] = await Promise.all(
+    [body, blanked].map((code) => transform(code, { minifyWhitespace: true }).catch(() => ({}))),
+  );
+  return before.code && before.code === after.code ? blanked : body;
 }
 
 /** Finds what only a module may have: `import.meta`, a top-level `await`, or an import or export that was missed. */

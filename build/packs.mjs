@@ -110,7 +110,9 @@ function assignPacks(chunks, packs, chunkOf) {
 
 /** Builds a pack and its source map. The chunks' maps are merged, because Node cannot load a map that has sections. */
 function joinChunks(chunks, mapName) {
-  const lines = ['"use strict"; module.exports = (loadChunk, require, importModule, __filename) => ({'];
+  // A pack works both as a module and as a plain script, whose value is this function. Wrapping it would copy its text.
+  const exports = '(typeof module === "undefined" ? {} : module).exports';
+  const lines = [`"use strict"; ${exports} = (loadChunk, require, importModule, __filename) => ({`];
   const sources = [];
   const mappings = [];
   for (const { name, body, map } of chunks) {

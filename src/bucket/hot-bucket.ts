@@ -7,7 +7,8 @@ import { boundsOf, joinBounds } from '../event/bounds.js';
 import type { Events } from '../event/events.js';
 import type { Bucket } from './bucket.js';
 import { newBucketId } from './builder.js';
-import { appendSlice, JOURNAL } from './v1/journal.js';
+import { JOURNAL } from './v1/journal.js';
+import { appendSlice } from './v1/slice-writer.js';
 
 export interface HotAppend {
   /** The bucket as it will be once the append is committed. */

@@ -11,8 +11,7 @@ import { LogidxError, reasonOf } from '../base/errors.js';
 import { escapeFormula, unescapeFormula } from '../base/formula.js';
 import { requirePackage } from '../base/package.js';
 import { formatBytes, plural } from '../base/text.js';
-import { columnNames } from '../formats/csv/parser.js';
-import { DELIMITERS, isHeaderLike, MAX_TITLE_LINES } from '../formats/csv/reader.js';
+import { columnNames, DELIMITERS, isHeaderLike, MAX_TITLE_LINES } from '../formats/csv/names.js';
 import type { FieldValue } from '../formats/extractor.js';
 
 export type Cells = readonly (FieldValue | undefined)[];

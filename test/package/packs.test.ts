@@ -67,6 +67,11 @@ describe('the linker', () => {
     await expect(link(sharing(shared))).rejects.toThrow(/shared\.ts.*the exported variable n changes/);
   });
 
+  test('leaves text that looks like a comment in a template literal', async () => {
+    const run = await link({ 'main.ts': 'console.log(String.raw`a\n/** b */\nc`);' });
+    expect(run().stdout).toBe('a\n/** b */\nc');
+  });
+
   test('accepts a private variable that changes, and a local that shadows an export', async () => {
     const run = await link(sharing('let calls; export const n = 7; export function bump(n) { calls = n = 1; }'));
     expect(run().stdout).toBe('7 7');
@@ -137,9 +142,10 @@ describe('the built command', () => {
     expect(read.toSorted()).toEqual(packs.map((name) => `${name}.pack`).toSorted());
   });
 
-  test('keeps the server, the cluster and the UI out of the first pack', () => {
+  test('keeps the server, the cluster, the UI, the log parsers and the deflater out of the first pack', () => {
     const { sources } = JSON.parse(readFileSync(join(ROOT, 'dist/search.pack.map'), 'utf8'));
     expect(sources).toContain('../src/cli/main.ts');
     expect(sources.filter((path) => /^\.\.\/src\/(server|cluster|ui)\//.test(path))).toEqual([]);
+    expect(sources.filter((path) => /formats\/.*(reader|parser)|builder-binary/.test(path))).toEqual([]);
   });
 });

@@ -11,7 +11,8 @@ import { EventMerger } from '../merger.js';
 import type { BucketReader, SliceInfo } from '../reader.js';
 import { BLOOM, encodeFilter } from './filter-file.js';
 import { type EncodedTerms, Indexer } from './indexer.js';
-import { appendSlice, JOURNAL } from './journal.js';
+import { JOURNAL } from './journal.js';
+import { appendSlice } from './slice-writer.js';
 import { encodeTsidx, TSIDX } from './tsidx.js';
 
 interface IndexFiles {

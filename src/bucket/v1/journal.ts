@@ -1,41 +1,15 @@
 /** The `journal.gz` file: slices back to back. It is the truth, from which a bucket's other files can be rebuilt. */
 
-import type { ByteWriter } from '../../base/bytes.js';
 import type { LogidxError } from '../../base/errors.js';
 import { boundsOf } from '../../event/bounds.js';
-import type { Events } from '../../event/events.js';
 import { isUnreadable } from '../bucket.js';
 import { type BucketFile, damaged, type RangeReader } from '../files.js';
 import type { Slice, SliceInfo } from '../reader.js';
-import { GzipSlice, SLICE_HEADER_BYTES, sliceSize, writeSlice } from './slice.js';
+import { GzipSlice, SLICE_HEADER_BYTES, sliceSize } from './slice.js';
 
 export const JOURNAL: BucketFile = { name: 'journal.gz', role: 'journal' };
 
-/** A slice holds up to this much text, or one larger event. A search inflates whole slices. */
-const SLICE_BYTES = 64 * 1024;
-
 const READ_AHEAD_BYTES = 1024 * 1024;
-
-/** The number of the first event after the slice that starts with event `from`. */
-function sliceEnd({ offsets, count }: Events, from: number, sliceBytes: number): number {
-  let to = from + 1;
-  while (to < count && offsets[to + 1] - offsets[from] <= sliceBytes) to++;
-  return to;
-}
-
-/** Appends one slice, which starts with `events[from]`. `firstEvent` is that event's number in the bucket. */
-export function appendSlice(
-  journal: ByteWriter,
-  events: Events,
-  from: number,
-  firstEvent: number,
-  sliceBytes = SLICE_BYTES,
-): SliceInfo {
-  const to = sliceEnd(events, from, sliceBytes);
-  const offset = journal.length;
-  writeSlice(journal, events, from, to);
-  return { offset, bytes: journal.length - offset, firstEvent, events: to - from, ...boundsOf(events, from, to) };
-}
 
 /** Gives each slice or its error. Adjacent slices are fetched in one read, and the reads run concurrently. */
 export async function readSlices(reader: RangeReader, wanted: readonly SliceInfo[]): Promise<(Slice | LogidxError)[]> {

@@ -21,26 +21,22 @@
  */
 
 import { crc32 } from 'node:zlib';
-import { ByteReader, ByteWriter } from '../../base/bytes.js';
-import type { Events, Stream } from '../../event/events.js';
+import { ByteReader } from '../../base/bytes.js';
+import type { Stream } from '../../event/events.js';
 import type { Slice } from '../reader.js';
-import { deflate } from './builder-kernel.js';
 import { inflate } from './inflate.js';
-import { writeColumn } from './packed-column.js';
 import { lineOffsets, readColumns } from './reader-kernel.js';
 
 export const SLICE_HEADER_BYTES = 25;
 
-const VERSION = 1;
-const MEMBER_START = Buffer.from([0x1f, 0x8b, 8, 4, 0, 0, 0, 0, 0, 255]);
-const SUBFIELD_ID = Buffer.from('LX');
-const SUBFIELD_AT = 16;
-const MAX_SUBFIELD_BYTES = 65_000;
-const FINAL_BLOCK = Buffer.from([3, 0]);
+export const VERSION = 1;
+export const MEMBER_START = Buffer.from([0x1f, 0x8b, 8, 4, 0, 0, 0, 0, 0, 255]);
+export const SUBFIELD_ID = Buffer.from('LX');
+export const SUBFIELD_AT = 16;
+export const FINAL_BLOCK = Buffer.from([3, 0]);
 const TRAILER_BYTES = FINAL_BLOCK.length + 8;
-const NO_TEXT = Buffer.alloc(0);
 
-const TAGS = {
+export const TAGS = {
   lengths: 1,
   times: 2,
   zones: 3,
@@ -52,93 +48,7 @@ const TAGS = {
   streams: 9,
 };
 
-const table = new ByteWriter();
-const column = new ByteWriter();
-
-/** Appends events `from..to` to a journal. */
-export function writeSlice(journal: ByteWriter, events: Events, from: number, to: number): void {
-  const start = journal.length;
-  const text = events.text.subarray(events.offsets[from], events.offsets[to]);
-  const { data, lineFeeds, crc } = deflate(text);
-  encodeTable(events, from, to, lineFeeds);
-  for (let at = 0; at < table.length; at += MAX_SUBFIELD_BYTES) {
-    const end = Math.min(at + MAX_SUBFIELD_BYTES, table.length);
-    if (end === table.length) writeMember(journal, table.bytes.subarray(at, end), data, crc, text.length);
-    else writeMember(journal, table.bytes.subarray(at, end), NO_TEXT, 0, 0);
-  }
-  journal.bytes.writeUInt32LE(journal.length - start, start + 20);
-  journal.bytes.writeUInt32LE(crc32(journal.bytes.subarray(start + 20, journal.length)), start + SUBFIELD_AT);
-}
-
-function writeMember(out: ByteWriter, subfield: Uint8Array, data: Uint8Array, crc: number, textBytes: number): void {
-  out.append(MEMBER_START);
-  out.u16(subfield.length + 4);
-  out.append(SUBFIELD_ID);
-  out.u16(subfield.length);
-  out.append(subfield);
-  out.append(data);
-  out.append(FINAL_BLOCK);
-  out.u32(crc);
-  out.u32(textBytes);
-}
-
-/** Holds the columns that must be converted before they are stored. */
-let scratch = new Float64Array(1024);
-
-function encodeTable(events: Events, from: number, to: number, lineFeeds: number): void {
-  const count = to - from;
-  // The checksum and size are filled in once they are known.
-  table.length = 8;
-  table.u8(VERSION);
-  table.varint(count);
-
-  if (scratch.length <= count) scratch = new Float64Array(count * 2);
-  if (lineFeeds !== count) {
-    scratch.set(events.offsets.subarray(from, to + 1));
-    addNumbers(TAGS.lengths, scratch, 0, count + 1, true);
-  }
-  addNumbers(TAGS.times, events.times, from, to, true);
-  addNumbers(TAGS.lines, events.lines, from, to, true);
-  addNumbers(TAGS.sequences, events.sequences, from, to, true);
-  addNumbers(TAGS.zones, events.zones, from, to, false);
-  addNumbers(TAGS.indexTimes, events.indexTimes, from, to, false);
-  addNumbers(TAGS.writers, events.writers, from, to, false);
-
-  const used = renumber(events.streamNumbers, from, to, scratch);
-  addNumbers(TAGS.streamNumbers, scratch, 0, count, false);
-  addColumn(TAGS.streams, Buffer.from(JSON.stringify(used.map((number) => streamToArray(events.streams[number])))));
-}
-
-function addNumbers(tag: number, values: Float64Array, from: number, to: number, steps: boolean): void {
-  column.length = 0;
-  writeColumn(column, values, from, to, steps);
-  addColumn(tag, column.view());
-}
-
-function addColumn(tag: number, data: Uint8Array): void {
-  table.u8(tag);
-  table.varint(data.length);
-  table.append(data);
-}
-
-/** Numbers the distinct values of `values[from..to)` from 0, into `numbers`, and returns them. */
-function renumber(values: Float64Array, from: number, to: number, numbers: Float64Array): number[] {
-  const used = new Map<number, number>();
-  for (let i = from, number = 0; i < to; i++) {
-    if (i === from || values[i] !== values[i - 1])
-      number = used.get(values[i]) ?? used.set(values[i], used.size).size - 1;
-    numbers[i - from] = number;
-  }
-  return [...used.keys()];
-}
-
-type StreamArray = [string, string, string, string, Pick<Stream, 'table' | 'fields'>?];
-
-function streamToArray({ sourceId, source, host, sourcetype, table, fields }: Stream): StreamArray {
-  return table || fields
-    ? [sourceId, source, host, sourcetype, { table, fields }]
-    : [sourceId, source, host, sourcetype];
-}
+export type StreamArray = [string, string, string, string, Pick<Stream, 'table' | 'fields'>?];
 
 /** Adjacent slices usually have the same streams. Reusing the objects keeps per-stream caches effective. */
 let lastStreams = { json: '[]', streams: [] as Stream[] };

@@ -9,6 +9,7 @@ import { levelNamed } from '../level/names.js';
 import { hasLevel, isLevelName, isLogLine } from '../log-lines.js';
 import type { ByteRange } from '../source.js';
 import { keyPenalty } from '../timestamps/time-keys.js';
+import { USUAL_NAME_LENGTH } from './names.js';
 
 export interface SampledRow extends ByteRange {
   readonly number: number;
@@ -17,9 +18,6 @@ export interface SampledRow extends ByteRange {
 
 /** An `unsure` line names the columns, and is an event too. */
 export type HeaderVerdict = 'header' | 'unsure' | 'data';
-
-/** A longer cell is more likely a message, unless the cells beside it are plainly names. */
-export const USUAL_NAME_LENGTH = 80;
 
 const USUAL_NAME =
   /^(?:\w+[ _.-])?(?:id|name|user|host|ip|level|severity|message|msg|status|code|type|source|service|event|action|result|count|value|role|email|city|country|path|url|method|description|time|timestamp|date)$/i;

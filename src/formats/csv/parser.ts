@@ -7,6 +7,7 @@ import type { EventSink, LogParser, ParserState } from '../reader.js';
 import type { ParserContext } from '../source.js';
 import type { Clock } from '../timestamps/clock.js';
 import { splitCells } from './cells.js';
+import { columnNames } from './names.js';
 import { rowsOf } from './rows.js';
 
 /** A range of lines. Its offsets count from the start of the source, and `number` is its first line's. */
@@ -25,16 +26,6 @@ export interface TableState {
   readonly keepsHeader?: boolean;
   /** The positions of the header and of the events above it. Cleared once they have been read. */
   top?: { readonly header: Extent; readonly events: readonly Extent[] };
-}
-
-/** A column with no name, or with a repeated name, is named by its position: `field3` or `user_3`. */
-export function columnNames(header: readonly string[]): string[] {
-  const seen = new Set<string>();
-  return header.map((name, i) => {
-    const unique = name === '' ? `field${i + 1}` : seen.has(name) ? `${name}_${i + 1}` : name;
-    seen.add(name);
-    return unique;
-  });
 }
 
 export class TableParser implements LogParser {

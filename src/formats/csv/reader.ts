@@ -9,12 +9,11 @@ import { hasTime, isBinaryLine, isLevelName } from '../log-lines.js';
 import type { FormatReader, Recognition } from '../reader.js';
 import type { ByteRange, Sample } from '../source.js';
 import { splitCells } from './cells.js';
-import { eventsAbove, judgeHeader, type SampledRow, USUAL_NAME_LENGTH } from './header.js';
-import { columnNames, TableParser, type TableState } from './parser.js';
+import { eventsAbove, judgeHeader, type SampledRow } from './header.js';
+import { columnNames, DELIMITERS, isHeaderLike, MAX_TITLE_LINES } from './names.js';
+import { TableParser, type TableState } from './parser.js';
 import { rowsOf } from './rows.js';
 
-export const DELIMITERS = [',', '\t', ';', '|'];
-export const MAX_TITLE_LINES = 20;
 const ROWS_TO_CHECK = 50;
 const MAX_NAME_LENGTH = 1000;
 /** Recognising a header takes this many rows. The end of the sample may cut the last of them. */
@@ -24,13 +23,6 @@ type Table = Recognition<TableState>;
 
 function hasTimestamp({ bytes, start, end }: ByteRange): boolean {
   return !findTimestamps(new Timestamp(), bytes, start, Math.min(end, start + 1000), end).next().done;
-}
-
-/** A header's cells are short, named, and nearly all filled; a title's are mostly empty, and a row's hold numbers. */
-export function isHeaderLike(cells: readonly string[], longest = USUAL_NAME_LENGTH): boolean {
-  const names = cells.filter((cell) => cell !== '');
-  const isName = (cell: string): boolean => cell.length <= longest && /[^\d\s.,:/+-]/.test(cell) && !/[={}]/.test(cell);
-  return names.length >= 2 && names.length * 2 > cells.length && names.every(isName);
 }
 
 /** Whether the row is a line of a title, such as `Owner:,Ops,`, that a spreadsheet has padded with cells. */
