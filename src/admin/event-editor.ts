@@ -15,7 +15,7 @@ import type { QueryContext } from '../search/query-context.js';
 import type { Step, StreamingStage } from '../spl/command.js';
 import { ALL_FIELDS, requiringAll } from '../spl/rows/required-fields.js';
 import { numberOf, type Row, textOf, type Value, valuesOf } from '../spl/rows/row.js';
-import { chainStages, requiredFieldsOf } from '../spl/runtime/run.js';
+import { chainStages, requiredFieldsOf, startStages } from '../spl/runtime/run.js';
 import { MICROS_PER_SECOND } from '../time/calendar.js';
 import { removedTextTest } from './removed-text.js';
 
@@ -35,9 +35,7 @@ export class EventEditor {
 
   /** The steps must be streaming ones. */
   static async start(context: QueryContext, steps: readonly Step[]): Promise<EventEditor> {
-    const environment = environmentOf(context);
-    const stages: StreamingStage[] = [];
-    for (const { command } of steps) if (command.kind === 'streaming') stages.push(await command.start(environment));
+    const stages = await startStages(steps, environmentOf(context));
     return new EventEditor(context, stages, context.fields.rowMaker(requiringAll(requiredFieldsOf(steps, ALL_FIELDS))));
   }
 

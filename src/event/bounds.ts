@@ -24,6 +24,11 @@ function extremes(values: Float64Array, from: number, to: number): [number, numb
   return [least, most];
 }
 
+/** Whether any event within the bounds can be in the time range, which does not include its `latest`. */
+export function overlaps({ earliest, latest }: Bounds, range: Pick<Bounds, 'earliest' | 'latest'>): boolean {
+  return latest >= range.earliest && earliest < range.latest;
+}
+
 export function mayHold(bounds: Bounds, [writer, sequence]: EventId): boolean {
   const { minWriter, maxWriter, minSequence, maxSequence } = bounds;
   return writer >= minWriter && writer <= maxWriter && sequence >= minSequence && sequence <= maxSequence;

@@ -12,8 +12,7 @@ import type { LookupTable } from '../lookups/lookup-csv.js';
 import { type LookupChange, LookupFolder } from '../lookups/lookups.js';
 import type { StoreAccess, TermVisitor, TimeRange } from '../spl/context.js';
 import { expectAllocation } from '../spl/runtime/heap-guard.js';
-import { CatalogReader } from '../store/catalog/catalog-reader.js';
-import { bucketsOf, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
+import { readSnapshot, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
 import type { IndexFolder, StoreFolder } from '../store/store-folder.js';
 import { FIELD_KEY } from '../terms/key-kinds.js';
 import { keyText, SOURCE_ID_FIELD } from '../terms/keys.js';
@@ -65,8 +64,7 @@ export class StoreView implements StoreAccess {
 
   buckets(): readonly StoredBucket[] {
     this.reportStaleness();
-    if (!this.snapshot) this.mustExist();
-    this.snapshot ??= this.indexes().flatMap((index) => bucketsOf(new CatalogReader(index).refresh(), this.isDirect));
+    this.snapshot ??= readSnapshot(this, this.isDirect);
     return this.snapshot;
   }
 

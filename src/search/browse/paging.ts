@@ -7,10 +7,10 @@
 
 import type { EventCursor } from '../../fields/event-fields.js';
 import { type Clause, combine } from '../../match/clause.js';
-import type { Pipeline, SearchClause, StreamingStage } from '../../spl/command.js';
+import type { Pipeline, SearchClause } from '../../spl/command.js';
 import type { TimeRange } from '../../spl/context.js';
 import type { Row } from '../../spl/rows/row.js';
-import { chainStages, requiredFieldsOf } from '../../spl/runtime/run.js';
+import { chainStages, requiredFieldsOf, startStages } from '../../spl/runtime/run.js';
 import { resolveSubsearches } from '../../spl/runtime/subsearch.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { Execution, environmentOf } from '../execution.js';
@@ -29,10 +29,7 @@ export async function timelinePage(
 ): Promise<Page> {
   const clause = await resolveSubsearches(filter as SearchClause, environmentOf(context));
   const plan = planSearch(context, clause, steps);
-  const stages: StreamingStage[] = [];
-  for (const { command } of steps) {
-    if (command.kind === 'streaming') stages.push(await command.start(environmentOf(context, plan.range)));
-  }
+  const stages = await startStages(steps, environmentOf(context, plan.range));
   const made: Row[] = [];
   const feed = chainStages(stages, (row) => made.push(row));
   const makeRow = plan.fields.rowMaker(requiredFieldsOf(steps));

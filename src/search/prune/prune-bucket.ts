@@ -9,7 +9,7 @@ import type { LogidxError } from '../../base/errors.js';
 import { type Bucket, hasCurrentTerms, hasLexicon, isFrozen, isOffDisk, isUnreadable } from '../../bucket/bucket.js';
 import { countEvents, type EventSet } from '../../bucket/event-set.js';
 import type { BucketReader, CountPushdown, SliceInfo } from '../../bucket/reader.js';
-import type { Bounds } from '../../event/bounds.js';
+import { overlaps } from '../../event/bounds.js';
 import type { TimeRange } from '../../spl/context.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import type { IndexPruning } from '../plan.js';
@@ -41,10 +41,6 @@ export interface PruneOptions {
 }
 
 const MIN_TERMS_TO_SCAN = 5000;
-
-export function overlaps({ earliest, latest }: Bounds, range: TimeRange): boolean {
-  return latest >= range.earliest && earliest < range.latest;
-}
 
 export async function pruneBucket(
   reader: BucketReader,

@@ -3,12 +3,13 @@
 import { reasonAndRemedy } from '../../base/errors.js';
 import type { FileSystem } from '../../base/file-system.js';
 import type { CountPushdown, SliceInfo } from '../../bucket/reader.js';
+import { overlaps } from '../../event/bounds.js';
 import type { Counter } from '../../spl/command.js';
 import { type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import { type BucketReport, FROZEN, type Funnel, readCounts, unavailable } from '../funnel.js';
 import type { Plan } from '../plan.js';
 import { keepsAll, keepsNone } from '../prune/index-query.js';
-import { type Candidates, overlaps, pruneBucket } from '../prune/prune-bucket.js';
+import { type Candidates, pruneBucket } from '../prune/prune-bucket.js';
 import { MAX_TASK_SLICES, type Run } from './scanner.js';
 import type { Runner } from './task.js';
 import { REMOTE_WIDTH } from './task-runner.js';

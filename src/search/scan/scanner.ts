@@ -11,7 +11,7 @@ import type { Aggregate, Counter, Environment, Step, StreamingStage } from '../.
 import type { TimeRange } from '../../spl/context.js';
 import type { RequiredFields } from '../../spl/rows/required-fields.js';
 import { keepRow, type Row } from '../../spl/rows/row.js';
-import { chainStages } from '../../spl/runtime/run.js';
+import { chainStages, startStages } from '../../spl/runtime/run.js';
 import { isHidden, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import { noCounts, readCounts, type ScanCounts, unavailable, type Verdict } from '../funnel.js';
 import type { Candidates } from '../prune/prune-bucket.js';
@@ -83,8 +83,7 @@ export class Scanner {
     environment: Environment,
     fields = new FieldReaders(plan.added),
   ): Promise<Scanner> {
-    const stages: StreamingStage[] = [];
-    for (const { command } of steps) if (command.kind === 'streaming') stages.push(await command.start(environment));
+    const stages = await startStages(steps, environment);
     const last = steps.at(-1)?.command;
     const startAggregate = (): Aggregate | undefined =>
       last?.kind === 'mergeable' ? last.start(environment) : undefined;

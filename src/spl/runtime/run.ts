@@ -137,6 +137,13 @@ async function* aggregate(stage: Aggregate, input: Pages): Pages {
   yield* pagesOf(stage.finish());
 }
 
+/** Starts the streaming commands among the steps, one after another. */
+export async function startStages(steps: readonly Step[], environment: Environment): Promise<StreamingStage[]> {
+  const stages: StreamingStage[] = [];
+  for (const { command } of steps) if (command.kind === 'streaming') stages.push(await command.start(environment));
+  return stages;
+}
+
 /** Composes streaming stages into one function that takes a row, and passes the resulting rows to `last`. */
 export function chainStages(stages: readonly StreamingStage[], last: (row: Row) => void): (row: Row) => void {
   return stages.reduceRight<(row: Row) => void>((emit, stage) => (row) => stage.step(row, emit), last);

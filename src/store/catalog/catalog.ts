@@ -4,6 +4,7 @@
  */
 
 import type { Bucket } from '../../bucket/bucket.js';
+import { overlaps } from '../../event/bounds.js';
 import type { EventId } from '../../event/events.js';
 import type { IndexFolder } from '../store-folder.js';
 
@@ -71,7 +72,7 @@ export class CatalogState {
 
   buckets(range?: BucketRange): Bucket[] {
     const all = [...this.inUse.values()];
-    return range ? all.filter(({ earliest, latest }) => latest >= range.earliest && earliest < range.latest) : all;
+    return range ? all.filter((bucket) => overlaps(bucket, range)) : all;
   }
 
   bucket(id: string): Bucket | undefined {

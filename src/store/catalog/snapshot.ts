@@ -9,7 +9,7 @@ import type { EventId } from '../../event/events.js';
 import { IdSet } from '../../event/id-set.js';
 import type { StoreFolder } from '../store-folder.js';
 import { type BucketAddress, BucketFiles } from '../tiers/bucket-files.js';
-import type { BucketRange, CatalogView } from './catalog.js';
+import type { CatalogView } from './catalog.js';
 import { CatalogReader } from './catalog-reader.js';
 
 /** Plain data, with all that another thread needs to read the bucket. */
@@ -38,11 +38,10 @@ export function bucketsOf(
   }));
 }
 
-/** The buckets of every index that overlap the range, or all of them. */
-export function readSnapshot(store: StoreFolder, isDirect = false, range?: BucketRange): StoredBucket[] {
+/** The buckets of every index that `store` lists. A search passes its view, which lists only those in its scope. */
+export function readSnapshot(store: Pick<StoreFolder, 'mustExist' | 'indexes'>, isDirect = false): StoredBucket[] {
   store.mustExist();
-  const catalogs = store.indexes().map((index) => new CatalogReader(index).refresh());
-  return catalogs.flatMap((catalog) => bucketsOf(catalog, isDirect, catalog.buckets(range)));
+  return store.indexes().flatMap((index) => bucketsOf(new CatalogReader(index).refresh(), isDirect));
 }
 
 export async function withBucket<T>(
