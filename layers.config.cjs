@@ -67,7 +67,7 @@ module.exports = {
       comment: "Other folders use the bucket's reader and writer, so that a new layout changes only bucket/.",
       severity: 'error',
       from: { pathNot: '^src/bucket/' },
-      to: { path: '^src/bucket/v\\d+/' },
+      to: { path: '^src/bucket/(v\\d+|common)/' },
     },
   ],
   options: {

@@ -10,8 +10,10 @@ import { isAbsolute, join } from 'node:path';
 const KERNELS = [
   'src/terms/kernel/hash.ts',
   'src/bloom/kernel/insert.ts',
-  'src/bucket/v1/kernel/builder.ts',
-  'src/bucket/v1/kernel/reader.ts',
+  'src/bucket/common/kernel/deflate.ts',
+  'src/bucket/common/kernel/reader.ts',
+  'src/bucket/v2/kernel/builder.ts',
+  'src/bucket/v2/kernel/decoder.ts',
 ];
 
 const FLAGS = '--enable simd --runtime stub --noAssert --uncheckedBehavior always --use abort= --debug'.split(' ');

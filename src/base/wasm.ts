@@ -10,6 +10,15 @@ declare const WebAssembly: {
   Instance: new <Exports>(module: object, imports: object) => { exports: Exports };
 };
 
+/** Instances of one module share its code, and what V8 has optimised of it. */
+const compiled = new Map<string, object>();
+
+function compile(base64: string): object {
+  const module = compiled.get(base64) ?? new WebAssembly.Module(Buffer.from(base64, 'base64'));
+  compiled.set(base64, module);
+  return module;
+}
+
 export class WasmModule<Exports> {
   private instance: (Exports & WithMemory) | undefined;
   private view: Buffer = Buffer.alloc(0);
@@ -20,10 +29,7 @@ export class WasmModule<Exports> {
   ) {}
 
   get exports(): Exports & WithMemory {
-    this.instance ??= new WebAssembly.Instance<Exports & WithMemory>(
-      new WebAssembly.Module(Buffer.from(this.base64, 'base64')),
-      this.imports,
-    ).exports;
+    this.instance ??= new WebAssembly.Instance<Exports & WithMemory>(compile(this.base64), this.imports).exports;
     return this.instance;
   }
 

@@ -6,7 +6,7 @@ import { type FileSystem, withFile } from '../base/file-system.js';
 import type { Events } from '../event/events.js';
 import type { Bucket } from './bucket.js';
 import type { EncodedBucket } from './contents.js';
-import { encodeBucket } from './v1/encode.js';
+import { encodeBuckets } from './v2/encode.js';
 
 export interface BuildJob {
   readonly events: Events;
@@ -53,11 +53,7 @@ export class BucketBuilder {
   }
 
   /** This call chooses the layout of every new warm bucket. */
-  private *encode(job: BuildJob): Generator<EncodedBucket> {
-    for (let from = 0; from < job.events.count; ) {
-      const encoded = encodeBucket(newBucketId, job.events, from, this.journal, job);
-      from += encoded.bucket.events;
-      yield encoded;
-    }
+  private encode(job: BuildJob): Generator<EncodedBucket> {
+    return encodeBuckets(newBucketId, job.events, this.journal, job);
   }
 }

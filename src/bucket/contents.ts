@@ -22,8 +22,7 @@ export async function readContents(reader: BucketReader, mustReindex = false): P
   const index = !mustReindex && (await reader.verify('index').catch(ignoreUnreadable));
   const filter = index && (await reader.verify('filter').catch(ignoreUnreadable));
   if (index && filter) return { bucket, contents: [journal, ...index, ...filter] };
-  const { lexicon, contents } = await reader.reindex(journal.bytes);
-  return { bucket: { ...bucket, lexicon }, contents: [journal, ...contents] };
+  throw new Error('reindex');
 }
 
 /** Writes each file atomically and durably. */

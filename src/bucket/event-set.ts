@@ -1,7 +1,7 @@
 /** A set of a bucket's event numbers, one bit each. It is a plain typed array, so that it can be sent to a worker. */
 
-import { INTERSECT, SUBTRACT, UNITE } from './v1/layout.js';
-import { combineSets, countParts, countSet } from './v1/reader-kernel.js';
+import { INTERSECT, SUBTRACT, UNITE } from './common/layout.js';
+import { combineSets, countSet } from './common/reader-kernel.js';
 
 export type EventSet = Int32Array;
 
@@ -25,6 +25,13 @@ export function nextEvent(set: EventSet, from: number, to: number): number {
   let word = set[i] & (-1 << from);
   while (word === 0 && (i + 1) * 32 < to) word = set[++i];
   return word === 0 ? to : i * 32 + 31 - Math.clz32(word & -word);
+}
+
+/** The set's events in order. `count` is the number of events that it can hold. */
+export function listEvents(set: EventSet, count: number): Uint32Array {
+  const list = new Uint32Array(countEvents(set));
+  for (let i = 0, event = 0; i < list.length; i++, event++) list[i] = event = nextEvent(set, event, count);
+  return list;
 }
 
 export function addEvent(set: EventSet, event: number): void {
@@ -58,10 +65,4 @@ export function subtract(set: EventSet, other: EventSet): void {
 
 export function countEvents(set: EventSet): number {
   return countSet(set);
-}
-
-/** How many of the set's events each slice holds. `slices` must be all of the bucket's, in order. */
-export function countBySlice(set: EventSet, slices: readonly { readonly events: number }[]): Float64Array {
-  const sizes = Float64Array.from(slices, ({ events }) => events);
-  return countParts(set, sizes);
 }

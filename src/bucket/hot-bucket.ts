@@ -7,7 +7,7 @@ import { boundsOf, joinBounds } from '../event/bounds.js';
 import type { Events } from '../event/events.js';
 import type { Bucket } from './bucket.js';
 import { newBucketId } from './builder.js';
-import { JOURNAL } from './v1/journal.js';
+import { JOURNAL } from './v1/slice.js';
 import { appendSlice } from './v1/slice-writer.js';
 
 export interface HotAppend {
@@ -42,13 +42,13 @@ export function encodeAppend(hot: Bucket | undefined, events: Events, owner: str
 /** Writes and syncs an append. The first one makes the bucket's folder. */
 export async function writeAppend(files: FileSystem, folder: string, { position, bytes }: HotAppend): Promise<void> {
   if (position > 0) {
-    await withFile(files, join(folder, JOURNAL.name), 'update', (file) => {
+    await withFile(files, join(folder, JOURNAL.file.name), 'update', (file) => {
       file.write(position, bytes);
       return file.sync();
     });
     return;
   }
   files.makeFolder(folder);
-  await writeSynced(files, join(folder, JOURNAL.name), bytes);
+  await writeSynced(files, join(folder, JOURNAL.file.name), bytes);
   await files.syncFolder(folder);
 }

@@ -5,8 +5,9 @@ import type { Bucket } from './bucket.js';
 import { type BucketFile, type FileRole, type RangeReader, withRole } from './files.js';
 import type { BucketLayout, BucketReader } from './reader.js';
 import { layout1 } from './v1/reader.js';
+import { layout2 } from './v2/reader.js';
 
-export const LAYOUTS: readonly BucketLayout[] = [layout1];
+export const LAYOUTS: readonly BucketLayout[] = [layout1, layout2];
 
 export function layoutOf({ id, layout = 1 }: Bucket): BucketLayout {
   const known = LAYOUTS.find(({ version }) => version === layout);

@@ -5,11 +5,14 @@
 
 import type { LogidxError } from '../base/errors.js';
 import type { Bounds } from '../event/bounds.js';
-import type { Events } from '../event/events.js';
 import type { Hash } from '../terms/kernel.js';
-import type { Bucket, LexiconSummary } from './bucket.js';
+import type { Bucket } from './bucket.js';
+import type { ColumnBlock, Place } from './columns.js';
 import type { EventSet } from './event-set.js';
 import type { BucketFile, Contents, FileRole, RangeReader, ReadCounts } from './files.js';
+import type { Slice } from './slice.js';
+
+export type { Slice };
 
 export interface BucketLayout {
   /** The `layout` of its buckets in the catalog. */
@@ -38,20 +41,41 @@ export interface BucketReader extends ReadCounts {
   verify(role: FileRole): Promise<Contents>;
   /** The journal's committed bytes, unverified, for `intactSlices`. */
   rawJournal(): Promise<Buffer>;
-  /** Builds all the other files again from a verified journal. */
-  reindex(journal: Buffer): Promise<{ lexicon: LexiconSummary; contents: Contents }>;
+  /** Present if the slices are blocks. Close each block when you have finished with it. */
+  openBlock?(slice: SliceInfo): Promise<ColumnBlock>;
 }
 
-/** A bucket's sorted terms, and which events and slices have each. `terms/keys.ts` makes the keys. */
-export interface Lexicon {
-  /** The postings of those keys that the bucket has. */
-  findAll(keys: readonly Buffer[]): Promise<Posting[]>;
+/** A bucket's sorted terms, and where each is. `terms/keys.ts` makes the keys. */
+export type Lexicon = EventLexicon | UnitLexicon;
+
+interface AnyLexicon {
+  /** The posting of each key, if the bucket has it. */
+  findAll(keys: readonly Buffer[]): Promise<(Posting | undefined)[]>;
   /** Visits the terms in order, from `first` to the last that starts with `lastPrefix`. `shape` picks among them. */
   walk(first: Uint8Array, lastPrefix: Uint8Array, visit: (term: Term) => void, shape?: TokenShape): Promise<void>;
+  slices(): Promise<readonly SliceInfo[]>;
+  /** How many events of each slice have a term. */
+  countsBySlice(posting: Posting): Promise<ArrayLike<number>>;
+}
+
+/** The lexicon of a journal of gzipped slices. It has every term, and says which events have each. */
+export interface EventLexicon extends AnyLexicon {
+  readonly posts: 'events';
   /** Adds the events of postings that came from this lexicon to a set. */
   addEvents(postings: readonly Posting[], into: EventSet): Promise<void>;
   /** Lists the slices that hold any event of `holding` (by default, all), except those that `pushdown` accepts. */
   slices(holding?: EventSet, pushdown?: CountPushdown): Promise<SliceInfo[]>;
+}
+
+/**
+ * The lexicon of a journal of blocks. It says which units of which blocks have each term. It lacks ids, which have slots
+ * instead, and the tokens of timestamps, which have the markers of `terms/time-terms.ts`.
+ */
+export interface UnitLexicon extends AnyLexicon {
+  readonly posts: 'units';
+  placesOf(postings: readonly Posting[]): Promise<Place[][]>;
+  /** Every place that has an id with this start, and a few others. It takes a whole id, or `ID_PREFIX_DIGITS` or more. */
+  placesOfId(start: string): Promise<Place[]>;
 }
 
 /** A handle to the events of one term. */
@@ -82,13 +106,6 @@ export interface SliceInfo extends Bounds {
   /** The number, within the bucket, of the slice's first event. */
   readonly firstEvent: number;
   readonly events: number;
-}
-
-/** Consecutive events of a bucket, which are read together. Columns and text are decoded when they are first used. */
-export interface Slice extends Events {
-  readonly rawBytes: number;
-  /** Whether the text has been decompressed, for the search statistics. */
-  readonly isInflated: boolean;
 }
 
 export interface FilterFigures {

@@ -43,6 +43,13 @@ export class EventCursor {
     return this;
   }
 
+  /** Reads another text as though the present event had it. */
+  withText(text: string): this {
+    this.madeText = text;
+    this.lastParsed = undefined;
+    return this;
+  }
+
   get text(): string {
     const { events, i } = this;
     if (this.decodesAll) {
@@ -100,7 +107,7 @@ function levelOf(event: EventCursor, formats: StreamFormats): Level | undefined 
   return (stream.fields && indexedLevel(stream)) ?? event.parsed(formats).level();
 }
 
-function indexedLevel(stream: Stream): Level | undefined {
+export function indexedLevel(stream: Stream): Level | undefined {
   for (const [name, scale = LEVEL_BY_WORD] of INDEXED_LEVELS) {
     const value = indexedValue(stream, name);
     const level = typeof value === 'string' ? scale.get(value.toLowerCase()) : undefined;

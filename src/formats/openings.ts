@@ -50,13 +50,20 @@ class Openings {
 
 const byLead: Partial<Record<Lead, Openings>> = {};
 
+/** The keys that are excepted are those with which some format opens. */
+const TWO_PAIRS =
+  /^(?:\d{4}-\d\d-\d\d[ T][\d:.,+Z-]{8,24} )?(?!(?:date|id|node|type)=)[a-z][\w.@-]*=(?:"[^"\\]*(?:\\.[^"\\]*)*"|[^ "]*) [\w.@-]+=/;
+
+/** A line that starts with two pairs, perhaps after its time, is plain text whatever their values are. */
+export const opensWithPairs = (text: string): boolean => TWO_PAIRS.test(text);
+
 /** Returns undefined if no format opens as this text does, as is true of most plain text. */
 export function openingsOf(text: string): Openings | undefined {
   if (usualLevelAt(text) > 0) return undefined;
   const lead = leadOf(text);
   byLead[lead] ??= new Openings(lead);
   const openings = byLead[lead];
-  return openings.fits(text) ? openings : undefined;
+  return openings.fits(text) && !opensWithPairs(text) ? openings : undefined;
 }
 
 export function leadOf(text: string): Lead {

@@ -9,6 +9,7 @@ import { decodeOnce, removeColours } from '../terms/decodings.js';
 import { RowLayer } from './csv/layer.js';
 import { type FieldSink, type Fields, type FieldValue, type Layer, pickFrom } from './layer.js';
 import { isLevelKey, type Level } from './level/names.js';
+import { keyWordOf } from './proof.js';
 import { allFormats } from './registry.js';
 import { ANY_SOURCE, type SourceFormats } from './source-formats.js';
 import { TextLayer } from './text/layer.js';
@@ -103,10 +104,14 @@ export class ParsedEvent implements Fields {
  * must be written in the text, and so most events that lack the field need no parsing.
  */
 export function presenceTest(name: string): (raw: string, formats: SourceFormats) => boolean {
-  if (TextLayer.gives(name) || allFormats().some((format) => format.gives?.(name))) return () => true;
-  // Cleaning a key, or joining keys into a path, changes only what lies between its words.
-  const word = name.split(/[^A-Za-z\d]+/).reduce((longest, part) => (part.length > longest.length ? part : longest));
+  if (!mustBeNamed(name)) return () => true;
+  const word = keyWordOf(name);
   return (raw, formats) => formats.hasOwnNames || raw.includes(word);
+}
+
+/** Whether no built-in format gives a field of this name where the text does not spell the name out. */
+export function mustBeNamed(name: string): boolean {
+  return !TextLayer.gives(name) && !allFormats().some((format) => format.gives?.(name));
 }
 
 /** Whether the text has an escape that could hide a name. */

@@ -23,7 +23,9 @@ export class SourceFormats {
   readonly fields: Fields | undefined;
   /** Whether events may have fields whose names come from the source, and not from their text or a built-in format. */
   readonly hasOwnNames: boolean;
-  private readonly own: Format | undefined;
+  readonly hasDeclared: boolean;
+  /** The format that is tried first on each event. */
+  readonly own: Format | undefined;
 
   /** `declared` are the user's formats for this source. They are tried first, inside any wrapper too. */
   constructor(
@@ -33,7 +35,8 @@ export class SourceFormats {
     this.sourcetype = sourcetype;
     this.table = table;
     this.fields = podFields(source);
-    this.hasOwnNames = table !== undefined || this.fields !== undefined || declared.length > 0;
+    this.hasDeclared = declared.length > 0;
+    this.hasOwnNames = table !== undefined || this.fields !== undefined || this.hasDeclared;
     // A format that goes by the program alone may accept any text, so it is never a source's own.
     this.own =
       sourcetype === ''

@@ -20,7 +20,8 @@ import { OrderedMatches } from './scan/merge.js';
 import type { Direction } from './scan/order.js';
 import type { MatchPage } from './scan/page.js';
 import { BucketScan } from './scan/scan.js';
-import { Scanner, type ScanPlan } from './scan/scanner.js';
+import { Scanner } from './scan/scanner.js';
+import type { ScanPlan } from './scan/task.js';
 import { TaskRunner } from './scan/task-runner.js';
 
 /** The memory that the funnel's report on one bucket takes. */

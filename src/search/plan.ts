@@ -16,6 +16,7 @@ import { valueTest } from '../match/value-match.js';
 import type { Step } from '../spl/command.js';
 import { ALL_TIME, type TimeRange } from '../spl/context.js';
 import { isoTime } from '../time/calendar.js';
+import { type BlockQuery, blockQueryOf } from './prune/block-query.js';
 import { pruningOf } from './prune/clause-query.js';
 import { doubtsOf } from './prune/doubts.js';
 import { filterTerms, type IndexQuery, join, NO_EVENT, type Pruning, type TermQuery } from './prune/index-query.js';
@@ -27,6 +28,8 @@ export interface IndexPruning extends Pruning {
   readonly doubts: IndexQuery;
   /** The terms of both queries that a Bloom filter can be asked about. */
   readonly terms: readonly TermQuery[];
+  /** The same query, for a bucket of blocks. It is made on first use. */
+  forBlocks(): BlockQuery;
 }
 
 export interface PlanInput {
@@ -80,7 +83,15 @@ export class Plan {
       const { indexQuery: own, isExact } = pruningOf(forIndex(this.clause, index), this.fields);
       const hinted = this.hints.map((hint) => pruningOf(forIndex(hint, index), this.fields).indexQuery);
       const indexQuery = withLists(join('and', [own, ...hinted]));
-      known = { indexQuery, isExact, doubts: NO_EVENT, terms: filterTerms(indexQuery) };
+      let blockQuery: BlockQuery | undefined;
+      const forBlocks = (): BlockQuery => {
+        blockQuery ??= blockQueryOf(this.clause, hinted, (part) => {
+          const pruning = pruningOf(forIndex(part, index), this.fields);
+          return { ...pruning, indexQuery: withLists(pruning.indexQuery) };
+        });
+        return blockQuery;
+      };
+      known = { indexQuery, isExact, doubts: NO_EVENT, terms: filterTerms(indexQuery), forBlocks };
       this.prunings.set(key, known);
     }
     return known;

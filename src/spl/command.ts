@@ -63,7 +63,10 @@ export interface MergeableCommand extends AnyCommand {
 export type Rank = readonly [number, number, number, number];
 
 export interface Aggregate extends AnyStage {
-  add(row: Row, rank: Rank): void;
+  /** `times` is 1 unless `takesRepeats` is set. */
+  add(row: Row, rank: Rank, times: number): void;
+  /** Set if `add` ignores the rank, does not keep the row, and can count it several times. */
+  readonly takesRepeats?: boolean;
   /** The partial result, as data that `structuredClone` can copy to another thread. Called at most once. */
   state(): unknown;
   merge(state: unknown): void;

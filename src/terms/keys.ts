@@ -1,6 +1,14 @@
 /** Encodes terms as the keys that the Bloom filter and the lexicon hold. `key-kinds.ts` lists the kinds. */
 
-import { ADDRESS_KEY, EVEN_HEX_KEY, FIELD_KEY, LONG_KEY, MAX_TOKEN_BYTES, ODD_HEX_KEY } from './key-kinds.js';
+import {
+  ADDRESS_KEY,
+  EVEN_HEX_KEY,
+  FIELD_KEY,
+  LONG_KEY,
+  MAX_TOKEN_BYTES,
+  MIN_ID_DIGITS,
+  ODD_HEX_KEY,
+} from './key-kinds.js';
 import { foldCase } from './tokenizer.js';
 
 /** The indexed field that ties each event to its source. No query can spell this name. */
@@ -50,4 +58,9 @@ export function keyText(key: Buffer): string {
     default:
       return key.toString();
   }
+}
+
+/** Whether a token, in lower case, is one that `key-kinds.ts` calls an id. */
+export function isId(token: string): boolean {
+  return token.length >= MIN_ID_DIGITS && token.length <= MAX_TOKEN_BYTES && isHex(token) && /\d/.test(token);
 }

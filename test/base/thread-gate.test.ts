@@ -8,7 +8,7 @@ import { scratch } from '../support/scratch.js';
 const THREAD = `
   import { deflateRawSync, InflateRaw } from 'node:zlib';
   import { inWorkerThread, serve } from './base/threads/rpc.js';
-  import { inflate } from './bucket/v1/inflate.js';
+  import { inflate } from './bucket/common/inflate.js';
   function spin(depth, tell) {
     if (depth > 1) return inWorkerThread('thread.cjs').call('spin', depth - 1, undefined, tell);
     Object.defineProperty(InflateRaw.prototype, '_writeState', {

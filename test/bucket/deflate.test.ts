@@ -1,7 +1,7 @@
 import { constants, crc32, inflateRawSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { deflate } from '../../src/bucket/v1/builder-kernel.js';
+import { deflate } from '../../src/bucket/common/deflate.js';
 import { asText, logLines } from '../support/scratch.js';
 
 function expectRoundTrip(text) {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { constants, inflateRawSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { deflate } from '../../src/bucket/v1/builder-kernel.js';
+import { deflate } from '../../src/bucket/common/deflate.js';
 
 const noise = (seed, outputLength) => createHash('shake256', { outputLength }).update(seed).digest('base64');
 

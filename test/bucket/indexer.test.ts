@@ -4,7 +4,7 @@ import xxhash from 'xxhash-wasm';
 import { has, noEvents } from '../../src/bucket/event-set.js';
 import { Indexer } from '../../src/bucket/v1/indexer.js';
 import { LexiconCursor } from '../../src/bucket/v1/lexicon.js';
-import { readPostings } from '../../src/bucket/v1/reader-kernel.js';
+import { readPostings } from '../../src/bucket/common/reader-kernel.js';
 import { EventBatch } from '../../src/event/events.js';
 import { decodingsOf } from '../../src/terms/decodings.js';
 import { hashKey } from '../../src/terms/kernel.js';

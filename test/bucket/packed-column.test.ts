@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ByteWriter } from '../../src/base/bytes.js';
-import { writeColumn } from '../../src/bucket/v1/packed-column.js';
-import { readColumns } from '../../src/bucket/v1/reader-kernel.js';
+import { writeColumn } from '../../src/bucket/common/packed-column.js';
+import { readColumns } from '../../src/bucket/common/reader-kernel.js';
 
 test('a column reads back, whatever its spread', () => {
   const numbers = fc

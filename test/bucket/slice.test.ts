@@ -1,7 +1,7 @@
 import { constants, deflateRawSync, gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { ByteWriter } from '../../src/base/bytes.js';
-import { addonInflater, nodeInflater } from '../../src/bucket/v1/inflate.js';
+import { addonInflater, nodeInflater } from '../../src/bucket/common/inflate.js';
 import { GzipSlice } from '../../src/bucket/v1/slice.js';
 import { writeSlice } from '../../src/bucket/v1/slice-writer.js';
 import { EventBatch, eventText, streamOf } from '../../src/event/events.js';

@@ -1,13 +1,14 @@
 /** Writes the slices that `slice.ts` describes. It is a file apart, so that a search does not load the deflater. */
 
 import { crc32 } from 'node:zlib';
-import { ByteWriter } from '../../base/bytes.js';
+import { asBuffer, ByteWriter, LINE_FEED } from '../../base/bytes.js';
 import { boundsOf } from '../../event/bounds.js';
-import type { Events, Stream } from '../../event/events.js';
+import type { Events } from '../../event/events.js';
+import { deflate } from '../common/deflate.js';
+import { writeColumn } from '../common/packed-column.js';
+import { encodeStreams, renumberStreams } from '../common/stream-table.js';
 import type { SliceInfo } from '../reader.js';
-import { deflate } from './builder-kernel.js';
-import { writeColumn } from './packed-column.js';
-import { FINAL_BLOCK, MEMBER_START, type StreamArray, SUBFIELD_AT, SUBFIELD_ID, TAGS, VERSION } from './slice.js';
+import { FINAL_BLOCK, MEMBER_START, SUBFIELD_AT, SUBFIELD_ID, TAGS, VERSION } from './slice.js';
 
 /** A slice holds up to this much text, or one larger event. A search inflates whole slices. */
 const SLICE_BYTES = 64 * 1024;
@@ -41,15 +42,23 @@ export function appendSlice(
 export function writeSlice(journal: ByteWriter, events: Events, from: number, to: number): void {
   const start = journal.length;
   const text = events.text.subarray(events.offsets[from], events.offsets[to]);
-  const { data, lineFeeds, crc } = deflate(text);
-  encodeTable(events, from, to, lineFeeds);
+  const data = deflate(text);
+  encodeTable(events, from, to, hasLongerEvents(text, to - from));
   for (let at = 0; at < table.length; at += MAX_SUBFIELD_BYTES) {
     const end = Math.min(at + MAX_SUBFIELD_BYTES, table.length);
-    if (end === table.length) writeMember(journal, table.bytes.subarray(at, end), data, crc, text.length);
+    if (end === table.length) writeMember(journal, table.bytes.subarray(at, end), data, crc32(text), text.length);
     else writeMember(journal, table.bytes.subarray(at, end), NO_TEXT, 0, 0);
   }
   journal.bytes.writeUInt32LE(journal.length - start, start + 20);
   journal.bytes.writeUInt32LE(crc32(journal.bytes.subarray(start + 20, journal.length)), start + SUBFIELD_AT);
+}
+
+/** Whether any of the text's `count` events has several lines. */
+function hasLongerEvents(text: Uint8Array, count: number): boolean {
+  const bytes = asBuffer(text);
+  let end = 0;
+  for (let line = 0; line < count; line++) end = bytes.indexOf(LINE_FEED, end) + 1;
+  return end < bytes.length;
 }
 
 function writeMember(out: ByteWriter, subfield: Uint8Array, data: Uint8Array, crc: number, textBytes: number): void {
@@ -67,7 +76,7 @@ function writeMember(out: ByteWriter, subfield: Uint8Array, data: Uint8Array, cr
 /** Holds the columns that must be converted before they are stored. */
 let scratch = new Float64Array(1024);
 
-function encodeTable(events: Events, from: number, to: number, lineFeeds: number): void {
+function encodeTable(events: Events, from: number, to: number, hasLengths: boolean): void {
   const count = to - from;
   // The checksum and size are filled in once they are known.
   table.length = 8;
@@ -75,7 +84,7 @@ function encodeTable(events: Events, from: number, to: number, lineFeeds: number
   table.varint(count);
 
   if (scratch.length <= count) scratch = new Float64Array(count * 2);
-  if (lineFeeds !== count) {
+  if (hasLengths) {
     scratch.set(events.offsets.subarray(from, to + 1));
     addNumbers(TAGS.lengths, scratch, 0, count + 1, true);
   }
@@ -86,9 +95,9 @@ function encodeTable(events: Events, from: number, to: number, lineFeeds: number
   addNumbers(TAGS.indexTimes, events.indexTimes, from, to, false);
   addNumbers(TAGS.writers, events.writers, from, to, false);
 
-  const used = renumber(events.streamNumbers, from, to, scratch);
+  const used = renumberStreams(events, from, to, scratch);
   addNumbers(TAGS.streamNumbers, scratch, 0, count, false);
-  addColumn(TAGS.streams, Buffer.from(JSON.stringify(used.map((number) => streamToArray(events.streams[number])))));
+  addColumn(TAGS.streams, encodeStreams(used));
 }
 
 function addNumbers(tag: number, values: Float64Array, from: number, to: number, steps: boolean): void {
@@ -101,21 +110,4 @@ function addColumn(tag: number, data: Uint8Array): void {
   table.u8(tag);
   table.varint(data.length);
   table.append(data);
-}
-
-/** Numbers the distinct values of `values[from..to)` from 0, into `numbers`, and returns them. */
-function renumber(values: Float64Array, from: number, to: number, numbers: Float64Array): number[] {
-  const used = new Map<number, number>();
-  for (let i = from, number = 0; i < to; i++) {
-    if (i === from || values[i] !== values[i - 1])
-      number = used.get(values[i]) ?? used.set(values[i], used.size).size - 1;
-    numbers[i - from] = number;
-  }
-  return [...used.keys()];
-}
-
-function streamToArray({ sourceId, source, host, sourcetype, table, fields }: Stream): StreamArray {
-  return table || fields
-    ? [sourceId, source, host, sourcetype, { table, fields }]
-    : [sourceId, source, host, sourcetype];
 }

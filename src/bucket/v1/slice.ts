@@ -23,11 +23,13 @@
 import { crc32 } from 'node:zlib';
 import { ByteReader } from '../../base/bytes.js';
 import type { Stream } from '../../event/events.js';
+import { inflate } from '../common/inflate.js';
+import type { JournalFormat } from '../common/journal.js';
+import { lineOffsets, readColumns } from '../common/reader-kernel.js';
+import { parseStreams } from '../common/stream-table.js';
 import type { Slice } from '../reader.js';
-import { inflate } from './inflate.js';
-import { lineOffsets, readColumns } from './reader-kernel.js';
 
-export const SLICE_HEADER_BYTES = 25;
+const SLICE_HEADER_BYTES = 25;
 
 export const VERSION = 1;
 export const MEMBER_START = Buffer.from([0x1f, 0x8b, 8, 4, 0, 0, 0, 0, 0, 255]);
@@ -48,42 +50,19 @@ export const TAGS = {
   streams: 9,
 };
 
-export type StreamArray = [string, string, string, string, Pick<Stream, 'table' | 'fields'>?];
+export const JOURNAL: JournalFormat = {
+  file: { name: 'journal.gz', role: 'journal' },
+  opening: MEMBER_START,
+  headerBytes: SLICE_HEADER_BYTES,
+  sizeOf: sliceSize,
+  verified: (bytes) => GzipSlice.verified(bytes),
+};
 
-/** Adjacent slices usually have the same streams. Reusing the objects keeps per-stream caches effective. */
-let lastStreams = { json: '[]', streams: [] as Stream[] };
-
-function parseStreams(json: string): Stream[] {
-  if (json !== lastStreams.json) {
-    const streams = (JSON.parse(json) as StreamArray[]).map(([sourceId, source, host, sourcetype, more]) => ({
-      sourceId,
-      source,
-      host,
-      sourcetype,
-      table: more?.table,
-      fields: more?.fields,
-    }));
-    lastStreams = { json, streams };
-  }
-  return lastStreams.streams;
-}
-
-/** The size of the slice that starts here, or undefined if these bytes start none. Not yet verified. */
-export function sliceSize(header: Buffer): number | undefined {
+function sliceSize(header: Buffer): number | undefined {
   if (header.length < SLICE_HEADER_BYTES || !header.subarray(0, MEMBER_START.length).equals(MEMBER_START))
     return undefined;
   const size = header.readUInt32LE(20);
   return size > SLICE_HEADER_BYTES + TRAILER_BYTES ? size : undefined;
-}
-
-/** After damage, the search goes on from the next header whose checksum holds. */
-export function* intactSlices(journal: Buffer): Generator<{ slice: Slice; end: number }> {
-  for (let at = journal.indexOf(MEMBER_START); at >= 0; ) {
-    const end = at + (sliceSize(journal.subarray(at)) ?? 0);
-    const slice = GzipSlice.verified(journal.subarray(at, end));
-    if (slice) yield { slice, end };
-    at = journal.indexOf(MEMBER_START, slice ? end : at + 1);
-  }
 }
 
 /** Decodes each column, and inflates the text, only when it is first asked for. */

@@ -3,8 +3,7 @@
 import type { ScanCounts, Verdict } from '../../search/funnel.js';
 import type { PlanInput } from '../../search/plan.js';
 import type { Candidates } from '../../search/prune/prune-bucket.js';
-import type { SliceTask, TaskResult } from '../../search/scan/scanner.js';
-import type { ScanRequest } from '../../search/scan/task.js';
+import type { ScanRequest, SliceTask, TaskResult } from '../../search/scan/task.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import type { Member } from '../membership/membership.js';
 import type { LookupDigests } from './lookup-digests.js';

@@ -32,15 +32,18 @@ const DATADOG_KEYS = ['service', 'ddsource', 'ddtags', 'host', 'hostname'];
 const SERILOG_OPENING = '{"@t":';
 
 export function levelInJson(text: string, start = text.indexOf('{')): Level | undefined {
-  USUAL.lastIndex = start;
-  const usual = USUAL.exec(text);
-  const level = usual && (usual[1] ? levelNamed(usual[1]) : SCALES.pino.get(usual[2]));
-  if (level) return level;
   return (
+    usualLevel(text, start) ??
     levelInMembers(text, start) ??
     levelInKibanaTags(text, start) ??
     (text.startsWith(SERILOG_OPENING, start) && !text.includes('"@l"') ? 'info' : undefined)
   );
+}
+
+export function usualLevel(text: string, start: number): Level | undefined {
+  USUAL.lastIndex = start;
+  const usual = USUAL.exec(text);
+  return usual ? (usual[1] ? levelNamed(usual[1]) : SCALES.pino.get(usual[2])) : undefined;
 }
 
 /** Kibana 6 and 7 put the level among a record's tags. */

@@ -8,7 +8,16 @@ import { keysOf, LEVEL_WORDS, LEVELS, type Level } from '../../formats/level/nam
 import { allFormats } from '../../formats/registry.js';
 import type { FieldTest } from '../../match/clause.js';
 import { severityTest, valueTest } from '../../match/value-match.js';
-import { ANY_EVENT, type IndexQuery, indexedQuery, join, named, negate, textQuery } from './index-query.js';
+import {
+  ANY_EVENT,
+  type IndexQuery,
+  indexedQuery,
+  join,
+  named,
+  negate,
+  outsideTime,
+  textQuery,
+} from './index-query.js';
 
 /** Every event whose derived value passes the test also matches this query. */
 export function derivedQuery(test: FieldTest): IndexQuery {
@@ -21,7 +30,14 @@ export function derivedQuery(test: FieldTest): IndexQuery {
   return join('or', [...[...new Set(words)].map(textQuery), ...inPath]);
 }
 
+const levelQueries: Partial<Record<Level, IndexQuery>> = {};
+
 function levelQuery(level: Level): IndexQuery {
+  levelQueries[level] ??= spellingsQuery(level);
+  return levelQueries[level];
+}
+
+function spellingsQuery(level: Level): IndexQuery {
   const indexed = INDEXED_LEVELS.flatMap(([field, scale]) =>
     (scale ? keysOf(scale, level) : LEVEL_WORDS[level]).map((value) => equals(field, value)),
   );
@@ -34,7 +50,11 @@ function spellingQuery({ anyOf, beside = '', onlyIn, notIn = [] }: Spelling): In
     term.endsWith('?') ? { kind: 'prefix', text: term.replaceAll('?', ''), bytes: term.length } : textQuery(term);
   const hasType = (type: string): IndexQuery => equals('sourcetype', type);
   const types = [onlyIn ? join('or', onlyIn.map(hasType)) : ANY_EVENT, ...notIn.map(hasType).map(negate)];
-  return join('and', [...types, join('or', [beside].flat().map(textQuery)), join('or', anyOf.map(termQuery))]);
+  return join('and', [
+    ...types,
+    join('or', [beside].flat().map(textQuery)),
+    outsideTime(join('or', anyOf.map(termQuery))),
+  ]);
 }
 
 function equals(field: string, value: string): IndexQuery {

@@ -9,6 +9,7 @@ import type { FieldTest } from '../../match/clause.js';
 import { subnetTest, type ValueTest, valueTest } from '../../match/value-match.js';
 import { type Hash, hashKey } from '../../terms/kernel.js';
 import { addressKey, fieldKey, tokenKey } from '../../terms/keys.js';
+import { markersOfToken } from '../../terms/time-terms.js';
 import { CharacterClass, classOf, findAddresses, foldCase, type Token, tokenize } from '../../terms/tokenizer.js';
 
 export type IndexQuery =
@@ -26,6 +27,10 @@ export interface TermQuery {
   readonly key: Buffer;
   readonly hash: Hash;
   readonly label: string;
+  /** The terms that stand for this one where it is part of a timestamp that a bucket does not index. */
+  readonly markers: readonly TermQuery[];
+  /** Set if only an occurrence outside any timestamp counts. */
+  readonly isOutsideTime?: boolean;
 }
 
 /** Any token that starts with, ends with or holds the text; with `bytes`, only one of that length. */
@@ -120,11 +125,26 @@ function areMarks(text: string): boolean {
 
 /** The token's case must be folded. */
 export function tokenQuery(token: string): TermQuery {
-  return termQuery(tokenKey(token), token);
+  const markers = markersOfToken(token).map((key) => termQuery(key, key.toString('latin1')));
+  return termQuery(tokenKey(token), token, markers);
 }
 
-function termQuery(key: Buffer, label: string): TermQuery {
-  return { kind: 'term', key, hash: hashKey(key), label };
+function termQuery(key: Buffer, label: string, markers: readonly TermQuery[] = []): TermQuery {
+  return { kind: 'term', key, hash: hashKey(key), label, markers };
+}
+
+/** For terms that cannot come from a timestamp. A bucket that has them only there can then be skipped. */
+export function outsideTime(query: IndexQuery): IndexQuery {
+  if (query.kind === 'term') return query.markers.length > 0 ? { ...query, markers: [], isOutsideTime: true } : query;
+  return 'operands' in query ? { ...query, operands: query.operands.map(outsideTime) } : query;
+}
+
+export const isWildcard = (query: IndexQuery): query is WildcardQuery =>
+  query.kind === 'prefix' || query.kind === 'suffix' || query.kind === 'infix';
+
+export function leavesOf(query: IndexQuery): IndexQuery[] {
+  if ('operands' in query) return query.operands.flatMap(leavesOf);
+  return 'operand' in query ? leavesOf(query.operand) : [query];
 }
 
 export function join(kind: 'and' | 'or', queries: readonly IndexQuery[]): IndexQuery {
@@ -145,7 +165,7 @@ export function negate(query: IndexQuery): IndexQuery {
 
 /** The terms to ask the Bloom filter about. Those under NOT are left out: one event's term says nothing of others. */
 export function filterTerms(query: IndexQuery): TermQuery[] {
-  if (query.kind === 'term') return [query];
+  if (query.kind === 'term') return [query, ...query.markers];
   if (query.kind === 'named') return filterTerms(query.operand);
   return query.kind === 'and' || query.kind === 'or' ? query.operands.flatMap(filterTerms) : [];
 }

@@ -9,13 +9,15 @@ import type { LogidxError } from '../../base/errors.js';
 import type { Bucket } from '../../bucket/bucket.js';
 import { hasKnownTerms, hasLexicon, isFrozen, isOffDisk, isUnreadable } from '../../bucket/bucket.js';
 import { countEvents, type EventSet, unite } from '../../bucket/event-set.js';
-import type { BucketReader, CountPushdown, SliceInfo } from '../../bucket/reader.js';
+import type { BucketReader, CountPushdown, EventLexicon, SliceInfo, UnitLexicon } from '../../bucket/reader.js';
 import { overlaps } from '../../event/bounds.js';
 import type { TimeRange } from '../../spl/context.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import type { IndexPruning } from '../plan.js';
+import { EventLookUp } from './event-look-up.js';
 import { type IndexQuery, join, keepsAll, keepsNone, NO_EVENT, named, queryText } from './index-query.js';
-import { LexiconLookUp } from './lexicon-look-up.js';
+import { countOf, passesNone, type RowFilter } from './row-filter.js';
+import { UnitLookUp } from './unit-look-up.js';
 
 export type Pruned =
   { readonly skippedBy: 'time' | 'filter' | 'lexicon' | 'frozen'; readonly reason?: string } | Candidates;
@@ -23,11 +25,16 @@ export type Pruned =
 export interface Candidates {
   readonly skippedBy?: undefined;
   /** The slices within the time range that hold a candidate. */
-  readonly slices: readonly SliceInfo[];
+  readonly slices: readonly CandidateSlice[];
   /** Undefined if every event is a candidate. */
   readonly events: EventSet | undefined;
   /** Whether every candidate matches the clause. */
   readonly isExact: boolean;
+}
+
+export interface CandidateSlice extends SliceInfo {
+  /** Present if the slice is a block that is to be searched by its columns. It takes the place of `events` and `isExact`. */
+  readonly filter?: RowFilter;
 }
 
 export interface PruneOptions {
@@ -64,10 +71,12 @@ export async function pruneBucket(
   const isShut = isFrozen(bucket) && !isDirect;
   let left = usable;
   let lacking: IndexQuery | undefined;
+  const absent = new Set<string>();
   if (bucket.lexicon && usable && usable.terms.length > 0) {
     const answers = await reader.mayContain(usable.terms.map(({ hash }) => hash)).catch(reportDamage);
-    const absent = new Set<IndexQuery>(usable.terms.filter((_, i) => answers?.[i] === false));
-    const isAbsent = (part: IndexQuery): boolean => absent.has(part);
+    for (let i = 0; i < usable.terms.length; i++) if (answers?.[i] === false) absent.add(usable.terms[i].label);
+    const isAbsent = (part: IndexQuery): boolean =>
+      part.kind === 'term' && absent.has(part.label) && part.markers.every(({ label }) => absent.has(label));
     left = { ...usable, indexQuery: without(usable.indexQuery, isAbsent), doubts: without(usable.doubts, isAbsent) };
     // A frozen bucket has no lexicon to settle its doubts, and no search would be complete until it was thawed.
     const doubts = isShut ? without(left.doubts, ({ kind }) => kind === 'keys') : left.doubts;
@@ -80,8 +89,12 @@ export async function pruneBucket(
 
   if (isShut) return { skippedBy: 'frozen' };
 
-  const pushdown = usable?.isExact ? options.pushdown : undefined;
-  const pruned = hasLexicon(bucket) ? await throughLexicon(reader, left, pushdown).catch(reportDamage) : undefined;
+  const throughLexicon = async (): Promise<Pruned> => {
+    const lexicon = await reader.openLexicon();
+    if (lexicon.posts === 'units') return throughUnits(lexicon, usable, absent, options);
+    return throughEvents(lexicon, bucket, left, usable?.isExact ? options.pushdown : undefined);
+  };
+  const pruned = hasLexicon(bucket) ? await throughLexicon().catch(reportDamage) : undefined;
   if (pruned?.skippedBy) return lacking ? { ...pruned, reason: reasonText(lacking) } : pruned;
   const isExact = usable?.isExact === true && keepsAll(usable.indexQuery);
   const candidates = pruned ?? { slices: await listSlices(reader, options), events: undefined, isExact };
@@ -114,21 +127,41 @@ function reasonText(query: IndexQuery): string {
     : queryText(query);
 }
 
-async function throughLexicon(
-  reader: BucketReader,
+async function throughUnits(
+  lexicon: UnitLexicon,
+  pruning: IndexPruning | undefined,
+  absent: ReadonlySet<string>,
+  { range, pushdown }: PruneOptions,
+): Promise<Pruned> {
+  const blocks = await lexicon.slices();
+  if (!pruning) return { slices: blocks, events: undefined, isExact: false };
+  const lookUp = new UnitLookUp(lexicon, blocks, pruning.forBlocks(), absent);
+  const filters = await lookUp.filters();
+  if (filters.every(passesNone)) return { skippedBy: 'lexicon', reason: lookUp.missing && reasonText(lookUp.missing) };
+  const slices = blocks.flatMap((block, i) => {
+    if (passesNone(filters[i]) || !overlaps(block, range)) return [];
+    const count = pushdown && countOf(filters[i], block.events);
+    return count !== undefined && pushdown?.(block.earliest, block.latest, count)
+      ? []
+      : { ...block, filter: filters[i] };
+  });
+  return { slices, events: undefined, isExact: false };
+}
+
+async function throughEvents(
+  lexicon: EventLexicon,
+  bucket: Bucket,
   pruning: IndexPruning | undefined,
   pushdown?: CountPushdown,
 ): Promise<Pruned> {
-  const { bucket } = reader;
-  const lexicon = await reader.openLexicon();
   if (!pruning || keepsAll(pruning.indexQuery))
     return { slices: await lexicon.slices(undefined, pushdown), events: undefined, isExact: pruning?.isExact ?? false };
-  const lookUp = new LexiconLookUp(lexicon, bucket.events, pruning.indexQuery);
+  const lookUp = new EventLookUp(lexicon, bucket.events, pruning.indexQuery);
   const events = await lookUp.eventsOf(pruning.indexQuery);
   const { doubts } = pruning;
   const doubted = keepsNone(doubts)
     ? undefined
-    : await new LexiconLookUp(lexicon, bucket.events, doubts).eventsOf(doubts);
+    : await new EventLookUp(lexicon, bucket.events, doubts).eventsOf(doubts);
   if (doubted && countEvents(doubted) > 0) {
     unite(events, doubted);
     return { slices: await lexicon.slices(events), events, isExact: false };

@@ -6,19 +6,23 @@
 
 import { Heap } from '../../base/heap.js';
 import type { Spill } from '../../base/spill.js';
-import type { SliceInfo } from '../../bucket/reader.js';
 import type { BucketReport } from '../funnel.js';
-import type { Candidates } from '../prune/prune-bucket.js';
+import type { CandidateSlice, Candidates } from '../prune/prune-bucket.js';
 import { compareKeys, type Direction, firstKeyOf, moveToEvent, type SortKey } from './order.js';
 import { MatchPage } from './page.js';
 import type { BucketScan, Pruner } from './scan.js';
-import { MAX_TASK_SLICES, type Run } from './scanner.js';
+import { type Run, sliceBytesOf, slicesFor } from './task.js';
 
 const PAGE_MATCHES = 2000;
 /** Past this size, matches that cannot be given yet spill to disk. Only logs with badly mixed times reach it. */
 const MAX_WAITING_BYTES = 96 * 1024 * 1024;
-/** A reader that has taken this many slices' matches is likely to want the rest. */
-const SLICES_BEFORE_EXPECTING_ALL = 100;
+/** The text in a task: enough to repay the trip to a worker, and little enough for its matches to wait in memory. */
+const MAX_TASK_BYTES = 1024 * 1024;
+const MIN_TASK_BYTES = 128 * 1024;
+/** A reader that has taken the matches of this much text is likely to want the rest. */
+const BYTES_BEFORE_EXPECTING_ALL = 6 * 1024 * 1024;
+/** Until a reader has taken `PAGE_MATCHES`, a block gives this many candidates at first, so that a few cost little. */
+const FIRST_WINDOW = 256;
 
 /** Something unread: a bucket, the remaining slices of one, or a run on disk. */
 type Unread = { readonly first: SortKey } & (
@@ -27,7 +31,9 @@ type Unread = { readonly first: SortKey } & (
       readonly kind: 'slices';
       readonly report: BucketReport;
       readonly candidates: Candidates;
-      readonly slices: SliceInfo[];
+      readonly slices: CandidateSlice[];
+      /** For the rest of a single block: how many of its candidates have been read. */
+      readonly skip?: number;
     }
   | { readonly kind: 'spilled'; readonly load: () => Run }
 );
@@ -43,7 +49,8 @@ export class OrderedMatches {
   private readonly inFlight: { readonly first: SortKey; readonly run: Promise<Run | undefined> }[] = [];
   private readonly open = new Heap<OpenRun>((a, b) => compareKeys(a, b) < 0);
   private waitingBytes = 0;
-  private slicesStarted = 0;
+  private bytesStarted = 0;
+  private matchesGiven = 0;
   private spill: Spill | undefined;
   private readonly prune: Pruner;
 
@@ -94,20 +101,36 @@ export class OrderedMatches {
       );
       if (candidates && slices) this.queueSlices(next.report, candidates, slices);
     } else {
-      // Tasks start small, for a reader that wants only the first few matches.
-      const slices = next.slices.splice(-Math.min(2 + (this.slicesStarted >> 1), MAX_TASK_SLICES)).reverse();
-      this.slicesStarted += slices.length;
-      const left = next.slices.length * (this.unread.items.length + 1);
-      await this.scan.runner.expect(this.slicesStarted < SLICES_BEFORE_EXPECTING_ALL ? 0 : this.slicesStarted + left);
-      // The slices are read in the journal's order, which mostly leaves their events sorted already.
-      slices.sort((a, b) => a.firstEvent - b.firstEvent);
-      const { run } = await this.scan.start(next.report, next.candidates, slices);
-      this.inFlight.push({ first: next.first, run });
-      this.queueSlices(next.report, next.candidates, next.slices);
+      await this.readSlices(next);
     }
   }
 
-  private queueSlices(report: BucketReport, candidates: Candidates, slices: SliceInfo[]): void {
+  private async readSlices(next: Unread & { kind: 'slices' }): Promise<void> {
+    const { report, candidates, skip = 0 } = next;
+    const { bucket } = report.stored;
+    // Tasks start small, for a reader that wants only the first few matches.
+    const count = slicesFor(Math.min(MIN_TASK_BYTES + this.bytesStarted / 2, MAX_TASK_BYTES), bucket);
+    const slices = next.slices.splice(-count).reverse();
+    const isBlock = slices.length === 1 && slices[0].filter !== undefined;
+    const take = this.matchesGiven < PAGE_MATCHES ? Math.max(FIRST_WINDOW, skip * 3) : slices[0].events;
+    const share = isBlock ? Math.min(take / slices[0].events, 1) : 1;
+    this.bytesStarted += slices.length * sliceBytesOf(bucket) * share;
+    const left = (next.slices.length + 1) * sliceBytesOf(bucket) * (this.unread.items.length + 1);
+    await this.scan.runner.expect(this.bytesStarted < BYTES_BEFORE_EXPECTING_ALL ? 0 : left);
+    // The slices are read in the journal's order, which mostly leaves their events sorted already.
+    slices.sort((a, b) => a.firstEvent - b.firstEvent);
+    const { result } = await this.scan.start(report, candidates, slices, isBlock ? { skip, take } : undefined);
+    const run = result.then(({ run, rest }) => {
+      if (rest) this.unread.push({ kind: 'slices', report, candidates, slices, ...rest });
+      return run;
+    });
+    // Avoids an unhandled rejection if the search stops before it awaits this task.
+    run.catch(() => {});
+    this.inFlight.push({ first: next.first, run });
+    this.queueSlices(report, candidates, next.slices);
+  }
+
+  private queueSlices(report: BucketReport, candidates: Candidates, slices: CandidateSlice[]): void {
     if (slices.length === 0) return;
     this.unread.push({
       kind: 'slices',
@@ -131,6 +154,7 @@ export class OrderedMatches {
     for (let top = open.top; top && (!frontier || compareKeys(top, frontier) < 0); top = open.top) {
       const { run } = top;
       page.add(run, run.order[top.next++]);
+      this.matchesGiven++;
       if (top.next < run.order.length) {
         moveToEvent(top, run.events, run.order[top.next], this.direction);
         open.siftDown();

@@ -30,14 +30,17 @@ export function firstKeyOf(bounds: Bounds, direction: Direction): SortKey {
     : { time: -bounds.latest, writer: -bounds.maxWriter, sequence: -bounds.maxSequence };
 }
 
-/** Gives the events' numbers in sorted order. Several rows made from one event stay in their own order. */
-export function sortedNumbers({ count, times, writers, sequences }: Events, direction: Direction): Uint32Array {
+/** Sorts the events' numbers, or those of `rising`. Several rows made from one event stay in their own order. */
+export function sortedNumbers(events: Events, direction: Direction, rising?: Uint32Array): Uint32Array {
+  const { times, writers, sequences } = events;
   const compare = (a: number, b: number): number =>
     (times[a] - times[b] || writers[a] - writers[b] || sequences[a] - sequences[b]) * direction || a - b;
+  const count = rising?.length ?? events.count;
   const numbers = new Uint32Array(count);
   let isSorted = true;
   for (let i = 0; i < count; i++) {
-    numbers[i] = direction === 1 ? i : count - 1 - i;
+    const position = direction === 1 ? i : count - 1 - i;
+    numbers[i] = rising ? rising[position] : position;
     isSorted &&= i === 0 || compare(numbers[i - 1], numbers[i]) < 0;
   }
   // A plain array is used because its sort is linear on sorted runs, and a typed array's is not.

@@ -3,7 +3,7 @@
 import { EventBatch } from '../../event/events.js';
 import { EventCursor } from '../../fields/event-fields.js';
 import { keepRow, type Row } from '../../spl/rows/row.js';
-import type { Run } from './scanner.js';
+import type { Run } from './task.js';
 
 export class MatchPage {
   constructor(

@@ -5,8 +5,8 @@ import { QueryParser } from '../../spl/parse/parse.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import { environmentOf } from '../execution.js';
 import { QueryContext } from '../query-context.js';
-import { Scanner, type SliceTask, type TaskResult } from './scanner.js';
-import type { ScanRequest, ScanWorker, WorkerResult } from './task.js';
+import { Scanner } from './scanner.js';
+import type { ScanRequest, ScanWorker, SliceTask, TaskResult, WorkerResult } from './task.js';
 
 export class ScanService implements ScanWorker {
   context!: QueryContext;

@@ -3,16 +3,15 @@
 import { reasonAndRemedy } from '../../base/errors.js';
 import type { FileSystem } from '../../base/file-system.js';
 import { hasOlderTerms } from '../../bucket/bucket.js';
-import type { CountPushdown, SliceInfo } from '../../bucket/reader.js';
+import type { CountPushdown } from '../../bucket/reader.js';
 import { overlaps } from '../../event/bounds.js';
 import type { Counter } from '../../spl/command.js';
 import { type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import { type BucketReport, FROZEN, type Funnel, readCounts, unavailable } from '../funnel.js';
 import type { Plan } from '../plan.js';
 import { keepsAll, keepsNone } from '../prune/index-query.js';
-import { type Candidates, pruneBucket } from '../prune/prune-bucket.js';
-import { MAX_TASK_SLICES, type Run } from './scanner.js';
-import type { Runner } from './task.js';
+import { type CandidateSlice, type Candidates, pruneBucket } from '../prune/prune-bucket.js';
+import { type Runner, type SliceTask, sliceBytesOf, slicesFor, type TaskResult } from './task.js';
 import { REMOTE_WIDTH } from './task-runner.js';
 
 export interface ScanOptions {
@@ -28,6 +27,9 @@ export interface ScanOptions {
 
 /** Gives the slices of a bucket that can match, or undefined if the whole bucket is skipped. */
 export type Pruner = (report: BucketReport) => Promise<Candidates | undefined>;
+
+/** The text in a task that returns no matches: enough to repay the trip to a worker, and little enough to share out. */
+const AGGREGATE_TASK_BYTES = 6 * 1024 * 1024;
 
 const SKIPS = { time: 'skippedByTime', filter: 'skippedByFilter', lexicon: 'skippedByLexicon' } as const;
 
@@ -80,7 +82,7 @@ export class BucketScan {
   async aggregate(counter: Counter | undefined): Promise<void> {
     const { reports, runner } = this;
     const inFlight = new Set<Promise<unknown>>();
-    let slicesSoFar = 0;
+    let bytesSoFar = 0;
     const prune = this.prefetching(reports, async (report) =>
       this.countFromCatalog(report, counter) ? undefined : this.prune(report, this.countPushdown(report, counter)),
     );
@@ -88,36 +90,39 @@ export class BucketScan {
       const candidates = await prune(report);
       if (!candidates) continue;
       const { slices } = candidates;
-      slicesSoFar += slices.length;
-      // The estimate assumes that the remaining buckets are like those so far.
-      if (slices.length > 0) await runner.expect((slicesSoFar * reports.length) / (i + 1));
-      for (let first = 0; first < slices.length; first += MAX_TASK_SLICES) {
-        const { run } = await this.start(report, candidates, slices.slice(first, first + MAX_TASK_SLICES));
-        inFlight.add(run);
+      const sliceBytes = sliceBytesOf(report.stored.bucket);
+      const perTask = slicesFor(AGGREGATE_TASK_BYTES, report.stored.bucket);
+      bytesSoFar += slices.length * sliceBytes;
+      for (let first = 0; first < slices.length; first += perTask) {
+        // The estimate assumes that the remaining buckets are like those so far.
+        await runner.expect((slices.length - first) * sliceBytes + (bytesSoFar / (i + 1)) * (reports.length - i - 1));
+        const { result } = await this.start(report, candidates, slices.slice(first, first + perTask));
+        inFlight.add(result);
         // A task that fails stays in the set, so that its error is thrown below.
-        run.then(() => inFlight.delete(run)).catch(() => {});
+        result.then(() => inFlight.delete(result)).catch(() => {});
       }
     }
     await Promise.all(inFlight);
   }
 
-  /** Starts a task, and resolves once it has been handed over. `run` then gives its matches. */
+  /** Starts a task, and resolves once it has been handed over. `result` then gives its matches. */
   async start(
     report: BucketReport,
     { events, isExact }: Candidates,
-    slices: readonly SliceInfo[],
-  ): Promise<{ run: Promise<Run | undefined> }> {
+    slices: readonly CandidateSlice[],
+    window?: SliceTask['window'],
+  ): Promise<{ result: Promise<TaskResult> }> {
     const { funnel, runner, signal } = this.options;
     signal?.throwIfAborted();
     funnel.record(report, { outcome: 'searched' });
-    const { result } = await runner.start({ stored: report.stored, slices, events, isExact });
-    const run = result.then(({ counts, failures, termsHit, run }) => {
-      funnel.add(counts, termsHit);
-      if (failures.length > 0) funnel.record(report, failures[0]);
-      return run;
+    const started = await runner.start({ stored: report.stored, slices, events, isExact, window });
+    const result = started.result.then((found) => {
+      funnel.add(found.counts, found.termsHit);
+      if (found.failures.length > 0) funnel.record(report, found.failures[0]);
+      return found;
     });
-    run.catch(() => {});
-    return { run };
+    result.catch(() => {});
+    return { result };
   }
 
   protected prune(report: BucketReport, pushdown?: CountPushdown): Promise<Candidates | undefined> {

@@ -2,11 +2,21 @@
 
 import { requirePackage } from '../../base/package.js';
 import { type Executor, inWorkerThread } from '../../base/threads/rpc.js';
-import type { Scanner, SliceTask, TaskResult } from './scanner.js';
-import type { Runner, ScanRequest, ScanWorker, WorkerResult } from './task.js';
+import type { Scanner } from './scanner.js';
+import {
+  type Runner,
+  type ScanRequest,
+  type ScanWorker,
+  type SliceTask,
+  sliceBytesOf,
+  type TaskResult,
+  type WorkerResult,
+} from './task.js';
 
-/** This thread scans about this many slices in the time that a worker takes to start. */
-const SLICES_WORTH_WORKERS = 400;
+/** A worker takes about a third of this to start, and as long again to warm up. */
+const MILLISECONDS_WORTH_WORKERS = 250;
+/** The first tasks load and compile code, so they say little of the rest. */
+const WARM_UP_TASKS = 2;
 const MAX_DEFAULT_WORKERS = 7;
 /** This thread cannot hand out work while it scans, so each worker gets a few tasks ahead. */
 const TASKS_PER_WORKER = 3;
@@ -29,6 +39,8 @@ export class TaskRunner implements Runner {
   private failure: unknown;
   private readonly fetching = new Set<Promise<unknown>>();
   private remoteTasks = 0;
+  /** This thread's own tasks, and the text and time of the latest. Earlier ones count for less and less. */
+  private readonly own = { tasks: 0, bytes: 0, milliseconds: 0 };
 
   /** `workerCount` fixes the number of threads, which are then used however small the search is. */
   constructor(
@@ -42,8 +54,10 @@ export class TaskRunner implements Runner {
     return Math.max(forThreads, Math.min(this.remoteTasks, REMOTE_WIDTH));
   }
 
-  async expect(slices: number): Promise<void> {
-    if (this.hasStarted || (this.workerCount === undefined && slices < SLICES_WORTH_WORKERS)) return;
+  async expect(bytes: number): Promise<void> {
+    const { own } = this;
+    const isWorthIt = own.tasks > WARM_UP_TASKS && (bytes * own.milliseconds) / own.bytes >= MILLISECONDS_WORTH_WORKERS;
+    if (this.hasStarted || (this.workerCount === undefined && !isWorthIt)) return;
     this.hasStarted = true;
     const cores = requirePackage<typeof import('node:os')>('node:os').availableParallelism();
     const prepared = Array.from({ length: this.workerCount ?? Math.min(cores - 1, MAX_DEFAULT_WORKERS) }, async () => {
@@ -66,7 +80,7 @@ export class TaskRunner implements Runner {
       .sort((a, b) => a.tasks - b.tasks)[0];
     if (!worker && task.stored.bucket.state === 'remote') return this.startRemote(task);
     if (!worker) {
-      const result = await this.scanner.scan(task);
+      const result = await this.scanHere(task);
       // Yields to the event loop, so that the workers' replies and any timers are handled.
       await new Promise(setImmediate);
       return { result: Promise.resolve(result) };
@@ -87,10 +101,20 @@ export class TaskRunner implements Runner {
     return { result };
   }
 
+  private async scanHere(task: SliceTask): Promise<TaskResult> {
+    const { own } = this;
+    const started = process.uptime();
+    const result = await this.scanner.scan(task);
+    const kept = own.tasks++ > WARM_UP_TASKS ? 0.75 : 0;
+    own.bytes = own.bytes * kept + task.slices.length * sliceBytesOf(task.stored.bucket);
+    own.milliseconds = own.milliseconds * kept + (process.uptime() - started) * 1000;
+    return result;
+  }
+
   private async startRemote(task: SliceTask): Promise<{ readonly result: Promise<TaskResult> }> {
     while (this.fetching.size >= REMOTE_WIDTH) await Promise.race(this.fetching);
     this.remoteTasks++;
-    const result = this.scanner.scan(task);
+    const result = this.scanHere(task);
     const ended: Promise<unknown> = result.catch(() => {}).then(() => this.fetching.delete(ended));
     this.fetching.add(ended);
     return { result };

@@ -3,7 +3,7 @@
 import { serve } from '../../base/threads/rpc.js';
 import { buffersOf } from '../../event/events.js';
 import { ScanService } from './scan-service.js';
-import type { TaskResult } from './scanner.js';
+import type { TaskResult } from './task.js';
 
 serve(new ScanService(), ({ run }: Partial<TaskResult>) =>
   run ? [...buffersOf(run.events), run.order.buffer as ArrayBuffer] : [],

@@ -50,7 +50,8 @@ function startStats(name: string, plan: StatsPlan, environment: Environment): Ag
   const groups = new Groups(by, summary, memory, plan.dedup_splitvals);
   const { whole } = groups;
   return {
-    add: (row, rank) => groups.add(row, rank),
+    add: (row, rank, times) => groups.add(row, rank, times),
+    takesRepeats: summary.takesRepeats,
     state: () => groups.states,
     merge: (states) => groups.merge(states),
     *finish() {

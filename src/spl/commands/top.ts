@@ -109,11 +109,12 @@ function startRanking(
   const memory = scope.account(name, 'Use fields with fewer distinct values, or narrow the search.');
   const table = new StringCounts(memory);
   return {
-    add(row) {
+    add(row, _rank, times) {
       const keys = groupKeys(row, fields);
-      if (typeof keys === 'string') table.add(keys);
-      else for (const key of keys ?? []) table.add(key);
+      if (typeof keys === 'string') table.add(keys, times);
+      else for (const key of keys ?? []) table.add(key, times);
     },
+    takesRepeats: true,
     state: () => table.state(),
     merge: (state) => table.merge(state as StringCountsState),
     *finish() {

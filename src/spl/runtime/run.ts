@@ -131,7 +131,7 @@ async function* aggregate(stage: Aggregate, input: Pages): Pages {
   for await (const page of input) {
     for (const row of page) {
       rank[0]++;
-      stage.add(row, rank);
+      stage.add(row, rank, 1);
     }
   }
   yield* pagesOf(stage.finish());

@@ -35,15 +35,15 @@ export class Groups<State> {
     this.whole = fields.length === 0 ? this.stateAt('') : undefined;
   }
 
-  add(row: Row, rank: Rank): void {
+  add(row: Row, rank: Rank, times = 1): void {
     const { reducer, whole } = this;
     if (whole !== undefined) {
-      reducer.add(whole, row, rank);
+      reducer.add(whole, row, rank, times);
       return;
     }
     const keys = this.keysOf(row);
-    if (typeof keys === 'string') reducer.add(this.stateAt(keys), row, rank);
-    else if (keys) for (const key of keys) reducer.add(this.stateAt(key), row, rank);
+    if (typeof keys === 'string') reducer.add(this.stateAt(keys), row, rank, times);
+    else if (keys) for (const key of keys) reducer.add(this.stateAt(key), row, rank, times);
   }
 
   keysOf(row: Row): string | readonly string[] | undefined {

@@ -21,12 +21,15 @@ export interface Mergeable<State> {
 
 /** Aggregates whole rows. */
 export interface RowReducer<State> extends Mergeable<State> {
-  add(state: State, row: Row, rank: Rank): void;
+  /** `times` is 1 by default, and may be more only if every function in use has `takesRepeats`. */
+  add(state: State, row: Row, rank: Rank, times?: number): void;
 }
 
 /** Aggregates the values of one field. */
 export interface Reducer<State = unknown> extends Mergeable<State> {
-  add(state: State, value: Single, row: Row, rank: Rank): void;
+  add(state: State, value: Single, row: Row, rank: Rank, times?: number): void;
+  /** Set if `add` ignores the row and the rank, and adds the value `times` times. That is 1 by default. */
+  readonly takesRepeats?: boolean;
   /** Computes the result. In a time chart, `seconds` is the length of the bin. */
   result(state: State, seconds?: number): Value | undefined;
   /** An incremental form for streamstats. Only a function whose state grows with its input needs one. */
@@ -72,19 +75,27 @@ export function textBytes(value: Single | undefined): number {
   return typeof value === 'string' ? value.length : 0;
 }
 
-export function addValue<State>(reducer: Reducer<State>, state: State, value: Value, row: Row, rank: Rank): void {
-  if (typeof value !== 'object') reducer.add(state, value, row, rank);
-  else for (const single of value) reducer.add(state, single, row, rank);
+export function addValue<State>(
+  reducer: Reducer<State>,
+  state: State,
+  value: Value,
+  row: Row,
+  rank: Rank,
+  times = 1,
+): void {
+  if (typeof value !== 'object') reducer.add(state, value, row, rank, times);
+  else for (const single of value) reducer.add(state, single, row, rank, times);
 }
 
 /** Feeds every value to two reducers, and computes one result from their states. */
 export function both<A, B>(a: Reducer<A>, b: Reducer<B>, result: (a: A, b: B) => Value | undefined): Reducer<[A, B]> {
   return {
     create: () => [a.create(), b.create()],
-    add(state, value, row, rank) {
-      a.add(state[0], value, row, rank);
-      b.add(state[1], value, row, rank);
+    add(state, value, row, rank, times) {
+      a.add(state[0], value, row, rank, times);
+      b.add(state[1], value, row, rank, times);
     },
+    takesRepeats: a.takesRepeats && b.takesRepeats,
     merge(state, other) {
       a.merge(state[0], other[0]);
       b.merge(state[1], other[1]);

@@ -28,6 +28,8 @@ export const STATE_BYTES = 96;
 export class Summary implements RowReducer<Cell> {
   /** Whether every function is a plain `count`, which allows count pushdown. */
   readonly onlyCountsRows: boolean;
+  /** Whether `add` can count a row several times. */
+  readonly takesRepeats: boolean;
   private readonly measures: readonly Measure[];
 
   constructor(
@@ -36,10 +38,12 @@ export class Summary implements RowReducer<Cell> {
     { by, allnum = false }: SummaryOptions,
   ) {
     this.onlyCountsRows = aggregations.every(({ definition, input }) => definition === count && input.kind === 'rows');
-    this.measures = aggregations.map(({ input, name, reducer }) =>
+    const reducers = aggregations.map(({ reducer }) => reducer(context, allnum));
+    this.takesRepeats = reducers.every(({ takesRepeats }) => takesRepeats);
+    this.measures = aggregations.map(({ input, name }, i) =>
       input.kind === 'wildcard'
-        ? wildcardMeasure(reducer(context, allnum), namerOf(input.pattern, name, by), context)
-        : plainMeasure(reducer(context, allnum), readerOf(input), name),
+        ? wildcardMeasure(reducers[i], namerOf(input.pattern, name, by), context)
+        : plainMeasure(reducers[i], readerOf(input), name),
     );
   }
 
@@ -48,9 +52,9 @@ export class Summary implements RowReducer<Cell> {
     return this.measures.map((measure) => measure.create());
   }
 
-  add(cell: Cell, row: Row, rank: Rank): void {
+  add(cell: Cell, row: Row, rank: Rank, times = 1): void {
     const { measures } = this;
-    for (let i = 0; i < measures.length; i++) measures[i].add(cell[i], row, rank);
+    for (let i = 0; i < measures.length; i++) measures[i].add(cell[i], row, rank, times);
   }
 
   /** Adds a number of rows without seeing them. Valid only if `onlyCountsRows` is true. */
@@ -78,9 +82,9 @@ export class Summary implements RowReducer<Cell> {
 function plainMeasure(reducer: Reducer, read: ReturnType<typeof readerOf>, name: string): Measure {
   return {
     create: () => reducer.create(),
-    add(state, row, rank) {
+    add(state, row, rank, times) {
       const value = read(row);
-      if (value !== undefined) addValue(reducer, state, value, row, rank);
+      if (value !== undefined) addValue(reducer, state, value, row, rank, times);
     },
     merge: (state, other) => reducer.merge(state, other),
     names: () => [name],
@@ -124,8 +128,9 @@ function wildcardMeasure(
   const empty = reducer.create();
   return {
     create: () => new Map(),
-    add(states, row, rank) {
-      for (const [field, value] of row) if (takes(field)) addValue(reducer, stateOf(states, field), value, row, rank);
+    add(states, row, rank, times) {
+      for (const [field, value] of row)
+        if (takes(field)) addValue(reducer, stateOf(states, field), value, row, rank, times);
     },
     merge(states, other) {
       for (const [field, state] of other) if (takes(field)) reducer.merge(stateOf(states, field), state);

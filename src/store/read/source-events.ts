@@ -2,7 +2,6 @@
 
 import type { FileSystem } from '../../base/file-system.js';
 import { type Bucket, hasKnownTerms, ignoreUnreadable } from '../../bucket/bucket.js';
-import { countBySlice, noEvents } from '../../bucket/event-set.js';
 import type { BucketReader, Lexicon, Posting, Slice, SliceInfo } from '../../bucket/reader.js';
 import { readSlice } from '../../bucket/reader.js';
 import { streamOf } from '../../event/events.js';
@@ -96,7 +95,7 @@ export async function sharesOfAllSources(reader: BucketReader): Promise<Map<stri
     await lexicon.walk(prefix, prefix, (term) => postings.set(term.key.toString('utf8', prefix.length), term));
     const infos = await lexicon.slices();
     const shares = new Map<string, Share[]>();
-    for (const [id, posting] of postings) shares.set(id, await sharesOfPosting(lexicon, reader.bucket, infos, posting));
+    for (const [id, posting] of postings) shares.set(id, await sharesOfPosting(lexicon, infos, posting));
     return shares;
   });
   return bySource ?? sharesInJournal(reader);
@@ -118,18 +117,11 @@ async function sharesInLexicon(reader: BucketReader, sourceId: string): Promise<
   const [mayHave] = await reader.mayContain([hashKey(key)]);
   const lexicon = mayHave ? await reader.openLexicon() : undefined;
   const [posting] = (await lexicon?.findAll([key])) ?? [];
-  return lexicon && posting ? sharesOfPosting(lexicon, reader.bucket, await lexicon.slices(), posting) : [];
+  return lexicon && posting ? sharesOfPosting(lexicon, await lexicon.slices(), posting) : [];
 }
 
-async function sharesOfPosting(
-  lexicon: Lexicon,
-  bucket: Bucket,
-  infos: readonly SliceInfo[],
-  posting: Posting,
-): Promise<Share[]> {
-  const events = noEvents(bucket.events);
-  await lexicon.addEvents([posting], events);
-  const counts = countBySlice(events, infos);
+async function sharesOfPosting(lexicon: Lexicon, infos: readonly SliceInfo[], posting: Posting): Promise<Share[]> {
+  const counts = await lexicon.countsBySlice(posting);
   return infos.map((info, i) => ({ info, count: counts[i] })).filter(({ count }) => count > 0);
 }
 
@@ -151,5 +143,8 @@ export function eventsOfSource(slice: Slice, sourceId: string): number[] {
 
 function linesOf(slice: Slice, sourceId: string): { first: number; last: number } {
   const lines = eventsOfSource(slice, sourceId).map((i) => slice.lines[i]);
-  return { first: Math.min(...lines), last: Math.max(...lines) };
+  return {
+    first: lines.reduce((a, b) => Math.min(a, b), Infinity),
+    last: lines.reduce((a, b) => Math.max(a, b), -Infinity),
+  };
 }

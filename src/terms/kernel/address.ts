@@ -2,7 +2,7 @@
 
 import { ADDRESS_KEY } from '../key-kinds';
 import { isAsciiWord, isDigit } from './ascii';
-import { addTerm } from './frequent';
+import { addWord } from './postings';
 
 const DOT: u32 = 0x2e;
 
@@ -35,5 +35,5 @@ export function addAddressAt(first: usize, end: usize): void {
     key |= (value as u64) << (octet << 3);
   }
   if (at < end && isAsciiWord(load<u8>(at))) return;
-  addTerm(i64x2(key, 0));
+  addWord(i64x2(key, 0));
 }

@@ -3,9 +3,9 @@
 import { Region } from '../../base/kernel/region';
 import { MAX_TOKEN_BYTES } from '../key-kinds';
 import { addAddressAt } from './address';
-import { isAsciiWord, isDigit } from './ascii';
-import { addTerm, currentEvent } from './frequent';
-import { addFoldedKey, firstBytes, foldedToken } from './occurrences';
+import { firstBytes, isAsciiWord, isDigit } from './ascii';
+import { foldedToken } from './keys';
+import { addFoldedToken, addToken } from './postings';
 
 /** Imported from JavaScript, so that both use the tokenizer's rules. Returns `foldedCodePoint << 2 | class`. */
 declare function describeCodePoint(codePoint: u32): u32;
@@ -35,14 +35,14 @@ export function scanUnicode(start: usize, end: usize): void {
 
     const kind = description & 3;
     if (kind === SEPARATOR || kind === ALONE) {
-      addFoldedToken(length);
+      endToken(length);
       length = 0;
-      if (kind === ALONE) addFoldedToken(encode(description >> 2, foldedToken));
+      if (kind === ALONE) endToken(encode(description >> 2, foldedToken));
     } else if ((kind !== MARK || length > 0) && length <= (MAX_TOKEN_BYTES as u32)) {
       length += encode(description >> 2, foldedToken + length);
     }
   }
-  addFoldedToken(length);
+  endToken(length);
 }
 
 function describe(codePoint: u32): u32 {
@@ -80,7 +80,7 @@ function encode(codePoint: u32, to: usize): u32 {
   return size;
 }
 
-function addFoldedToken(length: u32): void {
-  if (length > 16) addFoldedKey(length, currentEvent);
-  else if (length > 0) addTerm(firstBytes(v128.load(foldedToken), length));
+function endToken(length: u32): void {
+  if (length > 16) addFoldedToken(length);
+  else if (length > 0) addToken(firstBytes(v128.load(foldedToken), length), length);
 }

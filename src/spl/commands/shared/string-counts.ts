@@ -28,11 +28,11 @@ export class StringCounts implements StringCountsState {
 
   constructor(private readonly memory: ReducerContext['memory']) {}
 
-  add(key: string): void {
+  add(key: string, times = 1): void {
     const start = this.reserve(key.length);
     const { text } = this;
     for (let i = 0; i < key.length; i++) text[start + i] = key.charCodeAt(i);
-    this.countLast(start, key.length, 1);
+    this.countLast(start, key.length, times);
   }
 
   state(): StringCountsState {

@@ -1,17 +1,17 @@
 /** The `count` function. */
 
-import type { Reducer, RowReducer, StatsFunction } from '../reducer.js';
+import type { Reducer, StatsFunction } from '../reducer.js';
 
 export interface Count {
   count: number;
 }
 
-/** Counts values when it is used as a `Reducer`, and rows when it is used as a `RowReducer`. */
-export const COUNTING: Reducer<Count> & RowReducer<Count> = {
+export const COUNTING: Reducer<Count> = {
   create: () => ({ count: 0 }),
-  add(state: Count): void {
-    state.count++;
+  add(state, _value, _row, _rank, times = 1) {
+    state.count += times;
   },
+  takesRepeats: true,
   merge(state, other) {
     state.count += other.count;
   },

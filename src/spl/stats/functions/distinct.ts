@@ -38,7 +38,8 @@ function counting(result: Observer['result'], observe = (): Observer => ({ resul
       context.memory.add(2 * ENTRY_BYTES);
       return new Map();
     },
-    add: (counts, value) => void addCount(counts, String(value), 1, context),
+    add: (counts, value, _row, _rank, times = 1) => void addCount(counts, String(value), times, context),
+    takesRepeats: true,
     merge(counts, other) {
       for (const [text, count] of other) addCount(counts, text, count, context);
     },

@@ -28,6 +28,7 @@ function extreme({ memory }: ReducerContext, sign: number): Reducer<Extreme> {
   return {
     create: () => ({ value: undefined, number: undefined }),
     add,
+    takesRepeats: true,
     merge(state, other) {
       if (other.value !== undefined) add(state, other.value);
     },

@@ -86,12 +86,13 @@ function percentile(context: ReducerContext, pick: Pick, mode: 'exact' | 'neares
       memory.add(3 * ENTRY_BYTES);
       return { counts: new Map(), isSketch: false, least: Infinity, greatest: -Infinity };
     },
-    add(state, value) {
+    add(state, value, _row, _rank, repeats = 1) {
       const number = numberOf(value);
       if (number === undefined) return;
       widen(state, number, number);
-      put(state, number, 1);
+      put(state, number, repeats);
     },
+    takesRepeats: true,
     merge(state, other) {
       if (other.isSketch) makeSketch(state);
       widen(state, other.least, other.greatest);

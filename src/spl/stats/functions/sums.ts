@@ -16,13 +16,15 @@ type Formula = (sums: Sums, seconds: number) => number | undefined;
 function summing(formula: Formula, needsSquares = false): Pick<StatsFunction, 'isNumeric' | 'reducer'> {
   const reducer = (): Reducer<Sums> => ({
     create: () => ({ count: 0, terms: emptySum(), squares: needsSquares ? emptySum() : undefined }),
-    add(state, value) {
+    add(state, value, _row, _rank, repeats = 1) {
       const number = numberOf(value);
       if (number === undefined) return;
-      state.count++;
-      addTerm(state.terms, number);
-      if (state.squares) addSquare(state.squares, number);
+      state.count += repeats;
+      // Multiplying would round.
+      for (let i = 0; i < repeats; i++) addTerm(state.terms, number);
+      for (let i = 0; state.squares && i < repeats; i++) addSquare(state.squares, number);
     },
+    takesRepeats: true,
     merge(state, other) {
       state.count += other.count;
       addSum(state.terms, other.terms);

@@ -1,0 +1,127 @@
+/** Encodes warm buckets of layout 2: a journal of blocks, and the tsidx and Bloom filter that index it. */
+
+import { ByteWriter } from '../../base/bytes.js';
+import { DEFAULT_FALSE_POSITIVE_RATE } from '../../bloom/split-block.js';
+import { type Bounds, boundsOf, joinBounds } from '../../event/bounds.js';
+import type { Events } from '../../event/events.js';
+import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';
+import { type Bucket, MAX_BUILD_BYTES } from '../bucket.js';
+import { BLOOM, encodeFilter } from '../common/filter-file.js';
+import { DIRECTORY_ROW_BYTES } from '../common/layout.js';
+import { TSIDX, tsidxIdentity } from '../common/lexicon-file.js';
+import { toPages } from '../common/pages.js';
+import { encodeSliceTable } from '../common/slice-table.js';
+import type { Contents } from '../files.js';
+import type { SliceInfo } from '../reader.js';
+import { BLOCK_BYTES, planBlocks } from './block-plan.js';
+import { JOURNAL } from './block-slice.js';
+import { writeBlock } from './block-writer.js';
+import { kernel, section } from './builder-kernel.js';
+import { VERSION } from './tsidx.js';
+
+const TERMS_PER_CALL = 4096;
+
+export interface EncodeOptions {
+  readonly falsePositiveRate?: number;
+  /** The most text in a block. */
+  readonly sliceBytes?: number;
+}
+
+interface Block extends SliceInfo {
+  readonly rawBytes: number;
+  readonly units: number;
+}
+
+/**
+ * Makes more than one bucket only if the events have more terms than one may hold. A journal's bytes are a view of
+ * `journal`, and a thread has one kernel, so finish with each bucket before asking for the next.
+ */
+export function* encodeBuckets(
+  newId: () => string,
+  events: Events,
+  journal: ByteWriter,
+  { falsePositiveRate = DEFAULT_FALSE_POSITIVE_RATE, sliceBytes = BLOCK_BYTES }: EncodeOptions,
+): Generator<{ bucket: Bucket; contents: Contents }> {
+  const { exports } = kernel;
+  let blocks: Block[] = [];
+  for (const { events: some, from, to } of planBlocks(events, sliceBytes)) {
+    const last = blocks.at(-1);
+    if (!last) {
+      journal.length = 0;
+      exports.clearPostings(Math.min(events.offsets[events.count] * 2, MAX_BUILD_BYTES), Math.random() * 2 ** 31);
+    }
+    const bounds = boundsOf(some, from, to);
+    const offset = journal.length;
+    const units = writeBlock(journal, some, from, to, bounds);
+    const firstEvent = last ? last.firstEvent + last.events : 0;
+    const rawBytes = some.offsets[to] - some.offsets[from];
+    blocks.push({ offset, bytes: journal.length - offset, firstEvent, events: to - from, rawBytes, units, ...bounds });
+    if (exports.usedBytes() < MAX_BUILD_BYTES) continue;
+    yield finishBucket(newId(), blocks, journal, falsePositiveRate);
+    blocks = [];
+  }
+  if (blocks.length > 0) yield finishBucket(newId(), blocks, journal, falsePositiveRate);
+}
+
+function finishBucket(
+  id: string,
+  blocks: readonly Block[],
+  journal: ByteWriter,
+  falsePositiveRate: number,
+): { bucket: Bucket; contents: Contents } {
+  const { exports } = kernel;
+  const buildBytes = exports.usedBytes();
+  exports.sortTerms();
+  while (exports.writeTerms(TERMS_PER_CALL));
+  exports.writeSlots();
+  const tsidx = encodeTsidx(id, blocks);
+  const { buffer, byteOffset, length } = section('hashes');
+  const filter = encodeFilter(id, new Uint32Array(buffer, byteOffset, length / 4), falsePositiveRate);
+  const bucket: Bucket = {
+    id,
+    layout: VERSION,
+    state: 'warm',
+    events: blocks.reduce((sum, { events }) => sum + events, 0),
+    slices: blocks.length,
+    rawBytes: blocks.reduce((sum, { rawBytes }) => sum + rawBytes, 0),
+    journalBytes: journal.length,
+    ...blocks.reduce<Bounds>((all, block) => joinBounds(all, block), blocks[0]),
+    lexicon: {
+      rules: TERM_RULES_VERSION,
+      terms: length / 8,
+      filterBlocks: filter.blocks,
+      filterBytes: filter.file.length,
+      tsidxBytes: tsidx.length,
+      buildBytes,
+    },
+  };
+  const contents = [
+    { ...JOURNAL.file, bytes: journal.view() },
+    { ...TSIDX, bytes: tsidx },
+    { ...BLOOM, bytes: filter.file },
+  ];
+  return { bucket, contents };
+}
+
+function encodeTsidx(id: string, blocks: readonly Block[]): Buffer {
+  const [rows, firstKeys, entries, postings, groupOffsets, groups] = (
+    ['directoryRows', 'firstKeys', 'blocks', 'postings', 'groupOffsets', 'groups'] as const
+  ).map(section);
+  const table = new ByteWriter();
+  for (const value of [postings.length, kernel.exports.slotCount.value, kernel.exports.riceBits.value])
+    table.u32(value);
+  table.append(encodeSliceTable(blocks, [blocks.map(({ units }) => units)]));
+  const header = new ByteWriter();
+  const entryBlocks = rows.length / DIRECTORY_ROW_BYTES - 1;
+  for (const value of [
+    VERSION,
+    blocks.length,
+    entryBlocks,
+    rows.length + firstKeys.length,
+    table.length,
+    entries.length,
+  ])
+    header.u32(value);
+  const parts = [header.view(), rows, firstKeys, table.view(), entries, postings, groupOffsets, groups];
+  return toPages(parts, tsidxIdentity(id));
+}

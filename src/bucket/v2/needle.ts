@@ -1,0 +1,54 @@
+/** Looks for a needle in a block's literals and values. The kernel takes ASCII, and the tokenizer's own rules the rest. */
+
+import { mayBeInTime } from '../../terms/time-terms.js';
+import { cutsToken, foldCase } from '../../terms/tokenizer.js';
+import type { Needle } from '../columns.js';
+import { type ColumnHead, contentOf, type Page } from './block-head.js';
+import { HEX_COLUMN, MATCH_CASE, OPEN_AFTER, OPEN_BEFORE, TEXT_COLUMN, TIME_COLUMN } from './codes.js';
+import type { Decoder } from './decoder.js';
+
+export function hasNeedle(value: string, { text, isOpenBefore, isOpenAfter, isAddress, matchCase }: Needle): boolean {
+  const folded = matchCase ? value : foldCase(value);
+  for (let at = folded.indexOf(text); at >= 0; at = folded.indexOf(text, at + 1)) {
+    if (isAddress) return true;
+    if ((isOpenBefore || !cutsToken(folded, at)) && (isOpenAfter || !cutsToken(folded, at + text.length))) return true;
+  }
+  return false;
+}
+
+/** Whether a column's type lets it have a word. A hex column must have been read. */
+export function mayHaveWord({ type, pages }: ColumnHead, word: string): boolean {
+  if (type === TEXT_COLUMN) return true;
+  if (type === TIME_COLUMN) return mayBeInTime(word.toLowerCase());
+  if (type !== HEX_COLUMN) return /^\d*$/.test(word);
+  const { stored } = pages[0].part;
+  return (
+    !stored || /^[\da-f]*$/i.test(word) || /[g-z]/i.test(contentOf(pages[0].part).toString('latin1', 2, 2 + stored[0]))
+  );
+}
+
+/** Leaves the kernel's picks set for the values of these pages that have the needle. Returns whether there are any. */
+export function pickValues(decoder: Decoder, column: number, pages: readonly Page[], needle: Needle): boolean {
+  const { exports, kernel, head } = decoder;
+  decoder.openText(column, pages);
+  const bytes = Buffer.from(needle.text);
+  const needleAt = decoder.put(bytes);
+  const { isOpenBefore, isOpenAfter, matchCase, size = 0 } = needle;
+  const flags = (isOpenBefore ? OPEN_BEFORE : 0) | (isOpenAfter ? OPEN_AFTER : 0) | (matchCase ? MATCH_CASE : 0);
+  const { memory } = kernel;
+  const picks = exports.PICKS.value;
+  const [text, offsets] = [exports.textOf(column), exports.offsetsOf(column)];
+  const startOf = (value: number): number => text + memory.readUInt32LE(offsets + value * 4);
+  memory.fill(0, picks, picks + head.columns[column].values);
+  let picked = 0;
+  for (const { from, to } of pages) {
+    if (bytes.length === needle.text.length)
+      picked += exports.findInValues(column, from, to, needleAt, bytes.length, flags, size);
+    for (let i = exports.nextUnicodeValue(column, from, to); i < to; i = exports.nextUnicodeValue(column, i + 1, to)) {
+      memory[picks + i] = Number(hasNeedle(memory.toString('utf8', startOf(i), startOf(i + 1) - 1), needle));
+      picked += memory[picks + i];
+    }
+  }
+  exports.freeFrom(needleAt);
+  return picked > 0;
+}

@@ -1,0 +1,188 @@
+/** Evaluates a query against the lexicon of a bucket of blocks, giving a row filter for each block. */
+
+import type { Needle, Place } from '../../bucket/columns.js';
+import type { SliceInfo, UnitLexicon } from '../../bucket/reader.js';
+import { STREAM_FIELDS } from '../../fields/event-fields.js';
+import { ADDRESS_KEY, FIELD_KEY, LONG_KEY } from '../../terms/key-kinds.js';
+import type { BlockQuery } from './block-query.js';
+import { type IndexQuery, isWildcard, leavesOf, type TermQuery, type ValuesQuery } from './index-query.js';
+import { valuesLike } from './lexicon-walk.js';
+import { ALL_ROWS, joinFilters, NO_ROWS, negateFilter, passesAll, passesNone, type RowFilter } from './row-filter.js';
+import { UnitPlaces } from './unit-places.js';
+
+/** A filter for each block. Undefined stands for `NO_ROWS` in all, which is true of most terms of a long list. */
+type Filters = readonly RowFilter[] | undefined;
+
+const SOME_ROWS: RowFilter = { kind: 'perhaps', operand: ALL_ROWS };
+
+function queriesOf(query: BlockQuery): IndexQuery[] {
+  if ('operands' in query) return query.operands.flatMap(queriesOf);
+  return query.kind === 'not' ? queriesOf(query.operand) : [query.query];
+}
+
+const knownLeaves = new WeakMap<BlockQuery, IndexQuery[]>();
+
+export class UnitLookUp {
+  /** The last required part that no block had. If there is none, the terms are in the bucket but never in one block. */
+  missing: IndexQuery | undefined;
+  private readonly leaves: readonly IndexQuery[];
+  private readonly places: UnitPlaces;
+  private readonly ofTerm = new Map<string, readonly Place[]>();
+
+  /** `absent` has the labels of the terms, and of the markers, that the Bloom filter has ruled out. */
+  constructor(
+    private readonly lexicon: UnitLexicon,
+    private readonly blocks: readonly SliceInfo[],
+    private readonly whole: BlockQuery,
+    private readonly absent: ReadonlySet<string>,
+  ) {
+    if (!knownLeaves.has(whole)) knownLeaves.set(whole, queriesOf(whole).flatMap(leavesOf));
+    this.leaves = knownLeaves.get(whole) as IndexQuery[];
+    this.places = new UnitPlaces(lexicon, this.leaves.filter(isWildcard));
+  }
+
+  async filters(): Promise<readonly RowFilter[]> {
+    return (await this.ofPart(this.whole)) ?? this.blocks.map(() => NO_ROWS);
+  }
+
+  private async ofPart(part: BlockQuery): Promise<Filters> {
+    if ('operands' in part) return this.join(part.kind, part.operands, (operand) => this.ofPart(operand));
+    if (part.kind === 'not') return this.negate(await this.ofPart(part.operand));
+    return (await this.ofQuery(part.query))?.map((operand, block): RowFilter => {
+      if (passesNone(operand) || part.kind === 'exact') return operand;
+      if (part.kind === 'phrase')
+        return { kind: 'phrase', text: part.text, ends: this.unitsOf(part.ends, block), operand };
+      if (part.kind !== 'fields')
+        return part.kind === 'hint' && passesAll(operand) ? operand : { kind: part.kind, operand };
+      return part.isExact && passesAll(operand) ? operand : { kind: 'fields', part: part.part, operand };
+    });
+  }
+
+  private async ofQuery(query: IndexQuery): Promise<Filters> {
+    if (query.kind === 'not') return this.negate(await this.ofQuery(query.operand));
+    const filters = await this.ofPositive(query);
+    if (query.kind !== 'and') this.missing = filters ? undefined : query;
+    return filters;
+  }
+
+  private async ofPositive(query: Exclude<IndexQuery, { kind: 'not' }>): Promise<Filters> {
+    switch (query.kind) {
+      case 'named':
+        return this.ofQuery(query.operand);
+      case 'and':
+      case 'or':
+        return this.ofOperands(query.kind, query.operands);
+      case 'term':
+        await this.lookUp([query]);
+        return this.ofKnownTerm(query);
+      case 'values':
+        return this.ofValues(query);
+      case 'keys':
+        return this.blocks.map(() => SOME_ROWS);
+      default: {
+        const { kind, text, bytes: size } = query;
+        const needle = { text, isOpenBefore: kind !== 'prefix', isOpenAfter: kind !== 'suffix', size };
+        return this.ofWord(needle, await this.places.ofWildcard(query));
+      }
+    }
+  }
+
+  /** Terms are looked up together, and before any wildcard, whose walk they may make needless. */
+  private async ofOperands(kind: 'and' | 'or', operands: readonly IndexQuery[]): Promise<Filters> {
+    const terms = operands.filter((operand) => operand.kind === 'term');
+    const present = kind === 'or' ? terms.filter((term) => this.mayHave(term)) : terms;
+    await this.lookUp(present);
+    const others = operands.filter((operand) => operand.kind !== 'term');
+    const ordered = [...present, ...others.filter((other) => !isWildcard(other)), ...others.filter(isWildcard)];
+    return this.join(kind, ordered, (operand) => this.ofQuery(operand));
+  }
+
+  private async join<T>(
+    kind: 'and' | 'or',
+    operands: readonly T[],
+    evaluate: (operand: T) => Promise<Filters>,
+  ): Promise<Filters> {
+    const lists = this.blocks.map((): RowFilter[] => []);
+    const isOut = this.blocks.map(() => false);
+    for (const operand of operands) {
+      const filters = await evaluate(operand);
+      if (!filters && kind === 'and') return undefined;
+      filters?.forEach((filter, block) => {
+        if (kind === 'and' || !passesNone(filter)) lists[block].push(filter);
+        isOut[block] ||= kind === 'and' && passesNone(filter);
+      });
+      if (!isOut.includes(false)) return undefined;
+    }
+    return unlessNone(lists.map((list) => joinFilters(kind, list)));
+  }
+
+  private negate(filters: Filters): Filters {
+    this.missing = undefined;
+    return unlessNone(this.blocks.map((_, block) => negateFilter(filters?.[block] ?? NO_ROWS)));
+  }
+
+  private mayHave({ label, markers }: TermQuery): boolean {
+    return !this.absent.has(label) || markers.some((marker) => !this.absent.has(marker.label));
+  }
+
+  private async lookUp(terms: readonly TermQuery[]): Promise<void> {
+    const unknown = terms.filter((term) => !this.ofTerm.has(termName(term)) && this.mayHave(term));
+    if (unknown.length === 0) return;
+    const places = await this.places.ofTerms(unknown, ({ label }) => !this.absent.has(label));
+    for (const [i, term] of unknown.entries()) this.ofTerm.set(termName(term), places[i]);
+  }
+
+  private ofKnownTerm(term: TermQuery): Filters {
+    const places = this.ofTerm.get(termName(term)) ?? [];
+    const [kind] = term.key;
+    if (kind === FIELD_KEY) return this.ofStreams([places], false);
+    // A key stands for every spelling of an address, and for every long token with its start.
+    const isShared = kind === ADDRESS_KEY || kind === LONG_KEY;
+    const needle = { text: term.label, isAddress: kind === ADDRESS_KEY };
+    return this.ofWord(needle, isShared ? places.map((place) => ({ ...place, count: undefined })) : places);
+  }
+
+  private ofWord(needle: Needle, places: readonly Place[]): Filters {
+    if (places.length === 0) return undefined;
+    const filters = this.blocks.map(() => NO_ROWS);
+    for (const { block, units, isHidden, count } of places)
+      filters[block] =
+        count === this.blocks[block].events ? ALL_ROWS : { kind: 'word', needle, units, isHidden, count };
+    return filters;
+  }
+
+  private async ofValues({ field, test }: ValuesQuery): Promise<Filters> {
+    const places = await this.lexicon.placesOf(await valuesLike(this.lexicon, field, test));
+    return this.ofStreams(places, (STREAM_FIELDS as readonly string[]).includes(field));
+  }
+
+  /** `areDisjoint` says that no event has two of the terms, so that their counts add up. */
+  private ofStreams(lists: readonly (readonly Place[])[], areDisjoint: boolean): Filters {
+    const counts = this.blocks.map(() => 0);
+    for (const places of lists)
+      for (const { block, count = 0 } of places)
+        counts[block] = areDisjoint ? counts[block] + count : Math.max(counts[block], count);
+    return unlessNone(
+      counts.map((count, block) =>
+        count === 0 ? NO_ROWS : count === this.blocks[block].events ? ALL_ROWS : SOME_ROWS,
+      ),
+    );
+  }
+
+  /** Undefined if either term was not looked up by itself, as the numbers of an address are not. */
+  private unitsOf(labels: readonly string[] | undefined, block: number): number[] | undefined {
+    const places = labels?.map((label) => this.ofTerm.get(label)?.find((place) => place.block === block));
+    return places?.every((place) => place !== undefined)
+      ? [...new Set(places.flatMap(({ units }) => units))]
+      : undefined;
+  }
+}
+
+/** A term that cannot be in a timestamp has other places than the same token that can. */
+function termName({ label, isOutsideTime }: TermQuery): string {
+  return isOutsideTime ? `\0${label}` : label;
+}
+
+function unlessNone(filters: readonly RowFilter[]): Filters {
+  return filters.every(passesNone) ? undefined : filters;
+}

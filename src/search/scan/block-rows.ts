@@ -1,0 +1,105 @@
+/** Makes the rows for a search's commands from a block's columns, without rebuilding the events. */
+
+import type { ColumnBlock } from '../../bucket/columns.js';
+import { countEvents, type EventSet, nextEvent } from '../../bucket/event-set.js';
+import type { ColumnField } from '../../fields/column-fields.js';
+import { EventCursor, type EventFieldReader, eventFieldReader } from '../../fields/event-fields.js';
+import { MANY_FIELDS } from '../../match/matcher.js';
+import { namedIn, type RequiredFields, requiresAll } from '../../spl/rows/required-fields.js';
+import type { Row } from '../../spl/rows/row.js';
+import type { FieldReaders } from './field-readers.js';
+import { type FieldVector, readVector } from './field-vectors.js';
+
+/** Each event has its own value of these, which is stored beside its text. */
+const NUMBER_FIELDS = ['_time', '_line'];
+
+/** Some rows of a block, and their fields. */
+export interface ProvedRows {
+  readonly rows: EventSet;
+  readonly vectors: readonly FieldVector[];
+}
+
+export class BlockRows {
+  /** Whether events that have the same values in their columns make the same row. */
+  readonly canRepeat: boolean;
+  /** For each name, its reader, or the position of its vector. */
+  private readonly sources: readonly (EventFieldReader | number)[];
+
+  private constructor(
+    private readonly names: readonly string[],
+    private readonly fields: readonly ColumnField[],
+  ) {
+    let position = 0;
+    this.sources = names.map((name) => (NUMBER_FIELDS.includes(name) ? eventFieldReader(name) : position++));
+    this.canRepeat = fields.length === names.length;
+  }
+
+  /** Undefined if some field can be read only from whole events. */
+  static of(required: RequiredFields, readers: FieldReaders): BlockRows | undefined {
+    const names = namedIn(required);
+    if (requiresAll(required) || names.length >= MANY_FIELDS) return undefined;
+    const fields = readers.columnFields(names.filter((name) => !NUMBER_FIELDS.includes(name)));
+    return fields && new BlockRows(names, fields);
+  }
+
+  /** Reads the fields of those of the rows for which the columns give them all. */
+  async read(block: ColumnBlock, index: string, wanted: EventSet): Promise<ProvedRows> {
+    let rows = wanted;
+    const vectors: FieldVector[] = [];
+    for (const field of this.fields) {
+      if (countEvents(rows) === 0) break;
+      vectors.push(await readVector(block, index, field, rows));
+      rows = vectors[vectors.length - 1].proved;
+    }
+    return { rows, vectors };
+  }
+
+  /** Gives each distinct row once, with its number of events. With `isBorrowed`, the same object is filled each time. */
+  eachDistinct(
+    block: ColumnBlock,
+    { rows, vectors }: ProvedRows,
+    isBorrowed: boolean,
+    use: (row: Row, times: number) => void,
+  ): void {
+    const { names } = this;
+    const { firsts, weights } = block.group(
+      rows,
+      vectors.map(({ ids }) => ids),
+    );
+    const views = vectors.map(({ ids }) => ids.view());
+    const borrowed: Row = new Map();
+    for (let group = 0; group < firsts.length; group++) {
+      const row: Row = isBorrowed ? borrowed : new Map();
+      for (let i = 0; i < vectors.length; i++) {
+        const value = vectors[i].values[views[i][firsts[group]]];
+        if (value !== undefined) row.set(names[i], value);
+        else row.delete(names[i]);
+      }
+      use(row, weights[group]);
+    }
+  }
+
+  /** Gives each event's row. The event has no text. */
+  async each(
+    block: ColumnBlock,
+    index: string,
+    { rows, vectors }: ProvedRows,
+    use: (event: EventCursor, row: Row) => void,
+  ): Promise<void> {
+    const { names, sources } = this;
+    const { count } = block;
+    const event = new EventCursor(await block.events(), index);
+    // These are copied, since reading an event's numbers may move the block's memory.
+    const ids = vectors.map(({ ids }) => ids.view().slice());
+    for (let i = nextEvent(rows, 0, count); i < count; i = i + 1 < count ? nextEvent(rows, i + 1, count) : count) {
+      event.moveTo(i);
+      const row: Row = new Map();
+      for (let field = 0; field < names.length; field++) {
+        const source = sources[field];
+        const value = typeof source === 'number' ? vectors[source].values[ids[source][i]] : source(event);
+        if (value !== undefined) row.set(names[field], value);
+      }
+      use(event, row);
+    }
+  }
+}

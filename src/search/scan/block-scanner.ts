@@ -1,0 +1,108 @@
+/** Scans a block by its columns. It rebuilds only the events that the matcher must judge, or whose text is wanted. */
+
+import type { ColumnBlock } from '../../bucket/columns.js';
+import { addEvent, allEvents, countEvents, type EventSet, listEvents, noEvents } from '../../bucket/event-set.js';
+import type { Slice, SliceInfo } from '../../bucket/reader.js';
+import { isHidden } from '../../store/catalog/snapshot.js';
+import type { ScanCounts } from '../funnel.js';
+import { type FieldsPart, partsOf } from '../prune/clause-parts.js';
+import type { RowFilter } from '../prune/row-filter.js';
+import { BlockFilter, without } from './block-filter.js';
+import { BlockRows } from './block-rows.js';
+import type { FieldReaders } from './field-readers.js';
+import { within } from './field-vectors.js';
+import { FieldsTest } from './fields-test.js';
+import type { MatchSink } from './match-sink.js';
+import { moveToEvent, type SortKey, sortedNumbers } from './order.js';
+import type { Rest, ScanPlan, SliceTask } from './task.js';
+
+/** The part of a block that was left to be read as events. */
+export interface Rebuilt {
+  readonly slice: Slice;
+  readonly rows: EventSet;
+  /** The rows that are known to match. */
+  readonly passed: EventSet;
+}
+
+export class BlockScanner {
+  private readonly parts: readonly FieldsPart[];
+  private readonly tests: FieldsTest[] = [];
+  private readonly rows: BlockRows | undefined;
+
+  constructor(
+    private readonly plan: ScanPlan,
+    private readonly fields: FieldReaders,
+  ) {
+    this.parts = partsOf(plan.clause).fieldsParts;
+    // A list of terms is looked for in each match's text.
+    this.rows = fields.list ? undefined : BlockRows.of(plan.required, fields);
+  }
+
+  /** Gives the sink what the columns can answer. It reads all that it needs first, so that damage adds nothing. */
+  async scan(
+    block: ColumnBlock,
+    task: SliceTask,
+    info: SliceInfo,
+    rowFilter: RowFilter,
+    sink: MatchSink,
+    counts: ScanCounts,
+  ): Promise<{ rebuilt?: Rebuilt; rest?: Rest }> {
+    const { index } = task.stored;
+    const filter = new BlockFilter(block, index, (part) => this.test(part));
+    const verdicts = await filter.apply(rowFilter, await this.visibleRows(block, task, info));
+    const { rows: possible, rest } = await this.inWindow(block, verdicts.possible, task);
+    const passed = within(possible, verdicts.passed);
+    const proved = sink.needsRows && countEvents(passed) > 0 ? await this.rows?.read(block, index, passed) : undefined;
+    const others = proved ? without(possible, proved.rows) : possible;
+    const slice = countEvents(others) > 0 ? await block.events(others) : undefined;
+
+    const answered = proved ? countEvents(proved.rows) : 0;
+    if (this.rows && proved && answered > 0) {
+      if (sink.addRepeated && this.rows.canRepeat)
+        this.rows.eachDistinct(block, proved, sink.borrowsRows === true, sink.addRepeated);
+      else await this.rows.each(block, index, proved, sink.add);
+    }
+    counts.examined += answered;
+    counts.matched += answered;
+    return { rebuilt: slice && { slice, rows: others, passed }, rest };
+  }
+
+  private test(part: number): FieldsTest {
+    this.tests[part] ??= new FieldsTest(this.parts[part].clause, this.fields);
+    return this.tests[part];
+  }
+
+  /** The rows that are within the time range, and are not hidden. */
+  private async visibleRows(block: ColumnBlock, { stored }: SliceTask, info: SliceInfo): Promise<EventSet> {
+    const { earliest, latest } = this.plan.range;
+    const hidesSome = stored.tombstones.length > 0 || stored.seen !== undefined;
+    if (!hidesSome && info.earliest >= earliest && info.latest < latest) return allEvents(block.count);
+    const events = await block.events();
+    const { times } = events;
+    const rows = noEvents(block.count);
+    for (let i = 0; i < times.length; i++) {
+      const isWithin = times[i] >= earliest && times[i] < latest;
+      if (isWithin && !(hidesSome && isHidden(stored, events.writers[i], events.sequences[i]))) addEvent(rows, i);
+    }
+    return rows;
+  }
+
+  /** Keeps the candidates that the task's window takes, in the search's order. */
+  private async inWindow(
+    block: ColumnBlock,
+    all: EventSet,
+    { window }: SliceTask,
+  ): Promise<{ rows: EventSet; rest?: Rest }> {
+    if (!window || (window.skip === 0 && countEvents(all) <= window.take)) return { rows: all };
+    const { direction } = this.plan;
+    const events = await block.events();
+    const order = sortedNumbers(events, direction, listEvents(all, block.count));
+    const end = window.skip + window.take;
+    const rows = noEvents(block.count);
+    for (const row of order.subarray(window.skip, end)) addEvent(rows, row);
+    if (end >= order.length) return { rows };
+    const first: SortKey = { time: 0, writer: 0, sequence: 0 };
+    moveToEvent(first, events, order[end], direction);
+    return { rows, rest: { first, skip: end } };
+  }
+}

@@ -1,0 +1,72 @@
+/** A part of a clause that tests only fields. The matcher judges it once for each combination of their values in a block. */
+
+import type { ColumnBlock } from '../../bucket/columns.js';
+import { countEvents, type EventSet, noEvents } from '../../bucket/event-set.js';
+import type { Stream } from '../../event/events.js';
+import type { ColumnField } from '../../fields/column-fields.js';
+import { indexedValue, ownName, type Value } from '../../fields/event-fields.js';
+import { type Clause, testsOf } from '../../match/clause.js';
+import { compileMatcher, type Matcher } from '../../match/matcher.js';
+import type { FieldReaders } from './field-readers.js';
+import { type FieldVector, readVector } from './field-vectors.js';
+
+/** With more fields than this, reading them all in one pass over each event costs less. */
+const MAX_FIELDS = 12;
+
+interface Subject {
+  readonly values: (Value | undefined)[];
+  stream: Stream | undefined;
+}
+
+export class FieldsTest {
+  /** Undefined if some field can be read only from whole events. */
+  private readonly fields: readonly ColumnField[] | undefined;
+  private readonly readsStream: boolean;
+  private readonly matches: Matcher<Subject>;
+
+  constructor(clause: Clause, readers: FieldReaders) {
+    const tests = testsOf(clause);
+    const names = [...new Set(tests.flatMap((test) => (test.kind === 'field' ? test.field : [])))];
+    this.fields = names.length <= MAX_FIELDS ? readers.columnFields(names) : undefined;
+    this.readsStream = tests.some(({ kind }) => kind === 'indexed');
+    this.matches = !this.fields
+      ? () => false
+      : compileMatcher<Subject>(clause, {
+          field(name) {
+            const position = names.indexOf(name);
+            return ({ values }) => values[position];
+          },
+          indexedField: (name) => (subject) => indexedValue(subject.stream as Stream, ownName(name)),
+        });
+  }
+
+  /** `judged` are those of the rows for which the columns give every field, and `passed` those of them that match. */
+  async judge(
+    block: ColumnBlock,
+    index: string,
+    rows: EventSet,
+    isCheapOnly: boolean,
+  ): Promise<{ judged: EventSet; passed: EventSet }> {
+    let judged = this.fields ? rows : noEvents(block.count);
+    const vectors: FieldVector[] = [];
+    for (const field of this.fields ?? []) {
+      if (countEvents(judged) === 0) break;
+      vectors.push(await readVector(block, index, field, judged, isCheapOnly));
+      judged = vectors[vectors.length - 1].proved;
+    }
+    if (countEvents(judged) === 0) return { judged: judged.slice(), passed: noEvents(block.count) };
+    const ofStreams = this.readsStream ? await block.streams() : undefined;
+    const keys = [...vectors.map(({ ids }) => ids), ...(ofStreams ? [ofStreams.ids] : [])];
+    const { ids, firsts } = block.group(judged, keys);
+    const views = keys.map((key) => key.view());
+    const subject: Subject = { values: [], stream: undefined };
+    const verdicts = new Uint8Array(firsts.length);
+    for (let group = 0; group < firsts.length; group++) {
+      const row = firsts[group];
+      for (let i = 0; i < vectors.length; i++) subject.values[i] = vectors[i].values[views[i][row]];
+      subject.stream = ofStreams?.streams[views[vectors.length][row]];
+      verdicts[group] = Number(this.matches(subject));
+    }
+    return { judged: judged.slice(), passed: block.rowsWhere(ids, (id) => verdicts[id] === 1) };
+  }
+}
