@@ -58,7 +58,7 @@ export interface Needle {
   readonly isOpenBefore?: boolean;
   readonly isOpenAfter?: boolean;
   readonly matchCase?: boolean;
-  /** The size of the token that the text starts. Tokens of other sizes may be found too. */
+  /** The size in bytes of the token that the text starts. */
   readonly size?: number;
   /** An address need only be clear of ASCII letters and digits. Others may be found too. */
   readonly isAddress?: boolean;

@@ -1,15 +1,13 @@
-import { constants, crc32, inflateRawSync } from 'node:zlib';
+import { constants, inflateRawSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { deflate } from '../../src/bucket/common/deflate.js';
 import { asText, logLines } from '../support/scratch.js';
 
 function expectRoundTrip(text) {
-  const { data, lineFeeds, crc } = deflate(text);
-  expect(crc).toBe(crc32(text));
+  const data = deflate(text);
   expect(data.subarray(-4).toString('hex')).toBe('0000ffff');
   expect(inflateRawSync(data, { finishFlush: constants.Z_SYNC_FLUSH }).equals(text)).toBe(true);
-  expect(lineFeeds).toBe(text.filter((byte) => byte === 0x0a).length);
   return data.length;
 }
 
@@ -41,11 +39,6 @@ test('counts as uneven as the Fibonacci numbers still get codes that deflate all
   const [noise] = fc.sample(fc.noBias(fc.uint8Array({ min: 128, minLength: 30_000, maxLength: 30_000 })), { seed: 1 });
   const bytes = counts.flatMap((count, byte) => Array(count).fill(byte));
   expectRoundTrip(Buffer.from(bytes.flatMap((byte, i) => [byte, noise[i]])));
-});
-
-test('the CRC is right at every size about that of the fold', () => {
-  const text = Buffer.from(asText(logLines('app', 0, 200)));
-  for (let size = 2390; size < 2450; size++) expectRoundTrip(text.subarray(0, size));
 });
 
 test('logs shrink', () => {

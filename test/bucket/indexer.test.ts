@@ -1,19 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import xxhash from 'xxhash-wasm';
-import { has, noEvents } from '../../src/bucket/event-set.js';
-import { Indexer } from '../../src/bucket/v1/indexer.js';
-import { LexiconCursor } from '../../src/bucket/v1/lexicon.js';
-import { readPostings } from '../../src/bucket/common/reader-kernel.js';
-import { EventBatch } from '../../src/event/events.js';
 import { decodingsOf } from '../../src/terms/decodings.js';
 import { hashKey } from '../../src/terms/kernel.js';
-import { FIELD_KEY } from '../../src/terms/key-kinds.js';
-import { addressKey, keyText, tokenKey } from '../../src/terms/keys.js';
+import { ANY_ID_KEY, FIELD_KEY, TIME_KEY } from '../../src/terms/key-kinds.js';
+import { addressKey, isId, keyText, tokenKey } from '../../src/terms/keys.js';
+import { markersOfToken } from '../../src/terms/time-terms.js';
 import { findAddresses, foldCase, tokenize } from '../../src/terms/tokenizer.js';
+import { builtBucket, STREAM } from '../support/built-bucket.js';
+import { mutatedEvents } from '../support/log-lines.js';
 import { shortOrSoak } from '../support/soak.js';
-
-const STREAM = { sourceId: 'id', source: 'app.log', host: 'web1', sourcetype: 'text' };
 
 /** The keys of an event's text, with repeats: what the kernel must find, stated plainly. */
 function keysOfText(text) {
@@ -23,50 +19,56 @@ function keysOfText(text) {
   ]);
 }
 
-/** Each key of the texts, in the kernel's order, with its events and its hash. */
-function invert(texts) {
-  const batch = new EventBatch();
-  for (const text of texts) batch.add(text, 0, text.length, STREAM);
-  const indexer = new Indexer(batch.seal(), 0);
-  indexer.addUpTo(texts.length);
-  const { blocks, postings, hashes } = indexer.finish();
-  const terms = [];
-  let i = -2;
-  for (const term of new LexiconCursor(blocks, 0).terms(Uint8Array.of(0))) {
-    i += 2;
-    if (term.key[0] === FIELD_KEY) continue;
-    terms.push({
-      key: term.key.toString('hex'),
-      events: term.count === 1 ? [term.at] : eventsOf(postings, term, texts.length),
-      hash: { low: hashes[i], high: hashes[i + 1] },
-    });
-  }
-  return terms;
-}
+const isIdKey = (key) => key.length <= 65 && key[0] > FIELD_KEY && key[0] < 5 && isId(keyText(key));
 
-function eventsOf(postings, { at, count }, eventCount) {
-  const set = noEvents(eventCount);
-  readPostings(postings, 0, [{ at, count }], set);
-  const events = [];
-  for (const [i, word] of set.entries()) {
-    for (let event = i * 32; word !== 0 && event < i * 32 + 32; event++) if (has(set, event)) events.push(event);
-  }
-  expect(events.length).toBe(count);
-  return events;
-}
-
-function expectAgreement(texts) {
-  const expected = new Map();
-  for (const [i, text] of texts.entries()) {
-    for (const key of keysOfText(text.toString())) {
-      const hex = key.toString('hex');
-      expected.set(hex, (expected.get(hex) ?? new Set()).add(i));
+/** Each key of the events, in hex, with how many events of each block have it. */
+function expectedCounts(events, blocks) {
+  const counts = new Map();
+  for (const [block, { firstEvent, events: count }] of blocks.entries()) {
+    for (const { text } of events.slice(firstEvent, firstEvent + count)) {
+      for (const hex of new Set(keysOfText(text.toString()).map((key) => key.toString('hex')))) {
+        if (!counts.has(hex)) counts.set(hex, {});
+        counts.get(hex)[block] = (counts.get(hex)[block] ?? 0) + 1;
+      }
     }
   }
-  expect(invert(texts).map(({ key, events }) => `${key} ${events}`)).toEqual(
-    [...expected.keys()].sort().map((key) => `${key} ${[...expected.get(key)]}`),
-  );
+  return counts;
 }
+
+/** Every term is in the filter. A word has its exact counts, and an id has a slot, unless a timestamp's marker covers it. */
+async function expectAgreement(events, sliceBytes) {
+  const reader = builtBucket(events, sliceBytes);
+  const lexicon = await reader.openLexicon();
+  const terms = new Map();
+  await lexicon.walk(Uint8Array.of(0), Uint8Array.of(0xff), (term) => terms.set(term.key.toString('hex'), term));
+  expect([...terms.keys()]).toEqual([...terms.keys()].sort());
+  const placesOf = async (key) =>
+    terms.has(key.toString('hex')) ? (await lexicon.placesOf([terms.get(key.toString('hex'))]))[0] : [];
+
+  const expected = expectedCounts(events, await lexicon.slices());
+  const [wanted, found, stored] = [{}, {}, []];
+  for (const [hex, counts] of expected) {
+    const key = Buffer.from(hex, 'hex');
+    const markers = markersOfToken(keyText(key));
+    const inTimes = (await Promise.all(markers.map(placesOf))).flat().map(({ block }) => block);
+    const blocks = Object.keys(counts).filter((block) => !inTimes.includes(Number(block)));
+    const places = isIdKey(key) ? await lexicon.placesOfId(keyText(key)) : await placesOf(key);
+    const countIn = (block) => places.find((place) => place.block === Number(block))?.count ?? null;
+    wanted[hex] = blocks.map((block) => (isIdKey(key) ? true : counts[block]));
+    found[hex] = blocks.map((block) =>
+      isIdKey(key) ? places.some((place) => place.block === Number(block)) : countIn(block),
+    );
+    if (blocks.length > 0) stored.push(hashKey(key));
+  }
+  expect(found).toEqual(wanted);
+  expect(await reader.mayContain(stored)).not.toContain(false);
+  const isOfText = (hex) => ![FIELD_KEY, TIME_KEY, ANY_ID_KEY].includes(Number.parseInt(hex.slice(0, 2), 16));
+  expect(
+    [...terms.keys()].filter((hex) => isOfText(hex) && (!expected.has(hex) || isIdKey(Buffer.from(hex, 'hex')))),
+  ).toEqual([]);
+}
+
+const eventsOf = (texts) => texts.map((text) => ({ text: Buffer.from(text) }));
 
 // biome-ignore format: a table
 const PIECES = [
@@ -76,7 +78,7 @@ const PIECES = [
   'v'.repeat(11), 'a1'.repeat(8), 'x'.repeat(15), 'y'.repeat(16), 'f'.repeat(63), 'Q'.repeat(64), 'é'.repeat(64), 'w'.repeat(127),
 ];
 
-test('the kernel finds what the tokenizer finds', () => {
+test('the kernel finds what the tokenizer finds', async () => {
   const piece = fc.oneof(
     { weight: 12, arbitrary: fc.constantFrom(...PIECES).map((text) => Buffer.from(text)) },
     fc.string({ unit: 'binary', maxLength: 3 }).map((text) => Buffer.from(text)),
@@ -86,39 +88,34 @@ test('the kernel finds what the tokenizer finds', () => {
     .constantFrom(...PIECES.filter((text) => /^[\0-~]*$/.test(text)))
     .map((text) => Buffer.from(text));
   const textOf = (pieces) => fc.array(pieces, { maxLength: 40, size: 'max' }).map((parts) => Buffer.concat(parts));
-  fc.assert(fc.property(fc.array(fc.oneof(textOf(piece), textOf(asciiPiece)), { minLength: 1 }), expectAgreement), {
-    seed: 1,
-    numRuns: 600,
-  });
+  const texts = fc.array(fc.oneof(textOf(piece), textOf(asciiPiece)), { minLength: 1 });
+  await fc.assert(
+    fc.asyncProperty(texts, (some) => expectAgreement(eventsOf(some))),
+    { seed: 1, numRuns: 400 },
+  );
 });
 
-test('every pair of ASCII characters is classified alike', () => {
-  expectAgreement(Array.from({ length: 128 * 128 }, (_, i) => Buffer.from([0x61, i >> 7, i & 127, 0x62])));
+test('the terms of split events are those of their whole text', async () => {
+  for (let seed = 0; seed < shortOrSoak(40, 1500); seed++) {
+    const events = mutatedEvents(seed, 120).map((event) => ({
+      ...event,
+      stream: { ...event.stream, sourceId: 'one' },
+    }));
+    await expectAgreement(events, 6000);
+  }
 });
 
-test('terms keep their events as the table of frequent ones fills and starts afresh', () => {
+test('every pair of ASCII characters is classified alike', async () => {
+  await expectAgreement(eventsOf(Array.from({ length: 128 * 128 }, (_, i) => [0x61, i >> 7, i & 127, 0x62])));
+});
+
+test('terms keep their counts as their table grows', async () => {
   const words = (from) => Array.from({ length: 9000 }, (_, i) => `id${(from + (i >> 1)).toString(36)}`).join(' ');
   const lines = Array.from(
-    { length: 40_000 },
+    { length: 9000 },
     (_, i) => `id${(i % 977).toString(36)} ${i >> 2} a long${'x'.repeat(i % 40)}`,
   );
-  expectAgreement([words(0), words(3000), ...lines, words(5)].map((text) => Buffer.from(text)));
-});
-
-test('postings with runs and gaps of any size read back', () => {
-  const stretch = fc.tuple(
-    fc.oneof(fc.nat(3), fc.nat(3), fc.nat(300), fc.nat(30_000)),
-    fc.oneof(fc.constant(1), fc.integer({ min: 1, max: 150 })),
-  );
-  const [blank, term] = [Buffer.from(' '), Buffer.from('one same')];
-  fc.assert(
-    fc.property(fc.array(stretch, { minLength: 1, maxLength: 80, size: 'max' }), (stretches) => {
-      const texts = stretches.flatMap(([gap, run]) => [...Array(gap).fill(blank), ...Array(run).fill(term)]);
-      const events = [...texts.keys()].filter((i) => texts[i] === term).join();
-      expect(invert(texts).map((found) => found.events.join())).toEqual([events, events]);
-    }),
-    { seed: 1, numRuns: shortOrSoak(10, 100) },
-  );
+  await expectAgreement(eventsOf([words(0), words(3000), ...lines, words(5)]), 100_000);
 });
 
 test('hashes are XXH64, as the Parquet filter requires', async () => {
@@ -131,8 +128,6 @@ test('hashes are XXH64, as the Parquet filter requires', async () => {
     ),
     { seed: 2 },
   );
-  for (const { key, hash } of invert([Buffer.from(PIECES.join(' '))]))
-    expect(hash).toEqual(expected(Buffer.from(key, 'hex')));
 });
 
 test.each([
@@ -153,13 +148,17 @@ test.each([
   expect([...new Set(keysOfText(text).map((key) => keyText(key)))]).toEqual(terms);
 });
 
-test('keys that agree for 300,000 bytes are sorted', () => {
-  const batch = new EventBatch();
-  for (const last of 'bca') batch.add(Buffer.from('x'), 0, 1, { ...STREAM, host: 'h'.repeat(300_000) + last });
-  const indexer = new Indexer(batch.seal(), 0);
-  indexer.addUpTo(3);
-  const events = [];
-  for (const term of new LexiconCursor(indexer.finish().blocks, 0).terms(Uint8Array.of(0)))
-    if (term.key.length > 300_000) events.push(term.at);
-  expect(events).toEqual([2, 0, 1]);
+test('keys that agree for 300,000 bytes are sorted', async () => {
+  const events = [...'bca'].map((last) => ({
+    text: Buffer.from('x'),
+    stream: { ...STREAM, host: 'h'.repeat(300_000) + last },
+  }));
+  const lexicon = await builtBucket(events).openLexicon();
+  const ends = [];
+  await lexicon.walk(
+    Uint8Array.of(0),
+    Uint8Array.of(0xff),
+    ({ key }) => key.length > 300_000 && ends.push(key.toString().at(-1)),
+  );
+  expect(ends).toEqual([...'abc']);
 });

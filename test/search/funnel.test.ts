@@ -90,7 +90,7 @@ test.each(Object.keys(DAMAGES))(
 
 test('with a damaged journal, the rest is given and the answer is called incomplete', async () => {
   const { folder, store } = await onDisk({ 'a.log': asText(logLines('a', 0, 200)) }, 5000);
-  const journal = join((await store.buckets())[0].path, 'journal.gz');
+  const journal = join((await store.buckets())[0].path, 'journal');
   const bytes = readFileSync(journal);
   writeFileSync(journal, bytes.with(100, bytes[100] ^ 1));
 

@@ -27,11 +27,17 @@ export async function storeOf(
   const pool = new BuildPool(store.files);
   const writer = await IndexWriter.open(store.folder, 'main', { role: 'ingest', pool, sliceBytes, bucketBytes });
   for (const [i, event] of events.entries()) {
-    const { text, seconds = i, ...stream } = typeof event === 'string' ? { text: event } : event;
+    const {
+      text,
+      seconds = i,
+      micros = seconds * 1e6,
+      zone = 0,
+      ...stream
+    } = typeof event === 'string' ? { text: event } : event;
     const bytes = Buffer.from(text);
     if (i % perBucket === 0) await writer.roll();
     writer.begin();
-    writer.add(bytes, 0, bytes.length, seconds * 1e6, 0, i + 1, { ...STREAM, ...stream });
+    writer.add(bytes, 0, bytes.length, micros, zone, i + 1, { ...STREAM, ...stream });
     writer.end();
   }
   await (leavesHot ? writer.flush() : writer.finish());

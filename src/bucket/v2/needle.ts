@@ -1,19 +1,27 @@
 /** Looks for a needle in a block's literals and values. The kernel takes ASCII, and the tokenizer's own rules the rest. */
 
 import { mayBeInTime } from '../../terms/time-terms.js';
-import { cutsToken, foldCase } from '../../terms/tokenizer.js';
+import { cutsToken, foldCase, tokenize } from '../../terms/tokenizer.js';
 import type { Needle } from '../columns.js';
 import { type ColumnHead, contentOf, type Page } from './block-head.js';
 import { HEX_COLUMN, MATCH_CASE, OPEN_AFTER, OPEN_BEFORE, TEXT_COLUMN, TIME_COLUMN } from './codes.js';
 import type { Decoder } from './decoder.js';
 
-export function hasNeedle(value: string, { text, isOpenBefore, isOpenAfter, isAddress, matchCase }: Needle): boolean {
-  const folded = matchCase ? value : foldCase(value);
+export function hasNeedle(value: string, needle: Needle): boolean {
+  const { text, isOpenBefore, isOpenAfter, size } = needle;
+  const folded = needle.matchCase ? value : foldCase(value);
   for (let at = folded.indexOf(text); at >= 0; at = folded.indexOf(text, at + 1)) {
-    if (isAddress) return true;
-    if ((isOpenBefore || !cutsToken(folded, at)) && (isOpenAfter || !cutsToken(folded, at + text.length))) return true;
+    if (needle.isAddress) return true;
+    if (!isOpenBefore && cutsToken(folded, at)) continue;
+    if (size ? tokenBytes(folded, at, size) === size : isOpenAfter || !cutsToken(folded, at + text.length)) return true;
   }
   return false;
+}
+
+/** The size of the token at `start`, if that is not much above `limit`. */
+function tokenBytes(text: string, start: number, limit: number): number {
+  const rest = text.slice(start, start + limit + 2);
+  return Buffer.byteLength(rest.slice(0, tokenize(rest)[0]?.end));
 }
 
 /** Whether a column's type lets it have a word. A hex column must have been read. */

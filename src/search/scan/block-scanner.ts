@@ -3,6 +3,8 @@
 import type { ColumnBlock } from '../../bucket/columns.js';
 import { addEvent, allEvents, countEvents, type EventSet, listEvents, noEvents } from '../../bucket/event-set.js';
 import type { Slice, SliceInfo } from '../../bucket/reader.js';
+import { testsOf } from '../../match/clause.js';
+import { MANY_FIELDS } from '../../match/matcher.js';
 import { isHidden } from '../../store/catalog/snapshot.js';
 import type { ScanCounts } from '../funnel.js';
 import { type FieldsPart, partsOf } from '../prune/clause-parts.js';
@@ -28,12 +30,16 @@ export class BlockScanner {
   private readonly parts: readonly FieldsPart[];
   private readonly tests: FieldsTest[] = [];
   private readonly rows: BlockRows | undefined;
+  /** Whether reading all the clause's fields in one pass over each event costs less than reading their columns. */
+  private readonly testsManyFields: boolean;
 
   constructor(
     private readonly plan: ScanPlan,
     private readonly fields: FieldReaders,
   ) {
     this.parts = partsOf(plan.clause).fieldsParts;
+    const names = new Set(testsOf(plan.clause).flatMap((test) => (test.kind === 'field' ? test.field : [])));
+    this.testsManyFields = names.size >= MANY_FIELDS;
     // A list of terms is looked for in each match's text.
     this.rows = fields.list ? undefined : BlockRows.of(plan.required, fields);
   }
@@ -68,7 +74,7 @@ export class BlockScanner {
   }
 
   private test(part: number): FieldsTest {
-    this.tests[part] ??= new FieldsTest(this.parts[part].clause, this.fields);
+    this.tests[part] ??= new FieldsTest(this.parts[part].clause, this.testsManyFields ? undefined : this.fields);
     return this.tests[part];
   }
 

@@ -10,9 +10,6 @@ import { compileMatcher, type Matcher } from '../../match/matcher.js';
 import type { FieldReaders } from './field-readers.js';
 import { type FieldVector, readVector } from './field-vectors.js';
 
-/** With more fields than this, reading them all in one pass over each event costs less. */
-const MAX_FIELDS = 12;
-
 interface Subject {
   readonly values: (Value | undefined)[];
   stream: Stream | undefined;
@@ -24,10 +21,11 @@ export class FieldsTest {
   private readonly readsStream: boolean;
   private readonly matches: Matcher<Subject>;
 
-  constructor(clause: Clause, readers: FieldReaders) {
+  /** Without `readers`, the test judges no row. */
+  constructor(clause: Clause, readers: FieldReaders | undefined) {
     const tests = testsOf(clause);
     const names = [...new Set(tests.flatMap((test) => (test.kind === 'field' ? test.field : [])))];
-    this.fields = names.length <= MAX_FIELDS ? readers.columnFields(names) : undefined;
+    this.fields = readers?.columnFields(names);
     this.readsStream = tests.some(({ kind }) => kind === 'indexed');
     this.matches = !this.fields
       ? () => false

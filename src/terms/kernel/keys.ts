@@ -5,6 +5,9 @@ import { ADDRESS_KEY, EVEN_HEX_KEY, LONG_KEY, MAX_TOKEN_BYTES, MIN_ID_DIGITS, OD
 /** The buffer for a token in lower case. The byte before it is reserved for the key's kind. */
 export const foldedToken: usize = memory.data(MAX_TOKEN_BYTES + 64, 16) + 16;
 
+/** An address has a buffer of its own, since it may start while a token is half folded. */
+const ADDRESS: usize = memory.data(16, 16);
+
 /** The last key that was made. */
 export let key: usize = 0;
 export let keyLength: u32 = 0;
@@ -19,8 +22,9 @@ export function isIdHead(token: v128, size: u32): bool {
 }
 
 export function makeKeyOfHead(head: v128): void {
-  v128.store(foldedToken, head);
-  if (i8x16.extract_lane_u(head, 0) === ADDRESS_KEY) setKey(foldedToken, 5);
+  const isAddress = i8x16.extract_lane_u(head, 0) === ADDRESS_KEY;
+  v128.store(isAddress ? ADDRESS : foldedToken, head);
+  if (isAddress) setKey(ADDRESS, 5);
   else makeKey(sizeOfHead(head));
 }
 
