@@ -16,6 +16,8 @@ const CODES: usize = memory.data(CLASSES << 2, 16);
 const SAMPLE_BYTES: usize = 256 << 3;
 /** Times are in microseconds, but most logs give milliseconds or seconds. */
 const LARGEST_UNIT: i64 = 1_000_000;
+/** 2^53. */
+const MAX_WHOLE: f64 = 9_007_199_254_740_992;
 
 export function writeFloats(floats: usize, count: u32): void {
   const start = numbers.clear(count << 3);
@@ -24,7 +26,7 @@ export function writeFloats(floats: usize, count: u32): void {
     const value = load<f64>(floats + at);
     const whole = value as i64;
     store<i64>(start + at, whole);
-    if ((whole as f64) !== value || abs(value) > 2 ** 53) areWhole = false;
+    if ((whole as f64) !== value || abs(value) > MAX_WHOLE) areWhole = false;
   }
   if (areWhole) {
     writeNumbers(count);
