@@ -49,10 +49,13 @@ export async function* chunksOf(file: OpenFile): AsyncGenerator<Buffer> {
   }
 }
 
+/** The buffer of the file that was last closed. A new one for each file would make V8 collect garbage very often. */
+let spareBuffer: Buffer | undefined;
+
 export class FileBytes implements SourceBytes {
   readonly isRandomAccess = true;
   position = 0;
-  private readonly buffer: Buffer;
+  private borrowed: Buffer | undefined = undefined;
   private readonly start: number;
   private end: number | undefined;
 
@@ -60,8 +63,12 @@ export class FileBytes implements SourceBytes {
     private readonly file: OpenFile,
     markBytes: number,
   ) {
-    this.buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, file.size));
     this.start = this.pastNuls(markBytes);
+  }
+
+  private get buffer(): Buffer {
+    if (!this.borrowed) [this.borrowed, spareBuffer] = [spareBuffer ?? Buffer.allocUnsafe(CHUNK_BYTES), undefined];
+    return this.borrowed.subarray(0, this.file.size);
   }
 
   async read(most: number): Promise<Buffer> {
@@ -79,15 +86,20 @@ export class FileBytes implements SourceBytes {
   async probes(): Promise<Buffer[]> {
     const end = this.end ?? this.file.size;
     const count = Math.min(Math.ceil((end - this.start) / PROBE_BYTES), PROBE_COUNT);
+    const all = Buffer.allocUnsafe(count * PROBE_BYTES);
     return Array.from({ length: count }, (_, i) => {
       const probeEnd = this.start + Math.round(((end - this.start) * (i + 1)) / count);
-      return readAt(this.file, Math.max(probeEnd - PROBE_BYTES, this.start), Buffer.allocUnsafe(PROBE_BYTES));
+      const probe = all.subarray(i * PROBE_BYTES, (i + 1) * PROBE_BYTES);
+      return readAt(this.file, Math.max(probeEnd - PROBE_BYTES, this.start), probe);
     });
   }
 
   goForward(): void {}
 
-  async close(): Promise<void> {}
+  async close(): Promise<void> {
+    spareBuffer ??= this.borrowed;
+    this.borrowed = undefined;
+  }
 
   /** A writer that does not append leaves NULs where a copytruncate cut the file. */
   private pastNuls(from: number): number {

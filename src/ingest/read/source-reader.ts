@@ -32,6 +32,10 @@ import { rethrowAsFatal } from './file-errors.js';
 export const SAMPLE_BYTES = 256 * 1024;
 /** A key of the lexicon holds the name, and has 16 bits for its length. */
 const MAX_NAME_LENGTH = 4096;
+const NO_BYTES = Buffer.alloc(0);
+
+/** Where a chunk is joined to the bytes before it. All sources share it, so that each holds only its unparsed end. */
+const joined = new ByteWriter();
 
 export interface SourceReaderOptions {
   readonly name: string;
@@ -140,14 +144,14 @@ export class SourceReader implements EventSink {
     const { pending } = this;
     this.hash(bytes);
     this.checkEncoding(bytes);
-    pending.append(bytes);
-    if (!this.state && pending.length >= SAMPLE_BYTES) await this.learnFormat(pending.view());
+    const knewFormat = this.knowsFormat;
+    if (!knewFormat) {
+      pending.append(bytes);
+      if (pending.length >= SAMPLE_BYTES) await this.learnFormat(pending.view());
+    }
     if (!this.state) return;
     this.parser ??= createParser(this.state, this.context);
-    const used = this.parse(this.parser, pending.view(), false);
-    pending.bytes.copyWithin(0, used, pending.length);
-    pending.length -= used;
-    this.offset += used;
+    this.parsePending(this.parser, knewFormat ? bytes : NO_BYTES);
     this.stateAtOffset = structuredClone(this.state);
     this.storedAhead = Math.max(this.storedAhead - this.eventsGiven, 0);
     this.save(false);
@@ -169,7 +173,7 @@ export class SourceReader implements EventSink {
   async flush(wholeLinesOnly = false): Promise<boolean> {
     const knewFormat = this.knowsFormat;
     const state = this.state ?? (await this.learnFormat(this.pending.view()));
-    if (this.knowsFormat && !knewFormat) await this.push(Buffer.alloc(0));
+    if (this.knowsFormat && !knewFormat) await this.push(NO_BYTES);
 
     const all = this.pending.view();
     const wholeBytes = this.knowsFormat && !this.writer.tombstone ? 0 : all.lastIndexOf(LINE_FEED) + 1;
@@ -243,6 +247,22 @@ export class SourceReader implements EventSink {
     }
     this.eventsAdded -= this.expected.filter(([, , , sent]) => !sent || !this.writer.tombstone).length;
     this.expected = [];
+  }
+
+  /** Parses the pending bytes and `more`. What the parser does not consume stays pending, even if it throws. */
+  private parsePending(parser: LogParser, more: Buffer): void {
+    const { pending } = this;
+    joined.length = 0;
+    joined.append(pending.view());
+    joined.append(more);
+    let used = 0;
+    try {
+      used = this.parse(parser, joined.view(), false);
+    } finally {
+      pending.length = 0;
+      pending.append(joined.view().subarray(used));
+      this.offset += used;
+    }
   }
 
   private parse(parser: LogParser, bytes: Buffer, isFinal: boolean): number {

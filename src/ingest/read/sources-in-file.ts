@@ -42,7 +42,11 @@ export async function* sourcesInFile(file: SourceFile): AsyncGenerator<OpenSourc
     const { convert, markBytes } = decodingOf(head, encoding);
     const open = (): AsyncIterable<Buffer> => decoded(chunksOf(file), encoding);
     const bytes = convert ? new StreamBytes(open(), open) : new FileBytes(file, markBytes);
-    yield { name, modified: microsOf(modifiedMilliseconds), bytes, isPlain: true };
+    try {
+      yield { name, modified: microsOf(modifiedMilliseconds), bytes, isPlain: true };
+    } finally {
+      await bytes.close();
+    }
     return;
   }
 
