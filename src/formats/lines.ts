@@ -5,8 +5,9 @@
  * known. This is what lets a source be resumed at any line.
  */
 
-import { CARRIAGE_RETURN, LINE_FEED } from '../base/bytes.js';
+import { CARRIAGE_RETURN } from '../base/bytes.js';
 import { MAX_EVENT_BYTES } from '../event/limits.js';
+import { LineFeeds } from './line-feeds.js';
 
 /** A crash or a copytruncate leaves runs of NULs between lines. A single one may be part of a message. */
 const NUL_RUN = Buffer.alloc(4);
@@ -23,6 +24,7 @@ export class Lines {
   /** Whether the line was too long, and continues as the next line. */
   isCut = false;
   private nextNuls = -1;
+  private readonly lineFeeds: LineFeeds;
 
   /** With `isFinal`, bytes after the last line feed are a line too. */
   constructor(
@@ -31,6 +33,7 @@ export class Lines {
     private readonly isFinal: boolean,
   ) {
     this.nextNumber = firstNumber;
+    this.lineFeeds = new LineFeeds(bytes);
   }
 
   advance(): boolean {
@@ -46,7 +49,7 @@ export class Lines {
       return true;
     }
     if (this.nextNuls < start) this.nextNuls = nextNulRun(bytes, start);
-    const lineFeed = positionOf(bytes.indexOf(LINE_FEED, start));
+    const lineFeed = positionOf(this.lineFeeds.firstFrom(start));
     let end = Math.min(lineFeed, this.nextNuls, bytes.length);
 
     if (end - start > MAX_EVENT_BYTES) {
