@@ -47,6 +47,14 @@ export function wallClock(wallSeconds: number): WallClock {
   };
 }
 
+/** The year of `wallClock`, without the cost of a `Date`. */
+export function yearOf(wallSeconds: number): number {
+  const days = Math.floor(wallSeconds / SECONDS_PER_DAY);
+  // No year starts as much as two days from where years of average length would put it.
+  const year = 1970 + Math.floor((days + 2) / 365.2425);
+  return dayNumber(year, 1, 1) > days ? year - 1 : year;
+}
+
 /** The same time of day `count` months on; the 31st becomes the last day of a shorter month. */
 export function addMonths(wallSeconds: number, count: number): number {
   const { year, month, day } = wallClock(wallSeconds);

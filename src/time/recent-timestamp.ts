@@ -4,6 +4,7 @@
  * Invariant: every other byte that the parser looked at must be the same, so the parser would have agreed.
  */
 
+import { viewOf } from './byte-view.js';
 import { ABSENT, Timestamp } from './timestamp.js';
 
 const MAX_WORDS = 16;
@@ -11,6 +12,8 @@ const MAX_WORDS = 16;
 const SECOND_AT = 3;
 const FRACTION_AT = 6;
 const MICRO_DIGITS = 6;
+
+let lastHourId = 0;
 
 export class RecentTimestamp {
   private readonly known = new Timestamp();
@@ -51,6 +54,7 @@ export class RecentTimestamp {
     this.clockEnd = clockEnd - start;
     this.size = timestamp.at - start;
     this.microsPerUnit = (10 ** Math.max(MICRO_DIGITS - Math.max(fractionDigits, 0), 0)) | 0;
+    timestamp.hourId = ++lastHourId;
     copyHour(timestamp, this.known);
   }
 
@@ -72,7 +76,7 @@ export class RecentTimestamp {
       if (digit > 9) return false;
       if (at < minuteAt + FRACTION_AT + MICRO_DIGITS) fraction = fraction * 10 + digit;
     }
-    copyHour(this.known, timestamp);
+    if (timestamp.hourId !== this.known.hourId) copyHour(this.known, timestamp);
     timestamp.minute = minute;
     timestamp.second = second;
     timestamp.micros = fraction * this.microsPerUnit;
@@ -92,6 +96,7 @@ function twoDigits(bytes: Buffer, at: number): number {
 }
 
 function copyHour(from: Timestamp, to: Timestamp): void {
+  to.hourId = from.hourId;
   to.year = from.year;
   to.month = from.month;
   to.day = from.day;
@@ -99,14 +104,4 @@ function copyHour(from: Timestamp, to: Timestamp): void {
   to.epoch = from.epoch;
   to.offset = from.offset;
   to.ambiguousZone = from.ambiguousZone;
-}
-
-const last: { bytes?: Buffer; view: DataView } = { bytes: undefined, view: new DataView(new ArrayBuffer(0)) };
-
-function viewOf(bytes: Buffer): DataView {
-  if (bytes !== last.bytes) {
-    last.bytes = bytes;
-    last.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  }
-  return last.view;
 }

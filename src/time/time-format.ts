@@ -52,10 +52,13 @@ const SAME_AS: Readonly<Record<string, string>> = {
 const DIRECTIVE = /%(\{[^}]*\})|%[-_:]*\d?(.?)|\s+|./gsu;
 
 export class TimeFormat {
+  /** Whether it reads a time of day, and not only a date. */
+  readonly hasClock: boolean;
   private readonly steps: Int32Array;
   private readonly recent = new RecentTimestamp();
 
   constructor(readonly text: string) {
+    this.hasClock = /clock|hhmmss|epoch|%H/.test(text);
     this.steps = Int32Array.from(compile(text));
   }
 
@@ -187,7 +190,11 @@ const OF = [Buffer.from('de ')];
 const AT = [' at ', '. ', ' г.', ' р.', ' um ', ' à ', ' às ', ' kl. ', ' klo '].map((word) => Buffer.from(word));
 
 function skipWord(timestamp: Timestamp, words: readonly Buffer[]): void {
-  timestamp.at += words.find((word) => timestamp.isAt(word))?.length ?? 0;
+  for (const word of words) {
+    if (!timestamp.isAt(word)) continue;
+    timestamp.at += word.length;
+    return;
+  }
 }
 
 /** What stands between a date and its clock: T, a space, `, `, ` at `, or the border of two cells. */

@@ -54,6 +54,12 @@ export class Timestamp {
   /** Whole seconds since 1970, for a timestamp written that way. */
   epoch = ABSENT;
 
+  /**
+   * Timestamps that share a nonzero id differ only in their minutes, seconds and fraction. `RecentTimestamp` gives the
+   * ids, and whatever changes any other part must clear this.
+   */
+  hourId = 0;
+
   /** Where `readClock` found its minutes, and where its seconds or their fraction end. For `RecentTimestamp`. */
   minuteAt = ABSENT;
   clockEnd = ABSENT;
@@ -77,7 +83,7 @@ export class Timestamp {
     this.limit = limit;
     this.peekedAt = start;
     this.year = this.month = this.day = this.epoch = this.clockEnd = this.yearEnd = ABSENT;
-    this.hour = this.minute = this.second = this.micros = this.dateMarks = 0;
+    this.hour = this.minute = this.second = this.micros = this.dateMarks = this.hourId = 0;
     this.offset = NO_OFFSET;
     this.ambiguousZone = '';
     this.hasSeconds = false;
@@ -87,6 +93,7 @@ export class Timestamp {
     this.year = year;
     this.month = month;
     this.day = day;
+    this.hourId = 0;
   }
 
   /** Whether the day exists. A missing year may be a leap year. */
@@ -243,7 +250,8 @@ export class Timestamp {
   }
 
   isAt(word: Buffer): boolean {
-    return word.every((byte, i) => this.peek(i) === byte);
+    for (let i = 0; i < word.length; i++) if (this.peek(i) !== word[i]) return false;
+    return true;
   }
 
   private skipAny(words: readonly Meridiem[]): Meridiem | undefined {

@@ -50,6 +50,12 @@ export class Zone {
     return wallSeconds - (fitsAfter && (!fitsBefore || wallSeconds - before < notBefore) ? after : before);
   }
 
+  /** Whether the clocks keep one offset on this day and the days beside it. */
+  isSteadyAt(wallSeconds: number): boolean {
+    this.toEpoch(wallSeconds);
+    return Math.floor(wallSeconds / SECONDS_PER_DAY) === this.steadyDay;
+  }
+
   /** The zone's name for people. */
   get label(): string {
     return this.name ?? new Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'local time';

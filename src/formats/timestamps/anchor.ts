@@ -1,8 +1,9 @@
 /** Reads a record's timestamp at its anchor. Reading only there is fast, and ignores dates in the message. */
 
 import { isSpace } from '../../base/bytes.js';
+import { findByte } from '../../time/byte-view.js';
 import { nextWord, type TimestampMatch, timestampAt } from '../../time/shapes.js';
-import { isDigit, type Timestamp } from '../../time/timestamp.js';
+import { isDigit, isLetter, type Timestamp } from '../../time/timestamp.js';
 import { ParsedEvent } from '../parsed-event.js';
 import type { Anchor } from './place.js';
 
@@ -120,8 +121,9 @@ export class Locator {
   private afterText(timestamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {
     const { text } = this;
     const first = text[0];
-    for (let at = start, stop = end - text.length; at < stop; at++) {
-      if (bytes[at] !== first || !holdsAt(bytes, at, text)) continue;
+    const stop = end - text.length;
+    for (let at = findByte(bytes, first, start, stop); at < stop; at = findByte(bytes, first, at + 1, stop)) {
+      if (!holdsAt(bytes, at, text)) continue;
       if (at > start && bytes[at - 1] > 0x20 && !BEFORE_KEY.includes(bytes[at - 1])) continue;
       if (readValue(this.format, timestamp, bytes, at + text.length, end)) return true;
     }
@@ -174,8 +176,17 @@ function mayStartAt(bytes: Buffer, start: number, at: number): boolean {
 export function valueStarts(bytes: Buffer, start: number, end: number): number[] {
   let at = start;
   while (at < end && (bytes[at] === QUOTE || bytes[at] === 0x27 || bytes[at] === 0x20 || bytes[at] === 0x5b)) at++;
-  const weekday = bytes[at] > 0x40 && WEEKDAY.exec(bytes.toString('latin1', at, Math.min(at + WEEKDAY_BYTES, end)));
+  const stop = Math.min(at + WEEKDAY_BYTES, end);
+  const weekday =
+    bytes[at] > 0x40 && isWordAndSpace(bytes, at, stop) && WEEKDAY.exec(bytes.toString('latin1', at, stop));
   return weekday ? [at, at + weekday[0].length] : [at];
+}
+
+/** All that `WEEKDAY` matches is such a word and a space, so this spares most values the making of a string. */
+function isWordAndSpace(bytes: Buffer, start: number, stop: number): boolean {
+  let at = start;
+  while (at < stop && (isLetter(bytes[at]) || bytes[at] >= 0x80 || (bytes[at] >= 0x2c && bytes[at] <= 0x2e))) at++;
+  return bytes[at] === 0x20;
 }
 
 function readValue(format: Reading, timestamp: Timestamp, bytes: Buffer, start: number, end: number): boolean {

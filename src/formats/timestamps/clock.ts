@@ -56,6 +56,8 @@ const SAME_DAY_SECONDS = 2 * 3600;
 /** Another program's time of day may be further out of step. */
 const OTHER_SAME_DAY_SECONDS = 8 * 3600;
 
+const NO_HOUR: number = -1;
+
 const scratch = new Timestamp();
 
 export class Clock {
@@ -81,6 +83,8 @@ export class Clock {
   private anchorKind: Anchor['kind'] | undefined = undefined;
   private leads: readonly number[] | undefined = undefined;
   private readonly run: years.Run | undefined;
+  /** The hour of the last usual timestamp, if others in it need only be added to its start, which is in seconds. */
+  private readonly hour = { id: NO_HOUR, start: Number.NaN, zone: 0 };
 
   constructor(
     readonly timing: Timing,
@@ -101,6 +105,7 @@ export class Clock {
     const timing = Object.assign(this.timing, { place, datePlace, leads, zone, zoneAnchor, zonedPlace });
     this.localZone = timing.isUtc || zone ? zoneNamed(zone ?? 'UTC') : this.context.zone;
     this.leads = leads;
+    this.hour.id = NO_HOUR;
     this.locator = this.anyShapeLocator = undefined;
     this.otherOrders = [];
     if (place) this.lock(place);
@@ -128,6 +133,7 @@ export class Clock {
     this.timing.place = place;
     this.locator = locatorOf(place);
     this.anchorKind = anchor.kind;
+    this.hour.id = NO_HOUR;
     this.anyShapeLocator = isNamed(anchor) ? new Locator(anchor, this.anyShape) : undefined;
     this.otherOrders = otherReadings(place.reading).map((format) => ({
       reading: format.text,
@@ -162,8 +168,10 @@ export class Clock {
     const agreement = agreementOf(timestamp, inner);
     const wall = timestamp.wallSeconds(agreement?.year ?? timestamp.year);
     const offset = agreement?.offset;
+    const offsetBefore = this.offset;
     if (offset !== undefined && timing.sharesOffset)
       this.offset = timing.offset = localZone.toEpoch(wall) === wall - offset ? undefined : offset;
+    if (this.offset !== offsetBefore) this.hour.id = NO_HOUR;
     const isBetter = inner.seconds !== undefined || (agreement ? wall === inner.wall : timestamp.year === ABSENT);
     if (isUsual && isBetter) {
       const seconds = inner.seconds ?? localZone.toEpoch(inner.wall);
@@ -229,7 +237,22 @@ export class Clock {
   }
 
   private resolveUsual(bytes: Buffer, start: number, end: number): void {
-    const { timestamp, spare, run } = this;
+    const { timestamp, hour, run } = this;
+    // A fast path. A leap second is left out, since it may fall on the next day.
+    if (timestamp.hourId === hour.id && timestamp.second < 60) {
+      this.time = (hour.start + timestamp.minute * 60 + timestamp.second) * MICROS_PER_SECOND + timestamp.micros;
+      this.zone = hour.zone;
+    } else {
+      this.resolveAfresh(bytes, start, end);
+    }
+    if (run && run.length < years.LONG_RUN && this.time !== this.last) run.length++;
+    this.last = this.time;
+    this.lastOther = Number.NaN;
+  }
+
+  private resolveAfresh(bytes: Buffer, start: number, end: number): void {
+    const { timestamp, spare } = this;
+    this.hour.id = NO_HOUR;
     if (this.dateLocator?.locate(spare, bytes, start, end)) timestamp.takeDate(spare);
     if (timestamp.epoch !== ABSENT) {
       this.time = timestamp.moment(0, this.localZone);
@@ -246,10 +269,19 @@ export class Clock {
             : this.yearNear(last);
       this.setTime(wall, zone, this.hasLast ? last - years.DISORDER_SECONDS : Number.NEGATIVE_INFINITY, this.offset);
       if (this.zonedLocator?.locate(spare, bytes, start, end)) this.takeZoned(wall);
+      this.rememberHour(wall);
     }
-    if (run && run.length < years.LONG_RUN && this.time !== this.last) run.length++;
-    this.last = this.time;
-    this.lastOther = Number.NaN;
+  }
+
+  /** An hour's times can be counted from its start if they depend on nothing else in a record, and no clocks change. */
+  private rememberHour(wall: number): void {
+    const { hour } = this;
+    const { hourId, day, minute, second, micros } = this.timestamp;
+    if (hourId === 0 || day === ABSENT || second === 60) return;
+    if (this.dateLocator || this.zoneLocator || this.zonedLocator || !this.localZone.isSteadyAt(wall)) return;
+    hour.id = hourId;
+    hour.start = Math.round((this.time - micros) / MICROS_PER_SECOND) - minute * 60 - second;
+    hour.zone = this.zone;
   }
 
   private setTime(wall: number, zone: Zone, notBefore: number, offset?: number): void {
@@ -284,9 +316,10 @@ export class Clock {
     }
     this.setTime(wall, zone, this.hasLast ? this.latest - years.DISORDER_SECONDS : Number.NEGATIVE_INFINITY);
     this.lastOther = this.time;
+    if (this.hasPlace) return;
     // One place cannot describe a time whose date or zone is under another key.
     const isApart = anchor.kind !== 'column' && (stated !== undefined || !/%d|dd|epoch/.test(match.format.text));
-    if (this.hasPlace || isApart) return;
+    if (isApart) return;
     // The sample had no timestamps, so this one is taken for the usual kind.
     this.lock({ reading: match.format.text, anchor });
     this.leads = timing.leads = [];

@@ -1,7 +1,8 @@
 /** Finds a line's own timestamp, of any shape and in any place, for the lines that are unlike their source's others. */
 
+import { findByte } from '../../time/byte-view.js';
 import { findTimestamps, type TimestampMatch, timestampAt } from '../../time/shapes.js';
-import { ABSENT, NO_OFFSET, Timestamp } from '../../time/timestamp.js';
+import { ABSENT, isDigit, isLetter, NO_OFFSET, Timestamp } from '../../time/timestamp.js';
 import type { Zone } from '../../time/zone.js';
 import { oneLineFormatOf } from '../text/record-starts.js';
 import { columnAt, JsonKeys, LOOKAHEAD_BYTES, valueStarts } from './anchor.js';
@@ -26,7 +27,9 @@ interface Keyed extends OwnTimestamp {
 /** Every timestamp with a time of day has one of these, at most `HINT_REACH` bytes from its start. */
 const HINT = /\d:\d\d?:\d|\d:\d\d\b|\d\d[.-]\d\d[.-]\d\d(?!\d)|(?<![\da-z])\d{6}/g;
 const HINT_REACH = 40;
+const MAX_HINT_BYTES = 8;
 const MAX_HINTS = 6;
+const FIRST_COLUMN: Anchor = { kind: 'column', number: 0 };
 
 /** A line of pairs, perhaps after a priority, a level or a name in brackets. */
 const PAIRS = /^(?:<\d+>|\[[^\]]{0,40}\] ?|[A-Z]{4,7}:? {1,3}){0,3}(?:[\w.@-]{1,40}=|(?:CEF|LEEF): ?\d)/;
@@ -50,6 +53,30 @@ export function findOwnTimestamp(
   // Most lines of a stack trace end here.
   if (bytes[start] <= 0x20 && bytes[start] !== 0x1b && !isPadded(bytes, start)) return undefined;
   if (bytes[start] === 0x7b) return underJsonKey(timestamp, bytes, start, end, isJsonSource);
+  return leadingTimestamp(timestamp, bytes, start, end) ?? searchText(timestamp, bytes, start, end);
+}
+
+/**
+ * A fast path for the commonest line, which starts with a date and `HH:MM:SS`. `searchText` would give the same, since
+ * such a line is not one of pairs, and its first hint is within reach of its start.
+ */
+export function leadingTimestamp(
+  timestamp: Timestamp,
+  bytes: Buffer,
+  start: number,
+  end: number,
+): OwnTimestamp | undefined {
+  const match = isDigit(bytes[start]) || isLetter(bytes[start]) ? timestampAt(timestamp, bytes, start, end) : undefined;
+  if (!match || match.shape.isWeak || !timestamp.hasSeconds) return undefined;
+  const colon = findByte(bytes, 0x3a, start, match.end);
+  const isHint =
+    isDigit(bytes[colon - 1]) && isDigit(bytes[colon + 1]) && isDigit(bytes[colon + 2]) && bytes[colon + 3] === 0x3a;
+  if (!isHint || colon + 4 >= match.end || colon + MAX_HINT_BYTES > start + HINT_REACH) return undefined;
+  return { match, anchor: FIRST_COLUMN, isSure: true, zone: zoneAfter(timestamp) };
+}
+
+/** Finds the timestamp of a line that is neither indented nor JSON. */
+export function searchText(timestamp: Timestamp, bytes: Buffer, start: number, end: number): OwnTimestamp | undefined {
   const head = bytes.toString('latin1', start, Math.min(end, start + LOOKAHEAD_BYTES));
   return (PAIRS.test(head) && inPairs(timestamp, bytes, start, end)) || inHeader(timestamp, bytes, start, end, head);
 }
@@ -75,7 +102,7 @@ function inHeader(
       const before = head.slice(0, match.start - start);
       const after = textAfter(bytes, match.end, end);
       // A date alone, a part of a file's name, and a number or a time of day within the line say nothing.
-      if (!hasClock(match) || /[A-Za-z\d][._/-]$/.test(before)) continue;
+      if (!match.format.hasClock || /[A-Za-z\d][._/-]$/.test(before)) continue;
       const standing = standingOf(before, after);
       const hasLevel = match.shape.isWeak && (declaresLevel(after) || declaresLevel(before));
       if (match.shape.isWeak && !(standing === 'leading' ? /[A-Za-z]/.test(after) : hasLevel)) continue;
@@ -93,10 +120,6 @@ function inHeader(
     from = stop;
   }
   return undefined;
-}
-
-function hasClock({ format }: TimestampMatch): boolean {
-  return /clock|hhmmss|epoch|%H/.test(format.text);
 }
 
 function hasSeconds(timestamp: Timestamp, { format }: TimestampMatch): boolean {
@@ -136,6 +159,8 @@ function underJsonKey(
     if (penalty >= (isRecord ? 2 : 1)) continue;
     const anchor: Anchor = { kind: 'json', key, depth };
     const keyed = inValue(timestamp, bytes, valueStart, end, key, anchor, penalty, isTop && penalty < 1);
+    // No later key can be better, or has anything to add.
+    if (keyed?.penalty === 0 && timestamp.isComplete) return keyed;
     if (keyed) found.push(keyed);
   }
   return bestOf(found, timestamp, bytes, start, end);
@@ -156,7 +181,7 @@ function inValue(
     if (!match) continue;
     const zone = zoneInName(key);
     const hasZone = timestamp.epoch !== ABSENT || timestamp.offset !== NO_OFFSET || zone !== undefined;
-    return { match, anchor, isSure, zone, penalty: penalty + (hasZone ? 0 : 0.2) + (hasClock(match) ? 0 : 1) };
+    return { match, anchor, isSure, zone, penalty: penalty + (hasZone ? 0 : 0.2) + (match.format.hasClock ? 0 : 1) };
   }
   return undefined;
 }
@@ -167,7 +192,7 @@ function bestOf(found: Keyed[], timestamp: Timestamp, bytes: Buffer, start: numb
   if (!best) return undefined;
   best.match.format.read(timestamp, bytes, best.match.start, end);
   if (timestamp.epoch !== ABSENT || timestamp.offset !== NO_OFFSET) return best;
-  const dated = timestamp.day === ABSENT ? found.find(({ match }) => !hasClock(match)) : undefined;
+  const dated = timestamp.day === ABSENT ? found.find(({ match }) => !match.format.hasClock) : undefined;
   if (dated?.match.format.read(date, bytes, dated.match.start, end)) timestamp.takeDate(date);
   const field = ZONE_FIELD.exec(bytes.toString('latin1', start, Math.min(end, start + MAX_KEYED_BYTES)));
   const hasField = field && zoneReading.read(timestamp, bytes, start + field.index + field[0].length, end);

@@ -22,6 +22,10 @@ const zones = new Map<string, Zone | undefined>();
 
 /** PHP and Java can write a zone's full name after the time. */
 export function zoneAfter({ bytes, at, limit }: Timestamp): Zone | undefined {
+  // Nearly every line is ruled out by the word's end, which spares the making of a string.
+  let slash = at + 2;
+  while (slash < limit && bytes[slash] >= 0x61 && bytes[slash] <= 0x7a) slash++;
+  if (bytes[slash] !== 0x2f) return undefined;
   const name = FULL_NAME.exec(bytes.toString('latin1', at, Math.min(at + MAX_ZONE_BYTES, limit)))?.[1];
   return name === undefined ? undefined : zoneCalled(name);
 }

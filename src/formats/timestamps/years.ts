@@ -5,7 +5,7 @@
  * order, time goes forward across a gap, so a step back in the calendar is a new year.
  */
 
-import { MICROS_PER_DAY, MICROS_PER_SECOND, SECONDS_PER_DAY, wallClock } from '../../time/calendar.js';
+import { MICROS_PER_DAY, MICROS_PER_SECOND, SECONDS_PER_DAY, yearOf } from '../../time/calendar.js';
 import type { Timestamp } from '../../time/timestamp.js';
 
 type Dated = Pick<Timestamp, 'wallSeconds'>;
@@ -106,6 +106,6 @@ function yearOfReturn(date: Dated, run: Run): number | undefined {
 }
 
 function latestYearUpTo(date: Dated, seconds: number): number {
-  const { year } = wallClock(seconds);
+  const year = yearOf(seconds);
   return date.wallSeconds(year) > seconds ? year - 1 : year;
 }
