@@ -19,7 +19,7 @@ import { inBench, run } from './processes.mjs';
 import { progress } from './report.mjs';
 
 /** The size of the default corpus, which is the one that queries.json has answers for. */
-const DEFAULT_BYTES = 1_073_754_434;
+export const DEFAULT_BYTES = 1_073_754_434;
 const GZIP_PROCESSES = 2;
 
 export function filesIn(folder) {
@@ -40,7 +40,7 @@ export async function openCorpus(folder, megabytes) {
     renameSync(unfinished, folder);
   }
   const bytes = bytesIn(folder);
-  return { folder, files: filesIn(folder), bytes, hasKnownAnswers: bytes === DEFAULT_BYTES };
+  return { folder, files: filesIn(folder), bytes, isDefault: bytes === DEFAULT_BYTES };
 }
 
 async function gzipInto(target, args) {

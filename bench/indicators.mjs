@@ -16,8 +16,10 @@ export async function measureIndicators({ corpus, scratch, store, runs }) {
   const columns = ['Addresses', 'Events found', 'logidx', 'rg -wFf', 'Ratio', 'Target', 'Met', 'Peak memory'];
   const row = table('Searching for a list of addresses', columns);
   if (!isOnPath('rg')) return row(count(ADDRESSES), '', '', 'not on PATH');
+  const clients = await clientsIn(store);
+  if (clients.length === 0) return row(count(ADDRESSES), 'skipped: the corpus has no clientip field');
   const file = join(scratch, 'addresses.txt');
-  writeFileSync(file, `${(await addressesFor(store)).join('\n')}\n`);
+  writeFileSync(file, `${addressesWith(clients).join('\n')}\n`);
   const [ours, theirs] = [
     watched(logidx(store, 'search', '--terms-from', file)),
     ['rg', '--no-filename', '-wFf', file, '.'],
@@ -35,10 +37,14 @@ export async function measureIndicators({ corpus, scratch, store, runs }) {
   row(count(ADDRESSES), count(found.length), ...versus(...times, TARGET), memory(times[0]));
 }
 
+async function clientsIn(store) {
+  const search = 'clientip=* | stats count BY clientip | table clientip';
+  const { stdout } = await run(logidx(store, 'search', search), { codes: FOUND_OR_NOT });
+  return stdout.trim().split('\n').slice(1);
+}
+
 /** Random addresses, and some that are sampled evenly from the corpus's clients, however busy each one is. */
-async function addressesFor(store) {
-  const { stdout } = await run(logidx(store, 'search', 'clientip=* | stats count BY clientip | table clientip'));
-  const clients = stdout.trim().split('\n').slice(1);
+function addressesWith(clients) {
   const addresses = new Set(list(PRESENT, (i) => clients[Math.floor((i * clients.length) / PRESENT)]));
   const { below } = seeded(1);
   while (addresses.size < ADDRESSES) addresses.add([1 + below(223), ...list(3, () => below(256))].join('.'));

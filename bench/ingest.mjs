@@ -19,7 +19,8 @@ export function ingestAfresh(store, path) {
 export async function bucketsOf(store) {
   const { stdout } = await run(logidx(store, 'buckets', '--format', 'json'));
   const buckets = stdout.trim().split('\n').map(JSON.parse);
-  return { count: buckets.length, events: buckets.reduce((total, bucket) => total + bucket.events, 0) };
+  const total = (name) => buckets.reduce((sum, bucket) => sum + bucket[name], 0);
+  return { count: buckets.length, events: total('events'), rawBytes: total('rawBytes') };
 }
 
 /** Leaves the corpus ingested in `store`. */
@@ -61,7 +62,7 @@ export async function measureIngest({ corpus, scratch, store, parts, runs }) {
     const { events } = await bucketsOf(form.store);
     const [against, other] = form === plain ? ['`gzip -1`, two processes', baseline] : ['Ingest', firsts[0]];
     row(form.name, against, ...versus(firsts[i], other, form.target), memory(firsts[i]), count(events));
-    // A single file of five formats may rightly be split into different events.
+    // A single file of several formats may rightly be split into different events.
     if (!form.isRepeated) continue;
 
     const [again] = await interleaved(runs, [() => ingestInto(form.store, form.path)]);

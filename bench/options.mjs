@@ -1,27 +1,28 @@
 // The benchmark's command line.
 
-import { readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { inBench } from './processes.mjs';
+import { QUERY_FILE_HELP, readQueries } from './queries.mjs';
 
-const QUERIES = JSON.parse(readFileSync(inBench('queries.json'), 'utf8'));
-const QUERY_NAMES = QUERIES.map((query) => query.name);
 const USUAL_PARTS = ['ingest', 'one-file', 'gzipped', 'searches', 'print', 'indicators', 'ui', 'server'];
 const OTHER_PARTS = ['buckets', 'cold', 'remote', 'cluster'];
 
-export const USAGE = `Usage: npm run bench -- [options]
+export const usageFor = (queries) => `Usage: npm run bench -- [options]
 
-  --corpus DIR     where the corpus is, or is to be made (default: in the temporary folder)
+  --corpus DIR     any folder of logs; if it is missing or empty, a corpus is made there (default: in the temporary folder)
+  --queries FILE   the searches to time (default: bench/queries.json, which suits the corpus that is made)
   --megabytes N    the size of a corpus that has to be made (default: 1024)
   --runs N         runs of each measure, of which the median counts (default: 5)
-  --scan           check each answer with --scan too, as is always done on a corpus with no known answers
+  --scan           check each answer with --scan too
   --only NAME,...  run only these parts or searches
                      parts: ${USUAL_PARTS.join(', ')} (ingest includes a second run and the size on disk)
                      parts run only by name: buckets (a store of 10,000), cold (an empty page cache; needs GNU dd),
                        remote (the store in S3; needs minio), cluster (its costs; needs Linux, minio and nats-server)
-                     searches: ${QUERY_NAMES.join(', ')}
+                     searches: ${queries.map(({ name }) => name).join(', ')}
+
+${QUERY_FILE_HELP}
 
 Stores and copies go in the temporary folder (TMPDIR), and take about twice the corpus's size.`;
 
@@ -29,6 +30,7 @@ export function readOptions() {
   const { values } = parseArgs({
     options: {
       corpus: { type: 'string' },
+      queries: { type: 'string', default: inBench('queries.json') },
       megabytes: { type: 'string', default: '1024' },
       runs: { type: 'string', default: '5' },
       only: { type: 'string', default: USUAL_PARTS.join() },
@@ -36,11 +38,14 @@ export function readOptions() {
       help: { type: 'boolean' },
     },
   });
+  const queries = readQueries(values.queries);
   const names = values.only.split(',').map((name) => name.trim());
-  const unknown = names.find((name) => ![...USUAL_PARTS, ...OTHER_PARTS, ...QUERY_NAMES].includes(name));
+  const unknown = names.find(
+    (name) => ![...USUAL_PARTS, ...OTHER_PARTS, ...queries.map((query) => query.name)].includes(name),
+  );
   if (unknown !== undefined) throw new Error(`No part or search is called "${unknown}". See --help.`);
 
-  const chosen = QUERIES.filter((query) => names.includes(query.name));
+  const chosen = queries.filter((query) => names.includes(query.name));
   const parts = new Set(names);
   if (chosen.length > 0 && !OTHER_PARTS.some((part) => parts.has(part))) parts.add('searches');
   const megabytes = wholeNumber(values, 'megabytes');
@@ -50,7 +55,7 @@ export function readOptions() {
     runs: wholeNumber(values, 'runs'),
     corpus: resolve(values.corpus ?? join(tmpdir(), `logidx-corpus-${megabytes}`)),
     parts,
-    queries: chosen.length > 0 ? chosen : QUERIES,
+    queries: chosen.length > 0 ? chosen : queries,
   };
 }
 

@@ -2,7 +2,7 @@
 
 import { spawn } from 'node:child_process';
 import { accessSync, constants } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 
 /** Extra certificates would add some 70 ms to every start of Node. */
 export const ENVIRONMENT = { ...process.env, TZ: 'UTC', NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined };
@@ -21,7 +21,7 @@ export function watched([node, ...args]) {
 
 /** Throws unless the exit code is one of `codes`. `output` is a descriptor to write to instead of the pipe. */
 export function run([program, ...args], { cwd, codes = [0], output = 'pipe' } = {}) {
-  return new Promise((resolve, reject) => {
+  return new Promise((succeed, reject) => {
     const start = performance.now();
     const child = spawn(program, args, { cwd, env: ENVIRONMENT, stdio: ['ignore', output, 'pipe', 'pipe'] });
     const chunks = child.stdio.map(() => []);
@@ -31,7 +31,7 @@ export function run([program, ...args], { cwd, codes = [0], output = 'pipe' } = 
       const milliseconds = performance.now() - start;
       const texts = chunks.map((parts) => Buffer.concat(parts).toString());
       const [, stdout, stderr] = texts;
-      if (codes.includes(code)) resolve({ milliseconds, stdout, stderr, peakBytes: Number(texts[MEMORY_DESCRIPTOR]) });
+      if (codes.includes(code)) succeed({ milliseconds, stdout, stderr, peakBytes: Number(texts[MEMORY_DESCRIPTOR]) });
       else reject(new Error(`${program} ended with ${code ?? signal}: ${stderr.trim().slice(0, 500)}`));
     });
   });
@@ -57,7 +57,7 @@ export function median(values) {
 export function isOnPath(program) {
   return (process.env.PATH ?? '').split(delimiter).some((folder) => {
     try {
-      accessSync(join(folder, program), constants.X_OK);
+      accessSync(resolve(folder, program), constants.X_OK);
       return true;
     } catch {
       return false;

@@ -46,8 +46,8 @@ export function printSetting({ corpus, runs }, versions) {
   console.log(
     `- Whole processes, taken in turn with their peers; the median of ${runs} ${runs === 1 ? 'run' : 'runs'}`,
   );
-  if (corpus.hasKnownAnswers) return;
+  if (corpus.isDefault) return;
   console.log(
-    '- Not the default corpus: answers are checked against `--scan`. Targets are meant for 1 GiB and 10 GiB.',
+    '- Not the default corpus: a search with no answer for it is checked against its peer or `--scan`. Targets are meant for 1 GiB and 10 GiB.',
   );
 }

@@ -8,7 +8,7 @@ import { measureCluster } from './cluster.mjs';
 import { openCorpus } from './corpus.mjs';
 import { measureIndicators } from './indicators.mjs';
 import { ingestInto, measureIngest } from './ingest.mjs';
-import { readOptions, USAGE } from './options.mjs';
+import { readOptions, usageFor } from './options.mjs';
 import { inBench, isOnPath, run } from './processes.mjs';
 import { measureRemote } from './remote.mjs';
 import { printSetting } from './report.mjs';
@@ -20,7 +20,7 @@ const PACKAGES = { rg: 'ripgrep', duckdb: 'duckdb-cli' };
 
 async function main() {
   const options = readOptions();
-  if (options.help) return console.log(USAGE);
+  if (options.help) return console.log(usageFor(options.queries));
   if (!existsSync(inBench('../dist/cli.cjs'))) throw new Error('logidx is not built. Run "node build.mjs" first.');
   const wants = (...names) => names.some((name) => options.parts.has(name));
   const needsGzip = wants('ingest', 'one-file', 'gzipped', 'print');
@@ -54,11 +54,13 @@ async function versionsOf(programs) {
   const versions = [];
   for (const program of programs) {
     if (isOnPath(program))
-      versions.push(`${program} ${/\d[\d.]+/.exec((await run([program, '--version'])).stdout) ?? ''}`);
-    else
-      console.error(
-        `${program} is not on PATH, so its searches get no ratio. conda-forge has it as ${PACKAGES[program]}.`,
+      versions.push(
+        `${program} ${/\d[\d.]+/.exec((await run([program, '--version']).catch(() => ({}))).stdout) ?? ''}`,
       );
+    else {
+      const source = PACKAGES[program] ? ` conda-forge has it as ${PACKAGES[program]}.` : '';
+      console.error(`${program} is not on PATH, so its searches get no ratio.${source}`);
+    }
   }
   return versions;
 }

@@ -1,7 +1,7 @@
-// Measures the searches of queries.json beside their peers, and the printing of every event beside zcat.
+// Measures the searches of a query file beside their peers, and the printing of every event beside zcat.
 
 import { join } from 'node:path';
-import { checkAnswer, FOUND_OR_NOT } from './answers.mjs';
+import { checkAnswer, FOUND_OR_NOT, runPeer } from './answers.mjs';
 import { asGzippedFiles, evict, filesIn, flush } from './corpus.mjs';
 import { bucketsOf } from './ingest.mjs';
 import { inBench, interleaved, isOnPath, logidx, run, watched } from './processes.mjs';
@@ -41,15 +41,16 @@ export async function measureManyBuckets(bench) {
 async function searchTable(title, bench, { targetOf, prepare }) {
   const { corpus, store, runs } = bench;
   const row = table(title, ['Search', 'Peer', 'logidx', 'Its peer', 'Ratio', 'Target', 'Met', 'Peak memory']);
-  const timed = (command) => async () => {
+  const prepared = (action) => async () => {
     await prepare?.();
-    return run(command, { cwd: corpus.folder, codes: command[0] === 'duckdb' ? [0] : FOUND_OR_NOT });
+    return action();
   };
   for (const query of bench.queries) {
     const { name, search, peer } = query;
     try {
       const peak = memory(await checkAnswer(query, store, bench));
-      const actions = [logidx(store, 'search', search), ...(isOnPath(peer[0]) ? [peer] : [])].map(timed);
+      const runOurs = () => run(logidx(store, 'search', search), { cwd: corpus.folder, codes: FOUND_OR_NOT });
+      const actions = [runOurs, ...(isOnPath(peer[0]) ? [() => runPeer(query, corpus)] : [])].map(prepared);
       // Checking the answer has put the store in the page cache, and this does the same for the peer's files.
       if (!prepare) await actions[1]?.();
       const [ours, theirs] = await interleaved(runs, actions);
@@ -64,13 +65,17 @@ async function searchTable(title, bench, { targetOf, prepare }) {
 
 export async function measurePrinting({ corpus, scratch, store, runs }) {
   const packed = filesIn(await asGzippedFiles(corpus, scratch)).map(({ path }) => path);
-  const printed = (command) => async () => {
+  // The events lack any blank lines and carriage returns that the files have.
+  const { rawBytes } = await bucketsOf(store);
+  const printed = (command, bytes) => async () => {
     const result = await run(['sh', '-c', '"$@" | wc -c', 'sh', ...command]);
-    if (Number(result.stdout) === corpus.bytes) return result;
-    throw new Error(`${command[0]} printed ${count(Number(result.stdout))} bytes, not ${count(corpus.bytes)}.`);
+    if (Number(result.stdout) === bytes) return result;
+    throw new Error(`${command[0]} printed ${count(Number(result.stdout))} bytes, not ${count(bytes)}.`);
   };
-  const commands = [watched(logidx(store, 'search', '*')), ['gzip', '-dc', ...packed]];
-  const [ours, theirs] = await interleaved(runs, commands.map(printed));
+  const [ours, theirs] = await interleaved(runs, [
+    printed(watched(logidx(store, 'search', '*')), corpus.isDefault ? corpus.bytes : rawBytes),
+    printed(['gzip', '-dc', ...packed], corpus.bytes),
+  ]);
   const row = table('Printing every event to a pipe', ['logidx', 'zcat', 'Ratio', 'Target', 'Met', 'Peak memory']);
   row(...versus(ours, theirs, PRINT_TARGET), memory(ours));
 }
