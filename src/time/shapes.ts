@@ -97,13 +97,23 @@ export function timestampAt(
   start: number,
   end: number,
 ): TimestampMatch | undefined {
+  if (isOtherNumber(bytes, start, end)) return undefined;
+  let failedOpenings = 0;
   for (const shape of shapesAfter(bytes[start])) {
     for (const format of shape.readings) {
-      if (format.read(timestamp, bytes, start, end) && !startsWithOtherNumber(format, bytes, start))
-        return { shape, format, start, end: timestamp.at };
+      if (failedOpenings & format.opening) continue;
+      if (!format.read(timestamp, bytes, start, end)) failedOpenings |= format.failedAtOpening ? format.opening : 0;
+      else if (!startsWithOtherNumber(format, bytes, start)) return { shape, format, start, end: timestamp.at };
     }
   }
   return undefined;
+}
+
+/** No shape starts with 3, 5 or 7 digits, unless the last are a month's, as in 3月. This rules out most addresses and ids. */
+function isOtherNumber(bytes: Buffer, start: number, end: number): boolean {
+  let at = start;
+  while (at < end && at < start + 8 && isDigit(bytes[at])) at++;
+  return at - start > 1 && (at - start) % 2 === 1 && bytes[at] < 0x80;
 }
 
 /** A clock may have dots after its date. Before a date, dots belong to an address or version: `10.0.0.1 at DATE`. */
@@ -111,7 +121,7 @@ function startsWithOtherNumber(format: TimeFormat, bytes: Buffer, start: number)
   return format.text.startsWith('%{clock}') && bytes[start + 1] !== 0x3a && bytes[start + 2] !== 0x3a;
 }
 
-function shapesAfter(first: number): readonly Shape[] {
+export function shapesAfter(first: number): readonly Shape[] {
   shapes ??= listShapes();
   if (isDigit(first)) return shapes.afterDigit;
   if (isLetter(first) || first >= 0xc2) return shapes.afterLetter;

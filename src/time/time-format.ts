@@ -54,12 +54,17 @@ const DIRECTIVE = /%(\{[^}]*\})|%[-_:]*\d?(.?)|\s+|./gsu;
 export class TimeFormat {
   /** Whether it reads a time of day, and not only a date. */
   readonly hasClock: boolean;
+  /** A bit for its first directive, which it shares with the formats that start alike. It is 0 if that is a plain byte. */
+  readonly opening: number;
+  /** Whether the last reading that failed did so at its first step. */
+  failedAtOpening = false;
   private readonly steps: Int32Array;
   private readonly recent = new RecentTimestamp();
 
   constructor(readonly text: string) {
     this.hasClock = /clock|hhmmss|epoch|%H/.test(text);
     this.steps = Int32Array.from(compile(text));
+    this.opening = this.steps[0] >= 256 ? 1 << (this.steps[0] - 256) : 0;
   }
 
   /** Whether `bytes` hold such a timestamp at `start`. If so, `timestamp` has its parts, and `timestamp.at` its end. */
@@ -71,8 +76,11 @@ export class TimeFormat {
     timestamp.begin(bytes, start, limit);
     const { steps } = this;
     for (let i = 0; i < steps.length; i++) {
-      if (!(steps[i] < 256 ? timestamp.skip(steps[i]) : takeStep(timestamp, steps[i]))) return false;
+      if (steps[i] < 256 ? timestamp.skip(steps[i]) : takeStep(timestamp, steps[i])) continue;
+      this.failedAtOpening = i === 0;
+      return false;
     }
+    this.failedAtOpening = false;
     if (timestamp.isValid) this.recent.remember(timestamp, start);
     return timestamp.isValid;
   }
