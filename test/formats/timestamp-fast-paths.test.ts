@@ -30,56 +30,48 @@ function eventsOf(lines, tz) {
   return { events, state };
 }
 
+/** The forms of a log's lines. Most lines have the first. */
+const LOGS = [
+  ['%FT%T.%3NZ a', '%F %T,%3N INFO a'],
+  ['%F %T,%3N INFO a', '%b %e %T web sshd[1]: a'],
+  ['%F %T CST a', '%F %T.%6N +0530 a'],
+  ['%b %e %T web sshd[1]: a', '%FT%T.%3NZ a'],
+  ['%b %e %T web sshd[1]: a', '%b %e %T web app[1]: %FT%T+02:00 a', '%b %e %T web app[1]: %FT%T-05:00 a'],
+  ['%b %e %T web app[1]: %FT%T+02:00 a', '%b %e %T web sshd[1]: a', '%b %e %T web app[1]: %FT%T-05:00 a'],
+  ['%T INFO a'],
+  ['1.2.3.4 - - [%d/%b/%Y:%T -0700] "GET / HTTP/1.1" 200 1', '%F %T a'],
+  ['{"time":"%F %T","tz":"Asia/Tokyo"}', '{"time":"%F %T","tz":"UTC"}'],
+  ['{"date":"%F","time":"%T"}'],
+];
+/** Clocks change soon after some of these, and the year after the last. */
+const STARTS = ['03-08T01:50', '11-01T01:50', '04-05T01:20', '10-04T01:50', '06-01T12:00', '12-31T23:50'];
+
 test('a time that is counted from the start of its hour is the one that is worked out afresh', () => {
-  const form = fc.constantFrom(
-    '%FT%T.%3NZ a',
-    '%F %T,%3N INFO a',
-    '%F %T CST a',
-    '%F %T.%6N +0530 a',
-    '%b %e %T web sshd[1]: a',
-    '%b %e %T web app[1]: %FT%T+02:00 a',
-    '%b %e %T web app[1]: %FT%T-05:00 a',
-    '%T INFO a',
-    '1.2.3.4 - - [%d/%b/%Y:%T -0700] "GET / HTTP/1.1" 200 1',
-    '{"time":"%F %T","tz":"Asia/Tokyo"}',
-    '{"time":"%F %T","tz":"UTC"}',
-    '{"date":"%F","time":"%T"}',
-  );
-  // Clocks change soon after some of these, and the year after the last.
-  const start = fc.constantFrom(
-    '03-08T01:50',
-    '11-01T01:50',
-    '04-05T01:20',
-    '10-04T01:50',
-    '06-01T12:00',
-    '12-31T23:50',
-  );
-  const step = fc.tuple(fc.constantFrom(0, 0.25, 1, 59, 200, -100, -1800, 86_400), fc.nat(9), fc.nat(9));
-  const tz = fc.constantFrom('UTC', 'America/Chicago', 'Australia/Lord_Howe');
-  const utc = zoneNamed('UTC');
+  const step = fc.tuple(fc.constantFrom(0, 0.25, 1, 59, 200, 600, -100, -1800, 86_400), fc.nat(7), fc.nat(9));
+  const log = fc.record({
+    forms: fc.constantFrom(...LOGS),
+    start: fc.constantFrom(...STARTS),
+    steps: fc.array(step, { minLength: 40, maxLength: 60 }),
+    tz: fc.constantFrom(undefined, 'America/Chicago', 'Australia/Lord_Howe'),
+  });
+  const steps = [0, 1, -1800, 1].map((seconds) => [seconds, 0, 0]);
+  const repeatedHour = { forms: LOGS[1], start: '11-01T01:50', steps, tz: 'America/Chicago' };
   fc.assert(
-    fc.property(
-      form,
-      form,
-      start,
-      fc.array(step, { minLength: 40, maxLength: 60 }),
-      tz,
-      (usual, other, start, steps, tz) => {
-        let micros = Date.parse(`2026-${start}:00Z`) * 1000;
-        const lines = steps.map(([seconds, isUsual, isPlain]) => {
-          micros += seconds * 1e6;
-          const line = `${strftime(isUsual ? usual : other, micros, utc)}          `;
-          return isPlain ? line : line.replace(/(:\d\d):\d\d(?!:)/, '$1:60');
-        });
-        const fast = eventsOf(lines, tz);
-        // With nothing recalled, no two timestamps share an hour's id.
-        const recall = vi.spyOn(RecentTimestamp.prototype, 'recall').mockReturnValue(false);
-        const afresh = eventsOf(lines, tz);
-        recall.mockRestore();
-        expect(fast).toEqual(afresh);
-      },
-    ),
-    { seed: 1, numRuns: 300 },
+    fc.property(log, ({ forms, start, steps, tz }) => {
+      let micros = Date.parse(`2026-${start}:00Z`) * 1000;
+      const lines = steps.map(([seconds, form, leap]) => {
+        micros += seconds * 1e6;
+        const line = `${strftime(forms[form] ?? forms[0], micros, zoneNamed('UTC'))}          `;
+        return leap === 5 ? line.replace(/(:\d\d):\d\d(?!:)/, '$1:60') : line;
+      });
+      const fast = eventsOf(lines, tz);
+      // With nothing recalled, no two timestamps share an hour's id.
+      const recall = vi.spyOn(RecentTimestamp.prototype, 'recall').mockReturnValue(false);
+      const afresh = eventsOf(lines, tz);
+      recall.mockRestore();
+      expect(fast).toEqual(afresh);
+    }),
+    { seed: 1, numRuns: 300, examples: [[repeatedHour]] },
   );
 });
 

@@ -238,8 +238,8 @@ export class Clock {
 
   private resolveUsual(bytes: Buffer, start: number, end: number): void {
     const { timestamp, hour, run } = this;
-    // A fast path. A leap second is left out, since it may fall on the next day.
-    if (timestamp.hourId === hour.id && timestamp.second < 60) {
+    if (timestamp.hourId === hour.id) {
+      // The fast path, which nearly every line takes.
       this.time = (hour.start + timestamp.minute * 60 + timestamp.second) * MICROS_PER_SECOND + timestamp.micros;
       this.zone = hour.zone;
     } else {
@@ -277,7 +277,7 @@ export class Clock {
   private rememberHour(wall: number): void {
     const { hour } = this;
     const { hourId, day, minute, second, micros } = this.timestamp;
-    if (hourId === 0 || day === ABSENT || second === 60) return;
+    if (hourId === 0 || day === ABSENT) return;
     if (this.dateLocator || this.zoneLocator || this.zonedLocator || !this.localZone.isSteadyAt(wall)) return;
     hour.id = hourId;
     hour.start = Math.round((this.time - micros) / MICROS_PER_SECOND) - minute * 60 - second;
