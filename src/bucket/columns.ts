@@ -8,6 +8,8 @@ import type { Skeleton } from '../event/skeleton.js';
 import type { EventSet } from './event-set.js';
 import type { Slice } from './slice.js';
 
+export const SKELETONS = -1;
+
 /** Sets of rows are numbered from the block's first event. */
 export interface ColumnBlock {
   readonly count: number;
@@ -22,10 +24,10 @@ export interface ColumnBlock {
   /** The rows must have the column. The strings share memory with their neighbours, so copy any that you keep. */
   valuesAt(column: number, rows: ArrayLike<number>): Promise<string[]>;
 
-  /** The rows that have the needle within one literal or value, of these units or by default of any. */
-  find(needle: Needle, units?: readonly number[]): Promise<EventSet>;
-  /** Whether the units are all of one column, so that no row has two of them. */
-  isOneColumn(units: readonly number[]): boolean;
+  /** The rows that have the needle within one literal or value, of these units. */
+  find(needle: Needle, units: readonly number[]): Promise<EventSet>;
+  /** The column that a unit is part of, or `SKELETONS`. */
+  columnOf(unit: number): number;
 
   rowsWhere(ids: RowIds, isPicked: (id: number) => boolean): EventSet;
   /** Makes a group of the rows that have the same id in every key. With `after`, it adds to earlier groups of other rows. */

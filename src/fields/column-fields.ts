@@ -3,7 +3,8 @@
 import { EventBatch, type Stream } from '../event/events.js';
 import { fill, type Skeleton } from '../event/skeleton.js';
 import { MESSAGE } from '../event/skeleton-codes.js';
-import { isLevelField, type Proof, standIn } from '../formats/proof.js';
+import { isLevelField } from '../formats/level/names.js';
+import { type Proof, standIn } from '../formats/proof.js';
 import { proofsOf } from '../formats/proofs.js';
 import { COMPUTED_FIELDS } from './computed-fields.js';
 import {
@@ -27,8 +28,9 @@ export interface Reading {
   readonly columns: readonly number[];
   /** Whether one of the columns holds messages, which are slow to decode and seldom repeat. */
   readonly isCostly: boolean;
-  /** The reading does not apply to an event that has this text. */
+  /** The reading does not apply to an event that has this text, other than in the column `exceptIn`. */
   readonly unlessHas: string | undefined;
+  readonly exceptIn?: number;
   read(values: readonly string[]): Value | undefined | typeof UNPROVED;
 }
 
@@ -38,9 +40,16 @@ export interface StreamKind {
   readingsOf(skeleton: Skeleton): readonly Reading[];
 }
 
+export interface ColumnField {
+  /** The value that all of a stream's events have, if the stream itself gives one. */
+  valueOf(stream: Stream, index: string): Value | undefined;
+  /** For a stream that gives no value. */
+  kindOf(stream: Stream): StreamKind;
+}
+
 const MAX_KINDS = 256;
 
-export class ColumnField {
+export class NamedField implements ColumnField {
   private readonly kinds = new Map<string, StreamKind>();
   private readonly cellReadings = new Map<unknown, Reading[]>();
   private readonly own: string;
@@ -58,7 +67,6 @@ export class ColumnField {
     return isOfStream || name === '_level' || !(DEFAULT_FIELD_NAMES.includes(name) || COMPUTED_FIELDS.has(name));
   }
 
-  /** The value that all of a stream's events have, if the stream itself gives one. */
   valueOf(stream: Stream, index: string): Value | undefined {
     const { name, own } = this;
     if (name === 'host' || name === 'source' || name === 'sourcetype') return stream[name];
@@ -67,7 +75,6 @@ export class ColumnField {
     return indexedValue(stream, own) ?? this.formats.of(stream).fields?.field(own);
   }
 
-  /** For a stream that gives no value. */
   kindOf(stream: Stream): StreamKind {
     const { sourcetype, table } = stream;
     const level = isLevelField(this.name) && indexedLevel(stream);

@@ -46,5 +46,3 @@ export function unlessNamed(name: string, holes: readonly number[] = [], holds?:
   const word = keyWordOf(name);
   return word === '' ? [] : [{ holes, unlessHas: word, holds }];
 }
-
-export const isLevelField = (name: string): boolean => name === 'level' || name === '_level';

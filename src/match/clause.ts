@@ -8,9 +8,16 @@ export type Comparison = '=' | '!=' | '<' | '<=' | '>' | '>=';
 export type Clause =
   /**
    * A term or phrase in the event's text. `*` is a wildcard. A clause that is used only for pruning may give
-   * `tokenBytes`, if the pattern is the start of one token whose size is known.
+   * `tokenBytes`, if the pattern is the start of one token whose size is known, or a `longer` pattern that also holds,
+   * with pieces of words that are not worth looking up.
    */
-  | { readonly kind: 'text'; readonly pattern: string; readonly matchCase: boolean; readonly tokenBytes?: number }
+  | {
+      readonly kind: 'text';
+      readonly pattern: string;
+      readonly matchCase: boolean;
+      readonly tokenBytes?: number;
+      readonly longer?: string;
+    }
   /** `TERM(pattern)` */
   | { readonly kind: 'segment'; readonly pattern: string }
   | FieldTest

@@ -18,6 +18,7 @@ import { ALL_TIME, type TimeRange } from '../spl/context.js';
 import { isoTime } from '../time/calendar.js';
 import { type BlockQuery, blockQueryOf } from './prune/block-query.js';
 import { pruningOf } from './prune/clause-query.js';
+import { usualLevelTerms } from './prune/derived-query.js';
 import { doubtsOf } from './prune/doubts.js';
 import { filterTerms, type IndexQuery, join, NO_EVENT, type Pruning, type TermQuery } from './prune/index-query.js';
 import { withLists } from './prune/list-query.js';
@@ -49,6 +50,8 @@ export class Plan {
   readonly clause: Clause;
   readonly hints: readonly Clause[];
   readonly fields: FieldReaders;
+  /** The commonest words for the levels that the clause tests for. */
+  readonly levelTerms: readonly TermQuery[];
   private readonly prunings = new Map<string, IndexPruning>();
   private readonly olderPrunings = new Map<IndexPruning, IndexPruning>();
   private namesIndex: boolean | undefined;
@@ -59,6 +62,7 @@ export class Plan {
     const untimed = conjuncts(clause).filter((part) => !isTimeModifier(part));
     this.clause = combine('and', untimed);
     this.hints = hints;
+    this.levelTerms = testsOf(this.clause).flatMap((test) => (test.kind === 'field' ? usualLevelTerms(test) : []));
     const own = rangeOf(clause);
     const earliest = Number.isFinite(own.earliest) ? own.earliest : requested.earliest;
     const latest = Number.isFinite(own.latest) ? own.latest : requested.latest;
@@ -74,21 +78,20 @@ export class Plan {
     this.range = runsToNow ? { ...range, nominalLatest: now } : range;
   }
 
-  pruningFor(index: string): IndexPruning {
+  /** With `ignoresLevels`, the clause's tests of the level are left to the scan. */
+  pruningFor(index: string, ignoresLevels = false): IndexPruning {
     // The index query of a long list is costly to make, so all indexes share one unless the query tests `index`.
     this.namesIndex ??= [this.clause, ...this.hints].some((clause) => testsOf(clause).some(isIndexTest));
-    const key = this.namesIndex ? index : '';
+    const ignores = ignoresLevels && this.levelTerms.length > 0;
+    const key = `${ignores} ${this.namesIndex ? index : ''}`;
     let known = this.prunings.get(key);
     if (!known) {
-      const { indexQuery: own, isExact } = pruningOf(forIndex(this.clause, index), this.fields);
-      const hinted = this.hints.map((hint) => pruningOf(forIndex(hint, index), this.fields).indexQuery);
-      const indexQuery = withLists(join('and', [own, ...hinted]));
+      const prune = (part: Clause): Pruning => pruningOf(forIndex(part, index), this.fields, ignores);
+      const { indexQuery: own, isExact } = prune(this.clause);
+      const indexQuery = withLists(join('and', [own, ...this.hints.map((hint) => prune(hint).indexQuery)]));
       let blockQuery: BlockQuery | undefined;
       const forBlocks = (): BlockQuery => {
-        blockQuery ??= blockQueryOf(this.clause, hinted, (part) => {
-          const pruning = pruningOf(forIndex(part, index), this.fields);
-          return { ...pruning, indexQuery: withLists(pruning.indexQuery) };
-        });
+        blockQuery ??= blockQueryOf(this.clause, this.hints, prune);
         return blockQuery;
       };
       known = { indexQuery, isExact, doubts: NO_EVENT, terms: filterTerms(indexQuery), forBlocks };

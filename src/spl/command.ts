@@ -5,6 +5,7 @@
  * after them, are pushed down to the threads that scan the buckets. Each thread parses them again from their text.
  */
 
+import type { RegexWords } from '../fields/regex-subject.js';
 import type { Clause } from '../match/clause.js';
 import type { ParseContext, StoreAccess, TimeRange } from './context.js';
 import type { RequiredFields } from './rows/required-fields.js';
@@ -42,6 +43,8 @@ export interface StreamingCommand extends AnyCommand {
    * prune buckets, provided that no earlier command changes rows.
    */
   readonly impliedClause?: Clause;
+  /** Set if the command uses `_raw` only to match a regex, and cannot tell where in it the matches are. */
+  readonly rawRegex?: RegexWords;
   start(environment: Environment): StreamingStage | Promise<StreamingStage>;
 }
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { allEvents, has } from '../../src/bucket/event-set.js';
-import { ColumnField } from '../../src/fields/column-fields.js';
+import { addEvent, allEvents, has, noEvents } from '../../src/bucket/event-set.js';
+import { NamedField } from '../../src/fields/column-fields.js';
 import { EventCursor, eventFieldReader } from '../../src/fields/event-fields.js';
 import { BUILT_IN_FORMATS } from '../../src/fields/stream-formats.js';
 import { readVector } from '../../src/search/scan/field-vectors.js';
@@ -14,15 +14,21 @@ import { holds, queryText } from './oracle.js';
 const FIRST_SEED = Number(process.env.SEED ?? 0);
 
 test('a field that comes from columns is what the formats read in the whole event', async () => {
-  const fields = FIELD_NAMES.map((name) => [name, new ColumnField(name, BUILT_IN_FORMATS), eventFieldReader(name)]);
+  const fields = FIELD_NAMES.map((name) => [name, new NamedField(name, BUILT_IN_FORMATS), eventFieldReader(name)]);
   const proved = new Map();
   for (let seed = FIRST_SEED; seed < FIRST_SEED + shortOrSoak(120, 10_000); seed++) {
     const reader = builtBucket(mutatedEvents(seed, 100, 0.6));
     for (const info of await (await reader.openLexicon()).slices()) {
       const [slice] = await reader.readSlices([info]);
       const block = await reader.openBlock(info);
+      const rowsWith = async (word) => {
+        const rows = noEvents(block.count);
+        for (let row = 0; row < block.count; row++)
+          if (new EventCursor(slice, 'main').moveTo(row).text.includes(word)) addEvent(rows, row);
+        return rows;
+      };
       for (const [name, field, read] of fields) {
-        const vector = await readVector(block, 'main', field, allEvents(block.count));
+        const vector = await readVector({ block, index: 'main', rowsWith }, field, allEvents(block.count));
         const ids = vector.ids.view().slice();
         for (let row = 0; row < block.count; row++) {
           if (!has(vector.proved, row)) continue;
@@ -118,6 +124,8 @@ const COMMANDS = [
   'stats first(A) last(B) list(A) earliest(B)', 'timechart span=1y count by A', 'table _time _line A B', 'eval x=len(A).B | stats count by x',
   'where isnotnull(A) | stats count(eval(B="bob")) AS n', 'rex field=A "(?<x>\\w+)$" | top x', 'rex "order (?<n>\\d+)" | stats sum(n) count by A',
   'rex "reset (?<x>\\w+)" | stats count by x', 'regex "from 10\\.\\d" | stats count by A', 'rex "(?<x>\\d\\d) (?<A>\\w+)" | stats count by A x',
+  'rex "(?i)web(?<x>.+)" | stats count by x', 'rex "sshd(?<x>.*)" | stats count by x', 'regex _raw!="INFO \\S+" | stats count',
+  'rex "(?<=: )Failed (?<x>\\w+)" | stats count by x', 'regex "^Connection" | stats count', 'regex "ERROR .{1,40} reset" | top A',
   'rex "user=(?<B>.*)" | table _line B', 'regex "peer$" | stats count', 'makemv delim="/" A | mvexpand A | stats count by A', 'head 7 | table _line A',
 ];
 

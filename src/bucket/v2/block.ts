@@ -1,6 +1,7 @@
 /** A block that a search has opened. It reads the parts that each request needs, and hands the work to its decoder. */
 
 import { isAscii } from 'node:buffer';
+import { groupBy } from '../../base/group-by.js';
 import type { Stream } from '../../event/events.js';
 import type { Skeleton } from '../../event/skeleton.js';
 import type { ColumnBlock, Groups, Needle, RowIds } from '../columns.js';
@@ -11,7 +12,7 @@ import type { BlockHead, Page, Part } from './block-head.js';
 import { BlockSlice } from './block-slice.js';
 import { TIME_COLUMN } from './codes.js';
 import { Decoder } from './decoder.js';
-import { hasNeedle, mayHaveWord, pickValues } from './needle.js';
+import { hasNeedle, pickValues } from './needle.js';
 import { PartReader } from './part-reader.js';
 import { skeletonsOf } from './skeleton-list.js';
 
@@ -94,18 +95,18 @@ class Block implements ColumnBlock {
     return Array.from(ids, (id) => text.toString('utf8', offsets[id], offsets[id + 1] - 1));
   }
 
-  async find(needle: Needle, units?: readonly number[]): Promise<EventSet> {
+  async find(needle: Needle, units: readonly number[]): Promise<EventSet> {
     const { decoder } = this;
-    const wanted = this.head.columns.flatMap((column, number) => {
-      const isIn = (_: Page, i: number): boolean =>
-        units?.includes(column.firstUnit + i) ?? mayHaveWord(column, needle.text);
-      const pages = column.pages.filter(isIn);
-      return pages.length > 0 ? [{ number, pages }] : [];
-    });
+    const wanted = Array.from(
+      groupBy(units, (unit) => this.columnOf(unit)),
+      ([number, own]) => {
+        const column = this.head.columns[number];
+        return { number, pages: column ? own.map((unit) => column.pages[unit - column.firstUnit]) : [] };
+      },
+    ).filter(({ pages }) => pages.length > 0);
     await this.load(wanted.flatMap(({ number, pages }) => this.partsOfText(number, pages)));
-    const rows = units && !units.includes(0) ? noEvents(this.count) : await this.findInSkeletons(needle);
+    const rows = units.includes(0) ? await this.findInSkeletons(needle) : noEvents(this.count);
     for (const { number, pages } of wanted) {
-      if (!(units || mayHaveWord(this.head.columns[number], needle.text))) continue;
       if (!pickValues(decoder, number, pages, needle)) continue;
       await this.load([this.head.columns[number].ids]);
       decoder.exports.pickRows(decoder.rowIds(number), decoder.exports.PICKS.value);
@@ -114,9 +115,8 @@ class Block implements ColumnBlock {
     return rows;
   }
 
-  isOneColumn(units: readonly number[]): boolean {
-    const column = this.head.columns.findLast(({ firstUnit }) => firstUnit <= units[0]);
-    return !!column && units.every((unit) => unit >= column.firstUnit && unit < column.firstUnit + column.pages.length);
+  columnOf(unit: number): number {
+    return this.head.columns.findLastIndex(({ firstUnit }) => firstUnit <= unit);
   }
 
   rowsWhere(ids: RowIds, isPicked: (id: number) => boolean): EventSet {

@@ -1,10 +1,9 @@
 /** Looks for a needle in a block's literals and values. The kernel takes ASCII, and the tokenizer's own rules the rest. */
 
-import { mayBeInTime } from '../../terms/time-terms.js';
 import { cutsToken, foldCase, tokenize } from '../../terms/tokenizer.js';
 import type { Needle } from '../columns.js';
-import { type ColumnHead, contentOf, type Page } from './block-head.js';
-import { HEX_COLUMN, MATCH_CASE, OPEN_AFTER, OPEN_BEFORE, TEXT_COLUMN, TIME_COLUMN } from './codes.js';
+import type { Page } from './block-head.js';
+import { MATCH_CASE, OPEN_AFTER, OPEN_BEFORE } from './codes.js';
 import type { Decoder } from './decoder.js';
 
 export function hasNeedle(value: string, needle: Needle): boolean {
@@ -22,17 +21,6 @@ export function hasNeedle(value: string, needle: Needle): boolean {
 function tokenBytes(text: string, start: number, limit: number): number {
   const rest = text.slice(start, start + limit + 2);
   return Buffer.byteLength(rest.slice(0, tokenize(rest)[0]?.end));
-}
-
-/** Whether a column's type lets it have a word. A hex column must have been read. */
-export function mayHaveWord({ type, pages }: ColumnHead, word: string): boolean {
-  if (type === TEXT_COLUMN) return true;
-  if (type === TIME_COLUMN) return mayBeInTime(word.toLowerCase());
-  if (type !== HEX_COLUMN) return /^\d*$/.test(word);
-  const { stored } = pages[0].part;
-  return (
-    !stored || /^[\da-f]*$/i.test(word) || /[g-z]/i.test(contentOf(pages[0].part).toString('latin1', 2, 2 + stored[0]))
-  );
 }
 
 /** Leaves the kernel's picks set for the values of these pages that have the needle. Returns whether there are any. */

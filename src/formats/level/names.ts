@@ -20,6 +20,8 @@ export const LEVEL_BY_WORD: ReadonlyMap<string, Level> = new Map(
   LEVELS.flatMap((level) => LEVEL_WORDS[level].flatMap(usualCases).map((word) => [word, level] as const)),
 );
 
+export const isLevelField = (name: string): boolean => name === 'level' || name === '_level';
+
 export const LONGEST_LEVEL_WORD = 13;
 
 /** A pattern for the names of the JSON keys, columns and `key=value` pairs that hold a level, in any case. */

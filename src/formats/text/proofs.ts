@@ -2,10 +2,11 @@
 
 import { fill, type Skeleton } from '../../event/skeleton.js';
 import { LEVEL, LOOSE, PAIRS, TEXT, TIME } from '../../event/skeleton-codes.js';
+import { isLevelField } from '../level/names.js';
 import { usualLevelAt } from '../level/usual.js';
 import { pairProofs } from '../logfmt/proofs.js';
 import { openingsOf, opensWithPairs } from '../openings.js';
-import { isLevelField, type Proof, standIn, unlessNamed } from '../proof.js';
+import { type Proof, standIn, unlessNamed } from '../proof.js';
 import { TextLayer } from './layer.js';
 
 export function textProofs(skeleton: Skeleton, name: string): Proof[] {

@@ -3,6 +3,7 @@
 import { plural } from '../../base/text.js';
 import { COMPUTED_FIELDS } from '../../fields/computed-fields.js';
 import { STREAM_FIELDS } from '../../fields/event-fields.js';
+import { isLevelField } from '../../formats/level/names.js';
 import { type Clause, type FieldTest, testsOf } from '../../match/clause.js';
 import { severityTest, subnetTest, valueTest } from '../../match/value-match.js';
 import { isLongToken } from '../../terms/keys.js';
@@ -16,7 +17,8 @@ const CANNOT_PRUNE: Pruning = { indexQuery: ANY_EVENT, isExact: false };
 /** For a longer list of alternatives, the index query would cost more than scanning the events. */
 const MAX_PRUNING_TESTS = 50_000;
 
-export function pruningOf(clause: Clause, fields: FieldReaders): Pruning {
+/** With `ignoresLevels`, a test of the level keeps every event. */
+export function pruningOf(clause: Clause, fields: FieldReaders, ignoresLevels = false): Pruning {
   switch (clause.kind) {
     case 'text':
       if (clause.tokenBytes)
@@ -28,20 +30,20 @@ export function pruningOf(clause: Clause, fields: FieldReaders): Pruning {
     case 'segment':
       return { indexQuery: textQuery(clause.pattern), isExact: false };
     case 'field':
-      return withAddedFields(clause, fields);
+      return ignoresLevels && isLevelField(clause.field) ? CANNOT_PRUNE : withAddedFields(clause, fields);
     case 'indexed':
       return { indexQuery: indexedQuery({ ...clause, comparison: '=' }), isExact: true };
     case 'time':
     case 'subsearch':
       return CANNOT_PRUNE;
     case 'not': {
-      const { indexQuery, isExact } = pruningOf(clause.operand, fields);
+      const { indexQuery, isExact } = pruningOf(clause.operand, fields, ignoresLevels);
       return isExact ? { indexQuery: negate(indexQuery), isExact } : CANNOT_PRUNE;
     }
     case 'and':
     case 'or': {
       if (clause.kind === 'or' && testsOf(clause).length > MAX_PRUNING_TESTS) return CANNOT_PRUNE;
-      const parts = clause.operands.map((operand) => pruningOf(operand, fields));
+      const parts = clause.operands.map((operand) => pruningOf(operand, fields, ignoresLevels));
       const queries = parts.map(({ indexQuery }) => indexQuery);
       return { indexQuery: join(clause.kind, queries), isExact: parts.every(({ isExact }) => isExact) };
     }

@@ -4,7 +4,7 @@ import { INDEXED_LEVELS } from '../../fields/event-fields.js';
 import { POD_FIELDS } from '../../formats/container/pod-path.js';
 import type { Spelling } from '../../formats/format.js';
 import { levelSpellings } from '../../formats/level/level.js';
-import { keysOf, LEVEL_WORDS, LEVELS, type Level } from '../../formats/level/names.js';
+import { isLevelField, keysOf, LEVEL_WORDS, LEVELS, type Level } from '../../formats/level/names.js';
 import { allFormats } from '../../formats/registry.js';
 import type { FieldTest } from '../../match/clause.js';
 import { severityTest, valueTest } from '../../match/value-match.js';
@@ -16,18 +16,30 @@ import {
   named,
   negate,
   outsideTime,
+  type TermQuery,
   textQuery,
+  tokenQuery,
 } from './index-query.js';
 
 /** Every event whose derived value passes the test also matches this query. */
 export function derivedQuery(test: FieldTest): IndexQuery {
-  const passes = severityTest(test) ?? valueTest(test);
-  if (test.field === 'level' || test.field === '_level') return join('or', LEVELS.filter(passes).map(levelQuery));
+  if (isLevelField(test.field)) return join('or', levelsOf(test).map(levelQuery));
+  const passes = valueTest(test);
   if (allFormats().some(({ computedFields }) => computedFields?.includes(test.field))) return ANY_EVENT;
   const values = allFormats().flatMap(({ derivedFields }) => Object.entries(derivedFields?.get(test.field) ?? {}));
   const words = values.flatMap(([value, words]) => (passes(value) ? words : []));
   const inPath = POD_FIELDS.includes(test.field) ? [equals('source', `*${test.value}*`)] : [];
   return join('or', [...[...new Set(words)].map(textQuery), ...inPath]);
+}
+
+/** The commonest words for the levels that a test accepts. */
+export function usualLevelTerms(test: FieldTest): TermQuery[] {
+  const levels = isLevelField(test.field) ? levelsOf(test) : [];
+  return [...levels, ...(levels.includes('warn') ? ['warning'] : [])].map(tokenQuery);
+}
+
+function levelsOf(test: FieldTest): Level[] {
+  return LEVELS.filter(severityTest(test) ?? valueTest(test));
 }
 
 const levelQueries: Partial<Record<Level, IndexQuery>> = {};

@@ -7,13 +7,13 @@
 
 import type { LogidxError } from '../../base/errors.js';
 import type { Bucket } from '../../bucket/bucket.js';
-import { hasKnownTerms, hasLexicon, isFrozen, isOffDisk, isUnreadable } from '../../bucket/bucket.js';
+import { hasKnownTerms, hasLexicon, hasOlderTerms, isFrozen, isOffDisk, isUnreadable } from '../../bucket/bucket.js';
 import { countEvents, type EventSet, unite } from '../../bucket/event-set.js';
 import type { BucketReader, CountPushdown, EventLexicon, SliceInfo, UnitLexicon } from '../../bucket/reader.js';
 import { overlaps } from '../../event/bounds.js';
 import type { TimeRange } from '../../spl/context.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
-import type { IndexPruning } from '../plan.js';
+import type { IndexPruning, Plan } from '../plan.js';
 import { EventLookUp } from './event-look-up.js';
 import { type IndexQuery, join, keepsAll, keepsNone, NO_EVENT, named, queryText } from './index-query.js';
 import { countOf, passesNone, type RowFilter } from './row-filter.js';
@@ -52,6 +52,20 @@ export interface PruneOptions {
 const MIN_TERMS_TO_SCAN = 5000;
 const OLDER_FROZEN =
   'Frozen buckets from an earlier release were skipped, though a word next to #033[…m or \\\\uXXXX may be in them. "logidx fsck --repair" indexes them again.';
+
+/**
+ * A level has hundreds of spellings, and looking them all up costs more than reading its column. So where the commonest
+ * is present anyway, the scan reads the column, and looks them up only for the events that have none.
+ */
+export async function pruningForBucket(plan: Plan, reader: BucketReader, index: string): Promise<IndexPruning> {
+  const { bucket } = reader;
+  if (hasOlderTerms(bucket)) return plan.olderPruningFor(index);
+  if (plan.levelTerms.length === 0 || !reader.openBlock || isOffDisk(bucket) || isFrozen(bucket) || !bucket.lexicon)
+    return plan.pruningFor(index);
+  // `pruneBucket` reports a damaged filter.
+  const answers = await reader.mayContain(plan.levelTerms.map(({ hash }) => hash)).catch((): boolean[] => []);
+  return plan.pruningFor(index, answers.includes(true));
+}
 
 export async function pruneBucket(
   reader: BucketReader,

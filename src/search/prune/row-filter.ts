@@ -11,13 +11,13 @@ export type RowFilter =
   | { readonly kind: 'and' | 'or'; readonly operands: readonly RowFilter[] }
   | { readonly kind: 'not'; readonly operand: RowFilter }
   | WordFilter
-  /** The phrase is in one value, or in the rows that pass the operand. Its first and last word are in the units `ends`. */
-  | { readonly kind: 'phrase'; readonly text: string; readonly ends?: readonly number[]; readonly operand: RowFilter }
+  /** The rows that have the needle, which may cross the edge of a value. They all pass the operand, which has its words. */
+  | { readonly kind: 'phrase'; readonly needle: Needle; readonly operand: RowFilter }
   /** The part of the clause with this number, which tests only fields. Every row that matches it passes the operand. */
   | { readonly kind: 'fields'; readonly part: number; readonly operand: RowFilter }
   /** The rows that pass the operand are in doubt. */
   | { readonly kind: 'perhaps'; readonly operand: RowFilter }
-  /** A later command drops the rows that fail the operand. Any other row passes. */
+  /** A later command drops the rows that fail the operand, so those need not. Any other row passes. */
   | { readonly kind: 'hint'; readonly operand: RowFilter };
 
 export interface WordFilter {

@@ -17,7 +17,7 @@ const SOME_ROWS: RowFilter = { kind: 'perhaps', operand: ALL_ROWS };
 
 function queriesOf(query: BlockQuery): IndexQuery[] {
   if ('operands' in query) return query.operands.flatMap(queriesOf);
-  return query.kind === 'not' ? queriesOf(query.operand) : [query.query];
+  return 'operand' in query ? queriesOf(query.operand) : [query.query];
 }
 
 const knownLeaves = new WeakMap<BlockQuery, IndexQuery[]>();
@@ -28,6 +28,8 @@ export class UnitLookUp {
   private readonly leaves: readonly IndexQuery[];
   private readonly places: UnitPlaces;
   private readonly ofTerm = new Map<string, readonly Place[]>();
+  /** Whether the current part must know where a word is, even if every event has it. */
+  private keepsUnits = false;
 
   /** `absent` has the labels of the terms, and of the markers, that the Bloom filter has ruled out. */
   constructor(
@@ -48,10 +50,11 @@ export class UnitLookUp {
   private async ofPart(part: BlockQuery): Promise<Filters> {
     if ('operands' in part) return this.join(part.kind, part.operands, (operand) => this.ofPart(operand));
     if (part.kind === 'not') return this.negate(await this.ofPart(part.operand));
-    return (await this.ofQuery(part.query))?.map((operand, block): RowFilter => {
-      if (passesNone(operand) || part.kind === 'exact') return operand;
-      if (part.kind === 'phrase')
-        return { kind: 'phrase', text: part.text, ends: this.unitsOf(part.ends, block), operand };
+    this.keepsUnits = part.kind === 'phrase' || part.kind === 'words';
+    const filters = await (part.kind === 'hint' ? this.ofPart(part.operand) : this.ofQuery(part.query));
+    return filters?.map((operand): RowFilter => {
+      if (passesNone(operand) || part.kind === 'exact' || part.kind === 'words') return operand;
+      if (part.kind === 'phrase') return { kind: 'phrase', needle: part.needle, operand };
       if (part.kind !== 'fields')
         return part.kind === 'hint' && passesAll(operand) ? operand : { kind: part.kind, operand };
       return part.isExact && passesAll(operand) ? operand : { kind: 'fields', part: part.part, operand };
@@ -147,7 +150,9 @@ export class UnitLookUp {
     const filters = this.blocks.map(() => NO_ROWS);
     for (const { block, units, isHidden, count } of places)
       filters[block] =
-        count === this.blocks[block].events ? ALL_ROWS : { kind: 'word', needle, units, isHidden, count };
+        count === this.blocks[block].events && !this.keepsUnits
+          ? ALL_ROWS
+          : { kind: 'word', needle, units, isHidden, count };
     return filters;
   }
 
@@ -167,14 +172,6 @@ export class UnitLookUp {
         count === 0 ? NO_ROWS : count === this.blocks[block].events ? ALL_ROWS : SOME_ROWS,
       ),
     );
-  }
-
-  /** Undefined if either term was not looked up by itself, as the numbers of an address are not. */
-  private unitsOf(labels: readonly string[] | undefined, block: number): number[] | undefined {
-    const places = labels?.map((label) => this.ofTerm.get(label)?.find((place) => place.block === block));
-    return places?.every((place) => place !== undefined)
-      ? [...new Set(places.flatMap(({ units }) => units))]
-      : undefined;
   }
 }
 

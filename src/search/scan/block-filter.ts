@@ -6,10 +6,13 @@
  */
 
 import type { ColumnBlock } from '../../bucket/columns.js';
-import { countEvents, type EventSet, intersect, noEvents, subtract, unite } from '../../bucket/event-set.js';
-import { countTests, type RowFilter, type WordFilter } from '../prune/row-filter.js';
-import { within } from './field-vectors.js';
+import { allEvents, countEvents, type EventSet, intersect, noEvents, subtract, unite } from '../../bucket/event-set.js';
+import type { Skeleton } from '../../event/skeleton.js';
+import { countTests, passesAll, type RowFilter, type WordFilter } from '../prune/row-filter.js';
+import { type OpenBlock, within } from './field-vectors.js';
 import type { FieldsTest } from './fields-test.js';
+import { crossingTest } from './phrase-edges.js';
+import { infixQuery, type LookUp } from './scan-look-up.js';
 
 /** `possible` has the rows that pass, and those that are in doubt. */
 export interface Verdicts {
@@ -21,19 +24,40 @@ export interface Verdicts {
 const MAX_TESTS = 400;
 /** Looking for this many words costs less than reading every value of a field. */
 const FEW_WORDS = 3;
+/** A hint is not worth testing on less than this share of a block's rows. */
+const FEW_ROWS = 1 / 16;
 
-export class BlockFilter {
-  private escaped: EventSet | undefined;
+export class BlockFilter implements OpenBlock {
+  private readonly withText = new Map<string, EventSet>();
 
   /** `fieldsTest` gives the part of the clause that has this number. */
   constructor(
-    private readonly block: ColumnBlock,
-    private readonly index: string,
+    readonly block: ColumnBlock,
+    readonly index: string,
+    private readonly lookUp: LookUp,
     private readonly fieldsTest: (part: number) => FieldsTest,
   ) {}
 
   apply(filter: RowFilter, rows: EventSet): Promise<Verdicts> | Verdicts {
     return countTests(filter) > MAX_TESTS ? { passed: this.none(), possible: rows } : this.judge(filter, rows);
+  }
+
+  async rowsWith(text: string, exceptIn?: number): Promise<EventSet> {
+    const { block } = this;
+    const key = `${exceptIn} ${text}`;
+    let rows = this.withText.get(key);
+    if (!rows) {
+      let filter = await this.lookUp(infixQuery(text));
+      if (filter.kind === 'word' && exceptIn !== undefined)
+        filter = {
+          ...filter,
+          count: undefined,
+          units: filter.units.filter((unit) => block.columnOf(unit) !== exceptIn),
+        };
+      rows = (await this.judge(filter, allEvents(block.count))).possible;
+      this.withText.set(key, rows);
+    }
+    return rows;
   }
 
   /** The verdicts are new sets, within `rows`. */
@@ -55,9 +79,11 @@ export class BlockFilter {
       case 'fields':
         return this.ofFields(filter, rows);
       case 'perhaps':
+        return { passed: this.none(), possible: (await this.judge(filter.operand, rows)).possible };
       case 'hint': {
-        const { possible } = await this.judge(filter.operand, rows);
-        return { passed: filter.kind === 'hint' ? possible.slice() : this.none(), possible };
+        const isWorthIt = countEvents(rows) >= this.block.count * FEW_ROWS;
+        const possible = isWorthIt ? (await this.judge(filter.operand, rows)).possible : rows.slice();
+        return { passed: possible.slice(), possible };
       }
     }
   }
@@ -83,44 +109,44 @@ export class BlockFilter {
     return { passed, possible };
   }
 
-  private async ofWord({ needle, units, isHidden }: WordFilter, rows: EventSet): Promise<Verdicts> {
+  private async ofWord({ needle, units, isHidden, count }: WordFilter, rows: EventSet): Promise<Verdicts> {
+    if (count === this.block.count) return { passed: rows.slice(), possible: rows.slice() };
     const passed = within(rows, await this.block.find(needle, units));
     const possible = passed.slice();
-    if (isHidden) unite(possible, within(rows, await this.escapedRows()));
+    if (isHidden) unite(possible, within(rows, await this.withSkeleton(({ isEscaped }) => isEscaped)));
     return { passed, possible };
   }
 
-  /** A phrase whose ends are in one column cannot cross a value's edge. It may still be in a decoding. */
-  private async ofPhrase({ text, ends, operand }: RowFilter & { kind: 'phrase' }, rows: EventSet): Promise<Verdicts> {
+  private async ofPhrase({ needle, operand }: RowFilter & { kind: 'phrase' }, rows: EventSet): Promise<Verdicts> {
     const { block } = this;
-    const passed = ends ? within(rows, await block.find({ text }, ends)) : this.none();
-    const others = without(rows, passed);
-    if (ends && block.isOneColumn(ends)) intersect(others, await this.escapedRows());
-    const { possible } = await this.judge(operand, others);
+    const words = (operand.kind === 'and' ? operand.operands : [operand]).filter((word) => word.kind === 'word');
+    const units = words[0]?.units.filter((unit) => words.every((word) => word.units.includes(unit))) ?? [];
+    const passed = within(rows, await block.find(needle, units));
+    const mayCross = crossingTest(block, needle, words);
+    const doubted = await this.withSkeleton((skeleton) => skeleton.isEscaped || mayCross(skeleton));
+    const { possible } = await this.judge(operand, within(without(rows, passed), doubted));
     unite(possible, passed);
     return { passed, possible };
   }
 
   private async ofFields({ part, operand }: RowFilter & { kind: 'fields' }, rows: EventSet): Promise<Verdicts> {
-    const { block, index } = this;
     const test = this.fieldsTest(part);
-    const words = countTests(operand);
-    const first = words <= FEW_WORDS ? undefined : await test.judge(block, index, rows, true);
-    const { possible } = await this.judge(operand, first ? without(rows, first.judged) : rows);
-    const { passed, judged } = await test.judge(block, index, possible, false);
+    const hasFewWords = !passesAll(operand) && countTests(operand) <= FEW_WORDS;
+    const first = hasFewWords ? undefined : await test.judge(this, rows, true);
+    const left = first ? without(rows, first.judged) : rows;
+    if (first && countEvents(left) === 0) return { passed: first.passed, possible: first.passed.slice() };
+    const { possible } = await this.apply(passesAll(operand) ? await this.lookUp(test.query) : operand, left);
+    const { passed, judged } = await test.judge(this, possible, false);
     subtract(possible, judged);
     if (first) unite(passed, first.passed);
     unite(possible, passed);
     return { passed, possible };
   }
 
-  private async escapedRows(): Promise<EventSet> {
+  private async withSkeleton(test: (skeleton: Skeleton) => boolean): Promise<EventSet> {
     const { block } = this;
-    const { skeletons } = block;
-    this.escaped ??= skeletons.some(({ isEscaped }) => isEscaped)
-      ? block.rowsWhere(await block.skeletonIds(), (id) => skeletons[id].isEscaped)
-      : this.none();
-    return this.escaped.slice();
+    const picks = block.skeletons.map(test);
+    return picks.includes(true) ? block.rowsWhere(await block.skeletonIds(), (id) => picks[id]) : this.none();
   }
 
   private none(): EventSet {

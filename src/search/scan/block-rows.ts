@@ -4,11 +4,12 @@ import type { ColumnBlock } from '../../bucket/columns.js';
 import { countEvents, type EventSet, nextEvent } from '../../bucket/event-set.js';
 import type { ColumnField } from '../../fields/column-fields.js';
 import { EventCursor, type EventFieldReader, eventFieldReader } from '../../fields/event-fields.js';
+import { type RegexWords, regexSubject } from '../../fields/regex-subject.js';
 import { MANY_FIELDS } from '../../match/matcher.js';
 import { namedIn, type RequiredFields, requiresAll } from '../../spl/rows/required-fields.js';
 import type { Row } from '../../spl/rows/row.js';
 import type { FieldReaders } from './field-readers.js';
-import { type FieldVector, readVector } from './field-vectors.js';
+import { type FieldVector, type OpenBlock, readVector } from './field-vectors.js';
 
 /** Each event has its own value of these, which is stored beside its text. */
 const NUMBER_FIELDS = ['_time', '_line'];
@@ -34,21 +35,22 @@ export class BlockRows {
     this.canRepeat = fields.length === names.length;
   }
 
-  /** Undefined if some field can be read only from whole events. */
-  static of(required: RequiredFields, readers: FieldReaders): BlockRows | undefined {
-    const names = namedIn(required);
+  /** Undefined if some field can be read only from whole events. `regex` is the only reader of `_raw`, if that is known. */
+  static of(required: RequiredFields, readers: FieldReaders, regex: RegexWords | undefined): BlockRows | undefined {
+    const names = namedIn(required).filter((name) => !regex || name !== '_raw');
     if (requiresAll(required) || names.length >= MANY_FIELDS) return undefined;
     const fields = readers.columnFields(names.filter((name) => !NUMBER_FIELDS.includes(name)));
-    return fields && new BlockRows(names, fields);
+    if (!fields || !regex) return fields && new BlockRows(names, fields);
+    return new BlockRows(['_raw', ...names], [regexSubject(regex), ...fields]);
   }
 
   /** Reads the fields of those of the rows for which the columns give them all. */
-  async read(block: ColumnBlock, index: string, wanted: EventSet): Promise<ProvedRows> {
+  async read(open: OpenBlock, wanted: EventSet): Promise<ProvedRows> {
     let rows = wanted;
     const vectors: FieldVector[] = [];
     for (const field of this.fields) {
       if (countEvents(rows) === 0) break;
-      vectors.push(await readVector(block, index, field, rows));
+      vectors.push(await readVector(open, field, rows));
       rows = vectors[vectors.length - 1].proved;
     }
     return { rows, vectors };

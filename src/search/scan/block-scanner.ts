@@ -2,12 +2,14 @@
 
 import type { ColumnBlock } from '../../bucket/columns.js';
 import { addEvent, allEvents, countEvents, type EventSet, listEvents, noEvents } from '../../bucket/event-set.js';
-import type { Slice, SliceInfo } from '../../bucket/reader.js';
+import type { BucketReader, Slice, SliceInfo } from '../../bucket/reader.js';
+import type { RegexWords } from '../../fields/regex-subject.js';
 import { testsOf } from '../../match/clause.js';
 import { MANY_FIELDS } from '../../match/matcher.js';
 import { isHidden } from '../../store/catalog/snapshot.js';
 import type { ScanCounts } from '../funnel.js';
 import { type FieldsPart, partsOf } from '../prune/clause-parts.js';
+import type { CandidateSlice } from '../prune/prune-bucket.js';
 import type { RowFilter } from '../prune/row-filter.js';
 import { BlockFilter, without } from './block-filter.js';
 import { BlockRows } from './block-rows.js';
@@ -16,6 +18,7 @@ import { within } from './field-vectors.js';
 import { FieldsTest } from './fields-test.js';
 import type { MatchSink } from './match-sink.js';
 import { moveToEvent, type SortKey, sortedNumbers } from './order.js';
+import { ScanLookUps } from './scan-look-up.js';
 import type { Rest, ScanPlan, SliceTask } from './task.js';
 
 /** The part of a block that was left to be read as events. */
@@ -29,36 +32,39 @@ export interface Rebuilt {
 export class BlockScanner {
   private readonly parts: readonly FieldsPart[];
   private readonly tests: FieldsTest[] = [];
+  private readonly lookUps = new ScanLookUps();
   private readonly rows: BlockRows | undefined;
   /** Whether reading all the clause's fields in one pass over each event costs less than reading their columns. */
   private readonly testsManyFields: boolean;
 
+  /** `regex` describes the only use that the commands make of `_raw`, if that is known. */
   constructor(
     private readonly plan: ScanPlan,
     private readonly fields: FieldReaders,
+    regex: RegexWords | undefined,
   ) {
     this.parts = partsOf(plan.clause).fieldsParts;
     const names = new Set(testsOf(plan.clause).flatMap((test) => (test.kind === 'field' ? test.field : [])));
     this.testsManyFields = names.size >= MANY_FIELDS;
     // A list of terms is looked for in each match's text.
-    this.rows = fields.list ? undefined : BlockRows.of(plan.required, fields);
+    this.rows = fields.list ? undefined : BlockRows.of(plan.required, fields, regex);
   }
 
   /** Gives the sink what the columns can answer. It reads all that it needs first, so that damage adds nothing. */
   async scan(
     block: ColumnBlock,
+    reader: BucketReader,
     task: SliceTask,
-    info: SliceInfo,
-    rowFilter: RowFilter,
+    info: CandidateSlice,
     sink: MatchSink,
     counts: ScanCounts,
   ): Promise<{ rebuilt?: Rebuilt; rest?: Rest }> {
     const { index } = task.stored;
-    const filter = new BlockFilter(block, index, (part) => this.test(part));
-    const verdicts = await filter.apply(rowFilter, await this.visibleRows(block, task, info));
+    const filter = new BlockFilter(block, index, this.lookUps.forBlock(reader, info), (part) => this.test(part));
+    const verdicts = await filter.apply(info.filter as RowFilter, await this.visibleRows(block, task, info));
     const { rows: possible, rest } = await this.inWindow(block, verdicts.possible, task);
     const passed = within(possible, verdicts.passed);
-    const proved = sink.needsRows && countEvents(passed) > 0 ? await this.rows?.read(block, index, passed) : undefined;
+    const proved = sink.needsRows && countEvents(passed) > 0 ? await this.rows?.read(filter, passed) : undefined;
     const others = proved ? without(possible, proved.rows) : possible;
     const slice = countEvents(others) > 0 ? await block.events(others) : undefined;
 
@@ -74,7 +80,7 @@ export class BlockScanner {
   }
 
   private test(part: number): FieldsTest {
-    this.tests[part] ??= new FieldsTest(this.parts[part].clause, this.testsManyFields ? undefined : this.fields);
+    this.tests[part] ??= new FieldsTest(this.parts[part].clause, this.fields, !this.testsManyFields);
     return this.tests[part];
   }
 

@@ -1,6 +1,6 @@
 /** Reads any field of an event for one search, and makes rows of events. */
 
-import { ColumnField } from '../../fields/column-fields.js';
+import { type ColumnField, NamedField } from '../../fields/column-fields.js';
 import {
   allEventFields,
   type EventCursor,
@@ -68,8 +68,8 @@ export class FieldReaders implements Access<EventCursor> {
   /** Undefined if any of the fields can be read only from whole events. */
   columnFields(names: readonly string[]): ColumnField[] | undefined {
     const added = this.addedNames();
-    if (names.some((name) => added.includes(name) || !ColumnField.canRead(name))) return undefined;
-    return names.map((name) => new ColumnField(name, this.formats));
+    if (names.some((name) => added.includes(name) || !NamedField.canRead(name))) return undefined;
+    return names.map((name) => new NamedField(name, this.formats));
   }
 
   fields(names: readonly string[]): (event: EventCursor) => Row {

@@ -12,15 +12,23 @@ export interface FieldVector {
   readonly values: readonly (Value | undefined)[];
 }
 
+/** A block that is being scanned. */
+export interface OpenBlock {
+  readonly block: ColumnBlock;
+  readonly index: string;
+  /** At least the rows that have these ASCII letters and digits, other than in the column `exceptIn`. Do not change it. */
+  rowsWith(text: string, exceptIn?: number): Promise<EventSet>;
+}
+
 /** Gives up on rows that the columns cannot answer, or with `isCheapOnly`, cannot answer without their messages. */
 export async function readVector(
-  block: ColumnBlock,
-  index: string,
+  open: OpenBlock,
   field: ColumnField,
   rows: EventSet,
   isCheapOnly = false,
 ): Promise<FieldVector> {
-  const reader = new VectorReader(block, isCheapOnly);
+  const { block, index } = open;
+  const reader = new VectorReader(open, isCheapOnly);
   const { streams, ids } = await block.streams();
   const given = streams.map((stream) => field.valueOf(stream, index));
   const kinds = streams.map((stream, i) => (given[i] === undefined ? field.kindOf(stream) : undefined));
@@ -47,13 +55,14 @@ class VectorReader {
   readonly proved: EventSet;
   readonly values: (Value | undefined)[] = [];
   ids: RowIds | undefined;
-  private readonly withWord = new Map<string, EventSet>();
+  private readonly block: ColumnBlock;
 
   constructor(
-    private readonly block: ColumnBlock,
+    private readonly open: OpenBlock,
     private readonly isCheapOnly: boolean,
   ) {
-    this.proved = noEvents(block.count);
+    this.block = open.block;
+    this.proved = noEvents(open.block.count);
   }
 
   addStreams(rows: EventSet, streamIds: RowIds, given: readonly (Value | undefined)[]): void {
@@ -99,9 +108,10 @@ class VectorReader {
     return Array.from(firsts, (row) => ids[row]);
   }
 
-  private async add({ columns, unlessHas, read }: Reading, rows: EventSet): Promise<void> {
+  private async add({ columns, unlessHas, exceptIn, read }: Reading, rows: EventSet): Promise<void> {
     const { block, values } = this;
-    if (unlessHas !== undefined) subtract(rows, await this.rowsWith(unlessHas));
+    if (unlessHas !== undefined) subtract(rows, await this.open.rowsWith(unlessHas, exceptIn));
+    if (countEvents(rows) === 0) return;
     const keys: RowIds[] = [];
     for (const column of columns) keys.push(await block.columnIds(column));
     const { ids, firsts } = this.group(rows, keys);
@@ -123,13 +133,6 @@ class VectorReader {
     const groups = this.block.group(rows, keys, this.ids);
     this.ids = groups.ids;
     return groups;
-  }
-
-  private async rowsWith(text: string): Promise<EventSet> {
-    const needle = { text, isOpenBefore: true, isOpenAfter: true, matchCase: true };
-    const rows = this.withWord.get(text) ?? (await this.block.find(needle));
-    this.withWord.set(text, rows);
-    return rows;
   }
 }
 

@@ -1,14 +1,16 @@
 /** A part of a clause that tests only fields. The matcher judges it once for each combination of their values in a block. */
 
-import type { ColumnBlock } from '../../bucket/columns.js';
 import { countEvents, type EventSet, noEvents } from '../../bucket/event-set.js';
 import type { Stream } from '../../event/events.js';
 import type { ColumnField } from '../../fields/column-fields.js';
 import { indexedValue, ownName, type Value } from '../../fields/event-fields.js';
 import { type Clause, testsOf } from '../../match/clause.js';
 import { compileMatcher, type Matcher } from '../../match/matcher.js';
+import { pruningOf } from '../prune/clause-query.js';
+import type { IndexQuery } from '../prune/index-query.js';
+import { withLists } from '../prune/list-query.js';
 import type { FieldReaders } from './field-readers.js';
-import { type FieldVector, readVector } from './field-vectors.js';
+import { type FieldVector, type OpenBlock, readVector } from './field-vectors.js';
 
 interface Subject {
   readonly values: (Value | undefined)[];
@@ -20,12 +22,17 @@ export class FieldsTest {
   private readonly fields: readonly ColumnField[] | undefined;
   private readonly readsStream: boolean;
   private readonly matches: Matcher<Subject>;
+  private knownQuery: IndexQuery | undefined;
 
-  /** Without `readers`, the test judges no row. */
-  constructor(clause: Clause, readers: FieldReaders | undefined) {
+  /** Without `readsColumns`, the test judges no row. */
+  constructor(
+    private readonly clause: Clause,
+    private readonly readers: FieldReaders,
+    readsColumns: boolean,
+  ) {
     const tests = testsOf(clause);
     const names = [...new Set(tests.flatMap((test) => (test.kind === 'field' ? test.field : [])))];
-    this.fields = readers?.columnFields(names);
+    this.fields = readsColumns ? readers.columnFields(names) : undefined;
     this.readsStream = tests.some(({ kind }) => kind === 'indexed');
     this.matches = !this.fields
       ? () => false
@@ -38,18 +45,20 @@ export class FieldsTest {
         });
   }
 
+  /** Every event that passes the test satisfies this. */
+  get query(): IndexQuery {
+    this.knownQuery ??= withLists(pruningOf(this.clause, this.readers).indexQuery);
+    return this.knownQuery;
+  }
+
   /** `judged` are those of the rows for which the columns give every field, and `passed` those of them that match. */
-  async judge(
-    block: ColumnBlock,
-    index: string,
-    rows: EventSet,
-    isCheapOnly: boolean,
-  ): Promise<{ judged: EventSet; passed: EventSet }> {
+  async judge(open: OpenBlock, rows: EventSet, isCheapOnly: boolean): Promise<{ judged: EventSet; passed: EventSet }> {
+    const { block } = open;
     let judged = this.fields ? rows : noEvents(block.count);
     const vectors: FieldVector[] = [];
     for (const field of this.fields ?? []) {
       if (countEvents(judged) === 0) break;
-      vectors.push(await readVector(block, index, field, judged, isCheapOnly));
+      vectors.push(await readVector(open, field, judged, isCheapOnly));
       judged = vectors[vectors.length - 1].proved;
     }
     if (countEvents(judged) === 0) return { judged: judged.slice(), passed: noEvents(block.count) };

@@ -2,7 +2,6 @@
 
 import { reasonAndRemedy } from '../../base/errors.js';
 import type { FileSystem } from '../../base/file-system.js';
-import { hasOlderTerms } from '../../bucket/bucket.js';
 import type { CountPushdown } from '../../bucket/reader.js';
 import { overlaps } from '../../event/bounds.js';
 import type { Counter } from '../../spl/command.js';
@@ -10,7 +9,7 @@ import { type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import { type BucketReport, FROZEN, type Funnel, readCounts, unavailable } from '../funnel.js';
 import type { Plan } from '../plan.js';
 import { keepsAll, keepsNone } from '../prune/index-query.js';
-import { type CandidateSlice, type Candidates, pruneBucket } from '../prune/prune-bucket.js';
+import { type CandidateSlice, type Candidates, pruneBucket, pruningForBucket } from '../prune/prune-bucket.js';
 import { type Runner, type SliceTask, sliceBytesOf, slicesFor, type TaskResult } from './task.js';
 import { REMOTE_WIDTH } from './task-runner.js';
 
@@ -47,7 +46,7 @@ export class BucketScan {
     ({ runner: this.runner, plan: this.plan, funnel: this.funnel } = options);
     for (const stored of buckets) {
       // The buckets of an index that the query excludes are not even counted as skipped.
-      if (keepsNone(this.plan.pruningFor(stored.index).indexQuery)) continue;
+      if (keepsNone(this.plan.pruningFor(stored.index, true).indexQuery)) continue;
       const report = this.funnel.addBucket(stored);
       if (overlaps(stored.bucket, this.plan.range)) this.reports.push(report);
       else this.funnel.record(report, { outcome: 'skippedByTime' });
@@ -128,13 +127,13 @@ export class BucketScan {
   protected prune(report: BucketReport, pushdown?: CountPushdown): Promise<Candidates | undefined> {
     const { files, plan, scan, funnel, signal, warn } = this.options;
     const { stored } = report;
-    const { bucket, index } = stored;
+    const { index } = stored;
     signal?.throwIfAborted();
     return withBucket(files, stored, async (reader) => {
       const slowedBy: string[] = [];
       const pruned = await pruneBucket(reader, stored, {
         range: plan.range,
-        pruning: scan ? undefined : hasOlderTerms(bucket) ? plan.olderPruningFor(index) : plan.pruningFor(index),
+        pruning: scan ? undefined : await pruningForBucket(plan, reader, index),
         pushdown,
         onSlowed: (damage) => slowedBy.push(reasonAndRemedy(damage)),
         onLost: (error) => funnel.record(report, unavailable(error)),
@@ -154,7 +153,7 @@ export class BucketScan {
   /** Counts a bucket whose events all match without opening it. Returns whether it could. */
   protected countFromCatalog(report: BucketReport, counter: Counter | undefined): boolean {
     const { bucket, index } = report.stored;
-    const { indexQuery, isExact } = this.plan.pruningFor(index);
+    const { indexQuery, isExact } = this.plan.pruningFor(index, true);
     if (!isExact || !keepsAll(indexQuery)) return false;
     return this.countPushdown(report, counter)?.(bucket.earliest, bucket.latest, bucket.events) ?? false;
   }

@@ -5,14 +5,15 @@ import { isUnreadable } from '../../bucket/bucket.js';
 import { type EventSet, has, nextEvent } from '../../bucket/event-set.js';
 import type { BucketReader, Slice } from '../../bucket/reader.js';
 import { EventCursor } from '../../fields/event-fields.js';
+import type { RegexWords } from '../../fields/regex-subject.js';
 import { compileMatcher, type Matcher } from '../../match/matcher.js';
 import type { Aggregate, Counter, Environment, Step, StreamingStage } from '../../spl/command.js';
+import { requiresAll } from '../../spl/rows/required-fields.js';
 import type { Row } from '../../spl/rows/row.js';
-import { startStages } from '../../spl/runtime/run.js';
+import { requiredFieldsOf, startStages } from '../../spl/runtime/run.js';
 import { isHidden, withBucket } from '../../store/catalog/snapshot.js';
 import { noCounts, readCounts, type ScanCounts, unavailable, type Verdict } from '../funnel.js';
 import type { CandidateSlice } from '../prune/prune-bucket.js';
-import type { RowFilter } from '../prune/row-filter.js';
 import { BlockScanner } from './block-scanner.js';
 import { FieldReaders } from './field-readers.js';
 import { aggregateSink, type MatchSink, runSink } from './match-sink.js';
@@ -35,6 +36,7 @@ export class Scanner {
   aggregate: Aggregate | undefined;
   private readonly matches: Matcher<EventCursor>;
   private readonly makeRow: (event: EventCursor) => Row;
+  private readonly isRepeatable: boolean;
   private blocks: BlockScanner | undefined;
 
   private constructor(
@@ -43,9 +45,11 @@ export class Scanner {
     readonly stages: readonly StreamingStage[],
     private readonly startAggregate: () => Aggregate | undefined,
     private readonly fields: FieldReaders,
-    private readonly isRepeatable: boolean,
+    private readonly steps: readonly Step[],
   ) {
     this.aggregate = startAggregate();
+    // Nothing else can give two results for one row.
+    this.isRepeatable = !steps.some(({ text }) => /random\s*\(/i.test(text));
     this.matches = compileMatcher(plan.clause, fields);
     this.makeRow = fields.rowMaker(plan.required);
   }
@@ -62,9 +66,7 @@ export class Scanner {
     const last = steps.at(-1)?.command;
     const startAggregate = (): Aggregate | undefined =>
       last?.kind === 'mergeable' ? last.start(environment) : undefined;
-    // Nothing else can give two results for one row.
-    const isRepeatable = !steps.some(({ text }) => /random\s*\(/i.test(text));
-    return new Scanner(files, plan, stages, startAggregate, fields, isRepeatable);
+    return new Scanner(files, plan, stages, startAggregate, fields, steps);
   }
 
   /** Gives the aggregate's state, and starts an empty one. */
@@ -124,11 +126,11 @@ export class Scanner {
 
   private async scanBlock(reader: BucketReader, info: CandidateSlice, progress: Progress): Promise<void> {
     const { task, sink, counts } = progress;
-    this.blocks ??= new BlockScanner(this.plan, this.fields);
+    this.blocks ??= new BlockScanner(this.plan, this.fields, onlyUseOfRaw(this.steps));
     try {
       const block = await (reader.openBlock as NonNullable<BucketReader['openBlock']>)(info);
       try {
-        const { rebuilt, rest } = await this.blocks.scan(block, task, info, info.filter as RowFilter, sink, counts);
+        const { rebuilt, rest } = await this.blocks.scan(block, reader, task, info, sink, counts);
         if (rebuilt) this.scanEvents(rebuilt.slice, rebuilt.rows, 0, undefined, rebuilt.passed, progress);
         progress.rest = rest;
         if (task.window?.skip) return;
@@ -168,4 +170,12 @@ export class Scanner {
     }
     counts.examined += examined;
   }
+}
+
+/** Describes the first step's regex, if nothing else reads `_raw`. */
+function onlyUseOfRaw([first, ...others]: readonly Step[]): RegexWords | undefined {
+  const later = requiredFieldsOf(others);
+  return first?.command.kind !== 'streaming' || requiresAll(later) || later.has('_raw')
+    ? undefined
+    : first.command.rawRegex;
 }

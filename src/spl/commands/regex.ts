@@ -1,7 +1,8 @@
 import { EVERYTHING } from '../../match/clause.js';
 import { unescapeQuery } from '../../match/cursor.js';
 import { anyText } from '../eval/operand.js';
-import { regexClause } from '../regex/literals.js';
+import { regexClause, regexWords } from '../regex/literals.js';
+import type { Row } from '../rows/row.js';
 import type { CommandDefinition } from './definition.js';
 import { filtering } from './shared/builders.js';
 import { regexArgument } from './shared/regex-argument.js';
@@ -17,8 +18,11 @@ export const regex: CommandDefinition = {
     const [, doubleQuoted, singleQuoted, bare = '_raw', sign = '='] = args.cursor.match(SUBJECT) ?? [];
     const field = unescapeQuery(doubleQuoted ?? singleQuoted ?? bare);
     const pattern = regexArgument(args);
-    return sign === '='
-      ? filtering([field], regexClause(pattern, field), (row) => anyText(row.get(field), pattern.test))
-      : filtering([field], EVERYTHING, (row) => !anyText(row.get(field), pattern.test));
+    const words = field === '_raw' ? regexWords(pattern) : undefined;
+    const matches = (row: Row): boolean | undefined => anyText(row.get(field), pattern.test);
+    if (sign !== '=') return { ...filtering([field], EVERYTHING, (row) => !matches(row)), rawRegex: words };
+    // The implied clause has already dropped the events that lack a required word.
+    const rawRegex = words && { ...words, required: undefined };
+    return { ...filtering([field], regexClause(pattern, field), matches), rawRegex };
   },
 };

@@ -3,6 +3,7 @@ import { withErrorAt } from '../eval/error-position.js';
 import { mapTexts } from '../eval/operand.js';
 import { COUNT, oneOf, TEXT } from '../parse/arguments.js';
 import { compilePattern, matchesOf, type Pattern } from '../regex/index.js';
+import { regexWords } from '../regex/literals.js';
 import { compileSed } from '../regex/sed.js';
 import { adding } from '../rows/columns.js';
 import { requiring } from '../rows/required-fields.js';
@@ -31,7 +32,8 @@ export const rex: CommandDefinition = {
     const pattern = withErrorAt(args.cursor, start, () => compilePattern(text, offsetField ? 'gd' : 'g'));
     if (pattern.names.length === 0)
       args.fail('The regex has no named group, so it would make no field.', start, 'Name one, as in (?<user>\\w+). ');
-    return extraction(field, pattern, limit || Number.POSITIVE_INFINITY, offsetField);
+    const command = extraction(field, pattern, limit || Number.POSITIVE_INFINITY, offsetField);
+    return field === '_raw' && !offsetField ? { ...command, rawRegex: regexWords(pattern) } : command;
   },
 };
 

@@ -5,6 +5,7 @@
  * of a literal gets a `*` unless a separator must be there. `\b` is not enough: it also holds between "é" and "a".
  */
 
+import type { RegexWords } from '../../fields/regex-subject.js';
 import { type Clause, combine, EVERYTHING } from '../../match/clause.js';
 import { MAX_TOKEN_BYTES } from '../../terms/key-kinds.js';
 import { isAsciiWord } from '../../terms/tokenizer.js';
@@ -22,14 +23,36 @@ export function regexClause({ tree }: Pattern, field: string): Clause {
   return tree ? nodeClause(tree, field, 'unknown', 'unknown') : EVERYTHING;
 }
 
+export function regexWords({ tree }: Pattern): RegexWords | undefined {
+  if (!tree) return undefined;
+  const literals = flatten(tree).map((node) => (node.kind === 'character' ? String.fromCodePoint(node.code) : ' '));
+  const words = [...literals.join('').matchAll(/[A-Za-z\d]{3,}/g)];
+  if (words.length === 0) return undefined;
+  return {
+    required: words.reduce((longest, [word]) => (word.length > longest.length ? word : longest), ''),
+    opening: words[0].index === 0 && opensWithText(tree) && !looksBehind(tree) ? words[0][0] : undefined,
+  };
+}
+
+function opensWithText(node: Node): boolean {
+  if (node.kind === 'sequence') return node.items.length > 0 && opensWithText(node.items[0]);
+  return node.kind === 'capture' || node.kind === 'atomic' ? opensWithText(node.body) : node.kind === 'character';
+}
+
+function looksBehind(node: Node): boolean {
+  if (node.kind === 'look' && node.opening.includes('<')) return true;
+  return 'items' in node ? node.items.some(looksBehind) : 'body' in node && looksBehind(node.body);
+}
+
 /** A clause that holds whenever the field contains `text` between these edges. */
 export function literalClause(text: string, field: string, before: Edge, after: Edge): Clause {
   const isClosed = (edge: Edge): boolean => edge === 'limit' || (edge === 'separator' && field === '_raw');
   const start = isClosed(before) ? text : `*${text.replace(SHORT_START, '')}`;
   const pattern = isClosed(after) ? start : `${start.replace(SHORT_END, '')}*`;
   if (!/[A-Za-z0-9\x80-\uffff]/.test(pattern)) return EVERYTHING;
+  const longer = `${isClosed(before) ? '' : '*'}${text}${isClosed(after) ? '' : '*'}`;
   return field === '_raw'
-    ? { kind: 'text', pattern, matchCase: false }
+    ? { kind: 'text', pattern, matchCase: false, ...(longer !== pattern && { longer }) }
     : { kind: 'field', field, comparison: '=', value: pattern, matchCase: false };
 }
 
