@@ -14,7 +14,7 @@ import type { StoreAccess, TermVisitor, TimeRange } from '../spl/context.js';
 import { expectAllocation } from '../spl/runtime/heap-guard.js';
 import { readSnapshot, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
 import type { IndexFolder, StoreFolder } from '../store/store-folder.js';
-import { FIELD_KEY } from '../terms/key-kinds.js';
+import { ANY_ID_KEY, FIELD_KEY, LONG_KEY, TIME_KEY } from '../terms/key-kinds.js';
 import { keyText, SOURCE_ID_FIELD } from '../terms/keys.js';
 import type { Funnel } from './funnel.js';
 import type { Peers } from './scan/peers.js';
@@ -88,15 +88,19 @@ export class StoreView implements StoreAccess {
     return this.settings;
   }
 
-  walkTerms(stored: StoredBucket, kind: 'tokens' | 'fields', visit: TermVisitor): Promise<void> {
+  walkTerms(stored: StoredBucket, kind: 'tokens' | 'fields', visit: TermVisitor, pattern = '*'): Promise<void> {
     const [first, last] = kind === 'fields' ? [FIELD_KEY, FIELD_KEY] : [0, 0xff];
     return withBucket(this.files, stored, async (reader) => {
       const lexicon = await reader.openLexicon();
+      const isPartial = kind === 'tokens' && lexicon.posts === 'units';
+      const { mayBeUnlisted, unlistedTerms } = await import('./unlisted-terms.js');
       await lexicon.walk(Uint8Array.of(first), Uint8Array.of(last), ({ key, count }) => {
-        if ((key[0] === FIELD_KEY) !== (kind === 'fields')) return;
+        if ((key[0] === FIELD_KEY) !== (kind === 'fields') || key[0] === TIME_KEY || key[0] === ANY_ID_KEY) return;
         const term = keyText(key);
-        if (!term.startsWith(SOURCE_ID_FIELD)) visit(term, count);
+        const isCountedBelow = isPartial && key[0] !== LONG_KEY && mayBeUnlisted(term);
+        if (!term.startsWith(SOURCE_ID_FIELD) && !isCountedBelow) visit(term, count);
       });
+      if (isPartial) for (const [term, count] of await unlistedTerms(reader, lexicon, pattern)) visit(term, count);
     });
   }
 

@@ -42,8 +42,8 @@ export interface StoreAccess {
   expectLookup(name: string): boolean;
   changeLookup(name: string, change: LookupChange): Promise<void>;
   buckets(): readonly StoredBucket[];
-  /** Visits the lexicon of a bucket that has one: its tokens, or its `name::value` terms. */
-  walkTerms(bucket: StoredBucket, kind: 'tokens' | 'fields', visit: TermVisitor): Promise<void>;
+  /** Visits a rolled bucket's tokens, or its `name::value` terms. It may pass over those that cannot fit `pattern`. */
+  walkTerms(bucket: StoredBucket, kind: 'tokens' | 'fields', visit: TermVisitor, pattern?: string): Promise<void>;
 }
 
 export type TermVisitor = (term: string, events: number) => void;

@@ -6,10 +6,11 @@ import { COMMANDS } from '../../spl/commands/index.js';
 import { evalFunctions } from '../../spl/eval/functions/index.js';
 import { statsFunctionNames } from '../../spl/stats/functions/index.js';
 import { withBucket } from '../../store/catalog/snapshot.js';
-import { EVEN_HEX_KEY, ODD_HEX_KEY } from '../../terms/key-kinds.js';
+import { EVEN_HEX_KEY, ID_PREFIX_DIGITS, ODD_HEX_KEY } from '../../terms/key-kinds.js';
 import { isHex, keyOfKind, keyText } from '../../terms/keys.js';
 import { foldCase } from '../../terms/tokenizer.js';
 import type { QueryContext } from '../query-context.js';
+import { addIds } from '../unlisted-terms.js';
 import type { Word, WordsRequest } from './requests.js';
 
 const MAX_TERMS = 30;
@@ -43,6 +44,8 @@ async function termsFrom({ store }: QueryContext, prefix: string): Promise<Word[
   for (let stored = warm.pop(); stored; stored = performance.now() < deadline ? warm.pop() : undefined) {
     await withBucket(store.files, stored, async (reader) => {
       const lexicon = await reader.openLexicon();
+      if (lexicon.posts === 'units' && isHex(prefix) && prefix.length >= ID_PREFIX_DIGITS)
+        await addIds(reader, lexicon, prefix, counts);
       for (const [first, last] of ranges) {
         await lexicon.walk(first, last, ({ key, count }) => {
           const term = keyText(key);

@@ -17,6 +17,7 @@ import { doubtsOf } from '../prune/doubts.js';
 import { filterTerms, type IndexQuery, join, keepsAll, keepsNone, queryText } from '../prune/index-query.js';
 import type { QueryContext } from '../query-context.js';
 import type { FieldReaders } from '../scan/field-readers.js';
+import { aboutColumns } from './explain-columns.js';
 
 export interface Section {
   readonly title: string;
@@ -58,9 +59,7 @@ function explainSearch(context: QueryContext, pipeline: Pipeline, clause: Clause
     },
     {
       title: 'Lexicon',
-      lines: [
-        keepsAll(indexQuery) ? 'Keeps every event.' : `Picks the events, and so the slices, with: ${shown(indexQuery)}`,
-      ],
+      lines: [keepsAll(indexQuery) ? 'Keeps every event.' : `Picks the slices with: ${shown(indexQuery)}`],
     },
     { title: 'Cannot narrow', lines: loose.map((part) => `${clauseText(part)}: ${whyLoose(part, fields)}`) },
     {
@@ -68,9 +67,10 @@ function explainSearch(context: QueryContext, pipeline: Pipeline, clause: Clause
       lines: [
         tested.length === 0
           ? 'Has nothing to test, since the index is exact here.'
-          : `Tests each of those events for: ${tested.map(clauseText).join(', ')}`,
+          : `Tests their events for: ${tested.map(clauseText).join(', ')}`,
       ],
     },
+    { title: 'Fields', lines: aboutColumns(plan.clause, withTopRows(pipeline.steps), fields) },
     { title: 'Older buckets', lines: aboutOlderBuckets(context, indexQuery) },
     { title: ADVICE, lines: advice(plan.range, indexQuery, filtered, pipeline) },
   ];

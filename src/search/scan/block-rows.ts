@@ -6,13 +6,15 @@ import type { ColumnField } from '../../fields/column-fields.js';
 import { EventCursor, type EventFieldReader, eventFieldReader } from '../../fields/event-fields.js';
 import { type RegexWords, regexSubject } from '../../fields/regex-subject.js';
 import { MANY_FIELDS } from '../../match/matcher.js';
+import type { Step } from '../../spl/command.js';
 import { namedIn, type RequiredFields, requiresAll } from '../../spl/rows/required-fields.js';
 import type { Row } from '../../spl/rows/row.js';
+import { requiredFieldsOf } from '../../spl/runtime/run.js';
 import type { FieldReaders } from './field-readers.js';
 import { type FieldVector, type OpenBlock, readVector } from './field-vectors.js';
 
 /** Each event has its own value of these, which is stored beside its text. */
-const NUMBER_FIELDS = ['_time', '_line'];
+export const NUMBER_FIELDS = ['_time', '_line'];
 
 /** Some rows of a block, and their fields. */
 export interface ProvedRows {
@@ -104,4 +106,12 @@ export class BlockRows {
       use(event, row);
     }
   }
+}
+
+/** Describes the first step's regex, if nothing else reads `_raw`. */
+export function onlyUseOfRaw([first, ...others]: readonly Step[]): RegexWords | undefined {
+  const later = requiredFieldsOf(others);
+  return first?.command.kind !== 'streaming' || requiresAll(later) || later.has('_raw')
+    ? undefined
+    : first.command.rawRegex;
 }

@@ -5,15 +5,14 @@ import { isUnreadable } from '../../bucket/bucket.js';
 import { type EventSet, has, nextEvent } from '../../bucket/event-set.js';
 import type { BucketReader, Slice } from '../../bucket/reader.js';
 import { EventCursor } from '../../fields/event-fields.js';
-import type { RegexWords } from '../../fields/regex-subject.js';
 import { compileMatcher, type Matcher } from '../../match/matcher.js';
 import type { Aggregate, Counter, Environment, Step, StreamingStage } from '../../spl/command.js';
-import { requiresAll } from '../../spl/rows/required-fields.js';
 import type { Row } from '../../spl/rows/row.js';
-import { requiredFieldsOf, startStages } from '../../spl/runtime/run.js';
+import { startStages } from '../../spl/runtime/run.js';
 import { isHidden, withBucket } from '../../store/catalog/snapshot.js';
 import { noCounts, readCounts, type ScanCounts, unavailable, type Verdict } from '../funnel.js';
 import type { CandidateSlice } from '../prune/prune-bucket.js';
+import { onlyUseOfRaw } from './block-rows.js';
 import { BlockScanner } from './block-scanner.js';
 import { FieldReaders } from './field-readers.js';
 import { aggregateSink, type MatchSink, runSink } from './match-sink.js';
@@ -170,12 +169,4 @@ export class Scanner {
     }
     counts.examined += examined;
   }
-}
-
-/** Describes the first step's regex, if nothing else reads `_raw`. */
-function onlyUseOfRaw([first, ...others]: readonly Step[]): RegexWords | undefined {
-  const later = requiredFieldsOf(others);
-  return first?.command.kind !== 'streaming' || requiresAll(later) || later.has('_raw')
-    ? undefined
-    : first.command.rawRegex;
 }

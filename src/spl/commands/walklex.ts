@@ -23,7 +23,8 @@ export const walklex: CommandDefinition = {
     const { type = 'all', prefix, pattern } = options;
     if (prefix !== undefined && pattern !== undefined)
       args.fail('walklex takes a prefix or a pattern, not both.', start);
-    const fits = wildcardTest(foldCase(pattern ?? `${prefix ?? ''}*`));
+    const wanted = foldCase(pattern ?? `${prefix ?? ''}*`);
+    const fits = wildcardTest(wanted);
     const column = type === 'field' ? 'field' : 'term';
 
     const termsOf = async (stored: StoredBucket, store: StoreAccess): Promise<[string, number][]> => {
@@ -33,7 +34,7 @@ export const walklex: CommandDefinition = {
         if (fits(foldCase(name))) counts.set(name, (counts.get(name) ?? 0) + events);
       };
       if (type !== 'term') await store.walkTerms(stored, 'fields', add);
-      if (type === 'term' || type === 'all') await store.walkTerms(stored, 'tokens', add);
+      if (type === 'term' || type === 'all') await store.walkTerms(stored, 'tokens', add, wanted);
       return [...counts];
     };
     return {

@@ -9,7 +9,7 @@ import { runQuery } from '../../support/spl.js';
 async function filledStore() {
   const store = storeWith({
     '../a.log': '2026-01-01T00:00:01Z Timeout user=al from 10.0.0.1\n2026-01-01T00:00:05Z timeout user=bo id=beef\n',
-    '../b.log': '2026-01-01T00:01:00Z timer user=al\n',
+    '../b.log': '2026-01-01T00:01:00Z timer user=al 0f1a2b3c\n',
     'lookups/users.csv': 'user,team\nal,pay\nbo,ops\n',
     'logidx.toml': '[searches]\nlate = "timeout"\n',
   });
@@ -56,6 +56,9 @@ test.each([
   ['| metadata index=main OR index=other type=hosts', [{ host: 'Web1' }, { host: 'db1' }]],
   ['| walklex type=term prefix=Time', counts('term', { timeout: 2, timer: 1 })],
   ['| walklex pattern=*eef', counts('term', { beef: 1 })],
+  ['| walklex type=term prefix=2026 index=main', counts('term', { 2026: 2 })],
+  ['| walklex pattern=*1a2b*', counts('term', { '0f1a2b3c': 1 })],
+  ['| walklex prefix=0f1a2b', counts('term', { '0f1a2b3c': 1 })],
   ['| walklex prefix=10.', counts('term', { '10.0.0.1': 1 })],
   ['| walklex type=fieldvalue prefix=host', counts('term', { 'host::web1': 2, 'host::db1': 1 })],
   ['| walklex type=field index=main', counts('field', { host: 2, source: 2, sourcetype: 2 })],
