@@ -1,6 +1,7 @@
 /** The maintenance commands that a user runs. Each waits for the lock, and carries on if one bucket fails. */
 
 import { refuseOption } from '../base/errors.js';
+import { isDiskFull } from '../base/file-system.js';
 import { type Bucket, isFrozen, isRemote, isRewritable, isWarmOrCold } from '../bucket/bucket.js';
 import { readConfig } from '../config/config.js';
 import { remoteUrl } from '../config/s3-url.js';
@@ -8,10 +9,21 @@ import type { IndexTable } from '../config/schema.js';
 import type { CatalogView } from '../store/catalog/catalog.js';
 import { CatalogReader } from '../store/catalog/catalog-reader.js';
 import { rollAbandoned } from '../store/maintenance/abandoned.js';
+import { withBorrowedSpace } from '../store/maintenance/borrow-space.js';
 import { type CompactorOf, withMaintenanceLock } from '../store/maintenance/lock.js';
-import { applyMoves, attempt, maintainIndex, type Progress, planSteps, stepOf } from '../store/maintenance/maintain.js';
+import {
+  applyMoves,
+  attempt,
+  maintainIndex,
+  type Progress,
+  planSteps,
+  stepOf,
+  upgradeIndex,
+} from '../store/maintenance/maintain.js';
+import { moveBucket } from '../store/maintenance/move.js';
 import { frozenDestination, idleSettings, type Move, settingsOf } from '../store/maintenance/policy.js';
 import type { StoreCompactor } from '../store/maintenance/store-placement.js';
+import { planUpgrades } from '../store/maintenance/upgrade-plan.js';
 import { copyIdIn } from '../store/ownership/copy-folder.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import type { Destination } from '../store/tiers/locations.js';
@@ -26,7 +38,25 @@ export interface Request extends Progress {
   onWarning?(message: string): void;
 }
 
+/** It borrows space on a full disk, but not for upgrades: a replaced bucket stays too long for the loan to be returned. */
 export async function maintain(store: StoreFolder, request: Request): Promise<void> {
+  const warn = (message: string): void => request.onWarning?.(message);
+  await withBorrowedSpace(store, (borrowing) => mergeAndMove(borrowing, request), warn);
+  if (request.dryRun) return;
+  try {
+    for (const index of store.chosenIndexes(request.index)) {
+      if (request.signal?.aborted || planUpgrades(new CatalogReader(index).refresh().buckets()).length === 0) continue;
+      const upgrade = async (compactorOf: CompactorOf): Promise<void> =>
+        upgradeIndex(await compactorOf(index.name), Number.POSITIVE_INFINITY, request);
+      await withMaintenanceLock(store, upgrade, request.signal);
+    }
+  } catch (error) {
+    if (!isDiskFull((error as Error).cause)) throw error;
+    warn('The disk is too full to upgrade the other buckets of an earlier release. Searches still read them.');
+  }
+}
+
+async function mergeAndMove(store: StoreFolder, request: Request): Promise<void> {
   const config = readConfig(store);
   const names = store.chosenIndexes(undefined).map(({ name }) => name);
   for (const message of idleSettings(config, names)) request.onWarning?.(message);
@@ -87,7 +117,7 @@ export function adopt(store: StoreFolder, warn: (message: string) => void): Prom
       // Moves remote buckets out of the copy's folder, since "attach" looks for them all under the prefix itself.
       for (const stored of compactor.buckets()) {
         const { home = '', isAttached } = stored.bucket;
-        if (isRemote(stored.bucket) && !isAttached && copyIdIn(home)) await compactor.placement.move(stored);
+        if (isRemote(stored.bucket) && !isAttached && copyIdIn(home)) await moveBucket(compactor, stored);
       }
       for (const message of compactor.placement.garbage.describeLeftovers()) warn(message);
     }

@@ -6,7 +6,7 @@
  */
 
 import { plural } from '../base/text.js';
-import { isFrozen, isUnreadable } from '../bucket/bucket.js';
+import { type Bucket, isFrozen, isUnreadable, totalOf } from '../bucket/bucket.js';
 import { type BucketReader, readSlice, type Slice } from '../bucket/reader.js';
 import { type Bounds, mayHold } from '../event/bounds.js';
 import { EventCursor, type EventFieldReader } from '../fields/event-fields.js';
@@ -15,8 +15,8 @@ import type { QueryContext } from '../search/query-context.js';
 import { isHidden, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
 import { type Share, sharesOfAllSources } from '../store/read/source-events.js';
 
-/** About 128 MiB of text, which takes about a second. */
-const MAX_SLICES_READ = 2000;
+/** Reading this much text takes about a second. */
+const MAX_BYTES_READ = 128 * 1024 * 1024;
 const MIN_SLICES_OF_SOURCE = 2;
 const ACTIVITY_BINS = 16;
 
@@ -46,8 +46,9 @@ export async function profileSources(
 ): Promise<Profile[]> {
   const { store } = context;
   const buckets = store.buckets();
-  const readsAll = isExact || buckets.reduce((sum, { bucket }) => sum + bucket.slices, 0) <= MAX_SLICES_READ;
-  const samples = Math.max(MAX_SLICES_READ / sources.length, MIN_SLICES_OF_SOURCE);
+  const records = buckets.map(({ bucket }) => bucket);
+  const readsAll = isExact || totalOf(records, 'rawBytes') <= MAX_BYTES_READ;
+  const samples = Math.max(MAX_BYTES_READ / usualSliceBytes(records) / sources.length, MIN_SLICES_OF_SOURCE);
   const counters = sources.map((source) => new SourceCounter(source, readsAll ? 1 : source.events / samples));
   const counterOf = counterFinder(counters);
   const readLevel = context.fields.field('_level');
@@ -89,6 +90,11 @@ export async function profileSources(
     );
   }
   return counters.map((counter) => counter.profile());
+}
+
+/** The mean size of the slice that a sample falls in. It depends on the layout, and large slices are hit more often. */
+function usualSliceBytes(buckets: readonly Bucket[]): number {
+  return buckets.reduce((sum, { rawBytes, slices }) => sum + rawBytes ** 2 / slices, 0) / totalOf(buckets, 'rawBytes');
 }
 
 type CounterFinder = (

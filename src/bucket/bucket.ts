@@ -67,6 +67,9 @@ export const isOffDisk = (bucket: Bucket): boolean => isRemote(bucket) || isFroz
 /** A hot bucket has no lexicon yet, and an archive holds only the journal. */
 export const hasLexicon = (bucket: Bucket): boolean => bucket.lexicon !== undefined && !isFrozen(bucket);
 
+/** A release of format 1 ignores `layout`, and would misread the bucket. So whatever describes it must have format 2. */
+export const needsFormat2 = ({ layout = 1 }: Bucket): boolean => layout > 1;
+
 export const hasCurrentTerms = ({ lexicon }: Bucket): boolean => lexicon?.rules === TERM_RULES_VERSION;
 
 /** Version 1 of the term rules lacks only the words that nested JSON escapes and rsyslog's escapes hide. */

@@ -2,8 +2,8 @@
 
 import { join } from 'node:path';
 import { type FileSystem, readWholeFile, replaceFile, withFile } from '../base/file-system.js';
-import { type Bucket, ignoreUnreadable } from './bucket.js';
-import type { Contents } from './files.js';
+import { type Bucket, isUnreadable } from './bucket.js';
+import type { Contents, FileRole } from './files.js';
 import { layoutOf } from './layouts.js';
 import type { BucketReader } from './reader.js';
 
@@ -13,16 +13,21 @@ export interface EncodedBucket {
 }
 
 /**
- * Reads a bucket that is to be moved. Every byte is verified, so that a move cannot spread damage. The index and the
- * filter are rebuilt if either is unreadable, or if `mustReindex` is set.
+ * Reads a bucket that is to be moved. Every byte is verified, so that a move cannot spread damage. It gives undefined if
+ * the index or the filter is damaged, since only a rewrite can make those again.
  */
-export async function readContents(reader: BucketReader, mustReindex = false): Promise<EncodedBucket> {
-  const { bucket } = reader;
-  const [journal] = await reader.verify('journal');
-  const index = !mustReindex && (await reader.verify('index').catch(ignoreUnreadable));
-  const filter = index && (await reader.verify('filter').catch(ignoreUnreadable));
-  if (index && filter) return { bucket, contents: [journal, ...index, ...filter] };
-  throw new Error('reindex');
+export async function readContents(reader: BucketReader): Promise<EncodedBucket | undefined> {
+  const filter = await intactFiles(reader, 'filter');
+  const index = filter && (await intactFiles(reader, 'index'));
+  return index && { bucket: reader.bucket, contents: [...(await reader.verify('journal')), ...index, ...filter] };
+}
+
+/** Undefined if the files are missing or damaged. It throws if S3 cannot be reached, since they may be whole. */
+export function intactFiles(reader: BucketReader, role: FileRole): Promise<Contents | undefined> {
+  return reader.verify(role).catch((error: unknown) => {
+    if (!isUnreadable(error) || error.code === 'REMOTE_FAILED') throw error;
+    return undefined;
+  });
 }
 
 /** Writes each file atomically and durably. */

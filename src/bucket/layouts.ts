@@ -18,6 +18,9 @@ export function layoutOf({ id, layout = 1 }: Bucket): BucketLayout {
   });
 }
 
+/** Whether a rewrite would give the bucket a newer layout. */
+export const hasOlderLayout = ({ layout = 1 }: Bucket): boolean => layout < layout2.version;
+
 /** The caller closes `source` when it has finished. */
 export function openBucket(source: RangeReader, bucket: Bucket): BucketReader {
   return layoutOf(bucket).open(source, bucket);

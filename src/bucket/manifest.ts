@@ -5,10 +5,11 @@
  */
 
 import { crc32 } from 'node:zlib';
-import { BUCKET_ID, type Bucket } from './bucket.js';
+import { BUCKET_ID, type Bucket, needsFormat2 } from './bucket.js';
 
 export const MANIFEST = 'bucket.json';
-const VERSION = 1;
+/** A bucket of layout 1 gets version 1, so that the releases which know only that layout can still attach it. */
+const VERSIONS = [1, 2];
 
 export interface Manifest {
   readonly bucket: Bucket;
@@ -17,7 +18,7 @@ export interface Manifest {
 }
 
 export function encodeManifest(manifest: Manifest): Buffer {
-  const content = JSON.stringify({ version: VERSION, ...manifest });
+  const content = JSON.stringify({ version: needsFormat2(manifest.bucket) ? 2 : 1, ...manifest });
   return Buffer.from(`{"checksum":${crc32(content)},"content":${content}}\n`);
 }
 
@@ -26,5 +27,5 @@ export function decodeManifest(bytes: Buffer): Manifest | undefined {
   const [, checksum, content] = /^\{"checksum":(\d+),"content":(.*)\}\n$/s.exec(bytes.toString()) ?? [];
   if (content === undefined || crc32(content) !== Number(checksum)) return undefined;
   const manifest: Manifest & { version: number } = JSON.parse(content);
-  return manifest.version === VERSION && BUCKET_ID.test(manifest.bucket.id) ? manifest : undefined;
+  return VERSIONS.includes(manifest.version) && BUCKET_ID.test(manifest.bucket.id) ? manifest : undefined;
 }

@@ -22,8 +22,11 @@ import { MANIFEST } from '../bucket/manifest.js';
 import { INDEX_NAME } from '../config/index-name.js';
 import { waitForLock } from './locks/wait-for-lock.js';
 
-/** The version of the store's folders and catalogs. Bucket layouts and a cluster's messages have their own. */
-export const STORE_FORMAT = 1;
+/**
+ * The version of the store's folders and catalogs. Bucket layouts and a cluster's messages have their own. Format 2
+ * differs from format 1 only in that a bucket may have another layout than 1.
+ */
+export const STORE_FORMAT = 2;
 export const DEFAULT_INDEX = 'main';
 export const STORE_MARKER = 'store.json';
 /** Marks the store of a cluster's node, and the top of the cluster's prefix in S3. */
@@ -63,14 +66,18 @@ export class StoreFolder {
 
   /** Throws if there is a store, but of a format that this version does not know. */
   exists(): boolean {
+    return this.format() !== undefined;
+  }
+
+  private format(): number | undefined {
     const marker = this.reading(() => unlessMissing(() => readWholeFile(this.files, join(this.path, STORE_MARKER))));
-    if (!marker) return false;
+    if (!marker) return undefined;
     const format = Number(/^\{"format":(\d+)\}/.exec(marker.toString())?.[1]);
-    if (format === STORE_FORMAT) return true;
+    if (format >= 1 && format <= STORE_FORMAT) return format;
     throw new LogidxError('STORE_VERSION', {
       message: Number.isNaN(format)
         ? `${join(this.path, STORE_MARKER)} is damaged, so the store's format is unknown.`
-        : `The store at ${this.path} has format ${format}, and this logidx reads format ${STORE_FORMAT}.`,
+        : `The store at ${this.path} has format ${format}, and this logidx reads formats 1 to ${STORE_FORMAT}.`,
       remedy: Number.isNaN(format)
         ? 'If this version of logidx wrote the store, run "logidx fsck --repair".'
         : 'Upgrade logidx.',
@@ -160,6 +167,18 @@ export class StoreFolder {
       files.makeFolder(join(path, 'indexes'));
       const location = storeLocationOf(files, path);
       if (location) await writeIdentity(files, path, newIdentity(location));
+      await this.writeMarker();
+    } finally {
+      release();
+    }
+  }
+
+  /** Resolves once the store durably has the present format, after which an older release refuses to open it. */
+  async raiseFormat(): Promise<void> {
+    // Another process may have written the marker, and not yet synced it.
+    if (this.format() === STORE_FORMAT) return this.files.syncFolder(this.path);
+    const release = await this.lock();
+    try {
       await this.writeMarker();
     } finally {
       release();

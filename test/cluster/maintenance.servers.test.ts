@@ -96,10 +96,10 @@ test('a damaged bucket does not keep the others from being merged', async () => 
   };
   await post('damaged');
   const [id] = await idsIn(cluster, 'main');
-  await cluster.minio.send(`logs/${cluster.prefix}/main/${id}/journal.gz`, { method: 'DELETE' });
+  await cluster.minio.send(`logs/${cluster.prefix}/main/${id}/journal`, { method: 'DELETE' });
   for (const event of ['a', 'b', 'c', 'd']) await post(event);
   await expect.poll(async () => (await cluster.status()).buckets, SLOWLY).toBe(2);
-  expect(node.stderr).toMatch(new RegExp(`${id}/journal.gz`));
+  expect(node.stderr).toMatch(new RegExp(`${id}/journal`));
 });
 
 test('a NATS that is restored from an old backup is not trusted, so the newer buckets stay', async () => {

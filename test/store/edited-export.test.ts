@@ -4,10 +4,10 @@ import { expect, test } from 'vitest';
 import { exportEvents } from '../../src/admin/export.js';
 import { Selection } from '../../src/admin/selection.js';
 import { importStore } from '../../src/admin/share/import.js';
-import { intactSlices } from '../../src/bucket/v1/slice.js';
 import { open } from '../../src/index.js';
 import { BuildPool } from '../../src/store/write/build-pool.js';
 import { IndexWriter } from '../../src/store/write/index-writer.js';
+import { slicesIn } from '../support/journal-text.js';
 import { commandsIn } from '../support/life-cycle.js';
 import { collect, scratch } from '../support/scratch.js';
 
@@ -52,7 +52,8 @@ async function exported(query) {
   const other = await open(join(folder, 'other'));
   await importStore(other.folder, tar);
   const bytes = readFileSync(tar);
-  const slices = [...intactSlices(bytes)].map(({ slice }) => `${slice.text}${JSON.stringify(slice.streams)}`);
+  const slices = slicesIn(bytes).map(({ text, streams }) => `${Buffer.from(text)}${JSON.stringify(streams)}`);
+  expect(slices).not.toEqual([]);
   const rows = (query) => collect(other.search(query, { oldestFirst: true }));
   const terms = (await rows('| walklex index=main')).map(({ term }) => term);
   return { count, rows, warnings: selection.warnings, inside: [bytes, ...slices, ...terms].join('\n') };

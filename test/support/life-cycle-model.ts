@@ -8,19 +8,20 @@ import { deleteEvents } from '../../src/admin/delete.js';
 import { freeze, maintain, offload } from '../../src/admin/maintenance.js';
 import { Selection } from '../../src/admin/selection.js';
 import { thaw } from '../../src/admin/thaw.js';
-import { intactSlices } from '../../src/bucket/v1/slice.js';
 import { CatalogWriter } from '../../src/store/catalog/catalog-writer.js';
 import { readSnapshot } from '../../src/store/catalog/snapshot.js';
+import { maintainIfFree } from '../../src/store/maintenance/background.js';
 import { fsck } from '../../src/store/repair/fsck.js';
 import { BuildPool } from '../../src/store/write/build-pool.js';
 import { IndexWriter } from '../../src/store/write/index-writer.js';
+import { unpackInMemory } from '../released/support.js';
+import { journalText } from './journal-text.js';
 import { MemoryDisk } from './memory-disk.js';
 import { memoryStore } from './memory-store.js';
+import { modelLine, RELEASED_LINES, START, WORDS } from './model-lines.mjs';
 import { asText, collect, scratch } from './scratch.js';
 
-const WORDS = ['red', 'green', 'blue', 'grey', 'pink'];
 const SURVIVORS = [[false], [true], [true, false, false]];
-const START = Date.UTC(2026, 2, 14);
 const strictly = {
   onFailure(error) {
     throw error;
@@ -28,8 +29,7 @@ const strictly = {
 };
 
 /** What every journal on a disk says, be it in use, staged, replaced or archived. */
-const textOn = ({ names, bytes }) =>
-  (names ? [...names.values()].map(textOn) : [...intactSlices(bytes)].map(({ slice }) => slice.text)).join('');
+const textOn = ({ names, bytes }) => (names ? [...names.values()].map(textOn).join('') : journalText(bytes));
 
 class World {
   store = memoryStore();
@@ -43,10 +43,15 @@ class World {
     this.remote = remote;
   }
 
+  /** Starts with a store of format 1, whose warm buckets have layout 1. */
+  async mountReleased() {
+    this.mount(await unpackInMemory('layout-1.tar.gz'));
+    this.must = new Set(this.newLines(RELEASED_LINES));
+  }
+
   newLines(count) {
     return Array.from({ length: count }, () => {
-      const n = this.lines++;
-      const line = `${new Date(START + n * 1000).toISOString()} n=${n} ${WORDS[(n >> 2) % WORDS.length]}`;
+      const line = modelLine(this.lines++);
       this.may.add(line);
       return line;
     });
@@ -90,6 +95,14 @@ class World {
       this.settings('');
       return maintain(this.store.folder, strictly);
     },
+    // It is the background's round, which only reports a failure.
+    upgrade: () => async () => {
+      this.settings('[index.main]\nmerge = false');
+      const notices = [];
+      await maintainIfFree(this.store.folder, { onNotice: (notice) => notices.push(notice) });
+      if (notices.length > 0) throw Object.assign(new Error(notices[0]), { code: 'STORE_IO' });
+      expect(this.kinds()).not.toContain('warm 1');
+    },
     cool: (size) => () => {
       this.settings(`[index.main]\nmerge = false\nmax_warm_size = "${size * 100}B"`);
       return maintain(this.store.folder, strictly);
@@ -116,6 +129,11 @@ class World {
       };
     },
   };
+
+  /** Each bucket's state and layout. */
+  kinds() {
+    return readSnapshot(this.store.folder).map(({ bucket: { state, layout = 1 } }) => `${state} ${layout}`);
+  }
 
   /** Frozen buckets excuse a short answer, and so does a deletion or a move under way, but only if it is said. */
   async search(word, { isDirect = false, isQuiet = false } = {}) {
@@ -173,7 +191,7 @@ class World {
     expect(await collect(this.store.search('* | stats count'))).toEqual([{ count: String(this.must.size) }]);
     // A torn header harms no reader, and the next writer mends it.
     await new CatalogWriter(folder.index('main')).recover();
-    await fsck(folder, { onFinding: ({ problem }) => expect.fail(problem) });
+    await fsck(folder, { onFinding: ({ problem, isOutdated }) => isOutdated || expect.fail(problem) });
   }
 
   async step({ name, size, crash }) {
@@ -187,8 +205,10 @@ class World {
       let turn = 0;
       this.mount(files.afterPowerCut(() => crash.survivors[turn++ % crash.survivors.length]));
       await this.search('', { isDirect: true, isQuiet: true });
+      if (this.kinds().some((kind) => kind.endsWith('2')))
+        expect(this.store.files.find('/store/store.json').bytes.toString()).toBe('{"format":2}\n');
     }
-    if (!crash || ['ingest', 'delete', 'repair'].includes(name)) await this.whileSearching(work);
+    if (!crash || ['ingest', 'delete', 'repair', 'upgrade'].includes(name)) await this.whileSearching(work);
     // What a crash left in doubt is settled by what is there now.
     const lines = await this.search('', { isDirect: true, isQuiet: true });
     [this.must, this.may] = [new Set(lines), new Set(lines)];
@@ -196,37 +216,44 @@ class World {
   }
 }
 
-/** Resolves to the states that buckets were seen in. Offloading takes part if `newRemote` gives S3 prefixes. */
-export async function checkLifeCycle({ runs, seed, newRemote = undefined }) {
+/** Resolves to the kinds of bucket that were seen. Offloading takes part if `newRemote` gives S3 prefixes. */
+export async function checkLifeCycle({ runs, seed, isReleased = false, newRemote = undefined }) {
   const names = ['ingest', 'ingest', 'append', 'merge', 'cool', 'freeze', 'thaw', 'delete', 'repair'];
   const step = fc.record({
-    name: fc.constantFrom(...names, ...(newRemote ? ['offload', 'offload'] : [])),
+    name: fc.constantFrom(...names, ...(isReleased ? ['upgrade'] : []), ...(newRemote ? ['offload', 'offload'] : [])),
     size: fc.integer({ min: 1, max: 30 }),
     crash: fc.option(fc.record({ after: fc.nat(110), survivors: fc.array(fc.boolean(), { minLength: 1 }) }), {
       freq: 3,
     }),
   });
-  const states = new Set();
+  const kinds = new Set();
   const property = fc.asyncProperty(fc.array(step, { minLength: 12, maxLength: 16 }), async (steps) => {
     const world = new World(newRemote?.());
-    world.mount(new MemoryDisk());
-    await world.operations.ingest(30)();
+    if (isReleased) await world.mountReleased();
+    else {
+      world.mount(new MemoryDisk());
+      await world.operations.ingest(30)();
+    }
     for (const next of steps) {
       await world.step(next);
-      for (const { bucket } of readSnapshot(world.store.folder)) states.add(bucket.state);
+      for (const kind of world.kinds()) kinds.add(kind);
     }
     await world.expectWhole();
   });
   await fc.assert(property, { numRuns: runs, seed, endOnFailure: true, unbiased: true });
-  return [...states].sort();
+  return [...kinds].sort();
 }
 
 /** Cuts the power at each write of an operation in turn, and resolves to how many writes it makes. */
-export async function checkEachCrash(name, newRemote = undefined) {
+export async function checkEachCrash(name, { isReleased = false, newRemote = undefined } = {}) {
   const before = new World();
-  before.mount(new MemoryDisk());
-  await before.operations.ingest(30)();
-  const history = { freeze: 30, ingest: 10, append: 9 };
+  if (isReleased) await before.mountReleased();
+  else {
+    before.mount(new MemoryDisk());
+    await before.operations.ingest(30)();
+  }
+  // Freezing a bucket of layout 1 does not raise the format, so that is left for the operation to do.
+  const history = isReleased ? { freeze: 10 } : { freeze: 30, ingest: 10, append: 9 };
   for (const [name, size] of Object.entries(history)) await before.step({ name, size });
   for (let after = 0; ; after++) {
     const world = Object.assign(new World(newRemote?.()), {

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { expect } from 'vitest';
 import { open } from '../../src/index.js';
 import { jsonLines, logidx } from './cli.js';
+import { journalText } from './journal-text.js';
 import { asText, logLines, scratch } from './scratch.js';
 
 export const DAYS = ['alpha', 'bravo', 'charlie'].map((tag, day) => logLines(tag, day * 86_400, 200));
@@ -50,10 +50,6 @@ export const filesUnder = (folder) =>
 export function filesHolding(folder, text) {
   return filesUnder(folder).filter((path) => {
     const bytes = readFileSync(path);
-    if (path.endsWith('.tar'))
-      return gunzipSync(bytes.subarray(512, 512 + Number.parseInt(bytes.toString('latin1', 124, 135), 8))).includes(
-        text,
-      );
-    return (path.endsWith('.gz') ? gunzipSync(bytes) : bytes).includes(text);
+    return bytes.includes(text) || journalText(bytes).includes(text);
   });
 }

@@ -11,7 +11,7 @@ import type { SliceInfo } from '../reader.js';
 import { FINAL_BLOCK, MEMBER_START, SUBFIELD_AT, SUBFIELD_ID, TAGS, VERSION } from './slice.js';
 
 /** A slice holds up to this much text, or one larger event. A search inflates whole slices. */
-const SLICE_BYTES = 64 * 1024;
+export const SLICE_BYTES = 64 * 1024;
 const MAX_SUBFIELD_BYTES = 65_000;
 const NO_TEXT = Buffer.alloc(0);
 

@@ -17,8 +17,8 @@ import { CatalogState, type Change } from '../../store/catalog/catalog.js';
 import { type Blobs, blobNamedIn } from '../nats/blobs.js';
 import type { Connection } from '../nats/connection.js';
 
-/** The version of the cluster's commits and queued batches. It is separate from the store's and the buckets'. */
-export const MESSAGE_FORMAT = 1;
+/** A commit of format 2 may name buckets of any layout, which a node that knows only format 1 would misread. */
+const COMMIT_FORMAT = 2;
 
 const STREAM = 'LOGIDX_COMMITS';
 const ANY_SUBJECT = 'logidx.commit.*';
@@ -206,7 +206,7 @@ export class CommitLog {
   private async decode(bytes: Uint8Array | undefined): Promise<Entry[]> {
     if (!bytes) throw this.loss('a part');
     const { format, entries } = JSON.parse((await uninterrupted(() => promisify(gunzip)(bytes))).toString());
-    mustBeOwnFormat(format);
+    mustKnowFormat(format, COMMIT_FORMAT);
     return entries;
   }
 
@@ -218,10 +218,10 @@ export class CommitLog {
   }
 }
 
-export function mustBeOwnFormat(format: number): void {
-  if (format === MESSAGE_FORMAT) return;
+export function mustKnowFormat(format: number, latest: number): void {
+  if (format >= 1 && format <= latest) return;
   throw new LogidxError('STORE_VERSION', {
-    message: `The cluster has format ${format}, and this logidx reads format ${MESSAGE_FORMAT}.`,
+    message: `The cluster has format ${format}, and this logidx reads none after format ${latest}.`,
     remedy: 'Upgrade logidx.',
   });
 }
@@ -231,6 +231,6 @@ function digestOf(data: Uint8Array, headers: MsgHdrs | undefined): string {
 }
 
 function encode(entries: readonly Entry[]): Promise<Buffer> {
-  const text = JSON.stringify({ format: MESSAGE_FORMAT, entries });
+  const text = JSON.stringify({ format: COMMIT_FORMAT, entries });
   return uninterrupted(() => promisify(gzip)(text));
 }

@@ -1,4 +1,4 @@
-/** Applies one index's retention and merges its small buckets, with the same plans and compactor as a store uses. */
+/** Applies one index's retention, and merges and upgrades its buckets, with the plans and compactor of a store. */
 
 import { join } from 'node:path';
 import type { Bucket } from '../../bucket/bucket.js';
@@ -7,6 +7,7 @@ import { errorText } from '../../server/http-error.js';
 import { Compactor, MAINTENANCE_ROLE, type Placement } from '../../store/maintenance/compactor.js';
 import { describeSteps } from '../../store/maintenance/describe-steps.js';
 import { movesFor, planMerges, stepOf } from '../../store/maintenance/maintain.js';
+import { UPGRADE_BYTES_PER_ROUND, upgradeUpTo } from '../../store/maintenance/upgrade-plan.js';
 import type { IndexFolder } from '../../store/store-folder.js';
 import { isDamagedOrArchived } from '../../store/tiers/s3/archived-object.js';
 import type { BuildPool } from '../../store/write/build-pool.js';
@@ -45,9 +46,16 @@ export class IndexMaintenance {
       : [];
     if (expired.length > 0) await compactor.remove(expired.map(({ bucket }) => bucket));
     describeSteps(expired.map((move) => stepOf(name, move))).forEach(warn);
-    const sound = catalog.buckets().filter(({ id }) => !this.unreadable.has(id));
-    for (const group of await planMerges(catalog, settings, false, sound))
-      await compactor.rewrite(compactor.buckets(group), { onUnreadable: (bucket, error) => this.skip(bucket, error) });
+    const sound = (): Bucket[] => catalog.buckets().filter(({ id }) => !this.unreadable.has(id));
+    for (const group of await planMerges(catalog, settings, false, sound())) await this.rewrite(group);
+    await upgradeUpTo(UPGRADE_BYTES_PER_ROUND, sound(), (bucket) => this.rewrite([bucket]));
+  }
+
+  /** Resolves to false if one of the buckets cannot be read. */
+  private async rewrite(buckets: readonly Bucket[]): Promise<boolean> {
+    const { compactor } = this;
+    const onUnreadable = (bucket: Bucket, error: unknown): void => this.skip(bucket, error);
+    return (await compactor.rewrite(compactor.buckets(buckets), { onUnreadable })).length > 0;
   }
 
   private skip({ id }: Bucket, error: unknown): void {

@@ -8,9 +8,12 @@ import type { MsgHdrs } from '@nats-io/transport-node';
 import { LogidxError, reasonOf } from '../../base/errors.js';
 import type { Batch } from '../../server/intake/batch.js';
 import type { IdempotencyKey } from '../../wire/hec.js';
-import { MESSAGE_FORMAT, mustBeOwnFormat } from '../catalog/commit-log.js';
+import { mustKnowFormat } from '../catalog/commit-log.js';
 import { type Blobs, blobNamedIn, type Payload } from '../nats/blobs.js';
 import type { Connection } from '../nats/connection.js';
+
+/** The version of the queued batches. It is separate from that of the commits. */
+const BATCH_FORMAT = 1;
 
 const SENDER_HEADER = 'Logidx-Sender';
 const NUMBER_HEADER = 'Logidx-Number';
@@ -167,13 +170,13 @@ export class Queue {
       .catch((error: unknown) => {
         throw unreadable(streamOf(partition), position.sequence, error);
       });
-    mustBeOwnFormat(format);
+    mustKnowFormat(format, BATCH_FORMAT);
     return batches;
   }
 }
 
 export function encodeBatches(batches: readonly Batch[]): Promise<Buffer> {
-  return promisify(gzip)(serialize({ format: MESSAGE_FORMAT, batches }), { level: constants.Z_BEST_SPEED });
+  return promisify(gzip)(serialize({ format: BATCH_FORMAT, batches }), { level: constants.Z_BEST_SPEED });
 }
 
 function storedMessage(subject: string, position: Position, data: Uint8Array, headers?: MsgHdrs): StoredMessage {

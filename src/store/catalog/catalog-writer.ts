@@ -8,9 +8,9 @@
 import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
 import { isDiskFull, readWholeFile, replaceFile, unlessMissing, withFile } from '../../base/file-system.js';
-import { BUCKET_ID } from '../../bucket/bucket.js';
+import { BUCKET_ID, type Bucket, needsFormat2 } from '../../bucket/bucket.js';
 import { waitForLock } from '../locks/wait-for-lock.js';
-import type { IndexFolder } from '../store-folder.js';
+import { type IndexFolder, StoreFolder } from '../store-folder.js';
 import type { Catalog, Change, CheckpointChanges, Commit } from './catalog.js';
 import { areSlotsIntact, decodeHeader, encodeRecord, encodeSlot, HEADER_BYTES, slotPosition } from './catalog-file.js';
 import { CATALOG, CatalogReader, SPARE_CATALOG } from './catalog-reader.js';
@@ -22,6 +22,8 @@ export const GRACE_MILLISECONDS = 5 * 60_000;
 const COMPACTION_SLACK_BYTES = 64 * 1024;
 
 export class CatalogWriter extends CatalogReader implements Catalog {
+  private hasRaisedFormat = false;
+
   constructor(index: IndexFolder) {
     super(index, true);
   }
@@ -62,7 +64,15 @@ export class CatalogWriter extends CatalogReader implements Catalog {
     });
   }
 
-  commit({ checkpoints = [], stagedIn, ...change }: Commit): Promise<void> {
+  /** Gives the store the format that the buckets need. Call it before a commit names them or their locations. */
+  async raiseFormatFor(buckets: readonly Bucket[]): Promise<void> {
+    if (this.hasRaisedFormat || !buckets.some(needsFormat2)) return;
+    await new StoreFolder(this.index.files, this.index.storePath).raiseFormat();
+    this.hasRaisedFormat = true;
+  }
+
+  async commit({ checkpoints = [], stagedIn, ...change }: Commit): Promise<void> {
+    await this.raiseFormatFor(change.put ?? []);
     return this.locked(async () => {
       const { files } = this.index;
       const gone = change.retire?.find(([id]) => !this.bucket(id));

@@ -9,9 +9,10 @@ import { readIdentity } from '../ownership/identity.js';
 import type { IndexFolder, StoreFolder } from '../store-folder.js';
 import { describeSteps } from './describe-steps.js';
 import { withMaintenanceLockIfFree } from './lock.js';
-import { type MaintenanceStep, maintainIndex, needsCleanUp, planSteps } from './maintain.js';
+import { type MaintenanceStep, maintainIndex, needsCleanUp, planSteps, upgradeIndex } from './maintain.js';
 import { settingsOf } from './policy.js';
 import { failureNotice, runRounds, type Schedule } from './scheduler.js';
+import { UPGRADE_BYTES_PER_ROUND } from './upgrade-plan.js';
 
 export interface BackgroundOptions {
   /** By default, every index. */
@@ -64,6 +65,7 @@ async function maintainIndexIfFree(
     if (hidden.length > 0)
       for (const line of [...hidden, ...compactor.placement.garbage.describeLeftovers()]) onNotice?.(line);
     for (const line of compactor.placement.describeRedirects()) onNotice?.(line);
+    await upgradeIndex(compactor, UPGRADE_BYTES_PER_ROUND, { signal, onFailure });
   });
 }
 

@@ -1,15 +1,16 @@
 /**
  * Lets the commands that free space run on a full disk. When a write to the store's disk runs out of space, files that
  * can be made again are removed until it succeeds: the cache, then lexicons, then filters, then the spare catalog. The
- * lexicons and filters wait in memory, and are put back at the end.
+ * lexicons and filters wait in memory, where the command can still read them, and are put back at the end.
  *
  * Invariant: the journals and the catalog stay, so searches stay right meanwhile, and after a crash `fsck --repair`
- * rebuilds what is missing.
+ * rewrites the buckets that lack a file.
  */
 
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { LogidxError, systemCode } from '../../base/errors.js';
-import { type FileSystem, isDiskFull, readWholeFile, replaceFile } from '../../base/file-system.js';
+import { type FileSystem, isDiskFull, type OpenFile, readWholeFile, replaceFile } from '../../base/file-system.js';
+import { diskBytesOf } from '../../bucket/bucket.js';
 import { fileNames } from '../../bucket/layouts.js';
 import { CatalogReader, SPARE_CATALOG } from '../catalog/catalog-reader.js';
 import { existingFolderAbove } from '../probe.js';
@@ -19,6 +20,7 @@ import { MAINTENANCE_LOCK } from './lock.js';
 
 /** Several times the largest bucket. If this is not enough, something else is taking the space as it comes free. */
 const MAX_BORROWED_BYTES = 128 * 1024 * 1024;
+const UNFINISHED_ARCHIVE = '.tar.new';
 
 /** `work` is given the same store, on a file system whose writes free the space that they need. */
 export async function withBorrowedSpace<T>(
@@ -42,9 +44,11 @@ class Lender {
     const { files } = store;
     this.files = {
       open: (path, mode) => {
+        const loan = mode === 'read' && this.loans.find(({ folder, name }) => join(folder, name) === join(path));
+        if (loan) return lentFile(loan.bytes);
         const file = this.withSpace(path, () => files.open(path, mode));
         const write = file.write.bind(file);
-        file.write = (position, bytes) => this.withSpace(path, () => write(position, bytes));
+        file.write = (position, bytes) => this.withSpace(path, () => write(position, bytes), bytes.length);
         return file;
       },
       makeFolder: (path) => this.withSpace(path, () => files.makeFolder(path)),
@@ -80,8 +84,7 @@ class Lender {
     const { files } = index;
     files.remove(join(index.path, 'staging', MAINTENANCE_ROLE));
     const catalog = new CatalogReader(index).refresh();
-    // The latest loans come first, since a bucket that was reindexed may have lent the same file twice.
-    for (const { id, folder, name, bytes } of this.loans.toReversed()) {
+    for (const { id, folder, name, bytes } of this.loans) {
       const bucket = folder === index.bucketPath(id) ? catalog.bucket(id) : undefined;
       if (!bucket || (bucket.home && fileNames('index').includes(name)) || files.stat(join(folder, name))) continue;
       await replaceFile(files, folder, name, bytes).catch((error) => {
@@ -91,12 +94,12 @@ class Lender {
     }
   }
 
-  private withSpace<T>(path: string, write: () => T): T {
+  private withSpace<T>(path: string, write: () => T, bytes = 0): T {
     for (;;) {
       try {
         return write();
       } catch (error) {
-        if (!isDiskFull(error) || !this.isOnSameDisk(path) || !this.freeSpace(path)) throw error;
+        if (!isDiskFull(error) || !this.isOnSameDisk(path) || !this.freeSpace(path, bytes)) throw error;
       }
     }
   }
@@ -108,8 +111,16 @@ class Lender {
     return deviceOf(existingFolderAbove(files, path)) === deviceOf(join(this.store.path, 'indexes'));
   }
 
+  /** An archive can take more space than freezing its bucket frees. A loan for it could never be returned. */
+  private outgrowsItsBucket(path: string, bytes: number): boolean {
+    if (!path.endsWith(UNFINISHED_ARCHIVE)) return false;
+    const catalog = new CatalogReader(this.store.index(basename(dirname(path)))).refresh();
+    const bucket = catalog.bucket(basename(path, UNFINISHED_ARCHIVE));
+    return bucket !== undefined && bytes > diskBytesOf(bucket) - (bucket.lexicon?.filterBytes ?? 0);
+  }
+
   /** Returns false if there is nothing left to remove. */
-  private freeSpace(forPath: string): boolean {
+  private freeSpace(forPath: string, forBytes: number): boolean {
     const { files, path } = this.store;
     const canGo = (file: string): boolean => !forPath.startsWith(file) && files.stat(file) !== undefined;
     const removed = (file: string): boolean => {
@@ -118,6 +129,7 @@ class Lender {
       return true;
     };
     if (removed(join(path, CACHE_FOLDER))) return true;
+    if (this.outgrowsItsBucket(forPath, forBytes)) return false;
     if (this.loans.reduce((sum, { bytes }) => sum + bytes.length, 0) >= MAX_BORROWED_BYTES) return false;
     const indexes = this.store.indexes();
     for (const name of fileNames('index', 'filter')) {
@@ -133,6 +145,20 @@ class Lender {
     }
     return indexes.some(removeSpare);
   }
+}
+
+function lentFile(bytes: Buffer): OpenFile {
+  const refuse = (): never => {
+    throw new Error('A lent file is open only for reading.');
+  };
+  return {
+    size: () => bytes.length,
+    read: (position, length) => bytes.subarray(position, position + length),
+    write: refuse,
+    truncate: refuse,
+    sync: refuse,
+    close() {},
+  };
 }
 
 /** The next commit that has enough space writes the spare again. */

@@ -12,17 +12,21 @@ import type { EventId, Events } from '../../event/events.js';
 import type { Catalog, Commit } from '../catalog/catalog.js';
 import { bucketsOf, isHidden, type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import type { IndexFolder } from '../store-folder.js';
+import type { Destination } from '../tiers/locations.js';
 import type { BuildPool } from '../write/build-pool.js';
 
 /** The name of the compactor's staging folder. */
 export const MAINTENANCE_ROLE = 'upkeep';
 
-/** Where a compactor's new buckets go: a store's tiers, or a cluster's S3 prefix. `old` are those that they replace. */
+/**
+ * Where a compactor's new buckets go: a store's tiers, or a cluster's S3 prefix. `old` are those that they replace, and
+ * `to` is their tier, if that is to change.
+ */
 export interface Placement {
   /** Builds buckets of the events in a staging folder. */
-  build(pool: BuildPool, events: Events, old: readonly Bucket[]): Promise<Staged[]>;
+  build(pool: BuildPool, events: Events, old: readonly Bucket[], to?: Destination): Promise<Staged[]>;
   /** Makes staged buckets durable where they will stay. */
-  place(staged: readonly Staged[], old: readonly Bucket[]): Promise<PendingCommit>;
+  place(staged: readonly Staged[], old: readonly Bucket[], to?: Destination): Promise<PendingCommit>;
   /** Prepares for buckets to be removed with nothing in their place. */
   release(old: readonly Bucket[]): PendingCommit;
 }
@@ -41,6 +45,8 @@ export interface PendingCommit extends Commit {
 export interface RewriteOptions {
   /** Picks events to leave out, besides the tombstoned ones. */
   readonly drop?: EventTest;
+  /** By default, the new buckets go where the first of the old ones is. */
+  readonly to?: Destination;
   /** Takes the error of each bucket that cannot be read. If it does not throw, the rewrite ends with no change. */
   onUnreadable?(bucket: Bucket, error: unknown): void;
 }
@@ -69,7 +75,7 @@ export class Compactor<C extends Catalog = Catalog, P extends Placement = Placem
   /** Replaces buckets by new ones that hold the same events, except for the tombstoned ones. */
   async rewrite(
     inputs: readonly StoredBucket[],
-    { drop, onUnreadable }: RewriteOptions = {},
+    { drop, to, onUnreadable }: RewriteOptions = {},
   ): Promise<readonly Bucket[]> {
     const merger = this.newMerger();
     const old = inputs.map(({ bucket }) => bucket);
@@ -88,15 +94,21 @@ export class Compactor<C extends Catalog = Catalog, P extends Placement = Placem
         isWhole = false;
       });
     }
-    return isWhole ? this.replace(old, merger.inOrder(), dropped) : [];
+    return isWhole ? this.replace(old, merger.inOrder(), dropped, to) : [];
   }
 
   /** Puts events in the place of some buckets, or of none. `dropped` are the tombstones that this makes needless. */
-  async replace(old: readonly Bucket[], events: Events, dropped?: readonly EventId[]): Promise<readonly Bucket[]> {
+  async replace(
+    old: readonly Bucket[],
+    events: Events,
+    dropped?: readonly EventId[],
+    to?: Destination,
+  ): Promise<readonly Bucket[]> {
     const arrived = old[0] && old.reduce((last, bucket) => Math.max(last, bucket.arrived ?? 0), 0);
-    const built = await this.placement.build(this.pool, events, old);
-    const staged = built.map((one) => ({ ...one, bucket: { ...one.bucket, arrived, isThawed: old[0]?.isThawed } }));
-    return this.commit(old, await this.placement.place(staged, old), dropped);
+    const isThawed = to ? to.state === 'warm' || undefined : old[0]?.isThawed;
+    const built = await this.placement.build(this.pool, events, old, to);
+    const staged = built.map((one) => ({ ...one, bucket: { ...one.bucket, arrived, isThawed } }));
+    return this.commit(old, await this.placement.place(staged, old, to), dropped);
   }
 
   async remove(old: readonly Bucket[]): Promise<void> {

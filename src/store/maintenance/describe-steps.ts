@@ -7,6 +7,7 @@ import type { MaintenanceStep } from './maintain.js';
 
 const VERBS: Readonly<Record<MaintenanceStep['action'], readonly [done: string, planned: string]>> = {
   merge: ['Merged', 'Would merge'],
+  upgrade: ['Upgraded', 'Would upgrade'],
   delete: ['Deleted', 'Would delete'],
   warm: ['Thawed', 'Would thaw'],
   cold: ['Moved to cold', 'Would move to cold'],

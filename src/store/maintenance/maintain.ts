@@ -1,4 +1,4 @@
-/** Merges one index's small buckets and applies its settings, or only plans what that would do. */
+/** Merges one index's small buckets, applies its settings and upgrades old layouts, or only plans what that would do. */
 
 import { LogidxError } from '../../base/errors.js';
 import type { FileSystem } from '../../base/file-system.js';
@@ -16,13 +16,15 @@ import { mayHoldAny, sharesOfAllSources } from '../read/source-events.js';
 import { type Destination, FolderError } from '../tiers/locations.js';
 import { ArchivedObject } from '../tiers/s3/archived-object.js';
 import { MergePlanner } from './merge-plan.js';
+import { moveBucket } from './move.js';
 import { type Move, planMoves } from './policy.js';
 import type { StoreCompactor } from './store-placement.js';
-import { dropTombstoned, isWithinReach, moveBucket } from './tombstones.js';
+import { dropTombstoned, isWithinReach } from './tombstones.js';
+import { planUpgrades, upgradeUpTo } from './upgrade-plan.js';
 
 export interface MaintenanceStep {
   readonly index: string;
-  readonly action: 'merge' | 'delete' | Destination['state'];
+  readonly action: 'merge' | 'upgrade' | 'delete' | Destination['state'];
   readonly buckets: readonly Bucket[];
   readonly reason?: string;
 }
@@ -43,10 +45,14 @@ export async function planSteps(
   const index = catalog.index.name;
   const groups = await planMerges(catalog, settings, isEager);
   const merged = new Set(groups.flat());
-  const after = [...catalog.buckets().filter((bucket) => !merged.has(bucket)), ...groups.map(asIfMerged)];
+  const unmerged = catalog.buckets().filter((bucket) => !merged.has(bucket));
+  const moves = movesFor([...unmerged, ...groups.map(asIfMerged)], settings);
+  const moved = new Set(moves.map(({ bucket }) => bucket));
+  const upgrades = planUpgrades(unmerged.filter((bucket) => !moved.has(bucket)));
   return [
     ...groups.map((buckets): MaintenanceStep => ({ index, action: 'merge', buckets })),
-    ...movesFor(after, settings).map((move) => stepOf(index, move)),
+    ...moves.map((move) => stepOf(index, move)),
+    ...upgrades.map((bucket): MaintenanceStep => ({ index, action: 'upgrade', buckets: [bucket] })),
   ];
 }
 
@@ -77,6 +83,18 @@ export async function maintainIndex(
   }
   await attempt(compactor, progress, undefined, () => dropTombstoned(compactor, isWithinReach));
   await applyMoves(compactor, movesFor(catalog.refresh().buckets(), settings), progress);
+}
+
+/** Rewrites warm buckets of an older layout. It goes on past a damaged one, and throws any other error. */
+export function upgradeIndex(compactor: StoreCompactor, maxBytes: number, progress: Progress): Promise<void> {
+  const onFailure = (error: LogidxError): void => {
+    if (!isUnreadable(error)) throw error;
+    progress.onFailure(error);
+  };
+  return upgradeUpTo(maxBytes, compactor.catalog.refresh().buckets(), (bucket) => {
+    const step: MaintenanceStep = { index: compactor.index.name, action: 'upgrade', buckets: [bucket] };
+    return attempt(compactor, { ...progress, onFailure }, step, () => compactor.rewrite(compactor.buckets([bucket])));
+  });
 }
 
 export async function applyMoves(compactor: StoreCompactor, moves: readonly Move[], progress: Progress): Promise<void> {

@@ -7,10 +7,12 @@
 
 import { dirname, join } from 'node:path';
 import { isDiskFull, writeSynced } from '../../base/file-system.js';
-import { type Bucket, isFrozen } from '../../bucket/bucket.js';
+import { archiveJournal } from '../../bucket/archive-journal.js';
+import type { Bucket, BucketState } from '../../bucket/bucket.js';
 import { BucketBuilder } from '../../bucket/builder.js';
-import { readBuilt, readContents, syncBuilt, writeContents } from '../../bucket/contents.js';
-import { withRole } from '../../bucket/files.js';
+import { intactFiles, readBuilt, readContents, syncBuilt, writeContents } from '../../bucket/contents.js';
+import { FolderReader, memoryReader, withRole } from '../../bucket/files.js';
+import { openBucket } from '../../bucket/layouts.js';
 import type { Events } from '../../event/events.js';
 import { CatalogWriter } from '../catalog/catalog-writer.js';
 import { type StoredBucket, withBucket } from '../catalog/snapshot.js';
@@ -55,8 +57,8 @@ export class StorePlacement implements Placement {
     this.garbage = new GarbageCollector(catalog, ownership);
   }
 
-  /** If the disk is full, a deletion still goes ahead, by writing only the new journal before its commit. */
-  async build(pool: BuildPool, events: Events, old: readonly Bucket[]): Promise<Staged[]> {
+  /** If the disk is full, a rewrite that frees space still goes ahead, by writing only its journal before the commit. */
+  async build(pool: BuildPool, events: Events, old: readonly Bucket[], to?: Destination): Promise<Staged[]> {
     const { staging } = this;
     const { files } = this.index;
     try {
@@ -64,32 +66,38 @@ export class StorePlacement implements Placement {
       for (const bucket of buckets) await syncBuilt(files, join(staging, bucket.id), bucket);
       return buckets.map((bucket) => ({ bucket }));
     } catch (error) {
-      // Only a deletion is sure to free more space than it takes.
-      if (!isDiskFull(error) || old.length !== 1 || events.count >= old[0].events) throw error;
+      if (!isDiskFull(error)) throw error;
+      for (const id of files.list(staging)) files.remove(join(staging, id));
+      // Only a deletion, or a move out of the warm tier, is sure to free more space than it takes.
+      if (old.length !== 1 || (to ? to.state === 'warm' : events.count >= old[0].events)) throw error;
     }
-    for (const id of files.list(staging)) files.remove(join(staging, id));
     const encoded = new BucketBuilder(files).buildInMemory({ events, folder: staging });
     for (const { bucket, contents } of encoded) {
       const folder = join(staging, bucket.id);
       files.makeFolder(folder);
-      if (!old[0].home) await writeSynced(files, join(folder, contents[0].name), contents[0].bytes);
+      if (!to && !old[0].home) await writeSynced(files, join(folder, contents[0].name), contents[0].bytes);
       await files.syncFolder(folder);
     }
     return encoded.map(({ bucket, contents }) => ({ bucket, unwritten: contents }));
   }
 
-  /** The new buckets go to the tier and the folder of the first of the old ones. */
-  async place(staged: readonly Staged[], old: readonly Bucket[]): Promise<PendingCommit> {
+  /** With no destination, the new buckets go to the tier and the folder of the first of the old ones. */
+  async place(staged: readonly Staged[], old: readonly Bucket[], to?: Destination): Promise<PendingCommit> {
     const { index } = this;
     const [first] = old;
+    await this.catalog.raiseFormatFor(staged.map(({ bucket }) => bucket));
     const put: Bucket[] = [];
-    for (const one of staged) put.push(first?.home ? await this.placeBeside(one, first.home, old) : one.bucket);
+    for (const one of staged) {
+      const { id } = one.bucket;
+      const named = to ? locationFor(index, id, to) : first?.home?.replace(first.id, id);
+      put.push(named ? await this.placeAt(one, (to ?? first).state, named, old) : one.bucket);
+    }
     const afterCommit = async (): Promise<void> => {
-      for (const { bucket, unwritten } of staged) {
+      for (const [i, { unwritten }] of staged.entries()) {
         if (!unwritten) continue;
         await this.catalog.removeRetired(first.id);
-        const rest = first.home ? withRole(unwritten, 'filter') : withRole(unwritten, 'index', 'filter');
-        await writeContents(index.files, index.bucketPath(bucket.id), rest);
+        const rest = put[i].home ? withRole(unwritten, 'filter') : withRole(unwritten, 'index', 'filter');
+        await writeContents(index.files, index.bucketPath(put[i].id), rest);
       }
       await this.garbage.collect();
     };
@@ -104,31 +112,30 @@ export class StorePlacement implements Placement {
   }
 
   /**
-   * Moves a bucket, which keeps its id. With no destination, the bucket's index and filter are rebuilt, and it moves
-   * only if this store would not have put it where it is: for example, a copy's bucket among its original's.
+   * Moves a bucket, which keeps its id. With no destination, its copy is written again, and it moves only if this store
+   * would not have put it where it is: for example, a copy's bucket among its original's. Resolves to false, with no
+   * change, if the bucket lacks an intact index or filter that it would need there.
    */
-  async move(stored: StoredBucket, to?: Destination): Promise<void> {
+  async move(stored: StoredBucket, to?: Destination): Promise<boolean> {
     const { index, catalog, ownership } = this;
     const old = stored.bucket;
-    const { bucket, contents } = await withBucket(index.files, stored, (reader) => readContents(reader, !to));
-    const isThawed = (isFrozen(old) && to?.state === 'warm') || undefined;
+    const { state } = to ?? old;
+    const encoded = await withBucket(index.files, stored, async (reader) =>
+      state === 'frozen' ? (await intactFiles(reader, 'filter')) && archiveJournal(reader) : readContents(reader),
+    );
+    if (!encoded) return false;
     const isMoving = to !== undefined || movedLocationsOf(index, [old]).some((at) => ownership.ownLocation(at) !== at);
     const named = to ? locationFor(index, old.id, to) : old.home;
     const home = named && isMoving ? await this.ownLocation(named) : named;
-    const moved: Bucket = { ...bucket, ...(to && { state: to.state, isThawed }), home };
+    const moved: Bucket = { ...encoded.bucket, ...(to && { isThawed: undefined }), state, home };
     const locations = isMoving ? locationsOf(index, moved) : [];
-    if (!old.isAttached) {
-      await prepareLocation(index, moved, catalog.buckets());
-      if (isMoving) await catalog.commit({ litter: locations });
-      await writeCopy(index, moved, contents);
-    }
-    if (bucket !== old) {
-      index.files.makeFolder(stored.folder);
-      await writeContents(index.files, stored.folder, withRole(contents, 'filter'));
-    }
+    await prepareLocation(index, moved, catalog.buckets());
+    if (isMoving) await catalog.commit({ litter: locations });
+    await writeCopy(index, moved, encoded.contents);
     await catalog.commit({ put: [moved], litter: isMoving ? locationsOf(index, old) : undefined, clear: locations });
     if (!isMoving) await writeManifest(index.files, stored.folder, moved);
     await this.garbage.collect();
+    return true;
   }
 
   describeRedirects(): string[] {
@@ -146,19 +153,23 @@ export class StorePlacement implements Placement {
     return location;
   }
 
-  /** Moves all of a staged bucket but its filter next to `neighbour`, the location of the first old bucket. */
-  private async placeBeside(staged: Staged, neighbour: string, old: readonly Bucket[]): Promise<Bucket> {
+  /** Moves all of a staged bucket but its filter to a location in another tier than the warm one. */
+  private async placeAt(staged: Staged, state: BucketState, named: string, old: readonly Bucket[]): Promise<Bucket> {
     const { index, catalog } = this;
-    const [first] = old;
-    const home = await this.ownLocation(neighbour.replace(first.id, staged.bucket.id));
-    if (dirname(home) !== dirname(neighbour)) await prepareLocation(index, { ...first, home }, catalog.buckets());
-    const bucket: Bucket = { ...staged.bucket, state: first.state, home };
-    const folder = join(this.staging, bucket.id);
-    const contents = staged.unwritten ?? readBuilt(index.files, folder, bucket);
+    const home = await this.ownLocation(named);
+    const folder = join(this.staging, staged.bucket.id);
+    const built = {
+      bucket: staged.bucket,
+      contents: staged.unwritten ?? readBuilt(index.files, folder, staged.bucket),
+    };
+    const journal = memoryReader(built.contents[0].bytes, new FolderReader(index.files, folder));
+    const encoded = state === 'frozen' ? await archiveJournal(openBucket(journal, built.bucket)) : built;
+    const bucket: Bucket = { ...encoded.bucket, state, home };
+    if (dirname(home) !== dirname(old[0].home ?? '')) await prepareLocation(index, bucket, catalog.buckets());
     const replaces = old.map(({ id }) => id);
     await catalog.commit({ litter: locationsOf(index, bucket) });
-    await writeCopy(index, bucket, contents, replaces);
-    for (const { name } of withRole(contents, 'journal', 'index')) index.files.remove(join(folder, name));
+    await writeCopy(index, bucket, encoded.contents, replaces);
+    for (const { name } of withRole(built.contents, 'journal', 'index')) index.files.remove(join(folder, name));
     await writeManifest(index.files, folder, bucket);
     return bucket;
   }

@@ -4,10 +4,8 @@ import { isFrozen, isRewritable } from '../../bucket/bucket.js';
 import type { EventTest } from '../../bucket/merger.js';
 import { IdSet } from '../../event/id-set.js';
 import { isHidden, type StoredBucket } from '../catalog/snapshot.js';
-import type { Destination } from '../tiers/locations.js';
 import type { Compactor } from './compactor.js';
 import { idsIn } from './held-ids.js';
-import type { StoreCompactor } from './store-placement.js';
 
 /** Routine maintenance leaves frozen buckets alone, since their archives may be offline. */
 export const isWithinReach = ({ bucket }: StoredBucket): boolean => isRewritable(bucket) && !isFrozen(bucket);
@@ -24,14 +22,7 @@ export async function dropTombstoned(compactor: Compactor, isWanted: (stored: St
   if (settle.length > 0) await compactor.catalog.commit({ settle });
 }
 
-/** Drops tombstoned events first, since a store that attaches or unpacks the bucket does not get the tombstones. */
-export async function moveBucket(compactor: StoreCompactor, stored: StoredBucket, to: Destination): Promise<void> {
-  if (!(await holdsTombstoned(compactor, stored))) return compactor.placement.move(stored, to);
-  for (const bucket of await compactor.rewrite([stored]))
-    await compactor.placement.move({ ...stored, bucket, folder: compactor.index.bucketPath(bucket.id) }, to);
-}
-
-async function holdsTombstoned({ index }: Compactor, stored: StoredBucket): Promise<boolean> {
+export async function holdsTombstoned({ index }: Compactor, stored: StoredBucket): Promise<boolean> {
   if (stored.tombstones.length === 0) return false;
   const isTombstoned: EventTest = (slice, i) => isHidden(stored, slice.writers[i], slice.sequences[i]);
   return (await idsIn(index.files, stored, isTombstoned)).size > 0;

@@ -7,6 +7,8 @@ import { eventsOfSource, type FoundEvent, sharesOfSource } from './source-events
 
 /** Enough for a binary search, and for the slices around what it finds. */
 const MAX_OPEN_SLICES = 32;
+/** A slice of layout 2 can hold megabytes of text. */
+const MAX_OPEN_BYTES = 8 * 1024 * 1024;
 
 interface RunSlice {
   readonly stored: StoredBucket;
@@ -118,7 +120,8 @@ export class SourceRun {
     if (!open) {
       const slice = await withBucket(this.files, part.stored, (reader) => readSlice(reader, part.info));
       open = { slice, events: eventsOfSource(slice, this.sourceId) };
-      if (this.opened.size >= MAX_OPEN_SLICES) this.opened.clear();
+      const bytes = [...this.opened.values()].reduce((sum, other) => sum + other.slice.rawBytes, 0);
+      if (this.opened.size >= MAX_OPEN_SLICES || bytes >= MAX_OPEN_BYTES) this.opened.clear();
       this.opened.set(part, open);
     }
     return open;

@@ -10,11 +10,14 @@ import { CatalogReader } from '../catalog/catalog-reader.js';
 import { bucketsOf, type StoredBucket } from '../catalog/snapshot.js';
 import { lockRole } from '../locks/role-lock.js';
 import { type CompactorOf, withMaintenanceLock } from '../maintenance/lock.js';
+import { moveBucket } from '../maintenance/move.js';
 import type { StoreCompactor } from '../maintenance/store-placement.js';
 import { type IndexFolder, STORE_MARKER, type StoreFolder } from '../store-folder.js';
+import { writeManifest } from '../tiers/locations.js';
 import { emptyCache } from '../tiers/s3/store-cache.js';
 import { type BucketProblems, checkBucket } from './check-bucket.js';
 import { checkCatalog, rebuildCatalog } from './rebuild-catalog.js';
+import { refetchFilter } from './refetch-filter.js';
 import { relocate } from './relocate.js';
 import { salvage } from './salvage.js';
 
@@ -155,8 +158,13 @@ async function repairBucket(
   const refuse = (remedy: string): never => {
     throw new LogidxError('BUCKET_DAMAGED', { message: messages.join(' '), remedy });
   };
-  const isOwnProblem = messages.every((message) => message.startsWith(folder)) && hasCurrentTerms(bucket);
-  if (bucket.isAttached && !isOwnProblem) refuse('It belongs to another store. Repair that one, and attach it again.');
+  if (bucket.isAttached) {
+    const { files } = compactor.index;
+    if (!messages.every((message) => message.startsWith(folder)) || !(await refetchFilter(files, stored)))
+      refuse('It belongs to another store. Repair that one, and attach it again.');
+    await writeManifest(files, folder, bucket);
+    return 'Fetched it again.';
+  }
   if (kind === 'rebuildable') return rebuildIndex(compactor, stored);
   if (kind === 'journal-missing') {
     const home = await relocate(compactor, stored);
@@ -178,7 +186,8 @@ async function repairBucket(
 }
 
 async function rebuildIndex(compactor: StoreCompactor, stored: StoredBucket): Promise<string> {
-  // Other rules give other bytes, which must not take the place of those that a search or a cache holds part of.
-  await (isOutdated(stored.bucket) ? compactor.rewrite([stored]) : compactor.placement.move(stored));
+  const { bucket } = stored;
+  if (isRemote(bucket)) await refetchFilter(compactor.index.files, stored);
+  await (isOutdated(bucket) && !isRemote(bucket) ? compactor.rewrite([stored]) : moveBucket(compactor, stored));
   return 'Rebuilt from the journal.';
 }

@@ -2,6 +2,7 @@
 
 import { readConfig } from '../../config/config.js';
 import type { StoredBucket } from '../catalog/snapshot.js';
+import { moveBucket } from '../maintenance/move.js';
 import { coldDestination, frozenDestination, settingsOf } from '../maintenance/policy.js';
 import type { StoreCompactor } from '../maintenance/store-placement.js';
 import { copyIdIn, locationInCopy } from '../ownership/copy-folder.js';
@@ -22,6 +23,6 @@ export async function relocate(compactor: StoreCompactor, stored: StoredBucket):
   const problems = await checkBucket(index.files, moved, false);
   if (problems && problems.kind !== 'rebuildable') return undefined;
   await catalog.commit({ put: [moved.bucket], clear: [home] });
-  await (problems ? compactor.placement.move(moved) : writeManifest(index.files, stored.folder, moved.bucket));
+  await (problems ? moveBucket(compactor, moved) : writeManifest(index.files, stored.folder, moved.bucket));
   return resolveLocation(index.storePath, home);
 }

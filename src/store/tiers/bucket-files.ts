@@ -1,9 +1,10 @@
 /**
- * Reads a stored bucket's files, wherever they are. A bucket that moves keeps its id and its bytes, and leaves a
- * manifest with its new location. So a search that began before the move follows it there.
+ * Reads a stored bucket's files, wherever they are. A bucket that moves keeps its id, and leaves a manifest with its new
+ * location. So a search that began before the move follows it there, unless freezing has changed its layout.
  */
 
 import { join, resolve } from 'node:path';
+import { LogidxError } from '../../base/errors.js';
 import { type FileSystem, readWholeFile } from '../../base/file-system.js';
 import type { Bucket } from '../../bucket/bucket.js';
 import {
@@ -85,15 +86,21 @@ export class BucketFiles implements RangeReader {
     } catch (error) {
       // Maintenance does not follow: nothing moves while it has the lock, and it must check the catalog's location.
       if (!(error instanceof MissingFile) || isDirect) throw error;
-      this.hasFollowed ??= this.follow();
+      this.hasFollowed ??= this.follow(file);
       if (!this.hasFollowed) throw error;
       return (await (this.opening as Promise<RangeReader>)).read(file, position, length);
     }
   }
 
-  private follow(): boolean {
+  private follow(file: BucketFile): boolean {
     const described = readManifest(this.files, this.stored.folder);
     if (!described || described.home === this.stored.bucket.home) return false;
+    if (described.layout !== this.stored.bucket.layout) {
+      throw new LogidxError('BUCKET_DAMAGED', {
+        message: `${this.pathOf(file)} is gone, because its bucket was frozen during the search.`,
+        remedy: 'Search again.',
+      });
+    }
     this.away?.close();
     this.opening = this.open(described);
     return true;

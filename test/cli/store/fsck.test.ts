@@ -23,13 +23,13 @@ test('fsck fails on damage, and a repair rebuilds a filter, a lexicon and the ca
 test('a repair saves the intact slices of a journal, and keeps the damaged file', async () => {
   const { store, run, ok, found, buckets } = await threeDays();
   const { id, path } = buckets()[1];
-  const bytes = readFileSync(join(path, 'journal.gz'));
+  const bytes = readFileSync(join(path, 'journal'));
   bytes[bytes.length >> 1] ^= 1;
-  writeFileSync(join(path, 'journal.gz'), bytes);
+  writeFileSync(join(path, 'journal'), bytes);
   expect(run('search', 'bravo')).toMatchObject({ status: 2, stderr: expect.stringContaining('logidx fsck') });
   const lost = Number(/Saved 1[78]\d events, and lost (\d+)/.exec(ok('fsck', '--repair'))[1]);
   expect(found()).toHaveLength(600 - lost);
-  expect(readFileSync(join(store, `damaged/main/${id}.journal.gz`))).toEqual(bytes);
+  expect(readFileSync(join(store, `damaged/main/${id}.journal`))).toEqual(bytes);
   expect(run('delete', 'bravo', '--yes').stderr).toContain('A repair set files aside');
 });
 
@@ -58,7 +58,7 @@ test('a repair loses nothing of an archive that was packed again, with its journ
 
 test("another bucket's journal is neither searched nor saved as a bucket's own", async () => {
   const { run, buckets } = await threeDays();
-  const [, second, third] = buckets().map(({ path }) => join(path, 'journal.gz'));
+  const [, second, third] = buckets().map(({ path }) => join(path, 'journal'));
   copyFileSync(second, third);
   for (const flags of [[], ['--scan']])
     expect(run('search', '*', '--earliest', '2026-03-16', ...flags)).toMatchObject({ status: 2, stdout: '' });

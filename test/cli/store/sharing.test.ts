@@ -37,7 +37,7 @@ test('a file that is cut short, damaged or no export is refused, and makes no st
   const { folder, ok } = await threeDays();
   ok('export', '*', '-o', 'all.tar');
   const tar = readFileSync(join(folder, 'all.tar'));
-  const journalAt = tar.indexOf('/journal.gz') & ~511;
+  const journalAt = tar.indexOf('/journal') & ~511;
   const flipped = Buffer.from(tar);
   flipped[journalAt + 600] ^= 1;
   const other = commandsIn(scratch());

@@ -59,7 +59,8 @@ test('buckets that their terms have filled are not merged, since they would only
     const small = [1, 2, 3, 4].map((arrived) => ({ ...full, arrived, rawBytes: 1e6, lexicon: { buildBytes } }));
     return new MergePlanner([large, ...small], true).groups().map(({ length }) => length);
   };
-  expect([1, 0.4, 0.1].map((share) => groupsOf(full.lexicon.buildBytes * share))).toEqual([[], [2, 2], [4]]);
+  const sizes = [full.lexicon.buildBytes, 0.4 * MAX_BUILD_BYTES, 0.1 * MAX_BUILD_BYTES];
+  expect(sizes.map(groupsOf)).toEqual([[], [2, 2], [4]]);
 });
 
 test('an ingest that follows applies the settings each minute', async () => {

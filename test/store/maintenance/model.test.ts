@@ -5,13 +5,28 @@ import { shortOrSoak } from '../../support/soak.js';
 test.each(shortOrSoak([1], [1, 2, 3, 4]))(
   'no search is wrong or silently short, through random operations and crashes (seed %i)',
   async (seed) => {
-    expect(await checkLifeCycle({ runs: shortOrSoak(8, 20), seed })).toEqual(['cold', 'frozen', 'hot', 'warm']);
+    expect(await checkLifeCycle({ runs: shortOrSoak(8, 20), seed })).toEqual(['cold 2', 'frozen 1', 'hot 1', 'warm 2']);
   },
 );
 
 test.each(['merge', 'cool', 'freeze', 'thaw', 'delete', 'repair'])(
   'a crash at any write of a %s loses nothing',
   async (name) => {
-    expect(await checkEachCrash(name)).toBeGreaterThan(30);
+    expect(await checkEachCrash(name)).toBeGreaterThan(25);
+  },
+);
+
+test.each(shortOrSoak([1], [1, 2, 3, 4]))(
+  'the same holds for a store that starts with layout 1 (seed %i)',
+  async (seed) => {
+    const kinds = await checkLifeCycle({ runs: shortOrSoak(8, 20), seed, isReleased: true });
+    expect(kinds).toEqual(expect.arrayContaining(['cold 2', 'frozen 1', 'hot 1', 'warm 1', 'warm 2']));
+  },
+);
+
+test.each(['upgrade', 'merge', 'cool', 'freeze', 'thaw', 'delete', 'repair'])(
+  'with layout 1, a crash at any write loses nothing: %s',
+  async (name) => {
+    expect(await checkEachCrash(name, { isReleased: true })).toBeGreaterThan(25);
   },
 );

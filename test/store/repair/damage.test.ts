@@ -82,7 +82,7 @@ function* damageTo(bytes) {
   yield ['cut short', bytes.subarray(0, bytes.length >> 1)];
 }
 
-test.each(['store.json', 'catalog', 'catalog.spare', 'journal.gz', 'tsidx', 'bloom', 'bucket.json', '.tar'])(
+test.each(['store.json', 'catalog', 'catalog.spare', 'journal', 'journal.gz', 'tsidx', 'bloom', 'bucket.json', '.tar'])(
   'damage to %s gives the right answer or a named error, and a repair saves what is intact',
   async (kind) => {
     const sound = await mixedDisk();

@@ -1,12 +1,12 @@
 import { execFile } from 'node:child_process';
 import { appendFileSync, chownSync, cpSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { attach } from '../../../src/admin/share/attach.js';
 import { clientFor } from '../../../src/store/tiers/s3/s3-client.js';
 import { BIN, environment } from '../../support/cli.js';
 import { afterEachCrash } from '../../support/each-crash.js';
+import { journalText } from '../../support/journal-text.js';
 import { ALL, commandsIn, DAYS, filesHolding, filesUnder, threeDays } from '../../support/life-cycle.js';
 import { checkEachCrash, checkLifeCycle } from '../../support/life-cycle-model.js';
 import { MemoryDisk } from '../../support/memory-disk.js';
@@ -85,8 +85,8 @@ test('another store attaches the prefix, catches up with a deletion, and never w
   expect(filesUnder(owner.store).filter((path) => path.includes('cache'))).toEqual([]);
   const keys = await minio.keys('shared/');
   expect(keys).toHaveLength(12);
-  for (const key of keys.filter((key) => key.endsWith('.gz')))
-    expect(gunzipSync(await bytesAt(key)).includes('n=86401')).toBe(false);
+  const text = (await Promise.all(keys.map(bytesAt))).map(journalText).join('');
+  expect(['n=86400', 'n=86401'].map((word) => text.includes(word))).toEqual([true, false]);
   expect(guest.run('search', 'bravo')).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('attach them again'),
@@ -179,7 +179,7 @@ test('fsck finds damage to each kind of object, and repairs it in place', async 
   expect(run('fsck')).toMatchObject({ status: 2, stdout: expect.stringContaining('3 faults') });
   ok('fsck', '--repair');
   ok('fsck');
-  await flip('journal.gz', 1);
+  await flip('journal', 1);
   expect(run('search', 'bravo').status).toBe(2);
   expect(ok('fsck', '--repair')).toMatch(/Saved 1[78]\d events/);
   expect(found('alpha OR charlie')).toHaveLength(400);
@@ -322,13 +322,13 @@ test.each(['drop', 'fail', 'hang'])('a remote whose requests all %s makes the an
 
 test('no search is wrong or silently short, through random operations, offloads and crashes', async () => {
   let prefixes = 0;
-  const states = await checkLifeCycle({ runs: 12, seed: 3, newRemote: () => `s3://logs/model${prefixes++}` });
-  expect(states).toEqual(['cold', 'frozen', 'hot', 'remote', 'warm']);
+  const kinds = await checkLifeCycle({ runs: 12, seed: 3, newRemote: () => `s3://logs/model${prefixes++}` });
+  expect(kinds).toEqual(['cold 2', 'frozen 1', 'hot 1', 'remote 2', 'warm 2']);
 });
 
 test('a crash at any write of an offload loses nothing', async () => {
   let prefixes = 0;
-  expect(await checkEachCrash('offload', () => `s3://logs/crash${prefixes++}`)).toBeGreaterThan(30);
+  expect(await checkEachCrash('offload', { newRemote: () => `s3://logs/crash${prefixes++}` })).toBeGreaterThan(30);
 });
 
 test('after a crash at any write of an attach, attaching again gives each event once', async () => {

@@ -9,7 +9,7 @@ export function addMoves(program: Command): void {
   const index = ['--index <name>', 'only this index'] as const;
   const zone = ['--tz <zone>', "the zone of a time that names none (default: the machine's)"] as const;
 
-  add('maintain', 'merge small buckets, and move, freeze or delete old ones as logidx.toml says')
+  add('maintain', 'merge and upgrade buckets, and move, freeze or delete old ones as logidx.toml says')
     .option(...index)
     .action(async (flags, command: Command) => (await run()).runMaintain(await storeOf(command), flags));
   add('freeze', 'put old buckets in tar archives, keeping their filters')

@@ -24,9 +24,7 @@ interface MoveFlags {
 }
 
 export function runMaintain({ folder }: Store, flags: MoveFlags): Promise<void> {
-  return reporting(flags, 'There is nothing to do.', (request) =>
-    withBorrowedSpace(folder, (own) => maintain(own, request), warn),
-  );
+  return reporting(flags, 'There is nothing to do.', (request) => maintain(folder, request));
 }
 
 export function runFreeze(store: Store, flags: MoveFlags): Promise<void> {
