@@ -13,7 +13,10 @@ import { systemCode } from '../../../base/errors.js';
 import { type FileSystem, readWholeFile, withFile } from '../../../base/file-system.js';
 import { unlessFailing } from '../../probe.js';
 
-export const CACHE_BLOCK_BYTES = 64 * 1024;
+/** A search reads many short ranges of a journal, so larger blocks would mostly fetch bytes that it does not need. */
+export const CACHE_BLOCK_BYTES = 16 * 1024;
+/** With its header, a block takes one more page of the disk. */
+const SLOT_BYTES = CACHE_BLOCK_BYTES + 4096;
 const DIGEST_AT = 4;
 const BLOCK_AT = DIGEST_AT + 32;
 const SLOTS_PER_KEY = 8;
@@ -26,7 +29,7 @@ export class BlockCache {
     private readonly folder: string,
     maxBytes: number,
   ) {
-    this.slots = Math.floor(maxBytes / (BLOCK_AT + CACHE_BLOCK_BYTES));
+    this.slots = Math.floor(maxBytes / SLOT_BYTES);
   }
 
   get(key: string): Buffer | undefined {
@@ -45,7 +48,11 @@ export class BlockCache {
     const digest = digestOf(key);
     const paths = this.pathsFor(digest);
     if (paths.length === 0) return;
-    const isFree = (path: string): boolean => this.read(path)?.subarray(DIGEST_AT, BLOCK_AT).equals(digest) ?? true;
+    const isFree = (path: string): boolean => {
+      const slot = this.read(path);
+      // A larger slot was left by an earlier release, and is of no use.
+      return !slot || slot.length > SLOT_BYTES || slot.subarray(DIGEST_AT, BLOCK_AT).equals(digest);
+    };
     const path = paths.find(isFree) ?? paths[Math.floor(Math.random() * paths.length)];
     const slot = Buffer.concat([Buffer.alloc(DIGEST_AT), digest, block]);
     slot.writeUInt32LE(crc32(slot.subarray(DIGEST_AT)));

@@ -44,7 +44,7 @@ export class RemoteReader implements RangeReader {
   ): Promise<Buffer> {
     const first = Math.floor(start / CACHE_BLOCK_BYTES);
     const count = Math.ceil(end / CACHE_BLOCK_BYTES) - first;
-    const keys = Array.from({ length: count }, (_, i) => `${this.pathOf(file)} ${first + i}`);
+    const keys = Array.from({ length: count }, (_, i) => `${this.pathOf(file)} ${first + i} ${CACHE_BLOCK_BYTES}`);
     const blocks = keys.map((key) => (isAfresh ? undefined : (this.fetching.get(key) ?? cache.get(key))));
     // Each run of missing blocks is one request.
     for (let from = blocks.indexOf(undefined); from >= 0; from = blocks.indexOf(undefined, from)) {
