@@ -18,6 +18,8 @@ import { type Share, sharesOfAllSources } from '../store/read/source-events.js';
 /** Reading this much text takes about a second. */
 const MAX_BYTES_READ = 128 * 1024 * 1024;
 const MIN_SLICES_OF_SOURCE = 2;
+const MIN_LEVELS_OF_SOURCE = 500;
+const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 const ACTIVITY_BINS = 16;
 
 export interface ProfiledSource {
@@ -48,8 +50,11 @@ export async function profileSources(
   const buckets = store.buckets();
   const records = buckets.map(({ bucket }) => bucket);
   const readsAll = isExact || totalOf(records, 'rawBytes') <= MAX_BYTES_READ;
-  const samples = Math.max(MAX_BYTES_READ / usualSliceBytes(records) / sources.length, MIN_SLICES_OF_SOURCE);
-  const counters = sources.map((source) => new SourceCounter(source, readsAll ? 1 : source.events / samples));
+  const affordable = MAX_BYTES_READ / usualSliceBytes(records) / sources.length;
+  const samples = Math.max(affordable, MIN_SLICES_OF_SOURCE);
+  const counters = sources.map((source) =>
+    readsAll ? new SourceCounter(source) : new SourceCounter(source, source.events / samples, affordable / samples),
+  );
   const counterOf = counterFinder(counters);
   const readLevel = context.fields.field('_level');
   const skip = (stored: StoredBucket, warning: string): void => {
@@ -127,7 +132,7 @@ function countSlice(
   for (let i = 0; i < slice.count; i++) {
     const counter = counters.get(event.moveTo(i).stream.sourceId);
     if (counter && isHidden(stored, slice.writers[i], slice.sequences[i])) counter.hidden++;
-    else counter?.add(slice.times[i], readLevel(event) as Level | undefined);
+    else if (counter?.takes(slice.times[i])) counter.addLevel(readLevel(event) as Level | undefined);
   }
 }
 
@@ -136,14 +141,16 @@ class SourceCounter {
   private readonly levels = new Map<Level, number>();
   private readonly activity: number[] = new Array(ACTIVITY_BINS).fill(0);
   private passed = 0;
+  private seen = 0;
   private read = 0;
   private isEstimate = false;
   private isWhole = true;
 
-  /** A slice is read for each `stride` events. */
+  /** A slice is read for each `stride` events. If even that is too much text, only `share` of its levels are read. */
   constructor(
     readonly source: ProfiledSource,
-    private readonly stride: number,
+    private readonly stride = 1,
+    private readonly share = 1,
   ) {}
 
   skip({ index, bucket }: StoredBucket): void {
@@ -161,9 +168,17 @@ class SourceCounter {
     return false;
   }
 
-  add(micros: number, level: Level | undefined): void {
-    this.read++;
+  /** Counts an event, and says whether to read its level. The golden ratio keeps the sample out of step with any cycle. */
+  takes(micros: number): boolean {
     this.activity[this.binOf(micros)]++;
+    const isTaken = this.seen < MIN_LEVELS_OF_SOURCE || (this.seen * GOLDEN_RATIO) % 1 < this.share;
+    this.seen++;
+    this.isEstimate ||= !isTaken;
+    return isTaken;
+  }
+
+  addLevel(level: Level | undefined): void {
+    this.read++;
     if (level) this.levels.set(level, (this.levels.get(level) ?? 0) + 1);
   }
 
