@@ -49,7 +49,7 @@ async function makeStore() {
   write('token', logidx('store', 'token', 'add', 'oncall', '--can', 'search').trim());
   logidx('store', 'export', 'user=bob', '-o', 'ticket.tar');
 
-  write('store/logidx.toml', '[index."*"]\nmerge = false\nmax_warm_size = "40KiB"\n');
+  write('store/logidx.toml', '[index."*"]\nmerge = false\nmax_warm_size = "8KiB"\n');
   logidx('store', 'maintain');
   write('store/logidx.toml', '[index."*"]\nmerge = false\n');
   logidx('store', 'freeze', '--before', '2026-03-02');
@@ -64,7 +64,7 @@ async function makeCluster() {
   mkdirSync(join(cwd, 'running-nats'));
   const nats = await startNats('', join(cwd, 'running-nats'));
   write('node/lookups/teams.csv', 'user,team\nbob,payments\n');
-  const flags = ['--cluster', nats.url, '--remote', 's3://logs/cluster', '--partitions', '2'];
+  const flags = ['--cluster', nats.url, '--remote', 's3://logs/cluster', '--partitions', '2', '--replicas', '1'];
   await withServer('node', flags, async (post) => {
     await post(POSTED);
     await sleep(INDEXING_MILLISECONDS);

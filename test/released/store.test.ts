@@ -61,22 +61,6 @@ describe.each(FIXTURES)('%s', (fixture) => {
       expect(Number(rows('search', `${search} | stats count`)[0].count), search).toBe(count);
   });
 
-  test('is indexed by the present rules after a repair, with the same events', async () => {
-    const { run, output, rows, events } = await opened(fixture);
-    const before = run('search', 'absentword');
-    expect([before.status, before.stderr]).toEqual([1, expect.stringContaining('fsck --repair')]);
-    expect(output('fsck')).toMatch(/^outdated: .*no damage\.\n$/s);
-    expect(output('explain', 'error')).toContain('An earlier release indexed');
-    const states = () => rows('buckets').map(({ state, events }) => `${state} ${events}`);
-    const kept = states();
-    expect(output('fsck', '--repair')).toMatch(/^upgraded: .*no damage\.\n$/s);
-    expect(output('fsck')).toMatch(/^Checked \d+ buckets: no damage/);
-    expect(states().sort()).toEqual(kept.sort());
-    expect(run('search', 'absentword').stderr).not.toContain('fsck');
-    output('thaw', '*');
-    expect(rows('search', EVERY_FIELD)).toEqual(events);
-  });
-
   test('knows how far its logs were read, and takes more', async () => {
     const { cwd, output, rows, events } = await opened(fixture);
     output('thaw', '*');
@@ -101,4 +85,20 @@ describe.each(FIXTURES)('%s', (fixture) => {
     output('--data', 'other', 'import', 'ticket.tar');
     expect(rows('--data', 'other', 'search', EVERY_FIELD)).toEqual(events.filter(({ _raw }) => _raw.includes('bob')));
   });
+});
+
+test('format 1 is indexed by the present rules after a repair, with the same events', async () => {
+  const { run, output, rows, events } = await opened('format-1.tar.gz');
+  const before = run('search', 'absentword');
+  expect([before.status, before.stderr]).toEqual([1, expect.stringContaining('fsck --repair')]);
+  expect(output('fsck')).toMatch(/^outdated: .*no damage\.\n$/s);
+  expect(output('explain', 'error')).toContain('An earlier release indexed');
+  const states = () => rows('buckets').map(({ state, events }) => `${state} ${events}`);
+  const kept = states();
+  expect(output('fsck', '--repair')).toMatch(/^upgraded: .*no damage\.\n$/s);
+  expect(output('fsck')).toMatch(/^Checked \d+ buckets: no damage/);
+  expect(states().sort()).toEqual(kept.sort());
+  expect(run('search', 'absentword').stderr).not.toContain('fsck');
+  output('thaw', '*');
+  expect(rows('search', EVERY_FIELD)).toEqual(events);
 });

@@ -2,14 +2,14 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { deleteEvents } from '../../../src/admin/delete.js';
 import { findSources, forget } from '../../../src/admin/forget.js';
-import { freeze } from '../../../src/admin/maintenance.js';
+import { freeze, maintain } from '../../../src/admin/maintenance.js';
 import { Selection } from '../../../src/admin/selection.js';
 import { readSnapshot } from '../../../src/store/catalog/snapshot.js';
 import { withBorrowedSpace } from '../../../src/store/maintenance/borrow-space.js';
 import { newErasure } from '../../../src/store/maintenance/erase.js';
 import { fsck } from '../../../src/store/repair/fsck.js';
 import { StoreFolder } from '../../../src/store/store-folder.js';
-import { memoryStore } from '../../support/memory-store.js';
+import { memoryStore, storeOf } from '../../support/memory-store.js';
 import { allRaw, asText, logLines, scratch } from '../../support/scratch.js';
 
 const [KEPT, NOISY] = [logLines('kept', 0, 300), logLines('noisy', 0, 100)];
@@ -53,16 +53,44 @@ test('on a full disk, buckets can be frozen to another', async () => {
   expect(await everything(store)).toEqual([...KEPT, ...NOISY].sort());
 });
 
-test('on a full disk, buckets can be frozen to a folder beside the store', async () => {
-  const { files } = (await twoLogs(8000)).store;
+/** Moves the store down a level, so that `/store/shelf` is outside it but on the same disk. */
+function besideShelf(files) {
   files.rename('/store', '/logs');
   files.makeFolder('/store');
   files.rename('/logs', '/store/logs');
-  const folder = new StoreFolder(files, '/store/logs');
+  return new StoreFolder(files, '/store/logs');
+}
+
+test('on a full disk, buckets can be frozen to a folder beside the store, if their archives are smaller', async () => {
+  const words = (n) => Array.from({ length: 100 }, (_, i) => `x${(n * 100 + i).toString(36)}`).join(' ');
+  const texts = Array.from({ length: 200 }, (_, n) => words(n));
+  const { files } = await storeOf(texts, { perBucket: 50, bucketBytes: 1e6 });
+  const folder = besideShelf(files);
   await whenFull({ files, folder }, (borrowing) =>
     freeze(borrowing, Number.POSITIVE_INFINITY, '/store/shelf', strictly),
   );
   expect(files.list('/store/shelf/main')).toHaveLength(readSnapshot(folder).length);
+});
+
+test('on a full disk, archives that would be larger than their buckets are refused, and the store stays sound', async () => {
+  const { files } = (await twoLogs(8000)).store;
+  const folder = besideShelf(files);
+  files.capacity = files.usedBytes();
+  const freezing = (borrowing) => freeze(borrowing, Number.POSITIVE_INFINITY, '/store/shelf', strictly);
+  await expect(withBorrowedSpace(folder, freezing, expect.fail)).rejects.toThrow('cannot take frozen buckets');
+  await fsck(folder, { onFinding: ({ problem }) => expect.fail(problem) });
+});
+
+test('on a full disk, buckets whose lexicons were borrowed move as they are', async () => {
+  const { store } = await twoLogs(2000);
+  const ids = () => readSnapshot(store.folder).map(({ bucket }) => bucket.id);
+  const before = ids();
+  const settings = '[index.main]\nmerge = false\ncold_after = "1d"\ncold_path = "/slow"';
+  store.files.open('/store/logidx.toml', 'create').write(0, Buffer.from(settings));
+  store.files.capacity = store.files.usedBytes();
+  await maintain(store.folder, { ...strictly, onWarning: expect.fail });
+  await fsck(store.folder, { onFinding: ({ problem }) => expect.fail(problem) });
+  expect([ids(), store.files.list('/slow/main').sort()]).toEqual([before, before.toSorted()]);
 });
 
 test('whichever write of a delete fails, its count is that of the events that are gone', async () => {

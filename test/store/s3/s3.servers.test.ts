@@ -69,7 +69,9 @@ test('a setting offloads as ingest goes, and the cache keeps within its size', (
   ok('ingest', 'app.log');
   expect(new Set(states())).toEqual(new Set(['remote']));
   expect(found()).toEqual(lines);
-  expect(filesUnder(join(store, 'cache')).length).toBe(3);
+  const sizes = filesUnder(join(store, 'cache')).map((path) => statSync(path).size);
+  expect(sizes).toHaveLength(9);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(200_000);
 });
 
 test('another store attaches the prefix, catches up with a deletion, and never writes to it', async () => {
@@ -184,6 +186,23 @@ test('fsck finds damage to each kind of object, and repairs it in place', async 
   expect(ok('fsck', '--repair')).toMatch(/Saved 1[78]\d events/);
   expect(found('alpha OR charlie')).toHaveLength(400);
   ok('fsck');
+});
+
+test('a filter that is lost here is fetched again, by the owner and by a guest, and no object changes', async () => {
+  const owner = await threeDays();
+  owner.ok('offload', 's3://logs/refetched');
+  const guest = commandsIn(scratch());
+  guest.ok('attach', 's3://logs/refetched');
+  const keys = await minio.keys('refetched/');
+  for (const { run, ok, found, buckets } of [owner, guest]) {
+    rmSync(join(buckets()[0].path, 'bloom'));
+    expect(run('fsck').status).toBe(2);
+    ok('fsck', '--repair');
+    ok('fsck');
+    expect([found('alpha'), await minio.keys('refetched/')]).toEqual([DAYS[0], keys]);
+  }
+  // The first release leaves out a bucket whose manifest has another version than 1.
+  expect(JSON.parse(await bytesAt(keys.find((key) => key.endsWith('.json')))).content.version).toBe(2);
 });
 
 test('credentials come from a profile too, and a refusal quotes none', async () => {
