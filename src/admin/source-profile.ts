@@ -15,7 +15,8 @@ import type { QueryContext } from '../search/query-context.js';
 import { isHidden, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
 import { type Share, sharesOfAllSources } from '../store/read/source-events.js';
 
-/** Reading this much text takes about a second. */
+/** Reading this much text, or this many slices, takes about a second. */
+const MAX_SLICES_READ = 2000;
 const MAX_BYTES_READ = 128 * 1024 * 1024;
 const MIN_SLICES_OF_SOURCE = 2;
 const MIN_LEVELS_OF_SOURCE = 500;
@@ -49,8 +50,9 @@ export async function profileSources(
   const { store } = context;
   const buckets = store.buckets();
   const records = buckets.map(({ bucket }) => bucket);
-  const readsAll = isExact || totalOf(records, 'rawBytes') <= MAX_BYTES_READ;
-  const affordable = MAX_BYTES_READ / usualSliceBytes(records) / sources.length;
+  const slices = records.reduce((sum, { slices }) => sum + slices, 0);
+  const readsAll = isExact || (slices <= MAX_SLICES_READ && totalOf(records, 'rawBytes') <= MAX_BYTES_READ);
+  const affordable = Math.min(MAX_BYTES_READ / usualSliceBytes(records), MAX_SLICES_READ) / sources.length;
   const samples = Math.max(affordable, MIN_SLICES_OF_SOURCE);
   const counters = sources.map((source) =>
     readsAll ? new SourceCounter(source) : new SourceCounter(source, source.events / samples, affordable / samples),
