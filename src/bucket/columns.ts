@@ -21,8 +21,11 @@ export interface ColumnBlock {
   streams(): Promise<{ readonly streams: readonly Stream[]; readonly ids: RowIds }>;
   /** Two rows with the same id have the same value. A row whose skeleton lacks the column has no id. */
   columnIds(column: number): Promise<RowIds>;
-  /** The rows must have the column. The strings share memory with their neighbours, so copy any that you keep. */
-  valuesAt(column: number, rows: ArrayLike<number>): Promise<string[]>;
+  /**
+   * The values of these rows, which must have the column, or by default the value of each id. The strings share memory
+   * with their neighbours, so copy any that you keep.
+   */
+  valuesAt(column: number, rows?: ArrayLike<number>): Promise<string[]>;
 
   /** The rows that have the needle within one literal or value, of these units. */
   find(needle: Needle, units: readonly number[]): Promise<EventSet>;
@@ -76,4 +79,11 @@ export interface Place {
   isHidden: boolean;
   /** How many events have the term, if that is known. */
   count: number | undefined;
+}
+
+export function idsAt(ids: RowIds, rows: ArrayLike<number>): Int32Array {
+  const all = ids.view();
+  const found = new Int32Array(rows.length);
+  for (let i = 0; i < found.length; i++) found[i] = all[rows[i]];
+  return found;
 }

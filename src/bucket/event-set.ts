@@ -66,3 +66,8 @@ export function subtract(set: EventSet, other: EventSet): void {
 export function countEvents(set: EventSet): number {
   return countSet(set);
 }
+
+export function isEmpty(set: EventSet): boolean {
+  for (let i = 0; i < set.length; i++) if (set[i] !== 0) return false;
+  return true;
+}

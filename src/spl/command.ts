@@ -10,6 +10,7 @@ import type { Clause } from '../match/clause.js';
 import type { ParseContext, StoreAccess, TimeRange } from './context.js';
 import type { RequiredFields } from './rows/required-fields.js';
 import type { Pages, Row } from './rows/row.js';
+import type { RowBatch } from './rows/row-batch.js';
 import type { MemoryScope } from './runtime/memory.js';
 
 export type Command = StreamingCommand | MergeableCommand | SequentialCommand | GeneratingCommand;
@@ -70,6 +71,8 @@ export interface Aggregate extends AnyStage {
   add(row: Row, rank: Rank, times: number): void;
   /** Set if `add` ignores the rank, does not keep the row, and can count it several times. */
   readonly takesRepeats?: boolean;
+  /** A quicker way to add many rows, if `takesRepeats` is set. It may add none, and return false. */
+  addBatch?(batch: RowBatch): boolean;
   /** The partial result, as data that `structuredClone` can copy to another thread. Called at most once. */
   state(): unknown;
   merge(state: unknown): void;

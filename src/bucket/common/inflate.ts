@@ -52,7 +52,7 @@ export function addonInflater(): Inflater | undefined {
 }
 
 /** Loading the addon takes about as long as it saves on this many slices. */
-const SLICES_BEFORE_ADDON = 32;
+const SLICES_BEFORE_ADDON = 8;
 
 let slicesInflated = 0;
 let chosen = nodeInflater;

@@ -1,24 +1,25 @@
 /**
  * The sorted keys of a bucket, front-coded in blocks, under a directory that can be searched without being parsed.
  *
- * Most terms are ids that one event has. Such an entry is 24 bits, lowest first, and then the key's suffix:
+ * A *place* is an event in layout 1, and a unit in layout 2. Many terms are in one place, once. Such an entry is
+ * 24 bits, lowest first, and then the key's suffix:
  *
  *   1 bit    set
  *   2 bits   how many bytes it shares with the key before, less 1
  *   3 bits   the size of the suffix, less 1
- *   18 bits  the event
+ *   18 bits  the place
  *
  * Any other entry:
  *
  *   u8      lengths  a clear bit, the shared bytes in 3 bits, and the size of the suffix in 4;
  *                    for 7 or 15 the number follows as a varint
  *   bytes   suffix
- *   varint  sizes    for a term of one event, 2 * event + 1. Else 8 * bytes + 2 * (count - 1), or for a count
- *                    above 4, 8 * bytes and then the count. `bytes` is the size of its postings, which follow those
+ *   varint  sizes    for a term of one event, 2 * place + 1. Else 8 * bytes + 2 * (count - 1) for a count of
+ *                    2 to 4, or 8 * bytes and then the count. `bytes` is the size of its postings, which follow those
  *                    of the term before; or 0, then where an earlier term's postings start and their size
  *
  * The directory has three u32 for each block and for the end: where its entries, its postings and its first key
- * start. Those keys follow. `kernel/lexicon.ts` writes all this, and `kernel/terms.ts` reads the entries.
+ * start. Those keys follow. `../v2/kernel/lexicon.ts` writes all this, and `kernel/terms.ts` reads the entries.
  */
 
 import type { Term, TokenShape } from '../reader.js';

@@ -1,10 +1,9 @@
 /** A block that a search has opened. It reads the parts that each request needs, and hands the work to its decoder. */
 
-import { isAscii } from 'node:buffer';
 import { groupBy } from '../../base/group-by.js';
 import type { Stream } from '../../event/events.js';
 import type { Skeleton } from '../../event/skeleton.js';
-import type { ColumnBlock, Groups, Needle, RowIds } from '../columns.js';
+import { type ColumnBlock, type Groups, idsAt, type Needle, type RowIds } from '../columns.js';
 import { countEvents, type EventSet, noEvents, unite } from '../event-set.js';
 import type { RangeReader } from '../files.js';
 import type { Slice, SliceInfo } from '../reader.js';
@@ -15,9 +14,8 @@ import { Decoder } from './decoder.js';
 import { hasNeedle, pickValues } from './needle.js';
 import { PartReader } from './part-reader.js';
 import { skeletonsOf } from './skeleton-list.js';
+import { stringsOf } from './value-strings.js';
 
-/** Making one string of a page, and cutting it up, pays if at least this share of its values is wanted. */
-const MANY_VALUES = 1 / 16;
 const NO_TEXT = { text: new Uint8Array(), offsets: new Uint32Array() };
 
 export async function openBlock(source: RangeReader, info: SliceInfo): Promise<ColumnBlock> {
@@ -50,6 +48,7 @@ class Block implements ColumnBlock {
   ) {
     this.count = head.rows;
     this.decoder = new Decoder(head);
+    this.decoder.open();
     this.table = new BlockSlice(head, this.decoder, NO_TEXT);
   }
 
@@ -70,7 +69,7 @@ class Block implements ColumnBlock {
   async streams(): Promise<{ streams: readonly Stream[]; ids: RowIds }> {
     await this.load([this.head.streams, this.head.numbers.streamNumbers]);
     const { streams } = this.table;
-    this.streamIds ??= new KernelIds(this.decoder, this.decoder.streamIds(), streams.length);
+    this.streamIds ??= new KernelIds(this.decoder, this.decoder.streamIds(streams.length), streams.length);
     return { streams, ids: this.streamIds };
   }
 
@@ -80,19 +79,15 @@ class Block implements ColumnBlock {
     return new KernelIds(this.decoder, this.decoder.rowIds(column), values);
   }
 
-  async valuesAt(column: number, rows: ArrayLike<number>): Promise<string[]> {
+  async valuesAt(column: number, rows?: ArrayLike<number>): Promise<string[]> {
     const { exports, kernel } = this.decoder;
     const { pages, values } = this.head.columns[column];
-    const ids = idsAt((await this.columnIds(column)).view(), rows);
-    const used = pages.length === 1 ? pages : pages.filter(({ from, to }) => hasIdWithin(ids, from, to));
-    await this.load(this.partsOfText(column, used));
+    const ids = rows && idsAt(await this.columnIds(column), rows);
+    const used = !ids || pages.length === 1 ? pages : pages.filter(({ from, to }) => hasIdWithin(ids, from, to));
+    await this.load([this.head.columns[column].ids, ...this.partsOfText(column, used)]);
     this.decoder.openText(column, used);
     const offsets = new Uint32Array(kernel.memory.buffer, exports.offsetsOf(column), values + 1);
-    const text = kernel.memory.subarray(exports.textOf(column));
-    const whole =
-      used.length === pages.length && ids.length >= values * MANY_VALUES && text.subarray(0, offsets[values]);
-    if (whole && isAscii(whole)) return slicesAt(whole.toString('latin1'), offsets, ids);
-    return Array.from(ids, (id) => text.toString('utf8', offsets[id], offsets[id + 1] - 1));
+    return stringsOf(kernel.memory.subarray(exports.textOf(column)), offsets, used, ids);
   }
 
   async find(needle: Needle, units: readonly number[]): Promise<EventSet> {
@@ -121,11 +116,12 @@ class Block implements ColumnBlock {
 
   rowsWhere(ids: RowIds, isPicked: (id: number) => boolean): EventSet {
     const { exports } = this.decoder;
-    const picks = new Uint8Array(ids.size + 1);
-    for (let id = 0; id < ids.size; id++) picks[id + 1] = Number(isPicked(id));
-    const at = this.decoder.put(picks);
-    exports.pickRows((ids as KernelIds).at, at + 1);
-    exports.freeFrom(at);
+    const picks = exports.allocate(ids.size + 1) + 1;
+    const { memory } = this.decoder.kernel;
+    memory[picks - 1] = 0;
+    for (let id = 0; id < ids.size; id++) memory[picks + id] = isPicked(id) ? 1 : 0;
+    exports.pickRows((ids as KernelIds).at, picks);
+    exports.freeFrom(picks - 1);
     return this.decoder.takeSet();
   }
 
@@ -166,7 +162,6 @@ class Block implements ColumnBlock {
     const { skeletons } = this.head.numbers;
     if (!skeletons.stored || parts.some(({ stored }) => !stored))
       await this.parts.load([...new Set([skeletons, ...parts])]);
-    this.decoder.skeletonIds();
   }
 
   private partsOfText(column: number, pages: readonly Page[]): Part[] {
@@ -186,24 +181,12 @@ class Block implements ColumnBlock {
     if (this.head.skeletonCount === 1) return [...this.head.columns.keys()];
     const ids = await this.skeletonIds();
     const { firsts } = this.group(rows, [ids]);
-    const used = Array.from(idsAt(ids.view(), firsts), (id) => this.skeletons[id].holes);
+    const used = Array.from(idsAt(ids, firsts), (id) => this.skeletons[id].holes);
     return [...new Set(used.flatMap((holes) => holes.map(({ column }) => column)))];
   }
-}
-
-function idsAt(ids: Int32Array, rows: ArrayLike<number>): Int32Array {
-  const found = new Int32Array(rows.length);
-  for (let i = 0; i < found.length; i++) found[i] = ids[rows[i]];
-  return found;
 }
 
 function hasIdWithin(ids: Int32Array, from: number, to: number): boolean {
   for (let i = 0; i < ids.length; i++) if (ids[i] >= from && ids[i] < to) return true;
   return false;
-}
-
-function slicesAt(text: string, offsets: Uint32Array, ids: Int32Array): string[] {
-  const values: string[] = [];
-  for (let i = 0; i < ids.length; i++) values.push(text.slice(offsets[ids[i]], offsets[ids[i] + 1] - 1));
-  return values;
 }

@@ -20,13 +20,14 @@ export interface DecoderExports {
   readIds(stream: number, count: number): number;
   evenIds(count: number, step: number): number;
 
-  openBlock(rows: number, skeletons: number, count: number, ids: number, columns: number): void;
+  openBlock(rows: number, skeletons: number, count: number, columns: number): void;
+  setSkeletonIds(ids: number): void;
   setIds(column: number, ids: number): void;
   setText(column: number, text: number, offsets: number): void;
   setTyped(column: number, type: number, pattern: number, numbers: number, fineDigits: number): void;
   rowIds(column: number): number;
   wallTimes(ids: number, times: number, zones: number): number;
-  findOffsets(column: number, offset: number, from: number, to: number, lines: number): void;
+  findOffsets(column: number, offset: number, from: number, to: number, lines: number): number;
 
   printColumn(column: number, values: number): void;
   textOf(column: number): number;

@@ -7,7 +7,7 @@ import { borrowKernel, type DecoderExports, returnKernel } from './decoder-kerne
 
 /** Addresses in the kernel, of what has been decoded of a column. */
 interface OpenColumn {
-  hasIds: boolean;
+  ids: number;
   rowIds: number;
   lines: number;
   isTyped: boolean;
@@ -19,14 +19,25 @@ export class Decoder {
   readonly kernel = borrowKernel();
   readonly exports: DecoderExports = this.kernel.exports;
   inflatedBytes = 0;
+  /** The decoded pages that may have a byte outside ASCII. */
+  readonly unicodePages = new Set<Page>();
   private readonly columns: OpenColumn[] = [];
   private readonly floats = new Map<NumbersName, number>();
   private rowSkeletons = 0;
+  private isOpen = false;
 
   constructor(readonly head: BlockHead) {}
 
   close(): void {
     returnKernel(this.kernel);
+  }
+
+  /** Makes the kernel's sets and groups those of this block. Needs the part of the skeletons. */
+  open(): void {
+    const { exports, head } = this;
+    if (!this.isOpen)
+      exports.openBlock(head.rows, this.putPart(head.skeletons), head.skeletonCount, head.columns.length);
+    this.isOpen = true;
   }
 
   put(bytes: Uint8Array): number {
@@ -55,16 +66,17 @@ export class Decoder {
   /** Needs the part of the skeletons' ids, as does every method that takes a column. */
   skeletonIds(): number {
     const { exports, head } = this;
+    this.open();
     if (this.rowSkeletons === 0) {
       this.rowSkeletons = this.idsIn(head.numbers.skeletons, head.rows, 0);
-      const skeletons = this.putPart(head.skeletons);
-      exports.openBlock(head.rows, skeletons, head.skeletonCount, this.rowSkeletons, head.columns.length);
+      exports.setSkeletonIds(this.rowSkeletons);
     }
     return this.rowSkeletons;
   }
 
-  streamIds(): number {
-    this.skeletonIds();
+  streamIds(count: number): number {
+    if (count === 1)
+      return this.head.skeletonCount === 1 ? this.skeletonIds() : this.exports.evenIds(this.head.rows, 0);
     return this.exports.narrowIds(
       this.exports.readNumbers(this.putPart(this.head.numbers.streamNumbers), this.head.rows),
     );
@@ -73,6 +85,8 @@ export class Decoder {
   /** Needs the column's ids. */
   rowIds(number: number): number {
     const column = this.withIds(number);
+    if (this.head.columns[number].cells === this.head.rows) return column.ids;
+    this.skeletonIds();
     column.rowIds ||= this.exports.rowIds(number);
     return column.rowIds;
   }
@@ -88,6 +102,7 @@ export class Decoder {
       } else {
         this.openTyped(number);
         this.exports.printColumn(number, values);
+        if (type === HEX_COLUMN) this.unicodePages.add(page);
         this.inflatedBytes += this.kernel.memory.readUInt32LE(this.exports.offsetsOf(number) + values * 4);
       }
       open.pages.add(page);
@@ -137,20 +152,21 @@ export class Decoder {
   }
 
   private column(number: number): OpenColumn {
-    this.skeletonIds();
-    this.columns[number] ??= { hasIds: false, rowIds: 0, lines: 0, isTyped: false, pages: new Set() };
+    this.open();
+    this.columns[number] ??= { ids: 0, rowIds: 0, lines: 0, isTyped: false, pages: new Set() };
     return this.columns[number];
   }
 
   private withIds(number: number): OpenColumn {
     const column = this.column(number);
     const { ids, cells, values } = this.head.columns[number];
-    if (!column.hasIds) this.exports.setIds(number, this.idsIn(ids, cells, values > 1 ? 1 : 0));
-    column.hasIds = true;
+    column.ids ||= this.idsIn(ids, cells, values > 1 ? 1 : 0);
+    this.exports.setIds(number, column.ids);
     return column;
   }
 
-  private inflatePage(number: number, { from, to, textAt, part }: Page): void {
+  private inflatePage(number: number, page: Page): void {
+    const { from, to, textAt, part } = page;
     const { exports } = this;
     const column = this.column(number);
     if (column.pages.size === 0) {
@@ -160,7 +176,7 @@ export class Decoder {
       if (extra.size > 0) column.lines = exports.readNumbers(this.putPart(extra), values);
     }
     this.kernel.memory.set(contentOf(part), exports.textOf(number) + textAt);
-    exports.findOffsets(number, textAt, from, to, column.lines);
+    if (exports.findOffsets(number, textAt, from, to, column.lines)) this.unicodePages.add(page);
     this.inflatedBytes += part.size;
   }
 

@@ -3,7 +3,7 @@
 import { ByteWriter } from '../../base/bytes.js';
 import { DEFAULT_FALSE_POSITIVE_RATE } from '../../bloom/split-block.js';
 import { type Bounds, boundsOf, joinBounds } from '../../event/bounds.js';
-import type { Events } from '../../event/events.js';
+import { type Events, streamOf } from '../../event/events.js';
 import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';
 import { type Bucket, MAX_BUILD_BYTES } from '../bucket.js';
 import { BLOOM, encodeFilter } from '../common/filter-file.js';
@@ -44,7 +44,14 @@ export function* encodeBuckets(
 ): Generator<{ bucket: Bucket; contents: Contents }> {
   const { exports } = kernel;
   let blocks: Block[] = [];
+  /** The source at whose block the last bucket was full. */
+  let cutSource: string | undefined;
   for (const { events: some, from, to } of planBlocks(events, sliceBytes)) {
+    // The rest of that source gets buckets of its own. Another's older events would make `byArrival` misplace them.
+    if (cutSource !== undefined && streamOf(some, from).sourceId !== cutSource) {
+      if (blocks.length > 0) yield finishBucket(newId(), blocks, journal, falsePositiveRate);
+      [blocks, cutSource] = [[], undefined];
+    }
     const last = blocks.at(-1);
     if (!last) {
       journal.length = 0;
@@ -58,7 +65,7 @@ export function* encodeBuckets(
     blocks.push({ offset, bytes: journal.length - offset, firstEvent, events: to - from, rawBytes, units, ...bounds });
     if (exports.usedBytes() < MAX_BUILD_BYTES) continue;
     yield finishBucket(newId(), blocks, journal, falsePositiveRate);
-    blocks = [];
+    [blocks, cutSource] = [[], streamOf(some, to - 1).sourceId];
   }
   if (blocks.length > 0) yield finishBucket(newId(), blocks, journal, falsePositiveRate);
 }

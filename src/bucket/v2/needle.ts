@@ -37,9 +37,11 @@ export function pickValues(decoder: Decoder, column: number, pages: readonly Pag
   const startOf = (value: number): number => text + memory.readUInt32LE(offsets + value * 4);
   memory.fill(0, picks, picks + head.columns[column].values);
   let picked = 0;
-  for (const { from, to } of pages) {
+  for (const page of pages) {
+    const { from, to } = page;
     if (bytes.length === needle.text.length)
       picked += exports.findInValues(column, from, to, needleAt, bytes.length, flags, size);
+    if (!decoder.unicodePages.has(page)) continue;
     for (let i = exports.nextUnicodeValue(column, from, to); i < to; i = exports.nextUnicodeValue(column, i + 1, to)) {
       memory[picks + i] = Number(hasNeedle(memory.toString('utf8', startOf(i), startOf(i + 1) - 1), needle));
       picked += memory[picks + i];

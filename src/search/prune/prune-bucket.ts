@@ -54,17 +54,28 @@ const OLDER_FROZEN =
   'Frozen buckets from an earlier release were skipped, though a word next to #033[…m or \\\\uXXXX may be in them. "logidx fsck --repair" indexes them again.';
 
 /**
- * A level has hundreds of spellings, and looking them all up costs more than reading its column. So where the commonest
- * is present anyway, the scan reads the column, and looks them up only for the events that have none.
+ * A level has hundreds of spellings, and looking them all up costs more than reading its column. So they are looked up
+ * only if the rest of the query keeps the bucket, and the level's commonest word is absent. Otherwise the scan reads the
+ * column, and looks them up only for the events that have none.
  */
-export async function pruningForBucket(plan: Plan, reader: BucketReader, index: string): Promise<IndexPruning> {
-  const { bucket } = reader;
-  if (hasOlderTerms(bucket)) return plan.olderPruningFor(index);
+export async function pruneByPlan(
+  reader: BucketReader,
+  stored: StoredBucket,
+  plan: Plan,
+  options: Omit<PruneOptions, 'pruning'>,
+): Promise<Pruned> {
+  const { bucket, index } = stored;
+  const by = (pruning: IndexPruning, pushdown = options.pushdown): Promise<Pruned> =>
+    pruneBucket(reader, stored, { ...options, pruning, pushdown });
+  if (hasOlderTerms(bucket)) return by(plan.olderPruningFor(index));
   if (plan.levelTerms.length === 0 || !reader.openBlock || isOffDisk(bucket) || isFrozen(bucket) || !bucket.lexicon)
-    return plan.pruningFor(index);
+    return by(plan.pruningFor(index));
+  const rest = plan.pruningFor(index, true);
   // `pruneBucket` reports a damaged filter.
   const answers = await reader.mayContain(plan.levelTerms.map(({ hash }) => hash)).catch((): boolean[] => []);
-  return plan.pruningFor(index, answers.includes(true));
+  if (answers.includes(true)) return by(rest);
+  const byRest = keepsAll(rest.indexQuery) ? undefined : await by(rest, () => false);
+  return byRest?.skippedBy ? byRest : by(plan.pruningFor(index));
 }
 
 export async function pruneBucket(

@@ -6,7 +6,16 @@
  */
 
 import type { ColumnBlock } from '../../bucket/columns.js';
-import { allEvents, countEvents, type EventSet, intersect, noEvents, subtract, unite } from '../../bucket/event-set.js';
+import {
+  allEvents,
+  countEvents,
+  type EventSet,
+  intersect,
+  isEmpty,
+  noEvents,
+  subtract,
+  unite,
+} from '../../bucket/event-set.js';
 import type { Skeleton } from '../../event/skeleton.js';
 import { countTests, passesAll, type RowFilter, type WordFilter } from '../prune/row-filter.js';
 import { type OpenBlock, within } from './field-vectors.js';
@@ -24,6 +33,11 @@ export interface Verdicts {
 const MAX_TESTS = 400;
 /** Looking for this many words costs less than reading every value of a field. */
 const FEW_WORDS = 3;
+/** Reading a field in this many rows costs about as much as looking for one word, and as asking the lexicon. */
+const ROWS_PER_WORD = 100;
+const ROWS_WORTH_LOOK_UP = 300;
+/** Where the matches are rebuilt anyway, so few candidates are left to the matcher. */
+const FEW_EVENTS = 4;
 /** A hint is not worth testing on less than this share of a block's rows. */
 const FEW_ROWS = 1 / 16;
 
@@ -36,6 +50,7 @@ export class BlockFilter implements OpenBlock {
     readonly index: string,
     private readonly lookUp: LookUp,
     private readonly fieldsTest: (part: number) => FieldsTest,
+    private readonly rebuildsMatches: boolean,
   ) {}
 
   apply(filter: RowFilter, rows: EventSet): Promise<Verdicts> | Verdicts {
@@ -62,7 +77,7 @@ export class BlockFilter implements OpenBlock {
 
   /** The verdicts are new sets, within `rows`. */
   private async judge(filter: RowFilter, rows: EventSet): Promise<Verdicts> {
-    if (countEvents(rows) === 0) return { passed: this.none(), possible: this.none() };
+    if (isEmpty(rows)) return { passed: this.none(), possible: this.none() };
     switch (filter.kind) {
       case 'and':
         return this.ofAll(filter.operands, rows);
@@ -134,13 +149,22 @@ export class BlockFilter implements OpenBlock {
     const hasFewWords = !passesAll(operand) && countTests(operand) <= FEW_WORDS;
     const first = hasFewWords ? undefined : await test.judge(this, rows, true);
     const left = first ? without(rows, first.judged) : rows;
-    if (first && countEvents(left) === 0) return { passed: first.passed, possible: first.passed.slice() };
-    const { possible } = await this.apply(passesAll(operand) ? await this.lookUp(test.query) : operand, left);
+    if (first && isEmpty(left)) return { passed: first.passed, possible: first.passed.slice() };
+    const possible = await this.narrowed(left, operand, test);
+    if (!first && this.rebuildsMatches && countEvents(possible) <= FEW_EVENTS) return { passed: this.none(), possible };
     const { passed, judged } = await test.judge(this, possible, false);
     subtract(possible, judged);
     if (first) unite(passed, first.passed);
     unite(possible, passed);
     return { passed, possible };
+  }
+
+  /** Drops the rows that lack the words of a test of fields, unless reading them all would cost less. */
+  private async narrowed(rows: EventSet, operand: RowFilter, test: FieldsTest): Promise<EventSet> {
+    const count = countEvents(rows);
+    const words = passesAll(operand) && count > ROWS_WORTH_LOOK_UP ? await this.lookUp(test.query) : operand;
+    const tests = countTests(words);
+    return tests > FEW_WORDS && count < tests * ROWS_PER_WORD ? rows.slice() : (await this.apply(words, rows)).possible;
   }
 
   private async withSkeleton(test: (skeleton: Skeleton) => boolean): Promise<EventSet> {

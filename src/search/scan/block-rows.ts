@@ -1,7 +1,7 @@
 /** Makes the rows for a search's commands from a block's columns, without rebuilding the events. */
 
-import type { ColumnBlock } from '../../bucket/columns.js';
-import { countEvents, type EventSet, nextEvent } from '../../bucket/event-set.js';
+import { type ColumnBlock, idsAt } from '../../bucket/columns.js';
+import { countEvents, type EventSet, isEmpty, nextEvent } from '../../bucket/event-set.js';
 import type { ColumnField } from '../../fields/column-fields.js';
 import { EventCursor, type EventFieldReader, eventFieldReader } from '../../fields/event-fields.js';
 import { type RegexWords, regexSubject } from '../../fields/regex-subject.js';
@@ -9,6 +9,7 @@ import { MANY_FIELDS } from '../../match/matcher.js';
 import type { Step } from '../../spl/command.js';
 import { namedIn, type RequiredFields, requiresAll } from '../../spl/rows/required-fields.js';
 import type { Row } from '../../spl/rows/row.js';
+import type { RowBatch } from '../../spl/rows/row-batch.js';
 import { requiredFieldsOf } from '../../spl/runtime/run.js';
 import type { FieldReaders } from './field-readers.js';
 import { type FieldVector, type OpenBlock, readVector } from './field-vectors.js';
@@ -51,36 +52,22 @@ export class BlockRows {
     let rows = wanted;
     const vectors: FieldVector[] = [];
     for (const field of this.fields) {
-      if (countEvents(rows) === 0) break;
+      if (isEmpty(rows)) break;
       vectors.push(await readVector(open, field, rows));
       rows = vectors[vectors.length - 1].proved;
     }
     return { rows, vectors };
   }
 
-  /** Gives each distinct row once, with its number of events. With `isBorrowed`, the same object is filled each time. */
-  eachDistinct(
-    block: ColumnBlock,
-    { rows, vectors }: ProvedRows,
-    isBorrowed: boolean,
-    use: (row: Row, times: number) => void,
-  ): void {
-    const { names } = this;
+  /** Has each distinct row once, with its number of events. */
+  distinct(block: ColumnBlock, { rows, vectors }: ProvedRows): RowBatch {
+    if (vectors.length === 0) return { weights: Uint32Array.of(countEvents(rows)), columns: new Map() };
     const { firsts, weights } = block.group(
       rows,
       vectors.map(({ ids }) => ids),
     );
-    const views = vectors.map(({ ids }) => ids.view());
-    const borrowed: Row = new Map();
-    for (let group = 0; group < firsts.length; group++) {
-      const row: Row = isBorrowed ? borrowed : new Map();
-      for (let i = 0; i < vectors.length; i++) {
-        const value = vectors[i].values[views[i][firsts[group]]];
-        if (value !== undefined) row.set(names[i], value);
-        else row.delete(names[i]);
-      }
-      use(row, weights[group]);
-    }
+    const columns = new Map(vectors.map(({ values, ids }, i) => [this.names[i], { values, ids: idsAt(ids, firsts) }]));
+    return { weights, columns };
   }
 
   /** Gives each event's row. The event has no text. */

@@ -1,7 +1,15 @@
 /** Scans a block by its columns. It rebuilds only the events that the matcher must judge, or whose text is wanted. */
 
 import type { ColumnBlock } from '../../bucket/columns.js';
-import { addEvent, allEvents, countEvents, type EventSet, listEvents, noEvents } from '../../bucket/event-set.js';
+import {
+  addEvent,
+  allEvents,
+  countEvents,
+  type EventSet,
+  isEmpty,
+  listEvents,
+  noEvents,
+} from '../../bucket/event-set.js';
 import type { BucketReader, Slice, SliceInfo } from '../../bucket/reader.js';
 import type { RegexWords } from '../../fields/regex-subject.js';
 import { testsOf } from '../../match/clause.js';
@@ -60,18 +68,23 @@ export class BlockScanner {
     counts: ScanCounts,
   ): Promise<{ rebuilt?: Rebuilt; rest?: Rest }> {
     const { index } = task.stored;
-    const filter = new BlockFilter(block, index, this.lookUps.forBlock(reader, info), (part) => this.test(part));
+    const filter = new BlockFilter(
+      block,
+      index,
+      this.lookUps.forBlock(reader, info),
+      (part) => this.test(part),
+      !(sink.needsRows && this.rows),
+    );
     const verdicts = await filter.apply(info.filter as RowFilter, await this.visibleRows(block, task, info));
     const { rows: possible, rest } = await this.inWindow(block, verdicts.possible, task);
     const passed = within(possible, verdicts.passed);
-    const proved = sink.needsRows && countEvents(passed) > 0 ? await this.rows?.read(filter, passed) : undefined;
+    const proved = sink.needsRows && !isEmpty(passed) ? await this.rows?.read(filter, passed) : undefined;
     const others = proved ? without(possible, proved.rows) : possible;
-    const slice = countEvents(others) > 0 ? await block.events(others) : undefined;
+    const slice = !isEmpty(others) ? await block.events(others) : undefined;
 
     const answered = proved ? countEvents(proved.rows) : 0;
     if (this.rows && proved && answered > 0) {
-      if (sink.addRepeated && this.rows.canRepeat)
-        this.rows.eachDistinct(block, proved, sink.borrowsRows === true, sink.addRepeated);
+      if (sink.addBatch && this.rows.canRepeat) sink.addBatch(this.rows.distinct(block, proved));
       else await this.rows.each(block, index, proved, sink.add);
     }
     counts.examined += answered;

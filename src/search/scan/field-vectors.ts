@@ -1,7 +1,7 @@
 /** Reads fields from a block's columns. Each is worked out once for each distinct value, and not for each event. */
 
 import type { ColumnBlock, Groups, RowIds } from '../../bucket/columns.js';
-import { countEvents, type EventSet, intersect, noEvents, subtract, unite } from '../../bucket/event-set.js';
+import { countEvents, type EventSet, intersect, isEmpty, noEvents, subtract, unite } from '../../bucket/event-set.js';
 import { type ColumnField, type Reading, type StreamKind, UNPROVED } from '../../fields/column-fields.js';
 import type { Value } from '../../fields/event-fields.js';
 
@@ -11,6 +11,10 @@ export interface FieldVector {
   readonly ids: RowIds;
   readonly values: readonly (Value | undefined)[];
 }
+
+/** With so few, reading them all costs less than finding which of them some rows have. */
+const FEW_SKELETONS = 8;
+const FEW_VALUES = 64;
 
 /** A block that is being scanned. */
 export interface OpenBlock {
@@ -32,6 +36,8 @@ export async function readVector(
   const { streams, ids } = await block.streams();
   const given = streams.map((stream) => field.valueOf(stream, index));
   const kinds = streams.map((stream, i) => (given[i] === undefined ? field.kindOf(stream) : undefined));
+  const direct = kinds[0] && kinds.every((kind) => kind === kinds[0]) && (await reader.direct(kinds[0], rows));
+  if (direct) return direct;
   for (const kind of new Set(kinds)) {
     const ofKind = kinds.every((other) => other === kind)
       ? rows
@@ -72,12 +78,35 @@ class VectorReader {
     unite(this.proved, rows);
   }
 
+  /** Where one column gives the field in every row, its ids can be the vector's. */
+  async direct(kind: StreamKind, rows: EventSet): Promise<FieldVector | undefined> {
+    const { block } = this;
+    if (block.skeletons.length > FEW_SKELETONS) return undefined;
+    const [reading, ...others] = block.skeletons.map((skeleton) => kind.readingsOf(skeleton)[0]);
+    if (reading?.columns.length !== 1 || reading.isCostly || reading.unlessHas !== undefined) return undefined;
+    if (others.some((other) => other !== reading)) return undefined;
+    const ids = await block.columnIds(reading.columns[0]);
+    if (ids.size > FEW_VALUES && countEvents(rows) < block.count) return undefined;
+    const values: (Value | undefined)[] = [];
+    const declined = readEach(reading.read, [await block.valuesAt(reading.columns[0])], ids.size, values);
+    const proved =
+      declined.size === 0
+        ? rows.slice()
+        : within(
+            rows,
+            block.rowsWhere(ids, (id) => !declined.has(id)),
+          );
+    return declined.size === 0 || block.skeletons.every((skeleton) => kind.readingsOf(skeleton).length === 1)
+      ? { proved, ids, values }
+      : undefined;
+  }
+
   /** Each round tries the next reading of every skeleton, on the rows that are left. */
   async addKind(kind: StreamKind, rows: EventSet): Promise<void> {
     const { block } = this;
     const skeletonIds = await block.skeletonIds();
     let left = rows;
-    for (let round = 0; countEvents(left) > 0; round++) {
+    for (let round = 0; !isEmpty(left); round++) {
       const readings = this.skeletonsOf(left, skeletonIds).map(
         (id) => [id, kind.readingsOf(block.skeletons[id])[round]] as const,
       );
@@ -102,7 +131,7 @@ class VectorReader {
   }
 
   private skeletonsOf(rows: EventSet, skeletonIds: RowIds): number[] {
-    if (skeletonIds.size === 1) return [0];
+    if (skeletonIds.size <= FEW_SKELETONS) return [...this.block.skeletons.keys()];
     const { firsts } = this.block.group(rows, [skeletonIds]);
     const ids = skeletonIds.view();
     return Array.from(firsts, (row) => ids[row]);
@@ -110,8 +139,8 @@ class VectorReader {
 
   private async add({ columns, unlessHas, exceptIn, read }: Reading, rows: EventSet): Promise<void> {
     const { block, values } = this;
-    if (unlessHas !== undefined) subtract(rows, await this.open.rowsWith(unlessHas, exceptIn));
-    if (countEvents(rows) === 0) return;
+    if (unlessHas !== undefined && !isEmpty(rows)) subtract(rows, await this.open.rowsWith(unlessHas, exceptIn));
+    if (isEmpty(rows)) return;
     const keys: RowIds[] = [];
     for (const column of columns) keys.push(await block.columnIds(column));
     const { ids, firsts } = this.group(rows, keys);

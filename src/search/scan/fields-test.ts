@@ -1,6 +1,6 @@
 /** A part of a clause that tests only fields. The matcher judges it once for each combination of their values in a block. */
 
-import { countEvents, type EventSet, noEvents } from '../../bucket/event-set.js';
+import { type EventSet, isEmpty, noEvents } from '../../bucket/event-set.js';
 import type { Stream } from '../../event/events.js';
 import type { ColumnField } from '../../fields/column-fields.js';
 import { indexedValue, ownName, type Value } from '../../fields/event-fields.js';
@@ -10,7 +10,7 @@ import { pruningOf } from '../prune/clause-query.js';
 import type { IndexQuery } from '../prune/index-query.js';
 import { withLists } from '../prune/list-query.js';
 import type { FieldReaders } from './field-readers.js';
-import { type FieldVector, type OpenBlock, readVector } from './field-vectors.js';
+import { type FieldVector, type OpenBlock, readVector, within } from './field-vectors.js';
 
 interface Subject {
   readonly values: (Value | undefined)[];
@@ -57,16 +57,24 @@ export class FieldsTest {
     let judged = this.fields ? rows : noEvents(block.count);
     const vectors: FieldVector[] = [];
     for (const field of this.fields ?? []) {
-      if (countEvents(judged) === 0) break;
+      if (isEmpty(judged)) break;
       vectors.push(await readVector(open, field, judged, isCheapOnly));
       judged = vectors[vectors.length - 1].proved;
     }
-    if (countEvents(judged) === 0) return { judged: judged.slice(), passed: noEvents(block.count) };
+    if (isEmpty(judged)) return { judged: judged.slice(), passed: noEvents(block.count) };
+    const subject: Subject = { values: [], stream: undefined };
+    if (vectors.length === 1 && !this.readsStream) {
+      const [{ ids, values }] = vectors;
+      const passes = (id: number): boolean => {
+        subject.values[0] = values[id];
+        return this.matches(subject);
+      };
+      return { judged: judged.slice(), passed: within(judged, block.rowsWhere(ids, passes)) };
+    }
     const ofStreams = this.readsStream ? await block.streams() : undefined;
     const keys = [...vectors.map(({ ids }) => ids), ...(ofStreams ? [ofStreams.ids] : [])];
     const { ids, firsts } = block.group(judged, keys);
     const views = keys.map((key) => key.view());
-    const subject: Subject = { values: [], stream: undefined };
     const verdicts = new Uint8Array(firsts.length);
     for (let group = 0; group < firsts.length; group++) {
       const row = firsts[group];

@@ -4,6 +4,7 @@ import { EventBatch } from '../../event/events.js';
 import type { EventCursor } from '../../fields/event-fields.js';
 import type { Aggregate, StreamingStage } from '../../spl/command.js';
 import { keepRow, type Row } from '../../spl/rows/row.js';
+import { type RowBatch, rowAt } from '../../spl/rows/row-batch.js';
 import { chainStages } from '../../spl/runtime/run.js';
 import { type Direction, sortedNumbers } from './order.js';
 import type { Run } from './task.js';
@@ -13,9 +14,7 @@ export interface MatchSink {
   readonly needsRows: boolean;
   add(event: EventCursor, row: Row | undefined): void;
   /** Present if one row can stand for several events. */
-  readonly addRepeated?: (row: Row, times: number) => void;
-  /** Whether `addRepeated` neither keeps nor changes a row. */
-  readonly borrowsRows?: boolean;
+  readonly addBatch?: (batch: RowBatch) => void;
   /** Undefined if nothing matched, or if the matches went into the aggregate. */
   finish(): Run | undefined;
 }
@@ -37,6 +36,10 @@ export function aggregateSink(
     repeats = times;
     feed(row);
   };
+  const addBatch = (batch: RowBatch): void => {
+    if (stages.length === 0 && aggregate.addBatch?.(batch)) return;
+    for (let i = 0; i < batch.weights.length; i++) addRepeated(rowAt(batch, i), batch.weights[i]);
+  };
   const needsRank = !aggregate.takesRepeats;
   return {
     needsRows: true,
@@ -49,8 +52,7 @@ export function aggregateSink(
       }
       addRepeated(row as Row, 1);
     },
-    addRepeated: isRepeatable && aggregate.takesRepeats ? addRepeated : undefined,
-    borrowsRows: stages.length === 0,
+    addBatch: isRepeatable && aggregate.takesRepeats ? addBatch : undefined,
     finish: () => undefined,
   };
 }

@@ -9,7 +9,13 @@ import { type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import { type BucketReport, FROZEN, type Funnel, readCounts, unavailable } from '../funnel.js';
 import type { Plan } from '../plan.js';
 import { keepsAll, keepsNone } from '../prune/index-query.js';
-import { type CandidateSlice, type Candidates, pruneBucket, pruningForBucket } from '../prune/prune-bucket.js';
+import {
+  type CandidateSlice,
+  type Candidates,
+  type PruneOptions,
+  pruneBucket,
+  pruneByPlan,
+} from '../prune/prune-bucket.js';
 import { type Runner, type SliceTask, sliceBytesOf, slicesFor, type TaskResult } from './task.js';
 import { REMOTE_WIDTH } from './task-runner.js';
 
@@ -127,18 +133,19 @@ export class BucketScan {
   protected prune(report: BucketReport, pushdown?: CountPushdown): Promise<Candidates | undefined> {
     const { files, plan, scan, funnel, signal, warn } = this.options;
     const { stored } = report;
-    const { index } = stored;
     signal?.throwIfAborted();
     return withBucket(files, stored, async (reader) => {
       const slowedBy: string[] = [];
-      const pruned = await pruneBucket(reader, stored, {
+      const options: Omit<PruneOptions, 'pruning'> = {
         range: plan.range,
-        pruning: scan ? undefined : await pruningForBucket(plan, reader, index),
         pushdown,
         onSlowed: (damage) => slowedBy.push(reasonAndRemedy(damage)),
         onLost: (error) => funnel.record(report, unavailable(error)),
         warn,
-      });
+      };
+      const pruned = await (scan
+        ? pruneBucket(reader, stored, { ...options, pruning: undefined })
+        : pruneByPlan(reader, stored, plan, options));
       // Otherwise a missing disk would give a warning for each of its buckets, besides the one error.
       if (report.outcome !== 'unavailable') for (const message of slowedBy) warn(message);
       funnel.add(readCounts(reader));

@@ -52,6 +52,11 @@ function startStats(name: string, plan: StatsPlan, environment: Environment): Ag
   return {
     add: (row, rank, times) => groups.add(row, rank, times),
     takesRepeats: summary.takesRepeats,
+    addBatch(batch) {
+      const cells = summary.takesBatches ? groups.statesOf(batch) : undefined;
+      if (cells) summary.addBatch(cells, batch);
+      return cells !== undefined;
+    },
     state: () => groups.states,
     merge: (states) => groups.merge(states),
     *finish() {

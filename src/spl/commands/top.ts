@@ -3,6 +3,7 @@ import type { Aggregate, MergeableCommand } from '../command.js';
 import { type Arguments, BOOLEAN, COUNT, TEXT } from '../parse/arguments.js';
 import { requiring } from '../rows/required-fields.js';
 import type { Row } from '../rows/row.js';
+import { type BatchColumn, keyColumn } from '../rows/row-batch.js';
 import type { MemoryAccount, MemoryScope } from '../runtime/memory.js';
 import { groupField, parseBy } from '../stats/clauses.js';
 import { groupKeys, groupOrder, groupRow, keyOf, valuesOfKey } from '../stats/groups.js';
@@ -115,13 +116,26 @@ function startRanking(
       else for (const key of keys ?? []) table.add(key, times);
     },
     takesRepeats: true,
+    addBatch(batch) {
+      const column = keyColumn(batch, fields);
+      if (column) countColumn(table, column, batch.weights);
+      return column !== undefined;
+    },
     state: () => table.state(),
     merge: (state) => table.merge(state as StringCountsState),
     *finish() {
+      table.settle();
       for (const ranking of rankings(table, plan, memory)) yield* rowsOf(ranking);
     },
     columns: () => columns,
   };
+}
+
+function countColumn(table: StringCounts, { values, ids }: BatchColumn, weights: Uint32Array): void {
+  for (let i = 0; i < ids.length; i++) {
+    const value = values[ids[i]];
+    if (value !== undefined) table.add(typeof value === 'string' ? value : String(value), weights[i]);
+  }
 }
 
 function rankings(

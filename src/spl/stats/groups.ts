@@ -5,6 +5,7 @@ import { compareText, detached, formatCount } from '../../base/text.js';
 import type { Rank } from '../command.js';
 import { compareValues } from '../rows/compare.js';
 import { type Row, valuesOf } from '../rows/row.js';
+import { keyColumn, type RowBatch } from '../rows/row-batch.js';
 import { trackAllocation } from '../runtime/heap-guard.js';
 import { ENTRY_BYTES, type ReducerContext, type RowReducer } from './reducer.js';
 
@@ -44,6 +45,23 @@ export class Groups<State> {
     const keys = this.keysOf(row);
     if (typeof keys === 'string') reducer.add(this.stateAt(keys), row, rank, times);
     else if (keys) for (const key of keys) reducer.add(this.stateAt(key), row, rank, times);
+  }
+
+  /** The state of each row's group. Undefined unless there is at most one field, and it has no multivalue. */
+  statesOf(batch: RowBatch): (State | undefined)[] | undefined {
+    const { whole } = this;
+    const states = new Array<State | undefined>(batch.weights.length);
+    if (whole !== undefined) return states.fill(whole);
+    const column = keyColumn(batch, this.fields);
+    if (!column) return undefined;
+    const { values, ids } = column;
+    const byId = new Array<State | undefined>(values.length);
+    for (let i = 0; i < ids.length; i++) {
+      const id = ids[i];
+      if (byId[id] === undefined && values[id] !== undefined) byId[id] = this.stateAt(String(values[id]));
+      states[i] = byId[id];
+    }
+    return states;
   }
 
   keysOf(row: Row): string | readonly string[] | undefined {

@@ -3,6 +3,7 @@
 import { compareText, detached } from '../../base/text.js';
 import type { Rank } from '../command.js';
 import type { Row } from '../rows/row.js';
+import type { BatchColumn, RowBatch } from '../rows/row-batch.js';
 import { type Aggregation, namerOf, readerOf } from './aggregation.js';
 import { type Count, count } from './functions/count.js';
 import { addValue, ENTRY_BYTES, type Reducer, type ReducerContext, type RowReducer } from './reducer.js';
@@ -30,16 +31,22 @@ export class Summary implements RowReducer<Cell> {
   readonly onlyCountsRows: boolean;
   /** Whether `add` can count a row several times. */
   readonly takesRepeats: boolean;
+  /** Whether each function reads one named field, or none, so that `addBatch` can be used. */
+  readonly takesBatches: boolean;
+  private readonly reducers: readonly Reducer[];
   private readonly measures: readonly Measure[];
 
   constructor(
-    aggregations: readonly Aggregation[],
+    private readonly aggregations: readonly Aggregation[],
     private readonly context: ReducerContext,
     { by, allnum = false }: SummaryOptions,
   ) {
     this.onlyCountsRows = aggregations.every(({ definition, input }) => definition === count && input.kind === 'rows');
     const reducers = aggregations.map(({ reducer }) => reducer(context, allnum));
     this.takesRepeats = reducers.every(({ takesRepeats }) => takesRepeats);
+    this.takesBatches =
+      this.takesRepeats && aggregations.every(({ input }) => input.kind === 'field' || input.kind === 'rows');
+    this.reducers = reducers;
     this.measures = aggregations.map(({ input, name }, i) =>
       input.kind === 'wildcard'
         ? wildcardMeasure(reducers[i], namerOf(input.pattern, name, by), context)
@@ -55,6 +62,15 @@ export class Summary implements RowReducer<Cell> {
   add(cell: Cell, row: Row, rank: Rank, times = 1): void {
     const { measures } = this;
     for (let i = 0; i < measures.length; i++) measures[i].add(cell[i], row, rank, times);
+  }
+
+  /** Adds each row to its cell, if it has one. */
+  addBatch(cells: readonly (Cell | undefined)[], { columns, weights }: RowBatch): void {
+    for (const [position, { input }] of this.aggregations.entries()) {
+      const column =
+        input.kind === 'field' ? columns.get(input.field) : { values: [1], ids: new Int32Array(cells.length) };
+      if (column) addColumn(this.reducers[position], cells, position, column, weights);
+    }
   }
 
   /** Adds a number of rows without seeing them. Valid only if `onlyCountsRows` is true. */
@@ -76,6 +92,23 @@ export class Summary implements RowReducer<Cell> {
   write(cell: Cell, row: Row, seconds?: number): Row {
     for (const [i, measure] of this.measures.entries()) measure.write(cell[i], row, seconds);
     return row;
+  }
+}
+
+function addColumn(
+  reducer: Reducer,
+  cells: readonly (Cell | undefined)[],
+  position: number,
+  { values, ids }: BatchColumn,
+  weights: Uint32Array,
+): void {
+  // A reducer that takes repeats reads neither of these.
+  const row: Row = new Map();
+  const rank: Rank = [0, 0, 0, 0];
+  for (let i = 0; i < cells.length; i++) {
+    const cell = cells[i];
+    const value = values[ids[i]];
+    if (cell !== undefined && value !== undefined) addValue(reducer, cell[position], value, row, rank, weights[i]);
   }
 }
 

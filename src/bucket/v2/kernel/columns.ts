@@ -32,9 +32,8 @@ let skeletonCount: u32 = 0;
 let skeletonStarts: usize = 0;
 let columns: usize = 0;
 
-export function openBlock(rows: u32, skeletons: usize, count: u32, ids: usize, columnsInBlock: u32): void {
+export function openBlock(rows: u32, skeletons: usize, count: u32, columnsInBlock: u32): void {
   rowCount = rows;
-  rowSkeletons = ids;
   skeletonCount = count;
   columnCount = columnsInBlock;
   columns = allocate(columnCount << 6);
@@ -45,6 +44,10 @@ export function openBlock(rows: u32, skeletons: usize, count: u32, ids: usize, c
     while (!isLast(piece)) piece = nextPiece(piece);
     piece = nextPiece(piece) + 1;
   }
+}
+
+export function setSkeletonIds(ids: usize): void {
+  rowSkeletons = ids;
 }
 
 export function columnAt(number: u32): Column {
@@ -107,14 +110,19 @@ export function wallTimes(ids: usize, times: usize, zones: usize): usize {
   return start;
 }
 
-/** Finds the values `from..to` of a page at `offset` in a column's text. `lines` has each value's inner line feeds, or is 0. */
-export function findOffsets(number: u32, offset: u32, from: u32, to: u32, lines: usize): void {
+/**
+ * Finds the values `from..to` of a page at `offset` in a column's text. `lines` has each value's inner line feeds, or
+ * is 0. Returns false only if the page is all ASCII.
+ */
+export function findOffsets(number: u32, offset: u32, from: u32, to: u32, lines: usize): bool {
   const text = columnAt(number).text;
   const offsets = columnAt(number).offsets;
   store<u32>(offsets + (from << 2), offset);
   let value = from;
   let seen: u32 = 0;
+  let bits = i8x16.splat(0);
   for (let at = offset; value < to; at += 32) {
+    bits = v128.or(bits, v128.or(v128.load(text + at), v128.load(text + at, 16)));
     const low = i8x16.bitmask(equalTo(v128.load(text + at), 0x0a));
     const high = i8x16.bitmask(equalTo(v128.load(text + at, 16), 0x0a));
     for (let found = low | (high << 16); found !== 0 && value < to; found &= found - 1) {
@@ -123,4 +131,5 @@ export function findOffsets(number: u32, offset: u32, from: u32, to: u32, lines:
       store<u32>(offsets + (++value << 2), at + ctz(found) + 1);
     }
   }
+  return i8x16.bitmask(bits) !== 0;
 }

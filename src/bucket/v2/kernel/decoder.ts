@@ -1,7 +1,7 @@
 /** The exports of the module that reads blocks. `../decoder-kernel.ts` loads it. */
 
 export { allocate, freeFrom, reset } from './arena';
-export { findOffsets, openBlock, rowIds, setIds, setText, setTyped, wallTimes } from './columns';
+export { findOffsets, openBlock, rowIds, setIds, setSkeletonIds, setText, setTyped, wallTimes } from './columns';
 export { findInValues, nextUnicodeValue } from './find';
 export { markValues, offsetsOf, printColumn, rebuild, textOf, watchColumn } from './print';
 export { evenIds, readFloats, readIds, readNumbers } from './read-numbers';

@@ -15,14 +15,17 @@ export function findInValues(number: u32, from: u32, to: u32, needle: usize, len
   const end = text + load<u32>(offsets + (to << 2));
   const first = load<u8>(needle) | 0x20;
   const last = load<u8>(needle + length - 1) | 0x20;
+  const third = length / 3;
+  const inner = load<u8>(needle + third) | 0x20;
   const small = i8x16.splat(0x20);
   let value = from;
   let picked: u32 = 0;
   for (let block = text + load<u32>(offsets + (from << 2)); block + length < end; ) {
     const starts = equalTo(v128.or(v128.load(block), small), first);
     const ends = equalTo(v128.or(v128.load(block + length - 1), small), last);
+    const inners = equalTo(v128.or(v128.load(block + third), small), inner);
     let next = block + 16;
-    for (let found = i8x16.bitmask(v128.and(starts, ends)); found !== 0; found &= found - 1) {
+    for (let found = i8x16.bitmask(v128.and(v128.and(starts, ends), inners)); found !== 0; found &= found - 1) {
       const at = block + (ctz(found) as usize);
       if (at + length >= end || !isAt(at, needle, length, flags)) continue;
       while (text + load<u32>(offsets + (value << 2), 4) <= at) value++;

@@ -6,7 +6,7 @@ import { GROUP_SLOTS, SLOT_MULTIPLIER } from '../codes';
 import { hashes } from './lexicon';
 
 /** A search for an id scans about this many units in vain. Halving it costs a bit for each id. */
-const IDS_PER_SLOT: u32 = 3;
+const IDS_PER_SLOT: u32 = 1;
 
 export const groupOffsets = new Region();
 export const groups = new Region();

@@ -1,4 +1,4 @@
-/** Turns a bucket's terms into the lexicon that `common/lexicon.ts` describes, and the postings of `../postings.ts`. */
+/** Turns a bucket's terms into the lexicon that `common/lexicon.ts` describes, and the postings of `../tsidx.ts`. */
 
 import { Region } from '../../../base/kernel/region';
 import { sharedBytes } from '../../../terms/kernel/ascii';

@@ -1,5 +1,6 @@
 /** Prints the values of columns, and rebuilds events from them. `write-values.ts` describes the types. */
 
+import { equalTo } from '../../../terms/kernel/ascii';
 import { ADDRESS_COLUMN, HEX_COLUMN, MICRO_DIGITS, NUMBER_COLUMN, PIECE_BYTES, TEXT_COLUMN } from '../codes';
 import { allocate } from './arena';
 import { clock, dateLength, dateOf, fraction, printDigits, setMoment } from './clock';
@@ -42,12 +43,11 @@ export function watchColumn(number: u32, count: u32): usize {
 
 export function markValues(set: usize): void {
   rewind();
-  for (let row: u32 = 0; row < rowCount; row++) {
-    const isWanted = hasRow(set, row);
+  for (let row = skipRows(set, 0); row < rowCount; row = skipRows(set, row + 1)) {
     for (let piece = firstPiece(load<u32>(rowSkeletons + (row << 2))); !isLast(piece); piece = nextPiece(piece)) {
       const column = columnAt(load<u16>(piece));
       const cell = column.next++;
-      if (isWanted && column.marks !== 0) store<u8>(column.marks + load<u32>(column.ids + (cell << 2)), 1);
+      if (column.marks !== 0) store<u8>(column.marks + load<u32>(column.ids + (cell << 2)), 1);
     }
   }
 }
@@ -55,22 +55,41 @@ export function markValues(set: usize): void {
 /** Prints the set's rows at `text`, and each row's u32 offset at `offsets`. Any other row is left with no bytes. */
 export function rebuild(set: usize, text: usize, offsets: usize): void {
   rewind();
-  store<u32>(offsets, 0);
-  for (let row: u32 = 0, out = text; row < rowCount; row++) {
-    let piece = firstPiece(load<u32>(rowSkeletons + (row << 2)));
-    if (hasRow(set, row)) {
-      for (; ; piece = nextPiece(piece)) {
-        out = copy(out, piece + PIECE_BYTES, load<u16>(piece, 4));
-        if (isLast(piece)) break;
-        const column = columnAt(load<u16>(piece));
-        out = printValue(out, column, load<u32>(column.ids + (column.next++ << 2)));
-      }
-      store<u8>(out++, 0x0a);
-    } else {
-      for (; !isLast(piece); piece = nextPiece(piece)) columnAt(load<u16>(piece)).next++;
+  for (let row: u32 = 0, out = text; ; row++) {
+    const wanted = skipRows(set, row);
+    fillOffsets(offsets, row, wanted + 1, out - text);
+    row = wanted;
+    if (row === rowCount) break;
+    for (let piece = firstPiece(load<u32>(rowSkeletons + (row << 2))); ; piece = nextPiece(piece)) {
+      out = copy(out, piece + PIECE_BYTES, load<u16>(piece, 4));
+      if (isLast(piece)) break;
+      const column = columnAt(load<u16>(piece));
+      out = printValue(out, column, load<u32>(column.ids + (column.next++ << 2)));
     }
-    store<u32>(offsets + (row << 2), out - text, 4);
+    store<u8>(out++, 0x0a);
   }
+}
+
+function fillOffsets(offsets: usize, from: u32, to: u32, offset: u32): void {
+  for (let row = from; row < to; row += 16) {
+    for (let at: usize = 0; at < 64; at += 16) v128.store(offsets + (row << 2) + at, i32x4.splat(offset));
+  }
+}
+
+/** Passes over the cells of the rows before the set's next one, and returns that row, or `rowCount`. */
+function skipRows(set: usize, from: u32): u32 {
+  let wanted = from;
+  while (wanted < rowCount && !hasRow(set, wanted))
+    wanted += load<u8>(set + (wanted >> 3)) === 0 ? 8 - (wanted & 7) : 1;
+  if (wanted >= rowCount) return rowCount;
+  for (let row = from; row < wanted; ) {
+    const first = row;
+    const skeleton = load<u32>(rowSkeletons + (row << 2));
+    while (row < wanted && load<u32>(rowSkeletons + (row << 2)) === skeleton) row++;
+    for (let piece = firstPiece(skeleton); !isLast(piece); piece = nextPiece(piece))
+      columnAt(load<u16>(piece)).next += row - first;
+  }
+  return wanted;
 }
 
 function rewind(): void {
@@ -139,7 +158,14 @@ function printHex(out: usize, column: Column, value: u32): usize {
   const length = load<u8>(column.pattern) as usize;
   const afterNine = (load<u8>(column.pattern, 1) as u32) - 10;
   const digits = column.numbers + value * column.fineDigits;
-  for (let at: usize = 0, next: u32 = 0; at < length; at++) {
+  let at: usize = 0;
+  for (; at + 16 <= length && i8x16.all_true(equalTo(v128.load(column.pattern + at, 2), 0xff)); at += 16) {
+    const pairs = v128.load8x8_u(digits + (at >> 1));
+    const nibbles = v128.and(v128.or(pairs, i16x8.shl(pairs, 4)), i8x16.splat(15));
+    const first = v128.bitselect(i8x16.splat(afterNine as i8), i8x16.splat(0x30), i8x16.gt_s(nibbles, i8x16.splat(9)));
+    v128.store(out + at, i8x16.add(nibbles, first));
+  }
+  for (let next = at as u32; at < length; at++) {
     const byte = load<u8>(column.pattern + at, 2) as u32;
     const nibble = ((load<u8>(digits + (next >> 1)) as u32) >> ((next & 1) << 2)) & 15;
     store<u8>(out + at, select<u32>(nibble + select<u32>(0x30, afterNine, nibble < 10), byte, byte === 0xff));

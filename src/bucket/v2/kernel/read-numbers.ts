@@ -1,6 +1,6 @@
 /** Reads the streams of numbers that `number-classes.ts` describes. */
 
-import { allocate, freeFrom } from './arena';
+import { allocate } from './arena';
 import { BASES, EVEN, EXTRA_BITS, FLOATS, MAX_CODE_BITS, STEPS } from './number-classes';
 
 /** Indexed by the next bits of the stream. An entry is a u32: `class << 16 | code length << 8 | all the number's bits`. */
@@ -38,23 +38,42 @@ export function readNumbers(stream: usize, count: u32): usize {
   return start;
 }
 
-/** Returns the address of `count` u32. `writeIds` has their coding. */
+/** Returns the address of `count` u32. `writeIds` has their coding. An id has under 28 bits, so a load holds two. */
 export function readIds(stream: usize, count: u32): usize {
   const ids = allocate(count << 2);
-  const numbers = readNumbers(stream, count);
-  for (let i: u32 = 0, fresh: u32 = 0; i < count; i++) {
-    const number = load<u32>(numbers + (i << 3));
-    store<u32>(ids + (i << 2), select<u32>(fresh, number - 1, number === 0));
-    fresh += (number === 0) as u32;
+  next = stream + 1;
+  takeSigned();
+  takeSigned();
+  const mask = (1 << makeTable()) - 1;
+  const bytes = next;
+  let position: usize = 0;
+  let fresh: u32 = 0;
+  for (let at = ids; at < ids + (count << 2); at += 8) {
+    const word = load<u64>(bytes + (position >> 3)) >> ((position & 7) as u64);
+    const entry = load<u32>(((word as u32) & mask) << 2, TABLE);
+    const rest = (word >> (entry as u64)) as u32;
+    const second = load<u32>((rest & mask) << 2, TABLE);
+    position += (entry + second) & 0xff;
+    const a = inline.always(smallNumber(word as u32, entry));
+    store<u32>(at, select<u32>(fresh, a - 1, a === 0));
+    fresh += (a === 0) as u32;
+    const b = inline.always(smallNumber(rest, second));
+    store<u32>(at, select<u32>(fresh, b - 1, b === 0), 4);
+    fresh += (b === 0) as u32;
   }
-  freeFrom(numbers);
   return ids;
+}
+
+function smallNumber(bits: u32, entry: u32): u32 {
+  return load<u32>((entry >> 16) << 3, BASES) + ((bits & ((1 << entry) - 1)) >> (entry >> 8));
 }
 
 /** The ids of a column that stores none. With a step of 0 it has one value, and with 1 a value for each cell. */
 export function evenIds(count: u32, step: u32): usize {
   const ids = allocate(count << 2);
-  for (let i: u32 = 0; i < count; i++) store<u32>(ids + (i << 2), i * step);
+  let four = i32x4.mul(i32x4(0, 1, 2, 3), i32x4.splat(step));
+  for (let at = ids; at < ids + (count << 2); at += 16, four = i32x4.add(four, i32x4.splat(step << 2)))
+    v128.store(at, four);
   return ids;
 }
 

@@ -29,12 +29,17 @@ export function hasRow(set: usize, row: u32): bool {
 
 /** Makes `SET` the rows whose ids are picked. `picks` is as `PICKS` is. */
 export function pickRows(ids: usize, picks: usize): void {
-  for (let first: u32 = 0; first < rowCount; first += 32) {
-    let word: u32 = 0;
-    for (let row = min(first + 32, rowCount); row-- > first; ) {
-      word = (word << 1) | load<u8>(picks + load<i32>(ids + (row << 2)));
-    }
-    store<u32>(first >> 3, word, SET);
+  const whole = rowCount & ~3;
+  let word: u32 = 0;
+  for (let row: u32 = 0, at = ids; row < whole; row += 4, at += 16) {
+    const low = load<u8>(picks + load<i32>(at)) | (load<u8>(picks + load<i32>(at, 4)) << 1);
+    const high = load<u8>(picks + load<i32>(at, 8)) | (load<u8>(picks + load<i32>(at, 12)) << 1);
+    word = select<u32>(word, 0, row & 31) | (((low | (high << 2)) as u32) << row);
+    store<u32>((row >> 5) << 2, word, SET);
+  }
+  for (let row = whole; row < rowCount; row++) {
+    word = select<u32>(word, 0, row & 31) | ((load<u8>(picks + load<i32>(ids + (row << 2))) as u32) << row);
+    store<u32>((row >> 5) << 2, word, SET);
   }
 }
 
@@ -52,19 +57,35 @@ export function startGroups(): void {
 
 /** Splits the groups so that each one's rows have the same id. The ids are below `size`. */
 export function splitGroups(ids: usize, size: u32): void {
+  if (listBytes === 0) return;
+  if ((groupCount as u64) * ((size + 1) as u64) <= ((MAX_ROWS << 1) as u64)) splitByIndex(ids, size + 1);
+  else splitByHash(ids, (size + 1) as u64);
+}
+
+function splitByIndex(ids: usize, width: u32): void {
+  memory.fill(TABLE, 0, (groupCount * width) << 2);
+  let count: u32 = 0;
+  for (let at: usize = 0, end = listBytes; at < end; at += 4) {
+    const slot = (load<u32>(at, GROUPS) * width + load<i32>(ids + (load<u32>(at, ROWS) << 2)) + 1) << 2;
+    let known = load<u32>(slot, TABLE);
+    if (known === 0) {
+      known = ++count;
+      store<u32>(slot, known, TABLE);
+    }
+    store<u32>(at, known - 1, GROUPS);
+  }
+  groupCount = count;
+}
+
+function splitByHash(ids: usize, width: u64): void {
   const bits = 33 - clz(((listBytes >> 2) as u32) - 1);
-  const width = (size + 1) as u64;
-  const isDirect = (groupCount as u64) * width <= ((MAX_ROWS << 1) as u64);
-  if (listBytes > 0) memory.fill(TABLE, 0, isDirect ? (groupCount * (size + 1)) << 2 : 4 << bits);
+  memory.fill(TABLE, 0, 4 << bits);
   let count: u32 = 0;
   for (let at: usize = 0; at < listBytes; at += 4) {
     const key = (load<u32>(at, GROUPS) as u64) * width + ((load<i32>(ids + (load<u32>(at, ROWS) << 2)) + 1) as u64);
-    let slot = key as u32;
-    if (!isDirect) {
-      slot = ((key * 0x9e3779b97f4a7c15) >> ((64 - bits) as u64)) as u32;
-      while (load<u32>(slot << 2, TABLE) !== 0 && load<u64>(load<u32>(slot << 2, TABLE) << 3, KEYS - 8) !== key) {
-        slot = (slot + 1) & ((1 << bits) - 1);
-      }
+    let slot = ((key * 0x9e3779b97f4a7c15) >> ((64 - bits) as u64)) as u32;
+    while (load<u32>(slot << 2, TABLE) !== 0 && load<u64>(load<u32>(slot << 2, TABLE) << 3, KEYS - 8) !== key) {
+      slot = (slot + 1) & ((1 << bits) - 1);
     }
     const known = load<u32>(slot << 2, TABLE);
     const group = select<u32>(count, known - 1, known === 0);

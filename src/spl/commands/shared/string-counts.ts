@@ -15,6 +15,9 @@ export interface StringCountsState {
 
 /** The overhead of one key, including the spare capacity that doubling leaves. */
 const BYTES_PER_KEY = 56;
+/** Keys wait, to be counted this many at a time. */
+const BATCH = 64;
+const MAX_WAITING_TEXT = 16 * 1024;
 
 export class StringCounts implements StringCountsState {
   size = 0;
@@ -25,17 +28,29 @@ export class StringCounts implements StringCountsState {
   private slots = new Int32Array(256);
   /** A random seed, so that nobody can craft a log whose values collide. */
   private readonly seed = (Math.random() * 2 ** 30) | 0;
+  private waiting = 0;
+  private waitingText: Uint16Array = new Uint16Array(1024);
+  private readonly waitingEnds = new Int32Array(BATCH + 1);
+  private readonly waitingHashes = new Int32Array(BATCH);
+  private readonly waitingCounts = new Float64Array(BATCH);
+  private readonly touched = new Int32Array(BATCH);
 
   constructor(private readonly memory: ReducerContext['memory']) {}
 
   add(key: string, times = 1): void {
     const start = this.reserve(key.length);
-    const { text } = this;
-    for (let i = 0; i < key.length; i++) text[start + i] = key.charCodeAt(i);
-    this.countLast(start, key.length, times);
+    const text = this.waitingText;
+    let hash = this.seed;
+    for (let i = 0; i < key.length; i++) {
+      const code = key.charCodeAt(i);
+      text[start + i] = code;
+      hash = mix(hash, code);
+    }
+    this.wait(start + key.length, hash, times);
   }
 
   state(): StringCountsState {
+    this.settle();
     const { size } = this;
     const text = this.text.slice(0, this.ends[size]);
     return { size, text, ends: this.ends.slice(0, size + 1), counts: this.counts.slice(0, size) };
@@ -43,11 +58,26 @@ export class StringCounts implements StringCountsState {
 
   merge({ size, text, ends, counts }: StringCountsState): void {
     for (let i = 0; i < size; i++) {
-      const length = ends[i + 1] - ends[i];
-      const start = this.reserve(length);
-      for (let at = 0; at < length; at++) this.text[start + at] = text[ends[i] + at];
-      this.countLast(start, length, counts[i]);
+      let end = this.reserve(ends[i + 1] - ends[i]);
+      let hash = this.seed;
+      for (let at = ends[i]; at < ends[i + 1]; at++) {
+        this.waitingText[end++] = text[at];
+        hash = mix(hash, text[at]);
+      }
+      this.wait(end, hash, counts[i]);
     }
+  }
+
+  /** Counts the waiting keys. Call it before reading the table. */
+  settle(): void {
+    const { slots, ends, text, counts, waiting, waitingEnds, waitingHashes, waitingCounts, touched } = this;
+    // Each loop's loads are independent, so their cache misses overlap. The look-ups then find what they need cached.
+    for (let i = 0; i < waiting; i++) touched[i] = Math.max(slots[firstSlot(waitingHashes[i], slots) + 1] - 1, 0);
+    for (let i = 0; i < waiting; i++) touched[i] = ends[touched[i]] + (counts[touched[i]] < 0 ? 1 : 0);
+    for (let i = 0; i < waiting; i++) touched[i] = text[touched[i]];
+    this.waiting = 0;
+    for (let i = 0; i < waiting; i++)
+      this.count(waitingEnds[i], waitingEnds[i + 1] - waitingEnds[i], waitingHashes[i], waitingCounts[i]);
   }
 
   keyAt(i: number): string {
@@ -55,29 +85,37 @@ export class StringCounts implements StringCountsState {
   }
 
   private reserve(length: number): number {
-    const start = this.ends[this.size];
-    if (start + length > this.text.length) this.text = grown(this.text, new Uint16Array((start + length) * 2));
+    const start = this.waitingEnds[this.waiting];
+    if (start + length > this.waitingText.length)
+      this.waitingText = grown(this.waitingText, new Uint16Array((start + length) * 2));
     return start;
   }
 
-  /** Counts the key that was just written after the stored keys. If it is new, it stays there. */
-  private countLast(start: number, length: number, count: number): void {
-    const { text, slots, ends } = this;
-    let hash = this.seed;
-    for (let i = 0; i < length; i++) hash = Math.imul(((hash << 5) | (hash >>> 27)) ^ text[start + i], 0x9e3779b1);
+  private wait(end: number, hash: number, count: number): void {
+    this.waitingHashes[this.waiting] = hash;
+    this.waitingCounts[this.waiting] = count;
+    this.waitingEnds[++this.waiting] = end;
+    if (this.waiting === BATCH || end > MAX_WAITING_TEXT) this.settle();
+  }
+
+  private count(start: number, length: number, hash: number, count: number): void {
+    const { text, slots, ends, waitingText } = this;
     let slot = firstSlot(hash, slots);
     for (; slots[slot + 1] !== 0; slot = (slot + 2) & (slots.length - 1)) {
       const known = slots[slot + 1] - 1;
       if (slots[slot] !== hash || ends[known + 1] - ends[known] !== length) continue;
       let same = 0;
-      for (const from = ends[known]; same < length && text[from + same] === text[start + same]; ) same++;
+      for (const from = ends[known]; same < length && text[from + same] === waitingText[start + same]; ) same++;
       if (same < length) continue;
       this.counts[known] += count;
       return;
     }
     this.memory.add(BYTES_PER_KEY + length * 3);
+    const at = ends[this.size];
+    if (at + length >= text.length) this.text = grown(text, new Uint16Array((at + length) * 2));
+    for (let i = 0; i < length; i++) this.text[at + i] = waitingText[start + i];
     this.counts[this.size++] = count;
-    ends[this.size] = start + length;
+    ends[this.size] = at + length;
     slots[slot] = hash;
     slots[slot + 1] = this.size;
     if (this.size === this.counts.length) this.grow();
@@ -97,6 +135,10 @@ export class StringCounts implements StringCountsState {
     }
     this.slots = slots;
   }
+}
+
+function mix(hash: number, code: number): number {
+  return Math.imul(((hash << 5) | (hash >>> 27)) ^ code, 0x9e3779b1);
 }
 
 /** Picks a slot from the hash's highest bits, which are the best mixed. */
