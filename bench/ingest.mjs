@@ -6,7 +6,7 @@ import { asGzippedFiles, asOneFile, bytesIn, flush, gzipBaseline, preload } from
 import { interleaved, logidx, run, watched } from './processes.mjs';
 import { count, memory, progress, ratio, size, table, versus } from './report.mjs';
 
-const TARGET = { ingest: 1, oneFile: 1.15, gzipped: 1.3, unchanged: 0.1, disk: 0.33 };
+const TARGET = { ingest: 1.3, oneFile: 1.3, gzipped: 1.3, unchanged: 0.1, disk: 0.15 };
 
 export const ingestInto = (store, path) => run(watched(logidx(store, 'ingest', path)));
 
@@ -60,7 +60,8 @@ export async function measureIngest({ corpus, scratch, store, parts, runs }) {
   const { events: plainEvents } = await bucketsOf(store);
   for (const [i, form] of forms.entries()) {
     const { events } = await bucketsOf(form.store);
-    const [against, other] = form === plain ? ['`gzip -1`, two processes', baseline] : ['Ingest', firsts[0]];
+    const [against, other] =
+      form.name !== 'As gzipped files' ? ['`gzip -1`, two processes', baseline] : ['Ingest', firsts[0]];
     row(form.name, against, ...versus(firsts[i], other, form.target), memory(firsts[i]), count(events));
     // A single file of several formats may rightly be split into different events.
     if (!form.isRepeated) continue;

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { byArrival } from '../../src/bucket/bucket.js';
 import { addEvent, noEvents } from '../../src/bucket/event-set.js';
 import { builtBucket, builtBuckets, STREAM } from '../support/built-bucket.js';
 import { mutatedEvents, seeded } from '../support/log-lines.js';
@@ -125,6 +126,20 @@ test('a block copes with too many skeletons, columns, holes and rows, and with l
 test('text that is all distinct words makes several buckets', async () => {
   const line = (i) => Array.from({ length: 100 }, (_, word) => `w${(i * 100 + word).toString(36)}z`).join(' ');
   expect((await expectRoundTrip(eventsOf(12_000, line))).length).toBeGreaterThan(1);
+});
+
+test('a source that fills several buckets is in order when they are sorted by arrival', async () => {
+  const line = (i) => Array.from({ length: 100 }, (_, word) => `w${(i * 100 + word).toString(36)}z`).join(' ');
+  const events = eventsOf(24_000, line).map((event, i) => ({
+    ...event,
+    stream: { ...STREAM, sourceId: `${i === 1}` },
+  }));
+  const readers = builtBuckets(events).sort((a, b) => byArrival(a.bucket, b.bucket));
+  const lines = [];
+  for (const reader of readers)
+    for await (const slice of reader.allSlicesCounted()) if (slice.lines[0] !== 2) lines.push(slice.lines[0]);
+  expect(readers.length).toBeGreaterThan(3);
+  expect(lines).toEqual(lines.toSorted((a, b) => a - b));
 });
 
 test('interleaved sources get blocks of their own, unless they are small', async () => {

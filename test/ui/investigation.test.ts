@@ -33,7 +33,7 @@ test("from a customer's complaint to the deploy that caused it", async () => {
   const ui = inUi(folder, ['logs']);
   await ui.shows(/^ ❯ \* +16,018 events in/);
 
-  await ui.press(`/error user=bob${ENTER}`, / 7 events in/, /░ 1\d (by )?Bloom/, '█ 1 searched', 'checkout failed');
+  await ui.press(`/error user=bob${ENTER}`, / 7 events in/, /░ 1\d (by )?Bloom/, '█ 3 searched', 'checkout failed');
   await ui.press(ENTER, /order +482113/, 'logs/shop/shop-2026-03-11.log:306', /305 .*user=carol/);
   await ui.press('jjjp', /❯ 482113 +\d+ events in/, 'payments', 'shop');
   await ui.press(`/ error${ENTER}g`, /❯ 482113 error +21 events in/, '▸ 4 more lines  java.lang.NumberFormatException');
