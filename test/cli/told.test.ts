@@ -130,11 +130,13 @@ test('explain needs no store, and says what narrows, what cannot, and what would
     Bloom filter
       Skips buckets without: error AND bob AND from AND 10.1.2.3
     Lexicon
-      Picks the events, and so the slices, with: error AND bob AND from AND 10.1.2.3
+      Picks the slices with: error AND bob AND from AND 10.1.2.3
     Cannot narrow
       status>=500: the index knows which words an event has, not what its fields compare to.
     Matcher
-      Tests each of those events for: user=bob, status>=500, 10.1.2.3
+      Tests their events for: user=bob, status>=500, 10.1.2.3
+    Fields
+      From columns, in events whose format has them: user, status, src
     Commands
       | top src: is summed up beside the buckets, and then merged
       | head 3: runs on the rows in order
@@ -149,11 +151,11 @@ test('explain needs no store, and says what narrows, what cannot, and what would
     Bloom filter
       Has no whole term to ask about.
     Lexicon
-      Picks the events, and so the slices, with: *timeout*
+      Picks the slices with: *timeout*
     Cannot narrow
       NOT "disk full": the index can leave out only the events that have one whole term.
     Matcher
-      Tests each of those events for: *timeout*, NOT "disk full"
+      Tests their events for: *timeout*, NOT "disk full"
     To make it faster
       Add a whole word, id or address that every match has. The filter can then skip buckets.
       A leading * walks the whole lexicon. Give the start of the word if you know it.

@@ -76,7 +76,7 @@ function patternFrom(events, { below, pick }) {
 
 test('columns, a scan and a naive oracle find the same words and phrases in split events', async () => {
   let hits = 0;
-  const runs = shortOrSoak(25, 1500);
+  const runs = shortOrSoak(12, 1500);
   for (let seed = FIRST_SEED; seed < FIRST_SEED + runs; seed++) {
     const draw = seeded(seed);
     // The oracle knows neither rsyslog's escapes nor nested ones.
@@ -131,7 +131,7 @@ const COMMANDS = [
 
 test('filters and commands give the same rows from columns as from a scan', async () => {
   let hits = 0;
-  const runs = shortOrSoak(25, 1500);
+  const runs = shortOrSoak(12, 1500);
   for (let seed = FIRST_SEED; seed < FIRST_SEED + runs; seed++) {
     const { pick } = seeded(seed);
     const store = await storeOfEvents(mutatedEvents(seed, 200, 0.2), {

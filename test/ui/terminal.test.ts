@@ -26,9 +26,9 @@ test('a search marks its matches, and draws the buckets that it skipped', async 
   expect(output).toContain('\x1b[1m\x1b[31muser=bob');
   expect(text.split('\n').slice(-4).join('\n')).toMatchInlineSnapshot(`
     "error user=bob  7 events in some time
-    ░░░░░░░░░░▒█▒░░░   Mar 2 → Mar 15
-    16 buckets  · 0 skipped by time  ░ 13 by Bloom filter  ▒ 2 by lexicon  █ 1 searched
-    inflated 1 of 47 slices: 3.2% of 2.0 MiB"
+    ░░░░░░░░░░███░░░   Mar 2 → Mar 15
+    16 buckets  · 0 skipped by time  ░ 13 by Bloom filter  ▒ 0 by lexicon  █ 3 searched
+    inflated 3 of 16 slices: 0.056% of 2.0 MiB"
   `);
 });
 
