@@ -13,6 +13,7 @@ export const SKELETONS = -1;
 /** Sets of rows are numbered from the block's first event. */
 export interface ColumnBlock {
   readonly count: number;
+  readonly skeletonCount: number;
   readonly skeletons: readonly Skeleton[];
   /** How much of the events' text has been decoded, for the search statistics. */
   readonly inflatedBytes: number;
@@ -32,7 +33,7 @@ export interface ColumnBlock {
   /** The column that a unit is part of, or `SKELETONS`. */
   columnOf(unit: number): number;
 
-  rowsWhere(ids: RowIds, isPicked: (id: number) => boolean): EventSet;
+  rowsWhere(among: EventSet, ids: RowIds, isPicked: (id: number) => boolean): EventSet;
   /** Makes a group of the rows that have the same id in every key. With `after`, it adds to earlier groups of other rows. */
   group(rows: EventSet, keys: readonly RowIds[], after?: RowIds): Groups;
 

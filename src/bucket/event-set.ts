@@ -63,6 +63,18 @@ export function subtract(set: EventSet, other: EventSet): void {
   combineSets(SUBTRACT, set, other);
 }
 
+export function intersection(a: EventSet, b: EventSet): EventSet {
+  const both = a.slice();
+  intersect(both, b);
+  return both;
+}
+
+export function difference(a: EventSet, b: EventSet): EventSet {
+  const left = a.slice();
+  subtract(left, b);
+  return left;
+}
+
 export function countEvents(set: EventSet): number {
   return countSet(set);
 }

@@ -28,5 +28,5 @@ export const QUOTED = 11;
 /** A pair's bare value that could change how the pairs after it are read. */
 export const LOOSE = 12;
 export const ARRAY = 13;
-/** A whole event that has a colour code, or for which its block had no room for another skeleton. */
+/** A whole event that could not be split, such as one with a colour code. */
 export const WHOLE = 14;

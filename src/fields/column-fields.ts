@@ -52,6 +52,7 @@ const MAX_KINDS = 256;
 export class NamedField implements ColumnField {
   private readonly kinds = new Map<string, StreamKind>();
   private readonly cellReadings = new Map<unknown, Reading[]>();
+  private readonly absences = new Map<string | undefined, Reading>();
   private readonly own: string;
 
   constructor(
@@ -104,10 +105,19 @@ export class NamedField implements ColumnField {
     return { readingsOf: (skeleton) => known.get(skeleton) ?? readingsOf(skeleton) };
   }
 
+  /** One reading stands for all that find the field absent without a column, so that their rows are read together. */
+  private shared(reading: Reading): Reading {
+    if (reading.columns.length > 0 || reading.read([]) !== undefined) return reading;
+    const { unlessHas } = reading;
+    const absent = this.absences.get(unlessHas) ?? { ...reading, read: () => undefined };
+    this.absences.set(unlessHas, absent);
+    return absent;
+  }
+
   private readingOf(skeleton: Skeleton, proof: Proof, readProbe: (probe: string) => Value | undefined): Reading[] {
     // A name such as `extracted_host` is read from a second key where the first is absent.
     const hasOtherKey = this.own !== this.name;
-    if (!('hole' in proof)) return hasOtherKey ? [] : [probeReading(skeleton, proof, readProbe)];
+    if (!('hole' in proof)) return hasOtherKey ? [] : [this.shared(probeReading(skeleton, proof, readProbe))];
     const { column } = skeleton.holes[proof.hole];
     const byColumn = this.cellReadings.get(proof.read) ?? [];
     if (this.cellReadings.size < MAX_KINDS) this.cellReadings.set(proof.read, byColumn);

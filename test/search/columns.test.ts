@@ -176,4 +176,27 @@ test('random() is drawn for each event, though their columns are alike', async (
   const store = await storeOf(Array(50).fill('a=1 b=2'));
   const [{ n }] = await collect(store.search('* | eval r=random() | stats dc(r) AS n'));
   expect(Number(n)).toBeGreaterThan(45);
+  const [spelled] = await collect(store.search('* | foreach dom [eval r=ran<<FIELD>>()] | stats dc(r) AS n'));
+  expect(Number(spelled.n)).toBeGreaterThan(45);
+});
+
+test('blocks with thousands of skeletons or columns give the same rows as a scan', async () => {
+  const sparse = Array.from(
+    { length: 6000 },
+    (_, i) => `{"k${i % 45}":"ok go","j${Math.floor(i / 45) % 90}":"v${i % 9}"}`,
+  );
+  const store = await storeOf([...sparse, ...Array(500).fill('{"k3":"ok","j4":"v1"}')], {
+    perBucket: 7000,
+    bucketBytes: 2 ** 25,
+  });
+  for (const query of [
+    'NOT j3=v2 NOT j4=v1 | stats count',
+    '* | stats count by k3 j4',
+    '"ok go" | stats count',
+    'v* | top j4',
+  ]) {
+    const rows = await collect(store.search(query));
+    expect(rows.length, query).toBeGreaterThan(0);
+    expect(rows, query).toEqual(await collect(store.search(query, { scan: true })));
+  }
 });

@@ -3,8 +3,8 @@
 import { groupBy } from '../../base/group-by.js';
 import type { Stream } from '../../event/events.js';
 import type { Skeleton } from '../../event/skeleton.js';
-import { type ColumnBlock, type Groups, idsAt, type Needle, type RowIds } from '../columns.js';
-import { countEvents, type EventSet, noEvents, unite } from '../event-set.js';
+import { type ColumnBlock, type Groups, idsAt, type Needle, type RowIds, SKELETONS } from '../columns.js';
+import { allEvents, countEvents, type EventSet, intersect, noEvents, unite } from '../event-set.js';
 import type { RangeReader } from '../files.js';
 import type { Slice, SliceInfo } from '../reader.js';
 import type { BlockHead, Page, Part } from './block-head.js';
@@ -37,9 +37,11 @@ class KernelIds implements RowIds {
 
 class Block implements ColumnBlock {
   readonly count: number;
+  readonly skeletonCount: number;
   private readonly decoder: Decoder;
   private readonly table: Slice;
   private knownSkeletons: Skeleton[] | undefined;
+  private unitColumns: number[] | undefined;
   private streamIds: RowIds | undefined;
 
   constructor(
@@ -47,6 +49,7 @@ class Block implements ColumnBlock {
     private readonly parts: PartReader,
   ) {
     this.count = head.rows;
+    this.skeletonCount = head.skeletonCount;
     this.decoder = new Decoder(head);
     this.decoder.open();
     this.table = new BlockSlice(head, this.decoder, NO_TEXT);
@@ -111,10 +114,11 @@ class Block implements ColumnBlock {
   }
 
   columnOf(unit: number): number {
-    return this.head.columns.findLastIndex(({ firstUnit }) => firstUnit <= unit);
+    this.unitColumns ??= [SKELETONS, ...this.head.columns.flatMap(({ pages }, number) => pages.map(() => number))];
+    return this.unitColumns[unit];
   }
 
-  rowsWhere(ids: RowIds, isPicked: (id: number) => boolean): EventSet {
+  rowsWhere(among: EventSet, ids: RowIds, isPicked: (id: number) => boolean): EventSet {
     const { exports } = this.decoder;
     const picks = exports.allocate(ids.size + 1) + 1;
     const { memory } = this.decoder.kernel;
@@ -122,7 +126,9 @@ class Block implements ColumnBlock {
     for (let id = 0; id < ids.size; id++) memory[picks + id] = isPicked(id) ? 1 : 0;
     exports.pickRows((ids as KernelIds).at, picks);
     exports.freeFrom(picks - 1);
-    return this.decoder.takeSet();
+    const rows = this.decoder.takeSet();
+    intersect(rows, among);
+    return rows;
   }
 
   group(rows: EventSet, keys: readonly RowIds[], after?: RowIds): Groups {
@@ -174,11 +180,14 @@ class Block implements ColumnBlock {
     const has = this.skeletons.map(
       ({ holes, end }) => hasNeedle(end, needle) || holes.some(({ before }) => hasNeedle(before, needle)),
     );
-    return has.includes(true) ? this.rowsWhere(await this.skeletonIds(), (id) => has[id]) : noEvents(this.count);
+    return has.includes(true)
+      ? this.rowsWhere(allEvents(this.count), await this.skeletonIds(), (id) => has[id])
+      : noEvents(this.count);
   }
 
   private async columnsOf(rows: EventSet): Promise<number[]> {
-    if (this.head.skeletonCount === 1) return [...this.head.columns.keys()];
+    // Many rows are likely to use every column, and the skeletons then need no parsing.
+    if (this.skeletonCount === 1 || countEvents(rows) * 4 > this.count) return [...this.head.columns.keys()];
     const ids = await this.skeletonIds();
     const { firsts } = this.group(rows, [ids]);
     const used = Array.from(idsAt(ids, firsts), (id) => this.skeletons[id].holes);

@@ -15,12 +15,13 @@ export function skeletonsOf({ skeletons, columns }: BlockHead): Skeleton[] {
   const times = patterns
     .flatMap((pattern, column) => (pattern ? `${column} ${pattern.toString('latin1')}` : []))
     .join();
+  const samples = patterns.map((pattern) => pattern && sampleTime(pattern));
   const list: Skeleton[] = [];
   for (let start = 0; start < bytes.length; ) {
     let last = start + 1;
     while (bytes[last + 2] !== END) last = endOf(bytes, last);
     const key = `${times} ${bytes.toString('latin1', start, endOf(bytes, last))}`;
-    const skeleton = known.get(key) ?? parseSkeleton(bytes, start, patterns);
+    const skeleton = known.get(key) ?? parseSkeleton(bytes, start, samples);
     known.set(key, skeleton);
     list.push(skeleton);
     start = endOf(bytes, last);
@@ -32,18 +33,17 @@ function endOf(bytes: Buffer, piece: number): number {
   return piece + PIECE_BYTES + bytes[piece + 4] + (bytes[piece + 5] << 8);
 }
 
-function parseSkeleton(bytes: Buffer, start: number, patterns: readonly (Buffer | undefined)[]): Skeleton {
+function parseSkeleton(bytes: Buffer, start: number, samples: readonly (string | undefined)[]): Skeleton {
   const literalOf = (piece: number): string => bytes.toString('utf8', piece + PIECE_BYTES, endOf(bytes, piece));
   const holes: Hole[] = [];
   let piece = start + 1;
   for (; bytes[piece + 2] !== END; piece = endOf(bytes, piece)) {
     const column = bytes.readUInt16LE(piece);
-    const pattern = patterns[column];
     holes.push({
       before: literalOf(piece),
       role: bytes[piece + 2],
       column,
-      sampleTime: pattern && sampleTime(pattern),
+      sampleTime: samples[column],
     });
   }
   return { grammar: bytes[start] & ~ESCAPED, isEscaped: bytes[start] >= ESCAPED, holes, end: literalOf(piece) };

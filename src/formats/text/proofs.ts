@@ -27,6 +27,6 @@ export function textProofs(skeleton: Skeleton, name: string): Proof[] {
 }
 
 /** Whether the event starts with its time, perhaps in brackets, where no field of plain text can include it. */
-export function startsWithTime({ holes: [first, second] }: Skeleton): boolean {
+function startsWithTime({ holes: [first, second] }: Skeleton): boolean {
   return first.sampleTime !== undefined && second !== undefined && /^(?:|\[\]) /.test(first.before + second.before);
 }

@@ -68,3 +68,8 @@ export function countTests(filter: RowFilter): number {
   if ('operands' in filter) return filter.operands.reduce((sum, operand) => sum + countTests(operand), 0);
   return filter.kind === 'word' ? 1 : countTests(filter.operand) + Number(filter.kind === 'fields');
 }
+
+export function unitsOf(filter: RowFilter): readonly number[] {
+  if ('operands' in filter) return filter.operands.flatMap(unitsOf);
+  return filter.kind === 'word' ? filter.units : unitsOf(filter.operand);
+}

@@ -9,16 +9,18 @@ import type { ColumnBlock } from '../../bucket/columns.js';
 import {
   allEvents,
   countEvents,
+  difference,
   type EventSet,
   intersect,
+  intersection,
   isEmpty,
   noEvents,
   subtract,
   unite,
 } from '../../bucket/event-set.js';
 import type { Skeleton } from '../../event/skeleton.js';
-import { countTests, passesAll, type RowFilter, type WordFilter } from '../prune/row-filter.js';
-import { type OpenBlock, within } from './field-vectors.js';
+import { countTests, passesAll, type RowFilter, unitsOf, type WordFilter } from '../prune/row-filter.js';
+import type { OpenBlock } from './field-vectors.js';
 import type { FieldsTest } from './fields-test.js';
 import { crossingTest } from './phrase-edges.js';
 import { infixQuery, type LookUp } from './scan-look-up.js';
@@ -29,8 +31,9 @@ export interface Verdicts {
   readonly possible: EventSet;
 }
 
-/** Past this many tests, rebuilding every row for the matcher costs less. */
+/** Past this many tests, or columns to search, rebuilding every row for the matcher costs less. */
 const MAX_TESTS = 400;
+const MAX_COLUMNS = 64;
 /** Looking for this many words costs less than reading every value of a field. */
 const FEW_WORDS = 3;
 /** Reading a field in this many rows costs about as much as looking for one word, and as asking the lexicon. */
@@ -54,7 +57,10 @@ export class BlockFilter implements OpenBlock {
   ) {}
 
   apply(filter: RowFilter, rows: EventSet): Promise<Verdicts> | Verdicts {
-    return countTests(filter) > MAX_TESTS ? { passed: this.none(), possible: rows } : this.judge(filter, rows);
+    const columns = new Set(unitsOf(filter).map((unit) => this.block.columnOf(unit)));
+    return countTests(filter) > MAX_TESTS || columns.size > MAX_COLUMNS
+      ? { passed: this.none(), possible: rows }
+      : this.judge(filter, rows);
   }
 
   async rowsWith(text: string, exceptIn?: number): Promise<EventSet> {
@@ -69,7 +75,7 @@ export class BlockFilter implements OpenBlock {
           count: undefined,
           units: filter.units.filter((unit) => block.columnOf(unit) !== exceptIn),
         };
-      rows = (await this.judge(filter, allEvents(block.count))).possible;
+      rows = (await this.apply(filter, allEvents(block.count))).possible;
       this.withText.set(key, rows);
     }
     return rows;
@@ -85,7 +91,7 @@ export class BlockFilter implements OpenBlock {
         return this.ofAny(filter.operands, rows);
       case 'not': {
         const { passed, possible } = await this.judge(filter.operand, rows);
-        return { passed: without(rows, possible), possible: without(rows, passed) };
+        return { passed: difference(rows, possible), possible: difference(rows, passed) };
       }
       case 'word':
         return this.ofWord(filter, rows);
@@ -117,7 +123,7 @@ export class BlockFilter implements OpenBlock {
   private async ofAny(operands: readonly RowFilter[], rows: EventSet): Promise<Verdicts> {
     const [passed, possible] = [this.none(), this.none()];
     for (const operand of operands) {
-      const verdicts = await this.judge(operand, without(rows, passed));
+      const verdicts = await this.judge(operand, difference(rows, passed));
       unite(passed, verdicts.passed);
       unite(possible, verdicts.possible);
     }
@@ -126,9 +132,9 @@ export class BlockFilter implements OpenBlock {
 
   private async ofWord({ needle, units, isHidden, count }: WordFilter, rows: EventSet): Promise<Verdicts> {
     if (count === this.block.count) return { passed: rows.slice(), possible: rows.slice() };
-    const passed = within(rows, await this.block.find(needle, units));
+    const passed = intersection(rows, await this.block.find(needle, units));
     const possible = passed.slice();
-    if (isHidden) unite(possible, within(rows, await this.withSkeleton(({ isEscaped }) => isEscaped)));
+    if (isHidden) unite(possible, await this.withSkeleton(rows, ({ isEscaped }) => isEscaped));
     return { passed, possible };
   }
 
@@ -136,10 +142,13 @@ export class BlockFilter implements OpenBlock {
     const { block } = this;
     const words = (operand.kind === 'and' ? operand.operands : [operand]).filter((word) => word.kind === 'word');
     const units = words[0]?.units.filter((unit) => words.every((word) => word.units.includes(unit))) ?? [];
-    const passed = within(rows, await block.find(needle, units));
+    const passed = intersection(rows, await block.find(needle, units));
     const mayCross = crossingTest(block, needle, words);
-    const doubted = await this.withSkeleton((skeleton) => skeleton.isEscaped || mayCross(skeleton));
-    const { possible } = await this.judge(operand, within(without(rows, passed), doubted));
+    const doubted = await this.withSkeleton(
+      difference(rows, passed),
+      (skeleton) => skeleton.isEscaped || mayCross(skeleton),
+    );
+    const { possible } = await this.judge(operand, doubted);
     unite(possible, passed);
     return { passed, possible };
   }
@@ -148,7 +157,7 @@ export class BlockFilter implements OpenBlock {
     const test = this.fieldsTest(part);
     const hasFewWords = !passesAll(operand) && countTests(operand) <= FEW_WORDS;
     const first = hasFewWords ? undefined : await test.judge(this, rows, true);
-    const left = first ? without(rows, first.judged) : rows;
+    const left = first ? difference(rows, first.judged) : rows;
     if (first && isEmpty(left)) return { passed: first.passed, possible: first.passed.slice() };
     const possible = await this.narrowed(left, operand, test);
     if (!first && this.rebuildsMatches && countEvents(possible) <= FEW_EVENTS) return { passed: this.none(), possible };
@@ -167,19 +176,13 @@ export class BlockFilter implements OpenBlock {
     return tests > FEW_WORDS && count < tests * ROWS_PER_WORD ? rows.slice() : (await this.apply(words, rows)).possible;
   }
 
-  private async withSkeleton(test: (skeleton: Skeleton) => boolean): Promise<EventSet> {
+  private async withSkeleton(rows: EventSet, test: (skeleton: Skeleton) => boolean): Promise<EventSet> {
     const { block } = this;
     const picks = block.skeletons.map(test);
-    return picks.includes(true) ? block.rowsWhere(await block.skeletonIds(), (id) => picks[id]) : this.none();
+    return picks.includes(true) ? block.rowsWhere(rows, await block.skeletonIds(), (id) => picks[id]) : this.none();
   }
 
   private none(): EventSet {
     return noEvents(this.block.count);
   }
-}
-
-export function without(rows: EventSet, others: EventSet): EventSet {
-  const left = rows.slice();
-  subtract(left, others);
-  return left;
 }

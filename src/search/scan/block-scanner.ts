@@ -5,7 +5,9 @@ import {
   addEvent,
   allEvents,
   countEvents,
+  difference,
   type EventSet,
+  intersection,
   isEmpty,
   listEvents,
   noEvents,
@@ -19,13 +21,12 @@ import type { ScanCounts } from '../funnel.js';
 import { type FieldsPart, partsOf } from '../prune/clause-parts.js';
 import type { CandidateSlice } from '../prune/prune-bucket.js';
 import type { RowFilter } from '../prune/row-filter.js';
-import { BlockFilter, without } from './block-filter.js';
+import { BlockFilter } from './block-filter.js';
 import { BlockRows } from './block-rows.js';
 import type { FieldReaders } from './field-readers.js';
-import { within } from './field-vectors.js';
 import { FieldsTest } from './fields-test.js';
 import type { MatchSink } from './match-sink.js';
-import { moveToEvent, type SortKey, sortedNumbers } from './order.js';
+import { compareKeys, moveToEvent, type SortKey, sortedNumbers } from './order.js';
 import { ScanLookUps } from './scan-look-up.js';
 import type { Rest, ScanPlan, SliceTask } from './task.js';
 
@@ -77,9 +78,9 @@ export class BlockScanner {
     );
     const verdicts = await filter.apply(info.filter as RowFilter, await this.visibleRows(block, task, info));
     const { rows: possible, rest } = await this.inWindow(block, verdicts.possible, task);
-    const passed = within(possible, verdicts.passed);
+    const passed = intersection(possible, verdicts.passed);
     const proved = sink.needsRows && !isEmpty(passed) ? await this.rows?.read(filter, passed) : undefined;
-    const others = proved ? without(possible, proved.rows) : possible;
+    const others = proved ? difference(possible, proved.rows) : possible;
     const slice = !isEmpty(others) ? await block.events(others) : undefined;
 
     const answered = proved ? countEvents(proved.rows) : 0;
@@ -118,16 +119,21 @@ export class BlockScanner {
     all: EventSet,
     { window }: SliceTask,
   ): Promise<{ rows: EventSet; rest?: Rest }> {
-    if (!window || (window.skip === 0 && countEvents(all) <= window.take)) return { rows: all };
+    if (!window || (!window.from && countEvents(all) <= window.take)) return { rows: all };
     const { direction } = this.plan;
     const events = await block.events();
     const order = sortedNumbers(events, direction, listEvents(all, block.count));
-    const end = window.skip + window.take;
+    const keyAt = (position: number): SortKey => {
+      const key: SortKey = { time: 0, writer: 0, sequence: 0 };
+      moveToEvent(key, events, order[position], direction);
+      return key;
+    };
+    const { from } = window;
+    const found = from ? order.findIndex((_, position) => compareKeys(keyAt(position), from) >= 0) : 0;
+    const start = found < 0 ? order.length : found;
+    const end = start + window.take;
     const rows = noEvents(block.count);
-    for (const row of order.subarray(window.skip, end)) addEvent(rows, row);
-    if (end >= order.length) return { rows };
-    const first: SortKey = { time: 0, writer: 0, sequence: 0 };
-    moveToEvent(first, events, order[end], direction);
-    return { rows, rest: { first, skip: end } };
+    for (const row of order.subarray(start, end)) addEvent(rows, row);
+    return end >= order.length ? { rows } : { rows, rest: { first: keyAt(end), taken: end } };
   }
 }

@@ -1,7 +1,7 @@
 /** Reads fields from a block's columns. Each is worked out once for each distinct value, and not for each event. */
 
-import type { ColumnBlock, Groups, RowIds } from '../../bucket/columns.js';
-import { countEvents, type EventSet, intersect, isEmpty, noEvents, subtract, unite } from '../../bucket/event-set.js';
+import { type ColumnBlock, type Groups, idsAt, type RowIds } from '../../bucket/columns.js';
+import { countEvents, difference, type EventSet, isEmpty, noEvents, subtract, unite } from '../../bucket/event-set.js';
 import { type ColumnField, type Reading, type StreamKind, UNPROVED } from '../../fields/column-fields.js';
 import type { Value } from '../../fields/event-fields.js';
 
@@ -15,6 +15,18 @@ export interface FieldVector {
 /** With so few, reading them all costs less than finding which of them some rows have. */
 const FEW_SKELETONS = 8;
 const FEW_VALUES = 64;
+/** Among more skeletons than this, a rare one is not proved. */
+const MANY_SKELETONS = 64;
+/** A proof costs about as much as rebuilding this many rows, and a pass over a block as much as this share of them. */
+const ROWS_WORTH_READING = 50;
+const SHARE_WORTH_READING = 1 / 200;
+/** The first proof has all of a block's skeletons parsed, and each costs about this many rows. */
+const ROWS_WORTH_PARSING = 20;
+
+interface Use {
+  readonly skeletons: Set<number>;
+  rows: number;
+}
 
 /** A block that is being scanned. */
 export interface OpenBlock {
@@ -41,20 +53,11 @@ export async function readVector(
   for (const kind of new Set(kinds)) {
     const ofKind = kinds.every((other) => other === kind)
       ? rows
-      : within(
-          rows,
-          block.rowsWhere(ids, (id) => kinds[id] === kind),
-        );
+      : block.rowsWhere(rows, ids, (id) => kinds[id] === kind);
     if (kind) await reader.addKind(kind, ofKind);
     else reader.addStreams(ofKind, ids, given);
   }
   return { proved: reader.proved, ids: reader.ids ?? block.group(reader.proved, []).ids, values: reader.values };
-}
-
-/** Changes `set`, and gives it back. */
-export function within(rows: EventSet, set: EventSet): EventSet {
-  intersect(set, rows);
-  return set;
 }
 
 class VectorReader {
@@ -81,7 +84,7 @@ class VectorReader {
   /** Where one column gives the field in every row, its ids can be the vector's. */
   async direct(kind: StreamKind, rows: EventSet): Promise<FieldVector | undefined> {
     const { block } = this;
-    if (block.skeletons.length > FEW_SKELETONS) return undefined;
+    if (block.skeletonCount > FEW_SKELETONS) return undefined;
     const [reading, ...others] = block.skeletons.map((skeleton) => kind.readingsOf(skeleton)[0]);
     if (reading?.columns.length !== 1 || reading.isCostly || reading.unlessHas !== undefined) return undefined;
     if (others.some((other) => other !== reading)) return undefined;
@@ -89,13 +92,7 @@ class VectorReader {
     if (ids.size > FEW_VALUES && countEvents(rows) < block.count) return undefined;
     const values: (Value | undefined)[] = [];
     const declined = readEach(reading.read, [await block.valuesAt(reading.columns[0])], ids.size, values);
-    const proved =
-      declined.size === 0
-        ? rows.slice()
-        : within(
-            rows,
-            block.rowsWhere(ids, (id) => !declined.has(id)),
-          );
+    const proved = declined.size === 0 ? rows.slice() : block.rowsWhere(rows, ids, (id) => !declined.has(id));
     return declined.size === 0 || block.skeletons.every((skeleton) => kind.readingsOf(skeleton).length === 1)
       ? { proved, ids, values }
       : undefined;
@@ -107,34 +104,46 @@ class VectorReader {
     const skeletonIds = await block.skeletonIds();
     let left = rows;
     for (let round = 0; !isEmpty(left); round++) {
-      const readings = this.skeletonsOf(left, skeletonIds).map(
-        (id) => [id, kind.readingsOf(block.skeletons[id])[round]] as const,
-      );
-      const bySkeleton = new Map(readings.filter(([, reading]) => reading && !(this.isCheapOnly && reading.isCostly)));
-      if (bySkeleton.size === 0) return;
-      const distinct = new Set(bySkeleton.values());
-      for (const reading of distinct) {
-        const isForAll = distinct.size === 1 && bySkeleton.size === readings.length;
+      const readings = this.readingsFor(kind, round, left, skeletonIds);
+      if (readings.length === 0) return;
+      for (const [reading, { skeletons }] of readings) {
+        const isForAll = skeletons.size === skeletonIds.size;
         await this.add(
           reading,
-          isForAll
-            ? left.slice()
-            : within(
-                left,
-                block.rowsWhere(skeletonIds, (id) => bySkeleton.get(id) === reading),
-              ),
+          isForAll ? left.slice() : block.rowsWhere(left, skeletonIds, (id) => skeletons.has(id)),
         );
       }
-      left = left.slice();
-      subtract(left, this.proved);
+      left = difference(left, this.proved);
     }
   }
 
-  private skeletonsOf(rows: EventSet, skeletonIds: RowIds): number[] {
-    if (skeletonIds.size <= FEW_SKELETONS) return [...this.block.skeletons.keys()];
-    const { firsts } = this.block.group(rows, [skeletonIds]);
-    const ids = skeletonIds.view();
-    return Array.from(firsts, (row) => ids[row]);
+  /** Each reading takes a pass over the block, so the rows of rare ones are cheaper to leave to the matcher. */
+  private readingsFor(kind: StreamKind, round: number, rows: EventSet, skeletonIds: RowIds): [Reading, Use][] {
+    const { block } = this;
+    const uses = new Map<Reading, Use>();
+    for (const [id, count] of this.skeletonsOf(rows, skeletonIds)) {
+      const reading = kind.readingsOf(block.skeletons[id])[round];
+      if (!reading || (this.isCheapOnly && reading.isCostly)) continue;
+      const use = uses.get(reading) ?? { skeletons: new Set(), rows: 0 };
+      use.skeletons.add(id);
+      use.rows += count;
+      uses.set(reading, use);
+    }
+    const worthwhile = ROWS_WORTH_READING + block.count * SHARE_WORTH_READING;
+    return [...uses]
+      .sort((a, b) => b[1].rows - a[1].rows)
+      .filter(([, use], i) => i < FEW_SKELETONS || use.rows >= worthwhile);
+  }
+
+  /** The skeletons that are worth a proof, each with its number of rows, or with 0 if there are few to choose from. */
+  private skeletonsOf(rows: EventSet, skeletonIds: RowIds): [id: number, rows: number][] {
+    if (skeletonIds.size <= FEW_SKELETONS) return Array.from({ length: skeletonIds.size }, (_, id) => [id, 0]);
+    const { firsts, weights } = this.block.group(rows, [skeletonIds]);
+    const all = Array.from(idsAt(skeletonIds, firsts), (id, i): [number, number] => [id, weights[i]]);
+    if (all.length <= MANY_SKELETONS) return all;
+    const common = all.filter(([, count]) => count >= ROWS_WORTH_READING);
+    const covered = common.reduce((sum, [, count]) => sum + count, 0);
+    return covered >= skeletonIds.size * ROWS_WORTH_PARSING ? common : [];
   }
 
   private async add({ columns, unlessHas, exceptIn, read }: Reading, rows: EventSet): Promise<void> {
@@ -147,15 +156,7 @@ class VectorReader {
     const texts: string[][] = [];
     for (const column of columns) texts.push(await block.valuesAt(column, firsts));
     const declined = readEach(read, texts, firsts.length, values);
-    unite(
-      this.proved,
-      declined.size === 0
-        ? rows
-        : within(
-            rows,
-            block.rowsWhere(ids, (id) => !declined.has(id)),
-          ),
-    );
+    unite(this.proved, declined.size === 0 ? rows : block.rowsWhere(rows, ids, (id) => !declined.has(id)));
   }
 
   private group(rows: EventSet, keys: readonly RowIds[]): Groups {

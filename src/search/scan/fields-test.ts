@@ -10,7 +10,7 @@ import { pruningOf } from '../prune/clause-query.js';
 import type { IndexQuery } from '../prune/index-query.js';
 import { withLists } from '../prune/list-query.js';
 import type { FieldReaders } from './field-readers.js';
-import { type FieldVector, type OpenBlock, readVector, within } from './field-vectors.js';
+import { type FieldVector, type OpenBlock, readVector } from './field-vectors.js';
 
 interface Subject {
   readonly values: (Value | undefined)[];
@@ -69,7 +69,7 @@ export class FieldsTest {
         subject.values[0] = values[id];
         return this.matches(subject);
       };
-      return { judged: judged.slice(), passed: within(judged, block.rowsWhere(ids, passes)) };
+      return { judged: judged.slice(), passed: block.rowsWhere(judged, ids, passes) };
     }
     const ofStreams = this.readsStream ? await block.streams() : undefined;
     const keys = [...vectors.map(({ ids }) => ids), ...(ofStreams ? [ofStreams.ids] : [])];
@@ -82,6 +82,6 @@ export class FieldsTest {
       subject.stream = ofStreams?.streams[views[vectors.length][row]];
       verdicts[group] = Number(this.matches(subject));
     }
-    return { judged: judged.slice(), passed: block.rowsWhere(ids, (id) => verdicts[id] === 1) };
+    return { judged: judged.slice(), passed: block.rowsWhere(judged, ids, (id) => verdicts[id] === 1) };
   }
 }

@@ -33,7 +33,7 @@ type Unread = { readonly first: SortKey } & (
       readonly candidates: Candidates;
       readonly slices: CandidateSlice[];
       /** For the rest of a single block: how many of its candidates have been read. */
-      readonly skip?: number;
+      readonly taken?: number;
     }
   | { readonly kind: 'spilled'; readonly load: () => Run }
 );
@@ -106,20 +106,21 @@ export class OrderedMatches {
   }
 
   private async readSlices(next: Unread & { kind: 'slices' }): Promise<void> {
-    const { report, candidates, skip = 0 } = next;
+    const { report, candidates, taken = 0 } = next;
     const { bucket } = report.stored;
     // Tasks start small, for a reader that wants only the first few matches.
     const count = slicesFor(Math.min(MIN_TASK_BYTES + this.bytesStarted / 2, MAX_TASK_BYTES), bucket);
     const slices = next.slices.splice(-count).reverse();
     const isBlock = slices.length === 1 && slices[0].filter !== undefined;
-    const take = this.matchesGiven < PAGE_MATCHES ? Math.max(FIRST_WINDOW, skip * 3) : slices[0].events;
+    const take = this.matchesGiven < PAGE_MATCHES ? Math.max(FIRST_WINDOW, taken * 3) : slices[0].events;
     const share = isBlock ? Math.min(take / slices[0].events, 1) : 1;
     this.bytesStarted += slices.length * sliceBytesOf(bucket) * share;
     const left = (next.slices.length + 1) * sliceBytesOf(bucket) * (this.unread.items.length + 1);
     await this.scan.runner.expect(this.bytesStarted < BYTES_BEFORE_EXPECTING_ALL ? 0 : left);
     // The slices are read in the journal's order, which mostly leaves their events sorted already.
     slices.sort((a, b) => a.firstEvent - b.firstEvent);
-    const { result } = await this.scan.start(report, candidates, slices, isBlock ? { skip, take } : undefined);
+    const window = isBlock ? { from: taken > 0 ? next.first : undefined, take } : undefined;
+    const { result } = await this.scan.start(report, candidates, slices, window);
     const run = result.then(({ run, rest }) => {
       if (rest) this.unread.push({ kind: 'slices', report, candidates, slices, ...rest });
       return run;

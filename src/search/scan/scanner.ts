@@ -47,8 +47,8 @@ export class Scanner {
     private readonly steps: readonly Step[],
   ) {
     this.aggregate = startAggregate();
-    // Nothing else can give two results for one row.
-    this.isRepeatable = !steps.some(({ text }) => /random\s*\(/i.test(text));
+    // Only `random()` gives two results for one row, and `foreach` could spell it from a field's name.
+    this.isRepeatable = !steps.some(({ name, text }) => name === 'foreach' || /random\s*\(/i.test(text));
     this.matches = compileMatcher(plan.clause, fields);
     this.makeRow = fields.rowMaker(plan.required);
   }
@@ -132,7 +132,7 @@ export class Scanner {
         const { rebuilt, rest } = await this.blocks.scan(block, reader, task, info, sink, counts);
         if (rebuilt) this.scanEvents(rebuilt.slice, rebuilt.rows, 0, undefined, rebuilt.passed, progress);
         progress.rest = rest;
-        if (task.window?.skip) return;
+        if (task.window?.from) return;
         counts.inflated += Math.sign(block.inflatedBytes);
         counts.inflatedBytes += block.inflatedBytes;
       } finally {

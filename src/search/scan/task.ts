@@ -25,8 +25,8 @@ export interface ScanPlan {
 /** Some of a bucket's candidates. */
 export interface SliceTask extends Candidates {
   readonly stored: StoredBucket;
-  /** For a task of one block: how many of its candidates to pass over, in the search's order, and how many to take. */
-  readonly window?: { readonly skip: number; readonly take: number };
+  /** For a task of one block: how many of its candidates to take, in the search's order, and from which. */
+  readonly window?: { readonly from?: SortKey; readonly take: number };
 }
 
 /** Matches in order: `order` lists their numbers in `events`, and in `rows` if commands have made rows of them. */
@@ -41,7 +41,7 @@ export interface Run {
 /** The candidates of a block that a window has left: the first one's sort key, and how many came before it. */
 export interface Rest {
   readonly first: SortKey;
-  readonly skip: number;
+  readonly taken: number;
 }
 
 export interface TaskResult {

@@ -21,7 +21,7 @@ export const regex: CommandDefinition = {
     const words = field === '_raw' ? regexWords(pattern) : undefined;
     const matches = (row: Row): boolean | undefined => anyText(row.get(field), pattern.test);
     if (sign !== '=') return { ...filtering([field], EVERYTHING, (row) => !matches(row)), rawRegex: words };
-    // The implied clause has already dropped the events that lack a required word.
+    // The implied clause looks for the required words, so the columns need not be searched for one again.
     const rawRegex = words && { ...words, required: undefined };
     return { ...filtering([field], regexClause(pattern, field), matches), rawRegex };
   },

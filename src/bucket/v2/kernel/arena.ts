@@ -1,4 +1,4 @@
-/** The decoder's memory. It holds one block at a time, so nothing is freed until `reset`. */
+/** The decoder's memory. It holds one block at a time, as a stack. */
 
 /** Spare bytes after each allocation, for SIMD loads and stores that overrun. */
 const SLACK: usize = 64;
