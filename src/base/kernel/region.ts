@@ -1,5 +1,6 @@
 /** Spare bytes after each region, for SIMD loads and stores that overrun. Deflate's matcher overruns the most. */
 const SLACK: usize = 320;
+const MAX_LEAP: usize = 16 << 20;
 
 /**
  * A growable block of WASM memory. Nothing is ever freed: a kernel builds bucket after bucket in the same regions, and
@@ -32,7 +33,8 @@ export class Region {
   }
 
   private grow(bytes: usize): void {
-    const capacity = max(bytes + 1, this.capacity * 2);
+    // The old block stays in memory, so a region takes few steps.
+    const capacity = max(max(bytes + 1, this.capacity * 2), min(bytes * 16, MAX_LEAP));
     const start = (heap.alloc(capacity + SLACK + 64) + 63) & ~(63 as usize);
     memory.copy(start, this.start, this.size);
     this.start = start;
