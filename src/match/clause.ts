@@ -72,6 +72,11 @@ export function testsOf(clause: Clause): Clause[] {
   return clause.kind === 'and' || clause.kind === 'or' ? clause.operands.flatMap(testsOf) : [clause];
 }
 
+/** The names of the fields that a clause compares, each once. */
+export function testedFields(clause: Clause): string[] {
+  return [...new Set(testsOf(clause).flatMap((test) => (test.kind === 'field' ? test.field : [])))];
+}
+
 /** Text that parses to the same clause, with the parentheses that make its precedence plain. */
 export function clauseText(clause: Clause): string {
   const cased = (text: string, matchCase: boolean): string => (matchCase ? `CASE(${wordText(text)})` : wordText(text));

@@ -9,7 +9,7 @@ import type { EventCursor, Value } from '../fields/event-fields.js';
 import { DEFAULT_FIELD_NAMES, eventFieldReader, indexedValue, ownName } from '../fields/event-fields.js';
 import { foldCase } from '../terms/tokenizer.js';
 import { toMicros } from '../time/calendar.js';
-import { type Clause, combine, conjuncts, type FieldTest, testsOf } from './clause.js';
+import { type Clause, combine, conjuncts, type FieldTest, testedFields } from './clause.js';
 import { PatternIndex } from './pattern-index.js';
 import { readings, segmentTest, type TextTest, termTest } from './text-match.js';
 import { anyEqualsTest, ValueList } from './value-list.js';
@@ -42,7 +42,7 @@ export const MANY_FIELDS = 24;
 
 export function compileMatcher<Subject>(clause: Clause, access: Access<Subject>): Matcher<Subject> {
   const { fields, indexedField } = access;
-  const names = [...new Set(testsOf(clause).flatMap((test) => (test.kind === 'field' ? test.field : [])))];
+  const names = testedFields(clause);
   const field = memoize((name) => access.field(name));
   if (!fields || names.length < MANY_FIELDS) return compile(clause, { field, indexedField });
 

@@ -9,6 +9,7 @@
 import { ByteReader } from '../../base/bytes.js';
 import { type BucketFile, damaged, type RangeReader } from '../files.js';
 import type { Posting, Term, TokenShape } from '../reader.js';
+import { closeRuns } from './close-runs.js';
 import { Directory, LexiconCursor } from './lexicon.js';
 import { PagedFile } from './pages.js';
 import type { StoredPosting } from './reader-kernel.js';
@@ -16,9 +17,6 @@ import type { StoredPosting } from './reader-kernel.js';
 export const TSIDX: BucketFile = { name: 'tsidx', role: 'index' };
 
 const HEADER_BYTES = 24;
-
-/** Postings closer together than this are fetched in one read. */
-const MAX_GAP_BYTES = 16 * 1024;
 
 export const tsidxIdentity = (bucketId: string): string => `${bucketId}/tsidx`;
 
@@ -39,6 +37,10 @@ export async function readSections(reader: RangeReader, bucketId: string, versio
   const tableAt = HEADER_BYTES + header.u32();
   const blocksAt = tableAt + header.u32();
   return { file, sliceCount, blockCount, tableAt, blocksAt, postingsAt: blocksAt + header.u32() };
+}
+
+export function sliceTableBytes({ file, tableAt, blocksAt }: Sections): Promise<Buffer> {
+  return file.read(tableAt, blocksAt - tableAt);
 }
 
 /** Every look-up reads a few small ranges, and each is verified. */
@@ -82,24 +84,19 @@ export class LexiconFile {
     }
   }
 
-  protected sliceTable(): Promise<Buffer> {
-    const { file, tableAt, blocksAt } = this.sections;
-    return file.read(tableAt, blocksAt - tableAt);
-  }
-
   /** Reads the postings that are not inside their entries, a run of close ones at a time. `start` is the run's offset. */
   protected async readPostings(
     postings: readonly StoredPosting[],
     use: (bytes: Buffer, start: number, run: readonly StoredPosting[]) => void,
   ): Promise<void> {
     const { file, postingsAt } = this.sections;
-    const stored = postings.filter(({ bytes }) => bytes > 0).sort((a, b) => a.at - b.at);
-    const endOf = ({ at, bytes }: StoredPosting): number => at + bytes;
-    for (let first = 0, after = 1; first < stored.length; first = after++) {
-      while (after < stored.length && stored[after].at - endOf(stored[after - 1]) < MAX_GAP_BYTES) after++;
-      const start = stored[first].at;
-      use(await file.read(postingsAt + start, endOf(stored[after - 1]) - start), start, stored.slice(first, after));
-    }
+    const stored = postings.filter(({ bytes }) => bytes > 0);
+    const runs = closeRuns(
+      stored,
+      ({ at }) => at,
+      ({ bytes }) => bytes,
+    );
+    for (const { start, end, items } of runs) use(await file.read(postingsAt + start, end - start), start, items);
   }
 
   private async loadDirectory(): Promise<Directory> {

@@ -62,7 +62,7 @@ function keepNumbers(outputAt: number, count: number): Float64Array {
 }
 
 /** How many bits it takes to number the events that a set can hold. */
-export function eventBitsOf(set: Int32Array): number {
+function eventBitsOf(set: Int32Array): number {
   return 32 - Math.clz32(set.length * 32 - 1);
 }
 

@@ -1,23 +1,24 @@
 /** The `tsidx` of layout 1, whose postings list events. Its slice table is each slice's size, events and bounds. */
 
-import { LexiconFile } from '../common/lexicon-file.js';
+import { LexiconFile, sliceTableBytes } from '../common/lexicon-file.js';
 import { countParts, readPostings, type StoredPosting } from '../common/reader-kernel.js';
-import { readSliceTable } from '../common/slice-table.js';
+import { readSliceTable, type SliceTable } from '../common/slice-table.js';
 import { addEvent, type EventSet, noEvents } from '../event-set.js';
 import type { CountPushdown, EventLexicon, SliceInfo } from '../reader.js';
 
 export class Tsidx extends LexiconFile implements EventLexicon {
   readonly posts = 'events';
+  private knownTable: SliceTable | undefined;
 
   async slices(holding?: EventSet, pushdown?: CountPushdown): Promise<SliceInfo[]> {
-    const table = readSliceTable(await this.sliceTable(), this.sections.sliceCount);
+    const table = await this.table();
     const held = holding ? countParts(holding, table.events) : table.events.slice();
     if (pushdown) offer(pushdown, table.earliest, table.latest, held);
     return table.slices((slice) => held[slice] > 0);
   }
 
   async countsBySlice(posting: StoredPosting): Promise<ArrayLike<number>> {
-    const { events } = readSliceTable(await this.sliceTable(), this.sections.sliceCount);
+    const { events } = await this.table();
     const set = noEvents(events.reduce((sum, count) => sum + count, 0));
     await this.addEvents([posting], set);
     return countParts(set, events);
@@ -26,6 +27,11 @@ export class Tsidx extends LexiconFile implements EventLexicon {
   async addEvents(postings: readonly StoredPosting[], into: EventSet): Promise<void> {
     for (const { count, at } of postings) if (count === 1) addEvent(into, at);
     await this.readPostings(postings, (bytes, start, run) => readPostings(bytes, start, run, into));
+  }
+
+  private async table(): Promise<SliceTable> {
+    this.knownTable ??= readSliceTable(await sliceTableBytes(this.sections), this.sections.sliceCount);
+    return this.knownTable;
   }
 }
 

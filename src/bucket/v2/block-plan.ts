@@ -70,8 +70,8 @@ function runsBySource({ count, streamNumbers, streams }: Events): Iterable<numbe
   return bySource.values();
 }
 
-/** The greatest `to`, up to `most`, for which the events `from..to` have no more than these bytes. */
-function lastWithin(offsets: Uint32Array, from: number, most: number, bytes: number): number {
+/** The greatest `to`, up to `most`, for which the items `from..to` have no more than these bytes. */
+export function lastWithin(offsets: Uint32Array, from: number, most: number, bytes: number): number {
   let low = from;
   for (let high = most; low < high; ) {
     const middle = (low + high + 1) >> 1;

@@ -10,6 +10,7 @@ import { markersOfTime } from '../../terms/time-terms.js';
 import { MICROS_PER_SECOND, SHORT_MONTH_NAMES, wallClock } from '../../time/calendar.js';
 import { encodeStreams, renumberStreams } from '../common/stream-table.js';
 import { NUMBERS } from './block-head.js';
+import { lastWithin } from './block-plan.js';
 import { addKey, kernel, section } from './builder-kernel.js';
 import { MAX_COLUMNS, MAX_ROWS, MICRO_DIGITS, PAGE_BYTES, TEXT_COLUMN, TIME_COLUMN } from './codes.js';
 import { HeadWriter } from './head-writer.js';
@@ -138,14 +139,8 @@ function valueOffsets(): Uint32Array {
 function pageEnds(values: number): number[] {
   const offsets = valueOffsets();
   const ends: number[] = [];
-  for (let from = 0; from < values; ends.push(from)) {
-    const limit = offsets[from++] + PAGE_BYTES;
-    for (let last = values; from < last; ) {
-      const middle = (from + last + 1) >> 1;
-      if (offsets[middle] <= limit) from = middle;
-      else last = middle - 1;
-    }
-  }
+  for (let from = 0; from < values; ends.push(from))
+    from = Math.max(lastWithin(offsets, from, values, PAGE_BYTES), from + 1);
   return ends;
 }
 

@@ -1,5 +1,6 @@
 /** Reads the head and the parts of one block, and verifies each. */
 
+import { closeRuns } from '../common/close-runs.js';
 import { cutOrDamaged } from '../common/journal.js';
 import { type RangeReader, readVerified } from '../files.js';
 import type { SliceInfo } from '../reader.js';
@@ -8,8 +9,6 @@ import { JOURNAL } from './block-slice.js';
 
 /** Most heads fit in this much. */
 const FIRST_READ_BYTES = 4096;
-/** Parts closer together than this are fetched in one read. */
-const MAX_GAP_BYTES = 16 * 1024;
 
 export class PartReader {
   constructor(
@@ -33,17 +32,15 @@ export class PartReader {
 
   /** Reads those of the parts that have not been read. */
   async load(parts: readonly Part[]): Promise<void> {
-    const unread = parts.filter(({ stored }) => !stored).sort((a, b) => a.offset - b.offset);
-    const endOf = ({ offset, storedSize }: Part): number => offset + storedSize;
-    const reads: Promise<unknown>[] = [];
-    for (let first = 0, after = 1; first < unread.length; first = after++) {
-      while (after < unread.length && unread[after].offset - endOf(unread[after - 1]) < MAX_GAP_BYTES) after++;
-      const run = unread.slice(first, after);
-      const start = run[0].offset;
-      reads.push(
-        this.read(start, endOf(unread[after - 1]), (bytes) => run.every((part) => acceptPart(part, bytes, start))),
-      );
-    }
+    const unread = parts.filter(({ stored }) => !stored);
+    const runs = closeRuns(
+      unread,
+      ({ offset }) => offset,
+      ({ storedSize }) => storedSize,
+    );
+    const reads = runs.map(({ start, end, items }) =>
+      this.read(start, end, (bytes) => items.every((part) => acceptPart(part, bytes, start))),
+    );
     await (reads.length === 1 ? reads[0] : Promise.all(reads));
   }
 

@@ -11,7 +11,7 @@
 
 import { ByteReader } from '../../base/bytes.js';
 import type { Place } from '../columns.js';
-import { LexiconFile, type Sections } from '../common/lexicon-file.js';
+import { LexiconFile, type Sections, sliceTableBytes } from '../common/lexicon-file.js';
 import type { StoredPosting } from '../common/reader-kernel.js';
 import { readSliceTable } from '../common/slice-table.js';
 import type { SliceInfo, UnitLexicon } from '../reader.js';
@@ -33,8 +33,8 @@ export class Tsidx extends LexiconFile implements UnitLexicon {
   }
 
   static async open(sections: Sections): Promise<Tsidx> {
-    const { file, tableAt, blocksAt, postingsAt, sliceCount } = sections;
-    const section = new ByteReader(await file.read(tableAt, blocksAt - tableAt));
+    const { file, postingsAt, sliceCount } = sections;
+    const section = new ByteReader(await sliceTableBytes(sections));
     const [postingsBytes, slotCount, riceBits] = [section.u32(), section.u32(), section.u32()];
     const table = readSliceTable(section.bytes.subarray(section.position), sliceCount, 1);
     const firstUnits = [0];

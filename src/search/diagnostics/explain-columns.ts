@@ -1,7 +1,7 @@
 /** Says which of a search's fields a warm bucket gives from its columns, and which need whole events. */
 
 import { DEFAULT_FIELD_NAMES } from '../../fields/event-fields.js';
-import { type Clause, testsOf } from '../../match/clause.js';
+import { type Clause, testedFields } from '../../match/clause.js';
 import { MANY_FIELDS } from '../../match/matcher.js';
 import type { Step } from '../../spl/command.js';
 import { namedIn, requiresAll } from '../../spl/rows/required-fields.js';
@@ -10,7 +10,7 @@ import { NUMBER_FIELDS, onlyUseOfRaw } from '../scan/block-rows.js';
 import type { FieldReaders } from '../scan/field-readers.js';
 
 export function aboutColumns(clause: Clause, steps: readonly Step[], fields: FieldReaders): string[] {
-  const tested = [...new Set(testsOf(clause).flatMap((test) => (test.kind === 'field' ? test.field : [])))];
+  const tested = testedFields(clause);
   const required = requiredFieldsOf(steps);
   const regex = onlyUseOfRaw(steps);
   const used = requiresAll(required) ? [] : namedIn(required).filter((name) => !regex || name !== '_raw');

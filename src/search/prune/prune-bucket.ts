@@ -14,6 +14,7 @@ import { overlaps } from '../../event/bounds.js';
 import type { TimeRange } from '../../spl/context.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import type { IndexPruning, Plan } from '../plan.js';
+import { absentLabels, isRuledOut } from './absent-terms.js';
 import { EventLookUp } from './event-look-up.js';
 import { type IndexQuery, join, keepsAll, keepsNone, NO_EVENT, named, queryText } from './index-query.js';
 import { countOf, passesNone, type RowFilter } from './row-filter.js';
@@ -96,12 +97,10 @@ export async function pruneBucket(
   const isShut = isFrozen(bucket) && !isDirect;
   let left = usable;
   let lacking: IndexQuery | undefined;
-  const absent = new Set<string>();
+  let absent = new Set<string>();
   if (bucket.lexicon && usable && usable.terms.length > 0) {
-    const answers = await reader.mayContain(usable.terms.map(({ hash }) => hash)).catch(reportDamage);
-    for (let i = 0; i < usable.terms.length; i++) if (answers?.[i] === false) absent.add(usable.terms[i].label);
-    const isAbsent = (part: IndexQuery): boolean =>
-      part.kind === 'term' && absent.has(part.label) && part.markers.every(({ label }) => absent.has(label));
+    absent = (await absentLabels(reader, usable.terms).catch(reportDamage)) ?? absent;
+    const isAbsent = (part: IndexQuery): boolean => part.kind === 'term' && isRuledOut(part, absent);
     left = { ...usable, indexQuery: without(usable.indexQuery, isAbsent), doubts: without(usable.doubts, isAbsent) };
     // A frozen bucket has no lexicon to settle its doubts, and no search would be complete until it was thawed.
     const doubts = isShut ? without(left.doubts, ({ kind }) => kind === 'keys') : left.doubts;

@@ -4,8 +4,16 @@ import type { Needle, Place } from '../../bucket/columns.js';
 import type { SliceInfo, UnitLexicon } from '../../bucket/reader.js';
 import { STREAM_FIELDS } from '../../fields/event-fields.js';
 import { ADDRESS_KEY, FIELD_KEY, LONG_KEY } from '../../terms/key-kinds.js';
+import { isRuledOut } from './absent-terms.js';
 import type { BlockQuery } from './block-query.js';
-import { type IndexQuery, isWildcard, leavesOf, type TermQuery, type ValuesQuery } from './index-query.js';
+import {
+  type IndexQuery,
+  isWildcard,
+  leavesOf,
+  type TermQuery,
+  type ValuesQuery,
+  type WildcardQuery,
+} from './index-query.js';
 import { valuesLike } from './lexicon-walk.js';
 import { ALL_ROWS, joinFilters, NO_ROWS, negateFilter, passesAll, passesNone, type RowFilter } from './row-filter.js';
 import { UnitPlaces } from './unit-places.js';
@@ -20,12 +28,11 @@ function queriesOf(query: BlockQuery): IndexQuery[] {
   return 'operand' in query ? queriesOf(query.operand) : [query.query];
 }
 
-const knownLeaves = new WeakMap<BlockQuery, IndexQuery[]>();
+const knownWildcards = new WeakMap<BlockQuery, WildcardQuery[]>();
 
 export class UnitLookUp {
   /** The last required part that no block had. If there is none, the terms are in the bucket but never in one block. */
   missing: IndexQuery | undefined;
-  private readonly leaves: readonly IndexQuery[];
   private readonly places: UnitPlaces;
   private readonly ofTerm = new Map<string, readonly Place[]>();
   /** Whether the current part must know where a word is, even if every event has it. */
@@ -38,9 +45,9 @@ export class UnitLookUp {
     private readonly whole: BlockQuery,
     private readonly absent: ReadonlySet<string>,
   ) {
-    if (!knownLeaves.has(whole)) knownLeaves.set(whole, queriesOf(whole).flatMap(leavesOf));
-    this.leaves = knownLeaves.get(whole) as IndexQuery[];
-    this.places = new UnitPlaces(lexicon, this.leaves.filter(isWildcard));
+    const wildcards = knownWildcards.get(whole) ?? queriesOf(whole).flatMap(leavesOf).filter(isWildcard);
+    knownWildcards.set(whole, wildcards);
+    this.places = new UnitPlaces(lexicon, wildcards);
   }
 
   async filters(): Promise<readonly RowFilter[]> {
@@ -93,7 +100,7 @@ export class UnitLookUp {
   /** Terms are looked up together, and before any wildcard, whose walk they may make needless. */
   private async ofOperands(kind: 'and' | 'or', operands: readonly IndexQuery[]): Promise<Filters> {
     const terms = operands.filter((operand) => operand.kind === 'term');
-    const present = kind === 'or' ? terms.filter((term) => this.mayHave(term)) : terms;
+    const present = kind === 'or' ? terms.filter((term) => !isRuledOut(term, this.absent)) : terms;
     await this.lookUp(present);
     const others = operands.filter((operand) => operand.kind !== 'term');
     const ordered = [...present, ...others.filter((other) => !isWildcard(other)), ...others.filter(isWildcard)];
@@ -124,12 +131,8 @@ export class UnitLookUp {
     return unlessNone(this.blocks.map((_, block) => negateFilter(filters?.[block] ?? NO_ROWS)));
   }
 
-  private mayHave({ label, markers }: TermQuery): boolean {
-    return !this.absent.has(label) || markers.some((marker) => !this.absent.has(marker.label));
-  }
-
   private async lookUp(terms: readonly TermQuery[]): Promise<void> {
-    const unknown = terms.filter((term) => !this.ofTerm.has(termName(term)) && this.mayHave(term));
+    const unknown = terms.filter((term) => !this.ofTerm.has(termName(term)) && !isRuledOut(term, this.absent));
     if (unknown.length === 0) return;
     const places = await this.places.ofTerms(unknown, ({ label }) => !this.absent.has(label));
     for (const [i, term] of unknown.entries()) this.ofTerm.set(termName(term), places[i]);

@@ -1,7 +1,7 @@
 /** Makes the rows for a search's commands from a block's columns, without rebuilding the events. */
 
 import { type ColumnBlock, idsAt } from '../../bucket/columns.js';
-import { countEvents, type EventSet, isEmpty, nextEvent } from '../../bucket/event-set.js';
+import { countEvents, type EventSet, listEvents } from '../../bucket/event-set.js';
 import type { ColumnField } from '../../fields/column-fields.js';
 import { EventCursor, type EventFieldReader, eventFieldReader } from '../../fields/event-fields.js';
 import { type RegexWords, regexSubject } from '../../fields/regex-subject.js';
@@ -12,16 +12,10 @@ import type { Row } from '../../spl/rows/row.js';
 import type { RowBatch } from '../../spl/rows/row-batch.js';
 import { requiredFieldsOf } from '../../spl/runtime/run.js';
 import type { FieldReaders } from './field-readers.js';
-import { type FieldVector, type OpenBlock, readVector } from './field-vectors.js';
+import { type OpenBlock, type ProvedRows, readVectors } from './field-vectors.js';
 
 /** Each event has its own value of these, which is stored beside its text. */
 export const NUMBER_FIELDS = ['_time', '_line'];
-
-/** Some rows of a block, and their fields. */
-export interface ProvedRows {
-  readonly rows: EventSet;
-  readonly vectors: readonly FieldVector[];
-}
 
 export class BlockRows {
   /** Whether events that have the same values in their columns make the same row. */
@@ -47,16 +41,8 @@ export class BlockRows {
     return new BlockRows(['_raw', ...names], [regexSubject(regex), ...fields]);
   }
 
-  /** Reads the fields of those of the rows for which the columns give them all. */
-  async read(open: OpenBlock, wanted: EventSet): Promise<ProvedRows> {
-    let rows = wanted;
-    const vectors: FieldVector[] = [];
-    for (const field of this.fields) {
-      if (isEmpty(rows)) break;
-      vectors.push(await readVector(open, field, rows));
-      rows = vectors[vectors.length - 1].proved;
-    }
-    return { rows, vectors };
+  read(open: OpenBlock, wanted: EventSet): Promise<ProvedRows> {
+    return readVectors(open, this.fields, wanted);
   }
 
   /** Has each distinct row once, with its number of events. */
@@ -78,11 +64,10 @@ export class BlockRows {
     use: (event: EventCursor, row: Row) => void,
   ): Promise<void> {
     const { names, sources } = this;
-    const { count } = block;
     const event = new EventCursor(await block.events(), index);
     // These are copied, since reading an event's numbers may move the block's memory.
     const ids = vectors.map(({ ids }) => ids.view().slice());
-    for (let i = nextEvent(rows, 0, count); i < count; i = i + 1 < count ? nextEvent(rows, i + 1, count) : count) {
+    for (const i of listEvents(rows, block.count)) {
       event.moveTo(i);
       const row: Row = new Map();
       for (let field = 0; field < names.length; field++) {

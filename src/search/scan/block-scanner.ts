@@ -14,9 +14,8 @@ import {
 } from '../../bucket/event-set.js';
 import type { BucketReader, Slice, SliceInfo } from '../../bucket/reader.js';
 import type { RegexWords } from '../../fields/regex-subject.js';
-import { testsOf } from '../../match/clause.js';
+import { testedFields } from '../../match/clause.js';
 import { MANY_FIELDS } from '../../match/matcher.js';
-import { isHidden } from '../../store/catalog/snapshot.js';
 import type { ScanCounts } from '../funnel.js';
 import { type FieldsPart, partsOf } from '../prune/clause-parts.js';
 import type { CandidateSlice } from '../prune/prune-bucket.js';
@@ -29,6 +28,7 @@ import type { MatchSink } from './match-sink.js';
 import { compareKeys, moveToEvent, type SortKey, sortedNumbers } from './order.js';
 import { ScanLookUps } from './scan-look-up.js';
 import type { Rest, ScanPlan, SliceTask } from './task.js';
+import { visibilityTest } from './visibility.js';
 
 /** The part of a block that was left to be read as events. */
 export interface Rebuilt {
@@ -53,8 +53,7 @@ export class BlockScanner {
     regex: RegexWords | undefined,
   ) {
     this.parts = partsOf(plan.clause).fieldsParts;
-    const names = new Set(testsOf(plan.clause).flatMap((test) => (test.kind === 'field' ? test.field : [])));
-    this.testsManyFields = names.size >= MANY_FIELDS;
+    this.testsManyFields = testedFields(plan.clause).length >= MANY_FIELDS;
     // A list of terms is looked for in each match's text.
     this.rows = fields.list ? undefined : BlockRows.of(plan.required, fields, regex);
   }
@@ -98,18 +97,12 @@ export class BlockScanner {
     return this.tests[part];
   }
 
-  /** The rows that are within the time range, and are not hidden. */
   private async visibleRows(block: ColumnBlock, { stored }: SliceTask, info: SliceInfo): Promise<EventSet> {
-    const { earliest, latest } = this.plan.range;
-    const hidesSome = stored.tombstones.length > 0 || stored.seen !== undefined;
-    if (!hidesSome && info.earliest >= earliest && info.latest < latest) return allEvents(block.count);
+    const isVisible = visibilityTest(stored, this.plan.range, info);
+    if (!isVisible) return allEvents(block.count);
     const events = await block.events();
-    const { times } = events;
     const rows = noEvents(block.count);
-    for (let i = 0; i < times.length; i++) {
-      const isWithin = times[i] >= earliest && times[i] < latest;
-      if (isWithin && !(hidesSome && isHidden(stored, events.writers[i], events.sequences[i]))) addEvent(rows, i);
-    }
+    for (let i = 0; i < block.count; i++) if (isVisible(events, i)) addEvent(rows, i);
     return rows;
   }
 

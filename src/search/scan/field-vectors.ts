@@ -36,6 +36,29 @@ export interface OpenBlock {
   rowsWith(text: string, exceptIn?: number): Promise<EventSet>;
 }
 
+/** Some rows of a block, and their fields. */
+export interface ProvedRows {
+  readonly rows: EventSet;
+  readonly vectors: readonly FieldVector[];
+}
+
+/** Reads the fields of those of the rows for which the columns give them all. */
+export async function readVectors(
+  open: OpenBlock,
+  fields: readonly ColumnField[],
+  wanted: EventSet,
+  isCheapOnly = false,
+): Promise<ProvedRows> {
+  let rows = wanted;
+  const vectors: FieldVector[] = [];
+  for (const field of fields) {
+    if (isEmpty(rows)) break;
+    vectors.push(await readVector(open, field, rows, isCheapOnly));
+    rows = vectors[vectors.length - 1].proved;
+  }
+  return { rows, vectors };
+}
+
 /** Gives up on rows that the columns cannot answer, or with `isCheapOnly`, cannot answer without their messages. */
 export async function readVector(
   open: OpenBlock,

@@ -4,13 +4,13 @@ import { type EventSet, isEmpty, noEvents } from '../../bucket/event-set.js';
 import type { Stream } from '../../event/events.js';
 import type { ColumnField } from '../../fields/column-fields.js';
 import { indexedValue, ownName, type Value } from '../../fields/event-fields.js';
-import { type Clause, testsOf } from '../../match/clause.js';
+import { type Clause, testedFields, testsOf } from '../../match/clause.js';
 import { compileMatcher, type Matcher } from '../../match/matcher.js';
 import { pruningOf } from '../prune/clause-query.js';
 import type { IndexQuery } from '../prune/index-query.js';
 import { withLists } from '../prune/list-query.js';
 import type { FieldReaders } from './field-readers.js';
-import { type FieldVector, type OpenBlock, readVector } from './field-vectors.js';
+import { type OpenBlock, readVectors } from './field-vectors.js';
 
 interface Subject {
   readonly values: (Value | undefined)[];
@@ -30,10 +30,9 @@ export class FieldsTest {
     private readonly readers: FieldReaders,
     readsColumns: boolean,
   ) {
-    const tests = testsOf(clause);
-    const names = [...new Set(tests.flatMap((test) => (test.kind === 'field' ? test.field : [])))];
+    const names = testedFields(clause);
     this.fields = readsColumns ? readers.columnFields(names) : undefined;
-    this.readsStream = tests.some(({ kind }) => kind === 'indexed');
+    this.readsStream = testsOf(clause).some(({ kind }) => kind === 'indexed');
     this.matches = !this.fields
       ? () => false
       : compileMatcher<Subject>(clause, {
@@ -54,13 +53,8 @@ export class FieldsTest {
   /** `judged` are those of the rows for which the columns give every field, and `passed` those of them that match. */
   async judge(open: OpenBlock, rows: EventSet, isCheapOnly: boolean): Promise<{ judged: EventSet; passed: EventSet }> {
     const { block } = open;
-    let judged = this.fields ? rows : noEvents(block.count);
-    const vectors: FieldVector[] = [];
-    for (const field of this.fields ?? []) {
-      if (isEmpty(judged)) break;
-      vectors.push(await readVector(open, field, judged, isCheapOnly));
-      judged = vectors[vectors.length - 1].proved;
-    }
+    const wanted = this.fields ? rows : noEvents(block.count);
+    const { rows: judged, vectors } = await readVectors(open, this.fields ?? [], wanted, isCheapOnly);
     if (isEmpty(judged)) return { judged: judged.slice(), passed: noEvents(block.count) };
     const subject: Subject = { values: [], stream: undefined };
     if (vectors.length === 1 && !this.readsStream) {

@@ -3,6 +3,7 @@
 import { LruMap } from '../../base/lru-map.js';
 import { isUnreadable } from '../../bucket/bucket.js';
 import type { BucketReader, SliceInfo, UnitLexicon } from '../../bucket/reader.js';
+import { absentLabels } from '../prune/absent-terms.js';
 import { filterTerms, type IndexQuery, keepsAll } from '../prune/index-query.js';
 import { ALL_ROWS, type RowFilter } from '../prune/row-filter.js';
 import { UnitLookUp } from '../prune/unit-look-up.js';
@@ -44,9 +45,7 @@ export class ScanLookUps {
 /** A damaged filter or lexicon rules nothing out. */
 async function lookUp(reader: BucketReader, query: IndexQuery): Promise<Filters> {
   try {
-    const terms = filterTerms(query);
-    const answers = terms.length > 0 ? await reader.mayContain(terms.map(({ hash }) => hash)) : [];
-    const absent = new Set(terms.filter((_, i) => !answers[i]).map(({ label }) => label));
+    const absent = await absentLabels(reader, filterTerms(query));
     const lexicon = (await reader.openLexicon()) as UnitLexicon;
     const blocks = await lexicon.slices();
     const filters = await new UnitLookUp(lexicon, blocks, { kind: 'words', query }, absent).filters();

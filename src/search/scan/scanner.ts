@@ -9,7 +9,7 @@ import { compileMatcher, type Matcher } from '../../match/matcher.js';
 import type { Aggregate, Counter, Environment, Step, StreamingStage } from '../../spl/command.js';
 import type { Row } from '../../spl/rows/row.js';
 import { startStages } from '../../spl/runtime/run.js';
-import { isHidden, withBucket } from '../../store/catalog/snapshot.js';
+import { withBucket } from '../../store/catalog/snapshot.js';
 import { noCounts, readCounts, type ScanCounts, unavailable, type Verdict } from '../funnel.js';
 import type { CandidateSlice } from '../prune/prune-bucket.js';
 import { onlyUseOfRaw } from './block-rows.js';
@@ -17,6 +17,7 @@ import { BlockScanner } from './block-scanner.js';
 import { FieldReaders } from './field-readers.js';
 import { aggregateSink, type MatchSink, runSink } from './match-sink.js';
 import type { Rest, ScanPlan, SliceTask, TaskResult } from './task.js';
+import { type VisibilityTest, visibilityTest } from './visibility.js';
 
 /** Decoding a whole slice at once pays when more than this many of its events are read. */
 const MANY_EVENTS = 24;
@@ -97,27 +98,14 @@ export class Scanner {
 
   private async scanSlices(reader: BucketReader, progress: Progress): Promise<void> {
     const { task, counts } = progress;
-    const { earliest, latest } = this.plan.range;
-    const hidesSome = task.stored.tombstones.length > 0 || task.stored.seen !== undefined;
     for (const [i, slice] of (await reader.readSlices(task.slices)).entries()) {
       if (slice instanceof Error) {
         progress.failures.push(unavailable(slice));
         continue;
       }
       const info = task.slices[i];
-      const isVisible = (row: number): boolean =>
-        slice.times[row] >= earliest &&
-        slice.times[row] < latest &&
-        !(hidesSome && isHidden(task.stored, slice.writers[row], slice.sequences[row]));
-      const areAllVisible = !hidesSome && info.earliest >= earliest && info.latest < latest;
-      this.scanEvents(
-        slice,
-        task.events,
-        info.firstEvent,
-        areAllVisible ? undefined : isVisible,
-        task.isExact,
-        progress,
-      );
+      const isVisible = visibilityTest(task.stored, this.plan.range, info);
+      this.scanEvents(slice, task.events, info.firstEvent, isVisible, task.isExact, progress);
       counts.inflated += Number(slice.isInflated);
       counts.inflatedBytes += slice.isInflated ? slice.rawBytes : 0;
     }
@@ -149,7 +137,7 @@ export class Scanner {
     slice: Slice,
     candidates: EventSet | undefined,
     first: number,
-    isVisible: ((row: number) => boolean) | undefined,
+    isVisible: VisibilityTest | undefined,
     passed: EventSet | boolean,
     { task, sink, counts, termsHit }: Progress,
   ): void {
@@ -159,7 +147,7 @@ export class Scanner {
     for (let i = 0; i < slice.count; i++) {
       if (candidates) i = nextEvent(candidates, first + i, first + slice.count) - first;
       if (i >= slice.count) break;
-      if (isVisible && !isVisible(i)) continue;
+      if (isVisible && !isVisible(slice, i)) continue;
       if (++examined === MANY_EVENTS) event.expectMany();
       event.moveTo(i);
       if (!(typeof passed === 'boolean' ? passed : has(passed, i)) && !this.matches(event)) continue;

@@ -36,3 +36,9 @@ export function sharedBytes(a: usize, b: usize, most: u32): u32 {
   }
   return min(shared, most);
 }
+
+export function digitsEnd(start: usize): usize {
+  let at = start;
+  while (isDigit(load<u8>(at))) at++;
+  return at;
+}

@@ -13,7 +13,7 @@ export let key: usize = 0;
 export let keyLength: u32 = 0;
 
 /** A *head* is an address's key, or a token of up to 16 bytes in lower case, padded with zeros. */
-export function sizeOfHead(head: v128): u32 {
+function sizeOfHead(head: v128): u32 {
   return ctz(~i8x16.bitmask(i8x16.ne(head, i8x16.splat(0))));
 }
 

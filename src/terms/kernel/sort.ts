@@ -30,7 +30,7 @@ export function sortEntries(start: usize, end: usize): void {
 }
 
 /** Whether two entries have the same inline bytes and length. */
-export function haveSameInlineKey(a: usize, b: usize): bool {
+function haveSameInlineKey(a: usize, b: usize): bool {
   return ((load<u64>(a) ^ load<u64>(b)) | ((load<u32>(a, TAIL) ^ load<u32>(b, TAIL)) as u64)) === 0;
 }
 

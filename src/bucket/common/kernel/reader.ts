@@ -64,7 +64,7 @@ function setBits(event: u32, bits: u32): void {
   store<u32>(word, load<u32>(word) | (bits << event));
 }
 
-/** Sets the output's bits for the `count` events whose postings are at `start`. `postings.ts` has the format. */
+/** Sets the output's bits for the `count` events whose postings are at `start`. docs/format.md has the format. */
 export function readPostings(start: usize, count: i32, eventBits: u32): void {
   position = start << 3;
   let event = take(eventBits);

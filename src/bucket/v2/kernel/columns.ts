@@ -1,9 +1,10 @@
 /** The decoder's view of a block: its skeletons, and the columns that have been opened. */
 
 import { equalTo } from '../../../terms/kernel/ascii';
-import { END, PIECE_BYTES } from '../codes';
+import { END } from '../codes';
 import { allocate } from './arena';
 import { wallTime } from './clock';
+import { nextPiece } from './pieces';
 
 @unmanaged
 export class Column {
@@ -56,10 +57,6 @@ export function columnAt(number: u32): Column {
 
 export function firstPiece(skeleton: u32): usize {
   return load<usize>(skeletonStarts + (skeleton << 2));
-}
-
-export function nextPiece(piece: usize): usize {
-  return piece + PIECE_BYTES + load<u16>(piece, 4);
 }
 
 export function isLast(piece: usize): bool {

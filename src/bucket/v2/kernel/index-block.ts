@@ -6,7 +6,8 @@ import { scanText } from '../../../terms/kernel/scan';
 import { termAt } from '../../../terms/kernel/table';
 import { END, MAX_COLUMNS, PIECE_BYTES } from '../codes';
 import { ids, valueEnd, valueStart, WEIGHTS } from './dictionary';
-import { columnAt, columnCount, columnLists, nextPiece, skeletonAt, skeletonCount, stored } from './skeletons';
+import { nextPiece } from './pieces';
+import { columnAt, columnCount, columnLists, skeletonAt, skeletonCount, stored } from './skeletons';
 import { ROW_SKELETONS, rowCount } from './split';
 
 /** For each skeleton, then each value of the block, and then the end: the u32 offset of its list in `valueTerms`. */

@@ -4,7 +4,8 @@ import { equalTo } from '../../../terms/kernel/ascii';
 import { ADDRESS_COLUMN, HEX_COLUMN, MICRO_DIGITS, NUMBER_COLUMN, PIECE_BYTES, TEXT_COLUMN } from '../codes';
 import { allocate } from './arena';
 import { clock, dateLength, dateOf, fraction, printDigits, setMoment } from './clock';
-import { Column, columnAt, columnCount, firstPiece, isLast, nextPiece, rowCount, rowSkeletons } from './columns';
+import { Column, columnAt, columnCount, firstPiece, isLast, rowCount, rowSkeletons } from './columns';
+import { nextPiece } from './pieces';
 import { hasRow } from './row-sets';
 
 /** No value of a typed column but hex is longer than this. */

@@ -14,6 +14,7 @@ import { END, ESCAPED, MAX_COLUMNS, PIECE_BYTES } from '../codes';
 import { isEdge } from './find-time';
 import { hashBytes } from './hash-bytes';
 import { addHole, clearHoles, HOLE_BYTES, HOLES, hasTooManyHoles, holesEnd, QUOTE, SPACE } from './holes';
+import { nextPiece } from './pieces';
 
 const MAX_SKELETONS: u32 = 4000;
 /** Every search that opens a block inflates all its skeletons. */
@@ -136,10 +137,6 @@ function hasRoom(length: u32): bool {
   const holes = ((holesEnd - HOLES) / HOLE_BYTES) as u32;
   if (length > MAX_LITERAL_BYTES || stored.size + length > MAX_BYTES) return false;
   return skeletonCount < MAX_SKELETONS && columnCount + holes < (MAX_COLUMNS as u32);
-}
-
-export function nextPiece(piece: usize): usize {
-  return piece + PIECE_BYTES + load<u16>(piece, 4);
 }
 
 function cutsNoWord(text: usize): bool {

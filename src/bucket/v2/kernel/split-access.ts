@@ -1,7 +1,7 @@
 /** Splits `CLIENT IDENT USER [TIME] "REQUEST" STATUS BYTES`, any quoted values after it, and the rest of the line. */
 
 import { BARE, MESSAGE, QUOTED, TIME } from '../../../event/skeleton-codes';
-import { equalTo, isDigit } from '../../../terms/kernel/ascii';
+import { digitsEnd, equalTo, isDigit } from '../../../terms/kernel/ascii';
 import { addHole, closingQuote, findByte, QUOTE, SPACE, within } from './holes';
 
 const SPACE_AND_QUOTE: u32 = SPACE | (QUOTE << 8);
@@ -50,12 +50,6 @@ function plainWordEnd(start: usize): usize {
 /** From 19 to 32 characters, all of them ASCII. */
 function isTimeLength(start: usize, end: usize): bool {
   return end - start - 19 <= 13 && i8x16.bitmask(v128.or(v128.load(start), v128.load(end - 16))) === 0;
-}
-
-function digitsEnd(start: usize): usize {
-  let at = start;
-  while (isDigit(load<u8>(at))) at++;
-  return at;
 }
 
 /** Takes a space and a quoted value, and returns the address after them, or 0. */

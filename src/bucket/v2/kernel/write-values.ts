@@ -6,7 +6,7 @@
  *   hex      u8 length, u8 the letter for ten, a pattern with 0xff for each digit that varies, and those digits, two to a byte
  */
 
-import { equalTo, isDigit } from '../../../terms/kernel/ascii';
+import { digitsEnd, equalTo, isDigit } from '../../../terms/kernel/ascii';
 import { ADDRESS_COLUMN, HEX_COLUMN, MICRO_DIGITS, NUMBER_COLUMN, TEXT_COLUMN } from '../codes';
 import { valueEnd, valueStart, valueText } from './dictionary';
 import { patternAt } from './find-time';
@@ -56,12 +56,6 @@ function countLineFeeds(start: usize, end: usize): u32 {
   let at = start;
   for (; at + 16 <= end; at += 16) count += popcnt(i8x16.bitmask(equalTo(v128.load(at), 0x0a)));
   return count + popcnt(i8x16.bitmask(equalTo(v128.load(at), 0x0a)) & ((1 << ((end - at) as i32)) - 1));
-}
-
-function digitsEnd(start: usize): usize {
-  let at = start;
-  while (isDigit(load<u8>(at))) at++;
-  return at;
 }
 
 function parseDigits(before: i64, start: usize, end: usize): i64 {
