@@ -123,6 +123,34 @@ test('with three replicas, none is by the loss of a NATS server for good', { tim
   survives([['the loss of a server', ({ nats }) => nats.kill()]], await onThreeServers()),
 );
 
+// With NATS 2.9's own purge, this fails within a few rounds.
+test('a crash of NATS while the queue is being trimmed loses no later message', { timeout: TIMEOUT }, async () => {
+  const cluster = await startCluster(1);
+  await cluster.nodes[0].end('SIGTERM');
+  const partitions = [...Array(8).keys()];
+  for (let round = 0; round < shortOrSoak(25, 300); round++) {
+    const { nats, queue } = await connectAsKeeper(cluster);
+    const last = partitions.map(() => 0);
+    let isOn = true;
+    const publishAndTrim = async (partition) => {
+      while (isOn) {
+        last[partition] = (await nats.js.publish(`logidx.queue.${partition}.main`, Buffer.alloc(600))).seq;
+        await queue.trim(partition, last[partition]);
+      }
+    };
+    void Promise.allSettled(partitions.map(publishAndTrim));
+    await vi.waitUntil(() => last.every(Boolean), SLOWLY);
+    await cluster.nats.kill();
+    isOn = false;
+    await nats.connection.close();
+    await cluster.nats.start();
+    const after = await connectAsKeeper(cluster);
+    for (const partition of partitions)
+      expect((await after.queue.after(partition, last[partition] - 1))?.position.sequence).toBe(last[partition]);
+    await after.nats.connection.close();
+  }
+});
+
 test('a search says that it may be short while the queue cannot be read, though the catalog can', async () => {
   const cluster = await startCluster(1);
   const { nats } = await connectAsKeeper(cluster);

@@ -132,7 +132,7 @@ export class CommitLog {
       if (this.snapshot?.commit !== previous?.commit) throw new CommitConflict();
       return { index: CLUSTER, checkpoints: [['snapshot', snapshot]] };
     }, SNAPSHOT_SUBJECT);
-    if (previous) await this.nats.ask(() => this.nats.streams.purge(STREAM, { seq: previous.commit + 1 }));
+    if (previous) await this.nats.deleteBefore(STREAM, previous.commit + 1, 'oldestFirst');
   }
 
   get snapshot(): Snapshot | undefined {

@@ -31,6 +31,7 @@ const PROBES = 7;
 /** Each attempt to create a consumer waits this much longer than the one before. */
 const CONSUMER_TRY_MILLISECONDS = 500;
 const CONSUMER_TRIES = 8;
+const DELETES_AT_ONCE = 64;
 /** JetStream error codes that its client library has no names for. */
 const WRONG_STREAM = 10060;
 const SUBJECTS_OVERLAP = 10065;
@@ -141,6 +142,20 @@ export class Connection extends EventEmitter<{ disconnect: []; reconnect: [] }> 
   /** Does nothing if the message has already been removed. */
   async deleteMessage(stream: string, sequence: number): Promise<void> {
     await this.ask(() => unless([NO_SUCH_SEQUENCE, NOT_DELETED], this.streams.deleteMessage(stream, sequence, false)));
+  }
+
+  /**
+   * Deletes the messages before this one. A purge would be quicker, but NATS 2.9 purges by rewriting a file in place,
+   * so a crash at that moment loses the later messages too. A crash can only bring back what was just deleted.
+   */
+  async deleteBefore(stream: string, sequence: number, order: 'oldestFirst' | 'newestFirst'): Promise<void> {
+    const first = Math.max((await this.ask(() => this.streams.info(stream))).state.first_seq, 1);
+    const sequences = Array.from({ length: Math.max(sequence - first, 0) }, (_, i) => first + i);
+    // The oldest goes last of all, since a clustered NATS may answer the requests of one round in any order.
+    const oldest = order === 'newestFirst' ? sequences.reverse().splice(-1) : [];
+    for (let at = 0; at < sequences.length; at += DELETES_AT_ONCE)
+      await Promise.all(sequences.slice(at, at + DELETES_AT_ONCE).map((one) => this.deleteMessage(stream, one)));
+    for (const one of oldest) await this.deleteMessage(stream, one);
   }
 
   /** Creates the stream if it is missing, even if other nodes do so at once, and sets its number of replicas. */

@@ -136,16 +136,14 @@ export class Queue {
   }
 
   /** Removes the messages before this one, which stays so that NATS cannot forget the stream's count in a crash. */
-  async trim(partition: number, sequence: number): Promise<void> {
-    // NATS 2.9 takes "before 1" to mean all of them.
-    if (sequence > 1) await this.nats.ask(() => this.nats.streams.purge(streamOf(partition), { seq: sequence }));
+  trim(partition: number, sequence: number): Promise<void> {
+    return this.nats.deleteBefore(streamOf(partition), sequence, 'oldestFirst');
   }
 
   /** Removes this message and all before it. */
-  async trimThrough(partition: number, sequence: number): Promise<void> {
-    // In the other order, the stream would for a moment look as if all before this one had been committed.
-    await this.nats.deleteMessage(streamOf(partition), sequence);
-    await this.trim(partition, sequence);
+  trimThrough(partition: number, sequence: number): Promise<void> {
+    // In the other order, a committed message could come first, which would say that all before it are committed too.
+    return this.nats.deleteBefore(streamOf(partition), sequence + 1, 'newestFirst');
   }
 
   /** The first message that the partition holds after this one. Some may have been removed. */
