@@ -9,6 +9,7 @@ import { isAbsolute, join } from 'node:path';
 /** `src/<folder>/kernel/<name>.ts` is compiled into `src/<folder>/<name>-binary.ts`. */
 const KERNELS = [
   'src/formats/kernel/line-feeds.ts',
+  'src/ingest/direct/kernel/sieve.ts',
   'src/terms/kernel/hash.ts',
   'src/bloom/kernel/insert.ts',
   'src/bucket/common/kernel/deflate.ts',

@@ -16,9 +16,12 @@ import { linkChunk } from './linker.mjs';
  */
 export const PACKS = {
   search: ['src/cli/main.ts', 'src/cli/output/events.ts', 'src/cli/output/json.ts', 'src/search/scan/worker.ts'],
-  totals: ['src/spl/commands/head.ts', 'src/spl/commands/stats.ts', 'src/cli/output/csv.ts'],
+  totals: ['src/spl/commands/head.ts', 'src/spl/commands/stats.ts', 'src/cli/output/delimited.ts'],
   charts: ['src/spl/commands/timechart.ts', 'src/spl/commands/top.ts'],
   commands: ['src/spl/commands/index.ts'],
+  advice: ['src/cli/stored-logs.ts'],
+  sieve: ['src/ingest/direct/sieve-worker.ts'],
+  files: ['src/cli/commands/search/files.ts', 'src/search/files/file-scan.ts'],
   formats: ['src/formats/built-in.ts'],
 };
 

@@ -4,6 +4,8 @@ export const PROGRAMS = {
   'build-worker': 'src/bucket/build-worker.ts',
   'search-worker': 'src/search/scan/worker.ts',
   'search-thread': 'src/search/transports/thread-entry.ts',
+  'files-search-thread': 'src/cli/commands/search/files-thread.ts',
+  'sieve-worker': 'src/ingest/direct/sieve-worker.ts',
   'server-search-worker': 'src/server/searching/worker.ts',
   'server-parser-worker': 'src/server/protocols/parser-worker.ts',
   'server-maintenance-worker': 'src/server/maintenance/worker.ts',

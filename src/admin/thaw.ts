@@ -24,7 +24,7 @@ async function frozenFor({ context, pipeline }: SearchRun): Promise<string[]> {
   const steps = pipeline.steps.filter(({ command }) => !command.writes);
   // Without commands such as `head`, the other buckets cannot affect which frozen ones are needed.
   const among = steps.length === 0 ? frozen : undefined;
-  const execution = new Execution(context, { ...pipeline, steps }, context.settings.direction, among);
+  const execution = new Execution(context, { ...pipeline, steps }, context.settings.direction, { buckets: among });
   for await (const _page of execution.pages());
   return context.funnel.frozen.map(({ bucket }) => bucket.id);
 }

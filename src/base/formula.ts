@@ -13,6 +13,11 @@ export function escapeFormula(cell: string): string {
   return FORMULA.test(cell) && parseNumber(cell) === undefined ? `'${cell}` : cell;
 }
 
+/** Like `escapeFormula`, but leaves a name such as `@timestamp`, which can call nothing. */
+export function escapeHeader(name: string): string {
+  return /^@[\w.{}-]+$/.test(name) ? name : escapeFormula(name);
+}
+
 export function unescapeFormula(cell: string): string {
   return cell[0] === "'" && FORMULA.test(cell) ? cell.slice(1) : cell;
 }

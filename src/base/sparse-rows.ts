@@ -29,15 +29,15 @@ export function cellPlacer<Value, Cell>(
   };
 }
 
-/** Joins `count` cells with commas, and writes `empty` for each that is missing. */
-export function joinCells(cells: readonly PlacedCell<string>[], count: number, empty = ''): string {
-  const gap = `${empty},`;
+/** Joins `count` cells, and writes `empty` for each that is missing. */
+export function joinCells(cells: readonly PlacedCell<string>[], count: number, empty = '', separator = ','): string {
+  const gap = empty + separator;
   let text = '';
   let next = 0;
   for (const [column, cell] of cells) {
     if (column > next) text += gap.repeat(column - next);
     next = column + 1;
-    text += next < count ? `${cell},` : cell;
+    text += next < count ? cell + separator : cell;
   }
   return next < count ? text + gap.repeat(count - next - 1) + empty : text;
 }

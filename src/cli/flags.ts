@@ -49,7 +49,18 @@ export function addQueryOptions(command: Command, example = 'error user=bob | to
       .option('--earliest <time>', 'the start, such as -1h, -1d@d, newest-1h or 2026-03-14T09:00')
       .option('--latest <time>', 'the end, which is left out')
       .addOption(
-        new Option('--around <time>', 'only events within --window of this time').conflicts(['earliest', 'latest']),
+        new Option('--since <time>', 'as --earliest, and also 1h, "2 hours ago", yesterday or 14:05').conflicts(
+          'earliest',
+        ),
+      )
+      .addOption(new Option('--until <time>', 'the same for --latest').conflicts('latest'))
+      .addOption(
+        new Option('--around <time>', 'only events within --window of this time').conflicts([
+          'earliest',
+          'latest',
+          'since',
+          'until',
+        ]),
       )
       .option('--window <span>', 'how far --around reaches each way (default: 5m)')
       .option(
@@ -73,12 +84,13 @@ export function addPathOptions(command: Command): Command {
     .option('--year <year>', "the year of each file's first event, if its timestamps name none", wholeNumber);
 }
 
-/** The flags that say which files to read and how, which `ingest` and `forward` both take. */
+/** The flags that say which files to read and how, which `ingest`, `forward` and `search --in` take. */
 export function addReadOptions(command: Command): Command {
+  if (!command.options.some(({ long }) => long === '--tz'))
+    command.option('--tz <zone>', "the zone of timestamps that name none (default: the machine's)");
   return addPathOptions(command)
     .option('--sourcetype <name>', 'the source type (default: the detected format)')
     .option('--host <name>', "the host (default: the event's own, else this machine)")
-    .option('--tz <zone>', "the zone of timestamps that name none (default: the machine's)")
     .option('--time-format <format>', 'a strptime format, such as "%d/%m/%Y %H:%M:%S"')
     .option('--time-field <name>', 'the key, dotted path or column that holds the time')
     .option('--encoding <label>', 'such as utf-16le or windows-1252 (default: by byte-order mark, else UTF-8)');
@@ -86,4 +98,21 @@ export function addReadOptions(command: Command): Command {
 
 export function serverOption(): Option {
   return new Option('--server <url>', 'search the store of a "logidx serve", with the token in LOGIDX_TOKEN');
+}
+
+/** As in grep, `--color` may stand alone. As an optional value, commander would give it the query. */
+export function withColourValue(argv: readonly string[]): string[] {
+  const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
+  return argv.map((word, i) => {
+    const flag = i < end ? word.replace(/^--colour/, '--color').replace(/^--no-colou?r$/, '--color=never') : word;
+    return flag === '--color' && i < end && !/^(?:auto|always|never)$/.test(argv[i + 1] ?? '')
+      ? '--color=always'
+      : flag;
+  });
+}
+
+/** `logidx search error -debug` fails as an unknown flag, but is meant to leave out a word. */
+export function exclusionHint(error: string): string {
+  const word = process.argv.includes('search') && process.argv.find((word) => /^-[A-Za-z]\w{2,}/.test(word));
+  return word && error.includes('unknown option') ? `To exclude a word, write NOT ${word.slice(1)}\n` : '';
 }

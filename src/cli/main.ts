@@ -14,7 +14,7 @@ import { addStoreCommands } from './commands/store-commands.js';
 import { addToken } from './commands/token/command.js';
 import { addUi } from './commands/ui/command.js';
 import { EXIT, reportFailure } from './failure.js';
-import { refuseEmptyFlags } from './flags.js';
+import { exclusionHint, refuseEmptyFlags, withColourValue } from './flags.js';
 import { print, sayStyled } from './output/streams.js';
 
 const program = new Command('logidx')
@@ -26,7 +26,7 @@ const program = new Command('logidx')
     // Commander's own writes would crash on a closed pipe, as after `logidx --help | head`.
     writeOut: (text) => void print(text).catch(reportFailure),
     writeErr: (text) => sayStyled(text.replace(/\n$/, '')),
-    outputError: (text, write) => write(text.replace(/^error:/, 'logidx:')),
+    outputError: (text, write) => write(text.replace(/^error:/, 'logidx:') + exclusionHint(text)),
   })
   .showHelpAfterError('Add --help to see the usage.')
   .addHelpText('after', '\nStart with:\n  logidx ingest ./logs\n  logidx search "error user=bob"\n  logidx ui')
@@ -48,7 +48,7 @@ for (const add of [
 ])
   add(program);
 
-program.parseAsync().catch((error: unknown) => {
+program.parseAsync(withColourValue(process.argv)).catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.success : EXIT.failure;
   else reportFailure(error);
 });

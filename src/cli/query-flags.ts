@@ -9,10 +9,13 @@ import { isoTime } from '../time/calendar.js';
 import { relativeTime } from '../time/relative-time.js';
 import { zoneNamed } from '../time/zone.js';
 import { say } from './output/streams.js';
+import { asQueryTime } from './time-flags.js';
 
 export interface QueryFlags {
   readonly earliest?: string;
   readonly latest?: string;
+  readonly since?: string;
+  readonly until?: string;
   readonly around?: string;
   readonly window?: string;
   readonly tz?: string;
@@ -26,10 +29,11 @@ export async function resolveQuery(
   words: readonly string[],
   flags: QueryFlags,
 ): Promise<SearchRequest> {
-  const { earliest, latest, around, window, tz, termsFrom } = flags;
+  const { since, until, around, window, tz, termsFrom } = flags;
+  const { earliest = since && asQueryTime(since), latest = until && asQueryTime(until) } = flags;
   if (window !== undefined && around === undefined)
     refuseOption('--window needs --around.', 'Give the time in its middle.');
-  const mayBeBare = around !== undefined || termsFrom !== undefined;
+  const mayBeBare = (around ?? since ?? until ?? termsFrom) !== undefined;
   if (words.length === 0 && !mayBeBare)
     refuseOption('There is no query.', 'Give one, such as "error user=bob", or "*" for every event.');
   const query = words.join(' ');

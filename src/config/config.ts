@@ -23,6 +23,8 @@ export interface SourceRule {
   readonly index?: string;
   readonly sourcetype?: string;
   readonly host?: string;
+  /** The part of the path that is the host. 1 is the first, and -1 the last. */
+  readonly hostSegment?: number;
   readonly tz?: string;
   readonly year?: number;
   readonly timeFormat?: string;
@@ -69,8 +71,9 @@ export function readConfig(store: { readonly files: FileSystem; readonly path: s
   if (!checked.success) throw misfit(checked.issues[0], text, path);
   const { source = [], extract = [], macros = {}, searches = {}, index = {}, cache_size } = checked.output;
   return {
-    sources: source.map(({ time_format, time_field, line_breaker, ...rule }) => ({
+    sources: source.map(({ time_format, time_field, line_breaker, host_segment, ...rule }) => ({
       ...rule,
+      hostSegment: host_segment,
       timeFormat: time_format,
       timeField: time_field,
       lineBreaker: line_breaker,

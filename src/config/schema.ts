@@ -27,7 +27,19 @@ export const KNOWN_KEYS: ReadonlyMap<string, readonly string[]> = new Map([
   ['extract', ['regex', 'log_format', 'source', 'sourcetype']],
   [
     'source',
-    ['path', 'index', 'sourcetype', 'host', 'tz', 'year', 'time_format', 'time_field', 'line_breaker', 'encoding'],
+    [
+      'path',
+      'index',
+      'sourcetype',
+      'host',
+      'host_segment',
+      'tz',
+      'year',
+      'time_format',
+      'time_field',
+      'line_breaker',
+      'encoding',
+    ],
   ],
 ]);
 
@@ -36,6 +48,7 @@ interface SourceTable {
   index?: string;
   sourcetype?: string;
   host?: string;
+  host_segment?: number;
   tz?: string;
   year?: number;
   time_format?: string;
@@ -75,12 +88,15 @@ export function configSchema(v: typeof Valibot): Valibot.GenericSchema<ConfigFil
     return v.optional(v.pipe(text, check));
   };
   const year = 'must be a year from 1970 on, without quotes';
+  const segment =
+    'must be a number without quotes: 1 is the first part of the path, and -2 the folder that holds the file';
   const source = v.strictObject(
     {
       path: text,
       index: textThat((name) => INDEX_NAME.test(name), 'must be lower-case letters, digits, "-" and "_"'),
       sourcetype: v.optional(text),
       host: v.optional(text),
+      host_segment: v.optional(v.pipe(v.number(segment), v.integer(segment), v.notValue(0, segment))),
       tz: textThat(zoneNamed, 'must be a zone such as "Europe/Berlin", or an offset such as "+05:30"'),
       year: v.optional(v.pipe(v.number(year), v.integer(year), v.minValue(1970, year), v.maxValue(2199, year))),
       time_format: textThat(

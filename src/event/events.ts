@@ -78,6 +78,8 @@ export class EventBatch implements Events {
   sequences: Float64Array;
   streamNumbers: Float64Array;
   readonly streams: Stream[] = [];
+  /** In seconds. */
+  indexTime = Math.floor(Date.now() / 1000);
 
   private readonly numberOfStream = new Map<Stream, number>();
   private lastStream: Stream | undefined = undefined;
@@ -146,6 +148,27 @@ export class EventBatch implements Events {
     if (stream !== this.lastStream) this.switchStream(stream);
     this.streamNumbers[i] = this.lastStreamNumber;
     return this.count++;
+  }
+
+  /** Adds an event that has just been read. Its `indexTimes` entry is this batch's `indexTime`. */
+  addRead(
+    bytes: Uint8Array,
+    start: number,
+    end: number,
+    time: number,
+    zone: number,
+    line: number,
+    stream: Stream,
+    writer: number,
+    sequence: number,
+  ): void {
+    const i = this.add(bytes, start, end, stream);
+    this.times[i] = time;
+    this.zones[i] = zone;
+    this.lines[i] = line;
+    this.indexTimes[i] = this.indexTime;
+    this.writers[i] = writer;
+    this.sequences[i] = sequence;
   }
 
   addCopy(events: Events, i: number): void {

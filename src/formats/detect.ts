@@ -14,6 +14,9 @@ import { afterPadding } from './timestamps/anchor.js';
 import { detectTiming, type TimingInput } from './timestamps/detect-timing.js';
 
 const SAMPLE_LINES = 400;
+/** The formats are recognised by the text of this many. */
+const JUDGED_LINES = 100;
+const JUDGED_TEXT = new RegExp(`^(?:[\\0- ]*[^\\0- ][^\\n]*\\n){${JUDGED_LINES}}`);
 const TOP_LINES = 20;
 const MAX_LINES_WITH_BINARY = 4000;
 const TEXT_BYTES = 16 * 1024;
@@ -38,8 +41,8 @@ export interface Detection {
 
 export function detect(input: DetectionInput): Detection {
   const { head, name, lineBreaker, tz } = input;
-  const lines = sampleLines(head);
-  const sample: Sample = { name, timeField: input.timeField, head, lines, texts: lines.slice(0, 100).map(textOf) };
+  const sample = { ...sampleOf(name, head), timeField: input.timeField };
+  const { lines } = sample;
   const [format, recognition] = recognise(sample, lineBreaker);
   const later = laterLines(input.probes, head.subarray(0, lines.at(-1)?.end ?? 0));
   const records = [...(recognition.records ?? lines), ...later].map(({ bytes, start, end }) => ({
@@ -61,6 +64,24 @@ export function detect(input: DetectionInput): Detection {
     isConclusive: lines.length >= CONCLUSIVE_LINES * (timing.place ? 1 : 4) || (isLong && !wantsMore),
     isOrderGuessed,
   };
+}
+
+/**
+ * Whether a source may be of a format whose events can have words that its bytes lack, as when lines are joined.
+ * Without `isWhole`, `head` is shorter than what `detect` would be given.
+ */
+export function mayMakeWords(name: string, head: Buffer, isWhole: boolean): boolean {
+  const text = head.toString('latin1');
+  const top = JUDGED_TEXT.exec(text)?.[0] ?? (isWhole ? text : undefined);
+  if (top === undefined) return true;
+  return [...READERS.values()].some(
+    (reader) => reader.makesWords?.marks.some((mark) => top.includes(mark)) && reader.recognise(sampleOf(name, head)),
+  );
+}
+
+function sampleOf(name: string, head: Buffer): Sample {
+  const lines = sampleLines(head);
+  return { name, head, lines, texts: lines.slice(0, JUDGED_LINES).map(textOf) };
 }
 
 function recognise(sample: Sample, lineBreaker: string | undefined): [format: string, Recognition<unknown>] {

@@ -47,6 +47,10 @@ export interface FormatReader<Own = unknown> {
   /** Whether a longer sample might be recognised differently, although this one is already long. */
   needsMore?(sample: Sample): boolean;
   parser(state: ParserState<Own>, clock: Clock, context: ParserContext): LogParser;
+  /** Whether the parser carries only the time from one event to the next, and stores the bytes as they stand. */
+  isForgetful?(own: Own): boolean;
+  /** Set if an event can have a word that the source's bytes lack. Every record has one of these `marks`. */
+  readonly makesWords?: { readonly marks: readonly string[] };
   /** The default source type, where that is not the format's name. */
   sourcetype?(own: Own): string;
   /** For a format that takes a plain first line as a header: the source types that promise to start with one. */

@@ -1,33 +1,18 @@
 /** Runs an ingest: finds the files under its paths, reads what is new, and maintains the indexes that it writes. */
 
 import { createReadStream } from 'node:fs';
-import { resolve } from 'node:path';
-import { LogidxError, refuseOption } from '../base/errors.js';
+import { refuseOption } from '../base/errors.js';
 import { withBackgroundMaintenance } from '../store/maintenance/background.js';
 import type { StoreFolder } from '../store/store-folder.js';
+import { recordPaths } from './changes/record-paths.js';
 import { unreadFile } from './checkpoints/checkpoint.js';
-import { type Found, statOrNothing } from './discover/walk.js';
+import { rootsOf, STDIN } from './discover/roots.js';
+import type { Found } from './discover/walk.js';
 import { Ingestion, type OpenWriter } from './ingestion.js';
 import type { IngestOptions, IngestSummary } from './options.js';
 import { type ChangedFile, ifChanged, readChanged, reconcile } from './pass.js';
 import { readPipe } from './read/read-pipe.js';
 import { differsFrom, SETTINGS_DIFFER } from './settings.js';
-
-export const STDIN = '-';
-
-/** Makes the paths absolute, leaving out standard input. It throws if there is nothing to read. */
-export function rootsOf(paths: readonly string[], options: IngestOptions): string[] {
-  const roots = paths.filter((path) => path !== STDIN).map((path) => resolve(path));
-  const isNothingThere = roots.length === paths.length && !roots.some(statOrNothing);
-  if (paths.includes('') || (isNothingThere && (paths.length === 0 || !options.follow))) {
-    const isGiven = roots.length > 0 && !paths.includes('');
-    throw new LogidxError('BAD_INPUT', {
-      message: isGiven ? `There is no readable file or folder at ${roots.join(' or ')}.` : 'No path was given.',
-      remedy: 'Give the path of a log or of a folder of logs, or - for standard input.',
-    });
-  }
-  return roots;
-}
 
 export async function ingest(
   store: StoreFolder,
@@ -48,6 +33,7 @@ export async function ingest(
 
   const read = async (): Promise<void> => {
     for (const path of roots) await ingestion.targetFor(path);
+    if (!openWriter) await recordPaths(ingestion);
     if (options.follow && pipes.length === 0) await (await import('./follow.js')).follow(ingestion);
     else await readOnce(ingestion, found);
     for (const pipe of ingestion.isStopped ? [] : pipes) {
@@ -55,7 +41,10 @@ export async function ingest(
       else await readPipe(ingestion, pipe, createReadStream(pipe));
     }
   };
-  const summary = await withBackgroundMaintenance(store, () => ingestion.run(read), {
+  const afterCommit = async (): Promise<void> => {
+    if (!openWriter) await recordPaths(ingestion, options.follow || ingestion.isStopped ? undefined : found.files);
+  };
+  const summary = await withBackgroundMaintenance(store, () => ingestion.run(read, afterCommit), {
     // Merging would undo a fixed size of bucket.
     indexes: () => (openWriter || options.tuning?.bucketBytes ? [] : ingestion.openIndexes),
     signal: options.signal,

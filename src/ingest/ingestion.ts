@@ -103,10 +103,11 @@ export class Ingestion {
   }
 
   /** Runs the work, and then rolls and commits what it has added. If the work fails, nothing more is committed. */
-  async run(work: () => Promise<void>): Promise<IngestSummary> {
+  async run(work: () => Promise<void>, afterCommit: () => Promise<void>): Promise<IngestSummary> {
     try {
       await work();
       for (const { writer } of this.targets.values()) await writer.finish();
+      await afterCommit();
     } finally {
       for (const { writer } of this.targets.values()) await writer.release();
       await this.pool.stop();

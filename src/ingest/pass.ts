@@ -3,6 +3,7 @@
 import { dirname } from 'node:path';
 import { type FileCheckpoint, lastSeen, signatureOf } from './checkpoints/checkpoint.js';
 import { Rotations } from './checkpoints/rotation.js';
+import { COMPRESSED_NAME } from './discover/rotated-name.js';
 import { inTimeOrder } from './discover/time-order.js';
 import { type FoundFile, statOrNothing } from './discover/walk.js';
 import type { Ingestion } from './ingestion.js';
@@ -15,7 +16,6 @@ export interface ChangedFile extends FoundFile, Pick<FileRequest, 'knownOnly' | 
 
 /** Compressed logs are about this many times larger inside, which is near enough for sizing buckets. */
 const USUAL_COMPRESSION = 6;
-const COMPRESSED_NAME = /\.(?:t?gz|zip|t?bz2?|t?xz|t?zst)$/i;
 
 /** Returns the file, marked if it needs only an upgrade, or undefined if it need not be opened. */
 export async function ifChanged(ingestion: Ingestion, file: ChangedFile): Promise<ChangedFile | undefined> {

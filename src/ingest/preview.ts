@@ -11,8 +11,8 @@ import { binaryReason } from './decode/binary.js';
 import { CHUNK_BYTES, decoded, readRange, type SourceBytes, StreamBytes } from './decode/source-bytes.js';
 import { NOT_UTF8, Utf8Check } from './decode/utf8-check.js';
 import { LinkGuard } from './discover/link-guard.js';
+import { rootsOf, STDIN } from './discover/roots.js';
 import { type FoundFile, walk } from './discover/walk.js';
-import { rootsOf, STDIN } from './ingest.js';
 import type { IngestOptions, Notice } from './options.js';
 import { errorNotice, isPrematureClose } from './read/file-errors.js';
 import { sourcesInPipe } from './read/read-pipe.js';
@@ -72,7 +72,7 @@ async function* previewPipe(pipe: string, settings: SettingsByPath, notify: Noti
   try {
     for await (const { name, chunks } of sourcesInPipe(pipeName, stream, notify)) {
       if (name !== pipeName && !settings.wantsSource(name)) continue;
-      const bytes = new StreamBytes(decoded(chunks, settings.for(name).encoding), async function* () {});
+      const bytes = new StreamBytes(decoded(chunks, settings.for(name).encoding));
       const source = { name, modified: nowMicros(), bytes, isPlain: false };
       yield* previewSource(source, settings, settings.indexFor(name), stream);
       await bytes.close();

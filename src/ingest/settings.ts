@@ -15,6 +15,8 @@ export interface Settings extends ReadOptions {
   readonly lineBreaker?: string;
 }
 
+type RuleSettings = Omit<SourceRule, 'path'>;
+
 const MAX_NAME_LENGTH = 1000;
 const ARCHIVE_NAME = /\.(?:zip|t(?:ar(?:\.\w+)?|gz|bz2?|xz|zst))$/i;
 
@@ -32,7 +34,7 @@ export class SettingsByPath {
   /** A key that changes whenever the globs would choose other members of an archive. */
   readonly filterKey: string;
   private readonly given: Settings;
-  private readonly rules: readonly { readonly fits: (path: string) => boolean; readonly settings: Settings }[];
+  private readonly rules: readonly { readonly fits: (path: string) => boolean; readonly settings: RuleSettings }[];
   private readonly isIncluded: (path: string) => boolean;
   readonly isExcluded: (path: string) => boolean;
 
@@ -50,7 +52,7 @@ export class SettingsByPath {
 
   /** Later rules replace earlier ones, and options replace all. */
   for(path: string): Settings {
-    const fromRules = this.rules.filter(({ fits }) => fits(path)).map(({ settings }) => settings);
+    const fromRules = this.rules.filter(({ fits }) => fits(path)).map(({ settings }) => withHost(settings, path));
     return Object.assign({}, ...fromRules, this.given);
   }
 
@@ -74,6 +76,18 @@ export const SETTINGS_DIFFER =
 /** Whether any setting that is given now would have read a source another way. */
 export function differsFrom({ index: _index, ...given }: Settings, earlier: Settings): boolean {
   return Object.entries(given).some(([name, value]) => value !== earlier[name as keyof Settings]);
+}
+
+/** A path that has no such part keeps the host that it would have had. */
+function withHost({ hostSegment, ...settings }: RuleSettings, path: string): Settings {
+  const segments = hostSegment
+    ? path
+        .replace(/^\w:/, '')
+        .split(/!?[\\/]/)
+        .filter(Boolean)
+    : [];
+  const host = hostSegment && segments.at(hostSegment > 0 ? hostSegment - 1 : hostSegment);
+  return host ? { ...settings, host } : settings;
 }
 
 function defined<T extends object>(values: T): T {

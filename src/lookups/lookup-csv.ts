@@ -8,7 +8,7 @@
 import type * as CsvParse from 'csv-parse/sync';
 import type * as CsvStringify from 'csv-stringify/sync';
 import { LogidxError, reasonOf } from '../base/errors.js';
-import { escapeFormula, unescapeFormula } from '../base/formula.js';
+import { escapeFormula, escapeHeader, unescapeFormula } from '../base/formula.js';
 import { requirePackage } from '../base/package.js';
 import { formatBytes, plural } from '../base/text.js';
 import { columnNames, DELIMITERS, isHeaderLike, MAX_TITLE_LINES } from '../formats/csv/names.js';
@@ -88,7 +88,7 @@ export function encodeLookup({ columns, rows }: LookupTable): Buffer {
     ...columns.map((_, i) => escapeFormula([row[i] ?? []].flat().join('\n'))),
     ...encoded.map((i) => (isPlain(row[i]) ? '' : encodeValues([row[i] ?? []].flat()))),
   ];
-  const header = [...columns.map(escapeFormula), ...encoded.map((i) => VALUES_PREFIX + columns[i])];
+  const header = [...columns.map(escapeHeader), ...encoded.map((i) => VALUES_PREFIX + columns[i])];
   const { stringify } = requirePackage<typeof CsvStringify>('csv-stringify/sync');
   return Buffer.from(stringify([header, ...rows.map(lineOf)], { quoted: true }));
 }

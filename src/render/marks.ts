@@ -11,16 +11,25 @@ import type { Screen } from './screen.js';
 /** A subsearch can produce thousands of terms, and each one is searched for in every event that is shown. */
 const MAX_MARKED_TERMS = 200;
 
-/** Makes a function that escapes a text for the terminal, and highlights the clause's terms and any in `more`. */
-export function marker(clause: Clause | undefined, screen: Screen): (text: string, more?: readonly string[]) => string {
+export interface Marked {
+  readonly clause?: Clause;
+  /** It must have the flag `g`. */
+  readonly regex?: RegExp;
+}
+
+/** Makes a function that escapes a text for the terminal, and highlights what is marked and any terms in `more`. */
+export function marker({ clause, regex }: Marked, screen: Screen): (text: string, more?: readonly string[]) => string {
   const partsOf = (texts: readonly string[]): string[][] =>
     texts.slice(0, MAX_MARKED_TERMS).map((text) => foldCase(text).split('*'));
   const terms = partsOf(clause ? wantedTexts(clause) : []);
   return (text, more = []) => {
     let marked = '';
     let done = 0;
-    for (const { start, end } of matchesOf([...terms, ...partsOf(more)], foldCase(text))) {
-      if (end <= done) continue;
+    const matches = matchesOf([...terms, ...partsOf(more)], foldCase(text));
+    for (const { index, 0: found } of regex ? text.matchAll(regex) : [])
+      matches.push({ start: index, end: index + found.length });
+    for (const { start, end } of matches.sort((a, b) => a.start - b.start || b.end - a.end)) {
+      if (end <= Math.max(start, done)) continue;
       const from = Math.max(start, done);
       marked += printable(text.slice(done, from)) + screen.paint(['bold', 'red'], printable(text.slice(from, end)));
       done = end;
@@ -44,5 +53,5 @@ function matchesOf(terms: readonly string[][], text: string): { start: number; e
         matches.push(at);
     }
   }
-  return matches.sort((a, b) => a.start - b.start || b.end - a.end);
+  return matches;
 }

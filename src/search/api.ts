@@ -7,6 +7,7 @@
 
 import { type ErrorBody, refuseOption } from '../base/errors.js';
 import { formatCount } from '../base/text.js';
+import type { FilesReport } from '../event/log-files.js';
 import type { Clause } from '../match/clause.js';
 import type { Columns, View } from '../spl/command.js';
 import type { Row } from '../spl/rows/row.js';
@@ -43,13 +44,18 @@ export interface SearchRequest extends Omit<SearchOptions, 'signal' | 'limit'>, 
   readonly looksFurther?: boolean;
   /** Keeps giving new matches until the signal aborts. */
   readonly follow?: boolean;
-  /** How many neighbouring events to give on each side of a match. */
-  readonly context?: number;
+  readonly context?: Neighbours;
   readonly wantsFunnel?: boolean;
   /** Asks a worker for `progress` frames. */
   readonly wantsProgress?: boolean;
   /** Present if the user is on another machine. That machine's zone is used if `tz` is absent. */
   readonly client?: { readonly tz?: string };
+}
+
+/** How many neighbouring events to give on each side of a match. */
+export interface Neighbours {
+  readonly before: number;
+  readonly after: number;
 }
 
 export interface OutputShape {
@@ -105,6 +111,8 @@ export interface Summary {
   readonly incompleteness?: ErrorBody;
   /** Present if the request has `wantsFunnel`. */
   readonly funnel?: FunnelSummary;
+  /** Present if files were searched, and not a store. */
+  readonly files?: FilesReport;
 }
 
 export interface FunnelSummary {

@@ -1,18 +1,21 @@
 /** Runs one pipeline: scans the buckets with the pushed-down steps, and runs the other steps in this thread. */
 
 import { disk } from '../base/file-system.js';
+import type { FileEvents } from '../event/log-files.js';
 import { ORIGIN } from '../fields/computed-fields.js';
+import type { EventCursor } from '../fields/event-fields.js';
 import { EVERYTHING } from '../match/clause.js';
 import { NO_LENGTH_LIMIT } from '../match/cursor.js';
 import type { Columns, Environment, Output, Pipeline, Step } from '../spl/command.js';
 import { QueryParser } from '../spl/parse/parse.js';
-import { ALL_FIELDS, type RequiredFields, requiring } from '../spl/rows/required-fields.js';
-import type { Pages } from '../spl/rows/row.js';
+import { ALL_FIELDS, type RequiredFields, requiresAll, requiring } from '../spl/rows/required-fields.js';
+import type { Pages, Row } from '../spl/rows/row.js';
 import type { MemoryScope } from '../spl/runtime/memory.js';
 import { columnsAfter, outputOf, pagesOf, releasing, requiredFieldsOf, runSteps } from '../spl/runtime/run.js';
 import { resolveSubsearches } from '../spl/runtime/subsearch.js';
 import { withTopRows } from '../spl/runtime/top-rows.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
+import type { FileScan } from './files/file-scan.js';
 import { planSearch, splitSteps } from './planner.js';
 import type { QueryContext } from './query-context.js';
 import { ResultPage } from './results/result-page.js';
@@ -27,6 +30,18 @@ import { TaskRunner } from './scan/task-runner.js';
 /** The memory that the funnel's report on one bucket takes. */
 const REPORT_BYTES = 64;
 
+/** What a caller has chosen to scan, in place of the store's snapshot or its files. */
+export interface Chosen {
+  readonly buckets?: readonly StoredBucket[];
+  readonly batches?: AsyncIterable<FileEvents> | Iterable<FileEvents>;
+  readonly revise?: Revise;
+}
+
+/** Changes the matches before later commands see them. Their rows have `_raw`, even if the results will not show it. */
+export type Revise = (page: MatchPage, makeRow: (event: EventCursor) => Row, showsText: boolean) => MatchPage;
+
+type Scan = BucketScan | FileScan;
+
 export class Execution {
   private scanner: Scanner | undefined;
   /** The columns of the pushed-down steps, saved when the scanner is released. */
@@ -37,12 +52,11 @@ export class Execution {
   /** The fields that the reader will use. */
   private wanted: RequiredFields = ALL_FIELDS;
 
-  /** `onlyBuckets` replaces the snapshot, for a caller that has chosen the buckets itself. */
   constructor(
     private readonly context: QueryContext,
     private readonly pipeline: Pipeline,
     private readonly direction: Direction,
-    private readonly onlyBuckets?: readonly StoredBucket[],
+    private readonly chosen?: Chosen,
   ) {
     this.memory = context.memory.fork();
   }
@@ -56,7 +70,7 @@ export class Execution {
   async *pages(wanted = ALL_FIELDS, maxRows?: number): AsyncGenerator<ResultPage> {
     this.wanted = keepsRaw(this.pipeline.steps) ? wanted : ALL_FIELDS;
     if (this.pipeline.steps.length > 0) this.running = this.output(maxRows);
-    for await (const content of this.running ?? this.inOrder(await this.prepare([])))
+    for await (const content of this.running ?? this.inOrder(await this.prepare([]), maxRows))
       yield new ResultPage(content, this.context, this.columns);
   }
 
@@ -67,7 +81,7 @@ export class Execution {
 
   output(maxRows?: number): Output {
     let output: Output | undefined;
-    const start = (): Promise<Output> => this.start(withTopRows(this.pipeline.steps, maxRows));
+    const start = (): Promise<Output> => this.start(withTopRows(this.pipeline.steps, maxRows), maxRows);
     async function* pages(): Pages {
       output = await start();
       yield* output;
@@ -75,23 +89,25 @@ export class Execution {
     return outputOf(pages(), () => output?.columns());
   }
 
-  private async start(steps: readonly Step[]): Promise<Output> {
+  private async start(steps: readonly Step[], maxRows: number | undefined): Promise<Output> {
     const { context } = this;
     if (!this.pipeline.filter) return runSteps(steps, outputOf(pagesOf([])), environmentOf(context));
     const { pushedDown, rest } = splitSteps(steps, context);
     const scan = await this.prepare(pushedDown);
-    const pages = releasing(this.scannedPages(scan), () => this.releaseScanner());
+    const next = rest.at(0)?.command;
+    const maxMatches = next ? (next.kind === 'sequential' ? next.maxRows : undefined) : maxRows;
+    const pages = releasing(this.scannedPages(scan, maxMatches), () => this.releaseScanner());
     const scanned = outputOf(pages, () => this.scannedColumns());
     return runSteps(rest, scanned, environmentOf(context, scan.plan.range));
   }
 
-  private async prepare(pushedDown: readonly Step[]): Promise<BucketScan> {
-    const { context, pipeline, direction } = this;
+  private async prepare(pushedDown: readonly Step[]): Promise<Scan> {
+    const { context, pipeline, direction, chosen } = this;
     const { settings, store, funnel, signal } = context;
     const filter = pipeline.filter ?? { clause: EVERYTHING, subsearches: [] };
     const clause = await resolveSubsearches(filter, environmentOf(context, settings.requested, this.memory));
-    const plan = planSearch(context, clause, pipeline.steps, this.onlyBuckets !== undefined);
-    const buckets = this.onlyBuckets ?? store.buckets();
+    const plan = planSearch(context, clause, pipeline.steps, chosen !== undefined);
+    const buckets = chosen?.buckets ?? store.buckets();
 
     const { range, fields } = plan;
     const environment = environmentOf(context, range, this.memory);
@@ -103,6 +119,10 @@ export class Execution {
       added: fields.added,
     };
     this.scanner = await Scanner.start(store.files, scanPlan, pushedDown, environment, fields);
+    if (store.logs) {
+      const { FileScan, requestFor } = await import('./files/file-scan.js');
+      return new FileScan(plan, chosen?.batches ?? store.logs.read(requestFor(plan, signal)), this.scanner, context);
+    }
     const stepsText = pushedDown.map(({ text }) => text).join(' | ');
     const request = { plan: scanPlan, stepsText, storePath: store.path, scope: store.scope, settings };
     const options = { files: store.files, plan, scan: settings.scan, funnel, signal, warn: environment.warn };
@@ -115,36 +135,54 @@ export class Execution {
 
   private required(): RequiredFields {
     const origin = this.context.settings.keepsOrigin ? [ORIGIN] : [];
-    return requiring(origin, requiredFieldsOf(this.pipeline.steps, this.wanted));
+    return requiring(
+      [...origin, ...(this.chosen?.revise ? ['_raw'] : [])],
+      requiredFieldsOf(this.pipeline.steps, this.wanted),
+    );
   }
 
-  private async *inOrder(scan: BucketScan): AsyncGenerator<MatchPage> {
+  /** `maxMatches` is the most that the reader will take. */
+  private async *inOrder(scan: Scan, maxMatches?: number): AsyncGenerator<MatchPage> {
+    const { direction, context, chosen } = this;
     try {
-      yield* new OrderedMatches(scan, this.direction, this.context.settings.maxWaitingBytes).pages();
+      const pages =
+        scan instanceof BucketScan
+          ? new OrderedMatches(scan, direction, context.settings.maxWaitingBytes).pages()
+          : scan.pages(direction, maxMatches);
+      yield* chosen?.revise ? this.revised(pages, scan, chosen.revise) : pages;
       await this.mergeWorkers(scan);
     } finally {
-      scan.runner.stop();
+      if (scan instanceof BucketScan) scan.runner.stop();
     }
   }
 
-  private async *scannedPages(scan: BucketScan): Pages {
+  private async *revised(pages: AsyncIterable<MatchPage>, { plan }: Scan, revise: Revise): AsyncGenerator<MatchPage> {
+    const makeRow = plan.fields.rowMaker(this.required());
+    const shown = requiredFieldsOf(this.pipeline.steps.filter(({ command }) => command.kind !== 'streaming'));
+    for await (const page of pages) {
+      const revised = revise(page, makeRow, requiresAll(shown) || shown.has('_raw'));
+      if (revised.length > 0) yield revised;
+    }
+  }
+
+  private async *scannedPages(scan: Scan, maxMatches: number | undefined): Pages {
     const { aggregate, counter } = this.scanner as Scanner;
     if (!aggregate) {
       const makeRow = scan.plan.fields.rowMaker(this.required());
-      for await (const page of this.inOrder(scan)) yield page.rows(makeRow);
+      for await (const page of this.inOrder(scan, maxMatches)) yield page.rows(makeRow);
       return;
     }
     try {
       await scan.aggregate(counter);
       await this.mergeWorkers(scan);
     } finally {
-      scan.runner.stop();
+      if (scan instanceof BucketScan) scan.runner.stop();
     }
     yield* pagesOf(aggregate.finish());
   }
 
-  private async mergeWorkers(scan: BucketScan): Promise<void> {
-    for (const { state, warnings } of await scan.runner.end()) {
+  private async mergeWorkers(scan: Scan): Promise<void> {
+    for (const { state, warnings } of scan instanceof BucketScan ? await scan.runner.end() : []) {
       this.scanner?.aggregate?.merge(state);
       for (const warning of warnings) this.context.warn(warning);
     }

@@ -33,10 +33,11 @@ export class SearchRun implements SearchStream {
       refuseOption('A list of terms picks events, and this query reads none.', 'Start it with a search, or with *.');
     if (request.context && isTable) {
       refuseOption(
-        '-C shows the neighbours of events, and this search gives a table.',
-        'Leave out -C, or the commands that make the table.',
+        '-A, -B and -C show the neighbours of events, and this search gives a table.',
+        'Leave out the flag, or the commands that make the table.',
       );
     }
+    if (request.context || readsAgain(this.pipeline)) this.context.store.logs?.expectRereading();
     this.shape = (isTable && request.forTable) || request;
     this.execution = new Execution(this.context, this.pipeline, this.context.settings.direction);
   }
@@ -69,6 +70,7 @@ export class SearchRun implements SearchStream {
       termsHit: funnel.termsHit.size,
       incompleteness: incompleteness(context, request),
       funnel: request.wantsFunnel ? funnel.summary() : undefined,
+      files: context.store.logs?.report,
     };
   }
 
@@ -86,7 +88,7 @@ export class SearchRun implements SearchStream {
 
   private async *matches(required: RequiredFields): AsyncGenerator<ResultPage> {
     const pages = this.request.follow
-      ? (await import('./follow.js')).follow(this.context, this.pipeline, this.shape.limit)
+      ? (await import('./follow/follow.js')).follow(this.context, this.pipeline, this.shape.limit)
       : this.upToLimit(required);
     for await (const page of pages) {
       this.count += page.length;
@@ -112,4 +114,13 @@ export class SearchRun implements SearchStream {
       funnel.end();
     }
   }
+}
+
+/** Whether the query may run more than one search of the events. */
+function readsAgain({ filter, steps }: Pipeline): boolean {
+  return (
+    !filter ||
+    [filter, ...steps].some(({ subsearches }) => subsearches.length > 0) ||
+    steps.some(({ name }) => name === 'map')
+  );
 }

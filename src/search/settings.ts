@@ -20,6 +20,8 @@ export interface SearchSettings {
   readonly isDirect?: boolean;
   /** Whether `requested` counts from `newest` or `oldest`. */
   readonly countsFromData?: boolean;
+  /** Any few matches will do, so files need not all be read to find the first in order. */
+  readonly isSample?: boolean;
   /** Fixes the number of worker threads. */
   readonly workers?: number;
   readonly maxWaitingBytes?: number;

@@ -8,6 +8,7 @@
 import { LogidxError, reasonAndRemedy } from '../base/errors.js';
 import type { FileSystem } from '../base/file-system.js';
 import { type Config, readConfig } from '../config/config.js';
+import type { LogFiles } from '../event/log-files.js';
 import type { LookupTable } from '../lookups/lookup-csv.js';
 import { type LookupChange, LookupFolder } from '../lookups/lookups.js';
 import type { StoreAccess, TermVisitor, TimeRange } from '../spl/context.js';
@@ -27,6 +28,8 @@ export interface SearchTarget {
   readonly scope?: Scope;
   /** Present if other nodes share the work. */
   readonly peers?: Peers;
+  /** Present if files are searched in place of the store's buckets. */
+  readonly logs?: { readonly files: LogFiles; timeRange(): TimeRange | undefined };
 }
 
 export function visibleIndexes({ store, scope }: SearchTarget): IndexFolder[] {
@@ -38,6 +41,7 @@ export class StoreView implements StoreAccess {
   readonly path: string;
   readonly scope: Scope | undefined;
   readonly peers: Peers | undefined;
+  readonly logs: LogFiles | undefined;
   private readonly lookups: LookupFolder;
   private readonly tables = new Map<string, LookupTable>();
   private snapshot: StoredBucket[] | undefined;
@@ -51,6 +55,7 @@ export class StoreView implements StoreAccess {
   ) {
     ({ files: this.files, path: this.path } = target.store);
     ({ scope: this.scope, peers: this.peers } = target);
+    this.logs = target.logs?.files;
     this.lookups = new LookupFolder(target.store, warn, target.scope?.lookups);
   }
 
@@ -64,7 +69,7 @@ export class StoreView implements StoreAccess {
 
   buckets(): readonly StoredBucket[] {
     this.reportStaleness();
-    this.snapshot ??= readSnapshot(this, this.isDirect);
+    this.snapshot ??= this.logs ? [] : readSnapshot(this, this.isDirect);
     return this.snapshot;
   }
 
@@ -75,6 +80,7 @@ export class StoreView implements StoreAccess {
 
   /** The times of the oldest and the newest event, if there are any. */
   timeRange(): TimeRange | undefined {
+    if (this.target.logs) return this.target.logs.timeRange();
     const ranges: TimeRange[] = this.buckets().flatMap(({ bucket }) => (bucket.events > 0 ? [bucket] : []));
     if (ranges.length === 0) return undefined;
     return ranges.reduce((a, b) => ({
@@ -134,6 +140,13 @@ export class StoreView implements StoreAccess {
       throw new LogidxError('INCOMPLETE', {
         message: `The lookup "${name}" was left as it is, because the answer is incomplete: ${failure}`,
         remedy: 'Search again, in case the bucket was only being replaced. If not, thaw it or run "logidx fsck".',
+      });
+    }
+    const unread = this.logs?.report.notices.find(({ level }) => level === 'problem');
+    if (unread) {
+      throw new LogidxError('INCOMPLETE', {
+        message: `The lookup "${name}" was left as it is, because ${unread.name} was not read in full.`,
+        remedy: unread.message,
       });
     }
     await this.lookups.change(name, change);

@@ -3,6 +3,7 @@
 import { setMaxListeners } from 'node:events';
 import { readFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { createSecureContext } from 'node:tls';
 import type { FastifyInstance } from 'fastify';
 import { LogidxError, reasonOf, refuseOption, systemCode } from '../base/errors.js';
@@ -10,6 +11,7 @@ import { LruMap } from '../base/lru-map.js';
 import { storeError } from '../base/store-error.js';
 import { readConfig } from '../config/config.js';
 import { SettingsByPath } from '../ingest/settings.js';
+import { HOLDER_EXTENSION, nameHolder } from '../store/locks/holder.js';
 import { DEFAULT_INDEX, type StoreFolder } from '../store/store-folder.js';
 import { Authenticator } from './auth/authenticator.js';
 import { addToken, MAIN_TOKEN_NAME } from './auth/token-file.js';
@@ -166,7 +168,7 @@ async function lockStore(store: StoreFolder): Promise<() => void> {
   try {
     await store.createIfMissing();
     const unlock = store.tryLock('serve');
-    if (unlock) return unlock;
+    if (unlock) return await nameHolder(store.files, join(store.path, `serve${HOLDER_EXTENSION}`), unlock);
   } catch (error) {
     throw storeError(error, 'write', store.path);
   }

@@ -1,6 +1,14 @@
 /** Writes a time by a strftime format, with Splunk's additions: %3N, %Q, %:z and %+. */
 
-import { DAY_NAMES, dayNumber, MICROS_PER_SECOND, MONTH_NAMES, type WallClock, wallClock } from './calendar.js';
+import {
+  DAY_NAMES,
+  dayNumber,
+  isoTime,
+  MICROS_PER_SECOND,
+  MONTH_NAMES,
+  type WallClock,
+  wallClock,
+} from './calendar.js';
 import type { Zone } from './zone.js';
 
 interface Moment extends WallClock {
@@ -71,6 +79,14 @@ export function strftime(format: string, micros: number, zone: Zone): string {
   const offset = zone.offsetAt(epoch);
   const fraction = micros - epoch * MICROS_PER_SECOND;
   return fill(format, { ...wallClock(epoch + offset), epoch, micros: fraction, offset, zone });
+}
+
+/** ISO 8601 with the zone's offset, or with Z where that is 0. */
+export function isoTimeIn(micros: number, zone: Zone): string {
+  // Some offsets of long ago have seconds, which ISO 8601 cannot write.
+  const offset = Math.trunc(zone.offsetAt(Math.floor(micros / MICROS_PER_SECOND)) / 60) * 60;
+  const utc = isoTime(micros + offset * MICROS_PER_SECOND);
+  return offset === 0 ? utc : utc.slice(0, -1) + formatOffset(offset, ':');
 }
 
 function fill(format: string, moment: Moment): string {

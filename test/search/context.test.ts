@@ -13,7 +13,7 @@ const twoSources = (count) =>
 
 test('neighbours are found across slices and buckets, hot ones included', async () => {
   const store = await storeOf(twoSources(40), { perBucket: 7, sliceBytes: 30, leavesHot: true });
-  const request = { query: 'n IN (1, 20, 35)', oldestFirst: true, context: 2, fields: ['n'] };
+  const request = { query: 'n IN (1, 20, 35)', oldestFirst: true, context: { before: 2, after: 2 }, fields: ['n'] };
   const [, ...pages] = await collect(new SearchRun({ store: store.folder }, request));
   expect(pages.map((page) => page.rows.map((row) => Number(row.get('n'))))).toEqual([
     [1, 3, 5],

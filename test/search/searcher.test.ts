@@ -53,7 +53,12 @@ describe.each(Object.keys(TRANSPORTS))('the %s searcher', (transport) => {
     expect(table.rows.map(({ n }) => n)).toEqual(['0', '1']);
     expect(table.summary).toMatchObject({ count: 2, hasMore: true, columns: ['n', 'count'] });
 
-    const groups = await run(searcher, { query: '*', terms: ['n=7', 'n=20', 'absent'], context: 1, fields: ['n'] });
+    const groups = await run(searcher, {
+      query: '*',
+      terms: ['n=7', 'n=20', 'absent'],
+      context: { before: 1, after: 1 },
+      fields: ['n'],
+    });
     expect(groups.rows.map(({ n }) => n)).toEqual(['19', '20', '21', '6', '7', '8']);
     expect(groups.frames.map(({ startsGroup }) => startsGroup)).toEqual([true, true]);
     expect(groups.summary).toMatchObject({ count: 2, termsHit: 2 });

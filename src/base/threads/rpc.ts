@@ -69,6 +69,8 @@ export interface ThreadOptions {
   readonly youngMegabytes?: number;
   /** As for `nice`: a higher number is a lower priority. It has an effect only on Linux. */
   readonly niceness?: number;
+  /** Whether the thread reads this process's standard input. */
+  readonly takesInput?: boolean;
 }
 
 /** Starts `dist/<script>`, which must call `serve`. */
@@ -81,7 +83,12 @@ export function inWorkerThread<Service>(script: string, options: ThreadOptions =
     // Otherwise Node pipes them into this thread's streams, and creating those makes its pipes non-blocking.
     stdout: true,
     stderr: true,
+    stdin: options.takesInput,
   });
+  if (worker.stdin) {
+    process.stdin.pipe(worker.stdin);
+    worker.on('exit', () => process.stdin.destroy());
+  }
   const client = new WorkerClient<Service>({
     send: (request, transfer) => worker.postMessage(request, transfer),
     keepAlive: (isWanted) => (isWanted ? worker.ref() : worker.unref()),

@@ -1,6 +1,6 @@
 /** Prints a list that is already in memory, such as the buckets or the sources. */
 
-import { csvLine, csvRowWriter } from '../../base/csv.js';
+import { csvHeader, csvRowWriter } from '../../base/csv.js';
 import { printable } from '../../base/text.js';
 import { type Screen, screenOf } from '../../render/screen.js';
 import { Table } from '../../render/table.js';
@@ -33,7 +33,7 @@ export async function printList<Item extends object>(
 function csvOf(items: readonly object[]): string {
   const records = items.map((item) => new Map(Object.entries(item).flatMap(flattened)));
   const names = [...new Set(records.flatMap((record) => [...record.keys()]))];
-  return csvLine(names) + records.map(csvRowWriter(names, (_name, value) => [value].flat().join('\n'))).join('');
+  return csvHeader(names) + records.map(csvRowWriter(names, (_name, value) => [value].flat().join('\n'))).join('');
 }
 
 /** Gives each property of a nested object its own column, as in `levels.error`. */

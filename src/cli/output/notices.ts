@@ -14,13 +14,13 @@ export function shortPath(path: string): string {
 }
 
 /** Gives one line for each message, however many sources it is about. Problems come last, so that they are seen. */
-export function noticeLines(notices: readonly Notice[]): string[] {
+export function noticeLines(notices: readonly Notice[], whereMore = ' (see "logidx sources")'): string[] {
   return (['note', 'problem'] as const).flatMap((level) => {
     const ofLevel = notices.filter((notice) => notice.level === level);
     return [...groupBy(ofLevel, ({ message }) => message)].map(([message, group]) => {
       const shown = group.slice(0, NAMES_SHOWN[level]).map(({ name }) => shortPath(name));
       const rest = group.length - shown.length;
-      const others = rest > 0 ? ` and ${formatCount(rest)} more (see "logidx sources")` : '';
+      const others = rest > 0 ? ` and ${formatCount(rest)} more${whereMore}` : '';
       return `${level === 'note' ? 'note' : 'error'}: ${shown.join(', ')}${others}: ${message}`;
     });
   });

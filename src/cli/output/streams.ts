@@ -3,7 +3,7 @@
 import { fstatSync, writeSync } from 'node:fs';
 import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
 import { printable } from '../../base/text.js';
-import { type Screen, screenOf } from '../../render/screen.js';
+import { type Colours, type Screen, screenOf } from '../../render/screen.js';
 import type { Zone } from '../../time/zone.js';
 
 const STDOUT = 1;
@@ -16,8 +16,8 @@ function terminalAt(descriptor: number): NodeJS.WriteStream | undefined {
   return stream.isTTY ? stream : undefined;
 }
 
-export function outputScreen(zone?: Zone): Screen {
-  return screenOf(terminalAt(STDOUT), zone);
+export function outputScreen(zone?: Zone, colours?: Colours): Screen {
+  return screenOf(terminalAt(STDOUT), zone, colours);
 }
 
 /** Returns how many bytes were written. That is fewer than all only if the pipe is full and non-blocking. */
@@ -79,4 +79,9 @@ export function sayStyled(text: string): void {
 /** Whether a person is looking at both streams, so that Ink is worth loading. */
 export function isInteractive(): boolean {
   return Boolean(terminalAt(STDOUT) && terminalAt(STDERR)) && process.env.TERM !== 'dumb';
+}
+
+/** Whether a person will see what is said. */
+export function isWatched(): boolean {
+  return terminalAt(STDERR) !== undefined;
 }

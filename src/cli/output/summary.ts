@@ -1,15 +1,21 @@
 /** Says what a search skipped: as a picture in a terminal, and otherwise in one line. */
 
-import { formatCount, formatDuration, plural } from '../../base/text.js';
+import { formatBytes, formatCount, formatDuration, formatShare, plural } from '../../base/text.js';
 import { fetchedText, funnelView, outcomeCounts } from '../../render/funnel.js';
 import type { SearchRequest, StartFrame, Summary } from '../../search/api.js';
 import { say, sayStyled } from './streams.js';
 
 export async function sayFunnel(request: SearchRequest, { view, clause }: StartFrame, summary: Summary): Promise<void> {
-  const { stats, count, hasMore, funnel } = summary;
-  if (!clause && stats.buckets.total === 0) return;
+  const { stats, count, hasMore, funnel, files } = summary;
+  if (!clause && stats.buckets.total === 0 && !files?.sources) return;
   const counted = plural(count, view === 'events' ? 'event' : 'row');
   const found = `${hasMore ? 'over ' : ''}${counted} in ${formatDuration(stats.milliseconds)}`;
+  if (files) {
+    const share = formatShare(Math.min(files.parsedBytes / (files.bytes || 1), 1));
+    return say(
+      `${found}; read ${formatBytes(files.bytes)} of ${plural(files.sources, 'log')}, and parsed ${share} of it`,
+    );
+  }
   if (funnel) {
     const { drawFunnel } = await import('../../ui/index.js');
     const picture = drawFunnel(funnelView(request, stats, funnel, found), process.stderr.columns);

@@ -35,6 +35,24 @@ export function tablePrinter(view: View, screen: Screen): Printer {
   };
 }
 
+/** Prints each row as it comes. The header is printed again when a row needs wider columns than those before it. */
+export function followedTablePrinter(screen: Screen): Printer {
+  return async function* (frames) {
+    let widest: readonly Row[] = [];
+    let heading = '';
+    for await (const { columns, rows } of inColumns(frames)) {
+      const table = tableFor(columns, [...widest, ...rows], screen);
+      const layout = `${table.table.width} ${table.heading}`;
+      if (layout !== heading) {
+        widest = [...widest, ...rows];
+        heading = layout;
+        yield text(table.heading);
+      }
+      yield* inChunks(rows, (row) => text(table.draw([row])));
+    }
+  };
+}
+
 /** A pattern needs the width of a terminal, so its example is left out and its times are to the second. */
 export function patternPrinter(screen: Screen): Printer {
   const rank = (name: string): number => ['count', 'first', 'last', 'pattern'].indexOf(name);

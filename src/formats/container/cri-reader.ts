@@ -26,4 +26,9 @@ function unwrap({ bytes, start: lineStart, end }: Lines, labels: RuntimeLabels):
   };
 }
 
-export const criReader = runtimeReader((line) => PREFIX.test(line), { kind: 'column', number: 0 }, unwrap);
+export const criReader = runtimeReader(
+  [' stdout ', ' stderr '],
+  (line) => PREFIX.test(line),
+  { kind: 'column', number: 0 },
+  unwrap,
+);

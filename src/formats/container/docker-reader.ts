@@ -31,8 +31,11 @@ function unwrap(line: string, known: RuntimeLabels): Unwrapped | undefined {
   }
 }
 
+const MARK = '"stream"';
+
 export const dockerReader = runtimeReader(
-  (line) => line.includes('"stream"') && unwrap(line, new RuntimeLabels()) !== undefined,
+  [MARK],
+  (line) => line.includes(MARK) && unwrap(line, new RuntimeLabels()) !== undefined,
   { kind: 'json', key: 'time', depth: 1 },
   (lines, labels) => unwrap(lines.text(), labels),
 );

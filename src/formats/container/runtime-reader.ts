@@ -43,6 +43,7 @@ export class RuntimeLabels {
 }
 
 export function runtimeReader(
+  marks: readonly string[],
   isRecord: (line: string) => boolean,
   anchor: Anchor,
   unwrap: (lines: Lines, labels: RuntimeLabels) => Unwrapped | undefined,
@@ -51,6 +52,7 @@ export function runtimeReader(
   const timing = { place: { reading: '%Y-%m-%dT%{clock}%{zone}', anchor } };
   return {
     recognise: (sample) => (mostLines(sample, isRecord) ? { own: { unfinished: [] }, layout, timing } : undefined),
+    makesWords: { marks },
     parser(state, clock, context) {
       const labels = new RuntimeLabels();
       const wrapping = {

@@ -17,6 +17,7 @@ export const journaldReader: FormatReader = {
     const isRecord = (text: string): boolean => text.startsWith('{') && text.includes(`"${TIME_KEY}"`);
     return mostLines(sample, isRecord) ? { ...jsonRecords(sample), timing: { place: PLACE } } : undefined;
   },
+  makesWords: { marks: [TIME_KEY] },
   parser(state, clock, context) {
     const hosts = new HostLabels();
     return new TextParser(state, clock, context, {

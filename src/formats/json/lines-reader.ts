@@ -23,5 +23,6 @@ export const opensJsonLine: TextHooks['opens'] = ({ bytes, start }, isStart) => 
 export const jsonLinesReader: FormatReader = {
   recognise: (sample) =>
     mostLines(sample, isJsonLine) || isWithinFirstRecord(sample) ? jsonRecords(sample) : undefined,
+  isForgetful: () => true,
   parser: (state, clock, context) => new TextParser(state, clock, context, { opens: opensJsonLine }),
 };

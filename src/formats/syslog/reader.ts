@@ -26,6 +26,7 @@ export const syslogReader: FormatReader<SyslogState | null> = {
     const own = { isFramed: records !== undefined, innerTimes: share };
     return { ...TEXT_LAYOUT, own, records, year, timing: { offset } };
   },
+  isForgetful: (own) => !own?.isFramed && !own?.innerTimes,
   parser(state, clock, context) {
     const hosts = new HostLabels(isHost);
     const { isFramed, innerTimes } = state.own ?? {};

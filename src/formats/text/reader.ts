@@ -128,6 +128,7 @@ export const TEXT_LAYOUT = { own: null, layout: { kind: 'text' } } as const;
 
 export const textReader: FormatReader<{ readonly lineBreaker?: string } | null> = {
   recognise: () => TEXT_LAYOUT,
+  isForgetful: () => true,
   parser(state, clock, context) {
     const breaker = state.own?.lineBreaker === undefined ? undefined : new RegExp(state.own.lineBreaker);
     return new TextParser(state, clock, context, breaker && { opens: (lines) => breaker.test(lines.text()) });
@@ -150,6 +151,7 @@ export function linesReader({ lines, parse }: Format): FormatReader {
         ? { ...TEXT_LAYOUT, timing: { place: timestamp.place, isUtc: timestamp.isUtc } }
         : TEXT_LAYOUT;
     },
+    isForgetful: () => true,
     parser: (state, clock, context) =>
       new TextParser(state, clock, context, opens && { opens: (lines, isStart) => isStart || opens(lines.text()) }),
   };

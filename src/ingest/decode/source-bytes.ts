@@ -56,7 +56,8 @@ export class FileBytes implements SourceBytes {
   readonly isRandomAccess = true;
   position = 0;
   private borrowed: Buffer | undefined = undefined;
-  private readonly start: number;
+  /** The offset in the file at which the text starts. */
+  readonly start: number;
   private end: number | undefined;
 
   constructor(
@@ -164,7 +165,8 @@ export class StreamBytes implements SourceBytes {
 
   constructor(
     first: AsyncIterable<Buffer>,
-    private readonly again: () => AsyncIterable<Buffer>,
+    /** A pipe cannot be read again. */
+    private readonly again: () => AsyncIterable<Buffer> = async function* () {},
   ) {
     this.chunks = first[Symbol.asyncIterator]();
   }

@@ -6,6 +6,9 @@ const SUFFIX = /[._-](?:\d[\dT._:-]{0,40}|old)$/;
 const INFIX = /[._-]\d[\dT._:-]{0,40}(?=\.[a-z]+$)/i;
 const NUMBER = /\.(\d{1,3})$/;
 
+/** A compressed log, or a compressed archive. */
+export const COMPRESSED_NAME = /\.(?:t?gz|zip|t?bz2?|t?xz|t?zst)$/i;
+
 export const uncompressed = (path: string): string => path.replace(COMPRESSION, '');
 export const unrotated = (path: string): string => uncompressed(path).replace(SUFFIX, '');
 

@@ -12,7 +12,6 @@
 import { crc32 } from 'node:zlib';
 import { ByteWriter, LINE_FEED } from '../../base/bytes.js';
 import { NO_TIMESTAMP, type Stream, type StreamLabels } from '../../event/events.js';
-import { thisMachine } from '../../fields/computed-fields.js';
 import type { Detection } from '../../formats/detect.js';
 import type { EventSink, LogParser, ParserState } from '../../formats/reader.js';
 import { createParser, sourcetypeOf } from '../../formats/readers.js';
@@ -27,11 +26,10 @@ import { NOT_UTF8, Utf8Check } from '../decode/utf8-check.js';
 import type { EventWriter } from '../event-writer.js';
 import type { Settings } from '../settings.js';
 import { rethrowAsFatal } from './file-errors.js';
+import { streamOf } from './stream.js';
 
 /** Formats are detected from this much, or from all of a shorter source. */
 export const SAMPLE_BYTES = 256 * 1024;
-/** A key of the lexicon holds the name, and has 16 bits for its length. */
-const MAX_NAME_LENGTH = 4096;
 const NO_BYTES = Buffer.alloc(0);
 
 /** Where a chunk is joined to the bytes before it. All sources share it, so that each holds only its unparsed end. */
@@ -305,11 +303,7 @@ export class SourceReader implements EventSink {
   private streamFor(labels: StreamLabels): Stream {
     let stream = this.streams.get(labels);
     if (stream?.sourcetype !== this.sourcetype) {
-      const { name, settings } = this.source;
-      const host = settings.host ?? labels.host ?? thisMachine();
-      const source = name.slice(-MAX_NAME_LENGTH);
-      const { table, fields } = labels;
-      stream = { sourceId: this.id, source, host, sourcetype: this.sourcetype, table, fields };
+      stream = streamOf(this.id, this.source.name, this.source.settings, this.sourcetype, labels);
       this.streams.set(labels, stream);
     }
     // Until the format is certain, the source type may change from one pass to the next.

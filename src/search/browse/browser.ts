@@ -2,6 +2,7 @@
 
 import { CatalogReader } from '../../store/catalog/catalog-reader.js';
 import { bucketsOf, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
+import { hintsFor } from '../diagnostics/hints.js';
 import { whyEmpty } from '../diagnostics/why-empty.js';
 import { QueryContext } from '../query-context.js';
 import { type SearchTarget, visibleIndexes } from '../store-view.js';
@@ -40,6 +41,7 @@ export class Browser {
       const { matched } = request;
       return pipeline.steps.length > 0 && matched === undefined ? [] : whyEmpty(context, pipeline, matched ?? 0);
     },
+    hints: (request, { tz }) => hintsFor(QueryContext.open(this.target, { ...request, tz }), request),
     neighbours: (request, options) => {
       const context = this.context(options);
       return neighboursPage(context, request, new PageMaker(context, request.limit));

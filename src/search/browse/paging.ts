@@ -73,7 +73,7 @@ export async function* matchesFrom(
     .filter(({ micros }) => Number.isFinite(micros));
   const filter = { clause: combine('and', [clause, ...bounds]), subsearches: [] };
   const buckets = context.store.buckets().filter((stored) => isBeyond(farEndOf(stored, direction), paging));
-  for await (const page of new Execution(context, { filter, steps: [] }, direction, buckets).pages())
+  for await (const page of new Execution(context, { filter, steps: [] }, direction, { buckets }).pages())
     yield page.content as MatchPage;
 }
 

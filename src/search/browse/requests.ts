@@ -26,6 +26,8 @@ export interface Requests {
   search: [request: PageRequest, answer: Page];
   /** Likely reasons that a search found nothing, a sentence each. */
   whyEmpty: [request: WhyEmptyRequest, answer: readonly string[]];
+  /** What could make an answer mislead, a sentence each. */
+  hints: [request: HintsRequest, answer: readonly string[]];
   neighbours: [request: NeighboursRequest, answer: Page];
   bucket: [request: { readonly id: string }, answer: BucketFigures | null];
   words: [request: WordsRequest, answer: readonly Word[]];
@@ -88,6 +90,13 @@ export interface WhyEmptyRequest extends Pick<SearchOptions, 'earliest' | 'lates
   readonly query: string;
   /** How many events the search's clause matched. Without it, a query that has commands gets no reasons. */
   readonly matched?: number;
+}
+
+export interface HintsRequest extends WhyEmptyRequest {
+  /** Looks for the fields that the query relies on. Ask for it if the answer is empty, or has a column of zeros. */
+  readonly missingFields?: boolean;
+  /** Looks for names that hold one of the query's words. */
+  readonly longerWords?: boolean;
 }
 
 /** Pages through the source of an event, in the order of its lines. */

@@ -5,17 +5,14 @@
  */
 
 import { Heap } from '../../base/heap.js';
-import type { Spill } from '../../base/spill.js';
 import type { BucketReport } from '../funnel.js';
 import type { CandidateSlice, Candidates } from '../prune/prune-bucket.js';
-import { compareKeys, type Direction, firstKeyOf, moveToEvent, type SortKey } from './order.js';
-import { MatchPage } from './page.js';
+import { compareKeys, type Direction, firstKeyOf, type SortKey } from './order.js';
+import type { MatchPage } from './page.js';
+import { PAGE_MATCHES, RunMerge } from './run-merge.js';
 import type { BucketScan, Pruner } from './scan.js';
 import { type Run, sliceBytesOf, slicesFor } from './task.js';
 
-const PAGE_MATCHES = 2000;
-/** Past this size, matches that cannot be given yet spill to disk. Only logs with badly mixed times reach it. */
-const MAX_WAITING_BYTES = 96 * 1024 * 1024;
 /** The text in a task: enough to repay the trip to a worker, and little enough for its matches to wait in memory. */
 const MAX_TASK_BYTES = 1024 * 1024;
 const MIN_TASK_BYTES = 128 * 1024;
@@ -24,7 +21,7 @@ const BYTES_BEFORE_EXPECTING_ALL = 6 * 1024 * 1024;
 /** Until a reader has taken `PAGE_MATCHES`, a block gives this many candidates at first, so that a few cost little. */
 const FIRST_WINDOW = 256;
 
-/** Something unread: a bucket, the remaining slices of one, or a run on disk. */
+/** Something unread: a bucket, or the remaining slices of one. */
 type Unread = { readonly first: SortKey } & (
   | { readonly kind: 'bucket'; readonly report: BucketReport }
   | {
@@ -35,30 +32,22 @@ type Unread = { readonly first: SortKey } & (
       /** For the rest of a single block: how many of its candidates have been read. */
       readonly taken?: number;
     }
-  | { readonly kind: 'spilled'; readonly load: () => Run }
 );
-
-/** A run that is being merged, with the sort key of its next match. */
-interface OpenRun extends SortKey {
-  readonly run: Run;
-  next: number;
-}
 
 export class OrderedMatches {
   private readonly unread = new Heap<Unread>((a, b) => compareKeys(a.first, b.first) < 0);
   private readonly inFlight: { readonly first: SortKey; readonly run: Promise<Run | undefined> }[] = [];
-  private readonly open = new Heap<OpenRun>((a, b) => compareKeys(a, b) < 0);
-  private waitingBytes = 0;
+  private readonly merge: RunMerge;
   private bytesStarted = 0;
   private matchesGiven = 0;
-  private spill: Spill | undefined;
   private readonly prune: Pruner;
 
   constructor(
     private readonly scan: BucketScan,
     private readonly direction: Direction,
-    private readonly maxWaitingBytes = MAX_WAITING_BYTES,
+    maxWaitingBytes: number | undefined,
   ) {
+    this.merge = new RunMerge(direction, maxWaitingBytes);
     const firstOf = ({ stored }: BucketReport): SortKey => firstKeyOf(stored.bucket, direction);
     for (const report of scan.reports) this.unread.push({ kind: 'bucket', report, first: firstOf(report) });
     const remote = scan.reports.filter(({ stored }) => stored.bucket.state === 'remote');
@@ -71,15 +60,17 @@ export class OrderedMatches {
         while (this.unread.top && this.inFlight.length < this.scan.runner.width) {
           await this.readNext();
           // The waiting matches may have been held back only by a bucket that has just been skipped.
-          if (this.inFlight.length === 0 && this.open.top) break;
+          if (this.inFlight.length === 0 && !this.merge.isEmpty) break;
         }
         const run = await this.inFlight.shift()?.run;
-        if (run) this.openRun(run);
-        yield* this.takeBefore(this.frontier());
-        if (this.waitingBytes > this.maxWaitingBytes) await this.spillWaiting();
+        if (run) this.merge.add(run);
+        for await (const page of this.merge.takeBefore(this.frontier())) {
+          this.matchesGiven += page.length;
+          yield page;
+        }
       }
     } finally {
-      this.spill?.close();
+      this.merge.close();
     }
   }
 
@@ -91,9 +82,7 @@ export class OrderedMatches {
 
   private async readNext(): Promise<void> {
     const next = this.unread.pop() as Unread;
-    if (next.kind === 'spilled') {
-      this.inFlight.push({ first: next.first, run: Promise.resolve(next.load()) });
-    } else if (next.kind === 'bucket') {
+    if (next.kind === 'bucket') {
       const candidates = await this.prune(next.report);
       // Sorted in reverse, so that the next slices can be taken cheaply from the end.
       const slices = candidates?.slices.toSorted((a, b) =>
@@ -140,44 +129,5 @@ export class OrderedMatches {
       slices,
       first: firstKeyOf(slices[slices.length - 1], this.direction),
     });
-  }
-
-  private openRun(run: Run): void {
-    const open: OpenRun = { run, next: 0, time: 0, writer: 0, sequence: 0 };
-    moveToEvent(open, run.events, run.order[0], this.direction);
-    this.open.push(open);
-    this.waitingBytes += run.bytes;
-  }
-
-  private *takeBefore(frontier: SortKey | undefined): Generator<MatchPage> {
-    const { open } = this;
-    let page = new MatchPage();
-    for (let top = open.top; top && (!frontier || compareKeys(top, frontier) < 0); top = open.top) {
-      const { run } = top;
-      page.add(run, run.order[top.next++]);
-      this.matchesGiven++;
-      if (top.next < run.order.length) {
-        moveToEvent(top, run.events, run.order[top.next], this.direction);
-        open.siftDown();
-      } else {
-        open.pop();
-        this.waitingBytes -= run.bytes;
-      }
-      if (page.length < PAGE_MATCHES) continue;
-      yield page;
-      page = new MatchPage();
-    }
-    if (page.length > 0) yield page;
-  }
-
-  private async spillWaiting(): Promise<void> {
-    this.spill ??= new (await import('../../base/spill.js')).Spill();
-    for (const page of this.takeBefore(undefined)) {
-      for (const run of page.compacted()) {
-        const first: SortKey = { time: 0, writer: 0, sequence: 0 };
-        moveToEvent(first, run.events, 0, this.direction);
-        this.unread.push({ kind: 'spilled', first, load: this.spill.put(run) });
-      }
-    }
   }
 }

@@ -32,6 +32,11 @@ export class MatchPage {
     return new EventCursor(this.runs[i].events, this.runs[i].index).moveTo(this.numbers[i]);
   }
 
+  /** Each match: its run, its number in that, and its event. */
+  *entries(): Generator<[Run, number, EventCursor]> {
+    for (const [i, number] of this.numbers.entries()) yield [this.runs[i], number, this.event(i)];
+  }
+
   /** `makeRow` is called only for matches that no command has turned into a row yet. */
   rows(makeRow: (event: EventCursor) => Row): Row[] {
     return this.numbers.map((number, i) => this.runs[i].rows?.[number] ?? makeRow(this.event(i)));

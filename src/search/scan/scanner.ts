@@ -3,7 +3,9 @@
 import type { FileSystem } from '../../base/file-system.js';
 import { isUnreadable } from '../../bucket/bucket.js';
 import { type EventSet, has, nextEvent } from '../../bucket/event-set.js';
-import type { BucketReader, Slice } from '../../bucket/reader.js';
+import type { BucketReader } from '../../bucket/reader.js';
+import type { Events } from '../../event/events.js';
+import type { FileEvents } from '../../event/log-files.js';
 import { EventCursor } from '../../fields/event-fields.js';
 import { compileMatcher, type Matcher } from '../../match/matcher.js';
 import type { Aggregate, Counter, Environment, Step, StreamingStage } from '../../spl/command.js';
@@ -23,12 +25,16 @@ import { type VisibilityTest, visibilityTest } from './visibility.js';
 const MANY_EVENTS = 24;
 
 /** What a task has found so far. */
-interface Progress {
-  readonly task: SliceTask;
+interface Found {
+  readonly index: string;
   readonly sink: MatchSink;
   readonly counts: ScanCounts;
   readonly failures: Verdict[];
   readonly termsHit: Set<string>;
+}
+
+interface Progress extends Found {
+  readonly task: SliceTask;
   rest?: Rest;
 }
 
@@ -82,18 +88,30 @@ export class Scanner {
   }
 
   async scan(task: SliceTask): Promise<TaskResult> {
-    const { stages, aggregate, plan } = this;
-    const sink = aggregate
-      ? aggregateSink(stages, aggregate, plan.direction, this.isRepeatable)
-      : runSink(stages, task.stored.index, plan.direction);
-    const progress: Progress = { task, sink, counts: noCounts(), failures: [], termsHit: new Set() };
+    const progress: Progress = { ...this.startSink(task.stored.index), task };
     await withBucket(this.files, task.stored, async (reader) => {
       if (task.slices[0].filter) for (const info of task.slices) await this.scanBlock(reader, info, progress);
       else await this.scanSlices(reader, progress);
       Object.assign(progress.counts, readCounts(reader));
     });
-    const { counts, failures, termsHit, rest } = progress;
+    const { sink, counts, failures, termsHit, rest } = progress;
     return { counts, failures, termsHit, rest, run: sink.finish() };
+  }
+
+  /** Scans events that are in no bucket. */
+  scanBatch({ events, index, candidates }: FileEvents): TaskResult {
+    const found = this.startSink(index);
+    const { earliest, latest } = this.plan.range;
+    this.scanEvents(events, candidates, 0, ({ times }, i) => times[i] >= earliest && times[i] < latest, false, found);
+    return { ...found, run: found.sink.finish() };
+  }
+
+  private startSink(index: string): Found {
+    const { stages, aggregate, plan } = this;
+    const sink = aggregate
+      ? aggregateSink(stages, aggregate, plan.direction, this.isRepeatable)
+      : runSink(stages, index, plan.direction);
+    return { index, sink, counts: noCounts(), failures: [], termsHit: new Set() };
   }
 
   private async scanSlices(reader: BucketReader, progress: Progress): Promise<void> {
@@ -134,15 +152,15 @@ export class Scanner {
 
   /** The slice's first event is number `first` in `candidates`. `passed` says which candidates need no matcher. */
   private scanEvents(
-    slice: Slice,
+    slice: Events,
     candidates: EventSet | undefined,
     first: number,
     isVisible: VisibilityTest | undefined,
     passed: EventSet | boolean,
-    { task, sink, counts, termsHit }: Progress,
+    { index, sink, counts, termsHit }: Found,
   ): void {
     const { list } = this.fields;
-    const event = new EventCursor(slice, task.stored.index);
+    const event = new EventCursor(slice, index);
     let examined = 0;
     for (let i = 0; i < slice.count; i++) {
       if (candidates) i = nextEvent(candidates, first + i, first + slice.count) - first;

@@ -63,7 +63,6 @@ export class IndexWriter {
   private failure: unknown;
   private heldBytes = 0;
   private expectedBytes = 0;
-  private indexTime = 0;
   private readonly staging: string;
 
   /** Use this directly only with a catalog that keeps other writers out by itself. Otherwise, use `open`. */
@@ -122,7 +121,7 @@ export class IndexWriter {
   }
 
   begin(): void {
-    this.indexTime = Math.floor(Date.now() / 1000);
+    this.batch.indexTime = Math.floor(Date.now() / 1000);
     if (this.batch.count > 0) return;
     const bytes = this.settings.reservedBytes ?? this.capacity;
     // A quarter more, since the bucket is closed only between two pieces of input.
@@ -130,14 +129,7 @@ export class IndexWriter {
   }
 
   add(bytes: Uint8Array, start: number, end: number, time: number, zone: number, line: number, stream: Stream): void {
-    const { batch } = this;
-    const i = batch.add(bytes, start, end, stream);
-    batch.times[i] = time;
-    batch.zones[i] = zone;
-    batch.lines[i] = line;
-    batch.indexTimes[i] = this.indexTime;
-    batch.writers[i] = this.writerId;
-    batch.sequences[i] = this.nextSequence++;
+    this.batch.addRead(bytes, start, end, time, zone, line, stream, this.writerId, this.nextSequence++);
   }
 
   end(): void {

@@ -29,7 +29,7 @@ export function levelStyle(level: string): Styles {
 
 /** Makes a function that splits a text into lines, escaped for the terminal and with the search's terms highlighted. */
 export function markedLines(clause: Clause | undefined, pen: Pen): (text: string) => string[] {
-  const mark = marker(clause, { ...pen, minute: String, paint: (_style, text) => MARK_START + text + MARK_END });
+  const mark = marker({ clause }, { ...pen, minute: String, paint: (_style, text) => MARK_START + text + MARK_END });
   const style: Styles = pen.hasColours ? ['black', 'bgYellow'] : ['bold', 'underline'];
   const painted = (part: string, i: number): string =>
     i % 2 === 1

@@ -18,6 +18,7 @@ const COLOURLESS = ['bold', 'dim', 'inverse', 'underline'];
 
 export class Pen implements Screen {
   readonly isTerminal = true;
+  readonly isStyled = true;
 
   constructor(
     readonly width: number,

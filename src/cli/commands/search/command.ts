@@ -1,14 +1,35 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { MAX_NEIGHBOURS } from '../../../search/api.js';
-import { addQueryOptions, seconds, serverOption, storeOf, wholeNumber } from '../../flags.js';
-import { runSearch, type SearchFlags } from './run.js';
+import { addQueryOptions, addReadOptions, repeated, seconds, serverOption, storeOf, wholeNumber } from '../../flags.js';
+import { OUTPUT_FORMATS, type SearchFlags } from './flags.js';
+import { runSearch } from './run.js';
+
+const NEIGHBOUR_FLAGS = ['context', 'beforeContext', 'afterContext'];
 
 export function addSearch(program: Command): void {
   const stats = new Option('--stats <format>', 'what was skipped, on standard error');
   const formatHelp = 'json is JSON Lines (default when piped: raw for events, csv for tables)';
-  addQueryOptions(program.command('search'))
+  const neighboursOption = (flags: string, where: string): Option =>
+    new Option(flags, `show this many events of the same file ${where} each match`)
+      .argParser(neighbours)
+      .conflicts('follow');
+  const command = addQueryOptions(program.command('search'))
     .description('print the events that match, newest first, or the table that commands make of them')
-    .addOption(new Option('--format <format>', formatHelp).choices(['raw', 'json', 'csv', 'table']))
+    .addOption(
+      new Option('--in <path>', 'search a file, folder or archive, with no store; - is standard input; may be repeated')
+        .argParser(repeated)
+        .conflicts('server'),
+    )
+    .option('--regex [pattern]', 'only events that match this PCRE pattern; with none, the query is the pattern')
+    .option('-i, --ignore-case', 'make --regex ignore case, as words always do')
+    .option('-f, --follow', 'print the last 10 matches, then each new one as it comes')
+    .addOption(new Option('--timeout <seconds>', 'give up after this long').argParser(seconds).conflicts('follow'))
+    .option('--scan', 'read every event, ignoring the index; the results are the same')
+    .addOption(serverOption())
+    .optionsGroup('Output:')
+    .addOption(new Option('--format <format>', formatHelp).choices(OUTPUT_FORMATS))
+    .option('--typed', 'give JSON, with a number for each value that is exactly one')
+    .addOption(new Option('-c, --count', 'print only the number of results').conflicts(['follow', ...NEIGHBOUR_FLAGS]))
     .option(
       '--limit <count>',
       'the most results; 0 for all (default: all, but 50 events or 1,000 rows in a terminal)',
@@ -16,24 +37,20 @@ export function addSearch(program: Command): void {
     )
     .option('--oldest-first', 'in the order in which things happened')
     .option('-H, --with-source', 'put source:line before each event')
+    .addOption(neighboursOption('-A, --after-context <count>', 'after'))
+    .addOption(neighboursOption('-B, --before-context <count>', 'before'))
+    .addOption(neighboursOption('-C, --context <count>', 'before and after'))
     .addOption(
-      new Option('-C, --context <count>', 'show this many events of the same file before and after each match')
-        .argParser(neighbours)
-        .conflicts('follow'),
+      new Option('--color <when>', 'mark matches; alone, it means always').choices(['auto', 'always', 'never']),
     )
     .option('--why-empty', 'if nothing is found, say why (default: only in a terminal)')
-    .option('-f, --follow', 'print the last 10 matches, then each new one as it is ingested')
-    .addOption(new Option('--timeout <seconds>', 'give up after this long').argParser(seconds).conflicts('follow'))
-    .option('--scan', 'read every event, ignoring the index; the results are the same')
-    .addOption(stats.choices(['text', 'json', 'none']).default('text'))
-    .addOption(serverOption())
+    .addOption(stats.choices(['text', 'json', 'none']).default('text'));
+  addReadOptions(command.optionsGroup('How --in reads, as for ingest:'))
     .addHelpText(
       'after',
       '\nIt exits with 0 if there are results, 1 if not, and 2 on an error or an incomplete answer.',
     )
-    .action(async (words: string[], flags: SearchFlags, command: Command) =>
-      runSearch(await storeOf(command), words, flags),
-    );
+    .action(async (words: string[], flags: SearchFlags) => runSearch(await storeOf(command), words, flags));
 }
 
 function neighbours(text: string): number {

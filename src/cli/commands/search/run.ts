@@ -1,134 +1,113 @@
-/** Runs a search, and prints its results and then what it skipped. */
+/** Runs a search, and prints its results, then what it skipped, and then whatever could make its answer mislead. */
 
-import { LogidxError } from '../../../base/errors.js';
+import { LogidxError, refuseOption } from '../../../base/errors.js';
 import { formatCount, printable } from '../../../base/text.js';
 import type { Store } from '../../../index.js';
-import type { OutputShape, Searcher, SearchRequest, SearchStream, StartFrame, Summary } from '../../../search/api.js';
-import { MATCHED } from '../../../search/scan/added-fields.js';
+import type { Frame, SearchStream, StartFrame } from '../../../search/api.js';
 import { LocalSearcher } from '../../../search/transports/local.js';
 import { zoneNamed } from '../../../time/zone.js';
 import { EXIT, reportFailure } from '../../failure.js';
-import type { Printer } from '../../output/printer.js';
-import { isInteractive, outputScreen, print, say, warn } from '../../output/streams.js';
+import { outputScreen, print, say, warn } from '../../output/streams.js';
 import { sayFunnel, sayTermsHit } from '../../output/summary.js';
-import { type QueryFlags, resolveQuery } from '../../query-flags.js';
 import { stopSignal } from '../../stop-signal.js';
+import { adviseAfter, adviseBefore } from './advice.js';
+import { BlankColumns } from './blank-columns.js';
+import type { Engine } from './engine.js';
+import { filesMeant } from './files-meant.js';
+import { formatOf, regexOf, requestOf, type SearchFlags, shapeOf } from './flags.js';
+import { type PrinterOptions, printerFor } from './printers.js';
 
-type OutputFormat = 'raw' | 'json' | 'csv' | 'table';
-
-export interface SearchFlags extends QueryFlags {
-  readonly format?: OutputFormat;
-  readonly context?: number;
-  readonly whyEmpty?: boolean;
-  readonly limit?: number;
-  readonly oldestFirst?: boolean;
-  readonly withSource?: boolean;
-  readonly follow?: boolean;
-  readonly timeout?: number;
-  readonly scan?: boolean;
-  readonly server?: string;
-  readonly stats: 'text' | 'json' | 'none';
-}
-
-const TERMINAL_EVENTS = 50;
-const TERMINAL_ROWS = 1000;
+const READ_FLAGS = ['include', 'exclude', 'year', 'sourcetype', 'host', 'timeFormat', 'timeField', 'encoding'] as const;
 
 export async function runSearch(store: Store, words: readonly string[], flags: SearchFlags): Promise<void> {
-  const searcher = await searcherFor(store, flags);
-  const { oldestFirst, scan, follow, timeout, context } = flags;
-  const { isTerminal } = outputScreen();
-  const request: SearchRequest = {
-    ...(await resolveQuery(searcher, words, flags)),
-    ...shapeOf(true, flags, isTerminal),
-    forTable: shapeOf(false, flags, isTerminal),
-    oldestFirst,
-    scan,
-    follow,
-    context,
-    timeoutMilliseconds: timeout && timeout * 1000,
-    looksFurther: isTerminal,
-    wantsFunnel: flags.stats === 'text' && isInteractive(),
-  };
+  if (flags.typed && (flags.format ?? 'json') !== 'json') refuseOption('--typed is for JSON.', 'Leave out --format.');
+  const { searcher, sources } = await engineFor(store, flags);
+  const screen = outputScreen(zoneNamed(flags.tz), flags.color);
+  const asked = await requestOf(searcher, words, flags, screen);
+  const request = flags.count ? { ...asked, query: `${asked.query} | stats count` } : asked;
+  const { follow, oldestFirst } = flags;
+
   // Other searches leave Ctrl-C to the system, which can end even a runaway regex.
   const stream = searcher.search(request, follow ? stopSignal() : undefined);
-  const start = await printResults(stream, flags, isTerminal);
+  const blanks = new BlankColumns();
+  const printing = { flags, screen, sources, regex: regexOf(words, flags) };
+  const onStart = (start: StartFrame): Promise<void> =>
+    adviseBefore({ store, words, flags, screen, request: asked, start });
+  const start = await printResults(stream, printing, onStart, blanks).catch((error: unknown) => {
+    if (!(error instanceof LogidxError) || error.code !== 'NO_STORE') throw error;
+    const remedy = filesMeant(words, flags, true) ?? `${error.remedy} To search files with no store, add --in PATH.`;
+    throw new LogidxError(error.code, { message: error.message, remedy });
+  });
   const summary = stream.summary();
   // There is none if a server's results were not read to their end.
   if (!summary) return;
 
-  const { count, stats, incompleteness } = summary;
-  process.exitCode = count > 0 || follow ? EXIT.success : EXIT.nothingFound;
+  const { count, stats, incompleteness, files } = summary;
+  const isEmpty = count === 0 || (flags.count === true && blanks.hasBlank);
+  process.exitCode = !isEmpty || follow ? EXIT.success : EXIT.nothingFound;
   for (const warning of summary.warnings) warn(warning);
+  if (files)
+    (await import('./files.js')).sayNotices(
+      files.notices.filter(({ level }) => level === 'problem' || flags.stats !== 'none'),
+    );
   if (incompleteness) reportFailure(new LogidxError(incompleteness.code, incompleteness));
   if (flags.stats === 'text' && !follow) {
-    const { limit } = shapeOf(start.view === 'events', flags, isTerminal);
+    const { limit } = shapeOf(start.view === 'events', flags, screen);
     await sayFunnel(request, start, summary);
     if (request.terms) sayTermsHit(request.terms, start, summary, Boolean(limit && count >= limit));
   }
-  if (flags.whyEmpty || (isTerminal && flags.stats === 'text')) await sayWhyEmpty(searcher, request, summary);
-  if (isTerminal && flags.limit === undefined && summary.hasMore) {
+  if (!follow)
+    await adviseAfter(
+      { store, words, flags, screen, request: asked, start },
+      { searcher, summary, isEmpty, hasBlank: blanks.hasBlank },
+    );
+  if (screen.isTerminal && flags.limit === undefined && summary.hasMore) {
     const which = start.commands.length > 0 ? 'first' : oldestFirst ? 'oldest' : 'newest';
     say(`These are the ${which} ${formatCount(count)}. For the rest, add --limit 0 or pipe the output.`);
   }
-  if (flags.stats === 'json') say(JSON.stringify(stats));
+  if (flags.stats === 'json') say(JSON.stringify({ ...stats, files: files && { ...files, notices: undefined } }));
 }
 
-async function searcherFor(store: Store, { server, timeout }: SearchFlags): Promise<Searcher> {
-  if (server !== undefined) return new (await import('../../../client/http-searcher.js')).HttpSearcher(server);
+async function engineFor(store: Store, flags: SearchFlags): Promise<Engine> {
+  if (flags.in) return (await import('./files.js')).engineForFiles(store, flags.in, flags);
+  const unused = READ_FLAGS.find((name) => flags[name] !== undefined);
+  if (unused) {
+    const flag = `--${unused.replace(/[A-Z]/, '-$&').toLowerCase()}`;
+    const remedy =
+      unused === 'host' || unused === 'sourcetype' ? `Put ${unused}=${flags[unused]} in the query.` : 'Leave it out.';
+    refuseOption(`${flag} says how --in reads files, and there is no --in.`, remedy);
+  }
+  if (flags.server !== undefined) {
+    const { HttpSearcher } = await import('../../../client/http-searcher.js');
+    return { searcher: new HttpSearcher(flags.server), sources: async () => [] };
+  }
+  const sources = async (): Promise<string[]> => (await import('../../stored-logs.js')).storedSources(store);
   // The idle thread does not keep the process alive, so it needs no closing.
-  if (timeout) return (await import('../../../search/transports/thread.js')).searcherInThreads(store.path);
-  return new LocalSearcher({ store: store.folder });
-}
-
-function formatOf(isEvents: boolean, { format }: SearchFlags, isTerminal: boolean): OutputFormat {
-  return format ?? (isEvents ? 'raw' : isTerminal ? 'table' : 'csv');
-}
-
-/** How many results are printed, and which of their fields. */
-function shapeOf(isEvents: boolean, flags: SearchFlags, isTerminal: boolean): OutputShape {
-  const limit = flags.limit ?? (isTerminal && !flags.follow ? (isEvents ? TERMINAL_EVENTS : TERMINAL_ROWS) : undefined);
-  if (formatOf(isEvents, flags, isTerminal) !== 'raw') return { limit };
-  if (!isTerminal && !flags.withSource && !flags.context) return { limit, fields: 'text' };
-  return { limit, fields: ['source', '_line', '_raw', ...(flags.termsFrom === undefined ? [] : [MATCHED])] };
+  if (flags.timeout)
+    return { searcher: (await import('../../../search/transports/thread.js')).searcherInThreads(store.path), sources };
+  return { searcher: new LocalSearcher({ store: store.folder }), sources };
 }
 
 /** Prints until the results end or the reader of the output goes away. Returns the stream's first frame. */
-async function printResults(stream: SearchStream, flags: SearchFlags, isTerminal: boolean): Promise<StartFrame> {
+async function printResults(
+  stream: SearchStream,
+  options: PrinterOptions,
+  onStart: (start: StartFrame) => Promise<void>,
+  blanks: BlankColumns,
+): Promise<StartFrame> {
+  const { flags, screen } = options;
   const frames = stream[Symbol.asyncIterator]();
+  const next = async (): Promise<IteratorResult<Frame>> => blanks.see(await frames.next());
   try {
     const start: StartFrame = (await frames.next()).value;
-    const printer = start && (await printerFor(start, flags, isTerminal));
-    const isData = flags.format === 'json' || flags.format === 'csv';
-    for await (const output of printer?.({ [Symbol.asyncIterator]: () => frames }) ?? [])
-      if (!(await print(isTerminal && isData ? printable(String(output)) : output))) break;
+    if (!start) return start;
+    await onStart(start);
+    const printer = await printerFor(start, options);
+    const isData = !['raw', 'table'].includes(formatOf(start.view === 'events', flags, screen));
+    for await (const output of printer({ [Symbol.asyncIterator]: () => ({ next }) }))
+      if (!(await print(screen.isTerminal && isData ? printable(String(output)) : output))) break;
     return start;
   } finally {
     await frames.return?.();
   }
-}
-
-async function printerFor(start: StartFrame, flags: SearchFlags, isTerminal: boolean): Promise<Printer> {
-  const screen = outputScreen(zoneNamed(flags.tz));
-  switch (formatOf(start.view === 'events', flags, isTerminal)) {
-    case 'json':
-      return (await import('../../output/json.js')).jsonPrinter;
-    case 'csv':
-      return (await import('../../output/csv.js')).csvPrinter;
-    case 'table': {
-      const { patternPrinter, tablePrinter } = await import('../../output/table.js');
-      if (flags.format) return tablePrinter('table', screen);
-      return start.viewCommand === 'patterns' ? patternPrinter(screen) : tablePrinter(start.view, screen);
-    }
-    case 'raw': {
-      const origin = flags.withSource ? 'path' : flags.format || !isTerminal ? 'none' : 'name';
-      return (await import('../../output/events.js')).eventPrinter({ origin, marked: start.clause }, screen);
-    }
-  }
-}
-
-async function sayWhyEmpty(searcher: Searcher, request: SearchRequest, summary: Summary): Promise<void> {
-  if (request.follow || summary.count > 0 || summary.incompleteness) return;
-  const { query, earliest, latest, oldestFirst, terms, tz } = request;
-  const emptySearch = { query, earliest, latest, oldestFirst, terms, matched: summary.stats.events.matched };
-  for (const reason of await searcher.ask('whyEmpty', emptySearch, { tz })) say(reason);
 }

@@ -40,7 +40,7 @@ const SEARCH = v.object({
   timeoutMilliseconds: v.optional(v.pipe(v.number(), v.gtValue(0))),
   looksFurther: flag,
   follow: flag,
-  context: v.optional(upTo(MAX_NEIGHBOURS)),
+  context: v.optional(v.object({ before: upTo(MAX_NEIGHBOURS), after: upTo(MAX_NEIGHBOURS) })),
   wantsFunnel: flag,
 });
 
@@ -52,7 +52,10 @@ const ASK = v.variant('name', [
   asking(['overview'], v.null()),
   asking(['outline'], v.object({ query: v.string() })),
   asking(['time'], v.object({ name: v.string(), text: v.string() })),
-  asking(['whyEmpty'], v.object({ ...query, matched: v.optional(v.number()) })),
+  asking(
+    ['whyEmpty', 'hints'],
+    v.object({ ...query, matched: v.optional(v.number()), missingFields: flag, longerWords: flag }),
+  ),
   asking(['search'], v.object({ ...paging, query: v.string(), wantsFunnel: flag })),
   asking(
     ['neighbours'],

@@ -1,6 +1,6 @@
 /** Formats results for each of Splunk's `output_mode`s. Every value is a string, or an array of strings. */
 
-import { csvLine, csvRowWriter } from '../../../base/csv.js';
+import { csvHeader, csvRowWriter } from '../../../base/csv.js';
 import { type CellPlacer, cellPlacer, joinCells } from '../../../base/sparse-rows.js';
 import { formatBytes, formatCount } from '../../../base/text.js';
 import { timeOf } from '../../../search/results/result.js';
@@ -82,7 +82,7 @@ export class Formatter {
   }
 
   header(fields: readonly string[]): string {
-    return this.mode === 'csv' && fields.length > 0 ? csvLine(fields) : '';
+    return this.mode === 'csv' && fields.length > 0 ? csvHeader(fields) : '';
   }
 
   /** Formats a whole reply, a chunk at a time. */

@@ -1,0 +1,67 @@
+/** Finds the logs that have something that the store lacks, and the ingests that would add it. */
+
+import { sep } from 'node:path';
+import { groupBy } from '../../base/group-by.js';
+import { readConfig } from '../../config/config.js';
+import { CatalogReader } from '../../store/catalog/catalog-reader.js';
+import { isRoleRunning } from '../../store/locks/role-lock.js';
+import type { StoreFolder } from '../../store/store-folder.js';
+import { type FileCheckpoint, lastSeen } from '../checkpoints/checkpoint.js';
+import { CheckpointStore } from '../checkpoints/checkpoint-store.js';
+import { LinkGuard } from '../discover/link-guard.js';
+import { type FoundFile, walk } from '../discover/walk.js';
+import { SettingsByPath } from '../settings.js';
+import { type IngestedPath, readPaths, stateOf } from './ingested-paths.js';
+
+export interface ChangedLogs {
+  readonly files: readonly string[];
+  /** The paths and the flags of each ingest to run. */
+  readonly ingests: readonly { readonly paths: readonly string[]; readonly options: IngestedPath['options'] }[];
+}
+
+export function changedLogs(store: StoreFolder): ChangedLogs {
+  const opened = new Map<string, CheckpointStore>();
+  const checkpointsOf = (index: string): CheckpointStore => {
+    if (!opened.has(index))
+      opened.set(index, new CheckpointStore(new CatalogReader(store.index(index), true).refresh().checkpoints));
+    return opened.get(index) as CheckpointStore;
+  };
+  const paths = store.indexes().flatMap((index) => {
+    const recorded = readPaths(index, () => checkpointsOf(index.name));
+    return recorded.filter(({ isFollowed }) => !isFollowed || !isRoleRunning(index, 'ingest'));
+  });
+
+  const changed = new Set<string>();
+  const ingests = [...groupBy(paths, ({ options }) => JSON.stringify(options)).values()].flatMap((alike) => {
+    const { options } = alike[0];
+    const filter = new SettingsByPath(options, []);
+    const guard = new LinkGuard(alike.map(({ path }) => path));
+    const walked = alike.map((root) => ({ ...root, files: walk([root.path], filter, store.path, guard).files }));
+    const suspects = walked.filter(({ files, state }) => files.length > 0 && stateOf(files) !== state);
+    if (suspects.length === 0) return [];
+    const settings = new SettingsByPath(options, readConfig(store).sources);
+    const knownAt = (path: string): CheckpointStore['files'] => checkpointsOf(settings.indexFor(path)).files;
+    const stale = suspects.filter(({ path, state, files }) => {
+      const isLeft = files.some((file) => knownAt(file.path).has(file.path)) || hasUnder(knownAt(path), path);
+      // Logs that have all been forgotten are not wanted.
+      if (!isLeft && state && state !== stateOf([])) return false;
+      const own = files.filter((file) => hasNews(file, knownAt(file.path).get(file.path)));
+      for (const file of own) changed.add(file.path);
+      return own.length > 0;
+    });
+    return stale.length > 0 ? { paths: stale.map(({ path }) => path), options } : [];
+  });
+  return { files: [...changed], ingests };
+}
+
+function hasUnder(known: CheckpointStore['files'], folder: string): boolean {
+  return [...known.keys()].some((path) => path.startsWith(folder + sep));
+}
+
+function hasNews({ stats }: FoundFile, before: FileCheckpoint | undefined): boolean {
+  if (stats.size === 0 || !before) return stats.size > 0;
+  // A file that cannot be read has been reported, and a binary one, such as wtmp, changes with nothing to read.
+  if (before.signature === '' || (before.notices && !before.sourceId && !before.filterKey)) return false;
+  const { size, modified } = lastSeen(before);
+  return stats.size !== size || stats.mtimeMs !== modified || stats.ino !== before.inode;
+}
