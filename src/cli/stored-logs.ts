@@ -3,7 +3,7 @@
 import { formatCount, shellWord } from '../base/text.js';
 import type { Store } from '../index.js';
 import { type ChangedLogs, changedLogs } from '../ingest/changes/changed-logs.js';
-import { READ_OPTIONS } from '../ingest/changes/ingested-paths.js';
+import { type IngestedPath, READ_OPTIONS } from '../ingest/changes/ingested-paths.js';
 import { listSources } from '../ingest/checkpoints/sources.js';
 import { tryOrUndefined } from '../ingest/discover/try.js';
 import { isBeingWritten } from '../store/locks/role-lock.js';
@@ -49,10 +49,14 @@ export function dataFlags({ path }: Store): string[] {
   return path === locateStore(undefined) ? [] : ['--data', shortPath(path)];
 }
 
-function commandFor(store: Store, { paths, options }: ChangedLogs['ingests'][number]): string {
-  const flags = (['index', ...READ_OPTIONS] as const).flatMap((name) =>
+/** The flags that give these options. */
+export function flagsOf(options: IngestedPath['options']): string[] {
+  return (['index', ...READ_OPTIONS] as const).flatMap((name) =>
     [options[name] ?? []].flat().flatMap((value) => [`--${name.replace(/[A-Z]/, '-$&').toLowerCase()}`, String(value)]),
   );
+}
+
+function commandFor(store: Store, { paths, options }: ChangedLogs['ingests'][number]): string {
   const shown = paths.map((path) => (path === process.cwd() ? '.' : shortPath(path).replace(/^-/, './-')));
-  return ['logidx', 'ingest', ...dataFlags(store), ...flags, ...shown].map(shellWord).join(' ');
+  return ['logidx', 'ingest', ...dataFlags(store), ...flagsOf(options), ...shown].map(shellWord).join(' ');
 }

@@ -3,7 +3,7 @@
  * thread, so that it can be given the UI's standard input and a lower priority. It stops when the UI disconnects.
  */
 
-import { statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { reasonAndRemedy } from '../base/errors.js';
 import { type IngestOptions, type IngestProgress, type Notice, open } from '../index.js';
 
@@ -56,10 +56,13 @@ async function ingest({ storePath, paths, options }: IngestRequest, signal: Abor
   clearInterval(timer);
 }
 
+const parent = process.ppid;
 const stop = new AbortController();
 for (const name of ['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stop.abort());
 process.once('message', async (request: IngestRequest) => {
   await ingest(request, stop.signal);
   if (!stop.signal.aborted) await new Promise((resolve) => stop.signal.addEventListener('abort', resolve));
+  // A UI that was killed cannot remove its store. One that is quitting may still be saving results from it.
+  if (process.ppid !== parent) rmSync(request.storePath, { recursive: true, force: true });
   process.exit();
 });

@@ -1,5 +1,9 @@
 /** Gathers a page of rows, and emits partial pages while the search is slow. */
 
+import { detached } from '../../base/text.js';
+import { eventNames, ownMessage } from '../../formats/json/headline.js';
+import { JsonLayer } from '../../formats/json/layer.js';
+import { ParsedEvent } from '../../formats/parsed-event.js';
 import { combine } from '../../match/clause.js';
 import type { Pipeline } from '../../spl/command.js';
 import { keptValue, type Row, textOf, type Value } from '../../spl/rows/row.js';
@@ -16,6 +20,8 @@ const PART_MILLISECONDS = 80;
 /** The limit for `_raw`, and again for the other fields together. It bounds the memory of the UI's pages. */
 const MAX_ROW_CHARACTERS = 16_000;
 const MAX_TIMESTAMP_CHARACTERS = 64;
+/** The dashes of a request that has no user go with its timestamp. */
+const ACCESS_STAMP = /^(\S+ (?=- - \[)|\S+ \S+ \S+ )(?:- - )?\[\d\d\/\w{3}\/[\d:]{13} [+-]\d{4}\] /;
 
 export class PageMaker {
   private rows: FoundRow[] = [];
@@ -76,7 +82,23 @@ function foundRow(place: RowPosition, row: Row, budget: number): FoundRow {
     if (left >= -budget)
       fields.push([name, keptValue(text.length > maxLength ? `${text.slice(0, maxLength)}…` : value)]);
   }
-  return { place, fields, stampLength: timestampLength(textOf(row.get('_raw') ?? '')), isCut };
+  const raw = textOf(row.get('_raw') ?? '');
+  return { place, fields, stamp: stampOf(raw), headline: headlineOf(raw), isCut };
+}
+
+function headlineOf(raw: string): string[] | undefined {
+  if (!/^\{\s*"/.test(raw) || !raw.trimEnd().endsWith('}')) return undefined;
+  const [layer] = new ParsedEvent(raw).layers();
+  if (!(layer instanceof JsonLayer)) return undefined;
+  const message = layer.message() ?? ownMessage(raw);
+  return (message === undefined ? (eventNames(raw) ?? []) : [message.slice(0, MAX_ROW_CHARACTERS)]).map(detached);
+}
+
+function stampOf(raw: string): FoundRow['stamp'] {
+  const [whole, before] = ACCESS_STAMP.exec(raw.slice(0, 2 * MAX_TIMESTAMP_CHARACTERS)) ?? [];
+  if (whole) return [before.length, whole.length];
+  const length = timestampLength(raw);
+  return length > 0 ? [0, length] : undefined;
 }
 
 function timestampLength(raw: string): number {

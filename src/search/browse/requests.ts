@@ -110,8 +110,10 @@ export interface NeighboursRequest extends Paging {
 export interface FoundRow {
   readonly place: RowPosition;
   readonly fields: readonly (readonly [name: string, value: Value])[];
-  /** The length of the timestamp that `_raw` starts with, if it does. */
-  readonly stampLength?: number;
+  /** Where in `_raw` the timestamp is, if it opens the event or is an access log's. */
+  readonly stamp?: readonly [start: number, end: number];
+  /** Present if the event is JSON: its message, or else the values that name it. */
+  readonly headline?: readonly string[];
   readonly isCut?: boolean;
 }
 

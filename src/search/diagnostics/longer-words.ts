@@ -1,6 +1,6 @@
 /** Mentions names such as `IOException`, which a search for the whole word `Exception` leaves out. */
 
-import type { Clause } from '../../match/clause.js';
+import { type Clause, combine, mapTests } from '../../match/clause.js';
 import { quote } from '../../match/cursor.js';
 import { textOf } from '../../spl/rows/row.js';
 import { commonestFirst, type Probe } from './probe.js';
@@ -11,19 +11,15 @@ const NAMES_SHOWN = 3;
 const MAX_TEXT_CHARACTERS = 20_000;
 
 export async function* longerWords(probe: Probe): AsyncGenerator<string> {
-  const words = probe.parts.flatMap((part) =>
-    part.kind === 'text' && /^[a-z]{4,30}$/i.test(part.pattern) ? part : [],
-  );
+  const clause = combine('and', probe.parts);
+  const words = wantedWords(clause);
   for (const part of words.slice(0, MAX_WORDS)) {
     const { pattern } = part;
     const capital = pattern[0].toUpperCase() + pattern.slice(1).toLowerCase();
     // The word is one hump of a name in camel case.
     const hump = `[A-Za-z0-9]${capital}(?![a-z])|${capital}[A-Z]`;
-    const longer: Clause[] = [
-      { ...part, pattern: `*${pattern}*` },
-      { kind: 'not', operand: part },
-    ];
-    const parts = [...probe.parts.filter((other) => other !== part), ...longer];
+    const longer = mapTests(clause, (test) => (test === part ? { ...part, pattern: `*${pattern}*` } : test));
+    const parts: Clause[] = [longer, { ...part, pattern: `*${pattern}*` }, { kind: 'not', operand: clause }];
     const steps = `regex ${quote(hump)} | head ${SAMPLE_EVENTS} | table _raw`;
     const rows = await probe.rows(parts, steps, { range: probe.range, keepsList: true });
     const isLonger = new RegExp(hump);
@@ -39,4 +35,9 @@ export async function* longerWords(probe: Probe): AsyncGenerator<string> {
     const shown = names.slice(0, NAMES_SHOWN).join(', ') + (names.length > NAMES_SHOWN ? ' and others' : '');
     yield `${pattern} finds only the whole word, and not ${shown}. To include ${names.length > 1 ? 'them' : 'that'}, write ${wildcard}`;
   }
+}
+
+function wantedWords(clause: Clause): Extract<Clause, { kind: 'text' }>[] {
+  if ('operands' in clause) return clause.operands.flatMap(wantedWords);
+  return clause.kind === 'text' && /^[a-z]{4,30}$/i.test(clause.pattern) ? [clause] : [];
 }

@@ -5,7 +5,7 @@ import { type App, TABS } from '../state/app.js';
 import { type ErrorInfo, errorText } from '../state/host.js';
 import { scopeOf } from '../state/keymap.js';
 import type { Results } from '../state/results.js';
-import { timeIn } from '../state/rows.js';
+import { textIn, timeIn } from '../state/rows.js';
 import { SAMPLE_EVENTS } from '../state/summaries.js';
 import { drawBuckets, drawFunnel } from './buckets.js';
 import { drawDetail } from './detail.js';
@@ -26,7 +26,13 @@ export interface Frame {
 const [MIN_WIDTH, MIN_HEIGHT] = [50, 14];
 const TALL = 36;
 const MAX_MESSAGE_LINES = 3;
-const OVERLAY_TITLES = { detail: 'Detail', source: 'In its file', help: 'Keys', notes: 'Notes' } as const;
+const OVERLAY_TITLES = {
+  detail: 'Detail',
+  source: 'In its file',
+  marks: 'Marks',
+  help: 'Keys',
+  notes: 'Notes',
+} as const;
 
 export function drawFrame(app: App, pen: Pen, height: number): Frame {
   const finished = (lines: readonly string[]): string[] => filled(lines, height).map((line) => cut(line, pen.width));
@@ -38,7 +44,8 @@ export function drawFrame(app: App, pen: Pen, height: number): Frame {
   const query = typing ? [typing.line] : drawQuery(app, pen);
   // On a small screen, an overlay or a chart takes the histogram's rows.
   const needsHeight = app.overlay !== undefined || (app.tab === 'results' && results?.showsChart === true);
-  const chartHeight = height >= TALL ? 7 : needsHeight && !bar ? 0 : 4;
+  const isHidden = !bar && (!app.showsHistogram || (needsHeight && height < TALL));
+  const chartHeight = isHidden ? 0 : height >= TALL ? 7 : 4;
   const below = bar && typing ? drawBelowQuery(bar, typing, pen, chartHeight) : [];
   const pointed = app.tab === 'results' && !results?.showsChart ? timeIn(app.pager?.selected) : undefined;
   const chart =
@@ -76,8 +83,8 @@ function drawTabs(app: App, pen: Pen): string {
   return pen.spread(left, about || notes ? `${about && ` ${about}`}${notes} ${pen.dim('─')}` : '', '─');
 }
 
-function aboutBody({ overlay, summary, results, pager, tab }: App, pen: Pen, available: number): string {
-  if (overlay?.kind === 'help' || overlay?.kind === 'notes' || (!overlay && tab === 'buckets')) return '';
+function aboutBody({ overlay, summary, results, pager, tab, labels }: App, pen: Pen, available: number): string {
+  if ((overlay && overlay.kind !== 'detail' && overlay.kind !== 'source') || (!overlay && tab === 'buckets')) return '';
   const total = results?.histogram?.total;
   if (summary && !overlay) {
     const isSample = !summary.coversAll && (total?.all ?? Number.POSITIVE_INFINITY) > SAMPLE_EVENTS;
@@ -88,11 +95,15 @@ function aboutBody({ overlay, summary, results, pager, tab }: App, pen: Pen, ava
     total?.error && pen.paint('red', plural(total.error, 'error')),
     total?.warn && pen.paint('yellow', plural(total.warn, 'warning')),
   ].filter(Boolean);
-  while (levels.length > 0 && cellsIn(levels.join(' ')) > available) levels.pop();
-  const counts = overlay ? '' : levels.join(' ');
-  const left = available - cellsIn(counts) - 2;
-  const row = results?.outline.view === 'events' && left >= 24 ? pager?.selected : undefined;
-  return [row && pen.dim(originText(row, left)), counts].filter(Boolean).join('  ');
+  const row = results?.outline.view === 'events' ? pager?.selected : undefined;
+  const originIn = (width: number): string => (row ? originText(row, width, labels.ofFiles) : '');
+  // Where the selected event is from matters more than the counts, which the histogram shows too.
+  const least = row
+    ? Math.min(cellsIn(`${labels.ofFiles.of(textIn(row, 'source'))}:${textIn(row, '_line')}`), available) + 2
+    : 0;
+  while (levels.length > 0 && (overlay || cellsIn(levels.join(' ')) > available - least)) levels.pop();
+  const counts = levels.join(' ');
+  return [pen.dim(originIn(available - (counts ? cellsIn(counts) + 2 : 0))), counts].filter(Boolean).join('  ');
 }
 
 function drawBody(app: App, pen: Pen, height: number): string[] {
@@ -102,6 +113,17 @@ function drawBody(app: App, pen: Pen, height: number): string[] {
     const { pager, marked, origin } = overlay;
     if (pager.error) return errorLines(pager.error, pen);
     return drawEvents(app, pager, { marked, line: origin.line }, pen, height);
+  }
+  if (overlay?.kind === 'marks') {
+    const { rows, cursor } = overlay;
+    if (rows?.length) return drawEvents(app, { rows, cursor }, { marked: undefined }, pen, height);
+    return [
+      '',
+      ...pen.paragraph(
+        rows ? 'None of these events is marked. Press m on one, or M to give it a note.' : 'Searching …',
+        'dim',
+      ),
+    ];
   }
   if (overlay) {
     const notes = app.notes.length > 0 ? app.notes : ['Nothing has been noted.'];
@@ -114,7 +136,10 @@ function drawBody(app: App, pen: Pen, height: number): string[] {
   const { error } = summary ?? results.pager;
   if (error) return errorLines(error, pen);
   if ((summary?.items ?? results.pager.rows).length === 0) {
-    const reasons = results.reasons.flatMap((reason) => [...pen.paragraph(reason), '']);
+    const reasons = [...results.reasons, ...(app.staleness ? [app.staleness] : [])].flatMap((reason) => [
+      ...pen.paragraph(reason),
+      '',
+    ]);
     return ['', ...reasons, ...pen.paragraph(emptyText(app, results), 'dim')];
   }
   if (app.tab === 'fields') return drawFields(app.fields, pen, height);

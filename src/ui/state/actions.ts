@@ -1,7 +1,6 @@
 /** The key actions that do not change the query. `filters.ts` has those that do. */
 
-import { comparePositions, startOf } from '../../search/browse/position.js';
-import type { FoundRow, RowPosition } from '../../search/browse/requests.js';
+import { startOf } from '../../search/browse/position.js';
 import { nowMicros } from '../../time/calendar.js';
 import { strftime } from '../../time/strftime.js';
 import type { App } from './app.js';
@@ -9,51 +8,10 @@ import { Editor } from './editor.js';
 import { setRange } from './filters.js';
 import { type ErrorInfo, errorText } from './host.js';
 import { Detail, originOf, Source } from './overlays.js';
-import type { Pager } from './pager.js';
-import { withTerm } from './query-edit.js';
 import { textIn, timeIn } from './rows.js';
 import { typedTime } from './time-range.js';
 
-const ERROR_LEVELS = ['error', 'fatal'];
 const NO_TIMELINE = 'These results are not in the order of time.';
-
-const isError = (row: FoundRow): boolean => ERROR_LEVELS.includes(textIn(row, '_level'));
-
-function select(pager: Pager, place: RowPosition): void {
-  const index = pager.rows.findIndex((row) => comparePositions(row.place, place) === 0);
-  if (index < 0) pager.openAt(place);
-  else pager.move(index - pager.cursor.index);
-}
-
-/** Selects the next or previous error. It wraps around at the end, as a search in an editor does. */
-export async function nextError(app: App, direction: 1 | -1): Promise<void> {
-  const { results, pager } = app;
-  if (!results || !pager?.selected || app.sideSearch) return;
-  const { rows, cursor } = pager;
-  const near = (direction === 1 ? rows.slice(cursor.index + 1) : rows.slice(0, cursor.index).reverse()).find(isError);
-  if (near) return select(pager, near.place);
-  if (pager !== results.pager || !results.outline.isTimeline) return app.say('There is no other error nearby.');
-
-  const sideSearch = new AbortController();
-  app.sideSearch = sideSearch;
-  const query = withTerm(results.query, results.outline, `_level IN (${ERROR_LEVELS})`);
-  const first = async (after?: RowPosition): Promise<FoundRow | undefined> =>
-    (await app.searcher.ask('search', { query, after, direction, limit: 1 }, { signal: sideSearch.signal })).rows[0];
-  try {
-    const next = await first(pager.selected.place);
-    const found = next ?? (await first());
-    if (sideSearch.signal.aborted) return;
-    if (found) select(pager, found.place);
-    if (!found) app.say('None of these events is an error.');
-    else if (!next)
-      app.say(`No ${direction === 1 ? 'later error, so this is the first' : 'earlier error, so this is the last'}.`);
-  } catch (error) {
-    if (sideSearch.signal.aborted) return;
-    app.warn(errorText(error as ErrorInfo));
-  }
-  app.sideSearch = undefined;
-  app.changed();
-}
 
 export function nextBar(app: App, direction: 1 | -1): void {
   const { results } = app;
@@ -95,7 +53,7 @@ export function askFile(app: App): void {
     );
   };
   const name = `${strftime('results-%Y%m%d-%H%M%S', nowMicros(), app.zone)}.${results.outline.view === 'events' ? 'log' : 'csv'}`;
-  app.prompt = { label: 'Save all to', hint: '.log, .csv or .json', editor: new Editor(name, true), answer };
+  app.prompt = { label: 'Save all to', hint: '.log .csv .tsv .md .json', editor: new Editor(name, true), answer };
 }
 
 export function copy(app: App): void {
@@ -107,7 +65,7 @@ export function copy(app: App): void {
 }
 
 export function copyEvent(app: App): void {
-  const row = app.overlay?.kind === 'detail' ? app.overlay.row : app.pager?.selected;
+  const row = app.selected;
   if (!row) return;
   app.device.copy(textIn(row, '_raw'));
   app.say(row.isCut ? 'Copied the start of the event. Its detail has all of it.' : 'Copied the event.');
@@ -150,6 +108,8 @@ export function toggleTail(app: App): void {
   app.refresh();
   if (/\blatest\s*=/.test(app.results?.query ?? ''))
     app.say('The time range has an end. Press 0 to see all that is new.');
+  else if (app.host.isBeingWritten?.() === false)
+    app.say('Nothing is writing to the store. Run "logidx ingest --follow PATH" too, or "logidx ui PATH".');
 }
 
 /** Backs out one step: closes an overlay, leaves a tab, or stops a running search. */

@@ -1,21 +1,27 @@
 /** The whole state of the UI. It knows nothing of terminals or of React. */
 
-import type { RowPosition } from '../../search/browse/requests.js';
+import { Labels } from '../../render/labels.js';
+import type { FoundRow, RowPosition } from '../../search/browse/requests.js';
+import { misreadings } from '../../search/diagnostics/misreadings.js';
 import { type Zone, zoneNamed } from '../../time/zone.js';
 import { Buckets } from './buckets.js';
 import type { Movable } from './cursor.js';
 import type { Editor } from './editor.js';
 import { type ErrorInfo, errorText, type Host, type UiContext, type UiSearcher } from './host.js';
-import type { Overlay } from './overlays.js';
+import { logPath } from './log-path.js';
+import { type MarkList, Marks } from './marks.js';
+import type { Detail, Source, TextPage } from './overlays.js';
 import type { Pager } from './pager.js';
 import { Results } from './results.js';
-import { namesIn } from './rows.js';
+import { namesIn, timeIn } from './rows.js';
 import { SearchBar } from './search-bar.js';
 import { StoreWatch } from './store-watch.js';
 import { Fields, Patterns } from './summaries.js';
 
 export const TABS = ['results', 'fields', 'patterns', 'buckets'] as const;
 export type Tab = (typeof TABS)[number];
+
+export type Overlay = Detail | Source | MarkList | TextPage;
 
 /** The operations that need the terminal. */
 export interface Device {
@@ -31,6 +37,7 @@ export interface Prompt {
   readonly label: string;
   readonly hint: string;
   readonly editor: Editor;
+  readonly takesEmpty?: boolean;
   answer(text: string): void;
 }
 
@@ -53,10 +60,22 @@ export class App implements UiContext {
   message: { readonly text: string; readonly isWarning: boolean } | undefined;
   readonly notes: string[] = [];
   isTailing = false;
-  wraps = true;
+  /** Which events may take several lines. */
+  wraps: 'selected' | 'all' | 'none' = 'selected';
+  showsHistogram = true;
   /** The places of the events that are unfolded or, if `unfoldsAll` is set, of the events that are folded. */
   readonly unfolded = new Set<string>();
   unfoldsAll = false;
+  showsRawJson = false;
+  /** The fields that are shown before each event's text. */
+  columns: readonly string[] = [];
+  /** The text that `n` goes to, which is highlighted too. */
+  found = '';
+  readonly marks: Marks;
+  /** Labels for the lists, which a log's rotated files share, and for a place in one file. */
+  labels = { ofLogs: new Labels([], logPath), ofFiles: new Labels([]) };
+  /** Says which logs have changed since they were read. */
+  staleness: string | undefined;
   /** The horizontal scroll, in cells. */
   sideways = 0;
   /** Cancels a search that runs besides that of the results, such as the one for the next error. */
@@ -65,6 +84,8 @@ export class App implements UiContext {
   parsing: Promise<void> | undefined;
   private readonly history: string[];
   private readonly earlier: { readonly query: string; readonly place?: RowPosition; readonly tab: Tab }[] = [];
+  /** Where the last timeline was left. */
+  private lastPlace: RowPosition | undefined;
   private readonly knownFields = new Set<string>();
 
   constructor(
@@ -74,6 +95,7 @@ export class App implements UiContext {
     this.searcher = { ask: (name, request, options) => host.searcher.ask(name, request, { ...options, tz: host.tz }) };
     this.zone = zoneNamed(host.tz);
     this.history = [...host.history];
+    this.marks = new Marks(host, this);
     this.store = new StoreWatch(this, () => this.storeChanged());
   }
 
@@ -90,6 +112,29 @@ export class App implements UiContext {
     return this.overlays.findLast((overlay) => overlay.kind === 'source')?.pager ?? this.results?.pager;
   }
 
+  /** The event that the keys act on. */
+  get selected(): FoundRow | undefined {
+    const { overlay } = this;
+    return overlay?.kind === 'detail'
+      ? overlay.row
+      : overlay?.kind === 'marks'
+        ? overlay.selected
+        : this.pager?.selected;
+  }
+
+  /** The place in time that a new query keeps. There is none at the very newest event, so that stays in view. */
+  get place(): RowPosition | undefined {
+    const { results, overlays, store } = this;
+    if (!results?.outline.isTimeline) return this.lastPlace;
+    const inSource = overlays.findLast((overlay) => overlay.kind === 'source')?.pager.selected;
+    // A place in the source view starts with the event's line, where a place in the timeline starts with its time.
+    if (inSource) return inSource.place.with(0, timeIn(inSource) ?? 0);
+    const { place } = results.pager.selected ?? {};
+    if (!place) return this.lastPlace;
+    const isNewest = results.pager.isAtEnd && place[0] >= (store.seenLatest ?? 0);
+    return isNewest && overlays.length === 0 ? undefined : place;
+  }
+
   get summary(): Fields | Patterns | undefined {
     return this.tab === 'fields' || this.tab === 'patterns' ? this[this.tab] : undefined;
   }
@@ -102,14 +147,26 @@ export class App implements UiContext {
   get focus(): Movable | undefined {
     const { overlay, tab, results, fields } = this;
     if (overlay)
-      return overlay.kind === 'source' ? overlay.pager : overlay.kind === 'detail' ? overlay.cursor : overlay.scroll;
+      return overlay.kind === 'source' ? overlay.pager : 'cursor' in overlay ? overlay.cursor : overlay.scroll;
     if (tab === 'results') return results?.showsChart ? results.chart : results?.pager;
     return tab === 'fields' && fields.isOnValues ? fields.valueCursor : this[tab].cursor;
   }
 
   start(): void {
     this.host.watchIngest?.((update) => this.store.onIngestUpdate(update));
-    this.parsing = this.store.start(Boolean(this.host.watchIngest)).then(() => this.open(this.host.query, {}));
+    this.parsing = this.store.start(Boolean(this.host.watchIngest)).then(async () => {
+      await this.open(this.host.query, {});
+      setImmediate(() => this.lookAtLogs());
+    });
+  }
+
+  /** Learns which logs there are, and says if the store is behind them. */
+  lookAtLogs(): void {
+    const sources = this.host.sources();
+    this.labels = { ofLogs: new Labels(sources, logPath), ofFiles: new Labels(sources) };
+    this.staleness = this.host.staleness?.();
+    if (this.staleness) this.warn(this.staleness);
+    this.changed();
   }
 
   stop(): void {
@@ -173,6 +230,7 @@ export class App implements UiContext {
   refresh(keepsCounting = false): void {
     const { results } = this;
     if (!results) return;
+    if (this.store.wasIngesting && !this.store.ingesting) this.lookAtLogs();
     this.store.markSeen();
     results.refresh(this.isTailing || results.pager.isAtEnd || results.pager.rows.length === 0, keepsCounting);
     void this.summary?.show(results, true);
@@ -197,8 +255,10 @@ export class App implements UiContext {
         this.earlier.push({ query: results.query, place: results.pager.selected?.place, tab });
         this.earlier.splice(0, this.earlier.length - MAX_UNDO);
       }
+      this.lastPlace = view.place ?? this.place;
       this.stopSearches();
       this.bar?.close();
+      if (results) results.isClosed = true;
       this.unfolded.clear();
       Object.assign(this, { bar: undefined, sideways: 0, results: new Results(query, outline, this) });
       this.isTailing &&= !outline.writes;
@@ -206,6 +266,7 @@ export class App implements UiContext {
       this.results?.start(this.isTailing ? undefined : view.place);
       this.show(view.tab ?? tab);
       this.remember(query);
+      for (const hint of misreadings(query, outline.marked, false)) this.warn(hint);
     } catch (error) {
       if ((error as ErrorInfo).remedy) (this.bar ?? this.edit(query)).showError(error as ErrorInfo);
       else this.warn(errorText(error as ErrorInfo));

@@ -4,7 +4,6 @@ import { plural } from '../../base/text.js';
 import { wordText } from '../../match/clause.js';
 import { startOf } from '../../search/browse/position.js';
 import { partsOf } from '../../search/browse/query-parts.js';
-import type { RowPosition } from '../../search/browse/requests.js';
 import type { TimeRange } from '../../spl/context.js';
 import { valuesOf } from '../../spl/rows/row.js';
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
@@ -16,15 +15,6 @@ import { panned, timeText, zoomed } from './time-range.js';
 
 const ZOOM = 4;
 
-/** The place of the selected event, which stays selected through an edit if it still matches. */
-function keptPlace({ results, overlays }: App): RowPosition | undefined {
-  if (!results?.outline.isTimeline) return undefined;
-  const inSource = overlays.findLast((overlay) => overlay.kind === 'source')?.pager.selected;
-  // A place in the source view starts with the event's line, where a place in the timeline starts with its time.
-  if (inSource) return inSource.place.with(0, timeIn(inSource) ?? 0);
-  return results.pager.isAtEnd && overlays.length === 0 ? undefined : results.pager.selected?.place;
-}
-
 function chosenValue({ overlay, fields }: App): FieldValue | undefined {
   return overlay?.kind === 'detail' ? overlay.chosen : fields.chosen;
 }
@@ -34,7 +24,7 @@ export function filterValue(app: App, keeps: boolean): void {
   const chosen = chosenValue(app);
   if (!results || !chosen) return;
   const query = withValue(results.query, results.outline, chosen, keeps);
-  app.search(query, { place: keptPlace(app), tab: keeps || app.overlay ? 'results' : 'fields' });
+  app.search(query, { place: app.place, tab: keeps || app.overlay ? 'results' : 'fields' });
 }
 
 /** Searches all sources for the chosen value. It is sought as text, since their fields may have other names. */
@@ -42,7 +32,25 @@ export function pivot(app: App): void {
   const { field, value = '' } = chosenValue(app) ?? {};
   if (value.trim() === '') return;
   const isInText = !['host', 'source', 'sourcetype', 'index'].includes(field ?? '');
-  app.search(`${isInText ? '' : `${field}=`}${wordText(value)}`, { place: keptPlace(app), tab: 'results' });
+  app.search(`${isInText ? '' : `${field}=`}${wordText(value)}`, { place: app.place, tab: 'results' });
+}
+
+/** Shows what every source said at the time of the selected event. */
+export function showAround(app: App): void {
+  const { selected, results, overlay } = app;
+  const time = timeIn(selected);
+  if (!selected || time === undefined) return void app.say('This row has no time.');
+  const hasId = results?.outline.isTimeline || app.pager !== results?.pager || overlay?.kind === 'marks';
+  app.isTailing = false;
+  app.search('*', { place: hasId ? selected.place.with(0, time) : startOf(time), tab: 'results' });
+}
+
+export function toggleColumn(app: App): void {
+  const field = app.overlay?.kind === 'detail' ? app.overlay.chosen?.field : app.fields.selected?.name;
+  if (field === undefined) return;
+  const isShown = app.columns.includes(field);
+  app.columns = isShown ? app.columns.filter((name) => name !== field) : [...app.columns, field];
+  app.say(`${field} is ${isShown ? 'no longer' : 'now'} a column of the events.`);
 }
 
 export function filterPattern(app: App, keeps: boolean): void {
@@ -51,7 +59,7 @@ export function filterPattern(app: App, keeps: boolean): void {
   const found = patternTerm(patterns.selected, patterns.items);
   if (!found) return void app.say('This pattern has no fixed text to search by.');
   const query = withTerm(results.query, results.outline, keeps ? found.term : `NOT ${found.term}`);
-  app.search(query, { place: keptPlace(app), tab: keeps ? 'results' : 'patterns' });
+  app.search(query, { place: app.place, tab: keeps ? 'results' : 'patterns' });
   if (found.alsoMatches > 0) app.warn(`That term also matches ${plural(found.alsoMatches, 'other pattern')}.`);
 }
 
@@ -89,7 +97,7 @@ export function drillDown(app: App, keeps: boolean): void {
 
 export function setRange(app: App, earliest?: string, latest?: string): void {
   const query = withRange(app.results?.query ?? '*', earliest, latest);
-  if (query) app.search(query, { place: keptPlace(app) });
+  if (query) app.search(query, { place: app.place });
   else app.say('This query has no search clause to put a time range in.');
 }
 

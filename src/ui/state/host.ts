@@ -17,8 +17,32 @@ export interface Host {
   commandFor(query: string): string;
   /** Resolves to a sentence that says what was written. */
   save(query: string, path: string, isOldestFirst: boolean): Promise<string>;
+  /** Throws if the file exists already. */
+  saveText(path: string, text: string): void;
+  readonly marks: MarkKeeper;
+  /** The paths of the logs, as far as they are known. */
+  sources(): readonly string[];
+  /** Present for a local store. Says which logs have changed since they were read, if any have. */
+  staleness?(): string | undefined;
+  /** Present for a local store. */
+  isBeingWritten?(): boolean;
   /** Present if paths are being ingested. */
   watchIngest?(listener: (update: IngestUpdate) => void): void;
+}
+
+export interface Mark {
+  /** Identifies the event. The other properties only help to find it. */
+  readonly key: string;
+  readonly source: string;
+  readonly line: number;
+  readonly time: number;
+  readonly note: string;
+}
+
+export interface MarkKeeper {
+  read(): Mark[];
+  /** With no mark, it removes the one that has the key. */
+  write(key: string, mark: Mark | undefined): void;
 }
 
 export interface IngestUpdate {

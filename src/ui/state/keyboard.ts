@@ -34,12 +34,12 @@ export class Keyboard {
       if (!app.results) app.search('*');
     } else if (bar) {
       if (key.name === 'enter')
-        app.search(bar.editor.text.trim() ? bar.editor.text.trimEnd() : '*', { tab: 'results' });
+        app.search(bar.editor.text.trim() ? bar.editor.text.trimEnd() : '*', { tab: 'results', place: app.place });
       else bar.press(key);
     } else if (prompt) {
       if (key.name !== 'enter') return void prompt.editor.press(key);
       app.prompt = undefined;
-      if (prompt.editor.text.trim()) prompt.answer(prompt.editor.text.trim());
+      if (prompt.editor.text.trim() || prompt.takesEmpty) prompt.answer(prompt.editor.text.trim());
     } else if (key.name === 'paste') {
       app.edit().press(key);
     } else {

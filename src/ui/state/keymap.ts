@@ -3,9 +3,11 @@
 import * as act from './actions.js';
 import { type App, TABS } from './app.js';
 import * as filter from './filters.js';
+import * as mark from './mark-actions.js';
 import { TextPage } from './overlays.js';
+import * as seek from './seek.js';
 
-export type KeyScope = 'events' | 'table' | 'detail' | 'source' | 'fields' | 'patterns' | 'buckets' | 'text';
+export type KeyScope = 'events' | 'table' | 'detail' | 'source' | 'fields' | 'patterns' | 'buckets' | 'marks' | 'text';
 
 export interface Binding {
   /** Key names, separated by spaces. With two lists, `run` gets the direction -1 for the first and 1 for the second. */
@@ -18,6 +20,7 @@ export interface Binding {
 }
 
 const SIDEWAYS_CELLS = 20;
+const NEXT_WRAPPING = { selected: 'all', all: 'none', none: 'selected' } as const;
 
 function key(keys: string | [string, string], shown: string, help: string, run: Binding['run'], hint = ''): Binding {
   return { keys: typeof keys === 'string' ? [keys] : keys, shown, help, run, hint };
@@ -47,10 +50,17 @@ export const COMMON: Readonly<Record<string, readonly Binding[]>> = {
     key('u backspace', 'u', 'go back to the search before', (app) => app.undo()),
     key(['shift-tab', 'tab'], 'Tab 1-4', 'the next view, or one of four', nextTab),
     ...TABS.map((tab, i) => key(String(i + 1), '', '', (app) => app.show(tab))),
-    key('f F', 'f', 'live tail, on and off', act.toggleTail),
-    key('r', 'r', 'run the search again', (app) => app.refresh()),
+    key('f', 'f', 'live tail, on and off', act.toggleTail),
+    key('r', 'r', 'run the search again', (app) => {
+      app.lookAtLogs();
+      app.refresh();
+    }),
+    key('H', 'H', 'hide the histogram, or show it', (app) =>
+      Object.assign(app, { showsHistogram: !app.showsHistogram }),
+    ),
     key('s', 's', 'save all results to a file', act.askFile),
     key('y', 'y', 'copy the search as a command', act.copy),
+    key("'", "'", 'the list of marks', mark.openMarks),
     key('!', '!', 'notes and warnings', (app) => openText(app, 'notes')),
     key('? f1', '?', 'this help', (app) => openText(app, 'help')),
     key('escape', 'Esc', 'close, or stop the search', act.back),
@@ -67,7 +77,7 @@ export const COMMON: Readonly<Record<string, readonly Binding[]>> = {
     key(['g home', 'G end'], 'g G', 'the first, the last', (app, way) => app.focus?.toEnd(way)),
     key(['left h', 'right l'], '← → h l', 'sideways', (app, way) => {
       app.sideways = Math.max(app.sideways + way * SIDEWAYS_CELLS, 0);
-      if (way === 1 && app.results?.outline.view === 'events') app.wraps = false;
+      if (way === 1 && app.results?.outline.view === 'events') app.wraps = 'none';
     }),
   ],
   'Time range': [
@@ -81,8 +91,18 @@ export const COMMON: Readonly<Record<string, readonly Binding[]>> = {
 };
 
 const OPEN = key('enter', 'Enter', 'the detail of the event', act.openDetail, 'detail');
-const ERROR = key(['E', 'e'], 'e E', 'the next error, the previous', act.nextError, 'error');
-const IN_SOURCE = key('c', 'c', 'the event in its file', act.openSource, 'in file');
+const ERROR = key(['E', 'e'], 'e E', 'the next error, the previous', seek.nextError, 'error');
+const FIND = [
+  key('F', 'F', 'find a text, with no filtering', seek.askFind, 'find'),
+  key(['N', 'n'], 'n N', 'its next match, the previous', seek.nextFound),
+];
+const AROUND = key('a', 'a', 'all sources at this time', filter.showAround, 'around');
+const MARK = [
+  key('m', 'm', 'mark the event, or unmark it', mark.toggleMark, 'mark'),
+  key('M', 'M', 'write a note on it', mark.askNote),
+];
+const COLUMN = key('C', 'C', 'the field as a column, or not', filter.toggleColumn, 'column');
+const IN_SOURCE = key('c', 'c', 'the event in its file', act.openSource, 'file');
 const FOLD = key('z', 'z', 'unfold a trace or long line', act.toggleFold);
 const COPY_EVENT = key('Y', 'Y', 'copy the event', act.copyEvent);
 const READING = [
@@ -90,7 +110,10 @@ const READING = [
     app.unfoldsAll = !app.unfoldsAll;
     app.unfolded.clear();
   }),
-  key('w', 'w', 'wrap long lines, or not', (app) => Object.assign(app, { wraps: !app.wraps, sideways: 0 })),
+  key('w', 'w', 'wrap all lines, none, or this', (app) =>
+    Object.assign(app, { wraps: NEXT_WRAPPING[app.wraps], sideways: 0 }),
+  ),
+  key('J', 'J', 'JSON as it stands, or in short', (app) => Object.assign(app, { showsRawJson: !app.showsRawJson })),
   COPY_EVENT,
 ];
 const VALUE_KEYS = [
@@ -109,7 +132,12 @@ export const SCOPES: Readonly<Record<KeyScope, { readonly title?: string; readon
     title: 'Events',
     bindings: [
       OPEN,
+      AROUND,
+      ...FIND,
       ERROR,
+      key(['O', 'o'], 'o O', 'the next warning, the previous', seek.nextWarning),
+      ...MARK,
+      key(['{', '}'], '{ }', 'the mark before, the next mark', mark.nextMark),
       key('t', 't', 'go to a time', act.askTime, 'time'),
       key(['[', ']'], '[ ]', 'the bar before, the next bar', act.nextBar),
       key('p', 'p', 'the detail, at its first id', (app) => act.openDetail(app)?.selectId()),
@@ -122,7 +150,10 @@ export const SCOPES: Readonly<Record<KeyScope, { readonly title?: string; readon
     title: 'Detail',
     bindings: [
       ...VALUE_KEYS,
+      COLUMN,
       IN_SOURCE,
+      AROUND,
+      ...MARK,
       key(['left h N', 'right l n'], '← →', 'the event before, after', act.stepDetail, 'event'),
       key(['pageup ctrl-b b', 'pagedown ctrl-f space'], 'b Space', 'scroll its text', ({ overlay }, way) => {
         if (overlay?.kind === 'detail') overlay.text.turn(way);
@@ -131,7 +162,16 @@ export const SCOPES: Readonly<Record<KeyScope, { readonly title?: string; readon
       COPY_EVENT,
     ],
   },
-  source: { bindings: [OPEN, ERROR, FOLD, ...READING] },
+  source: { bindings: [OPEN, AROUND, ...FIND, ERROR, ...MARK, FOLD, ...READING] },
+  marks: {
+    title: 'Marks',
+    bindings: [
+      key('enter a', 'Enter', 'all sources at its time', filter.showAround, 'go to it'),
+      key('M', 'M', 'edit its note', mark.askNote, 'note'),
+      key('m x', 'm', 'unmark it, or mark it again', mark.toggleMark, 'unmark'),
+      key('s', 's', 'save a timeline in Markdown', mark.askTimelineFile, 'save as Markdown'),
+    ],
+  },
   fields: {
     title: 'Fields',
     bindings: [
@@ -142,6 +182,7 @@ export const SCOPES: Readonly<Record<KeyScope, { readonly title?: string; readon
       ...VALUE_KEYS,
       key('t', 't', 'a table of its top values', (app) => filter.summariseField(app, 'top limit=100'), 'top'),
       key('c', 'c', 'a chart of them over time', chartField, 'chart'),
+      COLUMN,
       OF_ALL,
     ],
   },
@@ -159,6 +200,7 @@ export const SCOPES: Readonly<Record<KeyScope, { readonly title?: string; readon
       key('enter i', 'Enter', 'the events of the row', openRow, 'drill down'),
       key('x o', 'x', 'hide the row', (app) => filter.drillDown(app, false), 'hide'),
       key('v', 'v', 'as a chart, or as a table', toggleChart, 'chart/table'),
+      ...FIND,
     ],
   },
   buckets: {

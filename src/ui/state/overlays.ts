@@ -10,8 +10,6 @@ import { Pager } from './pager.js';
 import type { FieldValue } from './query-edit.js';
 import { textIn, timeIn } from './rows.js';
 
-export type Overlay = Detail | Source | TextPage;
-
 const NEIGHBOURS_SHOWN = 20;
 const LINES_PER_PAGE = 200;
 const MAX_IDS = 20;

@@ -1,5 +1,6 @@
 /** One query and its results: the rows, the histogram and the funnel. */
 
+import { testsOf } from '../../match/clause.js';
 import type { FoundRow, FunnelPicture, Outline, Page, RowPosition } from '../../search/browse/requests.js';
 import type { Zone } from '../../time/zone.js';
 import { Scroll } from './cursor.js';
@@ -25,6 +26,8 @@ export class Results {
   /** Whether the search that fills in the funnel is still running. */
   isScanning = false;
   isStopped = false;
+  /** Set once other results have taken the place of these. */
+  isClosed = false;
   /** How long the first count took. */
   milliseconds: number | undefined;
   showsChart: boolean;
@@ -32,6 +35,7 @@ export class Results {
   reasons: readonly string[] = [];
   private counting: AbortController | undefined;
   private isCountStale = false;
+  private isHinted = false;
   private endHeadStart: (() => void) | undefined;
   private readonly warned = new Set<string>();
 
@@ -61,6 +65,7 @@ export class Results {
           void this.count(false);
         }
         if (!paging.after && page.isEnd && page.rows.length === 0 && context.storeEvents > 0) void this.explain();
+        else if (!this.isHinted && page.rows.length > 0) void this.hint();
         if (!outline.writes || page.isEnd) return this.record(page);
         this.warnOnce('Only the first rows are shown, since getting more would make the search write again.');
         return this.record({ ...page, isEnd: true });
@@ -157,6 +162,13 @@ export class Results {
     if (this.pager.rows.length > 0 || this.pager.isLoading) return;
     this.reasons = await this.context.searcher.ask('whyEmpty', { query: this.query }).catch(() => []);
     this.context.changed();
+  }
+
+  private async hint(): Promise<void> {
+    this.isHinted = true;
+    if (!this.outline.marked || !testsOf(this.outline.marked).some(({ kind }) => kind === 'text')) return;
+    const hints = await this.context.searcher.ask('hints', { query: this.query, longerWords: true }).catch(() => []);
+    if (!this.isClosed && hints.length > 0) this.context.say(hints.join('. '));
   }
 
   private record(page: Page): Page {

@@ -28,6 +28,11 @@ export class StoreWatch {
     return Math.max((this.overview?.events ?? 0) - (this.seen?.events ?? 0), 0);
   }
 
+  /** The time of the newest event when the results were last requested. */
+  get seenLatest(): number | undefined {
+    return this.seen?.latest;
+  }
+
   start(isIngesting: boolean): Promise<void> {
     if (isIngesting) this.ingesting = { bytesDone: 0, bytesTotal: 0, events: 0, isWaiting: false };
     return this.poll();

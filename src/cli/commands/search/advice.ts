@@ -56,7 +56,7 @@ export async function adviseAfter(asked: Asked, { searcher, summary, isEmpty, ha
   const readsFields = /[=<>|(`]/.test(query);
   const wanted = {
     missingFields: (isBare || hasBlank) && readsFields && !wantsReasons && !summary.incompleteness,
-    longerWords: isChatty && !wantsReasons,
+    longerWords: isChatty,
   };
   if (wanted.missingFields || wanted.longerWords)
     for (const hint of await searcher.ask('hints', { ...search, ...wanted }, { tz })) note(hint);

@@ -4,7 +4,7 @@ import { addPathOptions, serverOption, storeOf } from '../../flags.js';
 export function addUi(program: Command): void {
   const command = program
     .command('ui')
-    .description('read and search the store on a full screen; with paths, ingest and follow them meanwhile')
+    .description('read and search on a full screen: the store, or only these paths, which it follows')
     .argument('[path...]', 'a file or folder, or - for standard input')
     .option('-q, --query <query>', 'the search to start with', '*')
     .option('--tz <zone>', "the zone of the times shown, and of timestamps that name none (default: the machine's)")

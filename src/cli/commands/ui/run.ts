@@ -4,17 +4,19 @@ import { existsSync, openSync } from 'node:fs';
 import { ReadStream } from 'node:tty';
 import { LogidxError, refuseOption } from '../../../base/errors.js';
 import { shellWord } from '../../../base/text.js';
-import type { IngestOptions, Store } from '../../../index.js';
+import { type IngestOptions, open, type Store } from '../../../index.js';
 import type { Searcher } from '../../../search/api.js';
 import { searcherInThreads } from '../../../search/transports/thread.js';
-import { locateStore } from '../../../store/store-folder.js';
+import { isBeingWritten } from '../../../store/locks/role-lock.js';
 import { zoneNamed } from '../../../time/zone.js';
 import type { Host } from '../../../ui/state/host.js';
 import { reportFailure } from '../../failure.js';
-import { shortPath } from '../../output/notices.js';
 import { say } from '../../output/streams.js';
+import { changesText, dataFlags, flagsOf, storedSources } from '../../stored-logs.js';
 import { BackgroundIngest } from './background-ingest.js';
 import { HistoryFile } from './history-file.js';
+import { MarksFile } from './marks-file.js';
+import { makePrivateStore, removePrivateStore } from './private-store.js';
 import { Saver } from './saver.js';
 
 interface UiFlags extends IngestOptions {
@@ -27,6 +29,8 @@ interface Engine {
   /** The flags that make `logidx search` use the same store. `shownFlags` is their short form, for the user. */
   readonly flags: readonly string[];
   readonly shownFlags: readonly string[];
+  /** Present for a store on this machine. */
+  readonly store?: Store;
   close?(): Promise<void>;
 }
 
@@ -41,10 +45,13 @@ export async function openUi(
   const paths = given.length === 0 && !process.stdin.isTTY ? ['-'] : given;
   checkPaths(paths);
   zoneNamed(tz);
-  const engine = server === undefined ? localEngine(store, paths) : await serverEngine(server, paths);
+  const engine = await (server === undefined ? localEngine(store, paths, options) : serverEngine(server, paths));
 
   const { searcher, shownFlags: storeFlags } = engine;
-  const ingest = paths.length > 0 ? new BackgroundIngest({ storePath: store.path, paths, options }) : undefined;
+  const own = paths.length > 0 ? engine.store : undefined;
+  const ingest = own && new BackgroundIngest({ storePath: own.path, paths, options });
+  if (own) process.on('exit', () => removePrivateStore(own.path));
+  const isShared = engine.store && !own;
   const history = new HistoryFile();
   const zoneFlags = tz ? ['--tz', tz] : [];
   const saver = new Saver([...engine.flags, ...zoneFlags]);
@@ -59,6 +66,11 @@ export async function openUi(
         .map(shellWord)
         .join(' '),
     save: (...request) => saver.save(...request),
+    saveText: (path, text) => saver.saveText(path, text),
+    marks: new MarksFile(),
+    sources: () => (engine.store ? storedSources(engine.store) : []),
+    staleness: isShared ? () => changesText(store) : undefined,
+    isBeingWritten: isShared ? () => isBeingWritten(store.folder) : undefined,
     watchIngest: ingest && ((listener) => ingest.watch(listener)),
   };
   try {
@@ -74,12 +86,19 @@ export async function openUi(
   process.exit();
 }
 
-function localEngine(store: Store, paths: readonly string[]): Engine {
-  if (paths.length === 0 || store.folder.exists()) store.folder.mustExist();
+/** With paths, the store is a private one, so that only they are shown and nothing is stored twice. */
+async function localEngine(given: Store, paths: readonly string[], options: IngestOptions): Promise<Engine> {
+  if (paths.length === 0) given.folder.mustExist();
+  const store = paths.length > 0 ? await open(await makePrivateStore(given)) : given;
   // The threads have a low priority, so that the keys stay responsive during a scan.
   const searcher = searcherInThreads(store.path, { niceness: 10 });
-  const shownFlags = store.path === locateStore(undefined) ? [] : ['--data', shortPath(store.path)];
-  return { searcher, flags: ['--data', store.path], shownFlags, close: () => searcher.close() };
+  const { include, exclude, year } = options;
+  const shownFlags = [
+    ...dataFlags(given),
+    ...paths.flatMap((path) => ['--in', path]),
+    ...flagsOf({ include, exclude, year }),
+  ];
+  return { searcher, store, flags: ['--data', store.path], shownFlags, close: () => searcher.close() };
 }
 
 async function serverEngine(url: string, paths: readonly string[]): Promise<Engine> {

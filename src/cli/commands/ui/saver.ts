@@ -2,7 +2,7 @@
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, fstatSync, openSync, rmSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { extname } from 'node:path';
 import { LogidxError, reasonOf, refuseOption } from '../../../base/errors.js';
@@ -13,6 +13,8 @@ import { say } from '../../output/streams.js';
 
 const FORMATS: Readonly<Record<string, string>> = {
   '.csv': 'csv',
+  '.tsv': 'tsv',
+  '.md': 'markdown',
   '.json': 'json',
   '.jsonl': 'json',
   '.ndjson': 'json',
@@ -29,13 +31,24 @@ export class Saver {
     return saving;
   }
 
+  saveText(typed: string, text: string): void {
+    const file = create(expanded(typed));
+    try {
+      writeFileSync(file, text);
+    } catch (error) {
+      refuseOption(`${typed} cannot be written: ${reasonOf(error)}.`, 'Press s, and give another name.');
+    } finally {
+      closeSync(file);
+    }
+  }
+
   async finish(): Promise<void> {
     if (this.underWay.size > 0) say('Still saving. Ctrl-C stops it.');
     for (const saving of [...this.underWay]) say(await saving.catch(reasonOf));
   }
 
   private async write(query: string, typed: string, isOldestFirst: boolean): Promise<string> {
-    const path = typed.replace(/^~(?=\/)/, homedir);
+    const path = expanded(typed);
     const format = FORMATS[extname(path).toLowerCase()];
     const flags = [
       ...this.flags,
@@ -62,6 +75,8 @@ export class Saver {
     }
   }
 }
+
+const expanded = (path: string): string => path.replace(/^~(?=\/)/, homedir);
 
 function create(path: string): number {
   try {

@@ -1,7 +1,8 @@
 /** An event's shape: its first line, less its time and whatever plainly varies, such as numbers, ids and paths. */
 
 import { log4jLine } from '../../../formats/application/log4j.js';
-import { jsonField, jsonFields } from '../../../formats/json/fields.js';
+import { jsonFields } from '../../../formats/json/fields.js';
+import { eventNames, ownMessage } from '../../../formats/json/headline.js';
 import { JsonLayer } from '../../../formats/json/layer.js';
 import type { Layer } from '../../../formats/layer.js';
 import { ParsedEvent } from '../../../formats/parsed-event.js';
@@ -18,7 +19,6 @@ export const PATH_MARK = '\t';
 const MAX_LINE_LENGTH = 1000;
 const MAX_JSON_KEYS = 30;
 
-const MESSAGE_KEYS = ['msg', '@mt', '@m', 'event', 'short_message'];
 /** Matches a pair whose value is data. The keys that are excepted say what happened, so their values are kept. */
 const PAIR =
   /(?<![\w.-])(?!(?:level|lvl|severity|msg|message|event|err|error|reason)=)([\w.-]+=)(?:"[^"]*"|[^\s,;)\]"]+)/g;
@@ -39,7 +39,10 @@ export function shapeOf(raw: string): string {
     const request = layer instanceof JsonLayer ? undefined : requestShape(layer, labels);
     if (request) return request;
     labels.push(...(layer instanceof JsonLayer ? [layer.level()] : (layer.labels?.() ?? [])));
-    text = removeColours(layer.message?.() || (layer instanceof JsonLayer ? jsonMessage(text) : text));
+    const message = layer.message?.() || (layer instanceof JsonLayer ? ownMessage(text) : text);
+    const names = message === undefined ? eventNames(text) : undefined;
+    if (names) return joined([...labels, ...names], '');
+    text = removeColours(message ?? `{${[...jsonFields(text).keys()].slice(0, MAX_JSON_KEYS).join(', ')}}`);
   }
   const line = firstLine(text);
   const header = log4jLine(line);
@@ -56,15 +59,6 @@ function requestShape(layer: Layer, labels: readonly (string | undefined)[]): st
     [...labels, String(status), masked(firstLine(String(method)))],
     PATH_MARK + path.replaceAll('/', ' / ').trim(),
   );
-}
-
-/** The text that says what a JSON event is: its message, or else its keys. */
-function jsonMessage(text: string): string {
-  for (const key of MESSAGE_KEYS) {
-    const message = jsonField(text, 0, key);
-    if (typeof message === 'string') return message;
-  }
-  return `{${[...jsonFields(text).keys()].slice(0, MAX_JSON_KEYS).join(', ')}}`;
 }
 
 function firstLine(text: string): string {

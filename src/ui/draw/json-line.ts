@@ -1,0 +1,29 @@
+/** Writes a JSON event on one line: what it says, and then its other fields. */
+
+import type { FoundRow } from '../../search/browse/requests.js';
+import { textOf } from '../../spl/rows/row.js';
+import { oneLine, type Pen } from './pen.js';
+
+/** The line shows these already, or they say nothing of the event. */
+const SHOWN_ELSEWHERE =
+  /^(?:_.*|host|source|sourcetype|index|@?(?:t|ts|time|timestamp|l|level|lvl|severity)|log\.level|eventTime|eventVersion|v)$/i;
+const MAX_FIELDS = 40;
+const MAX_CHARACTERS = 2000;
+
+/** `mark` escapes and highlights a text. The fields that it highlights come first, so that the match is seen. */
+export function jsonLine(row: FoundRow, columns: readonly string[], mark: (text: string) => string, pen: Pen): string {
+  const { headline = [] } = row;
+  const pairs = row.fields
+    .filter(
+      ([name, value]) => !SHOWN_ELSEWHERE.test(name) && !columns.includes(name) && !headline.includes(textOf(value)),
+    )
+    .slice(0, MAX_FIELDS)
+    .map(([name, value]) => {
+      const text = textOf(value).slice(0, MAX_CHARACTERS).replaceAll('\n', ' ');
+      const marked = mark(text);
+      return { isMatch: marked !== oneLine(text), text: pen.dim(`${oneLine(name)}=`) + marked };
+    })
+    .sort((a, b) => Number(b.isMatch) - Number(a.isMatch));
+  const message = mark(headline.join(' ').slice(0, MAX_CHARACTERS).replaceAll('\n', ' '));
+  return [message, pairs.map(({ text }) => text).join(' ')].filter(Boolean).join('  ');
+}

@@ -1,0 +1,107 @@
+/** Moves the selection to the next event of some kind, and leaves the results as they are. */
+
+import { quote } from '../../match/cursor.js';
+import { termTest } from '../../match/text-match.js';
+import { comparePositions } from '../../search/browse/position.js';
+import type { FoundRow, RowPosition } from '../../search/browse/requests.js';
+import { rawOf } from '../../search/results/result-page.js';
+import type { App } from './app.js';
+import { Editor } from './editor.js';
+import { type ErrorInfo, errorText } from './host.js';
+import type { Pager } from './pager.js';
+import { withTerm } from './query-edit.js';
+import { rowOf, textIn, timeIn } from './rows.js';
+
+type Direction = 1 | -1;
+
+interface Kind {
+  /** As in "no later error". */
+  readonly noun: string;
+  /** The same test twice: for the rows that are held, and as a term of a search. */
+  test(row: FoundRow): boolean;
+  readonly term: string;
+}
+
+function ofLevels(noun: string, levels: readonly string[]): Kind {
+  return { noun, test: (row) => levels.includes(textIn(row, '_level')), term: `_level IN (${levels})` };
+}
+
+function withText(text: string): Kind {
+  const occurs = termTest(`*${text}*`, false);
+  return { noun: `match of "${text}"`, test: (row) => occurs(rawOf(rowOf(row))), term: quote(`*${text}*`) };
+}
+
+export const nextError = (app: App, way: Direction): Promise<void> =>
+  seek(app, way, ofLevels('error', ['error', 'fatal']));
+
+export const nextWarning = (app: App, way: Direction): Promise<void> => seek(app, way, ofLevels('warning', ['warn']));
+
+export function nextFound(app: App, direction: Direction): void {
+  if (app.found) void seek(app, direction, withText(app.found));
+  else askFind(app);
+}
+
+export function askFind(app: App): void {
+  const answer = (text: string): void => {
+    const { pager } = app;
+    app.found = text;
+    if (text && pager?.selected && !withText(text).test(pager.selected)) nextFound(app, pager.isAtEnd ? -1 : 1);
+  };
+  app.prompt = { label: 'Find', hint: 'then n and N', editor: new Editor(app.found, true), answer, takesEmpty: true };
+}
+
+export function select(pager: Pager, place: RowPosition): void {
+  const index = pager.rows.findIndex((row) => comparePositions(row.place, place) === 0);
+  if (index < 0) pager.openAt(place);
+  else pager.move(index - pager.cursor.index);
+}
+
+/** It wraps around at the end, as a search in an editor does. */
+async function seek(app: App, direction: Direction, { noun, test, term }: Kind): Promise<void> {
+  const { results, pager } = app;
+  const selected = pager?.selected;
+  if (!results || !pager || !selected || app.sideSearch) return;
+  app.isTailing = false;
+  const { rows, cursor } = pager;
+  const near = (direction === 1 ? rows.slice(cursor.index + 1) : rows.slice(0, cursor.index).reverse()).find(test);
+  if (near) return select(pager, near.place);
+  const isInSource = pager !== results.pager;
+  const sayWrapped = (): void =>
+    app.say(direction === 1 ? `No later ${noun}, so this is the first.` : `No earlier ${noun}, so this is the last.`);
+  if (!isInSource && !results.outline.isTimeline) {
+    const isAllHeld = !pager.hasMore[1] && !pager.hasMore[-1];
+    const wrapped = isAllHeld ? (direction === 1 ? rows.find(test) : rows.findLast(test)) : undefined;
+    if (!wrapped) return app.say(`There is no ${isAllHeld ? noun : `other ${noun} nearby`}.`);
+    select(pager, wrapped.place);
+    return sayWrapped();
+  }
+
+  const sideSearch = new AbortController();
+  app.sideSearch = sideSearch;
+  const query = isInSource
+    ? `source=${quote(textIn(selected, 'source'))} ${term}`
+    : withTerm(results.query, results.outline, term);
+  const first = async (after?: RowPosition): Promise<FoundRow | undefined> => {
+    const parts: FoundRow[] = [];
+    const options = {
+      signal: sideSearch.signal,
+      onPart: ({ rows }: { rows: readonly FoundRow[] }) => parts.push(...rows),
+    };
+    const page = await app.searcher.ask('search', { query, after, direction, limit: 1 }, options);
+    return parts[0] ?? page.rows[0];
+  };
+  try {
+    // A place in the source view starts with the event's line, where a place in the timeline starts with its time.
+    const next = await first(selected.place.with(0, timeIn(selected) ?? selected.place[0]));
+    const found = next ?? (await first());
+    if (sideSearch.signal.aborted) return;
+    if (found) select(pager, isInSource ? found.place.with(0, Number(textIn(found, '_line'))) : found.place);
+    if (!found) app.say(`There is no ${noun} among these events.`);
+    else if (!next) sayWrapped();
+  } catch (error) {
+    if (sideSearch.signal.aborted) return;
+    app.warn(errorText(error as ErrorInfo));
+  }
+  app.sideSearch = undefined;
+  app.changed();
+}
