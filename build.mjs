@@ -1,10 +1,11 @@
-// Compiles the kernels, bundles the code into dist/, and writes the library's type declarations.
+// Compiles the kernels, bundles the code into dist/, and writes the library's type declarations and the man page.
 //
-//   --no-types   leaves the declarations out, which saves most of the time
+//   --no-types   leaves those two out, which saves most of the time
 //   --for-tests  also compiles src/ into .modules/, which the tests import
 //   --profile    keeps the names of the kernels' functions, for a profiler
 
 import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
@@ -86,14 +87,17 @@ const filesOf = async (options) => (await build(options)).outputFiles;
 async function buildDist() {
   const files = await Promise.all([filesOf(library), filesOf(ui), bundlePacks(PROGRAMS, PACKS, ownCode)]);
   // The command writes its code caches here, and checks for itself that they are current.
-  const keep = flags['no-types'] ? /\.cache$|\.d\.ts$/ : /\.cache$/;
+  const keep = flags['no-types'] ? /\.cache$|\.d\.ts$|\.1$/ : /\.cache$/;
   syncFolder('dist', files.flat(), keep);
 }
 
 try {
   await compileKernels({ keepNames: flags.profile });
   await Promise.all([buildDist(), flags['for-tests'] && filesOf(testModules).then((f) => syncFolder('.modules', f))]);
-  if (!flags['no-types']) execFileSync(process.execPath, [require.resolve('typescript/bin/tsc')], { stdio: 'inherit' });
+  if (!flags['no-types']) {
+    execFileSync(process.execPath, [require.resolve('typescript/bin/tsc')], { stdio: 'inherit' });
+    writeFileSync('dist/logidx.1', execFileSync(process.execPath, ['bin/logidx.cjs', 'man']));
+  }
 } catch (error) {
   // esbuild and tsc have printed their own errors.
   if (!error.errors && !error.status) console.error(error);

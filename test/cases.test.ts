@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { open } from '../src/index.js';
 import { jsonLines, logidx } from './support/cli.js';
+import { searchIn } from './support/direct.js';
 import { collect, scratch } from './support/scratch.js';
 
 const root = join(import.meta.dirname, 'cases');
@@ -25,6 +26,7 @@ test.each(readdirSync(root).filter((name) => existsSync(join(root, name, 'case.j
     if (i === 0) expect(jsonLines(run('search', '--format', 'json', search).stdout), search).toEqual(rows);
     expect(rows, search).toHaveLength(count);
     expect(await collect(store.search(search, { tz, scan: true })), `${search}, scanned`).toEqual(rows);
+    expect((await searchIn(input, { query: search, tz })).rows, `${search}, with no store`).toEqual(rows);
     for (const [field, expected] of Object.entries(first)) {
       // The labels give times to the millisecond.
       const actual = field === '_time' ? new Date(rows[0]._time).toISOString() : String(rows[0][field]);

@@ -7,6 +7,7 @@ import { addExplain } from './commands/explain/command.js';
 import { addForward } from './commands/forward/command.js';
 import { addHelp } from './commands/help/command.js';
 import { addIngest } from './commands/ingest/command.js';
+import { addManual } from './commands/manual/command.js';
 import { addSearch } from './commands/search/command.js';
 import { addServe } from './commands/serve/command.js';
 import { addSources } from './commands/sources/command.js';
@@ -29,7 +30,10 @@ const program = new Command('logidx')
     outputError: (text, write) => write(text.replace(/^error:/, 'logidx:') + exclusionHint(text)),
   })
   .showHelpAfterError('Add --help to see the usage.')
-  .addHelpText('after', '\nStart with:\n  logidx ingest ./logs\n  logidx search "error user=bob"\n  logidx ui')
+  .addHelpText(
+    'after',
+    '\nStart with:\n  logidx search error --in ./logs\n  logidx ingest ./logs\n  logidx search "error user=bob"\n  logidx ui',
+  )
   .hook('preAction', (_program, command) => refuseEmptyFlags(command))
   .exitOverride();
 
@@ -44,6 +48,7 @@ for (const add of [
   addToken,
   addForward,
   addCluster,
+  addManual,
   addHelp,
 ])
   add(program);

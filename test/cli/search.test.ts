@@ -112,7 +112,7 @@ test.each([
   [['search', 'error'], /There is no store at .*\nMake one with "logidx ingest/],
   [['search', 'x', '--earliest', 'soon'], /"soon" is not a time/],
   [['search', 'x', '--tz', 'Mars'], /not a time zone/],
-  [['search', 'x', '--format', 'xml'], /Allowed choices are raw, json, csv, table/],
+  [['search', 'x', '--format', 'xml'], /Allowed choices are raw, json, csv, tsv, markdown, table/],
   [['search', 'x', '--limit', 'few'], /Give a whole number/],
   [['search'], /There is no query/],
   [['ingest', 'nowhere'], /no readable file or folder at .*nowhere/],

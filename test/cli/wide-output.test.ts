@@ -3,7 +3,7 @@
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { csvLine, csvRowWriter } from '../../src/base/csv.js';
+import { csvHeader, csvRowWriter } from '../../src/base/csv.js';
 import { escapeFormula, unescapeFormula } from '../../src/base/formula.js';
 import { Formatter } from '../../src/server/api/splunk/output-modes.js';
 import { Params } from '../../src/server/api/splunk/params.js';
@@ -14,15 +14,15 @@ const SPACES = [...' \t\n\r\v\f\0\x85\xa0\u2003\u2028\u200b\u3000\ufeff', ' \t '
 
 test('a formula after any white space stays text, in a header too, and can be read back', () => {
   for (const cell of SPACES.flatMap((space) => [...'=+-@'].map((sign) => `${space}${sign}cmd()`))) {
-    const written = csvLine([cell]) + csvRowWriter([cell], (_name, value) => value)([[cell, cell]]);
+    const written = csvHeader([cell]) + csvRowWriter([cell], (_name, value) => value)([[cell, cell]]);
     expect(parse(written)).toEqual([[`'${cell}`], [`'${cell}`]]);
     for (const text of [cell, `'${cell}`]) expect(unescapeFormula(escapeFormula(text))).toBe(text);
   }
-  expect(csvLine(['-5', '+1.5e3', '-', ' a=b', ' 5'])).toBe('-5,+1.5e3,-, a=b, 5\n');
+  expect(csvHeader(['-5', '+1.5e3', '-', ' a=b', ' 5'])).toBe('-5,+1.5e3,-, a=b, 5\n');
 });
 
 test('a formula after a semicolon or a tab is quoted into its cell', () => {
-  expect(csvLine(['a;=1+1', 'a\t @b', 'a; b=1', 'a;-5'])).toBe('"a;=1+1","a\t @b",a; b=1,a;-5\n');
+  expect(csvHeader(['a;=1+1', 'a\t @b', 'a; b=1', 'a;-5'])).toBe('"a;=1+1","a\t @b",a; b=1,a;-5\n');
 });
 
 test('each table format of the REST API has every cell in its column', () => {

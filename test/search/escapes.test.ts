@@ -37,7 +37,10 @@ test('the index finds every field and level, however the line is wrapped and esc
 });
 
 test('a word is highlighted after an escape', () => {
-  const mark = marker({ kind: 'text', pattern: 'error', matchCase: false }, { paint: (_styles, text) => `<${text}>` });
+  const mark = marker(
+    { clause: { kind: 'text', pattern: 'error', matchCase: false } },
+    { paint: (_styles, text) => `<${text}>` },
+  );
   expect(mark(String.raw`a#012error #033[31mERROR \\nerror %20error terror`)).toBe(
     String.raw`a#012<error> #033[31m<ERROR> \\n<error> %20<error> terror`,
   );

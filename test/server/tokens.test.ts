@@ -134,6 +134,7 @@ test('no way of asking shows anything of an index that the token lacks', async (
     words: { kind: 'term', prefix: 'class' },
     bucket: { id: vault.id },
     whyEmpty: { query: 'clasified' },
+    hints: { query: 'classified lines=1', matched: 0, missingFields: true },
     search: { query: '*', direction: -1, limit: 200, wantsFunnel: true },
     neighbours: { host: '*', source: '*', line: 1, time: (1773446400 + 100) * 1e6, direction: 1, limit: 5 },
   }).map(
@@ -142,7 +143,10 @@ test('no way of asking shows anything of an index that the token lacks', async (
         server.call('/logidx/v1/ask', { body: JSON.stringify({ name, request }), ...as }),
   );
   const head = (as) =>
-    server.call('/logidx/v1/search', { body: '{"query":"n=120","context":2,"wantsFunnel":true}', ...as });
+    server.call('/logidx/v1/search', {
+      body: '{"query":"n=120","context":{"before":2,"after":2},"wantsFunnel":true}',
+      ...as,
+    });
 
   for (const ask of [...searches, ...questions, head]) {
     expect((await ask({})).text).toMatch(secret);

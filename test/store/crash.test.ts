@@ -54,7 +54,7 @@ for (const isNew of [true, false]) {
       const { logs, disk: old, expected } = await grownLogs();
       const kept = isNew ? [] : (await allRaw(memoryStore(old))).filter((line) => expected.includes(line));
       let failAt = Object.keys(AFTERMATHS).indexOf(name) % strideOf(name, isNew);
-      for (; ; failAt += strideOf(name, isNew)) {
+      for (let ignored = 0; ; failAt += strideOf(name, isNew)) {
         const disk = Object.assign(isNew ? new MemoryDisk() : old.afterPowerCut(), { failAt, staysDown });
         const failure = await memoryStore(disk)
           .ingest(logs, OPTIONS)
@@ -62,10 +62,12 @@ for (const isNew of [true, false]) {
             () => undefined,
             (error) => error,
           );
-        if (disk.changes <= failAt) {
-          // An ingest that has returned is durable.
-          expect(await allRaw(memoryStore(disk.afterPowerCut()))).toEqual(expected);
-          break;
+        if (!failure) {
+          // An ingest that has returned is durable. It may only have failed to write its hints for other processes.
+          expect(await allRaw(memoryStore(disk.afterPowerCut())), `write ${failAt}`).toEqual(expected);
+          if (disk.changes <= failAt) break;
+          expect(++ignored).toBeLessThan(6);
+          continue;
         }
         expect(failure, `write ${failAt}`).toMatchObject({ code: 'STORE_IO' });
 

@@ -46,7 +46,7 @@ test("from a customer's complaint to the deploy that caused it", async () => {
   await ui.press('u', /❯ 482113 error +21 events in/, /▌03-11 14:02:03 E payments/);
   ui.child.write('q');
   expect(await ui.exit).toBe(0);
-  expect(ui.screen()).toBe("logidx search '482113 error'");
+  expect(ui.screen()).toBe("logidx search --in logs '482113 error'");
 });
 
 test('fields filter for a value and against it, and lead to tables and charts', async () => {

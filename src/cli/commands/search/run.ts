@@ -35,7 +35,8 @@ export async function runSearch(store: Store, words: readonly string[], flags: S
     adviseBefore({ store, words, flags, screen, request: asked, start });
   const start = await printResults(stream, printing, onStart, blanks).catch((error: unknown) => {
     if (!(error instanceof LogidxError) || error.code !== 'NO_STORE') throw error;
-    const remedy = filesMeant(words, flags, true) ?? `${error.remedy} To search files with no store, add --in PATH.`;
+    const remedy =
+      filesMeant(words, flags, true) ?? `${error.remedy} To search with no store, add --in PATH, or --in - for a pipe.`;
     throw new LogidxError(error.code, { message: error.message, remedy });
   });
   const summary = stream.summary();
