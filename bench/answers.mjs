@@ -1,7 +1,7 @@
 // Checks a search's answer before it is timed.
 
 import { DEFAULT_BYTES } from './corpus.mjs';
-import { isOnPath, logidx, run, watched } from './processes.mjs';
+import { isOnPath, run, watched } from './processes.mjs';
 
 /** The exit codes to accept. Both logidx and ripgrep exit with 1 when they find nothing. */
 export const FOUND_OR_NOT = [0, 1];
@@ -10,9 +10,8 @@ export const runPeer = ({ peer }, corpus) =>
   run(peer, { cwd: corpus.folder, codes: peer[0] === 'duckdb' ? [0] : FOUND_OR_NOT });
 
 /** Throws if the query's answer is wrong. Returns the peak memory of the indexed search. */
-export async function checkAnswer(query, store, { corpus, scan }) {
-  const search = (...flags) =>
-    run(watched(logidx(store, 'search', query.search, '--format', 'json', ...flags)), { codes: FOUND_OR_NOT });
+export async function checkAnswer(query, command, { corpus, scan }) {
+  const search = (...flags) => run(watched([...command, '--format', 'json', ...flags]), { codes: FOUND_OR_NOT });
   const indexed = await search();
   const answer = await answerOf(query, corpus);
   if (answer) compare(answer, linesOf(indexed.stdout).map(JSON.parse));

@@ -26,7 +26,7 @@ export async function measureRemote(bench) {
 }
 
 async function measureSearch(bench, query) {
-  await checkAnswer(query, bench.store, bench);
+  await checkAnswer(query, logidx(bench.store, 'search', query.search), bench);
   const search = () => run(logidx(bench.store, 'search', query.search, '--stats', 'json'), { codes: FOUND_OR_NOT });
   let remote;
   const afresh = async () => {

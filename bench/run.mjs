@@ -12,7 +12,7 @@ import { readOptions, usageFor } from './options.mjs';
 import { inBench, isOnPath, run } from './processes.mjs';
 import { measureRemote } from './remote.mjs';
 import { printSetting } from './report.mjs';
-import { measureCold, measureManyBuckets, measurePrinting, measureSearches } from './searches.mjs';
+import { measureCold, measureInFiles, measureManyBuckets, measurePrinting, measureSearches } from './searches.mjs';
 import { measureServer } from './server.mjs';
 import { measureUi } from './ui.mjs';
 
@@ -25,7 +25,7 @@ async function main() {
   const wants = (...names) => names.some((name) => options.parts.has(name));
   const needsGzip = wants('ingest', 'one-file', 'gzipped', 'print');
   if (needsGzip && !isOnPath('gzip')) throw new Error('gzip is not on PATH. Install it, or run --only searches.');
-  const peers = wants('searches', 'buckets', 'cold') ? options.queries.map((query) => query.peer[0]) : [];
+  const peers = wants('searches', 'buckets', 'cold', 'in-files') ? options.queries.map((query) => query.peer[0]) : [];
   const versions = await versionsOf(new Set(needsGzip ? ['gzip', ...peers] : peers));
 
   const corpus = await openCorpus(options.corpus, options.megabytes);
@@ -39,6 +39,7 @@ async function main() {
   else if (wants('searches', 'print', 'indicators', 'ui', 'cold', 'remote'))
     await ingestInto(bench.store, corpus.folder);
   if (wants('searches')) await measureSearches(bench);
+  if (wants('in-files')) await measureInFiles(bench);
   if (wants('print')) await measurePrinting(bench);
   if (wants('indicators')) await measureIndicators(bench);
   if (wants('ui')) await measureUi(bench);

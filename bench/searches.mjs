@@ -9,6 +9,7 @@ import { count, memory, progress, table, time, versus } from './report.mjs';
 
 const MANY_BUCKETS = 10_000;
 const PRINT_TARGET = 1;
+const RARE_IN_FILES_TARGET = 3;
 /** From this size on, the searches that the index answers should leave ripgrep far behind. */
 const LARGE_BYTES = 10 * 2 ** 30;
 const SPEED_UP_WHEN_LARGE = { absent: 15, id: 15, address: 15, newest: 15, day: 15, count: 8, chart: 8, user: 8 };
@@ -17,6 +18,13 @@ export function measureSearches(bench) {
   const speedUps = bench.corpus.bytes >= LARGE_BYTES ? SPEED_UP_WHEN_LARGE : {};
   const targetOf = ({ name, maxRatio }) => (speedUps[name] ? 1 / speedUps[name] : maxRatio);
   return searchTable('Searches', bench, { targetOf });
+}
+
+export function measureInFiles(bench) {
+  const queries = bench.queries.filter(({ search, peer }) => peer[0] === 'rg' && !search.startsWith('* '));
+  const targetOf = ({ search }) => (/[ *]/.test(search) ? undefined : RARE_IN_FILES_TARGET);
+  const flags = ['--in', bench.corpus.folder];
+  return searchTable('Searches with no store', { ...bench, queries }, { targetOf, flags });
 }
 
 export async function measureCold(bench) {
@@ -38,7 +46,7 @@ export async function measureManyBuckets(bench) {
   console.log(`\nIngest took ${time(made)}, in ${memory(made)}.`);
 }
 
-async function searchTable(title, bench, { targetOf, prepare }) {
+async function searchTable(title, bench, { targetOf, prepare, flags = [] }) {
   const { corpus, store, runs } = bench;
   const row = table(title, ['Search', 'Peer', 'logidx', 'Its peer', 'Ratio', 'Target', 'Met', 'Peak memory']);
   const prepared = (action) => async () => {
@@ -48,8 +56,9 @@ async function searchTable(title, bench, { targetOf, prepare }) {
   for (const query of bench.queries) {
     const { name, search, peer } = query;
     try {
-      const peak = memory(await checkAnswer(query, store, bench));
-      const runOurs = () => run(logidx(store, 'search', search), { cwd: corpus.folder, codes: FOUND_OR_NOT });
+      const command = logidx(store, 'search', search, ...flags);
+      const peak = memory(await checkAnswer(query, command, bench));
+      const runOurs = () => run(command, { cwd: corpus.folder, codes: FOUND_OR_NOT });
       const actions = [runOurs, ...(isOnPath(peer[0]) ? [() => runPeer(query, corpus)] : [])].map(prepared);
       // Checking the answer has put the store in the page cache, and this does the same for the peer's files.
       if (!prepare) await actions[1]?.();

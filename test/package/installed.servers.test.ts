@@ -105,6 +105,10 @@ test('a TypeScript program can use the library', async () => {
   expect(await exec(process.execPath, ['use.mjs'], { cwd })).toBe('7');
 });
 
+test('the install puts the man page where man looks', async () => {
+  expect(await exec('cat', [join(installed, '../../../share/man/man1/logidx.1')])).toContain('.SS logidx search');
+});
+
 test('it ships no code cache, which only the Node that made it can read', async () => {
   const files = (await exec('tar', ['-tf', tarball])).split('\n');
   expect(files).toContain('package/dist/search.pack');
