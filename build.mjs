@@ -1,4 +1,5 @@
-// Compiles the kernels, bundles the code into dist/, and writes the library's type declarations and the man page.
+// Compiles the kernels and the built-in declarations, bundles the code into dist/, and writes the library's types and
+// the man page.
 //
 //   --no-types   leaves those two out, which saves most of the time
 //   --for-tests  also compiles src/ into .modules/, which the tests import
@@ -9,6 +10,7 @@ import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
+import { compileDeclarations } from './build/declarations.mjs';
 import { compileKernels } from './build/kernel.mjs';
 import { syncFolder } from './build/output.mjs';
 import { bundlePacks, PACKS } from './build/packs.mjs';
@@ -92,6 +94,7 @@ async function buildDist() {
 }
 
 try {
+  compileDeclarations();
   await compileKernels({ keepNames: flags.profile });
   await Promise.all([buildDist(), flags['for-tests'] && filesOf(testModules).then((f) => syncFolder('.modules', f))]);
   if (!flags['no-types']) {

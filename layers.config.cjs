@@ -8,6 +8,7 @@ const LAYERS = [
   ['index.ts'],
   ['admin/'],
   ['ingest/', 'search/'],
+  ['knowledge/'],
   ['spl/'],
   ['lookups/'],
   ['store/'],

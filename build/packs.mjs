@@ -18,7 +18,7 @@ export const PACKS = {
   search: ['src/cli/main.ts', 'src/cli/output/events.ts', 'src/cli/output/json.ts', 'src/search/scan/worker.ts'],
   totals: ['src/spl/commands/head.ts', 'src/spl/commands/stats.ts', 'src/cli/output/delimited.ts'],
   charts: ['src/spl/commands/timechart.ts', 'src/spl/commands/top.ts'],
-  commands: ['src/spl/commands/index.ts'],
+  commands: ['src/spl/commands/index.ts', 'src/knowledge/calculation.ts', 'src/knowledge/automatic-lookup.ts'],
   advice: ['src/cli/stored-logs.ts'],
   sieve: ['src/ingest/direct/sieve-worker.ts'],
   files: ['src/cli/commands/search/files.ts', 'src/search/files/file-scan.ts'],
@@ -29,13 +29,13 @@ export const PACKS = {
 const INDEPENDENT = 'formats';
 
 /**
- * Makes the named imports of the two registries load on first use. Their callers cannot await an `import()`, so each use
+ * Makes the named imports of the registries load on first use. Their callers cannot await an `import()`, so each use
  * of a name becomes `import('...').atOnce.name`: esbuild splits there, and the linker loads the chunk synchronously.
  */
 const lazyRegistry = {
   name: 'lazy-registry',
   setup: ({ onLoad }) =>
-    onLoad({ filter: /[\\/](?:spl|formats)[\\/]registry\.ts$/ }, async ({ path }) => {
+    onLoad({ filter: /[\\/](?:spl|formats|knowledge)[\\/]registry\.ts$/ }, async ({ path }) => {
       const specifiers = [];
       const define = {};
       const source = readFileSync(path, 'utf8').replace(/^import \{ ([\w, ]+) \} from ('.+');$/gm, (_, names, from) => {

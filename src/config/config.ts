@@ -8,6 +8,8 @@ import { type FileSystem, readWholeFile, unlessMissing } from '../base/file-syst
 import { didYouMean } from '../base/nearest.js';
 import { requirePackage } from '../base/package.js';
 import { storeError } from '../base/store-error.js';
+import { type Definitions, definitionsOf, NO_DEFINITIONS, type PlacedTable } from './definitions.js';
+import { keyLines } from './key-lines.js';
 import { configSchema, type IndexTable, KNOWN_KEYS } from './schema.js';
 
 export const CONFIG_FILE = 'logidx.toml';
@@ -33,20 +35,11 @@ export interface SourceRule {
   readonly encoding?: string;
 }
 
-/** Gives fields by either a regex or a log format. `source` and `sourcetype` are as in a query, with `*` for anything. */
-export interface ExtractRule {
-  readonly regex?: string;
-  /** An nginx `log_format` or an Apache `LogFormat`, as the user pasted it. */
-  readonly logFormat?: string;
-  readonly source?: string;
-  readonly sourcetype?: string;
-  /** The file and the line, for an error to name. */
-  readonly origin: string;
-}
-
 export interface Config {
-  readonly extractions: readonly ExtractRule[];
+  readonly knowledge: Definitions;
   readonly sources: readonly SourceRule[];
+  /** The file and the line of each of those, for a message to name. */
+  readonly sourceOrigins?: readonly string[];
   /** A key is a name, with any arguments in parentheses: `slow(ms)`. */
   readonly macros: ReadonlyMap<string, string>;
   readonly searches: ReadonlyMap<string, string>;
@@ -55,21 +48,39 @@ export interface Config {
   readonly cacheSize?: string;
 }
 
-export function readConfig(store: { readonly files: FileSystem; readonly path: string }): Config {
-  const path = join(store.path, CONFIG_FILE);
-  let bytes: Buffer | undefined;
+type StoreLocation = { readonly files: FileSystem; readonly path: string };
+
+export function readConfig(store: StoreLocation): Config {
+  const text = readConfigText(store);
+  return text === undefined
+    ? { sources: [], knowledge: NO_DEFINITIONS, macros: new Map(), searches: new Map() }
+    : parseConfig(text, join(store.path, CONFIG_FILE));
+}
+
+export function readConfigText(store: StoreLocation): string | undefined {
   try {
-    bytes = unlessMissing(() => readWholeFile(store.files, path));
+    const bytes = unlessMissing(() => readWholeFile(store.files, join(store.path, CONFIG_FILE)));
+    return bytes && new TextDecoder().decode(bytes);
   } catch (error) {
     throw storeError(error, 'read', store.path);
   }
-  if (!bytes) return { sources: [], extractions: [], macros: new Map(), searches: new Map() };
+}
 
-  const text = new TextDecoder().decode(bytes);
+export function parseConfig(text: string, path: string): Config {
   const valibot = requirePackage<typeof Valibot>('valibot');
   const checked = valibot.safeParse(configSchema(valibot), parseToml(text, path), { abortEarly: true });
   if (!checked.success) throw misfit(checked.issues[0], text, path);
-  const { source = [], extract = [], macros = {}, searches = {}, index = {}, cache_size } = checked.output;
+  const { source = [], index = {}, cache_size, app = {}, ...own } = checked.output;
+  const lineOf = keyLines(text);
+  const originIn =
+    (...outer: string[]): PlacedTable['originOf'] =>
+    (...keys) =>
+      `${path}, line ${lineOf([...outer, ...keys])}`;
+  // The user's own tables come last, and so override those of every app.
+  const tables: PlacedTable[] = [
+    ...Object.entries(app).map(([name, table]) => ({ table, originOf: originIn('app', name) })),
+    { table: own, originOf: originIn() },
+  ];
   return {
     sources: source.map(({ time_format, time_field, line_breaker, host_segment, ...rule }) => ({
       ...rule,
@@ -78,13 +89,10 @@ export function readConfig(store: { readonly files: FileSystem; readonly path: s
       timeField: time_field,
       lineBreaker: line_breaker,
     })),
-    extractions: extract.map(({ log_format, ...rule }, i) => ({
-      ...rule,
-      logFormat: log_format,
-      origin: `${path}, line ${lineOf(text, ['extract', i, log_format ? 'log_format' : 'regex'])}`,
-    })),
-    macros: new Map(Object.entries(macros)),
-    searches: new Map(Object.entries(searches)),
+    sourceOrigins: source.map((_, i) => originIn('source')(i, 'path')),
+    knowledge: definitionsOf(tables),
+    macros: new Map(tables.flatMap(({ table }) => Object.entries(table.macros ?? {}))),
+    searches: new Map(tables.flatMap(({ table }) => Object.entries(table.searches ?? {}))),
     indexes: new Map(Object.entries(index)),
     cacheSize: cache_size,
   };
@@ -112,10 +120,11 @@ function syntaxRemedy(line: string): string {
 function misfit(issue: Valibot.BaseIssue<unknown>, text: string, path: string): LogidxError {
   const keys = (issue.path ?? []).map(({ key }) => key as string | number);
   const name = String(keys.findLast((key) => typeof key === 'string'));
-  const known = KNOWN_KEYS.get(keys.length > 1 ? String(keys[0]) : '') ?? [];
+  const table = keys.length === 1 ? '' : String(keys[keys[0] === 'app' && keys.length > 3 ? 2 : 0]);
+  const known = KNOWN_KEYS.get(table) ?? [];
   const isKeyProblem = issue.path?.at(-1)?.origin === 'key' && issue.type === 'strict_object';
   const fail = (problem: string, remedy: string): LogidxError =>
-    new LogidxError('BAD_CONFIG', { message: `${path}, line ${lineOf(text, keys)}: ${problem}.`, remedy });
+    new LogidxError('BAD_CONFIG', { message: `${path}, line ${keyLines(text)(keys)}: ${problem}.`, remedy });
   if (isKeyProblem && LOG_FORMAT.test(name))
     return fail(`"${name}" is ${name === 'log_format' ? 'in the wrong place' : 'not a setting'}`, LOG_FORMAT_REMEDY);
   if (issue.type === 'check' && typeof keys.at(-1) === 'number')
@@ -132,16 +141,4 @@ function misfit(issue: Valibot.BaseIssue<unknown>, text: string, path: string): 
         ? [`"${name}" is in the wrong place`, `Put it ${rightPlace}.`]
         : [`"${name}" is not a setting`, `${didYouMean(name, known)}The settings there are ${known.join(', ')}.`];
   return fail(problem, remedy);
-}
-
-/** The TOML parser keeps no positions, so this follows the keys down the text. A number counts an array's headers. */
-function lineOf(text: string, keys: readonly (string | number)[]): number {
-  const names = text.split('\n').map((line) => /^\s*\[*\s*["']?([^=\]]*?)["']?\s*[=\]]/.exec(line)?.[1]);
-  // A header can hold two keys, as in [index.main].
-  let line = names.findIndex((name) => name?.replace(/["']/g, '') === keys.slice(0, 2).join('.'));
-  keys.slice(line < 0 ? 0 : 2).forEach((key, i) => {
-    const [name, times] = typeof key === 'number' ? [keys[i - 1], key] : [key, 1];
-    for (let n = 0; n < times; n++) line = Math.max(line, names.indexOf(String(name), line + 1));
-  });
-  return Math.max(line, 0) + 1;
 }

@@ -4,11 +4,12 @@ import type * as Valibot from 'valibot';
 import { TimeFormat } from '../time/time-format.js';
 import { zoneNamed } from '../time/zone.js';
 import { INDEX_NAME } from './index-name.js';
+import { KNOWLEDGE_KEYS, type KnowledgeTable, knowledgeEntries } from './knowledge-schema.js';
 import { isUrl, parseAge, parseSize } from './quantities.js';
 import { parseRemoteUrl } from './s3-url.js';
 
 export const KNOWN_KEYS: ReadonlyMap<string, readonly string[]> = new Map([
-  ['', ['source', 'extract', 'macros', 'searches', 'index', 'cache_size']],
+  ['', ['source', ...KNOWLEDGE_KEYS.app, 'index', 'cache_size', 'app']],
   [
     'index',
     [
@@ -24,7 +25,7 @@ export const KNOWN_KEYS: ReadonlyMap<string, readonly string[]> = new Map([
       'delete_instead_of_freezing',
     ],
   ],
-  ['extract', ['regex', 'log_format', 'source', 'sourcetype']],
+  ...Object.entries(KNOWLEDGE_KEYS),
   [
     'source',
     [
@@ -70,13 +71,11 @@ export interface IndexTable {
   delete_instead_of_freezing?: boolean;
 }
 
-export interface ConfigFile {
+export interface ConfigFile extends KnowledgeTable {
   index?: Record<string, IndexTable>;
   cache_size?: string;
   source?: SourceTable[];
-  extract?: { regex?: string; log_format?: string; source?: string; sourcetype?: string }[];
-  macros?: Record<string, string>;
-  searches?: Record<string, string>;
+  app?: Record<string, KnowledgeTable>;
 }
 
 type OptionalText = Valibot.GenericSchema<string | undefined>;
@@ -109,15 +108,6 @@ export function configSchema(v: typeof Valibot): Valibot.GenericSchema<ConfigFil
     },
     'must be tables, each headed [[source]]',
   );
-  const extract = v.pipe(
-    v.strictObject(
-      { regex: v.optional(text), log_format: v.optional(text), source: v.optional(text), sourcetype: v.optional(text) },
-      'must be tables, each headed [[extract]]',
-    ),
-    v.check(({ regex, log_format }) => Boolean(regex ?? log_format), 'has no "regex" or "log_format"'),
-    v.check(({ regex, log_format }) => !(regex && log_format), 'has both a "regex" and a "log_format"'),
-  );
-  const texts = v.optional(v.record(v.string(), text, 'must be a table of names and texts'));
   const quantity = (parse: (text: string) => number | undefined, message: string): OptionalText =>
     v.optional(v.custom<string>((value) => typeof value === 'string' && parse(value) !== undefined, message));
   const age = quantity(parseAge, 'must be an age such as "90min", "12h", "30d", "6mon" or "1y"');
@@ -150,13 +140,14 @@ export function configSchema(v: typeof Valibot): Valibot.GenericSchema<ConfigFil
     v.string(),
     v.check((name) => name === '*' || INDEX_NAME.test(name), 'cannot be the name of an index'),
   );
+  const knowledge = knowledgeEntries(v);
+  const perApp = 'must be a table headed [app.NAME]';
   return v.strictObject({
     index: v.optional(single(v.record(indexName, single(index), perIndex))),
     cache_size: size,
     source: v.optional(v.array(source, 'must be headed [[source]], in double brackets')),
-    extract: v.optional(v.array(extract, 'must be headed [[extract]], in double brackets')),
-    macros: texts,
-    searches: texts,
+    ...knowledge,
+    app: v.optional(v.record(v.string(), v.strictObject(knowledge, perApp), perApp)),
   });
 }
 

@@ -16,9 +16,13 @@ import { BUILT_IN_FORMATS, type StreamFormats } from './stream-formats.js';
 /** A field's value. A number is equivalent to its decimal text, and saves parsing that again. */
 export type Value = FieldValue | number;
 
+let stamps = 0;
+
 /** Points at one event after another, and makes a string of its text only when asked. */
 export class EventCursor {
   i = 0;
+  /** Differs for each event that any cursor has pointed at, so that a reader can keep what it has worked out. */
+  stamp = ++stamps;
   private madeText: string | undefined;
   /** All the events' text as one string, if it is ASCII: cutting that up is quicker than decoding each event. */
   private allText: string | undefined;
@@ -38,6 +42,7 @@ export class EventCursor {
 
   moveTo(i: number): this {
     this.i = i;
+    this.stamp = ++stamps;
     this.madeText = undefined;
     this.lastParsed = undefined;
     return this;

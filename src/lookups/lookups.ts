@@ -29,11 +29,12 @@ export function isLookupName(name: string): boolean {
 export class LookupFolder {
   private readonly path: string;
 
-  /** With `granted`, no other lookup can be read, written, or found to exist. */
+  /** With `granted`, no other lookup can be read, written, or found to exist. `definedFile` gives the file of a name that the settings define. */
   constructor(
     private readonly store: StoreFolder,
     private readonly warn: (message: string) => void,
     private readonly granted?: readonly string[],
+    private readonly definedFile?: (name: string) => string | undefined,
   ) {
     this.path = join(store.path, LOOKUP_FOLDER);
   }
@@ -46,7 +47,7 @@ export class LookupFolder {
     const hint = didYouMean(stemOf(name), this.names().filter(isLookupName).map(stemOf));
     return new LogidxError('BAD_QUERY', {
       message: `There is no lookup "${name}".`,
-      remedy: `${hint}Put ${fileNameOf(name)} in ${this.path}, or make it with outputlookup.`,
+      remedy: `${hint}Put ${fileNameOf(this.fileOf(name))} in ${this.path}, or make it with outputlookup.`,
     });
   }
 
@@ -71,7 +72,7 @@ export class LookupFolder {
       const release = await store.lock();
       try {
         const found = this.find(name);
-        const fileName = found ?? fileNameOf(name);
+        const fileName = found ?? fileNameOf(this.fileOf(name));
         this.refuseLinks(join(path, fileName));
         const bytes = change(() => (found === undefined ? undefined : this.read(name)));
         if (!bytes) return files.remove(join(path, fileName));
@@ -104,9 +105,10 @@ export class LookupFolder {
     }
   }
 
-  private find(name: string): string | undefined {
+  private find(given: string): string | undefined {
+    const name = this.fileOf(given);
     if (!isLookupName(name)) throw this.outside(`"${name}" is not the name of a file in ${this.path}.`);
-    if (!this.isGranted(name)) throw notGranted(name, this.granted ?? []);
+    if (!this.isGranted(given)) throw notGranted(given, this.granted ?? []);
     const names = this.names();
     return [name, fileNameOf(name)].find((it) => names.includes(it)) ?? names.find((it) => stemOf(it) === stemOf(name));
   }
@@ -119,8 +121,13 @@ export class LookupFolder {
     }
   }
 
-  private isGranted(name: string): boolean {
-    return this.granted?.some((granted) => stemOf(granted) === stemOf(name)) ?? true;
+  /** A grant is of a file, by any of its names. */
+  isGranted(name: string): boolean {
+    return this.granted?.some((granted) => stemOf(this.fileOf(granted)) === stemOf(this.fileOf(name))) ?? true;
+  }
+
+  private fileOf(name: string): string {
+    return this.definedFile?.(name) ?? name;
   }
 
   private refuseLinks(path: string): void {

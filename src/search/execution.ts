@@ -16,7 +16,7 @@ import { resolveSubsearches } from '../spl/runtime/subsearch.js';
 import { withTopRows } from '../spl/runtime/top-rows.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
 import type { FileScan } from './files/file-scan.js';
-import { planSearch, splitSteps } from './planner.js';
+import { fitInWorkers, planSearch, splitSteps } from './planner.js';
 import type { QueryContext } from './query-context.js';
 import { ResultPage } from './results/result-page.js';
 import { OrderedMatches } from './scan/merge.js';
@@ -129,7 +129,8 @@ export class Execution {
     store.reportStaleness();
     if (store.peers) return store.peers.scan(buckets, options, request, this.scanner);
     // Worker threads can reach only the real disk, and not a test's file system.
-    const runner = new TaskRunner(this.scanner, request, store.files === disk ? settings.workers : 0);
+    const hasWorkers = store.files === disk && fitInWorkers(fields.knowledge.usedLookups(), context);
+    const runner = new TaskRunner(this.scanner, request, hasWorkers ? settings.workers : 0);
     return new BucketScan(buckets, { ...options, runner });
   }
 

@@ -25,6 +25,8 @@ export class QueryContext implements ParseContext {
   readonly store: StoreView;
   readonly funnel: Funnel;
   readonly warnings: Set<string>;
+  /** The warnings that any match would show to be wrong. */
+  readonly warningsIfEmpty = new Set<string>();
   readonly memory: MemoryScope;
   /** Pays for the funnel's reports. Each subsearch adds one for every bucket, and `map` can run any number. */
   readonly reportMemory: MemoryAccount;
@@ -93,7 +95,7 @@ export class QueryContext implements ParseContext {
 
   /** The first use reads the store's configuration. */
   get fields(): FieldReaders {
-    this.readers ??= new FieldReaders({ rules: this.definitions().extractions, terms: this.terms });
+    this.readers ??= new FieldReaders({ definitions: this.definitions().knowledge, terms: this.terms }, this);
     return this.readers;
   }
 

@@ -66,7 +66,7 @@ export class SearchRun implements SearchStream {
       hasMore,
       columns: this.execution.columns,
       stats: funnel.stats,
-      warnings: [...context.warnings],
+      warnings: [...context.warnings, ...(funnel.stats.events.matched === 0 ? context.warningsIfEmpty : [])],
       termsHit: funnel.termsHit.size,
       incompleteness: incompleteness(context, request),
       funnel: request.wantsFunnel ? funnel.summary() : undefined,

@@ -8,6 +8,7 @@
 import { LogidxError, reasonAndRemedy } from '../base/errors.js';
 import type { FileSystem } from '../base/file-system.js';
 import { type Config, readConfig } from '../config/config.js';
+import type { LookupDefinition } from '../config/definitions.js';
 import type { LogFiles } from '../event/log-files.js';
 import type { LookupTable } from '../lookups/lookup-csv.js';
 import { type LookupChange, LookupFolder } from '../lookups/lookups.js';
@@ -56,7 +57,12 @@ export class StoreView implements StoreAccess {
     ({ files: this.files, path: this.path } = target.store);
     ({ scope: this.scope, peers: this.peers } = target);
     this.logs = target.logs?.files;
-    this.lookups = new LookupFolder(target.store, warn, target.scope?.lookups);
+    this.lookups = new LookupFolder(
+      target.store,
+      warn,
+      target.scope?.lookups,
+      (name) => this.lookupDefinition(name)?.file,
+    );
   }
 
   mustExist(): void {
@@ -116,6 +122,14 @@ export class StoreView implements StoreAccess {
     const table = this.tables.get(name) ?? this.lookups.read(name);
     this.tables.set(name, table);
     return table;
+  }
+
+  lookupDefinition(name: string): LookupDefinition | undefined {
+    return this.config().knowledge.lookups.findLast((definition) => definition.name === name);
+  }
+
+  mayReadLookup(name: string): boolean {
+    return this.lookups.isGranted(name);
   }
 
   lookupBytes(name: string): number {

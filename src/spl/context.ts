@@ -1,6 +1,7 @@
 /** A search's time range, settings and store, as commands see them. `search/` implements these interfaces. */
 
 import type { Config } from '../config/config.js';
+import type { LookupDefinition } from '../config/definitions.js';
 import type { LookupTable } from '../lookups/lookup-csv.js';
 import type { LookupChange } from '../lookups/lookups.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
@@ -38,6 +39,9 @@ export interface ParseContext {
 export interface StoreAccess {
   /** Reads a lookup file, and throws if it does not exist. */
   readLookup(name: string): LookupTable;
+  lookupDefinition(name: string): LookupDefinition | undefined;
+  /** Whether the search's token, if it has one, was granted the lookup. */
+  mayReadLookup(name: string): boolean;
   /** Returns whether a lookup file exists, and warns the user if it does not. */
   expectLookup(name: string): boolean;
   changeLookup(name: string, change: LookupChange): Promise<void>;

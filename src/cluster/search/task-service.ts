@@ -65,7 +65,7 @@ export class TaskService {
     const buckets = work.map((stored) => this.inOwnStore(stored));
     return new BucketScan(buckets, {
       files: disk,
-      plan: new Plan({ ...planInput, fields: new FieldReaders(request.plan.added) }),
+      plan: new Plan({ ...planInput, fields: new FieldReaders(request.plan.added, context) }),
       scan: request.settings.scan,
       funnel: new Funnel(),
       // No threads are started, since the node's other processes have tasks of their own.

@@ -7,6 +7,7 @@ import type { Step } from '../../spl/command.js';
 import { namedIn, requiresAll } from '../../spl/rows/required-fields.js';
 import { requiredFieldsOf } from '../../spl/runtime/run.js';
 import { NUMBER_FIELDS, onlyUseOfRaw } from '../scan/block-rows.js';
+import { mayHaveColumns } from '../scan/derived-vectors.js';
 import type { FieldReaders } from '../scan/field-readers.js';
 
 export function aboutColumns(clause: Clause, steps: readonly Step[], fields: FieldReaders): string[] {
@@ -17,7 +18,7 @@ export function aboutColumns(clause: Clause, steps: readonly Step[], fields: Fie
   if (Math.max(tested.length, used.length) >= MANY_FIELDS)
     return ['So many fields are quicker to read from whole events, which are rebuilt.'];
 
-  const isColumn = (name: string): boolean => fields.columnFields([name]) !== undefined;
+  const isColumn = (name: string): boolean => mayHaveColumns(fields.derivationOf(name));
   const others = [
     ...tested.filter((name) => !isColumn(name)),
     ...used.filter((name) => !isColumn(name) && !NUMBER_FIELDS.includes(name)),

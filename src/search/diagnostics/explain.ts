@@ -14,7 +14,8 @@ import { isoTime } from '../../time/calendar.js';
 import { planSearch, splitSteps } from '../planner.js';
 import { pruningOf } from '../prune/clause-query.js';
 import { doubtsOf } from '../prune/doubts.js';
-import { filterTerms, type IndexQuery, join, keepsAll, keepsNone, queryText } from '../prune/index-query.js';
+import { ownFieldPruning } from '../prune/field-query.js';
+import { filterTerms, type IndexQuery, join, keepsAll, keepsNone, leavesOf, queryText } from '../prune/index-query.js';
 import type { QueryContext } from '../query-context.js';
 import type { FieldReaders } from '../scan/field-readers.js';
 import { aboutColumns } from './explain-columns.js';
@@ -118,7 +119,9 @@ function whyNoFilter(indexQuery: IndexQuery): string {
 /** Hides the `f::v` alternative that every `f=v` has, which would be noise to a reader with no indexed fields. */
 function shown(indexQuery: IndexQuery): string {
   const isOwnField = (part: IndexQuery): boolean =>
-    'label' in part && part.label.includes('::') && !DEFAULT_FIELD_NAMES.includes(part.label.split('::')[0]);
+    part.kind === 'named'
+      ? leavesOf(part).every(isOwnField)
+      : 'label' in part && part.label.includes('::') && !DEFAULT_FIELD_NAMES.includes(part.label.split('::')[0]);
   const plain = (part: IndexQuery): IndexQuery => {
     if (part.kind !== 'and' && part.kind !== 'or') return part;
     const kept = part.kind === 'or' ? part.operands.filter((operand) => !isOwnField(operand)) : part.operands;
@@ -133,8 +136,8 @@ function whyLoose(clause: Clause, fields: FieldReaders): string {
   if (clause.kind === 'time') return 'this time is not in the index.';
   if (clause.kind === 'or') return 'one of the alternatives cannot, so any event could match.';
   if (clause.kind !== 'field') return 'it has no letters or digits to look up.';
-  if (fields.extractionsOf(clause.field).length > 0)
-    return 'a regex in logidx.toml gives this field, and may cut it from inside a word. Give that a source or sourcetype.';
+  if (!keepsAll(ownFieldPruning(clause).indexQuery) && fields.derivationOf(clause.field).kind !== 'own')
+    return 'a rule in logidx.toml gives this field, and its value need not be a word of the event. Give that a source or sourcetype.';
   if (clause.comparison !== '=') return 'the index knows which words an event has, not what its fields compare to.';
   if (subnetTest(clause.value)) return 'a subnet is not a term. A wildcard such as 10.1.* is.';
   return /[\p{L}\p{N}]/u.test(clause.value)

@@ -19,9 +19,8 @@ const MAX_KEPT_MATCHES = 20_000;
 /** Asks only for what can match. */
 export function requestFor({ clause, hints, fields }: Plan, signal: AbortSignal | undefined): FilesRequest {
   const needles = [clause, ...hints].flatMap((part) => needlesOf(pruningOf(part, fields).indexQuery));
-  const isOwn = fields.extractionsOf('source').length === 0;
   const tests = conjuncts(clause).flatMap((test) =>
-    isOwn && test.kind === 'field' && test.field === 'source' ? [valueTest(test)] : [],
+    test.kind === 'field' && test.field === 'source' ? [valueTest(test)] : [],
   );
   return { needles, wantsSource: (name) => tests.every((test) => test(name)), signal };
 }

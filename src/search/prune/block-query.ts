@@ -34,6 +34,11 @@ export function blockQueryOf(clause: Clause, hints: readonly Clause[], prune: Pr
   return { kind: 'and', operands: [convert(partsOf(clause).tree), ...hintQueries(hints.flatMap(conjuncts), prune)] };
 }
 
+export function queriesOf(query: BlockQuery): IndexQuery[] {
+  if ('operands' in query) return query.operands.flatMap(queriesOf);
+  return 'operand' in query ? queriesOf(query.operand) : [query.query];
+}
+
 /** Undefined if a wildcard is inside the pattern, or if it has nothing to look for. */
 function needleOf({ pattern, matchCase }: { pattern: string; matchCase: boolean }): Needle | undefined {
   const [, before, text, after] = /^(\**)([^*]*)(\**)$/.exec(pattern) ?? [];

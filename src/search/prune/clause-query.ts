@@ -1,80 +1,115 @@
 /** Turns a search clause into an index query, under the invariant of `index-query.ts`. */
 
 import { plural } from '../../base/text.js';
-import { COMPUTED_FIELDS } from '../../fields/computed-fields.js';
-import { STREAM_FIELDS } from '../../fields/event-fields.js';
 import { isLevelField } from '../../formats/level/names.js';
-import { type Clause, type FieldTest, testsOf } from '../../match/clause.js';
-import { severityTest, subnetTest, valueTest } from '../../match/value-match.js';
+import type { Derivation, FieldSet, Scope } from '../../knowledge/derivation.js';
+import { type Clause, type FieldTest, testedFields, testsOf } from '../../match/clause.js';
+import { valueTest } from '../../match/value-match.js';
 import { isLongToken } from '../../terms/keys.js';
 import { foldCase, tokenize } from '../../terms/tokenizer.js';
-import { MATCHED } from '../scan/added-fields.js';
-import type { FieldReaders } from '../scan/field-readers.js';
-import { derivedQuery } from './derived-query.js';
-import { ANY_EVENT, indexedQuery, join, named, negate, type Pruning, textQuery } from './index-query.js';
+import { type AddedFields, MATCHED } from '../scan/added-fields.js';
+import { CANNOT_PRUNE, ownFieldPruning } from './field-query.js';
+import {
+  type IndexQuery,
+  indexedQuery,
+  join,
+  keepsAll,
+  keepsNone,
+  named,
+  negate,
+  type Pruning,
+  textQuery,
+} from './index-query.js';
+import { RuleQuery } from './rule-query.js';
 
-const CANNOT_PRUNE: Pruning = { indexQuery: ANY_EVENT, isExact: false };
 /** For a longer list of alternatives, the index query would cost more than scanning the events. */
 const MAX_PRUNING_TESTS = 50_000;
+/** In a longer list, the rules that give a field are allowed for once, and not for each value. */
+const MAX_TESTS_WITH_RULES = 100;
+
+type Fields = FieldSet & { readonly added?: AddedFields };
+
+const scopeQueries = new WeakMap<Scope, IndexQuery>();
+
+const RULES = new RuleQuery((scope) => {
+  const query = scopeQueries.get(scope) ?? pruningOf(scope.clause, scope).indexQuery;
+  scopeQueries.set(scope, query);
+  return query;
+});
 
 /** With `ignoresLevels`, a test of the level keeps every event. */
-export function pruningOf(clause: Clause, fields: FieldReaders, ignoresLevels = false): Pruning {
-  switch (clause.kind) {
-    case 'text':
-      if (clause.tokenBytes)
+export function pruningOf(clause: Clause, fields: Fields, ignoresLevels = false): Pruning {
+  const prune = (part: Clause, withRules: boolean): Pruning => {
+    switch (part.kind) {
+      case 'text':
+        return textPruning(part);
+      case 'segment':
+        return { indexQuery: textQuery(part.pattern), isExact: false };
+      case 'field':
+        return ignoresLevels && isLevelField(part.field) ? CANNOT_PRUNE : fieldPruning(part, fields, withRules);
+      case 'indexed':
+        return { indexQuery: indexedQuery({ ...part, comparison: '=' }), isExact: true };
+      case 'time':
+      case 'subsearch':
+        return CANNOT_PRUNE;
+      case 'not': {
+        const { indexQuery, isExact } = prune(part.operand, withRules);
+        return isExact ? { indexQuery: negate(indexQuery), isExact } : CANNOT_PRUNE;
+      }
+      case 'and':
+      case 'or': {
+        const count = part.kind === 'or' ? testsOf(part).length : 0;
+        if (count > MAX_PRUNING_TESTS) return CANNOT_PRUNE;
+        const isLong = withRules && count > MAX_TESTS_WITH_RULES;
+        const parts = part.operands.map((operand) => prune(operand, withRules && !isLong));
+        const isExact = parts.every(({ isExact }) => isExact);
+        const own = join(
+          part.kind,
+          parts.map(({ indexQuery }) => indexQuery),
+        );
         return {
-          indexQuery: { kind: 'prefix', text: foldCase(clause.pattern.slice(0, -1)), bytes: clause.tokenBytes },
-          isExact: false,
+          indexQuery: isLong && !keepsAll(own) ? join('or', [own, ...givenByRules(part, fields)]) : own,
+          isExact,
         };
-      return { indexQuery: textQuery(clause.pattern), isExact: !clause.matchCase && isOneToken(clause.pattern) };
-    case 'segment':
-      return { indexQuery: textQuery(clause.pattern), isExact: false };
-    case 'field':
-      return ignoresLevels && isLevelField(clause.field) ? CANNOT_PRUNE : withAddedFields(clause, fields);
-    case 'indexed':
-      return { indexQuery: indexedQuery({ ...clause, comparison: '=' }), isExact: true };
-    case 'time':
-    case 'subsearch':
-      return CANNOT_PRUNE;
-    case 'not': {
-      const { indexQuery, isExact } = pruningOf(clause.operand, fields, ignoresLevels);
-      return isExact ? { indexQuery: negate(indexQuery), isExact } : CANNOT_PRUNE;
+      }
     }
-    case 'and':
-    case 'or': {
-      if (clause.kind === 'or' && testsOf(clause).length > MAX_PRUNING_TESTS) return CANNOT_PRUNE;
-      const parts = clause.operands.map((operand) => pruningOf(operand, fields, ignoresLevels));
-      const queries = parts.map(({ indexQuery }) => indexQuery);
-      return { indexQuery: join(clause.kind, queries), isExact: parts.every(({ isExact }) => isExact) };
-    }
-  }
+  };
+  return prune(clause, true);
 }
 
-function withAddedFields(test: FieldTest, fields: FieldReaders): Pruning {
-  const { terms } = fields.added;
+function textPruning({ pattern, tokenBytes, matchCase }: Extract<Clause, { kind: 'text' }>): Pruning {
+  if (tokenBytes)
+    return { indexQuery: { kind: 'prefix', text: foldCase(pattern.slice(0, -1)), bytes: tokenBytes }, isExact: false };
+  return { indexQuery: textQuery(pattern), isExact: !matchCase && isOneToken(pattern) };
+}
+
+function fieldPruning(test: FieldTest, fields: Fields, withRules: boolean): Pruning {
+  const terms = fields.added?.terms;
   if (terms && test.field === MATCHED) {
     const entries = terms.filter(valueTest(test));
     const label = `one of ${plural(entries.length, 'entry', 'entries')} of the list`;
     return { indexQuery: named(label, join('or', entries.map(textQuery))), isExact: false };
   }
-  // The index cannot find a value that is cut from inside a word, so every event that such a rule is tried on is kept.
-  const scopes = fields.scopesCutting(test.field).map((scope) => pruningOf(scope, fields).indexQuery);
-  const own = fieldPruning(test);
-  return scopes.length === 0 ? own : { indexQuery: join('or', [own.indexQuery, ...scopes]), isExact: false };
+  const derivation = fields.derivationOf(test.field);
+  if (derivation.kind === 'own') return ownFieldPruning({ ...test, field: derivation.name });
+  const own = ownFieldPruning(test).indexQuery;
+  if (keepsAll(own) || !withRules) return { indexQuery: own, isExact: false };
+  return { indexQuery: join('or', [own, ...ofRules(derivation, test)]), isExact: false };
 }
 
-function fieldPruning(test: FieldTest): Pruning {
-  const { field, comparison, value, matchCase } = test;
-  if ((STREAM_FIELDS as readonly string[]).includes(field)) {
-    // The lexicon has these values with their case folded, which is all that = and != look at.
-    const ignoresCase = !matchCase && (comparison === '=' || comparison === '!=');
-    return ignoresCase || comparison === '=' ? { indexQuery: indexedQuery(test), isExact: ignoresCase } : CANNOT_PRUNE;
-  }
-  const isFromText = !COMPUTED_FIELDS.has(field) && !['_time', '_line', 'index'].includes(field);
-  if (severityTest(test)) return { indexQuery: derivedQuery(test), isExact: false };
-  if (comparison !== '=' || !isFromText || subnetTest(value)) return CANNOT_PRUNE;
-  const asWritten = field === '_level' ? [] : [textQuery(value), indexedQuery(test)];
-  return { indexQuery: join('or', [...asWritten, derivedQuery(test)]), isExact: false };
+/** The events in which a rule may give any of the clause's fields a value that is not in their text. */
+function givenByRules(clause: Clause, fields: Fields): IndexQuery[] {
+  return testedFields(clause).flatMap((field) => {
+    const derivation = fields.derivationOf(field);
+    return derivation.kind === 'own'
+      ? []
+      : ofRules(derivation, { kind: 'field', field, comparison: '=', value: '*', matchCase: false });
+  });
+}
+
+function ofRules(derivation: Derivation, test: FieldTest): IndexQuery[] {
+  const query = RULES.beyondOwn(derivation, test);
+  return keepsNone(query) ? [] : [named(`a rule for ${test.field}`, query)];
 }
 
 function isOneToken(pattern: string): boolean {

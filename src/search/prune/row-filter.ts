@@ -32,6 +32,7 @@ export interface WordFilter {
 
 export const ALL_ROWS: RowFilter = { kind: 'and', operands: [] };
 export const NO_ROWS: RowFilter = { kind: 'or', operands: [] };
+export const SOME_ROWS: RowFilter = { kind: 'perhaps', operand: ALL_ROWS };
 
 export const passesAll = (filter: RowFilter): boolean => filter.kind === 'and' && filter.operands.length === 0;
 export const passesNone = (filter: RowFilter): boolean => filter.kind === 'or' && filter.operands.length === 0;

@@ -5,7 +5,7 @@ import type { SliceInfo, UnitLexicon } from '../../bucket/reader.js';
 import { STREAM_FIELDS } from '../../fields/event-fields.js';
 import { ADDRESS_KEY, FIELD_KEY, LONG_KEY } from '../../terms/key-kinds.js';
 import { isRuledOut } from './absent-terms.js';
-import type { BlockQuery } from './block-query.js';
+import { type BlockQuery, queriesOf } from './block-query.js';
 import {
   type IndexQuery,
   isWildcard,
@@ -15,18 +15,20 @@ import {
   type WildcardQuery,
 } from './index-query.js';
 import { valuesLike } from './lexicon-walk.js';
-import { ALL_ROWS, joinFilters, NO_ROWS, negateFilter, passesAll, passesNone, type RowFilter } from './row-filter.js';
+import {
+  ALL_ROWS,
+  joinFilters,
+  NO_ROWS,
+  negateFilter,
+  passesAll,
+  passesNone,
+  type RowFilter,
+  SOME_ROWS,
+} from './row-filter.js';
 import { UnitPlaces } from './unit-places.js';
 
 /** A filter for each block. Undefined stands for `NO_ROWS` in all, which is true of most terms of a long list. */
 type Filters = readonly RowFilter[] | undefined;
-
-const SOME_ROWS: RowFilter = { kind: 'perhaps', operand: ALL_ROWS };
-
-function queriesOf(query: BlockQuery): IndexQuery[] {
-  if ('operands' in query) return query.operands.flatMap(queriesOf);
-  return 'operand' in query ? queriesOf(query.operand) : [query.query];
-}
 
 const knownWildcards = new WeakMap<BlockQuery, WildcardQuery[]>();
 

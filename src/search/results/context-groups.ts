@@ -37,16 +37,16 @@ export async function* withContext(
         bytes += keepRow(row);
       }
       if (bytes < MAX_BATCH_BYTES) continue;
-      yield* inGroups(batch, finder);
+      yield* inGroups(batch, finder, context);
       [batch, bytes] = [[], 0];
     }
-    if (batch.length > 0) yield* inGroups(batch, finder);
+    if (batch.length > 0) yield* inGroups(batch, finder, context);
   } finally {
     finder.close?.();
   }
 }
 
-async function* inGroups(rows: readonly Row[], finder: GroupFinder): AsyncGenerator<ResultPage> {
+async function* inGroups(rows: readonly Row[], finder: GroupFinder, context: QueryContext): AsyncGenerator<ResultPage> {
   const matches = rows.flatMap((row, rank): Match | [] => {
     const origin = parseOrigin(row.get(ORIGIN));
     row.delete(ORIGIN);
@@ -60,7 +60,7 @@ async function* inGroups(rows: readonly Row[], finder: GroupFinder): AsyncGenera
   for (const group of byRank) {
     let startsGroup = true;
     for await (const page of group?.pages() ?? []) {
-      yield Object.assign(new ResultPage(page), { startsGroup });
+      yield Object.assign(new ResultPage(page, context), { startsGroup });
       startsGroup = false;
     }
   }

@@ -3,8 +3,7 @@
 import type { Columns } from '../../spl/command.js';
 import { ALL_FIELDS, type RequiredFields } from '../../spl/rows/required-fields.js';
 import { type Row, textOf } from '../../spl/rows/row.js';
-import { NO_ADDED_FIELDS } from '../scan/added-fields.js';
-import { FieldReaders } from '../scan/field-readers.js';
+import type { FieldReaders } from '../scan/field-readers.js';
 import { MatchPage } from '../scan/page.js';
 import { resultOf } from './result.js';
 
@@ -15,7 +14,7 @@ export class ResultPage {
   /** `content` is either events that no command has touched, or the rows that commands have made. */
   constructor(
     readonly content: MatchPage | Row[],
-    private readonly search?: { readonly fields: FieldReaders },
+    private readonly search: { readonly fields: FieldReaders },
     readonly columns?: Columns,
   ) {}
 
@@ -27,7 +26,7 @@ export class ResultPage {
   rows(fields: RequiredFields = ALL_FIELDS): Row[] {
     const { content } = this;
     if (!(content instanceof MatchPage)) return content;
-    return content.rows((this.search?.fields ?? new FieldReaders(NO_ADDED_FIELDS)).rowMaker(fields));
+    return content.rows(this.search.fields.rowMaker(fields));
   }
 
   /** Each row's `_raw`, with a line feed. */

@@ -19,17 +19,13 @@ import {
   unite,
 } from '../../bucket/event-set.js';
 import type { Skeleton } from '../../event/skeleton.js';
+import type { Scope } from '../../knowledge/derivation.js';
 import { countTests, passesAll, type RowFilter, unitsOf, type WordFilter } from '../prune/row-filter.js';
-import type { OpenBlock } from './field-vectors.js';
+import { ClauseTests } from './clause-tests.js';
+import type { OpenBlock, Verdicts } from './field-vectors.js';
 import type { FieldsTest } from './fields-test.js';
 import { crossingTest } from './phrase-edges.js';
 import { infixQuery, type LookUp } from './scan-look-up.js';
-
-/** `possible` has the rows that pass, and those that are in doubt. */
-export interface Verdicts {
-  readonly passed: EventSet;
-  readonly possible: EventSet;
-}
 
 /** Past this many tests, or columns to search, rebuilding every row for the matcher costs less. */
 const MAX_TESTS = 400;
@@ -47,12 +43,11 @@ const FEW_ROWS = 1 / 16;
 export class BlockFilter implements OpenBlock {
   private readonly withText = new Map<string, EventSet>();
 
-  /** `fieldsTest` gives the part of the clause that has this number. */
   constructor(
     readonly block: ColumnBlock,
     readonly index: string,
     private readonly lookUp: LookUp,
-    private readonly fieldsTest: (part: number) => FieldsTest,
+    private readonly tests: ClauseTests,
     private readonly rebuildsMatches: boolean,
   ) {}
 
@@ -79,6 +74,23 @@ export class BlockFilter implements OpenBlock {
       this.withText.set(key, rows);
     }
     return rows;
+  }
+
+  async rowsIn(scope: Scope, rows: EventSet): Promise<Verdicts> {
+    const { block, index, lookUp } = this;
+    const { streams, ids } = await block.streams();
+    const byStream = streams.map((stream) => scope.ofStream(stream));
+    const rowsOf = (verdict: boolean | undefined): EventSet =>
+      byStream.includes(verdict) ? block.rowsWhere(rows, ids, (id) => byStream[id] === verdict) : this.none();
+    const [certain, unknown] = [rowsOf(true), rowsOf(undefined)];
+    if (isEmpty(unknown)) return { passed: certain, possible: certain };
+    const tests = ClauseTests.of(scope);
+    const verdicts = await new BlockFilter(block, index, lookUp, tests, false).apply(
+      await lookUp(tests.query),
+      unknown,
+    );
+    for (const set of [verdicts.passed, verdicts.possible]) unite(set, certain);
+    return verdicts;
   }
 
   /** The verdicts are new sets, within `rows`. */
@@ -154,7 +166,7 @@ export class BlockFilter implements OpenBlock {
   }
 
   private async ofFields({ part, operand }: RowFilter & { kind: 'fields' }, rows: EventSet): Promise<Verdicts> {
-    const test = this.fieldsTest(part);
+    const test = this.tests.at(part);
     const hasFewWords = !passesAll(operand) && countTests(operand) <= FEW_WORDS;
     const first = hasFewWords ? undefined : await test.judge(this, rows, true);
     const left = first ? difference(rows, first.judged) : rows;

@@ -2,7 +2,6 @@
 
 import { type ColumnBlock, idsAt } from '../../bucket/columns.js';
 import { countEvents, type EventSet, listEvents } from '../../bucket/event-set.js';
-import type { ColumnField } from '../../fields/column-fields.js';
 import { EventCursor, type EventFieldReader, eventFieldReader } from '../../fields/event-fields.js';
 import { type RegexWords, regexSubject } from '../../fields/regex-subject.js';
 import { MANY_FIELDS } from '../../match/matcher.js';
@@ -11,8 +10,9 @@ import { namedIn, type RequiredFields, requiresAll } from '../../spl/rows/requir
 import type { Row } from '../../spl/rows/row.js';
 import type { RowBatch } from '../../spl/rows/row-batch.js';
 import { requiredFieldsOf } from '../../spl/runtime/run.js';
+import { vectorSources } from './derived-vectors.js';
 import type { FieldReaders } from './field-readers.js';
-import { type OpenBlock, type ProvedRows, readVectors } from './field-vectors.js';
+import { type OpenBlock, type ProvedRows, readVector, readVectors, type VectorSource } from './field-vectors.js';
 
 /** Each event has its own value of these, which is stored beside its text. */
 export const NUMBER_FIELDS = ['_time', '_line'];
@@ -25,7 +25,7 @@ export class BlockRows {
 
   private constructor(
     private readonly names: readonly string[],
-    private readonly fields: readonly ColumnField[],
+    private readonly fields: readonly VectorSource[],
   ) {
     let position = 0;
     this.sources = names.map((name) => (NUMBER_FIELDS.includes(name) ? eventFieldReader(name) : position++));
@@ -36,9 +36,13 @@ export class BlockRows {
   static of(required: RequiredFields, readers: FieldReaders, regex: RegexWords | undefined): BlockRows | undefined {
     const names = namedIn(required).filter((name) => !regex || name !== '_raw');
     if (requiresAll(required) || names.length >= MANY_FIELDS) return undefined;
-    const fields = readers.columnFields(names.filter((name) => !NUMBER_FIELDS.includes(name)));
+    const fields = vectorSources(
+      readers,
+      names.filter((name) => !NUMBER_FIELDS.includes(name)),
+    );
     if (!fields || !regex) return fields && new BlockRows(names, fields);
-    return new BlockRows(['_raw', ...names], [regexSubject(regex), ...fields]);
+    const subject = regexSubject(regex);
+    return new BlockRows(['_raw', ...names], [(open, rows) => readVector(open, subject, rows), ...fields]);
   }
 
   read(open: OpenBlock, wanted: EventSet): Promise<ProvedRows> {

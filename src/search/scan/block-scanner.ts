@@ -14,16 +14,13 @@ import {
 } from '../../bucket/event-set.js';
 import type { BucketReader, Slice, SliceInfo } from '../../bucket/reader.js';
 import type { RegexWords } from '../../fields/regex-subject.js';
-import { testedFields } from '../../match/clause.js';
-import { MANY_FIELDS } from '../../match/matcher.js';
 import type { ScanCounts } from '../funnel.js';
-import { type FieldsPart, partsOf } from '../prune/clause-parts.js';
 import type { CandidateSlice } from '../prune/prune-bucket.js';
 import type { RowFilter } from '../prune/row-filter.js';
 import { BlockFilter } from './block-filter.js';
 import { BlockRows } from './block-rows.js';
+import { ClauseTests } from './clause-tests.js';
 import type { FieldReaders } from './field-readers.js';
-import { FieldsTest } from './fields-test.js';
 import type { MatchSink } from './match-sink.js';
 import { compareKeys, moveToEvent, type SortKey, sortedNumbers } from './order.js';
 import { ScanLookUps } from './scan-look-up.js';
@@ -39,21 +36,17 @@ export interface Rebuilt {
 }
 
 export class BlockScanner {
-  private readonly parts: readonly FieldsPart[];
-  private readonly tests: FieldsTest[] = [];
+  private readonly tests: ClauseTests;
   private readonly lookUps = new ScanLookUps();
   private readonly rows: BlockRows | undefined;
-  /** Whether reading all the clause's fields in one pass over each event costs less than reading their columns. */
-  private readonly testsManyFields: boolean;
 
   /** `regex` describes the only use that the commands make of `_raw`, if that is known. */
   constructor(
     private readonly plan: ScanPlan,
-    private readonly fields: FieldReaders,
+    fields: FieldReaders,
     regex: RegexWords | undefined,
   ) {
-    this.parts = partsOf(plan.clause).fieldsParts;
-    this.testsManyFields = testedFields(plan.clause).length >= MANY_FIELDS;
+    this.tests = new ClauseTests(plan.clause, fields);
     // A list of terms is looked for in each match's text.
     this.rows = fields.list ? undefined : BlockRows.of(plan.required, fields, regex);
   }
@@ -72,7 +65,7 @@ export class BlockScanner {
       block,
       index,
       this.lookUps.forBlock(reader, info),
-      (part) => this.test(part),
+      this.tests,
       !(sink.needsRows && this.rows),
     );
     const verdicts = await filter.apply(info.filter as RowFilter, await this.visibleRows(block, task, info));
@@ -90,11 +83,6 @@ export class BlockScanner {
     counts.examined += answered;
     counts.matched += answered;
     return { rebuilt: slice && { slice, rows: others, passed }, rest };
-  }
-
-  private test(part: number): FieldsTest {
-    this.tests[part] ??= new FieldsTest(this.parts[part].clause, this.fields, !this.testsManyFields);
-    return this.tests[part];
   }
 
   private async visibleRows(block: ColumnBlock, { stored }: SliceTask, info: SliceInfo): Promise<EventSet> {

@@ -4,6 +4,7 @@ import { type ColumnBlock, type Groups, idsAt, type RowIds } from '../../bucket/
 import { countEvents, difference, type EventSet, isEmpty, noEvents, subtract, unite } from '../../bucket/event-set.js';
 import { type ColumnField, type Reading, type StreamKind, UNPROVED } from '../../fields/column-fields.js';
 import type { Value } from '../../fields/event-fields.js';
+import type { Scope } from '../../knowledge/derivation.js';
 
 /** A field's value in each of the rows `proved`: that of row `i` is `values[ids.view()[i]]`. */
 export interface FieldVector {
@@ -34,7 +35,17 @@ export interface OpenBlock {
   readonly index: string;
   /** At least the rows that have these ASCII letters and digits, other than in the column `exceptIn`. Do not change it. */
   rowsWith(text: string, exceptIn?: number): Promise<EventSet>;
+  rowsIn(scope: Scope, rows: EventSet): Promise<Verdicts>;
 }
+
+/** `possible` has the rows that pass, and those that are in doubt. */
+export interface Verdicts {
+  readonly passed: EventSet;
+  readonly possible: EventSet;
+}
+
+/** Reads one field of some rows, as `readVector` does. */
+export type VectorSource = (open: OpenBlock, rows: EventSet, isCheapOnly: boolean) => Promise<FieldVector>;
 
 /** Some rows of a block, and their fields. */
 export interface ProvedRows {
@@ -45,7 +56,7 @@ export interface ProvedRows {
 /** Reads the fields of those of the rows for which the columns give them all. */
 export async function readVectors(
   open: OpenBlock,
-  fields: readonly ColumnField[],
+  fields: readonly VectorSource[],
   wanted: EventSet,
   isCheapOnly = false,
 ): Promise<ProvedRows> {
@@ -53,7 +64,7 @@ export async function readVectors(
   const vectors: FieldVector[] = [];
   for (const field of fields) {
     if (isEmpty(rows)) break;
-    vectors.push(await readVector(open, field, rows, isCheapOnly));
+    vectors.push(await field(open, rows, isCheapOnly));
     rows = vectors[vectors.length - 1].proved;
   }
   return { rows, vectors };

@@ -2,15 +2,15 @@
 
 import { type EventSet, isEmpty, noEvents } from '../../bucket/event-set.js';
 import type { Stream } from '../../event/events.js';
-import type { ColumnField } from '../../fields/column-fields.js';
 import { indexedValue, ownName, type Value } from '../../fields/event-fields.js';
+import type { FieldSet } from '../../knowledge/derivation.js';
 import { type Clause, testedFields, testsOf } from '../../match/clause.js';
 import { compileMatcher, type Matcher } from '../../match/matcher.js';
+import type { BlockQuery } from '../prune/block-query.js';
 import { pruningOf } from '../prune/clause-query.js';
-import type { IndexQuery } from '../prune/index-query.js';
 import { withLists } from '../prune/list-query.js';
-import type { FieldReaders } from './field-readers.js';
-import { type OpenBlock, readVectors } from './field-vectors.js';
+import { vectorSources } from './derived-vectors.js';
+import { type OpenBlock, readVectors, type VectorSource } from './field-vectors.js';
 
 interface Subject {
   readonly values: (Value | undefined)[];
@@ -19,19 +19,19 @@ interface Subject {
 
 export class FieldsTest {
   /** Undefined if some field can be read only from whole events. */
-  private readonly fields: readonly ColumnField[] | undefined;
+  private readonly fields: readonly VectorSource[] | undefined;
   private readonly readsStream: boolean;
   private readonly matches: Matcher<Subject>;
-  private knownQuery: IndexQuery | undefined;
+  private knownQuery: BlockQuery | undefined;
 
   /** Without `readsColumns`, the test judges no row. */
   constructor(
     private readonly clause: Clause,
-    private readonly readers: FieldReaders,
+    private readonly readers: FieldSet,
     readsColumns: boolean,
   ) {
     const names = testedFields(clause);
-    this.fields = readsColumns ? readers.columnFields(names) : undefined;
+    this.fields = readsColumns ? vectorSources(readers, names) : undefined;
     this.readsStream = testsOf(clause).some(({ kind }) => kind === 'indexed');
     this.matches = !this.fields
       ? () => false
@@ -45,8 +45,8 @@ export class FieldsTest {
   }
 
   /** Every event that passes the test satisfies this. */
-  get query(): IndexQuery {
-    this.knownQuery ??= withLists(pruningOf(this.clause, this.readers).indexQuery);
+  get query(): BlockQuery {
+    this.knownQuery ??= { kind: 'words', query: withLists(pruningOf(this.clause, this.readers).indexQuery) };
     return this.knownQuery;
   }
 

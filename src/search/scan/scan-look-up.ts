@@ -4,51 +4,52 @@ import { LruMap } from '../../base/lru-map.js';
 import { isUnreadable } from '../../bucket/bucket.js';
 import type { BucketReader, SliceInfo, UnitLexicon } from '../../bucket/reader.js';
 import { absentLabels } from '../prune/absent-terms.js';
-import { filterTerms, type IndexQuery, keepsAll } from '../prune/index-query.js';
-import { ALL_ROWS, type RowFilter } from '../prune/row-filter.js';
+import { type BlockQuery, queriesOf } from '../prune/block-query.js';
+import { filterTerms, keepsAll } from '../prune/index-query.js';
+import { ALL_ROWS, type RowFilter, SOME_ROWS } from '../prune/row-filter.js';
 import { UnitLookUp } from '../prune/unit-look-up.js';
 
 /** Gives a filter that one block's events pass, or are in doubt under, if they satisfy the query. */
-export type LookUp = (query: IndexQuery) => Promise<RowFilter>;
+export type LookUp = (query: BlockQuery) => Promise<RowFilter>;
 
 /** Keyed by each block's offset. */
 type Filters = ReadonlyMap<number, RowFilter>;
 
 const MAX_BUCKETS = 16;
 
-const infixQueries = new LruMap<IndexQuery>(256);
+const infixQueries = new LruMap<BlockQuery>(256);
 
 /** The text must be ASCII letters and digits. */
-export function infixQuery(text: string): IndexQuery {
-  const query = infixQueries.get(text) ?? { kind: 'infix', text: text.toLowerCase() };
+export function infixQuery(text: string): BlockQuery {
+  const query = infixQueries.get(text) ?? { kind: 'words', query: { kind: 'infix', text: text.toLowerCase() } };
   infixQueries.set(text, query);
   return query;
 }
 
 /** A bucket's blocks come in several tasks, so each answer is kept for the rest. A query is known by its identity. */
 export class ScanLookUps {
-  private readonly known = new Map<string, Map<IndexQuery, Promise<Filters>>>();
+  private readonly known = new Map<string, Map<BlockQuery, Promise<Filters>>>();
 
   forBlock(reader: BucketReader, block: SliceInfo): LookUp {
     return async (query) => {
-      if (keepsAll(query)) return ALL_ROWS;
+      if (query.kind === 'words' && keepsAll(query.query)) return ALL_ROWS;
       const { id } = reader.bucket;
       if (!this.known.has(id) && this.known.size >= MAX_BUCKETS) this.known.clear();
-      const ofBucket = this.known.get(id) ?? new Map<IndexQuery, Promise<Filters>>();
+      const ofBucket = this.known.get(id) ?? new Map<BlockQuery, Promise<Filters>>();
       const filters = ofBucket.get(query) ?? lookUp(reader, query);
       this.known.set(id, ofBucket.set(query, filters));
-      return (await filters).get(block.offset) ?? ALL_ROWS;
+      return (await filters).get(block.offset) ?? SOME_ROWS;
     };
   }
 }
 
 /** A damaged filter or lexicon rules nothing out. */
-async function lookUp(reader: BucketReader, query: IndexQuery): Promise<Filters> {
+async function lookUp(reader: BucketReader, query: BlockQuery): Promise<Filters> {
   try {
-    const absent = await absentLabels(reader, filterTerms(query));
+    const absent = await absentLabels(reader, queriesOf(query).flatMap(filterTerms));
     const lexicon = (await reader.openLexicon()) as UnitLexicon;
     const blocks = await lexicon.slices();
-    const filters = await new UnitLookUp(lexicon, blocks, { kind: 'words', query }, absent).filters();
+    const filters = await new UnitLookUp(lexicon, blocks, query, absent).filters();
     return new Map(blocks.map(({ offset }, i) => [offset, filters[i]]));
   } catch (error) {
     if (!isUnreadable(error)) throw error;

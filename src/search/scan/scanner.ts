@@ -66,7 +66,7 @@ export class Scanner {
     plan: ScanPlan,
     steps: readonly Step[],
     environment: Environment,
-    fields = new FieldReaders(plan.added),
+    fields = new FieldReaders(plan.added, environment),
   ): Promise<Scanner> {
     const stages = await startStages(steps, environment);
     const last = steps.at(-1)?.command;

@@ -28,7 +28,7 @@ import { fromjson } from './fromjson.js';
 import { head } from './head.js';
 import { inputlookup } from './inputlookup.js';
 import { join } from './join.js';
-import { lookup } from './lookup.js';
+import { lookup } from './lookup/index.js';
 import { makemv } from './makemv.js';
 import { makeresults } from './makeresults.js';
 import { map } from './map.js';

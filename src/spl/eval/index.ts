@@ -9,7 +9,8 @@ import { QueryCursor } from '../../match/cursor.js';
 import type { Arguments } from '../parse/arguments.js';
 import type { Row, Value } from '../rows/row.js';
 import { withErrorAt } from './error-position.js';
-import { asValue } from './operand.js';
+import { asValue, type Outcome } from './operand.js';
+import { outcomesOf } from './outcomes.js';
 import { ExpressionParser } from './parser.js';
 
 export { type EvalFunction, evalFunctions } from './functions/index.js';
@@ -17,6 +18,8 @@ export { type EvalFunction, evalFunctions } from './functions/index.js';
 export interface Expression {
   /** The fields that the expression reads. Includes `*` if it may read any field. */
   readonly fields: readonly string[];
+  /** Where its values come from, if that is known. The index can then narrow a search of a calculated field. */
+  readonly outcomes?: readonly Outcome[];
   evaluate(row: Row): Value | undefined;
 }
 
@@ -28,13 +31,14 @@ export interface Condition {
   test(row: Row): boolean | undefined;
 }
 
-export function parseExpression({ cursor, grammar }: Arguments): Expression {
+export function parseExpression({ cursor, grammar }: Pick<Arguments, 'cursor' | 'grammar'>): Expression {
   const start = cursor.mark();
   const parser = new ExpressionParser(cursor, grammar);
-  const { type, evaluate } = parser.expression();
+  const operand = parser.expression();
+  const { type, evaluate } = operand;
   if (type === 'boolean')
     cursor.fail('A field cannot hold the result of a test.', 'Use if(TEST, "yes", "no") or tostring(TEST).', start);
-  return { fields: fieldsOf(parser), evaluate: (row) => asValue(evaluate(row)) };
+  return { fields: fieldsOf(parser), outcomes: outcomesOf(operand), evaluate: (row) => asValue(evaluate(row)) };
 }
 
 /** Parses the argument of `count(eval(...))`. True becomes 1 and false becomes null, and other values are kept. */

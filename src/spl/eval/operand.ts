@@ -12,6 +12,9 @@ export type Datum = Value | boolean | undefined;
 export type Type = 'number' | 'string' | 'boolean' | 'any';
 export type Evaluate = (row: Row) => Datum;
 
+/** A fixed text, or a field's value. With `isPart`, it is some whole words of that value, perhaps in lower case. */
+export type Outcome = { readonly text: string } | { readonly field: string; readonly isPart: boolean };
+
 export interface Operand {
   readonly type: Type;
   readonly evaluate: Evaluate;
@@ -29,6 +32,8 @@ export interface Operand {
   readonly opposite?: { readonly of: Operand; readonly keepsNull: boolean };
   /** The parts, if the operand is an AND. */
   readonly conjuncts?: readonly Operand[];
+  /** Where every value of a call comes from, if that is known. */
+  readonly outcomes?: readonly Outcome[];
   /** A search clause that holds for every row on which the operand is true. It is used to prune buckets. */
   readonly impliedClause?: Clause;
 }

@@ -13,6 +13,7 @@ import type { CallSite } from './function.js';
 import { arityError, evalFunctions, functionNamed } from './functions/index.js';
 import { ambiguousField, numberLiteral, readLiteral, readName } from './literals-and-names.js';
 import { fieldOperand, literalOperand, type Operand } from './operand.js';
+import { outcomesOfCall } from './outcomes.js';
 
 /** Limits stack depth, since each operator makes the compiled expression one call deeper. */
 const MAX_OPERATORS = 2000;
@@ -148,7 +149,9 @@ export class ExpressionParser {
     };
     const error = arityError(definition, given.length);
     if (error) call.fail(error);
-    return withErrorAt(cursor, start, () => definition.compile(operandsOf(given), call));
+    const operands = operandsOf(given);
+    const compiled = withErrorAt(cursor, start, () => definition.compile(operands, call));
+    return { ...compiled, outcomes: outcomesOfCall(name, operands) };
   }
 
   private list(): Argument[] {
