@@ -111,8 +111,28 @@ export function withColourValue(argv: readonly string[]): string[] {
   });
 }
 
-/** `logidx search error -debug` fails as an unknown flag, but is meant to leave out a word. */
+const GREP_FLAGS: Readonly<Record<string, string>> = {
+  v: 'To exclude, write NOT before a term.',
+  n: '-H prints the file and the line.',
+  E: 'For a regex, use --regex.',
+  P: 'For a regex, use --regex.',
+  e: 'For a regex, use --regex.',
+  r: '--in reads a folder to any depth.',
+  w: 'A term always matches whole words.',
+  m: '--limit sets the most results.',
+  l: 'To list the files that match, add "| stats count BY source".',
+};
+
+/** `logidx search error -debug` fails as an unknown flag, but is meant to leave out a word. So do some of grep's flags. */
 export function exclusionHint(error: string): string {
-  const word = process.argv.includes('search') && process.argv.find((word) => /^-[A-Za-z]\w{2,}/.test(word));
-  return word && error.includes('unknown option') ? `To exclude a word, write NOT ${word.slice(1)}\n` : '';
+  const [, unknown] = /unknown option '-(\w*)/.exec(error) ?? [];
+  if (unknown === undefined || !process.argv.includes('search')) return '';
+  const word = process.argv.find((word) => /^-[A-Za-z]\w{2,}/.test(word));
+  const hint = word ? `To exclude a word, write NOT ${word.slice(1)}` : GREP_FLAGS[unknown.charAt(0)];
+  return hint ? `${hint}\n` : '';
+}
+
+/** The flag of an option: `--time-format` for `timeFormat`. */
+export function flagFor(option: string): string {
+  return `--${option.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
 }

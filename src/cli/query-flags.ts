@@ -30,7 +30,8 @@ export async function resolveQuery(
   flags: QueryFlags,
 ): Promise<SearchRequest> {
   const { since, until, around, window, tz, termsFrom } = flags;
-  const { earliest = since && asQueryTime(since), latest = until && asQueryTime(until) } = flags;
+  const { earliest = since && asQueryTime(since, zoneNamed(tz)), latest = until && asQueryTime(until, zoneNamed(tz)) } =
+    flags;
   if (window !== undefined && around === undefined)
     refuseOption('--window needs --around.', 'Give the time in its middle.');
   const mayBeBare = (around ?? since ?? until ?? termsFrom) !== undefined;

@@ -8,6 +8,7 @@ import { listSources } from '../ingest/checkpoints/sources.js';
 import { tryOrUndefined } from '../ingest/discover/try.js';
 import { isBeingWritten } from '../store/locks/role-lock.js';
 import { locateStore } from '../store/store-folder.js';
+import { flagFor } from './flags.js';
 import { shortPath } from './output/notices.js';
 
 const FILES_SHOWN = 3;
@@ -52,7 +53,7 @@ export function dataFlags({ path }: Store): string[] {
 /** The flags that give these options. */
 export function flagsOf(options: IngestedPath['options']): string[] {
   return (['index', ...READ_OPTIONS] as const).flatMap((name) =>
-    [options[name] ?? []].flat().flatMap((value) => [`--${name.replace(/[A-Z]/, '-$&').toLowerCase()}`, String(value)]),
+    [options[name] ?? []].flat().flatMap((value) => [flagFor(name), String(value)]),
   );
 }
 

@@ -28,7 +28,7 @@ export async function ingest(
   if (options.follow && pipes.length > 0 && paths.length > 1)
     refuseOption(
       'A pipe cannot be followed together with other paths.',
-      'Run one ingest for the pipe, with an --index of its own, and one for the rest.',
+      'Run one command for the pipe, and one for the rest. An ingest of the pipe needs an --index of its own.',
     );
 
   const read = async (): Promise<void> => {

@@ -123,7 +123,7 @@ export function hintsOf(steps: readonly Step[]): Clause[] {
   return hints;
 }
 
-function isTimeModifier(clause: Clause): clause is TimeTest {
+export function isTimeModifier(clause: Clause): clause is TimeTest {
   return clause.kind === 'time' && clause.field === '_time';
 }
 

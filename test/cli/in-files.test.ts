@@ -157,3 +157,15 @@ onPosix('--follow gives all of a pipe as it comes, and ends with it', async () =
   expect(await tail.exit).toBe(0);
   expect(tail.stdout).toMatch(/\n19\n20\n$/);
 });
+
+onPosix("a shell's glob after --in gives paths, and a suggested command keeps the flags", () => {
+  const folder = scratch({ 'a.log': 'boom 1\n', 'b.log': 'boom 2\nsee c.log\n', 'c.log': 'calm\n' });
+  for (const line of ['boom --in *.log -c', '-c --in *.log boom', '--regex --in *.log bo+m -c'])
+    expect(inShell(folder, `logidx search ${line}`).stdout, line).toBe('2\n');
+  expect(inShell(folder, 'logidx search --in b.log c.log').stdout).toBe('see c.log\n');
+  expect(inShell(folder, "logidx search --regex --in a.log bo+m '| stats count'").stdout).toBe('count\n1\n');
+  expect(inShell(folder, 'logidx search --regex bo+m b.log -A1').stderr).toContain('--regex bo+m --in b.log -A1');
+  expect(inShell(folder, 'logidx search --regex a --regex b --in .').stderr).toContain('Give one pattern');
+  expect(inShell(folder, 'logidx search -v boom --in .').stderr).toContain('write NOT before a term');
+  expect(inShell(folder, 'echo a | logidx search -f zz --in -').status).toBe(1);
+});

@@ -126,3 +126,28 @@ onPosix.each([[[]], [['--in', 'my logs']]])(
     await shows(2, 'user  n\nbob\nann\n');
   },
 );
+
+test('a count of 0 after a filter, a named file that is rotated, and a folder that was away are noticed', () => {
+  const { folder, add, said } = ingested();
+  add('a.log', 'zork\n');
+  expect(said('* | where like(_raw, "%zork%") | stats count')).toMatch(CHANGED);
+  logidx(folder, ['ingest', 'my logs']);
+  writeFileSync(join(folder, 'one.log'), 'first\n');
+  renameSync(join(folder, 'my logs'), join(folder, 'away'));
+  logidx(folder, ['ingest', 'one.log']);
+  renameSync(join(folder, 'away'), join(folder, 'my logs'));
+  add('a.log', 'quux\n');
+  appendFileSync(join(folder, 'one.log'), 'quux\n');
+  renameSync(join(folder, 'one.log'), join(folder, 'one.log.1'));
+  writeFileSync(join(folder, 'one.log'), '');
+  expect(said('quux')).toMatch(/my logs.a.log, one.log have changed/);
+});
+
+test('a forgotten log is not said to have changed', () => {
+  const { folder, add, said } = ingested();
+  add('b.log', asText(logLines('b', 0, 5)));
+  logidx(folder, ['ingest', 'my logs']);
+  logidx(folder, ['forget', '--yes', 'my logs/b.log']);
+  add('a.log', 'zork\n');
+  expect(said('zork')).toMatch(/note: my logs.a.log has changed/);
+});

@@ -159,3 +159,28 @@ test('JSON fills a small screen with messages, takes columns, and has patterns b
   await ui.press('3', /2 .*CreateUser iam.amazonaws.com/, /1 .*GetObject iam/);
   await ui.press(`j${ENTER}`, /CreateUser.* 2 events in/);
 });
+
+test('records of one line are marked apart, a pair is found, and a mark outside the results is passed', async () => {
+  const Records = [1, 2, 3].map((n) => ({
+    pad: 'p'.repeat(300),
+    eventTime: `2026-03-13T00:00:0${n}Z`,
+    eventName: `Call${n}`,
+    n,
+  }));
+  const ui = inUi(scratch({ 'trail.json': JSON.stringify({ Records }), 'z.log': asText(logLines('z', 0, 2)) }), ['.']);
+  await ui.shows(/5 events in/);
+  await ui.press(`Fn=2${ENTER}`, /▌.*Call2/);
+  await ui.press('mjmj', /◆.*Call2.*\n◆.*Call3/);
+  expect(ui.screen().match(/◆/g)).toHaveLength(2);
+  await ui.press(`/NOT Call3${ENTER}`, /4 events in/, /▌.*n=0/);
+  await ui.press('{', /Events.*trail.json:1/);
+  await ui.press('{', 'There is no earlier mark');
+});
+
+test("with paths it reads the store's lookups, and refuses to write what would be lost", async () => {
+  const folder = twoMachines(5);
+  logidx(folder, ['search', '| makeresults | eval n=3, word="three" | outputlookup words']);
+  const ui = inUi(folder, ['logs', '-q', '* | lookup words n | stats count BY word']);
+  await ui.shows(/three +2/);
+  await ui.press(`/* | outputlookup lost${ENTER}`, 'would be lost when you quit');
+});

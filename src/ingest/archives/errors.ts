@@ -16,7 +16,7 @@ export const MAX_TRAILER_BYTES = 64 * 1024;
 
 export function cutShort(format: string): TruncatedError {
   return new TruncatedError(
-    `The ${format} data is cut short, so only the part before the cut was read; ingest it again once it is whole.`,
+    `The ${format} data is cut short, so only the part before the cut was read; try again once it is whole.`,
   );
 }
 

@@ -42,10 +42,15 @@ export function changedLogs(store: StoreFolder): ChangedLogs {
     const settings = new SettingsByPath(options, readConfig(store).sources);
     const knownAt = (path: string): CheckpointStore['files'] => checkpointsOf(settings.indexFor(path)).files;
     const stale = suspects.filter(({ path, state, files }) => {
-      const isLeft = files.some((file) => knownAt(file.path).has(file.path)) || hasUnder(knownAt(path), path);
-      // Logs that have all been forgotten are not wanted.
-      if (!isLeft && state && state !== stateOf([])) return false;
-      const own = files.filter((file) => hasNews(file, knownAt(file.path).get(file.path)));
+      const [count, , changedAt] = state?.split(' ').map(Number) ?? [0, 0, 0];
+      const isAnyKnown = files.some((file) => knownAt(file.path).has(file.path)) || hasUnder(knownAt(path), path);
+      // The ingest read files here and none is known now, so the user has forgotten them all.
+      if (count > 0 && !isAnyKnown) return false;
+      const own = files.filter((file) => {
+        const before = knownAt(file.path).get(file.path);
+        const isForgotten = !before && files.length <= count && file.stats.ctimeMs <= changedAt;
+        return !isForgotten && hasNews(file, before);
+      });
       for (const file of own) changed.add(file.path);
       return own.length > 0;
     });
@@ -59,9 +64,14 @@ function hasUnder(known: CheckpointStore['files'], folder: string): boolean {
 }
 
 function hasNews({ stats }: FoundFile, before: FileCheckpoint | undefined): boolean {
-  if (stats.size === 0 || !before) return stats.size > 0;
-  // A file that cannot be read has been reported, and a binary one, such as wtmp, changes with nothing to read.
-  if (before.signature === '' || (before.notices && !before.sourceId && !before.filterKey)) return false;
+  if (!before) return stats.size > 0;
+  // A file that cannot be read has been reported.
+  if (before.signature === '') return false;
   const { size, modified } = lastSeen(before);
-  return stats.size !== size || stats.mtimeMs !== modified || stats.ino !== before.inode;
+  // The file that this has replaced may have had more lines.
+  if (stats.ino !== before.inode) return true;
+  // A binary file, such as wtmp, grows with nothing to read.
+  const isSkipped = before.notices && !before.sourceId && !before.filterKey;
+  if (stats.size === 0 || (isSkipped && stats.size >= size)) return false;
+  return stats.size !== size || stats.mtimeMs !== modified;
 }

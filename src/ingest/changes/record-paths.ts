@@ -24,9 +24,9 @@ export async function recordPaths(ingestion: Ingestion, files?: readonly FoundFi
   for (const [name, own] of groupBy(roots, (root) => settings.indexFor(root))) {
     const index = store.index(name);
     const { checkpoints } = await ingestion.targetFor(own[0]);
-    const kept = readPaths(index, () => checkpoints).filter(
-      (earlier) => !isCovered(earlier) && statOrNothing(earlier.path),
-    );
+    // A folder that is missing may be on a disk that will be mounted again.
+    const isGone = ({ path }: IngestedPath): boolean => checkpoints.files.has(path) && !statOrNothing(path);
+    const kept = readPaths(index, () => checkpoints).filter((earlier) => !isCovered(earlier) && !isGone(earlier));
     const added = own.map((path): IngestedPath => {
       const state = files && stateOf(byRoot.get(path)?.map(({ file }) => file) ?? []);
       return { path, options, state, isFollowed };

@@ -8,6 +8,7 @@ import { partsOf, withoutStrings } from '../browse/query-parts.js';
 const SURELY_REGEX = /\\[dws][+*{]|\[(?:\w-\w)+\]|\.[*+]\w|\.\+$|\(\w[\w ]*\|[\w |]+\)|^\^\w|\(\?i\)/i;
 /** A path, a price or a wildcard such as `com.shop.*` may have these too. */
 const PERHAPS_REGEX = /\\[dwsb.]|[a-z]\.\*$|^\.\*|\w\$$|\w\|\w|\w\?\w|\{\d+(?:,\d*)?\}/i;
+const WINDOWS_PATH = /^\*?(?:[a-z]:|\\|HK\w+)\\|^[\w*. ]*(?:\\\w{2}[\w*. ]*)+$/i;
 const LIST = /\bIN\s*\([^)]*\)/gi;
 const BEFORE_VALUE = /([=<>])\s+/g;
 
@@ -22,6 +23,7 @@ export function misreadings(query: string, clause: Clause | undefined, isEmpty: 
   );
   for (const test of clause ? testsOf(clause) : []) {
     const text = test.kind === 'text' ? test.pattern : test.kind === 'field' ? test.value : '';
+    if (WINDOWS_PATH.test(text)) continue;
     if (!SURELY_REGEX.test(text) && !(isEmpty && PERHAPS_REGEX.test(text))) continue;
     const command = `| regex ${test.kind === 'field' ? `${test.field}=` : ''}${quote(text).replace(/\\\\(?=\w)/g, '\\')}`;
     hints.push(`${text} is searched for as it stands, with only * as a wildcard. For a regex, write ${command}`);
@@ -37,6 +39,6 @@ function aboutWord(word: string, hasBefore: boolean, hasAfter: boolean, isEmpty:
   if (typeof operator === 'string' && operator !== word && isBetween && (isEmpty || operator === 'OR'))
     return [`"${word}" is searched for as a word. The operator is ${operator}, in capitals.`];
   if (!/^[-!][A-Za-z_]/.test(word)) return [];
-  const excluded = /^._+$/.test(word) ? '"..."' : word.slice(1);
+  const excluded = /^._+$/.test(word) ? 'before the quotes' : word.slice(1);
   return [`"${word[0]}" excludes nothing, and is searched for as text. To exclude, write NOT ${excluded}`];
 }

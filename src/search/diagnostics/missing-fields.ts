@@ -1,5 +1,6 @@
 /** Names the fields that a query relies on and that nothing has, since a count of 0 looks like good news. */
 
+import { isLabelField } from '../../knowledge/names.js';
 import { type Clause, testedFields } from '../../match/clause.js';
 import { quote } from '../../match/cursor.js';
 import type { Step } from '../../spl/command.js';
@@ -17,7 +18,9 @@ export async function* missingInClause(probe: Probe): AsyncGenerator<string> {
   const isOfField = (part: Clause): boolean => testedFields(part).some((name) => !ALWAYS_THERE.includes(name));
   const others = probe.parts.filter((part) => !isOfField(part));
   const fields = probe.parts.flatMap((part) => (part.kind === 'not' ? [] : testedFields(part)));
-  yield* missing(probe, others, fields, { range: probe.range }, noEventWith(others));
+  // The planner has already named an event type or a tag that nothing defines.
+  const named = fields.filter((name) => !isLabelField(name));
+  yield* missing(probe, others, named, { range: probe.range }, noEventWith(others));
 }
 
 export async function* missingInCommands(probe: Probe, steps: readonly Step[]): AsyncGenerator<string> {

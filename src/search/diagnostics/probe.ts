@@ -6,6 +6,7 @@ import type { Pipeline, Step } from '../../spl/command.js';
 import { ALL_TIME, type TimeRange } from '../../spl/context.js';
 import type { Row } from '../../spl/rows/row.js';
 import { Execution } from '../execution.js';
+import { isTimeModifier } from '../plan.js';
 import { planSearch } from '../planner.js';
 import type { QueryContext } from '../query-context.js';
 
@@ -33,7 +34,7 @@ export class Probe {
     this.signal = AbortSignal.timeout(milliseconds);
     const plan = planSearch(context, clause, []);
     this.range = plan.range;
-    this.parts = conjuncts(clause).filter((part) => conjuncts(plan.clause).includes(part));
+    this.parts = conjuncts(clause).filter((part) => !isTimeModifier(part));
   }
 
   /** Gives the hints that were found in time. There are none for a query that could not be run again cheaply. */

@@ -246,6 +246,11 @@ export class App implements UiContext {
     try {
       const outline = await this.searcher.ask('outline', { query });
       const { results, tab } = this;
+      if (outline.writes && this.host.isTemporary) {
+        this.edit(query);
+        this.say('What this writes would be lost when you quit. Run it with "logidx search --in".');
+        return;
+      }
       if (outline.writes && results && !this.bar) {
         this.edit(query);
         this.say('This search writes. Press Enter to run it.');

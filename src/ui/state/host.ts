@@ -20,6 +20,8 @@ export interface Host {
   /** Throws if the file exists already. */
   saveText(path: string, text: string): void;
   readonly marks: MarkKeeper;
+  /** Whether the store is removed when the UI ends. */
+  readonly isTemporary?: boolean;
   /** The paths of the logs, as far as they are known. */
   sources(): readonly string[];
   /** Present for a local store. Says which logs have changed since they were read, if any have. */

@@ -41,7 +41,12 @@ export async function nextMark(app: App, direction: 1 | -1): Promise<void> {
   const after = results?.pager.selected?.place;
   if (!results?.outline.isTimeline || !after) return;
   try {
-    const beyond = (await app.marks.events()).filter(({ place }) => isBeyond(place, { after, direction }));
+    // A mark that is not among the results leads to the row after it, which may be the selected one.
+    const above = results.pager.rows[results.pager.cursor.index - 1]?.place;
+    const moves = ({ place }: FoundRow): boolean =>
+      isBeyond(place, { after, direction }) &&
+      (direction === 1 || !above || !isBeyond(place, { after: above, direction: 1 }));
+    const beyond = (await app.marks.events()).filter(moves);
     const row = beyond.at(direction === 1 ? 0 : -1);
     if (row) select(results.pager, row.place);
     else app.say(`There is no ${direction === 1 ? 'later' : 'earlier'} mark.`);

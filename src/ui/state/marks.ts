@@ -1,7 +1,7 @@
 /** The events that the user has marked, and their notes. They last from one run to the next. */
 
 import { hash } from 'node:crypto';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { quote } from '../../match/cursor.js';
 import { comparePositions } from '../../search/browse/position.js';
 import type { FoundRow } from '../../search/browse/requests.js';
@@ -11,16 +11,23 @@ import { type ErrorInfo, errorText, type Host, type Mark, type UiContext } from 
 import { originOf } from './overlays.js';
 import { textIn } from './rows.js';
 
-/** The start of an event is enough to know it by, and stays the same if the event grows. */
-const KEY_CHARACTERS = 200;
-const MAX_ROWS_OF_LINE = 50;
+const MAX_ROWS_OF_LINE = 1000;
 
 const keys = new WeakMap<FoundRow, string>();
 
-/** It leaves out the file's name, which a rotation changes, and the event's id, which a new ingest does. */
+/**
+ * It leaves out the end of the file's name, which a rotation changes, the event's id, which a new ingest does, and its
+ * later lines, which may still be added to.
+ */
 function keyOf(row: FoundRow): string {
-  const start = textIn(row, '_raw').slice(0, KEY_CHARACTERS).split('\n')[0];
-  const parts = [textIn(row, 'host'), dirname(textIn(row, 'source')), textIn(row, '_line'), start];
+  const [source, [firstLine]] = [textIn(row, 'source'), textIn(row, '_raw').split('\n', 1)];
+  const parts = [
+    textIn(row, 'host'),
+    dirname(source),
+    basename(source).split(/[.\d-]/)[0],
+    textIn(row, '_line'),
+    firstLine,
+  ];
   if (!keys.has(row)) keys.set(row, hash('sha256', parts.join('\n')).slice(0, 20));
   return keys.get(row) as string;
 }

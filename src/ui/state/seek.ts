@@ -2,15 +2,17 @@
 
 import { quote } from '../../match/cursor.js';
 import { termTest } from '../../match/text-match.js';
+import { valueTest } from '../../match/value-match.js';
 import { comparePositions } from '../../search/browse/position.js';
 import type { FoundRow, RowPosition } from '../../search/browse/requests.js';
 import { rawOf } from '../../search/results/result-page.js';
+import { valuesOf } from '../../spl/rows/row.js';
 import type { App } from './app.js';
 import { Editor } from './editor.js';
 import { type ErrorInfo, errorText } from './host.js';
 import type { Pager } from './pager.js';
 import { withTerm } from './query-edit.js';
-import { rowOf, textIn, timeIn } from './rows.js';
+import { rowOf, textIn, timeIn, valueIn } from './rows.js';
 
 type Direction = 1 | -1;
 
@@ -26,9 +28,17 @@ function ofLevels(noun: string, levels: readonly string[]): Kind {
   return { noun, test: (row) => levels.includes(textIn(row, '_level')), term: `_level IN (${levels})` };
 }
 
+/** A row of JSON shows `amount=9`, which is not in its text, so such a text is looked for as a field too. */
 function withText(text: string): Kind {
   const occurs = termTest(`*${text}*`, false);
-  return { noun: `match of "${text}"`, test: (row) => occurs(rawOf(rowOf(row))), term: quote(`*${text}*`) };
+  const [, field, value] = /^([\w.{}@-]+)=(.*)$/.exec(text) ?? [];
+  const fits = valueTest({ comparison: '=', value: `${value}*`, matchCase: false });
+  const hasPair = (row: FoundRow): boolean => field !== undefined && valuesOf(valueIn(row, field)).some(fits);
+  return {
+    noun: `match of "${text}"`,
+    test: (row) => occurs(rawOf(rowOf(row))) || hasPair(row),
+    term: field === undefined ? quote(`*${text}*`) : `(${quote(`*${text}*`)} OR ${quote(field)}=${quote(`${value}*`)})`,
+  };
 }
 
 export const nextError = (app: App, way: Direction): Promise<void> =>

@@ -55,7 +55,7 @@ export function zsh(all: readonly CommandOutline[]): string {
   const functions = all.map((command) => {
     const specs = flagsOf(command).flatMap((flag) =>
       namesOf(flag).map((name) => {
-        const description = `[${flag.description.replace(/[\\[\]:]/g, '\\$&')}]`;
+        const description = `[${flag.summary.replace(/[\\[\]:]/g, '\\$&')}]`;
         return flag.values
           ? `*${name}${name === flag.short ? '+' : '='}${description}:value:${action(flag.values)}`
           : name + description;
@@ -84,9 +84,9 @@ export function fish(all: readonly CommandOutline[]): string {
   const lines = all.flatMap((command) => {
     const start = `complete -c logidx -n ${quoted(`__logidx_is "${nameOf(command)}"`)}`;
     const below = subcommandsOf(command, all);
-    const ofFlags = flagsOf(command).map(({ short, long, values, description }) => {
+    const ofFlags = flagsOf(command).map(({ short, long, values, summary }) => {
       const value = values ? `${values === 'path' ? ' -r' : ' -x'}${offer(values)}` : '';
-      return `${start}${short ? ` -s ${short.slice(1)}` : ''} -l ${long.slice(2)}${value} -d ${quoted(description)}`;
+      return `${start}${short ? ` -s ${short.slice(1)}` : ''} -l ${long.slice(2)}${value} -d ${quoted(summary)}`;
     });
     const ofWords = below.map(({ path, description }) => `${start} -a ${path.at(-1)} -d ${quoted(description)}`);
     return [...ofFlags, ...(below.length > 0 || command.values === 'text' ? ofWords : [start + offer(command.values)])];

@@ -11,6 +11,8 @@ export interface Flag {
   /** As in the help: `-C, --context <count>`. */
   readonly term: string;
   readonly description: string;
+  /** The description without its choices and its default. */
+  readonly summary: string;
   /** Absent if it needs no value. */
   readonly values?: Values;
 }
@@ -44,6 +46,7 @@ export function outlineOf(
       long: option.long as string,
       term: option.flags,
       description: help.optionDescription(option),
+      summary: option.description.replace(/ \(default.*/, ''),
       values: option.required ? (option.argChoices ?? valuesNamed(option.flags.split('<')[1])) : undefined,
     }),
   );

@@ -35,8 +35,8 @@ export async function adviseBefore({ store, words, flags, screen, request, start
   const needsColumns = !['raw', 'json'].includes(formatOf(start.view === 'events', flags, screen));
   if (needsColumns && start.view === 'events')
     note('A table of events is printed only at the end, when its columns are known. Name them with "| table".');
-  if (flags.in || flags.server !== undefined || !store.folder.exists()) return;
   note(filesMeant(words, flags, false));
+  if (flags.in || flags.server !== undefined || !store.folder.exists()) return;
   (await import('../../stored-logs.js')).watchWriters(store, note);
 }
 
@@ -62,6 +62,6 @@ export async function adviseAfter(asked: Asked, { searcher, summary, isEmpty, ha
     for (const hint of await searcher.ask('hints', { ...search, ...wanted }, { tz })) note(hint);
 
   note(filesMeant(words, flags, isBare));
-  if ((isBare || isWatched()) && !flags.in && flags.server === undefined)
+  if ((isBare || hasBlank || isWatched()) && !flags.in && flags.server === undefined)
     note((await import('../../stored-logs.js')).changesText(store));
 }

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { MAX_NEIGHBOURS } from '../../../search/api.js';
 import { addQueryOptions, addReadOptions, repeated, seconds, serverOption, storeOf, wholeNumber } from '../../flags.js';
+import { withGlobbedPaths } from './files-meant.js';
 import { OUTPUT_FORMATS, type SearchFlags } from './flags.js';
 import { runSearch } from './run.js';
 
@@ -20,7 +21,11 @@ export function addSearch(program: Command): void {
         .argParser(repeated)
         .conflicts('server'),
     )
-    .option('--regex [pattern]', 'only events that match this PCRE pattern; with none, the query is the pattern')
+    .option(
+      '--regex [pattern]',
+      'only events that match this PCRE pattern; with none, the query is the pattern',
+      onlyRegex,
+    )
     .option('-i, --ignore-case', 'make --regex ignore case, as words always do')
     .option('-f, --follow', 'print the last 10 matches, then each new one as it comes')
     .addOption(new Option('--timeout <seconds>', 'give up after this long').argParser(seconds).conflicts('follow'))
@@ -50,7 +55,14 @@ export function addSearch(program: Command): void {
       'after',
       '\nIt exits with 0 if there are results, 1 if not, and 2 on an error or an incomplete answer.',
     )
-    .action(async (words: string[], flags: SearchFlags) => runSearch(await storeOf(command), words, flags));
+    .action(async (words: string[], flags: SearchFlags) =>
+      runSearch(await storeOf(command), ...withGlobbedPaths(words, flags)),
+    );
+}
+
+function onlyRegex(pattern: string, earlier: unknown): string {
+  if (earlier === undefined) return pattern;
+  throw new InvalidArgumentError("Give one pattern. Join two with |, as in --regex 'a|b'.");
 }
 
 function neighbours(text: string): number {

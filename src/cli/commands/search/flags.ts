@@ -60,7 +60,7 @@ export async function requestOf(
     afterContext: after = context,
   } = flags;
   const regex = regexOf(words, flags);
-  const [clause, ...commands] = partsOf(flags.regex === true ? '' : words.join(' '));
+  const [clause, ...commands] = partsOf(words.slice(flags.regex === true ? patternWords(words) : 0).join(' '));
   const query = regex === undefined ? words : [joinParts([clause || '*', `regex ${quote(regex)}`, ...commands])];
   return {
     ...(await resolveQuery(searcher, query, flags)),
@@ -78,10 +78,16 @@ export async function requestOf(
 
 /** As in grep, `^` and `$` match at each line, of which an event can have several. */
 export function regexOf(words: readonly string[], { regex, ignoreCase }: SearchFlags): string | undefined {
-  const pattern = regex === true ? words.join(' ') : regex;
+  const pattern = regex === true ? words.slice(0, patternWords(words)).join(' ') : regex;
   if (pattern === '') refuseOption('--regex needs a pattern.', String.raw`Give one such as --regex 'took \d{4} ms'.`);
   const modes = `${ignoreCase ? 'i' : ''}${/[$^]/.test(pattern ?? '') ? 'm' : ''}`;
   return pattern && (modes ? `(?${modes})${pattern}` : pattern);
+}
+
+/** After a bare `--regex`, the arguments are the pattern, up to one that starts with a pipe. */
+function patternWords(words: readonly string[]): number {
+  const commands = words.findIndex((word, i) => i > 0 && word.trimStart().startsWith('|'));
+  return commands < 0 ? words.length : commands;
 }
 
 export function formatOf(isEvents: boolean, { format, typed }: SearchFlags, { isTerminal }: Screen): OutputFormat {

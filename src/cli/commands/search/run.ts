@@ -7,6 +7,7 @@ import type { Frame, SearchStream, StartFrame } from '../../../search/api.js';
 import { LocalSearcher } from '../../../search/transports/local.js';
 import { zoneNamed } from '../../../time/zone.js';
 import { EXIT, reportFailure } from '../../failure.js';
+import { flagFor } from '../../flags.js';
 import { outputScreen, print, say, warn } from '../../output/streams.js';
 import { sayFunnel, sayTermsHit } from '../../output/summary.js';
 import { stopSignal } from '../../stop-signal.js';
@@ -28,7 +29,8 @@ export async function runSearch(store: Store, words: readonly string[], flags: S
   const { follow, oldestFirst } = flags;
 
   // Other searches leave Ctrl-C to the system, which can end even a runaway regex.
-  const stream = searcher.search(request, follow ? stopSignal() : undefined);
+  const stop = follow ? stopSignal() : undefined;
+  const stream = searcher.search(request, stop);
   const blanks = new BlankColumns();
   const printing = { flags, screen, sources, regex: regexOf(words, flags) };
   const onStart = (start: StartFrame): Promise<void> =>
@@ -45,7 +47,7 @@ export async function runSearch(store: Store, words: readonly string[], flags: S
 
   const { count, stats, incompleteness, files } = summary;
   const isEmpty = count === 0 || (flags.count === true && blanks.hasBlank);
-  process.exitCode = !isEmpty || follow ? EXIT.success : EXIT.nothingFound;
+  process.exitCode = !isEmpty || stop?.aborted ? EXIT.success : EXIT.nothingFound;
   for (const warning of summary.warnings) warn(warning);
   if (files)
     (await import('./files.js')).sayNotices(
@@ -73,10 +75,9 @@ async function engineFor(store: Store, flags: SearchFlags): Promise<Engine> {
   if (flags.in) return (await import('./files.js')).engineForFiles(store, flags.in, flags);
   const unused = READ_FLAGS.find((name) => flags[name] !== undefined);
   if (unused) {
-    const flag = `--${unused.replace(/[A-Z]/, '-$&').toLowerCase()}`;
     const remedy =
       unused === 'host' || unused === 'sourcetype' ? `Put ${unused}=${flags[unused]} in the query.` : 'Leave it out.';
-    refuseOption(`${flag} says how --in reads files, and there is no --in.`, remedy);
+    refuseOption(`${flagFor(unused)} says how --in reads files, and there is no --in.`, remedy);
   }
   if (flags.server !== undefined) {
     const { HttpSearcher } = await import('../../../client/http-searcher.js');

@@ -1,15 +1,6 @@
 /** A store that holds only the logs of one `logidx ui PATH`, and is removed when that ends. */
 
-import {
-  existsSync,
-  lstatSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parse, stringify } from 'smol-toml';
@@ -32,7 +23,7 @@ export async function makePrivateStore(own: Store): Promise<string> {
     const path = mkdtempSync(join(tmpdir(), PREFIX));
     await nameHolder(disk, join(path, HOLDER), () => {});
     const [config, lookups] = [CONFIG_FILE, LOOKUPS].map((name) => join(own.path, name));
-    if (existsSync(lookups)) symlinkSync(lookups, join(path, LOOKUPS), 'junction');
+    if (existsSync(lookups)) cpSync(lookups, join(path, LOOKUPS), { recursive: true, verbatimSymlinks: true });
     if (existsSync(config)) {
       // The life cycle's settings would send these buckets to the user's own disks and S3.
       const { index: _lifeCycle, ...settings } = parse(new TextDecoder().decode(readFileSync(config)));

@@ -68,6 +68,7 @@ export async function openUi(
     save: (...request) => saver.save(...request),
     saveText: (path, text) => saver.saveText(path, text),
     marks: new MarksFile(),
+    isTemporary: own !== undefined,
     sources: () => (engine.store ? storedSources(engine.store) : []),
     staleness: isShared ? () => changesText(store) : undefined,
     isBeingWritten: isShared ? () => isBeingWritten(store.folder) : undefined,
