@@ -3,6 +3,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { addCluster } from './commands/cluster/command.js';
+import { addConfig } from './commands/config/command.js';
 import { addExplain } from './commands/explain/command.js';
 import { addForward } from './commands/forward/command.js';
 import { addHelp } from './commands/help/command.js';
@@ -43,6 +44,7 @@ for (const add of [
   addUi,
   addExplain,
   addSources,
+  addConfig,
   addStoreCommands,
   addServe,
   addToken,

@@ -21,11 +21,15 @@ const MAX_NAME_LENGTH = 1000;
 const ARCHIVE_NAME = /\.(?:zip|t(?:ar(?:\.\w+)?|gz|bz2?|xz|zst))$/i;
 
 /** A glob that does not start at the root may start at any folder of the path. */
-function globTest(globs: readonly string[]): (path: string) => boolean {
+export function globTest(globs: readonly string[]): (path: string) => boolean {
   if (globs.length === 0) return () => false;
   const anywhere = (glob: string): string =>
     (/^(?:\/|\*\*|\w:)/.test(glob) ? glob : `**/${glob.replace(/^\.\//, '')}`).replace(/\/$/, '');
-  const patterns = globs.map(anywhere).flatMap((glob) => [glob, `${glob}/**`]);
+  // Picomatch reads parentheses as a group, and a name such as `app (1).log` has them as text.
+  const patterns = globs
+    .flatMap((glob) => [glob, glob.replace(/[()]/g, '[$&]')])
+    .map(anywhere)
+    .flatMap((glob) => [glob, `${glob}/**`]);
   const test = requirePackage<typeof Picomatch>('picomatch')(patterns, { dot: true });
   return (path) => test(path.replaceAll('!/', '/').replaceAll('\\', '/'));
 }

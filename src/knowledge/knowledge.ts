@@ -25,7 +25,7 @@ import {
 } from './derivation.js';
 import { Extraction } from './extraction.js';
 import { aliasRule, evalRule } from './field-rules.js';
-import { isLabelField, Names, OWN_PREFIX } from './names.js';
+import { isLabelField, type Names, namesOf, OWN_PREFIX } from './names.js';
 import { automaticLookup } from './registry.js';
 import type { KnowledgeContext, Rule } from './rule.js';
 import { ClauseScope, scopeOfRule } from './scope.js';
@@ -52,11 +52,7 @@ export class Knowledge implements FieldSet {
     private readonly own: Definitions,
     private readonly context: KnowledgeContext,
   ) {
-    let merged: ReturnType<typeof mergedNames> | undefined;
-    this.names = new Names(() => {
-      merged ??= mergedNames(builtInDefinitions(), own);
-      return merged;
-    }, context);
+    this.names = namesOf(own, context);
     const automatic: FieldSet = { derivationOf: (name) => this.extracted(name, 0) };
     this.declared = new DeclaredFormats(own.extractions, automatic);
     this.extractions = own.extractions
@@ -179,18 +175,4 @@ export class Knowledge implements FieldSet {
       return made;
     }, true);
   }
-}
-
-/** An event type replaces an earlier one of its name. The other definitions add up. */
-function mergedNames(
-  builtIn: Definitions,
-  own: Definitions,
-): Pick<Definitions, 'sourcetypeNames' | 'sourceNames' | 'eventTypes' | 'tags'> {
-  const eventTypes = new Map([...builtIn.eventTypes, ...own.eventTypes].map((each) => [each.name, each]));
-  return {
-    sourcetypeNames: [...builtIn.sourcetypeNames, ...own.sourcetypeNames],
-    sourceNames: [...builtIn.sourceNames, ...own.sourceNames],
-    eventTypes: [...eventTypes.values()],
-    tags: [...builtIn.tags, ...own.tags],
-  };
 }

@@ -11,13 +11,14 @@ import { type Clause, combine, type FieldTest, mapTests, NOTHING, testsOf } from
 import { valueTest } from '../match/value-match.js';
 import type { ParseContext } from '../spl/context.js';
 import { QueryParser } from '../spl/parse/parse.js';
+import { builtInDefinitions } from './built-in.js';
 import { defined, refuseDefinition } from './rule.js';
 
 /** An event that has a field `tag` or `eventtype` of its own keeps it. This prefix names only that own field. */
 export const OWN_PREFIX = 'extracted_';
 
 /** A chain in which each definition uses the next twice would grow exponentially. */
-const MAX_USES = 100_000;
+const MAX_USES = 10_000;
 
 const TAG_OF_FIELD = /^tag::(.+)$/;
 
@@ -25,6 +26,21 @@ export const isLabelField = (name: string): boolean =>
   name === 'tag' || name === 'eventtype' || TAG_OF_FIELD.test(name);
 
 type Named = Pick<Definitions, 'sourcetypeNames' | 'sourceNames' | 'eventTypes' | 'tags'>;
+
+/** An event type replaces an earlier one of its name, built in or not. The other definitions add up. */
+export function namesOf(own: Named, context: ParseContext): Names {
+  let named: Named | undefined;
+  return new Names(() => {
+    const all = (key: keyof Named): Definition[] => [...builtInDefinitions()[key], ...own[key]];
+    named ??= {
+      sourcetypeNames: all('sourcetypeNames'),
+      sourceNames: all('sourceNames'),
+      eventTypes: [...new Map(all('eventTypes').map((each) => [each.name, each])).values()],
+      tags: all('tags'),
+    };
+    return named;
+  }, context);
+}
 
 export class Names {
   private readonly parsed = new Map<Definition, Clause>();
@@ -66,6 +82,10 @@ export class Names {
     const [, tagged] = TAG_OF_FIELD.exec(field) ?? [];
     if (tagged === undefined) return field === 'tag' ? tags : eventTypes;
     return tags.filter((tag) => testsOf(this.parse(tag)).every((test) => 'field' in test && test.field === tagged));
+  }
+
+  unknownIn(definition: Definition): string[] {
+    return testsOf(this.parse(definition)).flatMap((test) => this.whyUnknown(test) ?? []);
   }
 
   /** Says so if a test asks for an event type or a tag that nothing defines. */

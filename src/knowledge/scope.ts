@@ -27,7 +27,7 @@ export function streamScope(rule: RuleScope, fields: FieldSet): Scope {
   return new ClauseScope(() => patternsOf(rule), fields, sourceTest(rule.sourceRegex, rule.origin));
 }
 
-function patternsOf(rule: RuleScope): Clause {
+export function patternsOf(rule: RuleScope): Clause {
   const tests = STREAM_FIELDS.flatMap((field) => {
     const equals = (value: string): Clause => ({ kind: 'field', field, comparison: '=', value, matchCase: false });
     return rule[field] ? [combine('or', rule[field].map(equals))] : [];
