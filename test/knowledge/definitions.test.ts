@@ -195,8 +195,8 @@ test("the manual's example narrows through the index, and reads an alias as a co
     expect(stats(query).events.matched, query).toBeGreaterThan(0);
   for (const query of ['order_id=482113', 'team=pay', 'tag=outage order_id=482113'])
     expect(stats(query).buckets.skippedByFilter, query).toBeGreaterThan(10);
-  const [alias, original] = ['order_id', 'order'].map((field) => stats(`source=*shop* | stats dc(${field})`).bytes);
-  expect(alias.inflated).toBe(original.inflated);
+  const [alias, original] = ['order_id', 'order'].map((field) => stats(`source=*shop* | stats dc(${field})`).bytesRead);
+  expect(alias).toBe(original);
   expect(logidx(folder, ['config', 'check']).stdout).toMatch(/is valid\.$/m);
 });
 
