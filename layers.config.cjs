@@ -3,7 +3,7 @@ const LAYERS = [
   ['cli/'],
   ['cluster/'],
   ['ui/', 'server/'],
-  ['client/', 'render/'],
+  ['client/', 'render/', 'alerts/'],
   ['wire/'],
   ['index.ts'],
   ['admin/'],

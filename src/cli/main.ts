@@ -2,6 +2,7 @@
 
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { addAlerts } from './commands/alerts/command.js';
 import { addCluster } from './commands/cluster/command.js';
 import { addConfig } from './commands/config/command.js';
 import { addExplain } from './commands/explain/command.js';
@@ -47,6 +48,7 @@ for (const add of [
   addConfig,
   addStoreCommands,
   addServe,
+  addAlerts,
   addToken,
   addForward,
   addCluster,

@@ -30,14 +30,12 @@ export function changesText(store: Store): string | undefined {
 }
 
 /** Says so whenever no process is writing to the store, since a follower would then wait in vain. */
-export function watchWriters(store: Store, say: (text: string | undefined) => void): void {
+export function watchWriters(store: Store, remedy: string, say: (text: string | undefined) => void): void {
   let wasWritten = true;
   const check = (): void => {
     const isWritten = tryOrUndefined(() => isBeingWritten(store.folder)) ?? true;
     if (wasWritten && !isWritten) {
-      say(
-        'Nothing is writing to the store, so no new event will come. Run "logidx ingest --follow PATH" too, or add --in PATH.',
-      );
+      say(`Nothing is writing to the store, so no new event will come. ${remedy}`);
       say(changesText(store));
     }
     wasWritten = isWritten;

@@ -14,6 +14,7 @@ import { errorBodyOf, errorText } from '../server/http-error.js';
 import { serverBuildPool } from '../server/intake/store-sink.js';
 import type { SearchHooks } from '../server/searching/search-pool.js';
 import type { BuildPool } from '../store/write/build-pool.js';
+import { ClusterKeeper } from './alert-keeper.js';
 import { bootstrapOrJoin } from './catalog/bootstrap.js';
 import { mustNotBeBehindS3 } from './catalog/progress.js';
 import { defaultReplicas, recordOneReplica } from './catalog/replicas.js';
@@ -102,6 +103,7 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
   readonly script = 'cluster-head-worker.cjs';
   readonly searchHooks: SearchHooks<ClusterView> = this;
   readonly sink: Publisher;
+  readonly alertKeeper: ClusterKeeper;
   private readonly heartbeat: Heartbeat;
   private readonly admission: Admission;
   private readonly barrier: ReadBarrier;
@@ -120,6 +122,7 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
     this.heartbeat = new Heartbeat(cluster.nats, cluster.queue.partitions, self);
     this.admission = new Admission(cluster, this.heartbeat);
     this.sink = new Publisher(cluster, this.admission, runId);
+    this.alertKeeper = new ClusterKeeper(cluster, store, runId);
     this.barrier = new ReadBarrier(cluster);
     this.pool = serverBuildPool(store);
     metrics.gauge('cluster_nodes', 'Nodes that this one hears.', () => this.heartbeat.membership.members.length);

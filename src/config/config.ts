@@ -8,6 +8,7 @@ import { type FileSystem, readWholeFile, unlessMissing } from '../base/file-syst
 import { didYouMean } from '../base/nearest.js';
 import { requirePackage } from '../base/package.js';
 import { storeError } from '../base/store-error.js';
+import type { Alert } from './alerts.js';
 import { type Definitions, definitionsOf, NO_DEFINITIONS, type PlacedTable } from './definitions.js';
 import { keyLines } from './key-lines.js';
 import { configSchema, type IndexTable, KNOWN_KEYS } from './schema.js';
@@ -46,6 +47,7 @@ export interface Config {
   /** The settings of the life cycle, by index or `*`. */
   readonly indexes?: ReadonlyMap<string, IndexTable>;
   readonly cacheSize?: string;
+  readonly alerts?: readonly Alert[];
 }
 
 type StoreLocation = { readonly files: FileSystem; readonly path: string };
@@ -70,7 +72,7 @@ export function parseConfig(text: string, path: string): Config {
   const valibot = requirePackage<typeof Valibot>('valibot');
   const checked = valibot.safeParse(configSchema(valibot), parseToml(text, path), { abortEarly: true });
   if (!checked.success) throw misfit(checked.issues[0], text, path);
-  const { source = [], index = {}, cache_size, app = {}, ...own } = checked.output;
+  const { source = [], index = {}, cache_size, alert, app = {}, ...own } = checked.output;
   const lineOf = keyLines(text);
   const originIn =
     (...outer: string[]): PlacedTable['originOf'] =>
@@ -95,6 +97,7 @@ export function parseConfig(text: string, path: string): Config {
     searches: new Map(tables.flatMap(({ table }) => Object.entries(table.searches ?? {}))),
     indexes: new Map(Object.entries(index)),
     cacheSize: cache_size,
+    alerts: alert,
   };
 }
 

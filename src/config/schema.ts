@@ -3,13 +3,15 @@
 import type * as Valibot from 'valibot';
 import { TimeFormat } from '../time/time-format.js';
 import { zoneNamed } from '../time/zone.js';
+import { ALERT_KEYS, type AlertTable, alertsSchema } from './alerts.js';
 import { INDEX_NAME } from './index-name.js';
 import { KNOWLEDGE_KEYS, type KnowledgeTable, knowledgeEntries } from './knowledge-schema.js';
 import { isUrl, parseAge, parseSize } from './quantities.js';
 import { parseRemoteUrl } from './s3-url.js';
 
 export const KNOWN_KEYS: ReadonlyMap<string, readonly string[]> = new Map([
-  ['', ['source', ...KNOWLEDGE_KEYS.app, 'index', 'cache_size', 'app']],
+  ['', ['source', ...KNOWLEDGE_KEYS.app, 'alert', 'index', 'cache_size', 'app']],
+  ['alert', ALERT_KEYS],
   [
     'index',
     [
@@ -76,6 +78,7 @@ export interface ConfigFile extends KnowledgeTable {
   cache_size?: string;
   source?: SourceTable[];
   app?: Record<string, KnowledgeTable>;
+  alert?: AlertTable[];
 }
 
 type OptionalText = Valibot.GenericSchema<string | undefined>;
@@ -146,6 +149,7 @@ export function configSchema(v: typeof Valibot): Valibot.GenericSchema<ConfigFil
     index: v.optional(single(v.record(indexName, single(index), perIndex))),
     cache_size: size,
     source: v.optional(v.array(source, 'must be headed [[source]], in double brackets')),
+    alert: v.optional(alertsSchema(v)),
     ...knowledge,
     app: v.optional(v.record(v.string(), v.strictObject(knowledge, perApp), perApp)),
   });

@@ -44,12 +44,31 @@ export interface SearchRequest extends Omit<SearchOptions, 'signal' | 'limit'>, 
   readonly looksFurther?: boolean;
   /** Keeps giving new matches until the signal aborts. */
   readonly follow?: boolean;
+  /** Limits the search clause to the events that have been committed since. Subsearches still see all. */
+  readonly arrivals?: ArrivalCursor;
   readonly context?: Neighbours;
   readonly wantsFunnel?: boolean;
   /** Asks a worker for `progress` frames. */
   readonly wantsProgress?: boolean;
   /** Present if the user is on another machine. That machine's zone is used if `tz` is absent. */
   readonly client?: { readonly tz?: string };
+}
+
+/** How far a reader of new events has come. An alert stores it as JSON. */
+export interface ArrivalCursor {
+  /** In milliseconds. No event that was indexed earlier is new. */
+  readonly since: number;
+  readonly indexes?: Readonly<Record<string, IndexCursor>>;
+}
+
+export interface IndexCursor {
+  /** The last commit that added an event, and when the reader saw that, in milliseconds. */
+  readonly arrived: number;
+  readonly at: number;
+  /** In seconds. No event that was indexed earlier is new. */
+  readonly indexedFrom: number;
+  /** Each writer's last sequence number, and when it was last active, in seconds. */
+  readonly writers: readonly (readonly [writer: number, sequence: number, activeAt: number])[];
 }
 
 /** How many neighbouring events to give on each side of a match. */
@@ -111,6 +130,8 @@ export interface Summary {
   readonly incompleteness?: ErrorBody;
   /** Present if the request has `wantsFunnel`. */
   readonly funnel?: FunnelSummary;
+  /** Present if the request has `arrivals`. It is where the next search should start. */
+  readonly arrivals?: ArrivalCursor;
   /** Present if files were searched, and not a store. */
   readonly files?: FilesReport;
 }

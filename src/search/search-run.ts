@@ -4,7 +4,7 @@ import { refuseOption } from '../base/errors.js';
 import type { Pipeline } from '../spl/command.js';
 import { ALL_FIELDS, type RequiredFields } from '../spl/rows/required-fields.js';
 import { viewOf } from '../spl/runtime/run.js';
-import type { Frame, OutputShape, SearchRequest, SearchStream, StartFrame, Summary } from './api.js';
+import type { ArrivalCursor, Frame, OutputShape, SearchRequest, SearchStream, StartFrame, Summary } from './api.js';
 import { incompleteness } from './diagnostics/incompleteness.js';
 import { Execution } from './execution.js';
 import { finiteEnds } from './plan.js';
@@ -15,7 +15,8 @@ import type { SearchTarget } from './store-view.js';
 export class SearchRun implements SearchStream {
   readonly context: QueryContext;
   readonly pipeline: Pipeline;
-  private readonly execution: Execution;
+  private execution: Execution;
+  private arrivals: ArrivalCursor | undefined;
   private readonly shape: OutputShape;
   private count = 0;
   private hasMore = false;
@@ -31,6 +32,11 @@ export class SearchRun implements SearchStream {
     const isTable = viewOf(this.pipeline.steps) !== 'events';
     if (request.terms && !this.pipeline.filter)
       refuseOption('A list of terms picks events, and this query reads none.', 'Start it with a search, or with *.');
+    if (request.arrivals && !this.pipeline.filter)
+      refuseOption(
+        'Only a query that starts with a search clause can be kept to new events.',
+        'Give the alert a window.',
+      );
     if (request.context && isTable) {
       refuseOption(
         '-A, -B and -C show the neighbours of events, and this search gives a table.',
@@ -71,6 +77,7 @@ export class SearchRun implements SearchStream {
       incompleteness: incompleteness(context, request),
       funnel: request.wantsFunnel ? funnel.summary() : undefined,
       files: context.store.logs?.report,
+      arrivals: this.arrivals,
     };
   }
 
@@ -96,6 +103,14 @@ export class SearchRun implements SearchStream {
     }
   }
 
+  private async keepToArrivals(cursor: ArrivalCursor): Promise<void> {
+    const { context, pipeline } = this;
+    context.store.mustExist();
+    const arrivals = new (await import('./follow/arrivals.js')).Arrivals(context.store, cursor);
+    this.execution = new Execution(context, pipeline, context.settings.direction, { buckets: await arrivals.take() });
+    this.arrivals = arrivals.cursor;
+  }
+
   private async *upToLimit(required: RequiredFields): AsyncGenerator<ResultPage> {
     const { signal, funnel } = this.context;
     const { looksFurther = false } = this.request;
@@ -105,6 +120,7 @@ export class SearchRun implements SearchStream {
     };
     signal?.throwIfAborted();
     try {
+      if (this.request.arrivals) await this.keepToArrivals(this.request.arrivals);
       const pages = this.execution.pages(required, limit + Number(looksFurther));
       for await (const page of limited(pages, limit, looksFurther ? onMore : undefined)) {
         signal?.throwIfAborted();

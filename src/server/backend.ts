@@ -1,5 +1,6 @@
 /** Where a server's events go, and who shares its searches: its own store, or a cluster. */
 
+import { type AlertKeeper, FileKeeper } from '../alerts/state.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import type { Sink } from './intake/intake.js';
 import { StoreSink } from './intake/store-sink.js';
@@ -10,6 +11,7 @@ import type { SearchHooks } from './searching/search-pool.js';
 export interface ServerBackend {
   readonly sink: Sink;
   readonly searchHooks: SearchHooks;
+  readonly alertKeeper: AlertKeeper;
   /** Called once the server listens and has its main token. */
   start(url: string): Promise<void>;
   /** Called once the sink has been closed. */
@@ -32,6 +34,7 @@ export async function standAlone(context: BackendContext): Promise<ServerBackend
   return {
     sink: new StoreSink(store, log),
     searchHooks: { script: 'server-search-worker.cjs' },
+    alertKeeper: new FileKeeper(store),
     async start() {
       maintenance = maintainWhileServing(context);
     },

@@ -6,6 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { createSecureContext } from 'node:tls';
 import type { FastifyInstance } from 'fastify';
+import { AlertRunner } from '../alerts/runner.js';
 import { LogidxError, reasonOf, refuseOption, systemCode } from '../base/errors.js';
 import { LruMap } from '../base/lru-map.js';
 import { storeError } from '../base/store-error.js';
@@ -52,6 +53,8 @@ export interface ServeOptions {
   /** A token that may do anything, and is not stored. */
   readonly token?: string;
   log(message: string): void;
+  /** Tells of an alert that has fired. */
+  say?(message: string): void;
 }
 
 export interface RunningServer {
@@ -77,8 +80,10 @@ export async function serve(
   const syslog = new Map<string, Listener>();
   let backend: ServerBackend | undefined;
   let serving: { readonly app: FastifyInstance; readonly services: Services } | undefined;
+  let alerting: Promise<void> | undefined;
   const stop = async (): Promise<void> => {
     stopping.abort();
+    await alerting;
     if (serving) {
       const { app, services } = serving;
       await Promise.all([drain(app, services), ...[...syslog.values()].map((listener) => listener.close())]);
@@ -96,6 +101,10 @@ export async function serve(
     const services = servicesFor(context, backend, options);
     const app = httpServer(services, tls);
     serving = { app, services };
+    const searcher = services.searches.within({ mayWrite: true });
+    const { say = () => {} } = options;
+    const alerts = new AlertRunner(store, { searcher, keeper: backend.alertKeeper, say, warn: context.log });
+    await alerts.prepare();
     await listening(bind, options.port, app.listen({ host: bind, port: options.port }));
     const { address, port } = app.server.address() as AddressInfo;
     for (const [scheme, port, listen] of [
@@ -111,6 +120,7 @@ export async function serve(
       ? undefined
       : await addToken(store, { name: MAIN_TOKEN_NAME, can: 'all' });
     await backend.start(url);
+    alerting = alerts.run(stopping.signal);
     return {
       url,
       syslogUrls: [...syslog].map(([scheme, listener]) => `${scheme}://${host}:${listener.port}`),

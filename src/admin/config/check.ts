@@ -30,7 +30,12 @@ export async function checkConfig(store: StoreFolder): Promise<Checked> {
     text,
     origin: `the saved search "${name}"`,
   }));
-  const problems = problemsOf(config.knowledge, searches, context);
+  const alerts = (config.alerts ?? []).map(({ name, search }) => ({
+    name: '',
+    text: search,
+    origin: `the alert "${name}"`,
+  }));
+  const problems = problemsOf(config.knowledge, [...searches, ...alerts], context);
   const errors = [...new Map(problems.map(({ error }) => [error.message, error])).values()];
   const hasEvents = store.exists() && context.store.timeRange() !== undefined;
   const idle = hasEvents ? [...idlePaths(store, config), ...(errors.length > 0 ? [] : await idleScopes(context))] : [];

@@ -17,7 +17,7 @@ export class Lease {
 
   constructor(
     private readonly nats: Connection,
-    private readonly job: 'upkeep' | 'quota', // Part of a NATS subject. `upkeep` is the maintenance lease.
+    private readonly job: 'upkeep' | 'quota' | 'alerts', // Part of a NATS subject. `upkeep` is the maintenance lease.
     private readonly holder: string,
   ) {}
 

@@ -11,7 +11,7 @@ import type { QueryContext } from '../query-context.js';
 import { limited, type ResultPage } from '../results/result-page.js';
 import type { Direction } from '../scan/order.js';
 import type { StoreView } from '../store-view.js';
-import { CommitWatcher } from './commit-watcher.js';
+import { Arrivals } from './arrivals.js';
 import { Regrowth } from './regrowth.js';
 
 const POLL_MILLISECONDS = 150;
@@ -61,9 +61,9 @@ export async function* follow(context: QueryContext, pipeline: Pipeline, backlog
 /** The first item has all that the store holds. */
 async function* commitsTo(store: StoreView, signal: AbortSignal | undefined): AsyncGenerator<Chosen> {
   store.mustExist();
-  const watcher = new CommitWatcher(store);
+  const arrivals = new Arrivals(store);
   for (let isFirst = true; ; isFirst = false) {
-    const buckets = await watcher.changes();
+    const buckets = await arrivals.take();
     if (isFirst || buckets.length > 0) yield { buckets };
     await sleep(POLL_MILLISECONDS, undefined, { signal });
   }

@@ -165,11 +165,11 @@ export class BucketScan {
     return this.countPushdown(report, counter)?.(bucket.earliest, bucket.latest, bucket.events) ?? false;
   }
 
-  /** The index's counts include tombstoned events, so a bucket that has any must be read. */
+  /** The index's counts include hidden events, so a bucket that may have any must be read. */
   private countPushdown(report: BucketReport, counter: Counter | undefined): CountPushdown | undefined {
     const { plan, funnel, scan } = this.options;
-    if (!counter || scan || report.stored.tombstones.length > 0 || report.stored.bucket.state === 'frozen')
-      return undefined;
+    const { tombstones, seen, bucket } = report.stored;
+    if (!counter || scan || tombstones.length > 0 || seen || bucket.state === 'frozen') return undefined;
     return (earliest, latest, count) => {
       if (earliest < plan.range.earliest || latest >= plan.range.latest || !counter.isOneBin(earliest, latest))
         return false;

@@ -17,6 +17,7 @@ export function visibilityTest(
   if (!hidesSome && slice.earliest >= earliest && slice.latest < latest) return undefined;
   return (events, i) => {
     const time = events.times[i];
+    if (stored.seen && events.indexTimes[i] < stored.seen.indexedFrom) return false;
     return (
       time >= earliest && time < latest && !(hidesSome && isHidden(stored, events.writers[i], events.sequences[i]))
     );

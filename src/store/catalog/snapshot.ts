@@ -17,8 +17,11 @@ export interface StoredBucket extends BucketAddress {
   readonly index: string;
   /** The tombstones that may be in this bucket. */
   readonly tombstones: readonly EventId[];
-  /** In a search with --follow, each writer's last sequence number that has been shown. Those events are hidden. */
-  readonly seen?: ReadonlyMap<number, number>;
+  /**
+   * In a search for new events, those that are not: each writer's up to a sequence number, and all that were indexed
+   * before a second.
+   */
+  readonly seen?: { readonly sequences: ReadonlyMap<number, number>; readonly indexedFrom: number };
 }
 
 export function bucketsOf(
@@ -60,7 +63,7 @@ export async function withBucket<T>(
 const tombstoneSets = new WeakMap<readonly EventId[], IdSet>();
 
 export function isHidden({ tombstones, seen }: StoredBucket, writer: number, sequence: number): boolean {
-  if (sequence <= (seen?.get(writer) ?? -1)) return true;
+  if (sequence <= (seen?.sequences.get(writer) ?? -1)) return true;
   if (tombstones.length === 0) return false;
   if (!tombstoneSets.has(tombstones)) tombstoneSets.set(tombstones, new IdSet(tombstones));
   return (tombstoneSets.get(tombstones) as IdSet).has(writer, sequence);

@@ -37,7 +37,8 @@ export async function adviseBefore({ store, words, flags, screen, request, start
     note('A table of events is printed only at the end, when its columns are known. Name them with "| table".');
   note(filesMeant(words, flags, false));
   if (flags.in || flags.server !== undefined || !store.folder.exists()) return;
-  (await import('../../stored-logs.js')).watchWriters(store, note);
+  const remedy = 'Run "logidx ingest --follow PATH" too, or add --in PATH.';
+  (await import('../../stored-logs.js')).watchWriters(store, remedy, note);
 }
 
 export async function adviseAfter(asked: Asked, { searcher, summary, isEmpty, hasBlank }: Answered): Promise<void> {

@@ -9,11 +9,11 @@ import { type ServeOptions, serve } from '../../../server/serve.js';
 import { say, warn } from '../../output/streams.js';
 import { stopSignal } from '../../stop-signal.js';
 
-export interface ServeFlags extends Omit<ServeOptions, 'log'>, Partial<NodeOptions> {}
+export interface ServeFlags extends Omit<ServeOptions, 'log' | 'say'>, Partial<NodeOptions> {}
 
 export async function runServe(store: Store, flags: ServeFlags): Promise<void> {
   const stopped = once(stopSignal(), 'abort');
-  const options = { ...flags, token: process.env.LOGIDX_TOKEN?.trim(), log: warn };
+  const options = { ...flags, token: process.env.LOGIDX_TOKEN?.trim(), log: warn, say };
   const node = nodeOptionsIn(flags);
   const openBackend: Parameters<typeof serve>[2] =
     node && (async (context) => (await import('../../../cluster/node.js')).joinCluster(context, node));

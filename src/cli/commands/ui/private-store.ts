@@ -26,7 +26,7 @@ export async function makePrivateStore(own: Store): Promise<string> {
     if (existsSync(lookups)) cpSync(lookups, join(path, LOOKUPS), { recursive: true, verbatimSymlinks: true });
     if (existsSync(config)) {
       // The life cycle's settings would send these buckets to the user's own disks and S3.
-      const { index: _lifeCycle, ...settings } = parse(new TextDecoder().decode(readFileSync(config)));
+      const { index: _lifeCycle, alert: _secrets, ...settings } = parse(new TextDecoder().decode(readFileSync(config)));
       writeFileSync(join(path, CONFIG_FILE), stringify(settings));
     }
     return path;
