@@ -1,4 +1,4 @@
-/** Writes a time by a strftime format, with Splunk's additions: %3N, %Q, %:z and %+. */
+/** Writes a time by a strftime format, with Splunk's additions: %3N, %Q, %:z, %Ez and %+. */
 
 import {
   DAY_NAMES,
@@ -90,8 +90,8 @@ export function isoTimeIn(micros: number, zone: Zone): string {
 }
 
 function fill(format: string, moment: Moment): string {
-  return format.replace(/%([-_:]?)(\d?)([A-Za-z%+])/g, (directive, flag: string, digits: string, letter: string) => {
-    if (letter === 'z') return formatOffset(moment.offset, flag === ':' ? ':' : '');
+  return format.replace(/%(:{1,3}|E(?=z)|[-_]?)(\d?)([A-Za-z%+])/g, (directive, flag: string, digits: string, letter: string) => {
+    if (letter === 'z') return offsetText(moment.offset, flag);
     if (letter in SAME_AS) return fill(SAME_AS[letter], moment);
     if (letter in FRACTION_DIGITS) {
       return `${String(moment.micros).padStart(6, '0')}000`.slice(0, Number(digits) || FRACTION_DIGITS[letter]);
@@ -101,6 +101,14 @@ function fill(format: string, moment: Moment): string {
     const [value, width, padding = '0'] = part;
     return String(value).padStart(flag === '-' ? 0 : width, flag === '_' ? ' ' : padding);
   });
+}
+
+/** More colons ask for seconds, and then for only the parts that are needed. `E` asks for a number of minutes. */
+function offsetText(offset: number, flag: string): string {
+  if (flag === 'E') return `${offset < 0 ? '-' : '+'}${Math.floor(Math.abs(offset) / 60)}`;
+  if (flag !== '::' && flag !== ':::') return formatOffset(offset, flag === ':' ? ':' : '');
+  const whole = `${formatOffset(offset, ':')}:${String(Math.abs(offset) % 60).padStart(2, '0')}`;
+  return flag === '::' ? whole : whole.replace(/(?::00)+$/, '');
 }
 
 function formatOffset(offset: number, separator: string): string {

@@ -4,7 +4,7 @@ import type { Aggregate, Environment } from '../command.js';
 import { BOOLEAN } from '../parse/arguments.js';
 import { automaticKey, compareKeys } from '../rows/compare.js';
 import { requiring } from '../rows/required-fields.js';
-import { valuesOf } from '../rows/row.js';
+import { numberOf, valuesOf } from '../rows/row.js';
 import { type Aggregation, fieldsOf } from '../stats/aggregation.js';
 import { BIN_OPTIONS, type Binner, type BinOptions, binnerFor, checkBinOptions } from '../stats/binning.js';
 import { groupField, parseAggregations, refuseClash } from '../stats/clauses.js';
@@ -121,9 +121,9 @@ function startChart(plan: Plan, environment: Environment): Aggregate {
       columns = table.columns;
       const labelOf = (xValue: XValue): XValue =>
         typeof xValue === 'string' ? xValue : (binner as Binner).labelOf(xValue);
-      return inOrder([...table.keys], plan.cont ?? true).map((xValue) =>
-        table.write(xValue, new Map([[x, labelOf(xValue)]])),
-      );
+      const keys = [...table.keys];
+      const ordered = plan.span?.logBase ? inLogOrder(keys) : inOrder(keys, plan.cont ?? true);
+      return ordered.map((xValue) => table.write(xValue, new Map([[x, labelOf(xValue)]])));
     },
     columns: () => [x, ...columns],
   };
@@ -146,4 +146,11 @@ function inOrder(xValues: readonly XValue[], fillsGaps: boolean): XValue[] {
     });
   }
   return [...Array.from({ length }, (_, i) => indexes[0] + i), ...texts];
+}
+
+/** Zero and negative numbers have no logarithm, and so no bin. They come before the bins, whose gaps are not filled. */
+function inLogOrder(xValues: readonly XValue[]): XValue[] {
+  const isBelow = (xValue: XValue): boolean => typeof xValue === 'string' && numberOf(xValue) !== undefined;
+  const ordered = inOrder(xValues, false);
+  return [...ordered.filter(isBelow), ...ordered.filter((xValue) => !isBelow(xValue))];
 }

@@ -90,7 +90,11 @@ export class Split<Line, Key> {
       cells: layout.cellsOf(line),
     });
     const rest = seriesOf(plan.nullstr ?? 'NULL', this.rest);
-    const all = this.groups.sorted().map(({ values, state }) => seriesOf(values[0], state));
+    // As in Splunk, usenull=f also drops a value that is spelt as the null series is, such as one from fillnull.
+    const all = this.groups
+      .sorted()
+      .filter(({ values }) => plan.usenull !== false || values[0] !== rest.name)
+      .map(({ values, state }) => seriesOf(values[0], state));
     const keys = new Set(rest.cells.keys());
     for (const { cells } of all) for (const key of cells.keys()) keys.add(key);
 

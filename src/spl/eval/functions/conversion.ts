@@ -111,7 +111,7 @@ function duration(number: number, text: string): string {
 function toNumber(datum: Datum, base: Datum): Datum {
   const radix = asInteger(base) ?? 0;
   if (radix < 2 || radix > 36) return undefined;
-  return mapTexts(datum, (text) => (radix === 10 ? decimalValue(text.trim()) : valueInBase(text.trim(), radix)));
+  return mapTexts(datum, (text) => (radix === 10 ? decimalValue(text) : valueInBase(text, radix)));
 }
 
 /** Parses a decimal number. A long integer, such as an id, stays text so that it loses no digits. */

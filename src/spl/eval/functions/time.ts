@@ -1,19 +1,10 @@
 /** Functions of times, which are seconds since 1970. They work in the search's time zone. */
 
 import { parseNumber } from '../../../base/text.js';
-import {
-  dayNumber,
-  END_OF_YEAR_9999,
-  MICROS_PER_SECOND,
-  nowMicros,
-  SECONDS_PER_DAY,
-  toMicros,
-  wallClock,
-} from '../../../time/calendar.js';
+import { END_OF_YEAR_9999, MICROS_PER_SECOND, nowMicros, toMicros } from '../../../time/calendar.js';
 import { relativeTime } from '../../../time/relative-time.js';
 import { strftime } from '../../../time/strftime.js';
-import { TimeFormat } from '../../../time/time-format.js';
-import { ABSENT, Timestamp } from '../../../time/timestamp.js';
+import { strptime } from '../../../time/strptime.js';
 import type { ParseContext } from '../../context.js';
 import { define, type FunctionDefinition, ofValues, prepared, refuse } from '../function.js';
 import { mapTexts, type Type } from '../operand.js';
@@ -62,19 +53,12 @@ export function timeWriter(format: string, { zone }: ParseContext): Conversion {
   };
 }
 
-/** Compiles `strptime`. Text after the time is ignored. The year defaults to this year, and the date to today. */
+/** Compiles `strptime`. Text after the time is ignored. */
 export function timeReader(format: string, { now, zone }: Pick<ParseContext, 'now' | 'zone'>): Conversion {
-  const steps = new TimeFormat(format);
-  const timestamp = new Timestamp();
-  const today = wallClock(zone.toWall(Math.floor(now / MICROS_PER_SECOND)));
+  const read = strptime(format, now, zone);
   return (text) => {
-    const bytes = Buffer.from(text.trimStart());
-    if (!steps.read(timestamp, bytes, 0, bytes.length)) return undefined;
-    const hasDate = timestamp.year !== ABSENT || timestamp.month !== ABSENT || timestamp.day !== ABSENT;
-    const wall = hasDate
-      ? timestamp.wallSeconds(timestamp.year === ABSENT ? today.year : timestamp.year)
-      : dayNumber(today.year, today.month, today.day) * SECONDS_PER_DAY + timestamp.secondOfDay;
-    return secondsText(timestamp.moment(wall, zone));
+    const micros = read(text);
+    return micros === undefined ? undefined : secondsText(micros);
   };
 }
 
