@@ -1,11 +1,10 @@
 /** Parses the search clause. As in Splunk, NOT binds tightest, then OR, then AND, which is implied between terms. */
 
-import { type Clause, type Comparison, combine, EVERYTHING, type TimeTest, wordText } from './clause.js';
-import { type QueryCursor, unescapeQuery } from './cursor.js';
+import { type Clause, type Comparison, combine, EVERYTHING, wordText } from './clause.js';
+import { type QueryCursor, quote, unescapeQuery } from './cursor.js';
+import { isOldTimeModifier, isTimeModifier, type TimeContext, TimeModifiers } from './time-modifiers.js';
 
-export interface ClauseContext {
-  /** Returns microseconds, or undefined if the text is not a time. */
-  parseTime(text: string): number | undefined;
+export interface ClauseContext extends TimeContext {
   /** Parses the subsearch whose bracket is next. If it gives a value, `test` is the text before it, as in `user=`. */
   parseSubsearch(cursor: QueryCursor, test?: string): Clause;
 }
@@ -28,23 +27,17 @@ const VALUE = new RegExp(`(?:${VALUE_CHARACTER})(?:${GLUED}|${VALUE_CHARACTER})*
 /** Matches the name that stats gives to a result, as in `avg(bytes)>100`. */
 const FUNCTION_NAME = /\w+\([^\s()"|]*\)(?=\s*(?:[=<>]|!=))/y;
 const UNTIL_PARENTHESIS = /[^)]+/y;
+const WILDCARD_VALUE = /"[^"*]*\*|[^\s"()[\]|,*]*\*/y;
 const INDEXED = /^([A-Za-z_][\w.-]*)::(.*)$/;
 
-const TIME_MODIFIERS = new Map<string, Pick<TimeTest, 'field' | 'bound'>>([
-  ['earliest', { field: '_time', bound: 'earliest' }],
-  ['latest', { field: '_time', bound: 'latest' }],
-  ['_index_earliest', { field: '_indextime', bound: 'earliest' }],
-  ['_index_latest', { field: '_indextime', bound: 'latest' }],
-]);
-
-export const TIME_EXAMPLES =
-  'Write a time such as -1h, -1d@d, now, newest-1h, 2026-03-14T09:00:00Z or 03/14/2026:09:00:00.';
 const QUOTE_IT = 'To search for it as text, put it in double quotes.';
 const addOrQuote = (word: string): string => `Add one, or write "${word}" in quotes to find the word.`;
 
 /** Reads up to the end of the command: a pipe, a closing bracket or the end of the text. */
 export function parseClause(cursor: QueryCursor, context: ClauseContext): Clause {
-  const clause = new ClauseParser(cursor, context).conjunction();
+  const parser = new ClauseParser(cursor, context);
+  const clause = parser.conjunction();
+  parser.times.end();
   if (!cursor.atCommandEnd()) cursor.fail('This ")" closes nothing.', QUOTE_IT);
   return clause;
 }
@@ -54,11 +47,20 @@ export function parseTerm(cursor: QueryCursor, context: ClauseContext): Clause {
   return new ClauseParser(cursor, context).primary();
 }
 
+/** A field's name as a clause must spell it to test that field. */
+export function fieldWord(name: string): string {
+  return isOldTimeModifier(name) ? quote(name) : wordText(name);
+}
+
 class ClauseParser {
+  readonly times: TimeModifiers;
+
   constructor(
     private readonly cursor: QueryCursor,
     private readonly context: ClauseContext,
-  ) {}
+  ) {
+    this.times = new TimeModifiers(cursor, context);
+  }
 
   conjunction(): Clause {
     const { cursor } = this;
@@ -112,11 +114,11 @@ class ClauseParser {
     const quoted = cursor.quoted();
     const word = quoted ?? this.bare(FUNCTION_NAME) ?? this.bare(NAME);
     if (word === undefined) return cursor.fail(`"${cursor.peek()}" cannot stand here.`, QUOTE_IT);
-    const test = this.fieldTest(word) ?? (quoted === undefined ? this.indexedTest(word) : undefined);
+    const test = this.fieldTest(word, quoted !== undefined) ?? (quoted === undefined ? this.indexedTest(word, start) : undefined);
     return test ?? textClause(word, false);
   }
 
-  private fieldTest(field: string): Clause | undefined {
+  private fieldTest(field: string, isQuoted: boolean): Clause | undefined {
     const { cursor } = this;
     const operatorAt = cursor.mark();
     const inWords = cursor.match(IN);
@@ -124,21 +126,20 @@ class ClauseParser {
     const operator = cursor.match(COMPARISON)?.[0];
     if (!operator) return undefined;
     const comparison = (operator === '==' ? '=' : operator) as Comparison;
-    const modifier = TIME_MODIFIERS.get(field);
-    if (!modifier || comparison !== '=' || cursor.peek() === '[') return this.valueTest(field, comparison, operatorAt);
+    const isOld = !isQuoted && isOldTimeModifier(field) && !cursor.sees(WILDCARD_VALUE);
+    if (!(isOld || isTimeModifier(field)) || comparison !== '=' || cursor.peek() === '[')
+      return this.valueTest(field, comparison, operatorAt, isQuoted);
 
     const start = cursor.mark();
-    const text = cursor.quoted() ?? this.bare(VALUE) ?? '';
-    const micros =
-      this.context.parseTime(text) ??
-      cursor.fail(`"${text}" is not a time that ${field} can take.`, TIME_EXAMPLES, start);
-    return { kind: 'time', ...modifier, micros };
+    return this.times.read(field, cursor.quoted() ?? this.bare(VALUE) ?? '', start);
   }
 
-  private valueTest(field: string, comparison: Comparison, operatorAt: number): Clause {
+  private valueTest(field: string, comparison: Comparison, operatorAt: number, isQuoted = true): Clause {
     const { cursor } = this;
-    if (cursor.peek() === '[')
-      return cursor.nested(() => this.context.parseSubsearch(cursor, wordText(field) + comparison));
+    if (cursor.peek() === '[') {
+      const name = isQuoted ? fieldWord(field) : wordText(field);
+      return cursor.nested(() => this.context.parseSubsearch(cursor, name + comparison));
+    }
     const wrapped = this.wrapped();
     const value = wrapped?.text ?? cursor.quoted() ?? this.bare(VALUE);
     if (value === undefined) {
@@ -163,10 +164,11 @@ class ClauseParser {
   }
 
   /** Parses `field::value`. `std::vector` has that form too, so any but a default field is also sought as text. */
-  private indexedTest(word: string): Clause | undefined {
+  private indexedTest(word: string, start: number): Clause | undefined {
     const [, field, bare] = INDEXED.exec(word) ?? [];
     const value = bare === '' && this.cursor.text[this.cursor.position] === '"' ? this.cursor.quoted() : bare;
     if (!value) return undefined;
+    if (isOldTimeModifier(field)) return this.times.read(field, value, start);
     if (['host', 'source', 'sourcetype', 'index'].includes(field))
       return { kind: 'field', field, comparison: '=', value, matchCase: false };
     return combine('or', [{ kind: 'indexed', field, value }, textClause(`${field}::${value}`, false)]);

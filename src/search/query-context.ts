@@ -2,7 +2,7 @@
 
 import { LogidxError, refuseOption } from '../base/errors.js';
 import type { Config } from '../config/config.js';
-import { TIME_EXAMPLES } from '../match/parse-clause.js';
+import { TIME_EXAMPLES } from '../match/time-modifiers.js';
 import type { Pipeline } from '../spl/command.js';
 import { ALL_TIME, type ParseContext } from '../spl/context.js';
 import { QueryParser } from '../spl/parse/parse.js';

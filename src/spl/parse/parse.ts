@@ -73,6 +73,8 @@ export class QueryParser implements Grammar {
   searchClause(cursor: QueryCursor): SearchClause {
     const subsearches: Subsearch[] = [];
     const clause = parseClause(cursor, {
+      now: this.context.now,
+      zone: this.context.zone,
       parseTime: (text) => this.context.parseTime(text),
       parseSubsearch: (_cursor, test): Clause => ({
         kind: 'subsearch',

@@ -1,6 +1,7 @@
 /** Edits the query's text for filters, zooms and drill-downs, and keeps the rest of it as it was typed. */
 
 import { wordText } from '../../match/clause.js';
+import { fieldWord } from '../../match/parse-clause.js';
 import { quote } from '../../match/cursor.js';
 import { joinParts, partsOf, topLevelOf } from '../../search/browse/query-parts.js';
 import type { Outline } from '../../search/browse/requests.js';
@@ -42,7 +43,7 @@ export function withValue(query: string, shape: Shape, { field, value }: FieldVa
   if (field === undefined) return withTerm(query, shape, not + wordText(value));
   // A search clause cannot express a literal star or a field named `earliest` or `latest`, so those need `where`.
   if (!value.includes('*') && !/^(?:earliest|latest)$/.test(field)) {
-    return withTerm(query, shape, `${not}${wordText(field)}=${wordText(value)}`);
+    return withTerm(query, shape, `${not}${fieldWord(field)}=${wordText(value)}`);
   }
   const name = `'${field.replace(/['\\]/g, '\\$&')}'`;
   return withCommand(query, shape, `where ${keeps ? '' : `isnull(${name}) OR NOT `}${name}=${quote(value)}`);

@@ -31,6 +31,8 @@ export function parseMarker(name: string, args: Arguments): Marker {
     quoted !== undefined
       ? quotedClause(quoted, args)
       : parseTerm(cursor, {
+          now: context.now,
+          zone: context.zone,
           parseTime: (text) => context.parseTime(text),
           parseSubsearch: () => args.fail(`${name} cannot hold a subsearch.`),
         });
