@@ -37,7 +37,7 @@ export const tstats: CommandDefinition = {
     const aggregations = parseAggregations(args, { until: ['from', 'where', 'by', 'groupby'] });
     if (args.sees('from'))
       cursor.fail(
-        'logidx has no data models.',
+        'tstats has no FROM here.',
         'Leave out FROM, and pick the events with WHERE, as in "WHERE sourcetype=syslog".',
       );
     const where = parseWhere(args);

@@ -8,6 +8,7 @@ import { didYouMean } from '../../base/nearest.js';
 import { formatCount, plural } from '../../base/text.js';
 import { MAX_QUERY_LENGTH, QueryCursor } from '../../match/cursor.js';
 import type { ParseContext } from '../context.js';
+import { refuseAnyDataModel } from './data-models.js';
 
 /** The same limit as Splunk's. */
 export const MAX_MACRO_DEPTH = 100;
@@ -35,8 +36,19 @@ interface Macro {
 }
 
 export function parseExpanded<T>(query: string, context: ParseContext, parse: (expanded: string) => T): T {
-  if (!query.includes('`')) return parse(query);
-  return new Expander(context).expandFor(query, parse);
+  const parseText = (text: string): T => unlessDataModel(text, () => parse(text));
+  if (!query.includes('`')) return parseText(query);
+  return new Expander(context).expandFor(query, parseText);
+}
+
+/** Mending any other mistake in a search over a data model would be wasted work, so that error comes first. */
+function unlessDataModel<T>(text: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof LogidxError && error.code === 'BAD_QUERY') refuseAnyDataModel(new QueryCursor(text));
+    throw error;
+  }
 }
 
 /** Replaces each `$name$` for which `textFor` returns text. The closing `$` of an unknown name may open the next. */
@@ -65,7 +77,7 @@ class Expander {
 
   expandFor<T>(query: string, parse: (expanded: string) => T): T {
     const calls: MacroCall[] = [];
-    const expanded = this.expand(query, calls);
+    const expanded = unlessDataModel(query, () => this.expand(query, calls));
     try {
       return parse(expanded);
     } catch (error) {
@@ -123,7 +135,8 @@ class Expander {
     const values = bind(macro.parameters, given);
     this.open.push(macro);
     try {
-      return [name, this.expand(fillTokens(macro.text, (parameter) => values.get(parameter)))];
+      const text = fillTokens(macro.text, (parameter) => values.get(parameter));
+      return [name, unlessDataModel(text, () => this.expand(text))];
     } catch (error) {
       if (!(error instanceof LogidxError) || !error.location) throw error;
       // An error with a cause already names the innermost macro, so the outer ones are left out.
