@@ -23,7 +23,7 @@ export class Selection {
   /** Searches frozen buckets too. With `leavesEdits`, it stops before the first command that may change an event. */
   static async of(store: StoreFolder, request: SearchRequest, leavesEdits = false): Promise<Selection> {
     store.mustExist();
-    const search = new SearchRun({ store }, { ...request, isDirect: true });
+    const search = new SearchRun({ store, skipsWrites: true }, { ...request, isDirect: true });
     const { context, pipeline } = search;
     const misfit = pipeline.steps.find(({ command }) => command.kind !== 'streaming');
     if (misfit || !pipeline.filter) {

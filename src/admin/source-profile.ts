@@ -93,7 +93,7 @@ export async function profileSources(
   if (unlisted > 0) {
     const search = `logidx search '| metadata type=sources'`;
     context.warn(
-      `The list leaves out ${plural(unlisted, 'event')} that a server, import or attach brought. Try: ${search}`,
+      `The list leaves out ${plural(unlisted, 'event')} that a server, collect, import or attach brought. Try: ${search}`,
     );
   }
   return counters.map((counter) => counter.profile());

@@ -11,7 +11,9 @@ import { type Request, thawBuckets } from './maintenance.js';
 export async function thaw(store: StoreFolder, search: SearchRequest, request: Request): Promise<void> {
   store.mustExist();
   for (const tried = new Set<string>(); !request.signal?.aborted; ) {
-    const wanted = (await frozenFor(new SearchRun({ store }, search, request.signal))).filter((id) => !tried.has(id));
+    const wanted = (await frozenFor(new SearchRun({ store, skipsWrites: true }, search, request.signal))).filter(
+      (id) => !tried.has(id),
+    );
     if (wanted.length === 0) return;
     for (const id of wanted) tried.add(id);
     await thawBuckets(store, new Set(wanted), request);
@@ -21,10 +23,9 @@ export async function thaw(store: StoreFolder, search: SearchRequest, request: R
 async function frozenFor({ context, pipeline }: SearchRun): Promise<string[]> {
   const frozen = context.store.buckets().filter(({ bucket }) => isFrozen(bucket));
   if (frozen.length === 0) return [];
-  const steps = pipeline.steps.filter(({ command }) => !command.writes);
   // Without commands such as `head`, the other buckets cannot affect which frozen ones are needed.
-  const among = steps.length === 0 ? frozen : undefined;
-  const execution = new Execution(context, { ...pipeline, steps }, context.settings.direction, { buckets: among });
+  const among = pipeline.steps.length === 0 ? frozen : undefined;
+  const execution = new Execution(context, pipeline, context.settings.direction, { buckets: among });
   for await (const _page of execution.pages());
   return context.funnel.frozen.map(({ bucket }) => bucket.id);
 }

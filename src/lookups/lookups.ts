@@ -26,6 +26,11 @@ export function isLookupName(name: string): boolean {
   return FILE_NAME.test(name);
 }
 
+/** A location database shares the folder, but no query can read or replace it as a lookup. */
+export function isLocationFile(name: string): boolean {
+  return isLookupName(name) && /\.mmdb$/i.test(name);
+}
+
 export class LookupFolder {
   private readonly path: string;
 
@@ -113,7 +118,7 @@ export class LookupFolder {
 
   private names(): string[] {
     try {
-      return this.store.files.list(this.path).filter((name) => this.isGranted(name));
+      return this.store.files.list(this.path).filter((name) => this.isGranted(name) && !isLocationFile(name));
     } catch (error) {
       throw storeError(error, 'read', this.store.path);
     }

@@ -114,7 +114,8 @@ class ClauseParser {
     const quoted = cursor.quoted();
     const word = quoted ?? this.bare(FUNCTION_NAME) ?? this.bare(NAME);
     if (word === undefined) return cursor.fail(`"${cursor.peek()}" cannot stand here.`, QUOTE_IT);
-    const test = this.fieldTest(word, quoted !== undefined) ?? (quoted === undefined ? this.indexedTest(word, start) : undefined);
+    const test =
+      this.fieldTest(word, quoted !== undefined) ?? (quoted === undefined ? this.indexedTest(word, start) : undefined);
     return test ?? textClause(word, false);
   }
 

@@ -21,7 +21,8 @@ export const TIME_EXAMPLES =
   'Write a time such as -1h, -1d@d, now, newest-1h, 2026-03-14T09:00:00Z or 03/14/2026:09:00:00.';
 
 const CURRENT = /^(_index_)?(earliest|latest)$/;
-const OLD = /^(?:(?:start|end)timeu?|timeformat|(?:start|end)?(minutes|hours|days|months)ago|searchtimespan(minutes|hours|days|months))$/;
+const OLD =
+  /^(?:(?:start|end)timeu?|timeformat|(?:start|end)?(minutes|hours|days|months)ago|searchtimespan(minutes|hours|days|months))$/;
 
 export const isTimeModifier = (name: string): boolean => CURRENT.test(name);
 
@@ -48,7 +49,9 @@ export class TimeModifiers {
     const [, ofIndex, bound] = CURRENT.exec(name) ?? [];
     if (bound) {
       const micros = this.formatted(text) ?? this.context.parseTime(text) ?? this.refuse(name, text, at, TIME_EXAMPLES);
-      return ofIndex ? { kind: 'time', field: '_indextime', bound: bound as Bound, micros } : this.set(bound as Bound, micros);
+      return ofIndex
+        ? { kind: 'time', field: '_indextime', bound: bound as Bound, micros }
+        : this.set(bound as Bound, micros);
     }
     if (name === 'timeformat') return this.setFormat(text, at);
     const [, agoUnit, spanUnit] = OLD.exec(name) as RegExpExecArray;
@@ -71,7 +74,9 @@ export class TimeModifiers {
     }
     if (format) return this.formatted(text) ?? this.refuse(name, text, at, `The timeformat is "${format.text}".`);
     this.unformattedAt = at;
-    return context.parseTime(text) ?? this.refuse(name, text, at, 'Write 03/14/2026:09:00:00, or put timeformat= first.');
+    return (
+      context.parseTime(text) ?? this.refuse(name, text, at, 'Write 03/14/2026:09:00:00, or put timeformat= first.')
+    );
   }
 
   private formatted(text: string): number | undefined {
@@ -103,8 +108,11 @@ export class TimeModifiers {
 
   private moved(from: number, sign: number, name: string, text: string, at: number, unit: string): number {
     const count = /^\d{1,9}$/.test(text) ? Number(text) : undefined;
-    const micros = count === undefined ? Number.NaN : addTime(from, sign * count, timeUnit(unit) as TimeUnit, this.context.zone);
-    return Math.abs(micros) <= Number.MAX_SAFE_INTEGER ? micros : this.refuse(name, text, at, `Give a whole number of ${unit}.`);
+    const micros =
+      count === undefined ? Number.NaN : addTime(from, sign * count, timeUnit(unit) as TimeUnit, this.context.zone);
+    return Math.abs(micros) <= Number.MAX_SAFE_INTEGER
+      ? micros
+      : this.refuse(name, text, at, `Give a whole number of ${unit}.`);
   }
 
   private set(bound: Bound, micros: number): TimeTest {

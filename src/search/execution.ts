@@ -8,11 +8,11 @@ import { EVERYTHING } from '../match/clause.js';
 import { NO_LENGTH_LIMIT } from '../match/cursor.js';
 import type { Columns, Environment, Output, Pipeline, Step } from '../spl/command.js';
 import { QueryParser } from '../spl/parse/parse.js';
-import { ALL_FIELDS, type RequiredFields, requiresAll, requiring } from '../spl/rows/required-fields.js';
+import { ALL_FIELDS, type RequiredFields, requiresAll, requiring, requiringAll } from '../spl/rows/required-fields.js';
 import type { Pages, Row } from '../spl/rows/row.js';
 import type { MemoryScope } from '../spl/runtime/memory.js';
 import { columnsAfter, outputOf, pagesOf, releasing, requiredFieldsOf, runSteps } from '../spl/runtime/run.js';
-import { resolveSubsearches } from '../spl/runtime/subsearch.js';
+import { resolveArguments, resolveSubsearches } from '../spl/runtime/subsearch.js';
 import { withTopRows } from '../spl/runtime/top-rows.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
 import type { FileScan } from './files/file-scan.js';
@@ -54,7 +54,7 @@ export class Execution {
 
   constructor(
     private readonly context: QueryContext,
-    private readonly pipeline: Pipeline,
+    private pipeline: Pipeline,
     private readonly direction: Direction,
     private readonly chosen?: Chosen,
   ) {
@@ -79,9 +79,13 @@ export class Execution {
     yield* this.inOrder(await this.prepare(this.pipeline.steps));
   }
 
-  output(maxRows?: number): Output {
+  output(maxRows?: number, wanted = this.wanted): Output {
+    this.wanted = wanted;
     let output: Output | undefined;
-    const start = (): Promise<Output> => this.start(withTopRows(this.pipeline.steps, maxRows), maxRows);
+    const start = async (): Promise<Output> => {
+      this.pipeline = await resolveArguments(this.pipeline, environmentOf(this.context));
+      return this.start(withTopRows(this.pipeline.steps, maxRows), maxRows);
+    };
     async function* pages(): Pages {
       output = await start();
       yield* output;
@@ -91,14 +95,20 @@ export class Execution {
 
   private async start(steps: readonly Step[], maxRows: number | undefined): Promise<Output> {
     const { context } = this;
-    if (!this.pipeline.filter) return runSteps(steps, outputOf(pagesOf([])), environmentOf(context));
+    const requiredAfter = requiringAll(this.wanted);
+    if (!this.pipeline.filter)
+      return runSteps(
+        steps,
+        outputOf(pagesOf([]), () => []),
+        { ...environmentOf(context), requiredAfter },
+      );
     const { pushedDown, rest } = splitSteps(steps, context);
     const scan = await this.prepare(pushedDown);
     const next = rest.at(0)?.command;
     const maxMatches = next ? (next.kind === 'sequential' ? next.maxRows : undefined) : maxRows;
     const pages = releasing(this.scannedPages(scan, maxMatches), () => this.releaseScanner());
     const scanned = outputOf(pages, () => this.scannedColumns());
-    return runSteps(rest, scanned, environmentOf(context, scan.plan.range));
+    return runSteps(rest, scanned, { ...environmentOf(context, scan.plan.range), requiredAfter });
   }
 
   private async prepare(pushedDown: readonly Step[]): Promise<Scan> {
@@ -220,9 +230,9 @@ export function environmentOf(
     parse: (query) => context.parse(query),
     parseSearchClause: (text) => new QueryParser(context).searchClauseText(text, NO_LENGTH_LIMIT),
     definitions: () => context.definitions(),
-    run(pipeline) {
+    run(pipeline, wanted) {
       context.reportMemory.add(REPORT_BYTES * (pipeline.filter ? store.buckets().length : 0));
-      return new Execution(context.forSubsearch(), pipeline, -1).output();
+      return new Execution(context.forSubsearch(), pipeline, -1).output(undefined, wanted);
     },
     async pause() {
       await new Promise(setImmediate);

@@ -9,6 +9,8 @@ import { LogidxError, reasonAndRemedy } from '../base/errors.js';
 import type { FileSystem } from '../base/file-system.js';
 import { type Config, readConfig } from '../config/config.js';
 import type { LogFiles } from '../event/log-files.js';
+import type { EventSink } from '../event/new-events.js';
+import { LOCATIONS, LocationFile } from '../lookups/locations.js';
 import type { LookupTable } from '../lookups/lookup-csv.js';
 import { type LookupChange, LookupFolder } from '../lookups/lookups.js';
 import type { StoreAccess, TermVisitor, TimeRange } from '../spl/context.js';
@@ -26,6 +28,10 @@ export interface SearchTarget {
   readonly store: StoreFolder;
   /** Absent means that everything is allowed. */
   readonly scope?: Scope;
+  /** Present if a server stores the events that the search makes. */
+  readonly sink?: EventSink;
+  /** Set if the search runs only to learn which events or buckets it reads, and so must not change the store. */
+  readonly skipsWrites?: boolean;
   /** Present if other nodes share the work. */
   readonly peers?: Peers;
   /** Present if files are searched in place of the store's buckets. */
@@ -42,6 +48,8 @@ export class StoreView implements StoreAccess {
   readonly scope: Scope | undefined;
   readonly peers: Peers | undefined;
   readonly logs: LogFiles | undefined;
+  /** It holds nothing of any index, so every token may use it. */
+  readonly locations: LocationFile;
   private readonly lookups: LookupFolder;
   private readonly tables = new Map<string, LookupTable>();
   private snapshot: StoredBucket[] | undefined;
@@ -56,6 +64,7 @@ export class StoreView implements StoreAccess {
     ({ files: this.files, path: this.path } = target.store);
     ({ scope: this.scope, peers: this.peers } = target);
     this.logs = target.logs?.files;
+    this.locations = new LocationFile(target.store);
     this.lookups = new LookupFolder(target.store, warn, target.scope?.lookups);
   }
 
@@ -119,37 +128,50 @@ export class StoreView implements StoreAccess {
   }
 
   lookupBytes(name: string): number {
+    if (name === LOCATIONS) return this.locations.size();
     return this.lookups.sizeOf(name);
   }
 
   expectLookup(name: string): boolean {
-    if (this.lookups.has(name)) return true;
-    this.warn(reasonAndRemedy(this.lookups.missing(name)));
-    return false;
+    const absence =
+      name === LOCATIONS ? this.locations.absence() : !this.lookups.has(name) && this.lookups.missing(name);
+    if (absence) this.warn(reasonAndRemedy(absence));
+    return !absence;
   }
 
   async changeLookup(name: string, change: LookupChange): Promise<void> {
+    if (this.target.skipsWrites) return this.warn(`The lookup "${name}" was left as it is: only a search writes one.`);
     if (this.scope?.mayWrite === false) {
       throw new LogidxError('BAD_QUERY', {
         message: `This token may only read, so it cannot write the lookup "${name}".`,
         remedy: "Leave out that command, or use the server's main token.",
       });
     }
+    this.mustBeComplete(`The lookup "${name}" was left as it is`);
+    await this.lookups.change(name, change);
+    this.tables.clear();
+  }
+
+  async sinkFor(index: string): Promise<EventSink> {
+    const { sinkFor } = await import('./event-sink.js');
+    return sinkFor(index, this.target, this.warn, () => this.mustBeComplete(`Nothing was added to the index ${index}`));
+  }
+
+  /** `outcome` says what is not written. */
+  private mustBeComplete(outcome: string): void {
     const [failure] = this.funnel.failures.keys();
     if (failure !== undefined) {
       throw new LogidxError('INCOMPLETE', {
-        message: `The lookup "${name}" was left as it is, because the answer is incomplete: ${failure}`,
+        message: `${outcome}, because the answer is incomplete: ${failure}`,
         remedy: 'Search again, in case the bucket was only being replaced. If not, thaw it or run "logidx fsck".',
       });
     }
     const unread = this.logs?.report.notices.find(({ level }) => level === 'problem');
     if (unread) {
       throw new LogidxError('INCOMPLETE', {
-        message: `The lookup "${name}" was left as it is, because ${unread.name} was not read in full.`,
+        message: `${outcome}, because ${unread.name} was not read in full.`,
         remedy: unread.message,
       });
     }
-    await this.lookups.change(name, change);
-    this.tables.clear();
   }
 }

@@ -128,11 +128,12 @@ function servicesFor(context: BackendContext, { sink, searchHooks }: ServerBacke
   const { store, metrics, log } = context;
   const { searchTimeout = DEFAULT_SEARCH_SECONDS } = options;
   const rules = new SettingsByPath({}, readConfig(store).sources);
+  const intake = new Intake(store, sink, metrics);
   const services: Services = {
     ...context,
     authenticator: new Authenticator(store, options.token, log),
-    intake: new Intake(store, sink, metrics),
-    searches: new SearchPool(store.path, searchHooks, searchTimeout * 1000, metrics),
+    intake,
+    searches: new SearchPool(store.path, searchHooks, searchTimeout * 1000, metrics, intake),
     deletions: new DeletionWatch(store),
     queries: new MemoryQuota(MAX_BYTES_OF_ALL_QUERIES, 'queries'),
     replies: new MemoryQuota(MAX_BYTES_OF_ALL_REPLIES, 'results'),

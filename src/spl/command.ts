@@ -25,8 +25,10 @@ interface AnyCommand {
   readonly view?: View;
   /** True if the command emits exactly one row per input row, in order, computed from that row alone. */
   readonly keepsEachRow?: boolean;
-  /** True if running the command changes the store. The UI does not rerun such a search, and `thaw` skips the step. */
+  /** True if running the command changes the store. The UI does not rerun such a search, and it cannot be followed. */
   readonly writes?: boolean;
+  /** Set if subsearches give the command's arguments. Runs them, and returns the step to plan in this one's place. */
+  resolve?(environment: Environment): Promise<Step>;
   /** The fields that this command's input must have, given the fields that the commands after it require. */
   requiredFields(after: RequiredFields): RequiredFields;
 }
@@ -155,8 +157,10 @@ export interface Environment extends ParseContext {
   readonly isOldestFirst: boolean;
   /** The search's memory budget. Whatever a command charges to it is released when the command ends. */
   readonly memory: MemoryScope;
-  /** Runs another search, over the range that the user asked for outside the query. */
-  run(pipeline: Pipeline): Output;
+  /** The fields that the commands after this one require. `runSteps` sets it, and absent means all. */
+  readonly requiredAfter?: RequiredFields;
+  /** Runs another search, over the range that the user asked for outside the query. Its rows have `wanted`. */
+  run(pipeline: Pipeline, wanted?: RequiredFields): Output;
   /** Parses a whole query, such as one that `map` has filled in. */
   parse(query: string): Pipeline;
   /** Parses the text that a subsearch produced as a search clause. */

@@ -1,6 +1,8 @@
 /** A search's time range, settings and store, as commands see them. `search/` implements these interfaces. */
 
 import type { Config } from '../config/config.js';
+import type { EventSink } from '../event/new-events.js';
+import type { LocationFile } from '../lookups/locations.js';
 import type { LookupTable } from '../lookups/lookup-csv.js';
 import type { LookupChange } from '../lookups/lookups.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
@@ -41,6 +43,9 @@ export interface StoreAccess {
   /** Returns whether a lookup file exists, and warns the user if it does not. */
   expectLookup(name: string): boolean;
   changeLookup(name: string, change: LookupChange): Promise<void>;
+  readonly locations: LocationFile;
+  /** Throws unless the search may add events to the index. The sink takes none once the answer is incomplete. */
+  sinkFor(index: string): Promise<EventSink>;
   buckets(): readonly StoredBucket[];
   /** Visits a rolled bucket's tokens, or its `name::value` terms. It may pass over those that cannot fit `pattern`. */
   walkTerms(bucket: StoredBucket, kind: 'tokens' | 'fields', visit: TermVisitor, pattern?: string): Promise<void>;

@@ -90,17 +90,20 @@ export function isoTimeIn(micros: number, zone: Zone): string {
 }
 
 function fill(format: string, moment: Moment): string {
-  return format.replace(/%(:{1,3}|E(?=z)|[-_]?)(\d?)([A-Za-z%+])/g, (directive, flag: string, digits: string, letter: string) => {
-    if (letter === 'z') return offsetText(moment.offset, flag);
-    if (letter in SAME_AS) return fill(SAME_AS[letter], moment);
-    if (letter in FRACTION_DIGITS) {
-      return `${String(moment.micros).padStart(6, '0')}000`.slice(0, Number(digits) || FRACTION_DIGITS[letter]);
-    }
-    const part = PARTS[letter]?.(moment) ?? directive;
-    if (typeof part === 'string') return part;
-    const [value, width, padding = '0'] = part;
-    return String(value).padStart(flag === '-' ? 0 : width, flag === '_' ? ' ' : padding);
-  });
+  return format.replace(
+    /%(:{1,3}|E(?=z)|[-_]?)(\d?)([A-Za-z%+])/g,
+    (directive, flag: string, digits: string, letter: string) => {
+      if (letter === 'z') return offsetText(moment.offset, flag);
+      if (letter in SAME_AS) return fill(SAME_AS[letter], moment);
+      if (letter in FRACTION_DIGITS) {
+        return `${String(moment.micros).padStart(6, '0')}000`.slice(0, Number(digits) || FRACTION_DIGITS[letter]);
+      }
+      const part = PARTS[letter]?.(moment) ?? directive;
+      if (typeof part === 'string') return part;
+      const [value, width, padding = '0'] = part;
+      return String(value).padStart(flag === '-' ? 0 : width, flag === '_' ? ' ' : padding);
+    },
+  );
 }
 
 /** More colons ask for seconds, and then for only the parts that are needed. `E` asks for a number of minutes. */

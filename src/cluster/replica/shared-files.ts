@@ -12,8 +12,9 @@ import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-syste
 import { CONFIG_FILE, readConfig } from '../../config/config.js';
 import { signatureOf } from '../../ingest/checkpoints/checkpoint.js';
 import { statOrNothing } from '../../ingest/discover/walk.js';
+import { checkLocationSize } from '../../lookups/locations.js';
 import { checkLookupSize } from '../../lookups/lookup-csv.js';
-import { isLookupName, LOOKUP_FOLDER } from '../../lookups/lookups.js';
+import { isLocationFile, isLookupName, LOOKUP_FOLDER } from '../../lookups/lookups.js';
 import { mergeTokens, readTokens, TOKEN_FILE } from '../../server/auth/token-file.js';
 import { errorText } from '../../server/http-error.js';
 import type { StoreFolder } from '../../store/store-folder.js';
@@ -133,6 +134,7 @@ export class SharedFiles {
       const bytes = statSync(join(this.store.path, name)).size;
       if (name === TOKEN_FILE) readTokens(this.store);
       else if (name === CONFIG_FILE) readConfig(this.store);
+      else if (isLocationFile(basename(name))) checkLocationSize(name, bytes);
       else checkLookupSize(name, { bytes });
       await mustHaveSpaceFor(this.cluster, bytes);
       return true;

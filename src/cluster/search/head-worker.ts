@@ -21,9 +21,9 @@ function connectTo(url: string): Promise<Connection> {
 }
 
 serveParent(
-  new SearchService((target: ProcessTarget<ClusterView>) => {
+  new SearchService((target: ProcessTarget<ClusterView>, sink) => {
     const { cluster } = target;
-    return sizedSearcher(target, {
+    return sizedSearcher(target, sink, {
       staleness: cluster.staleness,
       scan(buckets, options, request, scanner) {
         const dispatcher = new TaskDispatcher(() => connectTo(cluster.url), cluster, request, options);

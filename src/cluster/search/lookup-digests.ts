@@ -2,6 +2,7 @@
 
 import { hash } from 'node:crypto';
 import { LogidxError } from '../../base/errors.js';
+import { LOCATIONS } from '../../lookups/locations.js';
 import { contextFor } from '../../search/scan/scan-service.js';
 import type { ScanRequest } from '../../search/scan/task.js';
 import type { StoreAccess } from '../../spl/context.js';
@@ -24,7 +25,7 @@ export function mustHaveLookups(store: StoreAccess, digests: LookupDigests): voi
 
 function digestOf(store: StoreAccess, name: string): string | undefined {
   try {
-    return hash('sha256', JSON.stringify(store.readLookup(name)));
+    return hash('sha256', name === LOCATIONS ? store.locations.read().bytes : JSON.stringify(store.readLookup(name)));
   } catch (error) {
     if (error instanceof LogidxError) return undefined;
     throw error;

@@ -2,7 +2,7 @@
 
 import { combine } from '../../match/clause.js';
 import type { Pipeline } from '../../spl/command.js';
-import { viewOf } from '../../spl/runtime/run.js';
+import { viewOf, writes } from '../../spl/runtime/run.js';
 import { finiteEnds, hintsOf } from '../plan.js';
 import { planSearch } from '../planner.js';
 import { pruningOf } from '../prune/clause-query.js';
@@ -13,8 +13,14 @@ import type { Outline } from './requests.js';
 /** The commands that only drop rows. The UI takes any other command to change fields, which is the safe guess. */
 const FILTERS = ['search', 'where', 'regex'];
 
-export function isTimeline({ filter, steps }: Pipeline): boolean {
-  return filter !== undefined && steps.every(({ command }) => command.kind === 'streaming' && !isTabular(command.view));
+/** A timeline is searched again for each page and count, so one whose subsearch writes is not taken for that. */
+export function isTimeline(pipeline: Pipeline): boolean {
+  const { filter, steps } = pipeline;
+  return (
+    filter !== undefined &&
+    !writes(pipeline) &&
+    steps.every(({ command }) => command.kind === 'streaming' && !isTabular(command.view))
+  );
 }
 
 const isTabular = (view: string | undefined): boolean => view !== undefined && view !== 'events';
@@ -45,9 +51,4 @@ export function outlineOf(context: QueryContext, query: string): Outline {
     ...(plan && finiteEnds(plan.range)),
     marked: filter && combine('and', [filter.clause, ...hintsOf(steps)]),
   };
-}
-
-function writes({ filter, steps }: Pipeline): boolean {
-  const inner = [filter, ...steps].flatMap((part) => part?.subsearches ?? []);
-  return steps.some(({ command }) => command.writes) || inner.some(writes);
 }

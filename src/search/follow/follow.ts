@@ -5,6 +5,7 @@ import { LogidxError } from '../../base/errors.js';
 import type { FileEvents, LogFiles } from '../../event/log-files.js';
 import { EVERYTHING } from '../../match/clause.js';
 import type { Pipeline } from '../../spl/command.js';
+import { writes } from '../../spl/runtime/run.js';
 import { type Chosen, Execution } from '../execution.js';
 import { rangeOf } from '../plan.js';
 import type { QueryContext } from '../query-context.js';
@@ -25,6 +26,12 @@ export async function* follow(context: QueryContext, pipeline: Pipeline, backlog
     throw new LogidxError('BAD_QUERY', {
       message: `A search with ${summing.name} cannot be followed, since it does not work on one event at a time.`,
       remedy: 'Leave out --follow, or keep to commands such as where, eval, rex and table.',
+    });
+  }
+  if (writes(pipeline)) {
+    throw new LogidxError('BAD_QUERY', {
+      message: 'A search whose subsearch writes cannot be followed, since it would write again for each new event.',
+      remedy: 'Run the subsearch by itself first.',
     });
   }
   const regrowth = new Regrowth();

@@ -5,6 +5,8 @@
  * makes results pile up in memory.
  */
 
+import { type ErrorBody, LogidxError } from '../../base/errors.js';
+import type { EventSink, NewBatch } from '../../event/new-events.js';
 import type { Frame, Searcher, SearchRequest, Summary } from '../api.js';
 import type { AskRequest } from '../browse/requests.js';
 import { type PackedFrame, packFrame } from './packing.js';
@@ -13,23 +15,31 @@ const PROGRESS_MILLISECONDS = 250;
 /** A larger frame has a huge row, and must not wait in the reader's memory behind other frames. */
 const HUGE_FRAME_BYTES = 2 * 1024 * 1024;
 
+/** Sent among the parts of an answer, to have the caller store events. The caller replies by calling `stored`. */
+export interface StoreRequest {
+  readonly toStore: NewBatch;
+}
+
 /** `Target` is the plain data that says which store to search, and as whom. */
 export class SearchService<Target> {
   private controller = new AbortController();
   private unacknowledged = 0;
   private wake: (() => void) | undefined;
+  /** The batches that the caller has not replied to, oldest first. */
+  private readonly storing: ((failure: ErrorBody | undefined) => void)[] = [];
 
-  constructor(private readonly searcherFor: (target: Target) => Searcher) {}
+  /** A searcher may use `sink` only if the caller has `WorkerOptions.store`. */
+  constructor(private readonly searcherFor: (target: Target, sink: EventSink) => Searcher) {}
 
   /** Resolves once every frame has been acknowledged, or the search has been cancelled. */
   async search(
     { target, request, window }: { target: Target; request: SearchRequest; window: number },
-    emit?: (frame: PackedFrame) => void,
+    emit?: (part: PackedFrame | StoreRequest) => void,
   ): Promise<Summary | undefined> {
     this.controller = new AbortController();
     this.unacknowledged = 0;
     const { signal } = this.controller;
-    const stream = this.searcherFor(target).search(request, signal);
+    const stream = this.searcherFor(target, this.sinkThrough(emit)).search(request, signal);
     const send = (frame: Frame): void => {
       this.unacknowledged++;
       emit?.(packFrame(frame));
@@ -69,7 +79,21 @@ export class SearchService<Target> {
     { target, name, request, tz }: AskRequest & { target: Target },
     onPart?: (part: unknown) => void,
   ): Promise<unknown> {
-    return this.searcherFor(target).ask(name, request as never, { tz, onPart });
+    return this.searcherFor(target, this.sinkThrough(onPart)).ask(name, request as never, { tz, onPart });
+  }
+
+  stored({ failure }: { failure?: ErrorBody }): void {
+    this.storing.shift()?.(failure);
+  }
+
+  private sinkThrough(emit: ((request: StoreRequest) => void) | undefined): EventSink {
+    return {
+      add: (toStore) =>
+        new Promise((resolve, reject) => {
+          this.storing.push((failure) => (failure ? reject(new LogidxError(failure.code, failure)) : resolve()));
+          emit?.({ toStore });
+        }),
+    };
   }
 
   private async untilFewerThan(frames: number): Promise<void> {

@@ -1,13 +1,14 @@
 /** A `Searcher` that gives each request a thread or process of its own, which can be ended even inside a regex. */
 
-import { LogidxError } from '../../base/errors.js';
+import { type ErrorBody, LogidxError } from '../../base/errors.js';
 import { formatDuration } from '../../base/text.js';
 import type { Executor } from '../../base/threads/rpc.js';
 import type { WorkerPool } from '../../base/threads/worker-pool.js';
+import type { NewBatch } from '../../event/new-events.js';
 import type { Frame, Searcher, SearchRequest, SearchStream, Summary } from '../api.js';
 import type { AnswerOf, AskOptions, RequestOf, Requests } from '../browse/requests.js';
 import { type PackedFrame, unpackFrame } from './packing.js';
-import type { SearchService } from './service.js';
+import type { SearchService, StoreRequest } from './service.js';
 
 /** Node's timers take no longer delay. */
 export const MAX_TIMER_MILLISECONDS = 2 ** 31 - 1;
@@ -27,6 +28,8 @@ export interface WorkerOptions<Target> {
   target(purpose: Purpose): Target | Promise<Target>;
   /** Queues a request. Its time limit starts when `work` does, and `controller` stops it. */
   admit?<T>(purpose: Purpose, work: () => Promise<T>, controller: AbortController): Promise<T>;
+  /** Stores events that a search has made. It resolves once they are durable, or to the reason why they are not. */
+  store?(batch: NewBatch): Promise<ErrorBody | undefined>;
   /** Can add to the summary of a search that ran to its end. */
   finish?(summary: Summary, target: Target): Promise<Summary>;
 }
@@ -62,7 +65,10 @@ export class WorkerSearcher<Target> implements Searcher {
     const emit = (part: unknown): void => void (controller.signal.aborted || onPart?.(part as AnswerOf<Name>));
     return this.run(
       { purpose: HINTS.includes(name) ? 'hint' : 'search', signal, controller },
-      (worker, target) => worker.call('ask', { target, name, request, tz }, undefined, emit) as Promise<AnswerOf<Name>>,
+      (worker, target) =>
+        worker.call('ask', { target, name, request, tz }, undefined, this.storing(worker, controller, emit)) as Promise<
+          AnswerOf<Name>
+        >,
     );
   }
 
@@ -93,7 +99,12 @@ export class WorkerSearcher<Target> implements Searcher {
     const job: Job = { purpose, milliseconds: request.timeoutMilliseconds, signal, controller };
     const running = this.run(job, async (worker, target) => {
       busy = worker;
-      const call = worker.call('search', { target, request, window }, undefined, receive);
+      const call = worker.call(
+        'search',
+        { target, request, window },
+        undefined,
+        this.storing(worker, controller, receive),
+      );
       const summary = await call.finally(() => (busy = undefined));
       if (controller.signal.aborted) return;
       onSummary(summary && finish && state === 'running' ? await finish(summary, target) : summary);
@@ -120,6 +131,24 @@ export class WorkerSearcher<Target> implements Searcher {
       await ended;
       clearTimeout(timer);
     }
+  }
+
+  /** Answers the worker's requests to store events, and passes on its other parts. */
+  private storing(
+    worker: Worker<Target>,
+    { signal }: AbortController,
+    onPart: (part: unknown) => void,
+  ): (part: unknown) => void {
+    return (part) => {
+      const { toStore } = part as Partial<StoreRequest>;
+      if (!toStore) return onPart(part);
+      // A request that has been stopped gets no reply. Its worker is about to be ended.
+      if (signal.aborted) return;
+      this.options
+        .store?.(toStore)
+        .then((failure) => worker.call('stored', { failure }))
+        .catch(() => {});
+    };
   }
 
   private async run<T>(job: Job, work: (worker: Worker<Target>, target: Target) => Promise<T>): Promise<T> {

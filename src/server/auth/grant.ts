@@ -4,7 +4,7 @@ export type Right = 'ingest' | 'search';
 
 export interface Grant {
   readonly name: string;
-  /** `all` means both rights, and the right to write lookups. */
+  /** `all` means both rights, and the right to write lookups and events from a search. */
   readonly can: Right | 'all';
   /** The indexes that the token may use. Absent if it may use any. */
   readonly indexes?: readonly string[];

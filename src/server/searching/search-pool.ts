@@ -7,8 +7,10 @@ import type { Scope } from '../../search/settings.js';
 import type { SearchService } from '../../search/transports/service.js';
 import { type Purpose, WorkerSearcher } from '../../search/transports/worker.js';
 import { busyAfter, shuttingDown } from '../http-error.js';
+import type { Intake } from '../intake/intake.js';
 import { MAX_FOLLOWERS, MAX_RUNNING_SEARCHES, MAX_WAITING_SEARCHES } from '../limits.js';
 import type { Metrics } from '../metrics.js';
+import { storeCollected } from './collected.js';
 import { outOfMemory, searchProcesses } from './processes.js';
 
 /** Enough that a small search never waits for its reader. */
@@ -42,6 +44,7 @@ export class SearchPool {
     private readonly hooks: SearchHooks,
     private readonly maxMilliseconds: number,
     private readonly metrics: Metrics,
+    private readonly intake: Intake,
   ) {
     this.processes = searchProcesses(hooks.script);
   }
@@ -62,6 +65,7 @@ export class SearchPool {
       maxMilliseconds,
       admit: (...request) => this.admit(...request),
       target: async (purpose) => ({ storePath, scope, cluster: await hooks.beforeSearch?.(purpose) }),
+      store: (batch) => storeCollected(batch, scope, this.intake),
       async finish(summary, { cluster }) {
         const { total: _total, ...outcomes } = summary.stats.buckets;
         for (const [outcome, count] of Object.entries(outcomes)) metrics.buckets.inc({ outcome }, count);

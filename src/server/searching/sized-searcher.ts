@@ -1,6 +1,7 @@
 /** The `Searcher` inside a server's search process. It keeps each message to the server small, or fails the search. */
 
 import { disk } from '../../base/file-system.js';
+import type { EventSink } from '../../event/new-events.js';
 import type { Frame, RowsFrame, Searcher, Summary } from '../../search/api.js';
 import type { Peers } from '../../search/scan/peers.js';
 import { LocalSearcher } from '../../search/transports/local.js';
@@ -12,8 +13,8 @@ import type { ProcessTarget } from './search-pool.js';
 const MAX_FRAME_ROWS = 500;
 const MAX_FRAME_BYTES = 1024 * 1024;
 
-export function sizedSearcher({ storePath, scope }: ProcessTarget<unknown>, peers?: Peers): Searcher {
-  const local = new LocalSearcher({ store: new StoreFolder(disk, storePath), scope, peers });
+export function sizedSearcher({ storePath, scope }: ProcessTarget<unknown>, sink: EventSink, peers?: Peers): Searcher {
+  const local = new LocalSearcher({ store: new StoreFolder(disk, storePath), scope, sink, peers });
   return {
     search(request, signal) {
       const stream = local.search(request, signal);

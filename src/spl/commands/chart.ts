@@ -6,7 +6,7 @@ import { automaticKey, compareKeys } from '../rows/compare.js';
 import { requiring } from '../rows/required-fields.js';
 import { numberOf, valuesOf } from '../rows/row.js';
 import { type Aggregation, fieldsOf } from '../stats/aggregation.js';
-import { BIN_OPTIONS, type Binner, type BinOptions, binnerFor, checkBinOptions } from '../stats/binning.js';
+import { BIN_OPTIONS, type Binner, type BinOptions, binnerFor, checkBinOptions, RANGE } from '../stats/binning.js';
 import { groupField, parseAggregations, refuseClash } from '../stats/clauses.js';
 import { parseChartAggregation } from '../stats/formula.js';
 import { FEWER_GROUPS } from '../stats/groups.js';
@@ -28,9 +28,6 @@ interface Plan extends BinOptions, SeriesOptions {
 /** A position on the x-axis: the index of a bin, or a value that is not binned. */
 type XValue = number | string;
 type Line = Map<XValue, Cell>;
-
-/** Matches a label such as `10-20`, which `bin` makes from a number. */
-const RANGE = /^(-?\d+(?:\.\d+)?)--?\d+(?:\.\d+)?$/;
 
 export const chart: CommandDefinition = {
   name: 'chart',

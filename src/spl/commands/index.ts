@@ -7,8 +7,10 @@ import { addtotals } from './addtotals.js';
 import { append } from './append.js';
 import { appendcols } from './appendcols.js';
 import { appendpipe } from './appendpipe.js';
+import { autoregress } from './autoregress.js';
 import { bin } from './bin.js';
 import { chart } from './chart.js';
+import { collect } from './collect/index.js';
 import { convert } from './convert.js';
 import { dbinspect } from './dbinspect.js';
 import { dedup } from './dedup.js';
@@ -25,14 +27,19 @@ import { fillnull } from './fillnull.js';
 import { foreach } from './foreach/index.js';
 import { format } from './format.js';
 import { fromjson } from './fromjson.js';
+import { gentimes } from './gentimes.js';
 import { head } from './head.js';
 import { inputlookup } from './inputlookup.js';
+import { iplocation } from './iplocation/index.js';
 import { join } from './join.js';
 import { lookup } from './lookup.js';
+import { makecontinuous } from './makecontinuous.js';
 import { makemv } from './makemv.js';
 import { makeresults } from './makeresults.js';
 import { map } from './map.js';
 import { metadata } from './metadata.js';
+import { multikv } from './multikv/index.js';
+import { multisearch } from './multisearch.js';
 import { mvcombine } from './mvcombine.js';
 import { mvexpand } from './mvexpand.js';
 import { nomv } from './nomv.js';
@@ -56,10 +63,14 @@ import { streamstats } from './streamstats/index.js';
 import { table } from './table.js';
 import { tail } from './tail.js';
 import { timechart } from './timechart.js';
+import { timewrap } from './timewrap.js';
+import { tojson } from './tojson.js';
 import { top } from './top.js';
 import { transaction } from './transaction/index.js';
 import { transpose } from './transpose.js';
+import { trendline } from './trendline.js';
 import { tstats } from './tstats.js';
+import { union } from './union.js';
 import { untable } from './untable.js';
 import { walklex } from './walklex.js';
 import { where } from './where.js';
@@ -131,4 +142,15 @@ export const COMMANDS: readonly CommandDefinition[] = [
   transpose,
   fieldsummary,
   patterns,
+  union,
+  multisearch,
+  tojson,
+  multikv,
+  timewrap,
+  trendline,
+  autoregress,
+  makecontinuous,
+  gentimes,
+  iplocation,
+  collect,
 ];

@@ -1,13 +1,19 @@
+import type { Environment } from '../command.js';
 import { type Arguments, COUNT, TEXT } from '../parse/arguments.js';
+import { GENERATING_COMMANDS, WRITING_COMMANDS } from '../parse/traits.js';
 import { requiringAll } from '../rows/required-fields.js';
+import type { Pages } from '../rows/row.js';
 import { holdRows } from '../runtime/memory.js';
+import { RowBuffer } from '../runtime/row-buffer.js';
 import { firstRows } from '../runtime/run.js';
 import type { CommandDefinition } from './definition.js';
 import { fillQuery, savedSearch } from './shared/query-template.js';
 
 const NOT_BRACKET = /[^"[\]]+/y;
 /** Generating commands that may start the search without a leading pipe, as they may in a subsearch. */
-const GENERATES = /^\s*(?:makeresults|inputlookup|tstats|metadata|dbinspect|walklex|savedsearch)(?=[\s|]|$)/i;
+const GENERATES = new RegExp(String.raw`^\s*(?:${GENERATING_COMMANDS.join('|')})(?=[\s|]|$)`, 'i');
+/** The search is only text until it runs, and a macro or a value may then be any command. */
+const MAY_WRITE = new RegExp(String.raw`${'`'}|[|[]\s*(?:\$|(?:${WRITING_COMMANDS.join('|')})\b)`, 'i');
 
 export const map: CommandDefinition = {
   name: 'map',
@@ -20,25 +26,33 @@ export const map: CommandDefinition = {
     args.end();
     const limit = options.maxsearches || Number.POSITIVE_INFINITY;
     const query = GENERATES.test(template) ? `| ${template}` : template;
+    const writes = MAY_WRITE.test(query);
     return {
       kind: 'sequential',
       view: query.includes('|') ? 'table' : 'events',
+      writes,
       requiredFields: requiringAll,
       start: (environment) => ({
         columns: () => undefined,
-        async *run(input) {
-          const rows = await holdRows(firstRows(input, limit), environment.memory.account('map'));
-          for (const [i, row] of rows.entries()) {
-            const filled = fillQuery(query, row.set('_serial_id', i + 1));
-            if (filled.lacking.length === 0) yield* environment.run(environment.parse(filled.text));
-            else environment.warn(`map passed over the rows that have no field "${filled.lacking[0]}".`);
-            await environment.pause();
-          }
+        run(input) {
+          const pages = mapped(query, firstRows(input, limit), environment);
+          // A reader that stops early must not leave some of the writes undone.
+          return writes ? RowBuffer.over(pages, environment.memory, (buffer) => buffer.pages()) : pages;
         },
       }),
     };
   },
 };
+
+async function* mapped(query: string, input: Pages, environment: Environment): Pages {
+  const rows = await holdRows(input, environment.memory.account('map'));
+  for (const [i, row] of rows.entries()) {
+    const filled = fillQuery(query, row.set('_serial_id', i + 1));
+    if (filled.lacking.length === 0) yield* environment.run(environment.parse(filled.text));
+    else environment.warn(`map passed over the rows that have no field "${filled.lacking[0]}".`);
+    await environment.pause();
+  }
+}
 
 /** Reads a search in brackets as text. It cannot be parsed yet, since `$n$` may be where a number must go. */
 function bracketed({ cursor }: Arguments): string | undefined {

@@ -90,7 +90,9 @@ function parseWhere(args: Arguments): SearchClause {
   }
   const clause = new QueryCursor(cursor.text.slice(0, cursor.position));
   clause.position = start;
-  return args.grammar.searchClause(clause);
+  const where = args.grammar.searchClause(clause);
+  args.subsearches.push(...where.subsearches);
+  return where;
 }
 
 function statsText(aggregations: readonly Aggregation[], by: readonly string[], filler: string | undefined): string {

@@ -11,7 +11,11 @@ export interface Grammar {
   readonly context: ParseContext;
   searchClause(cursor: QueryCursor): SearchClause;
   subsearch(cursor: QueryCursor): Pipeline;
+  /** Whether the bracket that is next is followed by a command, as a subsearch's is. It consumes nothing. */
+  seesSubsearch(cursor: QueryCursor): boolean;
   steps(cursor: QueryCursor): Step[];
+  /** Parses one command as the first of its pipeline. */
+  openingText(text: string): Step;
   searchClauseText(text: string): SearchClause;
   stepsText(text: string, maxLength?: number): Step[];
   /** Parses the text of a saved search. `name` is used to detect a search that includes itself. */
@@ -21,6 +25,8 @@ export interface Grammar {
 /** The type of a `name=value` option. `read` returns undefined for bad text, and the error then cites `expected`. */
 export interface OptionType<T> {
   readonly expected: string;
+  /** Matches a value that is not in quotes, if that may hold a comma. */
+  readonly bare?: RegExp;
   read(text: string): T | undefined;
 }
 
@@ -53,6 +59,8 @@ export class Arguments {
   readonly subsearches: Pipeline[] = [];
   /** The names of the lookup files that the command reads. */
   readonly lookups: string[] = [];
+  /** Whether a command among its arguments changes the store. */
+  writes = false;
   private optionTypes: OptionTypes = {};
   private optionValues: Record<string, unknown> = {};
 
@@ -173,7 +181,8 @@ export class Arguments {
   /** Reads commands up to a closing bracket or the end. Their subsearches and lookups count as this command's. */
   steps(): Step[] {
     const steps = this.cursor.nested(() => this.grammar.steps(this.cursor));
-    for (const { subsearches, lookups = [] } of steps) {
+    for (const { command, subsearches, lookups = [] } of steps) {
+      this.writes ||= command.writes === true;
       this.subsearches.push(...subsearches);
       this.lookups.push(...lookups);
     }
@@ -181,10 +190,7 @@ export class Arguments {
   }
 
   fail(message: string, offset = this.cursor.mark(), advice = ''): never {
-    const { syntax } = this.definition;
-    const isStrayBracket = this.cursor.text[offset] === '[' && !/SUBSEARCH|COMMANDS/.test(syntax);
-    const hint = isStrayBracket ? 'A subsearch cannot give this command its arguments; map can. ' : advice;
-    return this.cursor.fail(message, `${hint}The syntax is: ${syntax}`, offset);
+    return this.cursor.fail(message, `${advice}The syntax is: ${this.definition.syntax}`, offset);
   }
 
   private expectBracket(): number {
@@ -203,10 +209,9 @@ export class Arguments {
         cursor.position = start;
         return;
       }
-      const { expected, read } = this.optionTypes[name];
+      const { expected, read, bare = OPTION_VALUE } = this.optionTypes[name];
       const valueAt = cursor.mark();
-      const text =
-        cursor.quoted() ?? unescapeQuery(cursor.match(OPTION_VALUE)?.[0] ?? this.fail(`${name}= needs a value.`));
+      const text = cursor.quoted() ?? unescapeQuery(cursor.match(bare)?.[0] ?? this.fail(`${name}= needs a value.`));
       this.optionValues[name] = read(text) ?? this.fail(`${name} must be ${expected}, not "${text}".`, valueAt);
     }
   }

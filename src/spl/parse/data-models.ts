@@ -7,7 +7,7 @@ const ADVICE =
 
 const OPAQUE = /```[\s\S]*?(?:```|$)|"(?:[^"\\]|\\[\s\S]?)*"?|\\["\\|]/g;
 /** A part of a query that starts with a command: after a pipe or a bracket, or at the start of a macro's text. */
-const COMMAND_TEXT = /(?:^|[|[])[^|[]*/g;
+const COMMAND_TEXT = /(?:[|[]|^)[^|[]*/g;
 const DATA_MODEL_COMMAND = /^[|[]\s*(?:datamodel|datamodelsimple|pivot)(?=[\s\]]|$)/i;
 /** A macro may stand for `tstats`, as Splunk's security apps have it. */
 const TAKES_DATA_SET = /^[|[]?\s*(?:`|(?:tstats|from|union|join)\b)/i;

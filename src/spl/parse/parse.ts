@@ -9,9 +9,11 @@ import { parseClause } from '../../match/parse-clause.js';
 import type { Pipeline, SearchClause, Step, Subsearch } from '../command.js';
 import type { ParseContext } from '../context.js';
 import { commandNamed, commandNames } from '../registry.js';
+import { viewOf } from '../runtime/run.js';
+import { parseWithSubsearches } from './argument-subsearch.js';
 import { Arguments, type Grammar } from './arguments.js';
-import { parseWithSubsearches } from './expression-subsearch.js';
 import { parseExpanded } from './macros.js';
+import { OPENING_COMMANDS } from './traits.js';
 import { adviceFor } from './unsupported.js';
 
 const COMMAND_NAME = /[A-Za-z_]\w*/y;
@@ -35,7 +37,12 @@ export class QueryParser implements Grammar {
     return parseExpanded(text, this.context, (expanded) => {
       const cursor = new QueryCursor(expanded);
       if (cursor.peek() === '') cursor.fail('The query is empty.', 'Give a term to find, or * for every event.');
-      return this.whole(cursor, () => this.pipeline(cursor, cursor.take('|')));
+      const pipeline = this.whole(cursor, () => this.pipeline(cursor, cursor.take('|')));
+      const [first] = pipeline.filter ? [] : pipeline.steps;
+      // Someone who is new to SPL would take the 0 of "| stats count" for the number of events.
+      if (first?.command.kind === 'mergeable')
+        this.context.warn(`${first.name} comes first, so it has no rows. To give it every event, start with "* |".`);
+      return pipeline;
     });
   }
 
@@ -70,6 +77,20 @@ export class QueryParser implements Grammar {
     return this.whole(cursor, () => this.steps(cursor));
   }
 
+  openingText(text: string): Step {
+    const cursor = new QueryCursor(text);
+    return this.whole(cursor, () => this.step(cursor, true));
+  }
+
+  seesSubsearch(cursor: QueryCursor): boolean {
+    const open = cursor.mark();
+    cursor.take('[');
+    const name = this.peekName(cursor);
+    const isPiped = cursor.peek() === '|';
+    cursor.position = open;
+    return isPiped || commandNamed(name) !== undefined || adviceFor(name) !== undefined;
+  }
+
   searchClause(cursor: QueryCursor): SearchClause {
     const subsearches: Subsearch[] = [];
     const clause = parseClause(cursor, {
@@ -87,15 +108,15 @@ export class QueryParser implements Grammar {
   subsearch(cursor: QueryCursor): Pipeline {
     const open = cursor.mark();
     this.countCommand();
-    cursor.take('[');
-    const name = this.peekName(cursor);
-    if (!cursor.take('|') && !commandNamed(name) && !adviceFor(name)) {
+    if (!this.seesSubsearch(cursor)) {
       cursor.fail(
         'A bracket opens a subsearch, which starts with "search" or another command.',
         'To find the brackets as text, put them in double quotes.',
         open,
       );
     }
+    cursor.take('[');
+    cursor.take('|');
     const pipeline = this.pipeline(cursor, true);
     cursor.close(']', open);
     return pipeline;
@@ -129,6 +150,7 @@ export class QueryParser implements Grammar {
     if (!startsWithCommand || cursor.position > start) return { filter: this.searchClause(cursor), steps: rest() };
     const first = this.step(cursor, true);
     if (first.command.kind !== 'generating') {
+      if (OPENING_COMMANDS.includes(first.name)) return { steps: [withOwnView(first), ...rest()] };
       cursor.fail(`${first.name} needs rows to work on.`, `Put a search before it, as in "* | ${first.text}".`, start);
     }
     const opening: Pipeline = first.command.expandsTo ?? { steps: [first] };
@@ -148,7 +170,7 @@ export class QueryParser implements Grammar {
     return {
       name: definition.name,
       text: cursor.text.slice(start, cursor.position).trim(),
-      command,
+      command: args.writes ? { ...command, writes: true } : command,
       subsearches: args.subsearches,
       lookups: args.lookups,
     };
@@ -181,6 +203,13 @@ export class QueryParser implements Grammar {
       this.openTexts--;
     }
   }
+}
+
+/** With no rows before it, a command such as `append` gives events only if its subsearches do. */
+function withOwnView(step: Step): Step {
+  const { command, subsearches } = step;
+  const givesEvents = subsearches.length > 0 && subsearches.every(({ steps }) => viewOf(steps) === 'events');
+  return command.view || givesEvents ? step : { ...step, command: { ...command, view: 'table' } };
 }
 
 function refuseCommand(name: string, cursor: QueryCursor, start: number): never {

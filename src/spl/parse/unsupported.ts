@@ -3,19 +3,16 @@
 export type Unsupported = readonly (readonly [names: string, advice: string])[];
 
 export const UNSUPPORTED_COMMANDS: Unsupported = [
-  ['iplocation geostats geom geomfilter', 'It needs a location database. A lookup file of your own can map addresses.'],
+  ['geostats geom geomfilter', 'There are no maps. Use iplocation, and then stats BY Country or City.'],
   ['rest audit history typeahead eventcount', "It reads Splunk's own state. dbinspect and metadata describe a store."],
   ['mstats mcatalog mpreview msearch mcollect meventcollect', 'There are no metrics indexes. Use stats over events.'],
   ['datamodel datamodelsimple pivot', 'There are no data models. Search the events by their tags.'],
   ['from', 'Use inputlookup or savedsearch, or search the events.'],
-  ['collect tscollect sistats sichart sitimechart sitop sirare overlap', 'Keep a summary with outputlookup.'],
+  ['tscollect sistats sichart sitimechart sitop sirare overlap', 'Keep a summary with stats and collect.'],
   ['loadjob inputcsv outputcsv outputtext', 'Keep results with outputlookup, and read them with inputlookup.'],
-  ['multisearch union', 'Join the clauses with OR, or use append.'],
   ['set selfjoin diff', 'Use join, or stats with BY.'],
   ['uniq', 'Use dedup consecutive=true.'],
-  ['gentimes', 'Use makeresults count=N, then streamstats count and eval.'],
-  ['trendline autoregress', 'Use streamstats window=N.'],
-  ['erex multikv kvform xpath xmlunescape', 'Extract the fields with rex or spath.'],
+  ['erex kvform xpath xmlunescape', 'Extract the fields with rex or spath.'],
   ['script run sendemail sendalert', 'A search runs no programs. Pipe its output to one.'],
   ['delete', 'A search never changes events: "logidx delete QUERY" does.'],
   ['typer tags findtypes typelearner searchtxn', 'There are no event types or tags. A macro can name a search.'],
@@ -26,8 +23,7 @@ export const UNSUPPORTED_COMMANDS: Unsupported = [
     'stats, eventstats and rare cover the simpler cases.',
   ],
   [
-    'makecontinuous timewrap concurrency bucketdir gauge localize metasearch require scrub setfields ' +
-      'tojson rtorder folderize',
+    'concurrency bucketdir gauge localize metasearch require scrub setfields rtorder folderize',
     'Most of what it does can be written with eval, stats or streamstats.',
   ],
 ];

@@ -1,6 +1,16 @@
 /** Runs a pipeline's steps in this thread, as a chain of async generators. */
 
-import type { Aggregate, Columns, Command, Environment, Output, Step, StreamingStage, View } from '../command.js';
+import type {
+  Aggregate,
+  Columns,
+  Command,
+  Environment,
+  Output,
+  Pipeline,
+  Step,
+  StreamingStage,
+  View,
+} from '../command.js';
 import { ALL_FIELDS, type RequiredFields } from '../rows/required-fields.js';
 import type { Pages, Row } from '../rows/row.js';
 import { trackedBytes } from './heap-guard.js';
@@ -19,6 +29,12 @@ export function requiredFieldsOf(steps: readonly Step[], after: RequiredFields =
 
 export function viewOf(steps: readonly Step[]): View {
   return steps.findLast(({ command }) => command.view)?.command.view ?? 'events';
+}
+
+/** Whether running the pipeline, with its subsearches, may change the store. */
+export function writes({ filter, steps }: Pipeline): boolean {
+  const inner = [filter, ...steps].flatMap((part) => part?.subsearches ?? []);
+  return steps.some(({ command }) => command.writes) || inner.some(writes);
 }
 
 export function columnsAfter(stages: readonly Pick<Aggregate, 'columns'>[], before: Columns): Columns {
@@ -55,7 +71,12 @@ export async function* firstRows(input: Pages, limit: number): Pages {
 
 /** Chains the steps onto the input. Nothing runs until the output is read, and the output has no empty pages. */
 export function runSteps(steps: readonly Step[], input: Output, environment: Environment): Output {
-  return steps.reduce((output, { command }) => runCommand(command, output, environment), input);
+  const required = [environment.requiredAfter ?? ALL_FIELDS];
+  for (let i = steps.length - 1; i > 0; i--) required.unshift(requiredFieldsOf([steps[i]], required[0]));
+  return steps.reduce(
+    (output, { command }, i) => runCommand(command, output, { ...environment, requiredAfter: required[i] }),
+    input,
+  );
 }
 
 function runCommand(command: Command, input: Output, outer: Environment): Output {
@@ -71,7 +92,8 @@ function runCommand(command: Command, input: Output, outer: Environment): Output
   let ended: { readonly columns: Columns } | undefined;
   const columns = (): Columns => {
     if (ended) return ended.columns;
-    return stage?.columns ? stage.columns(input.columns()) : input.columns();
+    const before = command.kind === 'generating' ? undefined : input.columns();
+    return stage?.columns ? stage.columns(before) : before;
   };
   const end = (): void => {
     ended = { columns: columns() };

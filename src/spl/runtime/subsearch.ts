@@ -5,7 +5,7 @@ import { detached, formatCount } from '../../base/text.js';
 import { type Clause, combine, mapTests, testsOf } from '../../match/clause.js';
 import { quote, unescapeQuery } from '../../match/cursor.js';
 import type { Access } from '../../match/matcher.js';
-import type { Environment, Pipeline, SearchClause, Subsearch } from '../command.js';
+import type { Environment, Pipeline, SearchClause, Step, Subsearch } from '../command.js';
 import { type RequiredFields, requiring } from '../rows/required-fields.js';
 import { type Row, valuesOf } from '../rows/row.js';
 import { rowText, SEARCH_FIELD, visibleFields } from './search-text.js';
@@ -37,6 +37,16 @@ export async function resolveSubsearches(
   const results: Clause[] = [];
   for (const subsearch of subsearches) results.push(await subsearchClause(subsearch, environment));
   return mapTests(clause, (test) => (test.kind === 'subsearch' ? results[test.number] : test));
+}
+
+/** Runs the subsearches that give commands their arguments, so that those commands are planned like any other. */
+export async function resolveArguments(pipeline: Pipeline, environment: Environment): Promise<Pipeline> {
+  if (!pipeline.steps.some(({ command }) => command.resolve)) return pipeline;
+  const memory = environment.memory.fork();
+  const steps: Step[] = [];
+  for (const step of pipeline.steps) steps.push((await step.command.resolve?.({ ...environment, memory })) ?? step);
+  memory.release();
+  return { ...pipeline, steps };
 }
 
 /** Runs a subsearch, and returns the distinct texts of its rows. Each is charged at its size once parsed. */

@@ -18,6 +18,9 @@ const BIN_COUNT: OptionType<number> = {
 export const BIN_OPTIONS = { span: SPAN, minspan: SPAN, bins: BIN_COUNT, start: NUMBER, end: NUMBER, aligntime: TEXT };
 export type BinOptions = Options<typeof BIN_OPTIONS>;
 
+/** Matches a label such as `10-20`, which `bin` makes from a number. */
+export const RANGE = /^(-?\d+(?:\.\d+)?)-(-?\d+(?:\.\d+)?)$/;
+
 export interface Binner {
   /** The index of a value's bin. Undefined if the value cannot be binned, such as text. */
   indexOf(value: Value): number | undefined;

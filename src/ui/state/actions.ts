@@ -45,6 +45,8 @@ export function askRange(app: App): void {
 export function askFile(app: App): void {
   const { results, host } = app;
   if (!results) return;
+  if (results.outline.writes)
+    return void app.say('Saving runs the search again, so first take out the command that writes.');
   const answer = (path: string): void => {
     app.say(`Saving to ${path} …`);
     host.save(results.query, path, results.outline.isTimeline).then(

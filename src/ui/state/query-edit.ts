@@ -1,8 +1,8 @@
 /** Edits the query's text for filters, zooms and drill-downs, and keeps the rest of it as it was typed. */
 
 import { wordText } from '../../match/clause.js';
-import { fieldWord } from '../../match/parse-clause.js';
 import { quote } from '../../match/cursor.js';
+import { fieldWord } from '../../match/parse-clause.js';
 import { joinParts, partsOf, topLevelOf } from '../../search/browse/query-parts.js';
 import type { Outline } from '../../search/browse/requests.js';
 

@@ -3,6 +3,7 @@
 import type { Columns, Environment, Output, Pipeline, SequentialCommand } from '../../command.js';
 import { COUNT, TEXT } from '../../parse/arguments.js';
 import { joinColumns } from '../../rows/columns.js';
+import type { RequiredFields } from '../../rows/required-fields.js';
 import type { Pages } from '../../rows/row.js';
 import { RowBuffer } from '../../runtime/row-buffer.js';
 import { firstRows, outputOf } from '../../runtime/run.js';
@@ -10,8 +11,13 @@ import { firstRows, outputOf } from '../../runtime/run.js';
 /** `maxtime` and `timeout` are accepted but have no effect, because a subsearch has no time limit. */
 export const SUBSEARCH_OPTIONS = { maxout: COUNT, maxtime: TEXT, timeout: TEXT };
 
-export function runSubsearch(pipeline: Pipeline, environment: Environment, maxout: number | undefined): Output {
-  const output = environment.run(pipeline);
+export function runSubsearch(
+  pipeline: Pipeline,
+  environment: Environment,
+  maxout: number | undefined,
+  wanted?: RequiredFields,
+): Output {
+  const output = environment.run(pipeline, wanted);
   return outputOf(firstRows(output, maxout || Number.POSITIVE_INFINITY), output.columns);
 }
 
@@ -30,7 +36,7 @@ export function appending(
       return {
         columns: (before) => joinColumns(before, added),
         run(input) {
-          const output = runSubsearch(pipeline, environment, options.maxout);
+          const output = runSubsearch(pipeline, environment, options.maxout, environment.requiredAfter);
           return RowBuffer.over(output, environment.memory, (buffer) => {
             added = output.columns()?.filter(keepsColumn);
             return combine(input, buffer);

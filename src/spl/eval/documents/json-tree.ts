@@ -14,6 +14,7 @@ export type JsonObject = Map<string, Json>;
 export type Json = string | JsonLiteral | Json[] | JsonObject;
 
 export const JSON_NULL: JsonLiteral = { literal: 'null' };
+export const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 
 const NODE_BYTES = 100;
 const TOKEN = /["[\]{}]|[^\s"[\]{},:]+/g;

@@ -8,6 +8,7 @@ import {
   isJsonNull,
   isValidJson,
   JSON_NULL,
+  JSON_NUMBER,
   type Json,
   jsonText,
   parseJson,
@@ -19,8 +20,6 @@ import { asText, asTexts, asValue, type Datum, type Operand } from '../operand.j
 
 type PathParser = (path: string) => PathStep[];
 type Change = (old: Json | undefined, value: Json) => Json | undefined;
-
-const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 
 const oneKey: PathParser = (name) => [{ kind: 'key', name }];
 
