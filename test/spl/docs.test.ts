@@ -1,10 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { formatCount } from '../../src/base/text.js';
+import { MAX_EVENT_BYTES } from '../../src/event/limits.js';
 import { open } from '../../src/index.js';
+import { MAX_LOCATION_BYTES } from '../../src/lookups/locations.js';
 import { MAX_LOOKUP_BYTES, MAX_LOOKUP_CELLS, MAX_LOOKUP_ROWS } from '../../src/lookups/lookup-csv.js';
 import { MAX_QUERY_DEPTH, MAX_QUERY_LENGTH } from '../../src/match/cursor.js';
 import { MAX_SUBSEARCH_DEPTH } from '../../src/search/query-context.js';
+import { MAX_INDEXED_LENGTH } from '../../src/spl/commands/collect/event-maker.js';
 import { MAX_SAMPLE_VALUES } from '../../src/spl/commands/fieldsummary/value-sample.js';
 import { COMMANDS } from '../../src/spl/commands/index.js';
 import { evalFunctions } from '../../src/spl/eval/index.js';
@@ -18,6 +21,7 @@ import { STATS_FUNCTIONS } from '../../src/spl/stats/functions/index.js';
 import { MAX_EXACT_NUMBERS } from '../../src/spl/stats/functions/percentiles.js';
 import { MAX_GROUPS_OF_ROW } from '../../src/spl/stats/groups.js';
 import { MAX_BINS } from '../../src/spl/stats/time-axis.js';
+import { mmdb, PLACES } from '../support/mmdb.js';
 import { storeWith } from '../support/scratch.js';
 import { runQuery } from '../support/spl.js';
 
@@ -72,6 +76,9 @@ describe('the page of commands', () => {
     ['Size of a lookup', mebibytes(MAX_LOOKUP_BYTES)],
     ['Rows of a lookup', MAX_LOOKUP_ROWS],
     ['Cells of a lookup', MAX_LOOKUP_CELLS],
+    ['Size of a location', mebibytes(MAX_LOCATION_BYTES)],
+    ['Size of an event', mebibytes(MAX_EVENT_BYTES)],
+    ['Characters in an indexed', MAX_INDEXED_LENGTH],
   ])('states the limit: %s', (subject, limit) => {
     const rows = section(COMMANDS_PAGE, '## Limits').split('\n');
     const cell = rows.find((row) => row.startsWith(`| ${subject}`)).split('|')[2];
@@ -96,6 +103,7 @@ test('every example runs', { timeout: 120_000 }, async () => {
   const store = storeWith({
     'logidx.toml': blocks(MACROS_PAGE, 'toml')[0],
     'lookups/users.csv': blocks(MACROS_PAGE, 'csv')[0],
+    'lookups/city.mmdb': mmdb(PLACES),
     '../app.log': '2026-03-02T00:07:04Z level=error user=alice status=500 bytes=9 duration_ms=5000 login\n',
   });
   await (await open(store)).ingest(`${store}/../app.log`);

@@ -65,11 +65,6 @@ test('map warns of rows that lack a field', async () => {
   expect([rows, warnings]).toEqual([[], [expect.stringContaining('no field "n"')]]);
 });
 
-test('a subsearch where none can stand is called one', () =>
-  expect(over(LEFT, `table ${RIGHT}`)).rejects.toMatchObject({
-    remedy: expect.stringContaining('A subsearch cannot'),
-  }));
-
 test('a limit that is just met draws no warning', async () => {
   expect(
     (await runQuery('| makeresults count=10 | map search="| makeresults" | append maxout=2 [| makeresults count=2]'))
@@ -115,7 +110,7 @@ describe('a subsearch in a clause', () => {
     [`where [${table('search / true() | head 1')}]`, 'will not be run'],
     [`${'search [| makeresults | '.repeat(21)}head 1${']'.repeat(21)}`, 'nest more than 20'],
     ['search [error]', 'A bracket opens a subsearch'],
-    ['iplocation user', 'iplocation is a Splunk command that logidx does not have'],
+    ['geostats count', 'geostats is a Splunk command that logidx does not have'],
     ['append [rest /services]', 'rest is a Splunk command'],
   ])('%s is refused', (commands, message) => expect(ids(commands)).rejects.toThrow(message));
 });

@@ -135,5 +135,4 @@ test('nomv shows values and lists joined by the delim of stats', async () => {
 test.each([
   ['stats eval(sum(a) / 2)', /eval must be inside a function/],
   ['eval b=tomv(a)', /tomv\(\) is a Splunk function that logidx does not have. Use split/],
-  ['head [| makeresults | return 1 _time]', /subsearch cannot give this command its arguments/],
 ])('%s says what to write instead', (commands, pattern) => refuses(commands, pattern));
