@@ -18,6 +18,8 @@ export interface Line {
 
 /** The columns are judged from this many rows. */
 const SAMPLE_ROWS = 200;
+/** Joining compares each heading with each word, so a header of more words than this has a column for each. */
+const MAX_JOINED_WORDS = 100;
 
 export function lineOf(text: string): Line {
   const words = Array.from(text.matchAll(/\S+/g), ({ 0: word, index }) => ({ start: index, end: index + word.length }));
@@ -37,22 +39,33 @@ export function columnsOf(header: Line, rows: readonly Line[]): Word[] {
   // The rows of `free` start with a label that has no heading.
   const label = sample.every((row) => row.words[0].end < words[0].start) ? [{ start: 0, end: 0 }] : [];
   const separate = [...label, ...words];
-  if (sample.every((row) => row.words.length === separate.length)) return separate;
+  if (words.length > MAX_JOINED_WORDS || sample.every((row) => row.words.length === separate.length)) return separate;
 
-  const joined: Word[] = [...label];
-  for (const [i, word] of words.entries()) {
-    const startsCell = (row: Line): boolean => row.words.some((it) => it.start >= word.start && it.start < word.end);
-    // An empty column can follow a name of two words closely, as "Process" follows "Peer Address:Port" in ss.
-    const isThird = i > 1 && joined.at(-1)?.start === words[i - 2].start;
-    const isEmpty = isThird && sample.every((row) => row.words.every((it) => overlap(it, word) <= 0));
-    const continues =
-      !isEmpty && words[i - 1]?.end === word.start - 1 && sample.filter(startsCell).length * 2 < sample.length;
-    joined.push(continues ? { start: (joined.pop() as Word).start, end: word.end } : word);
-  }
+  const joined = [...label, ...joinedNames(words, sample)];
   if (sample.some((row) => row.words.length < separate.length)) return joined;
   // With a word for every heading, names are joined only in a padded table that then lines up.
   const isPadded = words.filter((word, i) => word.start - words[i - 1]?.end > 1).length * 2 >= words.length;
   return isPadded && sample.every((row) => linesUp(cellsByPosition(row, joined), joined)) ? joined : separate;
+}
+
+/** Joins the words of a header that are one space apart, where the rows do not have a cell for each. */
+function joinedNames(words: readonly Word[], rows: readonly Line[]): Word[] {
+  const rowsWith = (test: (word: Word) => boolean): number => rows.filter((row) => row.words.some(test)).length;
+  const isClose = (i: number): boolean => words[i - 1]?.end === words[i]?.start - 1;
+  const hasCells = ({ start, end }: Word): boolean =>
+    rowsWith((it) => it.start >= start && it.start < end) * 2 >= rows.length;
+  // The cells under "Local Address:Port" in ss start under its second word.
+  const leadsNext = (i: number): boolean => isClose(i + 1) && !hasCells(words[i]) && hasCells(words[i + 1]);
+  const names: Word[] = [];
+  let joinedWords = 0;
+  for (const [i, word] of words.entries()) {
+    // An empty column can follow such a name closely, as "Process" does there.
+    const isEmptyColumn = joinedWords > 1 && rowsWith((it) => overlap(it, word) > 0) === 0;
+    const continues = isClose(i) && (leadsNext(i - 1) || !(hasCells(word) || leadsNext(i) || isEmptyColumn));
+    names.push(continues ? { start: (names.pop() as Word).start, end: word.end } : word);
+    joinedWords = continues ? joinedWords + 1 : 1;
+  }
+  return names;
 }
 
 export function cellsOf(row: Line, columns: readonly Word[]): (string | undefined)[] {
