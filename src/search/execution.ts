@@ -134,12 +134,13 @@ export class Execution {
       return new FileScan(plan, chosen?.batches ?? store.logs.read(requestFor(plan, signal)), this.scanner, context);
     }
     const stepsText = pushedDown.map(({ text }) => text).join(' | ');
-    const request = { plan: scanPlan, stepsText, storePath: store.path, scope: store.scope, settings };
+    const lookups = fields.knowledge.usedLookups();
+    const request = { plan: scanPlan, stepsText, lookups, storePath: store.path, scope: store.scope, settings };
     const options = { files: store.files, plan, scan: settings.scan, funnel, signal, warn: environment.warn };
     store.reportStaleness();
     if (store.peers) return store.peers.scan(buckets, options, request, this.scanner);
     // Worker threads can reach only the real disk, and not a test's file system.
-    const hasWorkers = store.files === disk && fitInWorkers(fields.knowledge.usedLookups(), context);
+    const hasWorkers = store.files === disk && fitInWorkers(lookups, context);
     const runner = new TaskRunner(this.scanner, request, hasWorkers ? settings.workers : 0);
     return new BucketScan(buckets, { ...options, runner });
   }
@@ -160,15 +161,15 @@ export class Execution {
         scan instanceof BucketScan
           ? new OrderedMatches(scan, direction, context.settings.maxWaitingBytes).pages()
           : scan.pages(direction, maxMatches);
-      yield* chosen?.revise ? this.revised(pages, scan, chosen.revise) : pages;
+      yield* chosen?.revise ? this.revised(pages, chosen.revise) : pages;
       await this.mergeWorkers(scan);
     } finally {
       if (scan instanceof BucketScan) scan.runner.stop();
     }
   }
 
-  private async *revised(pages: AsyncIterable<MatchPage>, { plan }: Scan, revise: Revise): AsyncGenerator<MatchPage> {
-    const makeRow = plan.fields.rowMaker(this.required());
+  private async *revised(pages: AsyncIterable<MatchPage>, revise: Revise): AsyncGenerator<MatchPage> {
+    const makeRow = this.context.fields.rowMaker(this.required());
     const shown = requiredFieldsOf(this.pipeline.steps.filter(({ command }) => command.kind !== 'streaming'));
     for await (const page of pages) {
       const revised = revise(page, makeRow, requiresAll(shown) || shown.has('_raw'));
@@ -179,7 +180,7 @@ export class Execution {
   private async *scannedPages(scan: Scan, maxMatches: number | undefined): Pages {
     const { aggregate, counter } = this.scanner as Scanner;
     if (!aggregate) {
-      const makeRow = scan.plan.fields.rowMaker(this.required());
+      const makeRow = this.context.fields.rowMaker(this.required());
       for await (const page of this.inOrder(scan, maxMatches)) yield page.rows(makeRow);
       return;
     }

@@ -18,7 +18,8 @@ export function fitInWorkers(lookups: readonly string[], { store }: QueryContext
 /** With `isOpenEnded`, a range that has only a start is not shown as running to the present. */
 export function planSearch(context: QueryContext, own: Clause, steps: readonly Step[], isOpenEnded = false): Plan {
   const written = context.terms ? combine('and', [own, HAS_MATCHED]) : own;
-  // A search for words alone need not read the configuration, which saves start-up time.
+  // A search for words alone need not read the configuration, which saves start-up time. So make rows of its
+  // matches with the context's readers, and not with the plan's.
   const readsFields = steps.length > 0 || testsOf(written).some(({ kind }) => kind === 'field');
   const fields = readsFields ? context.fields : new FieldReaders(NO_ADDED_FIELDS, context);
   for (const clause of [written, ...steps.flatMap(searchedBy)])

@@ -212,3 +212,21 @@ test('the built-in declarations are valid settings, which never replace a field'
   }
   expect(logidx(scratch(), ['config', 'built-in']).stdout).toContain('"aws:cloudtrail" = ');
 });
+
+test('each command that names a field gets it, although it exists only where it is named', async () => {
+  const { store } = await withSettings('[tags]\nt = "ann"', { other: 'n,tag\n1,lost\n' });
+  const made = '| makeresults | eval tag="t" |';
+  for (const [query, field = 'tag'] of [
+    [`${made} join tag [search *] | table who`, 'who'],
+    ['| makeresults | eval n=1 | join left=L right=R where L.n=R.n [search *] | table R.tag', 'R.tag'],
+    ['ann | map search="| makeresults | eval x=\\"$tag$\\""', 'x'],
+    ['ann | transpose header_field=tag', 't'],
+    ['ann | untable tag k v'],
+    ...['mvcombine', 'fillnull', 'filldown', 'nomv', 'makemv', 'lookup other n OUTPUTNEW'].map((command) => [
+      `ann | ${command} tag`,
+    ]),
+  ]) {
+    const [row] = await collect(store.search(query));
+    expect(row?.[field], query).toEqual(['tag', 'x', 'R.tag'].includes(field) ? 't' : expect.any(String));
+  }
+});

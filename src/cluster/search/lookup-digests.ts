@@ -8,13 +8,13 @@ import type { ScanRequest } from '../../search/scan/task.js';
 import type { StoreAccess } from '../../spl/context.js';
 import { QueryParser } from '../../spl/parse/parse.js';
 
-/** By name, the hash of each table that the steps read. It is undefined for one that cannot be read. */
+/** By name, the hash of each table that the scan reads. It is undefined for one that cannot be read. */
 export type LookupDigests = ReadonlyMap<string, string | undefined>;
 
 export function lookupDigestsOf(request: ScanRequest): LookupDigests {
   const context = contextFor(request);
   const names = new QueryParser(context).stepsText(request.stepsText).flatMap(({ lookups = [] }) => lookups);
-  return new Map(names.map((name) => [name, digestOf(context.store, name)]));
+  return new Map([...names, ...request.lookups].map((name) => [name, digestOf(context.store, name)]));
 }
 
 /** The store caches each table that it reads, so the tables checked here are the ones that the scan will use. */

@@ -32,7 +32,7 @@ export async function timelinePage(
   const stages = await startStages(steps, environmentOf(context, plan.range));
   const made: Row[] = [];
   const feed = chainStages(stages, (row) => made.push(row));
-  const makeRow = plan.fields.rowMaker(requiredFieldsOf(steps));
+  const makeRow = context.fields.rowMaker(requiredFieldsOf(steps));
 
   for await (const page of matchesFrom(context, combine('and', [plan.clause, ...plan.hints]), plan.range, paging)) {
     const lastRow = paging.direction * Number.MAX_SAFE_INTEGER;

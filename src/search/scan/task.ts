@@ -82,6 +82,8 @@ export interface ScanRequest {
   readonly plan: ScanPlan;
   /** The pushed-down steps, which the worker parses again. */
   readonly stepsText: string;
+  /** The automatic lookups that the scan reads. */
+  readonly lookups: readonly string[];
   readonly storePath: string;
   readonly scope?: Scope;
   readonly settings: SearchSettings;

@@ -1,3 +1,4 @@
+import { requiringEdited } from '../rows/required-fields.js';
 import { type Row, trackRow } from '../rows/row.js';
 import { visibleFieldTest } from '../rows/wildcards.js';
 import type { CommandDefinition } from './definition.js';
@@ -12,7 +13,7 @@ export const filldown: CommandDefinition = {
     const isFilled = visibleFieldTest(patterns);
     return {
       kind: 'sequential',
-      requiredFields: (after) => after,
+      requiredFields: (after) => requiringEdited(patterns, after),
       start: () => ({
         async *run(input) {
           const last: Row = new Map();

@@ -1,5 +1,6 @@
 import { TEXT } from '../parse/arguments.js';
 import { adding } from '../rows/columns.js';
+import { requiringEdited } from '../rows/required-fields.js';
 import { isInternal, type Row, trackRow } from '../rows/row.js';
 import { expandFields } from '../rows/wildcards.js';
 import { RowBuffer } from '../runtime/row-buffer.js';
@@ -23,7 +24,7 @@ export const fillnull: CommandDefinition = {
     if (patterns.length > 0 && literals.length === patterns.length) {
       return {
         kind: 'streaming',
-        requiredFields: (after) => after,
+        requiredFields: (after) => requiringEdited(patterns, after),
         start: () => ({ columns, step: (row, emit) => emit(fill(row, literals)) }),
       };
     }
@@ -35,7 +36,7 @@ export const fillnull: CommandDefinition = {
     }
     return {
       kind: 'sequential',
-      requiredFields: (after) => after,
+      requiredFields: (after) => requiringEdited(patterns, after),
       start: ({ memory }) => ({ columns, run: (input) => RowBuffer.over(input, memory, filled) }),
     };
   },

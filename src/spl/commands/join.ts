@@ -55,7 +55,7 @@ export const join: CommandDefinition = {
       kind: 'sequential',
       requiredFields: (after) =>
         keys.left.length === 0 || options.left
-          ? requiringAll(after)
+          ? requiringAll(requiring([...keys.left, ...unaliased(after, options.left)]))
           : requiring([...keys.left, ...(options.usetime ? ['_time'] : [])], after),
       start(environment) {
         let added: Columns;
@@ -63,7 +63,11 @@ export const join: CommandDefinition = {
           columns: (before) => joinColumns(prefixed(before, options.left), prefixed(added, options.right)),
           async *run(input) {
             const memory = environment.memory.account('the subsearch of join', ADVICE);
-            const output = runSubsearch(pipeline, environment, options.maxout);
+            // Some fields exist only where they are named.
+            const wanted = requiringAll(
+              new Set([...keys.right, ...unaliased(environment.requiredAfter, options.right)]),
+            );
+            const output = runSubsearch(pipeline, environment, options.maxout, wanted);
             const rows = await holdRows(output, memory);
             memory.add(rows.length * KEY_BYTES);
             added = output.columns();
@@ -161,6 +165,10 @@ function minSegmentTree(numbers: readonly number[]): Float64Array {
     tree[node] = Number.isNaN(left) || right < left ? right : left;
   }
   return tree;
+}
+
+function unaliased(names: Iterable<string> = [], alias: string | undefined): string[] {
+  return Array.from(names, (name) => (alias && name.startsWith(`${alias}.`) ? name.slice(alias.length + 1) : name));
 }
 
 function aliased(name: string, alias: string | undefined): string {

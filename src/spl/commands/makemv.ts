@@ -24,7 +24,7 @@ export const makemv: CommandDefinition = {
       if (!tokenizer) return delim === '' ? [...text] : text.split(delim);
       return matchesOf(tokenizer.regex, text).map((match) => match[tokenizer.group(match, 1) ?? 0]);
     };
-    return editing((row) => {
+    return editing([field], (row) => {
       const parts = valuesOf(row.get(field)).flatMap(cut);
       setField(row, field, fromValues(allowsEmpty ? parts : parts.filter((part) => part !== '')));
     });

@@ -31,7 +31,7 @@ export const map: CommandDefinition = {
       kind: 'sequential',
       view: query.includes('|') ? 'table' : 'events',
       writes,
-      requiredFields: requiringAll,
+      requiredFields: () => requiringAll(new Set(fillQuery(query, new Map()).lacking)),
       start: (environment) => ({
         columns: () => undefined,
         run(input) {
@@ -48,7 +48,7 @@ async function* mapped(query: string, input: Pages, environment: Environment): P
   const rows = await holdRows(input, environment.memory.account('map'));
   for (const [i, row] of rows.entries()) {
     const filled = fillQuery(query, row.set('_serial_id', i + 1));
-    if (filled.lacking.length === 0) yield* environment.run(environment.parse(filled.text));
+    if (filled.lacking.length === 0) yield* environment.run(environment.parse(filled.text), environment.requiredAfter);
     else environment.warn(`map passed over the rows that have no field "${filled.lacking[0]}".`);
     await environment.pause();
   }

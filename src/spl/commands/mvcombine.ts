@@ -1,5 +1,5 @@
 import { TEXT } from '../parse/arguments.js';
-import { requiringAll } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { fromValues, keepRow, keptValue, type Row, setField, valuesOf } from '../rows/row.js';
 import { valuesKey } from '../rows/row-key.js';
 import { pagesOf } from '../runtime/run.js';
@@ -22,7 +22,7 @@ export const mvcombine: CommandDefinition = {
     const isJoined = joinedByNomv(args).includes(field);
     return {
       kind: 'sequential',
-      requiredFields: requiringAll,
+      requiredFields: (after) => requiring([field, '*'], after),
       start: ({ memory }) => ({
         async *run(input) {
           const budget = memory.account('mvcombine');

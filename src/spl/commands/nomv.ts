@@ -9,7 +9,7 @@ export const nomv: CommandDefinition = {
   example: '* | stats values(user) as users by host | nomv users',
   parse(args) {
     const field = args.required('a field');
-    return editing((row) => {
+    return editing([field], (row) => {
       const values = row.get(field);
       if (typeof values === 'object') row.set(field, textOf(values));
     });

@@ -20,13 +20,14 @@ export const replace: CommandDefinition = {
         args.fail('The new value must have no wildcards, or as many as the old one.', start);
       pairs.push({ from: fieldPattern(from), to });
     } while (!args.atEnd() && !args.sees('in'));
-    const fields = (args.keyword('in') ? args.someFields() : ['*']).map(ordinaryPattern);
+    const names = args.keyword('in') ? args.someFields() : ['*'];
+    const fields = names.map(ordinaryPattern);
     const replaced = (text: string): string => {
       const pair = pairs.find(({ from }) => from.test(text));
       if (!pair) return text;
       return pair.from.isLiteral ? pair.to : fillPattern(pair.to, pair.from.captures(text) ?? []);
     };
-    return editing((row) => {
+    return editing(names, (row) => {
       for (const [name, value] of row)
         if (fields.some(({ test }) => test(name))) setField(row, name, mapTexts(value, replaced));
     });

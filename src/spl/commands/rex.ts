@@ -27,7 +27,7 @@ export const rex: CommandDefinition = {
     const { field = '_raw', max_match: limit = 1, offset_field: offsetField, mode } = options;
     if (mode === 'sed') {
       const edit = withErrorAt(args.cursor, start, () => compileSed(text));
-      return editing((row) => setField(row, field, mapTexts(row.get(field), edit)));
+      return editing([field], (row) => setField(row, field, mapTexts(row.get(field), edit)));
     }
     const pattern = withErrorAt(args.cursor, start, () => compilePattern(text, offsetField ? 'gd' : 'g'));
     if (pattern.names.length === 0)

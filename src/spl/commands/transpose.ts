@@ -1,5 +1,5 @@
 import { BOOLEAN, TEXT } from '../parse/arguments.js';
-import { requiringAll } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { FIELD_BYTES, type Row, textOf } from '../rows/row.js';
 import { holdRows } from '../runtime/memory.js';
 import { firstRows, pagesOf } from '../runtime/run.js';
@@ -19,7 +19,7 @@ export const transpose: CommandDefinition = {
     return {
       kind: 'sequential',
       view: 'table',
-      requiredFields: requiringAll,
+      requiredFields: (after) => requiring([header ?? '*', '*'], after),
       start(environment) {
         const columns = new Set([first]);
         const addColumn = (row: Row, i: number): string => {

@@ -1,4 +1,4 @@
-import { requiringAll } from '../rows/required-fields.js';
+import { requiring } from '../rows/required-fields.js';
 import { isInternal, type Row, trackRow } from '../rows/row.js';
 import type { CommandDefinition } from './definition.js';
 
@@ -15,7 +15,7 @@ export const untable: CommandDefinition = {
     return {
       kind: 'streaming',
       view: 'table',
-      requiredFields: requiringAll,
+      requiredFields: () => requiring([x, '*']),
       start: () => ({
         step(row, emit) {
           const xValue = row.get(x);

@@ -216,5 +216,7 @@ function refuseCommand(name: string, cursor: QueryCursor, start: number): never 
   const list = '"logidx help spl" lists the commands.';
   const advice = adviceFor(name);
   if (advice) cursor.fail(`${name} is a Splunk command that logidx does not have.`, `${advice} ${list}`, start);
-  return cursor.fail(`There is no command "${name}".`, didYouMean(name, commandNames()) + list, start);
+  // In `a|b`, the pipe is more likely a regex's.
+  const asRegex = /\w\|$/.test(cursor.text.slice(0, start)) ? 'For either of two words, write OR between them. ' : '';
+  return cursor.fail(`There is no command "${name}".`, asRegex + didYouMean(name, commandNames()) + list, start);
 }

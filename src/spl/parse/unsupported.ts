@@ -15,7 +15,8 @@ export const UNSUPPORTED_COMMANDS: Unsupported = [
   ['erex kvform xpath xmlunescape', 'Extract the fields with rex or spath.'],
   ['script run sendemail sendalert', 'A search runs no programs. Pipe its output to one.'],
   ['delete', 'A search never changes events: "logidx delete QUERY" does.'],
-  ['typer tags findtypes typelearner searchtxn', 'There are no event types or tags. A macro can name a search.'],
+  ['typer tags', 'Leave it out: eventtype and tag are fields of each event, once a search names them.'],
+  ['findtypes typelearner searchtxn', 'Define event types in logidx.toml. patterns shows the kinds of event.'],
   ['localop noop redistribute highlight iconify reltime abstract', 'Leave it out.'],
   [
     'anomalies anomalousvalue anomalydetection outlier cluster kmeans predict x11 associate correlate arules ' +

@@ -24,6 +24,11 @@ export function requiringAll(besides: RequiredFields): RequiredFields {
   return requiring(ALL_FIELDS, besides);
 }
 
+/** For a command that edits these fields. If all are wanted after it, that includes those which exist only if named. */
+export function requiringEdited(names: Iterable<string>, after: RequiredFields): RequiredFields {
+  return requiresAll(after) ? requiring(names, after) : after;
+}
+
 /** Removes the fields that a command always overwrites or deletes, since their earlier values do not matter. */
 export function notRequiring(names: Iterable<string>, required: RequiredFields): RequiredFields {
   const dropped = new Set(names);

@@ -1,5 +1,5 @@
 import { joinColumns } from '../../rows/columns.js';
-import { requiring } from '../../rows/required-fields.js';
+import { requiring, requiringEdited } from '../../rows/required-fields.js';
 import type { CommandDefinition } from '../definition.js';
 import { fieldsOf, parseLookupCall } from './call.js';
 import { LookupJoin } from './join.js';
@@ -14,7 +14,8 @@ export const lookup: CommandDefinition = {
     args.lookups.push(call.name);
     return {
       kind: 'streaming',
-      requiredFields: (after) => requiring(fieldsOf(call.keys), after),
+      requiredFields: (after) =>
+        requiring(fieldsOf(call.keys), requiringEdited(fieldsOf(call.outputs.filter(({ isNew }) => isNew)), after)),
       start({ store }) {
         // The file is read at the first row, so that an earlier outputlookup in the pipeline has written it by then.
         let join: LookupJoin | undefined;

@@ -3,7 +3,7 @@
 import { ownName, visibleName } from '../../../fields/event-fields.js';
 import type { Clause } from '../../../match/clause.js';
 import type { Columns, GeneratingCommand, Pipeline, StreamingCommand } from '../../command.js';
-import { type RequiredFields, requiring } from '../../rows/required-fields.js';
+import { type RequiredFields, requiring, requiringEdited } from '../../rows/required-fields.js';
 import { type Row, setField, type Value } from '../../rows/row.js';
 
 /** A command that changes each row in place. */
@@ -25,8 +25,8 @@ export function changing(
 }
 
 /** A command that edits the values of fields in place, and so needs no field that later commands do not. */
-export function editing(change: (row: Row) => void): StreamingCommand {
-  return changing((after) => after, change);
+export function editing(fields: readonly string[], change: (row: Row) => void): StreamingCommand {
+  return changing((after) => requiringEdited(fields, after), change);
 }
 
 /** A command that keeps some rows, and changes none. */
