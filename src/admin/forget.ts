@@ -29,7 +29,7 @@ export interface NamedSources {
   readonly events: number;
 }
 
-/** Each name is a source as `sources` lists it, a path to one, or a folder or archive of them. */
+/** Each name is a source as `sources` lists it, a path to one, a folder or archive of them, or a given `--source`. */
 export async function findSources(
   store: StoreFolder,
   names: readonly string[],
@@ -40,7 +40,9 @@ export async function findSources(
   for (const index of store.chosenIndexes(indexName)) {
     const catalog = new CatalogReader(index, true).refresh();
     const known = new CheckpointStore(catalog.checkpoints);
-    const found = new Set([...sourcesNamed(known, names).map(({ name }) => name), ...filesNamed(known, names)]);
+    const sources = sourcesNamed(known, names);
+    const found = new Set([...sources.map(({ name }) => name), ...filesNamed(known, names)]);
+    const labels = new Set(sources.map(({ settings }) => settings.source));
     const victims = eventsOf(catalog, known, names);
     let events = 0;
     for (const stored of bucketsOf(catalog, true)) {
@@ -48,12 +50,13 @@ export async function findSources(
       const isThere = stillThere(stored, victims);
       const ids = await idsIn(index.files, stored, (slice, i) => {
         if (!isThere(slice, i)) return false;
-        found.add(streamOf(slice, i).source);
+        const { source } = streamOf(slice, i);
+        if (!labels.has(source)) found.add(source);
         return true;
       });
       events += ids.size;
     }
-    for (const name of unknown) if ([...found].some(isNamedBy([name]))) unknown.delete(name);
+    for (const name of unknown) if (labels.has(name) || [...found].some(isNamedBy([name]))) unknown.delete(name);
     if (found.size > 0) matches.push({ index, names: [...found], events });
   }
   if (unknown.size === 0) return matches;
@@ -103,7 +106,12 @@ function sourcesNamed({ sources, files }: CheckpointStore, names: readonly strin
   const inFiles = new Set([...files.values()].map(({ sourceId }) => sourceId));
   const wasRotated = ({ id, name }: SourceCheckpoint): boolean =>
     inFiles.has(id) && (files.get(name)?.sourceId ?? id) !== id;
-  return [...sources.values()].filter((source) => ids.has(source.id) || (isNamed(source.name) && !wasRotated(source)));
+  // A path means the log at that path, even if other logs were given it as their source.
+  const labels = names.filter((name) => !files.has(resolve(name)));
+  const hasLabel = ({ settings }: SourceCheckpoint): boolean => labels.some((name) => name === settings.source);
+  return [...sources.values()].filter(
+    (source) => ids.has(source.id) || (isNamed(source.name) && !wasRotated(source)) || hasLabel(source),
+  );
 }
 
 /** The named files' paths. An archive is included if any member is; its other members are recognised by content. */

@@ -89,6 +89,7 @@ export function addReadOptions(command: Command): Command {
   if (!command.options.some(({ long }) => long === '--tz'))
     command.option('--tz <zone>', "the zone of timestamps that name none (default: the machine's)");
   return addPathOptions(command)
+    .option('--source <name>', "the events' source (default: the file's path)")
     .option('--sourcetype <name>', 'the source type (default: the detected format)')
     .option('--host <name>', "the host (default: the event's own, else this machine)")
     .option('--time-format <format>', 'a strptime format, such as "%d/%m/%Y %H:%M:%S"')

@@ -21,6 +21,7 @@ const LOG_FORMAT_REMEDY =
 export interface SourceRule {
   readonly path: string;
   readonly index?: string;
+  readonly source?: string;
   readonly sourcetype?: string;
   readonly host?: string;
   /** The part of the path that is the host. 1 is the first, and -1 the last. */

@@ -30,6 +30,7 @@ export const KNOWN_KEYS: ReadonlyMap<string, readonly string[]> = new Map([
     [
       'path',
       'index',
+      'source',
       'sourcetype',
       'host',
       'host_segment',
@@ -46,6 +47,7 @@ export const KNOWN_KEYS: ReadonlyMap<string, readonly string[]> = new Map([
 interface SourceTable {
   path: string;
   index?: string;
+  source?: string;
   sourcetype?: string;
   host?: string;
   host_segment?: number;
@@ -94,6 +96,7 @@ export function configSchema(v: typeof Valibot): Valibot.GenericSchema<ConfigFil
     {
       path: text,
       index: textThat((name) => INDEX_NAME.test(name), 'must be lower-case letters, digits, "-" and "_"'),
+      source: v.optional(text),
       sourcetype: v.optional(text),
       host: v.optional(text),
       host_segment: v.optional(v.pipe(v.number(segment), v.integer(segment), v.notValue(0, segment))),

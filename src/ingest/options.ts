@@ -2,6 +2,8 @@
 
 /** How to read a source, where detection should not decide. Each replaces a rule of `logidx.toml`. */
 export interface ReadOptions {
+  /** The events' `source`, in place of the path. Several logs may share one. */
+  readonly source?: string;
   readonly sourcetype?: string;
   readonly host?: string;
   /** The zone of timestamps that name none. The machine's by default. */

@@ -23,6 +23,8 @@ import { SettingsByPath } from './settings.js';
 export interface Preview {
   readonly name: string;
   readonly index: string;
+  /** The `source` of its events, if that is not its name. */
+  readonly source?: string;
   readonly sourcetype: string;
   readonly guesses: readonly string[];
   readonly events: readonly { readonly time: number; readonly line: number; readonly text: string }[];
@@ -129,5 +131,12 @@ async function previewStart(
       if (events.length < EVENTS_SHOWN) events.push({ time, line, text: source.toString('utf8', start, end) });
     },
   });
-  return { name, index, sourcetype: settings.sourcetype ?? sourcetypeOf(state), guesses, events };
+  return {
+    name,
+    index,
+    source: settings.source,
+    sourcetype: settings.sourcetype ?? sourcetypeOf(state),
+    guesses,
+    events,
+  };
 }

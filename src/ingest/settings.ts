@@ -39,9 +39,9 @@ export class SettingsByPath {
   readonly isExcluded: (path: string) => boolean;
 
   constructor(options: IngestOptions, rules: readonly SourceRule[]) {
-    const { index, sourcetype, host, tz, year, timeFormat, timeField, encoding } = options;
+    const { index, source, sourcetype, host, tz, year, timeFormat, timeField, encoding } = options;
     const { include = [], exclude = [] } = options;
-    this.given = defined({ index, sourcetype, host, tz, year, timeFormat, timeField, encoding });
+    this.given = defined({ index, source, sourcetype, host, tz, year, timeFormat, timeField, encoding });
     validate(this.given);
     if ([...include, ...exclude].includes('')) refuseOption('A glob cannot be empty.', 'Give one such as "*.log".');
     this.rules = rules.map(({ path, ...settings }) => ({ fits: globTest([path]), settings: defined(settings) }));
@@ -58,6 +58,11 @@ export class SettingsByPath {
 
   indexFor(path: string): string {
     return this.for(path).index ?? DEFAULT_INDEX;
+  }
+
+  /** The `source` of a log's events. */
+  sourceFor(name: string): string {
+    return this.for(name).source ?? name;
   }
 
   wantsSource(name: string): boolean {
@@ -94,7 +99,7 @@ function defined<T extends object>(values: T): T {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as T;
 }
 
-function validate({ sourcetype, host, tz, year, timeFormat, timeField, encoding }: Settings): void {
+function validate({ source, sourcetype, host, tz, year, timeFormat, timeField, encoding }: Settings): void {
   zoneNamed(tz);
   if (timeFormat !== undefined && !new TimeFormat(timeFormat).text.includes('%')) {
     refuseOption(
@@ -106,9 +111,9 @@ function validate({ sourcetype, host, tz, year, timeFormat, timeField, encoding 
   if (year !== undefined && !(Number.isInteger(year) && year >= 1970 && year < 2200)) {
     refuseOption(`The year cannot be ${year}.`, 'Give four digits, from 1970 on.');
   }
-  if ([sourcetype, host].some((name) => name === '' || (name?.length ?? 0) > MAX_NAME_LENGTH)) {
+  if ([source, sourcetype, host].some((name) => name === '' || (name?.length ?? 0) > MAX_NAME_LENGTH)) {
     refuseOption(
-      'A host or source type must have from 1 to 1,000 characters.',
+      'A host, source or source type must have from 1 to 1,000 characters.',
       'Give another, or leave it to be detected.',
     );
   }

@@ -17,6 +17,7 @@ import type { IngestOptions } from '../options.js';
 export const READ_OPTIONS = [
   'include',
   'exclude',
+  'source',
   'sourcetype',
   'host',
   'tz',

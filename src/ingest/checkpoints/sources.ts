@@ -36,10 +36,11 @@ export function listSources(store: StoreFolder): SourceInfo[] {
       skips.set(name, [...(skips.get(name) ?? []), message]);
 
     const read = [...sources.values()].map(
-      ({ id, name, fingerprint, sourcetype, events, range, notes }): SourceInfo => {
+      ({ id, name, fingerprint, sourcetype, events, range, notes, settings }): SourceInfo => {
         const problems = skips.get(name) ?? [];
         skips.delete(name);
         const [earliest, latest] = range?.map(isoTime) ?? [];
+        const label = (settings.source ?? name) === name ? [] : [`Its events have the source ${settings.source}.`];
         return {
           source: name,
           index,
@@ -47,7 +48,7 @@ export function listSources(store: StoreFolder): SourceInfo[] {
           events,
           earliest,
           latest,
-          notes: [...notes, ...problems],
+          notes: [...label, ...notes, ...problems],
           stored: range && { id, range, isPipe: !fingerprint },
         };
       },

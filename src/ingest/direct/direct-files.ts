@@ -87,7 +87,7 @@ export class DirectFiles implements LogFiles {
     const isWanted = (file: number): boolean => withLines?.has(file) ?? true;
     const needles = lines ? [] : rarestOf(request.needles ?? [], files, links);
     const isSieved = (i: number): boolean =>
-      isWanted(i) && !COMPRESSED_NAME.test(files[i].path) && (request.wantsSource?.(files[i].path) ?? true);
+      isWanted(i) && !COMPRESSED_NAME.test(files[i].path) && this.isAskedFor(request, files[i].path);
     const job = needles && startSieve(files, needles, isSieved);
     const reading = { ...request, sieve: job?.sieve, counts: noCounts() };
     this.counts ??= reading.counts;
@@ -157,7 +157,7 @@ export class DirectFiles implements LogFiles {
     const { name } = source;
     const { sieve, counts, margin = 0, signal } = reading;
     const lines = reading.lines?.get(String(number));
-    if ((reading.lines && !lines) || !(reading.wantsSource?.(name) ?? true)) return;
+    if ((reading.lines && !lines) || !this.isAskedFor(reading, name)) return;
     if (isPartOfStore(name) || (name !== path && !this.settings.wantsSource(name))) return;
     const notify = (message: string): void => this.notify({ level: 'note', name, message });
     const request = {
@@ -183,6 +183,10 @@ export class DirectFiles implements LogFiles {
     } catch (error) {
       this.fail(reading, name, error);
     }
+  }
+
+  private isAskedFor({ wantsSource }: FilesRequest, name: string): boolean {
+    return wantsSource?.(this.settings.sourceFor(name)) ?? true;
   }
 
   /** Numbers the sources in the order in which an ingest reads them, so that events of equal time have that order. */

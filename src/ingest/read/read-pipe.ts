@@ -59,7 +59,9 @@ async function readPipedSource(ingestion: Ingestion, { name, chunks }: Piped): P
   const settings = ingestion.settings.for(name);
   const notify = (message: string): void => ingestion.notify({ level: 'note', name, message });
   const detect = (head: Buffer): Promise<Detection> => detectSource({ name, modified: nowMicros() }, head, settings);
-  const reader = new SourceReader({ name, modified: nowMicros, settings, detect, notify }, writer, checkpoints);
+  // A pipe's events are found again by their source, so its checkpoint has that name.
+  const options = { name: settings.source ?? name, modified: nowMicros, settings, detect, notify };
+  const reader = new SourceReader(options, writer, checkpoints);
   const { events, bytes } = counts;
   const count = (isWaiting: boolean): void => {
     counts.events = events + reader.eventsAdded;

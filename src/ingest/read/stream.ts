@@ -14,6 +14,6 @@ export function streamOf(
   sourcetype: string,
   { host, table, fields }: StreamLabels,
 ): Stream {
-  const source = name.slice(-MAX_NAME_LENGTH);
+  const source = (settings.source ?? name).slice(-MAX_NAME_LENGTH);
   return { sourceId, source, host: settings.host ?? host ?? thisMachine(), sourcetype, table, fields };
 }

@@ -23,9 +23,9 @@ export async function runPreview(store: Store, paths: readonly string[], options
   }
 }
 
-function previewLines({ sourcetype, index, guesses, events }: Preview, screen: Screen): string[] {
+function previewLines({ source, sourcetype, index, guesses, events }: Preview, screen: Screen): string[] {
   return [
-    printable(`sourcetype=${sourcetype} index=${index}`),
+    printable(`sourcetype=${sourcetype} index=${index}${source === undefined ? '' : ` source=${source}`}`),
     ...guesses.map((guess) => screen.paint('yellow', printable(guess))),
     ...events.map(({ time, line, text }) => {
       const [first, ...others] = text.split('\n');

@@ -25,8 +25,8 @@ export interface FilesTarget {
 const PIPE_PATIENCE_MILLISECONDS = 3000;
 
 export function engineForFiles(store: Store, paths: readonly string[], flags: SearchFlags): Engine {
-  const { include, exclude, year, sourcetype, host, tz, timeFormat, timeField, encoding, follow } = flags;
-  const options = { include, exclude, year, sourcetype, host, tz, timeFormat, timeField, encoding, follow };
+  const { include, exclude, year, source, sourcetype, host, tz, timeFormat, timeField, encoding, follow } = flags;
+  const options = { include, exclude, year, source, sourcetype, host, tz, timeFormat, timeField, encoding, follow };
   const takesInput = paths.includes(STDIN);
   if (takesInput) checkInput(flags);
   const onNotice = follow ? (notice: Notice): void => sayNotices([notice]) : undefined;

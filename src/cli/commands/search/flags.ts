@@ -15,7 +15,7 @@ type OutputFormat = (typeof OUTPUT_FORMATS)[number];
 
 export type FileFlags = Pick<
   IngestOptions,
-  'include' | 'exclude' | 'year' | 'sourcetype' | 'host' | 'timeFormat' | 'timeField' | 'encoding' | 'tz'
+  'include' | 'exclude' | 'year' | 'source' | 'sourcetype' | 'host' | 'timeFormat' | 'timeField' | 'encoding' | 'tz'
 >;
 
 export interface SearchFlags extends QueryFlags, FileFlags {

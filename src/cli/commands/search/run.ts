@@ -17,7 +17,17 @@ import { filesMeant } from './files-meant.js';
 import { formatOf, regexOf, requestOf, type SearchFlags, shapeOf } from './flags.js';
 import { type PrinterOptions, printerFor } from './printers.js';
 
-const READ_FLAGS = ['include', 'exclude', 'year', 'sourcetype', 'host', 'timeFormat', 'timeField', 'encoding'] as const;
+const READ_FLAGS = [
+  'include',
+  'exclude',
+  'year',
+  'source',
+  'sourcetype',
+  'host',
+  'timeFormat',
+  'timeField',
+  'encoding',
+] as const;
 
 export async function runSearch(store: Store, words: readonly string[], flags: SearchFlags): Promise<void> {
   if (flags.typed && (flags.format ?? 'json') !== 'json') refuseOption('--typed is for JSON.', 'Leave out --format.');
@@ -74,8 +84,9 @@ async function engineFor(store: Store, flags: SearchFlags): Promise<Engine> {
   const unused = READ_FLAGS.find((name) => flags[name] !== undefined);
   if (unused) {
     const flag = `--${unused.replace(/[A-Z]/, '-$&').toLowerCase()}`;
-    const remedy =
-      unused === 'host' || unused === 'sourcetype' ? `Put ${unused}=${flags[unused]} in the query.` : 'Leave it out.';
+    const remedy = ['host', 'source', 'sourcetype'].includes(unused)
+      ? `Put ${unused}=${flags[unused]} in the query.`
+      : 'Leave it out.';
     refuseOption(`${flag} says how --in reads files, and there is no --in.`, remedy);
   }
   if (flags.server !== undefined) {
