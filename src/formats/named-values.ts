@@ -6,6 +6,7 @@ import { cleanName, type FieldSink, type Fields, type FieldValue, oneOrMany, pic
 export class NamedValues implements Fields {
   private readonly values = new Map<string, string[]>();
   private readonly cleaned = new Map<string, string>();
+  private readonly unlisted = new Map<string, string[]>();
 
   /** An empty value is no field. */
   add(written: string, value: string | undefined): void {
@@ -15,7 +16,7 @@ export class NamedValues implements Fields {
   }
 
   /** Adds the values whose names are new, so that nothing further inside an event changes a field that it has. */
-  addBelow(values: readonly (readonly [string, string | undefined])[]): void {
+  addBelow(values: readonly (readonly [string, string | undefined, ...unknown[]])[]): void {
     const fresh = values.filter(([written]) => !this.values.has(this.listedName(written)));
     for (const [written, value] of fresh) this.add(written, value);
   }
@@ -25,8 +26,14 @@ export class NamedValues implements Fields {
     if (!this.values.has(name)) this.values.set(name, values);
   }
 
+  /** Adds a value that appears only when a search names it. */
+  addUnlisted(written: string, value: string): void {
+    const name = cleanName(written);
+    if (value && !this.unlisted.get(name)?.push(value)) this.unlisted.set(name, [value]);
+  }
+
   list(name: string): readonly string[] {
-    return this.values.get(name) ?? this.values.get(this.cleaned.get(name) ?? '') ?? [];
+    return this.values.get(name) ?? this.values.get(this.cleaned.get(name) ?? '') ?? this.unlisted.get(name) ?? [];
   }
 
   field(name: string): FieldValue | undefined {
@@ -36,10 +43,6 @@ export class NamedValues implements Fields {
 
   all(sink: FieldSink): void {
     for (const [name, values] of this.values) sink(name, oneOrMany(values));
-  }
-
-  pick(names: ReadonlySet<string>, sink: FieldSink): void {
-    pickEach(this, names, sink);
   }
 
   private listedName(written: string): string {
@@ -66,7 +69,7 @@ export abstract class LazyValues implements Fields {
   }
 
   pick(names: ReadonlySet<string>, sink: FieldSink): void {
-    this.values().pick(names, sink);
+    pickEach(this, names, sink);
   }
 
   protected values(): NamedValues {

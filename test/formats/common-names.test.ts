@@ -27,3 +27,20 @@ test.each(['<11>Mar 14 09:00:01 oak shop[7]: lost', '<11>1 2026-03-14T09:00:01Z 
     expect(await collect((await store({ message })).search('_level=error'))).toHaveLength(1);
   },
 );
+
+test('a section of a Windows event is a field only for a search that names it', async () => {
+  const data = "<Data Name='Share'>plans</Data>";
+  const xml = `<Event><System><EventID>9</EventID></System><EventData>${data}</EventData></Event>`;
+  const text =
+    'LogName=Security\nEventCode=4720\nMessage=A user account was created.\n\n' +
+    'Subject:\n\tAccount Name:\t\tann\n\nNew Account:\n\tAccount Name:\t\totto\n\nKind:\tlocal\n\tAccount Name:\twren';
+  const events = await storeOf([xml, text]);
+  expect(await collect(events.search('EventData_Xml=*plans* | table EventData_Xml System_Props_Xml'))).toEqual([
+    { EventData_Xml: data, System_Props_Xml: '<EventID>9</EventID>' },
+  ]);
+  expect(await collect(events.search('Subject_Account_Name=ann | table New_Account_Account_Name'))).toEqual([
+    { New_Account_Account_Name: 'otto' },
+  ]);
+  const listed = (await collect(events.search('*'))).flatMap(Object.keys);
+  expect(listed.filter((name) => /_Xml|_Account_Name/.test(name))).toEqual([]);
+});

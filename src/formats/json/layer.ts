@@ -7,6 +7,7 @@ import { isWithheld, LoosePairs } from '../logfmt/fields.js';
 import { commonField, hasCommonName } from './common-names.js';
 import { jsonFields, jsonValues, topLevelField } from './fields.js';
 import { levelInJson } from './level.js';
+import { namedProperties } from './microsoft-365.js';
 
 /** Some paths in a record, the likeliest first, with a quick way to tell which of them a text could have. */
 class Paths {
@@ -54,12 +55,17 @@ export class JsonLayer implements Layer {
   readonly isWrapper = true;
   /** Null if the record has none. */
   private line: string | null | undefined = undefined;
+  private parsedProperties: ReadonlyMap<string, FieldValue> | undefined = undefined;
 
   constructor(private readonly text: string) {}
 
   field(name: string): FieldValue | undefined {
     const { text } = this;
-    return topLevelField(text, name) ?? commonField(name, text, (path) => topLevelField(text, path));
+    return (
+      topLevelField(text, name) ??
+      this.properties().get(name) ??
+      commonField(name, text, (path) => topLevelField(text, path))
+    );
   }
 
   pick(names: ReadonlySet<string>, sink: FieldSink): void {
@@ -72,6 +78,7 @@ export class JsonLayer implements Layer {
 
   all(sink: FieldSink): void {
     for (const [name, value] of jsonFields(this.text)) sink(name, value);
+    for (const [name, value] of this.properties()) sink(name, value);
   }
 
   level(): Level | undefined {
@@ -125,6 +132,11 @@ export class JsonLayer implements Layer {
         chosen.pick(names, sink);
       },
     };
+  }
+
+  private properties(): ReadonlyMap<string, FieldValue> {
+    this.parsedProperties ??= namedProperties(this.text);
+    return this.parsedProperties;
   }
 
   /** A single word, such as `"log":"access"`, is the message only if no other key has more. */

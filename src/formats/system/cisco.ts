@@ -95,7 +95,7 @@ export const cisco = declare({
     dateAndTime: `[.\\d]*(?:\\sLocal\\d\\.|: ${TAG}| [\\w.-]+${AFTER_HOST})`,
   },
   fields:
-    'facility severity mnemonic message_id action protocol user bytes ' +
+    'facility severity mnemonic message_id action protocol user bytes command ' +
     'src src_port src_interface dest dest_port dest_interface',
   derivedFields: actionWords(
     ['success', 'successful', 'permitted', 'succeeded'],
@@ -114,6 +114,7 @@ export const cisco = declare({
       actionRules(),
       [`.*?(?<=^|[ "])(?<protocol>TCP|UDP|ICMP|GRE|SCTP|tcp|udp|icmp(?:v?6)?|gre|esp)(?=[ ,"]|$)`],
       [String.raw`Teardown .* bytes (?<bytes>\d+)${END}`],
+      ['User:.*? logged command:(?<command>.*)', `User '.*? executed (?:the )?'(?<command>.*)'`],
     ],
     level(field, sourcetype) {
       const isFindable =

@@ -61,11 +61,12 @@ const PAN_HEADER = '- receive_time serial type subtype - time_generated';
 const PAN_SESSION =
   'src dest natsrc natdst rule srcuser dstuser app vsys src_zone dest_zone inbound_if outbound_if - - sessionid ' +
   'repeatcnt src_port dest_port natsport natdport - protocol action';
-const PAN_END = '- - - - - - - - session_end_reason';
+const PAN_END = '- - - - - - - - session_end_reason - - - - - device_name';
+const PAN_REQUEST = '- - - - - contenttype - - - - useragent - - referer - - - - - - - - - device_name - - - method';
 /** Later versions only add cells at the end. */
 const PAN_CELLS: Readonly<Record<string, string>> = {
   TRAFFIC: `${PAN_SESSION} bytes bytes_sent bytes_received packets - elapsed category ${PAN_END}`,
-  THREAT: `${PAN_SESSION} misc threatid category severity direction`,
+  THREAT: `${PAN_SESSION} misc threatid category severity direction ${PAN_REQUEST}`,
   SYSTEM: 'vsys eventid object - - module severity description',
   CONFIG: 'src vsys cmd admin client result path',
 };
@@ -74,7 +75,7 @@ const PAN_CELL = /(?:"([^"]*(?:""[^"]*)*)"|([^,\n]*))(?:,|$)/gy;
 function panCells(body: string, sink: PairSink): void {
   const cells: string[] = [];
   for (const [, quoted, bare] of body.slice(0, 65536).matchAll(PAN_CELL))
-    if (cells.push(bare ?? quoted.replaceAll('""', '"')) >= 50) break;
+    if (cells.push(bare ?? quoted.replaceAll('""', '"')) >= 64) break;
   if (body.length > 65536) cells.pop();
   nameCells(cells, `${PAN_HEADER} ${PAN_CELLS[cells[3]] ?? '-'}`, sink);
 }

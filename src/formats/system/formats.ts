@@ -9,10 +9,11 @@ import { bind, dnsmasq } from './dns.js';
 import { checkPoint, filterlog, netfilter, panos } from './firewalls.js';
 import { fail2ban, snort } from './intrusion.js';
 import { dovecot, exim, postfix, sendmail } from './mail.js';
+import { splunkAudit } from './splunk.js';
 
 // biome-ignore format: a table
 export const SYSTEM_FORMATS: readonly Format[] = [
   sshd, pam, su, sudo, audit, cef, leef, cisco,
   postfix, sendmail, exim, dovecot,
-  netfilter, filterlog, panos, checkPoint, bind, dnsmasq, fail2ban, snort,
+  netfilter, filterlog, panos, checkPoint, bind, dnsmasq, fail2ban, snort, splunkAudit,
 ];

@@ -4,7 +4,7 @@ import { ZONE_IN_NAME } from './stated-zone.js';
 
 /** These three match a name in lower case, with only its letters and digits. */
 const OWN_TIME =
-  /^(?:time|timestamp|ts|t|rt|date|datetime|asctime|when|clock|epoch|published|zeit(?:stempel|punkt)?|uhrzeit|datum|fecha(?:y?hora)?|hora|heure|horodatage|dataora|datahora|tijd(?:stip)?|czas|(?:event|log|realtime|unix|utc|iso|dev|generated?)(?:time|timestamp|date|datetime|ts)?|(?:occurr?ed|logged)(?:at|on)?|time(?:stamp|timestamp)?(?:utc|local|iso|iso8601|generated|created|ms|millis|[mn]s|unix(?:nano)?))$/;
+  /^(?:time|timestamp|ts|t|rt|date|datetime|asctime|when|clock|epoch|published|(?:event|firstpacket)second|zeit(?:stempel|punkt)?|uhrzeit|datum|fecha(?:y?hora)?|hora|heure|horodatage|dataora|datahora|tijd(?:stip)?|czas|(?:event|log|realtime|unix|utc|iso|dev|generated?)(?:time|timestamp|date|datetime|ts)?|(?:occurr?ed|logged)(?:at|on)?|time(?:stamp|timestamp)?(?:utc|local|iso|iso8601|generated|created|ms|millis|[mn]s|unix(?:nano)?))$/;
 const SOME_TIME = /time|date|epoch|created|zeit|datum|fecha|^(?:start|started|begin)$/;
 /** This is about the event too, but less plainly than `OWN_TIME`. */
 const EVENT_TIME =

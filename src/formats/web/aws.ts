@@ -1,4 +1,4 @@
-/** The logs of AWS's load balancers, S3 and VPC flows, with the field names of its manuals. AWS adds fields at the end. */
+/** The logs of AWS's load balancers, CDN, S3 and VPC flows, with the field names of its manuals. AWS adds fields at the end. */
 
 import { type Getter, portOf, withoutPort } from '../positional/fields.js';
 import { positional } from '../positional/format.js';
@@ -125,6 +125,42 @@ export const s3 = positional({
   },
   derived: { referer_domain: refererDomain('referer') },
   latency: { of: ['total_time'], unit: 'ms' },
+});
+
+const EDGE = String.raw`[A-Z]{3}\d[\w-]*`;
+const cells = (text: string): string[] => text.split(' ').map((name) => `\t\${${name}:cell}`);
+
+/** CloudFront's standard log without its `#Fields` line, as a sender delivers it. */
+export const cloudFront = positional({
+  name: 'aws_cloudfront',
+  opening: { dateAndTime: String.raw`\t${EDGE}\t\d+\t` },
+  lines: { timestamp: { pattern: /^/, place: { reading: ISO, anchor: { kind: 'column', number: 0 } }, isUtc: true } },
+  template: [
+    '$date\t$time\t$x_edge_location',
+    ...cells('sc_bytes c_ip cs_method cs_Host cs_uri_stem sc_status cs_Referer cs_User_Agent cs_uri_query'),
+  ],
+  optional: cells(
+    'cs_Cookie x_edge_result_type x_edge_request_id x_host_header cs_protocol cs_bytes time_taken x_forwarded_for ' +
+      'ssl_protocol ssl_cipher x_edge_response_result_type cs_protocol_version fle_status fle_encrypted_fields c_port ' +
+      'time_to_first_byte x_edge_detailed_result_type sc_content_type sc_content_len sc_range_start sc_range_end',
+  ),
+  shapes: {
+    date: String.raw`\d{4}-\d\d-\d\d`,
+    time: String.raw`\d\d:\d\d:\d\d`,
+    x_edge_location: EDGE,
+    cell: String.raw`\S+`,
+  },
+  aliases: {
+    clientip: 'c_ip',
+    status: 'sc_status',
+    bytes: 'sc_bytes',
+    method: 'cs_method',
+    uri_path: 'cs_uri_stem',
+    uri_query: 'cs_uri_query',
+    useragent: 'cs_User_Agent',
+    referer: 'cs_Referer',
+  },
+  latency: { of: ['time_taken'], unit: 's' },
 });
 
 /** The default layout, with no header, as CloudWatch Logs delivers it. */

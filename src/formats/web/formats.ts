@@ -2,7 +2,7 @@
 
 import type { Format } from '../format.js';
 import { access, sslRequest } from './access.js';
-import { alb, elb, nlb, s3, vpcFlow } from './aws.js';
+import { alb, cloudFront, elb, nlb, s3, vpcFlow } from './aws.js';
 import { envoy } from './envoy.js';
 import { apacheError, nginxError } from './error-logs.js';
 import { gin } from './gin.js';
@@ -13,4 +13,5 @@ import { uwsgi } from './uwsgi.js';
 // biome-ignore format: a table
 export const WEB_FORMATS: readonly Format[] = [
   access, sslRequest, nginxError, apacheError, haproxy, envoy, squid, gin, uwsgi, alb, elb, nlb, s3, vpcFlow,
+  cloudFront,
 ];

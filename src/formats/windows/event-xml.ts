@@ -25,6 +25,9 @@ const PLAIN_VALUES: ReadonlyMap<string, RegExp> = new Map([
   ['Computer', /<Computer>([\w.-]+)<\//],
 ]);
 
+/** Splunk's names for the markup inside a section, such as `EventData_Xml`. They appear only when a search asks. */
+const SECTION = /^([A-Za-z]+)(?:(?<=^System)_Props)?_Xml$/;
+
 /** The text up to the end of `System`, if it is an event's. Windows writes that part, and no program's data is in it. */
 export function systemPart(text: string): string | undefined {
   if (!OPENING.test(text)) return undefined;
@@ -41,13 +44,18 @@ class EventXmlLayer extends LazyValues implements Layer {
   }
 
   override field(name: string): FieldValue | undefined {
-    return PLAIN_VALUES.get(name)?.exec(this.system)?.[1] ?? super.field(name);
+    return PLAIN_VALUES.get(name)?.exec(this.system)?.[1] ?? super.field(name) ?? this.section(name);
   }
 
   level(): Level | undefined {
     // A .NET trace numbers its levels in another way, and names them.
     const named = this.system.includes('<SubType') && /<SubType\s+Name=["'](\w+)["']/.exec(this.system)?.[1];
     return named ? levelNamed(named) : SCALES.windows.get(String(this.field('Level')));
+  }
+
+  private section(name: string): string | undefined {
+    const tag = SECTION.exec(name)?.[1];
+    return (tag && parseXml(this.text).find((element) => element.name === tag)?.value) || undefined;
   }
 
   protected read(values: NamedValues): void {
@@ -96,5 +104,5 @@ export const windowsXml: Format = {
     return system === undefined ? undefined : new EventXmlLayer(text, system);
   },
   spellings: (level) => [numberedLevel(level, 'System')],
-  ...windowsFields('RecordNumber', ...RENDERED_NAMES.values()),
+  ...windowsFields('RecordNumber', 'System_Props_Xml', ...RENDERED_NAMES.values()),
 };

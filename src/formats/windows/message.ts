@@ -8,7 +8,8 @@ import { isLevelKey } from '../level/names.js';
 import { LazyValues, type NamedValues } from '../named-values.js';
 import { addHashes, addLogon, LOGON_EVENTS, windowsFields } from './common.js';
 
-export type Pair = readonly [key: string, value: string];
+/** `heading` is the line, such as `Subject:`, under which the pair is indented. */
+export type Pair = readonly [key: string, value: string, heading?: string];
 
 /** A pattern for a key: a few words, in any language. */
 export const KEY = String.raw`[A-Za-z\xc0-\uffff][\w()/.\xc0-\uffff-]{0,40}(?: [\w()/.\xc0-\uffff-]{1,40}){0,7}`;
@@ -23,11 +24,14 @@ function pairsInLines(message: string): Pair[] {
   pairLine ??= new RegExp(String.raw`^[ \t]*(${KEY}) ?:(?:[ \t]|$)`);
   const pairs: Pair[] = [];
   let key: string | undefined;
+  let heading: string | undefined;
   for (const line of message.split(/\r?\n/)) {
     const match = pairLine.exec(line);
     // A list, such as of privileges, goes on in lines that are indented further.
     key = match ? match[1] : /^ *\t\t+\S/.test(line) ? key : undefined;
-    if (key) pairs.push([key, line.slice(match?.[0].length).trim()]);
+    const value = line.slice(match?.[0].length).trim();
+    if (!/^ *\t/.test(line)) heading = value === '' ? key : undefined;
+    if (key) pairs.push([key, value, heading]);
   }
   return pairs;
 }
@@ -36,6 +40,7 @@ function pairsInLines(message: string): Pair[] {
 export function addMessage(values: NamedValues, message: string, split = pairsInLines): void {
   const pairs = SCRIPT.test(message) ? scriptPairs(message, split) : split(message);
   values.addBelow(pairs.filter(([key]) => !RESERVED.test(key) && !isLevelKey(key)));
+  for (const [key, value, heading] of pairs) if (heading) values.addUnlisted(`${heading} ${key}`, value);
   addHashes(values);
   const logon = [...LOGON_EVENTS.values()].find(({ opening }) => message.startsWith(opening));
   if (!logon) return;

@@ -91,4 +91,9 @@ export default [
     '{"severity":"DEFAULT"}',
     'GET /a?q={"level":"error"}',
   ),
+  [
+    '{"Workload":"Exchange","UserId":"ann","Parameters":[{"Name":"ForwardTo","Value":"a@x.example"},{"Name":"UserId","Value":"otto"},{"Name":"Force","Value":""},{"Name":"Lone"}],"DeviceProperties":[{"Name":"OS","Value":"Linux"}]}',
+    { ForwardTo: 'a@x.example', OS: 'Linux', UserId: 'ann', Force: none, 'DeviceProperties{}.Name': 'OS' },
+  ],
+  ['{"Parameters":[{"Name":"ForwardTo","Value":"a@x.example"}]}', { ForwardTo: none }],
 ];

@@ -137,4 +137,9 @@ export default [
   [audit('USER_LOGIN', "pid=1 msg='op=login acct=(unknown user) res=failed'"), { user: '(unknown user)' }],
   [audit('USER_AUTH', 'pid=1 msg=\'acct="ann#035A=" res=failed\'#035UID="root"'), { acct: 'ann#035A=', UID: 'root' }],
   ['<30>device="SFW" date=2026-03-14 time=09:00:01 log_type="Anti-Virus" priority=Critical', { _level: 'fatal' }],
+  ['Audit:[timestamp=03-14-2026 09:00:01.100, user=ann, action=login attempt, info=failed reason=user-initiated useragent="Oak/1 (a, b=c)" clientip=192.0.2.1][n/a]', { timestamp: '03-14-2026 09:00:01.100', action: 'login attempt', info: 'failed', useragent: 'Oak/1 (a, b=c)', clientip: '192.0.2.1' }],
+  ["Audit:[timestamp=03-14-2026 09:00:01.100, search='search user=otto [search x]', user=ann, info=granted , savedsearch_name=\"\"]", { search: 'search user=otto [search x]', user: 'ann', info: 'granted', savedsearch_name: none }],
+  [asa('5-111008', "User 'ann' executed the 'no logging enable' command."), { user: 'ann', command: 'no logging enable' }],
+  ['Mar 14 09:00:01.100: %PARSER-5-CFGLOG_LOGGEDCMD: User:ann  logged command:ip http server', { command: 'ip http server' }],
+  [`Mar 14 09:00:01 moat ${pan('THREAT,url', `${SESSION},alert,"a.example/",(9999),news,low,client-to-server,5,0x0,NL,DE,0,text/html,0,,,1,"Oak/1 (a, b)",,,https://b.example/,,,,0,0,0,0,0,,moat1,,,,post`)}`, { contenttype: 'text/html', useragent: 'Oak/1 (a, b)', referer: 'https://b.example/', device_name: 'moat1', method: 'post' }],
 ];

@@ -98,4 +98,5 @@ export default [
   [`${NGINX} failed, client: 192.0.2.1, server: a, request: "GET /?status=500&user=root&item=7 HTTP/1.1"`, { status: none, user: none, item: '7' }],
   [`${NGINX} user "ann": password mismatch, client: 192.0.2.1, server: a`, { user: 'ann' }],
   [`${APACHE} [auth_basic:error] [pid 41] [client 192.0.2.1:5018] AH01617: user ann: authentication failure`, { user: 'ann' }],
+  ['2026-03-14 09:00:01 AMS1-C2 512 192.0.2.1 GET d1.example /a.png 404 - Oak/1%20(x) v=2 - Error Qx1== shop.example https 90 0.250'.replaceAll(' ', '\t'), { clientip: '192.0.2.1', status: '404', sc_status: '404', uri_path: '/a.png', cs_User_Agent: 'Oak/1%20(x)', x_host_header: 'shop.example', response_time: '250' }],
 ];
