@@ -3,6 +3,7 @@
 import type { Format, Spelling } from '../format.js';
 import { keysOf, type Level, levelNamed, SCALES } from '../level/names.js';
 import type { NamedValues } from '../named-values.js';
+import { descriptionOf, idsByDescription } from './descriptions.js';
 
 export const numberedLevel = (level: Level, beside: string): Spelling => ({
   anyOf: keysOf(SCALES.windows, level),
@@ -41,7 +42,7 @@ export const LOGON_EVENTS: ReadonlyMap<string, LogonEvent> = new Map<string, Log
   ['4776', { opening: 'The computer attempted to validate the credentials for an account' }],
 ]);
 
-const COMMON_FIELDS = ['EventID', 'EventCode', 'user', 'src', 'src_port', 'action'];
+const COMMON_FIELDS = ['EventID', 'EventCode', 'EventDescription', 'Message_User', 'user', 'src', 'src_port', 'action'];
 
 /** The parts of a definition that every form shares. `others` are the further names that its text does not spell. */
 export function windowsFields(...others: string[]): Pick<Format, 'gives' | 'derivedFields'> {
@@ -49,11 +50,15 @@ export function windowsFields(...others: string[]): Pick<Format, 'gives' | 'deri
 }
 
 const DERIVED_FIELDS: Format['derivedFields'] = new Map([
+  ['EventDescription', idsByDescription()],
   ['action', { success: ['4624', 'successfully logged on'], failure: ['4625', '4771', 'failed'] }],
 ]);
 
 export function addEventId(values: NamedValues, id: string | undefined): void {
-  if (id) for (const name of ['EventID', 'EventCode']) values.put(name, [id]);
+  if (!id) return;
+  for (const name of ['EventID', 'EventCode']) values.put(name, [id]);
+  const [channel] = ['Channel', 'LogName', 'Log_Name'].flatMap((name) => values.list(name));
+  values.addUnlisted('EventDescription', descriptionOf(channel, id) ?? '');
 }
 
 /** Windows writes a dash for a value that it lacks, and an IPv4 address as IPv6 in Kerberos events. */

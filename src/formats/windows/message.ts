@@ -41,6 +41,8 @@ export function addMessage(values: NamedValues, message: string, split = pairsIn
   const pairs = SCRIPT.test(message) ? scriptPairs(message, split) : split(message);
   values.addBelow(pairs.filter(([key]) => !RESERVED.test(key) && !isLevelKey(key)));
   for (const [key, value, heading] of pairs) if (heading) values.addUnlisted(`${heading} ${key}`, value);
+  // An event's header has a `User` too, which hides the message's.
+  values.addUnlisted('Message_User', pairs.find(([key]) => key === 'User')?.[1] ?? '');
   addHashes(values);
   const logon = [...LOGON_EVENTS.values()].find(({ opening }) => message.startsWith(opening));
   if (!logon) return;
