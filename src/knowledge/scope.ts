@@ -9,6 +9,7 @@ import { valueTest } from '../match/value-match.js';
 import { compilePattern } from '../spl/regex/index.js';
 import type { Derivation, FieldSet, Scope } from './derivation.js';
 import type { Names } from './names.js';
+import { wordsTest } from './required-words.js';
 import { defined } from './rule.js';
 
 type StreamTest = (stream: Stream) => boolean | undefined;
@@ -43,6 +44,7 @@ export class ClauseScope implements Scope {
   private parsed: Clause | undefined;
   private streamTest: StreamTest | undefined;
   private matches: Matcher<EventCursor> | undefined;
+  private mayMatch: Matcher<EventCursor> | undefined;
   private last: { stream?: Stream; verdict?: boolean } = {};
   private stamp = 0;
   private hasEvent = false;
@@ -73,6 +75,8 @@ export class ClauseScope implements Scope {
     const verdict = this.ofStream(event.stream);
     if (verdict !== undefined) return verdict;
     if (event.stamp === this.stamp) return this.hasEvent;
+    this.mayMatch ??= wordsTest(this.clause);
+    if (!this.mayMatch(event)) return false;
     this.matches ??= compileMatcher(this.clause, {
       field: (name) => this.derivationOf(name).read,
       indexedField: EVENT_ACCESS.indexedField,
