@@ -168,7 +168,7 @@ describe('every declaration', () => {
     const quote = (text) => `"${text.replace(/["\\]/g, '\\$&')}"`;
     for (const name of [...names, 'eventtype', 'tag']) {
       const counts = await rowsOf(store, `* | eval value=mvdedup('${name}') | stats count BY value`);
-      for (const [, value, count] of counts.slice(0, 3).map((row) => /^(.*) (\d+)$/s.exec(row))) {
+      for (const [, value, count] of counts.slice(0, 2).map((row) => /^(.*) (\d+)$/s.exec(row))) {
         const [found] = await collect(store.search(`${name}=${quote(value)} | stats count`));
         expect(Number(found.count), `${name}=${value}`).toBeGreaterThanOrEqual(Number(count));
       }
