@@ -2,18 +2,19 @@
 
 import { hash } from 'node:crypto';
 import { LogidxError } from '../../base/errors.js';
+import { LOCATIONS } from '../../lookups/locations.js';
 import { contextFor } from '../../search/scan/scan-service.js';
 import type { ScanRequest } from '../../search/scan/task.js';
 import type { StoreAccess } from '../../spl/context.js';
 import { QueryParser } from '../../spl/parse/parse.js';
 
-/** By name, the hash of each table that the steps read. It is undefined for one that cannot be read. */
+/** By name, the hash of each table that the scan reads. It is undefined for one that cannot be read. */
 export type LookupDigests = ReadonlyMap<string, string | undefined>;
 
 export function lookupDigestsOf(request: ScanRequest): LookupDigests {
   const context = contextFor(request);
   const names = new QueryParser(context).stepsText(request.stepsText).flatMap(({ lookups = [] }) => lookups);
-  return new Map(names.map((name) => [name, digestOf(context.store, name)]));
+  return new Map([...names, ...request.lookups].map((name) => [name, digestOf(context.store, name)]));
 }
 
 /** The store caches each table that it reads, so the tables checked here are the ones that the scan will use. */
@@ -24,7 +25,7 @@ export function mustHaveLookups(store: StoreAccess, digests: LookupDigests): voi
 
 function digestOf(store: StoreAccess, name: string): string | undefined {
   try {
-    return hash('sha256', JSON.stringify(store.readLookup(name)));
+    return hash('sha256', name === LOCATIONS ? store.locations.read().bytes : JSON.stringify(store.readLookup(name)));
   } catch (error) {
     if (error instanceof LogidxError) return undefined;
     throw error;

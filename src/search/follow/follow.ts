@@ -5,13 +5,14 @@ import { LogidxError } from '../../base/errors.js';
 import type { FileEvents, LogFiles } from '../../event/log-files.js';
 import { EVERYTHING } from '../../match/clause.js';
 import type { Pipeline } from '../../spl/command.js';
+import { writes } from '../../spl/runtime/run.js';
 import { type Chosen, Execution } from '../execution.js';
 import { rangeOf } from '../plan.js';
 import type { QueryContext } from '../query-context.js';
 import { limited, type ResultPage } from '../results/result-page.js';
 import type { Direction } from '../scan/order.js';
 import type { StoreView } from '../store-view.js';
-import { CommitWatcher } from './commit-watcher.js';
+import { Arrivals } from './arrivals.js';
 import { Regrowth } from './regrowth.js';
 
 const POLL_MILLISECONDS = 150;
@@ -25,6 +26,12 @@ export async function* follow(context: QueryContext, pipeline: Pipeline, backlog
     throw new LogidxError('BAD_QUERY', {
       message: `A search with ${summing.name} cannot be followed, since it does not work on one event at a time.`,
       remedy: 'Leave out --follow, or keep to commands such as where, eval, rex and table.',
+    });
+  }
+  if (writes(pipeline)) {
+    throw new LogidxError('BAD_QUERY', {
+      message: 'A search whose subsearch writes cannot be followed, since it would write again for each new event.',
+      remedy: 'Run the subsearch by itself first.',
     });
   }
   const regrowth = new Regrowth();
@@ -61,9 +68,9 @@ export async function* follow(context: QueryContext, pipeline: Pipeline, backlog
 /** The first item has all that the store holds. */
 async function* commitsTo(store: StoreView, signal: AbortSignal | undefined): AsyncGenerator<Chosen> {
   store.mustExist();
-  const watcher = new CommitWatcher(store);
+  const arrivals = new Arrivals(store);
   for (let isFirst = true; ; isFirst = false) {
-    const buckets = await watcher.changes();
+    const buckets = await arrivals.take();
     if (isFirst || buckets.length > 0) yield { buckets };
     await sleep(POLL_MILLISECONDS, undefined, { signal });
   }

@@ -37,7 +37,7 @@ export const tstats: CommandDefinition = {
     const aggregations = parseAggregations(args, { until: ['from', 'where', 'by', 'groupby'] });
     if (args.sees('from'))
       cursor.fail(
-        'logidx has no data models.',
+        'tstats has no FROM here.',
         'Leave out FROM, and pick the events with WHERE, as in "WHERE sourcetype=syslog".',
       );
     const where = parseWhere(args);
@@ -90,7 +90,9 @@ function parseWhere(args: Arguments): SearchClause {
   }
   const clause = new QueryCursor(cursor.text.slice(0, cursor.position));
   clause.position = start;
-  return args.grammar.searchClause(clause);
+  const where = args.grammar.searchClause(clause);
+  args.subsearches.push(...where.subsearches);
+  return where;
 }
 
 function statsText(aggregations: readonly Aggregation[], by: readonly string[], filler: string | undefined): string {
