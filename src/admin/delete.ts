@@ -2,7 +2,7 @@
 
 import { asBuffer } from '../base/bytes.js';
 import { LogidxError, systemCode } from '../base/errors.js';
-import { mayHold } from '../event/bounds.js';
+import { mayHoldAnyOf } from '../store/maintenance/tombstones.js';
 import { streamOf } from '../event/events.js';
 import { IdSet } from '../event/id-set.js';
 import { READERS } from '../formats/readers.js';
@@ -23,7 +23,7 @@ export function deleteEvents(store: StoreFolder, selection: Selection, erasure =
   const deleteAll = async (compactorOf: CompactorOf): Promise<Erasure> => {
     for (const { name } of store.indexes()) {
       const compactor = await compactorOf(name);
-      const victims = selection.within(name);
+      const victims = await selection.within(name);
       await keepDeleted(compactor, selection.ids.get(name) ?? new IdSet(), victims, erasure);
       await erase(compactor, victims, erasure);
       await purge(compactor, erasure);
@@ -54,8 +54,7 @@ async function keepDeleted(
   const wanted = new IdSet(deleted.map(([writer, sequence]) => [writer, sequence] as const));
   const texts = new Map<string, SentText>();
   const starts = new Set<string>();
-  for (const stored of compactor.buckets()) {
-    if (!deleted.some(([writer, sequence]) => mayHold(stored.bucket, [writer, sequence]))) continue;
+  for (const stored of await compactor.buckets(mayHoldAnyOf([...wanted]))) {
     await idsIn(index.files, stored, (slice, i) => {
       if (!wanted.has(slice.writers[i], slice.sequences[i]) || !test(slice, i)) return false;
       const text = asBuffer(slice.text).subarray(slice.offsets[i], slice.offsets[i + 1] - 1);

@@ -1,9 +1,10 @@
 /** Writes the events that a query picked, as its commands left them, as a store of their own in a tar file. */
 
 import { disk } from '../base/file-system.js';
-import { totalOf } from '../bucket/bucket.js';
-import type { StoredBucket } from '../store/catalog/snapshot.js';
-import { withMaintenanceLock } from '../store/maintenance/lock.js';
+import { totalsOf } from '../store/catalog/entry.js';
+import { entryOf } from '../store/catalog/snapshot.js';
+import { openCompactor } from '../store/maintenance/store-placement.js';
+import { Ownership } from '../store/ownership/ownership.js';
 import { bucketBytesFor } from '../store/write/bucket-size.js';
 import { EventEditor } from './event-editor.js';
 import type { Selection } from './selection.js';
@@ -22,20 +23,17 @@ export async function exportEvents(selection: Selection, path: string, signal?: 
   const editor = editingSteps.length > 0 ? await EventEditor.start(search.context, editingSteps) : undefined;
   // Starting the editor has run any subsearch among its steps, and that may have been incomplete.
   mustBeComplete();
-  const seen = selection.buckets.map(({ bucket }) => bucket);
-  const bucketBytes = bucketBytesFor((selection.count * totalOf(seen, 'rawBytes')) / totalOf(seen, 'events'));
+  const { rawBytes, events } = totalsOf(search.context.store.entries().map(entryOf));
+  const bucketBytes = bucketBytesFor((selection.count * rawBytes) / events);
   return withScratchStore(async (portable) => {
     let count = 0;
     for (const name of selection.ids.keys()) {
-      const { mayBeIn, test: isWanted } = selection.within(name);
-      const sources: StoredBucket[] = [];
-      for (const stored of selection.buckets)
-        if (stored.index === name && (await mayBeIn(stored))) sources.push(stored);
+      const { seen, test: isWanted } = await selection.within(name);
       const index = await portable.createIndex(name);
       const copying = { isWanted, edit: editor?.forIndex(name), bucketBytes, signal };
-      const copied = await withMaintenanceLock(portable, async (compactorOf) =>
-        copyEvents(disk, sources, await compactorOf(name), copying),
-      );
+      // An export has only buckets, so this does without the maintenance lock, whose holder seals them.
+      const compactor = await openCompactor(index, await Ownership.of(portable));
+      const copied = await copyEvents(disk, seen, compactor, copying).finally(() => compactor.pool.stop());
       if (copied === 0) disk.remove(index.path);
       count += copied;
     }

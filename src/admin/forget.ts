@@ -45,7 +45,7 @@ export async function findSources(
     const labels = new Set(sources.map(({ settings }) => settings.source));
     const victims = eventsOf(catalog, known, names);
     let events = 0;
-    for (const stored of bucketsOf(catalog, true)) {
+    for (const stored of bucketsOf(catalog, true, await catalog.buckets())) {
       if (!(await victims.mayBeIn(stored))) continue;
       const isThere = stillThere(stored, victims);
       const ids = await idsIn(index.files, stored, (slice, i) => {

@@ -23,7 +23,8 @@ import {
 import { moveBucket } from '../store/maintenance/move.js';
 import { frozenDestination, idleSettings, type Move, settingsOf } from '../store/maintenance/policy.js';
 import type { StoreCompactor } from '../store/maintenance/store-placement.js';
-import { planUpgrades } from '../store/maintenance/upgrade-plan.js';
+import { alike, type EntryTest, firstEndOf, isManifest, sampleOf } from '../store/catalog/entry.js';
+import { needsUpgrade } from '../store/maintenance/upgrade-plan.js';
 import { copyIdIn } from '../store/ownership/copy-folder.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import type { Destination } from '../store/tiers/locations.js';
@@ -45,7 +46,7 @@ export async function maintain(store: StoreFolder, request: Request): Promise<vo
   if (request.dryRun) return;
   try {
     for (const index of store.chosenIndexes(request.index)) {
-      if (request.signal?.aborted || planUpgrades(new CatalogReader(index).refresh().buckets()).length === 0) continue;
+      if (request.signal?.aborted || !new CatalogReader(index).refresh().entries.some(needsUpgrade)) continue;
       const upgrade = async (compactorOf: CompactorOf): Promise<void> =>
         upgradeIndex(await compactorOf(index.name), Number.POSITIVE_INFINITY, request);
       await withMaintenanceLock(store, upgrade, request.signal);
@@ -78,7 +79,7 @@ export function freeze(
   folder: string | undefined,
   request: Request,
 ): Promise<void> {
-  const isOld = (bucket: Bucket): boolean => !isFrozen(bucket) && bucket.latest < before;
+  const isOld: EntryTest = (entry) => !isFrozen(sampleOf(entry)) && firstEndOf(entry) < before;
   const given: Destination | undefined = folder ? { state: 'frozen', under: folder } : undefined;
   return moveChosen(store, request, isOld, (settings) => given ?? frozenDestination(settings));
 }
@@ -96,11 +97,12 @@ export function offload(store: StoreFolder, url: string | undefined, before: num
       'There is nowhere to offload to.',
       'Give a URL such as s3://bucket/prefix, or set "remote" for the index in logidx.toml.',
     );
-  return moveChosen(store, request, (bucket) => isWarmOrCold(bucket) && bucket.latest < before, destinationOf);
+  return moveChosen(store, request, (entry) => isWarmOrCold(sampleOf(entry)) && firstEndOf(entry) < before, destinationOf);
 }
 
 export function thawBuckets(store: StoreFolder, ids: ReadonlySet<string>, request: Request): Promise<void> {
-  const isWanted = (bucket: Bucket): boolean => isFrozen(bucket) && ids.has(bucket.id);
+  const mayHave: EntryTest = (entry) => ids.has(entry.id) || (isManifest(entry) && [...ids].some((id) => id >= entry.firstId && id <= entry.lastId));
+  const isWanted: EntryTest = (entry) => isFrozen(sampleOf(entry)) && mayHave(entry);
   return moveChosen(store, request, isWanted, () => ({ state: 'warm' }));
 }
 
@@ -115,34 +117,35 @@ export function adopt(store: StoreFolder, warn: (message: string) => void): Prom
       compactor.placement.garbage.leftovers.clear();
       await compactor.placement.garbage.collect();
       // Moves remote buckets out of the copy's folder, since "attach" looks for them all under the prefix itself.
-      for (const stored of compactor.buckets()) {
-        const { home = '', isAttached } = stored.bucket;
-        if (isRemote(stored.bucket) && !isAttached && copyIdIn(home)) await moveBucket(compactor, stored);
-      }
+      for (const stored of await compactor.buckets(alike(isInCopyFolder))) await moveBucket(compactor, stored);
       for (const message of compactor.placement.garbage.describeLeftovers()) warn(message);
     }
     return wasCopy;
   });
 }
 
+function isInCopyFolder(bucket: Bucket): boolean {
+  return isRemote(bucket) && !bucket.isAttached && copyIdIn(bucket.home ?? '') !== undefined;
+}
+
 async function moveChosen(
   store: StoreFolder,
   request: Request,
-  isChosen: (bucket: Bucket) => boolean,
+  isChosen: EntryTest,
   destinationOf: (settings: IndexTable) => Destination | undefined,
 ): Promise<void> {
   const config = readConfig(store);
   for (const index of store.chosenIndexes(request.index)) {
     const to = destinationOf(settingsOf(config, index.name));
     if (!to) continue;
-    const movesIn = (catalog: CatalogView): Move[] => {
-      const chosen = catalog.refresh().buckets().filter(isRewritable).filter(isChosen);
+    const movesIn = async (catalog: CatalogView): Promise<Move[]> => {
+      const chosen = await catalog.refresh().buckets((entry) => isRewritable(sampleOf(entry)) && isChosen(entry));
       return chosen.sort((a, b) => a.latest - b.latest).map((bucket) => ({ bucket, to }));
     };
-    const move = (compactor: StoreCompactor): Promise<void> =>
-      applyMoves(compactor, movesIn(compactor.catalog), request);
+    const move = async (compactor: StoreCompactor): Promise<void> =>
+      applyMoves(compactor, await movesIn(compactor.catalog), request);
     if (!request.dryRun) await withCompactor(store, index.name, request, move);
-    else for (const planned of movesIn(new CatalogReader(index))) request.onStep?.(stepOf(index.name, planned));
+    else for (const planned of await movesIn(new CatalogReader(index))) request.onStep?.(stepOf(index.name, planned));
   }
 }
 

@@ -1,6 +1,8 @@
 /** The events that a query picks. They are held by id, which stays valid if their buckets are rewritten meanwhile. */
 
 import { LogidxError } from '../base/errors.js';
+import { mayShareEvents } from '../event/bounds.js';
+import { type EntryTest, totalsOf } from '../store/catalog/entry.js';
 import { IdSet } from '../event/id-set.js';
 import type { SearchRequest } from '../search/api.js';
 import { Execution } from '../search/execution.js';
@@ -60,18 +62,21 @@ export class Selection {
     return [...this.ids.values()].reduce((sum, { size }) => sum + size, 0);
   }
 
-  /** The buckets that the search saw. */
-  get buckets(): readonly StoredBucket[] {
-    return this.search.context.store.buckets();
-  }
-
-  within(index: string): EventsToDelete {
+  /** `seen` are the buckets that the search opened. */
+  async within(index: string): Promise<EventsToDelete & { readonly seen: readonly StoredBucket[] }> {
+    const { funnel, store } = this.search.context;
     const ids = this.ids.get(index) ?? new IdSet();
-    const { reports } = this.search.context.funnel;
-    const opened = reports.filter(({ outcome }) => outcome === 'searched' || outcome === 'unavailable');
-    const skipped = new Set(this.buckets.map(({ folder }) => folder));
-    for (const { stored } of opened) skipped.delete(stored.folder);
+    const opened = funnel.reports.filter(({ outcome }) => outcome === 'searched' || outcome === 'unavailable');
+    const inIndex = opened.map(({ stored }) => stored).filter((stored) => stored.index === index);
+    const seen = [...new Map(inIndex.map((stored) => [stored.folder, stored])).values()];
+    // A rewrite of one of those buckets shares events with it.
+    const bounds = ids.size > 0 ? totalsOf(seen.map(({ bucket }) => bucket)) : undefined;
+    const among: EntryTest = (entry) => bounds !== undefined && mayShareEvents(entry, bounds);
+    const skipped = new Set((await store.buckets(among, (name) => name === index)).map(({ folder }) => folder));
+    for (const { folder } of seen) skipped.delete(folder);
     return {
+      seen,
+      among,
       mayBeIn: ({ folder }) => ids.size > 0 && !skipped.has(folder),
       test: (slice, i) => ids.has(slice.writers[i], slice.sequences[i]),
     };

@@ -48,7 +48,7 @@ export async function profileSources(
   isExact: boolean,
 ): Promise<Profile[]> {
   const { store } = context;
-  const buckets = store.buckets();
+  const buckets = await store.buckets();
   const records = buckets.map(({ bucket }) => bucket);
   const slices = records.reduce((sum, { slices }) => sum + slices, 0);
   const readsAll = isExact || (slices <= MAX_SLICES_READ && totalOf(records, 'rawBytes') <= MAX_BYTES_READ);

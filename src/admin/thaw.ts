@@ -4,6 +4,8 @@ import { isFrozen } from '../bucket/bucket.js';
 import type { SearchRequest } from '../search/api.js';
 import { Execution } from '../search/execution.js';
 import { SearchRun } from '../search/search-run.js';
+import { sampleOf } from '../store/catalog/entry.js';
+import { entryOf } from '../store/catalog/snapshot.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import { type Request, thawBuckets } from './maintenance.js';
 
@@ -21,11 +23,11 @@ export async function thaw(store: StoreFolder, search: SearchRequest, request: R
 }
 
 async function frozenFor({ context, pipeline }: SearchRun): Promise<string[]> {
-  const frozen = context.store.buckets().filter(({ bucket }) => isFrozen(bucket));
+  const frozen = context.store.entries().filter((stored) => isFrozen(sampleOf(entryOf(stored))));
   if (frozen.length === 0) return [];
   // Without commands such as `head`, the other buckets cannot affect which frozen ones are needed.
   const among = pipeline.steps.length === 0 ? frozen : undefined;
-  const execution = new Execution(context, pipeline, context.settings.direction, { buckets: among });
+  const execution = new Execution(context, pipeline, context.settings.direction, { entries: among });
   for await (const _page of execution.pages());
   return context.funnel.frozen.map(({ bucket }) => bucket.id);
 }

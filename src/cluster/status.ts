@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration } from '../base/text.js';
-import { totalOf } from '../bucket/bucket.js';
+import { bucketCountOf, sumOf } from '../store/catalog/entry.js';
 import { existingCluster } from './cluster.js';
 import { LAG_WARNING_MILLISECONDS } from './limits.js';
 import { type Member, Membership, ROLL_CALL_MILLISECONDS } from './membership/membership.js';
@@ -51,13 +51,13 @@ export async function clusterStatus(url: string): Promise<ClusterStatus> {
     const backlog = await backlogOf(cluster);
     const usage = await usageOf(cluster);
     const { members } = membership;
-    const buckets = log.indexes.flatMap((index) => log.catalog(index).buckets());
+    const entries = log.indexes.flatMap((index) => log.catalog(index).entries);
     return {
       nats: nats.address,
       remote: bootstrap.remote,
-      buckets: buckets.length,
-      events: totalOf(buckets, 'events'),
-      rawBytes: totalOf(buckets, 'rawBytes'),
+      buckets: sumOf(entries, bucketCountOf),
+      events: sumOf(entries, ({ events }) => events),
+      rawBytes: sumOf(entries, ({ rawBytes }) => rawBytes),
       queueBytes: usage.bytes,
       queueLimitBytes: usage.limit,
       nodes: members.map(({ name, host, url, version, partitions, hasUpkeep = false }) => ({

@@ -4,7 +4,7 @@ import type { EventId, Stream } from '../event/events.js';
 import type { CatalogView } from '../store/catalog/catalog.js';
 
 export interface EventWriter {
-  readonly catalog: CatalogView;
+  readonly catalog: Pick<CatalogView, 'index' | 'checkpoints'>;
   /** With a sequence number, this makes an event's id. */
   readonly writerId: number;
   readonly nextSequence: number;

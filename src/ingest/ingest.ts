@@ -45,8 +45,9 @@ export async function ingest(
     if (!openWriter) await recordPaths(ingestion, options.follow || ingestion.isStopped ? undefined : found.files);
   };
   const summary = await withBackgroundMaintenance(store, () => ingestion.run(read, afterCommit), {
+    indexes: () => (openWriter ? [] : ingestion.openIndexes),
     // Merging would undo a fixed size of bucket.
-    indexes: () => (openWriter || options.tuning?.bucketBytes ? [] : ingestion.openIndexes),
+    onlySeals: options.tuning?.bucketBytes !== undefined,
     signal: options.signal,
     onNotice: (message) => ingestion.notify({ level: 'note', name: store.path, message }),
   });

@@ -136,9 +136,14 @@ export interface Summary {
   readonly files?: FilesReport;
 }
 
-export interface FunnelSummary {
-  /** One for each bucket, oldest first. */
+/** What became of the buckets, oldest first. */
+export interface OutcomeRuns {
   readonly outcomes: readonly BucketOutcome[];
+  /** How many buckets each outcome is for. It is more than 1 where a manifest has judged them together. */
+  readonly lengths: readonly number[];
+}
+
+export interface FunnelSummary extends OutcomeRuns {
   /** The times that the buckets cover, in microseconds. Absent if there are no buckets. */
   readonly period?: readonly [earliest: number, latest: number];
   readonly rawBytes: number;

@@ -14,7 +14,7 @@ import type { MemoryScope } from '../spl/runtime/memory.js';
 import { columnsAfter, outputOf, pagesOf, releasing, requiredFieldsOf, runSteps } from '../spl/runtime/run.js';
 import { resolveArguments, resolveSubsearches } from '../spl/runtime/subsearch.js';
 import { withTopRows } from '../spl/runtime/top-rows.js';
-import type { StoredBucket } from '../store/catalog/snapshot.js';
+import type { StoredEntry } from '../store/catalog/snapshot.js';
 import type { FileScan } from './files/file-scan.js';
 import { fitInWorkers, planSearch, splitSteps } from './planner.js';
 import type { QueryContext } from './query-context.js';
@@ -27,12 +27,12 @@ import { Scanner } from './scan/scanner.js';
 import type { ScanPlan } from './scan/task.js';
 import { TaskRunner } from './scan/task-runner.js';
 
-/** The memory that the funnel's report on one bucket takes. */
+/** The memory that the funnel's report on one entry takes. */
 const REPORT_BYTES = 64;
 
 /** What a caller has chosen to scan, in place of the store's snapshot or its files. */
 export interface Chosen {
-  readonly buckets?: readonly StoredBucket[];
+  readonly entries?: readonly StoredEntry[];
   readonly batches?: AsyncIterable<FileEvents> | Iterable<FileEvents>;
   readonly revise?: Revise;
 }
@@ -117,7 +117,7 @@ export class Execution {
     const filter = pipeline.filter ?? { clause: EVERYTHING, subsearches: [] };
     const clause = await resolveSubsearches(filter, environmentOf(context, settings.requested, this.memory));
     const plan = planSearch(context, clause, pipeline.steps, chosen !== undefined);
-    const buckets = chosen?.buckets ?? store.buckets();
+    const entries = chosen?.entries ?? store.entries();
 
     const { range, fields } = plan;
     const environment = environmentOf(context, range, this.memory);
@@ -138,11 +138,11 @@ export class Execution {
     const request = { plan: scanPlan, stepsText, lookups, storePath: store.path, scope: store.scope, settings };
     const options = { files: store.files, plan, scan: settings.scan, funnel, signal, warn: environment.warn };
     store.reportStaleness();
-    if (store.peers) return store.peers.scan(buckets, options, request, this.scanner);
+    if (store.peers) return store.peers.scan(entries, options, request, this.scanner);
     // Worker threads can reach only the real disk, and not a test's file system.
     const hasWorkers = store.files === disk && fitInWorkers(lookups, context);
     const runner = new TaskRunner(this.scanner, request, hasWorkers ? settings.workers : 0);
-    return new BucketScan(buckets, { ...options, runner });
+    return new BucketScan(entries, { ...options, runner });
   }
 
   private required(): RequiredFields {
@@ -233,7 +233,7 @@ export function environmentOf(
     parseSearchClause: (text) => new QueryParser(context).searchClauseText(text, NO_LENGTH_LIMIT),
     definitions: () => context.definitions(),
     run(pipeline, wanted) {
-      context.reportMemory.add(REPORT_BYTES * (pipeline.filter ? store.buckets().length : 0));
+      context.reportMemory.add(REPORT_BYTES * (pipeline.filter ? store.entries().length : 0));
       return new Execution(context.forSubsearch(), pipeline, -1).output(undefined, wanted);
     },
     async pause() {

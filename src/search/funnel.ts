@@ -2,6 +2,7 @@
 
 import type { LogidxError } from '../base/errors.js';
 import type { ReadCounts } from '../bucket/files.js';
+import type { Totals } from '../store/catalog/entry.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
 import { ArchivedObject } from '../store/tiers/s3/archived-object.js';
 import type { FunnelSummary } from './api.js';
@@ -18,6 +19,18 @@ export interface Verdict {
 export interface BucketReport extends Verdict {
   readonly stored: StoredBucket;
 }
+
+/** On buckets that were judged together: those of an unopened manifest, or neighbours that one has ruled out. */
+export interface GroupReport extends Verdict {
+  readonly totals: Totals;
+}
+
+export type Report = BucketReport | GroupReport;
+
+export const extentOf = (report: Report): Omit<Totals, 'buckets'> =>
+  'totals' in report ? report.totals : report.stored.bucket;
+
+export const countOf = (report: Report): number => ('totals' in report ? report.totals.buckets : 1);
 
 /** Chooses the remedy. `archived` is S3 Glacier, and `stale` is a cluster node that may not know the newest buckets. */
 export type FailureKind = 'unreadable' | 'archived' | 'frozen' | 'stale';
@@ -54,6 +67,7 @@ const uptimeMilliseconds = (): number => process.uptime() * 1000;
 
 export class Funnel {
   readonly reports: BucketReport[] = [];
+  readonly groups = new Set<GroupReport>();
   readonly counts = noCounts();
   /** The partial failures, by their messages. The answer is incomplete if there are any. */
   readonly failures = new Map<string, FailureKind>();
@@ -70,8 +84,14 @@ export class Funnel {
     return report;
   }
 
+  addGroup(totals: Totals): GroupReport {
+    const report: GroupReport = { totals, outcome: 'notNeeded' };
+    this.groups.add(report);
+    return report;
+  }
+
   /** A bucket that is unavailable stays so, even if the rest of it is searched. */
-  record(report: BucketReport, { outcome, reason, failure }: Verdict): void {
+  record(report: Report, { outcome, reason, failure }: Verdict): void {
     if (report.outcome !== 'unavailable') {
       Object.assign(report, { outcome, reason, failure });
       if (reason && failure) this.failures.set(reason, failure);
@@ -95,16 +115,17 @@ export class Funnel {
     return [...new Map(reports.map(({ stored }) => [stored.folder, stored])).values()];
   }
 
-  get oldestFirst(): BucketReport[] {
-    return this.reports.toSorted((a, b) => a.stored.bucket.earliest - b.stored.bucket.earliest);
+  get oldestFirst(): Report[] {
+    return [...this.reports, ...this.groups].sort((a, b) => extentOf(a).earliest - extentOf(b).earliest);
   }
 
   summary(): FunnelSummary {
     const reports = this.oldestFirst;
-    const buckets = reports.map(({ stored }) => stored.bucket);
+    const buckets = reports.map(extentOf);
     const latest = buckets.reduce((most, bucket) => Math.max(most, bucket.latest), Number.NEGATIVE_INFINITY);
     return {
       outcomes: reports.map(({ outcome }) => outcome),
+      lengths: reports.map(countOf),
       period: buckets.length > 0 ? [buckets[0].earliest, latest] : undefined,
       rawBytes: buckets.reduce((sum, { rawBytes }) => sum + rawBytes, 0),
       inflatedBytes: this.counts.inflatedBytes,
@@ -114,7 +135,7 @@ export class Funnel {
   get stats(): SearchStats {
     const { reports, counts } = this;
     const buckets = {
-      total: reports.length,
+      total: 0,
       skippedByTime: 0,
       skippedByFilter: 0,
       skippedByLexicon: 0,
@@ -124,10 +145,11 @@ export class Funnel {
     };
     let slices = 0;
     let events = 0;
-    for (const { outcome, stored } of reports) {
-      buckets[outcome]++;
-      slices += stored.bucket.slices;
-      events += stored.bucket.events - stored.tombstones.length;
+    for (const report of [...reports, ...this.groups]) {
+      buckets.total += countOf(report);
+      buckets[report.outcome] += countOf(report);
+      slices += extentOf(report).slices;
+      events += extentOf(report).events - ('stored' in report ? report.stored.tombstones.length : 0);
     }
     return {
       buckets,

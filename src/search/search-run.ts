@@ -107,7 +107,7 @@ export class SearchRun implements SearchStream {
     const { context, pipeline } = this;
     context.store.mustExist();
     const arrivals = new (await import('./follow/arrivals.js')).Arrivals(context.store, cursor);
-    this.execution = new Execution(context, pipeline, context.settings.direction, { buckets: await arrivals.take() });
+    this.execution = new Execution(context, pipeline, context.settings.direction, { entries: await arrivals.take() });
     this.arrivals = arrivals.cursor;
   }
 

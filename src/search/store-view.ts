@@ -16,10 +16,11 @@ import type { LookupTable } from '../lookups/lookup-csv.js';
 import { type LookupChange, LookupFolder } from '../lookups/lookups.js';
 import type { StoreAccess, TermVisitor, TimeRange } from '../spl/context.js';
 import { expectAllocation } from '../spl/runtime/heap-guard.js';
-import { readSnapshot, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
+import type { EntryTest } from '../store/catalog/entry.js';
+import { bucketsIn, entryOf, isStoredBucket, readSnapshot, type StoredBucket, type StoredEntry, withBucket } from '../store/catalog/snapshot.js';
 import type { IndexFolder, StoreFolder } from '../store/store-folder.js';
 import { ANY_ID_KEY, FIELD_KEY, LONG_KEY, TIME_KEY } from '../terms/key-kinds.js';
-import { keyText, SOURCE_ID_FIELD } from '../terms/keys.js';
+import { fieldKey, keyText, SOURCE_ID_FIELD } from '../terms/keys.js';
 import type { Funnel } from './funnel.js';
 import type { Peers } from './scan/peers.js';
 import type { Scope } from './settings.js';
@@ -53,7 +54,7 @@ export class StoreView implements StoreAccess {
   readonly locations: LocationFile;
   private readonly lookups: LookupFolder;
   private readonly tables = new Map<string, LookupTable>();
-  private snapshot: StoredBucket[] | undefined;
+  private snapshot: StoredEntry[] | undefined;
   private settings: Config | undefined;
 
   constructor(
@@ -82,10 +83,26 @@ export class StoreView implements StoreAccess {
     return visibleIndexes(this.target);
   }
 
-  buckets(): readonly StoredBucket[] {
+  /** The heads of the indexes' catalogs. */
+  entries(): readonly StoredEntry[] {
     this.reportStaleness();
     this.snapshot ??= this.logs ? [] : readSnapshot(this, this.isDirect);
     return this.snapshot;
+  }
+
+  buckets(isWanted?: EntryTest, isIndexWanted: (index: string) => boolean = () => true): Promise<StoredBucket[]> {
+    return bucketsIn(this.files, this.entries().filter(({ index }) => isIndexWanted(index)), isWanted);
+  }
+
+  /** The buckets that are not sealed, which include those that arrived last. */
+  recentBuckets(): StoredBucket[] {
+    return this.entries().filter(isStoredBucket);
+  }
+
+  /** The buckets of an index that may have events of a source. */
+  async bucketsOfSource(index: string, sourceId: string): Promise<StoredBucket[]> {
+    const { bucketsWith } = await import('../store/read/buckets-with.js');
+    return bucketsWith(this.files, this.entries().filter((stored) => stored.index === index), fieldKey(SOURCE_ID_FIELD, sourceId));
   }
 
   /** Marks the answer as incomplete if this node may not know of the newest buckets. */
@@ -96,7 +113,7 @@ export class StoreView implements StoreAccess {
   /** The times of the oldest and the newest event, if there are any. */
   timeRange(): TimeRange | undefined {
     if (this.target.logs) return this.target.logs.timeRange();
-    const ranges: TimeRange[] = this.buckets().flatMap(({ bucket }) => (bucket.events > 0 ? [bucket] : []));
+    const ranges: TimeRange[] = this.entries().map(entryOf).filter(({ events }) => events > 0);
     if (ranges.length === 0) return undefined;
     return ranges.reduce((a, b) => ({
       earliest: Math.min(a.earliest, b.earliest),

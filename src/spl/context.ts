@@ -6,6 +6,7 @@ import type { EventSink } from '../event/new-events.js';
 import type { LocationFile } from '../lookups/locations.js';
 import type { LookupTable } from '../lookups/lookup-csv.js';
 import type { LookupChange } from '../lookups/lookups.js';
+import type { EntryTest } from '../store/catalog/entry.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
 import type { Zone } from '../time/zone.js';
 
@@ -50,7 +51,8 @@ export interface StoreAccess {
   readonly locations: LocationFile;
   /** Throws unless the search may add events to the index. The sink takes none once the answer is incomplete. */
   sinkFor(index: string): Promise<EventSink>;
-  buckets(): readonly StoredBucket[];
+  /** It reads each manifest that passes the tests, so ask only for what you need. */
+  buckets(isWanted?: EntryTest, isIndexWanted?: (index: string) => boolean): Promise<StoredBucket[]>;
   /** Visits a rolled bucket's tokens, or its `name::value` terms. It may pass over those that cannot fit `pattern`. */
   walkTerms(bucket: StoredBucket, kind: 'tokens' | 'fields', visit: TermVisitor, pattern?: string): Promise<void>;
 }

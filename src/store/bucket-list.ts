@@ -3,13 +3,13 @@
 import { diskBytesOf } from '../bucket/bucket.js';
 import { isoTime } from '../time/calendar.js';
 import type { BucketInfo } from './bucket-info.js';
-import { readSnapshot, withBucket } from './catalog/snapshot.js';
+import { bucketsIn, readSnapshot, withBucket } from './catalog/snapshot.js';
 import type { StoreFolder } from './store-folder.js';
 import { resolveLocation } from './tiers/bucket-files.js';
 
 /** By index, then oldest first. */
 export async function listBuckets(store: StoreFolder): Promise<BucketInfo[]> {
-  const buckets = readSnapshot(store).sort((a, b) => (a.index === b.index ? a.bucket.earliest - b.bucket.earliest : 0));
+  const buckets = (await bucketsIn(store.files, readSnapshot(store))).sort((a, b) => (a.index === b.index ? a.bucket.earliest - b.bucket.earliest : 0));
   const infos: BucketInfo[] = [];
   for (const stored of buckets) {
     const { id, state, earliest, latest, events, rawBytes, home, lexicon } = stored.bucket;

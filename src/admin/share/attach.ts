@@ -9,6 +9,7 @@ import { decodeManifest, MANIFEST, type Manifest } from '../../bucket/manifest.j
 import { INDEX_NAME } from '../../config/index-name.js';
 import { remoteUrl } from '../../config/s3-url.js';
 import { mayShareEvents } from '../../event/bounds.js';
+import { alike } from '../../store/catalog/entry.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { idsIn } from '../../store/maintenance/held-ids.js';
 import { withMaintenanceLock } from '../../store/maintenance/lock.js';
@@ -64,7 +65,7 @@ export function detach(store: StoreFolder, url: string): Promise<number> {
     let count = 0;
     for (const { name } of store.indexes()) {
       const compactor = await compactorOf(name);
-      const attached = attachedFrom(compactor, prefix);
+      const attached = await attachedFrom(compactor, prefix);
       if (attached.length > 0) await compactor.remove(attached);
       count += attached.length;
     }
@@ -92,11 +93,10 @@ async function bucketsUnder(prefix: string): Promise<{ prefix: string; listed: M
 }
 
 /** An original and its copies have the same events, so a store has only one of them attached at a time. */
-function attachedFrom({ catalog, index }: StoreCompactor, prefix: string): Bucket[] {
+function attachedFrom({ catalog, index }: StoreCompactor, prefix: string): Promise<Bucket[]> {
   const isUnderPrefix = ({ id, home = '' }: Bucket): boolean =>
     locationInCopy(home) === locationInCopy(remoteUrl(prefix, index.name, id));
-  const buckets = catalog.refresh().buckets();
-  return buckets.filter((bucket) => bucket.isAttached && isUnderPrefix(bucket));
+  return catalog.refresh().buckets(alike((bucket) => bucket.isAttached === true && isUnderPrefix(bucket)));
 }
 
 async function attachIndex(
@@ -107,9 +107,10 @@ async function attachIndex(
 ): Promise<void> {
   const { catalog, index } = compactor;
   const locationOf = (id: string): string => remoteUrl(prefix, index.name, id);
-  const others = attachedFrom(compactor, prefix).filter(({ id, home }) => home !== locationOf(id));
+  const others = (await attachedFrom(compactor, prefix)).filter(({ id, home }) => home !== locationOf(id));
   if (others.length > 0) await compactor.remove(others);
   attachment.dropped += others.length;
+  const known = new Set((await catalog.buckets()).map(({ id }) => id));
   const manifests: Manifest[] = [];
   await inGroupsOf(FETCHES_AT_ONCE, ids, async (id) => {
     const url = `${locationOf(id)}/${MANIFEST}`;
@@ -120,17 +121,17 @@ async function attachIndex(
       else attachment.unreadable.push(url);
     } catch (error) {
       if (!(error instanceof ArchivedObject)) throw error;
-      if (catalog.bucket(id)) attachment.known++;
+      if (known.has(id)) attachment.known++;
       else attachment.archived.push(error);
     }
   });
   const replaced = new Set(manifests.flatMap(({ replaces = [] }) => replaces));
   const current = new Set(ids.filter((id) => !replaced.has(id)));
-  const gone = attachedFrom(compactor, prefix).filter(({ id }) => !current.has(id));
+  const gone = (await attachedFrom(compactor, prefix)).filter(({ id }) => !current.has(id));
   const put = manifests
     .map(({ bucket }) => bucket)
     // A bucket that is in this store's garbage is its own old copy, and must not be attached.
-    .filter(({ id }) => current.has(id) && !catalog.bucket(id) && !catalog.garbage.has(locationOf(id)))
+    .filter(({ id }) => current.has(id) && !known.has(id) && !catalog.garbage.has(locationOf(id)))
     .map((bucket): Bucket => ({ ...bucket, ...AS_ATTACHED, home: locationOf(bucket.id) }));
   await expectOnlyNewEvents(compactor, put);
   await inGroupsOf(FETCHES_AT_ONCE, put, (bucket) => stageFilter(compactor, bucket));
@@ -147,7 +148,7 @@ async function attachIndex(
 /** An import, or a copy of the owner, may hold the same events in other buckets. A search would find them twice. */
 async function expectOnlyNewEvents(compactor: StoreCompactor, buckets: readonly Bucket[]): Promise<void> {
   const { files, name, storePath } = compactor.index;
-  for (const own of compactor.buckets().filter(({ bucket }) => !bucket.isAttached)) {
+  for (const own of await compactor.buckets(alike(({ isAttached }) => !isAttached))) {
     const suspects = buckets.filter((bucket) => mayShareEvents(bucket, own.bucket));
     if (suspects.length === 0) continue;
     const held = await idsIn(files, own);

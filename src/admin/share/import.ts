@@ -15,7 +15,8 @@ import { type Bounds, mayShareEvents } from '../../event/bounds.js';
 import { streamOf } from '../../event/events.js';
 import { IdSet } from '../../event/id-set.js';
 import { CatalogCorruption } from '../../store/catalog/catalog-reader.js';
-import { readSnapshot, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
+import { sumOf } from '../../store/catalog/entry.js';
+import { isStoredBucket, readSnapshot, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import type { Compactor } from '../../store/maintenance/compactor.js';
 import { idsIn } from '../../store/maintenance/held-ids.js';
 import { type CompactorOf, withMaintenanceLock } from '../../store/maintenance/lock.js';
@@ -58,7 +59,9 @@ export function importStore(
 
 async function verifiedBuckets(portable: StoreFolder, path: string, signal?: AbortSignal): Promise<StoredBucket[]> {
   try {
-    const buckets = portable.exists() ? readSnapshot(portable, true) : [];
+    const entries = portable.exists() ? readSnapshot(portable, true) : [];
+    const buckets = entries.filter(isStoredBucket);
+    if (buckets.length < entries.length) throw new Error('it is a whole store, with manifests');
     const isEachListed = portable.indexes().every(({ name }) => buckets.some(({ index }) => index === name));
     if (buckets.length === 0 || !isEachListed) throw new Error('it holds no exported events');
     for (const stored of buckets) {
@@ -82,9 +85,8 @@ async function addNew(
   imported: Imported,
   signal?: AbortSignal,
 ): Promise<void> {
-  const own = compactor.buckets();
   // An export may have changed an event's time, so only the ids tell which buckets can hold it.
-  const suspects = own.filter((stored) => sources.some(({ bucket }) => mayShareIds(bucket, stored.bucket)));
+  const suspects = await compactor.buckets((entry) => sources.some(({ bucket }) => mayShareIds(bucket, entry)));
   const offered = new IdSet();
   for (const stored of suspects.length > 0 ? sources : [])
     for (const id of await idsIn(disk, stored)) offered.add(...id);
@@ -99,7 +101,8 @@ async function addNew(
     });
     for (const id of shared) held.add(...id);
   }
-  const bucketBytes = bucketBytesFor([...own, ...sources].reduce((sum, { bucket }) => sum + bucket.rawBytes, 0));
+  const entries = [...compactor.catalog.entries, ...sources.map(({ bucket }) => bucket)];
+  const bucketBytes = bucketBytesFor(sumOf(entries, ({ rawBytes }) => rawBytes));
   const isWanted: EventTest = (slice, i) => {
     if (!held.has(slice.writers[i], slice.sequences[i])) return true;
     imported.known++;

@@ -57,7 +57,11 @@ export class FilterFile {
     };
   }
 
+  readBlocks(first: number, count: number): Promise<Buffer> {
+    return this.file.read(first * BLOCK_BYTES, count * BLOCK_BYTES);
+  }
+
   private whole(): Promise<Buffer> {
-    return this.file.read(0, this.blocks * BLOCK_BYTES);
+    return this.readBlocks(0, this.blocks);
   }
 }

@@ -11,7 +11,7 @@ import { CLUSTER_MARKER } from '../../store/store-folder.js';
 import { ArchivedObject } from '../../store/tiers/s3/archived-object.js';
 import { clientFor } from '../../store/tiers/s3/s3-client.js';
 import { DEFAULT_PARTITIONS } from '../limits.js';
-import { listBuckets } from './bucket-commits.js';
+import { listFolders } from './bucket-commits.js';
 import { CLUSTER, type CommitLog } from './commit-log.js';
 
 /** The stored key of the bootstrap record. */
@@ -74,8 +74,8 @@ export async function mustHaveClusterMarker(log: CommitLog, bootstrap: Bootstrap
 /** Ids are random, so one bucket that a catalog names proves whose prefix this is. An empty prefix is safe too. */
 async function holdsOwnBuckets(log: CommitLog, remote: string): Promise<boolean> {
   let isEmpty = true;
-  for await (const { isKnown } of listBuckets(log, remote)) {
-    if (isKnown) return true;
+  for await (const { index, id } of listFolders(remote)) {
+    if (log.catalog(index).isInHead(id) || log.catalog(index).retired.has(id)) return true;
     isEmpty = false;
   }
   return isEmpty;

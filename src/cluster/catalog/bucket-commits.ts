@@ -10,6 +10,7 @@ import { LogidxError } from '../../base/errors.js';
 import { BUCKET_ID, type Bucket, madeAt } from '../../bucket/bucket.js';
 import { readBuilt } from '../../bucket/contents.js';
 import { remoteUrl } from '../../config/s3-url.js';
+import { type Entry, MANIFEST_ID } from '../../store/catalog/entry.js';
 import type { IndexFolder } from '../../store/store-folder.js';
 import { upload } from '../../store/tiers/s3/remote-bucket.js';
 import { clientFor } from '../../store/tiers/s3/s3-client.js';
@@ -21,25 +22,26 @@ export interface Horizon {
   readonly milliseconds: number;
 }
 
-export interface ListedBucket {
+export interface ListedFolder {
   readonly index: string;
   readonly id: string;
-  /** Whether a catalog has the bucket, in use or retired. */
-  readonly isKnown: boolean;
 }
 
-/** The buckets under the cluster's prefix, once for each of their objects. */
-export async function* listBuckets(log: CommitLog, remote: string): AsyncGenerator<ListedBucket> {
+/** The folders of the buckets and manifests under the cluster's prefix, by index and then by id. */
+export async function* listFolders(remote: string): AsyncGenerator<ListedFolder> {
+  let last: ListedFolder | undefined;
   for await (const name of clientFor(remote).list(remote)) {
     const [index, id = '', ...file] = name.split('/');
-    if (file.length !== 1 || !BUCKET_ID.test(id)) continue;
-    yield { index, id, isKnown: log.catalog(index).isInUseOrRetired(id) };
+    if (file.length !== 1 || !(BUCKET_ID.test(id) || MANIFEST_ID.test(id))) continue;
+    if (last?.index === index && last.id === id) continue;
+    last = { index, id };
+    yield last;
   }
 }
 
-export function mustBeAfterHorizon(log: CommitLog, buckets: readonly Bucket[]): void {
+export function mustBeAfterHorizon(log: CommitLog, entries: readonly Entry[]): void {
   const horizon = log.value<Horizon>(HORIZON)?.milliseconds ?? 0;
-  if (buckets.every(({ id }) => madeAt(id) >= horizon)) return;
+  if (entries.every(({ id }) => madeAt(id) >= horizon)) return;
   throw new LogidxError('CLUSTER_FAILED', {
     message: 'A bucket was made too long ago to be committed, and will be made again.',
     remedy: "If this node was not paused, set the nodes' clocks.",

@@ -51,8 +51,6 @@ export class CommitConflict extends Error {}
 
 export class CommitLog {
   commit = 0;
-  /** Called for each commit as it is applied, and with no entry when a snapshot replaces the catalogs. */
-  onChange: (entry?: Entry) => void = () => {};
   private catalogs = new Map<string, CatalogState>();
   /** The digest of the last commit's message. It is empty if that commit came in a snapshot. */
   private digest = '';
@@ -101,11 +99,11 @@ export class CommitLog {
    * `decide` looks at the catalogs, and is called again whenever another commit comes first. To cancel the commit, it
    * returns nothing or throws. After any other failure, the commit may or may not have been made.
    */
-  write(decide: () => Entry | undefined, subject = CHANGE_SUBJECT): Promise<void> {
+  write(decide: () => Entry | undefined | Promise<Entry | undefined>, subject = CHANGE_SUBJECT): Promise<void> {
     return this.serially(async () => {
       for (let last = 0; ; last = await this.lastNumberUsed()) {
         await this.readOn();
-        const entry = decide();
+        const entry = await decide();
         if (!entry) return;
         const { data, headers } = await this.blobs.wrap('commit', await encode([entry]));
         if (last > this.commit) headers.set(AFTER_HEADER, String(this.commit));
@@ -168,19 +166,16 @@ export class CommitLog {
     const entries = await this.decode(await this.blobs.get(snapshot.blob));
     this.catalogs = new Map();
     this.apply(entries, snapshot.commit, '');
-    this.onChange();
   }
 
   private apply(entries: readonly Entry[], commit: number, digest: string): void {
     this.commit = commit;
     this.digest = digest;
-    for (const entry of entries) {
-      const { index, change = {}, checkpoints = [] } = entry;
+    for (const { index, change = {}, checkpoints = [] } of entries) {
       const catalog = this.catalog(index);
       const put = change.put?.map((bucket) => ({ ...bucket, arrived: bucket.arrived ?? commit }));
       catalog.apply({ ...change, put }, checkpoints);
       this.catalogs.set(index, catalog);
-      this.onChange(entry);
     }
   }
 

@@ -2,9 +2,13 @@
 
 import { madeAt } from '../../bucket/bucket.js';
 import { remoteUrl } from '../../config/s3-url.js';
+import { isManifest, MANIFEST_ID } from '../../store/catalog/entry.js';
+import { ManifestReader } from '../../store/manifests/manifest-reader.js';
+import type { StoreFolder } from '../../store/store-folder.js';
+import { clientFor } from '../../store/tiers/s3/s3-client.js';
 import { inGroupsOf, removeRemote } from '../../store/tiers/s3/remote-bucket.js';
 import { mustHaveClusterMarker } from '../catalog/bootstrap.js';
-import { HORIZON, type Horizon, listBuckets } from '../catalog/bucket-commits.js';
+import { HORIZON, type Horizon, type ListedFolder, listFolders } from '../catalog/bucket-commits.js';
 import { CLUSTER } from '../catalog/commit-log.js';
 import type { Cluster } from '../cluster.js';
 import { ORPHAN_MILLISECONDS, RETIRED_MILLISECONDS } from '../limits.js';
@@ -20,12 +24,21 @@ const BLOB_MILLISECONDS = 24 * 3_600_000;
 export async function removeRetired({ log, bootstrap }: Cluster, index: string, now: number): Promise<void> {
   const forget = [...log.catalog(index).retired].flatMap(([id, at]) => (at <= now - RETIRED_MILLISECONDS ? [id] : []));
   if (forget.length === 0) return;
-  await inGroupsOf(REMOVALS_AT_ONCE, forget, (id) => removeRemote(remoteUrl(bootstrap.remote, index, id)));
+  await inGroupsOf(REMOVALS_AT_ONCE, forget, (id) => removeFolder(bootstrap.remote, { index, id }));
   await log.write(() => ({ index, change: { forget } }));
 }
 
-/** Removes the buckets that were uploaded by a node that then died, or whose commit met a conflict. */
-export async function removeOrphans({ log, bootstrap }: Cluster, now: number): Promise<void> {
+async function removeFolder(remote: string, { index, id }: ListedFolder): Promise<void> {
+  const url = remoteUrl(remote, index, id);
+  if (!MANIFEST_ID.test(id)) return void (await removeRemote(url));
+  for await (const name of clientFor(url).list(url)) await clientFor(url).delete(`${url}/${name}`);
+}
+
+/**
+ * Removes the buckets and manifests that were uploaded by a node that then died, or whose commit met a conflict. It
+ * throws, and removes nothing, if a manifest that could name one of them cannot be read.
+ */
+export async function removeOrphans({ log, bootstrap }: Cluster, store: StoreFolder, now: number): Promise<void> {
   await mustHaveClusterMarker(log, bootstrap);
   // The horizon never moves back, so NATS's clock caps it: a clock far ahead would otherwise block every commit.
   const horizon: Horizon = { milliseconds: Math.min(now, await log.lastCommittedAt()) - ORPHAN_MILLISECONDS };
@@ -33,10 +46,17 @@ export async function removeOrphans({ log, bootstrap }: Cluster, now: number): P
     const isLater = horizon.milliseconds > (log.value<Horizon>(HORIZON)?.milliseconds ?? 0);
     return isLater ? { index: CLUSTER, checkpoints: [[HORIZON, horizon]] } : undefined;
   });
-  const orphans = new Set<string>();
-  for await (const { index, id, isKnown } of listBuckets(log, bootstrap.remote))
-    if (!isKnown && madeAt(id) < horizon.milliseconds) orphans.add(remoteUrl(bootstrap.remote, index, id));
-  await inGroupsOf(REMOVALS_AT_ONCE, [...orphans], removeRemote);
+  const readers = new Map<string, ManifestReader>();
+  const orphans: ListedFolder[] = [];
+  for await (const folder of listFolders(bootstrap.remote)) {
+    const { index, id } = folder;
+    const head = log.catalog(index);
+    if (madeAt(id) >= horizon.milliseconds || head.isInHead(id) || head.retired.has(id)) continue;
+    const manifests = head.entries.filter(isManifest);
+    if (manifests.length > 0 && !readers.has(index)) readers.set(index, new ManifestReader(store.index(index)));
+    if (!(await readers.get(index)?.pathTo(manifests, id))) orphans.push(folder);
+  }
+  await inGroupsOf(REMOVALS_AT_ONCE, orphans, (folder) => removeFolder(bootstrap.remote, folder));
 }
 
 export async function removeStrayBlobs(cluster: Cluster, now: number): Promise<void> {

@@ -7,7 +7,11 @@ import { errorText } from '../../server/http-error.js';
 import { Compactor, MAINTENANCE_ROLE, type Placement } from '../../store/maintenance/compactor.js';
 import { describeSteps } from '../../store/maintenance/describe-steps.js';
 import { movesFor, planMerges, stepOf } from '../../store/maintenance/maintain.js';
-import { UPGRADE_BYTES_PER_ROUND, upgradeUpTo } from '../../store/maintenance/upgrade-plan.js';
+import { remoteUrl } from '../../config/s3-url.js';
+import type { Entry } from '../../store/catalog/entry.js';
+import { sealOlder } from '../../store/maintenance/seal.js';
+import { putVerified } from '../../store/tiers/s3/remote-bucket.js';
+import { needsUpgrade, UPGRADE_BYTES_PER_ROUND, upgradeUpTo } from '../../store/maintenance/upgrade-plan.js';
 import type { IndexFolder } from '../../store/store-folder.js';
 import { isDamagedOrArchived } from '../../store/tiers/s3/archived-object.js';
 import type { BuildPool } from '../../store/write/build-pool.js';
@@ -17,6 +21,8 @@ import type { Cluster } from '../cluster.js';
 
 /** The other settings move buckets between a machine's own disks, or away from them. */
 const SETTINGS_THAT_APPLY = ['merge', 'frozen_after', 'delete_instead_of_freezing'];
+
+const REMOVALS_PER_COMMIT = 1024;
 
 export class IndexMaintenance {
   private readonly compactor: Compactor;
@@ -42,20 +48,24 @@ export class IndexMaintenance {
     if (frozen_after && !delete_instead_of_freezing)
       warn(`A cluster cannot freeze, so index ${name} keeps its events. Set delete_instead_of_freezing = true.`);
     const expired = delete_instead_of_freezing
-      ? movesFor(catalog.buckets(), { frozen_after, delete_instead_of_freezing })
+      ? await movesFor(catalog, { frozen_after, delete_instead_of_freezing })
       : [];
-    if (expired.length > 0) await compactor.remove(expired.map(({ bucket }) => bucket));
+    for (let first = 0; first < expired.length; first += REMOVALS_PER_COMMIT)
+      await compactor.remove(expired.slice(first, first + REMOVALS_PER_COMMIT).map(({ bucket }) => bucket));
     describeSteps(expired.map((move) => stepOf(name, move))).forEach(warn);
-    const sound = (): Bucket[] => catalog.buckets().filter(({ id }) => !this.unreadable.has(id));
-    for (const group of await planMerges(catalog, settings, false, sound())) await this.rewrite(group);
-    await upgradeUpTo(UPGRADE_BYTES_PER_ROUND, sound(), (bucket) => this.rewrite([bucket]));
+    const isSound = ({ id }: Entry): boolean => !this.unreadable.has(id);
+    for (const group of await planMerges(catalog, settings, false, isSound)) await this.rewrite(group);
+    const outdated = await catalog.buckets((entry) => isSound(entry) && needsUpgrade(entry));
+    await upgradeUpTo(UPGRADE_BYTES_PER_ROUND, outdated, (bucket) => this.rewrite([bucket]));
+    const toMerge = (await planMerges(catalog, settings, false, isSound)).flat();
+    await sealOlder(compactor, { keptFrom: toMerge.reduce((first, { arrived = 0 }) => Math.min(first, arrived), Infinity) });
   }
 
   /** Resolves to false if one of the buckets cannot be read. */
   private async rewrite(buckets: readonly Bucket[]): Promise<boolean> {
     const { compactor } = this;
     const onUnreadable = (bucket: Bucket, error: unknown): void => this.skip(bucket, error);
-    return (await compactor.rewrite(compactor.buckets(buckets), { onUnreadable })).length > 0;
+    return (await compactor.rewrite(compactor.stored(buckets), { onUnreadable })).length > 0;
   }
 
   private skip({ id }: Bucket, error: unknown): void {
@@ -79,5 +89,10 @@ function s3Placement(remote: string, index: IndexFolder): Placement {
       return { put: await uploadStaged(remote, index, folder, built, replaces) };
     },
     release: () => ({}),
+    async placeManifest(id, files) {
+      const home = remoteUrl(remote, index.name, id);
+      for await (const { name, bytes } of files) await putVerified(`${home}/${name}`, bytes);
+      return { home };
+    },
   };
 }

@@ -62,7 +62,7 @@ const service = {
         await attempt(() => log.compact().then(() => removeStrayBlobs(cluster, Date.now())));
       if (Date.now() - collectedAt < COLLECTION_MILLISECONDS) return;
       await attempt(async () => {
-        await removeOrphans(cluster, Date.now());
+        await removeOrphans(cluster, store, Date.now());
         await removeStrayBlobs(cluster, Date.now());
         collectedAt = Date.now();
       });

@@ -1,5 +1,5 @@
 /**
- * Copies the cluster's catalogs into the node's own store, which a search then reads as it would any other.
+ * Copies the heads of the cluster's catalogs into the node's own store, which a search then reads as it would any other.
  *
  * Invariant: each write brings an index to how it was at one commit, although commits go on arriving meanwhile. Part
  * of a merge would hide events, or show them twice.
@@ -10,20 +10,17 @@ import { join } from 'node:path';
 import { storeError } from '../../base/store-error.js';
 import { CATALOG, CatalogCorruption } from '../../store/catalog/catalog-reader.js';
 import { CatalogWriter } from '../../store/catalog/catalog-writer.js';
+import { isBucket, isManifest } from '../../store/catalog/entry.js';
 import type { IndexFolder, StoreFolder } from '../../store/store-folder.js';
-import type { CommitLog, Entry } from '../catalog/commit-log.js';
+import type { CommitLog } from '../catalog/commit-log.js';
 
 export class Mirror {
   private readonly writers = new Map<string, CatalogWriter>();
-  /** By index, the bucket ids that commits have touched since the last copy. Other indexes are compared whole. */
-  private readonly touched = new Map<string, Set<string>>();
 
   constructor(
     private readonly store: StoreFolder,
     private readonly log: CommitLog,
-  ) {
-    log.onChange = (entry) => this.markTouched(entry);
-  }
+  ) {}
 
   /** Calls must not overlap. */
   async update(): Promise<void> {
@@ -36,22 +33,15 @@ export class Mirror {
     }
   }
 
-  private markTouched(entry: Entry | undefined): void {
-    if (!entry) this.touched.clear();
-    const ids = entry && this.touched.get(entry.index);
-    for (const { id } of entry?.change?.put ?? []) ids?.add(id);
-    for (const [id] of entry?.change?.retire ?? []) ids?.add(id);
-  }
-
+  /** An id always has the same record in a cluster, so comparing ids is enough. */
   private async copy(index: string): Promise<void> {
     const own = await this.writerOf(index);
     const shared = this.log.catalog(index);
-    const ids = [...(this.touched.get(index) ?? new Set([...shared.buckets(), ...own.buckets()].map(({ id }) => id)))];
-    this.touched.set(index, new Set());
-    const added = ids.flatMap((id) => (own.bucket(id) ? [] : (shared.bucket(id) ?? [])));
-    const put = added.map((bucket) => ({ ...bucket, isAttached: true }));
-    const retire = ids.filter((id) => !shared.bucket(id) && own.bucket(id)).map((id) => [id, 0] as const);
-    if (put.length + retire.length > 0) await own.commit({ put, retire });
+    const added = shared.entries.filter(({ id }) => !own.isInHead(id));
+    const retire = own.entries.filter(({ id }) => !shared.isInHead(id)).map(({ id }) => [id, 0] as const);
+    if (added.length + retire.length === 0) return;
+    const put = added.filter(isBucket).map((bucket) => ({ ...bucket, isAttached: true }));
+    await own.copy({ put, manifests: added.filter(isManifest), retire });
   }
 
   private async writerOf(name: string): Promise<CatalogWriter> {
@@ -60,7 +50,6 @@ export class Mirror {
     if (known && existsSync(join(known.index.path, CATALOG))) return known;
     const writer = await openCopy(await this.store.createIndex(name));
     this.writers.set(name, writer);
-    this.touched.delete(name);
     return writer;
   }
 }

@@ -6,7 +6,8 @@ import * as v from 'valibot';
 import { refuseOption } from '../../base/errors.js';
 import { readWholeFile, replaceFile, unlessMissing } from '../../base/file-system.js';
 import { storeError } from '../../base/store-error.js';
-import { readSnapshot } from '../../store/catalog/snapshot.js';
+import { sampleOf } from '../../store/catalog/entry.js';
+import { entryOf, readSnapshot } from '../../store/catalog/snapshot.js';
 import { CLUSTER_MARKER, type StoreFolder } from '../../store/store-folder.js';
 
 const SCHEMA = v.object({
@@ -33,7 +34,7 @@ export function writeNodeFile(store: StoreFolder, file: NodeFile): Promise<void>
 
 export function mustHaveNoOwnBuckets(store: StoreFolder): void {
   // A node's store cannot have buckets of its own, and its catalogs are not read, since damage there is harmless.
-  if (readNodeFile(store) || readSnapshot(store).every(({ bucket }) => bucket.inCluster)) return;
+  if (readNodeFile(store) || readSnapshot(store).every((stored) => sampleOf(entryOf(stored)).inCluster)) return;
   refuseOption(
     `The store at ${store.path} has events of its own, and a node's store is only a cache.`,
     'Give the node a new folder with --data DIR, and send it logs with "logidx forward".',

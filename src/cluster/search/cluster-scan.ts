@@ -1,12 +1,11 @@
-/** A scan whose buckets are pruned, scanned and aggregated by the cluster's nodes. The head only skips by time. */
+/** A scan whose buckets are pruned, scanned and aggregated by the cluster's nodes. The head opens the manifests. */
 
 import { groupBy } from '../../base/group-by.js';
 import type { BucketReport } from '../../search/funnel.js';
 import { BucketScan, type Pruner, type ScanOptions } from '../../search/scan/scan.js';
 import type { Scanner } from '../../search/scan/scanner.js';
 import type { Runner } from '../../search/scan/task.js';
-import type { Counter } from '../../spl/command.js';
-import type { StoredBucket } from '../../store/catalog/snapshot.js';
+import type { StoredBucket, StoredEntry } from '../../store/catalog/snapshot.js';
 import type { Node, TaskDispatcher } from './dispatcher.js';
 import type { NodeResult } from './task.js';
 
@@ -22,12 +21,12 @@ type Options = Omit<ScanOptions, 'runner'>;
 
 export class ClusterScan extends BucketScan {
   constructor(
-    buckets: readonly StoredBucket[],
+    entries: readonly StoredEntry[],
     options: Options,
     private readonly dispatcher: TaskDispatcher,
     private readonly scanner: Scanner,
   ) {
-    super(buckets, { ...options, runner: runnerOf(dispatcher, options) });
+    super(entries, { ...options, runner: runnerOf(dispatcher, options) });
   }
 
   /** Prunes in windows that double in size, so that a search for the newest few events prunes few buckets. */
@@ -59,8 +58,7 @@ export class ClusterScan extends BucketScan {
     };
   }
 
-  override async aggregate(counter: Counter | undefined): Promise<void> {
-    const unread = this.reports.filter((report) => !this.countFromCatalog(report, counter));
+  protected override async aggregateBuckets(unread: readonly BucketReport[]): Promise<void> {
     const lanes = [...this.byNode(unread)].flatMap(([node, reports]) => {
       const threads = node?.threads ?? 1;
       const tasks = inTasks(reports, threads).values();

@@ -25,9 +25,9 @@ serveParent(
     const { cluster } = target;
     return sizedSearcher(target, sink, {
       staleness: cluster.staleness,
-      scan(buckets, options, request, scanner) {
+      scan(entries, options, request, scanner) {
         const dispatcher = new TaskDispatcher(() => connectTo(cluster.url), cluster, request, options);
-        return new ClusterScan(buckets, options, dispatcher, scanner);
+        return new ClusterScan(entries, options, dispatcher, scanner);
       },
     });
   }),

@@ -41,9 +41,9 @@ export class TaskService {
   private async prune(task: RemoteTask<'prune'>): Promise<Results['prune']> {
     const service = await this.cachedService(task);
     const scan = this.bucketScan(task, service);
-    const prune = scan.prefetching(scan.reports);
+    const prune = scan.prefetching(scan.top.buckets);
     const candidates: (Candidates | undefined)[] = [];
-    for (const report of scan.reports) candidates.push(await prune(report));
+    for (const report of scan.top.buckets) candidates.push(await prune(report));
     return { ...resultOf(scan, service), candidates };
   }
 
@@ -95,8 +95,8 @@ export class TaskService {
   }
 }
 
-function resultOf({ funnel, reports }: BucketScan, { context }: ScanService): BucketsResult {
-  const verdicts = reports.map(({ stored: _stored, ...verdict }) => verdict);
+function resultOf({ funnel, top }: BucketScan, { context }: ScanService): BucketsResult {
+  const verdicts = top.buckets.map(({ stored: _stored, ...verdict }) => verdict);
   const failures = verdicts.filter(({ failure }) => failure);
   return { verdicts, failures, counts: funnel.counts, termsHit: funnel.termsHit, warnings: [...context.warnings] };
 }

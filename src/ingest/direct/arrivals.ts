@@ -3,7 +3,6 @@
 import { PassThrough } from 'node:stream';
 import { EventBatch, type EventId, type Stream } from '../../event/events.js';
 import type { FileEvents } from '../../event/log-files.js';
-import { CatalogState, type CatalogView } from '../../store/catalog/catalog.js';
 import { DEFAULT_INDEX, type IndexFolder, type StoreFolder } from '../../store/store-folder.js';
 import { CHUNK_BYTES } from '../decode/source-bytes.js';
 import type { EventWriter } from '../event-writer.js';
@@ -49,7 +48,7 @@ export async function* arrivals(
 }
 
 class HandingWriter implements EventWriter {
-  readonly catalog: CatalogView;
+  readonly catalog: EventWriter['catalog'];
   nextSequence = 0;
   private batch = new EventBatch();
   /** Events of the batch that have been read again. One that has been handed on cannot be taken back. */
@@ -60,7 +59,7 @@ class HandingWriter implements EventWriter {
     readonly writerId: number,
     private readonly send: (arrival: Arrival) => Promise<void>,
   ) {
-    this.catalog = new EmptyCatalog(index);
+    this.catalog = { index, checkpoints: new Map() };
   }
 
   get capacity(): number {
@@ -99,14 +98,4 @@ class HandingWriter implements EventWriter {
   readonly finish = this.flush;
 
   async release(): Promise<void> {}
-}
-
-class EmptyCatalog extends CatalogState implements CatalogView {
-  constructor(readonly index: IndexFolder) {
-    super();
-  }
-
-  refresh(): this {
-    return this;
-  }
 }

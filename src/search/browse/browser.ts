@@ -1,7 +1,8 @@
 /** Answers the requests of `Searcher.ask` from a store, in this thread. */
 
 import { CatalogReader } from '../../store/catalog/catalog-reader.js';
-import { bucketsOf, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
+import { totalsOf } from '../../store/catalog/entry.js';
+import { bucketsOf, entriesOf, entryOf, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import { hintsFor } from '../diagnostics/hints.js';
 import { whyEmpty } from '../diagnostics/why-empty.js';
 import { QueryContext } from '../query-context.js';
@@ -47,8 +48,11 @@ export class Browser {
       return neighboursPage(context, request, new PageMaker(context, request.limit));
     },
     bucket: async ({ id }) => {
-      const stored = this.buckets().find(({ bucket }) => bucket.id === id);
-      return stored ? this.figuresOf(stored) : null;
+      for (const catalog of this.freshCatalogs()) {
+        const bucket = await catalog.bucket(id);
+        if (bucket) return this.figuresOf(bucketsOf(catalog, false, [bucket])[0]);
+      }
+      return null;
     },
     words: (request, options) => wordsFor(this.context(options), request),
   };
@@ -66,15 +70,13 @@ export class Browser {
   }
 
   private overview(): Overview {
-    const buckets = this.buckets();
-    const version = [...this.catalogs].map(([name, { lastCommit }]) => `${name}:${lastCommit}`).join();
-    if (buckets.length === 0) return { version, events: 0 };
-    return {
-      version,
-      events: buckets.reduce((sum, { bucket, tombstones }) => sum + bucket.events - tombstones.length, 0),
-      earliest: buckets.reduce((least, { bucket }) => Math.min(least, bucket.earliest), Number.POSITIVE_INFINITY),
-      latest: buckets.reduce((most, { bucket }) => Math.max(most, bucket.latest), Number.NEGATIVE_INFINITY),
-    };
+    const catalogs = this.freshCatalogs();
+    const version = catalogs.map(({ index, lastCommit }) => `${index.name}:${lastCommit}`).join();
+    const stored = catalogs.flatMap((catalog) => entriesOf(catalog));
+    if (stored.length === 0) return { version, events: 0 };
+    const { events, earliest, latest } = totalsOf(stored.map(entryOf));
+    const hidden = stored.reduce((sum, { tombstones }) => sum + tombstones.length, 0);
+    return { version, events: events - hidden, earliest, latest };
   }
 
   private async figuresOf(stored: StoredBucket): Promise<BucketFigures> {
@@ -82,11 +84,11 @@ export class Browser {
     return { ...stored.bucket, index: stored.index, filter };
   }
 
-  private buckets(): StoredBucket[] {
-    return (this.target.store.exists() ? visibleIndexes(this.target) : []).flatMap((folder) => {
+  private freshCatalogs(): CatalogReader[] {
+    return (this.target.store.exists() ? visibleIndexes(this.target) : []).map((folder) => {
       const catalog = this.catalogs.get(folder.name) ?? new CatalogReader(folder);
       this.catalogs.set(folder.name, catalog);
-      return bucketsOf(catalog.refresh());
+      return catalog.refresh();
     });
   }
 

@@ -21,7 +21,7 @@ export async function neighboursPage(
   const { after, direction, limit } = request;
   const origin = await findEvent(context, request);
   if (!origin) return maker.finish(true);
-  const buckets = context.store.buckets().filter(({ index }) => index === origin.index);
+  const buckets = await context.store.bucketsOfSource(origin.index, origin.stream.sourceId);
   const read: LineReader = (firstLine, lastLine) =>
     eventsAtLines(context.store.files, buckets, { sourceId: origin.stream.sourceId, firstLine, lastLine });
   const makeRow = context.fields.rowMaker(ALL_FIELDS);

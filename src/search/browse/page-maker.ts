@@ -9,7 +9,7 @@ import type { Pipeline } from '../../spl/command.js';
 import { keptValue, type Row, textOf, type Value } from '../../spl/rows/row.js';
 import { findTimestamps } from '../../time/shapes.js';
 import { Timestamp } from '../../time/timestamp.js';
-import type { Funnel } from '../funnel.js';
+import { countOf, extentOf, type Funnel } from '../funnel.js';
 import { hintsOf } from '../plan.js';
 import { pruningOf } from '../prune/clause-query.js';
 import { type IndexQuery, queryText } from '../prune/index-query.js';
@@ -121,9 +121,10 @@ function probedParts(indexQuery: IndexQuery): IndexQuery[] {
 function pictureOf(funnel: Funnel, probed: ReadonlySet<string>): FunnelPicture {
   const reports = funnel.oldestFirst;
   return {
-    ids: reports.map(({ stored }) => stored.bucket.id),
-    times: reports.map(({ stored }) => stored.bucket.earliest),
-    sizes: reports.map(({ stored }) => stored.bucket.rawBytes),
+    ids: reports.map((report) => ('stored' in report ? report.stored.bucket.id : '')),
+    times: reports.map((report) => extentOf(report).earliest),
+    sizes: reports.map((report) => extentOf(report).rawBytes),
+    lengths: reports.map(countOf),
     outcomes: reports.map(({ outcome }) => outcome),
     reasons: reports.map(({ reason = '' }) => reason),
     falsePositives: reports.flatMap(({ outcome, reason = '' }, i) =>

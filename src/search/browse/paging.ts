@@ -12,7 +12,8 @@ import type { TimeRange } from '../../spl/context.js';
 import type { Row } from '../../spl/rows/row.js';
 import { chainStages, requiredFieldsOf, startStages } from '../../spl/runtime/run.js';
 import { resolveSubsearches } from '../../spl/runtime/subsearch.js';
-import type { StoredBucket } from '../../store/catalog/snapshot.js';
+import type { Bounds } from '../../event/bounds.js';
+import { entryOf } from '../../store/catalog/snapshot.js';
 import { Execution, environmentOf } from '../execution.js';
 import { planSearch } from '../planner.js';
 import type { QueryContext } from '../query-context.js';
@@ -72,15 +73,15 @@ export async function* matchesFrom(
     .map((bound) => ({ kind: 'time', field: '_time', bound, micros: { earliest, latest }[bound] }) as const)
     .filter(({ micros }) => Number.isFinite(micros));
   const filter = { clause: combine('and', [clause, ...bounds]), subsearches: [] };
-  const buckets = context.store.buckets().filter((stored) => isBeyond(farEndOf(stored, direction), paging));
-  for await (const page of new Execution(context, { filter, steps: [] }, direction, { buckets }).pages())
+  const entries = context.store.entries().filter((stored) => isBeyond(farEndOf(entryOf(stored), direction), paging));
+  for await (const page of new Execution(context, { filter, steps: [] }, direction, { entries }).pages())
     yield page.content as MatchPage;
 }
 
-function farEndOf({ bucket }: StoredBucket, direction: number): RowPosition {
+function farEndOf(bounds: Bounds, direction: number): RowPosition {
   return direction === 1
-    ? [bucket.latest, bucket.maxWriter, bucket.maxSequence, Number.MAX_SAFE_INTEGER]
-    : [bucket.earliest, bucket.minWriter, bucket.minSequence, -1];
+    ? [bounds.latest, bounds.maxWriter, bounds.maxSequence, Number.MAX_SAFE_INTEGER]
+    : [bounds.earliest, bounds.minWriter, bounds.minSequence, -1];
 }
 
 /** Pages through rows that commands have ordered, by running the search again and dropping the rows before the page. */

@@ -128,13 +128,13 @@ export interface Page {
   readonly loss?: string;
 }
 
-/** The lists have an item for each bucket, oldest first. */
-export interface FunnelPicture {
+/** The lists have an item for each bucket, or each group that a manifest has judged together. */
+export interface FunnelPicture extends OutcomeRuns {
+  /** Empty for a group. */
   readonly ids: readonly string[];
   /** The time of each bucket's earliest event. */
   readonly times: readonly number[];
   readonly sizes: readonly number[];
-  readonly outcomes: readonly BucketOutcome[];
   /** The term that ruled the bucket out, what is wrong with it, or ''. */
   readonly reasons: readonly string[];
   /** The positions of the buckets whose Bloom filter passed a term that their lexicon lacks. */

@@ -5,7 +5,7 @@ import { ignoreUnreadable } from '../../bucket/bucket.js';
 import { COMMANDS } from '../../spl/commands/index.js';
 import { evalFunctions } from '../../spl/eval/functions/index.js';
 import { statsFunctionNames } from '../../spl/stats/functions/index.js';
-import { withBucket } from '../../store/catalog/snapshot.js';
+import { isStoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import { EVEN_HEX_KEY, ID_PREFIX_DIGITS, ODD_HEX_KEY } from '../../terms/key-kinds.js';
 import { isHex, keyOfKind, keyText } from '../../terms/keys.js';
 import { foldCase } from '../../terms/tokenizer.js';
@@ -38,7 +38,7 @@ async function termsFrom({ store }: QueryContext, prefix: string): Promise<Word[
   const counts = new Map<string, number>();
   const deadline = performance.now() + WALK_MILLISECONDS;
   const warm = store
-    .buckets()
+    .recentBuckets()
     .filter(({ bucket }) => bucket.lexicon)
     .sort((a, b) => a.bucket.latest - b.bucket.latest);
   for (let stored = warm.pop(); stored; stored = performance.now() < deadline ? warm.pop() : undefined) {
@@ -54,8 +54,9 @@ async function termsFrom({ store }: QueryContext, prefix: string): Promise<Word[
       }
     }).catch(ignoreUnreadable);
   }
+  const isPartial = warm.length > 0 || !store.entries().every(isStoredBucket);
   return [...counts]
     .sort((a, b) => b[1] - a[1])
     .slice(0, MAX_TERMS)
-    .map(([text, count]) => ({ text, note: `${warm.length > 0 ? 'at least ' : ''}${plural(count, 'event')}` }));
+    .map(([text, count]) => ({ text, note: `${isPartial ? 'at least ' : ''}${plural(count, 'event')}` }));
 }

@@ -10,6 +10,8 @@ import type { TimeRange } from '../../spl/context.js';
 import { requiresAll } from '../../spl/rows/required-fields.js';
 import { requiredFieldsOf } from '../../spl/runtime/run.js';
 import { withTopRows } from '../../spl/runtime/top-rows.js';
+import { alike, bucketCountOf, sumOf } from '../../store/catalog/entry.js';
+import { entryOf } from '../../store/catalog/snapshot.js';
 import { isoTime } from '../../time/calendar.js';
 import { planSearch, splitSteps } from '../planner.js';
 import { pruningOf } from '../prune/clause-query.js';
@@ -78,10 +80,10 @@ function explainSearch(context: QueryContext, pipeline: Pipeline, clause: Clause
 }
 
 function aboutOlderBuckets({ store }: QueryContext, indexQuery: IndexQuery): string[] {
-  const older = store.indexes().length > 0 ? store.buckets().filter(({ bucket }) => hasOlderTerms(bucket)) : [];
-  if (older.length === 0 || keepsNone(doubtsOf(indexQuery))) return [];
+  const older = sumOf((store.indexes().length > 0 ? store.entries() : []).map(entryOf).filter(alike(hasOlderTerms)), bucketCountOf);
+  if (older === 0 || keepsNone(doubtsOf(indexQuery))) return [];
   return [
-    `An earlier release indexed ${plural(older.length, 'bucket')}. There, only the lexicon can rule a word out, and the matcher tests the events in which an escape may hide it.`,
+    `An earlier release indexed ${plural(older, 'bucket')}. There, only the lexicon can rule a word out, and the matcher tests the events in which an escape may hide it.`,
     '"logidx fsck --repair" indexes the local ones again.',
   ];
 }

@@ -8,16 +8,19 @@ import type { SearchRequest } from '../api.js';
 import type { FailureKind } from '../funnel.js';
 import type { QueryContext } from '../query-context.js';
 
+const CHECK_S3 = 'Check the network and the AWS_* settings, and search again.';
+
 export function incompleteness({ funnel, store }: QueryContext, request: SearchRequest): ErrorBody | undefined {
   if (funnel.failures.size === 0) return undefined;
-  const { frozen, reports } = funnel;
+  const { frozen } = funnel;
   const [first, ...others] = [...funnel.failures].filter(([, kind]) => kind !== 'frozen');
   const causes: string[] = [];
   const remedies: string[] = [];
   if (first) {
     const [message, kind] = first;
     causes.push(message, ...(others.length > 0 ? [`${plural(others.length, 'more place')} could not be read.`] : []));
-    remedies.push(remedyFor(kind, reports.find(({ reason }) => reason === message)?.stored.bucket));
+    const bucket = funnel.reports.find(({ reason }) => reason === message)?.stored.bucket;
+    remedies.push(!bucket && store.peers && kind === 'unreadable' ? CHECK_S3 : remedyFor(kind, bucket));
   }
   if ([...funnel.failures.values()].includes('frozen')) {
     causes.push(`${frozen.length > 0 ? plural(frozen.length, 'frozen bucket') : 'Frozen buckets'} may hold this.`);
@@ -36,10 +39,9 @@ function remedyFor(kind: FailureKind, bucket: Bucket | undefined): string {
     return 'If its disk or archive is away, bring it back. If it is there, try again, and then run "logidx fsck".';
   if (bucket?.state !== 'remote')
     return 'Search again, in case the bucket was only being replaced. If not, run "logidx fsck".';
-  const check = 'Check the network and the AWS_* settings, and search again.';
   return bucket.inCluster
-    ? check
-    : `${check} If the buckets are attached, attach them again; if damaged, run "logidx fsck".`;
+    ? CHECK_S3
+    : `${CHECK_S3} If the buckets are attached, attach them again; if damaged, run "logidx fsck".`;
 }
 
 function thawCommand(storePath: string, request: SearchRequest): string {

@@ -19,7 +19,7 @@ export async function nearestTerm(
   const bytes = Buffer.from(word);
   const counts = new Map<string, number>();
   const newest = store
-    .buckets()
+    .recentBuckets()
     .filter(({ bucket }) => bucket.state === 'warm' || bucket.state === 'cold')
     .sort((a, b) => b.bucket.latest - a.bucket.latest);
   for (const stored of newest.slice(0, MAX_BUCKETS_WALKED)) {

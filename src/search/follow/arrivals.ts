@@ -8,7 +8,8 @@
 
 import { type Bucket, ignoreUnreadable, isHot, isMergeable, madeAt } from '../../bucket/bucket.js';
 import { CatalogReader } from '../../store/catalog/catalog-reader.js';
-import { bucketsOf, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
+import { type Entry, lastIdOf, sampleOf } from '../../store/catalog/entry.js';
+import { entriesOf, entryOf, isStoredBucket, type StoredBucket, type StoredEntry, withBucket } from '../../store/catalog/snapshot.js';
 import { MAX_BUCKET_BYTES } from '../../store/write/bucket-size.js';
 import type { ArrivalCursor, IndexCursor } from '../api.js';
 import type { StoreView } from '../store-view.js';
@@ -27,10 +28,10 @@ export class Arrivals {
     public cursor: ArrivalCursor = { since: 0 },
   ) {}
 
-  /** The buckets that have new events. Each carries the events already seen, which the scan skips. */
-  async take(): Promise<StoredBucket[]> {
+  /** The entries that have new events. Each bucket carries the events already seen, which the scan skips. */
+  async take(): Promise<StoredEntry[]> {
     const indexes = new Map(Object.entries(this.cursor.indexes ?? {}));
-    const changes: StoredBucket[][] = [];
+    const changes: StoredEntry[][] = [];
     for (const folder of this.store.indexes()) {
       const catalog = this.catalogs.get(folder.name) ?? { reader: new CatalogReader(folder), commit: -1 };
       this.catalogs.set(folder.name, catalog);
@@ -44,9 +45,9 @@ export class Arrivals {
         indexedFrom: Math.floor(since / 1000),
         writers: [],
       };
-      const { buckets, next } = await this.ofIndex(catalog.reader, before, now);
+      const { entries, next } = await this.ofIndex(catalog.reader, before, now);
       if (next) indexes.set(folder.name, next);
-      changes.push(buckets.filter(({ bucket }) => isHot(bucket) || madeAt(bucket.id) >= since));
+      changes.push(entries.filter((stored) => isHot(sampleOf(entryOf(stored))) || lastMadeAt(entryOf(stored)) >= since));
     }
     this.cursor = { ...this.cursor, indexes: Object.fromEntries(indexes) };
     return changes.flat();
@@ -56,27 +57,33 @@ export class Arrivals {
     catalog: CatalogReader,
     before: IndexCursor,
     now: number,
-  ): Promise<{ buckets: StoredBucket[]; next?: IndexCursor }> {
-    const all = bucketsOf(catalog);
+  ): Promise<{ entries: StoredEntry[]; next?: IndexCursor }> {
+    const head = catalog.entries;
     // A catalog that has been rebuilt numbers its commits afresh. A cluster's numbers are not those of a node's copy.
-    const isRebuilt = catalog.lastCommit < before.arrived && !all.some(({ bucket }) => bucket.inCluster);
+    const isRebuilt = catalog.lastCommit < before.arrived && !head.some((entry) => sampleOf(entry).inCluster);
     const last = isRebuilt ? -1 : before.arrived;
-    const isChanged = ({ bucket }: StoredBucket): boolean => (bucket.arrived ?? 0) > last;
-    const touched = all.filter((stored) => isChanged(stored) || madeAt(stored.bucket.id) >= before.at);
-    if (touched.length === 0) return { buckets: [] };
+    const isChanged = ({ arrived = 0 }: Entry): boolean => arrived > last;
+    const isTouched = (entry: Entry): boolean => isChanged(entry) || lastMadeAt(entry) >= before.at;
+    // At first nothing has been seen, so old manifests are passed on unread. Their writers count as forgotten.
+    const idleBefore = before.at === 0 ? Math.max(this.cursor.since, now - IDLE_SECONDS * 1000) : 0;
+    const all = await catalog.manifests.expand(head, (entry) => isTouched(entry) && lastMadeAt(entry) >= idleBefore);
+    const touched = entriesOf(catalog, false, all.filter(isTouched));
+    if (touched.length === 0) return { entries: [] };
 
     const writers: Writers = new Map(before.writers.map(([id, sequence, activeAt]) => [id, { sequence, activeAt }]));
     const seen = {
       sequences: new Map(before.writers.map(([id, sequence]) => [id, sequence])),
       indexedFrom: before.indexedFrom,
     };
-    for (const stored of touched) await this.markSeen(stored, writers, now);
+    for (const stored of touched.filter(isStoredBucket)) await this.markSeen(stored, writers, now);
+    const indexedFrom = Math.max(before.indexedFrom, touched.every(isStoredBucket) ? 0 : Math.floor(idleBefore / 1000));
     const next = {
-      arrived: all.reduce((most, { bucket }) => Math.max(most, bucket.arrived ?? 0), last),
+      arrived: head.reduce((most, { arrived = 0 }) => Math.max(most, arrived), last),
       at: now,
-      ...withoutIdle(writers, before.indexedFrom, now),
+      ...withoutIdle(writers, indexedFrom, now),
     };
-    return { buckets: all.filter(isChanged).map((stored) => ({ ...stored, seen })), next };
+    const changed = touched.filter((stored) => isChanged(entryOf(stored)));
+    return { entries: changed.map((stored) => (isStoredBucket(stored) ? { ...stored, seen } : stored)), next };
   }
 
   /** Only its journal lists a merged bucket's writers. It is read if new events could later be merged into it. */
@@ -94,6 +101,8 @@ export class Arrivals {
     }).catch(ignoreUnreadable);
   }
 }
+
+const lastMadeAt = (entry: Entry): number => madeAt(lastIdOf(entry));
 
 const mayBeMerged = (bucket: Bucket): boolean => isMergeable(bucket) && bucket.rawBytes < MAX_BUCKET_BYTES / 2;
 

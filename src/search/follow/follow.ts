@@ -70,8 +70,8 @@ async function* commitsTo(store: StoreView, signal: AbortSignal | undefined): As
   store.mustExist();
   const arrivals = new Arrivals(store);
   for (let isFirst = true; ; isFirst = false) {
-    const buckets = await arrivals.take();
-    if (isFirst || buckets.length > 0) yield { buckets };
+    const entries = await arrivals.take();
+    if (isFirst || entries.length > 0) yield { entries };
     await sleep(POLL_MILLISECONDS, undefined, { signal });
   }
 }

@@ -145,7 +145,7 @@ function absentPart(query: IndexQuery, isAbsent: (part: IndexQuery) => boolean):
 }
 
 /** Abbreviates, since a search for a list of terms can have thousands of alternatives, and this runs per bucket. */
-function reasonText(query: IndexQuery): string {
+export function reasonText(query: IndexQuery): string {
   return query.kind === 'or' && query.operands.length > 6
     ? `all ${query.operands.length} alternatives`
     : queryText(query);

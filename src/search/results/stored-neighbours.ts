@@ -3,7 +3,6 @@
 import type { Origin } from '../../fields/computed-fields.js';
 import { EventCursor } from '../../fields/event-fields.js';
 import type { Row } from '../../spl/rows/row.js';
-import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { SourceRun } from '../../store/read/source-run.js';
 import type { Neighbours } from '../api.js';
 import type { StoreView } from '../store-view.js';
@@ -85,8 +84,7 @@ export class StoredNeighbours implements GroupFinder {
 
   private async runOf(key: string, { index, sourceId }: Origin): Promise<SourceRun> {
     const { store } = this;
-    const inIndex = (): StoredBucket[] => store.buckets().filter((stored) => stored.index === index);
-    const run = this.runs.get(key) ?? (await SourceRun.open(store.files, inIndex(), sourceId));
+    const run = this.runs.get(key) ?? (await SourceRun.open(store.files, await store.bucketsOfSource(index, sourceId), sourceId));
     this.runs.set(key, run);
     return run;
   }

@@ -1,10 +1,12 @@
 /**
  * Gives a search's matches in order, reading no more buckets and slices than the reader's progress calls for.
  *
- * Invariant: a match is given only when no unread bucket or slice could hold one that sorts before it.
+ * Invariant: a match is given only when no unread manifest, bucket or slice could hold one that sorts before it.
  */
 
 import { Heap } from '../../base/heap.js';
+import { entryOf, type StoredEntry } from '../../store/catalog/snapshot.js';
+import type { ManifestInScan, Opener, Unpruned } from './manifest-scan.js';
 import type { BucketReport } from '../funnel.js';
 import type { CandidateSlice, Candidates } from '../prune/prune-bucket.js';
 import { compareKeys, type Direction, firstKeyOf, type SortKey } from './order.js';
@@ -21,9 +23,10 @@ const BYTES_BEFORE_EXPECTING_ALL = 6 * 1024 * 1024;
 /** Until a reader has taken `PAGE_MATCHES`, a block gives this many candidates at first, so that a few cost little. */
 const FIRST_WINDOW = 256;
 
-/** Something unread: a bucket, or the remaining slices of one. */
+/** Something unread: a manifest, a bucket, or the remaining slices of one. */
 type Unread = { readonly first: SortKey } & (
-  | { readonly kind: 'bucket'; readonly report: BucketReport }
+  | { readonly kind: 'manifest'; readonly manifest: ManifestInScan; readonly open: Opener }
+  | { readonly kind: 'bucket'; readonly report: BucketReport; readonly prune: Pruner }
   | {
       readonly kind: 'slices';
       readonly report: BucketReport;
@@ -40,7 +43,6 @@ export class OrderedMatches {
   private readonly merge: RunMerge;
   private bytesStarted = 0;
   private matchesGiven = 0;
-  private readonly prune: Pruner;
 
   constructor(
     private readonly scan: BucketScan,
@@ -48,10 +50,17 @@ export class OrderedMatches {
     maxWaitingBytes: number | undefined,
   ) {
     this.merge = new RunMerge(direction, maxWaitingBytes);
-    const firstOf = ({ stored }: BucketReport): SortKey => firstKeyOf(stored.bucket, direction);
-    for (const report of scan.reports) this.unread.push({ kind: 'bucket', report, first: firstOf(report) });
-    const remote = scan.reports.filter(({ stored }) => stored.bucket.state === 'remote');
-    this.prune = scan.prefetching(remote.sort((a, b) => compareKeys(firstOf(a), firstOf(b))));
+    this.queue(scan.top);
+  }
+
+  private queue({ buckets, manifests }: Unpruned): void {
+    const firstOf = ({ stored }: { stored: StoredEntry }): SortKey => firstKeyOf(entryOf(stored), this.direction);
+    const inOrder = <T extends { stored: StoredEntry }>(entries: readonly T[]): T[] =>
+      entries.toSorted((a, b) => compareKeys(firstOf(a), firstOf(b)));
+    const prune = this.scan.prefetching(inOrder(buckets.filter(({ stored }) => stored.bucket.state === 'remote')));
+    for (const report of buckets) this.unread.push({ kind: 'bucket', report, prune, first: firstOf(report) });
+    const open = this.scan.manifests.prefetching(inOrder(manifests));
+    for (const manifest of manifests) this.unread.push({ kind: 'manifest', manifest, open, first: firstOf(manifest) });
   }
 
   async *pages(): AsyncGenerator<MatchPage> {
@@ -82,8 +91,10 @@ export class OrderedMatches {
 
   private async readNext(): Promise<void> {
     const next = this.unread.pop() as Unread;
-    if (next.kind === 'bucket') {
-      const candidates = await this.prune(next.report);
+    if (next.kind === 'manifest') {
+      this.queue(await next.open(next.manifest));
+    } else if (next.kind === 'bucket') {
+      const candidates = await next.prune(next.report);
       // Sorted in reverse, so that the next slices can be taken cheaply from the end.
       const slices = candidates?.slices.toSorted((a, b) =>
         compareKeys(firstKeyOf(b, this.direction), firstKeyOf(a, this.direction)),

@@ -1,6 +1,6 @@
 /** The seam through which a search hands its buckets to the other nodes of a cluster. */
 
-import type { StoredBucket } from '../../store/catalog/snapshot.js';
+import type { StoredEntry } from '../../store/catalog/snapshot.js';
 import type { BucketScan, ScanOptions } from './scan.js';
 import type { Scanner } from './scanner.js';
 import type { ScanRequest } from './task.js';
@@ -10,7 +10,7 @@ export interface Peers {
   readonly staleness?: string;
   /** Other nodes make scanners like `scanner` from the request, and their aggregates are merged into its own. */
   scan(
-    buckets: readonly StoredBucket[],
+    entries: readonly StoredEntry[],
     options: Omit<ScanOptions, 'runner'>,
     request: ScanRequest,
     scanner: Scanner,

@@ -1,12 +1,14 @@
-/** One pass of a plan over the buckets. It prunes each bucket when it is reached, and hands out its slices as tasks. */
+/** One pass of a plan over the buckets. It prunes each entry when it is reached, and hands out slices as tasks. */
 
 import { reasonAndRemedy } from '../../base/errors.js';
-import type { FileSystem } from '../../base/file-system.js';
 import type { CountPushdown } from '../../bucket/reader.js';
-import { overlaps } from '../../event/bounds.js';
+import { isFrozen } from '../../bucket/bucket.js';
+import { sampleOf } from '../../store/catalog/entry.js';
+import { type ManifestInScan, type ManifestOptions, ManifestScan, type Unpruned } from './manifest-scan.js';
+import { prefetching } from './prefetch.js';
 import type { Counter } from '../../spl/command.js';
-import { type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
-import { type BucketReport, FROZEN, type Funnel, readCounts, unavailable } from '../funnel.js';
+import { entryOf, isStoredBucket, type StoredEntry, withBucket } from '../../store/catalog/snapshot.js';
+import { type BucketReport, FROZEN, type Funnel, type Report, readCounts, unavailable } from '../funnel.js';
 import type { Plan } from '../plan.js';
 import { keepsAll, keepsNone } from '../prune/index-query.js';
 import {
@@ -17,17 +19,9 @@ import {
   pruneByPlan,
 } from '../prune/prune-bucket.js';
 import { type Runner, type SliceTask, sliceBytesOf, slicesFor, type TaskResult } from './task.js';
-import { REMOTE_WIDTH } from './task-runner.js';
 
-export interface ScanOptions {
-  readonly files: FileSystem;
-  readonly plan: Plan;
-  /** Ignores filters and lexicons. */
-  readonly scan: boolean;
-  readonly funnel: Funnel;
+export interface ScanOptions extends ManifestOptions {
   readonly runner: Runner;
-  readonly signal: AbortSignal | undefined;
-  warn(message: string): void;
 }
 
 /** Gives the slices of a bucket that can match, or undefined if the whole bucket is skipped. */
@@ -39,58 +33,40 @@ const AGGREGATE_TASK_BYTES = 6 * 1024 * 1024;
 const SKIPS = { time: 'skippedByTime', filter: 'skippedByFilter', lexicon: 'skippedByLexicon' } as const;
 
 export class BucketScan {
-  /** The buckets that overlap the time range. */
-  readonly reports: BucketReport[] = [];
+  /** The given entries that overlap the time range. */
+  readonly top: Unpruned;
+  readonly manifests: ManifestScan;
   readonly runner: Runner;
   readonly plan: Plan;
   readonly funnel: Funnel;
 
   constructor(
-    buckets: readonly StoredBucket[],
+    entries: readonly StoredEntry[],
     protected readonly options: ScanOptions,
   ) {
     ({ runner: this.runner, plan: this.plan, funnel: this.funnel } = options);
-    for (const stored of buckets) {
-      // The buckets of an index that the query excludes are not even counted as skipped.
-      if (keepsNone(this.plan.pruningFor(stored.index, true).indexQuery)) continue;
-      const report = this.funnel.addBucket(stored);
-      if (overlaps(stored.bucket, this.plan.range)) this.reports.push(report);
-      else this.funnel.record(report, { outcome: 'skippedByTime' });
-    }
+    this.manifests = new ManifestScan(options);
+    // The buckets of an index that the query excludes are not even counted as skipped.
+    this.top = this.manifests.admit(entries.filter(({ index }) => !keepsNone(this.plan.pruningFor(index, true).indexQuery)));
   }
 
-  /**
-   * Gives a pruner for these buckets, which must be asked for in about this order. Pruning a remote bucket takes
-   * several round trips, so the next few are prefetched: more of them, the further the search has gone.
-   */
+  /** Gives a pruner for these buckets, which must be asked for in about this order. */
   prefetching(reports: readonly BucketReport[], prune: Pruner = (report) => this.prune(report)): Pruner {
-    const waiting = new Set(reports.filter(({ stored }) => stored.bucket.state === 'remote'));
-    if (waiting.size === 0) return prune;
-    const begun = new Map<BucketReport, Promise<Candidates | undefined>>();
-    let taken = 0;
-    return (report) => {
-      const result = begun.get(report) ?? prune(report);
-      if (begun.delete(report) || waiting.delete(report)) taken++;
-      for (const next of waiting) {
-        if (begun.size >= Math.min(taken - 1, REMOTE_WIDTH)) break;
-        waiting.delete(next);
-        const early = prune(next);
-        // Avoids an unhandled rejection if the search stops before it awaits this one.
-        early.catch(() => {});
-        begun.set(next, early);
-      }
-      return result;
-    };
+    return prefetching(reports.filter(({ stored }) => stored.bucket.state === 'remote'), prune);
   }
 
   /** Feeds every match to the aggregate, in any order. With a counter, what the index can count is never read. */
   async aggregate(counter: Counter | undefined): Promise<void> {
-    const { reports, runner } = this;
+    const isUncounted = ({ stored, report }: ManifestInScan): boolean => !this.countFromCatalog(report, stored, counter);
+    for await (const reports of this.manifests.batches(this.top, isUncounted))
+      await this.aggregateBuckets(reports.filter((report) => !this.countFromCatalog(report, report.stored, counter)), counter);
+  }
+
+  protected async aggregateBuckets(reports: readonly BucketReport[], counter: Counter | undefined): Promise<void> {
+    const { runner } = this;
     const inFlight = new Set<Promise<unknown>>();
     let bytesSoFar = 0;
-    const prune = this.prefetching(reports, async (report) =>
-      this.countFromCatalog(report, counter) ? undefined : this.prune(report, this.countPushdown(report, counter)),
-    );
+    const prune = this.prefetching(reports, (report) => this.prune(report, this.countPushdown(report, report.stored, counter)));
     for (const [i, report] of reports.entries()) {
       const candidates = await prune(report);
       if (!candidates) continue;
@@ -157,19 +133,19 @@ export class BucketScan {
     });
   }
 
-  /** Counts a bucket whose events all match without opening it. Returns whether it could. */
-  protected countFromCatalog(report: BucketReport, counter: Counter | undefined): boolean {
-    const { bucket, index } = report.stored;
-    const { indexQuery, isExact } = this.plan.pruningFor(index, true);
+  /** Counts an entry whose events all match without opening it. Returns whether it could. */
+  private countFromCatalog(report: Report, stored: StoredEntry, counter: Counter | undefined): boolean {
+    const { earliest, latest, events } = entryOf(stored);
+    const { indexQuery, isExact } = this.plan.pruningFor(stored.index, true);
     if (!isExact || !keepsAll(indexQuery)) return false;
-    return this.countPushdown(report, counter)?.(bucket.earliest, bucket.latest, bucket.events) ?? false;
+    return this.countPushdown(report, stored, counter)?.(earliest, latest, events) ?? false;
   }
 
-  /** The index's counts include hidden events, so a bucket that may have any must be read. */
-  private countPushdown(report: BucketReport, counter: Counter | undefined): CountPushdown | undefined {
+  /** The index's counts include hidden events, so an entry that may have any must be read. */
+  private countPushdown(report: Report, stored: StoredEntry, counter: Counter | undefined): CountPushdown | undefined {
     const { plan, funnel, scan } = this.options;
-    const { tombstones, seen, bucket } = report.stored;
-    if (!counter || scan || tombstones.length > 0 || seen || bucket.state === 'frozen') return undefined;
+    const hidesAny = stored.tombstones.length > 0 || (isStoredBucket(stored) && stored.seen);
+    if (!counter || scan || hidesAny || isFrozen(sampleOf(entryOf(stored)))) return undefined;
     return (earliest, latest, count) => {
       if (earliest < plan.range.earliest || latest >= plan.range.latest || !counter.isOneBin(earliest, latest))
         return false;

@@ -1,5 +1,6 @@
 /** The sink of a server that is not in a cluster: it writes batches to the server's own store. */
 
+import { isBucket } from '../../store/catalog/entry.js';
 import { CatalogReader } from '../../store/catalog/catalog-reader.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { BuildPool } from '../../store/write/build-pool.js';
@@ -33,8 +34,7 @@ export class StoreSink implements Sink {
     const leftHot = store.indexes().filter((folder) =>
       new CatalogReader(folder)
         .refresh()
-        .buckets()
-        .some(({ owner }) => owner === ROLE),
+        .entries.some((entry) => isBucket(entry) && entry.owner === ROLE),
     );
     this.pool = serverBuildPool(store);
     for (const { name } of leftHot) this.queueOf(name).rollSoon();

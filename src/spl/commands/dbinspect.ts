@@ -41,7 +41,7 @@ export const dbinspect: CommandDefinition = {
       start: (environment) => ({
         columns: () => [...FIELDS.keys(), ...COUNTS.values()],
         async *run() {
-          for (const stored of selectBuckets(indexes, environment)) {
+          for (const stored of await selectBuckets(indexes, environment)) {
             const fields = Array.from(FIELDS, ([name, read]) => [name, read(stored)] as const);
             yield [new Map([...fields, ...(await countsOf(stored, environment))])];
           }

@@ -43,7 +43,7 @@ export const walklex: CommandDefinition = {
       start: (environment) => ({
         columns: () => [column, 'count', 'index', 'bucketId'],
         async *run() {
-          const buckets = selectBuckets(indexes, environment);
+          const buckets = await selectBuckets(indexes, environment);
           const hot = buckets.filter(({ bucket }) => !bucket.lexicon).length;
           if (hot > 0)
             environment.warn(`walklex passed over ${plural(hot, 'hot bucket')}: a lexicon is made at the roll.`);

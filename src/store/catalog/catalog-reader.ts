@@ -9,6 +9,9 @@ import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
 import { unlessMissing } from '../../base/file-system.js';
 import { storeError } from '../../base/store-error.js';
+import type { Bucket } from '../../bucket/bucket.js';
+import { ManifestReader } from '../manifests/manifest-reader.js';
+import type { EntryTest } from './entry.js';
 import type { IndexFolder } from '../store-folder.js';
 import { CatalogState, type CatalogView, type Change, type CheckpointChanges } from './catalog.js';
 import { decodeHeader, decodeRecord, HEADER_BYTES } from './catalog-file.js';
@@ -21,6 +24,7 @@ export const LOSS_MARK = 'lost';
 
 export class CatalogReader extends CatalogState implements CatalogView {
   lastCommit = 0;
+  readonly manifests: ManifestReader;
   protected firstCommit = -1;
   /** Where the last whole record ends; 0 if there is no file. */
   protected validBytes = 0;
@@ -35,6 +39,15 @@ export class CatalogReader extends CatalogState implements CatalogView {
   ) {
     super();
     this.path = join(index.path, name);
+    this.manifests = new ManifestReader(index);
+  }
+
+  buckets(isWanted?: EntryTest): Promise<Bucket[]> {
+    return this.manifests.buckets(this.entries, isWanted);
+  }
+
+  bucket(id: string): Promise<Bucket | undefined> {
+    return this.manifests.find(this.entries, id);
   }
 
   refresh(): this {

@@ -9,6 +9,8 @@ import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
 import { isDiskFull, readWholeFile, replaceFile, unlessMissing, withFile } from '../../base/file-system.js';
 import { BUCKET_ID, type Bucket, needsFormat2 } from '../../bucket/bucket.js';
+import { afterUnsealing } from '../manifests/manifest-reader.js';
+import { isManifest, MANIFEST_ID, sumOf } from './entry.js';
 import { waitForLock } from '../locks/wait-for-lock.js';
 import { type IndexFolder, StoreFolder } from '../store-folder.js';
 import type { Catalog, Change, CheckpointChanges, Commit } from './catalog.js';
@@ -23,6 +25,8 @@ const COMPACTION_SLACK_BYTES = 64 * 1024;
 
 export class CatalogWriter extends CatalogReader implements Catalog {
   private hasRaisedFormat = false;
+  /** How many entries have been sealed since the log was last rewritten. */
+  private sealed = 0;
 
   constructor(index: IndexFolder) {
     super(index, true);
@@ -31,14 +35,37 @@ export class CatalogWriter extends CatalogReader implements Catalog {
   /** Makes the catalog if there is none, and removes what a crash left. */
   recover(): Promise<void> {
     return this.locked(async () => {
-      const { files, buckets } = this.index;
+      const { files } = this.index;
       const header = (): Promise<Buffer> => withFile(files, this.path, 'read', (file) => file.read(0, HEADER_BYTES));
       if (this.validBytes === 0 || !areSlotsIntact(await header())) await this.compact();
       await this.sync();
-      for (const id of files.list(buckets))
-        if (!this.isInUseOrRetired(id) && BUCKET_ID.test(id)) files.remove(this.index.bucketPath(id));
-      if (this.expired().length > 0) await this.append({ forget: await this.removeExpired() }, []);
+      for (const id of await this.strayFolders()) files.remove(this.index.bucketPath(id));
+      await this.forgetExpired();
     });
+  }
+
+  /** Removes the files of the retired entries whose time is up. */
+  tidy(): Promise<void> {
+    return this.locked(async () => {
+      await this.sync();
+      await this.forgetExpired();
+    });
+  }
+
+  private async forgetExpired(): Promise<void> {
+    if (this.expired().length > 0) await this.append({ forget: await this.removeExpired() }, []);
+  }
+
+  /** A folder is stray only if no manifest, at any depth, names it. So this throws if one cannot be read. */
+  private async strayFolders(): Promise<Set<string>> {
+    const { entries, index } = this;
+    const folders = index.files.list(index.buckets).filter((id) => BUCKET_ID.test(id) || MANIFEST_ID.test(id));
+    const strays = new Set(folders.filter((id) => !this.isInHead(id) && !this.retired.has(id)));
+    // If there are just as many as the manifests account for, none is stray, and the manifests need not be read.
+    const sealed = sumOf(entries, (entry) => (isManifest(entry) ? entry.buckets + entry.manifests : 0));
+    if (strays.size === 0 || strays.size === sealed) return new Set();
+    for await (const named of this.manifests.walk(entries)) for (const { id } of named) strays.delete(id);
+    return strays;
   }
 
   /** Call before removing files: the commit that gave them up may be written but not yet synced. */
@@ -65,32 +92,58 @@ export class CatalogWriter extends CatalogReader implements Catalog {
   }
 
   /** Gives the store the format that the buckets need. Call it before a commit names them or their locations. */
-  async raiseFormatFor(buckets: readonly Bucket[]): Promise<void> {
-    if (this.hasRaisedFormat || !buckets.some(needsFormat2)) return;
+  async raiseFormatFor(buckets: readonly Bucket[], hasManifests = false): Promise<void> {
+    if (this.hasRaisedFormat || !(hasManifests || buckets.some(needsFormat2))) return;
     await new StoreFolder(this.index.files, this.index.storePath).raiseFormat();
     this.hasRaisedFormat = true;
   }
 
   async commit({ checkpoints = [], stagedIn, ...change }: Commit): Promise<void> {
-    await this.raiseFormatFor(change.put ?? []);
+    const { files } = this.index;
+    const { put = [], manifests = [], seal = [], retire = [] } = change;
+    await this.raiseFormatFor(put, manifests.length > 0);
     return this.locked(async () => {
-      const { files } = this.index;
-      const gone = change.retire?.find(([id]) => !this.bucket(id));
-      if (gone) {
+      // Buckets that are not new already have their folders.
+      const changed = [...(stagedIn ? [] : put.map(({ id }) => id)), ...retire.map(([id]) => id)];
+      const sealed = changed.filter((id) => !this.isInHead(id));
+      const unsealing = await this.manifests.unsealing(this.entries, sealed);
+      if (!unsealing || !seal.every((id) => this.isInHead(id))) {
         throw new LogidxError('STORE_BUSY', {
-          message: `Another process replaced bucket ${gone[0]} of index ${this.index.name} in the meantime.`,
+          message: `Another process replaced a bucket of index ${this.index.name} in the meantime.`,
           remedy: 'Run the command again.',
         });
       }
       if (stagedIn) {
-        for (const { id } of change.put ?? []) files.rename(join(stagedIn, id), this.index.bucketPath(id));
+        for (const { id } of [...put, ...manifests]) files.rename(join(stagedIn, id), this.index.bucketPath(id));
         await files.syncFolder(this.index.buckets);
       }
-      const forget = await this.removeExpired();
-      const put = change.put?.map((bucket) => ({ ...bucket, arrived: bucket.arrived ?? this.lastCommit + 1 }));
-      await this.append({ ...change, put, forget: forget.length > 0 ? forget : undefined }, [...checkpoints]);
-      if (this.validBytes > 2 * this.firstRecordBytes + COMPACTION_SLACK_BYTES) await this.compact();
+      await this.record(afterUnsealing(unsealing, change), [...checkpoints]);
     });
+  }
+
+  /** Moves a manifest's entries back to the head. It does nothing if the manifest has been unsealed already. */
+  unseal(id: string): Promise<void> {
+    return this.locked(async () => {
+      const manifest = (await this.manifests.pathTo(this.entries, id))?.findLast(isManifest);
+      const [first] = manifest ? await this.manifests.entriesOf(manifest) : [];
+      const unsealing = first && (await this.manifests.unsealing(this.entries, [first.id]));
+      if (unsealing) await this.record(unsealing, []);
+    });
+  }
+
+  /** Commits a change that another catalog has made and checked, to a store that has no bucket's files. */
+  async copy(change: Change): Promise<void> {
+    await this.raiseFormatFor(change.put ?? [], Boolean(change.manifests?.length));
+    return this.locked(() => this.record(change, []));
+  }
+
+  private async record(change: Change, checkpoints: CheckpointChanges & object): Promise<void> {
+    const forget = await this.removeExpired();
+    const put = change.put?.map((bucket) => ({ ...bucket, arrived: bucket.arrived ?? this.lastCommit + 1 }));
+    await this.append({ ...change, put, forget: forget.length > 0 ? forget : undefined }, checkpoints);
+    this.sealed += change.seal?.length ?? 0;
+    const hasShrunk = change.seal !== undefined && 2 * this.sealed >= this.entries.length;
+    if (hasShrunk || this.validBytes > 2 * this.firstRecordBytes + COMPACTION_SLACK_BYTES) await this.compact();
   }
 
   private async locked(work: () => Promise<void>): Promise<void> {
@@ -137,6 +190,7 @@ export class CatalogWriter extends CatalogReader implements Catalog {
     const commit = this.lastCommit + 1;
     this.validBytes = await writeWholeCatalog(this, commit);
     this.lastCommit = this.firstCommit = commit;
+    this.sealed = 0;
     this.firstRecordBytes = this.validBytes - HEADER_BYTES;
   }
 

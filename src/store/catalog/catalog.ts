@@ -1,30 +1,35 @@
 /**
  * An index's catalog: which buckets it has, and its writers' checkpoints. It is the sum of a log of commits, which is
- * kept in a file (`CatalogWriter`) or in a cluster's NATS stream (`ClusterCatalog`).
+ * kept in a file (`CatalogWriter`) or in a cluster's NATS stream (`ClusterCatalog`). That sum is the catalog's *head*:
+ * the newer buckets, and the manifests into which the older ones have been sealed.
  */
 
 import type { Bucket } from '../../bucket/bucket.js';
-import { overlaps } from '../../event/bounds.js';
 import type { EventId } from '../../event/events.js';
+import type { ManifestReader } from '../manifests/manifest-reader.js';
 import type { IndexFolder } from '../store-folder.js';
-
-/** In microseconds. `latest` is not included. */
-export type BucketRange = { readonly earliest: number; readonly latest: number };
+import { type Entry, type EntryTest, isBucket, isManifest, type Manifest } from './entry.js';
 
 export interface CatalogView {
   readonly index: IndexFolder;
   /** The ids of events that searches must skip, until a rewrite drops them from their buckets. */
   readonly tombstones: readonly EventId[];
   readonly checkpoints: ReadonlyMap<string, object>;
-  /** The buckets in use that overlap the range, or all of them. Ask only for the range that you need. */
-  buckets(range?: BucketRange): Bucket[];
-  bucket(id: string): Bucket | undefined;
+  /** The head's entries, which between them account for every bucket in use. */
+  readonly entries: readonly Entry[];
+  readonly manifests: ManifestReader;
+  /** The buckets that pass the test, or all of them. It reads each manifest that passes, so ask only for what you need. */
+  buckets(isWanted?: EntryTest): Promise<Bucket[]>;
+  bucket(id: string): Promise<Bucket | undefined>;
   /** Catches up with the commits that have reached this machine. */
   refresh(): this;
 }
 
 export interface Catalog extends CatalogView {
-  /** Commits atomically and durably. It fails if another writer has already retired a bucket that this one retires. */
+  /**
+   * Commits atomically and durably, and unseals the manifests that list any bucket which it changes. It fails if another
+   * writer has already retired or sealed an entry that this one retires or seals.
+   */
   commit(commit: Commit): Promise<void>;
 }
 
@@ -32,9 +37,13 @@ export interface Catalog extends CatalogView {
 export interface Change {
   /** New buckets, and new records of known ones. */
   readonly put?: readonly Bucket[];
-  /** Buckets that leave the index, and when. Their files stay a while, for the searches that are still reading them. */
+  /** New manifests, and those that an unsealed one had listed. */
+  readonly manifests?: readonly Manifest[];
+  /** Entries that leave the head, because a new manifest lists them. */
+  readonly seal?: readonly string[];
+  /** Entries that leave the index, and when. Their files stay a while, for the searches that are still reading them. */
   readonly retire?: readonly (readonly [id: string, atMilliseconds: number])[];
-  /** Retired buckets whose files are gone. */
+  /** Retired entries whose files are gone. */
   readonly forget?: readonly string[];
   /** New tombstones: for example, for the first half of a line that has since been read whole. */
   readonly supersede?: readonly EventId[];
@@ -53,7 +62,7 @@ export type CheckpointChanges = Iterable<readonly [key: string, value: object | 
 
 export interface Commit extends Change {
   readonly checkpoints?: CheckpointChanges;
-  /** The folder in which the new buckets of `put` have been built and synced. The commit moves them from there. */
+  /** The folder in which the new buckets and manifests have been built and synced. The commit moves them from there. */
   readonly stagedIn?: string;
 }
 
@@ -63,31 +72,28 @@ export class CatalogState {
   readonly garbage = new Set<string>();
   readonly leftBehind = new Set<string>();
   readonly checkpoints = new Map<string, object>();
-  private readonly inUse = new Map<string, Bucket>();
+  private readonly head = new Map<string, Entry>();
   private readonly tombstonesById = new Map<string, EventId>();
 
   get tombstones(): EventId[] {
     return [...this.tombstonesById.values()];
   }
 
-  buckets(range?: BucketRange): Bucket[] {
-    const all = [...this.inUse.values()];
-    return range ? all.filter((bucket) => overlaps(bucket, range)) : all;
+  get entries(): Entry[] {
+    return [...this.head.values()];
   }
 
-  bucket(id: string): Bucket | undefined {
-    return this.inUse.get(id);
-  }
-
-  /** Recovery deletes every bucket that fails this test, so it must answer for the whole catalog, of any time. */
-  isInUseOrRetired(id: string): boolean {
-    return this.inUse.has(id) || this.retired.has(id);
+  /** Whether the head itself lists the entry. One that it does not may still be in a manifest. */
+  isInHead(id: string): boolean {
+    return this.head.has(id);
   }
 
   apply(change: Change, checkpoints: CheckpointChanges = []): void {
-    for (const bucket of change.put ?? []) this.inUse.set(bucket.id, bucket);
+    for (const bucket of change.put ?? []) this.head.set(bucket.id, bucket);
+    for (const manifest of change.manifests ?? []) this.head.set(manifest.id, manifest);
+    for (const id of change.seal ?? []) this.head.delete(id);
     for (const [id, at] of change.retire ?? []) {
-      this.inUse.delete(id);
+      this.head.delete(id);
       this.retired.set(id, at);
     }
     for (const id of change.forget ?? []) this.retired.delete(id);
@@ -104,13 +110,20 @@ export class CatalogState {
 
   /** One change that makes this whole state from nothing, except for the checkpoints. */
   asChange(): Change {
-    const { retired, tombstones, garbage, leftBehind } = this;
-    const change = { put: this.buckets(), retire: [...retired], supersede: tombstones, litter: [...garbage] };
-    return leftBehind.size > 0 ? { ...change, leftBehind: [...leftBehind] } : change;
+    const { entries, retired, tombstones, garbage, leftBehind } = this;
+    const manifests = entries.filter(isManifest);
+    return {
+      put: entries.filter(isBucket),
+      ...(manifests.length > 0 && { manifests }),
+      retire: [...retired],
+      supersede: tombstones,
+      litter: [...garbage],
+      ...(leftBehind.size > 0 && { leftBehind: [...leftBehind] }),
+    };
   }
 
   protected reset(): void {
-    const { inUse, retired, garbage, leftBehind, checkpoints, tombstonesById } = this;
-    for (const part of [inUse, retired, garbage, leftBehind, checkpoints, tombstonesById]) part.clear();
+    const { head, retired, garbage, leftBehind, checkpoints, tombstonesById } = this;
+    for (const part of [head, retired, garbage, leftBehind, checkpoints, tombstonesById]) part.clear();
   }
 }

@@ -1,5 +1,9 @@
-/** Lists the buckets of a store at one moment, opens them, and says which of their events are hidden. */
+/** Lists the entries of a store at one moment, opens its buckets, and says which of their events are hidden. */
 
+import { dirname } from 'node:path';
+import type { RangeReader } from '../../bucket/files.js';
+import { type ManifestAddress, readEntries, withManifest } from '../manifests/manifest-files.js';
+import { type Entry, type EntryTest, isManifest } from './entry.js';
 import type { FileSystem } from '../../base/file-system.js';
 import type { Bucket } from '../../bucket/bucket.js';
 import { openBucket } from '../../bucket/layouts.js';
@@ -24,27 +28,60 @@ export interface StoredBucket extends BucketAddress {
   readonly seen?: { readonly sequences: ReadonlyMap<number, number>; readonly indexedFrom: number };
 }
 
-export function bucketsOf(
-  catalog: CatalogView,
-  isDirect = false,
-  chosen: readonly Bucket[] = catalog.buckets(),
-): StoredBucket[] {
-  const { index, tombstones } = catalog;
-  const { storePath } = index;
-  return chosen.map((bucket) => ({
-    index: index.name,
-    storePath,
-    folder: index.bucketPath(bucket.id),
-    bucket,
-    tombstones: tombstones.filter((id) => mayHold(bucket, id)),
-    isDirect,
-  }));
+export interface StoredManifest extends ManifestAddress, Pick<StoredBucket, 'index' | 'tombstones'> {}
+
+export type StoredEntry = StoredBucket | StoredManifest;
+
+export const isStoredBucket = (stored: StoredEntry): stored is StoredBucket => 'bucket' in stored;
+export const entryOf = (stored: StoredEntry): Entry => (isStoredBucket(stored) ? stored.bucket : stored.manifest);
+
+/** What the entries of one index have in common. */
+type Origin = Pick<StoredBucket, 'index' | 'storePath' | 'tombstones' | 'isDirect'>;
+
+function storedIn(folders: string, origin: Origin, entry: Entry): StoredEntry {
+  const { index, storePath, isDirect } = origin;
+  const folder = `${folders}/${entry.id}`;
+  const tombstones = origin.tombstones.filter((id) => mayHold(entry, id));
+  return isManifest(entry)
+    ? { index, storePath, folder, manifest: entry, tombstones, isDirect }
+    : { index, storePath, folder, bucket: entry, tombstones, isDirect };
 }
 
-/** The buckets of every index that `store` lists. A search passes its view, which lists only those in its scope. */
-export function readSnapshot(store: Pick<StoreFolder, 'mustExist' | 'indexes'>, isDirect = false): StoredBucket[] {
+export function entriesOf(catalog: CatalogView, isDirect = false, chosen = catalog.entries): StoredEntry[] {
+  const { index, tombstones } = catalog;
+  const origin = { index: index.name, storePath: index.storePath, tombstones, isDirect };
+  return chosen.map((entry) => storedIn(index.buckets, origin, entry));
+}
+
+export function bucketsOf(catalog: CatalogView, isDirect: boolean, chosen: readonly Bucket[]): StoredBucket[] {
+  return entriesOf(catalog, isDirect, chosen).filter(isStoredBucket);
+}
+
+/** The entries of every index that `store` lists. A search passes its view, which lists only those in its scope. */
+export function readSnapshot(store: Pick<StoreFolder, 'mustExist' | 'indexes'>, isDirect = false): StoredEntry[] {
   store.mustExist();
-  return store.indexes().flatMap((index) => bucketsOf(new CatalogReader(index).refresh(), isDirect));
+  return store.indexes().flatMap((index) => entriesOf(new CatalogReader(index).refresh(), isDirect));
+}
+
+/** Oldest first. `source` reads the manifest's files. */
+export async function entriesBelow(stored: StoredManifest, source: RangeReader): Promise<StoredEntry[]> {
+  const folders = dirname(stored.folder);
+  return (await readEntries(source, stored.manifest)).map((entry) => storedIn(folders, stored, entry));
+}
+
+/** The buckets that pass the test, or all of them. It reads only the manifests that pass. */
+export async function bucketsIn(
+  files: FileSystem,
+  entries: readonly StoredEntry[],
+  isWanted?: EntryTest,
+): Promise<StoredBucket[]> {
+  const found: (StoredBucket | StoredBucket[])[] = [];
+  for (const stored of entries) {
+    if (isWanted && !isWanted(entryOf(stored))) continue;
+    if (isStoredBucket(stored)) found.push(stored);
+    else found.push(await bucketsIn(files, await withManifest(files, stored, (source) => entriesBelow(stored, source)), isWanted));
+  }
+  return found.flat();
 }
 
 export async function withBucket<T>(

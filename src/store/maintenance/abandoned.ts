@@ -2,6 +2,7 @@
 
 import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
+import { isBucket } from '../catalog/entry.js';
 import { type IndexFolder, StoreFolder } from '../store-folder.js';
 import { BuildPool } from '../write/build-pool.js';
 import { IndexWriter } from '../write/index-writer.js';
@@ -32,7 +33,7 @@ export const isBusy = (error: unknown): boolean => error instanceof LogidxError 
 /** Rolls the hot buckets of writers that have died. A writer that is still running keeps its own. */
 export async function rollAbandoned({ index, catalog }: Compactor): Promise<void> {
   const staging = rolesOf(index).filter((role) => index.files.list(join(index.path, 'staging', role)).length > 0);
-  const buckets = catalog.refresh().buckets();
+  const buckets = catalog.refresh().entries.filter(isBucket);
   const owners = buckets.flatMap(({ owner }) => owner ?? []);
   for (const role of new Set([...staging, ...owners])) {
     await asWriter(index, role, () => index.files.syncFolder(join(index.path, 'staging'))).catch((error) => {

@@ -5,6 +5,8 @@ import { storeError } from '../../base/store-error.js';
 import { readConfig } from '../../config/config.js';
 import type { IndexTable } from '../../config/schema.js';
 import { CatalogReader } from '../catalog/catalog-reader.js';
+import { sampleOf } from '../catalog/entry.js';
+import { planSeals } from './seal-plan.js';
 import { readIdentity } from '../ownership/identity.js';
 import type { IndexFolder, StoreFolder } from '../store-folder.js';
 import { describeSteps } from './describe-steps.js';
@@ -17,6 +19,8 @@ import { UPGRADE_BYTES_PER_ROUND } from './upgrade-plan.js';
 export interface BackgroundOptions {
   /** By default, every index. */
   readonly indexes?: readonly string[];
+  /** Leaves the buckets as they are, and only seals them into manifests. */
+  readonly onlySeals?: boolean;
   /** Stops the work after the present bucket. */
   readonly signal?: AbortSignal;
   onNotice?(message: string): void;
@@ -25,7 +29,7 @@ export interface BackgroundOptions {
 /** If there is nothing to do, it only reads the catalogs. It skips the work if another process has the lock. */
 export async function maintainIfFree(
   store: StoreFolder,
-  { indexes, signal, onNotice }: BackgroundOptions = {},
+  { indexes, onlySeals, signal, onNotice }: BackgroundOptions = {},
 ): Promise<void> {
   const reported = new Set<string>();
   const onFailure = (cause: unknown): void => {
@@ -39,7 +43,7 @@ export async function maintainIfFree(
     for (const index of store.indexes().filter(({ name }) => indexes?.includes(name) ?? true)) {
       if (signal?.aborted) return;
       const settings = settingsOf(config, index.name);
-      await maintainIndexIfFree(store, index, settings, { signal, onNotice, onFailure }).catch(onFailure);
+      await maintainIndexIfFree(store, index, settings, { onlySeals, signal, onNotice, onFailure }).catch(onFailure);
     }
   } catch (error) {
     onFailure(error);
@@ -50,15 +54,19 @@ async function maintainIndexIfFree(
   store: StoreFolder,
   index: IndexFolder,
   settings: IndexTable,
-  { signal, onNotice, onFailure }: BackgroundOptions & { onFailure(cause: unknown): void },
+  { onlySeals, signal, onNotice, onFailure }: BackgroundOptions & { onFailure(cause: unknown): void },
 ): Promise<void> {
   const catalog = new CatalogReader(index).refresh();
   // Taking the lock writes an identity. Without one, a store moved to another file system would look like a copy.
-  const needsIdentity = catalog.buckets().some(({ home }) => home) && !readIdentity(store.files, store.path);
-  if (!needsIdentity && !needsCleanUp(catalog) && (await planSteps(catalog, settings, false)).length === 0) return;
+  const needsIdentity = catalog.entries.some((entry) => sampleOf(entry).home) && !readIdentity(store.files, store.path);
+  const hasWork =
+    !onlySeals && (needsIdentity || needsCleanUp(catalog) || (await planSteps(catalog, settings, false)).length > 0);
+  if (!hasWork && planSeals(catalog.entries).length === 0) return;
   const steps: MaintenanceStep[] = [];
   await withMaintenanceLockIfFree(store, async (compactorOf) => {
+    // The holder of the lock seals each index that it has opened.
     const compactor = await compactorOf(index.name);
+    if (!hasWork) return;
     await maintainIndex(compactor, settings, false, { signal, onFailure, onStep: (step) => steps.push(step) });
     // These steps are always reported, because searches no longer find their events.
     const hidden = describeSteps(steps.filter(({ action }) => action === 'frozen' || action === 'delete'));
@@ -66,7 +74,7 @@ async function maintainIndexIfFree(
       for (const line of [...hidden, ...compactor.placement.garbage.describeLeftovers()]) onNotice?.(line);
     for (const line of compactor.placement.describeRedirects()) onNotice?.(line);
     await upgradeIndex(compactor, UPGRADE_BYTES_PER_ROUND, { signal, onFailure });
-  });
+  }, signal);
 }
 
 const EVERY_MINUTE: Schedule = { firstPauseMilliseconds: 60_000 };

@@ -13,6 +13,7 @@ import { type FileSystem, isDiskFull, type OpenFile, readWholeFile, replaceFile 
 import { diskBytesOf } from '../../bucket/bucket.js';
 import { fileNames } from '../../bucket/layouts.js';
 import { CatalogReader, SPARE_CATALOG } from '../catalog/catalog-reader.js';
+import { isBucket, MANIFEST_SUFFIX } from '../catalog/entry.js';
 import { existingFolderAbove } from '../probe.js';
 import { CACHE_FOLDER, type IndexFolder, StoreFolder } from '../store-folder.js';
 import { MAINTENANCE_ROLE } from './compactor.js';
@@ -85,7 +86,7 @@ class Lender {
     files.remove(join(index.path, 'staging', MAINTENANCE_ROLE));
     const catalog = new CatalogReader(index).refresh();
     for (const { id, folder, name, bytes } of this.loans) {
-      const bucket = folder === index.bucketPath(id) ? catalog.bucket(id) : undefined;
+      const bucket = folder === index.bucketPath(id) ? await catalog.bucket(id) : undefined;
       if (!bucket || (bucket.home && fileNames('index').includes(name)) || files.stat(join(folder, name))) continue;
       await replaceFile(files, folder, name, bytes).catch((error) => {
         if (!isDiskFull(error) || !removeSpare(index)) throw error;
@@ -115,7 +116,8 @@ class Lender {
   private outgrowsItsBucket(path: string, bytes: number): boolean {
     if (!path.endsWith(UNFINISHED_ARCHIVE)) return false;
     const catalog = new CatalogReader(this.store.index(basename(dirname(path)))).refresh();
-    const bucket = catalog.bucket(basename(path, UNFINISHED_ARCHIVE));
+    // A bucket is in the head by now, because the commit that recorded its archive as garbage unsealed it.
+    const bucket = catalog.entries.filter(isBucket).find(({ id }) => id === basename(path, UNFINISHED_ARCHIVE));
     return bucket !== undefined && bytes > diskBytesOf(bucket) - (bucket.lexicon?.filterBytes ?? 0);
   }
 
@@ -129,7 +131,7 @@ class Lender {
       return true;
     };
     if (removed(join(path, CACHE_FOLDER))) return true;
-    if (this.outgrowsItsBucket(forPath, forBytes)) return false;
+    if (forPath.includes(MANIFEST_SUFFIX) || this.outgrowsItsBucket(forPath, forBytes)) return false;
     if (this.loans.reduce((sum, { bytes }) => sum + bytes.length, 0) >= MAX_BORROWED_BYTES) return false;
     const indexes = this.store.indexes();
     for (const name of fileNames('index', 'filter')) {

@@ -10,7 +10,8 @@ import type { Contents } from '../../bucket/files.js';
 import { EventMerger, type EventTest } from '../../bucket/merger.js';
 import type { EventId, Events } from '../../event/events.js';
 import type { Catalog, Commit } from '../catalog/catalog.js';
-import { bucketsOf, isHidden, type StoredBucket, withBucket } from '../catalog/snapshot.js';
+import type { EntryTest } from '../catalog/entry.js';
+import { bucketsIn, bucketsOf, entriesOf, isHidden, type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import type { IndexFolder } from '../store-folder.js';
 import type { Destination } from '../tiers/locations.js';
 import type { BuildPool } from '../write/build-pool.js';
@@ -29,6 +30,8 @@ export interface Placement {
   place(staged: readonly Staged[], old: readonly Bucket[], to?: Destination): Promise<PendingCommit>;
   /** Prepares for buckets to be removed with nothing in their place. */
   release(old: readonly Bucket[]): PendingCommit;
+  /** Makes a new manifest's files durable, and says where they are. */
+  placeManifest(id: string, files: AsyncIterable<Contents[number]>): Promise<{ home?: string; stagedIn?: string }>;
 }
 
 export interface Staged {
@@ -62,9 +65,14 @@ export class Compactor<C extends Catalog = Catalog, P extends Placement = Placem
     this.index = catalog.index;
   }
 
-  /** All the buckets, or the chosen ones, with the latest tombstones and ready to be read without the cache. */
-  buckets(chosen?: readonly Bucket[]): StoredBucket[] {
-    return bucketsOf(this.catalog.refresh(), true, chosen);
+  /** The buckets with the latest tombstones, ready to be read without the cache. */
+  stored(buckets: readonly Bucket[]): StoredBucket[] {
+    return bucketsOf(this.catalog.refresh(), true, buckets);
+  }
+
+  /** The same, for all the buckets that pass the test. */
+  buckets(isWanted?: EntryTest): Promise<StoredBucket[]> {
+    return bucketsIn(this.index.files, entriesOf(this.catalog.refresh(), true), isWanted);
   }
 
   /** The merger reuses the buffers of the last bucket that was built. */

@@ -18,12 +18,15 @@ import { emptyCache } from '../tiers/s3/store-cache.js';
 import { rollAbandoned } from './abandoned.js';
 import { idsIn } from './held-ids.js';
 import type { StoreCompactor } from './store-placement.js';
-import { dropTombstoned } from './tombstones.js';
+import type { EntryTest } from '../catalog/entry.js';
+import { dropTombstoned, mayHoldAnyOf } from './tombstones.js';
 
 /** Every search reads all the tombstones, and those of attached buckets can never be dropped. */
 const MAX_HIDDEN_EVENTS = 100_000;
 
 export interface EventsToDelete {
+  /** Rules out entries by their records alone. By default, every bucket is tried. */
+  readonly among?: EntryTest;
   /** False only if the bucket certainly holds no event to delete. */
   mayBeIn(stored: StoredBucket): boolean | Promise<boolean>;
   readonly test: EventTest;
@@ -61,7 +64,7 @@ export async function erase(compactor: StoreCompactor, victims: EventsToDelete, 
   };
   await collectingErrors(erasure.failures, () => rollAbandoned(compactor));
   const attached: IdSet[] = [];
-  for (const stored of compactor.buckets()) {
+  for (const stored of await compactor.buckets(victims.among)) {
     erasure.signal?.throwIfAborted();
     await collectingErrors(erasure.failures, async () => {
       if (!(await victims.mayBeIn(stored))) return;
@@ -73,7 +76,7 @@ export async function erase(compactor: StoreCompactor, victims: EventsToDelete, 
         await compactor.rewrite([stored], { drop: victims.test });
       } finally {
         // The commit may have been made even if the clean-up after it failed.
-        if (!catalog.refresh().bucket(stored.bucket.id)) erasure.events += ids.size;
+        if (catalog.refresh().retired.has(stored.bucket.id)) erasure.events += ids.size;
       }
       // The old bucket goes now, in case the work stops, and because the next one may need the space.
       await catalog.removeRetired(stored.bucket.id);
@@ -81,10 +84,10 @@ export async function erase(compactor: StoreCompactor, victims: EventsToDelete, 
   }
   await hideAttached(compactor, attached, erasure);
   // Listed before tombstones are dropped, so a hot bucket that rolls meanwhile is either reported or rewritten.
-  const hiding = compactor.buckets().filter((stored) => !isRewritable(stored.bucket) && stored.tombstones.length > 0);
+  const hiding = (await compactor.buckets(mayHoldAnyOf(catalog.refresh().tombstones))).filter(({ bucket }) => !isRewritable(bucket));
   erasure.leftovers.push(...hiding.map(whyOnlyHidden));
   // Older tombstones are dropped too: the tombstoned first half of a line may hold the text that was deleted.
-  await collectingErrors(erasure.leftovers, () => dropTombstoned(compactor, ({ bucket }) => isRewritable(bucket)));
+  await collectingErrors(erasure.leftovers, () => dropTombstoned(compactor, isRewritable));
 }
 
 async function hide({ catalog }: StoreCompactor, ids: readonly EventId[], erasure: Erasure): Promise<void> {

@@ -29,7 +29,7 @@ export class GarbageCollector {
     if (garbage.length === 0) return;
     await catalog.sync();
     for (const id of new Set(garbage.map(bucketIdIn))) {
-      const bucket = catalog.bucket(id ?? '');
+      const bucket = id && !catalog.retired.has(id) ? await catalog.bucket(id) : undefined;
       if (bucket) await writeManifest(index.files, index.bucketPath(bucket.id), bucket);
       // A retired bucket's manifest is removed, or a repair would think that the bucket's disk is unmounted.
       else if (id && catalog.retired.has(id)) index.files.remove(join(index.bucketPath(id), MANIFEST));

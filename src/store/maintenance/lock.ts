@@ -1,5 +1,7 @@
 /** The maintenance lock, which lets one process at a time rewrite or move a store's buckets. */
 
+import { isDiskFull } from '../../base/file-system.js';
+import { sealOlder } from './seal.js';
 import { storeError } from '../../base/store-error.js';
 import { Ownership } from '../ownership/ownership.js';
 import type { StoreFolder } from '../store-folder.js';
@@ -19,7 +21,7 @@ export async function withMaintenanceLock<T>(
   store.mustExist();
   store.mustStandAlone();
   try {
-    return await holding(await store.lock(MAINTENANCE_LOCK, signal), store, work);
+    return await holding(await store.lock(MAINTENANCE_LOCK, signal), store, work, signal);
   } catch (error) {
     throw storeError(error, 'write', store.path);
   }
@@ -28,20 +30,22 @@ export async function withMaintenanceLock<T>(
 export async function withMaintenanceLockIfFree(
   store: StoreFolder,
   work: (compactorOf: CompactorOf) => Promise<void>,
+  signal?: AbortSignal,
 ): Promise<void> {
   const release = store.tryLock(MAINTENANCE_LOCK);
-  if (release) await holding(release, store, work);
+  if (release) await holding(release, store, work, signal);
 }
 
 async function holding<T>(
   release: () => void,
   store: StoreFolder,
   work: (compactorOf: CompactorOf) => Promise<T>,
+  signal: AbortSignal | undefined,
 ): Promise<T> {
   const compactors = new Map<string, StoreCompactor>();
   let ownership: Ownership | undefined;
   try {
-    return await work(async (name) => {
+    const result = await work(async (name) => {
       if (!compactors.has(name)) {
         const index = await store.createIndex(name);
         ownership ??= await Ownership.of(store);
@@ -49,6 +53,13 @@ async function holding<T>(
       }
       return compactors.get(name) as StoreCompactor;
     });
+    // Any work may have added buckets to a head, or unsealed some. Sealing them can wait for a disk that has room.
+    for (const compactor of compactors.values()) {
+      await sealOlder(compactor, { signal }).catch((error) => {
+        if (!isDiskFull(error)) throw error;
+      });
+    }
+    return result;
   } finally {
     release();
     for (const compactor of compactors.values()) await compactor.pool.stop();

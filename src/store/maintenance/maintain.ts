@@ -17,10 +17,11 @@ import { type Destination, FolderError } from '../tiers/locations.js';
 import { ArchivedObject } from '../tiers/s3/archived-object.js';
 import { MergePlanner } from './merge-plan.js';
 import { moveBucket } from './move.js';
-import { type Move, planMoves } from './policy.js';
+import { alike, type Entry, type EntryTest } from '../catalog/entry.js';
+import { type Move, mayBeDue, planMoves } from './policy.js';
 import type { StoreCompactor } from './store-placement.js';
-import { dropTombstoned, isWithinReach } from './tombstones.js';
-import { planUpgrades, upgradeUpTo } from './upgrade-plan.js';
+import { dropTombstoned, isWithinReach, mayHoldAnyOf } from './tombstones.js';
+import { needsUpgrade, planUpgrades, upgradeUpTo } from './upgrade-plan.js';
 
 export interface MaintenanceStep {
   readonly index: string;
@@ -44,11 +45,12 @@ export async function planSteps(
 ): Promise<MaintenanceStep[]> {
   const index = catalog.index.name;
   const groups = await planMerges(catalog, settings, isEager);
-  const merged = new Set(groups.flat());
-  const unmerged = catalog.buckets().filter((bucket) => !merged.has(bucket));
-  const moves = movesFor([...unmerged, ...groups.map(asIfMerged)], settings);
-  const moved = new Set(moves.map(({ bucket }) => bucket));
-  const upgrades = planUpgrades(unmerged.filter((bucket) => !moved.has(bucket)));
+  const merged = new Set(groups.flat().map(({ id }) => id));
+  const isUnmerged = ({ id }: Entry): boolean => !merged.has(id);
+  const entries = await entriesToMerge(catalog, isEager);
+  const moves = await movesFor(catalog, settings, [...entries.filter(isUnmerged), ...groups.map(asIfMerged)]);
+  const moved = new Set(moves.map(({ bucket }) => bucket.id));
+  const upgrades = planUpgrades((await catalog.buckets(needsUpgrade)).filter(isUnmerged).filter(({ id }) => !moved.has(id)));
   return [
     ...groups.map((buckets): MaintenanceStep => ({ index, action: 'merge', buckets })),
     ...moves.map((move) => stepOf(index, move)),
@@ -61,8 +63,7 @@ export function needsCleanUp(catalog: CatalogReader): boolean {
   return (
     catalog.garbage.size > 0 ||
     [...catalog.retired.values()].some((at) => Date.now() - at >= GRACE_MILLISECONDS) ||
-    (catalog.tombstones.length > 0 &&
-      bucketsOf(catalog).some((stored) => stored.tombstones.length > 0 && isWithinReach(stored)))
+    catalog.entries.filter(alike(isWithinReach)).some(mayHoldAnyOf(catalog.tombstones))
   );
 }
 
@@ -78,22 +79,22 @@ export async function maintainIndex(
     isGoing = false;
     for (const buckets of groups) {
       const step: MaintenanceStep = { index: index.name, action: 'merge', buckets };
-      if (await attempt(compactor, progress, step, () => compactor.rewrite(compactor.buckets(buckets)))) isGoing = true;
+      if (await attempt(compactor, progress, step, () => compactor.rewrite(compactor.stored(buckets)))) isGoing = true;
     }
   }
   await attempt(compactor, progress, undefined, () => dropTombstoned(compactor, isWithinReach));
-  await applyMoves(compactor, movesFor(catalog.refresh().buckets(), settings), progress);
+  await applyMoves(compactor, await movesFor(catalog.refresh(), settings), progress);
 }
 
 /** Rewrites warm buckets of an older layout. It goes on past a damaged one, and throws any other error. */
-export function upgradeIndex(compactor: StoreCompactor, maxBytes: number, progress: Progress): Promise<void> {
+export async function upgradeIndex(compactor: StoreCompactor, maxBytes: number, progress: Progress): Promise<void> {
   const onFailure = (error: LogidxError): void => {
     if (!isUnreadable(error)) throw error;
     progress.onFailure(error);
   };
-  return upgradeUpTo(maxBytes, compactor.catalog.refresh().buckets(), (bucket) => {
+  return upgradeUpTo(maxBytes, await compactor.catalog.refresh().buckets(needsUpgrade), (bucket) => {
     const step: MaintenanceStep = { index: compactor.index.name, action: 'upgrade', buckets: [bucket] };
-    return attempt(compactor, { ...progress, onFailure }, step, () => compactor.rewrite(compactor.buckets([bucket])));
+    return attempt(compactor, { ...progress, onFailure }, step, () => compactor.rewrite(compactor.stored([bucket])));
   });
 }
 
@@ -113,7 +114,7 @@ export async function applyMoves(compactor: StoreCompactor, moves: readonly Move
       progress.onFailure(error);
     };
     await attempt(compactor, { ...progress, onFailure }, stepOf(compactor.index.name, move), () =>
-      to ? moveBucket(compactor, compactor.buckets([bucket])[0], to) : compactor.remove([bucket]),
+      to ? moveBucket(compactor, compactor.stored([bucket])[0], to) : compactor.remove([bucket]),
     );
   }
   // A move that failed may have left half a copy.
@@ -143,25 +144,32 @@ export function stepOf(index: string, { bucket, to, reason }: Move): Maintenance
   return { index, action: to?.state ?? 'delete', buckets: [bucket], reason };
 }
 
-export function movesFor(buckets: readonly Bucket[], settings: IndexTable): Move[] {
-  const waiting = settings.remote && settings.merge !== false ? new MergePlanner(buckets).waiting() : [];
-  return planMoves(buckets, settings, waiting, nowMicros());
+/** It reads only the manifests that may have a bucket to move. */
+export async function movesFor(catalog: CatalogView, settings: IndexTable, head = catalog.entries): Promise<Move[]> {
+  const now = nowMicros();
+  const waiting = settings.remote && settings.merge !== false ? new MergePlanner(head).waiting() : [];
+  return planMoves(await catalog.manifests.expand(head, mayBeDue(head, settings, now)), settings, waiting, now);
 }
 
-/** The groups of small buckets to merge, among the given buckets or all of them. */
+/** The groups of buckets to merge. */
 export async function planMerges(
   catalog: CatalogView,
   settings: IndexTable,
   isEager: boolean,
-  among = catalog.buckets(),
+  isSound: EntryTest = () => true,
 ): Promise<Bucket[][]> {
   if (settings.merge === false) return [];
   const stored = (buckets: readonly Bucket[]): StoredBucket[] => bucketsOf(catalog, false, buckets);
-  const planner = new MergePlanner(among, isEager);
+  const planner = new MergePlanner((await entriesToMerge(catalog, isEager)).filter(isSound), isEager);
   const groups: Bucket[][] = [];
   for (const group of planner.groups())
     if (!(await shareSource(catalog.index.files, stored(group), stored(planner.amid(group))))) groups.push(group);
   return groups;
+}
+
+/** Only eager maintenance merges sealed buckets, since it takes reading every manifest. */
+function entriesToMerge(catalog: CatalogView, isEager: boolean): Promise<Entry[]> {
+  return catalog.manifests.expand(catalog.entries, () => isEager);
 }
 
 async function shareSource(

@@ -7,6 +7,7 @@
  */
 
 import { type Bucket, byArrival, isMergeable, isRewritable, MAX_BUILD_BYTES } from '../../bucket/bucket.js';
+import { alike, type Entry, isBucket, isManifest } from '../catalog/entry.js';
 import { bucketBytesFor, MAX_BUCKET_BYTES, MAX_BUCKET_EVENTS, MIN_BUCKET_BYTES } from '../write/bucket-size.js';
 
 /** Fewer buckets than this wait for more, unless together they make a full bucket. */
@@ -22,18 +23,26 @@ export class MergePlanner {
   private readonly middles: number[] = [];
   private readonly bytesBefore = [0];
 
-  /** `buckets` are all of an index's. An eager planner merges even two. */
+  /**
+   * `entries` account for the whole index. Only the buckets that arrived after those of its manifests are merged, since
+   * only for them is it known what arrived in between. An eager planner merges even two.
+   */
   constructor(
-    buckets: readonly Bucket[],
+    entries: readonly Entry[],
     private readonly isEager = false,
   ) {
-    const middleOf = ({ earliest, latest }: Bucket): number => (earliest + latest) / 2;
-    for (const bucket of buckets.toSorted((a, b) => middleOf(a) - middleOf(b))) {
-      this.bytesBefore.push(this.bytesBefore[this.middles.length] + bucket.rawBytes);
-      this.middles.push(middleOf(bucket));
+    const middleOf = ({ earliest, latest }: Entry): number => (earliest + latest) / 2;
+    for (const entry of entries.toSorted((a, b) => middleOf(a) - middleOf(b))) {
+      this.bytesBefore.push(this.bytesBefore[this.middles.length] + entry.rawBytes);
+      this.middles.push(middleOf(entry));
     }
-    this.maxBytes = Math.min(bucketBytesFor(this.bytesBefore[buckets.length]) * MIN_GROWTH, MAX_BUCKET_BYTES);
-    this.inArrivalOrder = buckets.filter(isRewritable).sort(byArrival);
+    this.maxBytes = Math.min(bucketBytesFor(this.bytesBefore[entries.length]) * MIN_GROWTH, MAX_BUCKET_BYTES);
+    const own = entries.filter(alike(isRewritable));
+    const sealedUpTo = own.filter(isManifest).reduce((last, { arrived }) => Math.max(last, arrived), -1);
+    this.inArrivalOrder = own
+      .filter(isBucket)
+      .filter(({ arrived = 0 }) => arrived > sealedUpTo)
+      .sort(byArrival);
   }
 
   /** Small means under half of each limit. A bucket that is full of terms would be split again by every merge. */

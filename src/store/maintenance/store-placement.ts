@@ -11,10 +11,11 @@ import { archiveJournal } from '../../bucket/archive-journal.js';
 import type { Bucket, BucketState } from '../../bucket/bucket.js';
 import { BucketBuilder } from '../../bucket/builder.js';
 import { intactFiles, readBuilt, readContents, syncBuilt, writeContents } from '../../bucket/contents.js';
-import { FolderReader, memoryReader, withRole } from '../../bucket/files.js';
+import { type Contents, FolderReader, memoryReader, withRole } from '../../bucket/files.js';
 import { openBucket } from '../../bucket/layouts.js';
 import type { Events } from '../../event/events.js';
 import { CatalogWriter } from '../catalog/catalog-writer.js';
+import { sampleOf } from '../catalog/entry.js';
 import { type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import type { Ownership } from '../ownership/ownership.js';
 import type { IndexFolder } from '../store-folder.js';
@@ -34,7 +35,7 @@ export async function openCompactor(index: IndexFolder, ownership: Ownership): P
   index.files.remove(placement.staging);
   await catalog.recover();
   // The buckets of one folder are all inside the store or all outside it, so one sample of each is enough.
-  const samples = new Map(movedLocationsOf(index, catalog.buckets()).map((location) => [dirname(location), location]));
+  const samples = new Map(movedLocationsOf(index, catalog.entries.map(sampleOf)).map((location) => [dirname(location), location]));
   if ([...samples.values()].some((location) => ownership.isOutside(location))) await ownership.register();
   index.files.makeFolder(placement.staging);
   await index.files.syncFolder(dirname(placement.staging));
@@ -105,9 +106,23 @@ export class StorePlacement implements Placement {
     return { put, stagedIn, litter: movedLocationsOf(index, old), clear: movedLocationsOf(index, put), afterCommit };
   }
 
+  async placeManifest(id: string, contents: AsyncIterable<Contents[number]>): Promise<{ stagedIn: string }> {
+    const { files } = this.index;
+    const folder = join(this.staging, id);
+    try {
+      files.makeFolder(folder);
+      for await (const { name, bytes } of contents) await writeSynced(files, join(folder, name), bytes);
+      await files.syncFolder(folder);
+    } catch (error) {
+      files.remove(folder);
+      throw error;
+    }
+    return { stagedIn: this.staging };
+  }
+
   /** The buckets are retired at time 0, so that their files are removed at once. */
   release(old: readonly Bucket[]): PendingCommit {
-    const afterCommit = (): Promise<void> => this.catalog.recover().then(() => this.garbage.collect());
+    const afterCommit = (): Promise<void> => this.catalog.tidy().then(() => this.garbage.collect());
     return { retire: old.map(({ id }) => [id, 0]), litter: movedLocationsOf(this.index, old), afterCommit };
   }
 
@@ -129,8 +144,8 @@ export class StorePlacement implements Placement {
     const home = named && isMoving ? await this.ownLocation(named) : named;
     const moved: Bucket = { ...encoded.bucket, ...(to && { isThawed: undefined }), state, home };
     const locations = isMoving ? locationsOf(index, moved) : [];
-    await prepareLocation(index, moved, catalog.buckets());
-    if (isMoving) await catalog.commit({ litter: locations });
+    await prepareLocation(index, moved, catalog.entries.map(sampleOf));
+    if (isMoving) await catalog.commit({ litter: locations, ...(!catalog.isInHead(old.id) && { put: [old] }) });
     await writeCopy(index, moved, encoded.contents);
     await catalog.commit({ put: [moved], litter: isMoving ? locationsOf(index, old) : undefined, clear: locations });
     if (!isMoving) await writeManifest(index.files, stored.folder, moved);
@@ -165,7 +180,7 @@ export class StorePlacement implements Placement {
     const journal = memoryReader(built.contents[0].bytes, new FolderReader(index.files, folder));
     const encoded = state === 'frozen' ? await archiveJournal(openBucket(journal, built.bucket)) : built;
     const bucket: Bucket = { ...encoded.bucket, state, home };
-    if (dirname(home) !== dirname(old[0].home ?? '')) await prepareLocation(index, bucket, catalog.buckets());
+    if (dirname(home) !== dirname(old[0].home ?? '')) await prepareLocation(index, bucket, catalog.entries.map(sampleOf));
     const replaces = old.map(({ id }) => id);
     await catalog.commit({ litter: locationsOf(index, bucket) });
     await writeCopy(index, bucket, encoded.contents, replaces);

@@ -1,22 +1,29 @@
 /** Rewrites buckets without their tombstoned events, which until then are only skipped by searches. */
 
-import { isFrozen, isRewritable } from '../../bucket/bucket.js';
+import { type Bucket, isFrozen, isRewritable } from '../../bucket/bucket.js';
 import type { EventTest } from '../../bucket/merger.js';
+import { mayHold } from '../../event/bounds.js';
+import type { EventId } from '../../event/events.js';
+import type { EntryTest } from '../catalog/entry.js';
 import { IdSet } from '../../event/id-set.js';
 import { isHidden, type StoredBucket } from '../catalog/snapshot.js';
 import type { Compactor } from './compactor.js';
 import { idsIn } from './held-ids.js';
 
 /** Routine maintenance leaves frozen buckets alone, since their archives may be offline. */
-export const isWithinReach = ({ bucket }: StoredBucket): boolean => isRewritable(bucket) && !isFrozen(bucket);
+export const isWithinReach = (bucket: Bucket): boolean => isRewritable(bucket) && !isFrozen(bucket);
 
-export async function dropTombstoned(compactor: Compactor, isWanted: (stored: StoredBucket) => boolean): Promise<void> {
-  const suspects = compactor.buckets().filter(({ tombstones }) => tombstones.length > 0);
-  const ids = compactor.catalog.tombstones;
-  for (const stored of suspects.filter(isWanted))
+export function mayHoldAnyOf(ids: readonly EventId[]): EntryTest {
+  return (entry) => ids.some((id) => mayHold(entry, id));
+}
+
+export async function dropTombstoned(compactor: Compactor, isWanted: (bucket: Bucket) => boolean): Promise<void> {
+  const ids = compactor.catalog.refresh().tombstones;
+  const suspects = await compactor.buckets(mayHoldAnyOf(ids));
+  for (const stored of suspects.filter(({ bucket }) => isWanted(bucket)))
     if (await holdsTombstoned(compactor, stored)) await compactor.rewrite([stored]);
   // Any other tombstone that is left is for an event that had been deleted already.
-  const stillHeld = new IdSet(suspects.filter((stored) => !isWanted(stored)).flatMap(({ tombstones }) => tombstones));
+  const stillHeld = new IdSet(suspects.filter(({ bucket }) => !isWanted(bucket)).flatMap(({ tombstones }) => tombstones));
   const onRecord = new IdSet(compactor.catalog.tombstones);
   const settle = ids.filter((id) => onRecord.has(...id) && !stillHeld.has(...id));
   if (settle.length > 0) await compactor.catalog.commit({ settle });

@@ -7,6 +7,7 @@
 
 import type { Bucket } from '../../bucket/bucket.js';
 import { hasOlderLayout } from '../../bucket/layouts.js';
+import { alike } from '../catalog/entry.js';
 import { MAX_BUCKET_BYTES } from '../write/bucket-size.js';
 
 /** A round in the background rewrites about this much of an index's text, which costs no more than one large merge. */
@@ -14,11 +15,11 @@ export const UPGRADE_BYTES_PER_ROUND = MAX_BUCKET_BYTES;
 /** However small a bucket is, its commit takes about as long as rewriting this much text. */
 const COMMIT_BYTES = 512 * 1024;
 
+export const needsUpgrade = alike((bucket) => (bucket.state === 'warm' || bucket.inCluster === true) && hasOlderLayout(bucket));
+
 /** Newest first, since those are searched most and will stay longest. */
 export function planUpgrades(buckets: readonly Bucket[]): Bucket[] {
-  return buckets
-    .filter((bucket) => (bucket.state === 'warm' || bucket.inCluster) && hasOlderLayout(bucket))
-    .sort((a, b) => b.latest - a.latest);
+  return buckets.filter(needsUpgrade).sort((a, b) => b.latest - a.latest);
 }
 
 /** Only the buckets for which `rewrite` gives true count towards `maxBytes`, so a damaged one holds up no others. */

@@ -7,6 +7,7 @@
 import { sep } from 'node:path';
 import { refuseOption } from '../../base/errors.js';
 import { madeAt } from '../../bucket/bucket.js';
+import { firstIdOf, sampleOf } from '../catalog/entry.js';
 import { CatalogCorruption, CatalogReader } from '../catalog/catalog-reader.js';
 import { existingFolderAbove, unlessFailing } from '../probe.js';
 import type { IndexFolder, StoreFolder } from '../store-folder.js';
@@ -105,8 +106,8 @@ function firstIdentity(store: StoreFolder, here: StoreLocation): StoreIdentity {
 
 function ownBucketIds(index: IndexFolder): string[] {
   try {
-    const buckets = new CatalogReader(index).refresh().buckets();
-    return buckets.flatMap(({ id, isAttached }) => (isAttached ? [] : id));
+    const { entries } = new CatalogReader(index).refresh();
+    return entries.filter((entry) => !sampleOf(entry).isAttached).map(firstIdOf);
   } catch (error) {
     if (error instanceof CatalogCorruption) return index.files.list(index.buckets);
     throw error;

@@ -16,6 +16,8 @@ import { type IndexFolder, STORE_MARKER, type StoreFolder } from '../store-folde
 import { writeManifest } from '../tiers/locations.js';
 import { emptyCache } from '../tiers/s3/store-cache.js';
 import { type BucketProblems, checkBucket } from './check-bucket.js';
+import { CatalogWriter } from '../catalog/catalog-writer.js';
+import { manifestProblems } from './check-manifests.js';
 import { checkCatalog, rebuildCatalog } from './rebuild-catalog.js';
 import { refetchFilter } from './refetch-filter.js';
 import { relocate } from './relocate.js';
@@ -71,18 +73,20 @@ async function checkMarker(store: StoreFolder, options: FsckOptions): Promise<bo
 async function checkIndex(index: IndexFolder, options: FsckOptions, compactorOf?: CompactorOf): Promise<number> {
   const problem = checkCatalog(index);
   if (problem && !(await report(problem.message, options, () => rebuildCatalog(index))) && !problem.isUsable) return 0;
+  if (!(await checkManifests(index, options))) return 0;
   const compactor = await compactorOf?.(index.name);
   const catalog = new CatalogReader(index).refresh();
   const checked = new Set<string>();
   const unreachable = new Map<string, number>();
   const outdated: Bucket[] = [];
+  const all = async (): Promise<StoredBucket[]> => bucketsOf(catalog, true, await catalog.buckets());
   // A bucket that is replaced or moved while it is being checked is checked again.
-  for (let left = bucketsOf(catalog, true); left.length > 0; ) {
+  for (let left = await all(); left.length > 0; ) {
     let hasChanged = false;
     for (const stored of left) {
       const { id } = stored.bucket;
       const problems = await checkBucket(index.files, stored, catalog.garbage.size === 0);
-      if (problems && JSON.stringify(catalog.refresh().bucket(id)) !== JSON.stringify(stored.bucket)) {
+      if (problems && JSON.stringify(await catalog.refresh().bucket(id)) !== JSON.stringify(stored.bucket)) {
         hasChanged = true;
         continue;
       }
@@ -99,7 +103,7 @@ async function checkIndex(index: IndexFolder, options: FsckOptions, compactorOf?
         outdated.push(stored.bucket);
       }
     }
-    left = hasChanged ? bucketsOf(catalog, true).filter(({ bucket }) => !checked.has(bucket.id)) : [];
+    left = hasChanged ? (await all()).filter(({ bucket }) => !checked.has(bucket.id)) : [];
   }
   if (outdated.length > 0) await upgrade(index, outdated, options, compactor);
   let count = checked.size;
@@ -109,6 +113,20 @@ async function checkIndex(index: IndexFolder, options: FsckOptions, compactorOf?
     count -= missed;
   }
   return count;
+}
+
+/** Resolves to whether every bucket can be listed. A repair unseals a damaged manifest, and its buckets are sealed anew. */
+async function checkManifests(index: IndexFolder, options: FsckOptions): Promise<boolean> {
+  const problems = await manifestProblems(new CatalogReader(index).refresh());
+  const lost = problems.find(({ isLost }) => isLost);
+  if (lost) return report(lost.message, options, () => rebuildCatalog(index, true));
+  for (const { manifest, message } of problems) {
+    await report(message, options, async () => {
+      await new CatalogWriter(index).unseal(manifest.id);
+      return 'Its buckets are listed afresh.';
+    });
+  }
+  return true;
 }
 
 function isOutdated(bucket: Bucket): boolean {
@@ -125,7 +143,7 @@ async function upgrade(
   const onFinding = (finding: Finding): void =>
     options.onFinding({ outcome: 'Run "logidx fsck --repair".', ...finding, isOutdated: true });
   await report(problem, { ...options, onFinding }, async () => {
-    for (const bucket of buckets) await compactor?.rewrite(compactor.buckets([bucket]));
+    for (const bucket of buckets) await compactor?.rewrite(compactor.stored([bucket]));
     return 'Indexed them again.';
   });
 }

@@ -7,7 +7,8 @@
 import { join } from 'node:path';
 import { readWholeFile, unlessMissing } from '../../base/file-system.js';
 import { plural } from '../../base/text.js';
-import { BUCKET_ID, type Bucket } from '../../bucket/bucket.js';
+import { isBucket, isManifest } from '../catalog/entry.js';
+import { BUCKET_ID, type Bucket, ignoreUnreadable } from '../../bucket/bucket.js';
 import { MissingFile } from '../../bucket/files.js';
 import { LAYOUTS, layoutOf } from '../../bucket/layouts.js';
 import type { BucketLayout } from '../../bucket/reader.js';
@@ -50,25 +51,26 @@ export function checkCatalog(index: IndexFolder): CatalogProblem | undefined {
 }
 
 /** Resolves to a description of what was done. */
-export async function rebuildCatalog(index: IndexFolder): Promise<string> {
+export async function rebuildCatalog(index: IndexFolder, hasLostManifest = false): Promise<string> {
   const releases: (() => void)[] = [];
   try {
     // A running writer has the catalog in memory, and may not know of the damage.
     for (const role of rolesOf(index)) releases.push(await lockRole(index, role));
     releases.push(await lockCatalog(index));
     const main = readAsFarAsIntact(index, CATALOG);
-    if (!main.problem) {
+    if (!main.problem && !hasLostManifest) {
       await writeWholeCatalog(main.catalog, main.catalog.lastCommit + 1);
       return 'Wrote both copies afresh.';
     }
     const spare = readAsFarAsIntact(index, SPARE_CATALOG).catalog;
     const catalog = spare.lastCommit >= main.catalog.lastCommit ? spare : main.catalog;
     const damaged = fileIn(index, CATALOG);
+    await unsealAll(catalog);
     const outcomes = await reconcile(catalog);
     if (damaged && outcomes.length > 0) await setAside(index, `${Date.now()}.${CATALOG}`, damaged);
     await writeWholeCatalog(catalog, catalog.lastCommit + 1);
     const origin = outcomes.length > 0 ? 'the buckets' : 'its spare copy';
-    return [`Rebuilt it from ${origin}, with ${plural(catalog.buckets().length, 'bucket')}.`, ...outcomes].join(' ');
+    return [`Rebuilt it from ${origin}, with ${plural(catalog.entries.length, 'bucket')}.`, ...outcomes].join(' ');
   } finally {
     for (const release of releases) release();
   }
@@ -97,31 +99,43 @@ function readAsFarAsIntact(index: IndexFolder, name: string): { catalog: Catalog
   }
 }
 
+/** The buckets of a manifest that cannot be read drop out, and are then found by their folders. */
+async function unsealAll(catalog: CatalogReader): Promise<void> {
+  for (let left = catalog.entries.filter(isManifest); left.length > 0; left = catalog.entries.filter(isManifest)) {
+    for (const manifest of left) {
+      const entries = (await catalog.manifests.entriesOf(manifest).catch(ignoreUnreadable)) ?? [];
+      const retire = [[manifest.id, Date.now()]] as const;
+      catalog.apply({ put: entries.filter(isBucket), manifests: entries.filter(isManifest), retire });
+    }
+  }
+}
+
 /** Makes the catalog agree with the folders, and resolves to a sentence for each change. */
 async function reconcile(catalog: CatalogReader): Promise<string[]> {
   const { index, retired } = catalog;
   const folders = index.files.list(index.buckets).filter((id) => BUCKET_ID.test(id) && !retired.has(id));
+  const known = new Map(catalog.entries.filter(isBucket).map((bucket) => [bucket.id, bucket]));
   const found: Bucket[] = [];
   const outcomes: string[] = [];
   for (const id of folders) {
-    const bucket = describe(index, id, catalog.bucket(id));
+    const bucket = describe(index, id, known.get(id));
     if (bucket) found.push(bucket);
     else outcomes.push(...(await giveUp(index, id, 'has no events that can be found')));
   }
-  if (found.every((bucket) => bucket === catalog.bucket(bucket.id)) && outcomes.length === 0) return [];
+  if (found.every((bucket) => bucket === known.get(bucket.id)) && outcomes.length === 0) return [];
 
-  const before = catalog.buckets().map(({ id }) => id);
+  const before = [...known.keys()];
   const gone = before.filter((id) => !folders.includes(id));
   if (gone.length > 0) outcomes.push(`${plural(gone.length, 'bucket')} of an older catalog had been replaced or lost.`);
   catalog.apply({ retire: before.map((id) => [id, 0]), forget: before });
   // Newest first, since a rewrite is newer than what it replaced, and ids sort by time.
   for (const bucket of found.sort((a, b) => (a.id < b.id ? 1 : -1))) {
-    const { shared, own } = await compare(index, bucket, catalog.buckets());
+    const { shared, own } = await compare(index, bucket, catalog.entries.filter(isBucket));
     if (shared === 0) catalog.apply({ put: [{ ...bucket, arrived: catalog.lastCommit + 1 }] });
     else if (own > 0)
       outcomes.push(...(await giveUp(index, bucket.id, 'was replaced by one without some of its events')));
   }
-  for (const { id, home } of catalog.buckets())
+  for (const { id, home } of catalog.entries.filter(isBucket))
     for (const location of catalog.garbage)
       if (home ? location === home : location.includes(join('buckets', id))) catalog.garbage.delete(location);
   catalog.checkpoints.set(LOSS_MARK, { version: 1 });

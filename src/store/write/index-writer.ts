@@ -22,6 +22,7 @@ import { boundsOf, mayHold } from '../../event/bounds.js';
 import { EventBatch, type EventId, type Events, type Stream } from '../../event/events.js';
 import type { Catalog, Commit } from '../catalog/catalog.js';
 import { CatalogWriter } from '../catalog/catalog-writer.js';
+import { isBucket } from '../catalog/entry.js';
 import { lockRole } from '../locks/role-lock.js';
 import type { IndexFolder, StoreFolder } from '../store-folder.js';
 import { bucketBytesFor, MAX_BUCKET_EVENTS } from './bucket-size.js';
@@ -75,9 +76,9 @@ export class IndexWriter {
     this.batch = settings.pool.newBatch(this);
     this.staging = join(this.index.path, 'staging', settings.role);
     let lastWriter = 0;
-    for (const bucket of catalog.buckets()) {
-      this.heldBytes += bucket.rawBytes;
-      lastWriter = Math.max(lastWriter, bucket.maxWriter);
+    for (const entry of catalog.entries) {
+      this.heldBytes += entry.rawBytes;
+      lastWriter = Math.max(lastWriter, entry.maxWriter);
     }
     this.writerId = settings.writerId ?? writerIdAfter(lastWriter);
     this.expectedBytes = this.heldBytes;
@@ -216,7 +217,7 @@ export class IndexWriter {
     const { files } = this.index;
     files.remove(this.staging);
     files.makeFolder(this.staging);
-    for (const bucket of this.catalog.buckets()) {
+    for (const bucket of this.catalog.entries.filter(isBucket)) {
       if (bucket.owner !== this.settings.role) continue;
       const reader = new FolderReader(files, this.index.bucketPath(bucket.id));
       try {

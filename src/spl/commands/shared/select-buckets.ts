@@ -1,5 +1,6 @@
 /** Selects buckets by `index=` arguments and the search's time range, for `dbinspect`, `metadata` and `walklex`. */
 
+import { overlaps } from '../../../event/bounds.js';
 import { type Clause, combine, EVERYTHING } from '../../../match/clause.js';
 import { compileMatcher } from '../../../match/matcher.js';
 import type { StoredBucket } from '../../../store/catalog/snapshot.js';
@@ -30,12 +31,10 @@ export function parseIndexes(args: Arguments): Clause {
 }
 
 /** Returns the buckets of the matching indexes that overlap the time range, by index and then oldest first. */
-export function selectBuckets(indexes: Clause, { store, range }: Environment): StoredBucket[] {
+export async function selectBuckets(indexes: Clause, { store, range }: Environment): Promise<StoredBucket[]> {
   const isChosen = compileMatcher(indexes, ROW_ACCESS);
-  return store
-    .buckets()
-    .filter(({ index }) => isChosen(new Map([['index', index]])))
-    .filter(({ bucket }) => bucket.latest >= range.earliest && bucket.earliest < range.latest)
+  const buckets = await store.buckets((entry) => overlaps(entry, range), (index) => isChosen(new Map([['index', index]])));
+  return buckets
     .sort((a, b) => (a.index === b.index ? a.bucket.earliest - b.bucket.earliest : a.index < b.index ? -1 : 1));
 }
 

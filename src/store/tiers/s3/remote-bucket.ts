@@ -37,7 +37,7 @@ export async function upload(url: string, contents: Contents, manifest: Manifest
   await putVerified(`${url}/${MANIFEST}`, encodeManifest(manifest));
 }
 
-async function putVerified(url: string, bytes: Buffer): Promise<void> {
+export async function putVerified(url: string, bytes: Buffer): Promise<void> {
   const client = clientFor(url);
   await client.put(url, bytes);
   if ((await client.get(url))?.equals(bytes)) return;
