@@ -65,8 +65,9 @@ function queued(alert: Alert, outbox: readonly Pending[], { to, finding }: Pendi
     const same = waiting.find((pending) => pending.finding.status === finding.status);
     return [...outbox.filter((pending) => pending !== same), { to, finding }];
   }
+  // The first may be on its way, so it must stay as it is.
   const last =
-    waiting.length >= MAX_PENDING && waiting.findLast((pending) => pending.finding.status === finding.status);
+    waiting.length >= MAX_PENDING && waiting.slice(1).findLast((pending) => pending.finding.status === finding.status);
   if (!last) return [...outbox, { to, finding }];
   return outbox.map((pending) =>
     pending === last ? { to, finding: isEvents ? joined(last.finding, finding) : finding } : pending,

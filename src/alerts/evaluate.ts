@@ -32,6 +32,7 @@ export async function evaluate(
     query: alert.search,
     limit: MAX_COUNTED,
     looksFurther: true,
+    isAlert: true,
     timeoutMilliseconds: SEARCH_MILLISECONDS,
   };
   const rows: Result[] = [];

@@ -62,6 +62,9 @@ export function webhookBody(alert: Alert, finding: Finding): object {
   };
 }
 
+/** Alertmanager's templates pass annotations to Slack as they are, and to mail, where `&lt;` would be shown. */
+const defused = (text: string): string => text.replace(/<(?=[!@#]|[a-z][\w+.-]*:)/gi, '‹');
+
 /** Alertmanager knows an alert by its labels. A failure has its own, and so has each report of new events. */
 export function alertmanagerBody(alert: Alert, finding: Finding, now: number): object[] {
   const { id, status, rows, count, isTest } = finding;
@@ -72,10 +75,10 @@ export function alertmanagerBody(alert: Alert, finding: Finding, now: number): o
     labels: { ...labelsOf(isTest ? 'test' : status), ...(isOnce && { id }) },
     annotations: {
       summary: summaryOf(alert, finding),
-      description: linesOf(finding).join('\n'),
+      description: defused(linesOf(finding).join('\n')),
       search: alert.search,
       count: String(count),
-      rows: JSON.stringify(rows),
+      rows: JSON.stringify(rows).replaceAll('<', '\\u003c'),
     },
     startsAt: new Date(now).toISOString(),
     endsAt: new Date(now + (isOnce ? MIN_LIFE_MILLISECONDS : life)).toISOString(),

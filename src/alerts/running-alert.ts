@@ -7,7 +7,14 @@ import { withFinding } from './decide.js';
 import { deliver } from './deliver.js';
 import { evaluate } from './evaluate.js';
 import { summaryOf } from './messages.js';
-import { type AlertKeeper, type AlertState, DESTINATIONS, type Destination, type Finding } from './state.js';
+import {
+  type AlertKeeper,
+  type AlertState,
+  DESTINATIONS,
+  type Destination,
+  type Finding,
+  type Pending,
+} from './state.js';
 
 const FIRST_RETRY_MILLISECONDS = 1000;
 const MAX_RETRY_MILLISECONDS = 60_000;
@@ -83,7 +90,9 @@ export class RunningAlert {
 
   private async deliverTo(to: Destination): Promise<void> {
     const retry = this.retries[to];
-    for (const pending of this.state.outbox.filter((each) => each.to === to)) {
+    // Findings are joined while they wait, so each is read only when its turn comes.
+    const first = (): Pending | undefined => this.state.outbox.find((each) => each.to === to);
+    for (let pending = first(); pending; pending = first()) {
       // This is set first, so that a state which cannot be saved does not have its findings posted at every tick.
       retry.pause = Math.min(retry.pause * 2 || FIRST_RETRY_MILLISECONDS, MAX_RETRY_MILLISECONDS);
       retry.at = Date.now() + retry.pause;

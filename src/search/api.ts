@@ -44,6 +44,8 @@ export interface SearchRequest extends Omit<SearchOptions, 'signal' | 'limit'>, 
   readonly looksFurther?: boolean;
   /** Keeps giving new matches until the signal aborts. */
   readonly follow?: boolean;
+  /** Set for an alert, whose warnings nobody reads. A missing lookup then makes the answer incomplete. */
+  readonly isAlert?: boolean;
   /** Limits the search clause to the events that have been committed since. Subsearches still see all. */
   readonly arrivals?: ArrivalCursor;
   readonly context?: Neighbours;

@@ -11,6 +11,7 @@ import { finiteEnds } from './plan.js';
 import { QueryContext } from './query-context.js';
 import { limited, type ResultPage } from './results/result-page.js';
 import type { SearchTarget } from './store-view.js';
+import { mustSuitAlert } from './unattended.js';
 
 export class SearchRun implements SearchStream {
   readonly context: QueryContext;
@@ -32,11 +33,7 @@ export class SearchRun implements SearchStream {
     const isTable = viewOf(this.pipeline.steps) !== 'events';
     if (request.terms && !this.pipeline.filter)
       refuseOption('A list of terms picks events, and this query reads none.', 'Start it with a search, or with *.');
-    if (request.arrivals && !this.pipeline.filter)
-      refuseOption(
-        'Only a query that starts with a search clause can be kept to new events.',
-        'Give the alert a window.',
-      );
+    if (request.isAlert || request.arrivals) mustSuitAlert(this.context, this.pipeline, request.arrivals !== undefined);
     if (request.context && isTable) {
       refuseOption(
         '-A, -B and -C show the neighbours of events, and this search gives a table.',

@@ -51,6 +51,8 @@ export class StoreView implements StoreAccess {
   readonly logs: LogFiles | undefined;
   /** It holds nothing of any index, so every token may use it. */
   readonly locations: LocationFile;
+  /** The first lookup that the search has had to do without. */
+  missingLookup: LogidxError | undefined;
   private readonly lookups: LookupFolder;
   private readonly tables = new Map<string, LookupTable>();
   private snapshot: StoredBucket[] | undefined;
@@ -149,8 +151,10 @@ export class StoreView implements StoreAccess {
   expectLookup(name: string): boolean {
     const absence =
       name === LOCATIONS ? this.locations.absence() : !this.lookups.has(name) && this.lookups.missing(name);
-    if (absence) this.warn(reasonAndRemedy(absence));
-    return !absence;
+    if (!absence) return true;
+    this.missingLookup ??= absence;
+    this.warn(reasonAndRemedy(absence));
+    return false;
   }
 
   async changeLookup(name: string, change: LookupChange): Promise<void> {

@@ -27,6 +27,8 @@ interface AnyCommand {
   readonly keepsEachRow?: boolean;
   /** True if running the command changes the store. The UI does not rerun such a search, and it cannot be followed. */
   readonly writes?: boolean;
+  /** The index that the command adds events to. */
+  readonly collectsInto?: string;
   /** Set if subsearches give the command's arguments. Runs them, and returns the step to plan in this one's place. */
   resolve?(environment: Environment): Promise<Step>;
   /** The fields that this command's input must have, given the fields that the commands after it require. */

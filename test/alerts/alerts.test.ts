@@ -173,3 +173,22 @@ test.each([
   expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
   expect(stderr).not.toContain(SECRET);
 });
+
+test('an alert that lacks a lookup, or would find what it collects, fails and is not calm', async () => {
+  const { cwd, receiver, watch } = await withAlerts(
+    { name: 'threats', search: 'threat=yes' },
+    { name: 'loop', search: 'ERROR | collect index=summary' },
+    { name: 'copies', search: 'ERROR index!=summary | collect index=summary' },
+    { name: 'typo', search: 'eventtype=nope' },
+    { name: 'totals', search: '| tstats count' },
+  );
+  appendFileSync(join(cwd, '.logidx/logidx.toml'), '[[fields]]\nlookup = "bad user OUTPUT threat"\n');
+  const { status, stderr } = await run(cwd, ['config', 'check']);
+  expect(status).toBe(2);
+  expect(stderr).toMatch(/"typo": There is no event type.*"loop": .*index!=summary.*"totals": .*window/s);
+  expect(stderr).not.toContain('copies');
+  const running = await watch();
+  await eventually(() => receiver.of('threats', 'failed')[0]?.error).toContain('bad');
+  await eventually(() => receiver.of('loop', 'failed')[0]?.error).toContain('index!=summary');
+  await running.end('SIGTERM');
+});

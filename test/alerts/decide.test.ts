@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { withFinding } from '../../src/alerts/decide.js';
 import { alertmanagerBody } from '../../src/alerts/messages.js';
+import { RunningAlert } from '../../src/alerts/running-alert.js';
+import { eventually, startReceiver } from './support.js';
 
 const ALERT = { name: 'a', search: 'x', every: '1s' };
 const STATUS = { f: 'firing', c: 'calm', x: 'failed' };
@@ -44,4 +46,28 @@ test('Alertmanager is reminded of a state despite a throttle, and a failure ends
   );
   expect(posts).toEqual(['+firing -failed', '+firing -failed', '+failed', '-failed -firing']);
   expect(after(alert, 'ffc', false).map(({ status }) => status)).toEqual(['firing']);
+});
+
+test('a finding that is joined while an earlier one is on its way is posted once', async () => {
+  const receiver = await startReceiver();
+  const alert = { ...ALERT, webhook: receiver.url };
+  const outbox = after(alert, 'f'.repeat(10), false).map((finding) => ({ to: 'webhook', finding }));
+  const context = { keeper: { write: async () => {} }, say() {}, warn() {} };
+  const running = new RunningAlert({ ...alert, every: '1h' }, { outbox }, context, expect.unreachable);
+  running.tick();
+  const late = { id: 'late', at: 10_000, status: 'firing', count: 1, rows: [] };
+  await running.change((state) => withFinding(alert, state, late));
+  await eventually(() => running.state.outbox).toEqual([]);
+  expect(receiver.posts.map(({ count }) => count)).toEqual([...Array(9).fill(1), 2]);
+});
+
+test("log text in Alertmanager's annotations cannot become a mention or a link", () => {
+  const _raw = '<!channel> <https://example.org|click> <@U1> a<b <ann@example.org>';
+  const [{ annotations }] = alertmanagerBody(
+    ALERT,
+    { id: '1', at: 0, status: 'firing', count: 1, rows: [{ _raw }] },
+    0,
+  );
+  expect(annotations.description).toBe('‹!channel> ‹https://example.org|click> ‹@U1> a<b <ann@example.org>');
+  expect([annotations.rows.includes('<'), JSON.parse(annotations.rows)]).toEqual([false, [{ _raw }]]);
 });

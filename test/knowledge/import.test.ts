@@ -189,3 +189,25 @@ onPosix('a link among the lookups is not followed, and control characters are sp
   expect(run('config', 'import', 'TA-gate').stdout).not.toContain('\x1b');
   expect(readdirSync(join(folder, '.logidx/lookups')).sort()).toEqual(['owners.csv', 'zones.csv']);
 });
+
+test('a setting goes only to the events of its own stanza, and yields to one of its name in a stanza that wins', () => {
+  const folder = scratch({
+    'logs/gate.log': '2026-03-14T09:00:00Z a=1 b=2 user=bob\n',
+    'logs/other.log': '2026-03-14T09:00:01Z a=3 b=4 user=ann\n',
+    'app/default/props.conf': [
+      '[default]\nFIELDALIAS-u = a AS who\nEXTRACT-x = b=(?<digit>\\d)',
+      '[gate] # the gate\nEVAL-user = "x"\nFIELDALIAS-u = b AS owner\nEXTRACT-x =\nREPORT-r = pairs, off',
+      '[unclosed\nEVAL-user = "y"\n[]\nEVAL-user = "z"',
+    ].join('\n'),
+    'app/default/transforms.conf':
+      '[pairs]\nDELIMS = " ", "="\nCLEAN_KEYS = false\n[off]\nREGEX = (?<off>.)\ndisabled = 1',
+  });
+  logidx(folder, ['ingest', 'logs/gate.log', '--sourcetype', 'gate']);
+  logidx(folder, ['ingest', 'logs/other.log']);
+  const { stdout } = logidx(folder, ['config', 'import', 'app/default']);
+  expect(stdout).toMatch(/^Added app to .*ignores its CLEAN_KEYS.*no \[off\] that is enabled.*line 9\n.*line 12\n/s);
+  expect(logidx(folder, ['search', '* | table user who owner digit off', '--oldest-first']).stdout).toBe(
+    'user,who,owner,digit,off\nx,,2,,\nann,3,,4,\n',
+  );
+  expect(logidx(folder, ['config', 'import', 'app']).stdout).toMatch(/^Replaced app in /);
+});

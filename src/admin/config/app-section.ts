@@ -14,6 +14,8 @@ export function sectionOf(name: string, tables: readonly KnowledgeTable[]): stri
   return `${opening(name)} ${advice}\n${toml.trim()}\n${closing(name)}\n`;
 }
 
+export const hasSection = (text: string, name: string): boolean => text.includes(opening(name));
+
 /** The text before and after the app's section, which is at the end if the text has none. */
 export function aroundSection(text: string, name: string): [before: string, after: string] {
   const lines = text.split(/(?<=\n)/);

@@ -1,16 +1,18 @@
 /** Validates a store's settings, and finds the rules that apply to nothing in it. */
 
-import type { LogidxError } from '../../base/errors.js';
+import { LogidxError } from '../../base/errors.js';
 import { groupBy } from '../../base/group-by.js';
 import type { Config } from '../../config/config.js';
 import type { RuleScope } from '../../config/definitions.js';
 import { listSources } from '../../ingest/checkpoints/sources.js';
 import { globTest } from '../../ingest/settings.js';
+import { defined } from '../../knowledge/rule.js';
 import { patternsOf } from '../../knowledge/scope.js';
-import { type Clause, clauseText, combine } from '../../match/clause.js';
+import { type Clause, clauseText, combine, testsOf } from '../../match/clause.js';
 import { quote } from '../../match/cursor.js';
 import { Probe } from '../../search/diagnostics/probe.js';
 import { QueryContext } from '../../search/query-context.js';
+import { mustSuitAlert } from '../../search/unattended.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { problemsOf } from './problems.js';
 
@@ -30,13 +32,24 @@ export async function checkConfig(store: StoreFolder): Promise<Checked> {
     text,
     origin: `the saved search "${name}"`,
   }));
-  const alerts = (config.alerts ?? []).map(({ name, search }) => ({
-    name: '',
-    text: search,
-    origin: `the alert "${name}"`,
-  }));
-  const problems = problemsOf(config.knowledge, [...searches, ...alerts], context);
-  const errors = [...new Map(problems.map(({ error }) => [error.message, error])).values()];
+  const problems = problemsOf(config.knowledge, searches, context).map(({ error }) => error);
+  for (const { name, search, window } of config.alerts ?? []) {
+    const origin = `the alert "${name}"`;
+    try {
+      defined(origin, () => {
+        const pipeline = context.parse(search);
+        mustSuitAlert(context, pipeline, window === undefined);
+        for (const test of pipeline.filter ? testsOf(pipeline.filter.clause) : []) {
+          const reason = context.fields.knowledge.names.whyUnknown(test);
+          if (reason) context.warn(`${origin}: ${reason}`);
+        }
+      });
+    } catch (error) {
+      if (!(error instanceof LogidxError)) throw error;
+      problems.push(error);
+    }
+  }
+  const errors = [...new Map(problems.map((error) => [error.message, error])).values()];
   const hasEvents = store.exists() && context.store.timeRange() !== undefined;
   const idle = hasEvents ? [...idlePaths(store, config), ...(errors.length > 0 ? [] : await idleScopes(context))] : [];
   return { errors, warnings: [...context.warnings, ...idle] };

@@ -12,7 +12,7 @@ import { decodeLookup } from '../../lookups/lookup-csv.js';
 import { LOOKUP_FOLDER, LookupFolder } from '../../lookups/lookups.js';
 import { QueryContext } from '../../search/query-context.js';
 import type { StoreFolder } from '../../store/store-folder.js';
-import { aroundSection, sectionOf } from './app-section.js';
+import { aroundSection, hasSection, sectionOf } from './app-section.js';
 import { problemsOf } from './problems.js';
 import { type App, readApp } from './splunk/app.js';
 import type { Item } from './splunk/item.js';
@@ -21,6 +21,8 @@ export interface Imported {
   readonly name: string;
   /** The lines that it adds to `logidx.toml`. */
   readonly section: string;
+  /** Whether those take the place of an earlier import of that name. */
+  readonly isReplacement: boolean;
   readonly items: readonly Item[];
   readonly lookupFiles: readonly string[];
   readonly warnings: readonly string[];
@@ -50,6 +52,7 @@ export async function importApp(store: StoreFolder, folder: string, isDryRun: bo
   const result = {
     name: app.name,
     section,
+    isReplacement: hasSection(readConfigText(store) ?? '', app.name),
     lookupFiles,
     warnings,
     items: [...items, ...kept.map((name) => ({ label: `lookups/${name}`, remark }))],

@@ -9,7 +9,9 @@ import type { FailureKind } from '../funnel.js';
 import type { QueryContext } from '../query-context.js';
 
 export function incompleteness({ funnel, store }: QueryContext, request: SearchRequest): ErrorBody | undefined {
-  if (funnel.failures.size === 0) return undefined;
+  const lacking = request.isAlert ? store.missingLookup : undefined;
+  if (funnel.failures.size === 0)
+    return lacking && { code: 'INCOMPLETE', message: lacking.message, remedy: lacking.remedy };
   const { frozen, reports } = funnel;
   const [first, ...others] = [...funnel.failures].filter(([, kind]) => kind !== 'frozen');
   const causes: string[] = [];

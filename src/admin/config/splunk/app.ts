@@ -28,8 +28,9 @@ const FILES = ['props', 'transforms', 'macros', 'eventtypes', 'tags', 'savedsear
 const MAX_CONF_BYTES = 32 * 1024 * 1024;
 
 export function readApp(given: string): App {
-  const folder = resolve(given);
-  if (!tryOrUndefined(() => statSync(folder).isDirectory()))
+  // Every app has a folder of each of these names, so they mean the app above them.
+  const folder = resolve(given, LAYERS.includes(basename(resolve(given))) ? '..' : '');
+  if (!tryOrUndefined(() => statSync(given).isDirectory()))
     throw notAnApp(`There is no folder at ${given}.`, 'Unpack a .spl or .tgz with "tar -xf" first.');
   const confs = new Map<string, Conf>(FILES.map((file) => [file, new Map()]));
   const others: Item[] = [];
@@ -41,7 +42,7 @@ export function readApp(given: string): App {
       if (!conf) continue;
       isAnyRead = true;
       for (const line of readConf(textOf(join(folder, label)), conf))
-        others.push({ label: `${label}, line ${line}`, remark: 'It is neither a stanza nor a setting.' });
+        others.push({ label: `${label}, line ${line}`, remark: 'It is neither a stanza nor a setting of one.' });
     }
     if (layer && namesIn(join(folder, layer, 'data')).length > 0)
       others.push({ label: join(layer, 'data'), remark: 'Dashboards and data models are not imported.' });

@@ -11,15 +11,17 @@ export function readConf(text: string, conf: Conf): number[] {
   const lines = text.split(/\r\n?|\n/);
   const unread: number[] = [];
   const stanzaNamed = (name: string): Stanza => conf.get(name) ?? (conf.set(name, new Map()).get(name) as Stanza);
-  let name = DEFAULT_STANZA;
+  // Undefined below a header that cannot be read, since its settings are not those of the stanza before.
+  let name: string | undefined = DEFAULT_STANZA;
   for (let i = 0; i < lines.length; i++) {
     const line = lines[i].trim();
     const equals = line.indexOf('=');
     if (line === '' || line.startsWith('#')) continue;
-    if (line.startsWith('[') && line.endsWith(']')) {
-      name = line.slice(1, -1).trim();
-      stanzaNamed(name);
-    } else if (equals > 0) {
+    if (line.startsWith('[')) {
+      name = /^\[(.*?)\]\s*(?:[#;].*)?$/.exec(line)?.[1].trim() || undefined;
+      if (name === undefined) unread.push(i + 1);
+      else stanzaNamed(name);
+    } else if (equals > 0 && name !== undefined) {
       const parts = [line.slice(equals + 1)];
       // A backslash at the end of a line continues the value, and the line break stays in it.
       while (lines[i].endsWith('\\') && i + 1 < lines.length) parts.push(lines[++i]);

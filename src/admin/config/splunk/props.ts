@@ -1,11 +1,11 @@
 /** Converts `props.conf`. The items come in the order in which Splunk applies them. */
 
+import { groupBy } from '../../../base/group-by.js';
 import { compareText } from '../../../base/text.js';
 import type { FieldsTable, KnowledgeTable, ScopeTable } from '../../../config/knowledge-schema.js';
-import { wordText } from '../../../match/clause.js';
 import { type Conf, itemsOf } from './conf-file.js';
 import { type Item, itemOf, leaveOut } from './item.js';
-import { byPrecedence, scopeOfStanza } from './stanza-scope.js';
+import { byPrecedence, scopeWithout, testsOfScope } from './stanza-scope.js';
 import type { Transforms } from './transforms.js';
 
 const KINDS = ['TRANSFORMS', 'EXTRACT', 'REPORT', 'FIELDALIAS', 'EVAL', 'LOOKUP'];
@@ -34,7 +34,25 @@ interface Setting {
 }
 
 export function propsItems(conf: Conf, transforms: Transforms): Item[] {
-  const settings = [...conf].sort(byPrecedence).flatMap(([stanza, own], rank) =>
+  const stanzas = [...conf].sort(byPrecedence);
+  const setters = groupBy(
+    stanzas.flatMap(([stanza, own], rank) => [...own].map(([key, value]) => ({ stanza, rank, key, value }))),
+    ({ key }) => key,
+  );
+  /** A stanza's setting does not apply where a stanza that wins has one of the same name. A later EVAL replaces it anyway. */
+  const scopeOf = ({ stanza, rank, key, kind }: Setting): ScopeTable => {
+    const rivals =
+      kind < 0
+        ? []
+        : (setters.get(key) ?? []).filter(
+            (other) => other.rank > rank && (KINDS[kind] !== 'EVAL' || other.value === ''),
+          );
+    return scopeWithout(
+      stanza,
+      rivals.map((other) => other.stanza),
+    );
+  };
+  const settings = stanzas.flatMap(([stanza, own], rank) =>
     // An empty value switches off a setting of `default/`.
     [...own].flatMap(([key, value]): Setting | [] => {
       const kind = KINDS.indexOf(SETTING.exec(key)?.[1] ?? '');
@@ -44,12 +62,13 @@ export function propsItems(conf: Conf, transforms: Transforms): Item[] {
   return settings.sort(inOrder).flatMap((setting) => {
     const { stanza, key, value } = setting;
     const label = `props.conf [${stanza}] ${key}`;
-    if (!/^(?:REPORT|TRANSFORMS)/.test(key))
-      return itemOf(label, () => convert(setting, scopeOfStanza(stanza), transforms));
+    if (!/^(?:REPORT|TRANSFORMS)/.test(key)) return itemOf(label, () => convert(setting, scopeOf(setting), transforms));
     const tableOf = (name: string): KnowledgeTable => ({
-      extract: [{ ...scopeOfStanza(stanza), ...transforms.extraction(name, key.startsWith('TRANSFORMS')) }],
+      extract: [{ ...scopeOf(setting), ...transforms.extraction(name, key.startsWith('TRANSFORMS')) }],
     });
-    return itemsOf(value).map((name) => itemOf(`${label} = ${name}`, () => ({ table: tableOf(name) })));
+    return itemsOf(value).map((name) =>
+      itemOf(`${label} = ${name}`, () => ({ table: tableOf(name), remark: transforms.remarkOn(name) })),
+    );
   });
 }
 
@@ -97,11 +116,9 @@ function aliasesOf(value: string): FieldsTable[] {
 }
 
 /** The events get a further name, which covers the stored ones too. */
-function namedType(name: string, { source_regex, ...patterns }: ScopeTable): Omit<Item, 'label'> {
-  const tests = Object.entries(patterns).flatMap(([field, given]) =>
-    [given].flat().map((value) => `${field}=${wordText(value)}`),
-  );
+function namedType(name: string, scope: ScopeTable): Omit<Item, 'label'> {
+  const tests = testsOfScope(scope);
   if (tests.length === 0) leaveOut('A source type can be given by wildcards, but not by a regex.');
-  const remark = source_regex && `It became ${tests.join(' OR ')}, which may fit more paths.`;
+  const remark = scope.source_regex && `It became ${tests.join(' OR ')}, which may fit more paths.`;
   return { table: { sourcetypes: { [name]: tests } }, remark };
 }

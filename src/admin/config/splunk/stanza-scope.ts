@@ -1,6 +1,7 @@
 /** Says which events a stanza of `props.conf` is for. */
 
 import type { ScopeTable } from '../../../config/knowledge-schema.js';
+import { wordText } from '../../../match/clause.js';
 import { DEFAULT_STANZA, type Stanza } from './conf-file.js';
 import { leaveOut } from './item.js';
 
@@ -15,7 +16,7 @@ function partsOf(name: string): { kind: (typeof KINDS)[number]; pattern: string 
   return { kind: kind as (typeof KINDS)[number], pattern };
 }
 
-export function scopeOfStanza(name: string): ScopeTable {
+function scopeOfStanza(name: string): ScopeTable {
   if (name === DEFAULT_STANZA) return {};
   if (/^(?:delayed)?rule::/.test(name)) leaveOut('logidx detects source types by itself.');
   const { kind, pattern } = partsOf(name);
@@ -29,6 +30,25 @@ export function scopeOfStanza(name: string): ScopeTable {
   // Splunk's * stops at a slash, and a query's does not.
   const isExact = listed && !/\*|\\d/.test(pattern);
   return { ...(listed && { source: listed }), ...(!isExact && { source_regex: regexOf(pattern) }) };
+}
+
+/** The events of a stanza that are in none of the rival stanzas. */
+export function scopeWithout(name: string, rivals: readonly string[]): ScopeTable {
+  const isPlain = (each: string): boolean => each !== DEFAULT_STANZA && !/\.\.\.|[*|(\\]/.test(each);
+  const mayOverlap = (rival: string): boolean =>
+    !isPlain(name) || !isPlain(rival) || partsOf(name).kind !== partsOf(rival).kind;
+  const tests = rivals.filter(mayOverlap).flatMap((rival) => {
+    const own = testsOfScope(scopeOfStanza(rival));
+    return own.length > 0 ? own : leaveOut(`[${rival}] overrides it, for sources that only a regex can choose.`);
+  });
+  return { ...scopeOfStanza(name), ...(tests.length > 0 && { where: `NOT (${tests.join(' OR ')})` }) };
+}
+
+/** One of these holds for each event of a stanza. A regex is left out. */
+export function testsOfScope({ source_regex: _regex, ...patterns }: ScopeTable): string[] {
+  return Object.entries(patterns).flatMap(([field, given]) =>
+    [given].flat().map((value) => `${field}=${wordText(value)}`),
+  );
 }
 
 /** Puts the stanza that wins a conflict last. */

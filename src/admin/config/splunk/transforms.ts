@@ -24,12 +24,12 @@ export class Transforms {
   private readonly stanzas: ReadonlyMap<string, Stanza>;
 
   constructor(conf: Conf) {
-    this.stanzas = new Map(stanzasOf(conf));
+    this.stanzas = new Map(stanzasOf(conf).filter(([, stanza]) => !isTrue(stanza.get('disabled'))));
   }
 
   /** An extraction at index time is done at search time, if all that it does is add fields. */
   extraction(name: string, isAtIndexTime: boolean): ExtractTable {
-    const stanza = this.stanzas.get(name) ?? leaveOut(`The app's transforms.conf has no [${name}].`);
+    const stanza = this.stanzas.get(name) ?? leaveOut(`The app's transforms.conf has no [${name}] that is enabled.`);
     const target = stanza.get('DEST_KEY');
     if (isAtIndexTime && !(target === '_meta' || (!target && isTrue(stanza.get('WRITE_META')))))
       leaveOut('It changes, routes or drops events as they are indexed, and logidx stores them as they come.');
@@ -41,6 +41,17 @@ export class Transforms {
       ...(key !== '_raw' && { field: key }),
       ...(isTrue(stanza.get(isAtIndexTime ? 'REPEAT_MATCH' : 'MV_ADD')) && { repeat: true }),
     };
+  }
+
+  /** Names the settings of an extraction that ask for something other than what logidx does. */
+  remarkOn(name: string): string | undefined {
+    const stanza = this.stanzas.get(name);
+    const ignored = [
+      !isTrue(stanza?.get('CLEAN_KEYS') || 'true') && 'CLEAN_KEYS',
+      isTrue(stanza?.get('KEEP_EMPTY_VALS')) && 'KEEP_EMPTY_VALS',
+      stanza?.get('DEFAULT_VALUE') && 'DEFAULT_VALUE',
+    ].filter(Boolean);
+    return ignored.length > 0 ? `logidx ignores its ${ignored.join(' and ')}.` : undefined;
   }
 
   /** Puts each regex that is named as `[[name]]` or `[[name:field]]` in its place. */

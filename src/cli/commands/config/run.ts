@@ -28,6 +28,8 @@ export async function runCheck({ folder, path }: Store): Promise<void> {
 export async function runImport({ folder, path }: Store, from: string, isDryRun: boolean): Promise<void> {
   const imported = await importApp(folder, from, isDryRun);
   const { name, section, items, warnings } = imported;
+  const [would, did] = imported.isReplacement ? ['replace', 'Replaced'] : ['add', 'Added'];
+  const outcome = `${isDryRun ? `Would ${would}` : did} ${name} ${imported.isReplacement ? 'in' : 'to'}`;
   const listed = (title: string, isAdded: boolean): string[] => {
     const own = items.filter(({ table, remark }) => remark && (table !== undefined) === isAdded);
     const lines = [...groupBy(own, ({ remark }) => remark)].flatMap(([remark, alike]) => [
@@ -39,7 +41,7 @@ export async function runImport({ folder, path }: Store, from: string, isDryRun:
   await printLines(
     [
       ...(isDryRun ? section.split('\n') : []),
-      `${isDryRun ? 'Would add' : 'Added'} ${name} to ${shortPath(join(path, CONFIG_FILE))}: ${countsOf(imported)}.`,
+      `${outcome} ${shortPath(join(path, CONFIG_FILE))}: ${countsOf(imported)}.`,
       ...listed('Imported in part', true),
       ...listed('Not imported', false),
     ].map(printable),

@@ -53,6 +53,7 @@ export const collect: CommandDefinition = {
     return {
       kind: 'sequential',
       writes: !testmode,
+      collectsInto: testmode ? undefined : index,
       requiredFields: requiringAll,
       start(environment) {
         const maker = new EventMaker(options, environment);
