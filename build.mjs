@@ -26,7 +26,7 @@ const common = { platform: 'node', target: 'node20.19', sourcemap: true, write: 
 const bundled = { ...common, bundle: true, outdir: 'dist', sourcesContent: false };
 
 /** Packages to bundle: most commands need them, or they are ES modules only. Others load from node_modules on use. */
-const INLINED = ['commander', 'string-width'];
+const INLINED = ['commander', 'hysnappy', 'string-width'];
 
 /** A plugin that replaces a module with `contents`, for the importers that `importedBy` matches. */
 function stub(filter, contents, importedBy = /./) {

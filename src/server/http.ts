@@ -9,7 +9,7 @@ import { addRestApi } from './api/splunk/routes.js';
 import { capConnections } from './connections.js';
 import { errorText, statusOf } from './http-error.js';
 import { HEADERS_MILLISECONDS, REQUEST_MILLISECONDS } from './limits.js';
-import { HTTP_PROTOCOLS } from './protocols/registry.js';
+import { HTTP_PROTOCOLS, protocolAt } from './protocols/registry.js';
 import { CLIENT_GONE, callerOf } from './request-reply.js';
 import type { Services } from './services.js';
 
@@ -64,7 +64,7 @@ export function httpServer(services: Services, tls: Tls | undefined): FastifyIns
   });
   app.setErrorHandler((error, _request, reply) => sendFailure(reply, error));
   app.setNotFoundHandler(async (request, reply) => {
-    if (!HTTP_PROTOCOLS.some(({ path }) => request.url.startsWith(path))) callerOf(request, services);
+    if (!protocolAt(request.url)) callerOf(request, services);
     return sendNotFound(reply);
   });
 
@@ -83,7 +83,7 @@ function sendNotFound(reply: FastifyReply): FastifyReply {
 }
 
 function apiOf(route = ''): string {
-  const protocol = HTTP_PROTOCOLS.find(({ path }) => route.startsWith(path));
+  const protocol = protocolAt(route);
   if (protocol) return protocol.name;
   return route.startsWith('/services') ? 'rest' : route.startsWith('/logidx') ? 'search_head' : 'other';
 }

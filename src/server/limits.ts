@@ -19,6 +19,10 @@ export const MAX_NAME_LENGTH = 4096;
 /** A key of the lexicon has 16 bits for its length, and a character can take three bytes. */
 export const MAX_FIELD_LENGTH = 16_000;
 export const MAX_EVENT_FIELDS = 1000;
+/** The values in one record of OTLP or Loki, at any depth. Two bytes can make a value, which takes far more memory. */
+export const MAX_RECORD_VALUES = 100_000;
+/** Each block of zstd costs a copy of its window, however small it is. The largest body needs 256 full blocks. */
+export const MAX_ZSTD_BLOCKS = 4096;
 /** An event that names a new index creates it, until the store has this many. */
 export const MAX_INDEXES = 200;
 

@@ -18,6 +18,7 @@ export class Metrics {
     'reason',
   ]);
   readonly refusedRequests = this.counter('refused_requests_total', 'Requests with an event that could not be stored.');
+  readonly rejectedRecords = this.counter('rejected_records_total', 'Records of OTLP or Loki that were left out.');
   readonly syslogDropped = this.counter(
     'syslog_dropped_total',
     'Syslog messages that could not be stored, and datagrams that the system dropped.',

@@ -102,8 +102,9 @@ class OtlpLayer extends BatchRecordLayer {
   }
 
   override message(): string | undefined {
-    const named = this.named();
-    return named.get('body')?.[0] ?? super.message() ?? (named.get('message') ?? named.get('MESSAGE'))?.[0];
+    // The server stores a record that was sent to it with plain members, and so with its body as a string.
+    const [body] = [this.field('body') ?? []].flat();
+    return body ?? super.message() ?? (this.named().get('message') ?? this.named().get('MESSAGE'))?.[0];
   }
 }
 

@@ -4,14 +4,15 @@ import { ByteWriter, LINE_FEED } from '../../base/bytes.js';
 import { formatBytes, formatCount } from '../../base/text.js';
 import type { Stream } from '../../event/events.js';
 import { HttpError } from '../http-error.js';
-import { MAX_BODY_BYTES, MAX_REQUEST_EVENTS, MAX_REQUEST_STREAMS } from '../limits.js';
+import { MAX_BODY_BYTES, MAX_POSTED_EVENT_BYTES, MAX_REQUEST_EVENTS, MAX_REQUEST_STREAMS } from '../limits.js';
 import type { Batch } from './batch.js';
+import { splitLongEvent } from './sanitize.js';
 
 /** The approximate memory that an event and a stream take, not counting their text. */
 const EVENT_BYTES = 100;
 export const STREAM_BYTES = 1000;
 /** A name that a request gives once is repeated in each of its streams, so the body's limit does not bound names. */
-const MAX_NAME_BYTES = 2 * MAX_BODY_BYTES;
+export const MAX_NAME_BYTES = 2 * MAX_BODY_BYTES;
 const MAX_SPLIT_EVENTS = 16;
 
 interface PendingBatch {
@@ -70,6 +71,18 @@ export class BatchMaker {
     batch.events.push(start, end, time, zone, line, stream);
     batch.textBytes += end - start;
     batch.bytes += end - start + EVENT_BYTES;
+  }
+
+  /** Like `add`, but splits an event that is too long. Returns whether it did. */
+  addSplitting(destination: Destination, start: number, time: number, zone: number, line: number): boolean {
+    if (this.text.length - start <= MAX_POSTED_EVENT_BYTES) {
+      this.add(destination, start, time, zone, line);
+      return false;
+    }
+    const text = Buffer.from(this.text.view().subarray(start));
+    this.text.length = start;
+    for (const part of splitLongEvent(text)) this.addCopy(destination, part, time, zone, line);
+    return true;
   }
 
   addCopy(destination: Destination, bytes: Uint8Array, time: number, zone: number, line = 0): void {

@@ -114,7 +114,7 @@ async function answer<Asked>(
 ): Promise<void> {
   const { bodies, authenticator, queries, replies, stopping } = services;
   const caller = callerOf(request, services, 'search');
-  const body = await bodies.with(request.raw, String, MAX_REQUEST_BYTES);
+  const body = await bodies.with(request.raw, String, { maxBytes: MAX_REQUEST_BYTES });
   const asked = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), body, { abortEarly: true });
   if (!asked.success)
     throw new HttpError(400, 'The server cannot read this request.', 'Use the same version of logidx at both ends.');

@@ -32,7 +32,9 @@ export class Params {
 
   /** Parses the body as a form whatever its `Content-Type`, because Splunk's own client sometimes omits that. */
   static async of(request: FastifyRequest, { bodies }: Services, maxBytes = MAX_FORM_BYTES): Promise<Params> {
-    const form = new URLSearchParams(request.method === 'POST' ? await bodies.with(request.raw, String, maxBytes) : '');
+    const form = new URLSearchParams(
+      request.method === 'POST' ? await bodies.with(request.raw, String, { maxBytes }) : '',
+    );
     if (form.size > MAX_PARAMETERS)
       throw new HttpError(400, `A call can have ${formatCount(MAX_PARAMETERS)} parameters.`);
     const params = new Params(new URLSearchParams([...queryOf(request), ...form]));

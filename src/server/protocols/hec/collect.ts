@@ -4,11 +4,11 @@ import type { FastifyRequest } from 'fastify';
 import { BATCH_HEADER, type IdempotencyKey } from '../../../wire/hec.js';
 import type { Caller } from '../../auth/authenticator.js';
 import { throwTooLarge } from '../../intake/batch-maker.js';
-import { defaultsFor } from '../../intake/defaults.js';
-import { ALTERATIONS, type Alteration, cutName, reportAlterations } from '../../intake/sanitize.js';
+import { reportAlterations } from '../../intake/sanitize.js';
 import { MAX_INDEXES } from '../../limits.js';
 import { queryOf } from '../../request-reply.js';
 import type { Services } from '../../services.js';
+import { senderOf } from '../sender.js';
 import { timeFrom } from './members.js';
 import { HEC_PARSER, type ParsedBody } from './parse-body.js';
 import { type BadEvent, HecError } from './status.js';
@@ -22,17 +22,8 @@ const TOO_MANY_INDEXES: BadEvent = {
 export function collect(request: FastifyRequest, caller: Caller, isRaw: boolean, services: Services): Promise<number> {
   const { bodies, parsers, intake, rules, log, metrics } = services;
   const query = queryOf(request);
-  const altered = new Set<Alteration>();
-  const given = (key: string): string | undefined => cutName(query.get(key) ?? '', altered) || undefined;
-  const defaults = defaultsFor(caller, request.socket.remoteAddress, {
-    index: given('index'),
-    host: given('host'),
-    source: given('source'),
-    sourcetype: given('sourcetype'),
-    time: timeFrom(query.get('time')),
-  });
-  const sender = `token ${caller.name} at ${defaults.peer}`;
-  if (altered.size > 0) log(`In a URL from ${sender}, ${ALTERATIONS.long_name}.`);
+  const { defaults: named, sender } = senderOf(request, caller, log);
+  const defaults = { ...named, time: timeFrom(query.get('time')) };
   if (query.get('time') && defaults.time === undefined)
     log(`In a URL from ${sender}, "time" was ignored: it must be seconds since 1970, for a year from 1940 to 2199.`);
   const key = idempotencyKeyOf(request);

@@ -11,8 +11,7 @@ import { isInTimeRange } from '../../../time/event-range.js';
 import type { BatchMaker, Destination } from '../../intake/batch-maker.js';
 import { type Defaults, indexDenial } from '../../intake/defaults.js';
 import { fieldsFrom, fitField } from '../../intake/indexed-fields.js';
-import { type Alteration, cutName, INVALID_TIME, splitLongEvent } from '../../intake/sanitize.js';
-import { MAX_POSTED_EVENT_BYTES } from '../../limits.js';
+import { type Alteration, cutName, INVALID_TIME } from '../../intake/sanitize.js';
 import {
   CLOSE_BRACE,
   CLOSE_BRACKET,
@@ -23,7 +22,7 @@ import {
   OPEN_BRACE,
   OPEN_BRACKET,
   QUOTE,
-} from './json-scanner.js';
+} from '../json-scanner.js';
 import { isAbsent, originFrom, timeFrom, wholeNumberFrom } from './members.js';
 import type { TimeFinder } from './raw.js';
 import { type BadEvent, HecError } from './status.js';
@@ -64,7 +63,9 @@ export interface EnvelopeResult {
 /** Adds the events to `maker`, until it is full. */
 export function readEnvelopes(body: Buffer, maker: BatchMaker, options: EnvelopeOptions): EnvelopeResult {
   maker.text.reserve(body.length);
-  return new EnvelopeReader(new JsonScanner(body), maker, options).readAll();
+  const errorAt = (byte: number): HecError =>
+    new HecError('invalidFormat', `The body is not JSON objects, one after another, at byte ${byte}.`);
+  return new EnvelopeReader(new JsonScanner(body, errorAt), maker, options).readAll();
 }
 
 /** Where the events of a stream go, and what was changed in their names and fields. */
@@ -164,19 +165,9 @@ class EnvelopeReader {
     const route = (invalidTime === undefined && this.route) || this.routeOf(given, invalidTime);
     this.route = invalidTime === undefined ? route : undefined;
     for (const alteration of route.alterations) this.countAlteration(alteration);
-    this.add(route.destination, start, time ?? found?.time ?? this.receivedAt, found?.zone ?? zone, line);
-  }
-
-  private add(destination: Destination, start: number, time: number, zone: number, line: number): void {
-    const { maker } = this;
-    if (maker.text.length - start <= MAX_POSTED_EVENT_BYTES) {
-      maker.add(destination, start, time, zone, line);
-      return;
-    }
-    this.countAlteration('long_event');
-    const text = Buffer.from(maker.text.view().subarray(start));
-    maker.text.length = start;
-    for (const part of splitLongEvent(text)) maker.addCopy(destination, part, time, zone, line);
+    time ??= found?.time ?? this.receivedAt;
+    if (maker.addSplitting(route.destination, start, time, found?.zone ?? zone, line))
+      this.countAlteration('long_event');
   }
 
   private dateIn(text: string): ReturnType<TimeFinder['find']> {

@@ -56,7 +56,7 @@ export function addCollector(app: FastifyInstance, services: Services): void {
   app.post(`${COLLECTOR}/ack`, async (request) => {
     const channel = channelOf(request, authenticate(request, services));
     if (channel === undefined) throw new HecError('channelMissing');
-    const parsed = v.safeParse(ACKS, await bodies.with(request.raw, String, MAX_ACK_BYTES));
+    const parsed = v.safeParse(ACKS, await bodies.with(request.raw, String, { maxBytes: MAX_ACK_BYTES }));
     if (!parsed.success) throw new HecError('invalidFormat', 'The body must be like {"acks":[0,1]}.');
     const next = nextAckIds.get(channel) ?? 0;
     return { acks: Object.fromEntries(parsed.output.acks.map((id) => [id, id >= 0 && id < next])) };

@@ -1,10 +1,10 @@
 /**
  * Scans JSON as bytes. A HEC body is a series of objects, which `JSON.parse` rejects. Scanning also copies an event's
- * text to the batch without making a string, which is faster and preserves long numbers and invalid UTF-8.
+ * text to the batch without making a string, which is faster and preserves long numbers and invalid UTF-8. OTLP's and
+ * Loki's bodies are scanned so that each record can be parsed, and can fail, on its own.
  */
 
-import type { ByteWriter } from '../../../base/bytes.js';
-import { HecError } from './status.js';
+import type { ByteWriter } from '../../base/bytes.js';
 
 const code = (character: string): number => character.charCodeAt(0);
 
@@ -39,13 +39,27 @@ const wordsOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.by
 const UNESCAPED = new Uint8Array(256);
 for (const letter of '"\\/bfnrt') UNESCAPED[code(letter)] = code(JSON.parse(`"\\${letter}"`));
 
+/** Like `JSON.parse`, but a number of `minLength` characters or more becomes a string, since a double could round it. */
+export function parseQuotingNumbers(text: string, minLength = 0): unknown {
+  const quoted = (token: string): string =>
+    token[0] === '"' || token[0] === '\\' || token.length < minLength ? token : `"${token}"`;
+  return JSON.parse(text.replace(STRING_OR_NUMBER, quoted));
+}
+
 export class JsonScanner {
   at = 0;
+  /** How deep the last value that was skipped is nested, and about how many values it holds. */
+  skippedDepth = 0;
+  skippedValues = 0;
 
   private readonly words: DataView;
   private copiedTo: { readonly bytes: Buffer; readonly words: DataView } | undefined;
 
-  constructor(readonly bytes: Buffer) {
+  /** `errorAt` makes the protocol's own error for a body that is malformed at a byte. */
+  constructor(
+    readonly bytes: Buffer,
+    private readonly errorAt: (byte: number) => Error,
+  ) {
     this.words = wordsOf(bytes);
   }
 
@@ -81,11 +95,7 @@ export class JsonScanner {
 
   /** Like `value`, but returns each number as the text that was sent, because a double would round a long id. */
   valueAsText(): unknown {
-    return this.parse((text) =>
-      JSON.parse(
-        text.replace(STRING_OR_NUMBER, (token) => (token[0] === '"' || token[0] === '\\' ? token : `"${token}"`)),
-      ),
-    );
+    return this.parse(parseQuotingNumbers);
   }
 
   /** Like `value`, with a fast path for a plain decimal, which it returns as a number even if it is quoted. */
@@ -152,8 +162,36 @@ export class JsonScanner {
     this.fail();
   }
 
+  /** Finds the end of the next value by its quotes and brackets alone, and returns where it starts. */
+  skipValue(): number {
+    this.peek();
+    const { bytes, at: start } = this;
+    let at = start;
+    let deepest = 0;
+    let values = 1;
+    for (let depth = 0; at < bytes.length; at++) {
+      const byte = bytes[at];
+      if (byte === QUOTE) {
+        for (at++; at < bytes.length && bytes[at] !== QUOTE; at++) if (bytes[at] === BACKSLASH) at++;
+      } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
+        deepest = Math.max(deepest, ++depth);
+        values++;
+      } else if (byte === CLOSE_BRACE || byte === CLOSE_BRACKET) {
+        if (depth-- === 0) break;
+      } else if (depth === 0 && (byte === COMMA || byte === COLON || byte <= SPACE)) {
+        break;
+      } else if (byte === COMMA) {
+        values++;
+      }
+    }
+    this.skippedDepth = deepest;
+    this.skippedValues = values;
+    this.at = Math.min(at, bytes.length);
+    return start;
+  }
+
   fail(): never {
-    throw new HecError('invalidFormat', `The body is not JSON objects, one after another, at byte ${this.at}.`);
+    throw this.errorAt(this.at);
   }
 
   private parse(read: (text: string) => unknown): unknown {
@@ -174,26 +212,5 @@ export class JsonScanner {
       return String.fromCharCode(...(second ? [first, second] : [first]).map((unit) => Number.parseInt(unit, 16)));
     this.at = at;
     return this.fail();
-  }
-
-  /** Finds the end of the next value by its quotes and brackets alone, and returns where it starts. */
-  private skipValue(): number {
-    this.peek();
-    const { bytes, at: start } = this;
-    let at = start;
-    for (let depth = 0; at < bytes.length; at++) {
-      const byte = bytes[at];
-      if (byte === QUOTE) {
-        for (at++; at < bytes.length && bytes[at] !== QUOTE; at++) if (bytes[at] === BACKSLASH) at++;
-      } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
-        depth++;
-      } else if (byte === CLOSE_BRACE || byte === CLOSE_BRACKET) {
-        if (depth-- === 0) break;
-      } else if (depth === 0 && (byte === COMMA || byte === COLON || byte <= SPACE)) {
-        break;
-      }
-    }
-    this.at = Math.min(at, bytes.length);
-    return start;
   }
 }
