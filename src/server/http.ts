@@ -1,13 +1,13 @@
 /** Creates the HTTP server, which serves the intake protocols and both search APIs on one port. */
 
 import type { Server } from 'node:http';
-import { type FastifyInstance, type FastifyReply, fastify } from 'fastify';
+import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from 'fastify';
 import { LOGIDX_HEADER, LOGIDX_PROTOCOL } from '../wire/hec.js';
 import { addSearchHead } from './api/native/routes.js';
 import { sendFailure } from './api/splunk/replies.js';
 import { addRestApi } from './api/splunk/routes.js';
 import { capConnections } from './connections.js';
-import { errorText, statusOf } from './http-error.js';
+import { errorText, HttpError, statusOf } from './http-error.js';
 import { HEADERS_MILLISECONDS, REQUEST_MILLISECONDS } from './limits.js';
 import { HTTP_PROTOCOLS, protocolAt } from './protocols/registry.js';
 import { CLIENT_GONE, callerOf } from './request-reply.js';
@@ -17,8 +17,9 @@ const CHECK_MILLISECONDS = 1000;
 const KEEP_ALIVE_MILLISECONDS = 60_000;
 const MAX_SID_LENGTH = 128;
 const NOT_FOUND =
-  "Not Found. Of Splunk's API, this server has collector, auth/login, server/info, search/jobs and receivers/simple, " +
-  'under /services. Check the method too.';
+  "Not Found. Of Splunk's API, this server has collector, auth/login, server/info, search/jobs, search/parser, " +
+  'saved/searches, data/indexes, apps/local, authentication/current-context and receivers/simple, under /services. ' +
+  'It takes logs at /v1/logs and /loki/api/v1/push too. Check the method as well as the path.';
 
 export interface Tls {
   readonly cert: Buffer;
@@ -65,12 +66,18 @@ export function httpServer(services: Services, tls: Tls | undefined): FastifyIns
   app.setErrorHandler((error, _request, reply) => sendFailure(reply, error));
   app.setNotFoundHandler(async (request, reply) => {
     if (!protocolAt(request.url)) callerOf(request, services);
+    if (isRestCall(request)) throw new HttpError(404, NOT_FOUND);
     return sendNotFound(reply);
   });
 
   for (const add of [...HTTP_PROTOCOLS.map(({ addRoutes }) => addRoutes), addRestApi, addSearchHead])
     app.register(async (scope) => add(scope, services));
   return app;
+}
+
+/** Splunk's SDKs expect its own form of error. A POST under `/services` may be a sender's, with a mistyped path. */
+function isRestCall({ method, url }: FastifyRequest): boolean {
+  return url.startsWith('/servicesNS/') || (url.startsWith('/services/') && method !== 'POST' && !protocolAt(url));
 }
 
 /** The reply has both HEC's members and the REST API's. splunk-logging takes a reply with no `code` for a success. */

@@ -1,19 +1,9 @@
-import { DomUtils, parseDocument } from 'htmlparser2';
 import { expect, test } from 'vitest';
 import { serveHere } from './in-process.js';
 import { TOKEN } from './support.js';
+import { all } from './xml.js';
 
 const JOBS = '/services/search/v2/jobs';
-
-/** Those at a path from the document's root. A step may be `name=attribute`. */
-function all({ text }, path) {
-  const fits = (node, [name, attribute]) =>
-    node.name === name && (!attribute || Object.values(node.attribs).includes(attribute));
-  let nodes = [parseDocument(text, { xmlMode: true })];
-  for (const step of path.split('/'))
-    nodes = nodes.flatMap(({ children }) => children.filter((node) => fits(node, step.split('='))));
-  return nodes.map(DomUtils.textContent);
-}
 
 test("with no output_mode, a login and a job are in the XML that Splunk's Python SDK reads", async () => {
   const server = await serveHere();

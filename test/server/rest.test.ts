@@ -164,7 +164,7 @@ test('errors are reported as Splunk reports them', async () => {
   expect(await errorOf(server.call(JOBS, { token: 'wrong' }))).toBe('401 WARN call not properly authenticated');
   expect(await errorOf(server.form('/services/auth/login', { password: 'wrong' }))).toBe('401 WARN Login failed');
   expect(await errorOf(server.call(`${JOBS}/..%2F..%2Ftokens.json`))).toBe('404 FATAL Unknown sid.');
-  expect(await errorOf(server.call('/services/data/indexes'))).toMatch(/^404 FATAL Not Found\. .*search\/jobs/);
+  expect(await errorOf(server.call('/services/data/inputs'))).toMatch(/^404 FATAL Not Found\. .*search\/jobs/);
   for (const path of [JOBS, `${JOBS}/export`])
     expect(await errorOf(server.form(path, { search: 'search * | statz' }))).toMatch(/^400 FATAL .*statz/);
   for (const params of [

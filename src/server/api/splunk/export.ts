@@ -5,10 +5,11 @@ import type { Row } from '../../../spl/rows/row.js';
 import { scopeOf } from '../../auth/authenticator.js';
 import { errorText } from '../../http-error.js';
 import type { StreamedReply } from '../../request-reply.js';
+import type { Call } from './call.js';
 import { messagesOf } from './job.js';
 import { Formatter } from './output-modes.js';
 import { ResultBuffer } from './result-buffer.js';
-import { type Call, streamedReplyOf, writeRows } from './results.js';
+import { streamedReplyOf, writeRows } from './results.js';
 import type { Message } from './xml.js';
 
 interface Exporter {

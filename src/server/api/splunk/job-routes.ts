@@ -1,41 +1,22 @@
 /** The routes of Splunk's `search/jobs`, which are the same in both of its versions. */
 
-import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { HttpError, shuttingDown } from '../../http-error.js';
-import { callerOf } from '../../request-reply.js';
-import type { Services } from '../../services.js';
+import { HttpError } from '../../http-error.js';
+import type { AddRoute, Call } from './call.js';
 import { sendExport } from './export.js';
 import { Job } from './job.js';
 import type { JobList } from './job-list.js';
-import { Params } from './params.js';
-import { type Entry, sendEntry, sendFeed, sendMessage, sendValue } from './replies.js';
-import { type Call, sendOneshot, sendPage } from './results.js';
+import { atomTime, type Entry, sendEntry, sendMessage, sendPageOfFeed, sendValue } from './replies.js';
+import { sendOneshot, sendPage } from './results.js';
 
-const DEFAULT_LISTED = 30;
+const PARTS = ['results', 'events', 'results_preview'];
 const ACTIONS = ['cancel', 'finalize', 'touch', 'setttl', 'setpriority', 'enablepreview', 'disablepreview'] as const;
 
-export function addJobRoutes(app: FastifyInstance, jobsPath: string, jobs: JobList, services: Services): void {
-  const { stopping, queries } = services;
-  const route = (method: string[], path: string, answer: (call: Call) => unknown): void => {
-    const handler = async (request: FastifyRequest, reply: FastifyReply): Promise<unknown> => {
-      const caller = callerOf(request, services, 'search');
-      if (stopping.aborted) throw shuttingDown();
-      const { sid = '' } = request.params as { sid?: string };
-      const params = await Params.of(request, services);
-      return queries.hold(params.length, () => answer({ caller, params, sid, reply, services }));
-    };
-    app.route({ method, url: jobsPath + path, handler });
-  };
-
+export function addJobRoutes(route: AddRoute, jobs: JobList): void {
   route(['GET', 'POST'], '/export', sendExport);
-  route(['POST'], '', (call) => create(call, jobs));
-  route(['GET'], '', ({ caller, params, reply }) => {
-    const all = jobs.visibleTo(caller);
-    const offset = params.count('offset') ?? 0;
-    const perPage = (params.count('count') ?? DEFAULT_LISTED) || all.length;
-    const entries = all.slice(offset, offset + perPage).map(([sid, job]) => entryOf(sid, job));
-    return sendFeed(reply, 'jobs', entries, { total: all.length, perPage, offset });
-  });
+  route(['POST'], '', (call) => createJob(call, jobs));
+  route(['GET'], '', ({ caller, params, reply }) =>
+    sendPageOfFeed(reply, 'jobs', jobs.visibleTo(caller), params, ([sid, job]) => entryOf(sid, job)),
+  );
   route(['GET'], '/:sid', ({ sid, caller, reply }) => sendEntry(reply, entryOf(sid, jobs.get(sid, caller))));
   route(['DELETE'], '/:sid', ({ sid, caller, reply }) => {
     jobs.remove(sid, jobs.get(sid, caller));
@@ -43,7 +24,7 @@ export function addJobRoutes(app: FastifyInstance, jobsPath: string, jobs: JobLi
   });
   route(['POST'], '/:sid/control', (call) => control(call, jobs));
 
-  for (const part of ['results', 'events', 'results_preview']) {
+  for (const part of PARTS) {
     route(['GET', 'POST'], `/:sid/${part}`, (call) => {
       const { sid, caller, params, reply } = call;
       const job = jobs.get(sid, caller);
@@ -61,7 +42,7 @@ export function addJobRoutes(app: FastifyInstance, jobsPath: string, jobs: JobLi
   }
 }
 
-async function create(call: Call, jobs: JobList): Promise<unknown> {
+export async function createJob(call: Call, jobs: JobList): Promise<unknown> {
   const { caller, params, reply, services } = call;
   const mode = params.oneOf('exec_mode', ['normal', 'blocking', 'oneshot']);
   if (mode === 'oneshot') return sendOneshot(call);
@@ -92,6 +73,17 @@ async function control({ sid, caller, params, reply }: Call, jobs: JobList): Pro
 
 function entryOf(sid: string, job: Job): Entry {
   const acl = { owner: job.owner.name, app: 'search', sharing: 'global' };
-  const links = { alternate: `/services/search/jobs/${sid}` };
-  return { name: job.search, author: job.owner.name, content: { sid, ...job.content() }, acl, links };
+  const alternate = `/services/search/jobs/${sid}`;
+  const links = {
+    alternate,
+    ...Object.fromEntries([...PARTS, 'control'].map((part) => [part, `${alternate}/${part}`])),
+  };
+  return {
+    name: job.search,
+    author: job.owner.name,
+    published: atomTime(job.createdAt),
+    content: { sid, ...job.content() },
+    acl,
+    links,
+  };
 }

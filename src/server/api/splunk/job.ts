@@ -2,6 +2,7 @@
 
 import { formatCount } from '../../../base/text.js';
 import type { Frame, SearchRequest, SearchStream, StartFrame, Summary } from '../../../search/api.js';
+import { joinParts, partsOf } from '../../../search/browse/query-parts.js';
 import type { SearchStats } from '../../../search/options.js';
 import { MAX_TIMER_MILLISECONDS } from '../../../search/transports/worker.js';
 import { type Caller, scopeOf } from '../../auth/authenticator.js';
@@ -14,6 +15,8 @@ import { ResultBuffer } from './result-buffer.js';
 import type { Message } from './xml.js';
 
 const DEFAULT_TTL_SECONDS = 600;
+/** Splunk's default. Every job has the same priority here. */
+const PRIORITY = 5;
 /** Progress stops here until the job is done, because commands may still have work after the last bucket. */
 const MAX_RUNNING_PROGRESS = 0.99;
 
@@ -40,6 +43,7 @@ export class Job {
   isDone = false;
   failure: unknown;
   ttlSeconds: number;
+  readonly createdAt = Date.now();
   touchedAt = Date.now();
   private readonly request: SearchRequest;
   private start: StartFrame | undefined;
@@ -47,7 +51,6 @@ export class Job {
   private progress = 0;
   private hasSummary = false;
   private isFinalized = false;
-  private readonly createdAt = Date.now();
   private endedAt: number | undefined;
   private readonly controller = new AbortController();
   private readonly deleted: AbortSignal;
@@ -123,6 +126,17 @@ export class Job {
       isFailed,
       isFinalized: this.isFinalized,
       isPaused: false,
+      isSaved: false,
+      isZombie: false,
+      isRealTimeSearch: false,
+      isPreviewEnabled: true,
+      priority: PRIORITY,
+      diskUsage: rows.bytes,
+      // Events are found newest first, so a job that is done has gone back to the start of its range.
+      cursorTime: splunkTime(isDone ? (start?.earliest ?? 0) : (start?.latest ?? this.createdAt * 1000)),
+      eventIsStreaming: this.givesEvents,
+      eventIsTruncated: !this.givesEvents,
+      ...this.searchParts(),
       doneProgress: isDone ? 1 : this.progress,
       scanCount: stats?.events.examined ?? 0,
       eventCount: this.givesEvents ? rows.count : (stats?.events.matched ?? 0),
@@ -140,6 +154,13 @@ export class Job {
       searchTotalEliminatedBucketsCount: stats ? skippedIn(stats) : 0,
       funnel: stats,
     };
+  }
+
+  /** Splits the query where it stops giving events, as far as its text shows: for a table, after its clause. */
+  private searchParts(): object {
+    if (this.givesEvents) return { eventSearch: this.search, reportSearch: '' };
+    const [clause, ...steps] = partsOf(this.search);
+    return { eventSearch: clause, reportSearch: joinParts(steps) };
   }
 
   /** Discards the rows and also the earlier messages, because a warning may quote an event that has been deleted. */

@@ -86,7 +86,13 @@ export class Formatter {
   }
 
   /** Formats a whole reply, a chunk at a time. */
-  *document(pages: Pages, all: readonly string[], offset: number, metadata: ResultMetadata): Generator<string> {
+  *document(
+    pages: Pages,
+    all: readonly string[],
+    offset: number,
+    count: number,
+    metadata: ResultMetadata,
+  ): Generator<string> {
     const { messages, isPreview: preview = false } = metadata;
     const fields = this.fieldsAmong(all);
     if (!this.hasMessages) {
@@ -95,7 +101,14 @@ export class Formatter {
     }
     if (this.mode === 'xml') return yield* this.xmlDocument(pages, fields, offset, metadata);
     const named = this.mode === 'json' ? fields.map((name) => ({ name })) : fields;
-    const head = JSON.stringify({ preview, init_offset: offset, messages, fields: named }).slice(0, -1);
+    // Splunk counts a page's rows in `post_process_count`, and some clients page until that is 0.
+    const head = JSON.stringify({
+      preview,
+      init_offset: offset,
+      post_process_count: count,
+      messages,
+      fields: named,
+    }).slice(0, -1);
     const cellsOf = cellPlacer(fields, (name, value: Value) => JSON.stringify(this.formatValue(name, value)));
     if (this.mode === 'json_cols') return yield* columnsOf(head, this.chunks(pages, fields), fields, cellsOf);
     const jsonOf = (row: Row): string =>

@@ -27,6 +27,13 @@ export function wantsJson(request: FastifyRequest): boolean {
   return /^json/i.test(params.text('output_mode') ?? '');
 }
 
+/** Takes off Splunk's leading `search`, which with no terms means every event. */
+export function logidxQuery(search: string): string {
+  const own = search.replace(/^\s*search(?:\s+|$)/i, '');
+  const readsEvents = own !== search || !/^\s*\|/.test(own);
+  return readsEvents && /^\s*(?:\||$)/.test(own) ? `* ${own}` : own;
+}
+
 export class Params {
   constructor(private readonly values: URLSearchParams) {}
 
@@ -49,6 +56,13 @@ export class Params {
   /** The parameter's last value. An empty value counts as absent. */
   text(name: string): string | undefined {
     return this.values.getAll(name).at(-1) || undefined;
+  }
+
+  /** The parameters whose names start with `prefix`, without it. */
+  withPrefix(prefix: string): [name: string, value: string][] {
+    return [...this.values].flatMap(([name, value]) =>
+      name.startsWith(prefix) ? [[name.slice(prefix.length), value] as [string, string]] : [],
+    );
   }
 
   /** The fields that the reply should have. Empty means all fields. */
@@ -100,14 +114,11 @@ export class Params {
       const time = this.time(name);
       return time === undefined ? [] : [`_${name}=${JSON.stringify(time)}`];
     });
-    const own = search.replace(/^\s*search(?:\s+|$)/i, '');
-    const readsEvents = own !== search || !/^\s*\|/.test(own);
-    if (!readsEvents)
+    const query = logidxQuery(search);
+    if (/^\s*\|/.test(query))
       for (const name of ['index_earliest', 'index_latest']) this.refuse(name, 'Start the query with a search.');
-    // Splunk's `search` with no terms is every event.
-    const start = readsEvents && /^\s*(?:\||$)/.test(own) ? ['*'] : [];
     return {
-      query: [...bounds, ...start, own].join(' '),
+      query: [...bounds, query].join(' '),
       earliest: this.time('earliest_time'),
       latest: this.time('latest_time'),
       fields: [...requiring([...USUAL_FIELDS, ...this.values.getAll('rf'), ...this.fieldList()])],

@@ -4,13 +4,17 @@
  */
 
 import type { FastifyReply } from 'fastify';
+import { strftime } from '../../../time/strftime.js';
+import { zoneNamed } from '../../../time/zone.js';
 import { errorText, statusOf } from '../../http-error.js';
 import { HecError } from '../../protocols/hec/status.js';
-import { wantsJson } from './params.js';
+import { type Params, wantsJson } from './params.js';
 import { element, type Message, messagesXml, XML_DECLARATION, XML_TYPE, xmlText } from './xml.js';
 
 /** The Splunk version that the server claims to be. Clients choose their API paths by it. */
 export const SPLUNK_VERSION = '9.4.0';
+
+const DEFAULT_LISTED = 30;
 
 const NAMESPACES = {
   xmlns: 'http://www.w3.org/2005/Atom',
@@ -21,7 +25,8 @@ const NAMESPACES = {
 export interface Entry {
   readonly name: string;
   readonly author: string;
-  readonly links: { readonly alternate: string };
+  readonly published?: string;
+  readonly links: { readonly alternate: string; readonly [relation: string]: string };
   readonly acl: object;
   readonly content: { readonly messages?: readonly Message[]; readonly [name: string]: unknown };
 }
@@ -32,12 +37,17 @@ interface Paging {
   readonly offset: number;
 }
 
+/** Atom's times have no fraction, which some clients could not parse. */
+export function atomTime(milliseconds: number): string {
+  return strftime('%Y-%m-%dT%H:%M:%S%:z', milliseconds * 1000, zoneNamed(undefined));
+}
+
 export function sendValue(reply: FastifyReply, name: string, value: string | number): FastifyReply {
-  return send(reply, { [name]: value }, () => element('response', element(name, xmlText(String(value)))));
+  return sendDocument(reply, { [name]: value }, () => element('response', element(name, xmlText(String(value)))));
 }
 
 export function sendMessage(reply: FastifyReply, message: Message): FastifyReply {
-  return send(reply, { messages: [message] }, () => element('response', messagesXml([message])));
+  return sendDocument(reply, { messages: [message] }, () => element('response', messagesXml([message])));
 }
 
 export function sendFailure(reply: FastifyReply, error: unknown): FastifyReply {
@@ -49,36 +59,63 @@ export function sendFailure(reply: FastifyReply, error: unknown): FastifyReply {
 
 /** In XML, a single entry is sent without an enclosing feed. */
 export function sendEntry(reply: FastifyReply, entry: Entry): FastifyReply {
-  return send(reply, { entry: [entry], messages: [] }, () => entryXml(entry, NAMESPACES));
+  const updated = atomTime(Date.now());
+  const json = { updated, entry: [entryJson(entry, updated)], messages: [] };
+  return sendDocument(reply, json, () => entryXml(entry, updated, NAMESPACES));
+}
+
+/** Sends the items that `count` and `offset` choose. */
+export function sendPageOfFeed<Item>(
+  reply: FastifyReply,
+  title: string,
+  items: readonly Item[],
+  params: Params,
+  entryOf: (item: Item) => Entry,
+): FastifyReply {
+  const offset = params.count('offset') ?? 0;
+  const perPage = (params.count('count') ?? DEFAULT_LISTED) || items.length;
+  const entries = items.slice(offset, offset + perPage).map(entryOf);
+  return sendFeed(reply, title, entries, { total: items.length, perPage, offset });
 }
 
 export function sendFeed(reply: FastifyReply, title: string, entries: readonly Entry[], paging: Paging): FastifyReply {
   const generator = { version: SPLUNK_VERSION };
-  return send(reply, { generator, entry: entries, paging, messages: [] }, () => {
+  // The Java SDK fails on a feed or an entry that has no `updated`.
+  const updated = atomTime(Date.now());
+  const entry = entries.map((one) => entryJson(one, updated));
+  return sendDocument(reply, { updated, generator, entry, paging, messages: [] }, () => {
     const parts = [
       element('title', title),
+      element('id', xmlText(reply.request.url.split('?', 1)[0])),
+      element('updated', updated),
       element('generator', '', generator),
       element('opensearch:totalResults', String(paging.total)),
       element('opensearch:itemsPerPage', String(paging.perPage)),
       element('opensearch:startIndex', String(paging.offset)),
-      ...entries.map((entry) => entryXml(entry)),
+      ...entries.map((one) => entryXml(one, updated)),
     ];
     return element('feed', parts.join('\n'), NAMESPACES);
   });
 }
 
-function send(reply: FastifyReply, json: object, xml: () => string): FastifyReply {
+export function sendDocument(reply: FastifyReply, json: object, xml: () => string): FastifyReply {
   return wantsJson(reply.request) ? reply.send(json) : reply.type(XML_TYPE).send(`${XML_DECLARATION}${xml()}\n`);
 }
 
-function entryXml({ name, author, links, acl, content }: Entry, namespaces = {}): string {
+function entryJson(entry: Entry, updated: string): object {
+  return { ...entry, id: entry.links.alternate, updated };
+}
+
+function entryXml({ name, author, published, links, acl, content }: Entry, updated: string, namespaces = {}): string {
   const messages: Record<string, string[]> = {};
   for (const { type, text } of content.messages ?? [])
     messages[type.toLowerCase()] = [...(messages[type.toLowerCase()] ?? []), text];
   const parts = [
     element('title', xmlText(name)),
     element('id', xmlText(links.alternate)),
-    element('link', '', { href: links.alternate, rel: 'alternate' }),
+    element('updated', updated),
+    ...(published ? [element('published', published)] : []),
+    ...Object.entries(links).map(([rel, href]) => element('link', '', { href, rel })),
     element('author', element('name', xmlText(author))),
     element('content', valueXml({ ...content, messages: content.messages && messages, 'eai:acl': acl }), {
       type: 'text/xml',

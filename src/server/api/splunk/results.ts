@@ -1,29 +1,17 @@
 /** Sends results: a page of a job's, or those of a oneshot search. */
 
-import type { FastifyReply } from 'fastify';
 import { formatCount } from '../../../base/text.js';
-import type { Caller } from '../../auth/authenticator.js';
 import { MAX_COLUMNS_BYTES } from '../../limits.js';
 import { StreamedReply } from '../../request-reply.js';
 import { sizeOf } from '../../searching/result-size.js';
-import type { Services } from '../../services.js';
+import type { Call } from './call.js';
 import { Job } from './job.js';
 import { Formatter, type ResultMetadata } from './output-modes.js';
-import type { Params } from './params.js';
 import type { ResultBuffer } from './result-buffer.js';
 import type { Message } from './xml.js';
 
 const DEFAULT_COUNT = 100;
 const EMPTY_CELL_BYTES = ',null'.length;
-
-/** A request to the jobs API, from a caller who has the right to search. */
-export interface Call {
-  readonly caller: Caller;
-  readonly params: Params;
-  readonly sid: string;
-  readonly reply: FastifyReply;
-  readonly services: Services;
-}
 
 export function streamedReplyOf({ reply, caller, services }: Call, { contentType }: Formatter): StreamedReply {
   const { authenticator, deletions } = services;
@@ -86,14 +74,15 @@ export function writeRows(
 ): Promise<void> {
   const { fields } = rows;
   const { sizes, pages } = rows.read(from, to);
+  const count = Math.max(Math.min(to, rows.count) - from, 0);
   let bytes = sizeOf([fields, metadata.messages]) + sizes.reduce((most, size) => Math.max(most, size), 0);
   if (format.mode === 'json_cols') {
-    const cells = Math.max(Math.min(to, rows.count) - from, 0) * fields.length;
+    const cells = count * fields.length;
     const whole = sizes.reduce((sum, size) => sum + size, cells * EMPTY_CELL_BYTES);
     bytes += Math.min(whole, MAX_COLUMNS_BYTES);
   }
   return services.replies.hold(bytes, async () => {
-    for (const text of format.document(pages, fields, from, metadata)) await out.write(text);
+    for (const text of format.document(pages, fields, from, count, metadata)) await out.write(text);
   });
 }
 

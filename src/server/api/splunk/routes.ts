@@ -1,4 +1,4 @@
-/** The routes of Splunk's REST API that logidx has (login, server info, raw events, search jobs), and `/metrics`. */
+/** The routes of Splunk's REST API that logidx has, and `/metrics`. */
 
 import type { FastifyInstance } from 'fastify';
 import manifest from '../../../../package.json' with { type: 'json' };
@@ -8,10 +8,18 @@ import { MAX_LOGIN_BYTES } from '../../limits.js';
 import { collect } from '../../protocols/hec/collect.js';
 import { callerOf } from '../../request-reply.js';
 import type { Services } from '../../services.js';
+import { type AddRoute, searchRoutesUnder } from './call.js';
+import { addCollection } from './collection.js';
+import { APPS, CURRENT_CONTEXT, USERS } from './identity.js';
+import { INDEXES } from './indexes.js';
 import { JobList } from './job-list.js';
-import { addJobRoutes } from './job-routes.js';
+import { addJobRoutes, createJob } from './job-routes.js';
 import { Params } from './params.js';
+import { sendParse } from './parser.js';
 import { type Entry, SPLUNK_VERSION, sendFeed, sendValue } from './replies.js';
+import { dispatchParams, SAVED_SEARCHES } from './saved-searches.js';
+
+const COLLECTIONS = [INDEXES, SAVED_SEARCHES, APPS, CURRENT_CONTEXT, USERS];
 
 export function addRestApi(app: FastifyInstance, services: Services): void {
   const { authenticator, metrics } = services;
@@ -39,7 +47,16 @@ export function addRestApi(app: FastifyInstance, services: Services): void {
     app.post(`${prefix}/receivers/simple`, async (request, reply) =>
       sendValue(reply, 'bytes', await collect(request, callerOf(request, services, 'ingest'), true, services)),
     );
-    for (const version of ['', '/v2']) addJobRoutes(app, `${prefix}/search${version}/jobs`, jobs, services);
+    for (const collection of COLLECTIONS) addCollection(app, prefix, collection, services);
+    const under = (path: string): AddRoute => searchRoutesUnder(app, prefix + path, services);
+    under(`/${SAVED_SEARCHES.path}`)(['POST'], '/:name/dispatch', (call) => {
+      const { name } = call.reply.request.params as { name: string };
+      return createJob({ ...call, params: dispatchParams(name, call) }, jobs);
+    });
+    for (const search of ['/search', '/search/v2']) {
+      under(search)(['GET', 'POST'], '/parser', sendParse);
+      addJobRoutes(under(`${search}/jobs`), jobs);
+    }
   }
 }
 
