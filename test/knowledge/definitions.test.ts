@@ -195,8 +195,8 @@ test("the manual's example narrows through the index, and reads an alias as a co
     expect(stats(query).events.matched, query).toBeGreaterThan(0);
   for (const query of ['order_id=482113', 'team=pay', 'tag=outage order_id=482113'])
     expect(stats(query).buckets.skippedByFilter, query).toBeGreaterThan(10);
-  const [alias, original] = ['order_id', 'order'].map((field) => stats(`source=*shop* | stats dc(${field})`).bytes);
-  expect(alias.inflated).toBe(original.inflated);
+  const [alias, original] = ['order_id', 'order'].map((field) => stats(`source=*shop* | stats dc(${field})`).bytesRead);
+  expect(alias).toBe(original);
   expect(logidx(folder, ['config', 'check']).stdout).toMatch(/is valid\.$/m);
 });
 
@@ -211,4 +211,22 @@ test('the built-in declarations are valid settings, which never replace a field'
     expect(text.match(/^overwrite = false/gm)?.length, name).toBe(text.match(/^\[\[fields\]\]/gm)?.length);
   }
   expect(logidx(scratch(), ['config', 'built-in']).stdout).toContain('"aws:cloudtrail" = ');
+});
+
+test('each command that names a field gets it, although it exists only where it is named', async () => {
+  const { store } = await withSettings('[tags]\nt = "ann"', { other: 'n,tag\n1,lost\n' });
+  const made = '| makeresults | eval tag="t" |';
+  for (const [query, field = 'tag'] of [
+    [`${made} join tag [search *] | table who`, 'who'],
+    ['| makeresults | eval n=1 | join left=L right=R where L.n=R.n [search *] | table R.tag', 'R.tag'],
+    ['ann | map search="| makeresults | eval x=\\"$tag$\\""', 'x'],
+    ['ann | transpose header_field=tag', 't'],
+    ['ann | untable tag k v'],
+    ...['mvcombine', 'fillnull', 'filldown', 'nomv', 'makemv', 'lookup other n OUTPUTNEW'].map((command) => [
+      `ann | ${command} tag`,
+    ]),
+  ]) {
+    const [row] = await collect(store.search(query));
+    expect(row?.[field], query).toEqual(['tag', 'x', 'R.tag'].includes(field) ? 't' : expect.any(String));
+  }
 });
