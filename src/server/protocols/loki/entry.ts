@@ -1,6 +1,6 @@
 /** Says what is stored for Loki's entries and streams, whichever encoding they came in. */
 
-import type { Members } from '../records/members.js';
+import { type Members, quoted } from '../records/members.js';
 import {
   firstLabel,
   type Labels,
@@ -15,7 +15,7 @@ export function eventOf(nanos: Nanos, wholeLine: string, metadata: Members): Rec
   const { time, invalidTime } = recordTime(nanos);
   const line = withoutLineEnd(wholeLine);
   const members = metadata + (invalidTime ?? '');
-  return { text: members === '' ? line : `{"log":${JSON.stringify(line)}${members}}`, time, invalidTime };
+  return { text: members === '' ? line : `{"log":${quoted(line)}${members}}`, time, invalidTime };
 }
 
 export function streamNamesOf(labels: Labels): StreamNames {

@@ -2,7 +2,7 @@
 
 import type { Reader } from 'protobufjs/minimal.js';
 import { asBuffer } from '../../../base/bytes.js';
-import { type Members, member, ValueCounter } from '../records/members.js';
+import { type Members, member, quoted, ValueCounter } from '../records/members.js';
 import {
   bytesTag,
   readGroup,
@@ -63,5 +63,5 @@ function readPair(reader: Reader, values: ValueCounter): Members {
     else return false;
     return true;
   });
-  return member(name, JSON.stringify(value));
+  return member(name, quoted(value));
 }

@@ -4,7 +4,7 @@
  */
 
 import { type BodyShape, isObject } from '../records/json-groups.js';
-import { Malformed, type Members, member, objectOf, ValueCounter } from '../records/members.js';
+import { Malformed, type Members, member, objectOf, quoted, ValueCounter } from '../records/members.js';
 import { nanosFromJson } from '../records/record-time.js';
 import { eventOf, LogRecord, scopeLabels, setBytesBody } from './log-record.js';
 
@@ -43,7 +43,7 @@ function recordFrom(given: unknown): LogRecord {
   const severity = given.severityNumber ?? given.severity_number;
   record.time = nanosFromJson(given.timeUnixNano ?? given.time_unix_nano);
   record.observedTime = nanosFromJson(given.observedTimeUnixNano ?? given.observed_time_unix_nano);
-  record.severityNumber = typeof severity === 'number' ? severity : textOf(severity);
+  record.severityNumber = Number.isInteger(severity) ? (severity as number) : textOf(severity);
   record.severityText = textOf(given.severityText ?? given.severity_text);
   record.eventName = textOf(given.eventName ?? given.event_name);
   record.traceId = idOf(given.traceId ?? given.trace_id);
@@ -84,7 +84,7 @@ function membersOf(pairs: unknown, values: ValueCounter, depth: number): Members
 function jsonOf(value: unknown, values: ValueCounter, depth: number): string {
   if (!isObject(value)) return JSON.stringify(value ?? null);
   const plain = value.stringValue ?? value.boolValue ?? value.string_value ?? value.bool_value;
-  if (plain !== undefined) return JSON.stringify(plain);
+  if (plain !== undefined) return typeof plain === 'string' ? quoted(plain) : JSON.stringify(plain);
   const number = value.intValue ?? value.doubleValue ?? value.int_value ?? value.double_value;
   if (number !== undefined)
     return typeof number === 'string' && JSON_NUMBER.test(number) ? number : JSON.stringify(number);

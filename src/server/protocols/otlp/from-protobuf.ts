@@ -2,7 +2,7 @@
 
 import type { Reader } from 'protobufjs/minimal.js';
 import { asBuffer } from '../../../base/bytes.js';
-import { type Members, member, objectOf, ValueCounter } from '../records/members.js';
+import { type Members, member, objectOf, quoted, ValueCounter } from '../records/members.js';
 import {
   bytesTag,
   fixed64Tag,
@@ -131,7 +131,7 @@ function readValue(reader: Reader, values: ValueCounter, depth: number): string 
 
 /** Reads whichever field an `AnyValue` has, as JSON. Undefined for an unknown one. */
 function readChoice(tag: number, reader: Reader, values: ValueCounter, depth: number): string | undefined {
-  if (tag === VALUE.string) return JSON.stringify(reader.string());
+  if (tag === VALUE.string) return quoted(reader.string());
   if (tag === VALUE.int) return readInt64Text(reader);
   if (tag === VALUE.bool) return String(reader.bool());
   if (tag === VALUE.bytes) return `"${asBuffer(reader.bytes()).toString('base64')}"`;

@@ -1,7 +1,7 @@
 /** Says what is stored for OpenTelemetry's records and resources, whichever encoding they came in. */
 
 import { isUtf8 } from 'node:buffer';
-import { type Members, member, objectOf } from '../records/members.js';
+import { type Members, member, objectOf, quoted } from '../records/members.js';
 import {
   firstLabel,
   type Labels,
@@ -44,12 +44,14 @@ export function eventOf(record: LogRecord): RecordEvent {
   const { time, invalidTime } = recordTime(nanos);
   const line = withoutLineEnd(record.line);
   const before =
-    (severityNumber ? `,"severityNumber":${JSON.stringify(severityNumber)}` : '') +
-    (severityText && `,"severityText":${JSON.stringify(severityText)}`) +
-    (eventName && `,"eventName":${JSON.stringify(eventName)}`);
+    (severityNumber
+      ? `,"severityNumber":${typeof severityNumber === 'number' ? severityNumber : quoted(severityNumber)}`
+      : '') +
+    (severityText && `,"severityText":${quoted(severityText)}`) +
+    (eventName && `,"eventName":${quoted(eventName)}`);
   const after = idMember('traceId', traceId) + idMember('spanId', spanId) + record.attributes + (invalidTime ?? '');
   if (before === '' && after === '') return { text: bodyMembers ? objectOf(bodyMembers) : line, time };
-  const body = bodyMembers || (line && `,"body":${JSON.stringify(line)}`);
+  const body = bodyMembers || (line && `,"body":${quoted(line)}`);
   return { text: `{"${timeKey}":"${invalidTime ? 0 : nanos}"${before}${body}${after}}`, time, invalidTime };
 }
 
@@ -60,7 +62,7 @@ export function setBytesBody(record: LogRecord, bytes: Buffer): void {
 }
 
 export function scopeLabels(name: string, version: string, attributes: Members): Members {
-  const named = (key: string, value: string): Members => value && member(key, JSON.stringify(value));
+  const named = (key: string, value: string): Members => value && member(key, quoted(value));
   return named('scope.name', name) + named('scope.version', version) + attributes;
 }
 
@@ -76,5 +78,5 @@ export function streamNamesOf(labels: Labels): StreamNames {
 }
 
 function idMember(key: string, id: string): Members {
-  return id === '' || NO_ID.test(id) ? '' : member(key, JSON.stringify(id));
+  return id === '' || NO_ID.test(id) ? '' : `,"${key}":${quoted(id)}`;
 }

@@ -11,8 +11,15 @@ import { MAX_RECORD_VALUES } from '../../limits.js';
 /** The members of a JSON object, each after a comma, as in `,"a":1,"b":2`. So two lists are joined with `+`. */
 export type Members = string;
 
+const NEEDS_ESCAPE = /["\\\0-\x1f\ud800-\udfff]/;
+
+/** The same as `JSON.stringify`, with a fast path for the usual text that has nothing to escape. */
+export function quoted(text: string): string {
+  return NEEDS_ESCAPE.test(text) ? JSON.stringify(text) : `"${text}"`;
+}
+
 export function member(key: string, json: string): Members {
-  return `,${JSON.stringify(key)}:${json}`;
+  return `,${quoted(key)}:${json}`;
 }
 
 export function objectOf(members: Members): string {
