@@ -16,32 +16,43 @@ export const SENDERS = 16;
 const FIRST_SECOND = 1_772_323_200;
 const TOKEN = randomUUID();
 
+/** A way to send events. `body` takes those of one file, each with its `line` and its `number` in the corpus. */
+export const HEC = {
+  path: (source) => `/services/collector/event?${new URLSearchParams({ source })}`,
+  body: (events) => events.map(({ line, number }) => envelopeOf(number, JSON.stringify(line))).join(''),
+};
+
+export const secondsOf = (number) => (FIRST_SECOND + number / 8).toFixed(3);
+export const envelopeOf = (number, json) => `{"time":${secondsOf(number)},"event":${json}}`;
+
 /**
  * Writes the request bodies beforehand, since the senders share the server's cores. Each event has a line and a time.
+ * A batch has the same lines in every way of sending: those that fill one for HEC.
  */
-export function writeBatches({ files }, path) {
+export function writeBatches({ files }, path, way = HEC) {
   const batches = [];
-  let [events, position, closedEvents] = [0, 0, 0];
+  let [events, position] = [0, 0];
   for (const file of files) {
-    let body = '';
+    let [waiting, bytes] = [[], 0];
     const close = () => {
-      appendFileSync(path, body, 'latin1');
-      batches.push({ source: file.path, position, length: body.length, events: events - closedEvents });
-      closedEvents = events;
+      const body = Buffer.from(way.body(waiting, file.path));
+      appendFileSync(path, body);
+      batches.push({ source: file.path, position, length: body.length, events: waiting.length });
       position += body.length;
-      body = '';
+      [waiting, bytes] = [[], 0];
     };
-    for (const line of readFileSync(file.path, 'latin1').split('\n').filter(Boolean)) {
-      body += `{"time":${(FIRST_SECOND + events++ / 8).toFixed(3)},"event":${JSON.stringify(line)}}`;
-      if (body.length >= BATCH_BYTES) close();
+    for (const line of readFileSync(file.path, 'utf8').split('\n').filter(Boolean)) {
+      bytes += Buffer.byteLength(envelopeOf(events, JSON.stringify(line)));
+      waiting.push({ line, number: events++ });
+      if (bytes >= BATCH_BYTES) close();
     }
-    if (body !== '') close();
+    if (waiting.length > 0) close();
   }
-  return { path, batches, events };
+  return { path, batches, events, way, bytes: position };
 }
 
 /** `onPosted` is called with the number of batches that have been acknowledged. */
-export async function postBatches(server, { path, batches }, onPosted = () => {}) {
+export async function postBatches(server, { path, batches, way = HEC }, onPosted = () => {}) {
   const file = await open(path);
   const waiting = batches.values();
   let posted = 0;
@@ -49,7 +60,7 @@ export async function postBatches(server, { path, batches }, onPosted = () => {}
     const buffer = Buffer.allocUnsafe(Math.max(...batches.map(({ length }) => length)));
     for (const { source, position, length } of waiting) {
       await file.read(buffer, 0, length, position);
-      await server.post(`?${new URLSearchParams({ source })}`, buffer.subarray(0, length));
+      await server.call(way.path(source), buffer.subarray(0, length), way.type);
       onPosted(++posted);
     }
   };
@@ -68,18 +79,19 @@ export async function withServer(store, use, flags = []) {
   const agent = new Agent({ keepAlive: true });
   try {
     const url = await urlOf(child);
-    const call = async (path, body) => {
+    const call = async (path, body, type = 'application/json') => {
       const sent = request(url + path, {
         method: body ? 'POST' : 'GET',
         agent,
-        headers: { authorization: `Splunk ${TOKEN}` },
+        headers: { authorization: `Splunk ${TOKEN}`, 'content-type': type },
       });
       const [reply] = await once(sent.end(body), 'response');
       const text = await textOf(reply);
-      if (reply.statusCode !== 200) throw new Error(`${path} gave ${reply.statusCode}: ${text}`);
+      if (reply.statusCode >= 300) throw new Error(`${path} gave ${reply.statusCode}: ${text}`);
       return text;
     };
     return await use({
+      call,
       post: (query, body) => call(`/services/collector/event${query}`, body),
       search: async (search) =>
         JSON.parse(

@@ -7,7 +7,7 @@ import { inBench } from './processes.mjs';
 import { QUERY_FILE_HELP, readQueries } from './queries.mjs';
 
 const USUAL_PARTS = ['ingest', 'one-file', 'gzipped', 'searches', 'print', 'indicators', 'ui', 'server'];
-const OTHER_PARTS = ['in-files', 'buckets', 'cold', 'remote', 'cluster'];
+const OTHER_PARTS = ['in-files', 'buckets', 'cold', 'remote', 'cluster', 'protocols'];
 
 export const usageFor = (queries) => `Usage: npm run bench -- [options]
 
@@ -20,7 +20,7 @@ export const usageFor = (queries) => `Usage: npm run bench -- [options]
                      parts: ${USUAL_PARTS.join(', ')} (ingest includes a second run and the size on disk)
                      parts run only by name: in-files (search --in), buckets (a store of 10,000),
                        cold (an empty page cache; needs GNU dd), remote (the store in S3; needs minio),
-                       cluster (its costs; needs Linux, minio and nats-server)
+                       cluster (its costs; needs Linux, minio and nats-server), protocols (OTLP and Loki beside HEC)
                      searches: ${queries.map(({ name }) => name).join(', ')}
 
 ${QUERY_FILE_HELP}

@@ -10,6 +10,7 @@ import { measureIndicators } from './indicators.mjs';
 import { ingestInto, measureIngest } from './ingest.mjs';
 import { readOptions, usageFor } from './options.mjs';
 import { inBench, isOnPath, run } from './processes.mjs';
+import { measureProtocols } from './protocols.mjs';
 import { measureRemote } from './remote.mjs';
 import { printSetting } from './report.mjs';
 import { measureCold, measureInFiles, measureManyBuckets, measurePrinting, measureSearches } from './searches.mjs';
@@ -44,6 +45,7 @@ async function main() {
   if (wants('indicators')) await measureIndicators(bench);
   if (wants('ui')) await measureUi(bench);
   if (wants('server')) await measureServer(bench);
+  if (wants('protocols')) await measureProtocols(bench);
   if (wants('cluster')) await measureCluster(bench);
   if (wants('buckets')) await measureManyBuckets(bench);
   if (wants('cold')) await measureCold(bench);
