@@ -1,11 +1,12 @@
-/** Decompresses a request's body that has been read whole. Each way gives its output in steps, so that it can be stopped. */
+/** Decompresses a body that has been read whole. The output comes in steps, so that a bomb can be stopped. */
 
+import { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createInflate, createInflateRaw } from 'node:zlib';
 import { snappyUncompress } from 'hysnappy';
 import { ByteReader } from '../base/bytes.js';
 import { formatBytes, formatCount } from '../base/text.js';
-import { LimitError, UnpackError } from '../ingest/archives/errors.js';
+import { UnpackError } from '../ingest/archives/errors.js';
 import { Input } from '../ingest/archives/input.js';
 import { Budget } from '../ingest/archives/limits.js';
 import { zstd } from '../ingest/archives/zstd.js';
@@ -15,7 +16,9 @@ import { MAX_ZSTD_BLOCKS } from './limits.js';
 export type Decompressor = (packed: Buffer, maxBytes: number) => AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 const CHUNK_BYTES = 64 * 1024;
-const ZSTD_STEP_BYTES = 16 * 1024;
+/** How many reads zstd's decoder makes for a frame's header and checksum, and for each block. */
+const ZSTD_FRAME_READS = 6;
+const ZSTD_BLOCK_READS = 2;
 const FRAMED_SNAPPY = Buffer.from('\xff\x06\0\0sNaPpY', 'latin1');
 /** Three bytes of a snappy block can give 64, and no element gives more for its size. */
 const MAX_SNAPPY_GROWTH = 22;
@@ -61,27 +64,32 @@ async function* fromDeflate(packed: Buffer): AsyncGenerator<Buffer> {
   }
 }
 
-/** The decoder runs on the event loop, so it lets other requests in after each step of its input and its output. */
-async function* fromZstd(packed: Buffer, maxBytes: number): AsyncGenerator<Buffer> {
+/** The decoder runs on the event loop, so it lets other requests in after each block. */
+async function* fromZstd(packed: Buffer): AsyncGenerator<Buffer> {
   const damaged = (): HttpError =>
     new HttpError(400, 'The body is not whole zstd data.', 'Check its Content-Encoding.');
   if (!zstd.matches(packed)) throw damaged();
-  let blocks = 0;
   try {
-    for await (const block of zstd.decompress(new Input(inSteps(packed), { mayWait: false }), new Budget())) {
-      if (++blocks > MAX_ZSTD_BLOCKS)
-        throw new HttpError(413, `The body has over ${formatCount(MAX_ZSTD_BLOCKS)} zstd blocks.`, 'Use gzip.');
+    for await (const block of zstd.decompress(new BlockCountingInput(packed), new Budget())) {
       yield block;
       await nextTurn();
     }
   } catch (error) {
-    throw error instanceof LimitError ? bodyTooLarge(maxBytes) : error instanceof UnpackError ? damaged() : error;
+    throw error instanceof UnpackError ? damaged() : error;
   }
 }
 
-async function* inSteps(bytes: Buffer): AsyncGenerator<Buffer> {
-  for (let at = 0; at < bytes.length; at += ZSTD_STEP_BYTES) {
-    yield bytes.subarray(at, at + ZSTD_STEP_BYTES);
-    await nextTurn();
+/** Counts blocks as they are read, because an empty one gives no output to count. */
+class BlockCountingInput extends Input {
+  private reads = 0;
+
+  constructor(packed: Buffer) {
+    super(Readable.from([packed]), { mayWait: false });
+  }
+
+  override takeExactly(length: number, format: string): Promise<Buffer> {
+    if (++this.reads > ZSTD_FRAME_READS + MAX_ZSTD_BLOCKS * ZSTD_BLOCK_READS)
+      throw new HttpError(413, `The body has over ${formatCount(MAX_ZSTD_BLOCKS)} zstd blocks.`, 'Use gzip.');
+    return super.takeExactly(length, format);
   }
 }

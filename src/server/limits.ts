@@ -21,8 +21,10 @@ export const MAX_FIELD_LENGTH = 16_000;
 export const MAX_EVENT_FIELDS = 1000;
 /** The values in one record of OTLP or Loki, at any depth. Two bytes can make a value, which takes far more memory. */
 export const MAX_RECORD_VALUES = 100_000;
+/** A record takes ten times as long to fail as to be read, and a request with this many failures is not worth that. */
+export const MAX_MALFORMED_RECORDS = 10_000;
 /** Each block of zstd costs a copy of its window, however small it is. The largest body needs 256 full blocks. */
-export const MAX_ZSTD_BLOCKS = 4096;
+export const MAX_ZSTD_BLOCKS = 1024;
 /** An event that names a new index creates it, until the store has this many. */
 export const MAX_INDEXES = 200;
 

@@ -227,7 +227,8 @@ test('a bomb gets 413 in each compression', async () => {
     ['deflate', deflateSync(spaces), /larger than 32/],
     ['snappy', Buffer.from('ffffffff0f00', 'hex'), /larger than 32/],
     ['zstd', zstdOf(Array(100_000).fill(128 * 1024)), /larger than 32/],
-    ['zstd', zstdOf(Array(100_000).fill(0)), /4,096 zstd blocks/],
+    ['zstd', zstdOf(Array(100_000).fill(0)), /1,024 zstd blocks/],
+    ['zstd', zstdOf(Array(100_000).fill('')), /1,024 zstd blocks/],
   ])
     expect(await sendOtlp(shared, 'json', body, { headers: { 'content-encoding': name } }), name).toMatchObject({
       status: 413,
@@ -249,6 +250,19 @@ test('a request with too many records, groups or labels gets 413, and stores not
       message: expect.stringMatching(message),
     });
   expect(await server.texts()).toEqual([]);
+});
+
+test('a request may have 10,000 malformed records, and no more', async () => {
+  const server = await shared.tenant();
+  const send = (count) =>
+    sendOtlp(
+      server,
+      'json',
+      `{"resourceLogs":[{"scopeLogs":[{"logRecords":[${'x,'.repeat(count)}{"body":"${count}"}]}]}]}`,
+    );
+  expect((await send(10_000)).partialSuccess.rejectedLogRecords).toBe('10000');
+  expect(await send(10_001)).toMatchObject({ status: 400, message: expect.stringContaining('Over 10,000') });
+  expect(await server.texts()).toEqual(['10000']);
 });
 
 test('values may be nested 100 deep, and a record with deeper ones is rejected alone', async () => {

@@ -8,13 +8,13 @@
 import { formatBytes, formatCount } from '../../../base/text.js';
 import { NO_TIMESTAMP } from '../../../event/events.js';
 import { nowMicros } from '../../../time/calendar.js';
-import { errorText } from '../../http-error.js';
+import { errorText, HttpError } from '../../http-error.js';
 import type { Batch } from '../../intake/batch.js';
 import { BatchMaker, type Destination, MAX_NAME_BYTES, throwTooLarge } from '../../intake/batch-maker.js';
 import { type Defaults, indexDenial } from '../../intake/defaults.js';
 import { fieldsFrom } from '../../intake/indexed-fields.js';
 import { type Alteration, cutName } from '../../intake/sanitize.js';
-import { MAX_REQUEST_EVENTS } from '../../limits.js';
+import { MAX_MALFORMED_RECORDS, MAX_REQUEST_EVENTS, MAX_REQUEST_STREAMS } from '../../limits.js';
 import { parseQuotingNumbers } from '../json-scanner.js';
 import { Malformed, type Members, objectOf } from './members.js';
 import type { RecordTime } from './record-time.js';
@@ -66,6 +66,7 @@ export class RecordBatcher {
   private labelBytes = 0;
   private groups = 0;
   private records = 0;
+  private failures = 0;
   private rejected: Rejections | undefined;
 
   constructor(
@@ -80,7 +81,7 @@ export class RecordBatcher {
   group(readLabels: () => Members, readItems: () => void): void {
     if (++this.groups > MAX_GROUPS) throwTooLarge(`more than ${formatCount(MAX_GROUPS)} groups of records`);
     const outer = this.labels;
-    if (typeof outer === 'string') this.labels = orMalformed(() => outer + readLabels());
+    if (typeof outer === 'string') this.labels = this.orMalformed(() => outer + readLabels());
     this.route = undefined;
     readItems();
     this.labels = outer;
@@ -91,7 +92,7 @@ export class RecordBatcher {
     if (++this.records > MAX_REQUEST_EVENTS) throwTooLarge(`more than ${formatCount(MAX_REQUEST_EVENTS)} events`);
     this.route ??= typeof this.labels === 'string' ? this.routeOf(this.labels) : this.labels;
     const { route, maker } = this;
-    const event = route instanceof Malformed ? route : orMalformed(read);
+    const event = route instanceof Malformed ? route : this.orMalformed(read);
     if (event instanceof Malformed) {
       this.rejected = { count: (this.rejected?.count ?? 0) + 1, reason: this.rejected?.reason ?? errorText(event) };
       return;
@@ -111,6 +112,16 @@ export class RecordBatcher {
     return { batches: this.maker.batches(), altered: this.altered, rejected: this.rejected };
   }
 
+  private orMalformed<T>(read: () => T): T | Malformed {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof Malformed)) throw error;
+      if (++this.failures <= MAX_MALFORMED_RECORDS) return error;
+      throw new HttpError(400, `Over ${formatCount(MAX_MALFORMED_RECORDS)} records are malformed.`, errorText(error));
+    }
+  }
+
   private countAlteration(alteration: Alteration): void {
     this.altered.set(alteration, (this.altered.get(alteration) ?? 0) + 1);
   }
@@ -121,7 +132,8 @@ export class RecordBatcher {
     if (this.labelBytes > MAX_NAME_BYTES)
       throwTooLarge(`names and fields that come to over ${formatBytes(MAX_NAME_BYTES)}`);
     const route = this.routes.get(labels) ?? this.newRoute(labels);
-    this.routes.set(labels, route);
+    // Labels that differ may still give one stream, or none, so the limit on streams does not bound this map.
+    if (this.routes.size < MAX_REQUEST_STREAMS) this.routes.set(labels, route);
     return route;
   }
 
@@ -153,13 +165,4 @@ export function firstLabel(labels: Labels, ...names: readonly string[]): string 
 /** Shippers that read files or containers may keep a line's ending, which an ingest would not. */
 export function withoutLineEnd(line: string): string {
   return line.endsWith('\n') ? line.slice(0, line.endsWith('\r\n') ? -2 : -1) : line;
-}
-
-function orMalformed<T>(read: () => T): T | Malformed {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof Malformed) return error;
-    throw error;
-  }
 }
