@@ -150,7 +150,7 @@ test('a test posts log text as text, changes no state, and never prints the URL'
   for (const [webhook, message] of [
     [receiver.url, 'The webhook answered 302 Found.'],
     [closed.url.replace('http:', 'https:'), 'The webhook could not be reached'],
-    [`hooks.example/${SECRET}`, 'line 5: "webhook" must be a URL'],
+    [`hooks.example/${SECRET}`, 'line 3: "webhook" must be a URL'],
   ]) {
     configure({ name: 'errors', search: 'x', webhook });
     const { status, stdout, stderr } = await run(cwd, ['alerts', 'test', 'errors']);
