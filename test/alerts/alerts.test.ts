@@ -150,7 +150,7 @@ test('a test posts log text as text, changes no state, and never prints the URL'
   for (const [webhook, message] of [
     [receiver.url, 'The webhook answered 302 Found.'],
     [closed.url.replace('http:', 'https:'), 'The webhook could not be reached'],
-    [`hooks.example/${SECRET}`, 'line 5: "webhook" must be a URL'],
+    [`hooks.example/${SECRET}`, 'line 3: "webhook" must be a URL'],
   ]) {
     configure({ name: 'errors', search: 'x', webhook });
     const { status, stdout, stderr } = await run(cwd, ['alerts', 'test', 'errors']);
@@ -172,4 +172,23 @@ test.each([
   const { status, stderr } = await run(scratch({ '.logidx/logidx.toml': settings }), ['watch']);
   expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
   expect(stderr).not.toContain(SECRET);
+});
+
+test('an alert that lacks a lookup, or would find what it collects, fails and is not calm', async () => {
+  const { cwd, receiver, watch } = await withAlerts(
+    { name: 'threats', search: 'threat=yes' },
+    { name: 'loop', search: 'ERROR | collect index=summary' },
+    { name: 'copies', search: 'ERROR index!=summary | collect index=summary' },
+    { name: 'typo', search: 'eventtype=nope' },
+    { name: 'totals', search: '| tstats count' },
+  );
+  appendFileSync(join(cwd, '.logidx/logidx.toml'), '[[fields]]\nlookup = "bad user OUTPUT threat"\n');
+  const { status, stderr } = await run(cwd, ['config', 'check']);
+  expect(status).toBe(2);
+  expect(stderr).toMatch(/"typo": There is no event type.*"loop": .*index!=summary.*"totals": .*window/s);
+  expect(stderr).not.toContain('copies');
+  const running = await watch();
+  await eventually(() => receiver.of('threats', 'failed')[0]?.error).toContain('bad');
+  await eventually(() => receiver.of('loop', 'failed')[0]?.error).toContain('index!=summary');
+  await running.end('SIGTERM');
 });

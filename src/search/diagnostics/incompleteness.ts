@@ -11,7 +11,9 @@ import type { QueryContext } from '../query-context.js';
 const CHECK_S3 = 'Check the network and the AWS_* settings, and search again.';
 
 export function incompleteness({ funnel, store }: QueryContext, request: SearchRequest): ErrorBody | undefined {
-  if (funnel.failures.size === 0) return undefined;
+  const lacking = request.isAlert ? store.missingLookup : undefined;
+  if (funnel.failures.size === 0)
+    return lacking && { code: 'INCOMPLETE', message: lacking.message, remedy: lacking.remedy };
   const { frozen } = funnel;
   const [first, ...others] = [...funnel.failures].filter(([, kind]) => kind !== 'frozen');
   const causes: string[] = [];
