@@ -2,7 +2,6 @@
 
 import { asBuffer } from '../base/bytes.js';
 import { LogidxError, systemCode } from '../base/errors.js';
-import { mayHoldAnyOf } from '../store/maintenance/tombstones.js';
 import { streamOf } from '../event/events.js';
 import { IdSet } from '../event/id-set.js';
 import { READERS } from '../formats/readers.js';
@@ -14,6 +13,7 @@ import type { Compactor } from '../store/maintenance/compactor.js';
 import { type Erasure, type EventsToDelete, erase, newErasure, purge } from '../store/maintenance/erase.js';
 import { idsIn } from '../store/maintenance/held-ids.js';
 import { type CompactorOf, withMaintenanceLock } from '../store/maintenance/lock.js';
+import { mayHoldAnyOf } from '../store/maintenance/tombstones.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import type { Selection } from './selection.js';
 

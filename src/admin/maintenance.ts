@@ -8,6 +8,7 @@ import { remoteUrl } from '../config/s3-url.js';
 import type { IndexTable } from '../config/schema.js';
 import type { CatalogView } from '../store/catalog/catalog.js';
 import { CatalogReader } from '../store/catalog/catalog-reader.js';
+import { alike, type EntryTest, firstEndOf, isManifest, sampleOf } from '../store/catalog/entry.js';
 import { rollAbandoned } from '../store/maintenance/abandoned.js';
 import { withBorrowedSpace } from '../store/maintenance/borrow-space.js';
 import { type CompactorOf, withMaintenanceLock } from '../store/maintenance/lock.js';
@@ -23,7 +24,6 @@ import {
 import { moveBucket } from '../store/maintenance/move.js';
 import { frozenDestination, idleSettings, type Move, settingsOf } from '../store/maintenance/policy.js';
 import type { StoreCompactor } from '../store/maintenance/store-placement.js';
-import { alike, type EntryTest, firstEndOf, isManifest, sampleOf } from '../store/catalog/entry.js';
 import { needsUpgrade } from '../store/maintenance/upgrade-plan.js';
 import { copyIdIn } from '../store/ownership/copy-folder.js';
 import type { StoreFolder } from '../store/store-folder.js';
@@ -97,11 +97,17 @@ export function offload(store: StoreFolder, url: string | undefined, before: num
       'There is nowhere to offload to.',
       'Give a URL such as s3://bucket/prefix, or set "remote" for the index in logidx.toml.',
     );
-  return moveChosen(store, request, (entry) => isWarmOrCold(sampleOf(entry)) && firstEndOf(entry) < before, destinationOf);
+  return moveChosen(
+    store,
+    request,
+    (entry) => isWarmOrCold(sampleOf(entry)) && firstEndOf(entry) < before,
+    destinationOf,
+  );
 }
 
 export function thawBuckets(store: StoreFolder, ids: ReadonlySet<string>, request: Request): Promise<void> {
-  const mayHave: EntryTest = (entry) => ids.has(entry.id) || (isManifest(entry) && [...ids].some((id) => id >= entry.firstId && id <= entry.lastId));
+  const mayHave: EntryTest = (entry) =>
+    ids.has(entry.id) || (isManifest(entry) && [...ids].some((id) => id >= entry.firstId && id <= entry.lastId));
   const isWanted: EntryTest = (entry) => isFrozen(sampleOf(entry)) && mayHave(entry);
   return moveChosen(store, request, isWanted, () => ({ state: 'warm' }));
 }

@@ -2,12 +2,12 @@
 
 import { LogidxError } from '../base/errors.js';
 import { mayShareEvents } from '../event/bounds.js';
-import { type EntryTest, totalsOf } from '../store/catalog/entry.js';
 import { IdSet } from '../event/id-set.js';
 import type { SearchRequest } from '../search/api.js';
 import { Execution } from '../search/execution.js';
 import { SearchRun } from '../search/search-run.js';
 import type { Step } from '../spl/command.js';
+import { type EntryTest, totalsOf } from '../store/catalog/entry.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
 import type { EventsToDelete } from '../store/maintenance/erase.js';
 import type { StoreFolder } from '../store/store-folder.js';

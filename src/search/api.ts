@@ -12,7 +12,7 @@ import type { Clause } from '../match/clause.js';
 import type { Columns, View } from '../spl/command.js';
 import type { Row } from '../spl/rows/row.js';
 import type { AnswerOf, AskOptions, RequestOf, Requests } from './browse/requests.js';
-import type { BucketOutcome, SearchOptions, SearchStats } from './options.js';
+import type { OutcomeRuns, SearchOptions, SearchStats } from './options.js';
 
 export const MAX_NEIGHBOURS = 10_000;
 const MAX_TERMS = 200_000;
@@ -136,13 +136,6 @@ export interface Summary {
   readonly arrivals?: ArrivalCursor;
   /** Present if files were searched, and not a store. */
   readonly files?: FilesReport;
-}
-
-/** What became of the buckets, oldest first. */
-export interface OutcomeRuns {
-  readonly outcomes: readonly BucketOutcome[];
-  /** How many buckets each outcome is for. It is more than 1 where a manifest has judged them together. */
-  readonly lengths: readonly number[];
 }
 
 export interface FunnelSummary extends OutcomeRuns {

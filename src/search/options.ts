@@ -48,3 +48,10 @@ export interface SearchStats {
   readonly remote: { readonly requests: number; readonly bytes: number };
   readonly milliseconds: number;
 }
+
+/** What became of the buckets, oldest first. */
+export interface OutcomeRuns {
+  readonly outcomes: readonly BucketOutcome[];
+  /** How many buckets each outcome is for. It is more than 1 where a manifest has judged them together. */
+  readonly lengths: readonly number[];
+}

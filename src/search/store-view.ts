@@ -17,7 +17,15 @@ import { type LookupChange, LookupFolder } from '../lookups/lookups.js';
 import type { StoreAccess, TermVisitor, TimeRange } from '../spl/context.js';
 import { expectAllocation } from '../spl/runtime/heap-guard.js';
 import type { EntryTest } from '../store/catalog/entry.js';
-import { bucketsIn, entryOf, isStoredBucket, readSnapshot, type StoredBucket, type StoredEntry, withBucket } from '../store/catalog/snapshot.js';
+import {
+  bucketsIn,
+  entryOf,
+  isStoredBucket,
+  readSnapshot,
+  type StoredBucket,
+  type StoredEntry,
+  withBucket,
+} from '../store/catalog/snapshot.js';
 import type { IndexFolder, StoreFolder } from '../store/store-folder.js';
 import { ANY_ID_KEY, FIELD_KEY, LONG_KEY, TIME_KEY } from '../terms/key-kinds.js';
 import { fieldKey, keyText, SOURCE_ID_FIELD } from '../terms/keys.js';
@@ -93,7 +101,11 @@ export class StoreView implements StoreAccess {
   }
 
   buckets(isWanted?: EntryTest, isIndexWanted: (index: string) => boolean = () => true): Promise<StoredBucket[]> {
-    return bucketsIn(this.files, this.entries().filter(({ index }) => isIndexWanted(index)), isWanted);
+    return bucketsIn(
+      this.files,
+      this.entries().filter(({ index }) => isIndexWanted(index)),
+      isWanted,
+    );
   }
 
   /** The buckets that are not sealed, which include those that arrived last. */
@@ -104,7 +116,11 @@ export class StoreView implements StoreAccess {
   /** The buckets of an index that may have events of a source. */
   async bucketsOfSource(index: string, sourceId: string): Promise<StoredBucket[]> {
     const { bucketsWith } = await import('../store/read/buckets-with.js');
-    return bucketsWith(this.files, this.entries().filter((stored) => stored.index === index), fieldKey(SOURCE_ID_FIELD, sourceId));
+    return bucketsWith(
+      this.files,
+      this.entries().filter((stored) => stored.index === index),
+      fieldKey(SOURCE_ID_FIELD, sourceId),
+    );
   }
 
   /** Marks the answer as incomplete if this node may not know of the newest buckets. */
@@ -115,7 +131,9 @@ export class StoreView implements StoreAccess {
   /** The times of the oldest and the newest event, if there are any. */
   timeRange(): TimeRange | undefined {
     if (this.target.logs) return this.target.logs.timeRange();
-    const ranges: TimeRange[] = this.entries().map(entryOf).filter(({ events }) => events > 0);
+    const ranges: TimeRange[] = this.entries()
+      .map(entryOf)
+      .filter(({ events }) => events > 0);
     if (ranges.length === 0) return undefined;
     return ranges.reduce((a, b) => ({
       earliest: Math.min(a.earliest, b.earliest),

@@ -9,7 +9,9 @@ import { resolveLocation } from './tiers/bucket-files.js';
 
 /** By index, then oldest first. */
 export async function listBuckets(store: StoreFolder): Promise<BucketInfo[]> {
-  const buckets = (await bucketsIn(store.files, readSnapshot(store))).sort((a, b) => (a.index === b.index ? a.bucket.earliest - b.bucket.earliest : 0));
+  const buckets = (await bucketsIn(store.files, readSnapshot(store))).sort((a, b) =>
+    a.index === b.index ? a.bucket.earliest - b.bucket.earliest : 0,
+  );
   const infos: BucketInfo[] = [];
   for (const stored of buckets) {
     const { id, state, earliest, latest, events, rawBytes, home, lexicon } = stored.bucket;

@@ -5,6 +5,8 @@ import { expect, test } from 'vitest';
 import { RETIRED_MILLISECONDS } from '../../src/cluster/limits.js';
 import { removeOrphans, removeRetired, removeStrayBlobs } from '../../src/cluster/maintenance/collector.js';
 import { encodeBatches } from '../../src/cluster/queue/queue.js';
+import { disk } from '../../src/base/file-system.js';
+import { StoreFolder } from '../../src/store/store-folder.js';
 import { scratch } from '../support/scratch.js';
 import { clustersOnMinio, connectAsKeeper, countOn, idsIn, SLOWLY } from './support.js';
 import { timers } from './timers.js';
@@ -36,8 +38,7 @@ test('small buckets are merged and old ones expire, and their objects go a while
   expect(await idsIn(cluster, 'main')).toEqual(
     keeper.log
       .catalog('main')
-      .buckets()
-      .map(({ id }) => id),
+      .entries.map(({ id }) => id),
   );
   expect(await second.texts()).toEqual(['new']);
 });
@@ -141,7 +142,7 @@ test('objects that no commit names are collected, unless a commit still could', 
   expect(await node.texts()).toEqual(['kept']);
 
   // A collector whose clock is a year ahead must not bar every commit for that long.
-  await removeOrphans(await connectAsKeeper(cluster), Date.now() + 365 * 86_400_000);
+  await removeOrphans(await connectAsKeeper(cluster), new StoreFolder(disk, scratch()), Date.now() + 365 * 86_400_000);
   await node.post([{ event: 'later' }]);
   await expect.poll(() => node.texts(), SLOWLY).toEqual(['kept', 'later']);
 });

@@ -54,7 +54,7 @@ test('a merge that is committed while the catalogs are being copied hides no buc
   await cluster.settled();
   await cluster.nodes[0].end('SIGTERM');
   const { log } = await connectAsKeeper(cluster);
-  const [model] = log.catalog('main').buckets();
+  const [model] = log.catalog('main').entries;
   const idOf = (digit) => `${model.id.slice(0, -10)}${String(digit).repeat(10)}`;
   const commit = (index, made, replaced = []) =>
     log.write(() => ({

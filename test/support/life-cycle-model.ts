@@ -3,14 +3,15 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { deleteEvents } from '../../src/admin/delete.js';
 import { freeze, maintain, offload } from '../../src/admin/maintenance.js';
 import { Selection } from '../../src/admin/selection.js';
 import { thaw } from '../../src/admin/thaw.js';
 import { CatalogWriter } from '../../src/store/catalog/catalog-writer.js';
-import { readSnapshot } from '../../src/store/catalog/snapshot.js';
+import { bucketsIn, readSnapshot } from '../../src/store/catalog/snapshot.js';
 import { maintainIfFree } from '../../src/store/maintenance/background.js';
+import { withMaintenanceLock } from '../../src/store/maintenance/lock.js';
 import { fsck } from '../../src/store/repair/fsck.js';
 import { BuildPool } from '../../src/store/write/build-pool.js';
 import { IndexWriter } from '../../src/store/write/index-writer.js';
@@ -95,13 +96,17 @@ class World {
       this.settings('');
       return maintain(this.store.folder, strictly);
     },
+    seal: () => async () => {
+      vi.stubEnv('LOGIDX_TEST_MANIFEST_ENTRIES', '2');
+      await withMaintenanceLock(this.store.folder, (compactorOf) => compactorOf('main'));
+    },
     // It is the background's round, which only reports a failure.
     upgrade: () => async () => {
       this.settings('[index.main]\nmerge = false');
       const notices = [];
       await maintainIfFree(this.store.folder, { onNotice: (notice) => notices.push(notice) });
       if (notices.length > 0) throw Object.assign(new Error(notices[0]), { code: 'STORE_IO' });
-      expect(this.kinds()).not.toContain('warm 1');
+      expect(await this.kinds()).not.toContain('warm 1');
     },
     cool: (size) => () => {
       this.settings(`[index.main]\nmerge = false\nmax_warm_size = "${size * 100}B"`);
@@ -110,9 +115,11 @@ class World {
     freeze: (size) => () => freeze(this.store.folder, (START + this.lines * size * 40) * 1000, undefined, strictly),
     thaw: (size) => () => thaw(this.store.folder, { query: WORDS[size % WORDS.length] }, strictly),
     offload: () => () => offload(this.store.folder, this.remote, Number.POSITIVE_INFINITY, strictly),
-    repair: (size) => {
-      const rolled = readSnapshot(this.store.folder).filter(({ bucket }) => bucket.lexicon);
+    repair: async (size) => {
+      const rolled = (await this.buckets()).filter(({ bucket }) => bucket.lexicon);
       if (rolled.length > 0) this.store.files.remove(`${rolled[size % rolled.length].folder}/bloom`);
+      const manifest = readSnapshot(this.store.folder).find(({ manifest }) => manifest);
+      if (manifest) this.store.files.remove(`${manifest.folder}/entries`);
       return () => fsck(this.store.folder, { repair: true, onFinding() {} });
     },
     delete: (size) => {
@@ -130,9 +137,17 @@ class World {
     },
   };
 
-  /** Each bucket's state and layout. */
-  kinds() {
-    return readSnapshot(this.store.folder).map(({ bucket: { state, layout = 1 } }) => `${state} ${layout}`);
+  buckets() {
+    return bucketsIn(this.store.files, readSnapshot(this.store.folder));
+  }
+
+  /** Each bucket's state and layout, and the level of each manifest in the head. */
+  async kinds() {
+    const manifests = readSnapshot(this.store.folder).flatMap(({ manifest }) => manifest ?? []);
+    return [
+      ...(await this.buckets()).map(({ bucket: { state, layout = 1 } }) => `${state} ${layout}`),
+      ...manifests.map(({ level }) => `level ${level} manifest`),
+    ];
   }
 
   /** Frozen buckets excuse a short answer, and so does a deletion or a move under way, but only if it is said. */
@@ -190,12 +205,16 @@ class World {
     await thaw(folder, { query: '*' }, strictly);
     expect(await collect(this.store.search('* | stats count'))).toEqual([{ count: String(this.must.size) }]);
     // A torn header harms no reader, and the next writer mends it.
-    await new CatalogWriter(folder.index('main')).recover();
+    const catalog = new CatalogWriter(folder.index('main'));
+    await catalog.recover();
+    const named = [...catalog.retired.keys()];
+    for await (const entries of catalog.manifests.walk(catalog.entries)) named.push(...entries.map(({ id }) => id));
+    expect(named).toEqual(expect.arrayContaining(folder.files.list(catalog.index.buckets)));
     await fsck(folder, { onFinding: ({ problem, isOutdated }) => isOutdated || expect.fail(problem) });
   }
 
   async step({ name, size, crash }) {
-    const work = this.operations[name](size);
+    const work = await this.operations[name](size);
     const { files } = this.store;
     if (crash) {
       Object.assign(files, { failAt: files.changes + crash.after, staysDown: true });
@@ -205,7 +224,7 @@ class World {
       let turn = 0;
       this.mount(files.afterPowerCut(() => crash.survivors[turn++ % crash.survivors.length]));
       await this.search('', { isDirect: true, isQuiet: true });
-      if (this.kinds().some((kind) => kind.endsWith('2')))
+      if ((await this.kinds()).some((kind) => /(2|manifest)$/.test(kind)))
         expect(this.store.files.find('/store/store.json').bytes.toString()).toBe('{"format":2}\n');
     }
     if (!crash || ['ingest', 'delete', 'repair', 'upgrade'].includes(name)) await this.whileSearching(work);
@@ -236,7 +255,7 @@ export async function checkLifeCycle({ runs, seed, isReleased = false, newRemote
     }
     for (const next of steps) {
       await world.step(next);
-      for (const kind of world.kinds()) kinds.add(kind);
+      for (const kind of await world.kinds()) kinds.add(kind);
     }
     await world.expectWhole();
   });
@@ -245,7 +264,7 @@ export async function checkLifeCycle({ runs, seed, isReleased = false, newRemote
 }
 
 /** Cuts the power at each write of an operation in turn, and resolves to how many writes it makes. */
-export async function checkEachCrash(name, { isReleased = false, newRemote = undefined } = {}) {
+export async function checkEachCrash(name, { isReleased = false, isSealed = false, newRemote = undefined } = {}) {
   const before = new World();
   if (isReleased) await before.mountReleased();
   else {
@@ -255,6 +274,10 @@ export async function checkEachCrash(name, { isReleased = false, newRemote = und
   // Freezing a bucket of layout 1 does not raise the format, so that is left for the operation to do.
   const history = isReleased ? { freeze: 10 } : { freeze: 30, ingest: 10, append: 9 };
   for (const [name, size] of Object.entries(history)) await before.step({ name, size });
+  // Short ingests make buckets that are alike, and so can be sealed together.
+  for (let i = 0; i < 5 && (isSealed || name === 'seal'); i++) await before.operations.ingest(4)();
+  if (isSealed) await before.step({ name: 'seal', size: 1 });
+  expect((await before.kinds()).some((kind) => kind.endsWith('manifest'))).toBe(isSealed);
   for (let after = 0; ; after++) {
     const world = Object.assign(new World(newRemote?.()), {
       lines: before.lines,

@@ -7,10 +7,11 @@
 
 import { LogidxError } from '../../base/errors.js';
 import { madeAt } from '../../bucket/bucket.js';
+import { type Entry, isManifest } from '../../store/catalog/entry.js';
 import { ArchivedObject } from '../../store/tiers/s3/archived-object.js';
 import { clientFor } from '../../store/tiers/s3/s3-client.js';
 import type { Cluster } from '../cluster.js';
-import { listBuckets } from './bucket-commits.js';
+import { listFolders } from './bucket-commits.js';
 
 const urlIn = (remote: string): string => `${remote}/progress.json`;
 
@@ -46,7 +47,11 @@ function writeProgress({ log, bootstrap: { remote } }: Cluster): Promise<void> {
 async function hasLaterBucket({ log, bootstrap }: Cluster): Promise<boolean> {
   const lastCommittedAt = await log.lastCommittedAt();
   await log.catchUp();
-  for await (const { id, isKnown } of listBuckets(log, bootstrap.remote))
-    if (!isKnown && madeAt(id) > lastCommittedAt) return true;
+  for await (const { index, id } of listFolders(bootstrap.remote)) {
+    const head = log.catalog(index);
+    const maySeal = (entry: Entry): boolean => isManifest(entry) && id <= entry.lastId;
+    if (madeAt(id) > lastCommittedAt && !head.isInHead(id) && !head.retired.has(id) && !head.entries.some(maySeal))
+      return true;
+  }
   return false;
 }

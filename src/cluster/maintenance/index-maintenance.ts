@@ -2,18 +2,18 @@
 
 import { join } from 'node:path';
 import type { Bucket } from '../../bucket/bucket.js';
+import { remoteUrl } from '../../config/s3-url.js';
 import type { IndexTable } from '../../config/schema.js';
 import { errorText } from '../../server/http-error.js';
+import type { Entry } from '../../store/catalog/entry.js';
 import { Compactor, MAINTENANCE_ROLE, type Placement } from '../../store/maintenance/compactor.js';
 import { describeSteps } from '../../store/maintenance/describe-steps.js';
 import { movesFor, planMerges, stepOf } from '../../store/maintenance/maintain.js';
-import { remoteUrl } from '../../config/s3-url.js';
-import type { Entry } from '../../store/catalog/entry.js';
 import { sealOlder } from '../../store/maintenance/seal.js';
-import { putVerified } from '../../store/tiers/s3/remote-bucket.js';
 import { needsUpgrade, UPGRADE_BYTES_PER_ROUND, upgradeUpTo } from '../../store/maintenance/upgrade-plan.js';
 import type { IndexFolder } from '../../store/store-folder.js';
 import { isDamagedOrArchived } from '../../store/tiers/s3/archived-object.js';
+import { putVerified } from '../../store/tiers/s3/remote-bucket.js';
 import type { BuildPool } from '../../store/write/build-pool.js';
 import { uploadStaged } from '../catalog/bucket-commits.js';
 import { ClusterCatalog } from '../catalog/cluster-catalog.js';
@@ -58,7 +58,9 @@ export class IndexMaintenance {
     const outdated = await catalog.buckets((entry) => isSound(entry) && needsUpgrade(entry));
     await upgradeUpTo(UPGRADE_BYTES_PER_ROUND, outdated, (bucket) => this.rewrite([bucket]));
     const toMerge = (await planMerges(catalog, settings, false, isSound)).flat();
-    await sealOlder(compactor, { keptFrom: toMerge.reduce((first, { arrived = 0 }) => Math.min(first, arrived), Infinity) });
+    await sealOlder(compactor, {
+      keptFrom: toMerge.reduce((first, { arrived = 0 }) => Math.min(first, arrived), Infinity),
+    });
   }
 
   /** Resolves to false if one of the buckets cannot be read. */

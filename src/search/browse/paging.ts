@@ -5,6 +5,7 @@
  * number of events can share one, so an event's position includes its id.
  */
 
+import type { Bounds } from '../../event/bounds.js';
 import type { EventCursor } from '../../fields/event-fields.js';
 import { type Clause, combine } from '../../match/clause.js';
 import type { Pipeline, SearchClause } from '../../spl/command.js';
@@ -12,7 +13,6 @@ import type { TimeRange } from '../../spl/context.js';
 import type { Row } from '../../spl/rows/row.js';
 import { chainStages, requiredFieldsOf, startStages } from '../../spl/runtime/run.js';
 import { resolveSubsearches } from '../../spl/runtime/subsearch.js';
-import type { Bounds } from '../../event/bounds.js';
 import { entryOf } from '../../store/catalog/snapshot.js';
 import { Execution, environmentOf } from '../execution.js';
 import { planSearch } from '../planner.js';

@@ -7,7 +7,7 @@ import type { Bucket } from '../../bucket/bucket.js';
 import type { Clause } from '../../match/clause.js';
 import type { View } from '../../spl/command.js';
 import type { Value } from '../../spl/rows/row.js';
-import type { BucketOutcome, SearchOptions, SearchStats } from '../options.js';
+import type { OutcomeRuns, SearchOptions, SearchStats } from '../options.js';
 import type { Direction } from '../scan/order.js';
 
 export interface AskOptions<Answer> {

@@ -80,7 +80,10 @@ function explainSearch(context: QueryContext, pipeline: Pipeline, clause: Clause
 }
 
 function aboutOlderBuckets({ store }: QueryContext, indexQuery: IndexQuery): string[] {
-  const older = sumOf((store.indexes().length > 0 ? store.entries() : []).map(entryOf).filter(alike(hasOlderTerms)), bucketCountOf);
+  const older = sumOf(
+    (store.indexes().length > 0 ? store.entries() : []).map(entryOf).filter(alike(hasOlderTerms)),
+    bucketCountOf,
+  );
   if (older === 0 || keepsNone(doubtsOf(indexQuery))) return [];
   return [
     `An earlier release indexed ${plural(older, 'bucket')}. There, only the lexicon can rule a word out, and the matcher tests the events in which an escape may hide it.`,

@@ -9,7 +9,14 @@
 import { type Bucket, ignoreUnreadable, isHot, isMergeable, madeAt } from '../../bucket/bucket.js';
 import { CatalogReader } from '../../store/catalog/catalog-reader.js';
 import { type Entry, lastIdOf, sampleOf } from '../../store/catalog/entry.js';
-import { entriesOf, entryOf, isStoredBucket, type StoredBucket, type StoredEntry, withBucket } from '../../store/catalog/snapshot.js';
+import {
+  entriesOf,
+  entryOf,
+  isStoredBucket,
+  type StoredBucket,
+  type StoredEntry,
+  withBucket,
+} from '../../store/catalog/snapshot.js';
 import { MAX_BUCKET_BYTES } from '../../store/write/bucket-size.js';
 import type { ArrivalCursor, IndexCursor } from '../api.js';
 import type { StoreView } from '../store-view.js';
@@ -47,7 +54,9 @@ export class Arrivals {
       };
       const { entries, next } = await this.ofIndex(catalog.reader, before, now);
       if (next) indexes.set(folder.name, next);
-      changes.push(entries.filter((stored) => isHot(sampleOf(entryOf(stored))) || lastMadeAt(entryOf(stored)) >= since));
+      changes.push(
+        entries.filter((stored) => isHot(sampleOf(entryOf(stored))) || lastMadeAt(entryOf(stored)) >= since),
+      );
     }
     this.cursor = { ...this.cursor, indexes: Object.fromEntries(indexes) };
     return changes.flat();

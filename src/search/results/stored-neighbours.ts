@@ -84,7 +84,8 @@ export class StoredNeighbours implements GroupFinder {
 
   private async runOf(key: string, { index, sourceId }: Origin): Promise<SourceRun> {
     const { store } = this;
-    const run = this.runs.get(key) ?? (await SourceRun.open(store.files, await store.bucketsOfSource(index, sourceId), sourceId));
+    const run =
+      this.runs.get(key) ?? (await SourceRun.open(store.files, await store.bucketsOfSource(index, sourceId), sourceId));
     this.runs.set(key, run);
     return run;
   }

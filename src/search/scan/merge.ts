@@ -6,9 +6,9 @@
 
 import { Heap } from '../../base/heap.js';
 import { entryOf, type StoredEntry } from '../../store/catalog/snapshot.js';
-import type { ManifestInScan, Opener, Unpruned } from './manifest-scan.js';
 import type { BucketReport } from '../funnel.js';
 import type { CandidateSlice, Candidates } from '../prune/prune-bucket.js';
+import type { ManifestInScan, Opener, Unpruned } from './manifest-scan.js';
 import { compareKeys, type Direction, firstKeyOf, type SortKey } from './order.js';
 import type { MatchPage } from './page.js';
 import { PAGE_MATCHES, RunMerge } from './run-merge.js';

@@ -1,12 +1,10 @@
 /** One pass of a plan over the buckets. It prunes each entry when it is reached, and hands out slices as tasks. */
 
 import { reasonAndRemedy } from '../../base/errors.js';
-import type { CountPushdown } from '../../bucket/reader.js';
 import { isFrozen } from '../../bucket/bucket.js';
-import { sampleOf } from '../../store/catalog/entry.js';
-import { type ManifestInScan, type ManifestOptions, ManifestScan, type Unpruned } from './manifest-scan.js';
-import { prefetching } from './prefetch.js';
+import type { CountPushdown } from '../../bucket/reader.js';
 import type { Counter } from '../../spl/command.js';
+import { sampleOf } from '../../store/catalog/entry.js';
 import { entryOf, isStoredBucket, type StoredEntry, withBucket } from '../../store/catalog/snapshot.js';
 import { type BucketReport, FROZEN, type Funnel, type Report, readCounts, unavailable } from '../funnel.js';
 import type { Plan } from '../plan.js';
@@ -18,6 +16,8 @@ import {
   pruneBucket,
   pruneByPlan,
 } from '../prune/prune-bucket.js';
+import { type ManifestInScan, type ManifestOptions, ManifestScan, type Unpruned } from './manifest-scan.js';
+import { prefetching } from './prefetch.js';
 import { type Runner, type SliceTask, sliceBytesOf, slicesFor, type TaskResult } from './task.js';
 
 export interface ScanOptions extends ManifestOptions {
@@ -47,26 +47,37 @@ export class BucketScan {
     ({ runner: this.runner, plan: this.plan, funnel: this.funnel } = options);
     this.manifests = new ManifestScan(options);
     // The buckets of an index that the query excludes are not even counted as skipped.
-    this.top = this.manifests.admit(entries.filter(({ index }) => !keepsNone(this.plan.pruningFor(index, true).indexQuery)));
+    this.top = this.manifests.admit(
+      entries.filter(({ index }) => !keepsNone(this.plan.pruningFor(index, true).indexQuery)),
+    );
   }
 
   /** Gives a pruner for these buckets, which must be asked for in about this order. */
   prefetching(reports: readonly BucketReport[], prune: Pruner = (report) => this.prune(report)): Pruner {
-    return prefetching(reports.filter(({ stored }) => stored.bucket.state === 'remote'), prune);
+    return prefetching(
+      reports.filter(({ stored }) => stored.bucket.state === 'remote'),
+      prune,
+    );
   }
 
   /** Feeds every match to the aggregate, in any order. With a counter, what the index can count is never read. */
   async aggregate(counter: Counter | undefined): Promise<void> {
-    const isUncounted = ({ stored, report }: ManifestInScan): boolean => !this.countFromCatalog(report, stored, counter);
+    const isUncounted = ({ stored, report }: ManifestInScan): boolean =>
+      !this.countFromCatalog(report, stored, counter);
     for await (const reports of this.manifests.batches(this.top, isUncounted))
-      await this.aggregateBuckets(reports.filter((report) => !this.countFromCatalog(report, report.stored, counter)), counter);
+      await this.aggregateBuckets(
+        reports.filter((report) => !this.countFromCatalog(report, report.stored, counter)),
+        counter,
+      );
   }
 
   protected async aggregateBuckets(reports: readonly BucketReport[], counter: Counter | undefined): Promise<void> {
     const { runner } = this;
     const inFlight = new Set<Promise<unknown>>();
     let bytesSoFar = 0;
-    const prune = this.prefetching(reports, (report) => this.prune(report, this.countPushdown(report, report.stored, counter)));
+    const prune = this.prefetching(reports, (report) =>
+      this.prune(report, this.countPushdown(report, report.stored, counter)),
+    );
     for (const [i, report] of reports.entries()) {
       const candidates = await prune(report);
       if (!candidates) continue;

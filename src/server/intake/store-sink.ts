@@ -1,7 +1,7 @@
 /** The sink of a server that is not in a cluster: it writes batches to the server's own store. */
 
-import { isBucket } from '../../store/catalog/entry.js';
 import { CatalogReader } from '../../store/catalog/catalog-reader.js';
+import { isBucket } from '../../store/catalog/entry.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { BuildPool } from '../../store/write/build-pool.js';
 import { IndexWriter } from '../../store/write/index-writer.js';
@@ -31,11 +31,11 @@ export class StoreSink implements Sink {
     private readonly store: StoreFolder,
     private readonly log: (message: string) => void,
   ) {
-    const leftHot = store.indexes().filter((folder) =>
-      new CatalogReader(folder)
-        .refresh()
-        .entries.some((entry) => isBucket(entry) && entry.owner === ROLE),
-    );
+    const leftHot = store
+      .indexes()
+      .filter((folder) =>
+        new CatalogReader(folder).refresh().entries.some((entry) => isBucket(entry) && entry.owner === ROLE),
+      );
     this.pool = serverBuildPool(store);
     for (const { name } of leftHot) this.queueOf(name).rollSoon();
   }

@@ -11,10 +11,10 @@ import { unlessMissing } from '../../base/file-system.js';
 import { storeError } from '../../base/store-error.js';
 import type { Bucket } from '../../bucket/bucket.js';
 import { ManifestReader } from '../manifests/manifest-reader.js';
-import type { EntryTest } from './entry.js';
 import type { IndexFolder } from '../store-folder.js';
 import { CatalogState, type CatalogView, type Change, type CheckpointChanges } from './catalog.js';
 import { decodeHeader, decodeRecord, HEADER_BYTES } from './catalog-file.js';
+import type { EntryTest } from './entry.js';
 
 export const CATALOG = 'catalog';
 /** A second copy, which only a repair reads. It is kept because checkpoints cannot be rebuilt from the buckets. */

@@ -9,13 +9,13 @@ import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
 import { isDiskFull, readWholeFile, replaceFile, unlessMissing, withFile } from '../../base/file-system.js';
 import { BUCKET_ID, type Bucket, needsFormat2 } from '../../bucket/bucket.js';
-import { afterUnsealing } from '../manifests/manifest-reader.js';
-import { isManifest, MANIFEST_ID, sumOf } from './entry.js';
 import { waitForLock } from '../locks/wait-for-lock.js';
+import { afterUnsealing } from '../manifests/manifest-reader.js';
 import { type IndexFolder, StoreFolder } from '../store-folder.js';
 import type { Catalog, Change, CheckpointChanges, Commit } from './catalog.js';
 import { areSlotsIntact, decodeHeader, encodeRecord, encodeSlot, HEADER_BYTES, slotPosition } from './catalog-file.js';
 import { CATALOG, CatalogReader, SPARE_CATALOG } from './catalog-reader.js';
+import { isManifest, MANIFEST_ID, sumOf } from './entry.js';
 
 /** How long a replaced bucket's folder stays, for the searches that began before it was replaced. */
 export const GRACE_MILLISECONDS = 5 * 60_000;

@@ -69,8 +69,8 @@ export function alike(test: (bucket: Bucket) => boolean): EntryTest {
   return (entry) => test(sampleOf(entry));
 }
 
-export function sumOf(entries: readonly Entry[], valueOf: (entry: Entry) => number): number {
-  return entries.reduce((sum, entry) => sum + valueOf(entry), 0);
+export function sumOf(entries: readonly Entry[], amountOf: (entry: Entry) => number): number {
+  return entries.reduce((sum, entry) => sum + amountOf(entry), 0);
 }
 
 /** There must be at least one entry. */

@@ -1,20 +1,20 @@
 /** Lists the entries of a store at one moment, opens its buckets, and says which of their events are hidden. */
 
 import { dirname } from 'node:path';
-import type { RangeReader } from '../../bucket/files.js';
-import { type ManifestAddress, readEntries, withManifest } from '../manifests/manifest-files.js';
-import { type Entry, type EntryTest, isManifest } from './entry.js';
 import type { FileSystem } from '../../base/file-system.js';
 import type { Bucket } from '../../bucket/bucket.js';
+import type { RangeReader } from '../../bucket/files.js';
 import { openBucket } from '../../bucket/layouts.js';
 import type { BucketReader } from '../../bucket/reader.js';
 import { mayHold } from '../../event/bounds.js';
 import type { EventId } from '../../event/events.js';
 import { IdSet } from '../../event/id-set.js';
+import { type ManifestAddress, readEntries, withManifest } from '../manifests/manifest-files.js';
 import type { StoreFolder } from '../store-folder.js';
 import { type BucketAddress, BucketFiles } from '../tiers/bucket-files.js';
 import type { CatalogView } from './catalog.js';
 import { CatalogReader } from './catalog-reader.js';
+import { type Entry, type EntryTest, isManifest } from './entry.js';
 
 /** Plain data, with all that another thread needs to read the bucket. */
 export interface StoredBucket extends BucketAddress {
@@ -79,7 +79,10 @@ export async function bucketsIn(
   for (const stored of entries) {
     if (isWanted && !isWanted(entryOf(stored))) continue;
     if (isStoredBucket(stored)) found.push(stored);
-    else found.push(await bucketsIn(files, await withManifest(files, stored, (source) => entriesBelow(stored, source)), isWanted));
+    else
+      found.push(
+        await bucketsIn(files, await withManifest(files, stored, (source) => entriesBelow(stored, source)), isWanted),
+      );
   }
   return found.flat();
 }

@@ -6,7 +6,6 @@ import { readConfig } from '../../config/config.js';
 import type { IndexTable } from '../../config/schema.js';
 import { CatalogReader } from '../catalog/catalog-reader.js';
 import { sampleOf } from '../catalog/entry.js';
-import { planSeals } from './seal-plan.js';
 import { readIdentity } from '../ownership/identity.js';
 import type { IndexFolder, StoreFolder } from '../store-folder.js';
 import { describeSteps } from './describe-steps.js';
@@ -14,6 +13,7 @@ import { withMaintenanceLockIfFree } from './lock.js';
 import { type MaintenanceStep, maintainIndex, needsCleanUp, planSteps, upgradeIndex } from './maintain.js';
 import { settingsOf } from './policy.js';
 import { failureNotice, runRounds, type Schedule } from './scheduler.js';
+import { planSeals } from './seal-plan.js';
 import { UPGRADE_BYTES_PER_ROUND } from './upgrade-plan.js';
 
 export interface BackgroundOptions {
@@ -63,18 +63,22 @@ async function maintainIndexIfFree(
     !onlySeals && (needsIdentity || needsCleanUp(catalog) || (await planSteps(catalog, settings, false)).length > 0);
   if (!hasWork && planSeals(catalog.entries).length === 0) return;
   const steps: MaintenanceStep[] = [];
-  await withMaintenanceLockIfFree(store, async (compactorOf) => {
-    // The holder of the lock seals each index that it has opened.
-    const compactor = await compactorOf(index.name);
-    if (!hasWork) return;
-    await maintainIndex(compactor, settings, false, { signal, onFailure, onStep: (step) => steps.push(step) });
-    // These steps are always reported, because searches no longer find their events.
-    const hidden = describeSteps(steps.filter(({ action }) => action === 'frozen' || action === 'delete'));
-    if (hidden.length > 0)
-      for (const line of [...hidden, ...compactor.placement.garbage.describeLeftovers()]) onNotice?.(line);
-    for (const line of compactor.placement.describeRedirects()) onNotice?.(line);
-    await upgradeIndex(compactor, UPGRADE_BYTES_PER_ROUND, { signal, onFailure });
-  }, signal);
+  await withMaintenanceLockIfFree(
+    store,
+    async (compactorOf) => {
+      // The holder of the lock seals each index that it has opened.
+      const compactor = await compactorOf(index.name);
+      if (!hasWork) return;
+      await maintainIndex(compactor, settings, false, { signal, onFailure, onStep: (step) => steps.push(step) });
+      // These steps are always reported, because searches no longer find their events.
+      const hidden = describeSteps(steps.filter(({ action }) => action === 'frozen' || action === 'delete'));
+      if (hidden.length > 0)
+        for (const line of [...hidden, ...compactor.placement.garbage.describeLeftovers()]) onNotice?.(line);
+      for (const line of compactor.placement.describeRedirects()) onNotice?.(line);
+      await upgradeIndex(compactor, UPGRADE_BYTES_PER_ROUND, { signal, onFailure });
+    },
+    signal,
+  );
 }
 
 const EVERY_MINUTE: Schedule = { firstPauseMilliseconds: 60_000 };

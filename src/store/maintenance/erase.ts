@@ -11,6 +11,7 @@ import { isRewritable, isUnreadable } from '../../bucket/bucket.js';
 import type { EventTest } from '../../bucket/merger.js';
 import type { EventId } from '../../event/events.js';
 import { IdSet } from '../../event/id-set.js';
+import type { EntryTest } from '../catalog/entry.js';
 import { isHidden, type StoredBucket } from '../catalog/snapshot.js';
 import { DAMAGED_FOLDER, StoreFolder } from '../store-folder.js';
 import { FolderError } from '../tiers/locations.js';
@@ -18,7 +19,6 @@ import { emptyCache } from '../tiers/s3/store-cache.js';
 import { rollAbandoned } from './abandoned.js';
 import { idsIn } from './held-ids.js';
 import type { StoreCompactor } from './store-placement.js';
-import type { EntryTest } from '../catalog/entry.js';
 import { dropTombstoned, mayHoldAnyOf } from './tombstones.js';
 
 /** Every search reads all the tombstones, and those of attached buckets can never be dropped. */
@@ -84,7 +84,9 @@ export async function erase(compactor: StoreCompactor, victims: EventsToDelete, 
   }
   await hideAttached(compactor, attached, erasure);
   // Listed before tombstones are dropped, so a hot bucket that rolls meanwhile is either reported or rewritten.
-  const hiding = (await compactor.buckets(mayHoldAnyOf(catalog.refresh().tombstones))).filter(({ bucket }) => !isRewritable(bucket));
+  const hiding = (await compactor.buckets(mayHoldAnyOf(catalog.refresh().tombstones))).filter(
+    ({ bucket }) => !isRewritable(bucket),
+  );
   erasure.leftovers.push(...hiding.map(whyOnlyHidden));
   // Older tombstones are dropped too: the tombstoned first half of a line may hold the text that was deleted.
   await collectingErrors(erasure.leftovers, () => dropTombstoned(compactor, isRewritable));

@@ -1,10 +1,10 @@
 /** The maintenance lock, which lets one process at a time rewrite or move a store's buckets. */
 
 import { isDiskFull } from '../../base/file-system.js';
-import { sealOlder } from './seal.js';
 import { storeError } from '../../base/store-error.js';
 import { Ownership } from '../ownership/ownership.js';
 import type { StoreFolder } from '../store-folder.js';
+import { sealOlder } from './seal.js';
 import { openCompactor, type StoreCompactor } from './store-placement.js';
 
 export const MAINTENANCE_LOCK = 'upkeep';

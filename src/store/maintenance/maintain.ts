@@ -11,13 +11,13 @@ import { nowMicros } from '../../time/calendar.js';
 import type { CatalogView } from '../catalog/catalog.js';
 import type { CatalogReader } from '../catalog/catalog-reader.js';
 import { GRACE_MILLISECONDS } from '../catalog/catalog-writer.js';
+import { alike, type Entry, type EntryTest } from '../catalog/entry.js';
 import { bucketsOf, type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import { mayHoldAny, sharesOfAllSources } from '../read/source-events.js';
 import { type Destination, FolderError } from '../tiers/locations.js';
 import { ArchivedObject } from '../tiers/s3/archived-object.js';
 import { MergePlanner } from './merge-plan.js';
 import { moveBucket } from './move.js';
-import { alike, type Entry, type EntryTest } from '../catalog/entry.js';
 import { type Move, mayBeDue, planMoves } from './policy.js';
 import type { StoreCompactor } from './store-placement.js';
 import { dropTombstoned, isWithinReach, mayHoldAnyOf } from './tombstones.js';
@@ -50,7 +50,9 @@ export async function planSteps(
   const entries = await entriesToMerge(catalog, isEager);
   const moves = await movesFor(catalog, settings, [...entries.filter(isUnmerged), ...groups.map(asIfMerged)]);
   const moved = new Set(moves.map(({ bucket }) => bucket.id));
-  const upgrades = planUpgrades((await catalog.buckets(needsUpgrade)).filter(isUnmerged).filter(({ id }) => !moved.has(id)));
+  const upgrades = planUpgrades(
+    (await catalog.buckets(needsUpgrade)).filter(isUnmerged).filter(({ id }) => !moved.has(id)),
+  );
   return [
     ...groups.map((buckets): MaintenanceStep => ({ index, action: 'merge', buckets })),
     ...moves.map((move) => stepOf(index, move)),

@@ -2,11 +2,21 @@
 
 import { homedir } from 'node:os';
 import { didYouMean } from '../../base/nearest.js';
-import { alike, type Entry, type EntryTest, entryDiskBytes, firstEndOf, isBucket, isManifest, sampleOf, sumOf } from '../catalog/entry.js';
 import { type Bucket, type BucketState, isFrozen, isRewritable } from '../../bucket/bucket.js';
 import type { Config } from '../../config/config.js';
 import { parseAge, parseSize } from '../../config/quantities.js';
 import type { IndexTable } from '../../config/schema.js';
+import {
+  alike,
+  type Entry,
+  type EntryTest,
+  entryDiskBytes,
+  firstEndOf,
+  isBucket,
+  isManifest,
+  sampleOf,
+  sumOf,
+} from '../catalog/entry.js';
 import type { Destination } from '../tiers/locations.js';
 
 export interface Move {

@@ -9,7 +9,7 @@ import { byArrival, isHot } from '../../bucket/bucket.js';
 import { type Entry, isBucket, isManifest, sampleOf } from '../catalog/entry.js';
 
 /** Tests set this variable, so that a few buckets make a manifest. */
-export const MANIFEST_ENTRIES = Number(process.env.LOGIDX_TEST_MANIFEST_ENTRIES) || 256;
+export const entriesPerManifest = (): number => Number(process.env.LOGIDX_TEST_MANIFEST_ENTRIES) || 256;
 
 const MINUTE = 60_000_000;
 /** The time ranges of a manifest's buckets differ in length by less than this factor. */
@@ -19,7 +19,8 @@ const SPAN_FACTOR = 16;
  * The newest buckets stay, since they are the ones that merge, and so do all that arrived with or after `keptFrom`. If
  * merges fall far behind, only the newest stay.
  */
-export function planSeals(head: readonly Entry[], keptFrom = Infinity, size = MANIFEST_ENTRIES): Entry[][] {
+export function planSeals(head: readonly Entry[], keptFrom = Infinity): Entry[][] {
+  const size = entriesPerManifest();
   const rolled = head.filter(isBucket).filter((bucket) => !isHot(bucket));
   const older = rolled.sort(byArrival).slice(0, Math.max(rolled.length - (size >> 1), 0));
   const settled = older.length > 16 * size ? older : older.filter(({ arrived = 0 }) => arrived < keptFrom);

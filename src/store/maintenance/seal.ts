@@ -36,16 +36,15 @@ const READS_AT_ONCE = 16;
 type Sealer = Pick<Compactor, 'catalog' | 'placement'>;
 
 export interface SealOptions {
-  /** These two are as `planSeals` takes them. */
+  /** The buckets that arrived with or after this commit are still to be merged. */
   readonly keptFrom?: number;
-  readonly size?: number;
   /** Stops the work after the present manifest. */
   readonly signal?: AbortSignal;
 }
 
-export async function sealOlder(compactor: Sealer, { keptFrom, size, signal }: SealOptions = {}): Promise<void> {
+export async function sealOlder(compactor: Sealer, { keptFrom, signal }: SealOptions = {}): Promise<void> {
   for (;;) {
-    const groups = planSeals(compactor.catalog.refresh().entries, keptFrom, size);
+    const groups = planSeals(compactor.catalog.refresh().entries, keptFrom);
     if (groups.length === 0) return;
     for (const group of groups) {
       if (signal?.aborted) return;

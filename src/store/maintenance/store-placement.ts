@@ -35,7 +35,9 @@ export async function openCompactor(index: IndexFolder, ownership: Ownership): P
   index.files.remove(placement.staging);
   await catalog.recover();
   // The buckets of one folder are all inside the store or all outside it, so one sample of each is enough.
-  const samples = new Map(movedLocationsOf(index, catalog.entries.map(sampleOf)).map((location) => [dirname(location), location]));
+  const samples = new Map(
+    movedLocationsOf(index, catalog.entries.map(sampleOf)).map((location) => [dirname(location), location]),
+  );
   if ([...samples.values()].some((location) => ownership.isOutside(location))) await ownership.register();
   index.files.makeFolder(placement.staging);
   await index.files.syncFolder(dirname(placement.staging));
@@ -180,7 +182,8 @@ export class StorePlacement implements Placement {
     const journal = memoryReader(built.contents[0].bytes, new FolderReader(index.files, folder));
     const encoded = state === 'frozen' ? await archiveJournal(openBucket(journal, built.bucket)) : built;
     const bucket: Bucket = { ...encoded.bucket, state, home };
-    if (dirname(home) !== dirname(old[0].home ?? '')) await prepareLocation(index, bucket, catalog.entries.map(sampleOf));
+    if (dirname(home) !== dirname(old[0].home ?? ''))
+      await prepareLocation(index, bucket, catalog.entries.map(sampleOf));
     const replaces = old.map(({ id }) => id);
     await catalog.commit({ litter: locationsOf(index, bucket) });
     await writeCopy(index, bucket, encoded.contents, replaces);

@@ -4,8 +4,8 @@ import { type Bucket, isFrozen, isRewritable } from '../../bucket/bucket.js';
 import type { EventTest } from '../../bucket/merger.js';
 import { mayHold } from '../../event/bounds.js';
 import type { EventId } from '../../event/events.js';
-import type { EntryTest } from '../catalog/entry.js';
 import { IdSet } from '../../event/id-set.js';
+import type { EntryTest } from '../catalog/entry.js';
 import { isHidden, type StoredBucket } from '../catalog/snapshot.js';
 import type { Compactor } from './compactor.js';
 import { idsIn } from './held-ids.js';
@@ -23,7 +23,9 @@ export async function dropTombstoned(compactor: Compactor, isWanted: (bucket: Bu
   for (const stored of suspects.filter(({ bucket }) => isWanted(bucket)))
     if (await holdsTombstoned(compactor, stored)) await compactor.rewrite([stored]);
   // Any other tombstone that is left is for an event that had been deleted already.
-  const stillHeld = new IdSet(suspects.filter(({ bucket }) => !isWanted(bucket)).flatMap(({ tombstones }) => tombstones));
+  const stillHeld = new IdSet(
+    suspects.filter(({ bucket }) => !isWanted(bucket)).flatMap(({ tombstones }) => tombstones),
+  );
   const onRecord = new IdSet(compactor.catalog.tombstones);
   const settle = ids.filter((id) => onRecord.has(...id) && !stillHeld.has(...id));
   if (settle.length > 0) await compactor.catalog.commit({ settle });

@@ -15,7 +15,9 @@ export const UPGRADE_BYTES_PER_ROUND = MAX_BUCKET_BYTES;
 /** However small a bucket is, its commit takes about as long as rewriting this much text. */
 const COMMIT_BYTES = 512 * 1024;
 
-export const needsUpgrade = alike((bucket) => (bucket.state === 'warm' || bucket.inCluster === true) && hasOlderLayout(bucket));
+export const needsUpgrade = alike(
+  (bucket) => (bucket.state === 'warm' || bucket.inCluster === true) && hasOlderLayout(bucket),
+);
 
 /** Newest first, since those are searched most and will stay longest. */
 export function planUpgrades(buckets: readonly Bucket[]): Bucket[] {

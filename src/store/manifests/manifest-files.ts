@@ -58,6 +58,10 @@ export async function readEntries(source: RangeReader, manifest: Manifest): Prom
   }
 }
 
-export async function readCopy(source: RangeReader, { id, entriesBytes }: Manifest, file: BucketFile): Promise<Entry[]> {
+export async function readCopy(
+  source: RangeReader,
+  { id, entriesBytes }: Manifest,
+  file: BucketFile,
+): Promise<Entry[]> {
   return JSON.parse((await new PagedFile(source, file, `${id}/entries`).read(0, entriesBytes)).toString());
 }

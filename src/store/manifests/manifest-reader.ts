@@ -40,7 +40,9 @@ export class ManifestReader {
   async expand(entries: readonly Entry[], isWanted: EntryTest): Promise<Entry[]> {
     const parts: (Entry | Entry[])[] = [];
     for (const entry of entries)
-      parts.push(isManifest(entry) && isWanted(entry) ? await this.expand(await this.entriesOf(entry), isWanted) : entry);
+      parts.push(
+        isManifest(entry) && isWanted(entry) ? await this.expand(await this.entriesOf(entry), isWanted) : entry,
+      );
     return parts.flat();
   }
 
@@ -87,7 +89,10 @@ export class ManifestReader {
 }
 
 /** One change that first unseals, and then does the rest. */
-export function afterUnsealing<Change extends Partial<Unsealing>>({ put, manifests, retire }: Unsealing, change: Change): Change {
+export function afterUnsealing<Change extends Partial<Unsealing>>(
+  { put, manifests, retire }: Unsealing,
+  change: Change,
+): Change {
   if (retire.length === 0) return change;
   return {
     ...change,

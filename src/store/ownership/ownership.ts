@@ -7,8 +7,8 @@
 import { sep } from 'node:path';
 import { refuseOption } from '../../base/errors.js';
 import { madeAt } from '../../bucket/bucket.js';
-import { firstIdOf, sampleOf } from '../catalog/entry.js';
 import { CatalogCorruption, CatalogReader } from '../catalog/catalog-reader.js';
+import { firstIdOf, sampleOf } from '../catalog/entry.js';
 import { existingFolderAbove, unlessFailing } from '../probe.js';
 import type { IndexFolder, StoreFolder } from '../store-folder.js';
 import { resolveLocation } from '../tiers/bucket-files.js';

@@ -4,15 +4,28 @@ import type { FileSystem } from '../../base/file-system.js';
 import { hasCurrentTerms, ignoreUnreadable } from '../../bucket/bucket.js';
 import type { RangeReader } from '../../bucket/files.js';
 import { hashKey } from '../../terms/kernel.js';
-import { entriesBelow, isStoredBucket, type StoredBucket, type StoredEntry, type StoredManifest } from '../catalog/snapshot.js';
+import {
+  entriesBelow,
+  isStoredBucket,
+  type StoredBucket,
+  type StoredEntry,
+  type StoredManifest,
+} from '../catalog/snapshot.js';
 import { FilterStripes } from '../manifests/filter-stripes.js';
 import { withManifest } from '../manifests/manifest-files.js';
 
-export async function bucketsWith(files: FileSystem, entries: readonly StoredEntry[], key: Buffer): Promise<StoredBucket[]> {
+export async function bucketsWith(
+  files: FileSystem,
+  entries: readonly StoredEntry[],
+  key: Buffer,
+): Promise<StoredBucket[]> {
   const found: (StoredBucket | StoredBucket[])[] = [];
   for (const stored of entries) {
     if (isStoredBucket(stored)) found.push(stored);
-    else found.push(await bucketsWith(files, await withManifest(files, stored, (source) => entriesWith(stored, source, key)), key));
+    else
+      found.push(
+        await bucketsWith(files, await withManifest(files, stored, (source) => entriesWith(stored, source, key)), key),
+      );
   }
   return found.flat();
 }

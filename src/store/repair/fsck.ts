@@ -7,6 +7,7 @@ import { storeError } from '../../base/store-error.js';
 import { plural } from '../../base/text.js';
 import { type Bucket, hasCurrentTerms, isRemote } from '../../bucket/bucket.js';
 import { CatalogReader } from '../catalog/catalog-reader.js';
+import { CatalogWriter } from '../catalog/catalog-writer.js';
 import { bucketsOf, type StoredBucket } from '../catalog/snapshot.js';
 import { lockRole } from '../locks/role-lock.js';
 import { type CompactorOf, withMaintenanceLock } from '../maintenance/lock.js';
@@ -16,7 +17,6 @@ import { type IndexFolder, STORE_MARKER, type StoreFolder } from '../store-folde
 import { writeManifest } from '../tiers/locations.js';
 import { emptyCache } from '../tiers/s3/store-cache.js';
 import { type BucketProblems, checkBucket } from './check-bucket.js';
-import { CatalogWriter } from '../catalog/catalog-writer.js';
 import { manifestProblems } from './check-manifests.js';
 import { checkCatalog, rebuildCatalog } from './rebuild-catalog.js';
 import { refetchFilter } from './refetch-filter.js';

@@ -7,7 +7,6 @@
 import { join } from 'node:path';
 import { readWholeFile, unlessMissing } from '../../base/file-system.js';
 import { plural } from '../../base/text.js';
-import { isBucket, isManifest } from '../catalog/entry.js';
 import { BUCKET_ID, type Bucket, ignoreUnreadable } from '../../bucket/bucket.js';
 import { MissingFile } from '../../bucket/files.js';
 import { LAYOUTS, layoutOf } from '../../bucket/layouts.js';
@@ -17,6 +16,7 @@ import { IdSet } from '../../event/id-set.js';
 import { areSlotsIntact, decodeHeader, HEADER_BYTES } from '../catalog/catalog-file.js';
 import { CATALOG, CatalogCorruption, CatalogReader, LOSS_MARK, SPARE_CATALOG } from '../catalog/catalog-reader.js';
 import { lockCatalog, writeWholeCatalog } from '../catalog/catalog-writer.js';
+import { isBucket, isManifest } from '../catalog/entry.js';
 import { withBucket } from '../catalog/snapshot.js';
 import { lockRole } from '../locks/role-lock.js';
 import { rolesOf } from '../maintenance/abandoned.js';

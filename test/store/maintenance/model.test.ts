@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { afterEach, expect, test, vi } from 'vitest';
 import { checkEachCrash, checkLifeCycle } from '../../support/life-cycle-model.js';
 import { shortOrSoak } from '../../support/soak.js';
 
@@ -28,5 +28,24 @@ test.each(['upgrade', 'merge', 'cool', 'freeze', 'thaw', 'delete', 'repair'])(
   'with layout 1, a crash at any write loses nothing: %s',
   async (name) => {
     expect(await checkEachCrash(name, { isReleased: true })).toBeGreaterThan(25);
+  },
+);
+
+afterEach(() => void vi.unstubAllEnvs());
+
+test.each(shortOrSoak([1], [1, 2, 3, 4]))('the same holds for sealed buckets (seed %i)', async (seed) => {
+  vi.stubEnv('LOGIDX_TEST_MANIFEST_ENTRIES', '2');
+  const kinds = await checkLifeCycle({ runs: shortOrSoak(4, 20), seed });
+  expect(kinds).toEqual(expect.arrayContaining(['cold 2', 'frozen 1', 'level 1 manifest', 'level 2 manifest']));
+});
+
+test.each([false, true])('a crash at any write of a seal loses nothing (layout 1: %s)', async (isReleased) => {
+  expect(await checkEachCrash('seal', { isReleased })).toBeGreaterThan(25);
+});
+
+test.each(shortOrSoak(['delete'], ['merge', 'cool', 'freeze', 'thaw', 'delete', 'repair']))(
+  'with sealed buckets, a crash at any write loses nothing: %s',
+  async (name) => {
+    expect(await checkEachCrash(name, { isSealed: true })).toBeGreaterThan(25);
   },
 );

@@ -1,12 +1,12 @@
 /** Splunk's `data/indexes`: the indexes that a token may use, with their sizes if it may search them. */
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { diskBytesOf } from '../../../bucket/bucket.js';
+import { entryDiskBytes } from '../../../store/catalog/entry.js';
 import { readConfig } from '../../../config/config.js';
 import { INDEX_NAME } from '../../../config/index-name.js';
 import { parseSize } from '../../../config/quantities.js';
 import { CatalogReader } from '../../../store/catalog/catalog-reader.js';
-import { bucketsOf, type StoredBucket } from '../../../store/catalog/snapshot.js';
+import { entriesOf, entryOf, type StoredEntry } from '../../../store/catalog/snapshot.js';
 import { settingsOf } from '../../../store/maintenance/policy.js';
 import { DEFAULT_INDEX } from '../../../store/store-folder.js';
 import type { Caller } from '../../auth/authenticator.js';
@@ -38,23 +38,24 @@ async function searchable(caller: Caller, { store }: Services, wanted: string | 
   const members: Member[] = [];
   for (const name of [...new Set(caller.indexes ?? [DEFAULT_INDEX, ...existing])].sort()) {
     if (wanted !== undefined && name !== wanted) continue;
-    const buckets = existing.includes(name) ? bucketsOf(new CatalogReader(store.index(name)).refresh()) : [];
+    const entries = existing.includes(name) ? entriesOf(new CatalogReader(store.index(name)).refresh()) : [];
     const { max_size } = settingsOf(config, name);
     const maxTotalDataSizeMB = Math.ceil((parseSize(max_size ?? '') ?? 0) / MEBIBYTE);
-    members.push({ name, content: { ...KIND, ...figuresOf(buckets), maxTotalDataSizeMB } });
+    members.push({ name, content: { ...KIND, ...figuresOf(entries), maxTotalDataSizeMB } });
     // Reading a catalog blocks the event loop.
     await nextTurn();
   }
   return members;
 }
 
-function figuresOf(buckets: readonly StoredBucket[]): object {
+function figuresOf(entries: readonly StoredEntry[]): object {
   let [events, bytes, earliest, latest] = [0, 0, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
-  for (const { bucket, tombstones } of buckets) {
-    events += bucket.events - tombstones.length;
-    bytes += diskBytesOf(bucket);
-    earliest = Math.min(earliest, bucket.earliest);
-    latest = Math.max(latest, bucket.latest);
+  for (const stored of entries) {
+    const entry = entryOf(stored);
+    events += entry.events - stored.tombstones.length;
+    bytes += entryDiskBytes(entry);
+    earliest = Math.min(earliest, entry.earliest);
+    latest = Math.max(latest, entry.latest);
   }
   const [minTime, maxTime] = [earliest, latest].map((time) => (Number.isFinite(time) ? splunkTime(time) : ''));
   return { totalEventCount: events, currentDBSizeMB: Math.ceil(bytes / MEBIBYTE), minTime, maxTime };

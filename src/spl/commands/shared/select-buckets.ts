@@ -33,9 +33,13 @@ export function parseIndexes(args: Arguments): Clause {
 /** Returns the buckets of the matching indexes that overlap the time range, by index and then oldest first. */
 export async function selectBuckets(indexes: Clause, { store, range }: Environment): Promise<StoredBucket[]> {
   const isChosen = compileMatcher(indexes, ROW_ACCESS);
-  const buckets = await store.buckets((entry) => overlaps(entry, range), (index) => isChosen(new Map([['index', index]])));
-  return buckets
-    .sort((a, b) => (a.index === b.index ? a.bucket.earliest - b.bucket.earliest : a.index < b.index ? -1 : 1));
+  const buckets = await store.buckets(
+    (entry) => overlaps(entry, range),
+    (index) => isChosen(new Map([['index', index]])),
+  );
+  return buckets.sort((a, b) =>
+    a.index === b.index ? a.bucket.earliest - b.bucket.earliest : a.index < b.index ? -1 : 1,
+  );
 }
 
 export function bucketIdOf({ index, bucket }: StoredBucket): string {
