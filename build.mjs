@@ -94,8 +94,8 @@ async function buildDist() {
 }
 
 try {
-  compileDeclarations();
   await compileKernels({ keepNames: flags.profile });
+  await compileDeclarations();
   await Promise.all([buildDist(), flags['for-tests'] && filesOf(testModules).then((f) => syncFolder('.modules', f))]);
   if (!flags['no-types']) {
     execFileSync(process.execPath, [require.resolve('typescript/bin/tsc')], { stdio: 'inherit' });

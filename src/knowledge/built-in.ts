@@ -1,22 +1,28 @@
-/** The declarations in `built-in/`, which have the form of `logidx.toml`. */
+/** The declarations in `built-in/`, as `compile-built-in.ts` has left them. Each part is decoded on first use. */
 
-import { type Definitions, definitionsOf } from '../config/definitions.js';
-import type { KnowledgeTable } from '../config/knowledge-schema.js';
-import { TABLES_JSON } from './built-in-binary.js';
+import type { RuleScope } from '../config/definitions.js';
+import { NAMED_JSON, RULE_LINES, SCOPES_JSON, STARTS_JSON } from './built-in-binary.js';
+import type { BuiltInRule, Named } from './rule.js';
 
-let definitions: Definitions | undefined;
+export { ALIAS_COUNT, RULE_COUNT } from './built-in-binary.js';
 
-/** By the name of each file. */
-export function builtInTables(): Record<string, KnowledgeTable> {
-  return JSON.parse(TABLES_JSON);
+let starts: Readonly<Record<string, number>> | undefined;
+let scopes: readonly RuleScope[] | undefined;
+let named: Named | undefined;
+
+/** The rules that give a field, in order. Each field has a line of JSON. */
+export function builtInRules(name: string): readonly BuiltInRule[] {
+  starts ??= JSON.parse(STARTS_JSON) as Record<string, number>;
+  if (!Object.hasOwn(starts, name)) return [];
+  return JSON.parse(RULE_LINES.slice(starts[name], RULE_LINES.indexOf('\n', starts[name])));
 }
 
-export function builtInDefinitions(): Definitions {
-  definitions ??= definitionsOf(
-    Object.entries(builtInTables()).map(([file, table]) => ({
-      table,
-      originOf: (...keys) => `the built-in ${file}, at ${keys.join('.')}`,
-    })),
-  );
-  return definitions;
+export function builtInScope(number: number): RuleScope {
+  scopes ??= JSON.parse(SCOPES_JSON) as RuleScope[];
+  return scopes[number];
+}
+
+export function builtInNamed(): Named {
+  named ??= JSON.parse(NAMED_JSON) as Named;
+  return named;
 }

@@ -11,6 +11,7 @@ import { type EventCursor, type EventFieldReader, eventFieldReader, type Value }
 import type { StreamFormats } from '../fields/stream-formats.js';
 import type { Clause } from '../match/clause.js';
 import type { ValueTest } from '../match/value-match.js';
+import { hasAnyWord, type Words } from './required-words.js';
 
 export type Derivation = OwnField | FirstOf | Within | Computed | Labels;
 
@@ -23,8 +24,13 @@ export interface FieldSet {
 export interface Scope extends FieldSet {
   /** Every event in the scope matches this. Unless `ofStream` says otherwise, every match is in the scope. */
   readonly clause: Clause;
+  /** Whether it was declared with no condition. This is known without making its clause. */
+  readonly isUnconditional: boolean;
+  readonly isBuiltIn: boolean;
   /** Whether all of a stream's events are in the scope, or none. Undefined if that depends on the event. */
   ofStream(stream: Stream): boolean | undefined;
+  /** Each of the stream's events that is in the scope has one of these. */
+  wordsIn(stream: Stream): Words;
   readonly has: (event: EventCursor) => boolean;
 }
 
@@ -55,7 +61,17 @@ export class OwnField {
 export interface FirstOf {
   readonly kind: 'first';
   readonly operands: readonly Derivation[];
+  /** The operands that can give a value in a stream. */
+  choiceIn(stream: Stream): Choice;
   readonly read: EventFieldReader;
+}
+
+/** Dozens of rules can give one field, and most events are in none of their scopes. One test then rules them all out. */
+export interface Choice {
+  readonly words: readonly string[];
+  /** The operands to try on an event that has one of the words, and on any other. */
+  readonly withWord: readonly Derivation[];
+  readonly withoutWord: readonly Derivation[];
 }
 
 export interface Within {
@@ -100,14 +116,41 @@ export interface Labels {
 export function firstOf(derivations: readonly Derivation[]): Derivation {
   if (derivations.length === 1) return derivations[0];
   const operands = [...new Set(derivations.flatMap((part) => (part.kind === 'first' ? part.operands : [part])))];
+  let last: { readonly stream: Stream; readonly choice: Choice } | undefined;
+  const choiceIn = (stream: Stream): Choice => {
+    if (last?.stream !== stream) last = { stream, choice: choiceOf(operands, stream) };
+    return last.choice;
+  };
+  // No scope is compiled as long as the operands before the first of them give the value.
+  const firstScoped = operands.findIndex(isScoped);
+  const leading = firstScoped < 0 ? operands : operands.slice(0, firstScoped);
   const read = remembered((event) => {
-    for (let i = 0; i < operands.length; i++) {
-      const value = operands[i].read(event);
-      if (value !== undefined) return value;
-    }
-    return undefined;
+    const value = readFirst(leading, 0, event);
+    if (value !== undefined || firstScoped < 0) return value;
+    const { words, withWord, withoutWord } = choiceIn(event.stream);
+    return readFirst(hasAnyWord(event, words) ? withWord : withoutWord, firstScoped, event);
   });
-  return { kind: 'first', operands, read };
+  return { kind: 'first', operands, choiceIn, read };
+}
+
+/** Whether it has a value only within a scope. */
+export function isScoped(derivation: Derivation): derivation is Within {
+  return derivation.kind === 'within' && derivation.outside === undefined;
+}
+
+function choiceOf(operands: readonly Derivation[], stream: Stream): Choice {
+  const withWord = operands.filter((operand) => !isScoped(operand) || operand.scope.ofStream(stream) !== false);
+  const lists = withWord.map((operand) => (isScoped(operand) ? operand.scope.wordsIn(stream) : undefined));
+  const words = [...new Set(lists.flatMap((list) => list ?? []))];
+  return { words, withWord, withoutWord: withWord.filter((_, i) => lists[i] === undefined) };
+}
+
+function readFirst(operands: readonly Derivation[], from: number, event: EventCursor): Value | undefined {
+  for (let i = from; i < operands.length; i++) {
+    const value = operands[i].read(event);
+    if (value !== undefined) return value;
+  }
+  return undefined;
 }
 
 export function within(scope: Scope, make: () => Derivation, outside?: Derivation): Within {

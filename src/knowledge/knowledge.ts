@@ -11,7 +11,7 @@ import type { Definitions } from '../config/definitions.js';
 import { DEFAULT_FIELD_NAMES, type EventCursor } from '../fields/event-fields.js';
 import { levelNamed } from '../formats/level/names.js';
 import type { AutomaticLookup } from './automatic-lookup.js';
-import { builtInDefinitions } from './built-in.js';
+import { ALIAS_COUNT, builtInRules, builtInScope, RULE_COUNT } from './built-in.js';
 import { DeclaredFormats } from './declared-formats.js';
 import {
   computed,
@@ -25,9 +25,9 @@ import {
 } from './derivation.js';
 import { Extraction } from './extraction.js';
 import { aliasRule, evalRule } from './field-rules.js';
-import { isLabelField, type Names, namesOf, OWN_PREFIX } from './names.js';
+import { isLabelField, labelOwnedBy, type Names, namesOf } from './names.js';
 import { automaticLookup } from './registry.js';
-import type { KnowledgeContext, Rule } from './rule.js';
+import type { BuiltInRule, KnowledgeContext, Rule } from './rule.js';
 import { ClauseScope, scopeOfRule } from './scope.js';
 
 /** A rule, its place in the order, and the number of rules whose fields it can read. */
@@ -40,12 +40,16 @@ interface Placed {
 /** An extraction can take names from the text, so there is no bound on them. */
 const MAX_KNOWN_FIELDS = 20_000;
 
+const EXTRACTED = 'extracted_';
+
 export class Knowledge implements FieldSet {
   readonly names: Names;
   readonly declared: DeclaredFormats;
   private readonly extractions: readonly Extraction[];
   private readonly lookups: AutomaticLookup[] = [];
   private readonly known = new LruMap<Derivation>(MAX_KNOWN_FIELDS);
+  private readonly ofField = new LruMap<readonly Placed[]>(MAX_KNOWN_FIELDS);
+  private readonly builtInScopes = new Map<string, Scope>();
   private byName: ReadonlyMap<string, readonly Placed[]> | undefined;
 
   constructor(
@@ -65,17 +69,18 @@ export class Knowledge implements FieldSet {
 
   derivationOf(name: string): Derivation {
     if (isLabelField(name)) return this.remembering(`label ${name}`, () => this.labels(name));
-    const derivation = this.after(name, Number.POSITIVE_INFINITY);
-    const bare = name.slice(OWN_PREFIX.length);
-    if (!name.startsWith(OWN_PREFIX) || !isLabelField(bare)) return derivation;
-    return this.after(bare, Number.POSITIVE_INFINITY);
+    const derivation = this.after(labelOwnedBy(name) ?? name, Number.POSITIVE_INFINITY);
+    const bare = name.slice(EXTRACTED.length);
+    if (!name.startsWith(EXTRACTED) || !isLabelField(bare)) return derivation;
+    // A key that is really named `extracted_tag` comes first, since it has no other name.
+    return this.remembering(`label ${name}`, () => firstOf([derivation, this.after(bare, Number.POSITIVE_INFINITY)]));
   }
 
   /** The fields that the user's rules add where all of an event's fields are listed. The built-in ones are not listed. */
   listedNames(): string[] {
     const extracted = this.extractions.flatMap(({ names }) => names);
     const given = this.own.fieldRules.flatMap(({ aliases, evals }) => [...aliases, ...evals].map(({ name }) => name));
-    if (this.own.fieldRules.length > 0) this.rules();
+    if (this.own.fieldRules.length > 0) this.ownRules();
     const looked = this.lookups.flatMap(({ names }) => names);
     return [...new Set([...extracted, ...(extracted.includes('level') ? ['_level'] : []), ...given, ...looked])];
   }
@@ -103,8 +108,7 @@ export class Knowledge implements FieldSet {
   private after(name: string, count: number): Derivation {
     const extracted = this.extracted(name, this.extractions.length);
     if (DEFAULT_FIELD_NAMES.includes(name)) return extracted;
-    const placed = this.rules().get(name) ?? [];
-    return placed
+    return this.rulesGiving(name)
       .filter(({ place }) => place < count)
       .reduce(
         (before, { rule, place, sees }) =>
@@ -145,26 +149,48 @@ export class Knowledge implements FieldSet {
     return derivation;
   }
 
-  private rules(): ReadonlyMap<string, readonly Placed[]> {
+  private rulesGiving(name: string): readonly Placed[] {
+    let placed = this.ofField.get(name);
+    if (!placed) {
+      placed = [...builtInRules(name).map((rule) => this.placeBuiltIn(rule)), ...(this.ownRules().get(name) ?? [])];
+      this.ofField.set(name, placed);
+    }
+    return placed;
+  }
+
+  /** The stages are those of `placeOwn`. */
+  private placeBuiltIn(given: BuiltInRule): Placed {
+    const { place, overwrites } = given;
+    const start = 'of' in given ? 0 : ALIAS_COUNT;
+    const key = `${given.scope} ${start}`;
+    const scope =
+      this.builtInScopes.get(key) ?? scopeOfRule(builtInScope(given.scope), this.names, this.fieldsAfter(start), true);
+    this.builtInScopes.set(key, scope);
+    return 'of' in given
+      ? { rule: aliasRule(given, scope, overwrites), place, sees: place }
+      : { rule: evalRule(given, scope, overwrites, this.context), place, sees: start };
+  }
+
+  private ownRules(): ReadonlyMap<string, readonly Placed[]> {
     if (this.byName) return this.byName;
-    const placed: Placed[] = [];
-    for (const definitions of [builtInDefinitions(), this.own]) this.place(definitions, placed);
-    const pairs = placed.flatMap((each) => [...new Set(each.rule.names)].map((name) => ({ name, ...each })));
+    const pairs = this.placeOwn().flatMap((each) => [...new Set(each.rule.names)].map((name) => ({ name, ...each })));
     this.byName = groupBy(pairs, ({ name }) => name);
     return this.byName;
   }
 
   /** A scope reads fields as the stage before has left them. So do calculated fields, which cannot read each other. */
-  private place({ fieldRules }: Definitions, placed: Placed[]): void {
+  private placeOwn(): Placed[] {
     const { context } = this;
+    const placed: Placed[] = [];
+    const next = (): number => RULE_COUNT + placed.length;
     const stage = (
       rulesOf: (rule: Definitions['fieldRules'][number], scope: Scope) => Rule[],
       isChained: boolean,
     ): void => {
-      const start = placed.length;
-      for (const given of fieldRules) {
+      const start = next();
+      for (const given of this.own.fieldRules) {
         for (const rule of rulesOf(given, scopeOfRule(given.scope, this.names, this.fieldsAfter(start))))
-          placed.push({ rule, place: placed.length, sees: isChained ? placed.length : start });
+          placed.push({ rule, place: next(), sees: isChained ? next() : start });
       }
     };
     stage(({ aliases, overwrites }, scope) => aliases.map((alias) => aliasRule(alias, scope, overwrites)), true);
@@ -174,5 +200,6 @@ export class Knowledge implements FieldSet {
       this.lookups.push(...made);
       return made;
     }, true);
+    return placed;
   }
 }

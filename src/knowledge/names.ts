@@ -4,18 +4,23 @@
  */
 
 import { LogidxError } from '../base/errors.js';
+import { groupBy } from '../base/group-by.js';
 import { didYouMean } from '../base/nearest.js';
 import { formatCount } from '../base/text.js';
-import type { Definition, Definitions } from '../config/definitions.js';
+import type { Definition } from '../config/definitions.js';
 import { type Clause, combine, type FieldTest, mapTests, NOTHING, testsOf } from '../match/clause.js';
-import { valueTest } from '../match/value-match.js';
+import { subnetTest, valueTest } from '../match/value-match.js';
 import type { ParseContext } from '../spl/context.js';
 import { QueryParser } from '../spl/parse/parse.js';
-import { builtInDefinitions } from './built-in.js';
-import { defined, refuseDefinition } from './rule.js';
+import { foldCase } from '../terms/tokenizer.js';
+import { builtInNamed } from './built-in.js';
+import { defined, type Named, refuseDefinition } from './rule.js';
 
-/** An event that has a field `tag` or `eventtype` of its own keeps it. This prefix names only that own field. */
-export const OWN_PREFIX = 'extracted_';
+/**
+ * An event that has a field `tag` or `eventtype` of its own keeps it. This suffix names only that own field.
+ * `extracted_tag` would not do, since an event can have a key of that name too.
+ */
+const OWN_SUFFIX = ' (own)';
 
 /** A chain in which each definition uses the next twice would grow exponentially. */
 const MAX_USES = 10_000;
@@ -25,13 +30,17 @@ const TAG_OF_FIELD = /^tag::(.+)$/;
 export const isLabelField = (name: string): boolean =>
   name === 'tag' || name === 'eventtype' || TAG_OF_FIELD.test(name);
 
-type Named = Pick<Definitions, 'sourcetypeNames' | 'sourceNames' | 'eventTypes' | 'tags'>;
+/** For the name that an expanded clause gives to an event's own `tag` or `eventtype`, that label. */
+export function labelOwnedBy(name: string): string | undefined {
+  const label = name.slice(0, -OWN_SUFFIX.length);
+  return name.endsWith(OWN_SUFFIX) && isLabelField(label) ? label : undefined;
+}
 
 /** An event type replaces an earlier one of its name, built in or not. The other definitions add up. */
 export function namesOf(own: Named, context: ParseContext): Names {
   let named: Named | undefined;
   return new Names(() => {
-    const all = (key: keyof Named): Definition[] => [...builtInDefinitions()[key], ...own[key]];
+    const all = (key: keyof Named): Definition[] => [...builtInNamed()[key], ...own[key]];
     named ??= {
       sourcetypeNames: all('sourcetypeNames'),
       sourceNames: all('sourceNames'),
@@ -46,6 +55,7 @@ export class Names {
   private readonly parsed = new Map<Definition, Clause>();
   /** The definitions that are being expanded, the outermost first. */
   private readonly open: Definition[] = [];
+  private readonly byName = new Map<readonly Definition[], ReadonlyMap<string, readonly Definition[]>>();
   private uses = 0;
 
   constructor(
@@ -106,10 +116,9 @@ export class Names {
     // A pattern such as `source=*app*` is meant for paths, and must not fit a name such as `WinEventLog:Application`.
     const isSourceName = field === 'source' && value.includes(':');
     if (field !== 'sourcetype' && !isSourceName) return test;
-    const fits = valueTest({ ...test, comparison: '=' });
     // Within a name's own definition, the name means only what is stored.
-    const fitting = this.named()[isSourceName ? 'sourceNames' : 'sourcetypeNames'].filter(
-      (definition) => fits(definition.name) && !this.open.includes(definition),
+    const fitting = this.fitting(this.named()[isSourceName ? 'sourceNames' : 'sourcetypeNames'], test).filter(
+      (definition) => !this.open.includes(definition),
     );
     if (fitting.length === 0) return test;
     const named = this.anyOf(fitting);
@@ -117,13 +126,24 @@ export class Names {
   }
 
   private expandLabel(test: FieldTest): Clause {
-    const fits = valueTest(test);
-    const fitting = this.labelsOf(test.field).filter(({ name }) => fits(name));
-    const own: FieldTest = { ...test, field: OWN_PREFIX + test.field };
+    const fitting = this.fitting(this.labelsOf(test.field), test);
+    const own: FieldTest = { ...test, field: test.field + OWN_SUFFIX };
     if (fitting.length === 0) return test.field.includes('::') ? NOTHING : own;
     if (this.open.length > 0 || test.field.includes('::')) return this.anyOf(fitting);
     const lacksOwn: Clause = { kind: 'not', operand: { ...own, value: '*' } };
     return combine('or', [own, combine('and', [this.anyOf(fitting), lacksOwn])]);
+  }
+
+  /** The definitions whose names equal the test's value. One scope can ask this hundreds of times. */
+  private fitting(definitions: readonly Definition[], test: FieldTest): readonly Definition[] {
+    const { field, value, matchCase } = test;
+    if (matchCase || value.includes('*') || TAG_OF_FIELD.test(field) || subnetTest(value)) {
+      const fits = valueTest({ ...test, comparison: '=' });
+      return definitions.filter(({ name }) => fits(name));
+    }
+    const byName = this.byName.get(definitions) ?? groupBy(definitions, ({ name }) => foldCase(name));
+    this.byName.set(definitions, byName);
+    return byName.get(foldCase(value)) ?? [];
   }
 
   private anyOf(definitions: readonly Definition[]): Clause {

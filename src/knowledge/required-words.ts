@@ -1,43 +1,72 @@
-/** A quick test that spares most events a scope's matcher, which may read a field before it looks for a word. */
+/** What a stream's labels settle of a clause, and a quick test that spares most of its events the clause's matcher. */
 
 import type { Stream } from '../event/events.js';
 import { type EventCursor, STREAM_FIELDS } from '../fields/event-fields.js';
-import type { Clause } from '../match/clause.js';
+import type { Clause, FieldTest } from '../match/clause.js';
 import { readings } from '../match/text-match.js';
-import { valueTest } from '../match/value-match.js';
+import { type ValueTest, valueTest } from '../match/value-match.js';
 
 /** Each match has one of these, in lower case. Undefined if nothing is known. */
-type Words = readonly string[] | undefined;
+export type Words = readonly string[] | undefined;
 
-/** The test fails only for an event that cannot match the clause. */
-export function wordsTest(clause: Clause): (event: EventCursor) => boolean {
-  const wordsIn = wordsOf(clause);
-  let last: { readonly stream: Stream; readonly words: Words } | undefined;
-  return (event) => {
-    const { stream } = event;
-    if (last?.stream !== stream) last = { stream, words: wordsIn(stream) };
-    if (!last.words) return true;
-    for (const text of readings(event.text, false)) for (const word of last.words) if (text.includes(word)) return true;
-    return false;
-  };
+/** True if every event of the stream matches, and false if none does. */
+export type Settled = boolean | Words;
+
+type StreamField = (typeof STREAM_FIELDS)[number];
+
+const valueTests = new WeakMap<FieldTest, ValueTest>();
+/** One pass over a text finds any word of a list. */
+const patterns = new WeakMap<readonly string[], RegExp>();
+
+export function settle(clause: Clause, stream: Stream): Settled {
+  switch (clause.kind) {
+    case 'text':
+      return /^\w+$/.test(clause.pattern) ? [clause.pattern.toLowerCase()] : undefined;
+    case 'field':
+      return STREAM_FIELDS.includes(clause.field as StreamField) ? passes(clause, stream) : undefined;
+    case 'not': {
+      const settled = settle(clause.operand, stream);
+      return typeof settled === 'boolean' ? !settled : undefined;
+    }
+    case 'and':
+    case 'or':
+      return settleOperands(clause.kind, clause.operands, stream);
+    default:
+      return undefined;
+  }
 }
 
-function wordsOf(clause: Clause): (stream: Stream) => Words {
-  if (clause.kind === 'text') {
-    const words = /^\w+$/.test(clause.pattern) ? [clause.pattern.toLowerCase()] : undefined;
-    return () => words;
+function settleOperands(kind: 'and' | 'or', operands: readonly Clause[], stream: Stream): Settled {
+  const deciding = kind === 'or';
+  const open: Words[] = [];
+  for (const operand of operands) {
+    const settled = settle(operand, stream);
+    if (settled === deciding) return deciding;
+    if (typeof settled !== 'boolean') open.push(settled);
   }
-  if ('operands' in clause) {
-    const operands = clause.operands.map(wordsOf);
-    return (stream) => {
-      const lists = operands.map((operand) => operand(stream));
-      const known = lists.filter((list) => list !== undefined);
-      if (clause.kind === 'and') return known.sort((a, b) => a.length - b.length)[0];
-      return known.length < lists.length ? undefined : [...new Set(known.flat())];
-    };
+  if (open.length <= 1) return open.length === 0 ? !deciding : open[0];
+  const known = open.filter((words) => words !== undefined);
+  if (kind === 'and') return known.sort((a, b) => a.length - b.length)[0];
+  return known.length < open.length ? undefined : [...new Set(known.flat())];
+}
+
+function passes(test: FieldTest, stream: Stream): boolean {
+  let fits = valueTests.get(test);
+  if (!fits) {
+    fits = valueTest(test);
+    valueTests.set(test, fits);
   }
-  const field = clause.kind === 'field' && STREAM_FIELDS.find((name) => name === clause.field);
-  if (!field) return () => undefined;
-  const passes = valueTest(clause);
-  return (stream) => (passes(stream[field]) ? undefined : []);
+  return fits(stream[test.field as StreamField]);
+}
+
+/** It also passes an event that has a word only inside a longer one. */
+export function hasAnyWord(event: EventCursor, words: readonly string[]): boolean {
+  if (words.length === 0) return false;
+  let pattern = patterns.get(words);
+  if (!pattern) {
+    pattern = new RegExp(words.join('|'));
+    patterns.set(words, pattern);
+  }
+  for (const text of readings(event.text, false)) if (pattern.test(text)) return true;
+  return false;
 }

@@ -5,27 +5,30 @@ import type { Stream } from '../event/events.js';
 import { type EventCursor, STREAM_FIELDS } from '../fields/event-fields.js';
 import { type Clause, combine } from '../match/clause.js';
 import { compileMatcher, EVENT_ACCESS, type Matcher } from '../match/matcher.js';
-import { valueTest } from '../match/value-match.js';
 import { compilePattern } from '../spl/regex/index.js';
 import type { Derivation, FieldSet, Scope } from './derivation.js';
 import type { Names } from './names.js';
-import { wordsTest } from './required-words.js';
+import { hasAnyWord, type Settled, settle, type Words } from './required-words.js';
 import { defined } from './rule.js';
 
-type StreamTest = (stream: Stream) => boolean | undefined;
+interface ScopeOptions {
+  readonly fitsSource?: (source: string) => boolean;
+  readonly isUnconditional?: boolean;
+  readonly isBuiltIn?: boolean;
+}
 
-export function scopeOfRule(rule: RuleScope, names: Names, fields: FieldSet): Scope {
-  const { origin, where, sourceRegex } = rule;
+export function scopeOfRule(rule: RuleScope, names: Names, fields: FieldSet, isBuiltIn = false): Scope {
+  const { origin, where } = rule;
   const clauseOf = (): Clause => {
     const own = where === undefined ? [] : [names.clauseOf({ name: 'where', text: where, origin })];
     return combine('and', [names.expand(patternsOf(rule)), ...own]);
   };
-  return new ClauseScope(clauseOf, fields, sourceTest(sourceRegex, origin));
+  return new ClauseScope(clauseOf, fields, { ...optionsOf(rule), isBuiltIn });
 }
 
 /** For a rule that is chosen before any field is read, and so goes only by the names that a stream has stored. */
 export function streamScope(rule: RuleScope, fields: FieldSet): Scope {
-  return new ClauseScope(() => patternsOf(rule), fields, sourceTest(rule.sourceRegex, rule.origin));
+  return new ClauseScope(() => patternsOf(rule), fields, optionsOf(rule));
 }
 
 export function patternsOf(rule: RuleScope): Clause {
@@ -36,24 +39,34 @@ export function patternsOf(rule: RuleScope): Clause {
   return combine('and', tests);
 }
 
-function sourceTest(regex: string | undefined, origin: string): ((source: string) => boolean) | undefined {
-  return regex === undefined ? undefined : defined(origin, () => compilePattern(regex)).test;
+function optionsOf(rule: RuleScope): ScopeOptions {
+  const { sourceRegex, origin, where } = rule;
+  return {
+    fitsSource: sourceRegex === undefined ? undefined : defined(origin, () => compilePattern(sourceRegex)).test,
+    isUnconditional: where === undefined && STREAM_FIELDS.every((field) => !rule[field]),
+  };
 }
 
 export class ClauseScope implements Scope {
+  readonly isUnconditional: boolean;
+  readonly isBuiltIn: boolean;
+  private readonly fitsSource: ScopeOptions['fitsSource'];
   private parsed: Clause | undefined;
-  private streamTest: StreamTest | undefined;
   private matches: Matcher<EventCursor> | undefined;
-  private mayMatch: Matcher<EventCursor> | undefined;
-  private last: { stream?: Stream; verdict?: boolean } = {};
+  private stream: Stream | undefined;
+  private settled: Settled;
   private stamp = 0;
   private hasEvent = false;
 
   constructor(
     private readonly clauseOf: () => Clause,
     private readonly fields: FieldSet,
-    private readonly fitsSource?: (source: string) => boolean,
-  ) {}
+    { fitsSource, isUnconditional = false, isBuiltIn = false }: ScopeOptions = {},
+  ) {
+    this.fitsSource = fitsSource;
+    this.isUnconditional = isUnconditional;
+    this.isBuiltIn = isBuiltIn;
+  }
 
   get clause(): Clause {
     this.parsed ??= this.clauseOf();
@@ -65,18 +78,29 @@ export class ClauseScope implements Scope {
   }
 
   ofStream(stream: Stream): boolean | undefined {
-    if (stream === this.last.stream) return this.last.verdict;
-    this.streamTest ??= streamTestOf(this.clause);
-    this.last = { stream, verdict: this.fitsSource?.(stream.source) !== false && this.streamTest(stream) };
-    return this.last.verdict;
+    const settled = this.settledIn(stream);
+    return typeof settled === 'boolean' ? settled : undefined;
+  }
+
+  wordsIn(stream: Stream): Words {
+    const settled = this.settledIn(stream);
+    return settled === true ? undefined : settled === false ? [] : settled;
+  }
+
+  private settledIn(stream: Stream): Settled {
+    if (stream === this.stream) return this.settled;
+    const { clause } = this;
+    this.settled = this.fitsSource?.(stream.source) !== false && settle(clause, stream);
+    this.stream = stream;
+    return this.settled;
   }
 
   readonly has = (event: EventCursor): boolean => {
-    const verdict = this.ofStream(event.stream);
-    if (verdict !== undefined) return verdict;
+    const settled = this.settledIn(event.stream);
+    if (typeof settled === 'boolean') return settled;
     if (event.stamp === this.stamp) return this.hasEvent;
-    this.mayMatch ??= wordsTest(this.clause);
-    if (!this.mayMatch(event)) return false;
+    // The matcher may read a field before it looks for a word.
+    if (settled && !hasAnyWord(event, settled)) return false;
     this.matches ??= compileMatcher(this.clause, {
       field: (name) => this.derivationOf(name).read,
       indexedField: EVENT_ACCESS.indexedField,
@@ -84,26 +108,4 @@ export class ClauseScope implements Scope {
     [this.hasEvent, this.stamp] = [this.matches(event), event.stamp];
     return this.hasEvent;
   };
-}
-
-function streamTestOf(clause: Clause): StreamTest {
-  if (clause.kind === 'not') {
-    const operand = streamTestOf(clause.operand);
-    return (stream) => {
-      const verdict = operand(stream);
-      return verdict === undefined ? undefined : !verdict;
-    };
-  }
-  if ('operands' in clause) {
-    const operands = clause.operands.map(streamTestOf);
-    const deciding = clause.kind === 'or';
-    return (stream) => {
-      const verdicts = operands.map((operand) => operand(stream));
-      return verdicts.includes(deciding) ? deciding : verdicts.includes(undefined) ? undefined : !deciding;
-    };
-  }
-  const field = clause.kind === 'field' && STREAM_FIELDS.find((name) => name === clause.field);
-  if (!field) return () => undefined;
-  const passes = valueTest(clause);
-  return (stream) => passes(stream[field]);
 }

@@ -12,9 +12,9 @@ const LINES = [
 ].map((line, i) => `2026-03-14T09:00:0${i}Z ${line}`);
 
 /** `rows` gives a table as `a b / c d`, with `-` for a null, and checks that a scan gives the same. */
-async function withSettings(settings, lookups = {}) {
+async function withSettings(settings, lookups = {}, lines = LINES) {
   const files = Object.entries(lookups).map(([name, text]) => [`.logidx/lookups/${name}.csv`, text]);
-  const folder = scratch({ 'app.log': asText(LINES), ...Object.fromEntries(files) });
+  const folder = scratch({ 'app.log': asText(lines), ...Object.fromEntries(files) });
   const store = await open(join(folder, '.logidx'));
   await store.ingest(join(folder, 'app.log'), { host: 'web1', sourcetype: 'app' });
   writeFileSync(join(folder, '.logidx/logidx.toml'), settings);
@@ -122,6 +122,26 @@ test("event types and tags take wildcards and macros, and an event's own tag win
     '2 / 3',
   ]);
   expect((await collect(store.search('n=3')))[0]).not.toHaveProperty('eventtype');
+});
+
+test.each(['eventtype', 'tag'])('a key named extracted_%s can be searched, and is not that label', async (label) => {
+  const key = `extracted_${label}`;
+  const events = [{ [key]: 'key' }, { [label]: 'own' }, { [label]: 'own', [key]: 'key' }, {}];
+  const lines = events.map((event, i) => JSON.stringify({ time: `2026-03-14T09:00:0${i}Z`, n: i + 1, ...event }));
+  const { rows } = await withSettings('eventtypes = { any = "n=*" }\ntags = { any = "n=*" }', {}, lines);
+  expect(await rows('*', `${key} ${label}`)).toBe('key any / own own / key own / - any');
+  const found = (...tests) => Promise.all(tests.map((test) => rows(test)));
+  expect(await found(`${key}=key`, `${key}=own`, `NOT ${key}=*`)).toEqual(['1 / 3', '2', '4']);
+  expect(await found(`${label}=key`, `${label}=own`, `${label}=any`)).toEqual(['', '2 / 3', '1 / 4']);
+});
+
+test('explain mentions a built-in rule only where it can keep a log that lacks the words', async () => {
+  const { run } = await withSettings('[[fields]]\nsource = "*app*"\neval = { size = "len(who)" }');
+  const explained = (query) => run('explain', query).stdout;
+  expect(explained('error user=bob')).toContain('Skips buckets without: error AND bob\n');
+  expect(explained('error user=bob')).not.toContain('rule');
+  expect(explained('user=root')).toContain('Logs are also kept where a built-in rule may work out: user\n');
+  expect(explained('size=3')).toContain('3 OR a rule for size');
 });
 
 test('an unknown event type or tag is named, unless events have it as their own field', async () => {

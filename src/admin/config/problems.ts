@@ -8,7 +8,7 @@ import { type FieldSet, OwnField, type Scope } from '../../knowledge/derivation.
 import { Extraction } from '../../knowledge/extraction.js';
 import { aliasRule, evalRule } from '../../knowledge/field-rules.js';
 import { namesOf } from '../../knowledge/names.js';
-import { automaticLookup, calculation } from '../../knowledge/registry.js';
+import { automaticLookup, expressionOf } from '../../knowledge/registry.js';
 import { defined, type KnowledgeContext, refuseDefinition } from '../../knowledge/rule.js';
 import { scopeOfRule } from '../../knowledge/scope.js';
 import { fillTokens } from '../../spl/parse/macros.js';
@@ -54,7 +54,7 @@ export function problemsOf(
     if (!scope) continue;
     for (const alias of aliases) attempt(alias.origin, () => aliasRule(alias, scope, true));
     for (const each of evals)
-      attempt(each.origin, () => [evalRule(each, scope, true, context), calculation(each, OWN_FIELDS, context)]);
+      attempt(each.origin, () => [evalRule(each, scope, true, context), expressionOf(each, context)]);
     for (const each of lookups) attempt(each.origin, () => automaticLookup(each, scope, context).joined());
   }
   for (const { name, wildcard, cidr, origin } of definitions.lookups) {

@@ -15,7 +15,16 @@ import { planSearch, splitSteps } from '../planner.js';
 import { pruningOf } from '../prune/clause-query.js';
 import { doubtsOf } from '../prune/doubts.js';
 import { ownFieldPruning } from '../prune/field-query.js';
-import { filterTerms, type IndexQuery, join, keepsAll, keepsNone, leavesOf, queryText } from '../prune/index-query.js';
+import {
+  BUILT_IN_RULE,
+  filterTerms,
+  type IndexQuery,
+  isOfBuiltInRule,
+  join,
+  keepsAll,
+  keepsNone,
+  queryText,
+} from '../prune/index-query.js';
 import type { QueryContext } from '../query-context.js';
 import type { FieldReaders } from '../scan/field-readers.js';
 import { aboutColumns } from './explain-columns.js';
@@ -62,6 +71,7 @@ function explainSearch(context: QueryContext, pipeline: Pipeline, clause: Clause
       title: 'Lexicon',
       lines: [keepsAll(indexQuery) ? 'Keeps every event.' : `Picks the slices with: ${shown(indexQuery)}`],
     },
+    { title: 'Common names', lines: aboutBuiltInRules(indexQuery) },
     { title: 'Cannot narrow', lines: loose.map((part) => `${clauseText(part)}: ${whyLoose(part, fields)}`) },
     {
       title: 'Matcher',
@@ -118,16 +128,32 @@ function whyNoFilter(indexQuery: IndexQuery): string {
 
 /** Hides the `f::v` alternative that every `f=v` has, which would be noise to a reader with no indexed fields. */
 function shown(indexQuery: IndexQuery): string {
-  const isOwnField = (part: IndexQuery): boolean =>
-    part.kind === 'named'
-      ? leavesOf(part).every(isOwnField)
-      : 'label' in part && part.label.includes('::') && !DEFAULT_FIELD_NAMES.includes(part.label.split('::')[0]);
+  const isHidden = (part: IndexQuery): boolean => isOfBuiltInRule(part) || ('label' in part && needsIndexedField(part));
   const plain = (part: IndexQuery): IndexQuery => {
     if (part.kind !== 'and' && part.kind !== 'or') return part;
-    const kept = part.kind === 'or' ? part.operands.filter((operand) => !isOwnField(operand)) : part.operands;
+    const kept = part.kind === 'or' ? part.operands.filter((operand) => !isHidden(operand)) : part.operands;
     return join(part.kind, (kept.length > 0 ? kept : part.operands).map(plain));
   };
   return keepsNone(indexQuery) ? '(no event can match)' : queryText(plain(indexQuery));
+}
+
+/** Whether only an event that has an indexed field, other than the default ones, can satisfy the query. */
+function needsIndexedField(query: IndexQuery): boolean {
+  if (query.kind === 'named') return needsIndexedField(query.operand);
+  if (query.kind === 'and') return query.operands.some(needsIndexedField);
+  if (query.kind === 'or') return query.operands.every(needsIndexedField);
+  return 'label' in query && query.label.includes('::') && !DEFAULT_FIELD_NAMES.includes(query.label.split('::')[0]);
+}
+
+/** Owns up to the built-in alternatives that `shown` hides, where they can keep a log that has no indexed fields. */
+function aboutBuiltInRules(indexQuery: IndexQuery): string[] {
+  const fieldsIn = (part: IndexQuery): string[] => {
+    if ('operands' in part) return part.operands.flatMap(fieldsIn);
+    const isKept = part.kind === 'named' && isOfBuiltInRule(part) && !needsIndexedField(part);
+    return isKept ? [part.label.slice(BUILT_IN_RULE.length)] : [];
+  };
+  const fields = [...new Set(fieldsIn(indexQuery))];
+  return fields.length > 0 ? [`Logs are also kept where a built-in rule may work out: ${fields.join(', ')}`] : [];
 }
 
 function whyLoose(clause: Clause, fields: FieldReaders): string {

@@ -2,7 +2,7 @@
 
 import { plural } from '../../base/text.js';
 import { isLevelField } from '../../formats/level/names.js';
-import type { Derivation, FieldSet, Scope } from '../../knowledge/derivation.js';
+import type { Derivation, FieldSet } from '../../knowledge/derivation.js';
 import { type Clause, type FieldTest, testedFields, testsOf } from '../../match/clause.js';
 import { valueTest } from '../../match/value-match.js';
 import { isLongToken } from '../../terms/keys.js';
@@ -29,13 +29,7 @@ const MAX_TESTS_WITH_RULES = 100;
 
 type Fields = FieldSet & { readonly added?: AddedFields };
 
-const scopeQueries = new WeakMap<Scope, IndexQuery>();
-
-const RULES = new RuleQuery((scope) => {
-  const query = scopeQueries.get(scope) ?? pruningOf(scope.clause, scope).indexQuery;
-  scopeQueries.set(scope, query);
-  return query;
-});
+const RULES = new RuleQuery((scope) => pruningOf(scope.clause, scope).indexQuery);
 
 /** With `ignoresLevels`, a test of the level keeps every event. */
 export function pruningOf(clause: Clause, fields: Fields, ignoresLevels = false): Pruning {
@@ -109,7 +103,7 @@ function givenByRules(clause: Clause, fields: Fields): IndexQuery[] {
 
 function ofRules(derivation: Derivation, test: FieldTest): IndexQuery[] {
   const query = RULES.beyondOwn(derivation, test);
-  return keepsNone(query) ? [] : [named(`a rule for ${test.field}`, query)];
+  return keepsNone(query) ? [] : [query];
 }
 
 function isOneToken(pattern: string): boolean {

@@ -13,6 +13,7 @@ import {
   type IndexQuery,
   indexedQuery,
   join,
+  NO_EVENT,
   named,
   negate,
   outsideTime,
@@ -24,12 +25,27 @@ import {
 /** Every event whose derived value passes the test also matches this query. */
 export function derivedQuery(test: FieldTest): IndexQuery {
   if (isLevelField(test.field)) return join('or', levelsOf(test).map(levelQuery));
+  if (!derivedNames().has(test.field)) return NO_EVENT;
   const passes = valueTest(test);
   if (allFormats().some(({ computedFields }) => computedFields?.includes(test.field))) return ANY_EVENT;
   const values = allFormats().flatMap(({ derivedFields }) => Object.entries(derivedFields?.get(test.field) ?? {}));
   const words = values.flatMap(([value, words]) => (passes(value) ? words : []));
   const inPath = POD_FIELDS.includes(test.field) ? [equals('source', `*${test.value}*`)] : [];
   return join('or', [...[...new Set(words)].map(textQuery), ...inPath]);
+}
+
+let knownNames: ReadonlySet<string> | undefined;
+
+/** The rules for one field can read a hundred others, and few of those are derived. */
+function derivedNames(): ReadonlySet<string> {
+  if (knownNames) return knownNames;
+  const names = new Set<string>(POD_FIELDS);
+  for (const { computedFields, derivedFields } of allFormats()) {
+    for (const name of computedFields ?? []) names.add(name);
+    for (const name of derivedFields?.keys() ?? []) names.add(name);
+  }
+  knownNames = names;
+  return names;
 }
 
 /** The commonest words for the levels that a test accepts. */

@@ -158,6 +158,13 @@ export function named(label: string, operand: IndexQuery): IndexQuery {
   return keepsAll(operand) || keepsNone(operand) ? operand : { kind: 'named', label, operand };
 }
 
+/** Starts the label of the events to which only built-in rules may give a value. The field's name follows. */
+export const BUILT_IN_RULE = 'a built-in rule for ';
+
+export function isOfBuiltInRule(query: IndexQuery): boolean {
+  return query.kind === 'named' && query.label.startsWith(BUILT_IN_RULE);
+}
+
 export function negate(query: IndexQuery): IndexQuery {
   if (keepsAll(query)) return NO_EVENT;
   return keepsNone(query) ? ANY_EVENT : { kind: 'not', operand: query };
@@ -188,7 +195,11 @@ export function queryText(query: IndexQuery): string {
     case 'not':
       return `NOT ${operandText(query.operand)}`;
     case 'and':
-    case 'or':
-      return query.operands.map(operandText).join(` ${query.kind.toUpperCase()} `);
+      return query.operands.map(operandText).join(' AND ');
+    case 'or': {
+      // Most tests of a common field have this alternative, and a bucket that lacks them all lacks the others.
+      const written = query.operands.filter((operand) => !isOfBuiltInRule(operand));
+      return (written.length > 0 ? written : query.operands).map(operandText).join(' OR ');
+    }
   }
 }

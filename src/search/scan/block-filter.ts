@@ -20,12 +20,12 @@ import {
 } from '../../bucket/event-set.js';
 import type { Skeleton } from '../../event/skeleton.js';
 import type { Scope } from '../../knowledge/derivation.js';
-import { countTests, passesAll, type RowFilter, unitsOf, type WordFilter } from '../prune/row-filter.js';
+import { countTests, passesAll, passesNone, type RowFilter, unitsOf, type WordFilter } from '../prune/row-filter.js';
 import { ClauseTests } from './clause-tests.js';
 import type { OpenBlock, Verdicts } from './field-vectors.js';
 import type { FieldsTest } from './fields-test.js';
 import { crossingTest } from './phrase-edges.js';
-import { infixQuery, type LookUp } from './scan-look-up.js';
+import { anyWordQuery, infixQuery, type LookUp } from './scan-look-up.js';
 
 /** Past this many tests, or columns to search, rebuilding every row for the matcher costs less. */
 const MAX_TESTS = 400;
@@ -74,6 +74,10 @@ export class BlockFilter implements OpenBlock {
       this.withText.set(key, rows);
     }
     return rows;
+  }
+
+  async mayHaveAny(words: readonly string[]): Promise<boolean> {
+    return words.length > 0 && !passesNone(await this.lookUp(anyWordQuery(words)));
   }
 
   async rowsIn(scope: Scope, rows: EventSet): Promise<Verdicts> {

@@ -3,7 +3,14 @@
 import { idsAt, type RowIds } from '../../bucket/columns.js';
 import { difference, type EventSet, isEmpty, noEvents, unite } from '../../bucket/event-set.js';
 import type { Value } from '../../fields/event-fields.js';
-import type { Computed, Derivation, FieldSet, FirstOf, Within } from '../../knowledge/derivation.js';
+import {
+  type Computed,
+  type Derivation,
+  type FieldSet,
+  type FirstOf,
+  isScoped,
+  type Within,
+} from '../../knowledge/derivation.js';
 import { type FieldVector, type OpenBlock, readVector, readVectors, type VectorSource } from './field-vectors.js';
 
 /** Undefined means that none of the rows has the field. */
@@ -22,9 +29,7 @@ export function mayHaveColumns(derivation: Derivation): boolean {
     case 'first':
       return derivation.operands.every(mayHaveColumns);
     case 'within':
-      return derivation.scope.clause.kind === 'and' && derivation.scope.clause.operands.length === 0
-        ? mayHaveColumns(derivation.inside())
-        : true;
+      return !derivation.scope.isUnconditional || mayHaveColumns(derivation.inside());
     case 'computed':
       return derivation.inputs.every(mayHaveColumns);
     case 'labels':
@@ -62,10 +67,14 @@ class DerivedReader {
     }
   }
 
-  private async ofFirst({ operands }: FirstOf, rows: EventSet): Promise<Found> {
+  private async ofFirst(derivation: FirstOf, rows: EventSet): Promise<Found> {
     const parts: [EventSet, Found][] = [];
     let left = rows;
-    for (const operand of operands) {
+    let chosen: ReadonlySet<Derivation> | undefined;
+    for (const operand of derivation.operands) {
+      if (isEmpty(left)) break;
+      if (isScoped(operand)) chosen ??= await this.chosen(derivation);
+      if (chosen && !chosen.has(operand)) continue;
       const found = await this.read(operand, left);
       if (!found) continue;
       const { proved, ids, values } = found;
@@ -77,6 +86,16 @@ class DerivedReader {
     }
     // A lone vector already has the rows that lack the field.
     return parts.length <= 1 ? parts[0]?.[1] : this.joined([...parts, [left, undefined]]);
+  }
+
+  /** The operands that can give a value in this block. It asks the lexicon once for each stream, and not each scope. */
+  private async chosen({ choiceIn }: FirstOf): Promise<Set<Derivation>> {
+    const chosen = new Set<Derivation>();
+    for (const stream of (await this.open.block.streams()).streams) {
+      const { words, withWord, withoutWord } = choiceIn(stream);
+      for (const operand of (await this.open.mayHaveAny(words)) ? withWord : withoutWord) chosen.add(operand);
+    }
+    return chosen;
   }
 
   private async ofWithin({ scope, inside, outside }: Within, rows: EventSet): Promise<Found> {

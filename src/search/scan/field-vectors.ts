@@ -35,6 +35,8 @@ export interface OpenBlock {
   readonly index: string;
   /** At least the rows that have these ASCII letters and digits, other than in the column `exceptIn`. Do not change it. */
   rowsWith(text: string, exceptIn?: number): Promise<EventSet>;
+  /** False only if no row has any of the words. */
+  mayHaveAny(words: readonly string[]): Promise<boolean>;
   rowsIn(scope: Scope, rows: EventSet): Promise<Verdicts>;
 }
 

@@ -5,7 +5,7 @@ import { isUnreadable } from '../../bucket/bucket.js';
 import type { BucketReader, SliceInfo, UnitLexicon } from '../../bucket/reader.js';
 import { absentLabels } from '../prune/absent-terms.js';
 import { type BlockQuery, queriesOf } from '../prune/block-query.js';
-import { filterTerms, keepsAll } from '../prune/index-query.js';
+import { filterTerms, join, keepsAll, textQuery } from '../prune/index-query.js';
 import { ALL_ROWS, type RowFilter, SOME_ROWS } from '../prune/row-filter.js';
 import { UnitLookUp } from '../prune/unit-look-up.js';
 
@@ -18,11 +18,20 @@ type Filters = ReadonlyMap<number, RowFilter>;
 const MAX_BUCKETS = 16;
 
 const infixQueries = new LruMap<BlockQuery>(256);
+const anyWordQueries = new LruMap<BlockQuery>(256);
 
 /** The text must be ASCII letters and digits. */
 export function infixQuery(text: string): BlockQuery {
   const query = infixQueries.get(text) ?? { kind: 'words', query: { kind: 'infix', text: text.toLowerCase() } };
   infixQueries.set(text, query);
+  return query;
+}
+
+/** No word may have a space. */
+export function anyWordQuery(words: readonly string[]): BlockQuery {
+  const key = words.join(' ');
+  const query = anyWordQueries.get(key) ?? { kind: 'words', query: join('or', words.map(textQuery)) };
+  anyWordQueries.set(key, query);
   return query;
 }
 

@@ -1,7 +1,7 @@
 /** Searches in the style of published detections, on logs that were ingested with no set-up. */
 
 import { describe, expect, test } from 'vitest';
-import { builtInTables } from '../../../src/knowledge/built-in.js';
+import { builtInTables } from '../../../src/knowledge/built-in-tables.js';
 import { memoryStore, storeOf } from '../../support/memory-store.js';
 import { collect, scratch } from '../../support/scratch.js';
 import { LOGS } from './logs.js';

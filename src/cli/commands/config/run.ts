@@ -9,7 +9,7 @@ import { plural, printable } from '../../../base/text.js';
 import { CONFIG_FILE, readConfigText } from '../../../config/config.js';
 import { definitionsOf } from '../../../config/definitions.js';
 import type { Store } from '../../../index.js';
-import { builtInTables } from '../../../knowledge/built-in.js';
+import { builtInTables } from '../../../knowledge/built-in-tables.js';
 import { reportFailure } from '../../failure.js';
 import { shortPath } from '../../output/notices.js';
 import { print, printLines, warn } from '../../output/streams.js';
