@@ -49,6 +49,8 @@ export interface LexiconSummary {
   readonly tsidxBytes: number;
   /** The memory that the terms took while the bucket was built. */
   readonly buildBytes: number;
+  /** False only if no event has an indexed field besides the default ones. Absent if that is not known. */
+  readonly hasFields?: boolean;
 }
 
 /** A bucket is closed early once its terms take this much memory, which bounds the cost of text made only of ids. */

@@ -15,6 +15,7 @@ import {
 import { valueTest } from '../match/value-match.js';
 import type { Step } from '../spl/command.js';
 import { ALL_TIME, type TimeRange } from '../spl/context.js';
+import type { StoredBucket } from '../store/catalog/snapshot.js';
 import { isoTime } from '../time/calendar.js';
 import { type BlockQuery, blockQueryOf } from './prune/block-query.js';
 import { pruningOf } from './prune/clause-query.js';
@@ -79,14 +80,15 @@ export class Plan {
   }
 
   /** With `ignoresLevels`, the clause's tests of the level are left to the scan. */
-  pruningFor(index: string, ignoresLevels = false): IndexPruning {
+  pruningFor({ index, bucket }: StoredBucket, ignoresLevels = false): IndexPruning {
+    const hasFields = bucket.lexicon?.hasFields ?? true;
     // The index query of a long list is costly to make, so all indexes share one unless the query tests `index`.
     this.namesIndex ??= [this.clause, ...this.hints].some((clause) => testsOf(clause).some(isIndexTest));
     const ignores = ignoresLevels && this.levelTerms.length > 0;
-    const key = `${ignores} ${this.namesIndex ? index : ''}`;
+    const key = `${ignores} ${hasFields} ${this.namesIndex ? index : ''}`;
     let known = this.prunings.get(key);
     if (!known) {
-      const prune = (part: Clause): Pruning => pruningOf(forIndex(part, index), this.fields, ignores);
+      const prune = (part: Clause): Pruning => pruningOf(forIndex(part, index), this.fields, ignores, hasFields);
       const { indexQuery: own, isExact } = prune(this.clause);
       const indexQuery = withLists(join('and', [own, ...this.hints.map((hint) => prune(hint).indexQuery)]));
       let blockQuery: BlockQuery | undefined;
@@ -101,8 +103,8 @@ export class Plan {
   }
 
   /** For a bucket that was indexed by the older term rules. */
-  olderPruningFor(index: string): IndexPruning {
-    const current = this.pruningFor(index);
+  olderPruningFor(stored: StoredBucket): IndexPruning {
+    const current = this.pruningFor(stored);
     let known = this.olderPrunings.get(current);
     if (!known) {
       const doubts = doubtsOf(current.indexQuery);

@@ -30,6 +30,7 @@ export interface EncodeOptions {
 interface Block extends SliceInfo {
   readonly rawBytes: number;
   readonly units: number;
+  readonly hasFields: boolean;
 }
 
 /**
@@ -62,7 +63,17 @@ export function* encodeBuckets(
     const units = writeBlock(journal, some, from, to, bounds);
     const firstEvent = last ? last.firstEvent + last.events : 0;
     const rawBytes = some.offsets[to] - some.offsets[from];
-    blocks.push({ offset, bytes: journal.length - offset, firstEvent, events: to - from, rawBytes, units, ...bounds });
+    const hasFields = some.streams.some(({ fields }) => fields !== undefined && fields.length > 0);
+    blocks.push({
+      hasFields,
+      offset,
+      bytes: journal.length - offset,
+      firstEvent,
+      events: to - from,
+      rawBytes,
+      units,
+      ...bounds,
+    });
     if (exports.usedBytes() < MAX_BUILD_BYTES) continue;
     yield finishBucket(newId(), blocks, journal, falsePositiveRate);
     [blocks, cutSource] = [[], streamOf(some, to - 1).sourceId];
@@ -100,6 +111,7 @@ function finishBucket(
       filterBytes: filter.file.length,
       tsidxBytes: tsidx.length,
       buildBytes,
+      hasFields: blocks.some(({ hasFields }) => hasFields),
     },
   };
   const contents = [

@@ -29,10 +29,16 @@ const MAX_TESTS_WITH_RULES = 100;
 
 type Fields = FieldSet & { readonly added?: AddedFields };
 
-const RULES = new RuleQuery((scope) => pruningOf(scope.clause, scope).indexQuery);
+const [WITH_FIELDS, WITHOUT_FIELDS]: RuleQuery[] = [true, false].map(
+  (hasFields) => new RuleQuery((scope) => pruningOf(scope.clause, scope, false, hasFields).indexQuery, hasFields),
+);
 
-/** With `ignoresLevels`, a test of the level keeps every event. */
-export function pruningOf(clause: Clause, fields: Fields, ignoresLevels = false): Pruning {
+/**
+ * With `ignoresLevels`, a test of the level keeps every event. Without `hasFields`, the query is for a bucket that has
+ * no indexed fields, and so it lacks a term for each field that a rule reads.
+ */
+export function pruningOf(clause: Clause, fields: Fields, ignoresLevels = false, hasFields = true): Pruning {
+  const rules = hasFields ? WITH_FIELDS : WITHOUT_FIELDS;
   const prune = (part: Clause, withRules: boolean): Pruning => {
     switch (part.kind) {
       case 'text':
@@ -40,7 +46,9 @@ export function pruningOf(clause: Clause, fields: Fields, ignoresLevels = false)
       case 'segment':
         return { indexQuery: textQuery(part.pattern), isExact: false };
       case 'field':
-        return ignoresLevels && isLevelField(part.field) ? CANNOT_PRUNE : fieldPruning(part, fields, withRules);
+        return ignoresLevels && isLevelField(part.field)
+          ? CANNOT_PRUNE
+          : fieldPruning(part, fields, withRules ? rules : undefined);
       case 'indexed':
         return { indexQuery: indexedQuery({ ...part, comparison: '=' }), isExact: true };
       case 'time':
@@ -62,7 +70,7 @@ export function pruningOf(clause: Clause, fields: Fields, ignoresLevels = false)
           parts.map(({ indexQuery }) => indexQuery),
         );
         return {
-          indexQuery: isLong && !keepsAll(own) ? join('or', [own, ...givenByRules(part, fields)]) : own,
+          indexQuery: isLong && !keepsAll(own) ? join('or', [own, ...givenByRules(part, fields, rules)]) : own,
           isExact,
         };
       }
@@ -77,7 +85,7 @@ function textPruning({ pattern, tokenBytes, matchCase }: Extract<Clause, { kind:
   return { indexQuery: textQuery(pattern), isExact: !matchCase && isOneToken(pattern) };
 }
 
-function fieldPruning(test: FieldTest, fields: Fields, withRules: boolean): Pruning {
+function fieldPruning(test: FieldTest, fields: Fields, rules: RuleQuery | undefined): Pruning {
   const terms = fields.added?.terms;
   if (terms && test.field === MATCHED) {
     const entries = terms.filter(valueTest(test));
@@ -87,22 +95,22 @@ function fieldPruning(test: FieldTest, fields: Fields, withRules: boolean): Prun
   const derivation = fields.derivationOf(test.field);
   if (derivation.kind === 'own') return ownFieldPruning({ ...test, field: derivation.name });
   const own = ownFieldPruning(test).indexQuery;
-  if (keepsAll(own) || !withRules) return { indexQuery: own, isExact: false };
-  return { indexQuery: join('or', [own, ...ofRules(derivation, test)]), isExact: false };
+  if (keepsAll(own) || !rules) return { indexQuery: own, isExact: false };
+  return { indexQuery: join('or', [own, ...ofRules(rules, derivation, test)]), isExact: false };
 }
 
 /** The events in which a rule may give any of the clause's fields a value that is not in their text. */
-function givenByRules(clause: Clause, fields: Fields): IndexQuery[] {
+function givenByRules(clause: Clause, fields: Fields, rules: RuleQuery): IndexQuery[] {
   return testedFields(clause).flatMap((field) => {
     const derivation = fields.derivationOf(field);
     return derivation.kind === 'own'
       ? []
-      : ofRules(derivation, { kind: 'field', field, comparison: '=', value: '*', matchCase: false });
+      : ofRules(rules, derivation, { kind: 'field', field, comparison: '=', value: '*', matchCase: false });
   });
 }
 
-function ofRules(derivation: Derivation, test: FieldTest): IndexQuery[] {
-  const query = RULES.beyondOwn(derivation, test);
+function ofRules(rules: RuleQuery, derivation: Derivation, test: FieldTest): IndexQuery[] {
+  const query = rules.beyondOwn(derivation, test);
   return keepsNone(query) ? [] : [query];
 }
 

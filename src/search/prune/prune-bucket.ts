@@ -65,18 +65,18 @@ export async function pruneByPlan(
   plan: Plan,
   options: Omit<PruneOptions, 'pruning'>,
 ): Promise<Pruned> {
-  const { bucket, index } = stored;
+  const { bucket } = stored;
   const by = (pruning: IndexPruning, pushdown = options.pushdown): Promise<Pruned> =>
     pruneBucket(reader, stored, { ...options, pruning, pushdown });
-  if (hasOlderTerms(bucket)) return by(plan.olderPruningFor(index));
+  if (hasOlderTerms(bucket)) return by(plan.olderPruningFor(stored));
   if (plan.levelTerms.length === 0 || !reader.openBlock || isOffDisk(bucket) || isFrozen(bucket) || !bucket.lexicon)
-    return by(plan.pruningFor(index));
-  const rest = plan.pruningFor(index, true);
+    return by(plan.pruningFor(stored));
+  const rest = plan.pruningFor(stored, true);
   // `pruneBucket` reports a damaged filter.
   const answers = await reader.mayContain(plan.levelTerms.map(({ hash }) => hash)).catch((): boolean[] => []);
   if (answers.includes(true)) return by(rest);
   const byRest = keepsAll(rest.indexQuery) ? undefined : await by(rest, () => false);
-  return byRest?.skippedBy ? byRest : by(plan.pruningFor(index));
+  return byRest?.skippedBy ? byRest : by(plan.pruningFor(stored));
 }
 
 export async function pruneBucket(

@@ -14,7 +14,11 @@ export class RuleQuery {
   private readonly known = new WeakMap<Derivation, Map<string, IndexQuery>>();
   private readonly ofScopes = new WeakMap<Scope, IndexQuery>();
 
-  constructor(private readonly pruneScope: (scope: Scope) => IndexQuery) {}
+  /** Without `hasFields`, the queries hold only for events that have no indexed fields besides the default ones. */
+  constructor(
+    private readonly pruneScope: (scope: Scope) => IndexQuery,
+    private readonly hasFields: boolean,
+  ) {}
 
   /**
    * Every event whose derived value passes the test satisfies either this, or the query for an own field of that name.
@@ -49,7 +53,7 @@ export class RuleQuery {
           case 'own':
             if (node.name === test.field && value === test.value) return NO_EVENT;
             return test.comparison === '='
-              ? ownFieldPruning({ ...asked, field: node.name }, isInText).indexQuery
+              ? ownFieldPruning({ ...asked, field: node.name }, isInText, !this.hasFields).indexQuery
               : ANY_EVENT;
           case 'first':
             return joinDistinct('or', node.operands.map(walk));

@@ -52,7 +52,7 @@ export class BucketScan {
     ({ runner: this.runner, plan: this.plan, funnel: this.funnel } = options);
     for (const stored of buckets) {
       // The buckets of an index that the query excludes are not even counted as skipped.
-      if (keepsNone(this.plan.pruningFor(stored.index, true).indexQuery)) continue;
+      if (keepsNone(this.plan.pruningFor(stored, true).indexQuery)) continue;
       const report = this.funnel.addBucket(stored);
       if (overlaps(stored.bucket, this.plan.range)) this.reports.push(report);
       else this.funnel.record(report, { outcome: 'skippedByTime' });
@@ -159,8 +159,8 @@ export class BucketScan {
 
   /** Counts a bucket whose events all match without opening it. Returns whether it could. */
   protected countFromCatalog(report: BucketReport, counter: Counter | undefined): boolean {
-    const { bucket, index } = report.stored;
-    const { indexQuery, isExact } = this.plan.pruningFor(index, true);
+    const { bucket } = report.stored;
+    const { indexQuery, isExact } = this.plan.pruningFor(report.stored, true);
     if (!isExact || !keepsAll(indexQuery)) return false;
     return this.countPushdown(report, counter)?.(bucket.earliest, bucket.latest, bucket.events) ?? false;
   }
