@@ -111,7 +111,7 @@ export class Names {
 
   private expandTest(test: FieldTest): Clause {
     const { field, comparison, value } = test;
-    if (isLabelField(field)) return comparison === '=' ? this.expandLabel(test) : test;
+    if (isLabelField(field)) return comparison === '=' ? this.expandLabel(test) : this.expandComparison(test);
     if ((comparison !== '=' && comparison !== '!=') || /^\**$/.test(value)) return test;
     // A pattern such as `source=*app*` is meant for paths, and must not fit a name such as `WinEventLog:Application`.
     const isSourceName = field === 'source' && value.includes(':');
@@ -128,10 +128,15 @@ export class Names {
   private expandLabel(test: FieldTest): Clause {
     const fitting = this.fitting(this.labelsOf(test.field), test);
     const own: FieldTest = { ...test, field: test.field + OWN_SUFFIX };
-    if (fitting.length === 0) return test.field.includes('::') ? NOTHING : own;
-    if (this.open.length > 0 || test.field.includes('::')) return this.anyOf(fitting);
-    const lacksOwn: Clause = { kind: 'not', operand: { ...own, value: '*' } };
-    return combine('or', [own, combine('and', [this.anyOf(fitting), lacksOwn])]);
+    // An own value takes no defined one away here, or a client could hide its request by adding `?tag=x`.
+    return combine('or', [test.field.includes('::') ? NOTHING : own, this.anyOf(fitting)]);
+  }
+
+  /** A definition cannot read the field, which lists every label and so depends on that definition. */
+  private expandComparison(test: FieldTest): Clause {
+    if (this.open.length === 0) return test;
+    if (test.comparison === '!=') return { kind: 'not', operand: this.expandLabel({ ...test, comparison: '=' }) };
+    return refuseDefinition(`a definition cannot compare ${test.field} with ${test.comparison}.`, 'Use = or NOT.');
   }
 
   /** The definitions whose names equal the test's value. One scope can ask this hundreds of times. */

@@ -115,13 +115,20 @@ test("event types and tags take wildcards and macros, and an event's own tag win
     eventtypes = { fault = "\`faults\`", fault_of_bob = "eventtype=fault bob" }
     tags = { bad = "eventtype=fault", web = ["host=web1"] }`);
   expect(await rows('eventtype=fault*', 'n eventtype tag')).toBe('2 fault,fault_of_bob v1 / 3 fault bad,web');
-  expect([await rows('tag=bad'), await rows('tag=v1'), await rows('NOT tag=bad')]).toEqual(['3', '2', '1 / 2']);
+  expect([await rows('tag=bad'), await rows('tag=v1'), await rows('NOT tag=bad')]).toEqual(['2 / 3', '2', '1']);
   expect([await rows('tag::host=web'), await rows('tag::host=bad'), await rows('tag::eventtype=bad')]).toEqual([
     '1 / 2 / 3',
     '',
     '2 / 3',
   ]);
   expect((await collect(store.search('n=3')))[0]).not.toHaveProperty('eventtype');
+});
+
+test('a definition can exclude an event type or a tag, and can name an own tag', async () => {
+  const { rows } = await withSettings(`
+    eventtypes = { bad = "code=500", good = "n=* eventtype!=bad", plain = "n=* tag!=v1", first = "tag=v1" }`);
+  expect(await rows('*', 'eventtype')).toBe('good,plain / good,first / bad,plain');
+  expect(await rows('eventtype=good')).toBe('1 / 2');
 });
 
 test.each(['eventtype', 'tag'])('a key named extracted_%s can be searched, and is not that label', async (label) => {
@@ -132,7 +139,7 @@ test.each(['eventtype', 'tag'])('a key named extracted_%s can be searched, and i
   expect(await rows('*', `${key} ${label}`)).toBe('key any / own own / key own / - any');
   const found = (...tests) => Promise.all(tests.map((test) => rows(test)));
   expect(await found(`${key}=key`, `${key}=own`, `NOT ${key}=*`)).toEqual(['1 / 3', '2', '4']);
-  expect(await found(`${label}=key`, `${label}=own`, `${label}=any`)).toEqual(['', '2 / 3', '1 / 4']);
+  expect(await found(`${label}=key`, `${label}=own`, `${label}=any`)).toEqual(['', '2 / 3', '1 / 2 / 3 / 4']);
 });
 
 test('explain mentions a built-in rule only where it can keep a log that lacks the words', async () => {

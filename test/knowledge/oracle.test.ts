@@ -50,8 +50,9 @@ function byHand({ host, source, sourcetype, fields }) {
   row.team = TEAMS[row.name];
   const isBroken = row.verdict === 'bad' || row.note === 'boom';
   row.eventtype = isBroken ? 'broken' : row.team === 'red' ? 'red' : undefined;
-  row.tag ??= isBroken || host === 'db1' ? 'alert' : undefined;
-  return { ...row, isPay };
+  const isAlert = isBroken || host === 'db1';
+  row.tag ??= isAlert ? 'alert' : undefined;
+  return { ...row, isPay, isAlert };
 }
 
 const is = (field, value) => [`${field}=${value}`, (row) => row[field] === value];
@@ -59,7 +60,8 @@ const is = (field, value) => [`${field}=${value}`, (row) => row[field] === value
 const TESTS = [
   is('name', 'ann'), is('name', 'cy'), is('name', 'own'), is('verdict', 'bad'), is('verdict', 'ann'), is('short', 'bob'),
   is('twice', '1000'), is('initial', 'a'), is('box', 'db1'), is('team', 'red'), is('team', 'blue'), is('kind', 'pay'),
-  is('eventtype', 'broken'), is('eventtype', 'red'), is('tag', 'alert'), is('tag', 'v1'),
+  is('eventtype', 'broken'), is('eventtype', 'red'), is('tag', 'v1'),
+  ['tag=alert', (row) => row.isAlert],
   ['name=*', (row) => row.name !== undefined],
   ['name!=ann', (row) => row.name !== undefined && row.name !== 'ann'],
   ['twice>500', (row) => row.twice > 500],
