@@ -14,6 +14,7 @@ import type { AutomaticLookup } from './automatic-lookup.js';
 import { ALIAS_COUNT, builtInRules, builtInScope, RULE_COUNT } from './built-in.js';
 import { DeclaredFormats } from './declared-formats.js';
 import {
+  type Computation,
   computed,
   type Derivation,
   type FieldSet,
@@ -101,7 +102,17 @@ export class Knowledge implements FieldSet {
       name: definition.name,
       scope: new ClauseScope(() => this.names.clauseOf(definition), this),
     }));
-    return firstOf([this.after(name, Number.POSITIVE_INFINITY), labelled(labels)]);
+    // An own value takes no defined one away, or a client could hide its request from `tag=web` by adding `?tag=x`.
+    const compute: Computation['compute'] = (values) => {
+      const all = [...new Set(values.flatMap((value) => value ?? []))];
+      return all.length > 1 ? all : all[0];
+    };
+    const inputs = [this.after(name, Number.POSITIVE_INFINITY), labelled(labels)];
+    return computed({
+      inputs,
+      compute,
+      causesOf: (value) => inputs.map((input) => ({ input, value, isInText: true })),
+    });
   }
 
   /** The field once the first `count` rules have been applied. */

@@ -128,7 +128,6 @@ export class Names {
   private expandLabel(test: FieldTest): Clause {
     const fitting = this.fitting(this.labelsOf(test.field), test);
     const own: FieldTest = { ...test, field: test.field + OWN_SUFFIX };
-    // An own value takes no defined one away here, or a client could hide its request by adding `?tag=x`.
     return combine('or', [test.field.includes('::') ? NOTHING : own, this.anyOf(fitting)]);
   }
 

@@ -109,12 +109,12 @@ test('lookups match by wildcard, by subnet or in any case, in a search and autom
   expect(await rows('| inputlookup zones', 'zone')).toBe('office / desk / six');
 });
 
-test("event types and tags take wildcards and macros, and an event's own tag wins", async () => {
+test('event types and tags take wildcards and macros, and an event keeps its own tag', async () => {
   const { rows, store } = await withSettings(`
     macros = { faults = "code>=500" }
     eventtypes = { fault = "\`faults\`", fault_of_bob = "eventtype=fault bob" }
     tags = { bad = "eventtype=fault", web = ["host=web1"] }`);
-  expect(await rows('eventtype=fault*', 'n eventtype tag')).toBe('2 fault,fault_of_bob v1 / 3 fault bad,web');
+  expect(await rows('eventtype=fault*', 'n eventtype tag')).toBe('2 fault,fault_of_bob v1,bad,web / 3 fault bad,web');
   expect([await rows('tag=bad'), await rows('tag=v1'), await rows('NOT tag=bad')]).toEqual(['2 / 3', '2', '1']);
   expect([await rows('tag::host=web'), await rows('tag::host=bad'), await rows('tag::eventtype=bad')]).toEqual([
     '1 / 2 / 3',
@@ -136,7 +136,7 @@ test.each(['eventtype', 'tag'])('a key named extracted_%s can be searched, and i
   const events = [{ [key]: 'key' }, { [label]: 'own' }, { [label]: 'own', [key]: 'key' }, {}];
   const lines = events.map((event, i) => JSON.stringify({ time: `2026-03-14T09:00:0${i}Z`, n: i + 1, ...event }));
   const { rows } = await withSettings('eventtypes = { any = "n=*" }\ntags = { any = "n=*" }', {}, lines);
-  expect(await rows('*', `${key} ${label}`)).toBe('key any / own own / key own / - any');
+  expect(await rows('*', `${key} ${label}`)).toBe('key any / own own,any / key own,any / - any');
   const found = (...tests) => Promise.all(tests.map((test) => rows(test)));
   expect(await found(`${key}=key`, `${key}=own`, `NOT ${key}=*`)).toEqual(['1 / 3', '2', '4']);
   expect(await found(`${label}=key`, `${label}=own`, `${label}=any`)).toEqual(['', '2 / 3', '1 / 2 / 3 / 4']);

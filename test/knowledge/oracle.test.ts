@@ -51,7 +51,7 @@ function byHand({ host, source, sourcetype, fields }) {
   const isBroken = row.verdict === 'bad' || row.note === 'boom';
   row.eventtype = isBroken ? 'broken' : row.team === 'red' ? 'red' : undefined;
   const isAlert = isBroken || host === 'db1';
-  row.tag ??= isAlert ? 'alert' : undefined;
+  row.tag = [row.tag, isAlert && 'alert'].filter(Boolean).join('+') || undefined;
   return { ...row, isPay, isAlert };
 }
 
@@ -60,7 +60,8 @@ const is = (field, value) => [`${field}=${value}`, (row) => row[field] === value
 const TESTS = [
   is('name', 'ann'), is('name', 'cy'), is('name', 'own'), is('verdict', 'bad'), is('verdict', 'ann'), is('short', 'bob'),
   is('twice', '1000'), is('initial', 'a'), is('box', 'db1'), is('team', 'red'), is('team', 'blue'), is('kind', 'pay'),
-  is('eventtype', 'broken'), is('eventtype', 'red'), is('tag', 'v1'),
+  is('eventtype', 'broken'), is('eventtype', 'red'),
+  ['tag=v1', (row) => row.tag?.startsWith('v1')],
   ['tag=alert', (row) => row.isAlert],
   ['name=*', (row) => row.name !== undefined],
   ['name!=ann', (row) => row.name !== undefined && row.name !== 'ann'],
@@ -128,7 +129,7 @@ test('the index, the columns and a scan agree with the rules applied by hand', {
         const expected = {};
         for (const row of events.map(byHand).filter(holds))
           expected[row[by] ?? '-'] = (expected[row[by] ?? '-'] ?? 0) + 1;
-        const total = `eval v=coalesce(${by}, "-") | stats count BY v`;
+        const total = `eval v=coalesce(${by === 'tag' ? 'mvjoin(tag, "+")' : by}, "-") | stats count BY v`;
         const queries = [
           `${text} | ${total}`,
           ...(text.includes('sourcetype') ? [] : [`* | search ${text} | ${total}`]),
