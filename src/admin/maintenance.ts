@@ -9,18 +9,10 @@ import type { IndexTable } from '../config/schema.js';
 import type { CatalogView } from '../store/catalog/catalog.js';
 import { CatalogReader } from '../store/catalog/catalog-reader.js';
 import { alike, type EntryTest, firstEndOf, isManifest, sampleOf } from '../store/catalog/entry.js';
-import { rollAbandoned } from '../store/maintenance/abandoned.js';
 import { withBorrowedSpace } from '../store/maintenance/borrow-space.js';
+import type { Compactor } from '../store/maintenance/compactor.js';
 import { type CompactorOf, withMaintenanceLock } from '../store/maintenance/lock.js';
-import {
-  applyMoves,
-  attempt,
-  maintainIndex,
-  type Progress,
-  planSteps,
-  stepOf,
-  upgradeIndex,
-} from '../store/maintenance/maintain.js';
+import { applyMoves, maintainIndex, planSteps, stepOf, upgradeIndex } from '../store/maintenance/maintain.js';
 import { moveBucket } from '../store/maintenance/move.js';
 import { frozenDestination, idleSettings, type Move, settingsOf } from '../store/maintenance/policy.js';
 import type { StoreCompactor } from '../store/maintenance/store-placement.js';
@@ -29,14 +21,15 @@ import { copyIdIn } from '../store/ownership/copy-folder.js';
 import type { StoreFolder } from '../store/store-folder.js';
 import type { Destination } from '../store/tiers/locations.js';
 import { cacheOf } from '../store/tiers/s3/store-cache.js';
+import { type BucketOwner, type OwnerProgress, storeAsOwner } from './owner.js';
 
-export interface Request extends Progress {
+export interface Request extends OwnerProgress {
   /** By default, every index. */
   readonly index?: string;
   /** Reports the steps without taking them. */
   readonly dryRun?: boolean;
-  /** Reports old copies that could not be removed, and settings that have no effect. */
-  onWarning?(message: string): void;
+  /** Whose buckets to freeze or thaw. By default, the store's own. */
+  readonly owner?: BucketOwner;
 }
 
 /** It borrows space on a full disk, but not for upgrades: a replaced bucket stays too long for the loan to be returned. */
@@ -66,7 +59,9 @@ async function mergeAndMove(store: StoreFolder, request: Request): Promise<void>
     if (request.dryRun) {
       for (const step of await planSteps(new CatalogReader(index).refresh(), settings, true)) request.onStep?.(step);
     } else {
-      await withCompactor(store, index.name, request, (compactor) => maintainIndex(compactor, settings, true, request));
+      await storeAsOwner(store).withCompactor(index.name, request, (compactor) =>
+        maintainIndex(compactor, settings, true, request),
+      );
     }
   }
   if (!request.dryRun) cacheOf(store.files, store.path)?.trim();
@@ -141,33 +136,18 @@ async function moveChosen(
   destinationOf: (settings: IndexTable) => Destination | undefined,
 ): Promise<void> {
   const config = readConfig(store);
-  for (const index of store.chosenIndexes(request.index)) {
+  const { owner = storeAsOwner(store) } = request;
+  for (const catalog of owner.catalogs(request.index)) {
+    const { index } = catalog;
     const to = destinationOf(settingsOf(config, index.name));
     if (!to) continue;
     const movesIn = async (catalog: CatalogView): Promise<Move[]> => {
       const chosen = await catalog.refresh().buckets((entry) => isRewritable(sampleOf(entry)) && isChosen(entry));
       return chosen.sort((a, b) => a.latest - b.latest).map((bucket) => ({ bucket, to }));
     };
-    const move = async (compactor: StoreCompactor): Promise<void> =>
+    const move = async (compactor: Compactor): Promise<void> =>
       applyMoves(compactor, await movesIn(compactor.catalog), request);
-    if (!request.dryRun) await withCompactor(store, index.name, request, move);
-    else for (const planned of await movesIn(new CatalogReader(index))) request.onStep?.(stepOf(index.name, planned));
+    if (!request.dryRun) await owner.withCompactor(index.name, request, move);
+    else for (const planned of await movesIn(catalog)) request.onStep?.(stepOf(index.name, planned));
   }
-}
-
-function withCompactor(
-  store: StoreFolder,
-  index: string,
-  request: Request,
-  work: (compactor: StoreCompactor) => Promise<void>,
-): Promise<void> {
-  const run = async (compactorOf: CompactorOf): Promise<void> => {
-    const compactor = await compactorOf(index);
-    const { placement } = compactor;
-    await attempt(compactor, request, undefined, () => rollAbandoned(compactor));
-    await work(compactor);
-    const warnings = [...placement.describeRedirects(), ...placement.garbage.describeLeftovers()];
-    for (const message of warnings) request.onWarning?.(message);
-  };
-  return withMaintenanceLock(store, run, request.signal);
 }

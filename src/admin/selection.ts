@@ -6,11 +6,11 @@ import { IdSet } from '../event/id-set.js';
 import type { SearchRequest } from '../search/api.js';
 import { Execution } from '../search/execution.js';
 import { SearchRun } from '../search/search-run.js';
+import type { SearchTarget } from '../search/store-view.js';
 import type { Step } from '../spl/command.js';
 import { type EntryTest, totalsOf } from '../store/catalog/entry.js';
 import type { StoredBucket } from '../store/catalog/snapshot.js';
 import type { EventsToDelete } from '../store/maintenance/erase.js';
-import type { StoreFolder } from '../store/store-folder.js';
 
 export class Selection {
   /** By index. */
@@ -23,9 +23,9 @@ export class Selection {
   ) {}
 
   /** Searches frozen buckets too. With `leavesEdits`, it stops before the first command that may change an event. */
-  static async of(store: StoreFolder, request: SearchRequest, leavesEdits = false): Promise<Selection> {
-    store.mustExist();
-    const search = new SearchRun({ store, skipsWrites: true }, { ...request, isDirect: true });
+  static async of(target: SearchTarget, request: SearchRequest, leavesEdits = false): Promise<Selection> {
+    target.store.mustExist();
+    const search = new SearchRun({ ...target, skipsWrites: true }, { ...request, isDirect: true });
     const { context, pipeline } = search;
     const misfit = pipeline.steps.find(({ command }) => command.kind !== 'streaming');
     if (misfit || !pipeline.filter) {

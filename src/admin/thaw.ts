@@ -12,10 +12,9 @@ import { type Request, thawBuckets } from './maintenance.js';
 /** A subsearch may find more in the thawed buckets, so the query is repeated until it needs no further bucket. */
 export async function thaw(store: StoreFolder, search: SearchRequest, request: Request): Promise<void> {
   store.mustExist();
+  const target = { ...(request.owner?.target ?? { store }), skipsWrites: true };
   for (const tried = new Set<string>(); !request.signal?.aborted; ) {
-    const wanted = (await frozenFor(new SearchRun({ store, skipsWrites: true }, search, request.signal))).filter(
-      (id) => !tried.has(id),
-    );
+    const wanted = (await frozenFor(new SearchRun(target, search, request.signal))).filter((id) => !tried.has(id));
     if (wanted.length === 0) return;
     for (const id of wanted) tried.add(id);
     await thawBuckets(store, new Set(wanted), request);

@@ -36,7 +36,7 @@ export interface Bucket extends Bounds {
   readonly isThawed?: boolean;
   /** An attached bucket belongs to another store, so its remote files are only ever read. */
   readonly isAttached?: boolean;
-  /** A cluster's bucket has its filter in S3 too, and no folder in the store. */
+  /** A cluster's bucket has its filter in S3 too, and no folder in the store. If frozen, its `home` has only that. */
   readonly inCluster?: boolean;
 }
 
@@ -49,6 +49,8 @@ export interface LexiconSummary {
   readonly tsidxBytes: number;
   /** The memory that the terms took while the bucket was built. */
   readonly buildBytes: number;
+  /** False only if no event has an indexed field besides the default ones. Absent if that is not known. */
+  readonly hasFields?: boolean;
 }
 
 /** A bucket is closed early once its terms take this much memory, which bounds the cost of text made only of ids. */
@@ -82,7 +84,7 @@ export const hasKnownTerms = (bucket: Bucket): boolean => hasCurrentTerms(bucket
 export const isRewritable = (bucket: Bucket): boolean => !isHot(bucket) && !bucket.isAttached;
 
 export function isMergeable({ state, isThawed, inCluster }: Bucket): boolean {
-  return inCluster === true || (state === 'warm' && !isThawed);
+  return !isThawed && state === (inCluster ? 'remote' : 'warm');
 }
 
 /** The local disk space that a bucket uses, not counting a frozen archive. */

@@ -20,7 +20,7 @@ import { mustNotBeBehindS3 } from './catalog/progress.js';
 import { defaultReplicas, recordOneReplica } from './catalog/replicas.js';
 import { type Cluster, connectToCluster } from './cluster.js';
 import { HEARTBEAT_MILLISECONDS, JOIN_MILLISECONDS } from './limits.js';
-import { maintainUnderLease } from './maintenance/leased.js';
+import { keepMaintaining } from './maintenance/keep-maintaining.js';
 import { Heartbeat } from './membership/heartbeat.js';
 import { Lease } from './membership/lease.js';
 import { MaybeElecting } from './nats/connection.js';
@@ -154,10 +154,15 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
     const lease = new Lease(cluster.nats, 'upkeep', runId);
     this.loops.push(
       // Separate loops, so that one keeps running while the other fails.
-      repeat(HEARTBEAT_MILLISECONDS, signal, replica.update, report),
+      repeat(
+        HEARTBEAT_MILLISECONDS,
+        signal,
+        () => replica.update().then(() => heartbeat.update({ deletion: replica.deletion })),
+        report,
+      ),
       repeat(HEARTBEAT_MILLISECONDS, signal, () => this.watchQueue(), report),
       keepIndexing(indexing, heartbeat, admission, signal),
-      maintainUnderLease(lease, heartbeat, { url, storePath: store.path }, warn, stopping),
+      keepMaintaining(lease, heartbeat, { url, storePath: store.path, runId }, warn, stopping),
     );
   }
 

@@ -16,9 +16,11 @@ import type { LookupTable } from '../lookups/lookup-csv.js';
 import { type LookupChange, LookupFolder } from '../lookups/lookups.js';
 import type { StoreAccess, TermVisitor, TimeRange } from '../spl/context.js';
 import { expectAllocation } from '../spl/runtime/heap-guard.js';
+import type { CatalogView } from '../store/catalog/catalog.js';
 import type { EntryTest } from '../store/catalog/entry.js';
 import {
   bucketsIn,
+  entriesOf,
   entryOf,
   isStoredBucket,
   readSnapshot,
@@ -42,6 +44,8 @@ export interface SearchTarget {
   readonly sink?: EventSink;
   /** Set if the search runs only to learn which events or buckets it reads, and so must not change the store. */
   readonly skipsWrites?: boolean;
+  /** Present if these are to be searched in place of the catalogs in the store's files. */
+  readonly catalogs?: () => readonly CatalogView[];
   /** Present if other nodes share the work. */
   readonly peers?: Peers;
   /** Present if files are searched in place of the store's buckets. */
@@ -96,6 +100,7 @@ export class StoreView implements StoreAccess {
   /** The heads of the indexes' catalogs. */
   entries(): readonly StoredEntry[] {
     this.reportStaleness();
+    this.snapshot ??= this.target.catalogs?.().flatMap((catalog) => entriesOf(catalog, this.isDirect));
     this.snapshot ??= this.logs ? [] : readSnapshot(this, this.isDirect);
     return this.snapshot;
   }

@@ -92,9 +92,13 @@ export class StoreFolder {
     });
   }
 
+  isOfNode(): boolean {
+    return this.reading(() => this.files.list(this.path)).includes(CLUSTER_MARKER);
+  }
+
   /** Throws if the store belongs to a cluster's node. Call it before adding or changing buckets. */
   mustStandAlone(): void {
-    if (!this.reading(() => this.files.list(this.path)).includes(CLUSTER_MARKER)) return;
+    if (!this.isOfNode()) return;
     refuseOption(
       `The store at ${this.path} is the cache of a cluster's node, so only the cluster changes its buckets.`,
       'Start the node with --cluster and --remote, and send logs to it with "logidx forward". Or name another store with --data DIR.',

@@ -2,10 +2,10 @@ import './timers.js';
 import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { disk } from '../../src/base/file-system.js';
 import { RETIRED_MILLISECONDS } from '../../src/cluster/limits.js';
 import { removeOrphans, removeRetired, removeStrayBlobs } from '../../src/cluster/maintenance/collector.js';
 import { encodeBatches } from '../../src/cluster/queue/queue.js';
-import { disk } from '../../src/base/file-system.js';
 import { StoreFolder } from '../../src/store/store-folder.js';
 import { scratch } from '../support/scratch.js';
 import { clustersOnMinio, connectAsKeeper, countOn, idsIn, SLOWLY } from './support.js';
@@ -35,11 +35,7 @@ test('small buckets are merged and old ones expire, and their objects go a while
   await removeRetired(keeper, 'main', Date.now());
   expect(await idsIn(cluster, 'main')).toHaveLength(6);
   await removeRetired(keeper, 'main', Date.now() + RETIRED_MILLISECONDS);
-  expect(await idsIn(cluster, 'main')).toEqual(
-    keeper.log
-      .catalog('main')
-      .entries.map(({ id }) => id),
-  );
+  expect(await idsIn(cluster, 'main')).toEqual(keeper.log.catalog('main').entries.map(({ id }) => id));
   expect(await second.texts()).toEqual(['new']);
 });
 

@@ -58,7 +58,10 @@ test('sealing changes no answer, and no count of the funnel', async () => {
   expect(headOf(store).map(({ level = 0 }) => level)).toEqual(expect.arrayContaining([0, 1, 2]));
   expect(headOf(store).length).toBeLessThan(15);
   const word = fc.constantFrom(...COLOURS, 'only7', 'only200', 'user=u7', 'absent', 'only1*', '"red user"', 'NOT red');
-  const clause = fc.oneof(word, fc.tuple(word, fc.constantFrom(' ', ' OR '), word).map((parts) => parts.join('')));
+  const clause = fc.oneof(
+    word,
+    fc.tuple(word, fc.constantFrom(' ', ' OR '), word).map((parts) => parts.join('')),
+  );
   const time = fc.option(fc.integer({ min: START - 5, max: START + 280 }), { nil: undefined, freq: 2 });
   const tail = fc.constantFrom('', ' | stats count', ' | timechart span=1m count', ' | stats count BY user');
   const property = fc.asyncProperty(clause, time, time, tail, fc.boolean(), async (text, a, b, rest, oldestFirst) => {
@@ -78,7 +81,10 @@ test('a search, a writer and maintenance read only the manifests that they need'
   const searching = (query) => () => collect(store.search(query));
   expect(await ofManifests(searching('* | stats count'))).toEqual([]);
   expect(await ofManifests(searching('* | head 1'))).toEqual([]);
-  expect(await ofManifests(searching(`only30 earliest=${START + 30} latest=${START + 31}`))).toEqual(['entries', 'entries']);
+  expect(await ofManifests(searching(`only30 earliest=${START + 30} latest=${START + 31}`))).toEqual([
+    'entries',
+    'entries',
+  ]);
   const absent = await opened(store, searching('absent'));
   expect(absent.filter((name) => name === 'bloom')).toHaveLength(headOf(store).filter(isBucket).length);
   expect(absent.filter((name) => name === 'filters.0')).toHaveLength(14);
@@ -169,7 +175,11 @@ test("stripes answer as each bucket's own filter does, whatever the sizes", asyn
     const source = { read: async ({ name }, at, length) => files.get(name).subarray(at, at + length) };
     const stripes = new FilterStripes(source, 'id', layout, buckets.length);
     const edges = Array.from({ length: layout.stripes }, (_, i) => Math.ceil(((i + 1) * 2 ** 32) / layout.stripes) - 1);
-    for (const probe of [...buckets.flatMap(({ hashes }) => hashes), ...others, ...edges.map((high) => ({ high, low: 1 }))]) {
+    for (const probe of [
+      ...buckets.flatMap(({ hashes }) => hashes),
+      ...others,
+      ...edges.map((high) => ({ high, low: 1 })),
+    ]) {
       const own = (filter, i) =>
         buckets[i].isLost || blockMayContain(filter, blockOf(probe.high, counts[i]) * BLOCK_BYTES, probe.low);
       expect(await stripes.mayContain(probe)).toEqual(filters.map(own));
@@ -194,14 +204,20 @@ test('the head stays small and its manifests narrow, with late buckets and wrong
     }
   }
   expect(head.length).toBeLessThan(160);
-  expect(leaves.filter(({ earliest, latest }) => earliest < 3000 * HOUR && latest > 3000 * HOUR).length).toBeLessThan(12);
+  expect(leaves.filter(({ earliest, latest }) => earliest < 3000 * HOUR && latest > 3000 * HOUR).length).toBeLessThan(
+    12,
+  );
 });
 
 test('the commands work on a sealed store', () => {
   const folder = scratch();
   const run = (...args) => logidx(folder, args, { env: { LOGIDX_TEST_MANIFEST_ENTRIES: '2' } });
-  const manifests = () => readdirSync(join(folder, '.logidx/indexes/main/buckets')).filter((id) => id.endsWith('.manifest'));
-  const lines = Array.from({ length: 9000 }, (_, i) => `${new Date((START + i) * 1000).toISOString()} only${i} ${'x'.repeat(90)}`);
+  const manifests = () =>
+    readdirSync(join(folder, '.logidx/indexes/main/buckets')).filter((id) => id.endsWith('.manifest'));
+  const lines = Array.from(
+    { length: 9000 },
+    (_, i) => `${new Date((START + i) * 1000).toISOString()} only${i} ${'x'.repeat(90)}`,
+  );
   writeFileSync(join(folder, 'a.log'), asText(lines));
   run('ingest', 'a.log');
   expect(manifests().length).toBeGreaterThan(2);

@@ -128,7 +128,10 @@ class World {
       for (const line of doomed) this.must.delete(line);
       return async () => {
         const { folder } = this.store;
-        const { failures, leftovers } = await deleteEvents(folder, await Selection.of(folder, { query: word }));
+        const { failures, leftovers } = await deleteEvents(
+          folder,
+          await Selection.of({ store: folder }, { query: word }),
+        );
         const [complaint] = [...failures, ...leftovers];
         if (complaint) throw Object.assign(new Error(complaint), { code: 'STORE_IO' });
         for (const line of doomed) this.may.delete(line);

@@ -2,11 +2,12 @@
 
 import type { Bucket } from '../../bucket/bucket.js';
 import type { Catalog, Commit } from '../../store/catalog/catalog.js';
+import { CommitConflict } from '../../store/catalog/catalog.js';
 import type { Entry, EntryTest } from '../../store/catalog/entry.js';
 import { afterUnsealing, ManifestReader } from '../../store/manifests/manifest-reader.js';
 import type { IndexFolder } from '../../store/store-folder.js';
 import { mustBeAfterHorizon } from './bucket-commits.js';
-import { CommitConflict, type CommitLog } from './commit-log.js';
+import type { CommitLog } from './commit-log.js';
 
 export class ClusterCatalog implements Catalog {
   /** A cluster never takes an event back. */

@@ -13,7 +13,7 @@ import type { MsgHdrs } from '@nats-io/transport-node';
 import { coalesced, serial } from '../../base/async/pacing.js';
 import { LogidxError } from '../../base/errors.js';
 import { uninterrupted } from '../../base/threads/thread-gate.js';
-import { CatalogState, type Change } from '../../store/catalog/catalog.js';
+import { CatalogState, type Change, CommitConflict } from '../../store/catalog/catalog.js';
 import { type Blobs, blobNamedIn } from '../nats/blobs.js';
 import type { Connection } from '../nats/connection.js';
 
@@ -45,9 +45,6 @@ export interface Snapshot {
   /** When the previous snapshot was made. The stream keeps the commits since then. */
   readonly keptSince: number;
 }
-
-/** Another node has done the work first, or has made it invalid. */
-export class CommitConflict extends Error {}
 
 export class CommitLog {
   commit = 0;

@@ -5,6 +5,7 @@ import { remoteUrl } from '../../config/s3-url.js';
 import { isManifest, MANIFEST_ID } from '../../store/catalog/entry.js';
 import { ManifestReader } from '../../store/manifests/manifest-reader.js';
 import type { StoreFolder } from '../../store/store-folder.js';
+import { archiveUrlOf } from '../../store/tiers/s3/remote-archive.js';
 import { inGroupsOf, removeRemote } from '../../store/tiers/s3/remote-bucket.js';
 import { clientFor } from '../../store/tiers/s3/s3-client.js';
 import { mustHaveClusterMarker } from '../catalog/bootstrap.js';
@@ -20,18 +21,31 @@ const REMOVALS_AT_ONCE = 16;
 /** A blob is written before it is committed. It is kept for a day, in case its writer has only stalled. */
 const BLOB_MILLISECONDS = 24 * 3_600_000;
 
-/** Removes the buckets that merges and retention have replaced, once no search can be reading them. */
-export async function removeRetired({ log, bootstrap }: Cluster, index: string, now: number): Promise<void> {
+/**
+ * Removes the entries that have been replaced, once no search can be reading them. Resolves to false if S3 keeps earlier
+ * versions of their objects.
+ */
+export async function removeRetired({ log, bootstrap }: Cluster, index: string, now: number): Promise<boolean> {
   const forget = [...log.catalog(index).retired].flatMap(([id, at]) => (at <= now - RETIRED_MILLISECONDS ? [id] : []));
-  if (forget.length === 0) return;
-  await inGroupsOf(REMOVALS_AT_ONCE, forget, (id) => removeFolder(bootstrap.remote, { index, id }));
-  await log.write(() => ({ index, change: { forget } }));
+  let isGone = true;
+  await inGroupsOf(REMOVALS_AT_ONCE, forget, async (id) => {
+    if (!(await removeFolder(bootstrap.remote, { index, id }))) isGone = false;
+  });
+  if (forget.length > 0) await log.write(() => ({ index, change: { forget } }));
+  return isGone;
 }
 
-async function removeFolder(remote: string, { index, id }: ListedFolder): Promise<void> {
+/** Resolves to false if S3 keeps earlier versions of the objects. */
+export async function removeFolder(remote: string, { index, id }: ListedFolder): Promise<boolean> {
   const url = remoteUrl(remote, index, id);
-  if (!MANIFEST_ID.test(id)) return void (await removeRemote(url));
-  for await (const name of clientFor(url).list(url)) await clientFor(url).delete(`${url}/${name}`);
+  const client = clientFor(url);
+  if (MANIFEST_ID.test(id)) {
+    for await (const name of client.list(url)) await client.delete(`${url}/${name}`);
+    return true;
+  }
+  // Any archive goes first, because an orphan is found by its folder.
+  const isArchiveGone = await client.delete(archiveUrlOf(url));
+  return (await removeRemote(url)) && isArchiveGone;
 }
 
 /**

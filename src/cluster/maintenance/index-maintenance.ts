@@ -1,73 +1,96 @@
-/** Applies one index's retention, and merges and upgrades its buckets, with the plans and compactor of a store. */
+/** Applies one index's retention, and merges, upgrades and seals its buckets, with the plans and compactor of a store. */
 
 import { join } from 'node:path';
 import type { Bucket } from '../../bucket/bucket.js';
-import { remoteUrl } from '../../config/s3-url.js';
 import type { IndexTable } from '../../config/schema.js';
 import { errorText } from '../../server/http-error.js';
+import { CommitConflict } from '../../store/catalog/catalog.js';
 import type { Entry } from '../../store/catalog/entry.js';
-import { Compactor, MAINTENANCE_ROLE, type Placement } from '../../store/maintenance/compactor.js';
+import { type Compactor, MAINTENANCE_ROLE } from '../../store/maintenance/compactor.js';
 import { describeSteps } from '../../store/maintenance/describe-steps.js';
 import { movesFor, planMerges, stepOf } from '../../store/maintenance/maintain.js';
+import type { Move } from '../../store/maintenance/policy.js';
 import { sealOlder } from '../../store/maintenance/seal.js';
 import { needsUpgrade, UPGRADE_BYTES_PER_ROUND, upgradeUpTo } from '../../store/maintenance/upgrade-plan.js';
 import type { IndexFolder } from '../../store/store-folder.js';
+import type { Destination } from '../../store/tiers/locations.js';
 import { isDamagedOrArchived } from '../../store/tiers/s3/archived-object.js';
-import { putVerified } from '../../store/tiers/s3/remote-bucket.js';
 import type { BuildPool } from '../../store/write/build-pool.js';
-import { uploadStaged } from '../catalog/bucket-commits.js';
-import { ClusterCatalog } from '../catalog/cluster-catalog.js';
 import type { Cluster } from '../cluster.js';
+import { clusterCompactor } from './s3-placement.js';
 
 /** The other settings move buckets between a machine's own disks, or away from them. */
 const SETTINGS_THAT_APPLY = ['merge', 'frozen_after', 'delete_instead_of_freezing'];
-
 const REMOVALS_PER_COMMIT = 1024;
+/** A backlog of buckets to freeze must not hold up merges for long. */
+const FREEZES_PER_ROUND = 16;
 
 export class IndexMaintenance {
   private readonly compactor: Compactor;
   /** Damaged or archived buckets. They are left out of plans, or every round would fail before the other merges. */
   private readonly unreadable = new Set<string>();
+  private readonly isSound = ({ id }: Entry): boolean => !this.unreadable.has(id);
 
   constructor(
-    { log, bootstrap }: Cluster,
+    private readonly cluster: Cluster,
     index: IndexFolder,
     pool: BuildPool,
     private readonly warn: (message: string) => void,
   ) {
-    this.compactor = new Compactor(new ClusterCatalog(index, log), s3Placement(bootstrap.remote, index), pool);
+    this.compactor = clusterCompactor(cluster, index, pool, join(index.path, 'staging', MAINTENANCE_ROLE));
   }
 
-  async run(settings: IndexTable): Promise<void> {
-    const { compactor, warn } = this;
-    const { catalog } = compactor;
-    const { name } = catalog.index;
+  /** Does this node's share of the rewrites. `isOwn` says whether one that starts with a bucket is part of it. */
+  async rewriteShare(settings: IndexTable, isOwn: (bucket: Bucket) => boolean): Promise<void> {
+    const { isSound } = this;
+    const { catalog } = this.compactor;
+    const isDue = (bucket: Bucket): boolean => isSound(bucket) && isOwn(bucket);
+    const freezes = settings.delete_instead_of_freezing ? [] : await this.expired(settings);
+    const frozen: Move[] = [];
+    for (const move of freezes.filter(({ bucket }) => isDue(bucket)).slice(0, FREEZES_PER_ROUND))
+      if (await this.rewrite([move.bucket], move.to)) frozen.push(move);
+    this.report(frozen);
+    for (const group of await planMerges(catalog, settings, false, { isSound, isOwn: ([first]) => isOwn(first) }))
+      await this.rewrite(group);
+    const outdated = (await catalog.buckets(needsUpgrade)).filter(isDue);
+    await upgradeUpTo(UPGRADE_BYTES_PER_ROUND, outdated, (bucket) => this.rewrite([bucket]));
+  }
+
+  /** Does the work that only the holder of the lease does. */
+  async removeAndSeal(settings: IndexTable): Promise<void> {
+    const { compactor, isSound } = this;
     const idle = Object.keys(settings).filter((setting) => !SETTINGS_THAT_APPLY.includes(setting));
-    if (idle.length > 0) warn(`In logidx.toml, ${idle.join(', ')} of index ${name} does nothing in a cluster.`);
-    const { frozen_after, delete_instead_of_freezing } = settings;
-    if (frozen_after && !delete_instead_of_freezing)
-      warn(`A cluster cannot freeze, so index ${name} keeps its events. Set delete_instead_of_freezing = true.`);
-    const expired = delete_instead_of_freezing
-      ? await movesFor(catalog, { frozen_after, delete_instead_of_freezing })
-      : [];
+    if (idle.length > 0)
+      this.warn(`In logidx.toml, ${idle.join(', ')} of index ${compactor.index.name} does nothing in a cluster.`);
+    const expired = settings.delete_instead_of_freezing ? await this.expired(settings) : [];
     for (let first = 0; first < expired.length; first += REMOVALS_PER_COMMIT)
       await compactor.remove(expired.slice(first, first + REMOVALS_PER_COMMIT).map(({ bucket }) => bucket));
-    describeSteps(expired.map((move) => stepOf(name, move))).forEach(warn);
-    const isSound = ({ id }: Entry): boolean => !this.unreadable.has(id);
-    for (const group of await planMerges(catalog, settings, false, isSound)) await this.rewrite(group);
-    const outdated = await catalog.buckets((entry) => isSound(entry) && needsUpgrade(entry));
-    await upgradeUpTo(UPGRADE_BYTES_PER_ROUND, outdated, (bucket) => this.rewrite([bucket]));
-    const toMerge = (await planMerges(catalog, settings, false, isSound)).flat();
-    await sealOlder(compactor, {
-      keptFrom: toMerge.reduce((first, { arrived = 0 }) => Math.min(first, arrived), Infinity),
-    });
+    this.report(expired);
+    const toMerge = (await planMerges(compactor.catalog, settings, false, { isSound })).flat();
+    const keptFrom = toMerge.reduce((first, { arrived = 0 }) => Math.min(first, arrived), Number.POSITIVE_INFINITY);
+    await sealOlder(compactor, { keptFrom });
   }
 
-  /** Resolves to false if one of the buckets cannot be read. */
-  private async rewrite(buckets: readonly Bucket[]): Promise<boolean> {
+  private expired({ frozen_after, delete_instead_of_freezing }: IndexTable): Promise<Move[]> {
+    return movesFor(this.compactor.catalog, { frozen_after, delete_instead_of_freezing });
+  }
+
+  private report(moves: readonly Move[]): void {
+    describeSteps(moves.map((move) => stepOf(this.compactor.index.name, move))).forEach(this.warn);
+  }
+
+  /** Resolves to false if one of the buckets cannot be read, or another node has replaced it. */
+  private async rewrite(buckets: readonly Bucket[], to?: Destination): Promise<boolean> {
     const { compactor } = this;
     const onUnreadable = (bucket: Bucket, error: unknown): void => this.skip(bucket, error);
-    return (await compactor.rewrite(compactor.stored(buckets), { onUnreadable })).length > 0;
+    await this.cluster.log.catchUp();
+    for (const { id } of buckets) if (!(await compactor.catalog.bucket(id))) return false;
+    try {
+      return (await compactor.rewrite(compactor.stored(buckets), { onUnreadable, to })).length > 0;
+    } catch (error) {
+      if (!(error instanceof CommitConflict)) throw error;
+      return false;
+    }
   }
 
   private skip({ id }: Bucket, error: unknown): void {
@@ -75,26 +98,4 @@ export class IndexMaintenance {
     this.unreadable.add(id);
     this.warn(`A bucket of index ${this.compactor.index.name} is left out of merges: ${errorText(error)}`);
   }
-}
-
-/** The objects of old buckets stay for the searches that are reading them, until `removeRetired` takes them. */
-function s3Placement(remote: string, index: IndexFolder): Placement {
-  const folder = join(index.path, 'staging', MAINTENANCE_ROLE);
-  return {
-    async build(pool, events) {
-      index.files.remove(folder);
-      index.files.makeFolder(folder);
-      return (await (await pool.start({ events, folder })).built).map((bucket) => ({ bucket }));
-    },
-    async place(staged, old) {
-      const [built, replaces] = [staged.map(({ bucket }) => bucket), old.map(({ id }) => id)];
-      return { put: await uploadStaged(remote, index, folder, built, replaces) };
-    },
-    release: () => ({}),
-    async placeManifest(id, files) {
-      const home = remoteUrl(remote, index.name, id);
-      for await (const { name, bytes } of files) await putVerified(`${home}/${name}`, bytes);
-      return { home };
-    },
-  };
 }

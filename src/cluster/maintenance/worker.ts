@@ -1,17 +1,21 @@
-/** The entry of the thread that maintains a cluster. It is ended, at any point, when its node loses the lease. */
+/** The entry of the thread that does a node's share of the cluster's maintenance. It may be ended at any point. */
 
+import { setTimeout as sleep } from 'node:timers/promises';
 import { disk } from '../../base/file-system.js';
 import { serve } from '../../base/threads/rpc.js';
+import type { Bucket } from '../../bucket/bucket.js';
 import { readConfig } from '../../config/config.js';
+import type { IndexTable } from '../../config/schema.js';
 import { errorText } from '../../server/http-error.js';
+import { CommitConflict } from '../../store/catalog/catalog.js';
 import { settingsOf } from '../../store/maintenance/policy.js';
 import { failureNotice, runRounds } from '../../store/maintenance/scheduler.js';
 import { StoreFolder } from '../../store/store-folder.js';
 import { BuildPool } from '../../store/write/build-pool.js';
-import { CommitConflict } from '../catalog/commit-log.js';
-import { recordProgress } from '../catalog/progress.js';
+import { mustNotBeBehindS3, recordProgress } from '../catalog/progress.js';
 import { existingCluster } from '../cluster.js';
 import { MAINTENANCE_MILLISECONDS } from '../limits.js';
+import { canMaintain, Membership, ROLL_CALL_MILLISECONDS, rankedFor } from '../membership/membership.js';
 import { recordedQuota } from '../nats/quota.js';
 import { removeOrphans, removeRetired, removeStrayBlobs } from './collector.js';
 import { IndexMaintenance } from './index-maintenance.js';
@@ -24,11 +28,23 @@ const COMMITS_PER_SNAPSHOT = 2000;
 /** A commit is under a kilobyte, so in a small NATS two snapshots' worth take at most an eighth of the quota. */
 const QUOTA_BYTES_PER_COMMIT = 16 * 1024;
 
+export interface MaintenanceRequest {
+  readonly url: string;
+  readonly storePath: string;
+  readonly runId: string;
+}
+
 const service = {
-  async run({ url, storePath }: { url: string; storePath: string }, emit?: (notice: string) => void): Promise<void> {
+  async run({ url, storePath, runId }: MaintenanceRequest, emit?: (notice: string) => void): Promise<void> {
     const store = new StoreFolder(disk, storePath);
     const cluster = await existingCluster(url);
     const { log } = cluster;
+    const membership = new Membership(cluster.nats);
+    membership.rollCall();
+    await sleep(ROLL_CALL_MILLISECONDS);
+    const hasLease = (): boolean => membership.members.some((member) => member.runId === runId && member.hasUpkeep);
+    const isOwn = ({ id }: Bucket): boolean =>
+      rankedFor(id, membership.members.filter(canMaintain))[0]?.runId === runId;
     const pool = new BuildPool(disk, 0);
     const warn = (message: string): void => emit?.(message);
     // An error in one index must not hold up the others, or garbage collection.
@@ -41,11 +57,12 @@ const service = {
         },
       );
     const indexes = new Map<string, IndexMaintenance>();
-    let recorded = 0;
+    let checked = '';
     const catchUp = async (): Promise<void> => {
       await log.catchUp();
-      if (log.commit !== recorded) await recordProgress(cluster);
-      recorded = log.commit;
+      const progress = `${log.commit} ${hasLease()}`;
+      if (progress !== checked) await (hasLease() ? recordProgress : mustNotBeBehindS3)(cluster);
+      checked = progress;
     };
     let collectedAt = 0;
 
@@ -54,9 +71,14 @@ const service = {
       for (const name of log.indexes) {
         const maintenance = indexes.get(name) ?? new IndexMaintenance(cluster, store.index(name), pool, warn);
         indexes.set(name, maintenance);
-        await attempt(async () => maintenance.run(settingsOf(readConfig(store), name)));
-        await attempt(() => removeRetired(cluster, name, Date.now()));
+        const settings = (): IndexTable => settingsOf(readConfig(store), name);
+        if (hasLease()) {
+          await attempt(async () => maintenance.removeAndSeal(settings()));
+          await attempt(() => removeRetired(cluster, name, Date.now()));
+        }
+        await attempt(async () => maintenance.rewriteShare(settings(), isOwn));
       }
+      if (!hasLease()) return;
       const commitsKept = Math.min((recordedQuota(log) ?? Infinity) / QUOTA_BYTES_PER_COMMIT, COMMITS_PER_SNAPSHOT);
       if (log.commit - (log.snapshot?.commit ?? 0) >= commitsKept)
         await attempt(() => log.compact().then(() => removeStrayBlobs(cluster, Date.now())));

@@ -1,5 +1,6 @@
 /** The nodes whose heartbeats have been heard lately. It only divides work, so a wrong list never loses an event. */
 
+import { hash } from 'node:crypto';
 import { compareText } from '../../base/text.js';
 import { HEARTBEAT_MILLISECONDS, LEASE_MILLISECONDS } from '../limits.js';
 import type { Connection } from '../nats/connection.js';
@@ -25,11 +26,25 @@ export interface Member {
   readonly partitions: readonly number[];
   /** Whether the node holds the maintenance lease. */
   readonly hasUpkeep?: boolean;
+  /** The last deletion whose text the node has dropped from its cache and its jobs. */
+  readonly deletion?: string;
   /** The error that stops the node from indexing, if any. */
   readonly trouble?: string;
   /** Whether the node refuses events because the queue is full. */
   readonly isFull?: boolean;
   readonly state?: 'leaving' | 'gone';
+}
+
+/** A node that cannot index could not merge either. */
+export const canMaintain = ({ state, trouble }: Member): boolean => !state && !trouble;
+
+/**
+ * Ranks nodes for a bucket by rendezvous hashing. Every node gets the same ranking, and one that joins or leaves moves
+ * only its own share.
+ */
+export function rankedFor<Node extends Pick<Member, 'name'>>(bucketId: string, nodes: Iterable<Node>): Node[] {
+  const weighed = Array.from(nodes, (node) => ({ node, weight: hash('md5', node.name + bucketId) }));
+  return weighed.sort((a, b) => (a.weight < b.weight ? -1 : 1)).map(({ node }) => node);
 }
 
 export class Membership {

@@ -6,11 +6,10 @@
  * its successor do, only one of them commits the events.
  */
 
-import { CatalogState, type Commit } from '../../store/catalog/catalog.js';
+import { CatalogState, type Commit, CommitConflict } from '../../store/catalog/catalog.js';
 import type { IndexFolder } from '../../store/store-folder.js';
 import { uploadStaged } from '../catalog/bucket-commits.js';
 import { ClusterCatalog } from '../catalog/cluster-catalog.js';
-import { CommitConflict } from '../catalog/commit-log.js';
 import type { Cluster } from '../cluster.js';
 import { type Message, POSITION, type Position, positionKey } from './queue.js';
 

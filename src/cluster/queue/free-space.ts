@@ -27,17 +27,20 @@ export async function tidyQueue(
   backlog: Backlog,
   isTight: boolean,
 ): Promise<void> {
-  const { log, queue } = cluster;
   for (const partition of partitions) {
     const { messages, indexed, last, bytes } = backlog.partitions[partition];
-    // An empty message takes the consumer past a gap at the stream's end, and lets the last real one be trimmed.
     if (messages > 0 || !(indexed < last || (isTight && bytes > SMALL_STREAM_BYTES))) continue;
-    const payload = await queue.pack(await encodeBatches([]), { sender: 'none', number: 0 });
-    await queue.publish(partition, log.indexes[0] ?? DEFAULT_INDEX, payload);
+    await publishEmpty(cluster, partition);
   }
   // These blobs are almost surely orphans. They are spilled, not removed, in case a stalled publisher names one.
   if (isTight && partitions.includes(0) && backlog.partitions.every(({ messages }) => messages === 0))
     await spillBlobs(cluster, Date.now() - REQUEST_MILLISECONDS);
+}
+
+/** An empty message takes the consumer past a gap at the stream's end, and lets the last real one be trimmed. */
+export async function publishEmpty({ log, queue }: Cluster, partition: number): Promise<void> {
+  const payload = await queue.pack(await encodeBatches([]), { sender: 'none', number: 0 });
+  await queue.publish(partition, log.indexes[0] ?? DEFAULT_INDEX, payload);
 }
 
 async function spillPartition({ log, queue, spill }: Cluster, partition: number): Promise<void> {

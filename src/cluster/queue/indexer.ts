@@ -2,7 +2,7 @@
 
 import { pause } from '../../base/async/pacing.js';
 import { errorText } from '../../server/http-error.js';
-import { CommitConflict } from '../catalog/commit-log.js';
+import { CommitConflict } from '../../store/catalog/catalog.js';
 import { HEARTBEAT_MILLISECONDS, UNHEALTHY_MILLISECONDS } from '../limits.js';
 import type { Heartbeat } from '../membership/heartbeat.js';
 import { NatsFull } from '../nats/connection.js';

@@ -20,7 +20,7 @@ const BLOBS = 'blobs';
 const DIGITS = 16;
 
 export class Spill implements SpillReader {
-  private readonly url: string;
+  readonly url: string;
 
   constructor(remote: string) {
     this.url = `${remote}/${FOLDER}`;
@@ -39,6 +39,11 @@ export class Spill implements SpillReader {
       const bytes = await client.get(`${this.url}/${name}`);
       if (bytes?.length) yield { name, messages: deserialize(bytes) };
     }
+  }
+
+  async isEmpty(): Promise<boolean> {
+    for await (const _name of clientFor(this.url).list(this.url, 1)) return false;
+    return true;
   }
 
   async remove(name: string): Promise<void> {

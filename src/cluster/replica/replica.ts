@@ -4,6 +4,7 @@ import { coalesced, serial } from '../../base/async/pacing.js';
 import { storeError } from '../../base/store-error.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import type { Cluster } from '../cluster.js';
+import { DELETION, type Deletion, dropCacheFor } from './deletion-mark.js';
 import { Mirror } from './mirror.js';
 import type { NodeFile } from './node-file.js';
 import { SharedFiles } from './shared-files.js';
@@ -11,6 +12,8 @@ import { SharedFiles } from './shared-files.js';
 export class Replica {
   /** The last commit that the store is known to include. */
   private commit = 0;
+  /** The last deletion whose text the store is known to be rid of. */
+  deletion: string | undefined;
   private readonly mirror: Mirror;
   private readonly files: SharedFiles;
   private readonly serially = serial();
@@ -30,7 +33,10 @@ export class Replica {
     const { log } = this.cluster;
     await log.catchUp();
     const { commit } = log;
+    const deletion = log.value<Deletion>(DELETION)?.id;
     await this.mirror.update();
+    if (deletion && deletion !== this.deletion) await dropCacheFor(this.store, deletion);
+    this.deletion = deletion;
     await this.shareFiles();
     this.commit = commit;
   });

@@ -4,12 +4,13 @@
  * Invariant: only one result of each task is used, however often it ran, so a retry neither loses nor doubles a match.
  */
 
-import { hash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { deserialize, serialize } from 'node:v8';
 import type { ScanOptions } from '../../search/scan/scan.js';
 import type { ScanRequest } from '../../search/scan/task.js';
 import type { StoredBucket } from '../../store/catalog/snapshot.js';
+import { rankedFor } from '../membership/membership.js';
 import type { Connection } from '../nats/connection.js';
 import { lookupDigestsOf } from './lookup-digests.js';
 import type { ClusterView, RemoteTask, Results, TaskKind, Work } from './task.js';
@@ -55,13 +56,9 @@ export class TaskDispatcher {
     return [...this.nodes].reduce((sum, { threads }) => sum + threads, 0);
   }
 
-  /**
-   * Ranks the nodes for a bucket by rendezvous hashing. Every head gets the same ranking, and a node that joins or
-   * leaves moves only its own share, so a bucket is nearly always read where it is cached.
-   */
+  /** Every head ranks them alike, so a bucket is nearly always read where it is cached. */
   nodesFor({ bucket }: StoredBucket): Node[] {
-    const weighed = [...this.nodes].map((node) => ({ node, weight: hash('md5', node.name + bucket.id) }));
-    return weighed.sort((a, b) => (a.weight < b.weight ? -1 : 1)).map(({ node }) => node);
+    return rankedFor(bucket.id, this.nodes);
   }
 
   /** `first` is the task's first bucket. */

@@ -143,10 +143,11 @@ export class ManifestScan {
   }
 
   /** If the manifest's filters are damaged, each bucket's own still answers. */
-  private async sift({ manifest, index }: StoredManifest, source: RangeReader): Promise<Sifted | undefined> {
+  private async sift(stored: StoredManifest, source: RangeReader): Promise<Sifted | undefined> {
+    const { manifest } = stored;
     const { plan, scan, warn } = this.options;
     if (scan || !hasCurrentTerms(manifest.sample)) return undefined;
-    return sift(source, manifest, plan.pruningFor(index, true).indexQuery).catch((error: unknown) => {
+    return sift(source, manifest, plan.pruningFor(stored, true).indexQuery).catch((error: unknown) => {
       if (!isUnreadable(error)) throw error;
       if (error.code !== 'REMOTE_FAILED') warn(reasonAndRemedy(error));
       return undefined;

@@ -48,7 +48,7 @@ export class BucketScan {
     this.manifests = new ManifestScan(options);
     // The buckets of an index that the query excludes are not even counted as skipped.
     this.top = this.manifests.admit(
-      entries.filter(({ index }) => !keepsNone(this.plan.pruningFor(index, true).indexQuery)),
+      entries.filter((stored) => !keepsNone(this.plan.pruningFor(stored, true).indexQuery)),
     );
   }
 
@@ -147,7 +147,7 @@ export class BucketScan {
   /** Counts an entry whose events all match without opening it. Returns whether it could. */
   private countFromCatalog(report: Report, stored: StoredEntry, counter: Counter | undefined): boolean {
     const { earliest, latest, events } = entryOf(stored);
-    const { indexQuery, isExact } = this.plan.pruningFor(stored.index, true);
+    const { indexQuery, isExact } = this.plan.pruningFor(stored, true);
     if (!isExact || !keepsAll(indexQuery)) return false;
     return this.countPushdown(report, stored, counter)?.(earliest, latest, events) ?? false;
   }

@@ -66,6 +66,9 @@ export interface Commit extends Change {
   readonly stagedIn?: string;
 }
 
+/** Another writer has changed what the commit relied on, so it was certainly not made. */
+export class CommitConflict extends Error {}
+
 /** The sum of the commits that have been applied. Both kinds of catalog keep theirs in one of these. */
 export class CatalogState {
   readonly retired = new Map<string, number>();

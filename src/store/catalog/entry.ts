@@ -36,6 +36,8 @@ export interface Manifest extends Totals {
   /** The least `latest` of its buckets, which says when the first of them reaches an age. */
   readonly firstEnd: number;
   readonly diskBytes: number;
+  /** False only if the lexicon of each of its buckets says so. */
+  readonly hasFields: boolean;
   readonly entriesBytes: number;
   /** Absent above level 1, and if its buckets' filters were not built by the present term rules. */
   readonly filters?: StripeLayout;

@@ -9,7 +9,7 @@ import type { Bucket } from '../../bucket/bucket.js';
 import type { Contents } from '../../bucket/files.js';
 import { EventMerger, type EventTest } from '../../bucket/merger.js';
 import type { EventId, Events } from '../../event/events.js';
-import type { Catalog, Commit } from '../catalog/catalog.js';
+import { type Catalog, type Commit, CommitConflict } from '../catalog/catalog.js';
 import type { EntryTest } from '../catalog/entry.js';
 import { bucketsIn, bucketsOf, entriesOf, isHidden, type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import type { IndexFolder } from '../store-folder.js';
@@ -30,6 +30,10 @@ export interface Placement {
   place(staged: readonly Staged[], old: readonly Bucket[], to?: Destination): Promise<PendingCommit>;
   /** Prepares for buckets to be removed with nothing in their place. */
   release(old: readonly Bucket[]): PendingCommit;
+  /** Moves a bucket by copying its files, where that is possible. Resolves to false if it must be rewritten instead. */
+  move?(stored: StoredBucket, to?: Destination): Promise<boolean>;
+  /** Removes what a failed move has left. */
+  readonly garbage?: { collect(): Promise<void> };
   /** Makes a new manifest's files durable, and says where they are. */
   placeManifest(id: string, files: AsyncIterable<Contents[number]>): Promise<{ home?: string; stagedIn?: string }>;
 }
@@ -43,6 +47,7 @@ export interface Staged {
 /** A placement's part of a commit. The compactor adds the retirement of the old buckets, unless that is given. */
 export interface PendingCommit extends Commit {
   afterCommit?(): Promise<void>;
+  afterConflict?(): Promise<unknown>;
 }
 
 export interface RewriteOptions {
@@ -128,8 +133,13 @@ export class Compactor<C extends Catalog = Catalog, P extends Placement = Placem
     pending: PendingCommit,
     settle?: readonly EventId[],
   ): Promise<readonly Bucket[]> {
-    const { put, afterCommit, ...rest } = pending;
-    await this.catalog.commit({ put, retire: old.map(({ id }) => [id, Date.now()]), settle, ...rest });
+    const { put, afterCommit, afterConflict, ...rest } = pending;
+    try {
+      await this.catalog.commit({ put, retire: old.map(({ id }) => [id, Date.now()]), settle, ...rest });
+    } catch (error) {
+      if (error instanceof CommitConflict) await afterConflict?.();
+      throw error;
+    }
     await afterCommit?.();
     return put ?? [];
   }

@@ -16,6 +16,7 @@ import { bucketsOf, type StoredBucket, withBucket } from '../catalog/snapshot.js
 import { mayHoldAny, sharesOfAllSources } from '../read/source-events.js';
 import { type Destination, FolderError } from '../tiers/locations.js';
 import { ArchivedObject } from '../tiers/s3/archived-object.js';
+import type { Compactor } from './compactor.js';
 import { MergePlanner } from './merge-plan.js';
 import { moveBucket } from './move.js';
 import { type Move, mayBeDue, planMoves } from './policy.js';
@@ -100,7 +101,7 @@ export async function upgradeIndex(compactor: StoreCompactor, maxBytes: number, 
   });
 }
 
-export async function applyMoves(compactor: StoreCompactor, moves: readonly Move[], progress: Progress): Promise<void> {
+export async function applyMoves(compactor: Compactor, moves: readonly Move[], progress: Progress): Promise<void> {
   // The tiers whose destination has failed. Later moves to them are skipped, since they would fail too.
   const closed = new Set<string | undefined>();
   let canFetch = true;
@@ -120,11 +121,11 @@ export async function applyMoves(compactor: StoreCompactor, moves: readonly Move
     );
   }
   // A move that failed may have left half a copy.
-  await attempt(compactor, progress, undefined, () => compactor.placement.garbage.collect());
+  await attempt(compactor, progress, undefined, async () => compactor.placement.garbage?.collect());
 }
 
 export async function attempt(
-  compactor: StoreCompactor,
+  compactor: Compactor,
   progress: Progress,
   step: MaintenanceStep | undefined,
   work: () => Promise<unknown>,
@@ -153,18 +154,25 @@ export async function movesFor(catalog: CatalogView, settings: IndexTable, head 
   return planMoves(await catalog.manifests.expand(head, mayBeDue(head, settings, now)), settings, waiting, now);
 }
 
+export interface MergeChoice {
+  /** False for a bucket that must be left out. */
+  readonly isSound?: EntryTest;
+  /** False for a group that is another node's to merge. */
+  readonly isOwn?: (group: readonly Bucket[]) => boolean;
+}
+
 /** The groups of buckets to merge. */
 export async function planMerges(
   catalog: CatalogView,
   settings: IndexTable,
   isEager: boolean,
-  isSound: EntryTest = () => true,
+  { isSound = () => true, isOwn = () => true }: MergeChoice = {},
 ): Promise<Bucket[][]> {
   if (settings.merge === false) return [];
   const stored = (buckets: readonly Bucket[]): StoredBucket[] => bucketsOf(catalog, false, buckets);
   const planner = new MergePlanner((await entriesToMerge(catalog, isEager)).filter(isSound), isEager);
   const groups: Bucket[][] = [];
-  for (const group of planner.groups())
+  for (const group of planner.groups().filter(isOwn))
     if (!(await shareSource(catalog.index.files, stored(group), stored(planner.amid(group))))) groups.push(group);
   return groups;
 }

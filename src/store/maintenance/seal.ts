@@ -82,6 +82,7 @@ export function summaryOf(entries: readonly Entry[]): Omit<Manifest, 'id' | 'ent
     lastId: ids[ids.length - 1],
     arrived: Math.max(...entries.map(({ arrived = 0 }) => arrived)),
     firstEnd: Math.min(...entries.map(firstEndOf)),
+    hasFields: entries.some((entry) => (isManifest(entry) ? entry : entry.lexicon)?.hasFields !== false),
     diskBytes: sumOf(entries, entryDiskBytes),
   };
 }

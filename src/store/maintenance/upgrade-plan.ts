@@ -16,7 +16,7 @@ export const UPGRADE_BYTES_PER_ROUND = MAX_BUCKET_BYTES;
 const COMMIT_BYTES = 512 * 1024;
 
 export const needsUpgrade = alike(
-  (bucket) => (bucket.state === 'warm' || bucket.inCluster === true) && hasOlderLayout(bucket),
+  (bucket) => bucket.state === (bucket.inCluster ? 'remote' : 'warm') && hasOlderLayout(bucket),
 );
 
 /** Newest first, since those are searched most and will stay longest. */

@@ -9,7 +9,7 @@ import { type BucketFile, type Contents, MissingFile, type RangeReader, unreadab
 import { decodeManifest, encodeManifest, MANIFEST } from '../../bucket/manifest.js';
 
 /** The journal is the first entry, and its name is short, so it follows one header. */
-const JOURNAL_AT = 512;
+export const JOURNAL_AT = 512;
 
 export function packArchive(bucket: Bucket, [journal]: Contents): Promise<Buffer> {
   const pack = requirePackage<typeof TarStream>('tar-stream').pack();

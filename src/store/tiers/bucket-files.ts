@@ -6,7 +6,7 @@
 import { join, resolve } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
 import { type FileSystem, readWholeFile } from '../../base/file-system.js';
-import type { Bucket } from '../../bucket/bucket.js';
+import { type Bucket, isFrozen } from '../../bucket/bucket.js';
 import {
   type BucketFile,
   FolderReader,
@@ -109,10 +109,13 @@ export class BucketFiles implements RangeReader {
   private async open(bucket: Bucket): Promise<RangeReader> {
     const { files, stored } = this;
     const home = resolveLocation(stored.storePath, bucket.home as string);
-    if (bucket.state === 'remote') {
+    if (bucket.state === 'remote' || bucket.inCluster) {
       const { RemoteReader } = await import('./s3/remote-reader.js');
       const { cacheOf } = await import('./s3/store-cache.js');
-      this.away = new RemoteReader(home, stored.isDirect ? undefined : cacheOf(files, stored.storePath));
+      const remote = new RemoteReader(home, stored.isDirect ? undefined : cacheOf(files, stored.storePath));
+      this.away = isFrozen(bucket)
+        ? new (await import('./s3/remote-archive.js')).RemoteArchiveReader(remote, bucket)
+        : remote;
     } else if (bucket.state === 'frozen') {
       this.away = new (await import('./archive.js')).ArchiveReader(files, home, bucket.journalBytes);
     } else {

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { addQueryOptions, storeOf } from '../../flags.js';
+import { addClusterOption } from '../in-cluster.js';
 
 const run = (): Promise<typeof import('./run.js')> => import('./run.js');
 
@@ -12,13 +13,13 @@ export function addMoves(program: Command): void {
   add('maintain', 'merge and upgrade buckets, and move, freeze or delete old ones as logidx.toml says')
     .option(...index)
     .action(async (flags, command: Command) => (await run()).runMaintain(await storeOf(command), flags));
-  add('freeze', 'put old buckets in tar archives, keeping their filters')
+  addClusterOption(add('freeze', 'put old buckets in tar archives, keeping their filters'))
     .requiredOption('--before <time>', 'those whose events are all before this, such as -90d or 2026-01-01')
     .option('--to <dir>', "where the archives go (default: frozen_path, else the store's frozen/)")
     .option(...index)
     .option(...zone)
     .action(async (flags, command: Command) => (await run()).runFreeze(await storeOf(command), flags));
-  addQueryOptions(add('thaw', 'restore the frozen buckets that may hold what a search wants'))
+  addQueryOptions(addClusterOption(add('thaw', 'restore the frozen buckets that may hold what a search wants')))
     .option('--oldest-first', 'as the search had it, which decides what head takes')
     .action(async (words: string[], flags, command: Command) =>
       (await run()).runThaw(await storeOf(command), words, flags),

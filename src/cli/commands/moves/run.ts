@@ -13,8 +13,9 @@ import { reportFailure } from '../../failure.js';
 import { printLines, say, warn } from '../../output/streams.js';
 import { localQuery, type QueryFlags } from '../../query-flags.js';
 import { untilStopped } from '../../stop-signal.js';
+import { type ClusterFlags, withAnyCluster } from '../in-cluster.js';
 
-interface MoveFlags {
+interface MoveFlags extends ClusterFlags {
   readonly index?: string;
   readonly oldestFirst?: boolean;
   readonly dryRun?: boolean;
@@ -29,9 +30,20 @@ export function runMaintain({ folder }: Store, flags: MoveFlags): Promise<void> 
 
 export function runFreeze(store: Store, flags: MoveFlags): Promise<void> {
   if (isUrl(flags.to ?? '')) refuseOption('--to takes a folder.', 'For S3, use "logidx offload".');
+  if (flags.to !== undefined && store.folder.isOfNode())
+    refuseOption(
+      "A cluster's archives go to frozen.archives/ under its prefix, where each node can read them.",
+      'Leave out --to.',
+    );
   const before = beforeOf(store, flags);
   return reporting(flags, 'No bucket that can be frozen ends before that time.', (request) =>
-    withBorrowedSpace(store.folder, (own) => freeze(own, before, flags.to && resolve(flags.to), request), warn),
+    withAnyCluster(store.folder, flags, (owner) =>
+      withBorrowedSpace(
+        store.folder,
+        (own) => freeze(own, before, flags.to && resolve(flags.to), { ...request, owner }),
+        warn,
+      ),
+    ),
   );
 }
 
@@ -49,7 +61,9 @@ export async function runThaw(store: Store, words: readonly string[], flags: Mov
   const search = await localQuery(store, words, flags);
   const { thaw } = await import('../../../admin/thaw.js');
   return reporting(flags, 'No frozen bucket can hold this.', (request) =>
-    thaw(store.folder, { ...search, oldestFirst: flags.oldestFirst }, request),
+    withAnyCluster(store.folder, flags, (owner) =>
+      thaw(store.folder, { ...search, oldestFirst: flags.oldestFirst }, { ...request, owner }),
+    ),
   );
 }
 

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { addQueryOptions, storeOf } from '../../flags.js';
+import { addClusterOption } from '../in-cluster.js';
 
 const run = (): Promise<typeof import('./run.js')> => import('./run.js');
 
@@ -12,7 +13,7 @@ export function addRemovals(program: Command): void {
       .option('--dry-run', 'only count the events');
 
   const remove = add('delete', 'remove the events that match, for good, from frozen and remote buckets too');
-  addQueryOptions(remove, 'user=bob').action(async (words: string[], flags, command: Command) =>
+  addQueryOptions(addClusterOption(remove), 'user=bob').action(async (words: string[], flags, command: Command) =>
     (await run()).runDelete(await storeOf(command), words, flags),
   );
   add('forget', 'remove the events of a log and how far it was read, so that it can be ingested again')

@@ -16,6 +16,7 @@ import { EXIT } from '../../failure.js';
 import { printLines, say, warn } from '../../output/streams.js';
 import { localQuery, type QueryFlags } from '../../query-flags.js';
 import { untilStopped } from '../../stop-signal.js';
+import { type ClusterFlags, withAnyCluster } from '../in-cluster.js';
 
 interface RemovalFlags {
   readonly yes?: boolean;
@@ -26,10 +27,21 @@ interface RemovalFlags {
 export async function runDelete(
   store: Store,
   words: readonly string[],
-  flags: RemovalFlags & QueryFlags,
+  flags: RemovalFlags & QueryFlags & ClusterFlags,
 ): Promise<void> {
-  store.folder.mustStandAlone();
-  const selection = await Selection.of(store.folder, await localQuery(store, words, flags));
+  const request = await localQuery(store, words, flags);
+  return withAnyCluster(store.folder, flags, async (owner) => {
+    const selection = await Selection.of(owner?.target ?? { store: store.folder }, request);
+    if (!(await isToBeDeleted(selection, flags))) return;
+    const cluster = owner && (await import('../../../cluster/maintenance/delete.js'));
+    await erasing(store.folder, selection.count, (folder, erasure) =>
+      owner && cluster ? cluster.deleteInCluster(owner, selection, erasure) : deleteEvents(folder, selection, erasure),
+    );
+  });
+}
+
+/** Says how many events match, and asks. */
+async function isToBeDeleted(selection: Selection, flags: RemovalFlags): Promise<boolean> {
   const { count, search } = selection;
   for (const warning of selection.warnings) warn(warning);
   const { total } = search.summary().stats.events;
@@ -38,15 +50,14 @@ export async function runDelete(
   // A subsearch that missed something can make the query pick events that it should not.
   const hasSubsearch = [search.pipeline.filter, ...search.pipeline.steps].some((part) => part?.subsearches.length);
   if (incomplete && (hasSubsearch || !flags.yes || flags.dryRun)) throw incomplete;
-  if (flags.dryRun) return;
+  if (flags.dryRun) return false;
   if (hasSubsearch && flags.yes && selection.warnings.length > 0) {
     throw new LogidxError('INCOMPLETE', {
       message: 'Nothing was deleted, since a subsearch that gives a warning may pick the wrong events.',
       remedy: 'Mend what it warns of, or leave out --yes and answer in a terminal.',
     });
   }
-  if (count === 0 || (await isAgreed(flags, `Delete ${count === 1 ? 'it' : 'them'} for good?`)))
-    await erasing(store.folder, count, (folder, erasure) => deleteEvents(folder, selection, erasure));
+  return count === 0 || isAgreed(flags, `Delete ${count === 1 ? 'it' : 'them'} for good?`);
 }
 
 export async function runForget({ folder }: Store, names: readonly string[], flags: RemovalFlags): Promise<void> {

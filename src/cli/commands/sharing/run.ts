@@ -19,7 +19,7 @@ export async function runExport(
   flags: QueryFlags & { output: string },
 ): Promise<void> {
   expectFileName(flags.output);
-  const selection = await Selection.of(store.folder, await localQuery(store, words, flags), true);
+  const selection = await Selection.of({ store: store.folder }, await localQuery(store, words, flags), true);
   await untilStopped(async (signal) => {
     const count = await exportEvents(selection, flags.output, signal).finally(() => {
       for (const warning of selection.warnings) warn(warning);

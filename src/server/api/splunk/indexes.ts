@@ -1,11 +1,11 @@
 /** Splunk's `data/indexes`: the indexes that a token may use, with their sizes if it may search them. */
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { entryDiskBytes } from '../../../store/catalog/entry.js';
 import { readConfig } from '../../../config/config.js';
 import { INDEX_NAME } from '../../../config/index-name.js';
 import { parseSize } from '../../../config/quantities.js';
 import { CatalogReader } from '../../../store/catalog/catalog-reader.js';
+import { entryDiskBytes } from '../../../store/catalog/entry.js';
 import { entriesOf, entryOf, type StoredEntry } from '../../../store/catalog/snapshot.js';
 import { settingsOf } from '../../../store/maintenance/policy.js';
 import { DEFAULT_INDEX } from '../../../store/store-folder.js';

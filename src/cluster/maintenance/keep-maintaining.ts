@@ -1,4 +1,4 @@
-/** Runs the maintenance thread for as long as this node holds the lease. */
+/** Runs the maintenance thread for as long as this node is well, and claims the lease for the work that is not shared. */
 
 import { type Executor, inWorkerThread } from '../../base/threads/rpc.js';
 import { errorText } from '../../server/http-error.js';
@@ -7,12 +7,13 @@ import { failureNotice, runRounds } from '../../store/maintenance/scheduler.js';
 import { HEARTBEAT_MILLISECONDS } from '../limits.js';
 import type { Heartbeat } from '../membership/heartbeat.js';
 import type { Lease } from '../membership/lease.js';
-import type { MaintenanceService } from './worker.js';
+import { canMaintain } from '../membership/membership.js';
+import type { MaintenanceRequest, MaintenanceService } from './worker.js';
 
-export async function maintainUnderLease(
+export async function keepMaintaining(
   lease: Lease,
   heartbeat: Heartbeat,
-  request: { readonly url: string; readonly storePath: string },
+  request: MaintenanceRequest,
   warn: (message: string) => void,
   signal: AbortSignal,
 ): Promise<void> {
@@ -36,10 +37,11 @@ export async function maintainUnderLease(
   };
 
   await runRounds({ firstPauseMilliseconds: 0, pauseMilliseconds: HEARTBEAT_MILLISECONDS }, signal, async () => {
-    // A node that cannot index could not merge either, so it lets the lease run out.
-    const hasUpkeep = !heartbeat.self.trouble && (await lease.claim().catch(() => false));
-    heartbeat.update({ hasUpkeep });
-    if (!hasUpkeep) await stop();
+    const isWell = canMaintain(heartbeat.self);
+    // An error means that NATS is out of reach, and the thread could only repeat it.
+    const hasUpkeep = isWell ? await lease.claim().catch(() => undefined) : undefined;
+    heartbeat.update({ hasUpkeep: hasUpkeep ?? false });
+    if (hasUpkeep === undefined) await stop();
     else if (!thread) start();
   });
   await stop();
