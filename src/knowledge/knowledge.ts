@@ -104,7 +104,7 @@ export class Knowledge implements FieldSet {
     }));
     // An own value takes no defined one away, or a client could hide its request from `tag=web` by adding `?tag=x`.
     const compute: Computation['compute'] = (values) => {
-      const all = [...new Set(values.flatMap((value) => value ?? []))];
+      const all = [...new Set(values.flatMap((value) => value ?? []).map(String))];
       return all.length > 1 ? all : all[0];
     };
     const inputs = [this.after(name, Number.POSITIVE_INFINITY), labelled(labels)];

@@ -21,7 +21,7 @@ import { type BlockQuery, blockQueryOf } from './prune/block-query.js';
 import { pruningOf } from './prune/clause-query.js';
 import { usualLevelTerms } from './prune/derived-query.js';
 import { doubtsOf } from './prune/doubts.js';
-import { filterTerms, type IndexQuery, join, NO_EVENT, type Pruning, type TermQuery } from './prune/index-query.js';
+import { filterTerms, type IndexQuery, join, keepsNone, NO_EVENT, type Pruning, type TermQuery } from './prune/index-query.js';
 import { withLists } from './prune/list-query.js';
 import type { FieldReaders } from './scan/field-readers.js';
 
@@ -81,7 +81,15 @@ export class Plan {
 
   /** With `ignoresLevels`, the clause's tests of the level are left to the scan. */
   pruningFor({ index, bucket }: StoredBucket, ignoresLevels = false): IndexPruning {
-    const hasFields = bucket.lexicon?.hasFields ?? true;
+    return this.pruningOf(index, bucket.lexicon?.hasFields ?? true, ignoresLevels);
+  }
+
+  /** Whether the clause can match no event of the index. */
+  excludes(index: string): boolean {
+    return keepsNone(this.pruningOf(index, true, true).indexQuery);
+  }
+
+  private pruningOf(index: string, hasFields: boolean, ignoresLevels: boolean): IndexPruning {
     // The index query of a long list is costly to make, so all indexes share one unless the query tests `index`.
     this.namesIndex ??= [this.clause, ...this.hints].some((clause) => testsOf(clause).some(isIndexTest));
     const ignores = ignoresLevels && this.levelTerms.length > 0;

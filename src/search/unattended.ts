@@ -3,7 +3,6 @@
 import { refuseOption } from '../base/errors.js';
 import type { Pipeline } from '../spl/command.js';
 import { planSearch } from './planner.js';
-import { keepsNone } from './prune/index-query.js';
 import type { QueryContext } from './query-context.js';
 
 export function mustSuitAlert(context: QueryContext, { filter, steps }: Pipeline, readsArrivals: boolean): void {
@@ -13,7 +12,7 @@ export function mustSuitAlert(context: QueryContext, { filter, steps }: Pipeline
       'Give the alert a window.',
     );
   for (const { collectsInto: index } of steps.map(({ command }) => command)) {
-    if (!filter || !index || keepsNone(planSearch(context, filter.clause, []).pruningFor(index).indexQuery)) continue;
+    if (!filter || !index || planSearch(context, filter.clause, []).excludes(index)) continue;
     refuseOption(
       `The search collects into the index ${index}, and would find those events again at its next run.`,
       `Add index!=${index} to it.`,
