@@ -3,6 +3,7 @@ const LAYERS = [
   ['cli/'],
   ['cluster/'],
   ['ui/', 'server/'],
+  ['explore/'],
   ['client/', 'render/'],
   ['wire/'],
   ['index.ts'],

@@ -11,7 +11,7 @@ import {
 } from '../search/api.js';
 import type { AnswerOf, AskOptions, RequestOf, Requests } from '../search/browse/requests.js';
 import { LOGIDX_HEADER } from '../wire/hec.js';
-import { ASK_PATH, decodeFrame, type FrameLine, type Line, SEARCH_PATH } from '../wire/search.js';
+import { ASK_PATH, decodeFrame, type FrameLine, type Line, linesOf, SEARCH_PATH } from '../wire/search.js';
 import { Client } from './http-client.js';
 
 export class HttpSearcher implements Searcher {
@@ -97,16 +97,4 @@ export class HttpSearcher implements Searcher {
 function machineZone(): string | undefined {
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   return timeZone === 'Etc/Unknown' ? undefined : timeZone;
-}
-
-/** Node's `readline` is no use here, because it also breaks at U+2028, which JSON may hold. */
-async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<string> {
-  let unended = '';
-  for await (const chunk of chunks) {
-    const lines = chunk.split('\n');
-    lines[0] = unended + lines[0];
-    unended = lines.pop() as string;
-    yield* lines;
-  }
-  if (unended !== '') yield unended;
 }

@@ -1,9 +1,9 @@
 /** Highlights a search's terms in an event's text. */
 
 import { printable } from '../base/text.js';
-import { DEFAULT_FIELD_NAMES } from '../fields/event-fields.js';
 import type { Clause } from '../match/clause.js';
 import { findTerm } from '../match/text-match.js';
+import { wantedTexts } from '../search/browse/wanted-texts.js';
 import { blankEscapes } from '../terms/decodings.js';
 import { foldCase } from '../terms/tokenizer.js';
 import type { Screen } from './screen.js';
@@ -19,11 +19,23 @@ export interface Marked {
 
 /** Makes a function that escapes a text for the terminal, and highlights what is marked and any terms in `more`. */
 export function marker({ clause, regex }: Marked, screen: Screen): (text: string, more?: readonly string[]) => string {
+  const split = splitter(clause ? wantedTexts(clause) : [], regex);
+  return (text, more) =>
+    split(text, more)
+      .map((piece, i) => (i % 2 === 0 ? printable(piece) : screen.paint(['bold', 'red'], printable(piece))))
+      .join('');
+}
+
+/** Makes a function that cuts a text into pieces, of which the second, the fourth and so on are to be highlighted. */
+export function splitter(
+  wanted: readonly string[],
+  regex?: RegExp,
+): (text: string, more?: readonly string[]) => string[] {
   const partsOf = (texts: readonly string[]): string[][] =>
     texts.slice(0, MAX_MARKED_TERMS).map((text) => foldCase(text).split('*'));
-  const terms = partsOf(clause ? wantedTexts(clause) : []);
+  const terms = partsOf(wanted);
   return (text, more = []) => {
-    let marked = '';
+    const pieces: string[] = [];
     let done = 0;
     const matches = matchesOf([...terms, ...partsOf(more)], foldCase(text));
     for (const { index, 0: found } of regex ? text.matchAll(regex) : [])
@@ -31,18 +43,11 @@ export function marker({ clause, regex }: Marked, screen: Screen): (text: string
     for (const { start, end } of matches.sort((a, b) => a.start - b.start || b.end - a.end)) {
       if (end <= Math.max(start, done)) continue;
       const from = Math.max(start, done);
-      marked += printable(text.slice(done, from)) + screen.paint(['bold', 'red'], printable(text.slice(from, end)));
+      pieces.push(text.slice(done, from), text.slice(from, end));
       done = end;
     }
-    return marked + printable(text.slice(done));
+    return [...pieces, text.slice(done)];
   };
-}
-
-function wantedTexts(clause: Clause): string[] {
-  if (clause.kind === 'and' || clause.kind === 'or') return clause.operands.flatMap(wantedTexts);
-  if (clause.kind === 'text' || clause.kind === 'segment') return [clause.pattern];
-  const isInText = clause.kind === 'field' && clause.comparison === '=' && !DEFAULT_FIELD_NAMES.includes(clause.field);
-  return isInText ? [clause.value, ...(clause.value.includes('*') ? [] : [`${clause.field}=${clause.value}`])] : [];
 }
 
 function matchesOf(terms: readonly string[][], text: string): { start: number; end: number }[] {

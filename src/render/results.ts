@@ -72,7 +72,7 @@ export function tableFor(columns: readonly string[], sample: readonly Row[], scr
   return { table, heading: table.heading, draw: (rows) => rows.flatMap((row) => table.drawRow(cellsOf(row))) };
 }
 
-function cellText(value: Value): string {
+export function cellText(value: Value): string {
   if (typeof value !== 'object' || value[0] !== SPARKLINE_MARK) return textOf(value);
   const heights = value.slice(1).map((text) => numberOf(text) ?? 0);
   const shown = highestOf(heights, Math.ceil(heights.length / MAX_SPARKLINE_WIDTH));
@@ -80,7 +80,7 @@ function cellText(value: Value): string {
 }
 
 /** Makes a test of whether a column holds only numbers in these rows. */
-function numericTest(rows: readonly Row[]): (name: string) => boolean {
+export function numericTest(rows: readonly Row[]): (name: string) => boolean {
   const others = new Set(['_time']);
   for (const row of rows) for (const [name, value] of row) if (numberOf(value) === undefined) others.add(name);
   return (name) => !others.has(name);

@@ -99,8 +99,16 @@ export function decodeOnce(text: string, decode: (text: string) => string): stri
 function decodePercents(text: string): string {
   if (!text.includes('%')) return text;
   return text.replace(PERCENT_RUN, (run) =>
-    run.length === 3 && run[1] < '8'
-      ? String.fromCharCode(Number.parseInt(run.slice(1), 16))
-      : Buffer.from(run.replaceAll('%', ''), 'hex').toString(),
+    run.length === 3 && run[1] < '8' ? String.fromCharCode(Number.parseInt(run.slice(1), 16)) : decodeRun(run),
   );
+}
+
+let utf8: InstanceType<typeof TextDecoder> | undefined;
+
+/** The search page runs this too, and a browser has no `Buffer`. */
+function decodeRun(run: string): string {
+  const bytes = new Uint8Array(run.length / 3);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = Number.parseInt(run.slice(3 * i + 1, 3 * i + 3), 16);
+  utf8 ??= new TextDecoder('utf-8', { ignoreBOM: true });
+  return utf8.decode(bytes);
 }

@@ -42,3 +42,15 @@ export function decodeFrame(line: FrameLine): Frame {
   const rows = line.rows.map((row) => new Map(row));
   return { kind: 'rows', rows, columns: line.columns, startsGroup: line.isPassage };
 }
+
+/** Node's `readline` is no use here, because it also breaks at U+2028, which JSON may hold. */
+export async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<string> {
+  let unended = '';
+  for await (const chunk of chunks) {
+    const lines = chunk.split('\n');
+    lines[0] = unended + lines[0];
+    unended = lines.pop() as string;
+    yield* lines;
+  }
+  if (unended !== '') yield unended;
+}

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { patternTerm } from '../../src/explore/pattern-term.js';
+import { textIn } from '../../src/explore/rows.js';
 import { open } from '../../src/index.js';
 import { LocalSearcher } from '../../src/search/transports/local.js';
 import { zoneNamed } from '../../src/time/zone.js';
 import { drawFunnel } from '../../src/ui/draw/buckets.js';
 import { cellsIn, Pen } from '../../src/ui/draw/pen.js';
 import { Pager } from '../../src/ui/state/pager.js';
-import { patternTerm } from '../../src/ui/state/pattern-term.js';
-import { textIn } from '../../src/ui/state/rows.js';
 import { ROOT } from '../support/cli.js';
 import { asText, collect, scratch } from '../support/scratch.js';
 

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
+import { Histogram } from '../../src/explore/histogram.js';
+import { prettyJson } from '../../src/explore/pretty-json.js';
+import { withRange, withValue } from '../../src/explore/query-edit.js';
+import { timeText, typedTime } from '../../src/explore/time-range.js';
 import { zoneNamed } from '../../src/time/zone.js';
 import { Pen, wrap } from '../../src/ui/draw/pen.js';
-import { prettyJson } from '../../src/ui/draw/pretty-json.js';
 import { slotAt } from '../../src/ui/state/completion.js';
 import { Editor } from '../../src/ui/state/editor.js';
-import { Histogram } from '../../src/ui/state/histogram.js';
-import { withRange, withValue } from '../../src/ui/state/query-edit.js';
-import { timeText, typedTime } from '../../src/ui/state/time-range.js';
 
 const UTC = zoneNamed('UTC');
 const micros = (iso) => Date.parse(iso) * 1000;

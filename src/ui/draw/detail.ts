@@ -1,14 +1,14 @@
 /** Draws one event in full: its text, its fields, and its neighbours in its source. */
 
 import { formatCount, plural } from '../../base/text.js';
+import { prettyJson } from '../../explore/pretty-json.js';
+import { rowOf, textIn, timeIn } from '../../explore/rows.js';
 import type { Clause } from '../../match/clause.js';
 import type { FoundRow } from '../../search/browse/requests.js';
 import { rawOf } from '../../search/results/result-page.js';
 import type { Detail } from '../state/overlays.js';
-import { rowOf, textIn, timeIn } from '../state/rows.js';
 import { levelStyle, markedLines, originText } from './events.js';
 import { cellsIn, cut, filled, fitted, inverted, oneLine, type Pen, wrap } from './pen.js';
-import { prettyJson } from './pretty-json.js';
 
 const SIDE_BY_SIDE = 120;
 const MAX_NAME_WIDTH = 24;

@@ -1,6 +1,7 @@
 /** Draws a list of events. Time, level and source are in the same columns for all formats, followed by the text. */
 
 import { escapeRegExp, formatCount, plural } from '../../base/text.js';
+import { rowOf, textIn, timeIn } from '../../explore/rows.js';
 import type { Clause } from '../../match/clause.js';
 import type { Labels } from '../../render/labels.js';
 import { marker } from '../../render/marks.js';
@@ -8,7 +9,6 @@ import type { FoundRow } from '../../search/browse/requests.js';
 import { rawOf } from '../../search/results/result-page.js';
 import type { App } from '../state/app.js';
 import type { Cursor } from '../state/cursor.js';
-import { rowOf, textIn, timeIn } from '../state/rows.js';
 import { jsonLine } from './json-line.js';
 import { cellsIn, cut, fitted, inverted, oneLine, type Pen, type Styles, wrap } from './pen.js';
 import { labelOf, shortened, sourceStyle } from './source-labels.js';

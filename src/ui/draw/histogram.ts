@@ -1,10 +1,10 @@
 /** The histogram: errors at the foot of each bar, then warnings, then the rest, over an axis of round times. */
 
 import { formatCount } from '../../base/text.js';
+import type { Bars, Counts, Histogram } from '../../explore/histogram.js';
+import { floored, roundStep, stepText } from '../../explore/time-range.js';
 import { RISING } from '../../render/chart.js';
 import { MICROS_PER_DAY } from '../../time/calendar.js';
-import type { Bars, Counts, Histogram } from '../state/histogram.js';
-import { floored, roundStep, stepText } from '../state/time-range.js';
 import { filled, type Pen, type Styles } from './pen.js';
 
 const MARGIN = 7;

@@ -1,8 +1,8 @@
 /** Names an event's source in a few cells, so that sources which differ look different. */
 
+import { textIn } from '../../explore/rows.js';
 import type { Labels } from '../../render/labels.js';
 import type { FoundRow } from '../../search/browse/requests.js';
-import { textIn } from '../state/rows.js';
 import { cellsIn, cut, oneLine, type Styles } from './pen.js';
 
 const SOURCE_STYLES: readonly Styles[] = ['cyan', 'magenta', 'green', 'blue'];

@@ -1,10 +1,10 @@
 /** The rows that commands make, as a table or a chart. */
 
+import { namesIn, rowOf } from '../../explore/rows.js';
 import { drawChart } from '../../render/chart.js';
 import { type RowTable, tableWithBars } from '../../render/results.js';
 import type { FoundRow } from '../../search/browse/requests.js';
 import type { Results } from '../state/results.js';
-import { namesIn, rowOf } from '../state/rows.js';
 import { cut, inverted, type Pen } from './pen.js';
 
 /** Column widths are measured on a few blocks of this many rows around the cursor. */

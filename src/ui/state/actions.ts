@@ -1,5 +1,7 @@
 /** The key actions that do not change the query. `filters.ts` has those that do. */
 
+import { textIn, timeIn } from '../../explore/rows.js';
+import { typedTime } from '../../explore/time-range.js';
 import { startOf } from '../../search/browse/position.js';
 import { nowMicros } from '../../time/calendar.js';
 import { strftime } from '../../time/strftime.js';
@@ -8,8 +10,6 @@ import { Editor } from './editor.js';
 import { setRange } from './filters.js';
 import { type ErrorInfo, errorText } from './host.js';
 import { Detail, originOf, Source } from './overlays.js';
-import { textIn, timeIn } from './rows.js';
-import { typedTime } from './time-range.js';
 
 const NO_TIMELINE = 'These results are not in the order of time.';
 

@@ -1,5 +1,6 @@
 /** The whole state of the UI. It knows nothing of terminals or of React. */
 
+import { namesIn, timeIn } from '../../explore/rows.js';
 import { Labels } from '../../render/labels.js';
 import type { FoundRow, RowPosition } from '../../search/browse/requests.js';
 import { misreadings } from '../../search/diagnostics/misreadings.js';
@@ -13,7 +14,6 @@ import { type MarkList, Marks } from './marks.js';
 import type { Detail, Source, TextPage } from './overlays.js';
 import type { Pager } from './pager.js';
 import { Results } from './results.js';
-import { namesIn, timeIn } from './rows.js';
 import { SearchBar } from './search-bar.js';
 import { StoreWatch } from './store-watch.js';
 import { Fields, Patterns } from './summaries.js';

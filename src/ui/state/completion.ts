@@ -1,11 +1,11 @@
 /** Completes the word that the user is typing: a command, a function, a field, a field's value or a term. */
 
 import { plural } from '../../base/text.js';
+import { textIn } from '../../explore/rows.js';
 import { wordText } from '../../match/clause.js';
 import { withoutStrings } from '../../search/browse/query-parts.js';
 import type { Word, WordsRequest } from '../../search/browse/requests.js';
 import type { UiSearcher } from './host.js';
-import { textIn } from './rows.js';
 
 export interface Slot {
   /** Where the word starts. */

@@ -1,17 +1,22 @@
 /** The key actions that edit the query. */
 
 import { plural } from '../../base/text.js';
+import { patternTerm } from '../../explore/pattern-term.js';
+import {
+  eventsWith,
+  type FieldValue,
+  groupValues,
+  ofEvents,
+  withRange,
+  withTerm,
+  withValue,
+} from '../../explore/query-edit.js';
+import { timeIn } from '../../explore/rows.js';
+import { panned, secondsAround, timeText, zoomed } from '../../explore/time-range.js';
 import { wordText } from '../../match/clause.js';
 import { startOf } from '../../search/browse/position.js';
-import { partsOf } from '../../search/browse/query-parts.js';
 import type { TimeRange } from '../../spl/context.js';
-import { valuesOf } from '../../spl/rows/row.js';
-import { MICROS_PER_SECOND } from '../../time/calendar.js';
 import type { App } from './app.js';
-import { patternTerm } from './pattern-term.js';
-import { type FieldValue, groupColumns, ofEvents, withRange, withTerm, withValue } from './query-edit.js';
-import { namesIn, timeIn, valueIn } from './rows.js';
-import { panned, timeText, zoomed } from './time-range.js';
 
 const ZOOM = 4;
 
@@ -77,18 +82,14 @@ export function drillDown(app: App, keeps: boolean): void {
   const row = results?.pager.selected;
   if (!results || !row) return;
   const { outline, pager } = results;
-  const chosen = groupColumns(results.query, outline, namesIn([row])).flatMap((field) =>
-    valuesOf(valueIn(row, field)).map((value) => ({ field, value })),
-  );
+  const chosen = groupValues(results.query, outline, row);
   const time = timeIn(row);
   if (!keeps && chosen.length === 1) return void app.search(withValue(results.query, outline, chosen[0], false));
   if (!keeps) return void app.say('A row can be hidden only from a table that is split by one field.');
   if (outline.eventParts === 0 || (chosen.length === 0 && time === undefined)) {
     return void app.say('This row names no field or time that its events could be found by.');
   }
-  const events = ofEvents(results.query, outline);
-  let query = events;
-  for (const value of chosen) query = withValue(query, { ...outline, eventParts: partsOf(query).length }, value, true);
+  const query = eventsWith(results.query, outline, chosen);
   if (time === undefined) return void app.search(query);
   if (outline.view !== 'timechart') return void app.search(query, { place: startOf(time) });
   const end = timeIn(pager.rows[pager.cursor.index + 1]) ?? outline.latest;
@@ -134,7 +135,6 @@ export function pan(app: App, direction: 1 | -1): void {
 export function zoomToBucket(app: App): void {
   const { figures } = app.buckets;
   if (!figures) return;
-  const second = (time: number): number => Math.floor(time / MICROS_PER_SECOND) * MICROS_PER_SECOND;
   app.show('results');
-  setTimes(app, { earliest: second(figures.earliest), latest: second(figures.latest) + MICROS_PER_SECOND });
+  setTimes(app, secondsAround(figures));
 }

@@ -1,6 +1,7 @@
 /** The key actions for marks. */
 
 import { plural } from '../../base/text.js';
+import { textIn, timeIn } from '../../explore/rows.js';
 import { markdownCode, markdownText } from '../../render/markdown.js';
 import { isBeyond } from '../../search/browse/position.js';
 import type { FoundRow } from '../../search/browse/requests.js';
@@ -10,7 +11,6 @@ import type { App } from './app.js';
 import { Editor } from './editor.js';
 import { type ErrorInfo, errorText } from './host.js';
 import { MarkList } from './marks.js';
-import { textIn, timeIn } from './rows.js';
 import { select } from './seek.js';
 
 export function toggleMark({ marks, selected }: App): void {

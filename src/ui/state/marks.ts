@@ -2,6 +2,7 @@
 
 import { hash } from 'node:crypto';
 import { basename, dirname } from 'node:path';
+import { textIn } from '../../explore/rows.js';
 import { quote } from '../../match/cursor.js';
 import { comparePositions } from '../../search/browse/position.js';
 import type { FoundRow } from '../../search/browse/requests.js';
@@ -9,7 +10,6 @@ import { isoTime } from '../../time/calendar.js';
 import { Cursor } from './cursor.js';
 import { type ErrorInfo, errorText, type Host, type Mark, type UiContext } from './host.js';
 import { originOf } from './overlays.js';
-import { textIn } from './rows.js';
 
 const MAX_ROWS_OF_LINE = 1000;
 

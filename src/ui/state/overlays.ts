@@ -1,5 +1,7 @@
 /** The views that open over the results: an event's detail, its source, and pages of text. */
 
+import type { FieldValue } from '../../explore/query-edit.js';
+import { textIn, timeIn } from '../../explore/rows.js';
 import type { Clause } from '../../match/clause.js';
 import { justBefore, startOf } from '../../search/browse/position.js';
 import type { FoundRow, NeighboursRequest } from '../../search/browse/requests.js';
@@ -7,8 +9,6 @@ import { valuesOf } from '../../spl/rows/row.js';
 import { Cursor, Scroll } from './cursor.js';
 import { type ErrorInfo, errorText, type UiContext } from './host.js';
 import { Pager } from './pager.js';
-import type { FieldValue } from './query-edit.js';
-import { textIn, timeIn } from './rows.js';
 
 const NEIGHBOURS_SHOWN = 20;
 const LINES_PER_PAGE = 200;

@@ -1,13 +1,13 @@
 /** One query and its results: the rows, the histogram and the funnel. */
 
+import { FINE_BINS, Histogram } from '../../explore/histogram.js';
+import { ofEvents } from '../../explore/query-edit.js';
 import { testsOf } from '../../match/clause.js';
 import type { FoundRow, FunnelPicture, Outline, Page, RowPosition } from '../../search/browse/requests.js';
 import type { Zone } from '../../time/zone.js';
 import { Scroll } from './cursor.js';
-import { FINE_BINS, Histogram } from './histogram.js';
 import { type ErrorInfo, errorText, type UiContext } from './host.js';
 import { Pager } from './pager.js';
-import { ofEvents } from './query-edit.js';
 
 const EVENTS_PER_PAGE = 400;
 const FIRST_EVENTS = 120;

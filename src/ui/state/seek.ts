@@ -1,5 +1,7 @@
 /** Moves the selection to the next event of some kind, and leaves the results as they are. */
 
+import { withTerm } from '../../explore/query-edit.js';
+import { rowOf, textIn, timeIn, valueIn } from '../../explore/rows.js';
 import { quote } from '../../match/cursor.js';
 import { termTest } from '../../match/text-match.js';
 import { valueTest } from '../../match/value-match.js';
@@ -11,8 +13,6 @@ import type { App } from './app.js';
 import { Editor } from './editor.js';
 import { type ErrorInfo, errorText } from './host.js';
 import type { Pager } from './pager.js';
-import { withTerm } from './query-edit.js';
-import { rowOf, textIn, timeIn, valueIn } from './rows.js';
 
 type Direction = 1 | -1;
 

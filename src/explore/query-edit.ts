@@ -1,9 +1,11 @@
 /** Edits the query's text for filters, zooms and drill-downs, and keeps the rest of it as it was typed. */
 
-import { wordText } from '../../match/clause.js';
-import { quote } from '../../match/cursor.js';
-import { joinParts, partsOf, topLevelOf } from '../../search/browse/query-parts.js';
-import type { Outline } from '../../search/browse/requests.js';
+import { wordText } from '../match/clause.js';
+import { quote } from '../match/cursor.js';
+import { joinParts, partsOf, topLevelOf } from '../search/browse/query-parts.js';
+import type { FoundRow, Outline } from '../search/browse/requests.js';
+import { valuesOf } from '../spl/rows/row.js';
+import { namesIn, valueIn } from './rows.js';
 
 type Shape = Pick<Outline, 'eventParts' | 'changesFields'>;
 
@@ -48,6 +50,11 @@ export function withValue(query: string, shape: Shape, { field, value }: FieldVa
   return withCommand(query, shape, `where ${keeps ? '' : `isnull(${name}) OR NOT `}${name}=${quote(value)}`);
 }
 
+/** Whether the search clause has time modifiers that `withRange` would replace. */
+export function hasRange(query: string): boolean {
+  return topLevelOf(partsOf(query)[0]).search(TIME_MODIFIER) >= 0;
+}
+
 /** Replaces the time modifiers of the search clause. Undefined if the query has no clause. */
 export function withRange(query: string, earliest?: string, latest?: string): string | undefined {
   const [clause, ...commands] = partsOf(query);
@@ -69,4 +76,19 @@ export function groupColumns(query: string, { eventParts }: Shape, columns: read
   const list = /^(?:top|rare|table)\s(.*)$/is.exec(command)?.[1] ?? /\s(?:by|over)\s(.*)$/is.exec(command)?.[1] ?? '';
   const names = list.split(/[\s,]+/).map((name) => name.replace(/^["']|["']$/g, ''));
   return columns.filter((name) => name !== '_time' && names.includes(name));
+}
+
+/** The values that identify the group of a table's row. */
+export function groupValues(query: string, shape: Shape, row: FoundRow): FieldValue[] {
+  return groupColumns(query, shape, namesIn([row])).flatMap((field) =>
+    valuesOf(valueIn(row, field)).map((value) => ({ field, value })),
+  );
+}
+
+/** The search for those of the query's events that have all these values. */
+export function eventsWith(query: string, shape: Shape, values: readonly FieldValue[]): string {
+  return values.reduce(
+    (events, value) => withValue(events, { ...shape, eventParts: partsOf(events).length }, value, true),
+    ofEvents(query, shape),
+  );
 }

@@ -1,10 +1,10 @@
 /** Zooming, panning, and the times that people type. All times are in microseconds. */
 
-import type { TimeRange } from '../../spl/context.js';
-import { MICROS_PER_SECOND, nowMicros } from '../../time/calendar.js';
-import { parseTime, snapTime } from '../../time/relative-time.js';
-import { strftime } from '../../time/strftime.js';
-import type { Zone } from '../../time/zone.js';
+import type { TimeRange } from '../spl/context.js';
+import { MICROS_PER_SECOND, nowMicros } from '../time/calendar.js';
+import { parseTime, snapTime } from '../time/relative-time.js';
+import { strftime } from '../time/strftime.js';
+import type { Zone } from '../time/zone.js';
 
 const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
 const ROUND_STEPS = [
@@ -58,8 +58,16 @@ export function panned({ earliest, latest }: TimeRange, direction: 1 | -1): Time
 
 /** The shortest text that parses back to the same time. In the hour that a clock repeats, it needs the offset. */
 export function timeText(time: number, zone: Zone): string {
-  const forms = ['%F', '%FT%H:%M', '%FT%T', '%FT%T%:z', '%FT%T.%6N%:z'].map((format) => strftime(format, time, zone));
-  return forms.find((text) => parseTime(text, 0, zone) === time) ?? forms[forms.length - 1];
+  if (time % MICROS_PER_SECOND !== 0) return strftime('%FT%T.%6N%:z', time, zone);
+  const wall = zone.toWall(time / MICROS_PER_SECOND);
+  if (zone.toEpoch(wall) * MICROS_PER_SECOND !== time) return strftime('%FT%T%:z', time, zone);
+  return strftime(wall % DAY === 0 ? '%F' : wall % MINUTE === 0 ? '%FT%H:%M' : '%FT%T', time, zone);
+}
+
+/** The whole seconds that hold a period, whose `latest` is the time of its last event. */
+export function secondsAround({ earliest, latest }: TimeRange): TimeRange {
+  const second = (time: number): number => Math.floor(time / MICROS_PER_SECOND) * MICROS_PER_SECOND;
+  return { earliest: second(earliest), latest: second(latest) + MICROS_PER_SECOND };
 }
 
 /** Parses a typed time. Missing parts, such as the day of `14:05`, come from `near`, and `-5m` is relative to it. */

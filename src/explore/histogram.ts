@@ -1,10 +1,10 @@
 /** Events over time by level. The engine counts in fine bins once, and they are merged here for any width. */
 
-import type { FoundRow } from '../../search/browse/requests.js';
-import type { TimeRange } from '../../spl/context.js';
-import { numberOf } from '../../spl/rows/row.js';
-import { MICROS_PER_SECOND } from '../../time/calendar.js';
-import type { Zone } from '../../time/zone.js';
+import type { FoundRow } from '../search/browse/requests.js';
+import type { TimeRange } from '../spl/context.js';
+import { numberOf } from '../spl/rows/row.js';
+import { MICROS_PER_SECOND } from '../time/calendar.js';
+import type { Zone } from '../time/zone.js';
 import { timeIn } from './rows.js';
 import { floored, roundStep } from './time-range.js';
 

@@ -1,8 +1,8 @@
 /** Reads the fields of the rows that searches return. */
 
-import type { FoundRow } from '../../search/browse/requests.js';
-import { timeOf } from '../../search/results/result.js';
-import { type Row, textOf, type Value } from '../../spl/rows/row.js';
+import type { FoundRow } from '../search/browse/requests.js';
+import { timeOf } from '../search/results/result.js';
+import { type Row, textOf, type Value } from '../spl/rows/row.js';
 
 export function rowOf({ fields }: FoundRow): Row {
   return new Map(fields);

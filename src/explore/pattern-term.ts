@@ -4,9 +4,9 @@
  * tested on the examples of the other patterns, and tightened until it matches none of them.
  */
 
-import { wordText } from '../../match/clause.js';
-import { termTest } from '../../match/text-match.js';
-import { wildcardTest } from '../../match/value-match.js';
+import { wordText } from '../match/clause.js';
+import { termTest } from '../match/text-match.js';
+import { wildcardTest } from '../match/value-match.js';
 
 export interface Pattern {
   readonly pattern: string;
