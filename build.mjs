@@ -14,6 +14,7 @@ import { compileDeclarations } from './build/declarations.mjs';
 import { compileKernels } from './build/kernel.mjs';
 import { syncFolder } from './build/output.mjs';
 import { bundlePacks, PACKS } from './build/packs.mjs';
+import { bundlePage } from './build/page.mjs';
 import { PROGRAMS } from './build/programs.mjs';
 
 process.chdir(import.meta.dirname);
@@ -87,7 +88,7 @@ const testModules = {
 const filesOf = async (options) => (await build(options)).outputFiles;
 
 async function buildDist() {
-  const files = await Promise.all([filesOf(library), filesOf(ui), bundlePacks(PROGRAMS, PACKS, ownCode)]);
+  const files = await Promise.all([filesOf(library), filesOf(ui), bundlePacks(PROGRAMS, PACKS, ownCode), bundlePage()]);
   // The command writes its code caches here, and checks for itself that they are current.
   const keep = flags['no-types'] ? /\.cache$|\.d\.ts$|\.1$/ : /\.cache$/;
   syncFolder('dist', files.flat(), keep);

@@ -2,7 +2,7 @@
 const LAYERS = [
   ['cli/'],
   ['cluster/'],
-  ['ui/', 'server/'],
+  ['ui/', 'server/', 'page/'],
   ['explore/'],
   ['client/', 'render/'],
   ['wire/'],
@@ -44,6 +44,13 @@ module.exports = {
       to: { path: 'node_modules/(ink|react)/' },
     },
     {
+      name: 'page-only-in-browsers',
+      comment: 'Node code serves and embeds the files that the build makes of the page, and never imports it.',
+      severity: 'error',
+      from: { pathNot: '^src/page/' },
+      to: { path: '^src/page/|node_modules/uplot/' },
+    },
+    {
       name: 'no-circle',
       comment: 'A circle of type imports counts too: neither file can be understood without the other.',
       severity: 'error',
@@ -55,7 +62,8 @@ module.exports = {
       comment: 'An installed logidx has only the packages in `dependencies` and `optionalDependencies`.',
       severity: 'error',
       from: {},
-      to: { dependencyTypes: ['npm-dev', 'npm-no-pkg', 'npm-unknown'] },
+      // The build puts uPlot in the page's script.
+      to: { dependencyTypes: ['npm-dev', 'npm-no-pkg', 'npm-unknown'], pathNot: 'node_modules/uplot/' },
     },
     {
       name: 'unresolved',

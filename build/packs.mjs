@@ -23,10 +23,13 @@ export const PACKS = {
   sieve: ['src/ingest/direct/sieve-worker.ts'],
   files: ['src/cli/commands/search/files.ts', 'src/search/files/file-scan.ts'],
   formats: ['src/formats/built-in.ts'],
+  page: ['src/server/page.ts', 'src/cli/commands/search/report.ts'],
 };
 
 /** This pack is used without those before it, so what it shares with them goes in the first. */
 const INDEPENDENT = 'formats';
+/** These packs take none of the code that they share with others, so that no other command has to load them. */
+const UNSHARED = ['page'];
 
 /**
  * Makes the named imports of the registries load on first use. Their callers cannot await an `import()`, so each use
@@ -109,6 +112,7 @@ function assignPacks(chunks, packs, chunkOf) {
     const isShared = pack === INDEPENDENT && packOf.has(name) && ![pack, first].includes(packOf.get(name));
     if (packOf.has(name) && !isShared) return;
     packOf.set(name, isShared ? first : pack);
+    if (UNSHARED.includes(pack)) return;
     for (const { path, kind, external } of chunks.find((chunk) => chunk.name === name).imports)
       if (kind === 'import-statement' && !external) claim(basename(path), pack);
   };

@@ -15,6 +15,9 @@ export interface FieldValue {
   readonly value: string;
 }
 
+/** A summary covers only this many of the newest events, unless the user asks for all. */
+export const SAMPLE_EVENTS = 20_000;
+
 const TIME_MODIFIER = /(?:^|\s+(?:AND\s+)?)(?:earliest|latest)\s*=\s*\S+/g;
 
 /** The part of the query that produces events, followed by `commands`. */

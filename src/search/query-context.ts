@@ -60,11 +60,15 @@ export class QueryContext implements ParseContext {
   }
 
   /** Starts a search's clock, and resolves the request's time range. */
-  static open(target: SearchTarget, request: Partial<SearchRequest> = {}, signal?: AbortSignal): QueryContext {
+  static open(
+    target: SearchTarget,
+    request: Partial<SearchRequest> & { readonly now?: number } = {},
+    signal?: AbortSignal,
+  ): QueryContext {
     const { tz = request.client?.tz, oldestFirst, scan = false, terms, isDirect, tuning } = request;
     checkTerms(terms);
     const keepsOrigin = Boolean(request.context);
-    const fixed = { now: nowMicros(), zoneName: tz, scan, terms, keepsOrigin, isDirect, ...tuning };
+    const fixed = { now: request.now ?? nowMicros(), zoneName: tz, scan, terms, keepsOrigin, isDirect, ...tuning };
     const settings: SearchSettings = { ...fixed, direction: oldestFirst ? 1 : -1, requested: ALL_TIME };
     const context = new QueryContext(target, settings, signal);
     const [earliest, latest] = (['earliest', 'latest'] as const).map((name) => {

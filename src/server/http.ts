@@ -70,6 +70,7 @@ export function httpServer(services: Services, tls: Tls | undefined): FastifyIns
 
   for (const add of [...HTTP_PROTOCOLS.map(({ addRoutes }) => addRoutes), addRestApi, addSearchHead])
     app.register(async (scope) => add(scope, services));
+  app.register(async (scope) => (await import('./page.js')).addPage(scope));
   return app;
 }
 

@@ -22,7 +22,7 @@ test('the first start makes a token, shows it once and keeps only its hash', asy
   expect([second.newToken, second.stderr]).toEqual([undefined, '']);
   expect((await second.post([{ event: 'hello' }], { token })).status).toBe(200);
   for (const path of [
-    '/',
+    '/other',
     '/metrics',
     '/services/server/info',
     '/services/search/jobs',

@@ -3,6 +3,7 @@
 import { CatalogReader } from '../../store/catalog/catalog-reader.js';
 import { bucketsOf, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import { hintsFor } from '../diagnostics/hints.js';
+import { incompleteness } from '../diagnostics/incompleteness.js';
 import { whyEmpty } from '../diagnostics/why-empty.js';
 import { QueryContext } from '../query-context.js';
 import { type SearchTarget, visibleIndexes } from '../store-view.js';
@@ -17,6 +18,7 @@ import type {
   Overview,
   Page,
   PageRequest,
+  RangedQuery,
   RequestOf,
   Requests,
 } from './requests.js';
@@ -32,7 +34,7 @@ export class Browser {
 
   readonly answerers: Answerers = {
     overview: async () => this.overview(),
-    outline: async ({ query }, options) => outlineOf(this.context(options), query),
+    outline: async (request, options) => outlineOf(this.context(options, request), request.query),
     time: async ({ name, text }, options) => this.context(options).timeOption(name, text),
     search: (request, options) => this.search(request, options),
     whyEmpty: async (request, { tz }) => {
@@ -51,18 +53,26 @@ export class Browser {
       return stored ? this.figuresOf(stored) : null;
     },
     words: (request, options) => wordsFor(this.context(options), request),
+    savedSearches: async (_request, options) =>
+      Array.from(this.context(options).definitions().searches, ([name, query]) => ({ name, query })),
   };
 
   constructor(private readonly target: SearchTarget) {}
 
   private async search(request: PageRequest, options: AskOptions<Page>): Promise<Page> {
-    const context = this.context(options);
+    const context = this.context(options, request);
     const pipeline = context.parse(request.query);
     const maker = new PageMaker(context, request.limit, options.onPart);
     // An ingest that has just started has not made the store yet.
     if (pipeline.filter && !this.target.store.exists()) return maker.finish(true);
     if (request.wantsFunnel) maker.includeFunnel(pipeline);
-    return (isTimeline(pipeline) ? timelinePage : numberedPage)(context, pipeline, request, maker);
+    const page = await (isTimeline(pipeline) ? timelinePage : numberedPage)(context, pipeline, request, maker);
+    const { query, earliest, latest } = request;
+    // The remedies are worded for a reader on another machine, since only the search page shows them.
+    return {
+      ...page,
+      incompleteness: incompleteness(context, { query, earliest, latest, tz: options.tz, client: {} }),
+    };
   }
 
   private overview(): Overview {
@@ -90,7 +100,10 @@ export class Browser {
     });
   }
 
-  private context({ tz, signal }: AskOptions<never>): QueryContext {
-    return QueryContext.open(this.target, { tz }, signal);
+  private context(
+    { tz, signal }: AskOptions<never>,
+    { earliest, latest, now }: Partial<RangedQuery> = {},
+  ): QueryContext {
+    return QueryContext.open(this.target, { tz, earliest, latest, now }, signal);
   }
 }

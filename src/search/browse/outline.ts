@@ -1,7 +1,7 @@
 /** Tells what kind of results a query has, and which of its parts give the events. */
 
 import { combine } from '../../match/clause.js';
-import type { Pipeline } from '../../spl/command.js';
+import type { Pipeline, Step } from '../../spl/command.js';
 import { viewOf } from '../../spl/runtime/run.js';
 import { finiteEnds, hintsOf } from '../plan.js';
 import { planSearch } from '../planner.js';
@@ -9,6 +9,7 @@ import { pruningOf } from '../prune/clause-query.js';
 import type { QueryContext } from '../query-context.js';
 import { joinParts, partsOf } from './query-parts.js';
 import type { Outline } from './requests.js';
+import { wantedTexts } from './wanted-texts.js';
 
 /** The commands that only drop rows. The UI takes any other command to change fields, which is the safe guess. */
 const FILTERS = ['search', 'where', 'regex'];
@@ -35,19 +36,25 @@ export function outlineOf(context: QueryContext, query: string): Outline {
   }
   const plan = filter && planSearch(context, filter.clause, []);
   const isClauseOnly = events?.steps.length === 0 && filter?.subsearches.length === 0;
+  const marked = filter && combine('and', [filter.clause, ...hintsOf(steps)]);
   return {
     view: viewOf(steps),
     isTimeline: isTimeline(pipeline),
     eventParts,
     changesFields: events?.steps.some(({ name }) => !FILTERS.includes(name)) ?? false,
     isCountable: isClauseOnly && !!plan && pruningOf(plan.clause, plan.fields).isExact,
-    writes: writes(pipeline),
-    ...(plan && finiteEnds(plan.range)),
-    marked: filter && combine('and', [filter.clause, ...hintsOf(steps)]),
+    writes: hasStep(pipeline, ({ command }) => command.writes === true),
+    mayWrite: hasStep(pipeline, ({ name, command }) => name === 'map' || command.writes === true),
+    ...finiteEnds(plan?.range ?? context.settings.requested),
+    requested: finiteEnds(context.settings.requested),
+    now: context.now,
+    countsFromData: context.countsFromData,
+    marked,
+    wantedTexts: marked ? wantedTexts(marked) : [],
   };
 }
 
-function writes({ filter, steps }: Pipeline): boolean {
+function hasStep({ filter, steps }: Pipeline, fits: (step: Step) => boolean): boolean {
   const inner = [filter, ...steps].flatMap((part) => part?.subsearches ?? []);
-  return steps.some(({ command }) => command.writes) || inner.some(writes);
+  return steps.some(fits) || inner.some((subsearch) => hasStep(subsearch, fits));
 }

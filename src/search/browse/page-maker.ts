@@ -69,18 +69,20 @@ export class PageMaker {
   }
 }
 
-function foundRow(place: RowPosition, row: Row, budget: number): FoundRow {
+export function foundRow(place: RowPosition, row: Row, budget: number): FoundRow {
   const fields: [string, Value][] = [];
   let left = budget;
   let isCut = false;
   for (const [name, value] of row) {
     const text = textOf(value);
+    // JSON has no infinity.
+    const whole = typeof value === 'number' && !Number.isFinite(value) ? text : value;
     // Short values may overspend the budget by as much again, so that one long value does not hide the others.
     const maxLength = name === '_raw' ? budget : Math.max(left, 200);
     if (name !== '_raw') left -= name.length + Math.min(text.length, maxLength);
     isCut ||= text.length > maxLength || left < -budget;
     if (left >= -budget)
-      fields.push([name, keptValue(text.length > maxLength ? `${text.slice(0, maxLength)}…` : value)]);
+      fields.push([name, keptValue(text.length > maxLength ? `${text.slice(0, maxLength)}…` : whole)]);
   }
   const raw = textOf(row.get('_raw') ?? '');
   return { place, fields, stamp: stampOf(raw), headline: headlineOf(raw), isCut };
@@ -123,6 +125,7 @@ function pictureOf(funnel: Funnel, probed: ReadonlySet<string>): FunnelPicture {
   return {
     ids: reports.map(({ stored }) => stored.bucket.id),
     times: reports.map(({ stored }) => stored.bucket.earliest),
+    ends: reports.map(({ stored }) => stored.bucket.latest),
     sizes: reports.map(({ stored }) => stored.bucket.rawBytes),
     outcomes: reports.map(({ outcome }) => outcome),
     reasons: reports.map(({ reason = '' }) => reason),

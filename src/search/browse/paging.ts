@@ -68,8 +68,11 @@ export async function* matchesFrom(
   const earliest = after && direction === 1 ? Math.max(range.earliest, after[0]) : range.earliest;
   const latest = after && direction === -1 ? Math.min(range.latest, after[0] + 1) : range.latest;
   if (earliest >= latest) return;
+  // `earliest=0` means all time. With no such bound, the request's range would apply again where the query undid it.
+  const isUndone = !Number.isFinite(earliest) && Number.isFinite(context.settings.requested.earliest);
+  const ends = { earliest: isUndone ? 0 : earliest, latest };
   const bounds = (['earliest', 'latest'] as const)
-    .map((bound) => ({ kind: 'time', field: '_time', bound, micros: { earliest, latest }[bound] }) as const)
+    .map((bound) => ({ kind: 'time', field: '_time', bound, micros: ends[bound] }) as const)
     .filter(({ micros }) => Number.isFinite(micros));
   const filter = { clause: combine('and', [clause, ...bounds]), subsearches: [] };
   const buckets = context.store.buckets().filter((stored) => isBeyond(farEndOf(stored, direction), paging));

@@ -3,6 +3,7 @@
  * for the UI, whose histograms, field lists and patterns are ordinary searches.
  */
 
+import type { ErrorBody } from '../../base/errors.js';
 import type { Bucket } from '../../bucket/bucket.js';
 import type { Clause } from '../../match/clause.js';
 import type { View } from '../../spl/command.js';
@@ -20,7 +21,7 @@ export interface AskOptions<Answer> {
 
 export interface Requests {
   overview: [request: null, answer: Overview];
-  outline: [request: { readonly query: string }, answer: Outline];
+  outline: [request: RangedQuery, answer: Outline];
   /** Reads a time such as `newest-1h`. `name` is the option that it came from, for the error message. */
   time: [request: { readonly name: string; readonly text: string }, answer: number];
   search: [request: PageRequest, answer: Page];
@@ -31,6 +32,7 @@ export interface Requests {
   neighbours: [request: NeighboursRequest, answer: Page];
   bucket: [request: { readonly id: string }, answer: BucketFigures | null];
   words: [request: WordsRequest, answer: readonly Word[]];
+  savedSearches: [request: null, answer: readonly SavedSearch[]];
 }
 
 /** One call of `ask`, as it is sent to a worker or a server. */
@@ -51,6 +53,20 @@ export interface Overview {
   readonly latest?: number;
 }
 
+export interface RangedQuery {
+  readonly query: string;
+  /** Times as in a query. The query's own modifiers replace these. */
+  readonly earliest?: string;
+  readonly latest?: string;
+  /** The moment that relative times count from. The requests of one search share it, so that their ranges agree. */
+  readonly now?: number;
+}
+
+export interface SavedSearch {
+  readonly name: string;
+  readonly query: string;
+}
+
 /** What is known about a query without running it. */
 export interface Outline {
   readonly view: View;
@@ -64,9 +80,19 @@ export interface Outline {
   readonly isCountable: boolean;
   /** Whether running it changes something, so that it must not be run again unasked. */
   readonly writes: boolean;
+  /** Whether it writes, or has a `map`, whose searches are not known until they run. */
+  readonly mayWrite: boolean;
+  /** The range that is searched. */
   readonly earliest?: number;
   readonly latest?: number;
+  /** The range that the request gave. */
+  readonly requested: { readonly earliest?: number; readonly latest?: number };
+  readonly now: number;
+  /** Whether a time counts from `newest` or `oldest`. */
+  readonly countsFromData: boolean;
   readonly marked?: Clause;
+  /** The texts that `marked` looks for. */
+  readonly wantedTexts: readonly string[];
 }
 
 /** A row's sort key, compared number by number. It starts with the time in a timeline, and otherwise the row number. */
@@ -81,8 +107,7 @@ export interface Paging {
   readonly limit: number;
 }
 
-export interface PageRequest extends Paging {
-  readonly query: string;
+export interface PageRequest extends Paging, RangedQuery {
   readonly wantsFunnel?: boolean;
 }
 
@@ -126,6 +151,8 @@ export interface Page {
   readonly warnings: readonly string[];
   /** The first partial failure, if the answer is incomplete. */
   readonly loss?: string;
+  /** All the failures of a search, with their remedies. */
+  readonly incompleteness?: ErrorBody;
 }
 
 /** The lists have an item for each bucket, oldest first. */
@@ -133,6 +160,8 @@ export interface FunnelPicture {
   readonly ids: readonly string[];
   /** The time of each bucket's earliest event. */
   readonly times: readonly number[];
+  /** The time of each bucket's latest event. */
+  readonly ends: readonly number[];
   readonly sizes: readonly number[];
   readonly outcomes: readonly BucketOutcome[];
   /** The term that ruled the bucket out, what is wrong with it, or ''. */

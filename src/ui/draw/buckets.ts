@@ -1,11 +1,12 @@
 /** Draws the map of the buckets, the funnel's counts, and the tab that explains each bucket's outcome. */
 
 import { formatBytes, formatCount, formatShare, plural } from '../../base/text.js';
+import { verdict } from '../../explore/verdict.js';
 import { condensed, OUTCOMES, outcomeCounts } from '../../render/funnel.js';
 import type { BucketFigures, FunnelPicture } from '../../search/browse/requests.js';
 import type { BucketOutcome } from '../../search/options.js';
 import type { Buckets } from '../state/buckets.js';
-import { cellsIn, filled, fitted, inverted, oneLine, type Pen, type Styles } from './pen.js';
+import { cellsIn, filled, fitted, inverted, type Pen, type Styles } from './pen.js';
 
 const MAX_CELLS_PER_BUCKET = 7;
 const SIDE_BY_SIDE = 140;
@@ -80,34 +81,6 @@ export function drawBuckets(buckets: Buckets, funnel: FunnelPicture, pen: Pen, h
     ...(figures ? figureLines(figures, side) : figures === null ? side.paragraph('It has since been replaced.') : []),
   ];
   return isWide ? list.beside(rows, about, height) : [...filled(rows, available), ...about];
-}
-
-/** Explains a bucket's outcome, both in a few words and in a sentence. */
-function verdict({ outcomes, reasons, falsePositives }: FunnelPicture, i: number): [string, string] {
-  // A field's value is looked up both as a word and as an indexed field. Showing the word is enough.
-  const reason = oneLine(reasons[i]).replace(/ OR [\w.-]+::[^\s)]+/g, '');
-  switch (outcomes[i]) {
-    case 'skippedByTime':
-      return ['outside the time range', 'Skipped by time: none of its events is in the range.'];
-    case 'skippedByFilter':
-      return [`Bloom filter has no ${reason}`, `Skipped by its Bloom filter, which rules out ${reason}.`];
-    case 'skippedByLexicon':
-      if (falsePositives.includes(i)) {
-        return [
-          `false positive for ${reason}`,
-          `A false positive: its Bloom filter passed ${reason}, and its lexicon then showed that no event has it.`,
-        ];
-      }
-      return reason
-        ? [`lexicon has no ${reason}`, `Skipped by its lexicon, which has no ${reason}. A filter cannot judge that.`]
-        : ['no event has all the terms', 'Skipped by its lexicon: the terms are in it, but never in the same event.'];
-    case 'searched':
-      return ['searched', 'Searched: nothing ruled it out. Only the slices that can hold a match are read.'];
-    case 'notNeeded':
-      return ['not read', 'Not read: the search has not come to it, or had enough without it.'];
-    case 'unavailable':
-      return ['unavailable', `Unavailable: ${reason}`];
-  }
 }
 
 function figureLines(bucket: BucketFigures, pen: Pen): string[] {

@@ -1,12 +1,12 @@
 /** Draws the whole screen, as a line for each of its rows. */
 
 import { formatCount, plural } from '../../base/text.js';
+import { SAMPLE_EVENTS } from '../../explore/query-edit.js';
 import { textIn, timeIn } from '../../explore/rows.js';
 import { type App, TABS } from '../state/app.js';
 import { type ErrorInfo, errorText } from '../state/host.js';
 import { scopeOf } from '../state/keymap.js';
 import type { Results } from '../state/results.js';
-import { SAMPLE_EVENTS } from '../state/summaries.js';
 import { drawBuckets, drawFunnel } from './buckets.js';
 import { drawDetail } from './detail.js';
 import { drawEvents, originText } from './events.js';

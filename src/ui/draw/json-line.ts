@@ -1,22 +1,18 @@
 /** Writes a JSON event on one line: what it says, and then its other fields. */
 
+import { fieldsBesideHeadline } from '../../explore/json-fields.js';
 import type { FoundRow } from '../../search/browse/requests.js';
 import { textOf } from '../../spl/rows/row.js';
 import { oneLine, type Pen } from './pen.js';
 
-/** The line shows these already, or they say nothing of the event. */
-const SHOWN_ELSEWHERE =
-  /^(?:_.*|host|source|sourcetype|index|@?(?:t|ts|time|timestamp|l|level|lvl|severity)|log\.level|eventTime|eventVersion|v)$/i;
 const MAX_FIELDS = 40;
 const MAX_CHARACTERS = 2000;
 
 /** `mark` escapes and highlights a text. The fields that it highlights come first, so that the match is seen. */
 export function jsonLine(row: FoundRow, columns: readonly string[], mark: (text: string) => string, pen: Pen): string {
   const { headline = [] } = row;
-  const pairs = row.fields
-    .filter(
-      ([name, value]) => !SHOWN_ELSEWHERE.test(name) && !columns.includes(name) && !headline.includes(textOf(value)),
-    )
+  const pairs = fieldsBesideHeadline(row)
+    .filter(([name]) => !columns.includes(name))
     .slice(0, MAX_FIELDS)
     .map(([name, value]) => {
       const text = textOf(value).slice(0, MAX_CHARACTERS).replaceAll('\n', ' ');

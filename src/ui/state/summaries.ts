@@ -1,15 +1,13 @@
 /** The fields and the patterns of a query's events. Each is a search of its own, run when its tab is first shown. */
 
 import type { Pattern } from '../../explore/pattern-term.js';
-import { type FieldValue, ofEvents } from '../../explore/query-edit.js';
+import { type FieldValue, ofEvents, SAMPLE_EVENTS } from '../../explore/query-edit.js';
 import { textIn } from '../../explore/rows.js';
 import type { FoundRow, Page } from '../../search/browse/requests.js';
 import { Cursor } from './cursor.js';
 import type { ErrorInfo, UiContext } from './host.js';
 import type { Results } from './results.js';
 
-/** A summary covers only this many of the newest events, unless the user asks for all. */
-export const SAMPLE_EVENTS = 20_000;
 const MAX_ITEMS = 2000;
 const MAX_VALUES = 50;
 

@@ -9,7 +9,7 @@ const NEIGHBOUR_FLAGS = ['context', 'beforeContext', 'afterContext'];
 
 export function addSearch(program: Command): void {
   const stats = new Option('--stats <format>', 'what was skipped, on standard error');
-  const formatHelp = 'json is JSON Lines (default when piped: raw for events, csv for tables)';
+  const formatHelp = 'json is JSON Lines, html a report (default when piped: raw for events, csv for tables)';
   const neighboursOption = (flags: string, where: string): Option =>
     new Option(flags, `show this many events of the same file ${where} each match`)
       .argParser(neighbours)
@@ -33,6 +33,8 @@ export function addSearch(program: Command): void {
     .addOption(serverOption())
     .optionsGroup('Output:')
     .addOption(new Option('--format <format>', formatHelp).choices(OUTPUT_FORMATS))
+    .option('--saved <name>', 'put this saved search in the report of --format html; may be repeated', repeated)
+    .option('--title <text>', "the report's heading")
     .option('--typed', 'give JSON, with a number for each value that is exactly one')
     .addOption(new Option('-c, --count', 'print only the number of results').conflicts(['follow', ...NEIGHBOUR_FLAGS]))
     .option(

@@ -10,7 +10,7 @@ import { MATCHED } from '../../../search/scan/added-fields.js';
 import { isInteractive } from '../../output/streams.js';
 import { type QueryFlags, resolveQuery } from '../../query-flags.js';
 
-export const OUTPUT_FORMATS = ['raw', 'json', 'csv', 'tsv', 'markdown', 'table'] as const;
+export const OUTPUT_FORMATS = ['raw', 'json', 'csv', 'tsv', 'markdown', 'table', 'html'] as const;
 type OutputFormat = (typeof OUTPUT_FORMATS)[number];
 
 export type FileFlags = Pick<
@@ -26,6 +26,8 @@ export interface SearchFlags extends QueryFlags, FileFlags {
   readonly count?: boolean;
   readonly format?: OutputFormat;
   readonly typed?: boolean;
+  readonly saved?: readonly string[];
+  readonly title?: string;
   readonly color?: 'auto' | 'always' | 'never';
   readonly context?: number;
   readonly beforeContext?: number;

@@ -31,6 +31,8 @@ export async function printerFor(
       if (flags.format) return tablePrinter('table', screen);
       return start.viewCommand === 'patterns' ? patternPrinter(screen) : tablePrinter(start.view, screen);
     }
+    case 'html':
+      throw new Error('A report is written whole, and has no printer.');
     case 'raw': {
       const hasLabels = screen.isTerminal && !flags.format && !flags.withSource;
       const labels = hasLabels && new (await import('../../../render/labels.js')).Labels(await sources());

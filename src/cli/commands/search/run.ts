@@ -22,6 +22,11 @@ const READ_FLAGS = ['include', 'exclude', 'year', 'sourcetype', 'host', 'timeFor
 
 export async function runSearch(store: Store, words: readonly string[], flags: SearchFlags): Promise<void> {
   if (flags.typed && (flags.format ?? 'json') !== 'json') refuseOption('--typed is for JSON.', 'Leave out --format.');
+  if (flags.format === 'html')
+    return (await import('./report.js')).runReport(words, flags, () => engineFor(store, flags));
+  if (flags.saved)
+    refuseOption('--saved names the searches of a report.', 'Add --format html, or search for "| savedsearch NAME".');
+  if (flags.title !== undefined) refuseOption('--title is for a report.', 'Add --format html.');
   const { searcher, sources } = await engineFor(store, flags);
   const screen = outputScreen(zoneNamed(flags.tz), flags.color);
   const asked = await requestOf(searcher, words, flags, screen);

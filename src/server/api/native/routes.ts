@@ -1,4 +1,4 @@
-/** The server's side of `HttpSearcher`: the routes that `search --server` and `ui --server` call. */
+/** The server's side of `HttpSearcher`: the routes that `search --server`, `ui --server` and the page call. */
 
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import * as v from 'valibot';
@@ -16,10 +16,10 @@ const text = v.optional(v.string());
 const flag = v.optional(v.boolean());
 const upTo = (most: number) => v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(most));
 
+const ranged = { query: v.string(), earliest: text, latest: text };
+const now = v.optional(upTo(Number.MAX_SAFE_INTEGER));
 const query = {
-  query: v.string(),
-  earliest: text,
-  latest: text,
+  ...ranged,
   terms: v.optional(v.array(v.string())),
   oldestFirst: flag,
 };
@@ -42,21 +42,22 @@ const SEARCH = v.object({
   follow: flag,
   context: v.optional(v.object({ before: upTo(MAX_NEIGHBOURS), after: upTo(MAX_NEIGHBOURS) })),
   wantsFunnel: flag,
+  isReadOnly: flag,
 });
 
 const paging = { after: v.optional(v.array(v.number())), direction: v.picklist([1, -1]), limit: upTo(MAX_PAGE_ROWS) };
 const asking = <const Name extends string, Request extends v.GenericSchema>(names: Name[], request: Request) =>
-  v.object({ name: v.picklist(names), request, tz: text });
+  v.object({ name: v.picklist(names), request, tz: text, isReadOnly: flag });
 
 const ASK = v.variant('name', [
-  asking(['overview'], v.null()),
-  asking(['outline'], v.object({ query: v.string() })),
+  asking(['overview', 'savedSearches'], v.null()),
+  asking(['outline'], v.object({ ...ranged, now })),
   asking(['time'], v.object({ name: v.string(), text: v.string() })),
   asking(
     ['whyEmpty', 'hints'],
     v.object({ ...query, matched: v.optional(v.number()), missingFields: flag, longerWords: flag }),
   ),
-  asking(['search'], v.object({ ...paging, query: v.string(), wantsFunnel: flag })),
+  asking(['search'], v.object({ ...paging, ...ranged, now, wantsFunnel: flag })),
   asking(
     ['neighbours'],
     v.object({ ...paging, host: v.string(), source: v.string(), line: v.number(), time: v.number() }),
@@ -105,7 +106,7 @@ export function addSearchHead(app: FastifyInstance, services: Services): void {
   );
 }
 
-async function answer<Asked>(
+async function answer<Asked extends { readonly isReadOnly?: boolean }>(
   request: FastifyRequest,
   reply: FastifyReply,
   services: Services,
@@ -125,8 +126,10 @@ async function answer<Asked>(
     const text = `${JSON.stringify(line)}\n`;
     return replies.hold(text.length, () => out.write(text));
   };
+  // A client can give up its token's right to write, as the page does for a search that came from a link.
+  const scope = { ...scopeOf(caller), ...(asked.output.isReadOnly && { mayWrite: false }) };
   try {
-    await queries.hold(body.length, () => answerer(asked.output, services.searches.within(scopeOf(caller)), send, out));
+    await queries.hold(body.length, () => answerer(asked.output, services.searches.within(scope), send, out));
     out.end();
   } catch (error) {
     if (!out.hasBegun) throw error;
