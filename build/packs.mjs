@@ -28,7 +28,7 @@ export const PACKS = {
 
 /** This pack is used without those before it, so what it shares with them goes in the first. */
 const INDEPENDENT = 'formats';
-/** These packs take none of the code that they share with others, so that no other command has to load them. */
+/** These packs are filled after `rest`, and take only what nothing else imports, so that no other command has to load them. */
 const UNSHARED = ['page'];
 
 /**
@@ -112,11 +112,14 @@ function assignPacks(chunks, packs, chunkOf) {
     const isShared = pack === INDEPENDENT && packOf.has(name) && ![pack, first].includes(packOf.get(name));
     if (packOf.has(name) && !isShared) return;
     packOf.set(name, isShared ? first : pack);
-    if (UNSHARED.includes(pack)) return;
     for (const { path, kind, external } of chunks.find((chunk) => chunk.name === name).imports)
       if (kind === 'import-statement' && !external) claim(basename(path), pack);
   };
-  for (const [pack, modules] of Object.entries(packs)) for (const module of modules) claim(chunkOf(module), pack);
+  const listed = Object.entries(packs).flatMap(([pack, modules]) => modules.map((module) => [chunkOf(module), pack]));
+  const late = new Map(listed.filter(([, pack]) => UNSHARED.includes(pack)));
+  for (const [name, pack] of listed) if (!late.has(name)) claim(name, pack);
+  for (const { name, entryPoint } of chunks) if (entryPoint && !late.has(name)) claim(name, 'rest');
+  for (const [name, pack] of late) claim(name, pack);
   for (const { name } of chunks) claim(name, 'rest');
   return packOf;
 }

@@ -30,14 +30,10 @@ export function countText(run: Run, histogram: Histogram | undefined): string {
   return isIncomplete(run) ? `${text}, incomplete` : text;
 }
 
-export function detailText(run: Run): string {
+export function detailText(run: Run, histogram: Histogram | undefined): string {
   const { outline, zone, funnel, isBusy } = run;
   const hasFinished = funnel && !isBusy && run.loaders.every(({ state }) => state !== 'stopped');
-  const matched =
-    hasFinished &&
-    outline.view !== 'events' &&
-    outline.marked &&
-    `from ${plural(funnel.stats.events.matched, 'matching event')}`;
+  const matched = histogram && !outline.isTimeline && `from ${plural(histogram.total.all, 'event')}`;
   return [matched, rangeText(outline, zone), hasFinished && formatDuration(funnel.stats.milliseconds)]
     .filter(Boolean)
     .join(' · ');

@@ -75,7 +75,7 @@ export class RunView {
     const { counts, funnel, outline, zone } = run;
     if (counts?.isEnd) this.histogram ??= new Histogram(counts.rows, outline, zone);
     const { histogram } = this;
-    const [count, detail] = [countText(run, histogram), detailText(run)];
+    const [count, detail] = [countText(run, histogram), detailText(run, histogram)];
     this.status.show([count, detail], () => [h('b', {}, count), h('span', { class: 'dim' }, detail)]);
     this.notices.show(noticeInputs(run), () => drawNotices(run));
     const isCounting = counts?.state === 'loading';

@@ -20,6 +20,8 @@ export function showSignIn(root: HTMLElement, signedIn: (token: string) => void,
     h('h1', {}, 'logidx'),
     !isSecureContext &&
       warningNotice('This page is not served over HTTPS, so the token will cross the network as plain text.'),
+    // A password manager files a secret under a user name.
+    h('input', { hidden: true, autocomplete: 'username', value: 'logidx' }),
     h('label', { for: 'token' }, 'Token'),
     input,
     h('label', { class: 'check' }, remembers, 'Remember it in this browser, so that links open at once'),

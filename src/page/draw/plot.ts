@@ -108,7 +108,7 @@ function optionsOf({ bins, series, kind, zone, height }: Plot, width: number): u
   const [earliest, latest] = [bins[0].earliest, bins[bins.length - 1].latest];
   const axis = { stroke: colourOf('dim'), font: FONT, ticks: { show: false } };
   const grid = { stroke: colourOf('line'), width: 1 };
-  const bars = uPlot.paths.bars?.({ size: [0.88, Number.POSITIVE_INFINITY, 1] });
+  const bars = uPlot.paths.bars?.({ size: [1, Number.POSITIVE_INFINITY, 1], gap: 2 });
   const drawn = kind === 'bars' ? series.toReversed() : series;
   const isWhole = series.every(({ values }) => values.every((value) => value === null || Number.isInteger(value)));
   const stepOf = (chart: uPlot): number => roundStep(((latest - earliest) * LABEL_PIXELS) / chart.width);
@@ -125,10 +125,10 @@ function optionsOf({ bins, series, kind, zone, height }: Plot, width: number): u
     axes: [
       {
         ...axis,
-        size: 24,
+        size: 26,
         grid: { ...grid, show: kind === 'lines' },
         ticks: { ...grid, size: 4 },
-        gap: 2,
+        gap: 4,
         splits: (chart) => ticksIn({ earliest, latest }, stepOf(chart), zone).map((time) => time / MICROS_PER_SECOND),
         values: (chart, ticks) =>
           tickLabels(

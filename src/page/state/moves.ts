@@ -24,6 +24,7 @@ import type { Run } from './run.js';
 type Searched = Pick<Run, 'address' | 'outline' | 'overview' | 'zone'>;
 
 const ZOOM = 4;
+const KEEPS_FIELDS = /^(?:sort|head|tail|dedup|reverse|search|where|regex)\b/i;
 const AROUND_MICROS = 30 * MICROS_PER_SECOND;
 
 const asking = ({ address }: Searched, query: string): Address => ({ ...address, query, tab: 'results' });
@@ -79,7 +80,12 @@ export function withFixedRange(run: Searched): Address {
 }
 
 export function filtered(run: Searched, value: FieldValue, keeps: boolean): Address {
-  return asking(run, withValue(run.address.query, run.outline, value, keeps));
+  const { address, outline } = run;
+  const parts = partsOf(address.query);
+  // The field may have been made by a later command, and then can be tested only at the end.
+  const isMadeLater = !parts.slice(outline.eventParts).every((command) => KEEPS_FIELDS.test(command));
+  const shape = isMadeLater ? { eventParts: parts.length, changesFields: true } : outline;
+  return asking(run, withValue(address.query, shape, value, keeps));
 }
 
 export function withPattern(run: Searched, term: string, keeps: boolean): Address {

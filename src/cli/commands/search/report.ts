@@ -5,6 +5,7 @@ import { LogidxError, refuseOption } from '../../../base/errors.js';
 import { didYouMean } from '../../../base/nearest.js';
 import { plural } from '../../../base/text.js';
 import { STDIN } from '../../../ingest/discover/roots.js';
+import { tryOrUndefined } from '../../../ingest/discover/try.js';
 import { quote } from '../../../match/cursor.js';
 import type { Screen } from '../../../render/screen.js';
 import type { Searcher, SearchRequest } from '../../../search/api.js';
@@ -68,7 +69,7 @@ function checkFlags(words: readonly string[], flags: SearchFlags, { isTerminal }
   if (unsuited) refuseOption(`A report cannot take ${flagFor(unsuited)}.`, 'Leave it out, or choose another --format.');
   if (saved.length > 0 && flags.regex !== undefined)
     refuseOption('--regex does not apply to saved searches.', 'Put "| regex" in those that need it.');
-  const isPipe = (path: string): boolean => path === STDIN || !!statSync(path, { throwIfNoEntry: false })?.isFIFO();
+  const isPipe = (path: string): boolean => path === STDIN || tryOrUndefined(() => statSync(path).isFIFO()) === true;
   if (saved.length + Math.min(words.length, 1) > 1 && paths.some(isPipe))
     refuseOption('A pipe can be read only once, and this report has several searches.', 'Save it to a file first.');
   if (isTerminal) refuseOption('A report is a file to open in a browser.', 'Add "> report.html" to the command.');
