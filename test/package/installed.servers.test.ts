@@ -160,6 +160,16 @@ describe.each(NODES)('under %s', (node) => {
     await inUi(cwd, [], using(node)).shows('second line');
   });
 
+  test('it serves the page, and writes a report', async () => {
+    const server = await startServer(using(node));
+    const { text } = await server.call('/', { token: null });
+    const paths = Array.from(text.matchAll(/(?:src|href)="([^"]+)"/g), ([, path]) => path);
+    expect(paths).toContain('page/page.js');
+    for (const path of paths) expect((await server.call(`/${path}`, { token: null })).status, path).toBe(200);
+    const args = ['search', '--server', server.url, '--format', 'html', '| makeresults | eval word="shown"'];
+    expect(await output(server.cwd, args, using(node))).toContain('["word","shown"]');
+  });
+
   test("it serves as a cluster's node, with credentials from AWS's chain", async () => {
     const nats = await startNats();
     onTestFinished(() => nats.stop());

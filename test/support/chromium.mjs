@@ -6,6 +6,8 @@ import { chromium } from 'playwright-core';
 
 const FLAGS = [
   '--disable-gpu',
+  // Grey edges on text make a screenshot smaller, and right for any screen.
+  '--disable-lcd-text',
   '--disable-quic',
   '--no-first-run',
   '--disable-background-networking',
