@@ -53,7 +53,7 @@ export function drawPatterns(
     h('th', { class: 'number measure' }, 'Events'),
     h('th', { class: 'number share' }, 'Share'),
     h('th', {}, 'Pattern'),
-    h('td'),
+    h('td', { class: 'tools' }),
   ];
   const table = h(
     'table',
