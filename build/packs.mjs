@@ -23,10 +23,13 @@ export const PACKS = {
   sieve: ['src/ingest/direct/sieve-worker.ts'],
   files: ['src/cli/commands/search/files.ts', 'src/search/files/file-scan.ts'],
   formats: ['src/formats/built-in.ts'],
+  page: ['src/server/page.ts', 'src/cli/commands/search/report.ts'],
 };
 
 /** This pack is used without those before it, so what it shares with them goes in the first. */
 const INDEPENDENT = 'formats';
+/** These packs are filled after `rest`, and take only what nothing else imports, so that no other command has to load them. */
+const UNSHARED = ['page'];
 
 /**
  * Makes the named imports of the registries load on first use. Their callers cannot await an `import()`, so each use
@@ -112,7 +115,11 @@ function assignPacks(chunks, packs, chunkOf) {
     for (const { path, kind, external } of chunks.find((chunk) => chunk.name === name).imports)
       if (kind === 'import-statement' && !external) claim(basename(path), pack);
   };
-  for (const [pack, modules] of Object.entries(packs)) for (const module of modules) claim(chunkOf(module), pack);
+  const listed = Object.entries(packs).flatMap(([pack, modules]) => modules.map((module) => [chunkOf(module), pack]));
+  const late = new Map(listed.filter(([, pack]) => UNSHARED.includes(pack)));
+  for (const [name, pack] of listed) if (!late.has(name)) claim(name, pack);
+  for (const { name, entryPoint } of chunks) if (entryPoint && !late.has(name)) claim(name, 'rest');
+  for (const [name, pack] of late) claim(name, pack);
   for (const { name } of chunks) claim(name, 'rest');
   return packOf;
 }

@@ -21,7 +21,15 @@ import { type BlockQuery, blockQueryOf } from './prune/block-query.js';
 import { pruningOf } from './prune/clause-query.js';
 import { usualLevelTerms } from './prune/derived-query.js';
 import { doubtsOf } from './prune/doubts.js';
-import { filterTerms, type IndexQuery, join, keepsNone, NO_EVENT, type Pruning, type TermQuery } from './prune/index-query.js';
+import {
+  filterTerms,
+  type IndexQuery,
+  join,
+  keepsNone,
+  NO_EVENT,
+  type Pruning,
+  type TermQuery,
+} from './prune/index-query.js';
 import { withLists } from './prune/list-query.js';
 import type { FieldReaders } from './scan/field-readers.js';
 
