@@ -9,6 +9,7 @@ import {
   type SearchStream,
   type Summary,
 } from '../search/api.js';
+import { withParts } from '../search/browse/parts.js';
 import type { AnswerOf, AskOptions, RequestOf, Requests } from '../search/browse/requests.js';
 import { LOGIDX_HEADER } from '../wire/hec.js';
 import { ASK_PATH, decodeFrame, type FrameLine, type Line, linesOf, SEARCH_PATH } from '../wire/search.js';
@@ -44,17 +45,19 @@ export class HttpSearcher implements Searcher {
     return { [Symbol.asyncIterator]: frames, summary: () => summary };
   }
 
-  async ask<Name extends keyof Requests>(
+  ask<Name extends keyof Requests>(
     name: Name,
     request: RequestOf<Name>,
     { signal, tz = machineZone(), onPart }: AskOptions<AnswerOf<Name>> = {},
   ): Promise<AnswerOf<Name>> {
-    let answer: unknown;
-    for await (const line of this.lines(ASK_PATH, { name, request, tz }, signal)) {
-      if (line.kind === 'part') onPart?.(line.value as AnswerOf<Name>);
-      if (line.kind === 'answer') answer = line.value;
-    }
-    return answer as AnswerOf<Name>;
+    return withParts(onPart, async (take) => {
+      let answer: unknown;
+      for await (const line of this.lines(ASK_PATH, { name, request, tz }, signal)) {
+        if (line.kind === 'part') take(line.value as AnswerOf<Name>);
+        if (line.kind === 'answer') answer = line.value;
+      }
+      return answer as AnswerOf<Name>;
+    });
   }
 
   /** Throws unless the reply is whole. */

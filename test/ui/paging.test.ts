@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { patternTerm } from '../../src/explore/pattern-term.js';
 import { textIn } from '../../src/explore/rows.js';
 import { open } from '../../src/index.js';
+import { withParts } from '../../src/search/browse/parts.js';
 import { LocalSearcher } from '../../src/search/transports/local.js';
 import { zoneNamed } from '../../src/time/zone.js';
 import { drawFunnel } from '../../src/ui/draw/buckets.js';
@@ -107,4 +108,13 @@ test('keys pressed while the rows are loaded again are not undone', async () => 
   for (let i = 0; i < 4; i++) pager.move(-1);
   await settled(pager);
   expect(textIn(pager.selected, '_raw')).toContain('n=145 ');
+});
+
+test('a caller that takes no parts gets their rows in the answer', async () => {
+  const slowly = async (take) => {
+    take({ rows: [1, 2], isEnd: false });
+    return { rows: [3], isEnd: true };
+  };
+  expect(await withParts(undefined, slowly)).toEqual({ rows: [1, 2, 3], isEnd: true });
+  expect(await withParts(() => {}, slowly)).toEqual({ rows: [3], isEnd: true });
 });

@@ -6,6 +6,7 @@ import type { Executor } from '../../base/threads/rpc.js';
 import type { WorkerPool } from '../../base/threads/worker-pool.js';
 import type { NewBatch } from '../../event/new-events.js';
 import type { Frame, Searcher, SearchRequest, SearchStream, Summary } from '../api.js';
+import { withParts } from '../browse/parts.js';
 import type { AnswerOf, AskOptions, RequestOf, Requests } from '../browse/requests.js';
 import { type PackedFrame, unpackFrame } from './packing.js';
 import type { SearchService, StoreRequest } from './service.js';
@@ -62,14 +63,19 @@ export class WorkerSearcher<Target> implements Searcher {
     { signal, tz, onPart }: AskOptions<AnswerOf<Name>> = {},
   ): Promise<AnswerOf<Name>> {
     const controller = new AbortController();
-    const emit = (part: unknown): void => void (controller.signal.aborted || onPart?.(part as AnswerOf<Name>));
-    return this.run(
-      { purpose: HINTS.includes(name) ? 'hint' : 'search', signal, controller },
-      (worker, target) =>
-        worker.call('ask', { target, name, request, tz }, undefined, this.storing(worker, controller, emit)) as Promise<
-          AnswerOf<Name>
-        >,
-    );
+    return withParts(onPart, (take) => {
+      const emit = (part: unknown): void => void (controller.signal.aborted || take(part as AnswerOf<Name>));
+      return this.run(
+        { purpose: HINTS.includes(name) ? 'hint' : 'search', signal, controller },
+        (worker, target) =>
+          worker.call(
+            'ask',
+            { target, name, request, tz },
+            undefined,
+            this.storing(worker, controller, emit),
+          ) as Promise<AnswerOf<Name>>,
+      );
+    });
   }
 
   /** Ends the pool's workers. */

@@ -30,7 +30,7 @@ export function sizedSearcher({ storePath, scope }: ProcessTarget<unknown>, sink
       };
     },
     ask: async (name, request, { onPart, ...options } = {}) =>
-      checked(await local.ask(name, request, { ...options, onPart: (part) => onPart?.(checked(part)) })),
+      checked(await local.ask(name, request, { ...options, onPart: onPart && ((part) => onPart(checked(part))) })),
   };
 }
 
