@@ -9,9 +9,10 @@ import {
   type SearchStream,
   type Summary,
 } from '../search/api.js';
+import { withParts } from '../search/browse/parts.js';
 import type { AnswerOf, AskOptions, RequestOf, Requests } from '../search/browse/requests.js';
 import { LOGIDX_HEADER } from '../wire/hec.js';
-import { ASK_PATH, decodeFrame, type FrameLine, type Line, SEARCH_PATH } from '../wire/search.js';
+import { ASK_PATH, decodeFrame, type FrameLine, type Line, linesOf, SEARCH_PATH } from '../wire/search.js';
 import { Client } from './http-client.js';
 
 export class HttpSearcher implements Searcher {
@@ -44,17 +45,19 @@ export class HttpSearcher implements Searcher {
     return { [Symbol.asyncIterator]: frames, summary: () => summary };
   }
 
-  async ask<Name extends keyof Requests>(
+  ask<Name extends keyof Requests>(
     name: Name,
     request: RequestOf<Name>,
     { signal, tz = machineZone(), onPart }: AskOptions<AnswerOf<Name>> = {},
   ): Promise<AnswerOf<Name>> {
-    let answer: unknown;
-    for await (const line of this.lines(ASK_PATH, { name, request, tz }, signal)) {
-      if (line.kind === 'part') onPart?.(line.value as AnswerOf<Name>);
-      if (line.kind === 'answer') answer = line.value;
-    }
-    return answer as AnswerOf<Name>;
+    return withParts(onPart, async (take) => {
+      let answer: unknown;
+      for await (const line of this.lines(ASK_PATH, { name, request, tz }, signal)) {
+        if (line.kind === 'part') take(line.value as AnswerOf<Name>);
+        if (line.kind === 'answer') answer = line.value;
+      }
+      return answer as AnswerOf<Name>;
+    });
   }
 
   /** Throws unless the reply is whole. */
@@ -97,16 +100,4 @@ export class HttpSearcher implements Searcher {
 function machineZone(): string | undefined {
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   return timeZone === 'Etc/Unknown' ? undefined : timeZone;
-}
-
-/** Node's `readline` is no use here, because it also breaks at U+2028, which JSON may hold. */
-async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<string> {
-  let unended = '';
-  for await (const chunk of chunks) {
-    const lines = chunk.split('\n');
-    lines[0] = unended + lines[0];
-    unended = lines.pop() as string;
-    yield* lines;
-  }
-  if (unended !== '') yield unended;
 }

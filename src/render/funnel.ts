@@ -2,7 +2,7 @@
 
 import { formatBytes, formatCount, formatShare, plural, printable } from '../base/text.js';
 import type { FunnelSummary, SearchRequest } from '../search/api.js';
-import type { BucketOutcome, SearchStats } from '../search/options.js';
+import type { BucketOutcome, OutcomeRuns, SearchStats } from '../search/options.js';
 import { strftime } from '../time/strftime.js';
 import { type Zone, zoneNamed } from '../time/zone.js';
 
@@ -25,12 +25,11 @@ export const OUTCOMES: Readonly<Record<BucketOutcome, OutcomeLook>> = {
 
 const OUTCOME_ORDER = Object.keys(OUTCOMES) as BucketOutcome[];
 
-export interface FunnelView {
+export interface FunnelView extends OutcomeRuns {
   readonly query: string;
   /** As in "11 events in 14 ms". */
   readonly found: string;
-  /** Oldest bucket first. */
-  readonly outcomes: readonly BucketOutcome[];
+  readonly buckets: number;
   readonly period: string;
   readonly counts: readonly (OutcomeLook & { readonly outcome: BucketOutcome; readonly count: number })[];
   readonly reading: string;
@@ -46,7 +45,9 @@ export function funnelView(
   return {
     query: printable(request.query.replace(/\s+/g, ' ')),
     found,
+    buckets: stats.buckets.total,
     outcomes: funnel.outcomes,
+    lengths: funnel.lengths,
     period: funnel.period ? periodText(...funnel.period, zoneNamed(request.tz)) : '',
     counts: outcomeCounts(stats),
     reading: `inflated ${formatCount(stats.slices.inflated)} of ${plural(stats.slices.total, 'slice')}: ${share} of ${formatBytes(funnel.rawBytes)}${fetchedText(stats)}`,
@@ -67,13 +68,18 @@ export function outcomeCounts({ buckets }: SearchStats): FunnelView['counts'] {
   }));
 }
 
-/** Reduces the outcomes to at most `cells`, keeping the costliest outcome of each group. */
-export function condensed(outcomes: readonly BucketOutcome[], cells: number): BucketOutcome[] {
-  const size = Math.max(Math.ceil(outcomes.length / cells), 1);
-  return Array.from({ length: Math.ceil(outcomes.length / size) }, (_, i) => {
-    const group = new Set(outcomes.slice(i * size, (i + 1) * size));
-    return OUTCOME_ORDER.findLast((outcome) => group.has(outcome)) as BucketOutcome;
-  });
+/** Reduces the buckets to at most `cells`, keeping the costliest outcome of each cell. */
+export function condensed(runs: OutcomeRuns, cells: number): BucketOutcome[] {
+  const size = Math.ceil(runs.lengths.reduce((sum, length) => sum + length, 0) / cells);
+  const ranks: number[] = [];
+  let start = 0;
+  for (const [i, outcome] of runs.outcomes.entries()) {
+    const end = start + runs.lengths[i];
+    for (let cell = Math.floor(start / size); cell * size < end; cell++)
+      ranks[cell] = Math.max(ranks[cell] ?? 0, OUTCOME_ORDER.indexOf(outcome));
+    start = end;
+  }
+  return ranks.map((rank) => OUTCOME_ORDER[rank]);
 }
 
 /** Formats a period, with as much of the date as is needed to tell its ends apart. */

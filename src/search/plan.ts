@@ -22,7 +22,15 @@ import { type BlockQuery, blockQueryOf } from './prune/block-query.js';
 import { pruningOf } from './prune/clause-query.js';
 import { usualLevelTerms } from './prune/derived-query.js';
 import { doubtsOf } from './prune/doubts.js';
-import { filterTerms, type IndexQuery, join, NO_EVENT, type Pruning, type TermQuery } from './prune/index-query.js';
+import {
+  filterTerms,
+  type IndexQuery,
+  join,
+  keepsNone,
+  NO_EVENT,
+  type Pruning,
+  type TermQuery,
+} from './prune/index-query.js';
 import { withLists } from './prune/list-query.js';
 import type { FieldReaders } from './scan/field-readers.js';
 
@@ -82,9 +90,17 @@ export class Plan {
 
   /** With `ignoresLevels`, the clause's tests of the level are left to the scan. */
   pruningFor(stored: StoredEntry, ignoresLevels = false): IndexPruning {
-    const { index } = stored;
     const entry = entryOf(stored);
     const hasFields = (isManifest(entry) ? entry.hasFields : entry.lexicon?.hasFields) ?? true;
+    return this.pruningOf(stored.index, hasFields, ignoresLevels);
+  }
+
+  /** Whether the clause can match no event of the index. */
+  excludes(index: string): boolean {
+    return keepsNone(this.pruningOf(index, true, true).indexQuery);
+  }
+
+  private pruningOf(index: string, hasFields: boolean, ignoresLevels: boolean): IndexPruning {
     // The index query of a long list is costly to make, so all indexes share one unless the query tests `index`.
     this.namesIndex ??= [this.clause, ...this.hints].some((clause) => testsOf(clause).some(isIndexTest));
     const ignores = ignoresLevels && this.levelTerms.length > 0;

@@ -1,13 +1,14 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { patternTerm } from '../../src/explore/pattern-term.js';
+import { textIn } from '../../src/explore/rows.js';
 import { open } from '../../src/index.js';
+import { withParts } from '../../src/search/browse/parts.js';
 import { LocalSearcher } from '../../src/search/transports/local.js';
 import { zoneNamed } from '../../src/time/zone.js';
 import { drawFunnel } from '../../src/ui/draw/buckets.js';
 import { cellsIn, Pen } from '../../src/ui/draw/pen.js';
 import { Pager } from '../../src/ui/state/pager.js';
-import { patternTerm } from '../../src/ui/state/pattern-term.js';
-import { textIn } from '../../src/ui/state/rows.js';
 import { ROOT } from '../support/cli.js';
 import { asText, collect, scratch } from '../support/scratch.js';
 
@@ -82,7 +83,7 @@ test('ten thousand buckets fit on a line, and the one that was searched shows', 
   const outcomes = Array(10_000).fill('skippedByFilter').with(7000, 'searched');
   const buckets = { skippedByTime: 0, skippedByFilter: 9999, skippedByLexicon: 0, searched: 1 };
   const stats = { buckets, slices: { total: 20_000, inflated: 1 }, bytesRead: 320_000 };
-  const lines = drawFunnel({ outcomes, stats }, false, undefined, new Pen(80, zoneNamed('UTC'), false));
+  const lines = drawFunnel({ outcomes, lengths: outcomes.map(() => 1), stats }, false, undefined, new Pen(80, zoneNamed('UTC'), false));
   expect(lines[0]).toMatch(/^ ░+█░+ .*1 of 20,000 slices/);
   expect(lines.map(cellsIn)).toEqual([80, 80]);
 });
@@ -107,4 +108,13 @@ test('keys pressed while the rows are loaded again are not undone', async () => 
   for (let i = 0; i < 4; i++) pager.move(-1);
   await settled(pager);
   expect(textIn(pager.selected, '_raw')).toContain('n=145 ');
+});
+
+test('a caller that takes no parts gets their rows in the answer', async () => {
+  const slowly = async (take) => {
+    take({ rows: [1, 2], isEnd: false });
+    return { rows: [3], isEnd: true };
+  };
+  expect(await withParts(undefined, slowly)).toEqual({ rows: [1, 2, 3], isEnd: true });
+  expect(await withParts(() => {}, slowly)).toEqual({ rows: [3], isEnd: true });
 });

@@ -60,12 +60,14 @@ export async function removeOrphans({ log, bootstrap }: Cluster, store: StoreFol
     const isLater = horizon.milliseconds > (log.value<Horizon>(HORIZON)?.milliseconds ?? 0);
     return isLater ? { index: CLUSTER, checkpoints: [[HORIZON, horizon]] } : undefined;
   });
+  // The horizon in force may be later than this node's.
+  const { milliseconds } = log.value<Horizon>(HORIZON) ?? horizon;
   const readers = new Map<string, ManifestReader>();
   const orphans: ListedFolder[] = [];
   for await (const folder of listFolders(bootstrap.remote)) {
     const { index, id } = folder;
     const head = log.catalog(index);
-    if (madeAt(id) >= horizon.milliseconds || head.isInHead(id) || head.retired.has(id)) continue;
+    if (madeAt(id) >= milliseconds || head.isInHead(id) || head.retired.has(id)) continue;
     const manifests = head.entries.filter(isManifest);
     if (manifests.length > 0 && !readers.has(index)) readers.set(index, new ManifestReader(store.index(index)));
     if (!(await readers.get(index)?.pathTo(manifests, id))) orphans.push(folder);

@@ -21,11 +21,11 @@ export function Funnel({ view, width }: { readonly view: FunnelView; readonly wi
         </Box>
       </Box>
       <Box gap={GAP}>
-        <BucketMap outcomes={condensed(view.outcomes, mapWidth * MAP_LINES)} width={mapWidth} />
+        <BucketMap outcomes={condensed(view, mapWidth * MAP_LINES)} width={mapWidth} />
         <Text dimColor>{view.period}</Text>
       </Box>
       <Box columnGap={GAP - 1} flexWrap="wrap">
-        <Text>{plural(view.outcomes.length, 'bucket')}</Text>
+        <Text>{plural(view.buckets, 'bucket')}</Text>
         {view.counts.map(({ glyph, colour, count, label }) => (
           <Text key={label} dimColor={count === 0}>
             <Text color={colour}>{glyph}</Text> {formatCount(count)} {label}

@@ -1,11 +1,12 @@
 /** Draws the map of the buckets, the funnel's counts, and the tab that explains each bucket's outcome. */
 
 import { formatBytes, formatCount, formatShare, plural } from '../../base/text.js';
+import { verdict } from '../../explore/verdict.js';
 import { condensed, OUTCOMES, outcomeCounts } from '../../render/funnel.js';
 import type { BucketFigures, FunnelPicture } from '../../search/browse/requests.js';
 import type { BucketOutcome } from '../../search/options.js';
 import type { Buckets } from '../state/buckets.js';
-import { cellsIn, filled, fitted, inverted, oneLine, type Pen, type Styles } from './pen.js';
+import { cellsIn, filled, fitted, inverted, type Pen, type Styles } from './pen.js';
 
 const MAX_CELLS_PER_BUCKET = 7;
 const SIDE_BY_SIDE = 140;
@@ -26,7 +27,7 @@ function glyphOf(outcome: BucketOutcome, pen: Pen, cells = 1): string {
   return pen.paint(colour as Styles, glyph.repeat(cells));
 }
 
-/** Draws the map and its legend, on two lines. `selected` is the index of a bucket to highlight. */
+/** Draws the map and its legend, on two lines. `selected` is the index of a row to highlight. */
 export function drawFunnel(
   funnel: FunnelPicture | undefined,
   isScanning: boolean,
@@ -34,17 +35,18 @@ export function drawFunnel(
   pen: Pen,
 ): string[] {
   if (!funnel?.outcomes.length) return ['', pen.dim(isScanning ? '' : ' No bucket was searched.')];
-  const { outcomes, stats } = funnel;
+  const { lengths, stats } = funnel;
   const reading = `${formatCount(stats.slices.inflated)} of ${plural(stats.slices.total, 'slice')}, ${formatBytes(stats.bytesRead)} read `;
   // The width left for the figures is fixed, so that the map does not move as they grow.
   const available = Math.max(pen.width - 2 * formatCount(stats.slices.total).length - 30, 8);
-  if (maps.get(funnel)?.available !== available) maps.set(funnel, { available, cells: condensed(outcomes, available) });
+  if (maps.get(funnel)?.available !== available) maps.set(funnel, { available, cells: condensed(funnel, available) });
   const cells = maps.get(funnel)?.cells ?? [];
   const size = Math.min(Math.floor(available / cells.length), MAX_CELLS_PER_BUCKET);
-  const perCell = Math.ceil(outcomes.length / available);
+  const perCell = Math.ceil(stats.buckets.total / available);
+  const before = lengths.slice(0, selected ?? 0).reduce((sum, length) => sum + length, 0);
   const gap = size > 2 ? ' ' : '';
   const map = cells.map((outcome, i) =>
-    selected !== undefined && i === Math.floor(selected / perCell)
+    selected !== undefined && i === Math.floor(before / perCell)
       ? pen.paint(['bold', 'magenta'], '◆'.repeat(size - gap.length))
       : glyphOf(outcome, pen, size - gap.length),
   );
@@ -53,9 +55,9 @@ export function drawFunnel(
       const words = outcome === 'notNeeded' && isScanning ? 'to go' : isShort ? SHORT_LABELS[outcome] : label;
       return `${glyphOf(outcome, pen)} ${pen.paint(count === 0 ? 'dim' : undefined, `${formatCount(count)} ${words}`)}`;
     });
-    return ` ${[plural(outcomes.length, 'bucket'), ...counts].join('  ')}`;
+    return ` ${[plural(stats.buckets.total, 'bucket'), ...counts].join('  ')}`;
   };
-  const scale = perCell > 1 ? pen.dim(`${perCell} to a cell `) : '';
+  const scale = perCell > 1 ? pen.dim(`${formatCount(perCell)} to a cell `) : '';
   return [
     pen.spread(` ${map.join(gap)}`, pen.dim(reading)),
     pen.spread(legend(cellsIn(legend(false)) > pen.width), scale),
@@ -74,40 +76,15 @@ export function drawBuckets(buckets: Buckets, funnel: FunnelPicture, pen: Pen, h
     const start = pen.gutter(isSelected) + (isSelected ? inverted(head) : pen.dim(head));
     return `${start}  ${glyphOf(funnel.outcomes[i], pen)} ${verdict(funnel, i)[0]}`;
   });
+  const before = funnel.lengths.slice(0, cursor.index).reduce((sum, length) => sum + length, 0);
+  const [first, last] = [before + 1, before + funnel.lengths[cursor.index]].map(formatCount);
+  const place = first === last ? `Bucket ${first}` : `Buckets ${first} to ${last}`;
   const about = [
-    side.rule(`Bucket ${formatCount(cursor.index + 1)} of ${formatCount(funnel.ids.length)}`, funnel.ids[cursor.index]),
+    side.rule(`${place} of ${formatCount(funnel.stats.buckets.total)}`, funnel.ids[cursor.index]),
     ...side.paragraph(verdict(funnel, cursor.index)[1]),
     ...(figures ? figureLines(figures, side) : figures === null ? side.paragraph('It has since been replaced.') : []),
   ];
   return isWide ? list.beside(rows, about, height) : [...filled(rows, available), ...about];
-}
-
-/** Explains a bucket's outcome, both in a few words and in a sentence. */
-function verdict({ outcomes, reasons, falsePositives }: FunnelPicture, i: number): [string, string] {
-  // A field's value is looked up both as a word and as an indexed field. Showing the word is enough.
-  const reason = oneLine(reasons[i]).replace(/ OR [\w.-]+::[^\s)]+/g, '');
-  switch (outcomes[i]) {
-    case 'skippedByTime':
-      return ['outside the time range', 'Skipped by time: none of its events is in the range.'];
-    case 'skippedByFilter':
-      return [`Bloom filter has no ${reason}`, `Skipped by its Bloom filter, which rules out ${reason}.`];
-    case 'skippedByLexicon':
-      if (falsePositives.includes(i)) {
-        return [
-          `false positive for ${reason}`,
-          `A false positive: its Bloom filter passed ${reason}, and its lexicon then showed that no event has it.`,
-        ];
-      }
-      return reason
-        ? [`lexicon has no ${reason}`, `Skipped by its lexicon, which has no ${reason}. A filter cannot judge that.`]
-        : ['no event has all the terms', 'Skipped by its lexicon: the terms are in it, but never in the same event.'];
-    case 'searched':
-      return ['searched', 'Searched: nothing ruled it out. Only the slices that can hold a match are read.'];
-    case 'notNeeded':
-      return ['not read', 'Not read: the search has not come to it, or had enough without it.'];
-    case 'unavailable':
-      return ['unavailable', `Unavailable: ${reason}`];
-  }
 }
 
 function figureLines(bucket: BucketFigures, pen: Pen): string[] {

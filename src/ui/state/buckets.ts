@@ -14,8 +14,9 @@ export class Buckets {
     private readonly context: UiContext,
   ) {}
 
+  /** Undefined for a group of buckets, which has no figures. */
   private get id(): string | undefined {
-    return this.funnel()?.ids[this.cursor.index];
+    return this.funnel()?.ids[this.cursor.index] || undefined;
   }
 
   /** The selected bucket's figures: undefined until loaded, and null if the bucket has gone since the search. */
