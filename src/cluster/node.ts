@@ -15,6 +15,9 @@ import { serverBuildPool } from '../server/intake/store-sink.js';
 import type { SearchHooks } from '../server/searching/search-pool.js';
 import type { BuildPool } from '../store/write/build-pool.js';
 import { ClusterKeeper } from './alert-keeper.js';
+import { Relay } from './any-node/relay.js';
+import { type Secrets, sharedSecrets } from './any-node/secret.js';
+import { SignedAckIds } from './any-node/signed-ack-ids.js';
 import { bootstrapOrJoin } from './catalog/bootstrap.js';
 import { mustNotBeBehindS3 } from './catalog/progress.js';
 import { defaultReplicas, recordOneReplica } from './catalog/replicas.js';
@@ -79,11 +82,12 @@ async function join(context: BackendContext, options: NodeOptions): Promise<Serv
     if (options.replicas === 1) await recordOneReplica(cluster.log);
     await cluster.queue.ensure(replicas);
     await Lease.ensure(cluster.nats, replicas);
+    const secrets = await sharedSecrets(cluster.log, warn);
     const runId = randomBytes(8).toString('hex');
     const file = await markAsNode(store, cluster.bootstrap.id, cluster.nats.address);
     const replica = new Replica(cluster, store, file, warn);
     await replica.update();
-    return new ClusterNode({ context, cluster, url: options.cluster, runId, file, replica });
+    return new ClusterNode({ context, cluster, url: options.cluster, runId, file, replica, secrets });
   } catch (error) {
     await cluster.nats.connection.close();
     throw error;
@@ -97,6 +101,7 @@ interface Parts {
   readonly runId: string;
   readonly file: NodeFile;
   readonly replica: Replica;
+  readonly secrets: Secrets;
 }
 
 class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
@@ -104,6 +109,9 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
   readonly searchHooks: SearchHooks<ClusterView> = this;
   readonly sink: Publisher;
   readonly alertKeeper: ClusterKeeper;
+  readonly sessionSecret: Buffer;
+  readonly ackIds: SignedAckIds;
+  readonly peers: Relay;
   private readonly heartbeat: Heartbeat;
   private readonly admission: Admission;
   private readonly barrier: ReadBarrier;
@@ -123,6 +131,9 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
     this.admission = new Admission(cluster, this.heartbeat);
     this.sink = new Publisher(cluster, this.admission, runId);
     this.alertKeeper = new ClusterKeeper(cluster, store, runId);
+    this.sessionSecret = parts.secrets.sessions;
+    this.ackIds = new SignedAckIds(cluster.log, parts.secrets.acks);
+    this.peers = new Relay(cluster.nats, this.heartbeat.membership, runId);
     this.barrier = new ReadBarrier(cluster);
     this.pool = serverBuildPool(store);
     metrics.gauge('cluster_nodes', 'Nodes that this one hears.', () => this.heartbeat.membership.members.length);
@@ -198,6 +209,7 @@ class ClusterNode implements ServerBackend, SearchHooks<ClusterView> {
     this.closing.abort();
     await Promise.all(this.loops);
     this.heartbeat.leave();
+    this.peers.close();
     await Promise.all([this.tasks.close(), this.pool.stop()]);
     await connection.close();
   }

@@ -15,6 +15,7 @@ import { SettingsByPath } from '../ingest/settings.js';
 import { HOLDER_EXTENSION, nameHolder } from '../store/locks/holder.js';
 import { DEFAULT_INDEX, type StoreFolder } from '../store/store-folder.js';
 import { Authenticator } from './auth/authenticator.js';
+import { SessionKeys } from './auth/session-keys.js';
 import { addToken, MAIN_TOKEN_NAME } from './auth/token-file.js';
 import { type BackendContext, type ServerBackend, standAlone } from './backend.js';
 import { BodyReader } from './body.js';
@@ -134,14 +135,17 @@ export async function serve(
   }
 }
 
-function servicesFor(context: BackendContext, { sink, searchHooks }: ServerBackend, options: ServeOptions): Services {
+function servicesFor(context: BackendContext, backend: ServerBackend, options: ServeOptions): Services {
+  const { sink, searchHooks, sessionSecret, ackIds, peers } = backend;
   const { store, metrics, log } = context;
   const { searchTimeout = DEFAULT_SEARCH_SECONDS } = options;
   const rules = new SettingsByPath({}, readConfig(store).sources);
   const intake = new Intake(store, sink, metrics);
   const services: Services = {
     ...context,
-    authenticator: new Authenticator(store, options.token, log),
+    authenticator: new Authenticator(store, options.token, new SessionKeys(sessionSecret), log),
+    ackIds,
+    peers,
     intake,
     searches: new SearchPool(store.path, searchHooks, searchTimeout * 1000, metrics, intake),
     deletions: new DeletionWatch(store),

@@ -6,6 +6,8 @@ import type { BackendContext } from './backend.js';
 import type { BodyReader } from './body.js';
 import type { Intake } from './intake/intake.js';
 import type { ParserPool } from './intake/parser-pool.js';
+import type { Peers } from './peers.js';
+import type { AckIds } from './protocols/hec/ack-ids.js';
 import type { DeletionWatch } from './searching/deletion-watch.js';
 import type { MemoryQuota } from './searching/memory-quota.js';
 import type { SearchPool } from './searching/search-pool.js';
@@ -19,6 +21,8 @@ export interface Services extends BackendContext {
   /** Limits the memory of results that are being written to clients. */
   readonly replies: MemoryQuota;
   readonly authenticator: Authenticator;
+  readonly ackIds: AckIds;
+  readonly peers: Peers | undefined;
   readonly bodies: BodyReader;
   readonly parsers: ParserPool;
   /** The store's `[[source]]` rules, which say how to parse raw text. */

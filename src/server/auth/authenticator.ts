@@ -1,19 +1,18 @@
 /** Identifies the caller of a request. It checks the token file each time, so a revocation takes effect at once. */
 
-import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { timingSafeEqual } from 'node:crypto';
 import { join } from 'node:path';
 import { refuseOption } from '../../base/errors.js';
-import { LruMap } from '../../base/lru-map.js';
 import { signatureOf } from '../../ingest/checkpoints/checkpoint.js';
 import { statOrNothing } from '../../ingest/discover/walk.js';
 import type { Scope } from '../../search/settings.js';
 import type { StoreFolder } from '../../store/store-folder.js';
 import { errorText, HttpError } from '../http-error.js';
 import { type Grant, isUnlimited, lookupsOf } from './grant.js';
+import type { SessionKeys } from './session-keys.js';
 import { hashOf, isRevoked, MAIN_TOKEN_NAME, readTokens, revokeToken, TOKEN_FILE } from './token-file.js';
 
-const SESSION_MILLISECONDS = 60 * 60_000;
-const MAX_SESSIONS = 10_000;
+const ENVIRONMENT_REFERENCE = 'LOGIDX_TOKEN';
 
 export interface Caller extends Grant {
   readonly hash: string;
@@ -40,13 +39,11 @@ export class Authenticator {
   private stored: Caller[] = [];
   private signature: string | undefined;
   private isUnreadable = false;
-  private readonly sessionsByKeyHash = new LruMap<{ readonly tokenHash: string; readonly endsAt: number }>(
-    MAX_SESSIONS,
-  );
 
   constructor(
     private readonly store: StoreFolder,
     mainToken: string | undefined,
+    private readonly sessions: SessionKeys,
     private readonly log: (message: string) => void,
   ) {
     if (mainToken && isRevoked(store, mainToken))
@@ -79,9 +76,17 @@ export class Authenticator {
   }
 
   withTokenOrSession(secret: string): Caller | undefined {
-    const hash = hashOf(secret);
-    const session = this.sessionsByKeyHash.get(hash);
-    return this.identify(session && session.endsAt > Date.now() ? session.tokenHash : hash);
+    return this.identify(this.sessions.tokenHashIn(secret) ?? hashOf(secret));
+  }
+
+  /** Names the caller's token to another node. Nodes share the stored hashes, but `LOGIDX_TOKEN` may be guessable. */
+  referenceTo(caller: Caller): string {
+    return this.fromEnvironment.includes(caller) ? ENVIRONMENT_REFERENCE : caller.hash;
+  }
+
+  /** A reference proves nothing, so it must come from another node and never from a client. */
+  withReference(reference: string): Caller | undefined {
+    return reference === ENVIRONMENT_REFERENCE ? this.fromEnvironment[0] : this.identify(reference);
   }
 
   isStillValid({ hash }: Caller): boolean {
@@ -90,9 +95,7 @@ export class Authenticator {
 
   /** Returns a session key, which can be used instead of the caller's token until it expires. */
   logIn({ hash }: Caller): string {
-    const key = randomBytes(32).toString('base64url');
-    this.sessionsByKeyHash.set(hashOf(key), { tokenHash: hash, endsAt: Date.now() + SESSION_MILLISECONDS });
-    return key;
+    return this.sessions.issue(hash);
   }
 
   /** Answers 503 while the token file is unreadable. Told that its token is wrong, a sender might drop its events. */

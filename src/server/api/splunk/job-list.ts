@@ -8,24 +8,47 @@ import type { DeletionWatch } from '../../searching/deletion-watch.js';
 import type { Job } from './job.js';
 
 const SID = /^\w[\w.-]{0,127}$/;
+const SID_WITH_NODE = /^\d+\.\d+_([\da-f]{16})$/;
 const EXPIRY_CHECK_MILLISECONDS = 1000;
+
+export function nodeNamedIn(sid: string): string | undefined {
+  return SID_WITH_NODE.exec(sid)?.[1];
+}
+
+export function duplicateSid(): HttpError {
+  return new HttpError(409, 'There is a job with that id already.');
+}
 
 export class JobList {
   private readonly jobs = new Map<string, Job>();
   private readonly timer = setInterval(() => this.expireAndEvict(), EXPIRY_CHECK_MILLISECONDS).unref();
   private createdCount = 0;
 
-  constructor(private readonly deletions: DeletionWatch) {}
+  /** In a cluster, `node` is this node's id. */
+  constructor(
+    private readonly deletions: DeletionWatch,
+    private readonly node: string | undefined,
+  ) {}
 
   get size(): number {
     return this.jobs.size;
   }
 
-  add(start: () => Job, chosenSid: string | undefined): { sid: string; job: Job } {
-    const sid = chosenSid ?? `${Math.floor(Date.now() / 1000)}.${++this.createdCount}`;
-    if (!SID.test(sid) || sid === 'export')
+  has(sid: string): boolean {
+    return this.jobs.has(sid);
+  }
+
+  mustBeFree(chosenSid: string): void {
+    if (!SID.test(chosenSid) || chosenSid === 'export')
       throw new HttpError(400, 'Invalid id.', 'Use up to 128 letters, digits, ".", "-" and "_".');
-    if (this.jobs.has(sid)) throw new HttpError(409, 'There is a job with that id already.');
+    if (this.jobs.has(chosenSid)) throw duplicateSid();
+    if (this.node && nodeNamedIn(chosenSid))
+      throw new HttpError(400, 'Invalid id.', 'It has the form of the ids that the cluster makes, so choose another.');
+  }
+
+  add(start: () => Job, chosenSid: string | undefined): { sid: string; job: Job } {
+    if (chosenSid !== undefined) this.mustBeFree(chosenSid);
+    const sid = chosenSid ?? this.newSid();
     const job = start();
     this.jobs.set(sid, job);
     if (this.isOverCapacity()) this.expireAndEvict();
@@ -36,7 +59,8 @@ export class JobList {
   get(sid: string, caller: Caller): Job {
     this.deletions.check();
     const job = this.jobs.get(sid);
-    if (!job || job.isExpired || !isVisible(job, caller)) throw new HttpError(404, 'Unknown sid.');
+    if (!job || job.isExpired || !isVisible(job, caller))
+      throw new HttpError(404, 'Unknown sid.', this.node && 'If its node has stopped, run the search again.');
     job.touchedAt = Date.now();
     return job;
   }
@@ -55,6 +79,11 @@ export class JobList {
   close(): void {
     clearInterval(this.timer);
     for (const [sid, job] of this.jobs) this.remove(sid, job);
+  }
+
+  private newSid(): string {
+    const sid = `${Math.floor(Date.now() / 1000)}.${++this.createdCount}${this.node ? `_${this.node}` : ''}`;
+    return this.jobs.has(sid) ? this.newSid() : sid;
   }
 
   private expireAndEvict(): void {

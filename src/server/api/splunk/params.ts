@@ -53,6 +53,11 @@ export class Params {
     return [...this.values].reduce((sum, [name, value]) => sum + name.length + value.length, 0);
   }
 
+  /** The parameters as a form. */
+  encoded(): string {
+    return this.values.toString();
+  }
+
   /** The parameter's last value. An empty value counts as absent. */
   text(name: string): string | undefined {
     return this.values.getAll(name).at(-1) || undefined;

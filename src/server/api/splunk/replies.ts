@@ -64,6 +64,11 @@ export function sendEntry(reply: FastifyReply, entry: Entry): FastifyReply {
   return sendDocument(reply, json, () => entryXml(entry, updated, NAMESPACES));
 }
 
+export function pageOfFeed(params: Params, total: number): Paging {
+  const offset = params.count('offset') ?? 0;
+  return { total, perPage: (params.count('count') ?? DEFAULT_LISTED) || total, offset };
+}
+
 /** Sends the items that `count` and `offset` choose. */
 export function sendPageOfFeed<Item>(
   reply: FastifyReply,
@@ -72,18 +77,22 @@ export function sendPageOfFeed<Item>(
   params: Params,
   entryOf: (item: Item) => Entry,
 ): FastifyReply {
-  const offset = params.count('offset') ?? 0;
-  const perPage = (params.count('count') ?? DEFAULT_LISTED) || items.length;
-  const entries = items.slice(offset, offset + perPage).map(entryOf);
-  return sendFeed(reply, title, entries, { total: items.length, perPage, offset });
+  const paging = pageOfFeed(params, items.length);
+  return sendFeed(reply, title, items.slice(paging.offset, paging.offset + paging.perPage).map(entryOf), paging);
 }
 
-export function sendFeed(reply: FastifyReply, title: string, entries: readonly Entry[], paging: Paging): FastifyReply {
+export function sendFeed(
+  reply: FastifyReply,
+  title: string,
+  entries: readonly Entry[],
+  paging: Paging,
+  messages: readonly Message[] = [],
+): FastifyReply {
   const generator = { version: SPLUNK_VERSION };
   // The Java SDK fails on a feed or an entry that has no `updated`.
   const updated = atomTime(Date.now());
   const entry = entries.map((one) => entryJson(one, updated));
-  return sendDocument(reply, { updated, generator, entry, paging, messages: [] }, () => {
+  return sendDocument(reply, { updated, generator, entry, paging, messages }, () => {
     const parts = [
       element('title', title),
       element('id', xmlText(reply.request.url.split('?', 1)[0])),
@@ -92,6 +101,7 @@ export function sendFeed(reply: FastifyReply, title: string, entries: readonly E
       element('opensearch:totalResults', String(paging.total)),
       element('opensearch:itemsPerPage', String(paging.perPage)),
       element('opensearch:startIndex', String(paging.offset)),
+      ...(messages.length > 0 ? [feedMessagesXml(messages)] : []),
       ...entries.map((one) => entryXml(one, updated)),
     ];
     return element('feed', parts.join('\n'), NAMESPACES);
@@ -100,6 +110,10 @@ export function sendFeed(reply: FastifyReply, title: string, entries: readonly E
 
 export function sendDocument(reply: FastifyReply, json: object, xml: () => string): FastifyReply {
   return wantsJson(reply.request) ? reply.send(json) : reply.type(XML_TYPE).send(`${XML_DECLARATION}${xml()}\n`);
+}
+
+function feedMessagesXml(messages: readonly Message[]): string {
+  return element('s:messages', messages.map(({ type, text }) => element('s:msg', xmlText(text), { type })).join(''));
 }
 
 function entryJson(entry: Entry, updated: string): object {

@@ -2,11 +2,13 @@
 
 import { formatCount } from '../../../base/text.js';
 import { MAX_COLUMNS_BYTES } from '../../limits.js';
+import type { Write } from '../../peers.js';
 import { StreamedReply } from '../../request-reply.js';
 import { sizeOf } from '../../searching/result-size.js';
 import type { Call } from './call.js';
 import { Job } from './job.js';
 import { Formatter, type ResultMetadata } from './output-modes.js';
+import type { Params } from './params.js';
 import type { ResultBuffer } from './result-buffer.js';
 import type { Message } from './xml.js';
 
@@ -23,50 +25,51 @@ interface Range {
   readonly to: number;
 }
 
-interface PageReply {
+interface Page {
   readonly format: Formatter;
   readonly range: Range;
-  readonly out: StreamedReply;
 }
 
-function pageReplyOf(call: Call): PageReply {
-  const format = new Formatter(call.params);
-  const from = call.params.count('offset') ?? 0;
+type Asked = Pick<Call, 'params' | 'services'>;
+type Writer = Pick<StreamedReply, 'write'>;
+
+function pageOf(params: Params): Page {
+  const format = new Formatter(params);
+  const from = params.count('offset') ?? 0;
   // CSV and raw text have no default count, because they cannot carry the warning that there are more results.
-  const count = call.params.count('count') ?? (format.hasMessages ? DEFAULT_COUNT : 0);
-  return { format, range: { from, to: from + (count || Infinity) }, out: streamedReplyOf(call, format) };
+  const count = params.count('count') ?? (format.hasMessages ? DEFAULT_COUNT : 0);
+  return { format, range: { from, to: from + (count || Infinity) } };
 }
 
-export function sendPage(call: Call, job: Job): Promise<void> {
-  const page = pageReplyOf(call);
+/** Resolves to false if the reply must be cut off, because results are missing and its format cannot say so. */
+export function writeJobPage(call: Asked, job: Job, write: Write): Promise<boolean> {
+  const page = pageOf(call.params);
   const extra: Message[] = [];
   if (!job.isDone) extra.push({ type: 'INFO', text: 'The search is still running, so these are its results so far.' });
   if (call.params.count('count') === undefined && page.range.to < job.rows.count) {
     const text = `These are ${DEFAULT_COUNT} of ${formatCount(job.rows.count)} results. Give count=0 for all of them.`;
     extra.push({ type: 'WARN', text });
   }
-  return writePage(call, page, job, [...job.messages, ...extra]);
+  return writePage(call, page, job, [...job.messages, ...extra], { write });
 }
 
-async function writePage(call: Call, { format, range, out }: PageReply, job: Job, messages: Message[]): Promise<void> {
+async function writePage(
+  call: Asked,
+  { format, range }: Page,
+  job: Job,
+  messages: Message[],
+  out: Writer,
+): Promise<boolean> {
   if (job.failure !== undefined) throw job.failure;
   const { rows, isIncomplete } = job;
-  await rows.retainDuring(async () => {
-    try {
-      await writeRows(call, out, rows, format, range, { messages, isPreview: !job.isDone });
-    } catch (error) {
-      if (!out.hasBegun) throw error;
-      return out.cutOff();
-    }
-    if (isIncomplete && !format.hasMessages) out.cutOff();
-    else out.end();
-  });
+  await rows.retainDuring(() => writeRows(call, out, rows, format, range, { messages, isPreview: !job.isDone }));
+  return !isIncomplete || format.hasMessages;
 }
 
 /** Writes a whole document of buffered rows, and leaves the reply open. */
 export function writeRows(
-  { services }: Call,
-  out: StreamedReply,
+  { services }: Asked,
+  out: Writer,
   rows: ResultBuffer,
   format: Formatter,
   { from, to }: Range,
@@ -88,13 +91,18 @@ export function writeRows(
 
 export async function sendOneshot(call: Call): Promise<void> {
   const { params, caller, services } = call;
-  const page = pageReplyOf(call);
-  const { signal } = page.out;
+  const page = pageOf(params);
+  const out = streamedReplyOf(call, page.format);
+  const { signal } = out;
   const job = new Job(params, caller, services, { parameter: 'count', rows: page.range.to });
   try {
     await Promise.race([job.ended, new Promise((resolve) => signal.addEventListener('abort', resolve))]);
     signal.throwIfAborted();
-    await writePage(call, page, job, job.messages);
+    if (await writePage(call, page, job, job.messages, out)) out.end();
+    else out.cutOff();
+  } catch (error) {
+    if (!out.hasBegun) throw error;
+    out.cutOff();
   } finally {
     job.discard();
   }

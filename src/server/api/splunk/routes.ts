@@ -13,6 +13,7 @@ import { addCollection } from './collection.js';
 import { APPS, CURRENT_CONTEXT, USERS } from './identity.js';
 import { INDEXES } from './indexes.js';
 import { JobList } from './job-list.js';
+import { JobRouter } from './job-router.js';
 import { addJobRoutes, createJob } from './job-routes.js';
 import { Params } from './params.js';
 import { sendParse } from './parser.js';
@@ -23,9 +24,9 @@ const COLLECTIONS = [INDEXES, SAVED_SEARCHES, APPS, CURRENT_CONTEXT, USERS];
 
 export function addRestApi(app: FastifyInstance, services: Services): void {
   const { authenticator, metrics } = services;
-  const jobs = new JobList(services.deletions);
-  metrics.gauge('jobs', 'Search jobs that are kept.', () => jobs.size);
-  app.addHook('onClose', async () => jobs.close());
+  const jobs = new JobRouter(new JobList(services.deletions, services.peers?.self), services);
+  metrics.gauge('jobs', 'Search jobs that are kept.', () => jobs.local.size);
+  app.addHook('onClose', async () => jobs.local.close());
 
   app.get('/metrics', async (request, reply) => {
     callerOf(request, services);

@@ -7,7 +7,6 @@
 
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import * as v from 'valibot';
-import { LruMap } from '../../../base/lru-map.js';
 import { CHANNEL_HEADER, COLLECTOR } from '../../../wire/hec.js';
 import { type Caller, secretIn } from '../../auth/authenticator.js';
 import { may } from '../../auth/grant.js';
@@ -20,13 +19,11 @@ import { HecError, hecFailure, hecReply } from './status.js';
 const EVENT_PATHS = ['', '/event', '/event/1.0'];
 const RAW_PATHS = ['/raw', '/raw/1.0'];
 const GUID = /^\{?[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}\}?$/i;
-const MAX_CHANNELS = 50_000;
 const MAX_ACK_BYTES = 1024 * 1024;
 const ACKS = v.pipe(v.string(), v.parseJson(), v.object({ acks: v.array(v.pipe(v.number(), v.integer())) }));
 
 export function addCollector(app: FastifyInstance, services: Services): void {
-  const { intake, bodies, stopping } = services;
-  const nextAckIds = new LruMap<number>(MAX_CHANNELS);
+  const { intake, bodies, stopping, ackIds } = services;
 
   app.setErrorHandler((error, _request, reply) => reply.code(statusOf(error)).send(hecFailure(error)));
 
@@ -45,11 +42,10 @@ export function addCollector(app: FastifyInstance, services: Services): void {
       const caller = authenticate(request, services);
       const channel = channelOf(request, caller);
       if (stopping.aborted) throw new HecError('shuttingDown');
+      if (channel !== undefined) await ackIds.prepare?.();
       await collect(request, caller, RAW_PATHS.includes(path), services);
       if (channel === undefined) return hecReply('success');
-      const ackId = nextAckIds.get(channel) ?? 0;
-      nextAckIds.set(channel, ackId + 1);
-      return { ...hecReply('success'), ackId };
+      return { ...hecReply('success'), ackId: await ackIds.issue(channel) };
     });
   }
 
@@ -58,8 +54,7 @@ export function addCollector(app: FastifyInstance, services: Services): void {
     if (channel === undefined) throw new HecError('channelMissing');
     const parsed = v.safeParse(ACKS, await bodies.with(request.raw, String, { maxBytes: MAX_ACK_BYTES }));
     if (!parsed.success) throw new HecError('invalidFormat', 'The body must be like {"acks":[0,1]}.');
-    const next = nextAckIds.get(channel) ?? 0;
-    return { acks: Object.fromEntries(parsed.output.acks.map((id) => [id, id >= 0 && id < next])) };
+    return { acks: Object.fromEntries(parsed.output.acks.map((id) => [id, ackIds.wasIssued(channel, id)])) };
   });
 }
 
