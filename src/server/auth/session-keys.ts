@@ -1,6 +1,6 @@
 /**
- * Makes and reads session keys. A key holds its token's hash and its end, sealed with a secret. So nothing is stored for
- * a session, and every server that has the secret accepts it.
+ * Makes and reads session keys. A key holds its token's hash and its end, sealed with a secret. So nothing is stored
+ * for a session, and every server that has the secret accepts it.
  *
  *   offset  bytes  field, in base64url
  *        0     12  nonce of AES-256-GCM

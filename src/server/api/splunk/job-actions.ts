@@ -1,4 +1,4 @@
-/** What a caller can do with the jobs that this server holds. Each result is plain data, so another node can ask too. */
+/** What a caller can do with this server's own jobs. Each result is plain data, so another node can ask too. */
 
 import type { Caller } from '../../auth/authenticator.js';
 import { HttpError } from '../../http-error.js';
