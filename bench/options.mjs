@@ -7,7 +7,7 @@ import { inBench } from './processes.mjs';
 import { QUERY_FILE_HELP, readQueries } from './queries.mjs';
 
 const USUAL_PARTS = ['ingest', 'one-file', 'gzipped', 'searches', 'print', 'indicators', 'ui', 'server'];
-const OTHER_PARTS = ['in-files', 'buckets', 'cold', 'remote', 'cluster', 'protocols'];
+const OTHER_PARTS = ['in-files', 'buckets', 'catalog', 'cold', 'remote', 'cluster', 'protocols'];
 
 export const usageFor = (queries) => `Usage: npm run bench -- [options]
 
@@ -19,6 +19,7 @@ export const usageFor = (queries) => `Usage: npm run bench -- [options]
   --only NAME,...  run only these parts or searches
                      parts: ${USUAL_PARTS.join(', ')} (ingest includes a second run and the size on disk)
                      parts run only by name: in-files (search --in), buckets (a store of 10,000),
+                       catalog (10 million buckets, simulated; needs minio and nats-server),
                        cold (an empty page cache; needs GNU dd), remote (the store in S3; needs minio),
                        cluster (its costs; needs Linux, minio and nats-server), protocols (OTLP and Loki beside HEC)
                      searches: ${queries.map(({ name }) => name).join(', ')}

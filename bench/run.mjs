@@ -4,6 +4,7 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { measureCatalog } from './catalog.mjs';
 import { measureCluster } from './cluster.mjs';
 import { openCorpus } from './corpus.mjs';
 import { measureIndicators } from './indicators.mjs';
@@ -26,7 +27,7 @@ async function main() {
   const wants = (...names) => names.some((name) => options.parts.has(name));
   const needsGzip = wants('ingest', 'one-file', 'gzipped', 'print');
   if (needsGzip && !isOnPath('gzip')) throw new Error('gzip is not on PATH. Install it, or run --only searches.');
-  const peers = wants('searches', 'buckets', 'cold', 'in-files') ? options.queries.map((query) => query.peer[0]) : [];
+  const peers = wants('searches', 'cold', 'in-files') ? options.queries.map((query) => query.peer[0]) : [];
   const versions = await versionsOf(new Set(needsGzip ? ['gzip', ...peers] : peers));
 
   const corpus = await openCorpus(options.corpus, options.megabytes);
@@ -37,7 +38,7 @@ async function main() {
 
   printSetting(bench, versions);
   if (wants('ingest', 'one-file', 'gzipped')) await measureIngest(bench);
-  else if (wants('searches', 'print', 'indicators', 'ui', 'cold', 'remote'))
+  else if (wants('searches', 'print', 'indicators', 'ui', 'buckets', 'cold', 'remote'))
     await ingestInto(bench.store, corpus.folder);
   if (wants('searches')) await measureSearches(bench);
   if (wants('in-files')) await measureInFiles(bench);
@@ -48,6 +49,7 @@ async function main() {
   if (wants('protocols')) await measureProtocols(bench);
   if (wants('cluster')) await measureCluster(bench);
   if (wants('buckets')) await measureManyBuckets(bench);
+  if (wants('catalog')) await measureCatalog(bench);
   if (wants('cold')) await measureCold(bench);
   // This part comes last, since it moves the store to S3.
   if (wants('remote')) await measureRemote(bench);

@@ -8,6 +8,7 @@ import { inBench, interleaved, isOnPath, logidx, run, watched } from './processe
 import { count, memory, progress, table, time, versus } from './report.mjs';
 
 const MANY_BUCKETS = 10_000;
+const MANY_BUCKETS_TARGETS = { hour: 1.3, absent: 2 };
 const PRINT_TARGET = 1;
 const RARE_IN_FILES_TARGET = 3;
 /** From this size on, the searches that the index answers should leave ripgrep far behind. */
@@ -42,7 +43,17 @@ export async function measureManyBuckets(bench) {
   const made = await run(
     watched([process.execPath, inBench('ingest-small-buckets.mjs'), store, corpus.folder, bucketBytes]),
   );
-  await searchTable(`Searches in ${count((await bucketsOf(store)).count)} buckets`, { ...bench, store }, {});
+  const [many, usual] = await Promise.all([store, bench.store].map(bucketsOf));
+  const titles = [many, usual].map((buckets) => `${count(buckets.count)} buckets`);
+  const row = table('Searches in many buckets', ['Search', ...titles, 'Ratio', 'Target', 'Met']);
+  const middle = Math.floor((Date.parse(usual.earliest) + Date.parse(usual.latest)) / 2000);
+  const hour = { name: 'hour', search: `error earliest=${middle} latest=${middle + 3600} | stats count` };
+  for (const { name, search } of [hour, ...bench.queries]) {
+    const actions = [store, bench.store].map((each) => () => run(logidx(each, 'search', search), { codes: FOUND_OR_NOT }));
+    const answers = [await actions[0](), await actions[1]()].map(({ stdout }) => stdout);
+    if (answers[0] !== answers[1]) throw new Error(`The two stores give different answers to ${search}.`);
+    row(name, ...versus(...(await interleaved(bench.runs, actions)), MANY_BUCKETS_TARGETS[name]));
+  }
   console.log(`\nIngest took ${time(made)}, in ${memory(made)}.`);
 }
 

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { shortOrSoak } from '../support/soak.js';
-import { clustersOnMinio, connectAsKeeper, expectEachOnce, onThreeServers, SLOWLY, startLoad } from './support.js';
+import { clustersOnMinio, connectAsKeeper, expectEachOnce, idsIn, onThreeServers, SLOWLY, startLoad } from './support.js';
 import { timers } from './timers.js';
 
 const startCluster = clustersOnMinio();
@@ -13,7 +13,7 @@ const TIMEOUT = 900_000;
 /** Each fault strikes under load, and then every node must have each acknowledged event once. */
 async function survives(faults, options = {}) {
   // Every search that must be whole comes after the queue has emptied.
-  const env = timers({ cut: 700, upkeep: 2000, barrier: 1000 });
+  const env = { ...timers({ cut: 700, upkeep: 2000, barrier: 1000 }), LOGIDX_TEST_MANIFEST_ENTRIES: '2' };
   const cluster = await startCluster(shortOrSoak(2, 3), { ...options, env });
   const acknowledged = [];
   for (const [name, fault] of faults) {
@@ -33,6 +33,7 @@ async function survives(faults, options = {}) {
       expect(node.stderr, name).not.toMatch(/has lost/);
     }
   }
+  await expect.poll(async () => (await idsIn(cluster, 'main')).join(), SLOWLY).toContain('.manifest');
 }
 
 async function keeperOf(cluster) {

@@ -80,10 +80,10 @@ test('a bucket that its filter lets through for an absent term is called a false
 });
 
 test('ten thousand buckets fit on a line, and the one that was searched shows', () => {
-  const outcomes = Array(10_000).fill('skippedByFilter').with(7000, 'searched');
-  const buckets = { skippedByTime: 0, skippedByFilter: 9999, skippedByLexicon: 0, searched: 1 };
+  const runs = { outcomes: ["skippedByFilter", "searched", "skippedByFilter"], lengths: [7000, 1, 2999] };
+  const buckets = { total: 10_000, skippedByTime: 0, skippedByFilter: 9999, skippedByLexicon: 0, searched: 1 };
   const stats = { buckets, slices: { total: 20_000, inflated: 1 }, bytesRead: 320_000 };
-  const lines = drawFunnel({ outcomes, lengths: outcomes.map(() => 1), stats }, false, undefined, new Pen(80, zoneNamed('UTC'), false));
+  const lines = drawFunnel({ ...runs, stats }, false, undefined, new Pen(80, zoneNamed('UTC'), false));
   expect(lines[0]).toMatch(/^ ░+█░+ .*1 of 20,000 slices/);
   expect(lines.map(cellsIn)).toEqual([80, 80]);
 });
