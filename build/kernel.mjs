@@ -16,6 +16,7 @@ const KERNELS = [
   'src/bucket/common/kernel/reader.ts',
   'src/bucket/v2/kernel/builder.ts',
   'src/bucket/v2/kernel/decoder.ts',
+  'src/bucket/v2/kernel/joiner.ts',
 ];
 
 const FLAGS = '--enable simd --runtime stub --noAssert --uncheckedBehavior always --use abort= --debug'.split(' ');

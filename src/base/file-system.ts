@@ -207,10 +207,17 @@ export function readWholeFile(files: FileSystem, path: string): Buffer {
   }
 }
 
+/** A file's bytes, at once or as chunks in a row. */
+type FileBytes = Uint8Array | readonly Uint8Array[];
+
 /** Writes a new file and syncs its bytes. Its name is durable once its folder is synced too. */
-export function writeSynced(files: FileSystem, path: string, bytes: Uint8Array): Promise<void> {
+export function writeSynced(files: FileSystem, path: string, bytes: FileBytes): Promise<void> {
   return withFile(files, path, 'create', (file) => {
-    file.write(0, bytes);
+    let position = 0;
+    for (const chunk of bytes instanceof Uint8Array ? [bytes] : bytes) {
+      file.write(position, chunk);
+      position += chunk.length;
+    }
     return file.sync();
   });
 }
@@ -224,7 +231,7 @@ export async function makeSyncedFolders(files: FileSystem, folder: string): Prom
 }
 
 /** Replaces `folder/name` atomically: a crash leaves the old bytes or the new. The caller must hold a lock. */
-export async function replaceFile(files: FileSystem, folder: string, name: string, bytes: Uint8Array): Promise<void> {
+export async function replaceFile(files: FileSystem, folder: string, name: string, bytes: FileBytes): Promise<void> {
   try {
     await writeSynced(files, `${folder}/${name}.new`, bytes);
   } catch (error) {

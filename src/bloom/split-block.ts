@@ -33,16 +33,24 @@ export function blockOf(hashHigh: number, blockCount: number): number {
 
 const kernel = new WasmModule<{
   inputBuffer(bytes: number): number;
-  insertAll(count: number, blocks: number): number;
+  clearFilter(blocks: number): number;
+  insertAll(count: number, blocks: number): void;
 }>(KERNEL_BASE64);
+
+/** The kernel never frees memory, so it takes the hashes a few at a time. */
+const HALVES_PER_CALL = 64 * 1024;
 
 /** Builds a filter from hashes, each given as its low and high half. The result is valid until the next call. */
 export function filterOf(hashes: Uint32Array, blockCount: number): Buffer {
-  const inputAt = kernel.exports.inputBuffer(SALTS.byteLength + hashes.byteLength);
-  const input = new Uint32Array(kernel.memory.buffer, inputAt);
-  input.set(SALTS);
-  input.set(hashes, SALTS.length);
-  const at = kernel.exports.insertAll(hashes.length / 2, blockCount);
+  const at = kernel.exports.clearFilter(blockCount);
+  for (let from = 0; from < hashes.length; from += HALVES_PER_CALL) {
+    const some = hashes.subarray(from, from + HALVES_PER_CALL);
+    const inputAt = kernel.exports.inputBuffer(SALTS.byteLength + some.byteLength);
+    const input = new Uint32Array(kernel.memory.buffer, inputAt);
+    input.set(SALTS);
+    input.set(some, SALTS.length);
+    kernel.exports.insertAll(some.length / 2, blockCount);
+  }
   return kernel.memory.subarray(at, at + blockCount * BLOCK_BYTES);
 }
 

@@ -1,7 +1,7 @@
 /** The journal of a frozen archive. It always has layout 1, so that `tar` and `zcat` are enough to read it. */
 
 import { ByteWriter } from '../base/bytes.js';
-import { EventBatch } from '../event/events.js';
+import { EventBatch, type Events } from '../event/events.js';
 import type { EncodedBucket } from './contents.js';
 import { layoutOf } from './layouts.js';
 import { EventMerger } from './merger.js';
@@ -17,18 +17,21 @@ import { appendSlice, SLICE_BYTES } from './v1/slice-writer.js';
 export async function archiveJournal(reader: BucketReader): Promise<EncodedBucket> {
   const { bucket } = reader;
   if (layoutOf(bucket) === layout1) return { bucket, contents: await reader.verify('journal') };
-  const merger = new EventMerger(new EventBatch());
-  merger.reserveFor([bucket]);
-  await merger.addBucket(reader);
-  const events = merger.inOrder();
+  const spent: Events[] = [];
+  const merger = new EventMerger(() => new EventBatch(spent.pop()));
   const journal = new ByteWriter();
+  // Growing would copy it, and memory that is never written costs nothing.
+  journal.reserve(bucket.rawBytes);
   // Damage costs a whole slice, so these are no larger than the bucket's own.
   const sliceBytes = Math.min(SLICE_BYTES, Math.ceil(bucket.rawBytes / bucket.slices));
   let slices = 0;
-  for (let next = 0; next < events.count; slices++) {
-    next += appendSlice(journal, events, next, next, sliceBytes).events;
-    // Yields to the event loop, since an ingest may be running in this thread.
-    await new Promise(setImmediate);
+  for await (const { events } of merger.piecesOf(reader.allSlicesCounted(), bucket)) {
+    for (let next = 0; next < events.count; slices++) {
+      next += appendSlice(journal, events, next, next, sliceBytes).events;
+      // Yields to the event loop, since an ingest may be running in this thread.
+      await new Promise(setImmediate);
+    }
+    spent.push(events);
   }
   return {
     bucket: { ...bucket, layout: undefined, slices, journalBytes: journal.length },

@@ -30,6 +30,8 @@ export interface Bucket extends Bounds {
   readonly lexicon?: LexiconSummary;
   /** The number of the commit that added the bucket's last event. Merges and rewrites keep it. */
   readonly arrived?: number;
+  /** Present if the bucket was joined: the buckets that it was made of, in the journal's order. See `parts.ts`. */
+  readonly parts?: readonly (readonly [events: number, arrived: number])[];
   /** The location of a bucket that has moved: a folder if cold, an archive if frozen, an `s3://` URL if remote. */
   readonly home?: string;
   /** A thawed bucket is never moved or merged by the settings. */
@@ -47,7 +49,7 @@ export interface LexiconSummary {
   readonly filterBlocks: number;
   readonly filterBytes: number;
   readonly tsidxBytes: number;
-  /** The memory that the terms took while the bucket was built. */
+  /** The memory that the terms took while the bucket was built. For a joined bucket, it is the sum of its parts'. */
   readonly buildBytes: number;
 }
 
@@ -92,7 +94,10 @@ export function diskBytesOf(bucket: Bucket): number {
   return (lexicon?.filterBytes ?? 0) + (isOffDisk(bucket) ? 0 : journalBytes + (lexicon?.tsidxBytes ?? 0));
 }
 
-export function totalOf(buckets: readonly Bucket[], name: 'events' | 'rawBytes'): number {
+export function totalOf<Name extends 'events' | 'slices' | 'rawBytes' | 'journalBytes'>(
+  buckets: readonly Pick<Bucket, Name>[],
+  name: Name,
+): number {
   return buckets.reduce((sum, bucket) => sum + bucket[name], 0);
 }
 

@@ -1,4 +1,4 @@
-/** Builds warm buckets from events, for a roll or a merge. It usually runs in a worker thread. */
+/** Builds warm buckets from events, for a roll or a merge, and indexes joined ones. It usually runs in a worker thread. */
 
 import { randomBytes } from 'node:crypto';
 import { ByteWriter } from '../base/bytes.js';
@@ -6,6 +6,7 @@ import { type FileSystem, withFile } from '../base/file-system.js';
 import type { Events } from '../event/events.js';
 import type { Bucket } from './bucket.js';
 import type { EncodedBucket } from './contents.js';
+import { indexJoined, type JoinJob } from './joiner.js';
 import { encodeBuckets } from './v2/encode.js';
 
 export interface BuildJob {
@@ -50,6 +51,10 @@ export class BucketBuilder {
       bucket,
       contents: [{ ...journal, bytes: Buffer.from(journal.bytes) }, ...others],
     }));
+  }
+
+  join(job: JoinJob): Promise<Bucket> {
+    return indexJoined(this.files, job);
   }
 
   /** This call chooses the layout of every new warm bucket. */

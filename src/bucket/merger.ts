@@ -2,6 +2,7 @@
 
 import { EventBatch, type Events, type Stream } from '../event/events.js';
 import { type Bucket, totalOf } from './bucket.js';
+import { PieceCutter, roomForPiece } from './parts.js';
 import type { BucketReader, Slice } from './reader.js';
 
 export type EventTest = (slice: Slice, i: number) => boolean;
@@ -13,14 +14,25 @@ export interface EditedEvent {
   readonly time: number;
 }
 
+/** Some of a bucket's events, in order. `firstEvent` is the number, in that bucket, of the first that was read for it. */
+export interface Piece {
+  readonly events: Events;
+  readonly firstEvent: number;
+}
+
 export class EventMerger {
+  batch: EventBatch;
   /** Interns streams: each slice has its own stream objects, and a batch compares streams by identity. */
   private readonly streams = new Map<string, Stream>();
 
-  constructor(readonly batch: EventBatch) {}
+  /** `newBatch` may reuse the memory of events that the caller has finished with. */
+  constructor(private readonly newBatch: () => EventBatch) {
+    this.batch = newBatch();
+  }
 
   reserveFor(buckets: readonly Bucket[]): void {
-    this.batch.reserve(totalOf(buckets, 'rawBytes'), totalOf(buckets, 'events'));
+    const rooms = buckets.map(roomForPiece);
+    this.batch.reserve(totalOf(rooms, 'rawBytes'), totalOf(rooms, 'events'));
   }
 
   async addBucket(reader: BucketReader, keep?: EventTest): Promise<void> {
@@ -29,6 +41,30 @@ export class EventMerger {
       // Yields to the event loop, since a server has requests to answer meanwhile.
       await new Promise(setImmediate);
     }
+  }
+
+  /** Takes a journal a piece at a time, and gives at least one. Finish with each before asking for the next. */
+  async *piecesOf(
+    slices: AsyncIterable<Slice> | Iterable<Slice>,
+    bucket: Bucket,
+    keep?: EventTest,
+  ): AsyncGenerator<Piece> {
+    const cutter = new PieceCutter(bucket.parts);
+    this.reserveFor([bucket]);
+    for await (const slice of slices) {
+      const { firstEvent } = cutter;
+      if (cutter.cutsBefore(slice)) {
+        const events = this.inOrder();
+        const unsorted = events.text === this.batch.text ? undefined : this.batch.seal();
+        yield { events, firstEvent };
+        this.batch = unsorted ? new EventBatch(unsorted, true) : this.newBatch();
+        this.streams.clear();
+        this.reserveFor([bucket]);
+      }
+      this.addSlice(slice, keep);
+      await new Promise(setImmediate);
+    }
+    yield { events: this.inOrder(), firstEvent: cutter.firstEvent };
   }
 
   addSlice(slice: Slice, keep?: EventTest): void {
@@ -59,8 +95,8 @@ export class EventMerger {
     let inPlace = 1;
     while (inPlace < count && compare(inPlace - 1, inPlace) < 0) inPlace++;
     if (inPlace >= count) return events;
-    const sorted = new EventBatch(undefined, true);
-    sorted.reserve(this.batch.textBytes, count);
+    const sorted = this.newBatch();
+    sorted.reserve(events.text.length, events.times.length);
     for (const i of Array.from({ length: count }, (_, i) => i).sort(compare)) sorted.addCopy(events, i);
     return sorted.seal();
   }

@@ -99,6 +99,17 @@ function attachedFrom({ catalog, index }: StoreCompactor, prefix: string): Bucke
   return buckets.filter((bucket) => bucket.isAttached && isUnderPrefix(bucket));
 }
 
+/**
+ * While both a bucket and its rewrite are listed, the rewrite is taken. But a joined bucket is rewritten in pieces, of
+ * which some may be yet to come, so it is taken for as long as it is there.
+ */
+function unwanted(manifests: readonly Manifest[]): string[] {
+  const joined = new Set(manifests.flatMap(({ bucket }) => (bucket.parts ? bucket.id : [])));
+  return manifests.flatMap(({ bucket, replaces = [] }) =>
+    replaces.some((id) => joined.has(id)) ? bucket.id : replaces,
+  );
+}
+
 async function attachIndex(
   compactor: StoreCompactor,
   prefix: string,
@@ -124,7 +135,7 @@ async function attachIndex(
       else attachment.archived.push(error);
     }
   });
-  const replaced = new Set(manifests.flatMap(({ replaces = [] }) => replaces));
+  const replaced = new Set(unwanted(manifests));
   const current = new Set(ids.filter((id) => !replaced.has(id)));
   const gone = attachedFrom(compactor, prefix).filter(({ id }) => !current.has(id));
   const put = manifests

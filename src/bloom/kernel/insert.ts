@@ -10,10 +10,15 @@ export function inputBuffer(bytes: usize): usize {
   return input.reserve(bytes);
 }
 
-/** Builds a filter of `blocks` blocks from the input's `count` hashes, and returns its address. */
-export function insertAll(count: usize, blocks: usize): usize {
-  const start = filter.reserve(blocks << 5);
-  memory.fill(start, 0, blocks << 5);
+/** Starts an empty filter, and returns its address. */
+export function clearFilter(blocks: usize): usize {
+  memory.fill(filter.reserve(blocks << 5), 0, blocks << 5);
+  return filter.start;
+}
+
+/** Inserts the input's `count` hashes in the filter, which has `blocks` blocks. */
+export function insertAll(count: usize, blocks: usize): void {
+  const start = filter.start;
   const salts = input.start;
   for (let at = salts + 32, end = at + (count << 3); at < end; at += 8) {
     const block = start + (((((load<u32>(at, 4) as u64) * (blocks as u64)) >> 32) as usize) << 5);
@@ -21,7 +26,6 @@ export function insertAll(count: usize, blocks: usize): usize {
     setBits(block, i32x4.mul(low, v128.load(salts)));
     setBits(block + 16, i32x4.mul(low, v128.load(salts, 16)));
   }
-  return start;
 }
 
 /** Sets one bit in each of four words. The top five bits of a lane choose it: two for the byte, three for the bit. */

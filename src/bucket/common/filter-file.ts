@@ -19,10 +19,21 @@ export const BLOOM: BucketFile = { name: 'bloom', role: 'filter' };
 /** The checksum covers the number of blocks, since with a wrong number every hash would pick the wrong block. */
 export const filterIdentity = (bucketId: string, blocks: number): string => `${bucketId}/bloom/${blocks}`;
 
-/** `hashes` holds the low and then the high half of each term's hash. */
-export function encodeFilter(bucketId: string, hashes: Uint32Array, rate: number): { blocks: number; file: Buffer } {
-  const blocks = blocksFor(hashes.length / 2, rate);
-  return { blocks, file: toPages([filterOf(hashes, blocks)], filterIdentity(bucketId, blocks)) };
+export interface EncodedFilter {
+  readonly terms: number;
+  readonly blocks: number;
+  readonly file: Buffer;
+}
+
+/** `hashes` holds the low and then the high half of each term's hash. If some repeat, `terms` counts the distinct ones. */
+export function encodeFilter(
+  bucketId: string,
+  hashes: Uint32Array,
+  rate: number,
+  terms = hashes.length / 2,
+): EncodedFilter {
+  const blocks = blocksFor(terms, rate);
+  return { terms, blocks, file: toPages([filterOf(hashes, blocks)], filterIdentity(bucketId, blocks)) };
 }
 
 export class FilterFile {

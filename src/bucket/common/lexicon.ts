@@ -19,7 +19,7 @@
  *                    of the term before; or 0, then where an earlier term's postings start and their size
  *
  * The directory has three u32 for each block and for the end: where its entries, its postings and its first key
- * start. Those keys follow. `../v2/kernel/lexicon.ts` writes all this, and `kernel/terms.ts` reads the entries.
+ * start. Those keys follow. `../v2/kernel/entries.ts` writes all this, and `kernel/terms.ts` reads the entries.
  */
 
 import type { Term, TokenShape } from '../reader.js';
@@ -85,9 +85,23 @@ function seek(text: Uint8Array): void {
   kernel.memory.set(text, at);
 }
 
-function currentTerm(): Term & StoredPosting {
+/** It holds no key of its own, since a wildcard may keep millions of terms as postings. */
+class StoredTerm implements Term, StoredPosting {
+  constructor(
+    readonly count: number,
+    readonly at: number,
+    readonly bytes: number,
+  ) {}
+
+  get key(): Buffer {
+    const term = kernel.exports.currentTerm();
+    const start = kernel.memory.readUInt32LE(term);
+    return kernel.memory.subarray(start, start + kernel.memory.readUInt32LE(term + 4));
+  }
+}
+
+function currentTerm(): StoredTerm {
   const term = kernel.exports.currentTerm();
   const { memory } = kernel;
-  const field = (number: number): number => memory.readUInt32LE(term + number * 4);
-  return { key: memory.subarray(field(0), field(0) + field(1)), count: field(2), at: field(3), bytes: field(4) };
+  return new StoredTerm(memory.readUInt32LE(term + 8), memory.readUInt32LE(term + 12), memory.readUInt32LE(term + 16));
 }

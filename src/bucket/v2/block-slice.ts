@@ -23,10 +23,16 @@ export const JOURNAL: JournalFormat = {
   headerBytes: HEADER_BYTES,
   sizeOf: blockSize,
   verified(bytes) {
-    const head = verifiedHead(bytes, bytes.length);
-    return head?.outside.every((part) => acceptPart(part, bytes, 0)) ? new BlockSlice(head) : undefined;
+    const head = intactHead(bytes);
+    return head && new BlockSlice(head);
   },
 };
+
+/** The head of a whole block, with every part accepted. Undefined if any of the bytes are damaged. */
+export function intactHead(block: Buffer): BlockHead | undefined {
+  const head = verifiedHead(block, block.length);
+  return head?.outside.every((part) => acceptPart(part, block, 0)) ? head : undefined;
+}
 
 export type Rebuilt = Pick<Slice, 'text' | 'offsets'>;
 

@@ -1,8 +1,9 @@
 /** Loads the WASM module that splits, encodes and indexes events. Each thread has one, and reuses its memory. */
 
 import { WasmModule } from '../../base/wasm.js';
-import { classOf, foldCase } from '../../terms/tokenizer.js';
 import { KERNEL_BASE64 } from './builder-binary.js';
+import { INDEX_SECTIONS } from './index-files.js';
+import { SCANNER_IMPORTS } from './scanner-imports.js';
 
 type Global = { readonly value: number };
 
@@ -52,16 +53,9 @@ interface KernelExports {
   writeSlots(): void;
 }
 
-// biome-ignore format: a table
-const SECTIONS = [
-  'stream', 'skeletons', 'valueText', 'directoryRows', 'firstKeys', 'blocks', 'postings', 'groupOffsets', 'groups', 'hashes',
-] as const;
+const SECTIONS = ['stream', 'skeletons', 'valueText', ...INDEX_SECTIONS] as const;
 
-function describeCodePoint(codePoint: number): number {
-  return ((foldCase(String.fromCodePoint(codePoint)).codePointAt(0) as number) << 2) | classOf(codePoint);
-}
-
-export const kernel = new WasmModule<KernelExports>(KERNEL_BASE64, { unicode: { describeCodePoint } });
+export const kernel = new WasmModule<KernelExports>(KERNEL_BASE64, SCANNER_IMPORTS);
 
 /** A view of one of the kernel's outputs, valid until it is next called. */
 export function section(name: (typeof SECTIONS)[number]): Buffer {

@@ -109,6 +109,15 @@ export class Decoder {
     }
   }
 
+  /** The values of a typed column, each followed by a line feed. The view is valid until the kernel is next called. */
+  printed(number: number): Buffer {
+    const { exports, kernel } = this;
+    const { pages, values } = this.head.columns[number];
+    this.openText(number, pages);
+    const start = exports.textOf(number);
+    return kernel.memory.subarray(start, start + kernel.memory.readUInt32LE(exports.offsetsOf(number) + values * 4));
+  }
+
   /** Gives the text of some rows, and no bytes for the others. `columns` are all that those rows have. */
   rebuild(rows: EventSet, columns: readonly number[], isWhole: boolean): { text: Buffer; offsets: Uint32Array } {
     const { exports, head, kernel } = this;

@@ -1,22 +1,18 @@
 /** Encodes warm buckets of layout 2: a journal of blocks, and the tsidx and Bloom filter that index it. */
 
-import { ByteWriter } from '../../base/bytes.js';
+import type { ByteWriter } from '../../base/bytes.js';
 import { DEFAULT_FALSE_POSITIVE_RATE } from '../../bloom/split-block.js';
 import { type Bounds, boundsOf, joinBounds } from '../../event/bounds.js';
 import { type Events, streamOf } from '../../event/events.js';
-import { TERM_RULES_VERSION } from '../../terms/tokenizer.js';
 import { type Bucket, MAX_BUILD_BYTES } from '../bucket.js';
 import { BLOOM, encodeFilter } from '../common/filter-file.js';
-import { DIRECTORY_ROW_BYTES } from '../common/layout.js';
-import { TSIDX, tsidxIdentity } from '../common/lexicon-file.js';
-import { toPages } from '../common/pages.js';
-import { encodeSliceTable } from '../common/slice-table.js';
+import { TSIDX } from '../common/lexicon-file.js';
 import type { Contents } from '../files.js';
-import type { SliceInfo } from '../reader.js';
 import { BLOCK_BYTES, planBlocks } from './block-plan.js';
 import { JOURNAL } from './block-slice.js';
 import { writeBlock } from './block-writer.js';
 import { kernel, section } from './builder-kernel.js';
+import { encodeTsidx, halvesOf, type IndexedBlock, summaryOf } from './index-files.js';
 import { VERSION } from './tsidx.js';
 
 const TERMS_PER_CALL = 4096;
@@ -27,9 +23,8 @@ export interface EncodeOptions {
   readonly sliceBytes?: number;
 }
 
-interface Block extends SliceInfo {
+interface Block extends IndexedBlock {
   readonly rawBytes: number;
-  readonly units: number;
 }
 
 /**
@@ -81,9 +76,8 @@ function finishBucket(
   exports.sortTerms();
   while (exports.writeTerms(TERMS_PER_CALL));
   exports.writeSlots();
-  const tsidx = encodeTsidx(id, blocks);
-  const { buffer, byteOffset, length } = section('hashes');
-  const filter = encodeFilter(id, new Uint32Array(buffer, byteOffset, length / 4), falsePositiveRate);
+  const tsidx = encodeTsidx(id, blocks, section, exports);
+  const filter = encodeFilter(id, halvesOf(section('hashes')), falsePositiveRate);
   const bucket: Bucket = {
     id,
     layout: VERSION,
@@ -93,14 +87,7 @@ function finishBucket(
     rawBytes: blocks.reduce((sum, { rawBytes }) => sum + rawBytes, 0),
     journalBytes: journal.length,
     ...blocks.reduce<Bounds>((all, block) => joinBounds(all, block), blocks[0]),
-    lexicon: {
-      rules: TERM_RULES_VERSION,
-      terms: length / 8,
-      filterBlocks: filter.blocks,
-      filterBytes: filter.file.length,
-      tsidxBytes: tsidx.length,
-      buildBytes,
-    },
+    lexicon: summaryOf(filter, tsidx, buildBytes),
   };
   const contents = [
     { ...JOURNAL.file, bytes: journal.view() },
@@ -108,27 +95,4 @@ function finishBucket(
     { ...BLOOM, bytes: filter.file },
   ];
   return { bucket, contents };
-}
-
-function encodeTsidx(id: string, blocks: readonly Block[]): Buffer {
-  const [rows, firstKeys, entries, postings, groupOffsets, groups] = (
-    ['directoryRows', 'firstKeys', 'blocks', 'postings', 'groupOffsets', 'groups'] as const
-  ).map(section);
-  const table = new ByteWriter();
-  for (const value of [postings.length, kernel.exports.slotCount.value, kernel.exports.riceBits.value])
-    table.u32(value);
-  table.append(encodeSliceTable(blocks, [blocks.map(({ units }) => units)]));
-  const header = new ByteWriter();
-  const entryBlocks = rows.length / DIRECTORY_ROW_BYTES - 1;
-  for (const value of [
-    VERSION,
-    blocks.length,
-    entryBlocks,
-    rows.length + firstKeys.length,
-    table.length,
-    entries.length,
-  ])
-    header.u32(value);
-  const parts = [header.view(), rows, firstKeys, table.view(), entries, postings, groupOffsets, groups];
-  return toPages(parts, tsidxIdentity(id));
 }

@@ -29,6 +29,14 @@ export function skeletonsOf({ skeletons, columns }: BlockHead): Skeleton[] {
   return list;
 }
 
+/** The text of every skeleton between its holes. */
+export function* literalsOf({ skeletons }: BlockHead): Generator<Buffer> {
+  const bytes = contentOf(skeletons);
+  // A skeleton's first piece comes after its grammar.
+  for (let piece = 1; piece < bytes.length; piece = endOf(bytes, piece) + (bytes[piece + 2] === END ? 1 : 0))
+    yield bytes.subarray(piece + PIECE_BYTES, endOf(bytes, piece));
+}
+
 function endOf(bytes: Buffer, piece: number): number {
   return piece + PIECE_BYTES + bytes[piece + 4] + (bytes[piece + 5] << 8);
 }

@@ -26,7 +26,8 @@ export class Tsidx extends LexiconFile implements UnitLexicon {
   private constructor(
     sections: Sections,
     private readonly infos: readonly SliceInfo[],
-    private readonly firstUnits: readonly number[],
+    readonly firstUnits: readonly number[],
+    private readonly postingsBytes: number,
     private readonly slots: IdSlots,
   ) {
     super(sections);
@@ -40,11 +41,18 @@ export class Tsidx extends LexiconFile implements UnitLexicon {
     const firstUnits = [0];
     for (let block = 0; block < sliceCount; block++) firstUnits.push(firstUnits[block] + table.more[0][block]);
     const slots = new IdSlots(file, postingsAt + postingsBytes, slotCount, riceBits, firstUnits[sliceCount]);
-    return new Tsidx(sections, table.slices(), firstUnits, slots);
+    return new Tsidx(sections, table.slices(), firstUnits, postingsBytes, slots);
   }
 
   async slices(): Promise<readonly SliceInfo[]> {
     return this.infos;
+  }
+
+  /** All the entries and then all the postings, as they are stored. */
+  async storedTerms(): Promise<{ bytes: Buffer; entriesBytes: number }> {
+    const { file, blocksAt, postingsAt } = this.sections;
+    const entriesBytes = postingsAt - blocksAt;
+    return { bytes: await file.read(blocksAt, entriesBytes + this.postingsBytes), entriesBytes };
   }
 
   async countsBySlice(posting: StoredPosting): Promise<ArrayLike<number>> {

@@ -9,6 +9,7 @@ import type { LogidxError } from '../../base/errors.js';
 import type { Bucket } from '../../bucket/bucket.js';
 import { hasKnownTerms, hasLexicon, hasOlderTerms, isFrozen, isOffDisk, isUnreadable } from '../../bucket/bucket.js';
 import { countEvents, type EventSet, unite } from '../../bucket/event-set.js';
+import { arrivedAfter } from '../../bucket/parts.js';
 import type { BucketReader, CountPushdown, EventLexicon, SliceInfo, UnitLexicon } from '../../bucket/reader.js';
 import { overlaps } from '../../event/bounds.js';
 import type { TimeRange } from '../../spl/context.js';
@@ -81,7 +82,7 @@ export async function pruneByPlan(
 
 export async function pruneBucket(
   reader: BucketReader,
-  { bucket, isDirect }: StoredBucket,
+  { bucket, isDirect, seen }: StoredBucket,
   options: PruneOptions,
 ): Promise<Pruned> {
   const { range, pruning } = options;
@@ -122,8 +123,17 @@ export async function pruneBucket(
   if (pruned?.skippedBy) return lacking ? { ...pruned, reason: reasonText(lacking) } : pruned;
   const isExact = usable?.isExact === true && keepsAll(usable.indexQuery);
   const candidates = pruned ?? { slices: await listSlices(reader, options), events: undefined, isExact };
-  const slices = candidates.slices.filter((slice) => overlaps(slice, range));
+  const slices = candidates.slices.filter((slice) => overlaps(slice, range) && mayHaveUnseen(bucket, slice, seen));
   return slices.length > 0 ? { ...candidates, slices } : { skippedBy: 'time' };
+}
+
+/** A search for new events skips the parts of a joined bucket that had arrived by the commit that it last saw. */
+function mayHaveUnseen(
+  bucket: Bucket,
+  slice: SliceInfo,
+  seen?: StoredBucket['seen'] & { readonly arrived?: number },
+): boolean {
+  return !bucket.parts || seen?.arrived === undefined || arrivedAfter(bucket, slice, seen.arrived);
 }
 
 /** Looking a term up costs about as much as matching an event does, if the journal is on a local disk. */

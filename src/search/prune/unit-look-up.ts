@@ -25,7 +25,7 @@ import {
   type RowFilter,
   SOME_ROWS,
 } from './row-filter.js';
-import { UnitPlaces } from './unit-places.js';
+import { placesInBatches, UnitPlaces } from './unit-places.js';
 
 /** A filter for each block. Undefined stands for `NO_ROWS` in all, which is true of most terms of a long list. */
 type Filters = readonly RowFilter[] | undefined;
@@ -143,7 +143,7 @@ export class UnitLookUp {
   private ofKnownTerm(term: TermQuery): Filters {
     const places = this.ofTerm.get(termName(term)) ?? [];
     const [kind] = term.key;
-    if (kind === FIELD_KEY) return this.ofStreams([places], false);
+    if (kind === FIELD_KEY) return this.ofStream(places);
     // A key stands for every spelling of an address, and for every long token with its start.
     const isShared = kind === ADDRESS_KEY || kind === LONG_KEY;
     const needle = { text: term.label, isAddress: kind === ADDRESS_KEY };
@@ -162,16 +162,23 @@ export class UnitLookUp {
   }
 
   private async ofValues({ field, test }: ValuesQuery): Promise<Filters> {
-    const places = await this.lexicon.placesOf(await valuesLike(this.lexicon, field, test));
-    return this.ofStreams(places, (STREAM_FIELDS as readonly string[]).includes(field));
+    // No event has two values of a stream's own field, so their counts add up.
+    const areDisjoint = (STREAM_FIELDS as readonly string[]).includes(field);
+    const counts = this.blocks.map(() => 0);
+    for await (const lists of placesInBatches(this.lexicon, await valuesLike(this.lexicon, field, test)))
+      for (const { block, count = 0 } of lists.flat())
+        counts[block] = areDisjoint ? counts[block] + count : Math.max(counts[block], count);
+    return this.ofCounts(counts);
   }
 
-  /** `areDisjoint` says that no event has two of the terms, so that their counts add up. */
-  private ofStreams(lists: readonly (readonly Place[])[], areDisjoint: boolean): Filters {
+  private ofStream(places: readonly Place[]): Filters {
     const counts = this.blocks.map(() => 0);
-    for (const places of lists)
-      for (const { block, count = 0 } of places)
-        counts[block] = areDisjoint ? counts[block] + count : Math.max(counts[block], count);
+    for (const { block, count = 0 } of places) counts[block] = count;
+    return this.ofCounts(counts);
+  }
+
+  /** `counts` says how many events of each block are known to match. */
+  private ofCounts(counts: readonly number[]): Filters {
     return unlessNone(
       counts.map((count, block) =>
         count === 0 ? NO_ROWS : count === this.blocks[block].events ? ALL_ROWS : SOME_ROWS,

@@ -9,6 +9,7 @@ import type { TermQuery, WildcardQuery } from './index-query.js';
 import { tokensLike, tokensLikeEach, worthOneWalk } from './lexicon-walk.js';
 
 const TIME_KEYS = Uint8Array.of(TIME_KEY);
+const POSTINGS_AT_ONCE = 2048;
 
 export class UnitPlaces {
   private readonly together: Set<WildcardQuery>;
@@ -47,7 +48,9 @@ export class UnitPlaces {
 
   async ofWildcard(query: WildcardQuery): Promise<Place[]> {
     const { kind, text, bytes } = query;
-    const places = await this.lexicon.placesOf(await this.wordsLike(query));
+    let places: Place[][] = [];
+    for await (const lists of placesInBatches(this.lexicon, await this.wordsLike(query)))
+      places = [merged([...places, ...lists])];
     if (isHex(text) && (bytes ?? MIN_ID_DIGITS) >= MIN_ID_DIGITS) places.push(await this.ofIds(query));
     const fits = (marker: string): boolean => {
       const last = marker.length - text.length;
@@ -82,6 +85,12 @@ export class UnitPlaces {
       await this.lexicon.placesOf(this.markers.filter(([marker]) => isWanted(marker)).map(([, posting]) => posting)),
     );
   }
+}
+
+/** Gives each posting's places, a few postings at a time. Those of a wildcard's terms may not fit in memory at once. */
+export async function* placesInBatches(lexicon: UnitLexicon, postings: readonly Posting[]): AsyncGenerator<Place[][]> {
+  for (let at = 0; at < postings.length; at += POSTINGS_AT_ONCE)
+    yield lexicon.placesOf(postings.slice(at, at + POSTINGS_AT_ONCE));
 }
 
 function uncounted(lists: Place[][]): Place[][] {

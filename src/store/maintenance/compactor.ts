@@ -1,31 +1,42 @@
 /**
- * Merges, rewrites and removes the buckets of one index, in a store or in a cluster. Other work goes on meanwhile.
+ * Merges, joins, rewrites and removes the buckets of one index, in a store or in a cluster. Other work goes on meanwhile.
  *
  * Invariant: each change is one commit, made after the new buckets are durable and before the old ones are removed.
  * So a crash loses no event, and a search never sees one twice.
  */
 
+import { join } from 'node:path';
 import type { Bucket } from '../../bucket/bucket.js';
+import { newBucketId } from '../../bucket/builder.js';
+import { syncBuilt } from '../../bucket/contents.js';
 import type { Contents } from '../../bucket/files.js';
-import { EventMerger, type EventTest } from '../../bucket/merger.js';
+import { copyPart, type IndexedPart } from '../../bucket/joiner.js';
+import { openBucket } from '../../bucket/layouts.js';
+import { EventMerger, type EventTest, type Piece } from '../../bucket/merger.js';
+import { arrivalOf } from '../../bucket/parts.js';
+import type { BucketReader, Slice } from '../../bucket/reader.js';
 import type { EventId, Events } from '../../event/events.js';
 import type { Catalog, Commit } from '../catalog/catalog.js';
 import { bucketsOf, isHidden, type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import type { IndexFolder } from '../store-folder.js';
+import { BucketFiles } from '../tiers/bucket-files.js';
 import type { Destination } from '../tiers/locations.js';
 import type { BuildPool } from '../write/build-pool.js';
+import { inLineOrder, isJoin } from './join-plan.js';
 
 /** The name of the compactor's staging folder. */
 export const MAINTENANCE_ROLE = 'upkeep';
+
+export const stagingFolderOf = (index: IndexFolder): string => join(index.path, 'staging', MAINTENANCE_ROLE);
 
 /**
  * Where a compactor's new buckets go: a store's tiers, or a cluster's S3 prefix. `old` are those that they replace, and
  * `to` is their tier, if that is to change.
  */
 export interface Placement {
-  /** Builds buckets of the events in a staging folder. */
+  /** Builds buckets of the events in the index's staging folder. */
   build(pool: BuildPool, events: Events, old: readonly Bucket[], to?: Destination): Promise<Staged[]>;
-  /** Makes staged buckets durable where they will stay. */
+  /** Makes staged buckets durable where they will stay. One commit may follow several calls, with the same `old`. */
   place(staged: readonly Staged[], old: readonly Bucket[], to?: Destination): Promise<PendingCommit>;
   /** Prepares for buckets to be removed with nothing in their place. */
   release(old: readonly Bucket[]): PendingCommit;
@@ -69,31 +80,39 @@ export class Compactor<C extends Catalog = Catalog, P extends Placement = Placem
 
   /** The merger reuses the buffers of the last bucket that was built. */
   newMerger(): EventMerger {
-    return new EventMerger(this.pool.newBatch());
+    return new EventMerger(() => this.pool.newBatch());
   }
 
-  /** Replaces buckets by new ones that hold the same events, except for the tombstoned ones. */
-  async rewrite(
-    inputs: readonly StoredBucket[],
-    { drop, to, onUnreadable }: RewriteOptions = {},
-  ): Promise<readonly Bucket[]> {
-    const merger = this.newMerger();
+  /**
+   * Replaces buckets by new ones that hold the same events. Full buckets are joined, and keep their tombstones. Any
+   * others are encoded again without their tombstoned events, which turns a joined bucket back into its parts.
+   */
+  async rewrite(inputs: readonly StoredBucket[], options: RewriteOptions = {}): Promise<readonly Bucket[]> {
+    const { drop, to, onUnreadable } = options;
     const old = inputs.map(({ bucket }) => bucket);
-    merger.reserveFor(old);
+    if (!drop && !to && isJoin(old)) return this.join(inputs, options);
     const dropped: EventId[] = [];
-    let isWhole = true;
-    for (const stored of inputs) {
-      const keep: EventTest = (slice, i) => {
+    const keeperFor =
+      (stored: StoredBucket): EventTest =>
+      (slice, i) => {
         if (!isHidden(stored, slice.writers[i], slice.sequences[i])) return !drop?.(slice, i);
         dropped.push([slice.writers[i], slice.sequences[i]]);
         return false;
       };
-      await withBucket(this.index.files, stored, (reader) => merger.addBucket(reader, keep)).catch((error) => {
-        if (!onUnreadable) throw error;
-        onUnreadable(stored.bucket, error);
-        isWhole = false;
+    const merger = this.newMerger();
+    if (inputs.length === 1) {
+      const failures: unknown[] = [];
+      const pieces = merger.piecesOf(this.slicesOf(inputs[0], failures), old[0], keeperFor(inputs[0]));
+      return this.replaceByPieces(old[0], pieces, dropped, to).catch((error: unknown) => {
+        if (!onUnreadable || !failures.includes(error)) throw error;
+        onUnreadable(old[0], error);
+        return [];
       });
     }
+    merger.reserveFor(old);
+    const isWhole = await this.readEach(inputs, options, (reader, stored) =>
+      merger.addBucket(reader, keeperFor(stored)),
+    );
     return isWhole ? this.replace(old, merger.inOrder(), dropped, to) : [];
   }
 
@@ -105,14 +124,94 @@ export class Compactor<C extends Catalog = Catalog, P extends Placement = Placem
     to?: Destination,
   ): Promise<readonly Bucket[]> {
     const arrived = old[0] && old.reduce((last, bucket) => Math.max(last, bucket.arrived ?? 0), 0);
-    const isThawed = to ? to.state === 'warm' || undefined : old[0]?.isThawed;
-    const built = await this.placement.build(this.pool, events, old, to);
-    const staged = built.map((one) => ({ ...one, bucket: { ...one.bucket, arrived, isThawed } }));
-    return this.commit(old, await this.placement.place(staged, old, to), dropped);
+    return this.commit(old, await this.prepare(old, events, arrived, to), dropped);
+  }
+
+  /** Like `replace`, for one bucket of any size. Each piece is placed before the next is read, and all are one commit. */
+  async replaceByPieces(
+    old: Bucket,
+    pieces: AsyncIterable<Piece>,
+    dropped?: readonly EventId[],
+    to?: Destination,
+  ): Promise<readonly Bucket[]> {
+    let pending: PendingCommit = {};
+    try {
+      for await (const { events, firstEvent } of pieces)
+        pending = together(pending, await this.prepare([old], events, arrivalOf(old, firstEvent) ?? 0, to));
+    } catch (error) {
+      // They would keep a full disk full. What has been written elsewhere is garbage, and is collected.
+      for (const { id } of pending.put ?? []) this.index.files.remove(join(stagingFolderOf(this.index), id));
+      throw error;
+    }
+    return this.commit([old], pending, dropped);
   }
 
   async remove(old: readonly Bucket[]): Promise<void> {
     await this.commit(old, this.placement.release(old));
+  }
+
+  private async prepare(
+    old: readonly Bucket[],
+    events: Events,
+    arrived: number | undefined,
+    to?: Destination,
+  ): Promise<PendingCommit> {
+    const isThawed = to ? to.state === 'warm' || undefined : old[0]?.isThawed;
+    const built = await this.placement.build(this.pool, events, old, to);
+    const staged = built.map((one) => ({ ...one, bucket: { ...one.bucket, arrived, isThawed } }));
+    return this.placement.place(staged, old, to);
+  }
+
+  private async join(inputs: readonly StoredBucket[], options: RewriteOptions): Promise<readonly Bucket[]> {
+    const { files } = this.index;
+    const old = inLineOrder(inputs.map(({ bucket }) => bucket));
+    const ordered = inputs.toSorted((a, b) => old.indexOf(a.bucket) - old.indexOf(b.bucket));
+    const id = newBucketId();
+    const folder = join(stagingFolderOf(this.index), id);
+    const parts: IndexedPart[] = [];
+    let pending: PendingCommit | undefined;
+    try {
+      files.makeFolder(folder);
+      const copy = async (reader: BucketReader): Promise<unknown> =>
+        parts.push(await copyPart(files, { id, folder, parts }, reader));
+      if (!(await this.readEach(ordered, options, copy))) return [];
+      const bucket = await this.pool.join({ id, folder, parts });
+      await syncBuilt(files, folder, bucket);
+      pending = await this.placement.place([{ bucket }], old);
+    } finally {
+      if (!pending) files.remove(folder);
+    }
+    return this.commit(old, pending);
+  }
+
+  /** Resolves to whether every bucket could be read. */
+  private async readEach(
+    inputs: readonly StoredBucket[],
+    { onUnreadable }: RewriteOptions,
+    read: (reader: BucketReader, stored: StoredBucket) => Promise<unknown>,
+  ): Promise<boolean> {
+    let isWhole = true;
+    for (const stored of inputs) {
+      await withBucket(this.index.files, stored, (reader) => read(reader, stored)).catch((error) => {
+        if (!onUnreadable) throw error;
+        onUnreadable(stored.bucket, error);
+        isWhole = false;
+      });
+    }
+    return isWhole;
+  }
+
+  /** An error is also added to `failures`, which tells it apart from those of writing the new buckets. */
+  private async *slicesOf(stored: StoredBucket, failures: unknown[]): AsyncGenerator<Slice> {
+    const source = new BucketFiles(this.index.files, stored);
+    try {
+      yield* openBucket(source, stored.bucket).allSlicesCounted();
+    } catch (error) {
+      failures.push(error);
+      throw error;
+    } finally {
+      source.close();
+    }
   }
 
   private async commit(
@@ -125,4 +224,21 @@ export class Compactor<C extends Catalog = Catalog, P extends Placement = Placem
     await afterCommit?.();
     return put ?? [];
   }
+}
+
+/** Two placements that replace the same buckets, as one. What follows from the old buckets alone is the same in both. */
+function together(a: PendingCommit, b: PendingCommit): PendingCommit {
+  const both = <T>(first?: readonly T[], second?: readonly T[]): readonly T[] | undefined =>
+    first && second ? [...first, ...second] : (first ?? second);
+  const afterCommit = async (): Promise<void> => {
+    await a.afterCommit?.();
+    await b.afterCommit?.();
+  };
+  return {
+    ...b,
+    put: both(a.put, b.put),
+    clear: both(a.clear, b.clear),
+    stagedIn: a.stagedIn ?? b.stagedIn,
+    afterCommit,
+  };
 }

@@ -1,13 +1,20 @@
 /**
- * Chooses small buckets to merge, from the catalog alone.
+ * Chooses small buckets to merge, and in a large index full ones to join, from the catalog alone.
  *
  * A merge leaves each event in a bucket at least half as large again, so an event is rewritten only a few times on
  * its way to a full bucket. No merge spans a stretch of time in which other buckets hold much, since every search of
  * that stretch would then have to open it.
  */
 
-import { type Bucket, byArrival, isMergeable, isRewritable, MAX_BUILD_BYTES } from '../../bucket/bucket.js';
-import { bucketBytesFor, MAX_BUCKET_BYTES, MAX_BUCKET_EVENTS, MIN_BUCKET_BYTES } from '../write/bucket-size.js';
+import { type Bucket, byArrival, isMergeable, isRewritable, MAX_BUILD_BYTES, totalOf } from '../../bucket/bucket.js';
+import {
+  bucketBytesFor,
+  joinSizes,
+  MAX_BUCKET_BYTES,
+  MAX_BUCKET_EVENTS,
+  MIN_BUCKET_BYTES,
+} from '../write/bucket-size.js';
+import { isFull, type Joins, joinsAlong } from './join-plan.js';
 
 /** Fewer buckets than this wait for more, unless together they make a full bucket. */
 const BUCKETS_WORTH_MERGING = 4;
@@ -17,38 +24,37 @@ const buildBytesOf = ({ lexicon }: Bucket): number => lexicon?.buildBytes ?? 0;
 
 export class MergePlanner {
   private readonly maxBytes: number;
+  private readonly isLarge: boolean;
   private readonly inArrivalOrder: Bucket[];
   /** The midpoints of the buckets' time ranges in order, and the total bytes of the buckets before each. */
   private readonly middles: number[] = [];
   private readonly bytesBefore = [0];
 
-  /** `buckets` are all of an index's. An eager planner merges even two. */
+  /** An eager planner merges even two buckets. Give `indexBytes` if `buckets` are not all of the index's. */
   constructor(
     buckets: readonly Bucket[],
     private readonly isEager = false,
+    indexBytes = totalOf(buckets, 'rawBytes'),
   ) {
     const middleOf = ({ earliest, latest }: Bucket): number => (earliest + latest) / 2;
     for (const bucket of buckets.toSorted((a, b) => middleOf(a) - middleOf(b))) {
       this.bytesBefore.push(this.bytesBefore[this.middles.length] + bucket.rawBytes);
       this.middles.push(middleOf(bucket));
     }
-    this.maxBytes = Math.min(bucketBytesFor(this.bytesBefore[buckets.length]) * MIN_GROWTH, MAX_BUCKET_BYTES);
+    this.maxBytes = Math.min(bucketBytesFor(indexBytes) * MIN_GROWTH, MAX_BUCKET_BYTES);
+    this.isLarge = indexBytes >= joinSizes.fromIndexBytes;
     this.inArrivalOrder = buckets.filter(isRewritable).sort(byArrival);
   }
 
-  /** Small means under half of each limit. A bucket that is full of terms would be split again by every merge. */
+  /** Small means under half of each limit. */
   isSmall(bucket: Bucket): boolean {
-    if (!isMergeable(bucket) || buildBytesOf(bucket) >= MAX_BUILD_BYTES / 2) return false;
-    return bucket.rawBytes < this.maxBytes / 2 && bucket.events < MAX_BUCKET_EVENTS / 2;
+    return isMergeable(bucket) && !bucket.parts && !isFull(bucket) && bucket.rawBytes < this.maxBytes / 2;
   }
 
-  /** Each group is in the order of arrival. Buckets that came one after another go first, then neighbours in time. */
+  /** The groups to merge, and then those to join. No bucket is in two, and each is in the order of arrival. */
   groups(): Bucket[][] {
-    const successive = this.groupsAlong(this.inArrivalOrder);
-    const taken = new Set(successive.flat());
-    const others = this.inArrivalOrder.filter((bucket) => this.isSmall(bucket) && !taken.has(bucket));
-    const nearInTime = this.groupsAlong(others.sort((a, b) => a.earliest - b.earliest));
-    return [...successive, ...nearInTime.map((group) => group.sort(byArrival))];
+    const merges = this.merges();
+    return [...merges, ...this.joins(merges).groups];
   }
 
   /** The buckets that arrived between a group's. If one shares a source with it, merging would reorder its lines. */
@@ -59,9 +65,39 @@ export class MergePlanner {
     return between.filter((bucket) => !members.has(bucket));
   }
 
-  /** The run of small buckets at the newest end, which later ones are likely to join. */
+  /** The buckets at the newest end that are likely to be merged or joined with later ones. */
   waiting(): Bucket[] {
-    return this.inArrivalOrder.slice(this.inArrivalOrder.findLastIndex((bucket) => !this.isSmall(bucket)) + 1);
+    return [...this.joins([]).open, ...this.inArrivalOrder.slice(this.smallTailStart())];
+  }
+
+  private smallTailStart(): number {
+    return this.inArrivalOrder.findLastIndex((bucket) => !this.isSmall(bucket)) + 1;
+  }
+
+  /** Buckets that came one after another go first, then neighbours in time. */
+  private merges(): Bucket[][] {
+    const successive = this.groupsAlong(this.inArrivalOrder);
+    const taken = new Set(successive.flat());
+    const others = this.inArrivalOrder.filter((bucket) => this.isSmall(bucket) && !taken.has(bucket));
+    const nearInTime = this.groupsAlong(others.sort((a, b) => a.earliest - b.earliest));
+    return [...successive, ...nearInTime.map((group) => group.sort(byArrival))];
+  }
+
+  /** In the same two passes as merges. The small buckets at the newest end are left to grow by merging. */
+  private joins(merges: readonly Bucket[][]): Joins {
+    if (!this.isLarge) return { groups: [], open: [] };
+    const bytesBetween = (after: number, before: number): number => this.bytesBetween(after, before);
+    const settled = this.inArrivalOrder.slice(0, this.smallTailStart());
+    const merged = new Set(merges.flat());
+    const { groups, open } = joinsAlong(settled, merged, bytesBetween);
+    const taken = new Set([...groups.flat(), ...open]);
+    const others = settled.filter((bucket) => !taken.has(bucket) && !bucket.parts && isMergeable(bucket));
+    const nearInTime = joinsAlong(
+      others.sort((a, b) => a.earliest - b.earliest),
+      merged,
+      bytesBetween,
+    );
+    return { groups: [...groups, ...nearInTime.groups.map((group) => group.sort(byArrival))], open };
   }
 
   private groupsAlong(buckets: readonly Bucket[]): Bucket[][] {

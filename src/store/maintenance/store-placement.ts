@@ -22,7 +22,7 @@ import { resolveLocation } from '../tiers/bucket-files.js';
 import type { Destination } from '../tiers/locations.js';
 import { locationFor, locationsOf, prepareLocation, writeCopy, writeManifest } from '../tiers/locations.js';
 import { BuildPool } from '../write/build-pool.js';
-import { Compactor, MAINTENANCE_ROLE, type PendingCommit, type Placement, type Staged } from './compactor.js';
+import { Compactor, type PendingCommit, type Placement, type Staged, stagingFolderOf } from './compactor.js';
 import { GarbageCollector, IF_ORIGINAL_IS_GONE } from './garbage.js';
 
 export type StoreCompactor = Compactor<CatalogWriter, StorePlacement>;
@@ -53,7 +53,7 @@ export class StorePlacement implements Placement {
     private readonly catalog: CatalogWriter,
     readonly ownership: Ownership,
   ) {
-    this.staging = join(index.path, 'staging', MAINTENANCE_ROLE);
+    this.staging = stagingFolderOf(index);
     this.garbage = new GarbageCollector(catalog, ownership);
   }
 
@@ -61,13 +61,14 @@ export class StorePlacement implements Placement {
   async build(pool: BuildPool, events: Events, old: readonly Bucket[], to?: Destination): Promise<Staged[]> {
     const { staging } = this;
     const { files } = this.index;
+    const earlierPieces = new Set(files.list(staging));
     try {
       const buckets = await (await pool.start({ events, folder: staging })).built;
       for (const bucket of buckets) await syncBuilt(files, join(staging, bucket.id), bucket);
       return buckets.map((bucket) => ({ bucket }));
     } catch (error) {
       if (!isDiskFull(error)) throw error;
-      for (const id of files.list(staging)) files.remove(join(staging, id));
+      for (const id of files.list(staging)) if (!earlierPieces.has(id)) files.remove(join(staging, id));
       // Only a deletion, or a move out of the warm tier, is sure to free more space than it takes.
       if (old.length !== 1 || (to ? to.state === 'warm' : events.count >= old[0].events)) throw error;
     }

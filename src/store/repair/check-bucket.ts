@@ -1,11 +1,12 @@
 /** Verifies every checksum of one bucket, wherever its files are. */
 
 import { join } from 'node:path';
-import { type FileSystem, readWholeFile } from '../../base/file-system.js';
+import type { FileSystem } from '../../base/file-system.js';
 import { type Bucket, isFrozen, isHot, isRemote, isUnreadable } from '../../bucket/bucket.js';
 import { MissingFile } from '../../bucket/files.js';
 import { openBucket } from '../../bucket/layouts.js';
 import { decodeManifest, MANIFEST } from '../../bucket/manifest.js';
+import type { BucketReader } from '../../bucket/reader.js';
 import { type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import { isArchiveWhole } from '../tiers/archive.js';
 import { readManifest, resolveLocation } from '../tiers/bucket-files.js';
@@ -38,7 +39,7 @@ export function checkBucket(
           return error;
         },
       );
-    const loss = await check(() => reader.verify('journal'));
+    const loss = await check(() => checkJournal(reader));
     if (!loss && !isHot(bucket)) {
       await check(() => reader.verify('filter'));
       if (!isFrozen(bucket)) await check(() => reader.verify('index'));
@@ -48,6 +49,12 @@ export function checkBucket(
     const ofJournal = loss instanceof MissingFile ? 'journal-missing' : 'journal-damaged';
     return { kind: remedy ? 'unreachable' : loss ? ofJournal : 'rebuildable', messages, remedy };
   });
+}
+
+/** An archive's journal can be several times the size of any other, so it is not read whole. */
+async function checkJournal(reader: BucketReader): Promise<void> {
+  if (isFrozen(reader.bucket)) for await (const _slice of reader.allSlicesCounted());
+  else await reader.verify('journal');
 }
 
 async function checkLocation(
@@ -60,7 +67,7 @@ async function checkLocation(
   const home = resolveLocation(storePath, bucket.home as string);
   if (needsManifest && readManifest(files, folder)?.home !== bucket.home)
     messages.push(`${join(folder, MANIFEST)} is missing or damaged.`);
-  if (isFrozen(bucket) && !(await isArchiveWhole(readWholeFile(files, home))))
+  if (isFrozen(bucket) && !(await isArchiveWhole(files, home)))
     messages.push(`${home} is damaged outside its journal.`);
   if (isRemote(bucket) && !bucket.isAttached) await checkRemoteCopies(home, bucket, messages);
 }

@@ -5,6 +5,8 @@ import { readWholeFile } from '../../base/file-system.js';
 import { plural } from '../../base/text.js';
 import { isFrozen, isHot, isRemote } from '../../bucket/bucket.js';
 import { journalOf, layoutOf } from '../../bucket/layouts.js';
+import type { EventTest } from '../../bucket/merger.js';
+import type { Slice } from '../../bucket/reader.js';
 import { mayHold } from '../../event/bounds.js';
 import { IdSet } from '../../event/id-set.js';
 import type { StoredBucket } from '../catalog/snapshot.js';
@@ -12,24 +14,24 @@ import type { Compactor } from '../maintenance/compactor.js';
 import { resolveLocation } from '../tiers/bucket-files.js';
 import { setAside } from './set-aside.js';
 
-/** Replaces a bucket by one of its intact events, and resolves to a description of the result. */
+/** Replaces a bucket by its intact events, and resolves to a description of the result. */
 export async function salvage(compactor: Compactor, stored: StoredBucket): Promise<string> {
   const { bucket } = stored;
   const file = await wholeFileOf(compactor, stored);
-  const merger = compactor.newMerger();
-  const seen = new IdSet();
-  let strangers = 0;
   // What a hot journal has past its committed length will be read from its source again.
   const committed = isHot(bucket) ? file.subarray(0, bucket.journalBytes) : file;
-  for (const { slice } of layoutOf(bucket).intactSlices(committed)) {
-    merger.addSlice(slice, ({ writers, sequences }, i) => {
-      const before = seen.size;
-      if (mayHold(bucket, [writers[i], sequences[i]])) seen.add(writers[i], sequences[i]);
-      else strangers++;
-      return seen.size > before;
-    });
+  function* slices(): Generator<Slice> {
+    for (const { slice } of layoutOf(bucket).intactSlices(committed)) yield slice;
   }
-  const saved = seen.size;
+  const own = new IdSet();
+  let strangers = 0;
+  for (const { count, writers, sequences } of slices()) {
+    for (let i = 0; i < count; i++) {
+      if (mayHold(bucket, [writers[i], sequences[i]])) own.add(writers[i], sequences[i]);
+      else strangers++;
+    }
+  }
+  const saved = own.size;
   if (strangers > 0 && saved === 0) {
     throw new LogidxError('BUCKET_DAMAGED', {
       message: 'It holds the events of another bucket.',
@@ -38,7 +40,15 @@ export async function salvage(compactor: Compactor, stored: StoredBucket): Promi
   }
   const suffix = isFrozen(bucket) ? 'tar' : journalOf(bucket).name;
   const kept = await setAside(compactor.index, `${bucket.id}.${suffix}`, file);
-  await compactor.replace([bucket], merger.inOrder());
+  const seen = new IdSet();
+  const isFirstCopy: EventTest = ({ writers, sequences }, i) => {
+    const before = seen.size;
+    if (own.has(writers[i], sequences[i])) seen.add(writers[i], sequences[i]);
+    return seen.size > before;
+  };
+  // With slices lost, counting events no longer finds where the parts of a joined bucket start.
+  const whole = { ...bucket, parts: undefined };
+  await compactor.replaceByPieces(whole, compactor.newMerger().piecesOf(slices(), whole, isFirstCopy));
   // A rebuilt catalog has counted only the intact events, so it cannot say how many were lost.
   const lost = bucket.lexicon || bucket.owner ? plural(bucket.events - saved, 'event') : 'an unknown number';
   return `Saved ${plural(saved, 'event')}, and lost ${lost}. The damaged file is kept as ${kept}.`;

@@ -1,8 +1,8 @@
 /** A frozen bucket's archive: a plain tar of its journal and then its manifest, in a folder named by its id. */
 
-import { buffer } from 'node:stream/consumers';
+import { Readable } from 'node:stream';
 import type * as TarStream from 'tar-stream';
-import { type FileSystem, withFile } from '../../base/file-system.js';
+import { type FileSystem, type OpenFile, withFile } from '../../base/file-system.js';
 import { requirePackage } from '../../base/package.js';
 import type { Bucket } from '../../bucket/bucket.js';
 import { type BucketFile, type Contents, MissingFile, type RangeReader, unreadable } from '../../bucket/files.js';
@@ -10,26 +10,44 @@ import { decodeManifest, encodeManifest, MANIFEST } from '../../bucket/manifest.
 
 /** The journal is the first entry, and its name is short, so it follows one header. */
 const JOURNAL_AT = 512;
+const CHUNK_BYTES = 1024 * 1024;
 
-export function packArchive(bucket: Bucket, [journal]: Contents): Promise<Buffer> {
+/** The archive's bytes in several chunks, so that the journal is not copied. */
+export async function packArchive(bucket: Bucket, [journal]: Contents): Promise<Buffer[]> {
   const pack = requirePackage<typeof TarStream>('tar-stream').pack();
   pack.entry({ name: `${bucket.id}/${journal.name}`, mode: 0o600 }, journal.bytes);
   pack.entry({ name: `${bucket.id}/${MANIFEST}`, mode: 0o600 }, encodeManifest({ bucket }));
   pack.finalize();
-  return buffer(pack as AsyncIterable<Buffer>);
+  const chunks: Buffer[] = [];
+  for await (const chunk of pack as AsyncIterable<Buffer>) chunks.push(chunk);
+  return chunks;
 }
 
 /** Whether the archive can be read to its end, and has an intact manifest there. */
-export async function isArchiveWhole(archive: Buffer): Promise<boolean> {
-  const extract = requirePackage<typeof TarStream>('tar-stream').extract();
-  extract.end(archive);
-  try {
-    let last: Buffer | undefined;
-    for await (const entry of extract) last = await buffer(entry as AsyncIterable<Buffer>);
-    return last !== undefined && decodeManifest(last) !== undefined;
-  } catch {
-    return false;
-  }
+export function isArchiveWhole(files: FileSystem, path: string): Promise<boolean> {
+  return withFile(files, path, 'read', async (file) => {
+    const extract = requirePackage<typeof TarStream>('tar-stream').extract();
+    const source = Readable.from(chunksOf(file), { highWaterMark: 1 });
+    source.on('error', (error) => extract.destroy(error)).pipe(extract);
+    try {
+      let last: Buffer | undefined;
+      for await (const entry of extract) {
+        const chunks: Buffer[] = [];
+        const mayBeManifest = (entry.header.size ?? 0) <= CHUNK_BYTES;
+        for await (const chunk of entry as AsyncIterable<Buffer>) if (mayBeManifest) chunks.push(chunk);
+        last = Buffer.concat(chunks);
+      }
+      return last !== undefined && decodeManifest(last) !== undefined;
+    } catch {
+      return false;
+    } finally {
+      source.destroy();
+    }
+  });
+}
+
+function* chunksOf(file: OpenFile): Generator<Buffer> {
+  for (let at = 0, size = file.size(); at < size; at += CHUNK_BYTES) yield file.read(at, CHUNK_BYTES);
 }
 
 export class ArchiveReader implements RangeReader {

@@ -5,6 +5,7 @@ import { disk, type FileSystem } from '../../base/file-system.js';
 import { type Executor, inThisThread, inWorkerThread, type ThreadOptions } from '../../base/threads/rpc.js';
 import type { Bucket } from '../../bucket/bucket.js';
 import { BucketBuilder, type BuildJob } from '../../bucket/builder.js';
+import type { JoinJob } from '../../bucket/joiner.js';
 import { EventBatch, type Events } from '../../event/events.js';
 
 /** Each worker takes up to about 170 MB. The one thread that reads the logs cannot keep more than this many busy. */
@@ -50,10 +51,7 @@ export class BuildPool {
 
   /** Resolves once a thread has taken the job. The events' memory then belongs to the pool. */
   async start(job: BuildJob, owner: object = this): Promise<{ built: Promise<Bucket[]> }> {
-    this.bytesSeen += job.events.offsets[job.events.count];
-    this.expect(0);
-    const executor =
-      this.idle.pop() ?? (await new Promise<Executor<BucketBuilder>>((resolve) => this.waiting.push(resolve)));
+    const executor = await this.take(job.events.offsets[job.events.count]);
     const built = executor
       .call('build', job)
       .then((buckets) => {
@@ -62,6 +60,17 @@ export class BuildPool {
       })
       .finally(() => this.release(executor));
     return { built };
+  }
+
+  async join(job: JoinJob): Promise<Bucket> {
+    const executor = await this.take(job.parts.reduce((sum, { bucket }) => sum + bucket.rawBytes, 0));
+    return executor.call('join', job).finally(() => this.release(executor));
+  }
+
+  private async take(textBytes: number): Promise<Executor<BucketBuilder>> {
+    this.bytesSeen += textBytes;
+    this.expect(0);
+    return this.idle.pop() ?? new Promise((resolve) => this.waiting.push(resolve));
   }
 
   private release(executor: Executor<BucketBuilder>): void {

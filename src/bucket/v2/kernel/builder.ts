@@ -4,10 +4,10 @@ import { Region } from '../../../base/kernel/region';
 import { addKey as addKeyAt, startMuted, unmute } from '../../../terms/kernel/postings';
 import { scanText } from '../../../terms/kernel/scan';
 import { ids, VALUE_OFFSETS, valueText } from './dictionary';
+import { blocks, directoryRows, firstKeys, hashes, postings } from './entries';
 import { patternAt } from './find-time';
-import { groupOffsets, groups, riceBits, slotCount } from './id-slots';
-import { blocks, directoryRows, firstKeys, hashes, postings } from './lexicon';
 import { columnAt, skeletonCount, stored } from './skeletons';
+import { groupOffsets, groups, riceBits, slotCount } from './slot-groups';
 import {
   DELIMITERS,
   HIDING_ROWS,

@@ -1,47 +1,23 @@
-/** Writes the slots that say which units may have an id, in the form that `../id-slots.ts` describes. */
+/** Writes the slots that say which units of a new bucket may have an id. */
 
 import { Region } from '../../../base/kernel/region';
 import { ID_BYTES, ids, unit } from '../../../terms/kernel/postings';
-import { GROUP_SLOTS, SLOT_MULTIPLIER } from '../codes';
-import { hashes } from './lexicon';
+import { hashes } from './entries';
+import { countId, endCounts, placeId, startSlots, writeGroups } from './slot-groups';
 
-/** A search for an id scans about this many units in vain. Halving it costs a bit for each id. */
-const IDS_PER_SLOT: u32 = 1;
-
-export const groupOffsets = new Region();
-export const groups = new Region();
-export let slotCount: u32 = 0;
-export let riceBits: u32 = 0;
-
-/** First a hash table of u32 offsets in `ids`, and then the ids' units in the order of their slots. */
+/** First a hash table of u32 offsets in `ids`, and then the memory of the sort. */
 const spare = new Region();
-const slotEnds = new Region();
-let pending: u64 = 0;
-let pendingBits: u32 = 0;
 
 /** Also adds each distinct id's hash to those for the Bloom filter. */
 export function writeSlots(): void {
   const distinct = addDistinctHashes();
-  slotCount = ((distinct + IDS_PER_SLOT * GROUP_SLOTS - 1) / (IDS_PER_SLOT * GROUP_SLOTS)) * GROUP_SLOTS;
-  groupOffsets.clear();
-  groups.clear();
+  startSlots(distinct, (ids.size / ID_BYTES) as u32, unit, spare);
   if (distinct === 0) return;
-  riceBits = 63 - (clz((((slotCount as u64) * (unit as u64)) / ((ids.size / ID_BYTES) as u64)) | 1) as u32);
-  sortBySlot();
-  for (let first: u32 = 0, next: u32 = 0; first < slotCount; first += GROUP_SLOTS) {
-    store<u32>(groupOffsets.add(4), groups.size);
-    let expected: u32 = 0;
-    for (let slot: u32 = 0; slot < (GROUP_SLOTS as u32); slot++) {
-      for (const end = load<u32>(slotEnds.start + ((first + slot) << 2)); next < end; next++) {
-        const number = slot * unit + load<u32>(spare.start + (next << 2));
-        if (number >= expected) putRice(number - expected);
-        expected = number + 1;
-      }
-    }
-    putRice(GROUP_SLOTS * unit - expected);
-    put(0, -pendingBits & 7);
-  }
-  store<u32>(groupOffsets.add(4), groups.size);
+  const end = ids.start + ids.size;
+  for (let id = ids.start; id < end; id += ID_BYTES) countId(load<u32>(id, 8));
+  endCounts();
+  for (let id = ids.start; id < end; id += ID_BYTES) placeId(load<u32>(id, 8), load<u32>(id, 12));
+  writeGroups();
 }
 
 function addDistinctHashes(): u32 {
@@ -62,41 +38,4 @@ function addDistinctHashes(): u32 {
     }
   }
   return ((hashes.size - before) >> 3) as u32;
-}
-
-function slotAt(id: usize): usize {
-  const hash = load<u32>(id, 8) * SLOT_MULTIPLIER;
-  return slotEnds.start + (((((hash as u64) * (slotCount as u64)) >> 32) as usize) << 2);
-}
-
-/** A counting sort, which keeps each slot's units in order. */
-function sortBySlot(): void {
-  const end = ids.start + ids.size;
-  memory.fill(slotEnds.clear(slotCount << 2), 0, slotCount << 2);
-  for (let id = ids.start; id < end; id += ID_BYTES) store<u32>(slotAt(id), load<u32>(slotAt(id)) + 1);
-  for (let at = slotEnds.start, sum: u32 = 0; at < slotEnds.start + (slotCount << 2); at += 4) {
-    const count = load<u32>(at);
-    store<u32>(at, sum);
-    sum += count;
-  }
-  for (let id = ids.start; id < end; id += ID_BYTES) {
-    const slot = slotAt(id);
-    store<u32>(spare.start + (load<u32>(slot) << 2), load<u32>(id, 12));
-    store<u32>(slot, load<u32>(slot) + 1);
-  }
-}
-
-function putRice(gap: u32): void {
-  let zeros = gap >> riceBits;
-  for (; zeros >= 24; zeros -= 24) put(0, 24);
-  put(((((gap & ((1 << riceBits) - 1)) as u64) << 1) | 1) << (zeros as u64), zeros + 1 + riceBits);
-}
-
-function put(value: u64, bits: u32): void {
-  pending |= value << (pendingBits as u64);
-  pendingBits += bits;
-  store<u64>(groups.reserve(8), pending);
-  groups.size += pendingBits >> 3;
-  pending >>= (pendingBits & ~7) as u64;
-  pendingBits &= 7;
 }
