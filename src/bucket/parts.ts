@@ -6,7 +6,7 @@
 import type { Bucket } from './bucket.js';
 import type { Slice, SliceInfo } from './reader.js';
 
-/** A piece also ends at these sizes, for a bucket whose parts are not known. They are above those of any part. */
+/** A piece ends at these sizes if the parts are not known. They leave room for a bucket that was never joined. */
 const MAX_PIECE_BYTES = 40 * 1024 * 1024;
 const MAX_PIECE_EVENTS = 500_000;
 
@@ -49,7 +49,8 @@ export class PieceCutter {
   /** Whether this slice starts a piece other than the first. */
   cutsBefore({ count, rawBytes }: Slice): boolean {
     const next = this.firstEvent + this.events;
-    const isCut = this.partEnds.includes(next) || this.bytes >= MAX_PIECE_BYTES || this.events >= MAX_PIECE_EVENTS;
+    const isFull = this.bytes >= MAX_PIECE_BYTES || this.events >= MAX_PIECE_EVENTS;
+    const isCut = this.partEnds.length > 0 ? this.partEnds.includes(next) : isFull;
     if (isCut) [this.firstEvent, this.events, this.bytes] = [next, 0, 0];
     this.events += count;
     this.bytes += rawBytes;

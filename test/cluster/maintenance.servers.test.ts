@@ -5,6 +5,11 @@ import { expect, test } from 'vitest';
 import { RETIRED_MILLISECONDS } from '../../src/cluster/limits.js';
 import { removeOrphans, removeRetired, removeStrayBlobs } from '../../src/cluster/maintenance/collector.js';
 import { encodeBatches } from '../../src/cluster/queue/queue.js';
+import { disk } from '../../src/base/file-system.js';
+import { IndexMaintenance } from '../../src/cluster/maintenance/index-maintenance.js';
+import { StoreFolder } from '../../src/store/store-folder.js';
+import { BuildPool } from '../../src/store/write/build-pool.js';
+import { joinSmallBuckets } from '../support/joins.js';
 import { scratch } from '../support/scratch.js';
 import { clustersOnMinio, connectAsKeeper, countOn, idsIn, SLOWLY } from './support.js';
 import { timers } from './timers.js';
@@ -40,6 +45,26 @@ test('small buckets are merged and old ones expire, and their objects go a while
       .map(({ id }) => id),
   );
   expect(await second.texts()).toEqual(['new']);
+});
+
+test('full buckets are joined in S3, into as many objects as one of them has', async () => {
+  const cluster = await startCluster(1);
+  const [node] = cluster.nodes;
+  const texts = ['n=1000', 'n=1001', 'n=1002'];
+  for (const [i, event] of texts.entries()) {
+    await node.post([{ event, time: 1_700_000_000 + i }]);
+    await cluster.settled();
+  }
+  const keeper = await connectAsKeeper(cluster);
+  joinSmallBuckets(3, 22);
+  const index = new StoreFolder(disk, scratch()).index('main');
+  await new IndexMaintenance(keeper, index, new BuildPool(disk), expect.fail).run({});
+  const [joined, ...others] = keeper.log.catalog('main').buckets();
+  expect([joined.parts.length, others]).toEqual([3, []]);
+  expect(await cluster.minio.keys(`${cluster.prefix}/main/${joined.id}/`)).toHaveLength(4);
+  await expect.poll(async () => (await cluster.status()).buckets, SLOWLY).toBe(1);
+  expect(await node.texts()).toEqual(texts);
+  expect(await countOn(node, '1001')).toBe(1);
 });
 
 test('trimming the queue keeps the message that it names, and a gap there is told of', async () => {

@@ -130,9 +130,9 @@ class World {
     },
   };
 
-  /** Each bucket's state and layout. */
+  /** Each bucket's state and layout, after the word "joined" if it is. */
   kinds() {
-    return readSnapshot(this.store.folder).map(({ bucket: { state, layout = 1 } }) => `${state} ${layout}`);
+    return readSnapshot(this.store.folder).map(({ bucket: { state, layout = 1, parts } }) => `${parts ? 'joined ' : ''}${state} ${layout}`);
   }
 
   /** Frozen buckets excuse a short answer, and so does a deletion or a move under way, but only if it is said. */
@@ -217,7 +217,7 @@ class World {
 }
 
 /** Resolves to the kinds of bucket that were seen. Offloading takes part if `newRemote` gives S3 prefixes. */
-export async function checkLifeCycle({ runs, seed, isReleased = false, newRemote = undefined }) {
+export async function checkLifeCycle({ runs, seed, isReleased = false, newRemote = undefined, firstSteps = [] }) {
   const names = ['ingest', 'ingest', 'append', 'merge', 'cool', 'freeze', 'thaw', 'delete', 'repair'];
   const step = fc.record({
     name: fc.constantFrom(...names, ...(isReleased ? ['upgrade'] : []), ...(newRemote ? ['offload', 'offload'] : [])),
@@ -234,7 +234,7 @@ export async function checkLifeCycle({ runs, seed, isReleased = false, newRemote
       world.mount(new MemoryDisk());
       await world.operations.ingest(30)();
     }
-    for (const next of steps) {
+    for (const next of [...firstSteps.map(([name, size]) => ({ name, size })), ...steps]) {
       await world.step(next);
       for (const kind of world.kinds()) kinds.add(kind);
     }
@@ -244,8 +244,11 @@ export async function checkLifeCycle({ runs, seed, isReleased = false, newRemote
   return [...kinds].sort();
 }
 
-/** Cuts the power at each write of an operation in turn, and resolves to how many writes it makes. */
-export async function checkEachCrash(name, { isReleased = false, newRemote = undefined } = {}) {
+/**
+ * Cuts the power at each write of an operation in turn, and resolves to how many writes it makes. `steps` come
+ * before it, in place of the usual ones, and must leave the bucket kind `needs`.
+ */
+export async function checkEachCrash(name, { isReleased = false, newRemote = undefined, steps = undefined, needs = undefined } = {}) {
   const before = new World();
   if (isReleased) await before.mountReleased();
   else {
@@ -254,7 +257,8 @@ export async function checkEachCrash(name, { isReleased = false, newRemote = und
   }
   // Freezing a bucket of layout 1 does not raise the format, so that is left for the operation to do.
   const history = isReleased ? { freeze: 10 } : { freeze: 30, ingest: 10, append: 9 };
-  for (const [name, size] of Object.entries(history)) await before.step({ name, size });
+  for (const [name, size] of steps ?? Object.entries(history)) await before.step({ name, size });
+  if (needs) expect(before.kinds()).toContain(needs);
   for (let after = 0; ; after++) {
     const world = Object.assign(new World(newRemote?.()), {
       lines: before.lines,

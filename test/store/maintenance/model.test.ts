@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { joinSmallBuckets } from '../../support/joins.js';
 import { checkEachCrash, checkLifeCycle } from '../../support/life-cycle-model.js';
 import { shortOrSoak } from '../../support/soak.js';
 
@@ -30,3 +31,24 @@ test.each(['upgrade', 'merge', 'cool', 'freeze', 'thaw', 'delete', 'repair'])(
     expect(await checkEachCrash(name, { isReleased: true })).toBeGreaterThan(25);
   },
 );
+
+/** After the first ingest, these make a run of three buckets that is ready to be joined. */
+const INGESTS = [['ingest', 12], ['ingest', 13]];
+const JOINED = [...INGESTS, ['merge', 1]];
+
+test.each(shortOrSoak([1], [1, 2, 3, 4]))('the same holds with joins (seed %i)', async (seed) => {
+  joinSmallBuckets(250, 2300);
+  const kinds = await checkLifeCycle({ runs: shortOrSoak(5, 20), seed, firstSteps: JOINED });
+  expect(kinds).toEqual(expect.arrayContaining(['joined cold 2', 'joined warm 2']));
+});
+
+test.each([
+  ['merge', 'warm 2', INGESTS],
+  ['freeze', 'joined warm 2', JOINED],
+  ['delete', 'joined warm 2', JOINED],
+  ['delete', 'joined cold 2', [...JOINED, ['cool', 1]]],
+  ['thaw', 'joined frozen 1', [...JOINED, ['freeze', 30]]],
+])('with joins, a crash at any write loses nothing: %s of a bucket that is %s', async (name, needs, steps) => {
+  joinSmallBuckets(250, 2300);
+  expect(await checkEachCrash(name, { steps, needs })).toBeGreaterThan(25);
+});

@@ -2,6 +2,10 @@ import { execFile } from 'node:child_process';
 import { appendFileSync, chownSync, cpSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { maintain } from '../../../src/admin/maintenance.js';
+import { disk } from '../../../src/base/file-system.js';
+import { StoreFolder } from '../../../src/store/store-folder.js';
+import { joinSmallBuckets } from '../../support/joins.js';
 import { attach } from '../../../src/admin/share/attach.js';
 import { clientFor } from '../../../src/store/tiers/s3/s3-client.js';
 import { BIN, environment } from '../../support/cli.js';
@@ -102,6 +106,33 @@ test('another store attaches the prefix, catches up with a deletion, and never w
   guest.ok('fsck');
   expect(guest.ok('detach', 's3://logs/shared')).toBe('Detached 3 buckets.\n');
   expect(await minio.keys('shared/')).toEqual(keys);
+});
+
+test('a joined bucket is offloaded, attached and deleted from, and is not attached in part', async () => {
+  const owner = await threeDays();
+  writeFileSync(join(owner.store, 'logidx.toml'), '');
+  joinSmallBuckets(5000, asText(ALL).length);
+  await maintain(new StoreFolder(disk, owner.store), { onFailure: expect.fail });
+  expect(owner.ok('offload', 's3://logs/joined')).toMatch(/^Offloaded 1 bucket/);
+  const keys = await minio.keys('joined/');
+  const objects = await Promise.all(keys.map(bytesAt));
+  expect(keys).toHaveLength(4);
+  const guest = commandsIn(scratch());
+  guest.ok('attach', 's3://logs/joined');
+  expect(guest.found()).toEqual(ALL);
+
+  owner.ok('delete', 'n=86401', '--yes');
+  expect(owner.states()).toEqual(['remote', 'remote', 'remote']);
+  guest.ok('attach', 's3://logs/joined');
+  expect(guest.found()).toEqual(ALL.toSpliced(201, 1));
+
+  // This is the prefix as it was while the last piece had yet to be uploaded.
+  const client = clientFor('s3://logs/joined');
+  await client.delete(`${owner.buckets()[2].location}/bucket.json`);
+  for (const [i, key] of keys.entries()) await client.put(`s3://logs/${key}`, objects[i]);
+  const early = commandsIn(scratch());
+  early.ok('attach', 's3://logs/joined');
+  expect(early.found()).toEqual(ALL);
 });
 
 test("a copy of a store leaves the original's objects, and offloads beside them until it adopts them", async () => {
