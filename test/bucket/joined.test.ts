@@ -27,7 +27,8 @@ function eventsWithIds(seed, count) {
   const { below, pick } = seeded(seed);
   const hex = (digits) => `1${Array.from({ length: digits - 1 }, () => below(16).toString(16)).join('')}`;
   const lines = [
-    () => `{"k${below(2)}":1,"${1000 + below(3)}":"${hex(16)}","n":${below(1e6)},"price":${below(1e5)}.${1000 + below(99)}}`,
+    () =>
+      `{"k${below(2)}":1,"${1000 + below(3)}":"${hex(16)}","n":${below(1e6)},"price":${below(1e5)}.${1000 + below(99)}}`,
     () => `GET /a%2F${hex(8)}%20${hex(5)} é${hex(6)} é ${hex(40).toUpperCase()} \\n${hex(7)}`,
     () => `trace=${hex(32)} long=${hex(128 + below(2))} ${'w'.repeat(pick([3, 20, 140]))}${below(9)}=x\n\tat ${hex(4)}`,
   ];
@@ -85,7 +86,8 @@ test('a joined bucket has the terms, places and ids of its parts', async () => {
         // The digits of a timestamp are in no filter.
         if (!(await part.mayContain([hash]))[0]) continue;
         const places = await lexicon.placesOfId(id);
-        if (!written.includes(id) && !places.some(({ isHidden }) => isHidden)) expect.fail(`${id} is lost, seed ${seed}`);
+        if (!written.includes(id) && !places.some(({ isHidden }) => isHidden))
+          expect.fail(`${id} is lost, seed ${seed}`);
         for (const { block, units } of await own.placesOfId(id)) {
           const columns = await part.openBlock((await own.slices())[block]);
           const holders = [];
@@ -112,8 +114,8 @@ test('its filter has each id once, and the false-positive rate of any other', as
 
 test('more ids than one pass counts are each counted once', async () => {
   const line = (n) => Array.from({ length: 100 }, (_, i) => 1e6 + n * 100 + i).join(' ');
-  const batch = (first) => Array.from({ length: 2000 }, (_, n) => ({ text: Buffer.from(line(first + n)) }));
+  const batch = (first) => Array.from({ length: 4000 }, (_, n) => ({ text: Buffer.from(line(first + n)) }));
   const parts = [0, 1000, 2000].map((first) => builtBucket(batch(first)));
-  const others = parts[0].bucket.lexicon.terms - 200_000;
-  expect((await joined(parts)).bucket.lexicon.terms).toBe(400_000 + others);
+  const others = parts[0].bucket.lexicon.terms - 400_000;
+  expect((await joined(parts)).bucket.lexicon.terms).toBe(600_000 + others);
 });

@@ -132,7 +132,9 @@ class World {
 
   /** Each bucket's state and layout, after the word "joined" if it is. */
   kinds() {
-    return readSnapshot(this.store.folder).map(({ bucket: { state, layout = 1, parts } }) => `${parts ? 'joined ' : ''}${state} ${layout}`);
+    return readSnapshot(this.store.folder).map(
+      ({ bucket: { state, layout = 1, parts } }) => `${parts ? 'joined ' : ''}${state} ${layout}`,
+    );
   }
 
   /** Frozen buckets excuse a short answer, and so does a deletion or a move under way, but only if it is said. */
@@ -248,7 +250,10 @@ export async function checkLifeCycle({ runs, seed, isReleased = false, newRemote
  * Cuts the power at each write of an operation in turn, and resolves to how many writes it makes. `steps` come
  * before it, in place of the usual ones, and must leave the bucket kind `needs`.
  */
-export async function checkEachCrash(name, { isReleased = false, newRemote = undefined, steps = undefined, needs = undefined } = {}) {
+export async function checkEachCrash(
+  name,
+  { isReleased = false, newRemote = undefined, steps = undefined, needs = undefined } = {},
+) {
   const before = new World();
   if (isReleased) await before.mountReleased();
   else {

@@ -4,7 +4,7 @@ import type { StoredBucket } from '../../store/catalog/snapshot.js';
 import { foldCase } from '../../terms/tokenizer.js';
 import type { StoreAccess } from '../context.js';
 import { oneOf, TEXT } from '../parse/arguments.js';
-import type { Value } from '../rows/row.js';
+import type { Row, Value } from '../rows/row.js';
 import { PAGE_ROWS } from '../runtime/run.js';
 import type { CommandDefinition } from './definition.js';
 import { bucketIdOf, parseIndexes, selectBuckets } from './shared/select-buckets.js';
@@ -27,7 +27,7 @@ export const walklex: CommandDefinition = {
     const fits = wildcardTest(wanted);
     const column = type === 'field' ? 'field' : 'term';
 
-    const termsOf = async (stored: StoredBucket, store: StoreAccess): Promise<[string, number][]> => {
+    const termsOf = async (stored: StoredBucket, store: StoreAccess): Promise<Map<string, number>> => {
       const counts = new Map<string, number>();
       const add = (term: string, events: number): void => {
         const name = type === 'field' ? term.slice(0, term.indexOf('::')) : term;
@@ -35,7 +35,7 @@ export const walklex: CommandDefinition = {
       };
       if (type !== 'term') await store.walkTerms(stored, 'fields', add);
       if (type === 'term' || type === 'all') await store.walkTerms(stored, 'tokens', add, wanted);
-      return [...counts];
+      return counts;
     };
     return {
       kind: 'generating',
@@ -55,10 +55,13 @@ export const walklex: CommandDefinition = {
               ['index', stored.index],
               ['bucketId', bucketIdOf(stored)],
             ];
-            for (let first = 0; first < terms.length; first += PAGE_ROWS)
-              yield terms
-                .slice(first, first + PAGE_ROWS)
-                .map(([term, count]) => new Map([[column, term], ['count', count], ...bucketFields]));
+            let page: Row[] = [];
+            for (const [term, count] of terms) {
+              if (page.push(new Map([[column, term], ['count', count], ...bucketFields])) < PAGE_ROWS) continue;
+              yield page;
+              page = [];
+            }
+            if (page.length > 0) yield page;
             await environment.pause();
           }
         },

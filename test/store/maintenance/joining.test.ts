@@ -4,8 +4,9 @@ import { freeze, maintain } from '../../../src/admin/maintenance.js';
 import { Selection } from '../../../src/admin/selection.js';
 import { thaw } from '../../../src/admin/thaw.js';
 import { PieceCutter } from '../../../src/bucket/parts.js';
+import { pruneBucket } from '../../../src/search/prune/prune-bucket.js';
 import { CatalogWriter } from '../../../src/store/catalog/catalog-writer.js';
-import { readSnapshot } from '../../../src/store/catalog/snapshot.js';
+import { readSnapshot, withBucket } from '../../../src/store/catalog/snapshot.js';
 import { eventsAtLines } from '../../../src/store/read/source-events.js';
 import { fsck } from '../../../src/store/repair/fsck.js';
 import { joinSmallBuckets } from '../../support/joins.js';
@@ -49,7 +50,12 @@ test('a joined bucket answers as its parts did, and as a scan does', async () =>
       events.map(({ text, time, zone, stream }) => ({ text, micros: time, zone, ...stream })),
       { perBucket: pick([15, 40]), bucketBytes: 1e6, sliceBytes: pick([1500, 50_000]) },
     );
-    const word = () => pick(pick(events).text.toString().match(/[\p{L}\p{N}]+/gu) ?? ['x']);
+    const word = () =>
+      pick(
+        pick(events)
+          .text.toString()
+          .match(/[\p{L}\p{N}]+/gu) ?? ['x'],
+      );
     const clauses = [
       word,
       word,
@@ -185,4 +191,22 @@ test.each([
 ])('a bucket whose parts are not known is cut by its %s', (_, slice, cuts) => {
   const cutter = new PieceCutter(undefined);
   expect(Array.from({ length: 128 }).filter(() => cutter.cutsBefore(slice))).toHaveLength(cuts);
+});
+
+test('a search for new events skips the parts that it has seen, whoever wrote them', async () => {
+  const store = await oneJoined();
+  const [stored] = readSnapshot(store.folder);
+  const unseenAfter = async (arrived, change = {}) => {
+    const seen = { sequences: new Map(), indexedFrom: 0, arrived };
+    const range = { earliest: 0, latest: Number.POSITIVE_INFINITY };
+    const { slices = [] } = await withBucket(store.files, stored, (reader) =>
+      pruneBucket(reader, { ...stored, bucket: { ...stored.bucket, ...change }, seen }, { range }),
+    );
+    return slices.reduce((sum, { events }) => sum + events, 0);
+  };
+  const arrivals = stored.bucket.parts.map(([, arrived]) => arrived);
+  expect(await Promise.all([-1, ...arrivals].map((arrived) => unseenAfter(arrived)))).toEqual([120, 90, 60, 30, 0]);
+  // Another catalog's numbers say nothing of the parts.
+  expect(await unseenAfter(arrivals[2], { isAttached: true })).toBe(120);
+  expect(await unseenAfter(arrivals[2], { arrived: 99 })).toBe(120);
 });

@@ -33,7 +33,10 @@ test.each(['upgrade', 'merge', 'cool', 'freeze', 'thaw', 'delete', 'repair'])(
 );
 
 /** After the first ingest, these make a run of three buckets that is ready to be joined. */
-const INGESTS = [['ingest', 12], ['ingest', 13]];
+const INGESTS = [
+  ['ingest', 12],
+  ['ingest', 13],
+];
 const JOINED = [...INGESTS, ['merge', 1]];
 
 test.each(shortOrSoak([1], [1, 2, 3, 4]))('the same holds with joins (seed %i)', async (seed) => {

@@ -3,13 +3,13 @@ import { appendFileSync, chownSync, cpSync, existsSync, readdirSync, rmSync, sta
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { maintain } from '../../../src/admin/maintenance.js';
+import { attach } from '../../../src/admin/share/attach.js';
 import { disk } from '../../../src/base/file-system.js';
 import { StoreFolder } from '../../../src/store/store-folder.js';
-import { joinSmallBuckets } from '../../support/joins.js';
-import { attach } from '../../../src/admin/share/attach.js';
 import { clientFor } from '../../../src/store/tiers/s3/s3-client.js';
 import { BIN, environment } from '../../support/cli.js';
 import { afterEachCrash } from '../../support/each-crash.js';
+import { joinSmallBuckets } from '../../support/joins.js';
 import { journalText } from '../../support/journal-text.js';
 import { ALL, commandsIn, DAYS, filesHolding, filesUnder, threeDays } from '../../support/life-cycle.js';
 import { checkEachCrash, checkLifeCycle } from '../../support/life-cycle-model.js';

@@ -9,8 +9,7 @@ import { hashes } from './entries';
 import { countId, endCounts, placeId, startSlots, writeGroups } from './slot-groups';
 
 /** Distinct hashes are counted about this many at a time, so that their table stays small. */
-const HASHES_PER_PASS: u32 = 1 << 18;
-const TABLE_BITS: u32 = 19;
+const HASHES_PER_PASS: u32 = (1 << 20) - 1;
 
 /** A u32 for each id. */
 const prefixes = new Region();
@@ -45,8 +44,9 @@ export function countDistinctIds(seed: u32): u32 {
 }
 
 function countShare(multiplier: u64, pass: u32, passes: u32): u32 {
-  const slots = table.clear(8 << TABLE_BITS);
-  memory.fill(slots, 0, 8 << TABLE_BITS);
+  const bits = 33 - clz(min((prefixes.size >> 2) as u32, HASHES_PER_PASS));
+  const slots = table.clear(8 << bits);
+  memory.fill(slots, 0, 8 << bits);
   let distinct: u32 = 0;
   const end = hashes.start + hashes.size;
   for (let at = end - (prefixes.size << 1); at < end; at += 8) {
@@ -54,10 +54,9 @@ function countShare(multiplier: u64, pass: u32, passes: u32): u32 {
     // The upper half picks the pass, and the lower half the slot.
     const scaled = ((hash * multiplier) >> 32) * (passes as u64);
     if (((scaled >> 32) as u32) !== pass) continue;
-    let slot = (scaled as u32) >> (32 - TABLE_BITS);
+    let slot = (scaled as u32) >> (32 - bits);
     let known = load<u64>(slots + (slot << 3));
-    for (; known !== 0 && known !== hash; known = load<u64>(slots + (slot << 3)))
-      slot = (slot + 1) & ((1 << TABLE_BITS) - 1);
+    for (; known !== 0 && known !== hash; known = load<u64>(slots + (slot << 3))) slot = (slot + 1) & ((1 << bits) - 1);
     store<u64>(slots + (slot << 3), hash);
     distinct += (known === 0) as u32;
   }
