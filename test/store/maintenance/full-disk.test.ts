@@ -9,6 +9,7 @@ import { withBorrowedSpace } from '../../../src/store/maintenance/borrow-space.j
 import { newErasure } from '../../../src/store/maintenance/erase.js';
 import { fsck } from '../../../src/store/repair/fsck.js';
 import { StoreFolder } from '../../../src/store/store-folder.js';
+import { joinSmallBuckets } from '../../support/joins.js';
 import { memoryStore, storeOf } from '../../support/memory-store.js';
 import { allRaw, asText, logLines, scratch } from '../../support/scratch.js';
 
@@ -42,6 +43,15 @@ test.each([
 ])('on a full disk, forget works in a store of %s, and leaves it sound', async (_name, bucketBytes, prepare) => {
   const { store, noisy } = await twoLogs(bucketBytes);
   await prepare?.(store.folder);
+  await whenFull(store, async (folder) => forget(folder, noisy, await findSources(folder, noisy)));
+  expect(await everything(store)).toEqual(KEPT);
+});
+
+test('on a full disk, forget works in a joined bucket, whose pieces are all kept', async () => {
+  const { store, noisy } = await twoLogs(4000);
+  joinSmallBuckets(1000, asText([...KEPT, ...NOISY]).length);
+  await maintain(store.folder, strictly);
+  expect(readSnapshot(store.folder).at(-1).bucket.parts.length).toBeGreaterThan(2);
   await whenFull(store, async (folder) => forget(folder, noisy, await findSources(folder, noisy)));
   expect(await everything(store)).toEqual(KEPT);
 });
