@@ -1,4 +1,4 @@
-/** Builds warm buckets from events, for a roll or a merge, and indexes joined ones. It usually runs in a worker thread. */
+/** Builds warm buckets from events, and indexes joined ones. It usually runs in a worker thread. */
 
 import { randomBytes } from 'node:crypto';
 import { ByteWriter } from '../base/bytes.js';

@@ -14,7 +14,7 @@ export interface EditedEvent {
   readonly time: number;
 }
 
-/** Some of a bucket's events, in order. `firstEvent` is the number, in that bucket, of the first that was read for it. */
+/** Some of a bucket's events, in order. `firstEvent` numbers, in that bucket, the first that was read. */
 export interface Piece {
   readonly events: Events;
   readonly firstEvent: number;

@@ -25,7 +25,7 @@ export interface EncodedFilter {
   readonly file: Buffer;
 }
 
-/** `hashes` holds the low and then the high half of each term's hash. If some repeat, `terms` counts the distinct ones. */
+/** `hashes` holds the low and then the high half of each term's hash. Give `terms` if some of them repeat. */
 export function encodeFilter(
   bucketId: string,
   hashes: Uint32Array,

@@ -1,5 +1,5 @@
 /**
- * Merges, joins, rewrites and removes the buckets of one index, in a store or in a cluster. Other work goes on meanwhile.
+ * Merges, joins, rewrites and removes the buckets of one index, in a store or a cluster. Other work goes on meanwhile.
  *
  * Invariant: each change is one commit, made after the new buckets are durable and before the old ones are removed.
  * So a crash loses no event, and a search never sees one twice.
@@ -127,7 +127,7 @@ export class Compactor<C extends Catalog = Catalog, P extends Placement = Placem
     return this.commit(old, await this.prepare(old, events, arrived, to), dropped);
   }
 
-  /** Like `replace`, for one bucket of any size. Each piece is placed before the next is read, and all are one commit. */
+  /** Like `replace`, for one bucket of any size. Each piece is placed before the next is read, all in one commit. */
   async replaceByPieces(
     old: Bucket,
     pieces: AsyncIterable<Piece>,
