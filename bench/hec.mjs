@@ -91,6 +91,7 @@ export async function withServer(store, use, flags = []) {
       return text;
     };
     return await use({
+      pid: child.pid,
       call,
       post: (query, body) => call(`/services/collector/event${query}`, body),
       search: async (search) =>

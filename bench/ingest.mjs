@@ -20,7 +20,8 @@ export async function bucketsOf(store) {
   const { stdout } = await run(logidx(store, 'buckets', '--format', 'json'));
   const buckets = stdout.trim().split('\n').map(JSON.parse);
   const total = (name) => buckets.reduce((sum, bucket) => sum + bucket[name], 0);
-  return { count: buckets.length, events: total('events'), rawBytes: total('rawBytes') };
+  const middle = buckets[buckets.length >> 1].earliest;
+  return { count: buckets.length, middle, events: total('events'), rawBytes: total('rawBytes') };
 }
 
 /** Leaves the corpus ingested in `store`. */

@@ -46,10 +46,12 @@ export async function measureManyBuckets(bench) {
   const [many, usual] = await Promise.all([store, bench.store].map(bucketsOf));
   const titles = [many, usual].map((buckets) => `${count(buckets.count)} buckets`);
   const row = table('Searches in many buckets', ['Search', ...titles, 'Ratio', 'Target', 'Met']);
-  const middle = Math.floor((Date.parse(usual.earliest) + Date.parse(usual.latest)) / 2000);
+  const middle = Math.floor(Date.parse(usual.middle) / 1000);
   const hour = { name: 'hour', search: `error earliest=${middle} latest=${middle + 3600} | stats count` };
   for (const { name, search } of [hour, ...bench.queries]) {
-    const actions = [store, bench.store].map((each) => () => run(logidx(each, 'search', search), { codes: FOUND_OR_NOT }));
+    const actions = [store, bench.store].map(
+      (each) => () => run(logidx(each, 'search', search), { codes: FOUND_OR_NOT }),
+    );
     const answers = [await actions[0](), await actions[1]()].map(({ stdout }) => stdout);
     if (answers[0] !== answers[1]) throw new Error(`The two stores give different answers to ${search}.`);
     row(name, ...versus(...(await interleaved(bench.runs, actions)), MANY_BUCKETS_TARGETS[name]));

@@ -7,7 +7,9 @@ import type { FunnelPicture } from '../search/browse/requests.js';
 export function verdict(funnel: FunnelPicture, i: number): string[] {
   const count = funnel.lengths[i];
   const [short, long] = ofOneBucket(funnel, i);
-  return count > 1 ? [`${plural(count, 'bucket')}: ${short}`, `For each of ${plural(count, 'bucket')}: ${long}`] : [short, long];
+  return count > 1
+    ? [`${plural(count, 'bucket')}: ${short}`, `For each of ${plural(count, 'bucket')}: ${long}`]
+    : [short, long];
 }
 
 function ofOneBucket({ outcomes, reasons, falsePositives }: FunnelPicture, i: number): [string, string] {

@@ -2,7 +2,15 @@ import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { shortOrSoak } from '../support/soak.js';
-import { clustersOnMinio, connectAsKeeper, expectEachOnce, idsIn, onThreeServers, SLOWLY, startLoad } from './support.js';
+import {
+  clustersOnMinio,
+  connectAsKeeper,
+  expectEachOnce,
+  idsIn,
+  onThreeServers,
+  SLOWLY,
+  startLoad,
+} from './support.js';
 import { timers } from './timers.js';
 
 const startCluster = clustersOnMinio();

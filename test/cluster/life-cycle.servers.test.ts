@@ -18,7 +18,10 @@ const SEALING = { env: { LOGIDX_TEST_MANIFEST_ENTRIES: '4' } };
 const START = 1_700_000_000;
 
 const settle = (node, text) => writeFileSync(join(node.cwd, '.logidx/logidx.toml'), `[index."*"]\n${text}\n`);
-const on = (cluster, node) => (...args) => run(node.cwd, args, { env: cluster.env });
+const on =
+  (cluster, node) =>
+  (...args) =>
+    run(node.cwd, args, { env: cluster.env });
 const objectOf = async ({ minio }, key) => Buffer.from(await (await minio.send(`logs/${key}`)).arrayBuffer());
 
 /** A bucket for each text, an hour apart, all but the newest few of them sealed. */
@@ -27,7 +30,9 @@ async function withSealed(size, count) {
   const keeper = await connectAsKeeper(cluster);
   const head = async () => keeper.log.catchUp().then(() => keeper.log.catalog('main').entries);
   settle(cluster.nodes[0], 'merge = false');
-  await expect.poll(() => cluster.nodes.every(({ cwd }) => existsSync(join(cwd, '.logidx/logidx.toml'))), SLOWLY).toBe(true);
+  await expect
+    .poll(() => cluster.nodes.every(({ cwd }) => existsSync(join(cwd, '.logidx/logidx.toml'))), SLOWLY)
+    .toBe(true);
   const texts = Array.from({ length: count }, (_, i) => `only${i} kept`);
   for (const [i, event] of texts.entries()) {
     await cluster.nodes[0].post([{ event, time: START + i * 3600 }]);
@@ -50,7 +55,11 @@ test('sealed buckets are searched from any node, outlast the collector, and expi
 
   await keeper.log.compact();
   const late = await cluster.join();
-  expect([await late.texts(), await late.texts('only3'), await countOn(late, 'absent')]).toEqual([texts, [texts[3]], 0]);
+  expect([await late.texts(), await late.texts('only3'), await countOn(late, 'absent')]).toEqual([
+    texts,
+    [texts[3]],
+    0,
+  ]);
   expect((await cluster.status()).buckets).toBe(19);
   const age = Math.floor(Date.now() / 1000 - START - 5.5 * 3600);
   settle(late, `merge = false\nfrozen_after = "${age}s"\ndelete_instead_of_freezing = true`);
@@ -79,13 +88,17 @@ test('freeze, thaw and delete work on sealed buckets, and leave the deleted text
   const [key] = await archives();
   const tar = ['-xOf', '-', '--wildcards', '*/journal.gz'];
   expect(String(gunzipSync(execFileSync('tar', tar, { input: await objectOf(cluster, key) })))).toBe('only0 kept\n');
-  const search = (query) => run(second.cwd, ['search', query, '--server', second.url], { env: { LOGIDX_TOKEN: second.token } });
+  const search = (query) =>
+    run(second.cwd, ['search', query, '--server', second.url], { env: { LOGIDX_TOKEN: second.token } });
   expect(await search('only1')).toMatchObject({ status: 2, stderr: expect.stringContaining('logidx thaw only1') });
   expect(await second.texts('only5')).toEqual([texts[5]]);
   expect((await logidx('thaw', 'only1')).status).toBe(0);
   expect(await second.texts('only1')).toEqual([texts[1]]);
 
-  await first.post([{ event: 'secret a', time: START }, { event: 'last kept', time: START + 1e6 }]);
+  await first.post([
+    { event: 'secret a', time: START },
+    { event: 'last kept', time: START + 1e6 },
+  ]);
   expect(await second.texts('secret')).toEqual(['secret a']);
   expect(readdirSync(join(second.cwd, '.logidx/cache')).length).toBeGreaterThan(0);
   const deleted = await logidx('delete', 'secret OR only0 OR only1 OR only5', '--yes');
@@ -93,7 +106,13 @@ test('freeze, thaw and delete work on sealed buckets, and leave the deleted text
   for (const { cwd } of cluster.nodes) expect(disk.list(join(cwd, '.logidx/cache'))).toEqual([]);
   const journals = (await cluster.minio.keys(`${cluster.prefix}/`)).filter((key) => /journal$|\.tar$/.test(key));
   const stored = await Promise.all(journals.map(async (key) => journalText(await objectOf(cluster, key))));
-  expect([...new Set(stored.join('').match(/only\d|secret/g))].sort()).toEqual(['only2', 'only3', 'only4', 'only6', 'only7']);
+  expect([...new Set(stored.join('').match(/only\d|secret/g))].sort()).toEqual([
+    'only2',
+    'only3',
+    'only4',
+    'only6',
+    'only7',
+  ]);
   for (let partition = 0; partition < keeper.queue.partitions; partition++) {
     expect((await keeper.nats.streamInfo(streamOf(partition))).state.messages).toBe(1);
     expect(String(gunzipSync((await keeper.queue.after(partition, 0)).data))).not.toContain('secret');
@@ -124,7 +143,11 @@ test('a deletion beside merges and sealing loses nothing else, and nothing comes
   expect([status, stdout]).toEqual([0, expect.stringContaining(`Deleted ${doomed.length} events.`)]);
   await load.more();
   await load.stop();
-  await expectEachOnce(cluster.nodes[0], load.acknowledged.filter((text) => !doomed.includes(text)), 'a deletion');
+  await expectEachOnce(
+    cluster.nodes[0],
+    load.acknowledged.filter((text) => !doomed.includes(text)),
+    'a deletion',
+  );
   expect(await countOn(cluster.nodes[0], query)).toBe(0);
 });
 
@@ -136,7 +159,8 @@ test('a node merges its share without the lease', async () => {
     await cluster.settled();
   }
   await expect.poll(async () => (await cluster.status()).buckets, SLOWLY).toBe(indexes.length);
-  const mergedOn = ({ cwd }) => indexes.filter((index) => existsSync(join(cwd, '.logidx/indexes', index, 'staging/upkeep')));
+  const mergedOn = ({ cwd }) =>
+    indexes.filter((index) => existsSync(join(cwd, '.logidx/indexes', index, 'staging/upkeep')));
   expect(cluster.nodes.map((node) => mergedOn(node).length > 0)).toEqual([true, true]);
   expect(await countOn(cluster.nodes[1])).toBe(4 * indexes.length);
 });

@@ -144,11 +144,13 @@ class World {
     return bucketsIn(this.store.files, readSnapshot(this.store.folder));
   }
 
-  /** Each bucket's state and layout, and the level of each manifest in the head. */
+  /** Each bucket's state and layout, after "joined" if it is, and the level of each manifest in the head. */
   async kinds() {
     const manifests = readSnapshot(this.store.folder).flatMap(({ manifest }) => manifest ?? []);
     return [
-      ...(await this.buckets()).map(({ bucket: { state, layout = 1 } }) => `${state} ${layout}`),
+      ...(await this.buckets()).map(
+        ({ bucket: { state, layout = 1, parts } }) => `${parts ? 'joined ' : ''}${state} ${layout}`,
+      ),
       ...manifests.map(({ level }) => `level ${level} manifest`),
     ];
   }
@@ -239,7 +241,7 @@ class World {
 }
 
 /** Resolves to the kinds of bucket that were seen. Offloading takes part if `newRemote` gives S3 prefixes. */
-export async function checkLifeCycle({ runs, seed, isReleased = false, newRemote = undefined }) {
+export async function checkLifeCycle({ runs, seed, isReleased = false, newRemote = undefined, firstSteps = [] }) {
   const names = ['ingest', 'ingest', 'append', 'merge', 'cool', 'freeze', 'thaw', 'delete', 'repair'];
   const step = fc.record({
     name: fc.constantFrom(...names, ...(isReleased ? ['upgrade'] : []), ...(newRemote ? ['offload', 'offload'] : [])),
@@ -256,7 +258,7 @@ export async function checkLifeCycle({ runs, seed, isReleased = false, newRemote
       world.mount(new MemoryDisk());
       await world.operations.ingest(30)();
     }
-    for (const next of steps) {
+    for (const next of [...firstSteps.map(([name, size]) => ({ name, size })), ...steps]) {
       await world.step(next);
       for (const kind of await world.kinds()) kinds.add(kind);
     }
@@ -266,8 +268,14 @@ export async function checkLifeCycle({ runs, seed, isReleased = false, newRemote
   return [...kinds].sort();
 }
 
-/** Cuts the power at each write of an operation in turn, and resolves to how many writes it makes. */
-export async function checkEachCrash(name, { isReleased = false, isSealed = false, newRemote = undefined } = {}) {
+/**
+ * Cuts the power at each write of an operation in turn, and resolves to how many writes it makes. `steps` come
+ * before it, in place of the usual ones, and must leave the bucket kind `needs`.
+ */
+export async function checkEachCrash(
+  name,
+  { isReleased = false, isSealed = false, newRemote = undefined, steps = undefined, needs = undefined } = {},
+) {
   const before = new World();
   if (isReleased) await before.mountReleased();
   else {
@@ -276,7 +284,8 @@ export async function checkEachCrash(name, { isReleased = false, isSealed = fals
   }
   // Freezing a bucket of layout 1 does not raise the format, so that is left for the operation to do.
   const history = isReleased ? { freeze: 10 } : { freeze: 30, ingest: 10, append: 9 };
-  for (const [name, size] of Object.entries(history)) await before.step({ name, size });
+  for (const [name, size] of steps ?? Object.entries(history)) await before.step({ name, size });
+  if (needs) expect(await before.kinds()).toContain(needs);
   // Short ingests make buckets that are alike, and so can be sealed together.
   for (let i = 0; i < 5 && (isSealed || name === 'seal'); i++) await before.operations.ingest(4)();
   if (isSealed) await before.step({ name: 'seal', size: 1 });

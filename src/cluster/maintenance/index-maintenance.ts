@@ -1,12 +1,11 @@
 /** Applies one index's retention, and merges, upgrades and seals its buckets, with the plans and compactor of a store. */
 
-import { join } from 'node:path';
 import type { Bucket } from '../../bucket/bucket.js';
 import type { IndexTable } from '../../config/schema.js';
 import { errorText } from '../../server/http-error.js';
 import { CommitConflict } from '../../store/catalog/catalog.js';
 import type { Entry } from '../../store/catalog/entry.js';
-import { type Compactor, MAINTENANCE_ROLE } from '../../store/maintenance/compactor.js';
+import { type Compactor, stagingFolderOf } from '../../store/maintenance/compactor.js';
 import { describeSteps } from '../../store/maintenance/describe-steps.js';
 import { movesFor, planMerges, stepOf } from '../../store/maintenance/maintain.js';
 import type { Move } from '../../store/maintenance/policy.js';
@@ -37,7 +36,7 @@ export class IndexMaintenance {
     pool: BuildPool,
     private readonly warn: (message: string) => void,
   ) {
-    this.compactor = clusterCompactor(cluster, index, pool, join(index.path, 'staging', MAINTENANCE_ROLE));
+    this.compactor = clusterCompactor(cluster, index, pool, stagingFolderOf(index));
   }
 
   /** Does this node's share of the rewrites. `isOwn` says whether one that starts with a bucket is part of it. */

@@ -26,6 +26,7 @@ export function clusterCompactor(cluster: Cluster, index: IndexFolder, pool: Bui
   const { remote } = cluster.bootstrap;
   const { files, name } = index;
   const placement: Placement = {
+    staging,
     async build(pool, events) {
       files.remove(staging);
       files.makeFolder(staging);
@@ -74,7 +75,7 @@ async function uploadFrozen(
     const frozen: Bucket = { ...bucket, state: 'frozen', home, inCluster: true };
     for (const file of withRole(readBuilt(files, folder, built), 'filter'))
       await putVerified(`${home}/${file.name}`, file.bytes);
-    await putVerified(archiveUrlOf(home), await packArchive(frozen, contents));
+    await putVerified(archiveUrlOf(home), Buffer.concat(await packArchive(frozen, contents)));
     return frozen;
   } finally {
     source.close();

@@ -83,6 +83,7 @@ export class Arrivals {
     const seen = {
       sequences: new Map(before.writers.map(([id, sequence]) => [id, sequence])),
       indexedFrom: before.indexedFrom,
+      arrived: last,
     };
     for (const stored of touched.filter(isStoredBucket)) await this.markSeen(stored, writers, now);
     const indexedFrom = Math.max(before.indexedFrom, touched.every(isStoredBucket) ? 0 : Math.floor(idleBefore / 1000));

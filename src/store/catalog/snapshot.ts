@@ -22,10 +22,14 @@ export interface StoredBucket extends BucketAddress {
   /** The tombstones that may be in this bucket. */
   readonly tombstones: readonly EventId[];
   /**
-   * In a search for new events, those that are not: each writer's up to a sequence number, and all that were indexed
-   * before a second.
+   * In a search for new events, those that are not: each writer's up to a sequence number, all that were indexed
+   * before a second, and the parts of a joined bucket that had arrived by a commit.
    */
-  readonly seen?: { readonly sequences: ReadonlyMap<number, number>; readonly indexedFrom: number };
+  readonly seen?: {
+    readonly sequences: ReadonlyMap<number, number>;
+    readonly indexedFrom: number;
+    readonly arrived: number;
+  };
 }
 
 export interface StoredManifest extends ManifestAddress, Pick<StoredBucket, 'index' | 'tombstones'> {}
