@@ -34,9 +34,9 @@ test('each table format of the REST API has every cell in its column', () => {
   fc.assert(
     fc.property(pages, fc.array(name, { minLength: 2, maxLength: 6 }), (given, columns) => {
       const reply = (mode) =>
-        [...new Formatter(new Params(new URLSearchParams({ output_mode: mode }))).document(given, columns, 0, [])].join(
-          '',
-        );
+        [
+          ...new Formatter(new Params(new URLSearchParams({ output_mode: mode }))).document(given, columns, 0, 0, []),
+        ].join('');
       const cells = given.flat().map((fields) => columns.map((column) => new Map(fields).get(column) ?? null));
 
       expect(JSON.parse(reply('json_rows')).rows).toEqual(cells);
