@@ -6,14 +6,13 @@
 
 import { disk } from '../src/base/file-system.js';
 import { BLOCK_BYTES } from '../src/bloom/split-block.js';
-import { FilterFile } from '../src/bucket/common/filter-file.js';
 import { existingCluster } from '../src/cluster/cluster.js';
 import { isBucket, MANIFEST_SUFFIX, totalsOf } from '../src/store/catalog/entry.js';
+import { withBucket } from '../src/store/catalog/snapshot.js';
 import { summaryOf } from '../src/store/maintenance/seal.js';
 import { planSeals } from '../src/store/maintenance/seal-plan.js';
 import { encodeFile, fileCountOf, layoutFor } from '../src/store/manifests/filter-stripes.js';
 import { encodeEntries } from '../src/store/manifests/manifest-files.js';
-import { BucketFiles } from '../src/store/tiers/bucket-files.js';
 import { putVerified } from '../src/store/tiers/s3/remote-bucket.js';
 
 const BUCKETS_PER_ROUND = 4096;
@@ -45,8 +44,9 @@ async function main(url, total, span) {
     const read = (i, from, count) => {
       const bucket = entries[i];
       if (bucket.parts) return Buffer.alloc(count * BLOCK_BYTES);
-      const source = new BucketFiles(disk, { storePath: '', folder: '', bucket, isDirect: true });
-      return new FilterFile(source, bucket.id, counts[i]).readBlocks(from, count);
+      return withBucket(disk, { storePath: '', folder: '', bucket, isDirect: true }, (reader) =>
+        reader.filterBlocks(from, count),
+      );
     };
     const files = [...contents];
     for (let number = 0; manifest.filters && number < fileCountOf(manifest.filters); number++)

@@ -28,6 +28,8 @@ export interface BucketReader extends ReadCounts {
   readonly bucket: Bucket;
   /** Asks a rolled bucket's Bloom filter about each term's hash. False means that no event has the term. */
   mayContain(hashes: readonly Hash[]): Promise<boolean[]>;
+  /** Some of the Bloom filter's blocks, verified. */
+  filterBlocks(first: number, count: number): Promise<Buffer>;
   /** Undefined if the bucket has no Bloom filter, or an unreadable one. */
   filterFigures(): Promise<FilterFigures | undefined>;
   openLexicon(): Promise<Lexicon>;

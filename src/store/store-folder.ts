@@ -17,8 +17,8 @@ import { LogidxError, refuseOption } from '../base/errors.js';
 import { type FileSystem, readWholeFile, replaceFile, unlessMissing, writeSynced } from '../base/file-system.js';
 import { storeError } from '../base/store-error.js';
 import { BUCKET_ID } from '../bucket/bucket.js';
+import { DESCRIPTOR } from '../bucket/descriptor.js';
 import { fileNames } from '../bucket/layouts.js';
-import { MANIFEST } from '../bucket/manifest.js';
 import { INDEX_NAME } from '../config/index-name.js';
 import { waitForLock } from './locks/wait-for-lock.js';
 
@@ -39,7 +39,7 @@ export const EXPORT_FOLDER = 'logidx-export';
 const STORE_NAME = '.logidx';
 /** What may be in a folder before it is made a store: a user's own settings, or an attempt that was cut short. */
 const HARMLESS_NAMES = /^(?:logidx\.toml|lookups|indexes|lost\+found|(?:store|identity)\.json(?:\.new)?|\..*)$/;
-const BUCKET_FILES = [...fileNames('journal', 'index', 'filter'), MANIFEST];
+const BUCKET_FILES = [...fileNames('journal', 'index', 'filter'), DESCRIPTOR];
 
 /** `given`, else `LOGIDX_DATA`, else the nearest `.logidx` in or above the working directory, else `./.logidx`. */
 export function locateStore(given: string | undefined): string {

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
 import { writeSynced } from '../../base/file-system.js';
 import { BUCKET_ID, type Bucket } from '../../bucket/bucket.js';
+import { DESCRIPTOR, type Descriptor, decodeDescriptor } from '../../bucket/descriptor.js';
 import { openBucket } from '../../bucket/layouts.js';
-import { decodeManifest, MANIFEST, type Manifest } from '../../bucket/manifest.js';
 import { INDEX_NAME } from '../../config/index-name.js';
 import { remoteUrl } from '../../config/s3-url.js';
 import { mayShareEvents } from '../../event/bounds.js';
@@ -16,7 +16,7 @@ import { withMaintenanceLock } from '../../store/maintenance/lock.js';
 import type { StoreCompactor } from '../../store/maintenance/store-placement.js';
 import { COPY_FOLDER, locationInCopy } from '../../store/ownership/copy-folder.js';
 import type { StoreFolder } from '../../store/store-folder.js';
-import { writeManifest } from '../../store/tiers/locations.js';
+import { writeDescriptor } from '../../store/tiers/locations.js';
 import { ArchivedObject, isDamagedOrArchived } from '../../store/tiers/s3/archived-object.js';
 import { inGroupsOf } from '../../store/tiers/s3/remote-bucket.js';
 import { RemoteReader } from '../../store/tiers/s3/remote-reader.js';
@@ -33,9 +33,9 @@ export interface Attachment {
   known: number;
   /** Buckets that their owner has since replaced or taken back. */
   dropped: number;
-  /** The URLs of manifests that are damaged, or were removed during the attach. Their buckets are left out. */
+  /** The URLs of descriptors that are damaged, or were removed during the attach. Their buckets are left out. */
   readonly unreadable: string[];
-  /** An error for each bucket that is left out because its manifest is in Glacier. */
+  /** An error for each bucket that is left out because its descriptor is in Glacier. */
   readonly archived: ArchivedObject[];
 }
 
@@ -80,9 +80,9 @@ async function bucketsUnder(prefix: string): Promise<{ prefix: string; listed: M
   const copies = new Set<string>();
   for await (const key of clientFor(prefix).list(prefix)) {
     const [index, id, name] = key.split('/');
-    if (name === MANIFEST && INDEX_NAME.test(index) && BUCKET_ID.test(id) && !listed.get(index)?.push(id))
+    if (name === DESCRIPTOR && INDEX_NAME.test(index) && BUCKET_ID.test(id) && !listed.get(index)?.push(id))
       listed.set(index, [id]);
-    if (COPY_FOLDER.test(index) && key.endsWith(`/${MANIFEST}`)) copies.add(remoteUrl(prefix, index));
+    if (COPY_FOLDER.test(index) && key.endsWith(`/${DESCRIPTOR}`)) copies.add(remoteUrl(prefix, index));
   }
   if (listed.size > 0 || copies.size === 0) return { prefix, listed };
   if (copies.size === 1) return bucketsUnder([...copies][0]);
@@ -103,9 +103,9 @@ function attachedFrom({ catalog, index }: StoreCompactor, prefix: string): Promi
  * While both a bucket and its rewrite are listed, the rewrite is taken. But a joined bucket is rewritten in pieces, of
  * which some may be yet to come, so it is taken for as long as it is there.
  */
-function unwanted(manifests: readonly Manifest[]): string[] {
-  const joined = new Set(manifests.flatMap(({ bucket }) => (bucket.parts ? bucket.id : [])));
-  return manifests.flatMap(({ bucket, replaces = [] }) =>
+function unwanted(descriptors: readonly Descriptor[]): string[] {
+  const joined = new Set(descriptors.flatMap(({ bucket }) => (bucket.parts ? bucket.id : [])));
+  return descriptors.flatMap(({ bucket, replaces = [] }) =>
     replaces.some((id) => joined.has(id)) ? bucket.id : replaces,
   );
 }
@@ -122,13 +122,13 @@ async function attachIndex(
   if (others.length > 0) await compactor.remove(others);
   attachment.dropped += others.length;
   const known = new Set((await catalog.buckets()).map(({ id }) => id));
-  const manifests: Manifest[] = [];
+  const descriptors: Descriptor[] = [];
   await inGroupsOf(FETCHES_AT_ONCE, ids, async (id) => {
-    const url = `${locationOf(id)}/${MANIFEST}`;
+    const url = `${locationOf(id)}/${DESCRIPTOR}`;
     try {
       const bytes = await clientFor(url).get(url);
-      const manifest = bytes && decodeManifest(bytes);
-      if (manifest?.bucket.id === id) manifests.push(manifest);
+      const descriptor = bytes && decodeDescriptor(bytes);
+      if (descriptor?.bucket.id === id) descriptors.push(descriptor);
       else attachment.unreadable.push(url);
     } catch (error) {
       if (!(error instanceof ArchivedObject)) throw error;
@@ -136,10 +136,10 @@ async function attachIndex(
       else attachment.archived.push(error);
     }
   });
-  const replaced = new Set(unwanted(manifests));
+  const replaced = new Set(unwanted(descriptors));
   const current = new Set(ids.filter((id) => !replaced.has(id)));
   const gone = (await attachedFrom(compactor, prefix)).filter(({ id }) => !current.has(id));
-  const put = manifests
+  const put = descriptors
     .map(({ bucket }) => bucket)
     // A bucket that is in this store's garbage is its own old copy, and must not be attached.
     .filter(({ id }) => current.has(id) && !known.has(id) && !catalog.garbage.has(locationOf(id)))
@@ -152,7 +152,7 @@ async function attachIndex(
     await catalog.recover();
   }
   attachment.added += put.length;
-  attachment.known += manifests.filter(({ bucket }) => current.has(bucket.id)).length - put.length;
+  attachment.known += descriptors.filter(({ bucket }) => current.has(bucket.id)).length - put.length;
   attachment.dropped += gone.length;
 }
 
@@ -185,5 +185,5 @@ async function stageFilter({ index: { files }, placement }: StoreCompactor, buck
     // The bucket is attached without its Bloom filter. Searches still work, and warn of it.
     if (!isDamagedOrArchived(error)) throw error;
   }
-  await writeManifest(files, folder, bucket);
+  await writeDescriptor(files, folder, bucket);
 }

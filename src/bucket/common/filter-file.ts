@@ -11,8 +11,8 @@ import {
 } from '../../bloom/split-block.js';
 import type { Hash } from '../../terms/kernel.js';
 import type { BucketFile, RangeReader } from '../files.js';
+import { PAGE_CONTENT_BYTES, PagedFile, toPages } from '../pages.js';
 import type { FilterFigures } from '../reader.js';
-import { PAGE_CONTENT_BYTES, PagedFile, toPages } from './pages.js';
 
 export const BLOOM: BucketFile = { name: 'bloom', role: 'filter' };
 

@@ -8,10 +8,10 @@
 
 import { ByteReader } from '../../base/bytes.js';
 import { type BucketFile, damaged, type RangeReader } from '../files.js';
+import { PagedFile } from '../pages.js';
 import type { Posting, Term, TokenShape } from '../reader.js';
 import { closeRuns } from './close-runs.js';
 import { Directory, LexiconCursor } from './lexicon.js';
-import { PagedFile } from './pages.js';
 import type { StoredPosting } from './reader-kernel.js';
 
 export const TSIDX: BucketFile = { name: 'tsidx', role: 'index' };

@@ -5,11 +5,11 @@ import type { Hash } from '../../terms/kernel.js';
 import { type Bucket, ignoreUnreadable } from '../bucket.js';
 import type { BucketFile, Contents, FileRole, RangeReader, RemoteTraffic } from '../files.js';
 import { damaged, memoryReader, readVerified } from '../files.js';
+import { PagedFile } from '../pages.js';
 import type { BucketReader, FilterFigures, Lexicon, Slice, SliceInfo } from '../reader.js';
 import { BLOOM, FilterFile, filterIdentity } from './filter-file.js';
 import { intactSlicesIn, type JournalFormat, readJournal, readSlices } from './journal.js';
 import { TSIDX, tsidxIdentity } from './lexicon-file.js';
-import { PagedFile } from './pages.js';
 
 export abstract class RolledReader implements BucketReader {
   constructor(
@@ -30,6 +30,10 @@ export abstract class RolledReader implements BucketReader {
 
   mayContain(hashes: readonly Hash[]): Promise<boolean[]> {
     return this.filter().mayContain(hashes);
+  }
+
+  filterBlocks(first: number, count: number): Promise<Buffer> {
+    return this.filter().readBlocks(first, count);
   }
 
   async filterFigures(): Promise<FilterFigures | undefined> {

@@ -7,7 +7,7 @@
  */
 
 import { ID_PREFIX_DIGITS } from '../../terms/key-kinds.js';
-import type { PagedFile } from '../common/pages.js';
+import type { PagedFile } from '../pages.js';
 import { GROUP_SLOTS, SLOT_MULTIPLIER } from './codes.js';
 
 export class IdSlots {

@@ -6,8 +6,8 @@ import type { LexiconSummary } from '../bucket.js';
 import type { EncodedFilter } from '../common/filter-file.js';
 import { DIRECTORY_ROW_BYTES } from '../common/layout.js';
 import { tsidxIdentity } from '../common/lexicon-file.js';
-import { toPages } from '../common/pages.js';
 import { encodeSliceTable } from '../common/slice-table.js';
+import { toPages } from '../pages.js';
 import type { SliceInfo } from '../reader.js';
 import { VERSION } from './tsidx.js';
 

@@ -2,11 +2,11 @@
 
 import { join } from 'node:path';
 import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
-import { MANIFEST } from '../../bucket/manifest.js';
+import { DESCRIPTOR } from '../../bucket/descriptor.js';
 import type { CatalogWriter } from '../catalog/catalog-writer.js';
 import type { Ownership } from '../ownership/ownership.js';
 import { resolveLocation } from '../tiers/bucket-files.js';
-import { bucketIdIn, removeLocation, writeManifest } from '../tiers/locations.js';
+import { bucketIdIn, removeLocation, writeDescriptor } from '../tiers/locations.js';
 
 export const IF_ORIGINAL_IS_GONE = 'If the original is gone for good, run "logidx adopt".';
 const BELONGS_TO_ORIGINAL = `This store is a copy, and leaves the original's files as they are. ${IF_ORIGINAL_IS_GONE}`;
@@ -30,9 +30,9 @@ export class GarbageCollector {
     await catalog.sync();
     for (const id of new Set(garbage.map(bucketIdIn))) {
       const bucket = id && !catalog.retired.has(id) ? await catalog.bucket(id) : undefined;
-      if (bucket) await writeManifest(index.files, index.bucketPath(bucket.id), bucket);
-      // A retired bucket's manifest is removed, or a repair would think that the bucket's disk is unmounted.
-      else if (id && catalog.retired.has(id)) index.files.remove(join(index.bucketPath(id), MANIFEST));
+      if (bucket) await writeDescriptor(index.files, index.bucketPath(bucket.id), bucket);
+      // A retired bucket's descriptor is removed, or a repair would think that the bucket's disk is unmounted.
+      else if (id && catalog.retired.has(id)) index.files.remove(join(index.bucketPath(id), DESCRIPTOR));
     }
     const clear: string[] = [];
     const leftBehind: string[] = [];

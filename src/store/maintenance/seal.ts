@@ -6,7 +6,6 @@
 
 import { hasCurrentTerms, isUnreadable } from '../../bucket/bucket.js';
 import { newBucketId } from '../../bucket/builder.js';
-import { FilterFile } from '../../bucket/common/filter-file.js';
 import type { Contents } from '../../bucket/files.js';
 import type { Catalog } from '../catalog/catalog.js';
 import {
@@ -23,10 +22,9 @@ import {
   sumOf,
   totalsOf,
 } from '../catalog/entry.js';
-import { bucketsOf, type StoredBucket } from '../catalog/snapshot.js';
+import { bucketsOf, type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import { type BlockReader, encodeFile, fileCountOf, layoutFor } from '../manifests/filter-stripes.js';
 import { encodeEntries } from '../manifests/manifest-files.js';
-import { BucketFiles } from '../tiers/bucket-files.js';
 import { ArchivedObject } from '../tiers/s3/archived-object.js';
 import type { Compactor } from './compactor.js';
 import { planSeals } from './seal-plan.js';
@@ -89,16 +87,12 @@ export function summaryOf(entries: readonly Entry[]): Omit<Manifest, 'id' | 'ent
 
 function blockReader({ index }: Catalog, buckets: readonly StoredBucket[]): BlockReader {
   const read: BlockReader = async (i, first, count) => {
-    const { id, lexicon } = buckets[i].bucket;
-    const source = new BucketFiles(index.files, buckets[i]);
     try {
-      return await new FilterFile(source, id, lexicon?.filterBlocks ?? 0).readBlocks(first, count);
+      return await withBucket(index.files, buckets[i], (reader) => reader.filterBlocks(first, count));
     } catch (error) {
       // A filter that is only out of reach would be left out for good.
       if (!isUnreadable(error) || (error.code === 'REMOTE_FAILED' && !(error instanceof ArchivedObject))) throw error;
       return undefined;
-    } finally {
-      source.close();
     }
   };
   const lanes: Promise<Buffer | undefined>[] = Array(READS_AT_ONCE).fill(Promise.resolve(undefined));

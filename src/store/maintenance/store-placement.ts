@@ -21,7 +21,7 @@ import type { Ownership } from '../ownership/ownership.js';
 import type { IndexFolder } from '../store-folder.js';
 import { resolveLocation } from '../tiers/bucket-files.js';
 import type { Destination } from '../tiers/locations.js';
-import { locationFor, locationsOf, prepareLocation, writeCopy, writeManifest } from '../tiers/locations.js';
+import { locationFor, locationsOf, prepareLocation, writeCopy, writeDescriptor } from '../tiers/locations.js';
 import { BuildPool } from '../write/build-pool.js';
 import { Compactor, type PendingCommit, type Placement, type Staged, stagingFolderOf } from './compactor.js';
 import { GarbageCollector, IF_ORIGINAL_IS_GONE } from './garbage.js';
@@ -151,7 +151,7 @@ export class StorePlacement implements Placement {
     if (isMoving) await catalog.commit({ litter: locations, ...(!catalog.isInHead(old.id) && { put: [old] }) });
     await writeCopy(index, moved, encoded.contents);
     await catalog.commit({ put: [moved], litter: isMoving ? locationsOf(index, old) : undefined, clear: locations });
-    if (!isMoving) await writeManifest(index.files, stored.folder, moved);
+    if (!isMoving) await writeDescriptor(index.files, stored.folder, moved);
     await this.garbage.collect();
     return true;
   }
@@ -189,7 +189,7 @@ export class StorePlacement implements Placement {
     await catalog.commit({ litter: locationsOf(index, bucket) });
     await writeCopy(index, bucket, encoded.contents, replaces);
     for (const { name } of withRole(built.contents, 'journal', 'index')) index.files.remove(join(folder, name));
-    await writeManifest(index.files, folder, bucket);
+    await writeDescriptor(index.files, folder, bucket);
     return bucket;
   }
 }

@@ -7,8 +7,8 @@
  */
 
 import { BLOCK_BYTES, blockMayContain, blockOf } from '../../bloom/split-block.js';
-import { PagedFile, toPages } from '../../bucket/common/pages.js';
 import type { BucketFile, Contents, RangeReader } from '../../bucket/files.js';
+import { PagedFile, toPages } from '../../bucket/pages.js';
 import type { Hash } from '../../terms/kernel.js';
 import type { StripeLayout } from '../catalog/entry.js';
 

@@ -3,8 +3,8 @@
 import { LogidxError } from '../../base/errors.js';
 import type { FileSystem } from '../../base/file-system.js';
 import { isUnreadable } from '../../bucket/bucket.js';
-import { PagedFile, toPages } from '../../bucket/common/pages.js';
 import { type BucketFile, type Contents, FolderReader, type RangeReader } from '../../bucket/files.js';
+import { PagedFile, toPages } from '../../bucket/pages.js';
 import type { Entry, Manifest } from '../catalog/entry.js';
 
 /** There are two copies, because some of a bucket's record cannot be rebuilt from its files. */

@@ -3,13 +3,13 @@
 import { join } from 'node:path';
 import type { FileSystem } from '../../base/file-system.js';
 import { type Bucket, isFrozen, isHot, isRemote, isUnreadable } from '../../bucket/bucket.js';
+import { DESCRIPTOR, decodeDescriptor } from '../../bucket/descriptor.js';
 import { MissingFile } from '../../bucket/files.js';
 import { openBucket } from '../../bucket/layouts.js';
-import { decodeManifest, MANIFEST } from '../../bucket/manifest.js';
 import type { BucketReader } from '../../bucket/reader.js';
 import { type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import { isArchiveWhole } from '../tiers/archive.js';
-import { readManifest, resolveLocation } from '../tiers/bucket-files.js';
+import { readDescriptor, resolveLocation } from '../tiers/bucket-files.js';
 
 export interface BucketProblems {
   /** Nothing can be rebuilt without the journal, so the other files are checked only if it is whole. */
@@ -19,7 +19,7 @@ export interface BucketProblems {
   readonly remedy?: string;
 }
 
-/** A manifest is written after the commit that moves its bucket, so it is required only if `needsManifest` is set. */
+/** A descriptor is written after the commit that moves its bucket, so it is required only if `needsManifest` is set. */
 export function checkBucket(
   files: FileSystem,
   stored: StoredBucket,
@@ -65,19 +65,19 @@ async function checkLocation(
 ): Promise<void> {
   const { bucket, folder, storePath } = stored;
   const home = resolveLocation(storePath, bucket.home as string);
-  if (needsManifest && readManifest(files, folder)?.home !== bucket.home)
-    messages.push(`${join(folder, MANIFEST)} is missing or damaged.`);
+  if (needsManifest && readDescriptor(files, folder)?.home !== bucket.home)
+    messages.push(`${join(folder, DESCRIPTOR)} is missing or damaged.`);
   if (isFrozen(bucket) && !(await isArchiveWhole(files, home)))
     messages.push(`${home} is damaged outside its journal.`);
   if (isRemote(bucket) && !bucket.isAttached) await checkRemoteCopies(home, bucket, messages);
 }
 
-/** Checks the manifest and the Bloom filter in S3, which only a store that attaches the bucket reads. */
+/** Checks the descriptor and the Bloom filter in S3, which only a store that attaches the bucket reads. */
 async function checkRemoteCopies(home: string, bucket: Bucket, messages: string[]): Promise<void> {
   const { clientFor } = await import('../tiers/s3/s3-client.js');
   const { RemoteReader } = await import('../tiers/s3/remote-reader.js');
-  const url = `${home}/${MANIFEST}`;
-  const manifest = await clientFor(url).get(url);
-  if (!manifest || !decodeManifest(manifest)) messages.push(`${url} is missing or damaged.`);
+  const url = `${home}/${DESCRIPTOR}`;
+  const descriptor = await clientFor(url).get(url);
+  if (!descriptor || !decodeDescriptor(descriptor)) messages.push(`${url} is missing or damaged.`);
   await openBucket(new RemoteReader(home), bucket).verify('filter');
 }

@@ -14,7 +14,7 @@ import { type CompactorOf, withMaintenanceLock } from '../maintenance/lock.js';
 import { moveBucket } from '../maintenance/move.js';
 import type { StoreCompactor } from '../maintenance/store-placement.js';
 import { type IndexFolder, STORE_MARKER, type StoreFolder } from '../store-folder.js';
-import { writeManifest } from '../tiers/locations.js';
+import { writeDescriptor } from '../tiers/locations.js';
 import { emptyCache } from '../tiers/s3/store-cache.js';
 import { type BucketProblems, checkBucket } from './check-bucket.js';
 import { manifestProblems } from './check-manifests.js';
@@ -180,7 +180,7 @@ async function repairBucket(
     const { files } = compactor.index;
     if (!messages.every((message) => message.startsWith(folder)) || !(await refetchFilter(files, stored)))
       refuse('It belongs to another store. Repair that one, and attach it again.');
-    await writeManifest(files, folder, bucket);
+    await writeDescriptor(files, folder, bucket);
     return 'Fetched it again.';
   }
   if (kind === 'rebuildable') return rebuildIndex(compactor, stored);

@@ -21,7 +21,7 @@ import { withBucket } from '../catalog/snapshot.js';
 import { lockRole } from '../locks/role-lock.js';
 import { rolesOf } from '../maintenance/abandoned.js';
 import type { IndexFolder } from '../store-folder.js';
-import { readManifest } from '../tiers/bucket-files.js';
+import { readDescriptor } from '../tiers/bucket-files.js';
 import { setAside } from './set-aside.js';
 
 const CHECKPOINTS_LOST =
@@ -144,7 +144,7 @@ async function reconcile(catalog: CatalogReader): Promise<string[]> {
 
 /** Describes a bucket from its folder. It returns `known` itself if the folder agrees with it. */
 function describe(index: IndexFolder, id: string, known: Bucket | undefined): Bucket | undefined {
-  const described = readManifest(index.files, index.bucketPath(id));
+  const described = readDescriptor(index.files, index.bucketPath(id));
   const journal = journalIn(index, id);
   if (known?.home && (described?.home === known.home || !(described || journal))) return known;
   if (described && !journal) return described;

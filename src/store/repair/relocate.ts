@@ -8,7 +8,7 @@ import type { StoreCompactor } from '../maintenance/store-placement.js';
 import { copyIdIn, locationInCopy } from '../ownership/copy-folder.js';
 import { StoreFolder } from '../store-folder.js';
 import { resolveLocation } from '../tiers/bucket-files.js';
-import { locationFor, writeManifest } from '../tiers/locations.js';
+import { locationFor, writeDescriptor } from '../tiers/locations.js';
 import { checkBucket } from './check-bucket.js';
 
 /** Resolves to the new location, if the whole journal is there. */
@@ -23,6 +23,6 @@ export async function relocate(compactor: StoreCompactor, stored: StoredBucket):
   const problems = await checkBucket(index.files, moved, false);
   if (problems && problems.kind !== 'rebuildable') return undefined;
   await catalog.commit({ put: [moved.bucket], clear: [home] });
-  await (problems ? moveBucket(compactor, moved) : writeManifest(index.files, stored.folder, moved.bucket));
+  await (problems ? moveBucket(compactor, moved) : writeDescriptor(index.files, stored.folder, moved.bucket));
   return resolveLocation(index.storePath, home);
 }

@@ -1,12 +1,12 @@
-/** A frozen bucket's archive: a plain tar of its journal and then its manifest, in a folder named by its id. */
+/** A frozen bucket's archive: a plain tar of its journal and then its descriptor, in a folder named by its id. */
 
 import { Readable } from 'node:stream';
 import type * as TarStream from 'tar-stream';
 import { type FileSystem, type OpenFile, withFile } from '../../base/file-system.js';
 import { requirePackage } from '../../base/package.js';
 import type { Bucket } from '../../bucket/bucket.js';
+import { DESCRIPTOR, decodeDescriptor, encodeDescriptor } from '../../bucket/descriptor.js';
 import { type BucketFile, type Contents, MissingFile, type RangeReader, unreadable } from '../../bucket/files.js';
-import { decodeManifest, encodeManifest, MANIFEST } from '../../bucket/manifest.js';
 
 /** The journal is the first entry, and its name is short, so it follows one header. */
 export const JOURNAL_AT = 512;
@@ -16,14 +16,14 @@ const CHUNK_BYTES = 1024 * 1024;
 export async function packArchive(bucket: Bucket, [journal]: Contents): Promise<Buffer[]> {
   const pack = requirePackage<typeof TarStream>('tar-stream').pack();
   pack.entry({ name: `${bucket.id}/${journal.name}`, mode: 0o600 }, journal.bytes);
-  pack.entry({ name: `${bucket.id}/${MANIFEST}`, mode: 0o600 }, encodeManifest({ bucket }));
+  pack.entry({ name: `${bucket.id}/${DESCRIPTOR}`, mode: 0o600 }, encodeDescriptor({ bucket }));
   pack.finalize();
   const chunks: Buffer[] = [];
   for await (const chunk of pack as AsyncIterable<Buffer>) chunks.push(chunk);
   return chunks;
 }
 
-/** Whether the archive can be read to its end, and has an intact manifest there. */
+/** Whether the archive can be read to its end, and has an intact descriptor there. */
 export function isArchiveWhole(files: FileSystem, path: string): Promise<boolean> {
   return withFile(files, path, 'read', async (file) => {
     const extract = requirePackage<typeof TarStream>('tar-stream').extract();
@@ -37,7 +37,7 @@ export function isArchiveWhole(files: FileSystem, path: string): Promise<boolean
         for await (const chunk of entry as AsyncIterable<Buffer>) if (mayBeManifest) chunks.push(chunk);
         last = Buffer.concat(chunks);
       }
-      return last !== undefined && decodeManifest(last) !== undefined;
+      return last !== undefined && decodeDescriptor(last) !== undefined;
     } catch {
       return false;
     } finally {

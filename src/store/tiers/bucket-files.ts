@@ -1,5 +1,5 @@
 /**
- * Reads a stored bucket's files, wherever they are. A bucket that moves keeps its id, and leaves a manifest with its new
+ * Reads a stored bucket's files, wherever they are. A bucket that moves keeps its id, and leaves a descriptor with its new
  * location. So a search that began before the move follows it there, unless freezing has changed its layout.
  */
 
@@ -7,6 +7,7 @@ import { join, resolve } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
 import { type FileSystem, readWholeFile } from '../../base/file-system.js';
 import { type Bucket, isFrozen } from '../../bucket/bucket.js';
+import { DESCRIPTOR, decodeDescriptor } from '../../bucket/descriptor.js';
 import {
   type BucketFile,
   FolderReader,
@@ -14,7 +15,6 @@ import {
   type RangeReader,
   type RemoteTraffic,
 } from '../../bucket/files.js';
-import { decodeManifest, MANIFEST } from '../../bucket/manifest.js';
 import { unlessFailing } from '../probe.js';
 
 /** A location within the store is recorded relative to it, so that the store can be moved. */
@@ -22,9 +22,9 @@ export function resolveLocation(storePath: string, home: string): string {
   return home.startsWith('s3://') ? home : resolve(storePath, home);
 }
 
-/** The bucket as the manifest in its folder describes it. Undefined if there is no intact manifest. */
-export function readManifest(files: FileSystem, folder: string): Bucket | undefined {
-  return unlessFailing(() => decodeManifest(readWholeFile(files, join(folder, MANIFEST))))?.bucket;
+/** The bucket as the descriptor in its folder describes it. Undefined if there is no intact descriptor. */
+export function readDescriptor(files: FileSystem, folder: string): Bucket | undefined {
+  return unlessFailing(() => decodeDescriptor(readWholeFile(files, join(folder, DESCRIPTOR))))?.bucket;
 }
 
 export interface BucketAddress {
@@ -93,7 +93,7 @@ export class BucketFiles implements RangeReader {
   }
 
   private follow(file: BucketFile): boolean {
-    const described = readManifest(this.files, this.stored.folder);
+    const described = readDescriptor(this.files, this.stored.folder);
     if (!described || described.home === this.stored.bucket.home) return false;
     if (described.layout !== this.stored.bucket.layout) {
       throw new LogidxError('BUCKET_DAMAGED', {

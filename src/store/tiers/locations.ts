@@ -5,9 +5,9 @@ import { LogidxError, reasonOf, systemCode } from '../../base/errors.js';
 import { type FileSystem, makeSyncedFolders, replaceFile } from '../../base/file-system.js';
 import { BUCKET_ID, type Bucket } from '../../bucket/bucket.js';
 import { writeContents } from '../../bucket/contents.js';
+import { DESCRIPTOR, encodeDescriptor } from '../../bucket/descriptor.js';
 import { type Contents, withRole } from '../../bucket/files.js';
 import { layoutOf } from '../../bucket/layouts.js';
-import { encodeManifest, MANIFEST } from '../../bucket/manifest.js';
 import { remoteUrl } from '../../config/s3-url.js';
 import { locationInCopy } from '../ownership/copy-folder.js';
 import { CACHE_FOLDER, DAMAGED_FOLDER, type IndexFolder } from '../store-folder.js';
@@ -108,9 +108,9 @@ export async function writeCopy(
 }
 
 /** Records in a bucket's folder where its other files are, or removes the record if they are back. */
-export async function writeManifest(files: FileSystem, folder: string, bucket: Bucket): Promise<void> {
-  if (bucket.home) return replaceFile(files, folder, MANIFEST, encodeManifest({ bucket }));
-  files.remove(join(folder, MANIFEST));
+export async function writeDescriptor(files: FileSystem, folder: string, bucket: Bucket): Promise<void> {
+  if (bucket.home) return replaceFile(files, folder, DESCRIPTOR, encodeDescriptor({ bucket }));
+  files.remove(join(folder, DESCRIPTOR));
   await files.syncFolder(folder);
 }
 

@@ -1,13 +1,13 @@
 /**
- * A bucket's objects in S3: `PREFIX/INDEX/ID/` and then the name of one of its files, or of its manifest.
+ * A bucket's objects in S3: `PREFIX/INDEX/ID/` and then the name of one of its files, or of its descriptor.
  *
- * Invariant: the manifest is written last and removed first, so a bucket that has one is whole.
+ * Invariant: the descriptor is written last and removed first, so a bucket that has one is whole.
  */
 
 import { LogidxError } from '../../../base/errors.js';
+import { DESCRIPTOR, type Descriptor, encodeDescriptor } from '../../../bucket/descriptor.js';
 import type { Contents } from '../../../bucket/files.js';
 import { fileNames } from '../../../bucket/layouts.js';
-import { encodeManifest, MANIFEST, type Manifest } from '../../../bucket/manifest.js';
 import { CLUSTER_MARKER } from '../../store-folder.js';
 import { ArchivedObject } from './archived-object.js';
 import { clientFor } from './s3-client.js';
@@ -30,11 +30,11 @@ export async function expectNoCluster(url: string): Promise<void> {
 }
 
 /** Resolves once every object has been read back unchanged. */
-export async function upload(url: string, contents: Contents, manifest: Manifest): Promise<void> {
+export async function upload(url: string, contents: Contents, descriptor: Descriptor): Promise<void> {
   // Waits for every upload even if one fails, so that none arrives after garbage collection has run.
   const results = await Promise.allSettled(contents.map(({ name, bytes }) => putVerified(`${url}/${name}`, bytes)));
   for (const result of results) if (result.status === 'rejected') throw result.reason;
-  await putVerified(`${url}/${MANIFEST}`, encodeManifest(manifest));
+  await putVerified(`${url}/${DESCRIPTOR}`, encodeDescriptor(descriptor));
 }
 
 export async function putVerified(url: string, bytes: Buffer): Promise<void> {
@@ -55,7 +55,7 @@ export async function inGroupsOf<T>(width: number, items: readonly T[], work: (i
 /** Resolves to false if S3 keeps earlier versions of the objects. */
 export async function removeRemote(url: string): Promise<boolean> {
   const client = clientFor(url);
-  await client.delete(`${url}/${MANIFEST}`);
+  await client.delete(`${url}/${DESCRIPTOR}`);
   const names = fileNames('journal', 'index', 'filter');
   return (await Promise.all(names.map((name) => client.delete(`${url}/${name}`)))).every(Boolean);
 }

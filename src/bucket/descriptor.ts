@@ -7,25 +7,25 @@
 import { crc32 } from 'node:zlib';
 import { BUCKET_ID, type Bucket, needsFormat2 } from './bucket.js';
 
-export const MANIFEST = 'bucket.json';
+export const DESCRIPTOR = 'bucket.json';
 /** A bucket of layout 1 gets version 1, so that the releases which know only that layout can still attach it. */
 const VERSIONS = [1, 2];
 
-export interface Manifest {
+export interface Descriptor {
   readonly bucket: Bucket;
   /** The buckets that this one was rewritten from. They may not have been removed yet. */
   readonly replaces?: readonly string[];
 }
 
-export function encodeManifest(manifest: Manifest): Buffer {
-  const content = JSON.stringify({ version: needsFormat2(manifest.bucket) ? 2 : 1, ...manifest });
+export function encodeDescriptor(descriptor: Descriptor): Buffer {
+  const content = JSON.stringify({ version: needsFormat2(descriptor.bucket) ? 2 : 1, ...descriptor });
   return Buffer.from(`{"checksum":${crc32(content)},"content":${content}}\n`);
 }
 
-/** Undefined if the manifest is damaged, or of an unknown version. */
-export function decodeManifest(bytes: Buffer): Manifest | undefined {
+/** Undefined if the descriptor is damaged, or of an unknown version. */
+export function decodeDescriptor(bytes: Buffer): Descriptor | undefined {
   const [, checksum, content] = /^\{"checksum":(\d+),"content":(.*)\}\n$/s.exec(bytes.toString()) ?? [];
   if (content === undefined || crc32(content) !== Number(checksum)) return undefined;
-  const manifest: Manifest & { version: number } = JSON.parse(content);
-  return VERSIONS.includes(manifest.version) && BUCKET_ID.test(manifest.bucket.id) ? manifest : undefined;
+  const descriptor: Descriptor & { version: number } = JSON.parse(content);
+  return VERSIONS.includes(descriptor.version) && BUCKET_ID.test(descriptor.bucket.id) ? descriptor : undefined;
 }

@@ -7,7 +7,7 @@
  */
 
 import { crc32 } from 'node:zlib';
-import { type BucketFile, damaged, type RangeReader, readVerified } from '../files.js';
+import { type BucketFile, damaged, type RangeReader, readVerified } from './files.js';
 
 const PAGE_BYTES = 4096;
 const CHECKSUM_BYTES = 4;
