@@ -24,7 +24,7 @@ import { waitForLock } from './locks/wait-for-lock.js';
 
 /**
  * The version of the store's folders and catalogs. Bucket layouts and a cluster's messages have their own. Format 2
- * differs from format 1 only in that a bucket may have another layout than 1.
+ * differs from format 1 in that a bucket may have another layout than 1, and a catalog may have manifests.
  */
 export const STORE_FORMAT = 2;
 export const DEFAULT_INDEX = 'main';

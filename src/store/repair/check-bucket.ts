@@ -19,11 +19,11 @@ export interface BucketProblems {
   readonly remedy?: string;
 }
 
-/** A descriptor is written after the commit that moves its bucket, so it is required only if `needsManifest` is set. */
+/** A descriptor is written after the commit that moves its bucket, so it is required only if `needsDescriptor` is set. */
 export function checkBucket(
   files: FileSystem,
   stored: StoredBucket,
-  needsManifest: boolean,
+  needsDescriptor: boolean,
 ): Promise<BucketProblems | undefined> {
   const { bucket } = stored;
   return withBucket(files, stored, async (reader) => {
@@ -43,7 +43,7 @@ export function checkBucket(
     if (!loss && !isHot(bucket)) {
       await check(() => reader.verify('filter'));
       if (!isFrozen(bucket)) await check(() => reader.verify('index'));
-      if (bucket.home) await check(() => checkLocation(files, stored, needsManifest, messages));
+      if (bucket.home) await check(() => checkLocation(files, stored, needsDescriptor, messages));
     }
     if (messages.length === 0) return undefined;
     const ofJournal = loss instanceof MissingFile ? 'journal-missing' : 'journal-damaged';
@@ -60,12 +60,12 @@ async function checkJournal(reader: BucketReader): Promise<void> {
 async function checkLocation(
   files: FileSystem,
   stored: StoredBucket,
-  needsManifest: boolean,
+  needsDescriptor: boolean,
   messages: string[],
 ): Promise<void> {
   const { bucket, folder, storePath } = stored;
   const home = resolveLocation(storePath, bucket.home as string);
-  if (needsManifest && readDescriptor(files, folder)?.home !== bucket.home)
+  if (needsDescriptor && readDescriptor(files, folder)?.home !== bucket.home)
     messages.push(`${join(folder, DESCRIPTOR)} is missing or damaged.`);
   if (isFrozen(bucket) && !(await isArchiveWhole(files, home)))
     messages.push(`${home} is damaged outside its journal.`);

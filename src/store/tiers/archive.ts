@@ -33,8 +33,8 @@ export function isArchiveWhole(files: FileSystem, path: string): Promise<boolean
       let last: Buffer | undefined;
       for await (const entry of extract) {
         const chunks: Buffer[] = [];
-        const mayBeManifest = (entry.header.size ?? 0) <= CHUNK_BYTES;
-        for await (const chunk of entry as AsyncIterable<Buffer>) if (mayBeManifest) chunks.push(chunk);
+        const mayBeDescriptor = (entry.header.size ?? 0) <= CHUNK_BYTES;
+        for await (const chunk of entry as AsyncIterable<Buffer>) if (mayBeDescriptor) chunks.push(chunk);
         last = Buffer.concat(chunks);
       }
       return last !== undefined && decodeDescriptor(last) !== undefined;

@@ -115,7 +115,7 @@ test('a deletion gives the parts back, as they arrived, and they are joined agai
   const store = await fourBuckets();
   const arrivals = bucketsIn(store).map(({ arrived }) => arrived);
   await maintain(store.folder, strictly);
-  await deleteEvents(store.folder, await Selection.of(store.folder, { query: 'n=1040' }));
+  await deleteEvents(store.folder, await Selection.of({ store: store.folder }, { query: 'n=1040' }));
   expect(bucketsIn(store).map(({ arrived }) => arrived)).toEqual(arrivals);
   await maintain(store.folder, strictly);
   expect(shapeOf(store)).toEqual(['warm 4']);
@@ -167,7 +167,7 @@ test.each(['tsidx', 'bloom'])('with a damaged %s, it answers rightly and is repa
 
 test('damage to its journal costs one block, and stops a rewrite with nothing changed', async () => {
   const store = await oneJoined();
-  const selection = await Selection.of(store.folder, { query: 'n=1001' });
+  const selection = await Selection.of({ store: store.folder }, { query: 'n=1001' });
   flipByte(store, `${readSnapshot(store.folder)[0].folder}/journal`, 0.9);
   await expect(freeze(store.folder, Number.POSITIVE_INFINITY, undefined, strictly)).rejects.toThrow('damaged');
   expect((await deleteEvents(store.folder, selection)).failures).toHaveLength(1);

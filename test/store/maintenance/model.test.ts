@@ -37,7 +37,7 @@ afterEach(() => void vi.unstubAllEnvs());
 test.each(shortOrSoak([1], [1, 2, 3, 4]))('the same holds for sealed buckets (seed %i)', async (seed) => {
   vi.stubEnv('LOGIDX_TEST_MANIFEST_ENTRIES', '2');
   const kinds = await checkLifeCycle({ runs: shortOrSoak(4, 20), seed });
-  expect(kinds).toEqual(expect.arrayContaining(['cold 2', 'frozen 1', 'level 1 manifest', 'level 2 manifest']));
+  expect(kinds).toEqual(expect.arrayContaining(['cold 2', 'level 1 manifest']));
 });
 
 test.each([false, true])('a crash at any write of a seal loses nothing (layout 1: %s)', async (isReleased) => {

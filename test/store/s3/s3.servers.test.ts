@@ -232,7 +232,7 @@ test('a filter that is lost here is fetched again, by the owner and by a guest, 
     ok('fsck');
     expect([found('alpha'), await minio.keys('refetched/')]).toEqual([DAYS[0], keys]);
   }
-  // The first release leaves out a bucket whose manifest has another version than 1.
+  // The first release leaves out a bucket whose descriptor has another version than 1.
   expect(JSON.parse(await bytesAt(keys.find((key) => key.endsWith('.json')))).content.version).toBe(2);
 });
 
