@@ -6,8 +6,10 @@ const LOOPBACK = '127.0.0.1';
 export function addServe(program: Command): void {
   program
     .command('serve')
-    .description("take events by Splunk's HTTP Event Collector and syslog, and answer its REST search API")
-    .option('--port <port>', 'for both APIs; 0 takes a free one', port, 8088)
+    .description(
+      "take events by Splunk's HEC, OTLP, Loki's push and syslog; serve the search page and REST API; run alerts",
+    )
+    .option('--port <port>', 'for everything over HTTP; 0 takes a free one', port, 8088)
     .option('--bind <address>', 'the address to listen on; 0.0.0.0 is all of them', address, LOOPBACK)
     .option('--tls-cert <file>', 'serve HTTPS with this PEM certificate')
     .option('--tls-key <file>', "the certificate's key")
