@@ -13,6 +13,10 @@ export const MAX_QUEUED_BYTES = 128 * MEBIBYTE;
 export const MAX_REQUEST_EVENTS = 500_000;
 /** A stream is a distinct mix of host, source, source type and indexed fields. It takes the memory of ten events. */
 export const MAX_REQUEST_STREAMS = 50_000;
+/** The indexed fields of all a request's streams. A short one takes far more memory and time than its text. */
+export const MAX_REQUEST_FIELDS = 1_000_000;
+/** Of those, the ones that are not sent again: a resource's attributes are in the stream of each of its scopes. */
+export const MAX_REPEATED_FIELDS = 200_000;
 /** Larger than any event that ingest makes, so that a forwarder's events are never split. */
 export const MAX_POSTED_EVENT_BYTES = 8 * MEBIBYTE;
 export const MAX_NAME_LENGTH = 4096;

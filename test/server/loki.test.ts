@@ -1,7 +1,11 @@
 import { gzipSync } from 'node:zlib';
 import { snappyCompress } from 'hysnappy';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { LABEL_RULES } from '../../src/server/protocols/loki/entry.js';
+import { JSON_SHAPE } from '../../src/server/protocols/loki/from-json.js';
 import { parseLabelSet } from '../../src/server/protocols/loki/label-set.js';
+import { readJsonGroups } from '../../src/server/protocols/records/json-groups.js';
+import { RecordBatcher } from '../../src/server/protocols/records/record-batcher.js';
 import { encode, field } from '../support/push-protobuf.mjs';
 import { ACCESS_LINE, bodyIn, ENCODINGS, NANOS, pushOf, sendLoki, TRACE_ID } from './push.js';
 import { serverForFile } from './support.js';
@@ -45,6 +49,24 @@ describe.each(ENCODINGS)('in %s', (encoding) => {
       ]);
     expect(await server.texts('source=stdout')).toEqual([]);
     expect(await server.results('| tstats count by source')).toHaveLength(3);
+  });
+
+  test('each usual name for a level gives one, as a label or as metadata', async () => {
+    const server = await shared.tenant();
+    const names = ['level', 'severity', 'lvl', 'Level', 'log_level', 'loglevel', 'severity_text', 'detected_level'];
+    const streams = names.flatMap((name) => [
+      { stream: { [name]: 'ERROR' }, values: [[NANOS, 'label']] },
+      { stream: {}, values: [[NANOS, 'metadata', { [name]: 'error' }]] },
+    ]);
+    streams.push({ stream: { detected_level: 'unknown' }, values: [[NANOS, 'ERROR in the line']] });
+    await send(server, { streams });
+    expect(await server.texts('_level=error')).toHaveLength(streams.length);
+  });
+
+  test('a label does not hide metadata of the same name', async () => {
+    const server = await shared.tenant();
+    await send(server, pushOf({ env: 'prod' }, [NANOS, 'up', { env: 'test' }]));
+    expect(await server.results('env=test | table env stream.env')).toEqual([{ env: 'test', 'stream.env': 'prod' }]);
   });
 
   test('an impossible time is kept beside its line', async () => {
@@ -99,6 +121,23 @@ test('a bad entry costs no other, and does not make the sender try again', async
   }
 });
 
+test('a time in a larger unit is known by its size', async () => {
+  const server = await shared.tenant();
+  const times = ['1773478800', '1773478800000', 1773478800.5, '1.7734788e18'];
+  await sendLoki(server, 'json', pushOf({}, ...times.map((time) => [time, 'up'])));
+  expect(await server.texts('earliest=2026-03-14T09:00:00Z latest=2026-03-14T09:00:01Z')).toHaveLength(4);
+});
+
+test("a stream's labels are read once, however often its list is repeated", () => {
+  const labelsFrom = vi.fn(JSON_SHAPE.groups[1].labelsFrom);
+  const shape = { ...JSON_SHAPE, groups: [JSON_SHAPE.groups[0], { ...JSON_SHAPE.groups[1], labelsFrom }] };
+  const batcher = new RecordBatcher(0, { index: 'main', peer: 'p', source: 's', sourcetype: 't' }, LABEL_RULES);
+  const lists = Array(5).fill('"values":[],"values":[["0","up"]]');
+  readJsonGroups(Buffer.from(`{"streams":[{${lists},"stream":{"a":"1"},${lists}}]}`), shape, batcher);
+  expect(labelsFrom).toHaveBeenCalledTimes(1);
+  expect(batcher.finish().batches).toMatchObject([{ textBytes: 20, streams: [{ fields: [['a', '1']] }] }]);
+});
+
 test('a body that is not a push is refused', async () => {
   const server = await shared.tenant();
   for (const [encoding, body, status, text] of [
@@ -124,6 +163,9 @@ test.each([
   [String.raw`{a="\"q\", b=\"\\",c="\n\x41\u00e9\U0001f600"}`, { a: '"q", b="\\', c: '\nAé😀' }],
   ['{"service.name"="shop"}', { 'service.name': 'shop' }],
   [String.raw`{a="say "hi", ok",b="C:\dir",c="{"k":"v"}"}`, { a: 'say "hi", ok', b: 'C:\\dir', c: '{"k":"v"}' }],
+  [String.raw`{p="C:\new\",q="x"}`, { p: 'C:\\new\\', q: 'x' }],
+  [String.raw`{p="C:\temp\dir",q="\\host\new"}`, { p: 'C:\\temp\\dir', q: '\\\\host\\new' }],
+  [String.raw`{a="\101\t"}`, { a: 'A\t' }],
   ['{a=1}', { labels: '{a=1}' }],
   ['{a="1"', { labels: '{a="1"' }],
   ['{', { labels: '{' }],

@@ -13,6 +13,9 @@ const shared = serverForFile();
 const MEBIBYTE = 1024 * 1024;
 const nested = (depth) => (depth === 0 ? 'core' : { in: nested(depth - 1) });
 const good = (body) => field(2, encode('LogRecord', recordOf(body)));
+const labelsOf = (count) => Object.fromEntries(Array.from({ length: count }, (_, i) => [`k${i}`, 'v']));
+const scopes = (count) =>
+  Array.from({ length: count }, (_, i) => field(2, field(1, encode('Scope', { name: `s${i}` })), good('a')));
 
 /** A zstd frame of uncompressed blocks, or for a number, of a run of that many spaces. Node 20 has no encoder. */
 function zstdOf(blocks) {
@@ -99,6 +102,40 @@ describe.each(ENCODINGS)('in %s', (encoding) => {
       'bob undefined',
     ]);
     expect(await sent.texts('status=503 clientip=10.1.2.3')).toHaveLength(1);
+  });
+
+  test("a record's own value wins, and the resource alone names the host, source and index", async () => {
+    const server = await shared.tenant();
+    const resource = { 'service.name': 'shop', 'host.name': 'web1', env: 'prod' };
+    const scope = { 'service.name': 'lib', 'host.name': 'other', 'com.splunk.index': 'other', env: 'prod' };
+    const records = [
+      recordOf('a', { n: 1n, 'service.name': 'inner', env: 'test' }),
+      recordOf({ n: 2n, service: { name: 'nested' } }),
+      recordOf('c', { n: 3n, env: 'prod' }),
+    ];
+    const scoped = resourceOf([recordOf('d', { n: 4n })], resource, { attributes: attributesOf(scope) });
+    expect(await send(server, { resourceLogs: [resourceOf(records, resource), scoped] })).toEqual({
+      status: 200,
+      type,
+    });
+    const same = { host: 'web1', source: 'shop', env: 'prod' };
+    const kept = { 'resource.service.name': 'shop' };
+    expect(await server.results('* | sort n | table host source service.name env resource.*')).toEqual([
+      { ...same, ...kept, 'service.name': 'inner', env: 'test', 'resource.env': 'prod' },
+      { ...same, ...kept, 'service.name': 'nested' },
+      { ...same, 'service.name': 'shop' },
+      { ...same, 'service.name': ['shop', 'lib'] },
+    ]);
+    expect(await server.texts('service.name=inner')).toHaveLength(1);
+  });
+
+  test('a time in seconds, milliseconds or microseconds is known by its size', async () => {
+    const server = await shared.tenant();
+    const records = [10, 13, 16].map((digits) => recordOf('up', {}, { timeUnixNano: NANOS.slice(0, digits) }));
+    await send(server, exportOf(records));
+    expect(await server.results('* | sort _time | table _time')).toEqual(
+      ['000', '123', '123456'].map((part) => ({ _time: `2026-03-14T09:00:00.${part}+00:00` })),
+    );
   });
 
   test('a body of any kind is kept, and a record with nothing in it is no event', async () => {
@@ -240,10 +277,12 @@ test('a request with too many records, groups or labels gets 413, and stores not
   const server = await shared.tenant();
   const times = (count, bytes) => Buffer.alloc(count * bytes.length, bytes);
   const resource = field(1, encode('Resource', { attributes: attributesOf({ long: 'x'.repeat(MEBIBYTE) }) }));
+  const crowded = field(1, encode('Resource', { attributes: attributesOf(labelsOf(1000)) }));
   for (const [body, message] of [
     [field(1, field(2, good('a'), times(500_000, field(2)))), /500,000 events/],
     [times(1_000_001, field(1)), /1,000,000 groups/],
-    [field(1, resource, times(100, field(2, good('a')))), /names and fields/],
+    [field(1, resource, ...scopes(1500)), /names and fields/],
+    [field(1, crowded, ...scopes(1200)), /over 200,000 indexed fields/],
   ])
     expect(await sendOtlp(server, 'protobuf', body)).toMatchObject({
       status: 413,
@@ -307,8 +346,34 @@ test('JSON may have a damaged record, other spellings, bare long numbers, and it
     `{"timeUnixNano":"${NANOS}","severityNumber":"SEVERITY_NUMBER_WARN","body":"odd","traceId":"${TRACE_ID}",` +
       '"spanId":"eee19b7ec3c1b174","id":9007199254740993,"bare":5}',
   ]);
-  for (const other of ['{"resourceSpans":[{}]}', '{"event":"e"}', '{"resourceLogs":[{"logs":[{}]}]}', '[]', 'text'])
+  for (const other of [
+    '{"resourceSpans":[{}]}',
+    '{"event":"e"}',
+    '{"resourceLogs":7}',
+    '{"resourceLogs":[,]}',
+    '[]',
+    'text',
+  ])
     expect((await sendOtlp(server, 'json', other)).status, other).toBe(400);
+});
+
+test('an odd group in JSON costs no other, and is reported', async () => {
+  const server = await shared.tenant();
+  const odd = [null, 7, { resource: {}, future: [] }, { scopeLogs: {} }, { scopeLogs: [null, { logRecords: 'x' }] }];
+  const resourceLogs = [...odd, { resource: {}, future: 1 }, { ...resourceOf([recordOf('kept')]), future: [1] }];
+  expect(await sendOtlp(server, 'json', { resourceLogs })).toMatchObject({
+    status: 200,
+    partialSuccess: { rejectedLogRecords: '6', errorMessage: expect.stringContaining('not an object') },
+  });
+  expect(await server.texts()).toEqual(['kept']);
+});
+
+test('unknown keys stand in for a missing body, and a value that JSON cannot hold is null', async () => {
+  const server = await shared.tenant();
+  const attributes = [{ key: 'ratio', value: { doubleValue: null } }];
+  const records = [{ message: 'hi' }, { flags: 1, dropped_attributes_count: 0 }, { body: 'b', future: 1, attributes }];
+  await sendOtlp(server, 'json', exportOf(records));
+  expect(await server.texts()).toEqual(['{"message":"hi"}', '{"timeUnixNano":"0","body":"b","ratio":null}']);
 });
 
 describe('the parser', () => {
@@ -322,6 +387,19 @@ describe('the parser', () => {
       fc.dictionary(fc.stringMatching(/^k[\w ."\\]{0,4}$/), tie('value'), { maxKeys: 3 }),
     ),
   }));
+
+  test("shares a resource's fields among its scopes", () => {
+    const resource = field(1, encode('Resource', { attributes: attributesOf(labelsOf(50)) }));
+    const [{ streams }] = parse('protobuf', field(1, resource, ...scopes(3000))).batches;
+    expect(streams).toHaveLength(3000);
+    expect(streams[2999].fields[0]).toBe(streams[0].fields[0]);
+  });
+
+  test('refuses over a million indexed fields', () => {
+    const resourceLogs = Array.from({ length: 1001 }, (_, i) => resourceOf([{ body: 'a' }], { all: [`v${i}`] }));
+    const body = JSON.stringify({ resourceLogs }).replaceAll('"values":[', `"values":[${'1,'.repeat(999)}`);
+    expect(() => parse('json', body)).toThrow(/1,000,000 indexed fields/);
+  });
 
   test('gives back any value, in either encoding', () => {
     fc.assert(

@@ -26,7 +26,7 @@ export const LONGEST_LEVEL_WORD = 13;
 
 /** A pattern for the names of the JSON keys, columns and `key=value` pairs that hold a level, in any case. */
 export const LEVEL_KEY =
-  '(?:log[._-]?)?level(?:_?name|displayname)?|lvl|entry_?type|' +
+  '(?:log[._-]?)?level(?:_?name|displayname)?|lvl|detected_level|entry_?type|' +
   '(?:(?:error|syslog|(?:otel[._])?log)[._]?)?severity(?:[._]?(?:text|level|name|label))?';
 const IS_LEVEL_KEY = new RegExp(`^(?:${LEVEL_KEY})$`, 'i');
 export const isLevelKey = (key: string): boolean => key === 'level' || IS_LEVEL_KEY.test(key);

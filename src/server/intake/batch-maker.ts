@@ -4,12 +4,20 @@ import { ByteWriter, LINE_FEED } from '../../base/bytes.js';
 import { formatBytes, formatCount } from '../../base/text.js';
 import type { Stream } from '../../event/events.js';
 import { HttpError } from '../http-error.js';
-import { MAX_BODY_BYTES, MAX_POSTED_EVENT_BYTES, MAX_REQUEST_EVENTS, MAX_REQUEST_STREAMS } from '../limits.js';
+import {
+  MAX_BODY_BYTES,
+  MAX_EVENT_FIELDS,
+  MAX_POSTED_EVENT_BYTES,
+  MAX_REQUEST_EVENTS,
+  MAX_REQUEST_FIELDS,
+  MAX_REQUEST_STREAMS,
+} from '../limits.js';
 import type { Batch } from './batch.js';
 import { splitLongEvent } from './sanitize.js';
 
-/** The approximate memory that an event and a stream take, not counting their text. */
+/** The approximate memory that an event, an indexed field and a stream take, not counting their text. */
 const EVENT_BYTES = 100;
+const FIELD_BYTES = 50;
 export const STREAM_BYTES = 1000;
 /** A name that a request gives once is repeated in each of its streams, so the body's limit does not bound names. */
 export const MAX_NAME_BYTES = 2 * MAX_BODY_BYTES;
@@ -35,6 +43,7 @@ export class BatchMaker {
   private readonly pending = new Map<string, PendingBatch>();
   private readonly destinations = new Map<string, Destination>();
   private nameBytes = 0;
+  private fields = 0;
 
   constructor(expectedBytes?: number) {
     this.text = new ByteWriter(expectedBytes);
@@ -42,7 +51,11 @@ export class BatchMaker {
 
   /** Whether adding one more event, which may be split if it is long, might exceed a limit. */
   get isFull(): boolean {
-    return this.count >= MAX_REQUEST_EVENTS - MAX_SPLIT_EVENTS || this.destinations.size >= MAX_REQUEST_STREAMS;
+    return (
+      this.count >= MAX_REQUEST_EVENTS - MAX_SPLIT_EVENTS ||
+      this.destinations.size >= MAX_REQUEST_STREAMS ||
+      this.fields >= MAX_REQUEST_FIELDS - MAX_EVENT_FIELDS
+    );
   }
 
   destination(index: string, stream: Stream): Destination {
@@ -53,7 +66,10 @@ export class BatchMaker {
     const destination = { batch, stream: batch.streams.push(stream) - 1 };
     this.pending.set(index, batch);
     this.destinations.set(key, destination);
-    batch.bytes += key.length + STREAM_BYTES;
+    const fields = stream.fields?.length ?? 0;
+    batch.bytes += key.length + STREAM_BYTES + fields * FIELD_BYTES;
+    this.fields += fields;
+    if (this.fields > MAX_REQUEST_FIELDS) throwTooLarge(`more than ${formatCount(MAX_REQUEST_FIELDS)} indexed fields`);
     this.nameBytes += key.length;
     if (this.nameBytes > MAX_NAME_BYTES)
       throwTooLarge(`names and fields that come to over ${formatBytes(MAX_NAME_BYTES)}`);

@@ -8,8 +8,8 @@ import { reportAlterations } from '../../intake/sanitize.js';
 import { MAX_INDEXES } from '../../limits.js';
 import { queryOf } from '../../request-reply.js';
 import type { Services } from '../../services.js';
+import { timeFrom } from '../epoch-time.js';
 import { senderOf } from '../sender.js';
-import { timeFrom } from './members.js';
 import { HEC_PARSER, type ParsedBody } from './parse-body.js';
 import { type BadEvent, HecError } from './status.js';
 

@@ -12,6 +12,7 @@ import type { BatchMaker, Destination } from '../../intake/batch-maker.js';
 import { type Defaults, indexDenial } from '../../intake/defaults.js';
 import { fieldsFrom, fitField } from '../../intake/indexed-fields.js';
 import { type Alteration, cutName, INVALID_TIME } from '../../intake/sanitize.js';
+import { timeFrom } from '../epoch-time.js';
 import {
   CLOSE_BRACE,
   CLOSE_BRACKET,
@@ -23,7 +24,7 @@ import {
   OPEN_BRACKET,
   QUOTE,
 } from '../json-scanner.js';
-import { isAbsent, originFrom, timeFrom, wholeNumberFrom } from './members.js';
+import { isAbsent, originFrom, wholeNumberFrom } from './members.js';
 import type { TimeFinder } from './raw.js';
 import { type BadEvent, HecError } from './status.js';
 

@@ -5,37 +5,64 @@ import { type Members, member, ValueCounter } from '../records/members.js';
 /** A name that is not an identifier may be quoted. */
 const NAME = String.raw`\s*(?:([^\s"=,{}]{1,1024})|"([^"\\]{1,1024})")\s*=\s*"`;
 const START = new RegExp(NAME, 'y');
-/** Some senders escape nothing, so a quote ends a value only if another label or the end of the set follows it. */
-const ESCAPE_OR_END = new RegExp(String.raw`\\[\\"]|"\s*(?:,(?=${NAME})|(?:,\s*)?\}$)`, 'g');
-const GO_ESCAPE = /\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|U(000[\da-fA-F]{5})|([abfnrtv\\"]))/g;
+const AFTER_VALUE = String.raw`"\s*(?:,(?=${NAME})|(?:,\s*)?\}$)`;
+const QUOTED_END = new RegExp(AFTER_VALUE, 'y');
+/** Where nothing is escaped, a quote ends a value only if another label or the end of the set follows it. */
+const RAW_END = new RegExp(AFTER_VALUE, 'g');
+const ESCAPE = String.raw`\\(?:(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4})|([0-3][0-7]{2})|([abfnrtv\\"]))`;
+const GO_ESCAPE = new RegExp(ESCAPE, 'g');
+/** What ends a run of plain characters in a string of Go's. */
+const ESCAPE_OR_STOP = new RegExp(String.raw`${ESCAPE}|["\\\n]`, 'g');
 const LETTERS: Readonly<Record<string, string>> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
-/** A set that cannot be parsed is kept whole as the label `labels`, so that its entries are not lost. */
+/** Reads the value that starts at `start`, and says where the next label starts. */
+type ValueReader = (text: string, start: number) => { readonly value: string; readonly next: number } | undefined;
+
+/**
+ * Some senders escape nothing, so a set that is not valid as Go quotes it is read raw. One that cannot be parsed either
+ * way is kept whole as the label `labels`, so that its entries are not lost.
+ */
 export function parseLabelSet(given: string): Members {
   const text = given.trim();
   if (/^(?:\{\s*\})?$/.test(text)) return '';
-  return (text[0] === '{' && labelsIn(text)) || member('labels', JSON.stringify(text));
+  const labels = text[0] === '{' ? (labelsIn(text, quotedValue) ?? labelsIn(text, rawValue)) : undefined;
+  return labels || member('labels', JSON.stringify(text));
 }
 
-function labelsIn(text: string): Members | undefined {
+function labelsIn(text: string, readValue: ValueReader): Members | undefined {
   const values = new ValueCounter();
   let labels = '';
-  for (let at = 1; at < text.length; at = ESCAPE_OR_END.lastIndex) {
+  for (let at = 1; at < text.length; ) {
     values.add();
     START.lastIndex = at;
     const name = START.exec(text);
-    if (!name) return undefined;
-    ESCAPE_OR_END.lastIndex = START.lastIndex;
-    let end = ESCAPE_OR_END.exec(text);
-    while (end?.[0][0] === '\\') end = ESCAPE_OR_END.exec(text);
-    if (!end) return undefined;
-    labels += member(name[1] ?? name[2], JSON.stringify(unescaped(text.slice(START.lastIndex, end.index))));
+    const read = name && readValue(text, START.lastIndex);
+    if (!read) return undefined;
+    labels += member(name[1] ?? name[2], JSON.stringify(read.value));
+    at = read.next;
   }
   return labels;
 }
 
+function quotedValue(text: string, start: number): ReturnType<ValueReader> {
+  ESCAPE_OR_STOP.lastIndex = start;
+  let stop = ESCAPE_OR_STOP.exec(text);
+  while (stop && stop[0].length > 1) stop = ESCAPE_OR_STOP.exec(text);
+  if (!stop) return undefined;
+  QUOTED_END.lastIndex = stop.index;
+  if (!QUOTED_END.test(text)) return undefined;
+  return { value: unescaped(text.slice(start, stop.index)), next: QUOTED_END.lastIndex };
+}
+
+function rawValue(text: string, start: number): ReturnType<ValueReader> {
+  RAW_END.lastIndex = start;
+  const end = RAW_END.exec(text);
+  return end ? { value: text.slice(start, end.index), next: RAW_END.lastIndex } : undefined;
+}
+
 function unescaped(value: string): string {
-  return value.replace(GO_ESCAPE, (_, byte?: string, short?: string, long?: string, letter?: string) =>
-    letter ? (LETTERS[letter] ?? letter) : String.fromCodePoint(Number.parseInt(byte ?? short ?? long ?? '', 16)),
-  );
+  return value.replace(GO_ESCAPE, (_, hex?: string, octal?: string, letter?: string) => {
+    if (letter) return LETTERS[letter] ?? letter;
+    return String.fromCodePoint(hex ? Number.parseInt(hex.slice(1), 16) : Number.parseInt(octal ?? '', 8));
+  });
 }

@@ -9,7 +9,7 @@ import type { Services } from '../../services.js';
 import { readJsonGroups } from '../records/json-groups.js';
 import { isJsonRequest, type RecordsParser, receive, statusForSender } from '../records/receive.js';
 import { RecordBatcher } from '../records/record-batcher.js';
-import { streamNamesOf } from './entry.js';
+import { LABEL_RULES } from './entry.js';
 import { JSON_SHAPE } from './from-json.js';
 import { readProtobuf } from './from-protobuf.js';
 
@@ -22,7 +22,7 @@ const PARSER: RecordsParser = {
     const batcher = new RecordBatcher(
       body.length,
       { ...defaults, sourcetype: defaults.sourcetype ?? 'loki' },
-      streamNamesOf,
+      LABEL_RULES,
     );
     if (isJson) readJsonGroups(asBuffer(body), JSON_SHAPE, batcher);
     else readProtobuf(asBuffer(body), batcher);

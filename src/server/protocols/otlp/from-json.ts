@@ -11,6 +11,13 @@ import { eventOf, LogRecord, scopeLabels, setBytesBody } from './log-record.js';
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 /** An id of 8 or 16 bytes. */
 const BASE64_ID = /^(?:[\w+/-]{11}=|[\w+/-]{22}==)$/;
+/** A record's keys, in both spellings. */
+const RECORD_KEYS: ReadonlySet<string> = new Set(
+  'timeUnixNano observedTimeUnixNano severityNumber severityText eventName traceId spanId body attributes droppedAttributesCount flags'
+    .split(' ')
+    .flatMap((key) => [key, key.replace(/[A-Z]/g, '_$&').toLowerCase()]),
+);
+const VALUE_KEY = /^(?:string|bool|int|double|array|kvlist|bytes)(?:Value|_value)$/;
 
 export const JSON_SHAPE: BodyShape = {
   groups: [
@@ -50,7 +57,14 @@ function recordFrom(given: unknown): LogRecord {
   record.spanId = idOf(given.spanId ?? given.span_id);
   record.attributes = membersOf(given.attributes, values, 1);
   setBody(record, given.body, values);
+  // Unknown keys are ignored beside a body. With no body, they may be all that the record says.
+  if (record.line === '' && record.bodyMembers === '') record.bodyMembers = unknownMembersOf(given);
   return record;
+}
+
+function unknownMembersOf(record: Record<string, unknown>): Members {
+  const unknown = Object.entries(record).filter(([key]) => !RECORD_KEYS.has(key));
+  return unknown.map(([key, value]) => member(key, JSON.stringify(value))).join('');
 }
 
 function setBody(record: LogRecord, body: unknown, values: ValueCounter): void {
@@ -99,8 +113,9 @@ function jsonOf(value: unknown, values: ValueCounter, depth: number): string {
     };
     return `[${items.map(itemJson).join()}]`;
   }
-  const json = JSON.stringify(value.bytesValue ?? value.bytes_value ?? value);
-  return json === '{}' ? 'null' : json;
+  // JSON has no NaN or infinity, so JavaScript's exporter sends {"doubleValue":null}.
+  const isUnset = Object.entries(value).every(([key, item]) => item === null && VALUE_KEY.test(key));
+  return isUnset ? 'null' : JSON.stringify(value.bytesValue ?? value.bytes_value ?? value);
 }
 
 function idOf(value: unknown): string {

@@ -2,14 +2,9 @@
 
 import { isUtf8 } from 'node:buffer';
 import { type Members, member, objectOf, quoted } from '../records/members.js';
-import {
-  firstLabel,
-  type Labels,
-  type RecordEvent,
-  type StreamNames,
-  withoutLineEnd,
-} from '../records/record-batcher.js';
+import { type RecordEvent, withoutLineEnd } from '../records/record-batcher.js';
 import { type Nanos, recordTime } from '../records/record-time.js';
+import { firstLabel, type LabelRules, type Labels, type StreamNames } from '../records/router.js';
 
 /** As in protobuf, a part that is absent is zero or empty. */
 export class LogRecord {
@@ -28,6 +23,8 @@ export class LogRecord {
   bodyMembers: Members = '';
   attributes: Members = '';
 }
+
+export const LABEL_RULES: LabelRules = { namesOf: streamNamesOf, prefixes: ['resource.', 'scope.'] };
 
 const NO_ID = /^0*$/;
 
@@ -50,9 +47,10 @@ export function eventOf(record: LogRecord): RecordEvent {
     (severityText && `,"severityText":${quoted(severityText)}`) +
     (eventName && `,"eventName":${quoted(eventName)}`);
   const after = idMember('traceId', traceId) + idMember('spanId', spanId) + record.attributes + (invalidTime ?? '');
-  if (before === '' && after === '') return { text: bodyMembers ? objectOf(bodyMembers) : line, time };
+  const own = bodyMembers + record.attributes;
+  if (before === '' && after === '') return { text: bodyMembers ? objectOf(bodyMembers) : line, own, time };
   const body = bodyMembers || (line && `,"body":${quoted(line)}`);
-  return { text: `{"${timeKey}":"${invalidTime ? 0 : nanos}"${before}${body}${after}}`, time, invalidTime };
+  return { text: `{"${timeKey}":"${invalidTime ? 0 : nanos}"${before}${body}${after}}`, own, time, invalidTime };
 }
 
 /** A body of bytes is usually a line that the shipper did not decode. */
@@ -67,7 +65,7 @@ export function scopeLabels(name: string, version: string, attributes: Members):
 }
 
 /** The `com.splunk` attributes are those that the Collector's own exporter to Splunk obeys. */
-export function streamNamesOf(labels: Labels): StreamNames {
+function streamNamesOf(labels: Labels): StreamNames {
   return {
     index: firstLabel(labels, 'com.splunk.index'),
     host: firstLabel(labels, 'host.name', 'k8s.node.name'),

@@ -11,7 +11,7 @@ import { isJsonRequest, type RecordsParser, receive, statusForSender } from '../
 import { RecordBatcher, type Rejections } from '../records/record-batcher.js';
 import { JSON_SHAPE } from './from-json.js';
 import { readProtobuf } from './from-protobuf.js';
-import { streamNamesOf } from './log-record.js';
+import { LABEL_RULES } from './log-record.js';
 
 /** The second is where Loki takes OTLP, so a sender that was set up for Loki needs only another host. */
 const PATHS = ['/v1/logs', '/otlp/v1/logs'];
@@ -25,7 +25,7 @@ const PARSER: RecordsParser = {
     const batcher = new RecordBatcher(
       body.length,
       { ...defaults, sourcetype: defaults.sourcetype ?? 'otlp' },
-      streamNamesOf,
+      LABEL_RULES,
     );
     if (isJson) readJsonGroups(asBuffer(body), JSON_SHAPE, batcher);
     else readProtobuf(asBuffer(body), batcher);

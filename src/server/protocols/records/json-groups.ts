@@ -15,7 +15,7 @@ import {
   QUOTE,
 } from '../json-scanner.js';
 import { Malformed, type Members, tooDeep, tooManyValues } from './members.js';
-import type { RecordBatcher, RecordEvent } from './record-batcher.js';
+import { NO_LABELS, type RecordBatcher, type RecordEvent } from './record-batcher.js';
 
 /** A double holds any whole number of fewer digits exactly. */
 const LONG_NUMBER_LENGTH = 16;
@@ -58,20 +58,24 @@ class GroupWalk {
   readGroup(level: number): void {
     const { json } = this;
     const { listKeys, labelKeys, labelsFrom } = this.shape.groups[level];
-    let readLabels: (() => Members) | undefined = labelKeys ? undefined : () => '';
-    let waitingListAt: number | undefined;
+    let readLabels: (() => Members) | undefined = labelKeys ? undefined : NO_LABELS;
+    const waitingLists: number[] = [];
     let hasList = false;
     let hasOther = false;
+    if (level > 0 && json.peek() !== OPEN_BRACE) {
+      this.skipText();
+      this.fault(level, `An item of ${this.shape.groups[level - 1].listKeys[0]} is not an object.`);
+      return;
+    }
     json.expect(OPEN_BRACE);
     for (let hasMember = json.peek() !== CLOSE_BRACE; hasMember; hasMember = json.take(COMMA)) {
       const key = json.peek() === QUOTE ? (json.value() as string) : json.fail();
       json.expect(COLON);
       if (listKeys.includes(key)) {
-        if (waitingListAt !== undefined) json.fail();
         hasList = true;
         // Keys may come in any order, so a list has to wait if its labels have not come yet.
         if (readLabels) this.readList(level, readLabels);
-        else waitingListAt = json.skipValue();
+        else waitingLists.push(json.skipValue());
       } else if (labelsFrom && labelKeys?.includes(key)) {
         const parse = this.skipToParseLater();
         readLabels = () => labelsFrom(parse());
@@ -82,26 +86,23 @@ class GroupWalk {
     }
     json.expect(CLOSE_BRACE);
     // Unknown keys are ignored, but records under the wrong key must not be acknowledged.
-    if (hasOther && !hasList)
-      throw new Malformed(
-        `The body has other data in place of ${listKeys[0]}.`,
-        'Check that the URL suits the sender.',
-      );
-    if (waitingListAt === undefined) return;
+    if (hasOther && !hasList) this.fault(level, `The body has other data in place of ${listKeys[0]}.`);
     const end = json.at;
-    json.at = waitingListAt;
-    this.readList(level, readLabels ?? (() => ''));
+    for (const start of waitingLists) {
+      json.at = start;
+      this.readList(level, readLabels ?? NO_LABELS);
+    }
     json.at = end;
   }
 
   private readList(level: number, readLabels: () => Members): void {
     const { json, shape, batcher } = this;
+    const { listKeys, labelKeys } = shape.groups[level];
     if (!json.take(OPEN_BRACKET)) {
-      const start = json.skipValue();
-      if (json.bytes.toString('latin1', start, json.at) !== 'null') json.fail();
+      if (this.skipText() !== 'null') this.fault(level, `The value of ${listKeys[0]} is not a list.`);
       return;
     }
-    batcher.group(readLabels, () => {
+    const readItems = (): void => {
       for (let hasItem = json.peek() !== CLOSE_BRACKET; hasItem; hasItem = json.take(COMMA)) {
         if (level + 1 < shape.groups.length) this.readGroup(level + 1);
         else {
@@ -109,8 +110,24 @@ class GroupWalk {
           batcher.add(() => shape.eventFrom(parse()));
         }
       }
-    });
+    };
+    if (labelKeys) batcher.group(readLabels, readItems);
+    else readItems();
     json.expect(CLOSE_BRACKET);
+  }
+
+  /** A fault at the top is the request's. Below that, it costs only its group. */
+  private fault(level: number, message: string): void {
+    const fault = new Malformed(message, 'Check that the URL suits the sender.');
+    if (level === 0) throw fault;
+    this.batcher.skipGroup(fault);
+  }
+
+  /** Passes the next value, which must be there, and returns its text. */
+  private skipText(): string {
+    const { json } = this;
+    const start = json.skipValue();
+    return json.at > start ? json.bytes.toString('latin1', start, json.at) : json.fail();
   }
 
   /** Passes the next value, so that the walk can go on even if the value turns out to be malformed. */

@@ -2,9 +2,10 @@
 
 import { isInTimeRange } from '../../../time/event-range.js';
 import { INVALID_TIME } from '../../intake/sanitize.js';
+import { timeFrom } from '../epoch-time.js';
 import { type Members, member } from './members.js';
 
-/** Zero if the record has no time. A string is what was sent in place of a number. */
+/** Zero if the record has no time. A string is what was sent in place of a whole number. */
 export type Nanos = bigint | string;
 
 export interface RecordTime {
@@ -14,17 +15,26 @@ export interface RecordTime {
   readonly invalidTime?: Members;
 }
 
+/** A count that as nanoseconds is within about three years of 1970 is in some larger unit. */
+const MIN_NANOS = 10n ** 17n;
 const WHOLE_NUMBER = /^-?\d{1,20}$/;
 
 /** JSON gives a 64-bit integer as a string or as a number. */
 export function nanosFromJson(value: unknown): Nanos {
   if (value === undefined || value === null || value === '') return 0n;
-  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  const text = typeof value === 'string' ? value.trim() : JSON.stringify(value);
   return WHOLE_NUMBER.test(text) ? BigInt(text) : text;
 }
 
 export function recordTime(nanos: Nanos): RecordTime {
   if (nanos === 0n) return {};
-  const time = typeof nanos === 'bigint' ? Number(nanos / 1000n) : Number.NaN;
-  return isInTimeRange(time) ? { time } : { invalidTime: member(INVALID_TIME, JSON.stringify(String(nanos))) };
+  const time = microsOf(nanos);
+  return time === undefined ? { invalidTime: member(INVALID_TIME, JSON.stringify(String(nanos))) } : { time };
+}
+
+function microsOf(nanos: Nanos): number | undefined {
+  if (typeof nanos === 'string') return timeFrom(nanos);
+  if (nanos < MIN_NANOS && nanos > -MIN_NANOS) return timeFrom(Number(nanos));
+  const micros = Number(nanos / 1000n);
+  return isInTimeRange(micros) ? micros : undefined;
 }
