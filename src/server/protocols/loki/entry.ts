@@ -1,7 +1,8 @@
 /** Says what is stored for Loki's entries and streams, whichever encoding they came in. */
 
 import { isLevelKey, LEVEL_BY_WORD } from '../../../formats/level/names.js';
-import { type Members, quoted } from '../records/members.js';
+import type { OwnMembers } from '../records/clashes.js';
+import { quoted } from '../records/members.js';
 import { type RecordEvent, withoutLineEnd } from '../records/record-batcher.js';
 import { type Nanos, recordTime } from '../records/record-time.js';
 import { firstLabel, type LabelRules, type Labels, type StreamNames } from '../records/router.js';
@@ -9,10 +10,10 @@ import { firstLabel, type LabelRules, type Labels, type StreamNames } from '../r
 export const LABEL_RULES: LabelRules = { namesOf: streamNamesOf, prefixes: ['stream.'] };
 
 /** Metadata, such as a trace id, differs in each entry. So it goes in the text, where its words can be found. */
-export function eventOf(nanos: Nanos, wholeLine: string, metadata: Members): RecordEvent {
+export function eventOf(nanos: Nanos, wholeLine: string, metadata: OwnMembers): RecordEvent {
   const { time, invalidTime } = recordTime(nanos);
   const line = withoutLineEnd(wholeLine);
-  const members = metadata + (invalidTime ?? '');
+  const members = metadata.members + (invalidTime ?? '');
   return { text: members === '' ? line : `{"log":${quoted(line)}${members}}`, own: metadata, time, invalidTime };
 }
 

@@ -20,7 +20,8 @@ function eventFrom(entry: unknown): RecordEvent {
     throw new Malformed('An entry is not a time and a line.', 'Send ["NANOSECONDS","LINE"].');
   const [nanos, line, metadata] = entry;
   const text = typeof line === 'string' ? line : JSON.stringify(line);
-  return eventOf(nanosFromJson(nanos), text, membersOf('metadata', metadata));
+  const keys = isObject(metadata) ? Object.keys(metadata) : [];
+  return eventOf(nanosFromJson(nanos), text, { members: membersOf('metadata', metadata), keys });
 }
 
 /** An object's members. Any other value is kept as one member of this name. */

@@ -2,7 +2,7 @@
 
 import type { Reader } from 'protobufjs/minimal.js';
 import { asBuffer } from '../../../base/bytes.js';
-import { type Members, member, quoted, ValueCounter } from '../records/members.js';
+import { type Members, quoted, ValueCounter } from '../records/members.js';
 import {
   bytesTag,
   readGroup,
@@ -38,7 +38,7 @@ function eventFrom(entry: Uint8Array): RecordEvent {
     else return false;
     return true;
   });
-  return eventOf(nanos, line, metadata);
+  return eventOf(nanos, line, { members: metadata, keys: values.topKeys });
 }
 
 function readTimestamp(reader: Reader): bigint {
@@ -63,5 +63,5 @@ function readPair(reader: Reader, values: ValueCounter): Members {
     else return false;
     return true;
   });
-  return member(name, quoted(value));
+  return values.member(name, quoted(value));
 }

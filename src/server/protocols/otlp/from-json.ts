@@ -46,7 +46,7 @@ function attributesOf(owner: unknown): Members {
 function recordFrom(given: unknown): LogRecord {
   if (!isObject(given)) throw new Malformed('A log record is not an object.', 'Send {"body":{"stringValue":"..."}}.');
   const values = new ValueCounter();
-  const record = new LogRecord();
+  const record = new LogRecord(values.topKeys);
   const severity = given.severityNumber ?? given.severity_number;
   record.time = nanosFromJson(given.timeUnixNano ?? given.time_unix_nano);
   record.observedTime = nanosFromJson(given.observedTimeUnixNano ?? given.observed_time_unix_nano);
@@ -58,13 +58,13 @@ function recordFrom(given: unknown): LogRecord {
   record.attributes = membersOf(given.attributes, values, 1);
   setBody(record, given.body, values);
   // Unknown keys are ignored beside a body. With no body, they may be all that the record says.
-  if (record.line === '' && record.bodyMembers === '') record.bodyMembers = unknownMembersOf(given);
+  if (record.line === '' && record.bodyMembers === '') record.bodyMembers = unknownMembersOf(given, values);
   return record;
 }
 
-function unknownMembersOf(record: Record<string, unknown>): Members {
+function unknownMembersOf(record: Record<string, unknown>, values: ValueCounter): Members {
   const unknown = Object.entries(record).filter(([key]) => !RECORD_KEYS.has(key));
-  return unknown.map(([key, value]) => member(key, JSON.stringify(value))).join('');
+  return unknown.map(([key, value]) => values.member(key, JSON.stringify(value))).join('');
 }
 
 function setBody(record: LogRecord, body: unknown, values: ValueCounter): void {
@@ -76,6 +76,8 @@ function setBody(record: LogRecord, body: unknown, values: ValueCounter): void {
     // The members of a body that is a map are at the record's top, as its attributes are.
     const isMap = isObject(body) && (body.kvlistValue ?? body.kvlist_value) !== undefined;
     const json = jsonOf(body, values, isMap ? 0 : 1);
+    // An object that is not in OTLP's form is kept as it is.
+    if (!isMap && isObject(body)) for (const key of Object.keys(body)) record.keys.push(key);
     if (json !== 'null' && json !== '{}')
       record.bodyMembers = json[0] === '{' ? `,${json.slice(1, -1)}` : member('body', json);
   }
@@ -88,7 +90,7 @@ function membersOf(pairs: unknown, values: ValueCounter, depth: number): Members
   for (const pair of pairs) {
     values.add(depth);
     members += isObject(pair)
-      ? member(textOf(pair.key), jsonOf(pair.value, values, depth))
+      ? values.member(textOf(pair.key), jsonOf(pair.value, values, depth), depth)
       : member('', JSON.stringify(pair));
   }
   return members;

@@ -75,7 +75,7 @@ function scopeFrom(bytes: Uint8Array): Members {
 
 function recordFrom(bytes: Uint8Array): LogRecord {
   const values = new ValueCounter();
-  const record = new LogRecord();
+  const record = new LogRecord(values.topKeys);
   readMessage(bytes, (tag, reader) => {
     if (tag === RECORD.attributes) record.attributes += readPair(reader, values, 1);
     else if (tag === RECORD.time) record.time = readFixed64(reader);
@@ -116,7 +116,7 @@ function readPair(reader: Reader, values: ValueCounter, depth: number): Members 
     else return false;
     return true;
   });
-  return member(key, json);
+  return values.member(key, json, depth);
 }
 
 function readValue(reader: Reader, values: ValueCounter, depth: number): string {

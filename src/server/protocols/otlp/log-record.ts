@@ -22,6 +22,9 @@ export class LogRecord {
   /** The body's members if it is a map, and otherwise any other value as the member `body`. */
   bodyMembers: Members = '';
   attributes: Members = '';
+
+  /** `keys` are those of the attributes and of the body's members. */
+  constructor(readonly keys: string[]) {}
 }
 
 export const LABEL_RULES: LabelRules = { namesOf: streamNamesOf, prefixes: ['resource.', 'scope.'] };
@@ -47,7 +50,7 @@ export function eventOf(record: LogRecord): RecordEvent {
     (severityText && `,"severityText":${quoted(severityText)}`) +
     (eventName && `,"eventName":${quoted(eventName)}`);
   const after = idMember('traceId', traceId) + idMember('spanId', spanId) + record.attributes + (invalidTime ?? '');
-  const own = bodyMembers + record.attributes;
+  const own = { members: bodyMembers + record.attributes, keys: record.keys };
   if (before === '' && after === '') return { text: bodyMembers ? objectOf(bodyMembers) : line, own, time };
   const body = bodyMembers || (line && `,"body":${quoted(line)}`);
   return { text: `{"${timeKey}":"${invalidTime ? 0 : nanos}"${before}${body}${after}}`, own, time, invalidTime };

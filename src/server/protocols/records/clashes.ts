@@ -4,17 +4,32 @@ import { jsonFields } from '../../../formats/json/fields.js';
 import type { Field } from '../../intake/indexed-fields.js';
 import { type Members, objectOf } from './members.js';
 
-/** A key at any depth, and whether its value is nested. Members are written with no spaces. */
-const KEY = /[,{]"([^"]*)":([{[])?/g;
+/** The members that a sender gave a record, which no label may hide. */
+export interface OwnMembers {
+  readonly members: Members;
+  /** The keys at their top, by which most records are passed without being parsed. */
+  readonly keys: readonly string[];
+}
+
+/** The starts of a name take the square of its length, so a name with more parts is not looked up by them. */
+const MAX_NAME_PARTS = 10;
 
 export class ClashFinder {
   private readonly values = new Map<string, Set<string>>();
-  private readonly firstParts = new Set<string>();
+  /** The keys under which a record could have one of the names: `a`, `a.b` and `a.b.c` for `a.b.c`. */
+  private readonly keys = new Set<string>();
+  private readonly hasAllKeys: boolean = true;
 
   constructor(labels: readonly Field[]) {
     for (const [name, value] of labels) {
       this.values.set(name, (this.values.get(name) ?? new Set<string>()).add(value));
-      this.firstParts.add(firstPart(name));
+      const parts = name.split(/(?=[.{])/, MAX_NAME_PARTS + 1);
+      if (parts.length > MAX_NAME_PARTS) this.hasAllKeys = false;
+      let key = '';
+      for (const part of parts) {
+        key += part;
+        this.keys.add(key);
+      }
     }
   }
 
@@ -22,8 +37,8 @@ export class ClashFinder {
     return this.values.get(name)?.has(value) ?? false;
   }
 
-  namesIn(members: Members): string[] | undefined {
-    if (!this.mayClash(members)) return undefined;
+  namesIn({ members, keys }: OwnMembers): string[] | undefined {
+    if (this.hasAllKeys && !keys.some((key) => this.keys.has(key))) return undefined;
     const names: string[] = [];
     for (const [name, own] of jsonFields(objectOf(members))) {
       const labelled = this.values.get(name);
@@ -31,19 +46,4 @@ export class ClashFinder {
     }
     return names.sort();
   }
-
-  /** Spares most records from being parsed. */
-  private mayClash(members: Members): boolean {
-    if (this.values.size === 0) return false;
-    KEY.lastIndex = 0;
-    for (let match = KEY.exec(members); match; match = KEY.exec(members)) {
-      const key = match[1];
-      if (this.values.has(key) || key.includes('\\') || (match[2] && this.firstParts.has(firstPart(key)))) return true;
-    }
-    return false;
-  }
-}
-
-function firstPart(name: string): string {
-  return name.split(/[.{]/, 1)[0];
 }

@@ -41,12 +41,18 @@ export function tooManyValues(): Malformed {
   return new Malformed(`There are over ${formatCount(MAX_RECORD_VALUES)} values in one record.`, 'Send them as text.');
 }
 
-/** Bounds the memory and the stack that one record, or one set of labels, can take. */
+/** Bounds the memory and the stack that one record, or one set of labels, can take, and notes the keys at its top. */
 export class ValueCounter {
+  readonly topKeys: string[] = [];
   private count = 0;
 
   add(depth = 0): void {
     if (depth > MAX_JSON_DEPTH) throw tooDeep();
     if (++this.count > MAX_RECORD_VALUES) throw tooManyValues();
+  }
+
+  member(key: string, json: string, depth = 1): Members {
+    if (depth === 1) this.topKeys.push(key);
+    return member(key, json);
   }
 }

@@ -14,6 +14,7 @@ import { BatchMaker, throwTooLarge } from '../../intake/batch-maker.js';
 import type { Defaults } from '../../intake/defaults.js';
 import type { Alteration } from '../../intake/sanitize.js';
 import { MAX_MALFORMED_RECORDS, MAX_REQUEST_EVENTS } from '../../limits.js';
+import type { OwnMembers } from './clashes.js';
 import { Malformed, type Members } from './members.js';
 import type { RecordTime } from './record-time.js';
 import { type LabelRules, type LabelSet, Router } from './router.js';
@@ -25,8 +26,7 @@ const MAX_BYTES_PER_UNIT = 3;
 
 export interface RecordEvent extends RecordTime {
   readonly text: string;
-  /** The members of the text that the sender named, which no label may hide. */
-  readonly own: Members;
+  readonly own: OwnMembers;
 }
 
 export interface Rejections {

@@ -13,7 +13,7 @@ import { type Field, fieldsFrom, fitField } from '../../intake/indexed-fields.js
 import { type Alteration, cutName } from '../../intake/sanitize.js';
 import { MAX_REPEATED_FIELDS, MAX_REQUEST_STREAMS } from '../../limits.js';
 import { parseQuotingNumbers } from '../json-scanner.js';
-import { ClashFinder } from './clashes.js';
+import { ClashFinder, type OwnMembers } from './clashes.js';
 import { Malformed, type Members, objectOf } from './members.js';
 
 /** A group's labels by name. Their numbers are strings. */
@@ -84,9 +84,10 @@ export class Router {
   }
 
   /** An indexed field outranks the text, so a label is renamed for a record whose `own` members it would hide. */
-  routeOf(set: LabelSet, own: Members): Route {
-    if (own !== '') set.clashes ??= new ClashFinder(set.layers.flat());
-    const taken = own === '' ? undefined : set.clashes?.namesIn(own);
+  routeOf(set: LabelSet, own: OwnMembers): Route {
+    const hasKeys = own.keys.length > 0;
+    if (hasKeys) set.clashes ??= new ClashFinder(set.layers.flat());
+    const taken = hasKeys ? set.clashes?.namesIn(own) : undefined;
     // No field has a NUL in its name.
     const key = taken?.join('\0') ?? '';
     set.routes ??= new Map();
