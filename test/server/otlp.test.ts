@@ -395,6 +395,12 @@ describe('the parser', () => {
     expect(streams[2999].fields[0]).toBe(streams[0].fields[0]);
   });
 
+  test('tells long labels apart by their last character, and knows them again', () => {
+    const resourceLogs = [...'aba'].map((last) => resourceOf([recordOf('up')], { long: 'x'.repeat(20_000) + last }));
+    const [{ streams }] = parse('json', JSON.stringify({ resourceLogs })).batches;
+    expect(streams.map(({ fields }) => fields[0][1].at(-1))).toEqual(['a', 'b']);
+  });
+
   test('refuses over a million indexed fields', () => {
     const resourceLogs = Array.from({ length: 1001 }, (_, i) => resourceOf([{ body: 'a' }], { all: [`v${i}`] }));
     const body = JSON.stringify({ resourceLogs }).replaceAll('"values":[', `"values":[${'1,'.repeat(999)}`);

@@ -13,6 +13,7 @@ import {
   MAX_REQUEST_STREAMS,
 } from '../limits.js';
 import type { Batch } from './batch.js';
+import { mapKey } from './map-key.js';
 import { splitLongEvent } from './sanitize.js';
 
 /** The approximate memory that an event, an indexed field and a stream take, not counting their text. */
@@ -59,7 +60,8 @@ export class BatchMaker {
   }
 
   destination(index: string, stream: Stream): Destination {
-    const key = index + JSON.stringify(stream);
+    const names = index + JSON.stringify(stream);
+    const key = mapKey(names);
     const known = this.destinations.get(key);
     if (known) return known;
     const batch = this.pending.get(index) ?? { events: [], streams: [], textBytes: 0, bytes: 0 };
@@ -67,10 +69,10 @@ export class BatchMaker {
     this.pending.set(index, batch);
     this.destinations.set(key, destination);
     const fields = stream.fields?.length ?? 0;
-    batch.bytes += key.length + STREAM_BYTES + fields * FIELD_BYTES;
+    batch.bytes += names.length + STREAM_BYTES + fields * FIELD_BYTES;
     this.fields += fields;
     if (this.fields > MAX_REQUEST_FIELDS) throwTooLarge(`more than ${formatCount(MAX_REQUEST_FIELDS)} indexed fields`);
-    this.nameBytes += key.length;
+    this.nameBytes += names.length;
     if (this.nameBytes > MAX_NAME_BYTES)
       throwTooLarge(`names and fields that come to over ${formatBytes(MAX_NAME_BYTES)}`);
     if (this.destinations.size > MAX_REQUEST_STREAMS)

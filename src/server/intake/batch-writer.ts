@@ -12,6 +12,7 @@ import type { IndexWriter } from '../../store/write/index-writer.js';
 import type { IdempotencyKey } from '../../wire/hec.js';
 import { type Batch, EVENT_ROW, EVENT_ROW_WIDTH } from './batch.js';
 import { STREAM_BYTES } from './batch-maker.js';
+import { mapKey } from './map-key.js';
 
 const SENDER = 'sender:';
 const MAX_SENDERS = 10_000;
@@ -105,11 +106,12 @@ export class BatchWriter {
   }
 
   private shared(stream: Stream): Stream {
-    const key = JSON.stringify(stream);
+    const names = JSON.stringify(stream);
+    const key = mapKey(names);
     const known = this.streams.get(key);
     if (known) return known;
     this.streams.set(key, stream);
-    this.streamBytes += key.length + STREAM_BYTES;
+    this.streamBytes += names.length + STREAM_BYTES;
     return stream;
   }
 }

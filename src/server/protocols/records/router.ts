@@ -10,6 +10,7 @@ import type { Stream } from '../../../event/events.js';
 import { type BatchMaker, type Destination, MAX_NAME_BYTES, throwTooLarge } from '../../intake/batch-maker.js';
 import { type Defaults, indexDenial } from '../../intake/defaults.js';
 import { type Field, fieldsFrom, fitField } from '../../intake/indexed-fields.js';
+import { mapKey } from '../../intake/map-key.js';
 import { type Alteration, cutName } from '../../intake/sanitize.js';
 import { MAX_REPEATED_FIELDS, MAX_REQUEST_STREAMS } from '../../limits.js';
 import { parseQuotingNumbers } from '../json-scanner.js';
@@ -52,7 +53,7 @@ export interface LabelSet {
   /** Each group's fields, the outermost first. */
   readonly layers: readonly (readonly Field[])[];
   readonly altered: ReadonlySet<Alteration>;
-  inner?: Map<Members, LabelSet | Malformed>;
+  inner?: Map<string, LabelSet | Malformed>;
   clashes?: ClashFinder;
   /** By the names that a record takes for itself. */
   routes?: Map<string, Route>;
@@ -60,7 +61,7 @@ export interface LabelSet {
 
 export class Router {
   /** Some senders repeat the labels for every record. */
-  private readonly outermost = new Map<Members, LabelSet | Malformed>();
+  private readonly outermost = new Map<string, LabelSet | Malformed>();
   private knownSets = 0;
   private repeatedFields = 0;
   private repeatedBytes = 0;
@@ -74,12 +75,13 @@ export class Router {
   labelSet(members: Members, outer: LabelSet | undefined): LabelSet | Malformed {
     if (outer) outer.inner ??= new Map();
     const known = outer?.inner ?? this.outermost;
-    let set = known.get(members);
+    const key = mapKey(members);
+    let set = known.get(key);
     if (set) return set;
     const labels = parseQuotingNumbers(objectOf(members)) as Labels;
     set = outer ? innerSet(labels, outer) : this.outermostSet(labels);
     // Labels that differ may still give one stream, or none, so the limit on streams does not bound these maps.
-    if (this.knownSets++ < 2 * MAX_REQUEST_STREAMS) known.set(members, set);
+    if (this.knownSets++ < 2 * MAX_REQUEST_STREAMS) known.set(key, set);
     return set;
   }
 
@@ -89,7 +91,7 @@ export class Router {
     if (hasKeys) set.clashes ??= new ClashFinder(set.layers.flat());
     const taken = hasKeys ? set.clashes?.namesIn(own) : undefined;
     // No field has a NUL in its name.
-    const key = taken?.join('\0') ?? '';
+    const key = taken ? mapKey(taken.join('\0')) : '';
     set.routes ??= new Map();
     let route = set.routes.get(key);
     if (!route) {
