@@ -76,6 +76,7 @@ test('a token sees only its own indexes and its own user, and can submit to an i
 test('a token that only sends learns nothing of what is stored', async () => {
   const token = await grant(server.cwd, 'sender', 'ingest');
   const contentOf = async (path) => (await server.call(`/services/data/indexes${path}`, { token })).json.entry;
+  expect(await contentOf('?datatype=metric')).toEqual([]);
   expect((await contentOf('')).map(({ name }) => name)).toEqual(['main']);
   expect((await contentOf('/payroll'))[0].content).toEqual((await contentOf('/absent'))[0].content);
   for (const path of ['saved/searches', 'search/parser?q=a'])

@@ -27,7 +27,12 @@ export interface Collection {
   /** How to change the collection, since the API cannot. */
   readonly remedy: string;
   /** With `name`, it need give only the member of that name. */
-  members(caller: Caller, services: Services, name?: string): Promise<readonly Member[]> | readonly Member[];
+  members(
+    caller: Caller,
+    services: Services,
+    name: string | undefined,
+    params: Params,
+  ): Promise<readonly Member[]> | readonly Member[];
 }
 
 export function addCollection(app: FastifyInstance, prefix: string, collection: Collection, services: Services): void {
@@ -37,7 +42,7 @@ export function addCollection(app: FastifyInstance, prefix: string, collection: 
     const params = await Params.of(request, services);
     const { name } = request.params as { name?: string };
     const matches = name === undefined ? filterOf(params.text('search')) : (member: Member) => member.name === name;
-    const members = (await collection.members(caller, services, name)).filter(matches);
+    const members = (await collection.members(caller, services, name, params)).filter(matches);
     if (name !== undefined && members.length === 0) throw noSuchMember(collection, name);
     return sendPageOfFeed(reply, collection.path, members, params, (member) => entryOf(collection, member));
   };

@@ -21,8 +21,10 @@ const KIND = { datatype: 'event', disabled: false, isInternal: false };
 export const INDEXES: Collection = {
   path: 'data/indexes',
   remedy: 'The first event that names an index creates it, and logidx.toml has its settings.',
-  members: (caller, services, name) =>
-    may(caller, 'search') ? searchable(caller, services, name) : writable(caller, name),
+  members(caller, services, name, params) {
+    if (params.text('datatype') === 'metric') return [];
+    return may(caller, 'search') ? searchable(caller, services, name) : writable(caller, name);
+  },
 };
 
 /** A token that only sends is told where it may write, and not which indexes exist or what they hold. */
