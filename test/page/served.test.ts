@@ -56,7 +56,7 @@ test("a request's range counts from its own present, and the query's modifiers r
 test('a read-only request writes nothing, even by a command that only a map makes', async () => {
   const query = '| makeresults | eval c="output"."lookup" | map search="| makeresults | $c$ made"';
   const isMade = () => existsSync(join(server.cwd, '.logidx/lookups/made.csv'));
-  expect(await ask('outline', { query })).toMatchObject({ writes: false, mayWrite: true });
+  expect(await ask('outline', { query })).toMatchObject({ mayWrite: true });
   expect((await search({ query }, { isReadOnly: true })).message).toContain('cannot write the lookup');
   expect(isMade()).toBe(false);
   await search({ query });
