@@ -3,7 +3,7 @@
 import type { FoundRow } from '../search/browse/requests.js';
 import type { TimeRange } from '../spl/context.js';
 import { numberOf } from '../spl/rows/row.js';
-import { MICROS_PER_SECOND } from '../time/calendar.js';
+import { MICROS_PER_DAY, MICROS_PER_SECOND } from '../time/calendar.js';
 import type { Zone } from '../time/zone.js';
 import { timeIn } from './rows.js';
 import { floored, roundStep } from './time-range.js';
@@ -11,6 +11,7 @@ import { floored, roundStep } from './time-range.js';
 export const FINE_BINS = 1500;
 /** The histogram is padded to this many bars, so that a lone event's bar does not fill the width. */
 const MIN_BARS = 24;
+const HALF_MONTH = 15 * MICROS_PER_DAY;
 
 export interface Counts {
   error: number;
@@ -19,7 +20,10 @@ export interface Counts {
 }
 
 export interface Bars extends TimeRange {
+  /** A bar's nominal length. Days and months follow the calendar, so only `edges` says what a bar covers. */
   readonly step: number;
+  /** The start of each bar, and then the end of the last. */
+  readonly edges: readonly number[];
   readonly counts: readonly Counts[];
 }
 
@@ -60,29 +64,51 @@ export class Histogram {
     // Daylight saving time makes one day short, so the bin's span is the larger of two gaps.
     const gaps = bins.slice(1, 3).map(({ time }, i) => time - bins[i].time);
     const span = Math.max(...gaps, MICROS_PER_SECOND);
-    const first = range.earliest ?? bins[0]?.time;
-    const end = range.latest ?? (bins.at(-1)?.time ?? Number.NaN) + span;
+    const last = bins.at(-1)?.time ?? Number.NaN;
+    // A query that rewrites `_time` can have bins outside its range.
+    const first = range.earliest === undefined || bins[1]?.time <= range.earliest ? bins[0]?.time : range.earliest;
+    const end = range.latest === undefined || last >= range.latest ? last + 1 : range.latest;
     if (!(first < end)) return undefined;
-    const step = roundStep(Math.max((end - first) / Math.max(width - 1, 1), span * 0.95), roundStep(span * 0.95));
-    const start = floored(first, step, zone);
-    const needed = Math.min(Math.ceil((end - start) / step), width);
-    const padding = range.earliest === undefined ? Math.max(Math.min(MIN_BARS, width) - needed, 0) >> 1 : 0;
-    const earliest = start - padding * step;
-    const counts = Array.from({ length: needed + 2 * padding }, noCounts);
-    for (const bin of bins) {
-      const bar = Math.floor((bin.time + span / 2 - earliest) / step);
-      addTo(counts[Math.min(Math.max(bar, 0), counts.length - 1)], bin.counts);
+    const unit = roundStep(span * 0.95);
+    // Bins shorter than a day ignore the zone, so a round time can fall inside one. A bar must hold whole bins.
+    const origin = bins[0]?.time ?? 0;
+    const onBin = (time: number): number =>
+      unit < MICROS_PER_DAY ? origin + Math.floor((time - origin) / span) * span : time;
+    let step = roundStep(Math.max((end - first) / Math.max(width - 1, 1), span * 0.95), unit);
+    const next = (edge: number): number => floored(edge + step + Math.min(step / 2, HALF_MONTH), step, zone);
+    const covering = (): number[] => {
+      const round = [floored(first, step, zone)];
+      while (onBin(round[round.length - 1]) < end) round.push(next(round[round.length - 1]));
+      return round;
+    };
+    let round = covering();
+    // Short months and days can make a bar too many.
+    if (round.length - 1 > width) {
+      step = roundStep(step + 1, unit);
+      round = covering();
     }
-    return { earliest, latest: earliest + counts.length * step, step, counts };
+    const padding = range.earliest === undefined ? Math.max(Math.min(MIN_BARS, width) - round.length + 1, 0) >> 1 : 0;
+    for (let i = 0; i < padding; i++) {
+      round.unshift(floored(round[0] - step + Math.min(step / 2, HALF_MONTH), step, zone));
+      round.push(next(round[round.length - 1]));
+    }
+    const edges = [...new Set(round.map(onBin))];
+    const counts = edges.slice(1).map(noCounts);
+    let bar = 0;
+    for (const bin of bins) {
+      while (bar < counts.length - 1 && bin.time >= edges[bar + 1]) bar++;
+      addTo(counts[bar], bin.counts);
+    }
+    return { earliest: edges[0], latest: edges[counts.length], step, edges, counts };
   }
 
   /** The start of the nearest bar in that direction that has events, among those last drawn. */
   nextBar(time: number, direction: 1 | -1): number | undefined {
     const bars = this.made?.bars;
     if (!bars) return undefined;
-    let bar = Math.floor((time - bars.earliest) / bars.step) + direction;
+    let bar = bars.edges.findLastIndex((edge) => edge <= time) + direction;
     while (bars.counts[bar]?.all === 0) bar += direction;
-    return bars.counts[bar] && bars.earliest + bar * bars.step;
+    return bars.counts[bar] && bars.edges[bar];
   }
 
   get shownRange(): TimeRange | undefined {

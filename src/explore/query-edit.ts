@@ -4,9 +4,7 @@ import { wordText } from '../match/clause.js';
 import { quote } from '../match/cursor.js';
 import { fieldWord } from '../match/parse-clause.js';
 import { joinParts, partsOf, topLevelOf } from '../search/browse/query-parts.js';
-import type { FoundRow, Outline } from '../search/browse/requests.js';
-import { valuesOf } from '../spl/rows/row.js';
-import { namesIn, valueIn } from './rows.js';
+import type { Outline } from '../search/browse/requests.js';
 
 type Shape = Pick<Outline, 'eventParts' | 'changesFields'>;
 
@@ -19,7 +17,19 @@ export interface FieldValue {
 /** A summary covers only this many of the newest events, unless the user asks for all. */
 export const SAMPLE_EVENTS = 20_000;
 
-const TIME_MODIFIER = /(?:^|\s+(?:AND\s+)?)(?:earliest|latest)\s*=\s*\S+/g;
+const TIME_MODIFIER = /(?:^|\s+(?:AND\s+)?)(?:earliest|latest)\s*=\s*[^\s,]+/g;
+const COMMENT = /```[\s\S]*?```/g;
+const ENDS_IN_OPERATOR = /(?:^|[\s,")\]])(?:OR|NOT)\s*$/;
+const STARTS_WITH_OR = /^\s*OR(?=[\s("[]|$)/;
+/** A clause reads a star as a wildcard, and an address with a prefix length as a subnet. */
+const PATTERN = /\*|^[\da-f]*[:.][\da-f:.]*\/\d+$/i;
+/** No two values of these differ only in case. */
+const CASELESS_FIELDS = ['index', '_level'];
+
+/** Takes a query's events to be those that it lists, after any `head` or `dedup`. */
+export function asListed(outline: Shape & Pick<Outline, 'listedParts'>): Shape {
+  return outline.listedParts > outline.eventParts ? { eventParts: outline.listedParts, changesFields: true } : outline;
+}
 
 /** The part of the query that produces events, followed by `commands`. */
 export function ofEvents(query: string, { eventParts }: Shape, ...commands: string[]): string {
@@ -42,21 +52,37 @@ function withCommand(query: string, { eventParts }: Shape, command: string): str
   return joinParts(parts.toSpliced(eventParts || parts.length, 0, command));
 }
 
-/** Keeps only the events with the value, or only the others. */
+/** Keeps only the events with exactly the value, or only the others. */
 export function withValue(query: string, shape: Shape, { field, value }: FieldValue, keeps: boolean): string {
   const not = keeps ? '' : 'NOT ';
   if (field === undefined) return withTerm(query, shape, not + wordText(value));
-  // A search clause cannot express a literal star or a field named `earliest` or `latest`, so those need `where`.
-  if (!value.includes('*') && !/^(?:earliest|latest)$/.test(field)) {
-    return withTerm(query, shape, `${not}${fieldWord(field)}=${wordText(value)}`);
+  // A search clause cannot express a literal pattern or a field named `earliest` or `latest`, so those need `where`.
+  if (!PATTERN.test(value) && !/^(?:earliest|latest)$/.test(field)) {
+    const hasCase = value.toLowerCase() !== value.toUpperCase() && !CASELESS_FIELDS.includes(field);
+    const word = hasCase ? `CASE(${wordText(value)})` : wordText(value);
+    return withTerm(query, shape, `${not}${fieldWord(field)}=${word}`);
   }
   const name = `'${field.replace(/['\\]/g, '\\$&')}'`;
   return withCommand(query, shape, `where ${keeps ? '' : `isnull(${name}) OR NOT `}${name}=${quote(value)}`);
 }
 
+/** The time modifiers that can be taken out of a clause. Without one beside OR or NOT, the rest would change meaning. */
+function looseModifiers(clause: string): RegExpExecArray[] {
+  return [...topLevelOf(clause).matchAll(TIME_MODIFIER)].filter(({ index, 0: found }) => {
+    const sides = [clause.slice(0, index), clause.slice(index + found.length)];
+    const [before, after] = sides.map((text) => text.replace(COMMENT, ' '));
+    return !ENDS_IN_OPERATOR.test(before) && !STARTS_WITH_OR.test(after);
+  });
+}
+
 /** Whether the search clause has time modifiers that `withRange` would replace. */
 export function hasRange(query: string): boolean {
-  return topLevelOf(partsOf(query)[0]).search(TIME_MODIFIER) >= 0;
+  return looseModifiers(partsOf(query)[0]).length > 0;
+}
+
+/** Whether it has any that `withRange` would leave: beside OR or NOT, in brackets, in a macro or in a saved search. */
+export function hasBoundRange(query: string, { modifiers }: Pick<Outline, 'modifiers'>): boolean {
+  return modifiers > looseModifiers(partsOf(query)[0]).length;
 }
 
 /** Replaces the time modifiers of the search clause. Undefined if the query has no clause. */
@@ -64,7 +90,7 @@ export function withRange(query: string, earliest?: string, latest?: string): st
   const [clause, ...commands] = partsOf(query);
   if (clause === '') return undefined;
   let rest = clause;
-  for (const { index, 0: found } of [...topLevelOf(clause).matchAll(TIME_MODIFIER)].reverse()) {
+  for (const { index, 0: found } of looseModifiers(clause).reverse()) {
     rest = rest.slice(0, index) + rest.slice(index + found.length);
   }
   const modifiers = Object.entries({ earliest, latest }).flatMap(([name, time]) =>
@@ -74,19 +100,14 @@ export function withRange(query: string, earliest?: string, latest?: string): st
   return joinParts([words.join(' ') || '*', ...commands]);
 }
 
-/** The columns that identify a table's groups: the fields that its first aggregating command splits by. */
-export function groupColumns(query: string, { eventParts }: Shape, columns: readonly string[]): string[] {
-  const command = eventParts > 0 ? (partsOf(query)[eventParts] ?? '') : '';
-  const list = /^(?:top|rare|table)\s(.*)$/is.exec(command)?.[1] ?? /\s(?:by|over)\s(.*)$/is.exec(command)?.[1] ?? '';
-  const names = list.split(/[\s,]+/).map((name) => name.replace(/^["']|["']$/g, ''));
-  return columns.filter((name) => name !== '_time' && names.includes(name));
-}
+/** Commands take a star in a name for a wildcard. */
+export const canGroupBy = (field: string): boolean => !field.includes('*');
 
-/** The values that identify the group of a table's row. */
-export function groupValues(query: string, shape: Shape, row: FoundRow): FieldValue[] {
-  return groupColumns(query, shape, namesIn([row])).flatMap((field) =>
-    valuesOf(valueIn(row, field)).map((value) => ({ field, value })),
-  );
+/** Completes a command that ends in the field to group by. A result that would have the field's name gets another. */
+export function groupedBy(command: string, field: string): string {
+  const name = /^(?!by$)[a-z_][\w.-]*$/i.test(field) ? field : quote(field);
+  const clashes = /^(?:top|rare)\b/.test(command) && (field === 'count' || field === 'percent');
+  return `${command} ${clashes ? `${field}field=event_${field} ` : ''}${name}`;
 }
 
 /** The search for those of the query's events that have all these values. */

@@ -10,7 +10,7 @@ import { type Child, h, inBatches } from './draw/dom.js';
 import { EventList } from './draw/events.js';
 import { emptyText, failureNotice, notice, warningNotice } from './draw/notices.js';
 import { drawStatistics } from './draw/table.js';
-import { rangeText } from './draw/times.js';
+import { searchedText } from './draw/times.js';
 
 /** A report of several searches shows less of each at first, so that the next is in reach. */
 const ROWS_AT_ONCE = { alone: 500, among: 25 };
@@ -63,7 +63,7 @@ function drawFound(found: Found, zone: Zone, batch: number): Child[] {
       'p',
       { class: 'status' },
       h('b', {}, losses.length > 0 ? `${counted}, incomplete` : counted),
-      h('span', { class: 'dim' }, `${rangeText(found, zone)} · ${formatDuration(stats.milliseconds)}`),
+      h('span', { class: 'dim' }, `${searchedText(found, zone)} · ${formatDuration(stats.milliseconds)}`),
     ),
     ...losses.map((loss) => failureNotice(loss)),
     hasMore && warningNotice(`The search has more results. --limit kept only these ${counted}.`),

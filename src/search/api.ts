@@ -97,6 +97,8 @@ export interface StartFrame {
   readonly commands: readonly string[];
   /** Absent if the query starts with a generating command. */
   readonly clause?: Clause;
+  /** Set if the query sets times outside its clause's range, as in a later command or a subsearch. */
+  readonly hasInnerRange?: boolean;
   /** The request's own time range, in microseconds. */
   readonly earliest?: number;
   readonly latest?: number;

@@ -5,6 +5,7 @@ import type { Pipeline } from '../spl/command.js';
 import { ALL_FIELDS, type RequiredFields } from '../spl/rows/required-fields.js';
 import { viewOf } from '../spl/runtime/run.js';
 import type { ArrivalCursor, Frame, OutputShape, SearchRequest, SearchStream, StartFrame, Summary } from './api.js';
+import { hasInnerRange } from './browse/inner-range.js';
 import { incompleteness } from './diagnostics/incompleteness.js';
 import { Execution } from './execution.js';
 import { finiteEnds } from './plan.js';
@@ -86,6 +87,7 @@ export class SearchRun implements SearchStream {
       viewCommand: steps.findLast(({ command }) => command.view)?.name,
       commands: steps.map(({ name }) => name),
       clause: filter?.clause,
+      ...(hasInnerRange(this.pipeline) && { hasInnerRange: true }),
       ...finiteEnds(this.context.settings.requested),
     };
   }

@@ -7,6 +7,7 @@
 
 import type { RegexWords } from '../fields/regex-subject.js';
 import type { Clause } from '../match/clause.js';
+import type { TimeUnit } from '../time/relative-time.js';
 import type { ParseContext, StoreAccess, TimeRange } from './context.js';
 import type { RequiredFields } from './rows/required-fields.js';
 import type { Pages, Row } from './rows/row.js';
@@ -21,8 +22,35 @@ export type View = 'events' | 'table' | 'bars' | 'chart' | 'timechart';
 /** Every field that the rows can have, in display order. Undefined if that is not known before the rows are read. */
 export type Columns = readonly string[] | undefined;
 
+/** The size of a bin, as a `span` option gives it. */
+export interface Span {
+  readonly text: string;
+  readonly count: number;
+  /** The time unit. A span without one is in seconds when it is applied to a time. */
+  readonly unit?: TimeUnit;
+  /** The day on which a week starts, where 0 is Sunday. */
+  readonly weekday?: number;
+  /** The base of a logarithmic span. The bins of `2log10` start at 2, 20, 200 and so on. */
+  readonly logBase?: number;
+}
+
+/** The fields whose values say which input rows an output row stands for. */
+export interface Grouping {
+  readonly fields: readonly string[];
+  /** Set if `_time` is the start of a bin. A `fitted` span is an automatic one, and no bin of it is left out. */
+  readonly span?: Span | 'fitted';
+  /** The value that marks a row which sums up the groups that were left out. */
+  readonly other?: string;
+}
+
 interface AnyCommand {
   readonly view?: View;
+  /** Set only if each output row can be traced to its input rows, as a drill-down does. */
+  readonly grouping?: Grouping;
+  /** If set, the command adds no rows, and writes no fields but these. A name may have wildcards. */
+  readonly changes?: readonly string[];
+  /** Set if the command replaces `_time` by the start of its bin of this span. */
+  readonly timeSpan?: Span;
   /** True if the command emits exactly one row per input row, in order, computed from that row alone. */
   readonly keepsEachRow?: boolean;
   /** True if running the command changes the store. The UI does not rerun such a search, and it cannot be followed. */

@@ -94,6 +94,15 @@ export function zoneNamed(name: string | undefined): Zone {
   });
 }
 
+/** A name for the machine's zone that means the same elsewhere. One that has none, as under TZ=EST5, gives its offset. */
+export function machineZoneName(): string {
+  const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
+  if (timeZone && timeZone !== 'Etc/Unknown') return timeZone;
+  const minutes = -new Date().getTimezoneOffset();
+  const digits = [Math.floor(Math.abs(minutes) / 60), Math.abs(minutes) % 60].map((n) => String(n).padStart(2, '0'));
+  return minutes === 0 ? 'UTC' : `${minutes < 0 ? '-' : '+'}${digits.join(':')}`;
+}
+
 function intlFormat(timeZone: string): Intl.DateTimeFormat {
   const date = { year: 'numeric', month: 'numeric', day: 'numeric' } as const;
   const clock = { hour: 'numeric', minute: 'numeric', second: 'numeric' } as const;

@@ -42,6 +42,7 @@ export interface Found {
   readonly hasMore: boolean;
   readonly earliest?: number;
   readonly latest?: number;
+  readonly hasInnerRange?: boolean;
   readonly wantedTexts: readonly string[];
   readonly warnings: readonly string[];
   /** Why the answer is incomplete, if it is. */

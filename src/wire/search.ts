@@ -9,6 +9,9 @@ import type { Value } from '../spl/rows/row.js';
 export const SEARCH_PATH = '/logidx/v1/search';
 export const ASK_PATH = '/logidx/v1/ask';
 
+/** The most rows that a server gives in one page. */
+export const MAX_PAGE_ROWS = 100_000;
+
 /** A search is answered by frames and then `end`, and `ask` by any parts and then `answer`. A `fault` ends either. */
 export type Line =
   | FrameLine

@@ -3,7 +3,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { addressIn, fragmentOf } from '../../src/page/state/address.js';
-import { drillDown, filtered, withFixedRange, zoomedTo } from '../../src/page/state/moves.js';
+import { filtered, withFixedRange, zoomedTo } from '../../src/page/state/moves.js';
 import { zoneNamed } from '../../src/time/zone.js';
 
 const at = (clock) => Date.parse(`2026-03-14T${clock}Z`) * 1000;
@@ -44,13 +44,6 @@ test("a zoom drops the query's modifiers, and stays within what was searched", (
     earliest: '2026-03-14T11:05',
     latest: '2026-03-14T11:30',
   });
-});
-
-test("a bin's events end with the bin, where the next one has been filtered out", () => {
-  const rows = ['01:00', '02:00', '07:00'].map((clock) => ({ fields: [['_time', at(clock) / 1e6]] }));
-  const behind = drillDown(searched('a | timechart span=1h count | where count>5', { view: 'timechart' }), rows);
-  expect(behind(rows[1])).toMatchObject({ query: 'a', earliest: '2026-03-14T02:00', latest: '2026-03-14T03:00' });
-  expect(drillDown(searched('a | stats count', { view: 'table' }), [{ fields: [['count', 1]] }])).toBeUndefined();
 });
 
 test('a filter goes after the command that may have made its field', () => {

@@ -145,7 +145,7 @@ test('rows of tables, charts and patterns lead to their events', async () => {
   await sees(page.locator('tbody tr')).toEqual(['cy20590', 'bob20580', 'ann20570']);
   await press(page, 'bob');
   await counts(page, '20 events');
-  expect(searchIn(page.url()).q).toBe('index=main error user=bob');
+  expect(searchIn(page.url()).q).toBe('index=main error user=CASE(bob)');
 
   await search(page, 'index=main | timechart span=1h count by user');
   await page.getByRole('application', { name: 'Chart of the table' }).locator('canvas').waitFor();
@@ -180,6 +180,23 @@ test('it works by keyboard alone', async () => {
   await tabTo('[aria-label="Include n=13"]');
   await keyboard.press('Enter');
   await counts(page, '1 event');
+});
+
+test('an arrow key in a list waits for Enter, and the last "Load more" keeps the focus near', async () => {
+  const page = await visit(linkTo({ q: 'index=main', earliest: '2026-03-14T09:00' }));
+  await counts(page, '60 events');
+  const range = page.getByLabel('Time range');
+  for (const key of ['ArrowUp', 'ArrowDown']) await range.press(key);
+  expect(await page.getByLabel('From', { exact: true }).inputValue()).toBe('2026-03-14T09:00');
+  await range.press('Home');
+  expect(searchIn(page.url()).earliest).toBe('2026-03-14T09:00');
+  await range.press('Enter');
+  await counts(page, '600 events');
+
+  await search(page, '| makeresults count=1001');
+  await page.getByRole('button', { name: 'Load more' }).press('Enter');
+  await counts(page, '1,001 rows');
+  expect(await page.evaluate(() => document.activeElement.matches('main *'))).toBe(true);
 });
 
 test('hostile text stays text, in events, names, tables, patterns and errors, and fits a phone', async () => {
@@ -262,8 +279,12 @@ test('a link, a reload or Back never writes', async () => {
   expect(['saved', 'inner', 'mapped'].filter((name) => existsSync(lookup(name)))).toEqual([]);
 
   const q = 'index=main n=7 | table n | outputlookup append=true once';
-  await page.goto(linkTo({ q }));
+  await page.goto(linkTo({ q, earliest: '2026-03-01' }));
   await waits(q);
+  for (const label of ['From', 'Query']) {
+    await page.getByLabel(label, { exact: true }).press('Enter');
+    await waits(q);
+  }
   await press(page, 'Run it');
   await counts(page, '1 row');
   await page.reload();

@@ -48,6 +48,11 @@ test('a store, files and a server give the same report of several searches', () 
   }
 });
 
+test('a report gives a zone that has no name as its offset, and knows of a range in a later command', () => {
+  const { tz, sections } = report(['index=main | search earliest=-2d'], { env: { TZ: 'EST5' } });
+  expect([tz, sections[0].outcome.hasInnerRange]).toEqual(['-05:00', true]);
+});
+
 test('what is missing from a report is said in it, and by the exit code', () => {
   expect(report(['index=main', '--limit', '5']).sections[0].outcome).toMatchObject({
     hasMore: true,

@@ -53,9 +53,9 @@ test('fields filter for a value and against it, and lead to tables and charts', 
   const ui = await onSamples('error order=482113');
   await ui.press('2', /▌source +3/);
   await ui.press('j', /json +7 +33%/);
-  await ui.press(`${RIGHT}x`, /NOT sourcetype=json +14 events in/, /▌sourcetype +2/);
+  await ui.press(`${RIGHT}x`, /NOT sourcetype=CASE\(json\) +14 events in/, /▌sourcetype +2/);
   await ui.press('t', /2 rows in/, /sourcetype +count +percent/, /▌\w+ +7 +50\S* +█/);
-  await ui.press(ENTER, /NOT sourcetype=json sourcetype=\w+ +7 events in/);
+  await ui.press(ENTER, /NOT sourcetype=CASE\(json\) sourcetype=CASE\(\w+\)\s+7 events in/);
   await ui.press(`/error | timechart span=1d count${ENTER}`, '1 Chart', 'peak at 2026-03-');
   await ui.press('v', /▌2026-03-02 00:00:00 +\d+/);
   await ui.press(`j${ENTER}`, '❯ error earliest=2026-03-03 latest=2026-03-04', /▌03-03 /);

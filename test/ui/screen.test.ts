@@ -66,7 +66,7 @@ test('escape codes in a log are shown and not obeyed, on every screen', async ()
   const ui = inUi(storeOf([`2026-03-14T00:00:00Z ERROR ${text}`]), [], { cols: 160, rows: 50 });
   await ui.shows('\\x1b]0;owned\\x07\\x1b[2J', '\\u202eback');
   await ui.press('\r', /who +\\x1b]0;owned/);
-  await ui.press('i', /❯ who="\\x1b]0;owned.* 1 event/);
+  await ui.press('i', /❯ who=CASE\("\\x1b]0;owned.* 1 event/);
   await ui.press('2', /▌host/);
   await ui.press('G', /▌who/);
   await ui.press('3', 'Example');

@@ -14,16 +14,16 @@ const UTC = zoneNamed('UTC');
 const micros = (iso) => Date.parse(iso) * 1000;
 
 test.each([
-  ['*', 1, false, 'bob', true, 'user=bob'],
+  ['*', 1, false, 'bob', true, 'user=CASE(bob)'],
   [
     '"a|b" [search c | head 1] | top d',
     1,
     false,
     'a "b"',
     false,
-    '"a|b" [search c | head 1] NOT user="a \\"b\\"" | top d',
+    '"a|b" [search c | head 1] NOT user=CASE("a \\"b\\"") | top d',
   ],
-  ['a | rex "(?<user>x|y)" | top d', 2, true, 'x', true, 'a | rex "(?<user>x|y)" | search user=x | top d'],
+  ['a | rex "(?<user>x|y)" | top d', 2, true, 'x', true, 'a | rex "(?<user>x|y)" | search user=CASE(x) | top d'],
   ['a', 1, false, 'b*', false, `a | where isnull('user') OR NOT 'user'="b*"`],
 ])('a filter goes where its field is known: %s', (query, eventParts, changesFields, value, keeps, expected) => {
   expect(withValue(query, { eventParts, changesFields }, { field: 'user', value }, keeps)).toBe(expected);

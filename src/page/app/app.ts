@@ -2,7 +2,7 @@
  * Keeps the screen in step with the URL.
  *
  * Invariant: a search that may write starts only from the Search button, the Enter key or its own "Run it" button. A
- * link, a reload, Back and a click on a result never start one.
+ * link, a reload, Back and a click on a result never start one, and a query that they brought needs "Run it".
  */
 
 import type { ErrorBody } from '../../base/errors.js';
@@ -30,11 +30,14 @@ export class App {
   private view: RunView | undefined;
   /** Present until the server has checked the query. */
   private preparing: AbortController | undefined;
+  /** The query in the form, if the user did not ask for it. */
+  private unasked: string | undefined;
 
   constructor(private readonly root: HTMLElement) {
     this.form = new SearchForm(
       {
-        search: (typed, isAsked) => {
+        search: (typed, isSubmitted) => {
+          const isAsked = isSubmitted && typed.query !== this.unasked;
           const old = addressIn(location.hash);
           this.go({ ...old, ...typed, tab: typed.query === old.query ? old.tab : 'results' }, { isAsked });
         },
@@ -91,6 +94,7 @@ export class App {
     const { signal } = this.preparing;
     document.title = address.query === '' ? 'logidx' : `${address.query} · logidx`;
     form.show(address);
+    this.unasked = opening.isAsked ? undefined : form.typedQuery;
     form.setBusy(true);
     // What was clicked is about to go, and the keyboard would have to start again from the top.
     if (main.contains(document.activeElement)) main.focus({ preventScroll: true });

@@ -1,11 +1,12 @@
 /** What each tab shows of a search: its events or its table, its patterns, and its buckets. */
 
 import { formatCount, plural } from '../../base/text.js';
+import { binEnder } from '../../explore/drill-down.js';
 import { type Pattern, patternTerm } from '../../explore/pattern-term.js';
 import { SAMPLE_EVENTS } from '../../explore/query-edit.js';
 import type { FoundRow } from '../../search/browse/requests.js';
 import { drawBucketList } from '../draw/buckets.js';
-import { button, fill, h } from '../draw/dom.js';
+import { button, fill, h, takeFocus } from '../draw/dom.js';
 import { EventList } from '../draw/events.js';
 import { emptyText, failureNotice, notice } from '../draw/notices.js';
 import { drawPatterns, eventsIn, patternIn } from '../draw/patterns.js';
@@ -32,15 +33,19 @@ const CHART_ROWS_AT_ONCE = 200;
 function footOf(run: Run, loader: Loader): Panel {
   const more = button('', () => void loader.load(), { class: 'more' });
   const words = new Region();
+  const element = h('div', {}, words.element, more);
   const update = (): void => {
-    const { state, isEnd, rows } = loader;
+    const { state, isEnd, isFull, rows } = loader;
+    const hadFocus = document.activeElement === more;
     // Another page would run the search again, and so write again.
     const isHeld = run.outline.writes && !isEnd && state === 'loaded';
     more.hidden =
       isEnd ||
+      isFull ||
       run.outline.writes ||
       state === 'idle' ||
       (rows.length === 0 && (state === 'loading' || run.outline.mayWrite));
+    if (hadFocus && more.hidden) takeFocus(element);
     more.textContent =
       state === 'loading'
         ? 'Loading…'
@@ -50,12 +55,13 @@ function footOf(run: Run, loader: Loader): Panel {
             ? 'Go on'
             : 'Try again';
     const [isEmpty, isWhole] = [isEnd && rows.length === 0, !isIncomplete(run)];
-    words.show([isEmpty, isWhole, isHeld], () => [
+    words.show([isEmpty, isWhole, isHeld, isFull], () => [
       isEmpty && emptyText(isWhole),
+      isFull && notice('hint', 'The page can show no more rows. "logidx search" gives them all.'),
       isHeld && notice('hint', 'Only the first rows are shown, since getting more would make the search write again.'),
     ]);
   };
-  return { element: h('div', {}, words.element, more), update };
+  return { element, update };
 }
 
 export function eventsPanel(run: Run, go: Go): Panel {
@@ -67,13 +73,17 @@ export function eventsPanel(run: Run, go: Go): Panel {
     whole: (row) => run.whole(row),
   });
   const foot = footOf(run, results);
+  let drawn = results.rows;
   return {
     element: h('div', {}, list.element, foot.element),
     update(shown) {
-      const added = results.rows.slice(list.element.childElementCount).map((row) => list.draw(row));
-      list.element.append(...added);
+      const before = list.element.childElementCount;
+      if (drawn !== results.rows) fill(list.element);
+      drawn = results.rows;
+      for (const row of drawn.slice(list.element.childElementCount)) list.element.append(list.draw(row));
       // The keyboard goes on from the first new event, and not from the button below them all.
-      if (foot.element.contains(document.activeElement)) added[0]?.querySelector('summary')?.focus();
+      if (foot.element.contains(document.activeElement))
+        list.element.children[before]?.querySelector('summary')?.focus();
       foot.update(shown);
     },
   };
@@ -86,13 +96,12 @@ export function tablePanel(run: Run, go: Go): Panel {
   const draw = (): HTMLElement | false => {
     const { rows, columns, isEnd } = results;
     const behind = moves.drillDown(run, rows);
-    const onRow =
-      behind &&
-      ((row: FoundRow) =>
-        void run.whole(row).then(
-          (whole) => go(behind(whole)),
-          (error) => fill(problems, failureNotice(failureOf(error))),
-        ));
+    const open = (row: FoundRow): void =>
+      void run.whole(row).then(
+        (whole) => go(behind(whole) ?? run.address),
+        (error) => fill(problems, failureNotice(failureOf(error))),
+      );
+    const endOf = binEnder(outline, rows, zone);
     const batch = view === 'timechart' ? CHART_ROWS_AT_ONCE : rows.length;
     return (
       rows.length > 0 &&
@@ -103,15 +112,16 @@ export function tablePanel(run: Run, go: Go): Panel {
         zone,
         isWhole: isEnd,
         batch,
-        onRow,
-        onZoom: (range) => go(moves.zoomedTo(run, range)),
+        actionOf: (row) => behind(row) && (() => open(row)),
+        endOf,
+        onZoom: endOf && moves.canNarrow(run) ? (range) => go(moves.zoomedTo(run, range)) : undefined,
       })
     );
   };
   return {
     element: h('div', {}, problems, table.element, foot.element),
     update(shown) {
-      if (results.state !== 'loading') table.show([results.rows.length, results.isEnd], draw);
+      if (results.state !== 'loading') table.show([results.rows, results.rows.length, results.isEnd], draw);
       foot.update(shown);
     },
   };
@@ -132,8 +142,9 @@ export function patternsPanel(run: Run, go: Go, coversAll: boolean): Panel {
   const drawScope = (shown: Address): HTMLElement => {
     const { rows, isEnd } = loader;
     const isSample = !coversAll && (!isEnd || eventsIn(rows) >= SAMPLE_EVENTS);
+    const which = run.outline.listedParts > run.outline.eventParts ? 'first' : 'newest';
     const events = isSample
-      ? `the newest ${formatCount(SAMPLE_EVENTS)} events at most`
+      ? `the ${which} ${formatCount(SAMPLE_EVENTS)} events at most`
       : isEnd
         ? plural(eventsIn(rows), 'event')
         : 'all the events';

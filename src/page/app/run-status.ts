@@ -6,9 +6,10 @@
 
 import { formatDuration, plural } from '../../base/text.js';
 import type { Histogram } from '../../explore/histogram.js';
+import { hasBoundRange } from '../../explore/query-edit.js';
 import { type Child, h } from '../draw/dom.js';
 import { failureNotice, notice, warningNotice } from '../draw/notices.js';
-import { rangeText } from '../draw/times.js';
+import { searchedText } from '../draw/times.js';
 import type { Run } from '../state/run.js';
 
 export function isIncomplete(run: Run): boolean {
@@ -34,7 +35,7 @@ export function detailText(run: Run, histogram: Histogram | undefined): string {
   const { outline, zone, funnel, isBusy } = run;
   const hasFinished = funnel && !isBusy && run.loaders.every(({ state }) => state !== 'stopped');
   const matched = histogram && !outline.isTimeline && `from ${plural(histogram.total.all, 'event')}`;
-  return [matched, rangeText(outline, zone), hasFinished && formatDuration(funnel.stats.milliseconds)]
+  return [matched, searchedText(outline, zone), hasFinished && formatDuration(funnel.stats.milliseconds)]
     .filter(Boolean)
     .join(' · ');
 }
@@ -73,6 +74,13 @@ export function drawNotices(run: Run): Child[] {
     hasChoice &&
       run.isRangeOverridden &&
       notice('hint', "The query's own earliest or latest replaces the range that is chosen beside it."),
+    hasChoice &&
+      !run.isRangeOverridden &&
+      hasBoundRange(run.address.query, outline) &&
+      notice(
+        'hint',
+        "The query's own earliest or latest still applies, as well as the range that is chosen beside it.",
+      ),
     hints.length > 0 && notice('hint', hints[0], ...hints.slice(1).map((hint) => h('p', {}, hint))),
   ];
 }

@@ -1,11 +1,12 @@
 /** The screen of one search: its count, notices, histogram and bucket map, over the tabs. */
 
 import { Histogram } from '../../explore/histogram.js';
+import type { TimeRange } from '../../spl/context.js';
 import { drawBucketMap } from '../draw/buckets.js';
 import { drawHistogram } from '../draw/charts.js';
 import { button, h } from '../draw/dom.js';
 import { type Address, fragmentOf, TABS, type Tab } from '../state/address.js';
-import { zoomedOut, zoomedTo } from '../state/moves.js';
+import { canNarrow, zoomedOut, zoomedTo } from '../state/moves.js';
 import type { Run } from '../state/run.js';
 import { bucketsPanel, eventsPanel, type Go, type Panel, patternsPanel, tablePanel } from './panels.js';
 import { Region } from './region.js';
@@ -41,7 +42,7 @@ export class RunView {
       'span',
       { class: 'tools' },
       wider && button('Zoom out', () => go(wider)),
-      button('Share', () => showShare(run, this.shown)),
+      button('Share', () => void showShare(run, this.shown)),
     );
     this.element = h(
       'div',
@@ -79,9 +80,10 @@ export class RunView {
     this.status.show([count, detail], () => [h('b', {}, count), h('span', { class: 'dim' }, detail)]);
     this.notices.show(noticeInputs(run), () => drawNotices(run));
     const isCounting = counts?.state === 'loading';
+    const zoom = (range: TimeRange): void => this.go({ ...zoomedTo(run, range), tab: this.shown.tab });
     this.chart.show([histogram, isCounting], () =>
       histogram
-        ? drawHistogram(histogram, zone, (range) => this.go({ ...zoomedTo(run, range), tab: this.shown.tab }))
+        ? drawHistogram(histogram, zone, outline.keepsTime && canNarrow(run) ? zoom : undefined)
         : isCounting && h('div', { class: 'counting dim' }, 'Counting…'),
     );
     this.map.show([funnel], () => funnel && drawBucketMap(funnel.outcomes, funnel.stats));

@@ -77,8 +77,16 @@ export class SearchForm {
     });
     query.addEventListener('input', () => this.fit());
     addEventListener('resize', () => this.fit());
-    range.addEventListener('change', () => this.chooseRange());
-    zone.addEventListener('change', () => this.search(false));
+    range.addEventListener('change', () => {
+      custom.hidden = range.selectedIndex !== CUSTOM;
+    });
+    onChoice(range, () => this.chooseRange());
+    onChoice(zone, () => this.search(false));
+  }
+
+  /** As the box holds it, which changes a link's line endings. */
+  get typedQuery(): string {
+    return this.query.value.trim();
   }
 
   show({ query, earliest, latest, tz }: Typed): void {
@@ -116,7 +124,6 @@ export class SearchForm {
 
   private chooseRange(): void {
     const preset = RANGES[this.range.selectedIndex];
-    this.custom.hidden = preset !== undefined;
     if (!preset) return;
     [, this.earliest.value = '', this.latest.value = ''] = preset;
     this.query.value = withoutRange(this.query.value);
@@ -135,4 +142,33 @@ export class SearchForm {
     style.height = 'auto';
     style.height = `${this.query.scrollHeight + this.query.offsetHeight - this.query.clientHeight}px`;
   }
+}
+
+/** A closed list changes at each arrow key or letter, so a choice that is made by those waits for Enter or for blur. */
+function onChoice(select: HTMLSelectElement, choose: () => void): void {
+  let isStepping = false;
+  /** The value from before the steps that have not been acted on. */
+  let start: string | undefined;
+  let beforeKey = select.value;
+  const commit = (): void => {
+    const hasChanged = start !== undefined && start !== select.value;
+    [start, isStepping] = [undefined, false];
+    if (hasChanged) choose();
+  };
+  select.addEventListener('keydown', (event) => {
+    beforeKey = select.value;
+    isStepping = !event.altKey && ![' ', 'Enter', 'F4'].includes(event.key);
+    if (event.key !== 'Enter' || start === undefined) return;
+    event.preventDefault();
+    commit();
+  });
+  for (const name of ['keyup', 'pointerdown'])
+    select.addEventListener(name, () => {
+      isStepping = false;
+    });
+  select.addEventListener('change', () => {
+    start = isStepping ? (start ?? beforeKey) : undefined;
+    if (!isStepping) choose();
+  });
+  select.addEventListener('blur', commit);
 }

@@ -1,36 +1,44 @@
 /** Offers the search as a link or a command, to paste into a ticket. */
 
 import { shellWord } from '../../base/text.js';
-import { hasRange } from '../../explore/query-edit.js';
+import { hasBoundRange } from '../../explore/query-edit.js';
 import { button, h } from '../draw/dom.js';
 import { warningNotice } from '../draw/notices.js';
-import { rangeText } from '../draw/times.js';
+import { searchedText } from '../draw/times.js';
 import { type Address, fragmentOf } from '../state/address.js';
-import { withFixedRange } from '../state/moves.js';
+import { endsWithEvents, withFixedRange } from '../state/moves.js';
 import type { Run } from '../state/run.js';
 
 /** `shown` is the address as it is now, with its tab. */
-export function showShare(run: Run, shown: Address): void {
+export async function showShare(run: Run, shown: Address): Promise<void> {
   const { outline, overview, zone } = run;
-  const fixed = withFixedRange({ address: shown, outline, overview, zone });
+  // A chart runs to the end of its range, so the store's newest event would give it empty rows.
+  const isCharted = endsWithEvents(run) && !outline.isTimeline;
+  const newest = isCharted ? await run.newestTime().catch(() => undefined) : undefined;
+  if (document.querySelector('dialog')) return;
+  const fixed = withFixedRange({ address: shown, outline, overview, zone }, newest);
   // The page's own folder, without any parameters or user name that its URL came with.
   const base = new URL('.', location.origin + location.pathname).href;
-  const hasHiddenRange = !hasRange(shown.query) && run.isRangeOverridden;
+  const hasHiddenRange = hasBoundRange(shown.query, outline) || outline.hasInnerRange;
   const dialog = h(
     'dialog',
     { class: 'card', 'aria-labelledby': 'share-heading' },
     h('h2', { id: 'share-heading' }, 'Share this search'),
     hasHiddenRange &&
-      warningNotice('The range is set in a macro, a saved search or brackets, so a link cannot fix it.'),
+      warningNotice(
+        'A link cannot fix a time that is set in a macro, a saved search, brackets or a later command, or beside OR or NOT.',
+      ),
     copyable(
       'Link with the times fixed',
       base + fragmentOf(fixed),
-      'For a ticket. It will cover the same period whenever it is opened.',
+      hasHiddenRange
+        ? 'A relative time in the query still moves with the clock.'
+        : 'For a ticket. It will cover the same period whenever it is opened.',
     ),
     copyable(
       'Link as it is',
       base + fragmentOf(shown),
-      `A relative range moves with the clock. It now covers ${rangeText(outline, zone).replace(/^(since|before)/, 'the time $1')}.`,
+      `A relative range moves with the clock. It now covers ${searchedText(outline, zone).replace(/^(since|before)/, 'the time $1')}.`,
     ),
     copyable('Command', commandFor(fixed, base), 'Add --format html > report.html for a file to attach.'),
     h('p', { class: 'dim' }, 'None of these holds your token. A reader needs their own.'),

@@ -54,18 +54,25 @@ export function withArrowKeys<List extends HTMLElement>(list: List, selector: st
   return list;
 }
 
+/** Gives an element the focus of a button that is about to go, or the keyboard would start again from the top. */
+export function takeFocus(element: HTMLElement): void {
+  element.tabIndex = -1;
+  element.focus({ preventScroll: true });
+}
+
 /** Adds `count` items to `list` at a time, since a browser is slow to lay out many. Returns the button for more. */
 export function inBatches<Item>(
   list: Element,
   items: readonly Item[],
-  draw: (item: Item) => Node,
+  draw: (item: Item) => HTMLElement,
   count: number,
 ): HTMLElement {
   let shown = 0;
   const more = button('', () => show(), { class: 'more' });
   const show = (): void => {
-    for (const item of items.slice(shown, shown + count)) list.append(draw(item));
+    const added = items.slice(shown, shown + count).map((item) => list.appendChild(draw(item)));
     shown += count;
+    if (shown >= items.length && document.activeElement === more) takeFocus(added[0]);
     more.hidden = shown >= items.length;
     more.textContent = `Show more (${formatCount(shown)} of ${formatCount(items.length)} shown)`;
   };

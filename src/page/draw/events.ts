@@ -3,7 +3,7 @@
 import { plural } from '../../base/text.js';
 import { fieldsBesideHeadline } from '../../explore/json-fields.js';
 import { prettyJson } from '../../explore/pretty-json.js';
-import type { FieldValue } from '../../explore/query-edit.js';
+import { canGroupBy, type FieldValue } from '../../explore/query-edit.js';
 import { textIn, timeIn, valueIn } from '../../explore/rows.js';
 import { splitter } from '../../render/marks.js';
 import type { FoundRow } from '../../search/browse/requests.js';
@@ -112,7 +112,7 @@ export class EventList {
           const tools = actions && [
             tool('+', `Include ${pair}`, () => actions.filter({ field, value }, true)),
             tool('−', `Exclude ${pair}`, () => actions.filter({ field, value }, false)),
-            tool('top', `Top values of ${field}`, () => actions.showTop(field)),
+            canGroupBy(field) && tool('top', `Top values of ${field}`, () => actions.showTop(field)),
           ];
           return h(
             'tr',

@@ -22,21 +22,27 @@ export interface Statistics {
   readonly isWhole: boolean;
   /** How many rows to show at first. */
   readonly batch: number;
-  onRow?(row: FoundRow): void;
+  /** What a click on the row does, if anything. */
+  actionOf?(row: FoundRow): (() => void) | undefined;
+  /** The end of the bin that starts at a row's time. */
+  endOf?(start: number): number;
   readonly onZoom?: Plot['onZoom'];
 }
 
 export function drawStatistics(statistics: Statistics): HTMLElement {
-  const { view, rows, zone, onZoom, columns = namesIn(rows) } = statistics;
+  const { view, rows, zone, endOf, onZoom, columns = namesIn(rows) } = statistics;
   return h(
     'div',
     {},
-    view === 'timechart' && drawTimechart(columns, rows, zone, onZoom),
+    view === 'timechart' && drawTimechart(columns, rows, zone, endOf, onZoom),
     drawTable(statistics, columns),
   );
 }
 
-function drawTable({ view, rows, zone, isWhole, batch, onRow }: Statistics, columns: readonly string[]): HTMLElement {
+function drawTable(
+  { view, rows, zone, isWhole, batch, actionOf }: Statistics,
+  columns: readonly string[],
+): HTMLElement {
   const isNumeric = numericTest(rows.map(rowOf));
   const measures = measuresOf(view, columns, columns.filter(isNumeric));
   const sizeOf = (value: Value | undefined): number => Math.max(numberOf(value) ?? 0, 0);
@@ -47,6 +53,7 @@ function drawTable({ view, rows, zone, isWhole, batch, onRow }: Statistics, colu
 
   const drawRow = (row: FoundRow): HTMLElement => {
     const values = rowOf(row);
+    const onRow = actionOf?.(row);
     const cells = columns.map((name, i) => {
       const [value, time] = [values.get(name), name === '_time' ? timeIn(row) : undefined];
       const text = time === undefined ? cellText(value ?? '') : strftime(timeFormat, time, zone);
@@ -61,7 +68,7 @@ function drawTable({ view, rows, zone, isWhole, batch, onRow }: Statistics, colu
       );
     });
     const line = h('tr', { class: onRow && 'drills' }, cells);
-    if (onRow) line.addEventListener('click', ({ detail }) => (detail > 0 && isSelecting()) || onRow(row));
+    if (onRow) line.addEventListener('click', ({ detail }) => (detail > 0 && isSelecting()) || onRow());
     return line;
   };
 

@@ -1,5 +1,7 @@
 /** A search as the page's URL holds it. It is in the fragment, which reaches no proxy's log. The token is never there. */
 
+import { machineZoneName } from '../../time/zone.js';
+
 export const TABS = ['results', 'patterns', 'buckets'] as const;
 export type Tab = (typeof TABS)[number];
 
@@ -16,11 +18,6 @@ export interface Address {
   readonly coversAll: boolean;
 }
 
-export function browserZone(): string {
-  const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
-  return !timeZone || timeZone === 'Etc/Unknown' ? 'UTC' : timeZone;
-}
-
 export function addressIn(fragment: string): Address {
   const parameters = new URLSearchParams(fragment.replace(/^#/, ''));
   const given = (name: string): string | undefined => parameters.get(name)?.trim() || undefined;
@@ -29,7 +26,7 @@ export function addressIn(fragment: string): Address {
     query: given('q') ?? '',
     earliest: given('earliest'),
     latest: given('latest'),
-    tz: tz === 'local' ? browserZone() : tz,
+    tz: tz === 'local' ? machineZoneName() : tz,
     tab: TABS.find((tab) => tab === given('view')) ?? 'results',
     isOldestFirst: given('order') === 'oldest',
     coversAll: given('sample') === 'all',

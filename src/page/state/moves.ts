@@ -1,24 +1,24 @@
 /** The searches that a click leads to. Each is only another address, so Back undoes it and a link can hold it. */
 
+import { groupFinder } from '../../explore/drill-down.js';
 import {
+  asListed,
   eventsWith,
   type FieldValue,
-  groupValues,
+  groupedBy,
+  hasBoundRange,
   hasRange,
   ofEvents,
   withRange,
   withTerm,
   withValue,
 } from '../../explore/query-edit.js';
-import { timeIn } from '../../explore/rows.js';
 import { secondsAround, timeText, zoomed } from '../../explore/time-range.js';
-import { wordText } from '../../match/clause.js';
 import { partsOf } from '../../search/browse/query-parts.js';
 import type { FoundRow } from '../../search/browse/requests.js';
 import type { TimeRange } from '../../spl/context.js';
 import { MICROS_PER_SECOND } from '../../time/calendar.js';
 import type { Address } from './address.js';
-import { binEnds } from './bins.js';
 import type { Run } from './run.js';
 
 type Searched = Pick<Run, 'address' | 'outline' | 'overview' | 'zone'>;
@@ -34,11 +34,27 @@ export function withoutRange(query: string): string {
   return (hasRange(query) && withRange(query)) || query;
 }
 
-export function inRange(run: Searched, range: Partial<TimeRange>, query = run.address.query): Address {
+/** The range beside the query would narrow its subsearches too, and would give way to modifiers that have to stay. */
+function needsModifiers({ address, outline }: Searched): boolean {
+  return outline.hasSubsearch || hasBoundRange(address.query, outline);
+}
+
+/** Whether a narrower range can be given to the search clause alone. */
+export function canNarrow(run: Searched): boolean {
+  return !needsModifiers(run) || partsOf(run.address.query)[0] !== '';
+}
+
+function textsOf({ zone }: Searched, range: Partial<TimeRange>): Pick<Address, 'earliest' | 'latest'> {
   const [earliest, latest] = [range.earliest, range.latest].map((time) =>
-    time === undefined ? undefined : timeText(time, run.zone),
+    time === undefined ? undefined : timeText(time, zone),
   );
-  return { ...asking(run, withoutRange(query)), earliest, latest };
+  return { earliest, latest };
+}
+
+export function inRange(run: Searched, range: Partial<TimeRange>, query = run.address.query): Address {
+  const { earliest, latest } = textsOf(run, range);
+  const modified = needsModifiers(run) && withRange(query, earliest, latest);
+  return modified ? asking(run, modified) : { ...asking(run, withoutRange(query)), earliest, latest };
 }
 
 /** Zooms in on a part of a chart. Its first and last bars can reach past what was searched. */
@@ -48,35 +64,41 @@ export function zoomedTo(run: Searched, { earliest, latest }: TimeRange, query?:
   return inRange(run, within.earliest < within.latest ? within : { earliest, latest }, query);
 }
 
-/** Undefined if the search covers all time already. */
+/** Undefined if the search covers all time already, or its range cannot be widened. */
 export function zoomedOut(run: Searched): Address | undefined {
-  const { outline, overview, zone } = run;
+  const { address, outline, overview, zone } = run;
+  if (hasBoundRange(address.query, outline) || !canNarrow(run)) return undefined;
   if (outline.earliest === undefined && outline.latest === undefined) return undefined;
   const latest = endOf(run);
   const earliest = outline.earliest ?? overview.earliest ?? latest;
   const wider = zoomed({ earliest, latest }, ZOOM, (earliest + latest) / 2, zone);
   const coversAll = wider.earliest <= Math.max(overview.earliest ?? 0, 0) && wider.latest > (overview.latest ?? 0);
-  return inRange(run, coversAll ? {} : wider);
+  // Without modifiers, the clause would fall back to the range that is kept for the subsearches.
+  const keepsRange = outline.hasSubsearch && (address.earliest ?? address.latest) !== undefined;
+  return inRange(run, coversAll && !keepsRange ? {} : wider);
+}
+
+/** Whether the range ends with the events, and not at a given time or the present. */
+export function endsWithEvents({ outline }: Pick<Searched, 'outline'>): boolean {
+  return outline.latest === undefined && (outline.earliest === undefined || outline.countsFromData);
 }
 
 /** Where the range ends. An open one is closed at the present or after the newest event, as its chart is. */
-function endOf({ outline, overview }: Searched): number {
-  const { earliest, latest, now, countsFromData } = outline;
-  const last = earliest !== undefined && !countsFromData ? now : (overview.latest ?? now);
+function endOf(run: Searched, newest = Number.POSITIVE_INFINITY): number {
+  const { earliest, latest, now } = run.outline;
+  const last = endsWithEvents(run) ? Math.min(run.overview.latest ?? now, newest) : now;
   return latest ?? secondsAround({ earliest: last, latest: Math.max(last, earliest ?? last) }).latest;
 }
 
-/** The same search, over the times that it covered when it ran. */
-export function withFixedRange(run: Searched): Address {
-  const { address, outline, zone } = run;
-  const text = (time: number | undefined): string | undefined =>
-    time === undefined ? undefined : timeText(time, zone);
-  if (!hasRange(address.query)) return { ...address, earliest: text(outline.earliest), latest: text(endOf(run)) };
+/** The same search, over the times that it covered when it ran. `newest` is the time of its own newest event. */
+export function withFixedRange(run: Searched, newest?: number): Address {
+  const { address, outline } = run;
+  const requested = textsOf(run, outline.requested);
+  const covered = textsOf(run, { earliest: outline.earliest, latest: endOf(run, newest) });
+  if (!hasRange(address.query)) return { ...address, ...(hasBoundRange(address.query, outline) ? requested : covered) };
   // The modifiers stay in the query, because its subsearches use the other range.
-  const { earliest, latest } = outline.requested;
-  const start = text(outline.earliest) ?? (earliest === undefined ? undefined : '0');
-  const query = withRange(address.query, start, text(endOf(run))) ?? address.query;
-  return { ...address, query, earliest: text(earliest), latest: text(latest) };
+  const start = covered.earliest ?? (requested.earliest === undefined ? undefined : '0');
+  return { ...address, ...requested, query: withRange(address.query, start, covered.latest) ?? address.query };
 }
 
 export function filtered(run: Searched, value: FieldValue, keeps: boolean): Address {
@@ -89,35 +111,32 @@ export function filtered(run: Searched, value: FieldValue, keeps: boolean): Addr
 }
 
 export function withPattern(run: Searched, term: string, keeps: boolean): Address {
-  const { address, outline } = run;
-  if (keeps) return asking(run, withTerm(ofEvents(address.query, outline), outline, term));
-  return { ...asking(run, withTerm(address.query, outline, `NOT ${term}`)), tab: 'patterns' };
+  const { query } = run.address;
+  const shape = asListed(run.outline);
+  if (keeps) return asking(run, withTerm(ofEvents(query, shape), shape, term));
+  return { ...asking(run, withTerm(query, shape, `NOT ${term}`)), tab: 'patterns' };
 }
 
 export function topValues(run: Searched, field: string): Address {
   const { address, outline } = run;
   const parts = outline.view === 'events' ? partsOf(address.query).length : outline.eventParts;
-  return asking(run, ofEvents(address.query, { ...outline, eventParts: parts }, `top limit=20 ${wordText(field)}`));
+  return asking(run, ofEvents(address.query, { ...outline, eventParts: parts }, groupedBy('top limit=20', field)));
 }
 
 /** What every source said at about this time. */
 export function around(run: Searched, time: number): Address {
   const range = secondsAround({ earliest: time - AROUND_MICROS, latest: time + AROUND_MICROS });
-  return { ...inRange(run, range, '*'), isOldestFirst: true };
+  return { ...asking(run, '*'), ...textsOf(run, range), isOldestFirst: true };
 }
 
-/** Makes a function that gives the search for the events behind a table's row. Undefined if the rows name none. */
-export function drillDown(run: Searched, rows: readonly FoundRow[]): ((row: FoundRow) => Address) | undefined {
-  const { address, outline } = run;
-  if (outline.eventParts === 0) return undefined;
-  const command = partsOf(address.query)[outline.eventParts] ?? '';
-  const isByTime = outline.view === 'timechart' || /\s(?:by|over)\s.*\b_time\b/is.test(command);
-  const ends = isByTime ? binEnds(rows.flatMap((row) => timeIn(row) ?? [])) : undefined;
-  if (!ends?.size && !rows.some((row) => groupValues(address.query, outline, row).length > 0)) return undefined;
+/** Makes a function that gives the search for the events behind a table's row, if there is an exact one. */
+export function drillDown(run: Searched, rows: readonly FoundRow[]): (row: FoundRow) => Address | undefined {
+  const { address, outline, zone } = run;
+  const groupOf = groupFinder(outline, rows, zone);
   return (row) => {
-    const query = eventsWith(address.query, outline, groupValues(address.query, outline, row));
-    const earliest = timeIn(row);
-    if (earliest === undefined || !ends) return asking(run, query);
-    return zoomedTo(run, { earliest, latest: ends.get(earliest) ?? endOf(run) }, query);
+    const group = groupOf(row);
+    if (!group || (group.period && !canNarrow(run))) return undefined;
+    const query = eventsWith(address.query, outline, group.values);
+    return group.period ? zoomedTo(run, group.period, query) : asking(run, query);
   };
 }

@@ -2,7 +2,8 @@
 
 import { LogidxError } from '../../base/errors.js';
 import { FINE_BINS } from '../../explore/histogram.js';
-import { ofEvents, SAMPLE_EVENTS } from '../../explore/query-edit.js';
+import { asListed, ofEvents, SAMPLE_EVENTS } from '../../explore/query-edit.js';
+import { textIn, timeIn } from '../../explore/rows.js';
 import { comparePositions, justBefore } from '../../search/browse/position.js';
 import type {
   FoundRow,
@@ -54,12 +55,12 @@ export class Run {
     const { query, tz, isOldestFirst } = address;
     const { isTimeline, view } = outline;
     this.zone = zoneNamed(tz);
-    const limit =
+    const size =
       view === 'timechart' ? CHART_ROWS_PER_PAGE : isTimeline && !outline.writes ? EVENTS_PER_PAGE : ROWS_PER_PAGE;
     const direction = isTimeline && !isOldestFirst ? -1 : 1;
     let isFirst = true;
     this.results = new Loader(
-      (after, options) => {
+      ({ after, limit }, options) => {
         // Only the first request may write. Any other would do so again.
         const mayWrite = isFirst && outline.mayWrite;
         isFirst = false;
@@ -67,6 +68,7 @@ export class Run {
         const range = after && isTimeline ? this.fixedRange : this.range;
         return api.ask('search', { ...range, after, direction, limit, wantsFunnel }, { ...options, tz, mayWrite });
       },
+      { size, isTimeline },
       () => this.onChange(),
     );
     // A timeline's pages stop early, so its funnel comes from this search, which covers the whole range.
@@ -112,7 +114,7 @@ export class Run {
     if (known) return known;
     const commands = coversAll ? ['patterns'] : [`head ${SAMPLE_EVENTS}`, 'patterns'];
     const loader = this.loaderOf({
-      query: ofEvents(this.address.query, this.outline, ...commands),
+      query: ofEvents(this.address.query, asListed(this.outline), ...commands),
       limit: ROWS_PER_PAGE,
     });
     this.patternLoaders.set(coversAll, loader);
@@ -130,8 +132,22 @@ export class Run {
       onPart: ({ rows }) => found.push(...rows),
     });
     const [first] = [...found, ...page.rows];
-    if (first && comparePositions(first.place, row.place) === 0) return first;
+    if (first && comparePositions(first.place, row.place) === 0 && isWholeOf(first, row)) return first;
     throw new LogidxError('INCOMPLETE', { message: 'This result is no longer there.', remedy: 'Search again.' });
+  }
+
+  /** The time of the newest event that the results come from. Undefined if an end there could change them. */
+  async newestTime(): Promise<number | undefined> {
+    const { address, outline, ended } = this;
+    if (!this.hasEvents || !outline.keepsTime || outline.hasSubsearch) return undefined;
+    const found: FoundRow[] = [];
+    const request = { ...this.range, query: ofEvents(address.query, outline), direction: -1, limit: 1 } as const;
+    const page = await this.api.ask('search', request, {
+      tz: address.tz,
+      signal: ended.signal,
+      onPart: ({ rows }) => found.push(...rows),
+    });
+    return page.incompleteness ? undefined : timeIn(found[0] ?? page.rows[0]);
   }
 
   stop(): void {
@@ -159,8 +175,9 @@ export class Run {
   private loaderOf(request: Pick<PageRequest, 'query' | 'limit' | 'wantsFunnel'>): Loader {
     const { tz } = this.address;
     return new Loader(
-      (after, options) =>
-        this.api.ask('search', { ...this.range, ...request, after, direction: 1 }, { ...options, tz }),
+      (paging, options) =>
+        this.api.ask('search', { ...this.range, ...request, ...paging, direction: 1 }, { ...options, tz }),
+      { size: request.limit, isTimeline: false },
       () => this.onChange(),
     );
   }
@@ -179,4 +196,9 @@ export class Run {
     }
     this.onChange();
   }
+}
+
+/** Outside a timeline a place is only a row's number, and new events may have given it to another row. */
+function isWholeOf(whole: FoundRow, cut: FoundRow): boolean {
+  return cut.fields.every(([name]) => textIn(whole, name).startsWith(textIn(cut, name).replace(/…$/, '')));
 }

@@ -6,7 +6,7 @@
 import type { ErrorBody } from '../../base/errors.js';
 import type { Bucket } from '../../bucket/bucket.js';
 import type { Clause } from '../../match/clause.js';
-import type { View } from '../../spl/command.js';
+import type { Grouping, View } from '../../spl/command.js';
 import type { Value } from '../../spl/rows/row.js';
 import type { BucketOutcome, SearchOptions, SearchStats } from '../options.js';
 import type { Direction } from '../scan/order.js';
@@ -74,7 +74,18 @@ export interface Outline {
   readonly isTimeline: boolean;
   /** How many of the query's parts between pipes still give such events. 0 if it reads no events. */
   readonly eventParts: number;
-  /** Whether those parts make or change fields, which the search clause then cannot test. */
+  /** How many parts give events in any order, so with those such as `head` and `dedup`. At least `eventParts`. */
+  readonly listedParts: number;
+  /** Whether the events of `eventParts` still have the times that a range selects them by. */
+  readonly keepsTime: boolean;
+  /** How the rows lead back to those events. Absent if they cannot be traced exactly. */
+  readonly grouping?: Grouping;
+  readonly hasSubsearch: boolean;
+  /** How many time modifiers the search clause has, with those of its macros and saved search. */
+  readonly modifiers: number;
+  /** Whether the query sets times that `earliest` and `latest` do not show, as in a later command or a subsearch. */
+  readonly hasInnerRange: boolean;
+  /** Whether the `eventParts` make or change fields, which the search clause then cannot test. */
   readonly changesFields: boolean;
   /** Whether the index can count those events without reading them. */
   readonly isCountable: boolean;

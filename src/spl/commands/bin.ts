@@ -22,6 +22,8 @@ export const bin: CommandDefinition = {
     if (options.span) {
       return {
         kind: 'streaming',
+        changes: [target],
+        timeSpan: field === '_time' && target === field ? options.span : undefined,
         requiredFields,
         start(environment) {
           const change = rowBinner(binnerFor(field, options, environment), field, target);

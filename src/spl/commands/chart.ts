@@ -56,9 +56,11 @@ export const chart: CommandDefinition = {
       seriesSpan: spans.get(by[1]),
     };
     checkBinOptions(args, by[0], plan);
+    const isTraced = plan.span ? by[0] === '_time' : (plan.bins ?? plan.minspan) === undefined;
     return {
       kind: 'mergeable',
       view: 'chart',
+      grouping: isTraced ? { fields: [by[0]], span: plan.span } : undefined,
       requiredFields: () => requiring([...by, ...aggregations.flatMap(fieldsOf)]),
       start: (environment) => startChart(plan, environment),
     };

@@ -23,7 +23,7 @@ export const evalCommand: CommandDefinition = {
   example: '* | eval kilobytes=round(bytes/1024), kind=if(status>=500, "fault", "fine")',
   parse(args) {
     const assignments = parseAssignments(args).map((it) => ({ ...it, parts: it.target.split(PLACEHOLDER) }));
-    return changing(
+    const command = changing(
       (after) => {
         const required = new Set(after);
         for (const { target, parts, expression } of assignments.toReversed()) {
@@ -43,6 +43,8 @@ export const evalCommand: CommandDefinition = {
         ? () => undefined
         : adding(assignments.map(({ target }) => target)),
     );
+    const changes = assignments.map(({ parts }) => parts.map((part, i) => (i % 2 === 0 ? part : '*')).join(''));
+    return { ...command, changes };
   },
 };
 

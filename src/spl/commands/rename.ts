@@ -18,13 +18,14 @@ export const rename: CommandDefinition = {
         args.fail(`AS and a new name must follow "${from}".`, args.next(), 'Put a name with spaces in double quotes. ');
       renamings.push(new Renaming(from, parseNewName(from, args)));
     } while (!args.atEnd());
-    return changing(
+    const command = changing(
       (after) => renamings.reduceRight((required, renaming) => renaming.requiredFields(required), after),
       (row) => {
         for (const renaming of renamings) renaming.apply(row);
       },
       (before) => renamings.reduce((columns, renaming) => renaming.columns(columns), before),
     );
+    return { ...command, changes: renamings.flatMap(({ from, to }) => [from, to]) };
   },
 };
 
@@ -41,8 +42,8 @@ class Renaming {
   private readonly pattern;
 
   constructor(
-    private readonly from: string,
-    private readonly to: string,
+    readonly from: string,
+    readonly to: string,
   ) {
     this.pattern = ordinaryPattern(from);
   }

@@ -38,6 +38,7 @@ export function statsCommand(name: string, plan: StatsPlan): MergeableCommand {
   return {
     kind: 'mergeable',
     view: 'table',
+    grouping: { fields: plan.by },
     requiredFields: () => requiring([...plan.by, ...plan.aggregations.flatMap(fieldsOf)]),
     start: (environment) => startStats(name, plan, environment),
   };

@@ -15,6 +15,7 @@ export const table: CommandDefinition = {
     return {
       kind: 'sequential',
       view: 'table',
+      grouping: fixed && { fields: fixed },
       picks: patterns,
       requiredFields: () => requiring(patterns),
       start: ({ warn }) => ({

@@ -47,9 +47,11 @@ export const timechart: CommandDefinition = {
     args.end();
     refuseClash(args, aggregations, ['_time']);
     checkBinOptions(args, '_time', options);
+    const span = options.span ?? (options.cont === false ? undefined : 'fitted');
     return {
       kind: 'mergeable',
       view: 'timechart',
+      grouping: span && { fields: ['_time'], span },
       requiredFields: () => requiring(['_time', ...by, ...aggregations.flatMap(fieldsOf)]),
       start: (environment) =>
         startTimechart({ ...options, aggregations, by, where, seriesSpan: spans.get(by[0]) }, environment),

@@ -84,6 +84,7 @@ export function parseRanking(args: Arguments, name: string, sign: number): Merge
   return {
     kind: 'mergeable',
     view: 'bars',
+    grouping: { fields, other: options.useother ? (options.otherstr ?? 'OTHER') : undefined },
     requiredFields: () => requiring(fields),
     start: ({ memory }) =>
       startRanking(name, memory, { fields, by, limit, sign, compare }, rowsOf, [...fields, ...added]),

@@ -10,19 +10,11 @@ import {
 } from '../../time/calendar.js';
 import { type TimeUnit, timeUnit } from '../../time/relative-time.js';
 import type { Zone } from '../../time/zone.js';
+import type { Span } from '../command.js';
 import type { OptionType } from '../parse/arguments.js';
 import { numberOf, type Value } from '../rows/row.js';
 
-export interface Span {
-  readonly text: string;
-  readonly count: number;
-  /** The time unit. A span without one is in seconds when it is applied to a time. */
-  readonly unit?: TimeUnit;
-  /** The day on which a week starts, where 0 is Sunday. */
-  readonly weekday?: number;
-  /** The base of a logarithmic span. The bins of `2log10` start at 2, 20, 200 and so on. */
-  readonly logBase?: number;
-}
+export type { Span };
 
 /** Bins that are numbered in order, with no gaps between them. */
 export interface Bins {

@@ -113,7 +113,7 @@ export class TimeAxis {
   }
 }
 
-function automaticSpans(minspan: Span | undefined): Span[] {
+export function automaticSpans(minspan?: Span): Span[] {
   const spans = AUTOMATIC_SPANS.map((text) => TIME_SPAN.read(text) as Span);
   if (!minspan) return spans;
   const longEnough = spans.filter((span) => nominalMicros(span) >= nominalMicros(minspan));

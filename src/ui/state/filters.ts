@@ -1,11 +1,14 @@
 /** The key actions that edit the query. */
 
 import { plural } from '../../base/text.js';
+import { groupFinder } from '../../explore/drill-down.js';
 import { patternTerm } from '../../explore/pattern-term.js';
 import {
+  asListed,
+  canGroupBy,
   eventsWith,
   type FieldValue,
-  groupValues,
+  groupedBy,
   ofEvents,
   withRange,
   withTerm,
@@ -63,7 +66,7 @@ export function filterPattern(app: App, keeps: boolean): void {
   if (!results || !patterns.selected) return;
   const found = patternTerm(patterns.selected, patterns.items);
   if (!found) return void app.say('This pattern has no fixed text to search by.');
-  const query = withTerm(results.query, results.outline, keeps ? found.term : `NOT ${found.term}`);
+  const query = withTerm(results.query, asListed(results.outline), keeps ? found.term : `NOT ${found.term}`);
   app.search(query, { place: app.place, tab: keeps ? 'results' : 'patterns' });
   if (found.alsoMatches > 0) app.warn(`That term also matches ${plural(found.alsoMatches, 'other pattern')}.`);
 }
@@ -71,9 +74,9 @@ export function filterPattern(app: App, keeps: boolean): void {
 export function summariseField(app: App, command: string): void {
   const { results, fields } = app;
   if (!results || !fields.selected) return;
-  app.search(ofEvents(results.query, results.outline, `${command} ${wordText(fields.selected.name)}`), {
-    tab: 'results',
-  });
+  const { name } = fields.selected;
+  if (!canGroupBy(name)) return void app.say('A field with a star in its name cannot be grouped by.');
+  app.search(ofEvents(results.query, results.outline, groupedBy(command, name)), { tab: 'results' });
 }
 
 /** Searches for the events behind a table's row. If `keeps` is false, it hides them from the table instead. */
@@ -82,24 +85,27 @@ export function drillDown(app: App, keeps: boolean): void {
   const row = results?.pager.selected;
   if (!results || !row) return;
   const { outline, pager } = results;
-  const chosen = groupValues(results.query, outline, row);
-  const time = timeIn(row);
-  if (!keeps && chosen.length === 1) return void app.search(withValue(results.query, outline, chosen[0], false));
+  const group = groupFinder(outline, pager.rows, zone)(row);
+  if (!group) return void app.say('This row names no field or time that its events could be found by.');
+  const { values, period } = group;
+  if (!keeps && values.length === 1) return void app.search(withValue(results.query, outline, values[0], false));
   if (!keeps) return void app.say('A row can be hidden only from a table that is split by one field.');
-  if (outline.eventParts === 0 || (chosen.length === 0 && time === undefined)) {
-    return void app.say('This row names no field or time that its events could be found by.');
-  }
-  const query = eventsWith(results.query, outline, chosen);
-  if (time === undefined) return void app.search(query);
-  if (outline.view !== 'timechart') return void app.search(query, { place: startOf(time) });
-  const end = timeIn(pager.rows[pager.cursor.index + 1]) ?? outline.latest;
-  app.search(withRange(query, timeText(time, zone), end === undefined ? undefined : timeText(end, zone)) ?? query);
+  const query = eventsWith(results.query, outline, values);
+  if (!period) return void app.search(query);
+  if (!outline.grouping?.span) return void app.search(query, { place: startOf(period.earliest) });
+  // The first and the last bin can reach past what was searched.
+  const earliest = Math.max(period.earliest, outline.earliest ?? period.earliest);
+  const latest = Math.min(period.latest, outline.latest ?? period.latest);
+  searchRanged(app, withRange(query, timeText(earliest, zone), timeText(latest, zone)));
+}
+
+function searchRanged(app: App, query: string | undefined, options?: Parameters<App['search']>[1]): void {
+  if (query) app.search(query, options);
+  else app.say('This query has no search clause to put a time range in.');
 }
 
 export function setRange(app: App, earliest?: string, latest?: string): void {
-  const query = withRange(app.results?.query ?? '*', earliest, latest);
-  if (query) app.search(query, { place: app.place });
-  else app.say('This query has no search clause to put a time range in.');
+  searchRanged(app, withRange(app.results?.query ?? '*', earliest, latest), { place: app.place });
 }
 
 function setTimes(app: App, { earliest, latest }: TimeRange): void {

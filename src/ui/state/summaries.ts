@@ -1,7 +1,7 @@
 /** The fields and the patterns of a query's events. Each is a search of its own, run when its tab is first shown. */
 
 import type { Pattern } from '../../explore/pattern-term.js';
-import { type FieldValue, ofEvents, SAMPLE_EVENTS } from '../../explore/query-edit.js';
+import { asListed, type FieldValue, ofEvents, SAMPLE_EVENTS } from '../../explore/query-edit.js';
 import { textIn } from '../../explore/rows.js';
 import type { FoundRow, Page } from '../../search/browse/requests.js';
 import { Cursor } from './cursor.js';
@@ -21,6 +21,8 @@ abstract class Summary<Item> {
   private loading: AbortController | undefined;
   private loadedFor: Results | undefined;
   protected abstract readonly command: string;
+  /** Whether it covers only the events that are left after commands such as `head` and `dedup`. */
+  protected readonly isOfListed: boolean = false;
 
   constructor(private readonly context: UiContext) {}
 
@@ -43,7 +45,7 @@ abstract class Summary<Item> {
     const loading = new AbortController();
     this.loading = loading;
     const commands = this.coversAll ? [this.command] : [`head ${SAMPLE_EVENTS}`, this.command];
-    const query = ofEvents(results.query, results.outline, ...commands);
+    const query = ofEvents(results.query, this.isOfListed ? asListed(results.outline) : results.outline, ...commands);
     const rows: FoundRow[] = [];
     try {
       const request = { query, direction: 1, limit: MAX_ITEMS } as const;
@@ -137,6 +139,7 @@ export interface PatternSummary extends Pattern {
 
 export class Patterns extends Summary<PatternSummary> {
   protected readonly command = 'patterns';
+  protected override readonly isOfListed = true;
 
   protected itemsOf(rows: readonly FoundRow[]): PatternSummary[] {
     return rows.map((row) => ({

@@ -36,7 +36,7 @@ export class ReportRows {
       for (const row of frame.kind === 'rows' ? frame.rows : [])
         rows.push(this.counted(foundRow([rows.length], row, Number.POSITIVE_INFINITY)));
     }
-    const { view, clause } = start as StartFrame;
+    const { view, clause, hasInnerRange } = start as StartFrame;
     const { columns, hasMore, stats, warnings, incompleteness, funnel, files } = stream.summary() as Summary;
     const losses = noticeTexts(files?.notices, 'problem').map(
       (message): ErrorBody => ({ code: 'INCOMPLETE', message: `The answer is incomplete: ${message}`, remedy: '' }),
@@ -48,6 +48,7 @@ export class ReportRows {
       rows,
       hasMore,
       ...searchedRange(start as StartFrame),
+      hasInnerRange,
       wantedTexts: clause ? wantedTexts(clause) : [],
       warnings: [...warnings, ...noticeTexts(files?.notices, 'note'), ...hints],
       losses: incompleteness ? [incompleteness, ...losses] : losses,

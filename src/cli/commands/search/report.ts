@@ -10,7 +10,7 @@ import { quote } from '../../../match/cursor.js';
 import type { Screen } from '../../../render/screen.js';
 import type { Searcher, SearchRequest } from '../../../search/api.js';
 import { nowMicros } from '../../../time/calendar.js';
-import { zoneNamed } from '../../../time/zone.js';
+import { machineZoneName, zoneNamed } from '../../../time/zone.js';
 import type { Section } from '../../../wire/report.js';
 import { EXIT, reportFailure } from '../../failure.js';
 import { flagFor } from '../../flags.js';
@@ -50,12 +50,12 @@ export async function runReport(
     sections.push({ ...heading, outcome });
   }
   const { title = sections.length === 1 ? (sections[0].name ?? 'Search report') : 'Search report' } = flags;
-  const tz = zone.name ?? new Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC';
+  const tz = zone.name ?? machineZoneName();
   await print(
     reportHtml({
       title,
       madeAt,
-      tz: tz === 'Etc/Unknown' ? 'UTC' : tz,
+      tz,
       searched: searchedText(flags, planned),
       sections,
     }),

@@ -3,14 +3,13 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import * as v from 'valibot';
 import { MAX_NEIGHBOURS, type Searcher, type Summary } from '../../../search/api.js';
-import { ASK_PATH, encodeFrame, type Line, SEARCH_PATH } from '../../../wire/search.js';
+import { ASK_PATH, encodeFrame, type Line, MAX_PAGE_ROWS, SEARCH_PATH } from '../../../wire/search.js';
 import { scopeOf } from '../../auth/authenticator.js';
 import { errorBodyOf, HttpError, shuttingDown, statusOf } from '../../http-error.js';
 import { callerOf, StreamedReply } from '../../request-reply.js';
 import type { Services } from '../../services.js';
 
 const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
-const MAX_PAGE_ROWS = 100_000;
 
 const text = v.optional(v.string());
 const flag = v.optional(v.boolean());
