@@ -47,7 +47,7 @@ onLinux('a process that is killed fails only its own search, and none outlives a
   expect(children).toHaveLength(2);
   await server.end('SIGKILL');
   await expect.poll(() => children.filter(isRunning), PATIENCE).toEqual([]);
-  expect(server.stderr).toMatch(/^Serving .*\n$/);
+  expect(server.stderr).toMatch(/^The search page .*\nServing .*\n$/);
 });
 
 onLinux('a signal to all of its processes stops the server in order, and a search under way still ends', async () => {
@@ -62,6 +62,9 @@ onLinux('a signal to all of its processes stops the server in order, and a searc
   process.kill(-server.child.pid, 'SIGINT');
   for (const pid of children) process.kill(pid, 'SIGTERM');
   expect((await reply.text()).trim().split('\n').at(-1)).toMatch(/^\{"kind":"end","count":20000,/);
-  expect([await server.exit, server.stderr]).toEqual([0, expect.stringMatching(/^Serving .*\nStopped\. .*\n$/)]);
+  expect([await server.exit, server.stderr]).toEqual([
+    0,
+    expect.stringMatching(/^The search page .*\nServing .*\nStopped\. .*\n$/),
+  ]);
   expect(children.filter(isRunning)).toEqual([]);
 });
