@@ -11,6 +11,13 @@ import { eventOf, LogRecord, scopeLabels, setBytesBody } from './log-record.js';
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 /** An id of 8 or 16 bytes. */
 const BASE64_ID = /^(?:[\w+/-]{11}=|[\w+/-]{22}==)$/;
+/** A record's keys, in both spellings. */
+const RECORD_KEYS: ReadonlySet<string> = new Set(
+  'timeUnixNano observedTimeUnixNano severityNumber severityText eventName traceId spanId body attributes droppedAttributesCount flags'
+    .split(' ')
+    .flatMap((key) => [key, key.replace(/[A-Z]/g, '_$&').toLowerCase()]),
+);
+const VALUE_KEY = /^(?:string|bool|int|double|array|kvlist|bytes)(?:Value|_value)$/;
 
 export const JSON_SHAPE: BodyShape = {
   groups: [
@@ -39,7 +46,7 @@ function attributesOf(owner: unknown): Members {
 function recordFrom(given: unknown): LogRecord {
   if (!isObject(given)) throw new Malformed('A log record is not an object.', 'Send {"body":{"stringValue":"..."}}.');
   const values = new ValueCounter();
-  const record = new LogRecord();
+  const record = new LogRecord(values.topKeys);
   const severity = given.severityNumber ?? given.severity_number;
   record.time = nanosFromJson(given.timeUnixNano ?? given.time_unix_nano);
   record.observedTime = nanosFromJson(given.observedTimeUnixNano ?? given.observed_time_unix_nano);
@@ -50,7 +57,14 @@ function recordFrom(given: unknown): LogRecord {
   record.spanId = idOf(given.spanId ?? given.span_id);
   record.attributes = membersOf(given.attributes, values, 1);
   setBody(record, given.body, values);
+  // Unknown keys are ignored beside a body. With no body, they may be all that the record says.
+  if (record.line === '' && record.bodyMembers === '') record.bodyMembers = unknownMembersOf(given, values);
   return record;
+}
+
+function unknownMembersOf(record: Record<string, unknown>, values: ValueCounter): Members {
+  const unknown = Object.entries(record).filter(([key]) => !RECORD_KEYS.has(key));
+  return unknown.map(([key, value]) => values.member(key, JSON.stringify(value))).join('');
 }
 
 function setBody(record: LogRecord, body: unknown, values: ValueCounter): void {
@@ -62,6 +76,8 @@ function setBody(record: LogRecord, body: unknown, values: ValueCounter): void {
     // The members of a body that is a map are at the record's top, as its attributes are.
     const isMap = isObject(body) && (body.kvlistValue ?? body.kvlist_value) !== undefined;
     const json = jsonOf(body, values, isMap ? 0 : 1);
+    // An object that is not in OTLP's form is kept as it is.
+    if (!isMap && isObject(body)) for (const key of Object.keys(body)) record.keys.push(key);
     if (json !== 'null' && json !== '{}')
       record.bodyMembers = json[0] === '{' ? `,${json.slice(1, -1)}` : member('body', json);
   }
@@ -74,7 +90,7 @@ function membersOf(pairs: unknown, values: ValueCounter, depth: number): Members
   for (const pair of pairs) {
     values.add(depth);
     members += isObject(pair)
-      ? member(textOf(pair.key), jsonOf(pair.value, values, depth))
+      ? values.member(textOf(pair.key), jsonOf(pair.value, values, depth), depth)
       : member('', JSON.stringify(pair));
   }
   return members;
@@ -99,8 +115,9 @@ function jsonOf(value: unknown, values: ValueCounter, depth: number): string {
     };
     return `[${items.map(itemJson).join()}]`;
   }
-  const json = JSON.stringify(value.bytesValue ?? value.bytes_value ?? value);
-  return json === '{}' ? 'null' : json;
+  // JSON has no NaN or infinity, so JavaScript's exporter sends {"doubleValue":null}.
+  const isUnset = Object.entries(value).every(([key, item]) => item === null && VALUE_KEY.test(key));
+  return isUnset ? 'null' : JSON.stringify(value.bytesValue ?? value.bytes_value ?? value);
 }
 
 function idOf(value: unknown): string {
