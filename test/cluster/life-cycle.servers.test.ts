@@ -92,6 +92,7 @@ test('freeze, thaw and delete work on sealed buckets, and leave the deleted text
     run(second.cwd, ['search', query, '--server', second.url], { env: { LOGIDX_TOKEN: second.token } });
   expect(await search('only1')).toMatchObject({ status: 2, stderr: expect.stringContaining('logidx thaw only1') });
   expect(await second.texts('only5')).toEqual([texts[5]]);
+  expect(await logidx('fsck')).toMatchObject({ status: 0 });
   expect((await logidx('thaw', 'only1')).status).toBe(0);
   expect(await second.texts('only1')).toEqual([texts[1]]);
 

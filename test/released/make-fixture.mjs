@@ -1,12 +1,16 @@
 // Writes test/fixtures/format-N.tar.gz with the built command. Run it once, when format N is released.
-// It needs tar, minio and nats-server.
+// It needs tar, minio and nats-server, and a build that was made with --for-tests.
 
+import assert from 'node:assert';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { maintain } from '../../.modules/admin/maintenance.js';
+import { open } from '../../.modules/index.js';
+import { joinSizes } from '../../.modules/store/write/bucket-size.js';
 import { startMinio } from '../support/minio.mjs';
 import { startNats } from '../support/nats.mjs';
 import { EVERY_FIELD, LOGS, POSTED, QUEUED, TOKEN, UNFINISHED_BYTES } from './content.mjs';
@@ -60,6 +64,17 @@ async function makeStore() {
   write('events.jsonl', logidx('thawed', 'search', EVERY_FIELD, '--format', 'json'));
 }
 
+/** A store as a large one would be, with joined buckets in manifests of two levels. */
+async function makeLargeStore() {
+  const store = await open(join(cwd, 'large'));
+  await store.ingest(join(cwd, 'logs'), { host: 'web1', tuning: { bucketBytes: 16_000 } });
+  Object.assign(joinSizes, { fromIndexBytes: 0, fullBytes: 4000, maxBytes: 50_000 });
+  process.env.LOGIDX_TEST_MANIFEST_ENTRIES = '2';
+  await maintain(store.folder, { onFailure: assert.ifError });
+  // A deletion removes the buckets that the joins have replaced.
+  logidx('large', 'delete', 'zzyzx', '--yes');
+}
+
 async function makeCluster() {
   mkdirSync(join(cwd, 'running-nats'));
   const nats = await startNats('', join(cwd, 'running-nats'));
@@ -80,12 +95,13 @@ async function makeCluster() {
 
 try {
   await makeStore();
+  await makeLargeStore();
   logidx('offloaded', 'ingest', 'logs/access.log', '--host', 'web1');
   logidx('offloaded', 'offload', 's3://logs/offloaded');
   await makeCluster();
   const { format } = JSON.parse(readFileSync(join(cwd, 'store/store.json'), 'utf8'));
   const archive = join(import.meta.dirname, `../fixtures/format-${format}.tar.gz`);
-  const parts = ['store', 'token', 'events.jsonl', 'ticket.tar', 'offloaded', 's3', 'nats'];
+  const parts = ['store', 'large', 'token', 'events.jsonl', 'ticket.tar', 'offloaded', 's3', 'nats'];
   execFileSync('tar', ['czf', archive, '--numeric-owner', '--exclude=*.holder', ...parts], { cwd });
 } finally {
   await minio.stop();

@@ -1,7 +1,9 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { STORE_FORMAT } from '../../src/store/store-folder.js';
+import { disk } from '../../src/base/file-system.js';
+import { bucketsIn, readSnapshot } from '../../src/store/catalog/snapshot.js';
+import { STORE_FORMAT, StoreFolder } from '../../src/store/store-folder.js';
 import { startServer } from '../server/support.js';
 import { jsonLines, logidx } from '../support/cli.js';
 import { EVERY_FIELD, LOGS, POSTED } from './content.mjs';
@@ -85,6 +87,20 @@ describe.each(FIXTURES)('%s', (fixture) => {
     output('--data', 'other', 'import', 'ticket.tar');
     expect(rows('--data', 'other', 'search', EVERY_FIELD)).toEqual(events.filter(({ _raw }) => _raw.includes('bob')));
   });
+});
+
+test.each(FIXTURES.slice(1))('%s has joined buckets in manifests, which are sound and can change', async (fixture) => {
+  const { cwd, output, rows, events } = await opened(fixture);
+  const store = new StoreFolder(disk, join(cwd, 'large'));
+  expect(readSnapshot(store).some(({ manifest }) => manifest?.level > 1)).toBe(true);
+  expect((await bucketsIn(disk, readSnapshot(store))).some(({ bucket }) => bucket.parts)).toBe(true);
+  const texts = (query) => rows('--data', 'large', 'search', query).map(({ _raw }) => _raw);
+  const all = events.filter(({ index }) => index === 'main').map(({ _raw }) => _raw);
+  output('--data', 'large', 'fsck');
+  expect(texts('*')).toEqual(all);
+  expect(texts('5eed00001eef')).toEqual(all.filter((text) => text.includes('5eed00001eef')));
+  output('--data', 'large', 'delete', 'bob', '--yes');
+  expect(texts('*')).toEqual(all.filter((text) => !text.includes('bob')));
 });
 
 test('format 1 is indexed by the present rules after a repair, with the same events', async () => {

@@ -43,7 +43,8 @@ export function checkBucket(
     if (!loss && !isHot(bucket)) {
       await check(() => reader.verify('filter'));
       if (!isFrozen(bucket)) await check(() => reader.verify('index'));
-      if (bucket.home) await check(() => checkLocation(files, stored, needsDescriptor, messages));
+      // A cluster's bucket has no folder in the store, and only the one copy of its filter.
+      if (bucket.home && !bucket.inCluster) await check(() => checkLocation(files, stored, needsDescriptor, messages));
     }
     if (messages.length === 0) return undefined;
     const ofJournal = loss instanceof MissingFile ? 'journal-missing' : 'journal-damaged';
