@@ -102,7 +102,7 @@ export class Knowledge implements FieldSet {
       name: definition.name,
       scope: new ClauseScope(() => this.names.clauseOf(definition), this),
     }));
-    // An own value takes no defined one away, or a client could hide its request from `tag=web` by adding `?tag=x`.
+    // An own value takes no defined one away, or logging in as `tag=x` would hide that from `tag=authentication`.
     const compute: Computation['compute'] = (values) => {
       const all = [...new Set(values.flatMap((value) => value ?? []).map(String))];
       return all.length > 1 ? all : all[0];

@@ -1,4 +1,4 @@
-/** Searches of derived fields give the same by index and columns, by a scan, and by applying the rules by hand. */
+/** Searches of derived fields give the same by index and columns, by a scan, and by applying the rules naively. */
 
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -39,7 +39,7 @@ alert = ["eventtype=broken", "host=db1"]
 `;
 const TEAMS = { ann: 'red', 'bob@x.org': 'blue', cy: 'red' };
 
-function byHand({ host, source, sourcetype, fields }) {
+function naively({ host, source, sourcetype, fields }) {
   const row = { ...fields, host };
   const isPay = sourcetype === 'json' && row.kind === 'pay';
   if (host.startsWith('db')) row.initial = row.who?.[0];
@@ -106,7 +106,7 @@ function textOf({ sourcetype, fields }) {
   return sourcetype === 'json' ? JSON.stringify(fields) : `at=1 ${pairs.map((pair) => pair.join('=')).join(' ')}`;
 }
 
-test('the index, the columns and a scan agree with the rules applied by hand', { timeout: 600_000 }, async () => {
+test('the index, the columns and a scan agree with the rules applied naively', { timeout: 600_000 }, async () => {
   const question = fc.tuple(clause, some('name', 'verdict', 'short', 'twice', 'team', 'box', 'initial', 'tag'));
   // Runs of equal events make blocks that are worth reading by their columns.
   const runs = fc.array(fc.tuple(event, some(1, 1, 70)), { minLength: 4, maxLength: 14 });
@@ -127,7 +127,7 @@ test('the index, the columns and a scan agree with the rules applied by hand', {
       );
       for (const [[text, holds], by] of questions) {
         const expected = {};
-        for (const row of events.map(byHand).filter(holds))
+        for (const row of events.map(naively).filter(holds))
           expected[row[by] ?? '-'] = (expected[row[by] ?? '-'] ?? 0) + 1;
         const total = `eval v=coalesce(${by === 'tag' ? 'mvjoin(tag, "+")' : by}, "-") | stats count BY v`;
         const queries = [

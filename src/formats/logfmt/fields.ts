@@ -14,8 +14,11 @@ const isChosenFact = (pairs: Pairs, name: string): boolean => REQUEST_FACTS.has(
 /** Who asked whom, and how. A client's pair of such a name would hide the true value, which an alias may give. */
 const PARTIES: ReadonlySet<string> = new Set(['user', 'src', 'src_ip', 'dest', 'http_method', 'http_user_agent']);
 
+/** Searches choose events by these, so a client must not be able to put its request among the logins. */
+const LABELS: ReadonlySet<string> = new Set(['tag', 'eventtype']);
+
 /** For a format that knows which of its text is a client's. */
-export const isWithheld = (name: string): boolean => PARTIES.has(name) || REQUEST_FACTS.has(name);
+export const isWithheld = (name: string): boolean => PARTIES.has(name) || LABELS.has(name) || REQUEST_FACTS.has(name);
 
 /** Either the own or the foreign pairs of a text. */
 export class TextPairs implements Fields {

@@ -179,7 +179,7 @@ export const LOGS = {
   ),
   'access.log': lines(
     '192.0.2.70 - - [14/Mar/2026:09:00:01 +0000] "POST /admin/run HTTP/1.1" 500 12 "-" "Oak/1"',
-    '192.0.2.70 - - [14/Mar/2026:09:00:02 +0000] "GET /?src=10.9.9.9&http_method=PUT HTTP/1.1" 200 30 "-" "Oak/1"',
+    '192.0.2.70 - - [14/Mar/2026:09:00:02 +0000] "GET /?src=10.9.9.9&http_method=PUT&tag=authentication HTTP/1.1" 200 30 "-" "Oak/1"',
   ),
   'iis.log': lines('#Fields: date time s-ip cs-method cs-uri-stem cs-uri-query s-port c-ip cs(User-Agent) sc-status', '2026-03-14 09:00:01 10.0.0.8 GET /owa/x.aspx a=1 443 192.0.2.71 Oak/1 404'),
   'balancer.log': lines(`https ${TIME} app/shop/1 192.0.2.72:4000 10.0.0.1:80 0.001 0.002 0.000 502 502 34 366 "GET https://shop.example:443/cart HTTP/1.1" "Oak/1" - -`),

@@ -10,12 +10,12 @@ export function addMoves(program: Command): void {
   const index = ['--index <name>', 'only this index'] as const;
   const zone = ['--tz <zone>', "the zone of a time that names none (default: the machine's)"] as const;
 
-  add('maintain', 'merge and upgrade buckets, and move, freeze or delete old ones as logidx.toml says')
+  add('maintain', 'merge, join and upgrade buckets, and move, freeze or delete old ones as logidx.toml says')
     .option(...index)
     .action(async (flags, command: Command) => (await run()).runMaintain(await storeOf(command), flags));
   addClusterOption(add('freeze', 'put old buckets in tar archives, keeping their filters'))
     .requiredOption('--before <time>', 'those whose events are all before this, such as -90d or 2026-01-01')
-    .option('--to <dir>', "where the archives go (default: frozen_path, else the store's frozen/)")
+    .option('--to <dir>', "where a store's archives go (default: frozen_path, else the store's frozen/)")
     .option(...index)
     .option(...zone)
     .action(async (flags, command: Command) => (await run()).runFreeze(await storeOf(command), flags));

@@ -4,7 +4,7 @@ import { type ListFormat, listFormatOption, repeated, storeOf } from '../../flag
 export function addToken(program: Command): void {
   const token = program.command('token').description("add, list and revoke the tokens of the store's server");
   const tokens = () => import('./run.js');
-  const right = new Option('--can <right>', 'all is both, and writing lookups');
+  const right = new Option('--can <right>', 'all is both, and outputlookup and collect');
   token
     .command('add')
     .description('make a token and print it; only its hash is kept')
