@@ -7,6 +7,9 @@ import { TERM_RULES_VERSION } from '../terms/tokenizer.js';
 /** A folder among the buckets that has any other name was put there by someone else, and is left alone. */
 export const BUCKET_ID = /^[0-9a-z]{9}-[0-9a-f]{10}$/;
 
+/** How the ids that are made at a time begin. */
+export const idPrefixAt = (milliseconds: number): string => milliseconds.toString(36).padStart(9, '0');
+
 /** When a bucket was made, in milliseconds, by the clock of the machine that made it. */
 export function madeAt(bucketId: string): number {
   return Number.parseInt(bucketId, 36);

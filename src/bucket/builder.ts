@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { ByteWriter } from '../base/bytes.js';
 import { type FileSystem, withFile } from '../base/file-system.js';
 import type { Events } from '../event/events.js';
-import type { Bucket } from './bucket.js';
+import { type Bucket, idPrefixAt } from './bucket.js';
 import type { EncodedBucket } from './contents.js';
 import { indexJoined, type JoinJob } from './joiner.js';
 import { encodeBuckets } from './v2/encode.js';
@@ -19,7 +19,7 @@ export interface BuildJob {
 
 /** Ids are unique across machines, and sort by the time at which they were made. */
 export function newBucketId(): string {
-  return `${Date.now().toString(36).padStart(9, '0')}-${randomBytes(5).toString('hex')}`;
+  return `${idPrefixAt(Date.now())}-${randomBytes(5).toString('hex')}`;
 }
 
 export class BucketBuilder {

@@ -8,7 +8,7 @@ import type { Sink } from './intake/intake.js';
 import { StoreSink } from './intake/store-sink.js';
 import { maintainWhileServing } from './maintenance/rounds.js';
 import type { Metrics } from './metrics.js';
-import type { Peers } from './peers.js';
+import type { OtherNodes } from './peers.js';
 import { type AckIds, CountedAckIds } from './protocols/hec/ack-ids.js';
 import type { SearchHooks } from './searching/search-pool.js';
 
@@ -20,7 +20,7 @@ export interface ServerBackend {
   readonly sessionSecret: Buffer;
   readonly ackIds: AckIds;
   /** The other nodes, which hold jobs of their own. */
-  readonly peers?: Peers;
+  readonly peers?: OtherNodes;
   /** Called once the server listens and has its main token. */
   start(url: string): Promise<void>;
   /** Called once the sink has been closed. */

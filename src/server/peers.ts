@@ -6,7 +6,7 @@ export type Write = (text: string) => Promise<void>;
 /** The question and the value cross the network as JSON. `write` rejects once the asker has gone. */
 export type Answerer = (question: unknown, write: Write) => Promise<unknown>;
 
-export interface Peers {
+export interface OtherNodes {
   /** This node's id, which is 16 hex digits and changes at each start. */
   readonly self: string;
   /** The ids of the other live nodes. */

@@ -6,7 +6,7 @@ import type { BackendContext } from './backend.js';
 import type { BodyReader } from './body.js';
 import type { Intake } from './intake/intake.js';
 import type { ParserPool } from './intake/parser-pool.js';
-import type { Peers } from './peers.js';
+import type { OtherNodes } from './peers.js';
 import type { AckIds } from './protocols/hec/ack-ids.js';
 import type { DeletionWatch } from './searching/deletion-watch.js';
 import type { MemoryQuota } from './searching/memory-quota.js';
@@ -22,7 +22,7 @@ export interface Services extends BackendContext {
   readonly replies: MemoryQuota;
   readonly authenticator: Authenticator;
   readonly ackIds: AckIds;
-  readonly peers: Peers | undefined;
+  readonly peers: OtherNodes | undefined;
   readonly bodies: BodyReader;
   readonly parsers: ParserPool;
   /** The store's `[[source]]` rules, which say how to parse raw text. */

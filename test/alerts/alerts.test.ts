@@ -192,3 +192,13 @@ test('an alert that lacks a lookup, or would find what it collects, fails and is
   await eventually(() => receiver.of('loop', 'failed')[0]?.error).toContain('index!=summary');
   await running.end('SIGTERM');
 });
+
+test('delete names an alert that still holds rows', async () => {
+  const { cwd, receiver, watch, listed, add } = await withAlerts({ name: 'errors', search: '_level=error' });
+  receiver.status = 503;
+  const running = await watch('logs');
+  add('ERROR secret');
+  await eventually(listed).toMatchObject([{ undelivered: 1 }]);
+  await running.end('SIGTERM');
+  expect((await run(cwd, ['delete', 'secret', '--yes'])).stderr).toContain('The alert errors has rows');
+});

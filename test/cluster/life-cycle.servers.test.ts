@@ -77,6 +77,8 @@ test('a manifest that S3 has lost makes a search incomplete, and stops the colle
   await keeper.log.write(() => ({ index: '', checkpoints: [['horizon', { milliseconds: Date.now() }]] }));
   await expect(removeOrphans(keeper, new StoreFolder(disk, scratch()), Date.now())).rejects.toThrow(/is missing/);
   expect(await idsIn(cluster, 'main')).toEqual(ids);
+  settle(cluster.nodes[0], 'frozen_after = "1d"\ndelete_instead_of_freezing = true');
+  await expect.poll(async () => (await head()).map((entry) => entry.id), SLOWLY).toEqual([id]);
 });
 
 test('freeze, thaw and delete work on sealed buckets, and leave the deleted text nowhere', async () => {

@@ -73,4 +73,6 @@ test('a merge that is committed while the catalogs are being copied hides no buc
   release();
   await update;
   expect(readSnapshot(store).map(({ bucket }) => bucket.id)).toEqual([model.id, idOf(1), idOf(3)]);
+  // Alerts rely on a record being the cluster's own, to tell which parts of a joined bucket they have seen.
+  expect(readSnapshot(store)[0].bucket).toEqual(model);
 });

@@ -2,8 +2,9 @@ import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { maintain } from '../../src/admin/maintenance.js';
+import { freeze, maintain } from '../../src/admin/maintenance.js';
 import { BLOCK_BYTES, blockMayContain, blockOf, filterOf } from '../../src/bloom/split-block.js';
+import { SearchRun } from '../../src/search/search-run.js';
 import { CatalogReader } from '../../src/store/catalog/catalog-reader.js';
 import { CatalogWriter } from '../../src/store/catalog/catalog-writer.js';
 import { isBucket, isManifest } from '../../src/store/catalog/entry.js';
@@ -114,6 +115,42 @@ test.each([
   expect(found).toEqual(wanted);
 });
 
+test('a move that fails unseals nothing', async () => {
+  const store = await sealed(await flatStore());
+  const before = headOf(store);
+  const open = store.files.open.bind(store.files);
+  vi.spyOn(store.files, 'open').mockImplementation((path, mode) => {
+    if (path.includes('/frozen/')) throw Object.assign(new Error('denied'), { code: 'EACCES', syscall: 'open' });
+    return open(path, mode);
+  });
+  const onFailure = vi.fn();
+  await freeze(store.folder, (START + 30) * 1e6, undefined, { onFailure });
+  expect(onFailure).toHaveBeenCalled();
+  expect(headOf(store)).toEqual(before);
+});
+
+test('a purge removes a stray folder even if a missing one makes up the count', async () => {
+  const store = await sealed(await flatStore());
+  const index = store.folder.index('main');
+  const stray = index.bucketPath('000000000-0000000000');
+  store.files.remove(index.bucketPath(headOf(store).find(isManifest).sample.id));
+  store.files.makeFolder(stray);
+  await new CatalogWriter(index).purge();
+  expect(store.files.stat(stray)).toBeUndefined();
+});
+
+test('a follower of a sealed store gets all of it, and then events that were indexed long ago', async () => {
+  const store = await sealed(await flatStore());
+  const news = async (arrivals) => {
+    const run = new SearchRun({ store: store.folder }, { query: '*', arrivals });
+    return { count: (await collect(run)).flatMap((frame) => frame.rows ?? []).length, cursor: run.arrivals };
+  };
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3 * 86_400_000 });
+  const first = await news({ since: 0 }).finally(() => vi.useRealTimers());
+  await storeOf(['late'], { files: store.files });
+  expect([first.count, (await news(first.cursor)).count]).toEqual([EVENTS.length, 1]);
+});
+
 describe('damage', () => {
   const findings = async ({ folder }, repair) => {
     const found = [];
@@ -148,9 +185,11 @@ describe('damage', () => {
     await expect(answer(store, QUERY)).rejects.toMatchObject({ code: 'INCOMPLETE' });
     store.files.makeFolder(index.bucketPath('000000000-0000000000'));
     const before = store.files.list(index.buckets);
-    await expect(new CatalogWriter(index).recover()).rejects.toThrow(/entries fails its checksum/);
+    await new CatalogWriter(index).recover();
     expect(store.files.list(index.buckets)).toEqual(before);
-    expect((await findings(store, true)).every(({ isRepaired }) => isRepaired)).toBe(true);
+    const repairs = await findings(store, true);
+    expect(repairs.every(({ isRepaired }) => isRepaired)).toBe(true);
+    expect(repairs[0].outcome).toBe(`Found ${6 ** level} buckets by their folders.`);
     expect(await findings(store, false)).toEqual([]);
     expect((await answer(store, QUERY)).rows).toEqual(ALL);
   });

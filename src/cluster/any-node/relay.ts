@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { StringDecoder } from 'node:string_decoder';
 import { HttpError } from '../../server/http-error.js';
-import { type Answerer, type Peers, SilentPeer, type Write } from '../../server/peers.js';
+import { type Answerer, type OtherNodes, SilentPeer, type Write } from '../../server/peers.js';
 import { HEARTBEAT_MILLISECONDS, LEASE_MILLISECONDS, REQUEST_MILLISECONDS } from '../limits.js';
 import type { Membership } from '../membership/membership.js';
 import type { Connection } from '../nats/connection.js';
@@ -11,7 +11,7 @@ import { STATUS_HEADER } from '../search/task-protocol.js';
 import { type Outcome, pieceBytes, type Status, subjectOf, type Verb } from './relay-protocol.js';
 import { RelayServer } from './relay-server.js';
 
-export class Relay implements Peers {
+export class Relay implements OtherNodes {
   private server: RelayServer | undefined;
   private reconnectedAt = Number.NEGATIVE_INFINITY;
 

@@ -7,7 +7,7 @@
 
 import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
-import { BUCKET_ID, type Bucket, madeAt } from '../../bucket/bucket.js';
+import { BUCKET_ID, type Bucket, idPrefixAt, madeAt } from '../../bucket/bucket.js';
 import { readBuilt } from '../../bucket/contents.js';
 import { remoteUrl } from '../../config/s3-url.js';
 import { type Entry, MANIFEST_ID } from '../../store/catalog/entry.js';
@@ -27,11 +27,19 @@ export interface ListedFolder {
   readonly id: string;
 }
 
-/** The folders of the buckets and manifests under the cluster's prefix, by index and then by id. */
-export async function* listFolders(remote: string): AsyncGenerator<ListedFolder> {
+/** The folders of the buckets and manifests under the cluster's prefix, or one index's from a time on, in order. */
+export async function* listFolders(
+  remote: string,
+  from?: { index: string; milliseconds: number },
+): AsyncGenerator<ListedFolder> {
   let last: ListedFolder | undefined;
-  for await (const name of clientFor(remote).list(remote)) {
+  for await (const name of clientFor(remote).list(
+    remote,
+    undefined,
+    from && `${from.index}/${idPrefixAt(from.milliseconds)}`,
+  )) {
     const [index, id = '', ...file] = name.split('/');
+    if (from && index !== from.index) return;
     if (file.length !== 1 || !(BUCKET_ID.test(id) || MANIFEST_ID.test(id))) continue;
     if (last?.index === index && last.id === id) continue;
     last = { index, id };

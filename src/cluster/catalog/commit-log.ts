@@ -31,7 +31,7 @@ const AFTER_HEADER = 'Logidx-After';
 /** The catalog that has no buckets, and whose checkpoints are the cluster's own. No index can have this name. */
 export const CLUSTER = '';
 
-export interface Entry {
+export interface IndexChange {
   readonly index: string;
   readonly change?: Change;
   readonly checkpoints?: readonly (readonly [key: string, value: object | null])[];
@@ -96,7 +96,10 @@ export class CommitLog {
    * `decide` looks at the catalogs, and is called again whenever another commit comes first. To cancel the commit, it
    * returns nothing or throws. After any other failure, the commit may or may not have been made.
    */
-  write(decide: () => Entry | undefined | Promise<Entry | undefined>, subject = CHANGE_SUBJECT): Promise<void> {
+  write(
+    decide: () => IndexChange | undefined | Promise<IndexChange | undefined>,
+    subject = CHANGE_SUBJECT,
+  ): Promise<void> {
     return this.serially(async () => {
       for (let last = 0; ; last = await this.lastNumberUsed()) {
         await this.readOn();
@@ -165,7 +168,7 @@ export class CommitLog {
     this.apply(entries, snapshot.commit, '');
   }
 
-  private apply(entries: readonly Entry[], commit: number, digest: string): void {
+  private apply(entries: readonly IndexChange[], commit: number, digest: string): void {
     this.commit = commit;
     this.digest = digest;
     for (const { index, change = {}, checkpoints = [] } of entries) {
@@ -191,11 +194,11 @@ export class CommitLog {
     return this.nats.ask(() => this.nats.streams.getMessage(STREAM, query));
   }
 
-  private async entriesIn({ data, header }: StoredMsg): Promise<Entry[]> {
+  private async entriesIn({ data, header }: StoredMsg): Promise<IndexChange[]> {
     return this.decode(await this.blobs.unwrap(data, header));
   }
 
-  private async decode(bytes: Uint8Array | undefined): Promise<Entry[]> {
+  private async decode(bytes: Uint8Array | undefined): Promise<IndexChange[]> {
     if (!bytes) throw this.loss('a part');
     const { format, entries } = JSON.parse((await uninterrupted(() => promisify(gunzip)(bytes))).toString());
     mustKnowFormat(format, COMMIT_FORMAT);
@@ -222,7 +225,7 @@ function digestOf(data: Uint8Array, headers: MsgHdrs | undefined): string {
   return blobNamedIn(headers) ?? hash('sha1', data);
 }
 
-function encode(entries: readonly Entry[]): Promise<Buffer> {
+function encode(entries: readonly IndexChange[]): Promise<Buffer> {
   const text = JSON.stringify({ format: COMMIT_FORMAT, entries });
   return uninterrupted(() => promisify(gzip)(text));
 }

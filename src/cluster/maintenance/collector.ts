@@ -10,7 +10,7 @@ import { inGroupsOf, removeRemote } from '../../store/tiers/s3/remote-bucket.js'
 import { clientFor } from '../../store/tiers/s3/s3-client.js';
 import { mustHaveClusterMarker } from '../catalog/bootstrap.js';
 import { HORIZON, type Horizon, type ListedFolder, listFolders } from '../catalog/bucket-commits.js';
-import { CLUSTER } from '../catalog/commit-log.js';
+import { CLUSTER, type CommitLog } from '../catalog/commit-log.js';
 import type { Cluster } from '../cluster.js';
 import { ORPHAN_MILLISECONDS, RETIRED_MILLISECONDS } from '../limits.js';
 import type { BlobKind } from '../nats/blobs.js';
@@ -18,8 +18,10 @@ import { backlogOf } from '../queue/backlog.js';
 import { publishedFiles } from '../replica/shared-files.js';
 
 const REMOVALS_AT_ONCE = 16;
-/** A blob is written before it is committed. It is kept for a day, in case its writer has only stalled. */
-const BLOB_MILLISECONDS = 24 * 3_600_000;
+/** The key of the checkpoint that has the horizon of the last pass over the orphans. */
+const COLLECTED = 'collected';
+/** A stalled node may upload a bucket, or commit a blob, this long after it has made it. */
+const STALL_MILLISECONDS = 24 * 3_600_000;
 
 /**
  * Removes the entries that have been replaced, once no search can be reading them. Resolves to false if S3 keeps earlier
@@ -64,7 +66,7 @@ export async function removeOrphans({ log, bootstrap }: Cluster, store: StoreFol
   const { milliseconds } = log.value<Horizon>(HORIZON) ?? horizon;
   const readers = new Map<string, ManifestReader>();
   const orphans: ListedFolder[] = [];
-  for await (const folder of listFolders(bootstrap.remote)) {
+  for await (const folder of uncollected(log, bootstrap.remote)) {
     const { index, id } = folder;
     const head = log.catalog(index);
     if (madeAt(id) >= milliseconds || head.isInHead(id) || head.retired.has(id)) continue;
@@ -73,6 +75,15 @@ export async function removeOrphans({ log, bootstrap }: Cluster, store: StoreFol
     if (!(await readers.get(index)?.pathTo(manifests, id))) orphans.push(folder);
   }
   await inGroupsOf(REMOVALS_AT_ONCE, orphans, (folder) => removeFolder(bootstrap.remote, folder));
+  await log.write(() => ({ index: CLUSTER, checkpoints: [[COLLECTED, { milliseconds }]] }));
+}
+
+/** Listing every object would take longer as the cluster grows, so only the first pass does. */
+async function* uncollected(log: CommitLog, remote: string): AsyncGenerator<ListedFolder> {
+  const last = log.value<Horizon>(COLLECTED);
+  if (!last) return yield* listFolders(remote);
+  for (const index of log.indexes)
+    yield* listFolders(remote, { index, milliseconds: last.milliseconds - STALL_MILLISECONDS });
 }
 
 export async function removeStrayBlobs(cluster: Cluster, now: number): Promise<void> {
@@ -86,8 +97,8 @@ export async function removeStrayBlobs(cluster: Cluster, now: number): Promise<v
     file: now,
   };
   for (const { name, kind, madeAt } of await blobs.list()) {
-    const grace = kind === 'snapshot' ? 0 : BLOB_MILLISECONDS;
+    const grace = kind === 'snapshot' ? 0 : STALL_MILLISECONDS;
     if (!named.has(name) && madeAt < neededSince[kind] - grace) await blobs.remove(name);
   }
-  await spill.removeChunksBefore(neededSince.batch - BLOB_MILLISECONDS);
+  await spill.removeChunksBefore(neededSince.batch - STALL_MILLISECONDS);
 }

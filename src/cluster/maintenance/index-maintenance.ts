@@ -7,14 +7,15 @@ import { CommitConflict } from '../../store/catalog/catalog.js';
 import type { Entry } from '../../store/catalog/entry.js';
 import { type Compactor, stagingFolderOf } from '../../store/maintenance/compactor.js';
 import { describeSteps } from '../../store/maintenance/describe-steps.js';
-import { movesFor, planMerges, stepOf } from '../../store/maintenance/maintain.js';
-import type { Move } from '../../store/maintenance/policy.js';
+import { planMerges, stepOf } from '../../store/maintenance/maintain.js';
+import { type Move, mayBeDue, planMoves } from '../../store/maintenance/policy.js';
 import { sealOlder } from '../../store/maintenance/seal.js';
 import { needsUpgrade, UPGRADE_BYTES_PER_ROUND, upgradeUpTo } from '../../store/maintenance/upgrade-plan.js';
 import type { IndexFolder } from '../../store/store-folder.js';
 import type { Destination } from '../../store/tiers/locations.js';
 import { isDamagedOrArchived } from '../../store/tiers/s3/archived-object.js';
 import type { BuildPool } from '../../store/write/build-pool.js';
+import { nowMicros } from '../../time/calendar.js';
 import type { Cluster } from '../cluster.js';
 import { clusterCompactor } from './s3-placement.js';
 
@@ -23,6 +24,7 @@ const SETTINGS_THAT_APPLY = ['merge', 'frozen_after', 'delete_instead_of_freezin
 const REMOVALS_PER_COMMIT = 1024;
 /** A backlog of buckets to freeze must not hold up merges for long. */
 const FREEZES_PER_ROUND = 16;
+const MANIFESTS_PER_ROUND = 16;
 
 export class IndexMaintenance {
   private readonly compactor: Compactor;
@@ -70,8 +72,20 @@ export class IndexMaintenance {
     await sealOlder(compactor, { keptFrom });
   }
 
-  private expired({ frozen_after, delete_instead_of_freezing }: IndexTable): Promise<Move[]> {
-    return movesFor(this.compactor.catalog, { frozen_after, delete_instead_of_freezing });
+  /** Some of the buckets that have reached `frozen_after`. A backlog is worked off over several rounds. */
+  private async expired({ frozen_after, delete_instead_of_freezing }: IndexTable): Promise<Move[]> {
+    const { catalog } = this.compactor;
+    const settings = { frozen_after, delete_instead_of_freezing };
+    const now = nowMicros();
+    const isDue = mayBeDue(catalog.entries, settings, now);
+    let left = MANIFESTS_PER_ROUND;
+    const onUnreadable = (error: unknown): undefined => {
+      if (!isDamagedOrArchived(error)) throw error;
+      left++;
+      this.warn(`Some buckets of index ${catalog.index.name} cannot expire: ${errorText(error)}`);
+    };
+    const isRead = (entry: Entry): boolean => isDue(entry) && left > 0 && left-- > 0;
+    return planMoves(await catalog.manifests.expand(catalog.entries, isRead, onUnreadable), settings, [], now);
   }
 
   private report(moves: readonly Move[]): void {

@@ -40,8 +40,7 @@ export class Mirror {
     const added = shared.entries.filter(({ id }) => !own.isInHead(id));
     const retire = own.entries.filter(({ id }) => !shared.isInHead(id)).map(({ id }) => [id, 0] as const);
     if (added.length + retire.length === 0) return;
-    const put = added.filter(isBucket).map((bucket) => ({ ...bucket, isAttached: true }));
-    await own.copy({ put, manifests: added.filter(isManifest), retire });
+    await own.copy({ put: added.filter(isBucket), manifests: added.filter(isManifest), retire });
   }
 
   private async writerOf(name: string): Promise<CatalogWriter> {

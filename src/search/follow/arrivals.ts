@@ -73,9 +73,9 @@ export class Arrivals {
     const last = isRebuilt ? -1 : before.arrived;
     const isChanged = ({ arrived = 0 }: Entry): boolean => arrived > last;
     const isTouched = (entry: Entry): boolean => isChanged(entry) || lastMadeAt(entry) >= before.at;
-    // At first nothing has been seen, so old manifests are passed on unread. Their writers count as forgotten.
-    const idleBefore = before.at === 0 ? Math.max(this.cursor.since, now - IDLE_SECONDS * 1000) : 0;
-    const all = await catalog.manifests.expand(head, (entry) => isTouched(entry) && lastMadeAt(entry) >= idleBefore);
+    // At first nothing has been seen, so manifests are passed on unread. Routine merges never add events to them.
+    const unreadBefore = before.at === 0 ? this.cursor.since || now : 0;
+    const all = await catalog.manifests.expand(head, (entry) => isTouched(entry) && lastMadeAt(entry) >= unreadBefore);
     const touched = entriesOf(catalog, false, all.filter(isTouched));
     if (touched.length === 0) return { entries: [] };
 
@@ -86,11 +86,10 @@ export class Arrivals {
       arrived: last,
     };
     for (const stored of touched.filter(isStoredBucket)) await this.markSeen(stored, writers, now);
-    const indexedFrom = Math.max(before.indexedFrom, touched.every(isStoredBucket) ? 0 : Math.floor(idleBefore / 1000));
     const next = {
       arrived: head.reduce((most, { arrived = 0 }) => Math.max(most, arrived), last),
       at: now,
-      ...withoutIdle(writers, indexedFrom, now),
+      ...withoutIdle(writers, before.indexedFrom, now),
     };
     const changed = touched.filter((stored) => isChanged(entryOf(stored)));
     return { entries: changed.map((stored) => (isStoredBucket(stored) ? { ...stored, seen } : stored)), next };

@@ -8,7 +8,7 @@
 import { join } from 'node:path';
 import { LogidxError } from '../../base/errors.js';
 import { isDiskFull, readWholeFile, replaceFile, unlessMissing, withFile } from '../../base/file-system.js';
-import { BUCKET_ID, type Bucket, needsFormat2 } from '../../bucket/bucket.js';
+import { BUCKET_ID, type Bucket, ignoreUnreadable, needsFormat2 } from '../../bucket/bucket.js';
 import { waitForLock } from '../locks/wait-for-lock.js';
 import { afterUnsealing } from '../manifests/manifest-reader.js';
 import { type IndexFolder, StoreFolder } from '../store-folder.js';
@@ -39,7 +39,7 @@ export class CatalogWriter extends CatalogReader implements Catalog {
       const header = (): Promise<Buffer> => withFile(files, this.path, 'read', (file) => file.read(0, HEADER_BYTES));
       if (this.validBytes === 0 || !areSlotsIntact(await header())) await this.compact();
       await this.sync();
-      for (const id of await this.strayFolders()) files.remove(this.index.bucketPath(id));
+      await this.removeStrays(true);
       await this.forgetExpired();
     });
   }
@@ -56,16 +56,20 @@ export class CatalogWriter extends CatalogReader implements Catalog {
     if (this.expired().length > 0) await this.append({ forget: await this.removeExpired() }, []);
   }
 
-  /** A folder is stray only if no manifest, at any depth, names it. So this throws if one cannot be read. */
-  private async strayFolders(): Promise<Set<string>> {
+  /** A folder is stray only if no manifest, at any depth, names it. So none is removed if one cannot be read. */
+  private async removeStrays(trustsCount: boolean): Promise<void> {
     const { entries, index } = this;
     const folders = index.files.list(index.buckets).filter((id) => BUCKET_ID.test(id) || MANIFEST_ID.test(id));
     const strays = new Set(folders.filter((id) => !this.isInHead(id) && !this.retired.has(id)));
-    // If there are just as many as the manifests account for, none is stray, and the manifests need not be read.
+    // If there are just as many as the manifests account for, none is stray, unless another is missing.
     const sealed = sumOf(entries, (entry) => (isManifest(entry) ? entry.buckets + entry.manifests : 0));
-    if (strays.size === 0 || strays.size === sealed) return new Set();
-    for await (const named of this.manifests.walk(entries)) for (const { id } of named) strays.delete(id);
-    return strays;
+    if (strays.size === 0 || (trustsCount && strays.size === sealed)) return;
+    try {
+      for await (const named of this.manifests.walk(entries)) for (const { id } of named) strays.delete(id);
+    } catch (error) {
+      return ignoreUnreadable(error);
+    }
+    for (const id of strays) index.files.remove(index.bucketPath(id));
   }
 
   /** Call before removing files: the commit that gave them up may be written but not yet synced. */
@@ -80,10 +84,11 @@ export class CatalogWriter extends CatalogReader implements Catalog {
     await this.index.files.syncFolder(this.index.buckets);
   }
 
-  /** Removes every retired bucket at once, and compacts the log so that no earlier checkpoint stays in it. */
+  /** Removes every retired or stray bucket at once, and compacts the log so that no earlier checkpoint stays in it. */
   purge(): Promise<void> {
     return this.locked(async () => {
       await this.sync();
+      await this.removeStrays(false);
       for (const id of this.retired.keys()) this.index.files.remove(this.index.bucketPath(id));
       await this.index.files.syncFolder(this.index.buckets);
       this.retired.clear();

@@ -115,10 +115,17 @@ class Lender {
   /** An archive can take more space than freezing its bucket frees. A loan for it could never be returned. */
   private outgrowsItsBucket(path: string, bytes: number): boolean {
     if (!path.endsWith(UNFINISHED_ARCHIVE)) return false;
-    const catalog = new CatalogReader(this.store.index(basename(dirname(path)))).refresh();
-    // A bucket is in the head by now, because the commit that recorded its archive as garbage unsealed it.
-    const bucket = catalog.entries.filter(isBucket).find(({ id }) => id === basename(path, UNFINISHED_ARCHIVE));
-    return bucket !== undefined && bytes > diskBytesOf(bucket) - (bucket.lexicon?.filterBytes ?? 0);
+    const index = this.store.index(basename(dirname(path)));
+    const id = basename(path, UNFINISHED_ARCHIVE);
+    const bucket = new CatalogReader(index)
+      .refresh()
+      .entries.filter(isBucket)
+      .find((each) => each.id === id);
+    if (bucket) return bytes > diskBytesOf(bucket) - (bucket.lexicon?.filterBytes ?? 0);
+    // A write cannot wait for a manifest to be read, so a sealed bucket is measured by its folder.
+    const sizeOf = (name: string): number => index.files.stat(join(index.bucketPath(id), name))?.bytes ?? 0;
+    const freed = fileNames('journal', 'index').reduce((sum, name) => sum + sizeOf(name), 0);
+    return index.files.stat(index.bucketPath(id)) !== undefined && bytes > freed;
   }
 
   /** Returns false if there is nothing left to remove. */

@@ -11,7 +11,7 @@ import { joinSizes, MAX_BUCKET_EVENTS } from '../write/bucket-size.js';
 
 const MIB = 1024 * 1024;
 
-const buildBytesOf = ({ lexicon }: Bucket): number => lexicon?.buildBytes ?? 0;
+export const buildBytesOf = ({ lexicon }: Bucket): number => lexicon?.buildBytes ?? 0;
 const indexBytesOf = ({ lexicon }: Bucket): number => (lexicon ? lexicon.tsidxBytes + lexicon.filterBytes : 0);
 
 /** The most that a run may have of each measure, besides its text. */

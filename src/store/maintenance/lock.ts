@@ -1,4 +1,7 @@
-/** The maintenance lock, which lets one process at a time rewrite or move a store's buckets. */
+/**
+ * The maintenance lock, which lets one process at a time rewrite or move a store's buckets. Before its holder lets go,
+ * it seals each index that it has opened.
+ */
 
 import { isDiskFull } from '../../base/file-system.js';
 import { storeError } from '../../base/store-error.js';

@@ -15,13 +15,11 @@ import {
   MAX_BUCKET_EVENTS,
   MIN_BUCKET_BYTES,
 } from '../write/bucket-size.js';
-import { isFull, type Joins, joinsAlong } from './join-plan.js';
+import { buildBytesOf, isFull, type Joins, joinsAlong } from './join-plan.js';
 
 /** Fewer buckets than this wait for more, unless together they make a full bucket. */
 const BUCKETS_WORTH_MERGING = 4;
 const MIN_GROWTH = 1.5;
-
-const buildBytesOf = ({ lexicon }: Bucket): number => lexicon?.buildBytes ?? 0;
 
 export class MergePlanner {
   private readonly maxBytes: number;

@@ -148,7 +148,7 @@ export class StorePlacement implements Placement {
     const moved: Bucket = { ...encoded.bucket, ...(to && { isThawed: undefined }), state, home };
     const locations = isMoving ? locationsOf(index, moved) : [];
     await prepareLocation(index, moved, catalog.entries.map(sampleOf));
-    if (isMoving) await catalog.commit({ litter: locations, ...(!catalog.isInHead(old.id) && { put: [old] }) });
+    if (isMoving) await catalog.commit({ litter: locations });
     await writeCopy(index, moved, encoded.contents);
     await catalog.commit({ put: [moved], litter: isMoving ? locationsOf(index, old) : undefined, clear: locations });
     if (!isMoving) await writeDescriptor(index.files, stored.folder, moved);

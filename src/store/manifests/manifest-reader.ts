@@ -36,13 +36,20 @@ export class ManifestReader {
     for (const manifest of entries.filter(isManifest)) yield* this.walk(await this.entriesOf(manifest));
   }
 
-  /** Puts the entries of the manifests that pass the test in their place, at every depth. */
-  async expand(entries: readonly Entry[], isWanted: EntryTest): Promise<Entry[]> {
+  /**
+   * Puts the entries of the manifests that pass the test in their place, at every depth. `onUnreadable` takes the error
+   * of each that cannot be read. If it does not throw, that manifest stays.
+   */
+  async expand(
+    entries: readonly Entry[],
+    isWanted: EntryTest,
+    onUnreadable?: (error: unknown) => undefined,
+  ): Promise<Entry[]> {
     const parts: (Entry | Entry[])[] = [];
-    for (const entry of entries)
-      parts.push(
-        isManifest(entry) && isWanted(entry) ? await this.expand(await this.entriesOf(entry), isWanted) : entry,
-      );
+    for (const entry of entries) {
+      const below = isManifest(entry) && isWanted(entry) && (await this.entriesOf(entry).catch(onUnreadable));
+      parts.push(below ? await this.expand(below, isWanted, onUnreadable) : entry);
+    }
     return parts.flat();
   }
 

@@ -119,7 +119,7 @@ async function checkIndex(index: IndexFolder, options: FsckOptions, compactorOf?
 async function checkManifests(index: IndexFolder, options: FsckOptions): Promise<boolean> {
   const problems = await manifestProblems(new CatalogReader(index).refresh());
   const lost = problems.find(({ isLost }) => isLost);
-  if (lost) return report(lost.message, options, () => rebuildCatalog(index, true));
+  if (lost) return report(lost.message, options, () => rebuildCatalog(index));
   for (const { manifest, message } of problems) {
     await report(message, options, async () => {
       await new CatalogWriter(index).unseal(manifest.id);

@@ -16,7 +16,7 @@ import { IdSet } from '../../event/id-set.js';
 import { areSlotsIntact, decodeHeader, HEADER_BYTES } from '../catalog/catalog-file.js';
 import { CATALOG, CatalogCorruption, CatalogReader, LOSS_MARK, SPARE_CATALOG } from '../catalog/catalog-reader.js';
 import { lockCatalog, writeWholeCatalog } from '../catalog/catalog-writer.js';
-import { isBucket, isManifest } from '../catalog/entry.js';
+import { isBucket, isManifest, type Manifest } from '../catalog/entry.js';
 import { withBucket } from '../catalog/snapshot.js';
 import { lockRole } from '../locks/role-lock.js';
 import { rolesOf } from '../maintenance/abandoned.js';
@@ -51,16 +51,17 @@ export function checkCatalog(index: IndexFolder): CatalogProblem | undefined {
 }
 
 /** Resolves to a description of what was done. */
-export async function rebuildCatalog(index: IndexFolder, hasLostManifest = false): Promise<string> {
+export async function rebuildCatalog(index: IndexFolder): Promise<string> {
   const releases: (() => void)[] = [];
   try {
     // A running writer has the catalog in memory, and may not know of the damage.
     for (const role of rolesOf(index)) releases.push(await lockRole(index, role));
     releases.push(await lockCatalog(index));
     const main = readAsFarAsIntact(index, CATALOG);
-    if (!main.problem && !hasLostManifest) {
+    if (!main.problem) {
+      const found = await recoverListed(main.catalog, await unsealAll(main.catalog));
       await writeWholeCatalog(main.catalog, main.catalog.lastCommit + 1);
-      return 'Wrote both copies afresh.';
+      return found > 0 ? `Found ${plural(found, 'bucket')} by their folders.` : 'Wrote both copies afresh.';
     }
     const spare = readAsFarAsIntact(index, SPARE_CATALOG).catalog;
     const catalog = spare.lastCommit >= main.catalog.lastCommit ? spare : main.catalog;
@@ -99,15 +100,34 @@ function readAsFarAsIntact(index: IndexFolder, name: string): { catalog: Catalog
   }
 }
 
-/** The buckets of a manifest that cannot be read drop out, and are then found by their folders. */
-async function unsealAll(catalog: CatalogReader): Promise<void> {
+/** Resolves to the manifests that cannot be read. Their buckets drop out, and must be found by their folders. */
+async function unsealAll(catalog: CatalogReader): Promise<Manifest[]> {
+  const lost: Manifest[] = [];
   for (let left = catalog.entries.filter(isManifest); left.length > 0; left = catalog.entries.filter(isManifest)) {
     for (const manifest of left) {
       const entries = (await catalog.manifests.entriesOf(manifest).catch(ignoreUnreadable)) ?? [];
+      if (entries.length === 0) lost.push(manifest);
       const retire = [[manifest.id, Date.now()]] as const;
       catalog.apply({ put: entries.filter(isBucket), manifests: entries.filter(isManifest), retire });
     }
   }
+  return lost;
+}
+
+/** Adds the folders that only a lost manifest can have named, and resolves to how many. The rest stays as it is. */
+async function recoverListed(catalog: CatalogReader, lost: readonly Manifest[]): Promise<number> {
+  const { index } = catalog;
+  const unnamed = index.files.list(index.buckets).filter((id) => !catalog.isInHead(id) && !catalog.retired.has(id));
+  let count = 0;
+  for (const id of unnamed.filter((id) => BUCKET_ID.test(id)).sort()) {
+    const manifest = lost.find(({ firstId, lastId }) => id >= firstId && id <= lastId);
+    const bucket = manifest && describe(index, id, undefined);
+    // A crash may have left a rewrite that was never committed. It is newer than the bucket that has its events.
+    if (!bucket || (await compare(index, bucket, catalog.entries.filter(isBucket))).shared > 0) continue;
+    catalog.apply({ put: [{ ...bucket, arrived: bucket.arrived ?? manifest.arrived }] });
+    count++;
+  }
+  return count;
 }
 
 /** Makes the catalog agree with the folders, and resolves to a sentence for each change. */

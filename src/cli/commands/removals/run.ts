@@ -5,9 +5,11 @@ import { deleteEvents } from '../../../admin/delete.js';
 import { findSources, forget } from '../../../admin/forget.js';
 import { adopt } from '../../../admin/maintenance.js';
 import { Selection } from '../../../admin/selection.js';
+import { readStates } from '../../../alerts/state.js';
 import { LogidxError, refuseOption } from '../../../base/errors.js';
 import { formatCount, plural } from '../../../base/text.js';
 import type { Store } from '../../../index.js';
+import { tryOrUndefined } from '../../../ingest/discover/try.js';
 import { withBorrowedSpace } from '../../../store/maintenance/borrow-space.js';
 import { type Erasure, newErasure } from '../../../store/maintenance/erase.js';
 import type { StoreFolder } from '../../../store/store-folder.js';
@@ -111,8 +113,18 @@ function erasing(
     } finally {
       process.off('exit', onExit);
     }
+    erasure.leftovers.push(...heldByAlerts(store));
     await report(erasure);
   });
+}
+
+function heldByAlerts(store: StoreFolder): string[] {
+  // No alert runs while that file is damaged, and it says so then.
+  return [...(tryOrUndefined(() => readStates(store)) ?? [])].flatMap(([name, { outbox, held }]) =>
+    [held, ...outbox.map(({ finding }) => finding)].some((finding) => finding?.rows.length)
+      ? `The alert ${name} has rows that it has yet to post. Removing it from logidx.toml drops them.`
+      : [],
+  );
 }
 
 async function isAgreed({ yes }: RemovalFlags, question: string): Promise<boolean> {

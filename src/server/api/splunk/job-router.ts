@@ -7,7 +7,7 @@
  */
 
 import { HttpError } from '../../http-error.js';
-import { type Peers, SilentPeer, type Write } from '../../peers.js';
+import { type OtherNodes, SilentPeer, type Write } from '../../peers.js';
 import type { Services } from '../../services.js';
 import type { Call } from './call.js';
 import type { Job } from './job.js';
@@ -30,7 +30,7 @@ interface Answers<Value> {
 const ignore: Write = async () => {};
 
 export class JobRouter {
-  private readonly peers: Peers | undefined;
+  private readonly peers: OtherNodes | undefined;
   /** Chosen ids that are being checked with the other nodes. They count as taken, so two nodes never both use one. */
   private readonly claimed = new Set<string>();
 
@@ -90,7 +90,7 @@ export class JobRouter {
   }
 
   private askOthers<Value>(question: Question, isEnough?: (value: Value) => boolean): Promise<Answers<Value>> {
-    const peers = this.peers as Peers;
+    const peers = this.peers as OtherNodes;
     const byNode = new Map<string, Value>();
     let isComplete = peers.hearsAll;
     return new Promise((resolve) => {

@@ -83,13 +83,18 @@ export class S3Client {
     return headers['x-amz-delete-marker'] !== 'true';
   }
 
-  /** Yields the name of every object under a URL, relative to it, except for the markers of folders. */
-  async *list(url: string, pageSize = 1000): AsyncGenerator<string> {
+  /** Yields each object's name relative to a URL, in order and from `after` on, except for the markers of folders. */
+  async *list(url: string, pageSize = 1000, after?: string): AsyncGenerator<string> {
     const { key } = parseRemoteUrl(url);
     const prefix = key && `${key}/`;
     let token: string | undefined;
     do {
-      const base = { 'list-type': '2', 'max-keys': String(pageSize), prefix };
+      const base = {
+        'list-type': '2',
+        'max-keys': String(pageSize),
+        prefix,
+        ...(after && { 'start-after': prefix + after }),
+      };
       const query = token ? { ...base, 'continuation-token': token } : base;
       const page = await this.send({ method: 'GET', key: '', query });
       const texts = textsIn(page.body);
