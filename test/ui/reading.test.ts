@@ -167,7 +167,8 @@ test('records of one line are marked apart, a pair is found, and a mark outside 
     eventName: `Call${n}`,
     n,
   }));
-  const ui = inUi(scratch({ 'trail.json': JSON.stringify({ Records }), 'z.log': asText(logLines('z', 0, 2)) }), ['.']);
+  const files = { 'logs/trail.json': JSON.stringify({ Records }), 'logs/z.log': asText(logLines('z', 0, 2)) };
+  const ui = inUi(scratch(files), ['logs']);
   await ui.shows(/5 events in/);
   await ui.press(`Fn=2${ENTER}`, /▌.*Call2/);
   await ui.press('mjmj', /◆.*Call2.*\n◆.*Call3/);
