@@ -4,7 +4,7 @@ import { refuseOption } from '../../base/errors.js';
 import { DEFAULT_REPLICAS } from '../limits.js';
 import { type Connection, NatsFull } from '../nats/connection.js';
 import { bootstrapIn } from './bootstrap.js';
-import { CLUSTER, type CommitLog, type Entry } from './commit-log.js';
+import { CLUSTER, type CommitLog, type IndexChange } from './commit-log.js';
 
 /** Set once a node has been given `--replicas 1`. A cluster with one replica and no such mark never chose that. */
 const ONE_REPLICA_CHOSEN = 'oneReplicaChosen';
@@ -31,7 +31,7 @@ export async function defaultReplicas(
 }
 
 export async function recordOneReplica(log: CommitLog): Promise<void> {
-  const mark: Entry = { index: CLUSTER, checkpoints: [[ONE_REPLICA_CHOSEN, {}]] };
+  const mark: IndexChange = { index: CLUSTER, checkpoints: [[ONE_REPLICA_CHOSEN, {}]] };
   try {
     await log.write(() => (log.value(ONE_REPLICA_CHOSEN) ? undefined : mark));
   } catch (error) {
