@@ -4,7 +4,7 @@ import { MONTH_NAMES, SHORT_MONTH_NAMES } from './calendar.js';
 
 /**
  * For each language, January to December. A slash separates spellings, and any start of a name that includes the part
- * before its hyphen will do. Croatian's June, July and October are left out: Polish and Czech use them for other months.
+ * before its hyphen will do. Croatian's June, July and October are in `CROATIAN`.
  */
 // biome-ignore format: a table
 const LANGUAGES = [
@@ -36,6 +36,22 @@ const LANGUAGES = [
 
 /** These are tried first, so that most logs never need the whole table. */
 const ENGLISH = SHORT_MONTH_NAMES.map((name) => name.toLowerCase());
+
+/** Polish or Czech gives each of these names to another month. */
+const CROATIAN: ReadonlyMap<string, number> = new Map(Object.entries({ lip: 6, srp: 7, lis: 10 }));
+const ONLY_CROATIAN = ['sij', 'velj', 'ožu', 'tra', 'svi', 'kol', 'ruj', 'stu'];
+
+export function croatianMonthNamed(word: string): number | undefined {
+  return CROATIAN.get(word.toLowerCase()) ?? monthNamed(word);
+}
+
+/** Whether the months in the text of some timestamps are Croatian. Only Croatian has both `lip` and `srp`. */
+export function isInCroatian(text: string): 'yes' | 'perhaps' | 'no' {
+  const words: readonly string[] = text.toLowerCase().match(/\p{L}+/gu) ?? [];
+  const has = (name: string): boolean => words.includes(name);
+  if (ONLY_CROATIAN.some(has) || (has('lip') && has('srp'))) return 'yes';
+  return words.some((word) => CROATIAN.has(word)) ? 'perhaps' : 'no';
+}
 
 let months: ReadonlyMap<string, number> | undefined;
 

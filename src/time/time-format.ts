@@ -40,6 +40,7 @@ const STEPS = {
   '{level}': 282,
   '{fraction}': 283,
   '{end}': 284,
+  '{hr}': 285,
 } as const;
 
 // biome-ignore format: a table
@@ -185,6 +186,8 @@ function takeStep(timestamp: Timestamp, step: number): boolean {
       timestamp.readOptionalFraction();
       timestamp.readOptionalMeridiem();
       return !isDigit(timestamp.peek());
+    case 285: // %{hr}
+      return timestamp.readCroatianMonthName();
     default: // %{end}
       return !isDigit(timestamp.peek()) && !isLetter(timestamp.peek()) && timestamp.peek() !== 0x3a;
   }

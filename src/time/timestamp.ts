@@ -7,7 +7,7 @@
 
 import { dayNumber, daysInMonth, MICROS_PER_SECOND, SECONDS_PER_DAY } from './calendar.js';
 import { type Meridiem, OTHER_SCRIPTS, SHORT_WORDS } from './meridiems.js';
-import { monthNamed } from './months.js';
+import { croatianMonthNamed, monthNamed } from './months.js';
 import { WEEKDAYS, ZONE_HOURS } from './names.js';
 import type { Zone } from './zone.js';
 
@@ -283,6 +283,11 @@ export class Timestamp {
       this.knownMonthLetters = letters;
       this.knownMonth = this.month;
     }
+    return this.month !== ABSENT;
+  }
+
+  readCroatianMonthName(): boolean {
+    this.month = croatianMonthNamed(this.word(this.at)) ?? ABSENT;
     return this.month !== ABSENT;
   }
 

@@ -47,6 +47,28 @@ test.each([
   expect(times).toEqual(['2026-03-14T21:26:53.000Z', '2026-03-14T21:26:54.000Z']);
 });
 
+// biome-ignore format: a table
+test.each([
+  ['beside a Croatian month', ['31 svi', '01 lip'], '2027-01-01', ['05-31', '06-01'], false],
+  ['beside a Polish month', ['30 cze', '01 lip'], '2027-01-01', ['06-30', '07-01'], false],
+  ['beside each other', ['30 lip', '01 srp'], '2027-01-01', ['06-30', '07-01'], false],
+  ['in a file written in October', ['13 lis', '14 lis'], '2026-10-14', ['10-13', '10-14'], false],
+  ['in a file written in November', ['13 lis', '14 lis'], '2026-11-14', ['11-13', '11-14'], false],
+  ['with nothing to go by', ['13 srp', '14 srp'], '2027-01-01', ['08-13', '08-14'], true],
+])('months that Croatian shares with Polish or Czech, %s', async (_, dates, written, days, isGuess) => {
+  const store = memoryStore();
+  const text = dates.map((date) => `${date} 2026 09:26:53 x\n`).join('');
+  const { notices } = await store.ingest(scratch({ 'app.log': text }, `${written}T12:00:00Z`), { tz: 'UTC' });
+  const events = await collect(store.search('*', { oldestFirst: true }));
+  expect(events.map(({ _time }) => _time)).toEqual(days.map((day) => `2026-${day}T09:26:53.000Z`));
+  expect(notices.some(({ message }) => message.includes('%{hr}'))).toBe(isGuess);
+});
+
+test('a time format can say that months are Croatian', async () => {
+  const { times } = await read('13 srp 2025 09:26:53 x\n', { timeFormat: '%d %{hr} %Y %T' });
+  expect(times).toEqual(['2025-07-13T09:26:53.000Z']);
+});
+
 test("a message that starts like another language's PM does not move its time", async () => {
   const { times } = await read(
     '2026-03-14 09:26:53 CH joined\n2026-03-14 09:26:54 em fila\n2026-03-14 09:26:55 下午茶\n',

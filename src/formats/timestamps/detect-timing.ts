@@ -1,6 +1,7 @@
 /** Works out, from a sample, how to read a source's times, and says what it had to guess. */
 
 import { dayNumber, isoTime, MICROS_PER_DAY, MICROS_PER_SECOND, SECONDS_PER_DAY } from '../../time/calendar.js';
+import { isInCroatian } from '../../time/months.js';
 import { TimeFormat } from '../../time/time-format.js';
 import { ABSENT, NO_OFFSET, Timestamp } from '../../time/timestamp.js';
 import { type Zone, zoneNamed } from '../../time/zone.js';
@@ -51,6 +52,9 @@ interface Places {
 
 /** This many records are enough to find where the zone is stated, and whether timestamps stand in headers. */
 const RECORDS_TO_JUDGE = 32;
+
+const NOT_CROATIAN =
+  'The months "lip", "srp" and "lis" were read as Polish or Czech. If they are Croatian, give --time-format with %{hr} for the month.';
 
 export function detectTiming(input: TimingInput): DetectedTiming {
   const { records, known, layout } = input;
@@ -213,13 +217,28 @@ function timestampsOf(place: TimestampPlace, records: readonly ByteRange[]): Tim
   return timedRecords({ place }, records).map(({ timestamp }) => timestamp);
 }
 
+/** The ways to read a shape. One with a month's name has another, or a different one, if the name is Croatian. */
+function readingsOf({ shape, anchor }: Candidate, records: readonly ByteRange[]): string[] {
+  return shape.readings.flatMap(({ text: reading }) => {
+    if (!reading.includes('%b')) return reading;
+    const ends = [records, records.toReversed()].flatMap((some) =>
+      timedRecords({ place: { reading, anchor } }, some, false, 1),
+    );
+    const text = ends.map(({ bytes, timestamp }) => bytes.toString('utf8', timestamp.start, timestamp.at)).join(' ');
+    const croatian = reading.replace('%b', '%{hr}');
+    return { yes: [croatian], perhaps: [reading, croatian], no: [reading] }[isInCroatian(text)];
+  });
+}
+
 /** Decides whether 03/04 is in March or April: by a day above 12, by which part counts up, or by the file's age. */
-function chooseReading({ shape, anchor }: Candidate, input: TimingInput): Places {
+function chooseReading(candidate: Candidate, input: TimingInput): Places {
   const { records, modified } = input;
-  if (shape.readings.length === 1) return { place: { reading: shape.readings[0].text, anchor } };
+  const { anchor } = candidate;
+  const readings = readingsOf(candidate, records);
+  if (readings.length === 1) return { place: { reading: readings[0], anchor } };
   const written = modified / MICROS_PER_SECOND;
-  let options = shape.readings.map(({ text }) => {
-    const place = { reading: text, anchor };
+  let options = readings.map((reading) => {
+    const place = { reading, anchor };
     const timestamps = timestampsOf(place, records);
     const seconds = timestamps.map((timestamp) =>
       timestamp.wallSeconds(timestamp.year === ABSENT ? yearByAge(timestamp, modified) : timestamp.year),
@@ -237,6 +256,9 @@ function chooseReading({ shape, anchor }: Candidate, input: TimingInput): Places
   keep(({ age }) => age > -2 * SECONDS_PER_DAY);
   keep(({ age }) => age < 2 * SECONDS_PER_DAY);
   if (options.every(({ first }) => first === options[0].first)) return { place: options[0].place };
+
+  if (options[1].place.reading === options[0].place.reading.replace('%b', '%{hr}'))
+    return { place: options[0].place, guess: NOT_CROATIAN };
 
   const youngest = Math.min(...options.map(({ age }) => age));
   keep(({ age }) => age < youngest + 365 * SECONDS_PER_DAY);
