@@ -11,7 +11,7 @@ import type { App } from './app.js';
 import { Editor } from './editor.js';
 import { type ErrorInfo, errorText } from './host.js';
 import { MarkList } from './marks.js';
-import { select } from './seek.js';
+import { firstRow, select } from './seek.js';
 
 export function toggleMark({ marks, selected }: App): void {
   if (selected) marks.set(selected, marks.noteOf(selected) === undefined ? '' : undefined);
@@ -42,10 +42,9 @@ export async function nextMark(app: App, direction: 1 | -1): Promise<void> {
   if (!results?.outline.isTimeline || !after) return;
   try {
     // A mark that is not among the results leads to the row after it, which may be the selected one.
-    const above = results.pager.rows[results.pager.cursor.index - 1]?.place;
+    const above = direction === 1 ? undefined : await firstRow(app, { query: results.query, after, direction });
     const moves = ({ place }: FoundRow): boolean =>
-      isBeyond(place, { after, direction }) &&
-      (direction === 1 || !above || !isBeyond(place, { after: above, direction: 1 }));
+      isBeyond(place, { after, direction }) && (!above || !isBeyond(place, { after: above.place, direction: 1 }));
     const beyond = (await app.marks.events()).filter(moves);
     const row = beyond.at(direction === 1 ? 0 : -1);
     if (row) select(results.pager, row.place);

@@ -62,8 +62,19 @@ export function askFind(app: App): void {
 
 export function select(pager: Pager, place: RowPosition): void {
   const index = pager.rows.findIndex((row) => comparePositions(row.place, place) === 0);
-  if (index < 0) pager.openAt(place);
+  if (index < 0 || pager.isSeeking) pager.openAt(place);
   else pager.move(index - pager.cursor.index);
+}
+
+export async function firstRow(
+  { searcher }: App,
+  request: { query: string; after: RowPosition | undefined; direction: Direction },
+  signal?: AbortSignal,
+): Promise<FoundRow | undefined> {
+  const parts: FoundRow[] = [];
+  const onPart = ({ rows }: { rows: readonly FoundRow[] }): number => parts.push(...rows);
+  const page = await searcher.ask('search', { ...request, limit: 1 }, { signal, onPart });
+  return parts[0] ?? page.rows[0];
 }
 
 /** It wraps around at the end, as a search in an editor does. */
@@ -91,15 +102,8 @@ async function seek(app: App, direction: Direction, { noun, test, term }: Kind):
   const query = isInSource
     ? `source=${quote(textIn(selected, 'source'))} ${term}`
     : withTerm(results.query, results.outline, term);
-  const first = async (after?: RowPosition): Promise<FoundRow | undefined> => {
-    const parts: FoundRow[] = [];
-    const options = {
-      signal: sideSearch.signal,
-      onPart: ({ rows }: { rows: readonly FoundRow[] }) => parts.push(...rows),
-    };
-    const page = await app.searcher.ask('search', { query, after, direction, limit: 1 }, options);
-    return parts[0] ?? page.rows[0];
-  };
+  const first = (after?: RowPosition): Promise<FoundRow | undefined> =>
+    firstRow(app, { query, after, direction }, sideSearch.signal);
   try {
     // A place in the source view starts with the event's line, where a place in the timeline starts with its time.
     const next = await first(selected.place.with(0, timeIn(selected) ?? selected.place[0]));
