@@ -19,7 +19,7 @@ async function ask(name, request, more = {}) {
 const search = (request, more) => ask('search', { direction: -1, limit: 1000, ...request }, more);
 
 test('the page and its files need no token, and come with a strict policy', async () => {
-  expect(server.stderr).toContain(`The search page is at ${server.url}/\n`);
+  expect(server.stderr).toContain(`The search page is at ${server.url}\n`);
   const html = await (await fetch(server.url)).text();
   expect(html).not.toMatch(/<script(?! src)|<style|https?:/);
   const paths = Array.from(html.matchAll(/(?:src|href)="([^"]+)"/g), ([, path]) => path);

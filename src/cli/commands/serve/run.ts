@@ -28,7 +28,7 @@ export async function runServe(store: Store, flags: ServeFlags): Promise<void> {
     say(`  logidx search --server ${url} hello\n`);
   }
   for (const syslogUrl of syslogUrls) say(`Taking syslog at ${syslogUrl}`);
-  say(`The search page is at ${url}/`);
+  say(`The search page is at ${url}`);
   say(`Serving ${node ? `the cluster on ${node.remote}` : store.path} at ${url}`);
   await stopped;
   await stop();
