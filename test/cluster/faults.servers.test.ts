@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { shortOrSoak } from '../support/soak.js';
@@ -23,6 +23,8 @@ async function survives(faults, options = {}) {
   // Every search that must be whole comes after the queue has emptied.
   const env = { ...timers({ cut: 700, upkeep: 2000, barrier: 1000 }), LOGIDX_TEST_MANIFEST_ENTRIES: '2' };
   const cluster = await startCluster(shortOrSoak(2, 3), { ...options, env });
+  // Merges that keep up leave nothing to seal, so one of the two indexes has none.
+  writeFileSync(`${cluster.nodes[0].cwd}/.logidx/logidx.toml`, '[index.other]\nmerge = false\n');
   const acknowledged = [];
   for (const [name, fault] of faults) {
     const load = startLoad(cluster.nodes);
@@ -41,7 +43,7 @@ async function survives(faults, options = {}) {
       expect(node.stderr, name).not.toMatch(/has lost/);
     }
   }
-  await expect.poll(async () => (await idsIn(cluster, 'main')).join(), SLOWLY).toContain('.manifest');
+  await expect.poll(async () => (await idsIn(cluster, 'other')).join(), SLOWLY).toContain('.manifest');
 }
 
 async function keeperOf(cluster) {

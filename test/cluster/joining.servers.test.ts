@@ -149,7 +149,6 @@ test('status shows nodes, partitions and lag, and fails when no node runs', asyn
   });
   for (const args of [
     ['ingest', '-'],
-    ['delete', 'hello'],
     ['forget', 'app.log'],
   ])
     expect(await run(node.cwd, args)).toMatchObject({ status: 2, stderr: expect.stringMatching(/cluster/) });

@@ -90,8 +90,7 @@ test('freeze, thaw and delete work on sealed buckets, and leave the deleted text
   const [key] = await archives();
   const tar = ['-xOf', '-', '--wildcards', '*/journal.gz'];
   expect(String(gunzipSync(execFileSync('tar', tar, { input: await objectOf(cluster, key) })))).toBe('only0 kept\n');
-  const search = (query) =>
-    run(second.cwd, ['search', query, '--server', second.url], { env: { LOGIDX_TOKEN: second.token } });
+  const search = (query) => run(second.cwd, ['search', query, '--server', second.url]);
   expect(await search('only1')).toMatchObject({ status: 2, stderr: expect.stringContaining('logidx thaw only1') });
   expect(await second.texts('only5')).toEqual([texts[5]]);
   expect(await logidx('fsck')).toMatchObject({ status: 0 });
