@@ -115,7 +115,7 @@ async function urlOf({ stderr }) {
   for await (const line of createInterface(stderr)) {
     const url = /^Serving .* at (\S+)$/.exec(line)?.[1];
     if (url) return url;
-    console.error(line);
+    if (!line.startsWith('The search page')) console.error(line);
   }
   throw new Error('The server did not start.');
 }

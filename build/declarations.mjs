@@ -18,7 +18,9 @@ export async function compileDeclarations() {
   );
   const { compileBuiltIn } = await load(COMPILER);
   writeConstants('src/knowledge/built-in-tables-binary.ts', { TABLES_JSON: JSON.stringify(tables) });
-  writeConstants('src/knowledge/built-in-binary.ts', compileBuiltIn(tables));
+  const { RULE_LINES, NAMED_JSON, ...index } = compileBuiltIn(tables);
+  writeConstants('src/knowledge/built-in-binary.ts', index);
+  writeConstants('src/knowledge/built-in-rules-binary.ts', { RULE_LINES, NAMED_JSON });
 }
 
 async function load(path) {

@@ -19,10 +19,10 @@ export const PACKS = {
   totals: ['src/spl/commands/head.ts', 'src/spl/commands/stats.ts', 'src/cli/output/delimited.ts'],
   charts: ['src/spl/commands/timechart.ts', 'src/spl/commands/top.ts'],
   commands: ['src/spl/commands/index.ts', 'src/knowledge/calculation.ts', 'src/knowledge/automatic-lookup.ts'],
+  formats: ['src/formats/built-in.ts', 'src/knowledge/built-in-rules-binary.ts'],
   advice: ['src/cli/stored-logs.ts'],
   sieve: ['src/ingest/direct/sieve-worker.ts'],
   files: ['src/cli/commands/search/files.ts', 'src/search/files/file-scan.ts'],
-  formats: ['src/formats/built-in.ts'],
   page: ['src/server/page.ts', 'src/cli/commands/search/report.ts'],
 };
 

@@ -1,7 +1,8 @@
 /** The declarations in `built-in/`, as `compile-built-in.ts` has left them. Each part is decoded on first use. */
 
 import type { RuleScope } from '../config/definitions.js';
-import { NAMED_JSON, RULE_LINES, SCOPES_JSON, STARTS_JSON } from './built-in-binary.js';
+import { SCOPES_JSON, STARTS_JSON } from './built-in-binary.js';
+import { namedJson, ruleLines } from './registry.js';
 import type { BuiltInRule, Named } from './rule.js';
 
 export { ALIAS_COUNT, RULE_COUNT } from './built-in-binary.js';
@@ -14,7 +15,8 @@ let named: Named | undefined;
 export function builtInRules(name: string): readonly BuiltInRule[] {
   starts ??= JSON.parse(STARTS_JSON) as Record<string, number>;
   if (!Object.hasOwn(starts, name)) return [];
-  return JSON.parse(RULE_LINES.slice(starts[name], RULE_LINES.indexOf('\n', starts[name])));
+  const lines = ruleLines();
+  return JSON.parse(lines.slice(starts[name], lines.indexOf('\n', starts[name])));
 }
 
 export function builtInScope(number: number): RuleScope {
@@ -23,6 +25,6 @@ export function builtInScope(number: number): RuleScope {
 }
 
 export function builtInNamed(): Named {
-  named ??= JSON.parse(NAMED_JSON) as Named;
+  named ??= JSON.parse(namedJson()) as Named;
   return named;
 }

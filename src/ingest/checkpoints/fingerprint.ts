@@ -11,7 +11,7 @@
  * A line that goes on for 512 bytes past the place where a mark is due is marked there. A gigabyte has 480 marks.
  */
 
-import { createHash, type Hash } from 'node:crypto';
+import type { Hash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { LINE_FEED } from '../../base/bytes.js';
 
@@ -42,7 +42,9 @@ const TAIL_BYTES = 1024;
 const NO_BYTES: Buffer = Buffer.alloc(0);
 
 const textOf = (hash: Hash): string => hash.digest('base64url').slice(0, DIGEST_LENGTH);
-const digestOf = (bytes: Uint8Array): string => textOf(createHash('sha256').update(bytes));
+/** A search reads checkpoints but hashes nothing, and loading crypto would add a twentieth to its time. */
+const newHash = (): Hash => process.getBuiltinModule('node:crypto').createHash('sha256');
+const digestOf = (bytes: Uint8Array): string => textOf(newHash().update(bytes));
 
 /** The marks of a source that starts with these bytes. */
 export function marksOf(head: Buffer): string {
@@ -90,7 +92,7 @@ export class Fingerprinter extends Marker {
   wholeLines: Prefix = { length: 0, checksum: 0 };
   /** The last `TAIL_BYTES` of the text. */
   tail = NO_BYTES;
-  private hash = createHash('sha256');
+  private hash = newHash();
 
   override add(bytes: Buffer): void {
     const linesEnd = bytes.lastIndexOf(LINE_FEED) + 1;
