@@ -12,9 +12,10 @@ import { alike, type EntryTest, firstEndOf, isManifest, sampleOf } from '../stor
 import { withBorrowedSpace } from '../store/maintenance/borrow-space.js';
 import type { Compactor } from '../store/maintenance/compactor.js';
 import { type CompactorOf, withMaintenanceLock } from '../store/maintenance/lock.js';
-import { applyMoves, maintainIndex, planSteps, stepOf, upgradeIndex } from '../store/maintenance/maintain.js';
+import { applyMoves, maintainIndex, upgradeIndex } from '../store/maintenance/maintain.js';
 import { moveBucket } from '../store/maintenance/move.js';
 import { frozenDestination, idleSettings, type Move, settingsOf } from '../store/maintenance/policy.js';
+import { planSteps, stepOf } from '../store/maintenance/steps.js';
 import type { StoreCompactor } from '../store/maintenance/store-placement.js';
 import { needsUpgrade } from '../store/maintenance/upgrade-plan.js';
 import { copyIdIn } from '../store/ownership/copy-folder.js';

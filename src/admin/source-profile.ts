@@ -12,7 +12,8 @@ import { type Bounds, mayHold } from '../event/bounds.js';
 import { EventCursor, type EventFieldReader } from '../fields/event-fields.js';
 import { LEVELS, type Level } from '../formats/level/names.js';
 import type { QueryContext } from '../search/query-context.js';
-import { isHidden, type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
+import { isHidden } from '../store/catalog/hidden-events.js';
+import { type StoredBucket, withBucket } from '../store/catalog/snapshot.js';
 import { type Share, sharesOfAllSources } from '../store/read/source-events.js';
 
 /** Reading this much text, or this many slices, takes about a second. */

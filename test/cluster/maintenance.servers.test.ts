@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { disk } from '../../src/base/file-system.js';
 import { RETIRED_MILLISECONDS } from '../../src/cluster/limits.js';
-import { removeOrphans, removeRetired, removeStrayBlobs } from '../../src/cluster/maintenance/collector.js';
+import { collectRetired, removeOrphans, removeStrayBlobs } from '../../src/cluster/maintenance/collector.js';
 import { IndexMaintenance } from '../../src/cluster/maintenance/index-maintenance.js';
 import { encodeBatches } from '../../src/cluster/queue/queue.js';
 import { StoreFolder } from '../../src/store/store-folder.js';
@@ -35,9 +35,9 @@ test('small buckets are merged and old ones expire, and their objects go a while
   await expect.poll(() => first.texts(), SLOWLY).toEqual(['new']);
 
   const keeper = await connectAsKeeper(cluster);
-  await removeRetired(keeper, 'main', Date.now());
+  await collectRetired(keeper, 'main', Date.now());
   expect(await idsIn(cluster, 'main')).toHaveLength(6);
-  await removeRetired(keeper, 'main', Date.now() + RETIRED_MILLISECONDS);
+  await collectRetired(keeper, 'main', Date.now() + RETIRED_MILLISECONDS);
   expect(await idsIn(cluster, 'main')).toEqual(keeper.log.catalog('main').entries.map(({ id }) => id));
   expect(await second.texts()).toEqual(['new']);
 });

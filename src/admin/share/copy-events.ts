@@ -5,7 +5,8 @@ import type { FileSystem } from '../../base/file-system.js';
 import { byArrival } from '../../bucket/bucket.js';
 import type { EditedEvent, EventTest } from '../../bucket/merger.js';
 import type { Slice } from '../../bucket/reader.js';
-import { isHidden, type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
+import { isHidden } from '../../store/catalog/hidden-events.js';
+import { type StoredBucket, withBucket } from '../../store/catalog/snapshot.js';
 import type { Compactor } from '../../store/maintenance/compactor.js';
 import { MAX_BUCKET_EVENTS } from '../../store/write/bucket-size.js';
 

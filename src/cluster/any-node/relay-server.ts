@@ -3,7 +3,7 @@
 import type { Msg, Subscription } from '@nats-io/transport-node';
 import type { Answerer } from '../../server/peers.js';
 import type { Connection } from '../nats/connection.js';
-import { headerOf, STATUS_HEADER } from '../search/task-protocol.js';
+import { headerOf, STATUS_HEADER } from '../nats/headers.js';
 import { PendingAnswer } from './pending-answer.js';
 import { pieceBytes, type Status, subjectOf, type Verb } from './relay-protocol.js';
 

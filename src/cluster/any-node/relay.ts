@@ -7,7 +7,7 @@ import { type Answerer, type OtherNodes, SilentPeer, type Write } from '../../se
 import { HEARTBEAT_MILLISECONDS, LEASE_MILLISECONDS, REQUEST_MILLISECONDS } from '../limits.js';
 import type { Membership } from '../membership/membership.js';
 import type { Connection } from '../nats/connection.js';
-import { STATUS_HEADER } from '../search/task-protocol.js';
+import { STATUS_HEADER } from '../nats/headers.js';
 import { type Outcome, pieceBytes, type Status, subjectOf, type Verb } from './relay-protocol.js';
 import { RelayServer } from './relay-server.js';
 

@@ -27,7 +27,7 @@ const STALL_MILLISECONDS = 24 * 3_600_000;
  * Removes the entries that have been replaced, once no search can be reading them. Resolves to false if S3 keeps earlier
  * versions of their objects.
  */
-export async function removeRetired({ log, bootstrap }: Cluster, index: string, now: number): Promise<boolean> {
+export async function collectRetired({ log, bootstrap }: Cluster, index: string, now: number): Promise<boolean> {
   const forget = [...log.catalog(index).retired].flatMap(([id, at]) => (at <= now - RETIRED_MILLISECONDS ? [id] : []));
   let isGone = true;
   await inGroupsOf(REMOVALS_AT_ONCE, forget, async (id) => {

@@ -20,7 +20,7 @@ import { publishEmpty } from '../queue/free-space.js';
 import { ReadBarrier } from '../queue/read-barrier.js';
 import { DELETION, type Deletion } from '../replica/deletion-mark.js';
 import type { ClusterOwner } from './cluster-owner.js';
-import { removeRetired } from './collector.js';
+import { collectRetired } from './collector.js';
 
 /** Even with nothing selected, this removes what an earlier deletion had to leave behind. */
 export async function deleteInCluster(owner: ClusterOwner, selection: Selection, erasure: Erasure): Promise<void> {
@@ -31,7 +31,7 @@ export async function deleteInCluster(owner: ClusterOwner, selection: Selection,
     for (const name of cluster.log.indexes) {
       const victims = await selection.within(name);
       await owner.withCompactor(name, { onFailure }, (compactor) => rewriteWithout(victims, compactor, erasure));
-      if (!(await removeRetired(cluster, name, Number.POSITIVE_INFINITY)))
+      if (!(await collectRetired(cluster, name, Number.POSITIVE_INFINITY)))
         erasure.leftovers.push(`S3 keeps earlier versions of the objects under ${cluster.bootstrap.remote}.`);
     }
     await emptyQueue(cluster, erasure);

@@ -1,6 +1,6 @@
 /**
  * Puts a cluster's new buckets and manifests in S3. Every change makes a new id, freezing included, so an object is
- * never overwritten. The objects of old ones stay for the searches that are reading them, until `removeRetired`.
+ * never overwritten. The objects of old ones stay for the searches that are reading them, until `collectRetired`.
  */
 
 import { join } from 'node:path';

@@ -17,7 +17,7 @@ import { existingCluster } from '../cluster.js';
 import { MAINTENANCE_MILLISECONDS } from '../limits.js';
 import { canMaintain, Membership, ROLL_CALL_MILLISECONDS, rankedFor } from '../membership/membership.js';
 import { recordedQuota } from '../nats/quota.js';
-import { removeOrphans, removeRetired, removeStrayBlobs } from './collector.js';
+import { collectRetired, removeOrphans, removeStrayBlobs } from './collector.js';
 import { IndexMaintenance } from './index-maintenance.js';
 
 const SCHEDULE = { firstPauseMilliseconds: 0, pauseMilliseconds: MAINTENANCE_MILLISECONDS };
@@ -74,7 +74,7 @@ const service = {
         const settings = (): IndexTable => settingsOf(readConfig(store), name);
         if (hasLease()) {
           await attempt(async () => maintenance.removeAndSeal(settings()));
-          await attempt(() => removeRetired(cluster, name, Date.now()));
+          await attempt(() => collectRetired(cluster, name, Date.now()));
         }
         await attempt(async () => maintenance.rewriteShare(settings(), isOwn));
       }

@@ -8,24 +8,18 @@
  *   logidx.task.NODE.drop.ID       the result is not wanted; there is no reply
  */
 
-import { type MsgHdrs, headers as newHeaders } from '@nats-io/transport-node';
+import type { MsgHdrs } from '@nats-io/transport-node';
 import { REQUEST_MILLISECONDS } from '../limits.js';
 import type { Connection } from '../nats/connection.js';
+import { headerOf, STATUS_HEADER } from '../nats/headers.js';
 
 export type Verb = 'put' | 'run' | 'next' | 'drop';
 export type Status = 'working' | 'more' | 'last' | 'failed';
 
 export const COMMIT_HEADER = 'Logidx-Commit';
-export const STATUS_HEADER = 'Logidx-Status';
 
 export function subjectOf(runId: string, verb: Verb | '*', id: string): string {
   return `logidx.task.${runId}.${verb}.${id}`;
-}
-
-export function headerOf(name: string, value: string): MsgHdrs {
-  const headers = newHeaders();
-  headers.set(name, value);
-  return headers;
 }
 
 export interface TaskMessage {

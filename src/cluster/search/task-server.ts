@@ -9,7 +9,8 @@ import { searchProcesses } from '../../server/searching/processes.js';
 import { HEARTBEAT_MILLISECONDS } from '../limits.js';
 import type { Member } from '../membership/membership.js';
 import type { Connection } from '../nats/connection.js';
-import { COMMIT_HEADER, headerOf, STATUS_HEADER, type Status, subjectOf, type Verb } from './task-protocol.js';
+import { headerOf, STATUS_HEADER } from '../nats/headers.js';
+import { COMMIT_HEADER, type Status, subjectOf, type Verb } from './task-protocol.js';
 import type { TaskWorker } from './task-worker.js';
 
 const MAX_WAITING_TASKS = 1000;

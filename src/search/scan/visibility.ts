@@ -3,7 +3,8 @@
 import type { Bounds } from '../../event/bounds.js';
 import type { Events } from '../../event/events.js';
 import type { TimeRange } from '../../spl/context.js';
-import { isHidden, type StoredBucket } from '../../store/catalog/snapshot.js';
+import { isHidden } from '../../store/catalog/hidden-events.js';
+import type { StoredBucket } from '../../store/catalog/snapshot.js';
 
 export type VisibilityTest = (events: Events, i: number) => boolean;
 

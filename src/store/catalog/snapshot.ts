@@ -1,4 +1,4 @@
-/** Lists the entries of a store at one moment, opens its buckets, and says which of their events are hidden. */
+/** Lists the entries of a store at one moment, and opens its buckets. */
 
 import { dirname } from 'node:path';
 import type { FileSystem } from '../../base/file-system.js';
@@ -8,7 +8,6 @@ import { openBucket } from '../../bucket/layouts.js';
 import type { BucketReader } from '../../bucket/reader.js';
 import { mayHold } from '../../event/bounds.js';
 import type { EventId } from '../../event/events.js';
-import { IdSet } from '../../event/id-set.js';
 import { type ManifestAddress, readEntries, withManifest } from '../manifests/manifest-files.js';
 import type { StoreFolder } from '../store-folder.js';
 import { type BucketAddress, BucketFiles } from '../tiers/bucket-files.js';
@@ -102,13 +101,4 @@ export async function withBucket<T>(
   } finally {
     source.close();
   }
-}
-
-const tombstoneSets = new WeakMap<readonly EventId[], IdSet>();
-
-export function isHidden({ tombstones, seen }: StoredBucket, writer: number, sequence: number): boolean {
-  if (sequence <= (seen?.sequences.get(writer) ?? -1)) return true;
-  if (tombstones.length === 0) return false;
-  if (!tombstoneSets.has(tombstones)) tombstoneSets.set(tombstones, new IdSet(tombstones));
-  return (tombstoneSets.get(tombstones) as IdSet).has(writer, sequence);
 }

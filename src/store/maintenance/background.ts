@@ -10,10 +10,11 @@ import { readIdentity } from '../ownership/identity.js';
 import type { IndexFolder, StoreFolder } from '../store-folder.js';
 import { describeSteps } from './describe-steps.js';
 import { withMaintenanceLockIfFree } from './lock.js';
-import { type MaintenanceStep, maintainIndex, needsCleanUp, planSteps, upgradeIndex } from './maintain.js';
+import { maintainIndex, upgradeIndex } from './maintain.js';
 import { settingsOf } from './policy.js';
 import { failureNotice, runRounds, type Schedule } from './scheduler.js';
 import { planSeals } from './seal-plan.js';
+import { type MaintenanceStep, needsCleanUp, planSteps } from './steps.js';
 import { UPGRADE_BYTES_PER_ROUND } from './upgrade-plan.js';
 
 export interface BackgroundOptions {

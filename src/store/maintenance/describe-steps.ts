@@ -3,7 +3,7 @@
 import { groupBy } from '../../base/group-by.js';
 import { formatBytes, plural } from '../../base/text.js';
 import { totalOf } from '../../bucket/bucket.js';
-import type { MaintenanceStep } from './maintain.js';
+import type { MaintenanceStep } from './steps.js';
 
 const VERBS: Readonly<Record<MaintenanceStep['action'], readonly [done: string, planned: string]>> = {
   merge: ['Merged', 'Would merge'],

@@ -6,7 +6,8 @@ import { mayHold } from '../../event/bounds.js';
 import type { EventId } from '../../event/events.js';
 import { IdSet } from '../../event/id-set.js';
 import type { EntryTest } from '../catalog/entry.js';
-import { isHidden, type StoredBucket } from '../catalog/snapshot.js';
+import { isHidden } from '../catalog/hidden-events.js';
+import type { StoredBucket } from '../catalog/snapshot.js';
 import type { Compactor } from './compactor.js';
 import { idsIn } from './held-ids.js';
 

@@ -7,7 +7,8 @@ import { readSlice } from '../../bucket/reader.js';
 import { streamOf } from '../../event/events.js';
 import { hashKey } from '../../terms/kernel.js';
 import { fieldKey, SOURCE_ID_FIELD } from '../../terms/keys.js';
-import { isHidden, type StoredBucket, withBucket } from '../catalog/snapshot.js';
+import { isHidden } from '../catalog/hidden-events.js';
+import { type StoredBucket, withBucket } from '../catalog/snapshot.js';
 
 export interface LineRange {
   readonly sourceId: string;

@@ -2,7 +2,8 @@
 
 import type { FileSystem } from '../../base/file-system.js';
 import { readSlice, type Slice, type SliceInfo } from '../../bucket/reader.js';
-import { isHidden, type StoredBucket, withBucket } from '../catalog/snapshot.js';
+import { isHidden } from '../catalog/hidden-events.js';
+import { type StoredBucket, withBucket } from '../catalog/snapshot.js';
 import { eventsOfSource, type FoundEvent, sharesOfSource } from './source-events.js';
 
 /** Enough for a binary search, and for the slices around what it finds. */

@@ -8,7 +8,7 @@ import type { Store } from '../../../index.js';
 import { QueryContext } from '../../../search/query-context.js';
 import { withBorrowedSpace } from '../../../store/maintenance/borrow-space.js';
 import { describeSteps } from '../../../store/maintenance/describe-steps.js';
-import type { MaintenanceStep } from '../../../store/maintenance/maintain.js';
+import type { MaintenanceStep } from '../../../store/maintenance/steps.js';
 import { reportFailure } from '../../failure.js';
 import { printLines, say, warn } from '../../output/streams.js';
 import { localQuery, type QueryFlags } from '../../query-flags.js';
