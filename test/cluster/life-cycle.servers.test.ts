@@ -72,7 +72,10 @@ test('a manifest that S3 has lost makes a search incomplete, and stops the colle
   for (const name of ['entries', 'entries.spare'])
     await cluster.minio.send(`logs/${cluster.prefix}/main/${id}/${name}`, { method: 'DELETE' });
   const ids = await idsIn(cluster, 'main');
-  const { status, stderr } = await on(cluster, cluster.nodes[0])('search', 'kept');
+  // The first node's copy of the catalog may be from before the sealing, and its cache may have the list.
+  const late = await cluster.join();
+  const { status, stderr } = await on(cluster, late)('search', 'kept', '--server', late.url);
+  await late.end('SIGTERM');
   expect([status, stderr]).toEqual([2, expect.stringMatching(/incomplete: .*entries is missing/)]);
   await keeper.log.write(() => ({ index: '', checkpoints: [['horizon', { milliseconds: Date.now() }]] }));
   await expect(removeOrphans(keeper, new StoreFolder(disk, scratch()), Date.now())).rejects.toThrow(/is missing/);
