@@ -4,12 +4,14 @@ import { LogidxError } from '../../base/errors.js';
 import { FINE_BINS } from '../../explore/histogram.js';
 import { asListed, ofEvents, SAMPLE_EVENTS } from '../../explore/query-edit.js';
 import { textIn, timeIn } from '../../explore/rows.js';
+import { withParts } from '../../search/browse/parts.js';
 import { comparePositions, justBefore } from '../../search/browse/position.js';
 import type {
   FoundRow,
   FunnelPicture,
   Outline,
   Overview,
+  Page,
   PageRequest,
   RangedQuery,
 } from '../../search/browse/requests.js';
@@ -124,30 +126,17 @@ export class Run {
   /** A page shortens very long rows. This gives one whole, since a filter on a shortened value would find nothing. */
   async whole(row: FoundRow): Promise<FoundRow> {
     if (!row.isCut) return row;
-    const found: FoundRow[] = [];
-    const request = { ...this.range, after: justBefore(row.place), direction: 1, limit: 1 } as const;
-    const page = await this.api.ask('search', request, {
-      tz: this.address.tz,
-      signal: this.ended.signal,
-      onPart: ({ rows }) => found.push(...rows),
-    });
-    const [first] = [...found, ...page.rows];
+    const [first] = (await this.oneRow({ after: justBefore(row.place), direction: 1 })).rows;
     if (first && comparePositions(first.place, row.place) === 0 && isWholeOf(first, row)) return first;
     throw new LogidxError('INCOMPLETE', { message: 'This result is no longer there.', remedy: 'Search again.' });
   }
 
   /** The time of the newest event that the results come from. Undefined if an end there could change them. */
   async newestTime(): Promise<number | undefined> {
-    const { address, outline, ended } = this;
+    const { address, outline } = this;
     if (!this.hasEvents || !outline.keepsTime || outline.hasSubsearch) return undefined;
-    const found: FoundRow[] = [];
-    const request = { ...this.range, query: ofEvents(address.query, outline), direction: -1, limit: 1 } as const;
-    const page = await this.api.ask('search', request, {
-      tz: address.tz,
-      signal: ended.signal,
-      onPart: ({ rows }) => found.push(...rows),
-    });
-    return page.incompleteness ? undefined : timeIn(found[0] ?? page.rows[0]);
+    const page = await this.oneRow({ query: ofEvents(address.query, outline), direction: -1 });
+    return page.incompleteness ? undefined : timeIn(page.rows[0]);
   }
 
   stop(): void {
@@ -170,6 +159,13 @@ export class Run {
   private get fixedRange(): RangedQuery {
     const { earliest } = this.outline.requested;
     return earliest ? { ...this.range, earliest: isoTime(earliest) } : this.range;
+  }
+
+  private oneRow(request: Pick<PageRequest, 'after' | 'direction'> & { readonly query?: string }): Promise<Page> {
+    const options = { tz: this.address.tz, signal: this.ended.signal };
+    return withParts<Page>(undefined, (onPart) =>
+      this.api.ask('search', { ...this.range, ...request, limit: 1 }, { ...options, onPart }),
+    );
   }
 
   private loaderOf(request: Pick<PageRequest, 'query' | 'limit' | 'wantsFunnel'>): Loader {

@@ -71,10 +71,7 @@ export async function firstRow(
   request: { query: string; after: RowPosition | undefined; direction: Direction },
   signal?: AbortSignal,
 ): Promise<FoundRow | undefined> {
-  const parts: FoundRow[] = [];
-  const onPart = ({ rows }: { rows: readonly FoundRow[] }): number => parts.push(...rows);
-  const page = await searcher.ask('search', { ...request, limit: 1 }, { signal, onPart });
-  return parts[0] ?? page.rows[0];
+  return (await searcher.ask('search', { ...request, limit: 1 }, { signal })).rows[0];
 }
 
 /** It wraps around at the end, as a search in an editor does. */

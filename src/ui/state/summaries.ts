@@ -3,7 +3,7 @@
 import type { Pattern } from '../../explore/pattern-term.js';
 import { asListed, type FieldValue, ofEvents, SAMPLE_EVENTS } from '../../explore/query-edit.js';
 import { textIn } from '../../explore/rows.js';
-import type { FoundRow, Page } from '../../search/browse/requests.js';
+import type { FoundRow } from '../../search/browse/requests.js';
 import { Cursor } from './cursor.js';
 import type { ErrorInfo, UiContext } from './host.js';
 import type { Results } from './results.js';
@@ -46,13 +46,11 @@ abstract class Summary<Item> {
     this.loading = loading;
     const commands = this.coversAll ? [this.command] : [`head ${SAMPLE_EVENTS}`, this.command];
     const query = ofEvents(results.query, this.isOfListed ? asListed(results.outline) : results.outline, ...commands);
-    const rows: FoundRow[] = [];
     try {
       const request = { query, direction: 1, limit: MAX_ITEMS } as const;
-      const onPart = (part: Page): unknown => rows.push(...part.rows);
-      const page = await this.context.searcher.ask('search', request, { signal: loading.signal, onPart });
+      const page = await this.context.searcher.ask('search', request, { signal: loading.signal });
       if (loading.signal.aborted) return;
-      this.items = this.itemsOf([...rows, ...page.rows]);
+      this.items = this.itemsOf(page.rows);
       this.isCut = !page.isEnd;
     } catch (error) {
       if (loading.signal.aborted) return;
