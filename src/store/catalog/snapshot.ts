@@ -72,11 +72,12 @@ export async function entriesBelow(stored: StoredManifest, source: RangeReader):
   return (await readEntries(source, stored.manifest)).map((entry) => storedIn(folders, stored, entry));
 }
 
-/** The buckets that pass the test, or all of them. It reads only the manifests that pass. */
+/** The buckets that pass the test, or all of them. It reads only the manifests that pass, each with `open`. */
 export async function bucketsIn(
   files: FileSystem,
   entries: readonly StoredEntry[],
   isWanted?: EntryTest,
+  open = entriesBelow,
 ): Promise<StoredBucket[]> {
   const found: (StoredBucket | StoredBucket[])[] = [];
   for (const stored of entries) {
@@ -84,7 +85,7 @@ export async function bucketsIn(
     if (isStoredBucket(stored)) found.push(stored);
     else
       found.push(
-        await bucketsIn(files, await withManifest(files, stored, (source) => entriesBelow(stored, source)), isWanted),
+        await bucketsIn(files, await withManifest(files, stored, (source) => open(stored, source)), isWanted, open),
       );
   }
   return found.flat();

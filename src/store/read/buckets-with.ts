@@ -5,29 +5,16 @@ import { hasCurrentTerms, ignoreUnreadable } from '../../bucket/bucket.js';
 import type { RangeReader } from '../../bucket/files.js';
 import { hashKey } from '../../terms/kernel.js';
 import {
+  bucketsIn,
   entriesBelow,
-  isStoredBucket,
   type StoredBucket,
   type StoredEntry,
   type StoredManifest,
 } from '../catalog/snapshot.js';
 import { FilterStripes } from '../manifests/filter-stripes.js';
-import { withManifest } from '../manifests/manifest-files.js';
 
-export async function bucketsWith(
-  files: FileSystem,
-  entries: readonly StoredEntry[],
-  key: Buffer,
-): Promise<StoredBucket[]> {
-  const found: (StoredBucket | StoredBucket[])[] = [];
-  for (const stored of entries) {
-    if (isStoredBucket(stored)) found.push(stored);
-    else
-      found.push(
-        await bucketsWith(files, await withManifest(files, stored, (source) => entriesWith(stored, source, key)), key),
-      );
-  }
-  return found.flat();
+export function bucketsWith(files: FileSystem, entries: readonly StoredEntry[], key: Buffer): Promise<StoredBucket[]> {
+  return bucketsIn(files, entries, undefined, (stored, source) => entriesWith(stored, source, key));
 }
 
 async function entriesWith(stored: StoredManifest, source: RangeReader, key: Buffer): Promise<StoredEntry[]> {
