@@ -48,6 +48,9 @@ export function inTerminal(cwd, args, { cols = 100, rows = 80, env = {}, shell }
   return session;
 }
 
+/** The status beside the query, while the screen may still change by itself. */
+const BUSY = /^(.*\n)?.*([⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏]|ingesting \d)/;
+
 /** `logidx ui`, with its history kept in the folder. */
 export function inUi(cwd, args = [], { env, ...options } = {}) {
   const settings = { cols: 80, rows: 24, ...options, env: { XDG_STATE_HOME: join(cwd, '.state'), ...env } };
@@ -55,12 +58,15 @@ export function inUi(cwd, args = [], { env, ...options } = {}) {
   const shows = async (...wanted) => {
     for (const each of wanted) await expect.poll(session.screen, PATIENCE).toMatch(each);
   };
-  return Object.assign(session, {
-    shows,
-    /** Types the keys, and waits until the screen has shown each of the texts. */
-    press(keys, ...wanted) {
-      session.child.write(keys);
-      return shows(...wanted);
-    },
-  });
+  /** Types the keys at once, and waits until the screen has shown each of the texts. */
+  const interrupt = (keys, ...wanted) => {
+    session.child.write(keys);
+    return shows(...wanted);
+  };
+  /** First lets the UI finish, since a count can show before the rows that the keys are meant for. */
+  const press = async (keys, ...wanted) => {
+    await expect.poll(session.screen, PATIENCE).not.toMatch(BUSY);
+    await interrupt(keys, ...wanted);
+  };
+  return Object.assign(session, { shows, press, interrupt });
 }

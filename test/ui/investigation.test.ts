@@ -148,9 +148,9 @@ test('a new search ends one that would never finish, and keys work meanwhile', a
   logidx(folder, ['ingest', 'app.log']);
   const ui = inUi(folder, ['--query', '* | where match(_raw, "(a+)+$")']);
   await ui.shows('Searching …');
-  await ui.press('?', 'live tail, on and off');
-  await ui.press('q', 'Searching …');
-  await ui.press(ESCAPE, 'The search was stopped');
+  await ui.interrupt('?', 'live tail, on and off');
+  await ui.interrupt('q', 'Searching …');
+  await ui.interrupt(ESCAPE, 'The search was stopped');
   await ui.press(`r/n=3${ENTER}`, / 1 event in/);
   ui.child.write('q');
   expect(await ui.exit).toBe(0);

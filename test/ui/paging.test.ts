@@ -110,6 +110,19 @@ test('keys pressed while the rows are loaded again are not undone', async () => 
   expect(textIn(pager.selected, '_raw')).toContain('n=145 ');
 });
 
+test('a row that is chosen while newer rows are being loaded is the one selected', async () => {
+  const { ask } = await storeOf({ 'a.log': crowded('a') });
+  let query = 'n<147';
+  const pager = new Pager({ pageRows: 7, changed() {}, load: (paging) => ask('search', { query, ...paging }) });
+  pager.openEnd(1);
+  await settled(pager);
+  query = '*';
+  pager.openEnd(1);
+  pager.select(pager.rows.at(-3).place);
+  await settled(pager);
+  expect(textIn(pager.selected, 'n')).toBe('144');
+});
+
 test('a caller that takes no parts gets their rows in the answer', async () => {
   const slowly = async (take) => {
     take({ rows: [1, 2], isEnd: false });

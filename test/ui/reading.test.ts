@@ -100,6 +100,16 @@ test('find moves among the results, near or far, and filters nothing', async () 
   await ui.press(`Fabsent${ENTER}`, 'There is no match of "absent"');
 });
 
+test('keys that look for an event wait for the rows of a new search', async () => {
+  const ui = inUi(twoMachines(), ['logs']);
+  await ui.shows(/6,000 events in/);
+  await ui.press(`/two${ENTER}Fn=2990${ENTER}`, /3,000 events/, /▌.*two line n=2990/);
+  await ui.press('m', /◆.*two line n=2990/);
+  await ui.press(`gFn=77${ENTER}`, /▌.*two line n=77\n/);
+  await ui.press('G{', /◆.*two line n=2990/, /Events.*app.log:2991/);
+  await ui.press('gn', /▌.*two line n=77\n/);
+});
+
 test('marks and notes last, even through a rotation, and are saved as a timeline', async () => {
   const folder = twoMachines();
   const first = inUi(folder, ['logs', '-q', 'one (n=10 OR n=20 OR n=2000)']);

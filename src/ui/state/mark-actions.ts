@@ -11,7 +11,7 @@ import type { App } from './app.js';
 import { Editor } from './editor.js';
 import { type ErrorInfo, errorText } from './host.js';
 import { MarkList } from './marks.js';
-import { firstRow, select } from './seek.js';
+import { firstRow } from './seek.js';
 
 export function toggleMark({ marks, selected }: App): void {
   if (selected) marks.set(selected, marks.noteOf(selected) === undefined ? '' : undefined);
@@ -35,8 +35,12 @@ export function openMarks(app: App): void {
   else app.overlays.push(new MarkList(app.marks, app));
 }
 
+export function nextMark(app: App, direction: 1 | -1): void {
+  app.results?.pager.whenOpen(() => void selectNextMark(app, direction));
+}
+
 /** Goes to the time of the next or the previous mark. The results need not have the event itself. */
-export async function nextMark(app: App, direction: 1 | -1): Promise<void> {
+async function selectNextMark(app: App, direction: 1 | -1): Promise<void> {
   const { results } = app;
   const after = results?.pager.selected?.place;
   if (!results?.outline.isTimeline || !after) return;
@@ -47,7 +51,7 @@ export async function nextMark(app: App, direction: 1 | -1): Promise<void> {
       isBeyond(place, { after, direction }) && (!above || !isBeyond(place, { after: above.place, direction: 1 }));
     const beyond = (await app.marks.events()).filter(moves);
     const row = beyond.at(direction === 1 ? 0 : -1);
-    if (row) select(results.pager, row.place);
+    if (row) results.pager.select(row.place);
     else app.say(`There is no ${direction === 1 ? 'later' : 'earlier'} mark.`);
   } catch (error) {
     app.warn(errorText(error as ErrorInfo));

@@ -1,6 +1,6 @@
 /** A window of a few pages onto any number of rows. It loads ahead of the cursor, and drops rows far behind it. */
 
-import { justBefore } from '../../search/browse/position.js';
+import { comparePositions, justBefore } from '../../search/browse/position.js';
 import type { AskOptions, FoundRow, Page, Paging, RowPosition } from '../../search/browse/requests.js';
 import type { Direction } from '../../search/scan/order.js';
 import { Cursor, type Movable } from './cursor.js';
@@ -64,6 +64,19 @@ export class Pager implements Movable {
   toEnd(direction: Direction): void {
     if (this.hasMore[direction] || this.isStale) this.openEnd(direction);
     else this.move(direction * this.rows.length);
+  }
+
+  /** For a move that depends on the selected row. It waits for the first new rows, in turn with the other moves. */
+  whenOpen(move: () => void): void {
+    if (this.isStale && this.isLoading) this.pendingMoves.push(() => this.whenOpen(move));
+    else move();
+  }
+
+  /** Selects the row at the place. Among stale rows a distance would be wrong, since the new ones may be more. */
+  select(place: RowPosition): void {
+    const index = this.rows.findIndex((row) => comparePositions(row.place, place) === 0);
+    if (index < 0 || this.isStale) this.openAt(place);
+    else this.move(index - this.cursor.index);
   }
 
   openEnd(end: Direction): void {

@@ -5,14 +5,12 @@ import { rowOf, textIn, timeIn, valueIn } from '../../explore/rows.js';
 import { quote } from '../../match/cursor.js';
 import { termTest } from '../../match/text-match.js';
 import { valueTest } from '../../match/value-match.js';
-import { comparePositions } from '../../search/browse/position.js';
 import type { FoundRow, RowPosition } from '../../search/browse/requests.js';
 import { rawOf } from '../../search/results/result-page.js';
 import { valuesOf } from '../../spl/rows/row.js';
 import type { App } from './app.js';
 import { Editor } from './editor.js';
 import { type ErrorInfo, errorText } from './host.js';
-import type { Pager } from './pager.js';
 
 type Direction = 1 | -1;
 
@@ -41,13 +39,12 @@ function withText(text: string): Kind {
   };
 }
 
-export const nextError = (app: App, way: Direction): Promise<void> =>
-  seek(app, way, ofLevels('error', ['error', 'fatal']));
+export const nextError = (app: App, way: Direction): void => seek(app, way, ofLevels('error', ['error', 'fatal']));
 
-export const nextWarning = (app: App, way: Direction): Promise<void> => seek(app, way, ofLevels('warning', ['warn']));
+export const nextWarning = (app: App, way: Direction): void => seek(app, way, ofLevels('warning', ['warn']));
 
 export function nextFound(app: App, direction: Direction): void {
-  if (app.found) void seek(app, direction, withText(app.found));
+  if (app.found) seek(app, direction, withText(app.found));
   else askFind(app);
 }
 
@@ -55,15 +52,11 @@ export function askFind(app: App): void {
   const answer = (text: string): void => {
     const { pager } = app;
     app.found = text;
-    if (text && pager?.selected && !withText(text).test(pager.selected)) nextFound(app, pager.isAtEnd ? -1 : 1);
+    pager?.whenOpen(() => {
+      if (text && pager.selected && !withText(text).test(pager.selected)) nextFound(app, pager.isAtEnd ? -1 : 1);
+    });
   };
   app.prompt = { label: 'Find', hint: 'then n and N', editor: new Editor(app.found, true), answer, takesEmpty: true };
-}
-
-export function select(pager: Pager, place: RowPosition): void {
-  const index = pager.rows.findIndex((row) => comparePositions(row.place, place) === 0);
-  if (index < 0 || pager.isSeeking) pager.openAt(place);
-  else pager.move(index - pager.cursor.index);
 }
 
 export async function firstRow(
@@ -74,15 +67,19 @@ export async function firstRow(
   return (await searcher.ask('search', { ...request, limit: 1 }, { signal })).rows[0];
 }
 
+function seek(app: App, direction: Direction, kind: Kind): void {
+  app.pager?.whenOpen(() => void selectNext(app, direction, kind));
+}
+
 /** It wraps around at the end, as a search in an editor does. */
-async function seek(app: App, direction: Direction, { noun, test, term }: Kind): Promise<void> {
+async function selectNext(app: App, direction: Direction, { noun, test, term }: Kind): Promise<void> {
   const { results, pager } = app;
   const selected = pager?.selected;
   if (!results || !pager || !selected || app.sideSearch) return;
   app.isTailing = false;
   const { rows, cursor } = pager;
   const near = (direction === 1 ? rows.slice(cursor.index + 1) : rows.slice(0, cursor.index).reverse()).find(test);
-  if (near) return select(pager, near.place);
+  if (near) return pager.select(near.place);
   const isInSource = pager !== results.pager;
   const sayWrapped = (): void =>
     app.say(direction === 1 ? `No later ${noun}, so this is the first.` : `No earlier ${noun}, so this is the last.`);
@@ -90,7 +87,7 @@ async function seek(app: App, direction: Direction, { noun, test, term }: Kind):
     const isAllHeld = !pager.hasMore[1] && !pager.hasMore[-1];
     const wrapped = isAllHeld ? (direction === 1 ? rows.find(test) : rows.findLast(test)) : undefined;
     if (!wrapped) return app.say(`There is no ${isAllHeld ? noun : `other ${noun} nearby`}.`);
-    select(pager, wrapped.place);
+    pager.select(wrapped.place);
     return sayWrapped();
   }
 
@@ -106,7 +103,7 @@ async function seek(app: App, direction: Direction, { noun, test, term }: Kind):
     const next = await first(selected.place.with(0, timeIn(selected) ?? selected.place[0]));
     const found = next ?? (await first());
     if (sideSearch.signal.aborted) return;
-    if (found) select(pager, isInSource ? found.place.with(0, Number(textIn(found, '_line'))) : found.place);
+    if (found) pager.select(isInSource ? found.place.with(0, Number(textIn(found, '_line'))) : found.place);
     if (!found) app.say(`There is no ${noun} among these events.`);
     else if (!next) sayWrapped();
   } catch (error) {
